@@ -1,0 +1,372 @@
+/* sixlane: particle tracking through accelerators, on CPU vector units and OpenCL devices.
+ *
+ * This header is the whole contract. These rules hold for every function in it.
+ *
+ * Results   A call that can fail returns SXL_OK or another status, and gives its results through
+ *           its last pointer arguments. On failure, sxl_error_message() names the cause, and
+ *           objects and results are left as they were. Pointers must not be NULL unless stated.
+ * Handles   They are opaque and counted. A call that gives a handle gives one reference, which the
+ *           caller releases. Objects keep what they use alive, so any order of release is right, on
+ *           any thread. Retaining or releasing NULL does nothing.
+ * Threads   Any call may be made from any thread. A job that is tracking, and its particle sets,
+ *           answer SXL_ERROR_BUSY to other calls, except where stated.
+ * Text      Strings are UTF-8. Those passed in are copied; those given back are borrowed.
+ * Ranges    Indices start at 0, and ranges are half-open: [begin, end).
+ * Units     Metres, radians, volts, hertz; energy, mass and momentum in eV; charge in elementary
+ *           charges. Coordinates are Xsuite's: x, px, y, py, zeta, delta.
+ *
+ * The library never prints, exits or aborts, and leaves the caller's locale, signal handlers and
+ * floating-point modes as it found them.
+ */
+#ifndef SIXLANE_H
+#define SIXLANE_H
+
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct sxl_controller sxl_controller; /* The devices to work on. */
+typedef struct sxl_elements sxl_elements;     /* A beam-element buffer: a line of elements. */
+typedef struct sxl_particles sxl_particles;   /* A particle set. */
+typedef struct sxl_job sxl_job;               /* Tracks particle sets through one line. */
+typedef struct sxl_table sxl_table;           /* A result: named arrays that never change. */
+
+/* ---- Versions and errors -------------------------------------------------------------------- */
+
+enum {
+  SXL_OK = 0,
+  SXL_ERROR_ARGUMENT = 1,    /* A value is out of range, or of the wrong kind. */
+  SXL_ERROR_NOT_FOUND = 2,   /* No device, element, type, attribute, field or column of the name. */
+  SXL_ERROR_MEMORY = 3,      /* The host or the device is out of memory. */
+  SXL_ERROR_FILE = 4,        /* A file cannot be opened, read or written. */
+  SXL_ERROR_FORMAT = 5,      /* A file's content is damaged or invalid. */
+  SXL_ERROR_UNSUPPORTED = 6, /* The input is valid, but sixlane cannot honour it. */
+  SXL_ERROR_DEVICE = 7,      /* A device or its driver failed. */
+  SXL_ERROR_BUSY = 8,        /* The object is being tracked. */
+  SXL_CANCELLED = 9          /* Tracking stopped early, on request, at the end of a turn. */
+};
+
+/* The release, as "major.minor.patch". The string is static. */
+const char *sxl_version(void);
+
+/* The ABI's major number changes if old programs break; its minor number grows with additions. */
+int32_t sxl_abi_major(void);
+int32_t sxl_abi_minor(void);
+
+/* The name of a status, such as "SXL_ERROR_FILE". The string is static. */
+const char *sxl_status_name(int32_t status);
+
+/* Why this thread's last failing call failed, or "". Valid until its next failing call. */
+const char *sxl_error_message(void);
+
+/* ---- Tables --------------------------------------------------------------------------------- */
+
+/* What a column of a table holds. */
+enum { SXL_REAL = 1, SXL_INTEGER = 2, SXL_TEXT = 3 };
+
+enum { SXL_MAX_RANK = 3 };
+
+void sxl_table_retain(sxl_table *table);
+void sxl_table_release(sxl_table *table);
+
+/* The number of columns. */
+int32_t sxl_table_count(const sxl_table *table, int64_t *count);
+
+/* Describes a column. `shape` has room for SXL_MAX_RANK values, of which `rank` are set; rank 0 is
+ * a single value. Values lie in C order. `name` lives as long as the table. */
+int32_t sxl_table_describe(const sxl_table *table, int64_t column, const char **name, int32_t *type,
+                           int32_t *rank, int64_t *shape);
+
+/* A column's values and their number. They live as long as the table. */
+int32_t sxl_table_get_reals(const sxl_table *table, const char *name, const double **values,
+                            int64_t *count);
+int32_t sxl_table_get_integers(const sxl_table *table, const char *name, const int64_t **values,
+                               int64_t *count);
+
+/* One value of a text column. It lives as long as the table. */
+int32_t sxl_table_get_text(const sxl_table *table, const char *name, int64_t index,
+                           const char **text);
+
+/* ---- Devices and controllers ---------------------------------------------------------------- */
+
+/* Lists every device, a row each, with the text columns
+ *   id        the string that selects it, such as "cpu:avx2" or "opencl:0.1"
+ *   kind      "cpu", "gpu" or "accelerator"
+ *   name, platform, version
+ *   problem   why it cannot be used, or ""
+ * and the integer columns compute_units and memory (bytes). A host without OpenCL lists its CPU. */
+int32_t sxl_devices_list(sxl_table **devices);
+
+/* Opens the devices that `selection` names:
+ *   "cpu"                          the fastest instruction set of this host
+ *   "cpu:portable", "cpu:avx2", "cpu:avx512", "cpu:neon"
+ *   "opencl"                       the first usable OpenCL GPU, or else the first usable device
+ *   "opencl:P.D"                   device D of platform P
+ *   "opencl:TEXT"                  the first whose name or platform holds TEXT, in any case
+ *   "gpu"                          the first usable GPU
+ * or several, joined by commas. A device that is not there is SXL_ERROR_NOT_FOUND, with a list of
+ * those that are. Selecting only the CPU makes no OpenCL call, and so is safe before fork(). */
+int32_t sxl_controller_create(const char *selection, sxl_controller **controller);
+void sxl_controller_retain(sxl_controller *controller);
+void sxl_controller_release(sxl_controller *controller);
+
+/* The controller's own devices, with the columns of sxl_devices_list(). */
+int32_t sxl_controller_describe(const sxl_controller *controller, sxl_table **devices);
+
+/* Options take effect from the next track call. None changes a bit of any result.
+ *   "threads"               CPU threads; 0, the default, is one for each CPU that we may use
+ *   "launch_seconds"        the time that one launch aims at, and so the delay of progress reports
+ *                           and of cancellation; 0.2 by default
+ *   "particles_per_thread"  1, 2 or 4 (vectors, on a CPU); 0, the default, follows the job's size
+ *   "emulate_gpu"           1 drives an OpenCL CPU as a discrete GPU is driven, with its own copy
+ *                           of all data and the GPU's form of the kernel; set it before tracking */
+int32_t sxl_controller_set_option(sxl_controller *controller, const char *name, double value);
+int32_t sxl_controller_get_option(const sxl_controller *controller, const char *name,
+                                  double *value);
+
+/* Receives what an OpenCL driver reports about the controller's contexts, on any thread. It must
+ * not call sixlane. A NULL callback removes it. */
+typedef void (*sxl_error_callback)(void *user, const char *message);
+int32_t sxl_controller_set_error_callback(sxl_controller *controller, sxl_error_callback callback,
+                                          void *user);
+
+/* ---- Element types -------------------------------------------------------------------------- */
+
+/* Lists the types of element, with the text columns name and summary. */
+int32_t sxl_types_list(sxl_table **types);
+
+/* Lists a type's attributes, a row each, with the text columns
+ *   name, unit, summary
+ *   kind      "real", "integer" or "flag" (set as numbers), "array", "choice" or "name" (as text)
+ *   choices   for a choice, its values joined by commas, the default first
+ * and the real columns default, minimum and maximum. An array is empty by default, and its limits
+ * hold for each entry. */
+int32_t sxl_types_describe(const char *type, sxl_table **attributes);
+
+/* ---- Beam-element buffers ------------------------------------------------------------------- */
+/* A buffer is a line of named elements. As in Xsuite, one element may stand at several places, and
+ * a change to it shows at all of them. Every call here is allowed while jobs use the buffer: each
+ * job takes up the changes at the start of its next track call. Rules that tie several attributes
+ * together are checked then, and when a file is loaded. */
+
+/* Creates an empty line, with no reference particle. */
+int32_t sxl_elements_create(sxl_elements **elements);
+
+/* Reads Xsuite's JSON, plain or gzipped: a Line, {"line": ..., "particle": ...} or an Environment.
+ * `line` picks one line of an Environment, and may be NULL where there is only one. Whatever would
+ * affect tracking and is not supported is SXL_ERROR_UNSUPPORTED, with a list of all such items. */
+int32_t sxl_elements_load(const char *path, const char *line, sxl_elements **elements);
+
+/* As sxl_elements_load(), from JSON text in memory. */
+int32_t sxl_elements_parse(const char *json, const char *line, sxl_elements **elements);
+
+/* Writes Xsuite's JSON, gzipped if `path` ends in ".gz". All else that the loaded file held is
+ * kept, less the knob expressions of attributes that were set since. A failure leaves an existing
+ * file as it was. */
+int32_t sxl_elements_save(const sxl_elements *elements, const char *path);
+
+/* Makes an independent copy. */
+int32_t sxl_elements_copy(const sxl_elements *elements, sxl_elements **copy);
+void sxl_elements_retain(sxl_elements *elements);
+void sxl_elements_release(sxl_elements *elements);
+
+/* The number of places in the line. */
+int32_t sxl_elements_count(const sxl_elements *elements, int64_t *count);
+
+/* Puts a new element with default attributes before `index`, which may equal the count. The name
+ * must not be in use; NULL makes one up from the type. */
+int32_t sxl_elements_insert(sxl_elements *elements, int64_t index, const char *type,
+                            const char *name);
+
+/* As sxl_elements_insert(), at the end. `index` receives the place, and may be NULL. */
+int32_t sxl_elements_append(sxl_elements *elements, const char *type, const char *name,
+                            int64_t *index);
+
+/* Puts the existing element `name` at one more place, before `index`. */
+int32_t sxl_elements_repeat(sxl_elements *elements, int64_t index, const char *name);
+
+/* Takes the places [begin, end) out of the line. */
+int32_t sxl_elements_remove(sxl_elements *elements, int64_t begin, int64_t end);
+
+/* The first place of `name` at or after `begin`, or SXL_ERROR_NOT_FOUND. */
+int32_t sxl_elements_find(const sxl_elements *elements, const char *name, int64_t begin,
+                          int64_t *index);
+
+/* The name and type of the element at `index`. They live as long as the buffer. */
+int32_t sxl_elements_identify(const sxl_elements *elements, int64_t index, const char **name,
+                              const char **type);
+
+/* Attributes of the kinds real, integer and flag. */
+int32_t sxl_elements_set_number(sxl_elements *elements, int64_t index, const char *attribute,
+                                double value);
+int32_t sxl_elements_get_number(const sxl_elements *elements, int64_t index, const char *attribute,
+                                double *value);
+
+/* Array attributes. Getting copies at most `capacity` entries, and gives the whole length in
+ * `count`. `values` may be NULL where there is nothing to copy. */
+int32_t sxl_elements_set_array(sxl_elements *elements, int64_t index, const char *attribute,
+                               const double *values, int64_t count);
+int32_t sxl_elements_get_array(const sxl_elements *elements, int64_t index, const char *attribute,
+                               int64_t capacity, double *values, int64_t *count);
+
+/* Attributes of the kinds choice and name. The text given back lives as long as the buffer. */
+int32_t sxl_elements_set_text(sxl_elements *elements, int64_t index, const char *attribute,
+                              const char *text);
+int32_t sxl_elements_get_text(const sxl_elements *elements, int64_t index, const char *attribute,
+                              const char **text);
+
+/* The line's reference particle. Getting is SXL_ERROR_NOT_FOUND where it has none. Tracking uses
+ * each particle set's own reference, for which this one is the usual choice. */
+int32_t sxl_elements_set_reference(sxl_elements *elements, double p0c, double mass0, double q0);
+int32_t sxl_elements_get_reference(const sxl_elements *elements, double *p0c, double *mass0,
+                                   double *q0);
+
+/* Settings of the whole line, which are saved with it.
+ *   "global_limit"  the |x| or |y| past which a particle is lost; 1 m by default; may be infinite
+ *   "exact_drifts"  1 makes every Drift exact, whatever its model */
+int32_t sxl_elements_set_option(sxl_elements *elements, const char *name, double value);
+int32_t sxl_elements_get_option(const sxl_elements *elements, const char *name, double *value);
+
+/* Lists the line, a row for each place: the text columns name and type, and the real columns s (at
+ * the entrance) and length (along the line: 0 for a thin element). */
+int32_t sxl_elements_describe(const sxl_elements *elements, sxl_table **places);
+
+/* Compiles the line and reports single values: the real `length`, and the integers `segments`,
+ * `ops` and `bytes` of the op stream that one whole turn reads. */
+int32_t sxl_elements_summarize(const sxl_elements *elements, sxl_table **summary);
+
+/* ---- Particle sets -------------------------------------------------------------------------- */
+
+/* Values of the field `state`. Any positive value is alive; any other is lost and never changes. */
+enum {
+  SXL_STATE_ALIVE = 1,
+  SXL_STATE_APERTURE = 0,
+  SXL_STATE_GLOBAL_LIMIT = -1,
+  SXL_STATE_LONGITUDINAL_LIMIT = -2,
+  /* The element's map has no finite result; the coordinates are those at its entrance. */
+  SXL_STATE_UNPHYSICAL = -3,
+  /* In records only: no sample was taken, for a reason other than a loss. */
+  SXL_STATE_ABSENT = -999999999
+};
+
+enum { SXL_READ = 1, SXL_WRITE = 2 /* Also allows reading. */ };
+
+/* Lists the fields of a particle, with the text columns name, unit, summary and kind, which is
+ * "real" or "integer" for a stored field and "derived" for one that is computed on request. */
+int32_t sxl_fields_list(sxl_table **fields);
+
+/* Creates `count` live particles on the reference orbit, with ids from 0 and weight 1. */
+int32_t sxl_particles_create(int64_t count, double p0c, double mass0, double q0,
+                             sxl_particles **particles);
+
+/* Reads a table of comma-separated values, plain or gzipped. Its header names any of the stored
+ * fields; the others are as sxl_particles_create() sets them. */
+int32_t sxl_particles_load(const char *path, double p0c, double mass0, double q0,
+                           sxl_particles **particles);
+
+/* Writes every stored field, in digits that read back exactly, gzipped if `path` ends in ".gz". A
+ * failure leaves an existing file as it was. */
+int32_t sxl_particles_save(sxl_particles *particles, const char *path);
+
+/* Makes an independent copy. */
+int32_t sxl_particles_copy(sxl_particles *particles, sxl_particles **copy);
+void sxl_particles_retain(sxl_particles *particles);
+void sxl_particles_release(sxl_particles *particles);
+
+/* The number of particles, lost ones included, and their reference species. Neither ever changes,
+ * and both may be asked for during tracking. */
+int32_t sxl_particles_count(const sxl_particles *particles, int64_t *count);
+int32_t sxl_particles_get_species(const sxl_particles *particles, double *mass0, double *q0);
+
+/* Borrows a stored field as a host array with one value for each particle, in input order, brought
+ * up to date. `access` is SXL_READ or SXL_WRITE. A field's address never changes, and a view keeps
+ * the set alive. While a writable view lives, each track call takes up what was written to it and
+ * leaves it current; a read-only view is current only until the next track call. Touch no view
+ * during tracking. */
+int32_t sxl_particles_view_reals(sxl_particles *particles, const char *field, int32_t access,
+                                 double **values);
+int32_t sxl_particles_view_integers(sxl_particles *particles, const char *field, int32_t access,
+                                    int64_t **values);
+
+/* Ends one view, given as it was asked for. This is allowed during tracking. */
+int32_t sxl_particles_end_view(sxl_particles *particles, const char *field, int32_t access);
+
+/* Computes a derived field into `values`, which has room for exactly `count` particles. */
+int32_t sxl_particles_derive(sxl_particles *particles, const char *field, int64_t count,
+                             double *values);
+
+/* ---- Track jobs ----------------------------------------------------------------------------- */
+/* Each particle has its own position: it is about to enter element `at_element` on turn `at_turn`.
+ * Track calls start from there, move every set of the job, and return when they are done. If a
+ * device fails in mid-run (SXL_ERROR_DEVICE), what it held of the particles is undefined. */
+
+/* As the `begin` of a range: each particle starts at its own `at_element`. */
+enum { SXL_OWN_ELEMENT = -1 };
+
+/* Creates a job on a controller of one device. `particles` becomes set 0, and may be NULL. */
+int32_t sxl_job_create(sxl_controller *controller, sxl_elements *elements, sxl_particles *particles,
+                       sxl_job **job);
+void sxl_job_retain(sxl_job *job);
+void sxl_job_release(sxl_job *job);
+
+/* Adds a particle set. `set` receives its number, and may be NULL. */
+int32_t sxl_job_add_particles(sxl_job *job, sxl_particles *particles, int64_t *set);
+
+/*   "freeze_longitudinal"  1 tracks in 4-D: zeta and delta act on the particle and never change */
+int32_t sxl_job_set_option(sxl_job *job, const char *name, double value);
+int32_t sxl_job_get_option(sxl_job *job, const char *name, double *value);
+
+/* Tracks each particle to the end of the line `turns` times; a turn under way is the first. */
+int32_t sxl_job_track(sxl_job *job, int64_t turns);
+
+/* Tracks each particle until its `at_turn` is `turn`. Those already past it stay. */
+int32_t sxl_job_track_until(sxl_job *job, int64_t turn);
+
+/* Puts every live particle at element `begin` and tracks it through [begin, end). If `finish_turn`
+ * is not 0, it then goes to element 0 of its next turn. With SXL_OWN_ELEMENT, particles past `end`
+ * stay. A turn tracked in parts agrees with a whole one to rounding. */
+int32_t sxl_job_track_range(sxl_job *job, int64_t begin, int64_t end, int32_t finish_turn);
+
+/* As sxl_job_track_range(), element by element, keeping the coordinates at each. */
+int32_t sxl_job_trace(sxl_job *job, int64_t begin, int64_t end, int32_t finish_turn);
+
+/* What the last sxl_job_trace() saw of a set, with the columns of a particle record (below). There
+ * is a sample at the entrance of each element of the range, and one at its end; the integer column
+ * at_element [samples] says where. With SXL_OWN_ELEMENT, samples start at element 0. */
+int32_t sxl_job_get_trace(sxl_job *job, int64_t set, sxl_table **trace);
+
+/* What the monitor at place `index` has recorded of a set in this job so far. Changing a monitor's
+ * attributes starts its record afresh; other changes to the line do not.
+ *
+ * A particle record has the integer column particle_id [particles] and, each of the shape
+ * [samples, particles], the real columns x, px, y, py, zeta, delta and p0c and the integer columns
+ * at_turn and state. Where no sample was taken, the reals are NaN, at_turn is -1, and state is the
+ * cause of the loss that prevented it, or else SXL_STATE_ABSENT. A rolling monitor gives each
+ * particle's own last samples, oldest first.
+ *
+ * A record of moments has the integer columns at_turn and count [samples], and the real columns
+ * weight [samples], mean [samples, 6] and covariance [samples, 6, 6], weighted, over the live
+ * particles. Where no sample was taken, at_turn is -1, count is 0 and the moments are NaN. */
+int32_t sxl_job_get_record(sxl_job *job, int64_t set, int64_t index, sxl_table **record);
+
+/* Empties the records of all monitors. */
+int32_t sxl_job_clear_records(sxl_job *job);
+
+/* Called between launches, and once at the end, on the thread that is tracking, with the turns done
+ * and asked for and the particles alive. Any result but 0 cancels the run. NULL removes it. */
+typedef int32_t (*sxl_progress_callback)(void *user, int64_t turns_done, int64_t turns,
+                                         int64_t alive);
+int32_t sxl_job_set_progress_callback(sxl_job *job, sxl_progress_callback callback, void *user);
+
+/* Asks the track call under way to return SXL_CANCELLED, with the particles valid at the end of a
+ * turn; tracking on from there gives the bits of an unbroken run. It does nothing to an idle job.
+ * It may be called from any thread, and from a signal handler. */
+int32_t sxl_job_cancel(sxl_job *job);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
