@@ -175,8 +175,12 @@ void sxl_elements_release(sxl_elements *elements);
 /* The number of places in the line. */
 int32_t sxl_elements_count(const sxl_elements *elements, int64_t *count);
 
-/* Puts a new element with default attributes before `index`, which may equal the count. The name
- * must not be in use; NULL makes one up from the type. */
+/* Makes a new element with default attributes, and gives it no place in the line. The name must not
+ * be that of an element which has a place, or to which another refers. */
+int32_t sxl_elements_define(sxl_elements *elements, const char *type, const char *name);
+
+/* Defines an element and puts it before `index`, which may equal the count. A NULL name makes one
+ * up from the type. */
 int32_t sxl_elements_insert(sxl_elements *elements, int64_t index, const char *type,
                             const char *name);
 
@@ -184,10 +188,10 @@ int32_t sxl_elements_insert(sxl_elements *elements, int64_t index, const char *t
 int32_t sxl_elements_append(sxl_elements *elements, const char *type, const char *name,
                             int64_t *index);
 
-/* Puts the existing element `name` at one more place, before `index`. */
+/* Gives the existing element `name` one more place, before `index`. */
 int32_t sxl_elements_repeat(sxl_elements *elements, int64_t index, const char *name);
 
-/* Takes the places [begin, end) out of the line. */
+/* Takes the places [begin, end) out of the line. Their elements stay defined. */
 int32_t sxl_elements_remove(sxl_elements *elements, int64_t begin, int64_t end);
 
 /* The first place of `name` at or after `begin`, or SXL_ERROR_NOT_FOUND. */
@@ -198,23 +202,27 @@ int32_t sxl_elements_find(const sxl_elements *elements, const char *name, int64_
 int32_t sxl_elements_identify(const sxl_elements *elements, int64_t index, const char **name,
                               const char **type);
 
-/* Attributes of the kinds real, integer and flag. */
-int32_t sxl_elements_set_number(sxl_elements *elements, int64_t index, const char *attribute,
+/* The type of the element `name`, which need not have a place. The string is static. */
+int32_t sxl_elements_get_type(const sxl_elements *elements, const char *name, const char **type);
+
+/* Attributes of the element `name`, of the kinds real, integer and flag. */
+int32_t sxl_elements_set_number(sxl_elements *elements, const char *name, const char *attribute,
                                 double value);
-int32_t sxl_elements_get_number(const sxl_elements *elements, int64_t index, const char *attribute,
-                                double *value);
+int32_t sxl_elements_get_number(const sxl_elements *elements, const char *name,
+                                const char *attribute, double *value);
 
 /* Array attributes. Getting copies at most `capacity` entries, and gives the whole length in
  * `count`. `values` may be NULL where there is nothing to copy. */
-int32_t sxl_elements_set_array(sxl_elements *elements, int64_t index, const char *attribute,
+int32_t sxl_elements_set_array(sxl_elements *elements, const char *name, const char *attribute,
                                const double *values, int64_t count);
-int32_t sxl_elements_get_array(const sxl_elements *elements, int64_t index, const char *attribute,
-                               int64_t capacity, double *values, int64_t *count);
+int32_t sxl_elements_get_array(const sxl_elements *elements, const char *name,
+                               const char *attribute, int64_t capacity, double *values,
+                               int64_t *count);
 
 /* Attributes of the kinds choice and name. The text given back lives as long as the buffer. */
-int32_t sxl_elements_set_text(sxl_elements *elements, int64_t index, const char *attribute,
+int32_t sxl_elements_set_text(sxl_elements *elements, const char *name, const char *attribute,
                               const char *text);
-int32_t sxl_elements_get_text(const sxl_elements *elements, int64_t index, const char *attribute,
+int32_t sxl_elements_get_text(const sxl_elements *elements, const char *name, const char *attribute,
                               const char **text);
 
 /* The line's reference particle. Getting is SXL_ERROR_NOT_FOUND where it has none. Tracking uses
