@@ -97,7 +97,7 @@ int32_t sxl_table_get_text(const sxl_table *table, const char *name, int64_t ind
  *   name, platform, version
  *   problem   why it cannot be used, or ""
  * and the integer columns compute_units and memory (bytes). A host without OpenCL lists its CPU. */
-int32_t sxl_devices_list(sxl_table **devices);
+int32_t sxl_devices_list(sxl_table **list);
 
 /* Opens the devices that `selection` names:
  *   "cpu"                          the fastest instruction set of this host
@@ -119,9 +119,10 @@ int32_t sxl_controller_describe(const sxl_controller *controller, sxl_table **de
  *   "threads"               CPU threads; 0, the default, is one for each CPU that we may use
  *   "launch_seconds"        the time that one launch aims at, and so the delay of progress reports
  *                           and of cancellation; 0.2 by default
- *   "particles_per_thread"  1, 2 or 4 (vectors, on a CPU); 0, the default, follows the job's size
- *   "emulate_gpu"           1 drives an OpenCL CPU as a discrete GPU is driven, with its own copy
- *                           of all data and the GPU's form of the kernel; set it before tracking */
+ *   "particles_per_thread"  from 1 to 4 (vectors, on a CPU, where 2 and 3 act as 1); 0, the
+ * default, follows the size of the job "emulate_gpu"           1 drives an OpenCL CPU as a discrete
+ * GPU is driven, with its own copy of all data and the GPU's form of the kernel; set it before
+ * tracking */
 int32_t sxl_controller_set_option(sxl_controller *controller, const char *name, double value);
 int32_t sxl_controller_get_option(const sxl_controller *controller, const char *name,
                                   double *value);
@@ -135,7 +136,7 @@ int32_t sxl_controller_set_error_callback(sxl_controller *controller, sxl_error_
 /* ---- Element types -------------------------------------------------------------------------- */
 
 /* Lists the types of element, with the text columns name and summary. */
-int32_t sxl_types_list(sxl_table **types);
+int32_t sxl_types_list(sxl_table **list);
 
 /* Lists a type's attributes, a row each, with the text columns
  *   name, unit, summary
@@ -263,7 +264,7 @@ enum { SXL_READ = 1, SXL_WRITE = 2 /* Also allows reading. */ };
 
 /* Lists the fields of a particle, with the text columns name, unit, summary and kind, which is
  * "real" or "integer" for a stored field and "derived" for one that is computed on request. */
-int32_t sxl_fields_list(sxl_table **fields);
+int32_t sxl_fields_list(sxl_table **list);
 
 /* Creates `count` live particles on the reference orbit, with ids from 0 and weight 1. */
 int32_t sxl_particles_create(int64_t count, double p0c, double mass0, double q0,

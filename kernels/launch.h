@@ -1,0 +1,93 @@
+/* What a job hands to a kernel. Every struct has the same layout in C and in OpenCL C. */
+#ifndef SXL_KERNELS_LAUNCH_H
+#define SXL_KERNELS_LAUNCH_H
+
+#include "stream.h"
+
+/* The stored fields of a particle. The reals come first, and the coordinates first of those. */
+enum sxl_field {
+  FIELD_X,
+  FIELD_PX,
+  FIELD_Y,
+  FIELD_PY,
+  FIELD_ZETA,
+  FIELD_DELTA,
+  FIELD_P0C,
+  FIELD_MASS_RATIO,
+  FIELD_CHARGE_RATIO,
+  FIELD_WEIGHT,
+  FIELD_PARTICLE_ID,
+  FIELD_STATE,
+  FIELD_AT_TURN,
+  FIELD_AT_ELEMENT,
+  SXL_FIELDS,
+  SXL_PHASE_SPACE = FIELD_P0C,
+  SXL_COORDINATES = FIELD_MASS_RATIO,
+  SXL_REAL_FIELDS = FIELD_PARTICLE_ID
+};
+
+/* The entrance of an element on a turn. The element may equal the line's count. */
+struct sxl_position {
+  int64_t turn, element;
+};
+
+/* Particles that move together: `count` entries of the index list, from `first`. A team, which is
+ * a work-group or one CPU thread's block, serves one group, so its operands are uniform. */
+struct sxl_group {
+  struct sxl_position start, stop;
+  int32_t first, count;
+  int32_t first_team, padding;
+};
+
+/* Where and when a monitor stores samples: `window` turns in each `period`, from turn `start`.
+ * Its record is SXL_RECORD_PLANES arrays of rows by columns: the coordinates, then the turn. */
+struct sxl_probe {
+  int64_t start, window, period;
+  int64_t rows, rolling;
+  int64_t first_id; /* The id of column 0; SXL_NONE makes a particle's index its column. */
+  int64_t columns;
+  int64_t offset; /* In doubles, from the start of the records. */
+};
+
+enum { SXL_RECORD_PLANES = SXL_COORDINATES + 1 };
+
+/* One entry of the log of losses. A loss in a fused step is provisional: the particle is stored as
+ * it entered the segment, and a replay from `replay_from` settles it. Otherwise that is SXL_NONE.
+ */
+struct sxl_loss {
+  int64_t turn;
+  int32_t replay_from, index;
+};
+
+struct sxl_settings {
+  double mass0, q0;
+  int64_t trace_begin; /* The element of the trace's row 0, or SXL_NONE. */
+  struct sxl_probe trace;
+  int32_t group_count;
+  int32_t line_end; /* The element at which a turn ends. */
+  int32_t frozen;   /* zeta and delta keep their values. */
+  int32_t unfused;  /* Take every element's own step. */
+  int32_t replay;   /* The particles are provisional losses. */
+  int32_t padding;
+};
+
+/* The passes that find a beam's moments, and the words of each worker's partial result. */
+enum { PASS_EXTENTS, PASS_SUMS };
+enum {
+  SXL_MOMENT_FACTORS = SXL_PHASE_SPACE + 1, /* The coordinates, then the weight. */
+  SXL_MOMENT_SUMS = SXL_MOMENT_FACTORS * (SXL_MOMENT_FACTORS + 1) / 2,
+  SXL_PARTIAL_COUNT = 2 * SXL_MOMENT_SUMS,
+  SXL_PARTIAL_WORDS
+};
+
+/* A sum is held in two limbs of this many bits, which leaves room for 2^31 terms. */
+#define SXL_LIMB 0x1p31
+
+struct sxl_moment_pass {
+  double centre[SXL_MOMENT_FACTORS], scale[SXL_MOMENT_FACTORS];
+  int64_t first_id, id_count; /* As in a probe. */
+  int32_t first, count;       /* Entries of the index list. */
+  int32_t kind, workers;
+};
+
+#endif

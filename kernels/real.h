@@ -1,0 +1,40 @@
+/* The dialect that every kernel is written in: the common ground of C and OpenCL C.
+ *
+ * A `real` holds SXL_LANES particles' values, and a thread works on SXL_WAYS of them side by side
+ * to hide latency. Kernels may use only + - * / and what is defined here, all correctly rounded,
+ * so every target gives the same bits. Comparisons with NaN are false. */
+#ifndef SXL_KERNELS_REAL_H
+#define SXL_KERNELS_REAL_H
+
+#ifdef __OPENCL_VERSION__
+#include "real_opencl.h"
+#else
+#include "real_c.h"
+#endif
+
+#ifndef SXL_WAYS
+#define SXL_WAYS 1
+#endif
+
+#define EACH_WAY(way) UNROLLED for (int way = 0; way < SXL_WAYS; ++way)
+
+/* These take plain doubles as well as reals. */
+#define FMA(a, b, c) fused_multiply_add(SPLAT(a), SPLAT(b), SPLAT(c))
+#define LESS(a, b) is_less(SPLAT(a), SPLAT(b))
+#define EQUAL(a, b) is_equal(SPLAT(a), SPLAT(b))
+#define CHOOSE(condition, if_true, if_false) choose(condition, SPLAT(if_true), SPLAT(if_false))
+
+union lanes {
+  real all;
+  double lane[SXL_LANES];
+};
+
+INLINE real larger(real a, real b) {
+  return CHOOSE(LESS(a, b), b, a);
+}
+
+INLINE mask is_finite(real a) {
+  return LESS(magnitude(a), (double)INFINITY);
+}
+
+#endif

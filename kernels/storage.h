@@ -1,0 +1,155 @@
+/* Moves particles between a bunch and memory: their fields, records and the log of losses. */
+#ifndef SXL_KERNELS_STORAGE_H
+#define SXL_KERNELS_STORAGE_H
+
+#include "particle.h"
+#include "sampling.h"
+
+struct memory {
+  GLOBAL double *reals[SXL_REAL_FIELDS];
+  GLOBAL int64_t *particle_id, *state, *at_turn, *at_element;
+  GLOBAL const int32_t *order; /* The index list. */
+  GLOBAL const struct sxl_group *groups;
+  GLOBAL const union sxl_word *stream;
+  GLOBAL const struct sxl_step *steps;
+  GLOBAL const struct sxl_probe *probes;
+  GLOBAL double *records, *trace;
+  GLOBAL struct sxl_loss *losses;
+  GLOBAL int32_t *loss_count;
+};
+
+/* The particle in each lane, or SXL_NONE in an idle one. */
+struct roster {
+  int32_t index[SXL_WAYS][SXL_LANES];
+  int alive;
+};
+
+/* NaN payloads differ between devices, so none that arithmetic made is stored. */
+INLINE double canonical(double value) {
+  return value == value ? value : (double)NAN;
+}
+
+/* Fills the bunch from the entries first + way * stride + lane of the index list, up to `end`. A
+ * replay starts with the provisional verdict, which stands unless an earlier test fails. */
+OUTLINE void load_bunch(struct bunch *bunch, struct roster *roster, const struct memory *memory,
+                        int64_t first, int64_t stride, int64_t end, int replay) {
+  roster->alive = 0;
+  for (int w = 0; w < SXL_WAYS; ++w) {
+    union lanes fields[FIELD_WEIGHT];
+    union lanes verdict;
+    for (int lane = 0; lane < SXL_LANES; ++lane) {
+      const int64_t entry = first + w * stride + lane;
+      int32_t index = entry < end ? memory->order[entry] : SXL_NONE;
+      if (index != SXL_NONE && !replay && memory->state[index] <= 0) {
+        index = SXL_NONE;
+      }
+      roster->index[w][lane] = index;
+      for (int field = 0; field < FIELD_WEIGHT; ++field) {
+        fields[field].lane[lane] = index == SXL_NONE ? (double)NAN : memory->reals[field][index];
+      }
+      verdict.lane[lane] = index == SXL_NONE ? (double)NAN : (double)INFINITY;
+      if (index != SXL_NONE && replay) {
+        verdict.lane[lane] =
+            (double)(memory->at_element[index] * SXL_CAUSES - memory->state[index]);
+      }
+      roster->alive += index != SXL_NONE;
+    }
+    struct particle *p = &bunch->particles[w];
+    for (int field = 0; field < SXL_COORDINATES; ++field) {
+      p->now[field] = fields[field].all;
+    }
+    p->chi = fields[FIELD_CHARGE_RATIO].all / fields[FIELD_MASS_RATIO].all;
+    derive_reference(p, bunch->mass0);
+    bunch->verdicts[w] = verdict.all;
+  }
+}
+
+INLINE void store_lane(const struct memory *memory, int32_t index, const real *coordinates,
+                       int lane, int64_t turn, int64_t element) {
+  for (int field = 0; field < SXL_COORDINATES; ++field) {
+    union lanes value;
+    value.all = coordinates[field];
+    memory->reals[field][index] = canonical(value.lane[lane]);
+  }
+  memory->at_turn[index] = turn;
+  memory->at_element[index] = element;
+}
+
+OUTLINE void store_survivors(const struct bunch *bunch, const struct roster *roster,
+                             const struct memory *memory, int64_t turn, int64_t element) {
+  for (int w = 0; w < SXL_WAYS; ++w) {
+    for (int lane = 0; lane < SXL_LANES; ++lane) {
+      if (roster->index[w][lane] != SXL_NONE) {
+        store_lane(memory, roster->index[w][lane], bunch->particles[w].now, lane, turn, element);
+      }
+    }
+  }
+}
+
+/* Stores and logs the particles of one way whose verdicts lie below `due`, and idles their lanes.
+ * `unsound` is NaN where a coordinate is not finite. `replay_from` is as in struct sxl_loss. */
+OUTLINE void store_losses(struct bunch *bunch, struct roster *roster, const struct memory *memory,
+                          int w, real unsound, double due, int64_t turn, int32_t replay_from,
+                          int log) {
+  struct particle *p = &bunch->particles[w];
+  union lanes verdicts;
+  union lanes soundness;
+  verdicts.all = bunch->verdicts[w];
+  soundness.all = unsound;
+  for (int lane = 0; lane < SXL_LANES; ++lane) {
+    if (!(verdicts.lane[lane] < due)) {
+      continue;
+    }
+    const int32_t index = roster->index[w][lane];
+    const int64_t verdict = (int64_t)verdicts.lane[lane];
+    const int final = replay_from == SXL_NONE;
+    const int sound = soundness.lane[lane] == 0.0;
+    store_lane(memory, index, final && sound ? p->now : p->origin, lane, turn,
+               verdict / SXL_CAUSES);
+    memory->state[index] = final && !sound ? -CAUSE_UNPHYSICAL : -(verdict % SXL_CAUSES);
+    if (log) {
+      GLOBAL struct sxl_loss *entry = &memory->losses[take_ticket(memory->loss_count)];
+      entry->turn = turn;
+      entry->replay_from = replay_from;
+      entry->index = index;
+    }
+    roster->index[w][lane] = SXL_NONE;
+    --roster->alive;
+  }
+  const mask lost = LESS(verdicts.all, due);
+  bunch->verdicts[w] = CHOOSE(lost, (double)NAN, verdicts.all);
+  for (int field = 0; field < SXL_PHASE_SPACE; ++field) {
+    p->now[field] = CHOOSE(lost, (double)NAN, p->now[field]);
+  }
+}
+
+/* Writes the live particles to one row of a probe's record. */
+OUTLINE void store_sample(const struct bunch *bunch, const struct roster *roster,
+                          const struct memory *memory, GLOBAL double *records,
+                          const struct sxl_probe *probe, int64_t row) {
+  const int64_t plane = probe->rows * probe->columns;
+  for (int w = 0; w < SXL_WAYS; ++w) {
+    for (int lane = 0; lane < SXL_LANES; ++lane) {
+      int64_t column = roster->index[w][lane];
+      if (column == SXL_NONE) {
+        continue;
+      }
+      if (probe->first_id != SXL_NONE) {
+        const int64_t id = memory->particle_id[column];
+        if (!is_in_subset(id, probe->first_id, probe->columns)) {
+          continue;
+        }
+        column = id - probe->first_id;
+      }
+      GLOBAL double *sample = records + probe->offset + row * probe->columns + column;
+      for (int field = 0; field < SXL_COORDINATES; ++field) {
+        union lanes value;
+        value.all = bunch->particles[w].now[field];
+        sample[field * plane] = canonical(value.lane[lane]);
+      }
+      sample[SXL_COORDINATES * plane] = bunch->turn;
+    }
+  }
+}
+
+#endif

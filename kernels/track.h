@@ -1,0 +1,140 @@
+/* Takes one thread's particles from their group's start to its stop, step by step. */
+#ifndef SXL_KERNELS_TRACK_H
+#define SXL_KERNELS_TRACK_H
+
+#include "interpreter.h"
+#include "sampling.h"
+#include "storage.h"
+
+/* A thread's place in the launch. */
+struct seat {
+  int32_t team, thread, threads;
+  STREAM union sxl_word *stage; /* Room for one run, shared by the team, if SXL_STAGED. */
+};
+
+INLINE GLOBAL const struct sxl_group *find_group(GLOBAL const struct sxl_group *groups, int count,
+                                                 int team) {
+  while (count > 1) {
+    const int half_count = count / 2;
+    if (groups[half_count].first_team <= team) {
+      groups += half_count;
+      count -= half_count;
+    } else {
+      count = half_count;
+    }
+  }
+  return groups;
+}
+
+/* A GPU waits hundreds of cycles for each op that it reads from global memory, so the team fetches
+ * a whole run at once. Every thread must come here, even if it has no live particle. */
+INLINE op_pointer stage_run(GLOBAL const union sxl_word *run, int words, const struct seat *seat) {
+#if SXL_STAGED
+  barrier(CLK_LOCAL_MEM_FENCE);
+  for (int word = seat->thread; word < words; word += seat->threads) {
+    seat->stage[word].integer = run[word].integer;
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  return seat->stage;
+#else
+  (void)words;
+  (void)seat;
+  return run;
+#endif
+}
+
+OUTLINE void begin_step(struct bunch *bunch) {
+  EACH_WAY (w) {
+    struct particle *p = &bunch->particles[w];
+    UNROLLED for (int field = 0; field < SXL_COORDINATES; ++field) {
+      p->origin[field] = p->now[field];
+    }
+    resume(&bunch->rays[w], p);
+  }
+}
+
+/* Tests for NaN, and acts on the verdicts of the elements before `end`. */
+OUTLINE void end_step(struct bunch *bunch, struct roster *roster, const struct memory *memory,
+                      int64_t turn, int32_t end, int32_t replay_from, int log) {
+  const double due = (double)end * SXL_CAUSES;
+  EACH_WAY (w) {
+    real unsound = 0.0 * bunch->particles[w].momentum;
+    UNROLLED for (int field = 0; field < SXL_PHASE_SPACE; ++field) {
+      unsound = FMA(0.0, bunch->particles[w].now[field], unsound);
+    }
+    condemn(&bunch->verdicts[w], opposite(EQUAL(unsound, 0.0)),
+            due - (SXL_CAUSES - CAUSE_UNPHYSICAL));
+    if (ANY_LANE(LESS(bunch->verdicts[w], due))) {
+      store_losses(bunch, roster, memory, w, unsound, due, turn, replay_from, log);
+    }
+  }
+}
+
+INLINE void run_step(struct bunch *bunch, int alive, GLOBAL const union sxl_word *run,
+                     const struct seat *seat) {
+  for (int continues = 1; continues;) {
+    const int words = run->run.words;
+    continues = run->run.continues;
+    const op_pointer staged = stage_run(run, words, seat);
+    if (alive) {
+      run_ops(bunch, staged + 1);
+    }
+    run += words;
+  }
+}
+
+INLINE void track_team(const struct sxl_settings *settings, const struct memory *memory,
+                       const struct seat *seat) {
+  const struct sxl_group group = *find_group(memory->groups, settings->group_count, seat->team);
+  const int64_t stride = (int64_t)seat->threads * SXL_LANES;
+  const int64_t first = group.first + (seat->team - group.first_team) * stride * SXL_WAYS +
+                        (int64_t)seat->thread * SXL_LANES;
+  struct bunch bunch;
+  struct roster roster;
+  bunch.mass0 = settings->mass0;
+  bunch.q0 = settings->q0;
+  bunch.frozen = settings->frozen;
+  load_bunch(&bunch, &roster, memory, first, stride, (int64_t)group.first + group.count,
+             settings->replay);
+
+  int64_t turn = group.start.turn;
+  int32_t element = (int32_t)group.start.element;
+  while (SXL_STAGED || roster.alive) {
+    bunch.turn = (double)turn;
+    if (settings->trace_begin != SXL_NONE && turn == group.start.turn) {
+      store_sample(&bunch, &roster, memory, memory->trace, &settings->trace,
+                   element - settings->trace_begin);
+    }
+    const int last_turn = turn == group.stop.turn;
+    const int32_t limit = last_turn ? (int32_t)group.stop.element : settings->line_end;
+    if (element == limit) {
+      if (last_turn) {
+        break;
+      }
+      ++turn;
+      element = 0;
+      continue;
+    }
+
+    const struct sxl_step step = memory->steps[element];
+    if (step.probe != SXL_NONE && !settings->replay) {
+      const struct sxl_probe probe = memory->probes[step.probe];
+      const int64_t row = sample_row(&probe, turn);
+      if (row != SXL_NONE) {
+        store_sample(&bunch, &roster, memory, memory->records, &probe, row);
+      }
+    }
+    const int fused = !settings->unfused && step.fused_end != 0 && step.fused_end <= limit;
+    const int32_t offset = fused ? step.fused : step.single;
+    const int32_t end = fused ? step.fused_end : element + 1;
+    begin_step(&bunch);
+    if (offset != SXL_NONE) {
+      run_step(&bunch, roster.alive, memory->stream + offset, seat);
+    }
+    end_step(&bunch, &roster, memory, turn, end, fused ? element : SXL_NONE, !settings->replay);
+    element = end;
+  }
+  store_survivors(&bunch, &roster, memory, turn, element);
+}
+
+#endif
