@@ -1,0 +1,55 @@
+#include "base/options.h"
+
+#include "base/text.h"
+
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+int32_t sxl_option_find(const struct sxl_option *options, const char *name, int *index) {
+  SXL_CHECK_POINTER(name);
+  for (int i = 0; options[i].name != NULL; ++i) {
+    if (strcmp(options[i].name, name) == 0) {
+      *index = i;
+      return SXL_OK;
+    }
+  }
+  struct sxl_text known = {0};
+  for (int i = 0; options[i].name != NULL; ++i) {
+    sxl_text_list(&known, options[i].name);
+  }
+  return SXL_FAIL_WITH(&known, SXL_ERROR_NOT_FOUND, "there is no option '%s'; the options are ",
+                       name);
+}
+
+int32_t sxl_check_range(const char *name, double value, double minimum, double maximum,
+                        bool whole) {
+  const char *rule = NULL;
+  struct sxl_digits bound = {""};
+  if (isnan(value)) {
+    return SXL_FAIL(SXL_ERROR_ARGUMENT, "%s is NaN, but must be a number", name);
+  }
+  if (isinf(value) && (value < minimum || value > maximum)) {
+    rule = "finite";
+  } else if (value < minimum && minimum == DBL_MIN) {
+    rule = "positive";
+  } else if (value < minimum) {
+    rule = "at least ";
+    bound = sxl_format_real(minimum);
+  } else if (value > maximum) {
+    rule = "at most ";
+    bound = sxl_format_real(maximum);
+  } else if (whole && value != floor(value)) {
+    rule = "a whole number";
+  }
+  SXL_CHECK(rule == NULL, SXL_ERROR_ARGUMENT, "%s is %s, but must be %s%s", name,
+            sxl_format_real(value).text, rule, bound.text);
+  return SXL_OK;
+}
+
+int32_t sxl_option_accept(const struct sxl_option *options, const char *name, double value,
+                          int *index) {
+  SXL_TRY(sxl_option_find(options, name, index));
+  const struct sxl_option *option = &options[*index];
+  return sxl_check_range(name, value, option->minimum, option->maximum, option->whole);
+}

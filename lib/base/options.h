@@ -1,0 +1,24 @@
+/* Named numeric options, as controllers, buffers and jobs have them. */
+#ifndef SXL_BASE_OPTIONS_H
+#define SXL_BASE_OPTIONS_H
+
+#include "base/error.h"
+
+#include <stdbool.h>
+
+struct sxl_option {
+  const char *name; /* NULL ends a list. */
+  double initial, minimum, maximum;
+  bool whole;
+};
+
+int32_t sxl_option_find(const struct sxl_option *options, const char *name, int *index);
+
+/* Checks a value against a range, for a message that begins with `name`. */
+int32_t sxl_check_range(const char *name, double value, double minimum, double maximum, bool whole);
+
+/* Finds an option and checks a value for it. */
+int32_t sxl_option_accept(const struct sxl_option *options, const char *name, double value,
+                          int *index);
+
+#endif

@@ -1,0 +1,191 @@
+#include "base/table.h"
+
+#include "base/memory.h"
+#include "base/object.h"
+#include "base/text.h"
+
+#include <string.h>
+
+struct column {
+  const char *name;
+  int32_t type;
+  struct sxl_shape shape;
+  int64_t count;
+  void *values;
+};
+
+struct sxl_table {
+  struct sxl_object object;
+  struct column *columns;
+  int64_t count, capacity;
+};
+
+static void finalize(struct sxl_object *object) {
+  sxl_table *table = (sxl_table *)object;
+  for (int64_t i = 0; i < table->count; ++i) {
+    const struct column *column = &table->columns[i];
+    for (int64_t row = 0; column->type == SXL_TEXT && row < column->count; ++row) {
+      free(((char **)column->values)[row]);
+    }
+    free(column->values);
+  }
+  free(table->columns);
+}
+
+static const struct sxl_class table_class = {"sxl_table", finalize};
+
+static int32_t add_column(struct sxl_table_builder *builder, struct column column) {
+  if (builder->table == NULL) {
+    builder->table = sxl_object_create(&table_class, sizeof(sxl_table));
+  }
+  sxl_table *table = builder->table;
+  if (table == NULL) {
+    return SXL_ERROR_MEMORY;
+  }
+  SXL_RESERVE(table->columns, table->capacity, table->count + 1);
+  column.count = 1;
+  for (int axis = 0; axis < column.shape.rank; ++axis) {
+    SXL_CHECK(!__builtin_mul_overflow(column.count, column.shape.extents[axis], &column.count),
+              SXL_ERROR_MEMORY, "out of memory: the column '%s' is too large", column.name);
+  }
+  column.values = sxl_allocate(column.count, sizeof(double));
+  if (column.values == NULL) {
+    return SXL_ERROR_MEMORY;
+  }
+  table->columns[table->count++] = column;
+  return SXL_OK;
+}
+
+static void *add(struct sxl_table_builder *builder, const char *name, int32_t type,
+                 struct sxl_shape shape) {
+  if (builder->status == SXL_OK) {
+    builder->status = add_column(builder, (struct column){name, type, shape, 0, NULL});
+  }
+  return builder->status == SXL_OK ? builder->table->columns[builder->table->count - 1].values
+                                   : NULL;
+}
+
+double *sxl_table_add_reals(struct sxl_table_builder *builder, const char *name,
+                            struct sxl_shape shape) {
+  return add(builder, name, SXL_REAL, shape);
+}
+
+int64_t *sxl_table_add_integers(struct sxl_table_builder *builder, const char *name,
+                                struct sxl_shape shape) {
+  return add(builder, name, SXL_INTEGER, shape);
+}
+
+int64_t sxl_table_add_texts(struct sxl_table_builder *builder, const char *name, int64_t rows) {
+  return add(builder, name, SXL_TEXT, SXL_SHAPE(rows)) != NULL ? builder->table->count - 1 : 0;
+}
+
+void sxl_table_set_text(struct sxl_table_builder *builder, int64_t column, int64_t row,
+                        const char *text) {
+  if (builder->status == SXL_OK) {
+    char **texts = builder->table->columns[column].values;
+    texts[row] = sxl_duplicate(text);
+    builder->status = texts[row] != NULL ? SXL_OK : SXL_ERROR_MEMORY;
+  }
+}
+
+int32_t sxl_table_finish(struct sxl_table_builder *builder, sxl_table **table) {
+  if (builder->status == SXL_OK) {
+    *table = builder->table;
+  } else {
+    sxl_table_release(builder->table);
+  }
+  builder->table = NULL;
+  return builder->status;
+}
+
+SXL_EXPORT void sxl_table_retain(sxl_table *table) {
+  sxl_object_retain(table, &table_class);
+}
+
+SXL_EXPORT void sxl_table_release(sxl_table *table) {
+  sxl_object_release(table, &table_class);
+}
+
+SXL_EXPORT int32_t sxl_table_count(const sxl_table *table, int64_t *count) {
+  SXL_CHECK_HANDLE(table, table_class);
+  SXL_CHECK_POINTER(count);
+  *count = table->count;
+  return SXL_OK;
+}
+
+SXL_EXPORT int32_t sxl_table_describe(const sxl_table *table, int64_t column, const char **name,
+                                      int32_t *type, int32_t *rank, int64_t *shape) {
+  SXL_CHECK_HANDLE(table, table_class);
+  SXL_CHECK_POINTER(name);
+  SXL_CHECK_POINTER(type);
+  SXL_CHECK_POINTER(rank);
+  SXL_CHECK_POINTER(shape);
+  SXL_CHECK(column >= 0 && column < table->count, SXL_ERROR_ARGUMENT,
+            "column %" PRId64 " is outside the table's %" PRId64 " columns", column, table->count);
+  const struct column *found = &table->columns[column];
+  *name = found->name;
+  *type = found->type;
+  *rank = found->shape.rank;
+  memcpy(shape, found->shape.extents, (size_t)found->shape.rank * sizeof *shape);
+  return SXL_OK;
+}
+
+static int32_t find_column(const sxl_table *table, const char *name, int32_t type,
+                           const struct column **column) {
+  static const char *const type_names[] = {
+      [SXL_REAL] = "reals", [SXL_INTEGER] = "integers", [SXL_TEXT] = "text"};
+  for (int64_t i = 0; i < table->count; ++i) {
+    if (strcmp(table->columns[i].name, name) == 0) {
+      *column = &table->columns[i];
+      SXL_CHECK((*column)->type == type, SXL_ERROR_ARGUMENT, "the column '%s' holds %s, not %s",
+                name, type_names[(*column)->type], type_names[type]);
+      return SXL_OK;
+    }
+  }
+  struct sxl_text known = {0};
+  for (int64_t i = 0; i < table->count; ++i) {
+    sxl_text_list(&known, table->columns[i].name);
+  }
+  return SXL_FAIL_WITH(&known, SXL_ERROR_NOT_FOUND, "there is no column '%s'; the table has ",
+                       name);
+}
+
+SXL_EXPORT int32_t sxl_table_get_reals(const sxl_table *table, const char *name,
+                                       const double **values, int64_t *count) {
+  SXL_CHECK_HANDLE(table, table_class);
+  SXL_CHECK_POINTER(name);
+  SXL_CHECK_POINTER(values);
+  SXL_CHECK_POINTER(count);
+  const struct column *column = NULL;
+  SXL_TRY(find_column(table, name, SXL_REAL, &column));
+  *values = column->values;
+  *count = column->count;
+  return SXL_OK;
+}
+
+SXL_EXPORT int32_t sxl_table_get_integers(const sxl_table *table, const char *name,
+                                          const int64_t **values, int64_t *count) {
+  SXL_CHECK_HANDLE(table, table_class);
+  SXL_CHECK_POINTER(name);
+  SXL_CHECK_POINTER(values);
+  SXL_CHECK_POINTER(count);
+  const struct column *column = NULL;
+  SXL_TRY(find_column(table, name, SXL_INTEGER, &column));
+  *values = column->values;
+  *count = column->count;
+  return SXL_OK;
+}
+
+SXL_EXPORT int32_t sxl_table_get_text(const sxl_table *table, const char *name, int64_t index,
+                                      const char **text) {
+  SXL_CHECK_HANDLE(table, table_class);
+  SXL_CHECK_POINTER(name);
+  SXL_CHECK_POINTER(text);
+  const struct column *column = NULL;
+  SXL_TRY(find_column(table, name, SXL_TEXT, &column));
+  SXL_CHECK(index >= 0 && index < column->count, SXL_ERROR_ARGUMENT,
+            "row %" PRId64 " is outside the %" PRId64 " rows of '%s'", index, column->count, name);
+  const char *found = ((char **)column->values)[index];
+  *text = found != NULL ? found : "";
+  return SXL_OK;
+}

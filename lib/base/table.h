@@ -1,0 +1,37 @@
+/* Building an sxl_table. */
+#ifndef SXL_BASE_TABLE_H
+#define SXL_BASE_TABLE_H
+
+#include "base/error.h"
+
+/* Starts zeroed. After a failure, every call does nothing and gives NULL, so that one check of
+ * `status`, before the columns are filled, is enough. */
+struct sxl_table_builder {
+  sxl_table *table;
+  int32_t status;
+};
+
+struct sxl_shape {
+  int32_t rank;
+  int64_t extents[SXL_MAX_RANK];
+};
+
+#define SXL_SINGLE ((struct sxl_shape){0, {0}})
+#define SXL_SHAPE(...) \
+  ((struct sxl_shape){(int32_t)(sizeof((int64_t[]){__VA_ARGS__}) / sizeof(int64_t)), {__VA_ARGS__}})
+
+/* Add a zeroed column and return its values. `name` must be static. */
+double *sxl_table_add_reals(struct sxl_table_builder *builder, const char *name,
+                            struct sxl_shape shape);
+int64_t *sxl_table_add_integers(struct sxl_table_builder *builder, const char *name,
+                                struct sxl_shape shape);
+
+/* Adds a column of `rows` empty texts, and returns its number. */
+int64_t sxl_table_add_texts(struct sxl_table_builder *builder, const char *name, int64_t rows);
+void sxl_table_set_text(struct sxl_table_builder *builder, int64_t column, int64_t row,
+                        const char *text);
+
+/* Hands over the table, or releases it and returns the failure. */
+int32_t sxl_table_finish(struct sxl_table_builder *builder, sxl_table **table);
+
+#endif
