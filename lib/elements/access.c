@@ -1,0 +1,140 @@
+/* Reading and setting attributes by name. */
+#include "elements/elements.h"
+
+enum form { AS_NUMBER, AS_ARRAY, AS_TEXT };
+
+struct access {
+  sxl_elements *elements;
+  struct sxl_element *element;
+  enum sxl_attribute_id id;
+};
+
+/* Takes the lock, whatever the result: finish() releases it. */
+static int32_t begin(struct access *access, const sxl_elements *elements, const char *name,
+                     const char *attribute, enum form form) {
+  static const enum form forms[] = {
+      [KIND_REAL] = AS_NUMBER, [KIND_INTEGER] = AS_NUMBER, [KIND_FLAG] = AS_NUMBER,
+      [KIND_ARRAY] = AS_ARRAY, [KIND_CHOICE] = AS_TEXT,    [KIND_NAME] = AS_TEXT};
+  static const char *const form_names[] = {"a number", "an array", "text"};
+  *access = (struct access){(sxl_elements *)elements, NULL, ATTR_END};
+  sxl_elements_lock(elements);
+  SXL_CHECK(name != NULL && attribute != NULL, SXL_ERROR_ARGUMENT,
+            "the name of the element or of its attribute is NULL");
+  SXL_TRY(sxl_element_find(elements, name, &access->element));
+  SXL_TRY(sxl_attribute_find(access->element->type, attribute, &access->id));
+  const enum form actual = forms[sxl_attributes[access->id].kind];
+  SXL_CHECK(actual == form, SXL_ERROR_ARGUMENT, "%s is %s, not %s", attribute, form_names[actual],
+            form_names[form]);
+  return SXL_OK;
+}
+
+static int32_t finish(const struct access *access, int32_t status) {
+  if (access->element != NULL) {
+    sxl_element_blame(access->element, status);
+  }
+  return sxl_elements_unlock(access->elements, status);
+}
+
+static int32_t finish_change(const struct access *access, int32_t status) {
+  if (status == SXL_OK) {
+    access->element->revision = ++access->elements->revision;
+  }
+  return finish(access, status);
+}
+
+SXL_EXPORT int32_t sxl_elements_set_number(sxl_elements *elements, const char *name,
+                                           const char *attribute, double value) {
+  SXL_CHECK_HANDLE(elements, sxl_elements_class);
+  struct access access;
+  int32_t status = begin(&access, elements, name, attribute, AS_NUMBER);
+  if (status == SXL_OK) {
+    status = sxl_element_set_number(access.element, access.id, value);
+  }
+  return finish_change(&access, status);
+}
+
+SXL_EXPORT int32_t sxl_elements_get_number(const sxl_elements *elements, const char *name,
+                                           const char *attribute, double *value) {
+  SXL_CHECK_HANDLE(elements, sxl_elements_class);
+  SXL_CHECK_POINTER(value);
+  struct access access;
+  const int32_t status = begin(&access, elements, name, attribute, AS_NUMBER);
+  if (status == SXL_OK) {
+    *value = sxl_number(access.element, access.id);
+  }
+  return finish(&access, status);
+}
+
+SXL_EXPORT int32_t sxl_elements_set_array(sxl_elements *elements, const char *name,
+                                          const char *attribute, const double *values,
+                                          int64_t count) {
+  SXL_CHECK_HANDLE(elements, sxl_elements_class);
+  if (count > 0) {
+    SXL_CHECK_POINTER(values);
+  }
+  struct access access;
+  int32_t status = begin(&access, elements, name, attribute, AS_ARRAY);
+  if (status == SXL_OK) {
+    status = sxl_element_set_array(access.element, access.id, (struct sxl_array){values, count});
+  }
+  return finish_change(&access, status);
+}
+
+SXL_EXPORT int32_t sxl_elements_get_array(const sxl_elements *elements, const char *name,
+                                          const char *attribute, int64_t capacity, double *values,
+                                          int64_t *count) {
+  SXL_CHECK_HANDLE(elements, sxl_elements_class);
+  SXL_CHECK_POINTER(count);
+  SXL_CHECK(capacity >= 0, SXL_ERROR_ARGUMENT, "the capacity %" PRId64 " is negative", capacity);
+  if (capacity > 0) {
+    SXL_CHECK_POINTER(values);
+  }
+  struct access access;
+  const int32_t status = begin(&access, elements, name, attribute, AS_ARRAY);
+  if (status == SXL_OK) {
+    const struct sxl_array array = sxl_array(access.element, access.id);
+    for (int64_t i = 0; i < array.count && i < capacity; ++i) {
+      values[i] = array.values[i];
+    }
+    *count = array.count;
+  }
+  return finish(&access, status);
+}
+
+static int32_t set_text(const struct access *access, const char *text) {
+  if (sxl_attributes[access->id].kind == KIND_NAME) {
+    struct sxl_element *target = NULL;
+    SXL_TRY(sxl_element_find(access->elements, text, &target));
+    return sxl_element_set_link(access->element, access->id, target);
+  }
+  int code = 0;
+  SXL_TRY(sxl_choice_find(access->id, text, &code));
+  return sxl_element_set_number(access->element, access->id, code);
+}
+
+SXL_EXPORT int32_t sxl_elements_set_text(sxl_elements *elements, const char *name,
+                                         const char *attribute, const char *text) {
+  SXL_CHECK_HANDLE(elements, sxl_elements_class);
+  SXL_CHECK_POINTER(text);
+  struct access access;
+  int32_t status = begin(&access, elements, name, attribute, AS_TEXT);
+  if (status == SXL_OK) {
+    status = set_text(&access, text);
+  }
+  return finish_change(&access, status);
+}
+
+SXL_EXPORT int32_t sxl_elements_get_text(const sxl_elements *elements, const char *name,
+                                         const char *attribute, const char **text) {
+  SXL_CHECK_HANDLE(elements, sxl_elements_class);
+  SXL_CHECK_POINTER(text);
+  struct access access;
+  const int32_t status = begin(&access, elements, name, attribute, AS_TEXT);
+  if (status == SXL_OK && sxl_attributes[access.id].kind == KIND_NAME) {
+    const struct sxl_element *target = sxl_linked(access.element, access.id);
+    *text = target != NULL ? target->name : "";
+  } else if (status == SXL_OK) {
+    *text = sxl_choice_name(access.id, sxl_number(access.element, access.id));
+  }
+  return finish(&access, status);
+}

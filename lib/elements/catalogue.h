@@ -1,0 +1,89 @@
+/* The types of element and their attributes, as data. See types.def and attributes.def. */
+#ifndef SXL_ELEMENTS_CATALOGUE_H
+#define SXL_ELEMENTS_CATALOGUE_H
+
+#include "base/error.h"
+
+#include <stdbool.h>
+
+/* Multipole orders 0 to 170: the next factorial overflows a double. */
+enum { SXL_MAX_TERMS = 171 };
+
+/* The values of choices are the codes that Xsuite's older files hold in place of names. */
+enum sxl_drift_model { DRIFT_ADAPTIVE, DRIFT_EXPANDED, DRIFT_EXACT };
+enum sxl_edge_model { EDGE_SUPPRESSED = -1, EDGE_LINEAR, EDGE_FULL, EDGE_DIPOLE_ONLY };
+enum sxl_side { SIDE_ENTRY, SIDE_EXIT };
+
+enum sxl_attribute_id {
+  ATTR_END,
+#define REAL(id, ...) ATTR_##id,
+#define INTEGER REAL
+#define FLAG REAL
+#define ARRAY REAL
+#define CHOICE REAL
+#define NAME REAL
+#include "elements/attributes.def"
+#undef REAL
+#undef INTEGER
+#undef FLAG
+#undef ARRAY
+#undef CHOICE
+#undef NAME
+  ATTR_COUNT
+};
+
+enum sxl_type_id {
+#define TYPE(name, ...) TYPE_##name,
+#include "elements/types.def"
+#undef TYPE
+  TYPE_COUNT
+};
+
+enum sxl_kind { KIND_REAL, KIND_INTEGER, KIND_FLAG, KIND_ARRAY, KIND_CHOICE, KIND_NAME };
+
+struct sxl_choice {
+  const char *name; /* NULL ends a list. A repeated code marks an older spelling. */
+  int code;
+};
+
+struct sxl_attribute {
+  const char *name, *unit, *summary;
+  enum sxl_kind kind;
+  double initial, minimum, maximum;
+  int64_t longest;
+  const struct sxl_choice *choices;
+};
+
+enum sxl_trait {
+  THICK = 1,   /* It has a length, and the global limit is tested after it. */
+  MONITOR = 2, /* It stands in a segment of its own. */
+  OURS = 4     /* Xsuite lacks it, and it does not affect tracking: it is saved inside a Marker. */
+};
+
+struct sxl_type {
+  enum sxl_type_id id;
+  const char *name, *summary;
+  int traits;
+  const enum sxl_attribute_id *attributes; /* Ends with ATTR_END. */
+};
+
+extern const struct sxl_attribute sxl_attributes[ATTR_COUNT];
+
+/* NULL, or ATTR_END, if there is none. */
+const struct sxl_type *sxl_type_named(const char *name);
+enum sxl_attribute_id sxl_attribute_named(const struct sxl_type *type, const char *name);
+
+/* The same, with an error that lists what there is. */
+int32_t sxl_type_find(const char *name, const struct sxl_type **type);
+int32_t sxl_attribute_find(const struct sxl_type *type, const char *name,
+                           enum sxl_attribute_id *id);
+int32_t sxl_choice_find(enum sxl_attribute_id id, const char *name, int *code);
+
+bool sxl_type_has(const struct sxl_type *type, enum sxl_attribute_id id);
+
+/* NULL if no choice has the code. */
+const char *sxl_choice_name(enum sxl_attribute_id id, double code);
+
+const char *sxl_kind_name(enum sxl_kind kind);
+
+#endif

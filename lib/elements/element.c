@@ -1,0 +1,111 @@
+#include "elements/element.h"
+
+#include "base/memory.h"
+#include "base/options.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+static struct sxl_value *find_value(const struct sxl_element *element, enum sxl_attribute_id id) {
+  for (int64_t i = 0; i < element->value_count; ++i) {
+    if (element->values[i].id == id) {
+      return &element->values[i];
+    }
+  }
+  return NULL;
+}
+
+double sxl_number(const struct sxl_element *element, enum sxl_attribute_id id) {
+  const struct sxl_value *value = find_value(element, id);
+  if (value != NULL) {
+    return value->number;
+  }
+  const struct sxl_attribute *attribute = &sxl_attributes[id];
+  return attribute->kind == KIND_CHOICE ? attribute->choices[0].code : attribute->initial;
+}
+
+struct sxl_array sxl_array(const struct sxl_element *element, enum sxl_attribute_id id) {
+  const struct sxl_value *value = find_value(element, id);
+  return value != NULL ? value->array : (struct sxl_array){NULL, 0};
+}
+
+struct sxl_element *sxl_linked(const struct sxl_element *element, enum sxl_attribute_id id) {
+  const struct sxl_value *value = find_value(element, id);
+  return value != NULL ? value->element : NULL;
+}
+
+static void drop_value(const struct sxl_value *value) {
+  free((void *)value->array.values);
+  if (value->element != NULL) {
+    --value->element->uses;
+  }
+}
+
+/* Takes over what `value` holds, unless it fails. */
+static int32_t store(struct sxl_element *element, struct sxl_value value) {
+  struct sxl_value *slot = find_value(element, value.id);
+  if (slot == NULL) {
+    SXL_RESERVE(element->values, element->value_capacity, element->value_count + 1);
+    slot = &element->values[element->value_count++];
+  } else {
+    drop_value(slot);
+  }
+  *slot = value;
+  slot->edited = true;
+  return SXL_OK;
+}
+
+int32_t sxl_element_set_number(struct sxl_element *element, enum sxl_attribute_id id,
+                               double value) {
+  const struct sxl_attribute *attribute = &sxl_attributes[id];
+  if (attribute->kind == KIND_CHOICE) {
+    SXL_CHECK(sxl_choice_name(id, value) != NULL, SXL_ERROR_ARGUMENT,
+              "%s is %g, which is the code of no choice", attribute->name, value);
+  } else {
+    SXL_TRY(sxl_check_range(attribute->name, value, attribute->minimum, attribute->maximum,
+                            attribute->kind != KIND_REAL));
+  }
+  return store(element, (struct sxl_value){.id = id, .number = value});
+}
+
+int32_t sxl_element_set_array(struct sxl_element *element, enum sxl_attribute_id id,
+                              struct sxl_array array) {
+  const struct sxl_attribute *attribute = &sxl_attributes[id];
+  SXL_CHECK(array.count >= 0 && array.count <= attribute->longest, SXL_ERROR_ARGUMENT,
+            "%s has %" PRId64 " entries, but may have 0 to %" PRId64, attribute->name, array.count,
+            attribute->longest);
+  for (int64_t i = 0; i < array.count; ++i) {
+    if (!isfinite(array.values[i])) {
+      char label[64];
+      (void)snprintf(label, sizeof label, "%s[%" PRId64 "]", attribute->name, i);
+      return sxl_check_range(label, array.values[i], attribute->minimum, attribute->maximum, false);
+    }
+  }
+  double *copy = NULL;
+  if (array.count > 0) {
+    SXL_NEW(copy, array.count);
+    memcpy(copy, array.values, (size_t)array.count * sizeof *copy);
+  }
+  const int32_t status = store(element, (struct sxl_value){.id = id, .array = {copy, array.count}});
+  if (status != SXL_OK) {
+    free(copy);
+  }
+  return status;
+}
+
+int32_t sxl_element_set_link(struct sxl_element *element, enum sxl_attribute_id id,
+                             struct sxl_element *target) {
+  SXL_TRY(store(element, (struct sxl_value){.id = id, .element = target}));
+  ++target->uses;
+  return SXL_OK;
+}
+
+void sxl_element_clear(struct sxl_element *element) {
+  for (int64_t i = 0; i < element->value_count; ++i) {
+    drop_value(&element->values[i]);
+  }
+  free(element->values);
+  element->values = NULL;
+  element->value_count = element->value_capacity = 0;
+}

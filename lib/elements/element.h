@@ -1,0 +1,62 @@
+/* One element: a name, a type, and the attributes that differ from their defaults. */
+#ifndef SXL_ELEMENTS_ELEMENT_H
+#define SXL_ELEMENTS_ELEMENT_H
+
+#include "elements/catalogue.h"
+
+struct sxl_array {
+  const double *values;
+  int64_t count;
+};
+
+struct sxl_value {
+  enum sxl_attribute_id id;
+  bool edited; /* Set since it was read from a file. */
+  double number;
+  struct sxl_array array;
+  struct sxl_element *element;
+};
+
+struct sxl_element {
+  char *name;
+  const struct sxl_type *type;
+  struct sxl_value *values;
+  int64_t value_count, value_capacity;
+  int64_t uses;     /* Its places in the line, and the elements that refer to it. */
+  int64_t revision; /* The buffer's revision when it last changed. */
+  bool from_file;
+};
+
+/* An attribute that was never set, or that the type lacks, has its default. */
+double sxl_number(const struct sxl_element *element, enum sxl_attribute_id id);
+struct sxl_array sxl_array(const struct sxl_element *element, enum sxl_attribute_id id);
+struct sxl_element *sxl_linked(const struct sxl_element *element, enum sxl_attribute_id id);
+
+static inline int sxl_choice(const struct sxl_element *element, enum sxl_attribute_id id) {
+  return (int)sxl_number(element, id);
+}
+
+/* Arrays of strengths and phases go on with zeros. */
+static inline double sxl_entry(struct sxl_array array, int64_t index) {
+  return index < array.count ? array.values[index] : 0.0;
+}
+
+/* Each checks the value against the attribute's range, and marks it as edited. */
+int32_t sxl_element_set_number(struct sxl_element *element, enum sxl_attribute_id id, double value);
+int32_t sxl_element_set_array(struct sxl_element *element, enum sxl_attribute_id id,
+                              struct sxl_array array);
+int32_t sxl_element_set_link(struct sxl_element *element, enum sxl_attribute_id id,
+                             struct sxl_element *target);
+
+/* Returns every attribute to its default. */
+void sxl_element_clear(struct sxl_element *element);
+
+/* Puts the element's name and type before the current error message, and passes `status` on. */
+static inline int32_t sxl_element_blame(const struct sxl_element *element, int32_t status) {
+  if (status != SXL_OK) {
+    sxl_error_prefix("element '%s' (%s): ", element->name, element->type->name);
+  }
+  return status;
+}
+
+#endif

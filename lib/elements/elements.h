@@ -1,0 +1,74 @@
+/* The beam-element buffer: the elements by name, and the line that they make. */
+#ifndef SXL_ELEMENTS_ELEMENTS_H
+#define SXL_ELEMENTS_ELEMENTS_H
+
+#include "base/object.h"
+#include "elements/element.h"
+
+#include <pthread.h>
+
+enum { SXL_MAX_PLACES = 100000000 };
+
+enum sxl_line_option { LINE_GLOBAL_LIMIT, LINE_EXACT_DRIFTS, LINE_OPTIONS };
+
+struct sxl_reference {
+  double p0c, mass0, q0; /* p0c is 0 if there is none. */
+};
+
+/* An element is freed only with its buffer, so pointers to it and to its name stay good. */
+struct sxl_elements {
+  struct sxl_object object;
+  pthread_mutex_t mutex;
+
+  struct sxl_element **defined; /* In the order of definition. */
+  int64_t defined_count, defined_capacity;
+  struct sxl_element **index; /* The same, hashed by name. */
+  int64_t index_size;
+  struct sxl_element **places;
+  int64_t count, capacity;
+
+  struct sxl_reference reference;
+  bool reference_edited;
+  double options[LINE_OPTIONS];
+
+  int64_t revision;        /* Grows with every change that can affect tracking. */
+  int64_t layout_revision; /* The revision of the last change to places or options. */
+
+  /* The JSON that was loaded, and the line picked from it. The text is a twelfth the size of its
+   * parsed form, and is all that saving needs in order to keep the rest of the file. */
+  char *source, *source_line;
+};
+
+extern const struct sxl_class sxl_elements_class;
+
+/* The lock is not part of the buffer's value, so a const buffer can be locked. */
+static inline void sxl_elements_lock(const sxl_elements *elements) {
+  pthread_mutex_lock((pthread_mutex_t *)&elements->mutex);
+}
+
+/* Passes `status` on, so that a locked call can be one expression. */
+static inline int32_t sxl_elements_unlock(const sxl_elements *elements, int32_t status) {
+  pthread_mutex_unlock((pthread_mutex_t *)&elements->mutex);
+  return status;
+}
+
+/* The rest need the lock, or a buffer that no other thread has yet. */
+
+/* NULL if there is none. */
+struct sxl_element *sxl_element_named(const sxl_elements *elements, const char *name);
+
+/* The same, with an error. */
+int32_t sxl_element_find(const sxl_elements *elements, const char *name,
+                         struct sxl_element **element);
+
+int32_t sxl_element_define(sxl_elements *elements, const struct sxl_type *type, const char *name,
+                           struct sxl_element **element);
+
+/* Checks `index` as a place to insert at, and makes room so that sxl_place() cannot fail. */
+int32_t sxl_reserve_place(sxl_elements *elements, int64_t index);
+void sxl_place(sxl_elements *elements, int64_t index, struct sxl_element *element);
+
+int32_t sxl_check_place(const sxl_elements *elements, int64_t index);
+int32_t sxl_check_reference(struct sxl_reference reference);
+
+#endif
