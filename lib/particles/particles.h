@@ -1,0 +1,69 @@
+/* A particle set: one buffer for each field, and the views that users hold. */
+#ifndef SXL_PARTICLES_PARTICLES_H
+#define SXL_PARTICLES_PARTICLES_H
+
+#include "base/buffer.h"
+#include "launch.h"
+
+#include <pthread.h>
+
+/* Kernels index particles with 32 bits, with room to round up to whole teams. */
+enum { SXL_MAX_PARTICLES = 2000000000 };
+
+#define FIELD_BIT(field) (1U << (field))
+
+struct sxl_particles {
+  struct sxl_object object;
+  int64_t count;
+  double mass0, q0;
+  struct sxl_buffer fields[SXL_FIELDS];
+
+  /* The mutex guards the counts of views and `claimed`; a claim guards all the rest. */
+  pthread_mutex_t mutex;
+  int64_t readers[SXL_FIELDS], writers[SXL_FIELDS];
+  bool claimed;
+  unsigned edited; /* Fields that the user may have written since they were last validated. */
+  unsigned shared; /* Fields that had a writable view when the claim began. */
+  int64_t epoch;   /* Grows whenever anything may have moved a particle or changed its id. */
+};
+
+extern const struct sxl_class sxl_particles_class;
+
+struct sxl_field_info {
+  const char *name, *unit, *summary;
+};
+
+extern const struct sxl_field_info sxl_fields[SXL_FIELDS];
+
+/* SXL_FIELDS if there is none. */
+enum sxl_field sxl_field_named(const char *name);
+
+/* The same, with an error that lists the fields. */
+int32_t sxl_field_find(const char *name, enum sxl_field *field);
+
+static inline double *sxl_reals(const sxl_particles *particles, enum sxl_field field) {
+  return particles->fields[field].host;
+}
+
+static inline int64_t *sxl_integers(const sxl_particles *particles, enum sxl_field field) {
+  return particles->fields[field].host;
+}
+
+/* Gives one thread the set, or fails with SXL_ERROR_BUSY. Whatever was written through views
+ * becomes the set's value. */
+int32_t sxl_particles_claim(sxl_particles *particles);
+
+/* Ends the claim, leaving the writable views current. Passes on `status`, or its own failure. */
+int32_t sxl_particles_unclaim(sxl_particles *particles, int32_t status);
+
+/* Makes some fields, given as bits, current in `space`. */
+int32_t sxl_particles_fetch(sxl_particles *particles, unsigned fields, struct sxl_space *space);
+
+/* Checks the edited fields of the live particles. */
+int32_t sxl_particles_validate(sxl_particles *particles);
+
+#define ALL_FIELDS (FIELD_BIT(SXL_FIELDS) - 1)
+#define POSITION_FIELDS \
+  (FIELD_BIT(FIELD_STATE) | FIELD_BIT(FIELD_AT_TURN) | FIELD_BIT(FIELD_AT_ELEMENT))
+
+#endif
