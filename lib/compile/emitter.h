@@ -1,0 +1,69 @@
+/* Writes ops. It merges drifts, fuses each with the op after it, and cuts steps into runs. */
+#ifndef SXL_COMPILE_EMITTER_H
+#define SXL_COMPILE_EMITTER_H
+
+#include "base/error.h"
+#include "launch.h"
+
+#include <stdbool.h>
+
+/* What a monitor asks for. The job fills in the probe's offset, and its columns if it takes all. */
+struct sxl_sampling {
+  struct sxl_probe probe;
+  bool moments;
+};
+
+/* Starts zeroed; its owner frees `words`. After a failure, emitting does nothing. */
+struct sxl_emitter {
+  union sxl_word *words;
+  int64_t count, capacity;
+  int32_t status;
+  uint64_t used_ops;
+
+  /* The step being written. */
+  int64_t step_start, run_start, ops;
+  double unsettled_length;
+  enum sxl_op_kind drift_kind;
+  double drift_length;
+
+  /* The element being lowered, and its surroundings. */
+  int64_t place;
+  double position, circumference;
+  bool exact_drifts;
+  struct sxl_sampling sampling;
+};
+
+struct sxl_operands {
+  const double *values;
+  int count;
+};
+
+#define OPERANDS(...) \
+  ((struct sxl_operands){(const double[]){__VA_ARGS__}, \
+                         (int)(sizeof((const double[]){__VA_ARGS__}) / sizeof(double))})
+
+void sxl_begin_step(struct sxl_emitter *out);
+
+/* Returns the step's offset, or SXL_NONE if it does nothing. */
+int32_t sxl_end_step(struct sxl_emitter *out);
+
+/* `kind` is OP_DRIFT or OP_EXACT_DRIFT. */
+void sxl_emit_drift(struct sxl_emitter *out, enum sxl_op_kind kind, double length);
+
+/* Emits an op whose first operand, not given here, is the length of a leading drift. */
+void sxl_emit_fused(struct sxl_emitter *out, enum sxl_op_kind kind, int count,
+                    struct sxl_operands operands);
+
+/* Emits an op whose first operand, not given here, is the length since the last settling. */
+void sxl_emit_settling(struct sxl_emitter *out, enum sxl_op_kind kind, int count,
+                       struct sxl_operands operands);
+
+/* Emits any other op. */
+void sxl_emit(struct sxl_emitter *out, enum sxl_op_kind kind, int count,
+              struct sxl_operands operands);
+
+static inline double sxl_verdict(const struct sxl_emitter *out, int cause) {
+  return (double)(out->place * SXL_CAUSES + cause);
+}
+
+#endif

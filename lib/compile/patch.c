@@ -1,0 +1,67 @@
+/* Takes up changed attributes by lowering only the steps that they touch. */
+#include "compile/program.h"
+#include "compile/segments.h"
+#include "elements/geometry.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static int64_t words_of_step(const union sxl_word *stream, int32_t offset) {
+  int64_t words = 0;
+  for (bool continues = offset != SXL_NONE; continues; words += stream[offset + words].run.words) {
+    continues = stream[offset + words].run.continues != 0;
+  }
+  return words;
+}
+
+/* Moves the one step that `out` holds over the step at `offset`, if it has the same size. */
+static bool replace_step(struct sxl_program *program, int32_t offset, struct sxl_emitter *out) {
+  union sxl_word *stream = program->stream.host;
+  const int64_t words = out->count;
+  out->count = 0;
+  if (words != words_of_step(stream, offset)) {
+    return false;
+  }
+  if (words > 0) {
+    memcpy(stream + offset, out->words, (size_t)words * sizeof *stream);
+    sxl_buffer_wrote(&program->stream, NULL);
+  }
+  program->used_ops |= out->used_ops;
+  return true;
+}
+
+static bool patch_segment(struct sxl_program *program, struct sxl_layout layout, int64_t begin,
+                          struct sxl_emitter *out) {
+  const struct sxl_step *steps = program->steps.host;
+  int32_t offset = SXL_NONE;
+  bool changed = false;
+  for (int64_t place = begin; place < steps[begin].fused_end; ++place) {
+    const struct sxl_element *element = layout.elements->places[place];
+    if (element->revision <= program->revision) {
+      continue;
+    }
+    changed = true;
+    /* A length reaches other elements' ops, through positions and the circumference. */
+    const double exit = program->positions[place] + sxl_element_length(element);
+    if ((element->type->traits & MONITOR) || exit != program->positions[place + 1] ||
+        sxl_lower_single(out, layout, place, &offset) != SXL_OK ||
+        !replace_step(program, steps[place].single, out)) {
+      return false;
+    }
+  }
+  int32_t end = 0;
+  return !changed ||
+         (sxl_lower_segment(out, layout, begin, &offset, &end) == SXL_OK &&
+          end == steps[begin].fused_end && replace_step(program, steps[begin].fused, out));
+}
+
+bool sxl_program_patch(struct sxl_program *program, const sxl_elements *elements) {
+  const struct sxl_step *steps = program->steps.host;
+  struct sxl_emitter out = {0};
+  bool fits = true;
+  for (int64_t begin = 0; fits && begin < program->count; begin = steps[begin].fused_end) {
+    fits = patch_segment(program, (struct sxl_layout){elements, program->positions}, begin, &out);
+  }
+  free(out.words);
+  return fits;
+}

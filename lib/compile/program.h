@@ -1,0 +1,40 @@
+/* A compiled line. */
+#ifndef SXL_COMPILE_PROGRAM_H
+#define SXL_COMPILE_PROGRAM_H
+
+#include "base/buffer.h"
+#include "compile/emitter.h"
+#include "elements/elements.h"
+
+struct sxl_monitor {
+  /* These three say whose record it is, wherever the monitor has moved to. */
+  const struct sxl_element *element;
+  int64_t revision, occurrence;
+  int64_t place;
+  struct sxl_sampling sampling;
+};
+
+/* A zeroed program has compiled nothing. */
+struct sxl_program {
+  struct sxl_buffer stream; /* The fused steps, and then the single ones. */
+  struct sxl_buffer steps;  /* A struct sxl_step for each place; its probe indexes `monitors`. */
+  int64_t count;
+  double *positions;
+  uint64_t used_ops;
+  struct sxl_monitor *monitors;
+  int64_t monitor_count, monitor_capacity;
+  int64_t revision;                   /* Of the buffer, when it was last compiled or patched. */
+  int64_t build;                      /* The revision of the last whole build. */
+  int64_t segments, ops, fused_words; /* As of that build. */
+};
+
+/* Brings the program up to date with a locked buffer. After a failure it must not be run. */
+int32_t sxl_program_update(struct sxl_program *program, const sxl_elements *elements);
+
+/* Rewrites the steps of changed elements in place. If one no longer fits, it gives false and may
+ * leave the stream half changed. */
+bool sxl_program_patch(struct sxl_program *program, const sxl_elements *elements);
+
+void sxl_program_free(struct sxl_program *program);
+
+#endif

@@ -1,0 +1,75 @@
+#include "compile/segments.h"
+
+#include "compile/lowering.h"
+
+#include <math.h>
+
+/* Both are counted in ops, so that markers change no bit. Tests of the global limit cost about 2%
+ * at this spacing. Short segments keep replays and parts of turns cheap. */
+enum { OPS_PER_TEST = 64, OPS_PER_SEGMENT = 1024 };
+
+static bool has_trait(const sxl_elements *elements, int64_t place, enum sxl_trait trait) {
+  return (elements->places[place]->type->traits & trait) != 0;
+}
+
+static int32_t lower_place(struct sxl_emitter *out, struct sxl_layout layout, int64_t place) {
+  out->place = place;
+  out->position = layout.positions[place];
+  out->circumference = layout.positions[layout.elements->count];
+  out->exact_drifts = layout.elements->options[LINE_EXACT_DRIFTS] != 0.0;
+  return sxl_lower(out, layout.elements->places[place]);
+}
+
+static void emit_limit_test(struct sxl_emitter *out, const sxl_elements *elements) {
+  const double limit = elements->options[LINE_GLOBAL_LIMIT];
+  if (isfinite(limit)) {
+    sxl_emit_fused(out, OP_GLOBAL_LIMIT, 0, OPERANDS(sxl_verdict(out, CAUSE_GLOBAL_LIMIT), limit));
+  }
+}
+
+int32_t sxl_lower_single(struct sxl_emitter *out, struct sxl_layout layout, int64_t place,
+                         int32_t *offset) {
+  sxl_begin_step(out);
+  SXL_TRY(lower_place(out, layout, place));
+  if (has_trait(layout.elements, place, THICK)) {
+    emit_limit_test(out, layout.elements);
+  }
+  *offset = sxl_end_step(out);
+  return out->status;
+}
+
+static bool ends_segment(const sxl_elements *elements, int64_t place) {
+  return place == elements->count || has_trait(elements, place, MONITOR);
+}
+
+static bool is_last_thick(const sxl_elements *elements, int64_t place) {
+  do {
+    ++place;
+  } while (!ends_segment(elements, place) && !has_trait(elements, place, THICK));
+  return ends_segment(elements, place);
+}
+
+int32_t sxl_lower_segment(struct sxl_emitter *out, struct sxl_layout layout, int64_t begin,
+                          int32_t *offset, int32_t *end) {
+  const sxl_elements *elements = layout.elements;
+  sxl_begin_step(out);
+  int64_t place = begin;
+  int64_t ops_at_last_test = 0;
+  for (bool full = has_trait(elements, begin, MONITOR);;) {
+    SXL_TRY(lower_place(out, layout, place));
+    /* As in Xsuite, the limit applies after thick elements only. */
+    if (has_trait(elements, place, THICK) &&
+        (out->ops - ops_at_last_test >= OPS_PER_TEST || is_last_thick(elements, place))) {
+      full = out->ops >= OPS_PER_SEGMENT;
+      emit_limit_test(out, elements);
+      ops_at_last_test = out->ops;
+    }
+    ++place;
+    if (full || ends_segment(elements, place)) {
+      break;
+    }
+  }
+  *offset = sxl_end_step(out);
+  *end = (int32_t)place;
+  return out->status;
+}

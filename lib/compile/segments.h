@@ -1,0 +1,22 @@
+/* Cuts a line into segments, and lowers its steps. Each result depends only on the current values,
+ * which is what lets a patched stream equal a fresh one. */
+#ifndef SXL_COMPILE_SEGMENTS_H
+#define SXL_COMPILE_SEGMENTS_H
+
+#include "compile/emitter.h"
+#include "elements/elements.h"
+
+struct sxl_layout {
+  const sxl_elements *elements;
+  const double *positions; /* Of each entrance, and then of the end. */
+};
+
+/* Lowers the element at `place` alone. */
+int32_t sxl_lower_single(struct sxl_emitter *out, struct sxl_layout layout, int64_t place,
+                         int32_t *offset);
+
+/* Lowers the segment that starts at `begin`, and says where it ends. */
+int32_t sxl_lower_segment(struct sxl_emitter *out, struct sxl_layout layout, int64_t begin,
+                          int32_t *offset, int32_t *end);
+
+#endif
