@@ -1,0 +1,214 @@
+/* The life of a job, its settings, and its results. */
+#include "job/job.h"
+
+#include "base/memory.h"
+#include "base/options.h"
+
+static const struct sxl_option job_options[] = {
+    [JOB_FREEZE_LONGITUDINAL] = {"freeze_longitudinal", 0, 0, 1, true}, [JOB_OPTIONS] = {0}};
+
+static void finalize(struct sxl_object *object) {
+  sxl_job *job = (sxl_job *)object;
+  for (int64_t set = 0; set < job->beam_count; ++set) {
+    struct sxl_beam *beam = &job->beams[set];
+    sxl_cohorts_free(&beam->cohorts);
+    sxl_buffer_free(&beam->losses);
+    sxl_records_free(&beam->records);
+    sxl_particles_release(beam->particles);
+  }
+  free(job->beams);
+  sxl_buffer_free(&job->groups);
+  sxl_buffer_free(&job->loss_count);
+  sxl_buffer_free(&job->partials);
+  sxl_cohorts_free(&job->replays);
+  sxl_program_free(&job->program);
+  if (job->engine != NULL) {
+    job->device->backend->destroy_engine(job->engine);
+  }
+  sxl_elements_release(job->elements);
+  sxl_controller_release(job->controller);
+}
+
+const struct sxl_class sxl_job_class = {"sxl_job", finalize};
+
+int32_t sxl_job_enter(sxl_job *job) {
+  int idle = JOB_IDLE;
+  SXL_CHECK(atomic_compare_exchange_strong(&job->activity, &idle, JOB_BUSY), SXL_ERROR_BUSY,
+            "the job is tracking, or is in use on another thread");
+  /* A callback or another thread may release the caller's reference meanwhile. */
+  sxl_job_retain(job);
+  return SXL_OK;
+}
+
+int32_t sxl_job_leave(sxl_job *job, int32_t status) {
+  atomic_store(&job->activity, JOB_IDLE);
+  sxl_job_release(job);
+  return status;
+}
+
+int32_t sxl_job_compile(sxl_job *job) {
+  sxl_elements_lock(job->elements);
+  int32_t status = sxl_program_update(&job->program, job->elements);
+  for (int64_t set = 0; status == SXL_OK && set < job->beam_count; ++set) {
+    struct sxl_beam *beam = &job->beams[set];
+    if (beam->records.build != job->program.build) {
+      beam->epoch = SXL_NONE;
+      beam->seconds_per_turn = 0.0;
+    }
+    status = sxl_records_update(&beam->records, &job->program, beam->particles->count,
+                                job->device->info.memory);
+  }
+  return sxl_elements_unlock(job->elements, status);
+}
+
+static int32_t add_particles(sxl_job *job, sxl_particles *particles, int64_t *set) {
+  for (int64_t i = 0; i < job->beam_count; ++i) {
+    SXL_CHECK(job->beams[i].particles != particles, SXL_ERROR_ARGUMENT,
+              "these particles are already set %" PRId64 " of the job", i);
+  }
+  SXL_RESERVE(job->beams, job->beam_capacity, job->beam_count + 1);
+  sxl_particles_retain(particles);
+  if (set != NULL) {
+    *set = job->beam_count;
+  }
+  job->beams[job->beam_count++] = (struct sxl_beam){.particles = particles, .epoch = SXL_NONE};
+  return SXL_OK;
+}
+
+static int32_t set_up(sxl_job *job, sxl_particles *particles) {
+  SXL_TRY(job->device->backend->create_engine(job->device, &job->engine));
+  if (particles != NULL) {
+    SXL_TRY(add_particles(job, particles, NULL));
+  }
+  return sxl_job_compile(job);
+}
+
+SXL_EXPORT int32_t sxl_job_create(sxl_controller *controller, sxl_elements *elements,
+                                  sxl_particles *particles, sxl_job **job) {
+  SXL_CHECK_HANDLE(controller, sxl_controller_class);
+  SXL_CHECK_HANDLE(elements, sxl_elements_class);
+  if (particles != NULL) {
+    SXL_CHECK_HANDLE(particles, sxl_particles_class);
+  }
+  SXL_CHECK_POINTER(job);
+  SXL_CHECK(controller->count == 1, SXL_ERROR_UNSUPPORTED,
+            "a job runs on one device, but %" PRId64 " are selected", controller->count);
+  sxl_job *created = sxl_object_create(&sxl_job_class, sizeof *created);
+  if (created == NULL) {
+    return SXL_ERROR_MEMORY;
+  }
+  created->controller = sxl_object_retain(controller, &sxl_controller_class);
+  created->elements = sxl_object_retain(elements, &sxl_elements_class);
+  created->device = controller->devices[0];
+  const int32_t status = set_up(created, particles);
+  if (status == SXL_OK) {
+    *job = created;
+  } else {
+    sxl_job_release(created);
+  }
+  return status;
+}
+
+SXL_EXPORT void sxl_job_retain(sxl_job *job) {
+  sxl_object_retain(job, &sxl_job_class);
+}
+
+SXL_EXPORT void sxl_job_release(sxl_job *job) {
+  sxl_object_release(job, &sxl_job_class);
+}
+
+SXL_EXPORT int32_t sxl_job_add_particles(sxl_job *job, sxl_particles *particles, int64_t *set) {
+  SXL_CHECK_HANDLE(job, sxl_job_class);
+  SXL_CHECK_HANDLE(particles, sxl_particles_class);
+  SXL_TRY(sxl_job_enter(job));
+  return sxl_job_leave(job, add_particles(job, particles, set));
+}
+
+SXL_EXPORT int32_t sxl_job_set_option(sxl_job *job, const char *name, double value) {
+  SXL_CHECK_HANDLE(job, sxl_job_class);
+  int option = 0;
+  SXL_TRY(sxl_option_accept(job_options, name, value, &option));
+  SXL_TRY(sxl_job_enter(job));
+  job->options[option] = value;
+  return sxl_job_leave(job, SXL_OK);
+}
+
+SXL_EXPORT int32_t sxl_job_get_option(sxl_job *job, const char *name, double *value) {
+  SXL_CHECK_HANDLE(job, sxl_job_class);
+  SXL_CHECK_POINTER(value);
+  int option = 0;
+  SXL_TRY(sxl_option_find(job_options, name, &option));
+  SXL_TRY(sxl_job_enter(job));
+  *value = job->options[option];
+  return sxl_job_leave(job, SXL_OK);
+}
+
+SXL_EXPORT int32_t sxl_job_set_progress_callback(sxl_job *job, sxl_progress_callback callback,
+                                                 void *user) {
+  SXL_CHECK_HANDLE(job, sxl_job_class);
+  SXL_TRY(sxl_job_enter(job));
+  job->progress = callback;
+  job->progress_user = user;
+  return sxl_job_leave(job, SXL_OK);
+}
+
+SXL_EXPORT int32_t sxl_job_cancel(sxl_job *job) {
+  SXL_CHECK_HANDLE(job, sxl_job_class);
+  int busy = JOB_BUSY;
+  atomic_compare_exchange_strong(&job->activity, &busy, JOB_CANCELLING);
+  return SXL_OK;
+}
+
+static int32_t find_beam(sxl_job *job, int64_t set, struct sxl_beam **beam) {
+  SXL_CHECK(set >= 0 && set < job->beam_count, SXL_ERROR_ARGUMENT,
+            "there is no set %" PRId64 ": the job has %" PRId64, set, job->beam_count);
+  *beam = &job->beams[set];
+  return SXL_OK;
+}
+
+static int32_t get_trace(sxl_job *job, int64_t set, sxl_table **trace) {
+  struct sxl_beam *beam = NULL;
+  SXL_TRY(find_beam(job, set, &beam));
+  SXL_TRY(sxl_particles_claim(beam->particles));
+  return sxl_particles_unclaim(beam->particles,
+                               sxl_records_tabulate_trace(&beam->records, beam->particles, trace));
+}
+
+SXL_EXPORT int32_t sxl_job_get_trace(sxl_job *job, int64_t set, sxl_table **trace) {
+  SXL_CHECK_HANDLE(job, sxl_job_class);
+  SXL_CHECK_POINTER(trace);
+  SXL_TRY(sxl_job_enter(job));
+  return sxl_job_leave(job, get_trace(job, set, trace));
+}
+
+static int32_t get_record(sxl_job *job, int64_t set, int64_t index, sxl_table **table) {
+  struct sxl_beam *beam = NULL;
+  SXL_TRY(find_beam(job, set, &beam));
+  SXL_TRY(sxl_job_compile(job));
+  for (int64_t i = 0; i < beam->records.count; ++i) {
+    const struct sxl_record *record = &beam->records.items[i];
+    if (record->monitor.place == index) {
+      SXL_TRY(sxl_particles_claim(beam->particles));
+      return sxl_particles_unclaim(
+          beam->particles, sxl_records_tabulate(&beam->records, record, beam->particles, table));
+    }
+  }
+  return SXL_FAIL(SXL_ERROR_NOT_FOUND, "there is no monitor at index %" PRId64, index);
+}
+
+SXL_EXPORT int32_t sxl_job_get_record(sxl_job *job, int64_t set, int64_t index,
+                                      sxl_table **record) {
+  SXL_CHECK_HANDLE(job, sxl_job_class);
+  SXL_CHECK_POINTER(record);
+  SXL_TRY(sxl_job_enter(job));
+  return sxl_job_leave(job, get_record(job, set, index, record));
+}
+
+SXL_EXPORT int32_t sxl_job_clear_records(sxl_job *job) {
+  SXL_CHECK_HANDLE(job, sxl_job_class);
+  SXL_TRY(sxl_job_enter(job));
+  for (int64_t set = 0; set < job->beam_count; ++set) {
+    sxl_records_clear(&job->beams[set].records);
+  }
+  return sxl_job_leave(job, SXL_OK);
+}

@@ -1,0 +1,75 @@
+/* A track job. A track call plans a goal for each cohort of each set (track.c), and moves towards
+ * it in rounds (rounds.c). A round is one launch (launch.c), or several where moments are taken
+ * (moments.c). */
+#ifndef SXL_JOB_JOB_H
+#define SXL_JOB_JOB_H
+
+#include "compile/program.h"
+#include "job/cohorts.h"
+#include "job/controller.h"
+#include "job/records.h"
+
+/* A particle set, as one job sees it. */
+struct sxl_beam {
+  sxl_particles *particles;
+  struct sxl_cohorts cohorts;
+  int64_t epoch; /* Of the set, when the cohorts were last right; or SXL_NONE. */
+  int64_t alive;
+  struct sxl_buffer losses;
+  struct sxl_records records;
+  double seconds_per_turn; /* In the last round; 0 if unknown. */
+  double round_seconds;    /* Starts short, so that early losses are packed away early. */
+};
+
+enum sxl_job_option { JOB_FREEZE_LONGITUDINAL, JOB_OPTIONS };
+
+enum sxl_activity { JOB_IDLE, JOB_BUSY, JOB_CANCELLING };
+
+struct sxl_job {
+  struct sxl_object object;
+  atomic_int activity; /* Whoever takes it from JOB_IDLE may use all the rest. */
+  sxl_controller *controller;
+  struct sxl_device *device;
+  struct sxl_engine *engine;
+  sxl_elements *elements;
+  struct sxl_program program;
+  struct sxl_beam *beams;
+  int64_t beam_count, beam_capacity;
+  double options[JOB_OPTIONS];
+  sxl_progress_callback progress;
+  void *progress_user;
+
+  /* Of the track call under way. */
+  int64_t line_end;
+  bool tracing;
+
+  /* Kept from launch to launch, to save allocations. */
+  struct sxl_buffer groups, loss_count, partials;
+  struct sxl_cohorts replays;
+};
+
+extern const struct sxl_class sxl_job_class;
+
+/* Gives the job to this thread, or fails with SXL_ERROR_BUSY. Leaving passes `status` on. */
+int32_t sxl_job_enter(sxl_job *job);
+int32_t sxl_job_leave(sxl_job *job, int32_t status);
+
+/* Takes up the changes to the line. */
+int32_t sxl_job_compile(sxl_job *job);
+
+/* Moves a set's active cohorts on by about one launch's time, to the end of a turn or their goal.
+ */
+int32_t sxl_run_round(sxl_job *job, struct sxl_beam *beam);
+
+/* Moves the cohorts that are marked as moving to their stops, and settles their losses. */
+int32_t sxl_launch_cohorts(sxl_job *job, struct sxl_beam *beam);
+
+/* Makes the fields and an index list current on the device, and enters them in a launch. */
+int32_t sxl_launch_particles(const sxl_job *job, sxl_particles *particles, struct sxl_buffer *order,
+                             struct sxl_launch *launch);
+
+/* Samples the cohorts that the last launch brought to `at`, just after a monitor of moments. */
+int32_t sxl_take_moments(sxl_job *job, struct sxl_beam *beam, const struct sxl_record *record,
+                         struct sxl_position at);
+
+#endif

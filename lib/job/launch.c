@@ -1,0 +1,135 @@
+/* One launch, and the replay of the losses that it found. */
+#include "job/job.h"
+
+int32_t sxl_launch_particles(const sxl_job *job, sxl_particles *particles, struct sxl_buffer *order,
+                             struct sxl_launch *launch) {
+  for (int field = 0; field < SXL_FIELDS; ++field) {
+    launch->buffers[field] = &particles->fields[field];
+  }
+  launch->buffers[BUFFER_ORDER] = order;
+  SXL_TRY(sxl_particles_fetch(particles, ALL_FIELDS, job->device->space));
+  return sxl_buffer_fetch(order, job->device->space);
+}
+
+/* Lists the moving cohorts for the kernel, each rounded up to whole teams. */
+static int32_t form_groups(sxl_job *job, const struct sxl_cohorts *cohorts, int32_t team_size,
+                           struct sxl_launch *launch) {
+  SXL_TRY(sxl_buffer_reserve(&job->groups, cohorts->count, sizeof(struct sxl_group)));
+  struct sxl_group *groups = job->groups.host;
+  const double words_per_element =
+      (double)job->program.fused_words / (double)(job->program.count + 1);
+  for (int64_t i = 0; i < cohorts->count; ++i) {
+    const struct sxl_cohort *cohort = &cohorts->items[i];
+    if (cohort->moving) {
+      groups[launch->settings.group_count++] = (struct sxl_group){
+          cohort->at, cohort->stop, cohort->first, cohort->count, (int32_t)launch->teams, 0};
+      launch->teams += (cohort->count + team_size - 1) / team_size;
+      const double elements =
+          (double)(cohort->stop.turn - cohort->at.turn) * (double)job->line_end +
+          (double)(cohort->stop.element - cohort->at.element);
+      launch->work += (elements * words_per_element + 64.0) * cohort->count;
+    }
+  }
+  sxl_buffer_wrote(&job->groups, NULL);
+  return SXL_OK;
+}
+
+/* Where even one turn may outlast the time allowed, the device gets the teams in slices. */
+static int64_t teams_per_slice(const sxl_job *job, const struct sxl_beam *beam, int64_t teams) {
+  const int64_t fills_device = 64 * job->device->info.compute_units;
+  const double allowed = job->device->options[OPTION_LAUNCH_SECONDS];
+  if (beam->seconds_per_turn > 0.0 && beam->seconds_per_turn <= allowed) {
+    return teams;
+  }
+  const int64_t timely = beam->seconds_per_turn > 0.0
+                             ? (int64_t)((double)teams * allowed / beam->seconds_per_turn)
+                             : 0;
+  return timely > fills_device ? timely : fills_device;
+}
+
+static int32_t launch_moving(sxl_job *job, struct sxl_beam *beam, struct sxl_cohorts *cohorts,
+                             bool replay) {
+  const struct sxl_backend *backend = job->device->backend;
+  struct sxl_records *records = &beam->records;
+  const bool tracing = job->tracing && !replay;
+  struct sxl_launch launch = {.buffers = {[BUFFER_GROUPS] = &job->groups,
+                                          [BUFFER_STREAM] = &job->program.stream,
+                                          [BUFFER_STEPS] = &job->program.steps,
+                                          [BUFFER_PROBES] = &records->probes,
+                                          [BUFFER_RECORDS] = &records->samples,
+                                          [BUFFER_TRACE] = &records->trace,
+                                          [BUFFER_LOSSES] = &beam->losses,
+                                          [BUFFER_LOSS_COUNT] = &job->loss_count},
+                              .settings = {.mass0 = beam->particles->mass0,
+                                           .q0 = beam->particles->q0,
+                                           .trace_begin = tracing ? records->trace_begin : SXL_NONE,
+                                           .trace = records->trace_probe,
+                                           .line_end = (int32_t)job->line_end,
+                                           .frozen = job->options[JOB_FREEZE_LONGITUDINAL] != 0.0,
+                                           .unfused = tracing || replay,
+                                           .replay = replay}};
+  int32_t team_size = 0;
+  const struct sxl_workload workload = {job->program.used_ops, cohorts->listed,
+                                        cohorts->listed / cohorts->count, replay};
+  SXL_TRY(backend->prepare(job->engine, workload, &team_size));
+  SXL_TRY(form_groups(job, cohorts, team_size, &launch));
+  launch.teams_per_slice = teams_per_slice(job, beam, launch.teams);
+
+  struct sxl_space *space = job->device->space;
+  SXL_TRY(sxl_launch_particles(job, beam->particles, &cohorts->order, &launch));
+  for (int buffer = BUFFER_GROUPS; buffer < LAUNCH_BUFFERS; ++buffer) {
+    SXL_TRY(sxl_buffer_fetch(launch.buffers[buffer], space));
+  }
+  SXL_TRY(backend->track(job->engine, &launch));
+
+  for (int field = 0; field < SXL_FIELDS; ++field) {
+    if (field < SXL_COORDINATES || (POSITION_FIELDS & FIELD_BIT(field))) {
+      sxl_buffer_wrote(launch.buffers[field], space);
+    }
+  }
+  for (int buffer = BUFFER_RECORDS; buffer < LAUNCH_BUFFERS; ++buffer) {
+    sxl_buffer_wrote(launch.buffers[buffer], space);
+  }
+  return SXL_OK;
+}
+
+/* Takes the provisional losses through their segments again, element by element. */
+static int32_t replay_losses(sxl_job *job, struct sxl_beam *beam, int64_t count) {
+  SXL_TRY(sxl_buffer_peek(&beam->losses, (size_t)count * sizeof(struct sxl_loss)));
+  struct sxl_loss *losses = beam->losses.host;
+  int64_t provisional = 0;
+  for (int64_t i = 0; i < count; ++i) {
+    if (losses[i].replay_from != SXL_NONE) {
+      losses[provisional++] = losses[i];
+    }
+  }
+  if (provisional == 0) {
+    return SXL_OK;
+  }
+  SXL_TRY(sxl_cohorts_form(&job->replays, losses, provisional));
+  const struct sxl_step *steps = job->program.steps.host;
+  for (int64_t i = 0; i < job->replays.count; ++i) {
+    struct sxl_cohort *cohort = &job->replays.items[i];
+    cohort->stop = (struct sxl_position){cohort->at.turn, steps[cohort->at.element].fused_end};
+    cohort->moving = true;
+  }
+  return launch_moving(job, beam, &job->replays, true);
+}
+
+int32_t sxl_launch_cohorts(sxl_job *job, struct sxl_beam *beam) {
+  SXL_TRY(sxl_buffer_reserve(&job->loss_count, 1, sizeof(int32_t)));
+  int32_t *loss_count = job->loss_count.host;
+  *loss_count = 0;
+  sxl_buffer_wrote(&job->loss_count, NULL);
+  SXL_TRY(launch_moving(job, beam, &beam->cohorts, false));
+  for (int64_t i = 0; i < beam->cohorts.count; ++i) {
+    struct sxl_cohort *cohort = &beam->cohorts.items[i];
+    if (cohort->moving) {
+      cohort->at = cohort->stop;
+      cohort->active = !sxl_is_same(cohort->at, cohort->goal);
+    }
+  }
+  SXL_TRY(sxl_buffer_fetch(&job->loss_count, NULL));
+  beam->alive -= *loss_count;
+  return *loss_count > 0 ? replay_losses(job, beam, *loss_count) : SXL_OK;
+}

@@ -1,0 +1,51 @@
+/* What monitors and traces have recorded of one particle set. */
+#ifndef SXL_JOB_RECORDS_H
+#define SXL_JOB_RECORDS_H
+
+#include "compile/program.h"
+#include "particles/particles.h"
+
+struct sxl_moments {
+  int64_t turn, count; /* The turn is SXL_NONE until a sample is taken. */
+  double weight, mean[SXL_PHASE_SPACE], covariance[SXL_PHASE_SPACE][SXL_PHASE_SPACE];
+};
+
+struct sxl_record {
+  struct sxl_monitor monitor; /* With its probe filled in. */
+  struct sxl_moments *moments;
+};
+
+/* Zeroed, it is empty. */
+struct sxl_records {
+  struct sxl_record *items; /* One for each of the program's monitors, in their order. */
+  int64_t count;
+  int64_t build; /* Of the program that they follow. */
+  bool has_moments;
+  struct sxl_buffer probes, samples;
+  struct sxl_buffer trace;
+  struct sxl_probe trace_probe; /* It has no rows if nothing was traced. */
+  int64_t trace_begin;
+};
+
+/* Follows the program's monitors, keeping what unchanged ones have recorded. `memory` is the
+ * device's, in bytes. */
+int32_t sxl_records_update(struct sxl_records *records, const struct sxl_program *program,
+                           int64_t particles, int64_t memory);
+
+/* Checks that no two particles share an id that a monitor records by. */
+int32_t sxl_records_check_ids(const struct sxl_records *records, sxl_particles *particles);
+
+/* Makes an empty trace of the elements from `begin` to `end`, both included. */
+int32_t sxl_records_begin_trace(struct sxl_records *records, int64_t begin, int64_t end,
+                                int64_t particles, int64_t memory);
+
+void sxl_records_clear(struct sxl_records *records);
+void sxl_records_free(struct sxl_records *records);
+
+/* The tables that sixlane.h describes. The set must be claimed. */
+int32_t sxl_records_tabulate(struct sxl_records *records, const struct sxl_record *record,
+                             sxl_particles *particles, sxl_table **table);
+int32_t sxl_records_tabulate_trace(struct sxl_records *records, sxl_particles *particles,
+                                   sxl_table **table);
+
+#endif

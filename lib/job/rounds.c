@@ -1,0 +1,131 @@
+/* Decides how far each launch goes. No result depends on it. */
+#include "config.h"
+
+#include "job/job.h"
+#include "sampling.h"
+
+#include <time.h>
+
+static const struct sxl_position never = {INT64_MAX, 0};
+
+static double now(void) {
+  struct timespec time;
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+static int64_t turns_for_round(const sxl_job *job, struct sxl_beam *beam) {
+  const struct sxl_cohorts *cohorts = &beam->cohorts;
+  for (int64_t i = 0; cohorts->count > 1 && i < cohorts->count; ++i) {
+    if (cohorts->items[i].active && cohorts->items[i].at.element != 0) {
+      return 1; /* They can be merged at the end of this turn. */
+    }
+  }
+  beam->round_seconds =
+      fmin(fmax(4.0 * beam->round_seconds, 0.005), job->device->options[OPTION_LAUNCH_SECONDS]);
+  if (beam->seconds_per_turn <= 0.0) {
+    return 1;
+  }
+  return (int64_t)fmax(beam->round_seconds / beam->seconds_per_turn, 1.0);
+}
+
+static bool is_short_of_target(const struct sxl_cohort *cohort) {
+  /* One that starts at its goal is still launched once, to be stored there. */
+  return cohort->active &&
+         (sxl_is_before(cohort->at, cohort->target) || sxl_is_same(cohort->at, cohort->goal));
+}
+
+static struct sxl_position rearmost(const struct sxl_cohorts *cohorts,
+                                    bool (*counts)(const struct sxl_cohort *)) {
+  struct sxl_position rear = never;
+  for (int64_t i = 0; i < cohorts->count; ++i) {
+    if (counts(&cohorts->items[i])) {
+      rear = sxl_earlier(rear, cohorts->items[i].at);
+    }
+  }
+  return rear;
+}
+
+static bool is_active(const struct sxl_cohort *cohort) {
+  return cohort->active;
+}
+
+/* Returns the most turns that a cohort will go. Moments need all particles on the same turn, so
+ * there those in front wait for the rest. */
+static int64_t set_targets(struct sxl_beam *beam, int64_t turns) {
+  const int64_t rear = rearmost(&beam->cohorts, is_active).turn;
+  int64_t most = 0;
+  for (int64_t i = 0; i < beam->cohorts.count; ++i) {
+    struct sxl_cohort *cohort = &beam->cohorts.items[i];
+    if (cohort->active) {
+      const int64_t from = beam->records.has_moments ? rear : cohort->at.turn;
+      cohort->target = sxl_earlier(cohort->goal, (struct sxl_position){from + turns, 0});
+      const int64_t distance = cohort->target.turn - cohort->at.turn;
+      most = distance > most ? distance : most;
+    }
+  }
+  return most;
+}
+
+/* The first position after `from` that lies just behind a monitor of moments that is due. */
+static struct sxl_position next_meeting(const sxl_job *job, const struct sxl_records *records,
+                                        struct sxl_position from, const struct sxl_record **due) {
+  struct sxl_position first = never;
+  for (int64_t i = 0; records->has_moments && i < records->count; ++i) {
+    const struct sxl_monitor *monitor = &records->items[i].monitor;
+    const struct sxl_probe *probe = &monitor->sampling.probe;
+    if (!monitor->sampling.moments || monitor->place >= job->line_end) {
+      continue;
+    }
+    const int64_t elapsed = from.turn + (from.element > monitor->place) - probe->start;
+    const int64_t periods = elapsed > 0 ? (elapsed + probe->period - 1) / probe->period : 0;
+    const struct sxl_position at = {probe->start + periods * probe->period, monitor->place + 1};
+    if (sample_row(probe, at.turn) != SXL_NONE && sxl_is_before(at, first)) {
+      first = at;
+      *due = &records->items[i];
+    }
+  }
+  return first;
+}
+
+static int32_t reach_targets(sxl_job *job, struct sxl_beam *beam) {
+  struct sxl_cohorts *cohorts = &beam->cohorts;
+  for (;;) {
+    const struct sxl_position rear = rearmost(cohorts, is_short_of_target);
+    if (sxl_is_same(rear, never)) {
+      return SXL_OK;
+    }
+    const struct sxl_record *due = NULL;
+    const struct sxl_position meeting = next_meeting(job, &beam->records, rear, &due);
+    bool met = false;
+    for (int64_t i = 0; i < cohorts->count; ++i) {
+      struct sxl_cohort *cohort = &cohorts->items[i];
+      cohort->moving = is_short_of_target(cohort) && sxl_is_before(cohort->at, meeting);
+      cohort->stop =
+          sxl_is_same(cohort->at, cohort->goal) ? cohort->at : sxl_earlier(cohort->target, meeting);
+      met |= cohort->moving && sxl_is_same(cohort->stop, meeting);
+    }
+    SXL_TRY(sxl_launch_cohorts(job, beam));
+    if (met) {
+      SXL_TRY(sxl_take_moments(job, beam, due, meeting));
+    }
+  }
+}
+
+int32_t sxl_run_round(sxl_job *job, struct sxl_beam *beam) {
+  if (sxl_is_same(rearmost(&beam->cohorts, is_active), never)) {
+    return SXL_OK;
+  }
+  const int64_t turns = set_targets(beam, turns_for_round(job, beam));
+  const double start = now();
+  SXL_TRY(reach_targets(job, beam));
+  if (turns > 0 && job->line_end == job->program.count) {
+    beam->seconds_per_turn = (now() - start) / (double)turns;
+  }
+  /* Packing copies the states from the device, so it waits until that is worth it. */
+  if (32 * (beam->cohorts.listed - beam->alive) > beam->cohorts.listed) {
+    SXL_TRY(sxl_cohorts_pack(&beam->cohorts, beam->particles));
+  }
+  sxl_cohorts_merge(&beam->cohorts);
+  return SXL_OK;
+}

@@ -1,0 +1,180 @@
+/* The track calls: each sets a goal for every cohort, and runs rounds until all have reached it. */
+#include "base/arithmetic.h"
+#include "job/job.h"
+
+/* Turns are held in doubles by kernels and records. */
+#define LAST_TURN INT64_C(1000000000000000)
+
+struct request {
+  enum { FOR_TURNS, UNTIL_TURN, OVER_RANGE } kind;
+  int64_t turns, begin, end;
+  bool finish_turn, trace;
+};
+
+static int32_t check_request(const struct request *request, int64_t count) {
+  if (request->kind != OVER_RANGE) {
+    SXL_CHECK(request->turns >= 0 && request->turns <= LAST_TURN, SXL_ERROR_ARGUMENT,
+              "%s is %" PRId64 ", but must be from 0 to 1e15",
+              request->kind == FOR_TURNS ? "the number of turns" : "the turn", request->turns);
+    return SXL_OK;
+  }
+  SXL_CHECK(request->begin >= SXL_OWN_ELEMENT && request->begin <= request->end &&
+                request->end >= 0 && request->end <= count,
+            SXL_ERROR_ARGUMENT,
+            "[%" PRId64 ", %" PRId64 ") is not a range of the line's %" PRId64 " elements",
+            request->begin, request->end, count);
+  return SXL_OK;
+}
+
+static int32_t plan_cohort(struct sxl_cohort *cohort, const struct request *request,
+                           int64_t count) {
+  const bool placed = request->kind == OVER_RANGE && request->begin != SXL_OWN_ELEMENT;
+  if (placed) {
+    cohort->at.element = request->begin;
+  }
+  SXL_CHECK(cohort->at.element <= count, SXL_ERROR_ARGUMENT,
+            "a particle's at_element is %" PRId64 ", but the line has %" PRId64 " elements",
+            cohort->at.element, count);
+  if (request->kind == OVER_RANGE) {
+    cohort->goal = request->finish_turn ? (struct sxl_position){cohort->at.turn + 1, 0}
+                                        : (struct sxl_position){cohort->at.turn, request->end};
+    cohort->active = cohort->at.element <= request->end;
+  } else {
+    const int64_t from = request->kind == FOR_TURNS ? cohort->at.turn : 0;
+    cohort->goal = (struct sxl_position){from + request->turns, 0};
+    cohort->active = sxl_is_before(cohort->at, cohort->goal);
+  }
+  return SXL_OK;
+}
+
+static int32_t plan_beam(const sxl_job *job, struct sxl_beam *beam, const struct request *request) {
+  sxl_particles *particles = beam->particles;
+  SXL_TRY(sxl_particles_validate(particles));
+  const bool stale = beam->epoch != particles->epoch;
+  /* Planning moves the cohorts, so they count as wrong until the call has succeeded. */
+  beam->epoch = SXL_NONE;
+  if (stale) {
+    SXL_TRY(sxl_records_check_ids(&beam->records, particles));
+    SXL_TRY(sxl_cohorts_gather(&beam->cohorts, particles));
+    if (beam->cohorts.listed > beam->alive) {
+      beam->seconds_per_turn = 0.0;
+    }
+    beam->alive = beam->cohorts.listed;
+    beam->round_seconds = 0.0;
+  }
+  for (int64_t i = 0; i < beam->cohorts.count; ++i) {
+    SXL_TRY(plan_cohort(&beam->cohorts.items[i], request, job->program.count));
+  }
+  sxl_cohorts_merge(&beam->cohorts);
+  SXL_TRY(sxl_buffer_reserve(&beam->losses, beam->cohorts.listed, sizeof(struct sxl_loss)));
+  if (request->trace) {
+    SXL_TRY(sxl_records_begin_trace(&beam->records, request->begin < 0 ? 0 : request->begin,
+                                    request->end, particles->count, job->device->info.memory));
+  }
+  return SXL_OK;
+}
+
+struct outlook {
+  int64_t turns_left, alive;
+  bool active;
+};
+
+static struct outlook look_ahead(const sxl_job *job) {
+  struct outlook outlook = {0};
+  for (int64_t set = 0; set < job->beam_count; ++set) {
+    const struct sxl_beam *beam = &job->beams[set];
+    outlook.alive += beam->alive;
+    for (int64_t i = 0; i < beam->cohorts.count; ++i) {
+      const struct sxl_cohort *cohort = &beam->cohorts.items[i];
+      if (cohort->active) {
+        const int64_t left = cohort->goal.turn - cohort->at.turn;
+        outlook.turns_left = left > outlook.turns_left ? left : outlook.turns_left;
+        outlook.active = true;
+      }
+    }
+  }
+  return outlook;
+}
+
+static int32_t run_round(sxl_job *job) {
+  const fenv_t callers = sxl_arithmetic_enter();
+  int32_t status = SXL_OK;
+  for (int64_t set = 0; status == SXL_OK && set < job->beam_count; ++set) {
+    status = sxl_run_round(job, &job->beams[set]);
+  }
+  sxl_arithmetic_leave(&callers);
+  return status;
+}
+
+static int32_t run(sxl_job *job) {
+  const int64_t turns = look_ahead(job).turns_left;
+  for (;;) {
+    SXL_TRY(run_round(job));
+    const struct outlook outlook = look_ahead(job);
+    const int64_t done = turns - outlook.turns_left;
+    const bool refused =
+        job->progress != NULL && job->progress(job->progress_user, done, turns, outlook.alive) != 0;
+    if (!outlook.active) {
+      return SXL_OK;
+    }
+    SXL_CHECK(!refused && atomic_load(&job->activity) != JOB_CANCELLING, SXL_CANCELLED,
+              "tracking was cancelled after %" PRId64 " of %" PRId64 " turns", done, turns);
+  }
+}
+
+static int32_t plan_and_run(sxl_job *job, const struct request *request) {
+  SXL_TRY(sxl_job_compile(job));
+  SXL_TRY(check_request(request, job->program.count));
+  job->line_end = request->kind == OVER_RANGE ? request->end : job->program.count;
+  job->tracing = request->trace;
+  for (int64_t set = 0; set < job->beam_count; ++set) {
+    SXL_TRY(plan_beam(job, &job->beams[set], request));
+  }
+  const int32_t status = run(job);
+  for (int64_t set = 0; set < job->beam_count; ++set) {
+    struct sxl_beam *beam = &job->beams[set];
+    ++beam->particles->epoch;
+    if (status == SXL_OK || status == SXL_CANCELLED) {
+      beam->epoch = beam->particles->epoch;
+    }
+  }
+  return status;
+}
+
+static int32_t track(sxl_job *job, struct request request) {
+  SXL_TRY(sxl_job_enter(job));
+  int32_t status = SXL_OK;
+  int64_t claimed = 0;
+  while (status == SXL_OK && claimed < job->beam_count) {
+    status = sxl_particles_claim(job->beams[claimed].particles);
+    claimed += status == SXL_OK;
+  }
+  if (status == SXL_OK) {
+    status = plan_and_run(job, &request);
+  }
+  while (claimed > 0) {
+    status = sxl_particles_unclaim(job->beams[--claimed].particles, status);
+  }
+  return sxl_job_leave(job, status);
+}
+
+SXL_EXPORT int32_t sxl_job_track(sxl_job *job, int64_t turns) {
+  SXL_CHECK_HANDLE(job, sxl_job_class);
+  return track(job, (struct request){.kind = FOR_TURNS, .turns = turns});
+}
+
+SXL_EXPORT int32_t sxl_job_track_until(sxl_job *job, int64_t turn) {
+  SXL_CHECK_HANDLE(job, sxl_job_class);
+  return track(job, (struct request){.kind = UNTIL_TURN, .turns = turn});
+}
+
+SXL_EXPORT int32_t sxl_job_track_range(sxl_job *job, int64_t begin, int64_t end,
+                                       int32_t finish_turn) {
+  SXL_CHECK_HANDLE(job, sxl_job_class);
+  return track(job, (struct request){OVER_RANGE, 0, begin, end, finish_turn != 0, false});
+}
+
+SXL_EXPORT int32_t sxl_job_trace(sxl_job *job, int64_t begin, int64_t end, int32_t finish_turn) {
+  SXL_CHECK_HANDLE(job, sxl_job_class);
+  return track(job, (struct request){OVER_RANGE, 0, begin, end, finish_turn != 0, true});
+}
