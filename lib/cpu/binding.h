@@ -1,0 +1,32 @@
+/* Points a kernel at the host memory of a launch. */
+#ifndef SXL_CPU_BINDING_H
+#define SXL_CPU_BINDING_H
+
+#include "job/backend.h"
+#include "storage.h"
+
+static inline void *host_of(const struct sxl_launch *launch, int buffer) {
+  return launch->buffers[buffer] != NULL ? launch->buffers[buffer]->host : NULL;
+}
+
+static inline struct memory memory_of(const struct sxl_launch *launch) {
+  struct memory memory = {.particle_id = host_of(launch, FIELD_PARTICLE_ID),
+                          .state = host_of(launch, FIELD_STATE),
+                          .at_turn = host_of(launch, FIELD_AT_TURN),
+                          .at_element = host_of(launch, FIELD_AT_ELEMENT),
+                          .order = host_of(launch, BUFFER_ORDER),
+                          .groups = host_of(launch, BUFFER_GROUPS),
+                          .stream = host_of(launch, BUFFER_STREAM),
+                          .steps = host_of(launch, BUFFER_STEPS),
+                          .probes = host_of(launch, BUFFER_PROBES),
+                          .records = host_of(launch, BUFFER_RECORDS),
+                          .trace = host_of(launch, BUFFER_TRACE),
+                          .losses = host_of(launch, BUFFER_LOSSES),
+                          .loss_count = host_of(launch, BUFFER_LOSS_COUNT)};
+  for (int field = 0; field < SXL_REAL_FIELDS; ++field) {
+    memory.reals[field] = host_of(launch, field);
+  }
+  return memory;
+}
+
+#endif

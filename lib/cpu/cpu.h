@@ -1,0 +1,20 @@
+/* The CPU back end. */
+#ifndef SXL_CPU_CPU_H
+#define SXL_CPU_CPU_H
+
+#include "cpu/kernel.h"
+
+/* Appends a device for each instruction set of this build, the fastest first. */
+int32_t sxl_cpu_list(struct sxl_device_list *list);
+int32_t sxl_cpu_open(const struct sxl_device_info *info, struct sxl_device **device);
+
+struct sxl_instruction_set {
+  const char *id, *name;
+  bool (*is_supported)(void);
+  const struct sxl_cpu_kernel *narrow, *wide;
+};
+
+/* Indexed by a device's number. */
+extern const struct sxl_instruction_set sxl_instruction_sets[];
+
+#endif

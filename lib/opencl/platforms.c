@@ -1,0 +1,124 @@
+/* Finds and describes the OpenCL devices. */
+#include "base/memory.h"
+#include "opencl/device.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { MOST_PLATFORMS = 64, MOST_DEVICES = 256, PLATFORM_NOT_FOUND_KHR = -1001 };
+
+/* Long enough for any name; a driver fails rather than cut one short. */
+enum { QUERY_BYTES = 4096 };
+
+struct platforms {
+  cl_platform_id ids[MOST_PLATFORMS];
+  cl_uint count;
+};
+
+struct devices {
+  cl_device_id ids[MOST_DEVICES];
+  cl_uint count;
+};
+
+static int32_t list_platforms(struct platforms *platforms) {
+  platforms->count = 0;
+  if (!sxl_cl_load()) {
+    return SXL_OK;
+  }
+  SXL_TRY(sxl_cl_check_process());
+  cl_uint count = 0;
+  const cl_int code = sxl_cl.clGetPlatformIDs(MOST_PLATFORMS, platforms->ids, &count);
+  if (code != PLATFORM_NOT_FOUND_KHR) {
+    SXL_TRY(sxl_cl_status(code, "clGetPlatformIDs"));
+    platforms->count = count < MOST_PLATFORMS ? count : MOST_PLATFORMS;
+  }
+  return SXL_OK;
+}
+
+static int32_t list_devices(cl_platform_id platform, struct devices *devices) {
+  devices->count = 0;
+  cl_uint count = 0;
+  const cl_int code =
+      sxl_cl.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, MOST_DEVICES, devices->ids, &count);
+  if (code != CL_DEVICE_NOT_FOUND) {
+    SXL_TRY(sxl_cl_status(code, "clGetDeviceIDs"));
+    devices->count = count < MOST_DEVICES ? count : MOST_DEVICES;
+  }
+  return SXL_OK;
+}
+
+static void keep_text(char kept[SXL_INFO_BYTES], const char *text) {
+  (void)snprintf(kept, SXL_INFO_BYTES, "%.*s", SXL_INFO_BYTES - 1, text + strspn(text, " "));
+}
+
+static const char *find_problem(cl_device_fp_config doubles, cl_bool available, cl_bool compiles) {
+  if (!(doubles & CL_FP_FMA) || !(doubles & CL_FP_DENORM)) {
+    return "it lacks IEEE 754 double precision (cl_khr_fp64)";
+  }
+  if (!available) {
+    return "its driver says that it is not available";
+  }
+  return compiles ? NULL : "its driver has no compiler";
+}
+
+static int32_t describe(cl_platform_id platform, cl_device_id id, struct sxl_device_info *info) {
+  char text[QUERY_BYTES] = "";
+  CL_TRY(clGetPlatformInfo, platform, CL_PLATFORM_NAME, sizeof text - 1, text, NULL);
+  keep_text(info->platform, text);
+  CL_TRY(clGetDeviceInfo, id, CL_DEVICE_NAME, sizeof text - 1, text, NULL);
+  keep_text(info->name, text);
+  CL_TRY(clGetDeviceInfo, id, CL_DEVICE_VERSION, sizeof text - 1, text, NULL);
+  keep_text(info->version, text);
+
+  cl_device_type type = 0;
+  cl_uint units = 0;
+  cl_ulong memory = 0;
+  cl_bool available = CL_FALSE;
+  cl_bool compiles = CL_FALSE;
+  cl_device_fp_config doubles = 0;
+  CL_TRY(clGetDeviceInfo, id, CL_DEVICE_TYPE, sizeof type, &type, NULL);
+  CL_TRY(clGetDeviceInfo, id, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof units, &units, NULL);
+  CL_TRY(clGetDeviceInfo, id, CL_DEVICE_GLOBAL_MEM_SIZE, sizeof memory, &memory, NULL);
+  CL_TRY(clGetDeviceInfo, id, CL_DEVICE_AVAILABLE, sizeof available, &available, NULL);
+  CL_TRY(clGetDeviceInfo, id, CL_DEVICE_COMPILER_AVAILABLE, sizeof compiles, &compiles, NULL);
+  /* Before OpenCL 1.2, a device without doubles refuses this query. */
+  (void)sxl_cl.clGetDeviceInfo(id, CL_DEVICE_DOUBLE_FP_CONFIG, sizeof doubles, &doubles, NULL);
+  const char *other_kind = type & CL_DEVICE_TYPE_CPU ? "cpu" : "accelerator";
+  info->kind = type & CL_DEVICE_TYPE_GPU ? "gpu" : other_kind;
+  info->compute_units = units > 0 ? units : 1;
+  info->memory = (int64_t)memory;
+  info->problem = find_problem(doubles, available, compiles);
+  return SXL_OK;
+}
+
+int32_t sxl_opencl_list(struct sxl_device_list *list) {
+  struct platforms platforms;
+  SXL_TRY(list_platforms(&platforms));
+  for (int p = 0; p < (int)platforms.count; ++p) {
+    struct devices devices;
+    SXL_TRY(list_devices(platforms.ids[p], &devices));
+    for (int d = 0; d < (int)devices.count; ++d) {
+      struct sxl_device_info *info = NULL;
+      SXL_TRY(sxl_device_list_add(list, &info));
+      (void)snprintf(info->id, sizeof info->id, "opencl:%d.%d", p, d);
+      info->platform_number = p;
+      info->device_number = d;
+      SXL_TRY(describe(platforms.ids[p], devices.ids[d], info));
+    }
+  }
+  return SXL_OK;
+}
+
+int32_t sxl_cl_locate(const struct sxl_device_info *info, cl_platform_id *platform,
+                      cl_device_id *device) {
+  struct platforms platforms;
+  struct devices devices = {.count = 0};
+  SXL_TRY(list_platforms(&platforms));
+  if (info->platform_number < (int)platforms.count) {
+    *platform = platforms.ids[info->platform_number];
+    SXL_TRY(list_devices(*platform, &devices));
+  }
+  SXL_CHECK(info->device_number < (int)devices.count, SXL_ERROR_DEVICE, "%s has gone", info->id);
+  *device = devices.ids[info->device_number];
+  return SXL_OK;
+}
