@@ -1,0 +1,29 @@
+/* The parts of an Xsuite file, in any of its forms. */
+#ifndef SXL_IO_DOCUMENT_H
+#define SXL_IO_DOCUMENT_H
+
+#include "io/json.h"
+
+struct sxl_document {
+  json_object *root;        /* Owned; the rest point into it. */
+  json_object *line;        /* Holds the names and the settings. */
+  json_object *environment; /* Holds the elements and the knobs. It may be the line. */
+  json_object *names, *elements;
+  json_object *wrapped_particle; /* Of {"line": ..., "particle": ...}, or NULL. */
+};
+
+/* `line` may be NULL. The caller puts the root, even after a failure. */
+int32_t sxl_document_open(const char *text, const char *line, struct sxl_document *document);
+
+/* The reference particle's description, or NULL. */
+json_object *sxl_document_reference(const struct sxl_document *document);
+
+/* The keys of the line's settings in its "config". */
+#define GLOBAL_LIMIT_KEY "XTRACK_GLOBAL_XY_LIMIT"
+#define EXACT_DRIFTS_KEY "XTRACK_USE_EXACT_DRIFTS"
+#define NO_RADIATION_KEY "XTRACK_MULTIPOLE_NO_SYNRAD"
+
+/* An element of a type that only sixlane has is a Marker, with this member in its "extra". */
+#define OUR_KEY "sixlane"
+
+#endif

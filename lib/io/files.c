@@ -1,0 +1,146 @@
+#include "config.h"
+
+#include "io/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
+enum { CHUNK_BYTES = 32768 };
+
+struct sxl_output {
+  gzFile file;
+};
+
+static int32_t fail_system(const char *action) {
+  /* glibc's and musl's strerror() are safe in threads. NOLINTNEXTLINE(concurrency-mt-unsafe) */
+  const char *reason = strerror(errno);
+  return SXL_FAIL(errno == ENOMEM ? SXL_ERROR_MEMORY : SXL_ERROR_FILE, "cannot %s: %s", action,
+                  reason);
+}
+
+static int32_t check_zlib(int code, const char *action) {
+  if (code == Z_OK) {
+    return SXL_OK;
+  }
+  if (code == Z_ERRNO || code == Z_MEM_ERROR) {
+    return fail_system(action);
+  }
+  return SXL_FAIL(SXL_ERROR_FORMAT, "its compressed data is %s",
+                  code == Z_BUF_ERROR ? "truncated" : "damaged");
+}
+
+static int32_t read_chunks(gzFile file, struct sxl_text *text) {
+  static const char byte_order_mark[] = "\xef\xbb\xbf";
+  char chunk[CHUNK_BYTES];
+  sxl_text_append_bytes(text, "", 0);
+  for (int count = gzread(file, chunk, sizeof chunk); count > 0;
+       count = gzread(file, chunk, sizeof chunk)) {
+    SXL_CHECK(memchr(chunk, '\0', (size_t)count) == NULL, SXL_ERROR_FORMAT,
+              "it is not UTF-8 text: it holds a zero byte");
+    const bool marked = text->length == 0 && count >= 3 && memcmp(chunk, byte_order_mark, 3) == 0;
+    const int skipped = marked ? 3 : 0;
+    sxl_text_append_bytes(text, chunk + skipped, (size_t)(count - skipped));
+    SXL_TRY(text->status);
+  }
+  SXL_TRY(text->status);
+  int code = Z_OK;
+  gzerror(file, &code);
+  return check_zlib(code, "read it");
+}
+
+int32_t sxl_read_file(const char *path, struct sxl_text *text) {
+  gzFile file = gzopen(path, "rbe");
+  if (file == NULL) {
+    return fail_system("open it");
+  }
+  const int32_t status = read_chunks(file, text);
+  gzclose(file);
+  return status;
+}
+
+int32_t sxl_write(struct sxl_output *output, const char *bytes, size_t count) {
+  return gzfwrite(bytes, 1, count, output->file) == count ? SXL_OK : fail_system("write it");
+}
+
+struct writing {
+  int32_t (*produce)(struct sxl_output *, void *context);
+  void *context;
+  bool compressed;
+};
+
+/* Closes the descriptor. */
+static int32_t write_to(int descriptor, const struct writing *writing, bool durable) {
+  struct sxl_output output = {gzdopen(descriptor, writing->compressed ? "wb" : "wbT")};
+  if (output.file == NULL) {
+    const int32_t status = fail_system("write it");
+    close(descriptor);
+    return status;
+  }
+  int32_t status = writing->produce(&output, writing->context);
+  if (status == SXL_OK) {
+    status = check_zlib(gzflush(output.file, Z_FINISH), "write it");
+  }
+  if (status == SXL_OK && durable && fsync(descriptor) != 0 && errno != EINVAL) {
+    status = fail_system("write it");
+  }
+  const int closed = gzclose(output.file);
+  return status != SXL_OK ? status : check_zlib(closed, "write it");
+}
+
+/* `old` describes the file that is there, if any. */
+static int32_t replace(const char *path, const struct stat *old, const struct writing *writing,
+                       struct sxl_text *temporary) {
+  static atomic_uint serial;
+  int descriptor = -1;
+  do {
+    temporary->length = 0;
+    sxl_text_append(temporary, "%s.%ld-%u.part", path, (long)getpid(), serial++);
+    SXL_TRY(temporary->status);
+    descriptor = open(temporary->data, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  } while (descriptor < 0 && errno == EEXIST);
+  if (descriptor < 0) {
+    return fail_system("create it");
+  }
+  if (old != NULL) {
+    (void)fchmod(descriptor, old->st_mode & 0777);
+  }
+  int32_t status = write_to(descriptor, writing, true);
+  if (status == SXL_OK && rename(temporary->data, path) != 0) {
+    status = fail_system("replace it");
+  }
+  if (status != SXL_OK) {
+    unlink(temporary->data);
+  }
+  return status;
+}
+
+int32_t sxl_write_file(const char *path, int32_t (*produce)(struct sxl_output *, void *context),
+                       void *context) {
+  const size_t length = strlen(path);
+  const struct writing writing = {produce, context,
+                                  length > 3 && strcmp(path + length - 3, ".gz") == 0};
+  struct stat old;
+  const bool exists = stat(path, &old) == 0;
+  if (exists && !S_ISREG(old.st_mode)) {
+    const int descriptor = open(path, O_WRONLY | O_CLOEXEC);
+    return descriptor >= 0 ? write_to(descriptor, &writing, false) : fail_system("open it");
+  }
+  if (exists && access(path, W_OK) != 0) {
+    return fail_system("write it");
+  }
+  /* Through a symbolic link, it is the target that is replaced. */
+  char *target = exists ? realpath(path, NULL) : NULL;
+  struct sxl_text temporary = {0};
+  const int32_t status =
+      replace(target != NULL ? target : path, exists ? &old : NULL, &writing, &temporary);
+  free(temporary.data);
+  free(target);
+  return status;
+}
