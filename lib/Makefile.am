@@ -1,0 +1,59 @@
+@EXACT_ARITHMETIC@
+
+AM_CPPFLAGS = -I$(top_srcdir)/include -I$(top_srcdir)/kernels $(DEPENDENCIES_CFLAGS)
+AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden $(WARNINGS)
+
+lib_LTLIBRARIES = libsixlane.la
+libsixlane_la_LDFLAGS = -version-info $(LIBTOOL_VERSION) -no-undefined -Wl,--no-undefined \
+  -Wl,--version-script=$(srcdir)/sixlane.map
+libsixlane_la_LIBADD = $(noinst_LTLIBRARIES) $(DEPENDENCIES_LIBS)
+EXTRA_libsixlane_la_DEPENDENCIES = sixlane.map
+EXTRA_DIST = sixlane.map opencl/embed.awk
+
+libsixlane_la_SOURCES = \
+  base/arithmetic.h base/buffer.c base/buffer.h base/error.c base/error.h base/memory.c \
+  base/memory.h base/object.c base/object.h base/options.c base/options.h base/table.c \
+  base/table.h base/text.c base/text.h base/version.c \
+  elements/access.c elements/attributes.def elements/catalogue.c elements/catalogue.h \
+  elements/element.c elements/element.h elements/elements.c elements/elements.h \
+  elements/geometry.c elements/geometry.h elements/line.c elements/names.c elements/types.def \
+  particles/fields.c particles/particles.c particles/particles.h particles/views.c \
+  compile/apertures.c compile/drifts.c compile/edges.c compile/emitter.c compile/emitter.h \
+  compile/frames.c compile/frames.h compile/kicks.c compile/kicks.h compile/lowering.c \
+  compile/lowering.h compile/monitors.c compile/patch.c compile/program.c compile/program.h \
+  compile/rf.c compile/segments.c compile/segments.h \
+  job/backend.h job/cohorts.c job/cohorts.h job/controller.c job/controller.h job/job.c \
+  job/job.h job/launch.c job/moments.c job/record_tables.c job/records.c job/records.h \
+  job/rounds.c job/track.c \
+  cpu/backend.c cpu/binding.h cpu/cpu.h cpu/host.c cpu/kernel.h cpu/threads.c cpu/threads.h \
+  opencl/api.c opencl/api.h opencl/backend.c opencl/device.c opencl/device.h opencl/errors.c \
+  opencl/opencl.h opencl/platforms.c opencl/programs.c \
+  devices/selection.c \
+  io/document.c io/document.h io/element_reader.c io/element_reader.h io/element_writer.c \
+  io/element_writer.h io/files.c io/files.h io/json.c io/json.h io/lattice_reader.c \
+  io/lattice_writer.c io/particle_table.c io/refusals.c io/refusals.h io/spellings.c \
+  io/spellings.h
+
+# The kernels are compiled once for each instruction set, with that set's flags.
+kernel_sources = cpu/instance.h cpu/narrow.c cpu/wide.c
+noinst_LTLIBRARIES = libportable.la
+libportable_la_SOURCES = $(kernel_sources)
+libportable_la_CFLAGS = $(AM_CFLAGS)
+if X86_KERNELS
+noinst_LTLIBRARIES += libavx2.la libavx512.la
+libavx2_la_SOURCES = $(kernel_sources)
+libavx2_la_CFLAGS = $(AM_CFLAGS) -DSXL_AVX2 -mavx2 -mfma
+libavx512_la_SOURCES = $(kernel_sources)
+libavx512_la_CFLAGS = $(AM_CFLAGS) -DSXL_AVX512 -mavx512f -mavx512dq -mfma
+endif
+if NEON_KERNELS
+noinst_LTLIBRARIES += libneon.la
+libneon_la_SOURCES = $(kernel_sources)
+libneon_la_CFLAGS = $(AM_CFLAGS) -DSXL_NEON
+endif
+
+nodist_libsixlane_la_SOURCES = kernel_source.c
+CLEANFILES = kernel_source.c
+kernel_source.c: opencl/embed.awk $(top_srcdir)/kernels/entry.cl $(top_srcdir)/kernels/*.h
+	$(AM_V_GEN)$(AWK) -v folder=$(top_srcdir)/kernels -v file=entry.cl \
+	  -f $(srcdir)/opencl/embed.awk >$@.part && mv $@.part $@
