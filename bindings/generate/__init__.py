@@ -1,0 +1,1 @@
+"""Generates the bindings' raw declarations from include/sixlane.h."""

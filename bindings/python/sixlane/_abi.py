@@ -1,0 +1,560 @@
+"""The types and functions of the C library.
+
+Generated from include/sixlane.h by `python3 -m bindings.generate`; do not edit.
+"""
+
+import ctypes
+
+from ._function import STATUS, Function
+
+
+class sxl_controller(ctypes.Structure):
+    """An opaque handle."""
+
+
+class sxl_elements(ctypes.Structure):
+    """An opaque handle."""
+
+
+class sxl_particles(ctypes.Structure):
+    """An opaque handle."""
+
+
+class sxl_job(ctypes.Structure):
+    """An opaque handle."""
+
+
+class sxl_table(ctypes.Structure):
+    """An opaque handle."""
+
+
+sxl_error_callback = ctypes.CFUNCTYPE(
+    None,
+    ctypes.c_void_p,
+    ctypes.c_char_p,
+)
+sxl_progress_callback = ctypes.CFUNCTYPE(
+    ctypes.c_int32,
+    ctypes.c_void_p,
+    ctypes.c_int64,
+    ctypes.c_int64,
+    ctypes.c_int64,
+)
+sxl_version = Function(
+    "sxl_version",
+    ctypes.c_char_p,
+)
+sxl_abi_major = Function(
+    "sxl_abi_major",
+    ctypes.c_int32,
+)
+sxl_abi_minor = Function(
+    "sxl_abi_minor",
+    ctypes.c_int32,
+)
+sxl_status_name = Function(
+    "sxl_status_name",
+    ctypes.c_char_p,
+    ("status", ctypes.c_int32),
+)
+sxl_error_message = Function(
+    "sxl_error_message",
+    ctypes.c_char_p,
+)
+sxl_table_retain = Function(
+    "sxl_table_retain",
+    None,
+    ("table", ctypes.POINTER(sxl_table)),
+)
+sxl_table_release = Function(
+    "sxl_table_release",
+    None,
+    ("table", ctypes.POINTER(sxl_table)),
+)
+sxl_table_count = Function(
+    "sxl_table_count",
+    STATUS,
+    ("table", ctypes.POINTER(sxl_table)),
+    ("count", ctypes.POINTER(ctypes.c_int64)),
+)
+sxl_table_describe = Function(
+    "sxl_table_describe",
+    STATUS,
+    ("table", ctypes.POINTER(sxl_table)),
+    ("column", ctypes.c_int64),
+    ("name", ctypes.POINTER(ctypes.c_char_p)),
+    ("type", ctypes.POINTER(ctypes.c_int32)),
+    ("rank", ctypes.POINTER(ctypes.c_int32)),
+    ("shape", ctypes.POINTER(ctypes.c_int64)),
+)
+sxl_table_get_reals = Function(
+    "sxl_table_get_reals",
+    STATUS,
+    ("table", ctypes.POINTER(sxl_table)),
+    ("name", ctypes.c_char_p),
+    ("values", ctypes.POINTER(ctypes.POINTER(ctypes.c_double))),
+    ("count", ctypes.POINTER(ctypes.c_int64)),
+)
+sxl_table_get_integers = Function(
+    "sxl_table_get_integers",
+    STATUS,
+    ("table", ctypes.POINTER(sxl_table)),
+    ("name", ctypes.c_char_p),
+    ("values", ctypes.POINTER(ctypes.POINTER(ctypes.c_int64))),
+    ("count", ctypes.POINTER(ctypes.c_int64)),
+)
+sxl_table_get_text = Function(
+    "sxl_table_get_text",
+    STATUS,
+    ("table", ctypes.POINTER(sxl_table)),
+    ("name", ctypes.c_char_p),
+    ("index", ctypes.c_int64),
+    ("text", ctypes.POINTER(ctypes.c_char_p)),
+)
+sxl_devices_list = Function(
+    "sxl_devices_list",
+    STATUS,
+    ("list", ctypes.POINTER(ctypes.POINTER(sxl_table))),
+)
+sxl_controller_create = Function(
+    "sxl_controller_create",
+    STATUS,
+    ("selection", ctypes.c_char_p),
+    ("controller", ctypes.POINTER(ctypes.POINTER(sxl_controller))),
+)
+sxl_controller_retain = Function(
+    "sxl_controller_retain",
+    None,
+    ("controller", ctypes.POINTER(sxl_controller)),
+)
+sxl_controller_release = Function(
+    "sxl_controller_release",
+    None,
+    ("controller", ctypes.POINTER(sxl_controller)),
+)
+sxl_controller_describe = Function(
+    "sxl_controller_describe",
+    STATUS,
+    ("controller", ctypes.POINTER(sxl_controller)),
+    ("devices", ctypes.POINTER(ctypes.POINTER(sxl_table))),
+)
+sxl_controller_set_option = Function(
+    "sxl_controller_set_option",
+    STATUS,
+    ("controller", ctypes.POINTER(sxl_controller)),
+    ("name", ctypes.c_char_p),
+    ("value", ctypes.c_double),
+)
+sxl_controller_get_option = Function(
+    "sxl_controller_get_option",
+    STATUS,
+    ("controller", ctypes.POINTER(sxl_controller)),
+    ("name", ctypes.c_char_p),
+    ("value", ctypes.POINTER(ctypes.c_double)),
+)
+sxl_controller_set_error_callback = Function(
+    "sxl_controller_set_error_callback",
+    STATUS,
+    ("controller", ctypes.POINTER(sxl_controller)),
+    ("callback", sxl_error_callback),
+    ("user", ctypes.c_void_p),
+)
+sxl_types_list = Function(
+    "sxl_types_list",
+    STATUS,
+    ("list", ctypes.POINTER(ctypes.POINTER(sxl_table))),
+)
+sxl_types_describe = Function(
+    "sxl_types_describe",
+    STATUS,
+    ("type", ctypes.c_char_p),
+    ("attributes", ctypes.POINTER(ctypes.POINTER(sxl_table))),
+)
+sxl_elements_create = Function(
+    "sxl_elements_create",
+    STATUS,
+    ("elements", ctypes.POINTER(ctypes.POINTER(sxl_elements))),
+)
+sxl_elements_load = Function(
+    "sxl_elements_load",
+    STATUS,
+    ("path", ctypes.c_char_p),
+    ("line", ctypes.c_char_p),
+    ("elements", ctypes.POINTER(ctypes.POINTER(sxl_elements))),
+)
+sxl_elements_parse = Function(
+    "sxl_elements_parse",
+    STATUS,
+    ("json", ctypes.c_char_p),
+    ("line", ctypes.c_char_p),
+    ("elements", ctypes.POINTER(ctypes.POINTER(sxl_elements))),
+)
+sxl_elements_save = Function(
+    "sxl_elements_save",
+    STATUS,
+    ("elements", ctypes.POINTER(sxl_elements)),
+    ("path", ctypes.c_char_p),
+)
+sxl_elements_copy = Function(
+    "sxl_elements_copy",
+    STATUS,
+    ("elements", ctypes.POINTER(sxl_elements)),
+    ("copy", ctypes.POINTER(ctypes.POINTER(sxl_elements))),
+)
+sxl_elements_retain = Function(
+    "sxl_elements_retain",
+    None,
+    ("elements", ctypes.POINTER(sxl_elements)),
+)
+sxl_elements_release = Function(
+    "sxl_elements_release",
+    None,
+    ("elements", ctypes.POINTER(sxl_elements)),
+)
+sxl_elements_count = Function(
+    "sxl_elements_count",
+    STATUS,
+    ("elements", ctypes.POINTER(sxl_elements)),
+    ("count", ctypes.POINTER(ctypes.c_int64)),
+)
+sxl_elements_define = Function(
+    "sxl_elements_define",
+    STATUS,
+    ("elements", ctypes.POINTER(sxl_elements)),
+    ("type", ctypes.c_char_p),
+    ("name", ctypes.c_char_p),
+)
+sxl_elements_insert = Function(
+    "sxl_elements_insert",
+    STATUS,
+    ("elements", ctypes.POINTER(sxl_elements)),
+    ("index", ctypes.c_int64),
+    ("type", ctypes.c_char_p),
+    ("name", ctypes.c_char_p),
+)
+sxl_elements_append = Function(
+    "sxl_elements_append",
+    STATUS,
+    ("elements", ctypes.POINTER(sxl_elements)),
+    ("type", ctypes.c_char_p),
+    ("name", ctypes.c_char_p),
+    ("index", ctypes.POINTER(ctypes.c_int64)),
+)
+sxl_elements_repeat = Function(
+    "sxl_elements_repeat",
+    STATUS,
+    ("elements", ctypes.POINTER(sxl_elements)),
+    ("index", ctypes.c_int64),
+    ("name", ctypes.c_char_p),
+)
+sxl_elements_remove = Function(
+    "sxl_elements_remove",
+    STATUS,
+    ("elements", ctypes.POINTER(sxl_elements)),
+    ("begin", ctypes.c_int64),
+    ("end", ctypes.c_int64),
+)
+sxl_elements_find = Function(
+    "sxl_elements_find",
+    STATUS,
+    ("elements", ctypes.POINTER(sxl_elements)),
+    ("name", ctypes.c_char_p),
+    ("begin", ctypes.c_int64),
+    ("index", ctypes.POINTER(ctypes.c_int64)),
+)
+sxl_elements_identify = Function(
+    "sxl_elements_identify",
+    STATUS,
+    ("elements", ctypes.POINTER(sxl_elements)),
+    ("index", ctypes.c_int64),
+    ("name", ctypes.POINTER(ctypes.c_char_p)),
+    ("type", ctypes.POINTER(ctypes.c_char_p)),
+)
+sxl_elements_get_type = Function(
+    "sxl_elements_get_type",
+    STATUS,
+    ("elements", ctypes.POINTER(sxl_elements)),
+    ("name", ctypes.c_char_p),
+    ("type", ctypes.POINTER(ctypes.c_char_p)),
+)
+sxl_elements_set_number = Function(
+    "sxl_elements_set_number",
+    STATUS,
+    ("elements", ctypes.POINTER(sxl_elements)),
+    ("name", ctypes.c_char_p),
+    ("attribute", ctypes.c_char_p),
+    ("value", ctypes.c_double),
+)
+sxl_elements_get_number = Function(
+    "sxl_elements_get_number",
+    STATUS,
+    ("elements", ctypes.POINTER(sxl_elements)),
+    ("name", ctypes.c_char_p),
+    ("attribute", ctypes.c_char_p),
+    ("value", ctypes.POINTER(ctypes.c_double)),
+)
+sxl_elements_set_array = Function(
+    "sxl_elements_set_array",
+    STATUS,
+    ("elements", ctypes.POINTER(sxl_elements)),
+    ("name", ctypes.c_char_p),
+    ("attribute", ctypes.c_char_p),
+    ("values", ctypes.POINTER(ctypes.c_double)),
+    ("count", ctypes.c_int64),
+)
+sxl_elements_get_array = Function(
+    "sxl_elements_get_array",
+    STATUS,
+    ("elements", ctypes.POINTER(sxl_elements)),
+    ("name", ctypes.c_char_p),
+    ("attribute", ctypes.c_char_p),
+    ("capacity", ctypes.c_int64),
+    ("values", ctypes.POINTER(ctypes.c_double)),
+    ("count", ctypes.POINTER(ctypes.c_int64)),
+)
+sxl_elements_set_text = Function(
+    "sxl_elements_set_text",
+    STATUS,
+    ("elements", ctypes.POINTER(sxl_elements)),
+    ("name", ctypes.c_char_p),
+    ("attribute", ctypes.c_char_p),
+    ("text", ctypes.c_char_p),
+)
+sxl_elements_get_text = Function(
+    "sxl_elements_get_text",
+    STATUS,
+    ("elements", ctypes.POINTER(sxl_elements)),
+    ("name", ctypes.c_char_p),
+    ("attribute", ctypes.c_char_p),
+    ("text", ctypes.POINTER(ctypes.c_char_p)),
+)
+sxl_elements_set_reference = Function(
+    "sxl_elements_set_reference",
+    STATUS,
+    ("elements", ctypes.POINTER(sxl_elements)),
+    ("p0c", ctypes.c_double),
+    ("mass0", ctypes.c_double),
+    ("q0", ctypes.c_double),
+)
+sxl_elements_get_reference = Function(
+    "sxl_elements_get_reference",
+    STATUS,
+    ("elements", ctypes.POINTER(sxl_elements)),
+    ("p0c", ctypes.POINTER(ctypes.c_double)),
+    ("mass0", ctypes.POINTER(ctypes.c_double)),
+    ("q0", ctypes.POINTER(ctypes.c_double)),
+)
+sxl_elements_set_option = Function(
+    "sxl_elements_set_option",
+    STATUS,
+    ("elements", ctypes.POINTER(sxl_elements)),
+    ("name", ctypes.c_char_p),
+    ("value", ctypes.c_double),
+)
+sxl_elements_get_option = Function(
+    "sxl_elements_get_option",
+    STATUS,
+    ("elements", ctypes.POINTER(sxl_elements)),
+    ("name", ctypes.c_char_p),
+    ("value", ctypes.POINTER(ctypes.c_double)),
+)
+sxl_elements_describe = Function(
+    "sxl_elements_describe",
+    STATUS,
+    ("elements", ctypes.POINTER(sxl_elements)),
+    ("places", ctypes.POINTER(ctypes.POINTER(sxl_table))),
+)
+sxl_elements_summarize = Function(
+    "sxl_elements_summarize",
+    STATUS,
+    ("elements", ctypes.POINTER(sxl_elements)),
+    ("summary", ctypes.POINTER(ctypes.POINTER(sxl_table))),
+)
+sxl_fields_list = Function(
+    "sxl_fields_list",
+    STATUS,
+    ("list", ctypes.POINTER(ctypes.POINTER(sxl_table))),
+)
+sxl_particles_create = Function(
+    "sxl_particles_create",
+    STATUS,
+    ("count", ctypes.c_int64),
+    ("p0c", ctypes.c_double),
+    ("mass0", ctypes.c_double),
+    ("q0", ctypes.c_double),
+    ("particles", ctypes.POINTER(ctypes.POINTER(sxl_particles))),
+)
+sxl_particles_load = Function(
+    "sxl_particles_load",
+    STATUS,
+    ("path", ctypes.c_char_p),
+    ("p0c", ctypes.c_double),
+    ("mass0", ctypes.c_double),
+    ("q0", ctypes.c_double),
+    ("particles", ctypes.POINTER(ctypes.POINTER(sxl_particles))),
+)
+sxl_particles_save = Function(
+    "sxl_particles_save",
+    STATUS,
+    ("particles", ctypes.POINTER(sxl_particles)),
+    ("path", ctypes.c_char_p),
+)
+sxl_particles_copy = Function(
+    "sxl_particles_copy",
+    STATUS,
+    ("particles", ctypes.POINTER(sxl_particles)),
+    ("copy", ctypes.POINTER(ctypes.POINTER(sxl_particles))),
+)
+sxl_particles_retain = Function(
+    "sxl_particles_retain",
+    None,
+    ("particles", ctypes.POINTER(sxl_particles)),
+)
+sxl_particles_release = Function(
+    "sxl_particles_release",
+    None,
+    ("particles", ctypes.POINTER(sxl_particles)),
+)
+sxl_particles_count = Function(
+    "sxl_particles_count",
+    STATUS,
+    ("particles", ctypes.POINTER(sxl_particles)),
+    ("count", ctypes.POINTER(ctypes.c_int64)),
+)
+sxl_particles_get_species = Function(
+    "sxl_particles_get_species",
+    STATUS,
+    ("particles", ctypes.POINTER(sxl_particles)),
+    ("mass0", ctypes.POINTER(ctypes.c_double)),
+    ("q0", ctypes.POINTER(ctypes.c_double)),
+)
+sxl_particles_view_reals = Function(
+    "sxl_particles_view_reals",
+    STATUS,
+    ("particles", ctypes.POINTER(sxl_particles)),
+    ("field", ctypes.c_char_p),
+    ("access", ctypes.c_int32),
+    ("values", ctypes.POINTER(ctypes.POINTER(ctypes.c_double))),
+)
+sxl_particles_view_integers = Function(
+    "sxl_particles_view_integers",
+    STATUS,
+    ("particles", ctypes.POINTER(sxl_particles)),
+    ("field", ctypes.c_char_p),
+    ("access", ctypes.c_int32),
+    ("values", ctypes.POINTER(ctypes.POINTER(ctypes.c_int64))),
+)
+sxl_particles_end_view = Function(
+    "sxl_particles_end_view",
+    STATUS,
+    ("particles", ctypes.POINTER(sxl_particles)),
+    ("field", ctypes.c_char_p),
+    ("access", ctypes.c_int32),
+)
+sxl_particles_derive = Function(
+    "sxl_particles_derive",
+    STATUS,
+    ("particles", ctypes.POINTER(sxl_particles)),
+    ("field", ctypes.c_char_p),
+    ("count", ctypes.c_int64),
+    ("values", ctypes.POINTER(ctypes.c_double)),
+)
+sxl_job_create = Function(
+    "sxl_job_create",
+    STATUS,
+    ("controller", ctypes.POINTER(sxl_controller)),
+    ("elements", ctypes.POINTER(sxl_elements)),
+    ("particles", ctypes.POINTER(sxl_particles)),
+    ("job", ctypes.POINTER(ctypes.POINTER(sxl_job))),
+)
+sxl_job_retain = Function(
+    "sxl_job_retain",
+    None,
+    ("job", ctypes.POINTER(sxl_job)),
+)
+sxl_job_release = Function(
+    "sxl_job_release",
+    None,
+    ("job", ctypes.POINTER(sxl_job)),
+)
+sxl_job_add_particles = Function(
+    "sxl_job_add_particles",
+    STATUS,
+    ("job", ctypes.POINTER(sxl_job)),
+    ("particles", ctypes.POINTER(sxl_particles)),
+    ("set", ctypes.POINTER(ctypes.c_int64)),
+)
+sxl_job_set_option = Function(
+    "sxl_job_set_option",
+    STATUS,
+    ("job", ctypes.POINTER(sxl_job)),
+    ("name", ctypes.c_char_p),
+    ("value", ctypes.c_double),
+)
+sxl_job_get_option = Function(
+    "sxl_job_get_option",
+    STATUS,
+    ("job", ctypes.POINTER(sxl_job)),
+    ("name", ctypes.c_char_p),
+    ("value", ctypes.POINTER(ctypes.c_double)),
+)
+sxl_job_track = Function(
+    "sxl_job_track",
+    STATUS,
+    ("job", ctypes.POINTER(sxl_job)),
+    ("turns", ctypes.c_int64),
+)
+sxl_job_track_until = Function(
+    "sxl_job_track_until",
+    STATUS,
+    ("job", ctypes.POINTER(sxl_job)),
+    ("turn", ctypes.c_int64),
+)
+sxl_job_track_range = Function(
+    "sxl_job_track_range",
+    STATUS,
+    ("job", ctypes.POINTER(sxl_job)),
+    ("begin", ctypes.c_int64),
+    ("end", ctypes.c_int64),
+    ("finish_turn", ctypes.c_int32),
+)
+sxl_job_trace = Function(
+    "sxl_job_trace",
+    STATUS,
+    ("job", ctypes.POINTER(sxl_job)),
+    ("begin", ctypes.c_int64),
+    ("end", ctypes.c_int64),
+    ("finish_turn", ctypes.c_int32),
+)
+sxl_job_get_trace = Function(
+    "sxl_job_get_trace",
+    STATUS,
+    ("job", ctypes.POINTER(sxl_job)),
+    ("set", ctypes.c_int64),
+    ("trace", ctypes.POINTER(ctypes.POINTER(sxl_table))),
+)
+sxl_job_get_record = Function(
+    "sxl_job_get_record",
+    STATUS,
+    ("job", ctypes.POINTER(sxl_job)),
+    ("set", ctypes.c_int64),
+    ("index", ctypes.c_int64),
+    ("record", ctypes.POINTER(ctypes.POINTER(sxl_table))),
+)
+sxl_job_clear_records = Function(
+    "sxl_job_clear_records",
+    STATUS,
+    ("job", ctypes.POINTER(sxl_job)),
+)
+sxl_job_set_progress_callback = Function(
+    "sxl_job_set_progress_callback",
+    STATUS,
+    ("job", ctypes.POINTER(sxl_job)),
+    ("callback", sxl_progress_callback),
+    ("user", ctypes.c_void_p),
+)
+sxl_job_cancel = Function(
+    "sxl_job_cancel",
+    STATUS,
+    ("job", ctypes.POINTER(sxl_job)),
+)
