@@ -1,0 +1,104 @@
+"""Particle tracking through accelerators, on CPU vector units and OpenCL devices.
+
+>>> import sixlane as sl
+>>> ring = sl.Elements([sl.Drift(length=2.0)], reference=sl.Reference(p0c=7e12))
+>>> beam = sl.Particles(ring.reference, px=[0.0, 1e-3])
+>>> sl.TrackJob(ring, beam, device="cpu").track(turns=10, progress=False)
+>>> beam.x.round(6).tolist()
+[0.0, 0.02]
+
+Each type of element is a class of this module; `element_types()` lists them.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, cast
+
+from ._errors import (
+    ArgumentError,
+    BusyError,
+    CancelledError,
+    DeviceError,
+    Error,
+    FileError,
+    FormatError,
+    LibraryError,
+    NotFoundError,
+    OutOfMemoryError,
+    UnsupportedError,
+)
+
+# The rest loads on first use, so that the command can handle Ctrl-C before NumPy's slow import.
+_LAZY = {
+    "Controller": "_controller",
+    "ELECTRON_MASS": "_reference",
+    "Element": "_element",
+    "Elements": "_elements",
+    "PROTON_MASS": "_reference",
+    "Particles": "_particles",
+    "Reference": "_reference",
+    "State": "_particles",
+    "Table": "_table",
+    "TrackJob": "_job",
+    "devices": "_controller",
+    "element_types": "_element",
+    "particle_fields": "_particles",
+    "version": "_library",
+}
+
+__all__ = [
+    "ELECTRON_MASS",
+    "PROTON_MASS",
+    "ArgumentError",
+    "BusyError",
+    "CancelledError",
+    "Controller",
+    "DeviceError",
+    "Element",
+    "Elements",
+    "Error",
+    "FileError",
+    "FormatError",
+    "LibraryError",
+    "NotFoundError",
+    "OutOfMemoryError",
+    "Particles",
+    "Reference",
+    "State",
+    "Table",
+    "TrackJob",
+    "UnsupportedError",
+    "devices",
+    "element_types",
+    "particle_fields",
+    "version",
+]
+
+if TYPE_CHECKING:
+    from ._controller import Controller, devices
+    from ._element import Element, element_types
+    from ._elements import Elements
+    from ._job import TrackJob
+    from ._library import version
+    from ._particles import Particles, State, particle_fields
+    from ._reference import ELECTRON_MASS, PROTON_MASS, Reference
+    from ._table import Table
+
+
+def _element_type_names() -> list[str]:
+    return list(import_module("._element", __name__).type_summaries())
+
+
+def __getattr__(name: str) -> "type[Element]":
+    # Annotated for the element classes, the only names that a type checker cannot see above.
+    if name in _LAZY:
+        value = getattr(import_module(f".{_LAZY[name]}", __name__), name)
+    elif name[:1].isupper() and name in _element_type_names():
+        value = import_module("._element", __name__).element_class(name)
+    else:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    globals()[name] = value
+    return cast("type[Element]", value)
+
+
+def __dir__() -> list[str]:
+    return sorted([*__all__, *_element_type_names()])

@@ -1,0 +1,55 @@
+"""The value of an element's array attribute."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+_Read = Callable[[], NDArray[np.float64]]
+_Write = Callable[[NDArray[np.float64]], None]
+
+
+class AttributeArray(np.ndarray[Any, np.dtype[np.float64]]):
+    """A copy of an array attribute, on which `a[i] = v` and `a *= v` also change the element.
+
+    It is otherwise read-only, as are its slices, so that no write can be lost in silence.
+    """
+
+    _access: tuple[_Read, _Write] | None = None
+
+    @classmethod
+    def attached(cls, read: _Read, write: _Write) -> "AttributeArray":
+        """Return the current value of the attribute that `read` and `write` reach."""
+        array = read().view(cls)
+        array.flags.writeable = False
+        array._access = read, write
+        return array
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        if self._access is None:  # A slice, which refuses, or a copy, which is the user's own.
+            super().__setitem__(key, value)
+            return
+        read, write = self._access
+        current = read()  # Entries not named by `key` may have changed since this copy was made.
+        current[key] = value
+        write(current)
+        if self.base is not None and current.shape == self.shape:
+            self.base[...] = current
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
+        operation = getattr(ufunc, method)
+        targets = options.pop("out", ())
+        if len(targets) == 1 and isinstance(target := targets[0], AttributeArray):
+            target[...] = operation(*map(_plain, inputs), out=np.array(target), **options)
+            return target
+        if targets:
+            options["out"] = tuple(map(_plain, targets))
+        return operation(*map(_plain, inputs), **options)
+
+    def __repr__(self) -> str:
+        return repr(np.asarray(self))
+
+
+def _plain(value: Any) -> Any:
+    return np.asarray(value) if isinstance(value, AttributeArray) else value

@@ -1,0 +1,66 @@
+"""Lists and selects devices."""
+
+from collections.abc import Callable
+
+from . import _abi
+from ._handle import Handle, when_collected
+from ._option import Option
+from ._table import Table
+
+
+def devices() -> Table:
+    """List every device, a row each.
+
+    The columns are `id` (the string that selects it), `kind`, `name`, `platform`, `version`,
+    `compute_units`, `memory` in bytes, and `problem`: why it cannot be used, or "".
+    """
+    return Table(_abi.sxl_devices_list())
+
+
+class Controller:
+    """The devices to work on, and options for them that change no bit of any result.
+
+    Args:
+        device: A string such as "cpu", "cpu:avx2", "gpu", "opencl:0.1" or "opencl:nvidia".
+        on_error: Receives each message that an OpenCL driver reports. It may be called on any
+            thread, and must not call sixlane.
+        **options: First values for `threads` and the other options.
+    """
+
+    __slots__ = ("__weakref__", "_handle")
+    _option_calls = (_abi.sxl_controller_get_option, _abi.sxl_controller_set_option)
+
+    threads = Option(int, "CPU threads; 0 is one for each CPU that the process may use.")
+    launch_seconds = Option(float, "The time that a launch aims at, and so the delay of Ctrl-C.")
+    particles_per_thread = Option(int, "1 to 4 (vectors, on a CPU); 0 follows the job's size.")
+    emulate_gpu = Option(bool, "Drives an OpenCL CPU as a discrete GPU; set it before tracking.")
+
+    def __init__(
+        self,
+        device: str = "cpu",
+        *,
+        on_error: Callable[[str], object] | None = None,
+        **options: float,
+    ) -> None:
+        self._handle = Handle(_abi.sxl_controller_create(device), _abi.sxl_controller_release)
+        for name, value in options.items():
+            _abi.sxl_controller_set_option(self._handle, name, value)
+        if on_error is not None:
+            callback = _abi.sxl_error_callback(
+                lambda _user, message: on_error(message.decode(errors="replace"))
+            )
+            when_collected(self, _remove_error_callback, self._handle, callback)
+            _abi.sxl_controller_set_error_callback(self._handle, callback, None)
+
+    @property
+    def devices(self) -> Table:
+        """The selected devices, with the columns of `sixlane.devices()`."""
+        return Table(_abi.sxl_controller_describe(self._handle))
+
+    def __repr__(self) -> str:
+        return f"sixlane.Controller({','.join(self.devices.id)!r})"
+
+
+def _remove_error_callback(controller: Handle, _kept_alive: object) -> None:
+    # The C controller may outlive the Python one, and must not call what has been freed.
+    _abi.sxl_controller_set_error_callback(controller, _abi.sxl_error_callback(), None)

@@ -1,0 +1,213 @@
+"""Elements, whose classes are made from the C library's table of types."""
+
+import functools
+import inspect
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _abi
+from ._arrays import as_reals, real_pointer
+from ._attribute_array import AttributeArray
+from ._function import checked_real, checked_text
+from ._handle import Handle
+from ._table import Table
+
+_NUMBER_KINDS = {"real": float, "integer": int, "flag": bool}
+
+
+def element_types() -> Table:
+    """List the types of element, with the columns `name` and `summary`."""
+    return Table(_abi.sxl_types_list())
+
+
+@functools.cache
+def type_summaries() -> dict[str, str]:
+    """Return the summary of each type, by its name."""
+    return {row["name"]: row["summary"] for row in element_types().rows()}
+
+
+@dataclass(frozen=True)
+class _Attribute:
+    """One attribute of a type, and the C calls that reach it."""
+
+    name: str
+    kind: str
+    default: object
+    doc: str
+
+    @classmethod
+    def from_row(cls, row: dict[str, Any]) -> "_Attribute":
+        kind, doc = row["kind"], row["summary"].rstrip(".")
+        default: object
+        if kind in _NUMBER_KINDS:
+            default = _NUMBER_KINDS[kind](row["default"])
+        elif kind == "array":
+            default = ()
+        else:
+            default = row["choices"].partition(",")[0]
+        if row["unit"]:
+            doc += f" [{row['unit']}]"
+        if row["choices"]:
+            doc += f"; one of {row['choices'].replace(',', ', ')}"
+        return cls(row["name"], kind, default, f"{doc}.")
+
+    def get(self, element: "Element") -> Any:
+        if self.kind == "array":
+            read = functools.partial(self._get_array, element)
+            return AttributeArray.attached(read, functools.partial(self.set, element))
+        if self.kind in _NUMBER_KINDS:
+            number = _abi.sxl_elements_get_number(*element._address, self.name)
+            return _NUMBER_KINDS[self.kind](number)
+        return _abi.sxl_elements_get_text(*element._address, self.name)
+
+    def _get_array(self, element: "Element") -> NDArray[np.float64]:
+        target = (*element._address, self.name)
+        values = np.zeros(_abi.sxl_elements_get_array(*target, 0, None))
+        _abi.sxl_elements_get_array(*target, values.size, real_pointer(values))
+        return values
+
+    def set(self, element: "Element", value: Any) -> None:
+        target = (*element._address, self.name)
+        if self.kind == "array":
+            # The C library keeps every array flat, in C order.
+            values = as_reals(self.name, value).ravel()
+            _abi.sxl_elements_set_array(*target, real_pointer(values), values.size)
+        elif self.kind in _NUMBER_KINDS:
+            _abi.sxl_elements_set_number(*target, checked_real(self.name, value))
+        else:
+            _abi.sxl_elements_set_text(*target, checked_text(self.name, value))
+
+
+class Element:
+    """An element, free or in a line. Each type has a subclass, such as `sixlane.Drift`.
+
+    The values live in the C library, which checks each as it is set. A free element stands alone
+    in a buffer of its own until it joins a line.
+    """
+
+    __slots__ = ("_address", "_free", "_name")
+    _type: ClassVar[str]
+    _attributes: ClassVar[dict[str, _Attribute]]
+
+    def __init__(self, *, name: str | None = None, **attributes: Any) -> None:
+        if type(self) is Element:
+            raise TypeError("Element is abstract; sixlane.element_types() lists its subclasses")
+        buffer = Handle(_abi.sxl_elements_create(), _abi.sxl_elements_release)
+        key = self._type if name is None else name
+        _abi.sxl_elements_define(buffer, self._type, key)
+        self._address = buffer, key
+        self._name = name
+        self._free = True
+        for attribute, value in attributes.items():
+            if attribute not in self._attributes:
+                known = ", ".join(self._attributes) or "none"
+                raise TypeError(f"{self._type} has no attribute {attribute!r}; it has {known}")
+            self._attributes[attribute].set(self, value)
+
+    def _join(self, buffer: Handle, name: str) -> None:
+        self._address = buffer, name
+        self._name = name
+        self._free = False
+
+    @property
+    def name(self) -> str | None:
+        """The element's name. Only a free element may lack one."""
+        return self._name
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the attributes that differ from their defaults, as plain Python values."""
+        changed = {}
+        for name, attribute in self._attributes.items():
+            value = attribute.get(self)
+            if attribute.kind == "array":
+                if value.size:
+                    changed[name] = value.tolist()
+            elif value != attribute.default:
+                changed[name] = value
+        return changed
+
+    def __reduce__(self) -> tuple[object, ...]:
+        # Copies and pickles are free elements.
+        return _make_free, (self._type, self.name, self.to_dict())
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Element):
+            return NotImplemented
+        return self._address == other._address
+
+    def __repr__(self) -> str:
+        named = {} if self.name is None else {"name": self.name}
+        values = named | self.to_dict()
+        return f"{self._type}({', '.join(f'{key}={value!r}' for key, value in values.items())})"
+
+    if TYPE_CHECKING:  # Each subclass has properties that no type checker can see.
+
+        def __getattr__(self, name: str) -> Any: ...
+        def __setattr__(self, name: str, value: Any) -> None: ...
+
+
+@functools.cache
+def element_class(type_name: str) -> type[Element]:
+    """Return the class of a type, with a documented property for each attribute."""
+    rows = Table(_abi.sxl_types_describe(type_name)).rows()
+    attributes = {row["name"]: _Attribute.from_row(row) for row in rows}
+    doc = [type_summaries()[type_name], "", "Args:", "    name: The element's name in its line."]
+    doc += [f"    {each.name}: {each.doc}" for each in attributes.values()]
+    defaults = {"name": None} | {each.name: each.default for each in attributes.values()}
+    keyword = inspect.Parameter.KEYWORD_ONLY
+    namespace = {
+        **{each.name: property(each.get, each.set, doc=each.doc) for each in attributes.values()},
+        "__doc__": "\n".join(doc),
+        "__module__": "sixlane",
+        "__signature__": inspect.Signature(
+            [inspect.Parameter(name, keyword, default=value) for name, value in defaults.items()]
+        ),
+        "__slots__": (),  # A misspelt attribute is then an error.
+        "_attributes": attributes,
+        "_type": type_name,
+    }
+    return type(type_name, (Element,), namespace)
+
+
+def _make_free(type_name: str, name: str | None, attributes: dict[str, Any]) -> Element:
+    return element_class(type_name)(name=name, **attributes)
+
+
+def element_named(buffer: Handle, name: str) -> Element:
+    """Return an element of a buffer, whether it has a place or not."""
+    element = object.__new__(element_class(_abi.sxl_elements_get_type(buffer, name)))
+    element._join(buffer, name)
+    return element
+
+
+def element_at(buffer: Handle, index: int) -> Element:
+    """Return the element that stands at a place of a buffer."""
+    return element_named(buffer, _abi.sxl_elements_identify(buffer, index)[0])
+
+
+def insert_element(buffer: Handle, index: int, element: Element, name: str | None) -> Element:
+    """Put an element into a buffer, as `Elements.insert` describes."""
+    if not isinstance(element, Element):
+        raise TypeError(f"expected an element, such as sixlane.Drift(length=1), not {element!r}")
+    if name is None:
+        name = element.name
+    if element._address == (buffer, name):
+        _abi.sxl_elements_repeat(buffer, index, name)
+        return element
+
+    attributes = element.to_dict()
+    _abi.sxl_elements_insert(buffer, index, element._type, name)
+    try:
+        inserted = element_at(buffer, index)
+        for attribute, value in attributes.items():
+            setattr(inserted, attribute, value)
+    except BaseException:
+        _abi.sxl_elements_remove(buffer, index, index + 1)
+        raise
+    if not element._free:
+        return inserted
+    element._join(*inserted._address)
+    return element

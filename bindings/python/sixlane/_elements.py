@@ -1,0 +1,179 @@
+"""Lines of elements."""
+
+import operator
+import os
+from collections.abc import Iterable, Iterator
+from typing import SupportsIndex, overload
+
+from . import _abi
+from ._element import Element, element_at, element_named, insert_element
+from ._errors import NotFoundError
+from ._handle import Handle
+from ._option import Option
+from ._reference import Reference, unpack
+from ._table import Table
+
+Place = SupportsIndex | str
+"""An index into a line, negative from its end, or an element's name for its first place."""
+
+
+class Elements:
+    """A line of named elements, indexed by place or by name.
+
+    One element may stand at several places, and a change to it shows at all of them. Jobs take up
+    changes at the start of their next track call.
+
+    Args:
+        elements: The first elements, each added as by `append`.
+        reference: The line's reference particle.
+    """
+
+    __slots__ = ("__weakref__", "_handle")
+    _option_calls = (_abi.sxl_elements_get_option, _abi.sxl_elements_set_option)
+
+    global_limit = Option(float, "The |x| or |y| past which a particle is lost, in metres.")
+    exact_drifts = Option(bool, "Makes every Drift exact, whatever its model.")
+
+    def __init__(
+        self, elements: Iterable[Element] = (), reference: Reference | None = None
+    ) -> None:
+        self._handle = Handle(_abi.sxl_elements_create(), _abi.sxl_elements_release)
+        if reference is not None:
+            self.reference = reference
+        self.extend(elements)
+
+    @classmethod
+    def _adopt(cls, pointer: object) -> "Elements":
+        elements = cls.__new__(cls)
+        elements._handle = Handle(pointer, _abi.sxl_elements_release)
+        return elements
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str], line: str | None = None) -> "Elements":
+        """Read Xsuite's JSON, plain or gzipped. `line` picks one line of an Environment."""
+        return cls._adopt(_abi.sxl_elements_load(os.fsencode(path), line))
+
+    @classmethod
+    def parse(cls, json: str, line: str | None = None) -> "Elements":
+        """Read Xsuite's JSON from a string. `line` picks one line of an Environment."""
+        return cls._adopt(_abi.sxl_elements_parse(json, line))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write Xsuite's JSON, gzipped if `path` ends in ".gz".
+
+        All else that a loaded file held is kept, less the expressions of attributes set since.
+        """
+        _abi.sxl_elements_save(self._handle, os.fsencode(path))
+
+    def copy(self) -> "Elements":
+        """Return an independent copy."""
+        return self._adopt(_abi.sxl_elements_copy(self._handle))
+
+    __copy__ = copy
+
+    def __deepcopy__(self, _memo: object) -> "Elements":
+        return self.copy()
+
+    @property
+    def reference(self) -> Reference:
+        """The line's reference particle. Raises NotFoundError where it has none."""
+        return Reference(*_abi.sxl_elements_get_reference(self._handle))
+
+    @reference.setter
+    def reference(self, reference: Reference) -> None:
+        _abi.sxl_elements_set_reference(self._handle, *unpack(reference))
+
+    @property
+    def has_reference(self) -> bool:
+        """Whether the line has a reference particle."""
+        try:
+            _abi.sxl_elements_get_reference(self._handle)
+        except NotFoundError:
+            return False
+        return True
+
+    def describe(self) -> Table:
+        """List the places, with the columns `name`, `type`, `s` at the entrance, and `length`."""
+        return Table(_abi.sxl_elements_describe(self._handle))
+
+    def summarize(self) -> Table:
+        """Compile the line, and return its `length` and its `segments`, `ops` and `bytes`."""
+        return Table(_abi.sxl_elements_summarize(self._handle))
+
+    def find(self, name: str, begin: int = 0) -> int:
+        """Return the first place of `name` at or after `begin`, or raise NotFoundError."""
+        index: int = _abi.sxl_elements_find(self._handle, name, begin)
+        return index
+
+    def _resolve(self, place: Place, *, allow_end: bool = False, search_from: int = 0) -> int:
+        if isinstance(place, str):
+            return self.find(place, search_from)
+        index, count = operator.index(place), len(self)
+        if not -count <= index < count + allow_end:
+            raise IndexError(f"index {index} is outside a line of {count} elements")
+        return index + count if index < 0 else index
+
+    def insert(self, place: Place, element: Element, name: str | None = None) -> Element:
+        """Put an element before `place`, and return it as it stands in the line.
+
+        A free element joins the line, so that later changes to it show there. One of this line
+        takes one more place, unless `name` is new. Any other is copied. The name is `name`, or
+        else the element's own, or else made up from its type.
+        """
+        return insert_element(self._handle, self._resolve(place, allow_end=True), element, name)
+
+    def append(self, element: Element, name: str | None = None) -> Element:
+        """Put an element at the end, as `insert` does."""
+        return self.insert(len(self), element, name)
+
+    def extend(self, elements: Iterable[Element]) -> None:
+        """Append each of the elements."""
+        for element in list(elements):  # They may be this line's own.
+            self.append(element)
+
+    def remove(self, place: Place | slice) -> None:
+        """Take one place, or a slice of places, out of the line. Their elements stay defined."""
+        if not isinstance(place, slice):
+            index = self._resolve(place)
+            place = slice(index, index + 1)
+        places = range(len(self))[place]
+        if places.step != 1:
+            for index in sorted(places, reverse=True):
+                self.remove(index)
+        elif places:
+            _abi.sxl_elements_remove(self._handle, places.start, places.stop)
+
+    __delitem__ = remove
+
+    def __len__(self) -> int:
+        count: int = _abi.sxl_elements_count(self._handle)
+        return count
+
+    @overload
+    def __getitem__(self, place: Place) -> Element: ...
+    @overload
+    def __getitem__(self, place: slice) -> list[Element]: ...
+    def __getitem__(self, place: Place | slice) -> Element | list[Element]:
+        if isinstance(place, slice):
+            return [element_at(self._handle, index) for index in range(len(self))[place]]
+        if isinstance(place, str):
+            return element_named(self._handle, place)
+        return element_at(self._handle, self._resolve(place))
+
+    def __iter__(self) -> Iterator[Element]:
+        index = 0
+        while index < len(self):
+            yield element_at(self._handle, index)
+            index += 1
+
+    def __contains__(self, item: object) -> bool:
+        name = item.name if isinstance(item, Element) else item
+        if not isinstance(name, str):
+            return False
+        try:
+            return item in (name, self[self.find(name)])
+        except NotFoundError:
+            return False
+
+    def __repr__(self) -> str:
+        return f"<sixlane.Elements: {len(self)} places>"

@@ -1,0 +1,55 @@
+"""Ties the lifetime of C objects, and of the memory that they lend, to Python's."""
+
+import ctypes
+import weakref
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+
+def when_collected(owner: object, action: Callable[..., object], *arguments: object) -> None:
+    """Call `action` once `owner` is gone, but not at exit, when other threads may still use it."""
+    finalizer = weakref.finalize(owner, action, *arguments)
+    finalizer.atexit = False
+
+
+class Handle:
+    """One reference to a C object. ctypes takes it in place of the pointer."""
+
+    __slots__ = ("__weakref__", "_as_parameter_")
+
+    def __init__(self, pointer: object, release: Callable[[object], object]) -> None:
+        self._as_parameter_ = pointer
+        when_collected(self, release, pointer)
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError(
+            "this object lives in the C library, and cannot be pickled; save it instead"
+        )
+
+
+class _Loan:
+    """The base of an array over C memory: NumPy keeps it alive, and it keeps the lender alive."""
+
+    def __init__(self, lender: object, interface: dict[str, object]) -> None:
+        self.lender = lender
+        self.__array_interface__ = interface
+
+
+def borrow_array(
+    lender: object, pointer: Any, shape: tuple[int, ...], dtype: DTypeLike, *, writable: bool
+) -> NDArray[Any]:
+    """Return an array over the memory at `pointer`, which is valid while `lender` lives."""
+    if 0 in shape:  # The pointer may then be NULL, which NumPy refuses.
+        empty = np.empty(shape, dtype)
+        empty.flags.writeable = writable
+        return empty
+    interface = {
+        "version": 3,
+        "data": (ctypes.addressof(pointer.contents), not writable),
+        "shape": shape,
+        "typestr": np.dtype(dtype).str,
+    }
+    return np.asarray(_Loan(lender, interface))

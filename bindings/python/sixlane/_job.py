@@ -1,0 +1,193 @@
+"""Track jobs."""
+
+import contextlib
+import sys
+import threading
+from collections.abc import Iterable
+
+from . import _abi
+from ._constants import SXL_OWN_ELEMENT
+from ._controller import Controller
+from ._elements import Elements, Place
+from ._errors import BusyError, NotFoundError
+from ._function import Function
+from ._guard import CallbackGuard
+from ._handle import Handle
+from ._option import Option
+from ._particles import Particles
+from ._progress import ProgressBar, ProgressCallback
+from ._table import Table
+
+
+class TrackJob:
+    """Tracks particle sets through a line, on one device.
+
+    Each particle starts from its own `at_turn` and `at_element`. On Ctrl-C, or an exception in a
+    progress callback, tracking stops at the end of a turn and the exception is raised; tracking on
+    from there gives the bits of an unbroken run.
+
+    Args:
+        elements: The line.
+        particles: One set, or several.
+        device: A Controller, or a string that selects a device, such as "cpu" or "gpu".
+        threads: If given, sets the controller's number of CPU threads.
+        freeze_longitudinal: Whether to track in 4-D.
+    """
+
+    __slots__ = ("__weakref__", "_controller", "_elements", "_handle", "_sets", "_tracking")
+    _option_calls = (_abi.sxl_job_get_option, _abi.sxl_job_set_option)
+
+    freeze_longitudinal = Option(bool, "Tracks in 4-D: zeta and delta act, but never change.")
+
+    def __init__(
+        self,
+        elements: Elements,
+        particles: Particles | Iterable[Particles] = (),
+        device: str | Controller = "cpu",
+        *,
+        threads: int | None = None,
+        freeze_longitudinal: bool = False,
+    ) -> None:
+        if not isinstance(elements, Elements):
+            raise TypeError(f"expected a sixlane.Elements, not {elements!r}")
+        self._controller = device if isinstance(device, Controller) else Controller(device)
+        if threads is not None:
+            self._controller.threads = threads
+        self._elements = elements
+        self._sets: list[Particles] = []
+        self._tracking = threading.Lock()
+        pointer = _abi.sxl_job_create(self._controller._handle, elements._handle, None)
+        self._handle = Handle(pointer, _abi.sxl_job_release)
+        self.freeze_longitudinal = freeze_longitudinal  # noqa: PLE0237 (it is a descriptor)
+        for each in [particles] if isinstance(particles, Particles) else particles:
+            self.add_particles(each)
+
+    @property
+    def controller(self) -> Controller:
+        """The job's device and its options."""
+        return self._controller
+
+    @property
+    def elements(self) -> Elements:
+        """The job's line."""
+        return self._elements
+
+    @property
+    def particle_sets(self) -> tuple[Particles, ...]:
+        """The job's sets, in the order of their numbers."""
+        return tuple(self._sets)
+
+    def add_particles(self, particles: Particles) -> int:
+        """Add a set, and return its number."""
+        if not isinstance(particles, Particles):
+            raise TypeError(f"expected a sixlane.Particles, not {particles!r}")
+        number: int = _abi.sxl_job_add_particles(self._handle, particles._handle)
+        self._sets.append(particles)
+        return number
+
+    def track(self, turns: int = 1, *, progress: bool | ProgressCallback = True) -> None:
+        """Track each particle to the end of the line `turns` times; a turn under way is the first.
+
+        Args:
+            turns: The number of turns.
+            progress: True shows a bar if the run is long and standard error is a terminal. A
+                function is called as `progress(turns_done, turns, alive)` between launches, and
+                once at the end.
+        """
+        self._run(_abi.sxl_job_track, turns, progress=progress)
+
+    def track_until(self, turn: int, *, progress: bool | ProgressCallback = True) -> None:
+        """Track each particle until its `at_turn` is `turn`. Those already past it stay."""
+        self._run(_abi.sxl_job_track_until, turn, progress=progress)
+
+    def track_range(
+        self, begin: Place | None = None, end: Place | None = None, *, finish_turn: bool = False
+    ) -> None:
+        """Track through the elements from `begin` up to, but not including, `end`.
+
+        Args:
+            begin: An index or a name, where every live particle is put. By default, each starts
+                at its own `at_element`.
+            end: An index, or a name for its first place from `begin` on. By default, the end.
+            finish_turn: Whether the particles then go to element 0 of their next turn.
+        """
+        self._run(_abi.sxl_job_track_range, *self._range(begin, end), bool(finish_turn))
+
+    def trace(
+        self, begin: Place | None = None, end: Place | None = None, *, finish_turn: bool = False
+    ) -> Table:
+        """Track as `track_range` does, and return the first set's `last_trace`."""
+        self._run(_abi.sxl_job_trace, *self._range(begin, end), bool(finish_turn))
+        return self.last_trace()
+
+    def last_trace(self, particles: Particles | int = 0) -> Table:
+        """Return a set's coordinates at each element's entrance, and at the end, of the last trace.
+
+        The columns are those of a monitor's record of particles, and `at_element[samples]`.
+        """
+        return Table(_abi.sxl_job_get_trace(self._handle, self._set_number(particles)))
+
+    def record(self, monitor: Place, particles: Particles | int = 0) -> Table:
+        """Return what the monitor of that name or index has recorded of a set so far.
+
+        A record of particles has `particle_id[particles]` and, each `[samples, particles]`, the six
+        coordinates, `p0c`, `at_turn` and `state`. A record of moments has `at_turn`, `count` and
+        `weight` `[samples]`, `mean[samples, 6]` and `covariance[samples, 6, 6]`.
+        """
+        index = self._elements._resolve(monitor)
+        return Table(_abi.sxl_job_get_record(self._handle, self._set_number(particles), index))
+
+    def clear_records(self) -> None:
+        """Empty the records of all monitors."""
+        _abi.sxl_job_clear_records(self._handle)
+
+    def cancel(self) -> None:
+        """Make the track call under way raise CancelledError at the end of a turn.
+
+        It may be called from any thread, or from a progress callback. An idle job ignores it.
+        """
+        _abi.sxl_job_cancel(self._handle)
+
+    def __repr__(self) -> str:
+        counts = [len(each) for each in self._sets]
+        device = ",".join(self._controller.devices.id)
+        return f"<sixlane.TrackJob: {len(self._elements)} places, {counts} particles, on {device}>"
+
+    def _set_number(self, particles: Particles | int) -> int:
+        if not isinstance(particles, Particles):
+            return particles
+        if particles not in self._sets:
+            raise NotFoundError(f"{particles!r} is not one of this job's sets")
+        return self._sets.index(particles)
+
+    def _range(self, begin: Place | None, end: Place | None) -> tuple[int, int]:
+        line = self._elements
+        first = SXL_OWN_ELEMENT if begin is None else line._resolve(begin, allow_end=True)
+        if end is None:
+            return first, len(line)
+        return first, line._resolve(end, allow_end=True, search_from=max(first, 0))
+
+    def _run(
+        self, function: Function, *arguments: object, progress: bool | ProgressCallback = False
+    ) -> None:
+        with CallbackGuard() as guard, contextlib.ExitStack() as cleanup:
+            # Without the lock, a second thread could replace and free the first one's callback.
+            if not self._tracking.acquire(blocking=False):
+                raise BusyError("the job is already tracking")
+            cleanup.callback(self._tracking.release)
+
+            if progress is True and sys.stderr is not None and sys.stderr.isatty():
+                progress = ProgressBar(sys.stderr)
+                cleanup.callback(progress.erase)
+
+            # It is set even with nothing to report, as only it lets Python's signal handlers run.
+            def between_launches(_user: object, turns_done: int, turns: int, alive: int) -> bool:
+                if callable(progress) and not guard.failed:
+                    guard.call(progress, turns_done, turns, alive)
+                return guard.failed
+
+            set_callback = _abi.sxl_job_set_progress_callback
+            callback = _abi.sxl_progress_callback(between_launches)
+            set_callback(self._handle, callback, None)
+            cleanup.callback(set_callback, self._handle, _abi.sxl_progress_callback(), None)
+            function(self._handle, *arguments)

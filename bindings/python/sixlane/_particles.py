@@ -1,0 +1,197 @@
+"""Particle sets."""
+
+import enum
+import functools
+import math
+import os
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _abi, _constants
+from ._arrays import as_integers, as_reals, real_pointer
+from ._constants import SXL_READ, SXL_WRITE
+from ._errors import ArgumentError, NotFoundError
+from ._handle import Handle, borrow_array, when_collected
+from ._reference import Reference, unpack
+from ._table import Table
+
+_VIEWS = {
+    "real": (_abi.sxl_particles_view_reals, np.float64),
+    "integer": (_abi.sxl_particles_view_integers, np.int64),
+}
+
+
+class State(enum.IntEnum):
+    """Values of the field `state`. Any positive value is alive."""
+
+    ALIVE = _constants.SXL_STATE_ALIVE
+    APERTURE = _constants.SXL_STATE_APERTURE
+    GLOBAL_LIMIT = _constants.SXL_STATE_GLOBAL_LIMIT
+    LONGITUDINAL_LIMIT = _constants.SXL_STATE_LONGITUDINAL_LIMIT
+    UNPHYSICAL = _constants.SXL_STATE_UNPHYSICAL
+    ABSENT = _constants.SXL_STATE_ABSENT
+
+
+def particle_fields() -> Table:
+    """List the fields of a particle, with the columns `name`, `unit`, `summary` and `kind`."""
+    return Table(_abi.sxl_fields_list())
+
+
+@functools.cache
+def _kinds() -> dict[str, str]:
+    return {row["name"]: row["kind"] for row in particle_fields().rows()}
+
+
+def _stored_fields() -> list[str]:
+    return [field for field, kind in _kinds().items() if kind in _VIEWS]
+
+
+def _kind(field: str) -> str:
+    if field not in _kinds():
+        raise NotFoundError(f"particles have no field {field!r}; they have {', '.join(_kinds())}")
+    return _kinds()[field]
+
+
+def _convert(field: str, values: ArrayLike) -> NDArray[Any]:
+    kind = _kind(field)
+    if kind not in _VIEWS:
+        stored = ", ".join(_stored_fields())
+        raise ArgumentError(
+            f"{field} is derived, and cannot be set; the stored fields are {stored}"
+        )
+    return as_reals(field, values) if kind == "real" else as_integers(field, values)
+
+
+class _View:
+    """One view of a field, which ends when this object dies. It keeps the set alive until then."""
+
+    def __init__(self, particles: Handle, field: str, access: int) -> None:
+        begin, self.dtype = _VIEWS[_kind(field)]
+        self.pointer = begin(particles, field, access)
+        when_collected(self, _abi.sxl_particles_end_view, particles, field, access)
+
+
+class Particles:
+    """A set of particles, whose fields are attributes: `beam.x`, or `beam["x"]`.
+
+    A stored field is a writable NumPy view, in input order, which stays current for as long as it
+    lives. A derived field is a read-only copy. `sixlane.particle_fields()` lists both kinds. Touch
+    no view while the set is being tracked.
+
+    Args:
+        reference: The reference particle, usually that of the line.
+        count: The number of particles. By default, it follows from the fields, or is 1.
+        **fields: Values of stored fields. They are broadcast together, and then flattened. The
+            other fields are those of a live particle on the reference orbit.
+    """
+
+    __slots__ = ("__weakref__", "_handle")
+    _handle: Handle
+
+    def __init__(self, reference: Reference, count: int | None = None, **fields: ArrayLike) -> None:
+        arrays = {field: _convert(field, values) for field, values in fields.items()}
+        try:
+            shape = np.broadcast_shapes(*(array.shape for array in arrays.values()))
+        except ValueError:
+            shapes = ", ".join(f"{field} {array.shape}" for field, array in arrays.items())
+            raise ArgumentError(f"the fields' shapes do not broadcast together: {shapes}") from None
+        size = math.prod(shape) if count is None else count
+        pointer = _abi.sxl_particles_create(size, *unpack(reference))
+        self._handle = Handle(pointer, _abi.sxl_particles_release)
+        for field, array in arrays.items():
+            self[field] = np.broadcast_to(array, shape).reshape(-1)
+
+    @classmethod
+    def _adopt(cls, pointer: object) -> "Particles":
+        particles = cls.__new__(cls)
+        particles._handle = Handle(pointer, _abi.sxl_particles_release)
+        return particles
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str], reference: Reference) -> "Particles":
+        """Read comma-separated values, plain or gzipped, whose header names any stored fields."""
+        return cls._adopt(_abi.sxl_particles_load(os.fsencode(path), *unpack(reference)))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the stored fields in digits that read back exactly; gzipped for a ".gz" path."""
+        _abi.sxl_particles_save(self._handle, os.fsencode(path))
+
+    def copy(self) -> "Particles":
+        """Return an independent copy."""
+        return self._adopt(_abi.sxl_particles_copy(self._handle))
+
+    def __reduce__(self) -> tuple[object, ...]:
+        # Any momentum serves here, since each particle brings its own.
+        reference = Reference(self.mass0, self.mass0, self.q0)
+        return functools.partial(Particles, reference, len(self), **self.to_dict()), ()
+
+    @property
+    def mass0(self) -> float:
+        """The mass of the reference particle, in eV."""
+        return float(_abi.sxl_particles_get_species(self._handle)[0])
+
+    @property
+    def q0(self) -> float:
+        """The charge of the reference particle, in elementary charges."""
+        return float(_abi.sxl_particles_get_species(self._handle)[1])
+
+    def _view(self, field: str, access: int) -> NDArray[Any]:
+        view = _View(self._handle, field, access)
+        writable = access == SXL_WRITE
+        return borrow_array(view, view.pointer, (len(self),), view.dtype, writable=writable)
+
+    def read(self, field: str) -> NDArray[Any]:
+        """Return a copy of a field. Unlike a view, it gives a GPU nothing to fetch back."""
+        if _kind(field) in _VIEWS:
+            return self._view(field, SXL_READ).copy()
+        values = np.empty(len(self))
+        _abi.sxl_particles_derive(self._handle, field, values.size, real_pointer(values))
+        return values
+
+    def to_dict(self) -> dict[str, NDArray[Any]]:
+        """Return a copy of each stored field, by name."""
+        return {field: self.read(field) for field in _stored_fields()}
+
+    def __getitem__(self, field: str) -> NDArray[Any]:
+        if _kind(field) in _VIEWS:
+            return self._view(field, SXL_WRITE)
+        values = self.read(field)
+        values.flags.writeable = False
+        return values
+
+    def __setitem__(self, field: str, values: ArrayLike) -> None:
+        array = _convert(field, values)
+        if array.shape not in ((), (1,), (len(self),)):
+            raise ArgumentError(f"{field} has the shape {array.shape}, for {len(self)} particles")
+        self._view(field, SXL_WRITE)[:] = array
+
+    def __getattr__(self, name: str) -> NDArray[Any]:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        try:
+            return self[name]
+        except NotFoundError as error:
+            raise AttributeError(str(error)) from None
+
+    def __setattr__(self, name: str, values: Any) -> None:
+        if name.startswith("_") or hasattr(type(self), name):
+            super().__setattr__(name, values)
+            return
+        try:
+            self[name] = values
+        except NotFoundError as error:
+            raise AttributeError(str(error)) from None
+
+    __iter__ = None  # Indexing is by field, which Python would otherwise try with integers.
+
+    def __len__(self) -> int:
+        count: int = _abi.sxl_particles_count(self._handle)
+        return count
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *_kinds()]
+
+    def __repr__(self) -> str:
+        return f"<sixlane.Particles: {len(self)} of mass0={self.mass0!r}, q0={self.q0!r}>"

@@ -1,0 +1,79 @@
+"""The `sixlane` command.
+
+Each subcommand is a module with `add_arguments(parser)` and `run(arguments)`, whose docstring is
+its help. They reach the package as `sl.NAME`, which loads nothing until it is used.
+"""
+
+import argparse
+import os
+import signal
+import sys
+from collections.abc import Sequence
+
+import sixlane as sl
+
+from . import bench, devices, info, track
+
+_COMMANDS = {"devices": devices, "info": info, "track": track, "bench": bench}
+
+_FAILED = 1
+_SIGNALLED = 128  # Shells report death by a signal as this plus its number.
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="sixlane", description="Track particles through accelerators."
+    )
+    parser.add_argument("--version", action="store_true", help="print the release")
+    subparsers = parser.add_subparsers(title="commands", dest="command", metavar="COMMAND")
+    for name, module in _COMMANDS.items():
+        subparser = subparsers.add_parser(name, help=module.__doc__, description=module.__doc__)
+        module.add_arguments(subparser)
+    return parser
+
+
+def _run(argv: Sequence[str] | None) -> None:
+    parser = _parser()
+    arguments = parser.parse_args(argv)
+    if arguments.version:
+        print(f"sixlane {sl.version()}")
+    elif arguments.command is None:
+        parser.error(f"choose a command: {', '.join(_COMMANDS)}")
+    else:
+        _COMMANDS[arguments.command].run(arguments)
+
+
+def _flush_output() -> None:
+    if sys.stdout is None:
+        return
+    try:
+        sys.stdout.flush()
+    except OSError:
+        # Python flushes again at exit, and would complain of its own accord.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise
+
+
+def _fail(message: object, status: int = _FAILED) -> int:
+    print(f"sixlane: {message}", file=sys.stderr)
+    return status
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command, and return its exit status. A failure is one message, never a traceback."""
+    try:
+        try:
+            _run(argv)
+        finally:
+            _flush_output()
+    except KeyboardInterrupt as interrupt:
+        return _fail(str(interrupt) or "interrupted", _SIGNALLED + signal.SIGINT)
+    except BrokenPipeError:
+        return _fail("the output's reader has gone (broken pipe)", _SIGNALLED + signal.SIGPIPE)
+    except (sl.Error, OSError) as error:
+        return _fail(error)
+    except MemoryError:
+        return _fail("out of memory")
+    except Exception as error:  # noqa: BLE001 (even a bug of ours is one message)
+        return _fail(f"internal error: {error!r}")
+    return 0

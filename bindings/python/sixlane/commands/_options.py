@@ -1,0 +1,52 @@
+"""Options and kinds of value that several commands take."""
+
+import argparse
+from collections.abc import Callable
+
+import sixlane as sl
+
+
+def count_from(minimum: int) -> Callable[[str], int]:
+    """Return a parser of whole numbers, such as 1000 or 1e6, that are at least `minimum`."""
+
+    def whole_number(text: str) -> int:
+        try:
+            number = int(text) if text.isdecimal() else float(text)
+            if number == int(number) >= minimum:
+                return int(number)
+        except (ValueError, OverflowError):
+            pass
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of at least {minimum}")
+
+    return whole_number
+
+
+def add_job_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add the options that say where and how to track."""
+    group = parser.add_argument_group("tracking")
+    group.add_argument(
+        "--device",
+        default="cpu",
+        metavar="D",
+        help="cpu (the default), gpu, opencl, or any that `sixlane devices` lists",
+    )
+    group.add_argument(
+        "--threads",
+        type=count_from(0),
+        default=0,
+        metavar="T",
+        help="CPU threads (default: one for each CPU)",
+    )
+    group.add_argument(
+        "--4d", dest="freeze_longitudinal", action="store_true", help="hold zeta and delta fixed"
+    )
+
+
+def make_job(arguments: argparse.Namespace, line: "sl.Elements") -> "sl.TrackJob":
+    """Return the job that those options describe, as yet without particles."""
+    return sl.TrackJob(
+        line,
+        device=arguments.device,
+        threads=arguments.threads,
+        freeze_longitudinal=arguments.freeze_longitudinal,
+    )

@@ -1,0 +1,62 @@
+"""Formats what the commands print, and checks where they write."""
+
+import errno
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import sixlane as sl
+
+
+def print_columns(rows: Sequence[Sequence[str]]) -> None:
+    """Print rows of text in aligned columns."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print("  ".join(map(str.ljust, row, widths)).rstrip())
+
+
+def counted(number: int, noun: str) -> str:
+    """Return, for example, "1 turn" or "1,000 turns"."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def format_bytes(count: float) -> str:
+    """Return a size in binary units."""
+    for unit, size in (("GiB", 2**30), ("MiB", 2**20), ("KiB", 2**10)):
+        if count >= size:
+            return f"{count / size:.1f} {unit}"
+    return f"{count:.0f} bytes"
+
+
+def format_seconds(seconds: float) -> str:
+    """Return a time in the unit that suits it."""
+    for unit, size in (("s", 1.0), ("ms", 1e-3), ("us", 1e-6)):
+        if seconds >= size:
+            return f"{seconds / size:.4g} {unit}"
+    return f"{seconds / 1e-9:.4g} ns"
+
+
+def require_writable(name: str) -> None:
+    """Raise FileError now for an output that would fail after a long run. Nothing is changed."""
+    import tempfile  # noqa: PLC0415 (slow to import, and most commands write no file)
+
+    path = Path(name)
+    try:
+        if path.is_dir() or name.endswith(os.sep):
+            raise OSError(errno.EISDIR, os.strerror(errno.EISDIR))
+        if path.exists() and not os.access(path, os.W_OK):
+            raise OSError(errno.EACCES, os.strerror(errno.EACCES))
+        # A regular file is replaced by one written beside it, so its folder must take new files.
+        if path.is_file() or not path.exists():
+            tempfile.TemporaryFile(dir=path.resolve().parent).close()
+    except OSError as error:
+        raise sl.FileError(f"cannot write {name}: {error.strerror}") from None
+
+
+def is_standard_output(name: str) -> bool:
+    """Return whether a path, such as /dev/stdout, leads to where `print` writes."""
+    try:
+        return os.path.samestat(Path(name).stat(), os.fstat(sys.stdout.fileno()))
+    except (OSError, AttributeError):
+        return False

@@ -1,0 +1,72 @@
+"""Measure the time to track one particle for one turn of a lattice."""
+
+import argparse
+import json
+
+from . import _lattice, _options
+from ._output import counted, format_seconds, print_columns
+
+_DEFAULT_COUNT_ON_CPU = 8192
+_DEFAULT_COUNT_ELSEWHERE = 2**20
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add the command's arguments."""
+    parser.add_argument(
+        "--count",
+        type=_options.count_from(1),
+        metavar="N",
+        help=f"particles (default: {_DEFAULT_COUNT_ON_CPU} on a CPU, "
+        f"{_DEFAULT_COUNT_ELSEWHERE} on a GPU)",
+    )
+    parser.add_argument(
+        "--turns",
+        type=_options.count_from(1),
+        metavar="N",
+        help="turns to time (default: enough for about a second)",
+    )
+    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+    _lattice.add_arguments(parser)
+    _options.add_job_arguments(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    """Time the tracking, and print the result."""
+    from sixlane import _timing  # noqa: PLC0415 (it imports NumPy)
+
+    line = _lattice.open_lattice(arguments)
+    job = _options.make_job(arguments, line)
+    (device,) = job.controller.devices.rows()
+    on_cpu = device["kind"] == "cpu"
+    count = arguments.count or (_DEFAULT_COUNT_ON_CPU if on_cpu else _DEFAULT_COUNT_ELSEWHERE)
+    job.add_particles(_timing.core_beam(line.reference, count))
+    timing = _timing.time_job(job, arguments.turns)
+
+    # An OpenCL driver chooses its own threads.
+    native = device["id"].startswith("cpu")
+    threads = (job.controller.threads or device["compute_units"]) if native else None
+    if arguments.json:
+        result = {
+            "lattice": arguments.lattice,
+            "device": device["id"],
+            "device_name": device["name"],
+            "threads": threads,
+            "count": count,
+            "survivors": timing.survivors,
+            "turns": timing.turns,
+            "seconds": timing.seconds,
+            "seconds_per_particle_turn": timing.seconds_per_particle_turn,
+        }
+        print(json.dumps(result, indent=2))
+        return
+    units = (
+        counted(threads, "thread") if threads else counted(device["compute_units"], "compute unit")
+    )
+    print_columns(
+        [
+            ("Device", f"{device['id']}, {device['name']}, {units}"),
+            ("Particles", f"{count:,}, of which {timing.survivors:,} survived"),
+            ("Turns", f"{timing.turns:,} in {format_seconds(timing.seconds)}, set-up excluded"),
+            ("Time", f"{format_seconds(timing.seconds_per_particle_turn)} per particle per turn"),
+        ]
+    )

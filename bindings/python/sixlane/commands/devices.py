@@ -1,0 +1,25 @@
+"""List the devices that can be named with --device."""
+
+import argparse
+
+import sixlane as sl
+
+from ._output import format_bytes, print_columns
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add nothing: this command has no options."""
+
+
+def run(_arguments: argparse.Namespace) -> None:
+    """Print a row for each device."""
+    rows = [("DEVICE", "KIND", "UNITS", "MEMORY", "NAME")]
+    for device in sl.devices().rows():
+        name = device["name"]
+        if device["platform"]:
+            name += f" ({device['platform']})"
+        if device["problem"]:
+            name += f"; unusable: {device['problem']}"
+        units, memory = str(device["compute_units"]), format_bytes(device["memory"])
+        rows.append((device["id"], device["kind"], units, memory, name))
+    print_columns(rows)

@@ -1,0 +1,45 @@
+"""Show a lattice's reference particle, length, elements and compiled size."""
+
+import argparse
+from collections import Counter
+
+import sixlane as sl
+
+from . import _lattice
+from ._output import counted, format_bytes, print_columns
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add the command's arguments."""
+    _lattice.add_arguments(parser)
+
+
+def _describe_reference(line: "sl.Elements") -> list[tuple[str, str]]:
+    if not line.has_reference:
+        return [("Reference", "none (give --p0c to track)")]
+    particle = line.reference
+    return [
+        (
+            "Reference",
+            f"p0c {particle.p0c:.10g} eV, mass0 {particle.mass0:.10g} eV, q0 {particle.q0:g}",
+        ),
+        ("", f"beta0 {particle.beta0:.10g}, gamma0 {particle.gamma0:.10g}"),
+    ]
+
+
+def run(arguments: argparse.Namespace) -> None:
+    """Print the description."""
+    line = _lattice.open_lattice(arguments, need_reference=False)
+    summary = line.summarize()
+    stream = f"{counted(summary.ops, 'op')} in {counted(summary.segments, 'segment')}"
+    total = f"{len(line):,}"
+    types = Counter(line.describe().type.tolist()).most_common()
+    print_columns(
+        [
+            *_describe_reference(line),
+            ("Length", f"{summary.length:.10g} m"),
+            ("Op stream", f"{stream}, {format_bytes(summary.bytes)}"),
+            ("Elements", total),
+            *((f"  {name}", f"{count:{len(total)},}") for name, count in types),
+        ]
+    )
