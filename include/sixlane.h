@@ -323,7 +323,8 @@ void sxl_job_release(sxl_job *job);
 /* Adds a particle set. `set` receives its number, and may be NULL. */
 int32_t sxl_job_add_particles(sxl_job *job, sxl_particles *particles, int64_t *set);
 
-/*   "freeze_longitudinal"  1 tracks in 4-D: zeta and delta act on the particle and never change */
+/*   "freeze_longitudinal"  1 tracks in 4-D: zeta and delta act on the particle and never change
+ *   "coasting"             1 leaves out the energy kicks of RF, while zeta still slips */
 int32_t sxl_job_set_option(sxl_job *job, const char *name, double value);
 int32_t sxl_job_get_option(sxl_job *job, const char *name, double *value);
 

@@ -68,7 +68,7 @@ struct sxl_settings {
   int32_t frozen;   /* zeta and delta keep their values. */
   int32_t unfused;  /* Take every element's own step. */
   int32_t replay;   /* The particles are provisional losses. */
-  int32_t padding;
+  int32_t coasting; /* RF changes no particle's energy. */
 };
 
 /* The passes that find a beam's moments, and the words of each worker's partial result. */

@@ -34,7 +34,7 @@ struct bunch {
   real verdicts[SXL_WAYS];
   struct particle particles[SXL_WAYS];
   double mass0, q0, turn;
-  int frozen;
+  int frozen, coasting;
 };
 
 typedef STREAM const union sxl_word *op_pointer;

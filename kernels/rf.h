@@ -49,7 +49,7 @@ OUTLINE op_pointer op_rf(struct bunch *bunch, op_pointer op) {
     p->now[FIELD_PX] = FMA(-p->chi, field_re, p->now[FIELD_PX]);
     p->now[FIELD_PY] = FMA(p->chi, field_im, p->now[FIELD_PY]);
 
-    if (!bunch->frozen) {
+    if (!bunch->frozen && !bunch->coasting) {
       const real voltage =
           FMA(op[RF_VOLTAGE_SIN].number, wave.cos, op[RF_VOLTAGE_COS].number * wave.sin);
       const real gain = charge * voltage / p->now[FIELD_P0C];

@@ -94,6 +94,7 @@ INLINE void track_team(const struct sxl_settings *settings, const struct memory 
   bunch.mass0 = settings->mass0;
   bunch.q0 = settings->q0;
   bunch.frozen = settings->frozen;
+  bunch.coasting = settings->coasting;
   load_bunch(&bunch, &roster, memory, first, stride, (int64_t)group.first + group.count,
              settings->replay);
 

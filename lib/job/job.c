@@ -5,7 +5,9 @@
 #include "base/options.h"
 
 static const struct sxl_option job_options[] = {
-    [JOB_FREEZE_LONGITUDINAL] = {"freeze_longitudinal", 0, 0, 1, true}, [JOB_OPTIONS] = {0}};
+    [JOB_FREEZE_LONGITUDINAL] = {"freeze_longitudinal", 0, 0, 1, true},
+    [JOB_COASTING] = {"coasting", 0, 0, 1, true},
+    [JOB_OPTIONS] = {0}};
 
 static void finalize(struct sxl_object *object) {
   sxl_job *job = (sxl_job *)object;

@@ -21,7 +21,7 @@ struct sxl_beam {
   double round_seconds;    /* Starts short, so that early losses are packed away early. */
 };
 
-enum sxl_job_option { JOB_FREEZE_LONGITUDINAL, JOB_OPTIONS };
+enum sxl_job_option { JOB_FREEZE_LONGITUDINAL, JOB_COASTING, JOB_OPTIONS };
 
 enum sxl_activity { JOB_IDLE, JOB_BUSY, JOB_CANCELLING };
 

@@ -67,7 +67,8 @@ static int32_t launch_moving(sxl_job *job, struct sxl_beam *beam, struct sxl_coh
                                            .line_end = (int32_t)job->line_end,
                                            .frozen = job->options[JOB_FREEZE_LONGITUDINAL] != 0.0,
                                            .unfused = tracing || replay,
-                                           .replay = replay}};
+                                           .replay = replay,
+                                           .coasting = job->options[JOB_COASTING] != 0.0}};
   int32_t team_size = 0;
   const struct sxl_workload workload = {job->program.used_ops, cohorts->listed,
                                         cohorts->listed / cohorts->count, replay};
