@@ -57,7 +57,8 @@ struct sxl_attribute {
 enum sxl_trait {
   THICK = 1,   /* It has a length, and the global limit is tested after it. */
   MONITOR = 2, /* It stands in a segment of its own. */
-  OURS = 4     /* Xsuite lacks it, and it does not affect tracking: it is saved inside a Marker. */
+  OURS = 4,    /* Xsuite lacks it, and it does not affect tracking: it is saved inside a Marker. */
+  APERTURE = 8 /* It only stops particles, so the optics pass it by. */
 };
 
 struct sxl_type {
