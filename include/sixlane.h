@@ -31,6 +31,7 @@ typedef struct sxl_controller sxl_controller; /* The devices to work on. */
 typedef struct sxl_elements sxl_elements;     /* A beam-element buffer: a line of elements. */
 typedef struct sxl_particles sxl_particles;   /* A particle set. */
 typedef struct sxl_job sxl_job;               /* Tracks particle sets through one line. */
+typedef struct sxl_optics sxl_optics;         /* Computes the optics of one ring. */
 typedef struct sxl_table sxl_table;           /* A result: named arrays that never change. */
 
 /* ---- Versions and errors -------------------------------------------------------------------- */
@@ -45,7 +46,8 @@ enum {
   SXL_ERROR_UNSUPPORTED = 6, /* The input is valid, but sixlane cannot honour it. */
   SXL_ERROR_DEVICE = 7,      /* A device or its driver failed. */
   SXL_ERROR_BUSY = 8,        /* The object is being tracked. */
-  SXL_CANCELLED = 9          /* Tracking stopped early, on request, at the end of a turn. */
+  SXL_CANCELLED = 9,         /* Tracking stopped early, on request, at the end of a turn. */
+  SXL_ERROR_NO_SOLUTION = 10 /* The ring has no closed orbit, or is unstable about it. */
 };
 
 /* The release, as "major.minor.patch". The string is static. */
@@ -88,6 +90,13 @@ int32_t sxl_table_get_integers(const sxl_table *table, const char *name, const i
 /* One value of a text column. It lives as long as the table. */
 int32_t sxl_table_get_text(const sxl_table *table, const char *name, int64_t index,
                            const char **text);
+
+/* Writes a table in the TFS format of MAD-X, with `title` as its NAME and TYPE, gzipped if `path`
+ * ends in ".gz". Single values make the header, and arrays of rank 1 the columns; those of higher
+ * rank have no place in TFS. Names are in upper case, and reals read back exactly. In a text, each
+ * blank, control character and any of " ' \ @ % is written as % and two hexadecimal digits. A
+ * failure leaves an existing file as it was. */
+int32_t sxl_table_save_tfs(const sxl_table *table, const char *title, const char *path);
 
 /* ---- Devices and controllers ---------------------------------------------------------------- */
 
@@ -374,6 +383,52 @@ int32_t sxl_job_set_progress_callback(sxl_job *job, sxl_progress_callback callba
  * turn; tracking on from there gives the bits of an unbroken run. It does nothing to an idle job.
  * It may be called from any thread, and from a signal handler. */
 int32_t sxl_job_cancel(sxl_job *job);
+
+/* ---- Optics --------------------------------------------------------------------------------- */
+/* The periodic, linear optics of a line, for its reference particle, on turn 0. They come from the
+ * tracking maps, ignore apertures, monitors and the global limit, and have the same bits on every
+ * host. Names and definitions are Xsuite's. */
+
+int32_t sxl_optics_create(sxl_elements *elements, sxl_optics **optics);
+void sxl_optics_retain(sxl_optics *optics);
+void sxl_optics_release(sxl_optics *optics);
+
+/*   "synchrotron_motion"  1 gives the optics in 6-D; 0, the default, in 4-D, for a coasting beam
+ *   "x", "px", "y", "py", "zeta", "delta"
+ *                         where the search for the closed orbit starts, 0 by default; in 4-D the
+ *                         orbit keeps this zeta and delta at the start of the line */
+int32_t sxl_optics_set_option(sxl_optics *optics, const char *name, double value);
+int32_t sxl_optics_get_option(const sxl_optics *optics, const char *name, double *value);
+
+/* Computes the optics of the line as it is now. Without a stable closed orbit it is
+ * SXL_ERROR_NO_SOLUTION, and the message names the plane, or the element that lost a probe.
+ *
+ * There is a row for the entrance of each element, and a last one, "_end_point". Beside the text
+ * columns name and type, all are real:
+ *   s, local_p0c                           the position, and the reference momentum there
+ *   x, px, y, py, zeta, delta, ptau, pzeta the closed orbit
+ *   betx, alfx, gamx, bety, alfy, gamy     each mode in its own plane, after Mais and Ripken
+ *   bety1, alfy1, gamy1, betx2, alfx2, gamx2  mode 1 in y, and mode 2 in x
+ *   betx_edw_teng, alfx_edw_teng, bety_edw_teng, alfy_edw_teng  after Edwards and Teng
+ *   mux, muy, muzeta                       phases, in turns
+ *   dx, dpx, dy, dpy                       dispersion, per pzeta
+ *   dx_zeta, dpx_zeta, dy_zeta, dpy_zeta   the same, per zeta
+ *   W_matrix [rows, 6, 6]                  from normalised coordinates to offsets from the orbit
+ * R_matrix [6, 6] is the one-turn matrix at the start. Matrices act on x, px, y, py, zeta, pzeta.
+ * The single values are the tunes qx, qy and qs (0 in 4-D), the chromaticities dqx and dqy, the
+ * closest tune approach c_minus, momentum_compaction_factor and slip_factor (NaN for a line of no
+ * length), length, t_rev0, and the reference's p0c, mass0, q0, beta0 and gamma0. */
+int32_t sxl_optics_compute(const sxl_optics *optics, sxl_table **twiss);
+
+/* Gives each particle's coordinates in sigmas of the three modes, by the optics at its own
+ * `at_element`. `emittances` holds the three normalised emittances. `values` has the shape
+ * [6, count], for exactly `count` particles. A lost particle gives NaN. */
+int32_t sxl_particles_normalize(sxl_particles *particles, const sxl_table *twiss,
+                                const double *emittances, int64_t count, double *values);
+
+/* The reverse: sets the coordinates and p0c of each live particle. */
+int32_t sxl_particles_denormalize(sxl_particles *particles, const sxl_table *twiss,
+                                  const double *emittances, int64_t count, const double *values);
 
 #ifdef __cplusplus
 }

@@ -29,10 +29,14 @@ libsixlane_la_SOURCES = \
   opencl/api.c opencl/api.h opencl/backend.c opencl/device.c opencl/device.h opencl/errors.c \
   opencl/opencl.h opencl/platforms.c opencl/programs.c \
   devices/selection.c \
+  analysis/closed_orbit.c analysis/closed_orbit.h analysis/lattice_functions.c \
+  analysis/lattice_functions.h analysis/matrix.c analysis/matrix.h analysis/normal_form.c \
+  analysis/normal_form.h analysis/normalized.c analysis/off_momentum.c analysis/off_momentum.h \
+  analysis/optics.c analysis/probes.c analysis/probes.h \
   io/document.c io/document.h io/element_reader.c io/element_reader.h io/element_writer.c \
   io/element_writer.h io/files.c io/files.h io/json.c io/json.h io/lattice_reader.c \
   io/lattice_writer.c io/particle_table.c io/refusals.c io/refusals.h io/spellings.c \
-  io/spellings.h
+  io/spellings.h io/tfs.c
 
 # The kernels are compiled once for each instruction set, with that set's flags.
 kernel_sources = cpu/instance.h cpu/narrow.c cpu/wide.c

@@ -68,7 +68,7 @@ SXL_EXPORT const char *sxl_status_name(int32_t status) {
       NAMED(SXL_OK),           NAMED(SXL_ERROR_ARGUMENT),    NAMED(SXL_ERROR_NOT_FOUND),
       NAMED(SXL_ERROR_MEMORY), NAMED(SXL_ERROR_FILE),        NAMED(SXL_ERROR_FORMAT),
       NAMED(SXL_ERROR_DEVICE), NAMED(SXL_ERROR_UNSUPPORTED), NAMED(SXL_ERROR_BUSY),
-      NAMED(SXL_CANCELLED)};
+      NAMED(SXL_CANCELLED),    NAMED(SXL_ERROR_NO_SOLUTION)};
   const int32_t count = (int32_t)(sizeof names / sizeof *names);
   return status >= 0 && status < count ? names[status] : "unknown status";
 }

@@ -1,0 +1,162 @@
+/* Newton's method, damped by the natural monotonicity test: a step is halved until the correction
+ * that would follow it, by the old matrix, is the smaller. */
+#include "analysis/closed_orbit.h"
+
+#include "analysis/normal_form.h"
+#include "particles/particles.h"
+
+enum { MOST_STEPS = 50, MOST_HALVINGS = 20, MOST_NARROWINGS = 3 };
+
+/* A correction this small, in spacings of the probes, is the last. */
+#define TOLERANCE 1e-6
+
+/* What rounding may leave of energy changes that cancel. */
+#define ENERGY_TOLERANCE 1e-12
+
+struct attempt {
+  struct sxl_vector start;
+  struct sxl_transfer turn;
+};
+
+static double size_of(const struct sxl_probes *probes, struct sxl_vector vector) {
+  double square = 0.0;
+  for (int i = 0; i < 2 * probes->planes; ++i) {
+    const double spacings = vector.at[i] / probes->steps.at[i];
+    square += spacings * spacings;
+  }
+  return sqrt(square);
+}
+
+static struct sxl_vector miss_of(const struct attempt *attempt) {
+  struct sxl_vector miss;
+  for (int i = 0; i < SXL_PHASE_SPACE; ++i) {
+    miss.at[i] = attempt->start.at[i] - attempt->turn.point.at[i];
+  }
+  return miss;
+}
+
+/* The correction to `attempt` by the matrix of `base`. */
+static struct sxl_vector correction_of(const struct sxl_probes *probes, const struct attempt *base,
+                                       const struct attempt *attempt) {
+  const struct sxl_reference reference = probes->line->reference;
+  const double rate =
+      sxl_pzeta_per_delta(base->start.at[FIELD_DELTA], reference.p0c, reference.mass0);
+  struct sxl_vector miss = miss_of(attempt);
+  miss.at[FIELD_DELTA] *= rate;
+  struct sxl_vector correction = sxl_solve_periodic(&base->turn.matrix, probes->planes, miss);
+  correction.at[FIELD_DELTA] /= rate;
+  return correction;
+}
+
+/* Moves `best` on by as much of the correction as helps, if any does. */
+static int32_t advance(const struct sxl_probes *probes, struct attempt *best,
+                       struct sxl_vector correction, int halvings, bool *advanced) {
+  double fraction = 1.0;
+  *advanced = false;
+  for (int halving = 0; halving <= halvings && !*advanced; ++halving) {
+    struct attempt trial = *best;
+    for (int i = 0; i < SXL_PHASE_SPACE; ++i) {
+      trial.start.at[i] += fraction * correction.at[i];
+    }
+    const int32_t status = sxl_probe_turn(probes, trial.start, &trial.turn);
+    if (status != SXL_ERROR_NO_SOLUTION) {
+      SXL_TRY(status);
+      *advanced = size_of(probes, correction_of(probes, best, &trial)) <
+                  (1.0 - 0.5 * fraction) * size_of(probes, correction);
+      *best = *advanced ? trial : *best;
+    }
+    fraction *= 0.5;
+  }
+  return SXL_OK;
+}
+
+static int32_t fail_to_close(const struct sxl_probes *probes, const struct attempt *best) {
+  struct sxl_matrix normalizer;
+  if (sxl_normal_form(&best->turn.matrix, probes->planes, &normalizer) != SXL_OK) {
+    sxl_error_prefix("; there, ");
+  } else {
+    sxl_error_set("%s", "");
+  }
+  const struct sxl_vector miss = miss_of(best);
+  int worst = 0;
+  for (int i = 1; i < 2 * probes->planes; ++i) {
+    if (fabs(miss.at[i] / probes->steps.at[i]) > fabs(miss.at[worst] / probes->steps.at[worst])) {
+      worst = i;
+    }
+  }
+  sxl_error_prefix("no closed orbit was found in the %s plane: the best start misses itself by "
+                   "%.3g in %s",
+                   sxl_plane_name(worst / 2), fabs(miss.at[worst]), sxl_fields[worst].name);
+  return SXL_ERROR_NO_SOLUTION;
+}
+
+static int32_t close_orbit(const struct sxl_probes *probes, struct attempt *best) {
+  for (int step = 0; step < MOST_STEPS; ++step) {
+    if (size_of(probes, miss_of(best)) == 0.0) {
+      return SXL_OK;
+    }
+    const struct sxl_vector correction = correction_of(probes, best, best);
+    if (!sxl_vector_is_finite(correction)) {
+      break;
+    }
+    /* Among the probes the map is linear, so there only rounding can make a whole step fail. */
+    const double size = size_of(probes, correction);
+    const bool linear = size <= 1.0;
+    bool advanced = false;
+    SXL_TRY(advance(probes, best, correction, linear ? 0 : MOST_HALVINGS, &advanced));
+    if (size <= TOLERANCE || (linear && !advanced)) {
+      return SXL_OK;
+    }
+    if (!advanced) {
+      break;
+    }
+  }
+  return fail_to_close(probes, best);
+}
+
+/* A very unstable ring loses even the probes. Closer ones survive, to say which plane it is. */
+static int32_t first_turn(struct sxl_probes *probes, struct attempt *first) {
+  int32_t status = sxl_probe_turn(probes, first->start, &first->turn);
+  struct sxl_probes narrow = *probes;
+  for (int i = 0; status == SXL_ERROR_NO_SOLUTION && i < MOST_NARROWINGS; ++i) {
+    for (int field = 0; field < FIELD_ZETA; ++field) {
+      narrow.steps.at[field] *= 0x1p-64;
+    }
+    narrow.steps.at[FIELD_ZETA] = narrow.steps.at[FIELD_DELTA] = narrow.steps.at[FIELD_X];
+    struct sxl_transfer turn;
+    struct sxl_matrix normalizer;
+    if (sxl_probe_turn(&narrow, first->start, &turn) == SXL_OK &&
+        size_of(probes, first->start) == 0.0 && size_of(probes, turn.point) == 0.0) {
+      SXL_TRY(sxl_normal_form(&turn.matrix, PLANE_ZETA, &normalizer));
+    }
+  }
+  return status;
+}
+
+static int32_t check_energy(const struct sxl_probes *probes, const struct attempt *first) {
+  const double p0c = probes->line->reference.p0c;
+  SXL_CHECK(fabs(first->turn.p0c - p0c) <= ENERGY_TOLERANCE * p0c, SXL_ERROR_NO_SOLUTION,
+            "the line has no closed orbit: its reference momentum goes from %.15g to %.15g eV", p0c,
+            first->turn.p0c);
+  const bool has_rf = first->turn.matrix.at[FIELD_DELTA][FIELD_ZETA] != 0.0 ||
+                      fabs(miss_of(first).at[FIELD_DELTA]) > ENERGY_TOLERANCE;
+  SXL_CHECK(has_rf || probes->planes < SXL_PLANES, SXL_ERROR_NO_SOLUTION,
+            "nothing focuses in the longitudinal plane: the line has no RF voltage, which optics "
+            "in 6-D need and those in 4-D do not");
+  return SXL_OK;
+}
+
+int32_t sxl_find_closed_orbit(struct sxl_probes *probes, struct sxl_vector guess,
+                              struct sxl_closed_orbit *orbit) {
+  struct attempt best = {.start = guess};
+  SXL_TRY(first_turn(probes, &best));
+  SXL_TRY(check_energy(probes, &best));
+  SXL_TRY(close_orbit(probes, &best));
+  SXL_TRY(sxl_normal_form(&best.turn.matrix, probes->planes, &orbit->normalizer));
+
+  sxl_probes_match(probes, &orbit->normalizer);
+  SXL_TRY(sxl_probe_turn(probes, best.start, &best.turn));
+  orbit->start = best.start;
+  orbit->turn = best.turn.matrix;
+  return sxl_normal_form(&orbit->turn, probes->planes, &orbit->normalizer);
+}

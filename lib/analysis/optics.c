@@ -1,0 +1,162 @@
+/* The sxl_optics handle, and the table that it computes. */
+#include "analysis/lattice_functions.h"
+#include "analysis/off_momentum.h"
+#include "base/arithmetic.h"
+#include "base/options.h"
+#include "maths.h"
+
+#include <string.h>
+
+enum { N = SXL_PHASE_SPACE };
+
+/* The start of the search comes first, in the order of the fields. */
+enum { OPTICS_SYNCHROTRON_MOTION = N, OPTICS_OPTIONS };
+
+static const struct sxl_option optics_options[] = {
+    [FIELD_X] = {"x", 0, -DBL_MAX, DBL_MAX, false},
+    [FIELD_PX] = {"px", 0, -DBL_MAX, DBL_MAX, false},
+    [FIELD_Y] = {"y", 0, -DBL_MAX, DBL_MAX, false},
+    [FIELD_PY] = {"py", 0, -DBL_MAX, DBL_MAX, false},
+    [FIELD_ZETA] = {"zeta", 0, -DBL_MAX, DBL_MAX, false},
+    [FIELD_DELTA] = {"delta", 0, -0.999, DBL_MAX, false},
+    [OPTICS_SYNCHROTRON_MOTION] = {"synchrotron_motion", 0, 0, 1, true},
+    [OPTICS_OPTIONS] = {0}};
+
+struct sxl_optics {
+  struct sxl_object object;
+  sxl_elements *elements;
+  _Atomic double options[OPTICS_OPTIONS];
+};
+
+static void finalize(struct sxl_object *object) {
+  sxl_elements_release(((sxl_optics *)object)->elements);
+}
+
+static const struct sxl_class optics_class = {"sxl_optics", finalize};
+
+SXL_EXPORT int32_t sxl_optics_create(sxl_elements *elements, sxl_optics **optics) {
+  SXL_CHECK_HANDLE(elements, sxl_elements_class);
+  SXL_CHECK_POINTER(optics);
+  sxl_optics *created = sxl_object_create(&optics_class, sizeof *created);
+  if (created == NULL) {
+    return SXL_ERROR_MEMORY;
+  }
+  created->elements = sxl_object_retain(elements, &sxl_elements_class);
+  for (int option = 0; option < OPTICS_OPTIONS; ++option) {
+    created->options[option] = optics_options[option].initial;
+  }
+  *optics = created;
+  return SXL_OK;
+}
+
+SXL_EXPORT void sxl_optics_retain(sxl_optics *optics) {
+  sxl_object_retain(optics, &optics_class);
+}
+
+SXL_EXPORT void sxl_optics_release(sxl_optics *optics) {
+  sxl_object_release(optics, &optics_class);
+}
+
+SXL_EXPORT int32_t sxl_optics_set_option(sxl_optics *optics, const char *name, double value) {
+  SXL_CHECK_HANDLE(optics, optics_class);
+  int option = 0;
+  SXL_TRY(sxl_option_accept(optics_options, name, value, &option));
+  optics->options[option] = value;
+  return SXL_OK;
+}
+
+SXL_EXPORT int32_t sxl_optics_get_option(const sxl_optics *optics, const char *name,
+                                         double *value) {
+  SXL_CHECK_HANDLE(optics, optics_class);
+  SXL_CHECK_POINTER(value);
+  int option = 0;
+  SXL_TRY(sxl_option_find(optics_options, name, &option));
+  *value = optics->options[option];
+  return SXL_OK;
+}
+
+static void add_names(struct sxl_table_builder *table, const sxl_elements *line) {
+  const int64_t names = sxl_table_add_texts(table, "name", line->count + 1);
+  const int64_t types = sxl_table_add_texts(table, "type", line->count + 1);
+  for (int64_t row = 0; row < line->count; ++row) {
+    sxl_table_set_text(table, names, row, line->places[row]->name);
+    sxl_table_set_text(table, types, row, line->places[row]->type->name);
+  }
+  sxl_table_set_text(table, names, line->count, "_end_point");
+  sxl_table_set_text(table, types, line->count, "Marker");
+}
+
+static void add_single(struct sxl_table_builder *table, const char *name, double value) {
+  double *single = sxl_table_add_reals(table, name, SXL_SINGLE);
+  if (single != NULL) {
+    *single = value;
+  }
+}
+
+static void add_summary(struct sxl_table_builder *table, struct sxl_reference reference,
+                        const struct sxl_ring_totals *totals,
+                        const struct sxl_off_momentum *off_momentum) {
+  const struct particle particle = sxl_kinematics(0.0, reference.p0c, reference.mass0);
+  const double slip_factor = totals->length != 0.0 ? -off_momentum->slip / totals->length : NAN;
+  add_single(table, "qx", totals->tunes[PLANE_X]);
+  add_single(table, "qy", totals->tunes[PLANE_Y]);
+  add_single(table, "qs", fabs(totals->tunes[PLANE_ZETA]));
+  add_single(table, "dqx", off_momentum->chromaticity[PLANE_X]);
+  add_single(table, "dqy", off_momentum->chromaticity[PLANE_Y]);
+  add_single(table, "c_minus", totals->closest_approach);
+  add_single(table, "momentum_compaction_factor", slip_factor + particle.inverse_gamma0_squared);
+  add_single(table, "slip_factor", slip_factor);
+  add_single(table, "length", totals->length);
+  add_single(table, "t_rev0", totals->length / (particle.beta0 * SPEED_OF_LIGHT));
+  add_single(table, "p0c", reference.p0c);
+  add_single(table, "mass0", reference.mass0);
+  add_single(table, "q0", reference.q0);
+  add_single(table, "beta0", particle.beta0);
+  add_single(table, "gamma0", reference.p0c / (particle.beta0 * reference.mass0));
+}
+
+static int32_t add_optics(struct sxl_table_builder *table, struct sxl_probes *probes,
+                          struct sxl_vector guess) {
+  struct sxl_closed_orbit orbit;
+  struct sxl_off_momentum off_momentum;
+  struct sxl_ring_totals totals;
+  SXL_TRY(sxl_find_closed_orbit(probes, guess, &orbit));
+  SXL_TRY(sxl_find_off_momentum(probes, &orbit, &off_momentum));
+  SXL_TRY(sxl_add_lattice_functions(table, probes, &orbit, &totals));
+  add_summary(table, probes->line->reference, &totals, &off_momentum);
+  double *turn = sxl_table_add_reals(table, "R_matrix", SXL_SHAPE(N, N));
+  SXL_TRY(table->status);
+  memcpy(turn, orbit.turn.at, sizeof orbit.turn.at);
+  return SXL_OK;
+}
+
+static int32_t compute(struct sxl_table_builder *table, const sxl_optics *optics,
+                       sxl_elements *copy) {
+  struct sxl_vector guess;
+  for (int field = 0; field < N; ++field) {
+    guess.at[field] = optics->options[field];
+  }
+  const int planes = optics->options[OPTICS_SYNCHROTRON_MOTION] != 0.0 ? SXL_PLANES : PLANE_ZETA;
+  add_names(table, copy);
+  SXL_TRY(table->status);
+  struct sxl_probes probes = {0};
+  int32_t status = sxl_probes_open(&probes, copy, planes);
+  if (status == SXL_OK) {
+    status = add_optics(table, &probes, guess);
+  }
+  sxl_probes_close(&probes);
+  return status;
+}
+
+SXL_EXPORT int32_t sxl_optics_compute(const sxl_optics *optics, sxl_table **twiss) {
+  SXL_CHECK_HANDLE(optics, optics_class);
+  SXL_CHECK_POINTER(twiss);
+  sxl_elements *copy = NULL;
+  SXL_TRY(sxl_elements_copy(optics->elements, &copy));
+  struct sxl_table_builder table = {0};
+  const fenv_t callers = sxl_arithmetic_enter();
+  table.status = compute(&table, optics, copy);
+  sxl_arithmetic_leave(&callers);
+  sxl_elements_release(copy);
+  return sxl_table_finish(&table, twiss);
+}

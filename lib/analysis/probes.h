@@ -1,0 +1,61 @@
+/* The linear map about a trajectory, from probe particles that the tracking kernels carry. */
+#ifndef SXL_ANALYSIS_PROBES_H
+#define SXL_ANALYSIS_PROBES_H
+
+#include "analysis/matrix.h"
+#include "elements/elements.h"
+#include "particle.h"
+
+/* The map from the start of the line to one place. Points hold delta, as particles do; matrices
+ * hold pzeta instead, which is conjugate to zeta. */
+struct sxl_transfer {
+  struct sxl_vector point;
+  double p0c;
+  struct sxl_matrix matrix;
+};
+
+struct sxl_probes {
+  sxl_elements *line;      /* A private copy, in which monitors and apertures become markers. */
+  int planes;              /* 2 for a coasting beam, or 3. */
+  struct sxl_vector steps; /* The spacing of the probes in each coordinate. */
+  sxl_particles *particles;
+  sxl_job *job;
+};
+
+/* `probes` starts zeroed, and is closed even after a failure. It changes `copy`, which must be the
+ * caller's own and outlive it. */
+int32_t sxl_probes_open(struct sxl_probes *probes, sxl_elements *copy, int planes);
+void sxl_probes_close(struct sxl_probes *probes);
+
+/* Spaces the probes to suit the beam's shape at the start, which a normalising matrix gives. */
+void sxl_probes_match(struct sxl_probes *probes, const struct sxl_matrix *normalizer);
+
+/* The map of one turn. A lost probe is SXL_ERROR_NO_SOLUTION. */
+int32_t sxl_probe_turn(const struct sxl_probes *probes, struct sxl_vector start,
+                       struct sxl_transfer *turn);
+
+/* Passes on the map to the entrance of each element in order, and then that to the end. */
+typedef void sxl_transfer_visitor(void *context, int64_t place, const struct sxl_transfer *map);
+int32_t sxl_probe_line(const struct sxl_probes *probes, struct sxl_vector start,
+                       sxl_transfer_visitor *visit, void *context);
+
+/* The central difference of sixth order. Sample k is taken sxl_stencil_offset(k) steps away. */
+enum { SXL_STENCIL = 6 };
+double sxl_stencil_offset(int sample);
+double sxl_stencil_slope(const double samples[SXL_STENCIL], double step);
+
+/* A particle with only what follows from its energy filled in. */
+static inline struct particle sxl_kinematics(double delta, double p0c, double mass0) {
+  struct particle particle;
+  particle.now[FIELD_DELTA] = delta;
+  particle.now[FIELD_P0C] = p0c;
+  derive_reference(&particle, mass0);
+  return particle;
+}
+
+/* d pzeta / d delta, which is the speed over the reference's. */
+static inline double sxl_pzeta_per_delta(double delta, double p0c, double mass0) {
+  return 1.0 / sxl_kinematics(delta, p0c, mass0).slowness;
+}
+
+#endif
