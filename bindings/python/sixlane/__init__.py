@@ -22,6 +22,7 @@ from ._errors import (
     FileError,
     FormatError,
     LibraryError,
+    NoSolutionError,
     NotFoundError,
     OutOfMemoryError,
     UnsupportedError,
@@ -39,6 +40,7 @@ _LAZY = {
     "State": "_particles",
     "Table": "_table",
     "TrackJob": "_job",
+    "Twiss": "_optics",
     "devices": "_controller",
     "element_types": "_element",
     "particle_fields": "_particles",
@@ -59,6 +61,7 @@ __all__ = [
     "FileError",
     "FormatError",
     "LibraryError",
+    "NoSolutionError",
     "NotFoundError",
     "OutOfMemoryError",
     "Particles",
@@ -66,6 +69,7 @@ __all__ = [
     "State",
     "Table",
     "TrackJob",
+    "Twiss",
     "UnsupportedError",
     "devices",
     "element_types",
@@ -79,6 +83,7 @@ if TYPE_CHECKING:
     from ._elements import Elements
     from ._job import TrackJob
     from ._library import version
+    from ._optics import Twiss
     from ._particles import Particles, State, particle_fields
     from ._reference import ELECTRON_MASS, PROTON_MASS, Reference
     from ._table import Table

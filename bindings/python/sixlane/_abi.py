@@ -24,6 +24,10 @@ class sxl_job(ctypes.Structure):
     """An opaque handle."""
 
 
+class sxl_optics(ctypes.Structure):
+    """An opaque handle."""
+
+
 class sxl_table(ctypes.Structure):
     """An opaque handle."""
 
@@ -110,6 +114,13 @@ sxl_table_get_text = Function(
     ("name", ctypes.c_char_p),
     ("index", ctypes.c_int64),
     ("text", ctypes.POINTER(ctypes.c_char_p)),
+)
+sxl_table_save_tfs = Function(
+    "sxl_table_save_tfs",
+    STATUS,
+    ("table", ctypes.POINTER(sxl_table)),
+    ("title", ctypes.c_char_p),
+    ("path", ctypes.c_char_p),
 )
 sxl_devices_list = Function(
     "sxl_devices_list",
@@ -557,4 +568,58 @@ sxl_job_cancel = Function(
     "sxl_job_cancel",
     STATUS,
     ("job", ctypes.POINTER(sxl_job)),
+)
+sxl_optics_create = Function(
+    "sxl_optics_create",
+    STATUS,
+    ("elements", ctypes.POINTER(sxl_elements)),
+    ("optics", ctypes.POINTER(ctypes.POINTER(sxl_optics))),
+)
+sxl_optics_retain = Function(
+    "sxl_optics_retain",
+    None,
+    ("optics", ctypes.POINTER(sxl_optics)),
+)
+sxl_optics_release = Function(
+    "sxl_optics_release",
+    None,
+    ("optics", ctypes.POINTER(sxl_optics)),
+)
+sxl_optics_set_option = Function(
+    "sxl_optics_set_option",
+    STATUS,
+    ("optics", ctypes.POINTER(sxl_optics)),
+    ("name", ctypes.c_char_p),
+    ("value", ctypes.c_double),
+)
+sxl_optics_get_option = Function(
+    "sxl_optics_get_option",
+    STATUS,
+    ("optics", ctypes.POINTER(sxl_optics)),
+    ("name", ctypes.c_char_p),
+    ("value", ctypes.POINTER(ctypes.c_double)),
+)
+sxl_optics_compute = Function(
+    "sxl_optics_compute",
+    STATUS,
+    ("optics", ctypes.POINTER(sxl_optics)),
+    ("twiss", ctypes.POINTER(ctypes.POINTER(sxl_table))),
+)
+sxl_particles_normalize = Function(
+    "sxl_particles_normalize",
+    STATUS,
+    ("particles", ctypes.POINTER(sxl_particles)),
+    ("twiss", ctypes.POINTER(sxl_table)),
+    ("emittances", ctypes.POINTER(ctypes.c_double)),
+    ("count", ctypes.c_int64),
+    ("values", ctypes.POINTER(ctypes.c_double)),
+)
+sxl_particles_denormalize = Function(
+    "sxl_particles_denormalize",
+    STATUS,
+    ("particles", ctypes.POINTER(sxl_particles)),
+    ("twiss", ctypes.POINTER(sxl_table)),
+    ("emittances", ctypes.POINTER(ctypes.c_double)),
+    ("count", ctypes.c_int64),
+    ("values", ctypes.POINTER(ctypes.c_double)),
 )

@@ -2,13 +2,14 @@
 
 import operator
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import SupportsIndex, overload
 
 from . import _abi
 from ._element import Element, element_at, element_named, insert_element
 from ._errors import NotFoundError
 from ._handle import Handle
+from ._optics import Method, Twiss, compute_twiss
 from ._option import Option
 from ._reference import Reference, unpack
 from ._table import Table
@@ -99,6 +100,24 @@ class Elements:
     def summarize(self) -> Table:
         """Compile the line, and return its `length` and its `segments`, `ops` and `bytes`."""
         return Table(_abi.sxl_elements_summarize(self._handle))
+
+    def twiss(
+        self,
+        method: Method = "4d",
+        *,
+        delta0: float | None = None,
+        zeta0: float | None = None,
+        co_guess: Mapping[str, float] | None = None,
+    ) -> Twiss:
+        """Compute the periodic optics. Raises NoSolutionError where no closed orbit is stable.
+
+        Args:
+            method: "4d" for a coasting beam, or "6d" with synchrotron motion.
+            delta0: In 4-D, the momentum offset; 0 by default.
+            zeta0: In 4-D, zeta at the start of the line; 0 by default.
+            co_guess: Coordinates, by name, from which to search for the closed orbit.
+        """
+        return compute_twiss(self._handle, method, {"zeta": zeta0, "delta": delta0}, co_guess)
 
     def find(self, name: str, begin: int = 0) -> int:
         """Return the first place of `name` at or after `begin`, or raise NotFoundError."""

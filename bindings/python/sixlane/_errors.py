@@ -47,6 +47,10 @@ class CancelledError(Error, RuntimeError):
     """Tracking stopped early, on request, at the end of a turn."""
 
 
+class NoSolutionError(Error, ArithmeticError):
+    """The ring has no closed orbit, or is unstable about it."""
+
+
 class LibraryError(Error, ImportError):
     """The C library is missing, or does not match this package."""
 
@@ -61,4 +65,5 @@ ERROR_OF_STATUS: dict[int, type[Error]] = {
     _constants.SXL_ERROR_DEVICE: DeviceError,
     _constants.SXL_ERROR_BUSY: BusyError,
     _constants.SXL_CANCELLED: CancelledError,
+    _constants.SXL_ERROR_NO_SOLUTION: NoSolutionError,
 }

@@ -38,6 +38,7 @@ class TrackJob:
     _option_calls = (_abi.sxl_job_get_option, _abi.sxl_job_set_option)
 
     freeze_longitudinal = Option(bool, "Tracks in 4-D: zeta and delta act, but never change.")
+    coasting = Option(bool, "Leaves out the energy kicks of RF, while zeta still slips.")
 
     def __init__(
         self,

@@ -12,9 +12,9 @@ from collections.abc import Sequence
 
 import sixlane as sl
 
-from . import bench, devices, info, track
+from . import bench, devices, info, track, twiss
 
-_COMMANDS = {"devices": devices, "info": info, "track": track, "bench": bench}
+_COMMANDS = {"devices": devices, "info": info, "track": track, "bench": bench, "twiss": twiss}
 
 _FAILED = 1
 _SIGNALLED = 128  # Shells report death by a signal as this plus its number.

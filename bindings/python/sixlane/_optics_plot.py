@@ -1,0 +1,49 @@
+"""Draws the optics of a ring."""
+
+from typing import TYPE_CHECKING
+
+from ._errors import UnsupportedError
+
+try:
+    from matplotlib.figure import Figure
+except ImportError:
+    raise UnsupportedError("plots need Matplotlib: pip install 'sixlane[plot]'") from None
+
+if TYPE_CHECKING:
+    from ._optics import Twiss
+
+# Each panel has its label, its units per metre, and a column and a legend for each plane.
+_PANELS = (
+    ("Beta function [m]", 1.0, {"betx": r"$\beta_x$", "bety": r"$\beta_y$"}),
+    ("Dispersion [m]", 1.0, {"dx": "$D_x$", "dy": "$D_y$"}),
+    ("Closed orbit [mm]", 1e3, {"x": "$x$", "y": "$y$"}),
+)
+
+# A micrometre, in each panel's units at the least, so that rounding is not drawn as an orbit.
+_LEAST_RANGE = 1e-3
+
+
+def draw(twiss: "Twiss", title: str) -> Figure:
+    """Return a figure that belongs to no window: save it with `savefig`."""
+    figure = Figure(figsize=(10, 7.5), layout="constrained")
+    panels = figure.subplots(len(_PANELS), sharex=True, height_ratios=(3, 2, 2))
+    for panel, (label, scale, curves) in zip(panels, _PANELS, strict=True):
+        for column, legend in curves.items():
+            panel.plot(twiss.s, scale * twiss[column], label=legend, linewidth=1)
+        low, high = panel.get_ylim()
+        if high - low < 2 * _LEAST_RANGE:
+            panel.set_ylim(low - _LEAST_RANGE, high + _LEAST_RANGE)
+        panel.set_ylabel(label)
+        panel.margins(x=0)
+        panel.grid(alpha=0.3)
+        panel.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+    panels[0].set_ylim(bottom=0)
+    panels[0].set_title(
+        f"$Q_x$ = {twiss.qx:.4f}    $Q_y$ = {twiss.qy:.4f}    "
+        f"$Q'_x$ = {twiss.dqx:.2f}    $Q'_y$ = {twiss.dqy:.2f}"
+    )
+    panels[-1].set_xlabel("s [m]")
+    figure.align_ylabels()
+    if title:
+        figure.suptitle(title, parse_math=False)
+    return figure
