@@ -56,7 +56,9 @@ static void strip(json_object *description, const struct sxl_type *type) {
 }
 
 int32_t sxl_write_element(const struct sxl_document *document, const struct sxl_element *element) {
-  if (!is_edited(element, ATTR_END)) {
+  /* Xtrack 0.119 reads an omitted shift as NaN, though its older releases wrote such files. */
+  const bool is_shift = element->type->id == TYPE_XYShift;
+  if (!is_shift && !is_edited(element, ATTR_END)) {
     return SXL_OK;
   }
   if (!element->from_file) {
@@ -72,8 +74,9 @@ int32_t sxl_write_element(const struct sxl_document *document, const struct sxl_
   strip(description, element->type);
   SXL_TRY(sxl_json_set(description, "__class__", json_object_new_string(element->type->name)));
   /* Xsuite's monitor has no defaults. */
-  for (const enum sxl_attribute_id *id = element->type->attributes;
-       (element->type->traits & MONITOR) && *id != ATTR_END; ++id) {
+  const bool in_full = is_shift || (element->type->traits & MONITOR);
+  for (const enum sxl_attribute_id *id = element->type->attributes; in_full && *id != ATTR_END;
+       ++id) {
     SXL_TRY(write_attribute(description, element, *id));
   }
   for (int64_t i = 0; i < element->value_count; ++i) {
