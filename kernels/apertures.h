@@ -1,5 +1,5 @@
-/* Tests of position. They only pass verdicts: the end of the step acts on them. A point on the
- * boundary survives, and NaN passes, to be caught there. */
+/* Tests of position and momentum. They only pass verdicts: the end of the step acts on them. A
+ * point on the boundary survives, and NaN passes, to be caught there. */
 #ifndef SXL_KERNELS_APERTURES_H
 #define SXL_KERNELS_APERTURES_H
 
@@ -53,6 +53,14 @@ INLINE op_pointer op_global_limit(struct ray *rays, real *verdicts, op_pointer o
     condemn(&verdicts[w], outside, op[2].number);
   }
   return op + 4;
+}
+
+/* verdict, min_zeta, max_zeta, min_pzeta, max_pzeta */
+INLINE void map_longitudinal_limit(struct particle *p, const struct call *call) {
+  const op_pointer k = call->operands;
+  const mask outside =
+      outside_interval(p->now[FIELD_ZETA], k + 1) | outside_interval(ptau_of(p) / p->beta0, k + 3);
+  condemn(call->verdict, outside, k[0].number);
 }
 
 /* See stream.h; an edge is x and y at its start, y at its end, and dx / dy. A point is inside if a

@@ -3,9 +3,14 @@
 #define SXL_KERNELS_INTERPRETER_H
 
 #include "apertures.h"
+#include "energy.h"
 #include "frames.h"
+#include "fringes.h"
+#include "lenses.h"
 #include "rf.h"
+#include "thick.h"
 #include "thin.h"
+#include "transfer.h"
 
 /* An OpenCL build sets one bit for each kind that the lattice uses, and the rest compile away. */
 #ifdef SXL_USED_OPS
@@ -22,39 +27,85 @@
     op = map(rays, bunch->verdicts, op); \
     continue;
 
-#define HEAVY_CASE(kind, map) \
-  case OP_##kind: \
-    if (!IS_USED(OP_##kind)) { \
-      return; \
-    } \
-    op = map(bunch, op); \
-    continue;
+/* Rays are copied so that the compiler keeps them in registers. */
+INLINE void copy_rays(struct ray *to, const struct ray *from) {
+  EACH_WAY (w) {
+    to[w] = from[w];
+  }
+}
 
-/* Returns the first op that is not light. The rays are copied, and no call is made, so that the
- * compiler keeps them in registers. */
+/* A GPU has registers to spare, and only the kinds in use, so there thick ops join the light loop.
+ * On a CPU they would spoil its allocation of registers, and each is a function of its own. */
+#if SXL_STAGED
+#define LOOP_OPS(X) SXL_LIGHT_OPS(X) SXL_THICK_OPS(X)
+#define CALLED_OPS(X) SXL_CANONICAL_OPS(X)
+#else
+#define LOOP_OPS(X) SXL_LIGHT_OPS(X)
+#define CALLED_OPS(X) SXL_CANONICAL_OPS(X) SXL_THICK_OPS(X)
+
+#define DEFINE_THICK(kind, map) \
+  OUTLINE op_pointer call_##map(struct bunch *bunch, op_pointer op) { \
+    struct ray rays[SXL_WAYS]; \
+    copy_rays(rays, bunch->rays); \
+    op = map(rays, bunch->verdicts, op); \
+    copy_rays(bunch->rays, rays); \
+    return op; \
+  }
+SXL_THICK_OPS(DEFINE_THICK)
+#endif
+
+/* In 4-D, whatever a map does to zeta and delta is undone. */
+#define DEFINE_CANONICAL(kind, map) \
+  OUTLINE op_pointer call_##map(struct bunch *bunch, op_pointer op) { \
+    for (int w = 0; w < SXL_WAYS; ++w) { \
+      struct particle *p = &bunch->particles[w]; \
+      const struct call call = {op + 3,      op->op.count,    bunch->mass0,       bunch->q0, \
+                                bunch->turn, bunch->coasting, &bunch->verdicts[w]}; \
+      settle(&bunch->rays[w], p, op + 1, bunch->frozen); \
+      const real zeta = p->now[FIELD_ZETA]; \
+      const real delta = p->now[FIELD_DELTA]; \
+      map(p, &call); \
+      if (bunch->frozen) { \
+        p->now[FIELD_ZETA] = zeta; \
+        p->now[FIELD_DELTA] = delta; \
+        derive_energy(p); \
+      } \
+      resume(&bunch->rays[w], p); \
+    } \
+    return op + 3 + op->op.count; \
+  }
+SXL_CANONICAL_OPS(DEFINE_CANONICAL)
+
+/* Returns the first op that is not for this loop, which makes no call. */
 OUTLINE op_pointer run_light_ops(struct bunch *bunch, op_pointer op) {
   struct ray rays[SXL_WAYS];
-  EACH_WAY (w) {
-    rays[w] = bunch->rays[w];
-  }
+  copy_rays(rays, bunch->rays);
   for (;;) {
     switch (op->op.kind) {
-      SXL_LIGHT_OPS(LIGHT_CASE)
+      LOOP_OPS(LIGHT_CASE)
     default:
       break;
     }
     break;
   }
-  EACH_WAY (w) {
-    bunch->rays[w] = rays[w];
-  }
+  copy_rays(bunch->rays, rays);
   return op;
 }
+
+#define BUNCH_CASE(kind, function) \
+  case OP_##kind: \
+    if (!IS_USED(OP_##kind)) { \
+      return; \
+    } \
+    op = function(bunch, op); \
+    continue;
+#define CALLED_CASE(kind, map) BUNCH_CASE(kind, call_##map)
 
 INLINE void run_ops(struct bunch *bunch, op_pointer op) {
   for (;;) {
     switch (op->op.kind) {
-      SXL_HEAVY_OPS(HEAVY_CASE)
+      SXL_BUNCH_OPS(BUNCH_CASE)
+      CALLED_OPS(CALLED_CASE)
     case OP_END:
       return;
     default:

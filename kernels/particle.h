@@ -19,7 +19,7 @@ struct particle {
   real now[SXL_COORDINATES];    /* As of the last settling. */
   real origin[SXL_COORDINATES]; /* At the start of this step. */
   real settled_u, settled_v;
-  real chi, beta0, inverse_gamma0_squared;
+  real chi, mass_ratio, beta0, inverse_gamma0_squared;
   real momentum; /* 1 + delta */
   real energy;   /* In units of the reference's, at equal mass. */
   real slowness; /* beta0 / beta */
@@ -87,24 +87,34 @@ INLINE void resume(struct ray *ray, struct particle *p) {
   ray->response = p->chi / p->momentum;
 }
 
-/* From the ray to the stored form, `length` along the reference after the last resume(). A momentum
- * that nothing has kicked keeps its bits. */
-INLINE void settle(const struct ray *ray, struct particle *p, double length, int frozen) {
+/* From the ray to the stored form. Since the last resume(), the reference has gone operands[0], and
+ * zeta has been shifted by operands[1]. A momentum that nothing has kicked keeps its bits. */
+INLINE void settle(const struct ray *ray, struct particle *p, op_pointer operands, int frozen) {
   p->now[FIELD_X] = ray->x;
   p->now[FIELD_Y] = ray->y;
   p->now[FIELD_PX] = CHOOSE(EQUAL(ray->u, p->settled_u), p->now[FIELD_PX], ray->u * p->momentum);
   p->now[FIELD_PY] = CHOOSE(EQUAL(ray->v, p->settled_v), p->now[FIELD_PY], ray->v * p->momentum);
   if (!frozen) {
-    p->now[FIELD_ZETA] += FMA(length, p->slip, -0.5 * p->slowness * ray->detour);
+    const real shift = FMA(-0.5 * p->slowness, ray->detour, operands[1].number);
+    p->now[FIELD_ZETA] += FMA(operands[0].number, p->slip, shift);
   }
 }
 
-/* length. Ends every step. */
+/* length, shift of zeta. Ends every step. */
 OUTLINE op_pointer op_settle(struct bunch *bunch, op_pointer op) {
   EACH_WAY (w) {
-    settle(&bunch->rays[w], &bunch->particles[w], op[1].number, bunch->frozen);
+    settle(&bunch->rays[w], &bunch->particles[w], op + 1, bunch->frozen);
   }
-  return op + 2;
+  return op + 3;
 }
+
+/* What the map of a canonical op is given, besides the particle. */
+struct call {
+  op_pointer operands;
+  int count;
+  double mass0, q0, turn;
+  int coasting;
+  real *verdict;
+};
 
 #endif

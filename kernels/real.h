@@ -22,7 +22,8 @@
 #define FMA(a, b, c) fused_multiply_add(SPLAT(a), SPLAT(b), SPLAT(c))
 #define LESS(a, b) is_less(SPLAT(a), SPLAT(b))
 #define EQUAL(a, b) is_equal(SPLAT(a), SPLAT(b))
-#define CHOOSE(condition, if_true, if_false) choose(condition, SPLAT(if_true), SPLAT(if_false))
+#define CHOOSE(condition, if_true, if_false) \
+  ((real)choose(condition, SPLAT(if_true), SPLAT(if_false)))
 
 union lanes {
   real all;

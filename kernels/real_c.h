@@ -26,7 +26,7 @@
 typedef double real __attribute__((vector_size(64)));
 typedef __mmask8 mask;
 #define fused_multiply_add _mm512_fmadd_pd
-#define root _mm512_sqrt_pd
+#define root(a) ((real)_mm512_sqrt_pd(a))
 #define nearest(a) _mm512_roundscale_pd(a, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC)
 #define is_less(a, b) _mm512_cmp_pd_mask(a, b, _CMP_LT_OQ)
 #define is_equal(a, b) _mm512_cmp_pd_mask(a, b, _CMP_EQ_OQ)
@@ -40,7 +40,7 @@ typedef __mmask8 mask;
 typedef double real __attribute__((vector_size(32)));
 typedef int64_t mask __attribute__((vector_size(32)));
 #define fused_multiply_add _mm256_fmadd_pd
-#define root _mm256_sqrt_pd
+#define root(a) ((real)_mm256_sqrt_pd(a))
 #define nearest(a) _mm256_round_pd(a, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC)
 #define is_less(a, b) ((mask)_mm256_cmp_pd(a, b, _CMP_LT_OQ))
 #define is_equal(a, b) ((mask)_mm256_cmp_pd(a, b, _CMP_EQ_OQ))

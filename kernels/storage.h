@@ -58,7 +58,8 @@ OUTLINE void load_bunch(struct bunch *bunch, struct roster *roster, const struct
     for (int field = 0; field < SXL_COORDINATES; ++field) {
       p->now[field] = fields[field].all;
     }
-    p->chi = fields[FIELD_CHARGE_RATIO].all / fields[FIELD_MASS_RATIO].all;
+    p->mass_ratio = fields[FIELD_MASS_RATIO].all;
+    p->chi = fields[FIELD_CHARGE_RATIO].all / p->mass_ratio;
     derive_reference(p, bunch->mass0);
     bunch->verdicts[w] = verdict.all;
   }

@@ -29,14 +29,47 @@
   X(GLOBAL_LIMIT, op_global_limit) \
   X(EXACT_DRIFT, op_exact_drift)
 
-/* Heavy ops see the whole particle, in memory. */
-#define SXL_HEAVY_OPS(X) \
+/* Thick ops act on the ray as light ones do, but are long. */
+#define SXL_THICK_OPS(X) \
+  X(POLAR_DRIFTS, op_polar_drifts) \
+  X(SECTOR, op_sector) \
+  X(MATRIX, op_matrix) \
+  X(SOLENOID, op_solenoid) \
+  X(DIPOLE_FRINGE, op_dipole_fringe) \
+  X(MULTIPOLE_FRINGE, op_multipole_fringe)
+
+/* Canonical ops act on the stored form. Their first two operands are those of SETTLE, and `count`
+ * is the number of the others. */
+#define SXL_CANONICAL_OPS(X) \
+  X(RF, map_rf) \
+  X(ENERGY_KICK, map_energy_kick) \
+  X(REFERENCE, map_reference) \
+  X(LONGITUDINAL_LIMIT, map_longitudinal_limit) \
+  X(TAYLOR, map_taylor) \
+  X(DISPERSION, map_dispersion) \
+  X(BETATRON, map_betatron) \
+  X(SYNCHROTRON, map_synchrotron) \
+  X(SLIP, map_slip) \
+  X(WIRE, map_wire) \
+  X(ELECTRON_LENS, map_electron_lens) \
+  X(NONLINEAR_LENS, map_nonlinear_lens)
+
+/* These see the whole bunch. */
+#define SXL_BUNCH_OPS(X) \
   X(SETTLE, op_settle) \
-  X(RF, op_rf) \
   X(POLYGON, op_polygon)
 
 #define SXL_OP_KIND(kind, map) OP_##kind,
-enum sxl_op_kind { OP_END, SXL_LIGHT_OPS(SXL_OP_KIND) SXL_HEAVY_OPS(SXL_OP_KIND) OP_KINDS };
+/* clang-format off */
+enum sxl_op_kind {
+  OP_END,
+  SXL_LIGHT_OPS(SXL_OP_KIND)
+  SXL_THICK_OPS(SXL_OP_KIND)
+  SXL_CANONICAL_OPS(SXL_OP_KIND)
+  SXL_BUNCH_OPS(SXL_OP_KIND)
+  OP_KINDS
+};
+/* clang-format on */
 
 enum { SXL_RUN_WORDS = 1024 };
 
@@ -73,15 +106,27 @@ enum {
 
 /* The operands of the RF op, which are followed by SXL_RF_TERM_WORDS for each multipole order. */
 enum {
-  RF_LENGTH = 1, /* The reference length since the last settling. */
   RF_WAVENUMBER, /* frequency / c */
   RF_HARMONIC,   /* harmonic number / circumference */
   RF_POSITION,   /* s and the circumference, for a phase in absolute time; otherwise 0. */
   RF_CIRCUMFERENCE,
   RF_VOLTAGE_SIN, /* The voltage times the sine and the cosine of its phase. */
   RF_VOLTAGE_COS,
+  RF_TERMS_IN_VOLTS, /* Not 0 if the multipoles have yet to be divided by the rigidity. */
   RF_TERMS,
   SXL_RF_TERM_WORDS = 5
+};
+
+/* The operands of the betatron op for one plane, which are followed by the tune's Taylor
+ * coefficients in delta, from the highest down to the constant. */
+enum {
+  BETATRON_ALPHA_IN,
+  BETATRON_ALPHA_OUT,
+  BETATRON_ROOT_BETA_IN,
+  BETATRON_ROOT_BETA_OUT,
+  BETATRON_DETUNING_X, /* The tune's slope with each action. */
+  BETATRON_DETUNING_Y,
+  BETATRON_TUNE
 };
 
 /* The operands of the polygon op, which are followed by SXL_EDGE_WORDS for each edge. */

@@ -107,3 +107,12 @@ int32_t sxl_lower_limit_polygon(struct sxl_emitter *out, const struct sxl_elemen
   }
   return SXL_OK;
 }
+
+int32_t sxl_lower_longitudinal_limit(struct sxl_emitter *out, const struct sxl_element *element) {
+  sxl_emit_canonical(
+      out, OP_LONGITUDINAL_LIMIT,
+      OPERANDS(sxl_verdict(out, CAUSE_LONGITUDINAL_LIMIT), sxl_number(element, ATTR_MIN_ZETA),
+               sxl_number(element, ATTR_MAX_ZETA), sxl_number(element, ATTR_MIN_PZETA),
+               sxl_number(element, ATTR_MAX_PZETA)));
+  return SXL_OK;
+}

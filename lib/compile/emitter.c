@@ -6,6 +6,8 @@
 
 _Static_assert(OP_KINDS <= 64, "used_ops has one bit for each kind of op");
 
+static const struct sxl_operands none = {NULL, 0};
+
 static int32_t reserve(struct sxl_emitter *out, int64_t words) {
   SXL_CHECK(out->count + words <= INT32_MAX, SXL_ERROR_UNSUPPORTED,
             "the line's op stream would be longer than 16 GiB");
@@ -22,8 +24,8 @@ static void end_run(struct sxl_emitter *out, bool continues) {
 }
 
 static int32_t write_op(struct sxl_emitter *out, enum sxl_op_kind kind, int count,
-                        const double *leading, struct sxl_operands operands) {
-  const int words = 1 + (leading != NULL) + operands.count;
+                        struct sxl_operands leading, struct sxl_operands operands) {
+  const int words = 1 + leading.count + operands.count;
   /* The extra words end the last run, and begin and end this one. */
   SXL_TRY(reserve(out, words + 3));
   if (out->run_start != SXL_NONE && out->count - out->run_start + words >= SXL_RUN_WORDS) {
@@ -33,8 +35,8 @@ static int32_t write_op(struct sxl_emitter *out, enum sxl_op_kind kind, int coun
     out->run_start = out->count++;
   }
   out->words[out->count++] = (union sxl_word){.op = {kind, count}};
-  if (leading != NULL) {
-    out->words[out->count++].number = *leading;
+  for (int i = 0; i < leading.count; ++i) {
+    out->words[out->count++].number = leading.values[i];
   }
   for (int i = 0; i < operands.count; ++i) {
     SXL_CHECK(!isnan(operands.values[i]), SXL_ERROR_ARGUMENT,
@@ -46,8 +48,8 @@ static int32_t write_op(struct sxl_emitter *out, enum sxl_op_kind kind, int coun
   return SXL_OK;
 }
 
-static void emit(struct sxl_emitter *out, enum sxl_op_kind kind, int count, const double *leading,
-                 struct sxl_operands operands) {
+static void emit(struct sxl_emitter *out, enum sxl_op_kind kind, int count,
+                 struct sxl_operands leading, struct sxl_operands operands) {
   if (out->status == SXL_OK) {
     out->status = write_op(out, kind, count, leading, operands);
   }
@@ -55,7 +57,7 @@ static void emit(struct sxl_emitter *out, enum sxl_op_kind kind, int count, cons
 
 static void flush_drift(struct sxl_emitter *out) {
   if (out->drift_length != 0.0) {
-    emit(out, out->drift_kind, 0, NULL, OPERANDS(out->drift_length));
+    emit(out, out->drift_kind, 0, none, OPERANDS(out->drift_length));
     out->drift_length = 0.0;
   }
 }
@@ -78,34 +80,42 @@ void sxl_emit_fused(struct sxl_emitter *out, enum sxl_op_kind kind, int count,
   if (out->drift_kind != OP_DRIFT) {
     flush_drift(out);
   }
-  emit(out, kind, count, &out->drift_length, operands);
+  emit(out, kind, count, OPERANDS(out->drift_length), operands);
   out->drift_length = 0.0;
 }
 
-void sxl_emit_settling(struct sxl_emitter *out, enum sxl_op_kind kind, int count,
-                       struct sxl_operands operands) {
+void sxl_emit_canonical(struct sxl_emitter *out, enum sxl_op_kind kind,
+                        struct sxl_operands operands) {
   flush_drift(out);
-  emit(out, kind, count, &out->unsettled_length, operands);
-  out->unsettled_length = 0.0;
+  emit(out, kind, operands.count, OPERANDS(out->unsettled_length, out->unsettled_shift), operands);
+  out->unsettled_length = out->unsettled_shift = 0.0;
+}
+
+void sxl_emit_body(struct sxl_emitter *out, enum sxl_op_kind kind, int count, double length,
+                   struct sxl_operands operands) {
+  flush_drift(out);
+  emit(out, kind, count, OPERANDS(length), operands);
+  out->unsettled_length += length;
+  out->position += length;
 }
 
 void sxl_emit(struct sxl_emitter *out, enum sxl_op_kind kind, int count,
               struct sxl_operands operands) {
   flush_drift(out);
-  emit(out, kind, count, NULL, operands);
+  emit(out, kind, count, none, operands);
 }
 
 void sxl_begin_step(struct sxl_emitter *out) {
   out->step_start = out->count;
   out->run_start = SXL_NONE;
   out->ops = 0;
-  out->unsettled_length = out->drift_length = 0.0;
+  out->unsettled_length = out->unsettled_shift = out->drift_length = 0.0;
 }
 
 int32_t sxl_end_step(struct sxl_emitter *out) {
   flush_drift(out);
-  if (out->ops > 0 || out->unsettled_length != 0.0) {
-    sxl_emit_settling(out, OP_SETTLE, 0, (struct sxl_operands){NULL, 0});
+  if (out->ops > 0 || out->unsettled_length != 0.0 || out->unsettled_shift != 0.0) {
+    sxl_emit_canonical(out, OP_SETTLE, none);
   }
   if (out->ops == 0 || out->status != SXL_OK) {
     return SXL_NONE;

@@ -22,7 +22,7 @@ struct sxl_emitter {
 
   /* The step being written. */
   int64_t step_start, run_start, ops;
-  double unsettled_length;
+  double unsettled_length, unsettled_shift;
   enum sxl_op_kind drift_kind;
   double drift_length;
 
@@ -54,9 +54,18 @@ void sxl_emit_drift(struct sxl_emitter *out, enum sxl_op_kind kind, double lengt
 void sxl_emit_fused(struct sxl_emitter *out, enum sxl_op_kind kind, int count,
                     struct sxl_operands operands);
 
-/* Emits an op whose first operand, not given here, is the length since the last settling. */
-void sxl_emit_settling(struct sxl_emitter *out, enum sxl_op_kind kind, int count,
-                       struct sxl_operands operands);
+/* Emits a canonical op. Its first two operands are not given here. */
+void sxl_emit_canonical(struct sxl_emitter *out, enum sxl_op_kind kind,
+                        struct sxl_operands operands);
+
+/* Emits an op whose first operand, not given here, is the reference's length through it. */
+void sxl_emit_body(struct sxl_emitter *out, enum sxl_op_kind kind, int count, double length,
+                   struct sxl_operands operands);
+
+/* Adds to zeta. It costs no op. */
+static inline void sxl_shift_zeta(struct sxl_emitter *out, double shift) {
+  out->unsettled_shift += shift;
+}
 
 /* Emits any other op. */
 void sxl_emit(struct sxl_emitter *out, enum sxl_op_kind kind, int count,

@@ -73,22 +73,25 @@ void sxl_emit_kick(struct sxl_emitter *out, const struct sxl_strengths *strength
   }
 }
 
-int32_t sxl_lower_multipole(struct sxl_emitter *out, const struct sxl_element *element) {
-  const struct sxl_array knl = sxl_array(element, ATTR_KNL);
-  const struct sxl_array ksl = sxl_array(element, ATTR_KSL);
-  const double main_strength = sxl_entry(sxl_number(element, ATTR_MAIN_IS_SKEW) != 0.0 ? ksl : knl,
-                                         (int64_t)sxl_number(element, ATTR_MAIN_ORDER));
+void sxl_emit_lone_kick(struct sxl_emitter *out, int order, double normal, double skew,
+                        struct sxl_curving curving) {
   struct sxl_strengths strengths;
   strengths.terms = 0;
-  sxl_add_strengths(&strengths, knl, ksl, 1.0);
-  sxl_add_strengths(&strengths, sxl_array(element, ATTR_KNL_REL), sxl_array(element, ATTR_KSL_REL),
-                    main_strength);
-  const double length = sxl_number(element, ATTR_LENGTH);
+  sxl_add_strength(&strengths, order, normal, skew);
+  sxl_emit_kick(out, &strengths, curving, 1.0);
+}
+
+int32_t sxl_lower_simple_bend(struct sxl_emitter *out, const struct sxl_element *element) {
+  const double k0l = sxl_entry(sxl_array(element, ATTR_KNL), 0);
   const double angle = sxl_number(element, ATTR_HXL);
+  const double length = sxl_number(element, ATTR_LENGTH);
   const double h = length != 0.0 ? angle / length : 0.0;
-  sxl_emit_kick(
-      out, &strengths,
-      (struct sxl_curving){angle, h * sxl_normal(&strengths, 0), h * sxl_normal(&strengths, 1)},
-      1.0);
+  sxl_emit_lone_kick(out, 0, k0l, 0.0, (struct sxl_curving){angle, h * k0l, 0.0});
+  return SXL_OK;
+}
+
+int32_t sxl_lower_simple_quadrupole(struct sxl_emitter *out, const struct sxl_element *element) {
+  sxl_emit_lone_kick(out, 1, sxl_entry(sxl_array(element, ATTR_KNL), 1), 0.0,
+                     (struct sxl_curving){0});
   return SXL_OK;
 }

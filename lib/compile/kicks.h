@@ -30,6 +30,10 @@ struct sxl_curving {
 void sxl_emit_kick(struct sxl_emitter *out, const struct sxl_strengths *strengths,
                    struct sxl_curving curving, double weight);
 
+/* Emits a kick of one order. */
+void sxl_emit_lone_kick(struct sxl_emitter *out, int order, double normal, double skew,
+                        struct sxl_curving curving);
+
 double sxl_factorial(int order);
 
 #endif

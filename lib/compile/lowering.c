@@ -1,6 +1,7 @@
 #include "compile/lowering.h"
 
-#include "compile/frames.h"
+#include "compile/misalignment.h"
+#include "elements/family.h"
 
 static sxl_lowering *const lowerings[TYPE_COUNT] = {
 #define TYPE(name, lowering, ...) sxl_lower_##lowering,
@@ -13,14 +14,20 @@ int32_t sxl_lower_nothing(struct sxl_emitter *out, const struct sxl_element *ele
   return SXL_OK;
 }
 
+static int32_t lower_resolved(struct sxl_emitter *out, const struct sxl_element *element) {
+  SXL_CHECK(element->type->id != TYPE_Replica, SXL_ERROR_ARGUMENT,
+            "parent_name is not set, or leads in a circle");
+  SXL_CHECK(!(element->type->traits & SLICE) || sxl_parent(element) != NULL, SXL_ERROR_ARGUMENT,
+            "parent_name does not name an element of the type that this one is a slice of");
+  struct sxl_misalignment misalignment;
+  SXL_TRY(sxl_find_misalignment(element, &misalignment));
+  sxl_emit_misalignment(out, &misalignment, SIDE_ENTRY);
+  SXL_TRY(lowerings[element->type->id](out, element));
+  sxl_emit_misalignment(out, &misalignment, SIDE_EXIT);
+  return out->status;
+}
+
 int32_t sxl_lower(struct sxl_emitter *out, const struct sxl_element *element) {
-  const double dx = sxl_number(element, ATTR_SHIFT_X);
-  const double dy = sxl_number(element, ATTR_SHIFT_Y);
-  const double roll = sxl_number(element, ATTR_ROT_S_RAD);
-  sxl_emit_shift(out, dx, dy);
-  sxl_emit_roll(out, sxl_phasor(roll));
-  const int32_t status = lowerings[element->type->id](out, element);
-  sxl_emit_roll(out, sxl_phasor(-roll));
-  sxl_emit_shift(out, -dx, -dy);
-  return sxl_element_blame(element, status != SXL_OK ? status : out->status);
+  element = sxl_resolve(element);
+  return sxl_element_blame(element, lower_resolved(out, element));
 }

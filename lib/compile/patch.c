@@ -1,6 +1,7 @@
 /* Takes up changed attributes by lowering only the steps that they touch. */
 #include "compile/program.h"
 #include "compile/segments.h"
+#include "elements/family.h"
 #include "elements/geometry.h"
 
 #include <stdlib.h>
@@ -37,13 +38,13 @@ static bool patch_segment(struct sxl_program *program, struct sxl_layout layout,
   bool changed = false;
   for (int64_t place = begin; place < steps[begin].fused_end; ++place) {
     const struct sxl_element *element = layout.elements->places[place];
-    if (element->revision <= program->revision) {
+    if (sxl_last_change(element) <= program->revision) {
       continue;
     }
     changed = true;
     /* A length reaches other elements' ops, through positions and the circumference. */
     const double exit = program->positions[place] + sxl_element_length(element);
-    if ((element->type->traits & MONITOR) || exit != program->positions[place + 1] ||
+    if (sxl_has_trait(element, MONITOR) || exit != program->positions[place + 1] ||
         sxl_lower_single(out, layout, place, &offset) != SXL_OK ||
         !replace_step(program, steps[place].single, out)) {
       return false;

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/table.h"
 #include "compile/segments.h"
+#include "elements/family.h"
 #include "elements/geometry.h"
 
 #include <string.h>
@@ -20,7 +21,7 @@ static int32_t add_monitor(struct sxl_program *program, const struct sxl_element
                            int64_t place, struct sxl_sampling sampling) {
   SXL_RESERVE(program->monitors, program->monitor_capacity, program->monitor_count + 1);
   int64_t occurrence = 0;
-  for (int64_t i = 0; element->uses > 1 && i < program->monitor_count; ++i) {
+  for (int64_t i = 0; i < program->monitor_count; ++i) {
     occurrence += program->monitors[i].element == element;
   }
   program->monitors[program->monitor_count++] =
@@ -41,7 +42,7 @@ static int32_t lower_steps(struct sxl_program *program, struct sxl_layout layout
   }
   program->fused_words = out->count;
   for (int64_t place = 0; place < program->count; ++place) {
-    const struct sxl_element *element = layout.elements->places[place];
+    const struct sxl_element *element = sxl_resolve(layout.elements->places[place]);
     SXL_TRY(sxl_lower_single(out, layout, place, &steps[place].single));
     if (element->type->traits & MONITOR) {
       steps[place].probe = out->sampling.moments ? SXL_NONE : (int32_t)program->monitor_count;

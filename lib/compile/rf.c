@@ -1,68 +1,113 @@
 /* Cavities and oscillating multipoles. */
+#include "compile/rf.h"
+
+#include "compile/integrators.h"
 #include "compile/kicks.h"
 #include "compile/lowering.h"
+#include "compile/parts.h"
 #include "maths.h"
 
-_Static_assert(RF_TERMS + SXL_RF_TERM_WORDS * SXL_MAX_TERMS + 2 <= SXL_RUN_WORDS,
-               "the longest op must fit in a run");
+enum { MOST_WORDS = RF_TERMS + SXL_RF_TERM_WORDS * SXL_MAX_TERMS };
+_Static_assert(MOST_WORDS + 5 <= SXL_RUN_WORDS, "the longest op must fit in a run");
 
 /* Working in cycles makes a phase of 180 degrees, or of the double nearest to pi, exact. */
 static struct phasor phase_of(double radians, double degrees) {
   return sxl_phasor_of_cycles(radians / TWO_PI + degrees / 360.0);
 }
 
-static int count_terms(struct sxl_array normal, struct sxl_array skew) {
-  int terms = (int)(normal.count > skew.count ? normal.count : skew.count);
-  while (terms > 0 && sxl_entry(normal, terms - 1) == 0.0 && sxl_entry(skew, terms - 1) == 0.0) {
-    --terms;
-  }
-  return terms;
+static double *add_term(double *term, int order, double normal, struct phasor normal_phase,
+                        double skew, struct phasor skew_phase) {
+  const double factorial = sxl_factorial(order);
+  *term++ = normal / factorial * normal_phase.cos;
+  *term++ = skew / factorial * skew_phase.cos;
+  *term++ = normal / factorial * normal_phase.sin;
+  *term++ = skew / factorial * skew_phase.sin;
+  *term++ = 1.0 / (order + 1);
+  return term;
 }
 
-int32_t sxl_lower_rf_multipole(struct sxl_emitter *out, const struct sxl_element *element) {
-  const struct sxl_array knl = sxl_array(element, ATTR_KNL);
-  const struct sxl_array ksl = sxl_array(element, ATTR_KSL);
-  const int terms = count_terms(knl, ksl);
-  const double voltage = sxl_number(element, ATTR_VOLTAGE);
-  if (terms == 0 && voltage == 0.0) {
+static double *add_multipoles(double *term, const struct sxl_element *element, double weight) {
+  struct sxl_strengths strengths;
+  strengths.terms = 0;
+  sxl_add_strengths(&strengths, sxl_array(element, ATTR_KNL), sxl_array(element, ATTR_KSL), weight);
+  for (int n = strengths.terms - 1; n >= 0; --n) {
+    term = add_term(term, n, strengths.normal[n],
+                    phase_of(sxl_entry(sxl_array(element, ATTR_PHASE_N), n),
+                             sxl_entry(sxl_array(element, ATTR_PN), n)),
+                    strengths.skew[n],
+                    phase_of(sxl_entry(sxl_array(element, ATTR_PHASE_S), n),
+                             sxl_entry(sxl_array(element, ATTR_PS), n)));
+  }
+  return term;
+}
+
+void sxl_emit_wave(struct sxl_emitter *out, const struct sxl_wave *wave, double weight) {
+  double words[MOST_WORDS];
+  double *end = words + RF_TERMS;
+  if (wave->crab_voltage != 0.0) {
+    const struct phasor phase = phase_of(wave->phase, wave->lag + 90.0);
+    end = add_term(end, 0, weight * wave->crab_voltage, phase, 0.0, phase);
+  } else if (wave->multipoles != NULL) {
+    end = add_multipoles(end, wave->multipoles, weight);
+  }
+  if (end == words + RF_TERMS && wave->voltage == 0.0) {
+    return;
+  }
+  const struct phasor phase = phase_of(wave->phase, wave->lag);
+  words[RF_WAVENUMBER] = wave->frequency / SPEED_OF_LIGHT;
+  words[RF_HARMONIC] = wave->harmonic != 0.0 ? wave->harmonic / out->circumference : 0.0;
+  words[RF_POSITION] = wave->absolute_time ? out->position : 0.0;
+  words[RF_CIRCUMFERENCE] = wave->absolute_time ? out->circumference : 0.0;
+  words[RF_VOLTAGE_SIN] = weight * wave->voltage * phase.sin;
+  words[RF_VOLTAGE_COS] = weight * wave->voltage * phase.cos;
+  words[RF_TERMS_IN_VOLTS] = wave->crab_voltage != 0.0;
+  sxl_emit_canonical(out, OP_RF, (struct sxl_operands){words, (int)(end - words)});
+}
+
+struct cavity {
+  struct sxl_wave wave;
+  double weight;
+  enum sxl_op_kind drift;
+};
+
+static void flow(struct sxl_emitter *out, const void *context, double length) {
+  sxl_emit_drift(out, ((const struct cavity *)context)->drift, length);
+}
+
+static void kick(struct sxl_emitter *out, const void *context, double weight) {
+  const struct cavity *cavity = context;
+  sxl_emit_wave(out, &cavity->wave, cavity->weight * weight);
+}
+
+int32_t sxl_emit_cavity_part(struct sxl_emitter *out, const struct sxl_element *element,
+                             double weight, bool thin) {
+  const int model = sxl_choice(element, ATTR_RF_MODEL);
+  const struct cavity cavity = {
+      {sxl_number(element, ATTR_VOLTAGE), sxl_number(element, ATTR_CRAB_VOLTAGE),
+       sxl_number(element, ATTR_FREQUENCY), sxl_number(element, ATTR_HARMONIC),
+       sxl_number(element, ATTR_PHASE), sxl_number(element, ATTR_LAG),
+       sxl_number(element, ATTR_ABSOLUTE_TIME) != 0.0, element},
+      weight,
+      model == MODEL_ADAPTIVE || model == MODEL_EXPANDED_DRIFTS ? OP_DRIFT : OP_EXACT_DRIFT};
+  const struct sxl_wave *wave = &cavity.wave;
+  SXL_CHECK(wave->frequency == 0.0 || wave->harmonic == 0.0, SXL_ERROR_ARGUMENT,
+            "frequency and harmonic are both set; one of them must be 0");
+  SXL_CHECK(wave->harmonic == 0.0 || wave->voltage == 0.0 || out->circumference != 0.0,
+            SXL_ERROR_ARGUMENT,
+            "harmonic is set, but the line has no length and so no revolution frequency");
+  if (thin) {
+    kick(out, &cavity, 1.0);
     return SXL_OK;
   }
-  const double harmonic = sxl_number(element, ATTR_HARMONIC);
-  SXL_CHECK(harmonic == 0.0 || out->circumference != 0.0, SXL_ERROR_ARGUMENT,
-            "harmonic is set, but the line has no length and so no revolution frequency");
-
-  double words[RF_TERMS + SXL_RF_TERM_WORDS * SXL_MAX_TERMS];
-  const bool absolute = sxl_number(element, ATTR_ABSOLUTE_TIME) != 0.0;
-  const struct phasor phase =
-      phase_of(sxl_number(element, ATTR_PHASE), sxl_number(element, ATTR_LAG));
-  words[RF_WAVENUMBER] = sxl_number(element, ATTR_FREQUENCY) / SPEED_OF_LIGHT;
-  words[RF_HARMONIC] = harmonic != 0.0 ? harmonic / out->circumference : 0.0;
-  words[RF_POSITION] = absolute ? out->position : 0.0;
-  words[RF_CIRCUMFERENCE] = absolute ? out->circumference : 0.0;
-  words[RF_VOLTAGE_SIN] = voltage * phase.sin;
-  words[RF_VOLTAGE_COS] = voltage * phase.cos;
-
-  int count = RF_TERMS;
-  for (int order = terms - 1; order >= 0; --order) {
-    const double normal = sxl_entry(knl, order) / sxl_factorial(order);
-    const double skew = sxl_entry(ksl, order) / sxl_factorial(order);
-    const struct phasor normal_phase = phase_of(sxl_entry(sxl_array(element, ATTR_PHASE_N), order),
-                                                sxl_entry(sxl_array(element, ATTR_PN), order));
-    const struct phasor skew_phase = phase_of(sxl_entry(sxl_array(element, ATTR_PHASE_S), order),
-                                              sxl_entry(sxl_array(element, ATTR_PS), order));
-    words[count++] = normal * normal_phase.cos;
-    words[count++] = skew * skew_phase.cos;
-    words[count++] = normal * normal_phase.sin;
-    words[count++] = skew * skew_phase.sin;
-    words[count++] = 1.0 / (order + 1);
-  }
-  sxl_emit_settling(out, OP_RF, terms,
-                    (struct sxl_operands){words + RF_WAVENUMBER, count - RF_WAVENUMBER});
+  const int integrator = sxl_choice(element, ATTR_INTEGRATOR);
+  const int64_t kicks = sxl_share_of_kicks(sxl_number(element, ATTR_NUM_KICKS), weight);
+  const struct sxl_splitting splitting = {&cavity, flow, kick, true};
+  sxl_integrate(out, &splitting,
+                integrator == INTEGRATOR_ADAPTIVE ? INTEGRATOR_UNIFORM : integrator,
+                kicks > 0 ? kicks : 1, weight * sxl_number(element, ATTR_LENGTH));
   return SXL_OK;
 }
 
 int32_t sxl_lower_cavity(struct sxl_emitter *out, const struct sxl_element *element) {
-  SXL_CHECK(sxl_number(element, ATTR_FREQUENCY) == 0.0 || sxl_number(element, ATTR_HARMONIC) == 0.0,
-            SXL_ERROR_ARGUMENT, "frequency and harmonic are both set; one of them must be 0");
-  return sxl_lower_rf_multipole(out, element);
+  return sxl_emit_cavity_part(out, element, 1.0, false);
 }

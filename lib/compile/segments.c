@@ -1,6 +1,7 @@
 #include "compile/segments.h"
 
 #include "compile/lowering.h"
+#include "elements/family.h"
 
 #include <math.h>
 
@@ -9,7 +10,7 @@
 enum { OPS_PER_TEST = 64, OPS_PER_SEGMENT = 1024 };
 
 static bool has_trait(const sxl_elements *elements, int64_t place, enum sxl_trait trait) {
-  return (elements->places[place]->type->traits & trait) != 0;
+  return sxl_has_trait(elements->places[place], trait);
 }
 
 static int32_t lower_place(struct sxl_emitter *out, struct sxl_layout layout, int64_t place) {

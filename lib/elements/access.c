@@ -1,5 +1,7 @@
 /* Reading and setting attributes by name. */
+#include "base/arithmetic.h"
 #include "elements/elements.h"
+#include "elements/geometry.h"
 
 enum form { AS_NUMBER, AS_ARRAY, AS_TEXT };
 
@@ -60,7 +62,10 @@ SXL_EXPORT int32_t sxl_elements_get_number(const sxl_elements *elements, const c
   struct access access;
   const int32_t status = begin(&access, elements, name, attribute, AS_NUMBER);
   if (status == SXL_OK) {
-    *value = sxl_number(access.element, access.id);
+    const fenv_t callers = sxl_arithmetic_enter();
+    *value = access.id == ATTR_K0 ? sxl_dipole_strength(access.element)
+                                  : sxl_number(access.element, access.id);
+    sxl_arithmetic_leave(&callers);
   }
   return finish(&access, status);
 }
@@ -105,6 +110,7 @@ static int32_t set_text(const struct access *access, const char *text) {
   if (sxl_attributes[access->id].kind == KIND_NAME) {
     struct sxl_element *target = NULL;
     SXL_TRY(sxl_element_find(access->elements, text, &target));
+    access->elements->layout_revision = ++access->elements->revision;
     return sxl_element_set_link(access->element, access->id, target);
   }
   int code = 0;

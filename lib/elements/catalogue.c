@@ -11,29 +11,78 @@
 static const struct sxl_choice drift_models[] = {
     {"adaptive", DRIFT_ADAPTIVE}, {"expanded", DRIFT_EXPANDED}, {"exact", DRIFT_EXACT}, {0}};
 static const struct sxl_choice dipole_edge_models[] = {
-    {"linear", EDGE_LINEAR}, {"suppressed", EDGE_SUPPRESSED}, {0}};
+    {"linear", EDGE_LINEAR}, {"full", EDGE_FULL}, {"suppressed", EDGE_SUPPRESSED}, {0}};
+static const struct sxl_choice edge_models[] = {{"linear", EDGE_LINEAR},
+                                                {"full", EDGE_FULL},
+                                                {"dipole-only", EDGE_DIPOLE_ONLY},
+                                                {"suppressed", EDGE_SUPPRESSED},
+                                                {0}};
+static const struct sxl_choice rbend_models[] = {{"adaptive", RBEND_ADAPTIVE},
+                                                 {"curved-body", RBEND_CURVED},
+                                                 {"straight-body", RBEND_STRAIGHT},
+                                                 {0}};
+
+/* clang-format off */
+#define DRIFTING_MODELS \
+  {"adaptive", MODEL_ADAPTIVE}, \
+  {"drift-kick-drift-expanded", MODEL_EXPANDED_DRIFTS}, \
+  {"drift-kick-drift-exact", MODEL_EXACT_DRIFTS}, \
+  {"rot-kick-rot-low-order", MODEL_ROT_LOW_ORDER}, \
+  {"rot-kick-rot-high-order", MODEL_ROT_HIGH_ORDER}
+/* clang-format on */
+static const struct sxl_choice rf_models[] = {DRIFTING_MODELS, {0}};
+static const struct sxl_choice straight_models[] = {
+    DRIFTING_MODELS,
+    {"mat-kick-mat", MODEL_MAT_KICK_MAT},
+    {"mat-kick-mat-exact", MODEL_MAT_KICK_MAT_EXACT},
+    {"full", MODEL_FULL},
+    {0}};
+static const struct sxl_choice curved_models[] = {DRIFTING_MODELS,
+                                                  {"rot-kick-rot", MODEL_ROT_KICK_ROT},
+                                                  {"bend-kick-bend", MODEL_BEND_KICK_BEND},
+                                                  {"mat-kick-mat", MODEL_MAT_KICK_MAT},
+                                                  {"full", MODEL_FULL},
+                                                  {"expanded", MODEL_MAT_KICK_MAT},
+                                                  {0}};
+
+/* Xsuite's "yoshida4" has always been of the sixth order. */
+static const struct sxl_choice integrators[] = {
+    {"adaptive", INTEGRATOR_ADAPTIVE},   {"uniform", INTEGRATOR_UNIFORM},
+    {"teapot", INTEGRATOR_TEAPOT},       {"yoshida-4", INTEGRATOR_YOSHIDA_4},
+    {"yoshida-6", INTEGRATOR_YOSHIDA_6}, {"yoshida-8", INTEGRATOR_YOSHIDA_8},
+    {"yoshida4", INTEGRATOR_YOSHIDA_6},  {0}};
+static const struct sxl_choice longitudinal_modes[] = {
+    {"adaptive", LONGITUDINAL_ADAPTIVE},          {"frozen", LONGITUDINAL_FROZEN},
+    {"linear_fixed_qs", LONGITUDINAL_FIXED_TUNE}, {"nonlinear", LONGITUDINAL_NONLINEAR},
+    {"linear_fixed_rf", LONGITUDINAL_FIXED_RF},   {0}};
+static const struct sxl_choice axis_orders[] = {{"yxs", 0}, {"ysx", 1}, {"xys", 2}, {"xsy", 3},
+                                                {"sxy", 4}, {"syx", 5}, {0}};
 static const struct sxl_choice sides[] = {{"entry", SIDE_ENTRY}, {"exit", SIDE_EXIT}, {0}};
 
 /* Small enough that a product of a few attributes stays finite. */
 #define ANY 1e60
-#define ANGLE 1e6
+#define WINDING 1e6
 #define COUNT 1e15
+#define KICKS 1e6
 /* Xsuite's default for a side of an aperture. */
 #define UNLIMITED 1e10
 
 const struct sxl_attribute sxl_attributes[ATTR_COUNT] = {
 #define ROW(id, ...) [ATTR_##id] = {__VA_ARGS__},
 #define REAL(id, name, unit, initial, minimum, maximum, summary) \
-  ROW(id, name, unit, summary, KIND_REAL, initial, minimum, maximum, 0, NULL)
+  ROW(id, name, unit, summary, KIND_REAL, initial, minimum, maximum, 0, NULL, 0)
 #define INTEGER(id, name, initial, minimum, maximum, summary) \
-  ROW(id, name, "", summary, KIND_INTEGER, initial, minimum, maximum, 0, NULL)
+  ROW(id, name, "", summary, KIND_INTEGER, initial, minimum, maximum, 0, NULL, 0)
 #define FLAG(id, name, initial, summary) \
-  ROW(id, name, "", summary, KIND_FLAG, initial, 0, 1, 0, NULL)
+  ROW(id, name, "", summary, KIND_FLAG, initial, 0, 1, 0, NULL, 0)
 #define ARRAY(id, name, unit, longest, summary) \
-  ROW(id, name, unit, summary, KIND_ARRAY, 0, -DBL_MAX, DBL_MAX, longest, NULL)
+  ROW(id, name, unit, summary, KIND_ARRAY, 0, -DBL_MAX, DBL_MAX, longest, NULL, 0)
+#define TENSOR(id, name, rank, summary) \
+  ROW(id, name, "", summary, KIND_ARRAY, 0, -DBL_MAX, DBL_MAX, \
+      (int64_t)((rank) > 1 ? 36 : 6) * ((rank) > 2 ? 6 : 1), NULL, rank)
 #define CHOICE(id, name, choices, summary) \
-  ROW(id, name, "", summary, KIND_CHOICE, 0, 0, 0, 0, choices)
-#define NAME(id, name, summary) ROW(id, name, "", summary, KIND_NAME, 0, 0, 0, 0, NULL)
+  ROW(id, name, "", summary, KIND_CHOICE, 0, 0, 0, 0, choices, 0)
+#define NAME(id, name, summary) ROW(id, name, "", summary, KIND_NAME, 0, 0, 0, 0, NULL, 0)
 #include "elements/attributes.def"
 };
 

@@ -5,6 +5,7 @@
 #include "base/error.h"
 
 #include <stdbool.h>
+#include <stddef.h>
 
 /* Multipole orders 0 to 170: the next factorial overflows a double. */
 enum { SXL_MAX_TERMS = 171 };
@@ -13,6 +14,36 @@ enum { SXL_MAX_TERMS = 171 };
 enum sxl_drift_model { DRIFT_ADAPTIVE, DRIFT_EXPANDED, DRIFT_EXACT };
 enum sxl_edge_model { EDGE_SUPPRESSED = -1, EDGE_LINEAR, EDGE_FULL, EDGE_DIPOLE_ONLY };
 enum sxl_side { SIDE_ENTRY, SIDE_EXIT };
+enum sxl_rbend_model { RBEND_ADAPTIVE, RBEND_CURVED, RBEND_STRAIGHT };
+enum sxl_body_model {
+  MODEL_SOLENOID = -2,
+  MODEL_THIN,
+  MODEL_ADAPTIVE,
+  MODEL_FULL,
+  MODEL_BEND_KICK_BEND,
+  MODEL_ROT_KICK_ROT,
+  MODEL_MAT_KICK_MAT,
+  MODEL_EXACT_DRIFTS,
+  MODEL_EXPANDED_DRIFTS,
+  MODEL_ROT_LOW_ORDER,
+  MODEL_ROT_HIGH_ORDER,
+  MODEL_MAT_KICK_MAT_EXACT
+};
+enum sxl_integrator {
+  INTEGRATOR_ADAPTIVE,
+  INTEGRATOR_TEAPOT,
+  INTEGRATOR_YOSHIDA_6,
+  INTEGRATOR_UNIFORM,
+  INTEGRATOR_YOSHIDA_4,
+  INTEGRATOR_YOSHIDA_8
+};
+enum sxl_longitudinal_mode {
+  LONGITUDINAL_ADAPTIVE = -1,
+  LONGITUDINAL_FROZEN,
+  LONGITUDINAL_FIXED_TUNE,
+  LONGITUDINAL_NONLINEAR,
+  LONGITUDINAL_FIXED_RF
+};
 
 enum sxl_attribute_id {
   ATTR_END,
@@ -20,6 +51,7 @@ enum sxl_attribute_id {
 #define INTEGER REAL
 #define FLAG REAL
 #define ARRAY REAL
+#define TENSOR REAL
 #define CHOICE REAL
 #define NAME REAL
 #include "elements/attributes.def"
@@ -27,6 +59,7 @@ enum sxl_attribute_id {
 #undef INTEGER
 #undef FLAG
 #undef ARRAY
+#undef TENSOR
 #undef CHOICE
 #undef NAME
   ATTR_COUNT
@@ -52,13 +85,16 @@ struct sxl_attribute {
   double initial, minimum, maximum;
   int64_t longest;
   const struct sxl_choice *choices;
+  int rank; /* Of an array with 6 entries along each axis; otherwise 0. */
 };
 
 enum sxl_trait {
-  THICK = 1,   /* It has a length, and the global limit is tested after it. */
-  MONITOR = 2, /* It stands in a segment of its own. */
-  OURS = 4,    /* Xsuite lacks it, and it does not affect tracking: it is saved inside a Marker. */
-  APERTURE = 8 /* It only stops particles, so the optics pass it by. */
+  THICK = 1,    /* It has a length, and the global limit is tested after it. */
+  MONITOR = 2,  /* It stands in a segment of its own. */
+  OURS = 4,     /* Xsuite lacks it, and it does not affect tracking: it is saved inside a Marker. */
+  APERTURE = 8, /* It only stops particles, so the optics pass it by. */
+  SLICE = 16,   /* It is part of its parent, and shares its misalignment. */
+  UNMOVED = 32  /* A slice that does not. */
 };
 
 struct sxl_type {

@@ -66,6 +66,10 @@ int32_t sxl_element_set_number(struct sxl_element *element, enum sxl_attribute_i
     SXL_TRY(sxl_check_range(attribute->name, value, attribute->minimum, attribute->maximum,
                             attribute->kind != KIND_REAL));
   }
+  if (id == ATTR_K0) {
+    SXL_RESERVE(element->values, element->value_capacity, element->value_count + 2);
+    SXL_TRY(store(element, (struct sxl_value){.id = ATTR_K0_FROM_H, .number = 0.0}));
+  }
   return store(element, (struct sxl_value){.id = id, .number = value});
 }
 
@@ -75,6 +79,9 @@ int32_t sxl_element_set_array(struct sxl_element *element, enum sxl_attribute_id
   SXL_CHECK(array.count >= 0 && array.count <= attribute->longest, SXL_ERROR_ARGUMENT,
             "%s has %" PRId64 " entries, but may have 0 to %" PRId64, attribute->name, array.count,
             attribute->longest);
+  SXL_CHECK(attribute->rank == 0 || array.count == 0 || array.count == attribute->longest,
+            SXL_ERROR_ARGUMENT, "%s has %" PRId64 " entries, but must have %" PRId64,
+            attribute->name, array.count, attribute->longest);
   for (int64_t i = 0; i < array.count; ++i) {
     if (!isfinite(array.values[i])) {
       char label[64];
@@ -98,6 +105,20 @@ int32_t sxl_element_set_link(struct sxl_element *element, enum sxl_attribute_id 
                              struct sxl_element *target) {
   SXL_TRY(store(element, (struct sxl_value){.id = id, .element = target}));
   ++target->uses;
+  return SXL_OK;
+}
+
+int32_t sxl_element_copy(const struct sxl_element *from, struct sxl_element *to) {
+  for (int64_t i = 0; i < from->value_count; ++i) {
+    const struct sxl_value *value = &from->values[i];
+    if (value->array.count > 0) {
+      SXL_TRY(sxl_element_set_array(to, value->id, value->array));
+    } else {
+      SXL_TRY(store(to, (struct sxl_value){.id = value->id, .number = value->number}));
+    }
+    to->values[i].edited = value->edited;
+  }
+  to->from_file = from->from_file;
   return SXL_OK;
 }
 

@@ -48,6 +48,9 @@ int32_t sxl_element_set_array(struct sxl_element *element, enum sxl_attribute_id
 int32_t sxl_element_set_link(struct sxl_element *element, enum sxl_attribute_id id,
                              struct sxl_element *target);
 
+/* Copies into a new element, in order, leaving the links empty. */
+int32_t sxl_element_copy(const struct sxl_element *from, struct sxl_element *to);
+
 /* Returns every attribute to its default. */
 void sxl_element_clear(struct sxl_element *element);
 

@@ -57,19 +57,13 @@ SXL_EXPORT void sxl_elements_release(sxl_elements *elements) {
 
 static int32_t copy_values(const struct sxl_element *from, const sxl_elements *buffer,
                            struct sxl_element *to) {
+  SXL_TRY(sxl_element_copy(from, to));
   for (int64_t i = 0; i < from->value_count; ++i) {
-    const struct sxl_value *value = &from->values[i];
-    const enum sxl_kind kind = sxl_attributes[value->id].kind;
-    if (kind == KIND_ARRAY) {
-      SXL_TRY(sxl_element_set_array(to, value->id, value->array));
-    } else if (kind == KIND_NAME) {
-      SXL_TRY(sxl_element_set_link(to, value->id, sxl_element_named(buffer, value->element->name)));
-    } else {
-      SXL_TRY(sxl_element_set_number(to, value->id, value->number));
+    if (from->values[i].element != NULL) {
+      to->values[i].element = sxl_element_named(buffer, from->values[i].element->name);
+      ++to->values[i].element->uses;
     }
-    to->values[i].edited = value->edited;
   }
-  to->from_file = from->from_file;
   return SXL_OK;
 }
 

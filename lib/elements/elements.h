@@ -32,7 +32,7 @@ struct sxl_elements {
   double options[LINE_OPTIONS];
 
   int64_t revision;        /* Grows with every change that can affect tracking. */
-  int64_t layout_revision; /* The revision of the last change to places or options. */
+  int64_t layout_revision; /* The revision of the last change to places, links or options. */
 
   /* The JSON that was loaded, and the line picked from it. The text is a twelfth the size of its
    * parsed form, and is all that saving needs in order to keep the rest of the file. */

@@ -1,5 +1,37 @@
 #include "elements/geometry.h"
 
+#include "elements/family.h"
+#include "maths.h"
+
+double sxl_body_length(const struct sxl_element *element) {
+  if (element->type->id != TYPE_RBend) {
+    return sxl_number(element, ATTR_LENGTH);
+  }
+  const double half = 0.5 * sxl_number(element, ATTR_ANGLE);
+  const double chord_over_arc = half != 0.0 ? sxl_phasor(half).sin / half : 1.0;
+  const double skewness = sxl_phasor(0.5 * sxl_number(element, ATTR_RBEND_ANGLE_DIFF)).cos;
+  return sxl_number(element, ATTR_LENGTH_STRAIGHT) / (chord_over_arc * skewness);
+}
+
 double sxl_element_length(const struct sxl_element *element) {
-  return element->type->traits & THICK ? sxl_number(element, ATTR_LENGTH) : 0.0;
+  element = sxl_resolve(element);
+  if (!(element->type->traits & THICK) && sxl_number(element, ATTR_ISTHICK) == 0.0) {
+    return 0.0;
+  }
+  if (!(element->type->traits & SLICE)) {
+    return sxl_body_length(element);
+  }
+  const struct sxl_element *parent = sxl_parent(element);
+  return parent != NULL ? sxl_number(element, ATTR_WEIGHT) * sxl_body_length(parent) : 0.0;
+}
+
+double sxl_curvature(const struct sxl_element *element) {
+  const double angle = sxl_number(element, ATTR_ANGLE);
+  const double length = angle != 0.0 ? sxl_body_length(element) : 0.0;
+  return length != 0.0 ? angle / length : 0.0;
+}
+
+double sxl_dipole_strength(const struct sxl_element *element) {
+  return sxl_number(element, ATTR_K0_FROM_H) != 0.0 ? sxl_curvature(element)
+                                                    : sxl_number(element, ATTR_K0);
 }

@@ -1,9 +1,17 @@
-/* The extent of an element along the reference orbit. */
+/* The reference orbit through an element. */
 #ifndef SXL_ELEMENTS_GEOMETRY_H
 #define SXL_ELEMENTS_GEOMETRY_H
 
 #include "elements/element.h"
 
+/* What any element takes up along the line. */
 double sxl_element_length(const struct sxl_element *element);
+
+/* The length of an element that is not a slice or a replica, even if it is tracked as thin. */
+double sxl_body_length(const struct sxl_element *element);
+
+/* Of a Bend or an RBend; 0 for the rest. */
+double sxl_curvature(const struct sxl_element *element);
+double sxl_dipole_strength(const struct sxl_element *element);
 
 #endif

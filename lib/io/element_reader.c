@@ -8,26 +8,32 @@
 
 enum { DEEPEST_REFERENCE = 64 };
 
-static int32_t fill_array(json_object *list, const char *name, double *values) {
-  for (size_t i = 0; i < json_object_array_length(list); ++i) {
-    SXL_TRY(sxl_json_number(json_object_array_get_idx(list, i), name, &values[i]));
+struct numbers {
+  double *values;
+  int64_t count, capacity;
+};
+
+/* Flattens nested lists, and takes a lone number for a list of one. The parser bounds the depth.
+ * NOLINTNEXTLINE(misc-no-recursion) */
+static int32_t flatten(json_object *value, const char *name, struct numbers *numbers) {
+  if (!json_object_is_type(value, json_type_array)) {
+    SXL_RESERVE(numbers->values, numbers->capacity, numbers->count + 1);
+    return sxl_json_number(value, name, &numbers->values[numbers->count++]);
+  }
+  for (size_t i = 0; i < json_object_array_length(value); ++i) {
+    SXL_TRY(flatten(json_object_array_get_idx(value, i), name, numbers));
   }
   return SXL_OK;
 }
 
 static int32_t read_array(struct sxl_element *element, enum sxl_attribute_id id,
                           json_object *list) {
-  const char *name = sxl_attributes[id].name;
-  SXL_CHECK(json_object_is_type(list, json_type_array), SXL_ERROR_FORMAT,
-            "%s is %.60s, but must be a list of numbers", name, json_object_to_json_string(list));
-  const int64_t count = (int64_t)json_object_array_length(list);
-  double *values = NULL;
-  SXL_NEW(values, count);
-  int32_t status = fill_array(list, name, values);
+  struct numbers numbers = {0};
+  int32_t status = flatten(list, sxl_attributes[id].name, &numbers);
   if (status == SXL_OK) {
-    status = sxl_element_set_array(element, id, (struct sxl_array){values, count});
+    status = sxl_element_set_array(element, id, (struct sxl_array){numbers.values, numbers.count});
   }
-  free(values);
+  free(numbers.values);
   return status;
 }
 
@@ -50,6 +56,9 @@ static int32_t read_attribute(struct sxl_reader *reader, struct sxl_element *ele
   const struct sxl_attribute *attribute = &sxl_attributes[id];
   if (value == NULL) {
     return SXL_OK; /* Python's None asks for the default. */
+  }
+  if (id == ATTR_K0 && strcmp(json_object_get_string(value), "from_h") == 0) {
+    return SXL_OK;
   }
   if (attribute->kind == KIND_ARRAY) {
     return read_array(element, id, value);
@@ -78,15 +87,26 @@ static json_object *find_spelled(const struct sxl_type *type, json_object *descr
   return NULL;
 }
 
-/* Sets an attribute that the file gives only by its square, or by its sine and cosine. */
-static int32_t read_indirectly(struct sxl_element *element, json_object *description,
-                               const char *key, struct sxl_spelling spelling) {
+/* Sets an attribute that the file gives only by something that follows from it. */
+static int32_t read_indirectly(struct sxl_reader *reader, struct sxl_element *element,
+                               json_object *description, const char *key,
+                               struct sxl_spelling spelling) {
   const enum sxl_attribute_id id = spelling.attribute;
   if (find_spelled(element->type, description, (struct sxl_spelling){ATTRIBUTE, id}) != NULL) {
     return SXL_OK;
   }
   double number = 0.0;
   SXL_TRY(sxl_json_number(sxl_json_get(description, key), key, &number));
+  if (spelling.meaning == IMPLIED) {
+    return number != 0.0 ? sxl_refuse(&reader->refusals, "attribute", key, element->name) : SXL_OK;
+  }
+  if (spelling.meaning == CURVATURE) {
+    json_object *given = sxl_json_get(description, *key == '_' ? "_length" : "length");
+    given = given != NULL ? given : sxl_json_get(description, "length");
+    double length = 0.0;
+    SXL_TRY(given != NULL ? sxl_json_number(given, "length", &length) : SXL_OK);
+    return sxl_element_set_number(element, id, number * length);
+  }
   if (spelling.meaning == SQUARE) {
     SXL_CHECK(number > 0.0, SXL_ERROR_FORMAT, "%s is %g, but must be positive", key, number);
     return sxl_element_set_number(element, id, sqrt(number));
@@ -114,7 +134,9 @@ static int32_t read_key(struct sxl_reader *reader, struct sxl_element *element,
   case SQUARE:
   case SINE:
   case COSINE:
-    return read_indirectly(element, description, key, spelling);
+  case CURVATURE:
+  case IMPLIED:
+    return read_indirectly(reader, element, description, key, spelling);
   case INERT:
   case DERIVED:
     return SXL_OK;
@@ -134,6 +156,12 @@ static int32_t read_keys(struct sxl_reader *reader, struct sxl_element *element,
                          json_object *description) {
   json_object_object_foreach (description, key, value) {
     SXL_TRY(read_key(reader, element, description, key, value));
+  }
+  /* Reading k0 clears this flag, but in a file the flag has the last word. */
+  if (sxl_type_has(element->type, ATTR_K0_FROM_H)) {
+    const struct sxl_spelling flag = {ATTRIBUTE, ATTR_K0_FROM_H};
+    SXL_TRY(read_attribute(reader, element, ATTR_K0_FROM_H,
+                           find_spelled(element->type, description, flag)));
   }
   for (int64_t i = 0; i < element->value_count; ++i) {
     element->values[i].edited = false;

@@ -14,6 +14,19 @@ static bool is_edited(const struct sxl_element *element, enum sxl_attribute_id i
   return edited;
 }
 
+/* Fills `list` with a tensor, nested as Xsuite wants it. NOLINTNEXTLINE(misc-no-recursion) */
+static int32_t write_nested(json_object *list, struct sxl_array array, int rank) {
+  const int64_t stride = rank > 1 ? array.count / 6 : 1;
+  for (int64_t i = 0; i < array.count; i += stride) {
+    json_object *entry = rank > 1 ? json_object_new_array() : sxl_json_real(array.values[i]);
+    SXL_TRY(sxl_json_push(list, entry));
+    if (rank > 1) {
+      SXL_TRY(write_nested(entry, (struct sxl_array){array.values + i, stride}, rank - 1));
+    }
+  }
+  return SXL_OK;
+}
+
 static int32_t write_attribute(json_object *description, const struct sxl_element *element,
                                enum sxl_attribute_id id) {
   const struct sxl_attribute *attribute = &sxl_attributes[id];
@@ -26,6 +39,9 @@ static int32_t write_attribute(json_object *description, const struct sxl_elemen
   case KIND_FLAG:
     return sxl_json_set(description, key, json_object_new_int64((int64_t)number));
   case KIND_CHOICE:
+    if (id == ATTR_LONGITUDINAL_MODE && number == LONGITUDINAL_ADAPTIVE) {
+      return SXL_OK; /* Xsuite has no name for it. */
+    }
     return sxl_json_set(description, key, json_object_new_string(sxl_choice_name(id, number)));
   case KIND_NAME:
     return sxl_json_set(description, key, json_object_new_string(sxl_linked(element, id)->name));
@@ -36,12 +52,13 @@ static int32_t write_attribute(json_object *description, const struct sxl_elemen
   if (array.count == 0) {
     return SXL_OK;
   }
+  /* A value for both ends of a map is written bare. */
+  if (attribute->longest == 2 && array.count == 1) {
+    return sxl_json_set(description, key, sxl_json_real(array.values[0]));
+  }
   json_object *list = json_object_new_array();
   SXL_TRY(sxl_json_set(description, key, list));
-  for (int64_t i = 0; i < array.count; ++i) {
-    SXL_TRY(sxl_json_push(list, sxl_json_real(array.values[i])));
-  }
-  return SXL_OK;
+  return write_nested(list, array, attribute->rank);
 }
 
 /* Leaves only the keys that do not restate an attribute. */

@@ -75,19 +75,16 @@ int32_t sxl_json_number(json_object *value, const char *name, double *number) {
   return SXL_OK;
 }
 
-static bool is_zero_scalar(json_object *value) {
-  const json_type type = json_object_get_type(value);
-  return type != json_type_string && type != json_type_object && type != json_type_array &&
-         json_object_get_double(value) == 0.0;
-}
-
+/* The parser bounds the depth. NOLINTNEXTLINE(misc-no-recursion) */
 bool sxl_json_is_zero(json_object *value) {
-  if (!json_object_is_type(value, json_type_array)) {
-    return is_zero_scalar(value);
+  const json_type type = json_object_get_type(value);
+  if (type != json_type_array) {
+    return type != json_type_string && type != json_type_object &&
+           json_object_get_double(value) == 0.0;
   }
   bool zero = true;
   for (size_t i = 0; zero && i < json_object_array_length(value); ++i) {
-    zero = is_zero_scalar(json_object_array_get_idx(value, i));
+    zero = sxl_json_is_zero(json_object_array_get_idx(value, i));
   }
   return zero;
 }

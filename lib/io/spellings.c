@@ -29,6 +29,32 @@ static const struct row {
     {"sin_z", {SINE, ATTR_ANGLE_DEGREES}},
     {"cos_z", {COSINE, ATTR_ANGLE_DEGREES}},
 
+    {"sin_angle", {SINE, ATTR_ANGLE_DEGREES}},
+    {"cos_angle", {COSINE, ATTR_ANGLE_DEGREES}},
+    {"tan_angle", {DERIVED, ATTR_ANGLE_DEGREES}},
+
+    {"h", {CURVATURE, ATTR_ANGLE}},
+    {"length", {IMPLIED, ATTR_LENGTH_STRAIGHT}},
+    {"order", {INERT, ATTR_EDGE_KN}},
+    {"polynomial_order", {DERIVED, ATTR_COEFFICIENTS_POLYNOMIAL}},
+
+    {"order", {INERT, ATTR_KS}},
+    {"inv_factorial_order", {DERIVED, ATTR_KS}},
+    {"num_multipole_kicks", {INERT, ATTR_KS}},
+    {"knl", {IF_ZERO, ATTR_KS}},
+    {"ksl", {IF_ZERO, ATTR_KS}},
+    {"ksi", {IF_ZERO, ATTR_KS}},
+    {"mult_rot_x_rad", {IF_ZERO, ATTR_KS}},
+    {"mult_rot_y_rad", {IF_ZERO, ATTR_KS}},
+    {"mult_shift_x", {IF_ZERO, ATTR_KS}},
+    {"mult_shift_y", {IF_ZERO, ATTR_KS}},
+    {"mult_shift_s", {IF_ZERO, ATTR_KS}},
+
+    {"longitudinal_mode_flag", {ATTRIBUTE, ATTR_LONGITUDINAL_MODE}},
+    {"uncorrelated_gauss_noise", {IF_ZERO, ATTR_QX}},
+    {"correlated_gauss_noise", {IF_ZERO, ATTR_QX}},
+    {"gauss_noise_matrix", {IF_ZERO, ATTR_QX}},
+
     {"h", {ATTRIBUTE, ATTR_EDGE_K}},
     {"r21", {DERIVED, ATTR_EDGE_K}},
     {"r43", {DERIVED, ATTR_EDGE_K}},

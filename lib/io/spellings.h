@@ -14,7 +14,9 @@ enum sxl_meaning {
   /* These give an attribute where the file does not, and are otherwise derived. */
   SQUARE,
   SINE,
-  COSINE
+  COSINE,
+  CURVATURE, /* With "length", it gives an angle. */
+  IMPLIED    /* It is derived, and not supported where its attribute is missing. */
 };
 
 struct sxl_spelling {

@@ -1,0 +1,146 @@
+/* The bodies of thick magnets. No map divides by a strength or a curvature. */
+#ifndef SXL_KERNELS_THICK_H
+#define SXL_KERNELS_THICK_H
+
+#include "oscillator.h"
+#include "particle.h"
+
+/* A ray seen from a frame that lies further along an arc, and has yet to reach that frame's plane.
+ */
+struct approach {
+  real x, u, forward, distance;
+};
+
+/* `arc` is the cosine and sine of the angle, and the new origin's advance and sagitta. With those
+ * two 0, this is a rotation about the vertical axis. `planar` is 1 - v^2. */
+INLINE struct approach turn_frame(const struct ray *r, real planar, op_pointer arc) {
+  const double cos = arc[0].number;
+  const double sin = arc[1].number;
+  const real forward = root(FMA(-r->u, r->u, planar));
+  struct approach a;
+  a.u = FMA(cos, r->u, sin * forward);
+  a.forward = FMA(cos, forward, -(sin * r->u));
+  a.x = FMA(cos, r->x, -arc[3].number);
+  a.distance = FMA(sin, r->x, arc[2].number);
+  return a;
+}
+
+/* length, and `count` stages of an arc and a dipole kick k0l. Each is an exact drift in a frame
+ * that turns, and then the kick. */
+INLINE op_pointer op_polar_drifts(struct ray *rays, real *verdicts, op_pointer op) {
+  (void)verdicts;
+  const op_pointer end = op + 2 + (int)(5 * op->op.count);
+  real planar[SXL_WAYS];
+  real path[SXL_WAYS];
+  EACH_WAY (w) {
+    planar[w] = FMA(-rays[w].v, rays[w].v, 1.0);
+    path[w] = SPLAT(0.0);
+  }
+  for (op_pointer stage = op + 2; stage != end; stage += 5) {
+    EACH_WAY (w) {
+      struct ray *r = &rays[w];
+      const struct approach a = turn_frame(r, planar[w], stage);
+      const real flight = a.distance / a.forward;
+      r->x = FMA(a.u, flight, a.x);
+      r->u = FMA(-stage[4].number, r->response, a.u);
+      path[w] += flight;
+    }
+  }
+  EACH_WAY (w) {
+    rays[w].y = FMA(rays[w].v, path[w], rays[w].y);
+    rays[w].detour = FMA(2.0, path[w] - op[1].number, rays[w].detour);
+  }
+  return end;
+}
+
+INLINE real atan_over_argument(real t) {
+  const real square = t * t;
+  const real ratio = FMA(square, POLYNOMIAL(square, atan_fit), 1.0);
+  const mask beyond_fit = LESS(0.4375, magnitude(t));
+  return ANY_LANE(beyond_fit) ? CHOOSE(beyond_fit, sxl_atan2(t, SPLAT(1.0)) / t, ratio) : ratio;
+}
+
+/* length, an arc, k0. The exact helix in a uniform vertical field, up to the plane of a frame that
+ * has turned: a sector bend, a straight bend or a wedge. */
+INLINE op_pointer op_sector(struct ray *rays, real *verdicts, op_pointer op) {
+  (void)verdicts;
+  EACH_WAY (w) {
+    struct ray *r = &rays[w];
+    const real planar = FMA(-r->v, r->v, 1.0);
+    const struct approach a = turn_frame(r, planar, op + 2);
+    const real bending = op[6].number * r->response;
+    r->u = FMA(-bending, a.distance, a.u);
+    /* bending * reach is the tangent of half the angle that the particle turns through. */
+    const real reach = a.distance / (a.forward + root(FMA(-r->u, r->u, planar)));
+    const real path = 2.0 * reach * atan_over_argument(bending * reach);
+    r->x = FMA(reach, a.u + r->u, a.x);
+    r->y = FMA(r->v, path, r->y);
+    r->detour = FMA(2.0, path - op[1].number, r->detour);
+  }
+  return op + 7;
+}
+
+/* Advances one plane under x'' = force - focusing x. Returns twice the excess path: the integral of
+ * x'^2 + 2 h x. */
+INLINE real oscillate(real *position, real *slope, real focusing, real force, double h,
+                      double length) {
+  const struct stumpff c = stumpff(focusing * (length * length));
+  const real sine = length * c.c1;
+  const real versine = length * length * c.c2;
+  const real cubic = length * length * length * c.c3;
+  const real x = *position;
+  const real u = *slope;
+  const real pull = FMA(-focusing, x, force);
+  *position = FMA(pull, versine, FMA(u, sine, x));
+  *slope = FMA(pull, sine, u * c.c0);
+
+  const real area = FMA(pull, cubic, FMA(u, versine, length * x));
+  const real squares = FMA(pull * pull, FMA(sine, versine, cubic), u * u * FMA(c.c0, sine, length));
+  return FMA(2.0 * h, area, FMA(pull * u, sine * sine, 0.5 * squares));
+}
+
+/* length, k0, k1, h. A combined-function magnet, with the Hamiltonian expanded to second order. */
+INLINE op_pointer op_matrix(struct ray *rays, real *verdicts, op_pointer op) {
+  (void)verdicts;
+  const double length = op[1].number;
+  const double h = op[4].number;
+  EACH_WAY (w) {
+    struct ray *r = &rays[w];
+    const real bending = op[2].number * r->response;
+    const real gradient = op[3].number * r->response;
+    r->detour += oscillate(&r->x, &r->u, FMA(h, bending, gradient), h - bending, h, length) +
+                 oscillate(&r->y, &r->v, -gradient, SPLAT(0.0), 0.0, length);
+  }
+  return op + 5;
+}
+
+/* length, ks / 2. The exact helix about a longitudinal field. The momenta stay canonical, which
+ * accounts for the hard edges. */
+INLINE op_pointer op_solenoid(struct ray *rays, real *verdicts, op_pointer op) {
+  (void)verdicts;
+  EACH_WAY (w) {
+    struct ray *r = &rays[w];
+    const real strength = op[2].number * r->response;
+    const real kinetic_u = FMA(strength, r->y, r->u);
+    const real kinetic_v = FMA(-strength, r->x, r->v);
+    const real transverse = FMA(kinetic_u, kinetic_u, kinetic_v * kinetic_v);
+    const real forward = root(1.0 - transverse);
+    const real excess = op[1].number * transverse / FMA(forward, forward, forward);
+    const real path = op[1].number + excess;
+    const real larmor = strength * path;
+    const struct stumpff c = stumpff(larmor * larmor);
+
+    /* The chord of the helix lies along the kinetic momentum, turned by the Larmor angle. */
+    const real sin = larmor * c.c1;
+    const real dx = path * c.c1 * FMA(c.c0, kinetic_u, sin * kinetic_v);
+    const real dy = path * c.c1 * FMA(c.c0, kinetic_v, -(sin * kinetic_u));
+    r->x += dx;
+    r->y += dy;
+    r->u = FMA(strength, dy, r->u);
+    r->v = FMA(-strength, dx, r->v);
+    r->detour = FMA(2.0, excess, r->detour);
+  }
+  return op + 3;
+}
+
+#endif

@@ -1,0 +1,175 @@
+/* The body of a magnet. Its model says which part of the Hamiltonian the flow solves, and the
+ * kicks take the rest. The models, and their numbers of kicks, are Xsuite's. */
+#include "compile/frames.h"
+#include "compile/integrators.h"
+#include "compile/magnet.h"
+#include "compile/parts.h"
+#include "elements/geometry.h"
+
+/* Below this, Xsuite takes a magnet for straight when it chooses a scheme. */
+#define LEAST_CURVATURE 1e-8
+
+struct body {
+  enum sxl_body_model model;
+  double length;
+  double h, k0, k1; /* Those that the flow takes. */
+  double ks, x0, y0;
+  struct sxl_strengths strengths;
+  struct sxl_curving curving;
+};
+
+static enum sxl_body_model model_of(const struct sxl_element *element, double h) {
+  const enum sxl_type_id type = element->type->id;
+  if (type == TYPE_UniformSolenoid || type == TYPE_Solenoid) {
+    return MODEL_SOLENOID;
+  }
+  if (type == TYPE_Multipole && sxl_number(element, ATTR_ISTHICK) == 0.0) {
+    return MODEL_THIN;
+  }
+  const bool bends = type == TYPE_Bend || type == TYPE_RBend;
+  int model = sxl_choice(element, bends ? ATTR_CURVED_MODEL : ATTR_STRAIGHT_MODEL);
+  if (model == MODEL_ADAPTIVE && !bends) {
+    return type == TYPE_Quadrupole ? MODEL_MAT_KICK_MAT : MODEL_EXPANDED_DRIFTS;
+  }
+  model = model == MODEL_ADAPTIVE || model == MODEL_FULL ? MODEL_ROT_KICK_ROT : model;
+  const bool rotates =
+      model == MODEL_ROT_KICK_ROT || model == MODEL_ROT_LOW_ORDER || model == MODEL_ROT_HIGH_ORDER;
+  return rotates && fabs(h) < LEAST_CURVATURE ? MODEL_EXACT_DRIFTS : model;
+}
+
+static void split(struct body *body, const struct sxl_element *element, double weight, double h) {
+  const enum sxl_body_model model = body->model;
+  const bool matrix = model == MODEL_MAT_KICK_MAT || model == MODEL_MAT_KICK_MAT_EXACT;
+  const bool solves_dipole = matrix || model == MODEL_BEND_KICK_BEND;
+  const bool nests_dipole = model == MODEL_ROT_KICK_ROT || model == MODEL_ROT_HIGH_ORDER;
+  const bool turns_frame = solves_dipole || nests_dipole || model == MODEL_ROT_LOW_ORDER;
+  struct sxl_named_strengths named = sxl_named_strengths(element);
+
+  struct sxl_strengths *strengths = &body->strengths;
+  strengths->terms = 0;
+  sxl_add_strengths(strengths, sxl_array(element, ATTR_KNL), sxl_array(element, ATTR_KSL), weight);
+  sxl_add_strengths(strengths, sxl_array(element, ATTR_KNL_REL), sxl_array(element, ATTR_KSL_REL),
+                    weight * sxl_main_strength(element));
+
+  const double hxl = weight * sxl_number(element, ATTR_HXL);
+  const double curvature = h + (body->length != 0.0 ? hxl / body->length : 0.0);
+  const double k0l =
+      (solves_dipole ? 0.0 : named.normal[0] * body->length) + sxl_normal(strengths, 0);
+  const double k1l = named.normal[1] * body->length + sxl_normal(strengths, 1);
+  body->curving = (struct sxl_curving){hxl + (turns_frame ? 0.0 : h * body->length),
+                                       curvature * k0l, curvature * k1l};
+
+  body->h = turns_frame ? h : 0.0;
+  body->k0 = solves_dipole || nests_dipole ? named.normal[0] : 0.0;
+  body->k1 = matrix ? named.normal[1] : 0.0;
+  named.normal[0] -= body->k0;
+  named.normal[1] -= body->k1;
+  sxl_add_strengths(strengths, (struct sxl_array){named.normal, SXL_NAMED_ORDERS},
+                    (struct sxl_array){named.skew, SXL_NAMED_ORDERS}, body->length);
+}
+
+/* Polar drifts with the dipole kick between them, weighted as one step of `scheme`. */
+static void emit_polar_step(struct sxl_emitter *out, const struct body *body, double length,
+                            struct sxl_step_weights scheme) {
+  double operands[5 * (SXL_MOST_STEP_KICKS + 1)];
+  int count = 0;
+  for (int stage = 0; stage <= scheme.kicks; ++stage) {
+    const struct sxl_arc arc = sxl_arc_of(scheme.flow[stage] * length, body->h);
+    operands[count++] = arc.angle.cos;
+    operands[count++] = arc.angle.sin;
+    operands[count++] = arc.advance;
+    operands[count++] = arc.sagitta;
+    operands[count++] = stage < scheme.kicks ? scheme.kick[stage] * length * body->k0 : 0.0;
+  }
+  sxl_emit_body(out, OP_POLAR_DRIFTS, scheme.kicks + 1, length,
+                (struct sxl_operands){operands, count});
+}
+
+/* The op needs the particle to head towards the new plane, so it takes at most a radian. */
+static void emit_sector(struct sxl_emitter *out, const struct body *body, double length) {
+  const int pieces = 1 + (int)fmin(fabs(body->h * length), 1e6);
+  const struct sxl_arc arc = sxl_arc_of(length / pieces, body->h);
+  for (int piece = 0; piece < pieces; ++piece) {
+    sxl_emit_body(out, OP_SECTOR, 0, length / pieces,
+                  OPERANDS(arc.angle.cos, arc.angle.sin, arc.advance, arc.sagitta, body->k0));
+  }
+}
+
+static void flow(struct sxl_emitter *out, const void *context, double length) {
+  const struct body *body = context;
+  const bool matrix = body->model == MODEL_MAT_KICK_MAT || body->model == MODEL_MAT_KICK_MAT_EXACT;
+  if (body->h == 0.0 && body->k0 == 0.0 && body->k1 == 0.0 && body->ks == 0.0) {
+    sxl_emit_drift(out, matrix || body->model == MODEL_EXPANDED_DRIFTS ? OP_DRIFT : OP_EXACT_DRIFT,
+                   length);
+  } else if (matrix) {
+    sxl_emit_body(out, OP_MATRIX, 0, length, OPERANDS(body->k0, body->k1, body->h));
+  } else if (body->model == MODEL_SOLENOID) {
+    sxl_emit_shift(out, body->x0, body->y0);
+    sxl_emit_body(out, OP_SOLENOID, 0, length, OPERANDS(0.5 * body->ks));
+    sxl_emit_shift(out, -body->x0, -body->y0);
+  } else if (body->model == MODEL_BEND_KICK_BEND) {
+    emit_sector(out, body, length);
+  } else if (body->model == MODEL_ROT_LOW_ORDER) {
+    emit_polar_step(out, body, length, (struct sxl_step_weights){.flow = {1.0}});
+  } else {
+    const bool high = body->model == MODEL_ROT_HIGH_ORDER;
+    emit_polar_step(out, body, length,
+                    sxl_step_weights(high ? INTEGRATOR_YOSHIDA_6 : INTEGRATOR_YOSHIDA_4));
+  }
+}
+
+static void kick(struct sxl_emitter *out, const void *context, double weight) {
+  const struct body *body = context;
+  /* What an exact drift has over an expanded one goes half before the kick, and half after. */
+  const double correction =
+      body->model == MODEL_MAT_KICK_MAT_EXACT ? 0.5 * weight * body->length : 0.0;
+  sxl_emit_drift(out, OP_EXACT_DRIFT, correction);
+  sxl_emit_drift(out, OP_DRIFT, -correction);
+  sxl_emit_kick(out, &body->strengths, body->curving, weight);
+  sxl_emit_drift(out, OP_DRIFT, -correction);
+  sxl_emit_drift(out, OP_EXACT_DRIFT, correction);
+}
+
+static bool has_kick(const struct body *body) {
+  return body->strengths.terms > 0 || body->curving.angle != 0.0 ||
+         body->curving.weak_focusing != 0.0 || body->curving.gradient != 0.0 ||
+         body->model == MODEL_MAT_KICK_MAT_EXACT;
+}
+
+static int64_t count_kicks(const struct sxl_element *element, double weight, double length,
+                           double h) {
+  const int64_t asked = sxl_share_of_kicks(sxl_number(element, ATTR_NUM_MULTIPOLE_KICKS), weight);
+  if (asked > 0 || fabs(h) < LEAST_CURVATURE) {
+    return asked > 0 ? asked : 1;
+  }
+  /* Xsuite has one for each 1/2000 of a circle, with pi to six digits. */
+  const double circumference = 2.0 * 3.14159 / fabs(h);
+  return (int64_t)fmin(fmax(fabs(length) / circumference / 0.5e-3, 1.0), 1e9);
+}
+
+void sxl_emit_magnet_body(struct sxl_emitter *out, const struct sxl_element *element, double weight,
+                          bool thin) {
+  const double h = sxl_is_straightened(element) ? 0.0 : sxl_curvature(element);
+  struct body body;
+  body.model = thin ? MODEL_THIN : model_of(element, h);
+  body.length = weight * sxl_field_length(element);
+  split(&body, element, weight, h);
+  if (body.model == MODEL_THIN) {
+    kick(out, &body, 1.0);
+    return;
+  }
+  body.ks = sxl_number(element, ATTR_KS);
+  body.x0 = sxl_number(element, ATTR_X0);
+  body.y0 = sxl_number(element, ATTR_Y0);
+
+  int integrator = sxl_choice(element, ATTR_INTEGRATOR);
+  if (integrator == INTEGRATOR_ADAPTIVE) {
+    integrator =
+        sxl_type_has(element->type, ATTR_ANGLE) ? INTEGRATOR_YOSHIDA_6 : INTEGRATOR_UNIFORM;
+  }
+  const bool nested = body.model == MODEL_ROT_KICK_ROT || body.model == MODEL_ROT_HIGH_ORDER;
+  const struct sxl_splitting splitting = {&body, flow, has_kick(&body) ? kick : NULL, !nested};
+  sxl_integrate(out, &splitting, integrator, count_kicks(element, weight, body.length, h),
+                body.length);
+  sxl_shift_zeta(out, weight * sxl_body_length(element) - body.length);
+}

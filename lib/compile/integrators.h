@@ -1,0 +1,31 @@
+/* Splitting schemes: a thick element as a flow that can be solved, interleaved with kicks. */
+#ifndef SXL_COMPILE_INTEGRATORS_H
+#define SXL_COMPILE_INTEGRATORS_H
+
+#include "compile/emitter.h"
+#include "elements/catalogue.h"
+
+struct sxl_splitting {
+  const void *context;
+  void (*flow)(struct sxl_emitter *out, const void *context, double length);
+  void (*kick)(struct sxl_emitter *out, const void *context, double weight); /* May be NULL. */
+  bool flow_is_exact; /* Two flows in a row are one. */
+};
+
+/* Yoshida's schemes round `kicks` up to a whole number of their steps. */
+void sxl_integrate(struct sxl_emitter *out, const struct sxl_splitting *splitting,
+                   enum sxl_integrator integrator, int64_t kicks, double length);
+
+/* The kicks of a slice that is the fraction `weight` of an element with `kicks`; 0 stays 0. */
+int64_t sxl_share_of_kicks(double kicks, double weight);
+
+/* One step of a symmetric scheme has `kicks` kicks, and one flow more. */
+enum { SXL_MOST_STEP_KICKS = 15 };
+struct sxl_step_weights {
+  int kicks;
+  double kick[SXL_MOST_STEP_KICKS], flow[SXL_MOST_STEP_KICKS + 1];
+};
+
+struct sxl_step_weights sxl_step_weights(enum sxl_integrator integrator);
+
+#endif

@@ -1,0 +1,20 @@
+/* The parts that whole elements and their slices are both made of. `weight` is the fraction of the
+ * element, and a thin part is its kick alone. */
+#ifndef SXL_COMPILE_PARTS_H
+#define SXL_COMPILE_PARTS_H
+
+#include "compile/emitter.h"
+#include "elements/element.h"
+
+/* Of a Drift, a DriftExact or a Device; or the drift that stands in for any other element. */
+void sxl_emit_drift_part(struct sxl_emitter *out, const struct sxl_element *element, double weight);
+
+void sxl_emit_magnet_body(struct sxl_emitter *out, const struct sxl_element *element, double weight,
+                          bool thin);
+void sxl_emit_magnet_edge(struct sxl_emitter *out, const struct sxl_element *element,
+                          enum sxl_side side);
+
+int32_t sxl_emit_cavity_part(struct sxl_emitter *out, const struct sxl_element *element,
+                             double weight, bool thin);
+
+#endif

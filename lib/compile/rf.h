@@ -1,0 +1,18 @@
+/* The thin RF kick. */
+#ifndef SXL_COMPILE_RF_H
+#define SXL_COMPILE_RF_H
+
+#include "compile/emitter.h"
+#include "elements/element.h"
+
+struct sxl_wave {
+  double voltage, crab_voltage, frequency, harmonic;
+  double phase, lag; /* They add, in radians and in degrees. */
+  bool absolute_time;
+  const struct sxl_element *multipoles; /* An element with knl, ksl and their phases, or NULL. */
+};
+
+/* Emits the fraction `weight` of the kick. A harmonic needs the line to have a length. */
+void sxl_emit_wave(struct sxl_emitter *out, const struct sxl_wave *wave, double weight);
+
+#endif

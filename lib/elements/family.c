@@ -1,0 +1,41 @@
+#include "elements/family.h"
+
+#include <string.h>
+
+enum { LONGEST_CHAIN = 64 };
+
+const struct sxl_element *sxl_resolve(const struct sxl_element *element) {
+  for (int depth = 0; element->type->id == TYPE_Replica && depth < LONGEST_CHAIN; ++depth) {
+    const struct sxl_element *parent = sxl_linked(element, ATTR_PARENT_NAME);
+    element = parent != NULL ? parent : element;
+  }
+  return element;
+}
+
+/* The parent's type follows "Slice" in the name, as in ThinSliceBendExit, or else precedes it. */
+static bool names_parent(const char *slice, const char *parent) {
+  const char *middle = strstr(slice, "Slice");
+  const char *after = middle + strlen("Slice");
+  const size_t length = strlen(parent);
+  if (*after == '\0') {
+    return slice + length == middle && strncmp(slice, parent, length) == 0;
+  }
+  return strncmp(after, parent, length) == 0 &&
+         (after[length] == '\0' || strcmp(after + length, "Entry") == 0 ||
+          strcmp(after + length, "Exit") == 0);
+}
+
+const struct sxl_element *sxl_parent(const struct sxl_element *slice) {
+  const struct sxl_element *parent = sxl_linked(slice, ATTR_PARENT_NAME);
+  parent = parent != NULL ? sxl_resolve(parent) : NULL;
+  return parent != NULL && names_parent(slice->type->name, parent->type->name) ? parent : NULL;
+}
+
+int64_t sxl_last_change(const struct sxl_element *element) {
+  int64_t revision = 0;
+  for (int depth = 0; element != NULL && depth <= 2 * LONGEST_CHAIN + 1; ++depth) {
+    revision = element->revision > revision ? element->revision : revision;
+    element = sxl_linked(element, ATTR_PARENT_NAME);
+  }
+  return revision;
+}

@@ -1,0 +1,21 @@
+/* Elements that stand for another: replicas, and slices. */
+#ifndef SXL_ELEMENTS_FAMILY_H
+#define SXL_ELEMENTS_FAMILY_H
+
+#include "elements/element.h"
+
+/* What a replica stands for, through any other replicas. Any other element gives itself, and a
+ * replica that leads nowhere, or in a circle, gives a replica. */
+const struct sxl_element *sxl_resolve(const struct sxl_element *element);
+
+/* The resolved parent of a slice, or NULL if it has none of the type that its own type names. */
+const struct sxl_element *sxl_parent(const struct sxl_element *slice);
+
+static inline bool sxl_has_trait(const struct sxl_element *element, enum sxl_trait trait) {
+  return (sxl_resolve(element)->type->traits & trait) != 0;
+}
+
+/* The revision of the last change to the element, or to any that it takes values from. */
+int64_t sxl_last_change(const struct sxl_element *element);
+
+#endif
