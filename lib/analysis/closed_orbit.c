@@ -5,13 +5,19 @@
 #include "analysis/normal_form.h"
 #include "particles/particles.h"
 
-enum { MOST_STEPS = 50, MOST_HALVINGS = 20, MOST_NARROWINGS = 3 };
+enum { MOST_STEPS = 50, MOST_HALVINGS = 20 };
 
 /* A correction this small, in spacings of the probes, is the last. */
 #define TOLERANCE 1e-6
 
 /* What rounding may leave of energy changes that cancel. */
 #define ENERGY_TOLERANCE 1e-12
+
+/* Ten times what a stable ring with beta from 1 cm to 10 km makes of an offset. */
+#define RUNAWAY_GROWTH 1e4
+
+/* In metres: less than a quarter of any RF wave. */
+#define FIRST_ZETA_REACH 2e-3
 
 struct attempt {
   struct sxl_vector start;
@@ -48,10 +54,10 @@ static struct sxl_vector correction_of(const struct sxl_probes *probes, const st
   return correction;
 }
 
-/* Moves `best` on by as much of the correction as helps, if any does. */
+/* Moves `best` on by as much of the correction as helps, if any does, up to `fraction` of it. */
 static int32_t advance(const struct sxl_probes *probes, struct attempt *best,
-                       struct sxl_vector correction, int halvings, bool *advanced) {
-  double fraction = 1.0;
+                       struct sxl_vector correction, double fraction, int halvings,
+                       bool *advanced) {
   *advanced = false;
   for (int halving = 0; halving <= halvings && !*advanced; ++halving) {
     struct attempt trial = *best;
@@ -91,6 +97,7 @@ static int32_t fail_to_close(const struct sxl_probes *probes, const struct attem
 }
 
 static int32_t close_orbit(const struct sxl_probes *probes, struct attempt *best) {
+  const double first_zeta = best->start.at[FIELD_ZETA];
   for (int step = 0; step < MOST_STEPS; ++step) {
     if (size_of(probes, miss_of(best)) == 0.0) {
       return SXL_OK;
@@ -103,7 +110,11 @@ static int32_t close_orbit(const struct sxl_probes *probes, struct attempt *best
     const double size = size_of(probes, correction);
     const bool linear = size <= 1.0;
     bool advanced = false;
-    SXL_TRY(advance(probes, best, correction, linear ? 0 : MOST_HALVINGS, &advanced));
+    /* Near the crest of the RF, a whole step would leap to another bucket. */
+    const double reach = fabs(best->start.at[FIELD_ZETA] - first_zeta) + FIRST_ZETA_REACH;
+    const double leap = fabs(correction.at[FIELD_ZETA]);
+    SXL_TRY(advance(probes, best, correction, leap > reach ? reach / leap : 1.0,
+                    linear ? 0 : MOST_HALVINGS, &advanced));
     if (size <= TOLERANCE || (linear && !advanced)) {
       return SXL_OK;
     }
@@ -114,23 +125,39 @@ static int32_t close_orbit(const struct sxl_probes *probes, struct attempt *best
   return fail_to_close(probes, best);
 }
 
-/* A very unstable ring loses even the probes. Closer ones survive, to say which plane it is. */
-static int32_t first_turn(struct sxl_probes *probes, struct attempt *first) {
-  int32_t status = sxl_probe_turn(probes, first->start, &first->turn);
-  struct sxl_probes narrow = *probes;
-  for (int i = 0; status == SXL_ERROR_NO_SOLUTION && i < MOST_NARROWINGS; ++i) {
-    for (int field = 0; field < FIELD_ZETA; ++field) {
-      narrow.steps.at[field] *= 0x1p-64;
-    }
-    narrow.steps.at[FIELD_ZETA] = narrow.steps.at[FIELD_DELTA] = narrow.steps.at[FIELD_X];
-    struct sxl_transfer turn;
-    struct sxl_matrix normalizer;
-    if (sxl_probe_turn(&narrow, first->start, &turn) == SXL_OK &&
-        size_of(probes, first->start) == 0.0 && size_of(probes, turn.point) == 0.0) {
-      SXL_TRY(sxl_normal_form(&turn.matrix, PLANE_ZETA, &normalizer));
+struct runaway {
+  int plane; /* SXL_PLANES until there is one. */
+  int64_t place;
+};
+
+static void watch_growth(void *context, int64_t place, const struct sxl_transfer *map) {
+  struct runaway *runaway = context;
+  for (int plane = 0; runaway->plane == SXL_PLANES && plane < PLANE_ZETA; ++plane) {
+    if (fabs(sxl_get_block(&map->matrix, plane, plane).a) > RUNAWAY_GROWTH) {
+      *runaway = (struct runaway){plane, place};
     }
   }
-  return status;
+}
+
+/* A very unstable ring loses the probes, or spreads them until the matrix means nothing, and by
+ * then non-linear fields have mixed the planes. The fault lies in the plane that ran away first. */
+static int32_t blame_runaway(const struct sxl_probes *probes, struct sxl_vector guess) {
+  struct runaway runaway = {SXL_PLANES, 0};
+  const int32_t status = sxl_probe_line(probes, guess, watch_growth, &runaway);
+  if (runaway.plane == SXL_PLANES || (status != SXL_OK && status != SXL_ERROR_NO_SOLUTION)) {
+    return status != SXL_OK ? status : SXL_ERROR_NO_SOLUTION;
+  }
+  if (status == SXL_OK) {
+    sxl_error_set("%s", "");
+  } else {
+    sxl_error_prefix("; ");
+  }
+  sxl_error_prefix(
+      "the motion is unstable in the %s plane, where offsets have grown by a factor of "
+      "%g after element '%s' at index %" PRId64,
+      sxl_plane_name(runaway.plane), RUNAWAY_GROWTH, probes->line->places[runaway.place - 1]->name,
+      runaway.place - 1);
+  return SXL_ERROR_NO_SOLUTION;
 }
 
 static int32_t check_energy(const struct sxl_probes *probes, const struct attempt *first) {
@@ -146,10 +173,10 @@ static int32_t check_energy(const struct sxl_probes *probes, const struct attemp
   return SXL_OK;
 }
 
-int32_t sxl_find_closed_orbit(struct sxl_probes *probes, struct sxl_vector guess,
-                              struct sxl_closed_orbit *orbit) {
+static int32_t search(struct sxl_probes *probes, struct sxl_vector guess,
+                      struct sxl_closed_orbit *orbit) {
   struct attempt best = {.start = guess};
-  SXL_TRY(first_turn(probes, &best));
+  SXL_TRY(sxl_probe_turn(probes, guess, &best.turn));
   SXL_TRY(check_energy(probes, &best));
   SXL_TRY(close_orbit(probes, &best));
   SXL_TRY(sxl_normal_form(&best.turn.matrix, probes->planes, &orbit->normalizer));
@@ -159,4 +186,10 @@ int32_t sxl_find_closed_orbit(struct sxl_probes *probes, struct sxl_vector guess
   orbit->start = best.start;
   orbit->turn = best.turn.matrix;
   return sxl_normal_form(&orbit->turn, probes->planes, &orbit->normalizer);
+}
+
+int32_t sxl_find_closed_orbit(struct sxl_probes *probes, struct sxl_vector guess,
+                              struct sxl_closed_orbit *orbit) {
+  const int32_t status = search(probes, guess, orbit);
+  return status == SXL_ERROR_NO_SOLUTION ? blame_runaway(probes, guess) : status;
 }

@@ -163,7 +163,6 @@ int32_t sxl_probe_line(const struct sxl_probes *probes, struct sxl_vector start,
     const int64_t end = next < count ? next : count;
     sxl_table *trace = NULL;
     SXL_TRY(sxl_job_trace(probes->job, begin, end, 0));
-    SXL_TRY(check_survival(probes));
     SXL_TRY(sxl_job_get_trace(probes->job, 0, &trace));
     const double *fields[SXL_COORDINATES];
     int32_t status = SXL_OK;
@@ -180,6 +179,7 @@ int32_t sxl_probe_line(const struct sxl_probes *probes, struct sxl_vector start,
     }
     sxl_table_release(trace);
     SXL_TRY(status);
+    SXL_TRY(check_survival(probes));
   }
   return SXL_OK;
 }

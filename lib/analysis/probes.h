@@ -34,7 +34,8 @@ void sxl_probes_match(struct sxl_probes *probes, const struct sxl_matrix *normal
 int32_t sxl_probe_turn(const struct sxl_probes *probes, struct sxl_vector start,
                        struct sxl_transfer *turn);
 
-/* Passes on the map to the entrance of each element in order, and then that to the end. */
+/* Passes on the map to the entrance of each element in order, and then that to the end.
+ * After a loss it passes on NaN, and soon stops. */
 typedef void sxl_transfer_visitor(void *context, int64_t place, const struct sxl_transfer *map);
 int32_t sxl_probe_line(const struct sxl_probes *probes, struct sxl_vector start,
                        sxl_transfer_visitor *visit, void *context);

@@ -2,6 +2,9 @@
 
 from typing import TYPE_CHECKING
 
+import numpy as np
+from numpy.typing import NDArray
+
 from ._errors import UnsupportedError
 
 try:
@@ -19,8 +22,26 @@ _PANELS = (
     ("Closed orbit [mm]", 1e3, {"x": "$x$", "y": "$y$"}),
 )
 
-# A micrometre, in each panel's units at the least, so that rounding is not drawn as an orbit.
+# In each panel's own units, so that rounding is not drawn as an orbit.
 _LEAST_RANGE = 1e-3
+
+# About as many points as a picture has pixels across.
+_POINTS = 2000
+
+
+def _curve(twiss: "Twiss", column: str) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """Return s and a column. In a drift beta is a parabola, whose waist a chord would hide."""
+    s, values = twiss.s, twiss[column]
+    if not column.startswith("bet") or not np.ptp(s):
+        return s, values
+    lengths = np.diff(s, append=s[-1])
+    pieces = np.ceil(_POINTS * np.abs(lengths) / np.abs(lengths).sum())
+    counts = np.where(np.char.startswith(twiss.type, "Drift"), pieces, 0).astype(int).clip(min=1)
+    rows = np.repeat(np.arange(len(s)), counts)
+    depth = np.concatenate([np.arange(count) / count for count in counts]) * lengths[rows]
+    alpha, gamma = (twiss[name + column[-1]][rows] for name in ("alf", "gam"))
+    reach = depth / (1 + twiss.delta[rows])
+    return s[rows] + depth, values[rows] - 2 * alpha * reach + gamma * reach**2
 
 
 def draw(twiss: "Twiss", title: str) -> Figure:
@@ -29,7 +50,8 @@ def draw(twiss: "Twiss", title: str) -> Figure:
     panels = figure.subplots(len(_PANELS), sharex=True, height_ratios=(3, 2, 2))
     for panel, (label, scale, curves) in zip(panels, _PANELS, strict=True):
         for column, legend in curves.items():
-            panel.plot(twiss.s, scale * twiss[column], label=legend, linewidth=1)
+            s, values = _curve(twiss, column)
+            panel.plot(s, scale * values, label=legend, linewidth=1)
         low, high = panel.get_ylim()
         if high - low < 2 * _LEAST_RANGE:
             panel.set_ylim(low - _LEAST_RANGE, high + _LEAST_RANGE)
