@@ -38,23 +38,25 @@ class ProgressBar:
             return
         self._next_draw = now + _REDRAW_SECONDS
 
-        bar = ("#" * (_BAR_WIDTH * turns_done // turns)).ljust(_BAR_WIDTH, "-")
-        line = f"[{bar}] turn {turns_done:,} of {turns:,}, {alive:,} alive"
+        text = f"turn {turns_done:,} of {turns:,}, {alive:,} alive"
         if turns_done > first_turns:
             seconds_per_turn = (now - first_time) / (turns_done - first_turns)
-            line += f", {_clock((turns - turns_done) * seconds_per_turn)} left"
-        self._draw(line)
+            text += f", {_clock((turns - turns_done) * seconds_per_turn)} left"
+        # A terminal that has gone away is no reason to end a long run.
+        with contextlib.suppress(OSError):
+            # A line that wraps cannot be drawn over, so the bar gives way to the text.
+            room = (os.get_terminal_size(self._terminal.fileno()).columns or 80) - 1
+            width = min(_BAR_WIDTH, room - len(f"[] {text}"))
+            bar = ("#" * (width * turns_done // turns)).ljust(width, "-")
+            self._draw(f"[{bar}] {text}" if width > 0 else text[:room])
 
     def erase(self) -> None:
         """Leave the terminal as it was."""
         if self._visible:
-            self._draw("")
+            with contextlib.suppress(OSError):
+                self._draw("")
 
     def _draw(self, line: str) -> None:
-        # A terminal that has gone away is no reason to end a long run.
-        with contextlib.suppress(OSError):
-            # A line that wraps cannot be drawn over.
-            columns = os.get_terminal_size(self._terminal.fileno()).columns or 80
-            self._terminal.write(f"\r{line[: columns - 1]}{_ERASE_TO_END}")
-            self._terminal.flush()
+        self._terminal.write(f"\r{line}{_ERASE_TO_END}")
+        self._terminal.flush()
         self._visible = bool(line)
