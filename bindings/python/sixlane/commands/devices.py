@@ -16,7 +16,7 @@ def run(_arguments: argparse.Namespace) -> None:
     rows = [("DEVICE", "KIND", "UNITS", "MEMORY", "NAME")]
     for device in sl.devices().rows():
         name = device["name"]
-        if device["platform"]:
+        if device["id"].startswith("opencl"):
             name += f" ({device['platform']})"
         if device["problem"]:
             name += f"; unusable: {device['problem']}"
