@@ -1,4 +1,4 @@
-"""Tracks a wide beam round the example ring, and shows how it settles and where it is lost."""
+"""Tracks a wide beam round the example ring, and shows its sizes and where it is lost."""
 
 import time
 from collections import Counter
@@ -11,7 +11,24 @@ import sixlane as sl
 PARTICLES = 20_000
 TURNS = 1_000
 SAMPLE_EVERY = 200
-BEAM_SIZES = {"x": 12e-3, "px": 0.7e-3, "y": 4e-3, "py": 1.5e-3, "zeta": 0.4, "delta": 1e-3}
+EMITTANCE = 8e-6
+BUNCH_LENGTH = 0.5
+MOMENTUM_SPREAD = 1e-3
+# Beta and alpha at the start of the ring.
+OPTICS = {"x": (16.66, -2.49), "y": (2.67, 0.40)}
+
+
+def matched_beam(reference: sl.Reference) -> sl.Particles:
+    """Return a Gaussian bunch whose shape repeats from turn to turn."""
+    random = np.random.default_rng(1)
+    beam = sl.Particles(reference, count=PARTICLES)
+    for plane, (beta, alpha) in OPTICS.items():
+        position, slope = random.normal(0, np.sqrt(EMITTANCE), (2, PARTICLES))
+        beam[plane] = position * np.sqrt(beta)
+        beam[f"p{plane}"] = (slope - alpha * position) / np.sqrt(beta)
+    beam.zeta = random.normal(0, BUNCH_LENGTH, PARTICLES)
+    beam.delta = random.normal(0, MOMENTUM_SPREAD, PARTICLES)
+    return beam
 
 
 def print_record(moments: sl.Table) -> None:
@@ -38,11 +55,7 @@ def main() -> None:
     monitor = sl.Monitor(stride=SAMPLE_EVERY, samples=TURNS // SAMPLE_EVERY, moments=True)
     ring.insert("start", monitor, "sizes")
 
-    random = np.random.default_rng(1)
-    beam = sl.Particles(ring.reference, PARTICLES)
-    for field, size in BEAM_SIZES.items():
-        beam[field] = random.normal(0, size, PARTICLES)
-
+    beam = matched_beam(ring.reference)
     job = sl.TrackJob(ring, beam, device="cpu")
     start = time.perf_counter()
     job.track(turns=TURNS)
