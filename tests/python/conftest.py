@@ -1,0 +1,36 @@
+"""Fixtures that the tests share."""
+
+import pytest
+
+pytest.register_assert_rewrite("support", "xsuite_oracle")
+
+import sixlane as sl  # noqa: E402
+from support import EXAMPLE_RING, random_beam  # noqa: E402
+
+
+@pytest.fixture(scope="session")
+def opencl():
+    """The string that selects an OpenCL device."""
+    if not any(
+        row["id"].startswith("opencl") and not row["problem"] for row in sl.devices().rows()
+    ):
+        pytest.skip("there is no usable OpenCL device")
+    return "opencl"
+
+
+@pytest.fixture(params=["cpu", "opencl"])
+def device(request):
+    """Each back end in turn."""
+    return request.getfixturevalue("opencl") if request.param == "opencl" else request.param
+
+
+@pytest.fixture
+def ring():
+    """The example ring."""
+    return sl.Elements.load(EXAMPLE_RING)
+
+
+@pytest.fixture
+def beam(ring):
+    """Particles that all survive in the example ring."""
+    return random_beam(ring.reference, 37, y=2e-3, py=3e-4)
