@@ -127,6 +127,8 @@ class Element:
                     changed[name] = value.tolist()
             elif value != attribute.default:
                 changed[name] = value
+        if "k0" in changed and self._attributes["k0_from_h"].get(self):
+            del changed["k0"]  # It only follows the curvature, which setting it would end.
         return changed
 
     def __reduce__(self) -> tuple[object, ...]:
