@@ -11,21 +11,20 @@ EXTRA_libsixlane_la_DEPENDENCIES = sixlane.map
 EXTRA_DIST = sixlane.map opencl/embed.awk
 
 libsixlane_la_SOURCES = \
-  base/arithmetic.h base/buffer.c base/buffer.h base/error.c base/error.h base/memory.c \
-  base/memory.h base/object.c base/object.h base/options.c base/options.h base/table.c \
+  base/arithmetic.h base/error.c base/error.h base/memory.c base/memory.h base/mirror.c \
+  base/mirror.h base/object.c base/object.h base/options.c base/options.h base/table.c \
   base/table.h base/text.c base/text.h base/version.c \
   elements/access.c elements/attributes.def elements/catalogue.c elements/catalogue.h \
   elements/element.c elements/element.h elements/elements.c elements/elements.h \
   elements/family.c elements/family.h elements/geometry.c elements/geometry.h elements/line.c \
   elements/names.c elements/types.def \
   particles/fields.c particles/particles.c particles/particles.h particles/views.c \
-  compile/apertures.c compile/bodies.c compile/drifts.c compile/edges.c compile/emitter.c \
-  compile/emitter.h compile/frames.c compile/frames.h compile/integrators.c \
-  compile/integrators.h compile/kicks.c compile/kicks.h compile/lenses.c compile/lowering.c \
-  compile/lowering.h compile/magnet.c compile/magnet.h compile/misalignment.c \
-  compile/misalignment.h compile/monitors.c compile/parts.h compile/patch.c compile/program.c \
-  compile/program.h compile/rf.c compile/rf.h compile/segments.c compile/segments.h \
-  compile/slices.c compile/transfer.c \
+  compile/apertures.c compile/bodies.c compile/code.c compile/code.h compile/drifts.c \
+  compile/edges.c compile/emitter.c compile/emitter.h compile/frames.c compile/frames.h \
+  compile/integrators.c compile/integrators.h compile/kicks.c compile/kicks.h compile/lenses.c \
+  compile/lowering.c compile/lowering.h compile/magnet.c compile/magnet.h compile/misalignment.c \
+  compile/misalignment.h compile/monitors.c compile/parts.h compile/patch.c compile/rf.c \
+  compile/rf.h compile/segments.c compile/segments.h compile/slices.c compile/transfer.c \
   job/backend.h job/cohorts.c job/cohorts.h job/controller.c job/controller.h job/job.c \
   job/job.h job/launch.c job/moments.c job/record_tables.c job/records.c job/records.h \
   job/rounds.c job/track.c \

@@ -183,7 +183,7 @@ static int32_t denormalize(sxl_particles *particles, const struct optics *optics
   SXL_TRY(check_request(particles, optics, count));
   SXL_TRY(place_particles(particles, optics, values, false));
   for (int field = 0; field < SXL_COORDINATES; ++field) {
-    sxl_buffer_wrote(&particles->fields[field], NULL);
+    sxl_mirror_wrote(&particles->fields[field], NULL);
   }
   return place_particles(particles, optics, values, true);
 }

@@ -1,5 +1,5 @@
 /* Takes up changed attributes by lowering only the steps that they touch. */
-#include "compile/program.h"
+#include "compile/code.h"
 #include "compile/segments.h"
 #include "elements/family.h"
 #include "elements/geometry.h"
@@ -16,8 +16,8 @@ static int64_t words_of_step(const union sxl_word *stream, int32_t offset) {
 }
 
 /* Moves the one step that `out` holds over the step at `offset`, if it has the same size. */
-static bool replace_step(struct sxl_program *program, int32_t offset, struct sxl_emitter *out) {
-  union sxl_word *stream = program->stream.host;
+static bool replace_step(struct sxl_code *code, int32_t offset, struct sxl_emitter *out) {
+  union sxl_word *stream = code->stream.host;
   const int64_t words = out->count;
   out->count = 0;
   if (words != words_of_step(stream, offset)) {
@@ -25,43 +25,42 @@ static bool replace_step(struct sxl_program *program, int32_t offset, struct sxl
   }
   if (words > 0) {
     memcpy(stream + offset, out->words, (size_t)words * sizeof *stream);
-    sxl_buffer_wrote(&program->stream, NULL);
+    sxl_mirror_wrote(&code->stream, NULL);
   }
-  program->used_ops |= out->used_ops;
+  code->used_ops |= out->used_ops;
   return true;
 }
 
-static bool patch_segment(struct sxl_program *program, struct sxl_layout layout, int64_t begin,
+static bool patch_segment(struct sxl_code *code, struct sxl_layout layout, int64_t begin,
                           struct sxl_emitter *out) {
-  const struct sxl_step *steps = program->steps.host;
+  const struct sxl_step *steps = code->steps.host;
   int32_t offset = SXL_NONE;
   bool changed = false;
   for (int64_t place = begin; place < steps[begin].fused_end; ++place) {
     const struct sxl_element *element = layout.elements->places[place];
-    if (sxl_last_change(element) <= program->revision) {
+    if (sxl_last_change(element) <= code->revision) {
       continue;
     }
     changed = true;
     /* A length reaches other elements' ops, through positions and the circumference. */
-    const double exit = program->positions[place] + sxl_element_length(element);
-    if (sxl_has_trait(element, MONITOR) || exit != program->positions[place + 1] ||
+    const double exit = code->positions[place] + sxl_element_length(element);
+    if (sxl_has_trait(element, MONITOR) || exit != code->positions[place + 1] ||
         sxl_lower_single(out, layout, place, &offset) != SXL_OK ||
-        !replace_step(program, steps[place].single, out)) {
+        !replace_step(code, steps[place].single, out)) {
       return false;
     }
   }
   int32_t end = 0;
-  return !changed ||
-         (sxl_lower_segment(out, layout, begin, &offset, &end) == SXL_OK &&
-          end == steps[begin].fused_end && replace_step(program, steps[begin].fused, out));
+  return !changed || (sxl_lower_segment(out, layout, begin, &offset, &end) == SXL_OK &&
+                      end == steps[begin].fused_end && replace_step(code, steps[begin].fused, out));
 }
 
-bool sxl_program_patch(struct sxl_program *program, const sxl_elements *elements) {
-  const struct sxl_step *steps = program->steps.host;
+bool sxl_code_patch(struct sxl_code *code, const sxl_elements *elements) {
+  const struct sxl_step *steps = code->steps.host;
   struct sxl_emitter out = {0};
   bool fits = true;
-  for (int64_t begin = 0; fits && begin < program->count; begin = steps[begin].fused_end) {
-    fits = patch_segment(program, (struct sxl_layout){elements, program->positions}, begin, &out);
+  for (int64_t begin = 0; fits && begin < code->count; begin = steps[begin].fused_end) {
+    fits = patch_segment(code, (struct sxl_layout){elements, code->positions}, begin, &out);
   }
   free(out.words);
   return fits;

@@ -71,7 +71,7 @@ static void reduce_task(const void *context, int64_t worker) {
 }
 
 static int32_t reduce(struct sxl_engine *engine, const struct sxl_launch *launch,
-                      struct sxl_moment_pass *pass, struct sxl_buffer *partials) {
+                      struct sxl_moment_pass *pass, struct sxl_mirror *partials) {
   const int32_t worthwhile = 1 + pass->count / MOMENT_ENTRIES_PER_WORKER;
   pass->workers = worthwhile < pass->workers ? worthwhile : pass->workers;
   const struct reducing reducing = {pass, memory_of(launch), partials->host};

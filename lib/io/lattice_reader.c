@@ -1,7 +1,7 @@
 /* Reads a line from Xsuite's JSON. */
 #include "base/arithmetic.h"
 #include "base/memory.h"
-#include "compile/program.h"
+#include "compile/code.h"
 #include "io/element_reader.h"
 #include "io/files.h"
 
@@ -100,9 +100,9 @@ static int32_t read_line(struct sxl_reader *reader) {
 
 /* Compiling finds the attributes that are valid one by one, but not together. */
 static int32_t check_line(const sxl_elements *elements) {
-  struct sxl_program program = {0};
-  const int32_t status = sxl_program_update(&program, elements);
-  sxl_program_free(&program);
+  struct sxl_code code = {0};
+  const int32_t status = sxl_code_update(&code, elements);
+  sxl_code_free(&code);
   return status;
 }
 

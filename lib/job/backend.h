@@ -2,7 +2,7 @@
 #ifndef SXL_JOB_BACKEND_H
 #define SXL_JOB_BACKEND_H
 
-#include "base/buffer.h"
+#include "base/mirror.h"
 #include "launch.h"
 
 #include <pthread.h>
@@ -59,7 +59,7 @@ enum sxl_launch_buffer {
 
 /* Every buffer is current in the device's space. */
 struct sxl_launch {
-  struct sxl_buffer *buffers[LAUNCH_BUFFERS];
+  struct sxl_mirror *buffers[LAUNCH_BUFFERS];
   struct sxl_settings settings;
   int64_t teams;
   int64_t teams_per_slice; /* The most that may be handed to the device at once. */
@@ -86,7 +86,7 @@ struct sxl_backend {
   /* Runs a pass on at most pass->workers, sets how many it used, and leaves their results in
    * `partials`. Of the launch, it reads only the fields and the index list. */
   int32_t (*reduce)(struct sxl_engine *engine, const struct sxl_launch *launch,
-                    struct sxl_moment_pass *pass, struct sxl_buffer *partials);
+                    struct sxl_moment_pass *pass, struct sxl_mirror *partials);
 };
 
 /* A zeroed device of `bytes` with its head filled in, or NULL. Its class's finalizer must end with

@@ -3,7 +3,7 @@
 #include "base/memory.h"
 
 void sxl_cohorts_free(struct sxl_cohorts *cohorts) {
-  sxl_buffer_free(&cohorts->order);
+  sxl_mirror_free(&cohorts->order);
   free(cohorts->items);
   *cohorts = (struct sxl_cohorts){0};
 }
@@ -30,7 +30,7 @@ int32_t sxl_cohorts_form(struct sxl_cohorts *cohorts, struct sxl_loss *keys, int
     qsort(keys, (size_t)count, sizeof *keys, compare_keys);
   }
   cohorts->count = cohorts->listed = 0;
-  SXL_TRY(sxl_buffer_reserve(&cohorts->order, count, sizeof(int32_t)));
+  SXL_TRY(sxl_mirror_reserve(&cohorts->order, count, sizeof(int32_t)));
   int32_t *order = cohorts->order.host;
   for (int32_t entry = 0; entry < count; ++entry) {
     const struct sxl_position at = {keys[entry].turn, keys[entry].replay_from};
@@ -42,7 +42,7 @@ int32_t sxl_cohorts_form(struct sxl_cohorts *cohorts, struct sxl_loss *keys, int
     order[entry] = keys[entry].index;
   }
   cohorts->listed = count;
-  sxl_buffer_wrote(&cohorts->order, NULL);
+  sxl_mirror_wrote(&cohorts->order, NULL);
   return SXL_OK;
 }
 
@@ -95,7 +95,7 @@ int32_t sxl_cohorts_pack(struct sxl_cohorts *cohorts, sxl_particles *particles) 
   }
   cohorts->count = kept_cohorts;
   cohorts->listed = kept;
-  sxl_buffer_wrote(&cohorts->order, NULL);
+  sxl_mirror_wrote(&cohorts->order, NULL);
   return SXL_OK;
 }
 

@@ -17,7 +17,7 @@ struct sxl_cohort {
 
 /* Zeroed, it is empty. Its cohorts lie in the order of their entries, with no gaps. */
 struct sxl_cohorts {
-  struct sxl_buffer order;
+  struct sxl_mirror order;
   struct sxl_cohort *items;
   int64_t count, capacity;
   int64_t listed; /* Entries of the index list, which may include particles lost since. */

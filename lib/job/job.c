@@ -14,16 +14,16 @@ static void finalize(struct sxl_object *object) {
   for (int64_t set = 0; set < job->beam_count; ++set) {
     struct sxl_beam *beam = &job->beams[set];
     sxl_cohorts_free(&beam->cohorts);
-    sxl_buffer_free(&beam->losses);
+    sxl_mirror_free(&beam->losses);
     sxl_records_free(&beam->records);
     sxl_particles_release(beam->particles);
   }
   free(job->beams);
-  sxl_buffer_free(&job->groups);
-  sxl_buffer_free(&job->loss_count);
-  sxl_buffer_free(&job->partials);
+  sxl_mirror_free(&job->groups);
+  sxl_mirror_free(&job->loss_count);
+  sxl_mirror_free(&job->partials);
   sxl_cohorts_free(&job->replays);
-  sxl_program_free(&job->program);
+  sxl_code_free(&job->code);
   if (job->engine != NULL) {
     job->device->backend->destroy_engine(job->engine);
   }
@@ -50,14 +50,14 @@ int32_t sxl_job_leave(sxl_job *job, int32_t status) {
 
 int32_t sxl_job_compile(sxl_job *job) {
   sxl_elements_lock(job->elements);
-  int32_t status = sxl_program_update(&job->program, job->elements);
+  int32_t status = sxl_code_update(&job->code, job->elements);
   for (int64_t set = 0; status == SXL_OK && set < job->beam_count; ++set) {
     struct sxl_beam *beam = &job->beams[set];
-    if (beam->records.build != job->program.build) {
+    if (beam->records.build != job->code.build) {
       beam->epoch = SXL_NONE;
       beam->seconds_per_turn = 0.0;
     }
-    status = sxl_records_update(&beam->records, &job->program, beam->particles->count,
+    status = sxl_records_update(&beam->records, &job->code, beam->particles->count,
                                 job->device->info.memory);
   }
   return sxl_elements_unlock(job->elements, status);

@@ -4,7 +4,7 @@
 #ifndef SXL_JOB_JOB_H
 #define SXL_JOB_JOB_H
 
-#include "compile/program.h"
+#include "compile/code.h"
 #include "job/cohorts.h"
 #include "job/controller.h"
 #include "job/records.h"
@@ -15,7 +15,7 @@ struct sxl_beam {
   struct sxl_cohorts cohorts;
   int64_t epoch; /* Of the set, when the cohorts were last right; or SXL_NONE. */
   int64_t alive;
-  struct sxl_buffer losses;
+  struct sxl_mirror losses;
   struct sxl_records records;
   double seconds_per_turn; /* In the last round; 0 if unknown. */
   double round_seconds;    /* Starts short, so that early losses are packed away early. */
@@ -32,7 +32,7 @@ struct sxl_job {
   struct sxl_device *device;
   struct sxl_engine *engine;
   sxl_elements *elements;
-  struct sxl_program program;
+  struct sxl_code code;
   struct sxl_beam *beams;
   int64_t beam_count, beam_capacity;
   double options[JOB_OPTIONS];
@@ -44,7 +44,7 @@ struct sxl_job {
   bool tracing;
 
   /* Kept from launch to launch, to save allocations. */
-  struct sxl_buffer groups, loss_count, partials;
+  struct sxl_mirror groups, loss_count, partials;
   struct sxl_cohorts replays;
 };
 
@@ -65,7 +65,7 @@ int32_t sxl_run_round(sxl_job *job, struct sxl_beam *beam);
 int32_t sxl_launch_cohorts(sxl_job *job, struct sxl_beam *beam);
 
 /* Makes the fields and an index list current on the device, and enters them in a launch. */
-int32_t sxl_launch_particles(const sxl_job *job, sxl_particles *particles, struct sxl_buffer *order,
+int32_t sxl_launch_particles(const sxl_job *job, sxl_particles *particles, struct sxl_mirror *order,
                              struct sxl_launch *launch);
 
 /* Samples the cohorts that the last launch brought to `at`, just after a monitor of moments. */

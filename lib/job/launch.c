@@ -1,23 +1,22 @@
 /* One launch, and the replay of the losses that it found. */
 #include "job/job.h"
 
-int32_t sxl_launch_particles(const sxl_job *job, sxl_particles *particles, struct sxl_buffer *order,
+int32_t sxl_launch_particles(const sxl_job *job, sxl_particles *particles, struct sxl_mirror *order,
                              struct sxl_launch *launch) {
   for (int field = 0; field < SXL_FIELDS; ++field) {
     launch->buffers[field] = &particles->fields[field];
   }
   launch->buffers[BUFFER_ORDER] = order;
   SXL_TRY(sxl_particles_fetch(particles, ALL_FIELDS, job->device->space));
-  return sxl_buffer_fetch(order, job->device->space);
+  return sxl_mirror_fetch(order, job->device->space);
 }
 
 /* Lists the moving cohorts for the kernel, each rounded up to whole teams. */
 static int32_t form_groups(sxl_job *job, const struct sxl_cohorts *cohorts, int32_t team_size,
                            struct sxl_launch *launch) {
-  SXL_TRY(sxl_buffer_reserve(&job->groups, cohorts->count, sizeof(struct sxl_group)));
+  SXL_TRY(sxl_mirror_reserve(&job->groups, cohorts->count, sizeof(struct sxl_group)));
   struct sxl_group *groups = job->groups.host;
-  const double words_per_element =
-      (double)job->program.fused_words / (double)(job->program.count + 1);
+  const double words_per_element = (double)job->code.fused_words / (double)(job->code.count + 1);
   for (int64_t i = 0; i < cohorts->count; ++i) {
     const struct sxl_cohort *cohort = &cohorts->items[i];
     if (cohort->moving) {
@@ -30,7 +29,7 @@ static int32_t form_groups(sxl_job *job, const struct sxl_cohorts *cohorts, int3
       launch->work += (elements * words_per_element + 64.0) * cohort->count;
     }
   }
-  sxl_buffer_wrote(&job->groups, NULL);
+  sxl_mirror_wrote(&job->groups, NULL);
   return SXL_OK;
 }
 
@@ -53,8 +52,8 @@ static int32_t launch_moving(sxl_job *job, struct sxl_beam *beam, struct sxl_coh
   struct sxl_records *records = &beam->records;
   const bool tracing = job->tracing && !replay;
   struct sxl_launch launch = {.buffers = {[BUFFER_GROUPS] = &job->groups,
-                                          [BUFFER_STREAM] = &job->program.stream,
-                                          [BUFFER_STEPS] = &job->program.steps,
+                                          [BUFFER_STREAM] = &job->code.stream,
+                                          [BUFFER_STEPS] = &job->code.steps,
                                           [BUFFER_PROBES] = &records->probes,
                                           [BUFFER_RECORDS] = &records->samples,
                                           [BUFFER_TRACE] = &records->trace,
@@ -70,7 +69,7 @@ static int32_t launch_moving(sxl_job *job, struct sxl_beam *beam, struct sxl_coh
                                            .replay = replay,
                                            .coasting = job->options[JOB_COASTING] != 0.0}};
   int32_t team_size = 0;
-  const struct sxl_workload workload = {job->program.used_ops, cohorts->listed,
+  const struct sxl_workload workload = {job->code.used_ops, cohorts->listed,
                                         cohorts->listed / cohorts->count, replay};
   SXL_TRY(backend->prepare(job->engine, workload, &team_size));
   SXL_TRY(form_groups(job, cohorts, team_size, &launch));
@@ -79,24 +78,24 @@ static int32_t launch_moving(sxl_job *job, struct sxl_beam *beam, struct sxl_coh
   struct sxl_space *space = job->device->space;
   SXL_TRY(sxl_launch_particles(job, beam->particles, &cohorts->order, &launch));
   for (int buffer = BUFFER_GROUPS; buffer < LAUNCH_BUFFERS; ++buffer) {
-    SXL_TRY(sxl_buffer_fetch(launch.buffers[buffer], space));
+    SXL_TRY(sxl_mirror_fetch(launch.buffers[buffer], space));
   }
   SXL_TRY(backend->track(job->engine, &launch));
 
   for (int field = 0; field < SXL_FIELDS; ++field) {
     if (field < SXL_COORDINATES || (POSITION_FIELDS & FIELD_BIT(field))) {
-      sxl_buffer_wrote(launch.buffers[field], space);
+      sxl_mirror_wrote(launch.buffers[field], space);
     }
   }
   for (int buffer = BUFFER_RECORDS; buffer < LAUNCH_BUFFERS; ++buffer) {
-    sxl_buffer_wrote(launch.buffers[buffer], space);
+    sxl_mirror_wrote(launch.buffers[buffer], space);
   }
   return SXL_OK;
 }
 
 /* Takes the provisional losses through their segments again, element by element. */
 static int32_t replay_losses(sxl_job *job, struct sxl_beam *beam, int64_t count) {
-  SXL_TRY(sxl_buffer_peek(&beam->losses, (size_t)count * sizeof(struct sxl_loss)));
+  SXL_TRY(sxl_mirror_peek(&beam->losses, (size_t)count * sizeof(struct sxl_loss)));
   struct sxl_loss *losses = beam->losses.host;
   int64_t provisional = 0;
   for (int64_t i = 0; i < count; ++i) {
@@ -108,7 +107,7 @@ static int32_t replay_losses(sxl_job *job, struct sxl_beam *beam, int64_t count)
     return SXL_OK;
   }
   SXL_TRY(sxl_cohorts_form(&job->replays, losses, provisional));
-  const struct sxl_step *steps = job->program.steps.host;
+  const struct sxl_step *steps = job->code.steps.host;
   for (int64_t i = 0; i < job->replays.count; ++i) {
     struct sxl_cohort *cohort = &job->replays.items[i];
     cohort->stop = (struct sxl_position){cohort->at.turn, steps[cohort->at.element].fused_end};
@@ -118,10 +117,10 @@ static int32_t replay_losses(sxl_job *job, struct sxl_beam *beam, int64_t count)
 }
 
 int32_t sxl_launch_cohorts(sxl_job *job, struct sxl_beam *beam) {
-  SXL_TRY(sxl_buffer_reserve(&job->loss_count, 1, sizeof(int32_t)));
+  SXL_TRY(sxl_mirror_reserve(&job->loss_count, 1, sizeof(int32_t)));
   int32_t *loss_count = job->loss_count.host;
   *loss_count = 0;
-  sxl_buffer_wrote(&job->loss_count, NULL);
+  sxl_mirror_wrote(&job->loss_count, NULL);
   SXL_TRY(launch_moving(job, beam, &beam->cohorts, false));
   for (int64_t i = 0; i < beam->cohorts.count; ++i) {
     struct sxl_cohort *cohort = &beam->cohorts.items[i];
@@ -130,7 +129,7 @@ int32_t sxl_launch_cohorts(sxl_job *job, struct sxl_beam *beam) {
       cohort->active = !sxl_is_same(cohort->at, cohort->goal);
     }
   }
-  SXL_TRY(sxl_buffer_fetch(&job->loss_count, NULL));
+  SXL_TRY(sxl_mirror_fetch(&job->loss_count, NULL));
   beam->alive -= *loss_count;
   return *loss_count > 0 ? replay_losses(job, beam, *loss_count) : SXL_OK;
 }

@@ -55,9 +55,9 @@ static int32_t run_pass(struct reduction *reduction, int kind, struct totals *to
     }
     pass->workers = MOST_WORKERS;
     SXL_TRY(job->device->backend->reduce(job->engine, &reduction->launch, pass, &job->partials));
-    sxl_buffer_wrote(&job->partials, job->device->space);
+    sxl_mirror_wrote(&job->partials, job->device->space);
     const int64_t words = (int64_t)pass->workers * SXL_PARTIAL_WORDS;
-    SXL_TRY(sxl_buffer_peek(&job->partials, (size_t)words * sizeof(union sxl_word)));
+    SXL_TRY(sxl_mirror_peek(&job->partials, (size_t)words * sizeof(union sxl_word)));
     for (int64_t word = 0; word < words; word += SXL_PARTIAL_WORDS) {
       add_partial(totals, kind, (const union sxl_word *)job->partials.host + word);
     }
@@ -124,8 +124,8 @@ int32_t sxl_take_moments(sxl_job *job, struct sxl_beam *beam, const struct sxl_r
     reduction.pass.scale[a] = 1.0;
   }
   SXL_TRY(sxl_launch_particles(job, beam->particles, &beam->cohorts.order, &reduction.launch));
-  SXL_TRY(sxl_buffer_reserve(&job->partials, (int64_t)MOST_WORKERS * SXL_PARTIAL_WORDS,
+  SXL_TRY(sxl_mirror_reserve(&job->partials, (int64_t)MOST_WORKERS * SXL_PARTIAL_WORDS,
                              sizeof(union sxl_word)));
-  SXL_TRY(sxl_buffer_fetch(&job->partials, job->device->space));
+  SXL_TRY(sxl_mirror_fetch(&job->partials, job->device->space));
   return find_moments(&reduction, &record->moments[sample_row(probe, at.turn)]);
 }

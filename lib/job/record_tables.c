@@ -41,9 +41,9 @@ static void fill_column(const struct sample_columns *out, const double *samples,
   }
 }
 
-static int32_t add_samples(struct sxl_table_builder *table, struct sxl_buffer *buffer,
+static int32_t add_samples(struct sxl_table_builder *table, struct sxl_mirror *buffer,
                            const struct sxl_probe *probe, sxl_particles *particles) {
-  SXL_TRY(sxl_buffer_fetch(buffer, NULL));
+  SXL_TRY(sxl_mirror_fetch(buffer, NULL));
   SXL_TRY(
       sxl_particles_fetch(particles, FIELD_BIT(FIELD_PARTICLE_ID) | FIELD_BIT(FIELD_STATE), NULL));
   const struct sxl_shape shape = SXL_SHAPE(probe->rows, probe->columns);

@@ -10,22 +10,22 @@ static void free_monitors(struct sxl_records *records) {
     free(records->items[i].moments);
   }
   free(records->items);
-  sxl_buffer_free(&records->probes);
-  sxl_buffer_free(&records->samples);
+  sxl_mirror_free(&records->probes);
+  sxl_mirror_free(&records->samples);
 }
 
 void sxl_records_free(struct sxl_records *records) {
   free_monitors(records);
-  sxl_buffer_free(&records->trace);
+  sxl_mirror_free(&records->trace);
   *records = (struct sxl_records){0};
 }
 
-static void mark_absent(struct sxl_buffer *buffer) {
+static void mark_absent(struct sxl_mirror *buffer) {
   double *values = buffer->host;
   for (size_t i = 0; i < buffer->bytes / sizeof *values; ++i) {
     values[i] = NAN;
   }
-  sxl_buffer_wrote(buffer, NULL);
+  sxl_mirror_wrote(buffer, NULL);
 }
 
 void sxl_records_clear(struct sxl_records *records) {
@@ -52,16 +52,16 @@ static int32_t check_size(double bytes, int64_t memory) {
   return SXL_OK;
 }
 
-static int32_t lay_out(struct sxl_records *records, const struct sxl_program *program,
-                       int64_t particles, int64_t memory) {
-  SXL_NEW(records->items, program->monitor_count);
-  records->count = program->monitor_count;
-  SXL_TRY(sxl_buffer_reserve(&records->probes, records->count, sizeof(struct sxl_probe)));
+static int32_t lay_out(struct sxl_records *records, const struct sxl_code *code, int64_t particles,
+                       int64_t memory) {
+  SXL_NEW(records->items, code->monitor_count);
+  records->count = code->monitor_count;
+  SXL_TRY(sxl_mirror_reserve(&records->probes, records->count, sizeof(struct sxl_probe)));
   double bytes = 0.0;
   int64_t samples = 0;
   for (int64_t i = 0; i < records->count; ++i) {
     struct sxl_record *record = &records->items[i];
-    record->monitor = program->monitors[i];
+    record->monitor = code->monitors[i];
     struct sxl_probe *probe = &record->monitor.sampling.probe;
     probe->columns = probe->first_id == SXL_NONE ? particles : probe->columns;
     probe->offset = samples;
@@ -75,8 +75,8 @@ static int32_t lay_out(struct sxl_records *records, const struct sxl_program *pr
     }
     ((struct sxl_probe *)records->probes.host)[i] = *probe;
   }
-  sxl_buffer_wrote(&records->probes, NULL);
-  return sxl_buffer_reserve(&records->samples, samples, sizeof(double));
+  sxl_mirror_wrote(&records->probes, NULL);
+  return sxl_mirror_reserve(&records->samples, samples, sizeof(double));
 }
 
 static void *data_of(const struct sxl_records *records, const struct sxl_record *record) {
@@ -99,18 +99,18 @@ static void carry_over(const struct sxl_records *from, const struct sxl_records 
   }
 }
 
-int32_t sxl_records_update(struct sxl_records *records, const struct sxl_program *program,
+int32_t sxl_records_update(struct sxl_records *records, const struct sxl_code *code,
                            int64_t particles, int64_t memory) {
-  if (records->build == program->build) {
+  if (records->build == code->build) {
     return SXL_OK;
   }
-  SXL_TRY(sxl_buffer_fetch(&records->samples, NULL));
-  SXL_TRY(sxl_buffer_reserve(&records->trace, 1, sizeof(double)));
-  struct sxl_records fresh = {.build = program->build,
+  SXL_TRY(sxl_mirror_fetch(&records->samples, NULL));
+  SXL_TRY(sxl_mirror_reserve(&records->trace, 1, sizeof(double)));
+  struct sxl_records fresh = {.build = code->build,
                               .trace = records->trace,
                               .trace_probe = records->trace_probe,
                               .trace_begin = records->trace_begin};
-  const int32_t status = lay_out(&fresh, program, particles, memory);
+  const int32_t status = lay_out(&fresh, code, particles, memory);
   if (status != SXL_OK) {
     free_monitors(&fresh);
     return status;
@@ -158,7 +158,7 @@ int32_t sxl_records_begin_trace(struct sxl_records *records, int64_t begin, int6
   const struct sxl_sampling sampling = {
       {.rows = end - begin + 1, .first_id = SXL_NONE, .columns = particles}, false};
   SXL_TRY(check_size(bytes_of(&sampling), memory));
-  SXL_TRY(sxl_buffer_reserve(&records->trace, sampling.probe.rows * particles * SXL_RECORD_PLANES,
+  SXL_TRY(sxl_mirror_reserve(&records->trace, sampling.probe.rows * particles * SXL_RECORD_PLANES,
                              sizeof(double)));
   mark_absent(&records->trace);
   records->trace_probe = sampling.probe;

@@ -2,7 +2,7 @@
 #ifndef SXL_JOB_RECORDS_H
 #define SXL_JOB_RECORDS_H
 
-#include "compile/program.h"
+#include "compile/code.h"
 #include "particles/particles.h"
 
 struct sxl_moments {
@@ -17,19 +17,19 @@ struct sxl_record {
 
 /* Zeroed, it is empty. */
 struct sxl_records {
-  struct sxl_record *items; /* One for each of the program's monitors, in their order. */
+  struct sxl_record *items; /* One for each of the code's monitors, in their order. */
   int64_t count;
-  int64_t build; /* Of the program that they follow. */
+  int64_t build; /* Of the code that they follow. */
   bool has_moments;
-  struct sxl_buffer probes, samples;
-  struct sxl_buffer trace;
+  struct sxl_mirror probes, samples;
+  struct sxl_mirror trace;
   struct sxl_probe trace_probe; /* It has no rows if nothing was traced. */
   int64_t trace_begin;
 };
 
-/* Follows the program's monitors, keeping what unchanged ones have recorded. `memory` is the
+/* Follows the code's monitors, keeping what unchanged ones have recorded. `memory` is the
  * device's, in bytes. */
-int32_t sxl_records_update(struct sxl_records *records, const struct sxl_program *program,
+int32_t sxl_records_update(struct sxl_records *records, const struct sxl_code *code,
                            int64_t particles, int64_t memory);
 
 /* Checks that no two particles share an id that a monitor records by. */

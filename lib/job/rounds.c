@@ -119,7 +119,7 @@ int32_t sxl_run_round(sxl_job *job, struct sxl_beam *beam) {
   const int64_t turns = set_targets(beam, turns_for_round(job, beam));
   const double start = now();
   SXL_TRY(reach_targets(job, beam));
-  if (turns > 0 && job->line_end == job->program.count) {
+  if (turns > 0 && job->line_end == job->code.count) {
     beam->seconds_per_turn = (now() - start) / (double)turns;
   }
   /* Packing copies the states from the device, so it waits until that is worth it. */

@@ -63,10 +63,10 @@ static int32_t plan_beam(const sxl_job *job, struct sxl_beam *beam, const struct
     beam->round_seconds = 0.0;
   }
   for (int64_t i = 0; i < beam->cohorts.count; ++i) {
-    SXL_TRY(plan_cohort(&beam->cohorts.items[i], request, job->program.count));
+    SXL_TRY(plan_cohort(&beam->cohorts.items[i], request, job->code.count));
   }
   sxl_cohorts_merge(&beam->cohorts);
-  SXL_TRY(sxl_buffer_reserve(&beam->losses, beam->cohorts.listed, sizeof(struct sxl_loss)));
+  SXL_TRY(sxl_mirror_reserve(&beam->losses, beam->cohorts.listed, sizeof(struct sxl_loss)));
   if (request->trace) {
     SXL_TRY(sxl_records_begin_trace(&beam->records, request->begin < 0 ? 0 : request->begin,
                                     request->end, particles->count, job->device->info.memory));
@@ -124,8 +124,8 @@ static int32_t run(sxl_job *job) {
 
 static int32_t plan_and_run(sxl_job *job, const struct request *request) {
   SXL_TRY(sxl_job_compile(job));
-  SXL_TRY(check_request(request, job->program.count));
-  job->line_end = request->kind == OVER_RANGE ? request->end : job->program.count;
+  SXL_TRY(check_request(request, job->code.count));
+  job->line_end = request->kind == OVER_RANGE ? request->end : job->code.count;
   job->tracing = request->trace;
   for (int64_t set = 0; set < job->beam_count; ++set) {
     SXL_TRY(plan_beam(job, &job->beams[set], request));

@@ -112,7 +112,7 @@ static int32_t track(struct sxl_engine *engine, const struct sxl_launch *launch)
 }
 
 static int32_t reduce(struct sxl_engine *engine, const struct sxl_launch *launch,
-                      struct sxl_moment_pass *pass, struct sxl_buffer *partials) {
+                      struct sxl_moment_pass *pass, struct sxl_mirror *partials) {
   if (engine->moments == NULL) {
     SXL_TRY(sxl_cl_create_kernel(engine->device, "-w -DSXL_LANES=1 -DSXL_STAGED=0", "moments",
                                  &engine->moments));

@@ -9,7 +9,7 @@ static struct sxl_cl_device *device_of(struct sxl_space *space) {
 
 /* A CPU device works in the host's array itself. Reading or writing such a buffer at its own
  * address is how OpenCL 1.2 makes the two sides agree, and copies nothing. */
-static int32_t attach(struct sxl_space *space, struct sxl_buffer *buffer) {
+static int32_t attach(struct sxl_space *space, struct sxl_mirror *buffer) {
   const struct sxl_cl_device *device = device_of(space);
   SXL_TRY(sxl_cl_check_process());
   SXL_CHECK(buffer->bytes <= device->largest_buffer, SXL_ERROR_MEMORY,
@@ -22,21 +22,21 @@ static int32_t attach(struct sxl_space *space, struct sxl_buffer *buffer) {
   return SXL_OK;
 }
 
-static void detach(struct sxl_space *space, struct sxl_buffer *buffer) {
+static void detach(struct sxl_space *space, struct sxl_mirror *buffer) {
   (void)space;
   if (!sxl_cl_is_forked()) {
     sxl_cl.clReleaseMemObject(buffer->handle);
   }
 }
 
-static int32_t push(struct sxl_space *space, const struct sxl_buffer *buffer) {
+static int32_t push(struct sxl_space *space, const struct sxl_mirror *buffer) {
   SXL_TRY(sxl_cl_check_process());
   CL_TRY(clEnqueueWriteBuffer, device_of(space)->queue, buffer->handle, CL_TRUE, 0, buffer->bytes,
          buffer->host, 0, NULL, NULL);
   return SXL_OK;
 }
 
-static int32_t pull(struct sxl_space *space, const struct sxl_buffer *buffer, size_t bytes) {
+static int32_t pull(struct sxl_space *space, const struct sxl_mirror *buffer, size_t bytes) {
   SXL_TRY(sxl_cl_check_process());
   CL_TRY(clEnqueueReadBuffer, device_of(space)->queue, buffer->handle, CL_TRUE, 0, bytes,
          buffer->host, 0, NULL, NULL);

@@ -10,7 +10,7 @@
 static void finalize(struct sxl_object *object) {
   sxl_particles *particles = (sxl_particles *)object;
   for (int field = 0; field < SXL_FIELDS; ++field) {
-    sxl_buffer_free(&particles->fields[field]);
+    sxl_mirror_free(&particles->fields[field]);
   }
   pthread_mutex_destroy(&particles->mutex);
 }
@@ -32,13 +32,13 @@ SXL_EXPORT int32_t sxl_particles_create(int64_t count, double p0c, double mass0,
   created->q0 = q0;
   created->edited = ALL_FIELDS;
   for (int field = 0; field < SXL_FIELDS; ++field) {
-    struct sxl_buffer *buffer = &created->fields[field];
-    if (sxl_buffer_reserve(buffer, count, sizeof(double)) != SXL_OK) {
+    struct sxl_mirror *buffer = &created->fields[field];
+    if (sxl_mirror_reserve(buffer, count, sizeof(double)) != SXL_OK) {
       sxl_particles_release(created);
       return SXL_ERROR_MEMORY;
     }
     memset(buffer->host, 0, buffer->bytes);
-    sxl_buffer_wrote(buffer, NULL);
+    sxl_mirror_wrote(buffer, NULL);
   }
   for (int64_t i = 0; i < count; ++i) {
     sxl_reals(created, FIELD_P0C)[i] = p0c;
@@ -97,7 +97,7 @@ SXL_EXPORT int32_t sxl_particles_get_species(const sxl_particles *particles, dou
 int32_t sxl_particles_fetch(sxl_particles *particles, unsigned fields, struct sxl_space *space) {
   for (int field = 0; field < SXL_FIELDS; ++field) {
     if (fields & FIELD_BIT(field)) {
-      SXL_TRY(sxl_buffer_fetch(&particles->fields[field], space));
+      SXL_TRY(sxl_mirror_fetch(&particles->fields[field], space));
     }
   }
   return SXL_OK;

@@ -2,7 +2,7 @@
 #ifndef SXL_PARTICLES_PARTICLES_H
 #define SXL_PARTICLES_PARTICLES_H
 
-#include "base/buffer.h"
+#include "base/mirror.h"
 #include "launch.h"
 
 #include <pthread.h>
@@ -16,7 +16,7 @@ struct sxl_particles {
   struct sxl_object object;
   int64_t count;
   double mass0, q0;
-  struct sxl_buffer fields[SXL_FIELDS];
+  struct sxl_mirror fields[SXL_FIELDS];
 
   /* The mutex guards the counts of views and `claimed`; a claim guards all the rest. */
   pthread_mutex_t mutex;

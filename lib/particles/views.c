@@ -8,7 +8,7 @@ static int32_t check_unclaimed(const sxl_particles *particles) {
 }
 
 static void note_edit(sxl_particles *particles, enum sxl_field field) {
-  sxl_buffer_wrote(&particles->fields[field], NULL);
+  sxl_mirror_wrote(&particles->fields[field], NULL);
   particles->edited |= FIELD_BIT(field);
   particles->epoch += (int)field >= SXL_REAL_FIELDS;
 }
@@ -60,7 +60,7 @@ static int32_t begin_view(sxl_particles *particles, const char *name, int32_t ac
   pthread_mutex_lock(&particles->mutex);
   int32_t status = check_unclaimed(particles);
   if (status == SXL_OK) {
-    status = sxl_buffer_fetch(&particles->fields[field], NULL);
+    status = sxl_mirror_fetch(&particles->fields[field], NULL);
   }
   if (status == SXL_OK) {
     ++*count;

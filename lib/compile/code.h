@@ -1,8 +1,8 @@
 /* A compiled line. */
-#ifndef SXL_COMPILE_PROGRAM_H
-#define SXL_COMPILE_PROGRAM_H
+#ifndef SXL_COMPILE_CODE_H
+#define SXL_COMPILE_CODE_H
 
-#include "base/buffer.h"
+#include "base/mirror.h"
 #include "compile/emitter.h"
 #include "elements/elements.h"
 
@@ -14,10 +14,10 @@ struct sxl_monitor {
   struct sxl_sampling sampling;
 };
 
-/* A zeroed program has compiled nothing. */
-struct sxl_program {
-  struct sxl_buffer stream; /* The fused steps, and then the single ones. */
-  struct sxl_buffer steps;  /* A struct sxl_step for each place; its probe indexes `monitors`. */
+/* A zeroed code has compiled nothing. */
+struct sxl_code {
+  struct sxl_mirror stream; /* The fused steps, and then the single ones. */
+  struct sxl_mirror steps;  /* A struct sxl_step for each place; its probe indexes `monitors`. */
   int64_t count;
   double *positions;
   uint64_t used_ops;
@@ -28,13 +28,13 @@ struct sxl_program {
   int64_t segments, ops, fused_words; /* As of that build. */
 };
 
-/* Brings the program up to date with a locked buffer. After a failure it must not be run. */
-int32_t sxl_program_update(struct sxl_program *program, const sxl_elements *elements);
+/* Brings the code up to date with a locked buffer. After a failure it must not be run. */
+int32_t sxl_code_update(struct sxl_code *code, const sxl_elements *elements);
 
 /* Rewrites the steps of changed elements in place. If one no longer fits, it gives false and may
  * leave the stream half changed. */
-bool sxl_program_patch(struct sxl_program *program, const sxl_elements *elements);
+bool sxl_code_patch(struct sxl_code *code, const sxl_elements *elements);
 
-void sxl_program_free(struct sxl_program *program);
+void sxl_code_free(struct sxl_code *code);
 
 #endif

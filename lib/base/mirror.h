@@ -1,0 +1,45 @@
+/* Host memory that may have a twin on one device, copied only when the other side is newer. */
+#ifndef SXL_BASE_MIRROR_H
+#define SXL_BASE_MIRROR_H
+
+#include "base/object.h"
+
+struct sxl_mirror;
+
+/* A device's memory. A NULL space is the host's own. */
+struct sxl_space {
+  struct sxl_object object;
+  int32_t (*attach)(struct sxl_space *space, struct sxl_mirror *mirror); /* Sets its handle. */
+  void (*detach)(struct sxl_space *space, struct sxl_mirror *mirror);
+  int32_t (*push)(struct sxl_space *space, const struct sxl_mirror *mirror);
+  int32_t (*pull)(struct sxl_space *space, const struct sxl_mirror *mirror, size_t bytes);
+};
+
+/* A zeroed mirror is empty. */
+struct sxl_mirror {
+  void *host;
+  size_t bytes;
+  struct sxl_space *space;
+  void *handle;
+  bool defined; /* Something has been written, so a new twin needs a copy. */
+  bool host_stale, device_stale;
+};
+
+/* Makes room for `count` items. If the mirror has to grow, its contents are lost. */
+int32_t sxl_mirror_reserve(struct sxl_mirror *mirror, int64_t count, size_t item_size);
+void sxl_mirror_free(struct sxl_mirror *mirror);
+
+/* Makes the contents current in `space`. */
+int32_t sxl_mirror_fetch(struct sxl_mirror *mirror, struct sxl_space *space);
+
+/* Makes only the first `bytes` current on the host. */
+int32_t sxl_mirror_peek(struct sxl_mirror *mirror, size_t bytes);
+
+/* Notes that the copy in `space` has changed. */
+static inline void sxl_mirror_wrote(struct sxl_mirror *mirror, const struct sxl_space *space) {
+  mirror->defined = true;
+  mirror->host_stale = space != NULL;
+  mirror->device_stale = space == NULL;
+}
+
+#endif

@@ -1,0 +1,118 @@
+#include "compile/code.h"
+
+#include "base/arithmetic.h"
+#include "base/memory.h"
+#include "base/table.h"
+#include "compile/segments.h"
+#include "elements/family.h"
+#include "elements/geometry.h"
+
+#include <string.h>
+
+void sxl_code_free(struct sxl_code *code) {
+  sxl_mirror_free(&code->stream);
+  sxl_mirror_free(&code->steps);
+  free(code->positions);
+  free(code->monitors);
+  *code = (struct sxl_code){0};
+}
+
+static int32_t add_monitor(struct sxl_code *code, const struct sxl_element *element, int64_t place,
+                           struct sxl_sampling sampling) {
+  SXL_RESERVE(code->monitors, code->monitor_capacity, code->monitor_count + 1);
+  int64_t occurrence = 0;
+  for (int64_t i = 0; i < code->monitor_count; ++i) {
+    occurrence += code->monitors[i].element == element;
+  }
+  code->monitors[code->monitor_count++] =
+      (struct sxl_monitor){element, element->revision, occurrence, place, sampling};
+  return SXL_OK;
+}
+
+static int32_t lower_steps(struct sxl_code *code, struct sxl_layout layout,
+                           struct sxl_emitter *out) {
+  struct sxl_step *steps = code->steps.host;
+  for (int64_t place = 0; place < code->count; ++place) {
+    steps[place] = (struct sxl_step){SXL_NONE, SXL_NONE, 0, SXL_NONE};
+  }
+  for (int64_t begin = 0; begin < code->count; begin = steps[begin].fused_end) {
+    SXL_TRY(sxl_lower_segment(out, layout, begin, &steps[begin].fused, &steps[begin].fused_end));
+    ++code->segments;
+    code->ops += out->ops;
+  }
+  code->fused_words = out->count;
+  for (int64_t place = 0; place < code->count; ++place) {
+    const struct sxl_element *element = sxl_resolve(layout.elements->places[place]);
+    SXL_TRY(sxl_lower_single(out, layout, place, &steps[place].single));
+    if (element->type->traits & MONITOR) {
+      steps[place].probe = out->sampling.moments ? SXL_NONE : (int32_t)code->monitor_count;
+      SXL_TRY(add_monitor(code, element, place, out->sampling));
+    }
+  }
+  return SXL_OK;
+}
+
+static int32_t build(struct sxl_code *code, const sxl_elements *elements, struct sxl_emitter *out) {
+  code->count = elements->count;
+  SXL_NEW(code->positions, elements->count + 1);
+  for (int64_t place = 0; place < elements->count; ++place) {
+    code->positions[place + 1] =
+        code->positions[place] + sxl_element_length(elements->places[place]);
+  }
+  SXL_TRY(sxl_mirror_reserve(&code->steps, elements->count, sizeof(struct sxl_step)));
+  SXL_TRY(lower_steps(code, (struct sxl_layout){elements, code->positions}, out));
+  SXL_TRY(sxl_mirror_reserve(&code->stream, out->count, sizeof(union sxl_word)));
+  if (out->count > 0) {
+    memcpy(code->stream.host, out->words, (size_t)out->count * sizeof(union sxl_word));
+  }
+  sxl_mirror_wrote(&code->steps, NULL);
+  sxl_mirror_wrote(&code->stream, NULL);
+  code->used_ops = out->used_ops;
+  code->build = elements->revision;
+  return SXL_OK;
+}
+
+int32_t sxl_code_update(struct sxl_code *code, const sxl_elements *elements) {
+  if (code->revision == elements->revision) {
+    return SXL_OK;
+  }
+  const fenv_t callers = sxl_arithmetic_enter();
+  int32_t status = SXL_OK;
+  if (code->revision < elements->layout_revision || !sxl_code_patch(code, elements)) {
+    struct sxl_emitter out = {0};
+    sxl_code_free(code);
+    status = build(code, elements, &out);
+    free(out.words);
+  }
+  sxl_arithmetic_leave(&callers);
+  code->revision = status == SXL_OK ? elements->revision : 0;
+  return status;
+}
+
+static int32_t summarize(const struct sxl_code *code, sxl_table **summary) {
+  struct sxl_table_builder table = {0};
+  double *length = sxl_table_add_reals(&table, "length", SXL_SINGLE);
+  int64_t *segments = sxl_table_add_integers(&table, "segments", SXL_SINGLE);
+  int64_t *ops = sxl_table_add_integers(&table, "ops", SXL_SINGLE);
+  int64_t *bytes = sxl_table_add_integers(&table, "bytes", SXL_SINGLE);
+  if (table.status == SXL_OK) {
+    *length = code->positions[code->count];
+    *segments = code->segments;
+    *ops = code->ops;
+    *bytes = code->fused_words * (int64_t)sizeof(union sxl_word);
+  }
+  return sxl_table_finish(&table, summary);
+}
+
+SXL_EXPORT int32_t sxl_elements_summarize(const sxl_elements *elements, sxl_table **summary) {
+  SXL_CHECK_HANDLE(elements, sxl_elements_class);
+  SXL_CHECK_POINTER(summary);
+  struct sxl_code code = {0};
+  sxl_elements_lock(elements);
+  int32_t status = sxl_elements_unlock(elements, sxl_code_update(&code, elements));
+  if (status == SXL_OK) {
+    status = summarize(&code, summary);
+  }
+  sxl_code_free(&code);
+  return status;
+}
