@@ -61,6 +61,8 @@ def _fail(message: object, status: int = _FAILED) -> int:
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command, and return its exit status. A failure is one message, never a traceback."""
+    # Otherwise NumPy starts a thread for each CPU as it loads, and they spin while we set up.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         try:
             _run(argv)
