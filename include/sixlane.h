@@ -136,6 +136,16 @@ int32_t sxl_controller_set_option(sxl_controller *controller, const char *name, 
 int32_t sxl_controller_get_option(const sxl_controller *controller, const char *name,
                                   double *value);
 
+/* The cl_context, cl_device_id and cl_command_queue of a controller of one OpenCL device. They are
+ * borrowed. Work put on that queue, which is in-order, needs no other synchronisation with ours. */
+int32_t sxl_controller_get_opencl(const sxl_controller *controller, void **context, void **device,
+                                  void **queue);
+
+/* Creates a controller that works in the caller's cl_context, through the caller's in-order
+ * cl_command_queue. It retains both. The context's errors keep going to the caller's own callback.
+ */
+int32_t sxl_controller_adopt_opencl(void *context, void *queue, sxl_controller **controller);
+
 /* Receives what an OpenCL driver reports about the controller's contexts, on any thread. It must
  * not call sixlane. A NULL callback removes it. */
 typedef void (*sxl_error_callback)(void *user, const char *message);
@@ -269,7 +279,8 @@ enum {
   SXL_STATE_ABSENT = -999999999
 };
 
-enum { SXL_READ = 1, SXL_WRITE = 2 /* Also allows reading. */ };
+/* The kinds of view. Writing also allows reading. */
+enum { SXL_READ = 1, SXL_WRITE = 2, SXL_DEVICE_READ = 3, SXL_DEVICE_WRITE = 4 };
 
 /* Lists the fields of a particle, with the text columns name, unit, summary and kind, which is
  * "real" or "integer" for a stored field and "derived" for one that is computed on request. */
@@ -299,7 +310,7 @@ int32_t sxl_particles_count(const sxl_particles *particles, int64_t *count);
 int32_t sxl_particles_get_species(const sxl_particles *particles, double *mass0, double *q0);
 
 /* Borrows a stored field as a host array with one value for each particle, in input order, brought
- * up to date. `access` is SXL_READ or SXL_WRITE. A field's address never changes, and a view keeps
+ * up to date. `access` is SXL_READ or SXL_WRITE. A field stays at its address, and a view keeps
  * the set alive. While a writable view lives, each track call takes up what was written to it and
  * leaves it current; a read-only view is current only until the next track call. Touch no view
  * during tracking. */
@@ -314,6 +325,49 @@ int32_t sxl_particles_end_view(sxl_particles *particles, const char *field, int3
 /* Computes a derived field into `values`, which has room for exactly `count` particles. */
 int32_t sxl_particles_derive(sxl_particles *particles, const char *field, int64_t count,
                              double *values);
+
+/* ---- Sharing particle memory ---------------------------------------------------------------- */
+/* Breaking one of these rules is SXL_ERROR_BUSY:
+ *   1. No view or mapping begins during tracking, except in a Callback element.
+ *   2. A field has writable views on the host or on a device, never on both.
+ *   3. A set with a view on a device is worked on only through that controller.
+ *   4. A mapped set is not tracked, nor given to a kernel. */
+
+/* Borrows a stored field as the cl_mem that holds it on a controller's OpenCL device, at `offset`
+ * bytes, in input order. `access` is SXL_DEVICE_READ or SXL_DEVICE_WRITE. Each track call leaves
+ * the view current, and takes up what was written through the controller's queue, with no copy.
+ * sxl_particles_end_view() ends it. */
+int32_t sxl_particles_view_device(sxl_particles *particles, const sxl_controller *controller,
+                                  const char *field, int32_t access, void **memory,
+                                  int64_t *offset);
+
+/* Gives the host address of each stored field, in the order of sxl_fields_list(), up to `capacity`
+ * of them, brought up to date. `access` is SXL_READ or SXL_WRITE. The set's own arrays are aligned
+ * to 4096 bytes. Nothing is copied unless the set is on a device with memory of its own. The
+ * mapping keeps the set alive; unmapping takes up what was written. */
+int32_t sxl_particles_map(sxl_particles *particles, int32_t access, int64_t capacity,
+                          void **addresses);
+int32_t sxl_particles_unmap(sxl_particles *particles);
+
+/* Makes the caller's array of doubles or int64_t, one for each particle, the field itself, with the
+ * values that it holds. It counts as a writable host view, and must last as long as the set, or
+ * until another is wrapped in its place. The field must have no other view. */
+int32_t sxl_particles_wrap(sxl_particles *particles, const char *field, void *values);
+
+/* An uninitialised array, aligned so that any device that can share host memory shares it. */
+int32_t sxl_array_allocate(int64_t bytes, void **array);
+void sxl_array_free(void *array);
+
+/*   "explicit_copies"  1 stops track calls from taking up and refreshing writable host views; the
+ *                      user then pushes after writing, and collects before reading */
+int32_t sxl_particles_set_option(sxl_particles *particles, const char *name, double value);
+int32_t sxl_particles_get_option(sxl_particles *particles, const char *name, double *value);
+
+/* Makes what was written on the host the field's value, and sends it to the set's device; or brings
+ * the field up to date on the host. NULL pushes each field that has a writable host view, and
+ * collects every field. */
+int32_t sxl_particles_push(sxl_particles *particles, const char *field);
+int32_t sxl_particles_collect(sxl_particles *particles, const char *field);
 
 /* ---- Track jobs ----------------------------------------------------------------------------- */
 /* Each particle has its own position: it is about to enter element `at_element` on turn `at_turn`.
@@ -331,6 +385,9 @@ void sxl_job_release(sxl_job *job);
 
 /* Adds a particle set. `set` receives its number, and may be NULL. */
 int32_t sxl_job_add_particles(sxl_job *job, sxl_particles *particles, int64_t *set);
+
+/* One of the job's sets. */
+int32_t sxl_job_get_particles(sxl_job *job, int64_t set, sxl_particles **particles);
 
 /*   "freeze_longitudinal"  1 tracks in 4-D: zeta and delta act on the particle and never change
  *   "coasting"             1 leaves out the energy kicks of RF, while zeta still slips */

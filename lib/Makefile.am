@@ -12,13 +12,14 @@ EXTRA_DIST = sixlane.map opencl/embed.awk
 
 libsixlane_la_SOURCES = \
   base/arithmetic.h base/error.c base/error.h base/memory.c base/memory.h base/mirror.c \
-  base/mirror.h base/object.c base/object.h base/options.c base/options.h base/table.c \
-  base/table.h base/text.c base/text.h base/version.c \
+  base/mirror.h base/object.c base/object.h base/options.c base/options.h base/profile.c \
+  base/profile.h base/table.c base/table.h base/text.c base/text.h base/version.c \
   elements/access.c elements/attributes.def elements/catalogue.c elements/catalogue.h \
   elements/element.c elements/element.h elements/elements.c elements/elements.h \
   elements/family.c elements/family.h elements/geometry.c elements/geometry.h elements/line.c \
   elements/names.c elements/types.def \
-  particles/fields.c particles/particles.c particles/particles.h particles/views.c \
+  particles/fields.c particles/particles.c particles/particles.h particles/sharing.c \
+  particles/views.c \
   compile/apertures.c compile/bodies.c compile/code.c compile/code.h compile/drifts.c \
   compile/edges.c compile/emitter.c compile/emitter.h compile/frames.c compile/frames.h \
   compile/integrators.c compile/integrators.h compile/kicks.c compile/kicks.h compile/lenses.c \
@@ -30,7 +31,7 @@ libsixlane_la_SOURCES = \
   job/rounds.c job/track.c \
   cpu/backend.c cpu/binding.h cpu/cpu.h cpu/host.c cpu/kernel.h cpu/threads.c cpu/threads.h \
   opencl/api.c opencl/api.h opencl/backend.c opencl/device.c opencl/device.h opencl/errors.c \
-  opencl/opencl.h opencl/platforms.c opencl/programs.c \
+  opencl/interop.c opencl/opencl.h opencl/platforms.c opencl/programs.c \
   devices/selection.c \
   analysis/closed_orbit.c analysis/closed_orbit.h analysis/lattice_functions.c \
   analysis/lattice_functions.h analysis/matrix.c analysis/matrix.h analysis/normal_form.c \

@@ -2,6 +2,27 @@
 
 #include "base/memory.h"
 
+static _Thread_local struct sxl_traffic *threads_traffic;
+
+struct sxl_traffic *sxl_count_copies_in(struct sxl_traffic *traffic) {
+  struct sxl_traffic *last = threads_traffic;
+  threads_traffic = traffic;
+  return last;
+}
+
+static int32_t copy(const struct sxl_mirror *mirror, bool to_device, size_t bytes) {
+  struct sxl_space *space = mirror->space;
+  const double start = sxl_now();
+  SXL_TRY(to_device ? space->push(space, mirror) : space->pull(space, mirror, bytes));
+  struct sxl_traffic *traffic = mirror->traffic != NULL ? mirror->traffic : threads_traffic;
+  if (traffic != NULL) {
+    struct sxl_flow *flow = to_device ? &traffic->to_device : &traffic->to_host;
+    flow->seconds += sxl_now() - start;
+    flow->bytes += mirror->in_place ? 0 : (int64_t)bytes;
+  }
+  return SXL_OK;
+}
+
 static void detach(struct sxl_mirror *mirror) {
   struct sxl_space *space = mirror->space;
   if (space != NULL) {
@@ -13,8 +34,18 @@ static void detach(struct sxl_mirror *mirror) {
 
 void sxl_mirror_free(struct sxl_mirror *mirror) {
   detach(mirror);
-  free(mirror->host);
-  *mirror = (struct sxl_mirror){0};
+  if (!mirror->borrowed) {
+    free(mirror->host);
+  }
+  *mirror = (struct sxl_mirror){.traffic = mirror->traffic};
+}
+
+void sxl_mirror_borrow(struct sxl_mirror *mirror, void *host) {
+  const size_t bytes = mirror->bytes;
+  sxl_mirror_free(mirror);
+  mirror->host = host;
+  mirror->bytes = bytes;
+  mirror->borrowed = mirror->defined = true;
 }
 
 int32_t sxl_mirror_reserve(struct sxl_mirror *mirror, int64_t count, size_t item_size) {
@@ -35,7 +66,7 @@ int32_t sxl_mirror_reserve(struct sxl_mirror *mirror, int64_t count, size_t item
 
 int32_t sxl_mirror_peek(struct sxl_mirror *mirror, size_t bytes) {
   if (mirror->host_stale) {
-    SXL_TRY(mirror->space->pull(mirror->space, mirror, bytes));
+    SXL_TRY(copy(mirror, false, bytes));
     mirror->host_stale = bytes < mirror->bytes;
   }
   return SXL_OK;
@@ -55,7 +86,7 @@ int32_t sxl_mirror_fetch(struct sxl_mirror *mirror, struct sxl_space *space) {
     mirror->device_stale = mirror->defined;
   }
   if (mirror->device_stale) {
-    SXL_TRY(space->push(space, mirror));
+    SXL_TRY(copy(mirror, true, mirror->bytes));
     mirror->device_stale = false;
   }
   return SXL_OK;

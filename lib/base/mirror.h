@@ -3,6 +3,7 @@
 #define SXL_BASE_MIRROR_H
 
 #include "base/object.h"
+#include "base/profile.h"
 
 struct sxl_mirror;
 
@@ -23,11 +24,21 @@ struct sxl_mirror {
   void *handle;
   bool defined; /* Something has been written, so a new twin needs a copy. */
   bool host_stale, device_stale;
+  bool borrowed;               /* The host memory is the user's. */
+  bool in_place;               /* The twin is the host memory itself. */
+  struct sxl_traffic *traffic; /* Counts its copies. If NULL, the thread's own counter does. */
 };
 
 /* Makes room for `count` items. If the mirror has to grow, its contents are lost. */
 int32_t sxl_mirror_reserve(struct sxl_mirror *mirror, int64_t count, size_t item_size);
 void sxl_mirror_free(struct sxl_mirror *mirror);
+
+/* Replaces the host memory, and with it the contents, by the user's array of the same size. */
+void sxl_mirror_borrow(struct sxl_mirror *mirror, void *host);
+
+/* Sets where this thread counts the copies of mirrors that have no counter, or NULL. Returns the
+ * last such counter. */
+struct sxl_traffic *sxl_count_copies_in(struct sxl_traffic *traffic);
 
 /* Makes the contents current in `space`. */
 int32_t sxl_mirror_fetch(struct sxl_mirror *mirror, struct sxl_space *space);

@@ -75,6 +75,20 @@ int64_t *sxl_table_add_integers(struct sxl_table_builder *builder, const char *n
   return add(builder, name, SXL_INTEGER, shape);
 }
 
+void sxl_table_add_real(struct sxl_table_builder *builder, const char *name, double value) {
+  double *slot = sxl_table_add_reals(builder, name, SXL_SINGLE);
+  if (slot != NULL) {
+    *slot = value;
+  }
+}
+
+void sxl_table_add_integer(struct sxl_table_builder *builder, const char *name, int64_t value) {
+  int64_t *slot = sxl_table_add_integers(builder, name, SXL_SINGLE);
+  if (slot != NULL) {
+    *slot = value;
+  }
+}
+
 int64_t sxl_table_add_texts(struct sxl_table_builder *builder, const char *name, int64_t rows) {
   return add(builder, name, SXL_TEXT, SXL_SHAPE(rows)) != NULL ? builder->table->count - 1 : 0;
 }

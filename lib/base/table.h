@@ -26,6 +26,10 @@ double *sxl_table_add_reals(struct sxl_table_builder *builder, const char *name,
 int64_t *sxl_table_add_integers(struct sxl_table_builder *builder, const char *name,
                                 struct sxl_shape shape);
 
+/* Add a single value. */
+void sxl_table_add_real(struct sxl_table_builder *builder, const char *name, double value);
+void sxl_table_add_integer(struct sxl_table_builder *builder, const char *name, int64_t value);
+
 /* Adds a column of `rows` empty texts, and returns its number. */
 int64_t sxl_table_add_texts(struct sxl_table_builder *builder, const char *name, int64_t rows);
 void sxl_table_set_text(struct sxl_table_builder *builder, int64_t column, int64_t row,

@@ -91,16 +91,10 @@ int32_t sxl_code_update(struct sxl_code *code, const sxl_elements *elements) {
 
 static int32_t summarize(const struct sxl_code *code, sxl_table **summary) {
   struct sxl_table_builder table = {0};
-  double *length = sxl_table_add_reals(&table, "length", SXL_SINGLE);
-  int64_t *segments = sxl_table_add_integers(&table, "segments", SXL_SINGLE);
-  int64_t *ops = sxl_table_add_integers(&table, "ops", SXL_SINGLE);
-  int64_t *bytes = sxl_table_add_integers(&table, "bytes", SXL_SINGLE);
-  if (table.status == SXL_OK) {
-    *length = code->positions[code->count];
-    *segments = code->segments;
-    *ops = code->ops;
-    *bytes = code->fused_words * (int64_t)sizeof(union sxl_word);
-  }
+  sxl_table_add_real(&table, "length", code->positions[code->count]);
+  sxl_table_add_integer(&table, "segments", code->segments);
+  sxl_table_add_integer(&table, "ops", code->ops);
+  sxl_table_add_integer(&table, "bytes", code->fused_words * (int64_t)sizeof(union sxl_word));
   return sxl_table_finish(&table, summary);
 }
 

@@ -86,6 +86,24 @@ static int32_t fail_to_find(const char *name, const struct sxl_device_list *list
                        listed_opencl ? "" : "CPU ");
 }
 
+static int32_t open_listed(sxl_controller *controller, const struct sxl_device_info *info,
+                           void *queue) {
+  SXL_CHECK(info->problem == NULL, SXL_ERROR_UNSUPPORTED, "%s (%s) cannot be used: %s", info->id,
+            info->name, info->problem);
+  for (int64_t i = 0; i < controller->count; ++i) {
+    SXL_CHECK(strcmp(controller->devices[i]->info.id, info->id) != 0, SXL_ERROR_ARGUMENT,
+              "%s is selected twice", info->id);
+  }
+  SXL_RESERVE(controller->devices, controller->capacity, controller->count + 1);
+  struct sxl_device **slot = &controller->devices[controller->count];
+  const fenv_t callers = sxl_arithmetic_enter();
+  const int32_t status =
+      is_opencl(info) ? sxl_opencl_open(info, queue, slot) : sxl_cpu_open(info, slot);
+  sxl_arithmetic_leave(&callers);
+  controller->count += status == SXL_OK;
+  return status;
+}
+
 static int32_t open_named(sxl_controller *controller, const char *name,
                           struct sxl_device_list *list) {
   const bool needs_opencl = strcmp(name, "cpu") != 0 && !starts_with(name, "cpu:");
@@ -98,19 +116,7 @@ static int32_t open_named(sxl_controller *controller, const char *name,
   if (info == NULL) {
     return fail_to_find(name, list, needs_opencl);
   }
-  SXL_CHECK(info->problem == NULL, SXL_ERROR_UNSUPPORTED, "%s (%s) cannot be used: %s", info->id,
-            info->name, info->problem);
-  for (int64_t i = 0; i < controller->count; ++i) {
-    SXL_CHECK(strcmp(controller->devices[i]->info.id, info->id) != 0, SXL_ERROR_ARGUMENT,
-              "%s is selected twice", info->id);
-  }
-  SXL_RESERVE(controller->devices, controller->capacity, controller->count + 1);
-  struct sxl_device **slot = &controller->devices[controller->count];
-  const fenv_t callers = sxl_arithmetic_enter();
-  const int32_t status = is_opencl(info) ? sxl_opencl_open(info, slot) : sxl_cpu_open(info, slot);
-  sxl_arithmetic_leave(&callers);
-  controller->count += status == SXL_OK;
-  return status;
+  return open_listed(controller, info, NULL);
 }
 
 /* Cuts `names` up in place. */
@@ -131,6 +137,15 @@ static int32_t open_all(sxl_controller *controller, char *names) {
   return status;
 }
 
+static int32_t hand_over(sxl_controller *created, int32_t status, sxl_controller **controller) {
+  if (status == SXL_OK) {
+    *controller = created;
+  } else {
+    sxl_controller_release(created);
+  }
+  return status;
+}
+
 SXL_EXPORT int32_t sxl_controller_create(const char *selection, sxl_controller **controller) {
   SXL_CHECK_POINTER(selection);
   SXL_CHECK_POINTER(controller);
@@ -139,12 +154,27 @@ SXL_EXPORT int32_t sxl_controller_create(const char *selection, sxl_controller *
   const int32_t status =
       names != NULL && created != NULL ? open_all(created, names) : SXL_ERROR_MEMORY;
   free(names);
-  if (status == SXL_OK) {
-    *controller = created;
-  } else {
-    sxl_controller_release(created);
-  }
-  return status;
+  return hand_over(created, status, controller);
+}
+
+static int32_t adopt(sxl_controller *controller, void *context, void *queue,
+                     struct sxl_device_list *list) {
+  const struct sxl_device_info *info = NULL;
+  SXL_TRY(list_opencl(list));
+  SXL_TRY(sxl_opencl_identify(list, context, queue, &info));
+  return open_listed(controller, info, queue);
+}
+
+SXL_EXPORT int32_t sxl_controller_adopt_opencl(void *context, void *queue,
+                                               sxl_controller **controller) {
+  SXL_CHECK_POINTER(context);
+  SXL_CHECK_POINTER(queue);
+  SXL_CHECK_POINTER(controller);
+  struct sxl_device_list list = {0};
+  sxl_controller *created = sxl_object_create(&sxl_controller_class, sizeof *created);
+  const int32_t status = created != NULL ? adopt(created, context, queue, &list) : SXL_ERROR_MEMORY;
+  free(list.items);
+  return hand_over(created, status, controller);
 }
 
 /* Frees the list. */

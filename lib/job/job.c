@@ -168,6 +168,20 @@ static int32_t find_beam(sxl_job *job, int64_t set, struct sxl_beam **beam) {
   return SXL_OK;
 }
 
+static int32_t get_particles(sxl_job *job, int64_t set, sxl_particles **particles) {
+  struct sxl_beam *beam = NULL;
+  SXL_TRY(find_beam(job, set, &beam));
+  *particles = sxl_object_retain(beam->particles, &sxl_particles_class);
+  return SXL_OK;
+}
+
+SXL_EXPORT int32_t sxl_job_get_particles(sxl_job *job, int64_t set, sxl_particles **particles) {
+  SXL_CHECK_HANDLE(job, sxl_job_class);
+  SXL_CHECK_POINTER(particles);
+  SXL_TRY(sxl_job_enter(job));
+  return sxl_job_leave(job, get_particles(job, set, particles));
+}
+
 static int32_t get_trace(sxl_job *job, int64_t set, sxl_table **trace) {
   struct sxl_beam *beam = NULL;
   SXL_TRY(find_beam(job, set, &beam));

@@ -1,18 +1,8 @@
 /* Decides how far each launch goes. No result depends on it. */
-#include "config.h"
-
 #include "job/job.h"
 #include "sampling.h"
 
-#include <time.h>
-
 static const struct sxl_position never = {INT64_MAX, 0};
-
-static double now(void) {
-  struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
 
 static int64_t turns_for_round(const sxl_job *job, struct sxl_beam *beam) {
   const struct sxl_cohorts *cohorts = &beam->cohorts;
@@ -117,10 +107,10 @@ int32_t sxl_run_round(sxl_job *job, struct sxl_beam *beam) {
     return SXL_OK;
   }
   const int64_t turns = set_targets(beam, turns_for_round(job, beam));
-  const double start = now();
+  const double start = sxl_now();
   SXL_TRY(reach_targets(job, beam));
   if (turns > 0 && job->line_end == job->code.count) {
-    beam->seconds_per_turn = (now() - start) / (double)turns;
+    beam->seconds_per_turn = (sxl_now() - start) / (double)turns;
   }
   /* Packing copies the states from the device, so it waits until that is worth it. */
   if (32 * (beam->cohorts.listed - beam->alive) > beam->cohorts.listed) {

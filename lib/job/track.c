@@ -49,6 +49,7 @@ static int32_t plan_cohort(struct sxl_cohort *cohort, const struct request *requ
 
 static int32_t plan_beam(const sxl_job *job, struct sxl_beam *beam, const struct request *request) {
   sxl_particles *particles = beam->particles;
+  SXL_TRY(sxl_particles_check_free(particles, job->device->space));
   SXL_TRY(sxl_particles_validate(particles));
   const bool stale = beam->epoch != particles->epoch;
   /* Planning moves the cohorts, so they count as wrong until the call has succeeded. */

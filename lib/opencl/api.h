@@ -21,6 +21,7 @@
   X(clEnqueueReadBuffer) \
   X(clEnqueueWriteBuffer) \
   X(clFinish) \
+  X(clGetCommandQueueInfo) \
   X(clGetDeviceIDs) \
   X(clGetDeviceInfo) \
   X(clGetPlatformIDs) \
@@ -31,6 +32,8 @@
   X(clReleaseKernel) \
   X(clReleaseMemObject) \
   X(clReleaseProgram) \
+  X(clRetainCommandQueue) \
+  X(clRetainContext) \
   X(clSetKernelArg)
 
 struct sxl_cl_api {

@@ -15,7 +15,7 @@ static int32_t attach(struct sxl_space *space, struct sxl_mirror *buffer) {
   SXL_CHECK(buffer->bytes <= device->largest_buffer, SXL_ERROR_MEMORY,
             "the job needs a buffer of %zu bytes, but %s allows only %" PRIu64, buffer->bytes,
             device->head.info.name, (uint64_t)device->largest_buffer);
-  const bool shares = !sxl_cl_acts_as_gpu(device);
+  const bool shares = buffer->in_place = !sxl_cl_acts_as_gpu(device);
   CL_CREATE(buffer->handle, clCreateBuffer, device->context,
             CL_MEM_READ_WRITE | (shares ? CL_MEM_USE_HOST_PTR : 0), buffer->bytes,
             shares ? buffer->host : NULL);
@@ -68,7 +68,25 @@ static void CL_CALLBACK notify(const char *message, const void *detail, size_t d
   sxl_device_report(device, message);
 }
 
-static int32_t connect(struct sxl_cl_device *device) {
+static int32_t create_queue(struct sxl_cl_device *device, cl_platform_id platform) {
+  const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, (cl_context_properties)platform,
+                                              0};
+  CL_CREATE(device->context, clCreateContext, properties, 1, &device->id, notify, device);
+  CL_CREATE(device->queue, clCreateCommandQueue, device->context, device->id, 0);
+  return SXL_OK;
+}
+
+static int32_t adopt_queue(struct sxl_cl_device *device, cl_command_queue queue) {
+  cl_context context = NULL;
+  CL_TRY(clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT, sizeof(cl_context), &context, NULL);
+  CL_TRY(clRetainContext, context);
+  device->context = context;
+  CL_TRY(clRetainCommandQueue, queue);
+  device->queue = queue;
+  return SXL_OK;
+}
+
+static int32_t connect(struct sxl_cl_device *device, cl_command_queue queue) {
   cl_platform_id platform = NULL;
   SXL_TRY(sxl_cl_locate(&device->head.info, &platform, &device->id));
   cl_device_type type = 0;
@@ -80,14 +98,11 @@ static int32_t connect(struct sxl_cl_device *device) {
          &device->largest_team, NULL);
   CL_TRY(clGetDeviceInfo, device->id, CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof device->largest_buffer,
          &device->largest_buffer, NULL);
-  const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, (cl_context_properties)platform,
-                                              0};
-  CL_CREATE(device->context, clCreateContext, properties, 1, &device->id, notify, device);
-  CL_CREATE(device->queue, clCreateCommandQueue, device->context, device->id, 0);
-  return SXL_OK;
+  return queue != NULL ? adopt_queue(device, queue) : create_queue(device, platform);
 }
 
-int32_t sxl_opencl_open(const struct sxl_device_info *info, struct sxl_device **device) {
+int32_t sxl_opencl_open(const struct sxl_device_info *info, void *queue,
+                        struct sxl_device **device) {
   static const struct sxl_class class = {"OpenCL device", finalize};
   struct sxl_cl_device *opened =
       sxl_device_create(&class, sizeof *opened, &sxl_opencl_backend, info);
@@ -100,7 +115,7 @@ int32_t sxl_opencl_open(const struct sxl_device_info *info, struct sxl_device **
   space->detach = detach;
   space->push = push;
   space->pull = pull;
-  const int32_t status = connect(opened);
+  const int32_t status = connect(opened, queue);
   if (status == SXL_OK) {
     *device = &opened->head;
   } else {

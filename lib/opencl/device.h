@@ -38,6 +38,9 @@ static inline bool sxl_cl_acts_as_gpu(const struct sxl_cl_device *device) {
   return !device->is_cpu || device->head.options[OPTION_EMULATE_GPU] != 0.0;
 }
 
+/* The one OpenCL device of a controller. */
+int32_t sxl_cl_device_of(const sxl_controller *controller, struct sxl_cl_device **device);
+
 /* Finds the device that sxl_opencl_list() described. */
 int32_t sxl_cl_locate(const struct sxl_device_info *info, cl_platform_id *platform,
                       cl_device_id *device);

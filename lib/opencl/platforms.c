@@ -122,3 +122,28 @@ int32_t sxl_cl_locate(const struct sxl_device_info *info, cl_platform_id *platfo
   *device = devices.ids[info->device_number];
   return SXL_OK;
 }
+
+int32_t sxl_opencl_identify(const struct sxl_device_list *list, void *context, void *queue,
+                            const struct sxl_device_info **info) {
+  SXL_CHECK(list->count > 0, SXL_ERROR_NOT_FOUND, "no OpenCL driver was found");
+  cl_context queues_context = NULL;
+  cl_device_id queues_device = NULL;
+  cl_command_queue_properties properties = 0;
+  CL_TRY(clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT, sizeof(cl_context), &queues_context, NULL);
+  CL_TRY(clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), &queues_device, NULL);
+  CL_TRY(clGetCommandQueueInfo, queue, CL_QUEUE_PROPERTIES, sizeof properties, &properties, NULL);
+  SXL_CHECK(queues_context == context, SXL_ERROR_ARGUMENT, "the queue belongs to another context");
+  SXL_CHECK(!(properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE), SXL_ERROR_UNSUPPORTED,
+            "the queue is out-of-order, but tracking needs one that keeps its order");
+  for (*info = list->items; *info < list->items + list->count; ++*info) {
+    cl_platform_id platform = NULL;
+    cl_device_id device = NULL;
+    SXL_TRY(sxl_cl_locate(*info, &platform, &device));
+    if (device == queues_device) {
+      return SXL_OK;
+    }
+  }
+  return SXL_FAIL(
+      SXL_ERROR_NOT_FOUND,
+      "the queue is on a sub-device, or on a device that our OpenCL loader does not list");
+}

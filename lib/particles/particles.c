@@ -33,6 +33,7 @@ SXL_EXPORT int32_t sxl_particles_create(int64_t count, double p0c, double mass0,
   created->edited = ALL_FIELDS;
   for (int field = 0; field < SXL_FIELDS; ++field) {
     struct sxl_mirror *buffer = &created->fields[field];
+    buffer->traffic = &created->traffic;
     if (sxl_mirror_reserve(buffer, count, sizeof(double)) != SXL_OK) {
       sxl_particles_release(created);
       return SXL_ERROR_MEMORY;
@@ -95,6 +96,9 @@ SXL_EXPORT int32_t sxl_particles_get_species(const sxl_particles *particles, dou
 }
 
 int32_t sxl_particles_fetch(sxl_particles *particles, unsigned fields, struct sxl_space *space) {
+  if (space != NULL) {
+    SXL_TRY(sxl_particles_check_free(particles, space));
+  }
   for (int field = 0; field < SXL_FIELDS; ++field) {
     if (fields & FIELD_BIT(field)) {
       SXL_TRY(sxl_mirror_fetch(&particles->fields[field], space));

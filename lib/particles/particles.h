@@ -20,8 +20,11 @@ struct sxl_particles {
 
   /* The mutex guards the counts of views and `claimed`; a claim guards all the rest. */
   pthread_mutex_t mutex;
-  int64_t readers[SXL_FIELDS], writers[SXL_FIELDS];
-  bool claimed;
+  int64_t views[SXL_FIELDS][SXL_DEVICE_WRITE + 1]; /* By the kind of access. */
+  bool claimed, explicit_copies;
+  int32_t mapped; /* The kind of access, or 0. */
+  struct sxl_traffic traffic;
+  unsigned pinned; /* Fields that had a view on a device when the claim began. */
   unsigned edited; /* Fields that the user may have written since they were last validated. */
   unsigned shared; /* Fields that had a writable view when the claim began. */
   int64_t epoch;   /* Grows whenever anything may have moved a particle or changed its id. */
@@ -55,6 +58,23 @@ int32_t sxl_particles_claim(sxl_particles *particles);
 
 /* Ends the claim, leaving the writable views current. Passes on `status`, or its own failure. */
 int32_t sxl_particles_unclaim(sxl_particles *particles, int32_t status);
+
+/* Notes that the user has changed a field of a claimed set, in `space`. */
+void sxl_particles_note_edit(sxl_particles *particles, enum sxl_field field,
+                             const struct sxl_space *space);
+
+/* Checks that a claimed set may be worked on in `space`: that no view or mapping holds it back. */
+int32_t sxl_particles_check_free(const sxl_particles *particles, const struct sxl_space *space);
+
+/* Begins a view, on the host or in `space`. */
+int32_t sxl_particles_begin_view(sxl_particles *particles, enum sxl_field field, int32_t access,
+                                 struct sxl_space *space);
+int32_t sxl_check_host_access(int32_t access);
+
+/* These two need the mutex. A field may have writers on one side only. */
+int32_t sxl_particles_check_unclaimed(const sxl_particles *particles);
+int32_t sxl_particles_check_writer(const sxl_particles *particles, enum sxl_field field,
+                                   int32_t access);
 
 /* Makes some fields, given as bits, current in `space`. */
 int32_t sxl_particles_fetch(sxl_particles *particles, unsigned fields, struct sxl_space *space);

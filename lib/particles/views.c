@@ -1,28 +1,54 @@
 /* Who holds a set's fields: users' views, or the one thread that has claimed the set. */
 #include "particles/particles.h"
 
-static int32_t check_unclaimed(const sxl_particles *particles) {
+static bool is_write(int32_t access) {
+  return access == SXL_WRITE || access == SXL_DEVICE_WRITE;
+}
+
+static bool has_views(const sxl_particles *particles, enum sxl_field field, int32_t access) {
+  return particles->views[field][access] > 0;
+}
+
+int32_t sxl_particles_check_unclaimed(const sxl_particles *particles) {
   SXL_CHECK(!particles->claimed, SXL_ERROR_BUSY,
             "the particle set is being tracked, or is in use on another thread");
   return SXL_OK;
 }
 
-static void note_edit(sxl_particles *particles, enum sxl_field field) {
-  sxl_mirror_wrote(&particles->fields[field], NULL);
+void sxl_particles_note_edit(sxl_particles *particles, enum sxl_field field,
+                             const struct sxl_space *space) {
+  sxl_mirror_wrote(&particles->fields[field], space);
   particles->edited |= FIELD_BIT(field);
   particles->epoch += (int)field >= SXL_REAL_FIELDS;
 }
 
+static bool follows_host(const sxl_particles *particles, enum sxl_field field) {
+  return has_views(particles, field, SXL_WRITE) && !particles->explicit_copies;
+}
+
+/* Nobody knows when a writable view was written to, so it always counts as the newer side. */
+static void take_up_writes(sxl_particles *particles, enum sxl_field field) {
+  if (has_views(particles, field, SXL_DEVICE_WRITE)) {
+    sxl_particles_note_edit(particles, field, particles->fields[field].space);
+  } else if (follows_host(particles, field)) {
+    sxl_particles_note_edit(particles, field, NULL);
+  }
+}
+
 int32_t sxl_particles_claim(sxl_particles *particles) {
   pthread_mutex_lock(&particles->mutex);
-  const int32_t status = check_unclaimed(particles);
+  const int32_t status = sxl_particles_check_unclaimed(particles);
   if (status == SXL_OK) {
     particles->claimed = true;
-    particles->shared = 0;
+    particles->shared = particles->pinned = 0;
     for (int field = 0; field < SXL_FIELDS; ++field) {
-      if (particles->writers[field] > 0) {
-        note_edit(particles, field);
+      take_up_writes(particles, field);
+      if (follows_host(particles, field)) {
         particles->shared |= FIELD_BIT(field);
+      }
+      if (has_views(particles, field, SXL_DEVICE_READ) ||
+          has_views(particles, field, SXL_DEVICE_WRITE)) {
+        particles->pinned |= FIELD_BIT(field);
       }
     }
   }
@@ -41,34 +67,68 @@ int32_t sxl_particles_unclaim(sxl_particles *particles, int32_t status) {
   return status;
 }
 
-static int32_t find_view_count(sxl_particles *particles, const char *name, int32_t access,
-                               enum sxl_field *field, int64_t **count) {
-  SXL_TRY(sxl_field_find(name, field));
-  SXL_CHECK(access == SXL_READ || access == SXL_WRITE, SXL_ERROR_ARGUMENT,
-            "access is %d, but must be SXL_READ or SXL_WRITE", access);
-  *count = access == SXL_READ ? &particles->readers[*field] : &particles->writers[*field];
+int32_t sxl_particles_check_free(const sxl_particles *particles, const struct sxl_space *space) {
+  SXL_CHECK(particles->mapped == 0, SXL_ERROR_BUSY, "the particle set is mapped; unmap it first");
+  for (int field = 0; particles->pinned != 0 && field < SXL_FIELDS; ++field) {
+    SXL_CHECK(!(particles->pinned & FIELD_BIT(field)) || particles->fields[field].space == space,
+              SXL_ERROR_BUSY,
+              "the field '%s' has a view on another controller's device; end it first",
+              sxl_fields[field].name);
+  }
   return SXL_OK;
 }
 
-static int32_t begin_view(sxl_particles *particles, const char *name, int32_t access, bool as_reals,
-                          void **values) {
-  enum sxl_field field = SXL_FIELDS;
-  int64_t *count = NULL;
-  SXL_TRY(find_view_count(particles, name, access, &field, &count));
-  SXL_CHECK(as_reals == ((int)field < SXL_REAL_FIELDS), SXL_ERROR_ARGUMENT,
-            "the field '%s' holds %s", name, as_reals ? "integers" : "reals");
+int32_t sxl_particles_check_writer(const sxl_particles *particles, enum sxl_field field,
+                                   int32_t access) {
+  const bool on_host = access == SXL_WRITE;
+  SXL_CHECK(
+      !is_write(access) || !has_views(particles, field, on_host ? SXL_DEVICE_WRITE : SXL_WRITE),
+      SXL_ERROR_BUSY, "the field '%s' has a writable view on the %s; end it, or ask only to read",
+      sxl_fields[field].name, on_host ? "device" : "host");
+  return SXL_OK;
+}
+
+static int32_t begin_locked(sxl_particles *particles, enum sxl_field field, int32_t access,
+                            struct sxl_space *space) {
+  struct sxl_mirror *mirror = &particles->fields[field];
+  SXL_TRY(sxl_particles_check_unclaimed(particles));
+  SXL_TRY(sxl_particles_check_writer(particles, field, access));
+  SXL_CHECK(space == NULL || space == mirror->space ||
+                !(has_views(particles, field, SXL_DEVICE_READ) ||
+                  has_views(particles, field, SXL_DEVICE_WRITE)),
+            SXL_ERROR_BUSY,
+            "the field '%s' has a view on another controller's device; end it first",
+            sxl_fields[field].name);
+  SXL_CHECK(space == NULL || particles->mapped == 0, SXL_ERROR_BUSY,
+            "the particle set is mapped; unmap it first");
+  take_up_writes(particles, field);
+  SXL_TRY(sxl_mirror_fetch(mirror, space));
+  ++particles->views[field][access];
+  sxl_particles_retain(particles);
+  return SXL_OK;
+}
+
+int32_t sxl_particles_begin_view(sxl_particles *particles, enum sxl_field field, int32_t access,
+                                 struct sxl_space *space) {
   pthread_mutex_lock(&particles->mutex);
-  int32_t status = check_unclaimed(particles);
-  if (status == SXL_OK) {
-    status = sxl_mirror_fetch(&particles->fields[field], NULL);
-  }
-  if (status == SXL_OK) {
-    ++*count;
-    *values = particles->fields[field].host;
-    sxl_particles_retain(particles);
-  }
+  const int32_t status = begin_locked(particles, field, access, space);
   pthread_mutex_unlock(&particles->mutex);
   return status;
+}
+
+int32_t sxl_check_host_access(int32_t access) {
+  SXL_CHECK(access == SXL_READ || access == SXL_WRITE, SXL_ERROR_ARGUMENT,
+            "access is %d, but must be SXL_READ or SXL_WRITE", access);
+  return SXL_OK;
+}
+
+static int32_t begin_host_view(sxl_particles *particles, const char *name, int32_t access,
+                               bool as_reals, enum sxl_field *field) {
+  SXL_TRY(sxl_field_find(name, field));
+  SXL_TRY(sxl_check_host_access(access));
+  SXL_CHECK(as_reals == ((int)*field < SXL_REAL_FIELDS), SXL_ERROR_ARGUMENT,
+            "the field '%s' holds %s", name, as_reals ? "integers" : "reals");
+  return sxl_particles_begin_view(particles, *field, access, NULL);
 }
 
 SXL_EXPORT int32_t sxl_particles_view_reals(sxl_particles *particles, const char *field,
@@ -76,9 +136,9 @@ SXL_EXPORT int32_t sxl_particles_view_reals(sxl_particles *particles, const char
   SXL_CHECK_HANDLE(particles, sxl_particles_class);
   SXL_CHECK_POINTER(field);
   SXL_CHECK_POINTER(values);
-  void *view = NULL;
-  SXL_TRY(begin_view(particles, field, access, true, &view));
-  *values = view;
+  enum sxl_field found = SXL_FIELDS;
+  SXL_TRY(begin_host_view(particles, field, access, true, &found));
+  *values = sxl_reals(particles, found);
   return SXL_OK;
 }
 
@@ -87,9 +147,9 @@ SXL_EXPORT int32_t sxl_particles_view_integers(sxl_particles *particles, const c
   SXL_CHECK_HANDLE(particles, sxl_particles_class);
   SXL_CHECK_POINTER(field);
   SXL_CHECK_POINTER(values);
-  void *view = NULL;
-  SXL_TRY(begin_view(particles, field, access, false, &view));
-  *values = view;
+  enum sxl_field found = SXL_FIELDS;
+  SXL_TRY(begin_host_view(particles, field, access, false, &found));
+  *values = sxl_integers(particles, found);
   return SXL_OK;
 }
 
@@ -98,15 +158,18 @@ SXL_EXPORT int32_t sxl_particles_end_view(sxl_particles *particles, const char *
   SXL_CHECK_HANDLE(particles, sxl_particles_class);
   SXL_CHECK_POINTER(field);
   enum sxl_field found = SXL_FIELDS;
-  int64_t *count = NULL;
-  SXL_TRY(find_view_count(particles, field, access, &found, &count));
+  SXL_TRY(sxl_field_find(field, &found));
+  SXL_CHECK(access >= SXL_READ && access <= SXL_DEVICE_WRITE, SXL_ERROR_ARGUMENT,
+            "access is %d, which is no kind of view", access);
   pthread_mutex_lock(&particles->mutex);
-  const bool lives = *count > 0;
-  *count -= lives;
+  /* A wrapped array counts as a view that cannot be ended. */
+  const bool lives =
+      particles->views[found][access] > (access == SXL_WRITE && particles->fields[found].borrowed);
   /* A claim has already taken up what was written, and its results must not be overruled. */
-  if (lives && access == SXL_WRITE && !particles->claimed) {
-    note_edit(particles, found);
+  if (lives && is_write(access) && !particles->claimed) {
+    take_up_writes(particles, found);
   }
+  particles->views[found][access] -= lives;
   pthread_mutex_unlock(&particles->mutex);
   SXL_CHECK(lives, SXL_ERROR_ARGUMENT, "the field '%s' has no such view to end", field);
   sxl_particles_release(particles);

@@ -163,6 +163,21 @@ sxl_controller_get_option = Function(
     ("name", ctypes.c_char_p),
     ("value", ctypes.POINTER(ctypes.c_double)),
 )
+sxl_controller_get_opencl = Function(
+    "sxl_controller_get_opencl",
+    STATUS,
+    ("controller", ctypes.POINTER(sxl_controller)),
+    ("context", ctypes.POINTER(ctypes.c_void_p)),
+    ("device", ctypes.POINTER(ctypes.c_void_p)),
+    ("queue", ctypes.POINTER(ctypes.c_void_p)),
+)
+sxl_controller_adopt_opencl = Function(
+    "sxl_controller_adopt_opencl",
+    STATUS,
+    ("context", ctypes.c_void_p),
+    ("queue", ctypes.c_void_p),
+    ("controller", ctypes.POINTER(ctypes.POINTER(sxl_controller))),
+)
 sxl_controller_set_error_callback = Function(
     "sxl_controller_set_error_callback",
     STATUS,
@@ -470,6 +485,73 @@ sxl_particles_derive = Function(
     ("count", ctypes.c_int64),
     ("values", ctypes.POINTER(ctypes.c_double)),
 )
+sxl_particles_view_device = Function(
+    "sxl_particles_view_device",
+    STATUS,
+    ("particles", ctypes.POINTER(sxl_particles)),
+    ("controller", ctypes.POINTER(sxl_controller)),
+    ("field", ctypes.c_char_p),
+    ("access", ctypes.c_int32),
+    ("memory", ctypes.POINTER(ctypes.c_void_p)),
+    ("offset", ctypes.POINTER(ctypes.c_int64)),
+)
+sxl_particles_map = Function(
+    "sxl_particles_map",
+    STATUS,
+    ("particles", ctypes.POINTER(sxl_particles)),
+    ("access", ctypes.c_int32),
+    ("capacity", ctypes.c_int64),
+    ("addresses", ctypes.POINTER(ctypes.c_void_p)),
+)
+sxl_particles_unmap = Function(
+    "sxl_particles_unmap",
+    STATUS,
+    ("particles", ctypes.POINTER(sxl_particles)),
+)
+sxl_particles_wrap = Function(
+    "sxl_particles_wrap",
+    STATUS,
+    ("particles", ctypes.POINTER(sxl_particles)),
+    ("field", ctypes.c_char_p),
+    ("values", ctypes.c_void_p),
+)
+sxl_array_allocate = Function(
+    "sxl_array_allocate",
+    STATUS,
+    ("bytes", ctypes.c_int64),
+    ("array", ctypes.POINTER(ctypes.c_void_p)),
+)
+sxl_array_free = Function(
+    "sxl_array_free",
+    None,
+    ("array", ctypes.c_void_p),
+)
+sxl_particles_set_option = Function(
+    "sxl_particles_set_option",
+    STATUS,
+    ("particles", ctypes.POINTER(sxl_particles)),
+    ("name", ctypes.c_char_p),
+    ("value", ctypes.c_double),
+)
+sxl_particles_get_option = Function(
+    "sxl_particles_get_option",
+    STATUS,
+    ("particles", ctypes.POINTER(sxl_particles)),
+    ("name", ctypes.c_char_p),
+    ("value", ctypes.POINTER(ctypes.c_double)),
+)
+sxl_particles_push = Function(
+    "sxl_particles_push",
+    STATUS,
+    ("particles", ctypes.POINTER(sxl_particles)),
+    ("field", ctypes.c_char_p),
+)
+sxl_particles_collect = Function(
+    "sxl_particles_collect",
+    STATUS,
+    ("particles", ctypes.POINTER(sxl_particles)),
+    ("field", ctypes.c_char_p),
+)
 sxl_job_create = Function(
     "sxl_job_create",
     STATUS,
@@ -494,6 +576,13 @@ sxl_job_add_particles = Function(
     ("job", ctypes.POINTER(sxl_job)),
     ("particles", ctypes.POINTER(sxl_particles)),
     ("set", ctypes.POINTER(ctypes.c_int64)),
+)
+sxl_job_get_particles = Function(
+    "sxl_job_get_particles",
+    STATUS,
+    ("job", ctypes.POINTER(sxl_job)),
+    ("set", ctypes.c_int64),
+    ("particles", ctypes.POINTER(ctypes.POINTER(sxl_particles))),
 )
 sxl_job_set_option = Function(
     "sxl_job_set_option",

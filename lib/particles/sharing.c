@@ -1,0 +1,180 @@
+/* Host memory that a set shares with its user: all fields at once, the user's own arrays, and
+ * copies on request. */
+#include "base/memory.h"
+#include "base/options.h"
+#include "particles/particles.h"
+
+static const struct sxl_option set_options[] = {{"explicit_copies", 0, 0, 1, true}, {0}};
+
+SXL_EXPORT int32_t sxl_particles_set_option(sxl_particles *particles, const char *name,
+                                            double value) {
+  SXL_CHECK_HANDLE(particles, sxl_particles_class);
+  int option = 0;
+  SXL_TRY(sxl_option_accept(set_options, name, value, &option));
+  SXL_TRY(sxl_particles_claim(particles));
+  /* Views that become automatic count as the newer side, so they must not be out of date. */
+  pthread_mutex_lock(&particles->mutex);
+  for (int field = 0; value == 0.0 && field < SXL_FIELDS; ++field) {
+    particles->shared |= particles->views[field][SXL_WRITE] > 0 ? FIELD_BIT(field) : 0;
+  }
+  particles->explicit_copies = value != 0.0;
+  pthread_mutex_unlock(&particles->mutex);
+  return sxl_particles_unclaim(particles, SXL_OK);
+}
+
+SXL_EXPORT int32_t sxl_particles_get_option(sxl_particles *particles, const char *name,
+                                            double *value) {
+  SXL_CHECK_HANDLE(particles, sxl_particles_class);
+  SXL_CHECK_POINTER(value);
+  int option = 0;
+  SXL_TRY(sxl_option_find(set_options, name, &option));
+  pthread_mutex_lock(&particles->mutex);
+  *value = particles->explicit_copies;
+  pthread_mutex_unlock(&particles->mutex);
+  return SXL_OK;
+}
+
+static int32_t check_writers(sxl_particles *particles, unsigned fields, int32_t access) {
+  int32_t status = SXL_OK;
+  pthread_mutex_lock(&particles->mutex);
+  for (int field = 0; status == SXL_OK && field < SXL_FIELDS; ++field) {
+    if (fields & FIELD_BIT(field)) {
+      status = sxl_particles_check_writer(particles, field, access);
+    }
+  }
+  pthread_mutex_unlock(&particles->mutex);
+  return status;
+}
+
+static int32_t map(sxl_particles *particles, int32_t access, int64_t capacity, void **addresses) {
+  SXL_CHECK(particles->mapped == 0, SXL_ERROR_BUSY, "the particle set is already mapped");
+  SXL_TRY(check_writers(particles, ALL_FIELDS, access));
+  SXL_TRY(sxl_particles_fetch(particles, ALL_FIELDS, NULL));
+  for (int field = 0; field < SXL_FIELDS && field < capacity; ++field) {
+    addresses[field] = particles->fields[field].host;
+  }
+  particles->mapped = access;
+  sxl_particles_retain(particles);
+  return SXL_OK;
+}
+
+SXL_EXPORT int32_t sxl_particles_map(sxl_particles *particles, int32_t access, int64_t capacity,
+                                     void **addresses) {
+  SXL_CHECK_HANDLE(particles, sxl_particles_class);
+  SXL_CHECK_POINTER(addresses);
+  SXL_TRY(sxl_check_host_access(access));
+  SXL_CHECK(capacity >= 0, SXL_ERROR_ARGUMENT, "the capacity %" PRId64 " is negative", capacity);
+  SXL_TRY(sxl_particles_claim(particles));
+  return sxl_particles_unclaim(particles, map(particles, access, capacity, addresses));
+}
+
+SXL_EXPORT int32_t sxl_particles_unmap(sxl_particles *particles) {
+  SXL_CHECK_HANDLE(particles, sxl_particles_class);
+  SXL_TRY(sxl_particles_claim(particles));
+  const int32_t access = particles->mapped;
+  for (int field = 0; access == SXL_WRITE && field < SXL_FIELDS; ++field) {
+    sxl_particles_note_edit(particles, field, NULL);
+  }
+  particles->mapped = 0;
+  SXL_TRY(sxl_particles_unclaim(particles, SXL_OK));
+  SXL_CHECK(access != 0, SXL_ERROR_ARGUMENT, "the particle set is not mapped");
+  sxl_particles_release(particles);
+  return SXL_OK;
+}
+
+static int32_t wrap(sxl_particles *particles, enum sxl_field field, void *values) {
+  struct sxl_mirror *mirror = &particles->fields[field];
+  SXL_TRY(sxl_particles_check_unclaimed(particles));
+  int64_t views = particles->mapped - mirror->borrowed;
+  for (int32_t access = SXL_READ; access <= SXL_DEVICE_WRITE; ++access) {
+    views += particles->views[field][access];
+  }
+  SXL_CHECK(views == 0, SXL_ERROR_BUSY, "the field '%s' is viewed or mapped, so it cannot move",
+            sxl_fields[field].name);
+  const uintptr_t begin = (uintptr_t)values;
+  SXL_CHECK(begin % sizeof(double) == 0, SXL_ERROR_ARGUMENT,
+            "the array for '%s' is not aligned to 8 bytes", sxl_fields[field].name);
+  if (particles->count == 0) {
+    return SXL_OK;
+  }
+  for (int other = 0; other < SXL_FIELDS; ++other) {
+    const uintptr_t start = (uintptr_t)particles->fields[other].host;
+    SXL_CHECK(begin + mirror->bytes <= start || start + mirror->bytes <= begin ||
+                  (other == (int)field && mirror->borrowed),
+              SXL_ERROR_ARGUMENT, "the array for '%s' overlaps the field '%s'",
+              sxl_fields[field].name, sxl_fields[other].name);
+  }
+  particles->views[field][SXL_WRITE] = 1;
+  sxl_mirror_borrow(mirror, values);
+  sxl_particles_note_edit(particles, field, NULL);
+  return SXL_OK;
+}
+
+SXL_EXPORT int32_t sxl_particles_wrap(sxl_particles *particles, const char *field, void *values) {
+  SXL_CHECK_HANDLE(particles, sxl_particles_class);
+  SXL_CHECK_POINTER(field);
+  SXL_CHECK_POINTER(values);
+  enum sxl_field found = SXL_FIELDS;
+  SXL_TRY(sxl_field_find(field, &found));
+  pthread_mutex_lock(&particles->mutex);
+  const int32_t status = wrap(particles, found, values);
+  pthread_mutex_unlock(&particles->mutex);
+  return status;
+}
+
+/* NULL selects all. */
+static int32_t select_fields(const char *name, unsigned *fields) {
+  enum sxl_field field = SXL_FIELDS;
+  SXL_TRY(name != NULL ? sxl_field_find(name, &field) : SXL_OK);
+  *fields = name != NULL ? FIELD_BIT(field) : ALL_FIELDS;
+  return SXL_OK;
+}
+
+static int32_t push(sxl_particles *particles, unsigned fields, bool named) {
+  for (int field = 0; field < SXL_FIELDS; ++field) {
+    struct sxl_mirror *mirror = &particles->fields[field];
+    /* Pushing everything must not undo tracking in fields that the user does not even hold. */
+    pthread_mutex_lock(&particles->mutex);
+    const bool held = particles->views[field][SXL_WRITE] > 0;
+    pthread_mutex_unlock(&particles->mutex);
+    if ((fields & FIELD_BIT(field)) && (held || (named && !mirror->host_stale))) {
+      SXL_TRY(check_writers(particles, FIELD_BIT(field), SXL_WRITE));
+      sxl_particles_note_edit(particles, field, NULL);
+    }
+    if ((fields & FIELD_BIT(field)) && mirror->space != NULL) {
+      SXL_TRY(sxl_mirror_fetch(mirror, mirror->space));
+    }
+  }
+  return SXL_OK;
+}
+
+SXL_EXPORT int32_t sxl_particles_push(sxl_particles *particles, const char *field) {
+  SXL_CHECK_HANDLE(particles, sxl_particles_class);
+  unsigned fields = 0;
+  SXL_TRY(select_fields(field, &fields));
+  SXL_TRY(sxl_particles_claim(particles));
+  return sxl_particles_unclaim(particles, push(particles, fields, field != NULL));
+}
+
+SXL_EXPORT int32_t sxl_particles_collect(sxl_particles *particles, const char *field) {
+  SXL_CHECK_HANDLE(particles, sxl_particles_class);
+  unsigned fields = 0;
+  SXL_TRY(select_fields(field, &fields));
+  SXL_TRY(sxl_particles_claim(particles));
+  return sxl_particles_unclaim(particles, sxl_particles_fetch(particles, fields, NULL));
+}
+
+SXL_EXPORT int32_t sxl_array_allocate(int64_t bytes, void **array) {
+  SXL_CHECK_POINTER(array);
+  SXL_CHECK(bytes >= 0, SXL_ERROR_ARGUMENT, "the size %" PRId64 " is negative", bytes);
+  void *allocated = sxl_allocate_aligned(bytes, 1);
+  if (allocated == NULL) {
+    return SXL_ERROR_MEMORY;
+  }
+  *array = allocated;
+  return SXL_OK;
+}
+
+SXL_EXPORT void sxl_array_free(void *array) {
+  free(array);
+}
