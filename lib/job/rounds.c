@@ -40,8 +40,8 @@ static bool is_active(const struct sxl_cohort *cohort) {
   return cohort->active;
 }
 
-/* Returns the most turns that a cohort will go. Moments need all particles on the same turn, so
- * there those in front wait for the rest. */
+/* Returns the most whole turns that a cohort will go. Moments need all particles on the same turn,
+ * so there those in front wait for the rest. */
 static int64_t set_targets(struct sxl_beam *beam, int64_t turns) {
   const int64_t rear = rearmost(&beam->cohorts, is_active).turn;
   int64_t most = 0;
@@ -50,7 +50,7 @@ static int64_t set_targets(struct sxl_beam *beam, int64_t turns) {
     if (cohort->active) {
       const int64_t from = beam->records.has_moments ? rear : cohort->at.turn;
       cohort->target = sxl_earlier(cohort->goal, (struct sxl_position){from + turns, 0});
-      const int64_t distance = cohort->target.turn - cohort->at.turn;
+      const int64_t distance = cohort->target.turn - cohort->at.turn - (cohort->at.element > 0);
       most = distance > most ? distance : most;
     }
   }
