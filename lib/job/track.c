@@ -135,7 +135,8 @@ static int32_t plan_and_run(sxl_job *job, const struct request *request) {
   for (int64_t set = 0; set < job->beam_count; ++set) {
     struct sxl_beam *beam = &job->beams[set];
     ++beam->particles->epoch;
-    if (status == SXL_OK || status == SXL_CANCELLED) {
+    /* A range that was cancelled may have placed cohorts that no launch has stored there. */
+    if (status == SXL_OK || (status == SXL_CANCELLED && request->kind != OVER_RANGE)) {
       beam->epoch = beam->particles->epoch;
     }
   }
