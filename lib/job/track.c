@@ -67,12 +67,7 @@ static int32_t plan_beam(const sxl_job *job, struct sxl_beam *beam, const struct
     SXL_TRY(plan_cohort(&beam->cohorts.items[i], request, job->code.count));
   }
   sxl_cohorts_merge(&beam->cohorts);
-  SXL_TRY(sxl_mirror_reserve(&beam->losses, beam->cohorts.listed, sizeof(struct sxl_loss)));
-  if (request->trace) {
-    SXL_TRY(sxl_records_begin_trace(&beam->records, request->begin < 0 ? 0 : request->begin,
-                                    request->end, particles->count, job->device->info.memory));
-  }
-  return SXL_OK;
+  return sxl_mirror_reserve(&beam->losses, beam->cohorts.listed, sizeof(struct sxl_loss));
 }
 
 struct outlook {
@@ -130,6 +125,12 @@ static int32_t plan_and_run(sxl_job *job, const struct request *request) {
   job->tracing = request->trace;
   for (int64_t set = 0; set < job->beam_count; ++set) {
     SXL_TRY(plan_beam(job, &job->beams[set], request));
+  }
+  for (int64_t set = 0; request->trace && set < job->beam_count; ++set) {
+    struct sxl_beam *beam = &job->beams[set];
+    SXL_TRY(sxl_records_begin_trace(&beam->records, request->begin < 0 ? 0 : request->begin,
+                                    request->end, beam->particles->count,
+                                    job->device->info.memory));
   }
   const int32_t status = run(job);
   for (int64_t set = 0; set < job->beam_count; ++set) {
