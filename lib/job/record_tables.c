@@ -20,14 +20,29 @@ static int64_t oldest_row(const double *turns, int64_t rows, int64_t stride) {
   return oldest;
 }
 
-/* `state` is the particle's now. A loss explains only the samples after the last that was taken. */
+/* A particle's state and turn, as they are now. */
+struct fate {
+  int64_t state, turn;
+};
+
+/* The rows of a trace, which has no window, and of a rolling record belong to no fixed turn. */
+static bool is_before_turn(const struct sxl_probe *probe, int64_t row, int64_t turn) {
+  if (probe->window == 0 || probe->rolling) {
+    return false;
+  }
+  const int64_t periods = row / probe->window;
+  return (double)periods * (double)probe->period + (double)(probe->start + row % probe->window) <
+         (double)turn;
+}
+
+/* A loss explains only the samples that come after it. */
 static void fill_column(const struct sample_columns *out, const double *samples,
-                        const struct sxl_probe *probe, int64_t column, int64_t state) {
+                        const struct sxl_probe *probe, int64_t column, struct fate fate) {
   const int64_t plane = probe->rows * probe->columns;
   const double *turns = samples + SXL_COORDINATES * plane;
   const int64_t oldest =
       probe->rolling ? oldest_row(turns + column, probe->rows, probe->columns) : 0;
-  int64_t cause = state <= 0 ? state : SXL_STATE_ABSENT;
+  int64_t cause = fate.state <= 0 ? fate.state : SXL_STATE_ABSENT;
   for (int64_t row = probe->rows - 1; row >= 0; --row) {
     const int64_t from = (row + oldest) % probe->rows * probe->columns + column;
     const int64_t to = row * probe->columns + column;
@@ -36,16 +51,17 @@ static void fill_column(const struct sample_columns *out, const double *samples,
       out->coordinates[field][to] = samples[field * plane + from];
     }
     out->turn[to] = taken ? (int64_t)turns[from] : SXL_NONE;
+    if (cause != SXL_STATE_ABSENT && (taken || is_before_turn(probe, row, fate.turn))) {
+      cause = SXL_STATE_ABSENT;
+    }
     out->state[to] = taken ? SXL_STATE_ALIVE : cause;
-    cause = taken ? SXL_STATE_ABSENT : cause;
   }
 }
 
 static int32_t add_samples(struct sxl_table_builder *table, struct sxl_mirror *buffer,
                            const struct sxl_probe *probe, sxl_particles *particles) {
   SXL_TRY(sxl_mirror_fetch(buffer, NULL));
-  SXL_TRY(
-      sxl_particles_fetch(particles, FIELD_BIT(FIELD_PARTICLE_ID) | FIELD_BIT(FIELD_STATE), NULL));
+  SXL_TRY(sxl_particles_fetch(particles, FIELD_BIT(FIELD_PARTICLE_ID) | POSITION_FIELDS, NULL));
   const struct sxl_shape shape = SXL_SHAPE(probe->rows, probe->columns);
   struct sample_columns out;
   out.id = sxl_table_add_integers(table, "particle_id", SXL_SHAPE(probe->columns));
@@ -61,13 +77,15 @@ static int32_t add_samples(struct sxl_table_builder *table, struct sxl_mirror *b
   const bool by_id = probe->first_id != SXL_NONE;
   for (int64_t column = 0; by_id && column < probe->columns; ++column) {
     out.id[column] = probe->first_id + column;
-    fill_column(&out, samples, probe, column, SXL_STATE_ALIVE);
+    fill_column(&out, samples, probe, column, (struct fate){SXL_STATE_ALIVE, 0});
   }
   for (int64_t i = 0; i < particles->count; ++i) {
     if (!by_id || is_in_subset(ids[i], probe->first_id, probe->columns)) {
       const int64_t column = by_id ? ids[i] - probe->first_id : i;
       out.id[column] = ids[i];
-      fill_column(&out, samples, probe, column, sxl_integers(particles, FIELD_STATE)[i]);
+      const struct fate fate = {sxl_integers(particles, FIELD_STATE)[i],
+                                sxl_integers(particles, FIELD_AT_TURN)[i]};
+      fill_column(&out, samples, probe, column, fate);
     }
   }
   return SXL_OK;
