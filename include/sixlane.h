@@ -129,9 +129,9 @@ int32_t sxl_controller_describe(const sxl_controller *controller, sxl_table **de
  *   "launch_seconds"        the time that one launch aims at, and so the delay of progress reports
  *                           and of cancellation; 0.2 by default
  *   "particles_per_thread"  from 1 to 4 (vectors, on a CPU, where 2 and 3 act as 1); 0, the
- * default, follows the size of the job "emulate_gpu"           1 drives an OpenCL CPU as a discrete
- * GPU is driven, with its own copy of all data and the GPU's form of the kernel; set it before
- * tracking */
+ *                           default, follows the size of the job
+ *   "emulate_gpu"           1 drives an OpenCL CPU as a discrete GPU is driven, with its own copy
+ *                           of all data and the GPU's form of the kernel; set it before tracking */
 int32_t sxl_controller_set_option(sxl_controller *controller, const char *name, double value);
 int32_t sxl_controller_get_option(const sxl_controller *controller, const char *name,
                                   double *value);
@@ -424,7 +424,9 @@ int32_t sxl_job_get_trace(sxl_job *job, int64_t set, sxl_table **trace);
  *
  * A record of moments has the integer columns at_turn and count [samples], and the real columns
  * weight [samples], mean [samples, 6] and covariance [samples, 6, 6], weighted, over the live
- * particles. Where no sample was taken, at_turn is -1, count is 0 and the moments are NaN. */
+ * particles. Where no sample was taken, at_turn is -1, count is 0 and the moments are NaN. A sample
+ * is of the particles that pass on its turn in one track call, and a later call replaces it: cut a
+ * run of particles on different turns with sxl_job_track_until(). */
 int32_t sxl_job_get_record(sxl_job *job, int64_t set, int64_t index, sxl_table **record);
 
 /* Empties the records of all monitors. */
