@@ -372,7 +372,8 @@ int32_t sxl_particles_collect(sxl_particles *particles, const char *field);
 /* ---- Track jobs ----------------------------------------------------------------------------- */
 /* Each particle has its own position: it is about to enter element `at_element` on turn `at_turn`.
  * Track calls start from there, move every set of the job, and return when they are done. If a
- * device fails in mid-run (SXL_ERROR_DEVICE), what it held of the particles is undefined. */
+ * device fails or memory runs out in mid-run, the particles and records are undefined, and the
+ * message says so. */
 
 /* As the `begin` of a range: each particle starts at its own `at_element`. */
 enum { SXL_OWN_ELEMENT = -1 };

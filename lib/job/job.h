@@ -41,7 +41,7 @@ struct sxl_job {
 
   /* Of the track call under way. */
   int64_t line_end;
-  bool tracing;
+  bool tracing, has_launched;
 
   /* Kept from launch to launch, to save allocations. */
   struct sxl_mirror groups, loss_count, partials;

@@ -80,6 +80,7 @@ static int32_t launch_moving(sxl_job *job, struct sxl_beam *beam, struct sxl_coh
   for (int buffer = BUFFER_GROUPS; buffer < LAUNCH_BUFFERS; ++buffer) {
     SXL_TRY(sxl_mirror_fetch(launch.buffers[buffer], space));
   }
+  job->has_launched = true;
   SXL_TRY(backend->track(job->engine, &launch));
 
   for (int field = 0; field < SXL_FIELDS; ++field) {

@@ -132,7 +132,11 @@ static int32_t plan_and_run(sxl_job *job, const struct request *request) {
                                     request->end, beam->particles->count,
                                     job->device->info.memory));
   }
+  job->has_launched = false;
   const int32_t status = run(job);
+  if (status != SXL_OK && status != SXL_CANCELLED && job->has_launched) {
+    sxl_error_prefix("in mid-run, which leaves the particles and records undefined: ");
+  }
   for (int64_t set = 0; set < job->beam_count; ++set) {
     struct sxl_beam *beam = &job->beams[set];
     ++beam->particles->epoch;
