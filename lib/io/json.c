@@ -22,6 +22,18 @@ static int32_t fail_at(const char *text, size_t offset, const char *problem) {
                   problem, line, offset - line_start + 1);
 }
 
+/* Names the members that the parser was inside, such as an element and its attribute. */
+static void append_open_keys(const json_tokener *tokener) {
+  const char *separator = ", in ";
+  for (int depth = 0; depth <= tokener->depth; ++depth) {
+    if (tokener->stack[depth].obj_field_name != NULL) {
+      sxl_error_append(separator);
+      sxl_error_append(tokener->stack[depth].obj_field_name);
+      separator = " > ";
+    }
+  }
+}
+
 int32_t sxl_json_parse(const char *text, json_object **root) {
   static const char blanks[] = " \t\r\n";
   const size_t length = strlen(text);
@@ -34,13 +46,14 @@ int32_t sxl_json_parse(const char *text, json_object **root) {
   *root = json_tokener_parse_ex(tokener, text, (int)length);
   const enum json_tokener_error error = json_tokener_get_error(tokener);
   const size_t end = json_tokener_get_parse_end(tokener);
-  json_tokener_free(tokener);
-  if (error == json_tokener_continue) {
-    return fail_at(text, length, "it is truncated, and ends");
-  }
+  int32_t status = SXL_OK;
   if (error != json_tokener_success) {
-    return fail_at(text, end, json_tokener_error_desc(error));
+    status = error == json_tokener_continue ? fail_at(text, length, "it is truncated, and ends")
+                                            : fail_at(text, end, json_tokener_error_desc(error));
+    append_open_keys(tokener);
   }
+  json_tokener_free(tokener);
+  SXL_TRY(status);
   if (end + strspn(text + end, blanks) < length) {
     json_object_put(*root);
     *root = NULL;
