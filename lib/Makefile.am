@@ -50,9 +50,9 @@ libportable_la_CFLAGS = $(AM_CFLAGS)
 if X86_KERNELS
 noinst_LTLIBRARIES += libavx2.la libavx512.la
 libavx2_la_SOURCES = $(kernel_sources)
-libavx2_la_CFLAGS = $(AM_CFLAGS) -DSXL_AVX2 -mavx2 -mfma
+libavx2_la_CFLAGS = $(AM_CFLAGS) $(AVX2_CFLAGS)
 libavx512_la_SOURCES = $(kernel_sources)
-libavx512_la_CFLAGS = $(AM_CFLAGS) -DSXL_AVX512 -mavx512f -mavx512dq -mfma
+libavx512_la_CFLAGS = $(AM_CFLAGS) $(AVX512_CFLAGS)
 endif
 if NEON_KERNELS
 noinst_LTLIBRARIES += libneon.la

@@ -6,6 +6,8 @@ AC_DEFUN([SXL_INSTRUCTION_SETS], [
   AS_CASE([$host_cpu],
     [x86_64], [AC_DEFINE([HAVE_X86_KERNELS], [1], [Define to use the AVX2 and AVX-512 kernels.])],
     [aarch64], [AC_DEFINE([HAVE_NEON_KERNELS], [1], [Define to use the NEON kernels.])])
+  AC_SUBST([AVX2_CFLAGS], ["-DSXL_AVX2 -mavx2 -mfma"])
+  AC_SUBST([AVX512_CFLAGS], ["-DSXL_AVX512 -mavx512f -mavx512dq -mfma"])
   AM_CONDITIONAL([X86_KERNELS], [test "$host_cpu" = x86_64])
   AM_CONDITIONAL([NEON_KERNELS], [test "$host_cpu" = aarch64])
 ])
