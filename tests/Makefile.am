@@ -1,1 +1,82 @@
 @EXACT_ARITHMETIC@
+
+AM_CPPFLAGS = -I$(top_srcdir)/include -I$(top_srcdir)/kernels -I$(top_srcdir)/lib \
+  $(CHECK_CFLAGS) $(MPFR_CFLAGS)
+AM_CFLAGS = -std=c11 -pthread $(WARNINGS)
+
+# Plain programs instead of libtool's scripts, so that they can be copied to another machine. Their
+# own folders come before LD_LIBRARY_PATH, which may hold another sixlane or a real OpenCL.
+program_flags = -no-install -Wl,--disable-new-dtags
+fixtures = libfixtures.la $(top_builddir)/lib/libsixlane.la
+support = libsupport.la $(fixtures) $(CHECK_LIBS)
+
+scripts = exports.sh header.sh install.sh neon.sh
+EXTRA_DIST = $(scripts) install/user.c maths/entry.cl support/common.sh
+TESTS = $(scripts)
+AM_TESTS_ENVIRONMENT = export top_srcdir='$(abs_top_srcdir)' top_builddir='$(abs_top_builddir)' \
+  CC='$(CC)' CFLAGS='$(CFLAGS)' LDFLAGS='$(LDFLAGS)' MAKE='$(MAKE)' PKG_CONFIG='$(PKG_CONFIG)';
+TEST_EXTENSIONS = .sh
+
+check_LTLIBRARIES = libfixtures.la libsamples.la
+libfixtures_la_SOURCES = support/fixtures.h support/beams.c support/lifetimes.c support/lines.c \
+  support/ring.c support/tables.c
+libsamples_la_SOURCES = maths/functions.h maths/lanes.c maths/samples.c maths/samples.h
+
+check_PROGRAMS = fingerprint
+fingerprint_SOURCES = neon/fingerprint.c
+fingerprint_LDFLAGS = $(program_flags)
+fingerprint_LDADD = libsamples.la $(fixtures)
+
+if HAVE_TEST_LIBRARIES
+programs = suite accuracy controller allocations
+check_PROGRAMS += $(programs)
+TESTS += $(programs)
+
+check_LTLIBRARIES += libsupport.la
+libsupport_la_SOURCES = support/support.h support/backends.c support/expect.c support/laws.c \
+  support/main.c support/system.c
+
+suite_SOURCES = apertures.c bits.c cases.c drifts.c edges.c editing.c elements.c files.c frames.c \
+  interface.c job.c moments.c monitors.c multipoles.c particles.c progress.c rf.c views.c
+suite_LDFLAGS = $(program_flags)
+suite_LDADD = $(support)
+
+allocations_LDFLAGS = $(program_flags)
+allocations_LDADD = $(support)
+
+# The library's dlopen() finds this libOpenCL.so.1 already loaded. -rpath makes it a shared one.
+check_LTLIBRARIES += mock/libOpenCL.la
+mock_libOpenCL_la_SOURCES = mock/mock.h mock/opencl.c
+mock_libOpenCL_la_LDFLAGS = -rpath /nowhere -version-info 1
+controller_SOURCES = mock/controller.c
+controller_LDFLAGS = $(program_flags)
+controller_LDADD = mock/libOpenCL.la $(support)
+
+vector_maths =
+if X86_KERNELS
+vector_maths += libavx2.la libavx512.la
+libavx2_la_SOURCES = maths/lanes.c
+libavx2_la_CFLAGS = $(AM_CFLAGS) $(AVX2_CFLAGS)
+libavx512_la_SOURCES = maths/lanes.c
+libavx512_la_CFLAGS = $(AM_CFLAGS) $(AVX512_CFLAGS)
+endif
+if NEON_KERNELS
+vector_maths += libneon.la
+libneon_la_SOURCES = maths/lanes.c
+libneon_la_CFLAGS = $(AM_CFLAGS) -DSXL_NEON
+endif
+check_LTLIBRARIES += $(vector_maths)
+accuracy_SOURCES = maths/accuracy.c maths/opencl.c
+nodist_accuracy_SOURCES = maths_source.c
+accuracy_LDFLAGS = $(program_flags)
+accuracy_LDADD = libsamples.la $(vector_maths) $(support) $(MPFR_LIBS)
+
+CLEANFILES = maths_source.c
+maths_source.c: maths/entry.cl maths/functions.h $(top_srcdir)/kernels/*.h
+	$(AM_V_GEN)$(AWK) -v folder=$(top_srcdir)/kernels -v file=../tests/maths/entry.cl \
+	  -f $(top_srcdir)/lib/opencl/embed.awk >$@.part && mv $@.part $@
+else
+check-local:
+	@echo "The C tests need Check 0.15 and MPFR (on Debian: check and libmpfr-dev), which" \
+	  "configure did not find. Install them, and run configure again." >&2; exit 1
+endif

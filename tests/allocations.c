@@ -1,0 +1,126 @@
+/* Fails the library's first allocation, then its second, and so on. Files are left out: json-c does
+ * not survive a failed allocation. */
+#include "support/support.h"
+
+#include <dlfcn.h>
+
+static long countdown; /* To the allocation that fails; 0 lets all succeed. */
+static bool lasts, has_failed;
+
+static bool fails(void) {
+  const bool now = countdown == 1;
+  countdown -= countdown > 0 && !(now && lasts);
+  has_failed |= now;
+  return now;
+}
+
+/* These stand before the C library's own, for the whole program. */
+#define NEXT(name) \
+  static __typeof__(name) *next; \
+  if (next == NULL) { \
+    void *symbol = dlsym(RTLD_NEXT, #name); \
+    memcpy((void *)&next, (void *)&symbol, sizeof symbol); \
+  }
+
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
+void *calloc(size_t count, size_t size) {
+  NEXT(calloc)
+  return fails() ? NULL : next(count, size);
+}
+
+void *realloc(void *memory, size_t size) {
+  NEXT(realloc)
+  return fails() ? NULL : next(memory, size);
+}
+
+void *aligned_alloc(size_t alignment, size_t size) {
+  NEXT(aligned_alloc)
+  return fails() ? NULL : next(alignment, size);
+}
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
+
+static long plan;
+
+static bool is_spoiled;
+
+/* Says whether to make the call again. */
+static bool has_to_retry(int32_t status) {
+  plan = has_failed ? 0 : countdown;
+  countdown = 0;
+  if (status != SXL_OK) {
+    EXPECT_ERROR(status, SXL_ERROR_MEMORY, "out of memory");
+    is_spoiled |= strstr(sxl_error_message(), "undefined") != NULL;
+  }
+  return status != SXL_OK;
+}
+
+/* Makes the call under the plan. A failure must change nothing, unless it says that it has. */
+#define ATTEMPT(call) \
+  do { \
+    countdown = plan; \
+    if (has_to_retry(call)) { \
+      OK(call); \
+    } \
+  } while (0)
+
+struct outcome {
+  sxl_particles *beam;
+  sxl_table *tables[7];
+};
+
+static struct outcome do_everything(const sxl_elements *model, sxl_particles *start) {
+  struct outcome out = {NULL, {NULL}};
+  sxl_controller *controller = NULL;
+  sxl_elements *line = NULL;
+  sxl_job *job = NULL;
+  ATTEMPT(sxl_controller_create("cpu", &controller));
+  OK(sxl_controller_set_option(KEEP(controller), "launch_seconds", 0));
+  ATTEMPT(sxl_elements_copy(model, &line));
+  ATTEMPT(sxl_elements_append(KEEP(line), "Multipole", "q", NULL));
+  ATTEMPT(sxl_particles_copy(start, &out.beam));
+  ATTEMPT(sxl_job_create(controller, line, KEEP(out.beam), &job));
+  KEEP(job);
+  ATTEMPT(sxl_job_track_until(job, 2));
+  ATTEMPT(sxl_elements_set_array(line, "q", "knl", (const double[]){0, 0.1}, 2));
+  ATTEMPT(sxl_job_track_until(job, 4));
+  ATTEMPT(sxl_job_get_record(job, 0, 0, &out.tables[0]));
+  ATTEMPT(sxl_job_get_record(job, 0, 1, &out.tables[1]));
+  ATTEMPT(sxl_job_trace(job, 2, 4, 0));
+  ATTEMPT(sxl_job_get_trace(job, 0, &out.tables[2]));
+  ATTEMPT(sxl_elements_describe(line, &out.tables[3]));
+  ATTEMPT(sxl_elements_summarize(line, &out.tables[4]));
+  ATTEMPT(sxl_types_describe("Drift", &out.tables[5]));
+  ATTEMPT(sxl_controller_describe(controller, &out.tables[6]));
+  for (int i = 0; i < COUNT_OF(out.tables); ++i) {
+    KEEP(out.tables[i]);
+  }
+  return out;
+}
+
+HOST_TEST(any_allocation_may_fail_and_the_work_can_go_on) {
+  sxl_elements *line = line_of("Monitor samples=4 id_count=5; Monitor samples=4 moments=1;"
+                               "Drift length=2; LimitEllipse a=0.03 b=0.03; Drift length=2");
+  sxl_particles *start = busy_beam(12, NULL);
+  const struct outcome expected = do_everything(line, start);
+  for (int lasting = 0; lasting < 2; ++lasting) {
+    lasts = lasting;
+    long first = 0;
+    long spoiled = 0;
+    do {
+      context("allocation %ld%s", ++first, lasts ? " and all after it" : "");
+      plan = first;
+      has_failed = is_spoiled = false;
+      const struct outcome outcome = do_everything(line, start);
+      if (is_spoiled) {
+        ++spoiled;
+        continue;
+      }
+      EXPECT_SAME_BEAM(outcome.beam, expected.beam);
+      for (int i = 0; i < COUNT_OF(outcome.tables); ++i) {
+        EXPECT_SAME_TABLE(outcome.tables[i], expected.tables[i]);
+      }
+    } while (has_failed);
+    ck_assert_int_gt(first, 100);
+    ck_assert_int_lt(spoiled, first / 10);
+  }
+}

@@ -1,0 +1,184 @@
+/* Apertures and the other causes of loss. */
+#include "support/support.h"
+
+enum { SIDE = 61 };
+
+/* Compares a line of one aperture with `is_inside` on an uneven grid of 100 mm square. */
+static void expect_shape(sxl_elements *line, bool (*is_inside)(double x, double y)) {
+  point *points = scratch((int64_t)SIDE * SIDE, sizeof *points);
+  for (int row = 0; row < SIDE; ++row) {
+    for (int column = 0; column < SIDE; ++column) {
+      const int i = row * SIDE + column;
+      points[i].x = 0.1 * (column + 0.5 * noise(i)) / (SIDE - 1) - 0.05;
+      points[i].y = 0.1 * (row + 0.5 * noise(~(uint64_t)i)) / (SIDE - 1) - 0.05;
+    }
+  }
+  sxl_particles *beam = track(line, beam_of(PROTONS, (int64_t)SIDE * SIDE, points), 1);
+  int survivors = 0;
+  for (int i = 0; i < SIDE * SIDE; ++i) {
+    context("at (%g, %g)", points[i].x, points[i].y);
+    const bool inside = is_inside(points[i].x, points[i].y);
+    EXPECT_FATE(beam, i, inside ? SXL_STATE_ALIVE : SXL_STATE_APERTURE, inside, 0);
+    EXPECT_POINT(point_of(beam, i), points[i], 5e-17);
+    survivors += inside;
+  }
+  ck_assert(survivors > 100 && survivors < SIDE * SIDE - 100);
+}
+
+static bool in_rectangle(double x, double y) {
+  return x >= -0.01 && x <= 0.04 && y >= -0.03 && y <= 0.02;
+}
+
+DEVICE_TEST(a_rectangle_has_its_shape) {
+  expect_shape(line_of("LimitRect min_x=-0.01 max_x=0.04 min_y=-0.03 max_y=0.02"), in_rectangle);
+}
+
+static bool in_ellipse(double x, double y) {
+  return hypot(x / 0.045, y / 0.025) <= 1.0;
+}
+
+DEVICE_TEST(an_ellipse_has_its_shape) {
+  expect_shape(line_of("LimitEllipse a=0.045 b=0.025"), in_ellipse);
+}
+
+static bool in_rect_ellipse(double x, double y) {
+  return in_ellipse(x, y) && fabs(x) <= 0.04 && fabs(y) <= 0.02;
+}
+
+DEVICE_TEST(a_rect_ellipse_has_its_shape) {
+  expect_shape(line_of("LimitRectEllipse a=0.045 b=0.025 max_x=0.04 max_y=0.02"), in_rect_ellipse);
+}
+
+/* The points within an ellipse of some point of a smaller rectangle. */
+static bool in_racetrack(double x, double y) {
+  const double nearest_x = fmin(fmax(x, 0.01), 0.02);
+  const double nearest_y = fmin(fmax(y, -0.02), 0.01);
+  return hypot((x - nearest_x) / 0.02, (y - nearest_y) / 0.01) <= 1.0;
+}
+
+DEVICE_TEST(a_racetrack_has_its_shape) {
+  static const char rectangle[] = "LimitRacetrack min_x=-0.01 max_x=0.04 min_y=-0.03 max_y=0.02";
+  expect_shape(line_of("%s a=0.02 b=0.01", rectangle), in_racetrack);
+  expect_shape(line_of("%s", rectangle), in_rectangle);
+}
+
+DEVICE_TEST(a_polygon_has_its_shape_whichever_way_it_is_wound) {
+  expect_shape(line_of("LimitPolygon x_vertices=-0.01,0.04,0.04,-0.01 "
+                       "y_vertices=-0.03,-0.03,0.02,0.02"),
+               in_rectangle);
+  expect_shape(line_of("LimitPolygon x_vertices=-0.01,-0.01,0.04,0.04,-0.01 "
+                       "y_vertices=-0.03,0.02,0.02,-0.03,-0.03"),
+               in_rectangle);
+}
+
+/* A star of 701 vertices, which takes several ops and runs. */
+enum { VERTICES = 701 };
+static double star_x[VERTICES], star_y[VERTICES];
+
+static sxl_elements *star(double centre, double radius) {
+  for (int i = 0; i < VERTICES; ++i) {
+    const double angle = 2.0 * (double)PI * i / VERTICES;
+    const double reach = radius * (1.0 + 0.4 * sin(9.0 * angle) + 0.05 * noise(i));
+    star_x[i] = centre + reach * cos(angle);
+    star_y[i] = reach * sin(angle);
+  }
+  return line_of("LimitPolygon x_vertices=%s y_vertices=%s", list_of(star_x, VERTICES),
+                 list_of(star_y, VERTICES));
+}
+
+/* By the winding number, where the library counts crossings. */
+static bool in_star(double x, double y) {
+  double winding = 0.0;
+  for (int i = 0, j = VERTICES - 1; i < VERTICES; j = i++) {
+    const double ax = star_x[j] - x;
+    const double ay = star_y[j] - y;
+    const double bx = star_x[i] - x;
+    const double by = star_y[i] - y;
+    winding += atan2(ax * by - ay * bx, ax * bx + ay * by);
+  }
+  return fabs(winding) > 1.0;
+}
+
+DEVICE_TEST(a_large_concave_polygon_has_its_shape) {
+  expect_shape(star(0.0, 0.03), in_star);
+}
+
+DEVICE_TEST(a_polygon_need_not_hold_the_origin) {
+  expect_shape(star(0.028, 0.016), in_star);
+}
+
+static bool in_misaligned_rectangle(double x, double y) {
+  const double dx = x - 0.01;
+  const double dy = y + 0.005;
+  return in_rectangle(dx * cos(0.5) + dy * sin(0.5), dy * cos(0.5) - dx * sin(0.5));
+}
+
+/* MAD-X 448 */
+DEVICE_TEST(a_misaligned_aperture_is_rolled_about_its_shifted_centre) {
+  expect_shape(line_of("LimitRect min_x=-0.01 max_x=0.04 min_y=-0.03 max_y=0.02 "
+                       "shift_x=0.01 shift_y=-0.005 rot_s_rad=0.5"),
+               in_misaligned_rectangle);
+}
+
+DEVICE_TEST(the_boundary_survives) {
+  static const char *const shapes[] = {
+      "LimitRect max_x=0.25 min_y=-0.125", "LimitEllipse a=0.25 b=0.125",
+      "LimitRectEllipse max_x=0.25 max_y=0.125",
+      "LimitRacetrack min_x=-0.25 max_x=0.25 min_y=-0.125 max_y=0.125 a=0.1 b=0.1"};
+  for (int i = 0; i < COUNT_OF(shapes); ++i) {
+    context("%s", shapes[i]);
+    sxl_particles *beam = BEAM(PROTONS, {.x = 0.25}, {.x = nextafter(0.25, 1)}, {.y = -0.125},
+                               {.y = nextafter(-0.125, -1)});
+    track(line_of("%s", shapes[i]), beam, 1);
+    for (int j = 0; j < 4; ++j) {
+      EXPECT_EQUAL(integer_of(beam, "state", j), j % 2 ? SXL_STATE_APERTURE : SXL_STATE_ALIVE);
+    }
+  }
+}
+
+DEVICE_TEST(a_lost_particle_is_left_as_it_met_the_first_aperture) {
+  sxl_elements *before = line_of("Drift length=2; Multipole knl=0,0.3 hxl=0.01; Drift length=1");
+  sxl_elements *line = copy_of_line(before);
+  add(line, "LimitEllipse a=1e-3; LimitRect max_y=-1; Drift length=5; Cavity voltage=1e6 lag=90");
+  sxl_particles *beam = track(line, beam_of(PROTONS, 1, &generic_point), 3);
+  EXPECT_FATE(beam, 0, SXL_STATE_APERTURE, 0, 3);
+  EXPECT_POINT(point_of(beam, 0), map(before, PROTONS, generic_point), 2e-17);
+}
+
+DEVICE_TEST(the_global_limit_names_the_first_drift_past_it) {
+  sxl_elements *line = line_of("Marker");
+  for (int i = 0; i < 200; ++i) {
+    add(line, "Drift length=1; Multipole knl=0,1e-12");
+  }
+  sxl_particles *beam = BEAM(PROTONS, {.px = 1 / 130.5}, {.py = -1 / 430.5}, {.px = 1e-3});
+  track(line, beam, 3);
+  EXPECT_FATE(beam, 0, SXL_STATE_GLOBAL_LIMIT, 0, 1 + 2 * 130);
+  EXPECT_NEAR(real_of(beam, "x", 0), 131 / 130.5, 1e-7);
+  EXPECT_FATE(beam, 1, SXL_STATE_GLOBAL_LIMIT, 2, 1 + 2 * 30);
+  EXPECT_FATE(beam, 2, SXL_STATE_ALIVE, 3, 0);
+}
+
+DEVICE_TEST(the_global_limit_can_be_lifted) {
+  sxl_elements *line = line_of("Drift length=100");
+  OK(sxl_elements_set_option(line, "global_limit", INFINITY));
+  EXPECT_NEAR(map(line, PROTONS, (point){.px = 0.5}).x, 50, 0);
+}
+
+DEVICE_TEST(what_is_not_a_particle_is_lost_at_once) {
+  sxl_particles *beam = BEAM(PROTONS, {.x = NAN}, {.py = INFINITY}, {.zeta = -INFINITY},
+                             {.delta = -1.0}, {.delta = -3.0}, {.x = 1e-3});
+  track(line_of("Drift length=1; LimitEllipse a=0.1; Drift length=1"), beam, 2);
+  for (int i = 0; i < 5; ++i) {
+    context("particle %d", i);
+    EXPECT_FATE(beam, i, SXL_STATE_UNPHYSICAL, 0, 0);
+  }
+  EXPECT_FATE(beam, 5, SXL_STATE_ALIVE, 2, 0);
+}
+
+DEVICE_TEST(an_overflow_is_a_loss_with_finite_coordinates) {
+  sxl_elements *line = line_of("Drift length=1; Multipole knl=0,0,0,0,0,0,1e300; Drift length=1");
+  OK(sxl_elements_set_option(line, "global_limit", INFINITY));
+  sxl_particles *beam = track(line, BEAM(PROTONS, {.x = 1e3}), 2);
+  EXPECT_FATE(beam, 0, SXL_STATE_UNPHYSICAL, 0, 1);
+  EXPECT_POINT(point_of(beam, 0), (point){.x = 1e3}, 0);
+}

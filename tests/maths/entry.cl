@@ -1,0 +1,10 @@
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#pragma OPENCL FP_CONTRACT OFF
+
+/* embed.awk looks for every file from kernels/. */
+#include "../tests/maths/functions.h"
+
+__kernel void evaluate_all(__global real *a, __global const real *b, int function) {
+  const size_t i = get_global_id(0);
+  a[i] = evaluate(function, a[i], b[i]);
+}

@@ -1,0 +1,46 @@
+#!/bin/sh
+# The NEON kernels, cross-compiled and emulated, give the bits of this machine's portable ones.
+# shellcheck source=tests/support/common.sh
+. "${top_srcdir:?}/tests/support/common.sh"
+cross=aarch64-linux-gnu-gcc
+need $cross qemu-aarch64
+echo '#include <math.h>' | $cross -E - >/dev/null || skip "$cross has no C library"
+
+lib=$top_srcdir/lib
+tests=$top_srcdir/tests
+cd "$work"
+{
+  grep -v HAVE_X86_KERNELS "$top_builddir/config.h"
+  echo '#define HAVE_NEON_KERNELS 1'
+} >config.h
+
+compile() {
+  $cross -std=c11 -pthread -fno-math-errno -ffp-contract=off -Wall -Wextra -Werror -I. \
+    -I"$top_srcdir/include" -I"$top_srcdir/kernels" -I"$lib" -I"$tests" "$@"
+}
+
+for source in "$lib/cpu/narrow.c" "$lib/cpu/wide.c" "$tests/maths/lanes.c"; do
+  compile -O2 -DSXL_NEON -c -o "neon_$(basename "$source" .c).o" "$source"
+done
+
+# lib/io is left out, since json-c and zlib are seldom installed for another target.
+set -- "$tests/neon/fingerprint.c" "$tests/maths/samples.c" "$top_builddir/lib/kernel_source.c"
+for fixture in beams lifetimes lines ring tables; do
+  set -- "$@" "$tests/support/$fixture.c"
+done
+for source in "$lib"/*/*.c; do
+  case $source in
+  "$lib"/io/*) ;;
+  *) set -- "$@" "$source" ;;
+  esac
+done
+compile -O0 -o fingerprint "$@" neon_*.o -lm -ldl
+
+loader=$($cross -print-file-name=ld-linux-aarch64.so.1)
+qemu-aarch64 -L "$(dirname "$loader")/.." ./fingerprint cpu:neon >neon.txt
+"$top_builddir/tests/fingerprint" cpu:portable >native.txt
+for state in 1 0 -1 -3; do
+  grep -q -- "^state $state " neon.txt || fail "no particle ends in state $state"
+done
+diff native.txt neon.txt || fail "this machine (<) and NEON (>) differ"
+echo "$(wc -l <neon.txt) lines are the same"

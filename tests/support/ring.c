@@ -1,0 +1,63 @@
+/* These use no libm, so that every machine builds the same ring and beam. */
+#include "support/fixtures.h"
+
+void add_common_ops(sxl_elements *line) {
+  add(line, "Drift length=0.1 model=exact;"
+            "Multipole knl=1e-3 hxl=1e-3 length=0.5;"
+            "Multipole knl=0,1e-3; Multipole knl=0,0,0.3;"
+            "Multipole knl=1e-6,0,0.1,20 ksl=0,1e-4,0.1 shift_x=1e-4 rot_s_rad=0.01;"
+            "Multipole knl=1e-3,1e-3 ksl=0,1e-4 hxl=1e-3 length=0.5;"
+            "DipoleEdge k=0.01 e1=0.1 hgap=0.02 fint=0.5;"
+            "Drift length=0.1;"
+            "Cavity voltage=2e4 frequency=2.1e7 lag=10 absolute_time=1;"
+            "RFMultipole voltage=1e3 frequency=4e7 knl=1e-6,1e-4 ksl=1e-6 pn=20,70 ps=45;"
+            "LimitEllipse a=0.042 b=0.036;"
+            "LimitRacetrack min_x=-0.034 max_x=0.038 min_y=-0.04 max_y=0.04 a=0.02 b=0.015;"
+            "LimitPolygon x_vertices=0.04,0.02,-0.03,-0.04,0,0.03 "
+            "y_vertices=0,0.035,0.04,-0.02,-0.03,-0.04;"
+            "Drift length=0.1");
+}
+
+sxl_elements *busy_ring(void) {
+  enum { CELLS = 280 };
+  sxl_elements *ring = line_of("Marker start");
+  OK(sxl_elements_set_option(ring, "global_limit", 0.05));
+  for (int cell = 0; cell < CELLS; ++cell) {
+    for (int sign = -1; sign <= 1; sign += 2) {
+      add(ring,
+          "Multipole knl=0,%a; Drift length=1; Multipole knl=2e-3 hxl=2e-3 length=1;"
+          "Drift length=0.5; Marker; Drift length=0.5; Multipole knl=0,0,%a;"
+          "Multipole knl=0,0,0,3,50 ksl=0,%a",
+          sign * 0.3 + 2e-3 * noise(cell), sign * 0.05, 1e-3 * noise(CELLS + cell));
+    }
+    if (cell % 100 == 60) {
+      add_common_ops(ring);
+    }
+  }
+  return ring;
+}
+
+static void draw(sxl_particles *beam, int64_t index, int64_t id) {
+  static const point sizes = {{0.03, 4e-3, 0.03, 4e-3, 1.0, 2e-3}};
+  const uint64_t key = 16 * (uint64_t)id;
+  /* The first particles are small, so that the smallest beams are not lost at once. */
+  const double scale = id % 4 == 0 ? 0.2 : 1.0;
+  for (int axis = 0; axis < 6; ++axis) {
+    set_real(beam, axis_names[axis], index, scale * sizes.axis[axis] * noise(key + axis));
+  }
+  set_integer(beam, "particle_id", index, id);
+  set_real(beam, "weight", index, 2.0 + noise(key + 6));
+  set_real(beam, "charge_ratio", index, 1.0 + 1e-3 * noise(key + 7));
+  if (id % 8 == 4) {
+    /* So slow that a cavity may stop it. */
+    set_real(beam, "p0c", index, 7e6 + 4e6 * noise(key + 8));
+  }
+}
+
+sxl_particles *busy_beam(int64_t count, const int64_t *ids) {
+  sxl_particles *beam = beam_of(PROTONS, count, NULL);
+  for (int64_t i = 0; i < count; ++i) {
+    draw(beam, i, ids != NULL ? ids[i] : i);
+  }
+  return beam;
+}

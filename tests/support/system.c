@@ -1,0 +1,75 @@
+#include "support/support.h"
+
+#include <dirent.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+bool is_child;
+
+static char *folder;
+
+const char *path_for(const char *name) {
+  if (folder == NULL) {
+    /* No test changes the environment. NOLINTNEXTLINE(concurrency-mt-unsafe) */
+    const char *base = getenv("TMPDIR");
+    folder = mkdtemp(text_of("%s/sixlane-test-XXXXXX", base != NULL ? base : "/tmp"));
+  }
+  if (folder == NULL) {
+    FAIL("cannot make a temporary folder");
+  }
+  return text_of("%s/%s", folder, name);
+}
+
+void remove_files(void) {
+  struct dirent **entries = NULL;
+  const int count = folder != NULL ? scandir(folder, &entries, NULL, NULL) : 0;
+  for (int i = 0; i < count; ++i) {
+    unlink(path_for(entries[i]->d_name));
+    free(entries[i]);
+  }
+  free((void *)entries);
+  if (folder != NULL) {
+    rmdir(folder);
+  }
+  folder = NULL;
+}
+
+const char *write_file(const char *name, const char *text) {
+  const char *path = path_for(name);
+  FILE *file = fopen(path, "wb");
+  if (file == NULL || fputs(text, file) < 0 || fclose(file) != 0) {
+    FAIL("cannot write %s", path);
+  }
+  return path;
+}
+
+char *read_file(const char *path) {
+  struct stat status;
+  FILE *file = stat(path, &status) == 0 ? fopen(path, "rb") : NULL;
+  if (file == NULL) {
+    FAIL("cannot open %s", path);
+  }
+  char *text = scratch(status.st_size + 1, 1);
+  const size_t count = fread(text, 1, (size_t)status.st_size, file);
+  if (fclose(file) != 0 || count != (size_t)status.st_size) {
+    FAIL("cannot read %s", path);
+  }
+  return text;
+}
+
+void run_in_child(void (*body)(void *), void *argument) {
+  enum { SECONDS_BEFORE_IT_HAS_HUNG = 120 };
+  const pid_t child = fork();
+  if (child == 0) {
+    is_child = true;
+    alarm(SECONDS_BEFORE_IT_HAS_HUNG);
+    body(argument);
+    _exit(EXIT_SUCCESS);
+  }
+  int status = 0;
+  if (child < 0 || waitpid(child, &status, 0) != child || status != 0) {
+    FAIL("the forked child failed, with the wait status %#x", (unsigned)status);
+  }
+}
