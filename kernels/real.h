@@ -16,6 +16,7 @@
 #define SXL_WAYS 1
 #endif
 
+/* It declares `way`. NOLINTNEXTLINE(bugprone-macro-parentheses) */
 #define EACH_WAY(way) UNROLLED for (int way = 0; way < SXL_WAYS; ++way)
 
 /* These take plain doubles as well as reals. */
