@@ -46,7 +46,7 @@ allocations_LDADD = $(support)
 
 # The library's dlopen() finds this libOpenCL.so.1 already loaded. -rpath makes it a shared one.
 check_LTLIBRARIES += mock/libOpenCL.la
-mock_libOpenCL_la_SOURCES = mock/mock.h mock/opencl.c
+mock_libOpenCL_la_SOURCES = mock/mock.h mock/opencl.c mock/others.c
 mock_libOpenCL_la_LDFLAGS = -rpath /nowhere -version-info 1
 controller_SOURCES = mock/controller.c
 controller_LDFLAGS = $(program_flags)
