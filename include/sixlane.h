@@ -32,6 +32,9 @@ typedef struct sxl_elements sxl_elements;     /* A beam-element buffer: a line o
 typedef struct sxl_particles sxl_particles;   /* A particle set. */
 typedef struct sxl_job sxl_job;               /* Tracks particle sets through one line. */
 typedef struct sxl_optics sxl_optics;         /* Computes the optics of one ring. */
+typedef struct sxl_program sxl_program;       /* A user's OpenCL program, for one device. */
+typedef struct sxl_kernel sxl_kernel;         /* One kernel of a program, and its arguments. */
+typedef struct sxl_buffer sxl_buffer;         /* An array of numbers on a device. */
 typedef struct sxl_table sxl_table;           /* A result: named arrays that never change. */
 
 /* ---- Versions and errors -------------------------------------------------------------------- */
@@ -443,6 +446,126 @@ int32_t sxl_job_set_progress_callback(sxl_job *job, sxl_progress_callback callba
  * turn; tracking on from there gives the bits of an unbroken run. It does nothing to an idle job.
  * It may be called from any thread, and from a signal handler. */
 int32_t sxl_job_cancel(sxl_job *job);
+
+/* ---- Users' programs ------------------------------------------------------------------------ */
+/* Programs and buffers belong to a controller of one OpenCL device; any other controller is
+ * SXL_ERROR_UNSUPPORTED. Calls return when the device has finished. The types of number are
+ * OpenCL's: "char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "half", "float" and
+ * "double". */
+
+/* Creates a program that is not yet built. `source` is OpenCL C, and `options` are for its
+ * compiler. Either may be NULL; a program without source can only be loaded. */
+int32_t sxl_program_create(sxl_controller *controller, const char *source, const char *options,
+                           sxl_program **program);
+void sxl_program_retain(sxl_program *program);
+void sxl_program_release(sxl_program *program);
+
+/* Defines a macro, before the program is built. `name` is an identifier, and `value` is any one
+ * line of text: it becomes the macro's body, and is never read as an option. */
+int32_t sxl_program_define(sxl_program *program, const char *name, const char *value);
+
+/* Compiles the source. If the source or an option is at fault, it is SXL_ERROR_ARGUMENT, and the
+ * message holds the log. Once built or loaded, a program never changes and threads may share it. */
+int32_t sxl_program_build(sxl_program *program);
+
+/* What the compiler said, on success too. It is valid until the next attempt to build or load. */
+int32_t sxl_program_get_log(sxl_program *program, const char **log);
+
+/* Writes the binary of a built program, gzipped if `path` ends in ".gz". A failure leaves an
+ * existing file as it was. */
+int32_t sxl_program_save(const sxl_program *program, const char *path);
+
+/* Takes a saved binary in place of building. A damaged file is SXL_ERROR_FORMAT, and one for
+ * another device or driver is SXL_ERROR_UNSUPPORTED. A program that has source is built instead
+ * where the file is any of these, cannot be read, or came from other source, defines or options;
+ * its log then starts with the reason. `rebuilt` receives 1 in that case and otherwise 0, and may
+ * be NULL. The file is never changed. It holds code, so load only what you trust. */
+int32_t sxl_program_load(sxl_program *program, const char *path, int32_t *rebuilt);
+
+/* Lists a built program's kernels, with the text column name. */
+int32_t sxl_program_describe(const sxl_program *program, sxl_table **kernels);
+
+/* Creates `count` zeros of a type of number on the device. Threads may share a buffer. */
+int32_t sxl_buffer_create(sxl_controller *controller, const char *type, int64_t count,
+                          sxl_buffer **buffer);
+void sxl_buffer_retain(sxl_buffer *buffer);
+void sxl_buffer_release(sxl_buffer *buffer);
+
+/* A buffer's type, which is static, and its number of items. Neither ever changes. */
+int32_t sxl_buffer_identify(const sxl_buffer *buffer, const char **type, int64_t *count);
+
+/* The buffer's cl_mem, for other OpenCL code. It is borrowed. */
+int32_t sxl_buffer_get_memory(const sxl_buffer *buffer, void **memory);
+
+/* Copy the items [begin, end) from or to `values`, an array of end - begin of the buffer's type. */
+int32_t sxl_buffer_write(sxl_buffer *buffer, int64_t begin, int64_t end, const void *values);
+int32_t sxl_buffer_read(sxl_buffer *buffer, int64_t begin, int64_t end, void *values);
+
+/* Sets the items [begin, end) to `value`, which points to one number of the buffer's type. */
+int32_t sxl_buffer_fill(sxl_buffer *buffer, int64_t begin, int64_t end, const void *value);
+
+/* Copies the items [begin, end) of `source` to `target`, from its item `at` on, within the device.
+ * The two have the same type and controller, and the ranges do not overlap. */
+int32_t sxl_buffer_copy(const sxl_buffer *source, int64_t begin, int64_t end, sxl_buffer *target,
+                        int64_t at);
+
+/* The buffer's writes and reads so far, in the columns of sxl_kernel_get_profile(). */
+int32_t sxl_buffer_get_profile(sxl_buffer *buffer, sxl_table **profile);
+
+/* Finds a kernel of a built program. Each call gives a new one, with no argument set. While one
+ * thread uses a kernel, it answers SXL_ERROR_BUSY to the others. */
+int32_t sxl_kernel_create(sxl_program *program, const char *name, sxl_kernel **kernel);
+void sxl_kernel_retain(sxl_kernel *kernel);
+void sxl_kernel_release(sxl_kernel *kernel);
+
+/* Lists the parameters in order, with the text columns name, type (such as "double*") and space
+ * ("private", "global", "constant" or "local"), and the integer column read_only. */
+int32_t sxl_kernel_describe(const sxl_kernel *kernel, sxl_table **parameters);
+
+/* These set an argument, which then holds for every launch; the kernel keeps it alive. `parameter`
+ * is a name, or a position in decimal digits, from "0". A value that does not suit the parameter
+ * is SXL_ERROR_ARGUMENT.
+ *
+ * An integer suits any type of number that holds it exactly. A real suits half, float and double,
+ * and is rounded to the nearest, but never to infinity. Bytes serve all else that is passed by
+ * value: a vector, a ulong from 2^63 up, a struct or a typedef. Drivers tell only the names of the
+ * last two, so their size is the caller's to get right. */
+int32_t sxl_kernel_set_integer(sxl_kernel *kernel, const char *parameter, int64_t value);
+int32_t sxl_kernel_set_real(sxl_kernel *kernel, const char *parameter, double value);
+int32_t sxl_kernel_set_bytes(sxl_kernel *kernel, const char *parameter, const void *value,
+                             int64_t bytes);
+
+/* For a global or constant pointer to the buffer's type, to vectors of it, or to a struct or
+ * typedef. */
+int32_t sxl_kernel_set_buffer(sxl_kernel *kernel, const char *parameter, sxl_buffer *buffer);
+
+/* For a local pointer: gives each work-group this many bytes. */
+int32_t sxl_kernel_set_local(sxl_kernel *kernel, const char *parameter, int64_t bytes);
+
+/* For a pointer to double, or to long for an integer field: a stored field, with a value for each
+ * particle in input order. Each launch brings it up to date on the device and leaves it there, as
+ * a track call does, and the same rules hold for views. Unless the pointer is to const, the next
+ * track call or view sees what the kernel wrote. */
+int32_t sxl_kernel_set_field(sxl_kernel *kernel, const char *parameter, sxl_particles *particles,
+                             const char *field);
+
+/* Sets the size of a work-group along 1 to 3 `dimensions`. With 0, the default, `sizes` may be NULL
+ * and the driver chooses, unless the source requires a size. */
+int32_t sxl_kernel_set_work_group(sxl_kernel *kernel, int32_t dimensions, const int64_t *sizes);
+
+/* `sizes` receives three values, which are 0 if the driver chooses. `largest` is the most items
+ * that a work-group of this kernel may have; it runs best with a multiple of `multiple`. */
+int32_t sxl_kernel_get_work_group(sxl_kernel *kernel, int64_t *sizes, int64_t *largest,
+                                  int64_t *multiple);
+
+/* Runs the kernel on a grid of 1 to 3 `dimensions`, whose `sizes` the work-group's must divide. An
+ * empty grid runs nothing. Keeping within its arrays is the kernel's own duty. */
+int32_t sxl_kernel_launch(sxl_kernel *kernel, int32_t dimensions, const int64_t *sizes);
+
+/* Reports single values: the reals compile_seconds (of its program), run_seconds, to_device_seconds
+ * and to_host_seconds, and the integers launches, to_device_bytes and to_host_bytes. The copies are
+ * those of particle fields that its launches caused. */
+int32_t sxl_kernel_get_profile(sxl_kernel *kernel, sxl_table **profile);
 
 /* ---- Optics --------------------------------------------------------------------------------- */
 /* The periodic, linear optics of a line, for its reference particle, on turn 0. They come from the

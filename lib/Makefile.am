@@ -40,7 +40,11 @@ libsixlane_la_SOURCES = \
   io/document.c io/document.h io/element_reader.c io/element_reader.h io/element_writer.c \
   io/element_writer.h io/files.c io/files.h io/json.c io/json.h io/lattice_reader.c \
   io/lattice_writer.c io/particle_table.c io/refusals.c io/refusals.h io/spellings.c \
-  io/spellings.h io/tfs.c
+  io/spellings.h io/tfs.c \
+  programs/arguments.c programs/binaries.c programs/buffer.c programs/buffer.h \
+  programs/exclusion.h programs/kernel.c programs/kernel.h programs/launch.c programs/numbers.c \
+  programs/numbers.h programs/program.c programs/program.h programs/signatures.c \
+  programs/signatures.h programs/usage.h
 
 # The kernels are compiled once for each instruction set, with that set's flags.
 kernel_sources = cpu/instance.h cpu/narrow.c cpu/wide.c

@@ -16,7 +16,10 @@
   X(clCreateCommandQueue) \
   X(clCreateContext) \
   X(clCreateKernel) \
+  X(clCreateProgramWithBinary) \
   X(clCreateProgramWithSource) \
+  X(clEnqueueCopyBuffer) \
+  X(clEnqueueFillBuffer) \
   X(clEnqueueNDRangeKernel) \
   X(clEnqueueReadBuffer) \
   X(clEnqueueWriteBuffer) \
@@ -24,9 +27,13 @@
   X(clGetCommandQueueInfo) \
   X(clGetDeviceIDs) \
   X(clGetDeviceInfo) \
+  X(clGetKernelArgInfo) \
+  X(clGetKernelInfo) \
+  X(clGetKernelWorkGroupInfo) \
   X(clGetPlatformIDs) \
   X(clGetPlatformInfo) \
   X(clGetProgramBuildInfo) \
+  X(clGetProgramInfo) \
   X(clReleaseCommandQueue) \
   X(clReleaseContext) \
   X(clReleaseKernel) \

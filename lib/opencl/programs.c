@@ -5,15 +5,24 @@
 #include <stdio.h>
 #include <string.h>
 
-static void append_build_log(const struct sxl_cl_device *device, cl_program program) {
+char *sxl_cl_build_log(const struct sxl_cl_device *device, cl_program program) {
   size_t bytes = 0;
   if (sxl_cl.clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &bytes) !=
       CL_SUCCESS) {
-    return;
+    return NULL;
   }
   char *log = calloc(bytes + 1, 1);
   if (log != NULL && sxl_cl.clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, bytes,
-                                                  log, NULL) == CL_SUCCESS) {
+                                                  log, NULL) != CL_SUCCESS) {
+    free(log);
+    return NULL;
+  }
+  return log;
+}
+
+void sxl_cl_append_build_log(const struct sxl_cl_device *device, cl_program program) {
+  char *log = sxl_cl_build_log(device, program);
+  if (log != NULL) {
     sxl_error_append("; the build log is:\n");
     sxl_error_append(log);
   }
@@ -34,7 +43,7 @@ static int32_t find_or_build(struct sxl_cl_device *device, const char *options,
   const int32_t status = sxl_cl_status(
       sxl_cl.clBuildProgram(*program, 1, &device->id, options, NULL, NULL), "clBuildProgram");
   if (status != SXL_OK) {
-    append_build_log(device, *program);
+    sxl_cl_append_build_log(device, *program);
     sxl_cl.clReleaseProgram(*program);
     return status;
   }

@@ -30,12 +30,16 @@ from ._errors import (
 
 # The rest loads on first use, so that the command can handle Ctrl-C before NumPy's slow import.
 _LAZY = {
+    "Buffer": "_buffer",
     "Controller": "_controller",
     "ELECTRON_MASS": "_reference",
     "Element": "_element",
     "Elements": "_elements",
+    "Kernel": "_kernel",
+    "LocalMemory": "_kernel",
     "PROTON_MASS": "_reference",
     "Particles": "_particles",
+    "Program": "_program",
     "Reference": "_reference",
     "State": "_particles",
     "Table": "_table",
@@ -51,6 +55,7 @@ __all__ = [
     "ELECTRON_MASS",
     "PROTON_MASS",
     "ArgumentError",
+    "Buffer",
     "BusyError",
     "CancelledError",
     "Controller",
@@ -60,11 +65,14 @@ __all__ = [
     "Error",
     "FileError",
     "FormatError",
+    "Kernel",
     "LibraryError",
+    "LocalMemory",
     "NoSolutionError",
     "NotFoundError",
     "OutOfMemoryError",
     "Particles",
+    "Program",
     "Reference",
     "State",
     "Table",
@@ -78,13 +86,16 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
+    from ._buffer import Buffer
     from ._controller import Controller, devices
     from ._element import Element, element_types
     from ._elements import Elements
     from ._job import TrackJob
+    from ._kernel import Kernel, LocalMemory
     from ._library import version
     from ._optics import Twiss
     from ._particles import Particles, State, particle_fields
+    from ._program import Program
     from ._reference import ELECTRON_MASS, PROTON_MASS, Reference
     from ._table import Table
 

@@ -28,6 +28,18 @@ class sxl_optics(ctypes.Structure):
     """An opaque handle."""
 
 
+class sxl_program(ctypes.Structure):
+    """An opaque handle."""
+
+
+class sxl_kernel(ctypes.Structure):
+    """An opaque handle."""
+
+
+class sxl_buffer(ctypes.Structure):
+    """An opaque handle."""
+
+
 class sxl_table(ctypes.Structure):
     """An opaque handle."""
 
@@ -657,6 +669,226 @@ sxl_job_cancel = Function(
     "sxl_job_cancel",
     STATUS,
     ("job", ctypes.POINTER(sxl_job)),
+)
+sxl_program_create = Function(
+    "sxl_program_create",
+    STATUS,
+    ("controller", ctypes.POINTER(sxl_controller)),
+    ("source", ctypes.c_char_p),
+    ("options", ctypes.c_char_p),
+    ("program", ctypes.POINTER(ctypes.POINTER(sxl_program))),
+)
+sxl_program_retain = Function(
+    "sxl_program_retain",
+    None,
+    ("program", ctypes.POINTER(sxl_program)),
+)
+sxl_program_release = Function(
+    "sxl_program_release",
+    None,
+    ("program", ctypes.POINTER(sxl_program)),
+)
+sxl_program_define = Function(
+    "sxl_program_define",
+    STATUS,
+    ("program", ctypes.POINTER(sxl_program)),
+    ("name", ctypes.c_char_p),
+    ("value", ctypes.c_char_p),
+)
+sxl_program_build = Function(
+    "sxl_program_build",
+    STATUS,
+    ("program", ctypes.POINTER(sxl_program)),
+)
+sxl_program_get_log = Function(
+    "sxl_program_get_log",
+    STATUS,
+    ("program", ctypes.POINTER(sxl_program)),
+    ("log", ctypes.POINTER(ctypes.c_char_p)),
+)
+sxl_program_save = Function(
+    "sxl_program_save",
+    STATUS,
+    ("program", ctypes.POINTER(sxl_program)),
+    ("path", ctypes.c_char_p),
+)
+sxl_program_load = Function(
+    "sxl_program_load",
+    STATUS,
+    ("program", ctypes.POINTER(sxl_program)),
+    ("path", ctypes.c_char_p),
+    ("rebuilt", ctypes.POINTER(ctypes.c_int32)),
+)
+sxl_program_describe = Function(
+    "sxl_program_describe",
+    STATUS,
+    ("program", ctypes.POINTER(sxl_program)),
+    ("kernels", ctypes.POINTER(ctypes.POINTER(sxl_table))),
+)
+sxl_buffer_create = Function(
+    "sxl_buffer_create",
+    STATUS,
+    ("controller", ctypes.POINTER(sxl_controller)),
+    ("type", ctypes.c_char_p),
+    ("count", ctypes.c_int64),
+    ("buffer", ctypes.POINTER(ctypes.POINTER(sxl_buffer))),
+)
+sxl_buffer_retain = Function(
+    "sxl_buffer_retain",
+    None,
+    ("buffer", ctypes.POINTER(sxl_buffer)),
+)
+sxl_buffer_release = Function(
+    "sxl_buffer_release",
+    None,
+    ("buffer", ctypes.POINTER(sxl_buffer)),
+)
+sxl_buffer_identify = Function(
+    "sxl_buffer_identify",
+    STATUS,
+    ("buffer", ctypes.POINTER(sxl_buffer)),
+    ("type", ctypes.POINTER(ctypes.c_char_p)),
+    ("count", ctypes.POINTER(ctypes.c_int64)),
+)
+sxl_buffer_get_memory = Function(
+    "sxl_buffer_get_memory",
+    STATUS,
+    ("buffer", ctypes.POINTER(sxl_buffer)),
+    ("memory", ctypes.POINTER(ctypes.c_void_p)),
+)
+sxl_buffer_write = Function(
+    "sxl_buffer_write",
+    STATUS,
+    ("buffer", ctypes.POINTER(sxl_buffer)),
+    ("begin", ctypes.c_int64),
+    ("end", ctypes.c_int64),
+    ("values", ctypes.c_void_p),
+)
+sxl_buffer_read = Function(
+    "sxl_buffer_read",
+    STATUS,
+    ("buffer", ctypes.POINTER(sxl_buffer)),
+    ("begin", ctypes.c_int64),
+    ("end", ctypes.c_int64),
+    ("values", ctypes.c_void_p),
+)
+sxl_buffer_fill = Function(
+    "sxl_buffer_fill",
+    STATUS,
+    ("buffer", ctypes.POINTER(sxl_buffer)),
+    ("begin", ctypes.c_int64),
+    ("end", ctypes.c_int64),
+    ("value", ctypes.c_void_p),
+)
+sxl_buffer_copy = Function(
+    "sxl_buffer_copy",
+    STATUS,
+    ("source", ctypes.POINTER(sxl_buffer)),
+    ("begin", ctypes.c_int64),
+    ("end", ctypes.c_int64),
+    ("target", ctypes.POINTER(sxl_buffer)),
+    ("at", ctypes.c_int64),
+)
+sxl_buffer_get_profile = Function(
+    "sxl_buffer_get_profile",
+    STATUS,
+    ("buffer", ctypes.POINTER(sxl_buffer)),
+    ("profile", ctypes.POINTER(ctypes.POINTER(sxl_table))),
+)
+sxl_kernel_create = Function(
+    "sxl_kernel_create",
+    STATUS,
+    ("program", ctypes.POINTER(sxl_program)),
+    ("name", ctypes.c_char_p),
+    ("kernel", ctypes.POINTER(ctypes.POINTER(sxl_kernel))),
+)
+sxl_kernel_retain = Function(
+    "sxl_kernel_retain",
+    None,
+    ("kernel", ctypes.POINTER(sxl_kernel)),
+)
+sxl_kernel_release = Function(
+    "sxl_kernel_release",
+    None,
+    ("kernel", ctypes.POINTER(sxl_kernel)),
+)
+sxl_kernel_describe = Function(
+    "sxl_kernel_describe",
+    STATUS,
+    ("kernel", ctypes.POINTER(sxl_kernel)),
+    ("parameters", ctypes.POINTER(ctypes.POINTER(sxl_table))),
+)
+sxl_kernel_set_integer = Function(
+    "sxl_kernel_set_integer",
+    STATUS,
+    ("kernel", ctypes.POINTER(sxl_kernel)),
+    ("parameter", ctypes.c_char_p),
+    ("value", ctypes.c_int64),
+)
+sxl_kernel_set_real = Function(
+    "sxl_kernel_set_real",
+    STATUS,
+    ("kernel", ctypes.POINTER(sxl_kernel)),
+    ("parameter", ctypes.c_char_p),
+    ("value", ctypes.c_double),
+)
+sxl_kernel_set_bytes = Function(
+    "sxl_kernel_set_bytes",
+    STATUS,
+    ("kernel", ctypes.POINTER(sxl_kernel)),
+    ("parameter", ctypes.c_char_p),
+    ("value", ctypes.c_void_p),
+    ("bytes", ctypes.c_int64),
+)
+sxl_kernel_set_buffer = Function(
+    "sxl_kernel_set_buffer",
+    STATUS,
+    ("kernel", ctypes.POINTER(sxl_kernel)),
+    ("parameter", ctypes.c_char_p),
+    ("buffer", ctypes.POINTER(sxl_buffer)),
+)
+sxl_kernel_set_local = Function(
+    "sxl_kernel_set_local",
+    STATUS,
+    ("kernel", ctypes.POINTER(sxl_kernel)),
+    ("parameter", ctypes.c_char_p),
+    ("bytes", ctypes.c_int64),
+)
+sxl_kernel_set_field = Function(
+    "sxl_kernel_set_field",
+    STATUS,
+    ("kernel", ctypes.POINTER(sxl_kernel)),
+    ("parameter", ctypes.c_char_p),
+    ("particles", ctypes.POINTER(sxl_particles)),
+    ("field", ctypes.c_char_p),
+)
+sxl_kernel_set_work_group = Function(
+    "sxl_kernel_set_work_group",
+    STATUS,
+    ("kernel", ctypes.POINTER(sxl_kernel)),
+    ("dimensions", ctypes.c_int32),
+    ("sizes", ctypes.POINTER(ctypes.c_int64)),
+)
+sxl_kernel_get_work_group = Function(
+    "sxl_kernel_get_work_group",
+    STATUS,
+    ("kernel", ctypes.POINTER(sxl_kernel)),
+    ("sizes", ctypes.POINTER(ctypes.c_int64)),
+    ("largest", ctypes.POINTER(ctypes.c_int64)),
+    ("multiple", ctypes.POINTER(ctypes.c_int64)),
+)
+sxl_kernel_launch = Function(
+    "sxl_kernel_launch",
+    STATUS,
+    ("kernel", ctypes.POINTER(sxl_kernel)),
+    ("dimensions", ctypes.c_int32),
+    ("sizes", ctypes.POINTER(ctypes.c_int64)),
+)
+sxl_kernel_get_profile = Function(
+    "sxl_kernel_get_profile",
+    STATUS,
+    ("kernel", ctypes.POINTER(sxl_kernel)),
+    ("profile", ctypes.POINTER(ctypes.POINTER(sxl_table))),
 )
 sxl_optics_create = Function(
     "sxl_optics_create",

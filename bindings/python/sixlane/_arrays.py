@@ -1,4 +1,4 @@
-"""Converts users' values to the C library's two types of array, refusing any that would change."""
+"""Converts users' values to the C library's types of array, refusing any that would change."""
 
 import ctypes
 from typing import Any
@@ -36,6 +36,19 @@ def as_integers(name: str, values: ArrayLike) -> NDArray[np.int64]:
     if changed.size:
         raise ArgumentError(f"{name} must hold integers that fit in 64 bits, not {changed[0]}")
     return integers
+
+
+def as_type(name: str, values: ArrayLike, dtype: np.dtype[Any]) -> NDArray[Any]:
+    """Return `values` in any type of number. A real may be rounded, but not to infinity."""
+    array = _numbers(name, values)
+    if array.dtype == dtype:
+        return array
+    with np.errstate(invalid="ignore", over="ignore"):
+        converted = array.astype(dtype)
+    kept = np.isinf(converted) == np.isinf(array) if dtype.kind == "f" else converted == array
+    if not kept.all():
+        raise ArgumentError(f"{name} holds {array[~kept][0]}, which does not fit in {dtype}")
+    return converted
 
 
 def real_pointer(array: NDArray[np.float64]) -> object:
