@@ -162,7 +162,7 @@ int32_t sxl_types_list(sxl_table **list);
 
 /* Lists a type's attributes, a row each, with the text columns
  *   name, unit, summary
- *   kind      "real", "integer" or "flag" (set as numbers), "array", "choice" or "name" (as text)
+ *   kind      "real", "integer" or "flag" (set as numbers), "array", "choice", "name" or "text"
  *   choices   for a choice, its values joined by commas, the default first
  * and the real columns default, minimum and maximum. An array is empty by default, and its limits
  * hold for each entry. */
@@ -242,7 +242,8 @@ int32_t sxl_elements_get_array(const sxl_elements *elements, const char *name,
                                const char *attribute, int64_t capacity, double *values,
                                int64_t *count);
 
-/* Attributes of the kinds choice and name. The text given back lives as long as the buffer. */
+/* Attributes of the kinds choice, name and text. The text given back lives as long as the buffer,
+ * or, for the kind text, until the attribute is set again. */
 int32_t sxl_elements_set_text(sxl_elements *elements, const char *name, const char *attribute,
                               const char *text);
 int32_t sxl_elements_get_text(const sxl_elements *elements, const char *name, const char *attribute,
@@ -254,9 +255,10 @@ int32_t sxl_elements_set_reference(sxl_elements *elements, double p0c, double ma
 int32_t sxl_elements_get_reference(const sxl_elements *elements, double *p0c, double *mass0,
                                    double *q0);
 
-/* Settings of the whole line, which are saved with it.
+/* Settings of the whole line. All but the last are saved with it.
  *   "global_limit"  the |x| or |y| past which a particle is lost; 1 m by default; may be infinite
- *   "exact_drifts"  1 makes every Drift exact, whatever its model */
+ *   "exact_drifts"  1 makes every Drift exact, whatever its model
+ *   "trust_source"  1 lets the source of UserElements that came from a file be built and run */
 int32_t sxl_elements_set_option(sxl_elements *elements, const char *name, double value);
 int32_t sxl_elements_get_option(const sxl_elements *elements, const char *name, double *value);
 
@@ -265,7 +267,8 @@ int32_t sxl_elements_get_option(const sxl_elements *elements, const char *name, 
 int32_t sxl_elements_describe(const sxl_elements *elements, sxl_table **places);
 
 /* Compiles the line and reports single values: the real `length`, and the integers `segments`,
- * `ops` and `bytes` of the op stream that one whole turn reads. */
+ * `ops` and `bytes` of the op stream that one whole turn reads, and the fp64 `instructions` that a
+ * particle spends on it. */
 int32_t sxl_elements_summarize(const sxl_elements *elements, sxl_table **summary);
 
 /* ---- Particle sets -------------------------------------------------------------------------- */
@@ -372,6 +375,65 @@ int32_t sxl_particles_get_option(sxl_particles *particles, const char *name, dou
 int32_t sxl_particles_push(sxl_particles *particles, const char *field);
 int32_t sxl_particles_collect(sxl_particles *particles, const char *field);
 
+/* ---- Users' elements ------------------------------------------------------------------------ */
+/* A UserElement is a thin map. On an OpenCL device it is its attribute `source`, which is built
+ * into the tracking kernel: statements that may change x, px, y, py, zeta, delta and state, and may
+ * read p0c, chi, beta0, mass0, q0, turn, table, table_count and the parameters by their names. On
+ * the CPU back end it is a function. Either loses a particle by setting its state to 0, or down to
+ * -63.
+ *
+ * Each name in `parameter_names` is also a real attribute, which stands for one of `parameters`. */
+
+/* Indices into an element function's `variables`, of which the first six and the last may be
+ * changed, and into its `constants`. */
+enum {
+  SXL_VARIABLE_X = 0,
+  SXL_VARIABLE_PX = 1,
+  SXL_VARIABLE_Y = 2,
+  SXL_VARIABLE_PY = 3,
+  SXL_VARIABLE_ZETA = 4,
+  SXL_VARIABLE_DELTA = 5,
+  SXL_VARIABLE_P0C = 6,
+  SXL_VARIABLE_CHI = 7,
+  SXL_VARIABLE_BETA0 = 8,
+  SXL_VARIABLE_STATE = 9
+};
+enum { SXL_CONSTANT_MASS0 = 0, SXL_CONSTANT_Q0 = 1, SXL_CONSTANT_TURN = 2 };
+
+/* Maps a block of `count` particles; variables[i] is an array of that many. It runs on several
+ * threads at once, and may see a particle that is being lost twice, so it must have no side effect.
+ * It may call only the sxl_math functions. In a transverse element, zeta is NaN. */
+typedef void (*sxl_element_function)(void *user, int64_t count, double **variables,
+                                     const double *constants, const double *parameters,
+                                     int64_t parameter_count, const double *table,
+                                     int64_t table_count);
+
+/* Gives a UserElement its function, or takes it away with NULL. Copies of the buffer share it;
+ * files do not hold it. It must stay valid until the track calls that began before its removal end.
+ */
+int32_t sxl_elements_set_function(sxl_elements *elements, const char *name,
+                                  sxl_element_function function, void *user);
+
+/* Called on the tracking thread, once for each set and turn, when all of the set's particles that
+ * pass the element on that turn stand just behind it. The set is free meanwhile: it can be viewed,
+ * mapped and given to kernels. Changes to the coordinates, and losses, take effect at once; the job
+ * itself is busy. Any result but 0 ends the track call there, with SXL_CANCELLED. */
+typedef int32_t (*sxl_host_callback)(void *user, sxl_particles *particles, int64_t turn);
+
+/* Gives a Callback element its function, on the terms of sxl_elements_set_function(). */
+int32_t sxl_elements_set_callback(sxl_elements *elements, const char *name,
+                                  sxl_host_callback callback, void *user);
+
+/* The kernels' own maths, which a UserElement's source calls by the same names. Each is within 2
+ * ulp and has the same bits everywhere, in the default floating-point modes: sin and cos for |x| <=
+ * 1e9, exp from -708 to 709, log for positive normal numbers, and atan2 from 1e-150 to 1e150, or 0.
+ */
+double sxl_math_sin(double x);
+double sxl_math_cos(double x);
+double sxl_math_exp(double x);
+double sxl_math_log(double x);
+double sxl_math_atan2(double y, double x);
+
 /* ---- Track jobs ----------------------------------------------------------------------------- */
 /* Each particle has its own position: it is about to enter element `at_element` on turn `at_turn`.
  * Track calls start from there, move every set of the job, and return when they are done. If a
@@ -435,6 +497,17 @@ int32_t sxl_job_get_record(sxl_job *job, int64_t set, int64_t index, sxl_table *
 
 /* Empties the records of all monitors. */
 int32_t sxl_job_clear_records(sxl_job *job);
+
+/* What the job has cost since it was made, or since the profile was cleared, as single values:
+ *   lower_seconds, compile_seconds    turning elements into ops, and building kernels
+ *   run_seconds, launches             tracking; a driver that builds late adds that time here
+ *   callback_seconds                  inside Callback elements
+ *   to_device_seconds, to_device_bytes, to_host_seconds, to_host_bytes     all copies
+ *   particle_bytes_to_device, particle_bytes_to_host    those of its sets, whoever asked for them
+ *   instructions, instructions_per_second    fp64 instructions, as the op stream counts them for
+ * the particles launched, and that over run_seconds */
+int32_t sxl_job_get_profile(sxl_job *job, sxl_table **profile);
+int32_t sxl_job_clear_profile(sxl_job *job);
 
 /* Called between launches, and once at the end, on the thread that is tracking, with the turns done
  * and asked for and the particles alive. Any result but 0 cancels the run. NULL removes it. */

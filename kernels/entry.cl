@@ -25,10 +25,10 @@ __kernel __attribute__((reqd_work_group_size(SXL_THREADS, 1, 1))) void
 track(PARTICLE_PARAMETERS, GLOBAL const struct sxl_group *groups,
       GLOBAL const union sxl_word *stream, GLOBAL const struct sxl_step *steps,
       GLOBAL const struct sxl_probe *probes, GLOBAL double *records, GLOBAL double *trace,
-      GLOBAL struct sxl_loss *losses, GLOBAL int32_t *loss_count,
+      GLOBAL struct sxl_loss *losses, GLOBAL int32_t *loss_count, GLOBAL const double *tables,
       const struct sxl_settings settings, const int32_t first_team) {
-  const struct memory memory = {PARTICLE_MEMORY, groups, stream, steps,     probes,
-                                records,         trace,  losses, loss_count};
+  const struct memory memory = {PARTICLE_MEMORY, groups, stream, steps,      probes,
+                                records,         trace,  losses, loss_count, tables};
   struct seat seat = {first_team + (int32_t)get_group_id(0), (int32_t)get_local_id(0), SXL_THREADS,
                       0};
 #if SXL_STAGED

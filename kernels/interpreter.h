@@ -11,6 +11,7 @@
 #include "thick.h"
 #include "thin.h"
 #include "transfer.h"
+#include "user.h"
 
 /* An OpenCL build sets one bit for each kind that the lattice uses, and the rest compile away. */
 #ifdef SXL_USED_OPS
@@ -83,6 +84,11 @@ OUTLINE op_pointer run_light_ops(struct bunch *bunch, op_pointer op) {
   for (;;) {
     switch (op->op.kind) {
       LOOP_OPS(LIGHT_CASE)
+#ifdef SXL_USER_SOURCE
+    case OP_USER_KICK:
+      op = apply_user_kick(rays, bunch, op);
+      continue;
+#endif
     default:
       break;
     }

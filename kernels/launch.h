@@ -26,6 +26,19 @@ enum sxl_field {
   SXL_REAL_FIELDS = FIELD_PARTICLE_ID
 };
 
+/* What a user's element sees of a particle: the coordinates, and then these. */
+enum { USER_CHI = SXL_COORDINATES, USER_BETA0, USER_STATE, USER_VARIABLES };
+
+#ifndef __OPENCL_VERSION__
+/* An sxl_element_function and its argument. */
+struct sxl_user_function {
+  void (*function)(void *user, int64_t count, double **variables, const double *constants,
+                   const double *parameters, int64_t parameter_count, const double *table,
+                   int64_t table_count);
+  void *user;
+};
+#endif
+
 /* The entrance of an element on a turn. The element may equal the line's count. */
 struct sxl_position {
   int64_t turn, element;

@@ -21,6 +21,7 @@ struct particle {
   real settled_u, settled_v;
   real chi, mass_ratio, beta0, inverse_gamma0_squared;
   real momentum; /* 1 + delta */
+  real inverse_momentum;
   real energy;   /* In units of the reference's, at equal mass. */
   real slowness; /* beta0 / beta */
   real slip;     /* 1 - slowness, without the cancellation */
@@ -35,6 +36,10 @@ struct bunch {
   struct particle particles[SXL_WAYS];
   double mass0, q0, turn;
   int frozen, coasting;
+  GLOBAL const double *tables;
+#ifndef __OPENCL_VERSION__
+  const struct sxl_user_function *functions;
+#endif
 };
 
 typedef STREAM const union sxl_word *op_pointer;
@@ -51,6 +56,7 @@ INLINE void derive_energy(struct particle *p) {
   const real excess = delta * (2.0 + delta);
   p->momentum = CHOOSE(LESS(-1.0, delta), 1.0 + delta, (double)NAN);
   p->energy = root(FMA(p->beta0 * p->beta0, excess, 1.0));
+  p->inverse_momentum = 1.0 / p->momentum;
   p->slowness = p->energy / p->momentum;
   p->slip = p->inverse_gamma0_squared * excess / (p->momentum * (p->momentum + p->energy));
 }

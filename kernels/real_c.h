@@ -30,7 +30,7 @@ typedef __mmask8 mask;
 #define nearest(a) _mm512_roundscale_pd(a, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC)
 #define is_less(a, b) _mm512_cmp_pd_mask(a, b, _CMP_LT_OQ)
 #define is_equal(a, b) _mm512_cmp_pd_mask(a, b, _CMP_EQ_OQ)
-#define opposite(condition) ((mask) ~(condition))
+#define opposite _knot_mask8
 #define choose(condition, if_true, if_false) _mm512_mask_blend_pd(condition, if_false, if_true)
 #define ANY_LANE(condition) ((condition) != 0)
 

@@ -16,6 +16,10 @@ struct memory {
   GLOBAL double *records, *trace;
   GLOBAL struct sxl_loss *losses;
   GLOBAL int32_t *loss_count;
+  GLOBAL const double *tables;
+#ifndef __OPENCL_VERSION__
+  const struct sxl_user_function *functions;
+#endif
 };
 
 /* The particle in each lane, or SXL_NONE in an idle one. */

@@ -57,7 +57,9 @@
 /* These see the whole bunch. */
 #define SXL_BUNCH_OPS(X) \
   X(SETTLE, op_settle) \
-  X(POLYGON, op_polygon)
+  X(POLYGON, op_polygon) \
+  X(USER_KICK, op_user_kick) \
+  X(USER_MAP, op_user_map)
 
 #define SXL_OP_KIND(kind, map) OP_##kind,
 /* clang-format off */
@@ -127,6 +129,16 @@ enum {
   BETATRON_DETUNING_X, /* The tune's slope with each action. */
   BETATRON_DETUNING_Y,
   BETATRON_TUNE
+};
+
+/* The operands of a user's element, which are followed by its parameters. */
+enum {
+  USER_VERDICT,  /* For the cause 0. */
+  USER_SOURCE,   /* The case of run_user_source(). */
+  USER_FUNCTION, /* An index into the launch's functions. */
+  USER_TABLE,    /* An offset into the launch's tables. */
+  USER_TABLE_COUNT,
+  USER_PARAMETERS
 };
 
 /* The operands of the polygon op, which are followed by SXL_EDGE_WORDS for each edge. */

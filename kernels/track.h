@@ -95,6 +95,10 @@ INLINE void track_team(const struct sxl_settings *settings, const struct memory 
   bunch.q0 = settings->q0;
   bunch.frozen = settings->frozen;
   bunch.coasting = settings->coasting;
+  bunch.tables = memory->tables;
+#ifndef __OPENCL_VERSION__
+  bunch.functions = memory->functions;
+#endif
   load_bunch(&bunch, &roster, memory, first, stride, (int64_t)group.first + group.count,
              settings->replay);
 

@@ -11,24 +11,26 @@ EXTRA_libsixlane_la_DEPENDENCIES = sixlane.map
 EXTRA_DIST = sixlane.map opencl/embed.awk
 
 libsixlane_la_SOURCES = \
-  base/arithmetic.h base/error.c base/error.h base/memory.c base/memory.h base/mirror.c \
-  base/mirror.h base/object.c base/object.h base/options.c base/options.h base/profile.c \
-  base/profile.h base/table.c base/table.h base/text.c base/text.h base/version.c \
+  base/arithmetic.h base/error.c base/error.h base/math_exports.c base/memory.c base/memory.h \
+  base/mirror.c base/mirror.h base/object.c base/object.h base/options.c base/options.h \
+  base/profile.c base/profile.h base/table.c base/table.h base/text.c base/text.h base/version.c \
   elements/access.c elements/attributes.def elements/catalogue.c elements/catalogue.h \
   elements/element.c elements/element.h elements/elements.c elements/elements.h \
   elements/family.c elements/family.h elements/geometry.c elements/geometry.h elements/line.c \
-  elements/names.c elements/types.def \
+  elements/names.c elements/parameters.c elements/parameters.h elements/types.def \
   particles/fields.c particles/particles.c particles/particles.h particles/sharing.c \
   particles/views.c \
-  compile/apertures.c compile/bodies.c compile/code.c compile/code.h compile/drifts.c \
-  compile/edges.c compile/emitter.c compile/emitter.h compile/frames.c compile/frames.h \
-  compile/integrators.c compile/integrators.h compile/kicks.c compile/kicks.h compile/lenses.c \
-  compile/lowering.c compile/lowering.h compile/magnet.c compile/magnet.h compile/misalignment.c \
-  compile/misalignment.h compile/monitors.c compile/parts.h compile/patch.c compile/rf.c \
-  compile/rf.h compile/segments.c compile/segments.h compile/slices.c compile/transfer.c \
-  job/backend.h job/cohorts.c job/cohorts.h job/controller.c job/controller.h job/job.c \
-  job/job.h job/launch.c job/moments.c job/record_tables.c job/records.c job/records.h \
-  job/rounds.c job/track.c \
+  compile/apertures.c compile/bodies.c compile/code.c compile/code.h compile/cost.c \
+  compile/cost.h compile/drifts.c compile/edges.c compile/emitter.c compile/emitter.h \
+  compile/frames.c compile/frames.h compile/integrators.c compile/integrators.h compile/kicks.c \
+  compile/kicks.h compile/lenses.c compile/lowering.c compile/lowering.h compile/magnet.c \
+  compile/magnet.h compile/misalignment.c compile/misalignment.h compile/monitors.c \
+  compile/parts.h compile/patch.c compile/rf.c compile/rf.h compile/segments.c \
+  compile/segments.h compile/slices.c compile/transfer.c compile/user_source.c compile/users.c \
+  compile/users.h \
+  job/backend.h job/callbacks.c job/cohorts.c job/cohorts.h job/controller.c job/controller.h \
+  job/job.c job/job.h job/launch.c job/moments.c job/profile.c job/record_tables.c job/records.c \
+  job/records.h job/rounds.c job/track.c \
   cpu/backend.c cpu/binding.h cpu/cpu.h cpu/host.c cpu/kernel.h cpu/threads.c cpu/threads.h \
   opencl/api.c opencl/api.h opencl/backend.c opencl/device.c opencl/device.h opencl/errors.c \
   opencl/interop.c opencl/opencl.h opencl/platforms.c opencl/programs.c \

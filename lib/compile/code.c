@@ -13,6 +13,8 @@ void sxl_code_free(struct sxl_code *code) {
   sxl_mirror_free(&code->stream);
   sxl_mirror_free(&code->steps);
   free(code->positions);
+  free(code->instructions);
+  sxl_users_free(&code->users);
   free(code->monitors);
   *code = (struct sxl_code){0};
 }
@@ -41,11 +43,12 @@ static int32_t lower_steps(struct sxl_code *code, struct sxl_layout layout,
     code->ops += out->ops;
   }
   code->fused_words = out->count;
+  code->instructions[code->count] = out->instructions;
   for (int64_t place = 0; place < code->count; ++place) {
     const struct sxl_element *element = sxl_resolve(layout.elements->places[place]);
     SXL_TRY(sxl_lower_single(out, layout, place, &steps[place].single));
     if (element->type->traits & MONITOR) {
-      steps[place].probe = out->sampling.moments ? SXL_NONE : (int32_t)code->monitor_count;
+      steps[place].probe = sxl_is_meeting(&out->sampling) ? SXL_NONE : (int32_t)code->monitor_count;
       SXL_TRY(add_monitor(code, element, place, out->sampling));
     }
   }
@@ -55,12 +58,15 @@ static int32_t lower_steps(struct sxl_code *code, struct sxl_layout layout,
 static int32_t build(struct sxl_code *code, const sxl_elements *elements, struct sxl_emitter *out) {
   code->count = elements->count;
   SXL_NEW(code->positions, elements->count + 1);
+  SXL_NEW(code->instructions, elements->count + 1);
+  SXL_TRY(sxl_users_collect(&code->users, elements));
   for (int64_t place = 0; place < elements->count; ++place) {
     code->positions[place + 1] =
         code->positions[place] + sxl_element_length(elements->places[place]);
   }
   SXL_TRY(sxl_mirror_reserve(&code->steps, elements->count, sizeof(struct sxl_step)));
-  SXL_TRY(lower_steps(code, (struct sxl_layout){elements, code->positions}, out));
+  SXL_TRY(lower_steps(
+      code, (struct sxl_layout){elements, code->positions, &code->users, code->instructions}, out));
   SXL_TRY(sxl_mirror_reserve(&code->stream, out->count, sizeof(union sxl_word)));
   if (out->count > 0) {
     memcpy(code->stream.host, out->words, (size_t)out->count * sizeof(union sxl_word));
@@ -94,6 +100,7 @@ static int32_t summarize(const struct sxl_code *code, sxl_table **summary) {
   sxl_table_add_real(&table, "length", code->positions[code->count]);
   sxl_table_add_integer(&table, "segments", code->segments);
   sxl_table_add_integer(&table, "ops", code->ops);
+  sxl_table_add_integer(&table, "instructions", (int64_t)code->instructions[code->count]);
   sxl_table_add_integer(&table, "bytes", code->fused_words * (int64_t)sizeof(union sxl_word));
   return sxl_table_finish(&table, summary);
 }

@@ -4,6 +4,7 @@
 
 #include "base/mirror.h"
 #include "compile/emitter.h"
+#include "compile/users.h"
 #include "elements/elements.h"
 
 struct sxl_monitor {
@@ -20,6 +21,8 @@ struct sxl_code {
   struct sxl_mirror steps;  /* A struct sxl_step for each place; its probe indexes `monitors`. */
   int64_t count;
   double *positions;
+  double *instructions; /* That a particle spends on the fused steps before each place. */
+  struct sxl_users users;
   uint64_t used_ops;
   struct sxl_monitor *monitors;
   int64_t monitor_count, monitor_capacity;

@@ -1,6 +1,7 @@
 #include "compile/emitter.h"
 
 #include "base/memory.h"
+#include "compile/cost.h"
 
 #include <math.h>
 
@@ -45,6 +46,7 @@ static int32_t write_op(struct sxl_emitter *out, enum sxl_op_kind kind, int coun
   }
   out->used_ops |= UINT64_C(1) << kind;
   ++out->ops;
+  out->instructions += sxl_op_cost(kind, count);
   return SXL_OK;
 }
 

@@ -11,7 +11,15 @@
 struct sxl_sampling {
   struct sxl_probe probe;
   bool moments;
+  bool calls; /* It is a Callback, and records nothing. */
+  sxl_host_callback callback;
+  void *user;
 };
+
+/* Whether all particles must stand at the monitor together, between launches. */
+static inline bool sxl_is_meeting(const struct sxl_sampling *sampling) {
+  return sampling->moments || sampling->calls;
+}
 
 /* Starts zeroed; its owner frees `words`. After a failure, emitting does nothing. */
 struct sxl_emitter {
@@ -19,6 +27,7 @@ struct sxl_emitter {
   int64_t count, capacity;
   int32_t status;
   uint64_t used_ops;
+  double instructions; /* Of all the ops written. */
 
   /* The step being written. */
   int64_t step_start, run_start, ops;
@@ -30,6 +39,7 @@ struct sxl_emitter {
   int64_t place;
   double position, circumference;
   bool exact_drifts;
+  const struct sxl_users *users;
   struct sxl_sampling sampling;
 };
 

@@ -9,7 +9,7 @@ int32_t sxl_lower_monitor(struct sxl_emitter *out, const struct sxl_element *ele
   const int64_t id_count = integer(element, ATTR_ID_COUNT);
   SXL_CHECK(id_count > 0 || integer(element, ATTR_FIRST_ID) == 0, SXL_ERROR_ARGUMENT,
             "first_id is set, so id_count must be too");
-  out->sampling.moments = integer(element, ATTR_MOMENTS) != 0;
+  out->sampling = (struct sxl_sampling){.moments = integer(element, ATTR_MOMENTS) != 0};
   out->sampling.probe =
       (struct sxl_probe){.start = integer(element, ATTR_START),
                          .window = 1,
@@ -36,6 +36,16 @@ int32_t sxl_lower_particles_monitor(struct sxl_emitter *out, const struct sxl_el
   SXL_CHECK((double)probe.window * (double)frames <= 1e15, SXL_ERROR_ARGUMENT,
             "n_repetitions asks for more than 1e15 samples");
   probe.rows = probe.window * frames;
-  out->sampling = (struct sxl_sampling){probe, false};
+  out->sampling = (struct sxl_sampling){.probe = probe};
+  return SXL_OK;
+}
+
+int32_t sxl_lower_callback(struct sxl_emitter *out, const struct sxl_element *element) {
+  const struct sxl_probe turns = {.start = integer(element, ATTR_START),
+                                  .window = 1,
+                                  .period = integer(element, ATTR_STRIDE),
+                                  .rows = 1,
+                                  .rolling = 1};
+  out->sampling = (struct sxl_sampling){turns, false, true, element->callback, element->user};
   return SXL_OK;
 }

@@ -55,12 +55,29 @@ static bool patch_segment(struct sxl_code *code, struct sxl_layout layout, int64
                       end == steps[begin].fused_end && replace_step(code, steps[begin].fused, out));
 }
 
+static bool patch_users(struct sxl_code *code, const sxl_elements *elements) {
+  bool changed = false;
+  for (int64_t i = 0; i < code->users.count; ++i) {
+    changed |= code->users.items[i].element->revision > code->revision;
+  }
+  if (!changed) {
+    return true;
+  }
+  struct sxl_users old = code->users;
+  code->users = (struct sxl_users){0};
+  const bool fits =
+      sxl_users_collect(&code->users, elements) == SXL_OK && sxl_users_match(&old, &code->users);
+  sxl_users_free(&old);
+  return fits;
+}
+
 bool sxl_code_patch(struct sxl_code *code, const sxl_elements *elements) {
   const struct sxl_step *steps = code->steps.host;
   struct sxl_emitter out = {0};
-  bool fits = true;
+  bool fits = patch_users(code, elements);
   for (int64_t begin = 0; fits && begin < code->count; begin = steps[begin].fused_end) {
-    fits = patch_segment(code, (struct sxl_layout){elements, code->positions}, begin, &out);
+    fits = patch_segment(code, (struct sxl_layout){elements, code->positions, &code->users, NULL},
+                         begin, &out);
   }
   free(out.words);
   return fits;

@@ -15,6 +15,7 @@ static bool has_trait(const sxl_elements *elements, int64_t place, enum sxl_trai
 
 static int32_t lower_place(struct sxl_emitter *out, struct sxl_layout layout, int64_t place) {
   out->place = place;
+  out->users = layout.users;
   out->position = layout.positions[place];
   out->circumference = layout.positions[layout.elements->count];
   out->exact_drifts = layout.elements->options[LINE_EXACT_DRIFTS] != 0.0;
@@ -66,6 +67,9 @@ int32_t sxl_lower_segment(struct sxl_emitter *out, struct sxl_layout layout, int
       ops_at_last_test = out->ops;
     }
     ++place;
+    if (layout.instructions != NULL) {
+      layout.instructions[place] = out->instructions;
+    }
     if (full || ends_segment(elements, place)) {
       break;
     }

@@ -9,6 +9,8 @@
 struct sxl_layout {
   const sxl_elements *elements;
   const double *positions; /* Of each entrance, and then of the end. */
+  const struct sxl_users *users;
+  double *instructions; /* If not NULL, receives a segment's running total after each place. */
 };
 
 /* Lowers the element at `place` alone. */

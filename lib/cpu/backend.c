@@ -5,7 +5,7 @@
 #include "moments.h"
 
 /* Work that takes several times as long as starting a thread. */
-enum { WORK_PER_THREAD = 500000, MOMENT_ENTRIES_PER_WORKER = 4096 };
+enum { INSTRUCTIONS_PER_THREAD = 1000000, MOMENT_ENTRIES_PER_WORKER = 4096 };
 
 struct sxl_engine {
   struct sxl_device *device;
@@ -29,6 +29,10 @@ static void destroy_engine(struct sxl_engine *engine) {
 
 static int32_t prepare(struct sxl_engine *engine, struct sxl_workload workload,
                        int32_t *team_size) {
+  SXL_CHECK(workload.lacks_function == NULL, SXL_ERROR_UNSUPPORTED,
+            "element '%s' (UserElement): the CPU back end needs a C function; OpenCL source runs "
+            "on OpenCL devices",
+            workload.lacks_function);
   const struct sxl_instruction_set *set = &sxl_instruction_sets[engine->device->info.device_number];
   const double asked = engine->device->options[OPTION_PARTICLES_PER_THREAD];
   const int64_t lanes = set->narrow->team_size;
@@ -51,7 +55,8 @@ static void track_task(const void *context, int64_t team) {
 
 static int32_t track(struct sxl_engine *engine, const struct sxl_launch *launch) {
   const struct tracking tracking = {engine->kernel, launch};
-  const double worthwhile = fmin(1.0 + launch->work / WORK_PER_THREAD, (double)threads_of(engine));
+  const double worthwhile =
+      fmin(1.0 + launch->instructions / INSTRUCTIONS_PER_THREAD, (double)threads_of(engine));
   sxl_run_in_parallel(track_task, &tracking, launch->teams, (int64_t)worthwhile);
   return SXL_OK;
 }

@@ -22,7 +22,9 @@ static inline struct memory memory_of(const struct sxl_launch *launch) {
                           .records = host_of(launch, BUFFER_RECORDS),
                           .trace = host_of(launch, BUFFER_TRACE),
                           .losses = host_of(launch, BUFFER_LOSSES),
-                          .loss_count = host_of(launch, BUFFER_LOSS_COUNT)};
+                          .loss_count = host_of(launch, BUFFER_LOSS_COUNT),
+                          .tables = host_of(launch, BUFFER_TABLES),
+                          .functions = launch->functions};
   for (int field = 0; field < SXL_REAL_FIELDS; ++field) {
     memory.reals[field] = host_of(launch, field);
   }

@@ -2,6 +2,7 @@
 #include "base/arithmetic.h"
 #include "elements/elements.h"
 #include "elements/geometry.h"
+#include "elements/parameters.h"
 
 enum form { AS_NUMBER, AS_ARRAY, AS_TEXT };
 
@@ -9,6 +10,7 @@ struct access {
   sxl_elements *elements;
   struct sxl_element *element;
   enum sxl_attribute_id id;
+  int parameter; /* Of a UserElement, if the attribute is one; otherwise -1. */
 };
 
 /* Takes the lock, whatever the result: finish() releases it. */
@@ -16,15 +18,20 @@ static int32_t begin(struct access *access, const sxl_elements *elements, const 
                      const char *attribute, enum form form) {
   static const enum form forms[] = {
       [KIND_REAL] = AS_NUMBER, [KIND_INTEGER] = AS_NUMBER, [KIND_FLAG] = AS_NUMBER,
-      [KIND_ARRAY] = AS_ARRAY, [KIND_CHOICE] = AS_TEXT,    [KIND_NAME] = AS_TEXT};
+      [KIND_ARRAY] = AS_ARRAY, [KIND_CHOICE] = AS_TEXT,    [KIND_NAME] = AS_TEXT,
+      [KIND_TEXT] = AS_TEXT};
   static const char *const form_names[] = {"a number", "an array", "text"};
-  *access = (struct access){(sxl_elements *)elements, NULL, ATTR_END};
+  *access = (struct access){(sxl_elements *)elements, NULL, ATTR_END, -1};
   sxl_elements_lock(elements);
   SXL_CHECK(name != NULL && attribute != NULL, SXL_ERROR_ARGUMENT,
             "the name of the element or of its attribute is NULL");
   SXL_TRY(sxl_element_find(elements, name, &access->element));
-  SXL_TRY(sxl_attribute_find(access->element->type, attribute, &access->id));
-  const enum form actual = forms[sxl_attributes[access->id].kind];
+  access->parameter = sxl_parameter_named(access->element, attribute);
+  if (access->parameter < 0) {
+    SXL_TRY(sxl_attribute_find(access->element->type, attribute, &access->id));
+  }
+  const enum form actual =
+      access->parameter >= 0 ? AS_NUMBER : forms[sxl_attributes[access->id].kind];
   SXL_CHECK(actual == form, SXL_ERROR_ARGUMENT, "%s is %s, not %s", attribute, form_names[actual],
             form_names[form]);
   return SXL_OK;
@@ -50,7 +57,9 @@ SXL_EXPORT int32_t sxl_elements_set_number(sxl_elements *elements, const char *n
   struct access access;
   int32_t status = begin(&access, elements, name, attribute, AS_NUMBER);
   if (status == SXL_OK) {
-    status = sxl_element_set_number(access.element, access.id, value);
+    status = access.parameter >= 0
+                 ? sxl_element_set_parameter(access.element, access.parameter, attribute, value)
+                 : sxl_element_set_number(access.element, access.id, value);
   }
   return finish_change(&access, status);
 }
@@ -61,7 +70,9 @@ SXL_EXPORT int32_t sxl_elements_get_number(const sxl_elements *elements, const c
   SXL_CHECK_POINTER(value);
   struct access access;
   const int32_t status = begin(&access, elements, name, attribute, AS_NUMBER);
-  if (status == SXL_OK) {
+  if (status == SXL_OK && access.parameter >= 0) {
+    *value = sxl_entry(sxl_array(access.element, ATTR_PARAMETERS), access.parameter);
+  } else if (status == SXL_OK) {
     const fenv_t callers = sxl_arithmetic_enter();
     *value = access.id == ATTR_K0 ? sxl_dipole_strength(access.element)
                                   : sxl_number(access.element, access.id);
@@ -113,6 +124,9 @@ static int32_t set_text(const struct access *access, const char *text) {
     access->elements->layout_revision = ++access->elements->revision;
     return sxl_element_set_link(access->element, access->id, target);
   }
+  if (sxl_attributes[access->id].kind == KIND_TEXT) {
+    return sxl_element_set_text(access->element, access->id, text);
+  }
   int code = 0;
   SXL_TRY(sxl_choice_find(access->id, text, &code));
   return sxl_element_set_number(access->element, access->id, code);
@@ -139,8 +153,46 @@ SXL_EXPORT int32_t sxl_elements_get_text(const sxl_elements *elements, const cha
   if (status == SXL_OK && sxl_attributes[access.id].kind == KIND_NAME) {
     const struct sxl_element *target = sxl_linked(access.element, access.id);
     *text = target != NULL ? target->name : "";
+  } else if (status == SXL_OK && sxl_attributes[access.id].kind == KIND_TEXT) {
+    *text = sxl_text_of(access.element, access.id);
   } else if (status == SXL_OK) {
     *text = sxl_choice_name(access.id, sxl_number(access.element, access.id));
   }
   return finish(&access, status);
+}
+
+/* Takes the lock, as begin() does. */
+static int32_t begin_binding(struct access *access, sxl_elements *elements, const char *name,
+                             enum sxl_type_id type, void *user) {
+  *access = (struct access){elements, NULL, ATTR_END, -1};
+  sxl_elements_lock(elements);
+  SXL_TRY(sxl_element_find(elements, name, &access->element));
+  SXL_CHECK(access->element->type->id == type, SXL_ERROR_ARGUMENT, "only a %s takes this function",
+            type == TYPE_Callback ? "Callback" : "UserElement");
+  access->element->user = user;
+  return SXL_OK;
+}
+
+SXL_EXPORT int32_t sxl_elements_set_function(sxl_elements *elements, const char *name,
+                                             sxl_element_function function, void *user) {
+  SXL_CHECK_HANDLE(elements, sxl_elements_class);
+  SXL_CHECK_POINTER(name);
+  struct access access;
+  const int32_t status = begin_binding(&access, elements, name, TYPE_UserElement, user);
+  if (status == SXL_OK) {
+    access.element->function = function;
+  }
+  return finish_change(&access, status);
+}
+
+SXL_EXPORT int32_t sxl_elements_set_callback(sxl_elements *elements, const char *name,
+                                             sxl_host_callback callback, void *user) {
+  SXL_CHECK_HANDLE(elements, sxl_elements_class);
+  SXL_CHECK_POINTER(name);
+  struct access access;
+  const int32_t status = begin_binding(&access, elements, name, TYPE_Callback, user);
+  if (status == SXL_OK) {
+    access.element->callback = callback;
+  }
+  return finish_change(&access, status);
 }

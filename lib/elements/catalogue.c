@@ -83,6 +83,7 @@ const struct sxl_attribute sxl_attributes[ATTR_COUNT] = {
 #define CHOICE(id, name, choices, summary) \
   ROW(id, name, "", summary, KIND_CHOICE, 0, 0, 0, 0, choices, 0)
 #define NAME(id, name, summary) ROW(id, name, "", summary, KIND_NAME, 0, 0, 0, 0, NULL, 0)
+#define TEXT(id, name, summary) ROW(id, name, "", summary, KIND_TEXT, 0, 0, 0, 0, NULL, 0)
 #include "elements/attributes.def"
 };
 
@@ -176,7 +177,7 @@ int32_t sxl_choice_find(enum sxl_attribute_id id, const char *name, int *code) {
 }
 
 const char *sxl_kind_name(enum sxl_kind kind) {
-  static const char *const names[] = {"real", "integer", "flag", "array", "choice", "name"};
+  static const char *const names[] = {"real", "integer", "flag", "array", "choice", "name", "text"};
   return names[kind];
 }
 

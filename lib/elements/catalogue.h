@@ -9,6 +9,7 @@
 
 /* Multipole orders 0 to 170: the next factorial overflows a double. */
 enum { SXL_MAX_TERMS = 171 };
+enum { SXL_MAX_PARAMETERS = 256 };
 
 /* The values of choices are the codes that Xsuite's older files hold in place of names. */
 enum sxl_drift_model { DRIFT_ADAPTIVE, DRIFT_EXPANDED, DRIFT_EXACT };
@@ -54,6 +55,7 @@ enum sxl_attribute_id {
 #define TENSOR REAL
 #define CHOICE REAL
 #define NAME REAL
+#define TEXT REAL
 #include "elements/attributes.def"
 #undef REAL
 #undef INTEGER
@@ -62,6 +64,7 @@ enum sxl_attribute_id {
 #undef TENSOR
 #undef CHOICE
 #undef NAME
+#undef TEXT
   ATTR_COUNT
 };
 
@@ -72,7 +75,7 @@ enum sxl_type_id {
   TYPE_COUNT
 };
 
-enum sxl_kind { KIND_REAL, KIND_INTEGER, KIND_FLAG, KIND_ARRAY, KIND_CHOICE, KIND_NAME };
+enum sxl_kind { KIND_REAL, KIND_INTEGER, KIND_FLAG, KIND_ARRAY, KIND_CHOICE, KIND_NAME, KIND_TEXT };
 
 struct sxl_choice {
   const char *name; /* NULL ends a list. A repeated code marks an older spelling. */

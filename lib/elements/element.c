@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/options.h"
+#include "elements/parameters.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -35,8 +36,19 @@ struct sxl_element *sxl_linked(const struct sxl_element *element, enum sxl_attri
   return value != NULL ? value->element : NULL;
 }
 
+const char *sxl_text_of(const struct sxl_element *element, enum sxl_attribute_id id) {
+  const struct sxl_value *value = find_value(element, id);
+  return value != NULL ? value->text : "";
+}
+
+bool sxl_is_as_loaded(const struct sxl_element *element, enum sxl_attribute_id id) {
+  const struct sxl_value *value = find_value(element, id);
+  return value != NULL && !value->edited;
+}
+
 static void drop_value(const struct sxl_value *value) {
   free((void *)value->array.values);
+  free(value->text);
   if (value->element != NULL) {
     --value->element->uses;
   }
@@ -101,6 +113,20 @@ int32_t sxl_element_set_array(struct sxl_element *element, enum sxl_attribute_id
   return status;
 }
 
+int32_t sxl_element_set_text(struct sxl_element *element, enum sxl_attribute_id id,
+                             const char *text) {
+  if (id == ATTR_PARAMETER_NAMES) {
+    SXL_TRY(sxl_check_parameter_names(element->type, text));
+  }
+  char *copy = sxl_duplicate(text);
+  const int32_t status =
+      copy != NULL ? store(element, (struct sxl_value){.id = id, .text = copy}) : SXL_ERROR_MEMORY;
+  if (status != SXL_OK) {
+    free(copy);
+  }
+  return status;
+}
+
 int32_t sxl_element_set_link(struct sxl_element *element, enum sxl_attribute_id id,
                              struct sxl_element *target) {
   SXL_TRY(store(element, (struct sxl_value){.id = id, .element = target}));
@@ -113,12 +139,17 @@ int32_t sxl_element_copy(const struct sxl_element *from, struct sxl_element *to)
     const struct sxl_value *value = &from->values[i];
     if (value->array.count > 0) {
       SXL_TRY(sxl_element_set_array(to, value->id, value->array));
+    } else if (value->text != NULL) {
+      SXL_TRY(sxl_element_set_text(to, value->id, value->text));
     } else {
       SXL_TRY(store(to, (struct sxl_value){.id = value->id, .number = value->number}));
     }
     to->values[i].edited = value->edited;
   }
   to->from_file = from->from_file;
+  to->function = from->function;
+  to->callback = from->callback;
+  to->user = from->user;
   return SXL_OK;
 }
 
@@ -128,5 +159,7 @@ void sxl_element_clear(struct sxl_element *element) {
   }
   free(element->values);
   element->values = NULL;
+  element->function = NULL;
+  element->callback = NULL;
   element->value_count = element->value_capacity = 0;
 }

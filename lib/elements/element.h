@@ -15,6 +15,7 @@ struct sxl_value {
   double number;
   struct sxl_array array;
   struct sxl_element *element;
+  char *text;
 };
 
 struct sxl_element {
@@ -25,12 +26,22 @@ struct sxl_element {
   int64_t uses;     /* Its places in the line, and the elements that refer to it. */
   int64_t revision; /* The buffer's revision when it last changed. */
   bool from_file;
+
+  /* Of a UserElement or a Callback. Neither is saved. */
+  sxl_element_function function;
+  sxl_host_callback callback;
+  void *user;
 };
 
 /* An attribute that was never set, or that the type lacks, has its default. */
 double sxl_number(const struct sxl_element *element, enum sxl_attribute_id id);
 struct sxl_array sxl_array(const struct sxl_element *element, enum sxl_attribute_id id);
 struct sxl_element *sxl_linked(const struct sxl_element *element, enum sxl_attribute_id id);
+
+const char *sxl_text_of(const struct sxl_element *element, enum sxl_attribute_id id);
+
+/* Whether the value is one that a file gave. */
+bool sxl_is_as_loaded(const struct sxl_element *element, enum sxl_attribute_id id);
 
 static inline int sxl_choice(const struct sxl_element *element, enum sxl_attribute_id id) {
   return (int)sxl_number(element, id);
@@ -45,6 +56,8 @@ static inline double sxl_entry(struct sxl_array array, int64_t index) {
 int32_t sxl_element_set_number(struct sxl_element *element, enum sxl_attribute_id id, double value);
 int32_t sxl_element_set_array(struct sxl_element *element, enum sxl_attribute_id id,
                               struct sxl_array array);
+int32_t sxl_element_set_text(struct sxl_element *element, enum sxl_attribute_id id,
+                             const char *text);
 int32_t sxl_element_set_link(struct sxl_element *element, enum sxl_attribute_id id,
                              struct sxl_element *target);
 

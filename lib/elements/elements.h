@@ -9,7 +9,7 @@
 
 enum { SXL_MAX_PLACES = 100000000 };
 
-enum sxl_line_option { LINE_GLOBAL_LIMIT, LINE_EXACT_DRIFTS, LINE_OPTIONS };
+enum sxl_line_option { LINE_GLOBAL_LIMIT, LINE_EXACT_DRIFTS, LINE_TRUST_SOURCE, LINE_OPTIONS };
 
 struct sxl_reference {
   double p0c, mass0, q0; /* p0c is 0 if there is none. */

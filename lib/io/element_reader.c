@@ -63,6 +63,11 @@ static int32_t read_attribute(struct sxl_reader *reader, struct sxl_element *ele
   if (attribute->kind == KIND_ARRAY) {
     return read_array(element, id, value);
   }
+  if (attribute->kind == KIND_TEXT) {
+    SXL_CHECK(json_object_is_type(value, json_type_string), SXL_ERROR_FORMAT, "%s must be text",
+              attribute->name);
+    return sxl_element_set_text(element, id, json_object_get_string(value));
+  }
   if (attribute->kind == KIND_NAME) {
     return read_link(reader, element, id, value);
   }

@@ -43,6 +43,8 @@ static int32_t write_attribute(json_object *description, const struct sxl_elemen
       return SXL_OK; /* Xsuite has no name for it. */
     }
     return sxl_json_set(description, key, json_object_new_string(sxl_choice_name(id, number)));
+  case KIND_TEXT:
+    return sxl_json_set(description, key, json_object_new_string(sxl_text_of(element, id)));
   case KIND_NAME:
     return sxl_json_set(description, key, json_object_new_string(sxl_linked(element, id)->name));
   case KIND_ARRAY:

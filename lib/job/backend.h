@@ -54,6 +54,7 @@ enum sxl_launch_buffer {
   BUFFER_TRACE,
   BUFFER_LOSSES,
   BUFFER_LOSS_COUNT,
+  BUFFER_TABLES,
   LAUNCH_BUFFERS
 };
 
@@ -61,15 +62,20 @@ enum sxl_launch_buffer {
 struct sxl_launch {
   struct sxl_mirror *buffers[LAUNCH_BUFFERS];
   struct sxl_settings settings;
+  const struct sxl_user_function *functions;
   int64_t teams;
   int64_t teams_per_slice; /* The most that may be handed to the device at once. */
-  double work;             /* An estimate, in words of the stream times particles. */
+  double instructions;     /* As the fused steps count them, if no particle is lost. */
 };
 
 struct sxl_workload {
   uint64_t used_ops;
   int64_t particles, particles_per_group;
   bool brief; /* Too short to be worth building another kernel. */
+  /* Users' code. Each of the names is that of an element which lacks one form of it, or NULL. */
+  const char *source, *lacks_source, *lacks_function;
+  const char *untrusted; /* An element whose source may not be run, or NULL. */
+  int64_t revision;      /* While it stays the same, so does the source. */
 };
 
 /* An engine is one job's share of a device. Calls return when the device has finished. */

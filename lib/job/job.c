@@ -39,10 +39,12 @@ int32_t sxl_job_enter(sxl_job *job) {
             "the job is tracking, or is in use on another thread");
   /* A callback or another thread may release the caller's reference meanwhile. */
   sxl_job_retain(job);
+  job->outer_traffic = sxl_count_copies_in(&job->profile.traffic);
   return SXL_OK;
 }
 
 int32_t sxl_job_leave(sxl_job *job, int32_t status) {
+  sxl_count_copies_in(job->outer_traffic);
   atomic_store(&job->activity, JOB_IDLE);
   sxl_job_release(job);
   return status;
@@ -50,7 +52,9 @@ int32_t sxl_job_leave(sxl_job *job, int32_t status) {
 
 int32_t sxl_job_compile(sxl_job *job) {
   sxl_elements_lock(job->elements);
+  const double start = sxl_now();
   int32_t status = sxl_code_update(&job->code, job->elements);
+  job->profile.lower_seconds += sxl_now() - start;
   for (int64_t set = 0; status == SXL_OK && set < job->beam_count; ++set) {
     struct sxl_beam *beam = &job->beams[set];
     if (beam->records.build != job->code.build) {
@@ -69,11 +73,15 @@ static int32_t add_particles(sxl_job *job, sxl_particles *particles, int64_t *se
               "these particles are already set %" PRId64 " of the job", i);
   }
   SXL_RESERVE(job->beams, job->beam_capacity, job->beam_count + 1);
+  SXL_TRY(sxl_particles_claim(particles));
+  const struct sxl_traffic traffic = particles->traffic;
+  SXL_TRY(sxl_particles_unclaim(particles, SXL_OK));
   sxl_particles_retain(particles);
   if (set != NULL) {
     *set = job->beam_count;
   }
-  job->beams[job->beam_count++] = (struct sxl_beam){.particles = particles, .epoch = SXL_NONE};
+  job->beams[job->beam_count++] =
+      (struct sxl_beam){.particles = particles, .epoch = SXL_NONE, .earlier_traffic = traffic};
   return SXL_OK;
 }
 
@@ -203,7 +211,7 @@ static int32_t get_record(sxl_job *job, int64_t set, int64_t index, sxl_table **
   SXL_TRY(sxl_job_compile(job));
   for (int64_t i = 0; i < beam->records.count; ++i) {
     const struct sxl_record *record = &beam->records.items[i];
-    if (record->monitor.place == index) {
+    if (record->monitor.place == index && !record->monitor.sampling.calls) {
       SXL_TRY(sxl_particles_claim(beam->particles));
       return sxl_particles_unclaim(
           beam->particles, sxl_records_tabulate(&beam->records, record, beam->particles, table));

@@ -1,6 +1,6 @@
 /* A track job. A track call plans a goal for each cohort of each set (track.c), and moves towards
- * it in rounds (rounds.c). A round is one launch (launch.c), or several where moments are taken
- * (moments.c). */
+ * it in rounds (rounds.c). A round is one launch (launch.c), or several where all particles must
+ * meet, for moments (moments.c) or a callback (callbacks.c). */
 #ifndef SXL_JOB_JOB_H
 #define SXL_JOB_JOB_H
 
@@ -8,6 +8,8 @@
 #include "job/cohorts.h"
 #include "job/controller.h"
 #include "job/records.h"
+
+#include <fenv.h>
 
 /* A particle set, as one job sees it. */
 struct sxl_beam {
@@ -19,6 +21,15 @@ struct sxl_beam {
   struct sxl_records records;
   double seconds_per_turn; /* In the last round; 0 if unknown. */
   double round_seconds;    /* Starts short, so that early losses are packed away early. */
+  bool disturbed;          /* A callback has edited the set in this call. */
+  struct sxl_traffic earlier_traffic; /* The part of the set's that the profile leaves out. */
+};
+
+struct sxl_profile {
+  double lower_seconds, compile_seconds, run_seconds, callback_seconds;
+  double instructions;
+  int64_t launches;
+  struct sxl_traffic traffic; /* Of all but the particles. */
 };
 
 enum sxl_job_option { JOB_FREEZE_LONGITUDINAL, JOB_COASTING, JOB_OPTIONS };
@@ -38,9 +49,12 @@ struct sxl_job {
   double options[JOB_OPTIONS];
   sxl_progress_callback progress;
   void *progress_user;
+  struct sxl_profile profile;
+  struct sxl_traffic *outer_traffic; /* Where this thread counted before it entered. */
 
   /* Of the track call under way. */
   int64_t line_end;
+  fenv_t callers_modes;
   bool tracing, has_launched;
 
   /* Kept from launch to launch, to save allocations. */
@@ -70,6 +84,10 @@ int32_t sxl_launch_particles(const sxl_job *job, sxl_particles *particles, struc
 
 /* Samples the cohorts that the last launch brought to `at`, just after a monitor of moments. */
 int32_t sxl_take_moments(sxl_job *job, struct sxl_beam *beam, const struct sxl_record *record,
+                         struct sxl_position at);
+
+/* Calls a Callback element, which the last launch has brought cohorts just behind. */
+int32_t sxl_run_callback(sxl_job *job, struct sxl_beam *beam, const struct sxl_monitor *monitor,
                          struct sxl_position at);
 
 #endif

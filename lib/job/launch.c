@@ -16,17 +16,16 @@ static int32_t form_groups(sxl_job *job, const struct sxl_cohorts *cohorts, int3
                            struct sxl_launch *launch) {
   SXL_TRY(sxl_mirror_reserve(&job->groups, cohorts->count, sizeof(struct sxl_group)));
   struct sxl_group *groups = job->groups.host;
-  const double words_per_element = (double)job->code.fused_words / (double)(job->code.count + 1);
+  const double *before = job->code.instructions;
   for (int64_t i = 0; i < cohorts->count; ++i) {
     const struct sxl_cohort *cohort = &cohorts->items[i];
     if (cohort->moving) {
       groups[launch->settings.group_count++] = (struct sxl_group){
           cohort->at, cohort->stop, cohort->first, cohort->count, (int32_t)launch->teams, 0};
       launch->teams += (cohort->count + team_size - 1) / team_size;
-      const double elements =
-          (double)(cohort->stop.turn - cohort->at.turn) * (double)job->line_end +
-          (double)(cohort->stop.element - cohort->at.element);
-      launch->work += (elements * words_per_element + 64.0) * cohort->count;
+      const double each = (double)(cohort->stop.turn - cohort->at.turn) * before[job->line_end] +
+                          before[cohort->stop.element] - before[cohort->at.element];
+      launch->instructions += each * cohort->count;
     }
   }
   sxl_mirror_wrote(&job->groups, NULL);
@@ -50,6 +49,7 @@ static int32_t launch_moving(sxl_job *job, struct sxl_beam *beam, struct sxl_coh
                              bool replay) {
   const struct sxl_backend *backend = job->device->backend;
   struct sxl_records *records = &beam->records;
+  const struct sxl_users *users = &job->code.users;
   const bool tracing = job->tracing && !replay;
   struct sxl_launch launch = {.buffers = {[BUFFER_GROUPS] = &job->groups,
                                           [BUFFER_STREAM] = &job->code.stream,
@@ -58,7 +58,9 @@ static int32_t launch_moving(sxl_job *job, struct sxl_beam *beam, struct sxl_coh
                                           [BUFFER_RECORDS] = &records->samples,
                                           [BUFFER_TRACE] = &records->trace,
                                           [BUFFER_LOSSES] = &beam->losses,
-                                          [BUFFER_LOSS_COUNT] = &job->loss_count},
+                                          [BUFFER_LOSS_COUNT] = &job->loss_count,
+                                          [BUFFER_TABLES] = &job->code.users.tables},
+                              .functions = users->functions,
                               .settings = {.mass0 = beam->particles->mass0,
                                            .q0 = beam->particles->q0,
                                            .trace_begin = tracing ? records->trace_begin : SXL_NONE,
@@ -69,9 +71,18 @@ static int32_t launch_moving(sxl_job *job, struct sxl_beam *beam, struct sxl_coh
                                            .replay = replay,
                                            .coasting = job->options[JOB_COASTING] != 0.0}};
   int32_t team_size = 0;
-  const struct sxl_workload workload = {job->code.used_ops, cohorts->listed,
-                                        cohorts->listed / cohorts->count, replay};
+  const struct sxl_workload workload = {.used_ops = job->code.used_ops,
+                                        .particles = cohorts->listed,
+                                        .particles_per_group = cohorts->listed / cohorts->count,
+                                        .brief = replay,
+                                        .source = sxl_text_string(&users->source),
+                                        .lacks_source = users->lacks_source,
+                                        .lacks_function = users->lacks_function,
+                                        .untrusted = users->untrusted,
+                                        .revision = job->code.revision};
+  const double preparing = sxl_now();
   SXL_TRY(backend->prepare(job->engine, workload, &team_size));
+  job->profile.compile_seconds += sxl_now() - preparing;
   SXL_TRY(form_groups(job, cohorts, team_size, &launch));
   launch.teams_per_slice = teams_per_slice(job, beam, launch.teams);
 
@@ -81,14 +92,18 @@ static int32_t launch_moving(sxl_job *job, struct sxl_beam *beam, struct sxl_coh
     SXL_TRY(sxl_mirror_fetch(launch.buffers[buffer], space));
   }
   job->has_launched = true;
+  const double running = sxl_now();
   SXL_TRY(backend->track(job->engine, &launch));
+  job->profile.run_seconds += sxl_now() - running;
+  ++job->profile.launches;
+  job->profile.instructions += replay ? 0.0 : launch.instructions;
 
   for (int field = 0; field < SXL_FIELDS; ++field) {
     if (field < SXL_COORDINATES || (POSITION_FIELDS & FIELD_BIT(field))) {
       sxl_mirror_wrote(launch.buffers[field], space);
     }
   }
-  for (int buffer = BUFFER_RECORDS; buffer < LAUNCH_BUFFERS; ++buffer) {
+  for (int buffer = BUFFER_RECORDS; buffer <= BUFFER_LOSS_COUNT; ++buffer) {
     sxl_mirror_wrote(launch.buffers[buffer], space);
   }
   return SXL_OK;

@@ -67,9 +67,10 @@ static int32_t lay_out(struct sxl_records *records, const struct sxl_code *code,
     probe->offset = samples;
     bytes += bytes_of(&record->monitor.sampling);
     SXL_TRY(sxl_element_blame(record->monitor.element, check_size(bytes, memory)));
+    records->has_meetings |= sxl_is_meeting(&record->monitor.sampling);
     if (record->monitor.sampling.moments) {
       SXL_NEW(record->moments, probe->rows);
-      records->has_moments = true;
+
     } else {
       samples += probe->rows * probe->columns * SXL_RECORD_PLANES;
     }
@@ -146,7 +147,7 @@ int32_t sxl_records_check_ids(const struct sxl_records *records, sxl_particles *
   for (int64_t i = 0; i < records->count; ++i) {
     const struct sxl_monitor *monitor = &records->items[i].monitor;
     const struct sxl_probe *probe = &monitor->sampling.probe;
-    if (!monitor->sampling.moments && probe->first_id != SXL_NONE && probe->rows > 0) {
+    if (!sxl_is_meeting(&monitor->sampling) && probe->first_id != SXL_NONE && probe->rows > 0) {
       SXL_TRY(sxl_element_blame(monitor->element, check_ids(probe, particles)));
     }
   }
@@ -156,7 +157,7 @@ int32_t sxl_records_check_ids(const struct sxl_records *records, sxl_particles *
 int32_t sxl_records_begin_trace(struct sxl_records *records, int64_t begin, int64_t end,
                                 int64_t particles, int64_t memory) {
   const struct sxl_sampling sampling = {
-      {.rows = end - begin + 1, .first_id = SXL_NONE, .columns = particles}, false};
+      .probe = {.rows = end - begin + 1, .first_id = SXL_NONE, .columns = particles}};
   SXL_TRY(check_size(bytes_of(&sampling), memory));
   SXL_TRY(sxl_mirror_reserve(&records->trace, sampling.probe.rows * particles * SXL_RECORD_PLANES,
                              sizeof(double)));

@@ -20,7 +20,7 @@ struct sxl_records {
   struct sxl_record *items; /* One for each of the code's monitors, in their order. */
   int64_t count;
   int64_t build; /* Of the code that they follow. */
-  bool has_moments;
+  bool has_meetings;
   struct sxl_mirror probes, samples;
   struct sxl_mirror trace;
   struct sxl_probe trace_probe; /* It has no rows if nothing was traced. */

@@ -40,7 +40,7 @@ static bool is_active(const struct sxl_cohort *cohort) {
   return cohort->active;
 }
 
-/* Returns the most whole turns that a cohort will go. Moments need all particles on the same turn,
+/* Returns the most whole turns that a cohort will go. Meetings need all particles on the same turn,
  * so there those in front wait for the rest. */
 static int64_t set_targets(struct sxl_beam *beam, int64_t turns) {
   const int64_t rear = rearmost(&beam->cohorts, is_active).turn;
@@ -48,7 +48,7 @@ static int64_t set_targets(struct sxl_beam *beam, int64_t turns) {
   for (int64_t i = 0; i < beam->cohorts.count; ++i) {
     struct sxl_cohort *cohort = &beam->cohorts.items[i];
     if (cohort->active) {
-      const int64_t from = beam->records.has_moments ? rear : cohort->at.turn;
+      const int64_t from = beam->records.has_meetings ? rear : cohort->at.turn;
       cohort->target = sxl_earlier(cohort->goal, (struct sxl_position){from + turns, 0});
       const int64_t distance = cohort->target.turn - cohort->at.turn - (cohort->at.element > 0);
       most = distance > most ? distance : most;
@@ -57,14 +57,15 @@ static int64_t set_targets(struct sxl_beam *beam, int64_t turns) {
   return most;
 }
 
-/* The first position after `from` that lies just behind a monitor of moments that is due. */
+/* The first position after `from` that lies just behind a callback, or a monitor of moments, that
+ * is due. */
 static struct sxl_position next_meeting(const sxl_job *job, const struct sxl_records *records,
                                         struct sxl_position from, const struct sxl_record **due) {
   struct sxl_position first = never;
-  for (int64_t i = 0; records->has_moments && i < records->count; ++i) {
+  for (int64_t i = 0; records->has_meetings && i < records->count; ++i) {
     const struct sxl_monitor *monitor = &records->items[i].monitor;
     const struct sxl_probe *probe = &monitor->sampling.probe;
-    if (!monitor->sampling.moments || monitor->place >= job->line_end) {
+    if (!sxl_is_meeting(&monitor->sampling) || monitor->place >= job->line_end) {
       continue;
     }
     const int64_t elapsed = from.turn + (from.element > monitor->place) - probe->start;
@@ -97,7 +98,8 @@ static int32_t reach_targets(sxl_job *job, struct sxl_beam *beam) {
     }
     SXL_TRY(sxl_launch_cohorts(job, beam));
     if (met) {
-      SXL_TRY(sxl_take_moments(job, beam, due, meeting));
+      SXL_TRY(due->monitor.sampling.calls ? sxl_run_callback(job, beam, &due->monitor, meeting)
+                                          : sxl_take_moments(job, beam, due, meeting));
     }
   }
 }

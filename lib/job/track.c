@@ -26,6 +26,15 @@ static int32_t check_request(const struct request *request, int64_t count) {
   return SXL_OK;
 }
 
+static int32_t check_users_code(const struct sxl_code *code) {
+  for (int64_t i = 0; i < code->monitor_count; ++i) {
+    const struct sxl_monitor *monitor = &code->monitors[i];
+    SXL_CHECK(!monitor->sampling.calls || monitor->sampling.callback != NULL, SXL_ERROR_ARGUMENT,
+              "element '%s' (Callback): it has no function to call", monitor->element->name);
+  }
+  return SXL_OK;
+}
+
 static int32_t plan_cohort(struct sxl_cohort *cohort, const struct request *request,
                            int64_t count) {
   const bool placed = request->kind == OVER_RANGE && request->begin != SXL_OWN_ELEMENT;
@@ -54,6 +63,7 @@ static int32_t plan_beam(const sxl_job *job, struct sxl_beam *beam, const struct
   const bool stale = beam->epoch != particles->epoch;
   /* Planning moves the cohorts, so they count as wrong until the call has succeeded. */
   beam->epoch = SXL_NONE;
+  beam->disturbed = false;
   if (stale) {
     SXL_TRY(sxl_records_check_ids(&beam->records, particles));
     SXL_TRY(sxl_cohorts_gather(&beam->cohorts, particles));
@@ -93,12 +103,12 @@ static struct outlook look_ahead(const sxl_job *job) {
 }
 
 static int32_t run_round(sxl_job *job) {
-  const fenv_t callers = sxl_arithmetic_enter();
+  job->callers_modes = sxl_arithmetic_enter();
   int32_t status = SXL_OK;
   for (int64_t set = 0; status == SXL_OK && set < job->beam_count; ++set) {
     status = sxl_run_round(job, &job->beams[set]);
   }
-  sxl_arithmetic_leave(&callers);
+  sxl_arithmetic_leave(&job->callers_modes);
   return status;
 }
 
@@ -121,6 +131,7 @@ static int32_t run(sxl_job *job) {
 static int32_t plan_and_run(sxl_job *job, const struct request *request) {
   SXL_TRY(sxl_job_compile(job));
   SXL_TRY(check_request(request, job->code.count));
+  SXL_TRY(check_users_code(&job->code));
   job->line_end = request->kind == OVER_RANGE ? request->end : job->code.count;
   job->tracing = request->trace;
   for (int64_t set = 0; set < job->beam_count; ++set) {
@@ -142,7 +153,7 @@ static int32_t plan_and_run(sxl_job *job, const struct request *request) {
     ++beam->particles->epoch;
     /* A range that was cancelled may have placed cohorts that no launch has stored there. */
     if (status == SXL_OK || (status == SXL_CANCELLED && request->kind != OVER_RANGE)) {
-      beam->epoch = beam->particles->epoch;
+      beam->epoch = beam->disturbed ? SXL_NONE : beam->particles->epoch;
     }
   }
   return status;

@@ -3,6 +3,7 @@
 #include "opencl/device.h"
 
 #include <stdio.h>
+#include <string.h>
 
 enum { GPU_TEAM_THREADS = 128, MOMENT_ENTRIES_PER_WORKER = 64 };
 
@@ -16,6 +17,8 @@ struct sxl_engine {
   cl_kernel track, moments;
   struct shape shape;
   uint64_t used_ops; /* Only grows, so that a knob that passes through zero builds nothing. */
+  char *source;      /* The users' that the kernel was built with. */
+  int64_t revision;  /* At which that was last compared. */
 };
 
 static int32_t create_engine(struct sxl_device *device, struct sxl_engine **engine) {
@@ -34,6 +37,7 @@ static void release_kernel(cl_kernel kernel) {
 static void destroy_engine(struct sxl_engine *engine) {
   release_kernel(engine->track);
   release_kernel(engine->moments);
+  free(engine->source);
   free(engine);
 }
 
@@ -59,6 +63,26 @@ static struct shape choose_shape(const struct sxl_cl_device *device, struct sxl_
 static int32_t prepare(struct sxl_engine *engine, struct sxl_workload workload,
                        int32_t *team_size) {
   SXL_TRY(sxl_cl_check_process());
+  SXL_CHECK(workload.lacks_source == NULL, SXL_ERROR_UNSUPPORTED,
+            "element '%s' (UserElement): an OpenCL device needs its source; C functions run on the "
+            "CPU back end",
+            workload.lacks_source);
+  SXL_CHECK(workload.untrusted == NULL, SXL_ERROR_UNSUPPORTED,
+            "element '%s' (UserElement): its source is code from a file; if you trust the file, "
+            "set the line's option trust_source",
+            workload.untrusted);
+  if (engine->revision != workload.revision &&
+      (engine->source == NULL || strcmp(engine->source, workload.source) != 0)) {
+    release_kernel(engine->track);
+    engine->track = NULL;
+    free(engine->source);
+    engine->source = sxl_duplicate(workload.source);
+    if (engine->source == NULL) {
+      return SXL_ERROR_MEMORY;
+    }
+  }
+  engine->revision = workload.revision;
+
   const struct shape shape = workload.brief && engine->track != NULL
                                  ? engine->shape
                                  : choose_shape(engine->device, workload);
@@ -68,10 +92,11 @@ static int32_t prepare(struct sxl_engine *engine, struct sxl_workload workload,
     char options[BUILD_OPTION_BYTES];
     (void)snprintf(options, sizeof options,
                    "-w -DSXL_LANES=%d -DSXL_WAYS=%d -DSXL_THREADS=%d -DSXL_STAGED=%d "
-                   "-DSXL_USED_OPS=0x%" PRIx64 "UL",
-                   shape.lanes, shape.ways, shape.threads, shape.staged, used_ops);
+                   "-DSXL_USED_OPS=0x%" PRIx64 "UL%s",
+                   shape.lanes, shape.ways, shape.threads, shape.staged, used_ops,
+                   *engine->source != '\0' ? " -DSXL_USER_SOURCE" : "");
     cl_kernel kernel = NULL;
-    SXL_TRY(sxl_cl_create_kernel(engine->device, options, "track", &kernel));
+    SXL_TRY(sxl_cl_create_kernel(engine->device, options, engine->source, "track", &kernel));
     release_kernel(engine->track);
     engine->track = kernel;
     engine->shape = shape;
@@ -114,7 +139,7 @@ static int32_t track(struct sxl_engine *engine, const struct sxl_launch *launch)
 static int32_t reduce(struct sxl_engine *engine, const struct sxl_launch *launch,
                       struct sxl_moment_pass *pass, struct sxl_mirror *partials) {
   if (engine->moments == NULL) {
-    SXL_TRY(sxl_cl_create_kernel(engine->device, "-w -DSXL_LANES=1 -DSXL_STAGED=0", "moments",
+    SXL_TRY(sxl_cl_create_kernel(engine->device, "-w -DSXL_LANES=1 -DSXL_STAGED=0", "", "moments",
                                  &engine->moments));
   }
   /* A fixed size of team saves PoCL from compiling the kernel again for each count. */

@@ -56,6 +56,9 @@ static void finalize(struct sxl_object *object) {
       sxl_cl.clReleaseContext(device->context);
     }
   }
+  for (int64_t i = 0; i < device->program_count; ++i) {
+    free(device->programs[i].appendix);
+  }
   free(device->programs);
   pthread_mutex_destroy(&device->program_mutex);
   sxl_device_finalize(object);

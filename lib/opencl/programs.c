@@ -29,35 +29,64 @@ void sxl_cl_append_build_log(const struct sxl_cl_device *device, cl_program prog
   free(log);
 }
 
+static int32_t create_program(const struct sxl_cl_device *device, const char *appendix,
+                              cl_program *program) {
+  const char **lines = NULL;
+  SXL_NEW(lines, sxl_kernel_source_lines + 1);
+  memcpy(lines, sxl_kernel_source, sxl_kernel_source_lines * sizeof *lines);
+  lines[sxl_kernel_source_lines] = appendix;
+  cl_int code = CL_SUCCESS;
+  *program = sxl_cl.clCreateProgramWithSource(
+      device->context, sxl_kernel_source_lines + (*appendix != '\0'), lines, NULL, &code);
+  free(lines);
+  return sxl_cl_status(code, "clCreateProgramWithSource");
+}
+
+static int32_t build(const struct sxl_cl_device *device, struct sxl_cl_program *entry) {
+  SXL_TRY(create_program(device, entry->appendix, &entry->program));
+  const int32_t status = sxl_cl_status(
+      sxl_cl.clBuildProgram(entry->program, 1, &device->id, entry->options, NULL, NULL),
+      "clBuildProgram");
+  if (status != SXL_OK) {
+    append_build_log(device, entry->program);
+    sxl_cl.clReleaseProgram(entry->program);
+  }
+  return status;
+}
+
 static int32_t find_or_build(struct sxl_cl_device *device, const char *options,
-                             cl_program *program) {
+                             const char *appendix, cl_program *program) {
   for (int64_t i = 0; i < device->program_count; ++i) {
-    if (strcmp(device->programs[i].options, options) == 0) {
-      *program = device->programs[i].program;
+    const struct sxl_cl_program *entry = &device->programs[i];
+    if (strcmp(entry->options, options) == 0 && strcmp(entry->appendix, appendix) == 0) {
+      *program = entry->program;
       return SXL_OK;
     }
   }
   SXL_RESERVE(device->programs, device->program_capacity, device->program_count + 1);
-  CL_CREATE(*program, clCreateProgramWithSource, device->context, sxl_kernel_source_lines,
-            (const char **)sxl_kernel_source, NULL);
-  const int32_t status = sxl_cl_status(
-      sxl_cl.clBuildProgram(*program, 1, &device->id, options, NULL, NULL), "clBuildProgram");
+  struct sxl_cl_program *entry = &device->programs[device->program_count];
+  (void)snprintf(entry->options, sizeof entry->options, "%s", options);
+  entry->appendix = sxl_duplicate(appendix);
+  const int32_t status = entry->appendix != NULL ? build(device, entry) : SXL_ERROR_MEMORY;
   if (status != SXL_OK) {
+<<<<<<< HEAD
     sxl_cl_append_build_log(device, *program);
     sxl_cl.clReleaseProgram(*program);
+=======
+    free(entry->appendix);
+>>>>>>> bf17776 (Add users' elements, host callbacks and the job's profile)
     return status;
   }
-  struct sxl_cl_program *entry = &device->programs[device->program_count++];
-  (void)snprintf(entry->options, sizeof entry->options, "%s", options);
-  entry->program = *program;
+  ++device->program_count;
+  *program = entry->program;
   return SXL_OK;
 }
 
-int32_t sxl_cl_create_kernel(struct sxl_cl_device *device, const char *options, const char *name,
-                             cl_kernel *kernel) {
+int32_t sxl_cl_create_kernel(struct sxl_cl_device *device, const char *options,
+                             const char *appendix, const char *name, cl_kernel *kernel) {
   cl_program program = NULL;
   pthread_mutex_lock(&device->program_mutex);
-  const int32_t status = find_or_build(device, options, &program);
+  const int32_t status = find_or_build(device, options, appendix, &program);
   pthread_mutex_unlock(&device->program_mutex);
   SXL_TRY(status);
   CL_CREATE(*kernel, clCreateKernel, program, name);

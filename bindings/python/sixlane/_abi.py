@@ -49,6 +49,23 @@ sxl_error_callback = ctypes.CFUNCTYPE(
     ctypes.c_void_p,
     ctypes.c_char_p,
 )
+sxl_element_function = ctypes.CFUNCTYPE(
+    None,
+    ctypes.c_void_p,
+    ctypes.c_int64,
+    ctypes.POINTER(ctypes.POINTER(ctypes.c_double)),
+    ctypes.POINTER(ctypes.c_double),
+    ctypes.POINTER(ctypes.c_double),
+    ctypes.c_int64,
+    ctypes.POINTER(ctypes.c_double),
+    ctypes.c_int64,
+)
+sxl_host_callback = ctypes.CFUNCTYPE(
+    ctypes.c_int32,
+    ctypes.c_void_p,
+    ctypes.POINTER(sxl_particles),
+    ctypes.c_int64,
+)
 sxl_progress_callback = ctypes.CFUNCTYPE(
     ctypes.c_int32,
     ctypes.c_void_p,
@@ -564,6 +581,48 @@ sxl_particles_collect = Function(
     ("particles", ctypes.POINTER(sxl_particles)),
     ("field", ctypes.c_char_p),
 )
+sxl_elements_set_function = Function(
+    "sxl_elements_set_function",
+    STATUS,
+    ("elements", ctypes.POINTER(sxl_elements)),
+    ("name", ctypes.c_char_p),
+    ("function", sxl_element_function),
+    ("user", ctypes.c_void_p),
+)
+sxl_elements_set_callback = Function(
+    "sxl_elements_set_callback",
+    STATUS,
+    ("elements", ctypes.POINTER(sxl_elements)),
+    ("name", ctypes.c_char_p),
+    ("callback", sxl_host_callback),
+    ("user", ctypes.c_void_p),
+)
+sxl_math_sin = Function(
+    "sxl_math_sin",
+    ctypes.c_double,
+    ("x", ctypes.c_double),
+)
+sxl_math_cos = Function(
+    "sxl_math_cos",
+    ctypes.c_double,
+    ("x", ctypes.c_double),
+)
+sxl_math_exp = Function(
+    "sxl_math_exp",
+    ctypes.c_double,
+    ("x", ctypes.c_double),
+)
+sxl_math_log = Function(
+    "sxl_math_log",
+    ctypes.c_double,
+    ("x", ctypes.c_double),
+)
+sxl_math_atan2 = Function(
+    "sxl_math_atan2",
+    ctypes.c_double,
+    ("y", ctypes.c_double),
+    ("x", ctypes.c_double),
+)
 sxl_job_create = Function(
     "sxl_job_create",
     STATUS,
@@ -655,6 +714,17 @@ sxl_job_get_record = Function(
 )
 sxl_job_clear_records = Function(
     "sxl_job_clear_records",
+    STATUS,
+    ("job", ctypes.POINTER(sxl_job)),
+)
+sxl_job_get_profile = Function(
+    "sxl_job_get_profile",
+    STATUS,
+    ("job", ctypes.POINTER(sxl_job)),
+    ("profile", ctypes.POINTER(ctypes.POINTER(sxl_table))),
+)
+sxl_job_clear_profile = Function(
+    "sxl_job_clear_profile",
     STATUS,
     ("job", ctypes.POINTER(sxl_job)),
 )

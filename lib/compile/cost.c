@@ -1,0 +1,56 @@
+#include "compile/cost.h"
+
+/* Counted from the maps in kernels/, along their usual paths. A fused multiply-add, a division and
+ * a square root each count as one; comparisons and users' own code count as none. */
+enum {
+  DRIFT = 5,
+  SETTLING = 6,
+  CANONICAL = SETTLING + 3,
+  ENERGY = 11,
+  PTAU = ENERGY + 9,
+  PHASOR = 36
+};
+
+static const struct {
+  int fixed, each;
+} costs[OP_KINDS] = {[OP_DRIFT] = {DRIFT, 0},
+                     [OP_THIN_BEND] = {DRIFT + 4, 0},
+                     [OP_THIN_QUADRUPOLE] = {DRIFT + 3, 0},
+                     [OP_THIN_SEXTUPOLE] = {DRIFT + 7, 0},
+                     [OP_MULTIPOLE] = {DRIFT - 2, 4},
+                     [OP_CURVED_MULTIPOLE] = {DRIFT + 1, 4},
+                     [OP_CURVED_GRADIENT] = {7, 0},
+                     [OP_LINEAR_EDGE] = {DRIFT + 4, 0},
+                     [OP_SHIFT] = {DRIFT + 2, 0},
+                     [OP_ROLL] = {DRIFT + 8, 0},
+                     [OP_RECTANGLE] = {DRIFT, 0},
+                     [OP_ELLIPSE] = {DRIFT + 4, 0},
+                     [OP_CORNERS] = {8, 0},
+                     [OP_GLOBAL_LIMIT] = {DRIFT, 0},
+                     [OP_EXACT_DRIFT] = {11, 0},
+                     [OP_POLAR_DRIFTS] = {4, 12},
+                     [OP_SECTOR] = {36, 0},
+                     [OP_MATRIX] = {85, 0},
+                     [OP_SOLENOID] = {43, 0},
+                     [OP_DIPOLE_FRINGE] = {PHASOR + 70, 0},
+                     [OP_MULTIPOLE_FRINGE] = {42, 16},
+                     [OP_RF] = {CANONICAL + PHASOR + PTAU + 17, 3},
+                     [OP_ENERGY_KICK] = {CANONICAL + PTAU + 2, 0},
+                     [OP_REFERENCE] = {CANONICAL + ENERGY + 13, 0},
+                     [OP_LONGITUDINAL_LIMIT] = {CANONICAL + 6, 0},
+                     [OP_TAYLOR] = {CANONICAL + PTAU + 1, 1},
+                     [OP_DISPERSION] = {CANONICAL + 17, 0},
+                     [OP_BETATRON] = {CANONICAL + 2 * PHASOR + 22, 1},
+                     [OP_SYNCHROTRON] = {CANONICAL + PHASOR + PTAU + 18, 0},
+                     [OP_SLIP] = {CANONICAL + 3, 0},
+                     [OP_WIRE] = {CANONICAL + 15, 0},
+                     [OP_ELECTRON_LENS] = {CANONICAL + 14, 1},
+                     [OP_NONLINEAR_LENS] = {CANONICAL + 90, 0},
+                     [OP_SETTLE] = {CANONICAL + 7, 0},
+                     [OP_POLYGON] = {2, 0},
+                     [OP_USER_KICK] = {DRIFT + 9, 0},
+                     [OP_USER_MAP] = {CANONICAL + ENERGY + 6, 0}};
+
+int sxl_op_cost(enum sxl_op_kind kind, int count) {
+  return costs[kind].fixed + costs[kind].each * count;
+}

@@ -1,0 +1,10 @@
+/* What ops cost. */
+#ifndef SXL_COMPILE_COST_H
+#define SXL_COMPILE_COST_H
+
+#include "stream.h"
+
+/* The fp64 instructions that one particle spends in an op with this `count`. */
+int sxl_op_cost(enum sxl_op_kind kind, int count);
+
+#endif

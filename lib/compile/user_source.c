@@ -1,0 +1,63 @@
+/* Wraps users' OpenCL C for the tracking kernel. Of their text, only the source itself is code:
+ * parameters' names are checked identifiers, and an element's name is reduced to plain letters. */
+#include "compile/users.h"
+#include "elements/parameters.h"
+
+#include <string.h>
+
+bool sxl_source_mentions(const char *source, const char *identifier) {
+  const size_t length = strlen(identifier);
+  for (const char *at = strstr(source, identifier); at != NULL; at = strstr(at + 1, identifier)) {
+    if ((at == source || !sxl_is_word_letter(at[-1])) && !sxl_is_word_letter(at[length])) {
+      return true;
+    }
+  }
+  return false;
+}
+
+/* Our own names end in an underscore, which a parameter's may not. */
+void sxl_write_user_head(struct sxl_text *source) {
+  sxl_text_append(
+      source, "INLINE void run_user_source(int source_, double *in_, op_pointer parameters_,\n"
+              "    GLOBAL const double *table, int table_count, const struct bunch *bunch_) {\n"
+              "double x = in_[FIELD_X], px = in_[FIELD_PX], y = in_[FIELD_Y], py = in_[FIELD_PY];\n"
+              "double zeta_ = in_[FIELD_ZETA], delta_ = in_[FIELD_DELTA];\n"
+              "const double p0c = in_[FIELD_P0C], chi = in_[USER_CHI], beta0 = in_[USER_BETA0];\n"
+              "const double mass0 = bunch_->mass0, q0 = bunch_->q0, turn = bunch_->turn;\n"
+              "int state = 1;\n"
+              "#define return goto done_\n"
+              "switch (source_) {\n");
+}
+
+void sxl_write_user_tail(struct sxl_text *source) {
+  sxl_text_append(source,
+                  "}\n"
+                  "#undef return\n"
+                  "done_:\n"
+                  "in_[FIELD_X] = x, in_[FIELD_PX] = px, in_[FIELD_Y] = y, in_[FIELD_PY] = py;\n"
+                  "in_[FIELD_ZETA] = zeta_, in_[FIELD_DELTA] = delta_, in_[USER_STATE] = state;\n"
+                  "}\n");
+}
+
+int32_t sxl_write_user_case(struct sxl_text *source, const struct sxl_element *element,
+                            int64_t number) {
+  sxl_text_append(source, "case %" PRId64 ": {\n", number);
+  /* Code that is declared transverse cannot name zeta, nor assign to delta. */
+  sxl_text_append(source, "%s",
+                  sxl_number(element, ATTR_TRANSVERSE) != 0.0
+                      ? "const double delta = delta_;\n"
+                      : "#define zeta zeta_\n#define delta delta_\n");
+  const char *names = sxl_text_of(element, ATTR_PARAMETER_NAMES);
+  struct sxl_parameter name;
+  for (int i = 0; sxl_next_parameter(&names, &name); ++i) {
+    sxl_text_append(source, "const double %.*s = parameters_[%d].number;\n", name.length, name.text,
+                    i);
+  }
+  sxl_text_append(source, "{\n#line 1 \"");
+  for (const char *letter = element->name; *letter != '\0'; ++letter) {
+    sxl_text_append(source, "%c", sxl_is_word_letter(*letter) || *letter == '.' ? *letter : '_');
+  }
+  sxl_text_append(source, "\"\n%s\n\n}\n#undef zeta\n#undef delta\n} break;\n",
+                  sxl_text_of(element, ATTR_SOURCE));
+  return source->status;
+}

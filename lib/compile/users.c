@@ -1,0 +1,139 @@
+#include "compile/users.h"
+
+#include "base/memory.h"
+#include "compile/lowering.h"
+#include "elements/parameters.h"
+
+#include <string.h>
+
+_Static_assert((int)SXL_VARIABLE_P0C == FIELD_P0C && (int)SXL_VARIABLE_STATE == USER_STATE,
+               "the header and the kernels must agree on the variables");
+
+void sxl_users_free(struct sxl_users *users) {
+  free(users->items);
+  free(users->functions);
+  free(users->source.data);
+  sxl_mirror_free(&users->tables);
+  *users = (struct sxl_users){0};
+}
+
+static bool is_in_use(const struct sxl_element *element) {
+  return element->type->id == TYPE_UserElement && element->uses > 0;
+}
+
+static int compare_addresses(const void *left, const void *right) {
+  const uintptr_t a = (uintptr_t)((const struct sxl_user *)left)->element;
+  const uintptr_t b = (uintptr_t)((const struct sxl_user *)right)->element;
+  return (a > b) - (a < b);
+}
+
+static bool shares_source(const struct sxl_element *a, const struct sxl_element *b) {
+  return strcmp(sxl_text_of(a, ATTR_SOURCE), sxl_text_of(b, ATTR_SOURCE)) == 0 &&
+         strcmp(sxl_text_of(a, ATTR_PARAMETER_NAMES), sxl_text_of(b, ATTR_PARAMETER_NAMES)) == 0 &&
+         sxl_number(a, ATTR_TRANSVERSE) == sxl_number(b, ATTR_TRANSVERSE);
+}
+
+/* Elements with the same text share one piece of code, numbered as the first of them. */
+static int32_t assign_source(struct sxl_users *users, struct sxl_user *user) {
+  const struct sxl_element *element = user->element;
+  user->source = user - users->items;
+  if (*sxl_text_of(element, ATTR_SOURCE) == '\0') {
+    users->lacks_source = element->name;
+    return SXL_OK;
+  }
+  for (const struct sxl_user *earlier = users->items; earlier < user; ++earlier) {
+    if (earlier->source == earlier - users->items && shares_source(earlier->element, element)) {
+      user->source = earlier->source;
+      return SXL_OK;
+    }
+  }
+  if (users->source.length == 0) {
+    sxl_write_user_head(&users->source);
+  }
+  return sxl_element_blame(element, sxl_write_user_case(&users->source, element, user->source));
+}
+
+static int32_t add_user(struct sxl_users *users, const sxl_elements *elements,
+                        const struct sxl_element *element, int64_t *table_end) {
+  const struct sxl_array table = sxl_array(element, ATTR_TABLE);
+  struct sxl_user *user = &users->items[users->count];
+  *user = (struct sxl_user){element, 0, users->count, *table_end, table.count};
+  if (table.count > 0) {
+    memcpy((double *)users->tables.host + *table_end, table.values,
+           (size_t)table.count * sizeof(double));
+  }
+  *table_end += table.count;
+  users->functions[users->count++] = (struct sxl_user_function){element->function, element->user};
+  if (element->function == NULL) {
+    users->lacks_function = element->name;
+  }
+  if (sxl_is_as_loaded(element, ATTR_SOURCE) && elements->options[LINE_TRUST_SOURCE] == 0.0) {
+    users->untrusted = element->name;
+  }
+  return assign_source(users, user);
+}
+
+int32_t sxl_users_collect(struct sxl_users *users, const sxl_elements *elements) {
+  int64_t count = 0;
+  int64_t table_size = 0;
+  for (int64_t i = 0; i < elements->defined_count; ++i) {
+    if (is_in_use(elements->defined[i])) {
+      ++count;
+      table_size += sxl_array(elements->defined[i], ATTR_TABLE).count;
+    }
+  }
+  SXL_NEW(users->items, count);
+  SXL_NEW(users->functions, count);
+  SXL_TRY(sxl_mirror_reserve(&users->tables, table_size, sizeof(double)));
+  int64_t table_end = 0;
+  for (int64_t i = 0; i < elements->defined_count; ++i) {
+    if (is_in_use(elements->defined[i])) {
+      SXL_TRY(add_user(users, elements, elements->defined[i], &table_end));
+    }
+  }
+  if (table_size > 0) {
+    sxl_mirror_wrote(&users->tables, NULL);
+  }
+  if (users->source.length > 0) {
+    sxl_write_user_tail(&users->source);
+  }
+  qsort(users->items, (size_t)count, sizeof *users->items, compare_addresses);
+  return users->source.status;
+}
+
+bool sxl_users_match(const struct sxl_users *a, const struct sxl_users *b) {
+  return a->count == b->count &&
+         memcmp(a->items, b->items, (size_t)a->count * sizeof *a->items) == 0;
+}
+
+static bool is_transverse(const struct sxl_element *element) {
+  const char *source = sxl_text_of(element, ATTR_SOURCE);
+  return sxl_number(element, ATTR_TRANSVERSE) != 0.0 ||
+         (*source != '\0' && !sxl_source_mentions(source, "zeta") &&
+          !sxl_source_mentions(source, "delta"));
+}
+
+int32_t sxl_lower_user_element(struct sxl_emitter *out, const struct sxl_element *element) {
+  const struct sxl_user key = {.element = element};
+  const struct sxl_user *user =
+      bsearch(&key, out->users->items, (size_t)out->users->count, sizeof key, compare_addresses);
+  const struct sxl_array parameters = sxl_array(element, ATTR_PARAMETERS);
+  const int64_t named = sxl_count_parameters(element);
+  const int count = (int)(named > parameters.count ? named : parameters.count);
+  double operands[USER_PARAMETERS + SXL_MAX_PARAMETERS] = {[USER_VERDICT] = sxl_verdict(out, 0),
+                                                           [USER_SOURCE] = (double)user->source,
+                                                           [USER_FUNCTION] = (double)user->function,
+                                                           [USER_TABLE] = (double)user->table,
+                                                           [USER_TABLE_COUNT] =
+                                                               (double)user->table_count};
+  for (int i = 0; i < count; ++i) {
+    operands[USER_PARAMETERS + i] = sxl_entry(parameters, i);
+  }
+  const struct sxl_operands all = {operands, USER_PARAMETERS + count};
+  if (is_transverse(element)) {
+    sxl_emit_fused(out, OP_USER_KICK, count, all);
+  } else {
+    sxl_emit_canonical(out, OP_USER_MAP, all);
+  }
+  return SXL_OK;
+}
