@@ -37,12 +37,8 @@ INLINE void run_user_code(const struct bunch *bunch, struct user_block *block, o
       UNROLLED for (int i = 0; i < USER_VARIABLES; ++i) {
         variables[i] = block->values[i][w].lane[lane];
       }
-      /* An idle lane holds NaN, which users' code might make an index of. */
-      if (isfinite(variables[FIELD_X] + variables[FIELD_PX] + variables[FIELD_Y] +
-                   variables[FIELD_PY])) {
-        run_user_source((int)k[USER_SOURCE].number, variables, k + USER_PARAMETERS, table,
-                        (int)k[USER_TABLE_COUNT].number, bunch);
-      }
+      run_user_source((int)k[USER_SOURCE].number, variables, k + USER_PARAMETERS, table,
+                      (int)k[USER_TABLE_COUNT].number, bunch);
       UNROLLED for (int i = 0; i < USER_VARIABLES; ++i) {
         block->values[i][w].lane[lane] = variables[i];
       }

@@ -39,9 +39,23 @@ void sxl_write_user_tail(struct sxl_text *source) {
                   "}\n");
 }
 
+/* An idle lane holds NaN. Plain arithmetic passes that on, but an index or a loop might run wild.
+ */
+static bool needs_sound_particle(const char *source) {
+  static const char *const words[] = {"table", "for", "while", "goto"};
+  bool needs = strchr(source, '[') != NULL;
+  for (size_t i = 0; i < sizeof words / sizeof *words; ++i) {
+    needs |= sxl_source_mentions(source, words[i]);
+  }
+  return needs;
+}
+
 int32_t sxl_write_user_case(struct sxl_text *source, const struct sxl_element *element,
                             int64_t number) {
   sxl_text_append(source, "case %" PRId64 ": {\n", number);
+  if (needs_sound_particle(sxl_text_of(element, ATTR_SOURCE))) {
+    sxl_text_append(source, "if (!isfinite(x + px + y + py)) break;\n");
+  }
   /* Code that is declared transverse cannot name zeta, nor assign to delta. */
   sxl_text_append(source, "%s",
                   sxl_number(element, ATTR_TRANSVERSE) != 0.0
