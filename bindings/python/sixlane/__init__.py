@@ -22,9 +22,11 @@ from ._errors import (
     FileError,
     FormatError,
     LibraryError,
+    MissingPackageError,
     NoSolutionError,
     NotFoundError,
     OutOfMemoryError,
+    StructureError,
     UnsupportedError,
 )
 
@@ -45,8 +47,12 @@ _LAZY = {
     "Table": "_table",
     "TrackJob": "_job",
     "Twiss": "_optics",
+    "XsuiteElements": "importers.xsuite",
+    "XsuiteTracker": "importers.xsuite",
     "devices": "_controller",
     "element_types": "_element",
+    "from_madx": "importers.madx",
+    "from_xsuite": "importers.xsuite",
     "particle_fields": "_particles",
     "version": "_library",
 }
@@ -68,6 +74,7 @@ __all__ = [
     "Kernel",
     "LibraryError",
     "LocalMemory",
+    "MissingPackageError",
     "NoSolutionError",
     "NotFoundError",
     "OutOfMemoryError",
@@ -75,12 +82,17 @@ __all__ = [
     "Program",
     "Reference",
     "State",
+    "StructureError",
     "Table",
     "TrackJob",
     "Twiss",
     "UnsupportedError",
+    "XsuiteElements",
+    "XsuiteTracker",
     "devices",
     "element_types",
+    "from_madx",
+    "from_xsuite",
     "particle_fields",
     "version",
 ]
@@ -98,6 +110,8 @@ if TYPE_CHECKING:
     from ._program import Program
     from ._reference import ELECTRON_MASS, PROTON_MASS, Reference
     from ._table import Table
+    from .importers.madx import from_madx
+    from .importers.xsuite import XsuiteElements, XsuiteTracker, from_xsuite
 
 
 def _element_type_names() -> list[str]:

@@ -55,6 +55,14 @@ class LibraryError(Error, ImportError):
     """The C library is missing, or does not match this package."""
 
 
+class MissingPackageError(Error, ImportError):
+    """An optional package is not installed."""
+
+
+class StructureError(Error, RuntimeError):
+    """An imported line's original has changed in more than its values."""
+
+
 ERROR_OF_STATUS: dict[int, type[Error]] = {
     _constants.SXL_ERROR_ARGUMENT: ArgumentError,
     _constants.SXL_ERROR_NOT_FOUND: NotFoundError,

@@ -10,6 +10,8 @@ from ._errors import ArgumentError
 PROTON_MASS: Final = 938_272_089.43
 ELECTRON_MASS: Final = 510_998.950_69
 
+SPEED_OF_LIGHT: Final = 299_792_458.0
+
 
 @dataclass(frozen=True)
 class Reference:

@@ -1,14 +1,24 @@
 """The LATTICE argument: every command opens it here."""
 
 import argparse
-import dataclasses
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import sixlane as sl
+
+if TYPE_CHECKING:
+    from sixlane.importers import Source
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Add LATTICE, and the options that say how to read it."""
-    parser.add_argument("lattice", metavar="LATTICE", help="Xsuite's JSON, plain or gzipped")
+    parser.add_argument(
+        "lattice",
+        nargs="+",
+        action=_Lattice,
+        metavar="LATTICE",
+        help="Xsuite's JSON, plain or gzipped; or MAD-X files in order, or a folder of them",
+    )
     group = parser.add_argument_group("lattice")
     group.add_argument("--sequence", metavar="NAME", help="the line to use, of several in the file")
     group.add_argument(
@@ -25,19 +35,36 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
+class _Lattice(argparse.Action):
+    """Sets `lattice_paths`, and `lattice` to the words as one name for reports."""
+
+    def __call__(
+        self,
+        _parser: argparse.ArgumentParser,
+        namespace: argparse.Namespace,
+        values: Any,
+        _option: str | None = None,
+    ) -> None:
+        namespace.lattice = " ".join(values)
+        namespace.lattice_paths = [Path(value) for value in values]
+
+
+def open_source(arguments: argparse.Namespace, *, need_reference: bool = True) -> "Source":
+    """Return the lattice that the arguments name, together with the code that it came from."""
+    from sixlane import importers  # noqa: PLC0415 (it imports NumPy)
+
+    options = importers.ReferenceOptions(arguments.p0c, arguments.mass0, arguments.q0)
+    source = importers.open_source(arguments.lattice_paths, arguments.sequence, options)
+    if need_reference and not source.elements.has_reference:
+        with source:
+            raise sl.ArgumentError(
+                f"{arguments.lattice} has no reference particle: give --p0c, "
+                "with --mass0 and --q0 unless it is a proton"
+            )
+    return source
+
+
 def open_lattice(arguments: argparse.Namespace, *, need_reference: bool = True) -> "sl.Elements":
     """Return the line that the arguments name, with the reference particle that they give."""
-    line = sl.Elements.load(arguments.lattice, arguments.sequence)
-    options = {name: getattr(arguments, name) for name in ("p0c", "mass0", "q0")}
-    given = {name: value for name, value in options.items() if value is not None}
-    if line.has_reference:
-        if given:
-            line.reference = dataclasses.replace(line.reference, **given)
-    elif "p0c" in given:
-        line.reference = sl.Reference(**given)
-    elif need_reference or given:
-        raise sl.ArgumentError(
-            f"{arguments.lattice} has no reference particle: give --p0c, "
-            "with --mass0 and --q0 unless it is a proton"
-        )
-    return line
+    with open_source(arguments, need_reference=need_reference) as source:
+        return source.elements

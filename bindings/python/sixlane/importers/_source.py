@@ -1,0 +1,141 @@
+"""What each code that we import from provides."""
+
+import contextlib
+import dataclasses
+import importlib
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._elements import Elements
+from .._errors import ArgumentError, MissingPackageError, NotFoundError
+from .._reference import Reference
+
+COORDINATES = ("x", "px", "y", "py", "zeta", "delta")
+
+Coordinates = NDArray[np.float64]
+"""An array whose last two axes are COORDINATES and particles. A lost particle's are NaN."""
+
+
+@dataclass(frozen=True)
+class ReferenceOptions:
+    """What the user says of the reference particle. It takes the place of what the lattice says."""
+
+    p0c: float | None = None
+    mass0: float | None = None
+    q0: float | None = None
+
+    def apply(self, own: Reference | None) -> Reference | None:
+        """Return the reference particle to use, given the lattice's own."""
+        given = {name: value for name, value in vars(self).items() if value is not None}
+        if not given:
+            return own
+        if own is None and self.p0c is None:
+            raise ArgumentError("the lattice has no reference particle: give --p0c too")
+        reference = Reference(**given) if own is None else dataclasses.replace(own, **given)
+        return Elements(reference=reference).reference  # The C library checks its values.
+
+
+class Tracked(NamedTuple):
+    """Particles after whole turns, and the time of the tracking alone."""
+
+    coordinates: Coordinates
+    seconds: float
+
+
+class Trace(NamedTuple):
+    """Particles at some places of our line, on entering each. Its length stands for its end."""
+
+    places: NDArray[np.int64]
+    coordinates: Coordinates
+
+
+class Peer(ABC):
+    """The code that a lattice came from, ready to track on one core, in our coordinates.
+
+    Attributes:
+        name: The code, its release, and how it tracks.
+        tolerance: The relative difference that its rounding and its models account for.
+        most_particles: The number of particles that it tracks in a reasonable time.
+    """
+
+    name: str
+    tolerance: float
+    most_particles: int
+
+    @abstractmethod
+    def track(self, start: Coordinates, turns: int) -> Tracked:
+        """Track particles of the reference species for whole turns."""
+
+    @abstractmethod
+    def trace(self, start: Coordinates) -> Trace:
+        """Track them for one turn, and sample them after each of the code's own elements."""
+
+
+class Source(contextlib.AbstractContextManager["Source"]):
+    """A lattice from another code's files. Leaving its context ends whatever runs that code.
+
+    Args:
+        paths: The files, in the order in which to read them.
+        sequence: The name of one lattice, of several.
+        options: Changes to the reference particle.
+
+    Attributes:
+        elements: The lattice, in our elements.
+    """
+
+    elements: Elements
+
+    @abstractmethod
+    def __init__(
+        self, paths: Sequence[Path], sequence: str | None, options: ReferenceOptions
+    ) -> None: ...
+
+    @staticmethod
+    @abstractmethod
+    def recognises(path: Path) -> bool:
+        """Return whether a file is written for this code, without importing the code."""
+
+    @abstractmethod
+    def peer(self) -> Peer:
+        """Set up the lattice for tracking in its own code. It must have a reference particle."""
+
+    def __exit__(self, *_exception: object) -> None:
+        pass
+
+
+def require(module: str, extra: str, purpose: str) -> Any:
+    """Import an optional module, or say what to install."""
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise MissingPackageError(
+            f"{purpose} needs the package {module.partition('.')[0]} ({error}); "
+            f"install it with: pip install 'sixlane[{extra}]'"
+        ) from None
+
+
+def first_bytes(path: Path, count: int) -> bytes:
+    """Return the start of a regular file, and nothing of any other, since a pipe reads but once."""
+    with contextlib.suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return file.read(count)
+    return b""
+
+
+def pick(name: str | None, names: Collection[str], noun: str) -> str:
+    """Return `name` if it is one of `names`, or the only one if it is None."""
+    known = ", ".join(names) or "none"
+    if name is None:
+        if len(names) != 1:
+            raise ArgumentError(f"there are {len(names)} {noun}s, so one must be picked: {known}")
+        return next(iter(names))
+    if name not in names:
+        raise NotFoundError(f"there is no {noun} {name!r}; the {noun}s are: {known}")
+    return name

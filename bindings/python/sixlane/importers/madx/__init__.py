@@ -1,0 +1,65 @@
+"""MAD-X: its files and its live instances, through cpymad."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from ..._elements import Elements
+from ..._errors import ArgumentError
+from ..._reference import Reference
+from .._source import Peer, ReferenceOptions, Source
+from . import _files
+from ._peer import make_peer
+from ._sequence import import_sequence, pick_sequence, read_reference
+from ._session import Session
+
+__all__ = ["MadxSource", "from_madx"]
+
+
+class MadxSource(Source):
+    """MAD-X files, or folders of them, read by an instance of our own."""
+
+    def __init__(
+        self, paths: Sequence[Path], sequence: str | None, options: ReferenceOptions
+    ) -> None:
+        self._session = Session.reading(_files.expand(paths))
+        try:
+            self._name, reference = self._session.prepare(sequence, options)
+            self._imported = import_sequence(self._session.madx, self._name, reference)
+        except BaseException:
+            self._session.close()
+            raise
+        self.elements = self._imported.elements
+
+    recognises = staticmethod(_files.recognises)
+
+    def peer(self) -> Peer:
+        """Track in the instance that read the files."""
+        return make_peer(self._session, self._name, self._imported)
+
+    def __exit__(self, *_exception: object) -> None:
+        self._session.close()
+
+
+def from_madx(
+    *sources: Any, sequence: str | None = None, reference: Reference | None = None
+) -> Elements:
+    """Import a MAD-X sequence, with its beam, apertures, field errors and misalignments.
+
+    Args:
+        *sources: Files or folders, in the order in which to read them. Or one live
+            `cpymad.madx.Madx`, which is only read from, and so must have used the sequence.
+        sequence: The sequence's name. By default, the one in use, or else the only one.
+        reference: Takes the place of MAD-X's beam.
+    """
+    options = ReferenceOptions() if reference is None else ReferenceOptions(**vars(reference))
+    if len(sources) == 1 and hasattr(sources[0], "_libmadx"):
+        madx = sources[0]
+        if not madx:
+            raise ArgumentError("this instance of MAD-X is no longer running")
+        name = pick_sequence(madx, sequence)
+        return import_sequence(madx, name, options.apply(read_reference(madx, name))).elements
+    if not sources:
+        raise TypeError("from_madx() needs files, or a cpymad.madx.Madx")
+    with MadxSource([Path(each) for each in sources], sequence, options) as source:
+        return source.elements

@@ -1,0 +1,53 @@
+"""Tells MAD-X's files from others, and finds those of a folder."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from ..._errors import ArgumentError, FileError
+from .._source import first_bytes
+
+# A folder's files are read in this order: strengths may change elements, and may use the beam.
+_PARTS = (".seq", ".beam", ".str")
+_SUFFIXES = (*_PARTS, ".madx", ".mad")
+_STATEMENT = re.compile(rb":\s*(sequence\s*[,;]|line\s*=)|\bcall\s*,?\s*file\s*=", re.IGNORECASE)
+_SNIFFED_BYTES = 2**20
+
+
+def recognises(path: Path) -> bool:
+    """Return whether this is a folder, or a file with the suffix or the statements of MAD-X."""
+    if path.is_dir() or path.suffix.lower() in _SUFFIXES:
+        return True
+    text = first_bytes(path, _SNIFFED_BYTES)
+    return not text.lstrip().startswith(b"{") and _STATEMENT.search(text) is not None
+
+
+def _files_in(folder: Path) -> list[Path]:
+    files = sorted(path for path in folder.iterdir() if path.suffix.lower() in _SUFFIXES)
+    suffixes = [path.suffix.lower() for path in files]
+    if not files:
+        raise FileError(f"{folder} is a directory with no MAD-X files ({', '.join(_SUFFIXES)})")
+    if len(files) == 1:
+        return files
+    # Two files of one kind are usually alternatives, and a job file calls those that it wants.
+    if len(set(suffixes) & set(_PARTS)) != len(files):
+        raise ArgumentError(
+            f"{folder} holds more than one file each of {', '.join(_PARTS)}; "
+            f"name those to read, in order, from: {', '.join(path.name for path in files)}"
+        )
+    return sorted(files, key=lambda path: _PARTS.index(path.suffix.lower()))
+
+
+def expand(paths: Iterable[Path]) -> list[Path]:
+    """Replace each folder by its files, and check that all can be read."""
+    try:
+        files = [file for path in paths for file in (_files_in(path) if path.is_dir() else [path])]
+        for file in files:
+            if file.is_fifo():  # Opening it would lose what it holds.
+                continue
+            file.open("rb").close()
+    except FileError:
+        raise
+    except OSError as error:
+        raise FileError(f"cannot read {error.filename}: {error.strerror}") from None
+    return files

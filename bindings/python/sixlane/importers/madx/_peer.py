@@ -1,0 +1,114 @@
+"""Tracks in MAD-X, for comparison: with TRACK, or where that cannot, with the orbit of TWISS."""
+
+import time
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._source import Coordinates, Peer, Trace, Tracked
+from ._sequence import Imported, Span
+from ._session import Session
+
+_COLUMNS = ("x", "px", "y", "py", "t", "pt")
+_TOO_THICK_FOR_TRACK = ("sextupole", "octupole", "elseparator")
+
+
+class _MadxPeer(Peer):
+    def __init__(self, session: Session, name: str, imported: Imported) -> None:
+        self._session, self._sequence, self._spans = session, name, imported.spans
+        self._beta0 = imported.elements.reference.beta0
+        self._places = np.array([span.end for span in self._spans])
+        session.change_folder(session.scratch)  # Its commands write files unasked.
+        session.run(f"set, sequence={name}")
+
+    def _initial(self, particle: NDArray[np.float64]) -> str:
+        """Return our coordinates as the attributes of a command."""
+        *transverse, zeta, delta = particle.tolist()
+        # This form of sqrt((1 + delta)^2 + 1/beta0^2 - 1) - 1/beta0 does not cancel.
+        rise, inverse = delta * (2 + delta), 1 / self._beta0
+        values = (*transverse, zeta * inverse, rise / ((rise + inverse**2) ** 0.5 + inverse))
+        return ", ".join(f"{key}={value!r}" for key, value in zip(_COLUMNS, values, strict=True))
+
+    def _coordinates(self, table: Mapping[str, Any]) -> Coordinates:
+        """Return the rows of a table in our coordinates."""
+        *transverse, t, pt = (table[column] for column in _COLUMNS)
+        rise = pt * (pt + 2 / self._beta0)
+        return np.array([*transverse, t * self._beta0, rise / (np.sqrt(1 + rise) + 1)])
+
+
+class _TrackPeer(_MadxPeer):
+    tolerance = 1e-5
+    most_particles = 256
+
+    def _run(self, start: Coordinates, turns: int, *, everywhere: bool) -> tuple[Any, float]:
+        run = self._session.run
+        run("track, onepass, onetable, aperture")
+        for particle in start.T:
+            run(f"start, {self._initial(particle)}")
+        if everywhere:
+            for span in self._spans[1:-1]:
+                run(f"observe, place={span.name}[{span.occurrence}]")
+        began = time.perf_counter()
+        run(f"run, turns={turns}, ffile={turns}, maxaper={{1, 1e10, 1, 1e10, 1e10, 1e10}}")
+        seconds = time.perf_counter() - began
+        run("endtrack")
+        return self._session.madx.table.trackone, seconds
+
+    def track(self, start: Coordinates, turns: int) -> Tracked:
+        table, seconds = self._run(start, turns, everywhere=False)
+        end, last = np.full_like(start, np.nan), table["turn"] == turns
+        end[:, table["number"][last].astype(int) - 1] = self._coordinates(table)[:, last]
+        return Tracked(end, seconds)
+
+    def trace(self, start: Coordinates) -> Trace:
+        table, _ = self._run(start, 1, everywhere=True)
+        coordinates = self._coordinates(table)
+        samples = np.full((len(self._spans), *start.shape), np.nan)
+        for index in range(start.shape[1]):
+            # A particle has a row at the start, and one after each node that it survives.
+            rows = coordinates[:, table["number"] == index + 1]
+            samples[: rows.shape[1], :, index] = rows.T
+        return Trace(self._places, samples)
+
+
+class _TwissPeer(_MadxPeer):
+    tolerance = 1e-4
+    most_particles = 8
+
+    def _follow(self, particle: NDArray[np.float64]) -> tuple[Coordinates, float]:
+        """Return a particle after each node, and the time that it took."""
+        began = time.perf_counter()
+        self._session.run(
+            f"twiss, sequence={self._sequence}, betx=1, bety=1, {self._initial(particle)}"
+        )
+        seconds = time.perf_counter() - began
+        return self._coordinates(self._session.madx.table.twiss), seconds
+
+    def track(self, start: Coordinates, turns: int) -> Tracked:
+        end, total = start.copy(), 0.0
+        for particle in end.T:
+            for _ in range(turns):
+                orbit, seconds = self._follow(particle)
+                particle[:] = orbit[:, -1]
+                total += seconds
+        return Tracked(end, total)
+
+    def trace(self, start: Coordinates) -> Trace:
+        orbits = np.array([self._follow(particle)[0] for particle in start.T])
+        return Trace(self._places, orbits.transpose(2, 1, 0))
+
+
+def _defeats_track(span: Span) -> bool:
+    """TRACK stops at these thick elements, and leaves a crab cavity off unless it is ramped."""
+    return span.type == "crabcavity" or (span.length != 0 and span.type in _TOO_THICK_FOR_TRACK)
+
+
+def make_peer(session: Session, name: str, imported: Imported) -> Peer:
+    """Return the better of the two ways to track a sequence."""
+    obstacle = next(filter(_defeats_track, imported.spans), None)
+    peer = (_TrackPeer if obstacle is None else _TwissPeer)(session, name, imported)
+    method = "TRACK" if obstacle is None else f"TWISS, as TRACK cannot take {obstacle.name}"
+    peer.name = f"MAD-X {session.madx.version.release} ({method})"
+    return peer

@@ -1,0 +1,37 @@
+"""Xsuite: its JSON, which the C library reads by itself, and its live lines."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from ..._elements import Elements
+from ..._errors import ArgumentError
+from .._source import Peer, ReferenceOptions, Source
+from ._live import XsuiteElements, from_xsuite
+from ._peer import XsuitePeer
+from ._tracker import XsuiteTracker
+
+__all__ = ["XsuiteElements", "XsuiteSource", "XsuiteTracker", "from_xsuite"]
+
+
+class XsuiteSource(Source):
+    """A file of Xsuite's JSON. Only its peer needs Xsuite."""
+
+    def __init__(
+        self, paths: Sequence[Path], sequence: str | None, options: ReferenceOptions
+    ) -> None:
+        if len(paths) != 1:
+            names = ", ".join(map(str, paths))
+            raise ArgumentError(f"only MAD-X's lattices may be in several files, unlike {names}")
+        self._path, self._sequence = paths[0], sequence
+        self.elements = line = Elements.load(self._path, sequence)
+        if reference := options.apply(line.reference if line.has_reference else None):
+            line.reference = reference
+
+    @staticmethod
+    def recognises(path: Path) -> bool:
+        """Return whether the name is that of JSON, plain or gzipped."""
+        return path.name.lower().endswith((".json", ".json.gz"))
+
+    def peer(self) -> Peer:
+        """Load the same file in Xsuite."""
+        return XsuitePeer(self._path, self._sequence, self.elements.reference)

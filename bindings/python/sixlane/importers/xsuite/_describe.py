@@ -1,0 +1,69 @@
+"""Reads the elements and settings of a live Xsuite line, with no loss."""
+
+from typing import Any
+
+import numpy as np
+
+from ..._errors import NotFoundError, UnsupportedError
+from ..._reference import Reference
+from .._document import Description, describe_reference
+
+Fingerprint = tuple[type, str | None, bytes | None]
+"""An element's class, its parent's name and its memory. It changes whenever the element does."""
+
+
+def _fingerprint(element: Any) -> Fingerprint:
+    # The memory shows every change, whether a knob or an assignment made it.
+    state = vars(element)
+    data = state.get("_xobject")
+    memory = None if data is None else data._buffer.to_bytearray(data._offset, data._size)
+    return type(element), state.get("parent_name"), memory
+
+
+def fingerprint_elements(line: Any) -> dict[str, Fingerprint]:
+    """Return a fingerprint for each element of a line, and for their parents."""
+    elements = line._element_dict
+    prints: dict[str, Fingerprint] = {}
+    for name in line.element_names:
+        while name is not None and name not in prints:
+            if name not in elements:
+                raise NotFoundError(f"element {name!r} is used, but not defined")
+            prints[name] = _fingerprint(elements[name])
+            name = prints[name][1]  # noqa: PLW2901 (it walks up to the first ancestor)
+    return prints
+
+
+def describe_element(element: Any) -> Description:
+    """Return what the element's to_dict() does, with the small values that it leaves out."""
+    class_only = {"__class__": type(element).__name__}
+    if not hasattr(element, "_xobject"):  # A replica, or a user's class for the reader to refuse.
+        parent = getattr(element, "parent_name", None)
+        return class_only if parent is None else class_only | {"parent_name": parent}
+    if getattr(element._xobject, "_tpsa_enabled", 0):
+        return class_only | {"tpsa_enabled": 1}
+
+    description: Description = element.to_dict()
+    description.pop("extra", None)  # The user's own objects, which need not fit in JSON.
+    for field in set(element._fields) - {*description, *getattr(element, "_skip_in_to_dict", ())}:
+        value = getattr(element, field)
+        if isinstance(value, np.ndarray | float) and np.any(value):
+            description[field] = value
+    return description
+
+
+def describe_settings(line: Any) -> Description:
+    """Return the line's switches and its reference particle."""
+    if line.mode == "compose":
+        raise UnsupportedError("the Xsuite line is still being composed; call its end_compose()")
+    flags = {} if line.tracker is None else line.tracker.track_flags.flags
+    if raised := [flag for flag, on in flags.items() if on]:
+        raise UnsupportedError(f"Xsuite's track flags are not supported: {', '.join(raised)}")
+    if line._extra_config.get("_spin_model"):
+        raise UnsupportedError("the Xsuite line tracks spin, which is not supported")
+
+    particle, reference = line.particle_ref, None
+    if particle is not None:
+        reference = Reference(float(particle.p0c[0]), float(particle.mass0), float(particle.q0))
+    switches = {key: on for key, on in line._extra_config.items() if isinstance(on, int)}
+    settings = {"config": dict(line.config.data), "_extra_config": switches}
+    return settings | describe_reference(reference)

@@ -1,0 +1,86 @@
+"""Moves particles between an `xtrack.Particles` and one of our sets."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..._errors import UnsupportedError
+from ..._particles import Particles, State
+from ..._reference import Reference
+from .._source import COORDINATES
+
+_TRACKED = (*COORDINATES, "p0c", "state", "at_turn")
+_DERIVED = ("pzeta", "rpp", "rvv", "beta0", "gamma0")
+
+
+class Loan:
+    """The live particles of an `xtrack.Particles`, while we track them from the element `start`.
+
+    Args:
+        particles: Xsuite's particles, which must not be reordered meanwhile.
+        start: The index of the element that they are about to enter.
+        positions: The s of each element's entrance, and of the line's end.
+
+    Attributes:
+        beam: Our copy of them.
+    """
+
+    def __init__(self, particles: Any, start: int, positions: NDArray[np.float64]) -> None:
+        if not isinstance(particles.x, np.ndarray):
+            raise UnsupportedError("Xsuite's particles must be in a CPU context; move() them first")
+        self._particles, self._positions = particles, positions
+        self._slots = np.flatnonzero(np.asarray(particles.state) > 0)
+        fields: dict[str, Any] = {
+            field: self._read(field)
+            for field in (*_TRACKED, "charge_ratio", "weight", "particle_id")
+        }
+        # Xsuite keeps chi instead, which says nothing of a neutral particle's mass.
+        chi = self._read("chi")
+        mass_ratio = np.divide(fields["charge_ratio"], chi, out=np.ones_like(chi), where=chi != 0)
+        mass0 = float(particles.mass0)
+        species = Reference(mass0, mass0, float(particles.q0))  # Each particle has its own p0c.
+        self.beam = Particles(species, **fields, mass_ratio=mass_ratio, at_element=start)
+        self._first_turn = fields["at_turn"]
+        self._first_s_offset = self._read("s") - positions[start]
+
+    def _read(self, field: str) -> NDArray[Any]:
+        return np.asarray(getattr(self._particles, field))[self._slots]
+
+    def _write(self, field: str, values: NDArray[Any]) -> None:
+        # The private names reach the arrays without the setters that recompute other fields.
+        stored = self._particles._rename.get(field, field)
+        np.asarray(getattr(self._particles, stored))[self._slots] = values
+
+    def turns_done(self) -> int:
+        """Return the most turns that any particle has finished."""
+        return int((self.beam.read("at_turn") - self._first_turn).max(initial=0))
+
+    def write_back(self) -> None:
+        """Bring Xsuite's particles up to date, each in the slot that it came from."""
+        for field in (*_TRACKED, *_DERIVED, "at_element"):
+            self._write(field, self.beam.read(field))
+        # The global limit is met at an element's exit, and every other loss at its entrance.
+        place = self.beam.read("at_element") + (self.beam.read("state") == State.GLOBAL_LIMIT)
+        on_first_turn = self.beam.read("at_turn") == self._first_turn
+        self._write("s", self._positions[place] + on_first_turn * self._first_s_offset)
+
+
+def record(particles: Any, monitor: Any) -> None:
+    """Put the live particles into an `xtrack.ParticlesMonitor`, as it takes a sample itself."""
+    ids = np.asarray(particles.particle_id) - monitor.part_id_start
+    turns = np.asarray(particles.at_turn) - monitor.start_at_turn
+    id_count = monitor.part_id_end - monitor.part_id_start
+    turn_count = monitor.stop_at_turn - monitor.start_at_turn
+    frames = np.zeros_like(turns)
+    if monitor.n_repetitions > 1:
+        frames, turns = np.divmod(turns, monitor.repetition_period)
+    index, shape = (frames, ids, turns), (monitor.n_repetitions, id_count, turn_count)
+    wanted = np.asarray(particles.state) > 0
+    for values, size in zip(index, shape, strict=True):
+        wanted &= (values >= 0) & (values < size)
+    cells = ((frames * id_count + ids) * turn_count + turns)[wanted]
+    for _, name in particles.per_particle_vars:
+        field = particles._rename.get(name, name)
+        values = np.asarray(getattr(particles, field))[: wanted.size]
+        np.asarray(getattr(monitor.data, field))[cells] = values[wanted]

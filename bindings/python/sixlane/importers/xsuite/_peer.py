@@ -1,0 +1,81 @@
+"""Tracks in Xsuite, for comparison."""
+
+import gzip
+import io
+import json
+import time
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..._errors import FormatError
+from ..._reference import Reference
+from .._source import COORDINATES, Coordinates, Peer, Trace, Tracked, pick, require
+
+_GZIP_MAGIC = b"\x1f\x8b"
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """Hold back Xsuite's progress bars, and its warnings about older spellings."""
+    sink = io.StringIO()
+    with redirect_stdout(sink), redirect_stderr(sink), warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        yield
+
+
+class XsuitePeer(Peer):
+    """One line of a JSON file, as Xsuite itself reads it."""
+
+    tolerance = 1e-8
+    most_particles = 256
+
+    def __init__(self, path: Path, sequence: str | None, reference: Reference) -> None:
+        self._xtrack = require("xtrack", "xsuite", "comparing with Xsuite")
+        self._reference = reference
+        self.name = f"Xtrack {self._xtrack.__version__}"
+        try:
+            with _quietly():
+                self._line = self._load(path, sequence)
+                self._line.particle_ref = self._xtrack.Particles(**vars(reference))
+                self._line.build_tracker()
+        except (ValueError, TypeError, KeyError, NameError, AttributeError) as error:
+            raise FormatError(f"Xsuite cannot load {path}: {error}") from None
+        self.track(np.zeros((len(COORDINATES), 1)), 1)  # Loads the kernel.
+
+    def _load(self, path: Path, sequence: str | None) -> Any:
+        content = path.read_bytes()
+        saved = json.loads(gzip.decompress(content) if content.startswith(_GZIP_MAGIC) else content)
+        saved = saved.get("line", saved)
+        if "lines" not in saved:
+            return self._xtrack.Line.from_dict(saved)
+        return self._xtrack.Environment.from_dict(saved)[pick(sequence, saved["lines"], "line")]
+
+    def _particles(self, start: Coordinates) -> Any:
+        coordinates = dict(zip(COORDINATES, start, strict=True))
+        return self._xtrack.Particles(**vars(self._reference), **coordinates)
+
+    def track(self, start: Coordinates, turns: int) -> Tracked:
+        """Track for whole turns."""
+        particles = self._particles(start)
+        with _quietly():
+            began = time.perf_counter()
+            self._line.track(particles, num_turns=turns)
+            seconds = time.perf_counter() - began
+        return Tracked(_coordinates(particles)[:, np.argsort(particles.particle_id)], seconds)
+
+    def trace(self, start: Coordinates) -> Trace:
+        """Sample at every element."""
+        with _quietly():
+            self._line.track(self._particles(start), turn_by_turn_monitor="ONE_TURN_EBE")
+        samples = _coordinates(self._line.record_last_track).transpose(2, 0, 1)
+        return Trace(np.arange(len(samples)), samples)
+
+
+def _coordinates(holder: Any) -> Coordinates:
+    values = np.array([getattr(holder, name) for name in COORDINATES])
+    return np.where(np.asarray(holder.state) > 0, values, np.nan)
