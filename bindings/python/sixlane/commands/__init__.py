@@ -12,9 +12,17 @@ from collections.abc import Sequence
 
 import sixlane as sl
 
-from . import bench, devices, info, track, twiss
+from . import bench, compare, convert, devices, info, track, twiss
 
-_COMMANDS = {"devices": devices, "info": info, "track": track, "bench": bench, "twiss": twiss}
+_COMMANDS = {
+    "devices": devices,
+    "info": info,
+    "track": track,
+    "bench": bench,
+    "twiss": twiss,
+    "convert": convert,
+    "compare": compare,
+}
 
 _FAILED = 1
 _SIGNALLED = 128  # Shells report death by a signal as this plus its number.

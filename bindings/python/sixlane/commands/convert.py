@@ -1,0 +1,28 @@
+"""Save a lattice as Xsuite's JSON, which the C library loads."""
+
+import argparse
+
+from . import _lattice
+from ._output import counted, is_standard_output, require_writable
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add the command's arguments."""
+    parser.add_argument(
+        "-o",
+        "--output",
+        required=True,
+        metavar="OUT.json",
+        help="where to write the lattice; gzipped if the name ends in .gz",
+    )
+    _lattice.add_arguments(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    """Import the lattice, and write it."""
+    require_writable(arguments.output)
+    line = _lattice.open_lattice(arguments, need_reference=False)
+    line.save(arguments.output)
+    if not is_standard_output(arguments.output):
+        remark = "" if line.has_reference else ", with no reference particle (--p0c gives one)"
+        print(f"Wrote {counted(len(line), 'element')} to {arguments.output}{remark}")

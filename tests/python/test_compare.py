@@ -1,0 +1,126 @@
+"""`sixlane compare`, which must name a difference that is planted, and no other."""
+
+import json
+import sys
+from pathlib import Path
+
+import pytest
+
+import sixlane as sl
+from sixlane import importers
+from sixlane.commands import main
+from sixlane.importers import _comparison
+from support import EXAMPLE_RING
+
+THIN = """
+beam, particle=proton, pc=2;
+qf: multipole, knl={0, 0.2}, aperture={0.02}; qd: multipole, knl={0, -0.2};
+s: sequence, l=20;
+  qf, at=1; rf: rfcavity, at=3, volt=0.001, harmon=2; qd, at=6; qf, at=11;
+  ms: multipole, at=13, knl={0, 0, 1}; last: qd, at=16;
+endsequence;
+"""
+THICK = THIN.replace("ms: multipole, at=13, knl={0, 0, 1}", "ms: sextupole, at=13, l=1, k2=1")
+
+
+@pytest.fixture(autouse=True)
+def workspace(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(_comparison, "_TIMING_SECONDS", 1e-3)
+
+
+@pytest.fixture(params=["Xtrack", "TRACK)", "TWISS,"])
+def lattice(request):
+    """A file, and a word from the name of the peer that tracks it."""
+    pytest.importorskip("cpymad")
+    Path("ring.madx").write_text(THICK if request.param == "TWISS," else THIN)
+    if request.param != "Xtrack":
+        return "ring.madx", request.param
+    pytest.importorskip("xtrack")
+    sl.from_madx("ring.madx").save("ring.json")
+    return "ring.json", request.param
+
+
+@pytest.fixture
+def compare(capfd):
+    def run(*arguments, status=0):
+        capfd.readouterr()
+        assert main(["compare", *map(str, arguments)]) == status
+        output, errors = capfd.readouterr()
+        assert (output if status else errors) == ""
+        return errors if status else output
+
+    return run
+
+
+@pytest.fixture
+def plant(monkeypatch):
+    """Changes sixlane's copy of the lattice, and not that of its own code."""
+    open_source = importers.open_source
+
+    def change(name, **attributes):
+        def open_changed(*arguments):
+            source = open_source(*arguments)
+            for attribute, value in attributes.items():
+                setattr(source.elements[name], attribute, value)
+            return source
+
+        monkeypatch.setattr(importers, "open_source", open_changed)
+
+    return change
+
+
+def test_same_lattice_agrees(compare, lattice):
+    path, peer = lattice
+    files = set(Path().iterdir())
+    result = json.loads(compare(path, "--json", "--turns", 3))
+    assert peer in result["peer"]
+    assert result["first_difference"] is None
+    assert result["survivors"] == result["count"] >= 8
+    assert len(result["differences"]) == 6
+    # TWISS lacks the sextupole's third-order terms, of about 1e-11 in a px of 1e-5.
+    assert max(result["differences"].values()) < (1e-5 if peer == "TWISS," else 1e-10)
+    ours, theirs = result["seconds_per_particle_turn"], result["peer_seconds_per_particle_turn"]
+    assert result["speed_ratio"] == theirs / ours > 0
+    assert set(Path().iterdir()) == files
+
+
+def test_planted_difference_is_named(compare, lattice, plant):
+    path, _ = lattice
+    plant("last", knl=[0, -0.2002])
+    result = json.loads(compare(path, "--json"))
+    first = result["first_difference"]
+    assert (first["name"], first["type"], first["s"]) == ("last", "Multipole", 16)
+    assert first["coordinate"] in ("px", "py")
+    assert result["tolerance"] < first["size"] < 1e-2
+    assert max(result["differences"].values()) > result["tolerance"]
+    assert "last (Multipole)" in compare(path)
+    assert "none beyond the tolerance of 0.1" in compare(path, "--tolerance", 0.1)
+
+
+def test_loss_in_one_code_is_named(compare, lattice, plant):
+    plant("qf:aperture", a=5e-5)
+    result = json.loads(compare(lattice[0], "--json"))
+    assert result["lost_in_one"] > 0
+    first = result["first_difference"]
+    assert (first["name"].partition(":")[0], first["s"], first["coordinate"]) == ("qf", 1, "state")
+
+
+@pytest.mark.parametrize("lattice", ["Xtrack", "TRACK)"], indirect=True)
+def test_particles_that_both_codes_lose(compare, lattice):
+    Path("some.csv").write_text("x,y,zeta\n0.03,0,0\n0.001,0.001,0.1\n0.015,0.001,0\n")
+    result = json.loads(compare(lattice[0], "--json", "--particles", "some.csv"))
+    assert (result["count"], result["lost_in_one"], result["first_difference"]) == (3, 0, None)
+    assert 0 < result["survivors"] < 3
+    Path("none.csv").write_text("x\n0.03\n")
+    assert compare(lattice[0], "--particles", "none.csv").count("unknown") == 2
+
+
+def test_particles_of_another_species_are_refused(compare):
+    Path("in.csv").write_text("x,charge_ratio\n0,0.5\n")
+    assert "charge_ratio" in compare(EXAMPLE_RING, "--particles", "in.csv", status=1)
+
+
+def test_missing_package_is_named(compare, monkeypatch):
+    monkeypatch.setitem(sys.modules, "xtrack", None)
+    assert "pip install 'sixlane[xsuite]'" in compare(EXAMPLE_RING, status=1)
