@@ -106,6 +106,11 @@ def test_picking_a_sequence(convert, command):
     assert_is_the_ring(convert("ring", more, write("use.madx", "use, sequence=cell;")))
 
 
+def test_sequence_of_sequences_needs_no_picking(convert):
+    outer = write("outer.seq", "whole: sequence, l=30; cell, at=15; endsequence;")
+    assert convert("ring", outer).summarize().length == 30
+
+
 def test_reference_options_stand_for_a_beam(convert, command):
     assert not convert("ring/z.seq").has_reference
     assert "--p0c" in command("bench", "ring/z.seq", status=1)

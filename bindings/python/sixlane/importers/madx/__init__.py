@@ -49,7 +49,8 @@ def from_madx(
     Args:
         *sources: Files or folders, in the order in which to read them. Or one live
             `cpymad.madx.Madx`, which is only read from, and so must have used the sequence.
-        sequence: The sequence's name. By default, the one in use, or else the only one.
+        sequence: The sequence's name. By default, the one in use, or else the only one that is
+            not part of another.
         reference: Takes the place of MAD-X's beam.
     """
     options = ReferenceOptions() if reference is None else ReferenceOptions(**vars(reference))

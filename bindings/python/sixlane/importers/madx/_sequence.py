@@ -35,13 +35,17 @@ class Imported(NamedTuple):
 
 
 def pick_sequence(madx: Any, name: str | None) -> str:
-    """Return MAD-X's own name for a sequence: by default the one in use, or the only one."""
-    # Defining a sequence also makes it the current one, but does not expand it.
-    if name is None and (active := madx.sequence()) is not None and active.is_expanded:
-        return str(active.name)
-    if name is None and not madx.sequence:
+    """Return MAD-X's own name for a sequence: by default the one in use, or the outermost."""
+    names = list(madx.sequence)
+    if name is not None:
+        return pick(name.lower(), names, "sequence")
+    if not names:
         raise ArgumentError("MAD-X has no sequence; a LINE must be picked by its name")
-    return pick(name and name.lower(), list(madx.sequence), "sequence")
+    # Defining a sequence also makes it the current one, but does not expand it.
+    if (active := madx.sequence()) is not None and active.is_expanded:
+        return str(active.name)
+    parts = {part for each in names for part in madx.sequence[each].element_names()}
+    return pick(None, [each for each in names if each not in parts], "sequence")
 
 
 def _beam(madx: Any, name: str) -> Any:
