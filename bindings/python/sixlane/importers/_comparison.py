@@ -146,7 +146,11 @@ def compare(
 def time_both(
     line: Elements, peer: Peer, start: Coordinates, controller: Controller
 ) -> tuple[float, float] | None:
-    """Return our seconds per particle per turn and the peer's, or None if losses prevent it."""
+    """Return our seconds per particle per turn and the peer's, or None if losses prevent it.
+
+    This leaves the peer optimised, so it comes after any comparison.
+    """
+    peer.optimize()
     job = _job(line, start, controller)
     try:
         ours = time_job(job, seconds=_TIMING_SECONDS)

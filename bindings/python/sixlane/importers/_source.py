@@ -76,6 +76,9 @@ class Peer(ABC):
     def trace(self, start: Coordinates) -> Trace:
         """Track them for one turn, and sample them after each of the code's own elements."""
 
+    def optimize(self) -> None:  # noqa: B027 (most codes have nothing to do)
+        """Do what a user in a hurry would, before being timed. Traces may then be wrong."""
+
 
 class Source(contextlib.AbstractContextManager["Source"]):
     """A lattice from another code's files. Leaving its context ends whatever runs that code.

@@ -45,7 +45,6 @@ class XsuitePeer(Peer):
                 self._line.build_tracker()
         except (ValueError, TypeError, KeyError, NameError, AttributeError) as error:
             raise FormatError(f"Xsuite cannot load {path}: {error}") from None
-        self.track(np.zeros((len(COORDINATES), 1)), 1)  # Loads the kernel.
 
     def _load(self, path: Path, sequence: str | None) -> Any:
         content = path.read_bytes()
@@ -74,6 +73,12 @@ class XsuitePeer(Peer):
             self._line.track(self._particles(start), turn_by_turn_monitor="ONE_TURN_EBE")
         samples = _coordinates(self._line.record_last_track).transpose(2, 0, 1)
         return Trace(np.arange(len(samples)), samples)
+
+    def optimize(self) -> None:
+        """Call optimize_for_tracking(), and load the kernel."""
+        with _quietly():
+            self._line.optimize_for_tracking(compile=False, verbose=False)
+        self.track(np.zeros((len(COORDINATES), 1)), 1)
 
 
 def _coordinates(holder: Any) -> Coordinates:
