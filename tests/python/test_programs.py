@@ -93,7 +93,7 @@ def test_vectors_structs_and_typedefs(controller, program):
     pair = np.array((2.5, 3), dtype="f8,i8")[()]
     others(1, out, np.float64(1.5), pair, (4, 5, 6))
     assert out.read().tolist() == [1.5, 2.5, 3, 4, 6]
-    with pytest.raises(sl.ArgumentError, match="'r' of 'others' is real: .* by its bytes"):
+    with pytest.raises(sl.ArgumentError, match=r"'r' of 'others' is real: .* by its bytes"):
         others.set(r=1.5)
     with pytest.raises(sl.ArgumentError, match="float3"):
         others.set(v=(1, 2))
@@ -164,6 +164,7 @@ def test_buffers_in_and_out(controller):
     assert buffer.read(2, 4).tolist() == [9, 8]
     assert (buffer.profile.to_device_bytes, buffer.profile.to_host_bytes) == (16, 16)
     assert sl.Buffer(controller, []).read().shape == (0,)
+    assert sl.Buffer(controller, [1, 2**63 + 1], np.uint64).read().tolist() == [1, 2**63 + 1]
     for value in (0.5, 40_000, np.nan):
         with pytest.raises(sl.ArgumentError, match="does not fit in int16"):
             buffer.fill(value)

@@ -41,6 +41,11 @@ def as_integers(name: str, values: ArrayLike) -> NDArray[np.int64]:
 def as_type(name: str, values: ArrayLike, dtype: np.dtype[Any]) -> NDArray[Any]:
     """Return `values` in any type of number. A real may be rounded, but not to infinity."""
     array = _numbers(name, values)
+    if dtype.kind == "u" and array.dtype.kind == "f" and isinstance(values, list | tuple):
+        # NumPy rounds to reals a list whose integers lie on both sides of 2**63.
+        items = np.asarray(values, dtype=object)
+        if all(isinstance(item, int) and item >= 0 for item in items.flat):
+            array = items.astype(np.uint64)
     if array.dtype == dtype:
         return array
     with np.errstate(invalid="ignore", over="ignore"):
