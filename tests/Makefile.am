@@ -37,7 +37,8 @@ libsupport_la_SOURCES = support/support.h support/backends.c support/expect.c su
   support/main.c support/system.c
 
 suite_SOURCES = apertures.c bits.c cases.c drifts.c edges.c editing.c elements.c files.c frames.c \
-  interface.c job.c moments.c monitors.c multipoles.c particles.c progress.c rf.c views.c
+  interface.c job.c moments.c monitors.c multipoles.c particles.c programs.c progress.c rf.c \
+  views.c
 suite_LDFLAGS = $(program_flags)
 suite_LDADD = $(support)
 

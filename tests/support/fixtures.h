@@ -21,7 +21,17 @@ void require_success(const char *file, int line, const char *call, int32_t statu
 
 /* ---- Lifetimes ------------------------------------------------------------------------------ */
 
-enum kept { KEPT_MEMORY, KEPT_TABLE, KEPT_ELEMENTS, KEPT_PARTICLES, KEPT_JOB, KEPT_CONTROLLER };
+enum kept {
+  KEPT_MEMORY,
+  KEPT_TABLE,
+  KEPT_ELEMENTS,
+  KEPT_PARTICLES,
+  KEPT_JOB,
+  KEPT_CONTROLLER,
+  KEPT_PROGRAM,
+  KEPT_KERNEL,
+  KEPT_BUFFER
+};
 
 void *keep(void *object, enum kept kind);
 void release_kept(void);
@@ -33,7 +43,10 @@ void release_kept(void);
                                              : KEPT_ELEMENTS, sxl_particles * \
                                              : KEPT_PARTICLES, sxl_job * \
                                              : KEPT_JOB, sxl_controller * \
-                                             : KEPT_CONTROLLER)))
+                                             : KEPT_CONTROLLER, sxl_program * \
+                                             : KEPT_PROGRAM, sxl_kernel * \
+                                             : KEPT_KERNEL, sxl_buffer * \
+                                             : KEPT_BUFFER)))
 
 /* Zeroed memory. */
 void *scratch(int64_t count, size_t item_size);

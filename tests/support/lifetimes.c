@@ -48,6 +48,15 @@ static void release(const struct entry *entry) {
   case KEPT_CONTROLLER:
     sxl_controller_release(entry->object);
     break;
+  case KEPT_PROGRAM:
+    sxl_program_release(entry->object);
+    break;
+  case KEPT_KERNEL:
+    sxl_kernel_release(entry->object);
+    break;
+  case KEPT_BUFFER:
+    sxl_buffer_release(entry->object);
+    break;
   }
 }
 
