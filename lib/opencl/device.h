@@ -46,21 +46,15 @@ int32_t sxl_cl_device_of(const sxl_controller *controller, struct sxl_cl_device 
 int32_t sxl_cl_locate(const struct sxl_device_info *info, cl_platform_id *platform,
                       cl_device_id *device);
 
-<<<<<<< HEAD
 /* The log of the last build, which the caller frees; or NULL. It leaves the error message alone. */
 char *sxl_cl_build_log(const struct sxl_cl_device *device, cl_program program);
 
 /* Appends that log to the error message. */
 void sxl_cl_append_build_log(const struct sxl_cl_device *device, cl_program program);
 
-/* Makes a kernel from the source as built with `options`, building it only the first time. */
-int32_t sxl_cl_create_kernel(struct sxl_cl_device *device, const char *options, const char *name,
-                             cl_kernel *kernel);
-=======
 /* Makes a kernel from the source, followed by `appendix`, as built with `options`, building it only
  * the first time. */
 int32_t sxl_cl_create_kernel(struct sxl_cl_device *device, const char *options,
                              const char *appendix, const char *name, cl_kernel *kernel);
->>>>>>> bf17776 (Add users' elements, host callbacks and the job's profile)
 
 #endif

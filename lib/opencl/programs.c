@@ -48,7 +48,7 @@ static int32_t build(const struct sxl_cl_device *device, struct sxl_cl_program *
       sxl_cl.clBuildProgram(entry->program, 1, &device->id, entry->options, NULL, NULL),
       "clBuildProgram");
   if (status != SXL_OK) {
-    append_build_log(device, entry->program);
+    sxl_cl_append_build_log(device, entry->program);
     sxl_cl.clReleaseProgram(entry->program);
   }
   return status;
@@ -69,12 +69,7 @@ static int32_t find_or_build(struct sxl_cl_device *device, const char *options,
   entry->appendix = sxl_duplicate(appendix);
   const int32_t status = entry->appendix != NULL ? build(device, entry) : SXL_ERROR_MEMORY;
   if (status != SXL_OK) {
-<<<<<<< HEAD
-    sxl_cl_append_build_log(device, *program);
-    sxl_cl.clReleaseProgram(*program);
-=======
     free(entry->appendix);
->>>>>>> bf17776 (Add users' elements, host callbacks and the job's profile)
     return status;
   }
   ++device->program_count;
