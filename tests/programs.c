@@ -4,15 +4,6 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#define OPENCL_TEST(name) \
-  static void name##_on_opencl(void); \
-  DEVICE_TEST(name) { \
-    if (backend->is_opencl) { \
-      name##_on_opencl(); \
-    } \
-  } \
-  static void name##_on_opencl(void)
-
 #define SIZES(...) COUNT_OF(((const int64_t[]){__VA_ARGS__})), ((const int64_t[]){__VA_ARGS__})
 
 static const char source[] =
@@ -222,7 +213,9 @@ OPENCL_TEST(arguments_are_checked) {
   double seen[5];
   OK(sxl_kernel_launch(kernel, SIZES(1)));
   OK(sxl_buffer_read(out, 0, 5, seen));
-  ck_assert_mem_eq(seen, expected, sizeof seen);
+  for (int i = 0; i < 5; ++i) {
+    EXPECT_NEAR(seen[i], expected[i], 0);
+  }
 }
 
 OPENCL_TEST(work_groups_are_set_and_checked) {
@@ -284,7 +277,10 @@ OPENCL_TEST(buffers_keep_within_bounds) {
   EXPECT_ERROR(sxl_buffer_create(backend->controller, "long", INT64_MAX, &other), SXL_ERROR_MEMORY,
                "too large");
   OK(sxl_buffer_read(buffer, 0, 6, seen));
-  ck_assert_mem_eq(seen, ((const int16_t[]){0, -7, 9, -7, 9, 0}), sizeof seen);
+  const int16_t expected[] = {0, -7, 9, -7, 9, 0};
+  for (int i = 0; i < 6; ++i) {
+    EXPECT_EQUAL(seen[i], expected[i]);
+  }
   OK(sxl_buffer_get_profile(buffer, &profile));
   EXPECT_EQUAL(*integers_in(KEEP(profile), "to_device_bytes"), 2);
   EXPECT_EQUAL(*integers_in(profile, "to_host_bytes"), 12);

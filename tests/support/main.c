@@ -9,18 +9,18 @@ enum { MOST_TESTS = 4096 };
 
 static struct {
   const TTest *test;
-  bool on_each_backend;
+  enum scope scope;
 } tests[MOST_TESTS];
 static int test_count;
 
 static char current_context[256];
 
-void register_test(const TTest *test, bool on_each_backend) {
+void register_test(const TTest *test, enum scope scope) {
   if (test_count == MOST_TESTS) {
     abort();
   }
   tests[test_count].test = test;
-  tests[test_count++].on_each_backend = on_each_backend;
+  tests[test_count++].scope = scope;
 }
 
 void context(const char *format, ...) {
@@ -72,13 +72,20 @@ struct tally {
   int run, failed;
 };
 
+static bool is_due(enum scope scope) {
+  if (backend == NULL) {
+    return scope == ON_HOST;
+  }
+  return scope == ON_EACH_BACKEND || (scope == ON_OPENCL && backend->is_opencl);
+}
+
 static void run_tests(struct tally *tally) {
   static char suite_names[MOST_TESTS][32];
   SRunner *runner = srunner_create(NULL);
   const char *file = "";
   TCase *tcase = NULL;
   for (int i = 0; i < test_count; ++i) {
-    if (tests[i].on_each_backend != (backend != NULL)) {
+    if (!is_due(tests[i].scope)) {
       continue;
     }
     if (strcmp(file, tests[i].test->file) != 0) {
@@ -102,7 +109,7 @@ static void run_tests(struct tally *tally) {
 static bool has_device_tests(void) {
   bool found = false;
   for (int i = 0; i < test_count; ++i) {
-    found |= tests[i].on_each_backend;
+    found |= tests[i].scope != ON_HOST;
   }
   return found;
 }

@@ -20,21 +20,26 @@
 
 /* ---- Tests (main.c) ------------------------------------------------------------------------- */
 
-void register_test(const TTest *test, bool on_each_backend);
+enum scope { ON_HOST, ON_EACH_BACKEND, ON_OPENCL };
 
-#define DEFINE_TEST(name, on_each_backend) \
+void register_test(const TTest *test, enum scope scope);
+
+#define DEFINE_TEST(name, scope) \
   static void name(int iteration); \
   __attribute__((constructor)) static void register_##name(void) { \
     static const TTest test = {#name, name, __FILE__, __LINE__}; \
-    register_test(&test, on_each_backend); \
+    register_test(&test, scope); \
   } \
   static void name(int iteration __attribute__((unused)))
 
 /* Runs once. */
-#define HOST_TEST(name) DEFINE_TEST(name, false)
+#define HOST_TEST(name) DEFINE_TEST(name, ON_HOST)
 
 /* Runs on each back end. */
-#define DEVICE_TEST(name) DEFINE_TEST(name, true)
+#define DEVICE_TEST(name) DEFINE_TEST(name, ON_EACH_BACKEND)
+
+/* Runs on each OpenCL back end. */
+#define OPENCL_TEST(name) DEFINE_TEST(name, ON_OPENCL)
 
 /* ---- Back ends (backends.c) ----------------------------------------------------------------- */
 
