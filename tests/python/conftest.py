@@ -1,5 +1,7 @@
 """Fixtures that the tests share."""
 
+import os
+
 import pytest
 
 pytest.register_assert_rewrite("support", "xsuite_oracle")
@@ -10,7 +12,9 @@ from support import EXAMPLE_RING, random_beam  # noqa: E402
 
 @pytest.fixture(scope="session")
 def opencl():
-    """The string that selects an OpenCL device."""
+    """The string that selects an OpenCL device: $SIXLANE_TEST_DEVICE, or else the default one."""
+    if chosen := os.environ.get("SIXLANE_TEST_DEVICE"):
+        return chosen
     if not any(
         row["id"].startswith("opencl") and not row["problem"] for row in sl.devices().rows()
     ):

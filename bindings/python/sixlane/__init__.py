@@ -33,22 +33,27 @@ from ._errors import (
 # The rest loads on first use, so that the command can handle Ctrl-C before NumPy's slow import.
 _LAZY = {
     "Buffer": "_buffer",
+    "Callback": "_user_elements",
     "Controller": "_controller",
     "ELECTRON_MASS": "_reference",
     "Element": "_element",
+    "ElementFunction": "_user_elements",
     "Elements": "_elements",
     "Kernel": "_kernel",
     "LocalMemory": "_kernel",
     "PROTON_MASS": "_reference",
     "Particles": "_particles",
+    "Profile": "_profile",
     "Program": "_program",
     "Reference": "_reference",
     "State": "_particles",
     "Table": "_table",
     "TrackJob": "_job",
     "Twiss": "_optics",
+    "UserElement": "_user_elements",
     "XsuiteElements": "importers.xsuite",
     "XsuiteTracker": "importers.xsuite",
+    "aligned_array": "_aligned",
     "devices": "_controller",
     "element_types": "_element",
     "from_madx": "importers.madx",
@@ -63,10 +68,12 @@ __all__ = [
     "ArgumentError",
     "Buffer",
     "BusyError",
+    "Callback",
     "CancelledError",
     "Controller",
     "DeviceError",
     "Element",
+    "ElementFunction",
     "Elements",
     "Error",
     "FileError",
@@ -79,6 +86,7 @@ __all__ = [
     "NotFoundError",
     "OutOfMemoryError",
     "Particles",
+    "Profile",
     "Program",
     "Reference",
     "State",
@@ -87,8 +95,10 @@ __all__ = [
     "TrackJob",
     "Twiss",
     "UnsupportedError",
+    "UserElement",
     "XsuiteElements",
     "XsuiteTracker",
+    "aligned_array",
     "devices",
     "element_types",
     "from_madx",
@@ -98,6 +108,7 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
+    from ._aligned import aligned_array
     from ._buffer import Buffer
     from ._controller import Controller, devices
     from ._element import Element, element_types
@@ -107,9 +118,11 @@ if TYPE_CHECKING:
     from ._library import version
     from ._optics import Twiss
     from ._particles import Particles, State, particle_fields
+    from ._profile import Profile
     from ._program import Program
     from ._reference import ELECTRON_MASS, PROTON_MASS, Reference
     from ._table import Table
+    from ._user_elements import Callback, ElementFunction, UserElement
     from .importers.madx import from_madx
     from .importers.xsuite import XsuiteElements, XsuiteTracker, from_xsuite
 
@@ -131,4 +144,4 @@ def __getattr__(name: str) -> "type[Element]":
 
 
 def __dir__() -> list[str]:
-    return sorted([*__all__, *_element_type_names()])
+    return sorted({*__all__, *_element_type_names()})

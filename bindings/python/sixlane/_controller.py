@@ -1,8 +1,9 @@
 """Lists and selects devices."""
 
 from collections.abc import Callable
+from typing import Any
 
-from . import _abi
+from . import _abi, _pyopencl
 from ._handle import Handle, when_collected
 from ._option import Option
 from ._table import Table
@@ -27,7 +28,7 @@ class Controller:
         **options: First values for `threads` and the other options.
     """
 
-    __slots__ = ("__weakref__", "_handle")
+    __slots__ = ("__weakref__", "_handle", "_queue")
     _option_calls = (_abi.sxl_controller_get_option, _abi.sxl_controller_set_option)
 
     threads = Option(int, "CPU threads; 0 is one for each CPU that the process may use.")
@@ -42,15 +43,35 @@ class Controller:
         on_error: Callable[[str], object] | None = None,
         **options: float,
     ) -> None:
-        self._handle = Handle(_abi.sxl_controller_create(device), _abi.sxl_controller_release)
-        for name, value in options.items():
-            _abi.sxl_controller_set_option(self._handle, name, value)
+        self._own(_abi.sxl_controller_create(device), options)
         if on_error is not None:
             callback = _abi.sxl_error_callback(
                 lambda _user, message: on_error(message.decode(errors="replace"))
             )
             when_collected(self, _remove_error_callback, self._handle, callback)
             _abi.sxl_controller_set_error_callback(self._handle, callback, None)
+
+    def _own(self, pointer: object, options: dict[str, float]) -> None:
+        self._handle = Handle(pointer, _abi.sxl_controller_release)
+        self._queue: Any = None
+        for name, value in options.items():
+            _abi.sxl_controller_set_option(self._handle, name, value)
+
+    @classmethod
+    def from_pyopencl(cls, queue: Any, **options: float) -> "Controller":
+        """Return a controller that works through an in-order `pyopencl.CommandQueue`."""
+        controller = cls.__new__(cls)
+        controller._own(_pyopencl.adopt_queue(queue), options)
+        return controller
+
+    def pyopencl_queue(self) -> Any:
+        """Return the `pyopencl.CommandQueue` of our one OpenCL device.
+
+        Work put on it needs no other synchronisation with tracking.
+        """
+        if self._queue is None:
+            self._queue = _pyopencl.queue_of(self._handle)
+        return self._queue
 
     @property
     def devices(self) -> Table:

@@ -1,9 +1,10 @@
 """Elements, whose classes are made from the C library's table of types."""
 
 import functools
+import importlib
 import inspect
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +17,9 @@ from ._handle import Handle
 from ._table import Table
 
 _NUMBER_KINDS = {"real": float, "integer": int, "flag": bool}
+
+_Class = TypeVar("_Class", bound="type[Element]")
+_classes: dict[str, "type[Element]"] = {}
 
 
 def element_types() -> Table:
@@ -91,6 +95,7 @@ class Element:
     __slots__ = ("_address", "_free", "_name")
     _type: ClassVar[str]
     _attributes: ClassVar[dict[str, _Attribute]]
+    _extras: ClassVar[tuple[str, ...]] = ()  # Attributes that only Python has.
 
     def __init__(self, *, name: str | None = None, **attributes: Any) -> None:
         if type(self) is Element:
@@ -102,10 +107,10 @@ class Element:
         self._name = name
         self._free = True
         for attribute, value in attributes.items():
-            if attribute not in self._attributes:
-                known = ", ".join(self._attributes) or "none"
+            if attribute not in self._attributes and attribute not in self._extras:
+                known = ", ".join([*self._attributes, *self._extras]) or "none"
                 raise TypeError(f"{self._type} has no attribute {attribute!r}; it has {known}")
-            self._attributes[attribute].set(self, value)
+            setattr(self, attribute, value)
 
     def _join(self, buffer: Handle, name: str) -> None:
         self._address = buffer, name
@@ -131,9 +136,13 @@ class Element:
             del changed["k0"]  # It only follows the curvature, which setting it would end.
         return changed
 
+    def _values(self) -> dict[str, Any]:
+        """Return all that a copy must be given."""
+        return self.to_dict()
+
     def __reduce__(self) -> tuple[object, ...]:
         # Copies and pickles are free elements.
-        return _make_free, (self._type, self.name, self.to_dict())
+        return _make_free, (self._type, self.name, self._values())
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Element):
@@ -151,14 +160,19 @@ class Element:
         def __setattr__(self, name: str, value: Any) -> None: ...
 
 
-@functools.cache
-def element_class(type_name: str) -> type[Element]:
-    """Return the class of a type, with a documented property for each attribute."""
+def described(cls: _Class) -> _Class:
+    """Make `cls` the class of the type of its name, with a documented property per attribute."""
+    type_name = cls.__name__
     rows = Table(_abi.sxl_types_describe(type_name)).rows()
     attributes = {row["name"]: _Attribute.from_row(row) for row in rows}
-    doc = [type_summaries()[type_name], "", "Args:", "    name: The element's name in its line."]
+    doc = [type_summaries()[type_name], ""]
+    if cls.__doc__:
+        doc += [inspect.cleandoc(cls.__doc__), ""]
+    doc += ["Args:", "    name: The element's name in its line."]
     doc += [f"    {each.name}: {each.doc}" for each in attributes.values()]
+    doc += [f"    {name}: {getattr(cls, name).__doc__}" for name in cls._extras]
     defaults = {"name": None} | {each.name: each.default for each in attributes.values()}
+    defaults |= dict.fromkeys(cls._extras)
     keyword = inspect.Parameter.KEYWORD_ONLY
     namespace = {
         **{each.name: property(each.get, each.set, doc=each.doc) for each in attributes.values()},
@@ -167,11 +181,23 @@ def element_class(type_name: str) -> type[Element]:
         "__signature__": inspect.Signature(
             [inspect.Parameter(name, keyword, default=value) for name, value in defaults.items()]
         ),
-        "__slots__": (),  # A misspelt attribute is then an error.
         "_attributes": attributes,
         "_type": type_name,
     }
-    return type(type_name, (Element,), namespace)
+    for name, value in namespace.items():
+        setattr(cls, name, value)
+    _classes.setdefault(type_name, cls)
+    return cls
+
+
+def element_class(type_name: str) -> type[Element]:
+    """Return the class of a type."""
+    if type_name not in _classes:
+        importlib.import_module("._user_elements", __package__)  # It holds the hand-written ones.
+    if type_name not in _classes:
+        # With no slots, a misspelt attribute is an error.
+        described(type(type_name, (Element,), {"__slots__": ()}))
+    return _classes[type_name]
 
 
 def _make_free(type_name: str, name: str | None, attributes: dict[str, Any]) -> Element:
@@ -200,7 +226,7 @@ def insert_element(buffer: Handle, index: int, element: Element, name: str | Non
         _abi.sxl_elements_repeat(buffer, index, name)
         return element
 
-    attributes = element.to_dict()
+    attributes = element._values()
     _abi.sxl_elements_insert(buffer, index, element._type, name)
     try:
         inserted = element_at(buffer, index)

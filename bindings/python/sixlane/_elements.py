@@ -13,6 +13,7 @@ from ._optics import Method, Twiss, compute_twiss
 from ._option import Option
 from ._reference import Reference, unpack
 from ._table import Table
+from ._user_elements import copy_user_code, note_loaded
 
 Place = SupportsIndex | str
 """An index into a line, negative from its end, or an element's name for its first place."""
@@ -34,6 +35,7 @@ class Elements:
 
     global_limit = Option(float, "The |x| or |y| past which a particle is lost, in metres.")
     exact_drifts = Option(bool, "Makes every Drift exact, whatever its model.")
+    trust_source = Option(bool, "Lets the source of UserElements that came from a file run.")
 
     def __init__(
         self, elements: Iterable[Element] = (), reference: Reference | None = None
@@ -50,14 +52,20 @@ class Elements:
         return elements
 
     @classmethod
+    def _adopt_loaded(cls, pointer: object) -> "Elements":
+        elements = cls._adopt(pointer)
+        note_loaded(elements._handle)
+        return elements
+
+    @classmethod
     def load(cls, path: str | os.PathLike[str], line: str | None = None) -> "Elements":
         """Read Xsuite's JSON, plain or gzipped. `line` picks one line of an Environment."""
-        return cls._adopt(_abi.sxl_elements_load(os.fsencode(path), line))
+        return cls._adopt_loaded(_abi.sxl_elements_load(os.fsencode(path), line))
 
     @classmethod
     def parse(cls, json: str, line: str | None = None) -> "Elements":
         """Read Xsuite's JSON from a string. `line` picks one line of an Environment."""
-        return cls._adopt(_abi.sxl_elements_parse(json, line))
+        return cls._adopt_loaded(_abi.sxl_elements_parse(json, line))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write Xsuite's JSON, gzipped if `path` ends in ".gz".
@@ -68,7 +76,9 @@ class Elements:
 
     def copy(self) -> "Elements":
         """Return an independent copy."""
-        return self._adopt(_abi.sxl_elements_copy(self._handle))
+        copy = self._adopt(_abi.sxl_elements_copy(self._handle))
+        copy_user_code(self._handle, copy._handle)
+        return copy
 
     __copy__ = copy
 
@@ -98,7 +108,7 @@ class Elements:
         return Table(_abi.sxl_elements_describe(self._handle))
 
     def summarize(self) -> Table:
-        """Compile the line, and return its `length` and its `segments`, `ops` and `bytes`."""
+        """Compile the line, and return its `length`, `segments`, `ops`, `bytes`, `instructions`."""
         return Table(_abi.sxl_elements_summarize(self._handle))
 
     def twiss(

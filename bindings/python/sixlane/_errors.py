@@ -40,7 +40,7 @@ class DeviceError(Error, RuntimeError):
 
 
 class BusyError(Error, RuntimeError):
-    """The object is being tracked."""
+    """The object is being tracked, or a rule for sharing its memory forbids this now."""
 
 
 class CancelledError(Error, RuntimeError):

@@ -72,6 +72,11 @@ class Function:
         self._name = name
         self._result = result
         self._parameters = parameters
+        self._converters = [
+            (place, name, _CONVERTERS[ctype])
+            for place, (name, ctype) in enumerate(parameters)
+            if ctype in _CONVERTERS
+        ]
 
     @functools.cached_property
     def _symbol(self) -> Callable[..., Any]:
@@ -85,8 +90,8 @@ class Function:
 
     def __call__(self, *arguments: object) -> Any:
         inputs = list(arguments)
-        for place, (name, ctype) in enumerate(self._parameters[: len(inputs)]):
-            if convert := _CONVERTERS.get(ctype):
+        for place, name, convert in self._converters:
+            if place < len(inputs):
                 inputs[place] = convert(name, inputs[place])
         outputs = [pointer._type_() for _, pointer in self._parameters[len(inputs) :]]
 
@@ -95,5 +100,6 @@ class Function:
             return _to_python(result)
         if result != SXL_OK:
             raise ERROR_OF_STATUS.get(result, Error)(_library.error_message())
-        values = tuple(map(_to_python, outputs))
-        return values[0] if len(values) == 1 else values or None
+        if len(outputs) == 1:
+            return _to_python(outputs[0])
+        return tuple(map(_to_python, outputs)) if outputs else None

@@ -33,13 +33,15 @@ class CallbackGuard:
         """Whether an exception is waiting, so that the C call should stop."""
         return self._failure is not None
 
-    def call(self, function: Callable[..., object], *arguments: object) -> None:
-        """Call `function`, holding back what it raises."""
+    def call(self, function: Callable[..., object], *arguments: object) -> bool:
+        """Call `function`, holding back what it raises, and return whether it succeeded."""
         try:
             function(*arguments)
         except BaseException as failure:  # noqa: BLE001 (raised again on exit)
             if self._failure is None:
                 self._failure = failure
+            return False
+        return True
 
     def __enter__(self) -> "CallbackGuard":
         if threading.current_thread() is threading.main_thread():

@@ -16,12 +16,16 @@ def when_collected(owner: object, action: Callable[..., object], *arguments: obj
 
 
 class Handle:
-    """One reference to a C object. ctypes takes it in place of the pointer."""
+    """One reference to a C object. ctypes takes it in place of the pointer.
 
-    __slots__ = ("__weakref__", "_as_parameter_")
+    `kept` holds the Python objects that the C object points to, which must outlast it.
+    """
+
+    __slots__ = ("__weakref__", "_as_parameter_", "kept")
 
     def __init__(self, pointer: object, release: Callable[[object], object]) -> None:
         self._as_parameter_ = pointer
+        self.kept: dict[Any, Any] = {}
         when_collected(self, release, pointer)
 
     def __reduce__(self) -> NoReturn:
@@ -46,9 +50,10 @@ def borrow_array(
         empty = np.empty(shape, dtype)
         empty.flags.writeable = writable
         return empty
+    address = pointer if isinstance(pointer, int) else ctypes.addressof(pointer.contents)
     interface = {
         "version": 3,
-        "data": (ctypes.addressof(pointer.contents), not writable),
+        "data": (address, not writable),
         "shape": shape,
         "typestr": np.dtype(dtype).str,
     }

@@ -4,8 +4,9 @@ import contextlib
 import sys
 import threading
 from collections.abc import Iterable
+from typing import Any
 
-from . import _abi
+from . import _abi, _pyopencl
 from ._constants import SXL_OWN_ELEMENT
 from ._controller import Controller
 from ._elements import Elements, Place
@@ -13,10 +14,13 @@ from ._errors import BusyError, NotFoundError
 from ._function import Function
 from ._guard import CallbackGuard
 from ._handle import Handle
+from ._lending import lending
 from ._option import Option
-from ._particles import Particles
+from ._particles import Particles, stored_dtype
+from ._profile import Profile
 from ._progress import ProgressBar, ProgressCallback
 from ._table import Table
+from ._user_elements import may_call_python
 
 
 class TrackJob:
@@ -84,6 +88,7 @@ class TrackJob:
             raise TypeError(f"expected a sixlane.Particles, not {particles!r}")
         number: int = _abi.sxl_job_add_particles(self._handle, particles._handle)
         self._sets.append(particles)
+        self._handle.kept[number] = particles._handle
         return number
 
     def track(self, turns: int = 1, *, progress: bool | ProgressCallback = True) -> None:
@@ -95,7 +100,10 @@ class TrackJob:
                 function is called as `progress(turns_done, turns, alive)` between launches, and
                 once at the end.
         """
-        self._run(_abi.sxl_job_track, turns, progress=progress)
+        if turns == 1 and not callable(progress):
+            self._run_one_pass(_abi.sxl_job_track, turns)
+        else:
+            self._run(_abi.sxl_job_track, turns, progress=progress)
 
     def track_until(self, turn: int, *, progress: bool | ProgressCallback = True) -> None:
         """Track each particle until its `at_turn` is `turn`. Those already past it stay."""
@@ -112,13 +120,13 @@ class TrackJob:
             end: An index, or a name for its first place from `begin` on. By default, the end.
             finish_turn: Whether the particles then go to element 0 of their next turn.
         """
-        self._run(_abi.sxl_job_track_range, *self._range(begin, end), bool(finish_turn))
+        self._run_one_pass(_abi.sxl_job_track_range, *self._range(begin, end), bool(finish_turn))
 
     def trace(
         self, begin: Place | None = None, end: Place | None = None, *, finish_turn: bool = False
     ) -> Table:
         """Track as `track_range` does, and return the first set's `last_trace`."""
-        self._run(_abi.sxl_job_trace, *self._range(begin, end), bool(finish_turn))
+        self._run_one_pass(_abi.sxl_job_trace, *self._range(begin, end), bool(finish_turn))
         return self.last_trace()
 
     def last_trace(self, particles: Particles | int = 0) -> Table:
@@ -142,6 +150,38 @@ class TrackJob:
         """Empty the records of all monitors."""
         _abi.sxl_job_clear_records(self._handle)
 
+    def addresses(self, particles: Particles | int = 0) -> dict[str, int]:
+        """Return the host address of each stored field of a set, as `Particles.addresses` does."""
+        return self._set(particles).addresses()
+
+    def pyopencl_array(
+        self, field: str, particles: Particles | int = 0, *, writable: bool = True
+    ) -> Any:
+        """Return a stored field of a set as a `pyopencl.array.Array` on the controller's queue.
+
+        It is the device's own memory, in input order: each track call leaves it current, and takes
+        up what was written. The view ends when the array and all its slices are gone.
+
+        Args:
+            field: The field's name.
+            particles: The set, or its number.
+            writable: False promises not to write, which pyopencl cannot check. The field may then
+                have writable views on the host too.
+        """
+        handles = self._set(particles)._handle, self._controller._handle
+        queue = self._controller.pyopencl_queue()
+        return _pyopencl.device_array(
+            *handles, queue, field, stored_dtype(field), writable=writable
+        )
+
+    def profile(self) -> Profile:
+        """Return what the job has cost since it was made, or since `clear_profile`."""
+        return Profile(_abi.sxl_job_get_profile(self._handle))
+
+    def clear_profile(self) -> None:
+        """Start the profile afresh."""
+        _abi.sxl_job_clear_profile(self._handle)
+
     def cancel(self) -> None:
         """Make the track call under way raise CancelledError at the end of a turn.
 
@@ -161,6 +201,12 @@ class TrackJob:
             raise NotFoundError(f"{particles!r} is not one of this job's sets")
         return self._sets.index(particles)
 
+    def _set(self, particles: Particles | int) -> Particles:
+        number = self._set_number(particles)
+        if not 0 <= number < len(self._sets):
+            raise NotFoundError(f"there is no set {number}; the job has {len(self._sets)}")
+        return self._sets[number]
+
     def _range(self, begin: Place | None, end: Place | None) -> tuple[int, int]:
         line = self._elements
         first = SXL_OWN_ELEMENT if begin is None else line._resolve(begin, allow_end=True)
@@ -168,14 +214,29 @@ class TrackJob:
             return first, len(line)
         return first, line._resolve(end, allow_end=True, search_from=max(first, 0))
 
+    def _begin_tracking(self) -> None:
+        # Without the lock, a second thread could replace and free the first one's callback.
+        if not self._tracking.acquire(blocking=False):
+            raise BusyError("the job is already tracking")
+
+    def _run_one_pass(self, function: Function, *arguments: object) -> None:
+        # A run stops only at the end of a turn, so signals can wait, and guarding them is slow.
+        if may_call_python(self._elements._handle):
+            self._run(function, *arguments)
+            return
+        self._begin_tracking()
+        try:
+            function(self._handle, *arguments)
+        finally:
+            self._tracking.release()
+
     def _run(
         self, function: Function, *arguments: object, progress: bool | ProgressCallback = False
     ) -> None:
         with CallbackGuard() as guard, contextlib.ExitStack() as cleanup:
-            # Without the lock, a second thread could replace and free the first one's callback.
-            if not self._tracking.acquire(blocking=False):
-                raise BusyError("the job is already tracking")
+            self._begin_tracking()
             cleanup.callback(self._tracking.release)
+            cleanup.enter_context(lending(self._sets, guard))
 
             if progress is True and sys.stderr is not None and sys.stderr.isatty():
                 progress = ProgressBar(sys.stderr)

@@ -1,9 +1,12 @@
 """Particle sets."""
 
+import contextlib
+import ctypes
 import enum
 import functools
 import math
 import os
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -12,8 +15,11 @@ from numpy.typing import ArrayLike, NDArray
 from . import _abi, _constants
 from ._arrays import as_integers, as_reals, real_pointer
 from ._constants import SXL_READ, SXL_WRITE
-from ._errors import ArgumentError, NotFoundError
+from ._errors import ArgumentError, BusyError, NotFoundError
+from ._guarded_array import GuardedArray
 from ._handle import Handle, borrow_array, when_collected
+from ._mapping import MappedFields
+from ._option import Option
 from ._reference import Reference, unpack
 from ._table import Table
 
@@ -54,14 +60,42 @@ def _kind(field: str) -> str:
     return _kinds()[field]
 
 
-def _convert(field: str, values: ArrayLike) -> NDArray[Any]:
+def stored_dtype(field: str) -> type[np.float64 | np.int64]:
+    """Return the type of a field's values, or raise an error if it is not a stored field."""
     kind = _kind(field)
     if kind not in _VIEWS:
         stored = ", ".join(_stored_fields())
         raise ArgumentError(
-            f"{field} is derived, and cannot be set; the stored fields are {stored}"
+            f"{field} is derived, and cannot be set or shared; the stored fields are {stored}"
         )
-    return as_reals(field, values) if kind == "real" else as_integers(field, values)
+    return np.float64 if kind == "real" else np.int64
+
+
+def _convert(field: str, values: ArrayLike) -> NDArray[Any]:
+    convert = as_reals if stored_dtype(field) is np.float64 else as_integers
+    return convert(field, values)
+
+
+def _check_wrappable(field: str, array: object) -> None:
+    dtype = np.dtype(stored_dtype(field))
+    if not isinstance(array, np.ndarray):
+        raise TypeError(f"{field} must be a NumPy array to be wrapped, not {type(array).__name__}")
+    if array.dtype != dtype:
+        raise ArgumentError(f"{field} must hold {dtype} to be wrapped, not {array.dtype}")
+    if array.ndim != 1:
+        raise ArgumentError(f"{field} must have one dimension, not the shape {array.shape}")
+    if not array.flags.c_contiguous:
+        raise ArgumentError(f"{field} must be contiguous, but has the stride {array.strides[0]}")
+    if not array.flags.writeable:
+        raise ArgumentError(f"{field} is read-only, so it cannot be wrapped")
+
+
+def _refuse_writing(field: str, writing: bool) -> None:
+    if writing:
+        raise BusyError(
+            f"this is a read-only copy of {field}, made while the field had a writable view on "
+            "the device; write through that view, or let it go"
+        )
 
 
 class _View:
@@ -89,6 +123,9 @@ class Particles:
 
     __slots__ = ("__weakref__", "_handle")
     _handle: Handle
+    _option_calls = (_abi.sxl_particles_get_option, _abi.sxl_particles_set_option)
+
+    explicit_copies = Option(bool, "Leaves it to `push` and `collect` to keep host views current.")
 
     def __init__(self, reference: Reference, count: int | None = None, **fields: ArrayLike) -> None:
         arrays = {field: _convert(field, values) for field, values in fields.items()}
@@ -107,6 +144,26 @@ class Particles:
     def _adopt(cls, pointer: object) -> "Particles":
         particles = cls.__new__(cls)
         particles._handle = Handle(pointer, _abi.sxl_particles_release)
+        return particles
+
+    @classmethod
+    def wrap(cls, reference: Reference, **fields: NDArray[Any]) -> "Particles":
+        """Return a set whose fields are the given arrays themselves, which it keeps alive.
+
+        Each is writable, contiguous, of float64 or int64 as its field is, and of the same length.
+        It counts as a writable host view. `sixlane.aligned_array` makes ones that devices share.
+        """
+        if not fields:
+            raise TypeError("give at least one array to wrap, such as x=array")
+        for field, array in fields.items():
+            _check_wrappable(field, array)
+        if len({array.size for array in fields.values()}) > 1:
+            lengths = ", ".join(f"{field} {array.size}" for field, array in fields.items())
+            raise ArgumentError(f"the arrays differ in length: {lengths}")
+        particles = cls(reference, next(iter(fields.values())).size)
+        for field, array in fields.items():
+            particles._handle.kept[field] = array
+            _abi.sxl_particles_wrap(particles._handle, field, array.ctypes.data)
         return particles
 
     @classmethod
@@ -154,18 +211,55 @@ class Particles:
         """Return a copy of each stored field, by name."""
         return {field: self.read(field) for field in _stored_fields()}
 
+    def addresses(self) -> dict[str, int]:
+        """Return the host address of each stored field, which holds for as long as the set lives.
+
+        Use the memory only while the set is `mapped`, or while the field has a writable view.
+        """
+        views = {field: _View(self._handle, field, SXL_READ) for field in _stored_fields()}
+        return {field: ctypes.addressof(view.pointer.contents) for field, view in views.items()}
+
+    @contextlib.contextmanager
+    def mapped(self, *, writable: bool = True) -> Iterator[MappedFields]:
+        """Lend every stored field for a `with` block, during which the set cannot be tracked.
+
+        Nothing is copied, unless the set is on a device with memory of its own.
+        """
+        dtypes = {field: stored_dtype(field) for field in _stored_fields()}
+        fields = MappedFields(self._handle, dtypes, writable=writable)
+        try:
+            yield fields
+        finally:
+            fields._unmap()
+
+    def push(self, field: str | None = None) -> None:
+        """Send what was written on the host to the device: one field, or all that have a view."""
+        _abi.sxl_particles_push(self._handle, field)
+
+    def collect(self, field: str | None = None) -> None:
+        """Bring one field, or all, up to date on the host."""
+        _abi.sxl_particles_collect(self._handle, field)
+
     def __getitem__(self, field: str) -> NDArray[Any]:
-        if _kind(field) in _VIEWS:
-            return self._view(field, SXL_WRITE)
+        stored = _kind(field) in _VIEWS
+        if stored:
+            # A field that a device may write can still be read. If the set is tracking, that fails.
+            with contextlib.suppress(BusyError):
+                return self._view(field, SXL_WRITE)
         values = self.read(field)
         values.flags.writeable = False
+        if stored:
+            return GuardedArray.over(values, functools.partial(_refuse_writing, field))
         return values
 
     def __setitem__(self, field: str, values: ArrayLike) -> None:
         array = _convert(field, values)
         if array.shape not in ((), (1,), (len(self),)):
             raise ArgumentError(f"{field} has the shape {array.shape}, for {len(self)} particles")
-        self._view(field, SXL_WRITE)[:] = array
+        view = self._view(field, SXL_WRITE)
+        view[:] = array
+        if self.explicit_copies:  # The user may hold no view by which to push it later.
+            self.push(field)
 
     def __getattr__(self, name: str) -> NDArray[Any]:
         if name.startswith("_"):

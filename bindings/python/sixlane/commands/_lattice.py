@@ -22,6 +22,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("lattice")
     group.add_argument("--sequence", metavar="NAME", help="the line to use, of several in the file")
     group.add_argument(
+        "--trust-source", action="store_true", help="let OpenCL source in the file be built and run"
+    )
+    group.add_argument(
         "--p0c", type=float, metavar="EV", help="reference momentum (default: the file's)"
     )
     group.add_argument(
@@ -55,6 +58,7 @@ def open_source(arguments: argparse.Namespace, *, need_reference: bool = True) -
 
     options = importers.ReferenceOptions(arguments.p0c, arguments.mass0, arguments.q0)
     source = importers.open_source(arguments.lattice_paths, arguments.sequence, options)
+    source.elements.trust_source = arguments.trust_source
     if need_reference and not source.elements.has_reference:
         with source:
             raise sl.ArgumentError(

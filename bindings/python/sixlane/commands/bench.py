@@ -3,8 +3,10 @@
 import argparse
 import json
 
+from sixlane._format import format_seconds
+
 from . import _lattice, _options
-from ._output import counted, format_seconds, print_columns
+from ._output import counted, print_columns
 
 _DEFAULT_COUNT_ON_CPU = 8192
 _DEFAULT_COUNT_ELSEWHERE = 2**20
@@ -26,6 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="turns to time (default: enough for about a second)",
     )
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
+    parser.add_argument("--profile", action="store_true", help="print where the time went")
     _lattice.add_arguments(parser)
     _options.add_job_arguments(parser)
 
@@ -57,6 +60,8 @@ def run(arguments: argparse.Namespace) -> None:
             "seconds": timing.seconds,
             "seconds_per_particle_turn": timing.seconds_per_particle_turn,
         }
+        if arguments.profile:
+            result["profile"] = dict(job.profile())
         print(json.dumps(result, indent=2))
         return
     units = (
@@ -70,3 +75,5 @@ def run(arguments: argparse.Namespace) -> None:
             ("Time", f"{format_seconds(timing.seconds_per_particle_turn)} per particle per turn"),
         ]
     )
+    if arguments.profile:
+        print(f"\nThe whole run, set-up included:\n{job.profile()}")

@@ -7,9 +7,10 @@ import math
 from typing import TYPE_CHECKING, Any
 
 import sixlane as sl
+from sixlane._format import format_seconds
 
 from . import _lattice, _options
-from ._output import counted, format_seconds, print_columns
+from ._output import counted, print_columns
 
 if TYPE_CHECKING:
     from sixlane.importers._source import Coordinates

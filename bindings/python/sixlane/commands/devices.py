@@ -3,8 +3,9 @@
 import argparse
 
 import sixlane as sl
+from sixlane._format import format_bytes
 
-from ._output import format_bytes, print_columns
+from ._output import print_columns
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -1,6 +1,7 @@
 """Track particles from a file through a lattice, and write them out."""
 
 import argparse
+import sys
 
 import sixlane as sl
 
@@ -22,6 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o", "--output", required=True, metavar="OUT.csv", help="where to write the particles"
     )
+    parser.add_argument("--profile", action="store_true", help="print where the time went")
     _lattice.add_arguments(parser)
     _options.add_job_arguments(parser)
 
@@ -43,9 +45,12 @@ def run(arguments: argparse.Namespace) -> None:
         ) from None
     beam.save(arguments.output)
 
-    if not is_standard_output(arguments.output):
+    output_is_taken = is_standard_output(arguments.output)
+    if not output_is_taken:
         alive = int((beam.read("state") > 0).sum())
         print(
             f"Tracked {counted(len(beam), 'particle')} for {counted(arguments.turns, 'turn')} "
             f"on {job.controller.devices.id[0]}: {alive:,} alive, {len(beam) - alive:,} lost"
         )
+    if arguments.profile:
+        print(job.profile(), file=sys.stderr if output_is_taken else sys.stdout)
