@@ -41,6 +41,11 @@ def _set_bytes(kernel: Handle, name: str, data: bytes) -> None:
     _abi.sxl_kernel_set_bytes(kernel, name, data, len(data))
 
 
+def _set_field(kernel: Handle, name: str, particles: Particles, field: object) -> None:
+    _abi.sxl_kernel_set_field(kernel, name, particles._handle, field)
+    kernel.kept[name] = particles._handle  # It holds the arrays that the set wraps.
+
+
 def _set_value(kernel: Handle, name: str, type_name: str, value: Any) -> None:
     numbers = _NUMBERS.fullmatch(type_name)
     if isinstance(value, bytes):
@@ -160,9 +165,9 @@ class Kernel(Resource):
                 case LocalMemory():
                     _abi.sxl_kernel_set_local(handle, name, value.nbytes)
                 case Particles():
-                    _abi.sxl_kernel_set_field(handle, name, value._handle, name)
+                    _set_field(handle, name, value, name)
                 case (Particles() as particles, field):
-                    _abi.sxl_kernel_set_field(handle, name, particles._handle, field)
+                    _set_field(handle, name, particles, field)
                 case _:
                     _set_value(handle, name, self._types[name], value)
 
