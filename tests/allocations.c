@@ -76,9 +76,11 @@ static struct outcome do_everything(const sxl_elements *model, sxl_particles *st
   ATTEMPT(sxl_controller_create("cpu", &controller));
   OK(sxl_controller_set_option(KEEP(controller), "launch_seconds", 0));
   ATTEMPT(sxl_elements_copy(model, &line));
-  ATTEMPT(sxl_elements_append(KEEP(line), "Multipole", "q", NULL));
+  KEEP(line);
+  ATTEMPT(sxl_elements_append(line, "Multipole", "q", NULL));
   ATTEMPT(sxl_particles_copy(start, &out.beam));
-  ATTEMPT(sxl_job_create(controller, line, KEEP(out.beam), &job));
+  KEEP(out.beam);
+  ATTEMPT(sxl_job_create(controller, line, out.beam, &job));
   KEEP(job);
   ATTEMPT(sxl_job_track_until(job, 2));
   ATTEMPT(sxl_elements_set_array(line, "q", "knl", (const double[]){0, 0.1}, 2));
