@@ -1,3 +1,7 @@
+# `make check TESTS=` only builds the programs. They need no file but lib/.libs/libsixlane.so.*, so
+# a copy runs elsewhere:
+#
+#   LD_LIBRARY_PATH=lib/.libs SIXLANE_TEST_DEVICES=gpu,opencl:pocl+emulate_gpu tests/suite
 @EXACT_ARITHMETIC@
 
 AM_CPPFLAGS = -I$(top_srcdir)/include -I$(top_srcdir)/kernels -I$(top_srcdir)/lib \
