@@ -56,6 +56,10 @@ int main(int argc, char **argv) {
   add(ring, "Monitor moments=1 samples=3");
   print_run(controller, ring, 1);
   print_run(controller, ring, 4);
+  sxl_elements *thick = line_of("Marker start");
+  add_thick_ops(thick);
+  add(thick, "Monitor moments=1 samples=3");
+  print_run(controller, thick, 4);
   double *results = scratch(SAMPLES, sizeof *results);
   for (int function = 0; function < FUNCTIONS; ++function) {
     EVALUATE(function, samples_for(function), results);

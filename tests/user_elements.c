@@ -1,0 +1,176 @@
+/* Users' elements and callbacks. */
+#include "support/support.h"
+
+/* One text serves every test, so that OpenCL builds it once. */
+static const char source[] = "if (job == 0) {\n"
+                             "  px -= 0.5 * chi * k * (x * x - y * y);\n"
+                             "  py += chi * k * x * y;\n"
+                             "  return;\n"
+                             "}\n"
+                             "px += k * sxl_math_sin(1e3 * x) * table[(int)turn % table_count];\n"
+                             "if (y > 0.002) state = -7;\n";
+static const char energy_source[] = "delta += k * q0 * mass0 / p0c * sxl_math_exp(-zeta * beta0);";
+
+static void kick(void *user, int64_t count, double **v, const double *constants,
+                 const double *parameters, int64_t parameter_count, const double *table,
+                 int64_t table_count) {
+  (void)user;
+  const double k = parameters[parameter_count - 1];
+  for (int64_t i = 0; i < count; ++i) {
+    const double x = v[SXL_VARIABLE_X][i];
+    const double y = v[SXL_VARIABLE_Y][i];
+    const double chi = v[SXL_VARIABLE_CHI][i];
+    if (!isfinite(x)) {
+      abort();
+    }
+    if (parameters[0] == 0) {
+      v[SXL_VARIABLE_PX][i] -= 0.5 * chi * k * (x * x - y * y);
+      v[SXL_VARIABLE_PY][i] += chi * k * x * y;
+      continue;
+    }
+    v[SXL_VARIABLE_PX][i] +=
+        k * sxl_math_sin(1e3 * x) * table[(int)constants[SXL_CONSTANT_TURN] % table_count];
+    v[SXL_VARIABLE_STATE][i] = y > 0.002 ? -7 : 1;
+  }
+}
+
+static void energy_kick(void *user, int64_t count, double **v, const double *constants,
+                        const double *parameters, int64_t parameter_count, const double *table,
+                        int64_t table_count) {
+  (void)user, (void)parameter_count, (void)table, (void)table_count;
+  for (int64_t i = 0; i < count; ++i) {
+    v[SXL_VARIABLE_DELTA][i] += parameters[0] * constants[SXL_CONSTANT_Q0] *
+                                constants[SXL_CONSTANT_MASS0] / v[SXL_VARIABLE_P0C][i] *
+                                sxl_math_exp(-v[SXL_VARIABLE_ZETA][i] * v[SXL_VARIABLE_BETA0][i]);
+  }
+}
+
+static sxl_elements *users_line(double job, double k, double gain) {
+  sxl_elements *line =
+      line_of("Drift length=1; UserElement u table=1,-2,0.5; Drift length=1; UserElement e");
+  OK(sxl_elements_set_text(line, "u", "source", source));
+  OK(sxl_elements_set_text(line, "u", "parameter_names", "job, k"));
+  OK(sxl_elements_set_number(line, "u", "job", job));
+  OK(sxl_elements_set_number(line, "u", "k", k));
+  OK(sxl_elements_set_function(line, "u", kick, NULL));
+  OK(sxl_elements_set_text(line, "e", "source", energy_source));
+  OK(sxl_elements_set_text(line, "e", "parameter_names", "k"));
+  OK(sxl_elements_set_number(line, "e", "k", gain));
+  OK(sxl_elements_set_function(line, "e", energy_kick, NULL));
+  return line;
+}
+
+static sxl_particles *fan(void) {
+  sxl_particles *beam = beam_of(PROTONS, 37, NULL);
+  for (int i = 0; i < 37; ++i) {
+    set_real(beam, "x", i, 1e-3 * noise((uint64_t)i));
+    set_real(beam, "py", i, 1e-5 * (i % 19));
+    set_real(beam, "zeta", i, 0.01 * i);
+  }
+  return beam;
+}
+
+DEVICE_TEST(a_users_sextupole_is_the_built_in_one) {
+  sxl_elements *ours = line_of("Drift length=1; Multipole knl=0,0,40; Drift length=1");
+  EACH_SPECIES (species) {
+    EXPECT_POINT(map(users_line(0, 40, 0), species, generic_point),
+                 map(ours, species, generic_point), 1e-17);
+  }
+}
+
+DEVICE_TEST(source_and_function_give_the_same_bits_and_losses) {
+  sxl_elements *line = users_line(1, 1e-5, 1e-4);
+  sxl_particles *beam = track(line, fan(), 10);
+  EXPECT_SAME_BEAM(beam, track_for_reference(line, fan(), 10));
+  EXPECT_FATE(beam, 0, SXL_STATE_ALIVE, 10, 0);
+  EXPECT_FATE(beam, 18, -7, 6, 1);
+  EXPECT_NEAR(real_of(beam, "delta", 0), 10 * 1e-4 * PROTONS->mass0 / PROTONS->p0c, 1e-5);
+}
+
+DEVICE_TEST(a_job_takes_up_new_parameters_and_tables) {
+  sxl_elements *line = users_line(1, 1e-5, 0);
+  sxl_particles *beam = fan();
+  sxl_job *job = job_for(line, beam);
+  for (int entries = 3; entries <= 4; ++entries) {
+    OK(sxl_job_track(job, 2));
+    OK(sxl_elements_set_number(line, "u", "k", entries * 1e-5));
+    OK(sxl_elements_set_array(line, "u", "table", (const double[]){3, 1, 4, 1}, entries));
+    sxl_particles *expected = track_for_reference(copy_of_line(line), copy_of_beam(beam), 2);
+    OK(sxl_job_track(job, 2));
+    EXPECT_SAME_BEAM(beam, expected);
+  }
+}
+
+DEVICE_TEST(an_element_without_code_for_the_device_is_named) {
+  sxl_elements *line = line_of("UserElement bare");
+  sxl_job *job = NULL;
+  OK(sxl_job_create(backend->controller, line, fan(), &job));
+  EXPECT_ERROR(sxl_job_track(KEEP(job), 1), SXL_ERROR_UNSUPPORTED, "'bare'",
+               backend->is_opencl ? "source" : "C function");
+  if (backend->is_opencl) {
+    OK(sxl_elements_set_text(line, "bare", "source", "px += 1;\npy += nonsense;"));
+    EXPECT_ERROR(sxl_job_track(job, 1), SXL_ERROR_DEVICE, "CL_BUILD_PROGRAM_FAILURE", "nonsense",
+                 "bare");
+  }
+}
+
+DEVICE_TEST(source_from_a_file_runs_only_once_it_is_trusted) {
+  if (!backend->is_opencl) {
+    return;
+  }
+  sxl_elements *line = users_line(1, 1e-5, 1e-4);
+  sxl_elements *loaded = NULL;
+  OK(sxl_elements_save(line, path_for("line.json")));
+  OK(sxl_elements_load(path_for("line.json"), NULL, &loaded));
+  sxl_job *job = NULL;
+  OK(sxl_job_create(backend->controller, KEEP(loaded), fan(), &job));
+  EXPECT_ERROR(sxl_job_track(KEEP(job), 1), SXL_ERROR_UNSUPPORTED, "trust_source");
+  OK(sxl_elements_set_option(loaded, "trust_source", 1));
+  EXPECT_SAME_BEAM(track(loaded, fan(), 3), track(line, fan(), 3));
+}
+
+HOST_TEST(a_parameters_name_cannot_be_code) {
+  sxl_elements *line = line_of("UserElement u");
+  const char *const refused[] = {"a;b", "1a", "a_", "k,k", "px", "table", "a=1"};
+  for (int i = 0; i < COUNT_OF(refused); ++i) {
+    context("%s", refused[i]);
+    EXPECT_ERROR(sxl_elements_set_text(line, "u", "parameter_names", refused[i]),
+                 SXL_ERROR_ARGUMENT, "parameter_names");
+  }
+  EXPECT_ERROR(sxl_elements_set_callback(line, "u", NULL, NULL), SXL_ERROR_ARGUMENT, "Callback");
+}
+
+struct visits {
+  int64_t turns[8];
+  int count, stop_at;
+};
+
+/* Kicks particle 0 by its own x, and loses particle 1 on turn 3. */
+static int32_t visit(void *user, sxl_particles *beam, int64_t turn) {
+  struct visits *visits = user;
+  visits->turns[visits->count++] = turn;
+  set_real(beam, "py", 0, real_of(beam, "py", 0) + real_of(beam, "x", 0));
+  if (turn == 3) {
+    set_integer(beam, "state", 1, -9);
+  }
+  return visits->count == visits->stop_at;
+}
+
+DEVICE_TEST(a_callback_sees_and_changes_the_beam_at_its_place) {
+  sxl_elements *line = line_of("Drift length=1; Callback c start=1 stride=2; Drift length=1");
+  struct visits visits = {.stop_at = 3};
+  sxl_particles *beam = BEAM(PROTONS, {.px = 0x1p-10}, {.px = 0x1p-10});
+  sxl_job *job = NULL;
+  OK(sxl_job_create(backend->controller, line, beam, &job));
+  EXPECT_ERROR(sxl_job_track(KEEP(job), 1), SXL_ERROR_ARGUMENT, "'c'", "no function");
+  OK(sxl_elements_set_callback(line, "c", visit, &visits));
+  job = job_for(line, beam);
+  EXPECT_ERROR(sxl_job_track(job, 100), SXL_CANCELLED, "'c'", "turn 5");
+  EXPECT_FATE(beam, 0, SXL_STATE_ALIVE, 5, 2);
+  EXPECT_FATE(beam, 1, -9, 3, 1);
+  EXPECT_NEAR(real_of(beam, "x", 1), 7 * 0x1p-10, 0);
+  OK(sxl_job_track_until(job, 8));
+  EXPECT_EQUAL(visits.count, 4);
+  EXPECT_EQUAL(visits.turns[3], 7);
+  EXPECT_NEAR(real_of(beam, "py", 0), (3 + 7 + 11 + 15) * 0x1p-10, 0);
+}
