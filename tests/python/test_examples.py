@@ -43,3 +43,8 @@ def test_benchmark_against_xsuite():
     result = run(sys.executable, ROOT / "bench/compare_xsuite.py", EXAMPLE_RING, *options)
     assert result.returncode == 0, result.stderr
     assert re.search(r"^\| `ring` \| `cpu:portable` \| \d", result.stdout, re.MULTILINE)
+
+
+def test_the_page_of_elements_is_current():
+    page = output_of(run(sys.executable, ROOT / "docs/list_elements.py"))
+    assert page == (ROOT / "docs/elements.md").read_text()
