@@ -183,6 +183,11 @@ static void expect_attribute_as_described(sxl_elements *line, const sxl_table *t
       OK(sxl_elements_get_text(line, "e", name, &text));
       ck_assert_str_eq(text, choice);
     }
+  } else if (strcmp(kind, "text") == 0) {
+    const char *text = NULL;
+    OK(sxl_elements_set_text(line, "e", name, "words"));
+    OK(sxl_elements_get_text(line, "e", name, &text));
+    ck_assert_str_eq(text, "words");
   } else if (strcmp(kind, "name") != 0) {
     ck_assert(number_of(line, "e", name) == reals_in(table, "default")[row]);
     for (int sign = -1; sign <= 1; sign += 2) {

@@ -12,6 +12,10 @@ flags=$(PKG_CONFIG_SYSROOT_DIR=$work/root PKG_CONFIG_LIBDIR=$(dirname "$package"
   PKG_CONFIG_ALLOW_SYSTEM_CFLAGS=1 PKG_CONFIG_ALLOW_SYSTEM_LIBS=1 $PKG_CONFIG --cflags --libs sixlane)
 # shellcheck disable=SC2086 # These are lists of options.
 $CC ${CFLAGS:-} ${LDFLAGS:-} -o "$work/user" "$top_srcdir/tests/install/user.c" $flags
+# shellcheck disable=SC2086
+$CC ${CFLAGS:-} ${LDFLAGS:-} -o "$work/track" "$top_srcdir/examples/track.c" $flags
+LD_LIBRARY_PATH=$installed "$work/track" "$top_srcdir/examples/ring.json" cpu >"$work/tracked"
+[ "$(sort -u "$work/tracked" | wc -l)" -eq 5 ]
 
 mkdir "$work/elsewhere" "$work/no-loader" "$work/no-drivers"
 : >"$work/no-loader/libOpenCL.so.1" # The search for the loader ends here, and fails.

@@ -137,8 +137,11 @@ OPENCL_TEST(a_stencil_matches_a_loop) {
 OPENCL_TEST(the_compiler_is_heard) {
   sxl_program *broken = unbuilt(answer, NULL, "no_such_name");
   sxl_kernel *kernel = NULL;
-  EXPECT_ERROR(sxl_program_build(broken), SXL_ERROR_ARGUMENT, "does not compile", "no_such_name",
-               ":1:");
+  EXPECT_ERROR(sxl_program_build(broken), SXL_ERROR_ARGUMENT, "does not compile", "no_such_name");
+  /* NVIDIA's compiler ignores #line in its messages. */
+  if (strstr(log_of(broken), "<kernel>:") == NULL) {
+    EXPECT_CONTAINS(log_of(broken), ":1:");
+  }
   EXPECT_CONTAINS(log_of(broken), "no_such_name");
   EXPECT_ERROR(sxl_kernel_create(broken, "answer", &kernel), SXL_ERROR_ARGUMENT, "not been built");
   EXPECT_ERROR(sxl_program_build(unbuilt(answer, "-no-such-option", "1")), SXL_ERROR_ARGUMENT,

@@ -81,7 +81,12 @@ static int32_t launch_moving(sxl_job *job, struct sxl_beam *beam, struct sxl_coh
                                         .untrusted = users->untrusted,
                                         .revision = job->code.revision};
   const double preparing = sxl_now();
-  SXL_TRY(backend->prepare(job->engine, workload, &team_size));
+  const int32_t prepared = backend->prepare(job->engine, workload, &team_size);
+  /* Not every driver's log says whose source is at fault. */
+  if (prepared == SXL_ERROR_DEVICE && users->authors.length > 0) {
+    sxl_error_prefix("building the kernel with the source of %s: ", users->authors.data);
+  }
+  SXL_TRY(prepared);
   job->profile.compile_seconds += sxl_now() - preparing;
   SXL_TRY(form_groups(job, cohorts, team_size, &launch));
   launch.teams_per_slice = teams_per_slice(job, beam, launch.teams);

@@ -1,5 +1,8 @@
 """Seeded descriptions of every kind of element, as a class name and Xsuite's keyword arguments."""
 
+# The makers are named as the types are.
+# ruff: noqa: N802
+
 import itertools
 
 import numpy as np

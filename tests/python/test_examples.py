@@ -22,8 +22,9 @@ def test_demo_loses_part_of_its_beam():
     assert 0 < lost < 10_000
 
 
-def test_code_in_the_python_manual(tmp_path):
-    manual = (ROOT / "docs/python.md").read_text()
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+def test_code_in_the_manual(page, tmp_path):
+    manual = (ROOT / page).read_text()
     blocks = re.findall(r"^```python\n(.*?)^```", manual, re.DOTALL | re.MULTILINE)
     assert blocks
     (tmp_path / "examples").symlink_to(ROOT / "examples")

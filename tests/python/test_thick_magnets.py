@@ -100,7 +100,7 @@ def vanishing_magnets():
     for model, name in itertools.product(CURVED_MODELS, ("k0", "k1", "angle")):
         common = {"model": model, "k0": 0.05, "k1": 0.0, "angle": 0.04} | FULL_EDGES
         # A bend with no curvature takes another scheme, as in Xsuite: with no field they agree.
-        common |= {"k0": 0.0} if name == "angle" and "rot" in model or model == "adaptive" else {}
+        common |= {"k0": 0.0} if name == "angle" and ("rot" in model or model == "adaptive") else {}
         common |= {"num_multipole_kicks": 7, "edge_entry_angle": 0.1}
         yield lambda size, a=common, n=name: sl.Bend(length=1, **a | {n: size})
         yield lambda size, a=common, n=name: sl.RBend(length_straight=1, **a | {n: size})
