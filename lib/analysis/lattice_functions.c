@@ -2,6 +2,7 @@
 
 #include "analysis/off_momentum.h"
 #include "base/memory.h"
+#include "elements/family.h"
 #include "elements/geometry.h"
 #include "maths.h"
 
@@ -153,8 +154,13 @@ static double reach_of(const struct place *entrance, const struct place *exit, i
 /* The whole turns to add to a change of angle. In a long element the phase runs the way of the
  * length, by up to a turn, so what looks like a step back is more than half a turn on. Coupling can
  * make true steps back, but small ones, and in an element that does not focus through a node. */
-static double windings_of(const struct place *entrance, const struct place *exit, int mode) {
+static double windings_of(const struct sxl_element *element, const struct place *entrance,
+                          const struct place *exit, int mode) {
   const double change = exit->angles[mode] - entrance->angles[mode];
+  if (mode != PLANE_ZETA && sxl_type_has(element->type, ATTR_QX)) {
+    /* It may stand for many turns, and says so. A mismatch moves that by less than half of one. */
+    return nearest(sxl_number(element, mode == PLANE_X ? ATTR_QX : ATTR_QY) - change);
+  }
   const double windings = -nearest(change);
   const double length = exit->position - entrance->position;
   if (mode == PLANE_ZETA || fabs(length) < SHORT_LENGTH) {
@@ -244,11 +250,13 @@ static void visit(void *context, int64_t row, const struct sxl_transfer *map) {
   if (row == 0) {
     memcpy(walk->first_angles, here.angles, sizeof here.angles);
   } else {
-    const double length = sxl_element_length(line->places[row - 1]);
+    const struct sxl_element *element = sxl_resolve(line->places[row - 1]);
+    const double length = sxl_element_length(element);
     here.position = walk->last.position + length;
     walk->coupling_integral += 0.5 * (walk->last.coupling + here.coupling) * length;
     for (int mode = 0; mode < planes; ++mode) {
-      here.windings[mode] = walk->last.windings[mode] + windings_of(&walk->last, &here, mode);
+      here.windings[mode] =
+          walk->last.windings[mode] + windings_of(element, &walk->last, &here, mode);
     }
   }
   for (int64_t i = 0; i < SXL_COUNT_OF(columns); ++i) {
