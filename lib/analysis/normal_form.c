@@ -98,12 +98,12 @@ static double growth_of(struct sxl_block block) {
                       : sqrt(sxl_determinant(block));
 }
 
-static int32_t check_stability(const struct basis *basis) {
+static int32_t check_stability(const struct basis *basis, double most_growth) {
   int32_t status = SXL_OK;
   for (int plane = basis->planes - 1; plane >= 0; --plane) {
     const struct sxl_block block = sxl_get_block(&basis->turn, plane, plane);
     const double growth = growth_of(block);
-    if (sine_squared(block) > RESOLUTION * RESOLUTION && growth <= 1.0 + MOST_GROWTH) {
+    if (sine_squared(block) > RESOLUTION * RESOLUTION && growth <= 1.0 + most_growth) {
       continue;
     }
     if (status == SXL_OK) {
@@ -127,7 +127,8 @@ static int32_t check_stability(const struct basis *basis) {
 
 /* Courant and Snyder's transformation, which makes a rotation of each diagonal block. */
 static int32_t round_off_planes(struct basis *basis) {
-  SXL_TRY(check_stability(basis));
+  /* Until the modes are apart, a block may gain what it takes from another. */
+  SXL_TRY(check_stability(basis, INFINITY));
   struct sxl_matrix change = sxl_identity();
   for (int plane = 0; plane < basis->planes; ++plane) {
     const struct sxl_block block = sxl_get_block(&basis->turn, plane, plane);
@@ -207,6 +208,7 @@ int32_t sxl_normal_form(const struct sxl_matrix *turn, int planes, struct sxl_ma
     SXL_TRY(round_off_planes(&basis));
   }
   SXL_TRY(check_separation(&basis));
+  SXL_TRY(check_stability(&basis, MOST_GROWTH));
   *normalizer = basis.vectors;
   return SXL_OK;
 }
