@@ -193,6 +193,7 @@ static double dispersion_at(const struct place *here, int coordinate, int drive)
 
 static double optical_function(const struct column *column, const struct sxl_matrix *normalizer) {
   const struct sxl_block block = sxl_get_block(normalizer, column->of, column->by);
+  const double own_share = fabs(sxl_determinant(sxl_get_block(normalizer, PLANE_X, PLANE_X)));
   switch (column->quantity) {
   case BETA:
     return beta_of(block);
@@ -201,9 +202,9 @@ static double optical_function(const struct column *column, const struct sxl_mat
   case GAMMA:
     return block.c * block.c + block.d * block.d;
   case UNCOUPLED_BETA:
-    return beta_of(block) / fabs(sxl_determinant(block));
+    return beta_of(block) / own_share;
   default:
-    return alpha_of(block) / fabs(sxl_determinant(block));
+    return alpha_of(block) / own_share;
   }
 }
 
