@@ -126,3 +126,25 @@ HOST_TEST(any_allocation_may_fail_and_the_work_can_go_on) {
     ck_assert_int_lt(spoiled, first / 10);
   }
 }
+
+HOST_TEST(any_allocation_of_the_optics_may_fail) {
+  sxl_elements *line = line_of("LineSegmentMap length=1 qx=0.31 qy=0.32; Multipole knl=1e-4");
+  sxl_optics *optics = NULL;
+  sxl_table *expected = NULL;
+  OK(sxl_elements_set_reference(line, 1e9, 1e9, 1));
+  OK(sxl_optics_create(line, &optics));
+  OK(sxl_optics_compute(optics, &expected));
+  KEEP(expected);
+  lasts = false;
+  long first = 0;
+  do {
+    context("allocation %ld", ++first);
+    plan = first;
+    has_failed = false;
+    sxl_table *twiss = NULL;
+    ATTEMPT(sxl_optics_compute(optics, &twiss));
+    EXPECT_SAME_TABLE(KEEP(twiss), expected);
+  } while (has_failed);
+  sxl_optics_release(optics);
+  ck_assert_int_gt(first, 100);
+}
