@@ -6,46 +6,70 @@
 #include "maths.h"
 #include "particle.h"
 
-/* The step in k0, 2 fint hgap, and the coefficient of the quartic term. The generating function is
- * G y^2 / 2 + quartic k0^2 y^4, where G = k0 tan(angle) depends on the slopes a and c and on pz. */
+/* How a ray meets a pole face. Its slopes are a and c; `tilt` is a / (1 + c^2). A suffix names the
+ * slope that a derivative is taken by. */
+struct incidence {
+  real secant, a, c;
+  real tilt, tilt_a, tilt_c, atan_slope;
+};
+
+INLINE struct incidence incidence_on_face(const struct ray *r) {
+  struct incidence i;
+  i.secant = 1.0 / root(1.0 - FMA(r->u, r->u, r->v * r->v));
+  i.a = r->u * i.secant;
+  i.c = r->v * i.secant;
+  i.tilt_a = 1.0 / FMA(i.c, i.c, 1.0);
+  i.tilt = i.a * i.tilt_a;
+  i.tilt_c = -2.0 * i.c * i.tilt * i.tilt_a;
+  i.atan_slope = 1.0 / FMA(i.tilt, i.tilt, 1.0);
+  return i;
+}
+
+/* A soft fringe takes extent * shape off the angle of incidence. `extent` goes as pz^power. */
+struct softness {
+  real extent, shape, shape_a, shape_c;
+  double power;
+};
+
+/* The generating function is G y^2 / 2 + quartic k0^2 y^4, where k0 is the step in the field and
+ * G = k0 tan(atan(tilt) - extent * shape). */
+INLINE void cross_dipole_fringe(struct ray *r, struct incidence i, struct softness soft, real step,
+                                double quartic_coefficient) {
+  const struct phasor back = sxl_phasor(soft.extent * soft.shape);
+  const real tangent = FMA(i.tilt, back.cos, -back.sin) / FMA(i.tilt, back.sin, back.cos);
+
+  const real scale = step * FMA(tangent, tangent, 1.0);
+  const real g_a = scale * FMA(i.atan_slope, i.tilt_a, -(soft.extent * soft.shape_a));
+  const real g_c = scale * FMA(i.atan_slope, i.tilt_c, -(soft.extent * soft.shape_c));
+  const real g_forward = -soft.power * scale * soft.extent * soft.shape * i.secant;
+  /* Through a = u / pz and c = v / pz, all that acts by way of pz. */
+  const real through_forward = FMA(i.secant, FMA(g_a, i.a, g_c * i.c), -g_forward);
+  const real g_u = FMA(g_a, i.secant, through_forward * i.a);
+  const real g_v = FMA(g_c, i.secant, through_forward * i.c);
+
+  const real y = 2.0 * r->y / (1.0 + root(FMA(-2.0 * g_v, r->y, 1.0)));
+  const real square = y * y;
+  const real quartic = quartic_coefficient * step * step * square;
+  r->x = FMA(0.5 * g_u, square, r->x);
+  r->y = y;
+  r->v = FMA(-y, FMA(step, tangent, 4.0 * quartic), r->v);
+  r->detour = FMA(square, FMA(through_forward, i.secant, 2.0 * quartic), r->detour);
+}
+
+/* The step in k0, 2 fint hgap, and the coefficient of the quartic term. */
 INLINE op_pointer op_dipole_fringe(struct ray *rays, real *verdicts, op_pointer op) {
   (void)verdicts;
   EACH_WAY (w) {
-    struct ray *r = &rays[w];
-    const real step = op[1].number * r->response;
-    const real secant = 1.0 / root(1.0 - FMA(r->u, r->u, r->v * r->v));
-    const real a = r->u * secant;
-    const real c = r->v * secant;
-
-    /* angle = atan(tilt) - extent * shape */
-    const real tilt_a = 1.0 / FMA(c, c, 1.0);
-    const real tilt = a * tilt_a;
-    const real tilt_c = -2.0 * c * tilt * tilt_a;
-    const real atan_slope = 1.0 / FMA(tilt, tilt, 1.0);
-    const real spread = FMA(c, c, 2.0);
-    const real shape = FMA(a * a, spread, 1.0) * atan_slope;
-    const real shape_a = 2.0 * atan_slope * FMA(a, spread, -(shape * tilt * tilt_a));
-    const real shape_c = 2.0 * atan_slope * FMA(a * a, c, -(shape * tilt * tilt_c));
-    const real extent = op[2].number * step * secant;
-    const struct phasor back = sxl_phasor(extent * shape);
-    const real tangent = FMA(tilt, back.cos, -back.sin) / FMA(tilt, back.sin, back.cos);
-
-    const real scale = step * FMA(tangent, tangent, 1.0);
-    const real g_a = scale * FMA(atan_slope, tilt_a, -(extent * shape_a));
-    const real g_c = scale * FMA(atan_slope, tilt_c, -(extent * shape_c));
-    const real g_forward = scale * extent * shape * secant;
-    /* Through a = u / pz and c = v / pz, all that acts by way of pz. */
-    const real through_forward = FMA(secant, FMA(g_a, a, g_c * c), -g_forward);
-    const real g_u = FMA(g_a, secant, through_forward * a);
-    const real g_v = FMA(g_c, secant, through_forward * c);
-
-    const real y = 2.0 * r->y / (1.0 + root(FMA(-2.0 * g_v, r->y, 1.0)));
-    const real square = y * y;
-    const real quartic = op[3].number * step * step * square;
-    r->x = FMA(0.5 * g_u, square, r->x);
-    r->y = y;
-    r->v = FMA(-y, FMA(step, tangent, 4.0 * quartic), r->v);
-    r->detour = FMA(square, FMA(through_forward, secant, 2.0 * quartic), r->detour);
+    const real step = op[1].number * rays[w].response;
+    const struct incidence i = incidence_on_face(&rays[w]);
+    const real spread = FMA(i.c, i.c, 2.0);
+    struct softness soft;
+    soft.shape = FMA(i.a * i.a, spread, 1.0) * i.atan_slope;
+    soft.shape_a = 2.0 * i.atan_slope * FMA(i.a, spread, -(soft.shape * i.tilt * i.tilt_a));
+    soft.shape_c = 2.0 * i.atan_slope * FMA(i.a * i.a, i.c, -(soft.shape * i.tilt * i.tilt_c));
+    soft.extent = op[2].number * step * i.secant;
+    soft.power = -1.0;
+    cross_dipole_fringe(&rays[w], i, soft, step, op[3].number);
   }
   return op + 4;
 }

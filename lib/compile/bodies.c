@@ -86,12 +86,12 @@ static void emit_polar_step(struct sxl_emitter *out, const struct body *body, do
 }
 
 /* The op needs the particle to head towards the new plane, so it takes at most a radian. */
-static void emit_sector(struct sxl_emitter *out, const struct body *body, double length) {
-  const int pieces = 1 + (int)fmin(fabs(body->h * length), 1e6);
-  const struct sxl_arc arc = sxl_arc_of(length / pieces, body->h);
+void sxl_emit_sector(struct sxl_emitter *out, double length, double h, double k0) {
+  const int pieces = 1 + (int)fmin(fabs(h * length), 1e6);
+  const struct sxl_arc arc = sxl_arc_of(length / pieces, h);
   for (int piece = 0; piece < pieces; ++piece) {
     sxl_emit_body(out, OP_SECTOR, 0, length / pieces,
-                  OPERANDS(arc.angle.cos, arc.angle.sin, arc.advance, arc.sagitta, body->k0));
+                  OPERANDS(arc.angle.cos, arc.angle.sin, arc.advance, arc.sagitta, k0));
   }
 }
 
@@ -108,7 +108,7 @@ static void flow(struct sxl_emitter *out, const void *context, double length) {
     sxl_emit_body(out, OP_SOLENOID, 0, length, OPERANDS(0.5 * body->ks));
     sxl_emit_shift(out, -body->x0, -body->y0);
   } else if (body->model == MODEL_BEND_KICK_BEND) {
-    emit_sector(out, body, length);
+    sxl_emit_sector(out, length, body->h, body->k0);
   } else if (body->model == MODEL_ROT_LOW_ORDER) {
     emit_polar_step(out, body, length, (struct sxl_step_weights){.flow = {1.0}});
   } else {

@@ -51,12 +51,12 @@ static void emit_dipole_fringe(struct sxl_emitter *out, const struct edge *edge)
   }
 }
 
-static void emit_multipole_fringe(struct sxl_emitter *out, const struct edge *edge) {
-  const struct sxl_strengths *strengths = &edge->multipoles;
+void sxl_emit_multipole_fringe(struct sxl_emitter *out, const struct sxl_strengths *strengths,
+                               enum sxl_side side) {
   double operands[4 * SXL_MAX_TERMS];
   int count = 0;
   for (int n = strengths->terms - 1; n >= 0; --n) {
-    const double scale = -sign_of(edge->side) / (4.0 * (n + 2)) / sxl_factorial(n);
+    const double scale = -sign_of(side) / (4.0 * (n + 2)) / sxl_factorial(n);
     operands[count++] = scale * strengths->normal[n];
     operands[count++] = scale * strengths->skew[n];
     operands[count++] = n + 1.0;
@@ -65,6 +65,10 @@ static void emit_multipole_fringe(struct sxl_emitter *out, const struct edge *ed
   if (count > 0) {
     sxl_emit(out, OP_MULTIPOLE_FRINGE, strengths->terms, (struct sxl_operands){operands, count});
   }
+}
+
+static void emit_multipole_fringe(struct sxl_emitter *out, const struct edge *edge) {
+  sxl_emit_multipole_fringe(out, &edge->multipoles, edge->side);
 }
 
 static void emit_quadrupole_wedge(struct sxl_emitter *out, const struct edge *edge) {

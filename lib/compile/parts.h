@@ -4,6 +4,7 @@
 #define SXL_COMPILE_PARTS_H
 
 #include "compile/emitter.h"
+#include "compile/kicks.h"
 #include "elements/element.h"
 
 /* Of a Drift, a DriftExact or a Device; or the drift that stands in for any other element. */
@@ -13,6 +14,13 @@ void sxl_emit_magnet_body(struct sxl_emitter *out, const struct sxl_element *ele
                           bool thin);
 void sxl_emit_magnet_edge(struct sxl_emitter *out, const struct sxl_element *element,
                           enum sxl_side side);
+
+/* The exact helix in the uniform field k0, along an arc of the curvature h. */
+void sxl_emit_sector(struct sxl_emitter *out, double length, double h, double k0);
+
+/* The hard edge of a magnet with these strengths for each metre. */
+void sxl_emit_multipole_fringe(struct sxl_emitter *out, const struct sxl_strengths *strengths,
+                               enum sxl_side side);
 
 int32_t sxl_emit_cavity_part(struct sxl_emitter *out, const struct sxl_element *element,
                              double weight, bool thin);
