@@ -3,6 +3,8 @@
 #define SXL_KERNELS_INTERPRETER_H
 
 #include "apertures.h"
+#include "at_bodies.h"
+#include "at_fringes.h"
 #include "energy.h"
 #include "frames.h"
 #include "fringes.h"

@@ -36,7 +36,12 @@
   X(MATRIX, op_matrix) \
   X(SOLENOID, op_solenoid) \
   X(DIPOLE_FRINGE, op_dipole_fringe) \
-  X(MULTIPOLE_FRINGE, op_multipole_fringe)
+  X(MULTIPOLE_FRINGE, op_multipole_fringe) \
+  X(AT_BEND_EDGE, op_at_bend_edge) \
+  X(AT_QUADRUPOLE_FRINGE, op_at_quadrupole_fringe) \
+  X(AT_DIPOLE_FRINGE, op_at_dipole_fringe) \
+  X(AT_LINEAR, op_at_linear) \
+  X(AT_SECOND_ORDER_BEND, op_at_second_order_bend)
 
 /* Canonical ops act on the stored form. Their first two operands are those of SETTLE, and `count`
  * is the number of the others. */

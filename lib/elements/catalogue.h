@@ -46,6 +46,17 @@ enum sxl_longitudinal_mode {
   LONGITUDINAL_FIXED_RF
 };
 
+/* The Accelerator Toolbox's pass methods, less the suffix "Pass". */
+/* clang-format off */
+#define SXL_AT_METHODS(X) \
+  X(Identity) X(Drift) X(ExactDrift) X(Corrector) X(ThinMPole) X(Matrix66) X(MatrixTijk) \
+  X(StrMPoleSymplectic4) X(BndMPoleSymplectic4) X(BndMPoleSymplectic4E2) \
+  X(BndStrMPoleSymplectic4) X(QuadLinear) X(BendLinear) X(SolenoidLinear) X(WiggLinear) \
+  X(ExactMultipole) X(ExactSectorBend) X(ExactRectBend) X(ExactRectangularBend)
+#define SXL_AT_METHOD_ID(name) AT_##name,
+enum sxl_at_method { SXL_AT_METHODS(SXL_AT_METHOD_ID) AT_METHODS };
+/* clang-format on */
+
 enum sxl_attribute_id {
   ATTR_END,
 #define REAL(id, ...) ATTR_##id,

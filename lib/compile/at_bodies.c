@@ -1,0 +1,154 @@
+/* The bodies of the Accelerator Toolbox's elements. */
+#include "at_bodies.h"
+#include "compile/at_parts.h"
+#include "compile/frames.h"
+#include "compile/integrators.h"
+#include "compile/parts.h"
+
+/* AT's integrator is Forest and Ruth's, which is Yoshida's of the fourth order. */
+enum { KICKS_PER_STEP = 3 };
+
+struct body {
+  enum sxl_op_kind drift;
+  double h, k0; /* Those that the flow takes. */
+  double span;  /* The length that the strengths and the curving are to be multiplied by. */
+  struct sxl_strengths strengths;
+  struct sxl_curving curving;
+};
+
+static void flow(struct sxl_emitter *out, const void *context, double length) {
+  const struct body *body = context;
+  if (body->k0 != 0.0) {
+    sxl_emit_sector(out, length, body->h, body->k0);
+  } else {
+    sxl_emit_drift(out, body->drift, length);
+  }
+}
+
+static void kick(struct sxl_emitter *out, const void *context, double weight) {
+  const struct body *body = context;
+  sxl_emit_kick(out, &body->strengths, body->curving, weight * body->span);
+}
+
+static void integrate(struct sxl_emitter *out, const struct body *body, double steps,
+                      double length) {
+  const bool kicks = body->span != 0.0 && body->strengths.terms > 0;
+  const struct sxl_splitting splitting = {body, flow, kicks ? kick : NULL, true};
+  sxl_integrate(out, &splitting, INTEGRATOR_YOSHIDA_4, KICKS_PER_STEP * (int64_t)steps, length);
+}
+
+void sxl_at_emit_drift(struct sxl_emitter *out, const struct sxl_at_element *at) {
+  sxl_emit_drift(out, at->method == AT_ExactDrift ? OP_EXACT_DRIFT : OP_DRIFT, at->length);
+}
+
+/* Under a uniform force the path is a cubic in s, for which one step is exact. */
+void sxl_at_emit_corrector(struct sxl_emitter *out, const struct sxl_at_element *at) {
+  const struct body body = {.drift = OP_DRIFT, .span = 1.0, .strengths = at->field};
+  if (at->length != 0.0) {
+    integrate(out, &body, 1.0, at->length);
+  } else {
+    kick(out, &body, 1.0);
+  }
+}
+
+void sxl_at_emit_thin_multipole(struct sxl_emitter *out, const struct sxl_at_element *at) {
+  sxl_emit_kick(out, &at->field, (struct sxl_curving){0}, 1.0);
+}
+
+void sxl_at_emit_expanded_body(struct sxl_emitter *out, const struct sxl_at_element *at) {
+  const double k0 = at->scaling * at->h;
+  struct body body = {.drift = OP_DRIFT,
+                      .span = at->length,
+                      .strengths = at->field,
+                      .curving = {at->h, at->h * k0, 0.0}};
+  sxl_add_strength(&body.strengths, 0, k0, 0.0);
+  integrate(out, &body, sxl_at_number(at, ATTR_AT_STEPS), at->length);
+}
+
+void sxl_at_emit_exact_body(struct sxl_emitter *out, const struct sxl_at_element *at) {
+  const bool curved = at->method == AT_ExactSectorBend;
+  const bool straightened = !curved && at->method != AT_ExactMultipole;
+  struct body body = {.drift = OP_EXACT_DRIFT, .span = at->chord, .strengths = at->field};
+  if (!curved && at->method != AT_ExactRectBend) {
+    sxl_add_strength(&body.strengths, 0, at->scaling * at->h, 0.0);
+  } else if (fabs(at->h) >= AT_LEAST_CURVATURE) {
+    body.h = curved ? at->h : 0.0;
+    body.k0 = at->scaling * at->h;
+  }
+  const double offset = straightened ? sxl_at_number(at, ATTR_AT_X0REF) : 0.0;
+  sxl_emit_shift(out, -offset, 0.0);
+  integrate(out, &body, sxl_at_number(at, ATTR_AT_STEPS), at->chord);
+  sxl_emit_shift(out, offset, 0.0);
+  if (straightened) {
+    /* One method measures the path against the chord, and the others against the arc. */
+    const double arc = at->method == AT_BndStrMPoleSymplectic4 ? at->chord : at->length;
+    sxl_shift_zeta(out, arc - at->chord + sxl_at_number(at, ATTR_AT_REF_DZ));
+  }
+}
+
+/* It reads no skew strength. The op applies FieldScaling itself, since its drifts feel it too. */
+void sxl_at_emit_second_order_bend(struct sxl_emitter *out, const struct sxl_at_element *at) {
+  const struct sxl_step_weights weights = sxl_step_weights(INTEGRATOR_YOSHIDA_4);
+  const double steps = sxl_at_number(at, ATTR_AT_STEPS);
+  const double b2 = sxl_normal(&at->field, 2) / (2.0 * at->scaling);
+  double words[AT_E2_TERMS + 2 * SXL_MAX_TERMS] = {0};
+  words[AT_E2_STEPS] = steps;
+  for (int i = 0; i < 2; ++i) {
+    words[AT_E2_DRIFTS + i] = weights.flow[i] * at->length / steps;
+    words[AT_E2_KICKS + i] = weights.kick[i] * at->length / steps;
+  }
+  words[AT_E2_CURVATURE] = at->h;
+  words[AT_E2_SCALING] = at->scaling;
+  words[AT_E2_GRADIENT] = at->h * at->gradient;
+  words[AT_E2_SEXTUPOLE] = at->h * b2;
+  words[AT_E2_CUBIC] = at->h * (at->h * at->gradient / 6.0 - b2 / 3.0);
+  sxl_at_second_order_edge(at, SIDE_ENTRY, words + AT_E2_ENTRY);
+  sxl_at_second_order_edge(at, SIDE_EXIT, words + AT_E2_EXIT);
+  const int terms = at->field.terms > 0 ? at->field.terms : 1;
+  int count = AT_E2_TERMS;
+  for (int n = terms - 1; n >= 0; --n, count += 2) {
+    words[count] = sxl_normal(&at->field, n) / (at->scaling * sxl_factorial(n));
+  }
+  sxl_emit_body(out, OP_AT_SECOND_ORDER_BEND, terms, at->length,
+                (struct sxl_operands){words + AT_E2_STEPS, count - AT_E2_STEPS});
+}
+
+/* `words` is a whole op. */
+static void emit_linear(struct sxl_emitter *out, const struct sxl_at_element *at,
+                        const double *words) {
+  enum { FIRST = AT_LINEAR_LENGTH + 1 };
+  sxl_emit_body(out, OP_AT_LINEAR, 0, at->length,
+                (struct sxl_operands){words + FIRST, AT_LINEAR_WORDS - FIRST});
+}
+
+void sxl_at_emit_linear_magnet(struct sxl_emitter *out, const struct sxl_at_element *at) {
+  const bool bends = at->method == AT_BendLinear;
+  const bool negates = !bends && at->gradient < 0.0;
+  const double words[AT_LINEAR_WORDS] = {
+      [AT_LINEAR_FOCUSING_X] = at->scaling * (at->h * at->h + at->gradient),
+      [AT_LINEAR_FOCUSING_Y] = -at->scaling * at->gradient,
+      [AT_LINEAR_FORCE] = at->h * (1.0 - sxl_at_number(at, ATTR_AT_BY_ERROR)),
+      [AT_LINEAR_DIPOLE] = at->scaling * at->h,
+      [AT_LINEAR_CURVATURE] = at->h,
+      [AT_LINEAR_NEGATES_X] = negates,
+      [AT_LINEAR_NEGATES_Y] = negates,
+      [AT_LINEAR_CROSSES] = bends && at->gradient != 0.0};
+  emit_linear(out, at, words);
+}
+
+void sxl_at_emit_solenoid(struct sxl_emitter *out, const struct sxl_at_element *at) {
+  const double rate = 0.5 * at->scaling * sxl_at_number(at, ATTR_AT_K);
+  const double words[AT_LINEAR_WORDS] = {[AT_LINEAR_SOLENOID] = rate};
+  emit_linear(out, at, words);
+}
+
+void sxl_at_emit_wiggler(struct sxl_emitter *out, const struct sxl_at_element *at) {
+  const double peak = sxl_at_number(at, ATTR_AT_INV_RHO);
+  const double ratio = sxl_at_number(at, ATTR_AT_KX_KZ);
+  const double vertical = 0.5 * at->scaling * peak * peak / (1.0 + ratio);
+  const double words[AT_LINEAR_WORDS] = {
+      [AT_LINEAR_FOCUSING_X] = ratio * vertical,
+      [AT_LINEAR_FOCUSING_Y] = vertical,
+      [AT_LINEAR_NEGATES_X] = ratio * vertical<0.0, [AT_LINEAR_NEGATES_Y] = vertical> 0.0};
+  emit_linear(out, at, words);
+}
