@@ -27,16 +27,20 @@ double sxl_stencil_slope(const double samples[SXL_STENCIL], double step) {
          (60.0 * step);
 }
 
-static void make_transparent(sxl_elements *line) {
+static int32_t make_transparent(sxl_elements *line) {
   const struct sxl_type *marker = sxl_type_named("Marker");
   for (int64_t i = 0; i < line->defined_count; ++i) {
     struct sxl_element *element = line->defined[i];
     if (element->type->traits & (MONITOR | APERTURE)) {
       sxl_element_clear(element);
       element->type = marker;
+    } else if (element->type->id == TYPE_ATElement) {
+      SXL_TRY(sxl_element_set_array(element, ATTR_AT_RECTANGLE, (struct sxl_array){NULL, 0}));
+      SXL_TRY(sxl_element_set_array(element, ATTR_AT_ELLIPSE, (struct sxl_array){NULL, 0}));
     }
   }
   line->options[LINE_GLOBAL_LIMIT] = INFINITY;
+  return SXL_OK;
 }
 
 static int32_t create_job(struct sxl_probes *probes, sxl_controller *cpu) {
@@ -55,7 +59,7 @@ int32_t sxl_probes_open(struct sxl_probes *probes, sxl_elements *copy, int plane
       sxl_elements_get_reference(probes->line, &reference.p0c, &reference.mass0, &reference.q0));
   SXL_TRY(sxl_particles_create(PROBES, reference.p0c, reference.mass0, reference.q0,
                                &probes->particles));
-  make_transparent(probes->line);
+  SXL_TRY(make_transparent(probes->line));
   sxl_controller *cpu = NULL;
   SXL_TRY(sxl_controller_create("cpu", &cpu));
   const int32_t status = create_job(probes, cpu);
