@@ -57,8 +57,11 @@ _LAZY = {
     "devices": "_controller",
     "element_types": "_element",
     "from_madx": "importers.madx",
+    "from_pyat": "importers.pyat",
     "from_xsuite": "importers.xsuite",
     "particle_fields": "_particles",
+    "particles_from_pyat": "importers.pyat",
+    "particles_to_pyat": "importers.pyat",
     "version": "_library",
 }
 
@@ -102,8 +105,11 @@ __all__ = [
     "devices",
     "element_types",
     "from_madx",
+    "from_pyat",
     "from_xsuite",
     "particle_fields",
+    "particles_from_pyat",
+    "particles_to_pyat",
     "version",
 ]
 
@@ -124,6 +130,7 @@ if TYPE_CHECKING:
     from ._table import Table
     from ._user_elements import Callback, ElementFunction, UserElement
     from .importers.madx import from_madx
+    from .importers.pyat import from_pyat, particles_from_pyat, particles_to_pyat
     from .importers.xsuite import XsuiteElements, XsuiteTracker, from_xsuite
 
 

@@ -17,7 +17,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs="+",
         action=_Lattice,
         metavar="LATTICE",
-        help="Xsuite's JSON, plain or gzipped; or MAD-X files in order, or a folder of them",
+        help="Xsuite's JSON, plain or gzipped; MAD-X files in order, or a folder of them; "
+        "or a pyAT file",
     )
     group = parser.add_argument_group("lattice")
     group.add_argument("--sequence", metavar="NAME", help="the line to use, of several in the file")

@@ -9,12 +9,13 @@ from pathlib import Path
 
 from ._source import ReferenceOptions, Source
 from .madx import MadxSource
+from .pyat import PyatSource
 from .xsuite import XsuiteSource
 
 __all__ = ["ReferenceOptions", "Source", "open_source"]
 
 # Files that none of these recognises are taken for Xsuite's JSON, which is also our own format.
-_SOURCES: tuple[type[Source], ...] = (MadxSource,)
+_SOURCES: tuple[type[Source], ...] = (PyatSource, MadxSource)
 
 
 def open_source(paths: Sequence[Path], sequence: str | None, options: ReferenceOptions) -> Source:

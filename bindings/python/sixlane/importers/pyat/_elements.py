@@ -1,0 +1,174 @@
+"""Describes one pyAT element. As in AT, its PassMethod alone says which attributes count."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ..._errors import ArgumentError
+from ..._reference import SPEED_OF_LIGHT
+from .._document import Description, Refusals
+
+_MISALIGNMENT = ("T1", "R1", "R2", "T2")
+_SURROUNDINGS = (*_MISALIGNMENT, "RApertures", "EApertures")
+_STEERING = (*_SURROUNDINGS, "FieldScaling", "KickAngle")
+_THIN = (*_STEERING, "PolynomB", "PolynomA", "MaxOrder")
+_THICK = (*_THIN, "NumIntSteps")
+_FACES = ("BendingAngle", "EntranceAngle", "ExitAngle")
+_GAP = ("FullGap", "FringeInt1", "FringeInt2")
+_BEND_FRINGES = ("FringeBendEntrance", "FringeBendExit")
+_HARD_FRINGES = ("FringeQuadEntrance", "FringeQuadExit")
+_SOFT_FRINGES = (*_HARD_FRINGES, "fringeIntM0", "fringeIntP0")
+_EXACT_BEND = (*_THICK, *_FACES, *_BEND_FRINGES, *_HARD_FRINGES, "gK")
+_CHORD = ("X0ref", "RefDZ")
+
+# What each pass method of an ATElement reads.
+_READS = {
+    "IdentityPass": _SURROUNDINGS,
+    "DriftPass": _SURROUNDINGS,
+    "ExactDriftPass": _SURROUNDINGS,
+    "CorrectorPass": _STEERING,
+    "ThinMPolePass": (*_THIN, "BendingAngle"),
+    "Matrix66Pass": (*_MISALIGNMENT, "M66"),
+    "MatrixTijkPass": (*_MISALIGNMENT, "M66", "Tijk"),
+    "StrMPoleSymplectic4Pass": (*_THICK, *_SOFT_FRINGES),
+    "BndMPoleSymplectic4Pass": (*_THICK, *_FACES, *_GAP, *_BEND_FRINGES, *_SOFT_FRINGES),
+    "BndMPoleSymplectic4E2Pass": (*_THICK, *_FACES, *_GAP, "H1", "H2"),
+    "BndStrMPoleSymplectic4Pass": (*_THICK, *_FACES, *_GAP, *_CHORD),
+    "QuadLinearPass": (*_MISALIGNMENT, "PolynomB"),
+    "BendLinearPass": (*_MISALIGNMENT, "PolynomB", *_FACES, *_GAP, "ByError"),
+    "SolenoidLinearPass": (*_MISALIGNMENT, "K"),
+    "WiggLinearPass": (*_MISALIGNMENT, "InvRho", "KxKz"),
+    "ExactMultipolePass": (*_THICK, *_HARD_FRINGES),
+    "ExactSectorBendPass": _EXACT_BEND,
+    "ExactRectBendPass": (*_EXACT_BEND, *_CHORD),
+    "ExactRectangularBendPass": (*_EXACT_BEND, *_CHORD),
+}
+_ARRAYS = {*_SURROUNDINGS, "KickAngle", "PolynomB", "PolynomA", "fringeIntM0", "fringeIntP0"}
+_ARRAYS |= {"M66", "Tijk"}
+_NEUTRAL = {"T1": 0, "T2": 0, "R1": np.eye(6), "R2": np.eye(6), "M66": np.eye(6)}
+
+# These divide by 1 + delta as it was before T1 and R1.
+_KEEP_OUTER_MOMENTUM = (
+    "CorrectorPass",
+    "StrMPoleSymplectic4Pass",
+    "BndMPoleSymplectic4Pass",
+    "SolenoidLinearPass",
+)
+_DELTA = 4
+
+_PLAIN_TYPES = {"IdentityPass": "Marker", "DriftPass": "Drift", "ExactDriftPass": "DriftExact"}
+
+
+def _length(element: Any) -> float:
+    return float(getattr(element, "Length", 0))
+
+
+def _at_element(method: str, length: float, **attributes: Any) -> Description:
+    return {"__class__": "ATElement", "PassMethod": method, "length": length, **attributes}
+
+
+def _read(element: Any, method: str) -> Description:
+    """Return the attributes that the pass method reads, less the maps that do nothing."""
+    attributes: Description = {}
+    for name in _READS[method]:
+        if (given := getattr(element, name, None)) is None:
+            continue
+        value = np.asarray(given, dtype=float)
+        if name not in _NEUTRAL or (value != _NEUTRAL[name]).any():
+            attributes[name] = value if name in _ARRAYS else value.item()
+    if method in ("QuadLinearPass", "BendLinearPass") and "PolynomB" not in attributes:
+        attributes["PolynomB"] = [0, float(getattr(element, "K", 0))]
+    if method == "SolenoidLinearPass" and not attributes.get("K"):
+        return {}  # AT skips its misalignment too.
+    return attributes
+
+
+def _changes_delta_on_entry(attributes: Description) -> bool:
+    shifted = "T1" in attributes and attributes["T1"].flat[_DELTA] != 0
+    return shifted or ("R1" in attributes and (attributes["R1"] != np.eye(6))[_DELTA].any())
+
+
+def _magnet(element: Any, method: str, refusals: Refusals) -> Description:
+    attributes, length = _read(element, method), _length(element)
+    if method in _KEEP_OUTER_MOMENTUM and _changes_delta_on_entry(attributes):
+        refusals.add(f"a T1 or R1 that changes delta, with {method}", str(element.FamName))
+    if method == "ThinMPolePass" and attributes.get("BendingAngle"):
+        refusals.add(f"a BendingAngle, with {method}", str(element.FamName))
+    plain = None if attributes else _PLAIN_TYPES.get(method)
+    if plain == "Marker" and length == 0:
+        return {"__class__": plain}
+    if plain not in (None, "Marker"):
+        return {"__class__": plain, "length": length}
+    return _at_element(method, length, **attributes)
+
+
+def _cavity(element: Any, charge: float) -> Description:
+    # pyAT's Voltage is the energy that the particle gains, whatever its charge.
+    voltage, frequency = float(element.Voltage) / charge, float(element.Frequency)
+    time_lag, phase_lag = (float(getattr(element, name, 0)) for name in ("TimeLag", "PhaseLag"))
+    if element.PassMethod == "RFCavityPass":
+        wave = {"Voltage": voltage, "Frequency": frequency}
+        wave |= {"TimeLag": time_lag, "PhaseLag": phase_lag}
+        return {"__class__": "ATCavity", "length": _length(element), **wave}
+    phase = math.pi - phase_lag - math.tau * frequency * time_lag / SPEED_OF_LIGHT
+    wave = {"voltage": voltage, "frequency": frequency, "phase": phase}
+    return {"__class__": "Cavity", "length": _length(element), **wave}
+
+
+def _rectangle(element: Any) -> Description:
+    min_x, max_x, min_y, max_y = np.ravel(element.Limits).tolist()
+    limits = {"min_x": min_x, "max_x": max_x, "min_y": min_y, "max_y": max_y}
+    return {"__class__": "LimitRect", **limits}
+
+
+def _ellipse(element: Any) -> Description:
+    a, b = np.abs(np.ravel(element.Axes)).tolist()
+    return {"__class__": "LimitEllipse", "a": a, "b": b}
+
+
+def _longitudinal_limit(element: Any) -> Description:
+    min_delta, max_delta, min_ct, max_ct = np.ravel(element.Limits).tolist()
+    limits = {"min_pzeta": min_delta, "max_pzeta": max_delta}
+    return {"__class__": "LongitudinalLimitRect", "min_zeta": -max_ct, "max_zeta": -min_ct} | limits
+
+
+def _momentum_change(element: Any) -> Description:
+    ratio = 1 / float(element.FieldScaling)
+    matrix, offset = np.diag([1, ratio, 1, ratio, ratio, 1]), np.eye(6)[_DELTA] * (ratio - 1)
+    return _at_element("Matrix66Pass", 0, M66=matrix, T2=offset)
+
+
+_THIN_ONLY = {
+    "AperturePass": _rectangle,
+    "EAperturePass": _ellipse,
+    "LongtAperturePass": _longitudinal_limit,
+    "ChangePRefPass": _momentum_change,
+}
+_CAVITIES = ("RFCavityPass", "CavityPass")
+
+
+def _remedy(element: Any) -> str:
+    """Say so if switching off the element's radiation or collective effect makes it importable."""
+    switch = getattr(element, "set_longt_motion", None)
+    quiet = switch and switch(False, new_pass="auto", copy=True)
+    if quiet and quiet.PassMethod in (*_READS, *_CAVITIES):
+        return " (ring.disable_6d(cavity_pass=None) switches it off, and keeps the RF)"
+    return ""
+
+
+def describe(element: Any, charge: float, refusals: Refusals) -> Description:
+    """Return the element that tracks alike, for a particle with this magnitude of charge."""
+    method = str(element.PassMethod)
+    try:
+        if method in _READS:
+            return _magnet(element, method, refusals)
+        if method in _CAVITIES:
+            return _cavity(element, charge)
+        if method in _THIN_ONLY and _length(element) == 0:
+            return _THIN_ONLY[method](element)
+    except (AttributeError, TypeError, ValueError, ZeroDivisionError) as error:
+        raise ArgumentError(f"element {element.FamName!r} ({method}): {error}") from None
+    what = f"a Length, with {method}" if method in _THIN_ONLY else method + _remedy(element)
+    refusals.add(what, str(element.FamName))
+    return {}

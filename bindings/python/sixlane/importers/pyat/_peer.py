@@ -1,0 +1,36 @@
+"""Tracks in pyAT, for comparison."""
+
+import time
+from typing import Any
+
+import numpy as np
+
+from .._source import Coordinates, Peer, Trace, Tracked
+from ._coordinates import from_at, to_at
+from ._files import import_pyat
+
+
+class PyatPeer(Peer):
+    """An `at.Lattice`."""
+
+    tolerance = 1e-8
+    most_particles = 256
+
+    def __init__(self, ring: Any) -> None:
+        self._ring = ring
+        self.name = f"pyAT {import_pyat().__version__}"
+        self.track(np.zeros((6, 1)), 1)  # Loads the integrators.
+
+    def track(self, start: Coordinates, turns: int) -> Tracked:
+        """Track for whole turns."""
+        vectors = to_at(start)
+        began = time.perf_counter()
+        self._ring.track(vectors, turns, refpts=None, in_place=True, omp_num_threads=1)
+        seconds = time.perf_counter() - began
+        return Tracked(from_at(vectors), seconds)
+
+    def trace(self, start: Coordinates) -> Trace:
+        """Sample at every element."""
+        places = np.arange(len(self._ring) + 1)
+        samples, *_ = self._ring.track(to_at(start), refpts=places)
+        return Trace(places, from_at(samples[..., 0].transpose(2, 0, 1)))
