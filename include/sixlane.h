@@ -416,8 +416,9 @@ int32_t sxl_elements_set_function(sxl_elements *elements, const char *name,
 
 /* Called on the tracking thread, once for each set and turn, when all of the set's particles that
  * pass the element on that turn stand just behind it. The set is free meanwhile: it can be viewed,
- * mapped and given to kernels. Changes to the coordinates, and losses, take effect at once; the job
- * itself is busy. Any result but 0 ends the track call there, with SXL_CANCELLED. */
+ * mapped and given to kernels. Changes to the coordinates, and losses, take effect at once;
+ * reviving a particle is an error, and the job itself is busy. Any result but 0 ends the track call
+ * there, with SXL_CANCELLED. */
 typedef int32_t (*sxl_host_callback)(void *user, sxl_particles *particles, int64_t turn);
 
 /* Gives a Callback element its function, on the terms of sxl_elements_set_function(). */

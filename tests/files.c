@@ -254,3 +254,24 @@ HOST_TEST(a_failed_save_leaves_the_old_file) {
   EXPECT_ERROR(sxl_elements_save(line_of("Marker"), path_for("no/folder.json")), SXL_ERROR_FILE,
                "no/folder.json");
 }
+
+HOST_TEST(saving_never_replaces_an_element_of_another_line) {
+  sxl_elements *line = NULL;
+  OK(sxl_elements_parse("{\"elements\": {\"q\": {\"__class__\": \"Quadrupole\"}}, \"lines\": {"
+                        "\"a\": {\"element_names\": []}, \"b\": {\"element_names\": [\"q\"]}}}",
+                        "a", &line));
+  add(KEEP(line), "Marker q");
+  EXPECT_ERROR(sxl_elements_save(line, path_for("both.json")), SXL_ERROR_ARGUMENT, "'q'", "'b'");
+}
+
+HOST_TEST(half_of_an_older_spelling_is_refused) {
+  const char *const halves[] = {"\"RBend\", \"length_straight\": 1, \"h\": 0.1",
+                                "\"SRotation\", \"sin_z\": 0.1"};
+  for (int i = 0; i < COUNT_OF(halves); ++i) {
+    sxl_elements *line = NULL;
+    const char *json = text_of(
+        "{\"elements\": {\"e\": {\"__class__\": %s}}, \"element_names\": [\"e\"]}", halves[i]);
+    EXPECT_ERROR(sxl_elements_parse(json, NULL, &line), SXL_ERROR_FORMAT, "'e'",
+                 i == 0 ? "h is set" : "sin_z");
+  }
+}

@@ -174,3 +174,32 @@ DEVICE_TEST(a_callback_sees_and_changes_the_beam_at_its_place) {
   EXPECT_EQUAL(visits.turns[3], 7);
   EXPECT_NEAR(real_of(beam, "py", 0), (3 + 7 + 11 + 15) * 0x1p-10, 0);
 }
+
+static int32_t count_visits(void *user, sxl_particles *beam, int64_t turn) {
+  (void)beam, (void)turn;
+  ++*(int *)user;
+  return 0;
+}
+
+static int32_t revive(void *user, sxl_particles *beam, int64_t turn) {
+  (void)user, (void)turn;
+  set_integer(beam, "state", 1, SXL_STATE_ALIVE);
+  return 0;
+}
+
+HOST_TEST(callbacks_end_with_the_beam_and_revive_nothing) {
+  sxl_elements *line = line_of("Callback c; Drift length=1; LimitRect max_x=0.0105");
+  int visits = 0;
+  OK(sxl_elements_set_callback(line, "c", count_visits, &visits));
+  track_for_reference(line, BEAM(PROTONS, {.px = 1e-3}), 5000);
+  EXPECT_EQUAL(visits, 11);
+  OK(sxl_elements_set_callback(line, "c", revive, NULL));
+  sxl_job *job = job_on(reference_backend(), line, BEAM(PROTONS, {.x = 0}, {.x = 0.5}));
+  EXPECT_ERROR(sxl_job_track(job, 5), SXL_ERROR_ARGUMENT, "revive");
+}
+
+HOST_TEST(an_element_that_has_left_the_line_needs_no_code) {
+  sxl_elements *line = line_of("UserElement u; Replica parent_name=u; Drift length=1");
+  OK(sxl_elements_remove(line, 0, 2));
+  EXPECT_FATE(track_for_reference(line, fan(), 1), 0, SXL_STATE_ALIVE, 1, 0);
+}

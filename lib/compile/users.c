@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "compile/lowering.h"
+#include "elements/family.h"
 #include "elements/parameters.h"
 
 #include <string.h>
@@ -16,10 +17,6 @@ void sxl_users_free(struct sxl_users *users) {
   free(users->authors.data);
   sxl_mirror_free(&users->tables);
   *users = (struct sxl_users){0};
-}
-
-static bool is_in_use(const struct sxl_element *element) {
-  return element->type->id == TYPE_UserElement && element->uses > 0;
 }
 
 static int compare_addresses(const void *left, const void *right) {
@@ -76,11 +73,11 @@ static int32_t add_user(struct sxl_users *users, const sxl_elements *elements,
   return assign_source(users, user);
 }
 
-int32_t sxl_users_collect(struct sxl_users *users, const sxl_elements *elements) {
+static int32_t collect(struct sxl_users *users, const sxl_elements *elements, const bool *in_line) {
   int64_t count = 0;
   int64_t table_size = 0;
   for (int64_t i = 0; i < elements->defined_count; ++i) {
-    if (is_in_use(elements->defined[i])) {
+    if (in_line[i]) {
       ++count;
       table_size += sxl_array(elements->defined[i], ATTR_TABLE).count;
     }
@@ -90,7 +87,7 @@ int32_t sxl_users_collect(struct sxl_users *users, const sxl_elements *elements)
   SXL_TRY(sxl_mirror_reserve(&users->tables, table_size, sizeof(double)));
   int64_t table_end = 0;
   for (int64_t i = 0; i < elements->defined_count; ++i) {
-    if (is_in_use(elements->defined[i])) {
+    if (in_line[i]) {
       SXL_TRY(add_user(users, elements, elements->defined[i], &table_end));
     }
   }
@@ -102,6 +99,18 @@ int32_t sxl_users_collect(struct sxl_users *users, const sxl_elements *elements)
   }
   qsort(users->items, (size_t)count, sizeof *users->items, compare_addresses);
   return users->source.status;
+}
+
+int32_t sxl_users_collect(struct sxl_users *users, const sxl_elements *elements) {
+  bool *in_line = NULL;
+  SXL_NEW(in_line, elements->defined_count);
+  for (int64_t place = 0; place < elements->count; ++place) {
+    const struct sxl_element *element = sxl_resolve(elements->places[place]);
+    in_line[element->number] = element->type->id == TYPE_UserElement;
+  }
+  const int32_t status = collect(users, elements, in_line);
+  free(in_line);
+  return status;
 }
 
 bool sxl_users_match(const struct sxl_users *a, const struct sxl_users *b) {

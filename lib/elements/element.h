@@ -21,6 +21,7 @@ struct sxl_value {
 struct sxl_element {
   char *name;
   const struct sxl_type *type;
+  int64_t number; /* Its index among the buffer's definitions. */
   struct sxl_value *values;
   int64_t value_count, value_capacity;
   int64_t uses;     /* Its places in the line, and the elements that refer to it. */

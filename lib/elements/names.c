@@ -62,6 +62,7 @@ int32_t sxl_element_define(sxl_elements *elements, const struct sxl_type *type, 
       free(found);
       return SXL_ERROR_MEMORY;
     }
+    found->number = elements->defined_count;
     elements->defined[elements->defined_count++] = found;
     *find_slot(elements->index, elements->index_size, name) = found;
   }

@@ -109,6 +109,8 @@ static int32_t read_indirectly(struct sxl_reader *reader, struct sxl_element *el
     json_object *given = sxl_json_get(description, *key == '_' ? "_length" : "length");
     given = given != NULL ? given : sxl_json_get(description, "length");
     double length = 0.0;
+    SXL_CHECK(given != NULL || number == 0.0, SXL_ERROR_FORMAT,
+              "%s is set, but neither angle nor length is", key);
     SXL_TRY(given != NULL ? sxl_json_number(given, "length", &length) : SXL_OK);
     return sxl_element_set_number(element, id, number * length);
   }
@@ -125,6 +127,8 @@ static int32_t read_indirectly(struct sxl_reader *reader, struct sxl_element *el
   }
   const double sine = is_sine ? number : other;
   /* A sine of -999 once marked an element as not rotated. */
+  SXL_CHECK(sine < -2.0 || fabs(number * number + other * other - 1.0) < 1e-6, SXL_ERROR_FORMAT,
+            "%s and its partner are not the sine and cosine of one angle", key);
   const double angle = sine < -2.0 ? 0.0 : sxl_atan2(sine, is_sine ? other : number);
   const bool in_degrees = strcmp(sxl_attributes[id].unit, "deg") == 0;
   return sxl_element_set_number(element, id, in_degrees ? angle / TWO_PI * 360.0 : angle);

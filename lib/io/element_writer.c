@@ -74,6 +74,39 @@ static void strip(json_object *description, const struct sxl_type *type) {
   }
 }
 
+static bool is_text(json_object *value, const char *text) {
+  return json_object_is_type(value, json_type_string) &&
+         strcmp(json_object_get_string(value), text) == 0;
+}
+
+static bool line_holds(json_object *line, const char *name) {
+  json_object *names = sxl_json_get_typed(line, "element_names", json_type_array);
+  bool holds = false;
+  for (size_t i = 0; !holds && names != NULL && i < json_object_array_length(names); ++i) {
+    holds = is_text(json_object_array_get_idx(names, i), name);
+  }
+  return holds;
+}
+
+/* Only what our line uses was read, so a name that looked free may be another line's. */
+static int32_t check_name_is_free(const struct sxl_document *document, const char *name) {
+  json_object *lines = sxl_json_get_typed(document->environment, "lines", json_type_object);
+  if (lines == NULL || json_object_object_length(lines) == 1 ||
+      sxl_json_get(document->elements, name) == NULL) {
+    return SXL_OK;
+  }
+  json_object_object_foreach (lines, line_name, line) {
+    SXL_CHECK(line == document->line || !line_holds(line, name), SXL_ERROR_ARGUMENT,
+              "the new element '%s' would replace the one of that name in the line '%s'", name,
+              line_name);
+  }
+  json_object_object_foreach (document->elements, child_name, child) {
+    SXL_CHECK(!is_text(sxl_json_get(child, "parent_name"), name), SXL_ERROR_ARGUMENT,
+              "the new element '%s' would replace the parent of '%s'", name, child_name);
+  }
+  return SXL_OK;
+}
+
 int32_t sxl_write_element(const struct sxl_document *document, const struct sxl_element *element) {
   /* Xtrack 0.119 reads an omitted shift as NaN, though its older releases wrote such files. */
   const bool is_shift = element->type->id == TYPE_XYShift;
@@ -81,11 +114,13 @@ int32_t sxl_write_element(const struct sxl_document *document, const struct sxl_
     return SXL_OK;
   }
   if (!element->from_file) {
+    SXL_TRY(check_name_is_free(document, element->name));
     json_object_object_del(document->elements, element->name);
   }
   json_object *description = NULL;
   SXL_TRY(sxl_json_branch(document->elements, element->name, &description));
   if (element->type->traits & OURS) {
+    strip(description, element->type);
     SXL_TRY(sxl_json_set(description, "__class__", json_object_new_string("Marker")));
     SXL_TRY(sxl_json_branch(description, "extra", &description));
     SXL_TRY(sxl_json_branch(description, OUR_KEY, &description));

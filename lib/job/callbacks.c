@@ -21,6 +21,13 @@ static int32_t take_up_losses(struct sxl_beam *beam, struct sxl_position at) {
   SXL_TRY(sxl_cohorts_pack(&beam->cohorts, particles));
   beam->alive = beam->cohorts.listed;
   beam->disturbed = true;
+  int64_t alive = 0;
+  for (int64_t i = 0; i < particles->count; ++i) {
+    alive += sxl_integers(particles, FIELD_STATE)[i] > 0;
+  }
+  SXL_CHECK(alive == beam->alive, SXL_ERROR_ARGUMENT,
+            "a callback may lose particles, but not revive them, nor move them to the slots of "
+            "lost ones");
   return SXL_OK;
 }
 

@@ -79,6 +79,14 @@ static struct sxl_position next_meeting(const sxl_job *job, const struct sxl_rec
   return first;
 }
 
+static bool any_has_arrived(const struct sxl_cohorts *cohorts, struct sxl_position at) {
+  bool arrived = false;
+  for (int64_t i = 0; i < cohorts->count; ++i) {
+    arrived |= cohorts->items[i].moving && sxl_is_same(cohorts->items[i].at, at);
+  }
+  return arrived;
+}
+
 static int32_t reach_targets(sxl_job *job, struct sxl_beam *beam) {
   struct sxl_cohorts *cohorts = &beam->cohorts;
   for (;;) {
@@ -88,16 +96,18 @@ static int32_t reach_targets(sxl_job *job, struct sxl_beam *beam) {
     }
     const struct sxl_record *due = NULL;
     const struct sxl_position meeting = next_meeting(job, &beam->records, rear, &due);
-    bool met = false;
     for (int64_t i = 0; i < cohorts->count; ++i) {
       struct sxl_cohort *cohort = &cohorts->items[i];
       cohort->moving = is_short_of_target(cohort) && sxl_is_before(cohort->at, meeting);
       cohort->stop =
           sxl_is_same(cohort->at, cohort->goal) ? cohort->at : sxl_earlier(cohort->target, meeting);
-      met |= cohort->moving && sxl_is_same(cohort->stop, meeting);
     }
     SXL_TRY(sxl_launch_cohorts(job, beam));
-    if (met) {
+    /* Whether a callback is called must not depend on when the lost were last packed away. */
+    if (due != NULL && due->monitor.sampling.calls && beam->alive < cohorts->listed) {
+      SXL_TRY(sxl_cohorts_pack(cohorts, beam->particles));
+    }
+    if (due != NULL && any_has_arrived(cohorts, meeting)) {
       SXL_TRY(due->monitor.sampling.calls ? sxl_run_callback(job, beam, &due->monitor, meeting)
                                           : sxl_take_moments(job, beam, due, meeting));
     }
