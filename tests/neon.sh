@@ -23,7 +23,8 @@ for source in "$lib/cpu/narrow.c" "$lib/cpu/wide.c" "$tests/maths/lanes.c"; do
   compile -O2 -DSXL_NEON -c -o "neon_$(basename "$source" .c).o" "$source"
 done
 
-# lib/io is left out, since json-c and zlib are seldom installed for another target.
+# lib/io is left out, since json-c and zlib are seldom installed for another target. The linker
+# drops the functions that call it.
 set -- "$tests/neon/fingerprint.c" "$tests/maths/samples.c" "$top_builddir/lib/kernel_source.c"
 for fixture in beams lifetimes lines ring tables; do
   set -- "$@" "$tests/support/$fixture.c"
@@ -34,7 +35,7 @@ for source in "$lib"/*/*.c; do
   *) set -- "$@" "$source" ;;
   esac
 done
-compile -O0 -o fingerprint "$@" neon_*.o -lm -ldl
+compile -O0 -ffunction-sections -fdata-sections -Wl,--gc-sections -o fingerprint "$@" neon_*.o -lm -ldl
 
 loader=$($cross -print-file-name=ld-linux-aarch64.so.1)
 qemu-aarch64 -L "$(dirname "$loader")/.." ./fingerprint cpu:neon >neon.txt
