@@ -33,7 +33,7 @@ static void assign(sxl_elements *line, const char *name, char *value) {
     FAIL("'%s' has no value", attribute);
   }
   const char *kind = kind_of(line, name, attribute);
-  if (strcmp(kind, "choice") == 0 || strcmp(kind, "name") == 0) {
+  if (strcmp(kind, "choice") == 0 || strcmp(kind, "name") == 0 || strcmp(kind, "text") == 0) {
     OK(sxl_elements_set_text(line, name, attribute, value));
   } else if (strcmp(kind, "array") == 0) {
     double *entries = scratch((int64_t)strlen(value), sizeof *entries);
