@@ -1,5 +1,5 @@
-# `make check TESTS=` only builds the programs. They need no file but lib/.libs/libsixlane.so.*, so
-# a copy runs elsewhere:
+# `make check TESTS=` only builds the programs. They read no file of the project, so a copy runs
+# wherever the libraries that ldd lists for it are found:
 #
 #   LD_LIBRARY_PATH=lib/.libs SIXLANE_TEST_DEVICES=gpu,opencl:pocl+emulate_gpu tests/suite
 @EXACT_ARITHMETIC@
