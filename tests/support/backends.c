@@ -88,6 +88,8 @@ void reset_backend(const struct backend *which) {
   OK(sxl_controller_set_option(which->controller, "threads", 0));
   OK(sxl_controller_set_option(which->controller, "launch_seconds", 0.2));
   OK(sxl_controller_set_option(which->controller, "particles_per_thread", 0));
+  OK(sxl_controller_set_option(which->controller, "emulate_gpu",
+                               strstr(which->name, as_gpu) != NULL));
 }
 
 void close_backends(void) {
