@@ -6,7 +6,8 @@ static sxl_particles *mixed_beam(int count) {
   sxl_particles *beam = beam_of(PROTONS, count, NULL);
   for (int i = 0; i < count; ++i) {
     for (int axis = 0; axis < 6; ++axis) {
-      set_real(beam, axis_names[axis], i, 1e-4 * (i % 90) * noise((uint64_t)(6 * i + axis)));
+      set_real(beam, axis_names[axis], i,
+               1e-4 * (i % 90) * noise(6 * (uint64_t)i + (uint64_t)axis));
     }
     /* The light ones need several halvings in the series, and bend through large angles. */
     set_real(beam, "mass_ratio", i, i % 7 == 0 ? 0.1 : 1.0);

@@ -79,12 +79,13 @@ static int32_t build(struct sxl_code *code, const sxl_elements *elements, struct
 }
 
 int32_t sxl_code_update(struct sxl_code *code, const sxl_elements *elements) {
-  if (code->revision == elements->revision) {
+  if (code->positions != NULL && code->revision == elements->revision) {
     return SXL_OK;
   }
   const fenv_t callers = sxl_arithmetic_enter();
   int32_t status = SXL_OK;
-  if (code->revision < elements->layout_revision || !sxl_code_patch(code, elements)) {
+  if (code->positions == NULL || code->revision < elements->layout_revision ||
+      !sxl_code_patch(code, elements)) {
     struct sxl_emitter out = {0};
     sxl_code_free(code);
     status = build(code, elements, &out);

@@ -1,7 +1,8 @@
 #include "compile/cost.h"
 
-/* Counted from the maps in kernels/, along their usual paths. A fused multiply-add, a division and
- * a square root each count as one; comparisons and users' own code count as none. */
+/* Counted from the maps in kernels/, along their usual paths; AT's are estimates. A fused
+ * multiply-add, a division and a square root each count as one; comparisons and users' own code
+ * count as none. */
 enum {
   DRIFT = 5,
   SETTLING = 6,
@@ -34,6 +35,11 @@ static const struct {
                      [OP_SOLENOID] = {43, 0},
                      [OP_DIPOLE_FRINGE] = {PHASOR + 70, 0},
                      [OP_MULTIPOLE_FRINGE] = {42, 16},
+                     [OP_AT_BEND_EDGE] = {PHASOR + 14, 0},
+                     [OP_AT_QUADRUPOLE_FRINGE] = {50, 0},
+                     [OP_AT_DIPOLE_FRINGE] = {PHASOR + 70, 0},
+                     [OP_AT_LINEAR] = {85, 0},
+                     [OP_AT_SECOND_ORDER_BEND] = {1200, 120}, /* For AT's usual ten steps. */
                      [OP_RF] = {CANONICAL + PHASOR + PTAU + 17, 3},
                      [OP_ENERGY_KICK] = {CANONICAL + PTAU + 2, 0},
                      [OP_REFERENCE] = {CANONICAL + ENERGY + 13, 0},

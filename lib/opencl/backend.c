@@ -41,6 +41,10 @@ static void destroy_engine(struct sxl_engine *engine) {
   free(engine);
 }
 
+/* With four ways, these run out of registers. */
+#define OP_BIT(kind, map) | (UINT64_C(1) << OP_##kind)
+static const uint64_t thick_ops = 0 SXL_THICK_OPS(OP_BIT);
+
 static struct shape choose_shape(const struct sxl_cl_device *device, struct sxl_workload workload) {
   struct shape shape = {1, 1, 1, sxl_cl_acts_as_gpu(device)};
   while (shape.staged && shape.threads < GPU_TEAM_THREADS &&
@@ -53,7 +57,8 @@ static struct shape choose_shape(const struct sxl_cl_device *device, struct sxl_
   /* More ways share the cost of reading each op, but only while enough teams remain to keep every
    * compute unit busy. A CPU's compiler is slow, so there one build serves every size. */
   const int64_t teams = workload.particles / shape.threads / device->head.info.compute_units;
-  const int fitting = teams >= 12 ? 4 : 1 + (teams >= 4);
+  const int most = workload.used_ops & thick_ops ? 2 : 4;
+  const int fitting = teams >= 12 ? most : 1 + (teams >= 4);
   const int asked = (int)device->head.options[OPTION_PARTICLES_PER_THREAD];
   shape.ways = shape.staged ? fitting : 2;
   shape.ways = asked > 0 ? asked : shape.ways;

@@ -97,7 +97,8 @@ def test_table_and_losses(opencl, ring):
 
 def test_bad_source_names_the_element_and_the_line(opencl, ring):
     line = sl.Elements([sl.UserElement(name="lens", source="px += x;\npy += missing;")])
-    with pytest.raises(sl.Error, match=r"lens(:|\()2.*missing"):
+    # NVIDIA's compiler, which calls every source <kernel>, counts lines in its own way.
+    with pytest.raises(sl.Error, match=r"(?s)of lens: .*(lens[:(]2|<kernel>).*missing"):
         kick_of(line, ring.reference, opencl)
 
 
