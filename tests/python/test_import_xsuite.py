@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import sixlane as sl
+from random_elements import KINDS, Maker
 from support import assert_agree, assert_same_bits, random_beam, random_coordinates
 from xsuite_oracle import PROTONS, make_beams, make_line, track, xt
 
@@ -157,6 +158,20 @@ def test_refresh_gives_the_bits_of_a_fresh_import(form, change):
     after = tracked(ring)
     assert_same_bits(after, tracked(sl.from_xsuite(line)))
     assert not np.array_equal(after.x, before.x)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_every_type_is_imported_and_refreshed(kind):
+    first, *others = Maker(0).variants(kind)[:5]
+    line = make_line({"e": getattr(xt, kind)(**first)})
+    ring = sl.from_xsuite(line)
+    for attributes in others:
+        line._element_dict["e"] = getattr(xt, kind)(**attributes)
+        ring.refresh()
+        assert ring["e"].to_dict() == sl.from_xsuite(line)["e"].to_dict()
+    ours, theirs = make_beams(PROTONS, random_coordinates(4))
+    sl.TrackJob(ring, ours).track()
+    assert_agree(ours, track(line, theirs), 1e-9)
 
 
 def test_refresh_converts_only_what_changed(monkeypatch):

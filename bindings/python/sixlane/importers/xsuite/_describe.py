@@ -1,6 +1,7 @@
 """Reads the elements and settings of a live Xsuite line, with no loss."""
 
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -8,16 +9,28 @@ from ..._errors import NotFoundError, UnsupportedError
 from ..._reference import Reference
 from .._document import Description, describe_reference
 
-Fingerprint = tuple[type, str | None, bytes | None]
-"""An element's class, its parent's name and its memory. It changes whenever the element does."""
+# These say nothing of tracking, lie outside an element's memory, and need not fit in JSON.
+_LABELS = ("extra", "prototype", "name_associated_aperture", "installed_pipe_name")
+
+
+class Fingerprint(NamedTuple):
+    """All that an element's description depends on, in a form that is quick to compare."""
+
+    kind: type
+    parent: str | None
+    memory: bytes | None
+
+    def is_like(self, other: "Fingerprint") -> bool:
+        """Return whether the two differ at most in their values."""
+        return (self.kind, self.parent) == (other.kind, other.parent)
 
 
 def _fingerprint(element: Any) -> Fingerprint:
     # The memory shows every change, whether a knob or an assignment made it.
     state = vars(element)
     data = state.get("_xobject")
-    memory = None if data is None else data._buffer.to_bytearray(data._offset, data._size)
-    return type(element), state.get("parent_name"), memory
+    memory = None if data is None else bytes(data._buffer.to_bytearray(data._offset, data._size))
+    return Fingerprint(type(element), state.get("parent_name"), memory)
 
 
 def fingerprint_elements(line: Any) -> dict[str, Fingerprint]:
@@ -29,11 +42,11 @@ def fingerprint_elements(line: Any) -> dict[str, Fingerprint]:
             if name not in elements:
                 raise NotFoundError(f"element {name!r} is used, but not defined")
             prints[name] = _fingerprint(elements[name])
-            name = prints[name][1]  # noqa: PLW2901 (it walks up to the first ancestor)
+            name = prints[name].parent  # noqa: PLW2901 (it walks up to the first ancestor)
     return prints
 
 
-def describe_element(element: Any) -> Description:
+def _describe(element: Any) -> Description:
     """Return what the element's to_dict() does, with the small values that it leaves out."""
     class_only = {"__class__": type(element).__name__}
     if not hasattr(element, "_xobject"):  # A replica, or a user's class for the reader to refuse.
@@ -43,12 +56,21 @@ def describe_element(element: Any) -> Description:
         return class_only | {"tpsa_enabled": 1}
 
     description: Description = element.to_dict()
-    description.pop("extra", None)  # The user's own objects, which need not fit in JSON.
+    for label in _LABELS:
+        description.pop(label, None)
     for field in set(element._fields) - {*description, *getattr(element, "_skip_in_to_dict", ())}:
         value = getattr(element, field)
         if isinstance(value, np.ndarray | float) and np.any(value):
             description[field] = value
-    return description
+    # Arrays may be views of the element's memory.
+    return {key: np.asarray(value).tolist() for key, value in description.items()}
+
+
+def describe_elements(line: Any, prints: Mapping[str, Fingerprint]) -> dict[str, Description]:
+    """Describe some of a line's elements. That is slow, so equal ones are read only once."""
+    examples = {fingerprint: name for name, fingerprint in prints.items()}
+    described = {key: _describe(line._element_dict[name]) for key, name in examples.items()}
+    return {name: described[fingerprint] for name, fingerprint in prints.items()}
 
 
 def describe_settings(line: Any) -> Description:
