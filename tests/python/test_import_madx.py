@@ -315,9 +315,12 @@ def test_real_machine_has_the_optics_of_madx(madx, machine, thin):
         madx.call(str(shared_file(f"madx/{machine}/{name}")))
     madx.input(f"{beam}; use, sequence={machine}")
     if thin:
+        # MAKETHIN leaves nested sequences as they are.
+        madx.input(f"seqedit, sequence={machine}; flatten; endedit; use, sequence={machine}")
         madx.input(f"select, flag=makethin, slice=4; makethin, sequence={machine}")
         madx.use(machine)
     ring = sl.from_madx(madx)
+    assert ("Quadrupole" in ring.describe().type) != thin
     ours, theirs = ring.twiss(), madx.twiss()
     assert (ours.qx, ours.qy) == pytest.approx((theirs.summary.q1, theirs.summary.q2), abs=1e-5)
     np.testing.assert_allclose(ours.betx[1:], theirs.betx, rtol=1e-5)
