@@ -98,6 +98,15 @@ def test_planted_difference_is_named(compare, lattice, plant):
     assert "none beyond the tolerance of 0.1" in compare(path, "--tolerance", 0.1)
 
 
+@pytest.mark.parametrize("cell", [0, 137, 299])
+def test_difference_is_found_between_the_samples_of_a_long_line(compare, plant, cell):
+    pytest.importorskip("cpymad")
+    kicks = "".join(f"k{index}: hkicker, at={index};" for index in range(300))
+    Path("long.madx").write_text(f"beam; s: sequence, l=300; {kicks} endsequence;")
+    plant(f"k{cell}", knl=[1e-8])
+    assert json.loads(compare("long.madx", "--json"))["first_difference"]["name"] == f"k{cell}"
+
+
 def test_loss_in_one_code_is_named(compare, lattice, plant):
     plant("qf:aperture", a=5e-5)
     result = json.loads(compare(lattice[0], "--json"))

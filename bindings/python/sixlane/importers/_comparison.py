@@ -13,7 +13,7 @@ from .._errors import ArgumentError
 from .._job import TrackJob
 from .._particles import Particles
 from .._timing import time_job
-from ._source import COORDINATES, Coordinates, Peer
+from ._source import COORDINATES, Coordinates, Peer, Trace
 
 # Large enough to feel non-linear fields, and small enough to survive in most rings.
 _SIZES = (2e-4, 2e-6, 2e-4, 2e-6, 1e-2, 1e-4)
@@ -93,23 +93,34 @@ def _relative_differences(ours: Coordinates, theirs: Coordinates) -> NDArray[np.
     return np.asarray(difference / np.where(scale > 0, scale, 1))
 
 
+def _difference_at(line: Elements, end: int, sizes: NDArray[np.float64] | None) -> Difference:
+    """Blame the element before the place `end`: for these differences, or else for a loss."""
+    index = max(end - 1, 0)
+    element = line[index]
+    place = index, str(element.name), type(element).__name__, float(line.describe().s[index])
+    if sizes is None:
+        return Difference(*place, "state", None)
+    return Difference(*place, COORDINATES[sizes.argmax()], float(sizes.max()))
+
+
 def _first_difference(
     job: TrackJob, peer: Peer, start: Coordinates, tolerance: float
 ) -> Difference | None:
     ours = coordinates_of(job.trace(0))
-    places, theirs = peer.trace(start)
-    sizes = _relative_differences(ours[places], theirs)
-    fates_differ = (_is_alive(ours[places]) != _is_alive(theirs)).any(axis=-1)
-    samples = np.flatnonzero(fates_differ | (sizes > tolerance).any(axis=-1))
-    if samples.size == 0:
-        return None
-    sample = samples[0]
-    index = max(int(places[sample]) - 1, 0)
-    element = job.elements[index]
-    place = index, str(element.name), type(element).__name__, job.elements.describe().s[index]
-    if fates_differ[sample]:
-        return Difference(*place, "state", None)
-    return Difference(*place, COORDINATES[sizes[sample].argmax()], float(sizes[sample].max()))
+    trace: Trace | None = peer.trace(start)
+    found, begin = None, 0
+    while trace is not None:
+        places, theirs = trace
+        sizes = _relative_differences(ours[places], theirs)
+        fates_differ = (_is_alive(ours[places]) != _is_alive(theirs)).any(axis=-1)
+        beyond = fates_differ | (sizes > tolerance).any(axis=-1)
+        if not beyond.any():
+            break
+        sample = int(beyond.argmax())
+        begin, end = int(places[sample - 1]) if sample else begin, int(places[sample])
+        found = _difference_at(job.elements, end, None if fates_differ[sample] else sizes[sample])
+        trace = peer.trace_between(start, begin, end)
+    return found
 
 
 def compare(

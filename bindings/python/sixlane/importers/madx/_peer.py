@@ -1,7 +1,8 @@
 """Tracks in MAD-X, for comparison: with TRACK, or where that cannot, with the orbit of TWISS."""
 
+import math
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from ._sequence import Imported, Span
 from ._session import Session
 
 _COLUMNS = ("x", "px", "y", "py", "t", "pt")
+_MOST_OBSERVED = 32  # Observing every node of a large ring would take MAD-X many minutes.
 _TOO_THICK_FOR_TRACK = ("sextupole", "octupole", "elseparator")
 
 
@@ -19,7 +21,6 @@ class _MadxPeer(Peer):
     def __init__(self, session: Session, name: str, imported: Imported) -> None:
         self._session, self._sequence, self._spans = session, name, imported.spans
         self._beta0 = imported.elements.reference.beta0
-        self._places = np.array([span.end for span in self._spans])
         session.change_folder(session.scratch)  # Its commands write files unasked.
         session.run(f"set, sequence={name}")
 
@@ -42,13 +43,15 @@ class _TrackPeer(_MadxPeer):
     tolerance = 1e-5
     most_particles = 256
 
-    def _run(self, start: Coordinates, turns: int, *, everywhere: bool) -> tuple[Any, float]:
+    def _run(
+        self, start: Coordinates, turns: int, observed: Sequence[Span] = ()
+    ) -> tuple[Any, float]:
         run = self._session.run
         run("track, onepass, onetable, aperture")
         for particle in start.T:
             run(f"start, {self._initial(particle)}")
-        if everywhere:
-            for span in self._spans[1:-1]:
+        for span in observed:
+            if span is not self._spans[-1]:  # The end has a row anyway.
                 run(f"observe, place={span.name}[{span.occurrence}]")
         began = time.perf_counter()
         run(f"run, turns={turns}, ffile={turns}, maxaper={{1, 1e10, 1, 1e10, 1e10, 1e10}}")
@@ -57,20 +60,29 @@ class _TrackPeer(_MadxPeer):
         return self._session.madx.table.trackone, seconds
 
     def track(self, start: Coordinates, turns: int) -> Tracked:
-        table, seconds = self._run(start, turns, everywhere=False)
+        table, seconds = self._run(start, turns)
         end, last = np.full_like(start, np.nan), table["turn"] == turns
         end[:, table["number"][last].astype(int) - 1] = self._coordinates(table)[:, last]
         return Tracked(end, seconds)
 
     def trace(self, start: Coordinates) -> Trace:
-        table, _ = self._run(start, 1, everywhere=True)
+        return self._sample(start, self._spans[1:])
+
+    def trace_between(self, start: Coordinates, begin: int, end: int) -> Trace | None:
+        spans = [span for span in self._spans[1:] if begin < span.end <= end]
+        return self._sample(start, spans) if len(spans) > 1 else None
+
+    def _sample(self, start: Coordinates, spans: Sequence[Span]) -> Trace:
+        """Sample after some of these nodes, evenly spread, and after the last."""
+        observed = spans[:: -math.ceil(len(spans) / _MOST_OBSERVED)][::-1]
+        table, _ = self._run(start, 1, observed)
         coordinates = self._coordinates(table)
-        samples = np.full((len(self._spans), *start.shape), np.nan)
+        samples = np.full((len(observed), *start.shape), np.nan)
         for index in range(start.shape[1]):
-            # A particle has a row at the start, and one after each node that it survives.
-            rows = coordinates[:, table["number"] == index + 1]
-            samples[: rows.shape[1], :, index] = rows.T
-        return Trace(self._places, samples)
+            # A particle has a row at the start, and one at each point that it reaches.
+            rows = coordinates[:, table["number"] == index + 1].T[1 : len(observed) + 1]
+            samples[: len(rows), :, index] = rows
+        return Trace(np.array([span.end for span in observed]), samples)
 
 
 class _TwissPeer(_MadxPeer):
@@ -97,7 +109,7 @@ class _TwissPeer(_MadxPeer):
 
     def trace(self, start: Coordinates) -> Trace:
         orbits = np.array([self._follow(particle)[0] for particle in start.T])
-        return Trace(self._places, orbits.transpose(2, 1, 0))
+        return Trace(np.array([span.end for span in self._spans]), orbits.transpose(2, 1, 0))
 
 
 def _defeats_track(span: Span) -> bool:
