@@ -138,8 +138,9 @@ OPENCL_TEST(the_compiler_is_heard) {
   sxl_program *broken = unbuilt(answer, NULL, "no_such_name");
   sxl_kernel *kernel = NULL;
   EXPECT_ERROR(sxl_program_build(broken), SXL_ERROR_ARGUMENT, "does not compile", "no_such_name");
-  /* NVIDIA's compiler ignores #line in its messages. */
-  if (strstr(log_of(broken), "<kernel>:") == NULL) {
+  /* NVIDIA's compiler ignores #line in its messages, and logs its own warnings but no #warning. */
+  const bool nvidia = strstr(log_of(broken), "<kernel>:") != NULL;
+  if (!nvidia) {
     EXPECT_CONTAINS(log_of(broken), ":1:");
   }
   EXPECT_CONTAINS(log_of(broken), "no_such_name");
@@ -153,7 +154,7 @@ OPENCL_TEST(the_compiler_is_heard) {
   /* Drivers' caches drop the log, so the source is one that they have not seen. */
   const char *fresh = text_of("#warning mind the gap\nconstant char id[] = \"%s\";\n%s",
                               path_for("unique"), answer);
-  EXPECT_CONTAINS(log_of(built(fresh, NULL, "1")), "mind the gap");
+  EXPECT_CONTAINS(log_of(built(fresh, NULL, "1")), nvidia ? "Warning" : "mind the gap");
 }
 
 OPENCL_TEST(defines_stay_text) {

@@ -297,4 +297,6 @@ def test_code_in_the_manual(cl, opencl, page):
     text = (ROOT / "docs" / page).read_text().replace('"opencl"', repr(opencl))
     blocks = re.findall(r"^```python\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
     assert blocks
-    output_of(run(sys.executable, "-c", "\n".join(blocks), cwd=ROOT))
+    # NVIDIA's compiler remarks on pyopencl's own kernels, and pyopencl then warns.
+    quiet = "-Wignore:Non-empty compiler output"
+    output_of(run(sys.executable, quiet, "-c", "\n".join(blocks), cwd=ROOT))
