@@ -1,5 +1,6 @@
 /* Tests of position and momentum. They only pass verdicts: the end of the step acts on them. A
- * point on the boundary survives, and NaN passes, to be caught there. */
+ * point on the boundary survives, except on a polygon's, which is half-open. NaN passes, to be
+ * caught there. */
 #ifndef SXL_KERNELS_APERTURES_H
 #define SXL_KERNELS_APERTURES_H
 
