@@ -12,6 +12,9 @@ import pytest
 import sixlane as sl
 from support import ROOT, assert_same_bits, output_of, random_beam, run
 
+# NVIDIA's compiler remarks on any kernel that it has not cached, and pyopencl then warns.
+PYTHON = (sys.executable, "-Wignore:Non-empty compiler output")
+
 
 @pytest.fixture(params=["cpu", "opencl", "separate"])
 def controller(request):
@@ -49,7 +52,7 @@ def kicked_on_cpu(ring, beam):
 def run_example(name, *arguments):
     """Return the particle bytes moved, by an example that checks its own result."""
     script = ROOT / "examples" / name
-    output = output_of(run(sys.executable, script, *arguments, "--count=200", "--turns=5"))
+    output = output_of(run(*PYTHON, script, *arguments, "--count=200", "--turns=5"))
     assert float(re.search(r"no wake: (.*)", output)[1]) > 1e-3
     assert float(re.search(r"NumPy on the CPU: (.*)", output)[1]) < 1e-12
     return int(re.search(r"Particle bytes moved: (\d+)", output)[1])
@@ -297,6 +300,4 @@ def test_code_in_the_manual(cl, opencl, page):
     text = (ROOT / "docs" / page).read_text().replace('"opencl"', repr(opencl))
     blocks = re.findall(r"^```python\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
     assert blocks
-    # NVIDIA's compiler remarks on pyopencl's own kernels, and pyopencl then warns.
-    quiet = "-Wignore:Non-empty compiler output"
-    output_of(run(sys.executable, quiet, "-c", "\n".join(blocks), cwd=ROOT))
+    output_of(run(*PYTHON, "-c", "\n".join(blocks), cwd=ROOT))
