@@ -26,7 +26,7 @@ def build_line(
     """Return the line so described. Its errors name the `origin`."""
     document = {"__class__": "Line", **settings, "elements": elements, "element_names": names}
     try:
-        return Elements.parse(json.dumps(document, default=lambda number: number.item()))
+        return Elements.parse(json.dumps(document, default=lambda numbers: numbers.tolist()))
     except Error as error:
         raise type(error)(f"{origin}: {str(error).removeprefix(_READERS_PREFIX)}") from None
 
