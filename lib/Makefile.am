@@ -27,8 +27,9 @@ libsixlane_la_SOURCES = \
   compile/integrators.h compile/kicks.c compile/kicks.h compile/lenses.c compile/lowering.c \
   compile/lowering.h compile/magnet.c compile/magnet.h compile/misalignment.c \
   compile/misalignment.h compile/monitors.c compile/parts.h compile/patch.c compile/rf.c \
-  compile/rf.h compile/segments.c compile/segments.h compile/slices.c compile/transfer.c \
-  compile/user_source.c compile/users.c compile/users.h \
+  compile/rf.h compile/segments.c compile/segments.h compile/shared_tables.c \
+  compile/shared_tables.h compile/slices.c compile/transfer.c compile/user_source.c \
+  compile/users.c compile/users.h \
   job/backend.h job/callbacks.c job/cohorts.c job/cohorts.h job/controller.c job/controller.h \
   job/job.c job/job.h job/launch.c job/moments.c job/profile.c job/record_tables.c job/records.c \
   job/records.h job/rounds.c job/track.c \

@@ -101,6 +101,35 @@ DEVICE_TEST(a_job_takes_up_new_parameters_and_tables) {
   }
 }
 
+static int64_t bytes_sent_for_a_turn(sxl_job *job) {
+  sxl_table *profile = NULL;
+  OK(sxl_job_clear_profile(job));
+  OK(sxl_job_track(job, 1));
+  OK(sxl_job_get_profile(job, &profile));
+  return *integers_in(KEEP(profile), "to_device_bytes");
+}
+
+OPENCL_TEST(a_large_table_is_copied_only_when_it_changes) {
+  enum { ENTRIES = 100000, OTHER_BYTES = 5000 };
+  sxl_elements *line = users_line(1, 1e-5, 0);
+  double *table = scratch(ENTRIES, sizeof *table);
+  OK(sxl_elements_set_array(line, "u", "table", table, ENTRIES));
+  sxl_particles *beam = fan();
+  sxl_job *job = job_for(line, beam);
+  OK(sxl_job_track(job, 1));
+  OK(sxl_elements_set_number(line, "u", "k", 2e-5));
+  change(line, "e table=1,2,3");
+  ck_assert_int_lt(bytes_sent_for_a_turn(job), OTHER_BYTES);
+  add(line, "Drift length=1");
+  ck_assert_int_lt(bytes_sent_for_a_turn(job), OTHER_BYTES);
+
+  table[3] = 1;
+  OK(sxl_elements_set_array(line, "u", "table", table, ENTRIES));
+  sxl_particles *expected = track_for_reference(line, copy_of_beam(beam), 1);
+  ck_assert_int_lt(bytes_sent_for_a_turn(job), ENTRIES * sizeof *table + OTHER_BYTES);
+  EXPECT_SAME_BEAM(beam, expected);
+}
+
 DEVICE_TEST(an_element_without_code_for_the_device_is_named) {
   sxl_elements *line = line_of("UserElement bare");
   sxl_job *job = NULL;

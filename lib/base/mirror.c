@@ -10,10 +10,11 @@ struct sxl_traffic *sxl_count_copies_in(struct sxl_traffic *traffic) {
   return last;
 }
 
-static int32_t copy(const struct sxl_mirror *mirror, bool to_device, size_t bytes) {
+static int32_t copy(const struct sxl_mirror *mirror, bool to_device, size_t offset, size_t bytes) {
   struct sxl_space *space = mirror->space;
   const double start = sxl_now();
-  SXL_TRY(to_device ? space->push(space, mirror) : space->pull(space, mirror, bytes));
+  SXL_TRY(to_device ? space->push(space, mirror, offset, bytes)
+                    : space->pull(space, mirror, bytes));
   struct sxl_traffic *traffic = mirror->traffic != NULL ? mirror->traffic : threads_traffic;
   if (traffic != NULL) {
     struct sxl_flow *flow = to_device ? &traffic->to_device : &traffic->to_host;
@@ -66,10 +67,15 @@ int32_t sxl_mirror_reserve(struct sxl_mirror *mirror, int64_t count, size_t item
 
 int32_t sxl_mirror_peek(struct sxl_mirror *mirror, size_t bytes) {
   if (mirror->host_stale) {
-    SXL_TRY(copy(mirror, false, bytes));
+    SXL_TRY(copy(mirror, false, 0, bytes));
     mirror->host_stale = bytes < mirror->bytes;
   }
   return SXL_OK;
+}
+
+int32_t sxl_mirror_wrote_part(struct sxl_mirror *mirror, size_t offset, size_t bytes) {
+  mirror->defined = true;
+  return mirror->space == NULL || mirror->device_stale ? SXL_OK : copy(mirror, true, offset, bytes);
 }
 
 int32_t sxl_mirror_fetch(struct sxl_mirror *mirror, struct sxl_space *space) {
@@ -86,7 +92,7 @@ int32_t sxl_mirror_fetch(struct sxl_mirror *mirror, struct sxl_space *space) {
     mirror->device_stale = mirror->defined;
   }
   if (mirror->device_stale) {
-    SXL_TRY(copy(mirror, true, mirror->bytes));
+    SXL_TRY(copy(mirror, true, 0, mirror->bytes));
     mirror->device_stale = false;
   }
   return SXL_OK;

@@ -12,7 +12,8 @@ struct sxl_space {
   struct sxl_object object;
   int32_t (*attach)(struct sxl_space *space, struct sxl_mirror *mirror); /* Sets its handle. */
   void (*detach)(struct sxl_space *space, struct sxl_mirror *mirror);
-  int32_t (*push)(struct sxl_space *space, const struct sxl_mirror *mirror);
+  int32_t (*push)(struct sxl_space *space, const struct sxl_mirror *mirror, size_t offset,
+                  size_t bytes);
   int32_t (*pull)(struct sxl_space *space, const struct sxl_mirror *mirror, size_t bytes);
 };
 
@@ -45,6 +46,9 @@ int32_t sxl_mirror_fetch(struct sxl_mirror *mirror, struct sxl_space *space);
 
 /* Makes only the first `bytes` current on the host. */
 int32_t sxl_mirror_peek(struct sxl_mirror *mirror, size_t bytes);
+
+/* Notes that a part of the host's copy has changed. A twin that was current gets just that part. */
+int32_t sxl_mirror_wrote_part(struct sxl_mirror *mirror, size_t offset, size_t bytes);
 
 /* Notes that the copy in `space` has changed. */
 static inline void sxl_mirror_wrote(struct sxl_mirror *mirror, const struct sxl_space *space) {

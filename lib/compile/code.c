@@ -15,6 +15,7 @@ void sxl_code_free(struct sxl_code *code) {
   free(code->positions);
   free(code->instructions);
   sxl_users_free(&code->users);
+  sxl_shared_tables_free(&code->tables);
   free(code->monitors);
   *code = (struct sxl_code){0};
 }
@@ -59,6 +60,7 @@ static int32_t build(struct sxl_code *code, const sxl_elements *elements, struct
   code->count = elements->count;
   SXL_NEW(code->positions, elements->count + 1);
   SXL_NEW(code->instructions, elements->count + 1);
+  SXL_TRY(sxl_shared_tables_begin(&code->tables));
   SXL_TRY(sxl_users_collect(&code->users, elements));
   for (int64_t place = 0; place < elements->count; ++place) {
     code->positions[place + 1] =
@@ -86,8 +88,11 @@ int32_t sxl_code_update(struct sxl_code *code, const sxl_elements *elements) {
   int32_t status = SXL_OK;
   if (code->positions == NULL || code->revision < elements->layout_revision ||
       !sxl_code_patch(code, elements)) {
-    struct sxl_emitter out = {0};
+    struct sxl_emitter out = {.tables = &code->tables};
+    const struct sxl_shared_tables kept = code->tables;
+    code->tables = (struct sxl_shared_tables){0};
     sxl_code_free(code);
+    code->tables = kept;
     status = build(code, elements, &out);
     free(out.words);
   }

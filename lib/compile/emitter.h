@@ -40,6 +40,7 @@ struct sxl_emitter {
   double position, circumference;
   bool exact_drifts;
   const struct sxl_users *users;
+  struct sxl_shared_tables *tables;
   struct sxl_sampling sampling;
 };
 

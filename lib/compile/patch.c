@@ -73,8 +73,8 @@ static bool patch_users(struct sxl_code *code, const sxl_elements *elements) {
 
 bool sxl_code_patch(struct sxl_code *code, const sxl_elements *elements) {
   const struct sxl_step *steps = code->steps.host;
-  struct sxl_emitter out = {0};
-  bool fits = patch_users(code, elements);
+  struct sxl_emitter out = {.tables = &code->tables};
+  bool fits = patch_users(code, elements) && sxl_shared_tables_refresh(&code->tables);
   for (int64_t begin = 0; fits && begin < code->count; begin = steps[begin].fused_end) {
     fits = patch_segment(code, (struct sxl_layout){elements, code->positions, &code->users, NULL},
                          begin, &out);

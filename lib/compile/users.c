@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "compile/lowering.h"
+#include "compile/shared_tables.h"
 #include "elements/family.h"
 #include "elements/parameters.h"
 
@@ -15,7 +16,6 @@ void sxl_users_free(struct sxl_users *users) {
   free(users->functions);
   free(users->source.data);
   free(users->authors.data);
-  sxl_mirror_free(&users->tables);
   *users = (struct sxl_users){0};
 }
 
@@ -54,15 +54,9 @@ static int32_t assign_source(struct sxl_users *users, struct sxl_user *user) {
 }
 
 static int32_t add_user(struct sxl_users *users, const sxl_elements *elements,
-                        const struct sxl_element *element, int64_t *table_end) {
-  const struct sxl_array table = sxl_array(element, ATTR_TABLE);
+                        const struct sxl_element *element) {
   struct sxl_user *user = &users->items[users->count];
-  *user = (struct sxl_user){element, 0, users->count, *table_end, table.count};
-  if (table.count > 0) {
-    memcpy((double *)users->tables.host + *table_end, table.values,
-           (size_t)table.count * sizeof(double));
-  }
-  *table_end += table.count;
+  *user = (struct sxl_user){element, 0, users->count};
   users->functions[users->count++] = (struct sxl_user_function){element->function, element->user};
   if (element->function == NULL) {
     users->lacks_function = element->name;
@@ -75,24 +69,15 @@ static int32_t add_user(struct sxl_users *users, const sxl_elements *elements,
 
 static int32_t collect(struct sxl_users *users, const sxl_elements *elements, const bool *in_line) {
   int64_t count = 0;
-  int64_t table_size = 0;
   for (int64_t i = 0; i < elements->defined_count; ++i) {
-    if (in_line[i]) {
-      ++count;
-      table_size += sxl_array(elements->defined[i], ATTR_TABLE).count;
-    }
+    count += in_line[i];
   }
   SXL_NEW(users->items, count);
   SXL_NEW(users->functions, count);
-  SXL_TRY(sxl_mirror_reserve(&users->tables, table_size, sizeof(double)));
-  int64_t table_end = 0;
   for (int64_t i = 0; i < elements->defined_count; ++i) {
     if (in_line[i]) {
-      SXL_TRY(add_user(users, elements, elements->defined[i], &table_end));
+      SXL_TRY(add_user(users, elements, elements->defined[i]));
     }
-  }
-  if (table_size > 0) {
-    sxl_mirror_wrote(&users->tables, NULL);
   }
   if (users->source.length > 0) {
     sxl_write_user_tail(&users->source);
@@ -125,6 +110,17 @@ static bool is_transverse(const struct sxl_element *element) {
           !sxl_source_mentions(source, "delta"));
 }
 
+static int32_t measure_table(const struct sxl_element *element, int64_t *count) {
+  *count = sxl_array(element, ATTR_TABLE).count;
+  return SXL_OK;
+}
+
+static int32_t fill_table(const struct sxl_element *element, double *numbers) {
+  const struct sxl_array table = sxl_array(element, ATTR_TABLE);
+  memcpy(numbers, table.values, (size_t)table.count * sizeof *numbers);
+  return SXL_OK;
+}
+
 int32_t sxl_lower_user_element(struct sxl_emitter *out, const struct sxl_element *element) {
   const struct sxl_user key = {.element = element};
   const struct sxl_user *user =
@@ -132,12 +128,13 @@ int32_t sxl_lower_user_element(struct sxl_emitter *out, const struct sxl_element
   const struct sxl_array parameters = sxl_array(element, ATTR_PARAMETERS);
   const int64_t named = sxl_count_parameters(element);
   const int count = (int)(named > parameters.count ? named : parameters.count);
-  double operands[USER_PARAMETERS + SXL_MAX_PARAMETERS] = {[USER_VERDICT] = sxl_verdict(out, 0),
-                                                           [USER_SOURCE] = (double)user->source,
-                                                           [USER_FUNCTION] = (double)user->function,
-                                                           [USER_TABLE] = (double)user->table,
-                                                           [USER_TABLE_COUNT] =
-                                                               (double)user->table_count};
+  double operands[USER_PARAMETERS + SXL_MAX_PARAMETERS] = {
+      [USER_VERDICT] = sxl_verdict(out, 0),
+      [USER_SOURCE] = (double)user->source,
+      [USER_FUNCTION] = (double)user->function,
+      [USER_TABLE_COUNT] = (double)sxl_array(element, ATTR_TABLE).count};
+  static const struct sxl_table_format format = {measure_table, fill_table};
+  SXL_TRY(sxl_hold_table(out->tables, element, &format, &operands[USER_TABLE]));
   for (int i = 0; i < count; ++i) {
     operands[USER_PARAMETERS + i] = sxl_entry(parameters, i);
   }

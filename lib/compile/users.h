@@ -1,15 +1,14 @@
-/* What a line's UserElements need besides their ops: tables, functions, and OpenCL source. */
+/* What a line's UserElements need besides their ops: functions, and OpenCL source. */
 #ifndef SXL_COMPILE_USERS_H
 #define SXL_COMPILE_USERS_H
 
-#include "base/mirror.h"
 #include "base/text.h"
 #include "elements/elements.h"
 #include "launch.h"
 
 struct sxl_user {
   const struct sxl_element *element;
-  int64_t source, function, table, table_count; /* The operands of those names. */
+  int64_t source, function; /* The operands of those names. */
 };
 
 /* Zeroed, it is empty. */
@@ -17,7 +16,6 @@ struct sxl_users {
   struct sxl_user *items; /* Sorted by the address of the element. */
   int64_t count;
   struct sxl_user_function *functions;
-  struct sxl_mirror tables;
   struct sxl_text source;  /* Defines run_user_source(). Empty if no element has source. */
   struct sxl_text authors; /* The first element with each distinct source, as a list. */
   const char *lacks_source, *lacks_function; /* The name of one such element, or NULL. */

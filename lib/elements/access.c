@@ -10,7 +10,8 @@ struct access {
   sxl_elements *elements;
   struct sxl_element *element;
   enum sxl_attribute_id id;
-  int parameter; /* Of a UserElement, if the attribute is one; otherwise -1. */
+  int parameter;    /* Of a UserElement, if the attribute is one; otherwise -1. */
+  bool keeps_shape; /* It gives an array as many entries as it had. */
 };
 
 /* Takes the lock, whatever the result: finish() releases it. */
@@ -21,7 +22,7 @@ static int32_t begin(struct access *access, const sxl_elements *elements, const 
       [KIND_ARRAY] = AS_ARRAY, [KIND_CHOICE] = AS_TEXT,    [KIND_NAME] = AS_TEXT,
       [KIND_TEXT] = AS_TEXT};
   static const char *const form_names[] = {"a number", "an array", "text"};
-  *access = (struct access){(sxl_elements *)elements, NULL, ATTR_END, -1};
+  *access = (struct access){(sxl_elements *)elements, NULL, ATTR_END, -1, false};
   sxl_elements_lock(elements);
   SXL_CHECK(name != NULL && attribute != NULL, SXL_ERROR_ARGUMENT,
             "the name of the element or of its attribute is NULL");
@@ -46,7 +47,14 @@ static int32_t finish(const struct access *access, int32_t status) {
 
 static int32_t finish_change(const struct access *access, int32_t status) {
   if (status == SXL_OK) {
-    access->element->revision = ++access->elements->revision;
+    const int64_t revision = access->element->revision = ++access->elements->revision;
+    const bool shared = access->element->type->traits & SHARED;
+    if (shared || access->id == ATTR_TABLE) {
+      access->element->table_revision = revision;
+    }
+    if (shared && !access->keeps_shape) {
+      access->elements->layout_revision = revision;
+    }
   }
   return finish(access, status);
 }
@@ -91,6 +99,7 @@ SXL_EXPORT int32_t sxl_elements_set_array(sxl_elements *elements, const char *na
   struct access access;
   int32_t status = begin(&access, elements, name, attribute, AS_ARRAY);
   if (status == SXL_OK) {
+    access.keeps_shape = sxl_array(access.element, access.id).count == count;
     status = sxl_element_set_array(access.element, access.id, (struct sxl_array){values, count});
   }
   return finish_change(&access, status);
@@ -164,7 +173,7 @@ SXL_EXPORT int32_t sxl_elements_get_text(const sxl_elements *elements, const cha
 /* Takes the lock, as begin() does. */
 static int32_t begin_binding(struct access *access, sxl_elements *elements, const char *name,
                              enum sxl_type_id type, void *user) {
-  *access = (struct access){elements, NULL, ATTR_END, -1};
+  *access = (struct access){elements, NULL, ATTR_END, -1, false};
   sxl_elements_lock(elements);
   SXL_TRY(sxl_element_find(elements, name, &access->element));
   SXL_CHECK(access->element->type->id == type, SXL_ERROR_ARGUMENT, "only a %s takes this function",

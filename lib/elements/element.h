@@ -24,8 +24,9 @@ struct sxl_element {
   int64_t number; /* Its index among the buffer's definitions. */
   struct sxl_value *values;
   int64_t value_count, value_capacity;
-  int64_t uses;     /* Its places in the line, and the elements that refer to it. */
-  int64_t revision; /* The buffer's revision when it last changed. */
+  int64_t uses;           /* Its places in the line, and the elements that refer to it. */
+  int64_t revision;       /* The buffer's revision when it last changed. */
+  int64_t table_revision; /* Likewise, for what kernels look up in it. */
   bool from_file;
 
   /* Of a UserElement or a Callback. Neither is saved. */

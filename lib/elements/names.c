@@ -67,7 +67,7 @@ int32_t sxl_element_define(sxl_elements *elements, const struct sxl_type *type, 
     *find_slot(elements->index, elements->index_size, name) = found;
   }
   found->type = type;
-  found->revision = ++elements->revision;
+  found->revision = found->table_revision = ++elements->revision;
   *element = found;
   return SXL_OK;
 }

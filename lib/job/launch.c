@@ -59,7 +59,7 @@ static int32_t launch_moving(sxl_job *job, struct sxl_beam *beam, struct sxl_coh
                                           [BUFFER_TRACE] = &records->trace,
                                           [BUFFER_LOSSES] = &beam->losses,
                                           [BUFFER_LOSS_COUNT] = &job->loss_count,
-                                          [BUFFER_TABLES] = &job->code.users.tables},
+                                          [BUFFER_TABLES] = &job->code.tables.numbers},
                               .functions = users->functions,
                               .settings = {.mass0 = beam->particles->mass0,
                                            .q0 = beam->particles->q0,

@@ -29,10 +29,11 @@ static void detach(struct sxl_space *space, struct sxl_mirror *buffer) {
   }
 }
 
-static int32_t push(struct sxl_space *space, const struct sxl_mirror *buffer) {
+static int32_t push(struct sxl_space *space, const struct sxl_mirror *buffer, size_t offset,
+                    size_t bytes) {
   SXL_TRY(sxl_cl_check_process());
-  CL_TRY(clEnqueueWriteBuffer, device_of(space)->queue, buffer->handle, CL_TRUE, 0, buffer->bytes,
-         buffer->host, 0, NULL, NULL);
+  CL_TRY(clEnqueueWriteBuffer, device_of(space)->queue, buffer->handle, CL_TRUE, offset, bytes,
+         (const char *)buffer->host + offset, 0, NULL, NULL);
   return SXL_OK;
 }
 
