@@ -457,7 +457,9 @@ int32_t sxl_job_add_particles(sxl_job *job, sxl_particles *particles, int64_t *s
 int32_t sxl_job_get_particles(sxl_job *job, int64_t set, sxl_particles **particles);
 
 /*   "freeze_longitudinal"  1 tracks in 4-D: zeta and delta act on the particle and never change
- *   "coasting"             1 leaves out the energy kicks of RF, while zeta still slips */
+ *   "coasting"             1 leaves out the energy kicks of RF, while zeta still slips
+ *   "seed"                 of the elements' random numbers: a whole number up to 2^53; 0 by default
+ */
 int32_t sxl_job_set_option(sxl_job *job, const char *name, double value);
 int32_t sxl_job_get_option(sxl_job *job, const char *name, double *value);
 

@@ -4,31 +4,39 @@
 
 typedef int int32_t;
 typedef long int64_t;
+typedef ulong uint64_t;
 
-#include "moments.h"
 #include "track.h"
 
-/* In the order of enum sxl_field, followed by the index list. */
-#define PARTICLE_PARAMETERS \
-  GLOBAL double *x, GLOBAL double *px, GLOBAL double *y, GLOBAL double *py, GLOBAL double *zeta, \
-      GLOBAL double *delta, GLOBAL double *p0c, GLOBAL double *mass_ratio, \
-      GLOBAL double *charge_ratio, GLOBAL double *weight, GLOBAL int64_t *particle_id, \
-      GLOBAL int64_t *state, GLOBAL int64_t *at_turn, GLOBAL int64_t *at_element, \
-      GLOBAL const int32_t *order
-
-#define PARTICLE_MEMORY \
-  {x, px, y, py, zeta, delta, p0c, mass_ratio, charge_ratio, weight}, particle_id, state, at_turn, \
-      at_element, order
-
-#ifdef SXL_USED_OPS
+#ifndef SXL_PASS
+/* In the order of enum sxl_field and enum sxl_launch_buffer. */
 __kernel __attribute__((reqd_work_group_size(SXL_THREADS, 1, 1))) void
-track(PARTICLE_PARAMETERS, GLOBAL const struct sxl_group *groups,
-      GLOBAL const union sxl_word *stream, GLOBAL const struct sxl_step *steps,
-      GLOBAL const struct sxl_probe *probes, GLOBAL double *records, GLOBAL double *trace,
-      GLOBAL struct sxl_loss *losses, GLOBAL int32_t *loss_count, GLOBAL const double *tables,
-      const struct sxl_settings settings, const int32_t first_team) {
-  const struct memory memory = {PARTICLE_MEMORY, groups, stream, steps,      probes,
-                                records,         trace,  losses, loss_count, tables};
+track(GLOBAL double *x, GLOBAL double *px, GLOBAL double *y, GLOBAL double *py, GLOBAL double *zeta,
+      GLOBAL double *delta, GLOBAL double *p0c, GLOBAL double *mass_ratio,
+      GLOBAL double *charge_ratio, GLOBAL double *weight, GLOBAL int64_t *particle_id,
+      GLOBAL int64_t *state, GLOBAL int64_t *at_turn, GLOBAL int64_t *at_element,
+      GLOBAL int64_t *parent_id, GLOBAL int64_t *lineage, GLOBAL const int32_t *order,
+      GLOBAL const struct sxl_group *groups, GLOBAL const union sxl_word *stream,
+      GLOBAL const struct sxl_step *steps, GLOBAL const struct sxl_probe *probes,
+      GLOBAL double *records, GLOBAL double *trace, GLOBAL struct sxl_loss *losses,
+      GLOBAL int32_t *loss_count, GLOBAL const double *tables, const struct sxl_settings settings,
+      const int32_t first_team) {
+  const struct memory memory = {{x, px, y, py, zeta, delta, p0c, mass_ratio, charge_ratio, weight},
+                                particle_id,
+                                state,
+                                at_turn,
+                                at_element,
+                                lineage,
+                                order,
+                                groups,
+                                stream,
+                                steps,
+                                probes,
+                                records,
+                                trace,
+                                losses,
+                                loss_count,
+                                tables};
   struct seat seat = {first_team + (int32_t)get_group_id(0), (int32_t)get_local_id(0), SXL_THREADS,
                       0};
 #if SXL_STAGED
@@ -38,11 +46,24 @@ track(PARTICLE_PARAMETERS, GLOBAL const struct sxl_group *groups,
   track_team(&settings, &memory, &seat);
 }
 #else
-__kernel void moments(PARTICLE_PARAMETERS, GLOBAL union sxl_word *partials,
-                      const struct sxl_moment_pass pass) {
-  const struct memory memory = {PARTICLE_MEMORY};
-  const int64_t worker = get_global_id(0);
-  reduce_moments(&pass, &memory, pass.first + worker, pass.workers,
-                 (int64_t)pass.first + pass.count, partials + worker * SXL_PARTIAL_WORDS);
+#include "passes.h"
+
+#define SETTINGS_OF(name) SETTINGS_NAMED(name)
+#define SETTINGS_NAMED(name) struct sxl_##name##_pass
+#define FUNCTION_OF(name) PASTE(pass_, name)
+#define EIGHT(prefix, name) \
+  prefix name##0, prefix name##1, prefix name##2, prefix name##3, prefix name##4, prefix name##5, \
+      prefix name##6, prefix name##7
+#define ARRAYS(prefix) EIGHT(prefix, a), EIGHT(prefix, b), EIGHT(prefix, c)
+
+__kernel __attribute__((reqd_work_group_size(SXL_THREADS, 1, 1))) void
+run_pass(ARRAYS(GLOBAL char *), const SETTINGS_OF(SXL_PASS) pass) {
+  struct worker worker = {{ARRAYS((GLOBAL void *))}, get_global_id(0), get_global_size(0),
+                          (int32_t)get_local_id(0),  SXL_THREADS,      0};
+#if SXL_STAGED
+  __local union sxl_word stage[SXL_STAGE_WORDS];
+  worker.stage = stage;
+#endif
+  FUNCTION_OF(SXL_PASS)(&pass, &worker);
 }
 #endif

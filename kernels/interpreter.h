@@ -62,8 +62,9 @@ SXL_THICK_OPS(DEFINE_THICK)
   OUTLINE op_pointer call_##map(struct bunch *bunch, op_pointer op) { \
     for (int w = 0; w < SXL_WAYS; ++w) { \
       struct particle *p = &bunch->particles[w]; \
-      const struct call call = {op + 3,      op->op.count,    bunch->mass0,       bunch->q0, \
-                                bunch->turn, bunch->coasting, &bunch->verdicts[w]}; \
+      const struct call call = { \
+          op + 3,      op->op.count,    bunch->mass0,        bunch->q0, \
+          bunch->turn, bunch->coasting, &bunch->verdicts[w], &bunch->dice[w]}; \
       settle(&bunch->rays[w], p, op + 1, bunch->frozen); \
       const real zeta = p->now[FIELD_ZETA]; \
       const real delta = p->now[FIELD_DELTA]; \

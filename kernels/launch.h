@@ -20,6 +20,8 @@ enum sxl_field {
   FIELD_STATE,
   FIELD_AT_TURN,
   FIELD_AT_ELEMENT,
+  FIELD_PARENT_ID,
+  FIELD_LINEAGE,
   SXL_FIELDS,
   SXL_PHASE_SPACE = FIELD_P0C,
   SXL_COORDINATES = FIELD_MASS_RATIO,
@@ -74,6 +76,7 @@ struct sxl_loss {
 
 struct sxl_settings {
   double mass0, q0;
+  int64_t seed;
   int64_t trace_begin; /* The element of the trace's row 0, or SXL_NONE. */
   struct sxl_probe trace;
   int32_t group_count;
@@ -82,25 +85,6 @@ struct sxl_settings {
   int32_t unfused;  /* Take every element's own step. */
   int32_t replay;   /* The particles are provisional losses. */
   int32_t coasting; /* RF changes no particle's energy. */
-};
-
-/* The passes that find a beam's moments, and the words of each worker's partial result. */
-enum { PASS_EXTENTS, PASS_SUMS };
-enum {
-  SXL_MOMENT_FACTORS = SXL_PHASE_SPACE + 1, /* The coordinates, then the weight. */
-  SXL_MOMENT_SUMS = SXL_MOMENT_FACTORS * (SXL_MOMENT_FACTORS + 1) / 2,
-  SXL_PARTIAL_COUNT = 2 * SXL_MOMENT_SUMS,
-  SXL_PARTIAL_WORDS
-};
-
-/* A sum is held in two limbs of this many bits, which leaves room for 2^31 terms. */
-#define SXL_LIMB 0x1p31
-
-struct sxl_moment_pass {
-  double centre[SXL_MOMENT_FACTORS], scale[SXL_MOMENT_FACTORS];
-  int64_t first_id, id_count; /* As in a probe. */
-  int32_t first, count;       /* Entries of the index list. */
-  int32_t kind, workers;
 };
 
 #endif

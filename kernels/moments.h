@@ -3,15 +3,37 @@
 #ifndef SXL_KERNELS_MOMENTS_H
 #define SXL_KERNELS_MOMENTS_H
 
-#include "storage.h"
+#include "pass.h"
+#include "sampling.h"
 
-/* Takes the entries begin, begin + stride, ... before `end` of the index list.
- *
- * PASS_EXTENTS gives the least and greatest of each factor. PASS_SUMS centres and scales the
+/* The passes that find a beam's moments, and the words of each worker's partial result. */
+enum { PASS_EXTENTS, PASS_SUMS };
+enum {
+  SXL_MOMENT_FACTORS = SXL_PHASE_SPACE + 1, /* The coordinates, then the weight. */
+  SXL_MOMENT_SUMS = SXL_MOMENT_FACTORS * (SXL_MOMENT_FACTORS + 1) / 2,
+  SXL_PARTIAL_COUNT = 2 * SXL_MOMENT_SUMS,
+  SXL_PARTIAL_WORDS
+};
+
+/* A sum is held in two limbs of this many bits, which leaves room for 2^31 terms. */
+#define SXL_LIMB 0x1p31
+
+struct sxl_moments_pass {
+  double centre[SXL_MOMENT_FACTORS], scale[SXL_MOMENT_FACTORS];
+  int64_t first_id, id_count; /* As in a probe. */
+  int32_t first, count;       /* Entries of the index list. */
+  int32_t kind, padding;
+};
+
+/* The arrays that follow the fields. */
+enum { MOMENTS_ORDER = SXL_FIELDS, MOMENTS_PARTIALS };
+
+/* PASS_EXTENTS gives the least and greatest of each factor. PASS_SUMS centres and scales the
  * factors into [-1, 1], and sums weight * a * b over the pairs a <= b of the coordinates and 1. */
-INLINE void reduce_moments(const struct sxl_moment_pass *pass, const struct memory *memory,
-                           int64_t begin, int64_t stride, int64_t end,
-                           GLOBAL union sxl_word *partial) {
+INLINE void pass_moments(const struct sxl_moments_pass *pass, const struct worker *worker) {
+  GLOBAL const int32_t *order = (GLOBAL const int32_t *)worker->arrays[MOMENTS_ORDER] + pass->first;
+  GLOBAL union sxl_word *partial =
+      (GLOBAL union sxl_word *)worker->arrays[MOMENTS_PARTIALS] + worker->index * SXL_PARTIAL_WORDS;
   union sxl_word result[SXL_PARTIAL_WORDS];
   for (int word = 0; word < SXL_PARTIAL_WORDS; ++word) {
     result[word].integer = 0;
@@ -23,17 +45,19 @@ INLINE void reduce_moments(const struct sxl_moment_pass *pass, const struct memo
     }
   }
 
-  for (int64_t entry = begin; entry < end; entry += stride) {
-    const int32_t index = memory->order[entry];
-    if (memory->state[index] <= 0 ||
+  const struct share share = share_of(worker, pass->count);
+  EACH_ITEM (entry, share) {
+    const int32_t index = order[entry];
+    if (integer_field(worker, FIELD_STATE)[index] <= 0 ||
         (pass->first_id != SXL_NONE &&
-         !is_in_subset(memory->particle_id[index], pass->first_id, pass->id_count))) {
+         !is_in_subset(integer_field(worker, FIELD_PARTICLE_ID)[index], pass->first_id,
+                       pass->id_count))) {
       continue;
     }
     ++result[SXL_PARTIAL_COUNT].integer;
     double factors[SXL_MOMENT_FACTORS];
     for (int a = 0; a < SXL_MOMENT_FACTORS; ++a) {
-      const double value = memory->reals[a < SXL_PHASE_SPACE ? a : FIELD_WEIGHT][index];
+      const double value = real_field(worker, a < SXL_PHASE_SPACE ? a : FIELD_WEIGHT)[index];
       factors[a] = (value - pass->centre[a]) * pass->scale[a];
     }
 

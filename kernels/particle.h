@@ -7,7 +7,7 @@
 #define SXL_KERNELS_PARTICLE_H
 
 #include "launch.h"
-#include "real.h"
+#include "random.h"
 
 struct ray {
   real x, u, y, v; /* u = px / (1 + delta), v = py / (1 + delta) */
@@ -37,6 +37,7 @@ struct bunch {
   double mass0, q0, turn;
   int frozen, coasting;
   GLOBAL const double *tables;
+  struct dice dice[SXL_WAYS];
 #ifndef __OPENCL_VERSION__
   const struct sxl_user_function *functions;
 #endif
@@ -121,6 +122,7 @@ struct call {
   double mass0, q0, turn;
   int coasting;
   real *verdict;
+  const struct dice *dice;
 };
 
 #endif

@@ -31,6 +31,11 @@ union lanes {
   double lane[SXL_LANES];
 };
 
+union bit_lanes {
+  real_bits all;
+  int64_t lane[SXL_LANES];
+};
+
 INLINE real larger(real a, real b) {
   return CHOOSE(LESS(a, b), b, a);
 }

@@ -26,6 +26,7 @@
 typedef double real __attribute__((vector_size(64)));
 typedef __mmask8 mask;
 #define fused_multiply_add _mm512_fmadd_pd
+#define word_product(a, b) ((real_bits)_mm512_mul_epu32((__m512i)(a), (__m512i)(b)))
 #define root(a) ((real)_mm512_sqrt_pd(a))
 #define nearest(a) _mm512_roundscale_pd(a, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC)
 #define is_less(a, b) _mm512_cmp_pd_mask(a, b, _CMP_LT_OQ)
@@ -40,6 +41,7 @@ typedef __mmask8 mask;
 typedef double real __attribute__((vector_size(32)));
 typedef int64_t mask __attribute__((vector_size(32)));
 #define fused_multiply_add _mm256_fmadd_pd
+#define word_product(a, b) ((real_bits)_mm256_mul_epu32((__m256i)(a), (__m256i)(b)))
 #define root(a) ((real)_mm256_sqrt_pd(a))
 #define nearest(a) _mm256_round_pd(a, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC)
 #define is_less(a, b) ((mask)_mm256_cmp_pd(a, b, _CMP_LT_OQ))
@@ -54,6 +56,8 @@ typedef int64_t mask __attribute__((vector_size(32)));
 typedef float64x2_t real;
 typedef uint64x2_t mask;
 #define fused_multiply_add(a, b, c) vfmaq_f64(c, a, b)
+#define word_product(a, b) \
+  ((real_bits)vmull_u32(vmovn_u64((uint64x2_t)(a)), vmovn_u64((uint64x2_t)(b))))
 #define root vsqrtq_f64
 #define nearest vrndnq_f64
 #define is_less vcltq_f64
@@ -67,6 +71,7 @@ typedef uint64x2_t mask;
 typedef double real;
 typedef int mask;
 #define fused_multiply_add fma
+#define word_product(a, b) ((real_bits)(uint32_t)(a) * (uint32_t)(b))
 #define root sqrt
 #define nearest rint
 #define is_less(a, b) ((a) < (b))

@@ -31,6 +31,7 @@ typedef VECTOR(ulong) real_bits;
 
 #define SPLAT(a) ((real)(a))
 #define fused_multiply_add fma
+#define word_product(a, b) (((a)&0xffffffffUL) * ((b)&0xffffffffUL))
 #define root sqrt
 #define nearest rint
 #define magnitude fabs

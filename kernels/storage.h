@@ -7,7 +7,7 @@
 
 struct memory {
   GLOBAL double *reals[SXL_REAL_FIELDS];
-  GLOBAL int64_t *particle_id, *state, *at_turn, *at_element;
+  GLOBAL int64_t *particle_id, *state, *at_turn, *at_element, *lineage;
   GLOBAL const int32_t *order; /* The index list. */
   GLOBAL const struct sxl_group *groups;
   GLOBAL const union sxl_word *stream;
@@ -36,11 +36,15 @@ INLINE double canonical(double value) {
 /* Fills the bunch from the entries first + way * stride + lane of the index list, up to `end`. A
  * replay starts with the provisional verdict, which stands unless an earlier test fails. */
 OUTLINE void load_bunch(struct bunch *bunch, struct roster *roster, const struct memory *memory,
-                        int64_t first, int64_t stride, int64_t end, int replay) {
+                        int64_t first, int64_t stride, int64_t end,
+                        const struct sxl_settings *settings) {
+  const int replay = settings->replay;
   roster->alive = 0;
   for (int w = 0; w < SXL_WAYS; ++w) {
     union lanes fields[FIELD_WEIGHT];
     union lanes verdict;
+    union bit_lanes id;
+    union bit_lanes lineage;
     for (int lane = 0; lane < SXL_LANES; ++lane) {
       const int64_t entry = first + w * stride + lane;
       int32_t index = entry < end ? memory->order[entry] : SXL_NONE;
@@ -51,6 +55,8 @@ OUTLINE void load_bunch(struct bunch *bunch, struct roster *roster, const struct
       for (int field = 0; field < FIELD_WEIGHT; ++field) {
         fields[field].lane[lane] = index == SXL_NONE ? (double)NAN : memory->reals[field][index];
       }
+      id.lane[lane] = index == SXL_NONE ? 0 : memory->particle_id[index];
+      lineage.lane[lane] = index == SXL_NONE ? 0 : memory->lineage[index];
       verdict.lane[lane] = index == SXL_NONE ? (double)NAN : (double)INFINITY;
       if (index != SXL_NONE && replay) {
         verdict.lane[lane] =
@@ -66,6 +72,7 @@ OUTLINE void load_bunch(struct bunch *bunch, struct roster *roster, const struct
     p->chi = fields[FIELD_CHARGE_RATIO].all / p->mass_ratio;
     derive_reference(p, bunch->mass0);
     bunch->verdicts[w] = verdict.all;
+    bunch->dice[w] = dice_of(settings->seed, id.all, lineage.all);
   }
 }
 

@@ -99,8 +99,7 @@ INLINE void track_team(const struct sxl_settings *settings, const struct memory 
 #ifndef __OPENCL_VERSION__
   bunch.functions = memory->functions;
 #endif
-  load_bunch(&bunch, &roster, memory, first, stride, (int64_t)group.first + group.count,
-             settings->replay);
+  load_bunch(&bunch, &roster, memory, first, stride, (int64_t)group.first + group.count, settings);
 
   int64_t turn = group.start.turn;
   int32_t element = (int32_t)group.start.element;

@@ -31,11 +31,12 @@ libsixlane_la_SOURCES = \
   compile/shared_tables.h compile/slices.c compile/transfer.c compile/user_source.c \
   compile/users.c compile/users.h \
   job/backend.h job/callbacks.c job/cohorts.c job/cohorts.h job/controller.c job/controller.h \
-  job/job.c job/job.h job/launch.c job/moments.c job/profile.c job/record_tables.c job/records.c \
-  job/records.h job/rounds.c job/track.c \
+  job/job.c job/job.h job/launch.c job/moments.c job/pass.c job/pass.h job/profile.c \
+  job/record_tables.c job/records.c job/records.h job/rounds.c job/track.c \
   cpu/backend.c cpu/binding.h cpu/cpu.h cpu/host.c cpu/kernel.h cpu/threads.c cpu/threads.h \
-  opencl/api.c opencl/api.h opencl/backend.c opencl/device.c opencl/device.h opencl/errors.c \
-  opencl/interop.c opencl/opencl.h opencl/platforms.c opencl/programs.c \
+  opencl/api.c opencl/api.h opencl/backend.c opencl/device.c opencl/device.h opencl/engine.h \
+  opencl/errors.c opencl/interop.c opencl/opencl.h opencl/passes.c opencl/platforms.c \
+  opencl/programs.c \
   devices/selection.c \
   analysis/closed_orbit.c analysis/closed_orbit.h analysis/lattice_functions.c \
   analysis/lattice_functions.h analysis/matrix.c analysis/matrix.h analysis/normal_form.c \
@@ -51,7 +52,7 @@ libsixlane_la_SOURCES = \
   programs/signatures.h programs/usage.h
 
 # The kernels are compiled once for each instruction set, with that set's flags.
-kernel_sources = cpu/instance.h cpu/narrow.c cpu/wide.c
+kernel_sources = cpu/instance.h cpu/narrow.c cpu/passes.c cpu/wide.c
 noinst_LTLIBRARIES = libportable.la
 libportable_la_SOURCES = $(kernel_sources)
 libportable_la_CFLAGS = $(AM_CFLAGS)

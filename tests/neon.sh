@@ -19,7 +19,7 @@ compile() {
     -I"$top_srcdir/include" -I"$top_srcdir/kernels" -I"$lib" -I"$tests" "$@"
 }
 
-for source in "$lib/cpu/narrow.c" "$lib/cpu/wide.c" "$tests/maths/lanes.c"; do
+for source in "$lib/cpu/narrow.c" "$lib/cpu/passes.c" "$lib/cpu/wide.c" "$tests/maths/lanes.c"; do
   compile -O2 -DSXL_NEON -c -o "neon_$(basename "$source" .c).o" "$source"
 done
 

@@ -2,10 +2,10 @@
 #include "cpu/binding.h"
 #include "cpu/cpu.h"
 #include "cpu/threads.h"
-#include "moments.h"
+#include "pass.h"
 
 /* Work that takes several times as long as starting a thread. */
-enum { INSTRUCTIONS_PER_THREAD = 1000000, MOMENT_ENTRIES_PER_WORKER = 4096 };
+enum { INSTRUCTIONS_PER_THREAD = 1000000, USUAL_ITEM_COST = 50, WORKERS_PER_THREAD = 4 };
 
 struct sxl_engine {
   struct sxl_device *device;
@@ -15,6 +15,14 @@ struct sxl_engine {
 static int64_t threads_of(const struct sxl_engine *engine) {
   const int64_t asked = (int64_t)engine->device->options[OPTION_THREADS];
   return asked > 0 ? asked : engine->device->info.compute_units;
+}
+
+static int64_t threads_for(const struct sxl_engine *engine, double instructions) {
+  return (int64_t)fmin(1.0 + instructions / INSTRUCTIONS_PER_THREAD, (double)threads_of(engine));
+}
+
+static const struct sxl_instruction_set *set_of(const struct sxl_engine *engine) {
+  return &sxl_instruction_sets[engine->device->info.device_number];
 }
 
 static int32_t create_engine(struct sxl_device *device, struct sxl_engine **engine) {
@@ -33,7 +41,7 @@ static int32_t prepare(struct sxl_engine *engine, struct sxl_workload workload,
             "element '%s' (UserElement): the CPU back end needs a C function; OpenCL source runs "
             "on OpenCL devices",
             workload.lacks_function);
-  const struct sxl_instruction_set *set = &sxl_instruction_sets[engine->device->info.device_number];
+  const struct sxl_instruction_set *set = set_of(engine);
   const double asked = engine->device->options[OPTION_PARTICLES_PER_THREAD];
   const int64_t lanes = set->narrow->team_size;
   const bool fills_wide = workload.particles_per_group > 2 * lanes &&
@@ -55,38 +63,43 @@ static void track_task(const void *context, int64_t team) {
 
 static int32_t track(struct sxl_engine *engine, const struct sxl_launch *launch) {
   const struct tracking tracking = {engine->kernel, launch};
-  const double worthwhile =
-      fmin(1.0 + launch->instructions / INSTRUCTIONS_PER_THREAD, (double)threads_of(engine));
-  sxl_run_in_parallel(track_task, &tracking, launch->teams, (int64_t)worthwhile);
+  sxl_run_in_parallel(track_task, &tracking, launch->teams,
+                      threads_for(engine, launch->instructions));
   return SXL_OK;
 }
 
-struct reducing {
-  const struct sxl_moment_pass *pass;
-  struct memory memory;
-  union sxl_word *partials;
+struct passing {
+  void (*run)(const void *settings, const struct worker *worker);
+  const void *settings;
+  struct worker worker;
 };
 
-static void reduce_task(const void *context, int64_t worker) {
-  const struct reducing *reducing = context;
-  const struct sxl_moment_pass *pass = reducing->pass;
-  reduce_moments(pass, &reducing->memory, pass->first + worker * pass->count / pass->workers, 1,
-                 pass->first + (worker + 1) * pass->count / pass->workers,
-                 reducing->partials + worker * SXL_PARTIAL_WORDS);
+static void pass_task(const void *context, int64_t index) {
+  const struct passing *passing = context;
+  struct worker worker = passing->worker;
+  worker.index = index;
+  passing->run(passing->settings, &worker);
 }
 
-static int32_t reduce(struct sxl_engine *engine, const struct sxl_launch *launch,
-                      struct sxl_moment_pass *pass, struct sxl_mirror *partials) {
-  const int32_t worthwhile = 1 + pass->count / MOMENT_ENTRIES_PER_WORKER;
-  pass->workers = worthwhile < pass->workers ? worthwhile : pass->workers;
-  const struct reducing reducing = {pass, memory_of(launch), partials->host};
-  sxl_run_in_parallel(reduce_task, &reducing, pass->workers, threads_of(engine));
+static int32_t run_pass(struct sxl_engine *engine, struct sxl_pass *pass) {
+  const struct sxl_cpu_passes *passes = set_of(engine)->passes;
+  const int64_t threads =
+      threads_for(engine, (double)pass->items * (pass->cost > 0.0 ? pass->cost : USUAL_ITEM_COST));
+  pass->workers =
+      sxl_pass_workers(pass, passes->lanes, threads > 1 ? WORKERS_PER_THREAD * threads : 1);
+  struct passing passing = {
+      passes->run[pass->kind], pass->settings, {.count = pass->workers, .threads = 1}};
+  for (int array = 0; array < SXL_PASS_ARRAYS; ++array) {
+    passing.worker.arrays[array] = pass->arrays[array] != NULL ? pass->arrays[array]->host : NULL;
+  }
+  sxl_run_in_parallel(pass_task, &passing, pass->workers, threads);
   return SXL_OK;
 }
 
 int32_t sxl_cpu_open(const struct sxl_device_info *info, struct sxl_device **device) {
   static const struct sxl_class class = {"CPU device", sxl_device_finalize};
-  static const struct sxl_backend backend = {create_engine, destroy_engine, prepare, track, reduce};
+  static const struct sxl_backend backend = {create_engine, destroy_engine, prepare, track,
+                                             run_pass};
   *device = sxl_device_create(&class, sizeof **device, &backend, info);
   return *device != NULL ? SXL_OK : SXL_ERROR_MEMORY;
 }

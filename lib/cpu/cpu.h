@@ -12,6 +12,7 @@ struct sxl_instruction_set {
   const char *id, *name;
   bool (*is_supported)(void);
   const struct sxl_cpu_kernel *narrow, *wide;
+  const struct sxl_cpu_passes *passes;
 };
 
 /* Indexed by a device's number. */

@@ -1,9 +1,27 @@
-/* The tracking kernel, as compiled for one instruction set and one number of ways. */
+/* The kernels, as compiled for one instruction set. */
 #ifndef SXL_CPU_KERNEL_H
 #define SXL_CPU_KERNEL_H
 
 #include "job/backend.h"
 
+#if defined(SXL_AVX512)
+#define FOR_THIS_SET(name) name##_avx512
+#elif defined(SXL_AVX2)
+#define FOR_THIS_SET(name) name##_avx2
+#elif defined(SXL_NEON)
+#define FOR_THIS_SET(name) name##_neon
+#else
+#define FOR_THIS_SET(name) name##_portable
+#endif
+
+struct worker;
+
+struct sxl_cpu_passes {
+  int lanes;
+  void (*run[SXL_PASS_KINDS])(const void *settings, const struct worker *worker);
+};
+
+/* Tracks with one number of ways. */
 struct sxl_cpu_kernel {
   int32_t team_size;
   void (*track_team)(const struct sxl_launch *launch, int32_t team);
@@ -11,6 +29,7 @@ struct sxl_cpu_kernel {
 
 /* The wide kernel has the better throughput, and the narrow one suits a few particles. */
 #define SXL_DECLARE_KERNELS(set) \
+  extern const struct sxl_cpu_passes sxl_passes_##set; \
   extern const struct sxl_cpu_kernel sxl_narrow_##set; \
   extern const struct sxl_cpu_kernel sxl_wide_##set
 

@@ -4,6 +4,7 @@
 
 #include "base/mirror.h"
 #include "launch.h"
+#include "pass_list.h"
 
 #include <pthread.h>
 
@@ -78,6 +79,38 @@ struct sxl_workload {
   int64_t revision;      /* While it stays the same, so does the source. */
 };
 
+#define SXL_PASS_KIND(kind, name) SXL_PASS_##kind,
+enum sxl_pass_kind { SXL_PASSES(SXL_PASS_KIND) SXL_PASS_KINDS };
+
+/* One run of a pass. What is left at zero takes a default. */
+struct sxl_pass {
+  enum sxl_pass_kind kind;
+  const void *settings;
+  size_t settings_bytes;
+  struct sxl_mirror *arrays[SXL_PASS_ARRAYS];
+  unsigned written; /* A bit for each array that it changes. */
+
+  /* There are no more workers than `items` fill with lanes, nor than `most_workers`, except to make
+   * up whole teams. `cost`, the instructions of an item, says how many threads are worth starting.
+   */
+  int64_t items, most_workers;
+  double cost;
+  int64_t workers; /* How many it had. */
+
+  /* How OpenCL builds it: SXL_THREADS for a GPU's team, which is a power of two and may come out
+   * smaller; SXL_LANES; the size of the stage; and more options, such as "-DNAME=1". */
+  int team, lanes, stage_words;
+  const char *defines;
+};
+
+/* The workers that a pass can use, from 1 to `most`. */
+static inline int64_t sxl_pass_workers(const struct sxl_pass *pass, int lanes, int64_t most) {
+  int64_t workers = lanes > 1 ? (pass->items + lanes - 1) / lanes : pass->items;
+  workers = workers < most ? workers : most;
+  workers = pass->most_workers > 0 && pass->most_workers < workers ? pass->most_workers : workers;
+  return workers > 1 ? workers : 1;
+}
+
 /* An engine is one job's share of a device. Calls return when the device has finished. */
 struct sxl_engine;
 
@@ -89,10 +122,8 @@ struct sxl_backend {
   int32_t (*prepare)(struct sxl_engine *engine, struct sxl_workload workload, int32_t *team_size);
   int32_t (*track)(struct sxl_engine *engine, const struct sxl_launch *launch);
 
-  /* Runs a pass on at most pass->workers, sets how many it used, and leaves their results in
-   * `partials`. Of the launch, it reads only the fields and the index list. */
-  int32_t (*reduce)(struct sxl_engine *engine, const struct sxl_launch *launch,
-                    struct sxl_moment_pass *pass, struct sxl_mirror *partials);
+  /* Every array is current in the device's space. */
+  int32_t (*run_pass)(struct sxl_engine *engine, struct sxl_pass *pass);
 };
 
 /* A zeroed device of `bytes` with its head filled in, or NULL. Its class's finalizer must end with

@@ -7,6 +7,7 @@
 static const struct sxl_option job_options[] = {
     [JOB_FREEZE_LONGITUDINAL] = {"freeze_longitudinal", 0, 0, 1, true},
     [JOB_COASTING] = {"coasting", 0, 0, 1, true},
+    [JOB_SEED] = {"seed", 0, 0, 0x1p53, true},
     [JOB_OPTIONS] = {0}};
 
 static void finalize(struct sxl_object *object) {

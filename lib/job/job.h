@@ -32,7 +32,7 @@ struct sxl_profile {
   struct sxl_traffic traffic; /* Of all but the particles. */
 };
 
-enum sxl_job_option { JOB_FREEZE_LONGITUDINAL, JOB_COASTING, JOB_OPTIONS };
+enum sxl_job_option { JOB_FREEZE_LONGITUDINAL, JOB_COASTING, JOB_SEED, JOB_OPTIONS };
 
 enum sxl_activity { JOB_IDLE, JOB_BUSY, JOB_CANCELLING };
 
@@ -77,10 +77,6 @@ int32_t sxl_run_round(sxl_job *job, struct sxl_beam *beam);
 
 /* Moves the cohorts that are marked as moving to their stops, and settles their losses. */
 int32_t sxl_launch_cohorts(sxl_job *job, struct sxl_beam *beam);
-
-/* Makes the fields and an index list current on the device, and enters them in a launch. */
-int32_t sxl_launch_particles(const sxl_job *job, sxl_particles *particles, struct sxl_mirror *order,
-                             struct sxl_launch *launch);
 
 /* Samples the cohorts that the last launch brought to `at`, just after a monitor of moments. */
 int32_t sxl_take_moments(sxl_job *job, struct sxl_beam *beam, const struct sxl_record *record,

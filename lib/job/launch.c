@@ -1,16 +1,6 @@
 /* One launch, and the replay of the losses that it found. */
 #include "job/job.h"
 
-int32_t sxl_launch_particles(const sxl_job *job, sxl_particles *particles, struct sxl_mirror *order,
-                             struct sxl_launch *launch) {
-  for (int field = 0; field < SXL_FIELDS; ++field) {
-    launch->buffers[field] = &particles->fields[field];
-  }
-  launch->buffers[BUFFER_ORDER] = order;
-  SXL_TRY(sxl_particles_fetch(particles, ALL_FIELDS, job->device->space));
-  return sxl_mirror_fetch(order, job->device->space);
-}
-
 /* Lists the moving cohorts for the kernel, each rounded up to whole teams. */
 static int32_t form_groups(sxl_job *job, const struct sxl_cohorts *cohorts, int32_t team_size,
                            struct sxl_launch *launch) {
@@ -51,7 +41,8 @@ static int32_t launch_moving(sxl_job *job, struct sxl_beam *beam, struct sxl_coh
   struct sxl_records *records = &beam->records;
   const struct sxl_users *users = &job->code.users;
   const bool tracing = job->tracing && !replay;
-  struct sxl_launch launch = {.buffers = {[BUFFER_GROUPS] = &job->groups,
+  struct sxl_launch launch = {.buffers = {[BUFFER_ORDER] = &cohorts->order,
+                                          [BUFFER_GROUPS] = &job->groups,
                                           [BUFFER_STREAM] = &job->code.stream,
                                           [BUFFER_STEPS] = &job->code.steps,
                                           [BUFFER_PROBES] = &records->probes,
@@ -63,6 +54,7 @@ static int32_t launch_moving(sxl_job *job, struct sxl_beam *beam, struct sxl_coh
                               .functions = users->functions,
                               .settings = {.mass0 = beam->particles->mass0,
                                            .q0 = beam->particles->q0,
+                                           .seed = (int64_t)job->options[JOB_SEED],
                                            .trace_begin = tracing ? records->trace_begin : SXL_NONE,
                                            .trace = records->trace_probe,
                                            .line_end = (int32_t)job->line_end,
@@ -92,8 +84,11 @@ static int32_t launch_moving(sxl_job *job, struct sxl_beam *beam, struct sxl_coh
   launch.teams_per_slice = teams_per_slice(job, beam, launch.teams);
 
   struct sxl_space *space = job->device->space;
-  SXL_TRY(sxl_launch_particles(job, beam->particles, &cohorts->order, &launch));
-  for (int buffer = BUFFER_GROUPS; buffer < LAUNCH_BUFFERS; ++buffer) {
+  for (int field = 0; field < SXL_FIELDS; ++field) {
+    launch.buffers[field] = &beam->particles->fields[field];
+  }
+  SXL_TRY(sxl_particles_fetch(beam->particles, ALL_FIELDS, space));
+  for (int buffer = BUFFER_ORDER; buffer < LAUNCH_BUFFERS; ++buffer) {
     SXL_TRY(sxl_mirror_fetch(launch.buffers[buffer], space));
   }
   job->has_launched = true;

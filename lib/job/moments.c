@@ -1,9 +1,15 @@
 /* A beam's moments, in three passes: its extents, its mean, and its covariance about the mean.
  * Terms are scaled by powers of two and summed as integers, to 2^-62 of the largest possible. */
+#include "moments.h"
 #include "job/job.h"
-#include "sampling.h"
+#include "job/pass.h"
 
-enum { MOST_WORKERS = 4096, WEIGHT = SXL_PHASE_SPACE, ONE = SXL_PHASE_SPACE };
+enum {
+  MOST_WORKERS = 4096,
+  ENTRIES_PER_WORKER = 64,
+  WEIGHT = SXL_PHASE_SPACE,
+  ONE = SXL_PHASE_SPACE
+};
 
 struct totals {
   double least[SXL_MOMENT_FACTORS], greatest[SXL_MOMENT_FACTORS];
@@ -15,8 +21,8 @@ struct reduction {
   sxl_job *job;
   const struct sxl_cohorts *cohorts;
   struct sxl_position at;
-  struct sxl_launch launch;
-  struct sxl_moment_pass pass;
+  struct sxl_pass run;
+  struct sxl_moments_pass pass;
 };
 
 static void add_partial(struct totals *totals, int kind, const union sxl_word *partial) {
@@ -38,7 +44,7 @@ static bool has_arrived(const struct reduction *reduction, int64_t index) {
 
 static int32_t run_pass(struct reduction *reduction, int kind, struct totals *totals) {
   sxl_job *job = reduction->job;
-  struct sxl_moment_pass *pass = &reduction->pass;
+  struct sxl_moments_pass *pass = &reduction->pass;
   *totals = (struct totals){0};
   for (int a = 0; a < SXL_MOMENT_FACTORS; ++a) {
     totals->least[a] = INFINITY;
@@ -53,10 +59,12 @@ static int32_t run_pass(struct reduction *reduction, int kind, struct totals *to
     if (pass->count == 0) {
       continue;
     }
-    pass->workers = MOST_WORKERS;
-    SXL_TRY(job->device->backend->reduce(job->engine, &reduction->launch, pass, &job->partials));
-    sxl_mirror_wrote(&job->partials, job->device->space);
-    const int64_t words = (int64_t)pass->workers * SXL_PARTIAL_WORDS;
+    struct sxl_pass *run = &reduction->run;
+    const int64_t worthwhile = 1 + pass->count / ENTRIES_PER_WORKER;
+    run->items = pass->count;
+    run->most_workers = worthwhile < MOST_WORKERS ? worthwhile : MOST_WORKERS;
+    SXL_TRY(sxl_run_pass(job->device, job->engine, run));
+    const int64_t words = run->workers * SXL_PARTIAL_WORDS;
     SXL_TRY(sxl_mirror_peek(&job->partials, (size_t)words * sizeof(union sxl_word)));
     for (int64_t word = 0; word < words; word += SXL_PARTIAL_WORDS) {
       add_partial(totals, kind, (const union sxl_word *)job->partials.host + word);
@@ -66,7 +74,7 @@ static int32_t run_pass(struct reduction *reduction, int kind, struct totals *to
 }
 
 /* Centres each factor as the pass already says, and scales it into [-1, 1]. */
-static void choose_scales(struct sxl_moment_pass *pass, const struct totals *extents) {
+static void choose_scales(struct sxl_moments_pass *pass, const struct totals *extents) {
   for (int a = 0; a < SXL_MOMENT_FACTORS; ++a) {
     const double reach = fmax(fabs(extents->least[a] - pass->centre[a]),
                               fabs(extents->greatest[a] - pass->centre[a]));
@@ -83,7 +91,7 @@ static double sum_of(const struct totals *totals, int a, int b) {
 }
 
 static int32_t find_moments(struct reduction *reduction, struct sxl_moments *moments) {
-  struct sxl_moment_pass *pass = &reduction->pass;
+  struct sxl_moments_pass *pass = &reduction->pass;
   struct totals extents;
   struct totals sums;
   SXL_TRY(run_pass(reduction, PASS_EXTENTS, &extents));
@@ -123,9 +131,16 @@ int32_t sxl_take_moments(sxl_job *job, struct sxl_beam *beam, const struct sxl_r
   for (int a = 0; a < SXL_MOMENT_FACTORS; ++a) {
     reduction.pass.scale[a] = 1.0;
   }
-  SXL_TRY(sxl_launch_particles(job, beam->particles, &beam->cohorts.order, &reduction.launch));
+  reduction.run = (struct sxl_pass){
+      .kind = SXL_PASS_MOMENTS,
+      SXL_SETTINGS(reduction.pass),
+      .arrays = {[MOMENTS_ORDER] = &beam->cohorts.order, [MOMENTS_PARTIALS] = &job->partials},
+      .written = ARRAY_BIT(MOMENTS_PARTIALS),
+      .cost = 200,
+      .team = 32};
+  SXL_TRY(sxl_pass_fields(job->device, beam->particles, ALL_FIELDS, &reduction.run));
   SXL_TRY(sxl_mirror_reserve(&job->partials, (int64_t)MOST_WORKERS * SXL_PARTIAL_WORDS,
                              sizeof(union sxl_word)));
-  SXL_TRY(sxl_mirror_fetch(&job->partials, job->device->space));
+
   return find_moments(&reduction, &record->moments[sample_row(probe, at.turn)]);
 }

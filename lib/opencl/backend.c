@@ -1,25 +1,11 @@
 /* Shapes and launches the kernels of one job. */
 #include "base/memory.h"
-#include "opencl/device.h"
+#include "opencl/engine.h"
 
 #include <stdio.h>
 #include <string.h>
 
-enum { GPU_TEAM_THREADS = 128, MOMENT_ENTRIES_PER_WORKER = 64 };
-
-struct shape {
-  int lanes, ways, threads;
-  bool staged;
-};
-
-struct sxl_engine {
-  struct sxl_cl_device *device;
-  cl_kernel track, moments;
-  struct shape shape;
-  uint64_t used_ops; /* Only grows, so that a knob that passes through zero builds nothing. */
-  char *source;      /* The users' that the kernel was built with. */
-  int64_t revision;  /* At which that was last compared. */
-};
+enum { GPU_TEAM_THREADS = 128 };
 
 static int32_t create_engine(struct sxl_device *device, struct sxl_engine **engine) {
   SXL_TRY(sxl_cl_check_process());
@@ -28,15 +14,17 @@ static int32_t create_engine(struct sxl_device *device, struct sxl_engine **engi
   return SXL_OK;
 }
 
-static void release_kernel(cl_kernel kernel) {
+void sxl_cl_release_kernel(cl_kernel kernel) {
   if (kernel != NULL && !sxl_cl_is_forked()) {
     sxl_cl.clReleaseKernel(kernel);
   }
 }
 
 static void destroy_engine(struct sxl_engine *engine) {
-  release_kernel(engine->track);
-  release_kernel(engine->moments);
+  sxl_cl_release_kernel(engine->track);
+  for (int kind = 0; kind < SXL_PASS_KINDS; ++kind) {
+    sxl_cl_release_kernel(engine->passes[kind].kernel);
+  }
   free(engine->source);
   free(engine);
 }
@@ -45,12 +33,18 @@ static void destroy_engine(struct sxl_engine *engine) {
 #define OP_BIT(kind, map) | (UINT64_C(1) << OP_##kind)
 static const uint64_t thick_ops = 0 SXL_THICK_OPS(OP_BIT);
 
-static struct shape choose_shape(const struct sxl_cl_device *device, struct sxl_workload workload) {
-  struct shape shape = {1, 1, 1, sxl_cl_acts_as_gpu(device)};
-  while (shape.staged && shape.threads < GPU_TEAM_THREADS &&
-         2 * (size_t)shape.threads <= device->largest_team) {
-    shape.threads *= 2;
+int sxl_cl_team_threads(const struct sxl_cl_device *device, int wanted) {
+  int threads = 1;
+  while (sxl_cl_acts_as_gpu(device) && 2 * threads <= wanted &&
+         2 * (size_t)threads <= device->largest_team) {
+    threads *= 2;
   }
+  return threads;
+}
+
+static struct shape choose_shape(const struct sxl_cl_device *device, struct sxl_workload workload) {
+  struct shape shape = {1, 1, sxl_cl_team_threads(device, GPU_TEAM_THREADS),
+                        sxl_cl_acts_as_gpu(device)};
   while (!shape.staged && shape.lanes < 8 && 2 * (cl_uint)shape.lanes <= device->vector_width) {
     shape.lanes *= 2;
   }
@@ -78,7 +72,7 @@ static int32_t prepare(struct sxl_engine *engine, struct sxl_workload workload,
             workload.untrusted);
   if (engine->revision != workload.revision &&
       (engine->source == NULL || strcmp(engine->source, workload.source) != 0)) {
-    release_kernel(engine->track);
+    sxl_cl_release_kernel(engine->track);
     engine->track = NULL;
     free(engine->source);
     engine->source = sxl_duplicate(workload.source);
@@ -102,19 +96,12 @@ static int32_t prepare(struct sxl_engine *engine, struct sxl_workload workload,
                    *engine->source != '\0' ? " -DSXL_USER_SOURCE" : "");
     cl_kernel kernel = NULL;
     SXL_TRY(sxl_cl_create_kernel(engine->device, options, engine->source, "track", &kernel));
-    release_kernel(engine->track);
+    sxl_cl_release_kernel(engine->track);
     engine->track = kernel;
     engine->shape = shape;
     engine->used_ops = used_ops;
   }
   *team_size = shape.lanes * shape.ways * shape.threads;
-  return SXL_OK;
-}
-
-static int32_t bind_buffers(cl_kernel kernel, const struct sxl_launch *launch, cl_uint count) {
-  for (cl_uint buffer = 0; buffer < count; ++buffer) {
-    CL_TRY(clSetKernelArg, kernel, buffer, sizeof(cl_mem), &launch->buffers[buffer]->handle);
-  }
   return SXL_OK;
 }
 
@@ -133,7 +120,9 @@ static int32_t enqueue_slices(const struct sxl_engine *engine, const struct sxl_
 }
 
 static int32_t track(struct sxl_engine *engine, const struct sxl_launch *launch) {
-  SXL_TRY(bind_buffers(engine->track, launch, LAUNCH_BUFFERS));
+  for (cl_uint buffer = 0; buffer < LAUNCH_BUFFERS; ++buffer) {
+    CL_TRY(clSetKernelArg, engine->track, buffer, sizeof(cl_mem), &launch->buffers[buffer]->handle);
+  }
   CL_TRY(clSetKernelArg, engine->track, LAUNCH_BUFFERS, sizeof launch->settings, &launch->settings);
   const int32_t status = enqueue_slices(engine, launch);
   /* Earlier slices may be running, in the host's memory, even if a later one was refused. */
@@ -141,26 +130,5 @@ static int32_t track(struct sxl_engine *engine, const struct sxl_launch *launch)
   return status;
 }
 
-static int32_t reduce(struct sxl_engine *engine, const struct sxl_launch *launch,
-                      struct sxl_moment_pass *pass, struct sxl_mirror *partials) {
-  if (engine->moments == NULL) {
-    SXL_TRY(sxl_cl_create_kernel(engine->device, "-w -DSXL_LANES=1 -DSXL_STAGED=0", "", "moments",
-                                 &engine->moments));
-  }
-  /* A fixed size of team saves PoCL from compiling the kernel again for each count. */
-  const size_t local =
-      sxl_cl_acts_as_gpu(engine->device) && engine->device->largest_team >= 32 ? 32 : 1;
-  const size_t wanted = local * (1 + (size_t)pass->count / local / MOMENT_ENTRIES_PER_WORKER);
-  const size_t global = wanted < (size_t)pass->workers ? wanted : (size_t)pass->workers;
-  pass->workers = (int32_t)global;
-  SXL_TRY(bind_buffers(engine->moments, launch, BUFFER_ORDER + 1));
-  CL_TRY(clSetKernelArg, engine->moments, BUFFER_ORDER + 1, sizeof(cl_mem), &partials->handle);
-  CL_TRY(clSetKernelArg, engine->moments, BUFFER_ORDER + 2, sizeof *pass, pass);
-  CL_TRY(clEnqueueNDRangeKernel, engine->device->queue, engine->moments, 1, NULL, &global, &local,
-         0, NULL, NULL);
-  CL_TRY(clFinish, engine->device->queue);
-  return SXL_OK;
-}
-
 const struct sxl_backend sxl_opencl_backend = {create_engine, destroy_engine, prepare, track,
-                                               reduce};
+                                               sxl_cl_run_pass};

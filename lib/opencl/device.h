@@ -5,7 +5,7 @@
 #include "opencl/api.h"
 #include "opencl/opencl.h"
 
-enum { BUILD_OPTION_BYTES = 160 };
+enum { BUILD_OPTION_BYTES = 320 };
 
 struct sxl_cl_program {
   char options[BUILD_OPTION_BYTES];

@@ -21,7 +21,11 @@ const struct sxl_field_info sxl_fields[SXL_FIELDS] = {
     [FIELD_PARTICLE_ID] = {"particle_id", "", "Identity."},
     [FIELD_STATE] = {"state", "", "Positive while alive; otherwise the cause of the loss."},
     [FIELD_AT_TURN] = {"at_turn", "", "Turn that it is on, or was lost on."},
-    [FIELD_AT_ELEMENT] = {"at_element", "", "Element that it enters next, or was lost at."}};
+    [FIELD_AT_ELEMENT] = {"at_element", "", "Element that it enters next, or was lost at."},
+    [FIELD_PARENT_ID] = {"parent_id", "",
+                         "Identity of the particle that emitted it; -1 for a primary."},
+    [FIELD_LINEAGE] = {"lineage", "",
+                       "With the identity, the key to its random numbers; 0 for a primary."}};
 
 enum derived { CHI, BETA0, GAMMA0, PTAU, PZETA, RPP, RVV, ENERGY, DERIVED_FIELDS };
 

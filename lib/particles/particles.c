@@ -48,6 +48,7 @@ SXL_EXPORT int32_t sxl_particles_create(int64_t count, double p0c, double mass0,
     sxl_reals(created, FIELD_WEIGHT)[i] = 1.0;
     sxl_integers(created, FIELD_PARTICLE_ID)[i] = i;
     sxl_integers(created, FIELD_STATE)[i] = SXL_STATE_ALIVE;
+    sxl_integers(created, FIELD_PARENT_ID)[i] = SXL_NONE;
   }
   *particles = created;
   return SXL_OK;

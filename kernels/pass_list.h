@@ -1,0 +1,14 @@
+/* The passes that exist. pass.h says how one is written. */
+#ifndef SXL_KERNELS_PASS_LIST_H
+#define SXL_KERNELS_PASS_LIST_H
+
+/* clang-format off */
+/* X(kind, name) */
+#define SXL_PASSES(X) \
+  X(MOMENTS, moments) \
+  /* End of the list. */
+/* clang-format on */
+
+enum { SXL_PASS_ARRAYS = 24, SXL_PASS_SETTINGS_BYTES = 768 };
+
+#endif

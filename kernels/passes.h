@@ -1,0 +1,7 @@
+/* The code of each pass that pass_list.h names. */
+#ifndef SXL_KERNELS_PASSES_H
+#define SXL_KERNELS_PASSES_H
+
+#include "moments.h"
+
+#endif
