@@ -6,9 +6,12 @@ cross=aarch64-linux-gnu-gcc
 need $cross qemu-aarch64
 echo '#include <math.h>' | $cross -E - >/dev/null || skip "$cross has no C library"
 
-lib=$top_srcdir/lib
-tests=$top_srcdir/tests
+# With relative paths and one file at a time, ccache can answer for a copy of the sources.
 cd "$work"
+ln -s "$top_srcdir" source
+ln -s "$top_builddir" build
+lib=source/lib
+tests=source/tests
 {
   grep -v HAVE_X86_KERNELS "$top_builddir/config.h"
   echo '#define HAVE_NEON_KERNELS 1'
@@ -16,7 +19,7 @@ cd "$work"
 
 compile() {
   $cross -std=c11 -pthread -fno-math-errno -ffp-contract=off -Wall -Wextra -Werror -I. \
-    -I"$top_srcdir/include" -I"$top_srcdir/kernels" -I"$lib" -I"$tests" "$@"
+    -Isource/include -Isource/kernels -I"$lib" -I"$tests" "$@"
 }
 
 for source in "$lib/cpu/narrow.c" "$lib/cpu/passes.c" "$lib/cpu/wide.c" "$tests/maths/lanes.c"; do
@@ -25,7 +28,7 @@ done
 
 # lib/io is left out, since json-c and zlib are seldom installed for another target. The linker
 # drops the functions that call it.
-set -- "$tests/neon/fingerprint.c" "$tests/maths/samples.c" "$top_builddir/lib/kernel_source.c"
+set -- "$tests/neon/fingerprint.c" "$tests/maths/samples.c" build/lib/kernel_source.c
 for fixture in beams lifetimes lines ring tables; do
   set -- "$@" "$tests/support/$fixture.c"
 done
@@ -35,7 +38,10 @@ for source in "$lib"/*/*.c; do
   *) set -- "$@" "$source" ;;
   esac
 done
-compile -O0 -ffunction-sections -fdata-sections -Wl,--gc-sections -o fingerprint "$@" neon_*.o -lm -ldl
+for source; do
+  compile -O0 -ffunction-sections -fdata-sections -c -o "$(echo "$source" | tr / _).o" "$source"
+done
+compile -Wl,--gc-sections -o fingerprint ./*.o -lm -ldl
 
 loader=$($cross -print-file-name=ld-linux-aarch64.so.1)
 qemu-aarch64 -L "$(dirname "$loader")/.." ./fingerprint cpu:neon >neon.txt
