@@ -495,7 +495,10 @@ int32_t sxl_job_get_trace(sxl_job *job, int64_t set, sxl_table **trace);
  * weight [samples], mean [samples, 6] and covariance [samples, 6, 6], weighted, over the live
  * particles. Where no sample was taken, at_turn is -1, count is 0 and the moments are NaN. A sample
  * is of the particles that pass on its turn in one track call, and a later call replaces it: cut a
- * run of particles on different turns with sxl_job_track_until(). */
+ * run of particles on different turns with sxl_job_track_until().
+ *
+ * A collective element's record has the single integers kicks (so far), and at_turn and count (the
+ * particles) of the last kick, and further single values that depend on its type. */
 int32_t sxl_job_get_record(sxl_job *job, int64_t set, int64_t index, sxl_table **record);
 
 /* Empties the records of all monitors. */

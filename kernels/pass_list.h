@@ -5,6 +5,8 @@
 /* clang-format off */
 /* X(kind, name) */
 #define SXL_PASSES(X) \
+  X(CLEAR, clear) \
+  X(SURVEY, survey) \
   X(MOMENTS, moments) \
   /* End of the list. */
 /* clang-format on */

@@ -3,5 +3,6 @@
 #define SXL_KERNELS_PASSES_H
 
 #include "moments.h"
+#include "totals.h"
 
 #endif

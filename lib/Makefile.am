@@ -22,17 +22,18 @@ libsixlane_la_SOURCES = \
   particles/views.c \
   compile/apertures.c compile/at_bodies.c compile/at_cavity.c compile/at_edges.c \
   compile/at_element.c compile/at_maps.c compile/at_parts.h compile/bodies.c compile/code.c \
-  compile/code.h compile/cost.c compile/cost.h compile/drifts.c compile/edges.c \
-  compile/emitter.c compile/emitter.h compile/frames.c compile/frames.h compile/integrators.c \
-  compile/integrators.h compile/kicks.c compile/kicks.h compile/lenses.c compile/lowering.c \
-  compile/lowering.h compile/magnet.c compile/magnet.h compile/misalignment.c \
+  compile/code.h compile/collectives.h compile/cost.c compile/cost.h compile/drifts.c \
+  compile/edges.c compile/emitter.c compile/emitter.h compile/frames.c compile/frames.h \
+  compile/integrators.c compile/integrators.h compile/kicks.c compile/kicks.h compile/lenses.c \
+  compile/lowering.c compile/lowering.h compile/magnet.c compile/magnet.h compile/misalignment.c \
   compile/misalignment.h compile/monitors.c compile/parts.h compile/patch.c compile/rf.c \
   compile/rf.h compile/segments.c compile/segments.h compile/shared_tables.c \
   compile/shared_tables.h compile/slices.c compile/transfer.c compile/user_source.c \
   compile/users.c compile/users.h \
-  job/backend.h job/callbacks.c job/cohorts.c job/cohorts.h job/controller.c job/controller.h \
-  job/job.c job/job.h job/launch.c job/moments.c job/pass.c job/pass.h job/profile.c \
-  job/record_tables.c job/records.c job/records.h job/rounds.c job/track.c \
+  job/backend.h job/callbacks.c job/cohorts.c job/cohorts.h job/collectives.c job/collectives.h \
+  job/controller.c job/controller.h job/job.c job/job.h job/launch.c job/meeting.c job/meeting.h \
+  job/moments.c job/pass.c job/pass.h job/profile.c job/record_tables.c job/records.c \
+  job/records.h job/rounds.c job/track.c \
   cpu/backend.c cpu/binding.h cpu/cpu.h cpu/host.c cpu/kernel.h cpu/threads.c cpu/threads.h \
   opencl/api.c opencl/api.h opencl/backend.c opencl/device.c opencl/device.h opencl/engine.h \
   opencl/errors.c opencl/interop.c opencl/opencl.h opencl/passes.c opencl/platforms.c \

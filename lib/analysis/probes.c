@@ -31,7 +31,7 @@ static int32_t make_transparent(sxl_elements *line) {
   const struct sxl_type *marker = sxl_type_named("Marker");
   for (int64_t i = 0; i < line->defined_count; ++i) {
     struct sxl_element *element = line->defined[i];
-    if (element->type->traits & (MONITOR | APERTURE)) {
+    if (element->type->traits & (MONITOR | COLLECTIVE | APERTURE)) {
       sxl_element_clear(element);
       element->type = marker;
     } else if (element->type->id == TYPE_ATElement) {

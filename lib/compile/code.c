@@ -48,7 +48,10 @@ static int32_t lower_steps(struct sxl_code *code, struct sxl_layout layout,
   for (int64_t place = 0; place < code->count; ++place) {
     const struct sxl_element *element = sxl_resolve(layout.elements->places[place]);
     SXL_TRY(sxl_lower_single(out, layout, place, &steps[place].single));
-    if (element->type->traits & MONITOR) {
+    if (code->collective == NULL && sxl_is_collective(element)) {
+      code->collective = element;
+    }
+    if (sxl_stands_alone(element)) {
       steps[place].probe = sxl_is_meeting(&out->sampling) ? SXL_NONE : (int32_t)code->monitor_count;
       SXL_TRY(add_monitor(code, element, place, out->sampling));
     }

@@ -8,6 +8,7 @@
 #include "compile/users.h"
 #include "elements/elements.h"
 
+/* A monitor, a callback or a collective element, at one place. */
 struct sxl_monitor {
   /* These three say whose record it is, wherever the monitor has moved to. */
   const struct sxl_element *element;
@@ -28,9 +29,10 @@ struct sxl_code {
   uint64_t used_ops;
   struct sxl_monitor *monitors;
   int64_t monitor_count, monitor_capacity;
-  int64_t revision;                   /* Of the buffer, when it was last compiled or patched. */
-  int64_t build;                      /* The revision of the last whole build. */
-  int64_t segments, ops, fused_words; /* As of that build. */
+  const struct sxl_element *collective; /* The first collective element, or NULL. */
+  int64_t revision;                     /* Of the buffer, when it was last compiled or patched. */
+  int64_t build;                        /* The revision of the last whole build. */
+  int64_t segments, ops, fused_words;   /* As of that build. */
 };
 
 /* Brings the code up to date with a locked buffer. After a failure it must not be run. */

@@ -3,6 +3,7 @@
 #define SXL_COMPILE_EMITTER_H
 
 #include "base/error.h"
+#include "compile/collectives.h"
 #include "launch.h"
 
 #include <stdbool.h>
@@ -14,11 +15,12 @@ struct sxl_sampling {
   bool calls; /* It is a Callback, and records nothing. */
   sxl_host_callback callback;
   void *user;
+  struct sxl_collective collective;
 };
 
 /* Whether all particles must stand at the monitor together, between launches. */
 static inline bool sxl_is_meeting(const struct sxl_sampling *sampling) {
-  return sampling->moments || sampling->calls;
+  return sampling->moments || sampling->calls || sampling->collective.kind != NOT_COLLECTIVE;
 }
 
 /* Starts zeroed; its owner frees `words`. After a failure, emitting does nothing. */
@@ -72,6 +74,12 @@ void sxl_emit_canonical(struct sxl_emitter *out, enum sxl_op_kind kind,
 /* Emits an op whose first operand, not given here, is the reference's length through it. */
 void sxl_emit_body(struct sxl_emitter *out, enum sxl_op_kind kind, int count, double length,
                    struct sxl_operands operands);
+
+/* Makes the element a meeting on every turn. It must be one that sxl_is_collective() knows. */
+static inline void sxl_emit_collective(struct sxl_emitter *out, struct sxl_collective collective) {
+  out->sampling = (struct sxl_sampling){
+      .probe = {.window = 1, .period = 1, .rows = 1, .rolling = 1}, .collective = collective};
+}
 
 /* Adds to zeta. It costs no op. */
 static inline void sxl_shift_zeta(struct sxl_emitter *out, double shift) {

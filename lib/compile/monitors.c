@@ -46,6 +46,7 @@ int32_t sxl_lower_callback(struct sxl_emitter *out, const struct sxl_element *el
                                   .period = integer(element, ATTR_STRIDE),
                                   .rows = 1,
                                   .rolling = 1};
-  out->sampling = (struct sxl_sampling){turns, false, true, element->callback, element->user};
+  out->sampling = (struct sxl_sampling){
+      .probe = turns, .calls = true, .callback = element->callback, .user = element->user};
   return SXL_OK;
 }

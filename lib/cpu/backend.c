@@ -85,7 +85,7 @@ static int32_t run_pass(struct sxl_engine *engine, struct sxl_pass *pass) {
   const struct sxl_cpu_passes *passes = set_of(engine)->passes;
   const int64_t threads =
       threads_for(engine, (double)pass->items * (pass->cost > 0.0 ? pass->cost : USUAL_ITEM_COST));
-  pass->workers =
+  pass->teams = pass->workers =
       sxl_pass_workers(pass, passes->lanes, threads > 1 ? WORKERS_PER_THREAD * threads : 1);
   struct passing passing = {
       passes->run[pass->kind], pass->settings, {.count = pass->workers, .threads = 1}};

@@ -107,9 +107,10 @@ enum sxl_trait {
   MONITOR = 2,  /* It stands in a segment of its own. */
   OURS = 4,     /* Xsuite lacks it, and it does not affect tracking: it is saved inside a Marker. */
   APERTURE = 8, /* It only stops particles, so the optics pass it by. */
-  SHARED = 1024, /* It is a table that others name: see compile/shared_tables.h. */
-  SLICE = 16,    /* It is part of its parent, and shares its misalignment. */
-  UNMOVED = 32   /* A slice that does not. */
+  SHARED = 1024,  /* It is a table that others name: see compile/shared_tables.h. */
+  SLICE = 16,     /* It is part of its parent, and shares its misalignment. */
+  UNMOVED = 32,   /* A slice that does not. */
+  COLLECTIVE = 64 /* It stands in a segment of its own, and acts on a whole set. */
 };
 
 struct sxl_type {

@@ -15,6 +15,15 @@ static inline bool sxl_has_trait(const struct sxl_element *element, enum sxl_tra
   return (sxl_resolve(element)->type->traits & trait) != 0;
 }
 
+static inline bool sxl_is_collective(const struct sxl_element *element) {
+  return sxl_has_trait(element, COLLECTIVE);
+}
+
+/* Whether it has a segment to itself, and a record. */
+static inline bool sxl_stands_alone(const struct sxl_element *element) {
+  return sxl_has_trait(element, MONITOR) || sxl_is_collective(element);
+}
+
 /* The revision of the last change to the element, or to any that it takes values from. */
 int64_t sxl_last_change(const struct sxl_element *element);
 

@@ -95,7 +95,7 @@ struct sxl_pass {
    */
   int64_t items, most_workers;
   double cost;
-  int64_t workers; /* How many it had. */
+  int64_t workers, teams; /* How many it had. */
 
   /* How OpenCL builds it: SXL_THREADS for a GPU's team, which is a power of two and may come out
    * smaller; SXL_LANES; the size of the stage; and more options, such as "-DNAME=1". */

@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "base/options.h"
+#include "job/collectives.h"
 
 static const struct sxl_option job_options[] = {
     [JOB_FREEZE_LONGITUDINAL] = {"freeze_longitudinal", 0, 0, 1, true},
@@ -24,6 +25,7 @@ static void finalize(struct sxl_object *object) {
   sxl_mirror_free(&job->loss_count);
   sxl_mirror_free(&job->partials);
   sxl_cohorts_free(&job->replays);
+  sxl_release_collectives(job);
   sxl_code_free(&job->code);
   if (job->engine != NULL) {
     job->device->backend->destroy_engine(job->engine);
@@ -218,7 +220,8 @@ static int32_t get_record(sxl_job *job, int64_t set, int64_t index, sxl_table **
           beam->particles, sxl_records_tabulate(&beam->records, record, beam->particles, table));
     }
   }
-  return SXL_FAIL(SXL_ERROR_NOT_FOUND, "there is no monitor at index %" PRId64, index);
+  return SXL_FAIL(SXL_ERROR_NOT_FOUND,
+                  "there is no monitor or collective element at index %" PRId64, index);
 }
 
 SXL_EXPORT int32_t sxl_job_get_record(sxl_job *job, int64_t set, int64_t index,

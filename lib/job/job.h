@@ -1,6 +1,7 @@
 /* A track job. A track call plans a goal for each cohort of each set (track.c), and moves towards
  * it in rounds (rounds.c). A round is one launch (launch.c), or several where all particles must
- * meet, for moments (moments.c) or a callback (callbacks.c). */
+ * meet, for moments (moments.c), a callback (callbacks.c) or a collective element (collectives.c).
+ */
 #ifndef SXL_JOB_JOB_H
 #define SXL_JOB_JOB_H
 
@@ -60,6 +61,7 @@ struct sxl_job {
   /* Kept from launch to launch, to save allocations. */
   struct sxl_mirror groups, loss_count, partials;
   struct sxl_cohorts replays;
+  void *workspaces[COLLECTIVE_KINDS];
 };
 
 extern const struct sxl_class sxl_job_class;
@@ -77,10 +79,6 @@ int32_t sxl_run_round(sxl_job *job, struct sxl_beam *beam);
 
 /* Moves the cohorts that are marked as moving to their stops, and settles their losses. */
 int32_t sxl_launch_cohorts(sxl_job *job, struct sxl_beam *beam);
-
-/* Samples the cohorts that the last launch brought to `at`, just after a monitor of moments. */
-int32_t sxl_take_moments(sxl_job *job, struct sxl_beam *beam, const struct sxl_record *record,
-                         struct sxl_position at);
 
 /* Calls a Callback element, which the last launch has brought cohorts just behind. */
 int32_t sxl_run_callback(sxl_job *job, struct sxl_beam *beam, const struct sxl_monitor *monitor,

@@ -1,7 +1,7 @@
 /* Turns raw records into the tables that users get. */
 #include "base/memory.h"
 #include "base/table.h"
-#include "job/records.h"
+#include "job/collectives.h"
 #include "sampling.h"
 
 struct sample_columns {
@@ -124,13 +124,32 @@ static int32_t add_moments(struct sxl_table_builder *table, const struct sxl_rec
   return SXL_OK;
 }
 
+static void add_report(struct sxl_table_builder *table, const struct sxl_record *record) {
+  const struct sxl_collective_kind *kind =
+      sxl_collective_kinds[record->monitor.sampling.collective.kind];
+  const struct sxl_report *report = record->report;
+  sxl_table_add_integer(table, "kicks", report->kicks);
+  sxl_table_add_integer(table, "at_turn", report->turn);
+  sxl_table_add_integer(table, "count", report->count);
+  for (int i = 0; i < SXL_REPORT_VALUES && kind->integers[i] != NULL; ++i) {
+    sxl_table_add_integer(table, kind->integers[i], report->integers[i]);
+  }
+  for (int i = 0; i < SXL_REPORT_VALUES && kind->reals[i] != NULL; ++i) {
+    sxl_table_add_real(table, kind->reals[i], report->kicks > 0 ? report->reals[i] : NAN);
+  }
+}
+
 int32_t sxl_records_tabulate(struct sxl_records *records, const struct sxl_record *record,
                              sxl_particles *particles, sxl_table **table) {
   struct sxl_table_builder builder = {0};
-  builder.status =
-      record->moments != NULL
-          ? add_moments(&builder, record)
-          : add_samples(&builder, &records->samples, &record->monitor.sampling.probe, particles);
+  if (record->report != NULL) {
+    add_report(&builder, record);
+  } else if (record->moments != NULL) {
+    builder.status = add_moments(&builder, record);
+  } else {
+    builder.status =
+        add_samples(&builder, &records->samples, &record->monitor.sampling.probe, particles);
+  }
   return sxl_table_finish(&builder, table);
 }
 

@@ -8,6 +8,7 @@
 static void free_monitors(struct sxl_records *records) {
   for (int64_t i = 0; i < records->count; ++i) {
     free(records->items[i].moments);
+    free(records->items[i].report);
   }
   free(records->items);
   sxl_mirror_free(&records->probes);
@@ -35,10 +36,16 @@ void sxl_records_clear(struct sxl_records *records) {
     for (int64_t row = 0; record->moments && row < record->monitor.sampling.probe.rows; ++row) {
       record->moments[row].turn = SXL_NONE;
     }
+    if (record->report != NULL) {
+      *record->report = (struct sxl_report){.turn = SXL_NONE};
+    }
   }
 }
 
 static double bytes_of(const struct sxl_sampling *sampling) {
+  if (sampling->collective.kind != NOT_COLLECTIVE) {
+    return sizeof(struct sxl_report);
+  }
   const double row = sampling->moments
                          ? sizeof(struct sxl_moments)
                          : (double)sampling->probe.columns * SXL_RECORD_PLANES * sizeof(double);
@@ -70,7 +77,8 @@ static int32_t lay_out(struct sxl_records *records, const struct sxl_code *code,
     records->has_meetings |= sxl_is_meeting(&record->monitor.sampling);
     if (record->monitor.sampling.moments) {
       SXL_NEW(record->moments, probe->rows);
-
+    } else if (record->monitor.sampling.collective.kind != NOT_COLLECTIVE) {
+      SXL_NEW(record->report, 1);
     } else {
       samples += probe->rows * probe->columns * SXL_RECORD_PLANES;
     }
@@ -81,6 +89,9 @@ static int32_t lay_out(struct sxl_records *records, const struct sxl_code *code,
 }
 
 static void *data_of(const struct sxl_records *records, const struct sxl_record *record) {
+  if (record->report != NULL) {
+    return record->report;
+  }
   return record->moments != NULL
              ? (void *)record->moments
              : (double *)records->samples.host + record->monitor.sampling.probe.offset;

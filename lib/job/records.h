@@ -10,9 +10,20 @@ struct sxl_moments {
   double weight, mean[SXL_PHASE_SPACE], covariance[SXL_PHASE_SPACE][SXL_PHASE_SPACE];
 };
 
+enum { SXL_REPORT_VALUES = 6 };
+
+/* What a collective element has done. Its kind names the values. */
+struct sxl_report {
+  int64_t kicks;
+  int64_t turn, count; /* Of the last. */
+  int64_t integers[SXL_REPORT_VALUES];
+  double reals[SXL_REPORT_VALUES];
+};
+
 struct sxl_record {
   struct sxl_monitor monitor; /* With its probe filled in. */
   struct sxl_moments *moments;
+  struct sxl_report *report;
 };
 
 /* Zeroed, it is empty. */

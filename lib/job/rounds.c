@@ -1,5 +1,5 @@
 /* Decides how far each launch goes. No result depends on it. */
-#include "job/job.h"
+#include "job/collectives.h"
 #include "sampling.h"
 
 static const struct sxl_position never = {INT64_MAX, 0};
@@ -57,8 +57,7 @@ static int64_t set_targets(struct sxl_beam *beam, int64_t turns) {
   return most;
 }
 
-/* The first position after `from` that lies just behind a callback, or a monitor of moments, that
- * is due. */
+/* The first position after `from` that lies just behind an element whose meeting is due. */
 static struct sxl_position next_meeting(const sxl_job *job, const struct sxl_records *records,
                                         struct sxl_position from, const struct sxl_record **due) {
   struct sxl_position first = never;
@@ -87,6 +86,24 @@ static bool any_has_arrived(const struct sxl_cohorts *cohorts, struct sxl_positi
   return arrived;
 }
 
+static int32_t hold_meeting(const struct sxl_meeting *meeting, const struct sxl_record *record) {
+  const struct sxl_sampling *sampling = &record->monitor.sampling;
+  if (sampling->calls) {
+    return sxl_run_callback(meeting->job, meeting->beam, &record->monitor, meeting->at);
+  }
+  if (sampling->moments) {
+    const int64_t row = sample_row(&sampling->probe, meeting->at.turn);
+    return sxl_meeting_moments(meeting, &sampling->probe, &record->moments[row]);
+  }
+  /* A trace that ends here must sample the particles again, after their kick. */
+  struct sxl_cohorts *cohorts = &meeting->beam->cohorts;
+  for (int64_t i = 0; meeting->job->tracing && i < cohorts->count; ++i) {
+    struct sxl_cohort *cohort = &cohorts->items[i];
+    cohort->active |= cohort->moving && sxl_is_same(cohort->at, meeting->at);
+  }
+  return sxl_run_collective(meeting, record);
+}
+
 static int32_t reach_targets(sxl_job *job, struct sxl_beam *beam) {
   struct sxl_cohorts *cohorts = &beam->cohorts;
   for (;;) {
@@ -108,8 +125,7 @@ static int32_t reach_targets(sxl_job *job, struct sxl_beam *beam) {
       SXL_TRY(sxl_cohorts_pack(cohorts, beam->particles));
     }
     if (due != NULL && any_has_arrived(cohorts, meeting)) {
-      SXL_TRY(due->monitor.sampling.calls ? sxl_run_callback(job, beam, &due->monitor, meeting)
-                                          : sxl_take_moments(job, beam, due, meeting));
+      SXL_TRY(hold_meeting(&(struct sxl_meeting){job, beam, meeting}, due));
     }
   }
 }

@@ -1,6 +1,6 @@
 /* The track calls: each sets a goal for every cohort, and runs rounds until all have reached it. */
 #include "base/arithmetic.h"
-#include "job/job.h"
+#include "job/collectives.h"
 
 /* Turns are held in doubles by kernels and records. */
 #define LAST_TURN INT64_C(1000000000000000)
@@ -134,6 +134,7 @@ static int32_t plan_and_run(sxl_job *job, const struct request *request) {
   SXL_TRY(check_users_code(&job->code));
   job->line_end = request->kind == OVER_RANGE ? request->end : job->code.count;
   job->tracing = request->trace;
+  SXL_TRY(sxl_prepare_collectives(job));
   for (int64_t set = 0; set < job->beam_count; ++set) {
     SXL_TRY(plan_beam(job, &job->beams[set], request));
   }

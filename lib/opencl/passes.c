@@ -52,6 +52,7 @@ int32_t sxl_cl_run_pass(struct sxl_engine *engine, struct sxl_pass *pass) {
   }
   CL_TRY(clSetKernelArg, kernel, SXL_PASS_ARRAYS, pass->settings_bytes, pass->settings);
   pass->workers = count_workers(device, pass, threads);
+  pass->teams = pass->workers / threads;
   const size_t global = (size_t)pass->workers;
   const size_t local = (size_t)threads;
   CL_TRY(clEnqueueNDRangeKernel, device->queue, kernel, 1, NULL, &global, &local, 0, NULL, NULL);

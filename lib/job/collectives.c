@@ -1,0 +1,49 @@
+#include "job/collectives.h"
+
+#define LIST_KIND(kind, name) [COLLECTIVE_##kind] = &sxl_##name##_kind,
+const struct sxl_collective_kind *const sxl_collective_kinds[COLLECTIVE_KINDS] = {
+    NULL, SXL_COLLECTIVES(LIST_KIND)};
+
+int32_t sxl_prepare_collectives(sxl_job *job) {
+  const double start = sxl_now();
+  for (int64_t i = 0; i < job->code.monitor_count; ++i) {
+    const struct sxl_monitor *monitor = &job->code.monitors[i];
+    const struct sxl_collective *element = &monitor->sampling.collective;
+    const struct sxl_collective_kind *kind = sxl_collective_kinds[element->kind];
+    if (kind != NULL && kind->prepare != NULL && monitor->place < job->line_end) {
+      SXL_TRY(sxl_element_blame(monitor->element,
+                                kind->prepare(job, element, &job->workspaces[element->kind])));
+    }
+  }
+  job->profile.compile_seconds += job->code.collective != NULL ? sxl_now() - start : 0.0;
+  return SXL_OK;
+}
+
+static int32_t act(const struct sxl_meeting *meeting, const struct sxl_collective *element,
+                   struct sxl_report *report) {
+  struct sxl_survey survey;
+  SXL_TRY(sxl_meeting_survey(meeting, &survey));
+  if (survey.count == 0) {
+    return SXL_OK;
+  }
+  ++report->kicks;
+  report->turn = meeting->at.turn;
+  report->count = survey.count;
+  return sxl_collective_kinds[element->kind]->act(meeting, &survey, element,
+                                                  &meeting->job->workspaces[element->kind], report);
+}
+
+int32_t sxl_run_collective(const struct sxl_meeting *meeting, const struct sxl_record *record) {
+  const double start = sxl_now();
+  const int32_t status = act(meeting, &record->monitor.sampling.collective, record->report);
+  meeting->job->profile.run_seconds += sxl_now() - start;
+  return sxl_element_blame(record->monitor.element, status);
+}
+
+void sxl_release_collectives(sxl_job *job) {
+  for (int kind = NOT_COLLECTIVE + 1; kind < COLLECTIVE_KINDS; ++kind) {
+    if (job->workspaces[kind] != NULL) {
+      sxl_collective_kinds[kind]->release(job->workspaces[kind]);
+    }
+  }
+}
