@@ -8,7 +8,7 @@ libsixlane_la_LDFLAGS = -version-info $(LIBTOOL_VERSION) -no-undefined -Wl,--no-
   -Wl,--version-script=$(srcdir)/sixlane.map
 libsixlane_la_LIBADD = $(noinst_LTLIBRARIES) $(DEPENDENCIES_LIBS)
 EXTRA_libsixlane_la_DEPENDENCIES = sixlane.map
-EXTRA_DIST = sixlane.map opencl/embed.awk
+EXTRA_DIST = sixlane.abi sixlane.map opencl/embed.awk
 
 libsixlane_la_SOURCES = \
   base/arithmetic.h base/error.c base/error.h base/math_exports.c base/memory.c base/memory.h \
