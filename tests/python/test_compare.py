@@ -47,8 +47,8 @@ def compare(capfd):
         capfd.readouterr()
         assert main(["compare", *map(str, arguments)]) == status
         output, errors = capfd.readouterr()
-        assert (output if status else errors) == ""
-        return errors if status else output
+        assert (output if status == 1 else errors) == ""
+        return errors if status == 1 else output
 
     return run
 
@@ -88,13 +88,13 @@ def test_same_lattice_agrees(compare, lattice):
 def test_planted_difference_is_named(compare, lattice, plant):
     path, _ = lattice
     plant("last", knl=[0, -0.2002])
-    result = json.loads(compare(path, "--json"))
+    result = json.loads(compare(path, "--json", status=3))
     first = result["first_difference"]
     assert (first["name"], first["type"], first["s"]) == ("last", "Multipole", 16)
     assert first["coordinate"] in ("px", "py")
     assert result["tolerance"] < first["size"] < 1e-2
     assert max(result["differences"].values()) > result["tolerance"]
-    assert "last (Multipole)" in compare(path)
+    assert "last (Multipole)" in compare(path, status=3)
     assert "none beyond the tolerance of 0.1" in compare(path, "--tolerance", 0.1)
 
 
@@ -104,12 +104,20 @@ def test_difference_is_found_between_the_samples_of_a_long_line(compare, plant, 
     kicks = "".join(f"k{index}: hkicker, at={index};" for index in range(300))
     Path("long.madx").write_text(f"beam; s: sequence, l=300; {kicks} endsequence;")
     plant(f"k{cell}", knl=[1e-8])
-    assert json.loads(compare("long.madx", "--json"))["first_difference"]["name"] == f"k{cell}"
+    result = json.loads(compare("long.madx", "--json", status=3))
+    assert result["first_difference"]["name"] == f"k{cell}"
+
+
+@pytest.mark.parametrize("lattice", ["Xtrack"], indirect=True)
+def test_difference_that_grows_over_the_turns_sets_the_status(compare, lattice, plant):
+    plant("last", knl=[0, -0.2002])
+    report = compare(lattice[0], "--tolerance", 0.01, "--turns", 200, status=3)
+    assert "none beyond the tolerance of 0.01, on the first turn" in report
 
 
 def test_loss_in_one_code_is_named(compare, lattice, plant):
     plant("qf:aperture", a=5e-5)
-    result = json.loads(compare(lattice[0], "--json"))
+    result = json.loads(compare(lattice[0], "--json", status=3))
     assert result["lost_in_one"] > 0
     first = result["first_difference"]
     assert (first["name"].partition(":")[0], first["s"], first["coordinate"]) == ("qf", 1, "state")

@@ -489,8 +489,8 @@ def command(capfd, tmp_path, monkeypatch):
         capfd.readouterr()
         assert main(list(map(str, arguments))) == status
         output, errors = capfd.readouterr()
-        assert (output if status else errors) == ""
-        return errors if status else output
+        assert (output if status == 1 else errors) == ""
+        return errors if status == 1 else output
 
     return run
 
@@ -531,7 +531,7 @@ def test_compare_finds_no_difference_but_one_that_is_planted(command, monkeypatc
     monkeypatch.setattr(
         sl.importers.pyat.PyatSource, "peer", lambda _: sl.importers.pyat.PyatPeer(ring)
     )
-    result = json.loads(command("compare", MACHINES / "thomx.m", "--json"))
+    result = json.loads(command("compare", MACHINES / "thomx.m", "--json", status=3))
     assert result["first_difference"]["index"] == place
 
 

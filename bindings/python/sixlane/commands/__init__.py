@@ -1,7 +1,8 @@
 """The `sixlane` command.
 
 Each subcommand is a module with `add_arguments(parser)` and `run(arguments)`, whose docstring is
-its help. They reach the package as `sl.NAME`, which loads nothing until it is used.
+its help. `run` may return an exit status. They reach the package as `sl.NAME`, which loads nothing
+until it is used.
 """
 
 import argparse
@@ -40,15 +41,15 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _run(argv: Sequence[str] | None) -> None:
+def _run(argv: Sequence[str] | None) -> int:
     parser = _parser()
     arguments = parser.parse_args(argv)
     if arguments.version:
         print(f"sixlane {sl.version()}")
-    elif arguments.command is None:
+        return 0
+    if arguments.command is None:
         parser.error(f"choose a command: {', '.join(_COMMANDS)}")
-    else:
-        _COMMANDS[arguments.command].run(arguments)
+    return _COMMANDS[arguments.command].run(arguments) or 0
 
 
 def _flush_output() -> None:
@@ -73,7 +74,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         try:
-            _run(argv)
+            return _run(argv)
         finally:
             _flush_output()
     except KeyboardInterrupt as interrupt:
@@ -86,4 +87,3 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _fail("out of memory")
     except Exception as error:  # noqa: BLE001 (even a bug of ours is one message)
         return _fail(f"internal error: {error!r}")
-    return 0

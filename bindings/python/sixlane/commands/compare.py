@@ -15,6 +15,8 @@ from ._output import counted, print_columns
 if TYPE_CHECKING:
     from sixlane.importers._source import Coordinates
 
+_DIFFERENT = 3  # The statuses 1 and 2 are those of errors.
+
 
 def _tolerance(text: str) -> float:
     try:
@@ -130,12 +132,7 @@ def _describe_first_difference(result: dict[str, Any]) -> list[tuple[str, str]]:
     return [("First difference", place), ("", detail)]
 
 
-def run(arguments: argparse.Namespace) -> None:
-    """Compare, and print the agreement, the speed ratio and the first element that differs."""
-    result = _measure(arguments)
-    if arguments.json:
-        print(json.dumps(result, indent=2))
-        return
+def _print_report(result: dict[str, Any]) -> None:
     fates = f"{result['survivors']:,} survive in both codes and {result['lost_in_one']:,} in one"
     print_columns(
         [
@@ -146,3 +143,21 @@ def run(arguments: argparse.Namespace) -> None:
             *_describe_first_difference(result),
         ]
     )
+
+
+def _differs(result: dict[str, Any]) -> bool:
+    return (
+        result["first_difference"] is not None
+        or result["lost_in_one"] > 0
+        or any(size > result["tolerance"] for size in result["differences"].values())
+    )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    """Compare, and print the agreement, the speed ratio and the first element that differs."""
+    result = _measure(arguments)
+    if arguments.json:
+        print(json.dumps(result, indent=2))
+    else:
+        _print_report(result)
+    return _DIFFERENT if _differs(result) else 0
