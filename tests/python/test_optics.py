@@ -271,7 +271,8 @@ def test_the_command_says_how_to_get_matplotlib(tmp_path):
     )
     result = run_python(script, "twiss", EXAMPLE_RING, "--plot", tmp_path / "optics.png")
     assert result.returncode == 1
-    assert result.stderr == "sixlane: plots need Matplotlib: pip install 'sixlane[plot]'\n"
+    assert result.stderr.startswith("sixlane: a plot needs the package matplotlib (")
+    assert result.stderr.endswith("; install it with: pip install 'sixlane[plot]'\n")
 
 
 def test_an_unstable_ring_is_one_message(ring, tmp_path):

@@ -6,13 +6,14 @@ import gc
 import importlib.metadata
 import os
 import shutil
+import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import sixlane as sl
-from sixlane import _constants, _library
+from sixlane import _constants, _library, _pyopencl
 from sixlane._errors import ERROR_OF_STATUS
 from support import output_of, run_command, run_python
 
@@ -82,6 +83,16 @@ def test_failures_are_also_built_in_exceptions(call, error, built_in):
     assert isinstance(caught.value, sl.Error)
     assert isinstance(caught.value, built_in)
     assert str(caught.value) == caught.value.args[0] != ""
+
+
+def test_missing_packages_are_named(ring, monkeypatch):
+    monkeypatch.delitem(sys.modules, "sixlane._optics_plot", raising=False)
+    for module in ("matplotlib.figure", "pyopencl"):
+        monkeypatch.setitem(sys.modules, module, None)
+    with pytest.raises(sl.MissingPackageError, match=r"matplotlib.*sixlane\[plot\]"):
+        ring.twiss().plot()
+    with pytest.raises(sl.MissingPackageError, match=r"sixlane\[pyopencl\]"):
+        _pyopencl.adopt_queue(None)
 
 
 def test_running_out_of_memory_is_an_exception():

@@ -5,15 +5,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from ._errors import UnsupportedError
-
-try:
-    from matplotlib.figure import Figure
-except ImportError:
-    raise UnsupportedError("plots need Matplotlib: pip install 'sixlane[plot]'") from None
+from ._optional import require
 
 if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
     from ._optics import Twiss
+else:
+    Figure = require("matplotlib.figure", "plot", "a plot").Figure
 
 # Each panel has its label, its units per metre, and a column and a legend for each plane.
 _PANELS = (

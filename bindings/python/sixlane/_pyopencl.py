@@ -1,6 +1,5 @@
 """Shares queues and particle memory with pyopencl, which is imported only when it is asked for."""
 
-import importlib
 from typing import Any
 
 from numpy.typing import DTypeLike
@@ -8,13 +7,11 @@ from numpy.typing import DTypeLike
 from . import _abi
 from ._constants import SXL_DEVICE_READ, SXL_DEVICE_WRITE
 from ._handle import Handle, when_collected
+from ._optional import require
 
 
 def _pyopencl(module: str = "pyopencl") -> Any:
-    try:
-        return importlib.import_module(module)
-    except ImportError as error:
-        raise ImportError(f"this needs pyopencl: pip install pyopencl ({error})") from error
+    return require(module, "pyopencl", "sharing a queue or an array on a device")
 
 
 def adopt_queue(queue: Any) -> object:

@@ -2,18 +2,17 @@
 
 import contextlib
 import dataclasses
-import importlib
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .._elements import Elements
-from .._errors import ArgumentError, MissingPackageError, NotFoundError
+from .._errors import ArgumentError, NotFoundError
 from .._reference import Reference
 
 COORDINATES = ("x", "px", "y", "py", "zeta", "delta")
@@ -117,17 +116,6 @@ class Source(contextlib.AbstractContextManager["Source"]):
 
     def __exit__(self, *_exception: object) -> None:
         pass
-
-
-def require(module: str, extra: str, purpose: str) -> Any:
-    """Import an optional module, or say what to install."""
-    try:
-        return importlib.import_module(module)
-    except ImportError as error:
-        raise MissingPackageError(
-            f"{purpose} needs the package {module.partition('.')[0]} ({error}); "
-            f"install it with: pip install 'sixlane[{extra}]'"
-        ) from None
 
 
 def first_bytes(path: Path, count: int) -> bytes:

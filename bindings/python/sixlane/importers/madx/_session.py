@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from ..._errors import ArgumentError, FileError, FormatError
+from ..._optional import require
 from ..._reference import Reference
-from .._source import ReferenceOptions, require
+from .._source import ReferenceOptions
 from ._sequence import EV_PER_GEV, pick_sequence, read_reference
 
 _IDENTIFIER = re.compile(r"[a-z][a-z0-9_.$]{0,40}")

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from ..._errors import ArgumentError, Error, FileError, FormatError
-from .._source import first_bytes, pick, require
+from ..._optional import require
+from .._source import first_bytes, pick
 
 _SUFFIXES = (".mat", ".m", ".repr")
 _JSON_SIGNATURE = b'"atjson"'

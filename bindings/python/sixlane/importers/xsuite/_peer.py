@@ -13,8 +13,9 @@ from typing import Any
 import numpy as np
 
 from ..._errors import FormatError
+from ..._optional import require
 from ..._reference import Reference
-from .._source import COORDINATES, Coordinates, Peer, Trace, Tracked, pick, require
+from .._source import COORDINATES, Coordinates, Peer, Trace, Tracked, pick
 
 _GZIP_MAGIC = b"\x1f\x8b"
 

@@ -9,8 +9,8 @@ from ..._controller import Controller
 from ..._elements import Place
 from ..._errors import ArgumentError, StructureError, UnsupportedError
 from ..._job import TrackJob
+from ..._optional import require
 from ..._reference import SPEED_OF_LIGHT
-from .._source import require
 from ._live import XsuiteElements, from_xsuite
 from ._particles import Loan, record
 
