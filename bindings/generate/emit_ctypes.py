@@ -1,8 +1,7 @@
 """Writes the Python package's constants and ctypes declarations."""
 
-from .header import Function, Header, Type
+from .header import NOTICE, Function, Header, Type
 
-_NOTICE = "Generated from include/sixlane.h by `python3 -m bindings.generate`; do not edit."
 _SCALARS = {
     "void": "None",
     "int32_t": "ctypes.c_int32",
@@ -21,14 +20,14 @@ def emit(header: Header) -> dict[str, str]:
 
 
 def _constants(header: Header) -> str:
-    lines = [f'"""The constants of the C library.\n\n{_NOTICE}\n"""', ""]
+    lines = [f'"""The constants of the C library.\n\n{NOTICE}\n"""', ""]
     lines += ["from typing import Final", ""]
     lines += [f"{name}: Final = {value}" for name, value in header.constants.items()]
     return "\n".join(lines) + "\n"
 
 
 def _declarations(header: Header) -> str:
-    lines = [f'"""The types and functions of the C library.\n\n{_NOTICE}\n"""', ""]
+    lines = [f'"""The types and functions of the C library.\n\n{NOTICE}\n"""', ""]
     lines += ["import ctypes", "", "from ._function import STATUS, Function", "", ""]
     for handle in header.handles:
         lines += [f"class {handle}(ctypes.Structure):", '    """An opaque handle."""', "", ""]

@@ -7,6 +7,7 @@ go missing from a binding unnoticed.
 import re
 from dataclasses import dataclass, field
 
+NOTICE = "Generated from include/sixlane.h by `python3 -m bindings.generate`; do not edit."
 SCALARS = frozenset({"void", "char", "int32_t", "int64_t", "double"})
 
 _COMMENT = re.compile(r"/\*.*?\*/|//[^\n]*", re.DOTALL)

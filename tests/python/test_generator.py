@@ -18,7 +18,7 @@ def test_generated_files_are_current():
 
 
 def test_a_new_function_makes_them_stale_until_they_are_generated(tmp_path):
-    for folder in ("include", "bindings/generate", "bindings/python/sixlane"):
+    for folder in ("include", "bindings"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
     with (tmp_path / "include/sixlane.h").open("a") as header:
         header.write("int32_t sxl_job_count_launches(const sxl_job *job, int64_t *count);\n")
@@ -26,9 +26,11 @@ def test_a_new_function_makes_them_stale_until_they_are_generated(tmp_path):
     stale = run(*GENERATE, "--check", cwd=tmp_path)
     assert stale.returncode == 1
     assert "_abi.py is stale" in stale.stderr
+    assert "abi.jl is stale" in stale.stderr
 
     output_of(run(*GENERATE, cwd=tmp_path))
     assert "sxl_job_count_launches" in (tmp_path / "bindings/python/sixlane/_abi.py").read_text()
+    assert "sxl_job_count_launches" in (tmp_path / "bindings/julia/src/abi.jl").read_text()
     output_of(run(*GENERATE, "--check", cwd=tmp_path))
 
 

@@ -1,0 +1,42 @@
+"""
+Particle tracking through accelerators, on CPU vector units and OpenCL devices.
+
+```julia
+ring = Elements([Drift(length = 2.0)]; reference = Reference(7e12))
+beam = Particles(ring.reference; px = [0.0, 1e-3])
+track!(TrackJob(ring, beam; device = "cpu"); turns = 10)
+beam.x ≈ [0.0, 0.02]
+```
+
+Each type of element has a constructor in this module; [`element_types`](@ref) lists them.
+"""
+module Sixlane
+
+# Each file exports its own names.
+include("library.jl")
+include("handles.jl")
+include("views.jl")
+include("tables.jl")
+include("options.jl")
+include("controllers.jl")
+include("reference.jl")
+include("particles.jl")
+include("sharing.jl")
+include("attributes.jl")
+include("elements.jl")
+include("lines.jl")
+include("track_calls.jl")
+include("user_elements.jl")
+include("progress.jl")
+include("jobs.jl")
+include("optics.jl")
+include("programs.jl")
+include("buffers.jl")
+include("kernels.jl")
+
+function __init__()
+    C.load()
+    atexit(() -> exiting[] = true)
+end
+
+end

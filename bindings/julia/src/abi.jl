@@ -1,0 +1,1288 @@
+# Generated from include/sixlane.h by `python3 -m bindings.generate`; do not edit.
+
+abstract type sxl_controller end
+abstract type sxl_elements end
+abstract type sxl_particles end
+abstract type sxl_job end
+abstract type sxl_optics end
+abstract type sxl_program end
+abstract type sxl_kernel end
+abstract type sxl_buffer end
+abstract type sxl_table end
+
+const SXL_OK = Int32(0)
+const SXL_ERROR_ARGUMENT = Int32(1)
+const SXL_ERROR_NOT_FOUND = Int32(2)
+const SXL_ERROR_MEMORY = Int32(3)
+const SXL_ERROR_FILE = Int32(4)
+const SXL_ERROR_FORMAT = Int32(5)
+const SXL_ERROR_UNSUPPORTED = Int32(6)
+const SXL_ERROR_DEVICE = Int32(7)
+const SXL_ERROR_BUSY = Int32(8)
+const SXL_CANCELLED = Int32(9)
+const SXL_ERROR_NO_SOLUTION = Int32(10)
+const SXL_REAL = Int32(1)
+const SXL_INTEGER = Int32(2)
+const SXL_TEXT = Int32(3)
+const SXL_MAX_RANK = Int32(3)
+const SXL_STATE_ALIVE = Int32(1)
+const SXL_STATE_APERTURE = Int32(0)
+const SXL_STATE_GLOBAL_LIMIT = Int32(-1)
+const SXL_STATE_LONGITUDINAL_LIMIT = Int32(-2)
+const SXL_STATE_UNPHYSICAL = Int32(-3)
+const SXL_STATE_ABSENT = Int32(-999999999)
+const SXL_READ = Int32(1)
+const SXL_WRITE = Int32(2)
+const SXL_DEVICE_READ = Int32(3)
+const SXL_DEVICE_WRITE = Int32(4)
+const SXL_VARIABLE_X = Int32(0)
+const SXL_VARIABLE_PX = Int32(1)
+const SXL_VARIABLE_Y = Int32(2)
+const SXL_VARIABLE_PY = Int32(3)
+const SXL_VARIABLE_ZETA = Int32(4)
+const SXL_VARIABLE_DELTA = Int32(5)
+const SXL_VARIABLE_P0C = Int32(6)
+const SXL_VARIABLE_CHI = Int32(7)
+const SXL_VARIABLE_BETA0 = Int32(8)
+const SXL_VARIABLE_STATE = Int32(9)
+const SXL_CONSTANT_MASS0 = Int32(0)
+const SXL_CONSTANT_Q0 = Int32(1)
+const SXL_CONSTANT_TURN = Int32(2)
+const SXL_OWN_ELEMENT = Int32(-1)
+
+macro sxl_error_callback(f)
+    return c_function(
+        f,
+        Cvoid,
+        Ptr{Cvoid},
+        Cstring,
+    )
+end
+
+macro sxl_element_function(f)
+    return c_function(
+        f,
+        Cvoid,
+        Ptr{Cvoid},
+        Int64,
+        Ptr{Ptr{Float64}},
+        Ptr{Float64},
+        Ptr{Float64},
+        Int64,
+        Ptr{Float64},
+        Int64,
+    )
+end
+
+macro sxl_host_callback(f)
+    return c_function(
+        f,
+        Int32,
+        Ptr{Cvoid},
+        Ptr{sxl_particles},
+        Int64,
+    )
+end
+
+macro sxl_progress_callback(f)
+    return c_function(
+        f,
+        Int32,
+        Ptr{Cvoid},
+        Int64,
+        Int64,
+        Int64,
+    )
+end
+
+function sxl_version()
+    @ccall gc_safe = true library.sxl_version()::Cstring
+end
+
+function sxl_abi_major()
+    @ccall gc_safe = true library.sxl_abi_major()::Int32
+end
+
+function sxl_abi_minor()
+    @ccall gc_safe = true library.sxl_abi_minor()::Int32
+end
+
+function sxl_status_name(status)
+    @ccall gc_safe = true library.sxl_status_name(
+        status::Int32,
+    )::Cstring
+end
+
+function sxl_error_message()
+    @ccall gc_safe = true library.sxl_error_message()::Cstring
+end
+
+function sxl_table_retain(table)
+    @ccall gc_safe = true library.sxl_table_retain(
+        table::Ptr{sxl_table},
+    )::Cvoid
+end
+
+function sxl_table_release(table)
+    @ccall gc_safe = true library.sxl_table_release(
+        table::Ptr{sxl_table},
+    )::Cvoid
+end
+
+function sxl_table_count(table, count)
+    status = @ccall gc_safe = true library.sxl_table_count(
+        table::Ptr{sxl_table},
+        count::Ptr{Int64},
+    )::Int32
+    return check(status)
+end
+
+function sxl_table_describe(table, column, name, type, rank, shape)
+    status = @ccall gc_safe = true library.sxl_table_describe(
+        table::Ptr{sxl_table},
+        column::Int64,
+        name::Ptr{Cstring},
+        type::Ptr{Int32},
+        rank::Ptr{Int32},
+        shape::Ptr{Int64},
+    )::Int32
+    return check(status)
+end
+
+function sxl_table_get_reals(table, name, values, count)
+    status = @ccall gc_safe = true library.sxl_table_get_reals(
+        table::Ptr{sxl_table},
+        name::Cstring,
+        values::Ptr{Ptr{Float64}},
+        count::Ptr{Int64},
+    )::Int32
+    return check(status)
+end
+
+function sxl_table_get_integers(table, name, values, count)
+    status = @ccall gc_safe = true library.sxl_table_get_integers(
+        table::Ptr{sxl_table},
+        name::Cstring,
+        values::Ptr{Ptr{Int64}},
+        count::Ptr{Int64},
+    )::Int32
+    return check(status)
+end
+
+function sxl_table_get_text(table, name, index, text)
+    status = @ccall gc_safe = true library.sxl_table_get_text(
+        table::Ptr{sxl_table},
+        name::Cstring,
+        index::Int64,
+        text::Ptr{Cstring},
+    )::Int32
+    return check(status)
+end
+
+function sxl_table_save_tfs(table, title, path)
+    status = @ccall gc_safe = true library.sxl_table_save_tfs(
+        table::Ptr{sxl_table},
+        title::Cstring,
+        path::Cstring,
+    )::Int32
+    return check(status)
+end
+
+function sxl_devices_list(list)
+    status = @ccall gc_safe = true library.sxl_devices_list(
+        list::Ptr{Ptr{sxl_table}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_controller_create(selection, controller)
+    status = @ccall gc_safe = true library.sxl_controller_create(
+        selection::Cstring,
+        controller::Ptr{Ptr{sxl_controller}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_controller_retain(controller)
+    @ccall gc_safe = true library.sxl_controller_retain(
+        controller::Ptr{sxl_controller},
+    )::Cvoid
+end
+
+function sxl_controller_release(controller)
+    @ccall gc_safe = true library.sxl_controller_release(
+        controller::Ptr{sxl_controller},
+    )::Cvoid
+end
+
+function sxl_controller_describe(controller, devices)
+    status = @ccall gc_safe = true library.sxl_controller_describe(
+        controller::Ptr{sxl_controller},
+        devices::Ptr{Ptr{sxl_table}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_controller_set_option(controller, name, value)
+    status = @ccall gc_safe = true library.sxl_controller_set_option(
+        controller::Ptr{sxl_controller},
+        name::Cstring,
+        value::Float64,
+    )::Int32
+    return check(status)
+end
+
+function sxl_controller_get_option(controller, name, value)
+    status = @ccall gc_safe = true library.sxl_controller_get_option(
+        controller::Ptr{sxl_controller},
+        name::Cstring,
+        value::Ptr{Float64},
+    )::Int32
+    return check(status)
+end
+
+function sxl_controller_get_opencl(controller, context, device, queue)
+    status = @ccall gc_safe = true library.sxl_controller_get_opencl(
+        controller::Ptr{sxl_controller},
+        context::Ptr{Ptr{Cvoid}},
+        device::Ptr{Ptr{Cvoid}},
+        queue::Ptr{Ptr{Cvoid}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_controller_adopt_opencl(context, queue, controller)
+    status = @ccall gc_safe = true library.sxl_controller_adopt_opencl(
+        context::Ptr{Cvoid},
+        queue::Ptr{Cvoid},
+        controller::Ptr{Ptr{sxl_controller}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_controller_set_error_callback(controller, callback, user)
+    status = @ccall gc_safe = true library.sxl_controller_set_error_callback(
+        controller::Ptr{sxl_controller},
+        callback::Ptr{Cvoid},
+        user::Ptr{Cvoid},
+    )::Int32
+    return check(status)
+end
+
+function sxl_types_list(list)
+    status = @ccall gc_safe = true library.sxl_types_list(
+        list::Ptr{Ptr{sxl_table}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_types_describe(type, attributes)
+    status = @ccall gc_safe = true library.sxl_types_describe(
+        type::Cstring,
+        attributes::Ptr{Ptr{sxl_table}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_elements_create(elements)
+    status = @ccall gc_safe = true library.sxl_elements_create(
+        elements::Ptr{Ptr{sxl_elements}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_elements_load(path, line, elements)
+    status = @ccall gc_safe = true library.sxl_elements_load(
+        path::Cstring,
+        line::Cstring,
+        elements::Ptr{Ptr{sxl_elements}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_elements_parse(json, line, elements)
+    status = @ccall gc_safe = true library.sxl_elements_parse(
+        json::Cstring,
+        line::Cstring,
+        elements::Ptr{Ptr{sxl_elements}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_elements_save(elements, path)
+    status = @ccall gc_safe = true library.sxl_elements_save(
+        elements::Ptr{sxl_elements},
+        path::Cstring,
+    )::Int32
+    return check(status)
+end
+
+function sxl_elements_copy(elements, copy)
+    status = @ccall gc_safe = true library.sxl_elements_copy(
+        elements::Ptr{sxl_elements},
+        copy::Ptr{Ptr{sxl_elements}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_elements_retain(elements)
+    @ccall gc_safe = true library.sxl_elements_retain(
+        elements::Ptr{sxl_elements},
+    )::Cvoid
+end
+
+function sxl_elements_release(elements)
+    @ccall gc_safe = true library.sxl_elements_release(
+        elements::Ptr{sxl_elements},
+    )::Cvoid
+end
+
+function sxl_elements_count(elements, count)
+    status = @ccall gc_safe = true library.sxl_elements_count(
+        elements::Ptr{sxl_elements},
+        count::Ptr{Int64},
+    )::Int32
+    return check(status)
+end
+
+function sxl_elements_define(elements, type, name)
+    status = @ccall gc_safe = true library.sxl_elements_define(
+        elements::Ptr{sxl_elements},
+        type::Cstring,
+        name::Cstring,
+    )::Int32
+    return check(status)
+end
+
+function sxl_elements_insert(elements, index, type, name)
+    status = @ccall gc_safe = true library.sxl_elements_insert(
+        elements::Ptr{sxl_elements},
+        index::Int64,
+        type::Cstring,
+        name::Cstring,
+    )::Int32
+    return check(status)
+end
+
+function sxl_elements_append(elements, type, name, index)
+    status = @ccall gc_safe = true library.sxl_elements_append(
+        elements::Ptr{sxl_elements},
+        type::Cstring,
+        name::Cstring,
+        index::Ptr{Int64},
+    )::Int32
+    return check(status)
+end
+
+function sxl_elements_repeat(elements, index, name)
+    status = @ccall gc_safe = true library.sxl_elements_repeat(
+        elements::Ptr{sxl_elements},
+        index::Int64,
+        name::Cstring,
+    )::Int32
+    return check(status)
+end
+
+function sxl_elements_remove(elements, begin_, end_)
+    status = @ccall gc_safe = true library.sxl_elements_remove(
+        elements::Ptr{sxl_elements},
+        begin_::Int64,
+        end_::Int64,
+    )::Int32
+    return check(status)
+end
+
+function sxl_elements_find(elements, name, begin_, index)
+    status = @ccall gc_safe = true library.sxl_elements_find(
+        elements::Ptr{sxl_elements},
+        name::Cstring,
+        begin_::Int64,
+        index::Ptr{Int64},
+    )::Int32
+    return check(status)
+end
+
+function sxl_elements_identify(elements, index, name, type)
+    status = @ccall gc_safe = true library.sxl_elements_identify(
+        elements::Ptr{sxl_elements},
+        index::Int64,
+        name::Ptr{Cstring},
+        type::Ptr{Cstring},
+    )::Int32
+    return check(status)
+end
+
+function sxl_elements_get_type(elements, name, type)
+    status = @ccall gc_safe = true library.sxl_elements_get_type(
+        elements::Ptr{sxl_elements},
+        name::Cstring,
+        type::Ptr{Cstring},
+    )::Int32
+    return check(status)
+end
+
+function sxl_elements_set_number(elements, name, attribute, value)
+    status = @ccall gc_safe = true library.sxl_elements_set_number(
+        elements::Ptr{sxl_elements},
+        name::Cstring,
+        attribute::Cstring,
+        value::Float64,
+    )::Int32
+    return check(status)
+end
+
+function sxl_elements_get_number(elements, name, attribute, value)
+    status = @ccall gc_safe = true library.sxl_elements_get_number(
+        elements::Ptr{sxl_elements},
+        name::Cstring,
+        attribute::Cstring,
+        value::Ptr{Float64},
+    )::Int32
+    return check(status)
+end
+
+function sxl_elements_set_array(elements, name, attribute, values, count)
+    status = @ccall gc_safe = true library.sxl_elements_set_array(
+        elements::Ptr{sxl_elements},
+        name::Cstring,
+        attribute::Cstring,
+        values::Ptr{Float64},
+        count::Int64,
+    )::Int32
+    return check(status)
+end
+
+function sxl_elements_get_array(elements, name, attribute, capacity, values, count)
+    status = @ccall gc_safe = true library.sxl_elements_get_array(
+        elements::Ptr{sxl_elements},
+        name::Cstring,
+        attribute::Cstring,
+        capacity::Int64,
+        values::Ptr{Float64},
+        count::Ptr{Int64},
+    )::Int32
+    return check(status)
+end
+
+function sxl_elements_set_text(elements, name, attribute, text)
+    status = @ccall gc_safe = true library.sxl_elements_set_text(
+        elements::Ptr{sxl_elements},
+        name::Cstring,
+        attribute::Cstring,
+        text::Cstring,
+    )::Int32
+    return check(status)
+end
+
+function sxl_elements_get_text(elements, name, attribute, text)
+    status = @ccall gc_safe = true library.sxl_elements_get_text(
+        elements::Ptr{sxl_elements},
+        name::Cstring,
+        attribute::Cstring,
+        text::Ptr{Cstring},
+    )::Int32
+    return check(status)
+end
+
+function sxl_elements_set_reference(elements, p0c, mass0, q0)
+    status = @ccall gc_safe = true library.sxl_elements_set_reference(
+        elements::Ptr{sxl_elements},
+        p0c::Float64,
+        mass0::Float64,
+        q0::Float64,
+    )::Int32
+    return check(status)
+end
+
+function sxl_elements_get_reference(elements, p0c, mass0, q0)
+    status = @ccall gc_safe = true library.sxl_elements_get_reference(
+        elements::Ptr{sxl_elements},
+        p0c::Ptr{Float64},
+        mass0::Ptr{Float64},
+        q0::Ptr{Float64},
+    )::Int32
+    return check(status)
+end
+
+function sxl_elements_set_option(elements, name, value)
+    status = @ccall gc_safe = true library.sxl_elements_set_option(
+        elements::Ptr{sxl_elements},
+        name::Cstring,
+        value::Float64,
+    )::Int32
+    return check(status)
+end
+
+function sxl_elements_get_option(elements, name, value)
+    status = @ccall gc_safe = true library.sxl_elements_get_option(
+        elements::Ptr{sxl_elements},
+        name::Cstring,
+        value::Ptr{Float64},
+    )::Int32
+    return check(status)
+end
+
+function sxl_elements_describe(elements, places)
+    status = @ccall gc_safe = true library.sxl_elements_describe(
+        elements::Ptr{sxl_elements},
+        places::Ptr{Ptr{sxl_table}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_elements_summarize(elements, summary)
+    status = @ccall gc_safe = true library.sxl_elements_summarize(
+        elements::Ptr{sxl_elements},
+        summary::Ptr{Ptr{sxl_table}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_fields_list(list)
+    status = @ccall gc_safe = true library.sxl_fields_list(
+        list::Ptr{Ptr{sxl_table}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_particles_create(count, p0c, mass0, q0, particles)
+    status = @ccall gc_safe = true library.sxl_particles_create(
+        count::Int64,
+        p0c::Float64,
+        mass0::Float64,
+        q0::Float64,
+        particles::Ptr{Ptr{sxl_particles}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_particles_load(path, p0c, mass0, q0, particles)
+    status = @ccall gc_safe = true library.sxl_particles_load(
+        path::Cstring,
+        p0c::Float64,
+        mass0::Float64,
+        q0::Float64,
+        particles::Ptr{Ptr{sxl_particles}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_particles_save(particles, path)
+    status = @ccall gc_safe = true library.sxl_particles_save(
+        particles::Ptr{sxl_particles},
+        path::Cstring,
+    )::Int32
+    return check(status)
+end
+
+function sxl_particles_copy(particles, copy)
+    status = @ccall gc_safe = true library.sxl_particles_copy(
+        particles::Ptr{sxl_particles},
+        copy::Ptr{Ptr{sxl_particles}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_particles_retain(particles)
+    @ccall gc_safe = true library.sxl_particles_retain(
+        particles::Ptr{sxl_particles},
+    )::Cvoid
+end
+
+function sxl_particles_release(particles)
+    @ccall gc_safe = true library.sxl_particles_release(
+        particles::Ptr{sxl_particles},
+    )::Cvoid
+end
+
+function sxl_particles_count(particles, count)
+    status = @ccall gc_safe = true library.sxl_particles_count(
+        particles::Ptr{sxl_particles},
+        count::Ptr{Int64},
+    )::Int32
+    return check(status)
+end
+
+function sxl_particles_get_species(particles, mass0, q0)
+    status = @ccall gc_safe = true library.sxl_particles_get_species(
+        particles::Ptr{sxl_particles},
+        mass0::Ptr{Float64},
+        q0::Ptr{Float64},
+    )::Int32
+    return check(status)
+end
+
+function sxl_particles_view_reals(particles, field, access, values)
+    status = @ccall gc_safe = true library.sxl_particles_view_reals(
+        particles::Ptr{sxl_particles},
+        field::Cstring,
+        access::Int32,
+        values::Ptr{Ptr{Float64}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_particles_view_integers(particles, field, access, values)
+    status = @ccall gc_safe = true library.sxl_particles_view_integers(
+        particles::Ptr{sxl_particles},
+        field::Cstring,
+        access::Int32,
+        values::Ptr{Ptr{Int64}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_particles_end_view(particles, field, access)
+    status = @ccall gc_safe = true library.sxl_particles_end_view(
+        particles::Ptr{sxl_particles},
+        field::Cstring,
+        access::Int32,
+    )::Int32
+    return check(status)
+end
+
+function sxl_particles_derive(particles, field, count, values)
+    status = @ccall gc_safe = true library.sxl_particles_derive(
+        particles::Ptr{sxl_particles},
+        field::Cstring,
+        count::Int64,
+        values::Ptr{Float64},
+    )::Int32
+    return check(status)
+end
+
+function sxl_particles_view_device(particles, controller, field, access, memory, offset)
+    status = @ccall gc_safe = true library.sxl_particles_view_device(
+        particles::Ptr{sxl_particles},
+        controller::Ptr{sxl_controller},
+        field::Cstring,
+        access::Int32,
+        memory::Ptr{Ptr{Cvoid}},
+        offset::Ptr{Int64},
+    )::Int32
+    return check(status)
+end
+
+function sxl_particles_map(particles, access, capacity, addresses)
+    status = @ccall gc_safe = true library.sxl_particles_map(
+        particles::Ptr{sxl_particles},
+        access::Int32,
+        capacity::Int64,
+        addresses::Ptr{Ptr{Cvoid}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_particles_unmap(particles)
+    status = @ccall gc_safe = true library.sxl_particles_unmap(
+        particles::Ptr{sxl_particles},
+    )::Int32
+    return check(status)
+end
+
+function sxl_particles_wrap(particles, field, values)
+    status = @ccall gc_safe = true library.sxl_particles_wrap(
+        particles::Ptr{sxl_particles},
+        field::Cstring,
+        values::Ptr{Cvoid},
+    )::Int32
+    return check(status)
+end
+
+function sxl_array_allocate(bytes, array)
+    status = @ccall gc_safe = true library.sxl_array_allocate(
+        bytes::Int64,
+        array::Ptr{Ptr{Cvoid}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_array_free(array)
+    @ccall gc_safe = true library.sxl_array_free(
+        array::Ptr{Cvoid},
+    )::Cvoid
+end
+
+function sxl_particles_set_option(particles, name, value)
+    status = @ccall gc_safe = true library.sxl_particles_set_option(
+        particles::Ptr{sxl_particles},
+        name::Cstring,
+        value::Float64,
+    )::Int32
+    return check(status)
+end
+
+function sxl_particles_get_option(particles, name, value)
+    status = @ccall gc_safe = true library.sxl_particles_get_option(
+        particles::Ptr{sxl_particles},
+        name::Cstring,
+        value::Ptr{Float64},
+    )::Int32
+    return check(status)
+end
+
+function sxl_particles_push(particles, field)
+    status = @ccall gc_safe = true library.sxl_particles_push(
+        particles::Ptr{sxl_particles},
+        field::Cstring,
+    )::Int32
+    return check(status)
+end
+
+function sxl_particles_collect(particles, field)
+    status = @ccall gc_safe = true library.sxl_particles_collect(
+        particles::Ptr{sxl_particles},
+        field::Cstring,
+    )::Int32
+    return check(status)
+end
+
+function sxl_elements_set_function(elements, name, function_, user)
+    status = @ccall gc_safe = true library.sxl_elements_set_function(
+        elements::Ptr{sxl_elements},
+        name::Cstring,
+        function_::Ptr{Cvoid},
+        user::Ptr{Cvoid},
+    )::Int32
+    return check(status)
+end
+
+function sxl_elements_set_callback(elements, name, callback, user)
+    status = @ccall gc_safe = true library.sxl_elements_set_callback(
+        elements::Ptr{sxl_elements},
+        name::Cstring,
+        callback::Ptr{Cvoid},
+        user::Ptr{Cvoid},
+    )::Int32
+    return check(status)
+end
+
+function sxl_math_sin(x)
+    @ccall gc_safe = true library.sxl_math_sin(
+        x::Float64,
+    )::Float64
+end
+
+function sxl_math_cos(x)
+    @ccall gc_safe = true library.sxl_math_cos(
+        x::Float64,
+    )::Float64
+end
+
+function sxl_math_exp(x)
+    @ccall gc_safe = true library.sxl_math_exp(
+        x::Float64,
+    )::Float64
+end
+
+function sxl_math_log(x)
+    @ccall gc_safe = true library.sxl_math_log(
+        x::Float64,
+    )::Float64
+end
+
+function sxl_math_atan2(y, x)
+    @ccall gc_safe = true library.sxl_math_atan2(
+        y::Float64,
+        x::Float64,
+    )::Float64
+end
+
+function sxl_job_create(controller, elements, particles, job)
+    status = @ccall gc_safe = true library.sxl_job_create(
+        controller::Ptr{sxl_controller},
+        elements::Ptr{sxl_elements},
+        particles::Ptr{sxl_particles},
+        job::Ptr{Ptr{sxl_job}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_job_retain(job)
+    @ccall gc_safe = true library.sxl_job_retain(
+        job::Ptr{sxl_job},
+    )::Cvoid
+end
+
+function sxl_job_release(job)
+    @ccall gc_safe = true library.sxl_job_release(
+        job::Ptr{sxl_job},
+    )::Cvoid
+end
+
+function sxl_job_add_particles(job, particles, set)
+    status = @ccall gc_safe = true library.sxl_job_add_particles(
+        job::Ptr{sxl_job},
+        particles::Ptr{sxl_particles},
+        set::Ptr{Int64},
+    )::Int32
+    return check(status)
+end
+
+function sxl_job_get_particles(job, set, particles)
+    status = @ccall gc_safe = true library.sxl_job_get_particles(
+        job::Ptr{sxl_job},
+        set::Int64,
+        particles::Ptr{Ptr{sxl_particles}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_job_set_option(job, name, value)
+    status = @ccall gc_safe = true library.sxl_job_set_option(
+        job::Ptr{sxl_job},
+        name::Cstring,
+        value::Float64,
+    )::Int32
+    return check(status)
+end
+
+function sxl_job_get_option(job, name, value)
+    status = @ccall gc_safe = true library.sxl_job_get_option(
+        job::Ptr{sxl_job},
+        name::Cstring,
+        value::Ptr{Float64},
+    )::Int32
+    return check(status)
+end
+
+function sxl_job_track(job, turns)
+    status = @ccall gc_safe = true library.sxl_job_track(
+        job::Ptr{sxl_job},
+        turns::Int64,
+    )::Int32
+    return check(status)
+end
+
+function sxl_job_track_until(job, turn)
+    status = @ccall gc_safe = true library.sxl_job_track_until(
+        job::Ptr{sxl_job},
+        turn::Int64,
+    )::Int32
+    return check(status)
+end
+
+function sxl_job_track_range(job, begin_, end_, finish_turn)
+    status = @ccall gc_safe = true library.sxl_job_track_range(
+        job::Ptr{sxl_job},
+        begin_::Int64,
+        end_::Int64,
+        finish_turn::Int32,
+    )::Int32
+    return check(status)
+end
+
+function sxl_job_trace(job, begin_, end_, finish_turn)
+    status = @ccall gc_safe = true library.sxl_job_trace(
+        job::Ptr{sxl_job},
+        begin_::Int64,
+        end_::Int64,
+        finish_turn::Int32,
+    )::Int32
+    return check(status)
+end
+
+function sxl_job_get_trace(job, set, trace)
+    status = @ccall gc_safe = true library.sxl_job_get_trace(
+        job::Ptr{sxl_job},
+        set::Int64,
+        trace::Ptr{Ptr{sxl_table}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_job_get_record(job, set, index, record)
+    status = @ccall gc_safe = true library.sxl_job_get_record(
+        job::Ptr{sxl_job},
+        set::Int64,
+        index::Int64,
+        record::Ptr{Ptr{sxl_table}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_job_clear_records(job)
+    status = @ccall gc_safe = true library.sxl_job_clear_records(
+        job::Ptr{sxl_job},
+    )::Int32
+    return check(status)
+end
+
+function sxl_job_get_profile(job, profile)
+    status = @ccall gc_safe = true library.sxl_job_get_profile(
+        job::Ptr{sxl_job},
+        profile::Ptr{Ptr{sxl_table}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_job_clear_profile(job)
+    status = @ccall gc_safe = true library.sxl_job_clear_profile(
+        job::Ptr{sxl_job},
+    )::Int32
+    return check(status)
+end
+
+function sxl_job_set_progress_callback(job, callback, user)
+    status = @ccall gc_safe = true library.sxl_job_set_progress_callback(
+        job::Ptr{sxl_job},
+        callback::Ptr{Cvoid},
+        user::Ptr{Cvoid},
+    )::Int32
+    return check(status)
+end
+
+function sxl_job_cancel(job)
+    status = @ccall gc_safe = true library.sxl_job_cancel(
+        job::Ptr{sxl_job},
+    )::Int32
+    return check(status)
+end
+
+function sxl_program_create(controller, source, options, program)
+    status = @ccall gc_safe = true library.sxl_program_create(
+        controller::Ptr{sxl_controller},
+        source::Cstring,
+        options::Cstring,
+        program::Ptr{Ptr{sxl_program}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_program_retain(program)
+    @ccall gc_safe = true library.sxl_program_retain(
+        program::Ptr{sxl_program},
+    )::Cvoid
+end
+
+function sxl_program_release(program)
+    @ccall gc_safe = true library.sxl_program_release(
+        program::Ptr{sxl_program},
+    )::Cvoid
+end
+
+function sxl_program_define(program, name, value)
+    status = @ccall gc_safe = true library.sxl_program_define(
+        program::Ptr{sxl_program},
+        name::Cstring,
+        value::Cstring,
+    )::Int32
+    return check(status)
+end
+
+function sxl_program_build(program)
+    status = @ccall gc_safe = true library.sxl_program_build(
+        program::Ptr{sxl_program},
+    )::Int32
+    return check(status)
+end
+
+function sxl_program_get_log(program, log)
+    status = @ccall gc_safe = true library.sxl_program_get_log(
+        program::Ptr{sxl_program},
+        log::Ptr{Cstring},
+    )::Int32
+    return check(status)
+end
+
+function sxl_program_save(program, path)
+    status = @ccall gc_safe = true library.sxl_program_save(
+        program::Ptr{sxl_program},
+        path::Cstring,
+    )::Int32
+    return check(status)
+end
+
+function sxl_program_load(program, path, rebuilt)
+    status = @ccall gc_safe = true library.sxl_program_load(
+        program::Ptr{sxl_program},
+        path::Cstring,
+        rebuilt::Ptr{Int32},
+    )::Int32
+    return check(status)
+end
+
+function sxl_program_describe(program, kernels)
+    status = @ccall gc_safe = true library.sxl_program_describe(
+        program::Ptr{sxl_program},
+        kernels::Ptr{Ptr{sxl_table}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_buffer_create(controller, type, count, buffer)
+    status = @ccall gc_safe = true library.sxl_buffer_create(
+        controller::Ptr{sxl_controller},
+        type::Cstring,
+        count::Int64,
+        buffer::Ptr{Ptr{sxl_buffer}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_buffer_retain(buffer)
+    @ccall gc_safe = true library.sxl_buffer_retain(
+        buffer::Ptr{sxl_buffer},
+    )::Cvoid
+end
+
+function sxl_buffer_release(buffer)
+    @ccall gc_safe = true library.sxl_buffer_release(
+        buffer::Ptr{sxl_buffer},
+    )::Cvoid
+end
+
+function sxl_buffer_identify(buffer, type, count)
+    status = @ccall gc_safe = true library.sxl_buffer_identify(
+        buffer::Ptr{sxl_buffer},
+        type::Ptr{Cstring},
+        count::Ptr{Int64},
+    )::Int32
+    return check(status)
+end
+
+function sxl_buffer_get_memory(buffer, memory)
+    status = @ccall gc_safe = true library.sxl_buffer_get_memory(
+        buffer::Ptr{sxl_buffer},
+        memory::Ptr{Ptr{Cvoid}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_buffer_write(buffer, begin_, end_, values)
+    status = @ccall gc_safe = true library.sxl_buffer_write(
+        buffer::Ptr{sxl_buffer},
+        begin_::Int64,
+        end_::Int64,
+        values::Ptr{Cvoid},
+    )::Int32
+    return check(status)
+end
+
+function sxl_buffer_read(buffer, begin_, end_, values)
+    status = @ccall gc_safe = true library.sxl_buffer_read(
+        buffer::Ptr{sxl_buffer},
+        begin_::Int64,
+        end_::Int64,
+        values::Ptr{Cvoid},
+    )::Int32
+    return check(status)
+end
+
+function sxl_buffer_fill(buffer, begin_, end_, value)
+    status = @ccall gc_safe = true library.sxl_buffer_fill(
+        buffer::Ptr{sxl_buffer},
+        begin_::Int64,
+        end_::Int64,
+        value::Ptr{Cvoid},
+    )::Int32
+    return check(status)
+end
+
+function sxl_buffer_copy(source, begin_, end_, target, at)
+    status = @ccall gc_safe = true library.sxl_buffer_copy(
+        source::Ptr{sxl_buffer},
+        begin_::Int64,
+        end_::Int64,
+        target::Ptr{sxl_buffer},
+        at::Int64,
+    )::Int32
+    return check(status)
+end
+
+function sxl_buffer_get_profile(buffer, profile)
+    status = @ccall gc_safe = true library.sxl_buffer_get_profile(
+        buffer::Ptr{sxl_buffer},
+        profile::Ptr{Ptr{sxl_table}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_kernel_create(program, name, kernel)
+    status = @ccall gc_safe = true library.sxl_kernel_create(
+        program::Ptr{sxl_program},
+        name::Cstring,
+        kernel::Ptr{Ptr{sxl_kernel}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_kernel_retain(kernel)
+    @ccall gc_safe = true library.sxl_kernel_retain(
+        kernel::Ptr{sxl_kernel},
+    )::Cvoid
+end
+
+function sxl_kernel_release(kernel)
+    @ccall gc_safe = true library.sxl_kernel_release(
+        kernel::Ptr{sxl_kernel},
+    )::Cvoid
+end
+
+function sxl_kernel_describe(kernel, parameters)
+    status = @ccall gc_safe = true library.sxl_kernel_describe(
+        kernel::Ptr{sxl_kernel},
+        parameters::Ptr{Ptr{sxl_table}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_kernel_set_integer(kernel, parameter, value)
+    status = @ccall gc_safe = true library.sxl_kernel_set_integer(
+        kernel::Ptr{sxl_kernel},
+        parameter::Cstring,
+        value::Int64,
+    )::Int32
+    return check(status)
+end
+
+function sxl_kernel_set_real(kernel, parameter, value)
+    status = @ccall gc_safe = true library.sxl_kernel_set_real(
+        kernel::Ptr{sxl_kernel},
+        parameter::Cstring,
+        value::Float64,
+    )::Int32
+    return check(status)
+end
+
+function sxl_kernel_set_bytes(kernel, parameter, value, bytes)
+    status = @ccall gc_safe = true library.sxl_kernel_set_bytes(
+        kernel::Ptr{sxl_kernel},
+        parameter::Cstring,
+        value::Ptr{Cvoid},
+        bytes::Int64,
+    )::Int32
+    return check(status)
+end
+
+function sxl_kernel_set_buffer(kernel, parameter, buffer)
+    status = @ccall gc_safe = true library.sxl_kernel_set_buffer(
+        kernel::Ptr{sxl_kernel},
+        parameter::Cstring,
+        buffer::Ptr{sxl_buffer},
+    )::Int32
+    return check(status)
+end
+
+function sxl_kernel_set_local(kernel, parameter, bytes)
+    status = @ccall gc_safe = true library.sxl_kernel_set_local(
+        kernel::Ptr{sxl_kernel},
+        parameter::Cstring,
+        bytes::Int64,
+    )::Int32
+    return check(status)
+end
+
+function sxl_kernel_set_field(kernel, parameter, particles, field)
+    status = @ccall gc_safe = true library.sxl_kernel_set_field(
+        kernel::Ptr{sxl_kernel},
+        parameter::Cstring,
+        particles::Ptr{sxl_particles},
+        field::Cstring,
+    )::Int32
+    return check(status)
+end
+
+function sxl_kernel_set_work_group(kernel, dimensions, sizes)
+    status = @ccall gc_safe = true library.sxl_kernel_set_work_group(
+        kernel::Ptr{sxl_kernel},
+        dimensions::Int32,
+        sizes::Ptr{Int64},
+    )::Int32
+    return check(status)
+end
+
+function sxl_kernel_get_work_group(kernel, sizes, largest, multiple)
+    status = @ccall gc_safe = true library.sxl_kernel_get_work_group(
+        kernel::Ptr{sxl_kernel},
+        sizes::Ptr{Int64},
+        largest::Ptr{Int64},
+        multiple::Ptr{Int64},
+    )::Int32
+    return check(status)
+end
+
+function sxl_kernel_launch(kernel, dimensions, sizes)
+    status = @ccall gc_safe = true library.sxl_kernel_launch(
+        kernel::Ptr{sxl_kernel},
+        dimensions::Int32,
+        sizes::Ptr{Int64},
+    )::Int32
+    return check(status)
+end
+
+function sxl_kernel_get_profile(kernel, profile)
+    status = @ccall gc_safe = true library.sxl_kernel_get_profile(
+        kernel::Ptr{sxl_kernel},
+        profile::Ptr{Ptr{sxl_table}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_optics_create(elements, optics)
+    status = @ccall gc_safe = true library.sxl_optics_create(
+        elements::Ptr{sxl_elements},
+        optics::Ptr{Ptr{sxl_optics}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_optics_retain(optics)
+    @ccall gc_safe = true library.sxl_optics_retain(
+        optics::Ptr{sxl_optics},
+    )::Cvoid
+end
+
+function sxl_optics_release(optics)
+    @ccall gc_safe = true library.sxl_optics_release(
+        optics::Ptr{sxl_optics},
+    )::Cvoid
+end
+
+function sxl_optics_set_option(optics, name, value)
+    status = @ccall gc_safe = true library.sxl_optics_set_option(
+        optics::Ptr{sxl_optics},
+        name::Cstring,
+        value::Float64,
+    )::Int32
+    return check(status)
+end
+
+function sxl_optics_get_option(optics, name, value)
+    status = @ccall gc_safe = true library.sxl_optics_get_option(
+        optics::Ptr{sxl_optics},
+        name::Cstring,
+        value::Ptr{Float64},
+    )::Int32
+    return check(status)
+end
+
+function sxl_optics_compute(optics, twiss)
+    status = @ccall gc_safe = true library.sxl_optics_compute(
+        optics::Ptr{sxl_optics},
+        twiss::Ptr{Ptr{sxl_table}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_particles_normalize(particles, twiss, emittances, count, values)
+    status = @ccall gc_safe = true library.sxl_particles_normalize(
+        particles::Ptr{sxl_particles},
+        twiss::Ptr{sxl_table},
+        emittances::Ptr{Float64},
+        count::Int64,
+        values::Ptr{Float64},
+    )::Int32
+    return check(status)
+end
+
+function sxl_particles_denormalize(particles, twiss, emittances, count, values)
+    status = @ccall gc_safe = true library.sxl_particles_denormalize(
+        particles::Ptr{sxl_particles},
+        twiss::Ptr{sxl_table},
+        emittances::Ptr{Float64},
+        count::Int64,
+        values::Ptr{Float64},
+    )::Int32
+    return check(status)
+end

@@ -1,0 +1,54 @@
+export twiss, normalized, denormalize!
+
+"""
+    twiss(line; synchrotron_motion = false, x, px, y, py, zeta, delta)
+
+A [`Table`](@ref) of the periodic, linear optics, with Xsuite's names, such as `qx` and `betx`. There
+is a row for the entrance of each element, and a last one for the end of the line.
+
+The optics are in 4-D, or with `synchrotron_motion` in 6-D. The coordinates say where the search for
+the closed orbit starts; in 4-D the orbit keeps this `zeta` and `delta`. Without a stable orbit, the
+[`SixlaneError`](@ref) has the status `:no_solution`.
+"""
+function twiss(line::Elements; settings...)
+    optics = Handle{C.sxl_optics}(C.sxl_optics_release, C.sxl_optics_create, line)
+    for (name, value) in settings
+        C.sxl_optics_set_option(optics, name, as_real(name, value))
+    end
+    return Table(C.sxl_optics_compute, optics)
+end
+
+function emittances(optics::Table; nemitt_x, nemitt_y, nemitt_zeta = optics.beta0 * optics.gamma0)
+    return Float64[nemitt_x, nemitt_y, nemitt_zeta]
+end
+
+"""
+    normalized(particles, optics; nemitt_x, nemitt_y, nemitt_zeta)
+
+The particles' coordinates in sigmas of the three modes of a [`twiss`](@ref): a row for each particle,
+and six columns. Each is taken at its own `at_element`, and a lost one gives NaN.
+
+The emittances are normalised ones, in metres. The third defaults to a geometric emittance of 1 m, so
+that in 4-D the last two columns are plain offsets of zeta and pzeta.
+"""
+function normalized(particles::Particles, optics::Table; sizes...)
+    count = length(particles)
+    values = Matrix{Float64}(undef, count, 6)
+    C.sxl_particles_normalize(particles, optics, emittances(optics; sizes...), count, values)
+    return values
+end
+
+"""
+    denormalize!(particles, optics, values; nemitt_x, nemitt_y, nemitt_zeta)
+
+Set the live particles' coordinates, as the reverse of [`normalized`](@ref).
+"""
+function denormalize!(particles::Particles, optics::Table, values::AbstractMatrix; sizes...)
+    count = length(particles)
+    if size(values) != (count, 6)
+        throw(DimensionMismatch("the values have the size $(size(values)), not ($count, 6)"))
+    end
+    given = convert(Matrix{Float64}, values)
+    C.sxl_particles_denormalize(particles, optics, emittances(optics; sizes...), count, given)
+    return particles
+end

@@ -1,0 +1,22 @@
+# Options are properties. `options(object)` gives the C calls that get and set them, and the Julia
+# type of each. An option that it does not list still works, as a Float64.
+function options end
+
+function get_option(object, name::Symbol)
+    (; get, types) = options(object)
+    return convert(Base.get(types, name, Float64), result(Float64, get, object, name))
+end
+
+function set_option!(object, name::Symbol, value)
+    options(object).set(object, name, as_real(name, value))
+    return value
+end
+
+function set_options!(object, settings)
+    for (name, value) in settings
+        set_option!(object, name, value)
+    end
+    return object
+end
+
+option_names(object) = keys(options(object).types)

@@ -1,0 +1,100 @@
+public Table, rows
+
+"""
+    Table
+
+A result of the library: named columns that never change, as `table.name` or `table[:name]`.
+
+A column is a single value, or a read-only array that may outlive the table. Its dimensions are in
+the order that `sixlane.h` gives. `keys(table)` lists the names.
+"""
+struct Table
+    handle::Handle{C.sxl_table}
+    names::Vector{Symbol}
+    columns::Dict{Symbol,Any}
+end
+
+# Calls `create(arguments..., &table)`.
+function Table(create::Function, @nospecialize(arguments...))
+    table = Handle{C.sxl_table}(C.sxl_table_release, create, arguments...)
+    names, columns = Symbol[], Dict{Symbol,Any}()
+    name, type, rank = Ref{Cstring}(), Ref{Int32}(), Ref{Int32}()
+    shape = zeros(Int64, C.SXL_MAX_RANK)
+    for column in 0:result(Int64, C.sxl_table_count, table)-1
+        C.sxl_table_describe(table, column, name, type, rank, shape)
+        push!(names, Symbol(unsafe_string(name[])))
+        values = column_values(table, names[end], type[], prod(shape[1:rank[]]))
+        columns[names[end]] = in_c_order(values, shape[1:rank[]])
+    end
+    return Table(table, names, columns)
+end
+
+function column_values(table::Handle, name::Symbol, type::Int32, count::Int64)
+    if type == C.SXL_TEXT
+        return String[result(String, C.sxl_table_get_text, table, name, i) for i in 0:count-1]
+    end
+    T, get =
+        type == C.SXL_REAL ? (Float64, C.sxl_table_get_reals) : (Int64, C.sxl_table_get_integers)
+    return View{T}(results((Ptr{T}, Int64), get, table, name)..., false, table)
+end
+
+function in_c_order(values::AbstractVector, shape::Vector{Int64})
+    rank = length(shape)
+    rank == 0 && return values[1]
+    rank == 1 && return values
+    return PermutedDimsArray(reshape(values, reverse(shape)...), Tuple(rank:-1:1))
+end
+
+Base.cconvert(::Type{<:Ptr}, table::Table) = handle(table)
+Base.keys(table::Table) = copy(getfield(table, :names))
+Base.haskey(table::Table, name) = haskey(getfield(table, :columns), Symbol(name))
+Base.pairs(table::Table) = [name => table[name] for name in keys(table)]
+Base.propertynames(table::Table) = keys(table)
+Base.getproperty(table::Table, name::Symbol) = table[name]
+Base.deepcopy_internal(table::Table, ::IdDict) = table
+
+function Base.getindex(table::Table, name::Union{Symbol,AbstractString})
+    return get(getfield(table, :columns), Symbol(name)) do
+        known = join(keys(table), ", ")
+        throw(SixlaneError(:not_found, "no column '$name'; the table has $known"))
+    end
+end
+
+"""
+    rows(table)
+
+A named tuple for each row of a [`Table`](@ref) whose columns are vectors of one length.
+"""
+function rows(table::Table)
+    names = Tuple(keys(table))
+    columns = Any[table[name] for name in names]
+    if !all(column -> column isa AbstractVector, columns) || !allequal(length, columns)
+        throw(ArgumentError("this table has no rows: its columns are not vectors of one length"))
+    end
+    return [NamedTuple{names}(column[row] for column in columns) for row in eachindex(columns[1])]
+end
+
+"""
+    write(path, table::Table; title = "TWISS")
+
+Write a table's single values and vectors in MAD-X's TFS format, gzipped for a ".gz" path.
+"""
+function Base.write(path::AbstractString, table::Table; title::AbstractString = "TWISS")
+    return write_file(C.sxl_table_save_tfs, path, table, title)
+end
+
+Base.show(io::IO, table::Table) = print(io, "Table(", join(keys(table), ", "), ')')
+
+function Base.show(io::IO, ::MIME"text/plain", table::Table)
+    print(io, "Table:")
+    width = maximum(name -> length(String(name)), keys(table); init = 0)
+    for name in keys(table)
+        column = table[name]
+        print(io, "\n  ", rpad(name, width), "  ")
+        if ndims(column isa String ? 0 : column) > 1
+            print(io, join(size(column), '×'), ' ', eltype(column))
+        else
+            show(IOContext(io, :limit => true, :compact => column isa AbstractVector), column)
+        end
+    end
+end

@@ -1,0 +1,46 @@
+# What the callbacks of one track call share. No exception may unwind through the library, so the
+# first is held back here until the call has returned.
+mutable struct TrackCall
+    const sets::Vector{Particles}
+    const addresses::Vector{Ptr{C.sxl_particles}}
+    const progress::Any
+    failure::Union{Some,Nothing}
+end
+
+current_track_call() = task_local_storage(TrackCall)::TrackCall
+
+# Runs `f` for the library, and returns 1 if tracking must stop. Ctrl-C is let in only here.
+function guarded(f, call::TrackCall)
+    if call.failure === nothing
+        try
+            reenable_sigint(f)
+        catch error
+            call.failure = Some(error)
+        end
+    end
+    return Int32(call.failure !== nothing)
+end
+
+function between_launches(::Ptr{Cvoid}, turns_done::Int64, turns::Int64, alive::Int64)
+    call = current_track_call()
+    return guarded(call) do
+        call.progress === nothing || invokelatest(call.progress, turns_done, turns, alive)
+    end
+end
+
+# Runs `track`, which calls the library, and then throws what a callback threw.
+function perform(track, call::TrackCall)
+    task = current_task()
+    was_sticky = task.sticky
+    # A callback may yield, and the library must find itself on the same thread afterwards.
+    task.sticky = true
+    try
+        disable_sigint(() -> task_local_storage(track, TrackCall, call))
+    catch error
+        call.failure !== nothing && has_status(error, :cancelled) || rethrow()
+    finally
+        task.sticky = was_sticky
+    end
+    call.failure === nothing || throw(something(call.failure))
+    return nothing
+end
