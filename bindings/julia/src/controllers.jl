@@ -51,6 +51,16 @@ function Controller(context::Ptr, queue::Ptr; settings...)
     return open_controller(C.sxl_controller_adopt_opencl, context, queue; settings...)
 end
 
+function report_error(receiver::Ptr{Cvoid}, message::Cstring)
+    try
+        invokelatest(unsafe_pointer_to_objref(receiver)[], unsafe_string(message))
+    catch error
+        # An exception must not unwind through the driver.
+        Base.display_error(error, catch_backtrace())
+    end
+    return nothing
+end
+
 function open_controller(create, arguments...; on_error = nothing, settings...)
     controller = without_collections() do
         Controller(Handle{C.sxl_controller}(release_controller, create, arguments...))
@@ -67,16 +77,6 @@ end
 function release_controller(controller::Ptr)
     C.sxl_controller_set_error_callback(controller, C_NULL, C_NULL)
     C.sxl_controller_release(controller)
-end
-
-function report_error(receiver::Ptr{Cvoid}, message::Cstring)
-    try
-        invokelatest(unsafe_pointer_to_objref(receiver)[], unsafe_string(message))
-    catch error
-        # An exception must not unwind through the driver.
-        Base.display_error(error, catch_backtrace())
-    end
-    return nothing
 end
 
 as_controller(controller::Controller) = controller

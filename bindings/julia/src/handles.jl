@@ -5,12 +5,12 @@ const exiting = Ref(false)
 mutable struct Handle{T}
     pointer::Ptr{T}
     const kept::Dict{Any,Any}
-end
 
-# Calls `create(arguments..., &pointer)`, and owns the result until `release(pointer)`.
-function Handle{T}(release, create, @nospecialize(arguments...)) where {T}
-    handle = Handle{T}(result(Ptr{T}, create, arguments...), Dict{Any,Any}())
-    return release_when_collected(release, handle)
+    # Calls `create(arguments..., &pointer)`, and owns the result until `release(pointer)`.
+    function Handle{T}(release, create, @nospecialize(arguments...)) where {T}
+        handle = new{T}(result(Ptr{T}, create, arguments...), Dict{Any,Any}())
+        return release_when_collected(release, handle)
+    end
 end
 
 function release_when_collected(release, owner)

@@ -11,6 +11,7 @@ The properties are `elements`, `controller`, `sets`, and the options:
 
 - `freeze_longitudinal`: tracks in 4-D, where zeta and delta act but never change.
 - `coasting`: leaves out the energy kicks of RF, while zeta still slips.
+- `seed`: of the elements' random numbers; a whole number up to 2^53.
 """
 struct TrackJob <: Object
     handle::Handle{C.sxl_job}
@@ -45,7 +46,7 @@ end
 options(::TrackJob) = (
     get = C.sxl_job_get_option,
     set = C.sxl_job_set_option,
-    types = (freeze_longitudinal = Bool, coasting = Bool),
+    types = (freeze_longitudinal = Bool, coasting = Bool, seed = Int),
 )
 
 function Base.getproperty(job::TrackJob, name::Symbol)

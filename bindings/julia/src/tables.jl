@@ -12,11 +12,15 @@ struct Table
     handle::Handle{C.sxl_table}
     names::Vector{Symbol}
     columns::Dict{Symbol,Any}
+
+    # Calls `create(arguments..., &table)`.
+    function Table(create, @nospecialize(arguments...))
+        table = Handle{C.sxl_table}(C.sxl_table_release, create, arguments...)
+        return new(table, read_columns(table)...)
+    end
 end
 
-# Calls `create(arguments..., &table)`.
-function Table(create::Function, @nospecialize(arguments...))
-    table = Handle{C.sxl_table}(C.sxl_table_release, create, arguments...)
+function read_columns(table::Handle)
     names, columns = Symbol[], Dict{Symbol,Any}()
     name, type, rank = Ref{Cstring}(), Ref{Int32}(), Ref{Int32}()
     shape = zeros(Int64, C.SXL_MAX_RANK)
@@ -26,7 +30,7 @@ function Table(create::Function, @nospecialize(arguments...))
         values = column_values(table, names[end], type[], prod(shape[1:rank[]]))
         columns[names[end]] = in_c_order(values, shape[1:rank[]])
     end
-    return Table(table, names, columns)
+    return names, columns
 end
 
 function column_values(table::Handle, name::Symbol, type::Int32, count::Int64)

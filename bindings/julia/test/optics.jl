@@ -1,0 +1,24 @@
+ring = example_ring()
+
+@testset "the one-turn matrix is not transposed" begin
+    optics = twiss(ring)
+    phase = 2π * optics.qx
+    @test optics.R_matrix[1, 2] ≈ optics.betx[1] * sin(phase) rtol = 1e-6
+    @test optics.W_matrix[5, 1, 1]^2 + optics.W_matrix[5, 1, 2]^2 ≈ optics.betx[5]
+    @test optics.qs == 0 < twiss(ring; synchrotron_motion = true).qs
+    @test twiss(ring; delta = 1e-4).x[1] ≈ 1e-4 * optics.dx[1] rtol = 1e-3
+    @test status_of(() -> twiss(Elements([Drift(; length = 1)]; ring.reference))) === :no_solution
+    path = tempname()
+    write(path, optics)
+    @test occursin("BETX", read(path, String))
+end
+
+@testset "normalised coordinates" begin
+    optics, beam = twiss(ring), Particles(ring.reference, 2)
+    sizes = (nemitt_x = 2e-6, nemitt_y = 1e-6)
+    sigmas = [1 0 0 0 0 0; 0 0 2 0 0 0]
+    denormalize!(beam, optics, sigmas; sizes...)
+    @test beam.x[1] ≈ sqrt(optics.betx[1] * 2e-6 / (optics.beta0 * optics.gamma0))
+    @test normalized(beam, optics; sizes...) ≈ sigmas
+    @test_throws DimensionMismatch denormalize!(beam, optics, sigmas'; sizes...)
+end
