@@ -16,7 +16,7 @@
  *           charges. Coordinates are Xsuite's: x, px, y, py, zeta, delta.
  *
  * The library never prints, exits or aborts, and leaves the caller's locale, signal handlers and
- * floating-point modes as it found them.
+ * floating-point modes as it found them. An OpenCL driver may keep a handler of SIGFPE.
  */
 #ifndef SIXLANE_H
 #define SIXLANE_H

@@ -37,7 +37,7 @@ libsixlane_la_SOURCES = \
   cpu/backend.c cpu/binding.h cpu/cpu.h cpu/host.c cpu/kernel.h cpu/threads.c cpu/threads.h \
   opencl/api.c opencl/api.h opencl/backend.c opencl/device.c opencl/device.h opencl/engine.h \
   opencl/errors.c opencl/interop.c opencl/opencl.h opencl/passes.c opencl/platforms.c \
-  opencl/programs.c \
+  opencl/programs.c opencl/signals.c opencl/signals.h \
   devices/selection.c \
   analysis/closed_orbit.c analysis/closed_orbit.h analysis/lattice_functions.c \
   analysis/lattice_functions.h analysis/matrix.c analysis/matrix.h analysis/normal_form.c \

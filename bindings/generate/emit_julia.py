@@ -45,7 +45,9 @@ def _name(parameter: Parameter) -> str:
 
 def _type(header: Header, type_: Type) -> str:
     if type_.pointers == 0:
-        return "Ptr{Cvoid}" if type_.base in header.callbacks else _SCALARS.get(type_.base, type_.base)
+        return (
+            "Ptr{Cvoid}" if type_.base in header.callbacks else _SCALARS.get(type_.base, type_.base)
+        )
     if (type_.base, type_.pointers) == ("char", 1):
         return "Cstring"
     return f"Ptr{{{_type(header, Type(type_.base, type_.pointers - 1))}}}"

@@ -118,8 +118,11 @@ static int32_t run(sxl_job *job) {
     SXL_TRY(run_round(job));
     const struct outlook outlook = look_ahead(job);
     const int64_t done = turns - outlook.turns_left;
+    /* The callback may switch to a coroutine, whose track call need not end before this one. */
+    struct sxl_traffic *traffic = sxl_count_copies_in(NULL);
     const bool refused =
         job->progress != NULL && job->progress(job->progress_user, done, turns, outlook.alive) != 0;
+    sxl_count_copies_in(traffic);
     if (!outlook.active) {
       return SXL_OK;
     }

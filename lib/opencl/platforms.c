@@ -1,6 +1,7 @@
 /* Finds and describes the OpenCL devices. */
 #include "base/memory.h"
 #include "opencl/device.h"
+#include "opencl/signals.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -91,7 +92,7 @@ static int32_t describe(cl_platform_id platform, cl_device_id id, struct sxl_dev
   return SXL_OK;
 }
 
-int32_t sxl_opencl_list(struct sxl_device_list *list) {
+static int32_t list_all(void *list) {
   struct platforms platforms;
   SXL_TRY(list_platforms(&platforms));
   for (int p = 0; p < (int)platforms.count; ++p) {
@@ -107,6 +108,10 @@ int32_t sxl_opencl_list(struct sxl_device_list *list) {
     }
   }
   return SXL_OK;
+}
+
+int32_t sxl_opencl_list(struct sxl_device_list *list) {
+  return sxl_start_drivers(list_all, list);
 }
 
 int32_t sxl_cl_locate(const struct sxl_device_info *info, cl_platform_id *platform,

@@ -71,6 +71,23 @@ def test_signal_stops_tracking_at_a_turns_end(ring, device, tmp_path, number, ex
     assert_same_bits(stopped, expected)
 
 
+def test_drivers_leave_the_signal_handlers_as_they_were(opencl):
+    script = """
+import ctypes
+
+def handlers():
+    action = (ctypes.c_void_p * 64)()  # Room for a struct sigaction, whose handler comes first.
+    for number in sorted(signal.valid_signals() - {signal.SIGFPE}):
+        assert ctypes.CDLL(None).sigaction(number, None, action) == 0
+        yield number, action[0]
+
+before = dict(handlers())
+sl.TrackJob(ring, beam, sys.argv[1]).track()
+print([number for number, handler in handlers() if handler != before[number]])
+"""
+    assert output_of(run_python(SET_UP + script, opencl)) == "[]\n"
+
+
 def test_handler_that_raises_nothing_lets_the_run_finish():
     script = """
 calls = []

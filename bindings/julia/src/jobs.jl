@@ -18,7 +18,6 @@ struct TrackJob <: Object
     elements::Elements
     controller::Controller
     sets::Vector{Particles}
-    addresses::Vector{Ptr{C.sxl_particles}} # A set may be closed while the job goes on using it.
 end
 
 function TrackJob(
@@ -27,7 +26,7 @@ function TrackJob(
     controller = as_controller(device)
     threads === nothing || (controller.threads = threads)
     created = Handle{C.sxl_job}(C.sxl_job_release, C.sxl_job_create, controller, line, C_NULL)
-    job = TrackJob(created, line, controller, Particles[], Ptr{C.sxl_particles}[])
+    job = TrackJob(created, line, controller, Particles[])
     # It is set even with nothing to report, as only it lets Ctrl-C in.
     C.sxl_job_set_progress_callback(job, C.@sxl_progress_callback(between_launches), C_NULL)
     foreach(particles -> push!(job, particles), sets)
@@ -38,7 +37,6 @@ function Base.push!(job::TrackJob, particles::Particles)
     @lock keeping begin
         C.sxl_job_add_particles(job, particles, C_NULL)
         push!(getfield(job, :sets), particles)
-        push!(getfield(job, :addresses), handle(particles).pointer)
     end
     return job
 end
@@ -60,7 +58,7 @@ Base.propertynames(job::TrackJob) = (:elements, :controller, :sets, option_names
 # Calls `track(job, arguments...)`, with callbacks and Ctrl-C taken care of.
 function run!(track, job::TrackJob, arguments...; progress = false)
     with_progress(progress) do report
-        call = TrackCall(getfield(job, :sets), getfield(job, :addresses), report, nothing)
+        call = TrackCall(getfield(job, :sets), report, nothing)
         # The job holds the line, and so the functions of its elements.
         GC.@preserve job perform(() -> track(job, arguments...), call)
     end

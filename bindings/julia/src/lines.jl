@@ -18,6 +18,8 @@ The properties are `reference`, which is `nothing` where the line has none, and 
 """
 struct Elements <: AbstractVector{Element}
     handle::Line
+
+    Elements(handle::Line) = new(handle)
 end
 
 function Elements(elements = (); reference::Union{Reference,Nothing} = nothing, settings...)
@@ -151,8 +153,11 @@ Base.push!(line::Elements, @nospecialize(item)) = insert!(line, length(line) + 1
 Base.pushfirst!(line::Elements, @nospecialize(item)) = insert!(line, 1, item)
 
 function Base.append!(line::Elements, @nospecialize(items))
+    # Another line's element is copied once, and stands at as many places as it does there.
+    copies = Dict{Element,Element}()
     for item in collect(Any, items) # They may be this line's own.
-        push!(line, item)
+        push!(line, get(copies, item, item))
+        item isa Element && (copies[item] = line[end])
     end
     return line
 end

@@ -2,7 +2,6 @@
 # first is held back here until the call has returned.
 mutable struct TrackCall
     const sets::Vector{Particles}
-    const addresses::Vector{Ptr{C.sxl_particles}}
     const progress::Any
     failure::Union{Some,Nothing}
 end

@@ -20,12 +20,18 @@ tracking there, and the track call throws it. `func` is also a property; files d
 """
 Callback(func; settings...) = Callback(; func, settings...)
 
+# The job's own set, or a new handle to it where the user has closed theirs.
+function particles_at(set::Ptr{C.sxl_particles}, call::TrackCall)
+    index = findfirst(particles -> handle(particles).pointer == set, call.sets)
+    index === nothing || return call.sets[index]
+    return adopt_particles(place -> (C.sxl_particles_retain(set); place[] = set))
+end
+
 function lend_particles(slot::Ptr{Cvoid}, set::Ptr{C.sxl_particles}, turn::Int64)
     call = current_track_call()
     return guarded(call) do
         func = (unsafe_pointer_to_objref(slot)::Slot).func
-        particles = call.sets[findfirst(==(set), call.addresses)]
-        func === nothing || invokelatest(func, particles, turn)
+        func === nothing || invokelatest(func, particles_at(set, call), turn)
     end
 end
 

@@ -7,8 +7,8 @@ end
     files = filter(!endswith("abi.jl"), readdir(joinpath(@__DIR__, "../src"); join = true))
     used = Set(m.match for file in files for m in eachmatch(r"sxl_\w+", read(file, String)))
     declared = eachmatch(r"^function (\w+)"m, read(joinpath(@__DIR__, "../src/abi.jl"), String))
-    # The garbage collector counts references, and a job remembers its sets.
-    needless = r"_retain$|^sxl_job_get_particles$|^sxl_optics_get_option$"
+    # Julia has its own way to do each of these.
+    needless = r"_retain$|^sxl_(elements_append|job_get_particles|optics_get_option)$"
     @test [m[1] for m in declared if !(m[1] in used || occursin(needless, m[1]))] == []
 end
 

@@ -1,6 +1,6 @@
 const SOURCE = """
 typedef struct { double a; long b; } pair;
-kernel void mix(global double *out, global double *px, local double *scratch, double real, int whole,
+kernel void blend(global double *out, global double *px, local double *scratch, double real, int whole,
                 float3 vector, ulong large, pair both) {
   const size_t i = get_global_id(0);
   scratch[0] = SCALE * real;
@@ -32,23 +32,23 @@ with_opencl() do device
         built = Program(controller, SOURCE; defines = (; SCALE = 2.0))
         write(path, built)
         program = read(path, Program, controller)
-        @test built.from_source && !program.from_source && program.kernel_names == ["mix"]
+        @test built.from_source && !program.from_source && program.kernel_names == ["blend"]
         @test program.log isa String
 
-        mix, out = Kernel(program, :mix), Buffer{Float64}(controller, 2)
+        blend, out = Kernel(program, :blend), Buffer{Float64}(controller, 2)
         beam = Particles(Reference(1e9), 2)
-        mix.work_group = 1
-        @test mix.work_group == (1, 1, 1) && mix.largest_work_group >= 1
-        set_arguments!(mix; vector = (0, 0, 100), large = typemax(UInt64), both = (500.0, 2))
-        mix(2, out, beam, LocalMemory(8), 0.25; whole = 10)
+        blend.work_group = 1
+        @test blend.work_group == (1, 1, 1) && blend.largest_work_group >= 1
+        set_arguments!(blend; vector = (0, 0, 100), large = typemax(UInt64), both = (500.0, 2))
+        blend(2, out, beam, LocalMemory(8), 0.25; whole = 10)
         @test Array(out) == [1111.5, 1111.5]
-        mix((2, 1); px = beam => :y)
+        blend((2, 1); px = beam => :y)
         @test beam.px == beam.y == [1, 1]
-        @test profile(mix).launches == 2
-        @test startswith(repr(mix), "mix(double* out, ")
-        @test status_of(() -> set_arguments!(mix; whole = 0.5)) === :argument
-        @test status_of(() -> set_arguments!(mix; hole = 1)) === :not_found
-        @test_throws DimensionMismatch set_arguments!(mix; vector = (1, 2))
-        @test_throws "cannot take" set_arguments!(mix; out = [1.0])
+        @test profile(blend).launches == 2
+        @test startswith(repr(blend), "blend(double* out, ")
+        @test status_of(() -> set_arguments!(blend; whole = 0.5)) === :argument
+        @test status_of(() -> set_arguments!(blend; hole = 1)) === :not_found
+        @test_throws DimensionMismatch set_arguments!(blend; vector = (1, 2))
+        @test_throws "cannot take" set_arguments!(blend; out = [1.0])
     end
 end
