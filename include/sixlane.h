@@ -32,6 +32,7 @@ typedef struct sxl_elements sxl_elements;     /* A beam-element buffer: a line o
 typedef struct sxl_particles sxl_particles;   /* A particle set. */
 typedef struct sxl_job sxl_job;               /* Tracks particle sets through one line. */
 typedef struct sxl_optics sxl_optics;         /* Computes the optics of one ring. */
+typedef struct sxl_charges sxl_charges;       /* Point charges, on one device. */
 typedef struct sxl_program sxl_program;       /* A user's OpenCL program, for one device. */
 typedef struct sxl_kernel sxl_kernel;         /* One kernel of a program, and its arguments. */
 typedef struct sxl_buffer sxl_buffer;         /* An array of numbers on a device. */
@@ -691,6 +692,47 @@ int32_t sxl_particles_normalize(sxl_particles *particles, const sxl_table *twiss
 /* The reverse: sets the coordinates and p0c of each live particle. */
 int32_t sxl_particles_denormalize(sxl_particles *particles, const sxl_table *twiss,
                                   const double *emittances, int64_t count, const double *values);
+
+/* ---- Point charges -------------------------------------------------------------------------- */
+/* Charges at rest in free space, and their field by direct summation. In double precision, a result
+ * has the same bits on every device, and does not depend on the other places or seeds of its call.
+ * Calls from several threads take turns. An array of points has the shape [count, 3], and may be
+ * NULL if count is 0. No number may exceed 1e90 in size. */
+
+/* Copies `count` positions, and as many `values`, to a controller of one device. */
+int32_t sxl_charges_create(sxl_controller *controller, int64_t count, const double *positions,
+                           const double *values, sxl_charges **charges);
+void sxl_charges_retain(sxl_charges *charges);
+void sxl_charges_release(sxl_charges *charges);
+
+/*   "softening"         a length whose square is added to that of each distance; 0 by default
+ *   "single_precision"  1 sums in single precision, whose bits depend on the device
+ * These are powers of two that OpenCL builds into the kernel, or 0 to follow the device:
+ *   "block_size"        the threads of a GPU's work-group, and the charges in a tile; up to 1024
+ *   "vector_width"      the places or lines of a work-item; up to 8
+ * These are for field lines:
+ *   "backward"          1 traces against the field
+ *   "max_angle"         the most that a line turns in one step; 0.05 by default
+ *   "max_step"          the longest step; 0, the default, is 1% of the box's diagonal
+ *   "charge_radius"     a line ends when it moves towards a charge and is this near, or within the
+ *                       softening; 0, the default, is 1e-4 of the box's diagonal
+ *   "max_points"        the most points that a line has; 10,000 by default */
+int32_t sxl_charges_set_option(sxl_charges *charges, const char *name, double value);
+int32_t sxl_charges_get_option(const sxl_charges *charges, const char *name, double *value);
+
+/* Gives the real columns field [count, 3], in V/m, and potential [count]. Without softening, a
+ * charge adds nothing at its own position. */
+int32_t sxl_charges_compute_field(sxl_charges *charges, int64_t count, const double *places,
+                                  sxl_table **field);
+
+/* Traces a field line from each seed, inside the box whose lower and upper corners are `bounds`
+ * [2, 3]. The columns are
+ *   points [rows, 3]   real: each line's in turn, from its seed on
+ *   first [count + 1]  integer: line i has the rows [first[i], first[i + 1])
+ *   end [count]        text: "charge", "boundary", "null" (the field vanishes) or "max_points"
+ *   charge [count]     integer: the index of the charge at which it ends, or -1 */
+int32_t sxl_charges_trace_lines(sxl_charges *charges, int64_t count, const double *seeds,
+                                const double *bounds, sxl_table **lines);
 
 #ifdef __cplusplus
 }

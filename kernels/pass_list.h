@@ -8,6 +8,8 @@
   X(CLEAR, clear) \
   X(SURVEY, survey) \
   X(MOMENTS, moments) \
+  X(COULOMB, coulomb) \
+  X(FIELD_LINES, field_lines) \
   /* End of the list. */
 /* clang-format on */
 

@@ -2,6 +2,8 @@
 #ifndef SXL_KERNELS_PASSES_H
 #define SXL_KERNELS_PASSES_H
 
+#include "coulomb.h"
+#include "line_tracer.h"
 #include "moments.h"
 #include "totals.h"
 

@@ -39,6 +39,8 @@ libsixlane_la_SOURCES = \
   opencl/errors.c opencl/interop.c opencl/opencl.h opencl/passes.c opencl/platforms.c \
   opencl/programs.c opencl/signals.c opencl/signals.h \
   devices/selection.c \
+  fields/charges.c fields/direct_sum.c fields/direct_sum.h fields/field_lines.c \
+  fields/field_lines.h \
   analysis/closed_orbit.c analysis/closed_orbit.h analysis/lattice_functions.c \
   analysis/lattice_functions.h analysis/matrix.c analysis/matrix.h analysis/normal_form.c \
   analysis/normal_form.h analysis/normalized.c analysis/off_momentum.c analysis/off_momentum.h \

@@ -148,3 +148,29 @@ HOST_TEST(any_allocation_of_the_optics_may_fail) {
   sxl_optics_release(optics);
   ck_assert_int_gt(first, 100);
 }
+
+HOST_TEST(any_allocation_for_point_charges_may_fail) {
+  static const double points[] = {-1, -1, -1, 1, 1, 1, 0.5, 0, 0};
+  sxl_controller *controller = NULL;
+  OK(sxl_controller_create("cpu", &controller));
+  KEEP(controller);
+  sxl_table *expected[2] = {NULL, NULL};
+  lasts = false;
+  long first = 0;
+  do {
+    context("allocation %ld", first);
+    plan = first++;
+    has_failed = false;
+    sxl_charges *charges = NULL;
+    sxl_table *tables[2] = {NULL, NULL};
+    ATTEMPT(sxl_charges_create(controller, 2, points, points + 2, &charges));
+    OK(sxl_charges_set_option(KEEP(charges), "single_precision", 1));
+    ATTEMPT(sxl_charges_compute_field(charges, 3, points, &tables[0]));
+    ATTEMPT(sxl_charges_trace_lines(charges, 1, points + 6, points, &tables[1]));
+    for (int i = 0; i < 2; ++i) {
+      expected[i] = first == 1 ? tables[i] : expected[i];
+      EXPECT_SAME_TABLE(KEEP(tables[i]), expected[i]);
+    }
+  } while (first == 1 || has_failed);
+  ck_assert_int_gt(first, 15);
+}

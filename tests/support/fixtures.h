@@ -29,6 +29,7 @@ enum kept {
   KEPT_JOB,
   KEPT_CONTROLLER,
   KEPT_PROGRAM,
+  KEPT_CHARGES,
   KEPT_KERNEL,
   KEPT_BUFFER
 };
@@ -44,7 +45,8 @@ void release_kept(void);
                                              : KEPT_PARTICLES, sxl_job * \
                                              : KEPT_JOB, sxl_controller * \
                                              : KEPT_CONTROLLER, sxl_program * \
-                                             : KEPT_PROGRAM, sxl_kernel * \
+                                             : KEPT_PROGRAM, sxl_charges * \
+                                             : KEPT_CHARGES, sxl_kernel * \
                                              : KEPT_KERNEL, sxl_buffer * \
                                              : KEPT_BUFFER)))
 

@@ -51,6 +51,9 @@ static void release(const struct entry *entry) {
   case KEPT_PROGRAM:
     sxl_program_release(entry->object);
     break;
+  case KEPT_CHARGES:
+    sxl_charges_release(entry->object);
+    break;
   case KEPT_KERNEL:
     sxl_kernel_release(entry->object);
     break;

@@ -5,6 +5,7 @@ abstract type sxl_elements end
 abstract type sxl_particles end
 abstract type sxl_job end
 abstract type sxl_optics end
+abstract type sxl_charges end
 abstract type sxl_program end
 abstract type sxl_kernel end
 abstract type sxl_buffer end
@@ -1283,6 +1284,68 @@ function sxl_particles_denormalize(particles, twiss, emittances, count, values)
         emittances::Ptr{Float64},
         count::Int64,
         values::Ptr{Float64},
+    )::Int32
+    return check(status)
+end
+
+function sxl_charges_create(controller, count, positions, values, charges)
+    status = @ccall gc_safe = true library.sxl_charges_create(
+        controller::Ptr{sxl_controller},
+        count::Int64,
+        positions::Ptr{Float64},
+        values::Ptr{Float64},
+        charges::Ptr{Ptr{sxl_charges}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_charges_retain(charges)
+    @ccall gc_safe = true library.sxl_charges_retain(
+        charges::Ptr{sxl_charges},
+    )::Cvoid
+end
+
+function sxl_charges_release(charges)
+    @ccall gc_safe = true library.sxl_charges_release(
+        charges::Ptr{sxl_charges},
+    )::Cvoid
+end
+
+function sxl_charges_set_option(charges, name, value)
+    status = @ccall gc_safe = true library.sxl_charges_set_option(
+        charges::Ptr{sxl_charges},
+        name::Cstring,
+        value::Float64,
+    )::Int32
+    return check(status)
+end
+
+function sxl_charges_get_option(charges, name, value)
+    status = @ccall gc_safe = true library.sxl_charges_get_option(
+        charges::Ptr{sxl_charges},
+        name::Cstring,
+        value::Ptr{Float64},
+    )::Int32
+    return check(status)
+end
+
+function sxl_charges_compute_field(charges, count, places, field)
+    status = @ccall gc_safe = true library.sxl_charges_compute_field(
+        charges::Ptr{sxl_charges},
+        count::Int64,
+        places::Ptr{Float64},
+        field::Ptr{Ptr{sxl_table}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_charges_trace_lines(charges, count, seeds, bounds, lines)
+    status = @ccall gc_safe = true library.sxl_charges_trace_lines(
+        charges::Ptr{sxl_charges},
+        count::Int64,
+        seeds::Ptr{Float64},
+        bounds::Ptr{Float64},
+        lines::Ptr{Ptr{sxl_table}},
     )::Int32
     return check(status)
 end

@@ -39,10 +39,12 @@ _LAZY = {
     "Element": "_element",
     "ElementFunction": "_user_elements",
     "Elements": "_elements",
+    "FieldLines": "_charges",
     "Kernel": "_kernel",
     "LocalMemory": "_kernel",
     "PROTON_MASS": "_reference",
     "Particles": "_particles",
+    "PointCharges": "_charges",
     "Profile": "_profile",
     "Program": "_program",
     "Reference": "_reference",
@@ -79,6 +81,7 @@ __all__ = [
     "ElementFunction",
     "Elements",
     "Error",
+    "FieldLines",
     "FileError",
     "FormatError",
     "Kernel",
@@ -89,6 +92,7 @@ __all__ = [
     "NotFoundError",
     "OutOfMemoryError",
     "Particles",
+    "PointCharges",
     "Profile",
     "Program",
     "Reference",
@@ -116,6 +120,7 @@ __all__ = [
 if TYPE_CHECKING:
     from ._aligned import aligned_array
     from ._buffer import Buffer
+    from ._charges import FieldLines, PointCharges
     from ._controller import Controller, devices
     from ._element import Element, element_types
     from ._elements import Elements

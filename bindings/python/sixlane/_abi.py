@@ -28,6 +28,10 @@ class sxl_optics(ctypes.Structure):
     """An opaque handle."""
 
 
+class sxl_charges(ctypes.Structure):
+    """An opaque handle."""
+
+
 class sxl_program(ctypes.Structure):
     """An opaque handle."""
 
@@ -1013,4 +1017,54 @@ sxl_particles_denormalize = Function(
     ("emittances", ctypes.POINTER(ctypes.c_double)),
     ("count", ctypes.c_int64),
     ("values", ctypes.POINTER(ctypes.c_double)),
+)
+sxl_charges_create = Function(
+    "sxl_charges_create",
+    STATUS,
+    ("controller", ctypes.POINTER(sxl_controller)),
+    ("count", ctypes.c_int64),
+    ("positions", ctypes.POINTER(ctypes.c_double)),
+    ("values", ctypes.POINTER(ctypes.c_double)),
+    ("charges", ctypes.POINTER(ctypes.POINTER(sxl_charges))),
+)
+sxl_charges_retain = Function(
+    "sxl_charges_retain",
+    None,
+    ("charges", ctypes.POINTER(sxl_charges)),
+)
+sxl_charges_release = Function(
+    "sxl_charges_release",
+    None,
+    ("charges", ctypes.POINTER(sxl_charges)),
+)
+sxl_charges_set_option = Function(
+    "sxl_charges_set_option",
+    STATUS,
+    ("charges", ctypes.POINTER(sxl_charges)),
+    ("name", ctypes.c_char_p),
+    ("value", ctypes.c_double),
+)
+sxl_charges_get_option = Function(
+    "sxl_charges_get_option",
+    STATUS,
+    ("charges", ctypes.POINTER(sxl_charges)),
+    ("name", ctypes.c_char_p),
+    ("value", ctypes.POINTER(ctypes.c_double)),
+)
+sxl_charges_compute_field = Function(
+    "sxl_charges_compute_field",
+    STATUS,
+    ("charges", ctypes.POINTER(sxl_charges)),
+    ("count", ctypes.c_int64),
+    ("places", ctypes.POINTER(ctypes.c_double)),
+    ("field", ctypes.POINTER(ctypes.POINTER(sxl_table))),
+)
+sxl_charges_trace_lines = Function(
+    "sxl_charges_trace_lines",
+    STATUS,
+    ("charges", ctypes.POINTER(sxl_charges)),
+    ("count", ctypes.c_int64),
+    ("seeds", ctypes.POINTER(ctypes.c_double)),
+    ("bounds", ctypes.POINTER(ctypes.c_double)),
+    ("lines", ctypes.POINTER(ctypes.POINTER(sxl_table))),
 )

@@ -13,7 +13,7 @@ from collections.abc import Sequence
 
 import sixlane as sl
 
-from . import bench, compare, convert, devices, info, track, twiss
+from . import bench, compare, convert, devices, fieldlines, info, track, twiss
 
 _COMMANDS = {
     "devices": devices,
@@ -23,6 +23,7 @@ _COMMANDS = {
     "twiss": twiss,
     "convert": convert,
     "compare": compare,
+    "fieldlines": fieldlines,
 }
 
 _FAILED = 1

@@ -21,9 +21,8 @@ def count_from(minimum: int) -> Callable[[str], int]:
     return whole_number
 
 
-def add_job_arguments(parser: argparse.ArgumentParser) -> None:
-    """Add the options that say where and how to track."""
-    group = parser.add_argument_group("tracking")
+def add_device_arguments(group: "argparse._ArgumentGroup") -> None:
+    """Add the options that say where to work."""
     group.add_argument(
         "--device",
         default="cpu",
@@ -37,6 +36,12 @@ def add_job_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="T",
         help="CPU threads (default: one for each CPU)",
     )
+
+
+def add_job_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add the options that say where and how to track."""
+    group = parser.add_argument_group("tracking")
+    add_device_arguments(group)
     group.add_argument(
         "--4d", dest="freeze_longitudinal", action="store_true", help="hold zeta and delta fixed"
     )

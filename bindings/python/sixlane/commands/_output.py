@@ -5,8 +5,12 @@ import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import sixlane as sl
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 def print_columns(rows: Sequence[Sequence[str]]) -> None:
@@ -44,3 +48,12 @@ def is_standard_output(name: str) -> bool:
         return os.path.samestat(Path(name).stat(), os.fstat(sys.stdout.fileno()))
     except (OSError, AttributeError):
         return False
+
+
+def save_figure(figure: "Figure", name: str) -> None:
+    """Write a picture, in the format that its suffix names."""
+    # Left to itself, Matplotlib would add a suffix to a name that has none.
+    kind = Path(name).suffix.removeprefix(".").lower() or "png"
+    if kind not in figure.canvas.get_supported_filetypes():
+        raise sl.ArgumentError(f"cannot draw {name}: give it the suffix .png, .pdf or .svg")
+    figure.savefig(name, format=kind, dpi=150)

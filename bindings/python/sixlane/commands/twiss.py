@@ -8,7 +8,7 @@ from pathlib import Path
 import sixlane as sl
 
 from . import _lattice
-from ._output import is_standard_output, print_columns, require_writable
+from ._output import is_standard_output, print_columns, require_writable, save_figure
 
 _TABLE = ("s", "betx", "alfx", "mux", "bety", "alfy", "muy", "dx", "dy", "x", "y")
 
@@ -81,15 +81,6 @@ def _print_table(twiss: "sl.Twiss") -> None:
     print()
 
 
-def _save_plot(twiss: "sl.Twiss", title: str, name: str) -> None:
-    figure = twiss.plot(title)
-    # Left to itself, Matplotlib would add a suffix to a name that has none.
-    kind = Path(name).suffix.removeprefix(".").lower() or "png"
-    if kind not in figure.canvas.get_supported_filetypes():
-        raise sl.ArgumentError(f"cannot draw {name}: give it the suffix .png, .pdf or .svg")
-    figure.savefig(name, format=kind, dpi=150)
-
-
 def run(arguments: argparse.Namespace) -> None:
     """Compute the optics, write the files asked for, and print the rest."""
     if arguments.method == "6d" and arguments.delta is not None:
@@ -99,7 +90,7 @@ def run(arguments: argparse.Namespace) -> None:
         require_writable(name)
     twiss = _lattice.open_lattice(arguments).twiss(arguments.method, delta0=arguments.delta)
     if arguments.plot is not None:
-        _save_plot(twiss, Path(arguments.lattice).name, arguments.plot)
+        save_figure(twiss.plot(Path(arguments.lattice).name), arguments.plot)
     if arguments.output is not None:
         twiss.save_tfs(arguments.output)
 
