@@ -2,15 +2,25 @@
 
 import functools
 import os
+import shlex
 import shutil
+import sys
+from pathlib import Path
 
 import pytest
 
 from sixlane import _library
-from support import ROOT, run
+from support import ROOT, output_of, run
 
 LIBRARY = _library.load()._name
+PREFIX = ROOT / "build/prefix"
 OLDEST_JULIA = "1.12"
+
+# For each kind of source: its compiler, and its package of pkg-config.
+COMPILERS = {
+    ".c": (["cc", "-std=c11", "-Wall", "-Werror"], "sixlane"),
+    ".f90": (["gfortran", "-std=f2008", "-fcheck=all"], "sixlane-fortran"),
+}
 
 
 def run_julia(*arguments, **options):
@@ -36,3 +46,28 @@ def _julia():
     assert compiled.returncode == 0, compiled.stderr
     assert "WARNING" not in compiled.stderr
     return command, environment
+
+
+def installed_environment(package="sixlane"):
+    """Return an environment in which pkg-config and the loader find the installed `package`."""
+    if not (PREFIX / f"lib/pkgconfig/{package}.pc").exists():
+        pytest.skip(f"{package} is not in build/prefix; `./dev test` installs it there")
+    folders = {
+        "PATH": Path(sys.executable).parent,
+        "PKG_CONFIG_PATH": PREFIX / "lib/pkgconfig",
+        "LD_LIBRARY_PATH": PREFIX / "lib",
+    }
+    return os.environ | {
+        name: os.pathsep.join(filter(None, [str(folder), os.environ.get(name)]))
+        for name, folder in folders.items()
+    }
+
+
+def compile_program(source, folder):
+    """Build a C or Fortran program as a user would, and return a function that runs it."""
+    compiler, package = COMPILERS[source.suffix]
+    environment = installed_environment(package)
+    flags = output_of(run("pkg-config", "--cflags", "--libs", package, env=environment))
+    program = folder / source.stem
+    output_of(run(*compiler, source, *shlex.split(flags), "-lm", "-o", program, cwd=folder))
+    return functools.partial(run, program, env=environment)

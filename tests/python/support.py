@@ -44,7 +44,7 @@ def run_python(script, *arguments, **options):
 
 def output_of(result):
     """Return the output of a program that must have succeeded without complaint."""
-    assert (result.returncode, result.stderr) == (0, "")
+    assert (result.returncode, result.stderr) == (0, ""), result.stderr
     return result.stdout
 
 

@@ -1,4 +1,4 @@
-"""The examples, the manual's code and the benchmarks all run."""
+"""The example programs and the benchmarks run."""
 
 import re
 import sys
@@ -6,7 +6,7 @@ import sys
 import pytest
 
 import sixlane as sl
-from support import EXAMPLE_RING, ROOT, output_of, run, run_python
+from support import EXAMPLE_RING, ROOT, output_of, run
 
 
 def test_example_ring_is_what_its_script_makes(ring, tmp_path):
@@ -20,15 +20,6 @@ def test_demo_loses_part_of_its_beam():
     output = output_of(run(sys.executable, ROOT / "examples/demo.py"))
     lost = int(re.search(r"Lost ([\d,]+), most at collimator", output)[1].replace(",", ""))
     assert 0 < lost < 10_000
-
-
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
-def test_code_in_the_manual(page, tmp_path):
-    manual = (ROOT / page).read_text()
-    blocks = re.findall(r"^```python\n(.*?)^```", manual, re.DOTALL | re.MULTILINE)
-    assert blocks
-    (tmp_path / "examples").symlink_to(ROOT / "examples")
-    output_of(run_python("\n".join(blocks), cwd=tmp_path))
 
 
 def test_benchmark_of_sixlane_alone():

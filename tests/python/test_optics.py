@@ -2,7 +2,6 @@
 
 import json
 import math
-import re
 from urllib.parse import unquote
 
 import numpy as np
@@ -12,7 +11,6 @@ import sixlane as sl
 from support import (
     COORDINATES,
     EXAMPLE_RING,
-    ROOT,
     output_of,
     random_beam,
     run_command,
@@ -192,17 +190,6 @@ def test_the_plot_shows_a_waist_inside_a_drift():
     twiss = sl.Elements(cell, sl.Reference(p0c=1e9)).twiss()
     s, beta = twiss.plot().axes[0].lines[0].get_data()
     assert (s[beta.argmin()], beta.min()) == pytest.approx((0.5, math.sqrt(3) / 6))
-
-
-def test_the_manual_makes_a_beam_that_stays_matched(tmp_path, monkeypatch):
-    pytest.importorskip("matplotlib")
-    code = re.search(r"```python\n(.*?)```", (ROOT / "docs/optics.md").read_text(), re.DOTALL)[1]
-    (tmp_path / "examples").symlink_to(ROOT / "examples")
-    monkeypatch.chdir(tmp_path)
-    names = {}
-    exec(code, names)
-    sizes = [np.nanstd(names[name]) for name in ("x", "px", "y", "py", "zeta", "pzeta")]
-    assert sizes == pytest.approx([1] * 6, abs=0.1)
 
 
 # ---- TFS

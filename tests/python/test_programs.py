@@ -1,14 +1,13 @@
 """Users' programs, kernels and buffers."""
 
 import gc
-import re
 import threading
 
 import numpy as np
 import pytest
 
 import sixlane as sl
-from support import PATIENCE, ROOT, assert_same_bits, output_of, run_python
+from support import PATIENCE, assert_same_bits
 
 INTEGERS = {"char": "i1", "uchar": "u1", "short": "i2", "ushort": "u2"}
 INTEGERS |= {"int": "i4", "uint": "u4", "long": "i8", "ulong": "u8"}
@@ -235,11 +234,3 @@ def test_kicks_between_turns_match_numpy_and_stay_on_the_device(controller, prog
         expected.px -= 0.01 * expected.x
     assert (kick.profile.to_device_bytes, kick.profile.to_host_bytes) == (0, 0)
     assert_same_bits(beam, expected)
-
-
-def test_code_in_the_manual(opencl, tmp_path):
-    manual = (ROOT / "docs/programs.md").read_text()
-    blocks = re.findall(r"^```python\n(.*?)^```", manual, re.DOTALL | re.MULTILINE)
-    assert blocks
-    (tmp_path / "examples").symlink_to(ROOT / "examples")
-    output_of(run_python("\n".join(blocks), cwd=tmp_path))

@@ -293,11 +293,3 @@ def test_adopting_a_queue(cl, opencl, ring, beam):
         sl.Controller.from_pyopencl(cl.CommandQueue(context, properties=unordered))
     with pytest.raises(TypeError, match="CommandQueue"):
         sl.Controller.from_pyopencl(context)
-
-
-@pytest.mark.parametrize("page", ["sharing.md", "user-elements.md"])
-def test_code_in_the_manual(cl, opencl, page):
-    text = (ROOT / "docs" / page).read_text().replace('"opencl"', repr(opencl))
-    blocks = re.findall(r"^```python\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
-    assert blocks
-    output_of(run(*PYTHON, "-c", "\n".join(blocks), cwd=ROOT))

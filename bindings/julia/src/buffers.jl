@@ -22,8 +22,8 @@ const OPENCL_TYPES = Dict{DataType,String}(
 An array of numbers on a controller's OpenCL device: a copy of `values`, or zeros. Its first index
 runs fastest, as in Julia.
 
-`Array(buffer)` reads it. `fill!(buffer, value[, range])` sets it, and `copyto!` copies all or part of
-it from or to an `Array` or another buffer.
+`Array(buffer)` reads it. `fill!(buffer, value[, range])` sets it, and `copyto!` copies all or part
+of it from or to an `Array` or another buffer.
 """
 struct Buffer{T,N} <: Object
     handle::Handle{C.sxl_buffer}

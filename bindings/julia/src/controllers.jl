@@ -94,7 +94,7 @@ options(::Controller) = (
 )
 
 Base.getproperty(controller::Controller, name::Symbol) = get_option(controller, name)
-Base.setproperty!(controller::Controller, name::Symbol, value) = set_option!(controller, name, value)
+Base.setproperty!(object::Controller, name::Symbol, value) = set_option!(object, name, value)
 Base.propertynames(controller::Controller) = option_names(controller)
 
 devices(controller::Controller) = Table(C.sxl_controller_describe, controller)

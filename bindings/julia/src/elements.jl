@@ -76,7 +76,7 @@ function set_attribute!(element::Element, name::Symbol, value)
     return value
 end
 
-attribute_names(element::Element) = Symbol[:name, (each.name for each in own_attributes(element))...]
+attribute_names(element::Element) = [:name; [each.name for each in own_attributes(element)]]
 
 Base.getproperty(element::Element, name::Symbol) = attribute_value(element, name)
 Base.setproperty!(element::Element, name::Symbol, value) = set_attribute!(element, name, value)

@@ -97,9 +97,9 @@ end
 """
     track_range!(job; from, before, finish_turn = false)
 
-Put every live particle at the place `from`, and track it to the entrance of the place `before`. Each
-is an index or a name. By default, a particle starts at its own `at_element`, and goes to the end of
-the line. With `finish_turn`, it then goes to the start of its next turn.
+Put every live particle at the place `from`, and track it to the entrance of the place `before`.
+Each is an index or a name. By default, a particle starts at its own `at_element`, and goes to the
+end of the line. With `finish_turn`, it then goes to the start of its next turn.
 """
 track_range!(job::TrackJob; range...) = run!(C.sxl_job_track_range, job, c_range(job; range...)...)
 
@@ -161,8 +161,8 @@ clear_profile!(job::TrackJob) = (C.sxl_job_clear_profile(job); job)
 """
     cancel!(job)
 
-Make the track call under way throw a [`SixlaneError`](@ref) with the status `:cancelled`, at the end
-of a turn. It may be called from any thread, or from a callback. An idle job ignores it.
+Make the track call under way throw a [`SixlaneError`](@ref) with the status `:cancelled`, at the
+end of a turn. It may be called from any thread, or from a callback. An idle job ignores it.
 """
 cancel!(job::TrackJob) = (C.sxl_job_cancel(job); job)
 

@@ -12,8 +12,9 @@ end
 """
     Kernel(program, name)
 
-A kernel of a program, with arguments of its own. `kernel(grid, arguments...; arguments...)` sets any
-of them as [`set_arguments!`](@ref) does, and runs on a grid of one to three sizes until it is done.
+A kernel of a program, with arguments of its own. `kernel(grid, arguments...; arguments...)` sets
+any of them as [`set_arguments!`](@ref) does, and runs on a grid of one to three sizes until it is
+done.
 
 The properties are `name`, `parameters` (a [`Table`](@ref) with `name`, `type`, `space` and
 `read_only`), `largest_work_group`, `work_group_multiple`, and `work_group`, which may be set to one
@@ -82,7 +83,7 @@ function set_arguments!(kernel::Kernel, by_position...; by_name...)
 end
 
 set_argument(kernel, name, _, buffer::Buffer) = C.sxl_kernel_set_buffer(kernel, name, buffer)
-set_argument(kernel, name, _, space::LocalMemory) = C.sxl_kernel_set_local(kernel, name, space.bytes)
+set_argument(kernel, name, _, room::LocalMemory) = C.sxl_kernel_set_local(kernel, name, room.bytes)
 set_argument(kernel, name, type, set::Particles) = set_argument(kernel, name, type, set => name)
 
 function set_argument(kernel, name, _, (particles, field)::Pair{Particles})

@@ -5,10 +5,10 @@ export Elements, define!, places, summarize
 
 A line of named elements, indexed by place, from 1, or by name.
 
-One element may stand at several places, and a change to it shows at all of them. `push!`, `insert!`,
-`append!` and `deleteat!` edit the line, and jobs take up all changes at their next track call. A free
-element that is put in joins the line, one of this line takes one more place, and any other is
-copied. `name => element` gives it a new name.
+One element may stand at several places, and a change to it shows at all of them. `push!`,
+`insert!`, `append!` and `deleteat!` edit the line, and jobs take up all changes at their next track
+call. A free element that is put in joins the line, one of this line takes one more place, and any
+other is copied. `name => element` gives it a new name.
 
 The properties are `reference`, which is `nothing` where the line has none, and the options:
 

@@ -3,8 +3,8 @@ export twiss, normalized, denormalize!
 """
     twiss(line; synchrotron_motion = false, x, px, y, py, zeta, delta)
 
-A [`Table`](@ref) of the periodic, linear optics, with Xsuite's names, such as `qx` and `betx`. There
-is a row for the entrance of each element, and a last one for the end of the line.
+A [`Table`](@ref) of the periodic, linear optics, with Xsuite's names, such as `qx` and `betx`.
+There is a row for the entrance of each element, and a last one for the end of the line.
 
 The optics are in 4-D, or with `synchrotron_motion` in 6-D. The coordinates say where the search for
 the closed orbit starts; in 4-D the orbit keeps this `zeta` and `delta`. Without a stable orbit, the
@@ -25,11 +25,11 @@ end
 """
     normalized(particles, optics; nemitt_x, nemitt_y, nemitt_zeta)
 
-The particles' coordinates in sigmas of the three modes of a [`twiss`](@ref): a row for each particle,
-and six columns. Each is taken at its own `at_element`, and a lost one gives NaN.
+The particles' coordinates in sigmas of the three modes of a [`twiss`](@ref): a row for each
+particle, and six columns. Each is taken at its own `at_element`, and a lost one gives NaN.
 
-The emittances are normalised ones, in metres. The third defaults to a geometric emittance of 1 m, so
-that in 4-D the last two columns are plain offsets of zeta and pzeta.
+The emittances are normalised ones, in metres. The third defaults to a geometric emittance of 1 m,
+so that in 4-D the last two columns are plain offsets of zeta and pzeta.
 """
 function normalized(particles::Particles, optics::Table; sizes...)
     count = length(particles)

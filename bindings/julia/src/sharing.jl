@@ -80,9 +80,9 @@ end
 """
     device_view(f, particles, controller, field; writable = true)
 
-Call `f(memory, offset)` with the `cl_mem` that holds a stored field on a controller's OpenCL device,
-from `offset` bytes on. Track calls within `f` leave it current, and take up what was written
-through the controller's queue, with no copy.
+Call `f(memory, offset)` with the `cl_mem` that holds a stored field on a controller's OpenCL
+device, from `offset` bytes on. Track calls within `f` leave it current, and take up what was
+written through the controller's queue, with no copy.
 """
 function device_view(
     f, particles::Particles, controller::Controller, field::Symbol; writable::Bool = true
@@ -104,7 +104,8 @@ end
     upload!(particles[, field])
 
 Send what was written on the host to the set's device: one field, or all that have a writable view.
-Track calls do so themselves, and [`download!`](@ref) too, unless `particles.explicit_copies` is set.
+Track calls do so themselves, and [`download!`](@ref) too, unless `particles.explicit_copies` is
+set.
 """
 function upload!(particles::Particles, field::Union{Symbol,Nothing} = nothing)
     C.sxl_particles_push(particles, or_null(field))

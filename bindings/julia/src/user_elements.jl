@@ -71,8 +71,8 @@ Base.propertynames(element::FunctionElement) = push!(attribute_names(element), :
 # Each of `parameter_names` is a real attribute too.
 function own_attributes(element::UserElement)
     names = result(String, C.sxl_elements_get_text, address(element)..., :parameter_names)
-    parameters = eachsplit(names, r"[,\s]+"; keepempty = false)
-    return [attributes_of(:UserElement); [Attribute(Symbol(name), "real", 0.0) for name in parameters]]
+    parameters = [Attribute(Symbol(name.match), "real", 0.0) for name in eachmatch(r"\w+", names)]
+    return [attributes_of(:UserElement); parameters]
 end
 
 function name_parameters!(element::FunctionElement, parameters::NamedTuple)

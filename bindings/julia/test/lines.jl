@@ -1,5 +1,5 @@
 @testset "every type has a constructor, and its attributes their defaults" begin
-    @test all(name -> getglobal(Sixlane, Symbol(name)) === Element{Symbol(name)}, element_types().name)
+    @test all(name -> getglobal(Sixlane, name) === Element{name}, Symbol.(element_types().name))
     @test repr(Bend()) == "Bend()"
     @test propertynames(Drift()) == [:name; Symbol.(Sixlane.attributes(Drift).name)]
 end
@@ -28,7 +28,8 @@ end
     gap.length = 3
     @test places(line).s == [0, 0, 3, 3]
     @test line[2] == line[end] == gap
-    @test (findfirst("q", line), findnext(gap.name, line, 3), findfirst("z", line)) == (3, 4, nothing)
+    @test (findfirst("q", line), findnext(gap.name, line, 3)) == (3, 4)
+    @test findfirst("z", line) === nothing
     @test haskey(line, "q") && !haskey(line, "z")
     @test count(element -> element isa Drift, line) == 2
     @test line.global_limit == 0.5 && line.reference === nothing

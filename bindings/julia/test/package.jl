@@ -34,7 +34,8 @@ end
 @testset "controllers" begin
     controller = Controller("cpu:portable"; threads = 2)
     controller.launch_seconds = 0.05
-    @test (controller.threads, controller.launch_seconds, controller.emulate_gpu) === (2, 0.05, false)
+    (; threads, launch_seconds, emulate_gpu) = controller
+    @test (threads, launch_seconds, emulate_gpu) === (2, 0.05, false)
     @test repr(controller) == "Controller(\"cpu:portable\")"
     @test status_of(() -> controller.threads = -1) === :argument
     @test_throws "thread" controller.thread

@@ -1,7 +1,7 @@
 const SOURCE = """
 typedef struct { double a; long b; } pair;
-kernel void blend(global double *out, global double *px, local double *scratch, double real, int whole,
-                float3 vector, ulong large, pair both) {
+kernel void blend(global double *out, global double *px, local double *scratch, double real,
+                  int whole, float3 vector, ulong large, pair both) {
   const size_t i = get_global_id(0);
   scratch[0] = SCALE * real;
   out[i] = scratch[0] + whole + vector.z + (large >> 63) + both.a * both.b;

@@ -4,7 +4,7 @@ using Test
 
 const RING = normpath(@__DIR__, "../../../examples/ring.json")
 
-# Evaluates to the OpenCL device's string, or to `nothing` where there is none.
+# The OpenCL device's string, or to `nothing` where there is none.
 const OPENCL = get(ENV, "SIXLANE_TEST_DEVICE") do
     found = devices()
     any(startswith.(found.id, "opencl") .& isempty.(found.problem)) ? "opencl" : nothing

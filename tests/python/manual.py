@@ -1,0 +1,101 @@
+"""Finds the blocks of code in a page of Markdown, and runs them.
+
+A page's blocks in one language run in order, as one program, in a folder that holds a copy of
+`examples`. Where they take something for granted, such as the reader's own lattice, the file
+`frames/PAGE.SUFFIX.in` supplies it: the blocks go in place of its line `@EXAMPLES@`.
+"""
+
+import re
+import shutil
+import sys
+import textwrap
+from pathlib import Path
+
+import pytest
+
+from languages import compile_program, installed_environment, run_julia
+from support import ROOT, output_of, run
+
+FRAMES = Path(__file__).with_name("frames")
+SUFFIXES = {"python": ".py", "julia": ".jl", "c": ".c", "fortran": ".f90", "sh": ".sh"}
+
+_BLOCK = re.compile(
+    r"^ *(?P<fence>```+|~~~+)(?P<label>[^\n]*)\n(?P<fenced>.*?)^ *(?P=fence) *$"
+    r"|(?<=\n\n)(?P<indented>(?:(?: {4}|\t)[^\n]*\n)+)",
+    re.DOTALL | re.MULTILINE,
+)
+_WHOLE_PROGRAM = re.compile(r"^int main\(|^program .*^end program", re.DOTALL | re.MULTILINE)
+_PROMPT = re.compile(r"^\$ ((?:.*\\\n)*.*\n)", re.MULTILINE)
+
+# These make what the tests run on, so `./dev check` runs them around the tests, not within them.
+_BUILDING = re.compile(r"^(\./dev|autoreconf) .*\n", re.MULTILINE)
+
+# The packages that tests/python/requirements.txt leaves out for some releases of Python.
+_MISSING_PEER = re.compile(r"No module named '(xtrack|cpymad|at)'")
+
+
+def find_blocks(page):
+    """Return the blocks of code by language. What is labelled `text` is not code."""
+    blocks = {}
+    for match in _BLOCK.finditer(page.read_text()):
+        code = textwrap.dedent(match["fenced"] or match["indented"] or "")
+        language = (match["label"] or "").strip() or "sh"
+        if language in ("sh", "console", "text") and _PROMPT.search(code):
+            language, code = "sh", "".join(_PROMPT.findall(code))
+        if language != "text":
+            blocks.setdefault(language, []).append(code)
+    return blocks
+
+
+def run_blocks(page, language, blocks, folder):
+    """Run a page's blocks in one language, and fail if any does."""
+    assert language in SUFFIXES, f"no way to run {language}; label the block `text` if not code"
+    suffix = SUFFIXES[language]
+    shutil.copytree(ROOT / "examples", folder / "examples")
+    if language == "sh":
+        (folder / "build").mkdir()
+        (folder / "build/venv").symlink_to(sys.prefix)
+        blocks = [_commands_to_run(block) for block in blocks]
+
+    programs = [block for block in blocks if _WHOLE_PROGRAM.search(block)]
+    if parts := [block for block in blocks if block not in programs]:
+        frame = FRAMES / f"{page.stem}{suffix}.in"
+        before, after = frame.read_text().split("@EXAMPLES@\n") if frame.exists() else ("", "")
+        programs.append("\n".join([before, *parts, after]))
+    for number, program in enumerate(programs):
+        source = folder / f"manual_{number}{suffix}"
+        source.write_text(program)
+        run_source(source, folder)
+
+
+def run_source(source, folder):
+    """Run a file of any language with no arguments, and fail unless it ends without complaint."""
+    if source.suffix == ".py":
+        # NVIDIA's compiler remarks on any kernel that it has not cached, and pyopencl then warns.
+        result = run(sys.executable, "-Wignore:Non-empty compiler output", source, cwd=folder)
+    elif source.suffix == ".jl":
+        result = run_julia(source, cwd=folder)
+    elif source.suffix == ".sh":
+        environment = installed_environment()
+        result = run("bash", "-euo", "pipefail", source, cwd=folder, env=environment)
+        if result.returncode == 0:
+            return  # Commands report on standard error.
+    else:
+        result = compile_program(source, folder)(cwd=folder)
+    if missing := _MISSING_PEER.search(result.stderr):
+        pytest.skip(missing[0])
+    output_of(result)
+
+
+def _commands_to_run(block):
+    for command in re.findall(r"\./dev (\w+)", block):
+        assert f"\n{command})\n" in (ROOT / "dev").read_text(), f"./dev has no command {command}"
+    if "bench/" not in block:
+        return _BUILDING.sub("", block)
+    # A recipe for a measurement needs its hardware and minutes of time, so it is only checked.
+    for name, arguments in re.findall(r"(bench/[\w.]+)(.*)", block.replace("\\\n", "")):
+        assert (ROOT / name).exists(), f"there is no {name}"
+        if name.endswith(".py"):
+            usage = output_of(run(sys.executable, ROOT / name, "--help"))
+            assert {*re.findall(r"--[\w-]+", arguments)} <= {*re.findall(r"--[\w-]+", usage)}
+    return ""
