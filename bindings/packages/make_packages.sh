@@ -23,6 +23,9 @@ for library in "$work"/unpacked/*/sixlane.libs/*; do
     exit 1
   }
 done
+# VkFFT is a header, and so lies inside our own library.
+vkfft=/usr/share/doc/libvkfft-dev/copyright
+[ ! -e $vkfft ] || cp $vkfft "$licences/libvkfft-dev.txt"
 
 mkdir -p "$folder"
 python -m wheel pack --dest-dir "$folder" "$work"/unpacked/*
