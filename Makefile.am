@@ -1,11 +1,17 @@
 ACLOCAL_AMFLAGS = -I m4
-SUBDIRS = lib tests
+SUBDIRS = lib
+if FORTRAN
+SUBDIRS += bindings/fortran tests/fortran
+endif
+SUBDIRS += tests
 
 include_HEADERS = include/sixlane.h
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = sixlane.pc
 
-EXTRA_DIST = LICENSE bench bindings dev docs examples kernels pyproject.toml tests/python
+# Naming all of bindings would take in what is built in bindings/fortran.
+EXTRA_DIST = $(filter-out %/fortran,$(wildcard $(srcdir)/bindings/*))
+EXTRA_DIST += LICENSE bench dev docs examples kernels pyproject.toml tests/python
 
 dist-hook:
 	find $(distdir) -depth \( -name __pycache__ -o -name '*.egg-info' \) -exec rm -rf {} +

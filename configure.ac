@@ -23,6 +23,7 @@ AC_PROG_CC
 AC_USE_SYSTEM_EXTENSIONS
 AC_PROG_AWK
 AM_PROG_AR
+SXL_FORTRAN
 LT_INIT([disable-static])
 
 PKG_PROG_PKG_CONFIG
@@ -49,4 +50,6 @@ AC_SUBST([EXACT_ARITHMETIC], ['override CFLAGS += -fno-fast-math -fno-math-errno
 AM_SUBST_NOTMAKE([EXACT_ARITHMETIC])
 
 AC_CONFIG_FILES([Makefile lib/Makefile tests/Makefile sixlane.pc])
+AC_CONFIG_FILES([bindings/fortran/Makefile bindings/fortran/sixlane-fortran.pc
+  tests/fortran/Makefile])
 AC_OUTPUT

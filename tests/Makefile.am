@@ -15,10 +15,11 @@ fixtures = libfixtures.la $(top_builddir)/lib/libsixlane.la
 support = libsupport.la $(fixtures) $(CHECK_LIBS)
 
 scripts = abi.sh exports.sh header.sh install.sh neon.sh
-EXTRA_DIST = $(scripts) install/user.c maths/entry.cl support/common.sh
+EXTRA_DIST = $(scripts) install/user.c install/user.cpp maths/entry.cl support/common.sh
 TESTS = $(scripts)
 AM_TESTS_ENVIRONMENT = export top_srcdir='$(abs_top_srcdir)' top_builddir='$(abs_top_builddir)' \
-  CC='$(CC)' CFLAGS='$(CFLAGS)' LDFLAGS='$(LDFLAGS)' MAKE='$(MAKE)' PKG_CONFIG='$(PKG_CONFIG)';
+  CC='$(CC)' CFLAGS='$(CFLAGS)' LDFLAGS='$(LDFLAGS)' MAKE='$(MAKE)' PKG_CONFIG='$(PKG_CONFIG)' \
+  FC='$(FC)' FCFLAGS='$(FCFLAGS)';
 TEST_EXTENSIONS = .sh
 
 check_LTLIBRARIES = libfixtures.la libsamples.la

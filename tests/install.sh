@@ -1,21 +1,50 @@
 #!/bin/sh
-# The installed library works from another folder, without the source tree and without OpenCL.
+# C, C++ and Fortran programs build against the installed library. It works from another folder,
+# without the source tree and without OpenCL.
 # shellcheck source=tests/support/common.sh
 . "${top_srcdir:?}/tests/support/common.sh"
 need "${PKG_CONFIG:?}"
 
 ${MAKE:?} -C "$top_builddir" install DESTDIR="$work/root" >"$work/log" 2>&1 ||
   fail "make install: $(cat "$work/log")"
-package=$(find "$work/root" -name sixlane.pc)
+packages=$(dirname "$(find "$work/root" -name sixlane.pc)")
 installed=$(dirname "$(find "$work/root" -name libsixlane.so)")
-flags=$(PKG_CONFIG_SYSROOT_DIR=$work/root PKG_CONFIG_LIBDIR=$(dirname "$package") PKG_CONFIG_PATH='' \
-  PKG_CONFIG_ALLOW_SYSTEM_CFLAGS=1 PKG_CONFIG_ALLOW_SYSTEM_LIBS=1 $PKG_CONFIG --cflags --libs sixlane)
-# shellcheck disable=SC2086 # These are lists of options.
-$CC ${CFLAGS:-} ${LDFLAGS:-} -o "$work/user" "$top_srcdir/tests/install/user.c" $flags
-# shellcheck disable=SC2086
-$CC ${CFLAGS:-} ${LDFLAGS:-} -o "$work/track" "$top_srcdir/examples/track.c" $flags
-LD_LIBRARY_PATH=$installed "$work/track" "$top_srcdir/examples/ring.json" cpu >"$work/tracked"
+
+# build PROGRAM SOURCE PACKAGE COMPILER: pkg-config alone tells the compiler of sixlane.
+build() {
+  flags=$(PKG_CONFIG_SYSROOT_DIR=$work/root PKG_CONFIG_LIBDIR=$packages PKG_CONFIG_PATH='' \
+    PKG_CONFIG_ALLOW_SYSTEM_CFLAGS=1 PKG_CONFIG_ALLOW_SYSTEM_LIBS=1 \
+    $PKG_CONFIG --cflags --libs "$3")
+  # shellcheck disable=SC2086 # These are lists of options.
+  (cd "$work" && $4 ${LDFLAGS:-} -o "$1" "$top_srcdir/$2" $flags)
+}
+
+# Runs an example that tracks, and prints its numbers in one form.
+track() {
+  LD_LIBRARY_PATH=$installed "$work/$1" "$top_srcdir/examples/ring.json" cpu >"$work/output"
+  LC_ALL=C awk '{ printf "%.17g\n", $1 }' "$work/output"
+}
+
+build user tests/install/user.c sixlane "$CC ${CFLAGS:-}"
+build track examples/track.c sixlane "$CC ${CFLAGS:-}"
+track track >"$work/tracked"
 [ "$(sort -u "$work/tracked" | wc -l)" -eq 5 ]
+
+untested=
+if command -v c++ >/dev/null; then
+  build user++ tests/install/user.cpp sixlane "c++ -std=c++11 -Wall -Wextra -Werror"
+  [ "$(LD_LIBRARY_PATH=$installed "$work/user++")" = "px = -0.375" ] || fail "the C++ program"
+else
+  untested="$untested; there is no C++ compiler"
+fi
+
+if [ "${FC:?}" != no ]; then
+  build track-fortran examples/track.f90 sixlane-fortran "$FC ${FCFLAGS:-}"
+  track track-fortran | cmp - "$work/tracked" || fail "Fortran and C give different results"
+  ! ldd "$installed/libsixlane.so" | grep fortran || fail "libsixlane needs a Fortran run-time"
+else
+  untested="$untested; the Fortran module was not built"
+fi
 
 mkdir "$work/elsewhere" "$work/no-loader" "$work/no-drivers"
 : >"$work/no-loader/libOpenCL.so.1" # The search for the loader ends here, and fails.
@@ -47,4 +76,5 @@ for absence in LD_LIBRARY_PATH="$work/no-loader:$installed" OCL_ICD_VENDORS="$wo
   expect "px = -0.375" cpu "$absence"
   expect "No OpenCL driver was found" opencl "$absence" OCL_ICD_FILENAMES=
 done
-[ -n "$hide" ] || skip "all passed, but the source tree could not be hidden: unshare is not allowed"
+[ -n "$hide" ] || untested="$untested; unshare is not allowed to hide the source tree"
+[ -z "$untested" ] || skip "all else passed$untested"

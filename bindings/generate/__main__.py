@@ -4,10 +4,10 @@ import argparse
 import sys
 from pathlib import Path
 
-from . import emit_ctypes, emit_julia
+from . import emit_ctypes, emit_fortran, emit_julia
 from .header import HeaderError, parse
 
-EMITTERS = (emit_ctypes.emit, emit_julia.emit)
+EMITTERS = (emit_ctypes.emit, emit_fortran.emit, emit_julia.emit)
 
 
 def main() -> int:

@@ -27,10 +27,12 @@ def test_a_new_function_makes_them_stale_until_they_are_generated(tmp_path):
     assert stale.returncode == 1
     assert "_abi.py is stale" in stale.stderr
     assert "abi.jl is stale" in stale.stderr
+    assert "sixlane_c.f90 is stale" in stale.stderr
 
     output_of(run(*GENERATE, cwd=tmp_path))
     assert "sxl_job_count_launches" in (tmp_path / "bindings/python/sixlane/_abi.py").read_text()
     assert "sxl_job_count_launches" in (tmp_path / "bindings/julia/src/abi.jl").read_text()
+    assert "sxl_job_count_launches" in (tmp_path / "bindings/fortran/sixlane_c.f90").read_text()
     output_of(run(*GENERATE, "--check", cwd=tmp_path))
 
 

@@ -1,0 +1,18 @@
+! The module that users use. sixlane.h documents each call, and docs/fortran.md what differs here.
+module sixlane
+  use sixlane_arrays
+  use sixlane_buffer
+  use sixlane_constants
+  use sixlane_controller
+  use sixlane_elements
+  use sixlane_job
+  use sixlane_kernel
+  use sixlane_library
+  use sixlane_optics
+  use sixlane_particles
+  use sixlane_program
+  use sixlane_table
+  use sixlane_user_elements, only: sxl_block, sxl_map, sxl_visitor
+  use sixlane_views, only: sxl_end_view
+  implicit none
+end module sixlane

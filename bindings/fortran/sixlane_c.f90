@@ -1,0 +1,1111 @@
+! The functions of the C library, as they are.
+! Generated from include/sixlane.h by `python3 -m bindings.generate`; do not edit.
+module sixlane_c
+  use, intrinsic :: iso_c_binding
+  use sixlane_constants
+  implicit none
+
+  abstract interface
+    subroutine sxl_error_callback(user, message) bind(C)
+      import
+      type(c_ptr), value :: user
+      character(kind=c_char), intent(in) :: message(*)
+    end subroutine
+
+    subroutine sxl_element_function(user, count, variables, constants, parameters, &
+        parameter_count, table, table_count) bind(C)
+      import
+      type(c_ptr), value :: user
+      integer(c_int64_t), value :: count
+      type(c_ptr), intent(inout) :: variables(*)
+      real(c_double), intent(in) :: constants(*)
+      real(c_double), intent(in) :: parameters(*)
+      integer(c_int64_t), value :: parameter_count
+      real(c_double), intent(in) :: table(*)
+      integer(c_int64_t), value :: table_count
+    end subroutine
+
+    function sxl_host_callback(user, particles, turn) bind(C)
+      import
+      type(c_ptr), value :: user
+      type(c_ptr), value :: particles
+      integer(c_int64_t), value :: turn
+      integer(c_int32_t) :: sxl_host_callback
+    end function
+
+    function sxl_progress_callback(user, turns_done, turns, alive) bind(C)
+      import
+      type(c_ptr), value :: user
+      integer(c_int64_t), value :: turns_done
+      integer(c_int64_t), value :: turns
+      integer(c_int64_t), value :: alive
+      integer(c_int32_t) :: sxl_progress_callback
+    end function
+  end interface
+
+  interface
+    function sxl_version() bind(C)
+      import
+      type(c_ptr) :: sxl_version
+    end function
+
+    function sxl_abi_major() bind(C)
+      import
+      integer(c_int32_t) :: sxl_abi_major
+    end function
+
+    function sxl_abi_minor() bind(C)
+      import
+      integer(c_int32_t) :: sxl_abi_minor
+    end function
+
+    function sxl_status_name(status) bind(C)
+      import
+      integer(c_int32_t), value :: status
+      type(c_ptr) :: sxl_status_name
+    end function
+
+    function sxl_error_message() bind(C)
+      import
+      type(c_ptr) :: sxl_error_message
+    end function
+
+    subroutine sxl_table_retain(self) bind(C)
+      import
+      type(c_ptr), value :: self
+    end subroutine
+
+    subroutine sxl_table_release(self) bind(C)
+      import
+      type(c_ptr), value :: self
+    end subroutine
+
+    function sxl_table_count(self, count) bind(C)
+      import
+      type(c_ptr), value :: self
+      integer(c_int64_t), intent(inout) :: count
+      integer(c_int32_t) :: sxl_table_count
+    end function
+
+    function sxl_table_describe(self, column, name, type, rank, shape) bind(C)
+      import
+      type(c_ptr), value :: self
+      integer(c_int64_t), value :: column
+      type(c_ptr), intent(inout) :: name
+      integer(c_int32_t), intent(inout) :: type
+      integer(c_int32_t), intent(inout) :: rank
+      integer(c_int64_t), intent(inout) :: shape(*)
+      integer(c_int32_t) :: sxl_table_describe
+    end function
+
+    function sxl_table_get_reals(self, name, values, count) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: name(*)
+      type(c_ptr), intent(inout) :: values
+      integer(c_int64_t), intent(inout) :: count
+      integer(c_int32_t) :: sxl_table_get_reals
+    end function
+
+    function sxl_table_get_integers(self, name, values, count) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: name(*)
+      type(c_ptr), intent(inout) :: values
+      integer(c_int64_t), intent(inout) :: count
+      integer(c_int32_t) :: sxl_table_get_integers
+    end function
+
+    function sxl_table_get_text(self, name, index, text) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: name(*)
+      integer(c_int64_t), value :: index
+      type(c_ptr), intent(inout) :: text
+      integer(c_int32_t) :: sxl_table_get_text
+    end function
+
+    function sxl_table_save_tfs(self, title, path) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: title(*)
+      character(kind=c_char), intent(in) :: path(*)
+      integer(c_int32_t) :: sxl_table_save_tfs
+    end function
+
+    function sxl_devices_list(list) bind(C)
+      import
+      type(c_ptr), intent(inout) :: list
+      integer(c_int32_t) :: sxl_devices_list
+    end function
+
+    function sxl_controller_create(selection, controller) bind(C)
+      import
+      character(kind=c_char), intent(in) :: selection(*)
+      type(c_ptr), intent(inout) :: controller
+      integer(c_int32_t) :: sxl_controller_create
+    end function
+
+    subroutine sxl_controller_retain(self) bind(C)
+      import
+      type(c_ptr), value :: self
+    end subroutine
+
+    subroutine sxl_controller_release(self) bind(C)
+      import
+      type(c_ptr), value :: self
+    end subroutine
+
+    function sxl_controller_describe(self, devices) bind(C)
+      import
+      type(c_ptr), value :: self
+      type(c_ptr), intent(inout) :: devices
+      integer(c_int32_t) :: sxl_controller_describe
+    end function
+
+    function sxl_controller_set_option(self, name, value) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: name(*)
+      real(c_double), value :: value
+      integer(c_int32_t) :: sxl_controller_set_option
+    end function
+
+    function sxl_controller_get_option(self, name, value) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: name(*)
+      real(c_double), intent(inout) :: value
+      integer(c_int32_t) :: sxl_controller_get_option
+    end function
+
+    function sxl_controller_get_opencl(self, context, device, queue) bind(C)
+      import
+      type(c_ptr), value :: self
+      type(c_ptr), intent(inout) :: context
+      type(c_ptr), intent(inout) :: device
+      type(c_ptr), intent(inout) :: queue
+      integer(c_int32_t) :: sxl_controller_get_opencl
+    end function
+
+    function sxl_controller_adopt_opencl(context, queue, controller) bind(C)
+      import
+      type(c_ptr), value :: context
+      type(c_ptr), value :: queue
+      type(c_ptr), intent(inout) :: controller
+      integer(c_int32_t) :: sxl_controller_adopt_opencl
+    end function
+
+    function sxl_controller_set_error_callback(self, callback, user) bind(C)
+      import
+      type(c_ptr), value :: self
+      type(c_funptr), value :: callback
+      type(c_ptr), value :: user
+      integer(c_int32_t) :: sxl_controller_set_error_callback
+    end function
+
+    function sxl_types_list(list) bind(C)
+      import
+      type(c_ptr), intent(inout) :: list
+      integer(c_int32_t) :: sxl_types_list
+    end function
+
+    function sxl_types_describe(type, attributes) bind(C)
+      import
+      character(kind=c_char), intent(in) :: type(*)
+      type(c_ptr), intent(inout) :: attributes
+      integer(c_int32_t) :: sxl_types_describe
+    end function
+
+    function sxl_elements_create(elements) bind(C)
+      import
+      type(c_ptr), intent(inout) :: elements
+      integer(c_int32_t) :: sxl_elements_create
+    end function
+
+    function sxl_elements_load(path, line, elements) bind(C)
+      import
+      character(kind=c_char), intent(in) :: path(*)
+      type(c_ptr), value :: line
+      type(c_ptr), intent(inout) :: elements
+      integer(c_int32_t) :: sxl_elements_load
+    end function
+
+    function sxl_elements_parse(json, line, elements) bind(C)
+      import
+      character(kind=c_char), intent(in) :: json(*)
+      type(c_ptr), value :: line
+      type(c_ptr), intent(inout) :: elements
+      integer(c_int32_t) :: sxl_elements_parse
+    end function
+
+    function sxl_elements_save(self, path) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: path(*)
+      integer(c_int32_t) :: sxl_elements_save
+    end function
+
+    function sxl_elements_copy(self, copy) bind(C)
+      import
+      type(c_ptr), value :: self
+      type(c_ptr), intent(inout) :: copy
+      integer(c_int32_t) :: sxl_elements_copy
+    end function
+
+    subroutine sxl_elements_retain(self) bind(C)
+      import
+      type(c_ptr), value :: self
+    end subroutine
+
+    subroutine sxl_elements_release(self) bind(C)
+      import
+      type(c_ptr), value :: self
+    end subroutine
+
+    function sxl_elements_count(self, count) bind(C)
+      import
+      type(c_ptr), value :: self
+      integer(c_int64_t), intent(inout) :: count
+      integer(c_int32_t) :: sxl_elements_count
+    end function
+
+    function sxl_elements_define(self, type, name) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: type(*)
+      character(kind=c_char), intent(in) :: name(*)
+      integer(c_int32_t) :: sxl_elements_define
+    end function
+
+    function sxl_elements_insert(self, index, type, name) bind(C)
+      import
+      type(c_ptr), value :: self
+      integer(c_int64_t), value :: index
+      character(kind=c_char), intent(in) :: type(*)
+      type(c_ptr), value :: name
+      integer(c_int32_t) :: sxl_elements_insert
+    end function
+
+    function sxl_elements_append(self, type, name, index) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: type(*)
+      type(c_ptr), value :: name
+      integer(c_int64_t), intent(inout) :: index
+      integer(c_int32_t) :: sxl_elements_append
+    end function
+
+    function sxl_elements_repeat(self, index, name) bind(C)
+      import
+      type(c_ptr), value :: self
+      integer(c_int64_t), value :: index
+      character(kind=c_char), intent(in) :: name(*)
+      integer(c_int32_t) :: sxl_elements_repeat
+    end function
+
+    function sxl_elements_remove(self, begin, end) bind(C)
+      import
+      type(c_ptr), value :: self
+      integer(c_int64_t), value :: begin
+      integer(c_int64_t), value :: end
+      integer(c_int32_t) :: sxl_elements_remove
+    end function
+
+    function sxl_elements_find(self, name, begin, index) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: name(*)
+      integer(c_int64_t), value :: begin
+      integer(c_int64_t), intent(inout) :: index
+      integer(c_int32_t) :: sxl_elements_find
+    end function
+
+    function sxl_elements_identify(self, index, name, type) bind(C)
+      import
+      type(c_ptr), value :: self
+      integer(c_int64_t), value :: index
+      type(c_ptr), intent(inout) :: name
+      type(c_ptr), intent(inout) :: type
+      integer(c_int32_t) :: sxl_elements_identify
+    end function
+
+    function sxl_elements_get_type(self, name, type) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: name(*)
+      type(c_ptr), intent(inout) :: type
+      integer(c_int32_t) :: sxl_elements_get_type
+    end function
+
+    function sxl_elements_set_number(self, name, attribute, value) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: name(*)
+      character(kind=c_char), intent(in) :: attribute(*)
+      real(c_double), value :: value
+      integer(c_int32_t) :: sxl_elements_set_number
+    end function
+
+    function sxl_elements_get_number(self, name, attribute, value) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: name(*)
+      character(kind=c_char), intent(in) :: attribute(*)
+      real(c_double), intent(inout) :: value
+      integer(c_int32_t) :: sxl_elements_get_number
+    end function
+
+    function sxl_elements_set_array(self, name, attribute, values, count) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: name(*)
+      character(kind=c_char), intent(in) :: attribute(*)
+      real(c_double), intent(in) :: values(*)
+      integer(c_int64_t), value :: count
+      integer(c_int32_t) :: sxl_elements_set_array
+    end function
+
+    function sxl_elements_get_array(self, name, attribute, capacity, values, count) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: name(*)
+      character(kind=c_char), intent(in) :: attribute(*)
+      integer(c_int64_t), value :: capacity
+      real(c_double), intent(inout) :: values(*)
+      integer(c_int64_t), intent(inout) :: count
+      integer(c_int32_t) :: sxl_elements_get_array
+    end function
+
+    function sxl_elements_set_text(self, name, attribute, text) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: name(*)
+      character(kind=c_char), intent(in) :: attribute(*)
+      character(kind=c_char), intent(in) :: text(*)
+      integer(c_int32_t) :: sxl_elements_set_text
+    end function
+
+    function sxl_elements_get_text(self, name, attribute, text) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: name(*)
+      character(kind=c_char), intent(in) :: attribute(*)
+      type(c_ptr), intent(inout) :: text
+      integer(c_int32_t) :: sxl_elements_get_text
+    end function
+
+    function sxl_elements_set_reference(self, p0c, mass0, q0) bind(C)
+      import
+      type(c_ptr), value :: self
+      real(c_double), value :: p0c
+      real(c_double), value :: mass0
+      real(c_double), value :: q0
+      integer(c_int32_t) :: sxl_elements_set_reference
+    end function
+
+    function sxl_elements_get_reference(self, p0c, mass0, q0) bind(C)
+      import
+      type(c_ptr), value :: self
+      real(c_double), intent(inout) :: p0c
+      real(c_double), intent(inout) :: mass0
+      real(c_double), intent(inout) :: q0
+      integer(c_int32_t) :: sxl_elements_get_reference
+    end function
+
+    function sxl_elements_set_option(self, name, value) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: name(*)
+      real(c_double), value :: value
+      integer(c_int32_t) :: sxl_elements_set_option
+    end function
+
+    function sxl_elements_get_option(self, name, value) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: name(*)
+      real(c_double), intent(inout) :: value
+      integer(c_int32_t) :: sxl_elements_get_option
+    end function
+
+    function sxl_elements_describe(self, places) bind(C)
+      import
+      type(c_ptr), value :: self
+      type(c_ptr), intent(inout) :: places
+      integer(c_int32_t) :: sxl_elements_describe
+    end function
+
+    function sxl_elements_summarize(self, summary) bind(C)
+      import
+      type(c_ptr), value :: self
+      type(c_ptr), intent(inout) :: summary
+      integer(c_int32_t) :: sxl_elements_summarize
+    end function
+
+    function sxl_fields_list(list) bind(C)
+      import
+      type(c_ptr), intent(inout) :: list
+      integer(c_int32_t) :: sxl_fields_list
+    end function
+
+    function sxl_particles_create(count, p0c, mass0, q0, particles) bind(C)
+      import
+      integer(c_int64_t), value :: count
+      real(c_double), value :: p0c
+      real(c_double), value :: mass0
+      real(c_double), value :: q0
+      type(c_ptr), intent(inout) :: particles
+      integer(c_int32_t) :: sxl_particles_create
+    end function
+
+    function sxl_particles_load(path, p0c, mass0, q0, particles) bind(C)
+      import
+      character(kind=c_char), intent(in) :: path(*)
+      real(c_double), value :: p0c
+      real(c_double), value :: mass0
+      real(c_double), value :: q0
+      type(c_ptr), intent(inout) :: particles
+      integer(c_int32_t) :: sxl_particles_load
+    end function
+
+    function sxl_particles_save(self, path) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: path(*)
+      integer(c_int32_t) :: sxl_particles_save
+    end function
+
+    function sxl_particles_copy(self, copy) bind(C)
+      import
+      type(c_ptr), value :: self
+      type(c_ptr), intent(inout) :: copy
+      integer(c_int32_t) :: sxl_particles_copy
+    end function
+
+    subroutine sxl_particles_retain(self) bind(C)
+      import
+      type(c_ptr), value :: self
+    end subroutine
+
+    subroutine sxl_particles_release(self) bind(C)
+      import
+      type(c_ptr), value :: self
+    end subroutine
+
+    function sxl_particles_count(self, count) bind(C)
+      import
+      type(c_ptr), value :: self
+      integer(c_int64_t), intent(inout) :: count
+      integer(c_int32_t) :: sxl_particles_count
+    end function
+
+    function sxl_particles_get_species(self, mass0, q0) bind(C)
+      import
+      type(c_ptr), value :: self
+      real(c_double), intent(inout) :: mass0
+      real(c_double), intent(inout) :: q0
+      integer(c_int32_t) :: sxl_particles_get_species
+    end function
+
+    function sxl_particles_view_reals(self, field, access, values) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: field(*)
+      integer(c_int32_t), value :: access
+      type(c_ptr), intent(inout) :: values
+      integer(c_int32_t) :: sxl_particles_view_reals
+    end function
+
+    function sxl_particles_view_integers(self, field, access, values) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: field(*)
+      integer(c_int32_t), value :: access
+      type(c_ptr), intent(inout) :: values
+      integer(c_int32_t) :: sxl_particles_view_integers
+    end function
+
+    function sxl_particles_end_view(self, field, access) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: field(*)
+      integer(c_int32_t), value :: access
+      integer(c_int32_t) :: sxl_particles_end_view
+    end function
+
+    function sxl_particles_derive(self, field, count, values) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: field(*)
+      integer(c_int64_t), value :: count
+      real(c_double), intent(inout) :: values(*)
+      integer(c_int32_t) :: sxl_particles_derive
+    end function
+
+    function sxl_particles_view_device(self, controller, field, access, memory, offset) bind(C)
+      import
+      type(c_ptr), value :: self
+      type(c_ptr), value :: controller
+      character(kind=c_char), intent(in) :: field(*)
+      integer(c_int32_t), value :: access
+      type(c_ptr), intent(inout) :: memory
+      integer(c_int64_t), intent(inout) :: offset
+      integer(c_int32_t) :: sxl_particles_view_device
+    end function
+
+    function sxl_particles_map(self, access, capacity, addresses) bind(C)
+      import
+      type(c_ptr), value :: self
+      integer(c_int32_t), value :: access
+      integer(c_int64_t), value :: capacity
+      type(c_ptr), intent(inout) :: addresses(*)
+      integer(c_int32_t) :: sxl_particles_map
+    end function
+
+    function sxl_particles_unmap(self) bind(C)
+      import
+      type(c_ptr), value :: self
+      integer(c_int32_t) :: sxl_particles_unmap
+    end function
+
+    function sxl_particles_wrap(self, field, values) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: field(*)
+      type(c_ptr), value :: values
+      integer(c_int32_t) :: sxl_particles_wrap
+    end function
+
+    function sxl_array_allocate(bytes, array) bind(C)
+      import
+      integer(c_int64_t), value :: bytes
+      type(c_ptr), intent(inout) :: array
+      integer(c_int32_t) :: sxl_array_allocate
+    end function
+
+    subroutine sxl_array_free(array) bind(C)
+      import
+      type(c_ptr), value :: array
+    end subroutine
+
+    function sxl_particles_set_option(self, name, value) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: name(*)
+      real(c_double), value :: value
+      integer(c_int32_t) :: sxl_particles_set_option
+    end function
+
+    function sxl_particles_get_option(self, name, value) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: name(*)
+      real(c_double), intent(inout) :: value
+      integer(c_int32_t) :: sxl_particles_get_option
+    end function
+
+    function sxl_particles_push(self, field) bind(C)
+      import
+      type(c_ptr), value :: self
+      type(c_ptr), value :: field
+      integer(c_int32_t) :: sxl_particles_push
+    end function
+
+    function sxl_particles_collect(self, field) bind(C)
+      import
+      type(c_ptr), value :: self
+      type(c_ptr), value :: field
+      integer(c_int32_t) :: sxl_particles_collect
+    end function
+
+    function sxl_elements_set_function(self, name, function, user) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: name(*)
+      type(c_funptr), value :: function
+      type(c_ptr), value :: user
+      integer(c_int32_t) :: sxl_elements_set_function
+    end function
+
+    function sxl_elements_set_callback(self, name, callback, user) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: name(*)
+      type(c_funptr), value :: callback
+      type(c_ptr), value :: user
+      integer(c_int32_t) :: sxl_elements_set_callback
+    end function
+
+    pure function sxl_math_sin(x) bind(C)
+      import
+      real(c_double), value :: x
+      real(c_double) :: sxl_math_sin
+    end function
+
+    pure function sxl_math_cos(x) bind(C)
+      import
+      real(c_double), value :: x
+      real(c_double) :: sxl_math_cos
+    end function
+
+    pure function sxl_math_exp(x) bind(C)
+      import
+      real(c_double), value :: x
+      real(c_double) :: sxl_math_exp
+    end function
+
+    pure function sxl_math_log(x) bind(C)
+      import
+      real(c_double), value :: x
+      real(c_double) :: sxl_math_log
+    end function
+
+    pure function sxl_math_atan2(y, x) bind(C)
+      import
+      real(c_double), value :: y
+      real(c_double), value :: x
+      real(c_double) :: sxl_math_atan2
+    end function
+
+    function sxl_job_create(controller, elements, particles, job) bind(C)
+      import
+      type(c_ptr), value :: controller
+      type(c_ptr), value :: elements
+      type(c_ptr), value :: particles
+      type(c_ptr), intent(inout) :: job
+      integer(c_int32_t) :: sxl_job_create
+    end function
+
+    subroutine sxl_job_retain(self) bind(C)
+      import
+      type(c_ptr), value :: self
+    end subroutine
+
+    subroutine sxl_job_release(self) bind(C)
+      import
+      type(c_ptr), value :: self
+    end subroutine
+
+    function sxl_job_add_particles(self, particles, set) bind(C)
+      import
+      type(c_ptr), value :: self
+      type(c_ptr), value :: particles
+      integer(c_int64_t), intent(inout) :: set
+      integer(c_int32_t) :: sxl_job_add_particles
+    end function
+
+    function sxl_job_get_particles(self, set, particles) bind(C)
+      import
+      type(c_ptr), value :: self
+      integer(c_int64_t), value :: set
+      type(c_ptr), intent(inout) :: particles
+      integer(c_int32_t) :: sxl_job_get_particles
+    end function
+
+    function sxl_job_set_option(self, name, value) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: name(*)
+      real(c_double), value :: value
+      integer(c_int32_t) :: sxl_job_set_option
+    end function
+
+    function sxl_job_get_option(self, name, value) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: name(*)
+      real(c_double), intent(inout) :: value
+      integer(c_int32_t) :: sxl_job_get_option
+    end function
+
+    function sxl_job_track(self, turns) bind(C)
+      import
+      type(c_ptr), value :: self
+      integer(c_int64_t), value :: turns
+      integer(c_int32_t) :: sxl_job_track
+    end function
+
+    function sxl_job_track_until(self, turn) bind(C)
+      import
+      type(c_ptr), value :: self
+      integer(c_int64_t), value :: turn
+      integer(c_int32_t) :: sxl_job_track_until
+    end function
+
+    function sxl_job_track_range(self, begin, end, finish_turn) bind(C)
+      import
+      type(c_ptr), value :: self
+      integer(c_int64_t), value :: begin
+      integer(c_int64_t), value :: end
+      integer(c_int32_t), value :: finish_turn
+      integer(c_int32_t) :: sxl_job_track_range
+    end function
+
+    function sxl_job_trace(self, begin, end, finish_turn) bind(C)
+      import
+      type(c_ptr), value :: self
+      integer(c_int64_t), value :: begin
+      integer(c_int64_t), value :: end
+      integer(c_int32_t), value :: finish_turn
+      integer(c_int32_t) :: sxl_job_trace
+    end function
+
+    function sxl_job_get_trace(self, set, trace) bind(C)
+      import
+      type(c_ptr), value :: self
+      integer(c_int64_t), value :: set
+      type(c_ptr), intent(inout) :: trace
+      integer(c_int32_t) :: sxl_job_get_trace
+    end function
+
+    function sxl_job_get_record(self, set, index, record) bind(C)
+      import
+      type(c_ptr), value :: self
+      integer(c_int64_t), value :: set
+      integer(c_int64_t), value :: index
+      type(c_ptr), intent(inout) :: record
+      integer(c_int32_t) :: sxl_job_get_record
+    end function
+
+    function sxl_job_clear_records(self) bind(C)
+      import
+      type(c_ptr), value :: self
+      integer(c_int32_t) :: sxl_job_clear_records
+    end function
+
+    function sxl_job_get_profile(self, profile) bind(C)
+      import
+      type(c_ptr), value :: self
+      type(c_ptr), intent(inout) :: profile
+      integer(c_int32_t) :: sxl_job_get_profile
+    end function
+
+    function sxl_job_clear_profile(self) bind(C)
+      import
+      type(c_ptr), value :: self
+      integer(c_int32_t) :: sxl_job_clear_profile
+    end function
+
+    function sxl_job_set_progress_callback(self, callback, user) bind(C)
+      import
+      type(c_ptr), value :: self
+      type(c_funptr), value :: callback
+      type(c_ptr), value :: user
+      integer(c_int32_t) :: sxl_job_set_progress_callback
+    end function
+
+    function sxl_job_cancel(self) bind(C)
+      import
+      type(c_ptr), value :: self
+      integer(c_int32_t) :: sxl_job_cancel
+    end function
+
+    function sxl_program_create(controller, source, options, program) bind(C)
+      import
+      type(c_ptr), value :: controller
+      type(c_ptr), value :: source
+      type(c_ptr), value :: options
+      type(c_ptr), intent(inout) :: program
+      integer(c_int32_t) :: sxl_program_create
+    end function
+
+    subroutine sxl_program_retain(self) bind(C)
+      import
+      type(c_ptr), value :: self
+    end subroutine
+
+    subroutine sxl_program_release(self) bind(C)
+      import
+      type(c_ptr), value :: self
+    end subroutine
+
+    function sxl_program_define(self, name, value) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: name(*)
+      character(kind=c_char), intent(in) :: value(*)
+      integer(c_int32_t) :: sxl_program_define
+    end function
+
+    function sxl_program_build(self) bind(C)
+      import
+      type(c_ptr), value :: self
+      integer(c_int32_t) :: sxl_program_build
+    end function
+
+    function sxl_program_get_log(self, log) bind(C)
+      import
+      type(c_ptr), value :: self
+      type(c_ptr), intent(inout) :: log
+      integer(c_int32_t) :: sxl_program_get_log
+    end function
+
+    function sxl_program_save(self, path) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: path(*)
+      integer(c_int32_t) :: sxl_program_save
+    end function
+
+    function sxl_program_load(self, path, rebuilt) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: path(*)
+      integer(c_int32_t), intent(inout) :: rebuilt
+      integer(c_int32_t) :: sxl_program_load
+    end function
+
+    function sxl_program_describe(self, kernels) bind(C)
+      import
+      type(c_ptr), value :: self
+      type(c_ptr), intent(inout) :: kernels
+      integer(c_int32_t) :: sxl_program_describe
+    end function
+
+    function sxl_buffer_create(controller, type, count, buffer) bind(C)
+      import
+      type(c_ptr), value :: controller
+      character(kind=c_char), intent(in) :: type(*)
+      integer(c_int64_t), value :: count
+      type(c_ptr), intent(inout) :: buffer
+      integer(c_int32_t) :: sxl_buffer_create
+    end function
+
+    subroutine sxl_buffer_retain(self) bind(C)
+      import
+      type(c_ptr), value :: self
+    end subroutine
+
+    subroutine sxl_buffer_release(self) bind(C)
+      import
+      type(c_ptr), value :: self
+    end subroutine
+
+    function sxl_buffer_identify(self, type, count) bind(C)
+      import
+      type(c_ptr), value :: self
+      type(c_ptr), intent(inout) :: type
+      integer(c_int64_t), intent(inout) :: count
+      integer(c_int32_t) :: sxl_buffer_identify
+    end function
+
+    function sxl_buffer_get_memory(self, memory) bind(C)
+      import
+      type(c_ptr), value :: self
+      type(c_ptr), intent(inout) :: memory
+      integer(c_int32_t) :: sxl_buffer_get_memory
+    end function
+
+    function sxl_buffer_write(self, begin, end, values) bind(C)
+      import
+      type(c_ptr), value :: self
+      integer(c_int64_t), value :: begin
+      integer(c_int64_t), value :: end
+      type(c_ptr), value :: values
+      integer(c_int32_t) :: sxl_buffer_write
+    end function
+
+    function sxl_buffer_read(self, begin, end, values) bind(C)
+      import
+      type(c_ptr), value :: self
+      integer(c_int64_t), value :: begin
+      integer(c_int64_t), value :: end
+      type(c_ptr), value :: values
+      integer(c_int32_t) :: sxl_buffer_read
+    end function
+
+    function sxl_buffer_fill(self, begin, end, value) bind(C)
+      import
+      type(c_ptr), value :: self
+      integer(c_int64_t), value :: begin
+      integer(c_int64_t), value :: end
+      type(c_ptr), value :: value
+      integer(c_int32_t) :: sxl_buffer_fill
+    end function
+
+    function sxl_buffer_copy(self, begin, end, target, at) bind(C)
+      import
+      type(c_ptr), value :: self
+      integer(c_int64_t), value :: begin
+      integer(c_int64_t), value :: end
+      type(c_ptr), value :: target
+      integer(c_int64_t), value :: at
+      integer(c_int32_t) :: sxl_buffer_copy
+    end function
+
+    function sxl_buffer_get_profile(self, profile) bind(C)
+      import
+      type(c_ptr), value :: self
+      type(c_ptr), intent(inout) :: profile
+      integer(c_int32_t) :: sxl_buffer_get_profile
+    end function
+
+    function sxl_kernel_create(program, name, kernel) bind(C)
+      import
+      type(c_ptr), value :: program
+      character(kind=c_char), intent(in) :: name(*)
+      type(c_ptr), intent(inout) :: kernel
+      integer(c_int32_t) :: sxl_kernel_create
+    end function
+
+    subroutine sxl_kernel_retain(self) bind(C)
+      import
+      type(c_ptr), value :: self
+    end subroutine
+
+    subroutine sxl_kernel_release(self) bind(C)
+      import
+      type(c_ptr), value :: self
+    end subroutine
+
+    function sxl_kernel_describe(self, parameters) bind(C)
+      import
+      type(c_ptr), value :: self
+      type(c_ptr), intent(inout) :: parameters
+      integer(c_int32_t) :: sxl_kernel_describe
+    end function
+
+    function sxl_kernel_set_integer(self, parameter, value) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: parameter(*)
+      integer(c_int64_t), value :: value
+      integer(c_int32_t) :: sxl_kernel_set_integer
+    end function
+
+    function sxl_kernel_set_real(self, parameter, value) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: parameter(*)
+      real(c_double), value :: value
+      integer(c_int32_t) :: sxl_kernel_set_real
+    end function
+
+    function sxl_kernel_set_bytes(self, parameter, value, bytes) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: parameter(*)
+      type(c_ptr), value :: value
+      integer(c_int64_t), value :: bytes
+      integer(c_int32_t) :: sxl_kernel_set_bytes
+    end function
+
+    function sxl_kernel_set_buffer(self, parameter, buffer) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: parameter(*)
+      type(c_ptr), value :: buffer
+      integer(c_int32_t) :: sxl_kernel_set_buffer
+    end function
+
+    function sxl_kernel_set_local(self, parameter, bytes) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: parameter(*)
+      integer(c_int64_t), value :: bytes
+      integer(c_int32_t) :: sxl_kernel_set_local
+    end function
+
+    function sxl_kernel_set_field(self, parameter, particles, field) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: parameter(*)
+      type(c_ptr), value :: particles
+      character(kind=c_char), intent(in) :: field(*)
+      integer(c_int32_t) :: sxl_kernel_set_field
+    end function
+
+    function sxl_kernel_set_work_group(self, dimensions, sizes) bind(C)
+      import
+      type(c_ptr), value :: self
+      integer(c_int32_t), value :: dimensions
+      integer(c_int64_t), intent(in) :: sizes(*)
+      integer(c_int32_t) :: sxl_kernel_set_work_group
+    end function
+
+    function sxl_kernel_get_work_group(self, sizes, largest, multiple) bind(C)
+      import
+      type(c_ptr), value :: self
+      integer(c_int64_t), intent(inout) :: sizes(*)
+      integer(c_int64_t), intent(inout) :: largest
+      integer(c_int64_t), intent(inout) :: multiple
+      integer(c_int32_t) :: sxl_kernel_get_work_group
+    end function
+
+    function sxl_kernel_launch(self, dimensions, sizes) bind(C)
+      import
+      type(c_ptr), value :: self
+      integer(c_int32_t), value :: dimensions
+      integer(c_int64_t), intent(in) :: sizes(*)
+      integer(c_int32_t) :: sxl_kernel_launch
+    end function
+
+    function sxl_kernel_get_profile(self, profile) bind(C)
+      import
+      type(c_ptr), value :: self
+      type(c_ptr), intent(inout) :: profile
+      integer(c_int32_t) :: sxl_kernel_get_profile
+    end function
+
+    function sxl_optics_create(elements, optics) bind(C)
+      import
+      type(c_ptr), value :: elements
+      type(c_ptr), intent(inout) :: optics
+      integer(c_int32_t) :: sxl_optics_create
+    end function
+
+    subroutine sxl_optics_retain(self) bind(C)
+      import
+      type(c_ptr), value :: self
+    end subroutine
+
+    subroutine sxl_optics_release(self) bind(C)
+      import
+      type(c_ptr), value :: self
+    end subroutine
+
+    function sxl_optics_set_option(self, name, value) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: name(*)
+      real(c_double), value :: value
+      integer(c_int32_t) :: sxl_optics_set_option
+    end function
+
+    function sxl_optics_get_option(self, name, value) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: name(*)
+      real(c_double), intent(inout) :: value
+      integer(c_int32_t) :: sxl_optics_get_option
+    end function
+
+    function sxl_optics_compute(self, twiss) bind(C)
+      import
+      type(c_ptr), value :: self
+      type(c_ptr), intent(inout) :: twiss
+      integer(c_int32_t) :: sxl_optics_compute
+    end function
+
+    function sxl_particles_normalize(self, twiss, emittances, count, values) bind(C)
+      import
+      type(c_ptr), value :: self
+      type(c_ptr), value :: twiss
+      real(c_double), intent(in) :: emittances(*)
+      integer(c_int64_t), value :: count
+      real(c_double), intent(inout) :: values(*)
+      integer(c_int32_t) :: sxl_particles_normalize
+    end function
+
+    function sxl_particles_denormalize(self, twiss, emittances, count, values) bind(C)
+      import
+      type(c_ptr), value :: self
+      type(c_ptr), value :: twiss
+      real(c_double), intent(in) :: emittances(*)
+      integer(c_int64_t), value :: count
+      real(c_double), intent(in) :: values(*)
+      integer(c_int32_t) :: sxl_particles_denormalize
+    end function
+  end interface
+end module sixlane_c

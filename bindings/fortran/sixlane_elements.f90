@@ -1,0 +1,337 @@
+! Lines of elements. Places count from 1, and ranges include their last place.
+module sixlane_elements
+  use sixlane_arguments
+  use sixlane_c
+  use sixlane_closures
+  use sixlane_errors
+  use sixlane_handles
+  use sixlane_options
+  use sixlane_strings
+  use sixlane_table
+  use sixlane_user_elements
+  implicit none
+  private
+  public :: sxl_elements
+
+  type, extends(sxl_configurable) :: sxl_elements
+  contains
+    procedure :: adopt, create, load, parse, save, copy, describe, summarize
+    procedure :: count => count_of
+    procedure :: define, insert, append, remove, find, identify, get_type
+    procedure :: repeat => repeat_element
+    procedure :: set_reference, get_reference, set_map, set_visitor
+    procedure, private :: set_real, set_integer, set_logical, set_array, set_text
+    procedure, private :: get_real, get_array, get_text
+    ! An attribute of the element of a name.
+    generic :: set => set_real, set_integer, set_logical, set_array, set_text
+    generic :: get => get_real, get_array, get_text
+    procedure, nopass :: c_set_option => sxl_elements_set_option
+    procedure, nopass :: c_get_option => sxl_elements_get_option
+  end type
+
+contains
+
+  ! Takes over one reference to a C handle.
+  subroutine adopt(self, object)
+    class(sxl_elements), intent(inout) :: self
+    type(c_ptr), intent(in) :: object
+    call hold(self, object, sxl_elements_retain, sxl_elements_release)
+  end subroutine
+
+  subroutine create(self, stat, errmsg)
+    class(sxl_elements), intent(inout) :: self
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(c_ptr) :: made
+    if (ok(sxl_elements_create(made), stat, errmsg)) call self%adopt(made)
+  end subroutine
+
+  subroutine load(self, path, line, stat, errmsg)
+    class(sxl_elements), intent(inout) :: self
+    character(*), intent(in) :: path
+    character(*), intent(in), optional :: line
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    character(kind=c_char), allocatable, target :: text(:)
+    type(c_ptr) :: made
+    if (ok(sxl_elements_load(to_c(path), to_c_or_null(line, text), made), stat, errmsg)) &
+      call self%adopt(made)
+  end subroutine
+
+  subroutine parse(self, json, line, stat, errmsg)
+    class(sxl_elements), intent(inout) :: self
+    character(*), intent(in) :: json
+    character(*), intent(in), optional :: line
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    character(kind=c_char), allocatable, target :: text(:)
+    type(c_ptr) :: made
+    if (ok(sxl_elements_parse(to_c(json), to_c_or_null(line, text), made), stat, errmsg)) &
+      call self%adopt(made)
+  end subroutine
+
+  subroutine save(self, path, stat, errmsg)
+    class(sxl_elements), intent(in) :: self
+    character(*), intent(in) :: path
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call check(sxl_elements_save(self%raw(), to_c(path)), stat, errmsg)
+  end subroutine
+
+  ! Becomes an independent copy of `original`, whereas assignment shares one object.
+  subroutine copy(self, original, stat, errmsg)
+    class(sxl_elements), intent(inout) :: self
+    type(sxl_elements), intent(in) :: original
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(c_ptr) :: made
+    if (ok(sxl_elements_copy(original%raw(), made), stat, errmsg)) call self%adopt(made)
+  end subroutine
+
+  integer function count_of(self, stat, errmsg)
+    class(sxl_elements), intent(in) :: self
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer(c_int64_t) :: found
+    count_of = 0
+    if (ok(sxl_elements_count(self%raw(), found), stat, errmsg)) count_of = int(found)
+  end function
+
+  subroutine describe(self, places, stat, errmsg)
+    class(sxl_elements), intent(in) :: self
+    type(sxl_table), intent(inout) :: places
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(c_ptr) :: made
+    if (ok(sxl_elements_describe(self%raw(), made), stat, errmsg)) call places%adopt(made)
+  end subroutine
+
+  subroutine summarize(self, summary, stat, errmsg)
+    class(sxl_elements), intent(in) :: self
+    type(sxl_table), intent(inout) :: summary
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(c_ptr) :: made
+    if (ok(sxl_elements_summarize(self%raw(), made), stat, errmsg)) call summary%adopt(made)
+  end subroutine
+
+  subroutine define(self, type, name, stat, errmsg)
+    class(sxl_elements), intent(in) :: self
+    character(*), intent(in) :: type, name
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call check(sxl_elements_define(self%raw(), to_c(type), to_c(name)), stat, errmsg)
+  end subroutine
+
+  ! The new element stands at `place`.
+  subroutine insert(self, place, type, name, stat, errmsg)
+    class(sxl_elements), intent(in) :: self
+    integer, intent(in) :: place
+    character(*), intent(in) :: type
+    character(*), intent(in), optional :: name
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    character(kind=c_char), allocatable, target :: text(:)
+    call check(sxl_elements_insert(self%raw(), offset(place), to_c(type), &
+                                   to_c_or_null(name, text)), stat, errmsg)
+  end subroutine
+
+  subroutine append(self, type, name, place, stat, errmsg)
+    class(sxl_elements), intent(in) :: self
+    character(*), intent(in) :: type
+    character(*), intent(in), optional :: name
+    integer, intent(inout), optional :: place
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    character(kind=c_char), allocatable, target :: text(:)
+    integer(c_int64_t) :: index
+    if (.not. ok(sxl_elements_append(self%raw(), to_c(type), to_c_or_null(name, text), index), &
+                 stat, errmsg)) return
+    if (present(place)) place = int(index) + 1
+  end subroutine
+
+  subroutine repeat_element(self, place, name, stat, errmsg)
+    class(sxl_elements), intent(in) :: self
+    integer, intent(in) :: place
+    character(*), intent(in) :: name
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call check(sxl_elements_repeat(self%raw(), offset(place), to_c(name)), stat, errmsg)
+  end subroutine
+
+  subroutine remove(self, first, last, stat, errmsg)
+    class(sxl_elements), intent(in) :: self
+    integer, intent(in) :: first, last
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call check(sxl_elements_remove(self%raw(), offset(first), long(last)), stat, errmsg)
+  end subroutine
+
+  ! The first place of `name`, from `first` on. It is 0 on failure.
+  integer function find(self, name, first, stat, errmsg)
+    class(sxl_elements), intent(in) :: self
+    character(*), intent(in) :: name
+    integer, intent(in), optional :: first
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer(c_int64_t) :: index
+    find = 0
+    if (ok(sxl_elements_find(self%raw(), to_c(name), offset(first), index), stat, errmsg)) &
+      find = int(index) + 1
+  end function
+
+  subroutine identify(self, place, name, type, stat, errmsg)
+    class(sxl_elements), intent(in) :: self
+    integer, intent(in) :: place
+    character(:), allocatable, intent(inout) :: name, type
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(c_ptr) :: c_name, c_type
+    if (.not. ok(sxl_elements_identify(self%raw(), offset(place), c_name, c_type), stat, errmsg)) &
+      return
+    name = from_c(c_name)
+    type = from_c(c_type)
+  end subroutine
+
+  subroutine get_type(self, name, type, stat, errmsg)
+    class(sxl_elements), intent(in) :: self
+    character(*), intent(in) :: name
+    character(:), allocatable, intent(inout) :: type
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(c_ptr) :: found
+    if (ok(sxl_elements_get_type(self%raw(), to_c(name), found), stat, errmsg)) type = from_c(found)
+  end subroutine
+
+  subroutine set_real(self, name, attribute, value, stat, errmsg)
+    class(sxl_elements), intent(in) :: self
+    character(*), intent(in) :: name, attribute
+    real(c_double), intent(in) :: value
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call check(sxl_elements_set_number(self%raw(), to_c(name), to_c(attribute), value), &
+               stat, errmsg)
+  end subroutine
+
+  subroutine set_integer(self, name, attribute, value, stat, errmsg)
+    class(sxl_elements), intent(in) :: self
+    character(*), intent(in) :: name, attribute
+    integer, intent(in) :: value
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call self%set(name, attribute, real(value, c_double), stat, errmsg)
+  end subroutine
+
+  subroutine set_logical(self, name, attribute, value, stat, errmsg)
+    class(sxl_elements), intent(in) :: self
+    character(*), intent(in) :: name, attribute
+    logical, intent(in) :: value
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call self%set(name, attribute, real(flag(value), c_double), stat, errmsg)
+  end subroutine
+
+  subroutine set_array(self, name, attribute, value, stat, errmsg)
+    class(sxl_elements), intent(in) :: self
+    character(*), intent(in) :: name, attribute
+    real(c_double), intent(in) :: value(:)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call check(sxl_elements_set_array(self%raw(), to_c(name), to_c(attribute), value, &
+                                      size(value, kind=c_int64_t)), stat, errmsg)
+  end subroutine
+
+  subroutine set_text(self, name, attribute, value, stat, errmsg)
+    class(sxl_elements), intent(in) :: self
+    character(*), intent(in) :: name, attribute, value
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call check(sxl_elements_set_text(self%raw(), to_c(name), to_c(attribute), to_c(value)), &
+               stat, errmsg)
+  end subroutine
+
+  subroutine get_real(self, name, attribute, value, stat, errmsg)
+    class(sxl_elements), intent(in) :: self
+    character(*), intent(in) :: name, attribute
+    real(c_double), intent(inout) :: value
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call check(sxl_elements_get_number(self%raw(), to_c(name), to_c(attribute), value), &
+               stat, errmsg)
+  end subroutine
+
+  subroutine get_array(self, name, attribute, value, stat, errmsg)
+    class(sxl_elements), intent(in) :: self
+    character(*), intent(in) :: name, attribute
+    real(c_double), allocatable, intent(inout) :: value(:)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    real(c_double), allocatable :: found(:)
+    integer(c_int64_t) :: capacity, length
+
+    ! The first pass learns the length, which another thread may change before the second.
+    capacity = 0
+    do
+      allocate (found(capacity))
+      if (.not. ok(sxl_elements_get_array(self%raw(), to_c(name), to_c(attribute), capacity, &
+                                          found, length), stat, errmsg)) return
+      if (length == capacity) exit
+      capacity = length
+      deallocate (found)
+    end do
+    call move_alloc(found, value)
+  end subroutine
+
+  subroutine get_text(self, name, attribute, value, stat, errmsg)
+    class(sxl_elements), intent(in) :: self
+    character(*), intent(in) :: name, attribute
+    character(:), allocatable, intent(inout) :: value
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(c_ptr) :: found
+    if (ok(sxl_elements_get_text(self%raw(), to_c(name), to_c(attribute), found), stat, errmsg)) &
+      value = from_c(found)
+  end subroutine
+
+  subroutine set_reference(self, p0c, mass0, q0, stat, errmsg)
+    class(sxl_elements), intent(in) :: self
+    real(c_double), intent(in) :: p0c, mass0, q0
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call check(sxl_elements_set_reference(self%raw(), p0c, mass0, q0), stat, errmsg)
+  end subroutine
+
+  subroutine get_reference(self, p0c, mass0, q0, stat, errmsg)
+    class(sxl_elements), intent(in) :: self
+    real(c_double), intent(inout) :: p0c, mass0, q0
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call check(sxl_elements_get_reference(self%raw(), p0c, mass0, q0), stat, errmsg)
+  end subroutine
+
+  ! Gives a UserElement its map. Without `map`, takes it away.
+  subroutine set_map(self, name, map, stat, errmsg)
+    class(sxl_elements), intent(in) :: self
+    character(*), intent(in) :: name
+    class(sxl_map), target, intent(inout), optional :: map
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(c_callback) :: to
+    if (present(map)) to = c_callback(c_funloc(call_map), user_of(map))
+    call check(sxl_elements_set_function(self%raw(), to_c(name), to%function, to%user), &
+               stat, errmsg)
+  end subroutine
+
+  ! Gives a Callback element its visitor. Without `visitor`, takes it away.
+  subroutine set_visitor(self, name, visitor, stat, errmsg)
+    class(sxl_elements), intent(in) :: self
+    character(*), intent(in) :: name
+    class(sxl_visitor), target, intent(inout), optional :: visitor
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(c_callback) :: to
+    if (present(visitor)) to = c_callback(c_funloc(call_visitor), user_of(visitor))
+    call check(sxl_elements_set_callback(self%raw(), to_c(name), to%function, to%user), &
+               stat, errmsg)
+  end subroutine
+end module sixlane_elements

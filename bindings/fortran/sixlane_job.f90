@@ -1,0 +1,239 @@
+! Track jobs. Sets and places count from 1, and an absent set is the first.
+module sixlane_job
+  use sixlane_arguments
+  use sixlane_c
+  use sixlane_closures
+  use sixlane_controller
+  use sixlane_elements
+  use sixlane_errors
+  use sixlane_handles
+  use sixlane_options
+  use sixlane_particles
+  use sixlane_strings
+  use sixlane_table
+  implicit none
+  private
+  public :: sxl_job, sxl_progress
+
+  type, extends(sxl_configurable) :: sxl_job
+  contains
+    procedure :: adopt, create, add_particles, get_particles, track_range, trace, get_trace
+    procedure :: get_record, clear_records, get_profile, clear_profile, set_progress, cancel
+    procedure, private :: track_long, track_default, until_long, until_default
+    generic :: track => track_long, track_default
+    generic :: track_until => until_long, until_default
+    procedure, nopass :: c_set_option => sxl_job_set_option
+    procedure, nopass :: c_get_option => sxl_job_get_option
+  end type
+
+  ! Hears of a run between its launches. `cancel` starts false, and true ends the run.
+  type, abstract, extends(sxl_closure) :: sxl_progress
+  contains
+    procedure(report), deferred :: report
+  end type
+
+  abstract interface
+    subroutine report(self, turns_done, turns, alive, cancel)
+      import
+      class(sxl_progress), intent(inout) :: self
+      integer(c_int64_t), intent(in) :: turns_done, turns, alive
+      logical, intent(inout) :: cancel
+    end subroutine
+  end interface
+
+contains
+
+  ! Takes over one reference to a C handle.
+  subroutine adopt(self, object)
+    class(sxl_job), intent(inout) :: self
+    type(c_ptr), intent(in) :: object
+    call hold(self, object, sxl_job_retain, sxl_job_release)
+  end subroutine
+
+  subroutine create(self, controller, elements, particles, stat, errmsg)
+    class(sxl_job), intent(inout) :: self
+    type(sxl_controller), intent(in) :: controller
+    type(sxl_elements), intent(in) :: elements
+    type(sxl_particles), intent(in), optional :: particles
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(c_ptr) :: set, made
+
+    set = c_null_ptr
+    if (present(particles)) then
+      if (.not. particles%is_valid()) then
+        call refuse('the particle set was not created, or has been released', stat, errmsg)
+        return
+      end if
+      set = particles%raw()
+    end if
+    if (ok(sxl_job_create(controller%raw(), elements%raw(), set, made), stat, errmsg)) &
+      call self%adopt(made)
+  end subroutine
+
+  subroutine add_particles(self, particles, set, stat, errmsg)
+    class(sxl_job), intent(in) :: self
+    type(sxl_particles), intent(in) :: particles
+    integer, intent(inout), optional :: set
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer(c_int64_t) :: index
+    if (.not. ok(sxl_job_add_particles(self%raw(), particles%raw(), index), stat, errmsg)) return
+    if (present(set)) set = int(index) + 1
+  end subroutine
+
+  subroutine get_particles(self, particles, set, stat, errmsg)
+    class(sxl_job), intent(in) :: self
+    type(sxl_particles), intent(inout) :: particles
+    integer, intent(in), optional :: set
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(c_ptr) :: made
+    if (ok(sxl_job_get_particles(self%raw(), offset(set), made), stat, errmsg)) &
+      call particles%adopt(made)
+  end subroutine
+
+  recursive subroutine track_long(self, turns, stat, errmsg)
+    class(sxl_job), intent(in) :: self
+    integer(c_int64_t), intent(in) :: turns
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call check(sxl_job_track(self%raw(), turns), stat, errmsg)
+  end subroutine
+
+  recursive subroutine track_default(self, turns, stat, errmsg)
+    class(sxl_job), intent(in) :: self
+    integer, intent(in) :: turns
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call track_long(self, long(turns), stat, errmsg)
+  end subroutine
+
+  recursive subroutine until_long(self, turn, stat, errmsg)
+    class(sxl_job), intent(in) :: self
+    integer(c_int64_t), intent(in) :: turn
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call check(sxl_job_track_until(self%raw(), turn), stat, errmsg)
+  end subroutine
+
+  recursive subroutine until_default(self, turn, stat, errmsg)
+    class(sxl_job), intent(in) :: self
+    integer, intent(in) :: turn
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call until_long(self, long(turn), stat, errmsg)
+  end subroutine
+
+  ! `first` is a place, or SXL_OWN_ELEMENT.
+  recursive subroutine track_range(self, first, last, finish_turn, stat, errmsg)
+    class(sxl_job), intent(in) :: self
+    integer, intent(in) :: first, last
+    logical, intent(in), optional :: finish_turn
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call run_range(sxl_job_track_range, self, first, last, finish_turn, stat, errmsg)
+  end subroutine
+
+  recursive subroutine trace(self, first, last, finish_turn, stat, errmsg)
+    class(sxl_job), intent(in) :: self
+    integer, intent(in) :: first, last
+    logical, intent(in), optional :: finish_turn
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call run_range(sxl_job_trace, self, first, last, finish_turn, stat, errmsg)
+  end subroutine
+
+  recursive subroutine run_range(run, self, first, last, finish_turn, stat, errmsg)
+    procedure(sxl_job_track_range) :: run
+    class(sxl_job), intent(in) :: self
+    integer, intent(in) :: first, last
+    logical, intent(in), optional :: finish_turn
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer(c_int64_t) :: begin
+    if (first < 1 .and. first /= SXL_OWN_ELEMENT) then
+      call refuse('places count from 1, but the range starts at '//decimal(first), stat, errmsg)
+    else
+      begin = merge(long(first), offset(first), first == SXL_OWN_ELEMENT)
+      call check(run(self%raw(), begin, long(last), flag(finish_turn)), stat, errmsg)
+    end if
+  end subroutine
+
+  subroutine get_trace(self, table, set, stat, errmsg)
+    class(sxl_job), intent(in) :: self
+    type(sxl_table), intent(inout) :: table
+    integer, intent(in), optional :: set
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(c_ptr) :: made
+    if (ok(sxl_job_get_trace(self%raw(), offset(set), made), stat, errmsg)) call table%adopt(made)
+  end subroutine
+
+  subroutine get_record(self, place, record, set, stat, errmsg)
+    class(sxl_job), intent(in) :: self
+    integer, intent(in) :: place
+    type(sxl_table), intent(inout) :: record
+    integer, intent(in), optional :: set
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(c_ptr) :: made
+    if (ok(sxl_job_get_record(self%raw(), offset(set), offset(place), made), stat, errmsg)) &
+      call record%adopt(made)
+  end subroutine
+
+  subroutine clear_records(self, stat, errmsg)
+    class(sxl_job), intent(in) :: self
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call check(sxl_job_clear_records(self%raw()), stat, errmsg)
+  end subroutine
+
+  subroutine get_profile(self, profile, stat, errmsg)
+    class(sxl_job), intent(in) :: self
+    type(sxl_table), intent(inout) :: profile
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(c_ptr) :: made
+    if (ok(sxl_job_get_profile(self%raw(), made), stat, errmsg)) call profile%adopt(made)
+  end subroutine
+
+  subroutine clear_profile(self, stat, errmsg)
+    class(sxl_job), intent(in) :: self
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call check(sxl_job_clear_profile(self%raw()), stat, errmsg)
+  end subroutine
+
+  subroutine cancel(self, stat, errmsg)
+    class(sxl_job), intent(in) :: self
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call check(sxl_job_cancel(self%raw()), stat, errmsg)
+  end subroutine
+
+  ! Without `progress`, removes it.
+  subroutine set_progress(self, progress, stat, errmsg)
+    class(sxl_job), intent(in) :: self
+    class(sxl_progress), target, intent(inout), optional :: progress
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(c_callback) :: to
+    if (present(progress)) to = c_callback(c_funloc(call_progress), user_of(progress))
+    call check(sxl_job_set_progress_callback(self%raw(), to%function, to%user), stat, errmsg)
+  end subroutine
+
+  recursive integer(c_int32_t) function call_progress(user, done, turns, alive) bind(C, name='')
+    type(c_ptr), value :: user
+    integer(c_int64_t), value :: done, turns, alive
+    class(sxl_closure), pointer :: progress
+    logical :: cancelled
+    cancelled = .false.
+    progress => closure_of(user)
+    select type (progress)
+    class is (sxl_progress)
+      call progress%report(done, turns, alive, cancelled)
+    end select
+    call_progress = flag(cancelled)
+  end function
+end module sixlane_job

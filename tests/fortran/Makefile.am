@@ -1,0 +1,21 @@
+module = $(top_builddir)/bindings/fortran
+AM_FCFLAGS = -I$(module) $(FORTRAN_FLAGS)
+
+TESTS = suite examples.sh
+TEST_EXTENSIONS = .sh
+EXTRA_DIST = examples.sh
+AM_TESTS_ENVIRONMENT = export top_srcdir='$(abs_top_srcdir)' top_builddir='$(abs_top_builddir)' \
+  CC='$(CC)' FC='$(FC)' FCFLAGS='$(FORTRAN_FLAGS) $(FCFLAGS)' LDFLAGS='$(LDFLAGS)' \
+  VERSION='$(VERSION)';
+
+# Each subject is a module with one public subroutine, which suite.f90 calls.
+subjects = beams.f90 callbacks.f90 devices.f90 jobs.f90 lifetimes.f90 lines.f90
+check_PROGRAMS = suite
+suite_SOURCES = checks.f90 $(subjects) suite.f90
+suite_LDFLAGS = -no-install -Wl,--disable-new-dtags -pthread
+suite_LDADD = $(module)/libsixlane-fortran.la $(top_builddir)/lib/libsixlane.la
+CLEANFILES = *.mod
+
+checks.$(OBJEXT): $(module)/libsixlane-fortran.la
+$(subjects:.f90=.$(OBJEXT)): checks.$(OBJEXT)
+suite.$(OBJEXT): $(subjects:.f90=.$(OBJEXT))

@@ -1,0 +1,19 @@
+! Tests what the Fortran module adds to the library: lifetimes, indices, arrays, strings and errors.
+program suite
+  use beams
+  use callbacks
+  use checks
+  use devices
+  use jobs
+  use lifetimes
+  use lines
+  implicit none
+
+  call test_lifetimes()
+  call test_lines()
+  call test_beams()
+  call test_jobs()
+  call test_callbacks()
+  call test_devices()
+  if (failures > 0) error stop 'some checks failed'
+end program suite
