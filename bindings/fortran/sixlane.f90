@@ -2,6 +2,7 @@
 module sixlane
   use sixlane_arrays
   use sixlane_buffer
+  use sixlane_charges
   use sixlane_constants
   use sixlane_controller
   use sixlane_elements

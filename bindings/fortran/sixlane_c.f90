@@ -1107,5 +1107,60 @@ module sixlane_c
       real(c_double), intent(in) :: values(*)
       integer(c_int32_t) :: sxl_particles_denormalize
     end function
+
+    function sxl_charges_create(controller, count, positions, values, charges) bind(C)
+      import
+      type(c_ptr), value :: controller
+      integer(c_int64_t), value :: count
+      real(c_double), intent(in) :: positions(*)
+      real(c_double), intent(in) :: values(*)
+      type(c_ptr), intent(inout) :: charges
+      integer(c_int32_t) :: sxl_charges_create
+    end function
+
+    subroutine sxl_charges_retain(self) bind(C)
+      import
+      type(c_ptr), value :: self
+    end subroutine
+
+    subroutine sxl_charges_release(self) bind(C)
+      import
+      type(c_ptr), value :: self
+    end subroutine
+
+    function sxl_charges_set_option(self, name, value) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: name(*)
+      real(c_double), value :: value
+      integer(c_int32_t) :: sxl_charges_set_option
+    end function
+
+    function sxl_charges_get_option(self, name, value) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: name(*)
+      real(c_double), intent(inout) :: value
+      integer(c_int32_t) :: sxl_charges_get_option
+    end function
+
+    function sxl_charges_compute_field(self, count, places, field) bind(C)
+      import
+      type(c_ptr), value :: self
+      integer(c_int64_t), value :: count
+      real(c_double), intent(in) :: places(*)
+      type(c_ptr), intent(inout) :: field
+      integer(c_int32_t) :: sxl_charges_compute_field
+    end function
+
+    function sxl_charges_trace_lines(self, count, seeds, bounds, lines) bind(C)
+      import
+      type(c_ptr), value :: self
+      integer(c_int64_t), value :: count
+      real(c_double), intent(in) :: seeds(*)
+      real(c_double), intent(in) :: bounds(*)
+      type(c_ptr), intent(inout) :: lines
+      integer(c_int32_t) :: sxl_charges_trace_lines
+    end function
   end interface
 end module sixlane_c

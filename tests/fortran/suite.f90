@@ -2,6 +2,7 @@
 program suite
   use beams
   use callbacks
+  use charges
   use checks
   use devices
   use jobs
@@ -14,6 +15,7 @@ program suite
   call test_beams()
   call test_jobs()
   call test_callbacks()
+  call test_charges()
   call test_devices()
   if (failures > 0) error stop 'some checks failed'
 end program suite
