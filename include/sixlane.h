@@ -648,15 +648,16 @@ int32_t sxl_kernel_launch(sxl_kernel *kernel, int32_t dimensions, const int64_t 
 int32_t sxl_kernel_get_profile(sxl_kernel *kernel, sxl_table **profile);
 
 /* ---- Optics --------------------------------------------------------------------------------- */
-/* The periodic, linear optics of a line, for its reference particle, on turn 0. They come from the
- * tracking maps, ignore apertures, monitors and the global limit, and have the same bits on every
- * host. Names and definitions are Xsuite's. */
+/* The periodic, linear optics of a line, for its reference particle, on one turn. They come from
+ * the tracking maps, ignore apertures, monitors and the global limit, and have the same bits on
+ * every host. Names and definitions are Xsuite's. */
 
 int32_t sxl_optics_create(sxl_elements *elements, sxl_optics **optics);
 void sxl_optics_retain(sxl_optics *optics);
 void sxl_optics_release(sxl_optics *optics);
 
 /*   "synchrotron_motion"  1 gives the optics in 6-D; 0, the default, in 4-D, for a coasting beam
+ *   "turn"                the turn whose driven values and reference momentum hold; 0 by default
  *   "x", "px", "y", "py", "zeta", "delta"
  *                         where the search for the closed orbit starts, 0 by default; in 4-D the
  *                         orbit keeps this zeta and delta at the start of the line */

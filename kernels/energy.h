@@ -36,4 +36,9 @@ INLINE void map_reference(struct particle *p, const struct call *call) {
   p->now[FIELD_ZETA] *= p->beta0 / old_beta0;
 }
 
+/* A distance that is added to zeta. */
+INLINE void map_advance(struct particle *p, const struct call *call) {
+  p->now[FIELD_ZETA] += call->operands[0].number;
+}
+
 #endif

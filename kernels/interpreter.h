@@ -6,6 +6,7 @@
 #include "at_bodies.h"
 #include "at_fringes.h"
 #include "energy.h"
+#include "exciters.h"
 #include "frames.h"
 #include "fringes.h"
 #include "lenses.h"
@@ -63,8 +64,8 @@ SXL_THICK_OPS(DEFINE_THICK)
     for (int w = 0; w < SXL_WAYS; ++w) { \
       struct particle *p = &bunch->particles[w]; \
       const struct call call = { \
-          op + 3,      op->op.count,    bunch->mass0,        bunch->q0, \
-          bunch->turn, bunch->coasting, &bunch->verdicts[w], &bunch->dice[w]}; \
+          op + 3,          op->op.count,        bunch->mass0,    bunch->q0,    bunch->turn, \
+          bunch->coasting, &bunch->verdicts[w], &bunch->dice[w], bunch->tables}; \
       settle(&bunch->rays[w], p, op + 1, bunch->frozen); \
       const real zeta = p->now[FIELD_ZETA]; \
       const real delta = p->now[FIELD_DELTA]; \

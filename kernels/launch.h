@@ -79,6 +79,7 @@ struct sxl_settings {
   int64_t seed;
   int64_t trace_begin; /* The element of the trace's row 0, or SXL_NONE. */
   struct sxl_probe trace;
+  int64_t first_frame_turn, frame_slots; /* Frames lie in the order of their turns. */
   int32_t group_count;
   int32_t line_end; /* The element at which a turn ends. */
   int32_t frozen;   /* zeta and delta keep their values. */

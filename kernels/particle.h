@@ -123,6 +123,7 @@ struct call {
   int coasting;
   real *verdict;
   const struct dice *dice;
+  GLOBAL const double *tables;
 };
 
 #endif

@@ -16,6 +16,7 @@
 #define CONSTANT static const
 #define CONSTANT_POINTER const
 #define SXL_STAGED 0
+#define SXL_PATCHED 1
 #define INLINE static inline __attribute__((always_inline))
 #define OUTLINE static __attribute__((noinline, unused))
 #define UNROLLED _Pragma("GCC unroll 16")

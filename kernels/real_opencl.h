@@ -2,10 +2,17 @@
 #ifndef SXL_KERNELS_REAL_OPENCL_H
 #define SXL_KERNELS_REAL_OPENCL_H
 
+#include "stream.h"
+
 #define GLOBAL __global
 #define CONSTANT __constant
 #define CONSTANT_POINTER __constant
-#if SXL_STAGED
+#if defined(SXL_USED_OPS) && (SXL_USED_OPS & SXL_USES_PATCHES)
+#define SXL_PATCHED 1
+#else
+#define SXL_PATCHED 0
+#endif
+#if SXL_STAGED || SXL_PATCHED
 #define STREAM __local
 #else
 #define STREAM __global

@@ -16,7 +16,7 @@ struct memory {
   GLOBAL double *records, *trace;
   GLOBAL struct sxl_loss *losses;
   GLOBAL int32_t *loss_count;
-  GLOBAL const double *tables;
+  GLOBAL const double *tables, *frames;
 #ifndef __OPENCL_VERSION__
   const struct sxl_user_function *functions;
 #endif

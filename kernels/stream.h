@@ -3,7 +3,10 @@
  * An op is a head word and its operands. A run is a head word, at most SXL_RUN_WORDS in all, and
  * ops up to an END; it is the unit that a GPU stages in local memory. A step is one or more runs
  * that take a particle from its stored form to its stored form. Each element has a step of its
- * own, and each segment of many elements has a fused one. */
+ * own, and each segment of many elements has a fused one.
+ *
+ * A run is followed by its patches, if any of its operands follow the turn. A patch is two words:
+ * which word of the run takes which slot of the turn's frame, and the factor on it. */
 #ifndef SXL_KERNELS_STREAM_H
 #define SXL_KERNELS_STREAM_H
 
@@ -49,6 +52,9 @@
   X(RF, map_rf) \
   X(ENERGY_KICK, map_energy_kick) \
   X(REFERENCE, map_reference) \
+  X(ADVANCE, map_advance) \
+  X(EXCITER, map_exciter) \
+  X(AC_DIPOLE, map_ac_dipole) \
   X(LONGITUDINAL_LIMIT, map_longitudinal_limit) \
   X(TAYLOR, map_taylor) \
   X(DISPERSION, map_dispersion) \
@@ -78,7 +84,10 @@ enum sxl_op_kind {
 };
 /* clang-format on */
 
-enum { SXL_RUN_WORDS = 1024 };
+enum { SXL_RUN_WORDS = 1024, SXL_PATCH_WORDS = 2 };
+
+/* A set of kinds has a bit for each. That of END says that some run has patches. */
+#define SXL_USES_PATCHES 1
 
 union sxl_word {
   double number;
@@ -87,8 +96,12 @@ union sxl_word {
     int32_t kind, count; /* What is counted depends on the kind. */
   } op;
   struct {
-    int32_t words, continues;
+    int32_t words; /* Without the patches. */
+    short continues, patches;
   } run;
+  struct {
+    int32_t word, slot;
+  } patch;
 };
 
 enum { SXL_NONE = -1 };
@@ -134,6 +147,22 @@ enum {
   BETATRON_DETUNING_X, /* The tune's slope with each action. */
   BETATRON_DETUNING_Y,
   BETATRON_TUNE
+};
+
+/* The operands of the exciter op, which are followed by (knl + i ksl) / n!, highest order first.
+ * The time is (turn - START_TURN) / TURN_RATE - START_TIME, plus what the reference particle needs
+ * for turn CIRCUMFERENCE + POSITION - zeta. */
+enum {
+  EXCITER_TABLE, /* An offset into the launch's tables. */
+  EXCITER_SAMPLES,
+  EXCITER_DURATION, /* In samples. */
+  EXCITER_RATE,
+  EXCITER_START_TURN,
+  EXCITER_TURN_RATE,
+  EXCITER_START_TIME,
+  EXCITER_POSITION,
+  EXCITER_CIRCUMFERENCE,
+  EXCITER_TERMS
 };
 
 /* The operands of a user's element, which are followed by its parameters. */

@@ -9,7 +9,7 @@
 /* A thread's place in the launch. */
 struct seat {
   int32_t team, thread, threads;
-  STREAM union sxl_word *stage; /* Room for one run, shared by the team, if SXL_STAGED. */
+  STREAM union sxl_word *stage; /* Room for one run, shared by the team. */
 };
 
 INLINE GLOBAL const struct sxl_group *find_group(GLOBAL const struct sxl_group *groups, int count,
@@ -26,20 +26,40 @@ INLINE GLOBAL const struct sxl_group *find_group(GLOBAL const struct sxl_group *
   return groups;
 }
 
-/* A GPU waits hundreds of cycles for each op that it reads from global memory, so the team fetches
- * a whole run at once. Every thread must come here, even if it has no live particle. */
-INLINE op_pointer stage_run(GLOBAL const union sxl_word *run, int words, const struct seat *seat) {
+INLINE void wait_for_team(void) {
 #if SXL_STAGED
   barrier(CLK_LOCAL_MEM_FENCE);
+#endif
+}
+
+/* A GPU waits hundreds of cycles for each op that it reads from global memory, so the team fetches
+ * a whole run at once. A CPU copies a run only to patch it. Every thread must come here, even if it
+ * has no live particle. */
+INLINE op_pointer stage_run(GLOBAL const union sxl_word *run, int words, int patches,
+                            GLOBAL const double *frame, const struct seat *seat) {
+#if !SXL_STAGED && !SXL_PATCHED
+  return run;
+#else
+#ifdef __OPENCL_VERSION__
+  wait_for_team();
   for (int word = seat->thread; word < words; word += seat->threads) {
     seat->stage[word].integer = run[word].integer;
   }
-  barrier(CLK_LOCAL_MEM_FENCE);
-  return seat->stage;
+  wait_for_team();
 #else
-  (void)words;
-  (void)seat;
-  return run;
+  if (patches == 0) {
+    return run;
+  }
+  __builtin_memcpy(seat->stage, run, (unsigned)words * sizeof *run);
+#endif
+#if SXL_PATCHED
+  for (int i = seat->thread; i < patches; i += seat->threads) {
+    GLOBAL const union sxl_word *patch = &run[words + i * SXL_PATCH_WORDS];
+    seat->stage[patch->patch.word].number = patch[1].number * frame[patch->patch.slot];
+  }
+  wait_for_team();
+#endif
+  return seat->stage;
 #endif
 }
 
@@ -71,15 +91,16 @@ OUTLINE void end_step(struct bunch *bunch, struct roster *roster, const struct m
 }
 
 INLINE void run_step(struct bunch *bunch, int alive, GLOBAL const union sxl_word *run,
-                     const struct seat *seat) {
+                     GLOBAL const double *frame, const struct seat *seat) {
   for (int continues = 1; continues;) {
     const int words = run->run.words;
     continues = run->run.continues;
-    const op_pointer staged = stage_run(run, words, seat);
+    const int patches = SXL_PATCHED ? run->run.patches : 0;
+    const op_pointer staged = stage_run(run, words, patches, frame, seat);
     if (alive) {
       run_ops(bunch, staged + 1);
     }
-    run += words;
+    run += words + patches * SXL_PATCH_WORDS;
   }
 }
 
@@ -133,7 +154,8 @@ INLINE void track_team(const struct sxl_settings *settings, const struct memory 
     const int32_t end = fused ? step.fused_end : element + 1;
     begin_step(&bunch);
     if (offset != SXL_NONE) {
-      run_step(&bunch, roster.alive, memory->stream + offset, seat);
+      const int64_t frame = (turn - settings->first_frame_turn) * settings->frame_slots;
+      run_step(&bunch, roster.alive, memory->stream + offset, memory->frames + frame, seat);
     }
     end_step(&bunch, &roster, memory, turn, end, fused ? element : SXL_NONE, !settings->replay);
     element = end;

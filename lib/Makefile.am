@@ -15,21 +15,24 @@ libsixlane_la_SOURCES = \
   base/mirror.c base/mirror.h base/object.c base/object.h base/options.c base/options.h \
   base/profile.c base/profile.h base/table.c base/table.h base/text.c base/text.h base/version.c \
   elements/access.c elements/attributes.def elements/catalogue.c elements/catalogue.h \
-  elements/element.c elements/element.h elements/elements.c elements/elements.h \
-  elements/family.c elements/family.h elements/geometry.c elements/geometry.h elements/line.c \
-  elements/names.c elements/parameters.c elements/parameters.h elements/types.def \
+  elements/drives.c elements/drives.h elements/element.c elements/element.h elements/elements.c \
+  elements/elements.h elements/energy_program.c elements/energy_program.h elements/family.c \
+  elements/family.h elements/geometry.c elements/geometry.h elements/line.c elements/names.c \
+  elements/parameters.c elements/parameters.h elements/shadows.c elements/shadows.h \
+  elements/signals.c elements/signals.h elements/types.def \
   particles/fields.c particles/particles.c particles/particles.h particles/sharing.c \
   particles/views.c \
   compile/apertures.c compile/at_bodies.c compile/at_cavity.c compile/at_edges.c \
   compile/at_element.c compile/at_maps.c compile/at_parts.h compile/bodies.c compile/code.c \
   compile/code.h compile/collectives.h compile/cost.c compile/cost.h compile/drifts.c \
-  compile/edges.c compile/emitter.c compile/emitter.h compile/frames.c compile/frames.h \
-  compile/integrators.c compile/integrators.h compile/kicks.c compile/kicks.h compile/lenses.c \
-  compile/lowering.c compile/lowering.h compile/magnet.c compile/magnet.h compile/misalignment.c \
+  compile/driven.c compile/driven.h compile/edges.c compile/emitter.c compile/emitter.h \
+  compile/exciters.c compile/frames.c compile/frames.h compile/integrators.c \
+  compile/integrators.h compile/kicks.c compile/kicks.h compile/lenses.c compile/lowering.c \
+  compile/lowering.h compile/magnet.c compile/magnet.h compile/misalignment.c \
   compile/misalignment.h compile/monitors.c compile/parts.h compile/patch.c compile/rf.c \
-  compile/rf.h compile/segments.c compile/segments.h compile/shared_tables.c \
-  compile/shared_tables.h compile/slices.c compile/transfer.c compile/user_source.c \
-  compile/users.c compile/users.h \
+  compile/rf.h compile/schedule.c compile/schedule.h compile/segments.c compile/segments.h \
+  compile/shared_tables.c compile/shared_tables.h compile/slices.c compile/transfer.c \
+  compile/user_source.c compile/users.c compile/users.h \
   job/backend.h job/callbacks.c job/cohorts.c job/cohorts.h job/collectives.c job/collectives.h \
   job/controller.c job/controller.h job/job.c job/job.h job/launch.c job/meeting.c job/meeting.h \
   job/moments.c job/pass.c job/pass.h job/profile.c job/record_tables.c job/records.c \
@@ -44,11 +47,12 @@ libsixlane_la_SOURCES = \
   analysis/closed_orbit.c analysis/closed_orbit.h analysis/lattice_functions.c \
   analysis/lattice_functions.h analysis/matrix.c analysis/matrix.h analysis/normal_form.c \
   analysis/normal_form.h analysis/normalized.c analysis/off_momentum.c analysis/off_momentum.h \
-  analysis/optics.c analysis/probes.c analysis/probes.h \
+  analysis/optics.c analysis/probes.c analysis/probes.h analysis/standstill.c \
+  analysis/standstill.h \
   io/document.c io/document.h io/element_reader.c io/element_reader.h io/element_writer.c \
-  io/element_writer.h io/files.c io/files.h io/json.c io/json.h io/lattice_reader.c \
-  io/lattice_writer.c io/particle_table.c io/refusals.c io/refusals.h io/spellings.c \
-  io/spellings.h io/tfs.c \
+  io/element_writer.h io/energy_program_reader.c io/energy_program_reader.h io/files.c \
+  io/files.h io/json.c io/json.h io/lattice_reader.c io/lattice_writer.c io/particle_table.c \
+  io/refusals.c io/refusals.h io/spellings.c io/spellings.h io/tfs.c \
   programs/arguments.c programs/binaries.c programs/buffer.c programs/buffer.h \
   programs/exclusion.h programs/kernel.c programs/kernel.h programs/launch.c programs/numbers.c \
   programs/numbers.h programs/program.c programs/program.h programs/signatures.c \

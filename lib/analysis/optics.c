@@ -1,6 +1,7 @@
 /* The sxl_optics handle, and the table that it computes. */
 #include "analysis/lattice_functions.h"
 #include "analysis/off_momentum.h"
+#include "analysis/standstill.h"
 #include "base/arithmetic.h"
 #include "base/options.h"
 #include "maths.h"
@@ -10,7 +11,7 @@
 enum { N = SXL_PHASE_SPACE };
 
 /* The start of the search comes first, in the order of the fields. */
-enum { OPTICS_SYNCHROTRON_MOTION = N, OPTICS_OPTIONS };
+enum { OPTICS_SYNCHROTRON_MOTION = N, OPTICS_TURN, OPTICS_OPTIONS };
 
 static const struct sxl_option optics_options[] = {
     [FIELD_X] = {"x", 0, -DBL_MAX, DBL_MAX, false},
@@ -20,6 +21,7 @@ static const struct sxl_option optics_options[] = {
     [FIELD_ZETA] = {"zeta", 0, -DBL_MAX, DBL_MAX, false},
     [FIELD_DELTA] = {"delta", 0, -0.999, DBL_MAX, false},
     [OPTICS_SYNCHROTRON_MOTION] = {"synchrotron_motion", 0, 0, 1, true},
+    [OPTICS_TURN] = {"turn", 0, 0, 1e15, true},
     [OPTICS_OPTIONS] = {0}};
 
 struct sxl_optics {
@@ -137,8 +139,11 @@ static int32_t compute(struct sxl_table_builder *table, const sxl_optics *optics
     guess.at[field] = optics->options[field];
   }
   const int planes = optics->options[OPTICS_SYNCHROTRON_MOTION] != 0.0 ? SXL_PLANES : PLANE_ZETA;
+  const double turn = optics->options[OPTICS_TURN];
   add_names(table, copy);
+  add_single(table, "turn", turn);
   SXL_TRY(table->status);
+  SXL_TRY(sxl_hold_still(copy, (int64_t)turn));
   struct sxl_probes probes = {0};
   int32_t status = sxl_probes_open(&probes, copy, planes);
   if (status == SXL_OK) {

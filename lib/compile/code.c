@@ -15,6 +15,7 @@ void sxl_code_free(struct sxl_code *code) {
   free(code->positions);
   free(code->instructions);
   sxl_users_free(&code->users);
+  sxl_schedule_free(&code->schedule);
   sxl_shared_tables_free(&code->tables);
   free(code->monitors);
   *code = (struct sxl_code){0};
@@ -70,8 +71,10 @@ static int32_t build(struct sxl_code *code, const sxl_elements *elements, struct
         code->positions[place] + sxl_element_length(elements->places[place]);
   }
   SXL_TRY(sxl_mirror_reserve(&code->steps, elements->count, sizeof(struct sxl_step)));
-  SXL_TRY(lower_steps(
-      code, (struct sxl_layout){elements, code->positions, &code->users, code->instructions}, out));
+  const struct sxl_layout layout = {elements, code->positions, &code->users, &code->schedule,
+                                    code->instructions};
+  SXL_TRY(sxl_schedule_build(&code->schedule, layout, out));
+  SXL_TRY(lower_steps(code, layout, out));
   SXL_TRY(sxl_mirror_reserve(&code->stream, out->count, sizeof(union sxl_word)));
   if (out->count > 0) {
     memcpy(code->stream.host, out->words, (size_t)out->count * sizeof(union sxl_word));
@@ -97,7 +100,7 @@ int32_t sxl_code_update(struct sxl_code *code, const sxl_elements *elements) {
     sxl_code_free(code);
     code->tables = kept;
     status = build(code, elements, &out);
-    free(out.words);
+    sxl_emitter_free(&out);
   }
   sxl_arithmetic_leave(&callers);
   code->revision = status == SXL_OK ? elements->revision : 0;

@@ -4,6 +4,7 @@
 
 #include "base/mirror.h"
 #include "compile/emitter.h"
+#include "compile/schedule.h"
 #include "compile/shared_tables.h"
 #include "compile/users.h"
 #include "elements/elements.h"
@@ -25,6 +26,7 @@ struct sxl_code {
   double *positions;
   double *instructions; /* That a particle spends on the fused steps before each place. */
   struct sxl_users users;
+  struct sxl_schedule schedule;
   struct sxl_shared_tables tables;
   uint64_t used_ops;
   struct sxl_monitor *monitors;

@@ -9,6 +9,11 @@ _Static_assert(OP_KINDS <= 64, "used_ops has one bit for each kind of op");
 
 static const struct sxl_operands none = {NULL, 0};
 
+void sxl_emitter_free(struct sxl_emitter *out) {
+  free(out->words);
+  free(out->patches);
+}
+
 static int32_t reserve(struct sxl_emitter *out, int64_t words) {
   SXL_CHECK(out->count + words <= INT32_MAX, SXL_ERROR_UNSUPPORTED,
             "the line's op stream would be longer than 16 GiB");
@@ -16,19 +21,65 @@ static int32_t reserve(struct sxl_emitter *out, int64_t words) {
   return SXL_OK;
 }
 
-/* Needs room for one word. */
+/* Needs room for one word, and for the patches. */
 static void end_run(struct sxl_emitter *out, bool continues) {
   out->words[out->count++] = (union sxl_word){.op = {OP_END, 0}};
   out->words[out->run_start] =
-      (union sxl_word){.run = {(int32_t)(out->count - out->run_start), continues}};
+      (union sxl_word){.run = {(int32_t)(out->count - out->run_start), continues,
+                               (short)(out->patch_words / SXL_PATCH_WORDS)}};
+  for (int64_t i = 0; i < out->patch_words; ++i) {
+    out->words[out->count++] = out->patches[i];
+  }
+  out->patch_words = 0;
   out->run_start = SXL_NONE;
+}
+
+/* For the last `count` words written. */
+static int32_t add_patches(struct sxl_emitter *out, int count) {
+  SXL_RESERVE(out->patches, out->patch_capacity,
+              out->patch_words + (int64_t)SXL_PATCH_WORDS * count);
+  for (int64_t word = out->count - count; word < out->count; ++word) {
+    const struct sxl_source source = *out->sources++;
+    if (source.slot != SXL_NONE) {
+      out->patches[out->patch_words++] =
+          (union sxl_word){.patch = {(int32_t)(word - out->run_start), (int32_t)source.slot}};
+      out->patches[out->patch_words++].number = source.gain;
+      out->used_ops |= SXL_USES_PATCHES;
+    }
+  }
+  return reserve(out, 1 + out->patch_words);
+}
+
+static int32_t check_numbers(struct sxl_operands operands) {
+  for (int i = 0; i < operands.count; ++i) {
+    SXL_CHECK(!isnan(operands.values[i]), SXL_ERROR_ARGUMENT,
+              "its attributes together give a map that is not finite");
+  }
+  return SXL_OK;
+}
+
+static int32_t append(struct sxl_numbers *numbers, struct sxl_operands more) {
+  if (numbers->count + more.count > numbers->capacity) {
+    SXL_RESERVE(numbers->values, numbers->capacity, numbers->count + more.count);
+  }
+  for (int i = 0; i < more.count; ++i) {
+    numbers->values[numbers->count++] = more.values[i];
+  }
+  return SXL_OK;
 }
 
 static int32_t write_op(struct sxl_emitter *out, enum sxl_op_kind kind, int count,
                         struct sxl_operands leading, struct sxl_operands operands) {
+  SXL_TRY(check_numbers(leading));
+  SXL_TRY(check_numbers(operands));
+  if (out->tape != NULL) {
+    SXL_TRY(append(&out->tape->shape, OPERANDS(kind, count, operands.count)));
+    SXL_TRY(append(&out->tape->shape, leading));
+    return append(&out->tape->operands, operands);
+  }
   const int words = 1 + leading.count + operands.count;
   /* The extra words end the last run, and begin and end this one. */
-  SXL_TRY(reserve(out, words + 3));
+  SXL_TRY(reserve(out, words + 3 + out->patch_words));
   if (out->run_start != SXL_NONE && out->count - out->run_start + words >= SXL_RUN_WORDS) {
     end_run(out, true);
   }
@@ -40,14 +91,12 @@ static int32_t write_op(struct sxl_emitter *out, enum sxl_op_kind kind, int coun
     out->words[out->count++].number = leading.values[i];
   }
   for (int i = 0; i < operands.count; ++i) {
-    SXL_CHECK(!isnan(operands.values[i]), SXL_ERROR_ARGUMENT,
-              "its attributes together give a map that is not finite");
     out->words[out->count++].number = operands.values[i];
   }
   out->used_ops |= UINT64_C(1) << kind;
   ++out->ops;
   out->instructions += sxl_op_cost(kind, count);
-  return SXL_OK;
+  return out->sources != NULL && operands.count > 0 ? add_patches(out, operands.count) : SXL_OK;
 }
 
 static void emit(struct sxl_emitter *out, enum sxl_op_kind kind, int count,
@@ -59,7 +108,7 @@ static void emit(struct sxl_emitter *out, enum sxl_op_kind kind, int count,
 
 static void flush_drift(struct sxl_emitter *out) {
   if (out->drift_length != 0.0) {
-    emit(out, out->drift_kind, 0, none, OPERANDS(out->drift_length));
+    emit(out, out->drift_kind, 0, OPERANDS(out->drift_length), none);
     out->drift_length = 0.0;
   }
 }
@@ -110,7 +159,7 @@ void sxl_emit(struct sxl_emitter *out, enum sxl_op_kind kind, int count,
 void sxl_begin_step(struct sxl_emitter *out) {
   out->step_start = out->count;
   out->run_start = SXL_NONE;
-  out->ops = 0;
+  out->ops = out->patch_words = 0;
   out->unsettled_length = out->unsettled_shift = out->drift_length = 0.0;
 }
 

@@ -23,7 +23,24 @@ static inline bool sxl_is_meeting(const struct sxl_sampling *sampling) {
   return sampling->moments || sampling->calls || sampling->collective.kind != NOT_COLLECTIVE;
 }
 
-/* Starts zeroed; its owner frees `words`. After a failure, emitting does nothing. */
+/* An operand that is `gain` times a slot of the turn's frame; or a constant, for slot SXL_NONE. */
+struct sxl_source {
+  int64_t slot;
+  double gain;
+};
+
+struct sxl_numbers {
+  double *values;
+  int64_t count, capacity;
+};
+
+/* The operands that lowering functions gave, and apart from them all else that was written. Unlike
+ * the rest, an element's operands are the same whether it is lowered alone or in a segment. */
+struct sxl_tape {
+  struct sxl_numbers operands, shape;
+};
+
+/* Starts zeroed. After a failure, emitting does nothing. */
 struct sxl_emitter {
   union sxl_word *words;
   int64_t count, capacity;
@@ -36,6 +53,8 @@ struct sxl_emitter {
   double unsettled_length, unsettled_shift;
   enum sxl_op_kind drift_kind;
   double drift_length;
+  union sxl_word *patches; /* Of the run being written. */
+  int64_t patch_words, patch_capacity;
 
   /* The element being lowered, and its surroundings. */
   int64_t place;
@@ -44,7 +63,11 @@ struct sxl_emitter {
   const struct sxl_users *users;
   struct sxl_shared_tables *tables;
   struct sxl_sampling sampling;
+  const struct sxl_source *sources; /* Of the operands to come, or NULL if all are constant. */
+  struct sxl_tape *tape;            /* If not NULL, it takes the place of the stream. */
 };
+
+void sxl_emitter_free(struct sxl_emitter *out);
 
 struct sxl_operands {
   const double *values;

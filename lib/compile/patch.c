@@ -9,8 +9,10 @@
 
 static int64_t words_of_step(const union sxl_word *stream, int32_t offset) {
   int64_t words = 0;
-  for (bool continues = offset != SXL_NONE; continues; words += stream[offset + words].run.words) {
-    continues = stream[offset + words].run.continues != 0;
+  for (bool continues = offset != SXL_NONE; continues;) {
+    const union sxl_word head = stream[offset + words];
+    continues = head.run.continues != 0;
+    words += head.run.words + head.run.patches * SXL_PATCH_WORDS;
   }
   return words;
 }
@@ -74,11 +76,13 @@ static bool patch_users(struct sxl_code *code, const sxl_elements *elements) {
 bool sxl_code_patch(struct sxl_code *code, const sxl_elements *elements) {
   const struct sxl_step *steps = code->steps.host;
   struct sxl_emitter out = {.tables = &code->tables};
-  bool fits = patch_users(code, elements) && sxl_shared_tables_refresh(&code->tables);
+  bool fits = !sxl_shadows_are_stale(&code->schedule.drives.shadows, code->revision) &&
+              patch_users(code, elements) && sxl_shared_tables_refresh(&code->tables);
   for (int64_t begin = 0; fits && begin < code->count; begin = steps[begin].fused_end) {
-    fits = patch_segment(code, (struct sxl_layout){elements, code->positions, &code->users, NULL},
-                         begin, &out);
+    fits = patch_segment(
+        code, (struct sxl_layout){elements, code->positions, &code->users, &code->schedule, NULL},
+        begin, &out);
   }
-  free(out.words);
+  sxl_emitter_free(&out);
   return fits;
 }

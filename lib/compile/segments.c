@@ -1,6 +1,6 @@
 #include "compile/segments.h"
 
-#include "compile/lowering.h"
+#include "compile/schedule.h"
 #include "elements/family.h"
 
 #include <math.h>
@@ -13,13 +13,17 @@ static bool has_trait(const sxl_elements *elements, int64_t place, enum sxl_trai
   return sxl_has_trait(elements->places[place], trait);
 }
 
-static int32_t lower_place(struct sxl_emitter *out, struct sxl_layout layout, int64_t place) {
+void sxl_enter_place(struct sxl_emitter *out, struct sxl_layout layout, int64_t place) {
   out->place = place;
   out->users = layout.users;
   out->position = layout.positions[place];
   out->circumference = layout.positions[layout.elements->count];
   out->exact_drifts = layout.elements->options[LINE_EXACT_DRIFTS] != 0.0;
-  return sxl_lower(out, layout.elements->places[place]);
+}
+
+static int32_t lower_place(struct sxl_emitter *out, struct sxl_layout layout, int64_t place) {
+  sxl_enter_place(out, layout, place);
+  return sxl_schedule_lower(layout.schedule, layout.elements, out);
 }
 
 static void emit_limit_test(struct sxl_emitter *out, const sxl_elements *elements) {

@@ -10,8 +10,12 @@ struct sxl_layout {
   const sxl_elements *elements;
   const double *positions; /* Of each entrance, and then of the end. */
   const struct sxl_users *users;
+  const struct sxl_schedule *schedule;
   double *instructions; /* If not NULL, receives a segment's running total after each place. */
 };
+
+/* Tells the emitter the surroundings of `place`. */
+void sxl_enter_place(struct sxl_emitter *out, struct sxl_layout layout, int64_t place);
 
 /* Lowers the element at `place` alone. */
 int32_t sxl_lower_single(struct sxl_emitter *out, struct sxl_layout layout, int64_t place,

@@ -19,9 +19,9 @@ void sxl_users_free(struct sxl_users *users) {
   *users = (struct sxl_users){0};
 }
 
-static int compare_addresses(const void *left, const void *right) {
-  const uintptr_t a = (uintptr_t)((const struct sxl_user *)left)->element;
-  const uintptr_t b = (uintptr_t)((const struct sxl_user *)right)->element;
+static int compare_numbers(const void *left, const void *right) {
+  const int64_t a = ((const struct sxl_user *)left)->element->number;
+  const int64_t b = ((const struct sxl_user *)right)->element->number;
   return (a > b) - (a < b);
 }
 
@@ -82,7 +82,6 @@ static int32_t collect(struct sxl_users *users, const sxl_elements *elements, co
   if (users->source.length > 0) {
     sxl_write_user_tail(&users->source);
   }
-  qsort(users->items, (size_t)count, sizeof *users->items, compare_addresses);
   return users->source.status;
 }
 
@@ -124,7 +123,7 @@ static int32_t fill_table(const struct sxl_element *element, double *numbers) {
 int32_t sxl_lower_user_element(struct sxl_emitter *out, const struct sxl_element *element) {
   const struct sxl_user key = {.element = element};
   const struct sxl_user *user =
-      bsearch(&key, out->users->items, (size_t)out->users->count, sizeof key, compare_addresses);
+      bsearch(&key, out->users->items, (size_t)out->users->count, sizeof key, compare_numbers);
   const struct sxl_array parameters = sxl_array(element, ATTR_PARAMETERS);
   const int64_t named = sxl_count_parameters(element);
   const int count = (int)(named > parameters.count ? named : parameters.count);

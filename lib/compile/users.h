@@ -13,7 +13,7 @@ struct sxl_user {
 
 /* Zeroed, it is empty. */
 struct sxl_users {
-  struct sxl_user *items; /* Sorted by the address of the element. */
+  struct sxl_user *items; /* Sorted by the number of the element. */
   int64_t count;
   struct sxl_user_function *functions;
   struct sxl_text source;  /* Defines run_user_source(). Empty if no element has source. */

@@ -25,6 +25,7 @@ static inline struct memory memory_of(const struct sxl_launch *launch) {
                           .losses = host_of(launch, BUFFER_LOSSES),
                           .loss_count = host_of(launch, BUFFER_LOSS_COUNT),
                           .tables = host_of(launch, BUFFER_TABLES),
+                          .frames = host_of(launch, BUFFER_FRAMES),
                           .functions = launch->functions};
   for (int field = 0; field < SXL_REAL_FIELDS; ++field) {
     memory.reals[field] = host_of(launch, field);

@@ -55,6 +55,11 @@ static const struct sxl_choice longitudinal_modes[] = {
     {"adaptive", LONGITUDINAL_ADAPTIVE},          {"frozen", LONGITUDINAL_FROZEN},
     {"linear_fixed_qs", LONGITUDINAL_FIXED_TUNE}, {"nonlinear", LONGITUDINAL_NONLINEAR},
     {"linear_fixed_rf", LONGITUDINAL_FIXED_RF},   {0}};
+static const struct sxl_choice drive_modes[] = {
+    {"add", DRIVE_ADD}, {"relative", DRIVE_RELATIVE}, {"set", DRIVE_SET}, {0}};
+static const struct sxl_choice kick_planes[] = {{"none", KICK_NOWHERE}, {"h", KICK_HORIZONTAL},
+                                                {"v", KICK_VERTICAL},   {"x", KICK_HORIZONTAL},
+                                                {"y", KICK_VERTICAL},   {0}};
 static const struct sxl_choice axis_orders[] = {{"yxs", 0}, {"ysx", 1}, {"xys", 2}, {"xsy", 3},
                                                 {"sxy", 4}, {"syx", 5}, {0}};
 static const struct sxl_choice sides[] = {{"entry", SIDE_ENTRY}, {"exit", SIDE_EXIT}, {0}};

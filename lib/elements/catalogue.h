@@ -45,6 +45,8 @@ enum sxl_longitudinal_mode {
   LONGITUDINAL_NONLINEAR,
   LONGITUDINAL_FIXED_RF
 };
+enum sxl_drive_mode { DRIVE_ADD, DRIVE_RELATIVE, DRIVE_SET };
+enum sxl_kick_plane { KICK_NOWHERE, KICK_HORIZONTAL, KICK_VERTICAL };
 
 /* The Accelerator Toolbox's pass methods, less the suffix "Pass". */
 /* clang-format off */

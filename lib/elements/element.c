@@ -113,6 +113,25 @@ int32_t sxl_element_set_array(struct sxl_element *element, enum sxl_attribute_id
   return status;
 }
 
+int32_t sxl_element_set_entry(struct sxl_element *element, enum sxl_attribute_id id, int64_t index,
+                              double value) {
+  const struct sxl_array old = sxl_array(element, id);
+  const int64_t count = old.count > index ? old.count : index + 1;
+  double *values = NULL;
+  SXL_NEW(values, count);
+  for (int64_t i = 0; i < count; ++i) {
+    values[i] = i == index ? value : sxl_entry(old, i);
+  }
+  const int32_t status = sxl_element_set_array(element, id, (struct sxl_array){values, count});
+  free(values);
+  return status;
+}
+
+double *sxl_element_storage(struct sxl_element *element, enum sxl_attribute_id id) {
+  struct sxl_value *value = find_value(element, id);
+  return value->array.count > 0 ? (double *)value->array.values : &value->number;
+}
+
 int32_t sxl_element_set_text(struct sxl_element *element, enum sxl_attribute_id id,
                              const char *text) {
   if (id == ATTR_PARAMETER_NAMES) {

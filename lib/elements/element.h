@@ -58,10 +58,16 @@ static inline double sxl_entry(struct sxl_array array, int64_t index) {
 int32_t sxl_element_set_number(struct sxl_element *element, enum sxl_attribute_id id, double value);
 int32_t sxl_element_set_array(struct sxl_element *element, enum sxl_attribute_id id,
                               struct sxl_array array);
+/* Lengthens the array with zeros, if need be. */
+int32_t sxl_element_set_entry(struct sxl_element *element, enum sxl_attribute_id id, int64_t index,
+                              double value);
 int32_t sxl_element_set_text(struct sxl_element *element, enum sxl_attribute_id id,
                              const char *text);
 int32_t sxl_element_set_link(struct sxl_element *element, enum sxl_attribute_id id,
                              struct sxl_element *target);
+
+/* Where an attribute that has been set holds its number or its array, until the next is set. */
+double *sxl_element_storage(struct sxl_element *element, enum sxl_attribute_id id);
 
 /* Copies into a new element, in order, leaving the links empty. */
 int32_t sxl_element_copy(const struct sxl_element *from, struct sxl_element *to);

@@ -26,6 +26,7 @@ static void finalize(struct sxl_object *object) {
   free(elements->defined);
   free(elements->index);
   free(elements->places);
+  sxl_energy_program_free(&elements->program);
   free(elements->source);
   free(elements->source_line);
   pthread_mutex_destroy(&elements->mutex);
@@ -90,6 +91,7 @@ static int32_t copy_contents(const sxl_elements *from, sxl_elements *to) {
   for (int option = 0; option < LINE_OPTIONS; ++option) {
     to->options[option] = from->options[option];
   }
+  SXL_TRY(sxl_energy_program_copy(&from->program, &to->program));
   SXL_TRY(copy_text(from->source, &to->source));
   return copy_text(from->source_line, &to->source_line);
 }

@@ -4,6 +4,7 @@
 
 #include "base/object.h"
 #include "elements/element.h"
+#include "elements/energy_program.h"
 
 #include <pthread.h>
 
@@ -30,6 +31,7 @@ struct sxl_elements {
   struct sxl_reference reference;
   bool reference_edited;
   double options[LINE_OPTIONS];
+  struct sxl_energy_program program; /* Only a file gives one, and saving keeps it there. */
 
   int64_t revision;        /* Grows with every change that can affect tracking. */
   int64_t layout_revision; /* The revision of the last change to places, links or options. */

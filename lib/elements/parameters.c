@@ -75,11 +75,5 @@ int sxl_parameter_named(const struct sxl_element *element, const char *name) {
 int32_t sxl_element_set_parameter(struct sxl_element *element, int index, const char *name,
                                   double value) {
   SXL_TRY(sxl_check_range(name, value, -DBL_MAX, DBL_MAX, false));
-  const struct sxl_array old = sxl_array(element, ATTR_PARAMETERS);
-  const int64_t count = old.count > index ? old.count : index + 1;
-  double values[SXL_MAX_PARAMETERS];
-  for (int i = 0; i < count; ++i) {
-    values[i] = i == index ? value : sxl_entry(old, i);
-  }
-  return sxl_element_set_array(element, ATTR_PARAMETERS, (struct sxl_array){values, count});
+  return sxl_element_set_entry(element, ATTR_PARAMETERS, index, value);
 }

@@ -39,7 +39,8 @@ static int32_t write_attribute(json_object *description, const struct sxl_elemen
   case KIND_FLAG:
     return sxl_json_set(description, key, json_object_new_int64((int64_t)number));
   case KIND_CHOICE:
-    if (id == ATTR_LONGITUDINAL_MODE && number == LONGITUDINAL_ADAPTIVE) {
+    if ((id == ATTR_LONGITUDINAL_MODE && number == LONGITUDINAL_ADAPTIVE) ||
+        (id == ATTR_KICK_PLANE && number == KICK_NOWHERE)) {
       return SXL_OK; /* Xsuite has no name for it. */
     }
     return sxl_json_set(description, key, json_object_new_string(sxl_choice_name(id, number)));

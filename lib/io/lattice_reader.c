@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "compile/code.h"
 #include "io/element_reader.h"
+#include "io/energy_program_reader.h"
 #include "io/files.h"
 
 #include <math.h>
@@ -62,9 +63,7 @@ static int32_t read_settings(struct sxl_reader *reader) {
   static const struct {
     const char *key;
     bool supported;
-  } switches[] = {{"enable_time_dependent_vars", false},
-                  {"skip_end_turn_actions", false},
-                  {"reset_s_at_end_turn", true}};
+  } switches[] = {{"skip_end_turn_actions", false}, {"reset_s_at_end_turn", true}};
   json_object *line = reader->document.line;
   json_object *config = sxl_json_get_typed(line, "config", json_type_object);
   if (config != NULL) {
@@ -87,6 +86,7 @@ static int32_t read_settings(struct sxl_reader *reader) {
 
 static int32_t read_line(struct sxl_reader *reader) {
   SXL_TRY(read_settings(reader));
+  SXL_TRY(sxl_read_energy_program(reader));
   json_object *names = reader->document.names;
   for (int64_t place = 0; place < (int64_t)json_object_array_length(names); ++place) {
     const char *name = json_object_get_string(json_object_array_get_idx(names, (size_t)place));

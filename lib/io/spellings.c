@@ -50,6 +50,8 @@ static const struct row {
     {"mult_shift_y", {IF_ZERO, ATTR_KS}},
     {"mult_shift_s", {IF_ZERO, ATTR_KS}},
 
+    {"nsamples", {DERIVED, ATTR_WAVEFORM}},
+
     {"longitudinal_mode_flag", {ATTRIBUTE, ATTR_LONGITUDINAL_MODE}},
     {"uncorrelated_gauss_noise", {IF_ZERO, ATTR_QX}},
     {"correlated_gauss_noise", {IF_ZERO, ATTR_QX}},

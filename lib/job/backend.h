@@ -56,6 +56,7 @@ enum sxl_launch_buffer {
   BUFFER_LOSSES,
   BUFFER_LOSS_COUNT,
   BUFFER_TABLES,
+  BUFFER_FRAMES,
   LAUNCH_BUFFERS
 };
 

@@ -50,6 +50,7 @@ static int32_t launch_moving(sxl_job *job, struct sxl_beam *beam, struct sxl_coh
                                           [BUFFER_TRACE] = &records->trace,
                                           [BUFFER_LOSSES] = &beam->losses,
                                           [BUFFER_LOSS_COUNT] = &job->loss_count,
+                                          [BUFFER_FRAMES] = &job->code.schedule.frames,
                                           [BUFFER_TABLES] = &job->code.tables.numbers},
                               .functions = users->functions,
                               .settings = {.mass0 = beam->particles->mass0,
@@ -57,6 +58,8 @@ static int32_t launch_moving(sxl_job *job, struct sxl_beam *beam, struct sxl_coh
                                            .seed = (int64_t)job->options[JOB_SEED],
                                            .trace_begin = tracing ? records->trace_begin : SXL_NONE,
                                            .trace = records->trace_probe,
+                                           .first_frame_turn = job->code.schedule.first_turn,
+                                           .frame_slots = job->code.schedule.slots,
                                            .line_end = (int32_t)job->line_end,
                                            .frozen = job->options[JOB_FREEZE_LONGITUDINAL] != 0.0,
                                            .unfused = tracing || replay,
@@ -132,11 +135,30 @@ static int32_t replay_losses(sxl_job *job, struct sxl_beam *beam, int64_t count)
   return launch_moving(job, beam, &job->replays, true);
 }
 
+/* Computes what changes from turn to turn, for the moving cohorts and for their replays. */
+static int32_t make_frames(sxl_job *job, const struct sxl_cohorts *cohorts) {
+  int64_t first = INT64_MAX;
+  int64_t end = 0;
+  for (int64_t i = 0; job->code.schedule.slots > 0 && i < cohorts->count; ++i) {
+    const struct sxl_cohort *cohort = &cohorts->items[i];
+    if (cohort->moving) {
+      const int64_t cohorts_end = cohort->stop.turn + (cohort->stop.element > 0);
+      first = cohort->at.turn < first ? cohort->at.turn : first;
+      end = cohorts_end > end ? cohorts_end : end;
+    }
+  }
+  const double start = sxl_now();
+  SXL_TRY(first < end ? sxl_schedule_cover(&job->code.schedule, first, end) : SXL_OK);
+  job->profile.lower_seconds += first < end ? sxl_now() - start : 0.0;
+  return SXL_OK;
+}
+
 int32_t sxl_launch_cohorts(sxl_job *job, struct sxl_beam *beam) {
   SXL_TRY(sxl_mirror_reserve(&job->loss_count, 1, sizeof(int32_t)));
   int32_t *loss_count = job->loss_count.host;
   *loss_count = 0;
   sxl_mirror_wrote(&job->loss_count, NULL);
+  SXL_TRY(make_frames(job, &beam->cohorts));
   SXL_TRY(launch_moving(job, beam, &beam->cohorts, false));
   for (int64_t i = 0; i < beam->cohorts.count; ++i) {
     struct sxl_cohort *cohort = &beam->cohorts.items[i];

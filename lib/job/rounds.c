@@ -78,6 +78,13 @@ static struct sxl_position next_meeting(const sxl_job *job, const struct sxl_rec
   return first;
 }
 
+/* A launch holds the values of only so many turns. */
+static struct sxl_position end_of_frames(const sxl_job *job, struct sxl_position from) {
+  const struct sxl_schedule *schedule = &job->code.schedule;
+  return schedule->slots > 0 ? (struct sxl_position){from.turn + sxl_schedule_span(schedule), 0}
+                             : never;
+}
+
 static bool any_has_arrived(const struct sxl_cohorts *cohorts, struct sxl_position at) {
   bool arrived = false;
   for (int64_t i = 0; i < cohorts->count; ++i) {
@@ -113,11 +120,12 @@ static int32_t reach_targets(sxl_job *job, struct sxl_beam *beam) {
     }
     const struct sxl_record *due = NULL;
     const struct sxl_position meeting = next_meeting(job, &beam->records, rear, &due);
+    const struct sxl_position horizon = sxl_earlier(meeting, end_of_frames(job, rear));
     for (int64_t i = 0; i < cohorts->count; ++i) {
       struct sxl_cohort *cohort = &cohorts->items[i];
-      cohort->moving = is_short_of_target(cohort) && sxl_is_before(cohort->at, meeting);
+      cohort->moving = is_short_of_target(cohort) && sxl_is_before(cohort->at, horizon);
       cohort->stop =
-          sxl_is_same(cohort->at, cohort->goal) ? cohort->at : sxl_earlier(cohort->target, meeting);
+          sxl_is_same(cohort->at, cohort->goal) ? cohort->at : sxl_earlier(cohort->target, horizon);
     }
     SXL_TRY(sxl_launch_cohorts(job, beam));
     /* Whether a callback is called must not depend on when the lost were last packed away. */

@@ -1,0 +1,10 @@
+/* Optics are those of a machine that does not change. */
+#ifndef SXL_ANALYSIS_STANDSTILL_H
+#define SXL_ANALYSIS_STANDSTILL_H
+
+#include "elements/elements.h"
+
+/* Keeps a private line as it is on one turn, and switches off what only excites the beam. */
+int32_t sxl_hold_still(sxl_elements *line, int64_t turn);
+
+#endif
