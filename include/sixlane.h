@@ -681,7 +681,7 @@ int32_t sxl_optics_get_option(const sxl_optics *optics, const char *name, double
  * R_matrix [6, 6] is the one-turn matrix at the start. Matrices act on x, px, y, py, zeta, pzeta.
  * The single values are the tunes qx, qy and qs (0 in 4-D), the chromaticities dqx and dqy, the
  * closest tune approach c_minus, momentum_compaction_factor and slip_factor (NaN for a line of no
- * length), length, t_rev0, and the reference's p0c, mass0, q0, beta0 and gamma0. */
+ * length), length, t_rev0, turn, and the reference's p0c, mass0, q0, beta0 and gamma0. */
 int32_t sxl_optics_compute(const sxl_optics *optics, sxl_table **twiss);
 
 /* Gives each particle's coordinates in sigmas of the three modes, by the optics at its own

@@ -49,7 +49,7 @@ static int32_t finish_change(const struct access *access, int32_t status) {
   if (status == SXL_OK) {
     const int64_t revision = access->element->revision = ++access->elements->revision;
     const bool shared = access->element->type->traits & SHARED;
-    if (shared || access->id == ATTR_TABLE) {
+    if (shared || access->id == ATTR_TABLE || access->id == ATTR_WAVEFORM) {
       access->element->table_revision = revision;
     }
     if (shared && !access->keeps_shape) {

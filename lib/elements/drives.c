@@ -97,9 +97,8 @@ static int32_t add_tap(const struct collection *c, const struct sxl_element *dri
   SXL_TRY(sxl_element_find(c->elements, name, &target));
   SXL_CHECK(c->in_use[target->number], SXL_ERROR_ARGUMENT,
             "its target '%s' is not in the line, nor the parent of an element that is", name);
-  SXL_CHECK(target->type->id != TYPE_Drive && !(target->type->traits & MONITOR),
-            SXL_ERROR_UNSUPPORTED, "its target '%s' is a %s, which cannot be driven", name,
-            target->type->name);
+  SXL_CHECK(target->type->id != TYPE_Drive && !sxl_stands_alone(target), SXL_ERROR_UNSUPPORTED,
+            "its target '%s' is a %s, which cannot be driven", name, target->type->name);
   SXL_TRY(sxl_shadow(&drives->shadows, c->elements, target, &target));
   struct sxl_tap tap = {drive, SXL_NO_CHANNEL, weight};
   SXL_TRY(sxl_element_blame(

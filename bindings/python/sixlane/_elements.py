@@ -118,6 +118,7 @@ class Elements:
         delta0: float | None = None,
         zeta0: float | None = None,
         co_guess: Mapping[str, float] | None = None,
+        turn: int = 0,
     ) -> Twiss:
         """Compute the periodic optics. Raises NoSolutionError where no closed orbit is stable.
 
@@ -126,8 +127,9 @@ class Elements:
             delta0: In 4-D, the momentum offset; 0 by default.
             zeta0: In 4-D, zeta at the start of the line; 0 by default.
             co_guess: Coordinates, by name, from which to search for the closed orbit.
+            turn: The turn whose driven values and reference momentum hold.
         """
-        return compute_twiss(self._handle, method, {"zeta": zeta0, "delta": delta0}, co_guess)
+        return compute_twiss(self._handle, method, {"zeta": zeta0, "delta": delta0}, co_guess, turn)
 
     def find(self, name: str, begin: int = 0) -> int:
         """Return the first place of `name` at or after `begin`, or raise NotFoundError."""

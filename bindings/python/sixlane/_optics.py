@@ -114,6 +114,7 @@ def compute_twiss(
     method: Method,
     held: Mapping[str, float | None],
     guess: Mapping[str, float] | None,
+    turn: int,
 ) -> Twiss:
     """Serve `Elements.twiss`. `held` has the zeta and delta that 4-D optics keep, if given."""
     if method not in ("4d", "6d"):
@@ -128,6 +129,7 @@ def compute_twiss(
 
     optics = Handle(_abi.sxl_optics_create(line), _abi.sxl_optics_release)
     _abi.sxl_optics_set_option(optics, "synchrotron_motion", method == "6d")
+    _abi.sxl_optics_set_option(optics, "turn", checked_real("turn", turn))
     for name, value in {**start, **(guess or {})}.items():
         _abi.sxl_optics_set_option(optics, name, checked_real(name, value))
     return Twiss(_abi.sxl_optics_compute(optics))

@@ -73,6 +73,19 @@ def describe_elements(line: Any, prints: Mapping[str, Fingerprint]) -> dict[str,
     return {name: described[fingerprint] for name, fingerprint in prints.items()}
 
 
+def describe_time_dependence(line: Any) -> tuple[Description, dict[str, Description]]:
+    """Return the settings and the elements that say what in the line follows the time."""
+    if not line.enable_time_dependent_vars:
+        return {}, {}
+    knobs = [pair for pair in line._xdeps_manager.dump() if "t_turn_s" in pair[1]]
+    if line.energy_program is None:
+        return {"_var_manager": knobs}, {}
+    curve = line.energy_program.p0c_interpolator
+    knots = {"x": np.asarray(curve.x).tolist(), "y": np.asarray(curve.y).tolist()}
+    program = {"__class__": "EnergyProgram", "p0c_interpolator": knots}
+    return {"_var_manager": knobs}, {"energy_program": program}
+
+
 def describe_settings(line: Any) -> Description:
     """Return the line's switches and its reference particle."""
     if line.mode == "compose":
@@ -87,5 +100,7 @@ def describe_settings(line: Any) -> Description:
     if particle is not None:
         reference = Reference(float(particle.p0c[0]), float(particle.mass0), float(particle.q0))
     switches = {key: on for key, on in line._extra_config.items() if isinstance(on, int)}
+    if interval := line.dt_update_time_dependent_vars:
+        switches["dt_update_time_dependent_vars"] = interval
     settings = {"config": dict(line.config.data), "_extra_config": switches}
     return settings | describe_reference(reference)

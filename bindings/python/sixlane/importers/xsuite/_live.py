@@ -1,5 +1,6 @@
 """Imports a live Xsuite line, and follows its changes."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from ..._element import Element
@@ -7,7 +8,12 @@ from ..._elements import Elements
 from ..._errors import StructureError
 from .._document import Description, build_line
 from .._source import pick
-from ._describe import describe_elements, describe_settings, fingerprint_elements
+from ._describe import (
+    describe_elements,
+    describe_settings,
+    describe_time_dependence,
+    fingerprint_elements,
+)
 
 _ORIGIN = "the Xsuite line"
 
@@ -15,7 +21,7 @@ _ORIGIN = "the Xsuite line"
 class XsuiteElements(Elements):
     """A line that `from_xsuite` imported, and that can take up changes to the Xsuite line."""
 
-    __slots__ = ("_elements", "_line", "_names", "_prints", "_settings")
+    __slots__ = ("_elements", "_line", "_names", "_prints", "_settings", "_timing")
 
     def __init__(self, line: Any) -> None:
         self._line = line
@@ -23,7 +29,14 @@ class XsuiteElements(Elements):
         self._names = tuple(line.element_names)
         self._prints = fingerprint_elements(line)
         self._elements = describe_elements(line, self._prints)
-        self._handle = build_line(_ORIGIN, self._settings, self._elements, self._names)._handle
+        self._timing = describe_time_dependence(line)
+        self._handle = self._build(self._settings, self._elements, self._names)._handle
+
+    def _build(
+        self, settings: Description, elements: dict[str, Description], names: Sequence[str]
+    ) -> Elements:
+        knobs, program = self._timing
+        return build_line(_ORIGIN, settings | knobs, elements | program, names)
 
     @classmethod
     def _adopt(cls, pointer: object) -> Elements:
@@ -41,6 +54,8 @@ class XsuiteElements(Elements):
         prints = fingerprint_elements(self._line)
         if tuple(self._line.element_names) != self._names:
             raise _structure_error("its list of elements")
+        if describe_time_dependence(self._line) != self._timing:
+            raise _structure_error("what follows the time")
         if "particle_ref" in self._settings and "particle_ref" not in settings:
             raise _structure_error("whether it has a reference particle")
         touched = [name for name, known in self._prints.items() if prints.get(name) != known]
@@ -69,7 +84,7 @@ class XsuiteElements(Elements):
             while name is not None:
                 needed[name] = elements[name]
                 name = self._prints[name].parent
-        sample = build_line(_ORIGIN, settings, needed, [*checked, ""])
+        sample = self._build(settings, needed, [*checked, ""])
 
         for each in changed:
             old, new = self._elements[each], elements[each]

@@ -33,6 +33,11 @@ class XsuiteTracker:
         self.record_last_track: Any = None
 
     def _adopt(self, elements: XsuiteElements) -> None:
+        if elements._line.enable_time_dependent_vars:
+            raise UnsupportedError(
+                "Xsuite's particles follow an energy program by a clock of their own; "
+                "track with from_xsuite() and a TrackJob, which follows it by at_turn"
+            )
         places = elements.describe()
         if monitors := places.name[places.type == "ParticlesMonitor"].tolist():
             raise UnsupportedError(
