@@ -103,7 +103,7 @@ def test_every_column_agrees_with_xsuite(oracle, species, options):
     assert ours.name.tolist() == list(theirs.name)
     assert ours.bety1.max() > 0.01 * ours.betx.max()
 
-    ours_only = {"name", "type", "length", "local_p0c", "mass0", "q0"}
+    ours_only = {"turn", "name", "type", "length", "local_p0c", "mass0", "q0"}
     coarse = {"dqx", "dqy"}
     columns = COMPARABLE_AXES[options["method"]]
     assert_columns_agree(ours, theirs, set(ours) - ours_only - coarse - {"W_matrix"}, 1e-6)
