@@ -5,10 +5,10 @@
 
 module=$top_builddir/bindings/fortran
 export LD_LIBRARY_PATH="$module/.libs:$top_builddir/lib/.libs${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
-for example in track stencil; do
+for example in track.f90 stencil.f90; do
   # shellcheck disable=SC2086 # These are lists of options.
-  ${FC:?} ${FCFLAGS:-} ${LDFLAGS:-} -I"$module" -o "$work/$example" \
-    "$top_srcdir/examples/$example.f90" -L"$module/.libs" -lsixlane-fortran \
+  ${FC:?} ${FCFLAGS:-} ${LDFLAGS:-} -I"$module" -o "$work/${example%.f90}" \
+    "$top_srcdir/examples/$example" -L"$module/.libs" -lsixlane-fortran \
     -L"$top_builddir/lib/.libs" -lsixlane
 done
 
@@ -19,6 +19,6 @@ ring=$top_srcdir/examples/ring.json
 grep -q '^sixlane: .*absent.json' "$work/log" || fail "track said: $(cat "$work/log")"
 
 if ! "$work/stencil" "${SIXLANE_TEST_PLATFORM:-portable computing}" 2>"$work/log"; then
-  grep -q 'cpu:portable' "$work/log" || fail "stencil said: $(cat "$work/log")"
+  grep -q 'there is no device' "$work/log" || fail "stencil said: $(cat "$work/log")"
   skip "stencil needs PoCL, or the name of another platform in SIXLANE_TEST_PLATFORM"
 fi
