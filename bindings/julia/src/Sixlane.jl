@@ -34,6 +34,7 @@ include("optics.jl")
 include("programs.jl")
 include("buffers.jl")
 include("kernels.jl")
+include("precompile.jl")
 
 function __init__()
     C.load()

@@ -9,18 +9,14 @@ mutable struct Handle{T}
     # Calls `create(arguments..., &pointer)`, and owns the result until `release(pointer)`.
     function Handle{T}(release, create, @nospecialize(arguments...)) where {T}
         handle = new{T}(result(Ptr{T}, create, arguments...), Dict{Any,Any}())
-        return release_when_collected(release, handle)
+        return when_collected(handle) do dead
+            address, dead.pointer = dead.pointer, C_NULL
+            release(address)
+        end
     end
 end
 
-function release_when_collected(release, owner)
-    return finalizer(owner) do dead
-        exiting[] && return
-        address = dead.pointer
-        dead.pointer = C_NULL
-        release(address)
-    end
-end
+when_collected(f, owner) = finalizer(dead -> exiting[] || f(dead), owner)
 
 const keeping = ReentrantLock()
 

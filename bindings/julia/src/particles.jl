@@ -102,7 +102,7 @@ function begin_view(particles::Particles, field::Symbol, access::Int32)
     view = View{T}(values, length(particles), access == C.SXL_WRITE, handle(particles))
     # The C view keeps the set alive, even once its handle is closed.
     set = handle(particles).pointer
-    return release_when_collected(_ -> C.sxl_particles_end_view(set, field, access), view)
+    return when_collected(_ -> C.sxl_particles_end_view(set, field, access), view)
 end
 
 function with_view(f, particles::Particles, field::Symbol, access::Int32)

@@ -95,7 +95,7 @@ function Base.show(io::IO, ::MIME"text/plain", table::Table)
     for name in keys(table)
         column = table[name]
         print(io, "\n  ", rpad(name, width), "  ")
-        if ndims(column isa String ? 0 : column) > 1
+        if column isa AbstractArray && ndims(column) > 1
             print(io, join(size(column), '×'), ' ', eltype(column))
         else
             show(IOContext(io, :limit => true, :compact => column isa AbstractVector), column)

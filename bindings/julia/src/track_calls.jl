@@ -6,7 +6,10 @@ mutable struct TrackCall
     failure::Union{Some,Nothing}
 end
 
-current_track_call() = task_local_storage(TrackCall)::TrackCall
+# A call that is made straight through `C` has set none up.
+function current_track_call()
+    return get(() -> TrackCall([], nothing, nothing), task_local_storage(), TrackCall)::TrackCall
+end
 
 # Runs `f` for the library, and returns 1 if tracking must stop. Ctrl-C is let in only here.
 function guarded(f, call::TrackCall)

@@ -7,14 +7,20 @@ A vector over the library's own memory, which keeps its owner alive. It ends whe
 or at `close(view)`. `copy(view)` gives a plain `Vector`.
 """
 mutable struct View{T} <: DenseVector{T}
-    pointer::Ptr{T}
+    const pointer::Ptr{T}
     const length::Int
     const writable::Bool
     const owner::Any
+    ended::Bool
+end
+
+function View{T}(pointer, length, writable, owner) where {T}
+    return View{T}(pointer, length, writable, owner, false)
 end
 
 function Base.size(view::View)
-    if view.pointer == C_NULL && view.length > 0
+    # Serialization keeps no pointer.
+    if view.ended || (view.pointer == C_NULL && view.length > 0)
         throw(ArgumentError("this view has ended; copy what you need to keep"))
     end
     return (view.length,)
@@ -33,8 +39,8 @@ Base.@propagate_inbounds function Base.setindex!(view::View, value, index::Int)
 end
 
 function Base.close(view::View)
+    view.ended = true
     finalize(view)
-    view.pointer = C_NULL
     return nothing
 end
 

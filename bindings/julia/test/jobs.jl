@@ -15,6 +15,9 @@ end
     @test profile(job).launches > 0 == profile(clear_profile!(job)).launches
     @test startswith(repr(job), "TrackJob(Elements($(length(ring)) places), Particles(3 of")
 
+    Sixlane.C.sxl_job_track(job, 1)
+    @test first.at_turn == [6, 6, 6]
+
     frozen = example_beam(ring)
     @test track!(TrackJob(ring, frozen; freeze_longitudinal = true)).freeze_longitudinal
     @test iszero(frozen.zeta)
