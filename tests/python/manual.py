@@ -5,6 +5,7 @@ A page's blocks in one language run in order, as one program, in a folder that h
 `frames/PAGE.SUFFIX.in` supplies it: the blocks go in place of its line `@EXAMPLES@`.
 """
 
+import functools
 import re
 import shutil
 import sys
@@ -25,6 +26,7 @@ _BLOCK = re.compile(
     re.DOTALL | re.MULTILINE,
 )
 _WHOLE_PROGRAM = re.compile(r"^int main\(|^program .*^end program", re.DOTALL | re.MULTILINE)
+_OPTION = re.compile(r"--[\w-]+")
 _PROMPT = re.compile(r"^\$ ((?:.*\\\n)*.*\n)", re.MULTILINE)
 
 # These make what the tests run on, so `./dev check` runs them around the tests, not within them.
@@ -96,6 +98,10 @@ def _commands_to_run(block):
     for name, arguments in re.findall(r"(bench/[\w.]+)(.*)", block.replace("\\\n", "")):
         assert (ROOT / name).exists(), f"there is no {name}"
         if name.endswith(".py"):
-            usage = output_of(run(sys.executable, ROOT / name, "--help"))
-            assert {*re.findall(r"--[\w-]+", arguments)} <= {*re.findall(r"--[\w-]+", usage)}
+            assert set(_OPTION.findall(arguments)) <= _options_of(name)
     return ""
+
+
+@functools.cache
+def _options_of(script):
+    return set(_OPTION.findall(output_of(run(sys.executable, ROOT / script, "--help"))))

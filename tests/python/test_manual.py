@@ -34,7 +34,7 @@ def test_every_frame_has_its_blocks():
 
 
 def test_example_programs_that_no_other_test_names(tmp_path):
-    tests = [path for path in (ROOT / "tests").rglob("*") if path.suffix in (".py", ".sh")]
+    tests = [path for path in (ROOT / "tests").rglob("*") if path.suffix in (".py", ".sh", ".am")]
     named = "".join(path.read_text() for path in tests)
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     for source in sorted((tmp_path / "examples").iterdir()):
