@@ -101,7 +101,10 @@ static struct outcome do_everything(const sxl_elements *model, sxl_particles *st
 
 HOST_TEST(any_allocation_may_fail_and_the_work_can_go_on) {
   sxl_elements *line = line_of("Monitor samples=4 id_count=5; Monitor samples=4 moments=1;"
-                               "Drift length=2; LimitEllipse a=0.03 b=0.03; Drift length=2");
+                               "Drift length=2; LimitEllipse a=0.03 b=0.03; Drift length=2;"
+                               "Cavity rf voltage=1e3; Multipole m; Replica parent_name=m;"
+                               "Drive targets=rf attribute=phase values=0,1,2;"
+                               "Drive targets=m attribute=knl[1] noise=1e-3");
   sxl_particles *start = busy_beam(12, NULL);
   const struct outcome expected = do_everything(line, start);
   for (int lasting = 0; lasting < 2; ++lasting) {
@@ -128,7 +131,8 @@ HOST_TEST(any_allocation_may_fail_and_the_work_can_go_on) {
 }
 
 HOST_TEST(any_allocation_of_the_optics_may_fail) {
-  sxl_elements *line = line_of("LineSegmentMap length=1 qx=0.31 qy=0.32; Multipole knl=1e-4");
+  sxl_elements *line = line_of("LineSegmentMap length=1 qx=0.31 qy=0.32; Multipole m knl=1e-4;"
+                               "Drive targets=m attribute=knl[1] values=1e-3");
   sxl_optics *optics = NULL;
   sxl_table *expected = NULL;
   OK(sxl_elements_set_reference(line, 1e9, 1e9, 1));

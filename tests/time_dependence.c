@@ -242,7 +242,32 @@ HOST_TEST(a_driven_job_takes_up_changes_and_a_file_keeps_them) {
     OK(sxl_job_track(job, 3));
     EXPECT_SAME_BEAM(beam, expected);
   }
-  EXPECT_FATE(beam, 0, SXL_STATE_ALIVE, 3 * COUNT_OF(changes), 0);
+  EXPECT_FATE(beam, 0, SXL_STATE_ALIVE, INT64_C(3) * COUNT_OF(changes), 0);
+}
+
+static void add_parameter(void *user, int64_t count, double **variables, const double *constants,
+                          const double *parameters, int64_t parameter_count, const double *table,
+                          int64_t table_count) {
+  (void)user, (void)constants, (void)parameter_count, (void)table_count;
+  for (int64_t i = 0; i < count; ++i) {
+    variables[SXL_VARIABLE_PX][i] += table[0] * parameters[1];
+  }
+}
+
+HOST_TEST(a_users_parameter_is_driven_between_meetings) {
+  sxl_elements *line = line_of("UserElement u parameter_names=a,k table=2;"
+                               "Monitor moments=1 samples=6;"
+                               "Drive targets=u attribute=k values=0,8 turns=0,8");
+  OK(sxl_elements_set_function(line, "u", add_parameter, NULL));
+  sxl_job *job = job_of(line, beam_of(PROTONS, 1, NULL));
+  OK(sxl_job_track(job, 3));
+  change(line, "u table=-1");
+  OK(sxl_job_track(job, 3));
+  static const double sums[] = {0, 2, 6, 3, -1, -6};
+  const double *means = reals_in(record_of(job, 0, 1), "mean");
+  for (int turn = 0; turn < 6; ++turn) {
+    EXPECT_NEAR(means[6 * turn + 1], sums[turn], 0);
+  }
 }
 
 HOST_TEST(many_turns_share_a_launch) {

@@ -4,6 +4,8 @@
 #include "compile/lowering.h"
 #include "elements/family.h"
 
+#include <string.h>
+
 /* A launch's frames stay in a CPU's cache, and are quick to make even if few of them are read. */
 enum { WORDS_PER_LAUNCH = 1 << 19, TURNS_PER_LAUNCH = 1 << 14 };
 
@@ -49,12 +51,28 @@ static int32_t add_place(struct sxl_schedule *schedule, struct sxl_layout layout
   struct sxl_driven *driven = &schedule->items[schedule->count++];
   *driven = (struct sxl_driven){.element = shadow, .surroundings = *out};
   schedule->item_at[place] = (int32_t)schedule->count;
+  layout.elements = &schedule->settings;
   sxl_enter_place(&driven->surroundings, layout, place);
   SXL_TRY(add_channels(driven, drives, own));
   SXL_TRY(parent != NULL ? add_channels(driven, drives, parent) : SXL_OK);
   SXL_TRY(sxl_driven_study(driven, drives, &schedule->scratch, &schedule->slots));
   schedule->lowered_each_turn += driven->lowered_each_turn;
   return SXL_OK;
+}
+
+static int32_t add_places(struct sxl_schedule *schedule, struct sxl_layout layout,
+                          const struct sxl_emitter *out) {
+  /* Other threads may be at the buffer's reference count and its mutex, which come first. */
+  const size_t head = offsetof(sxl_elements, defined);
+  memcpy((char *)&schedule->settings + head, (const char *)layout.elements + head,
+         sizeof schedule->settings - head);
+  SXL_TRY(sxl_set_typical_values(&schedule->drives));
+  SXL_NEW(schedule->item_at, layout.elements->count);
+  for (int64_t place = 0; place < layout.elements->count; ++place) {
+    SXL_TRY(add_place(schedule, layout, out, place));
+  }
+  /* The typical values are not those of turn 0, so this finds most of what cannot be driven. */
+  return sxl_schedule_cover(schedule, 0, 1);
 }
 
 /* Those clocks take every turn to be as long as the present one. */
@@ -82,15 +100,7 @@ int32_t sxl_schedule_build(struct sxl_schedule *schedule, struct sxl_layout layo
     SXL_TRY(sxl_energy_program_copy(&elements->program, &schedule->program));
     schedule->slots += PROGRAM_SLOTS;
   }
-  if (schedule->drives.channel_count > 0) {
-    SXL_TRY(sxl_set_typical_values(&schedule->drives));
-    SXL_NEW(schedule->item_at, elements->count);
-    for (int64_t place = 0; place < elements->count; ++place) {
-      SXL_TRY(add_place(schedule, layout, out, place));
-    }
-  }
-  /* The typical values are not those of turn 0, so this finds most of what cannot be driven. */
-  return schedule->drives.channel_count > 0 ? sxl_schedule_cover(schedule, 0, 1) : SXL_OK;
+  return schedule->drives.channel_count > 0 ? add_places(schedule, layout, out) : SXL_OK;
 }
 
 int32_t sxl_schedule_lower(const struct sxl_schedule *schedule, const sxl_elements *elements,
@@ -122,6 +132,12 @@ int32_t sxl_schedule_lower(const struct sxl_schedule *schedule, const sxl_elemen
 int64_t sxl_schedule_span(const struct sxl_schedule *schedule) {
   const int64_t fitting = 1 + WORDS_PER_LAUNCH / schedule->slots;
   return fitting < TURNS_PER_LAUNCH ? fitting : TURNS_PER_LAUNCH;
+}
+
+int32_t sxl_schedule_check_turn(const struct sxl_schedule *schedule, int64_t turn) {
+  return schedule->program.count > 0
+             ? sxl_energy_program_check(&schedule->program, schedule->circumference, turn)
+             : SXL_OK;
 }
 
 static int32_t fill_frame(struct sxl_schedule *schedule, int64_t turn, double *frame) {

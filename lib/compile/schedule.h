@@ -16,6 +16,7 @@ struct sxl_schedule {
   struct sxl_drives drives;
   struct sxl_energy_program program;
   double circumference;
+  sxl_elements settings; /* The buffer as it was built, for its options. Its arrays are not ours. */
   struct sxl_driven *items;
   int64_t count, capacity;
   int32_t *item_at; /* For each place, one more than its index in `items`, or 0. It may be NULL. */
@@ -38,6 +39,9 @@ int32_t sxl_schedule_lower(const struct sxl_schedule *schedule, const sxl_elemen
 
 /* The most turns that one launch may span. */
 int64_t sxl_schedule_span(const struct sxl_schedule *schedule);
+
+/* Fails if the energy program ends before the turn does. */
+int32_t sxl_schedule_check_turn(const struct sxl_schedule *schedule, int64_t turn);
 
 /* Makes `frames` hold the turns [first, end). It needs no lock. */
 int32_t sxl_schedule_cover(struct sxl_schedule *schedule, int64_t first, int64_t end);

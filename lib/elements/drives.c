@@ -7,6 +7,8 @@
 #include "elements/parameters.h"
 #include "elements/signals.h"
 
+#include <float.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -16,6 +18,7 @@ enum { LONGEST_DRIVEN_ARRAY = 1000 };
 void sxl_drives_free(struct sxl_drives *drives) {
   sxl_shadows_free(&drives->shadows);
   free(drives->channels);
+  free(drives->rests);
   free(drives->first_channel);
   free(drives->taps);
   *drives = (struct sxl_drives){0};
@@ -55,6 +58,14 @@ static int32_t read_attribute(const char *text, struct sxl_channel *channel) {
   return SXL_OK;
 }
 
+static double value_of(const struct sxl_channel *channel) {
+  if (sxl_attributes[channel->id].kind == KIND_ARRAY) {
+    return sxl_entry(sxl_array(channel->element, channel->id), channel->entry);
+  }
+  return channel->id == ATTR_K0 ? sxl_dipole_strength(channel->element)
+                                : sxl_number(channel->element, channel->id);
+}
+
 static int32_t store(struct sxl_element *element, const struct sxl_channel *channel, double value) {
   return sxl_attributes[channel->id].kind == KIND_ARRAY
              ? sxl_element_set_entry(element, channel->id, channel->entry, value)
@@ -71,13 +82,7 @@ static int32_t find_channel(struct sxl_drives *drives, struct sxl_element *shado
       return SXL_OK;
     }
   }
-  if (sxl_attributes[channel.id].kind == KIND_ARRAY) {
-    channel.rest = sxl_entry(sxl_array(shadow, channel.id), channel.entry);
-  } else {
-    channel.rest =
-        channel.id == ATTR_K0 ? sxl_dipole_strength(shadow) : sxl_number(shadow, channel.id);
-  }
-  SXL_TRY(store(shadow, &channel, channel.rest));
+  SXL_TRY(store(shadow, &channel, value_of(&channel)));
   SXL_RESERVE(drives->channels, drives->channel_capacity, drives->channel_count + 1);
   drives->channels[drives->channel_count] = channel;
   *found = drives->first_channel[shadow->number] = drives->channel_count++;
@@ -137,6 +142,21 @@ static int32_t add_drive(const struct collection *c, const struct sxl_element *o
   return status;
 }
 
+/* Only when all channels are known do the shadows' values stay where they are. */
+static int32_t settle_channels(struct sxl_drives *drives) {
+  SXL_NEW(drives->rests, drives->channel_count);
+  drives->least = -DBL_MAX;
+  drives->greatest = DBL_MAX;
+  for (int64_t i = 0; i < drives->channel_count; ++i) {
+    struct sxl_channel *channel = &drives->channels[i];
+    channel->value = sxl_element_storage(channel->element, channel->id) + channel->entry;
+    drives->rests[i] = *channel->value;
+    drives->least = fmax(drives->least, sxl_attributes[channel->id].minimum);
+    drives->greatest = fmin(drives->greatest, sxl_attributes[channel->id].maximum);
+  }
+  return SXL_OK;
+}
+
 static int32_t add_drives(const struct collection *c) {
   const sxl_elements *elements = c->elements;
   struct sxl_drives *drives = c->drives;
@@ -159,12 +179,7 @@ static int32_t add_drives(const struct collection *c) {
       SXL_TRY(sxl_element_blame(element, add_drive(c, element)));
     }
   }
-  /* Only now do the shadows' values stay where they are. */
-  for (int64_t i = 0; i < drives->channel_count; ++i) {
-    struct sxl_channel *channel = &drives->channels[i];
-    channel->value = sxl_element_storage(channel->element, channel->id) + channel->entry;
-  }
-  return SXL_OK;
+  return settle_channels(drives);
 }
 
 int32_t sxl_drives_collect(struct sxl_drives *drives, const sxl_elements *elements) {
@@ -192,7 +207,7 @@ static int32_t refuse_value(const struct sxl_channel *channel, int64_t turn, dou
 
 int32_t sxl_drives_evaluate(const struct sxl_drives *drives, int64_t turn, double *values) {
   for (int64_t i = 0; i < drives->channel_count; ++i) {
-    values[i] = drives->channels[i].rest;
+    values[i] = drives->rests[i];
   }
   for (int64_t i = 0; i < drives->tap_count;) {
     const struct sxl_element *drive = drives->taps[i].drive;
@@ -205,7 +220,8 @@ int32_t sxl_drives_evaluate(const struct sxl_drives *drives, int64_t turn, doubl
     }
   }
   for (int64_t i = 0; i < drives->channel_count; ++i) {
-    if (!sxl_channel_allows(&drives->channels[i], values[i])) {
+    const bool safe = values[i] >= drives->least && values[i] <= drives->greatest;
+    if (!safe && !sxl_channel_allows(&drives->channels[i], values[i])) {
       return refuse_value(&drives->channels[i], turn, values[i]);
     }
   }

@@ -9,7 +9,6 @@ struct sxl_channel {
   struct sxl_element *element; /* A shadow. */
   enum sxl_attribute_id id;
   int64_t entry;
-  double rest;   /* Its value without any Drive. */
   double *value; /* Where the shadow holds it. */
   int64_t next;  /* The element's next channel, or SXL_NO_CHANNEL. */
 };
@@ -28,6 +27,8 @@ struct sxl_drives {
   struct sxl_shadows shadows;
   struct sxl_channel *channels;
   int64_t channel_count, channel_capacity;
+  double *rests;          /* Each channel's value without any Drive. */
+  double least, greatest; /* What lies between these is in the range of every channel. */
   int64_t *first_channel; /* By the number of the element. NULL if the line has no Drive. */
   struct sxl_tap *taps;   /* In the order of the line. */
   int64_t tap_count, tap_capacity;

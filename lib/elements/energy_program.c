@@ -58,15 +58,21 @@ static double momentum_at(const struct sxl_energy_program *program, int64_t i, d
   return sqrt(fma(gain, fma(2.0, energy, gain), knot->p0c * knot->p0c));
 }
 
-int32_t sxl_energy_program_on(const struct sxl_energy_program *program, double circumference,
-                              int64_t turn, double *p0c, double *zeta_shift) {
+int32_t sxl_energy_program_check(const struct sxl_energy_program *program, double circumference,
+                                 int64_t turn) {
   SXL_CHECK(circumference > 0.0, SXL_ERROR_ARGUMENT,
             "an energy program needs a line with a length");
-  const double start = (double)turn * circumference;
   const double reach = program->distances[program->count - 1];
-  SXL_CHECK(start + circumference <= reach, SXL_ERROR_ARGUMENT,
+  SXL_CHECK((double)(turn + 1) * circumference <= reach, SXL_ERROR_ARGUMENT,
             "the energy program lasts for %.0f whole turns, and so does not cover turn %" PRId64,
             floor(reach / circumference), turn);
+  return SXL_OK;
+}
+
+int32_t sxl_energy_program_on(const struct sxl_energy_program *program, double circumference,
+                              int64_t turn, double *p0c, double *zeta_shift) {
+  SXL_TRY(sxl_energy_program_check(program, circumference, turn));
+  const double start = (double)turn * circumference;
   int64_t i = sxl_knot_before((struct sxl_array){program->distances, program->count - 1}, start);
   double before = *p0c = momentum_at(program, i, start);
   const double beta0 = mean_beta(before, before, program->mass0);

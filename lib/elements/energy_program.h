@@ -24,6 +24,10 @@ int32_t sxl_energy_program_set(struct sxl_energy_program *program, const struct 
 int32_t sxl_energy_program_copy(const struct sxl_energy_program *from,
                                 struct sxl_energy_program *to);
 
+/* Fails unless the program covers the whole turn. */
+int32_t sxl_energy_program_check(const struct sxl_energy_program *program, double circumference,
+                                 int64_t turn);
+
 /* The momentum at the start of a turn, which holds for the whole of it; and what is then added to
  * zeta, since the turn does not take the time that this momentum would need. */
 int32_t sxl_energy_program_on(const struct sxl_energy_program *program, double circumference,

@@ -74,7 +74,10 @@ static int32_t plan_beam(const sxl_job *job, struct sxl_beam *beam, const struct
     beam->round_seconds = 0.0;
   }
   for (int64_t i = 0; i < beam->cohorts.count; ++i) {
-    SXL_TRY(plan_cohort(&beam->cohorts.items[i], request, job->code.count));
+    struct sxl_cohort *cohort = &beam->cohorts.items[i];
+    SXL_TRY(plan_cohort(cohort, request, job->code.count));
+    const int64_t last_turn = cohort->goal.turn - (cohort->goal.element == 0);
+    SXL_TRY(cohort->active ? sxl_schedule_check_turn(&job->code.schedule, last_turn) : SXL_OK);
   }
   sxl_cohorts_merge(&beam->cohorts);
   return sxl_mirror_reserve(&beam->losses, beam->cohorts.listed, sizeof(struct sxl_loss));

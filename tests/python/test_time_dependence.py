@@ -99,6 +99,7 @@ def test_energy_program_matches_xsuite_and_survives_saving(tmp_path):
     assert loaded.twiss(turn=49).p0c == ours.p0c[0]
     with pytest.raises(sl.ArgumentError, match="lasts for 54 whole turns"):
         sl.TrackJob(loaded, ours).track(5)
+    assert (ours.at_turn == 50).all()
 
 
 def test_what_an_energy_program_cannot_honour_is_refused():
