@@ -39,6 +39,7 @@ PKG_CHECK_MODULES([MPFR], [mpfr], [have_mpfr=yes], [have_mpfr=no])
 AM_CONDITIONAL([HAVE_TEST_LIBRARIES], [test "$have_check$have_mpfr" = yesyes])
 
 SXL_INSTRUCTION_SETS
+SXL_TRANSFORMS
 
 WARNINGS="-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla -Wundef"
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])

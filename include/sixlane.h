@@ -33,6 +33,7 @@ typedef struct sxl_particles sxl_particles;   /* A particle set. */
 typedef struct sxl_job sxl_job;               /* Tracks particle sets through one line. */
 typedef struct sxl_optics sxl_optics;         /* Computes the optics of one ring. */
 typedef struct sxl_charges sxl_charges;       /* Point charges, on one device. */
+typedef struct sxl_poisson sxl_poisson;       /* Finds the field of charges on a grid. */
 typedef struct sxl_program sxl_program;       /* A user's OpenCL program, for one device. */
 typedef struct sxl_kernel sxl_kernel;         /* One kernel of a program, and its arguments. */
 typedef struct sxl_buffer sxl_buffer;         /* An array of numbers on a device. */
@@ -646,6 +647,26 @@ int32_t sxl_kernel_launch(sxl_kernel *kernel, int32_t dimensions, const int64_t 
  * and to_host_seconds, and the integers launches, to_device_bytes and to_host_bytes. The copies are
  * those of particle fields that its launches caused. */
 int32_t sxl_kernel_get_profile(sxl_kernel *kernel, sxl_table **profile);
+
+/* ---- The Poisson solver --------------------------------------------------------------------- */
+/* The solver of the element SpaceCharge3D, by itself, for charges at rest with open boundaries. Its
+ * results repeat exactly on one device, and agree to rounding between devices. A build that lacks
+ * FFTW (for the CPU) or VkFFT (for OpenCL) gives SXL_ERROR_UNSUPPORTED. FFTW ends the process if
+ * one of its own small allocations fails. */
+
+/* Creates a solver for nx by ny by nz nodes, each from 2 to 1024, on a controller of one device.
+ * `dimensions` is 3, or 2 to solve each plane of z by itself, as if its charges were endless lines
+ * with a potential of 0 at 1 m; then nz may be 1. */
+int32_t sxl_poisson_create(sxl_controller *controller, int32_t dimensions, int64_t nx, int64_t ny,
+                           int64_t nz, sxl_poisson **poisson);
+void sxl_poisson_retain(sxl_poisson *poisson);
+void sxl_poisson_release(sxl_poisson *poisson);
+
+/* Solves for `count` charges of the shape [nz, ny, nx], each spread evenly over the cell of dx by
+ * dy by dz about its node. The solution has the real columns potential (in V) and ex, ey and ez (in
+ * V/m), of the same shape. Calls from several threads take turns. */
+int32_t sxl_poisson_solve(sxl_poisson *poisson, double dx, double dy, double dz, int64_t count,
+                          const double *charges, sxl_table **solution);
 
 /* ---- Optics --------------------------------------------------------------------------------- */
 /* The periodic, linear optics of a line, for its reference particle, on one turn. They come from

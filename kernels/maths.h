@@ -19,6 +19,9 @@
 
 #define SPEED_OF_LIGHT 299792458.0
 
+/* e / (4 pi epsilon_0), in volt metres, from CODATA 2018. */
+#define COULOMB_CONSTANT (1.602176634e-19 / (2.0 * TWO_PI * 8.8541878128e-12))
+
 struct phasor {
   real cos, sin;
 };

@@ -10,6 +10,9 @@
   X(MOMENTS, moments) \
   X(COULOMB, coulomb) \
   X(FIELD_LINES, field_lines) \
+  X(GREEN, green) \
+  X(GRID, grid) \
+  X(PIC, pic) \
   /* End of the list. */
 /* clang-format on */
 

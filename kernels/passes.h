@@ -3,8 +3,11 @@
 #define SXL_KERNELS_PASSES_H
 
 #include "coulomb.h"
+#include "green.h"
+#include "grid.h"
 #include "line_tracer.h"
 #include "moments.h"
+#include "pic.h"
 #include "totals.h"
 
 #endif

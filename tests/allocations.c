@@ -1,6 +1,6 @@
 /* Fails the library's first allocation, then its second, and so on. Files are left out: json-c does
  * not survive a failed allocation. */
-#include "support/support.h"
+#include "support/grids.h"
 
 #include <dlfcn.h>
 
@@ -177,4 +177,24 @@ HOST_TEST(any_allocation_for_point_charges_may_fail) {
     }
   } while (first == 1 || has_failed);
   ck_assert_int_gt(first, 15);
+}
+
+HOST_GRID_TEST(any_allocation_of_the_poisson_solver_may_fail) {
+  const double charges[8] = {1, 2, 3};
+  sxl_table *expected = NULL;
+  lasts = false;
+  long first = 0;
+  do {
+    context("allocation %ld", first);
+    plan = first++;
+    has_failed = false;
+    sxl_poisson *solver = NULL;
+    sxl_table *solution = NULL;
+    ATTEMPT(sxl_poisson_create(reference_backend()->controller, 3, 2, 2, 2, &solver));
+    ATTEMPT(sxl_poisson_solve(solver, 1, 2, 3, 8, charges, &solution));
+    sxl_poisson_release(solver);
+    expected = expected != NULL ? expected : solution;
+    EXPECT_SAME_TABLE(KEEP(solution), expected);
+  } while (has_failed || first == 1);
+  ck_assert_int_gt(first, 10);
 }

@@ -11,6 +11,7 @@ module sixlane
   use sixlane_library
   use sixlane_optics
   use sixlane_particles
+  use sixlane_poisson
   use sixlane_program
   use sixlane_table
   use sixlane_user_elements, only: sxl_block, sxl_map, sxl_visitor

@@ -1048,6 +1048,39 @@ module sixlane_c
       integer(c_int32_t) :: sxl_kernel_get_profile
     end function
 
+    function sxl_poisson_create(controller, dimensions, nx, ny, nz, poisson) bind(C)
+      import
+      type(c_ptr), value :: controller
+      integer(c_int32_t), value :: dimensions
+      integer(c_int64_t), value :: nx
+      integer(c_int64_t), value :: ny
+      integer(c_int64_t), value :: nz
+      type(c_ptr), intent(inout) :: poisson
+      integer(c_int32_t) :: sxl_poisson_create
+    end function
+
+    subroutine sxl_poisson_retain(self) bind(C)
+      import
+      type(c_ptr), value :: self
+    end subroutine
+
+    subroutine sxl_poisson_release(self) bind(C)
+      import
+      type(c_ptr), value :: self
+    end subroutine
+
+    function sxl_poisson_solve(self, dx, dy, dz, count, charges, solution) bind(C)
+      import
+      type(c_ptr), value :: self
+      real(c_double), value :: dx
+      real(c_double), value :: dy
+      real(c_double), value :: dz
+      integer(c_int64_t), value :: count
+      real(c_double), intent(in) :: charges(*)
+      type(c_ptr), intent(inout) :: solution
+      integer(c_int32_t) :: sxl_poisson_solve
+    end function
+
     function sxl_optics_create(elements, optics) bind(C)
       import
       type(c_ptr), value :: elements

@@ -9,17 +9,29 @@
 /* clang-format off */
 /* X(kind, name): the job calls sxl_NAME_kind, with the member NAME of struct sxl_collective. */
 #define SXL_COLLECTIVES(X) \
+  X(PIC, pic) \
   /* End of the list. */
 
 #define SXL_COLLECTIVE_ID(kind, name) COLLECTIVE_##kind,
 enum sxl_collective_id { NOT_COLLECTIVE, SXL_COLLECTIVES(SXL_COLLECTIVE_ID) COLLECTIVE_KINDS };
 /* clang-format on */
 
+/* From this to its inverse, in metres, cells keep the Green function's terms in range. */
+#define SXL_LEAST_SPACING 1e-20
+
+struct sxl_pic {
+  int32_t nodes[3];
+  int axes;
+  double low[3], high[3], spacing[3];
+  double gamma0; /* Or 0, for the beam's own. */
+  bool kicks_delta;
+};
+
 struct sxl_collective {
   enum sxl_collective_id kind;
   double length; /* Of the stretch of line whose force it stands for. */
   union {
-    char none;
+    struct sxl_pic pic;
   };
 };
 

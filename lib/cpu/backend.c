@@ -12,13 +12,13 @@ struct sxl_engine {
   const struct sxl_cpu_kernel *kernel;
 };
 
-static int64_t threads_of(const struct sxl_engine *engine) {
-  const int64_t asked = (int64_t)engine->device->options[OPTION_THREADS];
-  return asked > 0 ? asked : engine->device->info.compute_units;
+static int64_t threads_of(const struct sxl_device *device) {
+  const int64_t asked = (int64_t)device->options[OPTION_THREADS];
+  return asked > 0 ? asked : device->info.compute_units;
 }
 
-static int64_t threads_for(const struct sxl_engine *engine, double instructions) {
-  return (int64_t)fmin(1.0 + instructions / INSTRUCTIONS_PER_THREAD, (double)threads_of(engine));
+int64_t sxl_cpu_threads_for(const struct sxl_device *device, double instructions) {
+  return (int64_t)fmin(1.0 + instructions / INSTRUCTIONS_PER_THREAD, (double)threads_of(device));
 }
 
 static const struct sxl_instruction_set *set_of(const struct sxl_engine *engine) {
@@ -45,7 +45,7 @@ static int32_t prepare(struct sxl_engine *engine, struct sxl_workload workload,
   const double asked = engine->device->options[OPTION_PARTICLES_PER_THREAD];
   const int64_t lanes = set->narrow->team_size;
   const bool fills_wide = workload.particles_per_group > 2 * lanes &&
-                          workload.particles > 2 * lanes * threads_of(engine);
+                          workload.particles > 2 * lanes * threads_of(engine->device);
   engine->kernel = (asked == 0.0 ? fills_wide : asked == 4.0) ? set->wide : set->narrow;
   *team_size = engine->kernel->team_size;
   return SXL_OK;
@@ -64,7 +64,7 @@ static void track_task(const void *context, int64_t team) {
 static int32_t track(struct sxl_engine *engine, const struct sxl_launch *launch) {
   const struct tracking tracking = {engine->kernel, launch};
   sxl_run_in_parallel(track_task, &tracking, launch->teams,
-                      threads_for(engine, launch->instructions));
+                      sxl_cpu_threads_for(engine->device, launch->instructions));
   return SXL_OK;
 }
 
@@ -83,8 +83,8 @@ static void pass_task(const void *context, int64_t index) {
 
 static int32_t run_pass(struct sxl_engine *engine, struct sxl_pass *pass) {
   const struct sxl_cpu_passes *passes = set_of(engine)->passes;
-  const int64_t threads =
-      threads_for(engine, (double)pass->items * (pass->cost > 0.0 ? pass->cost : USUAL_ITEM_COST));
+  const int64_t threads = sxl_cpu_threads_for(
+      engine->device, (double)pass->items * (pass->cost > 0.0 ? pass->cost : USUAL_ITEM_COST));
   pass->teams = pass->workers =
       sxl_pass_workers(pass, passes->lanes, threads > 1 ? WORKERS_PER_THREAD * threads : 1);
   struct passing passing = {
@@ -98,8 +98,8 @@ static int32_t run_pass(struct sxl_engine *engine, struct sxl_pass *pass) {
 
 int32_t sxl_cpu_open(const struct sxl_device_info *info, struct sxl_device **device) {
   static const struct sxl_class class = {"CPU device", sxl_device_finalize};
-  static const struct sxl_backend backend = {create_engine, destroy_engine, prepare, track,
-                                             run_pass};
+  static const struct sxl_backend backend = {create_engine, destroy_engine, prepare,
+                                             track,         run_pass,       &sxl_cpu_convolver};
   *device = sxl_device_create(&class, sizeof **device, &backend, info);
   return *device != NULL ? SXL_OK : SXL_ERROR_MEMORY;
 }

@@ -8,6 +8,11 @@
 int32_t sxl_cpu_list(struct sxl_device_list *list);
 int32_t sxl_cpu_open(const struct sxl_device_info *info, struct sxl_device **device);
 
+/* How many threads are worth starting for this much work, within the device's option. */
+int64_t sxl_cpu_threads_for(const struct sxl_device *device, double instructions);
+
+extern const struct sxl_convolver sxl_cpu_convolver;
+
 struct sxl_instruction_set {
   const char *id, *name;
   bool (*is_supported)(void);

@@ -10,10 +10,12 @@
 /* Multipole orders 0 to 170: the next factorial overflows a double. */
 enum { SXL_MAX_TERMS = 171 };
 enum { SXL_MAX_PARAMETERS = 256 };
+enum { SXL_MAX_NODES = 1024 }; /* Along each axis of a Poisson solver's grid. */
 
 /* The values of choices are the codes that Xsuite's older files hold in place of names. */
 enum sxl_drift_model { DRIFT_ADAPTIVE, DRIFT_EXPANDED, DRIFT_EXACT };
 enum sxl_edge_model { EDGE_SUPPRESSED = -1, EDGE_LINEAR, EDGE_FULL, EDGE_DIPOLE_ONLY };
+enum sxl_solver_kind { SOLVER_SLICES, SOLVER_3D };
 enum sxl_side { SIDE_ENTRY, SIDE_EXIT };
 enum sxl_rbend_model { RBEND_ADAPTIVE, RBEND_CURVED, RBEND_STRAIGHT };
 enum sxl_body_model {

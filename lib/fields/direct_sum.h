@@ -6,9 +6,6 @@
 #include "job/pass.h"
 #include "maths.h"
 
-/* e / (4 pi epsilon_0), in volt metres, from CODATA 2018. */
-#define COULOMB_CONSTANT (1.602176634e-19 / (2.0 * TWO_PI * 8.8541878128e-12))
-
 /* The largest coordinate and softening. It keeps the cube of a distance in range. */
 #define SXL_FARTHEST 1e90
 

@@ -125,6 +125,8 @@ struct sxl_backend {
 
   /* Every array is current in the device's space. */
   int32_t (*run_pass)(struct sxl_engine *engine, struct sxl_pass *pass);
+
+  const struct sxl_convolver *convolver;
 };
 
 /* A zeroed device of `bytes` with its head filled in, or NULL. Its class's finalizer must end with

@@ -52,6 +52,19 @@ int32_t sxl_meeting_run(const struct sxl_meeting *meeting, struct sxl_pass *pass
   return SXL_OK;
 }
 
+/* Tallies and deposits are built alike, so that a pass which does both needs one kernel. */
+static void enter_totals(const struct sxl_meeting *meeting, struct sxl_pass *pass,
+                         struct sxl_mirror *totals) {
+  pass->team = pass->team > 0 ? pass->team : TALLY_TEAM;
+  pass->stage_words = pass->stage_words > pass->team ? pass->stage_words : pass->team;
+  pass->arrays[MEETING_TOTALS] = totals;
+  pass->written |= ARRAY_BIT(MEETING_TOTALS);
+  /* An emulated GPU tries the path of the devices that lack 64-bit atomics. */
+  if (meeting->job->device->options[OPTION_EMULATE_GPU] != 0.0 && pass->defines == NULL) {
+    pass->defines = "-DSXL_NARROW_ATOMICS";
+  }
+}
+
 int32_t sxl_meeting_tally(const struct sxl_meeting *meeting, struct sxl_pass *pass,
                           struct sxl_stretch *stretch, int64_t *totals) {
   struct sxl_mirror *partials = &meeting->job->partials;
@@ -59,11 +72,8 @@ int32_t sxl_meeting_tally(const struct sxl_meeting *meeting, struct sxl_pass *pa
   for (int word = 0; word < words; ++word) {
     totals[word] = word < stretch->sums ? 0 : key_of(-INFINITY);
   }
-  pass->team = pass->team > 0 ? pass->team : TALLY_TEAM;
-  pass->stage_words = pass->stage_words > pass->team ? pass->stage_words : pass->team;
   pass->most_workers = pass->most_workers > 0 ? pass->most_workers : TALLY_WORKERS;
-  pass->arrays[MEETING_TOTALS] = partials;
-  pass->written |= ARRAY_BIT(MEETING_TOTALS);
+  enter_totals(meeting, pass, partials);
   SXL_TRY(sxl_mirror_reserve(partials, pass->most_workers * words, sizeof(int64_t)));
   for (int64_t cohort = 0; next_stretch(meeting, &cohort, stretch);) {
     SXL_TRY(run_stretch(meeting, pass, stretch));
@@ -90,12 +100,7 @@ int32_t sxl_meeting_deposit(const struct sxl_meeting *meeting, struct sxl_pass *
                            .cost = 1};
   SXL_TRY(sxl_mirror_reserve(totals, words, sizeof(int64_t)));
   SXL_TRY(sxl_run_pass(job->device, job->engine, &clear));
-  pass->arrays[MEETING_TOTALS] = totals;
-  pass->written |= ARRAY_BIT(MEETING_TOTALS);
-  /* So that an emulated GPU tries the path of devices that lack 64-bit atomics. */
-  if (job->device->options[OPTION_EMULATE_GPU] != 0.0 && pass->defines == NULL) {
-    pass->defines = "-DSXL_NARROW_ATOMICS";
-  }
+  enter_totals(meeting, pass, totals);
   return sxl_meeting_run(meeting, pass, stretch);
 }
 

@@ -130,5 +130,5 @@ static int32_t track(struct sxl_engine *engine, const struct sxl_launch *launch)
   return status;
 }
 
-const struct sxl_backend sxl_opencl_backend = {create_engine, destroy_engine, prepare, track,
-                                               sxl_cl_run_pass};
+const struct sxl_backend sxl_opencl_backend = {create_engine, destroy_engine,  prepare,
+                                               track,         sxl_cl_run_pass, &sxl_cl_convolver};

@@ -33,4 +33,6 @@ int sxl_cl_team_threads(const struct sxl_cl_device *device, int wanted);
 
 int32_t sxl_cl_run_pass(struct sxl_engine *engine, struct sxl_pass *pass);
 
+extern const struct sxl_convolver sxl_cl_convolver;
+
 #endif

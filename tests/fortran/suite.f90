@@ -8,6 +8,7 @@ program suite
   use jobs
   use lifetimes
   use lines
+  use poisson
   implicit none
 
   call test_lifetimes()
@@ -16,6 +17,7 @@ program suite
   call test_jobs()
   call test_callbacks()
   call test_charges()
+  call test_poisson()
   call test_devices()
   if (failures > 0) error stop 'some checks failed'
 end program suite

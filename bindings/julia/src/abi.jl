@@ -6,6 +6,7 @@ abstract type sxl_particles end
 abstract type sxl_job end
 abstract type sxl_optics end
 abstract type sxl_charges end
+abstract type sxl_poisson end
 abstract type sxl_program end
 abstract type sxl_kernel end
 abstract type sxl_buffer end
@@ -1216,6 +1217,43 @@ function sxl_kernel_get_profile(kernel, profile)
     status = @ccall gc_safe = true library.sxl_kernel_get_profile(
         kernel::Ptr{sxl_kernel},
         profile::Ptr{Ptr{sxl_table}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_poisson_create(controller, dimensions, nx, ny, nz, poisson)
+    status = @ccall gc_safe = true library.sxl_poisson_create(
+        controller::Ptr{sxl_controller},
+        dimensions::Int32,
+        nx::Int64,
+        ny::Int64,
+        nz::Int64,
+        poisson::Ptr{Ptr{sxl_poisson}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_poisson_retain(poisson)
+    @ccall gc_safe = true library.sxl_poisson_retain(
+        poisson::Ptr{sxl_poisson},
+    )::Cvoid
+end
+
+function sxl_poisson_release(poisson)
+    @ccall gc_safe = true library.sxl_poisson_release(
+        poisson::Ptr{sxl_poisson},
+    )::Cvoid
+end
+
+function sxl_poisson_solve(poisson, dx, dy, dz, count, charges, solution)
+    status = @ccall gc_safe = true library.sxl_poisson_solve(
+        poisson::Ptr{sxl_poisson},
+        dx::Float64,
+        dy::Float64,
+        dz::Float64,
+        count::Int64,
+        charges::Ptr{Float64},
+        solution::Ptr{Ptr{sxl_table}},
     )::Int32
     return check(status)
 end

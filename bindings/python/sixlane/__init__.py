@@ -40,11 +40,13 @@ _LAZY = {
     "ElementFunction": "_user_elements",
     "Elements": "_elements",
     "FieldLines": "_charges",
+    "GridField": "_poisson",
     "Kernel": "_kernel",
     "LocalMemory": "_kernel",
     "PROTON_MASS": "_reference",
     "Particles": "_particles",
     "PointCharges": "_charges",
+    "PoissonSolver": "_poisson",
     "Profile": "_profile",
     "Program": "_program",
     "Reference": "_reference",
@@ -84,6 +86,7 @@ __all__ = [
     "FieldLines",
     "FileError",
     "FormatError",
+    "GridField",
     "Kernel",
     "LibraryError",
     "LocalMemory",
@@ -93,6 +96,7 @@ __all__ = [
     "OutOfMemoryError",
     "Particles",
     "PointCharges",
+    "PoissonSolver",
     "Profile",
     "Program",
     "Reference",
@@ -129,6 +133,7 @@ if TYPE_CHECKING:
     from ._library import version
     from ._optics import Twiss
     from ._particles import Particles, State, particle_fields
+    from ._poisson import GridField, PoissonSolver
     from ._profile import Profile
     from ._program import Program
     from ._reference import ELECTRON_MASS, PROTON_MASS, Reference

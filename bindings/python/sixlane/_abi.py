@@ -32,6 +32,10 @@ class sxl_charges(ctypes.Structure):
     """An opaque handle."""
 
 
+class sxl_poisson(ctypes.Structure):
+    """An opaque handle."""
+
+
 class sxl_program(ctypes.Structure):
     """An opaque handle."""
 
@@ -963,6 +967,37 @@ sxl_kernel_get_profile = Function(
     STATUS,
     ("kernel", ctypes.POINTER(sxl_kernel)),
     ("profile", ctypes.POINTER(ctypes.POINTER(sxl_table))),
+)
+sxl_poisson_create = Function(
+    "sxl_poisson_create",
+    STATUS,
+    ("controller", ctypes.POINTER(sxl_controller)),
+    ("dimensions", ctypes.c_int32),
+    ("nx", ctypes.c_int64),
+    ("ny", ctypes.c_int64),
+    ("nz", ctypes.c_int64),
+    ("poisson", ctypes.POINTER(ctypes.POINTER(sxl_poisson))),
+)
+sxl_poisson_retain = Function(
+    "sxl_poisson_retain",
+    None,
+    ("poisson", ctypes.POINTER(sxl_poisson)),
+)
+sxl_poisson_release = Function(
+    "sxl_poisson_release",
+    None,
+    ("poisson", ctypes.POINTER(sxl_poisson)),
+)
+sxl_poisson_solve = Function(
+    "sxl_poisson_solve",
+    STATUS,
+    ("poisson", ctypes.POINTER(sxl_poisson)),
+    ("dx", ctypes.c_double),
+    ("dy", ctypes.c_double),
+    ("dz", ctypes.c_double),
+    ("count", ctypes.c_int64),
+    ("charges", ctypes.POINTER(ctypes.c_double)),
+    ("solution", ctypes.POINTER(ctypes.POINTER(sxl_table))),
 )
 sxl_optics_create = Function(
     "sxl_optics_create",

@@ -1,0 +1,58 @@
+"""The Poisson solver and SpaceCharge3D. The C suite holds their physics."""
+
+import numpy as np
+import pytest
+
+import sixlane as sl
+
+SHAPE = (9, 14, 5)
+SPACING = (1e-3, 2e-3, 5e-3)
+ELEMENTARY_CHARGE = 1.602176634e-19
+
+
+@pytest.fixture(autouse=True)
+def _needs_fftw():
+    try:
+        sl.PoissonSolver((2, 2, 2))
+    except sl.UnsupportedError as error:
+        pytest.skip(str(error))
+
+
+@pytest.mark.parametrize(("dimensions", "name"), [(3, "FFTSolver3D"), (2, "FFTSolver2p5D")])
+def test_potential_is_that_of_xfields(dimensions, name):
+    solvers = pytest.importorskip("xfields.solvers.fftsolvers")
+    charges = np.random.default_rng(0).normal(size=SHAPE)
+    density = charges * ELEMENTARY_CHARGE / np.prod(SPACING)
+    expected = getattr(solvers, name)(*SPACING, *SHAPE).solve(density)
+    with sl.PoissonSolver(SHAPE, dimensions=dimensions) as solver:
+        field = solver.solve(charges, SPACING)
+    # The two codes take epsilon_0 from different years.
+    np.testing.assert_allclose(field.potential, expected, atol=2e-9 * np.abs(expected).max())
+    slopes = np.gradient(-field.potential, *SPACING, edge_order=2)
+    np.testing.assert_allclose(field[1:], slopes, atol=1e-13 * np.abs(slopes).max(), rtol=0)
+
+
+def test_shapes_are_checked():
+    with pytest.raises(sl.ArgumentError, match="nx, ny, nz"):
+        sl.PoissonSolver((4, 4))
+    solver = sl.PoissonSolver(SHAPE)
+    with pytest.raises(sl.ArgumentError, match="charges has the shape"):
+        solver.solve(np.zeros(SHAPE).T, SPACING)
+    with pytest.raises(sl.ArgumentError, match="dx, dy, dz"):
+        solver.solve(np.zeros(SHAPE), 1e-3)
+
+
+def test_a_saved_element_kicks_alike(tmp_path):
+    ranges = {f"{axis}_range": (-0.01, 0.02) for axis in "xyz"}
+    kick = sl.SpaceCharge3D(length=2, solver="FFTSolver3D", nx=9, ny=8, nz=7, **ranges)
+    line = sl.Elements([kick], reference=sl.Reference(p0c=1e9))
+    line.save(tmp_path / "line.json")
+    kicks = []
+    for each in (line, sl.Elements.load(tmp_path / "line.json")):
+        beam = sl.Particles(line.reference, x=[-5e-3, 5e-3, 0.5], weight=1e8)
+        job = sl.TrackJob(each, beam, device="cpu")
+        job.track(turns=1, progress=False)
+        assert job.record(0).outside == 1
+        kicks.append(beam.px.tolist())
+    assert kicks[0] == kicks[1]
+    assert kicks[0][0] < kicks[0][2] == 0 < kicks[0][1]

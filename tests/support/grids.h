@@ -1,0 +1,41 @@
+/* What the tests of particle-in-cell share. */
+#ifndef SXL_TESTS_GRIDS_H
+#define SXL_TESTS_GRIDS_H
+
+#include "support/support.h"
+
+/* e / (4 pi epsilon_0), in volt metres. */
+#define VOLT_METRES 1.43996454784e-9L
+
+/* VkFFT builds kernels for each size, which is slow, so all tests on devices use this one. */
+enum { NX = 31, NY = 24, NZ = 27 };
+#define USUAL_NODES "nx=31 ny=24 nz=27"
+
+/* Whether the build has the back end's library of transforms. If not, it reports a skip. */
+bool can_transform(const struct backend *which);
+
+/* A DEVICE_TEST, or a HOST_TEST on the CPU, that is skipped without that library. */
+#define GRID_TEST(name, scope, which) \
+  static void name##_body(void); \
+  DEFINE_TEST(name, scope) { \
+    if (can_transform(which)) { \
+      name##_body(); \
+    } \
+  } \
+  static void name##_body(void)
+#define DEVICE_GRID_TEST(name) GRID_TEST(name, ON_EACH_BACKEND, backend)
+#define HOST_GRID_TEST(name) GRID_TEST(name, ON_HOST, reference_backend())
+
+/* A 3-D element of the usual size, which spans 4 mm either way in x and y, and 8 mm in zeta. */
+#define USUAL_GRID \
+  "SpaceCharge3D sc length=1 solver=FFTSolver3D " USUAL_NODES \
+  " x_range=-4e-3,4e-3 y_range=-4e-3,4e-3 z_range=-8e-3,8e-3"
+
+/* Protons of uneven weight, well inside that grid. A particle depends only on its id. `ids` may be
+ * NULL, for 0, 1, 2, ... */
+sxl_particles *cloud_of(int64_t count, const int64_t *ids);
+
+/* Sets a whole field. */
+void set_reals(sxl_particles *beam, const char *field, const double *values);
+
+#endif
