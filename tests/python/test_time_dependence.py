@@ -1,9 +1,12 @@
 """Exciters, AC dipoles and energy programs against Xsuite, and Drives from Python."""
 
+import json
+
 import numpy as np
 import pytest
 
 import sixlane as sl
+from sixlane.commands import main
 from support import COORDINATES
 from xsuite_oracle import make_beams, make_line, species_fields, to_sixlane, track, track_both, xt
 
@@ -134,3 +137,12 @@ def test_a_drive_matches_a_time_dependent_knob():
     ours, theirs = make_beams(SLOW, species_fields("protons", 5)[1])
     sl.TrackJob(ring, ours).track(30)
     assert_agree(ours, track(line, theirs, 30), 1e-11)
+
+
+def test_the_command_gives_the_optics_of_a_turn(tmp_path, capsys):
+    drive = sl.Drive(targets="arc", attribute="qx", values=[0, 0.1], turns=[0, 10])
+    ring = sl.Elements([sl.LineSegmentMap(name="arc", length=1, qx=0.2, qy=0.1), drive], SLOW)
+    ring.save(tmp_path / "ring.json")
+    assert main(["twiss", str(tmp_path / "ring.json"), "--turn", "4", "--json"]) == 0
+    printed = json.loads(capsys.readouterr().out)
+    assert (printed["turn"], printed["qx"]) == (4, pytest.approx(0.24, abs=1e-10))

@@ -1,7 +1,7 @@
 export twiss, normalized, denormalize!
 
 """
-    twiss(line; synchrotron_motion = false, x, px, y, py, zeta, delta)
+    twiss(line; synchrotron_motion = false, turn = 0, x, px, y, py, zeta, delta)
 
 A [`Table`](@ref) of the periodic, linear optics, with Xsuite's names, such as `qx` and `betx`.
 There is a row for the entrance of each element, and a last one for the end of the line.

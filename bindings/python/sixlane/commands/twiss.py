@@ -23,6 +23,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="4d (the default) for a coasting beam, or 6d with RF",
     )
     parser.add_argument("--delta", type=float, help="the momentum offset, for 4d (default: 0)")
+    parser.add_argument(
+        "--turn", type=int, default=0, help="the turn whose driven values hold (default: 0)"
+    )
     printed = parser.add_mutually_exclusive_group()
     printed.add_argument(
         "--json", action="store_true", help="print the ring's values, and those at its start"
@@ -88,7 +91,8 @@ def run(arguments: argparse.Namespace) -> None:
     outputs = [name for name in (arguments.output, arguments.plot) if name is not None]
     for name in outputs:
         require_writable(name)
-    twiss = _lattice.open_lattice(arguments).twiss(arguments.method, delta0=arguments.delta)
+    line = _lattice.open_lattice(arguments)
+    twiss = line.twiss(arguments.method, delta0=arguments.delta, turn=arguments.turn)
     if arguments.plot is not None:
         save_figure(twiss.plot(Path(arguments.lattice).name), arguments.plot)
     if arguments.output is not None:
