@@ -28,3 +28,26 @@ Threads.@spawn track!(job; turns = {ENDLESS_TURNS}, progress = (_...) -> notify(
 wait(started)
 """
     assert output_of(run_julia("--threads=2", "-e", script, EXAMPLE_RING)) == ""
+
+
+def test_drivers_start_while_other_threads_collect(opencl):
+    script = """
+using Sixlane
+done = Threads.Atomic{Bool}(false)
+collectors = map(1:2) do _
+    Threads.@spawn while !done[]
+        GC.gc(false)
+        Libc.systemsleep(0.02)
+    end
+end
+ring = read(ARGS[1], Elements)
+beam = Particles(ring.reference)
+try
+    track!(TrackJob(ring, beam; device = ARGS[2]))
+finally
+    done[] = true
+end
+foreach(wait, collectors)
+print(beam.at_turn)
+"""
+    assert output_of(run_julia("--threads=2,1", "-e", script, EXAMPLE_RING, opencl)) == "[1]"
