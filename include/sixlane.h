@@ -283,6 +283,7 @@ enum {
   SXL_STATE_LONGITUDINAL_LIMIT = -2,
   /* The element's map has no finite result; the coordinates are those at its entrance. */
   SXL_STATE_UNPHYSICAL = -3,
+  SXL_STATE_OUTSIDE_MAP = -11, /* Off the grid of a field map. */
   /* In records only: no sample was taken, for a reason other than a loss. */
   SXL_STATE_ABSENT = -999999999
 };

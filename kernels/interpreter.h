@@ -7,6 +7,7 @@
 #include "at_fringes.h"
 #include "energy.h"
 #include "exciters.h"
+#include "field_map.h"
 #include "frames.h"
 #include "fringes.h"
 #include "lenses.h"

@@ -9,6 +9,8 @@
   X(SURVEY, survey) \
   X(MOMENTS, moments) \
   X(COULOMB, coulomb) \
+  X(REST_FRAME, rest_frame) \
+  X(DIRECT_KICK, direct_kick) \
   X(FIELD_LINES, field_lines) \
   X(GREEN, green) \
   X(GRID, grid) \

@@ -3,6 +3,7 @@
 #define SXL_KERNELS_PASSES_H
 
 #include "coulomb.h"
+#include "direct_kick.h"
 #include "green.h"
 #include "grid.h"
 #include "line_tracer.h"

@@ -56,6 +56,7 @@
   X(EXCITER, map_exciter) \
   X(AC_DIPOLE, map_ac_dipole) \
   X(LONGITUDINAL_LIMIT, map_longitudinal_limit) \
+  X(FIELD_MAP, map_field_map) \
   X(TAYLOR, map_taylor) \
   X(DISPERSION, map_dispersion) \
   X(BETATRON, map_betatron) \
@@ -121,6 +122,7 @@ enum {
   CAUSE_GLOBAL_LIMIT = 1,
   CAUSE_LONGITUDINAL_LIMIT = 2,
   CAUSE_UNPHYSICAL = 3,
+  CAUSE_OUTSIDE_MAP = 11,
   SXL_CAUSES = 64
 };
 
@@ -164,6 +166,21 @@ enum {
   EXCITER_CIRCUMFERENCE,
   EXCITER_TERMS
 };
+
+/* The operands of the field map op, which end with SXL_MAP_AXIS_WORDS for each of x, y and zeta. */
+enum { MAP_VERDICT, MAP_TABLE, MAP_LENGTH, MAP_AXES };
+enum {
+  MAP_ORIGIN,
+  MAP_CELLS_PER_METRE,
+  MAP_CELLS,
+  MAP_SIGN_BELOW, /* -1 if the map is mirrored about its origin; otherwise 1. */
+  MAP_DIPOLAR_KICK,
+  SXL_MAP_AXIS_WORDS
+};
+
+/* Its table has the nodes in the order [z][y][x]. The bits of a number's index within its node say
+ * along which axes the potential has been differentiated, per cell. */
+enum { NODE_ALONG_X = 1, NODE_ALONG_Y = 2, NODE_ALONG_Z = 4, SXL_NODE_NUMBERS = 8 };
 
 /* The operands of a user's element, which are followed by its parameters. */
 enum {

@@ -24,15 +24,16 @@ libsixlane_la_SOURCES = \
   particles/views.c \
   compile/apertures.c compile/at_bodies.c compile/at_cavity.c compile/at_edges.c \
   compile/at_element.c compile/at_maps.c compile/at_parts.h compile/bodies.c compile/code.c \
-  compile/code.h compile/collectives.h compile/cost.c compile/cost.h compile/drifts.c \
-  compile/driven.c compile/driven.h compile/edges.c compile/emitter.c compile/emitter.h \
-  compile/exciters.c compile/frames.c compile/frames.h compile/integrators.c \
-  compile/integrators.h compile/kicks.c compile/kicks.h compile/lenses.c compile/lowering.c \
-  compile/lowering.h compile/magnet.c compile/magnet.h compile/misalignment.c \
-  compile/misalignment.h compile/monitors.c compile/particle_in_cell.c compile/parts.h \
-  compile/patch.c compile/rf.c compile/rf.h compile/schedule.c compile/schedule.h \
-  compile/segments.c compile/segments.h compile/shared_tables.c compile/shared_tables.h \
-  compile/slices.c compile/transfer.c compile/user_source.c compile/users.c compile/users.h \
+  compile/code.h compile/collectives.h compile/cost.c compile/cost.h \
+  compile/direct_space_charge.c compile/drifts.c compile/driven.c compile/driven.h \
+  compile/edges.c compile/emitter.c compile/emitter.h compile/exciters.c compile/field_map.c \
+  compile/frames.c compile/frames.h compile/integrators.c compile/integrators.h compile/kicks.c \
+  compile/kicks.h compile/lenses.c compile/lowering.c compile/lowering.h compile/magnet.c \
+  compile/magnet.h compile/misalignment.c compile/misalignment.h compile/monitors.c \
+  compile/particle_in_cell.c compile/parts.h compile/patch.c compile/rf.c compile/rf.h \
+  compile/schedule.c compile/schedule.h compile/segments.c compile/segments.h \
+  compile/shared_tables.c compile/shared_tables.h compile/slices.c compile/transfer.c \
+  compile/user_source.c compile/users.c compile/users.h \
   job/backend.h job/callbacks.c job/cohorts.c job/cohorts.h job/collectives.c job/collectives.h \
   job/controller.c job/controller.h job/convolution.h job/job.c job/job.h job/launch.c \
   job/meeting.c job/meeting.h job/moments.c job/pass.c job/pass.h job/profile.c \
@@ -44,9 +45,9 @@ libsixlane_la_SOURCES = \
   opencl/passes.c opencl/platforms.c opencl/programs.c opencl/signals.c opencl/signals.h \
   opencl/vkfft.c opencl/vkfft.h \
   devices/selection.c \
-  fields/charges.c fields/direct_sum.c fields/direct_sum.h fields/field_lines.c \
-  fields/field_lines.h fields/particle_in_cell.c fields/poisson.c fields/solver.c \
-  fields/solver.h \
+  fields/charges.c fields/direct_kick.c fields/direct_sum.c fields/direct_sum.h \
+  fields/field_lines.c fields/field_lines.h fields/particle_in_cell.c fields/poisson.c \
+  fields/solver.c fields/solver.h \
   analysis/closed_orbit.c analysis/closed_orbit.h analysis/lattice_functions.c \
   analysis/lattice_functions.h analysis/matrix.c analysis/matrix.h analysis/normal_form.c \
   analysis/normal_form.h analysis/normalized.c analysis/off_momentum.c analysis/off_momentum.h \

@@ -41,10 +41,10 @@ check_LTLIBRARIES += libsupport.la
 libsupport_la_SOURCES = support/support.h support/backends.c support/expect.c support/laws.c \
   support/main.c support/system.c support/grids.c support/grids.h
 
-suite_SOURCES = apertures.c bits.c cases.c charges.c drifts.c edges.c editing.c elements.c \
-  files.c frames.c interface.c job.c moments.c monitors.c multipoles.c optics.c particles.c \
-  collectives.c particle_in_cell.c poisson.c \
-  programs.c progress.c random.c rf.c views.c sharing.c thick.c time_dependence.c user_elements.c
+suite_SOURCES = apertures.c bits.c cases.c charges.c collectives.c direct_space_charge.c \
+  drifts.c edges.c editing.c elements.c field_maps.c files.c frames.c interface.c job.c moments.c \
+  monitors.c multipoles.c optics.c particle_in_cell.c particles.c poisson.c programs.c progress.c \
+  random.c rf.c sharing.c thick.c time_dependence.c user_elements.c views.c
 suite_LDFLAGS = $(program_flags)
 suite_LDADD = $(support)
 

@@ -3,9 +3,6 @@
 
 #include <float.h>
 
-/* e / (4 pi epsilon_0) = alpha hbar c, in volt metres, from CODATA 2018. */
-static const long double coulomb = 1.602176634e-19L / (4 * PI * 8.8541878128e-12L);
-
 static const double box[6] = {-4, -4, -4, 4, 4, 4};
 
 struct cloud {
@@ -57,7 +54,7 @@ static void expect_field(const sxl_table *table, struct cloud cloud, const doubl
         square += offset[a] * offset[a];
       }
       if (square > 0) {
-        const long double potential = coulomb * cloud.values[j] / sqrtl(square);
+        const long double potential = COULOMB * cloud.values[j] / sqrtl(square);
         for (int a = 0; a < 3; ++a) {
           sums[a] += potential * offset[a] / square;
         }

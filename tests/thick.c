@@ -29,6 +29,7 @@ DEVICE_TEST(thick_elements_give_the_same_bits_everywhere) {
   ck_assert_int_gt(alive, 30);
   ck_assert(causes & (1 << -SXL_STATE_LONGITUDINAL_LIMIT));
   ck_assert(causes & (1 << -SXL_STATE_UNPHYSICAL));
+  ck_assert(causes & (1 << -SXL_STATE_OUTSIDE_MAP));
   EXPECT_SAME_BEAM(track(line, mixed_beam(301), 12), expected);
 
   sxl_particles *in_pieces = mixed_beam(301);

@@ -23,6 +23,7 @@ module sixlane_constants
   integer, parameter :: SXL_STATE_GLOBAL_LIMIT = -1
   integer, parameter :: SXL_STATE_LONGITUDINAL_LIMIT = -2
   integer, parameter :: SXL_STATE_UNPHYSICAL = -3
+  integer, parameter :: SXL_STATE_OUTSIDE_MAP = -11
   integer, parameter :: SXL_STATE_ABSENT = -999999999
   integer, parameter :: SXL_READ = 1
   integer, parameter :: SXL_WRITE = 2

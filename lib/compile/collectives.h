@@ -10,6 +10,7 @@
 /* X(kind, name): the job calls sxl_NAME_kind, with the member NAME of struct sxl_collective. */
 #define SXL_COLLECTIVES(X) \
   X(PIC, pic) \
+  X(DIRECT, direct) \
   /* End of the list. */
 
 #define SXL_COLLECTIVE_ID(kind, name) COLLECTIVE_##kind,
@@ -32,6 +33,10 @@ struct sxl_collective {
   double length; /* Of the stretch of line whose force it stands for. */
   union {
     struct sxl_pic pic;
+    struct {
+      double softening;
+      bool kicks_z;
+    } direct;
   };
 };
 

@@ -47,6 +47,7 @@ static const struct {
                      [OP_EXCITER] = {CANONICAL - 8, 2},
                      [OP_AC_DIPOLE] = {CANONICAL + PHASOR + 12, 0},
                      [OP_LONGITUDINAL_LIMIT] = {CANONICAL + 6, 0},
+                     [OP_FIELD_MAP] = {CANONICAL + PTAU + 248, 0},
                      [OP_TAYLOR] = {CANONICAL + PTAU + 1, 1},
                      [OP_DISPERSION] = {CANONICAL + 17, 0},
                      [OP_BETATRON] = {CANONICAL + 2 * PHASOR + 22, 1},

@@ -121,7 +121,7 @@ sxl_job *job_on(const struct backend *which, sxl_elements *line, sxl_particles *
 }
 
 sxl_job *job_for(sxl_elements *line, sxl_particles *beam) {
-  return job_on(backend, line, beam);
+  return job_on(backend != NULL ? backend : reference_backend(), line, beam);
 }
 
 sxl_particles *track(sxl_elements *line, sxl_particles *beam, int64_t turns) {

@@ -19,21 +19,25 @@ void add_common_ops(sxl_elements *line) {
 }
 
 void add_thick_ops(sxl_elements *line) {
-  add(line, "Bend length=0.5 angle=0.02 k1=0.5 edge_entry_model=full edge_entry_angle=0.1 "
-            "edge_entry_fint=0.5 edge_entry_hgap=0.02 rot_x_rad=1e-4 shift_s=1e-3;"
-            "Quadrupole length=0.4 k1=-3 edge_exit_active=1;"
-            "Bend length=0.4 angle=0.15 model=bend-kick-bend;"
-            "UniformSolenoid length=0.2 ks=1.5;"
-            "RBend length_straight=0.4 angle=0.01 k1=2.5 model=mat-kick-mat;"
-            "CrabCavity crab_voltage=1e3 frequency=4e8 length=0.1;"
-            "Wire current=10 L_phy=1 L_int=2 xma=0.3;"
-            "Elens current=1 voltage=1e4 elens_length=1 inner_radius=2e-3 outer_radius=6e-3;"
-            "NonLinearLens knll=1e-5 cnll=0.05;"
-            "ReferenceEnergyIncrease Delta_p0c=1e3;"
-            "SecondOrderTaylorMap k=1e-6,0,0,0,0,0;"
-            "LineSegmentMap qx=0.01 dqx=0.1 det_xx=5 dx=0.01 qs=0.01 bets=2 energy_increment=1e3;"
-            "LineSegmentMap length=1 voltage_rf=1e3 frequency_rf=1e8;"
-            "LongitudinalLimitRect max_pzeta=7e-3");
+  add(line,
+      "Bend length=0.5 angle=0.02 k1=0.5 edge_entry_model=full edge_entry_angle=0.1 "
+      "edge_entry_fint=0.5 edge_entry_hgap=0.02 rot_x_rad=1e-4 shift_s=1e-3;"
+      "Quadrupole length=0.4 k1=-3 edge_exit_active=1;"
+      "Bend length=0.4 angle=0.15 model=bend-kick-bend;"
+      "UniformSolenoid length=0.2 ks=1.5;"
+      "RBend length_straight=0.4 angle=0.01 k1=2.5 model=mat-kick-mat;"
+      "CrabCavity crab_voltage=1e3 frequency=4e8 length=0.1;"
+      "Wire current=10 L_phy=1 L_int=2 xma=0.3;"
+      "Elens current=1 voltage=1e4 elens_length=1 inner_radius=2e-3 outer_radius=6e-3;"
+      "NonLinearLens knll=1e-5 cnll=0.05;"
+      "TriCubicInterpolatedFieldMap map nx=3 dx=0.006 y_min=-0.1 dy=0.2 z_min=-20 dz=40 mirror_x=1 "
+      "phi=0,1,5,2,2,7,1,3,4,0,2,9;"
+      "ElectronCloud fieldmap=map length=1e-7 dipolar_py_kick=1e-7;"
+      "ReferenceEnergyIncrease Delta_p0c=1e3;"
+      "SecondOrderTaylorMap k=1e-6,0,0,0,0,0;"
+      "LineSegmentMap qx=0.01 dqx=0.1 det_xx=5 dx=0.01 qs=0.01 bets=2 energy_increment=1e3;"
+      "LineSegmentMap length=1 voltage_rf=1e3 frequency_rf=1e8;"
+      "LongitudinalLimitRect max_pzeta=7e-3");
 }
 
 sxl_elements *busy_ring(void) {

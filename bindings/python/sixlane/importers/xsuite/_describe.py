@@ -8,6 +8,7 @@ import numpy as np
 from ..._errors import NotFoundError, UnsupportedError
 from ..._reference import Reference
 from .._document import Description, describe_reference
+from ._field_maps import MapNames, describe_cloud, describe_map, is_cloud, is_map
 
 # These say nothing of tracking, lie outside an element's memory, and need not fit in JSON.
 _LABELS = ("extra", "prototype", "name_associated_aperture", "installed_pipe_name")
@@ -37,11 +38,16 @@ def fingerprint_elements(line: Any) -> dict[str, Fingerprint]:
     """Return a fingerprint for each element of a line, and for their parents."""
     elements = line._element_dict
     prints: dict[str, Fingerprint] = {}
+    maps = MapNames(line)
     for name in line.element_names:
         while name is not None and name not in prints:
             if name not in elements:
                 raise NotFoundError(f"element {name!r} is used, but not defined")
             prints[name] = _fingerprint(elements[name])
+            if is_cloud(elements[name]):
+                map_name, digest = maps.identify(name)
+                prints[name] = prints[name]._replace(parent=map_name)
+                prints[map_name] = Fingerprint(MapNames, None, digest)
             name = prints[name].parent  # noqa: PLW2901 (it walks up to the first ancestor)
     return prints
 
@@ -66,10 +72,17 @@ def _describe(element: Any) -> Description:
     return {key: np.asarray(value).tolist() for key, value in description.items()}
 
 
+def _describe_named(line: Any, name: str, parent: str | None) -> Description:
+    if is_map(line, name):
+        return describe_map(line, name)
+    element = line._element_dict[name]
+    return describe_cloud(element, parent) if is_cloud(element) else _describe(element)
+
+
 def describe_elements(line: Any, prints: Mapping[str, Fingerprint]) -> dict[str, Description]:
     """Describe some of a line's elements. That is slow, so equal ones are read only once."""
     examples = {fingerprint: name for name, fingerprint in prints.items()}
-    described = {key: _describe(line._element_dict[name]) for key, name in examples.items()}
+    described = {key: _describe_named(line, name, key.parent) for key, name in examples.items()}
     return {name: described[fingerprint] for name, fingerprint in prints.items()}
 
 

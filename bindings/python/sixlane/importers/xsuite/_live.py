@@ -14,6 +14,7 @@ from ._describe import (
     describe_time_dependence,
     fingerprint_elements,
 )
+from ._field_maps import copy_potentials, is_map
 
 _ORIGIN = "the Xsuite line"
 
@@ -31,6 +32,7 @@ class XsuiteElements(Elements):
         self._elements = describe_elements(line, self._prints)
         self._timing = describe_time_dependence(line)
         self._handle = self._build(self._settings, self._elements, self._names)._handle
+        copy_potentials(line, self, self._prints)
 
     def _build(
         self, settings: Description, elements: dict[str, Description], names: Sequence[str]
@@ -65,9 +67,14 @@ class XsuiteElements(Elements):
 
         reread = describe_elements(self._line, {name: prints[name] for name in touched})
         elements = self._elements | reread
-        changed = [name for name in touched if elements[name] != self._elements[name]]
+        changed = [
+            name
+            for name in touched
+            if elements[name] != self._elements[name] or is_map(self._line, name)
+        ]
         if changed or settings != self._settings:
             self._apply(settings, elements, changed)
+            copy_potentials(self._line, self, changed)
         self._settings, self._elements, self._prints = settings, elements, prints
         return changed
 

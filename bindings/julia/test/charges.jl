@@ -1,0 +1,13 @@
+@testset "a dipole's field and lines" begin
+    dipole = PointCharges([0 0 1; 0 0 -1], [1, -1]; max_angle = 0.02)
+    coulomb = 1.43996455e-9
+    result = field_at(dipole, [0 0 0; 0 0 3])
+    @test result.field ≈ coulomb * [0 0 -2; 0 0 3/16] rtol = 1e-7
+    @test result.potential ≈ coulomb * [0, 1 / 4] rtol = 1e-7
+    closed, open = field_lines(dipole, [1 0 0; 0 0 2], -4, [4, 4, 5])
+    @test (closed.ending, closed.charge, closed.points[1, :]) == (:charge, 2, [1, 0, 0])
+    @test (open.ending, open.charge, open.points[end, :]) == (:boundary, nothing, [0, 0, 5])
+    @test (dipole.max_angle, dipole.backward) === (0.02, false)
+    @test status_of(() -> dipole.softening = -1) === :argument
+    @test_throws DimensionMismatch field_at(dipole, [0 0])
+end
