@@ -716,6 +716,14 @@ int32_t sxl_particles_normalize(sxl_particles *particles, const sxl_table *twiss
 int32_t sxl_particles_denormalize(sxl_particles *particles, const sxl_table *twiss,
                                   const double *emittances, int64_t count, const double *values);
 
+/* Spreads `count` copies of the SpaceChargeBiGaussian `model` evenly around a ring, and names them
+ * MODEL.0, MODEL.1 and so on. The model needs no place, and gives the intensity and the profile.
+ * Each copy gets its share of the ring as its length. Its centre and sizes come from the present
+ * 4-D optics, the normalised emittances and the r.m.s. spread of delta. A kick that falls inside a
+ * drift cuts it into slices; inside any other element, it moves to the nearer end. */
+int32_t sxl_elements_place_space_charge(sxl_elements *elements, const char *model, int64_t count,
+                                        double nemitt_x, double nemitt_y, double delta_rms);
+
 /* ---- Point charges -------------------------------------------------------------------------- */
 /* Charges at rest in free space, and their field by direct summation. In double precision, a result
  * has the same bits on every device, and does not depend on the other places or seeds of its call.

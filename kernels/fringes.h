@@ -3,6 +3,7 @@
 #ifndef SXL_KERNELS_FRINGES_H
 #define SXL_KERNELS_FRINGES_H
 
+#include "complex_real.h"
 #include "maths.h"
 #include "particle.h"
 
@@ -73,10 +74,6 @@ INLINE op_pointer op_dipole_fringe(struct ray *rays, real *verdicts, op_pointer 
   }
   return op + 4;
 }
-
-struct complex_real {
-  real re, im;
-};
 
 /* sum (x + iy) + (re + i im) */
 INLINE struct complex_real horner_step(struct complex_real sum, const struct ray *r, double re,

@@ -5,6 +5,7 @@
 #include "apertures.h"
 #include "at_bodies.h"
 #include "at_fringes.h"
+#include "beam_beam.h"
 #include "energy.h"
 #include "exciters.h"
 #include "field_map.h"
@@ -12,6 +13,7 @@
 #include "fringes.h"
 #include "lenses.h"
 #include "rf.h"
+#include "space_charge.h"
 #include "thick.h"
 #include "thin.h"
 #include "transfer.h"
@@ -24,13 +26,15 @@
 #define IS_USED(kind) 1
 #endif
 
-#define LIGHT_CASE(kind, map) \
+#define LOOP_CASE(kind, call) \
   case OP_##kind: \
     if (!IS_USED(OP_##kind)) { \
       break; \
     } \
-    op = map(rays, bunch->verdicts, op); \
+    op = call; \
     continue;
+#define LIGHT_CASE(kind, map) LOOP_CASE(kind, map(rays, bunch->verdicts, op))
+#define BEAM_CASE(kind, map) LOOP_CASE(kind, map(rays, bunch, op))
 
 /* Rays are copied so that the compiler keeps them in registers. */
 INLINE void copy_rays(struct ray *to, const struct ray *from) {
@@ -39,14 +43,14 @@ INLINE void copy_rays(struct ray *to, const struct ray *from) {
   }
 }
 
-/* A GPU has registers to spare, and only the kinds in use, so there thick ops join the light loop.
+/* A GPU has registers to spare, and only the kinds in use, so there long ops join the light loop.
  * On a CPU they would spoil its allocation of registers, and each is a function of its own. */
 #if SXL_STAGED
-#define LOOP_OPS(X) SXL_LIGHT_OPS(X) SXL_THICK_OPS(X)
+#define LOOP_CASES SXL_LIGHT_OPS(LIGHT_CASE) SXL_THICK_OPS(LIGHT_CASE) SXL_BEAM_OPS(BEAM_CASE)
 #define CALLED_OPS(X) SXL_CANONICAL_OPS(X)
 #else
-#define LOOP_OPS(X) SXL_LIGHT_OPS(X)
-#define CALLED_OPS(X) SXL_CANONICAL_OPS(X) SXL_THICK_OPS(X)
+#define LOOP_CASES SXL_LIGHT_OPS(LIGHT_CASE)
+#define CALLED_OPS(X) SXL_CANONICAL_OPS(X) SXL_THICK_OPS(X) SXL_BEAM_OPS(X)
 
 #define DEFINE_THICK(kind, map) \
   OUTLINE op_pointer call_##map(struct bunch *bunch, op_pointer op) { \
@@ -57,6 +61,12 @@ INLINE void copy_rays(struct ray *to, const struct ray *from) {
     return op; \
   }
 SXL_THICK_OPS(DEFINE_THICK)
+
+#define DEFINE_BEAM(kind, map) \
+  OUTLINE op_pointer call_##map(struct bunch *bunch, op_pointer op) { \
+    return map(bunch->rays, bunch, op); \
+  }
+SXL_BEAM_OPS(DEFINE_BEAM)
 #endif
 
 /* In 4-D, whatever a map does to zeta and delta is undone. */
@@ -88,7 +98,7 @@ OUTLINE op_pointer run_light_ops(struct bunch *bunch, op_pointer op) {
   copy_rays(rays, bunch->rays);
   for (;;) {
     switch (op->op.kind) {
-      LOOP_OPS(LIGHT_CASE)
+      LOOP_CASES
 #ifdef SXL_USER_SOURCE
     case OP_USER_KICK:
       op = apply_user_kick(rays, bunch, op);

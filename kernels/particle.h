@@ -94,17 +94,25 @@ INLINE void resume(struct ray *ray, struct particle *p) {
   ray->response = p->chi / p->momentum;
 }
 
-/* From the ray to the stored form. Since the last resume(), the reference has gone operands[0], and
- * zeta has been shifted by operands[1]. A momentum that nothing has kicked keeps its bits. */
+/* Since the last resume(), the reference has gone operands[0], and zeta has been shifted by
+ * operands[1]. */
+INLINE real zeta_of(const struct ray *ray, const struct particle *p, op_pointer operands,
+                    int frozen) {
+  if (frozen) {
+    return p->now[FIELD_ZETA];
+  }
+  const real shift = FMA(-0.5 * p->slowness, ray->detour, operands[1].number);
+  return p->now[FIELD_ZETA] + FMA(operands[0].number, p->slip, shift);
+}
+
+/* From the ray to the stored form, with the operands of zeta_of(). A momentum that nothing has
+ * kicked keeps its bits. */
 INLINE void settle(const struct ray *ray, struct particle *p, op_pointer operands, int frozen) {
   p->now[FIELD_X] = ray->x;
   p->now[FIELD_Y] = ray->y;
   p->now[FIELD_PX] = CHOOSE(EQUAL(ray->u, p->settled_u), p->now[FIELD_PX], ray->u * p->momentum);
   p->now[FIELD_PY] = CHOOSE(EQUAL(ray->v, p->settled_v), p->now[FIELD_PY], ray->v * p->momentum);
-  if (!frozen) {
-    const real shift = FMA(-0.5 * p->slowness, ray->detour, operands[1].number);
-    p->now[FIELD_ZETA] += FMA(operands[0].number, p->slip, shift);
-  }
+  p->now[FIELD_ZETA] = zeta_of(ray, p, operands, frozen);
 }
 
 /* length, shift of zeta. Ends every step. */

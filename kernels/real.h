@@ -19,6 +19,13 @@
 /* It declares `way`. NOLINTNEXTLINE(bugprone-macro-parentheses) */
 #define EACH_WAY(way) UNROLLED for (int way = 0; way < SXL_WAYS; ++way)
 
+/* A long map of one way. A GPU keeps its ways in registers only if it is inlined for each. */
+#if SXL_STAGED
+#define LONG_MAP INLINE
+#else
+#define LONG_MAP OUTLINE
+#endif
+
 /* These take plain doubles as well as reals. */
 #define FMA(a, b, c) fused_multiply_add(SPLAT(a), SPLAT(b), SPLAT(c))
 #define LESS(a, b) is_less(SPLAT(a), SPLAT(b))
@@ -35,6 +42,12 @@ union bit_lanes {
   real_bits all;
   int64_t lane[SXL_LANES];
 };
+
+INLINE double first_lane(real value) {
+  union lanes lanes;
+  lanes.all = value;
+  return lanes.lane[0];
+}
 
 INLINE real larger(real a, real b) {
   return CHOOSE(LESS(a, b), b, a);

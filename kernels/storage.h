@@ -28,9 +28,11 @@ struct roster {
   int alive;
 };
 
-/* NaN payloads differ between devices, so none that arithmetic made is stored. */
+/* NaN payloads differ between devices, even that of NAN, so one is chosen for storing. */
 INLINE double canonical(double value) {
-  return value == value ? value : (double)NAN;
+  union sxl_word quiet;
+  quiet.integer = 0x7ff8000000000000L;
+  return value == value ? value : quiet.number;
 }
 
 /* Fills the bunch from the entries first + way * stride + lane of the index list, up to `end`. A

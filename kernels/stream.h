@@ -46,6 +46,11 @@
   X(AT_LINEAR, op_at_linear) \
   X(AT_SECOND_ORDER_BEND, op_at_second_order_bend)
 
+/* Beam ops act on the ray too, but read the particle's energy, or its zeta. */
+#define SXL_BEAM_OPS(X) \
+  X(SPACE_CHARGE, op_space_charge) \
+  X(BEAM_BEAM, op_beam_beam)
+
 /* Canonical ops act on the stored form. Their first two operands are those of SETTLE, and `count`
  * is the number of the others. */
 #define SXL_CANONICAL_OPS(X) \
@@ -62,6 +67,7 @@
   X(BETATRON, map_betatron) \
   X(SYNCHROTRON, map_synchrotron) \
   X(SLIP, map_slip) \
+  X(COLLISION, map_collision) \
   X(WIRE, map_wire) \
   X(ELECTRON_LENS, map_electron_lens) \
   X(NONLINEAR_LENS, map_nonlinear_lens)
@@ -79,6 +85,7 @@ enum sxl_op_kind {
   OP_END,
   SXL_LIGHT_OPS(SXL_OP_KIND)
   SXL_THICK_OPS(SXL_OP_KIND)
+  SXL_BEAM_OPS(SXL_OP_KIND)
   SXL_CANONICAL_OPS(SXL_OP_KIND)
   SXL_BUNCH_OPS(SXL_OP_KIND)
   OP_KINDS

@@ -11,12 +11,6 @@ struct user_block {
 };
 
 #if defined(SXL_USER_SOURCE)
-INLINE double first_lane(real value) {
-  union lanes lanes;
-  lanes.all = value;
-  return lanes.lane[0];
-}
-
 #define sxl_math_sin(x) first_lane(sxl_phasor(SPLAT(x)).sin)
 #define sxl_math_cos(x) first_lane(sxl_phasor(SPLAT(x)).cos)
 #define sxl_math_exp(x) first_lane(sxl_exp(SPLAT(x)))

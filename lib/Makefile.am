@@ -23,16 +23,17 @@ libsixlane_la_SOURCES = \
   particles/fields.c particles/particles.c particles/particles.h particles/sharing.c \
   particles/views.c \
   compile/apertures.c compile/at_bodies.c compile/at_cavity.c compile/at_edges.c \
-  compile/at_element.c compile/at_maps.c compile/at_parts.h compile/bodies.c compile/code.c \
-  compile/code.h compile/collectives.h compile/cost.c compile/cost.h \
-  compile/direct_space_charge.c compile/drifts.c compile/driven.c compile/driven.h \
-  compile/edges.c compile/emitter.c compile/emitter.h compile/exciters.c compile/field_map.c \
-  compile/frames.c compile/frames.h compile/integrators.c compile/integrators.h compile/kicks.c \
-  compile/kicks.h compile/lenses.c compile/lowering.c compile/lowering.h compile/magnet.c \
-  compile/magnet.h compile/misalignment.c compile/misalignment.h compile/monitors.c \
-  compile/particle_in_cell.c compile/parts.h compile/patch.c compile/rf.c compile/rf.h \
-  compile/schedule.c compile/schedule.h compile/segments.c compile/segments.h \
-  compile/shared_tables.c compile/shared_tables.h compile/slices.c compile/transfer.c \
+  compile/at_element.c compile/at_maps.c compile/at_parts.h compile/beam_beam.c compile/bodies.c \
+  compile/code.c compile/code.h compile/collectives.h compile/constants.h compile/cost.c \
+  compile/cost.h compile/direct_space_charge.c compile/drifts.c compile/driven.c \
+  compile/driven.h compile/edges.c compile/emitter.c compile/emitter.h compile/exciters.c \
+  compile/field_map.c compile/frames.c compile/frames.h compile/gaussian_beams.h \
+  compile/integrators.c compile/integrators.h compile/kicks.c compile/kicks.h compile/lenses.c \
+  compile/line_density.c compile/lowering.c compile/lowering.h compile/magnet.c compile/magnet.h \
+  compile/misalignment.c compile/misalignment.h compile/monitors.c compile/particle_in_cell.c \
+  compile/parts.h compile/patch.c compile/rf.c compile/rf.h compile/schedule.c \
+  compile/schedule.h compile/segments.c compile/segments.h compile/shared_tables.c \
+  compile/shared_tables.h compile/slices.c compile/space_charge.c compile/transfer.c \
   compile/user_source.c compile/users.c compile/users.h \
   job/backend.h job/callbacks.c job/cohorts.c job/cohorts.h job/collectives.c job/collectives.h \
   job/controller.c job/controller.h job/convolution.h job/job.c job/job.h job/launch.c \
@@ -51,12 +52,13 @@ libsixlane_la_SOURCES = \
   analysis/closed_orbit.c analysis/closed_orbit.h analysis/lattice_functions.c \
   analysis/lattice_functions.h analysis/matrix.c analysis/matrix.h analysis/normal_form.c \
   analysis/normal_form.h analysis/normalized.c analysis/off_momentum.c analysis/off_momentum.h \
-  analysis/optics.c analysis/probes.c analysis/probes.h analysis/standstill.c \
-  analysis/standstill.h \
-  io/document.c io/document.h io/element_reader.c io/element_reader.h io/element_writer.c \
-  io/element_writer.h io/energy_program_reader.c io/energy_program_reader.h io/files.c \
-  io/files.h io/json.c io/json.h io/lattice_reader.c io/lattice_writer.c io/particle_table.c \
-  io/refusals.c io/refusals.h io/spellings.c io/spellings.h io/tfs.c \
+  analysis/optics.c analysis/probes.c analysis/probes.h analysis/space_charge.c \
+  analysis/standstill.c analysis/standstill.h \
+  io/beam_fields.c io/beam_fields.h io/document.c io/document.h io/element_reader.c \
+  io/element_reader.h io/element_writer.c io/element_writer.h io/energy_program_reader.c \
+  io/energy_program_reader.h io/files.c io/files.h io/json.c io/json.h io/lattice_reader.c \
+  io/lattice_writer.c io/particle_table.c io/refusals.c io/refusals.h io/spellings.c \
+  io/spellings.h io/tfs.c \
   programs/arguments.c programs/binaries.c programs/buffer.c programs/buffer.h \
   programs/exclusion.h programs/kernel.c programs/kernel.h programs/launch.c programs/numbers.c \
   programs/numbers.h programs/program.c programs/program.h programs/signatures.c \

@@ -45,6 +45,7 @@ suite_SOURCES = apertures.c bits.c cases.c charges.c collectives.c direct_space_
   drifts.c edges.c editing.c elements.c field_maps.c files.c frames.c interface.c job.c moments.c \
   monitors.c multipoles.c optics.c particle_in_cell.c particles.c poisson.c programs.c progress.c \
   random.c rf.c sharing.c thick.c time_dependence.c user_elements.c views.c
+suite_SOURCES += beam_beam.c space_charge.c support/gaussian.h
 suite_LDFLAGS = $(program_flags)
 suite_LDADD = $(support)
 
@@ -73,7 +74,7 @@ libneon_la_SOURCES = maths/lanes.c
 libneon_la_CFLAGS = $(AM_CFLAGS) -DSXL_NEON
 endif
 check_LTLIBRARIES += $(vector_maths)
-accuracy_SOURCES = maths/accuracy.c maths/opencl.c
+accuracy_SOURCES = maths/accuracy.c maths/faddeeva.c maths/opencl.c
 nodist_accuracy_SOURCES = maths_source.c
 accuracy_LDFLAGS = $(program_flags)
 accuracy_LDADD = libsamples.la $(vector_maths) $(support) $(MPFR_LIBS)

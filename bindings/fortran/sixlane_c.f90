@@ -1141,6 +1141,18 @@ module sixlane_c
       integer(c_int32_t) :: sxl_particles_denormalize
     end function
 
+    function sxl_elements_place_space_charge(self, model, count, nemitt_x, nemitt_y, delta_rms) &
+        bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: model(*)
+      integer(c_int64_t), value :: count
+      real(c_double), value :: nemitt_x
+      real(c_double), value :: nemitt_y
+      real(c_double), value :: delta_rms
+      integer(c_int32_t) :: sxl_elements_place_space_charge
+    end function
+
     function sxl_charges_create(controller, count, positions, values, charges) bind(C)
       import
       type(c_ptr), value :: controller

@@ -19,7 +19,7 @@ module sixlane_elements
     procedure :: count => count_of
     procedure :: define, insert, append, remove, find, identify, get_type
     procedure :: repeat => repeat_element
-    procedure :: set_reference, get_reference, set_map, set_visitor
+    procedure :: set_reference, get_reference, set_map, set_visitor, place_space_charge
     procedure, private :: set_real, set_integer, set_logical, set_array, set_text
     procedure, private :: get_real, get_array, get_text
     ! An attribute of the element of a name.
@@ -291,6 +291,18 @@ contains
     type(c_ptr) :: found
     if (ok(sxl_elements_get_text(self%raw(), to_c(name), to_c(attribute), found), stat, errmsg)) &
       value = from_c(found)
+  end subroutine
+
+  ! Spreads `count` copies of the SpaceChargeBiGaussian `model` around a ring, by its optics.
+  subroutine place_space_charge(self, model, count, nemitt_x, nemitt_y, delta_rms, stat, errmsg)
+    class(sxl_elements), intent(in) :: self
+    character(*), intent(in) :: model
+    integer, intent(in) :: count
+    real(c_double), intent(in) :: nemitt_x, nemitt_y, delta_rms
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call check(sxl_elements_place_space_charge(self%raw(), to_c(model), long(count), nemitt_x, &
+                                               nemitt_y, delta_rms), stat, errmsg)
   end subroutine
 
   subroutine set_reference(self, p0c, mass0, q0, stat, errmsg)

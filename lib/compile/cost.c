@@ -9,6 +9,8 @@ enum {
   CANONICAL = SETTLING + 3,
   ENERGY = 11,
   PTAU = ENERGY + 9,
+  GAUSSIAN_KICK = 218,
+  SLICE_WORD = 23, /* A collision has 20 other words. */
   PHASOR = 36
 };
 
@@ -40,6 +42,9 @@ static const struct {
                      [OP_AT_DIPOLE_FRINGE] = {PHASOR + 70, 0},
                      [OP_AT_LINEAR] = {85, 0},
                      [OP_AT_SECOND_ORDER_BEND] = {1200, 120}, /* For AT's usual ten steps. */
+                     [OP_SPACE_CHARGE] = {DRIFT + GAUSSIAN_KICK + 10, 20},
+                     [OP_BEAM_BEAM] = {DRIFT + GAUSSIAN_KICK + 8, 0},
+                     [OP_COLLISION] = {CANONICAL + PTAU + 90 - 20 * SLICE_WORD, SLICE_WORD},
                      [OP_RF] = {CANONICAL + PHASOR + PTAU + 17, 3},
                      [OP_ENERGY_KICK] = {CANONICAL + PTAU + 2, 0},
                      [OP_REFERENCE] = {CANONICAL + ENERGY + 13, 0},

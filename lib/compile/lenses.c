@@ -1,10 +1,10 @@
+#include "compile/constants.h"
 #include "compile/kicks.h"
 #include "compile/lowering.h"
 #include "maths.h"
 
 /* The constants are Xsuite's. The first is mu0 c / (4 pi), in ohms, with the former exact mu0. */
 #define IMPEDANCE (1e-7 * SPEED_OF_LIGHT)
-#define PERMITTIVITY 8.854187817620e-12
 #define ELECTRON_MASS 510998.928
 
 int32_t sxl_lower_wire(struct sxl_emitter *out, const struct sxl_element *element) {

@@ -60,6 +60,12 @@ static const struct sxl_choice drive_modes[] = {
 static const struct sxl_choice kick_planes[] = {{"none", KICK_NOWHERE}, {"h", KICK_HORIZONTAL},
                                                 {"v", KICK_VERTICAL},   {"x", KICK_HORIZONTAL},
                                                 {"y", KICK_VERTICAL},   {0}};
+static const struct sxl_choice line_profiles[] = {{"bunched", PROFILE_BUNCHED},
+                                                  {"coasting", PROFILE_COASTING},
+                                                  {"tabulated", PROFILE_TABULATED},
+                                                  {0}};
+static const struct sxl_choice density_interpolations[] = {
+    {"linear", DENSITY_LINEAR}, {"cubic", DENSITY_CUBIC}, {0}};
 static const struct sxl_choice axis_orders[] = {{"yxs", 0}, {"ysx", 1}, {"xys", 2}, {"xsy", 3},
                                                 {"sxy", 4}, {"syx", 5}, {0}};
 static const struct sxl_choice solvers[] = {

@@ -18,6 +18,8 @@ enum sxl_edge_model { EDGE_SUPPRESSED = -1, EDGE_LINEAR, EDGE_FULL, EDGE_DIPOLE_
 enum sxl_solver_kind { SOLVER_SLICES, SOLVER_3D };
 enum sxl_side { SIDE_ENTRY, SIDE_EXIT };
 enum sxl_rbend_model { RBEND_ADAPTIVE, RBEND_CURVED, RBEND_STRAIGHT };
+enum sxl_line_profile { PROFILE_BUNCHED, PROFILE_COASTING, PROFILE_TABULATED };
+enum sxl_density_interpolation { DENSITY_LINEAR, DENSITY_CUBIC };
 enum sxl_body_model {
   MODEL_SOLENOID = -2,
   MODEL_THIN,

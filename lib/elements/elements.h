@@ -70,6 +70,9 @@ int32_t sxl_element_define(sxl_elements *elements, const struct sxl_type *type, 
 int32_t sxl_reserve_place(sxl_elements *elements, int64_t index);
 void sxl_place(sxl_elements *elements, int64_t index, struct sxl_element *element);
 
+/* Takes over `places`, which becomes the whole line. */
+void sxl_replace_places(sxl_elements *elements, struct sxl_element **places, int64_t count);
+
 int32_t sxl_check_place(const sxl_elements *elements, int64_t index);
 int32_t sxl_check_reference(struct sxl_reference reference);
 

@@ -39,6 +39,19 @@ void sxl_place(sxl_elements *elements, int64_t index, struct sxl_element *elemen
   ++element->uses;
 }
 
+void sxl_replace_places(sxl_elements *elements, struct sxl_element **places, int64_t count) {
+  for (int64_t i = 0; i < elements->count; ++i) {
+    --elements->places[i]->uses;
+  }
+  for (int64_t i = 0; i < count; ++i) {
+    ++places[i]->uses;
+  }
+  free(elements->places);
+  elements->places = places;
+  elements->count = elements->capacity = count;
+  elements->layout_revision = ++elements->revision;
+}
+
 static int32_t insert(sxl_elements *elements, int64_t index, const char *type_name,
                       const char *name) {
   const struct sxl_type *type = NULL;

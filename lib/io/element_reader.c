@@ -1,6 +1,7 @@
 #include "io/element_reader.h"
 
 #include "base/memory.h"
+#include "io/beam_fields.h"
 #include "io/spellings.h"
 #include "maths.h"
 
@@ -166,6 +167,7 @@ static int32_t read_keys(struct sxl_reader *reader, struct sxl_element *element,
   json_object_object_foreach (description, key, value) {
     SXL_TRY(read_key(reader, element, description, key, value));
   }
+  SXL_TRY(sxl_read_beam_field(reader, element, description));
   /* Reading k0 clears this flag, but in a file the flag has the last word. */
   if (sxl_type_has(element->type, ATTR_K0_FROM_H)) {
     const struct sxl_spelling flag = {ATTRIBUTE, ATTR_K0_FROM_H};

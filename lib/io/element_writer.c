@@ -1,6 +1,7 @@
 #include "io/element_writer.h"
 
 #include "base/memory.h"
+#include "io/beam_fields.h"
 #include "io/spellings.h"
 
 #include <string.h>
@@ -137,7 +138,7 @@ int32_t sxl_write_element(const struct sxl_document *document, const struct sxl_
   for (int64_t i = 0; i < element->value_count; ++i) {
     SXL_TRY(write_attribute(description, element, element->values[i].id));
   }
-  return SXL_OK;
+  return sxl_write_beam_field(description, element);
 }
 
 /* `target` is Python, such as element_refs['mq.1'].knl[1]. It is cut up in place. */
@@ -159,6 +160,9 @@ static bool is_overruled(char *target, const sxl_elements *elements) {
     return false;
   }
   char *key = from + 3;
+  /* A member of a nested object, as in fieldmap.sigma_x, has the name of its attribute. */
+  char *member = strchr(key, '.');
+  key = member != NULL ? member + 1 : key;
   key[strcspn(key, "[.")] = '\0';
   const enum sxl_attribute_id id = sxl_spelling_of(element->type, key).attribute;
   return !element->from_file || (id != ATTR_END && is_edited(element, id));

@@ -115,7 +115,7 @@ contains
     type(sxl_particles) :: beam
     type(sxl_table) :: twiss
     real(dp), allocatable :: r(:, :), sigmas(:, :)
-    real(dp) :: qx
+    real(dp) :: qx, length
 
     call cell%parse('{"elements": {"d": {"__class__": "Drift", "length": 2},'// &
                     '"qf": {"__class__": "Multipole", "knl": [0, 0.5]},'// &
@@ -139,6 +139,11 @@ contains
     call expect(all(abs(field_of(beam, 'x') - [2e-3_dp, 4e-3_dp, 6e-3_dp]) < 1e-12_dp), 'and back')
     call beam%denormalize(twiss, emittances, sigmas(:, :4), stat, errmsg)
     call expect_error(SXL_ERROR_ARGUMENT, '6 columns, not 4')
+
+    call cell%define('SpaceChargeBiGaussian', 'sc')
+    call cell%place_space_charge('sc', 3, 1e-6_dp, 2e-6_dp, 0.0_dp)
+    call cell%get('sc.2', 'length', length)
+    call expect(abs(length - 4/3.0_dp) < 1e-12_dp, 'space-charge kicks share the ring')
     call cell%release()
     call optics%release()
     call twiss%release()

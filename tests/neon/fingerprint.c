@@ -58,6 +58,7 @@ int main(int argc, char **argv) {
   print_run(controller, ring, 4);
   sxl_elements *thick = line_of("Marker start");
   add_thick_ops(thick);
+  add_beam_field_ops(thick);
   add(thick, "Monitor moments=1 samples=3");
   print_run(controller, thick, 4);
   double *results = scratch(SAMPLES, sizeof *results);

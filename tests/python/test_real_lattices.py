@@ -8,6 +8,8 @@ from support import assert_agree, output_of, read_csv, run_command, shared_file
 TOLERANCES = {
     "hllhc14": {1: 1e-9, 100: 1e-7},
     "lhc_errors": {1: 1e-9, 100: 1e-7},
+    "sps_spacecharge": {1: 1e-8, 100: 1e-6},
+    "hllhc14_beambeam": {1: 1e-8, 100: 1e-6},
 }
 
 

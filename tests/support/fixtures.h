@@ -158,6 +158,9 @@ void add_common_ops(sxl_elements *line);
 /* Appends a stretch that lowers to the ops of the thick magnets, the lenses and the maps. */
 void add_thick_ops(sxl_elements *line);
 
+/* Appends space charge of each profile, with the LineDensity "even", and beam-beam lenses. */
+void add_beam_field_ops(sxl_elements *line);
+
 /* A ring with the common ops, and several segments and runs. */
 sxl_elements *busy_ring(void);
 

@@ -76,7 +76,7 @@ static bool is_due(enum scope scope) {
   if (backend == NULL) {
     return scope == ON_HOST;
   }
-  return scope == ON_EACH_BACKEND || (scope == ON_OPENCL && backend->is_opencl);
+  return scope == ON_EACH_BACKEND || scope == (backend->is_opencl ? ON_OPENCL : ON_CPU);
 }
 
 static void run_tests(struct tally *tally) {

@@ -40,6 +40,30 @@ void add_thick_ops(sxl_elements *line) {
       "LongitudinalLimitRect max_pzeta=7e-3");
 }
 
+void add_beam_field_ops(sxl_elements *line) {
+  static const char *const profiles[] = {"profile=coasting sigma_y=0.01",
+                                         "sigma_z=0.5 sigma_y=0.004 z_max=0.8",
+                                         "sigma_z=0.3 sigma_y=0.02 q_parameter=0.4 mean_x=1e-3",
+                                         "profile=tabulated sigma_y=0.009 density_name=even",
+                                         "profile=tabulated sigma_y=0.011 density_name=uneven"};
+  OK(sxl_elements_define(line, "LineDensity", "even"));
+  OK(sxl_elements_define(line, "LineDensity", "uneven"));
+  change(line, "even zeta=-0.75,-0.25,0.25,0.75 density=0,1,1,0;"
+               "uneven zeta=-0.9,-0.2,0,0.1,0.7 density=0,1,2,1,0 interpolation=cubic");
+  for (int i = 0; i < COUNT_OF(profiles); ++i) {
+    add(line,
+        "SpaceChargeBiGaussian length=1 number_of_particles=1e9 sigma_x=0.01 %s; Drift length=0.2",
+        profiles[i]);
+  }
+  add(line, "BeamBeamBiGaussian2D other_beam_q0=-1 other_beam_num_particles=1e11 "
+            "other_beam_Sigma_11=1e-4 other_beam_Sigma_13=2e-5 other_beam_Sigma_33=3e-4;"
+            "BeamBeamBiGaussian3D other_beam_q0=1 phi=0.01 alpha=1 post_subtract_px=1e-6 "
+            "slices_other_beam_num_particles=1e11,1e11 slices_other_beam_zeta_center=0.1,0 "
+            "slices_other_beam_Sigma_11=1e-4 slices_other_beam_Sigma_33=1e-4 "
+            "slices_other_beam_Sigma_14=1e-5,0 slices_other_beam_Sigma_22=1e-4 "
+            "slices_other_beam_Sigma_44=2e-4,1e-4");
+}
+
 sxl_elements *busy_ring(void) {
   enum { CELLS = 280 };
   sxl_elements *ring = line_of("Marker start");

@@ -20,7 +20,7 @@
 
 /* ---- Tests (main.c) ------------------------------------------------------------------------- */
 
-enum scope { ON_HOST, ON_EACH_BACKEND, ON_OPENCL };
+enum scope { ON_HOST, ON_EACH_BACKEND, ON_CPU, ON_OPENCL };
 
 void register_test(const TTest *test, enum scope scope);
 
@@ -37,6 +37,9 @@ void register_test(const TTest *test, enum scope scope);
 
 /* Runs on each back end. */
 #define DEVICE_TEST(name) DEFINE_TEST(name, ON_EACH_BACKEND)
+
+/* Runs on each CPU back end: for physics, where a test of equal bits spares OpenCL more builds. */
+#define CPU_TEST(name) DEFINE_TEST(name, ON_CPU)
 
 /* Runs on each OpenCL back end. */
 #define OPENCL_TEST(name) DEFINE_TEST(name, ON_OPENCL)

@@ -1327,6 +1327,18 @@ function sxl_particles_denormalize(particles, twiss, emittances, count, values)
     return check(status)
 end
 
+function sxl_elements_place_space_charge(elements, model, count, nemitt_x, nemitt_y, delta_rms)
+    status = @ccall gc_safe = true library.sxl_elements_place_space_charge(
+        elements::Ptr{sxl_elements},
+        model::Cstring,
+        count::Int64,
+        nemitt_x::Float64,
+        nemitt_y::Float64,
+        delta_rms::Float64,
+    )::Int32
+    return check(status)
+end
+
 function sxl_charges_create(controller, count, positions, values, charges)
     status = @ccall gc_safe = true library.sxl_charges_create(
         controller::Ptr{sxl_controller},

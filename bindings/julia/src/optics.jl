@@ -1,4 +1,4 @@
-export twiss, normalized, denormalize!
+export twiss, normalized, denormalize!, place_space_charge!
 
 """
     twiss(line; synchrotron_motion = false, turn = 0, x, px, y, py, zeta, delta)
@@ -51,4 +51,18 @@ function denormalize!(particles::Particles, optics::Table, values::AbstractMatri
     given = convert(Matrix{Float64}, values)
     C.sxl_particles_denormalize(particles, optics, emittances(optics; sizes...), count, given)
     return particles
+end
+
+"""
+    place_space_charge!(line, model, count; nemitt_x, nemitt_y, delta_rms = 0)
+
+Spread `count` copies of the `SpaceChargeBiGaussian` named `model` evenly around a ring. The model gives
+the intensity and the profile, and needs no place: see [`define!`](@ref). Each copy's centre and sizes
+come from the present optics, the normalised emittances and the r.m.s. spread of delta.
+"""
+function place_space_charge!(
+    line::Elements, model::AbstractString, count::Integer; nemitt_x, nemitt_y, delta_rms = 0,
+)
+    C.sxl_elements_place_space_charge(line, model, count, nemitt_x, nemitt_y, delta_rms)
+    return line
 end

@@ -22,3 +22,11 @@ end
     @test normalized(beam, optics; sizes...) ≈ sigmas
     @test_throws DimensionMismatch denormalize!(beam, optics, sigmas'; sizes...)
 end
+
+@testset "space charge lowers the tunes" begin
+    loaded = copy(ring)
+    define!(loaded, SpaceChargeBiGaussian, "sc"; number_of_particles = 1e9, sigma_z = 1)
+    place_space_charge!(loaded, "sc", 20; nemitt_x = 2e-6, nemitt_y = 1e-6)
+    @test loaded["sc.19"].sigma_y > 0
+    @test twiss(loaded).qy < twiss(ring).qy - 1e-6
+end

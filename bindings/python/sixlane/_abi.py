@@ -1053,6 +1053,16 @@ sxl_particles_denormalize = Function(
     ("count", ctypes.c_int64),
     ("values", ctypes.POINTER(ctypes.c_double)),
 )
+sxl_elements_place_space_charge = Function(
+    "sxl_elements_place_space_charge",
+    STATUS,
+    ("elements", ctypes.POINTER(sxl_elements)),
+    ("model", ctypes.c_char_p),
+    ("count", ctypes.c_int64),
+    ("nemitt_x", ctypes.c_double),
+    ("nemitt_y", ctypes.c_double),
+    ("delta_rms", ctypes.c_double),
+)
 sxl_charges_create = Function(
     "sxl_charges_create",
     STATUS,

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from . import _abi
 from ._arrays import as_reals, real_pointer
 from ._attribute_array import AttributeArray
+from ._errors import NotFoundError
 from ._function import checked_real, checked_text
 from ._handle import Handle
 from ._table import Table
@@ -82,7 +83,17 @@ class _Attribute:
         elif self.kind in _NUMBER_KINDS:
             _abi.sxl_elements_set_number(*target, checked_real(self.name, value))
         else:
+            if self.kind == "name" and element._free and value != element._address[1]:
+                _hold_name(element._address[0], checked_text(self.name, value))
             _abi.sxl_elements_set_text(*target, checked_text(self.name, value))
+
+
+def _hold_name(buffer: Handle, name: str) -> None:
+    """Let a free element name another, which is looked for when it joins a line."""
+    try:
+        _abi.sxl_elements_get_type(buffer, name)
+    except NotFoundError:
+        _abi.sxl_elements_define(buffer, "Marker", name)
 
 
 class Element:
@@ -216,10 +227,34 @@ def element_at(buffer: Handle, index: int) -> Element:
     return element_named(buffer, _abi.sxl_elements_identify(buffer, index)[0])
 
 
-def insert_element(buffer: Handle, index: int, element: Element, name: str | None) -> Element:
-    """Put an element into a buffer, as `Elements.insert` describes."""
+def _check_is_element(element: object) -> None:
     if not isinstance(element, Element):
         raise TypeError(f"expected an element, such as sixlane.Drift(length=1), not {element!r}")
+
+
+def _fill(made: Element, element: Element, attributes: dict[str, Any]) -> Element:
+    for attribute, value in attributes.items():
+        setattr(made, attribute, value)
+    if not element._free:
+        return made
+    element._join(*made._address)
+    return element
+
+
+def define_element(buffer: Handle, element: Element, name: str | None) -> Element:
+    """Give a buffer an element that has no place, as `Elements.define` describes."""
+    _check_is_element(element)
+    name = element.name if name is None else name
+    if name is None:
+        raise TypeError("an element without a place needs a name")
+    attributes = element._values()
+    _abi.sxl_elements_define(buffer, element._type, name)
+    return _fill(element_named(buffer, name), element, attributes)
+
+
+def insert_element(buffer: Handle, index: int, element: Element, name: str | None) -> Element:
+    """Put an element into a buffer, as `Elements.insert` describes."""
+    _check_is_element(element)
     if name is None:
         name = element.name
     if element._address == (buffer, name):
@@ -229,13 +264,7 @@ def insert_element(buffer: Handle, index: int, element: Element, name: str | Non
     attributes = element._values()
     _abi.sxl_elements_insert(buffer, index, element._type, name)
     try:
-        inserted = element_at(buffer, index)
-        for attribute, value in attributes.items():
-            setattr(inserted, attribute, value)
+        return _fill(element_at(buffer, index), element, attributes)
     except BaseException:
         _abi.sxl_elements_remove(buffer, index, index + 1)
         raise
-    if not element._free:
-        return inserted
-    element._join(*inserted._address)
-    return element

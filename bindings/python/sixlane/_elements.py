@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import SupportsIndex, overload
 
 from . import _abi
-from ._element import Element, element_at, element_named, insert_element
+from ._element import Element, define_element, element_at, element_named, insert_element
 from ._errors import NotFoundError
 from ._handle import Handle
 from ._optics import Method, Twiss, compute_twiss
@@ -156,6 +156,32 @@ class Elements:
     def append(self, element: Element, name: str | None = None) -> Element:
         """Put an element at the end, as `insert` does."""
         return self.insert(len(self), element, name)
+
+    def define(self, element: Element, name: str | None = None) -> Element:
+        """Add an element without giving it a place, such as a table that others name.
+
+        As with `insert`, a free element joins the line, and any other is copied.
+        """
+        return define_element(self._handle, element, name)
+
+    def place_space_charge(
+        self, model: str, count: int, *, nemitt_x: float, nemitt_y: float, delta_rms: float = 0.0
+    ) -> list[Element]:
+        """Spread copies of a SpaceChargeBiGaussian evenly around a ring, and return them.
+
+        Their lengths, centres and sizes come from the present optics. Drifts are cut as needed.
+
+        Args:
+            model: The name of an element that gives the intensity and the profile; see `define`.
+            count: The number of kicks, which are named MODEL.0, MODEL.1 and so on.
+            nemitt_x: The normalised horizontal emittance, in metres.
+            nemitt_y: The normalised vertical emittance.
+            delta_rms: The r.m.s. spread of delta.
+        """
+        _abi.sxl_elements_place_space_charge(
+            self._handle, model, count, nemitt_x, nemitt_y, delta_rms
+        )
+        return [self[f"{model}.{number}"] for number in range(count)]
 
     def extend(self, elements: Iterable[Element]) -> None:
         """Append each of the elements."""

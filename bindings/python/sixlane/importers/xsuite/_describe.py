@@ -13,6 +13,9 @@ from ._field_maps import MapNames, describe_cloud, describe_map, is_cloud, is_ma
 # These say nothing of tracking, lie outside an element's memory, and need not fit in JSON.
 _LABELS = ("extra", "prototype", "name_associated_aperture", "installed_pipe_name")
 
+# to_dict() leaves out a 0 in these, though it is not their default.
+_NOT_ZERO = ("other_beam_beta0", "min_sigma_diff", "threshold_singular")
+
 
 class Fingerprint(NamedTuple):
     """All that an element's description depends on, in a form that is quick to compare."""
@@ -20,6 +23,7 @@ class Fingerprint(NamedTuple):
     kind: type
     parent: str | None
     memory: bytes | None
+    follows_beam: bool
 
     def is_like(self, other: "Fingerprint") -> bool:
         """Return whether the two differ at most in their values."""
@@ -31,7 +35,8 @@ def _fingerprint(element: Any) -> Fingerprint:
     state = vars(element)
     data = state.get("_xobject")
     memory = None if data is None else bytes(data._buffer.to_bytearray(data._offset, data._size))
-    return Fingerprint(type(element), state.get("parent_name"), memory)
+    follows_beam = getattr(element, "_update_flag", False) or state.get("config_for_update")
+    return Fingerprint(type(element), state.get("parent_name"), memory, bool(follows_beam))
 
 
 def fingerprint_elements(line: Any) -> dict[str, Fingerprint]:
@@ -66,8 +71,13 @@ def _describe(element: Any) -> Description:
         description.pop(label, None)
     for field in set(element._fields) - {*description, *getattr(element, "_skip_in_to_dict", ())}:
         value = getattr(element, field)
-        if isinstance(value, np.ndarray | float) and np.any(value):
+        if isinstance(value, np.ndarray | float) and (np.any(value) or field in _NOT_ZERO):
             description[field] = value
+    # These would follow a tracked beam, which to_dict() does not say. The reader refuses them.
+    if getattr(element, "_update_flag", False):
+        description["update_on_track"] = 1
+    if getattr(element, "config_for_update", None) is not None:
+        description["config_for_update"] = 1
     # Arrays may be views of the element's memory.
     return {key: np.asarray(value).tolist() for key, value in description.items()}
 

@@ -115,7 +115,9 @@ def _copy_values(source: Element, target: Element, keys: list[str]) -> None:
     if "k0_from_h" in attributes:
         keys = [*keys, "k0", "k0_from_h"]  # Setting k0 clears the flag, and the flag hides k0.
     for key in keys:
-        setattr(target, key, getattr(source, key))
+        value = getattr(source, key)
+        if attributes[key].kind != "name" or value:
+            setattr(target, key, value)
 
 
 def from_xsuite(line: Any, sequence: str | None = None) -> XsuiteElements:

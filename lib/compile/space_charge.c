@@ -1,0 +1,81 @@
+#include "space_charge.h"
+
+#include "compile/gaussian_beams.h"
+#include "compile/lowering.h"
+#include "elements/family.h"
+
+static int32_t check_size(const struct sxl_element *element, enum sxl_attribute_id id) {
+  SXL_CHECK(sxl_number(element, id) >= SMALLEST_BEAM_SIZE, SXL_ERROR_ARGUMENT,
+            "%s is %g, but must be positive", sxl_attributes[id].name, sxl_number(element, id));
+  return SXL_OK;
+}
+
+/* Each of these three describes a density of unit area, and says which kind it is. */
+static int32_t describe_coasting(const struct sxl_emitter *out, double *k, int *kind) {
+  SXL_CHECK(out->circumference > 0.0, SXL_ERROR_ARGUMENT,
+            "a coasting beam fills the line, whose length is %g", out->circumference);
+  k[SPACE_CHARGE_STRENGTH] /= out->circumference;
+  k[SPACE_CHARGE_MIN_ZETA] = -INFINITY;
+  k[SPACE_CHARGE_MAX_ZETA] = INFINITY;
+  *kind = DENSITY_CONSTANT;
+  return SXL_OK;
+}
+
+static int32_t describe_bunch(const struct sxl_element *element, double *k, int *kind) {
+  SXL_TRY(check_size(element, ATTR_SIGMA_Z));
+  const double q = sxl_number(element, ATTR_Q_PARAMETER);
+  const struct sxl_bunch_profile profile =
+      sxl_bunch_profile_of(sxl_number(element, ATTR_SIGMA_Z), q);
+  k[SPACE_CHARGE_STRENGTH] *= sqrt(profile.decay) / profile.norm;
+  k[SPACE_CHARGE_DECAY] = profile.decay;
+  k[SPACE_CHARGE_ONE_LESS_Q] = 1.0 - q;
+  *kind = q == 1.0 ? DENSITY_GAUSSIAN : DENSITY_Q_GAUSSIAN;
+  return SXL_OK;
+}
+
+static int32_t describe_table(struct sxl_emitter *out, const struct sxl_element *element, double *k,
+                              int *kind) {
+  const struct sxl_element *table = sxl_linked(element, ATTR_DENSITY_NAME);
+  SXL_CHECK(table != NULL && sxl_resolve(table)->type->id == TYPE_LineDensity, SXL_ERROR_ARGUMENT,
+            "profile is tabulated, so density_name must name a LineDensity");
+  *kind = DENSITY_TABLE;
+  return sxl_hold_table(out->tables, sxl_resolve(table), &sxl_line_density_format,
+                        &k[SPACE_CHARGE_TABLE]);
+}
+
+static int32_t describe_profile(struct sxl_emitter *out, const struct sxl_element *element,
+                                double *k, int *kind) {
+  const int profile = sxl_choice(element, ATTR_PROFILE);
+  k[SPACE_CHARGE_CENTRE] = sxl_number(element, ATTR_Z0);
+  k[SPACE_CHARGE_MIN_ZETA] = sxl_number(element, ATTR_Z_MIN);
+  k[SPACE_CHARGE_MAX_ZETA] = sxl_number(element, ATTR_Z_MAX);
+  if (profile == PROFILE_COASTING) {
+    return describe_coasting(out, k, kind);
+  }
+  SXL_CHECK(k[SPACE_CHARGE_MIN_ZETA] <= k[SPACE_CHARGE_MAX_ZETA], SXL_ERROR_ARGUMENT,
+            "z_min is greater than z_max");
+  return profile == PROFILE_BUNCHED ? describe_bunch(element, k, kind)
+                                    : describe_table(out, element, k, kind);
+}
+
+int32_t sxl_lower_space_charge(struct sxl_emitter *out, const struct sxl_element *element) {
+  double k[SPACE_CHARGE_WORDS] = {out->unsettled_length, out->unsettled_shift};
+  k[SPACE_CHARGE_STRENGTH] = LINE_CHARGE_VOLTS * sxl_number(element, ATTR_NUMBER_OF_PARTICLES) *
+                             sxl_number(element, ATTR_KICK_LENGTH);
+  if (k[SPACE_CHARGE_STRENGTH] == 0.0) {
+    return SXL_OK;
+  }
+  SXL_TRY(check_size(element, ATTR_SIGMA_X));
+  SXL_TRY(check_size(element, ATTR_SIGMA_Y));
+  int kind = 0;
+  SXL_TRY(describe_profile(out, element, k, &kind));
+  const double width = sxl_number(element, ATTR_SIGMA_X);
+  const double height = sxl_number(element, ATTR_SIGMA_Y);
+  write_gaussian(
+      k + SPACE_CHARGE_BEAM,
+      (struct transverse){sxl_number(element, ATTR_MEAN_X), sxl_number(element, ATTR_MEAN_Y)},
+      (struct symmetric){width * width, 0.0, height * height},
+      sxl_number(element, ATTR_MIN_SIGMA_DIFF));
+  sxl_emit_fused(out, OP_SPACE_CHARGE, kind, (struct sxl_operands){k, SPACE_CHARGE_WORDS});
+  return SXL_OK;
+}
