@@ -260,9 +260,20 @@ int32_t sxl_elements_get_reference(const sxl_elements *elements, double *p0c, do
 /* Settings of the whole line. All but the last are saved with it.
  *   "global_limit"  the |x| or |y| past which a particle is lost; 1 m by default; may be infinite
  *   "exact_drifts"  1 makes every Drift exact, whatever its model
+ *   "radiation"     1 lets elements radiate by their radiation_flag, and applies their tapers
  *   "trust_source"  1 lets the source of UserElements that came from a file be built and run */
 int32_t sxl_elements_set_option(sxl_elements *elements, const char *name, double value);
 int32_t sxl_elements_get_option(const sxl_elements *elements, const char *name, double *value);
+
+/* With the model "mean" or "quantum", gives it to every magnet and sets the option "radiation".
+ * "none" clears that option, and leaves the elements as they are. */
+int32_t sxl_elements_configure_radiation(sxl_elements *elements, const char *model);
+
+/* Matches a radiating ring to the energy that its reference particle has at each place. It sets
+ * each magnet's delta_taper, and each cavity's phase_taper so that the cavities give the loss back
+ * in proportion to their voltages. delta then has a mean of 0 round the ring. A magnet that stands
+ * at two places is SXL_ERROR_ARGUMENT, and too little voltage is SXL_ERROR_NO_SOLUTION. */
+int32_t sxl_elements_taper(sxl_elements *elements);
 
 /* Lists the line, a row for each place: the text columns name and type, and the real columns s (at
  * the entrance) and length (along the line: 0 for a thin element). */
@@ -703,7 +714,12 @@ int32_t sxl_optics_get_option(const sxl_optics *optics, const char *name, double
  * R_matrix [6, 6] is the one-turn matrix at the start. Matrices act on x, px, y, py, zeta, pzeta.
  * The single values are the tunes qx, qy and qs (0 in 4-D), the chromaticities dqx and dqy, the
  * closest tune approach c_minus, momentum_compaction_factor and slip_factor (NaN for a line of no
- * length), length, t_rev0, turn, and the reference's p0c, mass0, q0, beta0 and gamma0. */
+ * length), length, t_rev0, turn, and the reference's p0c, mass0, q0, beta0 and gamma0.
+ *
+ * In 4-D nothing radiates. In 6-D radiation is the mean and noise is left out, and a line that has
+ * either gets these too, with x, y and zeta for each *: energy_loss, in eV a turn; damping_time_*,
+ * of amplitudes in seconds; partition_number_*; and the equilibrium emittances eq_gemitt_* and
+ * eq_nemitt_*, which are infinite for a mode that is not damped. */
 int32_t sxl_optics_compute(const sxl_optics *optics, sxl_table **twiss);
 
 /* Gives each particle's coordinates in sigmas of the three modes, by the optics at its own

@@ -81,7 +81,8 @@ INLINE op_pointer op_at_linear(struct ray *rays, real *verdicts, op_pointer op) 
 enum { AT_R21, AT_R43, AT_T111, AT_T133, AT_T211, AT_T233, AT_T413, AT_BROWN_WORDS };
 
 /* The operands of the second-order bend, which are followed by `count` coefficients as in a
- * multipole. One step is its drifts and kicks in the order 0, 0, 1, 1, 1, 0, 0. */
+ * multipole. One step is its drifts and kicks in the order 0, 0, 1, 1, 1, 0, 0. With no steps,
+ * the op is a part of a bend: kick 0, and then drift 0. */
 enum {
   AT_E2_STEPS = 2,
   AT_E2_DRIFTS,
@@ -92,6 +93,8 @@ enum {
   AT_E2_GRADIENT,
   AT_E2_SEXTUPOLE,
   AT_E2_CUBIC,
+  AT_E2_YY, /* Terms in y^2 and x y^2 that only the radiating pass method has. */
+  AT_E2_XYY,
   AT_E2_ENTRY,
   AT_E2_EXIT = AT_E2_ENTRY + AT_BROWN_WORDS,
   AT_E2_TERMS = AT_E2_EXIT + AT_BROWN_WORDS
@@ -140,7 +143,8 @@ INLINE void kick_to_second_order(struct ray *rays, const real *responses, double
     const real yy = r->y * r->y;
     const real mixed = (4.0 / 3.0) * sextupole * r->x;
     const real along_x = FMA(FMA(FMA(sextupole, r->x, gradient), r->x, h * h), r->x, h);
-    const real by = FMA(-(mixed + 0.5 * gradient), yy, along_x + field.re[w]);
+    const real more = FMA(op[AT_E2_XYY].number, r->x, op[AT_E2_YY].number);
+    const real by = FMA(more - (mixed + 0.5 * gradient), yy, along_x + field.re[w]);
     const real bx =
         FMA(FMA(mixed + gradient, r->x, op[AT_E2_CUBIC].number * yy), r->y, field.im[w]);
     r->u = FMA(length, FMA(-responses[w], by, h), r->u);
@@ -160,6 +164,10 @@ INLINE op_pointer op_at_second_order_bend(struct ray *rays, real *verdicts, op_p
     momenta[w] = 1.0 / responses[w];
   }
   cross_second_order_edge(rays, responses, op + AT_E2_ENTRY);
+  if (op[AT_E2_STEPS].number == 0.0) {
+    kick_to_second_order(rays, responses, op[AT_E2_KICKS].number, op);
+    drift_to_second_order(rays, momenta, op[AT_E2_DRIFTS].number, h);
+  }
   for (int steps = (int)op[AT_E2_STEPS].number; steps > 0; --steps) {
     for (int stage = 0; stage < 3; ++stage) {
       drift_to_second_order(rays, momenta, op[AT_E2_DRIFTS + (stage > 0)].number, h);

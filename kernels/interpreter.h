@@ -14,6 +14,7 @@
 #include "lenses.h"
 #include "rf.h"
 #include "space_charge.h"
+#include "synchrotron.h"
 #include "thick.h"
 #include "thin.h"
 #include "transfer.h"

@@ -68,6 +68,7 @@
   X(SYNCHROTRON, map_synchrotron) \
   X(SLIP, map_slip) \
   X(COLLISION, map_collision) \
+  X(NOISE, map_noise) \
   X(WIRE, map_wire) \
   X(ELECTRON_LENS, map_electron_lens) \
   X(NONLINEAR_LENS, map_nonlinear_lens)
@@ -75,6 +76,9 @@
 /* These see the whole bunch. */
 #define SXL_BUNCH_OPS(X) \
   X(SETTLE, op_settle) \
+  X(RESTART, op_restart) \
+  X(MEAN_RADIATION, op_mean_radiation) \
+  X(QUANTUM_RADIATION, op_quantum_radiation) \
   X(POLYGON, op_polygon) \
   X(USER_KICK, op_user_kick) \
   X(USER_MAP, op_user_map)

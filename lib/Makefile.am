@@ -18,8 +18,8 @@ libsixlane_la_SOURCES = \
   elements/drives.c elements/drives.h elements/element.c elements/element.h elements/elements.c \
   elements/elements.h elements/energy_program.c elements/energy_program.h elements/family.c \
   elements/family.h elements/geometry.c elements/geometry.h elements/line.c elements/names.c \
-  elements/parameters.c elements/parameters.h elements/shadows.c elements/shadows.h \
-  elements/signals.c elements/signals.h elements/types.def \
+  elements/parameters.c elements/parameters.h elements/radiation.c elements/shadows.c \
+  elements/shadows.h elements/signals.c elements/signals.h elements/types.def \
   particles/fields.c particles/particles.c particles/particles.h particles/sharing.c \
   particles/views.c \
   compile/apertures.c compile/at_bodies.c compile/at_cavity.c compile/at_edges.c \
@@ -31,10 +31,10 @@ libsixlane_la_SOURCES = \
   compile/integrators.c compile/integrators.h compile/kicks.c compile/kicks.h compile/lenses.c \
   compile/line_density.c compile/lowering.c compile/lowering.h compile/magnet.c compile/magnet.h \
   compile/misalignment.c compile/misalignment.h compile/monitors.c compile/particle_in_cell.c \
-  compile/parts.h compile/patch.c compile/rf.c compile/rf.h compile/schedule.c \
-  compile/schedule.h compile/segments.c compile/segments.h compile/shared_tables.c \
-  compile/shared_tables.h compile/slices.c compile/space_charge.c compile/transfer.c \
-  compile/user_source.c compile/users.c compile/users.h \
+  compile/parts.h compile/patch.c compile/radiation.c compile/radiation.h compile/rf.c \
+  compile/rf.h compile/schedule.c compile/schedule.h compile/segments.c compile/segments.h \
+  compile/shared_tables.c compile/shared_tables.h compile/slices.c compile/space_charge.c \
+  compile/transfer.c compile/user_source.c compile/users.c compile/users.h \
   job/backend.h job/callbacks.c job/cohorts.c job/cohorts.h job/collectives.c job/collectives.h \
   job/controller.c job/controller.h job/convolution.h job/job.c job/job.h job/launch.c \
   job/meeting.c job/meeting.h job/moments.c job/pass.c job/pass.h job/profile.c \
@@ -49,11 +49,11 @@ libsixlane_la_SOURCES = \
   fields/charges.c fields/direct_kick.c fields/direct_sum.c fields/direct_sum.h \
   fields/field_lines.c fields/field_lines.h fields/particle_in_cell.c fields/poisson.c \
   fields/solver.c fields/solver.h \
-  analysis/closed_orbit.c analysis/closed_orbit.h analysis/lattice_functions.c \
-  analysis/lattice_functions.h analysis/matrix.c analysis/matrix.h analysis/normal_form.c \
-  analysis/normal_form.h analysis/normalized.c analysis/off_momentum.c analysis/off_momentum.h \
-  analysis/optics.c analysis/probes.c analysis/probes.h analysis/space_charge.c \
-  analysis/standstill.c analysis/standstill.h \
+  analysis/closed_orbit.c analysis/closed_orbit.h analysis/equilibrium.c analysis/equilibrium.h \
+  analysis/lattice_functions.c analysis/lattice_functions.h analysis/matrix.c analysis/matrix.h \
+  analysis/normal_form.c analysis/normal_form.h analysis/normalized.c analysis/off_momentum.c \
+  analysis/off_momentum.h analysis/optics.c analysis/probes.c analysis/probes.h \
+  analysis/space_charge.c analysis/standstill.c analysis/standstill.h analysis/tapering.c \
   io/beam_fields.c io/beam_fields.h io/document.c io/document.h io/element_reader.c \
   io/element_reader.h io/element_writer.c io/element_writer.h io/energy_program_reader.c \
   io/energy_program_reader.h io/files.c io/files.h io/json.c io/json.h io/lattice_reader.c \

@@ -44,7 +44,7 @@ libsupport_la_SOURCES = support/support.h support/backends.c support/expect.c su
 suite_SOURCES = apertures.c bits.c cases.c charges.c collectives.c direct_space_charge.c \
   drifts.c edges.c editing.c elements.c field_maps.c files.c frames.c interface.c job.c moments.c \
   monitors.c multipoles.c optics.c particle_in_cell.c particles.c poisson.c programs.c progress.c \
-  random.c rf.c sharing.c thick.c time_dependence.c user_elements.c views.c
+  random.c radiation.c rf.c sharing.c thick.c time_dependence.c user_elements.c views.c
 suite_SOURCES += beam_beam.c space_charge.c support/gaussian.h
 suite_LDFLAGS = $(program_flags)
 suite_LDADD = $(support)

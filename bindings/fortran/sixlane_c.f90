@@ -429,6 +429,19 @@ module sixlane_c
       integer(c_int32_t) :: sxl_elements_get_option
     end function
 
+    function sxl_elements_configure_radiation(self, model) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: model(*)
+      integer(c_int32_t) :: sxl_elements_configure_radiation
+    end function
+
+    function sxl_elements_taper(self) bind(C)
+      import
+      type(c_ptr), value :: self
+      integer(c_int32_t) :: sxl_elements_taper
+    end function
+
     function sxl_elements_describe(self, places) bind(C)
       import
       type(c_ptr), value :: self

@@ -20,6 +20,7 @@ module sixlane_elements
     procedure :: define, insert, append, remove, find, identify, get_type
     procedure :: repeat => repeat_element
     procedure :: set_reference, get_reference, set_map, set_visitor, place_space_charge
+    procedure :: configure_radiation, taper
     procedure, private :: set_real, set_integer, set_logical, set_array, set_text
     procedure, private :: get_real, get_array, get_text
     ! An attribute of the element of a name.
@@ -113,6 +114,22 @@ contains
     character(*), intent(inout), optional :: errmsg
     type(c_ptr) :: made
     if (ok(sxl_elements_summarize(self%raw(), made), stat, errmsg)) call summary%adopt(made)
+  end subroutine
+
+  ! The model is 'none', 'mean' or 'quantum'.
+  subroutine configure_radiation(self, model, stat, errmsg)
+    class(sxl_elements), intent(in) :: self
+    character(*), intent(in) :: model
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call check(sxl_elements_configure_radiation(self%raw(), to_c(model)), stat, errmsg)
+  end subroutine
+
+  subroutine taper(self, stat, errmsg)
+    class(sxl_elements), intent(in) :: self
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call check(sxl_elements_taper(self%raw()), stat, errmsg)
   end subroutine
 
   subroutine define(self, type, name, stat, errmsg)

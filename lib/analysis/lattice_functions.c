@@ -1,5 +1,6 @@
 #include "analysis/lattice_functions.h"
 
+#include "analysis/normal_form.h"
 #include "analysis/off_momentum.h"
 #include "base/memory.h"
 #include "elements/family.h"
@@ -113,10 +114,7 @@ static struct sxl_block dispersion_of(const struct sxl_matrix *normalizer, int p
 /* Gives a mode unit area, which a change of reference energy does not keep, and turns it so that
  * its phase is counted from here. Returns the angle that it was turned by, in turns. */
 static double rephase(struct sxl_matrix *normalizer, int mode, int planes) {
-  double area = 0.0;
-  for (int plane = 0; plane < planes; ++plane) {
-    area += sxl_determinant(sxl_get_block(normalizer, plane, mode));
-  }
+  const double area = sxl_area_of_mode(normalizer, mode, planes);
   const struct sxl_block own = sxl_get_block(normalizer, mode, mode);
   const double size = sqrt(beta_of(own));
   const double cos = size > 0.0 ? own.a / size : 1.0;

@@ -212,3 +212,19 @@ int32_t sxl_normal_form(const struct sxl_matrix *turn, int planes, struct sxl_ma
   *normalizer = basis.vectors;
   return SXL_OK;
 }
+
+struct sxl_block sxl_block_of_mode(const struct sxl_matrix *matrix,
+                                   const struct sxl_matrix *normalizer, int mode) {
+  const struct sxl_matrix inverse = sxl_inverse(*normalizer);
+  const struct sxl_matrix half_changed = sxl_product(matrix, normalizer);
+  const struct sxl_matrix changed = sxl_product(&inverse, &half_changed);
+  return sxl_get_block(&changed, mode, mode);
+}
+
+double sxl_area_of_mode(const struct sxl_matrix *normalizer, int mode, int planes) {
+  double area = 0.0;
+  for (int plane = 0; plane < planes; ++plane) {
+    area += sxl_determinant(sxl_get_block(normalizer, plane, mode));
+  }
+  return area;
+}

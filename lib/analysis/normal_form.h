@@ -10,4 +10,11 @@
  * matrix is SXL_ERROR_NO_SOLUTION, with a message that names the planes. */
 int32_t sxl_normal_form(const struct sxl_matrix *turn, int planes, struct sxl_matrix *normalizer);
 
+/* What a matrix does within one mode, in normalised coordinates. */
+struct sxl_block sxl_block_of_mode(const struct sxl_matrix *matrix,
+                                   const struct sxl_matrix *normalizer, int mode);
+
+/* The area in phase space of a mode's unit square. It is 1 if the normaliser is symplectic. */
+double sxl_area_of_mode(const struct sxl_matrix *normalizer, int mode, int planes);
+
 #endif

@@ -3,6 +3,7 @@
  * side may be unstable or have their modes exchanged. */
 #include "analysis/off_momentum.h"
 
+#include "analysis/normal_form.h"
 #include "maths.h"
 
 enum { N = SXL_PHASE_SPACE };
@@ -62,14 +63,6 @@ static int32_t differentiate_turn(const struct sxl_probes *probes, struct sxl_ve
   return SXL_OK;
 }
 
-static struct sxl_block block_of_mode(const struct sxl_matrix *matrix,
-                                      const struct sxl_matrix *normalizer, int mode) {
-  const struct sxl_matrix inverse = sxl_inverse(*normalizer);
-  const struct sxl_matrix half_changed = sxl_product(matrix, normalizer);
-  const struct sxl_matrix changed = sxl_product(&inverse, &half_changed);
-  return sxl_get_block(&changed, mode, mode);
-}
-
 int32_t sxl_find_off_momentum(const struct sxl_probes *probes, const struct sxl_closed_orbit *orbit,
                               struct sxl_off_momentum *result) {
   struct sxl_vector direction = direction_of(&orbit->turn, probes->planes);
@@ -84,9 +77,9 @@ int32_t sxl_find_off_momentum(const struct sxl_probes *probes, const struct sxl_
   struct sxl_matrix slope;
   SXL_TRY(differentiate_turn(probes, orbit->start, direction, &slope));
   for (int mode = 0; mode < PLANE_ZETA; ++mode) {
-    const struct sxl_block rotation = block_of_mode(&orbit->turn, &orbit->normalizer, mode);
-    const struct sxl_block change =
-        sxl_block_product(sxl_adjugate(rotation), block_of_mode(&slope, &orbit->normalizer, mode));
+    const struct sxl_block rotation = sxl_block_of_mode(&orbit->turn, &orbit->normalizer, mode);
+    const struct sxl_block change = sxl_block_product(
+        sxl_adjugate(rotation), sxl_block_of_mode(&slope, &orbit->normalizer, mode));
     result->chromaticity[mode] = 0.5 * (change.b - change.c) / (TWO_PI * sxl_determinant(rotation));
   }
   return SXL_OK;

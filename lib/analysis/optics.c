@@ -1,4 +1,5 @@
 /* The sxl_optics handle, and the table that it computes. */
+#include "analysis/equilibrium.h"
 #include "analysis/lattice_functions.h"
 #include "analysis/off_momentum.h"
 #include "analysis/standstill.h"
@@ -117,6 +118,27 @@ static void add_summary(struct sxl_table_builder *table, struct sxl_reference re
   add_single(table, "gamma0", reference.p0c / (particle.beta0 * reference.mass0));
 }
 
+static void add_equilibrium(struct sxl_table_builder *table, struct sxl_reference reference,
+                            double length, const struct sxl_equilibrium *equilibrium) {
+  static const struct {
+    const char *time, *partition, *geometric, *normalized;
+  } names[SXL_PLANES] = {
+      {"damping_time_x", "partition_number_x", "eq_gemitt_x", "eq_nemitt_x"},
+      {"damping_time_y", "partition_number_y", "eq_gemitt_y", "eq_nemitt_y"},
+      {"damping_time_zeta", "partition_number_zeta", "eq_gemitt_zeta", "eq_nemitt_zeta"}};
+  const double speed = sxl_kinematics(0.0, reference.p0c, reference.mass0).beta0 * SPEED_OF_LIGHT;
+  const double loss = equilibrium->relative_loss;
+  add_single(table, "energy_loss", equilibrium->energy_loss);
+  for (int mode = 0; mode < SXL_PLANES; ++mode) {
+    const double decrement = equilibrium->decrements[mode];
+    const double emittance = equilibrium->emittances[mode];
+    add_single(table, names[mode].time, length / speed / decrement);
+    add_single(table, names[mode].partition, loss != 0.0 ? 2.0 * decrement / loss : NAN);
+    add_single(table, names[mode].geometric, emittance);
+    add_single(table, names[mode].normalized, emittance * reference.p0c / reference.mass0);
+  }
+}
+
 static int32_t add_optics(struct sxl_table_builder *table, struct sxl_probes *probes,
                           struct sxl_vector guess) {
   struct sxl_closed_orbit orbit;
@@ -126,6 +148,12 @@ static int32_t add_optics(struct sxl_table_builder *table, struct sxl_probes *pr
   SXL_TRY(sxl_find_off_momentum(probes, &orbit, &off_momentum));
   SXL_TRY(sxl_add_lattice_functions(table, probes, &orbit, &totals));
   add_summary(table, probes->line->reference, &totals, &off_momentum);
+  struct sxl_equilibrium equilibrium = {0};
+  SXL_TRY(probes->planes == SXL_PLANES ? sxl_find_equilibrium(probes, &orbit, &equilibrium)
+                                       : SXL_OK);
+  if (equilibrium.exists) {
+    add_equilibrium(table, probes->line->reference, totals.length, &equilibrium);
+  }
   double *turn = sxl_table_add_reals(table, "R_matrix", SXL_SHAPE(N, N));
   SXL_TRY(table->status);
   memcpy(turn, orbit.turn.at, sizeof orbit.turn.at);

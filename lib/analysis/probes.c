@@ -60,6 +60,8 @@ int32_t sxl_probes_open(struct sxl_probes *probes, sxl_elements *copy, int plane
   SXL_TRY(sxl_particles_create(PROBES, reference.p0c, reference.mass0, reference.q0,
                                &probes->particles));
   SXL_TRY(make_transparent(probes->line));
+  copy->noiseless = true;
+  copy->options[LINE_RADIATION] *= planes == SXL_PLANES;
   sxl_controller *cpu = NULL;
   SXL_TRY(sxl_controller_create("cpu", &cpu));
   const int32_t status = create_job(probes, cpu);
@@ -104,11 +106,11 @@ static void inject(const struct sxl_probes *probes, struct sxl_vector start) {
   ++particles->epoch;
 }
 
-static int32_t check_survival(const struct sxl_probes *probes) {
+static int32_t check_survival(const struct sxl_probes *probes, int count) {
   const int64_t *states = sxl_integers(probes->particles, FIELD_STATE);
   const int64_t *places = sxl_integers(probes->particles, FIELD_AT_ELEMENT);
   int first = SXL_NONE;
-  for (int probe = 0; probe < PROBES; ++probe) {
+  for (int probe = 0; probe < count; ++probe) {
     if (states[probe] <= 0 && (first == SXL_NONE || places[probe] < places[first])) {
       first = probe;
     }
@@ -149,13 +151,22 @@ int32_t sxl_probe_turn(const struct sxl_probes *probes, struct sxl_vector start,
                        struct sxl_transfer *turn) {
   inject(probes, start);
   SXL_TRY(sxl_job_track(probes->job, 1));
-  SXL_TRY(check_survival(probes));
+  SXL_TRY(check_survival(probes, PROBES));
   const double *fields[SXL_COORDINATES];
   for (int field = 0; field < SXL_COORDINATES; ++field) {
     fields[field] = sxl_reals(probes->particles, field);
   }
   *turn = differentiate(probes, start, fields);
   return SXL_OK;
+}
+
+int32_t sxl_probe_alone(const struct sxl_probes *probes, struct sxl_vector start) {
+  inject(probes, start);
+  for (int probe = 1; probe < PROBES; ++probe) {
+    sxl_integers(probes->particles, FIELD_STATE)[probe] = SXL_STATE_APERTURE;
+  }
+  SXL_TRY(sxl_job_track(probes->job, 1));
+  return check_survival(probes, 1);
 }
 
 int32_t sxl_probe_line(const struct sxl_probes *probes, struct sxl_vector start,
@@ -183,7 +194,7 @@ int32_t sxl_probe_line(const struct sxl_probes *probes, struct sxl_vector start,
     }
     sxl_table_release(trace);
     SXL_TRY(status);
-    SXL_TRY(check_survival(probes));
+    SXL_TRY(check_survival(probes, PROBES));
   }
   return SXL_OK;
 }

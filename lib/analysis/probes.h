@@ -15,8 +15,8 @@ struct sxl_transfer {
 };
 
 struct sxl_probes {
-  sxl_elements *line;      /* A private copy, in which monitors and apertures become markers. */
-  int planes;              /* 2 for a coasting beam, or 3. */
+  sxl_elements *line;      /* A private copy, with no monitors, apertures or noise. */
+  int planes;              /* 2 for a coasting beam, which does not radiate, or 3. */
   struct sxl_vector steps; /* The spacing of the probes in each coordinate. */
   sxl_particles *particles;
   sxl_job *job;
@@ -33,6 +33,9 @@ void sxl_probes_match(struct sxl_probes *probes, const struct sxl_matrix *normal
 /* The map of one turn. A lost probe is SXL_ERROR_NO_SOLUTION. */
 int32_t sxl_probe_turn(const struct sxl_probes *probes, struct sxl_vector start,
                        struct sxl_transfer *turn);
+
+/* Takes one probe round, with no other beside it. */
+int32_t sxl_probe_alone(const struct sxl_probes *probes, struct sxl_vector start);
 
 /* Passes on the map to the entrance of each element in order, and then that to the end.
  * After a loss it passes on NaN, and soon stops. */

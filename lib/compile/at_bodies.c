@@ -4,6 +4,9 @@
 #include "compile/frames.h"
 #include "compile/integrators.h"
 #include "compile/parts.h"
+#include "compile/radiation.h"
+
+#include <string.h>
 
 /* AT's integrator is Forest and Ruth's, which is Yoshida's of the fourth order. */
 enum { KICKS_PER_STEP = 3 };
@@ -14,7 +17,31 @@ struct body {
   double span;  /* The length that the strengths and the curving are to be multiplied by. */
   struct sxl_strengths strengths;
   struct sxl_curving curving;
+  const struct sxl_radiator *radiator; /* NULL if it does not radiate. */
 };
+
+/* Gives NULL for a body that does not radiate. `curvature` is that of its frame. The mean loss is
+ * taken at each kick, in the given form, and photons are drawn after each step. */
+static const struct sxl_radiator *begin_radiation(struct sxl_emitter *out,
+                                                  const struct sxl_at_element *at,
+                                                  enum sxl_radiation_form form, double curvature,
+                                                  struct sxl_radiator *radiator) {
+  const bool mean = out->radiation == RADIATION_MEAN;
+  if (out->radiation == RADIATION_NONE || at->length == 0.0) {
+    return NULL;
+  }
+  /* AT radiates with the energy that FieldScaling has left the particle inside the element. */
+  *radiator = (struct sxl_radiator){.form = mean ? form : FORM_SLICE,
+                                    .field = at->field,
+                                    .energy_factor = 1.0 / sxl_at_number(at, ATTR_AT_SCALING),
+                                    .curvature = curvature};
+  sxl_add_strength(&radiator->field, 0, at->scaling * at->h, 0.0);
+  return sxl_begin_radiation(out, radiator);
+}
+
+static bool radiates_at_kicks(const struct sxl_radiator *radiator) {
+  return radiator != NULL && radiator->form != FORM_SLICE;
+}
 
 static void flow(struct sxl_emitter *out, const void *context, double length) {
   const struct body *body = context;
@@ -27,14 +54,19 @@ static void flow(struct sxl_emitter *out, const void *context, double length) {
 
 static void kick(struct sxl_emitter *out, const void *context, double weight) {
   const struct body *body = context;
+  if (radiates_at_kicks(body->radiator)) {
+    sxl_emit_radiation(out, body->radiator, weight * body->span);
+  }
   sxl_emit_kick(out, &body->strengths, body->curving, weight * body->span);
 }
 
 static void integrate(struct sxl_emitter *out, const struct body *body, double steps,
                       double length) {
-  const bool kicks = body->span != 0.0 && body->strengths.terms > 0;
+  const bool at_kicks = radiates_at_kicks(body->radiator);
+  const bool kicks = at_kicks || (body->span != 0.0 && body->strengths.terms > 0);
   const struct sxl_splitting splitting = {body, flow, kicks ? kick : NULL, true};
-  sxl_integrate(out, &splitting, INTEGRATOR_YOSHIDA_4, KICKS_PER_STEP * (int64_t)steps, length);
+  sxl_integrate_radiating(out, &splitting, INTEGRATOR_YOSHIDA_4, KICKS_PER_STEP * (int64_t)steps,
+                          length, at_kicks ? NULL : body->radiator);
 }
 
 void sxl_at_emit_drift(struct sxl_emitter *out, const struct sxl_at_element *at) {
@@ -62,6 +94,9 @@ void sxl_at_emit_expanded_body(struct sxl_emitter *out, const struct sxl_at_elem
                       .strengths = at->field,
                       .curving = {at->h, at->h * k0, 0.0}};
   sxl_add_strength(&body.strengths, 0, k0, 0.0);
+  struct sxl_radiator radiator;
+  body.radiator = begin_radiation(out, at, FORM_EXPANDED_KICK, at->h, &radiator);
+  radiator.turning = radiates_at_kicks(body.radiator) ? at->h : 0.0;
   integrate(out, &body, sxl_at_number(at, ATTR_AT_STEPS), at->length);
 }
 
@@ -77,6 +112,8 @@ void sxl_at_emit_exact_body(struct sxl_emitter *out, const struct sxl_at_element
   }
   const double offset = straightened ? sxl_at_number(at, ATTR_AT_X0REF) : 0.0;
   sxl_emit_shift(out, -offset, 0.0);
+  struct sxl_radiator radiator;
+  body.radiator = begin_radiation(out, at, FORM_EXACT_KICK, curved ? at->h : 0.0, &radiator);
   integrate(out, &body, sxl_at_number(at, ATTR_AT_STEPS), at->chord);
   sxl_emit_shift(out, offset, 0.0);
   if (straightened) {
@@ -84,6 +121,48 @@ void sxl_at_emit_exact_body(struct sxl_emitter *out, const struct sxl_at_element
     const double arc = at->method == AT_BndStrMPoleSymplectic4 ? at->chord : at->length;
     sxl_shift_zeta(out, arc - at->chord + sxl_at_number(at, ATTR_AT_REF_DZ));
   }
+}
+
+/* `words` is a whole op, with `terms` coefficients. */
+static void emit_second_order(struct sxl_emitter *out, const double *words, int terms,
+                              double length) {
+  sxl_emit_body(out, OP_AT_SECOND_ORDER_BEND, terms, length,
+                (struct sxl_operands){words + AT_E2_STEPS, AT_E2_TERMS + 2 * terms - AT_E2_STEPS});
+}
+
+/* Takes the op of a whole bend apart, to radiate between its stages. */
+static void emit_radiating_second_order(struct sxl_emitter *out, const struct sxl_at_element *at,
+                                        double *words, int terms) {
+  const struct sxl_step_weights weights = sxl_step_weights(INTEGRATOR_YOSHIDA_4);
+  const double steps = words[AT_E2_STEPS];
+  const double length = at->length / steps;
+  const double extra = at->h * words[AT_E2_GRADIENT] - words[AT_E2_SEXTUPOLE];
+  words[AT_E2_CUBIC] += extra / 6.0;
+  words[AT_E2_YY] = -0.5 * words[AT_E2_GRADIENT];
+  words[AT_E2_XYY] = 0.5 * extra;
+  words[AT_E2_STEPS] = words[AT_E2_KICKS] = words[AT_E2_DRIFTS] = 0.0;
+  memset(words + AT_E2_EXIT, 0, sizeof(double) * AT_BROWN_WORDS);
+  emit_second_order(out, words, terms, 0.0);
+  memset(words + AT_E2_ENTRY, 0, sizeof(double) * AT_BROWN_WORDS);
+
+  struct sxl_radiator storage;
+  const struct sxl_radiator *radiator =
+      begin_radiation(out, at, FORM_EXPANDED_KICK, at->h, &storage);
+  memset(storage.field.skew, 0, sizeof storage.field.skew);
+  for (int64_t step = 0; step < (int64_t)steps && out->status == SXL_OK; ++step) {
+    for (int stage = 0; stage <= KICKS_PER_STEP; ++stage) {
+      words[AT_E2_KICKS] = stage > 0 ? weights.kick[stage - 1] * length : 0.0;
+      words[AT_E2_DRIFTS] = weights.flow[stage] * length;
+      if (stage > 0 && radiates_at_kicks(radiator)) {
+        sxl_emit_radiation(out, radiator, words[AT_E2_KICKS]);
+      }
+      emit_second_order(out, words, terms, words[AT_E2_DRIFTS]);
+    }
+    sxl_emit_radiation(out, radiates_at_kicks(radiator) ? NULL : radiator, length);
+  }
+  words[AT_E2_KICKS] = words[AT_E2_DRIFTS] = 0.0;
+  sxl_at_second_order_edge(at, SIDE_EXIT, words + AT_E2_EXIT);
+  emit_second_order(out, words, terms, 0.0);
 }
 
 /* It reads no skew strength. The op applies FieldScaling itself, since its drifts feel it too. */
@@ -109,8 +188,11 @@ void sxl_at_emit_second_order_bend(struct sxl_emitter *out, const struct sxl_at_
   for (int n = terms - 1; n >= 0; --n, count += 2) {
     words[count] = sxl_normal(&at->field, n) / (at->scaling * sxl_factorial(n));
   }
-  sxl_emit_body(out, OP_AT_SECOND_ORDER_BEND, terms, at->length,
-                (struct sxl_operands){words + AT_E2_STEPS, count - AT_E2_STEPS});
+  if (out->radiation == RADIATION_NONE) {
+    emit_second_order(out, words, terms, at->length);
+  } else {
+    emit_radiating_second_order(out, at, words, terms);
+  }
 }
 
 /* `words` is a whole op. */

@@ -22,6 +22,9 @@ static const struct method {
     [AT_ThinMPole] = {NULL, sxl_at_emit_thin_multipole, 0},
     [AT_Matrix66] = {NULL, sxl_at_emit_matrix, 0},
     [AT_MatrixTijk] = {NULL, sxl_at_emit_matrix, 0},
+    [AT_EnergyLoss] = {NULL, sxl_at_emit_lump, 0},
+    [AT_SimpleRadiation] = {NULL, sxl_at_emit_lump, 0},
+    [AT_QuantDiff] = {NULL, sxl_at_emit_lump, 0},
     [AT_StrMPoleSymplectic4] = {sxl_at_emit_quadrupole_fringe, sxl_at_emit_expanded_body,
                                 INTEGRATES},
     [AT_BndMPoleSymplectic4] = {sxl_at_emit_bend_edge, sxl_at_emit_expanded_body,
@@ -87,7 +90,8 @@ static int32_t check_count(const struct sxl_element *element, enum sxl_attribute
   return SXL_OK;
 }
 
-static int32_t read_element(const struct sxl_element *element, struct sxl_at_element *at) {
+static int32_t read_element(const struct sxl_emitter *out, const struct sxl_element *element,
+                            struct sxl_at_element *at) {
   SXL_TRY(check_count(element, ATTR_AT_RECTANGLE));
   SXL_TRY(check_count(element, ATTR_AT_ELLIPSE));
   SXL_TRY(check_count(element, ATTR_AT_INNER_INTEGRALS));
@@ -99,17 +103,21 @@ static int32_t read_element(const struct sxl_element *element, struct sxl_at_ele
   at->element = element;
   at->method = sxl_choice(element, ATTR_AT_METHOD);
   at->length = sxl_number(element, ATTR_LENGTH);
-  at->scaling = sxl_number(element, ATTR_AT_SCALING);
+  at->scaling = out->taper * sxl_number(element, ATTR_AT_SCALING);
   const int traits = methods[at->method].traits;
   const char *name = sxl_choice_name(ATTR_AT_METHOD, at->method);
   SXL_CHECK(!(traits & BENDS) || at->length != 0.0, SXL_ERROR_ARGUMENT,
             "the length is 0, but %s needs one", name);
   SXL_CHECK(at->method != AT_ThinMPole || sxl_number(element, ATTR_AT_ANGLE) == 0.0,
             SXL_ERROR_UNSUPPORTED, "BendingAngle is not supported with %s", name);
+  SXL_CHECK(out->radiation == RADIATION_NONE ||
+                (at->method != AT_BendLinear && at->method != AT_WiggLinear),
+            SXL_ERROR_UNSUPPORTED, "radiation_flag is set, but %s cannot radiate", name);
   at->h = traits & BENDS ? sxl_number(element, ATTR_AT_ANGLE) / at->length : 0.0;
   at->chord = chord_of(at);
   SXL_TRY(read_field(at));
-  const bool needs_steps = (traits & INTEGRATES) && (!(traits & SOLVES) || at->field.terms > 0);
+  const bool solved = (traits & SOLVES) && at->field.terms == 0 && out->radiation == RADIATION_NONE;
+  const bool needs_steps = (traits & INTEGRATES) && !solved;
   SXL_CHECK(!needs_steps || sxl_number(element, ATTR_AT_STEPS) > 0.0, SXL_ERROR_ARGUMENT,
             "NumIntSteps is 0, but %s needs steps for this element", name);
   return SXL_OK;
@@ -141,7 +149,7 @@ static void emit_face_turn(struct sxl_emitter *out, const struct sxl_at_element 
 
 int32_t sxl_lower_at_element(struct sxl_emitter *out, const struct sxl_element *element) {
   struct sxl_at_element at;
-  SXL_TRY(read_element(element, &at));
+  SXL_TRY(read_element(out, element, &at));
   const struct method *method = &methods[at.method];
   /* From the outside in. */
   sxl_at_end *const layers[] = {

@@ -1,6 +1,8 @@
 /* The Accelerator Toolbox's vectors and matrices: misalignments, and elements given as maps. */
 #include "compile/at_parts.h"
 #include "compile/frames.h"
+#include "compile/radiation.h"
+#include "elements/elements.h"
 
 enum { N = SXL_PHASE_SPACE };
 
@@ -118,5 +120,33 @@ void sxl_at_emit_matrix(struct sxl_emitter *out, const struct sxl_at_element *at
   const double *tensor = values_of(at, ATTR_AT_TIJK);
   if (at->method == AT_MatrixTijk && tensor != NULL) {
     emit_map(out, (struct map){NULL, NULL, tensor});
+  }
+}
+
+static void emit_diffusion(struct sxl_emitter *out, const double *triangle) {
+  double matrix[N * N];
+  for (int i = 0; i < N; ++i) {
+    for (int j = 0; j < N; ++j) {
+      matrix[i * N + j] = j <= theirs[i] ? signs[i] * triangle[theirs[i] * N + j] : 0.0;
+    }
+  }
+  sxl_emit_noise(out, matrix);
+}
+
+/* A lump stands for the radiation of a stretch of ring, and acts while the line radiates. */
+void sxl_at_emit_lump(struct sxl_emitter *out, const struct sxl_at_element *at) {
+  if (!sxl_radiates(out->line)) {
+    return;
+  }
+  if (at->method != AT_QuantDiff) {
+    sxl_emit_lumped_loss(out, sxl_at_number(at, ATTR_AT_ENERGY_LOSS),
+                         at->method == AT_SimpleRadiation);
+  }
+  if (at->method == AT_SimpleRadiation) {
+    sxl_at_emit_matrix(out, at);
+  }
+  const double *triangle = values_of(at, ATTR_AT_LMATP);
+  if (at->method == AT_QuantDiff && triangle != NULL) {
+    emit_diffusion(out, triangle);
   }
 }

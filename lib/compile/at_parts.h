@@ -12,10 +12,10 @@ struct sxl_at_element {
   const struct sxl_element *element;
   enum sxl_at_method method;
   double length;
-  double h;     /* BendingAngle / length; 0 for a method that does not bend over its length. */
-  double chord; /* The length of the body, in the frame that it is tracked in. */
-  double scaling;
-  double gradient;            /* PolynomB[1], which fringes read whatever MaxOrder is. */
+  double h;        /* BendingAngle / length; 0 for a method that does not bend over its length. */
+  double chord;    /* The length of the body, in the frame that it is tracked in. */
+  double scaling;  /* FieldScaling, and the taper. */
+  double gradient; /* PolynomB[1], which fringes read whatever MaxOrder is. */
   struct sxl_strengths field; /* As k0, k1, ...: steering and scaling included, and h not. */
 };
 
@@ -42,7 +42,7 @@ typedef void sxl_at_end(struct sxl_emitter *out, const struct sxl_at_element *at
 
 /* at_maps.c */
 sxl_at_end sxl_at_emit_misalignment;
-sxl_at_body sxl_at_emit_matrix;
+sxl_at_body sxl_at_emit_matrix, sxl_at_emit_lump;
 
 /* A matrix by rows, of AT's coordinates as they are inside the element. */
 void sxl_at_emit_linear_map(struct sxl_emitter *out, const struct sxl_at_element *at,

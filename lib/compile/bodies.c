@@ -4,6 +4,7 @@
 #include "compile/integrators.h"
 #include "compile/magnet.h"
 #include "compile/parts.h"
+#include "compile/radiation.h"
 #include "elements/geometry.h"
 
 /* Below this, Xsuite takes a magnet for straight when it chooses a scheme. */
@@ -37,19 +38,21 @@ static enum sxl_body_model model_of(const struct sxl_element *element, double h)
   return rotates && fabs(h) < LEAST_CURVATURE ? MODEL_EXACT_DRIFTS : model;
 }
 
-static void split(struct body *body, const struct sxl_element *element, double weight, double h) {
+static void split(struct body *body, const struct sxl_element *element, double weight, double h,
+                  double taper) {
   const enum sxl_body_model model = body->model;
   const bool matrix = model == MODEL_MAT_KICK_MAT || model == MODEL_MAT_KICK_MAT_EXACT;
   const bool solves_dipole = matrix || model == MODEL_BEND_KICK_BEND;
   const bool nests_dipole = model == MODEL_ROT_KICK_ROT || model == MODEL_ROT_HIGH_ORDER;
   const bool turns_frame = solves_dipole || nests_dipole || model == MODEL_ROT_LOW_ORDER;
-  struct sxl_named_strengths named = sxl_named_strengths(element);
+  struct sxl_named_strengths named = sxl_named_strengths(element, taper);
 
   struct sxl_strengths *strengths = &body->strengths;
   strengths->terms = 0;
-  sxl_add_strengths(strengths, sxl_array(element, ATTR_KNL), sxl_array(element, ATTR_KSL), weight);
+  sxl_add_strengths(strengths, sxl_array(element, ATTR_KNL), sxl_array(element, ATTR_KSL),
+                    taper * weight);
   sxl_add_strengths(strengths, sxl_array(element, ATTR_KNL_REL), sxl_array(element, ATTR_KSL_REL),
-                    weight * sxl_main_strength(element));
+                    taper * weight * sxl_main_strength(element));
 
   const double hxl = weight * sxl_number(element, ATTR_HXL);
   const double curvature = h + (body->length != 0.0 ? hxl / body->length : 0.0);
@@ -147,20 +150,39 @@ static int64_t count_kicks(const struct sxl_element *element, double weight, dou
   return (int64_t)fmin(fmax(fabs(length) / circumference / 0.5e-3, 1.0), 1e9);
 }
 
+/* A magnet radiates over its length, even if it is thin. */
+static const struct sxl_radiator *begin_radiation(struct sxl_emitter *out, const struct body *body,
+                                                  struct sxl_radiator *radiator) {
+  if (out->radiation == RADIATION_NONE || !(body->length > 0.0)) {
+    return NULL;
+  }
+  const struct sxl_strengths *kicks = &body->strengths;
+  *radiator = (struct sxl_radiator){
+      .form = FORM_SLICE, .energy_factor = 1.0, .ks = body->ks, .x0 = body->x0, .y0 = body->y0};
+  sxl_add_strengths(&radiator->field, (struct sxl_array){kicks->normal, kicks->terms},
+                    (struct sxl_array){kicks->skew, kicks->terms}, 1.0 / body->length);
+  sxl_add_strength(&radiator->field, 0, body->k0, 0.0);
+  sxl_add_strength(&radiator->field, 1, body->k1, 0.0);
+  return sxl_begin_radiation(out, radiator);
+}
+
 void sxl_emit_magnet_body(struct sxl_emitter *out, const struct sxl_element *element, double weight,
                           bool thin) {
   const double h = sxl_is_straightened(element) ? 0.0 : sxl_curvature(element);
   struct body body;
   body.model = thin ? MODEL_THIN : model_of(element, h);
   body.length = weight * sxl_field_length(element);
-  split(&body, element, weight, h);
-  if (body.model == MODEL_THIN) {
-    kick(out, &body, 1.0);
-    return;
-  }
+  split(&body, element, weight, h, out->taper);
   body.ks = sxl_number(element, ATTR_KS);
   body.x0 = sxl_number(element, ATTR_X0);
   body.y0 = sxl_number(element, ATTR_Y0);
+  struct sxl_radiator storage;
+  const struct sxl_radiator *radiator = begin_radiation(out, &body, &storage);
+  if (body.model == MODEL_THIN) {
+    kick(out, &body, 1.0);
+    sxl_emit_radiation(out, radiator, body.length);
+    return;
+  }
 
   int integrator = sxl_choice(element, ATTR_INTEGRATOR);
   if (integrator == INTEGRATOR_ADAPTIVE) {
@@ -169,7 +191,7 @@ void sxl_emit_magnet_body(struct sxl_emitter *out, const struct sxl_element *ele
   }
   const bool nested = body.model == MODEL_ROT_KICK_ROT || body.model == MODEL_ROT_HIGH_ORDER;
   const struct sxl_splitting splitting = {&body, flow, has_kick(&body) ? kick : NULL, !nested};
-  sxl_integrate(out, &splitting, integrator, count_kicks(element, weight, body.length, h),
-                body.length);
+  sxl_integrate_radiating(out, &splitting, integrator, count_kicks(element, weight, body.length, h),
+                          body.length, radiator);
   sxl_shift_zeta(out, weight * sxl_body_length(element) - body.length);
 }

@@ -12,6 +12,7 @@ struct edge {
   double feed_down; /* The angle of the orbit, which only the linear model needs to be told. */
   double extent;    /* fint hgap */
   double step;      /* The whole dipole field, errors included. */
+  double boost;     /* By which a linear edge is stronger than its field makes it. */
   double k0, k1;    /* The field in the wedge between the face and the body. */
   struct sxl_strengths multipoles; /* For each metre. */
 };
@@ -30,7 +31,8 @@ static void emit_linear(struct sxl_emitter *out, const struct edge *edge) {
   const double r21 = edge->step * tangent(edge->face);
   const double r43 = -edge->step * tangent(incidence - correction);
   if (r21 != 0.0 || r43 != 0.0) {
-    sxl_emit_fused(out, OP_LINEAR_EDGE, 0, OPERANDS(r21, r43));
+    sxl_emit_fused(out, OP_LINEAR_EDGE, 0,
+                   OPERANDS(r21 + edge->boost * r21, r43 + edge->boost * r43));
   }
 }
 
@@ -104,6 +106,7 @@ int32_t sxl_lower_dipole_edge(struct sxl_emitter *out, const struct sxl_element 
                             .extent =
                                 sxl_number(element, ATTR_HGAP) * sxl_number(element, ATTR_FINT),
                             .step = sxl_number(element, ATTR_EDGE_K),
+                            .boost = out->taper - 1.0,
                             .k0 = sxl_number(element, ATTR_EDGE_K)};
   emit_edge(out, &edge);
   return SXL_OK;
@@ -127,10 +130,10 @@ static const struct end {
                            ATTR_EDGE_EXIT_ANGLE, ATTR_EDGE_EXIT_ANGLE_FDOWN, ATTR_EDGE_EXIT_FINT,
                            ATTR_EDGE_EXIT_HGAP}};
 
-static void add_fields(struct edge *edge, const struct sxl_element *element) {
-  const struct sxl_named_strengths named = sxl_named_strengths(element);
+static void add_fields(struct edge *edge, const struct sxl_element *element, double taper) {
+  const struct sxl_named_strengths named = sxl_named_strengths(element, taper);
   const double length = sxl_field_length(element);
-  const double per_metre = fabs(length) > 1e-10 ? 1.0 / length : 0.0;
+  const double per_metre = fabs(length) > 1e-10 ? taper / length : 0.0;
   const struct sxl_array knl = sxl_array(element, ATTR_KNL);
   const double error = sxl_entry(knl, 0) +
                        sxl_main_strength(element) * sxl_entry(sxl_array(element, ATTR_KNL_REL), 0);
@@ -181,7 +184,7 @@ void sxl_emit_magnet_edge(struct sxl_emitter *out, const struct sxl_element *ele
                       .face = sxl_number(element, end->face),
                       .feed_down = sxl_number(element, end->feed_down),
                       .extent = sxl_number(element, end->fint) * sxl_number(element, end->hgap)};
-  add_fields(&edge, element);
+  add_fields(&edge, element, out->taper);
   const double incidence = element->type->id == TYPE_RBend ? incidence_of(element, side) : 0.0;
   if (!sxl_is_straightened(element)) {
     edge.face += incidence;

@@ -60,6 +60,10 @@ struct sxl_emitter {
   int64_t place;
   double position, circumference;
   bool exact_drifts;
+  const sxl_elements *line;
+  int radiation; /* The element's model: none, mean or quantum. */
+  double taper;  /* The factor on its fields. */
+  int64_t draws; /* The blocks of random numbers that its ops have claimed. */
   const struct sxl_users *users;
   struct sxl_shared_tables *tables;
   struct sxl_sampling sampling;

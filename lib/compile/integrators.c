@@ -1,5 +1,7 @@
 #include "compile/integrators.h"
 
+#include "compile/radiation.h"
+
 #include <math.h>
 
 /* The outer weights, outermost first, from Yoshida, Phys. Lett. A 150 (1990) 262: the triple jump,
@@ -62,11 +64,24 @@ static void kick(struct walk *walk, double weight) {
   }
 }
 
+static void end_step(struct walk *walk, const struct sxl_radiator *radiator, double length) {
+  if (radiator != NULL) {
+    flush(walk);
+    sxl_emit_radiation(walk->out, radiator, length);
+  }
+}
+
 void sxl_integrate(struct sxl_emitter *out, const struct sxl_splitting *splitting,
                    enum sxl_integrator integrator, int64_t kicks, double length) {
+  sxl_integrate_radiating(out, splitting, integrator, kicks, length, NULL);
+}
+
+void sxl_integrate_radiating(struct sxl_emitter *out, const struct sxl_splitting *splitting,
+                             enum sxl_integrator integrator, int64_t kicks, double length,
+                             const struct sxl_radiator *radiator) {
   struct walk walk = {out, splitting, 0.0};
   const double n = (double)kicks;
-  if (splitting->kick == NULL && splitting->flow_is_exact) {
+  if (splitting->kick == NULL && splitting->flow_is_exact && radiator == NULL) {
     flow(&walk, length);
   } else if (integrator == INTEGRATOR_TEAPOT && kicks > 1) {
     /* Burkhardt, De Maria, Giovannozzi and Risselada, "Improved TEAPOT method", IPAC 2013. */
@@ -75,6 +90,7 @@ void sxl_integrate(struct sxl_emitter *out, const struct sxl_splitting *splittin
       kick(&walk, 1.0 / n);
     }
     flow(&walk, length / (2.0 * (n + 1.0)));
+    end_step(&walk, radiator, length);
   } else {
     const struct sxl_step_weights step =
         sxl_step_weights(integrator == INTEGRATOR_TEAPOT ? INTEGRATOR_UNIFORM : integrator);
@@ -85,6 +101,7 @@ void sxl_integrate(struct sxl_emitter *out, const struct sxl_splitting *splittin
         kick(&walk, step.kick[stage] / (double)steps);
       }
       flow(&walk, step.flow[step.kicks] * length / (double)steps);
+      end_step(&walk, radiator, length / (double)steps);
     }
   }
   flush(&walk);

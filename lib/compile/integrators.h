@@ -16,6 +16,13 @@ struct sxl_splitting {
 void sxl_integrate(struct sxl_emitter *out, const struct sxl_splitting *splitting,
                    enum sxl_integrator integrator, int64_t kicks, double length);
 
+/* The same for a body that has begun to radiate, unless `radiator` is NULL. Each step is a slice;
+ * the teapot scheme is one step. */
+struct sxl_radiator;
+void sxl_integrate_radiating(struct sxl_emitter *out, const struct sxl_splitting *splitting,
+                             enum sxl_integrator integrator, int64_t kicks, double length,
+                             const struct sxl_radiator *radiator);
+
 /* The kicks of a slice that is the fraction `weight` of an element with `kicks`; 0 stays 0. */
 int64_t sxl_share_of_kicks(double kicks, double weight);
 

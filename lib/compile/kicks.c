@@ -37,14 +37,20 @@ static bool is_lone_normal(const struct sxl_strengths *strengths, int order) {
   return lone;
 }
 
-/* `operands` already holds `count` values. */
-static void emit_polynomial(struct sxl_emitter *out, enum sxl_op_kind kind, double *operands,
-                            int count, const struct sxl_strengths *strengths, double weight) {
+int sxl_write_polynomial(double *operands, const struct sxl_strengths *strengths, double weight) {
+  int count = 0;
   for (int order = strengths->terms - 1; order >= 0; --order) {
     const double factorial = sxl_factorial(order);
     operands[count++] = weight * strengths->normal[order] / factorial;
     operands[count++] = weight * strengths->skew[order] / factorial;
   }
+  return count;
+}
+
+/* `operands` already holds `count` values. */
+static void emit_polynomial(struct sxl_emitter *out, enum sxl_op_kind kind, double *operands,
+                            int count, const struct sxl_strengths *strengths, double weight) {
+  count += sxl_write_polynomial(operands + count, strengths, weight);
   sxl_emit_fused(out, kind, strengths->terms, (struct sxl_operands){operands, count});
 }
 

@@ -19,6 +19,9 @@ static inline double sxl_normal(const struct sxl_strengths *strengths, int order
   return order < strengths->terms ? strengths->normal[order] : 0.0;
 }
 
+/* Writes the coefficients as the kernels read them, and returns the number of operands. */
+int sxl_write_polynomial(double *operands, const struct sxl_strengths *strengths, double weight);
+
 /* What a curved frame adds to a kick. */
 struct sxl_curving {
   double angle;         /* By which the kick turns the reference. */

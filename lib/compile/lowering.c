@@ -1,6 +1,7 @@
 #include "compile/lowering.h"
 
 #include "compile/misalignment.h"
+#include "compile/radiation.h"
 #include "elements/family.h"
 
 static sxl_lowering *const lowerings[TYPE_COUNT] = {
@@ -19,6 +20,7 @@ static int32_t lower_resolved(struct sxl_emitter *out, const struct sxl_element 
             "parent_name is not set, or leads in a circle");
   SXL_CHECK(!(element->type->traits & SLICE) || sxl_parent(element) != NULL, SXL_ERROR_ARGUMENT,
             "parent_name does not name an element of the type that this one is a slice of");
+  SXL_TRY(sxl_prepare_radiation(out, element));
   struct sxl_misalignment misalignment;
   SXL_TRY(sxl_find_misalignment(element, &misalignment));
   sxl_emit_misalignment(out, &misalignment, SIDE_ENTRY);

@@ -11,7 +11,7 @@ struct sxl_named_strengths {
   double normal[SXL_NAMED_ORDERS], skew[SXL_NAMED_ORDERS];
 };
 
-struct sxl_named_strengths sxl_named_strengths(const struct sxl_element *element);
+struct sxl_named_strengths sxl_named_strengths(const struct sxl_element *element, double taper);
 
 /* What knl_rel and ksl_rel are relative to. */
 double sxl_main_strength(const struct sxl_element *element);

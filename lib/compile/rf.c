@@ -5,6 +5,7 @@
 #include "compile/kicks.h"
 #include "compile/lowering.h"
 #include "compile/parts.h"
+#include "elements/elements.h"
 #include "maths.h"
 
 enum { MOST_WORDS = RF_TERMS + SXL_RF_TERM_WORDS * SXL_MAX_TERMS };
@@ -64,6 +65,22 @@ void sxl_emit_wave(struct sxl_emitter *out, const struct sxl_wave *wave, double 
   sxl_emit_canonical(out, OP_RF, (struct sxl_operands){words, (int)(end - words)});
 }
 
+struct sxl_wave sxl_cavity_wave(const struct sxl_element *element, bool tapered) {
+  struct sxl_wave wave = {sxl_number(element, ATTR_VOLTAGE),
+                          sxl_number(element, ATTR_CRAB_VOLTAGE),
+                          sxl_number(element, ATTR_FREQUENCY),
+                          sxl_number(element, ATTR_HARMONIC),
+                          sxl_number(element, ATTR_PHASE),
+                          sxl_number(element, ATTR_LAG),
+                          sxl_number(element, ATTR_ABSOLUTE_TIME) != 0.0,
+                          element};
+  if (tapered) {
+    wave.phase += sxl_number(element, ATTR_PHASE_TAPER);
+    wave.lag += sxl_number(element, ATTR_LAG_TAPER);
+  }
+  return wave;
+}
+
 struct cavity {
   struct sxl_wave wave;
   double weight;
@@ -83,11 +100,7 @@ int32_t sxl_emit_cavity_part(struct sxl_emitter *out, const struct sxl_element *
                              double weight, bool thin) {
   const int model = sxl_choice(element, ATTR_RF_MODEL);
   const struct cavity cavity = {
-      {sxl_number(element, ATTR_VOLTAGE), sxl_number(element, ATTR_CRAB_VOLTAGE),
-       sxl_number(element, ATTR_FREQUENCY), sxl_number(element, ATTR_HARMONIC),
-       sxl_number(element, ATTR_PHASE), sxl_number(element, ATTR_LAG),
-       sxl_number(element, ATTR_ABSOLUTE_TIME) != 0.0, element},
-      weight,
+      sxl_cavity_wave(element, sxl_radiates(out->line)), weight,
       model == MODEL_ADAPTIVE || model == MODEL_EXPANDED_DRIFTS ? OP_DRIFT : OP_EXACT_DRIFT};
   const struct sxl_wave *wave = &cavity.wave;
   SXL_CHECK(wave->frequency == 0.0 || wave->harmonic == 0.0, SXL_ERROR_ARGUMENT,

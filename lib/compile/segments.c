@@ -15,6 +15,7 @@ static bool has_trait(const sxl_elements *elements, int64_t place, enum sxl_trai
 
 void sxl_enter_place(struct sxl_emitter *out, struct sxl_layout layout, int64_t place) {
   out->place = place;
+  out->line = layout.elements;
   out->users = layout.users;
   out->position = layout.positions[place];
   out->circumference = layout.positions[layout.elements->count];

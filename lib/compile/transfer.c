@@ -1,5 +1,6 @@
 /* Elements that are given as maps. */
 #include "compile/lowering.h"
+#include "compile/radiation.h"
 #include "compile/rf.h"
 
 #include <math.h>
@@ -151,6 +152,15 @@ static int32_t emit_synchrotron(struct sxl_emitter *out, const struct sxl_elemen
   return SXL_OK;
 }
 
+static void emit_noise(struct sxl_emitter *out, const struct sxl_element *element, bool diagonal) {
+  double matrix[N * N];
+  for (int i = 0; i < N * N; ++i) {
+    const bool read = !diagonal || i / N == i % N;
+    matrix[i] = read ? sxl_entry(sxl_array(element, ATTR_GAUSS_NOISE_MATRIX), i) : 0.0;
+  }
+  sxl_emit_noise(out, matrix);
+}
+
 int32_t sxl_lower_segment_map(struct sxl_emitter *out, const struct sxl_element *element) {
   emit_dispersion(out, element, SIDE_ENTRY);
   SXL_TRY(emit_betatron(out, element));
@@ -169,6 +179,12 @@ int32_t sxl_lower_segment_map(struct sxl_emitter *out, const struct sxl_element 
   }
   if (sxl_number(element, ATTR_CORRELATED_RAD_DAMPING) != 0.0) {
     emit_taylor(out, (struct taylor){false, false, empty, damping, empty});
+  }
+  if (sxl_number(element, ATTR_UNCORRELATED_GAUSS_NOISE) != 0.0) {
+    emit_noise(out, element, true);
+  }
+  if (sxl_number(element, ATTR_CORRELATED_GAUSS_NOISE) != 0.0) {
+    emit_noise(out, element, false);
   }
   emit_dispersion(out, element, SIDE_EXIT);
   return SXL_OK;

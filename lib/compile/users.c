@@ -121,10 +121,14 @@ static int32_t fill_table(const struct sxl_element *element, double *numbers) {
 }
 
 int32_t sxl_lower_user_element(struct sxl_emitter *out, const struct sxl_element *element) {
+  return sxl_emit_user_code(out, element, sxl_array(element, ATTR_PARAMETERS));
+}
+
+int32_t sxl_emit_user_code(struct sxl_emitter *out, const struct sxl_element *element,
+                           struct sxl_array parameters) {
   const struct sxl_user key = {.element = element};
   const struct sxl_user *user =
       bsearch(&key, out->users->items, (size_t)out->users->count, sizeof key, compare_numbers);
-  const struct sxl_array parameters = sxl_array(element, ATTR_PARAMETERS);
   const int64_t named = sxl_count_parameters(element);
   const int count = (int)(named > parameters.count ? named : parameters.count);
   double operands[USER_PARAMETERS + SXL_MAX_PARAMETERS] = {

@@ -3,6 +3,7 @@
 #define SXL_COMPILE_USERS_H
 
 #include "base/text.h"
+#include "compile/emitter.h"
 #include "elements/elements.h"
 #include "launch.h"
 
@@ -29,6 +30,10 @@ int32_t sxl_users_collect(struct sxl_users *users, const sxl_elements *elements)
 bool sxl_users_match(const struct sxl_users *a, const struct sxl_users *b);
 
 void sxl_users_free(struct sxl_users *users);
+
+/* Emits the code of one of the line's UserElements, with these parameters in place of its own. */
+int32_t sxl_emit_user_code(struct sxl_emitter *out, const struct sxl_element *element,
+                           struct sxl_array parameters);
 
 /* Appends one `case` of run_user_source(). */
 int32_t sxl_write_user_case(struct sxl_text *source, const struct sxl_element *element,

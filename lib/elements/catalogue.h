@@ -16,6 +16,13 @@ enum { SXL_MAX_NODES = 1024 }; /* Along each axis of a Poisson solver's grid. */
 enum sxl_drift_model { DRIFT_ADAPTIVE, DRIFT_EXPANDED, DRIFT_EXACT };
 enum sxl_edge_model { EDGE_SUPPRESSED = -1, EDGE_LINEAR, EDGE_FULL, EDGE_DIPOLE_ONLY };
 enum sxl_solver_kind { SOLVER_SLICES, SOLVER_3D };
+enum sxl_radiation_model {
+  RADIATION_NONE,
+  RADIATION_MEAN,
+  RADIATION_QUANTUM,
+  RADIATION_QUANTUM_KICK, /* Xsuite's other way to draw from the same distribution. */
+  RADIATION_OF_PARENT = 10
+};
 enum sxl_side { SIDE_ENTRY, SIDE_EXIT };
 enum sxl_rbend_model { RBEND_ADAPTIVE, RBEND_CURVED, RBEND_STRAIGHT };
 enum sxl_line_profile { PROFILE_BUNCHED, PROFILE_COASTING, PROFILE_TABULATED };
@@ -58,7 +65,8 @@ enum sxl_kick_plane { KICK_NOWHERE, KICK_HORIZONTAL, KICK_VERTICAL };
   X(Identity) X(Drift) X(ExactDrift) X(Corrector) X(ThinMPole) X(Matrix66) X(MatrixTijk) \
   X(StrMPoleSymplectic4) X(BndMPoleSymplectic4) X(BndMPoleSymplectic4E2) \
   X(BndStrMPoleSymplectic4) X(QuadLinear) X(BendLinear) X(SolenoidLinear) X(WiggLinear) \
-  X(ExactMultipole) X(ExactSectorBend) X(ExactRectBend) X(ExactRectangularBend)
+  X(ExactMultipole) X(ExactSectorBend) X(ExactRectBend) X(ExactRectangularBend) \
+  X(EnergyLoss) X(SimpleRadiation) X(QuantDiff)
 #define SXL_AT_METHOD_ID(name) AT_##name,
 enum sxl_at_method { SXL_AT_METHODS(SXL_AT_METHOD_ID) AT_METHODS };
 /* clang-format on */

@@ -69,6 +69,9 @@ int32_t sxl_element_set_link(struct sxl_element *element, enum sxl_attribute_id 
 /* Where an attribute that has been set holds its number or its array, until the next is set. */
 double *sxl_element_storage(struct sxl_element *element, enum sxl_attribute_id id);
 
+/* Makes room for so many more numbers, so that setting them cannot run out of memory. */
+int32_t sxl_element_make_room(struct sxl_element *element, int count);
+
 /* Copies into a new element, in order, leaving the links empty. */
 int32_t sxl_element_copy(const struct sxl_element *from, struct sxl_element *to);
 

@@ -10,6 +10,7 @@
 static const struct sxl_option line_options[] = {
     [LINE_GLOBAL_LIMIT] = {"global_limit", 1.0, DBL_MIN, INFINITY, false},
     [LINE_EXACT_DRIFTS] = {"exact_drifts", 0, 0, 1, true},
+    [LINE_RADIATION] = {"radiation", 0, 0, 1, true},
     [LINE_TRUST_SOURCE] = {"trust_source", 0, 0, 1, true},
     [LINE_OPTIONS] = {0}};
 

@@ -10,7 +10,13 @@
 
 enum { SXL_MAX_PLACES = 100000000 };
 
-enum sxl_line_option { LINE_GLOBAL_LIMIT, LINE_EXACT_DRIFTS, LINE_TRUST_SOURCE, LINE_OPTIONS };
+enum sxl_line_option {
+  LINE_GLOBAL_LIMIT,
+  LINE_EXACT_DRIFTS,
+  LINE_RADIATION,
+  LINE_TRUST_SOURCE,
+  LINE_OPTIONS
+};
 
 struct sxl_reference {
   double p0c, mass0, q0; /* p0c is 0 if there is none. */
@@ -32,6 +38,10 @@ struct sxl_elements {
   bool reference_edited;
   double options[LINE_OPTIONS];
   struct sxl_energy_program program; /* Only a file gives one, and saving keeps it there. */
+
+  /* For the optics, in their own copy. See compile/radiation.h for the observer. */
+  bool noiseless; /* Radiation is the mean, and noise is left out. */
+  const struct sxl_element *observer;
 
   int64_t revision;        /* Grows with every change that can affect tracking. */
   int64_t layout_revision; /* The revision of the last change to places, links or options. */
@@ -55,6 +65,10 @@ static inline int32_t sxl_elements_unlock(const sxl_elements *elements, int32_t 
 }
 
 /* The rest need the lock, or a buffer that no other thread has yet. */
+
+static inline bool sxl_radiates(const sxl_elements *elements) {
+  return elements->options[LINE_RADIATION] != 0.0;
+}
 
 /* NULL if there is none. */
 struct sxl_element *sxl_element_named(const sxl_elements *elements, const char *name);

@@ -31,6 +31,18 @@ const struct sxl_element *sxl_parent(const struct sxl_element *slice) {
   return parent != NULL && names_parent(slice->type->name, parent->type->name) ? parent : NULL;
 }
 
+int sxl_radiation_model(const struct sxl_element *element) {
+  if (!(element->type->traits & SLICE)) {
+    return (int)sxl_number(element, ATTR_RADIATION_FLAG);
+  }
+  const int own = (int)sxl_number(element, ATTR_SLICE_RADIATION_FLAG);
+  if (own != RADIATION_OF_PARENT) {
+    return own;
+  }
+  const struct sxl_element *parent = sxl_parent(element);
+  return parent != NULL ? (int)sxl_number(parent, ATTR_RADIATION_FLAG) : RADIATION_NONE;
+}
+
 int64_t sxl_last_change(const struct sxl_element *element) {
   int64_t revision = 0;
   for (int depth = 0; element != NULL && depth <= 2 * LONGEST_CHAIN + 1; ++depth) {

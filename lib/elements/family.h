@@ -24,6 +24,9 @@ static inline bool sxl_stands_alone(const struct sxl_element *element) {
   return sxl_has_trait(element, MONITOR) || sxl_is_collective(element);
 }
 
+/* The radiation_flag that holds for an element, which a slice may take from its parent. */
+int sxl_radiation_model(const struct sxl_element *element);
+
 /* The revision of the last change to the element, or to any that it takes values from. */
 int64_t sxl_last_change(const struct sxl_element *element);
 

@@ -23,6 +23,9 @@ json_object *sxl_document_reference(const struct sxl_document *document);
 #define EXACT_DRIFTS_KEY "XTRACK_USE_EXACT_DRIFTS"
 #define NO_RADIATION_KEY "XTRACK_MULTIPOLE_NO_SYNRAD"
 
+/* In its "_extra_config". */
+#define RADIATION_MODEL_KEY "_radiation_model"
+
 /* An element of a type that only sixlane has is a Marker, with this member in its "extra". */
 #define OUR_KEY "sixlane"
 

@@ -152,7 +152,8 @@ static int32_t read_key(struct sxl_reader *reader, struct sxl_element *element,
     return SXL_OK;
   case RADIATION:
   case IF_ZERO:
-    if (sxl_json_is_zero(value) || (spelling.meaning == RADIATION && !reader->radiates)) {
+    if (sxl_json_is_zero(value) ||
+        (spelling.meaning == RADIATION && !sxl_radiates(reader->elements))) {
       return SXL_OK;
     }
     break;

@@ -10,7 +10,6 @@ struct sxl_reader {
   struct sxl_document document;
   sxl_elements *elements;
   struct sxl_refusals refusals;
-  bool radiates;
   int depth; /* Of references from one element to another. */
 };
 

@@ -55,7 +55,8 @@ static int32_t read_config(struct sxl_reader *reader, json_object *config) {
   SXL_TRY(sxl_elements_set_option(reader->elements, "global_limit", value));
   reader->elements->options[LINE_EXACT_DRIFTS] =
       !sxl_json_is_zero(sxl_json_get(config, EXACT_DRIFTS_KEY));
-  reader->radiates = sxl_json_is_zero(sxl_json_get(config, NO_RADIATION_KEY));
+  reader->elements->options[LINE_RADIATION] =
+      sxl_json_is_zero(sxl_json_get(config, NO_RADIATION_KEY));
   return refuse_switches(reader, config);
 }
 

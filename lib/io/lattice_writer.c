@@ -1,6 +1,7 @@
 /* Writes a line as Xsuite's JSON, by editing the document that it was read from. */
 #include "base/arithmetic.h"
 #include "base/memory.h"
+#include "elements/family.h"
 #include "io/element_writer.h"
 #include "io/files.h"
 
@@ -39,6 +40,38 @@ static int32_t write_reference(const struct sxl_document *document,
   return write_particle(particle, reference);
 }
 
+/* The most random of the line's models; Xsuite keeps it beside those of the elements. */
+static int strongest_model(const sxl_elements *elements) {
+  int strongest = RADIATION_NONE;
+  for (int64_t i = 0; sxl_radiates(elements) && i < elements->defined_count; ++i) {
+    const int model = sxl_radiation_model(elements->defined[i]);
+    strongest = model > strongest ? model : strongest;
+  }
+  return strongest;
+}
+
+static int32_t write_radiation(const struct sxl_document *document, json_object *config,
+                               const sxl_elements *elements) {
+  static const char *const models[] = {NULL, "mean", "quantum", "quantum-kick"};
+  if (sxl_radiates(elements)) {
+    json_object_object_del(config, NO_RADIATION_KEY); /* Xsuite has no prebuilt kernel for false. */
+  } else {
+    SXL_TRY(sxl_json_set(config, NO_RADIATION_KEY, json_object_new_boolean(true)));
+  }
+  const int model = strongest_model(elements);
+  json_object *extra = sxl_json_get_typed(document->line, "_extra_config", json_type_object);
+  if (model == RADIATION_NONE || model >= SXL_COUNT_OF(models)) {
+    if (sxl_json_get(extra, RADIATION_MODEL_KEY) != NULL) {
+      json_object_object_del(extra, RADIATION_MODEL_KEY);
+    }
+    return SXL_OK;
+  }
+  SXL_TRY(sxl_json_branch(document->line, "_extra_config", &extra));
+  SXL_TRY(sxl_json_set(extra, RADIATION_MODEL_KEY, json_object_new_string(models[model])));
+  return model == RADIATION_MEAN ? SXL_OK
+                                 : sxl_json_set(extra, "_needs_rng", json_object_new_boolean(true));
+}
+
 static int32_t write_config(const struct sxl_document *document, const sxl_elements *elements) {
   static const char *const defaults[] = {NO_RADIATION_KEY, "XFIELDS_BB3D_NO_BEAMSTR",
                                          "XFIELDS_BB3D_NO_BHABHA"};
@@ -58,7 +91,7 @@ static int32_t write_config(const struct sxl_document *document, const sxl_eleme
   if (exact == sxl_json_is_zero(sxl_json_get(config, EXACT_DRIFTS_KEY))) {
     SXL_TRY(sxl_json_set(config, EXACT_DRIFTS_KEY, json_object_new_boolean(exact)));
   }
-  return SXL_OK;
+  return write_radiation(document, config, elements);
 }
 
 static int32_t build_document(const sxl_elements *elements, struct sxl_document *document) {

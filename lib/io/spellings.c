@@ -53,9 +53,6 @@ static const struct row {
     {"nsamples", {DERIVED, ATTR_WAVEFORM}},
 
     {"longitudinal_mode_flag", {ATTRIBUTE, ATTR_LONGITUDINAL_MODE}},
-    {"uncorrelated_gauss_noise", {IF_ZERO, ATTR_QX}},
-    {"correlated_gauss_noise", {IF_ZERO, ATTR_QX}},
-    {"gauss_noise_matrix", {IF_ZERO, ATTR_QX}},
 
     {"h", {ATTRIBUTE, ATTR_EDGE_K}},
     {"r21", {DERIVED, ATTR_EDGE_K}},

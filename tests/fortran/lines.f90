@@ -12,6 +12,7 @@ contains
     call edit_places()
     call set_attributes()
     call save_and_load()
+    call radiate()
   end subroutine
 
   subroutine ask_the_library()
@@ -127,6 +128,18 @@ contains
     call line%load('line.json', 'other', stat, errmsg)
     call expect(stat /= SXL_OK .and. index(errmsg, 'other') > 0, 'the name of a line is passed on')
     call delete('line.json')
+    call line%release()
+  end subroutine
+
+  subroutine radiate()
+    type(sxl_elements) :: line
+    real(dp) :: value
+    call line%parse('{"elements": {"b": {"__class__": "Bend"}}, "element_names": ["b"]}')
+    call line%taper(stat, errmsg)
+    call expect_error(SXL_ERROR_ARGUMENT, 'does not radiate')
+    call line%configure_radiation('quantum')
+    call line%get('b', 'radiation_flag', value)
+    call expect(same(value, 2.0_dp), 'a model of radiation')
     call line%release()
   end subroutine
 end module lines

@@ -272,8 +272,23 @@ def test_sizes_of_old_collimators(madx):
     assert survivors(line, [0.019, 0, 0.019], [0, 0.029, 0.029]).tolist() == [True, True, False]
 
 
+@pytest.mark.parametrize(
+    "element",
+    [
+        "sbend, l=2, angle=0.02",
+        "multipole, knl={0.02}, lrad=2",
+        "hkicker, kick=0.002, lrad=0.02",
+        "quadrupole, l=0.1, k1=0.5",
+    ],
+)
+def test_a_beam_that_radiates_loses_what_it_does_in_twiss(madx, element):
+    line = build(madx, element, beam="particle=electron, pc=10, radiate")
+    table = madx.twiss(betx=1, bety=1, x=1e-4)
+    assert follow(line, [1e-4, 0, 0, 0, 0, 0])[5, 0] == pytest.approx(table.pt[-1], rel=1e-3)
+
+
 def test_one_error_names_all_that_is_unsupported(madx):
-    madx.input(f"""beam, {PROTONS}, bv=-1, radiate; s: sequence, l=9;
+    madx.input(f"""beam, {PROTONS}, bv=-1; s: sequence, l=9;
         zs1: elseparator, at=1, l=1, ex=1; zs2: elseparator, at=2, l=1, ey=1;
         pole: sbend, at=3, l=1, angle=0.1, h1=0.2; lens: solenoid, at=4, ks=0.1, ksi=0.1;
         map: matrix, at=5, tm111=1; fine: quadrupole, at=6, l=1, k1=1, slot_id=3, kmax=2;
@@ -283,8 +298,8 @@ def test_one_error_names_all_that_is_unsupported(madx):
         sl.from_madx(madx)
     items = str(caught.value).splitlines()[1:]
     names = [item.rpartition(": ")[2] for item in items]
-    assert names == ["s", "s", "zs1, zs2", "pole", "lens", "map", "odd", "both"]
-    for item, word in zip(items, ["bv", "radiat", "elsep", "h1", "thin", "tm111"], strict=False):
+    assert names == ["s", "zs1, zs2", "pole", "lens", "map", "odd", "both"]
+    for item, word in zip(items, ["bv", "elsep", "h1", "thin", "tm111"], strict=False):
         assert word in item
 
 

@@ -427,10 +427,6 @@ def test_one_error_lists_all_that_is_refused():
     with pytest.raises(sl.UnsupportedError) as refusal:
         sl.from_pyat(ring)
     rows = dict(row.strip().rsplit(": ", 1) for row in str(refusal.value).splitlines()[1:])
-    remedy = " (ring.disable_6d(cavity_pass=None) switches it off, and keeps the RF)"
-    for method in ("StrMPoleSymplectic4RadPass", "BndMPoleSymplectic4RadPass"):
-        names = {each.FamName for each in ring if each.PassMethod == method}
-        assert set(rows.pop(method + remedy).split(", ")) == names
     assert rows == {
         "GWigSymplecticPass": "wiggler",
         "a T1 or R1 that changes delta, with StrMPoleSymplectic4Pass": "pushed",
@@ -439,13 +435,12 @@ def test_one_error_lists_all_that_is_refused():
     }
 
 
-def test_the_remedy_for_radiation_and_wakes_works():
+def test_the_remedy_for_wakes_works():
     ring = shipped("hmba.mat").enable_6d(copy=True)
     ring.append(
         at.collective.LongResonatorElement("wake", ring, np.linspace(0, 1, 9), 1e9, 1.0, 1e3)
     )
-    ring.append(at.SimpleRadiation("damping", taux=1e3, tauy=1e3, tauz=1e3, U0=1e5))
-    listed = r"WakeFieldPass \(ring.*: wake\n  SimpleRadiationRadPass \(ring.*: damping"
+    listed = r"WakeFieldPass \(ring.*: wake"
     with pytest.raises(sl.UnsupportedError, match=listed):
         sl.from_pyat(ring)
     ring.disable_6d(cavity_pass=None)

@@ -525,6 +525,21 @@ function sxl_elements_get_option(elements, name, value)
     return check(status)
 end
 
+function sxl_elements_configure_radiation(elements, model)
+    status = @ccall gc_safe = true library.sxl_elements_configure_radiation(
+        elements::Ptr{sxl_elements},
+        model::Cstring,
+    )::Int32
+    return check(status)
+end
+
+function sxl_elements_taper(elements)
+    status = @ccall gc_safe = true library.sxl_elements_taper(
+        elements::Ptr{sxl_elements},
+    )::Int32
+    return check(status)
+end
+
 function sxl_elements_describe(elements, places)
     status = @ccall gc_safe = true library.sxl_elements_describe(
         elements::Ptr{sxl_elements},

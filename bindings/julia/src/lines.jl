@@ -14,6 +14,7 @@ The properties are `reference`, which is `nothing` where the line has none, and 
 
 - `global_limit`: the |x| or |y| past which a particle is lost, in metres.
 - `exact_drifts`: makes every `Drift` exact, whatever its model.
+- `radiation`: lets elements radiate by their `radiation_flag`, and applies their tapers.
 - `trust_source`: lets the source of each `UserElement` that came from a file run.
 """
 struct Elements <: AbstractVector{Element}
@@ -83,7 +84,12 @@ summarize(line::Elements) = Table(C.sxl_elements_summarize, line)
 options(::Elements) = (
     get = C.sxl_elements_get_option,
     set = C.sxl_elements_set_option,
-    types = (global_limit = Float64, exact_drifts = Bool, trust_source = Bool),
+    types = (
+        global_limit = Float64,
+        exact_drifts = Bool,
+        radiation = Bool,
+        trust_source = Bool,
+    ),
 )
 
 function Base.getproperty(line::Elements, name::Symbol)

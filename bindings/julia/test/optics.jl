@@ -30,3 +30,17 @@ end
     @test loaded["sc.19"].sigma_y > 0
     @test twiss(loaded).qy < twiss(ring).qy - 1e-6
 end
+
+@testset "a radiating ring is tapered" begin
+    electrons = Elements(
+        [Cavity(; voltage = 3e6, harmonic = 40, lag = 180)];
+        reference = Reference(3e9, 510998.95, -1),
+    )
+    for lens in repeat([0.37, -0.32], 12)
+        push!(electrons, Multipole(; knl = [0, lens]), Bend(; length = 3, angle = π / 12))
+    end
+    @test status_of(() -> taper!(electrons)) === :argument
+    optics = twiss(taper!(configure_radiation!(electrons, :mean)); synchrotron_motion = true)
+    @test optics.energy_loss ≈ 88463 * 3^4 * π / 36 rtol = 1e-4
+    @test electrons.radiation && electrons[3].delta_taper > 0
+end

@@ -421,6 +421,17 @@ sxl_elements_get_option = Function(
     ("name", ctypes.c_char_p),
     ("value", ctypes.POINTER(ctypes.c_double)),
 )
+sxl_elements_configure_radiation = Function(
+    "sxl_elements_configure_radiation",
+    STATUS,
+    ("elements", ctypes.POINTER(sxl_elements)),
+    ("model", ctypes.c_char_p),
+)
+sxl_elements_taper = Function(
+    "sxl_elements_taper",
+    STATUS,
+    ("elements", ctypes.POINTER(sxl_elements)),
+)
 sxl_elements_describe = Function(
     "sxl_elements_describe",
     STATUS,

@@ -3,7 +3,7 @@
 import operator
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from typing import SupportsIndex, overload
+from typing import Literal, SupportsIndex, overload
 
 from . import _abi
 from ._element import Element, define_element, element_at, element_named, insert_element
@@ -35,6 +35,7 @@ class Elements:
 
     global_limit = Option(float, "The |x| or |y| past which a particle is lost, in metres.")
     exact_drifts = Option(bool, "Makes every Drift exact, whatever its model.")
+    radiation = Option(bool, "Lets elements radiate by their radiation_flag, and applies tapers.")
     trust_source = Option(bool, "Lets the source of UserElements that came from a file run.")
 
     def __init__(
@@ -130,6 +131,14 @@ class Elements:
             turn: The turn whose driven values and reference momentum hold.
         """
         return compute_twiss(self._handle, method, {"zeta": zeta0, "delta": delta0}, co_guess, turn)
+
+    def configure_radiation(self, model: Literal["mean", "quantum"] | None) -> None:
+        """Make every magnet radiate: the mean loss, or random photons. None switches it off."""
+        _abi.sxl_elements_configure_radiation(self._handle, "none" if model is None else model)
+
+    def taper(self) -> None:
+        """Match a radiating ring's magnets, and its cavities' phases, to the energy at each."""
+        _abi.sxl_elements_taper(self._handle)
 
     def find(self, name: str, begin: int = 0) -> int:
         """Return the first place of `name` at or after `begin`, or raise NotFoundError."""

@@ -61,12 +61,20 @@ def _print_summary(twiss: "sl.Twiss", method: str) -> None:
         "Largest dispersion [m]": (extreme("dx"), extreme("dy")),
         "Largest orbit [m]": (extreme("x"), extreme("y")),
     }
+    radiation = {}
+    if "energy_loss" in twiss:
+        labels = {"Damping time [s]": "damping_time", "Partition number": "partition_number"}
+        for label, name in (labels | {"Equilibrium emittance [m]": "eq_gemitt"}).items():
+            planes[label] = (twiss[f"{name}_x"], twiss[f"{name}_y"])
+            radiation[f"Longitudinal {label.lower()}"] = twiss[f"{name}_zeta"]
+        radiation["Energy loss per turn [eV]"] = twiss.energy_loss
     ring = {
         **({"Synchrotron tune": twiss.qs} if method == "6d" else {}),
         "Closest tune approach": twiss.c_minus,
         "Momentum compaction": twiss.momentum_compaction_factor,
         "Slip factor": twiss.slip_factor,
         "Length [m]": twiss.length,
+        **radiation,
     }
     print_columns(
         [

@@ -24,10 +24,12 @@ class Machine:
     Attributes:
         charge: That of the reference particle.
         thin_focusing: Whether a thin dipole focuses, as MAD-X's option thin_foc says.
+        radiates: Whether the beam radiates.
     """
 
     charge: float
     thin_focusing: bool
+    radiates: bool
 
 
 def _sum(*terms: Iterable[float]) -> list[float]:
@@ -116,6 +118,8 @@ def _multipole(node: Node, machine: Machine) -> Description:
     knl, ksl = node["knl"], node["ksl"]
     # The design dipole turns the reference, unless an angle says otherwise.
     horizontal, vertical = node["angle"] or sum(knl[:1]), sum(ksl[:1])
+    if machine.radiates and node["lrad"] and not machine.thin_focusing:
+        node.refuse("lrad of a multipole that radiates, without the option thin_foc")
     length = node["lrad"] if machine.thin_focusing else 0.0
     multipole = {"__class__": "Multipole", "hxl": horizontal, "length": length}
     multipole |= _strengths(node, knl, ksl)
@@ -126,7 +130,7 @@ def _multipole(node: Node, machine: Machine) -> Description:
     return multipole
 
 
-def _kicker(node: Node, _machine: Machine) -> Description:
+def _kicker(node: Node, machine: Machine) -> Description:
     # CORRECT leaves its kicks with the node.
     horizontal, vertical = node.raw.chkick, node.raw.cvkick
     node.ignore("chkick", "cvkick")
@@ -144,6 +148,8 @@ def _kicker(node: Node, _machine: Machine) -> Description:
     kicker: Description = {"__class__": "Multipole", "knl": knl, "ksl": ksl}
     if node["l"]:
         kicker |= {"length": node["l"], "isthick": True, "model": "drift-kick-drift-exact"}
+    elif machine.radiates:
+        kicker["length"] = node["lrad"]
     return kicker
 
 

@@ -21,6 +21,7 @@ class _MadxPeer(Peer):
     def __init__(self, session: Session, name: str, imported: Imported) -> None:
         self._session, self._sequence, self._spans = session, name, imported.spans
         self._beta0 = imported.elements.reference.beta0
+        self._damping = ", damp" if imported.elements.radiation else ""
         session.change_folder(session.scratch)  # Its commands write files unasked.
         session.run(f"set, sequence={name}")
 
@@ -47,7 +48,7 @@ class _TrackPeer(_MadxPeer):
         self, start: Coordinates, turns: int, observed: Sequence[Span] = ()
     ) -> tuple[Any, float]:
         run = self._session.run
-        run("track, onepass, onetable, aperture")
+        run(f"track, onepass, onetable, aperture{self._damping}")
         for particle in start.T:
             run(f"start, {self._initial(particle)}")
         for span in observed:

@@ -64,8 +64,6 @@ def _refuse_settings(madx: Any, name: str, refusals: Refusals) -> None:
     beam = _beam(madx, name)
     if beam is not None and beam.bv != 1:
         refusals.add("a beam with bv = -1 (import the reflected sequence, with bv = 1)", name)
-    if beam is not None and beam.radiate:
-        refusals.add("a beam that radiates", name)
     if madx.options.thin_cf:
         refusals.add("the option thin_cf", name)
 
@@ -110,7 +108,9 @@ def import_sequence(madx: Any, name: str, reference: Reference | None) -> Import
     def defaults(base_type: str) -> dict[str, Any]:
         return {key: each.value for key, each in madx.base_types[base_type].cmdpar.items()}
 
-    machine = Machine(reference.q0 if reference else 1.0, madx.options.thin_foc)
+    beam = _beam(madx, name)
+    radiates = beam is not None and bool(beam.radiate)
+    machine = Machine(reference.q0 if reference else 1.0, madx.options.thin_foc, radiates)
     elements: dict[str, Description] = {}
     names: list[str] = []
     spans = []
@@ -128,4 +128,7 @@ def import_sequence(madx: Any, name: str, reference: Reference | None) -> Import
         node.refuse_unread()
         spans.append(Span(node.name, raw.occ_cnt, node.type, raw.length, len(names)))
     refusals.raise_if_any(origin)
-    return Imported(build_line(origin, describe_reference(reference), elements, names), spans)
+    line = build_line(origin, describe_reference(reference), elements, names)
+    if radiates:
+        line.configure_radiation("mean")
+    return Imported(line, spans)

@@ -44,6 +44,17 @@ _READS = {
     "ExactRectBendPass": (*_EXACT_BEND, *_CHORD),
     "ExactRectangularBendPass": (*_EXACT_BEND, *_CHORD),
 }
+
+# The pass methods that radiate: the method of an ATElement, and its radiation_flag.
+_RADIATING = {
+    f"{stem}{kind}Pass": (f"{stem}Pass", flag)
+    for kind, flag, stems in (
+        ("Rad", 1, "StrMPoleSymplectic4 BndMPoleSymplectic4 BndMPoleSymplectic4E2"),
+        ("Rad", 1, "ExactMultipole ExactSectorBend ExactRectBend ExactRectangularBend"),
+        ("Quant", 2, "StrMPoleSymplectic4 BndMPoleSymplectic4"),
+    )
+    for stem in stems.split()
+}
 _ARRAYS = {*_SURROUNDINGS, "KickAngle", "PolynomB", "PolynomA", "fringeIntM0", "fringeIntP0"}
 _ARRAYS |= {"M66", "Tijk"}
 _NEUTRAL = {"T1": 0, "T2": 0, "R1": np.eye(6), "R2": np.eye(6), "M66": np.eye(6)}
@@ -139,6 +150,55 @@ def _momentum_change(element: Any) -> Description:
     return _at_element("Matrix66Pass", 0, M66=matrix, T2=offset)
 
 
+def _radiating_magnet(element: Any, method: str, refusals: Refusals) -> Description:
+    plain, flag = _RADIATING[method]
+    return _magnet(element, plain, refusals) | {"radiation_flag": flag}
+
+
+def _damped_matrix(element: Any) -> Description:
+    attributes = _read(element, "Matrix66Pass")
+    if (matrix := getattr(element, "M66Rad", None)) is not None:
+        attributes["M66"] = np.asarray(matrix, dtype=float)
+    return _at_element("Matrix66Pass", _length(element), **attributes)
+
+
+def _energy_loss(element: Any) -> Description:
+    return _at_element("EnergyLossPass", _length(element), EnergyLoss=float(element.EnergyLoss))
+
+
+def _simple_radiation(element: Any) -> Description:
+    dispersion = np.eye(6)
+    names = ("dispx", "dispxp", "dispy", "dispyp")
+    dispersion[:_DELTA, _DELTA] = [float(getattr(element, name, 0)) for name in names]
+    matrix = dispersion @ np.diag(element.damp_mat_diag) @ (2 * np.eye(6) - dispersion)
+    loss = float(element.U0)
+    return _at_element("SimpleRadiationPass", _length(element), EnergyLoss=loss, M66=matrix)
+
+
+def _diffusion(element: Any) -> Description:
+    matrix = np.asarray(element.Lmatp, dtype=float)
+    return _at_element("QuantDiffPass", _length(element), Lmatp=matrix)
+
+
+def _simple_diffusion(element: Any) -> Description:
+    squares = {
+        1: (element.emitx / element.betax, element.taux),
+        3: (element.emity / element.betay, element.tauy),
+        _DELTA: (element.espread**2, element.tauz),
+    }
+    matrix = np.zeros((6, 6))
+    for axis, (square, turns) in squares.items():
+        matrix[axis, axis] = 2 * math.sqrt(float(square) / float(turns)) if square else 0
+    return _at_element("QuantDiffPass", _length(element), Lmatp=matrix)
+
+
+_LUMPS = {
+    "Matrix66RadPass": _damped_matrix,
+    "EnergyLossRadPass": _energy_loss,
+    "SimpleRadiationRadPass": _simple_radiation,
+    "QuantDiffPass": _diffusion,
+    "SimpleQuantDiffPass": _simple_diffusion,
+}
 _THIN_ONLY = {
     "AperturePass": _rectangle,
     "EAperturePass": _ellipse,
@@ -146,6 +206,16 @@ _THIN_ONLY = {
     "ChangePRefPass": _momentum_change,
 }
 _CAVITIES = ("RFCavityPass", "CavityPass")
+
+
+def radiates(element: Any) -> bool:
+    """Return whether the element needs the line to radiate."""
+    return element.PassMethod in _RADIATING or element.PassMethod in _LUMPS
+
+
+def emits_light(element: Any) -> bool:
+    """Return whether what the element radiates depends on the particle's mass and charge."""
+    return element.PassMethod in _RADIATING
 
 
 def _remedy(element: Any) -> str:
@@ -163,6 +233,10 @@ def describe(element: Any, charge: float, refusals: Refusals) -> Description:
     try:
         if method in _READS:
             return _magnet(element, method, refusals)
+        if method in _RADIATING:
+            return _radiating_magnet(element, method, refusals)
+        if method in _LUMPS:
+            return _LUMPS[method](element)
         if method in _CAVITIES:
             return _cavity(element, charge)
         if method in _THIN_ONLY and _length(element) == 0:

@@ -1,14 +1,15 @@
 """Turns an `at.Lattice` into a line, with one place for each of its own."""
 
+import math
 import warnings
 from collections import Counter
 from typing import Any
 
 from ..._elements import Elements
-from ..._reference import Reference
+from ..._reference import ELECTRON_MASS, Reference
 from .._document import Description, Refusals, build_line, describe_reference
 from .._source import ReferenceOptions
-from ._elements import describe
+from ._elements import describe, emits_light, radiates
 
 # In eV. pyAT tracks at the speed of light. Above 1 eV, so does this mass, to the last bit.
 _MASSLESS = 1e-9
@@ -31,6 +32,12 @@ def _reference(ring: Any, origin: str, options: ReferenceOptions) -> Reference |
             stacklevel=4,
         )
     return options.apply(Reference(energy, _MASSLESS, charge))
+
+
+def _is_electron(particle: Any) -> bool:
+    """Return whether it radiates as a reference of next to no mass does."""
+    mass = float(particle.rest_energy) or ELECTRON_MASS
+    return abs(float(particle.charge)) == 1 and math.isclose(mass, ELECTRON_MASS, rel_tol=1e-6)
 
 
 def _names(ring: Any) -> list[str]:
@@ -57,6 +64,10 @@ def import_lattice(ring: Any, origin: str, options: ReferenceOptions) -> Element
         name: describe(element, charge, refusals)
         for name, element in dict(zip(names, ring, strict=True)).items()
     }
+    if options.mass0 is None and any(map(emits_light, ring)) and not _is_electron(ring.particle):
+        refusals.add("radiation, unless the reference is given its mass0", str(ring.particle.name))
     refusals.raise_if_any(origin)
     reference = _reference(ring, origin, options)
-    return build_line(origin, describe_reference(reference), elements, names)
+    line = build_line(origin, describe_reference(reference), elements, names)
+    line.radiation = any(map(radiates, ring))
+    return line

@@ -99,6 +99,7 @@ class XsuiteElements(Elements):
             _copy_values(sample[each], self[each], keys)
         if settings != self._settings:
             self.global_limit, self.exact_drifts = sample.global_limit, sample.exact_drifts
+            self.radiation = sample.radiation
             if sample.has_reference:
                 self.reference = sample.reference
 

@@ -1,0 +1,159 @@
+/* Chao's method (J. Appl. Phys. 50 (1979) 2595). Each random kick is taken back to the start of the
+ * line and split among the modes, whose actions it raises until damping takes as much away. The
+ * kicks lie inside elements, so an observer samples the probes there, one probe at a time. */
+#include "analysis/equilibrium.h"
+
+#include "analysis/normal_form.h"
+#include "base/memory.h"
+#include "compile/radiation.h"
+
+enum { N = SXL_PHASE_SPACE };
+
+/* In roots of metres. A central difference of the second order is exact to 1e-10 at this size. */
+#define AMPLITUDE 0x1p-24
+
+enum task { COUNT, DIFFERENTIATE, SUM };
+
+struct survey {
+  enum task task;
+  int64_t seen;
+  int column;                   /* The normalised coordinate that this probe is displaced in. */
+  double weight;                /* The probe's in the difference. */
+  struct sxl_matrix *responses; /* Of each observation, to the normalised coordinates. */
+  int64_t count;
+  struct particle last;
+  struct sxl_equilibrium *sums; /* Its emittances gather what the actions gain in a turn. */
+};
+
+static void excite(struct survey *survey, const struct sxl_matrix *inverse, struct sxl_vector kick,
+                   double variance) {
+  const struct sxl_vector normalized = sxl_apply(inverse, kick);
+  for (int i = 0; i < N; ++i) {
+    survey->sums->emittances[i / 2] += 0.5 * variance * normalized.at[i] * normalized.at[i];
+  }
+}
+
+/* The variance of the fraction of its momentum that a slice takes, given the mean. Both have the
+ * sign of the length, which an integrator's step may reverse. */
+static double variance_of(struct source source, double mean, double length) {
+  const double curvature = sqrt(fabs(mean / (source.power * length)));
+  return mean != 0.0 ? mean * source.critical * curvature * MEAN_SQUARE_PHOTON / MEAN_PHOTON : 0.0;
+}
+
+static void add_loss(struct survey *survey, const struct particle *here) {
+  const double loss = ptau_of(&survey->last) - ptau_of(here);
+  survey->sums->energy_loss += loss * here->now[FIELD_P0C];
+  survey->sums->relative_loss += loss * here->beta0 / survey->last.energy;
+}
+
+static void add_observation(struct survey *survey, const struct particle *here,
+                            const double *constants, const double *parameters) {
+  const enum sxl_observation kind = (int)parameters[0];
+  const struct sxl_matrix inverse = sxl_inverse(survey->responses[survey->seen]);
+  if (kind == OBSERVE_LUMP || kind == OBSERVE_PHOTONS) {
+    add_loss(survey, here);
+  }
+  if (kind == OBSERVE_PHOTONS) {
+    const struct particle *before = &survey->last;
+    const double mean = (before->now[FIELD_DELTA] - here->now[FIELD_DELTA]) / before->momentum;
+    const struct source source =
+        source_of(before, constants[SXL_CONSTANT_MASS0], constants[SXL_CONSTANT_Q0], parameters[2]);
+    /* A kick that turns the frame makes dispersion. The photons are put in the middle of it. */
+    const double turned = 0.5 * parameters[3] * before->momentum;
+    const struct sxl_vector momentum = {{[FIELD_PX] = here->now[FIELD_PX] - turned,
+                                         [FIELD_PY] = here->now[FIELD_PY],
+                                         [FIELD_DELTA] = before->momentum / before->slowness}};
+    excite(survey, &inverse, momentum, variance_of(source, mean, parameters[1]));
+  }
+  for (int j = 0; kind == OBSERVE_NOISE && j < N; ++j) {
+    struct sxl_vector kick;
+    for (int i = 0; i < N; ++i) {
+      kick.at[i] = parameters[1 + i * N + j];
+    }
+    excite(survey, &inverse, kick, 1.0);
+  }
+  survey->last = *here;
+}
+
+static void observe(void *user, int64_t count, double **variables, const double *constants,
+                    const double *parameters, int64_t parameter_count, const double *table,
+                    int64_t table_count) {
+  (void)count;
+  (void)table;
+  (void)table_count;
+  struct survey *survey = user;
+  survey->count += survey->task == COUNT && parameter_count > 0;
+  /* It has no parameters at its own place, and the replay of a lost probe comes by twice. */
+  if (survey->task == COUNT || parameter_count == 0 || survey->seen == survey->count) {
+    return;
+  }
+  struct particle here =
+      sxl_kinematics(*variables[FIELD_DELTA], *variables[FIELD_P0C], constants[SXL_CONSTANT_MASS0]);
+  here.chi = here.mass_ratio = 1.0;
+  for (int i = 0; i < FIELD_DELTA; ++i) {
+    here.now[i] = *variables[i];
+  }
+  for (int i = 0; survey->task == DIFFERENTIATE && i < N; ++i) {
+    const double value = i == FIELD_DELTA ? ptau_of(&here) / here.beta0 : here.now[i];
+    survey->responses[survey->seen].at[i][survey->column] += survey->weight * value;
+  }
+  if (survey->task == SUM) {
+    add_observation(survey, &here, constants, parameters);
+  }
+  ++survey->seen;
+}
+
+static int32_t add_observer(sxl_elements *line, struct survey *survey) {
+  SXL_TRY(sxl_elements_append(line, "UserElement", NULL, NULL));
+  line->observer = line->places[line->count - 1];
+  return sxl_elements_set_function(line, line->observer->name, observe, survey);
+}
+
+static int32_t survey_ring(const struct sxl_probes *probes, const struct sxl_closed_orbit *orbit,
+                           struct survey *survey) {
+  const struct sxl_reference reference = probes->line->reference;
+  const double rate =
+      sxl_pzeta_per_delta(orbit->start.at[FIELD_DELTA], reference.p0c, reference.mass0);
+  survey->task = DIFFERENTIATE;
+  for (int probe = 0; probe < 2 * N; ++probe) {
+    const double offset = probe % 2 ? -AMPLITUDE : AMPLITUDE;
+    survey->seen = 0;
+    survey->column = probe / 2;
+    survey->weight = 0.5 / offset;
+    struct sxl_vector start = orbit->start;
+    for (int i = 0; i < N; ++i) {
+      start.at[i] += offset * orbit->normalizer.at[i][probe / 2] / (i == FIELD_DELTA ? rate : 1.0);
+    }
+    SXL_TRY(sxl_probe_alone(probes, start));
+  }
+  survey->task = SUM;
+  survey->seen = 0;
+  return sxl_probe_alone(probes, orbit->start);
+}
+
+static void balance(const struct sxl_closed_orbit *orbit, struct sxl_equilibrium *equilibrium) {
+  for (int mode = 0; mode < SXL_PLANES; ++mode) {
+    const double kept = sxl_determinant(sxl_block_of_mode(&orbit->turn, &orbit->normalizer, mode));
+    const double area = fabs(sxl_area_of_mode(&orbit->normalizer, mode, SXL_PLANES));
+    const double gain = area * equilibrium->emittances[mode];
+    equilibrium->decrements[mode] = -0.5 * sxl_log(kept);
+    equilibrium->emittances[mode] = kept < 1.0 ? kept * gain / (1.0 - kept) : INFINITY;
+  }
+}
+
+int32_t sxl_find_equilibrium(const struct sxl_probes *probes, const struct sxl_closed_orbit *orbit,
+                             struct sxl_equilibrium *equilibrium) {
+  *equilibrium = (struct sxl_equilibrium){0};
+  struct survey survey = {.task = COUNT, .sums = equilibrium};
+  SXL_TRY(add_observer(probes->line, &survey));
+  SXL_TRY(sxl_probe_alone(probes, orbit->start));
+  equilibrium->exists = survey.count > 0;
+  if (!equilibrium->exists) {
+    return SXL_OK;
+  }
+  SXL_NEW(survey.responses, survey.count);
+  const int32_t status = survey_ring(probes, orbit, &survey);
+  free(survey.responses);
+  balance(orbit, equilibrium);
+  return status;
+}

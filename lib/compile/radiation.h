@@ -1,0 +1,45 @@
+/* Synchrotron radiation, tapering and noise. */
+#ifndef SXL_COMPILE_RADIATION_H
+#define SXL_COMPILE_RADIATION_H
+
+#include "compile/kicks.h"
+
+#include "synchrotron.h"
+
+/* Sets the emitter's radiation and taper for the element that is about to be lowered. */
+int32_t sxl_prepare_radiation(struct sxl_emitter *out, const struct sxl_element *element);
+
+/* The field that a body radiates in. */
+struct sxl_radiator {
+  enum sxl_radiation_form form;
+  struct sxl_strengths field; /* All of it, for each metre. */
+  double energy_factor, curvature;
+  double turning; /* The curvature that its kicks turn the frame by, with the old momentum. */
+  double ks, x0, y0;
+};
+
+/* Comes before a body radiates. Gives NULL if it does not, and otherwise `radiator`. */
+const struct sxl_radiator *sxl_begin_radiation(struct sxl_emitter *out,
+                                               const struct sxl_radiator *radiator);
+
+/* Radiates over `length`, and begins the next slice. It does nothing for NULL. */
+void sxl_emit_radiation(struct sxl_emitter *out, const struct sxl_radiator *radiator,
+                        double length);
+
+/* Takes an energy, in eV, from the reference: from every particle the same if `uniform`, and
+ * otherwise as a magnet would. */
+void sxl_emit_lumped_loss(struct sxl_emitter *out, double energy, bool uniform);
+
+/* `matrix`, by rows, takes six standard normal numbers to kicks of x, px, y, py, zeta and pzeta. */
+void sxl_emit_noise(struct sxl_emitter *out, const double *matrix);
+
+/* A line's observer is called wherever a loss begins or ends, and in place of noise. Its first
+ * parameter is one of these. */
+enum sxl_observation {
+  OBSERVE_START,
+  OBSERVE_LUMP,
+  OBSERVE_PHOTONS, /* The length, the energy factor and the angle of the next kick follow. */
+  OBSERVE_NOISE    /* The matrix follows. */
+};
+
+#endif

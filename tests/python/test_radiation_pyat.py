@@ -1,0 +1,100 @@
+"""Synchrotron radiation, against pyAT."""
+
+import numpy as np
+import pytest
+
+import sixlane as sl
+from test_import_pyat import (
+    LARGE,
+    SMALL,
+    assert_tracks_alike,
+    at,
+    element,
+    lattice,
+    shipped,
+    track,
+    track_in_pyat,
+    vectors,
+)
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*pyAT warns of", "ignore::at.AtWarning")
+
+MAGNET = {
+    "PolynomB": np.array([0.01, 0.8, 5]),
+    "PolynomA": np.array([0.02, 0.1, 1]),
+    "MaxOrder": 2,
+    "NumIntSteps": 4,
+    "BendingAngle": 0.2,
+    "EntranceAngle": 0.1,
+    "ExitAngle": 0.05,
+    "FieldScaling": 1.02,
+    "KickAngle": np.array([1e-3, 2e-3]),
+}
+STEMS = "StrMPoleSymplectic4 BndMPoleSymplectic4 BndMPoleSymplectic4E2 ExactMultipole"
+STEMS += " ExactSectorBend ExactRectBend ExactRectangularBend"
+
+
+@pytest.mark.parametrize("stem", STEMS.split())
+def test_a_magnet_loses_what_it_does_in_pyat(stem):
+    ring, start = lattice(element(f"{stem}RadPass", 1.0, **MAGNET), energy=20e9), vectors(LARGE)
+    if stem.endswith("E2"):
+        # AT radiates in terms of B1 y^2 too, which we leave to the kicks.
+        assert_tracks_alike(lattice(*ring, energy=1e8), start, 1e-10)
+        start[2:4] = 1e-9
+    assert_tracks_alike(ring, start, 1e-8)
+    losses = start[4] - track(sl.from_pyat(ring), start).delta
+    np.testing.assert_allclose(losses, start[4] - track_in_pyat(ring, start)[4], rtol=1e-8)
+
+
+def test_lumped_losses_are_pyats():
+    times = {"taux": 30, "tauy": 40, "tauz": 50}
+    ring = lattice(
+        at.EnergyLoss("lump", 1e7, PassMethod="EnergyLossRadPass"),
+        at.SimpleRadiation("damping", **times, U0=1e7, dispx=0.3, dispyp=0.1),
+        element("Matrix66RadPass", M66=np.eye(6), M66Rad=np.asfortranarray(np.tri(6))),
+    )
+    assert_tracks_alike(ring, vectors(SMALL), 1e-13)
+
+
+@pytest.mark.parametrize(
+    "random",
+    [
+        element("BndMPoleSymplectic4QuantPass", 1.0, **MAGNET),
+        element("StrMPoleSymplectic4QuantPass", 1.0, **MAGNET | {"PolynomB": np.full(3, 0.1)}),
+        element("QuantDiffPass", Lmatp=np.asfortranarray(1e-5 * (1 + np.arange(36)).reshape(6, 6))),
+        at.SimpleQuantDiff("q", 2, 3, 1e-9, 2e-9, 1e-3, taux=30, tauy=40, tauz=50),
+    ],
+    ids=lambda random: random.PassMethod,
+)
+def test_random_kicks_have_the_moments_of_pyats(random):
+    at.reset_rng(seed=1)
+    ring, start = lattice(random), np.zeros((6, 40_000), order="F")
+    ours = sl.particles_to_pyat(track(sl.from_pyat(ring), start))
+    theirs = track_in_pyat(ring, start)
+    sizes = theirs.std(axis=1) + 1e-12
+    assert (np.abs(ours.mean(axis=1) - theirs.mean(axis=1)) < 0.03 * sizes).all()
+    assert (np.abs(np.cov(ours) - np.cov(theirs)) < 0.06 * np.outer(sizes, sizes)).all()
+
+
+def test_a_ring_has_pyats_equilibrium():
+    ring = shipped("hmba.mat").enable_6d(copy=True)
+    assert_tracks_alike(ring, vectors(SMALL), 1e-8, turns=10)
+    _, theirs, _ = ring.ohmi_envelope()
+    line = sl.from_pyat(ring)
+    ours = line.twiss("6d")
+    rates = [ours.t_rev0 / ours[f"damping_time_{plane}"] for plane in ("x", "y", "zeta")]
+    np.testing.assert_allclose(rates, theirs.damping_rates, rtol=1e-4)
+    # Ohmi's envelope is 0.4% above the integrals in x, and nears them with more steps.
+    integrals = ring.disable_6d(copy=True).radiation_parameters()
+    emittances = [ours.eq_gemitt_x, ours.eq_gemitt_zeta]
+    np.testing.assert_allclose(emittances, integrals.emittances[::2], rtol=1e-3)
+    line.taper()
+    assert np.abs(line.twiss("6d").x).max() < 0.1 * np.abs(ours.x).max()
+
+
+def test_a_particle_other_than_an_electron_radiates_only_with_its_mass():
+    ring = lattice(element("BndMPoleSymplectic4RadPass", 1.0, **MAGNET), particle="proton")
+    with pytest.raises(sl.UnsupportedError, match="mass0: proton"):
+        sl.from_pyat(ring)
+    line = sl.from_pyat(ring, reference=sl.Reference(p0c=3e9))
+    assert -1e-17 < track(line, np.zeros(6)).delta[0] < 0
