@@ -34,6 +34,7 @@ typedef struct sxl_job sxl_job;               /* Tracks particle sets through on
 typedef struct sxl_optics sxl_optics;         /* Computes the optics of one ring. */
 typedef struct sxl_charges sxl_charges;       /* Point charges, on one device. */
 typedef struct sxl_poisson sxl_poisson;       /* Finds the field of charges on a grid. */
+typedef struct sxl_source sxl_source;         /* Describes a beam of primaries. */
 typedef struct sxl_program sxl_program;       /* A user's OpenCL program, for one device. */
 typedef struct sxl_kernel sxl_kernel;         /* One kernel of a program, and its arguments. */
 typedef struct sxl_buffer sxl_buffer;         /* An array of numbers on a device. */
@@ -294,8 +295,16 @@ enum {
   SXL_STATE_LONGITUDINAL_LIMIT = -2,
   /* The element's map has no finite result; the coordinates are those at its entrance. */
   SXL_STATE_UNPHYSICAL = -3,
+  SXL_STATE_DECAYED = -4,
+  SXL_STATE_STRIPPED = -5, /* A foil changed its charge, and it goes on as a secondary. */
+  /* Secondaries that are recorded at birth, and not tracked. The momenta of one whose mass_ratio is
+   * 0 are over p0 alone. One that flies backwards may be massless too. */
+  SXL_STATE_MASSLESS = -6,
+  SXL_STATE_BACKWARD = -7,
   SXL_STATE_OUTSIDE_MAP = -11, /* Off the grid of a field map. */
-  /* In records only: no sample was taken, for a reason other than a loss. */
+  /* Seen only after a track call has failed: the next lets it emit at its element, and go on. */
+  SXL_STATE_EMITTING = -63,
+  /* A vacant slot; or, in a record, a sample that was not taken, for a reason other than a loss. */
   SXL_STATE_ABSENT = -999999999
 };
 
@@ -392,13 +401,13 @@ int32_t sxl_particles_collect(sxl_particles *particles, const char *field);
 /* ---- Users' elements ------------------------------------------------------------------------ */
 /* A UserElement is a thin map. On an OpenCL device it is its attribute `source`, which is built
  * into the tracking kernel: statements that may change x, px, y, py, zeta, delta and state, and may
- * read p0c, chi, beta0, mass0, q0, turn, table, table_count and the parameters by their names. On
- * the CPU back end it is a function. Either loses a particle by setting its state to 0, or down to
- * -63.
+ * read p0c, chi, mass_ratio, beta0, mass0, q0, turn, table, table_count and the parameters by their
+ * names. On the CPU back end it is a function. Either loses a particle by setting its state to 0,
+ * or down to -62.
  *
  * Each name in `parameter_names` is also a real attribute, which stands for one of `parameters`. */
 
-/* Indices into an element function's `variables`, of which the first six and the last may be
+/* Indices into an element function's `variables`, of which the first six and the state may be
  * changed, and into its `constants`. */
 enum {
   SXL_VARIABLE_X = 0,
@@ -410,17 +419,29 @@ enum {
   SXL_VARIABLE_P0C = 6,
   SXL_VARIABLE_CHI = 7,
   SXL_VARIABLE_BETA0 = 8,
-  SXL_VARIABLE_STATE = 9
+  SXL_VARIABLE_STATE = 9,
+  SXL_VARIABLE_MASS_RATIO = 10
 };
 enum { SXL_CONSTANT_MASS0 = 0, SXL_CONSTANT_Q0 = 1, SXL_CONSTANT_TURN = 2 };
 
 /* Maps a block of `count` particles; variables[i] is an array of that many. It runs on several
- * threads at once, and may see a particle that is being lost twice, so it must have no side effect.
- * It may call only the sxl_math functions. In a transverse element, zeta is NaN. */
+ * threads at once, and may see a particle that is being lost, or emits, twice, so it must have no
+ * side effect. It may call only the sxl_math and sxl_element functions. In a transverse element,
+ * zeta is NaN. */
 typedef void (*sxl_element_function)(void *user, int64_t count, double **variables,
                                      const double *constants, const double *parameters,
                                      int64_t parameter_count, const double *table,
                                      int64_t table_count);
+
+/* For an element function, with the `variables` that it was given and one of its particles. A
+ * source calls them as random(draw) and emit(px, py, delta, mass_ratio, charge_ratio).
+ *
+ * The first gives a number in (0, 1) that depends on the job's seed, the particle's id and lineage,
+ * the turn, the place, and `draw`, from 0 to 2^32 - 1. The second bears a secondary at the
+ * particle's present x, y and zeta, with its weight, up to the element's `max_secondaries`. */
+double sxl_element_random(double **variables, int64_t index, int64_t draw);
+void sxl_element_emit(double **variables, int64_t index, double px, double py, double delta,
+                      double mass_ratio, double charge_ratio);
 
 /* Gives a UserElement its function, or takes it away with NULL. Copies of the buffer share it;
  * files do not hold it. It must stay valid until the track calls that began before its removal end.
@@ -473,6 +494,9 @@ int32_t sxl_job_get_particles(sxl_job *job, int64_t set, sxl_particles **particl
 /*   "freeze_longitudinal"  1 tracks in 4-D: zeta and delta act on the particle and never change
  *   "coasting"             1 leaves out the energy kicks of RF, while zeta still slips
  *   "seed"                 of the elements' random numbers: a whole number up to 2^53; 0 by default
+ *   "keep_finished"        0 keeps no record of the tracks that leave their slots; 1 by default
+ *   "host_limit"           the bytes, at 128 a track, that this record and the spilled queue of a
+ *                          set may take; 2^32 by default
  */
 int32_t sxl_job_set_option(sxl_job *job, const char *name, double value);
 int32_t sxl_job_get_option(sxl_job *job, const char *name, double *value);
@@ -515,7 +539,7 @@ int32_t sxl_job_get_trace(sxl_job *job, int64_t set, sxl_table **trace);
  * particles) of the last kick, and further single values that depend on its type. */
 int32_t sxl_job_get_record(sxl_job *job, int64_t set, int64_t index, sxl_table **record);
 
-/* Empties the records of all monitors. */
+/* Empties the records of all monitors, and the records and histograms of finished tracks. */
 int32_t sxl_job_clear_records(sxl_job *job);
 
 /* What the job has cost since it was made, or since the profile was cleared, as single values:
@@ -780,6 +804,87 @@ int32_t sxl_charges_compute_field(sxl_charges *charges, int64_t count, const dou
  *   charge [count]     integer: the index of the charge at which it ends, or -1 */
 int32_t sxl_charges_trace_lines(sxl_charges *charges, int64_t count, const double *seeds,
                                 const double *bounds, sxl_table **lines);
+
+/* ---- Sources of primaries -------------------------------------------------------------------- */
+/* A primary is a pure function of its source and its id, with the same bits on every device. */
+
+/* Creates a source about a reference particle. In sigmas of the two transverse modes, `shape` is
+ *   "gaussian"
+ *   "waterbag", "kv"  uniform in a 4-D ball, or on its shell; each coordinate has the rms 1
+ *   "halo"            uniform between the amplitudes x_min and x_max, and likewise in y
+ *   "pencil"          uniform over the part of a disc that lies between the positions x_min and
+ *                     x_max, which have one sign, and the further of which is its radius
+ *   "cartesian"       x_count positions from x_min to x_max, for each of y_count likewise
+ *   "polar"           r_count radii from r_min to r_max, for each of angle_count angles likewise
+ * A halo or a pencil is Gaussian in a plane whose two limits are 0. A grid repeats once it is full.
+ */
+int32_t sxl_source_create(const char *shape, double p0c, double mass0, double q0,
+                          sxl_source **source);
+void sxl_source_retain(sxl_source *source);
+void sxl_source_release(sxl_source *source);
+
+/* Beside those of its shape, a source has these options. They are 0 by default, unless stated.
+ *   "seed"                      a whole number up to 2^53
+ *   "nemitt_x", "nemitt_y"      normalised emittances
+ *   "sigma_zeta", "sigma_delta" rms sizes of a Gaussian
+ *   "length"                    the full width of a uniform spread in zeta
+ *   "x", "px", "y", "py", "zeta", "delta"   offsets of the centre
+ *   "mass_ratio", "charge_ratio", "weight"  1 by default
+ *   "at_element"                where the primaries start
+ *   "betx", "alfx", "dx", "dpx", "bety", "alfy", "dy", "dpy"
+ *                               the optics of a source that is not matched; beta is 1 by default
+ * Rules that tie several together are checked when primaries are asked for. */
+int32_t sxl_source_set_option(sxl_source *source, const char *name, double value);
+int32_t sxl_source_get_option(sxl_source *source, const char *name, double *value);
+
+/* Takes the closed orbit and the optics, with dispersion and coupling, at the entrance of `index`,
+ * as they are now, and sets "at_element". With optics in 6-D, the bunch is matched to the RF
+ * bucket: one of sigma_zeta and sigma_delta is given, and the other follows. */
+int32_t sxl_source_match(sxl_source *source, const sxl_optics *optics, int64_t index);
+
+/* Makes the primaries with the ids [begin, end), on the controller's first device. */
+int32_t sxl_source_generate(sxl_source *source, sxl_controller *controller, int64_t begin,
+                            int64_t end, sxl_particles **particles);
+
+/* ---- Track slots ----------------------------------------------------------------------------- */
+/* In a set of slots, tracks come and go. Primaries and secondaries wait in a queue for a vacant
+ * slot, and a track that has finished leaves its slot for a record or a histogram. The tracks have
+ * the same ids and bits for any capacity; only their order in the slots is not defined.
+ *
+ * Such a set is tracked in whole turns, and sxl_job_track() counts them from the last turn that the
+ * job has reached. Collective elements, callbacks and monitors of moments need every live track in
+ * a slot, or the run fails with SXL_ERROR_UNSUPPORTED. Past the option "host_limit", it fails with
+ * SXL_ERROR_MEMORY; without such elements it can then go on, with no track lost. */
+
+/* Creates a set of `capacity` slots: a copy of `first`, which may be empty, and then vacant ones.
+ * Only such a set can be tracked through elements that make secondaries. */
+int32_t sxl_particles_create_slots(sxl_particles *first, int64_t capacity, sxl_particles **slots);
+
+/* Queues the primaries with the ids [begin, end), to start on `turn`, from the source as it is now.
+ * They take no memory until each has a slot. No id can be injected twice. */
+int32_t sxl_job_inject(sxl_job *job, int64_t set, sxl_source *source, int64_t begin, int64_t end,
+                       int64_t turn);
+
+/* As sxl_job_track_until(), but a track in a set of slots that reaches `turn` is finished, alive.
+ * So all that are queued to start before it pass through, however few the slots. */
+int32_t sxl_job_finish(sxl_job *job, int64_t turn);
+
+/* Counts a set's tracks, as single integers: born, which is the sum of alive, finished and queued;
+ * spilled, the part of the queue that is on the host; and the last turn that the job has reached.
+ */
+int32_t sxl_job_get_census(sxl_job *job, int64_t set, sxl_table **census);
+
+/* A copy of the record of finished tracks, in order of particle_id. */
+int32_t sxl_job_get_finished(sxl_job *job, int64_t set, sxl_particles **particles);
+
+/* Gives a set's histogram of finished tracks another axis, up to SXL_MAX_RANK, and empties it. The
+ * axis divides the range [low, high) of a stored field into equal bins. */
+int32_t sxl_job_add_histogram_axis(sxl_job *job, int64_t set, const char *field, double low,
+                                   double high, int64_t bins);
+
+/* The integer columns counts [bins of each axis] and outside. Tracks count as 1, whatever their
+ * weight. */
+int32_t sxl_job_get_histogram(sxl_job *job, int64_t set, sxl_table **histogram);
 
 #ifdef __cplusplus
 }

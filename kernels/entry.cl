@@ -19,7 +19,8 @@ track(GLOBAL double *x, GLOBAL double *px, GLOBAL double *y, GLOBAL double *py, 
       GLOBAL const struct sxl_group *groups, GLOBAL const union sxl_word *stream,
       GLOBAL const struct sxl_step *steps, GLOBAL const struct sxl_probe *probes,
       GLOBAL double *records, GLOBAL double *trace, GLOBAL struct sxl_loss *losses,
-      GLOBAL int32_t *loss_count, GLOBAL const double *tables, GLOBAL const double *frames,
+      GLOBAL int32_t *counts, GLOBAL const double *tables, GLOBAL const double *frames,
+      GLOBAL union sxl_word *queue, GLOBAL union sxl_word *finished,
       const struct sxl_settings settings, const int32_t first_team) {
   const struct memory memory = {{x, px, y, py, zeta, delta, p0c, mass_ratio, charge_ratio, weight},
                                 particle_id,
@@ -35,9 +36,11 @@ track(GLOBAL double *x, GLOBAL double *px, GLOBAL double *y, GLOBAL double *py, 
                                 records,
                                 trace,
                                 losses,
-                                loss_count,
+                                counts,
                                 tables,
-                                frames};
+                                frames,
+                                queue,
+                                finished};
   struct seat seat = {first_team + (int32_t)get_group_id(0), (int32_t)get_local_id(0), SXL_THREADS,
                       0};
 #if SXL_STAGED || SXL_PATCHED

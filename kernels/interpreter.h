@@ -6,9 +6,11 @@
 #include "at_bodies.h"
 #include "at_fringes.h"
 #include "beam_beam.h"
+#include "decay.h"
 #include "energy.h"
 #include "exciters.h"
 #include "field_map.h"
+#include "foil.h"
 #include "frames.h"
 #include "fringes.h"
 #include "lenses.h"
@@ -75,9 +77,17 @@ SXL_BEAM_OPS(DEFINE_BEAM)
   OUTLINE op_pointer call_##map(struct bunch *bunch, op_pointer op) { \
     for (int w = 0; w < SXL_WAYS; ++w) { \
       struct particle *p = &bunch->particles[w]; \
-      const struct call call = { \
-          op + 3,          op->op.count,        bunch->mass0,    bunch->q0,    bunch->turn, \
-          bunch->coasting, &bunch->verdicts[w], &bunch->dice[w], bunch->tables}; \
+      const struct call call = {op + 3, \
+                                op->op.count, \
+                                bunch->mass0, \
+                                bunch->q0, \
+                                bunch->turn, \
+                                bunch->coasting, \
+                                &bunch->verdicts[w], \
+                                &bunch->dice[w], \
+                                bunch->tables, \
+                                bunch, \
+                                w}; \
       settle(&bunch->rays[w], p, op + 1, bunch->frozen); \
       const real zeta = p->now[FIELD_ZETA]; \
       const real delta = p->now[FIELD_DELTA]; \

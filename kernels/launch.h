@@ -28,8 +28,21 @@ enum sxl_field {
   SXL_REAL_FIELDS = FIELD_PARTICLE_ID
 };
 
+/* The state of an empty slot. */
+enum { SXL_VACANT = -999999999 };
+
+/* Secondaries have the ids from here up. */
+#define SXL_PRIMARY_IDS ((int64_t)1 << 62)
+
 /* What a user's element sees of a particle: the coordinates, and then these. */
-enum { USER_CHI = SXL_COORDINATES, USER_BETA0, USER_STATE, USER_VARIABLES };
+enum {
+  USER_CHI = SXL_COORDINATES,
+  USER_BETA0,
+  USER_STATE,
+  USER_MASS_RATIO,
+  USER_EMITTED,
+  USER_VARIABLES
+};
 
 #ifndef __OPENCL_VERSION__
 /* An sxl_element_function and its argument. */
@@ -38,6 +51,16 @@ struct sxl_user_function {
                    const double *parameters, int64_t parameter_count, const double *table,
                    int64_t table_count);
   void *user;
+};
+
+/* One call of such a function, which is given `variables` and can find the rest by it. */
+struct sxl_user_call {
+  double *variables[USER_VARIABLES];
+  int64_t count;
+  double (*random)(const struct sxl_user_call *call, int64_t index, int64_t draw);
+  /* It is given px, py, delta, mass_ratio and charge_ratio. */
+  void (*emit)(const struct sxl_user_call *call, int64_t index, const double *given);
+  const void *context;
 };
 #endif
 
@@ -74,6 +97,10 @@ struct sxl_loss {
   int32_t replay_from, index;
 };
 
+/* What a launch counts: the entries of the log, of the queue and of the finished tracks. The last
+ * is 0, or one more than the place of an element that has emitted more than it may. */
+enum { COUNT_LOSSES, COUNT_QUEUED, COUNT_FINISHED, COUNT_EXCESS, SXL_COUNTS };
+
 struct sxl_settings {
   double mass0, q0;
   int64_t seed;
@@ -86,6 +113,8 @@ struct sxl_settings {
   int32_t unfused;  /* Take every element's own step. */
   int32_t replay;   /* The particles are provisional losses. */
   int32_t coasting; /* RF changes no particle's energy. */
+  int32_t emitting; /* The replay is of parked particles, which now bear their secondaries. */
+  int32_t padding;
 };
 
 #endif

@@ -19,7 +19,7 @@ struct particle {
   real now[SXL_COORDINATES];    /* As of the last settling. */
   real origin[SXL_COORDINATES]; /* At the start of this step. */
   real settled_u, settled_v;
-  real chi, mass_ratio, beta0, inverse_gamma0_squared;
+  real chi, mass_ratio, charge_ratio, beta0, inverse_gamma0_squared;
   real momentum; /* 1 + delta */
   real inverse_momentum;
   real energy;   /* In units of the reference's, at equal mass. */
@@ -28,6 +28,9 @@ struct particle {
   real scratch;  /* Carries a partial result from one op to the next. */
 };
 
+struct memory;
+struct roster;
+
 /* All that one thread tracks. A verdict is infinite for a live particle that has passed every
  * test. In an idle lane it is NaN, as is the ray, so that no test can fail there. */
 struct bunch {
@@ -35,15 +38,24 @@ struct bunch {
   real verdicts[SXL_WAYS];
   struct particle particles[SXL_WAYS];
   double mass0, q0, turn;
-  int frozen, coasting;
+  int frozen, coasting, emitting;
   GLOBAL const double *tables;
   struct dice dice[SXL_WAYS];
+  const struct memory *memory;
+  const struct roster *roster;
 #ifndef __OPENCL_VERSION__
   const struct sxl_user_function *functions;
 #endif
 };
 
 typedef STREAM const union sxl_word *op_pointer;
+
+/* NaN payloads differ between devices, even that of NAN, so one is chosen for storing. */
+INLINE double canonical(double value) {
+  union sxl_word quiet;
+  quiet.integer = 0x7ff8000000000000L;
+  return value == value ? value : quiet.number;
+}
 
 INLINE void condemn(real *verdict, mask failed, double new_verdict) {
   if (ANY_LANE(failed)) {
@@ -132,6 +144,8 @@ struct call {
   real *verdict;
   const struct dice *dice;
   GLOBAL const double *tables;
+  const struct bunch *bunch;
+  int way;
 };
 
 #endif

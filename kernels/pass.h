@@ -28,15 +28,19 @@ struct share {
 };
 
 /* A GPU's neighbouring threads should touch neighbouring items, and a CPU's should not. */
-INLINE struct share share_of(const struct worker *worker, int64_t items) {
+INLINE struct share part_of(int64_t part, int64_t parts, int64_t items) {
 #if SXL_STAGED
-  const struct share share = {worker->index, worker->count, items};
+  const struct share share = {part, parts, items};
 #else
-  const int64_t each = (items + worker->count - 1) / worker->count;
-  const int64_t end = (worker->index + 1) * each;
-  const struct share share = {worker->index * each, 1, end < items ? end : items};
+  const int64_t each = (items + parts - 1) / parts;
+  const int64_t end = (part + 1) * each;
+  const struct share share = {part * each, 1, end < items ? end : items};
 #endif
   return share;
+}
+
+INLINE struct share share_of(const struct worker *worker, int64_t items) {
+  return part_of(worker->index, worker->count, items);
 }
 
 /* It declares `item`. NOLINTBEGIN(bugprone-macro-parentheses) */

@@ -15,6 +15,8 @@
   X(GREEN, green) \
   X(GRID, grid) \
   X(PIC, pic) \
+  X(PRIMARIES, primaries) \
+  X(SLOTS, slots) \
   /* End of the list. */
 /* clang-format on */
 

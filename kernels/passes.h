@@ -9,6 +9,8 @@
 #include "line_tracer.h"
 #include "moments.h"
 #include "pic.h"
+#include "primaries.h"
+#include "slots.h"
 #include "totals.h"
 
 #endif

@@ -43,10 +43,14 @@ union bit_lanes {
   int64_t lane[SXL_LANES];
 };
 
-INLINE double first_lane(real value) {
+INLINE double lane_of(real value, int lane) {
   union lanes lanes;
   lanes.all = value;
-  return lanes.lane[0];
+  return lanes.lane[lane];
+}
+
+INLINE double first_lane(real value) {
+  return lane_of(value, 0);
 }
 
 INLINE real larger(real a, real b) {

@@ -15,8 +15,9 @@ struct memory {
   GLOBAL const struct sxl_probe *probes;
   GLOBAL double *records, *trace;
   GLOBAL struct sxl_loss *losses;
-  GLOBAL int32_t *loss_count;
+  GLOBAL int32_t *counts;
   GLOBAL const double *tables, *frames;
+  GLOBAL union sxl_word *queue, *finished;
 #ifndef __OPENCL_VERSION__
   const struct sxl_user_function *functions;
 #endif
@@ -27,13 +28,6 @@ struct roster {
   int32_t index[SXL_WAYS][SXL_LANES];
   int alive;
 };
-
-/* NaN payloads differ between devices, even that of NAN, so one is chosen for storing. */
-INLINE double canonical(double value) {
-  union sxl_word quiet;
-  quiet.integer = 0x7ff8000000000000L;
-  return value == value ? value : quiet.number;
-}
 
 /* Fills the bunch from the entries first + way * stride + lane of the index list, up to `end`. A
  * replay starts with the provisional verdict, which stands unless an earlier test fails. */
@@ -60,7 +54,7 @@ OUTLINE void load_bunch(struct bunch *bunch, struct roster *roster, const struct
       id.lane[lane] = index == SXL_NONE ? 0 : memory->particle_id[index];
       lineage.lane[lane] = index == SXL_NONE ? 0 : memory->lineage[index];
       verdict.lane[lane] = index == SXL_NONE ? (double)NAN : (double)INFINITY;
-      if (index != SXL_NONE && replay) {
+      if (index != SXL_NONE && replay && !settings->emitting) {
         verdict.lane[lane] =
             (double)(memory->at_element[index] * SXL_CAUSES - memory->state[index]);
       }
@@ -71,7 +65,8 @@ OUTLINE void load_bunch(struct bunch *bunch, struct roster *roster, const struct
       p->now[field] = fields[field].all;
     }
     p->mass_ratio = fields[FIELD_MASS_RATIO].all;
-    p->chi = fields[FIELD_CHARGE_RATIO].all / p->mass_ratio;
+    p->charge_ratio = fields[FIELD_CHARGE_RATIO].all;
+    p->chi = p->charge_ratio / p->mass_ratio;
     derive_reference(p, bunch->mass0);
     bunch->verdicts[w] = verdict.all;
     bunch->dice[w] = dice_of(settings->seed, id.all, lineage.all);
@@ -95,6 +90,9 @@ OUTLINE void store_survivors(const struct bunch *bunch, const struct roster *ros
     for (int lane = 0; lane < SXL_LANES; ++lane) {
       if (roster->index[w][lane] != SXL_NONE) {
         store_lane(memory, roster->index[w][lane], bunch->particles[w].now, lane, turn, element);
+        if (bunch->emitting) {
+          memory->state[roster->index[w][lane]] = 1;
+        }
       }
     }
   }
@@ -116,15 +114,17 @@ OUTLINE void store_losses(struct bunch *bunch, struct roster *roster, const stru
     }
     const int32_t index = roster->index[w][lane];
     const int64_t verdict = (int64_t)verdicts.lane[lane];
-    const int final = replay_from == SXL_NONE;
+    /* An emitter's segment is the element alone, so one that is parked needs no replay. */
+    const int parked = verdict % SXL_CAUSES == CAUSE_EMITTING;
+    const int final = replay_from == SXL_NONE && !parked;
     const int sound = soundness.lane[lane] == 0.0;
     store_lane(memory, index, final && sound ? p->now : p->origin, lane, turn,
                verdict / SXL_CAUSES);
     memory->state[index] = final && !sound ? -CAUSE_UNPHYSICAL : -(verdict % SXL_CAUSES);
     if (log) {
-      GLOBAL struct sxl_loss *entry = &memory->losses[take_ticket(memory->loss_count)];
+      GLOBAL struct sxl_loss *entry = &memory->losses[take_ticket(&memory->counts[COUNT_LOSSES])];
       entry->turn = turn;
-      entry->replay_from = replay_from;
+      entry->replay_from = parked ? SXL_NONE : replay_from;
       entry->index = index;
     }
     roster->index[w][lane] = SXL_NONE;

@@ -71,6 +71,8 @@
   X(NOISE, map_noise) \
   X(WIRE, map_wire) \
   X(ELECTRON_LENS, map_electron_lens) \
+  X(FOIL, map_foil) \
+  X(DECAY, map_decay) \
   X(NONLINEAR_LENS, map_nonlinear_lens)
 
 /* These see the whole bunch. */
@@ -133,7 +135,13 @@ enum {
   CAUSE_GLOBAL_LIMIT = 1,
   CAUSE_LONGITUDINAL_LIMIT = 2,
   CAUSE_UNPHYSICAL = 3,
+
+  CAUSE_DECAYED = 4,
+  CAUSE_STRIPPED = 5,
+  CAUSE_MASSLESS = 6,
+  CAUSE_BACKWARD = 7,
   CAUSE_OUTSIDE_MAP = 11,
+  CAUSE_EMITTING = 63, /* See births.h. */
   SXL_CAUSES = 64
 };
 
@@ -200,6 +208,7 @@ enum {
   USER_FUNCTION, /* An index into the launch's functions. */
   USER_TABLE,    /* An offset into the launch's tables. */
   USER_TABLE_COUNT,
+  USER_SECONDARIES, /* The most that one particle may emit. */
   USER_PARAMETERS
 };
 

@@ -117,6 +117,9 @@ INLINE void track_team(const struct sxl_settings *settings, const struct memory 
   bunch.frozen = settings->frozen;
   bunch.coasting = settings->coasting;
   bunch.tables = memory->tables;
+  bunch.emitting = settings->emitting;
+  bunch.memory = memory;
+  bunch.roster = &roster;
 #ifndef __OPENCL_VERSION__
   bunch.functions = memory->functions;
 #endif

@@ -4,6 +4,7 @@
 
 #include "maths.h"
 #include "thin.h"
+#include "user_calls.h"
 
 /* For each variable, the values of all the thread's particles lie together. */
 struct user_block {
@@ -18,8 +19,8 @@ struct user_block {
 #define sxl_math_atan2(y, x) first_lane(sxl_atan2(SPLAT(y), SPLAT(x)))
 
 /* The compiler writes its definition, after this source, for one particle at a time. */
-INLINE void run_user_source(int source, double *variables, op_pointer parameters,
-                            GLOBAL const double *table, int table_count, const struct bunch *bunch);
+INLINE void run_user_source(int source, double *variables, op_pointer k, GLOBAL const double *table,
+                            int table_count, struct parent particle);
 
 INLINE void run_user_code(const struct bunch *bunch, struct user_block *block, op_pointer k,
                           int parameters) {
@@ -31,8 +32,8 @@ INLINE void run_user_code(const struct bunch *bunch, struct user_block *block, o
       UNROLLED for (int i = 0; i < USER_VARIABLES; ++i) {
         variables[i] = block->values[i][w].lane[lane];
       }
-      run_user_source((int)k[USER_SOURCE].number, variables, k + USER_PARAMETERS, table,
-                      (int)k[USER_TABLE_COUNT].number, bunch);
+      run_user_source((int)k[USER_SOURCE].number, variables, k, table,
+                      (int)k[USER_TABLE_COUNT].number, user_particle(bunch, k, w, lane));
       UNROLLED for (int i = 0; i < USER_VARIABLES; ++i) {
         block->values[i][w].lane[lane] = variables[i];
       }
@@ -56,15 +57,20 @@ INLINE void run_user_code(const struct bunch *bunch, struct user_block *block, o
   const mask gaps = opposite(EQUAL(total, 0.0));
   const int has_gaps = ANY_LANE(gaps);
   double packed[USER_VARIABLES][SIZE];
-  double *variables[USER_VARIABLES];
-  int sound[SIZE];
+  int sound[SIZE] = {0};
   int count = has_gaps ? 0 : SIZE;
   for (int i = 0; has_gaps && i < SIZE; ++i) {
     sound[count] = i;
     count += isfinite(sums[i / SXL_LANES].lane[i % SXL_LANES]) != 0;
   }
+  const struct user_context context = {bunch, k, has_gaps ? sound : NULL};
+  struct sxl_user_call call;
+  call.count = count;
+  call.random = random_for_function;
+  call.emit = emit_for_function;
+  call.context = &context;
   for (int v = 0; v < USER_VARIABLES; ++v) {
-    variables[v] = has_gaps ? packed[v] : (double *)block->values[v];
+    call.variables[v] = has_gaps ? packed[v] : (double *)block->values[v];
     for (int i = 0; has_gaps && i < count; ++i) {
       packed[v][i] = block->values[v][sound[i] / SXL_LANES].lane[sound[i] % SXL_LANES];
     }
@@ -73,8 +79,8 @@ INLINE void run_user_code(const struct bunch *bunch, struct user_block *block, o
   const struct sxl_user_function *code = &bunch->functions[(int64_t)k[USER_FUNCTION].number];
   const double constants[] = {bunch->mass0, bunch->q0, bunch->turn};
   if (count > 0) {
-    code->function(code->user, count, variables, constants, &k[USER_PARAMETERS].number, parameters,
-                   bunch->tables + (int64_t)k[USER_TABLE].number,
+    code->function(code->user, count, call.variables, constants, &k[USER_PARAMETERS].number,
+                   parameters, bunch->tables + (int64_t)k[USER_TABLE].number,
                    (int64_t)k[USER_TABLE_COUNT].number);
   }
   for (int v = 0; has_gaps && v < USER_VARIABLES; ++v) {
@@ -90,13 +96,17 @@ INLINE void fill_constants(struct user_block *block, int w, const struct particl
   block->values[USER_CHI][w].all = p->chi;
   block->values[USER_BETA0][w].all = p->beta0;
   block->values[USER_STATE][w].all = SPLAT(1.0);
+  block->values[USER_MASS_RATIO][w].all = p->mass_ratio;
+  block->values[USER_EMITTED][w].all = SPLAT(0.0);
 }
 
-/* A state from 0 down to 1 - SXL_CAUSES is a loss with that cause; lower ones count as the last. */
+/* A state from 0 down to 1 - CAUSE_EMITTING is a loss with that cause; lower ones count as the
+ * last. */
 INLINE void pass_verdict(real *verdict, real state, double first_verdict) {
   const mask lost = opposite(LESS(0.0, state));
   if (ANY_LANE(lost)) {
-    const real cause = CHOOSE(LESS(1.0 - SXL_CAUSES, state), nearest(-state), SXL_CAUSES - 1.0);
+    const real cause =
+        CHOOSE(LESS(1.0 - CAUSE_EMITTING, state), nearest(-state), CAUSE_EMITTING - 1.0);
     *verdict =
         CHOOSE(lost & LESS(first_verdict + cause, *verdict), first_verdict + cause, *verdict);
   }
@@ -155,7 +165,13 @@ OUTLINE op_pointer op_user_map(struct bunch *bunch, op_pointer op) {
     }
     derive_energy(p);
     resume(&bunch->rays[w], p);
-    pass_verdict(&bunch->verdicts[w], block.values[USER_STATE][w].all, op[3 + USER_VERDICT].number);
+    /* One that emits is parked first, whatever else becomes of it. */
+    const double first_verdict = op[3 + USER_VERDICT].number;
+    const mask parked =
+        LESS(bunch->emitting ? (double)INFINITY : 0.0, block.values[USER_EMITTED][w].all);
+    condemn(&bunch->verdicts[w], parked, first_verdict + CAUSE_EMITTING);
+    pass_verdict(&bunch->verdicts[w], CHOOSE(parked, 1.0, block.values[USER_STATE][w].all),
+                 first_verdict);
   }
   return op + 3 + op->op.count;
 }

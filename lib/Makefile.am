@@ -30,17 +30,19 @@ libsixlane_la_SOURCES = \
   compile/field_map.c compile/frames.c compile/frames.h compile/gaussian_beams.h \
   compile/integrators.c compile/integrators.h compile/kicks.c compile/kicks.h compile/lenses.c \
   compile/line_density.c compile/lowering.c compile/lowering.h compile/magnet.c compile/magnet.h \
-  compile/misalignment.c compile/misalignment.h compile/monitors.c compile/particle_in_cell.c \
-  compile/parts.h compile/patch.c compile/radiation.c compile/radiation.h compile/rf.c \
-  compile/rf.h compile/schedule.c compile/schedule.h compile/segments.c compile/segments.h \
-  compile/shared_tables.c compile/shared_tables.h compile/slices.c compile/space_charge.c \
-  compile/transfer.c compile/user_source.c compile/users.c compile/users.h \
+  compile/matter.c compile/misalignment.c compile/misalignment.h compile/monitors.c \
+  compile/particle_in_cell.c compile/parts.h compile/patch.c compile/radiation.c \
+  compile/radiation.h compile/rf.c compile/rf.h compile/schedule.c compile/schedule.h \
+  compile/segments.c compile/segments.h compile/shared_tables.c compile/shared_tables.h \
+  compile/slices.c compile/space_charge.c compile/transfer.c compile/user_source.c \
+  compile/users.c compile/users.h \
   job/backend.h job/callbacks.c job/cohorts.c job/cohorts.h job/collectives.c job/collectives.h \
-  job/controller.c job/controller.h job/convolution.h job/job.c job/job.h job/launch.c \
-  job/meeting.c job/meeting.h job/moments.c job/pass.c job/pass.h job/profile.c \
-  job/record_tables.c job/records.c job/records.h job/rounds.c job/track.c \
+  job/controller.c job/controller.h job/convolution.h job/exchange.c job/finished.c \
+  job/generation.c job/generation.h job/job.c job/job.h job/launch.c job/meeting.c job/meeting.h \
+  job/moments.c job/pass.c job/pass.h job/profile.c job/queue.c job/record_tables.c \
+  job/records.c job/records.h job/rounds.c job/slot_sets.c job/slot_sets.h job/track.c \
   cpu/backend.c cpu/binding.h cpu/convolution.c cpu/cpu.h cpu/host.c cpu/kernel.h cpu/threads.c \
-  cpu/threads.h \
+  cpu/threads.h cpu/user_calls.c \
   opencl/api.c opencl/api.h opencl/backend.c opencl/convolution.c opencl/device.c \
   opencl/device.h opencl/engine.h opencl/errors.c opencl/interop.c opencl/opencl.h \
   opencl/passes.c opencl/platforms.c opencl/programs.c opencl/signals.c opencl/signals.h \
@@ -49,11 +51,13 @@ libsixlane_la_SOURCES = \
   fields/charges.c fields/direct_kick.c fields/direct_sum.c fields/direct_sum.h \
   fields/field_lines.c fields/field_lines.h fields/particle_in_cell.c fields/poisson.c \
   fields/solver.c fields/solver.h \
-  analysis/closed_orbit.c analysis/closed_orbit.h analysis/equilibrium.c analysis/equilibrium.h \
-  analysis/lattice_functions.c analysis/lattice_functions.h analysis/matrix.c analysis/matrix.h \
+  analysis/bucket.c analysis/bucket.h analysis/closed_orbit.c analysis/closed_orbit.h \
+  analysis/equilibrium.c analysis/equilibrium.h analysis/lattice_functions.c \
+  analysis/lattice_functions.h analysis/matching.c analysis/matrix.c analysis/matrix.h \
   analysis/normal_form.c analysis/normal_form.h analysis/normalized.c analysis/off_momentum.c \
-  analysis/off_momentum.h analysis/optics.c analysis/probes.c analysis/probes.h \
-  analysis/space_charge.c analysis/standstill.c analysis/standstill.h analysis/tapering.c \
+  analysis/off_momentum.h analysis/optics.c analysis/optics.h analysis/probes.c \
+  analysis/probes.h analysis/source.c analysis/source.h analysis/space_charge.c \
+  analysis/standstill.c analysis/standstill.h analysis/tapering.c \
   io/beam_fields.c io/beam_fields.h io/document.c io/document.h io/element_reader.c \
   io/element_reader.h io/element_writer.c io/element_writer.h io/energy_program_reader.c \
   io/energy_program_reader.h io/files.c io/files.h io/json.c io/json.h io/lattice_reader.c \

@@ -24,7 +24,7 @@ TEST_EXTENSIONS = .sh
 
 check_LTLIBRARIES = libfixtures.la libsamples.la
 libfixtures_la_SOURCES = support/fixtures.h support/beams.c support/lifetimes.c support/lines.c \
-  support/ring.c support/tables.c
+  support/ring.c support/sources.c support/tables.c
 libsamples_la_SOURCES = maths/functions.h maths/lanes.c maths/samples.c maths/samples.h
 
 check_PROGRAMS = fingerprint
@@ -46,6 +46,7 @@ suite_SOURCES = apertures.c bits.c cases.c charges.c collectives.c direct_space_
   monitors.c multipoles.c optics.c particle_in_cell.c particles.c poisson.c programs.c progress.c \
   random.c radiation.c rf.c sharing.c thick.c time_dependence.c user_elements.c views.c
 suite_SOURCES += beam_beam.c space_charge.c support/gaussian.h
+suite_SOURCES += primaries.c secondaries.c slots.c
 suite_LDFLAGS = $(program_flags)
 suite_LDADD = $(support)
 

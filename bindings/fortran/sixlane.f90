@@ -13,6 +13,7 @@ module sixlane
   use sixlane_particles
   use sixlane_poisson
   use sixlane_program
+  use sixlane_source
   use sixlane_table
   use sixlane_user_elements, only: sxl_block, sxl_map, sxl_visitor
   use sixlane_views, only: sxl_end_view

@@ -632,6 +632,25 @@ module sixlane_c
       integer(c_int32_t) :: sxl_particles_collect
     end function
 
+    function sxl_element_random(variables, index, draw) bind(C)
+      import
+      type(c_ptr), intent(inout) :: variables(*)
+      integer(c_int64_t), value :: index
+      integer(c_int64_t), value :: draw
+      real(c_double) :: sxl_element_random
+    end function
+
+    subroutine sxl_element_emit(variables, index, px, py, delta, mass_ratio, charge_ratio) bind(C)
+      import
+      type(c_ptr), intent(inout) :: variables(*)
+      integer(c_int64_t), value :: index
+      real(c_double), value :: px
+      real(c_double), value :: py
+      real(c_double), value :: delta
+      real(c_double), value :: mass_ratio
+      real(c_double), value :: charge_ratio
+    end subroutine
+
     function sxl_elements_set_function(self, name, function, user) bind(C)
       import
       type(c_ptr), value :: self
@@ -1219,6 +1238,121 @@ module sixlane_c
       real(c_double), intent(in) :: bounds(*)
       type(c_ptr), intent(inout) :: lines
       integer(c_int32_t) :: sxl_charges_trace_lines
+    end function
+
+    function sxl_source_create(shape, p0c, mass0, q0, source) bind(C)
+      import
+      character(kind=c_char), intent(in) :: shape(*)
+      real(c_double), value :: p0c
+      real(c_double), value :: mass0
+      real(c_double), value :: q0
+      type(c_ptr), intent(inout) :: source
+      integer(c_int32_t) :: sxl_source_create
+    end function
+
+    subroutine sxl_source_retain(self) bind(C)
+      import
+      type(c_ptr), value :: self
+    end subroutine
+
+    subroutine sxl_source_release(self) bind(C)
+      import
+      type(c_ptr), value :: self
+    end subroutine
+
+    function sxl_source_set_option(self, name, value) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: name(*)
+      real(c_double), value :: value
+      integer(c_int32_t) :: sxl_source_set_option
+    end function
+
+    function sxl_source_get_option(self, name, value) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: name(*)
+      real(c_double), intent(inout) :: value
+      integer(c_int32_t) :: sxl_source_get_option
+    end function
+
+    function sxl_source_match(self, optics, index) bind(C)
+      import
+      type(c_ptr), value :: self
+      type(c_ptr), value :: optics
+      integer(c_int64_t), value :: index
+      integer(c_int32_t) :: sxl_source_match
+    end function
+
+    function sxl_source_generate(self, controller, begin, end, particles) bind(C)
+      import
+      type(c_ptr), value :: self
+      type(c_ptr), value :: controller
+      integer(c_int64_t), value :: begin
+      integer(c_int64_t), value :: end
+      type(c_ptr), intent(inout) :: particles
+      integer(c_int32_t) :: sxl_source_generate
+    end function
+
+    function sxl_particles_create_slots(self, capacity, slots) bind(C)
+      import
+      type(c_ptr), value :: self
+      integer(c_int64_t), value :: capacity
+      type(c_ptr), intent(inout) :: slots
+      integer(c_int32_t) :: sxl_particles_create_slots
+    end function
+
+    function sxl_job_inject(self, set, source, begin, end, turn) bind(C)
+      import
+      type(c_ptr), value :: self
+      integer(c_int64_t), value :: set
+      type(c_ptr), value :: source
+      integer(c_int64_t), value :: begin
+      integer(c_int64_t), value :: end
+      integer(c_int64_t), value :: turn
+      integer(c_int32_t) :: sxl_job_inject
+    end function
+
+    function sxl_job_finish(self, turn) bind(C)
+      import
+      type(c_ptr), value :: self
+      integer(c_int64_t), value :: turn
+      integer(c_int32_t) :: sxl_job_finish
+    end function
+
+    function sxl_job_get_census(self, set, census) bind(C)
+      import
+      type(c_ptr), value :: self
+      integer(c_int64_t), value :: set
+      type(c_ptr), intent(inout) :: census
+      integer(c_int32_t) :: sxl_job_get_census
+    end function
+
+    function sxl_job_get_finished(self, set, particles) bind(C)
+      import
+      type(c_ptr), value :: self
+      integer(c_int64_t), value :: set
+      type(c_ptr), intent(inout) :: particles
+      integer(c_int32_t) :: sxl_job_get_finished
+    end function
+
+    function sxl_job_add_histogram_axis(self, set, field, low, high, bins) bind(C)
+      import
+      type(c_ptr), value :: self
+      integer(c_int64_t), value :: set
+      character(kind=c_char), intent(in) :: field(*)
+      real(c_double), value :: low
+      real(c_double), value :: high
+      integer(c_int64_t), value :: bins
+      integer(c_int32_t) :: sxl_job_add_histogram_axis
+    end function
+
+    function sxl_job_get_histogram(self, set, histogram) bind(C)
+      import
+      type(c_ptr), value :: self
+      integer(c_int64_t), value :: set
+      type(c_ptr), intent(inout) :: histogram
+      integer(c_int32_t) :: sxl_job_get_histogram
     end function
   end interface
 end module sixlane_c

@@ -23,7 +23,12 @@ module sixlane_constants
   integer, parameter :: SXL_STATE_GLOBAL_LIMIT = -1
   integer, parameter :: SXL_STATE_LONGITUDINAL_LIMIT = -2
   integer, parameter :: SXL_STATE_UNPHYSICAL = -3
+  integer, parameter :: SXL_STATE_DECAYED = -4
+  integer, parameter :: SXL_STATE_STRIPPED = -5
+  integer, parameter :: SXL_STATE_MASSLESS = -6
+  integer, parameter :: SXL_STATE_BACKWARD = -7
   integer, parameter :: SXL_STATE_OUTSIDE_MAP = -11
+  integer, parameter :: SXL_STATE_EMITTING = -63
   integer, parameter :: SXL_STATE_ABSENT = -999999999
   integer, parameter :: SXL_READ = 1
   integer, parameter :: SXL_WRITE = 2
@@ -39,6 +44,7 @@ module sixlane_constants
   integer, parameter :: SXL_VARIABLE_CHI = 7
   integer, parameter :: SXL_VARIABLE_BETA0 = 8
   integer, parameter :: SXL_VARIABLE_STATE = 9
+  integer, parameter :: SXL_VARIABLE_MASS_RATIO = 10
   integer, parameter :: SXL_CONSTANT_MASS0 = 0
   integer, parameter :: SXL_CONSTANT_Q0 = 1
   integer, parameter :: SXL_CONSTANT_TURN = 2

@@ -9,6 +9,7 @@ module sixlane_job
   use sixlane_handles
   use sixlane_options
   use sixlane_particles
+  use sixlane_source
   use sixlane_strings
   use sixlane_table
   implicit none
@@ -19,6 +20,9 @@ module sixlane_job
   contains
     procedure :: adopt, create, add_particles, get_particles, track_range, trace, get_trace
     procedure :: get_record, clear_records, get_profile, clear_profile, set_progress, cancel
+    procedure :: inject, get_census, get_finished, add_histogram_axis, get_histogram
+    procedure, private :: finish_long, finish_default
+    generic :: finish => finish_long, finish_default
     procedure, private :: track_long, track_default, until_long, until_default
     generic :: track => track_long, track_default
     generic :: track_until => until_long, until_default
@@ -180,6 +184,82 @@ contains
     type(c_ptr) :: made
     if (ok(sxl_job_get_record(self%raw(), offset(set), offset(place), made), stat, errmsg)) &
       call record%adopt(made)
+  end subroutine
+
+  ! The range of ids includes its last. An absent turn is 0.
+  subroutine inject(self, source, first_id, last_id, turn, set, stat, errmsg)
+    class(sxl_job), intent(in) :: self
+    type(sxl_source), intent(in) :: source
+    integer(c_int64_t), intent(in) :: first_id, last_id
+    integer, intent(in), optional :: turn, set
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer(c_int64_t) :: start
+    start = 0
+    if (present(turn)) start = turn
+    call check(sxl_job_inject(self%raw(), offset(set), source%raw(), first_id, last_id + 1, &
+                              start), stat, errmsg)
+  end subroutine
+
+  recursive subroutine finish_long(self, turn, stat, errmsg)
+    class(sxl_job), intent(in) :: self
+    integer(c_int64_t), intent(in) :: turn
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call check(sxl_job_finish(self%raw(), turn), stat, errmsg)
+  end subroutine
+
+  recursive subroutine finish_default(self, turn, stat, errmsg)
+    class(sxl_job), intent(in) :: self
+    integer, intent(in) :: turn
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call finish_long(self, long(turn), stat, errmsg)
+  end subroutine
+
+  subroutine get_census(self, census, set, stat, errmsg)
+    class(sxl_job), intent(in) :: self
+    type(sxl_table), intent(inout) :: census
+    integer, intent(in), optional :: set
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(c_ptr) :: made
+    if (ok(sxl_job_get_census(self%raw(), offset(set), made), stat, errmsg)) &
+      call census%adopt(made)
+  end subroutine
+
+  subroutine get_finished(self, particles, set, stat, errmsg)
+    class(sxl_job), intent(in) :: self
+    type(sxl_particles), intent(inout) :: particles
+    integer, intent(in), optional :: set
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(c_ptr) :: made
+    if (ok(sxl_job_get_finished(self%raw(), offset(set), made), stat, errmsg)) &
+      call particles%adopt(made)
+  end subroutine
+
+  subroutine add_histogram_axis(self, field, low, high, bins, set, stat, errmsg)
+    class(sxl_job), intent(in) :: self
+    character(*), intent(in) :: field
+    real(c_double), intent(in) :: low, high
+    integer, intent(in) :: bins
+    integer, intent(in), optional :: set
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call check(sxl_job_add_histogram_axis(self%raw(), offset(set), to_c(field), low, high, &
+                                          long(bins)), stat, errmsg)
+  end subroutine
+
+  subroutine get_histogram(self, histogram, set, stat, errmsg)
+    class(sxl_job), intent(in) :: self
+    type(sxl_table), intent(inout) :: histogram
+    integer, intent(in), optional :: set
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(c_ptr) :: made
+    if (ok(sxl_job_get_histogram(self%raw(), offset(set), made), stat, errmsg)) &
+      call histogram%adopt(made)
   end subroutine
 
   subroutine clear_records(self, stat, errmsg)

@@ -17,6 +17,7 @@ module sixlane_particles
   type, extends(sxl_configurable) :: sxl_particles
   contains
     procedure :: adopt, create, load, save, copy, get_species, normalize, denormalize
+    procedure :: create_slots
     procedure :: count => count_of
     procedure :: view_device, end_device_view, map, unmap, push, collect
     procedure, private :: view_reals, view_integers, get_reals, get_integers
@@ -79,6 +80,17 @@ contains
     character(*), intent(inout), optional :: errmsg
     type(c_ptr) :: made
     if (ok(sxl_particles_copy(original%raw(), made), stat, errmsg)) call self%adopt(made)
+  end subroutine
+
+  subroutine create_slots(self, first, capacity, stat, errmsg)
+    class(sxl_particles), intent(inout) :: self
+    type(sxl_particles), intent(in) :: first
+    integer, intent(in) :: capacity
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(c_ptr) :: made
+    if (ok(sxl_particles_create_slots(first%raw(), long(capacity), made), stat, errmsg)) &
+      call self%adopt(made)
   end subroutine
 
   integer function count_of(self, stat, errmsg)

@@ -1,5 +1,6 @@
 ! What a user extends to give code to a UserElement or a Callback element.
 module sixlane_user_elements
+  use sixlane_arguments
   use sixlane_c
   use sixlane_closures
   use sixlane_particles
@@ -10,8 +11,12 @@ module sixlane_user_elements
   ! Some particles in a UserElement. The six coordinates and `state` may be changed.
   type :: sxl_block
     real(c_double), pointer, contiguous, dimension(:) :: x, px, y, py, zeta, delta, state
-    real(c_double), pointer, contiguous, dimension(:) :: p0c, chi, beta0, parameters, table
+    real(c_double), pointer, contiguous, dimension(:) :: p0c, chi, mass_ratio, beta0
+    real(c_double), pointer, contiguous, dimension(:) :: parameters, table
     real(c_double) :: mass0, q0, turn
+    type(c_ptr), pointer, contiguous, private :: variables(:)
+  contains
+    procedure :: random, emit
   end type
 
   ! A UserElement's map on the CPU. It runs on several threads at once, and has no side effect.
@@ -50,7 +55,7 @@ contains
                                 table, table_count) bind(C, name='')
     type(c_ptr), value :: user, parameters, table
     integer(c_int64_t), value :: count, parameter_count, table_count
-    type(c_ptr), intent(in) :: variables(0:*)
+    type(c_ptr), intent(in), target :: variables(0:*)
     real(c_double), intent(in) :: constants(0:*)
     class(sxl_closure), pointer :: map
     type(sxl_block) :: block
@@ -64,9 +69,11 @@ contains
     call point(block%state, variables(SXL_VARIABLE_STATE), count)
     call point(block%p0c, variables(SXL_VARIABLE_P0C), count)
     call point(block%chi, variables(SXL_VARIABLE_CHI), count)
+    call point(block%mass_ratio, variables(SXL_VARIABLE_MASS_RATIO), count)
     call point(block%beta0, variables(SXL_VARIABLE_BETA0), count)
     call point(block%parameters, parameters, parameter_count)
     call point(block%table, table, table_count)
+    block%variables => variables(0:0)
     block%mass0 = constants(SXL_CONSTANT_MASS0)
     block%q0 = constants(SXL_CONSTANT_Q0)
     block%turn = constants(SXL_CONSTANT_TURN)
@@ -75,6 +82,21 @@ contains
     class is (sxl_map)
       call map%apply(block)
     end select
+  end subroutine
+
+  ! A number in (0, 1) for the block's particle `index`, and another for each `draw`.
+  recursive real(c_double) function random(self, index, draw)
+    class(sxl_block), intent(in) :: self
+    integer, intent(in) :: index, draw
+    random = sxl_element_random(self%variables, offset(index), long(draw))
+  end function
+
+  ! Bears a secondary where the block's particle `index` is.
+  recursive subroutine emit(self, index, px, py, delta, mass_ratio, charge_ratio)
+    class(sxl_block), intent(in) :: self
+    integer, intent(in) :: index
+    real(c_double), intent(in) :: px, py, delta, mass_ratio, charge_ratio
+    call sxl_element_emit(self%variables, offset(index), px, py, delta, mass_ratio, charge_ratio)
   end subroutine
 
   recursive subroutine point(values, address, count)

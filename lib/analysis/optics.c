@@ -1,5 +1,7 @@
 /* The sxl_optics handle, and the table that it computes. */
+#include "analysis/optics.h"
 #include "analysis/equilibrium.h"
+
 #include "analysis/lattice_functions.h"
 #include "analysis/off_momentum.h"
 #include "analysis/standstill.h"
@@ -76,6 +78,13 @@ SXL_EXPORT int32_t sxl_optics_get_option(const sxl_optics *optics, const char *n
   SXL_TRY(sxl_option_find(optics_options, name, &option));
   *value = optics->options[option];
   return SXL_OK;
+}
+
+int32_t sxl_optics_copy_line(const sxl_optics *optics, sxl_elements **copy,
+                             struct sxl_reference *reference) {
+  SXL_TRY(sxl_elements_copy(optics->elements, copy));
+  *reference = (*copy)->reference;
+  return sxl_hold_still(*copy, (int64_t)optics->options[OPTICS_TURN]);
 }
 
 static void add_names(struct sxl_table_builder *table, const sxl_elements *line) {

@@ -1,5 +1,6 @@
 #include "analysis/probes.h"
 
+#include "elements/family.h"
 #include "particles/particles.h"
 
 /* Probe 0 follows the trajectory, and a stencil of probes lies along each coordinate. */
@@ -31,7 +32,8 @@ static int32_t make_transparent(sxl_elements *line) {
   const struct sxl_type *marker = sxl_type_named("Marker");
   for (int64_t i = 0; i < line->defined_count; ++i) {
     struct sxl_element *element = line->defined[i];
-    if (element->type->traits & (MONITOR | COLLECTIVE | APERTURE)) {
+    if ((element->type->traits & (MONITOR | COLLECTIVE | APERTURE)) ||
+        sxl_most_secondaries(element) > 0) {
       sxl_element_clear(element);
       element->type = marker;
     } else if (element->type->id == TYPE_ATElement) {

@@ -3,6 +3,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { PAGE_BYTES = 4096 };
 
@@ -31,6 +32,10 @@ void *sxl_allocate_aligned(int64_t count, size_t item_size) {
     memory = aligned_alloc(PAGE_BYTES, ((size_t)count * item_size / PAGE_BYTES + 1) * PAGE_BYTES);
   }
   return reported(memory, count, item_size);
+}
+
+int64_t sxl_host_memory(void) {
+  return (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
 }
 
 char *sxl_duplicate(const char *text) {

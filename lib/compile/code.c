@@ -86,6 +86,16 @@ static int32_t build(struct sxl_code *code, const sxl_elements *elements, struct
   return SXL_OK;
 }
 
+static void find_emitters(struct sxl_code *code, const sxl_elements *elements) {
+  code->emitter = NULL;
+  code->most_secondaries = 0;
+  for (int64_t place = elements->count - 1; place >= 0; --place) {
+    const int64_t most = sxl_most_secondaries(elements->places[place]);
+    code->emitter = most > 0 ? elements->places[place] : code->emitter;
+    code->most_secondaries = most > code->most_secondaries ? most : code->most_secondaries;
+  }
+}
+
 int32_t sxl_code_update(struct sxl_code *code, const sxl_elements *elements) {
   if (code->positions != NULL && code->revision == elements->revision) {
     return SXL_OK;
@@ -103,6 +113,7 @@ int32_t sxl_code_update(struct sxl_code *code, const sxl_elements *elements) {
     sxl_emitter_free(&out);
   }
   sxl_arithmetic_leave(&callers);
+  find_emitters(code, elements);
   code->revision = status == SXL_OK ? elements->revision : 0;
   return status;
 }

@@ -32,9 +32,11 @@ struct sxl_code {
   struct sxl_monitor *monitors;
   int64_t monitor_count, monitor_capacity;
   const struct sxl_element *collective; /* The first collective element, or NULL. */
-  int64_t revision;                     /* Of the buffer, when it was last compiled or patched. */
-  int64_t build;                        /* The revision of the last whole build. */
-  int64_t segments, ops, fused_words;   /* As of that build. */
+  const struct sxl_element *emitter;    /* The first that can bear secondaries, or NULL. */
+  int64_t most_secondaries;
+  int64_t revision;                   /* Of the buffer, when it was last compiled or patched. */
+  int64_t build;                      /* The revision of the last whole build. */
+  int64_t segments, ops, fused_words; /* As of that build. */
 };
 
 /* Brings the code up to date with a locked buffer. After a failure it must not be run. */

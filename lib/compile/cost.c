@@ -65,6 +65,8 @@ static const struct {
                      [OP_WIRE] = {CANONICAL + 15, 0},
                      [OP_ELECTRON_LENS] = {CANONICAL + 14, 1},
                      [OP_NONLINEAR_LENS] = {CANONICAL + 90, 0},
+                     [OP_FOIL] = {CANONICAL + PHASOR + PTAU + 130, 0},
+                     [OP_DECAY] = {CANONICAL + 30, 0},
                      [OP_SETTLE] = {CANONICAL + 7, 0},
                      [OP_POLYGON] = {2, 0},
                      [OP_USER_KICK] = {DRIFT + 9, 0},

@@ -97,11 +97,11 @@ static bool is_multiple(double operand, double gain, double value) {
 static bool guess_source(const struct sxl_driven *driven, const struct sxl_drives *drives,
                          const double *values, double operand, int64_t index) {
   const double typical = driven->typical.operands.values[index];
-  driven->sources[index] = (struct sxl_source){SXL_NONE, 0.0};
+  driven->sources[index] = (struct sxl_dependence){SXL_NONE, 0.0};
   for (int64_t i = 0; operand != typical && i < driven->channel_count; ++i) {
     const int64_t channel = driven->channels[i];
     if (is_multiple(typical, operand / values[i], *drives->channels[channel].value)) {
-      driven->sources[index] = (struct sxl_source){channel, operand / values[i]};
+      driven->sources[index] = (struct sxl_dependence){channel, operand / values[i]};
       return true;
     }
   }
@@ -110,7 +110,7 @@ static bool guess_source(const struct sxl_driven *driven, const struct sxl_drive
 
 static bool confirm_source(const struct sxl_driven *driven, const double *values, double operand,
                            int64_t index) {
-  const struct sxl_source source = driven->sources[index];
+  const struct sxl_dependence source = driven->sources[index];
   for (int64_t i = 0; i < driven->channel_count; ++i) {
     if (driven->channels[i] == source.slot) {
       return is_multiple(operand, source.gain, values[i]);
@@ -148,7 +148,7 @@ int32_t sxl_driven_study(struct sxl_driven *driven, const struct sxl_drives *dri
   }
   driven->lowered_each_turn = !fits;
   for (int64_t i = 0; !fits && i < driven->typical.operands.count; ++i) {
-    driven->sources[i] = (struct sxl_source){(*slots)++, 1.0};
+    driven->sources[i] = (struct sxl_dependence){(*slots)++, 1.0};
   }
   return SXL_OK;
 }

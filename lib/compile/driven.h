@@ -16,8 +16,8 @@ struct sxl_driven {
   struct sxl_emitter surroundings;   /* It owns nothing. */
   int64_t *channels;
   int64_t channel_count, channel_capacity;
-  struct sxl_tape typical;    /* The lowering that decided the ops. */
-  struct sxl_source *sources; /* One for each of its operands. */
+  struct sxl_tape typical;        /* The lowering that decided the ops. */
+  struct sxl_dependence *sources; /* One for each of its operands. */
   bool lowered_each_turn;
 };
 

@@ -39,7 +39,7 @@ static int32_t add_patches(struct sxl_emitter *out, int count) {
   SXL_RESERVE(out->patches, out->patch_capacity,
               out->patch_words + (int64_t)SXL_PATCH_WORDS * count);
   for (int64_t word = out->count - count; word < out->count; ++word) {
-    const struct sxl_source source = *out->sources++;
+    const struct sxl_dependence source = *out->sources++;
     if (source.slot != SXL_NONE) {
       out->patches[out->patch_words++] =
           (union sxl_word){.patch = {(int32_t)(word - out->run_start), (int32_t)source.slot}};

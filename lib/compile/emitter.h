@@ -24,7 +24,7 @@ static inline bool sxl_is_meeting(const struct sxl_sampling *sampling) {
 }
 
 /* An operand that is `gain` times a slot of the turn's frame; or a constant, for slot SXL_NONE. */
-struct sxl_source {
+struct sxl_dependence {
   int64_t slot;
   double gain;
 };
@@ -67,8 +67,8 @@ struct sxl_emitter {
   const struct sxl_users *users;
   struct sxl_shared_tables *tables;
   struct sxl_sampling sampling;
-  const struct sxl_source *sources; /* Of the operands to come, or NULL if all are constant. */
-  struct sxl_tape *tape;            /* If not NULL, it takes the place of the stream. */
+  const struct sxl_dependence *sources; /* Of the operands to come, or NULL if all are constant. */
+  struct sxl_tape *tape;                /* If not NULL, it takes the place of the stream. */
 };
 
 void sxl_emitter_free(struct sxl_emitter *out);

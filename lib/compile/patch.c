@@ -46,7 +46,7 @@ static bool patch_segment(struct sxl_code *code, struct sxl_layout layout, int64
     changed = true;
     /* A length reaches other elements' ops, through positions and the circumference. */
     const double exit = code->positions[place] + sxl_element_length(element);
-    if (sxl_stands_alone(element) || exit != code->positions[place + 1] ||
+    if (sxl_has_own_segment(element) || exit != code->positions[place + 1] ||
         sxl_lower_single(out, layout, place, &offset) != SXL_OK ||
         !replace_step(code, steps[place].single, out)) {
       return false;

@@ -108,8 +108,8 @@ int32_t sxl_schedule_lower(const struct sxl_schedule *schedule, const sxl_elemen
   const int64_t program = schedule->drives.channel_count;
   const int64_t place = out->place;
   if (schedule->program.count > 0 && place == 0) {
-    out->sources =
-        (const struct sxl_source[]){{SXL_NONE, 0.0}, {program + PROGRAM_P0C, 1.0}, {SXL_NONE, 0.0}};
+    out->sources = (const struct sxl_dependence[]){
+        {SXL_NONE, 0.0}, {program + PROGRAM_P0C, 1.0}, {SXL_NONE, 0.0}};
     sxl_emit_canonical(out, OP_REFERENCE, OPERANDS(0.0, 0.0, 0.0));
     out->sources = NULL;
   }
@@ -122,7 +122,7 @@ int32_t sxl_schedule_lower(const struct sxl_schedule *schedule, const sxl_elemen
   const int32_t status = sxl_lower(out, element);
   out->sources = NULL;
   if (schedule->program.count > 0 && place == elements->count - 1) {
-    out->sources = &(const struct sxl_source){program + PROGRAM_ZETA_SHIFT, 1.0};
+    out->sources = &(const struct sxl_dependence){program + PROGRAM_ZETA_SHIFT, 1.0};
     sxl_emit_canonical(out, OP_ADVANCE, OPERANDS(0.0));
     out->sources = NULL;
   }

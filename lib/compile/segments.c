@@ -46,7 +46,7 @@ int32_t sxl_lower_single(struct sxl_emitter *out, struct sxl_layout layout, int6
 }
 
 static bool ends_segment(const sxl_elements *elements, int64_t place) {
-  return place == elements->count || sxl_stands_alone(elements->places[place]);
+  return place == elements->count || sxl_has_own_segment(elements->places[place]);
 }
 
 static bool is_last_thick(const sxl_elements *elements, int64_t place) {
@@ -62,7 +62,7 @@ int32_t sxl_lower_segment(struct sxl_emitter *out, struct sxl_layout layout, int
   sxl_begin_step(out);
   int64_t place = begin;
   int64_t ops_at_last_test = 0;
-  for (bool full = sxl_stands_alone(elements->places[begin]);;) {
+  for (bool full = sxl_has_own_segment(elements->places[begin]);;) {
     SXL_TRY(lower_place(out, layout, place));
     /* As in Xsuite, the limit applies after thick elements only. */
     if (has_trait(elements, place, THICK) &&

@@ -18,12 +18,16 @@ bool sxl_source_mentions(const char *source, const char *identifier) {
 /* Our own names end in an underscore, which a parameter's may not. */
 void sxl_write_user_head(struct sxl_text *source) {
   sxl_text_append(
-      source, "INLINE void run_user_source(int source_, double *in_, op_pointer parameters_,\n"
-              "    GLOBAL const double *table, int table_count, const struct bunch *bunch_) {\n"
+      source, "INLINE void run_user_source(int source_, double *in_, op_pointer k_,\n"
+              "    GLOBAL const double *table, int table_count, struct parent self_) {\n"
               "double x = in_[FIELD_X], px = in_[FIELD_PX], y = in_[FIELD_Y], py = in_[FIELD_PY];\n"
               "double zeta_ = in_[FIELD_ZETA], delta_ = in_[FIELD_DELTA];\n"
               "const double p0c = in_[FIELD_P0C], chi = in_[USER_CHI], beta0 = in_[USER_BETA0];\n"
-              "const double mass0 = bunch_->mass0, q0 = bunch_->q0, turn = bunch_->turn;\n"
+              "const double mass_ratio = in_[USER_MASS_RATIO], turn = self_.bunch->turn;\n"
+              "const double mass0 = self_.bunch->mass0, q0 = self_.bunch->q0;\n"
+              "#define random(draw) user_random(self_, draw)\n"
+              "#define emit(a, b, c, d, e) (void)(in_[USER_EMITTED] = user_emit(self_, k_, \\\n"
+              "    in_[USER_EMITTED], user_secondary(x, y, zeta_, a, b, c, d, e)))\n"
               "int state = 1;\n"
               "#define return goto done_\n"
               "switch (source_) {\n");
@@ -64,8 +68,8 @@ int32_t sxl_write_user_case(struct sxl_text *source, const struct sxl_element *e
   const char *names = sxl_text_of(element, ATTR_PARAMETER_NAMES);
   struct sxl_parameter name;
   for (int i = 0; sxl_next_parameter(&names, &name); ++i) {
-    sxl_text_append(source, "const double %.*s = parameters_[%d].number;\n", name.length, name.text,
-                    i);
+    sxl_text_append(source, "const double %.*s = k_[USER_PARAMETERS + %d].number;\n", name.length,
+                    name.text, i);
   }
   sxl_text_append(source, "{\n#line 1 \"");
   for (const char *letter = element->name; *letter != '\0'; ++letter) {

@@ -2,13 +2,15 @@
 
 #include "base/memory.h"
 #include "compile/lowering.h"
+#include "compile/misalignment.h"
 #include "compile/shared_tables.h"
 #include "elements/family.h"
 #include "elements/parameters.h"
 
 #include <string.h>
 
-_Static_assert((int)SXL_VARIABLE_P0C == FIELD_P0C && (int)SXL_VARIABLE_STATE == USER_STATE,
+_Static_assert((int)SXL_VARIABLE_P0C == FIELD_P0C &&
+                   (int)SXL_VARIABLE_MASS_RATIO == USER_MASS_RATIO,
                "the header and the kernels must agree on the variables");
 
 void sxl_users_free(struct sxl_users *users) {
@@ -135,6 +137,7 @@ int32_t sxl_emit_user_code(struct sxl_emitter *out, const struct sxl_element *el
       [USER_VERDICT] = sxl_verdict(out, 0),
       [USER_SOURCE] = (double)user->source,
       [USER_FUNCTION] = (double)user->function,
+      [USER_SECONDARIES] = (double)sxl_most_secondaries(element),
       [USER_TABLE_COUNT] = (double)sxl_array(element, ATTR_TABLE).count};
   static const struct sxl_table_format format = {measure_table, fill_table};
   SXL_TRY(sxl_hold_table(out->tables, element, &format, &operands[USER_TABLE]));
@@ -142,7 +145,12 @@ int32_t sxl_emit_user_code(struct sxl_emitter *out, const struct sxl_element *el
     operands[USER_PARAMETERS + i] = sxl_entry(parameters, i);
   }
   const struct sxl_operands all = {operands, USER_PARAMETERS + count};
-  if (is_transverse(element)) {
+  struct sxl_misalignment misalignment;
+  SXL_TRY(sxl_find_misalignment(element, &misalignment));
+  const bool emits = sxl_most_secondaries(element) > 0;
+  SXL_CHECK(!emits || (!misalignment.moved && misalignment.tilt == 0.0), SXL_ERROR_UNSUPPORTED,
+            "an element that emits cannot be misaligned");
+  if (is_transverse(element) && !emits) {
     sxl_emit_fused(out, OP_USER_KICK, count, all);
   } else {
     sxl_emit_canonical(out, OP_USER_MAP, all);

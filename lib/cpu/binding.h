@@ -23,7 +23,9 @@ static inline struct memory memory_of(const struct sxl_launch *launch) {
                           .records = host_of(launch, BUFFER_RECORDS),
                           .trace = host_of(launch, BUFFER_TRACE),
                           .losses = host_of(launch, BUFFER_LOSSES),
-                          .loss_count = host_of(launch, BUFFER_LOSS_COUNT),
+                          .counts = host_of(launch, BUFFER_COUNTS),
+                          .queue = host_of(launch, BUFFER_QUEUE),
+                          .finished = host_of(launch, BUFFER_FINISHED),
                           .tables = host_of(launch, BUFFER_TABLES),
                           .frames = host_of(launch, BUFFER_FRAMES),
                           .functions = launch->functions};

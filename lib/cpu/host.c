@@ -7,7 +7,6 @@
 
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 #ifdef HAVE_X86_KERNELS
 #include <cpuid.h>
@@ -67,7 +66,7 @@ int32_t sxl_cpu_list(struct sxl_device_list *list) {
     info->kind = "cpu";
     info->problem = set->is_supported() ? NULL : "this processor lacks the instruction set";
     info->compute_units = sxl_count_cpus();
-    info->memory = (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+    info->memory = sxl_host_memory();
     info->device_number = number;
   }
   return SXL_OK;

@@ -11,6 +11,7 @@
 enum { SXL_MAX_TERMS = 171 };
 enum { SXL_MAX_PARAMETERS = 256 };
 enum { SXL_MAX_NODES = 1024 }; /* Along each axis of a Poisson solver's grid. */
+enum { SXL_MAX_CHARGE_STATES = 128 };
 
 /* The values of choices are the codes that Xsuite's older files hold in place of names. */
 enum sxl_drift_model { DRIFT_ADAPTIVE, DRIFT_EXPANDED, DRIFT_EXACT };
@@ -120,7 +121,7 @@ enum sxl_trait {
   THICK = 1,    /* It has a length, and the global limit is tested after it. */
   MONITOR = 2,  /* It stands in a segment of its own. */
   OURS = 4,     /* Xsuite lacks it, and it does not affect tracking: it is saved inside a Marker. */
-  APERTURE = 8, /* It only stops particles, so the optics pass it by. */
+  APERTURE = 8, /* It only stops or scatters particles, so the optics pass it by. */
   SHARED = 1024,  /* It is a table that others name: see compile/shared_tables.h. */
   SLICE = 16,     /* It is part of its parent, and shares its misalignment. */
   UNMOVED = 32,   /* A slice that does not. */

@@ -51,3 +51,17 @@ int64_t sxl_last_change(const struct sxl_element *element) {
   }
   return revision;
 }
+
+int64_t sxl_most_secondaries(const struct sxl_element *element) {
+  element = sxl_resolve(element);
+  switch (element->type->id) {
+  case TYPE_Decay:
+    return 2;
+  case TYPE_Foil:
+    return sxl_array(element, ATTR_FOIL_CHARGES).count > 0;
+  case TYPE_UserElement:
+    return (int64_t)sxl_number(element, ATTR_MAX_SECONDARIES);
+  default:
+    return 0;
+  }
+}

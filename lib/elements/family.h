@@ -19,13 +19,19 @@ static inline bool sxl_is_collective(const struct sxl_element *element) {
   return sxl_has_trait(element, COLLECTIVE);
 }
 
-/* Whether it has a segment to itself, and a record. */
+/* Whether it has a record, and with it a segment to itself. */
 static inline bool sxl_stands_alone(const struct sxl_element *element) {
   return sxl_has_trait(element, MONITOR) || sxl_is_collective(element);
 }
 
 /* The radiation_flag that holds for an element, which a slice may take from its parent. */
 int sxl_radiation_model(const struct sxl_element *element);
+/* The most secondaries that one particle can bear in one passage. */
+int64_t sxl_most_secondaries(const struct sxl_element *element);
+
+static inline bool sxl_has_own_segment(const struct sxl_element *element) {
+  return sxl_stands_alone(element) || sxl_most_secondaries(element) > 0;
+}
 
 /* The revision of the last change to the element, or to any that it takes values from. */
 int64_t sxl_last_change(const struct sxl_element *element);

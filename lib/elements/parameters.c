@@ -9,8 +9,8 @@
 enum { LONGEST_NAME = 63 };
 
 /* What users' source can already name. */
-static const char variables[] =
-    "x px y py zeta delta p0c chi beta0 state mass0 q0 turn table_count name";
+static const char variables[] = "x px y py zeta delta p0c chi beta0 state mass0 q0 turn "
+                                "table_count name mass_ratio random emit";
 
 bool sxl_next_parameter(const char **names, struct sxl_parameter *name) {
   static const char separators[] = ", \t\r\n";

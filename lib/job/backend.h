@@ -54,9 +54,11 @@ enum sxl_launch_buffer {
   BUFFER_RECORDS,
   BUFFER_TRACE,
   BUFFER_LOSSES,
-  BUFFER_LOSS_COUNT,
+  BUFFER_COUNTS,
   BUFFER_TABLES,
   BUFFER_FRAMES,
+  BUFFER_QUEUE, /* These two are NULL unless the launch is emitting. */
+  BUFFER_FINISHED,
   LAUNCH_BUFFERS
 };
 

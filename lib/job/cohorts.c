@@ -8,50 +8,84 @@ void sxl_cohorts_free(struct sxl_cohorts *cohorts) {
   *cohorts = (struct sxl_cohorts){0};
 }
 
-static int compare_keys(const void *left, const void *right) {
-  const struct sxl_loss *a = left;
-  const struct sxl_loss *b = right;
-  if (a->turn != b->turn) {
-    return a->turn < b->turn ? -1 : 1;
-  }
-  return a->replay_from != b->replay_from ? a->replay_from - b->replay_from : a->index - b->index;
+static int compare_cohorts(const void *left, const void *right) {
+  const struct sxl_position a = ((const struct sxl_cohort *)left)->at;
+  const struct sxl_position b = ((const struct sxl_cohort *)right)->at;
+  return (int)sxl_is_before(b, a) - (int)sxl_is_before(a, b);
 }
 
-static bool is_sorted(const struct sxl_loss *keys, int64_t count) {
-  int64_t i = 1;
-  while (i < count && compare_keys(&keys[i - 1], &keys[i]) < 0) {
-    ++i;
-  }
-  return i >= count;
-}
-
-int32_t sxl_cohorts_form(struct sxl_cohorts *cohorts, struct sxl_loss *keys, int64_t count) {
-  if (!is_sorted(keys, count)) {
-    qsort(keys, (size_t)count, sizeof *keys, compare_keys);
-  }
-  cohorts->count = cohorts->listed = 0;
-  SXL_TRY(sxl_mirror_reserve(&cohorts->order, count, sizeof(int32_t)));
-  int32_t *order = cohorts->order.host;
-  for (int32_t entry = 0; entry < count; ++entry) {
-    const struct sxl_position at = {keys[entry].turn, keys[entry].replay_from};
-    if (cohorts->count == 0 || !sxl_is_same(at, cohorts->items[cohorts->count - 1].at)) {
-      SXL_RESERVE(cohorts->items, cohorts->capacity, cohorts->count + 1);
-      cohorts->items[cohorts->count++] = (struct sxl_cohort){.at = at, .first = entry};
+/* Counts the keys into cohorts, and leaves its cohort's number in place of each key's element.
+ * `table` is a zeroed hash table of 2^bits entries, for one more than each number. */
+static int32_t count_keys(struct sxl_cohorts *cohorts, struct sxl_loss *keys, int64_t count,
+                          int32_t *table, int bits) {
+  for (int64_t i = 0; i < count; ++i) {
+    const struct sxl_position at = {keys[i].turn, keys[i].replay_from};
+    const uint64_t golden = UINT64_C(0x9e3779b97f4a7c15);
+    uint64_t entry = (((uint64_t)at.turn * golden + (uint64_t)at.element) * golden) >> (64 - bits);
+    while (table[entry] != 0 && !sxl_is_same(cohorts->items[table[entry] - 1].at, at)) {
+      entry = (entry + 1) & ((UINT64_C(1) << bits) - 1);
     }
-    ++cohorts->items[cohorts->count - 1].count;
-    order[entry] = keys[entry].index;
+    if (table[entry] == 0) {
+      SXL_RESERVE(cohorts->items, cohorts->capacity, cohorts->count + 1);
+      cohorts->items[cohorts->count] =
+          (struct sxl_cohort){.at = at, .first = (int32_t)cohorts->count};
+      table[entry] = (int32_t)++cohorts->count;
+    }
+    keys[i].replay_from = table[entry] - 1;
+    ++cohorts->items[table[entry] - 1].count;
   }
-  cohorts->listed = count;
-  sxl_mirror_wrote(&cohorts->order, NULL);
   return SXL_OK;
 }
 
-static int32_t collect_keys(const sxl_particles *particles, struct sxl_loss *keys, int64_t *count) {
+/* `next` has room for a number for each cohort. */
+static void list_keys(struct sxl_cohorts *cohorts, const struct sxl_loss *keys, int64_t count,
+                      int32_t *next) {
+  qsort(cohorts->items, (size_t)cohorts->count, sizeof *cohorts->items, compare_cohorts);
+  for (int64_t i = 0; i < cohorts->count; ++i) {
+    struct sxl_cohort *cohort = &cohorts->items[i];
+    const int32_t number = cohort->first;
+    next[number] = cohort->first = (int32_t)cohorts->listed;
+    cohorts->listed += cohort->count;
+  }
+  int32_t *order = cohorts->order.host;
+  for (int64_t i = 0; i < count; ++i) {
+    order[next[keys[i].replay_from]++] = keys[i].index;
+  }
+}
+
+int32_t sxl_cohorts_form(struct sxl_cohorts *cohorts, struct sxl_loss *keys, int64_t count) {
+  cohorts->count = cohorts->listed = 0;
+  SXL_TRY(sxl_mirror_reserve(&cohorts->order, count, sizeof(int32_t)));
+  int bits = 1;
+  while (INT64_C(1) << bits < 2 * count) {
+    ++bits;
+  }
+  int32_t *table = NULL;
+  SXL_NEW(table, INT64_C(1) << bits);
+  const int32_t status = count_keys(cohorts, keys, count, table, bits);
+  if (status == SXL_OK && count > 0) {
+    list_keys(cohorts, keys, count, table);
+  }
+  free(table);
+  sxl_mirror_wrote(&cohorts->order, NULL);
+  return status;
+}
+
+struct sxl_position sxl_cohorts_rear(const struct sxl_cohorts *cohorts) {
+  struct sxl_position rear = sxl_never;
+  for (int64_t i = 0; i < cohorts->count; ++i) {
+    rear = cohorts->items[i].active ? sxl_earlier(rear, cohorts->items[i].at) : rear;
+  }
+  return rear;
+}
+
+static int32_t collect_keys(const sxl_particles *particles, int64_t wanted, struct sxl_loss *keys,
+                            int64_t *count) {
   const int64_t *state = sxl_integers(particles, FIELD_STATE);
   const int64_t *turn = sxl_integers(particles, FIELD_AT_TURN);
   const int64_t *element = sxl_integers(particles, FIELD_AT_ELEMENT);
   for (int32_t i = 0; i < particles->count; ++i) {
-    if (state[i] > 0) {
+    if (wanted > 0 ? state[i] > 0 : state[i] == wanted) {
       SXL_CHECK(element[i] >= 0 && element[i] <= INT32_MAX, SXL_ERROR_ARGUMENT,
                 "particle %d: at_element is %" PRId64 ", which is outside the line", i, element[i]);
       keys[(*count)++] = (struct sxl_loss){turn[i], (int32_t)element[i], i};
@@ -60,12 +94,12 @@ static int32_t collect_keys(const sxl_particles *particles, struct sxl_loss *key
   return SXL_OK;
 }
 
-int32_t sxl_cohorts_gather(struct sxl_cohorts *cohorts, sxl_particles *particles) {
+int32_t sxl_cohorts_gather(struct sxl_cohorts *cohorts, sxl_particles *particles, int64_t state) {
   SXL_TRY(sxl_particles_fetch(particles, POSITION_FIELDS, NULL));
   struct sxl_loss *keys = NULL;
   SXL_NEW(keys, particles->count);
   int64_t count = 0;
-  int32_t status = collect_keys(particles, keys, &count);
+  int32_t status = collect_keys(particles, state, keys, &count);
   if (status == SXL_OK) {
     status = sxl_cohorts_form(cohorts, keys, count);
   }

@@ -23,6 +23,8 @@ struct sxl_cohorts {
   int64_t listed; /* Entries of the index list, which may include particles lost since. */
 };
 
+static const struct sxl_position sxl_never = {INT64_MAX, 0};
+
 static inline bool sxl_is_before(struct sxl_position a, struct sxl_position b) {
   return a.turn < b.turn || (a.turn == b.turn && a.element < b.element);
 }
@@ -35,11 +37,14 @@ static inline struct sxl_position sxl_earlier(struct sxl_position a, struct sxl_
   return sxl_is_before(a, b) ? a : b;
 }
 
-/* Forms cohorts from `count` keys, whose `replay_from` is the element. It sorts the keys. */
+/* Forms cohorts from `count` keys, whose `replay_from` is the element. It spoils the keys. */
 int32_t sxl_cohorts_form(struct sxl_cohorts *cohorts, struct sxl_loss *keys, int64_t count);
 
-/* Forms cohorts from the live particles of a claimed set. */
-int32_t sxl_cohorts_gather(struct sxl_cohorts *cohorts, sxl_particles *particles);
+/* Forms cohorts from a claimed set's particles of one state; SXL_STATE_ALIVE takes all the live. */
+int32_t sxl_cohorts_gather(struct sxl_cohorts *cohorts, sxl_particles *particles, int64_t state);
+
+/* Where the last of the active stands, or sxl_never. */
+struct sxl_position sxl_cohorts_rear(const struct sxl_cohorts *cohorts);
 
 /* Drops the lost particles from the index list. */
 int32_t sxl_cohorts_pack(struct sxl_cohorts *cohorts, sxl_particles *particles);

@@ -4,11 +4,14 @@
 #include "base/memory.h"
 #include "base/options.h"
 #include "job/collectives.h"
+#include "job/slot_sets.h"
 
 static const struct sxl_option job_options[] = {
     [JOB_FREEZE_LONGITUDINAL] = {"freeze_longitudinal", 0, 0, 1, true},
     [JOB_COASTING] = {"coasting", 0, 0, 1, true},
     [JOB_SEED] = {"seed", 0, 0, 0x1p53, true},
+    [JOB_KEEP_FINISHED] = {"keep_finished", 1, 0, 1, true},
+    [JOB_HOST_LIMIT] = {"host_limit", 0x1p32, 0, 0x1p62, false},
     [JOB_OPTIONS] = {0}};
 
 static void finalize(struct sxl_object *object) {
@@ -18,11 +21,12 @@ static void finalize(struct sxl_object *object) {
     sxl_cohorts_free(&beam->cohorts);
     sxl_mirror_free(&beam->losses);
     sxl_records_free(&beam->records);
+    sxl_slots_free(beam->slots);
     sxl_particles_release(beam->particles);
   }
   free(job->beams);
   sxl_mirror_free(&job->groups);
-  sxl_mirror_free(&job->loss_count);
+  sxl_mirror_free(&job->counts);
   sxl_mirror_free(&job->partials);
   sxl_cohorts_free(&job->replays);
   sxl_release_collectives(job);
@@ -79,12 +83,16 @@ static int32_t add_particles(sxl_job *job, sxl_particles *particles, int64_t *se
   SXL_TRY(sxl_particles_claim(particles));
   const struct sxl_traffic traffic = particles->traffic;
   SXL_TRY(sxl_particles_unclaim(particles, SXL_OK));
+  struct sxl_slots *slots = NULL;
+  if (particles->slots) {
+    SXL_NEW(slots, 1);
+  }
   sxl_particles_retain(particles);
   if (set != NULL) {
     *set = job->beam_count;
   }
-  job->beams[job->beam_count++] =
-      (struct sxl_beam){.particles = particles, .epoch = SXL_NONE, .earlier_traffic = traffic};
+  job->beams[job->beam_count++] = (struct sxl_beam){
+      .particles = particles, .slots = slots, .epoch = SXL_NONE, .earlier_traffic = traffic};
   return SXL_OK;
 }
 
@@ -113,6 +121,9 @@ SXL_EXPORT int32_t sxl_job_create(sxl_controller *controller, sxl_elements *elem
   created->controller = sxl_object_retain(controller, &sxl_controller_class);
   created->elements = sxl_object_retain(elements, &sxl_elements_class);
   created->device = controller->devices[0];
+  for (int option = 0; option < JOB_OPTIONS; ++option) {
+    created->options[option] = job_options[option].initial;
+  }
   const int32_t status = set_up(created, particles);
   if (status == SXL_OK) {
     *job = created;
@@ -172,7 +183,7 @@ SXL_EXPORT int32_t sxl_job_cancel(sxl_job *job) {
   return SXL_OK;
 }
 
-static int32_t find_beam(sxl_job *job, int64_t set, struct sxl_beam **beam) {
+int32_t sxl_find_beam(sxl_job *job, int64_t set, struct sxl_beam **beam) {
   SXL_CHECK(set >= 0 && set < job->beam_count, SXL_ERROR_ARGUMENT,
             "there is no set %" PRId64 ": the job has %" PRId64, set, job->beam_count);
   *beam = &job->beams[set];
@@ -181,7 +192,7 @@ static int32_t find_beam(sxl_job *job, int64_t set, struct sxl_beam **beam) {
 
 static int32_t get_particles(sxl_job *job, int64_t set, sxl_particles **particles) {
   struct sxl_beam *beam = NULL;
-  SXL_TRY(find_beam(job, set, &beam));
+  SXL_TRY(sxl_find_beam(job, set, &beam));
   *particles = sxl_object_retain(beam->particles, &sxl_particles_class);
   return SXL_OK;
 }
@@ -195,7 +206,7 @@ SXL_EXPORT int32_t sxl_job_get_particles(sxl_job *job, int64_t set, sxl_particle
 
 static int32_t get_trace(sxl_job *job, int64_t set, sxl_table **trace) {
   struct sxl_beam *beam = NULL;
-  SXL_TRY(find_beam(job, set, &beam));
+  SXL_TRY(sxl_find_beam(job, set, &beam));
   SXL_TRY(sxl_particles_claim(beam->particles));
   return sxl_particles_unclaim(beam->particles,
                                sxl_records_tabulate_trace(&beam->records, beam->particles, trace));
@@ -210,7 +221,7 @@ SXL_EXPORT int32_t sxl_job_get_trace(sxl_job *job, int64_t set, sxl_table **trac
 
 static int32_t get_record(sxl_job *job, int64_t set, int64_t index, sxl_table **table) {
   struct sxl_beam *beam = NULL;
-  SXL_TRY(find_beam(job, set, &beam));
+  SXL_TRY(sxl_find_beam(job, set, &beam));
   SXL_TRY(sxl_job_compile(job));
   for (int64_t i = 0; i < beam->records.count; ++i) {
     const struct sxl_record *record = &beam->records.items[i];
@@ -237,6 +248,9 @@ SXL_EXPORT int32_t sxl_job_clear_records(sxl_job *job) {
   SXL_TRY(sxl_job_enter(job));
   for (int64_t set = 0; set < job->beam_count; ++set) {
     sxl_records_clear(&job->beams[set].records);
+    if (job->beams[set].slots != NULL) {
+      sxl_finished_clear(&job->beams[set].slots->finished);
+    }
   }
   return sxl_job_leave(job, SXL_OK);
 }

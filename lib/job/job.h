@@ -12,6 +12,9 @@
 
 #include <fenv.h>
 
+/* Turns are held in doubles by kernels and records. */
+#define SXL_LAST_TURN INT64_C(1000000000000000)
+
 /* A particle set, as one job sees it. */
 struct sxl_beam {
   sxl_particles *particles;
@@ -20,6 +23,7 @@ struct sxl_beam {
   int64_t alive;
   struct sxl_mirror losses;
   struct sxl_records records;
+  struct sxl_slots *slots; /* NULL unless it is a set of slots. */
   double seconds_per_turn; /* In the last round; 0 if unknown. */
   double round_seconds;    /* Starts short, so that early losses are packed away early. */
   bool disturbed;          /* A callback has edited the set in this call. */
@@ -33,7 +37,14 @@ struct sxl_profile {
   struct sxl_traffic traffic; /* Of all but the particles. */
 };
 
-enum sxl_job_option { JOB_FREEZE_LONGITUDINAL, JOB_COASTING, JOB_SEED, JOB_OPTIONS };
+enum sxl_job_option {
+  JOB_FREEZE_LONGITUDINAL,
+  JOB_COASTING,
+  JOB_SEED,
+  JOB_KEEP_FINISHED,
+  JOB_HOST_LIMIT,
+  JOB_OPTIONS
+};
 
 enum sxl_activity { JOB_IDLE, JOB_BUSY, JOB_CANCELLING };
 
@@ -59,7 +70,7 @@ struct sxl_job {
   bool tracing, has_launched;
 
   /* Kept from launch to launch, to save allocations. */
-  struct sxl_mirror groups, loss_count, partials;
+  struct sxl_mirror groups, counts, partials;
   struct sxl_cohorts replays;
   void *workspaces[COLLECTIVE_KINDS];
 };
@@ -70,6 +81,11 @@ extern const struct sxl_class sxl_job_class;
 int32_t sxl_job_enter(sxl_job *job);
 int32_t sxl_job_leave(sxl_job *job, int32_t status);
 
+int32_t sxl_find_beam(sxl_job *job, int64_t set, struct sxl_beam **beam);
+
+/* Makes the start of a turn a cohort's goal, in a line of `count` elements. */
+int32_t sxl_aim_cohort(struct sxl_cohort *cohort, int64_t turn, int64_t count);
+
 /* Takes up the changes to the line. */
 int32_t sxl_job_compile(sxl_job *job);
 
@@ -79,6 +95,11 @@ int32_t sxl_run_round(sxl_job *job, struct sxl_beam *beam);
 
 /* Moves the cohorts that are marked as moving to their stops, and settles their losses. */
 int32_t sxl_launch_cohorts(sxl_job *job, struct sxl_beam *beam);
+
+/* Takes the parked through their elements, as births.h says. It starts from `counts`, and updates
+ * them. */
+int32_t sxl_launch_emission(sxl_job *job, struct sxl_beam *beam, struct sxl_cohorts *parked,
+                            int32_t *counts);
 
 /* Calls a Callback element, which the last launch has brought cohorts just behind. */
 int32_t sxl_run_callback(sxl_job *job, struct sxl_beam *beam, const struct sxl_monitor *monitor,

@@ -1,5 +1,9 @@
 /* One launch, and the replay of the losses that it found. */
-#include "job/job.h"
+#include "job/slot_sets.h"
+
+#include <string.h>
+
+enum errand { TO_TRACK, TO_REPLAY, TO_EMIT };
 
 /* Lists the moving cohorts for the kernel, each rounded up to whole teams. */
 static int32_t form_groups(sxl_job *job, const struct sxl_cohorts *cohorts, int32_t team_size,
@@ -36,7 +40,8 @@ static int64_t teams_per_slice(const sxl_job *job, const struct sxl_beam *beam, 
 }
 
 static int32_t launch_moving(sxl_job *job, struct sxl_beam *beam, struct sxl_cohorts *cohorts,
-                             bool replay) {
+                             enum errand errand) {
+  const bool replay = errand != TO_TRACK;
   const struct sxl_backend *backend = job->device->backend;
   struct sxl_records *records = &beam->records;
   const struct sxl_users *users = &job->code.users;
@@ -49,7 +54,7 @@ static int32_t launch_moving(sxl_job *job, struct sxl_beam *beam, struct sxl_coh
                                           [BUFFER_RECORDS] = &records->samples,
                                           [BUFFER_TRACE] = &records->trace,
                                           [BUFFER_LOSSES] = &beam->losses,
-                                          [BUFFER_LOSS_COUNT] = &job->loss_count,
+                                          [BUFFER_COUNTS] = &job->counts,
                                           [BUFFER_FRAMES] = &job->code.schedule.frames,
                                           [BUFFER_TABLES] = &job->code.tables.numbers},
                               .functions = users->functions,
@@ -64,7 +69,12 @@ static int32_t launch_moving(sxl_job *job, struct sxl_beam *beam, struct sxl_coh
                                            .frozen = job->options[JOB_FREEZE_LONGITUDINAL] != 0.0,
                                            .unfused = tracing || replay,
                                            .replay = replay,
+                                           .emitting = errand == TO_EMIT,
                                            .coasting = job->options[JOB_COASTING] != 0.0}};
+  if (errand == TO_EMIT) {
+    launch.buffers[BUFFER_QUEUE] = &beam->slots->queue.tracks;
+    launch.buffers[BUFFER_FINISHED] = &beam->slots->finished.tracks;
+  }
   int32_t team_size = 0;
   const struct sxl_workload workload = {.used_ops = job->code.used_ops,
                                         .particles = cohorts->listed,
@@ -92,7 +102,8 @@ static int32_t launch_moving(sxl_job *job, struct sxl_beam *beam, struct sxl_coh
   }
   SXL_TRY(sxl_particles_fetch(beam->particles, ALL_FIELDS, space));
   for (int buffer = BUFFER_ORDER; buffer < LAUNCH_BUFFERS; ++buffer) {
-    SXL_TRY(sxl_mirror_fetch(launch.buffers[buffer], space));
+    SXL_TRY(launch.buffers[buffer] != NULL ? sxl_mirror_fetch(launch.buffers[buffer], space)
+                                           : SXL_OK);
   }
   job->has_launched = true;
   const double running = sxl_now();
@@ -106,8 +117,12 @@ static int32_t launch_moving(sxl_job *job, struct sxl_beam *beam, struct sxl_coh
       sxl_mirror_wrote(launch.buffers[field], space);
     }
   }
-  for (int buffer = BUFFER_RECORDS; buffer <= BUFFER_LOSS_COUNT; ++buffer) {
+  for (int buffer = BUFFER_RECORDS; buffer <= BUFFER_COUNTS; ++buffer) {
     sxl_mirror_wrote(launch.buffers[buffer], space);
+  }
+  if (errand == TO_EMIT) {
+    sxl_mirror_wrote(launch.buffers[BUFFER_QUEUE], space);
+    sxl_mirror_wrote(launch.buffers[BUFFER_FINISHED], space);
   }
   return SXL_OK;
 }
@@ -132,7 +147,7 @@ static int32_t replay_losses(sxl_job *job, struct sxl_beam *beam, int64_t count)
     cohort->stop = (struct sxl_position){cohort->at.turn, steps[cohort->at.element].fused_end};
     cohort->moving = true;
   }
-  return launch_moving(job, beam, &job->replays, true);
+  return launch_moving(job, beam, &job->replays, TO_REPLAY);
 }
 
 /* Computes what changes from turn to turn, for the moving cohorts and for their replays. */
@@ -153,13 +168,42 @@ static int32_t make_frames(sxl_job *job, const struct sxl_cohorts *cohorts) {
   return SXL_OK;
 }
 
+static int32_t launch_and_count(sxl_job *job, struct sxl_beam *beam, struct sxl_cohorts *cohorts,
+                                enum errand errand, int32_t *counts) {
+  SXL_TRY(sxl_mirror_reserve(&job->counts, SXL_COUNTS, sizeof *counts));
+  memcpy(job->counts.host, counts, SXL_COUNTS * sizeof *counts);
+  sxl_mirror_wrote(&job->counts, NULL);
+  SXL_TRY(make_frames(job, cohorts));
+  SXL_TRY(launch_moving(job, beam, cohorts, errand));
+  SXL_TRY(sxl_mirror_fetch(&job->counts, NULL));
+  memcpy(counts, job->counts.host, SXL_COUNTS * sizeof *counts);
+  SXL_CHECK(
+      counts[COUNT_EXCESS] == 0, SXL_ERROR_ARGUMENT,
+      "the UserElement at index %d has emitted more for one particle than its max_secondaries",
+      counts[COUNT_EXCESS] - 1);
+  return SXL_OK;
+}
+
+int32_t sxl_launch_emission(sxl_job *job, struct sxl_beam *beam, struct sxl_cohorts *parked,
+                            int32_t *counts) {
+  const struct sxl_schedule *schedule = &job->code.schedule;
+  const int64_t span = schedule->slots > 0 ? sxl_schedule_span(schedule) : INT64_MAX;
+  for (int64_t first = 0; first < parked->count;) {
+    const int64_t turn = parked->items[first].at.turn;
+    for (int64_t i = 0; i < parked->count; ++i) {
+      struct sxl_cohort *cohort = &parked->items[i];
+      cohort->stop = (struct sxl_position){cohort->at.turn, cohort->at.element + 1};
+      cohort->moving = cohort->at.turn >= turn && cohort->at.turn - turn < span;
+      first += cohort->moving;
+    }
+    SXL_TRY(launch_and_count(job, beam, parked, TO_EMIT, counts));
+  }
+  return SXL_OK;
+}
+
 int32_t sxl_launch_cohorts(sxl_job *job, struct sxl_beam *beam) {
-  SXL_TRY(sxl_mirror_reserve(&job->loss_count, 1, sizeof(int32_t)));
-  int32_t *loss_count = job->loss_count.host;
-  *loss_count = 0;
-  sxl_mirror_wrote(&job->loss_count, NULL);
-  SXL_TRY(make_frames(job, &beam->cohorts));
-  SXL_TRY(launch_moving(job, beam, &beam->cohorts, false));
+  int32_t counts[SXL_COUNTS] = {0};
+  SXL_TRY(launch_and_count(job, beam, &beam->cohorts, TO_TRACK, counts));
   for (int64_t i = 0; i < beam->cohorts.count; ++i) {
     struct sxl_cohort *cohort = &beam->cohorts.items[i];
     if (cohort->moving) {
@@ -167,7 +211,6 @@ int32_t sxl_launch_cohorts(sxl_job *job, struct sxl_beam *beam) {
       cohort->active = !sxl_is_same(cohort->at, cohort->goal);
     }
   }
-  SXL_TRY(sxl_mirror_fetch(&job->loss_count, NULL));
-  beam->alive -= *loss_count;
-  return *loss_count > 0 ? replay_losses(job, beam, *loss_count) : SXL_OK;
+  beam->alive -= counts[COUNT_LOSSES];
+  return counts[COUNT_LOSSES] > 0 ? replay_losses(job, beam, counts[COUNT_LOSSES]) : SXL_OK;
 }

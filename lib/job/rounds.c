@@ -1,8 +1,7 @@
 /* Decides how far each launch goes. No result depends on it. */
 #include "job/collectives.h"
+#include "job/slot_sets.h"
 #include "sampling.h"
-
-static const struct sxl_position never = {INT64_MAX, 0};
 
 static int64_t turns_for_round(const sxl_job *job, struct sxl_beam *beam) {
   const struct sxl_cohorts *cohorts = &beam->cohorts;
@@ -25,31 +24,31 @@ static bool is_short_of_target(const struct sxl_cohort *cohort) {
          (sxl_is_before(cohort->at, cohort->target) || sxl_is_same(cohort->at, cohort->goal));
 }
 
-static struct sxl_position rearmost(const struct sxl_cohorts *cohorts,
-                                    bool (*counts)(const struct sxl_cohort *)) {
-  struct sxl_position rear = never;
+static struct sxl_position rear_of_round(const struct sxl_cohorts *cohorts) {
+  struct sxl_position rear = sxl_never;
   for (int64_t i = 0; i < cohorts->count; ++i) {
-    if (counts(&cohorts->items[i])) {
+    if (is_short_of_target(&cohorts->items[i])) {
       rear = sxl_earlier(rear, cohorts->items[i].at);
     }
   }
   return rear;
 }
 
-static bool is_active(const struct sxl_cohort *cohort) {
-  return cohort->active;
-}
-
 /* Returns the most whole turns that a cohort will go. Meetings need all particles on the same turn,
- * so there those in front wait for the rest. */
+ * so there those in front wait for the rest. Slots hold tracks that were born on many turns, so
+ * there all aim at multiples of a power of two, and merge. */
 static int64_t set_targets(struct sxl_beam *beam, int64_t turns) {
-  const int64_t rear = rearmost(&beam->cohorts, is_active).turn;
+  const int64_t rear = sxl_cohorts_rear(&beam->cohorts).turn;
+  while (beam->slots != NULL && (turns & (turns - 1)) != 0) {
+    turns &= turns - 1;
+  }
   int64_t most = 0;
   for (int64_t i = 0; i < beam->cohorts.count; ++i) {
     struct sxl_cohort *cohort = &beam->cohorts.items[i];
     if (cohort->active) {
       const int64_t from = beam->records.has_meetings ? rear : cohort->at.turn;
-      cohort->target = sxl_earlier(cohort->goal, (struct sxl_position){from + turns, 0});
+      const int64_t to = from + turns - (beam->slots != NULL ? from % turns : 0);
+      cohort->target = sxl_earlier(cohort->goal, (struct sxl_position){to, 0});
       const int64_t distance = cohort->target.turn - cohort->at.turn - (cohort->at.element > 0);
       most = distance > most ? distance : most;
     }
@@ -60,7 +59,7 @@ static int64_t set_targets(struct sxl_beam *beam, int64_t turns) {
 /* The first position after `from` that lies just behind an element whose meeting is due. */
 static struct sxl_position next_meeting(const sxl_job *job, const struct sxl_records *records,
                                         struct sxl_position from, const struct sxl_record **due) {
-  struct sxl_position first = never;
+  struct sxl_position first = sxl_never;
   for (int64_t i = 0; records->has_meetings && i < records->count; ++i) {
     const struct sxl_monitor *monitor = &records->items[i].monitor;
     const struct sxl_probe *probe = &monitor->sampling.probe;
@@ -82,7 +81,7 @@ static struct sxl_position next_meeting(const sxl_job *job, const struct sxl_rec
 static struct sxl_position end_of_frames(const sxl_job *job, struct sxl_position from) {
   const struct sxl_schedule *schedule = &job->code.schedule;
   return schedule->slots > 0 ? (struct sxl_position){from.turn + sxl_schedule_span(schedule), 0}
-                             : never;
+                             : sxl_never;
 }
 
 static bool any_has_arrived(const struct sxl_cohorts *cohorts, struct sxl_position at) {
@@ -114,8 +113,8 @@ static int32_t hold_meeting(const struct sxl_meeting *meeting, const struct sxl_
 static int32_t reach_targets(sxl_job *job, struct sxl_beam *beam) {
   struct sxl_cohorts *cohorts = &beam->cohorts;
   for (;;) {
-    const struct sxl_position rear = rearmost(cohorts, is_short_of_target);
-    if (sxl_is_same(rear, never)) {
+    const struct sxl_position rear = rear_of_round(cohorts);
+    if (sxl_is_same(rear, sxl_never)) {
       return SXL_OK;
     }
     const struct sxl_record *due = NULL;
@@ -128,6 +127,9 @@ static int32_t reach_targets(sxl_job *job, struct sxl_beam *beam) {
           sxl_is_same(cohort->at, cohort->goal) ? cohort->at : sxl_earlier(cohort->target, horizon);
     }
     SXL_TRY(sxl_launch_cohorts(job, beam));
+    if (beam->slots != NULL && beam->records.has_meetings) {
+      SXL_TRY(sxl_catch_up(job, beam, horizon));
+    }
     /* Whether a callback is called must not depend on when the lost were last packed away. */
     if (due != NULL && due->monitor.sampling.calls && beam->alive < cohorts->listed) {
       SXL_TRY(sxl_cohorts_pack(cohorts, beam->particles));
@@ -139,7 +141,7 @@ static int32_t reach_targets(sxl_job *job, struct sxl_beam *beam) {
 }
 
 int32_t sxl_run_round(sxl_job *job, struct sxl_beam *beam) {
-  if (sxl_is_same(rearmost(&beam->cohorts, is_active), never)) {
+  if (sxl_is_same(sxl_cohorts_rear(&beam->cohorts), sxl_never)) {
     return SXL_OK;
   }
   const int64_t turns = set_targets(beam, turns_for_round(job, beam));
@@ -153,5 +155,5 @@ int32_t sxl_run_round(sxl_job *job, struct sxl_beam *beam) {
     SXL_TRY(sxl_cohorts_pack(&beam->cohorts, beam->particles));
   }
   sxl_cohorts_merge(&beam->cohorts);
-  return SXL_OK;
+  return beam->slots != NULL ? sxl_exchange_tracks(job, beam, false) : SXL_OK;
 }

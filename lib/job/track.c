@@ -1,19 +1,18 @@
 /* The track calls: each sets a goal for every cohort, and runs rounds until all have reached it. */
 #include "base/arithmetic.h"
 #include "job/collectives.h"
-
-/* Turns are held in doubles by kernels and records. */
-#define LAST_TURN INT64_C(1000000000000000)
+#include "job/slot_sets.h"
 
 struct request {
   enum { FOR_TURNS, UNTIL_TURN, OVER_RANGE } kind;
   int64_t turns, begin, end;
   bool finish_turn, trace;
+  bool finish_tracks;
 };
 
 static int32_t check_request(const struct request *request, int64_t count) {
   if (request->kind != OVER_RANGE) {
-    SXL_CHECK(request->turns >= 0 && request->turns <= LAST_TURN, SXL_ERROR_ARGUMENT,
+    SXL_CHECK(request->turns >= 0 && request->turns <= SXL_LAST_TURN, SXL_ERROR_ARGUMENT,
               "%s is %" PRId64 ", but must be from 0 to 1e15",
               request->kind == FOR_TURNS ? "the number of turns" : "the turn", request->turns);
     return SXL_OK;
@@ -35,23 +34,58 @@ static int32_t check_users_code(const struct sxl_code *code) {
   return SXL_OK;
 }
 
-static int32_t plan_cohort(struct sxl_cohort *cohort, const struct request *request,
-                           int64_t count) {
-  const bool placed = request->kind == OVER_RANGE && request->begin != SXL_OWN_ELEMENT;
-  if (placed) {
-    cohort->at.element = request->begin;
-  }
+static int32_t check_place(const struct sxl_cohort *cohort, int64_t count) {
   SXL_CHECK(cohort->at.element <= count, SXL_ERROR_ARGUMENT,
             "a particle's at_element is %" PRId64 ", but the line has %" PRId64 " elements",
             cohort->at.element, count);
-  if (request->kind == OVER_RANGE) {
-    cohort->goal = request->finish_turn ? (struct sxl_position){cohort->at.turn + 1, 0}
-                                        : (struct sxl_position){cohort->at.turn, request->end};
-    cohort->active = cohort->at.element <= request->end;
-  } else {
+  return SXL_OK;
+}
+
+int32_t sxl_aim_cohort(struct sxl_cohort *cohort, int64_t turn, int64_t count) {
+  cohort->goal = (struct sxl_position){turn, 0};
+  cohort->active = sxl_is_before(cohort->at, cohort->goal);
+  return check_place(cohort, count);
+}
+
+static int32_t plan_cohort(struct sxl_cohort *cohort, const struct request *request,
+                           int64_t count) {
+  if (request->kind != OVER_RANGE) {
     const int64_t from = request->kind == FOR_TURNS ? cohort->at.turn : 0;
-    cohort->goal = (struct sxl_position){from + request->turns, 0};
-    cohort->active = sxl_is_before(cohort->at, cohort->goal);
+    return sxl_aim_cohort(cohort, from + request->turns, count);
+  }
+  if (request->begin != SXL_OWN_ELEMENT) {
+    cohort->at.element = request->begin;
+  }
+  cohort->goal = request->finish_turn ? (struct sxl_position){cohort->at.turn + 1, 0}
+                                      : (struct sxl_position){cohort->at.turn, request->end};
+  cohort->active = cohort->at.element <= request->end;
+  return check_place(cohort, count);
+}
+
+static int32_t check_set(const sxl_job *job, const struct sxl_beam *beam,
+                         const struct request *request) {
+  const struct sxl_element *emitter = job->code.emitter;
+  if (beam->slots == NULL) {
+    SXL_CHECK(emitter == NULL, SXL_ERROR_ARGUMENT,
+              "element '%s' (%s) makes secondaries, so the particles must be a set of slots, with "
+              "a capacity",
+              emitter->name, emitter->type->name);
+    return SXL_OK;
+  }
+  SXL_CHECK(request->kind != OVER_RANGE, SXL_ERROR_UNSUPPORTED,
+            "a set of slots is tracked in whole turns");
+  for (int64_t i = 0; i < job->code.monitor_count; ++i) {
+    const struct sxl_monitor *monitor = &job->code.monitors[i];
+    SXL_CHECK(
+        sxl_is_meeting(&monitor->sampling) || monitor->sampling.probe.first_id != SXL_NONE,
+        SXL_ERROR_ARGUMENT,
+        "element '%s' (Monitor): slots change hands, so it must record by first_id and id_count",
+        monitor->element->name);
+  }
+  const struct sxl_queue *queue = &beam->slots->queue;
+  for (int64_t i = 0; i < queue->injection_count; ++i) {
+    SXL_TRY(check_place(&(struct sxl_cohort){.at = queue->injections[i].pass.position},
+                        job->code.count));
   }
   return SXL_OK;
 }
@@ -60,22 +94,32 @@ static int32_t plan_beam(const sxl_job *job, struct sxl_beam *beam, const struct
   sxl_particles *particles = beam->particles;
   SXL_TRY(sxl_particles_check_free(particles, job->device->space));
   SXL_TRY(sxl_particles_validate(particles));
+  SXL_TRY(check_set(job, beam, request));
   const bool stale = beam->epoch != particles->epoch;
   /* Planning moves the cohorts, so they count as wrong until the call has succeeded. */
   beam->epoch = SXL_NONE;
   beam->disturbed = false;
   if (stale) {
     SXL_TRY(sxl_records_check_ids(&beam->records, particles));
-    SXL_TRY(sxl_cohorts_gather(&beam->cohorts, particles));
+    SXL_TRY(sxl_cohorts_gather(&beam->cohorts, particles, SXL_STATE_ALIVE));
+    SXL_TRY(beam->slots != NULL ? sxl_slots_recount(beam) : SXL_OK);
     if (beam->cohorts.listed > beam->alive) {
       beam->seconds_per_turn = 0.0;
     }
     beam->alive = beam->cohorts.listed;
     beam->round_seconds = 0.0;
   }
+  struct request own = *request;
+  if (beam->slots != NULL) {
+    own.kind = UNTIL_TURN;
+    own.turns += request->kind == FOR_TURNS ? beam->slots->reached : 0;
+    SXL_TRY(own.turns > 0 ? sxl_schedule_check_turn(&job->code.schedule, own.turns - 1) : SXL_OK);
+    beam->slots->turn = own.turns;
+    beam->slots->finishing = request->finish_tracks;
+  }
   for (int64_t i = 0; i < beam->cohorts.count; ++i) {
     struct sxl_cohort *cohort = &beam->cohorts.items[i];
-    SXL_TRY(plan_cohort(cohort, request, job->code.count));
+    SXL_TRY(plan_cohort(cohort, &own, job->code.count));
     const int64_t last_turn = cohort->goal.turn - (cohort->goal.element == 0);
     SXL_TRY(cohort->active ? sxl_schedule_check_turn(&job->code.schedule, last_turn) : SXL_OK);
   }
@@ -88,15 +132,24 @@ struct outlook {
   bool active;
 };
 
+/* Where tracks stream through slots, progress is the part of them that has left the queue. */
+static int64_t turns_in_queue(const struct sxl_slots *slots) {
+  const double queued =
+      (double)sxl_queue_count(&slots->queue, (struct sxl_position){slots->turn, 0});
+  const double part = slots->finishing && queued > 0.0 ? queued / (double)slots->born : 0.0;
+  return (int64_t)ceil(part * (double)slots->turn);
+}
+
 static struct outlook look_ahead(const sxl_job *job) {
   struct outlook outlook = {0};
   for (int64_t set = 0; set < job->beam_count; ++set) {
     const struct sxl_beam *beam = &job->beams[set];
     outlook.alive += beam->alive;
+    const int64_t queued = beam->slots != NULL ? turns_in_queue(beam->slots) : 0;
     for (int64_t i = 0; i < beam->cohorts.count; ++i) {
       const struct sxl_cohort *cohort = &beam->cohorts.items[i];
       if (cohort->active) {
-        const int64_t left = cohort->goal.turn - cohort->at.turn;
+        const int64_t left = queued > 0 ? queued : cohort->goal.turn - cohort->at.turn;
         outlook.turns_left = left > outlook.turns_left ? left : outlook.turns_left;
         outlook.active = true;
       }
@@ -105,22 +158,33 @@ static struct outlook look_ahead(const sxl_job *job) {
   return outlook;
 }
 
-static int32_t run_round(sxl_job *job) {
+static int32_t settle_slots(sxl_job *job, struct sxl_beam *beam) {
+  return beam->slots != NULL ? sxl_exchange_tracks(job, beam, true) : SXL_OK;
+}
+
+static int32_t for_each_set(sxl_job *job, int32_t (*action)(sxl_job *job, struct sxl_beam *beam)) {
   job->callers_modes = sxl_arithmetic_enter();
   int32_t status = SXL_OK;
   for (int64_t set = 0; status == SXL_OK && set < job->beam_count; ++set) {
-    status = sxl_run_round(job, &job->beams[set]);
+    status = action(job, &job->beams[set]);
   }
   sxl_arithmetic_leave(&job->callers_modes);
   return status;
 }
 
 static int32_t run(sxl_job *job) {
-  const int64_t turns = look_ahead(job).turns_left;
+  int64_t turns = look_ahead(job).turns_left;
+  SXL_TRY(for_each_set(job, settle_slots));
+  for (int64_t set = 0; set < job->beam_count; ++set) {
+    const struct sxl_slots *slots = job->beams[set].slots;
+    turns = slots != NULL && slots->turn - slots->reached > turns ? slots->turn - slots->reached
+                                                                  : turns;
+  }
+  int64_t done = 0;
   for (;;) {
-    SXL_TRY(run_round(job));
+    SXL_TRY(for_each_set(job, sxl_run_round));
     const struct outlook outlook = look_ahead(job);
-    const int64_t done = turns - outlook.turns_left;
+    done = turns - outlook.turns_left > done ? turns - outlook.turns_left : done;
     /* The callback may switch to a coroutine, whose track call need not end before this one. */
     struct sxl_traffic *traffic = sxl_count_copies_in(NULL);
     const bool refused =
@@ -129,8 +193,11 @@ static int32_t run(sxl_job *job) {
     if (!outlook.active) {
       return SXL_OK;
     }
-    SXL_CHECK(!refused && atomic_load(&job->activity) != JOB_CANCELLING, SXL_CANCELLED,
-              "tracking was cancelled after %" PRId64 " of %" PRId64 " turns", done, turns);
+    if (refused || atomic_load(&job->activity) == JOB_CANCELLING) {
+      SXL_TRY(for_each_set(job, settle_slots));
+      return SXL_FAIL(SXL_CANCELLED,
+                      "tracking was cancelled after %" PRId64 " of %" PRId64 " turns", done, turns);
+    }
   }
 }
 
@@ -158,6 +225,9 @@ static int32_t plan_and_run(sxl_job *job, const struct request *request) {
   for (int64_t set = 0; set < job->beam_count; ++set) {
     struct sxl_beam *beam = &job->beams[set];
     ++beam->particles->epoch;
+    if (status == SXL_OK && beam->slots != NULL && beam->slots->turn > beam->slots->reached) {
+      beam->slots->reached = beam->slots->turn;
+    }
     /* A range that was cancelled may have placed cohorts that no launch has stored there. */
     if (status == SXL_OK || (status == SXL_CANCELLED && request->kind != OVER_RANGE)) {
       beam->epoch = beam->disturbed ? SXL_NONE : beam->particles->epoch;
@@ -193,13 +263,18 @@ SXL_EXPORT int32_t sxl_job_track_until(sxl_job *job, int64_t turn) {
   return track(job, (struct request){.kind = UNTIL_TURN, .turns = turn});
 }
 
+SXL_EXPORT int32_t sxl_job_finish(sxl_job *job, int64_t turn) {
+  SXL_CHECK_HANDLE(job, sxl_job_class);
+  return track(job, (struct request){.kind = UNTIL_TURN, .turns = turn, .finish_tracks = true});
+}
+
 SXL_EXPORT int32_t sxl_job_track_range(sxl_job *job, int64_t begin, int64_t end,
                                        int32_t finish_turn) {
   SXL_CHECK_HANDLE(job, sxl_job_class);
-  return track(job, (struct request){OVER_RANGE, 0, begin, end, finish_turn != 0, false});
+  return track(job, (struct request){OVER_RANGE, 0, begin, end, finish_turn != 0, false, false});
 }
 
 SXL_EXPORT int32_t sxl_job_trace(sxl_job *job, int64_t begin, int64_t end, int32_t finish_turn) {
   SXL_CHECK_HANDLE(job, sxl_job_class);
-  return track(job, (struct request){OVER_RANGE, 0, begin, end, finish_turn != 0, true});
+  return track(job, (struct request){OVER_RANGE, 0, begin, end, finish_turn != 0, true, false});
 }

@@ -105,6 +105,12 @@ static int32_t prepare(struct sxl_engine *engine, struct sxl_workload workload,
   return SXL_OK;
 }
 
+int32_t sxl_cl_bind(cl_kernel kernel, cl_uint parameter, const struct sxl_mirror *mirror) {
+  cl_mem memory = mirror != NULL ? mirror->handle : NULL;
+  CL_TRY(clSetKernelArg, kernel, parameter, sizeof(cl_mem), &memory);
+  return SXL_OK;
+}
+
 static int32_t enqueue_slices(const struct sxl_engine *engine, const struct sxl_launch *launch) {
   const size_t local = (size_t)engine->shape.threads;
   for (int64_t first = 0; first < launch->teams; first += launch->teams_per_slice) {
@@ -121,7 +127,7 @@ static int32_t enqueue_slices(const struct sxl_engine *engine, const struct sxl_
 
 static int32_t track(struct sxl_engine *engine, const struct sxl_launch *launch) {
   for (cl_uint buffer = 0; buffer < LAUNCH_BUFFERS; ++buffer) {
-    CL_TRY(clSetKernelArg, engine->track, buffer, sizeof(cl_mem), &launch->buffers[buffer]->handle);
+    SXL_TRY(sxl_cl_bind(engine->track, buffer, launch->buffers[buffer]));
   }
   CL_TRY(clSetKernelArg, engine->track, LAUNCH_BUFFERS, sizeof launch->settings, &launch->settings);
   const int32_t status = enqueue_slices(engine, launch);

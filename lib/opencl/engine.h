@@ -28,6 +28,9 @@ struct sxl_engine {
 /* Does nothing to NULL, nor in a forked child. */
 void sxl_cl_release_kernel(cl_kernel kernel);
 
+/* `mirror` may be NULL. */
+int32_t sxl_cl_bind(cl_kernel kernel, cl_uint parameter, const struct sxl_mirror *mirror);
+
 /* The largest power of two of threads, up to `wanted`, that a team may have. */
 int sxl_cl_team_threads(const struct sxl_cl_device *device, int wanted);
 

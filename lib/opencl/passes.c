@@ -47,8 +47,7 @@ int32_t sxl_cl_run_pass(struct sxl_engine *engine, struct sxl_pass *pass) {
   cl_kernel kernel = NULL;
   SXL_TRY(find_kernel(engine, pass, threads, &kernel));
   for (cl_uint array = 0; array < SXL_PASS_ARRAYS; ++array) {
-    cl_mem memory = pass->arrays[array] != NULL ? pass->arrays[array]->handle : NULL;
-    CL_TRY(clSetKernelArg, kernel, array, sizeof(cl_mem), &memory);
+    SXL_TRY(sxl_cl_bind(kernel, array, pass->arrays[array]));
   }
   CL_TRY(clSetKernelArg, kernel, SXL_PASS_ARRAYS, pass->settings_bytes, pass->settings);
   pass->workers = count_workers(device, pass, threads);

@@ -1,6 +1,7 @@
 /* The life of a particle set, and exclusive use of it. */
 #include "particles/particles.h"
 
+#include "base/memory.h"
 #include "base/options.h"
 #include "elements/elements.h"
 
@@ -17,11 +18,14 @@ static void finalize(struct sxl_object *object) {
 
 const struct sxl_class sxl_particles_class = {"sxl_particles", finalize};
 
-SXL_EXPORT int32_t sxl_particles_create(int64_t count, double p0c, double mass0, double q0,
-                                        sxl_particles **particles) {
-  SXL_CHECK_POINTER(particles);
+int32_t sxl_particles_allocate(int64_t count, double mass0, double q0, int64_t memory,
+                               sxl_particles **particles) {
   SXL_TRY(sxl_check_range("the number of particles", (double)count, 0, SXL_MAX_PARTICLES, true));
-  SXL_TRY(sxl_check_reference((struct sxl_reference){p0c, mass0, q0}));
+  /* Linux grants more memory than it has, and kills the process that then fills it. */
+  const int64_t bytes = count * SXL_FIELDS * (int64_t)sizeof(double);
+  SXL_CHECK(bytes <= memory, SXL_ERROR_MEMORY,
+            "%" PRId64 " particles need %" PRId64 " bytes, but there are only %" PRId64, count,
+            bytes, memory);
   sxl_particles *created = sxl_object_create(&sxl_particles_class, sizeof *created);
   if (created == NULL) {
     return SXL_ERROR_MEMORY;
@@ -30,7 +34,7 @@ SXL_EXPORT int32_t sxl_particles_create(int64_t count, double p0c, double mass0,
   created->count = count;
   created->mass0 = mass0;
   created->q0 = q0;
-  created->edited = ALL_FIELDS;
+
   for (int field = 0; field < SXL_FIELDS; ++field) {
     struct sxl_mirror *buffer = &created->fields[field];
     buffer->traffic = &created->traffic;
@@ -38,8 +42,21 @@ SXL_EXPORT int32_t sxl_particles_create(int64_t count, double p0c, double mass0,
       sxl_particles_release(created);
       return SXL_ERROR_MEMORY;
     }
-    memset(buffer->host, 0, buffer->bytes);
-    sxl_mirror_wrote(buffer, NULL);
+  }
+  *particles = created;
+  return SXL_OK;
+}
+
+SXL_EXPORT int32_t sxl_particles_create(int64_t count, double p0c, double mass0, double q0,
+                                        sxl_particles **particles) {
+  SXL_CHECK_POINTER(particles);
+  SXL_TRY(sxl_check_reference((struct sxl_reference){p0c, mass0, q0}));
+  sxl_particles *created = NULL;
+  SXL_TRY(sxl_particles_allocate(count, mass0, q0, sxl_host_memory(), &created));
+  created->edited = ALL_FIELDS;
+  for (int field = 0; field < SXL_FIELDS; ++field) {
+    memset(created->fields[field].host, 0, created->fields[field].bytes);
+    sxl_mirror_wrote(&created->fields[field], NULL);
   }
   for (int64_t i = 0; i < count; ++i) {
     sxl_reals(created, FIELD_P0C)[i] = p0c;
@@ -54,12 +71,22 @@ SXL_EXPORT int32_t sxl_particles_create(int64_t count, double p0c, double mass0,
   return SXL_OK;
 }
 
-static int32_t copy_claimed(sxl_particles *particles, sxl_particles **copy) {
+_Static_assert((int)SXL_VACANT == SXL_STATE_ABSENT && -CAUSE_EMITTING == SXL_STATE_EMITTING &&
+                   -CAUSE_BACKWARD == SXL_STATE_BACKWARD,
+               "the header and the kernels must agree on the states");
+
+static int32_t copy_claimed(sxl_particles *particles, int64_t count, bool slots,
+                            sxl_particles **copy) {
   SXL_TRY(sxl_particles_fetch(particles, ALL_FIELDS, NULL));
-  SXL_TRY(sxl_particles_create(particles->count, 1.0, particles->mass0, particles->q0, copy));
+  SXL_TRY(sxl_particles_create(count, particles->mass0, particles->mass0, particles->q0, copy));
+  (*copy)->slots = slots;
   for (int field = 0; field < SXL_FIELDS; ++field) {
     memcpy((*copy)->fields[field].host, particles->fields[field].host,
-           particles->fields[field].bytes);
+           (size_t)particles->count * sizeof(double));
+  }
+  for (int64_t i = particles->count; i < count; ++i) {
+    sxl_integers(*copy, FIELD_STATE)[i] = SXL_STATE_ABSENT;
+    sxl_integers(*copy, FIELD_PARTICLE_ID)[i] = SXL_NONE;
   }
   return SXL_OK;
 }
@@ -68,7 +95,18 @@ SXL_EXPORT int32_t sxl_particles_copy(sxl_particles *particles, sxl_particles **
   SXL_CHECK_HANDLE(particles, sxl_particles_class);
   SXL_CHECK_POINTER(copy);
   SXL_TRY(sxl_particles_claim(particles));
-  return sxl_particles_unclaim(particles, copy_claimed(particles, copy));
+  return sxl_particles_unclaim(particles,
+                               copy_claimed(particles, particles->count, particles->slots, copy));
+}
+
+SXL_EXPORT int32_t sxl_particles_create_slots(sxl_particles *first, int64_t capacity,
+                                              sxl_particles **slots) {
+  SXL_CHECK_HANDLE(first, sxl_particles_class);
+  SXL_CHECK_POINTER(slots);
+  SXL_TRY(sxl_check_range("the capacity", (double)capacity,
+                          first->count > 0 ? (double)first->count : 1.0, SXL_MAX_PARTICLES, true));
+  SXL_TRY(sxl_particles_claim(first));
+  return sxl_particles_unclaim(first, copy_claimed(first, capacity, true, slots));
 }
 
 SXL_EXPORT void sxl_particles_retain(sxl_particles *particles) {

@@ -16,6 +16,7 @@ struct sxl_particles {
   struct sxl_object object;
   int64_t count;
   double mass0, q0;
+  bool slots; /* Its slots are emptied and refilled: see job/slot_sets.h. */
   struct sxl_mirror fields[SXL_FIELDS];
 
   /* The mutex guards the counts of views and `claimed`; a claim guards all the rest. */
@@ -51,6 +52,10 @@ static inline double *sxl_reals(const sxl_particles *particles, enum sxl_field f
 static inline int64_t *sxl_integers(const sxl_particles *particles, enum sxl_field field) {
   return particles->fields[field].host;
 }
+
+/* A set whose fields are undefined. `memory` is what its device has, in bytes. */
+int32_t sxl_particles_allocate(int64_t count, double mass0, double q0, int64_t memory,
+                               sxl_particles **particles);
 
 /* Gives one thread the set, or fails with SXL_ERROR_BUSY. Whatever was written through views
  * becomes the set's value. */

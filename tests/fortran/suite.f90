@@ -9,6 +9,7 @@ program suite
   use lifetimes
   use lines
   use poisson
+  use sources
   implicit none
 
   call test_lifetimes()
@@ -18,6 +19,7 @@ program suite
   call test_callbacks()
   call test_charges()
   call test_poisson()
+  call test_sources()
   call test_devices()
   if (failures > 0) error stop 'some checks failed'
 end program suite

@@ -27,6 +27,7 @@ enum kept {
   KEPT_ELEMENTS,
   KEPT_PARTICLES,
   KEPT_JOB,
+  KEPT_SOURCE,
   KEPT_CONTROLLER,
   KEPT_PROGRAM,
   KEPT_CHARGES,
@@ -43,7 +44,8 @@ void release_kept(void);
                                              : KEPT_TABLE, sxl_elements * \
                                              : KEPT_ELEMENTS, sxl_particles * \
                                              : KEPT_PARTICLES, sxl_job * \
-                                             : KEPT_JOB, sxl_controller * \
+                                             : KEPT_JOB, sxl_source * \
+                                             : KEPT_SOURCE, sxl_controller * \
                                              : KEPT_CONTROLLER, sxl_program * \
                                              : KEPT_PROGRAM, sxl_charges * \
                                              : KEPT_CHARGES, sxl_kernel * \
@@ -112,6 +114,12 @@ sxl_particles *beam_of(const struct species *species, int64_t count, const point
 /* BEAM(PROTONS, {.x = 1e-3}, {.x = 2e-3}) */
 #define BEAM(species, ...) \
   beam_of(species, COUNT_OF(((const point[]){__VA_ARGS__})), (const point[]){__VA_ARGS__})
+
+/* A source from "shape [option=value ...]". */
+sxl_source *source_of(const struct species *species, const char *format, ...) PRINTF(2);
+
+/* An empty set of slots. */
+sxl_particles *slots_of(const struct species *species, int64_t capacity);
 
 sxl_particles *copy_of_beam(sxl_particles *beam);
 int64_t particles_in(const sxl_particles *beam);

@@ -42,6 +42,9 @@ static void release(const struct entry *entry) {
   case KEPT_PARTICLES:
     sxl_particles_release(entry->object);
     break;
+  case KEPT_SOURCE:
+    sxl_source_release(entry->object);
+    break;
   case KEPT_JOB:
     sxl_job_release(entry->object);
     break;

@@ -7,6 +7,7 @@ abstract type sxl_job end
 abstract type sxl_optics end
 abstract type sxl_charges end
 abstract type sxl_poisson end
+abstract type sxl_source end
 abstract type sxl_program end
 abstract type sxl_kernel end
 abstract type sxl_buffer end
@@ -32,7 +33,12 @@ const SXL_STATE_APERTURE = Int32(0)
 const SXL_STATE_GLOBAL_LIMIT = Int32(-1)
 const SXL_STATE_LONGITUDINAL_LIMIT = Int32(-2)
 const SXL_STATE_UNPHYSICAL = Int32(-3)
+const SXL_STATE_DECAYED = Int32(-4)
+const SXL_STATE_STRIPPED = Int32(-5)
+const SXL_STATE_MASSLESS = Int32(-6)
+const SXL_STATE_BACKWARD = Int32(-7)
 const SXL_STATE_OUTSIDE_MAP = Int32(-11)
+const SXL_STATE_EMITTING = Int32(-63)
 const SXL_STATE_ABSENT = Int32(-999999999)
 const SXL_READ = Int32(1)
 const SXL_WRITE = Int32(2)
@@ -48,6 +54,7 @@ const SXL_VARIABLE_P0C = Int32(6)
 const SXL_VARIABLE_CHI = Int32(7)
 const SXL_VARIABLE_BETA0 = Int32(8)
 const SXL_VARIABLE_STATE = Int32(9)
+const SXL_VARIABLE_MASS_RATIO = Int32(10)
 const SXL_CONSTANT_MASS0 = Int32(0)
 const SXL_CONSTANT_Q0 = Int32(1)
 const SXL_CONSTANT_TURN = Int32(2)
@@ -755,6 +762,26 @@ function sxl_particles_collect(particles, field)
     return check(status)
 end
 
+function sxl_element_random(variables, index, draw)
+    @ccall gc_safe = true library.sxl_element_random(
+        variables::Ptr{Ptr{Float64}},
+        index::Int64,
+        draw::Int64,
+    )::Float64
+end
+
+function sxl_element_emit(variables, index, px, py, delta, mass_ratio, charge_ratio)
+    @ccall gc_safe = true library.sxl_element_emit(
+        variables::Ptr{Ptr{Float64}},
+        index::Int64,
+        px::Float64,
+        py::Float64,
+        delta::Float64,
+        mass_ratio::Float64,
+        charge_ratio::Float64,
+    )::Cvoid
+end
+
 function sxl_elements_set_function(elements, name, function_, user)
     status = @ccall gc_safe = true library.sxl_elements_set_function(
         elements::Ptr{sxl_elements},
@@ -1412,6 +1439,135 @@ function sxl_charges_trace_lines(charges, count, seeds, bounds, lines)
         seeds::Ptr{Float64},
         bounds::Ptr{Float64},
         lines::Ptr{Ptr{sxl_table}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_source_create(shape, p0c, mass0, q0, source)
+    status = @ccall gc_safe = true library.sxl_source_create(
+        shape::Cstring,
+        p0c::Float64,
+        mass0::Float64,
+        q0::Float64,
+        source::Ptr{Ptr{sxl_source}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_source_retain(source)
+    @ccall gc_safe = true library.sxl_source_retain(
+        source::Ptr{sxl_source},
+    )::Cvoid
+end
+
+function sxl_source_release(source)
+    @ccall gc_safe = true library.sxl_source_release(
+        source::Ptr{sxl_source},
+    )::Cvoid
+end
+
+function sxl_source_set_option(source, name, value)
+    status = @ccall gc_safe = true library.sxl_source_set_option(
+        source::Ptr{sxl_source},
+        name::Cstring,
+        value::Float64,
+    )::Int32
+    return check(status)
+end
+
+function sxl_source_get_option(source, name, value)
+    status = @ccall gc_safe = true library.sxl_source_get_option(
+        source::Ptr{sxl_source},
+        name::Cstring,
+        value::Ptr{Float64},
+    )::Int32
+    return check(status)
+end
+
+function sxl_source_match(source, optics, index)
+    status = @ccall gc_safe = true library.sxl_source_match(
+        source::Ptr{sxl_source},
+        optics::Ptr{sxl_optics},
+        index::Int64,
+    )::Int32
+    return check(status)
+end
+
+function sxl_source_generate(source, controller, begin_, end_, particles)
+    status = @ccall gc_safe = true library.sxl_source_generate(
+        source::Ptr{sxl_source},
+        controller::Ptr{sxl_controller},
+        begin_::Int64,
+        end_::Int64,
+        particles::Ptr{Ptr{sxl_particles}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_particles_create_slots(first, capacity, slots)
+    status = @ccall gc_safe = true library.sxl_particles_create_slots(
+        first::Ptr{sxl_particles},
+        capacity::Int64,
+        slots::Ptr{Ptr{sxl_particles}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_job_inject(job, set, source, begin_, end_, turn)
+    status = @ccall gc_safe = true library.sxl_job_inject(
+        job::Ptr{sxl_job},
+        set::Int64,
+        source::Ptr{sxl_source},
+        begin_::Int64,
+        end_::Int64,
+        turn::Int64,
+    )::Int32
+    return check(status)
+end
+
+function sxl_job_finish(job, turn)
+    status = @ccall gc_safe = true library.sxl_job_finish(
+        job::Ptr{sxl_job},
+        turn::Int64,
+    )::Int32
+    return check(status)
+end
+
+function sxl_job_get_census(job, set, census)
+    status = @ccall gc_safe = true library.sxl_job_get_census(
+        job::Ptr{sxl_job},
+        set::Int64,
+        census::Ptr{Ptr{sxl_table}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_job_get_finished(job, set, particles)
+    status = @ccall gc_safe = true library.sxl_job_get_finished(
+        job::Ptr{sxl_job},
+        set::Int64,
+        particles::Ptr{Ptr{sxl_particles}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_job_add_histogram_axis(job, set, field, low, high, bins)
+    status = @ccall gc_safe = true library.sxl_job_add_histogram_axis(
+        job::Ptr{sxl_job},
+        set::Int64,
+        field::Cstring,
+        low::Float64,
+        high::Float64,
+        bins::Int64,
+    )::Int32
+    return check(status)
+end
+
+function sxl_job_get_histogram(job, set, histogram)
+    status = @ccall gc_safe = true library.sxl_job_get_histogram(
+        job::Ptr{sxl_job},
+        set::Int64,
+        histogram::Ptr{Ptr{sxl_table}},
     )::Int32
     return check(status)
 end

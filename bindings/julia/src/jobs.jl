@@ -12,6 +12,7 @@ The properties are `elements`, `controller`, `sets`, and the options:
 - `freeze_longitudinal`: tracks in 4-D, where zeta and delta act but never change.
 - `coasting`: leaves out the energy kicks of RF, while zeta still slips.
 - `seed`: of the elements' random numbers; a whole number up to 2^53.
+- `keep_finished`, `host_limit`: whether, and in how many bytes, [`finished`](@ref) tracks are kept.
 """
 struct TrackJob <: Object
     handle::Handle{C.sxl_job}
@@ -44,7 +45,13 @@ end
 options(::TrackJob) = (
     get = C.sxl_job_get_option,
     set = C.sxl_job_set_option,
-    types = (freeze_longitudinal = Bool, coasting = Bool, seed = Int),
+    types = (
+        freeze_longitudinal = Bool,
+        coasting = Bool,
+        seed = Int,
+        keep_finished = Bool,
+        host_limit = Int,
+    ),
 )
 
 function Base.getproperty(job::TrackJob, name::Symbol)

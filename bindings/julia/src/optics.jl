@@ -10,12 +10,14 @@ The optics are in 4-D, or with `synchrotron_motion` in 6-D. The coordinates say 
 the closed orbit starts; in 4-D the orbit keeps this `zeta` and `delta`. Without a stable orbit, the
 [`SixlaneError`](@ref) has the status `:no_solution`.
 """
-function twiss(line::Elements; settings...)
+twiss(line::Elements; settings...) = Table(C.sxl_optics_compute, optics_of(line; settings...))
+
+function optics_of(line::Elements; settings...)
     optics = Handle{C.sxl_optics}(C.sxl_optics_release, C.sxl_optics_create, line)
     for (name, value) in settings
         C.sxl_optics_set_option(optics, name, as_real(name, value))
     end
-    return Table(C.sxl_optics_compute, optics)
+    return optics
 end
 
 function emittances(optics::Table; nemitt_x, nemitt_y, nemitt_zeta = optics.beta0 * optics.gamma0)

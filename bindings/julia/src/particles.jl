@@ -2,7 +2,7 @@ export Particles, State, particle_fields
 
 """
 The values of the field `state`: `ALIVE`, as is any positive value, a cause of loss such as
-`APERTURE` or `GLOBAL_LIMIT`, and `ABSENT`, which only records have.
+`APERTURE` or `GLOBAL_LIMIT`, and `ABSENT`, for a vacant slot or a missing sample.
 """
 module State
 

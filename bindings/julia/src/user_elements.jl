@@ -47,6 +47,14 @@ function bind!(element::UserElement, ::Slot, func)
     C.sxl_elements_set_function(address(element)..., or_null(func), C_NULL)
 end
 
+"In an element function: a number in (0, 1) for its particle `index`, another for each `draw`."
+random(variables::Ptr, index::Integer, draw::Integer) = C.sxl_element_random(variables, index - 1, draw)
+
+"In an element function: bear a secondary where its particle `index` is."
+function emit(variables::Ptr, index::Integer; px = 0, py = 0, delta, mass_ratio, charge_ratio = 0)
+    return C.sxl_element_emit(variables, index - 1, px, py, delta, mass_ratio, charge_ratio)
+end
+
 function Base.getproperty(element::FunctionElement, name::Symbol)
     return name === :func ? slot_of(element).func : attribute_value(element, name)
 end

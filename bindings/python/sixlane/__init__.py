@@ -50,6 +50,7 @@ _LAZY = {
     "Profile": "_profile",
     "Program": "_program",
     "Reference": "_reference",
+    "Source": "_source",
     "State": "_particles",
     "Table": "_table",
     "TrackJob": "_job",
@@ -100,6 +101,7 @@ __all__ = [
     "Profile",
     "Program",
     "Reference",
+    "Source",
     "State",
     "StructureError",
     "Table",
@@ -137,6 +139,7 @@ if TYPE_CHECKING:
     from ._profile import Profile
     from ._program import Program
     from ._reference import ELECTRON_MASS, PROTON_MASS, Reference
+    from ._source import Source
     from ._table import Table
     from ._user_elements import Callback, ElementFunction, UserElement
     from .importers.madx import from_madx

@@ -36,6 +36,10 @@ class sxl_poisson(ctypes.Structure):
     """An opaque handle."""
 
 
+class sxl_source(ctypes.Structure):
+    """An opaque handle."""
+
+
 class sxl_program(ctypes.Structure):
     """An opaque handle."""
 
@@ -600,6 +604,24 @@ sxl_particles_collect = Function(
     ("particles", ctypes.POINTER(sxl_particles)),
     ("field", ctypes.c_char_p),
 )
+sxl_element_random = Function(
+    "sxl_element_random",
+    ctypes.c_double,
+    ("variables", ctypes.POINTER(ctypes.POINTER(ctypes.c_double))),
+    ("index", ctypes.c_int64),
+    ("draw", ctypes.c_int64),
+)
+sxl_element_emit = Function(
+    "sxl_element_emit",
+    None,
+    ("variables", ctypes.POINTER(ctypes.POINTER(ctypes.c_double))),
+    ("index", ctypes.c_int64),
+    ("px", ctypes.c_double),
+    ("py", ctypes.c_double),
+    ("delta", ctypes.c_double),
+    ("mass_ratio", ctypes.c_double),
+    ("charge_ratio", ctypes.c_double),
+)
 sxl_elements_set_function = Function(
     "sxl_elements_set_function",
     STATUS,
@@ -1123,4 +1145,107 @@ sxl_charges_trace_lines = Function(
     ("seeds", ctypes.POINTER(ctypes.c_double)),
     ("bounds", ctypes.POINTER(ctypes.c_double)),
     ("lines", ctypes.POINTER(ctypes.POINTER(sxl_table))),
+)
+sxl_source_create = Function(
+    "sxl_source_create",
+    STATUS,
+    ("shape", ctypes.c_char_p),
+    ("p0c", ctypes.c_double),
+    ("mass0", ctypes.c_double),
+    ("q0", ctypes.c_double),
+    ("source", ctypes.POINTER(ctypes.POINTER(sxl_source))),
+)
+sxl_source_retain = Function(
+    "sxl_source_retain",
+    None,
+    ("source", ctypes.POINTER(sxl_source)),
+)
+sxl_source_release = Function(
+    "sxl_source_release",
+    None,
+    ("source", ctypes.POINTER(sxl_source)),
+)
+sxl_source_set_option = Function(
+    "sxl_source_set_option",
+    STATUS,
+    ("source", ctypes.POINTER(sxl_source)),
+    ("name", ctypes.c_char_p),
+    ("value", ctypes.c_double),
+)
+sxl_source_get_option = Function(
+    "sxl_source_get_option",
+    STATUS,
+    ("source", ctypes.POINTER(sxl_source)),
+    ("name", ctypes.c_char_p),
+    ("value", ctypes.POINTER(ctypes.c_double)),
+)
+sxl_source_match = Function(
+    "sxl_source_match",
+    STATUS,
+    ("source", ctypes.POINTER(sxl_source)),
+    ("optics", ctypes.POINTER(sxl_optics)),
+    ("index", ctypes.c_int64),
+)
+sxl_source_generate = Function(
+    "sxl_source_generate",
+    STATUS,
+    ("source", ctypes.POINTER(sxl_source)),
+    ("controller", ctypes.POINTER(sxl_controller)),
+    ("begin", ctypes.c_int64),
+    ("end", ctypes.c_int64),
+    ("particles", ctypes.POINTER(ctypes.POINTER(sxl_particles))),
+)
+sxl_particles_create_slots = Function(
+    "sxl_particles_create_slots",
+    STATUS,
+    ("first", ctypes.POINTER(sxl_particles)),
+    ("capacity", ctypes.c_int64),
+    ("slots", ctypes.POINTER(ctypes.POINTER(sxl_particles))),
+)
+sxl_job_inject = Function(
+    "sxl_job_inject",
+    STATUS,
+    ("job", ctypes.POINTER(sxl_job)),
+    ("set", ctypes.c_int64),
+    ("source", ctypes.POINTER(sxl_source)),
+    ("begin", ctypes.c_int64),
+    ("end", ctypes.c_int64),
+    ("turn", ctypes.c_int64),
+)
+sxl_job_finish = Function(
+    "sxl_job_finish",
+    STATUS,
+    ("job", ctypes.POINTER(sxl_job)),
+    ("turn", ctypes.c_int64),
+)
+sxl_job_get_census = Function(
+    "sxl_job_get_census",
+    STATUS,
+    ("job", ctypes.POINTER(sxl_job)),
+    ("set", ctypes.c_int64),
+    ("census", ctypes.POINTER(ctypes.POINTER(sxl_table))),
+)
+sxl_job_get_finished = Function(
+    "sxl_job_get_finished",
+    STATUS,
+    ("job", ctypes.POINTER(sxl_job)),
+    ("set", ctypes.c_int64),
+    ("particles", ctypes.POINTER(ctypes.POINTER(sxl_particles))),
+)
+sxl_job_add_histogram_axis = Function(
+    "sxl_job_add_histogram_axis",
+    STATUS,
+    ("job", ctypes.POINTER(sxl_job)),
+    ("set", ctypes.c_int64),
+    ("field", ctypes.c_char_p),
+    ("low", ctypes.c_double),
+    ("high", ctypes.c_double),
+    ("bins", ctypes.c_int64),
+)
+sxl_job_get_histogram = Function(
+    "sxl_job_get_histogram",
+    STATUS,
+    ("job", ctypes.POINTER(sxl_job)),
+    ("set", ctypes.c_int64),
+    ("histogram", ctypes.POINTER(ctypes.POINTER(sxl_table))),
 )

@@ -19,6 +19,7 @@ from ._option import Option
 from ._particles import Particles, stored_dtype
 from ._profile import Profile
 from ._progress import ProgressBar, ProgressCallback
+from ._source import Source, id_range
 from ._table import Table
 from ._user_elements import may_call_python
 
@@ -43,6 +44,9 @@ class TrackJob:
 
     freeze_longitudinal = Option(bool, "Tracks in 4-D: zeta and delta act, but never change.")
     coasting = Option(bool, "Leaves out the energy kicks of RF, while zeta still slips.")
+    seed = Option(int, "The seed of the elements' random numbers.")
+    keep_finished = Option(bool, "Records the tracks that leave their slots.")
+    host_limit = Option(int, "The bytes that a set's record and spilled queue may take.")
 
     def __init__(
         self,
@@ -109,6 +113,39 @@ class TrackJob:
         """Track each particle until its `at_turn` is `turn`. Those already past it stay."""
         self._run(_abi.sxl_job_track_until, turn, progress=progress)
 
+    def inject(
+        self, source: Source, ids: int | range, *, turn: int = 0, particles: Particles | int = 0
+    ) -> None:
+        """Queue primaries for a set of slots: those with a range of ids, or that many from 0."""
+        if not isinstance(source, Source):
+            raise TypeError(f"expected a sixlane.Source, not {source!r}")
+        number = self._set_number(particles)
+        _abi.sxl_job_inject(self._handle, number, source._handle, *id_range(ids), turn)
+
+    def finish(self, turn: int, *, progress: bool | ProgressCallback = True) -> None:
+        """As `track_until`, but a track that reaches `turn` leaves its slot to those in the queue."""
+        self._run(_abi.sxl_job_finish, turn, progress=progress)
+
+    def census(self, particles: Particles | int = 0) -> Table:
+        """Count the tracks of a set of slots: `born` is the sum of `alive`, `finished`, `queued`."""
+        return Table(_abi.sxl_job_get_census(self._handle, self._set_number(particles)))
+
+    def finished(self, particles: Particles | int = 0) -> Particles:
+        """Return the tracks that have left a set's slots, in order of `particle_id`."""
+        number = self._set_number(particles)
+        return Particles._adopt(_abi.sxl_job_get_finished(self._handle, number))
+
+    def add_histogram_axis(
+        self, field: str, low: float, high: float, bins: int, particles: Particles | int = 0
+    ) -> None:
+        """Give the histogram of a set's finished tracks another axis, up to three, and empty it."""
+        number = self._set_number(particles)
+        _abi.sxl_job_add_histogram_axis(self._handle, number, field, low, high, bins)
+
+    def histogram(self, particles: Particles | int = 0) -> Table:
+        """Return the `counts` of a set's finished tracks in each bin, and those `outside`."""
+        return Table(_abi.sxl_job_get_histogram(self._handle, self._set_number(particles)))
+
     def track_range(
         self, begin: Place | None = None, end: Place | None = None, *, finish_turn: bool = False
     ) -> None:
@@ -147,7 +184,7 @@ class TrackJob:
         return Table(_abi.sxl_job_get_record(self._handle, self._set_number(particles), index))
 
     def clear_records(self) -> None:
-        """Empty the records of all monitors."""
+        """Empty the records of all monitors, and the records and histograms of finished tracks."""
         _abi.sxl_job_clear_records(self._handle)
 
     def addresses(self, particles: Particles | int = 0) -> dict[str, int]:

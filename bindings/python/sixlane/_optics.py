@@ -109,6 +109,16 @@ class Twiss(Table):
         return f"<sixlane.Twiss: {len(self.s)} rows, qx={self.qx:.6f}, qy={self.qy:.6f}>"
 
 
+def make_optics(line: Handle, method: Method, turn: int) -> Handle:
+    """Return the C object that computes a line's optics."""
+    if method not in ("4d", "6d"):
+        raise ArgumentError(f"method is {method!r}, but must be '4d' or '6d'")
+    optics = Handle(_abi.sxl_optics_create(line), _abi.sxl_optics_release)
+    _abi.sxl_optics_set_option(optics, "synchrotron_motion", method == "6d")
+    _abi.sxl_optics_set_option(optics, "turn", checked_real("turn", turn))
+    return optics
+
+
 def compute_twiss(
     line: Handle,
     method: Method,
@@ -117,8 +127,7 @@ def compute_twiss(
     turn: int,
 ) -> Twiss:
     """Serve `Elements.twiss`. `held` has the zeta and delta that 4-D optics keep, if given."""
-    if method not in ("4d", "6d"):
-        raise ArgumentError(f"method is {method!r}, but must be '4d' or '6d'")
+    optics = make_optics(line, method, turn)
     start = {name: value for name, value in held.items() if value is not None}
     if method == "6d" and start:
         raise ArgumentError(f"{next(iter(start))}0 is for the method 4d; in 6d the RF decides it")
@@ -127,9 +136,6 @@ def compute_twiss(
         if name not in searched:
             raise ArgumentError(f"co_guess has {name!r}, but may have only {', '.join(searched)}")
 
-    optics = Handle(_abi.sxl_optics_create(line), _abi.sxl_optics_release)
-    _abi.sxl_optics_set_option(optics, "synchrotron_motion", method == "6d")
-    _abi.sxl_optics_set_option(optics, "turn", checked_real("turn", turn))
     for name, value in {**start, **(guess or {})}.items():
         _abi.sxl_optics_set_option(optics, name, checked_real(name, value))
     return Twiss(_abi.sxl_optics_compute(optics))

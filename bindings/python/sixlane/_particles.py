@@ -38,6 +38,11 @@ class State(enum.IntEnum):
     LONGITUDINAL_LIMIT = _constants.SXL_STATE_LONGITUDINAL_LIMIT
     UNPHYSICAL = _constants.SXL_STATE_UNPHYSICAL
     OUTSIDE_MAP = _constants.SXL_STATE_OUTSIDE_MAP
+    DECAYED = _constants.SXL_STATE_DECAYED
+    STRIPPED = _constants.SXL_STATE_STRIPPED
+    MASSLESS = _constants.SXL_STATE_MASSLESS
+    BACKWARD = _constants.SXL_STATE_BACKWARD
+    EMITTING = _constants.SXL_STATE_EMITTING
     ABSENT = _constants.SXL_STATE_ABSENT
 
 
@@ -179,6 +184,15 @@ class Particles:
     def copy(self) -> "Particles":
         """Return an independent copy."""
         return self._adopt(_abi.sxl_particles_copy(self._handle))
+
+    @classmethod
+    def slots(cls, start: "Reference | Particles", capacity: int) -> "Particles":
+        """Return a set of slots, in which tracks come and go: empty, or with a copy of some first.
+
+        Only such a set takes `TrackJob.inject`, and elements that make secondaries.
+        """
+        first = start if isinstance(start, Particles) else cls(start, 0)
+        return cls._adopt(_abi.sxl_particles_create_slots(first._handle, capacity))
 
     def __reduce__(self) -> tuple[object, ...]:
         # Any momentum serves here, since each particle brings its own.

@@ -1,0 +1,68 @@
+"""The options that say which particles to track: those of a file, or a described beam."""
+
+import argparse
+
+import sixlane as sl
+
+from . import _options
+
+_SHAPES = ("gaussian", "waterbag", "kv", "halo", "pencil", "cartesian", "polar")
+_BEAM_ONLY = ("count", "nemitt", "sigma_zeta", "sigma_delta", "beam_option")
+
+
+def _setting(text: str) -> tuple[str, float]:
+    name, _, value = text.partition("=")
+    try:
+        return name, float(value)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} is not NAME=NUMBER") from None
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add the options."""
+    group = parser.add_argument_group("particles")
+    kind = group.add_mutually_exclusive_group(required=True)
+    kind.add_argument(
+        "--particles",
+        metavar="IN.csv",
+        help="the particles, under a header that names any of their fields",
+    )
+    kind.add_argument("--beam", choices=_SHAPES, help="a beam that is matched to the ring")
+    group.add_argument("--count", type=_options.count_from(0), metavar="N", help="its particles")
+    group.add_argument(
+        "--nemitt", type=float, nargs=2, metavar=("EX", "EY"), help="its normalised emittances, in m"
+    )
+    group.add_argument(
+        "--sigma-zeta", type=float, metavar="M", help="its rms length; alone, it fits the RF bucket"
+    )
+    group.add_argument("--sigma-delta", type=float, metavar="D", help="its rms momentum spread")
+    group.add_argument(
+        "--beam-option",
+        type=_setting,
+        action="append",
+        metavar="NAME=VALUE",
+        help="any other option of a source, such as x_min=5; with betx or bety, it is not matched",
+    )
+
+
+def describe_source(arguments: argparse.Namespace, line: "sl.Elements") -> "sl.Source | None":
+    """Return the source that the options describe, or None if they name a file."""
+    if arguments.beam is None:
+        for name in _BEAM_ONLY:
+            if getattr(arguments, name) is not None:
+                raise sl.ArgumentError(f"--{name.replace('_', '-')} goes with --beam")
+        return None
+    if arguments.count is None or arguments.nemitt is None:
+        raise sl.ArgumentError("--beam needs --count and --nemitt")
+    options = dict(arguments.beam_option or ())
+    length, spread = arguments.sigma_zeta or 0.0, arguments.sigma_delta or 0.0
+    if "betx" in options or "bety" in options:
+        about: sl.Elements | sl.Reference = line.reference
+        place = None
+    else:
+        about, place = line, int(options.pop("at_element", 0))
+    source = sl.Source(arguments.beam, about, at=place, sigma_zeta=length, sigma_delta=spread)
+    source["nemitt_x"], source["nemitt_y"] = arguments.nemitt
+    for name, value in {"seed": arguments.seed, **options}.items():
+        source[name] = value
+    return source

@@ -1,0 +1,115 @@
+/* Empties and refills a set's slots. Outside a set, a track is SXL_FIELDS words in a row.
+ *
+ * The slots are dealt out to chunks. One stage counts each chunk's finished tracks and vacancies.
+ * The prefix sums of those counts then tell each chunk where to write its own. */
+#ifndef SXL_KERNELS_SLOTS_H
+#define SXL_KERNELS_SLOTS_H
+
+#include "pass.h"
+
+enum sxl_slots_stage {
+  STAGE_COUNT,   /* For each chunk. */
+  STAGE_COLLECT, /* For each chunk: moves the finished out, and lists the vacancies. */
+  STAGE_ADMIT,   /* For each track that moves from the top of the queue to a vacancy. */
+  STAGE_BIN      /* For each finished track. */
+};
+
+enum { SXL_HISTOGRAM_AXES = 3 };
+
+struct sxl_axis {
+  double low, high;
+  int64_t field, bins;
+};
+
+struct sxl_slots_pass {
+  int64_t stage, items;
+  int64_t capacity, queued;
+  int64_t last_turn; /* A track that has reached it is finished. */
+  int64_t axis_count;
+  struct sxl_axis axes[SXL_HISTOGRAM_AXES];
+};
+
+struct sxl_chunk {
+  int32_t finished, vacancies;
+};
+
+/* The arrays that follow the fields. The bin of the tracks outside the histogram comes first. */
+enum { SLOTS_CHUNKS = SXL_FIELDS, SLOTS_VACANCIES, SLOTS_QUEUE, SLOTS_FINISHED, SLOTS_BINS };
+
+INLINE GLOBAL union sxl_word *track_at(const struct worker *worker, int array, int64_t index) {
+  return (GLOBAL union sxl_word *)worker->arrays[array] + index * SXL_FIELDS;
+}
+
+INLINE void vacate(const struct worker *worker, int64_t slot, int64_t rank) {
+  GLOBAL union sxl_word *track = track_at(worker, SLOTS_FINISHED, rank);
+  UNROLLED for (int field = 0; field < SXL_FIELDS; ++field) {
+    track[field].integer = integer_field(worker, field)[slot];
+  }
+  integer_field(worker, FIELD_STATE)[slot] = SXL_VACANT;
+  integer_field(worker, FIELD_PARTICLE_ID)[slot] = SXL_NONE;
+}
+
+INLINE void sweep_chunk(const struct sxl_slots_pass *pass, const struct worker *worker,
+                        int64_t index) {
+  const int collect = pass->stage == STAGE_COLLECT;
+  GLOBAL struct sxl_chunk *chunk = (GLOBAL struct sxl_chunk *)worker->arrays[SLOTS_CHUNKS] + index;
+  int32_t finished = collect ? chunk->finished : 0;
+  int32_t vacancies = collect ? chunk->vacancies : 0;
+  const struct share share = part_of(index, pass->items, pass->capacity);
+  EACH_ITEM (slot, share) {
+    const int64_t state = integer_field(worker, FIELD_STATE)[slot];
+    if (state > 0 && integer_field(worker, FIELD_AT_TURN)[slot] < pass->last_turn) {
+      continue;
+    }
+    if (collect && state != SXL_VACANT) {
+      vacate(worker, slot, finished);
+    }
+    if (collect) {
+      ((GLOBAL int32_t *)worker->arrays[SLOTS_VACANCIES])[vacancies] = (int32_t)slot;
+    }
+    finished += state != SXL_VACANT;
+    ++vacancies;
+  }
+  chunk->finished = finished;
+  chunk->vacancies = vacancies;
+}
+
+INLINE void admit_track(const struct sxl_slots_pass *pass, const struct worker *worker,
+                        int64_t rank) {
+  const int32_t slot = ((GLOBAL const int32_t *)worker->arrays[SLOTS_VACANCIES])[rank];
+  GLOBAL const union sxl_word *track = track_at(worker, SLOTS_QUEUE, pass->queued - 1 - rank);
+  UNROLLED for (int field = 0; field < SXL_FIELDS; ++field) {
+    integer_field(worker, field)[slot] = track[field].integer;
+  }
+}
+
+INLINE int64_t bin_of(const struct sxl_slots_pass *pass, GLOBAL const union sxl_word *track) {
+  int64_t bin = 0;
+  for (int i = 0; i < pass->axis_count; ++i) {
+    const struct sxl_axis axis = pass->axes[i];
+    const double value =
+        axis.field < SXL_REAL_FIELDS ? track[axis.field].number : (double)track[axis.field].integer;
+    if (!(value >= axis.low && value < axis.high)) {
+      return 0;
+    }
+    const int64_t step = (int64_t)((value - axis.low) * (double)axis.bins / (axis.high - axis.low));
+    bin = bin * axis.bins + (step < axis.bins ? step : axis.bins - 1);
+  }
+  return 1 + bin;
+}
+
+INLINE void pass_slots(const struct sxl_slots_pass *pass, const struct worker *worker) {
+  GLOBAL int32_t *bins = (GLOBAL int32_t *)worker->arrays[SLOTS_BINS];
+  const struct share share = share_of(worker, pass->items);
+  EACH_ITEM (item, share) {
+    if (pass->stage == STAGE_ADMIT) {
+      admit_track(pass, worker, item);
+    } else if (pass->stage == STAGE_BIN) {
+      (void)take_ticket(&bins[bin_of(pass, track_at(worker, SLOTS_FINISHED, item))]);
+    } else {
+      sweep_chunk(pass, worker, item);
+    }
+  }
+}
+
+#endif

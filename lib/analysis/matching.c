@@ -1,0 +1,155 @@
+/* From a source's options, and a ring's optics, to the beam that the device makes. */
+#include "analysis/optics.h"
+#include "analysis/source.h"
+#include "particles/particles.h"
+
+#include <string.h>
+
+enum { N = SXL_PHASE_SPACE };
+
+static int32_t read_row(const sxl_table *twiss, const char *name, int64_t row, int64_t width,
+                        double *values) {
+  const double *column = NULL;
+  int64_t count = 0;
+  SXL_TRY(sxl_table_get_reals(twiss, name, &column, &count));
+  SXL_CHECK(row >= 0 && row < count / width, SXL_ERROR_ARGUMENT,
+            "there is no index %" PRId64 " in a line of %" PRId64 " elements", row,
+            count / width - 1);
+  memcpy(values, column + row * width, (size_t)width * sizeof *values);
+  return SXL_OK;
+}
+
+static int32_t read_orbit(const sxl_table *twiss, int64_t row, struct sxl_vector *orbit) {
+  for (int field = 0; field < N; ++field) {
+    SXL_TRY(read_row(twiss, sxl_fields[field].name, row, 1, &orbit->at[field]));
+  }
+  return SXL_OK;
+}
+
+static int32_t read_match(const sxl_table *twiss, sxl_elements *copy, struct sxl_reference own,
+                          struct sxl_reference reference, struct sxl_match *match) {
+
+  SXL_CHECK(own.p0c == reference.p0c && own.mass0 == reference.mass0 && own.q0 == reference.q0,
+            SXL_ERROR_ARGUMENT,
+            "the source has p0c %.17g, mass0 %.17g and q0 %g, but the ring has %.17g, %.17g and %g",
+            reference.p0c, reference.mass0, reference.q0, own.p0c, own.mass0, own.q0);
+  SXL_TRY(read_orbit(twiss, match->place, &match->orbit));
+  SXL_TRY(read_row(twiss, "local_p0c", match->place, 1, &match->p0c));
+  SXL_TRY(read_row(twiss, "W_matrix", match->place, (int64_t)N * N, &match->normalizer.at[0][0]));
+  double synchrotron_tune = 0.0;
+  SXL_TRY(read_row(twiss, "qs", 0, 1, &synchrotron_tune));
+  match->made = true;
+  match->bunched = synchrotron_tune != 0.0;
+  struct sxl_vector start;
+  SXL_TRY(read_orbit(twiss, 0, &start));
+  return match->bunched ? sxl_find_well(copy, start, &match->well) : SXL_OK;
+}
+
+int32_t sxl_find_match(const sxl_optics *optics, int64_t place, struct sxl_reference reference,
+                       struct sxl_match *match) {
+  sxl_table *twiss = NULL;
+  SXL_TRY(sxl_optics_compute(optics, &twiss));
+  sxl_elements *copy = NULL;
+  struct sxl_reference own;
+  int32_t status = sxl_optics_copy_line(optics, &copy, &own);
+  if (status == SXL_OK) {
+    match->place = place;
+    status = read_match(twiss, copy, own, reference, match);
+  }
+  sxl_elements_release(copy);
+  sxl_table_release(twiss);
+  return status;
+}
+
+static struct sxl_matrix stated_normalizer(const double *options) {
+  struct sxl_matrix matrix = sxl_identity();
+  for (int plane = PLANE_X; plane <= PLANE_Y; ++plane) {
+    const double *twiss = &options[SOURCE_TWISS + TWISS_VALUES * plane];
+    const double root_beta = sqrt(twiss[0]);
+    sxl_set_block(&matrix, plane, plane,
+                  (struct sxl_block){root_beta, 0.0, -twiss[1] / root_beta, 1.0 / root_beta});
+    sxl_set_block(&matrix, plane, PLANE_ZETA, (struct sxl_block){0.0, twiss[2], 0.0, twiss[3]});
+  }
+  return matrix;
+}
+
+/* The size of both coordinates of the third mode. */
+static int32_t size_bunch(const struct sxl_beam_description *beam, struct sxl_bucket *bucket,
+                          double *size) {
+  const double *options = beam->options;
+  const bool by_length = options[SOURCE_SIGMA_ZETA] > 0.0;
+  SXL_CHECK(!(by_length && options[SOURCE_SIGMA_DELTA] > 0.0) && options[SOURCE_LENGTH] == 0.0,
+            SXL_ERROR_ARGUMENT,
+            "a bunch that is matched in 6-D takes either sigma_zeta or sigma_delta, and no length");
+  const int option = by_length ? SOURCE_SIGMA_ZETA : SOURCE_SIGMA_DELTA;
+  *size = 0.0;
+  if (options[option] == 0.0) {
+    return SXL_OK;
+  }
+  const double root_beta = fabs(beam->match.normalizer.at[FIELD_ZETA][FIELD_ZETA]);
+  const double *row = beam->match.normalizer.at[by_length ? FIELD_ZETA : FIELD_DELTA];
+  const double position = row[FIELD_ZETA] / root_beta;
+  const double momentum = row[FIELD_DELTA] / root_beta;
+  const struct sxl_bunch_measure measure = {sxl_source_option_name(option), position * position,
+                                            momentum * momentum};
+  SXL_TRY(sxl_fit_bunch(&beam->match.well, measure, options[option], size, bucket));
+  *size /= root_beta;
+  return SXL_OK;
+}
+
+static int32_t fill_spans(const struct sxl_beam_description *beam, struct sxl_span *spans) {
+  for (int axis = 0; axis < 2; ++axis) {
+    const int first = SOURCE_SPANS + SPAN_VALUES * (axis + (beam->shape == SHAPE_POLAR ? 2 : 0));
+    const struct sxl_span span = {beam->options[first], beam->options[first + 1],
+                                  (int64_t)beam->options[first + 2]};
+    const char *least = sxl_source_option_name(first);
+    const char *greatest = sxl_source_option_name(first + 1);
+    SXL_CHECK(beam->shape != SHAPE_HALO || (span.least >= 0.0 && span.least <= span.greatest),
+              SXL_ERROR_ARGUMENT, "%s is %g and %s is %g, but a halo needs 0 <= %s <= %s", least,
+              span.least, greatest, span.greatest, least, greatest);
+    SXL_CHECK(beam->shape != SHAPE_PENCIL ||
+                  (span.least <= span.greatest && span.least * span.greatest >= 0.0),
+              SXL_ERROR_ARGUMENT,
+              "%s is %g and %s is %g, but a pencil needs them in order, and of one sign", least,
+              span.least, greatest, span.greatest);
+    /* The kernel takes a pencil's nearer edge first. */
+    const bool mirrored = beam->shape == SHAPE_PENCIL && span.least < 0.0;
+    spans[axis] = mirrored ? (struct sxl_span){span.greatest, span.least, 1} : span;
+  }
+  return SXL_OK;
+}
+
+int32_t sxl_describe_primaries(const struct sxl_beam_description *beam,
+                               struct sxl_primaries *primaries) {
+  const double *options = beam->options;
+  const struct sxl_match *match = &beam->match;
+  struct sxl_primaries_pass *pass = &primaries->pass;
+  const double p0c = match->made ? match->p0c : beam->reference.p0c;
+  double sizes[N] = {[FIELD_ZETA] = options[SOURCE_SIGMA_ZETA], options[SOURCE_SIGMA_DELTA]};
+  for (int field = 0; field < FIELD_ZETA; ++field) {
+    sizes[field] = sqrt(options[SOURCE_NEMITT + field / 2] * beam->reference.mass0 / p0c);
+  }
+  if (match->bunched) {
+    SXL_TRY(size_bunch(beam, &pass->bucket, &sizes[FIELD_ZETA]));
+    sizes[FIELD_DELTA] = sizes[FIELD_ZETA];
+    memcpy(primaries->ratios, match->well.ratios, sizeof primaries->ratios);
+  }
+  const struct sxl_matrix normalizer = match->made ? match->normalizer : stated_normalizer(options);
+  for (int field = 0; field < N; ++field) {
+    for (int column = 0; column < N; ++column) {
+      pass->matrix[field][column] = normalizer.at[field][column] * sizes[column];
+    }
+    pass->centre[field] = match->orbit.at[field] + options[field];
+  }
+  pass->centre[FIELD_P0C] = p0c;
+  pass->centre[FIELD_MASS_RATIO] = options[SOURCE_MASS_RATIO];
+  pass->centre[FIELD_CHARGE_RATIO] = options[SOURCE_CHARGE_RATIO];
+  pass->centre[FIELD_WEIGHT] = options[SOURCE_WEIGHT];
+  pass->mass0 = beam->reference.mass0;
+  primaries->q0 = beam->reference.q0;
+  pass->length = options[SOURCE_LENGTH];
+  pass->position.element = (int64_t)options[SOURCE_PLACE];
+  pass->seed = (int64_t)options[SOURCE_SEED];
+  pass->shape = beam->shape;
+  return fill_spans(beam, pass->spans);
+}

@@ -1,0 +1,127 @@
+/* The tracks that wait for a slot. A primary waits as its description, and takes no memory. */
+#include "job/slot_sets.h"
+
+#include "base/memory.h"
+#include "base/options.h"
+
+#include <string.h>
+
+static int32_t check_injection(const sxl_particles *particles, const struct sxl_queue *queue,
+                               const struct sxl_primaries *primaries) {
+  const struct sxl_primaries_pass *pass = &primaries->pass;
+  SXL_TRY(sxl_check_range("the turn", (double)pass->position.turn, 0, SXL_LAST_TURN, true));
+  SXL_CHECK(pass->mass0 == particles->mass0 && primaries->q0 == particles->q0, SXL_ERROR_ARGUMENT,
+            "the source has mass0 %.17g and q0 %g, but the set has %.17g and %g; another species "
+            "takes the source's options mass_ratio and charge_ratio",
+            pass->mass0, primaries->q0, particles->mass0, particles->q0);
+  for (int64_t i = 0; i < queue->injected_count; ++i) {
+    const struct sxl_id_range range = queue->injected[i];
+    SXL_CHECK(pass->first_id >= range.end || pass->first_id + pass->count <= range.begin,
+              SXL_ERROR_ARGUMENT,
+              "the ids [%" PRId64 ", %" PRId64
+              ") are already injected, and would share their random numbers",
+              range.begin, range.end);
+  }
+  return SXL_OK;
+}
+
+int32_t sxl_queue_primaries(sxl_job *job, int64_t set, const struct sxl_primaries *primaries) {
+  struct sxl_beam *beam = NULL;
+  SXL_TRY(sxl_find_slots(job, set, &beam));
+  const struct sxl_primaries_pass *pass = &primaries->pass;
+  struct sxl_queue *queue = &beam->slots->queue;
+  if (pass->count == 0) {
+    return SXL_OK;
+  }
+  SXL_TRY(check_injection(beam->particles, queue, primaries));
+  SXL_RESERVE(queue->injections, queue->injection_capacity, queue->injection_count + 1);
+  SXL_RESERVE(queue->injected, queue->injected_capacity, queue->injected_count + 1);
+  queue->injected[queue->injected_count++] =
+      (struct sxl_id_range){pass->first_id, pass->first_id + pass->count};
+  int64_t at = queue->injection_count++;
+  for (; at > 0 && sxl_is_before(pass->position, queue->injections[at - 1].pass.position); --at) {
+    queue->injections[at] = queue->injections[at - 1];
+  }
+  queue->injections[at] = *primaries;
+  beam->slots->born += pass->count;
+  return SXL_OK;
+}
+
+int64_t sxl_queue_count(const struct sxl_queue *queue, struct sxl_position horizon) {
+  int64_t count = queue->count + queue->spilled.count;
+  for (int64_t i = 0;
+       i < queue->injection_count && sxl_is_before(queue->injections[i].pass.position, horizon);
+       ++i) {
+    count += queue->injections[i].pass.count;
+  }
+  return count;
+}
+
+static int64_t room_of(const struct sxl_queue *queue) {
+  return (int64_t)(queue->tracks.bytes / sizeof(struct sxl_track));
+}
+
+int32_t sxl_queue_make_room(const sxl_job *job, struct sxl_beam *beam, int64_t births) {
+  struct sxl_queue *queue = &beam->slots->queue;
+  if (queue->count + births <= room_of(queue)) {
+    return SXL_OK;
+  }
+  if (queue->count > 0) {
+    const size_t bytes = (size_t)queue->count * sizeof(struct sxl_track);
+    SXL_TRY(sxl_slots_reserve(job, beam->slots, &queue->spilled, queue->count));
+    SXL_TRY(sxl_mirror_peek(&queue->tracks, bytes));
+    memcpy(queue->spilled.items + queue->spilled.count, queue->tracks.host, bytes);
+    queue->spilled.count += queue->count;
+    queue->count = 0;
+  }
+  const int64_t capacity = beam->particles->count;
+  return sxl_mirror_reserve(&queue->tracks, births > capacity ? births : capacity,
+                            sizeof(struct sxl_track));
+}
+
+static int64_t least(int64_t a, int64_t b) {
+  return a < b ? a : b;
+}
+
+/* Spilling has left the queue with room for a track in each slot. */
+static int32_t fetch_spilled(struct sxl_queue *queue, int64_t wanted) {
+  const int64_t count = least(wanted - queue->count, queue->spilled.count);
+  if (count <= 0) {
+    return SXL_OK;
+  }
+  if (queue->count > 0) {
+    SXL_TRY(sxl_mirror_peek(&queue->tracks, (size_t)queue->count * sizeof(struct sxl_track)));
+  }
+  queue->spilled.count -= count;
+  memcpy((struct sxl_track *)queue->tracks.host + queue->count,
+         queue->spilled.items + queue->spilled.count, (size_t)count * sizeof(struct sxl_track));
+  queue->count += count;
+  sxl_mirror_wrote(&queue->tracks, NULL);
+  return SXL_OK;
+}
+
+int32_t sxl_queue_admit(sxl_job *job, struct sxl_beam *beam, int64_t vacancies,
+                        struct sxl_position horizon) {
+  struct sxl_slots *slots = beam->slots;
+  struct sxl_queue *queue = &slots->queue;
+  SXL_TRY(fetch_spilled(queue, vacancies));
+  int64_t filled = least(queue->count, vacancies);
+  if (filled > 0) {
+    SXL_TRY(sxl_run_slots_stage(job, beam, STAGE_ADMIT, filled));
+    queue->count -= filled;
+    slots->occupied += filled;
+  }
+  while (filled < vacancies && queue->injection_count > 0 &&
+         sxl_is_before(queue->injections->pass.position, horizon)) {
+    const int64_t count = least(queue->injections->pass.count, vacancies - filled);
+    SXL_TRY(sxl_make_primaries(job->device, job->engine, queue->injections, count, beam->particles,
+                               &slots->vacancies, filled));
+    filled += count;
+    slots->occupied += count;
+    if (queue->injections->pass.count == 0) {
+      memmove(queue->injections, queue->injections + 1,
+              (size_t)--queue->injection_count * sizeof *queue->injections);
+    }
+  }
+  return SXL_OK;
+}
