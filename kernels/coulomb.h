@@ -102,20 +102,24 @@ INLINE void add_quartet(struct field *sum, const real *place, double softening_s
 INLINE void add_single_quartet(struct single_field *sum, const single *place,
                                float softening_squared,
                                STREAM const struct sxl_single_quartet *quartet) {
+  single offsets[SXL_QUARTET][SXL_AXES];
+  single inverses[SXL_QUARTET];
   EACH_CHARGE (c) {
-    single offset[SXL_AXES];
     single square = SINGLE(softening_squared);
     EACH_AXIS (a) {
-      offset[a] = place[a] - quartet->charges[c][a];
-      square = single_fma(offset[a], offset[a], square);
+      offsets[c][a] = place[a] - quartet->charges[c][a];
+      square = single_fma(offsets[c][a], offsets[c][a], square);
     }
     sum->least_square = single_smaller(square, sum->least_square);
-    const single inverse = single_inverse_root(square, SXL_LEAST_SINGLE_SQUARE);
+    inverses[c] = single_inverse_root(square, SXL_LEAST_SINGLE_SQUARE);
+  }
+  EACH_CHARGE (c) {
+    const single inverse = inverses[c];
     const single potential = quartet->charges[c][SXL_AXES] * inverse;
     const single strength = potential * (inverse * inverse);
     sum->potential += potential;
     EACH_AXIS (a) {
-      sum->along[a] = single_fma(strength, offset[a], sum->along[a]);
+      sum->along[a] = single_fma(strength, offsets[c][a], sum->along[a]);
     }
   }
 }

@@ -152,8 +152,7 @@ static const double *fan(void) {
 /* By Gauss's law, the flux through a circle about the axis is the same all along a line. */
 static double flux_at(const double *r) {
   const double radius = hypot(r[0], r[1]);
-  return (r[2] - 1) / hypot(radius, r[2] - 1) -
-         (r[2] + 1) / hypot(radius, r[2] + 1);
+  return (r[2] - 1) / hypot(radius, r[2] - 1) - (r[2] + 1) / hypot(radius, r[2] + 1);
 }
 
 static double largest_drift(const sxl_table *lines) {
