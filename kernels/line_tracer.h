@@ -169,9 +169,8 @@ INLINE int32_t nearest_charge(const struct sxl_sources *sources, const struct wo
 
 /* The next step aims a little below the angle, so that few are refused. */
 INLINE double step_factor(const struct sxl_field_lines_pass *pass, double turn_squared) {
-  union lanes turn;
-  turn.all = root(SPLAT(turn_squared));
-  return longer(0.2, shorter(0.8 * pass->angle / turn.lane[0], 2.0));
+  const double turn = first_lane(root(SPLAT(turn_squared)));
+  return longer(0.2, shorter(0.8 * pass->angle / turn, 2.0));
 }
 
 /* Takes or refuses an attempt. A new line's is a step of no length, which finds its tangent. */

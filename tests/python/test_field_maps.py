@@ -73,7 +73,7 @@ def test_a_map_shifts_the_tune_as_a_quadrupole_does(ring):
     table = sl.TriCubicInterpolatedFieldMap(phi=(x**2 - y**2) / 2, y_min=-0.01, z_min=-1, **grid)
     magnetic = ring.copy()
     magnetic.append(sl.Multipole(knl=[0, 0.01]))
-    ring.append(table, "map")
-    ring.append(sl.ElectronCloud(length=0.01)).fieldmap = "map"
+    ring.define(table, "map")
+    ring.append(sl.ElectronCloud(fieldmap="map", length=0.01))
     ours, expected = ring.twiss(), magnetic.twiss()
     assert (ours.qx, ours.qy) == pytest.approx((expected.qx, expected.qy), abs=1e-9)
