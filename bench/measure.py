@@ -34,6 +34,7 @@ def time_per_particle_turn(job: sl.TrackJob, turns: int) -> float:
 def measure_speed(arguments: argparse.Namespace) -> None:
     """Print the time per particle per turn, on one thread if the device is the host's CPU."""
     controller = sl.Controller(arguments.device, threads=1)
+    controller.particles_per_thread = arguments.ways
     counts = arguments.counts or (CPU_COUNTS if controller.devices.kind[0] == "cpu" else GPU_COUNTS)
     threads = ", on one thread" if controller.devices.id[0].startswith("cpu") else ""
     print_header(
@@ -163,6 +164,7 @@ def main() -> None:
         type=int,
         help=f"particles for the speed (default: {CPU_COUNTS} on a CPU, {GPU_COUNTS} on a GPU)",
     )
+    parser.add_argument("--ways", type=int, default=0, help="particles_per_thread (default: 0)")
     parser.add_argument("--repeats", type=int, default=5, help="runs for each figure (default: 5)")
     parser.add_argument("--seconds", type=float, default=1.0, help="length of a run (default: 1)")
     arguments = parser.parse_args()

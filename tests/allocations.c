@@ -153,6 +153,28 @@ HOST_TEST(any_allocation_of_the_optics_may_fail) {
   ck_assert_int_gt(first, 100);
 }
 
+HOST_TEST(any_allocation_for_space_charge_may_fail) {
+  sxl_elements *ring = line_of("LineDensity d zeta=-1,1 density=1,1; Drift length=1;"
+                               "SpaceChargeBiGaussian sc number_of_particles=1e6 density_name=d "
+                               "profile=tabulated; LineSegmentMap qx=0.31 qy=0.32");
+  OK(sxl_elements_set_reference(ring, 1e9, 1e9, 1));
+  sxl_table *expected = NULL;
+  lasts = false;
+  long first = 0;
+  do {
+    context("allocation %ld", first);
+    sxl_elements *line = copy_of_line(ring);
+    plan = first++;
+    has_failed = false;
+    sxl_table *summary = NULL;
+    ATTEMPT(sxl_elements_place_space_charge(line, "sc", 2, 1e-6, 1e-6, 0));
+    ATTEMPT(sxl_elements_summarize(line, &summary));
+    expected = first == 1 ? summary : expected;
+    EXPECT_SAME_TABLE(KEEP(summary), expected);
+  } while (first == 1 || has_failed);
+  ck_assert_int_gt(first, 100);
+}
+
 HOST_TEST(any_allocation_for_point_charges_may_fail) {
   static const double points[] = {-1, -1, -1, 1, 1, 1, 0.5, 0, 0};
   sxl_controller *controller = NULL;

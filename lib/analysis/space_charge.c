@@ -186,7 +186,14 @@ static int32_t place_by_optics(struct plan *plan, const sxl_table *twiss, int64_
   SXL_CHECK(plan->line->revision == revision, SXL_ERROR_BUSY,
             "the line changed while its optics were computed");
   SXL_TRY(read_columns(plan, twiss));
-  return carry_out(plan);
+  const int32_t status = carry_out(plan);
+  /* Definitions cannot be taken back, but half-made ones must refer to nothing. */
+  for (int64_t i = 0; status != SXL_OK && i < plan->count; ++i) {
+    if (plan->places[i]->uses == 0) {
+      sxl_element_clear(plan->places[i]);
+    }
+  }
+  return status;
 }
 
 SXL_EXPORT int32_t sxl_elements_place_space_charge(sxl_elements *elements, const char *model,

@@ -83,9 +83,10 @@ class _Attribute:
         elif self.kind in _NUMBER_KINDS:
             _abi.sxl_elements_set_number(*target, checked_real(self.name, value))
         else:
-            if self.kind == "name" and element._free and value != element._address[1]:
-                _hold_name(element._address[0], checked_text(self.name, value))
-            _abi.sxl_elements_set_text(*target, checked_text(self.name, value))
+            text = checked_text(self.name, value)
+            if self.kind == "name" and element._free:
+                _hold_name(element._address[0], value)
+            _abi.sxl_elements_set_text(*target, text)
 
 
 def _hold_name(buffer: Handle, name: str) -> None:
