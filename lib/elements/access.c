@@ -126,19 +126,19 @@ SXL_EXPORT int32_t sxl_elements_get_array(const sxl_elements *elements, const ch
   return finish(&access, status);
 }
 
-static int32_t set_text(const struct access *access, const char *text) {
-  if (sxl_attributes[access->id].kind == KIND_NAME) {
+int32_t sxl_set_from_text(const sxl_elements *elements, struct sxl_element *element,
+                          enum sxl_attribute_id id, const char *text) {
+  if (sxl_attributes[id].kind == KIND_NAME) {
     struct sxl_element *target = NULL;
-    SXL_TRY(sxl_element_find(access->elements, text, &target));
-    access->elements->layout_revision = ++access->elements->revision;
-    return sxl_element_set_link(access->element, access->id, target);
+    SXL_TRY(sxl_element_find(elements, text, &target));
+    return sxl_element_set_link(element, id, target);
   }
-  if (sxl_attributes[access->id].kind == KIND_TEXT) {
-    return sxl_element_set_text(access->element, access->id, text);
+  if (sxl_attributes[id].kind == KIND_TEXT) {
+    return sxl_element_set_text(element, id, text);
   }
   int code = 0;
-  SXL_TRY(sxl_choice_find(access->id, text, &code));
-  return sxl_element_set_number(access->element, access->id, code);
+  SXL_TRY(sxl_choice_find(id, text, &code));
+  return sxl_element_set_number(element, id, code);
 }
 
 SXL_EXPORT int32_t sxl_elements_set_text(sxl_elements *elements, const char *name,
@@ -148,7 +148,10 @@ SXL_EXPORT int32_t sxl_elements_set_text(sxl_elements *elements, const char *nam
   struct access access;
   int32_t status = begin(&access, elements, name, attribute, AS_TEXT);
   if (status == SXL_OK) {
-    status = set_text(&access, text);
+    status = sxl_set_from_text(elements, access.element, access.id, text);
+  }
+  if (status == SXL_OK && sxl_attributes[access.id].kind == KIND_NAME) {
+    elements->layout_revision = ++elements->revision;
   }
   return finish_change(&access, status);
 }

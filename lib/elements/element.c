@@ -43,7 +43,7 @@ const char *sxl_text_of(const struct sxl_element *element, enum sxl_attribute_id
 
 bool sxl_is_as_loaded(const struct sxl_element *element, enum sxl_attribute_id id) {
   const struct sxl_value *value = find_value(element, id);
-  return value != NULL && !value->edited;
+  return value != NULL && (!value->edited || value->restored);
 }
 
 static void drop_value(const struct sxl_value *value) {
@@ -169,6 +169,7 @@ int32_t sxl_element_copy(const struct sxl_element *from, struct sxl_element *to)
       SXL_TRY(store(to, (struct sxl_value){.id = value->id, .number = value->number}));
     }
     to->values[i].edited = value->edited;
+    to->values[i].restored = value->restored;
   }
   to->from_file = from->from_file;
   to->function = from->function;

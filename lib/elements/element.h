@@ -11,7 +11,8 @@ struct sxl_array {
 
 struct sxl_value {
   enum sxl_attribute_id id;
-  bool edited; /* Set since it was read from a file. */
+  bool edited;   /* Set since it was read from a file. */
+  bool restored; /* Not set since it was read from a checkpoint. */
   double number;
   struct sxl_array array;
   struct sxl_element *element;

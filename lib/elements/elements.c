@@ -7,7 +7,7 @@
 #include <float.h>
 #include <math.h>
 
-static const struct sxl_option line_options[] = {
+const struct sxl_option sxl_line_options[] = {
     [LINE_GLOBAL_LIMIT] = {"global_limit", 1.0, DBL_MIN, INFINITY, false},
     [LINE_EXACT_DRIFTS] = {"exact_drifts", 0, 0, 1, true},
     [LINE_RADIATION] = {"radiation", 0, 0, 1, true},
@@ -43,7 +43,7 @@ SXL_EXPORT int32_t sxl_elements_create(sxl_elements **elements) {
   }
   pthread_mutex_init(&created->mutex, NULL);
   for (int option = 0; option < LINE_OPTIONS; ++option) {
-    created->options[option] = line_options[option].initial;
+    created->options[option] = sxl_line_options[option].initial;
   }
   created->revision = created->layout_revision = 1;
   *elements = created;
@@ -148,7 +148,7 @@ SXL_EXPORT int32_t sxl_elements_get_reference(const sxl_elements *elements, doub
 SXL_EXPORT int32_t sxl_elements_set_option(sxl_elements *elements, const char *name, double value) {
   SXL_CHECK_HANDLE(elements, sxl_elements_class);
   int option = 0;
-  SXL_TRY(sxl_option_accept(line_options, name, value, &option));
+  SXL_TRY(sxl_option_accept(sxl_line_options, name, value, &option));
   sxl_elements_lock(elements);
   elements->options[option] = value;
   elements->layout_revision = ++elements->revision;
@@ -160,7 +160,7 @@ SXL_EXPORT int32_t sxl_elements_get_option(const sxl_elements *elements, const c
   SXL_CHECK_HANDLE(elements, sxl_elements_class);
   SXL_CHECK_POINTER(value);
   int option = 0;
-  SXL_TRY(sxl_option_find(line_options, name, &option));
+  SXL_TRY(sxl_option_find(sxl_line_options, name, &option));
   sxl_elements_lock(elements);
   *value = elements->options[option];
   return sxl_elements_unlock(elements, SXL_OK);

@@ -3,6 +3,7 @@
 #define SXL_ELEMENTS_ELEMENTS_H
 
 #include "base/object.h"
+#include "base/options.h"
 #include "elements/element.h"
 #include "elements/energy_program.h"
 
@@ -17,6 +18,8 @@ enum sxl_line_option {
   LINE_TRUST_SOURCE,
   LINE_OPTIONS
 };
+
+extern const struct sxl_option sxl_line_options[];
 
 struct sxl_reference {
   double p0c, mass0, q0; /* p0c is 0 if there is none. */
@@ -79,6 +82,10 @@ int32_t sxl_element_find(const sxl_elements *elements, const char *name,
 
 int32_t sxl_element_define(sxl_elements *elements, const struct sxl_type *type, const char *name,
                            struct sxl_element **element);
+
+/* Sets an attribute of the kind choice, name or text. */
+int32_t sxl_set_from_text(const sxl_elements *elements, struct sxl_element *element,
+                          enum sxl_attribute_id id, const char *text);
 
 /* Checks `index` as a place to insert at, and makes room so that sxl_place() cannot fail. */
 int32_t sxl_reserve_place(sxl_elements *elements, int64_t index);

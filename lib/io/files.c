@@ -65,6 +65,35 @@ int32_t sxl_read_file(const char *path, struct sxl_text *text) {
   return status;
 }
 
+int32_t sxl_open_regular_file(const char *path, int *descriptor, int64_t *bytes) {
+  /* Opening a pipe would otherwise wait for its writer. */
+  const int opened = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+  if (opened < 0) {
+    return fail_system("open it");
+  }
+  struct stat facts;
+  if (fstat(opened, &facts) != 0 || !S_ISREG(facts.st_mode)) {
+    close(opened);
+    return SXL_FAIL(SXL_ERROR_FILE, "it is not a regular file");
+  }
+  *descriptor = opened;
+  *bytes = facts.st_size;
+  return SXL_OK;
+}
+
+int32_t sxl_read_at(int descriptor, int64_t offset, void *bytes, int64_t count) {
+  for (int64_t done = 0; done < count;) {
+    const ssize_t part =
+        pread(descriptor, (char *)bytes + done, (size_t)(count - done), offset + done);
+    SXL_CHECK(part != 0, SXL_ERROR_FORMAT, "it is cut short");
+    if (part < 0 && errno != EINTR) {
+      return fail_system("read it");
+    }
+    done += part > 0 ? part : 0;
+  }
+  return SXL_OK;
+}
+
 int32_t sxl_write(struct sxl_output *output, const char *bytes, size_t count) {
   return gzfwrite(bytes, 1, count, output->file) == count ? SXL_OK : fail_system("write it");
 }
@@ -94,6 +123,19 @@ static int32_t write_to(int descriptor, const struct writing *writing, bool dura
   return status != SXL_OK ? status : check_zlib(closed, "write it");
 }
 
+/* Makes a renaming outlast a loss of power, where the file system allows. It cuts up `path`. */
+static void sync_folder(char *path) {
+  char *slash = strrchr(path, '/');
+  if (slash != NULL) {
+    slash[1] = '\0';
+  }
+  const int descriptor = open(slash != NULL ? path : ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (descriptor >= 0) {
+    (void)fsync(descriptor);
+    close(descriptor);
+  }
+}
+
 /* `old` describes the file that is there, if any. */
 static int32_t replace(const char *path, const struct stat *old, const struct writing *writing,
                        struct sxl_text *temporary) {
@@ -117,15 +159,13 @@ static int32_t replace(const char *path, const struct stat *old, const struct wr
   }
   if (status != SXL_OK) {
     unlink(temporary->data);
+  } else {
+    sync_folder(temporary->data);
   }
   return status;
 }
 
-int32_t sxl_write_file(const char *path, int32_t (*produce)(struct sxl_output *, void *context),
-                       void *context) {
-  const size_t length = strlen(path);
-  const struct writing writing = {produce, context,
-                                  length > 3 && strcmp(path + length - 3, ".gz") == 0};
+static int32_t write_file(const char *path, const struct writing writing) {
   struct stat old;
   const bool exists = stat(path, &old) == 0;
   if (exists && !S_ISREG(old.st_mode)) {
@@ -143,4 +183,17 @@ int32_t sxl_write_file(const char *path, int32_t (*produce)(struct sxl_output *,
   free(temporary.data);
   free(target);
   return status;
+}
+
+int32_t sxl_write_file(const char *path, int32_t (*produce)(struct sxl_output *, void *context),
+                       void *context) {
+  const size_t length = strlen(path);
+  const bool compressed = length > 3 && strcmp(path + length - 3, ".gz") == 0;
+  return write_file(path, (struct writing){produce, context, compressed});
+}
+
+int32_t sxl_write_plain_file(const char *path,
+                             int32_t (*produce)(struct sxl_output *, void *context),
+                             void *context) {
+  return write_file(path, (struct writing){produce, context, false});
 }

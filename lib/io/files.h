@@ -7,12 +7,20 @@
 /* Reads a text file, less any byte-order mark. The caller frees the text, even after a failure. */
 int32_t sxl_read_file(const char *path, struct sxl_text *text);
 
+/* For reading in parts. The caller closes the descriptor. */
+int32_t sxl_open_regular_file(const char *path, int *descriptor, int64_t *bytes);
+int32_t sxl_read_at(int descriptor, int64_t offset, void *bytes, int64_t count);
+
 struct sxl_output;
 
 /* Calls `produce` to write a file, gzipped if `path` ends in ".gz". A regular file is written
  * beside its final place and renamed, so a failure leaves what was there. */
 int32_t sxl_write_file(const char *path, int32_t (*produce)(struct sxl_output *, void *context),
                        void *context);
+
+/* The same, never gzipped. */
+int32_t sxl_write_plain_file(const char *path,
+                             int32_t (*produce)(struct sxl_output *, void *context), void *context);
 
 int32_t sxl_write(struct sxl_output *output, const char *bytes, size_t count);
 

@@ -91,10 +91,8 @@ SXL_EXPORT int32_t sxl_job_get_finished(sxl_job *job, int64_t set, sxl_particles
   return sxl_job_leave(job, get_finished(job, set, particles));
 }
 
-static int32_t add_axis(sxl_job *job, int64_t set, const char *name, struct sxl_axis axis) {
-  struct sxl_beam *beam = NULL;
-  SXL_TRY(sxl_find_slots(job, set, &beam));
-  struct sxl_finished *finished = &beam->slots->finished;
+int32_t sxl_finished_add_axis(struct sxl_finished *finished, const char *name,
+                              struct sxl_axis axis) {
   enum sxl_field field = SXL_FIELDS;
   SXL_TRY(sxl_field_find(name, &field));
   axis.field = field;
@@ -113,6 +111,12 @@ static int32_t add_axis(sxl_job *job, int64_t set, const char *name, struct sxl_
   finished->bin_count = bin_count;
   finished->axes[finished->axis_count++] = axis;
   return SXL_OK;
+}
+
+static int32_t add_axis(sxl_job *job, int64_t set, const char *name, struct sxl_axis axis) {
+  struct sxl_beam *beam = NULL;
+  SXL_TRY(sxl_find_slots(job, set, &beam));
+  return sxl_finished_add_axis(&beam->slots->finished, name, axis);
 }
 
 SXL_EXPORT int32_t sxl_job_add_histogram_axis(sxl_job *job, int64_t set, const char *field,

@@ -6,7 +6,7 @@
 #include "job/collectives.h"
 #include "job/slot_sets.h"
 
-static const struct sxl_option job_options[] = {
+const struct sxl_option sxl_job_options[] = {
     [JOB_FREEZE_LONGITUDINAL] = {"freeze_longitudinal", 0, 0, 1, true},
     [JOB_COASTING] = {"coasting", 0, 0, 1, true},
     [JOB_SEED] = {"seed", 0, 0, 0x1p53, true},
@@ -122,7 +122,7 @@ SXL_EXPORT int32_t sxl_job_create(sxl_controller *controller, sxl_elements *elem
   created->elements = sxl_object_retain(elements, &sxl_elements_class);
   created->device = controller->devices[0];
   for (int option = 0; option < JOB_OPTIONS; ++option) {
-    created->options[option] = job_options[option].initial;
+    created->options[option] = sxl_job_options[option].initial;
   }
   const int32_t status = set_up(created, particles);
   if (status == SXL_OK) {
@@ -151,7 +151,7 @@ SXL_EXPORT int32_t sxl_job_add_particles(sxl_job *job, sxl_particles *particles,
 SXL_EXPORT int32_t sxl_job_set_option(sxl_job *job, const char *name, double value) {
   SXL_CHECK_HANDLE(job, sxl_job_class);
   int option = 0;
-  SXL_TRY(sxl_option_accept(job_options, name, value, &option));
+  SXL_TRY(sxl_option_accept(sxl_job_options, name, value, &option));
   SXL_TRY(sxl_job_enter(job));
   job->options[option] = value;
   return sxl_job_leave(job, SXL_OK);
@@ -161,7 +161,7 @@ SXL_EXPORT int32_t sxl_job_get_option(sxl_job *job, const char *name, double *va
   SXL_CHECK_HANDLE(job, sxl_job_class);
   SXL_CHECK_POINTER(value);
   int option = 0;
-  SXL_TRY(sxl_option_find(job_options, name, &option));
+  SXL_TRY(sxl_option_find(sxl_job_options, name, &option));
   SXL_TRY(sxl_job_enter(job));
   *value = job->options[option];
   return sxl_job_leave(job, SXL_OK);

@@ -46,6 +46,8 @@ enum sxl_job_option {
   JOB_OPTIONS
 };
 
+extern const struct sxl_option sxl_job_options[];
+
 enum sxl_activity { JOB_IDLE, JOB_BUSY, JOB_CANCELLING };
 
 struct sxl_job {

@@ -89,6 +89,10 @@ int32_t sxl_queue_admit(sxl_job *job, struct sxl_beam *beam, int64_t vacancies,
 int32_t sxl_finished_make_room(const sxl_job *job, struct sxl_slots *slots, int64_t count);
 int32_t sxl_finished_take_up(sxl_job *job, struct sxl_beam *beam, int64_t count);
 
+/* Gives the histogram an axis along the field `name`, and empties it. */
+int32_t sxl_finished_add_axis(struct sxl_finished *finished, const char *name,
+                              struct sxl_axis axis);
+
 void sxl_finished_clear(struct sxl_finished *finished);
 
 /* ---- exchange.c ---- */
