@@ -488,6 +488,16 @@ void sxl_job_release(sxl_job *job);
 /* Adds a particle set. `set` receives its number, and may be NULL. */
 int32_t sxl_job_add_particles(sxl_job *job, sxl_particles *particles, int64_t *set);
 
+/* Adds a variant of the line, such as another error seed or working point. `variant` receives its
+ * number, and may be NULL; the job's own line is variant 0. Each particle follows the variant that
+ * its field `variant` names, with the bits that a job of that line alone would give, and one launch
+ * moves them all. Changes to a variant's line are taken up at the next call.
+ *
+ * Variants must have the same number of places, the same monitors at the same places, and the same
+ * source in their UserElements. A set has one record, and one sum of moments, for all its variants.
+ * Collective elements and callbacks would mix them, and are SXL_ERROR_UNSUPPORTED. */
+int32_t sxl_job_add_variant(sxl_job *job, sxl_elements *elements, int64_t *variant);
+
 /* One of the job's sets. */
 int32_t sxl_job_get_particles(sxl_job *job, int64_t set, sxl_particles **particles);
 
@@ -495,7 +505,7 @@ int32_t sxl_job_get_particles(sxl_job *job, int64_t set, sxl_particles **particl
  *   "coasting"             1 leaves out the energy kicks of RF, while zeta still slips
  *   "seed"                 of the elements' random numbers: a whole number up to 2^53; 0 by default
  *   "keep_finished"        0 keeps no record of the tracks that leave their slots; 1 by default
- *   "host_limit"           the bytes, at 128 a track, that this record and the spilled queue of a
+ *   "host_limit"           the bytes, at 136 a track, that this record and the spilled queue of a
  *                          set may take; 2^32 by default
  */
 int32_t sxl_job_set_option(sxl_job *job, const char *name, double value);
@@ -831,6 +841,7 @@ void sxl_source_release(sxl_source *source);
  *   "x", "px", "y", "py", "zeta", "delta"   offsets of the centre
  *   "mass_ratio", "charge_ratio", "weight"  1 by default
  *   "at_element"                where the primaries start
+ *   "variant"                   the variant of a job's line that they follow
  *   "betx", "alfx", "dx", "dpx", "bety", "alfy", "dy", "dpy"
  *                               the optics of a source that is not matched; beta is 1 by default
  * Rules that tie several together are checked when primaries are asked for. */

@@ -74,6 +74,7 @@ OUTLINE void bear(struct parent parent, int64_t ordinal, const struct secondary 
   track[FIELD_PARTICLE_ID].integer = lane_of_bits(identity.low >> 2, 0) + SXL_PRIMARY_IDS;
   track[FIELD_LINEAGE].integer = lane_of_bits(identity.high, 0);
   track[FIELD_PARENT_ID].integer = memory->particle_id[index];
+  track[FIELD_VARIANT].integer = memory->variant[index];
   track[FIELD_STATE].integer = state;
   track[FIELD_AT_TURN].integer = turn;
   track[FIELD_AT_ELEMENT].integer = parent.place + (state > 0);

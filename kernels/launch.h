@@ -22,6 +22,7 @@ enum sxl_field {
   FIELD_AT_ELEMENT,
   FIELD_PARENT_ID,
   FIELD_LINEAGE,
+  FIELD_VARIANT,
   SXL_FIELDS,
   SXL_PHASE_SPACE = FIELD_P0C,
   SXL_COORDINATES = FIELD_MASS_RATIO,
@@ -69,12 +70,19 @@ struct sxl_position {
   int64_t turn, element;
 };
 
+/* Where one variant of the line starts in each of a launch's arrays, in items of that array. */
+struct sxl_bases {
+  int64_t stream, steps, tables, functions;
+  int64_t frames, frame_slots; /* From the group's first turn on, in the order of their turns. */
+};
+
 /* Particles that move together: `count` entries of the index list, from `first`. A team, which is
  * a work-group or one CPU thread's block, serves one group, so its operands are uniform. */
 struct sxl_group {
   struct sxl_position start, stop;
   int32_t first, count;
   int32_t first_team, padding;
+  struct sxl_bases bases;
 };
 
 /* Where and when a monitor stores samples: `window` turns in each `period`, from turn `start`.
@@ -106,7 +114,6 @@ struct sxl_settings {
   int64_t seed;
   int64_t trace_begin; /* The element of the trace's row 0, or SXL_NONE. */
   struct sxl_probe trace;
-  int64_t first_frame_turn, frame_slots; /* Frames lie in the order of their turns. */
   int32_t group_count;
   int32_t line_end; /* The element at which a turn ends. */
   int32_t frozen;   /* zeta and delta keep their values. */

@@ -43,7 +43,7 @@ struct sxl_primaries_pass {
   struct sxl_position position;
   int64_t seed, first_id, count;
   int64_t first_vacancy; /* Where its slots begin in the list; SXL_NONE fills slots from 0. */
-  int64_t shape;
+  int64_t shape, variant;
 };
 
 /* The arrays that follow the fields. */
@@ -227,6 +227,7 @@ INLINE void pass_primaries(const struct sxl_primaries_pass *pass, const struct w
       integer_field(worker, FIELD_AT_ELEMENT)[slot] = pass->position.element;
       integer_field(worker, FIELD_PARENT_ID)[slot] = SXL_NONE;
       integer_field(worker, FIELD_LINEAGE)[slot] = 0;
+      integer_field(worker, FIELD_VARIANT)[slot] = pass->variant;
     }
   }
 }

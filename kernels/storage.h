@@ -7,7 +7,7 @@
 
 struct memory {
   GLOBAL double *reals[SXL_REAL_FIELDS];
-  GLOBAL int64_t *particle_id, *state, *at_turn, *at_element, *lineage;
+  GLOBAL int64_t *particle_id, *state, *at_turn, *at_element, *lineage, *variant;
   GLOBAL const int32_t *order; /* The index list. */
   GLOBAL const struct sxl_group *groups;
   GLOBAL const union sxl_word *stream;

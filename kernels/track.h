@@ -106,7 +106,11 @@ INLINE void run_step(struct bunch *bunch, int alive, GLOBAL const union sxl_word
 
 INLINE void track_team(const struct sxl_settings *settings, const struct memory *memory,
                        const struct seat *seat) {
-  const struct sxl_group group = *find_group(memory->groups, settings->group_count, seat->team);
+  GLOBAL const struct sxl_group *own =
+      find_group(memory->groups, settings->group_count, seat->team);
+  const struct sxl_group group = *own;
+  /* They are read again for each step, so that they take no registers during it. */
+  GLOBAL const struct sxl_bases *bases = &own->bases;
   const int64_t stride = (int64_t)seat->threads * SXL_LANES;
   const int64_t first = group.first + (seat->team - group.first_team) * stride * SXL_WAYS +
                         (int64_t)seat->thread * SXL_LANES;
@@ -116,12 +120,12 @@ INLINE void track_team(const struct sxl_settings *settings, const struct memory 
   bunch.q0 = settings->q0;
   bunch.frozen = settings->frozen;
   bunch.coasting = settings->coasting;
-  bunch.tables = memory->tables;
+  bunch.tables = memory->tables + bases->tables;
   bunch.emitting = settings->emitting;
   bunch.memory = memory;
   bunch.roster = &roster;
 #ifndef __OPENCL_VERSION__
-  bunch.functions = memory->functions;
+  bunch.functions = memory->functions + bases->functions;
 #endif
   load_bunch(&bunch, &roster, memory, first, stride, (int64_t)group.first + group.count, settings);
 
@@ -144,7 +148,7 @@ INLINE void track_team(const struct sxl_settings *settings, const struct memory 
       continue;
     }
 
-    const struct sxl_step step = memory->steps[element];
+    const struct sxl_step step = memory->steps[bases->steps + element];
     if (step.probe != SXL_NONE && !settings->replay) {
       const struct sxl_probe probe = memory->probes[step.probe];
       const int64_t row = sample_row(&probe, turn);
@@ -157,8 +161,9 @@ INLINE void track_team(const struct sxl_settings *settings, const struct memory 
     const int32_t end = fused ? step.fused_end : element + 1;
     begin_step(&bunch);
     if (offset != SXL_NONE) {
-      const int64_t frame = (turn - settings->first_frame_turn) * settings->frame_slots;
-      run_step(&bunch, roster.alive, memory->stream + offset, memory->frames + frame, seat);
+      const int64_t frame = bases->frames + (turn - group.start.turn) * bases->frame_slots;
+      run_step(&bunch, roster.alive, memory->stream + bases->stream + offset,
+               memory->frames + frame, seat);
     }
     end_step(&bunch, &roster, memory, turn, end, fused ? element : SXL_NONE, !settings->replay);
     element = end;

@@ -84,6 +84,8 @@ static struct outcome do_everything(const sxl_elements *model, sxl_particles *st
   KEEP(job);
   ATTEMPT(sxl_job_track_until(job, 2));
   ATTEMPT(sxl_elements_set_array(line, "q", "knl", (const double[]){0, 0.1}, 2));
+  ATTEMPT(sxl_job_add_variant(job, line, NULL));
+  set_integer(out.beam, "variant", 0, 1);
   ATTEMPT(sxl_job_track_until(job, 4));
   ATTEMPT(sxl_job_get_record(job, 0, 0, &out.tables[0]));
   ATTEMPT(sxl_job_get_record(job, 0, 1, &out.tables[1]));

@@ -1,7 +1,7 @@
 /* Particle memory that the user shares, and the profile that shows what it costs. */
 #include "support/support.h"
 
-enum { FIELDS = 16, STATE = 11, COUNT = 3 };
+enum { FIELDS = 17, STATE = 11, COUNT = 3 };
 
 static sxl_particles *movers(void) {
   return BEAM(PROTONS, {.px = 0.125}, {.px = 0.25}, {.px = -0.125});

@@ -727,6 +727,14 @@ module sixlane_c
       integer(c_int32_t) :: sxl_job_add_particles
     end function
 
+    function sxl_job_add_variant(self, elements, variant) bind(C)
+      import
+      type(c_ptr), value :: self
+      type(c_ptr), value :: elements
+      integer(c_int64_t), intent(inout) :: variant
+      integer(c_int32_t) :: sxl_job_add_variant
+    end function
+
     function sxl_job_get_particles(self, set, particles) bind(C)
       import
       type(c_ptr), value :: self

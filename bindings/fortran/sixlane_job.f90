@@ -20,6 +20,7 @@ module sixlane_job
   contains
     procedure :: adopt, create, add_particles, get_particles, track_range, trace, get_trace
     procedure :: get_record, clear_records, get_profile, clear_profile, set_progress, cancel
+    procedure :: add_variant
     procedure :: inject, get_census, get_finished, add_histogram_axis, get_histogram
     procedure, private :: finish_long, finish_default
     generic :: finish => finish_long, finish_default
@@ -84,6 +85,18 @@ contains
     integer(c_int64_t) :: index
     if (.not. ok(sxl_job_add_particles(self%raw(), particles%raw(), index), stat, errmsg)) return
     if (present(set)) set = int(index) + 1
+  end subroutine
+
+  ! `variant` is the value for its particles' field of that name: the job's own line is 0.
+  subroutine add_variant(self, elements, variant, stat, errmsg)
+    class(sxl_job), intent(in) :: self
+    type(sxl_elements), intent(in) :: elements
+    integer, intent(inout), optional :: variant
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer(c_int64_t) :: number
+    if (.not. ok(sxl_job_add_variant(self%raw(), elements%raw(), number), stat, errmsg)) return
+    if (present(variant)) variant = int(number)
   end subroutine
 
   subroutine get_particles(self, particles, set, stat, errmsg)

@@ -149,6 +149,7 @@ int32_t sxl_describe_primaries(const struct sxl_beam_description *beam,
   primaries->q0 = beam->reference.q0;
   pass->length = options[SOURCE_LENGTH];
   pass->position.element = (int64_t)options[SOURCE_PLACE];
+  pass->variant = (int64_t)options[SOURCE_VARIANT];
   pass->seed = (int64_t)options[SOURCE_SEED];
   pass->shape = beam->shape;
   return fill_spans(beam, pass->spans);

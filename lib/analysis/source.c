@@ -34,6 +34,7 @@ static const struct sxl_option source_options[SOURCE_OPTIONS + 1] = {
     [SOURCE_SIGMA_DELTA] = UNSIGNED("sigma_delta"),
     [SOURCE_LENGTH] = UNSIGNED("length"),
     [SOURCE_PLACE] = {"at_element", 0, 0, INT32_MAX, true},
+    [SOURCE_VARIANT] = {"variant", 0, 0, INT32_MAX, true},
     [SOURCE_TWISS] = TWISS("x"), TWISS("y"),
     [SOURCE_SPANS] = SPAN("x"), SPAN("y"), SPAN("r"), SPAN("angle")};
 /* clang-format on */

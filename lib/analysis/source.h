@@ -17,6 +17,7 @@ enum sxl_source_option {
   SOURCE_SIGMA_DELTA,
   SOURCE_LENGTH,
   SOURCE_PLACE,
+  SOURCE_VARIANT,
   SOURCE_TWISS, /* Beta, alpha, dispersion and its slope, for x and then for y. */
   SOURCE_SPANS = SOURCE_TWISS + 8, /* Least, greatest and count, for x, y, r and the angle. */
   SOURCE_OPTIONS = SOURCE_SPANS + 12

@@ -75,7 +75,8 @@ int32_t sxl_mirror_peek(struct sxl_mirror *mirror, size_t bytes) {
 
 int32_t sxl_mirror_wrote_part(struct sxl_mirror *mirror, size_t offset, size_t bytes) {
   mirror->defined = true;
-  return mirror->space == NULL || mirror->device_stale ? SXL_OK : copy(mirror, true, offset, bytes);
+  mirror->device_stale |= mirror->space == NULL;
+  return mirror->device_stale ? SXL_OK : copy(mirror, true, offset, bytes);
 }
 
 int32_t sxl_mirror_fetch(struct sxl_mirror *mirror, struct sxl_space *space) {

@@ -129,8 +129,8 @@ int32_t sxl_schedule_lower(const struct sxl_schedule *schedule, const sxl_elemen
   return status;
 }
 
-int64_t sxl_schedule_span(const struct sxl_schedule *schedule) {
-  const int64_t fitting = 1 + WORDS_PER_LAUNCH / schedule->slots;
+int64_t sxl_schedule_span(int64_t slots) {
+  const int64_t fitting = 1 + WORDS_PER_LAUNCH / slots;
   return fitting < TURNS_PER_LAUNCH ? fitting : TURNS_PER_LAUNCH;
 }
 

@@ -37,8 +37,8 @@ int32_t sxl_schedule_build(struct sxl_schedule *schedule, struct sxl_layout layo
 int32_t sxl_schedule_lower(const struct sxl_schedule *schedule, const sxl_elements *elements,
                            struct sxl_emitter *out);
 
-/* The most turns that one launch may span. */
-int64_t sxl_schedule_span(const struct sxl_schedule *schedule);
+/* The most turns that one launch may span, if each needs `slots` numbers, and at least one. */
+int64_t sxl_schedule_span(int64_t slots);
 
 /* Fails if the energy program ends before the turn does. */
 int32_t sxl_schedule_check_turn(const struct sxl_schedule *schedule, int64_t turn);

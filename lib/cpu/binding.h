@@ -15,6 +15,7 @@ static inline struct memory memory_of(const struct sxl_launch *launch) {
                           .at_turn = host_of(launch, FIELD_AT_TURN),
                           .at_element = host_of(launch, FIELD_AT_ELEMENT),
                           .lineage = host_of(launch, FIELD_LINEAGE),
+                          .variant = host_of(launch, FIELD_VARIANT),
                           .order = host_of(launch, BUFFER_ORDER),
                           .groups = host_of(launch, BUFFER_GROUPS),
                           .stream = host_of(launch, BUFFER_STREAM),

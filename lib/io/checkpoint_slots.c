@@ -71,7 +71,7 @@ static int32_t walk_secondaries(struct sxl_container *file, struct sxl_queue *qu
 /* ---- Primaries ------------------------------------------------------------------------------ */
 
 _Static_assert(sizeof(struct sxl_primaries) / sizeof(double) ==
-                   SXL_PHASE_SPACE * SXL_PHASE_SPACE + SXL_REAL_FIELDS + BUCKET_NODES + 20,
+                   SXL_PHASE_SPACE * SXL_PHASE_SPACE + SXL_REAL_FIELDS + BUCKET_NODES + 21,
                "a new member needs a section in walk_injection()");
 
 static int32_t walk_injection(struct sxl_container *file, struct sxl_primaries *primaries) {
@@ -100,6 +100,7 @@ static int32_t walk_injection(struct sxl_container *file, struct sxl_primaries *
   sxl_container_reals(file, "bucket/ratios", primaries->ratios, BUCKET_NODES);
   sxl_container_integer(file, "at_turn", &pass->position.turn, 0, SXL_LAST_TURN);
   sxl_container_integer(file, "at_element", &pass->position.element, 0, INT64_MAX);
+  sxl_container_integer(file, "variant", &pass->variant, 0, INT32_MAX);
   sxl_container_integers(file, "seed", &pass->seed, 1);
   sxl_container_integer(file, "first_id", &pass->first_id, 0, SXL_PRIMARY_IDS);
   return sxl_container_integer(file, "count", &pass->count, 1, SXL_PRIMARY_IDS - pass->first_id);

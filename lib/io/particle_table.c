@@ -162,10 +162,10 @@ SXL_EXPORT int32_t sxl_particles_load(const char *path, double p0c, double mass0
 }
 
 static const enum sxl_field written_order[SXL_FIELDS] = {
-    FIELD_PARTICLE_ID,  FIELD_X,          FIELD_PX,        FIELD_Y,
-    FIELD_PY,           FIELD_ZETA,       FIELD_DELTA,     FIELD_STATE,
-    FIELD_AT_TURN,      FIELD_AT_ELEMENT, FIELD_P0C,       FIELD_MASS_RATIO,
-    FIELD_CHARGE_RATIO, FIELD_WEIGHT,     FIELD_PARENT_ID, FIELD_LINEAGE};
+    FIELD_PARTICLE_ID, FIELD_X,          FIELD_PX,           FIELD_Y,       FIELD_PY,
+    FIELD_ZETA,        FIELD_DELTA,      FIELD_STATE,        FIELD_AT_TURN, FIELD_AT_ELEMENT,
+    FIELD_P0C,         FIELD_MASS_RATIO, FIELD_CHARGE_RATIO, FIELD_WEIGHT,  FIELD_PARENT_ID,
+    FIELD_LINEAGE,     FIELD_VARIANT};
 
 /* Row -1 is the header. */
 static void format_row(const sxl_particles *particles, int64_t row, struct sxl_text *line) {

@@ -74,7 +74,7 @@ struct sxl_launch {
 
 struct sxl_workload {
   uint64_t used_ops;
-  int64_t particles, particles_per_group;
+  int64_t particles, particles_per_group, particles_per_variant;
   bool brief; /* Too short to be worth building another kernel. */
   /* Users' code. Each of the names is that of an element which lacks one form of it, or NULL. */
   const char *source, *lacks_source, *lacks_function;

@@ -8,27 +8,42 @@ void sxl_cohorts_free(struct sxl_cohorts *cohorts) {
   *cohorts = (struct sxl_cohorts){0};
 }
 
+/* A variant's cohorts lie side by side, so that they can merge. */
 static int compare_cohorts(const void *left, const void *right) {
-  const struct sxl_position a = ((const struct sxl_cohort *)left)->at;
-  const struct sxl_position b = ((const struct sxl_cohort *)right)->at;
-  return (int)sxl_is_before(b, a) - (int)sxl_is_before(a, b);
+  const struct sxl_cohort *a = left;
+  const struct sxl_cohort *b = right;
+  if (a->variant != b->variant) {
+    return a->variant < b->variant ? -1 : 1;
+  }
+  return (int)sxl_is_before(b->at, a->at) - (int)sxl_is_before(a->at, b->at);
+}
+
+static bool stand_together(const struct sxl_cohort *a, const struct sxl_cohort *b) {
+  return a->variant == b->variant && sxl_is_same(a->at, b->at);
+}
+
+static uint64_t hash_of(const struct sxl_cohort *cohort) {
+  const uint64_t golden = UINT64_C(0x9e3779b97f4a7c15);
+  const uint64_t place = (uint64_t)cohort->variant << 32 | (uint64_t)cohort->at.element;
+  return ((uint64_t)cohort->at.turn * golden + place) * golden;
 }
 
 /* Counts the keys into cohorts, and leaves its cohort's number in place of each key's element.
  * `table` is a zeroed hash table of 2^bits entries, for one more than each number. */
 static int32_t count_keys(struct sxl_cohorts *cohorts, struct sxl_loss *keys, int64_t count,
-                          int32_t *table, int bits) {
+                          const int64_t *variants, int32_t *table, int bits) {
   for (int64_t i = 0; i < count; ++i) {
-    const struct sxl_position at = {keys[i].turn, keys[i].replay_from};
-    const uint64_t golden = UINT64_C(0x9e3779b97f4a7c15);
-    uint64_t entry = (((uint64_t)at.turn * golden + (uint64_t)at.element) * golden) >> (64 - bits);
-    while (table[entry] != 0 && !sxl_is_same(cohorts->items[table[entry] - 1].at, at)) {
+    const struct sxl_cohort own = {.at = {keys[i].turn, keys[i].replay_from},
+                                   .variant =
+                                       variants != NULL ? (int32_t)variants[keys[i].index] : 0,
+                                   .first = (int32_t)cohorts->count};
+    uint64_t entry = hash_of(&own) >> (64 - bits);
+    while (table[entry] != 0 && !stand_together(&cohorts->items[table[entry] - 1], &own)) {
       entry = (entry + 1) & ((UINT64_C(1) << bits) - 1);
     }
     if (table[entry] == 0) {
       SXL_RESERVE(cohorts->items, cohorts->capacity, cohorts->count + 1);
-      cohorts->items[cohorts->count] =
-          (struct sxl_cohort){.at = at, .first = (int32_t)cohorts->count};
+      cohorts->items[cohorts->count] = own;
       table[entry] = (int32_t)++cohorts->count;
     }
     keys[i].replay_from = table[entry] - 1;
@@ -53,7 +68,8 @@ static void list_keys(struct sxl_cohorts *cohorts, const struct sxl_loss *keys, 
   }
 }
 
-int32_t sxl_cohorts_form(struct sxl_cohorts *cohorts, struct sxl_loss *keys, int64_t count) {
+int32_t sxl_cohorts_form(struct sxl_cohorts *cohorts, struct sxl_loss *keys, int64_t count,
+                         const int64_t *variants) {
   cohorts->count = cohorts->listed = 0;
   SXL_TRY(sxl_mirror_reserve(&cohorts->order, count, sizeof(int32_t)));
   int bits = 1;
@@ -62,7 +78,7 @@ int32_t sxl_cohorts_form(struct sxl_cohorts *cohorts, struct sxl_loss *keys, int
   }
   int32_t *table = NULL;
   SXL_NEW(table, INT64_C(1) << bits);
-  const int32_t status = count_keys(cohorts, keys, count, table, bits);
+  const int32_t status = count_keys(cohorts, keys, count, variants, table, bits);
   if (status == SXL_OK && count > 0) {
     list_keys(cohorts, keys, count, table);
   }
@@ -94,14 +110,15 @@ static int32_t collect_keys(const sxl_particles *particles, int64_t wanted, stru
   return SXL_OK;
 }
 
-int32_t sxl_cohorts_gather(struct sxl_cohorts *cohorts, sxl_particles *particles, int64_t state) {
+int32_t sxl_cohorts_gather(struct sxl_cohorts *cohorts, sxl_particles *particles, int64_t state,
+                           const int64_t *variants) {
   SXL_TRY(sxl_particles_fetch(particles, POSITION_FIELDS, NULL));
   struct sxl_loss *keys = NULL;
   SXL_NEW(keys, particles->count);
   int64_t count = 0;
   int32_t status = collect_keys(particles, state, keys, &count);
   if (status == SXL_OK) {
-    status = sxl_cohorts_form(cohorts, keys, count);
+    status = sxl_cohorts_form(cohorts, keys, count, variants);
   }
   free(keys);
   return status;
@@ -138,7 +155,7 @@ void sxl_cohorts_merge(struct sxl_cohorts *cohorts) {
   for (int64_t i = 0; i < cohorts->count; ++i) {
     const struct sxl_cohort *next = &cohorts->items[i];
     struct sxl_cohort *last = kept > 0 ? &cohorts->items[kept - 1] : NULL;
-    if (last != NULL && sxl_is_same(last->at, next->at) && sxl_is_same(last->goal, next->goal) &&
+    if (last != NULL && stand_together(last, next) && sxl_is_same(last->goal, next->goal) &&
         last->active == next->active) {
       last->count += next->count;
     } else {

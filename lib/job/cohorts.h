@@ -1,5 +1,5 @@
-/* Live particles, sorted into cohorts that stand at the same position. Sorting and packing permute
- * only an index list, never the arrays that users see. */
+/* Live particles, sorted into cohorts that stand at the same position of the same variant. Sorting
+ * and packing permute only an index list, never the arrays that users see. */
 #ifndef SXL_JOB_COHORTS_H
 #define SXL_JOB_COHORTS_H
 
@@ -10,9 +10,10 @@ struct sxl_cohort {
   struct sxl_position goal;   /* Of the track call. */
   struct sxl_position target; /* Of the round, after which the call can be cancelled. */
   struct sxl_position stop;   /* Of the launch. */
-  int32_t first, count;       /* Entries of the index list. */
-  bool active;                /* It has not yet been stored at its goal. */
-  bool moving;                /* It is in the launch. */
+  int32_t variant;
+  int32_t first, count; /* Entries of the index list. */
+  bool active;          /* It has not yet been stored at its goal. */
+  bool moving;          /* It is in the launch. */
 };
 
 /* Zeroed, it is empty. Its cohorts lie in the order of their entries, with no gaps. */
@@ -37,11 +38,14 @@ static inline struct sxl_position sxl_earlier(struct sxl_position a, struct sxl_
   return sxl_is_before(a, b) ? a : b;
 }
 
-/* Forms cohorts from `count` keys, whose `replay_from` is the element. It spoils the keys. */
-int32_t sxl_cohorts_form(struct sxl_cohorts *cohorts, struct sxl_loss *keys, int64_t count);
+/* Forms cohorts from `count` keys, whose `replay_from` is the element. It spoils the keys.
+ * `variants` has that of each particle, or is NULL if all are 0. */
+int32_t sxl_cohorts_form(struct sxl_cohorts *cohorts, struct sxl_loss *keys, int64_t count,
+                         const int64_t *variants);
 
-/* Forms cohorts from a claimed set's particles of one state; SXL_STATE_ALIVE takes all the live. */
-int32_t sxl_cohorts_gather(struct sxl_cohorts *cohorts, sxl_particles *particles, int64_t state);
+/* The same, from a set's particles of one state; SXL_STATE_ALIVE takes all the live. */
+int32_t sxl_cohorts_gather(struct sxl_cohorts *cohorts, sxl_particles *particles, int64_t state,
+                           const int64_t *variants);
 
 /* Where the last of the active stands, or sxl_never. */
 struct sxl_position sxl_cohorts_rear(const struct sxl_cohorts *cohorts);
@@ -49,7 +53,7 @@ struct sxl_position sxl_cohorts_rear(const struct sxl_cohorts *cohorts);
 /* Drops the lost particles from the index list. */
 int32_t sxl_cohorts_pack(struct sxl_cohorts *cohorts, sxl_particles *particles);
 
-/* Joins neighbours that stand at the same position and have the same goal. */
+/* Joins neighbours that have the same variant, position and goal. */
 void sxl_cohorts_merge(struct sxl_cohorts *cohorts);
 
 void sxl_cohorts_free(struct sxl_cohorts *cohorts);

@@ -16,7 +16,7 @@ static int32_t without_harm(sxl_job *job, const struct sxl_beam *beam, int32_t s
 static int32_t emit(sxl_job *job, struct sxl_beam *beam) {
   struct sxl_slots *slots = beam->slots;
   struct sxl_cohorts *parked = &job->replays;
-  SXL_TRY(sxl_cohorts_gather(parked, beam->particles, SXL_STATE_EMITTING));
+  SXL_TRY(sxl_job_gather(job, parked, beam->particles, SXL_STATE_EMITTING));
   if (parked->count == 0) {
     return SXL_OK;
   }
@@ -26,7 +26,7 @@ static int32_t emit(sxl_job *job, struct sxl_beam *beam) {
               "a particle waits to emit at element %" PRId64 ", but the line has %" PRId64,
               cohort->at.element, job->code.count);
   }
-  const int64_t most = parked->listed * job->code.most_secondaries;
+  const int64_t most = parked->listed * job->ensemble.needs.most_secondaries;
   SXL_CHECK(most <= SXL_MAX_PARTICLES, SXL_ERROR_MEMORY,
             "%" PRId64 " secondaries may be born at once, which is more than 2e9", most);
   SXL_TRY(without_harm(job, beam, sxl_queue_make_room(job, beam, most)));
@@ -63,7 +63,7 @@ static int32_t collect(sxl_job *job, struct sxl_beam *beam, int64_t *vacancies) 
 static int32_t plan(const sxl_job *job, struct sxl_beam *beam) {
   struct sxl_cohorts *cohorts = &beam->cohorts;
   const int64_t before = beam->alive;
-  SXL_TRY(sxl_cohorts_gather(cohorts, beam->particles, SXL_STATE_ALIVE));
+  SXL_TRY(sxl_job_gather(job, cohorts, beam->particles, SXL_STATE_ALIVE));
   beam->alive = cohorts->listed;
   if (beam->alive > before) {
     beam->seconds_per_turn *= before > 0 ? (double)beam->alive / (double)before : 0.0;
@@ -146,7 +146,7 @@ int32_t sxl_catch_up(sxl_job *job, struct sxl_beam *beam, struct sxl_position me
     target = cohorts->items[i].moving ? cohorts->items[i].target : target;
   }
   const struct sxl_position stop = sxl_earlier(target, meeting);
-  while ((job->code.emitter != NULL && beam->slots->occupied > beam->alive) ||
+  while ((job->ensemble.needs.emitter != NULL && beam->slots->occupied > beam->alive) ||
          sxl_queue_count(&beam->slots->queue, stop) > 0) {
     SXL_TRY(exchange(job, beam, stop));
     bool behind = false;

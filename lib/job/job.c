@@ -31,6 +31,7 @@ static void finalize(struct sxl_object *object) {
   sxl_cohorts_free(&job->replays);
   sxl_release_collectives(job);
   sxl_code_free(&job->code);
+  sxl_ensemble_free(&job->ensemble);
   if (job->engine != NULL) {
     job->device->backend->destroy_engine(job->engine);
   }
@@ -57,7 +58,7 @@ int32_t sxl_job_leave(sxl_job *job, int32_t status) {
   return status;
 }
 
-int32_t sxl_job_compile(sxl_job *job) {
+int32_t sxl_job_compile_own_line(sxl_job *job) {
   sxl_elements_lock(job->elements);
   const double start = sxl_now();
   int32_t status = sxl_code_update(&job->code, job->elements);
@@ -71,7 +72,21 @@ int32_t sxl_job_compile(sxl_job *job) {
     status = sxl_records_update(&beam->records, &job->code, beam->particles->count,
                                 job->device->info.memory);
   }
-  return sxl_elements_unlock(job->elements, status);
+  return sxl_variant_blame(job, 0, sxl_elements_unlock(job->elements, status));
+}
+
+int32_t sxl_job_compile(sxl_job *job) {
+  SXL_TRY(sxl_job_compile_own_line(job));
+  return sxl_ensemble_compile(job);
+}
+
+int32_t sxl_job_gather(const sxl_job *job, struct sxl_cohorts *cohorts, sxl_particles *particles,
+                       int64_t state) {
+  const int64_t *variants = NULL;
+  SXL_TRY(sxl_ensemble_fetch_variants(job, particles, &variants));
+  /* A cohort's variant selects its code, and tracks may have come from a file. */
+  SXL_TRY(variants != NULL ? sxl_ensemble_check_particles(job, particles) : SXL_OK);
+  return sxl_cohorts_gather(cohorts, particles, state, variants);
 }
 
 static int32_t add_particles(sxl_job *job, sxl_particles *particles, int64_t *set) {

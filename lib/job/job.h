@@ -8,6 +8,7 @@
 #include "compile/code.h"
 #include "job/cohorts.h"
 #include "job/controller.h"
+#include "job/ensemble.h"
 #include "job/records.h"
 
 #include <fenv.h>
@@ -58,6 +59,7 @@ struct sxl_job {
   struct sxl_engine *engine;
   sxl_elements *elements;
   struct sxl_code code;
+  struct sxl_ensemble ensemble;
   struct sxl_beam *beams;
   int64_t beam_count, beam_capacity;
   double options[JOB_OPTIONS];
@@ -88,8 +90,15 @@ int32_t sxl_find_beam(sxl_job *job, int64_t set, struct sxl_beam **beam);
 /* Makes the start of a turn a cohort's goal, in a line of `count` elements. */
 int32_t sxl_aim_cohort(struct sxl_cohort *cohort, int64_t turn, int64_t count);
 
-/* Takes up the changes to the line. */
+/* Takes up the changes to the line, and to its variants. */
 int32_t sxl_job_compile(sxl_job *job);
+
+/* The first part of that, which is not enough for a launch. */
+int32_t sxl_job_compile_own_line(sxl_job *job);
+
+/* Forms cohorts from a claimed set's particles of one state; SXL_STATE_ALIVE takes all the live. */
+int32_t sxl_job_gather(const sxl_job *job, struct sxl_cohorts *cohorts, sxl_particles *particles,
+                       int64_t state);
 
 /* Moves a set's active cohorts on by about one launch's time, to the end of a turn or their goal.
  */

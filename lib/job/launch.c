@@ -10,13 +10,19 @@ static int32_t form_groups(sxl_job *job, const struct sxl_cohorts *cohorts, int3
                            struct sxl_launch *launch) {
   SXL_TRY(sxl_mirror_reserve(&job->groups, cohorts->count, sizeof(struct sxl_group)));
   struct sxl_group *groups = job->groups.host;
-  const double *before = job->code.instructions;
   for (int64_t i = 0; i < cohorts->count; ++i) {
     const struct sxl_cohort *cohort = &cohorts->items[i];
     if (cohort->moving) {
-      groups[launch->settings.group_count++] = (struct sxl_group){
-          cohort->at, cohort->stop, cohort->first, cohort->count, (int32_t)launch->teams, 0};
+      groups[launch->settings.group_count++] =
+          (struct sxl_group){cohort->at,
+                             cohort->stop,
+                             cohort->first,
+                             cohort->count,
+                             (int32_t)launch->teams,
+                             0,
+                             sxl_ensemble_locate(job, cohort->variant, cohort->at.turn)};
       launch->teams += (cohort->count + team_size - 1) / team_size;
+      const double *before = sxl_variant_code(job, cohort->variant)->instructions;
       const double each = (double)(cohort->stop.turn - cohort->at.turn) * before[job->line_end] +
                           before[cohort->stop.element] - before[cohort->at.element];
       launch->instructions += each * cohort->count;
@@ -39,32 +45,34 @@ static int64_t teams_per_slice(const sxl_job *job, const struct sxl_beam *beam, 
   return timely > fills_device ? timely : fills_device;
 }
 
+static int64_t variants_among(const struct sxl_cohorts *cohorts) {
+  int64_t variants = 1;
+  for (int64_t i = 1; i < cohorts->count; ++i) {
+    variants += cohorts->items[i].variant != cohorts->items[i - 1].variant;
+  }
+  return variants;
+}
+
 static int32_t launch_moving(sxl_job *job, struct sxl_beam *beam, struct sxl_cohorts *cohorts,
                              enum errand errand) {
   const bool replay = errand != TO_TRACK;
   const struct sxl_backend *backend = job->device->backend;
   struct sxl_records *records = &beam->records;
   const struct sxl_users *users = &job->code.users;
+  const struct sxl_needs *needs = &job->ensemble.needs;
   const bool tracing = job->tracing && !replay;
   struct sxl_launch launch = {.buffers = {[BUFFER_ORDER] = &cohorts->order,
                                           [BUFFER_GROUPS] = &job->groups,
-                                          [BUFFER_STREAM] = &job->code.stream,
-                                          [BUFFER_STEPS] = &job->code.steps,
                                           [BUFFER_PROBES] = &records->probes,
                                           [BUFFER_RECORDS] = &records->samples,
                                           [BUFFER_TRACE] = &records->trace,
                                           [BUFFER_LOSSES] = &beam->losses,
-                                          [BUFFER_COUNTS] = &job->counts,
-                                          [BUFFER_FRAMES] = &job->code.schedule.frames,
-                                          [BUFFER_TABLES] = &job->code.tables.numbers},
-                              .functions = users->functions,
+                                          [BUFFER_COUNTS] = &job->counts},
                               .settings = {.mass0 = beam->particles->mass0,
                                            .q0 = beam->particles->q0,
                                            .seed = (int64_t)job->options[JOB_SEED],
                                            .trace_begin = tracing ? records->trace_begin : SXL_NONE,
                                            .trace = records->trace_probe,
-                                           .first_frame_turn = job->code.schedule.first_turn,
-                                           .frame_slots = job->code.schedule.slots,
                                            .line_end = (int32_t)job->line_end,
                                            .frozen = job->options[JOB_FREEZE_LONGITUDINAL] != 0.0,
                                            .unfused = tracing || replay,
@@ -76,14 +84,16 @@ static int32_t launch_moving(sxl_job *job, struct sxl_beam *beam, struct sxl_coh
     launch.buffers[BUFFER_FINISHED] = &beam->slots->finished.tracks;
   }
   int32_t team_size = 0;
-  const struct sxl_workload workload = {.used_ops = job->code.used_ops,
+  const struct sxl_workload workload = {.used_ops = needs->used_ops,
                                         .particles = cohorts->listed,
                                         .particles_per_group = cohorts->listed / cohorts->count,
+                                        .particles_per_variant =
+                                            cohorts->listed / variants_among(cohorts),
                                         .brief = replay,
                                         .source = sxl_text_string(&users->source),
-                                        .lacks_source = users->lacks_source,
-                                        .lacks_function = users->lacks_function,
-                                        .untrusted = users->untrusted,
+                                        .lacks_source = needs->lacks_source,
+                                        .lacks_function = needs->lacks_function,
+                                        .untrusted = needs->untrusted,
                                         .revision = job->code.revision};
   const double preparing = sxl_now();
   const int32_t prepared = backend->prepare(job->engine, workload, &team_size);
@@ -93,6 +103,7 @@ static int32_t launch_moving(sxl_job *job, struct sxl_beam *beam, struct sxl_coh
   }
   SXL_TRY(prepared);
   job->profile.compile_seconds += sxl_now() - preparing;
+  SXL_TRY(sxl_ensemble_bind(job, &launch));
   SXL_TRY(form_groups(job, cohorts, team_size, &launch));
   launch.teams_per_slice = teams_per_slice(job, beam, launch.teams);
 
@@ -140,31 +151,48 @@ static int32_t replay_losses(sxl_job *job, struct sxl_beam *beam, int64_t count)
   if (provisional == 0) {
     return SXL_OK;
   }
-  SXL_TRY(sxl_cohorts_form(&job->replays, losses, provisional));
-  const struct sxl_step *steps = job->code.steps.host;
+  const int64_t *variants = NULL;
+  SXL_TRY(sxl_ensemble_fetch_variants(job, beam->particles, &variants));
+  SXL_TRY(sxl_cohorts_form(&job->replays, losses, provisional, variants));
   for (int64_t i = 0; i < job->replays.count; ++i) {
     struct sxl_cohort *cohort = &job->replays.items[i];
+    const struct sxl_step *steps = sxl_variant_code(job, cohort->variant)->steps.host;
     cohort->stop = (struct sxl_position){cohort->at.turn, steps[cohort->at.element].fused_end};
     cohort->moving = true;
   }
   return launch_moving(job, beam, &job->replays, TO_REPLAY);
 }
 
-/* Computes what changes from turn to turn, for the moving cohorts and for their replays. */
-static int32_t make_frames(sxl_job *job, const struct sxl_cohorts *cohorts) {
+/* For the cohorts of one variant, which start at `*next`. It leaves that at those of the next. */
+static int32_t make_variants_frames(sxl_job *job, const struct sxl_cohorts *cohorts,
+                                    int64_t *next) {
+  const int32_t variant = cohorts->items[*next].variant;
   int64_t first = INT64_MAX;
   int64_t end = 0;
-  for (int64_t i = 0; job->code.schedule.slots > 0 && i < cohorts->count; ++i) {
-    const struct sxl_cohort *cohort = &cohorts->items[i];
+  for (; *next < cohorts->count && cohorts->items[*next].variant == variant; ++*next) {
+    const struct sxl_cohort *cohort = &cohorts->items[*next];
     if (cohort->moving) {
       const int64_t cohorts_end = cohort->stop.turn + (cohort->stop.element > 0);
       first = cohort->at.turn < first ? cohort->at.turn : first;
       end = cohorts_end > end ? cohorts_end : end;
     }
   }
+  struct sxl_schedule *schedule = &sxl_variant_code(job, variant)->schedule;
+  return schedule->slots > 0 && first < end
+             ? sxl_variant_blame(job, variant, sxl_schedule_cover(schedule, first, end))
+             : SXL_OK;
+}
+
+/* Computes what changes from turn to turn, for the moving cohorts and for their replays. */
+static int32_t make_frames(sxl_job *job, const struct sxl_cohorts *cohorts) {
+  if (job->ensemble.needs.frame_slots == 0) {
+    return SXL_OK;
+  }
   const double start = sxl_now();
-  SXL_TRY(first < end ? sxl_schedule_cover(&job->code.schedule, first, end) : SXL_OK);
-  job->profile.lower_seconds += first < end ? sxl_now() - start : 0.0;
+  for (int64_t next = 0; next < cohorts->count;) {
+    SXL_TRY(make_variants_frames(job, cohorts, &next));
+  }
+  job->profile.lower_seconds += sxl_now() - start;
   return SXL_OK;
 }
 
@@ -186,15 +214,19 @@ static int32_t launch_and_count(sxl_job *job, struct sxl_beam *beam, struct sxl_
 
 int32_t sxl_launch_emission(sxl_job *job, struct sxl_beam *beam, struct sxl_cohorts *parked,
                             int32_t *counts) {
-  const struct sxl_schedule *schedule = &job->code.schedule;
-  const int64_t span = schedule->slots > 0 ? sxl_schedule_span(schedule) : INT64_MAX;
-  for (int64_t first = 0; first < parked->count;) {
-    const int64_t turn = parked->items[first].at.turn;
+  const int64_t slots = job->ensemble.needs.frame_slots;
+  const int64_t span = slots > 0 ? sxl_schedule_span(slots) : INT64_MAX;
+  for (int64_t i = 0; i < parked->count; ++i) {
+    parked->items[i].active = true;
+  }
+  for (int64_t left = parked->count; left > 0;) {
+    const int64_t turn = sxl_cohorts_rear(parked).turn;
     for (int64_t i = 0; i < parked->count; ++i) {
       struct sxl_cohort *cohort = &parked->items[i];
       cohort->stop = (struct sxl_position){cohort->at.turn, cohort->at.element + 1};
-      cohort->moving = cohort->at.turn >= turn && cohort->at.turn - turn < span;
-      first += cohort->moving;
+      cohort->moving = cohort->active && cohort->at.turn - turn < span;
+      cohort->active &= !cohort->moving;
+      left -= cohort->moving;
     }
     SXL_TRY(launch_and_count(job, beam, parked, TO_EMIT, counts));
   }

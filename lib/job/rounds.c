@@ -79,9 +79,8 @@ static struct sxl_position next_meeting(const sxl_job *job, const struct sxl_rec
 
 /* A launch holds the values of only so many turns. */
 static struct sxl_position end_of_frames(const sxl_job *job, struct sxl_position from) {
-  const struct sxl_schedule *schedule = &job->code.schedule;
-  return schedule->slots > 0 ? (struct sxl_position){from.turn + sxl_schedule_span(schedule), 0}
-                             : sxl_never;
+  const int64_t slots = job->ensemble.needs.frame_slots;
+  return slots > 0 ? (struct sxl_position){from.turn + sxl_schedule_span(slots), 0} : sxl_never;
 }
 
 static bool any_has_arrived(const struct sxl_cohorts *cohorts, struct sxl_position at) {

@@ -64,7 +64,7 @@ static int32_t plan_cohort(struct sxl_cohort *cohort, const struct request *requ
 
 static int32_t check_set(const sxl_job *job, const struct sxl_beam *beam,
                          const struct request *request) {
-  const struct sxl_element *emitter = job->code.emitter;
+  const struct sxl_element *emitter = job->ensemble.needs.emitter;
   if (beam->slots == NULL) {
     SXL_CHECK(emitter == NULL, SXL_ERROR_ARGUMENT,
               "element '%s' (%s) makes secondaries, so the particles must be a set of slots, with "
@@ -86,11 +86,20 @@ static int32_t check_set(const sxl_job *job, const struct sxl_beam *beam,
   for (int64_t i = 0; i < queue->injection_count; ++i) {
     SXL_TRY(check_place(&(struct sxl_cohort){.at = queue->injections[i].pass.position},
                         job->code.count));
+    if (sxl_check_variant(job, queue->injections[i].pass.variant) != SXL_OK) {
+      sxl_error_prefix("the primaries from id %" PRId64 ": ", queue->injections[i].pass.first_id);
+      return SXL_ERROR_ARGUMENT;
+    }
   }
   return SXL_OK;
 }
 
-static int32_t plan_beam(const sxl_job *job, struct sxl_beam *beam, const struct request *request) {
+static int32_t check_turn(sxl_job *job, int64_t variant, int64_t turn) {
+  return sxl_variant_blame(
+      job, variant, sxl_schedule_check_turn(&sxl_variant_code(job, variant)->schedule, turn));
+}
+
+static int32_t plan_beam(sxl_job *job, struct sxl_beam *beam, const struct request *request) {
   sxl_particles *particles = beam->particles;
   SXL_TRY(sxl_particles_check_free(particles, job->device->space));
   SXL_TRY(sxl_particles_validate(particles));
@@ -101,7 +110,8 @@ static int32_t plan_beam(const sxl_job *job, struct sxl_beam *beam, const struct
   beam->disturbed = false;
   if (stale) {
     SXL_TRY(sxl_records_check_ids(&beam->records, particles));
-    SXL_TRY(sxl_cohorts_gather(&beam->cohorts, particles, SXL_STATE_ALIVE));
+    SXL_TRY(sxl_ensemble_check_particles(job, particles));
+    SXL_TRY(sxl_job_gather(job, &beam->cohorts, particles, SXL_STATE_ALIVE));
     SXL_TRY(beam->slots != NULL ? sxl_slots_recount(beam) : SXL_OK);
     if (beam->cohorts.listed > beam->alive) {
       beam->seconds_per_turn = 0.0;
@@ -113,7 +123,9 @@ static int32_t plan_beam(const sxl_job *job, struct sxl_beam *beam, const struct
   if (beam->slots != NULL) {
     own.kind = UNTIL_TURN;
     own.turns += request->kind == FOR_TURNS ? beam->slots->reached : 0;
-    SXL_TRY(own.turns > 0 ? sxl_schedule_check_turn(&job->code.schedule, own.turns - 1) : SXL_OK);
+    for (int64_t variant = 0; own.turns > 0 && variant < sxl_variant_count(job); ++variant) {
+      SXL_TRY(check_turn(job, variant, own.turns - 1));
+    }
     beam->slots->turn = own.turns;
     beam->slots->finishing = request->finish_tracks;
   }
@@ -121,7 +133,7 @@ static int32_t plan_beam(const sxl_job *job, struct sxl_beam *beam, const struct
     struct sxl_cohort *cohort = &beam->cohorts.items[i];
     SXL_TRY(plan_cohort(cohort, &own, job->code.count));
     const int64_t last_turn = cohort->goal.turn - (cohort->goal.element == 0);
-    SXL_TRY(cohort->active ? sxl_schedule_check_turn(&job->code.schedule, last_turn) : SXL_OK);
+    SXL_TRY(cohort->active ? check_turn(job, cohort->variant, last_turn) : SXL_OK);
   }
   sxl_cohorts_merge(&beam->cohorts);
   return sxl_mirror_reserve(&beam->losses, beam->cohorts.listed, sizeof(struct sxl_loss));

@@ -42,6 +42,13 @@ int sxl_cl_team_threads(const struct sxl_cl_device *device, int wanted) {
   return threads;
 }
 
+/* Each variant has whole teams of its own, whose idle places cost as much as the others. */
+static bool is_wasteful(struct shape shape, int64_t particles) {
+  const int64_t half = (int64_t)shape.threads * shape.ways / 2;
+  const int64_t halves = (particles + half - 1) / half;
+  return halves == 1 || halves == 3;
+}
+
 static struct shape choose_shape(const struct sxl_cl_device *device, struct sxl_workload workload) {
   struct shape shape = {1, 1, sxl_cl_team_threads(device, GPU_TEAM_THREADS),
                         sxl_cl_acts_as_gpu(device)};
@@ -55,6 +62,9 @@ static struct shape choose_shape(const struct sxl_cl_device *device, struct sxl_
   const int fitting = teams >= 12 ? most : 1 + (teams >= 4);
   const int asked = (int)device->head.options[OPTION_PARTICLES_PER_THREAD];
   shape.ways = shape.staged ? fitting : 2;
+  while (shape.staged && shape.ways > 1 && is_wasteful(shape, workload.particles_per_variant)) {
+    shape.ways /= 2;
+  }
   shape.ways = asked > 0 ? asked : shape.ways;
   return shape;
 }

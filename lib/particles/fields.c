@@ -25,7 +25,8 @@ const struct sxl_field_info sxl_fields[SXL_FIELDS] = {
     [FIELD_PARENT_ID] = {"parent_id", "",
                          "Identity of the particle that emitted it; -1 for a primary."},
     [FIELD_LINEAGE] = {"lineage", "",
-                       "With the identity, the key to its random numbers; 0 for a primary."}};
+                       "With the identity, the key to its random numbers; 0 for a primary."},
+    [FIELD_VARIANT] = {"variant", "", "Which of its job's lines it follows; 0 is the job's own."}};
 
 enum derived { CHI, BETA0, GAMMA0, PTAU, PZETA, RPP, RVV, ENERGY, DERIVED_FIELDS };
 

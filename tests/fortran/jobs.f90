@@ -10,7 +10,29 @@ contains
   subroutine test_jobs()
     call track_ranges()
     call record_two_sets()
+    call track_variants()
     call compute_optics()
+  end subroutine
+
+  subroutine track_variants()
+    type(sxl_elements) :: line, stronger
+    type(sxl_particles) :: beam
+    type(sxl_job) :: job
+    integer :: variant
+
+    call make_kicker(line)
+    call make_kicker(stronger)
+    call stronger%set('kicker', 'knl', [-0.25_dp])
+    call make_beam(beam)
+    call make_job(job, line, beam)
+    call job%add_variant(stronger, variant)
+    call stronger%release()
+    call beam%set('variant', int([0, variant, 0], int64))
+    call job%track_range(2, 2)
+    call expect(same(field_of(beam, 'px'), [0.125_dp, 0.25_dp, 0.125_dp]), 'each has its own line')
+    call line%release()
+    call beam%release()
+    call job%release()
   end subroutine
 
   subroutine track_ranges()

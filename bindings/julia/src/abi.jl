@@ -864,6 +864,15 @@ function sxl_job_add_particles(job, particles, set)
     return check(status)
 end
 
+function sxl_job_add_variant(job, elements, variant)
+    status = @ccall gc_safe = true library.sxl_job_add_variant(
+        job::Ptr{sxl_job},
+        elements::Ptr{sxl_elements},
+        variant::Ptr{Int64},
+    )::Int32
+    return check(status)
+end
+
 function sxl_job_get_particles(job, set, particles)
     status = @ccall gc_safe = true library.sxl_job_get_particles(
         job::Ptr{sxl_job},

@@ -1,5 +1,5 @@
 export TrackJob, track!, track_until!, track_range!, trace!, last_trace, cancel!
-export record, clear_records!, profile, clear_profile!
+export add_variant!, record, clear_records!, profile, clear_profile!
 
 """
     TrackJob(line, particles...; device = "cpu", threads, options...)
@@ -7,7 +7,7 @@ export record, clear_records!, profile, clear_profile!
 Tracks particle sets through a line, on a `device`: a [`Controller`](@ref), or a string that selects
 one. `threads` sets that option of the controller. `push!(job, particles)` adds a set.
 
-The properties are `elements`, `controller`, `sets`, and the options:
+The properties are `elements`, `variants`, `controller`, `sets`, and the options:
 
 - `freeze_longitudinal`: tracks in 4-D, where zeta and delta act but never change.
 - `coasting`: leaves out the energy kicks of RF, while zeta still slips.
@@ -19,6 +19,7 @@ struct TrackJob <: Object
     elements::Elements
     controller::Controller
     sets::Vector{Particles}
+    variants::Vector{Elements}
 end
 
 function TrackJob(
@@ -27,7 +28,7 @@ function TrackJob(
     controller = as_controller(device)
     threads === nothing || (controller.threads = threads)
     created = Handle{C.sxl_job}(C.sxl_job_release, C.sxl_job_create, controller, line, C_NULL)
-    job = TrackJob(created, line, controller, Particles[])
+    job = TrackJob(created, line, controller, Particles[], [line])
     # It is set even with nothing to report, as only it lets Ctrl-C in.
     C.sxl_job_set_progress_callback(job, C.@sxl_progress_callback(between_launches), C_NULL)
     foreach(particles -> push!(job, particles), sets)
@@ -40,6 +41,21 @@ function Base.push!(job::TrackJob, particles::Particles)
         push!(getfield(job, :sets), particles)
     end
     return job
+end
+
+"""
+    add_variant!(job, line)
+
+Add a variant of the job's line, such as another error seed, and return the number that the field
+`variant` of its particles must hold. The job's own line is 0, so variant *n* is
+`job.variants[n + 1]`. Variants must have as many places as each other, and the same monitors.
+"""
+function add_variant!(job::TrackJob, line::Elements)
+    @lock keeping begin
+        variant = result(Int64, C.sxl_job_add_variant, job, line)
+        push!(getfield(job, :variants), line)
+        return variant
+    end
 end
 
 options(::TrackJob) = (
@@ -55,12 +71,12 @@ options(::TrackJob) = (
 )
 
 function Base.getproperty(job::TrackJob, name::Symbol)
-    name === :sets && return copy(getfield(job, :sets))
+    name in (:sets, :variants) && return copy(getfield(job, name))
     return name in (:elements, :controller) ? getfield(job, name) : get_option(job, name)
 end
 
 Base.setproperty!(job::TrackJob, name::Symbol, value) = set_option!(job, name, value)
-Base.propertynames(job::TrackJob) = (:elements, :controller, :sets, option_names(job)...)
+Base.propertynames(job::TrackJob) = (:elements, :variants, :controller, :sets, option_names(job)...)
 
 # Calls `track(job, arguments...)`, with callbacks and Ctrl-C taken care of.
 function run!(track, job::TrackJob, arguments...; progress = false)

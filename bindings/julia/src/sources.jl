@@ -30,7 +30,7 @@ function Source(
 end
 
 options(::Source) =
-    (get = C.sxl_source_get_option, set = C.sxl_source_set_option, types = (seed = Int,))
+    (get = C.sxl_source_get_option, set = C.sxl_source_set_option, types = (seed = Int, variant = Int))
 
 Base.getproperty(source::Source, name::Symbol) = get_option(source, name)
 Base.setproperty!(source::Source, name::Symbol, value) = set_option!(source, name, value)

@@ -689,6 +689,13 @@ sxl_job_add_particles = Function(
     ("particles", ctypes.POINTER(sxl_particles)),
     ("set", ctypes.POINTER(ctypes.c_int64)),
 )
+sxl_job_add_variant = Function(
+    "sxl_job_add_variant",
+    STATUS,
+    ("job", ctypes.POINTER(sxl_job)),
+    ("elements", ctypes.POINTER(sxl_elements)),
+    ("variant", ctypes.POINTER(ctypes.c_int64)),
+)
 sxl_job_get_particles = Function(
     "sxl_job_get_particles",
     STATUS,

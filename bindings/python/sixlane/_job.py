@@ -3,7 +3,7 @@
 import contextlib
 import sys
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from . import _abi, _pyopencl
@@ -24,6 +24,12 @@ from ._table import Table
 from ._user_elements import may_call_python
 
 
+def _checked_line(elements: object) -> Elements:
+    if not isinstance(elements, Elements):
+        raise TypeError(f"expected a sixlane.Elements, not {elements!r}")
+    return elements
+
+
 class TrackJob:
     """Tracks particle sets through a line, on one device.
 
@@ -32,14 +38,14 @@ class TrackJob:
     from there gives the bits of an unbroken run.
 
     Args:
-        elements: The line.
+        elements: The line, or several variants of it: see `add_variant`.
         particles: One set, or several.
         device: A Controller, or a string that selects a device, such as "cpu" or "gpu".
         threads: If given, sets the controller's number of CPU threads.
         freeze_longitudinal: Whether to track in 4-D.
     """
 
-    __slots__ = ("__weakref__", "_controller", "_elements", "_handle", "_sets", "_tracking")
+    __slots__ = ("__weakref__", "_controller", "_handle", "_lines", "_sets", "_tracking")
     _option_calls = (_abi.sxl_job_get_option, _abi.sxl_job_set_option)
 
     freeze_longitudinal = Option(bool, "Tracks in 4-D: zeta and delta act, but never change.")
@@ -50,24 +56,26 @@ class TrackJob:
 
     def __init__(
         self,
-        elements: Elements,
+        elements: Elements | Sequence[Elements],
         particles: Particles | Iterable[Particles] = (),
         device: str | Controller = "cpu",
         *,
         threads: int | None = None,
         freeze_longitudinal: bool = False,
     ) -> None:
-        if not isinstance(elements, Elements):
-            raise TypeError(f"expected a sixlane.Elements, not {elements!r}")
+        lines = list(elements) if isinstance(elements, list | tuple) and elements else [elements]
+        own = _checked_line(lines[0])
         self._controller = device if isinstance(device, Controller) else Controller(device)
         if threads is not None:
             self._controller.threads = threads
-        self._elements = elements
+        self._lines = [own]
         self._sets: list[Particles] = []
         self._tracking = threading.Lock()
-        pointer = _abi.sxl_job_create(self._controller._handle, elements._handle, None)
+        pointer = _abi.sxl_job_create(self._controller._handle, own._handle, None)
         self._handle = Handle(pointer, _abi.sxl_job_release)
         self.freeze_longitudinal = freeze_longitudinal  # noqa: PLE0237 (it is a descriptor)
+        for line in lines[1:]:
+            self.add_variant(_checked_line(line))
         for each in [particles] if isinstance(particles, Particles) else particles:
             self.add_particles(each)
 
@@ -79,7 +87,12 @@ class TrackJob:
     @property
     def elements(self) -> Elements:
         """The job's line."""
-        return self._elements
+        return self._lines[0]
+
+    @property
+    def variants(self) -> tuple[Elements, ...]:
+        """The job's own line and then the added ones, in the order of their numbers."""
+        return tuple(self._lines)
 
     @property
     def particle_sets(self) -> tuple[Particles, ...]:
@@ -93,6 +106,17 @@ class TrackJob:
         number: int = _abi.sxl_job_add_particles(self._handle, particles._handle)
         self._sets.append(particles)
         self._handle.kept[number] = particles._handle
+        return number
+
+    def add_variant(self, elements: Elements) -> int:
+        """Add a variant of the line, such as another error seed, and return its number.
+
+        Each particle follows the variant that its field `variant` names, where 0 is the job's own
+        line, with the bits that it would have in a job of that line alone. Variants must have as
+        many places as each other, and the same monitors.
+        """
+        number: int = _abi.sxl_job_add_variant(self._handle, _checked_line(elements)._handle)
+        self._lines.append(elements)
         return number
 
     def track(self, turns: int = 1, *, progress: bool | ProgressCallback = True) -> None:
@@ -180,7 +204,7 @@ class TrackJob:
         coordinates, `p0c`, `at_turn` and `state`. A record of moments has `at_turn`, `count` and
         `weight` `[samples]`, `mean[samples, 6]` and `covariance[samples, 6, 6]`.
         """
-        index = self._elements._resolve(monitor)
+        index = self.elements._resolve(monitor)
         return Table(_abi.sxl_job_get_record(self._handle, self._set_number(particles), index))
 
     def clear_records(self) -> None:
@@ -229,7 +253,7 @@ class TrackJob:
     def __repr__(self) -> str:
         counts = [len(each) for each in self._sets]
         device = ",".join(self._controller.devices.id)
-        return f"<sixlane.TrackJob: {len(self._elements)} places, {counts} particles, on {device}>"
+        return f"<sixlane.TrackJob: {len(self.elements)} places, {counts} particles, on {device}>"
 
     def _set_number(self, particles: Particles | int) -> int:
         if not isinstance(particles, Particles):
@@ -245,7 +269,7 @@ class TrackJob:
         return self._sets[number]
 
     def _range(self, begin: Place | None, end: Place | None) -> tuple[int, int]:
-        line = self._elements
+        line = self.elements
         first = SXL_OWN_ELEMENT if begin is None else line._resolve(begin, allow_end=True)
         if end is None:
             return first, len(line)
@@ -258,7 +282,7 @@ class TrackJob:
 
     def _run_one_pass(self, function: Function, *arguments: object) -> None:
         # A run stops only at the end of a turn, so signals can wait, and guarding them is slow.
-        if may_call_python(self._elements._handle):
+        if any(may_call_python(line._handle) for line in self._lines):
             self._run(function, *arguments)
             return
         self._begin_tracking()
