@@ -2,16 +2,16 @@
 #include "support/grids.h"
 
 DEVICE_GRID_TEST(a_trace_shows_the_kick_behind_the_element) {
-  sxl_elements *line = line_of("Marker;" USUAL_GRID "; Marker");
-  sxl_particles *kicked = track(line, cloud_of(5, NULL), 1);
+  sxl_particles *beam = cloud_of(5, NULL);
+  sxl_job *job = job_for(line_of("Marker;" USUAL_GRID "; Marker"), beam);
   for (int end = 2; end <= 3; ++end) {
-    sxl_job *job = job_for(line, cloud_of(5, NULL));
+    const double before = point_of(beam, 0).px;
     OK(sxl_job_trace(job, 0, end, 0));
     const double *px = reals_in(trace_of(job, 0), "px");
-    ck_assert(point_of(kicked, 0).px != 0);
-    EXPECT_NEAR(px[5], 0, 0);
-    EXPECT_NEAR(px[10], point_of(kicked, 0).px, 0);
-    EXPECT_EQUAL(*integers_in(record_of(job, 0, 1), "kicks"), 1);
+    ck_assert(point_of(beam, 0).px != before);
+    EXPECT_NEAR(px[5], before, 0);
+    EXPECT_NEAR(px[10], point_of(beam, 0).px, 0);
+    EXPECT_EQUAL(*integers_in(record_of(job, 0, 1), "kicks"), end - 1);
   }
 }
 

@@ -200,7 +200,10 @@ DEVICE_GRID_TEST(a_run_repeats_exactly_in_any_order_and_agrees_with_the_cpu) {
     set_backend_option("threads", 1);
     sxl_particles *whole = track(line, cloud_of(COUNT, NULL), 4);
     set_backend_option("threads", 3);
-    sxl_particles *shuffled = track(line, track(line, cloud_of(COUNT, ids), 1), 3);
+    sxl_particles *shuffled = cloud_of(COUNT, ids);
+    sxl_job *job = job_for(line, shuffled);
+    OK(sxl_job_track(job, 1));
+    OK(sxl_job_track(job, 3));
     EXPECT_PART_OF(shuffled, whole);
 
     if (!can_transform(reference_backend())) {
@@ -221,8 +224,8 @@ DEVICE_GRID_TEST(particles_outside_the_grid_are_counted_and_left_out) {
                              {.x = 4.001e-3}, {.y = -0.5}, {.zeta = 1e300});
   sxl_particles *inside = BEAM(PROTONS, {.x = 1e-3}, {.x = 4e-3, .y = -4e-3, .zeta = 8e-3});
   sxl_job *job = job_for(line_of(USUAL_GRID), beam);
+  OK(sxl_job_add_particles(job, inside, NULL));
   OK(sxl_job_track(job, 3));
-  track(line_of(USUAL_GRID), inside, 3);
   const double kick = -point_of(inside, 0).px;
   ck_assert(kick > 0);
   for (int i = 0; i < 5; ++i) {
@@ -237,15 +240,17 @@ DEVICE_GRID_TEST(particles_outside_the_grid_are_counted_and_left_out) {
 
 /* The negative charge also needs the carries of a device that lacks 64-bit atomics. */
 DEVICE_GRID_TEST(other_species_make_and_feel_the_field_by_their_charge) {
+  sxl_job *job = job_for(line_of("SpaceCharge3D length=2 " USUAL_NODES " x_range=-4e-3,4e-3 "
+                                 "y_range=-4e-3,4e-3 z_range=-13,13 apply_z_kick=0"),
+                         cloud_of(1, NULL));
   EACH_SPECIES (species) {
     context("%s", species->name);
     sxl_particles *beam = BEAM(species, {.x = -3e-3}, {.x = 3e-3});
     set_real(beam, "weight", 0, 1e3);
     set_real(beam, "charge_ratio", 0, -2);
     set_real(beam, "weight", 1, 0);
-    track(line_of("SpaceCharge3D length=2 " USUAL_NODES
-                  " x_range=-4e-3,4e-3 y_range=-4e-3,4e-3 z_range=-13,13 apply_z_kick=0"),
-          beam, 1);
+    OK(sxl_job_add_particles(job, beam, NULL));
+    OK(sxl_job_track_until(job, 1));
     const long double field = 2 * VOLT_METRES * -2e3 * species->q0 / 6e-3;
     const long double expected = 2 * field * species->q0 * chi_of(species) /
                                  (species->p0c * beta_of(species, 0) * powl(gamma_of(species), 2));

@@ -92,6 +92,7 @@ struct sxl_pass {
   size_t settings_bytes;
   struct sxl_mirror *arrays[SXL_PASS_ARRAYS];
   unsigned written; /* A bit for each array that it changes. */
+  bool is_followed; /* A later pass or copy will wait for it, so a GPU need not finish it now. */
 
   /* There are no more workers than `items` fill with lanes, nor than `most_workers`, except to make
    * up whole teams. `cost`, the instructions of an item, says how many threads are worth starting.

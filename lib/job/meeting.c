@@ -57,6 +57,7 @@ static void enter_totals(const struct sxl_meeting *meeting, struct sxl_pass *pas
                          struct sxl_mirror *totals) {
   pass->team = pass->team > 0 ? pass->team : TALLY_TEAM;
   pass->stage_words = pass->stage_words > pass->team ? pass->stage_words : pass->team;
+  pass->is_followed = true;
   pass->arrays[MEETING_TOTALS] = totals;
   pass->written |= ARRAY_BIT(MEETING_TOTALS);
   /* An emulated GPU tries the path of the devices that lack 64-bit atomics. */
@@ -96,7 +97,7 @@ int32_t sxl_meeting_deposit(const struct sxl_meeting *meeting, struct sxl_pass *
                            SXL_SETTINGS(settings),
                            .arrays = {totals},
                            .written = ARRAY_BIT(0),
-                           .items = words,
+                           .is_followed = true, .items = words,
                            .cost = 1};
   SXL_TRY(sxl_mirror_reserve(totals, words, sizeof(int64_t)));
   SXL_TRY(sxl_run_pass(job->device, job->engine, &clear));
