@@ -21,8 +21,8 @@ enum { GRID_WORK, GRID_DATA };
 
 struct sxl_grid_pass {
   struct sxl_mesh mesh;
-  double scale;      /* Of what is loaded. */
-  double spacing[3]; /* For the field. */
+  double scale;              /* Of what is loaded. */
+  double inverse_spacing[3]; /* For the field. */
   int64_t items;
   int32_t step, padding;
 };
@@ -91,11 +91,11 @@ INLINE void find_field(const struct sxl_grid_pass *pass, GLOBAL const double *wo
   const struct triple at = triple_of(item, mesh->nodes[0], mesh->nodes[1]);
   GLOBAL const double *potential = work + work_index(mesh, at.x, at.y, at.z);
   values[NODE_POTENTIAL] = *potential;
-  values[NODE_FIELD] = -slope_at(potential, 1, at.x, mesh->nodes[0]) / pass->spacing[0];
-  values[NODE_FIELD + 1] =
-      -slope_at(potential, work_index(mesh, 0, 1, 0), at.y, mesh->nodes[1]) / pass->spacing[1];
-  values[NODE_FIELD + 2] =
-      -slope_at(potential, work_index(mesh, 0, 0, 1), at.z, mesh->nodes[2]) / pass->spacing[2];
+  values[NODE_FIELD] = -slope_at(potential, 1, at.x, mesh->nodes[0]) * pass->inverse_spacing[0];
+  values[NODE_FIELD + 1] = -slope_at(potential, work_index(mesh, 0, 1, 0), at.y, mesh->nodes[1]) *
+                           pass->inverse_spacing[1];
+  values[NODE_FIELD + 2] = -slope_at(potential, work_index(mesh, 0, 0, 1), at.z, mesh->nodes[2]) *
+                           pass->inverse_spacing[2];
 }
 
 INLINE void pass_grid(const struct sxl_grid_pass *pass, const struct worker *worker) {

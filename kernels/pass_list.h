@@ -17,6 +17,7 @@
   X(PIC, pic) \
   X(PRIMARIES, primaries) \
   X(SLOTS, slots) \
+  X(ADAPTIVE, adaptive) \
   /* End of the list. */
 /* clang-format on */
 

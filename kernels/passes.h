@@ -2,6 +2,7 @@
 #ifndef SXL_KERNELS_PASSES_H
 #define SXL_KERNELS_PASSES_H
 
+#include "adaptive.h"
 #include "coulomb.h"
 #include "direct_kick.h"
 #include "green.h"

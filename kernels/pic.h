@@ -61,8 +61,8 @@ INLINE void deposit_particle(const struct sxl_pic_pass *pass, const struct worke
   }
 }
 
-INLINE int kick_from_grid(const struct sxl_pic_pass *pass, const struct worker *worker,
-                          int32_t index, const struct cell *cell) {
+INLINE void gather_kick(const struct sxl_pic_pass *pass, const struct worker *worker,
+                        const struct cell *cell, double *kick) {
   GLOBAL const double *fields = (GLOBAL const double *)worker->arrays[PIC_NODES] + NODE_FIELD;
   double field[3] = {0.0, 0.0, 0.0};
   UNROLLED for (int corner = 0; corner < 8; ++corner) {
@@ -71,47 +71,70 @@ INLINE int kick_from_grid(const struct sxl_pic_pass *pass, const struct worker *
       field[axis] += corner_weight(cell, corner) * node[axis];
     }
   }
-  return kick_attendee(&pass->stretch, worker, index, pass->kick_per_field[0] * field[0],
-                       pass->kick_per_field[1] * field[1], pass->kick_per_field[2] * field[2]);
+  UNROLLED for (int axis = 0; axis < 3; ++axis) {
+    kick[axis] = pass->kick_per_field[axis] * field[axis];
+  }
 }
 
-/* A CPU would wait for each particle's nodes in turn, so it asks for those of a later one. */
-INLINE void fetch_ahead(const struct sxl_pic_pass *pass, const struct worker *worker, int64_t entry,
-                        int64_t end) {
-#ifndef __OPENCL_VERSION__
-  enum { LEAD = 8 };
-  const int32_t index =
-      entry + LEAD < end ? attendee(&pass->stretch, worker, entry + LEAD) : SXL_NONE;
-  struct cell cell;
-  if (index != SXL_NONE && find_cell(pass, worker, index, &cell)) {
-    const double *nodes = pass->kicks ? worker->arrays[PIC_NODES] : worker->arrays[MEETING_TOTALS];
-    UNROLLED for (int corner = 0; corner < 8; ++corner) {
-      __builtin_prefetch(nodes +
-                         (pass->kicks ? NODE_VALUES : 1) * corner_node(&pass->mesh, &cell, corner));
+/* A CPU would wait for each particle's nodes in turn, so it asks for those of a batch at once. */
+#ifdef __OPENCL_VERSION__
+enum { PIC_BATCH = 1 };
+#define fetch_nodes(pass, worker, cell)
+#else
+enum { PIC_BATCH = 32 };
+INLINE void fetch_nodes(const struct sxl_pic_pass *pass, const struct worker *worker,
+                        const struct cell *cell) {
+  UNROLLED for (int corner = 0; corner < 8; corner += 2) {
+    const int64_t node = corner_node(&pass->mesh, cell, corner);
+    if (pass->kicks) {
+      const double *values = (const double *)worker->arrays[PIC_NODES] + NODE_VALUES * node;
+      __builtin_prefetch(values);
+      __builtin_prefetch(values + NODE_VALUES);
+    } else {
+      __builtin_prefetch((const int64_t *)worker->arrays[MEETING_TOTALS] + node);
     }
   }
-#endif
 }
+#endif
 
 INLINE void pass_pic(const struct sxl_pic_pass *pass, const struct worker *worker) {
-  int64_t sums[PIC_SUMS] = {0, 0};
-  const struct share share = share_of(worker, pass->stretch.count);
-  EACH_ITEM (entry, share) {
-    fetch_ahead(pass, worker, entry, share.end);
-    const int32_t index = attendee(&pass->stretch, worker, entry);
-    struct cell cell;
-    if (index == SXL_NONE) {
-      continue;
+  int64_t lost = 0;
+  int64_t outside = 0;
+  const int64_t count = pass->stretch.count;
+  const struct share share = share_of(worker, (count + PIC_BATCH - 1) / PIC_BATCH);
+  EACH_ITEM (batch, share) {
+    int32_t indices[PIC_BATCH];
+    struct cell cells[PIC_BATCH];
+    double kicks[PIC_BATCH][3];
+    for (int i = 0; i < PIC_BATCH; ++i) {
+      const int64_t entry = batch * PIC_BATCH + i;
+      indices[i] = entry < count ? attendee(&pass->stretch, worker, entry) : SXL_NONE;
+      if (indices[i] == SXL_NONE) {
+        continue;
+      }
+      if (find_cell(pass, worker, indices[i], &cells[i])) {
+        fetch_nodes(pass, worker, &cells[i]);
+      } else {
+        indices[i] = SXL_NONE;
+        ++outside;
+      }
     }
-    if (!find_cell(pass, worker, index, &cell)) {
-      ++sums[PIC_OUTSIDE];
-    } else if (pass->kicks) {
-      sums[KICK_LOST] += kick_from_grid(pass, worker, index, &cell);
-    } else {
-      deposit_particle(pass, worker, index, &cell);
+    for (int i = 0; i < PIC_BATCH; ++i) {
+      if (indices[i] != SXL_NONE && pass->kicks) {
+        gather_kick(pass, worker, &cells[i], kicks[i]);
+      } else if (indices[i] != SXL_NONE) {
+        deposit_particle(pass, worker, indices[i], &cells[i]);
+      }
+    }
+    for (int i = 0; i < PIC_BATCH; ++i) {
+      if (indices[i] != SXL_NONE && pass->kicks) {
+        lost += kick_attendee(&pass->stretch, worker, indices[i], kicks[i][0], kicks[i][1],
+                              kicks[i][2]);
+      }
     }
   }
-  /* A deposit has no sums. */
+  /* A deposit takes none of these. */
+  const int64_t sums[PIC_SUMS] = {lost, outside};
   submit_tally(&pass->stretch, worker, sums);
 }
 

@@ -32,22 +32,32 @@ enum {
   DENSITY_PIECE_WORDS = 5
 };
 
-INLINE double look_up_density(GLOBAL const double *table, double z) {
-  GLOBAL const double *piece = table + DENSITY_HEAD;
-  if (!(z >= piece[0] && z <= table[DENSITY_END])) {
-    return 0.0;
+/* The piece that holds z, or SXL_NONE. */
+INLINE int64_t find_density_piece(GLOBAL const double *table, double z) {
+  GLOBAL const double *starts = table + DENSITY_HEAD;
+  if (!(z >= starts[0] && z <= table[DENSITY_END])) {
+    return SXL_NONE;
   }
   int64_t pieces = (int64_t)table[DENSITY_PIECES];
   if (table[DENSITY_INVERSE_STEP] != 0.0) {
-    const int64_t index = (int64_t)((z - piece[0]) * table[DENSITY_INVERSE_STEP]);
-    piece += DENSITY_PIECE_WORDS * (index < pieces ? index : pieces - 1);
-    pieces = 1;
+    const int64_t index = (int64_t)((z - starts[0]) * table[DENSITY_INVERSE_STEP]);
+    return index < pieces ? index : pieces - 1;
   }
+  int64_t index = 0;
   while (pieces > 1) {
     const int64_t skip = pieces / 2;
-    piece += piece[DENSITY_PIECE_WORDS * skip] <= z ? DENSITY_PIECE_WORDS * skip : 0;
+    index += starts[DENSITY_PIECE_WORDS * (index + skip)] <= z ? skip : 0;
     pieces -= skip;
   }
+  return index;
+}
+
+INLINE double look_up_density(GLOBAL const double *table, double z) {
+  const int64_t index = find_density_piece(table, z);
+  if (index == SXL_NONE) {
+    return 0.0;
+  }
+  GLOBAL const double *piece = table + DENSITY_HEAD + DENSITY_PIECE_WORDS * index;
   z -= piece[0];
   return fma(fma(fma(piece[1], z, piece[2]), z, piece[3]), z, piece[4]);
 }
@@ -70,14 +80,14 @@ OUTLINE real q_exponential(real a, double one_less_q) {
   return CHOOSE(LESS(0.0, base), sxl_exp(logarithm / one_less_q), 0.0);
 }
 
-INLINE real line_density(const struct bunch *bunch, int kind, op_pointer k, real zeta) {
+INLINE real line_density(GLOBAL const double *tables, int kind, op_pointer k, real zeta) {
   const real z = zeta - k[SPACE_CHARGE_CENTRE].number;
   const real exponent = -k[SPACE_CHARGE_DECAY].number * z * z;
   real density = SPLAT(1.0);
   if (kind == DENSITY_GAUSSIAN) {
     density = sxl_exp(exponent);
   } else if (kind == DENSITY_TABLE) {
-    density = tabulated_density(bunch->tables + (int64_t)k[SPACE_CHARGE_TABLE].number, z);
+    density = tabulated_density(tables + (int64_t)k[SPACE_CHARGE_TABLE].number, z);
   } else if (kind == DENSITY_Q_GAUSSIAN) {
     density = q_exponential(exponent, k[SPACE_CHARGE_ONE_LESS_Q].number);
   }
@@ -96,7 +106,7 @@ INLINE op_pointer op_space_charge(struct ray *rays, const struct bunch *bunch, o
     const real zeta = zeta_of(&rays[w], p, k + SPACE_CHARGE_SETTLING, bunch->frozen);
     const real peak =
         strength * rays[w].response * p->inverse_gamma0_squared / (p->now[FIELD_P0C] * p->beta0);
-    strengths[w] = peak * line_density(bunch, op->op.count, k, zeta);
+    strengths[w] = peak * line_density(bunch->tables, op->op.count, k, zeta);
   }
   EACH_WAY (w) {
     gaussian_kick(&rays[w], strengths[w], k + SPACE_CHARGE_BEAM);

@@ -48,9 +48,6 @@ OUTLINE void load_bunch(struct bunch *bunch, struct roster *roster, const struct
         index = SXL_NONE;
       }
       roster->index[w][lane] = index;
-      for (int field = 0; field < FIELD_WEIGHT; ++field) {
-        fields[field].lane[lane] = index == SXL_NONE ? (double)NAN : memory->reals[field][index];
-      }
       id.lane[lane] = index == SXL_NONE ? 0 : memory->particle_id[index];
       lineage.lane[lane] = index == SXL_NONE ? 0 : memory->lineage[index];
       verdict.lane[lane] = index == SXL_NONE ? (double)NAN : (double)INFINITY;
@@ -59,6 +56,14 @@ OUTLINE void load_bunch(struct bunch *bunch, struct roster *roster, const struct
             (double)(memory->at_element[index] * SXL_CAUSES - memory->state[index]);
       }
       roster->alive += index != SXL_NONE;
+    }
+    /* One field at a time: they are all aligned to pages, so they compete for one set of a cache.
+     */
+    for (int field = 0; field < FIELD_WEIGHT; ++field) {
+      for (int lane = 0; lane < SXL_LANES; ++lane) {
+        const int32_t index = roster->index[w][lane];
+        fields[field].lane[lane] = index == SXL_NONE ? (double)NAN : memory->reals[field][index];
+      }
     }
     struct particle *p = &bunch->particles[w];
     for (int field = 0; field < SXL_COORDINATES; ++field) {
@@ -87,11 +92,23 @@ INLINE void store_lane(const struct memory *memory, int32_t index, const real *c
 OUTLINE void store_survivors(const struct bunch *bunch, const struct roster *roster,
                              const struct memory *memory, int64_t turn, int64_t element) {
   for (int w = 0; w < SXL_WAYS; ++w) {
+    const int32_t *indices = roster->index[w];
+    /* One field at a time, as they were loaded. */
+    for (int field = 0; field < SXL_COORDINATES; ++field) {
+      union lanes value;
+      value.all = bunch->particles[w].now[field];
+      for (int lane = 0; lane < SXL_LANES; ++lane) {
+        if (indices[lane] != SXL_NONE) {
+          memory->reals[field][indices[lane]] = canonical(value.lane[lane]);
+        }
+      }
+    }
     for (int lane = 0; lane < SXL_LANES; ++lane) {
-      if (roster->index[w][lane] != SXL_NONE) {
-        store_lane(memory, roster->index[w][lane], bunch->particles[w].now, lane, turn, element);
+      if (indices[lane] != SXL_NONE) {
+        memory->at_turn[indices[lane]] = turn;
+        memory->at_element[indices[lane]] = element;
         if (bunch->emitting) {
-          memory->state[roster->index[w][lane]] = 1;
+          memory->state[indices[lane]] = 1;
         }
       }
     }

@@ -49,9 +49,9 @@ libsixlane_la_SOURCES = \
   opencl/passes.c opencl/platforms.c opencl/programs.c opencl/signals.c opencl/signals.h \
   opencl/vkfft.c opencl/vkfft.h \
   devices/selection.c \
-  fields/charges.c fields/direct_kick.c fields/direct_sum.c fields/direct_sum.h \
-  fields/field_lines.c fields/field_lines.h fields/particle_in_cell.c fields/poisson.c \
-  fields/solver.c fields/solver.h \
+  fields/adaptive.c fields/charges.c fields/direct_kick.c fields/direct_sum.c \
+  fields/direct_sum.h fields/field_lines.c fields/field_lines.h fields/particle_in_cell.c \
+  fields/poisson.c fields/solver.c fields/solver.h \
   analysis/bucket.c analysis/bucket.h analysis/closed_orbit.c analysis/closed_orbit.h \
   analysis/equilibrium.c analysis/equilibrium.h analysis/lattice_functions.c \
   analysis/lattice_functions.h analysis/matching.c analysis/matrix.c analysis/matrix.h \

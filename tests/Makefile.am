@@ -41,7 +41,7 @@ check_LTLIBRARIES += libsupport.la
 libsupport_la_SOURCES = support/support.h support/backends.c support/expect.c support/laws.c \
   support/main.c support/system.c support/grids.c support/grids.h
 
-suite_SOURCES = apertures.c bits.c cases.c charges.c collectives.c direct_space_charge.c \
+suite_SOURCES = apertures.c bits.c cases.c charges.c adaptive.c collectives.c direct_space_charge.c \
   drifts.c edges.c editing.c elements.c field_maps.c files.c frames.c interface.c job.c moments.c \
   monitors.c multipoles.c optics.c particle_in_cell.c particles.c poisson.c programs.c progress.c \
   random.c radiation.c rf.c sharing.c thick.c time_dependence.c user_elements.c views.c

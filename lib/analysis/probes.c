@@ -36,6 +36,9 @@ static int32_t make_transparent(sxl_elements *line) {
         sxl_most_secondaries(element) > 0) {
       sxl_element_clear(element);
       element->type = marker;
+    } else if (element->type->id == TYPE_SpaceChargeBiGaussian) {
+      SXL_TRY(sxl_element_set_number(element, ATTR_UPDATE_ON_TRACK, 0.0));
+      SXL_TRY(sxl_element_set_number(element, ATTR_UPDATE_PROFILE, 0.0));
     } else if (element->type->id == TYPE_ATElement) {
       SXL_TRY(sxl_element_set_array(element, ATTR_AT_RECTANGLE, (struct sxl_array){NULL, 0}));
       SXL_TRY(sxl_element_set_array(element, ATTR_AT_ELLIPSE, (struct sxl_array){NULL, 0}));

@@ -10,6 +10,7 @@
 /* X(kind, name): the job calls sxl_NAME_kind, with the member NAME of struct sxl_collective. */
 #define SXL_COLLECTIVES(X) \
   X(PIC, pic) \
+  X(ADAPTIVE, adaptive) \
   X(DIRECT, direct) \
   /* End of the list. */
 
@@ -28,11 +29,23 @@ struct sxl_pic {
   bool kicks_delta;
 };
 
+enum { SXL_ADAPTIVE_OPERANDS = 18 };
+
+struct sxl_adaptive {
+  /* Those of the frozen op, for one particle and one metre, less what the beam will give. */
+  double operands[SXL_ADAPTIVE_OPERANDS];
+  int density; /* That op's kind of line density. */
+  bool follows_sizes, follows_bunch;
+  int64_t points; /* Of the table at which the beam's charge is binned, or 0. */
+  double q, round_within;
+};
+
 struct sxl_collective {
   enum sxl_collective_id kind;
   double length; /* Of the stretch of line whose force it stands for. */
   union {
     struct sxl_pic pic;
+    struct sxl_adaptive adaptive;
     struct {
       double softening;
       bool kicks_z;

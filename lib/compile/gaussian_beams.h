@@ -22,6 +22,9 @@ struct sxl_bunch_profile {
 
 struct sxl_bunch_profile sxl_bunch_profile_of(double sigma, double q);
 
+/* Scales the strength among the operands of space charge for a q-Gaussian, and sets its decay. */
+void sxl_write_bunch_length(double *k, double sigma, double q);
+
 /* The arrays of a BeamBeamBiGaussian3D, in the order of their attributes. */
 enum {
   STRONG_CENTRE,

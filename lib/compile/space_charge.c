@@ -2,12 +2,19 @@
 
 #include "compile/gaussian_beams.h"
 #include "compile/lowering.h"
+#include "compile/misalignment.h"
 #include "elements/family.h"
 
 static int32_t check_size(const struct sxl_element *element, enum sxl_attribute_id id) {
   SXL_CHECK(sxl_number(element, id) >= SMALLEST_BEAM_SIZE, SXL_ERROR_ARGUMENT,
             "%s is %g, but must be positive", sxl_attributes[id].name, sxl_number(element, id));
   return SXL_OK;
+}
+
+void sxl_write_bunch_length(double *k, double sigma, double q) {
+  const struct sxl_bunch_profile profile = sxl_bunch_profile_of(sigma, q);
+  k[SPACE_CHARGE_STRENGTH] *= sqrt(profile.decay) / profile.norm;
+  k[SPACE_CHARGE_DECAY] = profile.decay;
 }
 
 /* Each of these three describes a density of unit area, and says which kind it is. */
@@ -22,12 +29,11 @@ static int32_t describe_coasting(const struct sxl_emitter *out, double *k, int *
 }
 
 static int32_t describe_bunch(const struct sxl_element *element, double *k, int *kind) {
-  SXL_TRY(check_size(element, ATTR_SIGMA_Z));
   const double q = sxl_number(element, ATTR_Q_PARAMETER);
-  const struct sxl_bunch_profile profile =
-      sxl_bunch_profile_of(sxl_number(element, ATTR_SIGMA_Z), q);
-  k[SPACE_CHARGE_STRENGTH] *= sqrt(profile.decay) / profile.norm;
-  k[SPACE_CHARGE_DECAY] = profile.decay;
+  if (sxl_number(element, ATTR_UPDATE_PROFILE) == 0.0) {
+    SXL_TRY(check_size(element, ATTR_SIGMA_Z));
+    sxl_write_bunch_length(k, sxl_number(element, ATTR_SIGMA_Z), q);
+  }
   k[SPACE_CHARGE_ONE_LESS_Q] = 1.0 - q;
   *kind = q == 1.0 ? DENSITY_GAUSSIAN : DENSITY_Q_GAUSSIAN;
   return SXL_OK;
@@ -58,17 +64,9 @@ static int32_t describe_profile(struct sxl_emitter *out, const struct sxl_elemen
                                     : describe_table(out, element, k, kind);
 }
 
-int32_t sxl_lower_space_charge(struct sxl_emitter *out, const struct sxl_element *element) {
-  double k[SPACE_CHARGE_WORDS] = {out->unsettled_length, out->unsettled_shift};
-  k[SPACE_CHARGE_STRENGTH] = LINE_CHARGE_VOLTS * sxl_number(element, ATTR_NUMBER_OF_PARTICLES) *
-                             sxl_number(element, ATTR_KICK_LENGTH);
-  if (k[SPACE_CHARGE_STRENGTH] == 0.0) {
-    return SXL_OK;
-  }
+static int32_t describe_sizes(const struct sxl_element *element, double *k) {
   SXL_TRY(check_size(element, ATTR_SIGMA_X));
   SXL_TRY(check_size(element, ATTR_SIGMA_Y));
-  int kind = 0;
-  SXL_TRY(describe_profile(out, element, k, &kind));
   const double width = sxl_number(element, ATTR_SIGMA_X);
   const double height = sxl_number(element, ATTR_SIGMA_Y);
   write_gaussian(
@@ -76,6 +74,52 @@ int32_t sxl_lower_space_charge(struct sxl_emitter *out, const struct sxl_element
       (struct transverse){sxl_number(element, ATTR_MEAN_X), sxl_number(element, ATTR_MEAN_Y)},
       (struct symmetric){width * width, 0.0, height * height},
       sxl_number(element, ATTR_MIN_SIGMA_DIFF));
+  return SXL_OK;
+}
+
+_Static_assert((int)SPACE_CHARGE_WORDS == (int)SXL_ADAPTIVE_OPERANDS, "they are the op's");
+
+static int32_t lower_adaptive(struct sxl_emitter *out, const struct sxl_element *element) {
+  struct sxl_misalignment misalignment;
+  SXL_TRY(sxl_find_misalignment(element, &misalignment));
+  SXL_CHECK(!misalignment.moved && misalignment.tilt == 0.0, SXL_ERROR_UNSUPPORTED,
+            "a kick that follows the tracked beam cannot be misaligned");
+  struct sxl_adaptive adaptive = {.operands[SPACE_CHARGE_STRENGTH] = LINE_CHARGE_VOLTS,
+                                  .follows_sizes = sxl_number(element, ATTR_UPDATE_ON_TRACK) != 0.0,
+                                  .q = sxl_number(element, ATTR_Q_PARAMETER),
+                                  .round_within = sxl_number(element, ATTR_MIN_SIGMA_DIFF)};
+  if (!adaptive.follows_sizes) {
+    SXL_TRY(describe_sizes(element, adaptive.operands));
+  }
+  SXL_TRY(describe_profile(out, element, adaptive.operands, &adaptive.density));
+  const bool follows_profile = sxl_number(element, ATTR_UPDATE_PROFILE) != 0.0;
+  adaptive.follows_bunch = follows_profile && sxl_choice(element, ATTR_PROFILE) == PROFILE_BUNCHED;
+  if (follows_profile && adaptive.density == DENSITY_TABLE) {
+    const struct sxl_element *table = sxl_resolve(sxl_linked(element, ATTR_DENSITY_NAME));
+    SXL_CHECK(sxl_choice(table, ATTR_DENSITY_INTERPOLATION) != DENSITY_CUBIC, SXL_ERROR_UNSUPPORTED,
+              "update_profile bins the beam, so the interpolation of '%s' must be linear",
+              table->name);
+    adaptive.points = sxl_array(table, ATTR_DENSITY_ZETA).count;
+  }
+  sxl_emit_collective(out, (struct sxl_collective){.kind = COLLECTIVE_ADAPTIVE,
+                                                   .length = sxl_number(element, ATTR_KICK_LENGTH),
+                                                   .adaptive = adaptive});
+  return SXL_OK;
+}
+
+int32_t sxl_lower_space_charge(struct sxl_emitter *out, const struct sxl_element *element) {
+  if (sxl_is_collective(element)) {
+    return lower_adaptive(out, element);
+  }
+  double k[SPACE_CHARGE_WORDS] = {out->unsettled_length, out->unsettled_shift};
+  k[SPACE_CHARGE_STRENGTH] = LINE_CHARGE_VOLTS * sxl_number(element, ATTR_NUMBER_OF_PARTICLES) *
+                             sxl_number(element, ATTR_KICK_LENGTH);
+  if (k[SPACE_CHARGE_STRENGTH] == 0.0) {
+    return SXL_OK;
+  }
+  int kind = 0;
+  SXL_TRY(describe_sizes(element, k));
+  SXL_TRY(describe_profile(out, element, k, &kind));
   sxl_emit_fused(out, OP_SPACE_CHARGE, kind, (struct sxl_operands){k, SPACE_CHARGE_WORDS});
   return SXL_OK;
 }

@@ -16,7 +16,11 @@ static inline bool sxl_has_trait(const struct sxl_element *element, enum sxl_tra
 }
 
 static inline bool sxl_is_collective(const struct sxl_element *element) {
-  return sxl_has_trait(element, COLLECTIVE);
+  element = sxl_resolve(element);
+  return (element->type->traits & COLLECTIVE) ||
+         (element->type->id == TYPE_SpaceChargeBiGaussian &&
+          (sxl_number(element, ATTR_UPDATE_ON_TRACK) != 0.0 ||
+           sxl_number(element, ATTR_UPDATE_PROFILE) != 0.0));
 }
 
 /* Whether it has a record, and with it a segment to itself. */

@@ -141,8 +141,9 @@ int32_t sxl_solver_solve(struct sxl_solver *solver, const struct sxl_charge_grid
   SXL_TRY(load(solver, source->integers ? GRID_LOAD_INTEGERS : GRID_LOAD_REALS,
                source->unit * (deep ? source->gamma : 1.0 / spacing[2]), source->charges));
   SXL_TRY(convolution->device->backend->convolver->convolve(convolution, &green->spectrum));
-  const struct sxl_grid_pass settings = {.step = GRID_FIELD,
-                                         .spacing = {spacing[0], spacing[1], spacing[2]},
-                                         .items = volume_of(convolution->mesh.nodes)};
+  const struct sxl_grid_pass settings = {
+      .step = GRID_FIELD,
+      .inverse_spacing = {1.0 / spacing[0], 1.0 / spacing[1], 1.0 / spacing[2]},
+      .items = volume_of(convolution->mesh.nodes)};
   return sxl_run_grid_step(convolution, settings, &solver->nodes);
 }

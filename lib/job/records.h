@@ -10,7 +10,7 @@ struct sxl_moments {
   double weight, mean[SXL_PHASE_SPACE], covariance[SXL_PHASE_SPACE][SXL_PHASE_SPACE];
 };
 
-enum { SXL_REPORT_VALUES = 6 };
+enum { SXL_REPORT_VALUES = 8 };
 
 /* What a collective element has done. Its kind names the values. */
 struct sxl_report {

@@ -124,11 +124,25 @@ def test_a_live_line_is_followed():
     assert_tracks_like(ours, line)
 
 
+def test_a_kick_follows_the_beam_as_in_xfields():
+    line = oracle.make_line([space_charge(update_on_track=True)])
+    fields = random_coordinates(200) | {"weight": np.linspace(1e8, 1e9, 200)}
+    ours, theirs = oracle.make_beams(oracle.PROTONS, fields)
+    sl.TrackJob(sl.from_xsuite(line), ours, "cpu").track(1)
+    line.elements[0].track(theirs)
+    for name in ("px", "py"):
+        kick = getattr(theirs, name) - fields[name]
+        assert kick.any()
+        limit = TOLERANCE * np.abs(kick).max()
+        np.testing.assert_allclose(ours.read(name) - fields[name], kick, rtol=0, atol=limit)
+
+
 def test_what_is_unsupported_is_refused_by_name():
     line = oracle.make_line(
         {
             "longitudinal": space_charge(z_kick_num_integ_per_sigma=5),
             "plain": space_charge(),
+            "partly": space_charge(update_on_track=["sigma_y"]),
             "scattering": collision(flag_bhabha=1),
             "counting": collision(flag_luminosity=1),
             "strong": lens(config_for_update=xf.ConfigForUpdateBeamBeamBiGaussian2D()),
@@ -138,6 +152,7 @@ def test_what_is_unsupported_is_refused_by_name():
         sl.from_xsuite(line)
     for word in ("z_kick_num", "flag_bhabha", "flag_luminosity", "config_for_update", "strong"):
         assert word in str(raised.value)
+    assert "update_sigma_y_on_track" in str(raised.value)
     assert "plain" not in str(raised.value)
 
     saved = json.dumps(oracle.make_line([space_charge()]).to_dict(), cls=xo.JEncoder)

@@ -16,6 +16,9 @@ _LABELS = ("extra", "prototype", "name_associated_aperture", "installed_pipe_nam
 # to_dict() leaves out a 0 in these, though it is not their default.
 _NOT_ZERO = ("other_beam_beta0", "min_sigma_diff", "threshold_singular")
 
+# What follows a tracked beam. It lies outside an element's memory, and to_dict() leaves it out.
+_UPDATES = tuple(f"update_{name}_on_track" for name in ("mean_x", "mean_y", "sigma_x", "sigma_y"))
+
 
 class Fingerprint(NamedTuple):
     """All that an element's description depends on, in a form that is quick to compare."""
@@ -23,11 +26,18 @@ class Fingerprint(NamedTuple):
     kind: type
     parent: str | None
     memory: bytes | None
-    follows_beam: bool
+    updates: tuple[str, ...]
 
     def is_like(self, other: "Fingerprint") -> bool:
         """Return whether the two differ at most in their values."""
         return (self.kind, self.parent) == (other.kind, other.parent)
+
+
+def _updates(element: Any) -> tuple[str, ...]:
+    """Return flags for what follows the beam. The reader refuses all but update_on_track."""
+    state = vars(element)
+    raised = tuple(name for name in (*_UPDATES, "config_for_update") if state.get(name))
+    return ("update_on_track",) if raised == _UPDATES else raised
 
 
 def _fingerprint(element: Any) -> Fingerprint:
@@ -35,8 +45,7 @@ def _fingerprint(element: Any) -> Fingerprint:
     state = vars(element)
     data = state.get("_xobject")
     memory = None if data is None else bytes(data._buffer.to_bytearray(data._offset, data._size))
-    follows_beam = getattr(element, "_update_flag", False) or state.get("config_for_update")
-    return Fingerprint(type(element), state.get("parent_name"), memory, bool(follows_beam))
+    return Fingerprint(type(element), state.get("parent_name"), memory, _updates(element))
 
 
 def fingerprint_elements(line: Any) -> dict[str, Fingerprint]:
@@ -73,11 +82,7 @@ def _describe(element: Any) -> Description:
         value = getattr(element, field)
         if isinstance(value, np.ndarray | float) and (np.any(value) or field in _NOT_ZERO):
             description[field] = value
-    # These would follow a tracked beam, which to_dict() does not say. The reader refuses them.
-    if getattr(element, "_update_flag", False):
-        description["update_on_track"] = 1
-    if getattr(element, "config_for_update", None) is not None:
-        description["config_for_update"] = 1
+    description |= dict.fromkeys(_updates(element), 1)
     # Arrays may be views of the element's memory.
     return {key: np.asarray(value).tolist() for key, value in description.items()}
 
