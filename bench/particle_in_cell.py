@@ -15,7 +15,6 @@ import numpy as np
 import xfields as xf
 import xobjects as xo
 import xtrack as xt
-from numpy.typing import NDArray
 
 import sixlane as sl
 from report import device_name, print_header, print_row
@@ -30,7 +29,7 @@ INTENSITY = 1e11
 CUT = 5.0
 
 
-def gaussian_bunch(count: int) -> dict[str, NDArray[np.float64]]:
+def gaussian_bunch(count: int) -> dict[str, Any]:
     """Return the fields of a bunch that has no momenta."""
     random = np.random.default_rng(1)
     bunch = {

@@ -92,10 +92,9 @@ static int32_t compute_spectrum(struct sxl_solver *solver, const double spacing[
                           .items = settings.count,
                           .cost = INSTRUCTIONS_PER_INTEGRAL};
   SXL_TRY(sxl_run_pass(convolution->device, convolution->engine, &pass));
-  double scale = COULOMB_CONSTANT;
-  for (int axis = 0; axis < mesh->axes; ++axis) {
-    scale /= mesh->corner[axis] * spacing[axis];
-  }
+  const double area = mesh->corner[0] * spacing[0] * mesh->corner[1] * spacing[1];
+  const double depth = mesh->axes == 3 ? mesh->corner[2] * spacing[2] : 1.0;
+  const double scale = COULOMB_CONSTANT / (area * depth);
   SXL_TRY(load(solver, GRID_LOAD_CELLS, scale, &solver->nodes));
   SXL_TRY(sxl_mirror_reserve(spectrum, spectrum_size(mesh), sizeof(double)));
   return convolution->device->backend->convolver->find_spectrum(convolution, spectrum);

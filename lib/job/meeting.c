@@ -97,7 +97,8 @@ int32_t sxl_meeting_deposit(const struct sxl_meeting *meeting, struct sxl_pass *
                            SXL_SETTINGS(settings),
                            .arrays = {totals},
                            .written = ARRAY_BIT(0),
-                           .is_followed = true, .items = words,
+                           .is_followed = true,
+                           .items = words,
                            .cost = 1};
   SXL_TRY(sxl_mirror_reserve(totals, words, sizeof(int64_t)));
   SXL_TRY(sxl_run_pass(job->device, job->engine, &clear));

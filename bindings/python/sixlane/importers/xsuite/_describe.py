@@ -61,7 +61,7 @@ def fingerprint_elements(line: Any) -> dict[str, Fingerprint]:
             if is_cloud(elements[name]):
                 map_name, digest = maps.identify(name)
                 prints[name] = prints[name]._replace(parent=map_name)
-                prints[map_name] = Fingerprint(MapNames, None, digest, follows_beam=False)
+                prints[map_name] = Fingerprint(MapNames, None, digest, updates=())
             name = prints[name].parent  # noqa: PLW2901 (it walks up to the first ancestor)
     return prints
 
