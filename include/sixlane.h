@@ -32,6 +32,7 @@ typedef struct sxl_elements sxl_elements;     /* A beam-element buffer: a line o
 typedef struct sxl_particles sxl_particles;   /* A particle set. */
 typedef struct sxl_job sxl_job;               /* Tracks particle sets through one line. */
 typedef struct sxl_optics sxl_optics;         /* Computes the optics of one ring. */
+typedef struct sxl_study sxl_study;           /* A whole study of a line and its variants. */
 typedef struct sxl_charges sxl_charges;       /* Point charges, on one device. */
 typedef struct sxl_poisson sxl_poisson;       /* Finds the field of charges on a grid. */
 typedef struct sxl_source sxl_source;         /* Describes a beam of primaries. */
@@ -896,6 +897,47 @@ int32_t sxl_job_add_histogram_axis(sxl_job *job, int64_t set, const char *field,
 /* The integer columns counts [bins of each axis] and outside. Tracks count as 1, whatever their
  * weight. */
 int32_t sxl_job_get_histogram(sxl_job *job, int64_t set, sxl_table **histogram);
+/* ---- Studies -------------------------------------------------------------------------------- */
+/* A study tracks independent particles, in pieces, and gives one table. That has the same bits for
+ * any device and memory budget, and however often the run is stopped and resumed. Monitors are
+ * ignored; a line with a callback or a collective element is SXL_ERROR_UNSUPPORTED. */
+
+/* Creates a study of a line, which is its variant 0. docs/studies.md has the options and the
+ * columns of each `kind`:
+ *   "da"       the dynamic aperture about the closed orbit, by angle and by number of turns
+ *   "lossmap"  the weight that a beam loses at each element
+ */
+int32_t sxl_study_create(const char *kind, sxl_elements *elements, sxl_study **study);
+void sxl_study_retain(sxl_study *study);
+void sxl_study_release(sxl_study *study);
+
+/* Beside those of its kind, a study has the options
+ *   "turns"                        the turns that a particle is tracked for
+ *   "seed", "freeze_longitudinal"  as for a job
+ *   "ignore_apertures"             1 leaves them out as the optics do, but keeps the global limit
+ *   "memory"                       the bytes that one piece may take; 2^30 by default
+ *   "checkpoint_seconds"           the time between checkpoints; 300 by default */
+int32_t sxl_study_set_option(sxl_study *study, const char *name, double value);
+int32_t sxl_study_get_option(sxl_study *study, const char *name, double *value);
+
+/* Adds another version of the line, such as an error seed. Each has its own closed orbit. */
+int32_t sxl_study_add_variant(sxl_study *study, sxl_elements *elements);
+
+/* A loss map takes a beam, and no variants: a particle set, or the first `count` primaries of a
+ * source, as either is now. Each call replaces the beam. */
+int32_t sxl_study_set_particles(sxl_study *study, sxl_particles *particles);
+int32_t sxl_study_set_source(sxl_study *study, sxl_source *source, int64_t count);
+
+/* Runs the study with its lines and options as they are now; later changes do not affect the run.
+ *
+ * `progress` may be NULL. It receives the turns that all particles together have gone, an estimate
+ * of their final number, and the particles being tracked. If it cancels, the run is SXL_CANCELLED.
+ *
+ * `checkpoint` is a path, or NULL. The run resumes from that file if it exists, and saves to it at
+ * intervals, when it is cancelled, and at its end. A file of other inputs is SXL_ERROR_ARGUMENT and
+ * a damaged one SXL_ERROR_FORMAT; neither is changed. */
+int32_t sxl_study_run(sxl_study *study, sxl_controller *controller, const char *checkpoint,
+                      sxl_progress_callback progress, void *user, sxl_table **result);
 
 #ifdef __cplusplus
 }

@@ -39,7 +39,7 @@ TESTS += $(programs)
 
 check_LTLIBRARIES += libsupport.la
 libsupport_la_SOURCES = support/support.h support/backends.c support/expect.c support/laws.c \
-  support/main.c support/system.c support/grids.c support/grids.h
+  support/main.c support/studies.c support/system.c support/grids.c support/grids.h
 
 suite_SOURCES = apertures.c bits.c cases.c charges.c adaptive.c collectives.c direct_space_charge.c \
   drifts.c edges.c editing.c elements.c field_maps.c files.c frames.c interface.c job.c moments.c \
@@ -47,6 +47,7 @@ suite_SOURCES = apertures.c bits.c cases.c charges.c adaptive.c collectives.c di
   random.c radiation.c rf.c sharing.c thick.c time_dependence.c user_elements.c views.c
 suite_SOURCES += beam_beam.c space_charge.c support/gaussian.h
 suite_SOURCES += ensembles.c primaries.c secondaries.c slots.c
+suite_SOURCES += loss_map.c studies.c
 suite_LDFLAGS = $(program_flags)
 suite_LDADD = $(support)
 

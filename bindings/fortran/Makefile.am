@@ -12,7 +12,7 @@ libsixlane_fortran_la_SOURCES = sixlane.f90 sixlane_arguments.f90 sixlane_arrays
   sixlane_controller.f90 sixlane_elements.f90 sixlane_errors.f90 sixlane_handles.f90 \
   sixlane_job.f90 sixlane_kernel.f90 sixlane_library.f90 sixlane_lock.f90 sixlane_optics.f90 \
   sixlane_options.f90 sixlane_particles.f90 sixlane_poisson.f90 sixlane_program.f90 \
-  sixlane_source.f90 \
+  sixlane_source.f90 sixlane_study.f90 \
   sixlane_strings.f90 sixlane_table.f90 sixlane_user_elements.f90 sixlane_views.f90
 
 modules = $(libsixlane_fortran_la_SOURCES:.f90=.mod)
@@ -28,5 +28,5 @@ DISTCLEANFILES = dependencies.mk
 
 # Automake leaves this spelling to make.
 -include dependencies.mk
-dependencies.mk: dependencies.awk $(libsixlane_fortran_la_SOURCES)
-	$(AM_V_GEN)$(AWK) -f $^ >$@.part && mv $@.part $@
+dependencies.mk: dependencies.awk $(libsixlane_fortran_la_SOURCES) Makefile
+	$(AM_V_GEN)$(AWK) -f $(filter-out Makefile,$^) >$@.part && mv $@.part $@

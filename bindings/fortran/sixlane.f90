@@ -6,7 +6,7 @@ module sixlane
   use sixlane_constants
   use sixlane_controller
   use sixlane_elements
-  use sixlane_job
+  use sixlane_job, only: sxl_job, sxl_progress
   use sixlane_kernel
   use sixlane_library
   use sixlane_optics
@@ -14,6 +14,7 @@ module sixlane
   use sixlane_poisson
   use sixlane_program
   use sixlane_source
+  use sixlane_study
   use sixlane_table
   use sixlane_user_elements, only: sxl_block, sxl_map, sxl_visitor
   use sixlane_views, only: sxl_end_view

@@ -1362,5 +1362,72 @@ module sixlane_c
       type(c_ptr), intent(inout) :: histogram
       integer(c_int32_t) :: sxl_job_get_histogram
     end function
+
+    function sxl_study_create(kind, elements, study) bind(C)
+      import
+      character(kind=c_char), intent(in) :: kind(*)
+      type(c_ptr), value :: elements
+      type(c_ptr), intent(inout) :: study
+      integer(c_int32_t) :: sxl_study_create
+    end function
+
+    subroutine sxl_study_retain(self) bind(C)
+      import
+      type(c_ptr), value :: self
+    end subroutine
+
+    subroutine sxl_study_release(self) bind(C)
+      import
+      type(c_ptr), value :: self
+    end subroutine
+
+    function sxl_study_set_option(self, name, value) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: name(*)
+      real(c_double), value :: value
+      integer(c_int32_t) :: sxl_study_set_option
+    end function
+
+    function sxl_study_get_option(self, name, value) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: name(*)
+      real(c_double), intent(inout) :: value
+      integer(c_int32_t) :: sxl_study_get_option
+    end function
+
+    function sxl_study_add_variant(self, elements) bind(C)
+      import
+      type(c_ptr), value :: self
+      type(c_ptr), value :: elements
+      integer(c_int32_t) :: sxl_study_add_variant
+    end function
+
+    function sxl_study_set_particles(self, particles) bind(C)
+      import
+      type(c_ptr), value :: self
+      type(c_ptr), value :: particles
+      integer(c_int32_t) :: sxl_study_set_particles
+    end function
+
+    function sxl_study_set_source(self, source, count) bind(C)
+      import
+      type(c_ptr), value :: self
+      type(c_ptr), value :: source
+      integer(c_int64_t), value :: count
+      integer(c_int32_t) :: sxl_study_set_source
+    end function
+
+    function sxl_study_run(self, controller, checkpoint, progress, user, result) bind(C)
+      import
+      type(c_ptr), value :: self
+      type(c_ptr), value :: controller
+      type(c_ptr), value :: checkpoint
+      type(c_funptr), value :: progress
+      type(c_ptr), value :: user
+      type(c_ptr), intent(inout) :: result
+      integer(c_int32_t) :: sxl_study_run
+    end function
   end interface
 end module sixlane_c

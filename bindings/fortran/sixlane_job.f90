@@ -14,7 +14,7 @@ module sixlane_job
   use sixlane_table
   implicit none
   private
-  public :: sxl_job, sxl_progress
+  public :: sxl_job, sxl_progress, progress_callback
 
   type, extends(sxl_configurable) :: sxl_job
   contains
@@ -312,9 +312,15 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(c_callback) :: to
-    if (present(progress)) to = c_callback(c_funloc(call_progress), user_of(progress))
+    to = progress_callback(progress)
     call check(sxl_job_set_progress_callback(self%raw(), to%function, to%user), stat, errmsg)
   end subroutine
+
+  type(c_callback) function progress_callback(progress) result(to)
+    class(sxl_progress), target, intent(inout), optional :: progress
+    to = c_callback()
+    if (present(progress)) to = c_callback(c_funloc(call_progress), user_of(progress))
+  end function
 
   recursive integer(c_int32_t) function call_progress(user, done, turns, alive) bind(C, name='')
     type(c_ptr), value :: user

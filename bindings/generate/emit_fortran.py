@@ -26,6 +26,7 @@ _NULLABLE_STRINGS = {
     "sxl_particles_collect": {"field"},
     "sxl_particles_push": {"field"},
     "sxl_program_create": {"source", "options"},
+    "sxl_study_run": {"checkpoint"},
 }
 
 

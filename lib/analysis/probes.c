@@ -28,23 +28,22 @@ double sxl_stencil_slope(const double samples[SXL_STENCIL], double step) {
          (60.0 * step);
 }
 
-static int32_t make_transparent(sxl_elements *line) {
+int32_t sxl_make_transparent(sxl_elements *line, int traits) {
   const struct sxl_type *marker = sxl_type_named("Marker");
   for (int64_t i = 0; i < line->defined_count; ++i) {
     struct sxl_element *element = line->defined[i];
-    if ((element->type->traits & (MONITOR | COLLECTIVE | APERTURE)) ||
-        sxl_most_secondaries(element) > 0) {
+    if ((element->type->traits & traits) ||
+        ((traits & APERTURE) && sxl_most_secondaries(element) > 0)) {
       sxl_element_clear(element);
       element->type = marker;
-    } else if (element->type->id == TYPE_SpaceChargeBiGaussian) {
+    } else if ((traits & COLLECTIVE) && element->type->id == TYPE_SpaceChargeBiGaussian) {
       SXL_TRY(sxl_element_set_number(element, ATTR_UPDATE_ON_TRACK, 0.0));
       SXL_TRY(sxl_element_set_number(element, ATTR_UPDATE_PROFILE, 0.0));
-    } else if (element->type->id == TYPE_ATElement) {
+    } else if ((traits & APERTURE) && element->type->id == TYPE_ATElement) {
       SXL_TRY(sxl_element_set_array(element, ATTR_AT_RECTANGLE, (struct sxl_array){NULL, 0}));
       SXL_TRY(sxl_element_set_array(element, ATTR_AT_ELLIPSE, (struct sxl_array){NULL, 0}));
     }
   }
-  line->options[LINE_GLOBAL_LIMIT] = INFINITY;
   return SXL_OK;
 }
 
@@ -64,7 +63,8 @@ int32_t sxl_probes_open(struct sxl_probes *probes, sxl_elements *copy, int plane
       sxl_elements_get_reference(probes->line, &reference.p0c, &reference.mass0, &reference.q0));
   SXL_TRY(sxl_particles_create(PROBES, reference.p0c, reference.mass0, reference.q0,
                                &probes->particles));
-  SXL_TRY(make_transparent(probes->line));
+  SXL_TRY(sxl_make_transparent(copy, MONITOR | COLLECTIVE | APERTURE));
+  copy->options[LINE_GLOBAL_LIMIT] = INFINITY;
   copy->noiseless = true;
   copy->options[LINE_RADIATION] *= planes == SXL_PLANES;
   sxl_controller *cpu = NULL;

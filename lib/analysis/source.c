@@ -154,8 +154,9 @@ SXL_EXPORT int32_t sxl_source_match(sxl_source *source, const sxl_optics *optics
   return SXL_OK;
 }
 
-static int32_t describe(sxl_source *source, int64_t begin, int64_t end,
-                        struct sxl_primaries *primaries) {
+int32_t sxl_source_describe(sxl_source *source, int64_t begin, int64_t end,
+                            struct sxl_primaries *primaries) {
+  SXL_CHECK_HANDLE(source, source_class);
   SXL_CHECK(begin >= 0 && begin <= end && end <= SXL_PRIMARY_IDS, SXL_ERROR_ARGUMENT,
             "[%" PRId64 ", %" PRId64 ") is not a range of ids from 0 to 2^62", begin, end);
   const struct sxl_beam_description beam = beam_of(source);
@@ -178,7 +179,7 @@ SXL_EXPORT int32_t sxl_source_generate(sxl_source *source, sxl_controller *contr
   SXL_CHECK_HANDLE(controller, sxl_controller_class);
   SXL_CHECK_POINTER(particles);
   struct sxl_primaries primaries = {0};
-  SXL_TRY(describe(source, begin, end, &primaries));
+  SXL_TRY(sxl_source_describe(source, begin, end, &primaries));
   return sxl_generate_primaries(controller->devices[0], &primaries, particles);
 }
 
@@ -187,7 +188,7 @@ SXL_EXPORT int32_t sxl_job_inject(sxl_job *job, int64_t set, sxl_source *source,
   SXL_CHECK_HANDLE(job, sxl_job_class);
   SXL_CHECK_HANDLE(source, source_class);
   struct sxl_primaries primaries = {0};
-  SXL_TRY(describe(source, begin, end, &primaries));
+  SXL_TRY(sxl_source_describe(source, begin, end, &primaries));
   primaries.pass.position.turn = turn;
   SXL_TRY(sxl_job_enter(job));
   return sxl_job_leave(job, sxl_queue_primaries(job, set, &primaries));

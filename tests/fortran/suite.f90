@@ -10,6 +10,7 @@ program suite
   use lines
   use poisson
   use sources
+  use studies
   implicit none
 
   call test_lifetimes()
@@ -20,6 +21,7 @@ program suite
   call test_charges()
   call test_poisson()
   call test_sources()
+  call test_studies()
   call test_devices()
   if (failures > 0) error stop 'some checks failed'
 end program suite

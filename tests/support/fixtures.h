@@ -28,6 +28,7 @@ enum kept {
   KEPT_PARTICLES,
   KEPT_JOB,
   KEPT_SOURCE,
+  KEPT_STUDY,
   KEPT_CONTROLLER,
   KEPT_PROGRAM,
   KEPT_CHARGES,
@@ -45,7 +46,8 @@ void release_kept(void);
                                              : KEPT_ELEMENTS, sxl_particles * \
                                              : KEPT_PARTICLES, sxl_job * \
                                              : KEPT_JOB, sxl_source * \
-                                             : KEPT_SOURCE, sxl_controller * \
+                                             : KEPT_SOURCE, sxl_study * \
+                                             : KEPT_STUDY, sxl_controller * \
                                              : KEPT_CONTROLLER, sxl_program * \
                                              : KEPT_PROGRAM, sxl_charges * \
                                              : KEPT_CHARGES, sxl_kernel * \

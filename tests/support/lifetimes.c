@@ -48,6 +48,9 @@ static void release(const struct entry *entry) {
   case KEPT_JOB:
     sxl_job_release(entry->object);
     break;
+  case KEPT_STUDY:
+    sxl_study_release(entry->object);
+    break;
   case KEPT_CONTROLLER:
     sxl_controller_release(entry->object);
     break;

@@ -84,6 +84,15 @@ point map(sxl_elements *line, const struct species *species, point in);
 sxl_table *record_of(sxl_job *job, int64_t set, int64_t place);
 sxl_table *trace_of(sxl_job *job, int64_t set);
 
+/* ---- Studies (studies.c) -------------------------------------------------------------------- */
+
+/* study_of(line, "da turns=10 r_max=%g", r) */
+sxl_study *study_of(sxl_elements *line, const char *format, ...) PRINTF(2);
+sxl_table *result_on(const struct backend *which, sxl_study *study);
+
+/* Runs on the reference back end, for a failure. */
+int32_t try_study(sxl_study *study, const char *checkpoint);
+
 /* ---- Expectations (expect.c) ---------------------------------------------------------------- */
 
 struct site {

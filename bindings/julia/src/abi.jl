@@ -5,6 +5,7 @@ abstract type sxl_elements end
 abstract type sxl_particles end
 abstract type sxl_job end
 abstract type sxl_optics end
+abstract type sxl_study end
 abstract type sxl_charges end
 abstract type sxl_poisson end
 abstract type sxl_source end
@@ -1577,6 +1578,82 @@ function sxl_job_get_histogram(job, set, histogram)
         job::Ptr{sxl_job},
         set::Int64,
         histogram::Ptr{Ptr{sxl_table}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_study_create(kind, elements, study)
+    status = @ccall gc_safe = true library.sxl_study_create(
+        kind::Cstring,
+        elements::Ptr{sxl_elements},
+        study::Ptr{Ptr{sxl_study}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_study_retain(study)
+    @ccall gc_safe = true library.sxl_study_retain(
+        study::Ptr{sxl_study},
+    )::Cvoid
+end
+
+function sxl_study_release(study)
+    @ccall gc_safe = true library.sxl_study_release(
+        study::Ptr{sxl_study},
+    )::Cvoid
+end
+
+function sxl_study_set_option(study, name, value)
+    status = @ccall gc_safe = true library.sxl_study_set_option(
+        study::Ptr{sxl_study},
+        name::Cstring,
+        value::Float64,
+    )::Int32
+    return check(status)
+end
+
+function sxl_study_get_option(study, name, value)
+    status = @ccall gc_safe = true library.sxl_study_get_option(
+        study::Ptr{sxl_study},
+        name::Cstring,
+        value::Ptr{Float64},
+    )::Int32
+    return check(status)
+end
+
+function sxl_study_add_variant(study, elements)
+    status = @ccall gc_safe = true library.sxl_study_add_variant(
+        study::Ptr{sxl_study},
+        elements::Ptr{sxl_elements},
+    )::Int32
+    return check(status)
+end
+
+function sxl_study_set_particles(study, particles)
+    status = @ccall gc_safe = true library.sxl_study_set_particles(
+        study::Ptr{sxl_study},
+        particles::Ptr{sxl_particles},
+    )::Int32
+    return check(status)
+end
+
+function sxl_study_set_source(study, source, count)
+    status = @ccall gc_safe = true library.sxl_study_set_source(
+        study::Ptr{sxl_study},
+        source::Ptr{sxl_source},
+        count::Int64,
+    )::Int32
+    return check(status)
+end
+
+function sxl_study_run(study, controller, checkpoint, progress, user, result)
+    status = @ccall gc_safe = true library.sxl_study_run(
+        study::Ptr{sxl_study},
+        controller::Ptr{sxl_controller},
+        checkpoint::Cstring,
+        progress::Ptr{Cvoid},
+        user::Ptr{Cvoid},
+        result::Ptr{Ptr{sxl_table}},
     )::Int32
     return check(status)
 end

@@ -35,6 +35,7 @@ _LAZY = {
     "Buffer": "_buffer",
     "Callback": "_user_elements",
     "Controller": "_controller",
+    "DynamicAperture": "_dynamic_aperture",
     "ELECTRON_MASS": "_reference",
     "Element": "_element",
     "ElementFunction": "_user_elements",
@@ -43,6 +44,7 @@ _LAZY = {
     "GridField": "_poisson",
     "Kernel": "_kernel",
     "LocalMemory": "_kernel",
+    "LossMap": "_loss_map",
     "PROTON_MASS": "_reference",
     "Particles": "_particles",
     "PointCharges": "_charges",
@@ -52,6 +54,7 @@ _LAZY = {
     "Reference": "_reference",
     "Source": "_source",
     "State": "_particles",
+    "Study": "_study",
     "Table": "_table",
     "TrackJob": "_job",
     "Twiss": "_optics",
@@ -80,6 +83,7 @@ __all__ = [
     "CancelledError",
     "Controller",
     "DeviceError",
+    "DynamicAperture",
     "Element",
     "ElementFunction",
     "Elements",
@@ -91,6 +95,7 @@ __all__ = [
     "Kernel",
     "LibraryError",
     "LocalMemory",
+    "LossMap",
     "MissingPackageError",
     "NoSolutionError",
     "NotFoundError",
@@ -104,6 +109,7 @@ __all__ = [
     "Source",
     "State",
     "StructureError",
+    "Study",
     "Table",
     "TrackJob",
     "Twiss",
@@ -128,11 +134,13 @@ if TYPE_CHECKING:
     from ._buffer import Buffer
     from ._charges import FieldLines, PointCharges
     from ._controller import Controller, devices
+    from ._dynamic_aperture import DynamicAperture
     from ._element import Element, element_types
     from ._elements import Elements
     from ._job import TrackJob
     from ._kernel import Kernel, LocalMemory
     from ._library import version
+    from ._loss_map import LossMap
     from ._optics import Twiss
     from ._particles import Particles, State, particle_fields
     from ._poisson import GridField, PoissonSolver
@@ -140,6 +148,7 @@ if TYPE_CHECKING:
     from ._program import Program
     from ._reference import ELECTRON_MASS, PROTON_MASS, Reference
     from ._source import Source
+    from ._study import Study
     from ._table import Table
     from ._user_elements import Callback, ElementFunction, UserElement
     from .importers.madx import from_madx

@@ -28,6 +28,10 @@ class sxl_optics(ctypes.Structure):
     """An opaque handle."""
 
 
+class sxl_study(ctypes.Structure):
+    """An opaque handle."""
+
+
 class sxl_charges(ctypes.Structure):
     """An opaque handle."""
 
@@ -1255,4 +1259,64 @@ sxl_job_get_histogram = Function(
     ("job", ctypes.POINTER(sxl_job)),
     ("set", ctypes.c_int64),
     ("histogram", ctypes.POINTER(ctypes.POINTER(sxl_table))),
+)
+sxl_study_create = Function(
+    "sxl_study_create",
+    STATUS,
+    ("kind", ctypes.c_char_p),
+    ("elements", ctypes.POINTER(sxl_elements)),
+    ("study", ctypes.POINTER(ctypes.POINTER(sxl_study))),
+)
+sxl_study_retain = Function(
+    "sxl_study_retain",
+    None,
+    ("study", ctypes.POINTER(sxl_study)),
+)
+sxl_study_release = Function(
+    "sxl_study_release",
+    None,
+    ("study", ctypes.POINTER(sxl_study)),
+)
+sxl_study_set_option = Function(
+    "sxl_study_set_option",
+    STATUS,
+    ("study", ctypes.POINTER(sxl_study)),
+    ("name", ctypes.c_char_p),
+    ("value", ctypes.c_double),
+)
+sxl_study_get_option = Function(
+    "sxl_study_get_option",
+    STATUS,
+    ("study", ctypes.POINTER(sxl_study)),
+    ("name", ctypes.c_char_p),
+    ("value", ctypes.POINTER(ctypes.c_double)),
+)
+sxl_study_add_variant = Function(
+    "sxl_study_add_variant",
+    STATUS,
+    ("study", ctypes.POINTER(sxl_study)),
+    ("elements", ctypes.POINTER(sxl_elements)),
+)
+sxl_study_set_particles = Function(
+    "sxl_study_set_particles",
+    STATUS,
+    ("study", ctypes.POINTER(sxl_study)),
+    ("particles", ctypes.POINTER(sxl_particles)),
+)
+sxl_study_set_source = Function(
+    "sxl_study_set_source",
+    STATUS,
+    ("study", ctypes.POINTER(sxl_study)),
+    ("source", ctypes.POINTER(sxl_source)),
+    ("count", ctypes.c_int64),
+)
+sxl_study_run = Function(
+    "sxl_study_run",
+    STATUS,
+    ("study", ctypes.POINTER(sxl_study)),
+    ("controller", ctypes.POINTER(sxl_controller)),
+    ("checkpoint", ctypes.c_char_p),
+    ("progress", sxl_progress_callback),
+    ("user", ctypes.c_void_p),
+    ("result", ctypes.POINTER(ctypes.POINTER(sxl_table))),
 )

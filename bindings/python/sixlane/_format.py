@@ -1,4 +1,9 @@
-"""Writes sizes and times for people to read."""
+"""Writes counts, sizes and times for people to read."""
+
+
+def counted(number: int, noun: str) -> str:
+    """Return, for example, "1 turn" or "1,000 turns"."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def format_bytes(count: float) -> str:

@@ -1,7 +1,6 @@
 """Track jobs."""
 
 import contextlib
-import sys
 import threading
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -18,7 +17,7 @@ from ._lending import lending
 from ._option import Option
 from ._particles import Particles, stored_dtype
 from ._profile import Profile
-from ._progress import ProgressBar, ProgressCallback
+from ._progress import ProgressCallback, reporting
 from ._source import Source, id_range
 from ._table import Table
 from ._user_elements import may_call_python
@@ -298,19 +297,8 @@ class TrackJob:
             self._begin_tracking()
             cleanup.callback(self._tracking.release)
             cleanup.enter_context(lending(self._sets, guard))
-
-            if progress is True and sys.stderr is not None and sys.stderr.isatty():
-                progress = ProgressBar(sys.stderr)
-                cleanup.callback(progress.erase)
-
-            # It is set even with nothing to report, as only it lets Python's signal handlers run.
-            def between_launches(_user: object, turns_done: int, turns: int, alive: int) -> bool:
-                if callable(progress) and not guard.failed:
-                    guard.call(progress, turns_done, turns, alive)
-                return guard.failed
-
+            callback = cleanup.enter_context(reporting(progress, guard))
             set_callback = _abi.sxl_job_set_progress_callback
-            callback = _abi.sxl_progress_callback(between_launches)
             set_callback(self._handle, callback, None)
             cleanup.callback(set_callback, self._handle, _abi.sxl_progress_callback(), None)
             function(self._handle, *arguments)

@@ -13,7 +13,8 @@ from collections.abc import Sequence
 
 import sixlane as sl
 
-from . import bench, compare, convert, devices, fieldlines, info, track, twiss
+from . import bench, compare, convert, da, devices, fieldlines, info, lossmap, track, twiss
+from ._output import Stopped
 
 _COMMANDS = {
     "devices": devices,
@@ -21,6 +22,8 @@ _COMMANDS = {
     "track": track,
     "bench": bench,
     "twiss": twiss,
+    "da": da,
+    "lossmap": lossmap,
     "convert": convert,
     "compare": compare,
     "fieldlines": fieldlines,
@@ -80,6 +83,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             _flush_output()
     except KeyboardInterrupt as interrupt:
         return _fail(str(interrupt) or "interrupted", _SIGNALLED + signal.SIGINT)
+    except Stopped as stopped:
+        return _fail(stopped, _SIGNALLED + stopped.number)
     except BrokenPipeError:
         return _fail("the output's reader has gone (broken pipe)", _SIGNALLED + signal.SIGPIPE)
     except (sl.Error, OSError) as error:

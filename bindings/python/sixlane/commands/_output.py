@@ -2,15 +2,31 @@
 
 import errno
 import os
+import signal
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import sixlane as sl
+from sixlane._format import counted as counted  # noqa: PLC0414 (the commands take it from here)
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+_PICTURE_FORMATS = ("png", "pdf", "svg", "eps", "ps", "jpg", "jpeg", "tif", "tiff", "webp")
+
+
+class Stopped(BaseException):
+    """A signal has ended the command, in good order."""
+
+    def __init__(self, number: int) -> None:
+        self.number = number
+        self.advice: str | None = None
+
+    def __str__(self) -> str:
+        cause = f"stopped by {signal.Signals(self.number).name}"
+        return f"{cause}; {self.advice}" if self.advice else cause
 
 
 def print_columns(rows: Sequence[Sequence[str]]) -> None:
@@ -18,11 +34,6 @@ def print_columns(rows: Sequence[Sequence[str]]) -> None:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         print("  ".join(map(str.ljust, row, widths)).rstrip())
-
-
-def counted(number: int, noun: str) -> str:
-    """Return, for example, "1 turn" or "1,000 turns"."""
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def require_writable(name: str) -> None:
@@ -50,10 +61,15 @@ def is_standard_output(name: str) -> bool:
         return False
 
 
-def save_figure(figure: "Figure", name: str) -> None:
-    """Write a picture, in the format that its suffix names."""
+def picture_format(name: str) -> str:
+    """Return the format that a picture's suffix names."""
     # Left to itself, Matplotlib would add a suffix to a name that has none.
     kind = Path(name).suffix.removeprefix(".").lower() or "png"
-    if kind not in figure.canvas.get_supported_filetypes():
+    if kind not in _PICTURE_FORMATS:
         raise sl.ArgumentError(f"cannot draw {name}: give it the suffix .png, .pdf or .svg")
-    figure.savefig(name, format=kind, dpi=150)
+    return kind
+
+
+def save_figure(figure: "Figure", name: str) -> None:
+    """Write a picture, in the format that its suffix names."""
+    figure.savefig(name, format=picture_format(name), dpi=150)

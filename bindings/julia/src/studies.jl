@@ -1,0 +1,80 @@
+export Study, set_beam!
+
+"""
+    Study(kind, lines...; options...)
+
+A whole study of a line and its variants, such as error seeds. The kinds, such as `:da`, their
+options and their results are in docs/studies.md. The options are also its properties, and
+`push!(study, line)` adds a variant.
+"""
+struct Study <: Object
+    handle::Handle{C.sxl_study}
+    lines::Vector{Elements} # They hold the functions of their elements.
+end
+
+function Study(kind::Symbol, line::Elements, variants::Elements...; settings...)
+    study = Study(Handle{C.sxl_study}(C.sxl_study_release, C.sxl_study_create, kind, line), [line])
+    foreach(variant -> push!(study, variant), variants)
+    return set_options!(study, settings)
+end
+
+function Base.push!(study::Study, line::Elements)
+    @lock keeping begin
+        C.sxl_study_add_variant(study, line)
+        push!(getfield(study, :lines), line)
+    end
+    return study
+end
+
+"""
+    set_beam!(study, particles)
+    set_beam!(study, source, count)
+
+Give a loss map its beam, as it is now: a particle set, or the first `count` primaries of a source.
+"""
+function set_beam!(study::Study, particles::Particles)
+    C.sxl_study_set_particles(study, particles)
+    return study
+end
+
+function set_beam!(study::Study, source::Source, count::Integer)
+    C.sxl_study_set_source(study, source, count)
+    return study
+end
+
+options(::Study) = (
+    get = C.sxl_study_get_option,
+    set = C.sxl_study_set_option,
+    types = (
+        turns = Int,
+        seed = Int,
+        freeze_longitudinal = Bool,
+        ignore_apertures = Bool,
+        memory = Int,
+        checkpoint_seconds = Float64,
+    ),
+)
+
+Base.getproperty(study::Study, name::Symbol) = get_option(study, name)
+Base.setproperty!(study::Study, name::Symbol, value) = set_option!(study, name, value)
+Base.propertynames(study::Study) = option_names(study)
+Base.show(io::IO, study::Study) = show_object(() -> "turns = $(study.turns)", io, study)
+
+"""
+    run(study; device = "cpu", checkpoint, progress = true)
+
+Run a [`Study`](@ref), and return its [`Table`](@ref). With the path of a `checkpoint`, it resumes
+from that file, and saves to it at intervals and when it is stopped. `progress` is as for
+[`track!`](@ref), and counts the turns of all particles together.
+"""
+function Base.run(study::Study; device = "cpu", checkpoint = nothing, progress = true)
+    arguments = (study, as_controller(device), or_null(checkpoint))
+    callback = C.@sxl_progress_callback(between_launches)
+    result = Ref{Table}()
+    with_progress(progress) do report
+        GC.@preserve study perform(TrackCall(Particles[], report, nothing)) do
+            result[] = Table(C.sxl_study_run, arguments..., callback, C_NULL)
+        end
+    end
+    return result[]
+end

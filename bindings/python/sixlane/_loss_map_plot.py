@@ -1,0 +1,77 @@
+"""Draws a loss map."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ._format import counted
+from ._optional import require
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+    from ._loss_map import LossMap
+else:
+    Figure = require("matplotlib.figure", "plot", "a plot").Figure
+
+_MOST_NAMES = 12
+_NAME_WIDTH = 0.018  # Of an upright name, as a part of the ring.
+_HEADROOM = 0.35  # For the names, as a part of the decades that the losses span.
+
+
+def _name_worst(panel: "Axes", result: "LossMap") -> None:
+    names, s, fractions = result.name, result.s, result.fraction
+    taken: list[float] = []
+    for row in result.worst(int(np.count_nonzero(fractions))):
+        if all(abs(s[row] - other) > _NAME_WIDTH * result.length for other in taken):
+            taken.append(s[row])
+            panel.annotate(
+                names[row],
+                (s[row], fractions[row]),
+                xytext=(0, 5),
+                textcoords="offset points",
+                rotation=90,
+                ha="center",
+                va="bottom",
+                fontsize="small",
+                parse_math=False,
+            )
+        if len(taken) == _MOST_NAMES:
+            return
+
+
+def _draw_losses(panel: "Axes", result: "LossMap") -> None:
+    shown = result.weight > 0
+    s, fractions, types = result.s[shown], result.fraction[shown], result.type[shown]
+    floor = fractions.min() / 3
+    for number, type_ in enumerate(np.unique(types)):
+        rows, colour = types == type_, f"C{number}"
+        panel.vlines(s[rows], floor, fractions[rows], color=colour)
+        panel.plot(s[rows], fractions[rows], "o", markersize=3, color=colour, label=type_)
+    panel.set_yscale("log")
+    panel.set_ylim(floor, fractions.max() * (fractions.max() / floor) ** _HEADROOM)
+    panel.legend(title="Lost at", loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+    _name_worst(panel, result)
+
+
+def draw(result: "LossMap", title: str) -> Figure:
+    """Return a figure that belongs to no window: save it with `savefig`."""
+    figure = Figure(figsize=(10, 4.4), layout="constrained")
+    panel = figure.subplots()
+    if result.lost_weight > 0:
+        _draw_losses(panel, result)
+    else:
+        panel.text(0.5, 0.5, "No weight was lost", ha="center", transform=panel.transAxes)
+    margin = _NAME_WIDTH * result.length or 1.0
+    panel.set(
+        xlim=(-margin, result.length + margin),
+        xlabel="s [m]",
+        ylabel="Part of the beam's weight",
+        title=f"{100 * result.fraction.sum():.4g}% lost in {counted(result.turns, 'turn')}, "
+        f"from {counted(result.beam_count, 'particle')}",
+    )
+    panel.grid(alpha=0.3)
+    if title:
+        figure.suptitle(title, parse_math=False)
+    return figure

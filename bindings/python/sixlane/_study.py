@@ -1,0 +1,101 @@
+"""Whole studies of a line and its variants."""
+
+
+import os
+from collections.abc import Iterable
+
+from . import _abi
+from ._controller import Controller
+from ._dynamic_aperture import DynamicAperture
+from ._elements import Elements
+from ._errors import ArgumentError
+from ._function import checked_real
+from ._guard import CallbackGuard
+from ._handle import Handle
+from ._loss_map import LossMap
+from ._particles import Particles
+from ._progress import ProgressCallback, StudyBar, reporting
+from ._source import Source
+from ._study_result import StudyResult
+
+_RESULTS: dict[str, type[StudyResult]] = {"da": DynamicAperture, "lossmap": LossMap}
+
+
+def _handle_of(line: Elements) -> Handle:
+    if not isinstance(line, Elements):
+        raise TypeError(f"expected a sixlane.Elements, not {line!r}")
+    return line._handle
+
+
+class Study:
+    """Tracks independent particles in pieces, and gives one table that can draw itself.
+
+    Args:
+        kind: What to find out, such as "da" for the dynamic aperture.
+        lines: A line, or several variants of it, such as error seeds.
+        **options: `turns`, and the others of docs/studies.md. They can be read and changed later
+            as `study["turns"]`.
+    """
+
+    __slots__ = ("_handle", "_kind", "_lines")
+
+    def __init__(self, kind: str, lines: Elements | Iterable[Elements], **options: float) -> None:
+        given = [lines] if isinstance(lines, Elements) else list(lines)
+        if not given:
+            raise ArgumentError("a study needs at least one line")
+        pointer = _abi.sxl_study_create(kind, _handle_of(given[0]))
+        self._handle = Handle(pointer, _abi.sxl_study_release)
+        self._kind = kind
+        self._lines = given[:1]  # They hold the functions of their elements.
+        for variant in given[1:]:
+            self.add_variant(variant)
+        for name, value in options.items():
+            self[name] = value
+
+    def __getitem__(self, option: str) -> float:
+        value: float = _abi.sxl_study_get_option(self._handle, option)
+        return value
+
+    def __setitem__(self, option: str, value: float) -> None:
+        _abi.sxl_study_set_option(self._handle, option, checked_real(option, value))
+
+    __iter__ = None  # Indexing is by name, which Python would otherwise try with integers.
+
+    def add_variant(self, line: Elements) -> None:
+        """Add another version of the line. It is read when the study runs, and is not copied."""
+        _abi.sxl_study_add_variant(self._handle, _handle_of(line))
+        self._lines.append(line)
+
+    def set_beam(self, beam: Particles | Source, count: int | None = None) -> None:
+        """Give a loss map its beam, as it is now: a set, or a source's first `count` primaries."""
+        if isinstance(beam, Source) and count is not None:
+            _abi.sxl_study_set_source(self._handle, beam._handle, count)
+        elif isinstance(beam, Particles) and count is None:
+            _abi.sxl_study_set_particles(self._handle, beam._handle)
+        else:
+            raise TypeError("expected a sixlane.Particles, or a sixlane.Source and a count")
+
+    def run(
+        self,
+        device: str | Controller = "cpu",
+        *,
+        checkpoint: str | os.PathLike[str] | None = None,
+        progress: bool | ProgressCallback = True,
+    ) -> StudyResult:
+        """Run the study. Ctrl-C, or an exception in `progress`, stops it and is raised.
+
+        Args:
+            device: A Controller, or a string that selects a device.
+            checkpoint: A file that the run resumes from, if it exists. It is saved at intervals,
+                when the run is stopped, and at its end.
+            progress: As for `TrackJob.track`. A function receives the turns that all particles
+                together have gone, an estimate of their final number, and those being tracked.
+        """
+        controller = device if isinstance(device, Controller) else Controller(device)
+        path = None if checkpoint is None else os.fsencode(checkpoint)
+        with CallbackGuard() as guard, reporting(progress, guard, StudyBar) as callback:
+            table = _abi.sxl_study_run(self._handle, controller._handle, path, callback, None)
+            return _RESULTS[self._kind](table)
+
+    def __repr__(self) -> str:
+        return f"<sixlane.Study: {self._kind}, {len(self._lines)} lines, {self['turns']:.0f} turns>"

@@ -1,0 +1,194 @@
+"""What the commands of all studies share: options, signals, progress, the table and the plot."""
+
+import argparse
+import contextlib
+import csv
+import importlib.util
+import signal
+import sys
+import threading
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import sixlane as sl
+
+from . import _lattice, _options
+from ._output import Stopped, is_standard_output, picture_format, require_writable, save_figure
+
+_MEBIBYTE = 2**20
+
+
+def add_arguments(parser: argparse.ArgumentParser, kind: str, *, variants: bool = True) -> None:
+    """Add the arguments of every study."""
+    parser.add_argument(
+        "--turns", type=_options.count_from(1), metavar="N", help="turns to track each particle for"
+    )
+    if variants:
+        parser.add_argument(
+            "--variants",
+            nargs="+",
+            default=[],
+            metavar="FILE",
+            help="further versions of the lattice, such as error seeds, one in each file or folder",
+        )
+    group = parser.add_argument_group("output")
+    group.add_argument(
+        "-o",
+        "--output",
+        default=f"{kind}.csv",
+        metavar="OUT.csv",
+        help="where to write the table (default: %(default)s)",
+    )
+    picture = group.add_mutually_exclusive_group()
+    picture.add_argument(
+        "--plot", metavar="FILE", help="where to draw it (default: beside the table, as .png)"
+    )
+    picture.add_argument("--no-plot", action="store_true", help="draw nothing")
+    group = parser.add_argument_group("long runs")
+    group.add_argument(
+        "--checkpoint",
+        metavar="FILE",
+        help="resume from this file; save to it at intervals, and on SIGTERM and SIGINT",
+    )
+    group.add_argument(
+        "--checkpoint-seconds", type=float, metavar="S", help="that interval (default: 300)"
+    )
+    group.add_argument(
+        "--memory", type=float, metavar="MIB", help="the budget of one piece (default: 1024)"
+    )
+    _lattice.add_arguments(parser)
+    _options.add_job_arguments(parser)
+
+
+def add_amplitude_arguments(group: "argparse._ArgumentGroup") -> None:
+    """Add the options of a study that starts particles about the closed orbit."""
+    group.add_argument(
+        "--nemitt",
+        type=float,
+        nargs=2,
+        metavar=("EX", "EY"),
+        help="normalised emittances in m, for amplitudes in sigmas (default: in metres)",
+    )
+    group.add_argument("--delta", type=float, metavar="D", help="momentum offset (default: 0)")
+    group.add_argument(
+        "--ignore-apertures", action="store_true", help="lose particles only at the global limit"
+    )
+
+
+def amplitude_options(arguments: argparse.Namespace) -> dict[str, float | None]:
+    """Return the study's options that those stand for."""
+    nemitt_x, nemitt_y = arguments.nemitt or (None, None)
+    given = {name: getattr(arguments, name) for name in ("delta", "ignore_apertures")}
+    return {"nemitt_x": nemitt_x, "nemitt_y": nemitt_y, **given}
+
+
+def _plot_path(arguments: argparse.Namespace) -> str | None:
+    if arguments.plot is not None or arguments.no_plot:
+        return arguments.plot  # type: ignore[no-any-return]
+    table = Path(arguments.output)
+    is_stream = is_standard_output(arguments.output) or (table.exists() and not table.is_file())
+    return f"{arguments.command}.png" if is_stream else str(table.with_suffix(".png"))
+
+
+def _check_outputs(arguments: argparse.Namespace) -> None:
+    """Raise now what would otherwise be raised after a long run."""
+    require_writable(arguments.output)
+    plot = _plot_path(arguments)
+    names = [name for name in (arguments.output, plot, arguments.checkpoint) if name is not None]
+    if len({Path(name).resolve() for name in names}) < len(names):
+        raise sl.ArgumentError("the table, the plot and the checkpoint need a file each")
+    for name in names[1:]:
+        require_writable(name)
+    if plot is not None:
+        picture_format(plot)
+        if importlib.util.find_spec("matplotlib") is None:
+            raise sl.MissingPackageError(
+                "the plot needs the package matplotlib; install it with: "
+                "pip install 'sixlane[plot]', or give --no-plot"
+            )
+
+
+def open_lines(arguments: argparse.Namespace) -> list["sl.Elements"]:
+    """Check the outputs, and return the lattice and its variants."""
+    _check_outputs(arguments)
+    variants = [
+        argparse.Namespace(**vars(arguments) | {"lattice": name, "lattice_paths": [Path(name)]})
+        for name in getattr(arguments, "variants", ())
+    ]
+    return [_lattice.open_lattice(each) for each in (arguments, *variants)]
+
+
+def make_study(
+    arguments: argparse.Namespace, lines: list["sl.Elements"], **options: float | None
+) -> "sl.Study":
+    """Return the command's study. An option that is None keeps its default."""
+    shared = ("turns", "seed", "freeze_longitudinal", "checkpoint_seconds")
+    options |= {name: getattr(arguments, name, None) for name in shared}
+    options["memory"] = None if arguments.memory is None else arguments.memory * _MEBIBYTE // 1
+    given = {name: value for name, value in options.items() if value is not None}
+    return sl.Study(arguments.command, lines, **given)
+
+
+def _write_table(columns: Mapping[str, Any], name: str) -> None:
+    with Path(name).open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(columns)
+        writer.writerows(zip(*(values.tolist() for values in columns.values()), strict=True))
+
+
+@contextlib.contextmanager
+def _stopping_on_signals(checkpoint: str | None) -> Iterator[None]:
+    """Turn SIGTERM and SIGINT into an exception, which the study raises once it has saved."""
+
+    def stop(number: int, _frame: object) -> None:
+        raise Stopped(number)
+
+    with contextlib.ExitStack() as restore:
+        for number in (signal.SIGINT, signal.SIGTERM):
+            if signal.getsignal(number) != signal.SIG_IGN:
+                restore.callback(signal.signal, number, signal.signal(number, stop))
+        try:
+            yield
+        except Stopped as stopped:
+            if checkpoint is not None and Path(checkpoint).exists():
+                stopped.advice = f"the same command resumes from {checkpoint}"
+            raise
+
+
+@contextlib.contextmanager
+def _loading_matplotlib(*, wanted: bool) -> Iterator[None]:
+    """Import it while the library tracks, since that takes as long as a short study."""
+
+    def load() -> None:
+        with contextlib.suppress(ImportError):  # Drawing will say so.
+            importlib.import_module("matplotlib.figure")
+
+    loader = threading.Thread(target=load if wanted else None)
+    loader.start()
+    try:
+        yield
+    finally:
+        loader.join()
+
+
+def run_and_report(arguments: argparse.Namespace, study: "sl.Study") -> None:
+    """Run a study, print its summary, and write its table and its plot."""
+    from sixlane._progress import StudyLog  # noqa: PLC0415 (it loads the library)
+
+    plot = _plot_path(arguments)
+    controller = sl.Controller(arguments.device)
+    controller.threads = arguments.threads
+    is_logged = sys.stderr is not None and not sys.stderr.isatty()
+    with _stopping_on_signals(arguments.checkpoint), _loading_matplotlib(wanted=plot is not None):
+        result = study.run(
+            controller,
+            checkpoint=arguments.checkpoint,
+            progress=StudyLog(sys.stderr) if is_logged else True,
+        )
+    _write_table(result.flat(), arguments.output)
+    report = sys.stderr if is_standard_output(arguments.output) else sys.stdout
+    print(result.summary(), file=report)
+    if plot is not None:
+        save_figure(result.plot(" ".join(path.name for path in arguments.lattice_paths)), plot)
+    print(f"Wrote {arguments.output}" + (f" and {plot}" if plot else ""), file=report)

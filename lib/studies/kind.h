@@ -1,0 +1,139 @@
+/* What a kind of study gives the frame, and what the frame gives it.
+ *
+ * A study is a list of independent items, the same for each variant of the line. The frame works
+ * them off in pieces that fit the memory budget, and tracks each piece in one or more rounds. All
+ * that a kind keeps of a round lies in 64-bit words, which the frame saves, restores and merges. */
+#ifndef SXL_STUDIES_KIND_H
+#define SXL_STUDIES_KIND_H
+
+#include "base/options.h"
+#include "base/table.h"
+#include "elements/elements.h"
+#include "job/controller.h"
+#include "job/generation.h"
+#include "particles/particles.h"
+
+#include <float.h>
+#include <math.h>
+
+/* Every kind's options begin with these. No result depends on those before STUDY_TURNS. */
+enum sxl_study_option {
+  STUDY_MEMORY,
+  STUDY_CHECKPOINT_SECONDS,
+  STUDY_TURNS,
+  STUDY_SEED,
+  STUDY_FREEZE_LONGITUDINAL,
+  STUDY_IGNORE_APERTURES,
+  STUDY_OPTIONS,
+  MOST_STUDY_OPTIONS = 32
+};
+
+/* clang-format off */
+#define SXL_STUDY_OPTIONS(turns) \
+  {"memory", 0x1p30, 1, 0x1p53, true}, \
+  {"checkpoint_seconds", 300, 0, INFINITY, false}, \
+  {"turns", turns, 1, 1e12, true}, \
+  {"seed", 0, 0, 0x1p53, true}, \
+  {"freeze_longitudinal", 0, 0, 1, true}, \
+  {"ignore_apertures", 0, 0, 1, true}
+/* clang-format on */
+
+/* The size of a study. Planning finds it with one particle, one round, and the option "turns". */
+struct sxl_study_plan {
+  int64_t items; /* Of each variant. */
+  int64_t particles_per_item;
+  int64_t item_words;
+  int64_t shared_words; /* Integers that any item may add to. */
+  int64_t rounds;
+  int64_t last_turn;        /* Until which a round tracks. */
+  double bytes_per_item;    /* What a round needs beside the particles, as for records. */
+  bool follows_secondaries; /* Then a part's particles, to collect, are all its finished tracks. */
+};
+
+/* What the user gave to track. */
+struct sxl_study_beam {
+  int64_t count;
+  sxl_particles *particles; /* Current on the host, and never changed; or NULL, for primaries. */
+  struct sxl_primaries primaries;
+};
+
+/* One run of a study. Its inputs are its own copies. */
+struct sxl_study_run {
+  const struct sxl_study_kind *kind;
+  double options[MOST_STUDY_OPTIONS];
+  sxl_controller *controller;
+  sxl_elements **lines; /* One for each variant, without monitors. Planning may edit them. */
+  int64_t variants;
+  struct sxl_study_beam beam;
+
+  struct sxl_study_plan plan;
+  union sxl_word *words; /* The shared ones, and then those of each item. They start as zeros. */
+  int64_t word_count;
+  void *state; /* The kind's, made by planning. It is not saved, and free() ends it. */
+
+  /* See orbit.h. */
+  sxl_table *twiss;
+  int64_t twiss_variant;
+  bool synchrotron_motion;
+};
+
+/* The items [begin, end) of one variant, in one round. */
+struct sxl_study_part {
+  int64_t variant, begin, end, round;
+
+  /* For collecting. The part's particles are the `count` from `first` on, current on the host. They
+   * are set 0 of the job, which has the records. */
+  sxl_job *job;
+  sxl_particles *particles;
+  int64_t first, count;
+};
+
+/* These are called in the default floating-point modes. An item's words must not depend on which
+ * other items share its part. */
+struct sxl_study_kind {
+  const char *name;
+  const struct sxl_option *options;
+  bool takes_beam; /* In place of variants. */
+
+  /* Checks the options against each other, and fills in run->plan. */
+  int32_t (*plan)(struct sxl_study_run *run);
+
+  /* Makes a part's particles, item by item. The frame releases them, even after a failure. It may
+   * read the words of earlier rounds. */
+  int32_t (*make)(struct sxl_study_run *run, const struct sxl_study_part *part,
+                  sxl_particles **particles);
+
+  /* Takes what the tracked particles show into the words. */
+  int32_t (*collect)(struct sxl_study_run *run, const struct sxl_study_part *part);
+
+  /* Adds the columns of the result, from the words of all items. */
+  int32_t (*tabulate)(struct sxl_study_run *run, struct sxl_table_builder *table);
+};
+
+extern const struct sxl_study_kind sxl_dynamic_aperture;
+extern const struct sxl_study_kind sxl_loss_map;
+
+static inline union sxl_word *sxl_item_words(const struct sxl_study_run *run, int64_t variant,
+                                             int64_t item) {
+  const struct sxl_study_plan *plan = &run->plan;
+  return run->words + plan->shared_words + (variant * plan->items + item) * plan->item_words;
+}
+
+/* A part's particles on the reference orbit, numbered through their variant. */
+int32_t sxl_study_create_particles(const struct sxl_study_run *run,
+                                   const struct sxl_study_part *part, sxl_particles **particles);
+
+/* Copies every field of `count` particles, on the host. */
+void sxl_study_copy_particles(const sxl_particles *from, int64_t first, int64_t count,
+                              sxl_particles *to, int64_t at);
+
+/* Says which variant failed, where there are several, and passes `status` on. */
+static inline int32_t sxl_blame_variant(const struct sxl_study_run *run, int64_t variant,
+                                        int32_t status) {
+  if (status != SXL_OK && run->variants > 1) {
+    sxl_error_prefix("variant %" PRId64 ": ", variant);
+  }
+  return status;
+}
+
+#endif

@@ -1,0 +1,165 @@
+/* The loss map. An item is one particle of a given beam. The shared words are a tally for each
+ * place, one for the end of the line, and one for all of them: a count, and an exact weight. */
+#include "base/memory.h"
+#include "elements/family.h"
+#include "elements/geometry.h"
+#include "studies/exact_sum.h"
+#include "studies/kind.h"
+
+static const struct sxl_option options[] = {SXL_STUDY_OPTIONS(100), {0}};
+
+struct beam_totals {
+  struct sxl_sum_format format;
+  int64_t alive;
+  double weight;
+};
+
+static union sxl_word *tally_at(const struct sxl_study_run *run, int64_t place) {
+  const struct beam_totals *totals = run->state;
+  return run->words + place * (1 + totals->format.words);
+}
+
+static union sxl_word *tally_of_all(const struct sxl_study_run *run) {
+  return tally_at(run, run->lines[0]->count + 1);
+}
+
+/* ---- Planning ------------------------------------------------------------------------------- */
+
+static int32_t survey_particles(struct sxl_study_run *run, struct beam_totals *totals) {
+  const sxl_particles *beam = run->beam.particles;
+  const double *weights = sxl_reals(beam, FIELD_WEIGHT);
+  totals->format = sxl_sum_format_for(weights, beam->count);
+  union sxl_word sum[SXL_MOST_SUM_WORDS] = {{0}};
+  int64_t first_turn = INT64_MAX;
+  for (int64_t i = 0; i < beam->count; ++i) {
+    if (sxl_integers(beam, FIELD_STATE)[i] > 0) {
+      const int64_t turn = sxl_integers(beam, FIELD_AT_TURN)[i];
+      first_turn = turn < first_turn ? turn : first_turn;
+      sxl_sum_add(totals->format, sum, weights[i]);
+      ++totals->alive;
+    }
+  }
+  SXL_CHECK(totals->alive > 0, SXL_ERROR_ARGUMENT, "none of the %" PRId64 " particles is alive",
+            beam->count);
+  totals->weight = sxl_sum_round(totals->format, sum);
+  run->plan.last_turn += first_turn;
+  return SXL_OK;
+}
+
+static bool makes_secondaries(const sxl_elements *line) {
+  bool makes = false;
+  for (int64_t place = 0; place < line->count; ++place) {
+    makes |= sxl_most_secondaries(line->places[place]) > 0;
+  }
+  return makes;
+}
+
+static int32_t plan(struct sxl_study_run *run) {
+  const struct sxl_study_beam *beam = &run->beam;
+  SXL_CHECK(beam->count > 0, SXL_ERROR_ARGUMENT, "a loss map needs particles, or a source of them");
+  struct beam_totals *totals = NULL;
+  SXL_NEW(totals, 1);
+  run->state = totals;
+  if (beam->particles != NULL) {
+    SXL_TRY(survey_particles(run, totals));
+  } else {
+    const double weight = beam->primaries.pass.centre[FIELD_WEIGHT];
+    *totals = (struct beam_totals){sxl_sum_format_for(&weight, 1), beam->count,
+                                   weight * (double)beam->count};
+  }
+  run->plan.items = beam->count;
+  run->plan.shared_words = (run->lines[0]->count + 2) * (1 + totals->format.words);
+  run->plan.follows_secondaries = makes_secondaries(run->lines[0]);
+  return SXL_OK;
+}
+
+/* ---- Tracking ------------------------------------------------------------------------------- */
+
+static int32_t make(struct sxl_study_run *run, const struct sxl_study_part *part,
+                    sxl_particles **particles) {
+  const sxl_particles *given = run->beam.particles;
+  if (given == NULL) {
+    struct sxl_primaries primaries = run->beam.primaries;
+    primaries.pass.first_id = part->begin;
+    primaries.pass.count = part->count;
+    return sxl_generate_primaries(run->controller->devices[0], &primaries, particles);
+  }
+  SXL_TRY(sxl_particles_create(part->count, 1.0, given->mass0, given->q0, particles));
+  sxl_study_copy_particles(given, part->begin, part->count, *particles, 0);
+  /* Those that were lost before are no part of the map. */
+  int64_t *states = sxl_integers(*particles, FIELD_STATE);
+  for (int64_t i = 0; i < part->count; ++i) {
+    states[i] = states[i] > 0 ? states[i] : SXL_STATE_ABSENT;
+  }
+  return SXL_OK;
+}
+
+/* A particle that decays or is stripped goes on as its secondaries. */
+static bool is_loss(int64_t state) {
+  return state <= 0 && state != SXL_STATE_ABSENT && state != SXL_STATE_DECAYED &&
+         state != SXL_STATE_STRIPPED;
+}
+
+static void count_loss(const struct sxl_study_run *run, union sxl_word *tally, double weight) {
+  const struct beam_totals *totals = run->state;
+  ++tally->integer;
+  sxl_sum_add(totals->format, tally + 1, weight);
+}
+
+static int32_t collect(struct sxl_study_run *run, const struct sxl_study_part *part) {
+  const sxl_particles *tracks = part->particles;
+  for (int64_t i = 0; i < tracks->count; ++i) {
+    if (is_loss(sxl_integers(tracks, FIELD_STATE)[i])) {
+      const double weight = sxl_reals(tracks, FIELD_WEIGHT)[i];
+      count_loss(run, tally_at(run, sxl_integers(tracks, FIELD_AT_ELEMENT)[i]), weight);
+      count_loss(run, tally_of_all(run), weight);
+    }
+  }
+  return SXL_OK;
+}
+
+/* ---- The result ----------------------------------------------------------------------------- */
+
+static int32_t tabulate(struct sxl_study_run *run, struct sxl_table_builder *table) {
+  const struct beam_totals *totals = run->state;
+  const sxl_elements *line = run->lines[0];
+  int64_t rows = 0;
+  for (int64_t place = 0; place <= line->count; ++place) {
+    rows += tally_at(run, place)->integer > 0;
+  }
+  int64_t *places = sxl_table_add_integers(table, "at_element", SXL_SHAPE(rows));
+  const int64_t names = sxl_table_add_texts(table, "name", rows);
+  const int64_t types = sxl_table_add_texts(table, "type", rows);
+  double *positions = sxl_table_add_reals(table, "s", SXL_SHAPE(rows));
+  int64_t *counts = sxl_table_add_integers(table, "count", SXL_SHAPE(rows));
+  double *weights = sxl_table_add_reals(table, "weight", SXL_SHAPE(rows));
+  SXL_TRY(table->status);
+  double s = 0.0;
+  for (int64_t place = 0, row = 0; place <= line->count; ++place) {
+    const struct sxl_element *element = place < line->count ? line->places[place] : NULL;
+    const union sxl_word *tally = tally_at(run, place);
+    if (tally->integer > 0) {
+      sxl_table_set_text(table, names, row, element != NULL ? element->name : "_end_point");
+      sxl_table_set_text(table, types, row, element != NULL ? element->type->name : "Marker");
+      places[row] = place;
+      positions[row] = s;
+      counts[row] = tally->integer;
+      weights[row++] = sxl_sum_round(totals->format, tally + 1);
+    }
+    s += element != NULL ? sxl_element_length(element) : 0.0;
+  }
+  sxl_table_add_real(table, "length", s);
+  sxl_table_add_integer(table, "beam_count", totals->alive);
+  sxl_table_add_real(table, "beam_weight", totals->weight);
+  sxl_table_add_integer(table, "lost_count", tally_of_all(run)->integer);
+  sxl_table_add_real(table, "lost_weight", sxl_sum_round(totals->format, tally_of_all(run) + 1));
+  return SXL_OK;
+}
+
+const struct sxl_study_kind sxl_loss_map = {.name = "lossmap",
+                                            .options = options,
+                                            .takes_beam = true,
+                                            .plan = plan,
+                                            .make = make,
+                                            .collect = collect,
+                                            .tabulate = tabulate};

@@ -1,0 +1,195 @@
+"""Studies against plain tracking and exact sums, and their commands."""
+
+import csv
+import io
+import math
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import sixlane as sl
+from sixlane import _progress
+from sixlane.commands import main
+from support import EXAMPLE_RING, ROOT, random_beam, read_csv, run
+
+NEMITT = {"nemitt_x": 2e-6, "nemitt_y": 1e-6}
+
+
+@pytest.fixture(autouse=True)
+def workspace(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def command(capsys):
+    """Runs a command in this process, and gives its status, its output and its errors."""
+    return lambda *words: (main([str(word) for word in words]), *capsys.readouterr())
+
+
+def test_the_grid_survives_as_in_plain_tracking(ring):
+    ring["bf.3"].ksl = [1e-3, 1e-2]  # A vertical orbit, and coupling.
+    ring["rf"].lag = 10
+    result = sl.Study("da", ring, r_max=20, steps=20, angles=5, turns=50, **NEMITT).run()
+
+    sigmas = np.zeros((6, 100))
+    sigmas[0] = np.outer(np.cos(result.angle), result.radius).ravel()
+    sigmas[2] = np.outer(np.sin(result.angle), result.radius).ravel()
+    beam = sl.Particles(ring.reference, count=100)
+    ring.twiss(method="6d").denormalize(beam, sigmas, **NEMITT)
+    sl.TrackJob(ring, beam).track(50)
+    assert result.survived.ravel().tolist() == beam.at_turn.tolist()
+    assert 10 < (beam.state > 0).sum() < 90
+
+
+def test_losses_are_exact_sums_in_any_order(ring):
+    beam = random_beam(ring.reference, 3000, x=0.05, y=0.01, py=4e-3)
+    beam.weight = 10 ** np.random.default_rng(1).uniform(-12, 12, len(beam))
+    shuffled = {name: values[::-1] for name, values in beam.to_dict().items()}
+    study = sl.Study("lossmap", ring, turns=5, memory=200_000)
+    study.set_beam(sl.Particles(ring.reference, **shuffled))
+    result = study.run()
+
+    sl.TrackJob(ring, beam).track(5)
+    lost = beam.state <= 0
+    places = np.unique(beam.at_element[lost])
+    assert result.at_element.tolist() == places.tolist()
+    assert len(places) > 5
+    sums = [math.fsum(beam.weight[lost & (beam.at_element == place)]) for place in places]
+    assert result.weight.tolist() == sums
+    assert result.lost_weight == math.fsum(beam.weight[lost])
+    assert result.beam_weight == math.fsum(beam.weight)
+    assert result.name.tolist() == ring.describe().name[places].tolist()
+    assert result.s.tolist() == ring.describe().s[places].tolist()
+
+
+def pion_channel():
+    """Returns a line whose losses are nearly all muons, and its source."""
+    pions = sl.Reference(p0c=1e9, mass0=139.57039e6)
+    cell = [sl.Drift(length=2.0), sl.Decay(length=2.0), sl.LimitEllipse(a=0.2, b=0.2)]
+    source = sl.Source("gaussian", pions, nemitt_x=1e-5, nemitt_y=1e-5, betx=30, bety=30, weight=3)
+    return sl.Elements(cell * 10, pions), source
+
+
+def test_a_loss_map_follows_secondaries():
+    line, source = pion_channel()
+    study = sl.Study("lossmap", line, turns=2, seed=4, memory=50_000)
+    study.set_beam(source, 500)
+    result = study.run()
+
+    job = sl.TrackJob(line, sl.Particles.slots(line.reference, 64))
+    job.seed = 4
+    job.inject(source, 500)
+    job.finish(2)
+    tracks = job.finished()
+    lost = (tracks.state <= 0) & (tracks.state != sl.State.DECAYED)
+    assert (tracks.parent_id[lost] >= 0).sum() > 50
+    places, counts = np.unique(tracks.at_element[lost], return_counts=True)
+    assert result.at_element.tolist() == places.tolist()
+    assert result.weight.tolist() == (3 * counts).tolist()
+
+
+def test_wrong_arguments_are_named(ring):
+    with pytest.raises(sl.ArgumentError, match="at least one line"):
+        sl.Study("da", [])
+    with pytest.raises(TypeError, match="Elements"):
+        sl.Study("da", [ring, "seed.json"])
+    with pytest.raises(TypeError, match="a count"):
+        sl.Study("lossmap", ring).set_beam(sl.Source("kv", ring))
+
+
+def test_a_log_gets_a_line_a_minute_with_the_time_left(monkeypatch):
+    clock = iter([0, 10, 50, 70, 100, 130])
+    monkeypatch.setattr(_progress.time, "monotonic", lambda: next(clock))
+    log = io.StringIO()
+    report = _progress.StudyLog(log)
+    for done in (0, 40, 60, 90, 120):
+        report(done, 600, 7)
+    monkeypatch.undo()
+    assert log.getvalue() == "10%, 7 alive, 9:00 left\n20%, 7 alive, 8:00 left\n"
+
+
+def test_da_command_over_seeds(ring, command):
+    ring["collimator"].max_y = 0.005
+    ring.save("narrow.json")
+    grid = ["--r-max", 0.03, "--steps", 30, "--angles", 3, "--turns", 20]
+    status, output, errors = command("da", EXAMPLE_RING, "--variants", "narrow.json", *grid)
+    assert (status, errors) == (0, "")
+
+    lines = [sl.Elements.load(EXAMPLE_RING), ring]
+    expected = sl.Study("da", lines, r_max=0.03, steps=30, angles=3, turns=20).run()
+    table = read_csv("da.csv")
+    assert table["turns"].tolist() == np.repeat([1, 2, 5, 10, 20], 3).tolist()
+    assert table["mean"].tolist() == expected.mean.ravel().tolist()
+    assert table["variant_1"].tolist() == table["minimum"].tolist() != table["variant_0"].tolist()
+    assert f"minimum  {1e3 * expected.minimum.min():.4g} mm, at 75.0 degrees in variant 1" in output
+    assert "beyond the grid" not in output
+    assert Path("da.png").read_bytes().startswith(b"\x89PNG")
+
+    plane, history, _ = expected.plot().axes
+    assert (plane.get_xlabel(), history.get_xlabel()) == ("Horizontal amplitude [mm]", "Turns")
+    x, y = plane.lines[0].get_data()
+    np.testing.assert_allclose(np.hypot(x, y), 1e3 * expected.minimum[-1])
+
+
+def test_da_says_where_the_grid_is_too_small_and_keeps_a_piped_table_clean(capfd):
+    grid = ["--nemitt", "1e-6", "1e-6", "--r-max", "1", "--steps", "2", "--turns", "1"]
+    assert main(["da", str(EXAMPLE_RING), *grid, "--no-plot", "-o", "/dev/stdout"]) == 0
+    table, summary = capfd.readouterr()
+    assert len(table.splitlines()) == 22
+    assert "On 21 of 21 rays nothing was lost" in summary
+    assert not list(Path().iterdir())
+
+
+def test_lossmap_command_keeps_names_as_text(ring, command):
+    name = 'jaw, "$\\left$"'
+    ring.insert("collimator", sl.LimitRect(max_y=0.004), name)
+    ring.save("ring.json")
+    beam = ["--beam", "gaussian", "--count", 500, "--nemitt", 2e-5, 2e-5, "--seed", 2]
+    status, output, _ = command("lossmap", "ring.json", *beam, "--plot", "map.svg")
+    assert status == 0
+    assert output.splitlines()[1].startswith(f"  {name} ")
+    assert "jaw, " in Path("map.svg").read_text()
+    with Path("lossmap.csv").open() as file:
+        assert max(csv.DictReader(file), key=lambda row: int(row["count"]))["name"] == name
+
+    sl.Source("gaussian", ring, nemitt_x=2e-5, nemitt_y=2e-5, seed=2).generate(500).save("in.csv")
+    command("lossmap", "ring.json", "--particles", "in.csv", "--seed", 2, "--no-plot", "-o", "b.csv")
+    assert Path("b.csv").read_text() == Path("lossmap.csv").read_text()
+
+
+def test_a_map_without_losses_can_be_drawn(ring, beam):
+    study = sl.Study("lossmap", ring, turns=1)
+    study.set_beam(beam)
+    result = study.run()
+    assert "0 lost at 0 places" in result.summary()
+    assert result.plot().axes[0].texts[0].get_text() == "No weight was lost"
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ([], "--nemitt"),
+        (["--r-max", -1], "r_max is -1"),
+        (["--r-max", 1, "--memory", "nan"], "memory is NaN"),
+        (["--r-max", 1, "--plot", "da.txt"], "suffix"),
+        (["--r-max", 1, "-o", "da.png"], "a file each"),
+        (["--r-max", 1, "--checkpoint", "no/such/folder"], "cannot write"),
+        (["--r-max", 1, "--variants", "missing.json"], "missing.json"),
+    ],
+)
+def test_a_study_that_would_fail_does_so_before_it_tracks(command, options, message):
+    status, output, errors = command("da", EXAMPLE_RING, "--turns", 10**12, *options)
+    assert (status, output) == (1, "")
+    assert message in errors
+    assert not list(Path().iterdir())
+
+
+def test_the_benchmark_finds_xsuites_aperture():
+    pytest.importorskip("xtrack")
+    grid = ["--turns", 20, "--angles", 5, "--steps", 20, "--cores", 2]
+    result = run(sys.executable, ROOT / "bench/da_xsuite.py", EXAMPLE_RING, *grid)
+    assert result.returncode == 0, result.stderr
+    assert "| Rays with no loss | 0 | 0 |" in result.stdout
+    assert "Equal at 100% of the angles" in result.stdout

@@ -1,0 +1,194 @@
+/* The frame of the studies, and the dynamic aperture. */
+#include "support/support.h"
+
+#define SIGMAS "nemitt_x=2e-6 nemitt_y=1e-6"
+
+static sxl_elements *for_protons(sxl_elements *line) {
+  OK(sxl_elements_set_reference(line, PROTONS->p0c, PROTONS->mass0, PROTONS->q0));
+  return line;
+}
+
+/* Alpha is 0, so every particle comes back to the size that it starts with, and no further. */
+static sxl_elements *linear_ring(const char *extras) {
+  return for_protons(line_of("LimitRect pipe min_x=-0.02 max_x=0.03 min_y=-0.01 max_y=0.01; "
+                             "LineSegmentMap length=100 qx=0.3137 qy=0.2291 betx=8 bety=3 %s",
+                             extras));
+}
+
+static sxl_elements *sextupole_ring(double strength) {
+  sxl_elements *ring = for_protons(line_of("Multipole knl=1e-4,0,%a", strength));
+  add(ring, "Drift length=1; Multipole knl=0,1.1 ; Drift length=1; Multipole knl=0,-1");
+  return ring;
+}
+
+static double final_value(const sxl_table *result, const char *column, int64_t ray) {
+  const int64_t marks = extent_of(result, "turn", 0);
+  return reals_in(result, column)[(marks - 1) * extent_of(result, "angle", 0) + ray];
+}
+
+/* The aperture is the last point of the grid inside a rectangle about the orbit. */
+static void expect_rectangle(const sxl_table *result, double half_width, double half_height) {
+  const double step = reals_in(result, "radius")[0];
+  for (int64_t ray = 0; ray < extent_of(result, "angle", 0); ++ray) {
+    context("ray %" PRId64, ray);
+    const double angle = reals_in(result, "angle")[ray];
+    const double edge = fmin(half_width / cos(angle), half_height / sin(angle));
+    EXPECT_NEAR(final_value(result, "minimum", ray), step * floor(edge / step), 1e-9 * step);
+  }
+}
+
+HOST_TEST(a_linear_ring_has_the_aperture_of_its_pipe_about_the_closed_orbit) {
+  const struct backend *cpu = reference_backend();
+  sxl_elements *ring = linear_ring("x_ref=0.012");
+  const sxl_table *metres = result_on(cpu, study_of(ring, "da r_max=0.025 steps=47 angles=6"));
+  EXPECT_NEAR(reals_in(metres, "angle")[0], PI / 24, 1e-16);
+  expect_rectangle(metres, 0.018, 0.01);
+
+  const double beta_gamma = PROTONS->p0c / PROTONS->mass0;
+  expect_rectangle(result_on(cpu, study_of(ring, "da r_max=8 steps=47 angles=6 " SIGMAS)),
+                   0.018 / sqrt(8 * 2e-6 / beta_gamma), 0.01 / sqrt(3 * 1e-6 / beta_gamma));
+
+  const sxl_table *open = result_on(cpu, study_of(ring, "da r_max=0.5 ignore_apertures=1 turns=9"));
+  EXPECT_NEAR(final_value(open, "minimum", 0), 0.5, 0);
+}
+
+HOST_TEST(off_momentum_the_grid_is_about_the_dispersive_orbit) {
+  static const struct {
+    const char *ring, *study;
+    int synchrotron_motion;
+    double room;
+  } cases[] = {
+      {"", "", 0, 0.025},
+      {"qs=0.0137 bets=50", "freeze_longitudinal=1", 0, 0.025},
+      /* The orbit swings to the nearer wall. */
+      {"qs=0.0137 bets=50", "", 1, 0.015},
+  };
+  for (int i = 0; i < COUNT_OF(cases); ++i) {
+    context("case %d", i);
+    const sxl_table *result = result_on(
+        reference_backend(),
+        study_of(linear_ring(text_of("dx=5 %s", cases[i].ring)),
+                 "da r_max=0.03 steps=61 angles=1 angle_max=0 delta=1e-3 %s", cases[i].study));
+    EXPECT_EQUAL(integers_in(result, "synchrotron_motion")[0], cases[i].synchrotron_motion);
+    EXPECT_NEAR(final_value(result, "minimum", 0), cases[i].room, 0.03 / 61);
+  }
+}
+
+HOST_TEST(the_aperture_ends_at_the_first_loss_by_each_number_of_turns) {
+  enum { RAYS = 5, STEPS = 150, MARKS = 9 };
+  static const int64_t marks[MARKS] = {1, 2, 5, 10, 20, 50, 100, 200, 300};
+  const sxl_table *result = result_on(
+      reference_backend(),
+      study_of(sextupole_ring(20), "da r_max=0.1 turns=300 angles=%d steps=%d", RAYS, STEPS));
+  EXPECT_EQUAL(extent_of(result, "turn", 0), MARKS);
+  int islands = 0;
+  for (int cell = 0; cell < MARKS * RAYS; ++cell) {
+    EXPECT_EQUAL(integers_in(result, "turn")[cell / RAYS], marks[cell / RAYS]);
+    const int64_t *survived = integers_in(result, "survived") + (ptrdiff_t)cell % RAYS * STEPS;
+    double aperture = 0.1;
+    for (int step = STEPS - 1; step >= 0; --step) {
+      const bool lost = survived[step] < marks[cell / RAYS];
+      islands += lost && step + 1 < STEPS && survived[step + 1] >= marks[cell / RAYS];
+      aperture = lost ? 0.1 * step / STEPS : aperture;
+    }
+    EXPECT_NEAR(reals_in(result, "aperture")[cell], aperture, 0);
+  }
+  ck_assert_int_gt(islands, 0);
+}
+
+static sxl_study *study_of_seeds(const char *options) {
+  sxl_study *study =
+      study_of(sextupole_ring(20), "da r_max=0.1 turns=60 angles=3 steps=23 %s", options);
+  OK(sxl_study_add_variant(study, sextupole_ring(45)));
+  OK(sxl_study_add_variant(study, sextupole_ring(-30)));
+  return study;
+}
+
+HOST_TEST(each_variant_gives_what_it_would_alone) {
+  static const double strengths[] = {20, 45, -30};
+  const sxl_table *all = result_on(reference_backend(), study_of_seeds(""));
+  double least = 1;
+  double sum = 0;
+  for (int64_t variant = 0; variant < COUNT_OF(strengths); ++variant) {
+    const sxl_table *alone =
+        result_on(reference_backend(), study_of(sextupole_ring(strengths[variant]),
+                                                "da r_max=0.1 turns=60 angles=3 steps=23"));
+    for (int item = 0; item < 3 * 23; ++item) {
+      EXPECT_EQUAL(integers_in(all, "survived")[variant * 3 * 23 + item],
+                   integers_in(alone, "survived")[item]);
+    }
+    least = fmin(least, final_value(alone, "aperture", 1));
+    sum += final_value(alone, "aperture", 1);
+  }
+  EXPECT_NEAR(final_value(all, "minimum", 1), least, 0);
+  EXPECT_NEAR(final_value(all, "mean", 1), sum / 3, 1e-16);
+  ck_assert(least > 0 && least < sum / 3);
+}
+
+DEVICE_TEST(neither_the_device_nor_the_size_of_the_pieces_changes_a_study) {
+  const sxl_table *expected = result_on(reference_backend(), study_of_seeds(""));
+  EXPECT_SAME_TABLE(result_on(backend, study_of_seeds("memory=17000")), expected);
+}
+
+struct reports {
+  int64_t count, cancel_at, done, expected;
+};
+
+static int32_t take_report(void *user, int64_t done, int64_t expected, int64_t alive) {
+  struct reports *reports = user;
+  ck_assert(reports->done <= done && done <= expected && alive >= 0);
+  reports->done = done;
+  reports->expected = expected;
+  return ++reports->count == reports->cancel_at;
+}
+
+static int32_t run_reporting(sxl_study *study, const char *checkpoint, struct reports *reports,
+                             sxl_table **result) {
+  return sxl_study_run(study, reference_backend()->controller, checkpoint, take_report, reports,
+                       result);
+}
+
+HOST_TEST(progress_counts_the_turns_of_all_particles_and_can_cancel) {
+  sxl_study *study =
+      study_of(linear_ring(""), "da r_max=1e-3 turns=50 angles=4 steps=10 memory=4000");
+  struct reports reports = {0};
+  sxl_table *result = NULL;
+  OK(run_reporting(study, NULL, &reports, &result));
+  KEEP(result);
+  EXPECT_EQUAL(reports.done, 2000);
+  EXPECT_EQUAL(reports.expected, 2000);
+
+  reports = (struct reports){.cancel_at = 3};
+  EXPECT_ERROR(run_reporting(study, NULL, &reports, &result), SXL_CANCELLED, "cancelled");
+  EXPECT_EQUAL(reports.count, 3);
+  EXPECT_NEAR(reports.expected, 2000, 1);
+}
+
+HOST_TEST(a_study_ignores_monitors_and_leaves_its_line_alone) {
+  sxl_elements *ring = linear_ring("; Monitor watcher samples=1e12");
+  result_on(reference_backend(), study_of(ring, "da r_max=1e-3 turns=2 ignore_apertures=1"));
+  EXPECT_NEAR(number_of(ring, "watcher", "samples"), 1e12, 0);
+  EXPECT_NEAR(number_of(ring, "pipe", "max_x"), 0.03, 0);
+}
+
+HOST_TEST(a_study_names_what_is_wrong_with_it) {
+  sxl_elements *ring = linear_ring("");
+  sxl_study *study = NULL;
+  EXPECT_ERROR(sxl_study_create("dna", ring, &study), SXL_ERROR_NOT_FOUND, "'dna'", "da");
+  study = study_of(ring, "da");
+  EXPECT_ERROR(sxl_study_set_option(study, "rays", 3), SXL_ERROR_NOT_FOUND, "turns", "angles");
+  EXPECT_ERROR(sxl_study_set_option(study, "turns", 0), SXL_ERROR_ARGUMENT, "at least 1");
+  EXPECT_ERROR(try_study(study, NULL), SXL_ERROR_ARGUMENT, "r_max");
+  EXPECT_ERROR(try_study(study_of(ring, "da r_max=1 nemitt_x=1e-6"), NULL), SXL_ERROR_ARGUMENT,
+               "nemitt_y");
+  EXPECT_ERROR(try_study(study_of(ring, "da r_max=1 memory=10"), NULL), SXL_ERROR_ARGUMENT,
+               "memory is 10 bytes");
+  EXPECT_ERROR(try_study(study_of(line_of("Drift"), "da r_max=1"), NULL), SXL_ERROR_NOT_FOUND,
+               "no reference particle");
+  EXPECT_ERROR(try_study(study_of(linear_ring("; Callback mine"), "da r_max=1"), NULL),
+               SXL_ERROR_UNSUPPORTED, "'mine'", "pieces");
+
+  study = study_of(ring, "da r_max=1e-3 turns=1");
+  OK(sxl_study_add_variant(study, linear_ring("; Multipole knl=0,5")));
+  EXPECT_ERROR(try_study(study, NULL), SXL_ERROR_NO_SOLUTION, "variant 1: ", "unstable");
+}
