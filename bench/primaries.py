@@ -38,17 +38,19 @@ def time_stream(reference: sl.Reference, count: int, controller: sl.Controller) 
 
 def time_losses(
     ring: sl.Elements, beam: sl.Particles, lost: float, turns: int, controller: sl.Controller
-) -> float:
-    """Return the seconds of a run on whose first turn a random part of the beam is lost."""
+) -> tuple[float, float]:
+    """Return the seconds of a run on whose first turn a random part is lost, and of the next."""
     beam = beam.copy()
     beam.x[np.random.default_rng(1).random(len(beam)) < lost] = 2.0
     job = sl.TrackJob(ring, beam, controller)
     job.track_range(0, 0)  # Builds the kernel, and moves the beam to the device.
     start = time.perf_counter()
     job.track(turns)
-    seconds = time.perf_counter() - start
-    print(f"  {(beam.read('state') > 0).mean():.1%} survive {turns} turns in {seconds:.3f} s")
-    return seconds
+    middle = time.perf_counter()
+    job.track(turns)
+    first, second = middle - start, time.perf_counter() - middle
+    print(f"  {(beam.read('state') > 0).mean():.1%} survive: {first:.3f} s, then {second:.3f} s")
+    return first, second
 
 
 def main() -> None:
@@ -74,7 +76,8 @@ def main() -> None:
 
     beam = source.generate(int(arguments.particles), controller)
     full, thinned = (time_losses(ring, beam, lost, arguments.turns, controller) for lost in (0, 0.9))
-    print(f"With 90% lost at random, the run costs {thinned / full:.1%} of the full one")
+    print(f"With 90% lost at random, the beam costs {thinned[1] / full[1]:.1%} of the full one")
+    print(f"and {thinned[0] / full[0]:.1%} over the {arguments.turns} turns that begin with the loss")
 
 
 if __name__ == "__main__":

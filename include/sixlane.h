@@ -33,7 +33,7 @@ typedef struct sxl_particles sxl_particles;   /* A particle set. */
 typedef struct sxl_job sxl_job;               /* Tracks particle sets through one line. */
 typedef struct sxl_optics sxl_optics;         /* Computes the optics of one ring. */
 typedef struct sxl_study sxl_study;           /* A whole study of a line and its variants. */
-typedef struct sxl_charges sxl_charges;       /* Point charges, on one device. */
+typedef struct sxl_charges sxl_charges;       /* Point charges, and their field. */
 typedef struct sxl_poisson sxl_poisson;       /* Finds the field of charges on a grid. */
 typedef struct sxl_source sxl_source;         /* Describes a beam of primaries. */
 typedef struct sxl_program sxl_program;       /* A user's OpenCL program, for one device. */
@@ -153,8 +153,8 @@ int32_t sxl_controller_get_opencl(const sxl_controller *controller, void **conte
  */
 int32_t sxl_controller_adopt_opencl(void *context, void *queue, sxl_controller **controller);
 
-/* Receives what an OpenCL driver reports about the controller's contexts, on any thread. It must
- * not call sixlane. A NULL callback removes it. */
+/* Receives what an OpenCL driver reports about the controller's contexts, and a warning when one of
+ * several devices fails, on any thread. It must not call sixlane. A NULL callback removes it. */
 typedef void (*sxl_error_callback)(void *user, const char *message);
 int32_t sxl_controller_set_error_callback(sxl_controller *controller, sxl_error_callback callback,
                                           void *user);
@@ -480,7 +480,11 @@ double sxl_math_atan2(double y, double x);
 /* As the `begin` of a range: each particle starts at its own `at_element`. */
 enum { SXL_OWN_ELEMENT = -1 };
 
-/* Creates a job on a controller of one device. `particles` becomes set 0, and may be NULL. */
+/* `particles` becomes set 0, and may be NULL.
+ *
+ * Several devices share each launch by their measured speed, and the particles stay on the host
+ * between launches. If one fails, the others redo its share and the job uses it no more; the
+ * controller's error callback is told. */
 int32_t sxl_job_create(sxl_controller *controller, sxl_elements *elements, sxl_particles *particles,
                        sxl_job **job);
 void sxl_job_retain(sxl_job *job);
@@ -781,7 +785,8 @@ int32_t sxl_elements_place_space_charge(sxl_elements *elements, const char *mode
  * Calls from several threads take turns. An array of points has the shape [count, 3], and may be
  * NULL if count is 0. No number may exceed 1e90 in size. */
 
-/* Copies `count` positions, and as many `values`, to a controller of one device. */
+/* Copies `count` positions, and as many `values`, to a controller. Its devices share field lines as
+ * they share a job; the first computes fields. */
 int32_t sxl_charges_create(sxl_controller *controller, int64_t count, const double *positions,
                            const double *values, sxl_charges **charges);
 void sxl_charges_retain(sxl_charges *charges);

@@ -63,6 +63,21 @@ INLINE op_pointer stage_run(GLOBAL const union sxl_word *run, int words, int pat
 #endif
 }
 
+/* A GPU's team must go on together. It asks only in a replay, where most are lost early on. */
+INLINE int goes_on(int alive, int replay, const struct seat *seat) {
+  if (!SXL_STAGED || !replay) {
+    return SXL_STAGED || alive;
+  }
+  wait_for_team();
+  seat->stage[0].integer = 0;
+  wait_for_team();
+  if (alive) {
+    seat->stage[0].integer = 1;
+  }
+  wait_for_team();
+  return seat->stage[0].integer != 0;
+}
+
 OUTLINE void begin_step(struct bunch *bunch) {
   EACH_WAY (w) {
     struct particle *p = &bunch->particles[w];
@@ -131,7 +146,7 @@ INLINE void track_team(const struct sxl_settings *settings, const struct memory 
 
   int64_t turn = group.start.turn;
   int32_t element = (int32_t)group.start.element;
-  while (SXL_STAGED || roster.alive) {
+  while (goes_on(roster.alive, settings->replay, seat)) {
     bunch.turn = (double)turn;
     if (settings->trace_begin != SXL_NONE && turn == group.start.turn) {
       store_sample(&bunch, &roster, memory, memory->trace, &settings->trace,

@@ -48,7 +48,8 @@ libsixlane_la_SOURCES = \
   opencl/device.h opencl/engine.h opencl/errors.c opencl/interop.c opencl/opencl.h \
   opencl/passes.c opencl/platforms.c opencl/programs.c opencl/signals.c opencl/signals.h \
   opencl/vkfft.c opencl/vkfft.h \
-  devices/selection.c \
+  devices/dealer.c devices/dealer.h devices/fleet.c devices/fleet.h devices/selection.c \
+  devices/share.c devices/share.h devices/share_records.c devices/share_records.h \
   fields/adaptive.c fields/charges.c fields/direct_kick.c fields/direct_sum.c \
   fields/direct_sum.h fields/field_lines.c fields/field_lines.h fields/particle_in_cell.c \
   fields/poisson.c fields/solver.c fields/solver.h \

@@ -46,7 +46,7 @@ suite_SOURCES = apertures.c bits.c cases.c charges.c adaptive.c collectives.c di
   monitors.c multipoles.c optics.c particle_in_cell.c particles.c poisson.c programs.c progress.c \
   random.c radiation.c rf.c sharing.c thick.c time_dependence.c user_elements.c views.c
 suite_SOURCES += beam_beam.c space_charge.c support/gaussian.h
-suite_SOURCES += ensembles.c primaries.c secondaries.c slots.c
+suite_SOURCES += ensembles.c primaries.c secondaries.c slots.c several_devices.c
 suite_SOURCES += loss_map.c studies.c
 suite_LDFLAGS = $(program_flags)
 suite_LDADD = $(support)

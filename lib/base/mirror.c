@@ -73,8 +73,20 @@ int32_t sxl_mirror_peek(struct sxl_mirror *mirror, size_t bytes) {
   return SXL_OK;
 }
 
-int32_t sxl_mirror_wrote_part(struct sxl_mirror *mirror, size_t offset, size_t bytes) {
+static void note_write(struct sxl_mirror *mirror) {
+  static _Atomic uint64_t writes;
   mirror->defined = true;
+  mirror->stamp = ++writes;
+}
+
+void sxl_mirror_wrote(struct sxl_mirror *mirror, const struct sxl_space *space) {
+  note_write(mirror);
+  mirror->host_stale = space != NULL;
+  mirror->device_stale = space == NULL;
+}
+
+int32_t sxl_mirror_wrote_part(struct sxl_mirror *mirror, size_t offset, size_t bytes) {
+  note_write(mirror);
   mirror->device_stale |= mirror->space == NULL;
   return mirror->device_stale ? SXL_OK : copy(mirror, true, offset, bytes);
 }

@@ -23,7 +23,8 @@ struct sxl_mirror {
   size_t bytes;
   struct sxl_space *space;
   void *handle;
-  bool defined; /* Something has been written, so a new twin needs a copy. */
+  bool defined;   /* Something has been written, so a new twin needs a copy. */
+  uint64_t stamp; /* Each write gives it a value that no mirror has had. */
   bool host_stale, device_stale;
   bool borrowed;               /* The host memory is the user's. */
   bool in_place;               /* The twin is the host memory itself. */
@@ -51,10 +52,6 @@ int32_t sxl_mirror_peek(struct sxl_mirror *mirror, size_t bytes);
 int32_t sxl_mirror_wrote_part(struct sxl_mirror *mirror, size_t offset, size_t bytes);
 
 /* Notes that the copy in `space` has changed. */
-static inline void sxl_mirror_wrote(struct sxl_mirror *mirror, const struct sxl_space *space) {
-  mirror->defined = true;
-  mirror->host_stale = space != NULL;
-  mirror->device_stale = space == NULL;
-}
+void sxl_mirror_wrote(struct sxl_mirror *mirror, const struct sxl_space *space);
 
 #endif

@@ -96,10 +96,11 @@ static int32_t run_pass(struct sxl_engine *engine, struct sxl_pass *pass) {
   return SXL_OK;
 }
 
+const struct sxl_backend sxl_cpu_backend = {create_engine, destroy_engine, prepare,
+                                            track,         run_pass,       &sxl_cpu_convolver};
+
 int32_t sxl_cpu_open(const struct sxl_device_info *info, struct sxl_device **device) {
   static const struct sxl_class class = {"CPU device", sxl_device_finalize};
-  static const struct sxl_backend backend = {create_engine, destroy_engine, prepare,
-                                             track,         run_pass,       &sxl_cpu_convolver};
-  *device = sxl_device_create(&class, sizeof **device, &backend, info);
+  *device = sxl_device_create(&class, sizeof **device, &sxl_cpu_backend, info);
   return *device != NULL ? SXL_OK : SXL_ERROR_MEMORY;
 }

@@ -12,6 +12,7 @@ int32_t sxl_cpu_open(const struct sxl_device_info *info, struct sxl_device **dev
 int64_t sxl_cpu_threads_for(const struct sxl_device *device, double instructions);
 
 extern const struct sxl_convolver sxl_cpu_convolver;
+extern const struct sxl_backend sxl_cpu_backend;
 
 struct sxl_instruction_set {
   const char *id, *name;

@@ -4,6 +4,7 @@
 #include "base/table.h"
 #include "base/text.h"
 #include "cpu/cpu.h"
+#include "devices/fleet.h"
 #include "job/controller.h"
 #include "opencl/opencl.h"
 
@@ -132,6 +133,9 @@ static int32_t open_all(sxl_controller *controller, char *names) {
     }
     *end = '\0';
     status = open_named(controller, name, &list);
+  }
+  if (status == SXL_OK && controller->count > 1) {
+    status = sxl_fleet_open(controller, find_best("cpu", &list), &controller->fleet);
   }
   free(list.items);
   return status;

@@ -39,17 +39,19 @@ struct sxl_charges {
   struct sxl_object object;
   sxl_controller *controller;
   _Atomic double options[CHARGES_OPTIONS];
-  pthread_mutex_t mutex; /* Held while `sum` is in use. */
-  struct sxl_direct_sum sum;
-  int64_t *labels; /* The user's index of each charge that is not zero. */
+  pthread_mutex_t mutex; /* Held while the devices are in use. */
+  struct sxl_dealer dealer;
+  struct sxl_direct_sum *sums; /* For each of its members. */
+  int64_t *labels;             /* The user's index of each charge that is not zero. */
 };
 
 static void finalize(struct sxl_object *object) {
   sxl_charges *charges = (sxl_charges *)object;
-  sxl_direct_sum_free(&charges->sum);
-  if (charges->sum.engine != NULL) {
-    charges->sum.device->backend->destroy_engine(charges->sum.engine);
+  for (int64_t i = 0; i < charges->dealer.count; ++i) {
+    sxl_direct_sum_free(&charges->sums[i]);
   }
+  free(charges->sums);
+  sxl_dealer_close(&charges->dealer);
   free(charges->labels);
   pthread_mutex_destroy(&charges->mutex);
   sxl_controller_release(charges->controller);
@@ -73,13 +75,13 @@ static int32_t check_items(const char *name, const double *values, int64_t count
   return SXL_OK;
 }
 
-static int32_t take_charges(sxl_charges *charges, int64_t count, const double *positions,
-                            const double *values) {
-  struct sxl_direct_sum *sum = &charges->sum;
+static int32_t take_charges(sxl_charges *charges, int64_t member, int64_t count,
+                            const double *positions, const double *values) {
+  struct sxl_direct_sum *sum = &charges->sums[member];
+  sum->device = charges->dealer.members[member].device;
+  sum->engine = charges->dealer.members[member].engine;
   struct sxl_charge *held = NULL;
-  SXL_TRY(sum->device->backend->create_engine(sum->device, &sum->engine));
   SXL_TRY(sxl_direct_sum_reserve(sum, count, &held));
-  SXL_NEW(charges->labels, count);
   int64_t kept = 0;
   for (int64_t i = 0; i < count; ++i, positions += SXL_AXES) {
     if (values[i] != 0.0) {
@@ -91,13 +93,24 @@ static int32_t take_charges(sxl_charges *charges, int64_t count, const double *p
   return SXL_OK;
 }
 
+static int32_t set_up(sxl_charges *charges, int64_t count, const double *positions,
+                      const double *values) {
+  const sxl_controller *controller = charges->controller;
+  SXL_NEW(charges->labels, count);
+  SXL_NEW(charges->sums, controller->count);
+  SXL_TRY(sxl_dealer_open(&charges->dealer, sxl_joint_device(controller), controller->devices,
+                          controller->count));
+  for (int64_t member = 0; member < controller->count; ++member) {
+    SXL_TRY(take_charges(charges, member, count, positions, values));
+  }
+  return SXL_OK;
+}
+
 SXL_EXPORT int32_t sxl_charges_create(sxl_controller *controller, int64_t count,
                                       const double *positions, const double *values,
                                       sxl_charges **charges) {
   SXL_CHECK_HANDLE(controller, sxl_controller_class);
   SXL_CHECK_POINTER(charges);
-  SXL_CHECK(controller->count == 1, SXL_ERROR_UNSUPPORTED,
-            "point charges work on one device, but the controller has %" PRId64, controller->count);
   SXL_TRY(check_items("positions", positions, count, SXL_AXES));
   SXL_TRY(check_items("values", values, count, 1));
   sxl_charges *created = sxl_object_create(&charges_class, sizeof *created);
@@ -106,11 +119,11 @@ SXL_EXPORT int32_t sxl_charges_create(sxl_controller *controller, int64_t count,
   }
   pthread_mutex_init(&created->mutex, NULL);
   created->controller = sxl_object_retain(controller, &sxl_controller_class);
-  created->sum.device = controller->devices[0];
+
   for (int option = 0; option < CHARGES_OPTIONS; ++option) {
     created->options[option] = charges_options[option].initial;
   }
-  const int32_t status = take_charges(created, count, positions, values);
+  const int32_t status = set_up(created, count, positions, values);
   if (status == SXL_OK) {
     *charges = created;
   } else {
@@ -151,10 +164,13 @@ SXL_EXPORT int32_t sxl_charges_get_option(const sxl_charges *charges, const char
 /* Takes the lock and the options. Returns the caller's floating-point modes, for finish(). */
 static fenv_t begin(sxl_charges *charges) {
   pthread_mutex_lock(&charges->mutex);
-  charges->sum.softening = charges->options[SOFTENING];
-  charges->sum.is_single = charges->options[SINGLE_PRECISION] != 0.0;
-  charges->sum.block_size = (int)charges->options[BLOCK_SIZE];
-  charges->sum.vector_width = (int)charges->options[VECTOR_WIDTH];
+  for (struct sxl_direct_sum *sum = charges->sums; sum < charges->sums + charges->dealer.count;
+       ++sum) {
+    sum->softening = charges->options[SOFTENING];
+    sum->is_single = charges->options[SINGLE_PRECISION] != 0.0;
+    sum->block_size = (int)charges->options[BLOCK_SIZE];
+    sum->vector_width = (int)charges->options[VECTOR_WIDTH];
+  }
   return sxl_arithmetic_enter();
 }
 
@@ -197,7 +213,7 @@ SXL_EXPORT int32_t sxl_charges_compute_field(sxl_charges *charges, int64_t count
   SXL_TRY(check_items("places", places, count, SXL_AXES));
   struct sxl_table_builder table = {0};
   const fenv_t callers = begin(charges);
-  table.status = add_field_columns(&charges->sum, places, count, &table);
+  table.status = add_field_columns(charges->sums, places, count, &table);
   return finish(charges, &callers, &table, field);
 }
 
@@ -215,7 +231,7 @@ SXL_EXPORT int32_t sxl_charges_trace_lines(sxl_charges *charges, int64_t count, 
                                       .max_step = charges->options[MAX_STEP],
                                       .max_points = (int32_t)charges->options[MAX_POINTS],
                                       .backward = charges->options[BACKWARD] != 0.0};
-  table.status =
-      sxl_trace_field_lines(&charges->sum, charges->labels, &tracing, seeds, count, &table);
+  table.status = sxl_trace_field_lines(&charges->dealer, charges->sums, charges->labels, &tracing,
+                                       seeds, count, &table);
   return finish(charges, &callers, &table, lines);
 }

@@ -23,7 +23,8 @@ struct tracer {
   struct sxl_field_lines_pass settings;
   struct sxl_pass pass;
   struct sxl_mirror states, trails;
-  struct sxl_field_line *ended; /* By seed. */
+  const double *seeds;
+  struct sxl_field_line *ended; /* By seed, for all tracers. */
   struct point *points;         /* In the order in which launches gave them. */
   int64_t point_count, point_capacity;
 };
@@ -74,22 +75,21 @@ static int32_t collect(struct tracer *tracer, int32_t attempts) {
   return SXL_OK;
 }
 
-static int32_t trace(struct tracer *tracer, const double *seeds, int64_t count) {
+static int32_t trace(struct tracer *tracer, int64_t begin, int64_t end) {
   struct sxl_field_lines_pass *settings = &tracer->settings;
   const double charges = (double)tracer->sum->count + 1.0;
-  const int64_t batch =
-      (int64_t)fmin(fmin(fmax(batch_pairs / charges, FEWEST_LINES), MOST_LINES), (double)count);
-  SXL_NEW(tracer->ended, count);
+  const int64_t batch = (int64_t)fmin(fmin(fmax(batch_pairs / charges, FEWEST_LINES), MOST_LINES),
+                                      (double)(end - begin));
   SXL_TRY(sxl_mirror_reserve(&tracer->states, batch, sizeof(struct sxl_field_line)));
   SXL_TRY(sxl_mirror_reserve(&tracer->trails, batch * MOST_ATTEMPTS, SXL_AXES * sizeof(double)));
   int32_t attempts = 1;
-  for (int64_t next = 0; next < count || settings->count > 0;) {
+  for (int64_t next = begin; next < end || settings->count > 0;) {
     /* New lines take the places of those that have ended. */
-    for (; next < count && settings->count < batch; ++next) {
+    for (; next < end && settings->count < batch; ++next) {
       struct sxl_field_line *line =
           (struct sxl_field_line *)tracer->states.host + settings->count++;
       *line = (struct sxl_field_line){.seed = next};
-      memcpy(line->position, seeds + next * SXL_AXES, sizeof line->position);
+      memcpy(line->position, tracer->seeds + next * SXL_AXES, sizeof line->position);
     }
     sxl_mirror_wrote(&tracer->states, NULL);
     settings->attempts = attempts;
@@ -101,55 +101,96 @@ static int32_t trace(struct tracer *tracer, const double *seeds, int64_t count) 
   return SXL_OK;
 }
 
-static int32_t tabulate(const struct tracer *tracer, const int64_t *labels, int64_t count,
-                        struct sxl_table_builder *table) {
+static int32_t trace_hand(void *tracers, int64_t member, int64_t begin, int64_t end) {
+  struct tracer *tracer = (struct tracer *)tracers + member;
+  const int64_t earlier_points = tracer->point_count;
+  const int32_t status = trace(tracer, begin, end);
+  tracer->point_count = status == SXL_OK ? tracer->point_count : earlier_points;
+  return status;
+}
+
+/* Several devices first take small parts, by which their speeds are found. */
+static int32_t trace_all(struct sxl_dealer *dealer, struct tracer *tracers, int64_t count) {
+  const struct sxl_work work = {trace_hand, NULL, tracers, 1.0};
+  int64_t begin = 0;
+  for (int64_t divisor = dealer->count > 1 ? 64 : 1; divisor > 0; divisor /= 8) {
+    SXL_TRY(sxl_deal(dealer, &work, begin, count / divisor));
+    begin = count / divisor;
+  }
+  return SXL_OK;
+}
+
+static int32_t tabulate(const struct tracer *tracers, int64_t tracer_count, const int64_t *labels,
+                        int64_t count, struct sxl_table_builder *table) {
   static const char *const end_names[] = {[LINE_AT_CHARGE] = "charge",
                                           [LINE_AT_BOUNDARY] = "boundary",
                                           [LINE_AT_NULL] = "null",
                                           [LINE_TOO_LONG] = "max_points"};
-  double *points = sxl_table_add_reals(table, "points", SXL_SHAPE(tracer->point_count, SXL_AXES));
+  int64_t point_count = 0;
+  for (int64_t i = 0; i < tracer_count; ++i) {
+    point_count += tracers[i].point_count;
+  }
+  double *points = sxl_table_add_reals(table, "points", SXL_SHAPE(point_count, SXL_AXES));
   int64_t *first = sxl_table_add_integers(table, "first", SXL_SHAPE(count + 1));
   int64_t *charges = sxl_table_add_integers(table, "charge", SXL_SHAPE(count));
   const int64_t ends = sxl_table_add_texts(table, "end", count);
   SXL_TRY(table->status);
   int64_t total = 0;
   for (int64_t i = 0; i < count; ++i) {
-    const struct sxl_field_line *line = &tracer->ended[i];
+    const struct sxl_field_line *line = &tracers->ended[i];
     charges[i] = line->end == LINE_AT_CHARGE ? labels[line->charge] : SXL_NONE;
     sxl_table_set_text(table, ends, i, end_names[line->end]);
     /* This is the line's next free row, and so becomes the first of the line after it. */
     first[i + 1] = total;
     total += line->points;
   }
-  for (int64_t i = 0; i < tracer->point_count; ++i) {
-    const struct point *point = &tracer->points[i];
-    memcpy(points + first[point->line + 1]++ * SXL_AXES, point->position, sizeof point->position);
+  for (const struct tracer *tracer = tracers; tracer < tracers + tracer_count; ++tracer) {
+    for (int64_t i = 0; i < tracer->point_count; ++i) {
+      const struct point *point = &tracer->points[i];
+      memcpy(points + first[point->line + 1]++ * SXL_AXES, point->position, sizeof point->position);
+    }
   }
   return table->status;
 }
 
-int32_t sxl_trace_field_lines(struct sxl_direct_sum *sum, const int64_t *labels,
-                              const struct sxl_tracing *tracing, const double *seeds, int64_t count,
-                              struct sxl_table_builder *table) {
-  struct tracer tracer = {.sum = sum};
-  tracer.pass = (struct sxl_pass){
+static int32_t set_up(struct tracer *tracer, const struct sxl_tracing *tracing, int64_t count) {
+  tracer->pass = (struct sxl_pass){
       .kind = SXL_PASS_FIELD_LINES,
-      SXL_SETTINGS(tracer.settings),
-      .arrays = {[LINES_STATES] = &tracer.states, [LINES_TRAILS] = &tracer.trails},
+      SXL_SETTINGS(tracer->settings),
+      .arrays = {[LINES_STATES] = &tracer->states, [LINES_TRAILS] = &tracer->trails},
       .written = ARRAY_BIT(LINES_STATES) | ARRAY_BIT(LINES_TRAILS)};
-  SXL_TRY(configure(&tracer.settings, tracing, sum->softening));
+  SXL_TRY(configure(&tracer->settings, tracing, tracer->sum->softening));
   for (int64_t i = 0; i < count; ++i) {
-    SXL_CHECK(is_in_box(&tracer.settings, seeds + i * SXL_AXES), SXL_ERROR_ARGUMENT,
+    SXL_CHECK(is_in_box(&tracer->settings, tracer->seeds + i * SXL_AXES), SXL_ERROR_ARGUMENT,
               "seed %" PRId64 " lies outside the bounds", i);
   }
-  SXL_TRY(sxl_direct_sum_prepare(sum, tracing->bounds, 2, &tracer.settings.sources, &tracer.pass));
-  int32_t status = trace(&tracer, seeds, count);
-  if (status == SXL_OK) {
-    status = tabulate(&tracer, labels, count, table);
+  return sxl_direct_sum_prepare(tracer->sum, tracing->bounds, 2, &tracer->settings.sources,
+                                &tracer->pass);
+}
+
+int32_t sxl_trace_field_lines(struct sxl_dealer *dealer, struct sxl_direct_sum *sums,
+                              const int64_t *labels, const struct sxl_tracing *tracing,
+                              const double *seeds, int64_t count, struct sxl_table_builder *table) {
+  struct tracer *tracers = NULL;
+  SXL_NEW(tracers, dealer->count);
+  struct sxl_field_line *ended = sxl_allocate(count, sizeof *ended);
+  int32_t status = ended != NULL ? SXL_OK : SXL_ERROR_MEMORY;
+  for (int64_t i = 0; status == SXL_OK && i < dealer->count; ++i) {
+    tracers[i] = (struct tracer){.sum = &sums[i], .seeds = seeds, .ended = ended};
+    status = set_up(&tracers[i], tracing, count);
   }
-  sxl_mirror_free(&tracer.states);
-  sxl_mirror_free(&tracer.trails);
-  free(tracer.ended);
-  free(tracer.points);
+  if (status == SXL_OK) {
+    status = trace_all(dealer, tracers, count);
+  }
+  if (status == SXL_OK) {
+    status = tabulate(tracers, dealer->count, labels, count, table);
+  }
+  for (int64_t i = 0; i < dealer->count; ++i) {
+    sxl_mirror_free(&tracers[i].states);
+    sxl_mirror_free(&tracers[i].trails);
+    free(tracers[i].points);
+  }
+  free(ended);
+  free(tracers);
   return status;
 }

@@ -2,6 +2,7 @@
 #ifndef SXL_FIELDS_FIELD_LINES_H
 #define SXL_FIELDS_FIELD_LINES_H
 
+#include "devices/dealer.h"
 #include "fields/direct_sum.h"
 
 /* The options of sxl_charges_trace_lines(). */
@@ -12,9 +13,10 @@ struct sxl_tracing {
   bool backward;
 };
 
-/* Adds the columns of sxl_charges_trace_lines(). `labels` has the user's index of each charge. */
-int32_t sxl_trace_field_lines(struct sxl_direct_sum *sum, const int64_t *labels,
-                              const struct sxl_tracing *tracing, const double *seeds, int64_t count,
-                              struct sxl_table_builder *table);
+/* Adds the columns of sxl_charges_trace_lines(). `sums` holds the charges for each of the dealer's
+ * members, and `labels` the user's index of each charge. */
+int32_t sxl_trace_field_lines(struct sxl_dealer *dealer, struct sxl_direct_sum *sums,
+                              const int64_t *labels, const struct sxl_tracing *tracing,
+                              const double *seeds, int64_t count, struct sxl_table_builder *table);
 
 #endif

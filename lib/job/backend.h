@@ -67,10 +67,21 @@ struct sxl_launch {
   struct sxl_mirror *buffers[LAUNCH_BUFFERS];
   struct sxl_settings settings;
   const struct sxl_user_function *functions;
+  int64_t probe_count;
   int64_t teams;
   int64_t teams_per_slice; /* The most that may be handed to the device at once. */
   double instructions;     /* As the fused steps count them, if no particle is lost. */
 };
+
+static inline bool sxl_tracking_writes(int field) {
+  return field < SXL_COORDINATES || (field >= FIELD_STATE && field <= FIELD_AT_ELEMENT);
+}
+
+/* A slice of the wanted number of teams, or else the least that fills the device. */
+static inline int64_t sxl_slice_for(const struct sxl_device *device, int64_t teams) {
+  const int64_t filling = 64 * device->info.compute_units;
+  return teams > filling ? teams : filling;
+}
 
 struct sxl_workload {
   uint64_t used_ops;
@@ -81,6 +92,17 @@ struct sxl_workload {
   const char *untrusted; /* An element whose source may not be run, or NULL. */
   int64_t revision;      /* While it stays the same, so does the source. */
 };
+
+/* The workload of some of its particles. */
+static inline struct sxl_workload sxl_workload_part(struct sxl_workload workload,
+                                                    int64_t particles) {
+  workload.particles = particles;
+  workload.particles_per_variant =
+      workload.particles_per_variant < particles ? workload.particles_per_variant : particles;
+  workload.particles_per_group =
+      workload.particles_per_group < particles ? workload.particles_per_group : particles;
+  return workload;
+}
 
 #define SXL_PASS_KIND(kind, name) SXL_PASS_##kind,
 enum sxl_pass_kind { SXL_PASSES(SXL_PASS_KIND) SXL_PASS_KINDS };

@@ -44,9 +44,16 @@ int32_t sxl_device_list_add(struct sxl_device_list *list, struct sxl_device_info
   return SXL_OK;
 }
 
+/* The devices, then the fleet, and then NULL. */
+static struct sxl_device *device_at(const sxl_controller *controller, int64_t index) {
+  return index < controller->count    ? controller->devices[index]
+         : index == controller->count ? controller->fleet
+                                      : NULL;
+}
+
 static void set_callback(sxl_controller *controller, sxl_error_callback callback, void *user) {
-  for (int64_t i = 0; i < controller->count; ++i) {
-    struct sxl_device *device = controller->devices[i];
+  for (int64_t i = 0; device_at(controller, i) != NULL; ++i) {
+    struct sxl_device *device = device_at(controller, i);
     pthread_mutex_lock(&device->callback_mutex);
     device->callback = callback;
     device->callback_user = user;
@@ -58,8 +65,8 @@ static void finalize(struct sxl_object *object) {
   sxl_controller *controller = (sxl_controller *)object;
   /* Particles may keep a device alive after the user's callback has gone. */
   set_callback(controller, NULL, NULL);
-  for (int64_t i = 0; i < controller->count; ++i) {
-    sxl_object_release(controller->devices[i], controller->devices[i]->own_space.object.class);
+  for (int64_t i = 0; device_at(controller, i) != NULL; ++i) {
+    sxl_object_release(device_at(controller, i), device_at(controller, i)->own_space.object.class);
   }
   free(controller->devices);
 }
@@ -79,8 +86,8 @@ SXL_EXPORT int32_t sxl_controller_set_option(sxl_controller *controller, const c
   SXL_CHECK_HANDLE(controller, sxl_controller_class);
   int option = 0;
   SXL_TRY(sxl_option_accept(device_options, name, value, &option));
-  for (int64_t i = 0; i < controller->count; ++i) {
-    controller->devices[i]->options[option] = value;
+  for (int64_t i = 0; device_at(controller, i) != NULL; ++i) {
+    device_at(controller, i)->options[option] = value;
   }
   return SXL_OK;
 }

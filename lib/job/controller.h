@@ -7,8 +7,13 @@ struct sxl_controller {
   struct sxl_object object;
   struct sxl_device **devices;
   int64_t count, capacity;
+  struct sxl_device *fleet; /* Stands for them all, if there are several. */
 };
 
 extern const struct sxl_class sxl_controller_class;
+
+static inline struct sxl_device *sxl_joint_device(const sxl_controller *controller) {
+  return controller->fleet != NULL ? controller->fleet : controller->devices[0];
+}
 
 #endif

@@ -90,7 +90,7 @@ static int32_t check_residence(const sxl_job *job, const struct sxl_beam *beam,
 
 static int32_t exchange(sxl_job *job, struct sxl_beam *beam, struct sxl_position horizon) {
   int64_t vacancies = 0;
-  SXL_TRY(emit(job, beam));
+  SXL_TRY(job->ensemble.needs.emitter != NULL ? emit(job, beam) : SXL_OK);
   SXL_TRY(collect(job, beam, &vacancies));
   SXL_TRY(sxl_queue_admit(job, beam, vacancies, horizon));
   SXL_TRY(plan(job, beam));

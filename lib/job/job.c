@@ -127,15 +127,13 @@ SXL_EXPORT int32_t sxl_job_create(sxl_controller *controller, sxl_elements *elem
     SXL_CHECK_HANDLE(particles, sxl_particles_class);
   }
   SXL_CHECK_POINTER(job);
-  SXL_CHECK(controller->count == 1, SXL_ERROR_UNSUPPORTED,
-            "a job runs on one device, but %" PRId64 " are selected", controller->count);
   sxl_job *created = sxl_object_create(&sxl_job_class, sizeof *created);
   if (created == NULL) {
     return SXL_ERROR_MEMORY;
   }
   created->controller = sxl_object_retain(controller, &sxl_controller_class);
   created->elements = sxl_object_retain(elements, &sxl_elements_class);
-  created->device = controller->devices[0];
+  created->device = sxl_joint_device(controller);
   for (int option = 0; option < JOB_OPTIONS; ++option) {
     created->options[option] = sxl_job_options[option].initial;
   }

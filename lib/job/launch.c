@@ -34,7 +34,7 @@ static int32_t form_groups(sxl_job *job, const struct sxl_cohorts *cohorts, int3
 
 /* Where even one turn may outlast the time allowed, the device gets the teams in slices. */
 static int64_t teams_per_slice(const sxl_job *job, const struct sxl_beam *beam, int64_t teams) {
-  const int64_t fills_device = 64 * job->device->info.compute_units;
+
   const double allowed = job->device->options[OPTION_LAUNCH_SECONDS];
   if (beam->seconds_per_turn > 0.0 && beam->seconds_per_turn <= allowed) {
     return teams;
@@ -42,7 +42,7 @@ static int64_t teams_per_slice(const sxl_job *job, const struct sxl_beam *beam, 
   const int64_t timely = beam->seconds_per_turn > 0.0
                              ? (int64_t)((double)teams * allowed / beam->seconds_per_turn)
                              : 0;
-  return timely > fills_device ? timely : fills_device;
+  return sxl_slice_for(job->device, timely);
 }
 
 static int64_t variants_among(const struct sxl_cohorts *cohorts) {
@@ -68,6 +68,7 @@ static int32_t launch_moving(sxl_job *job, struct sxl_beam *beam, struct sxl_coh
                                           [BUFFER_TRACE] = &records->trace,
                                           [BUFFER_LOSSES] = &beam->losses,
                                           [BUFFER_COUNTS] = &job->counts},
+                              .probe_count = records->count,
                               .settings = {.mass0 = beam->particles->mass0,
                                            .q0 = beam->particles->q0,
                                            .seed = (int64_t)job->options[JOB_SEED],
@@ -124,7 +125,7 @@ static int32_t launch_moving(sxl_job *job, struct sxl_beam *beam, struct sxl_coh
   job->profile.instructions += replay ? 0.0 : launch.instructions;
 
   for (int field = 0; field < SXL_FIELDS; ++field) {
-    if (field < SXL_COORDINATES || (POSITION_FIELDS & FIELD_BIT(field))) {
+    if (sxl_tracking_writes(field)) {
       sxl_mirror_wrote(launch.buffers[field], space);
     }
   }

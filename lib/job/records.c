@@ -82,7 +82,8 @@ static int32_t lay_out(struct sxl_records *records, const struct sxl_code *code,
     } else {
       samples += probe->rows * probe->columns * SXL_RECORD_PLANES;
     }
-    ((struct sxl_probe *)records->probes.host)[i] = *probe;
+    ((struct sxl_probe *)records->probes.host)[i] =
+        sxl_is_meeting(&record->monitor.sampling) ? (struct sxl_probe){0} : *probe;
   }
   sxl_mirror_wrote(&records->probes, NULL);
   return sxl_mirror_reserve(&records->samples, samples, sizeof(double));

@@ -181,6 +181,36 @@ HOST_TEST(any_call_may_fail_and_is_named_and_leaks_nothing) {
   ck_assert_int_gt(failures, 100);
 }
 
+static void count_warning(void *warnings, const char *message) {
+  EXPECT_CONTAINS(message, "Z100 GPU", "take over", mock.failing_name);
+  ++*(int *)warnings;
+}
+
+/* The mock runs no kernel, so it has to fail before its first results are taken. */
+HOST_TEST(the_other_devices_take_over_from_one_that_fails) {
+  static const char *const calls[] = {
+      "clBuildProgram",         "clCreateBuffer", "clEnqueueWriteBuffer",
+      "clEnqueueNDRangeKernel", "clFinish",       "clEnqueueReadBuffer"};
+  sxl_elements *ring = busy_ring();
+  sxl_particles *expected = track_for_reference(ring, busy_beam(40, NULL), 3);
+  for (int i = 0; i < COUNT_OF(calls); ++i) {
+    context("%s", calls[i]);
+    reset_mock();
+    int warnings = 0;
+    sxl_controller *controller = controller_for(i % 2 == 0 ? "gpu,cpu" : "cpu,gpu");
+    OK(sxl_controller_set_error_callback(controller, count_warning, &warnings));
+    mock.failing_name = calls[i];
+    mock.failing_code = CL_OUT_OF_RESOURCES;
+    sxl_particles *beam = busy_beam(40, NULL);
+    OK(sxl_job_track(job_with(controller, ring, beam), 3));
+    EXPECT_SAME_BEAM(beam, expected);
+    EXPECT_EQUAL(warnings, 1);
+  }
+  EXPECT_ERROR(
+      sxl_job_track(job_with(controller_for("gpu,opencl:plain"), ring, busy_beam(40, NULL)), 1),
+      SXL_ERROR_DEVICE, "clEnqueueReadBuffer");
+}
+
 HOST_TEST(only_a_new_kind_of_op_builds_a_kernel) {
   reset_mock();
   sxl_controller *controller = controller_for("gpu");

@@ -42,7 +42,7 @@ class FieldLines(Table):
 
 
 class PointCharges:
-    """Charges at rest in free space, held on one device.
+    """Charges at rest in free space, held on the devices of a controller.
 
     Args:
         positions: In metres, of the shape (count, 3).
@@ -127,4 +127,4 @@ class PointCharges:
         return len(self._charges)
 
     def __repr__(self) -> str:
-        return f"<sixlane.PointCharges: {len(self)} on {self._controller.devices.id[0]}>"
+        return f"<sixlane.PointCharges: {len(self)} on {','.join(self._controller.devices.id)}>"

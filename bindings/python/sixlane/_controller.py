@@ -1,5 +1,6 @@
 """Lists and selects devices."""
 
+import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -22,9 +23,11 @@ class Controller:
     """The devices to work on, and options for them that change no bit of any result.
 
     Args:
-        device: A string such as "cpu", "cpu:avx2", "gpu", "opencl:0.1" or "opencl:nvidia".
-        on_error: Receives each message that an OpenCL driver reports. It may be called on any
-            thread, and must not call sixlane.
+        device: A string such as "cpu", "cpu:avx2", "gpu", "opencl:0.1" or "opencl:nvidia";
+            or several, joined by commas.
+        on_error: Receives each message that an OpenCL driver reports, and the news that one of
+            several devices has failed, which is otherwise a RuntimeWarning. It may be called on
+            any thread, and must not call sixlane.
         **options: First values for `threads` and the other options.
     """
 
@@ -44,6 +47,8 @@ class Controller:
         **options: float,
     ) -> None:
         self._own(_abi.sxl_controller_create(device), options)
+        if on_error is None and "," in device:
+            on_error = _warn
         if on_error is not None:
             callback = _abi.sxl_error_callback(
                 lambda _user, message: on_error(message.decode(errors="replace"))
@@ -80,6 +85,10 @@ class Controller:
 
     def __repr__(self) -> str:
         return f"sixlane.Controller({','.join(self.devices.id)!r})"
+
+
+def _warn(message: str) -> None:
+    warnings.warn(message, RuntimeWarning, stacklevel=1)
 
 
 def _remove_error_callback(controller: Handle, _kept_alive: object) -> None:

@@ -30,7 +30,7 @@ def _checked_line(elements: object) -> Elements:
 
 
 class TrackJob:
-    """Tracks particle sets through a line, on one device.
+    """Tracks particle sets through a line, on one device or several.
 
     Each particle starts from its own `at_turn` and `at_element`. On Ctrl-C, or an exception in a
     progress callback, tracking stops at the end of a turn and the exception is raised; tracking on

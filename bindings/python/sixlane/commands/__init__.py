@@ -9,6 +9,7 @@ import argparse
 import os
 import signal
 import sys
+import warnings
 from collections.abc import Sequence
 
 import sixlane as sl
@@ -76,6 +77,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run the command, and return its exit status. A failure is one message, never a traceback."""
     # Otherwise NumPy starts a thread for each CPU as it loads, and they spin while we set up.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    warnings.formatwarning = lambda message, *_, **__: f"sixlane: warning: {message}\n"
     try:
         try:
             return _run(argv)

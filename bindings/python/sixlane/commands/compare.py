@@ -86,7 +86,7 @@ def _measure(arguments: argparse.Namespace) -> dict[str, Any]:
     return {
         "lattice": arguments.lattice,
         "peer": peer.name,
-        "device": controller.devices.id[0],
+        "device": ",".join(controller.devices.id),
         "turns": arguments.turns,
         "tolerance": tolerance,
         **dataclasses.asdict(comparison),

@@ -83,7 +83,7 @@ def run(arguments: argparse.Namespace) -> None:
         alive = int((beam.read("state") > 0).sum())
         print(
             f"Tracked {counted(len(beam), 'particle')} for {counted(arguments.turns, 'turn')} "
-            f"on {job.controller.devices.id[0]}: {alive:,} alive, {len(beam) - alive:,} lost"
+            f"on {','.join(job.controller.devices.id)}: {alive:,} alive, {len(beam) - alive:,} lost"
         )
     if arguments.profile:
         print(job.profile(), file=sys.stderr if output_is_taken else sys.stdout)
