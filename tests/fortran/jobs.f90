@@ -28,7 +28,7 @@ contains
     call job%add_variant(stronger, variant)
     call stronger%release()
     call beam%set('variant', int([0, variant, 0], int64))
-    call job%track_range(2, 2)
+    call job%track(1)
     call expect(same(field_of(beam, 'px'), [0.125_dp, 0.25_dp, 0.125_dp]), 'each has its own line')
     call line%release()
     call beam%release()
