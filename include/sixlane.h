@@ -939,8 +939,8 @@ int32_t sxl_study_set_source(sxl_study *study, sxl_source *source, int64_t count
  * of their final number, and the particles being tracked. If it cancels, the run is SXL_CANCELLED.
  *
  * `checkpoint` is a path, or NULL. The run resumes from that file if it exists, and saves to it at
- * intervals, when it is cancelled, and at its end. A file of other inputs is SXL_ERROR_ARGUMENT and
- * a damaged one SXL_ERROR_FORMAT; neither is changed. */
+ * intervals, when it is cancelled, and at its end. A file of other inputs is SXL_ERROR_UNSUPPORTED
+ * and a damaged one SXL_ERROR_FORMAT; neither is changed. */
 int32_t sxl_study_run(sxl_study *study, sxl_controller *controller, const char *checkpoint,
                       sxl_progress_callback progress, void *user, sxl_table **result);
 

@@ -66,9 +66,9 @@ libsixlane_la_SOURCES = \
   io/energy_program_reader.c io/energy_program_reader.h io/files.c io/files.h io/json.c \
   io/json.h io/lattice_reader.c io/lattice_writer.c io/particle_table.c io/refusals.c \
   io/refusals.h io/spellings.c io/spellings.h io/tfs.c \
-  studies/dynamic_aperture.c studies/exact_sum.c studies/exact_sum.h studies/kind.h \
-  studies/loss_map.c studies/orbit.c studies/orbit.h studies/piece.c studies/run.c studies/run.h \
-  studies/study.c \
+  studies/checkpoint.c studies/dynamic_aperture.c studies/exact_sum.c studies/exact_sum.h \
+  studies/kind.h studies/loss_map.c studies/orbit.c studies/orbit.h studies/piece.c \
+  studies/run.c studies/run.h studies/study.c \
   programs/arguments.c programs/binaries.c programs/buffer.c programs/buffer.h \
   programs/exclusion.h programs/kernel.c programs/kernel.h programs/launch.c programs/numbers.c \
   programs/numbers.h programs/program.c programs/program.h programs/signatures.c \

@@ -222,3 +222,27 @@ HOST_GRID_TEST(any_allocation_of_the_poisson_solver_may_fail) {
   } while (has_failed || first == 1);
   ck_assert_int_gt(first, 10);
 }
+
+HOST_TEST(any_allocation_for_a_study_may_fail) {
+  sxl_elements *ring = line_of("LimitRect max_x=0.01; LineSegmentMap qx=0.31 qy=0.22");
+  OK(sxl_elements_set_reference(ring, PROTONS->p0c, PROTONS->mass0, PROTONS->q0));
+  sxl_study *studies[] = {study_of(ring, "da r_max=0.02 turns=2 angles=1 steps=3"),
+                          study_of(ring, "lossmap turns=2")};
+  OK(sxl_study_add_variant(studies[0], ring));
+  OK(sxl_study_set_particles(studies[1], BEAM(PROTONS, {.x = 0.02}, {.x = 0.0})));
+  sxl_controller *cpu = reference_backend()->controller;
+  lasts = false;
+  for (int i = 0; i < COUNT_OF(studies); ++i) {
+    const sxl_table *expected = result_on(reference_backend(), studies[i]);
+    long first = 0;
+    do {
+      context("study %d, allocation %ld", i, first);
+      plan = ++first;
+      has_failed = false;
+      sxl_table *result = NULL;
+      ATTEMPT(sxl_study_run(studies[i], cpu, NULL, NULL, NULL, &result));
+      EXPECT_SAME_TABLE(KEEP(result), expected);
+    } while (has_failed);
+    ck_assert_int_gt(first, 30);
+  }
+}

@@ -99,7 +99,7 @@ struct sxl_study_kind {
   int32_t (*plan)(struct sxl_study_run *run);
 
   /* Makes a part's particles, item by item. The frame releases them, even after a failure. It may
-   * read the words of earlier rounds. */
+   * read the words of earlier rounds, but must write none: a resumed round is made again. */
   int32_t (*make)(struct sxl_study_run *run, const struct sxl_study_part *part,
                   sxl_particles **particles);
 

@@ -1,5 +1,6 @@
 /* One round of one piece: from the kind's particles to a job, and back. */
 #include "base/arithmetic.h"
+#include "job/job.h"
 #include "studies/run.h"
 
 #include <string.h>
@@ -47,23 +48,80 @@ static struct sxl_study_part part_at(const struct sxl_study_plan *plan,
                                  .count = items * plan->particles_per_item};
 }
 
-int32_t sxl_begin_round(struct sxl_study_run *run, const struct sxl_study_position *at,
-                        sxl_job **job) {
-  const struct sxl_study_part part = part_at(&run->plan, at, at->begin);
-  sxl_particles *particles = NULL;
-  const fenv_t callers = sxl_arithmetic_enter();
-  int32_t status = run->kind->make(run, &part, &particles);
-  sxl_arithmetic_leave(&callers);
-  if (status == SXL_OK && run->plan.follows_secondaries) {
-    status = put_in_slots(&particles);
+bool sxl_can_share_job(const sxl_elements *a, const sxl_elements *b) {
+  return a->count == b->count && a->reference.mass0 == b->reference.mass0 &&
+         a->reference.q0 == b->reference.q0;
+}
+
+int32_t sxl_refuse_in_study(const struct sxl_element *element) {
+  return SXL_FAIL(
+      SXL_ERROR_UNSUPPORTED,
+      "element '%s' (%s) needs all particles at once, but a study tracks them in pieces",
+      element->name, element->type->name);
+}
+
+/* Adds a part's line to the job, which the first part creates. */
+static int32_t add_line(const struct sxl_study_run *run, const struct sxl_study_part *part,
+                        sxl_job **job, int64_t *variant) {
+  sxl_elements *line = run->lines[part->variant];
+  if (*job != NULL) {
+    return sxl_job_add_variant(*job, line, variant);
   }
-  if (status == SXL_OK) {
-    status = sxl_job_create(run->controller, run->lines[part.variant], particles, job);
+  SXL_TRY(sxl_job_create(run->controller, line, NULL, job));
+  const struct sxl_element *collective = (*job)->code.collective;
+  return collective != NULL ? sxl_refuse_in_study(collective) : SXL_OK;
+}
+
+/* Copies a part's particles to their place in the piece's set, which the first part creates. */
+static int32_t join(const struct sxl_study_part *part, sxl_particles *made, int64_t variant,
+                    int64_t total, sxl_particles **all) {
+  if (*all == NULL) {
+    SXL_TRY(sxl_particles_create(total, 1.0, made->mass0, made->q0, all));
   }
-  sxl_particles_release(particles);
-  SXL_TRY(sxl_blame_variant(run, part.variant, status));
+  SXL_TRY(sxl_particles_collect(made, NULL));
+  sxl_study_copy_particles(made, 0, part->count, *all, part->first);
+  for (int64_t i = 0; i < part->count; ++i) {
+    sxl_integers(*all, FIELD_VARIANT)[part->first + i] = variant;
+  }
+  return SXL_OK;
+}
+
+static int32_t add_part(struct sxl_study_run *run, const struct sxl_study_part *part, int64_t total,
+                        sxl_job **job, sxl_particles **all) {
+  int64_t variant = 0;
+  SXL_TRY(add_line(run, part, job, &variant));
+  if (part->count == total) {
+    return run->kind->make(run, part, all);
+  }
+  sxl_particles *made = NULL;
+  int32_t status = run->kind->make(run, part, &made);
+  status = status == SXL_OK ? join(part, made, variant, total, all) : status;
+  sxl_particles_release(made);
+  return status;
+}
+
+static int32_t fill_job(struct sxl_study_run *run, const struct sxl_study_position *at,
+                        sxl_job **job, sxl_particles **all) {
+  const int64_t total = (at->end - at->begin) * run->plan.particles_per_item;
+  for (int64_t from = at->begin; from < at->end;) {
+    const struct sxl_study_part part = part_at(&run->plan, at, from);
+    SXL_TRY(sxl_blame_variant(run, part.variant, add_part(run, &part, total, job, all)));
+    from += part.end - part.begin;
+  }
+  SXL_TRY(run->plan.follows_secondaries ? put_in_slots(all) : SXL_OK);
+  SXL_TRY(sxl_job_add_particles(*job, *all, NULL));
   SXL_TRY(sxl_job_set_option(*job, "seed", run->options[STUDY_SEED]));
   return sxl_job_set_option(*job, "freeze_longitudinal", run->options[STUDY_FREEZE_LONGITUDINAL]);
+}
+
+int32_t sxl_begin_round(struct sxl_study_run *run, const struct sxl_study_position *at,
+                        sxl_job **job) {
+  sxl_particles *all = NULL;
+  const fenv_t callers = sxl_arithmetic_enter();
+  const int32_t status = fill_job(run, at, job, &all);
+  sxl_arithmetic_leave(&callers);
+  sxl_particles_release(all);
+  return status;
 }
 
 static int32_t collect(struct sxl_study_run *run, const struct sxl_study_position *at, sxl_job *job,

@@ -3,6 +3,7 @@
 
 #include "base/arithmetic.h"
 #include "base/memory.h"
+#include "base/profile.h"
 
 /* The fields, as the kind makes them and as the job holds them, and the job's lists. */
 enum { BYTES_PER_PARTICLE = 2 * SXL_FIELDS * sizeof(double) + 64 };
@@ -10,20 +11,10 @@ enum { BYTES_PER_PARTICLE = 2 * SXL_FIELDS * sizeof(double) + 64 };
 /* More would not make any device faster, and would make checkpoints slower. */
 enum { MOST_PARTICLES_PER_PIECE = 1 << 20 };
 
-struct work {
-  struct sxl_study_run *run;
-  const struct sxl_study_watch *watch;
-  int64_t begin, end; /* This process's share of the items. */
-  int64_t piece_items;
-  struct sxl_study_position at;
-  int64_t turns_counted; /* Of the track call under way. */
-  bool cancelled;
-};
-
 /* ---- Sharing the items ---------------------------------------------------------------------- */
 
 /* The one place where the items that this process tracks are chosen. */
-static void choose_share(struct work *work) {
+static void choose_share(struct sxl_study_work *work) {
   work->begin = 0;
   work->end = work->run->variants * work->run->plan.items;
 }
@@ -37,7 +28,7 @@ static int32_t merge_shares(struct sxl_study_run *run) {
 
 /* ---- Planning ------------------------------------------------------------------------------- */
 
-static int32_t size_pieces(struct work *work) {
+static int32_t size_pieces(struct sxl_study_work *work) {
   const struct sxl_study_run *run = work->run;
   const double particles = (double)run->plan.particles_per_item;
   const double bytes = particles * BYTES_PER_PARTICLE + run->plan.bytes_per_item;
@@ -49,7 +40,7 @@ static int32_t size_pieces(struct work *work) {
   return SXL_OK;
 }
 
-static int32_t plan(struct work *work) {
+static int32_t plan(struct sxl_study_work *work) {
   struct sxl_study_run *run = work->run;
   run->plan = (struct sxl_study_plan){
       .particles_per_item = 1, .rounds = 1, .last_turn = (int64_t)run->options[STUDY_TURNS]};
@@ -66,11 +57,20 @@ static int32_t plan(struct work *work) {
   return size_pieces(work);
 }
 
+/* The end of the items that one job could track, from the next on. */
+static int64_t end_of_like_variants(const struct sxl_study_work *work) {
+  const struct sxl_study_run *run = work->run;
+  const int64_t first = work->at.begin / run->plan.items;
+  int64_t end = first + 1;
+  while (end < run->variants && sxl_can_share_job(run->lines[first], run->lines[end])) {
+    ++end;
+  }
+  return end * run->plan.items < work->end ? end * run->plan.items : work->end;
+}
+
 /* The pieces are of one size, so that the last does not leave the device half idle. */
-static int64_t end_of_piece(const struct work *work) {
-  const int64_t items = work->run->plan.items;
-  const int64_t variant_end = (work->at.begin / items + 1) * items;
-  const int64_t left = (variant_end < work->end ? variant_end : work->end) - work->at.begin;
+static int64_t end_of_piece(const struct sxl_study_work *work) {
+  const int64_t left = end_of_like_variants(work) - work->at.begin;
   const int64_t pieces = (left + work->piece_items - 1) / work->piece_items;
   return work->at.begin + (left + pieces - 1) / pieces;
 }
@@ -82,7 +82,7 @@ static int64_t as_count(double turns) {
 }
 
 /* Those now alive are expected to last, and later rounds to cost what the earlier ones have. */
-static double expect_turns(const struct work *work, double left_in_round) {
+static double expect_turns(const struct sxl_study_work *work, double left_in_round) {
   const struct sxl_study_position *at = &work->at;
   const double rounds = (double)work->run->plan.rounds;
   const double begun = (double)(at->begin - work->begin) * rounds +
@@ -90,49 +90,64 @@ static double expect_turns(const struct work *work, double left_in_round) {
   return (at->tracked + left_in_round) * ((double)(work->end - work->begin) * rounds / begun);
 }
 
+static bool is_time_to_save(const struct sxl_study_work *work) {
+  return work->checkpoint != NULL &&
+         sxl_now() - work->saved_at >= work->run->options[STUDY_CHECKPOINT_SECONDS];
+}
+
+/* Only an idle job can be saved, so that too ends the track call. */
 static int32_t between_launches(void *user, int64_t turns_done, int64_t turns, int64_t alive) {
-  struct work *work = user;
-  const struct sxl_study_watch *watch = work->watch;
+  struct sxl_study_work *work = user;
   /* Among slots, the count goes back as secondaries come in. */
   work->at.tracked += (double)alive * fmax((double)(turns_done - work->turns_counted), 0.0);
   work->turns_counted = turns_done;
   const double expected = expect_turns(work, (double)alive * (double)(turns - turns_done));
-  if (watch->progress != NULL && !work->cancelled) {
+  if (work->progress != NULL && !work->cancelled) {
     work->cancelled =
-        watch->progress(watch->user, as_count(work->at.tracked), as_count(expected), alive) != 0;
+        work->progress(work->user, as_count(work->at.tracked), as_count(expected), alive) != 0;
   }
-  return work->cancelled;
+  return work->cancelled || is_time_to_save(work);
 }
 
 /* ---- Working -------------------------------------------------------------------------------- */
 
-static int32_t stop(void) {
-  return SXL_FAIL(SXL_CANCELLED, "the study was cancelled");
-}
-
-static int32_t track_round(struct work *work, sxl_job *job) {
-  SXL_TRY(sxl_job_set_progress_callback(job, between_launches, work));
-  work->turns_counted = 0;
-  const struct sxl_study_plan *plan = &work->run->plan;
-  const int32_t status = plan->follows_secondaries ? sxl_job_finish(job, plan->last_turn)
-                                                   : sxl_job_track_until(job, plan->last_turn);
-  return status == SXL_CANCELLED ? stop() : status;
-}
-
-static int32_t do_round(struct work *work) {
+/* Tracks until the round is done, or until it is time to save or to stop. */
+static int32_t advance(struct sxl_study_work *work) {
   struct sxl_study_position *at = &work->at;
+  const struct sxl_study_plan *plan = &work->run->plan;
   if (at->begin == at->end) {
     at->end = end_of_piece(work);
   }
-  sxl_job *job = NULL;
-  int32_t status = sxl_begin_round(work->run, at, &job);
-  status = status == SXL_OK ? track_round(work, job) : status;
-  status = status == SXL_OK ? sxl_end_round(work->run, at, job) : status;
-  sxl_job_release(job);
-  SXL_TRY(status);
-  if (++at->round == work->run->plan.rounds) {
+  SXL_TRY(work->job == NULL ? sxl_begin_round(work->run, at, &work->job) : SXL_OK);
+  SXL_TRY(sxl_job_set_progress_callback(work->job, between_launches, work));
+  work->turns_counted = 0;
+  const int32_t status = plan->follows_secondaries
+                             ? sxl_job_finish(work->job, plan->last_turn)
+                             : sxl_job_track_until(work->job, plan->last_turn);
+  if (status != SXL_OK) {
+    return status == SXL_CANCELLED ? SXL_OK : status;
+  }
+  SXL_TRY(sxl_end_round(work->run, at, work->job));
+  sxl_job_release(work->job);
+  work->job = NULL;
+  if (++at->round == plan->rounds) {
     at->round = 0;
     at->begin = at->end;
+  }
+  return SXL_OK;
+}
+
+static int32_t work_off_share(struct sxl_study_work *work) {
+  SXL_TRY(work->checkpoint != NULL ? sxl_open_study_checkpoint(work) : SXL_OK);
+  work->saved_at = sxl_now();
+  while (work->at.begin < work->end) {
+    SXL_CHECK(!work->cancelled, SXL_CANCELLED, "the study was cancelled");
+    SXL_TRY(advance(work));
+    const bool is_last = work->cancelled || work->at.begin == work->end;
+    if (is_time_to_save(work) || (is_last && work->checkpoint != NULL)) {
+      SXL_TRY(sxl_save_study_checkpoint(work));
+      work->saved_at = sxl_now();
+    }
   }
   return SXL_OK;
 }
@@ -147,17 +162,13 @@ static int32_t tabulate(struct sxl_study_run *run, sxl_table **result) {
   return sxl_table_finish(&table, result);
 }
 
-int32_t sxl_run_study(struct sxl_study_run *run, const struct sxl_study_watch *watch,
-                      sxl_table **result) {
-  SXL_CHECK(watch->checkpoint == NULL, SXL_ERROR_UNSUPPORTED, "a study cannot be saved yet");
-  struct work work = {.run = run, .watch = watch};
+int32_t sxl_run_study(struct sxl_study_work *work, sxl_table **result) {
   const fenv_t callers = sxl_arithmetic_enter();
-  const int32_t status = plan(&work);
+  int32_t status = plan(work);
   sxl_arithmetic_leave(&callers);
+  status = status == SXL_OK ? work_off_share(work) : status;
+  sxl_job_release(work->job);
   SXL_TRY(status);
-  while (work.at.begin < work.end) {
-    SXL_TRY(work.cancelled ? stop() : do_round(&work));
-  }
-  SXL_TRY(merge_shares(run));
-  return tabulate(run, result);
+  SXL_TRY(merge_shares(work->run));
+  return tabulate(work->run, result);
 }

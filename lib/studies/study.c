@@ -162,13 +162,11 @@ SXL_EXPORT int32_t sxl_study_set_source(sxl_study *study, sxl_source *source, in
 
 /* ---- Running -------------------------------------------------------------------------------- */
 
-static int32_t check_independence(const sxl_elements *line) {
+static int32_t check_for_callbacks(const sxl_elements *line) {
   for (int64_t place = 0; place < line->count; ++place) {
-    const struct sxl_element *element = line->places[place];
-    SXL_CHECK(!(element->type->traits & COLLECTIVE) && element->type->id != TYPE_Callback,
-              SXL_ERROR_UNSUPPORTED,
-              "element '%s' (%s) needs all particles at once, but a study tracks them in pieces",
-              element->name, element->type->name);
+    if (line->places[place]->type->id == TYPE_Callback) {
+      return sxl_refuse_in_study(line->places[place]);
+    }
   }
   return SXL_OK;
 }
@@ -179,7 +177,7 @@ static int32_t copy_line(const struct sxl_study_run *run, const sxl_elements *li
   /* Only saving needs the file's text, which is the larger part of a line. */
   free((*copy)->source);
   (*copy)->source = NULL;
-  SXL_TRY(check_independence(*copy));
+  SXL_TRY(check_for_callbacks(*copy));
   const bool open = run->options[STUDY_IGNORE_APERTURES] != 0.0;
   return sxl_make_transparent(*copy, MONITOR | (open ? APERTURE : 0));
 }
@@ -217,7 +215,9 @@ SXL_EXPORT int32_t sxl_study_run(sxl_study *study, sxl_controller *controller,
   pthread_mutex_lock(&study->mutex);
   int32_t status = unlock(study, copy_inputs(study, &run));
   if (status == SXL_OK) {
-    status = sxl_run_study(&run, &(struct sxl_study_watch){checkpoint, progress, user}, result);
+    struct sxl_study_work work = {
+        .run = &run, .checkpoint = checkpoint, .progress = progress, .user = user};
+    status = sxl_run_study(&work, result);
   }
   free_run(&run);
   return status;
