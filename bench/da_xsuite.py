@@ -34,7 +34,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--turns", type=int, default=1000)
     parser.add_argument("--angles", type=int, default=50)
     parser.add_argument("--steps", type=int, default=50)
-    parser.add_argument("--r-max", type=float, default=20.0, help="in sigmas")
+    parser.add_argument("--r-max", type=float, default=30.0, help="in sigmas")
     parser.add_argument("--nemitt", type=float, default=2.5e-6, help="in both planes")
     parser.add_argument("--cores", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--device", default="cpu", help="sixlane's")
@@ -90,7 +90,8 @@ def run_as_xsuite(grid: argparse.Namespace) -> None:
 def time_command(*command: object) -> float:
     """Return the wall-clock seconds of a Python command."""
     start = time.perf_counter()
-    subprocess.run([sys.executable, *map(str, command)], check=True, stdout=sys.stderr)
+    quietly = os.environ | {"TQDM_DISABLE": "1", "PYTHONWARNINGS": "ignore::FutureWarning"}
+    subprocess.run([sys.executable, *map(str, command)], check=True, stdout=sys.stderr, env=quietly)
     return time.perf_counter() - start
 
 

@@ -16,8 +16,8 @@ def test_example_ring_is_what_its_script_makes(ring, tmp_path):
     assert made.reference == ring.reference
 
 
-def test_demo_loses_part_of_its_beam():
-    output = output_of(run(sys.executable, ROOT / "examples/demo.py"))
+def test_the_tracking_example_loses_part_of_its_beam():
+    output = output_of(run(sys.executable, ROOT / "examples/track_beam.py"))
     lost = int(re.search(r"Lost ([\d,]+), most at collimator", output)[1].replace(",", ""))
     assert 0 < lost < 10_000
 

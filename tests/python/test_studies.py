@@ -2,8 +2,15 @@
 
 import csv
 import io
+import itertools
 import math
+import os
+import random
+import re
+import signal
+import subprocess
 import sys
+import time
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +19,7 @@ import pytest
 import sixlane as sl
 from sixlane import _progress
 from sixlane.commands import main
-from support import EXAMPLE_RING, ROOT, random_beam, read_csv, run
+from support import COMMAND, EXAMPLE_RING, PATIENCE, ROOT, output_of, random_beam, read_csv, run
 
 NEMITT = {"nemitt_x": 2e-6, "nemitt_y": 1e-6}
 
@@ -88,6 +95,26 @@ def test_a_loss_map_follows_secondaries():
     places, counts = np.unique(tracks.at_element[lost], return_counts=True)
     assert result.at_element.tolist() == places.tolist()
     assert result.weight.tolist() == (3 * counts).tolist()
+
+
+def test_secondaries_survive_a_stop_at_every_report():
+    line, source = pion_channel()
+    study = sl.Study("lossmap", line, turns=3, memory=50_000)
+    study.set_beam(source, 300)
+    expected = study.run()
+
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    for stops in itertools.count():
+        try:
+            result = study.run(checkpoint="saved", progress=interrupt)
+            break
+        except KeyboardInterrupt:
+            assert stops < 1000
+    assert stops > 3
+    assert result.at_element.tolist() == expected.at_element.tolist()
+    assert result.weight.tolist() == expected.weight.tolist()
 
 
 def test_wrong_arguments_are_named(ring):
@@ -184,6 +211,82 @@ def test_a_study_that_would_fail_does_so_before_it_tracks(command, options, mess
     assert (status, output) == (1, "")
     assert message in errors
     assert not list(Path().iterdir())
+
+
+def wait_for_saves(process, count):
+    """Return once the checkpoint has been replaced so many times, or the process has ended."""
+    deadline = time.monotonic() + PATIENCE
+
+    def stamp():
+        return Path("saved").stat().st_mtime_ns if Path("saved").exists() else None
+
+    for _ in range(count):
+        before = stamp()
+        while stamp() == before and process.poll() is None:
+            assert time.monotonic() < deadline
+            time.sleep(0.002)
+
+
+def signal_command(words, number, saves, delay=0.0):
+    """Return the status and the errors of a command that is sent a signal as it runs."""
+    # A test run that was started in the background passes on an ignored SIGINT.
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    with subprocess.Popen([*COMMAND, *map(str, words)], stderr=subprocess.PIPE, text=True) as child:
+        try:
+            wait_for_saves(child, saves)
+            time.sleep(delay)
+            child.send_signal(number)
+            errors = child.communicate(timeout=PATIENCE)[1]
+            return child.returncode, errors
+        finally:
+            child.kill()
+            signal.signal(signal.SIGINT, previous)
+
+
+def test_a_run_killed_at_random_moments_resumes_to_the_same_output(ring, command):
+    ring["sf.1"].knl = [0, 0, 2, 30]
+    ring.save("ring.json")
+    grid = ["--nemitt", 1e-5, 1e-5, "--r-max", 30, "--steps", 50, "--ignore-apertures"]
+    study = ["da", "ring.json", *grid, "--turns", 5000, "--memory", 0.1, "--threads", 1]
+    assert command(*study, "--no-plot", "-o", "unbroken.csv")[0] == 0
+    assert len(set(read_csv("unbroken.csv")["minimum"])) > 10
+
+    resumable = [*study, "--no-plot", "--checkpoint", "saved", "--checkpoint-seconds", 0]
+    delays = [random.uniform(0, 0.02) for _ in range(3)]
+    statuses = [signal_command(resumable, signal.SIGKILL, 2, delay)[0] for delay in delays]
+    assert statuses[0] == -signal.SIGKILL
+    assert command(*resumable)[0] == 0
+    assert Path("da.csv").read_bytes() == Path("unbroken.csv").read_bytes(), delays
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
+def test_a_signal_saves_the_run(ring, command, device, number):
+    grid = ["--r-max", 1e-3, "--steps", 2, "--angles", 1, "--turns", 10**12, "--no-plot"]
+    words = ["da", EXAMPLE_RING, *grid, "--checkpoint", "saved"]
+    status, errors = signal_command([*words, "--device", device], number, 1)
+    assert status == 128 + number
+    assert errors == f"sixlane: stopped by {number.name}; the same command resumes from saved\n"
+
+    def first_report(turns_done, *_):
+        raise LookupError(turns_done)
+
+    # A fresh run would report one turn of each particle.
+    study = sl.Study("da", ring, r_max=1e-3, steps=2, angles=1, turns=10**12)
+    with pytest.raises(LookupError) as report:
+        study.run(checkpoint="saved", progress=first_report)
+    assert report.value.args[0] > 2
+
+    status, _, errors = command(*words, "--4d")
+    assert status == 1
+    assert "saved: it is the checkpoint of other inputs" in errors
+
+
+def test_the_demo_gives_what_the_readme_says():
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    output = output_of(run(ROOT / "examples/demo.sh", "demo", env=os.environ | {"PATH": path}))
+    least = re.search(r"minimum  (\S+) sigma", output)[1]
+    assert f"{least} sigma" in (ROOT / "README.md").read_text()
+    assert Path("demo/da.png").exists()
 
 
 def test_the_benchmark_finds_xsuites_aperture():

@@ -130,6 +130,12 @@ def make_study(
     return sl.Study(arguments.command, lines, **given)
 
 
+def _title(arguments: argparse.Namespace) -> str:
+    name = " ".join(path.name for path in arguments.lattice_paths)
+    others = len(getattr(arguments, "variants", ()))
+    return f"{name} and {others} more" if others else name
+
+
 def _write_table(columns: Mapping[str, Any], name: str) -> None:
     with Path(name).open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, lineterminator="\n")
@@ -190,5 +196,5 @@ def run_and_report(arguments: argparse.Namespace, study: "sl.Study") -> None:
     report = sys.stderr if is_standard_output(arguments.output) else sys.stdout
     print(result.summary(), file=report)
     if plot is not None:
-        save_figure(result.plot(" ".join(path.name for path in arguments.lattice_paths)), plot)
+        save_figure(result.plot(_title(arguments)), plot)
     print(f"Wrote {arguments.output}" + (f" and {plot}" if plot else ""), file=report)

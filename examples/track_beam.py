@@ -49,7 +49,7 @@ def print_losses(ring: sl.Elements, beam: sl.Particles) -> None:
 
 
 def main() -> None:
-    """Run the demonstration."""
+    """Run the example."""
     ring = sl.Elements.load(Path(__file__).with_name("ring.json"))
     print(f"Ring: {len(ring)} elements, {ring.summarize().length:g} m, protons of 1 GeV\n")
     monitor = sl.Monitor(stride=SAMPLE_EVERY, samples=TURNS // SAMPLE_EVERY, moments=True)
