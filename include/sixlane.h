@@ -503,6 +503,9 @@ int32_t sxl_job_add_particles(sxl_job *job, sxl_particles *particles, int64_t *s
  * Collective elements and callbacks would mix them, and are SXL_ERROR_UNSUPPORTED. */
 int32_t sxl_job_add_variant(sxl_job *job, sxl_elements *elements, int64_t *variant);
 
+/* The job's line, which is variant 0, or another variant. */
+int32_t sxl_job_get_elements(sxl_job *job, int64_t variant, sxl_elements **elements);
+
 /* One of the job's sets. */
 int32_t sxl_job_get_particles(sxl_job *job, int64_t set, sxl_particles **particles);
 
@@ -578,6 +581,19 @@ int32_t sxl_job_set_progress_callback(sxl_job *job, sxl_progress_callback callba
  * turn; tracking on from there gives the bits of an unbroken run. It does nothing to an idle job.
  * It may be called from any thread, and from a signal handler. */
 int32_t sxl_job_cancel(sxl_job *job);
+
+/* Writes a checkpoint: the job's lines, options, sets, records, queues and finished tracks. `note`
+ * is the caller's own text, or NULL. The file is on the disk when the call returns, and a failure
+ * or a crash leaves an existing one as it was. Every later release reads it. */
+int32_t sxl_job_save(sxl_job *job, const char *path, const char *note);
+
+/* Makes a saved job again, on any controller. With the release that saved it, tracking on gives the
+ * bits of an unbroken run. The profile, functions and callbacks are not saved, and all source needs
+ * its line's "trust_source" anew. A damaged file is SXL_ERROR_FORMAT, and one that needs a newer
+ * release SXL_ERROR_UNSUPPORTED. `contents`, which may be NULL, receives the single integers sets
+ * and variants, and the text columns note and release, of one row. */
+int32_t sxl_job_load(sxl_controller *controller, const char *path, sxl_job **job,
+                     sxl_table **contents);
 
 /* ---- Users' programs ------------------------------------------------------------------------ */
 /* Programs and buffers belong to a controller of one OpenCL device; any other controller is

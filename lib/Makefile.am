@@ -60,9 +60,9 @@ libsixlane_la_SOURCES = \
   analysis/off_momentum.h analysis/optics.c analysis/optics.h analysis/probes.c \
   analysis/probes.h analysis/source.c analysis/source.h analysis/space_charge.c \
   analysis/standstill.c analysis/standstill.h analysis/tapering.c \
-  io/beam_fields.c io/beam_fields.h io/checkpoint.h io/checkpoint_line.c io/checkpoint_sets.c \
-  io/checkpoint_slots.c io/container.c io/container.h io/document.c io/document.h \
-  io/element_reader.c io/element_reader.h io/element_writer.c io/element_writer.h \
+  io/beam_fields.c io/beam_fields.h io/checkpoint.c io/checkpoint.h io/checkpoint_line.c \
+  io/checkpoint_sets.c io/checkpoint_slots.c io/container.c io/container.h io/document.c \
+  io/document.h io/element_reader.c io/element_reader.h io/element_writer.c io/element_writer.h \
   io/energy_program_reader.c io/energy_program_reader.h io/files.c io/files.h io/json.c \
   io/json.h io/lattice_reader.c io/lattice_writer.c io/particle_table.c io/refusals.c \
   io/refusals.h io/spellings.c io/spellings.h io/tfs.c \

@@ -48,6 +48,7 @@ suite_SOURCES = apertures.c bits.c cases.c charges.c adaptive.c collectives.c di
 suite_SOURCES += beam_beam.c space_charge.c support/gaussian.h
 suite_SOURCES += ensembles.c primaries.c secondaries.c slots.c several_devices.c
 suite_SOURCES += loss_map.c studies.c
+suite_SOURCES += checkpoints.c
 suite_LDFLAGS = $(program_flags)
 suite_LDADD = $(support)
 

@@ -246,3 +246,29 @@ HOST_TEST(any_allocation_for_a_study_may_fail) {
     ck_assert_int_gt(first, 30);
   }
 }
+
+HOST_TEST(any_allocation_for_a_checkpoint_may_fail) {
+  sxl_controller *controller = NULL;
+  OK(sxl_controller_create("cpu", &controller));
+  sxl_elements *line = line_of("Monitor samples=2 id_count=2; Multipole knl=1e-3; Drift length=1");
+  sxl_job *job = NULL;
+  OK(sxl_job_create(KEEP(controller), line, slots_of(PROTONS, 2), &job));
+  OK(sxl_job_inject(KEEP(job), 0, source_of(PROTONS, "kv"), 0, 5, 0));
+  OK(sxl_job_add_histogram_axis(job, 0, "x", 0, 1, 2));
+  OK(sxl_job_track(job, 1));
+  const char *path = path_for("job");
+  lasts = false;
+  long first = 0;
+  do {
+    context("allocation %ld", ++first);
+    plan = first;
+    has_failed = false;
+    sxl_job *loaded = NULL;
+    sxl_table *contents = NULL;
+    ATTEMPT(sxl_job_save(job, path, "note"));
+    ATTEMPT(sxl_job_load(controller, path, &loaded, &contents));
+    ck_assert_str_eq(text_in(KEEP(contents), "note", 0), "note");
+    EXPECT_SAME_TABLE(record_of(KEEP(loaded), 0, 0), record_of(job, 0, 0));
+  } while (has_failed);
+  ck_assert_int_gt(first, 100);
+}

@@ -735,6 +735,14 @@ module sixlane_c
       integer(c_int32_t) :: sxl_job_add_variant
     end function
 
+    function sxl_job_get_elements(self, variant, elements) bind(C)
+      import
+      type(c_ptr), value :: self
+      integer(c_int64_t), value :: variant
+      type(c_ptr), intent(inout) :: elements
+      integer(c_int32_t) :: sxl_job_get_elements
+    end function
+
     function sxl_job_get_particles(self, set, particles) bind(C)
       import
       type(c_ptr), value :: self
@@ -839,6 +847,23 @@ module sixlane_c
       import
       type(c_ptr), value :: self
       integer(c_int32_t) :: sxl_job_cancel
+    end function
+
+    function sxl_job_save(self, path, note) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: path(*)
+      type(c_ptr), value :: note
+      integer(c_int32_t) :: sxl_job_save
+    end function
+
+    function sxl_job_load(controller, path, job, contents) bind(C)
+      import
+      type(c_ptr), value :: controller
+      character(kind=c_char), intent(in) :: path(*)
+      type(c_ptr), intent(inout) :: job
+      type(c_ptr), intent(inout) :: contents
+      integer(c_int32_t) :: sxl_job_load
     end function
 
     function sxl_program_create(controller, source, options, program) bind(C)

@@ -21,6 +21,7 @@ module sixlane_job
     procedure :: adopt, create, add_particles, get_particles, track_range, trace, get_trace
     procedure :: get_record, clear_records, get_profile, clear_profile, set_progress, cancel
     procedure :: add_variant
+    procedure :: save, load, get_elements
     procedure :: inject, get_census, get_finished, add_histogram_axis, get_histogram
     procedure, private :: finish_long, finish_default
     generic :: finish => finish_long, finish_default
@@ -74,6 +75,47 @@ contains
     end if
     if (ok(sxl_job_create(controller%raw(), elements%raw(), set, made), stat, errmsg)) &
       call self%adopt(made)
+  end subroutine
+
+  subroutine save(self, path, note, stat, errmsg)
+    class(sxl_job), intent(in) :: self
+    character(*), intent(in) :: path
+    character(*), intent(in), optional :: note
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    character(kind=c_char), allocatable, target :: text(:)
+    call check(sxl_job_save(self%raw(), to_c(path), to_c_or_null(note, text)), stat, errmsg)
+  end subroutine
+
+  subroutine load(self, controller, path, contents, stat, errmsg)
+    class(sxl_job), intent(inout) :: self
+    type(sxl_controller), intent(in) :: controller
+    character(*), intent(in) :: path
+    type(sxl_table), intent(inout), optional :: contents
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(c_ptr) :: made, table
+    if (.not. ok(sxl_job_load(controller%raw(), to_c(path), made, table), stat, errmsg)) return
+    call self%adopt(made)
+    if (present(contents)) then
+      call contents%adopt(table)
+    else
+      call sxl_table_release(table)
+    end if
+  end subroutine
+
+  ! `variant` is as the particles' field holds it: 0, the default, is the job's own line.
+  subroutine get_elements(self, elements, variant, stat, errmsg)
+    class(sxl_job), intent(in) :: self
+    type(sxl_elements), intent(inout) :: elements
+    integer, intent(in), optional :: variant
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer(c_int64_t) :: number
+    type(c_ptr) :: made
+    number = 0
+    if (present(variant)) number = variant
+    if (ok(sxl_job_get_elements(self%raw(), number, made), stat, errmsg)) call elements%adopt(made)
   end subroutine
 
   subroutine add_particles(self, particles, set, stat, errmsg)

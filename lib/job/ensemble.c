@@ -26,6 +26,10 @@ int64_t sxl_variant_count(const sxl_job *job) {
   return 1 + job->ensemble.count;
 }
 
+sxl_elements *sxl_variant_elements(const sxl_job *job, int64_t variant) {
+  return variant > 0 ? job->ensemble.added[variant - 1]->elements : job->elements;
+}
+
 struct sxl_code *sxl_variant_code(sxl_job *job, int64_t variant) {
   return variant == 0 ? &job->code : &job->ensemble.added[variant - 1]->code;
 }
@@ -179,6 +183,17 @@ SXL_EXPORT int32_t sxl_job_add_variant(sxl_job *job, sxl_elements *elements, int
   SXL_CHECK_HANDLE(elements, sxl_elements_class);
   SXL_TRY(sxl_job_enter(job));
   return sxl_job_leave(job, add_variant(job, elements, variant));
+}
+
+SXL_EXPORT int32_t sxl_job_get_elements(sxl_job *job, int64_t variant, sxl_elements **elements) {
+  SXL_CHECK_HANDLE(job, sxl_job_class);
+  SXL_CHECK_POINTER(elements);
+  SXL_TRY(sxl_job_enter(job));
+  const int32_t status = sxl_check_variant(job, variant);
+  if (status == SXL_OK) {
+    *elements = sxl_object_retain(sxl_variant_elements(job, variant), &sxl_elements_class);
+  }
+  return sxl_job_leave(job, status);
 }
 
 int32_t sxl_check_variant(const sxl_job *job, int64_t variant) {

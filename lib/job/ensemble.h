@@ -39,6 +39,7 @@ struct sxl_ensemble {
 
 /* These count variant 0. */
 int64_t sxl_variant_count(const sxl_job *job);
+sxl_elements *sxl_variant_elements(const sxl_job *job, int64_t variant);
 struct sxl_code *sxl_variant_code(sxl_job *job, int64_t variant);
 
 /* Takes up the changes to the added variants, and checks them against the job's compiled line. */

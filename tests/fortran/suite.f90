@@ -3,6 +3,7 @@ program suite
   use beams
   use callbacks
   use charges
+  use checkpoints
   use checks
   use devices
   use jobs
@@ -19,6 +20,7 @@ program suite
   call test_jobs()
   call test_callbacks()
   call test_charges()
+  call test_checkpoints()
   call test_poisson()
   call test_sources()
   call test_studies()

@@ -874,6 +874,15 @@ function sxl_job_add_variant(job, elements, variant)
     return check(status)
 end
 
+function sxl_job_get_elements(job, variant, elements)
+    status = @ccall gc_safe = true library.sxl_job_get_elements(
+        job::Ptr{sxl_job},
+        variant::Int64,
+        elements::Ptr{Ptr{sxl_elements}},
+    )::Int32
+    return check(status)
+end
+
 function sxl_job_get_particles(job, set, particles)
     status = @ccall gc_safe = true library.sxl_job_get_particles(
         job::Ptr{sxl_job},
@@ -990,6 +999,25 @@ end
 function sxl_job_cancel(job)
     status = @ccall gc_safe = true library.sxl_job_cancel(
         job::Ptr{sxl_job},
+    )::Int32
+    return check(status)
+end
+
+function sxl_job_save(job, path, note)
+    status = @ccall gc_safe = true library.sxl_job_save(
+        job::Ptr{sxl_job},
+        path::Cstring,
+        note::Cstring,
+    )::Int32
+    return check(status)
+end
+
+function sxl_job_load(controller, path, job, contents)
+    status = @ccall gc_safe = true library.sxl_job_load(
+        controller::Ptr{sxl_controller},
+        path::Cstring,
+        job::Ptr{Ptr{sxl_job}},
+        contents::Ptr{Ptr{sxl_table}},
     )::Int32
     return check(status)
 end

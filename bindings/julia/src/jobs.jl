@@ -28,11 +28,16 @@ function TrackJob(
     controller = as_controller(device)
     threads === nothing || (controller.threads = threads)
     created = Handle{C.sxl_job}(C.sxl_job_release, C.sxl_job_create, controller, line, C_NULL)
-    job = TrackJob(created, line, controller, Particles[], [line])
-    # It is set even with nothing to report, as only it lets Ctrl-C in.
-    C.sxl_job_set_progress_callback(job, C.@sxl_progress_callback(between_launches), C_NULL)
+    job = adopt_job(created, controller, Particles[], [line])
     foreach(particles -> push!(job, particles), sets)
     return set_options!(job, settings)
+end
+
+function adopt_job(created, controller, sets, lines)
+    job = TrackJob(created, lines[1], controller, sets, lines)
+    # It is set even with nothing to report, as only it lets Ctrl-C in.
+    C.sxl_job_set_progress_callback(job, C.@sxl_progress_callback(between_launches), C_NULL)
+    return job
 end
 
 function Base.push!(job::TrackJob, particles::Particles)

@@ -51,6 +51,7 @@ _LAZY = {
     "PoissonSolver": "_poisson",
     "Profile": "_profile",
     "Program": "_program",
+    "RecordStream": "_record_stream",
     "Reference": "_reference",
     "Source": "_source",
     "State": "_particles",
@@ -105,6 +106,7 @@ __all__ = [
     "PoissonSolver",
     "Profile",
     "Program",
+    "RecordStream",
     "Reference",
     "Source",
     "State",
@@ -146,6 +148,7 @@ if TYPE_CHECKING:
     from ._poisson import GridField, PoissonSolver
     from ._profile import Profile
     from ._program import Program
+    from ._record_stream import RecordStream
     from ._reference import ELECTRON_MASS, PROTON_MASS, Reference
     from ._source import Source
     from ._study import Study

@@ -700,6 +700,13 @@ sxl_job_add_variant = Function(
     ("elements", ctypes.POINTER(sxl_elements)),
     ("variant", ctypes.POINTER(ctypes.c_int64)),
 )
+sxl_job_get_elements = Function(
+    "sxl_job_get_elements",
+    STATUS,
+    ("job", ctypes.POINTER(sxl_job)),
+    ("variant", ctypes.c_int64),
+    ("elements", ctypes.POINTER(ctypes.POINTER(sxl_elements))),
+)
 sxl_job_get_particles = Function(
     "sxl_job_get_particles",
     STATUS,
@@ -791,6 +798,21 @@ sxl_job_cancel = Function(
     "sxl_job_cancel",
     STATUS,
     ("job", ctypes.POINTER(sxl_job)),
+)
+sxl_job_save = Function(
+    "sxl_job_save",
+    STATUS,
+    ("job", ctypes.POINTER(sxl_job)),
+    ("path", ctypes.c_char_p),
+    ("note", ctypes.c_char_p),
+)
+sxl_job_load = Function(
+    "sxl_job_load",
+    STATUS,
+    ("controller", ctypes.POINTER(sxl_controller)),
+    ("path", ctypes.c_char_p),
+    ("job", ctypes.POINTER(ctypes.POINTER(sxl_job))),
+    ("contents", ctypes.POINTER(ctypes.POINTER(sxl_table))),
 )
 sxl_program_create = Function(
     "sxl_program_create",

@@ -1,7 +1,7 @@
 """Point charges: their exact field, and its lines."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -39,6 +39,15 @@ class FieldLines(Table):
     def paths(self) -> list[NDArray[np.float64]]:
         """Return each line's points, of the shape (count, 3)."""
         return np.split(self.points, self.first[1:])[:-1]
+
+    def _frame_columns(self) -> dict[str, Any]:
+        line = np.repeat(np.arange(len(self.end)), np.diff(self.first))
+        return {
+            "line": line,
+            "points": self.points,
+            "end": self.end[line],
+            "charge": self.charge[line],
+        }
 
 
 class PointCharges:

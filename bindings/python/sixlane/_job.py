@@ -1,6 +1,7 @@
 """Track jobs."""
 
 import contextlib
+import os
 import threading
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -29,6 +30,13 @@ def _checked_line(elements: object) -> Elements:
     return elements
 
 
+def _controller_for(device: str | Controller, threads: int | None) -> Controller:
+    controller = device if isinstance(device, Controller) else Controller(device)
+    if threads is not None:
+        controller.threads = threads
+    return controller
+
+
 class TrackJob:
     """Tracks particle sets through a line, on one device or several.
 
@@ -44,7 +52,7 @@ class TrackJob:
         freeze_longitudinal: Whether to track in 4-D.
     """
 
-    __slots__ = ("__weakref__", "_controller", "_handle", "_lines", "_sets", "_tracking")
+    __slots__ = ("__weakref__", "_controller", "_handle", "_lines", "_note", "_sets", "_tracking")
     _option_calls = (_abi.sxl_job_get_option, _abi.sxl_job_set_option)
 
     freeze_longitudinal = Option(bool, "Tracks in 4-D: zeta and delta act, but never change.")
@@ -64,19 +72,61 @@ class TrackJob:
     ) -> None:
         lines = list(elements) if isinstance(elements, list | tuple) and elements else [elements]
         own = _checked_line(lines[0])
-        self._controller = device if isinstance(device, Controller) else Controller(device)
-        if threads is not None:
-            self._controller.threads = threads
-        self._lines = [own]
-        self._sets: list[Particles] = []
-        self._tracking = threading.Lock()
-        pointer = _abi.sxl_job_create(self._controller._handle, own._handle, None)
-        self._handle = Handle(pointer, _abi.sxl_job_release)
+        controller = _controller_for(device, threads)
+        self._adopt(_abi.sxl_job_create(controller._handle, own._handle, None), controller)
+        self._lines.append(own)
         self.freeze_longitudinal = freeze_longitudinal  # noqa: PLE0237 (it is a descriptor)
         for line in lines[1:]:
             self.add_variant(_checked_line(line))
         for each in [particles] if isinstance(particles, Particles) else particles:
             self.add_particles(each)
+
+    def _adopt(self, pointer: object, controller: Controller) -> None:
+        self._handle = Handle(pointer, _abi.sxl_job_release)
+        self._controller = controller
+        self._lines: list[Elements] = []
+        self._sets: list[Particles] = []
+        self._note = ""
+        self._tracking = threading.Lock()
+
+    @classmethod
+    def load(
+        cls,
+        path: str | os.PathLike[str],
+        device: str | Controller = "cpu",
+        *,
+        threads: int | None = None,
+    ) -> "TrackJob":
+        """Make a saved job again, on any device. Tracking on gives the bits of an unbroken run.
+
+        Its `elements`, `variants` and `particle_sets` are new objects. Give each `Callback` and
+        `UserElement` its function again; source needs its line's `trust_source`.
+        """
+        controller = _controller_for(device, threads)
+        pointer, table = _abi.sxl_job_load(controller._handle, os.fsencode(path))
+        job = cls.__new__(cls)
+        job._adopt(pointer, controller)
+        contents = Table(table)
+        job._note = str(contents.note[0])
+        for variant in range(contents.variants):
+            job._lines.append(
+                Elements._adopt_loaded(_abi.sxl_job_get_elements(job._handle, variant))
+            )
+        for number in range(contents.sets):
+            job._sets.append(Particles._adopt(_abi.sxl_job_get_particles(job._handle, number)))
+        return job
+
+    def save(self, path: str | os.PathLike[str], note: str = "") -> None:
+        """Write a checkpoint of the whole job, with any text as its `note`.
+
+        A failure or a crash leaves an existing file as it was.
+        """
+        _abi.sxl_job_save(self._handle, os.fsencode(path), note)
+
+    @property
+    def note(self) -> str:
+        """The note of the checkpoint that the job was loaded from, or ""."""
+        return self._note
 
     @property
     def controller(self) -> Controller:

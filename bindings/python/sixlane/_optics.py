@@ -46,6 +46,9 @@ class Twiss(Table):
         # The one-turn matrix is the only array that has no rows.
         return [name for name in self if self._columns[name].shape and name != "R_matrix"]
 
+    def _frame_columns(self) -> dict[str, Any]:
+        return {name: self[name] for name in self._row_names()}
+
     def summary(self) -> dict[str, float]:
         """Return the values that belong to the whole ring."""
         return {name: self[name] for name in self if not self._columns[name].shape}

@@ -7,19 +7,22 @@ import functools
 import math
 import os
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _abi, _constants
+from . import _abi, _constants, _files
 from ._arrays import as_integers, as_reals, real_pointer
 from ._constants import SXL_READ, SXL_WRITE
-from ._errors import ArgumentError, BusyError, NotFoundError
+from ._errors import ArgumentError, BusyError, FormatError, NotFoundError
+from ._frames import data_frame
 from ._guarded_array import GuardedArray
 from ._handle import Handle, borrow_array, when_collected
 from ._mapping import MappedFields
 from ._option import Option
+from ._particle_files import format_of
 from ._reference import Reference, unpack
 from ._table import Table
 
@@ -174,12 +177,32 @@ class Particles:
 
     @classmethod
     def load(cls, path: str | os.PathLike[str], reference: Reference) -> "Particles":
-        """Read comma-separated values, plain or gzipped, whose header names any stored fields."""
-        return cls._adopt(_abi.sxl_particles_load(os.fsencode(path), *unpack(reference)))
+        """Read any stored fields from a file, in the format that its suffix names.
+
+        That is NumPy's for ".npy" and ".npz", openPMD-beamphysics for ".h5" and ".hdf5", and else
+        comma-separated values, plain or gzipped.
+        """
+        numbers = unpack(reference)
+        if (form := format_of(path)) is None:
+            return cls._adopt(_abi.sxl_particles_load(os.fsencode(path), *numbers))
+        file = Path(os.fsdecode(path))
+        with _files.reading(file, form.name):
+            fields = form.read(file, reference)
+            if not fields:
+                raise FormatError("it holds no field")
+            return cls(reference, None, **fields)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the stored fields in digits that read back exactly; gzipped for a ".gz" path."""
-        _abi.sxl_particles_save(self._handle, os.fsencode(path))
+        """Write the stored fields so that they read back exactly, in a format as for `load`."""
+        if (form := format_of(path)) is None:
+            _abi.sxl_particles_save(self._handle, os.fsencode(path))
+            return
+        with _files.replacing(Path(os.fsdecode(path))) as part:
+            form.write(part, self.to_dict(), self._species())
+
+    def _species(self) -> Reference:
+        # Any momentum serves here, since each particle brings its own.
+        return Reference(self.mass0, self.mass0, self.q0)
 
     def copy(self) -> "Particles":
         """Return an independent copy."""
@@ -195,9 +218,7 @@ class Particles:
         return cls._adopt(_abi.sxl_particles_create_slots(first._handle, capacity))
 
     def __reduce__(self) -> tuple[object, ...]:
-        # Any momentum serves here, since each particle brings its own.
-        reference = Reference(self.mass0, self.mass0, self.q0)
-        return functools.partial(Particles, reference, len(self), **self.to_dict()), ()
+        return functools.partial(Particles, self._species(), len(self), **self.to_dict()), ()
 
     @property
     def mass0(self) -> float:
@@ -225,6 +246,10 @@ class Particles:
     def to_dict(self) -> dict[str, NDArray[Any]]:
         """Return a copy of each stored field, by name."""
         return {field: self.read(field) for field in _stored_fields()}
+
+    def to_pandas(self) -> Any:
+        """Return the stored fields as a `pandas.DataFrame`, with `mass0` and `q0` as `attrs`."""
+        return data_frame(self.to_dict(), {"mass0": self.mass0, "q0": self.q0})
 
     def addresses(self) -> dict[str, int]:
         """Return the host address of each stored field, which holds for as long as the set lives.

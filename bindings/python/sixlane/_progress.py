@@ -109,21 +109,29 @@ class StudyLog:
 
 
 @contextlib.contextmanager
-def reporting(
-    progress: bool | ProgressCallback,  # noqa: FBT001 (it is the caller's keyword)
-    guard: CallbackGuard,
-    bar: type[ProgressBar] = ProgressBar,
-) -> Iterator[object]:
-    """Yield the C callback that the keyword `progress` stands for."""
+def shown(
+    progress: bool | ProgressCallback, bar: type[ProgressBar] = ProgressBar
+) -> Iterator[ProgressCallback | None]:
+    """Yield the function that the keyword `progress` stands for, if any."""
     with contextlib.ExitStack() as cleanup:
         if progress is True and sys.stderr is not None and sys.stderr.isatty():
             progress = bar(sys.stderr)
             cleanup.callback(progress.erase)
+        yield progress if callable(progress) else None
 
+
+@contextlib.contextmanager
+def reporting(
+    progress: bool | ProgressCallback,
+    guard: CallbackGuard,
+    bar: type[ProgressBar] = ProgressBar,
+) -> Iterator[object]:
+    """Yield the C callback that the keyword `progress` stands for."""
+    with shown(progress, bar) as report:
         # It is needed even with nothing to report, as only it lets Python's signal handlers run.
         def between_launches(_user: object, turns_done: int, turns: int, alive: int) -> bool:
-            if callable(progress) and not guard.failed:
-                guard.call(progress, turns_done, turns, alive)
+            if report is not None and not guard.failed:
+                guard.call(report, turns_done, turns, alive)
             return guard.failed
 
         yield _abi.sxl_progress_callback(between_launches)

@@ -24,6 +24,9 @@ class StudyResult(Table):
     def flat(self) -> dict[str, NDArray[Any]]:
         """Return the table that the command writes, as columns of one length."""
 
+    def _frame_columns(self) -> dict[str, Any]:
+        return self.flat()
+
     @abc.abstractmethod
     def plot(self, title: str = "") -> "Figure":
         """Draw the result. It needs Matplotlib, from the extra `plot`."""

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from . import _abi
 from ._constants import SXL_INTEGER, SXL_MAX_RANK, SXL_REAL
 from ._errors import NotFoundError
+from ._frames import columns_of, data_frame
 from ._handle import Handle, borrow_array
 
 _NUMERIC = {
@@ -91,6 +92,17 @@ class Table(Mapping[str, Any]):
             for name, column in self._columns.items()
         )
         return f"<sixlane.Table: {', '.join(entries)}>"
+
+    def to_pandas(self) -> Any:
+        """Return a `pandas.DataFrame` of the rows, with the values that have none in its `attrs`.
+
+        A record of particles has a row for each sample of each particle, and a table of single
+        values has one row. An array such as `mean[samples, 6]` gives `mean_0` to `mean_5`.
+        """
+        return data_frame(self._frame_columns(), self)
+
+    def _frame_columns(self) -> dict[str, Any]:
+        return columns_of(self)
 
     def rows(self) -> list[dict[str, Any]]:
         """Return a dictionary of Python values for each row. All columns must be of one length."""

@@ -15,7 +15,7 @@ from collections.abc import Sequence
 import sixlane as sl
 
 from . import bench, compare, convert, da, devices, fieldlines, info, lossmap, track, twiss
-from ._output import Stopped
+from ._checkpoint import Stopped
 
 _COMMANDS = {
     "devices": devices,

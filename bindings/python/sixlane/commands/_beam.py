@@ -25,12 +25,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     kind.add_argument(
         "--particles",
         metavar="IN.csv",
-        help="the particles, under a header that names any of their fields",
+        help="the particles, under a header that names any of their fields; or .npy, .npz, .h5",
     )
     kind.add_argument("--beam", choices=_SHAPES, help="a beam that is matched to the ring")
     group.add_argument("--count", type=_options.count_from(0), metavar="N", help="its particles")
     group.add_argument(
-        "--nemitt", type=float, nargs=2, metavar=("EX", "EY"), help="its normalised emittances, in m"
+        "--nemitt",
+        type=float,
+        nargs=2,
+        metavar=("EX", "EY"),
+        help="its normalised emittances, in m",
     )
     group.add_argument(
         "--sigma-zeta", type=float, metavar="M", help="its rms length; alone, it fits the RF bucket"

@@ -2,7 +2,6 @@
 
 import errno
 import os
-import signal
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,18 +14,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _PICTURE_FORMATS = ("png", "pdf", "svg", "eps", "ps", "jpg", "jpeg", "tif", "tiff", "webp")
-
-
-class Stopped(BaseException):
-    """A signal has ended the command, in good order."""
-
-    def __init__(self, number: int) -> None:
-        self.number = number
-        self.advice: str | None = None
-
-    def __str__(self) -> str:
-        cause = f"stopped by {signal.Signals(self.number).name}"
-        return f"{cause}; {self.advice}" if self.advice else cause
 
 
 def print_columns(rows: Sequence[Sequence[str]]) -> None:

@@ -1,10 +1,9 @@
-"""What the commands of all studies share: options, signals, progress, the table and the plot."""
+"""What the commands of all studies share: options, progress, the table and the plot."""
 
 import argparse
 import contextlib
 import csv
 import importlib.util
-import signal
 import sys
 import threading
 from collections.abc import Iterator, Mapping
@@ -13,8 +12,8 @@ from typing import Any
 
 import sixlane as sl
 
-from . import _lattice, _options
-from ._output import Stopped, is_standard_output, picture_format, require_writable, save_figure
+from . import _checkpoint, _lattice, _options
+from ._output import is_standard_output, picture_format, save_figure
 
 _MEBIBYTE = 2**20
 
@@ -45,15 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser, kind: str, *, variants: bool 
         "--plot", metavar="FILE", help="where to draw it (default: beside the table, as .png)"
     )
     picture.add_argument("--no-plot", action="store_true", help="draw nothing")
-    group = parser.add_argument_group("long runs")
-    group.add_argument(
-        "--checkpoint",
-        metavar="FILE",
-        help="resume from this file; save to it at intervals, and on SIGTERM and SIGINT",
-    )
-    group.add_argument(
-        "--checkpoint-seconds", type=float, metavar="S", help="that interval (default: 300)"
-    )
+    group = _checkpoint.add_arguments(parser)
     group.add_argument(
         "--memory", type=float, metavar="MIB", help="the budget of one piece (default: 1024)"
     )
@@ -93,13 +84,8 @@ def _plot_path(arguments: argparse.Namespace) -> str | None:
 
 def _check_outputs(arguments: argparse.Namespace) -> None:
     """Raise now what would otherwise be raised after a long run."""
-    require_writable(arguments.output)
     plot = _plot_path(arguments)
-    names = [name for name in (arguments.output, plot, arguments.checkpoint) if name is not None]
-    if len({Path(name).resolve() for name in names}) < len(names):
-        raise sl.ArgumentError("the table, the plot and the checkpoint need a file each")
-    for name in names[1:]:
-        require_writable(name)
+    _checkpoint.check_outputs(arguments, arguments.output, plot)
     if plot is not None:
         picture_format(plot)
         if importlib.util.find_spec("matplotlib") is None:
@@ -144,25 +130,6 @@ def _write_table(columns: Mapping[str, Any], name: str) -> None:
 
 
 @contextlib.contextmanager
-def _stopping_on_signals(checkpoint: str | None) -> Iterator[None]:
-    """Turn SIGTERM and SIGINT into an exception, which the study raises once it has saved."""
-
-    def stop(number: int, _frame: object) -> None:
-        raise Stopped(number)
-
-    with contextlib.ExitStack() as restore:
-        for number in (signal.SIGINT, signal.SIGTERM):
-            if signal.getsignal(number) != signal.SIG_IGN:
-                restore.callback(signal.signal, number, signal.signal(number, stop))
-        try:
-            yield
-        except Stopped as stopped:
-            if checkpoint is not None and Path(checkpoint).exists():
-                stopped.advice = f"the same command resumes from {checkpoint}"
-            raise
-
-
-@contextlib.contextmanager
 def _loading_matplotlib(*, wanted: bool) -> Iterator[None]:
     """Import it while the library tracks, since that takes as long as a short study."""
 
@@ -186,7 +153,10 @@ def run_and_report(arguments: argparse.Namespace, study: "sl.Study") -> None:
     controller = sl.Controller(arguments.device)
     controller.threads = arguments.threads
     is_logged = sys.stderr is not None and not sys.stderr.isatty()
-    with _stopping_on_signals(arguments.checkpoint), _loading_matplotlib(wanted=plot is not None):
+    with (
+        _checkpoint.stopping_on_signals(arguments.checkpoint),
+        _loading_matplotlib(wanted=plot is not None),
+    ):
         result = study.run(
             controller,
             checkpoint=arguments.checkpoint,

@@ -1,12 +1,16 @@
 """Track particles from a file, or a described beam, through a lattice, and write them out."""
 
 import argparse
+import contextlib
+import functools
 import sys
+from collections.abc import Callable
+from pathlib import Path
 
 import sixlane as sl
 
-from . import _beam, _lattice, _options
-from ._output import counted, is_standard_output, require_writable
+from . import _beam, _checkpoint, _lattice, _options, _resuming
+from ._output import counted, is_standard_output
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,7 +19,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--turns", required=True, type=_options.count_from(0), metavar="N", help="turns to track"
     )
     parser.add_argument(
-        "-o", "--output", required=True, metavar="OUT.csv", help="where to write the particles"
+        "-o",
+        "--output",
+        required=True,
+        metavar="OUT.csv",
+        help="where to write the particles; also .npy, .npz, or .h5 for openPMD",
+    )
+    parser.add_argument(
+        "--records", metavar="FILE.h5", help="where to stream what the line's monitors record"
     )
     parser.add_argument(
         "--capacity",
@@ -27,55 +38,103 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     _beam.add_arguments(parser)
     _lattice.add_arguments(parser)
     _options.add_job_arguments(parser)
+    _checkpoint.add_arguments(parser)
 
 
-def _track_set(
-    arguments: argparse.Namespace, job: "sl.TrackJob", source: "sl.Source | None"
-) -> "sl.Particles":
+def _add_beam(arguments: argparse.Namespace, job: "sl.TrackJob") -> None:
+    source = _beam.describe_source(arguments, job.elements)
     if source is None:
         beam = sl.Particles.load(arguments.particles, job.elements.reference)
-    else:
+    elif arguments.capacity is None:
         beam = source.generate(arguments.count, job.controller)
-    job.add_particles(beam)
+    else:
+        beam = sl.Particles(job.elements.reference, 0)
+    if arguments.capacity is None:
+        job.add_particles(beam)
+        return
+    job.add_particles(sl.Particles.slots(beam, arguments.capacity))
+    if source is not None:
+        job.inject(source, arguments.count)
+
+
+def _last_turn(arguments: argparse.Namespace, beam: "sl.Particles") -> int:
+    """Return the turn on which a run ends that is cut into several track calls."""
+    if arguments.capacity is not None:
+        return int(arguments.turns)
+    turns = beam.read("at_turn")[beam.read("state") > 0]
+    if turns.size and turns.min() != turns.max():
+        raise sl.ArgumentError(
+            "--checkpoint and --records need the live particles to start on one turn, "
+            f"but their at_turn runs from {turns.min()} to {turns.max()}"
+        )
+    return int(turns.max(initial=0) + arguments.turns)
+
+
+def _outcome(arguments: argparse.Namespace, job: "sl.TrackJob") -> "sl.Particles":
+    return job.particle_sets[0] if arguments.capacity is None else job.finished()
+
+
+def _track_unsaved(arguments: argparse.Namespace, job: "sl.TrackJob") -> None:
     try:
-        job.track(arguments.turns)
+        if arguments.records is not None:
+            until = _last_turn(arguments, job.particle_sets[0])
+            with sl.RecordStream(job, arguments.records, until) as stream:
+                stream.track()
+        elif arguments.capacity is None:
+            job.track(arguments.turns)
+        else:
+            job.finish(arguments.turns)
     except KeyboardInterrupt:
+        beam = _outcome(arguments, job)
         beam.save(arguments.output)
         turn = beam.read("at_turn").max(initial=0)
         raise KeyboardInterrupt(
             f"interrupted at turn {turn}; wrote the particles as they stand to {arguments.output}"
+            if arguments.capacity is None
+            else f"interrupted; wrote the tracks that had finished to {arguments.output}"
         ) from None
-    return beam
 
 
-def _stream(
-    arguments: argparse.Namespace, job: "sl.TrackJob", source: "sl.Source | None"
-) -> "sl.Particles":
-    reference = job.elements.reference
-    start = sl.Particles.load(arguments.particles, reference) if source is None else reference
-    job.add_particles(sl.Particles.slots(start, arguments.capacity))
-    if source is not None:
-        job.inject(source, arguments.count)
-    try:
-        job.finish(arguments.turns)
-    except KeyboardInterrupt:
-        job.finished().save(arguments.output)
-        raise KeyboardInterrupt(
-            f"interrupted; wrote the tracks that had finished to {arguments.output}"
-        ) from None
-    return job.finished()
+def _track_saved(arguments: argparse.Namespace, job: "sl.TrackJob") -> "sl.TrackJob":
+    """Return the job that has finished, which is another if the run was resumed."""
+    until = _last_turn(arguments, job.particle_sets[0])
+    note = _resuming.describe_inputs(arguments, job.particle_sets[0])
+    resume = Path(arguments.checkpoint).exists()
+    if resume:
+        job = _resuming.load(arguments.checkpoint, job, note)
+    advance: Callable[..., None]
+    advance = functools.partial(
+        job.track_until if arguments.capacity is None else job.finish, until
+    )
+    stream = None
+    if arguments.records is not None:
+        stream = sl.RecordStream(job, arguments.records, until, resume=resume)
+        advance = stream.track
+
+    def save() -> None:
+        if stream is not None:
+            stream.flush()
+        job.save(arguments.checkpoint, note)
+
+    with stream or contextlib.nullcontext():
+        _resuming.track_and_save(arguments, advance, save)
+    return job
 
 
 def run(arguments: argparse.Namespace) -> None:
-    """Track and write the particles. On Ctrl-C, write them as they stand, or those finished."""
-    require_writable(arguments.output)
-    line = _lattice.open_lattice(arguments)
-    job = _options.make_job(arguments, line)
-    source = _beam.describe_source(arguments, line)
-    if arguments.capacity is None:
-        beam = _track_set(arguments, job, source)
+    """Track and write the particles. On Ctrl-C, save the job, or else write them as they stand."""
+    from sixlane._particle_files import format_of  # noqa: PLC0415 (it imports NumPy)
+
+    _checkpoint.check_outputs(arguments, arguments.output, arguments.records)
+    format_of(arguments.output)
+    job = _options.make_job(arguments, _lattice.open_lattice(arguments))
+    _add_beam(arguments, job)
+    if arguments.checkpoint is None:
+        _track_unsaved(arguments, job)
     else:
-        beam = _stream(arguments, job, source)
+        with _checkpoint.stopping_on_signals(arguments.checkpoint):
+            job = _track_saved(arguments, job)
+    beam = _outcome(arguments, job)
     beam.save(arguments.output)
 
     output_is_taken = is_standard_output(arguments.output)

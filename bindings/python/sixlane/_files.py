@@ -1,0 +1,69 @@
+"""What the package's own readers and writers share: errors, and replacing a file in one step."""
+
+import contextlib
+import errno
+import os
+import shutil
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from ._errors import Error, FileError, FormatError
+from ._optional import require
+
+
+def h5py() -> Any:
+    """Return that module."""
+    return require("h5py", "hdf5", "an HDF5 file")
+
+
+@contextlib.contextmanager
+def reading(path: Path, kind: str) -> Iterator[None]:
+    """Turn whatever goes wrong with a file into our own error, which names it."""
+    try:
+        yield
+    except Error as error:
+        raise type(error)(f"{path}: {error}") from None
+    except MemoryError:
+        raise
+    except Exception as error:  # noqa: BLE001 (a damaged file makes its reader raise anything)
+        if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
+            raise FileError(f"{path}: cannot read it: {os.strerror(error.errno or 0)}") from None
+        raise FormatError(f"{path}: it is damaged, or is not {kind} ({error})") from None
+
+
+@contextlib.contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Turn a failure of the system into a FileError that names the file."""
+    try:
+        yield
+    except Error:
+        raise
+    except OSError as error:
+        reason = os.strerror(error.errno) if error.errno else error
+        raise FileError(f"{path}: cannot write it: {reason}") from None
+
+
+def sync(path: Path) -> None:
+    """Wait until a file is on its disk."""
+    with path.open("rb") as file:
+        os.fsync(file.fileno())
+
+
+@contextlib.contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a path beside the file to write to. A failure leaves the file as it was."""
+    target = path.resolve()
+    part = target.with_name(f"{target.name}.{os.getpid()}-{threading.get_native_id()}.part")
+    with writing(path):
+        if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
+            raise FileError(f"{path}: cannot write it: it is read-only, or not a regular file")
+        try:
+            yield part
+            sync(part)
+            if target.exists():
+                shutil.copymode(target, part)
+            part.replace(target)
+        finally:
+            part.unlink(missing_ok=True)

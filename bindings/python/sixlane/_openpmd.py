@@ -1,0 +1,268 @@
+"""Particles in openPMD's extension BeamPhysics, in HDF5.
+
+The standard has absolute momenta and times, and no turns, so a conversion rounds and forgets. Our
+files therefore also hold the stored fields, which count for as long as the standard records agree.
+"""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _files, _library
+from ._constants import SXL_STATE_ALIVE, SXL_STATE_APERTURE, SXL_STATE_BACKWARD
+from ._errors import FormatError, UnsupportedError
+from ._reference import ELECTRON_MASS, PROTON_MASS, SPEED_OF_LIGHT, Reference
+
+Fields = dict[str, NDArray[Any]]
+
+SAME_MASS = 1e-6
+"""Codes differ by less than this in the masses that they give one species."""
+
+_CHARGE = 1.602_176_634e-19
+_MUON_MASS = 105_658_375.5
+_OUR_GROUP = "sixlane"
+_OTHER = "other"
+
+# Mass in eV, and charge.
+_SPECIES = {
+    "electron": (ELECTRON_MASS, -1),
+    "positron": (ELECTRON_MASS, 1),
+    "proton": (PROTON_MASS, 1),
+    "anti-proton": (PROTON_MASS, -1),
+    "muon": (_MUON_MASS, -1),
+    "antimuon": (_MUON_MASS, 1),
+    "H-": (PROTON_MASS + 2 * ELECTRON_MASS, -1),
+    "H2+": (2 * PROTON_MASS + ELECTRON_MASS, 1),
+    "photon": (0.0, 0),
+}
+
+
+class _Unit(NamedTuple):
+    symbol: str
+    in_si: float
+    powers: tuple[int, int, int, int]  # Of length, mass, time and current.
+
+
+_NUMBER = _Unit("1", 1.0, (0, 0, 0, 0))
+_UNITS = {
+    "position": _Unit("m", 1.0, (1, 0, 0, 0)),
+    "momentum": _Unit("eV/c", _CHARGE / SPEED_OF_LIGHT, (1, 1, -1, 0)),
+    "time": _Unit("s", 1.0, (0, 0, 1, 0)),
+    "weight": _Unit("C", 1.0, (0, 0, 1, 1)),
+    "mass": _Unit("eV/c^2", _CHARGE / SPEED_OF_LIGHT**2, (0, 1, 0, 0)),
+    "charge": _Unit("e", _CHARGE, (0, 0, 1, 1)),
+}
+
+
+def _unit_of(component: str) -> _Unit:
+    return _UNITS.get(component.partition("/")[0], _NUMBER)
+
+
+def _momentum_scale(p0c: Any, mass_ratio: NDArray[Any]) -> Any:
+    return p0c * np.where(mass_ratio == 0, 1.0, mass_ratio)
+
+
+# ---- Writing ----
+
+
+def _to_standard(fields: Fields, reference: Reference) -> Fields:
+    p0c, px, py, state = (fields[name] for name in ("p0c", "px", "py", "state"))
+    scale = _momentum_scale(p0c, fields["mass_ratio"])
+    charge = reference.q0 * fields["charge_ratio"]
+    with np.errstate(all="ignore"):  # A lost particle's coordinates may be anything.
+        pz = np.sqrt((1 + fields["delta"]) ** 2 - px**2 - py**2)
+        return {
+            "position/x": fields["x"],
+            "position/y": fields["y"],
+            "position/z": np.zeros_like(p0c),
+            "momentum/x": px * scale,
+            "momentum/y": py * scale,
+            "momentum/z": np.where(state == SXL_STATE_BACKWARD, -pz, pz) * scale,
+            "time": -fields["zeta"] * np.hypot(p0c, reference.mass0) / (p0c * SPEED_OF_LIGHT),
+            "weight": fields["weight"] * np.abs(charge) * _CHARGE,
+            # There, 0 means not yet emitted.
+            "particleStatus": np.where(state > 0, 1, state - 1),
+            "id": fields["particle_id"],
+            "mass": reference.mass0 * fields["mass_ratio"],
+            "charge": charge,
+        }
+
+
+def _name_species(mass: NDArray[Any], charge: NDArray[Any]) -> NDArray[Any]:
+    names = np.full(mass.shape, _OTHER, dtype=object)
+    for name, (known_mass, known_charge) in _SPECIES.items():
+        names[np.isclose(mass, known_mass, rtol=SAME_MASS, atol=0) & (charge == known_charge)] = (
+            name
+        )
+    return names
+
+
+def _by_species(fields: Fields, reference: Reference) -> Iterator[tuple[str, Fields]]:
+    records = _to_standard(fields, reference)
+    names = _name_species(records["mass"], records["charge"])
+    own = _name_species(np.array([reference.mass0]), np.array([reference.q0]))
+    for name in sorted(set(names if names.size else own)):
+        left_out = () if name == _OTHER else ("mass", "charge")
+        chosen = names == name
+        yield name, {key: records[key][chosen] for key in records if key not in left_out}
+
+
+def _write_species(group: Any, name: str, records: Fields) -> None:
+    group.attrs["speciesType"] = np.bytes_(name)
+    group.attrs["numParticles"] = records["id"].size
+    group.attrs["totalCharge"] = records["weight"].sum()
+    group.attrs["chargeLive"] = records["weight"][records["particleStatus"] == 1].sum()
+    group.attrs["chargeUnitSI"] = 1.0
+    for component, values in records.items():
+        unit = _unit_of(component)
+        dataset = group.create_dataset(component, data=values)
+        dataset.attrs["unitSI"] = unit.in_si
+        dataset.attrs["unitSymbol"] = np.bytes_(unit.symbol)
+        dataset.attrs["unitDimension"] = np.array([*unit.powers, 0, 0, 0], dtype=float)
+
+
+def write(path: Path, fields: Fields, reference: Reference) -> None:
+    """Write the particles as they cross the plane z = 0, with a group for each species."""
+    header = {
+        "openPMD": "2.0.0",
+        "openPMDextension": "BeamPhysics;SpeciesType",
+        "dataType": "openPMD",
+        "basePath": "/",
+        "particlesPath": "particles",
+        "software": "sixlane",
+        "softwareVersion": _library.version(),
+    }
+    with _files.h5py().File(path, "w") as file:
+        file.attrs.update({key: np.bytes_(text) for key, text in header.items()})
+        for name, records in _by_species(fields, reference):
+            _write_species(file.create_group(f"particles/{name}"), name, records)
+        ours = file.create_group(_OUR_GROUP)
+        ours.attrs.update(mass0=reference.mass0, q0=reference.q0)
+        ours.update(fields)
+
+
+# ---- Reading ----
+
+
+def _text(value: Any) -> str:
+    return value.decode() if isinstance(value, bytes) else str(value)
+
+
+def _species_groups(file: Any) -> list[Any]:
+    if "basePath" not in file.attrs or "particlesPath" not in file.attrs:
+        raise FormatError("it is not an openPMD file of particles: it has no particlesPath")
+    head, numbered, tail = _text(file.attrs["basePath"]).partition("%T")
+    iterations = list(file[head]) if numbered else [""]
+    if len(iterations) != 1:
+        raise UnsupportedError(f"it has {len(iterations)} iterations, but a set is read from one")
+    group = file[f"{head}{iterations[0]}{tail}/{_text(file.attrs['particlesPath'])}"]
+    return [group] if "position" in group else list(group.values())
+
+
+def _read(group: Any, component: str, name: str | None = None) -> NDArray[Any]:
+    """Return a record's component in our unit; or, given its `name`, an offset to it."""
+    node = group[name or component]
+    values = node.attrs["value"] if "value" in node.attrs else node[()]
+    values = np.broadcast_to(values, np.asarray(group.attrs["numParticles"]).item())
+    factor = np.asarray(node.attrs.get("unitSI", 1.0)).item() / _unit_of(component).in_si
+    return values if factor == 1 else values * factor
+
+
+def _read_with_offset(group: Any, component: str) -> NDArray[Any]:
+    record, slash, axis = component.partition("/")
+    name = f"{record}Offset{slash}{axis}"
+    if name not in group:
+        return _read(group, component)
+    offset = _read(group, component, name)
+    # The offset of time is the reference particle's, which zeta leaves out.
+    total: NDArray[Any] = _read(group, component) + (
+        offset - offset[:1] if record == "time" else offset
+    )
+    return total
+
+
+def _read_species(group: Any) -> Fields:
+    wanted = [f"{record}/{axis}" for record in ("position", "momentum") for axis in "xyz"]
+    records = {component: _read_with_offset(group, component) for component in (*wanted, "time")}
+    count = records["time"].size
+    name = _text(group.attrs.get("speciesType", _OTHER))
+    if name not in _SPECIES and not ("mass" in group and "charge" in group):
+        raise UnsupportedError(
+            f"its species {name!r} has no records mass and charge, and is none of "
+            + ", ".join(_SPECIES)
+        )
+    total = group.attrs.get("totalCharge", 0.0) * group.attrs.get("chargeUnitSI", 1.0)
+    mass, charge = _SPECIES.get(name, (None, None))
+    defaults = {"weight": total / max(count, 1), "particleStatus": 1}
+    for key, default in (defaults | {"mass": mass, "charge": charge}).items():
+        records[key] = _read(group, key) if key in group else np.full(count, default)
+    return records | ({"id": _read(group, "id")} if "id" in group else {})
+
+
+def _from_standard(records: Fields, reference: Reference) -> Fields:
+    mass, charge, status = records["mass"], records["charge"], records["particleStatus"]
+    if reference.q0 == 0 and charge.any():
+        raise UnsupportedError("its particles are charged, but the reference has no charge")
+    px, py, pz = (records[f"momentum/{axis}"] for axis in "xyz")
+    state = np.where(status == 1, SXL_STATE_ALIVE, SXL_STATE_APERTURE)
+    state[(status == 1) & (pz <= 0)] = SXL_STATE_BACKWARD
+    mass_ratio = mass / reference.mass0
+    mass_ratio[np.abs(mass_ratio - 1) < SAME_MASS] = 1
+    scale = _momentum_scale(reference.p0c, mass_ratio)
+    momentum = np.sqrt(px**2 + py**2 + pz**2)
+
+    # A snapshot in time is brought to one plane, in free flight.
+    z, alive = records["position/z"], state > 0
+    flight = np.zeros(z.shape)
+    if alive.any() and np.ptp(z[alive]) > 0:
+        flight[alive] = (z[alive].mean() - z[alive]) / pz[alive]
+    ct = records["time"] * SPEED_OF_LIGHT + flight * np.hypot(momentum, mass)
+
+    weight = np.ones(z.shape)
+    np.divide(np.abs(records["weight"]), np.abs(charge) * _CHARGE, out=weight, where=charge != 0)
+    return {
+        "x": records["position/x"] + flight * px,
+        "px": px / scale,
+        "y": records["position/y"] + flight * py,
+        "py": py / scale,
+        "zeta": -reference.beta0 * ct,
+        "delta": momentum / scale - 1,
+        "mass_ratio": mass_ratio,
+        "charge_ratio": charge / (reference.q0 or 1),
+        "weight": weight,
+        "state": state,
+        **({"particle_id": records["id"]} if "id" in records else {}),
+    }
+
+
+def _own_fields(file: Any, species: list[Fields], reference: Reference) -> Fields | None:
+    """Return the stored fields, if we wrote the file and no other code has changed it since."""
+    ours = file.get(_OUR_GROUP)
+    if ours is None or (ours.attrs["mass0"], ours.attrs["q0"]) != (reference.mass0, reference.q0):
+        return None
+    fields = {name: dataset[()] for name, dataset in ours.items()}
+    expected = [records for _, records in _by_species(fields, reference)]
+    if [each["id"].size for each in expected] != [each["time"].size for each in species]:
+        return None
+    agree = all(
+        key in found and np.allclose(found[key], values, rtol=1e-15, atol=0, equal_nan=True)
+        for records, found in zip(expected, species, strict=True)
+        for key, values in records.items()
+    )
+    return fields if agree else None
+
+
+def read(path: Path, reference: Reference) -> Fields:
+    """Return the fields of all the particles in a file of one iteration."""
+    with _files.h5py().File(path, "r") as file:
+        species = [_read_species(group) for group in _species_groups(file)]
+        if not species:
+            raise FormatError("it holds no species")
+        if (fields := _own_fields(file, species, reference)) is not None:
+            return fields
+    shared = [key for key in species[0] if all(key in each for each in species)]
+    records = {key: np.concatenate([each[key] for each in species]) for key in shared}
+    return _from_standard(records, reference)

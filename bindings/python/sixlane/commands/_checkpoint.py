@@ -1,0 +1,91 @@
+"""What the commands that can be resumed share: their options, and their handling of signals."""
+
+import argparse
+import contextlib
+import re
+import signal
+from collections.abc import Iterator
+from pathlib import Path
+
+import sixlane as sl
+
+from ._output import require_writable
+
+DEFAULT_SECONDS = 300
+
+
+class Stopped(BaseException):
+    """A signal has ended the command, in good order."""
+
+    def __init__(self, number: int) -> None:
+        self.number = number
+        self.advice: str | None = None
+
+    def __str__(self) -> str:
+        cause = f"stopped by {signal.Signals(self.number).name}"
+        return f"{cause}; {self.advice}" if self.advice else cause
+
+
+def _seconds(text: str) -> float:
+    with contextlib.suppress(ValueError):
+        if float(text) >= 0:
+            return float(text)
+    raise argparse.ArgumentTypeError(f"{text!r} is not a number of seconds")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> "argparse._ArgumentGroup":
+    """Add the options, and return their group."""
+    group = parser.add_argument_group("long runs")
+    group.add_argument(
+        "--checkpoint",
+        metavar="FILE",
+        help="resume from this file; save to it at intervals, and on SIGTERM and SIGINT",
+    )
+    group.add_argument(
+        "--checkpoint-seconds",
+        type=_seconds,
+        metavar="S",
+        help=f"that interval (default: {DEFAULT_SECONDS})",
+    )
+    return group
+
+
+def check_outputs(arguments: argparse.Namespace, *outputs: str | None) -> None:
+    """Raise now if the checkpoint, or another output, could not be written after a long run."""
+    if arguments.checkpoint is None and arguments.checkpoint_seconds is not None:
+        raise sl.ArgumentError("--checkpoint-seconds goes with --checkpoint")
+    names = [name for name in (*outputs, arguments.checkpoint) if name is not None]
+    if len({Path(name).resolve() for name in names}) < len(names):
+        raise sl.ArgumentError(f"the outputs need a file each, but are {', '.join(names)}")
+    for name in names:
+        require_writable(name)
+
+
+def _remove_unfinished_saves(checkpoint: Path) -> None:
+    """A process that is killed while it saves leaves the part that it had written."""
+    pattern = re.compile(rf"{re.escape(checkpoint.name)}\.\d+-\d+\.part")
+    with contextlib.suppress(OSError):
+        for path in checkpoint.parent.iterdir():
+            if pattern.fullmatch(path.name):
+                path.unlink()
+
+
+@contextlib.contextmanager
+def stopping_on_signals(checkpoint: str | None) -> Iterator[None]:
+    """Turn SIGTERM and SIGINT into `Stopped`, which the work lets pass once it has saved."""
+
+    def stop(number: int, _frame: object) -> None:
+        raise Stopped(number)
+
+    if checkpoint is not None:
+        _remove_unfinished_saves(Path(checkpoint).resolve())
+    with contextlib.ExitStack() as restore:
+        for number in (signal.SIGINT, signal.SIGTERM):
+            if signal.getsignal(number) != signal.SIG_IGN:
+                restore.callback(signal.signal, number, signal.signal(number, stop))
+        try:
+            yield
+        except Stopped as stopped:
+            if checkpoint is not None and Path(checkpoint).exists():
+                stopped.advice = f"the same command resumes from {checkpoint}"
+            raise
