@@ -75,9 +75,13 @@ def main() -> None:
     print(f"{arguments.streamed:.0e} primaries through 1e6 slots: {seconds:.2f} s")
 
     beam = source.generate(int(arguments.particles), controller)
-    full, thinned = (time_losses(ring, beam, lost, arguments.turns, controller) for lost in (0, 0.9))
+    full, thinned = (
+        time_losses(ring, beam, lost, arguments.turns, controller) for lost in (0, 0.9)
+    )
     print(f"With 90% lost at random, the beam costs {thinned[1] / full[1]:.1%} of the full one")
-    print(f"and {thinned[0] / full[0]:.1%} over the {arguments.turns} turns that begin with the loss")
+    print(
+        f"and {thinned[0] / full[0]:.1%} over the {arguments.turns} turns that begin with the loss"
+    )
 
 
 if __name__ == "__main__":

@@ -19,7 +19,9 @@ def tracks_through(elements, reference, count=COUNT, **options):
 
 
 def assert_fraction(hits, expected):
-    assert hits.mean() == pytest.approx(expected, abs=4.5 * np.sqrt(expected * (1 - expected) / hits.size))
+    assert hits.mean() == pytest.approx(
+        expected, abs=4.5 * np.sqrt(expected * (1 - expected) / hits.size)
+    )
 
 
 def four_momenta(tracks):

@@ -122,7 +122,10 @@ def rf_ring(*cavities):
             {"sigma_zeta": 2.0},
         ),
         (
-            [sl.Cavity(voltage=2e4, frequency=2e7, lag=20), sl.LineSegmentMap(energy_increment=-6840)],
+            [
+                sl.Cavity(voltage=2e4, frequency=2e7, lag=20),
+                sl.LineSegmentMap(energy_increment=-6840),
+            ],
             {"sigma_zeta": 1.2},
         ),
     ],

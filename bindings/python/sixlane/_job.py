@@ -196,11 +196,11 @@ class TrackJob:
         _abi.sxl_job_inject(self._handle, number, source._handle, *id_range(ids), turn)
 
     def finish(self, turn: int, *, progress: bool | ProgressCallback = True) -> None:
-        """As `track_until`, but a track that reaches `turn` leaves its slot to those in the queue."""
+        """As `track_until`, but a track that reaches `turn` leaves its slot to one in the queue."""
         self._run(_abi.sxl_job_finish, turn, progress=progress)
 
     def census(self, particles: Particles | int = 0) -> Table:
-        """Count the tracks of a set of slots: `born` is the sum of `alive`, `finished`, `queued`."""
+        """Count the tracks of a set of slots: `born` = `alive` + `finished` + `queued`."""
         return Table(_abi.sxl_job_get_census(self._handle, self._set_number(particles)))
 
     def finished(self, particles: Particles | int = 0) -> Particles:

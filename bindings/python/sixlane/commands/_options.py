@@ -43,7 +43,11 @@ def add_job_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("tracking")
     add_device_arguments(group)
     group.add_argument(
-        "--seed", type=count_from(0), default=0, metavar="S", help="of all random numbers (default: 0)"
+        "--seed",
+        type=count_from(0),
+        default=0,
+        metavar="S",
+        help="of all random numbers (default: 0)",
     )
     group.add_argument(
         "--4d", dest="freeze_longitudinal", action="store_true", help="hold zeta and delta fixed"
