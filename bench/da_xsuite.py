@@ -1,9 +1,9 @@
-"""Compares `sixlane da` with the same study in Xsuite: the apertures, and the whole commands' times.
+"""Compares `sixlane da` with the same study in Xsuite, by the apertures and by the time taken.
 
 Each code is a process of its own, which loads the lattice, finds its own closed orbit and optics,
-lays out the grid and tracks it. sixlane also writes its table and draws its plot. Xsuite's line goes
-through optimize_for_tracking(), and its particles are dealt out to one process for each core, so
-that no core idles when its particles are lost.
+lays out the grid and tracks it. sixlane also writes its table and draws its plot. Xsuite's line
+goes through optimize_for_tracking(), and its particles are dealt out in shares to one process for
+each core, so that no core idles when its particles are lost.
 """
 
 import argparse

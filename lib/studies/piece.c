@@ -27,9 +27,9 @@ void sxl_study_copy_particles(const sxl_particles *from, int64_t first, int64_t 
 }
 
 /* Secondaries wait for the slots of those that are lost or have finished. */
-static int32_t put_in_slots(sxl_particles **particles) {
+static int32_t put_in_slots(sxl_particles **particles, int64_t capacity) {
   sxl_particles *slots = NULL;
-  SXL_TRY(sxl_particles_create_slots(*particles, (*particles)->count, &slots));
+  SXL_TRY(sxl_particles_create_slots(*particles, capacity, &slots));
   sxl_particles_release(*particles);
   *particles = slots;
   return SXL_OK;
@@ -108,7 +108,7 @@ static int32_t fill_job(struct sxl_study_run *run, const struct sxl_study_positi
     SXL_TRY(sxl_blame_variant(run, part.variant, add_part(run, &part, total, job, all)));
     from += part.end - part.begin;
   }
-  SXL_TRY(run->plan.follows_secondaries ? put_in_slots(all) : SXL_OK);
+  SXL_TRY(run->plan.follows_secondaries ? put_in_slots(all, total) : SXL_OK);
   SXL_TRY(sxl_job_add_particles(*job, *all, NULL));
   SXL_TRY(sxl_job_set_option(*job, "seed", run->options[STUDY_SEED]));
   return sxl_job_set_option(*job, "freeze_longitudinal", run->options[STUDY_FREEZE_LONGITUDINAL]);

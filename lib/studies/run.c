@@ -6,7 +6,7 @@
 #include "base/profile.h"
 
 /* The fields, as the kind makes them and as the job holds them, and the job's lists. */
-enum { BYTES_PER_PARTICLE = 2 * SXL_FIELDS * sizeof(double) + 64 };
+enum { BYTES_PER_PARTICLE = sizeof(double) * SXL_FIELDS * 2 + 64 };
 
 /* More would not make any device faster, and would make checkpoints slower. */
 enum { MOST_PARTICLES_PER_PIECE = 1 << 20 };

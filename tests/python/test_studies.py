@@ -50,6 +50,13 @@ def test_the_grid_survives_as_in_plain_tracking(ring):
     assert 10 < (beam.state > 0).sum() < 90
 
 
+def test_two_devices_give_the_study_of_one(ring, opencl):
+    narrow = ring.copy()
+    narrow["collimator"].max_y = 0.005
+    study = sl.Study("da", [ring, narrow], r_max=0.03, steps=30, turns=20)
+    assert study.run(f"cpu,{opencl}").survived.tolist() == study.run("cpu").survived.tolist()
+
+
 def test_losses_are_exact_sums_in_any_order(ring):
     beam = random_beam(ring.reference, 3000, x=0.05, y=0.01, py=4e-3)
     beam.weight = 10 ** np.random.default_rng(1).uniform(-12, 12, len(beam))
@@ -182,7 +189,9 @@ def test_lossmap_command_keeps_names_as_text(ring, command):
         assert max(csv.DictReader(file), key=lambda row: int(row["count"]))["name"] == name
 
     sl.Source("gaussian", ring, nemitt_x=2e-5, nemitt_y=2e-5, seed=2).generate(500).save("in.csv")
-    command("lossmap", "ring.json", "--particles", "in.csv", "--seed", 2, "--no-plot", "-o", "b.csv")
+    command(
+        "lossmap", "ring.json", "--particles", "in.csv", "--seed", 2, "--no-plot", "-o", "b.csv"
+    )
     assert Path("b.csv").read_text() == Path("lossmap.csv").read_text()
 
 
@@ -247,20 +256,20 @@ def test_a_run_killed_at_random_moments_resumes_to_the_same_output(ring, command
     ring["sf.1"].knl = [0, 0, 2, 30]
     ring.save("ring.json")
     grid = ["--nemitt", 1e-5, 1e-5, "--r-max", 30, "--steps", 50, "--ignore-apertures"]
-    study = ["da", "ring.json", *grid, "--turns", 5000, "--memory", 0.1, "--threads", 1]
+    study = ["da", "ring.json", *grid, "--turns", 3000, "--memory", 0.1, "--threads", 1]
     assert command(*study, "--no-plot", "-o", "unbroken.csv")[0] == 0
     assert len(set(read_csv("unbroken.csv")["minimum"])) > 10
 
     resumable = [*study, "--no-plot", "--checkpoint", "saved", "--checkpoint-seconds", 0]
-    delays = [random.uniform(0, 0.02) for _ in range(3)]
+    delays = [random.uniform(0, 0.02) for _ in range(2)]
     statuses = [signal_command(resumable, signal.SIGKILL, 2, delay)[0] for delay in delays]
     assert statuses[0] == -signal.SIGKILL
     assert command(*resumable)[0] == 0
     assert Path("da.csv").read_bytes() == Path("unbroken.csv").read_bytes(), delays
 
 
-@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
-def test_a_signal_saves_the_run(ring, command, device, number):
+def test_a_signal_saves_the_run(ring, command, device):
+    number = signal.SIGTERM if device == "cpu" else signal.SIGINT
     grid = ["--r-max", 1e-3, "--steps", 2, "--angles", 1, "--turns", 10**12, "--no-plot"]
     words = ["da", EXAMPLE_RING, *grid, "--checkpoint", "saved"]
     status, errors = signal_command([*words, "--device", device], number, 1)

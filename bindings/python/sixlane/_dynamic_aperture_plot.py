@@ -1,5 +1,6 @@
 """Draws a dynamic aperture."""
 
+import math
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -20,17 +21,19 @@ _MINIMUM: dict[str, Any] = {"color": "#d1242f", "marker": "o", "markersize": 3}
 _MEAN: dict[str, Any] = {"color": "black", "linestyle": "--"}
 _VARIANT: dict[str, Any] = {"color": "#7d8590", "linewidth": 0.6}
 
-_LONE_RAY_WIDTH = 0.05  # In radians.
-_ARC_PIECES = 8  # Of the edge of a sector.
+# In radians.
+_LONE_RAY_WIDTH = 0.05
+_CHORD = 0.04  # The widest arc that is drawn straight.
 
 
 def _draw_survival(panel: "Axes", result: "DynamicAperture", scale: float) -> None:
     angles, radii = result.angle, result.radius
     width = (angles[-1] - angles[0]) / max(len(angles) - 1, 1) or _LONE_RAY_WIDTH / len(angles)
-    rim = angles[0] + width * (np.arange(len(angles) * _ARC_PIECES + 1) / _ARC_PIECES - 0.5)
+    chords = math.ceil(abs(width) / _CHORD)
+    rim = angles[0] + width * (np.arange(len(angles) * chords + 1) / chords - 0.5)
     # A cell reaches out to its particle, so that the border runs along the stable cells' edge.
     reach = scale * np.append(0.0, radii)
-    turns = result.survived.min(axis=0).clip(min=1).repeat(_ARC_PIECES, axis=0)
+    turns = result.survived.min(axis=0).clip(min=1).repeat(chords, axis=0)
     mesh = panel.pcolormesh(
         np.outer(np.cos(rim), reach),
         np.outer(np.sin(rim), reach),

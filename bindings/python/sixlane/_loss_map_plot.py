@@ -17,7 +17,8 @@ else:
 
 _MOST_NAMES = 12
 _NAME_WIDTH = 0.018  # Of an upright name, as a part of the ring.
-_HEADROOM = 0.35  # For the names, as a part of the decades that the losses span.
+_LETTER_HEIGHT = 0.021  # Of such a name, as a part of the panel.
+_MOST_LETTERS = 28
 
 
 def _name_worst(panel: "Axes", result: "LossMap") -> None:
@@ -50,7 +51,8 @@ def _draw_losses(panel: "Axes", result: "LossMap") -> None:
         panel.vlines(s[rows], floor, fractions[rows], color=colour)
         panel.plot(s[rows], fractions[rows], "o", markersize=3, color=colour, label=type_)
     panel.set_yscale("log")
-    panel.set_ylim(floor, fractions.max() * (fractions.max() / floor) ** _HEADROOM)
+    letters = min(max(map(len, result.name[result.worst(_MOST_NAMES)])) + 2, _MOST_LETTERS)
+    panel.set_ylim(floor, floor * (fractions.max() / floor) ** (1 / (1 - letters * _LETTER_HEIGHT)))
     panel.legend(title="Lost at", loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
     _name_worst(panel, result)
 

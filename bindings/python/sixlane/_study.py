@@ -1,6 +1,5 @@
 """Whole studies of a line and its variants."""
 
-
 import os
 from collections.abc import Iterable
 

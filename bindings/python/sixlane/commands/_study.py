@@ -131,11 +131,13 @@ def _write_table(columns: Mapping[str, Any], name: str) -> None:
 
 @contextlib.contextmanager
 def _loading_matplotlib(*, wanted: bool) -> Iterator[None]:
-    """Import it while the library tracks, since that takes as long as a short study."""
+    """Load it and its fonts while the library tracks, since that takes as long as a short study."""
 
     def load() -> None:
         with contextlib.suppress(ImportError):  # Drawing will say so.
-            importlib.import_module("matplotlib.figure")
+            figure = importlib.import_module("matplotlib.figure").Figure(figsize=(1, 1))
+            figure.subplots().set_xscale("log")
+            figure.draw_without_rendering()
 
     loader = threading.Thread(target=load if wanted else None)
     loader.start()
