@@ -256,7 +256,7 @@ def test_a_run_killed_at_random_moments_resumes_to_the_same_output(ring, command
     ring["sf.1"].knl = [0, 0, 2, 30]
     ring.save("ring.json")
     grid = ["--nemitt", 1e-5, 1e-5, "--r-max", 30, "--steps", 50, "--ignore-apertures"]
-    study = ["da", "ring.json", *grid, "--turns", 3000, "--memory", 0.1, "--threads", 1]
+    study = ["da", "ring.json", *grid, "--turns", 15_000, "--memory", 0.1, "--threads", 1]
     assert command(*study, "--no-plot", "-o", "unbroken.csv")[0] == 0
     assert len(set(read_csv("unbroken.csv")["minimum"])) > 10
 
