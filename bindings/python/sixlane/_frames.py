@@ -31,7 +31,7 @@ def columns_of(table: Mapping[str, Any]) -> dict[str, Any]:
     arrays = {name: values for name, values in table.items() if np.ndim(values) > 0}
     if not arrays:
         return {name: np.array([value]) for name, value in table.items()}
-    if "particle_id" in arrays and np.ndim(table.get("x")) > 1:
+    if "particle_id" in arrays and np.ndim(table.get("x", 0)) > 1:
         return _one_row_a_sample(arrays)
     rows = len(next(iter(arrays.values())))
     return {name: values for name, values in arrays.items() if len(values) == rows}

@@ -32,8 +32,11 @@ def _read_npy(path: Path, _reference: Reference) -> Fields:
 
 
 def _write_npy(path: Path, fields: Fields, _reference: Reference) -> None:
+    table = np.empty(len(fields["x"]), [(name, values.dtype) for name, values in fields.items()])
+    for name, values in fields.items():
+        table[name] = values
     with path.open("wb") as file:
-        np.save(file, np.rec.fromarrays(list(fields.values()), names=list(fields)))
+        np.save(file, table)
 
 
 def _read_npz(path: Path, reference: Reference) -> Fields:
