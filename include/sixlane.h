@@ -159,6 +159,19 @@ typedef void (*sxl_error_callback)(void *user, const char *message);
 int32_t sxl_controller_set_error_callback(sxl_controller *controller, sxl_error_callback callback,
                                           void *user);
 
+/* Replaces each value by its sum over all ranks, as MPI_Allreduce() does in place, and returns 0;
+ * any other result is SXL_ERROR_DEVICE. It runs on the calling thread, with `count` up to 2^24. */
+typedef int32_t (*sxl_sum_callback)(void *user, int64_t *values, int64_t count);
+
+/* Makes the controller number `rank` of `size`, which other processes or threads hold. All must
+ * then make the same track calls and run the same studies, one at a time. Each rank's particle sets
+ * are shares of the whole, perhaps empty. Moments, collective elements and progress span the
+ * shares, with the bits of one rank; a Callback is called on every rank. Other results of a job are
+ * the rank's own. If the call fails or is cancelled on one rank, it is on all, unless a handle is
+ * bad or busy. With a `size` of 1, the default, `sum` may be NULL. */
+int32_t sxl_controller_set_ranks(sxl_controller *controller, int32_t rank, int32_t size,
+                                 sxl_sum_callback sum, void *user);
+
 /* ---- Element types -------------------------------------------------------------------------- */
 
 /* Lists the types of element, with the text columns name and summary. */

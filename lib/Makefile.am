@@ -40,8 +40,8 @@ libsixlane_la_SOURCES = \
   job/controller.c job/controller.h job/convolution.h job/ensemble.c job/ensemble.h \
   job/exchange.c job/finished.c job/generation.c job/generation.h job/job.c job/job.h \
   job/launch.c job/meeting.c job/meeting.h job/moments.c job/pass.c job/pass.h job/pools.c \
-  job/profile.c job/queue.c job/record_tables.c job/records.c job/records.h job/rounds.c \
-  job/slot_sets.c job/slot_sets.h job/track.c \
+  job/profile.c job/queue.c job/ranks.c job/ranks.h job/record_tables.c job/records.c \
+  job/records.h job/rounds.c job/slot_sets.c job/slot_sets.h job/track.c \
   cpu/backend.c cpu/binding.h cpu/convolution.c cpu/cpu.h cpu/host.c cpu/kernel.h cpu/threads.c \
   cpu/threads.h cpu/user_calls.c \
   opencl/api.c opencl/api.h opencl/backend.c opencl/convolution.c opencl/device.c \
@@ -68,7 +68,7 @@ libsixlane_la_SOURCES = \
   io/refusals.h io/spellings.c io/spellings.h io/tfs.c \
   studies/checkpoint.c studies/dynamic_aperture.c studies/exact_sum.c studies/exact_sum.h \
   studies/kind.h studies/loss_map.c studies/orbit.c studies/orbit.h studies/piece.c \
-  studies/run.c studies/run.h studies/study.c \
+  studies/run.c studies/run.h studies/shares.c studies/study.c \
   programs/arguments.c programs/binaries.c programs/buffer.c programs/buffer.h \
   programs/exclusion.h programs/kernel.c programs/kernel.h programs/launch.c programs/numbers.c \
   programs/numbers.h programs/program.c programs/program.h programs/signatures.c \

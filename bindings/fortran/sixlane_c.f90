@@ -12,6 +12,14 @@ module sixlane_c
       character(kind=c_char), intent(in) :: message(*)
     end subroutine
 
+    function sxl_sum_callback(user, values, count) bind(C)
+      import
+      type(c_ptr), value :: user
+      integer(c_int64_t), intent(inout) :: values(*)
+      integer(c_int64_t), value :: count
+      integer(c_int32_t) :: sxl_sum_callback
+    end function
+
     subroutine sxl_element_function(user, count, variables, constants, parameters, &
         parameter_count, table, table_count) bind(C)
       import
@@ -202,6 +210,16 @@ module sixlane_c
       type(c_funptr), value :: callback
       type(c_ptr), value :: user
       integer(c_int32_t) :: sxl_controller_set_error_callback
+    end function
+
+    function sxl_controller_set_ranks(self, rank, size, sum, user) bind(C)
+      import
+      type(c_ptr), value :: self
+      integer(c_int32_t), value :: rank
+      integer(c_int32_t), value :: size
+      type(c_funptr), value :: sum
+      type(c_ptr), value :: user
+      integer(c_int32_t) :: sxl_controller_set_ranks
     end function
 
     function sxl_types_list(list) bind(C)

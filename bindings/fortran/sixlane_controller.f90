@@ -9,11 +9,11 @@ module sixlane_controller
   use sixlane_table
   implicit none
   private
-  public :: sxl_controller, sxl_error_handler
+  public :: sxl_controller, sxl_error_handler, sxl_adder
 
   type, extends(sxl_configurable) :: sxl_controller
   contains
-    procedure :: adopt, create, describe, adopt_opencl, get_opencl, set_error_handler
+    procedure :: adopt, create, describe, adopt_opencl, get_opencl, set_error_handler, set_ranks
     procedure, nopass :: c_set_option => sxl_controller_set_option
     procedure, nopass :: c_get_option => sxl_controller_get_option
   end type
@@ -24,7 +24,20 @@ module sixlane_controller
     procedure(report), deferred :: report
   end type
 
+  ! Replaces each value by its sum over all ranks. `status` starts as 0, and any other is a failure.
+  type, abstract, extends(sxl_closure) :: sxl_adder
+  contains
+    procedure(add), deferred :: add
+  end type
+
   abstract interface
+    subroutine add(self, values, status)
+      import
+      class(sxl_adder), intent(inout) :: self
+      integer(c_int64_t), contiguous, intent(inout) :: values(:)
+      integer, intent(inout) :: status
+    end subroutine
+
     subroutine report(self, message)
       import
       class(sxl_error_handler), intent(inout) :: self
@@ -96,4 +109,31 @@ contains
       call handler%report(from_c(message))
     end select
   end subroutine
+
+  ! Ranks count from 0, as MPI's do. One rank needs no `adder`.
+  subroutine set_ranks(self, rank, size, adder, stat, errmsg)
+    class(sxl_controller), intent(in) :: self
+    integer, intent(in) :: rank, size
+    class(sxl_adder), target, intent(inout), optional :: adder
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(c_callback) :: to
+    if (present(adder)) to = c_callback(c_funloc(call_adder), user_of(adder))
+    call check(sxl_controller_set_ranks(self%raw(), rank, size, to%function, to%user), stat, errmsg)
+  end subroutine
+
+  recursive integer(c_int32_t) function call_adder(user, values, count) bind(C, name='')
+    type(c_ptr), value :: user
+    integer(c_int64_t), value :: count
+    integer(c_int64_t), intent(inout) :: values(count)
+    class(sxl_closure), pointer :: adder
+    integer :: status
+    status = 0
+    adder => closure_of(user)
+    select type (adder)
+    class is (sxl_adder)
+      call adder%add(values, status)
+    end select
+    call_adder = status
+  end function
 end module sixlane_controller

@@ -7,6 +7,8 @@
 #include "fields/direct_sum.h"
 #include "job/collectives.h"
 
+#include <string.h>
+
 struct workspace {
   struct sxl_direct_sum sum;
   struct sxl_mirror charges; /* By entry, as the sum's places are. */
@@ -51,7 +53,23 @@ static int32_t list_particles(const struct sxl_meeting *meeting, double gamma0, 
   return sxl_mirror_fetch(&workspace->charges, NULL);
 }
 
-static int32_t sort_charges(struct workspace *workspace, int64_t entries) {
+/* Replaces this rank's `count` charges by those of all ranks. */
+static int32_t gather_charges(struct sxl_ranks *ranks, struct sxl_direct_sum *sum,
+                              struct sxl_charge **charges, int64_t *count) {
+  enum { WORDS = sizeof(struct sxl_charge) / sizeof(int64_t) };
+  int64_t *all = NULL;
+  int64_t words = 0;
+  int32_t status = sxl_ranks_gather(ranks, *charges, *count * WORDS, &all, &words);
+  *count = words / WORDS;
+  status = status == SXL_OK ? sxl_direct_sum_reserve(sum, *count, charges) : status;
+  if (status == SXL_OK) {
+    memcpy(*charges, all, (size_t)words * sizeof *all);
+  }
+  free(all);
+  return status;
+}
+
+static int32_t sort_charges(struct sxl_ranks *ranks, struct workspace *workspace, int64_t entries) {
   struct sxl_charge *sorted = NULL;
   SXL_TRY(sxl_direct_sum_reserve(&workspace->sum, entries, &sorted));
   const double *place = workspace->sum.places.host;
@@ -63,6 +81,7 @@ static int32_t sort_charges(struct workspace *workspace, int64_t entries) {
       sorted[count++] = (struct sxl_charge){{place[0], place[1], place[2]}, charges[i]};
     }
   }
+  SXL_TRY(ranks != NULL ? gather_charges(ranks, &workspace->sum, &sorted, &count) : SXL_OK);
   qsort(sorted, (size_t)count, sizeof *sorted, compare_charges);
   sxl_direct_sum_commit(&workspace->sum, count);
   return SXL_OK;
@@ -82,8 +101,8 @@ static int32_t act(const struct sxl_meeting *meeting, const struct sxl_survey *s
   sum->softening = element->direct.softening;
   const int64_t entries = sxl_meeting_entries(meeting);
   SXL_TRY(list_particles(meeting, survey->gamma0, entries, workspace));
-  SXL_TRY(sort_charges(workspace, entries));
-  SXL_TRY(sxl_direct_sum_run(sum, entries));
+  SXL_TRY(sort_charges(meeting->job->ranks, workspace, entries));
+  SXL_TRY(entries > 0 ? sxl_direct_sum_run(sum, entries) : SXL_OK);
 
   /* In the laboratory the transverse field is gamma0 times stronger. The longitudinal one is the
    * same, and no magnetic force offsets it. */

@@ -69,6 +69,7 @@ static void finalize(struct sxl_object *object) {
     sxl_object_release(device_at(controller, i), device_at(controller, i)->own_space.object.class);
   }
   free(controller->devices);
+  sxl_ranks_free(&controller->ranks);
 }
 
 const struct sxl_class sxl_controller_class = {"sxl_controller", finalize};

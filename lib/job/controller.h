@@ -2,12 +2,14 @@
 #define SXL_JOB_CONTROLLER_H
 
 #include "job/backend.h"
+#include "job/ranks.h"
 
 struct sxl_controller {
   struct sxl_object object;
   struct sxl_device **devices;
   int64_t count, capacity;
   struct sxl_device *fleet; /* Stands for them all, if there are several. */
+  struct sxl_ranks ranks;
 };
 
 extern const struct sxl_class sxl_controller_class;

@@ -139,12 +139,9 @@ int32_t sxl_exchange_tracks(sxl_job *job, struct sxl_beam *beam, bool forced) {
   return SXL_OK;
 }
 
-int32_t sxl_catch_up(sxl_job *job, struct sxl_beam *beam, struct sxl_position meeting) {
+int32_t sxl_catch_up(sxl_job *job, struct sxl_beam *beam, struct sxl_position target,
+                     struct sxl_position meeting) {
   struct sxl_cohorts *cohorts = &beam->cohorts;
-  struct sxl_position target = sxl_never;
-  for (int64_t i = 0; i < cohorts->count; ++i) {
-    target = cohorts->items[i].moving ? cohorts->items[i].target : target;
-  }
   const struct sxl_position stop = sxl_earlier(target, meeting);
   while ((job->ensemble.needs.emitter != NULL && beam->slots->occupied > beam->alive) ||
          sxl_queue_count(&beam->slots->queue, stop) > 0) {

@@ -65,10 +65,12 @@ struct sxl_job {
   double options[JOB_OPTIONS];
   sxl_progress_callback progress;
   void *progress_user;
+  bool alone; /* It takes no notice of its controller's ranks. */
   struct sxl_profile profile;
   struct sxl_traffic *outer_traffic; /* Where this thread counted before it entered. */
 
   /* Of the track call under way. */
+  struct sxl_ranks *ranks; /* Or NULL. */
   int64_t line_end;
   fenv_t callers_modes;
   bool tracing, has_launched;

@@ -66,8 +66,8 @@ static void enter_totals(const struct sxl_meeting *meeting, struct sxl_pass *pas
   }
 }
 
-int32_t sxl_meeting_tally(const struct sxl_meeting *meeting, struct sxl_pass *pass,
-                          struct sxl_stretch *stretch, int64_t *totals) {
+static int32_t tally_own(const struct sxl_meeting *meeting, struct sxl_pass *pass,
+                         struct sxl_stretch *stretch, int64_t *totals) {
   struct sxl_mirror *partials = &meeting->job->partials;
   const int words = stretch->sums + stretch->maxima;
   for (int word = 0; word < words; ++word) {
@@ -89,6 +89,18 @@ int32_t sxl_meeting_tally(const struct sxl_meeting *meeting, struct sxl_pass *pa
   return SXL_OK;
 }
 
+static int32_t tally_ranks(const struct sxl_meeting *meeting, const struct sxl_stretch *stretch,
+                           int64_t *totals) {
+  SXL_TRY(sxl_ranks_sum(meeting->job->ranks, totals, stretch->sums));
+  return sxl_ranks_maximize(meeting->job->ranks, totals + stretch->sums, stretch->maxima);
+}
+
+int32_t sxl_meeting_tally(const struct sxl_meeting *meeting, struct sxl_pass *pass,
+                          struct sxl_stretch *stretch, int64_t *totals) {
+  SXL_TRY(tally_own(meeting, pass, stretch, totals));
+  return tally_ranks(meeting, stretch, totals);
+}
+
 int32_t sxl_meeting_deposit(const struct sxl_meeting *meeting, struct sxl_pass *pass,
                             struct sxl_stretch *stretch, int64_t words, struct sxl_mirror *totals) {
   sxl_job *job = meeting->job;
@@ -103,16 +115,21 @@ int32_t sxl_meeting_deposit(const struct sxl_meeting *meeting, struct sxl_pass *
   SXL_TRY(sxl_mirror_reserve(totals, words, sizeof(int64_t)));
   SXL_TRY(sxl_run_pass(job->device, job->engine, &clear));
   enter_totals(meeting, pass, totals);
-  return sxl_meeting_run(meeting, pass, stretch);
+  SXL_TRY(sxl_meeting_run(meeting, pass, stretch));
+  if (job->ranks != NULL) {
+    SXL_TRY(sxl_mirror_fetch(totals, NULL));
+    sxl_mirror_wrote(totals, NULL);
+  }
+  return sxl_ranks_sum(job->ranks, totals->host, words);
 }
 
 int32_t sxl_meeting_kick(const struct sxl_meeting *meeting, struct sxl_pass *pass,
                          struct sxl_stretch *stretch, int64_t *totals) {
   pass->written |= ARRAY_BIT(FIELD_PX) | ARRAY_BIT(FIELD_PY) | ARRAY_BIT(FIELD_DELTA) |
                    ARRAY_BIT(FIELD_STATE) | ARRAY_BIT(FIELD_AT_ELEMENT);
-  SXL_TRY(sxl_meeting_tally(meeting, pass, stretch, totals));
+  SXL_TRY(tally_own(meeting, pass, stretch, totals));
   meeting->beam->alive -= totals[KICK_LOST];
-  return SXL_OK;
+  return tally_ranks(meeting, stretch, totals);
 }
 
 double sxl_scale_for(double reach) {

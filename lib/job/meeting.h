@@ -1,5 +1,6 @@
 /* Work on all the particles of a set that stand at one position together. Every sum over particles
- * is formed here, in integers, by sxl_meeting_tally() or sxl_meeting_deposit(). */
+ * is formed here, in integers, by sxl_meeting_tally() or sxl_meeting_deposit(). The sums span the
+ * job's ranks, which all hold each meeting, even with no particle of their own at it. */
 #ifndef SXL_JOB_MEETING_H
 #define SXL_JOB_MEETING_H
 
@@ -15,7 +16,7 @@ struct sxl_meeting {
   struct sxl_position at;
 };
 
-/* The entries of the index list that attend. Some of their particles may be lost. */
+/* The entries of this rank's index list that attend. Some of their particles may be lost. */
 int64_t sxl_meeting_entries(const struct sxl_meeting *meeting);
 
 /* Runs a pass over them, in one stretch or several. It fills in `stretch`, which lies in the pass's

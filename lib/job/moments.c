@@ -10,6 +10,8 @@ enum {
   ONE = SXL_PHASE_SPACE
 };
 
+_Static_assert(2 * SXL_MOMENT_FACTORS <= SXL_MOST_MAXIMA, "the extents must span ranks");
+
 static int32_t tally(const struct sxl_meeting *meeting, struct sxl_moments_pass *settings, int kind,
                      int64_t *totals) {
   const int64_t worthwhile = 1 + sxl_meeting_entries(meeting) / ENTRIES_PER_WORKER;
@@ -54,6 +56,10 @@ int32_t sxl_meeting_moments(const struct sxl_meeting *meeting, const struct sxl_
   if (extents[MOMENT_COUNT] == 0) {
     return SXL_OK;
   }
+  /* More would overflow the sums, and only the shares of several ranks can be so many. */
+  SXL_CHECK(extents[MOMENT_COUNT] <= SXL_MAX_PARTICLES, SXL_ERROR_UNSUPPORTED,
+            "moments are taken of up to 2e9 particles, but the ranks hold %" PRId64,
+            extents[MOMENT_COUNT]);
   choose_scales(&pass, extents);
   SXL_TRY(tally(meeting, &pass, PASS_SUMS, sums));
   const double weight = sum_of(sums, ONE, ONE);

@@ -1,4 +1,5 @@
-/* Decides how far each launch goes. No result depends on it. */
+/* Decides how far each launch goes. No result depends on it. Ranks take the same rounds, and in
+ * them hold the same meetings, since both follow from the rearmost particle of all. */
 #include "job/collectives.h"
 #include "job/slot_sets.h"
 #include "sampling.h"
@@ -34,21 +35,51 @@ static struct sxl_position rear_of_round(const struct sxl_cohorts *cohorts) {
   return rear;
 }
 
-/* Returns the most whole turns that a cohort will go. Meetings need all particles on the same turn,
- * so there those in front wait for the rest. Slots hold tracks that were born on many turns, so
- * there all aim at multiples of a power of two, and merge. */
-static int64_t set_targets(struct sxl_beam *beam, int64_t turns) {
-  const int64_t rear = sxl_cohorts_rear(&beam->cohorts).turn;
+/* Where all must meet, the primaries that have yet to start before `end` hold the others back. */
+static struct sxl_position with_primaries(const struct sxl_beam *beam, struct sxl_position rear,
+                                          struct sxl_position end) {
+  if (beam->slots == NULL || !beam->records.has_meetings ||
+      beam->slots->queue.injection_count == 0) {
+    return rear;
+  }
+  const struct sxl_position start = beam->slots->queue.injections->pass.position;
+  return sxl_is_before(start, end) ? sxl_earlier(start, rear) : rear;
+}
+
+/* Leaves the earliest of the ranks' positions. */
+static int32_t find_rearmost(struct sxl_ranks *ranks, struct sxl_position *rear) {
+  int64_t turn = ~rear->turn;
+  SXL_TRY(sxl_ranks_maximize(ranks, &turn, 1));
+  int64_t element = ~(rear->turn == ~turn ? rear->element : INT64_MAX);
+  SXL_TRY(sxl_ranks_maximize(ranks, &element, 1));
+  *rear = (struct sxl_position){~turn, ~element};
+  return SXL_OK;
+}
+
+/* The goal of all the tracks in a set of slots. Other sets have no such limit. */
+static struct sxl_position common_goal(const struct sxl_beam *beam) {
+  return beam->slots != NULL ? (struct sxl_position){beam->slots->turn, 0} : sxl_never;
+}
+
+/* Slots hold tracks that were born on many turns, so there all aim at multiples of a power of two,
+ * and merge. */
+static struct sxl_position end_of_round(const struct sxl_beam *beam, int64_t from, int64_t turns) {
   while (beam->slots != NULL && (turns & (turns - 1)) != 0) {
     turns &= turns - 1;
   }
+  const int64_t to = from + turns - (beam->slots != NULL ? from % turns : 0);
+  return sxl_earlier(common_goal(beam), (struct sxl_position){to, 0});
+}
+
+/* Returns the most whole turns that a cohort will go. Meetings need all particles on the same turn,
+ * so there those in front wait for the rest. */
+static int64_t set_targets(struct sxl_beam *beam, int64_t rear, int64_t turns) {
   int64_t most = 0;
   for (int64_t i = 0; i < beam->cohorts.count; ++i) {
     struct sxl_cohort *cohort = &beam->cohorts.items[i];
     if (cohort->active) {
       const int64_t from = beam->records.has_meetings ? rear : cohort->at.turn;
-      const int64_t to = from + turns - (beam->slots != NULL ? from % turns : 0);
-      cohort->target = sxl_earlier(cohort->goal, (struct sxl_position){to, 0});
+      cohort->target = sxl_earlier(cohort->goal, end_of_round(beam, from, turns));
       const int64_t distance = cohort->target.turn - cohort->at.turn - (cohort->at.element > 0);
       most = distance > most ? distance : most;
     }
@@ -109,43 +140,66 @@ static int32_t hold_meeting(const struct sxl_meeting *meeting, const struct sxl_
   return sxl_run_collective(meeting, record);
 }
 
-static int32_t reach_targets(sxl_job *job, struct sxl_beam *beam) {
+static int32_t meet_if_attended(const struct sxl_meeting *meeting, const struct sxl_record *due) {
+  struct sxl_beam *beam = meeting->beam;
+  /* Whether a callback is called must not depend on when the lost were last packed away. */
+  if (due->monitor.sampling.calls && beam->alive < beam->cohorts.listed) {
+    SXL_TRY(sxl_cohorts_pack(&beam->cohorts, beam->particles));
+  }
+  int64_t arrivals = any_has_arrived(&beam->cohorts, meeting->at);
+  SXL_TRY(sxl_ranks_sum(meeting->job->ranks, &arrivals, 1));
+  return arrivals > 0 ? hold_meeting(meeting, due) : SXL_OK;
+}
+
+/* Returns whether any cohort has a way to go. */
+static bool set_stops(struct sxl_cohorts *cohorts, struct sxl_position horizon) {
+  bool any = false;
+  for (int64_t i = 0; i < cohorts->count; ++i) {
+    struct sxl_cohort *cohort = &cohorts->items[i];
+    any |= cohort->moving = is_short_of_target(cohort) && sxl_is_before(cohort->at, horizon);
+    cohort->stop =
+        sxl_is_same(cohort->at, cohort->goal) ? cohort->at : sxl_earlier(cohort->target, horizon);
+  }
+  return any;
+}
+
+/* Where there are meetings, no target lies beyond `end`. */
+static int32_t reach_targets(sxl_job *job, struct sxl_beam *beam, struct sxl_position end) {
   struct sxl_cohorts *cohorts = &beam->cohorts;
   for (;;) {
-    const struct sxl_position rear = rear_of_round(cohorts);
+    struct sxl_position rear = with_primaries(beam, rear_of_round(cohorts), end);
+    SXL_TRY(beam->records.has_meetings ? find_rearmost(job->ranks, &rear) : SXL_OK);
     if (sxl_is_same(rear, sxl_never)) {
       return SXL_OK;
     }
     const struct sxl_record *due = NULL;
     const struct sxl_position meeting = next_meeting(job, &beam->records, rear, &due);
     const struct sxl_position horizon = sxl_earlier(meeting, end_of_frames(job, rear));
-    for (int64_t i = 0; i < cohorts->count; ++i) {
-      struct sxl_cohort *cohort = &cohorts->items[i];
-      cohort->moving = is_short_of_target(cohort) && sxl_is_before(cohort->at, horizon);
-      cohort->stop =
-          sxl_is_same(cohort->at, cohort->goal) ? cohort->at : sxl_earlier(cohort->target, horizon);
-    }
-    SXL_TRY(sxl_launch_cohorts(job, beam));
+    SXL_TRY(set_stops(cohorts, horizon) ? sxl_launch_cohorts(job, beam) : SXL_OK);
     if (beam->slots != NULL && beam->records.has_meetings) {
-      SXL_TRY(sxl_catch_up(job, beam, horizon));
+      SXL_TRY(sxl_catch_up(job, beam, end, horizon));
     }
-    /* Whether a callback is called must not depend on when the lost were last packed away. */
-    if (due != NULL && due->monitor.sampling.calls && beam->alive < cohorts->listed) {
-      SXL_TRY(sxl_cohorts_pack(cohorts, beam->particles));
-    }
-    if (due != NULL && any_has_arrived(cohorts, meeting)) {
-      SXL_TRY(hold_meeting(&(struct sxl_meeting){job, beam, meeting}, due));
+    if (due != NULL) {
+      SXL_TRY(meet_if_attended(&(struct sxl_meeting){job, beam, meeting}, due));
     }
   }
 }
 
 int32_t sxl_run_round(sxl_job *job, struct sxl_beam *beam) {
-  if (sxl_is_same(sxl_cohorts_rear(&beam->cohorts), sxl_never)) {
+  const struct sxl_position own =
+      with_primaries(beam, sxl_cohorts_rear(&beam->cohorts), common_goal(beam));
+  /* The rank that can go least far sets the pace. Complements turn maxima into minima. */
+  int64_t least[] = {~own.turn,
+                     ~(sxl_is_same(own, sxl_never) ? INT64_MAX : turns_for_round(job, beam))};
+  SXL_TRY(sxl_ranks_maximize(job->ranks, least, 2));
+  const int64_t rear = ~least[0];
+  const int64_t pace = ~least[1];
+  if (rear == sxl_never.turn) {
     return SXL_OK;
   }
-  const int64_t turns = set_targets(beam, turns_for_round(job, beam));
+  const int64_t turns = set_targets(beam, rear, pace);
   const double start = sxl_now();
-  SXL_TRY(reach_targets(job, beam));
+  SXL_TRY(reach_targets(job, beam, end_of_round(beam, rear, pace)));
   if (turns > 0 && job->line_end == job->code.count) {
     beam->seconds_per_turn = (sxl_now() - start) / (double)turns;
   }

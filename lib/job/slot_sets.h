@@ -101,7 +101,9 @@ void sxl_finished_clear(struct sxl_finished *finished);
  * it waits until enough has gathered. */
 int32_t sxl_exchange_tracks(sxl_job *job, struct sxl_beam *beam, bool forced);
 
-/* After a launch towards a meeting: brings those who were born meanwhile as far as the others. */
-int32_t sxl_catch_up(sxl_job *job, struct sxl_beam *beam, struct sxl_position meeting);
+/* After a launch towards a meeting: brings those who were born meanwhile as far as the others, in a
+ * round that ends at `target`. */
+int32_t sxl_catch_up(sxl_job *job, struct sxl_beam *beam, struct sxl_position target,
+                     struct sxl_position meeting);
 
 #endif

@@ -1,5 +1,6 @@
 /* The track calls: each sets a goal for every cohort, and runs rounds until all have reached it. */
 #include "base/arithmetic.h"
+#include "base/memory.h"
 #include "job/collectives.h"
 #include "job/slot_sets.h"
 
@@ -170,6 +171,15 @@ static struct outlook look_ahead(const sxl_job *job) {
   return outlook;
 }
 
+static int32_t look_across_ranks(const sxl_job *job, struct outlook *outlook) {
+  *outlook = look_ahead(job);
+  int64_t most[] = {outlook->turns_left, outlook->active};
+  SXL_TRY(sxl_ranks_maximize(job->ranks, most, 2));
+  outlook->turns_left = most[0];
+  outlook->active = most[1] != 0;
+  return sxl_ranks_sum(job->ranks, &outlook->alive, 1);
+}
+
 static int32_t settle_slots(sxl_job *job, struct sxl_beam *beam) {
   return beam->slots != NULL ? sxl_exchange_tracks(job, beam, true) : SXL_OK;
 }
@@ -192,10 +202,12 @@ static int32_t run(sxl_job *job) {
     turns = slots != NULL && slots->turn - slots->reached > turns ? slots->turn - slots->reached
                                                                   : turns;
   }
+  SXL_TRY(sxl_ranks_maximize(job->ranks, &turns, 1));
   int64_t done = 0;
   for (;;) {
     SXL_TRY(for_each_set(job, sxl_run_round));
-    const struct outlook outlook = look_ahead(job);
+    struct outlook outlook;
+    SXL_TRY(look_across_ranks(job, &outlook));
     done = turns - outlook.turns_left > done ? turns - outlook.turns_left : done;
     /* The callback may switch to a coroutine, whose track call need not end before this one. */
     struct sxl_traffic *traffic = sxl_count_copies_in(NULL);
@@ -205,12 +217,42 @@ static int32_t run(sxl_job *job) {
     if (!outlook.active) {
       return SXL_OK;
     }
-    if (refused || atomic_load(&job->activity) == JOB_CANCELLING) {
+    int64_t cancellations = refused || atomic_load(&job->activity) == JOB_CANCELLING;
+    SXL_TRY(sxl_ranks_sum(job->ranks, &cancellations, 1));
+    if (cancellations > 0) {
       SXL_TRY(for_each_set(job, settle_slots));
       return SXL_FAIL(SXL_CANCELLED,
                       "tracking was cancelled after %" PRId64 " of %" PRId64 " turns", done, turns);
     }
   }
+}
+
+/* Ranks that took different steps would be found out, but only in mid-run. */
+static int32_t check_ranks_agree(const sxl_job *job, const struct request *request) {
+  const int64_t call[] = {request->kind,        request->turns, request->begin,        request->end,
+                          request->finish_turn, request->trace, request->finish_tracks};
+  uint64_t digest = 0;
+  for (int64_t i = 0; i < SXL_COUNT_OF(call); ++i) {
+    digest = sxl_digest_integer(digest, call[i]);
+  }
+  SXL_TRY(sxl_ranks_agree(job->ranks, digest, "the track call, or its arguments"));
+  digest = sxl_digest_integer(0, job->code.count);
+  for (int64_t i = 0; i < job->code.monitor_count; ++i) {
+    const struct sxl_monitor *monitor = &job->code.monitors[i];
+    const struct sxl_probe *probe = &monitor->sampling.probe;
+    const int64_t when[] = {monitor->place, probe->start, probe->period, probe->rows};
+    for (int64_t j = 0; sxl_is_meeting(&monitor->sampling) && j < SXL_COUNT_OF(when); ++j) {
+      digest = sxl_digest_integer(digest, when[j]);
+    }
+  }
+  SXL_TRY(sxl_ranks_agree(job->ranks, digest, "their lines"));
+  digest = 0;
+  for (int64_t set = 0; set < job->beam_count; ++set) {
+    const struct sxl_beam *beam = &job->beams[set];
+    digest = sxl_digest_real(sxl_digest_real(digest, beam->particles->mass0), beam->particles->q0);
+    digest = sxl_digest_integer(digest, beam->slots != NULL ? beam->slots->turn : SXL_NONE);
+  }
+  return sxl_ranks_agree(job->ranks, digest, "the number, the kind or the species of their sets");
 }
 
 static int32_t plan_and_run(sxl_job *job, const struct request *request) {
@@ -223,6 +265,7 @@ static int32_t plan_and_run(sxl_job *job, const struct request *request) {
   for (int64_t set = 0; set < job->beam_count; ++set) {
     SXL_TRY(plan_beam(job, &job->beams[set], request));
   }
+  SXL_TRY(job->ranks != NULL ? check_ranks_agree(job, request) : SXL_OK);
   for (int64_t set = 0; request->trace && set < job->beam_count; ++set) {
     struct sxl_beam *beam = &job->beams[set];
     SXL_TRY(sxl_records_begin_trace(&beam->records, request->begin < 0 ? 0 : request->begin,
@@ -230,7 +273,7 @@ static int32_t plan_and_run(sxl_job *job, const struct request *request) {
                                     job->device->info.memory));
   }
   job->has_launched = false;
-  const int32_t status = run(job);
+  const int32_t status = sxl_ranks_share_failure(job->ranks, run(job));
   if (status != SXL_OK && status != SXL_CANCELLED && job->has_launched) {
     sxl_error_prefix("in mid-run, which leaves the particles and records undefined: ");
   }
@@ -250,7 +293,7 @@ static int32_t plan_and_run(sxl_job *job, const struct request *request) {
 
 static int32_t track(sxl_job *job, struct request request) {
   SXL_TRY(sxl_job_enter(job));
-  int32_t status = SXL_OK;
+  int32_t status = job->alone ? SXL_OK : sxl_ranks_open(job->controller, &job->ranks);
   int64_t claimed = 0;
   while (status == SXL_OK && claimed < job->beam_count) {
     status = sxl_particles_claim(job->beams[claimed].particles);
@@ -262,6 +305,8 @@ static int32_t track(sxl_job *job, struct request request) {
   while (claimed > 0) {
     status = sxl_particles_unclaim(job->beams[--claimed].particles, status);
   }
+  status = sxl_ranks_close(job->ranks, status);
+  job->ranks = NULL;
   return sxl_job_leave(job, status);
 }
 

@@ -85,8 +85,10 @@ static int32_t match_inputs(struct sxl_container *file, const struct sxl_study_w
   SXL_TRY(match_options(file, work->run));
   SXL_TRY(match_integer(file, "lines_digest", work->lines_digest, "the lattice or its variants"));
   SXL_TRY(match_integer(file, "beam_digest", work->beam_digest, "the beam"));
-  SXL_TRY(match_integer(file, "share_begin", work->begin, "its share of the work"));
-  return match_integer(file, "share_end", work->end, "its share of the work");
+  SXL_TRY(match_integer(file, "share_begin", work->begin,
+                        "its share of the work, or the number of ranks"));
+  return match_integer(file, "share_end", work->end,
+                       "its share of the work, or the number of ranks");
 }
 
 /* ---- The state ------------------------------------------------------------------------------ */

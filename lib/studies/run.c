@@ -4,27 +4,13 @@
 #include "base/arithmetic.h"
 #include "base/memory.h"
 #include "base/profile.h"
+#include "job/job.h"
 
 /* The fields, as the kind makes them and as the job holds them, and the job's lists. */
 enum { BYTES_PER_PARTICLE = sizeof(double) * SXL_FIELDS * 2 + 64 };
 
 /* More would not make any device faster, and would make checkpoints slower. */
 enum { MOST_PARTICLES_PER_PIECE = 1 << 20 };
-
-/* ---- Sharing the items ---------------------------------------------------------------------- */
-
-/* The one place where the items that this process tracks are chosen. */
-static void choose_share(struct sxl_study_work *work) {
-  work->begin = 0;
-  work->end = work->run->variants * work->run->plan.items;
-}
-
-/* The one place where the shares meet. The words of an item outside a share are zeros, so a sum of
- * integers merges them, whatever they hold. */
-static int32_t merge_shares(struct sxl_study_run *run) {
-  (void)run;
-  return SXL_OK;
-}
 
 /* ---- Planning ------------------------------------------------------------------------------- */
 
@@ -52,7 +38,7 @@ static int32_t plan(struct sxl_study_work *work) {
             words * sizeof *run->words);
   run->word_count = (int64_t)words;
   SXL_NEW(run->words, run->word_count);
-  choose_share(work);
+  SXL_TRY(sxl_choose_share(work));
   work->at.begin = work->at.end = work->begin;
   return size_pieces(work);
 }
@@ -77,10 +63,6 @@ static int64_t end_of_piece(const struct sxl_study_work *work) {
 
 /* ---- Progress ------------------------------------------------------------------------------- */
 
-static int64_t as_count(double turns) {
-  return (int64_t)fmin(turns, 0x1p62);
-}
-
 /* Those now alive are expected to last, and later rounds to cost what the earlier ones have. */
 static double expect_turns(const struct sxl_study_work *work, double left_in_round) {
   const struct sxl_study_position *at = &work->at;
@@ -95,18 +77,18 @@ static bool is_time_to_save(const struct sxl_study_work *work) {
          sxl_now() - work->saved_at >= work->run->options[STUDY_CHECKPOINT_SECONDS];
 }
 
-/* Only an idle job can be saved, so that too ends the track call. */
+/* Only an idle job can be saved, so that too ends the track call, as conferring does. */
 static int32_t between_launches(void *user, int64_t turns_done, int64_t turns, int64_t alive) {
   struct sxl_study_work *work = user;
   /* Among slots, the count goes back as secondaries come in. */
   work->at.tracked += (double)alive * fmax((double)(turns_done - work->turns_counted), 0.0);
   work->turns_counted = turns_done;
   const double expected = expect_turns(work, (double)alive * (double)(turns - turns_done));
-  if (work->progress != NULL && !work->cancelled) {
-    work->cancelled =
-        work->progress(work->user, as_count(work->at.tracked), as_count(expected), alive) != 0;
-  }
-  return work->cancelled || is_time_to_save(work);
+  work->company.own[NEWS_DONE] = sxl_count_turns(work, work->at.tracked);
+  work->company.own[NEWS_EXPECTED] = sxl_count_turns(work, expected);
+  work->company.own[NEWS_ALIVE] = alive;
+  sxl_report_study_progress(work);
+  return work->cancelled || is_time_to_save(work) || sxl_is_time_to_confer(work);
 }
 
 /* ---- Working -------------------------------------------------------------------------------- */
@@ -120,6 +102,7 @@ static int32_t advance(struct sxl_study_work *work) {
   }
   SXL_TRY(work->job == NULL ? sxl_begin_round(work->run, at, &work->job) : SXL_OK);
   SXL_TRY(sxl_job_set_progress_callback(work->job, between_launches, work));
+  work->job->alone = true;
   work->turns_counted = 0;
   const int32_t status = plan->follows_secondaries
                              ? sxl_job_finish(work->job, plan->last_turn)
@@ -140,9 +123,10 @@ static int32_t advance(struct sxl_study_work *work) {
 static int32_t work_off_share(struct sxl_study_work *work) {
   SXL_TRY(work->checkpoint != NULL ? sxl_open_study_checkpoint(work) : SXL_OK);
   work->saved_at = sxl_now();
-  while (work->at.begin < work->end) {
-    SXL_CHECK(!work->cancelled, SXL_CANCELLED, "the study was cancelled");
+  while (work->at.begin < work->end && !work->cancelled) {
     SXL_TRY(advance(work));
+    /* A rank that is cancelled saves before it waits for anyone. */
+    SXL_TRY(!work->cancelled && sxl_is_time_to_confer(work) ? sxl_confer(work) : SXL_OK);
     const bool is_last = work->cancelled || work->at.begin == work->end;
     if (is_time_to_save(work) || (is_last && work->checkpoint != NULL)) {
       SXL_TRY(sxl_save_study_checkpoint(work));
@@ -168,7 +152,8 @@ int32_t sxl_run_study(struct sxl_study_work *work, sxl_table **result) {
   sxl_arithmetic_leave(&callers);
   status = status == SXL_OK ? work_off_share(work) : status;
   sxl_job_release(work->job);
+  free(work->company.checkpoint);
   SXL_TRY(status);
-  SXL_TRY(merge_shares(work->run));
+  SXL_TRY(sxl_merge_shares(work));
   return tabulate(work->run, result);
 }

@@ -212,12 +212,19 @@ SXL_EXPORT int32_t sxl_study_run(sxl_study *study, sxl_controller *controller,
   SXL_CHECK_POINTER(result);
   struct sxl_study_run run = {.kind = study->kind,
                               .controller = sxl_object_retain(controller, &sxl_controller_class)};
-  pthread_mutex_lock(&study->mutex);
-  int32_t status = unlock(study, copy_inputs(study, &run));
+  struct sxl_study_work work = {
+      .run = &run, .checkpoint = checkpoint, .progress = progress, .user = user};
+  int32_t status = sxl_ranks_open(controller, &work.ranks);
   if (status == SXL_OK) {
-    struct sxl_study_work work = {
-        .run = &run, .checkpoint = checkpoint, .progress = progress, .user = user};
-    status = sxl_run_study(&work, result);
+    pthread_mutex_lock(&study->mutex);
+    status = unlock(study, copy_inputs(study, &run));
+  }
+  sxl_table *table = NULL;
+  status = sxl_ranks_close(work.ranks, status == SXL_OK ? sxl_run_study(&work, &table) : status);
+  if (status == SXL_OK) {
+    *result = table;
+  } else {
+    sxl_table_release(table);
   }
   free_run(&run);
   return status;

@@ -24,12 +24,20 @@ module callbacks
     procedure :: report
   end type
 
+  ! Plays a second rank that gives what the first does. Rows come in pairs, and sums singly.
+  type, extends(sxl_adder) :: twin
+    integer :: status = 0
+  contains
+    procedure :: add
+  end type
+
 contains
 
   subroutine test_callbacks()
     call map_in_fortran()
     call visit_the_beam()
     call watch_progress()
+    call span_ranks()
   end subroutine
 
   subroutine apply(self, block)
@@ -130,6 +138,44 @@ contains
     call job%set_progress()
     call job%track(1)
     call expect(progress%seen(2) == 2_int64**40, 'progress is removed')
+    call line%release()
+    call beam%release()
+    call job%release()
+  end subroutine
+
+  subroutine add(self, values, status)
+    class(twin), intent(inout) :: self
+    integer(int64), contiguous, intent(inout) :: values(:)
+    integer, intent(inout) :: status
+    if (size(values) == 1) then
+      values = 2*values
+    else
+      values(size(values)/2 + 1:) = values(:size(values)/2)
+    end if
+    status = self%status
+  end subroutine
+
+  subroutine span_ranks()
+    type(twin), target :: other
+    type(watcher), target :: progress
+    type(sxl_controller) :: cpu
+    type(sxl_elements) :: line
+    type(sxl_particles) :: beam
+    type(sxl_job) :: job
+
+    call cpu%create('cpu')
+    call cpu%set_ranks(0, 2, other)
+    call line%create()
+    call line%append('Drift')
+    call make_beam(beam)
+    call job%create(cpu, line, beam)
+    call job%set_progress(progress)
+    call job%track(5)
+    call expect(all(progress%seen == [5, 5, 6]), 'the particles of both ranks')
+    other%status = 1
+    call job%track(1, stat)
+    call expect(stat == SXL_ERROR_DEVICE, 'a sum that fails')
+    call cpu%release()
     call line%release()
     call beam%release()
     call job%release()

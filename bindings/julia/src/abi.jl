@@ -70,6 +70,16 @@ macro sxl_error_callback(f)
     )
 end
 
+macro sxl_sum_callback(f)
+    return c_function(
+        f,
+        Int32,
+        Ptr{Cvoid},
+        Ptr{Int64},
+        Int64,
+    )
+end
+
 macro sxl_element_function(f)
     return c_function(
         f,
@@ -275,6 +285,17 @@ function sxl_controller_set_error_callback(controller, callback, user)
     status = @ccall gc_safe = true library.sxl_controller_set_error_callback(
         controller::Ptr{sxl_controller},
         callback::Ptr{Cvoid},
+        user::Ptr{Cvoid},
+    )::Int32
+    return check(status)
+end
+
+function sxl_controller_set_ranks(controller, rank, size, sum, user)
+    status = @ccall gc_safe = true library.sxl_controller_set_ranks(
+        controller::Ptr{sxl_controller},
+        rank::Int32,
+        size::Int32,
+        sum::Ptr{Cvoid},
         user::Ptr{Cvoid},
     )::Int32
     return check(status)

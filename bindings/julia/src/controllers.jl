@@ -1,4 +1,4 @@
-export Controller, devices
+export Controller, devices, set_ranks!
 public opencl_handles
 
 """
@@ -77,6 +77,32 @@ end
 function release_controller(controller::Ptr)
     C.sxl_controller_set_error_callback(controller, C_NULL, C_NULL)
     C.sxl_controller_release(controller)
+end
+
+# An exception must not unwind through the library.
+function sum_over_ranks(adder::Ptr{Cvoid}, values::Ptr{Int64}, count::Int64)
+    try
+        invokelatest(unsafe_pointer_to_objref(adder)[], unsafe_wrap(Array, values, count))
+        return Int32(0)
+    catch error
+        Base.display_error(error, catch_backtrace())
+        return Int32(1)
+    end
+end
+
+"""
+    set_ranks!(sum!, controller, rank, size) -> controller
+
+Make the controller one of `size`, whose track calls and studies span them all. `rank` counts from
+0, as MPI does. `sum!(values)` replaces each entry of a `Vector{Int64}` by its sum over the ranks,
+and must not keep the vector.
+"""
+function set_ranks!(sum!, controller::Controller, rank::Integer, size::Integer)
+    adder = Ref{Any}(sum!)
+    callback = C.@sxl_sum_callback(sum_over_ranks)
+    C.sxl_controller_set_ranks(controller, rank, size, callback, pointer_from_objref(adder))
+    keep!(handle(controller), :sum, adder)
+    return controller
 end
 
 as_controller(controller::Controller) = controller

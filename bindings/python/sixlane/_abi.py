@@ -65,6 +65,12 @@ sxl_error_callback = ctypes.CFUNCTYPE(
     ctypes.c_void_p,
     ctypes.c_char_p,
 )
+sxl_sum_callback = ctypes.CFUNCTYPE(
+    ctypes.c_int32,
+    ctypes.c_void_p,
+    ctypes.POINTER(ctypes.c_int64),
+    ctypes.c_int64,
+)
 sxl_element_function = ctypes.CFUNCTYPE(
     None,
     ctypes.c_void_p,
@@ -228,6 +234,15 @@ sxl_controller_set_error_callback = Function(
     STATUS,
     ("controller", ctypes.POINTER(sxl_controller)),
     ("callback", sxl_error_callback),
+    ("user", ctypes.c_void_p),
+)
+sxl_controller_set_ranks = Function(
+    "sxl_controller_set_ranks",
+    STATUS,
+    ("controller", ctypes.POINTER(sxl_controller)),
+    ("rank", ctypes.c_int32),
+    ("size", ctypes.c_int32),
+    ("sum", sxl_sum_callback),
     ("user", ctypes.c_void_p),
 )
 sxl_types_list = Function(

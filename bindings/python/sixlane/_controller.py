@@ -1,11 +1,17 @@
 """Lists and selects devices."""
 
+import contextlib
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from . import _abi, _pyopencl
-from ._handle import Handle, when_collected
+from ._errors import DeviceError
+from ._handle import Handle, borrow_array, when_collected
+from ._optional import require
 from ._option import Option
 from ._table import Table
 
@@ -31,7 +37,7 @@ class Controller:
         **options: First values for `threads` and the other options.
     """
 
-    __slots__ = ("__weakref__", "_handle", "_queue")
+    __slots__ = ("__weakref__", "_handle", "_queue", "_ranks", "_sum_failures")
     _option_calls = (_abi.sxl_controller_get_option, _abi.sxl_controller_set_option)
 
     threads = Option(int, "CPU threads; 0 is one for each CPU that the process may use.")
@@ -59,6 +65,8 @@ class Controller:
     def _own(self, pointer: object, options: dict[str, float]) -> None:
         self._handle = Handle(pointer, _abi.sxl_controller_release)
         self._queue: Any = None
+        self._ranks = 1
+        self._sum_failures: list[BaseException] = []
         for name, value in options.items():
             _abi.sxl_controller_set_option(self._handle, name, value)
 
@@ -77,6 +85,46 @@ class Controller:
         if self._queue is None:
             self._queue = _pyopencl.queue_of(self._handle)
         return self._queue
+
+    def set_ranks(self, rank: int, size: int, add: Callable[[NDArray[np.int64]], object]) -> None:
+        """Make this controller number `rank` of `size`, whose track calls and studies span them all.
+
+        `add(values)` replaces each value by its sum over the ranks, and must not keep the array.
+        """
+        failures = self._sum_failures
+
+        def sum_over_ranks(_user: object, values: object, count: int) -> bool:
+            try:
+                add(borrow_array(None, values, (count,), np.int64, writable=True))
+            except BaseException as failure:  # noqa: BLE001 (it is the cause of the call's error)
+                failures.append(failure)
+                return True
+            return False
+
+        callback = _abi.sxl_sum_callback(sum_over_ranks)
+        _abi.sxl_controller_set_ranks(self._handle, rank, size, callback, None)
+        self._handle.kept["sum"] = callback
+        self._ranks = size
+
+    def join(self, communicator: Any) -> None:
+        """Call `set_ranks` for the ranks of an mpi4py communicator."""
+        mpi = require("mpi4py.MPI", "mpi", "running over MPI")
+        self.set_ranks(
+            communicator.rank,
+            communicator.size,
+            lambda values: communicator.Allreduce(mpi.IN_PLACE, values, mpi.SUM),
+        )
+
+    @contextlib.contextmanager
+    def _summing(self) -> Iterator[None]:
+        """Give the error of a call whose sum has failed that failure as its cause."""
+        try:
+            yield
+        except DeviceError as error:
+            if self._sum_failures:
+                failure = self._sum_failures.pop()
+                raise DeviceError(f"{error}: {failure!r}") from failure
+            raise
 
     @property
     def devices(self) -> Table:

@@ -331,7 +331,7 @@ class TrackJob:
 
     def _run_one_pass(self, function: Function, *arguments: object) -> None:
         # A run stops only at the end of a turn, so signals can wait, and guarding them is slow.
-        if any(may_call_python(line._handle) for line in self._lines):
+        if self._controller._ranks > 1 or any(may_call_python(line._handle) for line in self._lines):
             self._run(function, *arguments)
             return
         self._begin_tracking()
@@ -346,6 +346,7 @@ class TrackJob:
         with CallbackGuard() as guard, contextlib.ExitStack() as cleanup:
             self._begin_tracking()
             cleanup.callback(self._tracking.release)
+            cleanup.enter_context(self._controller._summing())
             cleanup.enter_context(lending(self._sets, guard))
             callback = cleanup.enter_context(reporting(progress, guard))
             set_callback = _abi.sxl_job_set_progress_callback

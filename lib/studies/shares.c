@@ -1,0 +1,98 @@
+/* A study on several ranks. Each works off its own share of the items, and they confer only now and
+ * then, to add up their progress and to learn whether to stop. */
+#include "base/memory.h"
+#include "base/profile.h"
+#include "studies/run.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* A rank waits up to one launch for the others, which is then a small part of the time. */
+enum { LAUNCHES_PER_CONFERENCE = 25 };
+
+static int64_t first_of_share(int64_t items, int64_t rank, int64_t size) {
+  return items / size * rank + items % size * rank / size;
+}
+
+static int32_t check_same_study(struct sxl_ranks *ranks, const struct sxl_study_run *run) {
+  uint64_t digest = sxl_digest_integer(sxl_digest_integer(0, run->variants), run->plan.items);
+  for (int option = STUDY_TURNS; run->kind->options[option].name != NULL; ++option) {
+    digest = sxl_digest_real(digest, run->options[option]);
+  }
+  return sxl_ranks_agree(ranks, digest, "their study, or its options");
+}
+
+static int32_t name_checkpoint(struct sxl_study_work *work) {
+  const size_t bytes = strlen(work->checkpoint) + sizeof ".2147483647";
+  SXL_NEW(work->company.checkpoint, (int64_t)bytes);
+  (void)snprintf(work->company.checkpoint, bytes, "%s.%d", work->checkpoint, work->ranks->rank);
+  work->checkpoint = work->company.checkpoint;
+  return SXL_OK;
+}
+
+int32_t sxl_choose_share(struct sxl_study_work *work) {
+  struct sxl_ranks *ranks = work->ranks;
+  const int64_t items = work->run->variants * work->run->plan.items;
+  work->begin = 0;
+  work->end = items;
+  if (ranks == NULL) {
+    return SXL_OK;
+  }
+  work->begin = first_of_share(items, ranks->rank, ranks->size);
+  work->end = first_of_share(items, ranks->rank + 1, ranks->size);
+  SXL_TRY(check_same_study(ranks, work->run));
+  work->company.started_at = work->company.conferred_at = sxl_now();
+  return work->checkpoint != NULL && ranks->rank > 0 ? name_checkpoint(work) : SXL_OK;
+}
+
+void sxl_report_study_progress(struct sxl_study_work *work) {
+  const int64_t *own = work->company.own;
+  const int64_t *others = work->company.others;
+  if (work->progress != NULL && !work->cancelled) {
+    work->cancelled = work->progress(work->user, own[NEWS_DONE] + others[NEWS_DONE],
+                                     own[NEWS_EXPECTED] + others[NEWS_EXPECTED],
+                                     own[NEWS_ALIVE] + others[NEWS_ALIVE]) != 0;
+  }
+}
+
+/* They confer often at first, so that the time remaining is soon known. */
+bool sxl_is_time_to_confer(const struct sxl_study_work *work) {
+  const struct sxl_study_company *company = &work->company;
+  const double launch = work->run->controller->devices[0]->options[OPTION_LAUNCH_SECONDS];
+  const double interval =
+      fmin(company->conferred_at - company->started_at, LAUNCHES_PER_CONFERENCE * launch);
+  return work->ranks != NULL && sxl_now() - company->conferred_at >= interval;
+}
+
+int32_t sxl_confer(struct sxl_study_work *work) {
+  struct sxl_study_company *company = &work->company;
+  int64_t *own = company->own;
+  own[NEWS_BUSY] = work->at.begin < work->end;
+  own[NEWS_CANCELLED] = work->cancelled;
+  if (!own[NEWS_BUSY]) {
+    own[NEWS_DONE] = own[NEWS_EXPECTED] = sxl_count_turns(work, work->at.tracked);
+    own[NEWS_ALIVE] = 0;
+  }
+  int64_t all[NEWS_WORDS];
+  memcpy(all, own, sizeof all);
+  SXL_TRY(sxl_ranks_sum(work->ranks, all, NEWS_WORDS));
+  for (int word = 0; word < NEWS_WORDS; ++word) {
+    company->others[word] = all[word] - own[word];
+  }
+  work->cancelled = all[NEWS_CANCELLED] > 0;
+  company->adjourned = work->cancelled || all[NEWS_BUSY] == 0;
+  company->conferred_at = sxl_now();
+  return SXL_OK;
+}
+
+int32_t sxl_merge_shares(struct sxl_study_work *work) {
+  const struct sxl_study_company *company = &work->company;
+  while (work->ranks != NULL && !company->adjourned) {
+    SXL_TRY(sxl_confer(work));
+    sxl_report_study_progress(work);
+  }
+  SXL_CHECK(work->at.begin == work->end && company->others[NEWS_BUSY] == 0, SXL_CANCELLED,
+            "the study was cancelled");
+  /* The words of an item outside a share are zeros, so a sum merges them, whatever they hold. */
+  return sxl_ranks_sum(work->ranks, &work->run->words->integer, work->run->word_count);
+}
