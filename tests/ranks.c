@@ -271,7 +271,7 @@ HOST_TEST(a_study_spans_the_ranks_and_resumes_after_one_is_cancelled) {
   }
   team = team_of(reference_backend(), 2);
   run_team(team, run_study);
-  EXPECT_OUTCOME(team, SXL_ERROR_ARGUMENT, "the number of ranks");
+  EXPECT_OUTCOME(team, SXL_ERROR_UNSUPPORTED, "the number of ranks");
 }
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): it is an sxl_sum_callback. */

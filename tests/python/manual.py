@@ -15,7 +15,7 @@ from pathlib import Path
 import pytest
 
 from languages import compile_program, installed_environment, run_julia
-from support import ROOT, output_of, run
+from support import MPI_ENVIRONMENT, ROOT, output_of, run
 
 FRAMES = Path(__file__).with_name("frames")
 SUFFIXES = {"python": ".py", "julia": ".jl", "c": ".c", "fortran": ".f90", "sh": ".sh"}
@@ -78,7 +78,7 @@ def run_source(source, folder):
     elif source.suffix == ".jl":
         result = run_julia(source, cwd=folder)
     elif source.suffix == ".sh":
-        environment = installed_environment()
+        environment = installed_environment() | MPI_ENVIRONMENT
         result = run("bash", "-euo", "pipefail", source, cwd=folder, env=environment)
         if result.returncode == 0:
             return  # Commands report on standard error.

@@ -20,6 +20,19 @@ FATE = ("state", "at_turn", "at_element")
 PATIENCE = 120
 ENDLESS_TURNS = 10**12
 
+# Open MPI on this host alone, as any user, with more ranks than cores, which yield as they wait.
+MPI_ENVIRONMENT = {
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "OMPI_MCA_rmaps_base_oversubscribe": "1",
+    "OMPI_MCA_mpi_yield_when_idle": "1",
+    "OMPI_MCA_pml": "ob1",
+    "OMPI_MCA_btl": "self,vader",
+    "OMPI_MCA_btl_vader_single_copy_mechanism": "none",
+    "OMPI_MCA_oob_tcp_if_include": "lo",
+    "OMPI_MCA_plm": "isolated",
+}
+
 
 def shared_file(name):
     """Return the path of a file in the folder `shared` beside the checkout, or skip the test."""

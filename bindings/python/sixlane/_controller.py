@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from . import _abi, _pyopencl
 from ._errors import DeviceError
 from ._handle import Handle, borrow_array, when_collected
-from ._optional import require
 from ._option import Option
+from ._optional import require
 from ._table import Table
 
 
@@ -87,7 +87,7 @@ class Controller:
         return self._queue
 
     def set_ranks(self, rank: int, size: int, add: Callable[[NDArray[np.int64]], object]) -> None:
-        """Make this controller number `rank` of `size`, whose track calls and studies span them all.
+        """Make this controller number `rank` of `size`, so that its work spans them all.
 
         `add(values)` replaces each value by its sum over the ranks, and must not keep the array.
         """

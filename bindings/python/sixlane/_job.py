@@ -331,7 +331,9 @@ class TrackJob:
 
     def _run_one_pass(self, function: Function, *arguments: object) -> None:
         # A run stops only at the end of a turn, so signals can wait, and guarding them is slow.
-        if self._controller._ranks > 1 or any(may_call_python(line._handle) for line in self._lines):
+        if self._controller._ranks > 1 or any(
+            may_call_python(line._handle) for line in self._lines
+        ):
             self._run(function, *arguments)
             return
         self._begin_tracking()

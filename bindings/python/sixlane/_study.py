@@ -92,7 +92,11 @@ class Study:
         """
         controller = device if isinstance(device, Controller) else Controller(device)
         path = None if checkpoint is None else os.fsencode(checkpoint)
-        with CallbackGuard() as guard, reporting(progress, guard, StudyBar) as callback, controller._summing():
+        with (
+            CallbackGuard() as guard,
+            reporting(progress, guard, StudyBar) as callback,
+            controller._summing(),
+        ):
             table = _abi.sxl_study_run(self._handle, controller._handle, path, callback, None)
             return _RESULTS[self._kind](table)
 

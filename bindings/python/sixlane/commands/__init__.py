@@ -14,8 +14,9 @@ from collections.abc import Sequence
 
 import sixlane as sl
 
-from . import bench, compare, convert, da, devices, fieldlines, info, lossmap, track, twiss
+from . import _ranks, bench, compare, convert, da, devices, fieldlines, info, lossmap, track, twiss
 from ._checkpoint import Stopped
+from ._ranks import Ending
 
 _COMMANDS = {
     "devices": devices,
@@ -29,6 +30,8 @@ _COMMANDS = {
     "compare": compare,
     "fieldlines": fieldlines,
 }
+
+_FOR_ONE_PROCESS = (devices, info, bench, twiss, convert, compare, fieldlines)
 
 _FAILED = 1
 _SIGNALLED = 128  # Shells report death by a signal as this plus its number.
@@ -46,7 +49,8 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _run(argv: Sequence[str] | None) -> int:
+def _run(argv: Sequence[str]) -> int:
+    _ranks.begin(argv)
     parser = _parser()
     arguments = parser.parse_args(argv)
     if arguments.version:
@@ -54,6 +58,8 @@ def _run(argv: Sequence[str] | None) -> int:
         return 0
     if arguments.command is None:
         parser.error(f"choose a command: {', '.join(_COMMANDS)}")
+    if _COMMANDS[arguments.command] in _FOR_ONE_PROCESS:
+        _ranks.refuse(f"the command {arguments.command}")
     return _COMMANDS[arguments.command].run(arguments) or 0
 
 
@@ -68,19 +74,14 @@ def _flush_output() -> None:
         raise
 
 
-def _fail(message: object, status: int = _FAILED) -> int:
-    print(f"sixlane: {message}", file=sys.stderr)
-    return status
+def _fail(message: object, status: int = _FAILED) -> Ending:
+    return Ending(status, str(message))
 
 
-def main(argv: Sequence[str] | None = None) -> int:
-    """Run the command, and return its exit status. A failure is one message, never a traceback."""
-    # Otherwise NumPy starts a thread for each CPU as it loads, and they spin while we set up.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    warnings.formatwarning = lambda message, *_, **__: f"sixlane: warning: {message}\n"
+def _run_to_ending(argv: Sequence[str]) -> Ending:
     try:
         try:
-            return _run(argv)
+            return Ending(_run(argv))
         finally:
             _flush_output()
     except KeyboardInterrupt as interrupt:
@@ -89,9 +90,22 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _fail(stopped, _SIGNALLED + stopped.number)
     except BrokenPipeError:
         return _fail("the output's reader has gone (broken pipe)", _SIGNALLED + signal.SIGPIPE)
+    except sl.CancelledError as error:
+        return Ending(_FAILED, str(error), secondhand=True)
     except (sl.Error, OSError) as error:
         return _fail(error)
     except MemoryError:
         return _fail("out of memory")
     except Exception as error:  # noqa: BLE001 (even a bug of ours is one message)
         return _fail(f"internal error: {error!r}")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command, and return its exit status. A failure is one message, never a traceback."""
+    # Otherwise NumPy starts a thread for each CPU as it loads, and they spin while we set up.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    warnings.formatwarning = lambda message, *_, **__: f"sixlane: warning: {message}\n"
+    ending = _ranks.end(_run_to_ending(sys.argv[1:] if argv is None else argv))
+    if ending.message is not None:
+        print(f"sixlane: {ending.message}", file=sys.stderr)
+    return ending.status

@@ -4,11 +4,12 @@ import argparse
 import contextlib
 import re
 import signal
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import sixlane as sl
 
+from . import _ranks
 from ._output import require_writable
 
 DEFAULT_SECONDS = 300
@@ -57,13 +58,13 @@ def check_outputs(arguments: argparse.Namespace, *outputs: str | None) -> None:
     names = [name for name in (*outputs, arguments.checkpoint) if name is not None]
     if len({Path(name).resolve() for name in names}) < len(names):
         raise sl.ArgumentError(f"the outputs need a file each, but are {', '.join(names)}")
-    for name in names:
+    for name in names if _ranks.rank() == 0 else ():
         require_writable(name)
 
 
 def _remove_unfinished_saves(checkpoint: Path) -> None:
     """A process that is killed while it saves leaves the part that it had written."""
-    pattern = re.compile(rf"{re.escape(checkpoint.name)}\.\d+-\d+\.part")
+    pattern = re.compile(rf"{re.escape(checkpoint.name)}(\.\d+[ab]?)?\.\d+-\d+\.part")
     with contextlib.suppress(OSError):
         for path in checkpoint.parent.iterdir():
             if pattern.fullmatch(path.name):
@@ -71,18 +72,26 @@ def _remove_unfinished_saves(checkpoint: Path) -> None:
 
 
 @contextlib.contextmanager
+def handling_signals(handle: Callable[[int], object]) -> Iterator[None]:
+    """Pass the number of a SIGTERM or SIGINT to `handle`, unless that signal is being ignored."""
+    with contextlib.ExitStack() as restore:
+        for number in (signal.SIGINT, signal.SIGTERM):
+            if signal.getsignal(number) != signal.SIG_IGN:
+                before = signal.signal(number, lambda received, _frame: handle(received))
+                restore.callback(signal.signal, number, before)
+        yield
+
+
+@contextlib.contextmanager
 def stopping_on_signals(checkpoint: str | None) -> Iterator[None]:
     """Turn SIGTERM and SIGINT into `Stopped`, which the work lets pass once it has saved."""
 
-    def stop(number: int, _frame: object) -> None:
+    def stop(number: int) -> None:
         raise Stopped(number)
 
     if checkpoint is not None:
         _remove_unfinished_saves(Path(checkpoint).resolve())
-    with contextlib.ExitStack() as restore:
-        for number in (signal.SIGINT, signal.SIGTERM):
-            if signal.getsignal(number) != signal.SIG_IGN:
-                restore.callback(signal.signal, number, signal.signal(number, stop))
+    with handling_signals(stop):
         try:
             yield
         except Stopped as stopped:

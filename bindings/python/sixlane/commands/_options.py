@@ -5,6 +5,8 @@ from collections.abc import Callable
 
 import sixlane as sl
 
+from ._placement import open_controller
+
 
 def count_from(minimum: int) -> Callable[[str], int]:
     """Return a parser of whole numbers, such as 1000 or 1e6, that are at least `minimum`."""
@@ -58,8 +60,7 @@ def make_job(arguments: argparse.Namespace, line: "sl.Elements") -> "sl.TrackJob
     """Return the job that those options describe, as yet without particles."""
     job = sl.TrackJob(
         line,
-        device=arguments.device,
-        threads=arguments.threads,
+        device=open_controller(arguments),
         freeze_longitudinal=arguments.freeze_longitudinal,
     )
     job.seed = arguments.seed

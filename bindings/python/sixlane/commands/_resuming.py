@@ -1,6 +1,7 @@
 """Saves the job of `sixlane track` as it runs, and takes it up again."""
 
 import argparse
+import contextlib
 import hashlib
 import json
 import tempfile
@@ -10,7 +11,8 @@ from pathlib import Path
 
 import sixlane as sl
 
-from ._checkpoint import DEFAULT_SECONDS, Stopped
+from . import _ranks
+from ._checkpoint import DEFAULT_SECONDS, Stopped, handling_signals
 
 # Those that can change the output. The device and the threads cannot.
 _OPTIONS = {
@@ -25,6 +27,7 @@ _OPTIONS = {
     "sigma_delta": "--sigma-delta",
     "beam_option": "--beam-option",
 }
+_SAVES = "the number of saves so far"
 
 
 def describe_inputs(arguments: argparse.Namespace, beam: "sl.Particles") -> str:
@@ -36,7 +39,7 @@ def describe_inputs(arguments: argparse.Namespace, beam: "sl.Particles") -> str:
             digest.update(field.encode() + values.tobytes())
     inputs = {option: getattr(arguments, name) for name, option in _OPTIONS.items()}
     inputs |= {"--particles": digest.hexdigest(), "--records": arguments.records is not None}
-    return json.dumps(inputs)
+    return json.dumps(inputs | {"the number of ranks": _ranks.size()})
 
 
 def _as_json(line: "sl.Elements") -> bytes:
@@ -55,7 +58,7 @@ def _differences(saved: "sl.TrackJob", fresh: "sl.TrackJob", note: str) -> list[
     return found if _as_json(saved.elements) == _as_json(fresh.elements) else ["LATTICE", *found]
 
 
-def load(path: str, fresh: "sl.TrackJob", note: str) -> "sl.TrackJob":
+def _load(path: str, fresh: "sl.TrackJob", note: str) -> "sl.TrackJob":
     """Return the saved job, which must have begun as `fresh` would."""
     saved = sl.TrackJob.load(path, fresh.controller)
     if differences := _differences(saved, fresh, note):
@@ -65,6 +68,46 @@ def load(path: str, fresh: "sl.TrackJob", note: str) -> "sl.TrackJob":
         )
     saved.elements.trust_source = fresh.elements.trust_source
     return saved
+
+
+class JobFiles:
+    """The checkpoint of a job, which has a file for each rank.
+
+    Rank 0 writes last, and its file says which save is whole. The other ranks write to two files in
+    turn, so that a kill between the writes leaves them the save that it names.
+    """
+
+    def __init__(self, path: str, note: str) -> None:
+        self._path, self._note = path, note
+        self._saves = 0
+
+    def _own_path(self) -> str:
+        rank = _ranks.rank()
+        return f"{self._path}.{rank}{'ab'[self._saves % 2]}" if rank > 0 else self._path
+
+    def _own_note(self) -> str:
+        return json.dumps(json.loads(self._note) | {_SAVES: self._saves})
+
+    def load(self, fresh: "sl.TrackJob") -> "sl.TrackJob | None":
+        """Return the saved job, if there is one. It must have begun as `fresh` would."""
+        saved, saves = None, None
+        if _ranks.rank() == 0 and Path(self._path).exists():
+            saved = _load(self._path, fresh, self._note)
+            saves = json.loads(saved.note).get(_SAVES, 0)
+        saves = _ranks.exchange(saves)[0]
+        if saves is None:
+            return None
+        self._saves = saves
+        return _load(self._own_path(), fresh, self._own_note()) if saved is None else saved
+
+    def save(self, job: "sl.TrackJob") -> None:
+        """Save each rank's job."""
+        self._saves += 1
+        if _ranks.rank() > 0:
+            job.save(self._own_path(), self._own_note())
+        _ranks.exchange(None)
+        if _ranks.rank() == 0:
+            job.save(self._own_path(), self._own_note())
 
 
 class _DueError(Exception):
@@ -80,23 +123,26 @@ def track_and_save(
     seconds = arguments.checkpoint_seconds
     interval = DEFAULT_SECONDS if seconds is None else seconds
     last_save = time.monotonic()
-    with shown(progress=True) as report:
+    # A signal waits until the ranks can all stop at one point.
+    signals: list[int] = []
+    with shown(progress=True) as report, handling_signals(signals.append):
 
         def between_launches(done: int, turns: int, alive: int) -> None:
             if report is not None:
                 report(arguments.turns - (turns - done), arguments.turns, alive)
-            if done < turns and time.monotonic() - last_save >= interval:
+            if signals or (done < turns and time.monotonic() - last_save >= interval):
                 raise _DueError
 
-        try:
-            while True:
-                try:
-                    advance(progress=between_launches)
-                    break
-                except _DueError:
-                    save()
-                    last_save = time.monotonic()
-        except Stopped:
+        finished = False
+        while not finished:
+            with contextlib.suppress(_DueError, sl.CancelledError):
+                advance(progress=between_launches)
+                finished = True
             save()
-            raise
-        save()
+            last_save = time.monotonic()
+            finished = all(_ranks.exchange(finished))
+            if number := max(_ranks.exchange(max(signals, default=0))):
+                raise Stopped(number)
+    # One that came after the ranks last spoke must not be lost.
+    if signals:
+        raise Stopped(signals[0])

@@ -12,7 +12,7 @@ from typing import Any
 
 import sixlane as sl
 
-from . import _checkpoint, _lattice, _options
+from . import _checkpoint, _lattice, _options, _placement, _ranks
 from ._output import is_standard_output, picture_format, save_figure
 
 _MEBIBYTE = 2**20
@@ -152,18 +152,19 @@ def run_and_report(arguments: argparse.Namespace, study: "sl.Study") -> None:
     from sixlane._progress import StudyLog  # noqa: PLC0415 (it loads the library)
 
     plot = _plot_path(arguments)
-    controller = sl.Controller(arguments.device)
-    controller.threads = arguments.threads
+    controller = _placement.open_controller(arguments)
     is_logged = sys.stderr is not None and not sys.stderr.isatty()
     with (
         _checkpoint.stopping_on_signals(arguments.checkpoint),
-        _loading_matplotlib(wanted=plot is not None),
+        _loading_matplotlib(wanted=plot is not None and _ranks.rank() == 0),
     ):
         result = study.run(
             controller,
             checkpoint=arguments.checkpoint,
             progress=StudyLog(sys.stderr) if is_logged else True,
         )
+    if _ranks.rank() > 0:
+        return
     _write_table(result.flat(), arguments.output)
     report = sys.stderr if is_standard_output(arguments.output) else sys.stdout
     print(result.summary(), file=report)

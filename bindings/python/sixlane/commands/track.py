@@ -5,11 +5,10 @@ import contextlib
 import functools
 import sys
 from collections.abc import Callable
-from pathlib import Path
 
 import sixlane as sl
 
-from . import _beam, _checkpoint, _lattice, _options, _resuming
+from . import _beam, _checkpoint, _lattice, _options, _ranks, _resuming, _shares
 from ._output import counted, is_standard_output
 
 
@@ -44,9 +43,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def _add_beam(arguments: argparse.Namespace, job: "sl.TrackJob") -> None:
     source = _beam.describe_source(arguments, job.elements)
     if source is None:
-        beam = sl.Particles.load(arguments.particles, job.elements.reference)
+        beam = _shares.own_share(sl.Particles.load(arguments.particles, job.elements.reference))
     elif arguments.capacity is None:
-        beam = source.generate(arguments.count, job.controller)
+        beam = source.generate(_ranks.share(arguments.count), job.controller)
     else:
         beam = sl.Particles(job.elements.reference, 0)
     if arguments.capacity is None:
@@ -54,24 +53,29 @@ def _add_beam(arguments: argparse.Namespace, job: "sl.TrackJob") -> None:
         return
     job.add_particles(sl.Particles.slots(beam, arguments.capacity))
     if source is not None:
-        job.inject(source, arguments.count)
+        job.inject(source, _ranks.share(arguments.count))
 
 
 def _last_turn(arguments: argparse.Namespace, beam: "sl.Particles") -> int:
     """Return the turn on which a run ends that is cut into several track calls."""
     if arguments.capacity is not None:
         return int(arguments.turns)
-    turns = beam.read("at_turn")[beam.read("state") > 0]
-    if turns.size and turns.min() != turns.max():
+    own = beam.read("at_turn")[beam.read("state") > 0]
+    extremes = _ranks.exchange([int(own.min()), int(own.max())] if own.size else [])
+    turns = {turn for each in extremes for turn in each}
+    if len(turns) > 1:
         raise sl.ArgumentError(
             "--checkpoint and --records need the live particles to start on one turn, "
-            f"but their at_turn runs from {turns.min()} to {turns.max()}"
+            f"but their at_turn runs from {min(turns)} to {max(turns)}"
         )
-    return int(turns.max(initial=0) + arguments.turns)
+    return int(max(turns, default=0) + arguments.turns)
 
 
-def _outcome(arguments: argparse.Namespace, job: "sl.TrackJob") -> "sl.Particles":
-    return job.particle_sets[0] if arguments.capacity is None else job.finished()
+def _outcome(arguments: argparse.Namespace, job: "sl.TrackJob") -> "sl.Particles | None":
+    """Return the particles to write, which rank 0 alone gets."""
+    if arguments.capacity is None:
+        return _shares.join(job.particle_sets[0], by_id=False)
+    return _shares.join(job.finished(), by_id=True)
 
 
 def _track_unsaved(arguments: argparse.Namespace, job: "sl.TrackJob") -> None:
@@ -84,8 +88,10 @@ def _track_unsaved(arguments: argparse.Namespace, job: "sl.TrackJob") -> None:
             job.track(arguments.turns)
         else:
             job.finish(arguments.turns)
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, sl.CancelledError):  # The second is another rank's Ctrl-C.
         beam = _outcome(arguments, job)
+        if beam is None:
+            raise
         beam.save(arguments.output)
         turn = beam.read("at_turn").max(initial=0)
         raise KeyboardInterrupt(
@@ -99,22 +105,22 @@ def _track_saved(arguments: argparse.Namespace, job: "sl.TrackJob") -> "sl.Track
     """Return the job that has finished, which is another if the run was resumed."""
     until = _last_turn(arguments, job.particle_sets[0])
     note = _resuming.describe_inputs(arguments, job.particle_sets[0])
-    resume = Path(arguments.checkpoint).exists()
-    if resume:
-        job = _resuming.load(arguments.checkpoint, job, note)
+    files = _resuming.JobFiles(arguments.checkpoint, note)
+    saved = files.load(job)
+    job = job if saved is None else saved
     advance: Callable[..., None]
     advance = functools.partial(
         job.track_until if arguments.capacity is None else job.finish, until
     )
     stream = None
     if arguments.records is not None:
-        stream = sl.RecordStream(job, arguments.records, until, resume=resume)
+        stream = sl.RecordStream(job, arguments.records, until, resume=saved is not None)
         advance = stream.track
 
     def save() -> None:
         if stream is not None:
             stream.flush()
-        job.save(arguments.checkpoint, note)
+        files.save(job)
 
     with stream or contextlib.nullcontext():
         _resuming.track_and_save(arguments, advance, save)
@@ -125,6 +131,8 @@ def run(arguments: argparse.Namespace) -> None:
     """Track and write the particles. On Ctrl-C, save the job, or else write them as they stand."""
     from sixlane._particle_files import format_of  # noqa: PLC0415 (it imports NumPy)
 
+    if arguments.records is not None:
+        _ranks.refuse("--records")
     _checkpoint.check_outputs(arguments, arguments.output, arguments.records)
     format_of(arguments.output)
     job = _options.make_job(arguments, _lattice.open_lattice(arguments))
@@ -135,6 +143,8 @@ def run(arguments: argparse.Namespace) -> None:
         with _checkpoint.stopping_on_signals(arguments.checkpoint):
             job = _track_saved(arguments, job)
     beam = _outcome(arguments, job)
+    if beam is None:
+        return
     beam.save(arguments.output)
 
     output_is_taken = is_standard_output(arguments.output)
