@@ -938,8 +938,10 @@ int32_t sxl_job_get_histogram(sxl_job *job, int64_t set, sxl_table **histogram);
 
 /* Creates a study of a line, which is its variant 0. docs/studies.md has the options and the
  * columns of each `kind`:
- *   "da"       the dynamic aperture about the closed orbit, by angle and by number of turns
- *   "lossmap"  the weight that a beam loses at each element
+ *   "da"          the dynamic aperture about the closed orbit, by angle and by number of turns
+ *   "fma"         tunes and their diffusion, on a grid of amplitudes
+ *   "acceptance"  the momentum acceptance along the ring, and the Touschek lifetime
+ *   "lossmap"     the weight that a beam loses at each element
  */
 int32_t sxl_study_create(const char *kind, sxl_elements *elements, sxl_study **study);
 void sxl_study_retain(sxl_study *study);

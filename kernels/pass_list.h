@@ -18,6 +18,7 @@
   X(PRIMARIES, primaries) \
   X(SLOTS, slots) \
   X(ADAPTIVE, adaptive) \
+  X(NAFF, naff) \
   /* End of the list. */
 /* clang-format on */
 

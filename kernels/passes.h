@@ -9,6 +9,7 @@
 #include "grid.h"
 #include "line_tracer.h"
 #include "moments.h"
+#include "naff.h"
 #include "pic.h"
 #include "primaries.h"
 #include "slots.h"

@@ -59,15 +59,17 @@ libsixlane_la_SOURCES = \
   analysis/normal_form.c analysis/normal_form.h analysis/normalized.c analysis/off_momentum.c \
   analysis/off_momentum.h analysis/optics.c analysis/optics.h analysis/probes.c \
   analysis/probes.h analysis/source.c analysis/source.h analysis/space_charge.c \
-  analysis/standstill.c analysis/standstill.h analysis/tapering.c \
+  analysis/standstill.c analysis/standstill.h analysis/tapering.c analysis/touschek.c \
+  analysis/touschek.h analysis/tunes.c analysis/tunes.h \
   io/beam_fields.c io/beam_fields.h io/checkpoint.c io/checkpoint.h io/checkpoint_line.c \
   io/checkpoint_sets.c io/checkpoint_slots.c io/container.c io/container.h io/document.c \
   io/document.h io/element_reader.c io/element_reader.h io/element_writer.c io/element_writer.h \
   io/energy_program_reader.c io/energy_program_reader.h io/files.c io/files.h io/json.c \
   io/json.h io/lattice_reader.c io/lattice_writer.c io/particle_table.c io/refusals.c \
   io/refusals.h io/spellings.c io/spellings.h io/tfs.c \
-  studies/checkpoint.c studies/dynamic_aperture.c studies/exact_sum.c studies/exact_sum.h \
-  studies/kind.h studies/loss_map.c studies/orbit.c studies/orbit.h studies/piece.c \
+  studies/acceptance.c studies/checkpoint.c studies/dynamic_aperture.c studies/exact_sum.c \
+  studies/exact_sum.h studies/frequency_map.c studies/kind.h studies/lifetime.c \
+  studies/lifetime.h studies/loss_map.c studies/orbit.c studies/orbit.h studies/piece.c \
   studies/run.c studies/run.h studies/shares.c studies/study.c \
   programs/arguments.c programs/binaries.c programs/buffer.c programs/buffer.h \
   programs/exclusion.h programs/kernel.c programs/kernel.h programs/launch.c programs/numbers.c \

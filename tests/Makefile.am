@@ -51,6 +51,7 @@ suite_SOURCES += ensembles.c primaries.c secondaries.c slots.c several_devices.c
 suite_SOURCES += loss_map.c studies.c
 suite_SOURCES += checkpoints.c
 suite_SOURCES += ranks.c
+suite_SOURCES += acceptance.c frequency_map.c
 suite_LDFLAGS = $(program_flags)
 suite_LDADD = $(support)
 

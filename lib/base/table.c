@@ -203,3 +203,11 @@ SXL_EXPORT int32_t sxl_table_get_text(const sxl_table *table, const char *name, 
   *text = found != NULL ? found : "";
   return SXL_OK;
 }
+
+bool sxl_table_has(const sxl_table *table, const char *name) {
+  int64_t column = 0;
+  while (column < table->count && strcmp(table->columns[column].name, name) != 0) {
+    ++column;
+  }
+  return column < table->count;
+}

@@ -4,6 +4,8 @@
 
 #include "base/error.h"
 
+#include <stdbool.h>
+
 /* Starts zeroed. After a failure, every call does nothing and gives NULL, so that one check of
  * `status`, before the columns are filled, is enough. */
 struct sxl_table_builder {
@@ -34,6 +36,8 @@ void sxl_table_add_integer(struct sxl_table_builder *builder, const char *name, 
 int64_t sxl_table_add_texts(struct sxl_table_builder *builder, const char *name, int64_t rows);
 void sxl_table_set_text(struct sxl_table_builder *builder, int64_t column, int64_t row,
                         const char *text);
+
+bool sxl_table_has(const sxl_table *table, const char *name);
 
 /* Hands over the table, or releases it and returns the failure. */
 int32_t sxl_table_finish(struct sxl_table_builder *builder, sxl_table **table);

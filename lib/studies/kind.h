@@ -111,7 +111,9 @@ struct sxl_study_kind {
 };
 
 extern const struct sxl_study_kind sxl_dynamic_aperture;
+extern const struct sxl_study_kind sxl_frequency_map;
 extern const struct sxl_study_kind sxl_loss_map;
+extern const struct sxl_study_kind sxl_momentum_acceptance;
 
 static inline union sxl_word *sxl_item_words(const struct sxl_study_run *run, int64_t variant,
                                              int64_t item) {

@@ -51,6 +51,15 @@ int32_t sxl_study_optics(struct sxl_study_run *run, int64_t variant, double delt
   return SXL_OK;
 }
 
+int32_t sxl_read_columns(const sxl_table *twiss, const char *const *names, int64_t count,
+                         const double **columns) {
+  for (int64_t column = 0; column < count; ++column) {
+    int64_t rows = 0;
+    SXL_TRY(sxl_table_get_reals(twiss, names[column], &columns[column], &rows));
+  }
+  return SXL_OK;
+}
+
 int32_t sxl_plan_amplitudes(struct sxl_study_run *run) {
   SXL_CHECK((run->options[STUDY_NEMITT_X] > 0.0) == (run->options[STUDY_NEMITT_Y] > 0.0),
             SXL_ERROR_ARGUMENT,

@@ -21,6 +21,10 @@ int32_t sxl_study_choose_optics(struct sxl_study_run *run);
 int32_t sxl_study_optics(struct sxl_study_run *run, int64_t variant, double delta,
                          const sxl_table **twiss);
 
+/* Borrows several real columns of the optics. */
+int32_t sxl_read_columns(const sxl_table *twiss, const char *const *names, int64_t count,
+                         const double **columns);
+
 /* For planning. Checks the options of amplitudes, and chooses the optics. */
 int32_t sxl_plan_amplitudes(struct sxl_study_run *run);
 

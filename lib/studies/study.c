@@ -7,7 +7,8 @@
 
 #include <string.h>
 
-static const struct sxl_study_kind *const kinds[] = {&sxl_dynamic_aperture, &sxl_loss_map};
+static const struct sxl_study_kind *const kinds[] = {&sxl_dynamic_aperture, &sxl_frequency_map,
+                                                     &sxl_momentum_acceptance, &sxl_loss_map};
 
 /* Exact sums hold that many terms, with some room for secondaries. */
 #define MOST_PRIMARIES 1e11

@@ -50,7 +50,7 @@ contains
     type(impatience), target :: impatient
     type(sxl_source) :: source
     type(sxl_particles) :: beam
-    real(dp), allocatable :: mean(:, :)
+    real(dp), allocatable :: mean(:, :), tunes(:, :, :), limits(:, :)
 
     call cpu%create('cpu')
     call make_ring(wide, 0.0305_dp)
@@ -66,6 +66,24 @@ contains
     call study%run(cpu, table)
     call table%get('mean', mean)
     call expect(all(abs(mean - 0.02_dp) < 1e-15_dp), 'the mean aperture of two variants')
+    call table%release()
+    call study%release()
+
+    call study%create('fma', wide)
+    call study%set_option('x_max', 0.01_dp)
+    call study%set_option('y_max', 0.01_dp)
+    call study%set_option('x_steps', 2)
+    call study%run(cpu, table)
+    call table%get('qx', tunes)
+    call expect(all(abs(tunes - 0.31_dp) < 1e-12_dp), 'the tunes of a linear ring')
+    call table%release()
+    call study%release()
+
+    call wide%set('arc', 'length', 10.0_dp)
+    call study%create('acceptance', wide)
+    call study%run(cpu, table)
+    call table%get('positive', limits)
+    call expect(all(abs(limits - 0.1_dp) < 1e-15_dp), 'without dispersion, nothing is lost')
     call table%release()
     call study%release()
 

@@ -20,3 +20,16 @@ end
     @test result.name[argmax(result.weight)] == "collimator"
     @test run(set_beam!(study, generate(source, 200))).weight == result.weight
 end
+
+@testset "a frequency map" begin
+    grid = (x_max = 1e-6, y_max = 1e-6, x_steps = 3, y_steps = 2)
+    result = run(Study(:fma, ring; grid..., turns = 400, freeze_longitudinal = true))
+    @test size(result.qx) == (1, 2, 3)
+    @test all(abs.(result.qx .- result.linear_qx[1]) .< 1e-7)
+end
+
+@testset "a momentum acceptance" begin
+    result = run(Study(:acceptance, ring; points = 3, turns = 20))
+    @test size(result.positive) == (1, 3)
+    @test all(result.negative .< 0 .< result.positive)
+end

@@ -44,7 +44,9 @@ _LAZY = {
     "GridField": "_poisson",
     "Kernel": "_kernel",
     "LocalMemory": "_kernel",
+    "FrequencyMap": "_frequency_map",
     "LossMap": "_loss_map",
+    "MomentumAcceptance": "_momentum_acceptance",
     "PROTON_MASS": "_reference",
     "Particles": "_particles",
     "PointCharges": "_charges",
@@ -92,12 +94,14 @@ __all__ = [
     "FieldLines",
     "FileError",
     "FormatError",
+    "FrequencyMap",
     "GridField",
     "Kernel",
     "LibraryError",
     "LocalMemory",
     "LossMap",
     "MissingPackageError",
+    "MomentumAcceptance",
     "NoSolutionError",
     "NotFoundError",
     "OutOfMemoryError",
@@ -139,10 +143,12 @@ if TYPE_CHECKING:
     from ._dynamic_aperture import DynamicAperture
     from ._element import Element, element_types
     from ._elements import Elements
+    from ._frequency_map import FrequencyMap
     from ._job import TrackJob
     from ._kernel import Kernel, LocalMemory
     from ._library import version
     from ._loss_map import LossMap
+    from ._momentum_acceptance import MomentumAcceptance
     from ._optics import Twiss
     from ._particles import Particles, State, particle_fields
     from ._poisson import GridField, PoissonSolver

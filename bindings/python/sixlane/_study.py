@@ -8,16 +8,23 @@ from ._controller import Controller
 from ._dynamic_aperture import DynamicAperture
 from ._elements import Elements
 from ._errors import ArgumentError
+from ._frequency_map import FrequencyMap
 from ._function import checked_real
 from ._guard import CallbackGuard
 from ._handle import Handle
 from ._loss_map import LossMap
+from ._momentum_acceptance import MomentumAcceptance
 from ._particles import Particles
 from ._progress import ProgressCallback, StudyBar, reporting
 from ._source import Source
 from ._study_result import StudyResult
 
-_RESULTS: dict[str, type[StudyResult]] = {"da": DynamicAperture, "lossmap": LossMap}
+_RESULTS: dict[str, type[StudyResult]] = {
+    "da": DynamicAperture,
+    "fma": FrequencyMap,
+    "acceptance": MomentumAcceptance,
+    "lossmap": LossMap,
+}
 
 
 def _handle_of(line: Elements) -> Handle:

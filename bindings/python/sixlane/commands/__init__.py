@@ -14,7 +14,21 @@ from collections.abc import Sequence
 
 import sixlane as sl
 
-from . import _ranks, bench, compare, convert, da, devices, fieldlines, info, lossmap, track, twiss
+from . import (
+    _ranks,
+    acceptance,
+    bench,
+    compare,
+    convert,
+    da,
+    devices,
+    fieldlines,
+    fma,
+    info,
+    lossmap,
+    track,
+    twiss,
+)
 from ._checkpoint import Stopped
 from ._ranks import Ending
 
@@ -25,6 +39,8 @@ _COMMANDS = {
     "bench": bench,
     "twiss": twiss,
     "da": da,
+    "fma": fma,
+    "acceptance": acceptance,
     "lossmap": lossmap,
     "convert": convert,
     "compare": compare,

@@ -147,7 +147,7 @@ def _loading_matplotlib(*, wanted: bool) -> Iterator[None]:
         loader.join()
 
 
-def run_and_report(arguments: argparse.Namespace, study: "sl.Study") -> None:
+def run_and_report(arguments: argparse.Namespace, study: "sl.Study", **drawing: Any) -> None:
     """Run a study, print its summary, and write its table and its plot."""
     from sixlane._progress import StudyLog  # noqa: PLC0415 (it loads the library)
 
@@ -169,5 +169,5 @@ def run_and_report(arguments: argparse.Namespace, study: "sl.Study") -> None:
     report = sys.stderr if is_standard_output(arguments.output) else sys.stdout
     print(result.summary(), file=report)
     if plot is not None:
-        save_figure(result.plot(_title(arguments)), plot)
+        save_figure(result.plot(_title(arguments), **drawing), plot)
     print(f"Wrote {arguments.output}" + (f" and {plot}" if plot else ""), file=report)

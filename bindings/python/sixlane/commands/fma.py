@@ -1,0 +1,66 @@
+"""Find tunes and their diffusion on a grid of amplitudes, and draw the footprint."""
+
+import argparse
+
+import sixlane as sl
+
+from . import _options, _study
+
+_DEFAULT_SIGMAS = (0.0, 10.0)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add the command's arguments."""
+    group = parser.add_argument_group("grid")
+    for plane, word in (("x", "horizontal"), ("y", "vertical")):
+        group.add_argument(
+            f"--{plane}-range",
+            type=float,
+            nargs=2,
+            metavar=("FROM", "TO"),
+            help=f"the {word} amplitudes (default: 0 10 in sigmas; needed in metres)",
+        )
+    group.add_argument(
+        "--steps",
+        type=_options.count_from(1),
+        nargs=2,
+        default=(None, None),
+        metavar=("NX", "NY"),
+        help="points along each side (default: 64 64)",
+    )
+    _study.add_amplitude_arguments(group)
+    group = parser.add_argument_group("analysis")
+    group.add_argument(
+        "--window-order", type=int, metavar="P", help="the power of the Hann window (default: 2)"
+    )
+    group.add_argument(
+        "--resonances",
+        type=_options.count_from(1),
+        default=5,
+        metavar="ORDER",
+        help="draw resonances up to this order (default: %(default)s)",
+    )
+    _study.add_arguments(parser, "fma")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    """Run the study, and write its table and its plot."""
+    if arguments.nemitt is None and None in (arguments.x_range, arguments.y_range):
+        raise sl.ArgumentError(
+            "give --nemitt for a grid in sigmas, or --x-range and --y-range for one in metres"
+        )
+    x_min, x_max = arguments.x_range or _DEFAULT_SIGMAS
+    y_min, y_max = arguments.y_range or _DEFAULT_SIGMAS
+    study = _study.make_study(
+        arguments,
+        _study.open_lines(arguments),
+        x_min=x_min,
+        x_max=x_max,
+        y_min=y_min,
+        y_max=y_max,
+        x_steps=arguments.steps[0],
+        y_steps=arguments.steps[1],
+        window_order=arguments.window_order,
+        **_study.amplitude_options(arguments),
+    )
+    _study.run_and_report(arguments, study, order=arguments.resonances)

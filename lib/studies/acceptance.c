@@ -1,0 +1,265 @@
+/* The local momentum acceptance. An item is one sign of delta at one start point. Each round
+ * divides the step in which the last found the first loss, and the item's word counts the finest
+ * steps that are known to survive. */
+#include "base/memory.h"
+#include "studies/lifetime.h"
+#include "studies/orbit.h"
+
+enum {
+  DELTA_MAX = STUDY_OPTIONS,
+  STEPS,
+  ROUNDS,
+  OFFSET,
+  POINTS,
+  S_MIN,
+  S_MAX,
+  POPULATION,
+  GEMITT_X,
+  GEMITT_Y,
+  SIGMA_ZETA,
+  SIGMA_DELTA
+};
+
+static const struct sxl_option options[] = {SXL_STUDY_OPTIONS(1000),
+                                            [DELTA_MAX] = {"delta_max", 0.1, 1e-12, 0.99, false},
+                                            [STEPS] = {"steps", 32, 2, 1e6, true},
+                                            [ROUNDS] = {"rounds", 2, 1, 50, true},
+                                            [OFFSET] = {"offset", 1e-6, -1, 1, false},
+                                            [POINTS] = {"points", 0, 0, 1e9, true},
+                                            [S_MIN] = {"s_min", 0, -INFINITY, INFINITY, false},
+                                            [S_MAX] = {"s_max", INFINITY, 0, INFINITY, false},
+                                            [POPULATION] = {"population", 0, 0, 1e30, false},
+                                            [GEMITT_X] = {"gemitt_x", 0, 0, 1, false},
+                                            [GEMITT_Y] = {"gemitt_y", 0, 0, 1, false},
+                                            [SIGMA_ZETA] = {"sigma_zeta", 0, 0, 1e6, false},
+                                            [SIGMA_DELTA] = {"sigma_delta", 0, 0, 1, false},
+                                            {0}};
+
+/* The state of a run. */
+struct starts {
+  int64_t count;
+  int64_t end; /* The place after the stretch that they cover. */
+  int64_t places[];
+};
+
+/* The finest steps in the interval that a round divides. That of round 0 is the whole range. */
+static double span_of(const struct sxl_study_run *run, int64_t round) {
+  double span = 1.0;
+  for (; round < (int64_t)run->options[ROUNDS]; ++round) {
+    span *= run->options[STEPS];
+  }
+  return span;
+}
+
+static double delta_after(const struct sxl_study_run *run, int64_t item, double steps) {
+  const double size = run->options[DELTA_MAX] * (steps / span_of(run, 0));
+  return item % SXL_SIDES == SIDE_ABOVE ? size : 0.0 - size;
+}
+
+static int32_t bunch_in(const struct sxl_study_run *run, const sxl_table *twiss,
+                        struct sxl_touschek_bunch *bunch) {
+  const double *option = run->options;
+  *bunch = (struct sxl_touschek_bunch){.population = option[POPULATION],
+                                       .emittances = {option[GEMITT_X], option[GEMITT_Y]},
+                                       .sigma_zeta = option[SIGMA_ZETA],
+                                       .sigma_delta = option[SIGMA_DELTA]};
+  return sxl_complete_bunch(twiss, bunch);
+}
+
+/* ---- Planning ------------------------------------------------------------------------------- */
+
+/* Particles scatter only along elements that have a length. */
+static int32_t choose_starts(struct sxl_study_run *run, const double *s) {
+  const int64_t places = run->lines[0]->count;
+  struct starts *starts = sxl_allocate(1, sizeof *starts + (size_t)places * sizeof(int64_t));
+  if (starts == NULL) {
+    return SXL_ERROR_MEMORY;
+  }
+  run->state = starts;
+  int64_t found = 0;
+  for (int64_t place = 0; place < places; ++place) {
+    const double middle = 0.5 * (s[place] + s[place + 1]);
+    if (s[place + 1] > s[place] && middle >= run->options[S_MIN] && middle < run->options[S_MAX]) {
+      starts->places[found++] = place;
+      starts->end = place + 1;
+    }
+  }
+  SXL_CHECK(found > 0, SXL_ERROR_ARGUMENT,
+            "no element with a length lies between s_min = %g and s_max = %g, in a line of %g m",
+            run->options[S_MIN], run->options[S_MAX], s[places]);
+  const int64_t wanted = (int64_t)run->options[POINTS];
+  starts->count = wanted > 0 && wanted < found ? wanted : found;
+  for (int64_t point = 0; point < starts->count; ++point) {
+    starts->places[point] = starts->places[point * found / starts->count];
+  }
+  return SXL_OK;
+}
+
+static int32_t check_options(const struct sxl_study_run *run) {
+  SXL_CHECK(span_of(run, 0) <= 0x1p50, SXL_ERROR_ARGUMENT,
+            "%.0f rounds of %.0f steps are finer than a double can resolve", run->options[ROUNDS],
+            run->options[STEPS]);
+  for (int option = GEMITT_X; option <= SIGMA_DELTA; ++option) {
+    SXL_CHECK(run->options[option] == 0.0 || run->options[POPULATION] > 0.0, SXL_ERROR_ARGUMENT,
+              "%s is set, but the lifetime also needs the bunch's population",
+              options[option].name);
+  }
+  for (int64_t variant = 1; variant < run->variants; ++variant) {
+    SXL_CHECK(run->lines[variant]->count == run->lines[0]->count, SXL_ERROR_ARGUMENT,
+              "variant %" PRId64 " has %" PRId64 " places and the first has %" PRId64
+              ", so they cannot share start points",
+              variant, run->lines[variant]->count, run->lines[0]->count);
+  }
+  return SXL_OK;
+}
+
+static int32_t positions_of(const sxl_table *twiss, const double **s) {
+  int64_t rows = 0;
+  return sxl_table_get_reals(twiss, "s", s, &rows);
+}
+
+static int32_t plan(struct sxl_study_run *run) {
+  SXL_TRY(check_options(run));
+  SXL_TRY(sxl_study_choose_optics(run));
+  const sxl_table *twiss = NULL;
+  SXL_TRY(sxl_blame_variant(run, 0, sxl_study_optics(run, 0, 0.0, &twiss)));
+  const double *s = NULL;
+  SXL_TRY(positions_of(twiss, &s));
+  SXL_TRY(choose_starts(run, s));
+  run->plan.items = SXL_SIDES * ((const struct starts *)run->state)->count;
+  run->plan.particles_per_item = (int64_t)run->options[STEPS];
+  run->plan.item_words = 1;
+  run->plan.rounds = (int64_t)run->options[ROUNDS];
+  ++run->plan.last_turn; /* The way to the end of the line does not count. */
+  return SXL_OK;
+}
+
+/* ---- Tracking ------------------------------------------------------------------------------- */
+
+static bool is_unbounded(const struct sxl_study_run *run, const union sxl_word *stable) {
+  return (double)stable->integer == span_of(run, 0);
+}
+
+static int32_t make(struct sxl_study_run *run, const struct sxl_study_part *part,
+                    sxl_particles **particles) {
+  static const char *const names[SXL_COORDINATES] = {"x",    "px",    "y",        "py",
+                                                     "zeta", "delta", "local_p0c"};
+  const sxl_table *twiss = NULL;
+  SXL_TRY(sxl_study_optics(run, part->variant, 0.0, &twiss));
+  if (run->options[POPULATION] > 0.0) {
+    struct sxl_touschek_bunch bunch; /* A missing size should not show only after the tracking. */
+    SXL_TRY(bunch_in(run, twiss, &bunch));
+  }
+  const double *orbit[SXL_COORDINATES];
+  SXL_TRY(sxl_read_columns(twiss, names, SXL_COORDINATES, orbit));
+  SXL_TRY(sxl_study_create_particles(run, part, particles));
+  const struct starts *starts = run->state;
+  const int64_t steps = run->plan.particles_per_item;
+  const double step = span_of(run, part->round + 1);
+  for (int64_t i = 0; i < part->count; ++i) {
+    const int64_t item = part->begin + i / steps;
+    const int64_t place = starts->places[item / SXL_SIDES];
+    const union sxl_word *stable = sxl_item_words(run, part->variant, item);
+    for (int field = 0; field < SXL_COORDINATES; ++field) {
+      sxl_reals(*particles, field)[i] = orbit[field][place];
+    }
+    sxl_integers(*particles, FIELD_AT_ELEMENT)[i] = place;
+    /* The end of a later round's interval is known to be lost. */
+    if (is_unbounded(run, stable) || (part->round > 0 && i % steps == steps - 1)) {
+      sxl_integers(*particles, FIELD_STATE)[i] = SXL_STATE_APERTURE;
+      continue;
+    }
+    sxl_reals(*particles, FIELD_X)[i] += run->options[OFFSET];
+    sxl_reals(*particles, FIELD_Y)[i] += run->options[OFFSET];
+    sxl_reals(*particles, FIELD_DELTA)[i] +=
+        delta_after(run, item, (double)stable->integer + step * (double)(i % steps + 1));
+  }
+  return SXL_OK;
+}
+
+/* Islands beyond the first loss do not count. */
+static int32_t collect(struct sxl_study_run *run, const struct sxl_study_part *part) {
+  const int64_t steps = run->plan.particles_per_item;
+  const int64_t step = (int64_t)span_of(run, part->round + 1);
+  const int64_t *states = sxl_integers(part->particles, FIELD_STATE) + part->first;
+  for (int64_t item = part->begin; item < part->end; ++item, states += steps) {
+    for (int64_t i = 0; i < steps && states[i] > 0; ++i) {
+      sxl_item_words(run, part->variant, item)->integer += step;
+    }
+  }
+  return SXL_OK;
+}
+
+/* ---- The result ----------------------------------------------------------------------------- */
+
+static int32_t add_starts(struct sxl_study_run *run, struct sxl_table_builder *table) {
+  const struct starts *starts = run->state;
+  const sxl_table *twiss = NULL;
+  const double *s = NULL;
+  SXL_TRY(sxl_study_optics(run, 0, 0.0, &twiss));
+  SXL_TRY(positions_of(twiss, &s));
+  const int64_t names = sxl_table_add_texts(table, "name", starts->count);
+  int64_t *places = sxl_table_add_integers(table, "at_element", SXL_SHAPE(starts->count));
+  double *positions = sxl_table_add_reals(table, "s", SXL_SHAPE(starts->count));
+  SXL_TRY(table->status);
+  for (int64_t point = 0; point < starts->count; ++point) {
+    places[point] = starts->places[point];
+    positions[point] = s[places[point]];
+    sxl_table_set_text(table, names, point, run->lines[0]->places[places[point]]->name);
+  }
+  return table->status;
+}
+
+static int32_t add_lifetimes(struct sxl_study_run *run, double *const *limits,
+                             struct sxl_table_builder *table) {
+  static const char *const names[] = {"gemitt_x", "gemitt_y", "sigma_zeta", "sigma_delta"};
+  const struct starts *starts = run->state;
+  double *sizes[SXL_COUNT_OF(names)];
+  for (int i = 0; i < SXL_COUNT_OF(names); ++i) {
+    sizes[i] = sxl_table_add_reals(table, names[i], SXL_SHAPE(run->variants));
+  }
+  double *rates = sxl_table_add_reals(table, "loss_rate", SXL_SHAPE(run->variants, starts->count));
+  double *lifetimes = sxl_table_add_reals(table, "lifetime", SXL_SHAPE(run->variants));
+  SXL_TRY(table->status);
+  for (int64_t variant = 0; variant < run->variants; ++variant) {
+    const int64_t first = variant * starts->count;
+    const struct sxl_acceptance_curve curve = {
+        starts->places, starts->count, starts->end, {limits[0] + first, limits[1] + first}};
+    const sxl_table *twiss = NULL;
+    struct sxl_touschek_bunch bunch;
+    SXL_TRY(sxl_study_optics(run, variant, 0.0, &twiss));
+    SXL_TRY(bunch_in(run, twiss, &bunch));
+    SXL_TRY(sxl_touschek_lifetime(run->controller, twiss, &bunch, &curve, rates + first,
+                                  &lifetimes[variant]));
+    sizes[0][variant] = bunch.emittances[0];
+    sizes[1][variant] = bunch.emittances[1];
+    sizes[2][variant] = bunch.sigma_zeta;
+    sizes[3][variant] = bunch.sigma_delta;
+  }
+  return SXL_OK;
+}
+
+static int32_t tabulate(struct sxl_study_run *run, struct sxl_table_builder *table) {
+  sxl_table_add_integer(table, "synchrotron_motion", run->synchrotron_motion);
+  sxl_table_add_real(table, "delta_max", run->options[DELTA_MAX]);
+  sxl_table_add_real(table, "resolution", delta_after(run, SIDE_ABOVE, 1.0));
+  sxl_table_add_real(table, "population", run->options[POPULATION]);
+  SXL_TRY(add_starts(run, table));
+  const struct sxl_shape shape = SXL_SHAPE(run->variants, run->plan.items / SXL_SIDES);
+  double *limits[SXL_SIDES];
+  limits[SIDE_BELOW] = sxl_table_add_reals(table, "negative", shape);
+  limits[SIDE_ABOVE] = sxl_table_add_reals(table, "positive", shape);
+  SXL_TRY(table->status);
+  for (int64_t item = 0; item < run->variants * run->plan.items; ++item) {
+    limits[item % SXL_SIDES][item / SXL_SIDES] =
+        delta_after(run, item, (double)sxl_item_words(run, 0, item)->integer);
+  }
+  return run->options[POPULATION] > 0.0 ? add_lifetimes(run, limits, table) : SXL_OK;
+}
+
+const struct sxl_study_kind sxl_momentum_acceptance = {.name = "acceptance",
+                                                       .options = options,
+                                                       .plan = plan,
+                                                       .make = make,
+                                                       .collect = collect,
+                                                       .tabulate = tabulate};

@@ -1,0 +1,151 @@
+#include "studies/lifetime.h"
+
+#include "base/arithmetic.h"
+#include "base/memory.h"
+#include "cpu/cpu.h"
+#include "cpu/threads.h"
+#include "studies/orbit.h"
+#include "synchrotron.h"
+
+/* A rough count, for choosing the number of threads. */
+enum { INSTRUCTIONS_PER_ROW = 200000 };
+
+/* A flat ring's vertical emittance is rounding, and less than this part of the horizontal. */
+#define LEAST_COUPLING 1e-9
+
+/* ---- The bunch ------------------------------------------------------------------------------ */
+
+/* The size of zeta or pzeta that the third mode gives, at the start of the line. */
+static double longitudinal_size(const double *normalizer, int field, double emittance) {
+  const double *row = normalizer + (ptrdiff_t)field * SXL_PHASE_SPACE;
+  return sqrt(emittance *
+              (row[FIELD_ZETA] * row[FIELD_ZETA] + row[FIELD_DELTA] * row[FIELD_DELTA]));
+}
+
+static int32_t take_equilibrium(const char *name, double equilibrium, double *size) {
+  if (*size == 0.0) {
+    SXL_CHECK(equilibrium > 0.0 && isfinite(equilibrium), SXL_ERROR_ARGUMENT,
+              "the lifetime needs %s, since radiation gives it no equilibrium in this ring", name);
+    *size = equilibrium;
+  }
+  return SXL_OK;
+}
+
+static int32_t complete_sizes(const sxl_table *twiss, struct sxl_touschek_bunch *bunch) {
+  static const char *const names[] = {"eq_gemitt_x", "eq_gemitt_y", "eq_gemitt_zeta", "W_matrix"};
+  const double *columns[SXL_COUNT_OF(names)];
+  double x = 0.0;
+  double y = 0.0;
+  double zeta = 0.0;
+  double delta = 0.0;
+  if (sxl_table_has(twiss, names[0])) {
+    SXL_TRY(sxl_read_columns(twiss, names, SXL_COUNT_OF(names), columns));
+    x = *columns[0];
+    y = *columns[1] > LEAST_COUPLING * x ? *columns[1] : 0.0;
+    zeta = longitudinal_size(columns[3], FIELD_ZETA, *columns[2]);
+    delta = longitudinal_size(columns[3], FIELD_DELTA, *columns[2]);
+  }
+  SXL_TRY(take_equilibrium("gemitt_x", x, &bunch->emittances[0]));
+  SXL_TRY(take_equilibrium("gemitt_y", y, &bunch->emittances[1]));
+  SXL_TRY(take_equilibrium("sigma_zeta", zeta, &bunch->sigma_zeta));
+  return take_equilibrium("sigma_delta", delta, &bunch->sigma_delta);
+}
+
+int32_t sxl_complete_bunch(const sxl_table *twiss, struct sxl_touschek_bunch *bunch) {
+  static const char *const names[] = {"p0c", "mass0", "q0"};
+  const double *reference[SXL_COUNT_OF(names)];
+  SXL_TRY(sxl_read_columns(twiss, names, SXL_COUNT_OF(names), reference));
+  const double mass = radiating_mass(*reference[1]);
+  bunch->beta_gamma = *reference[0] / mass;
+  bunch->classical_radius = COULOMB_ENERGY_METRES * *reference[2] * *reference[2] / mass;
+  return complete_sizes(twiss, bunch);
+}
+
+/* ---- The ring ------------------------------------------------------------------------------- */
+
+enum { S, BETX, ALFX, DX, DPX, BETY, ALFY, DY, DPY, COLUMNS };
+
+struct survey {
+  const struct sxl_touschek_bunch *bunch;
+  const struct sxl_acceptance_curve *curve;
+  const double *optics[COLUMNS];
+  double *rates; /* For each row from the curve's first place to its end, both included. */
+};
+
+/* The row at which a point's reach ends. */
+static int64_t row_after(const struct sxl_acceptance_curve *curve, int64_t point) {
+  return point + 1 < curve->count ? curve->places[point + 1] : curve->end;
+}
+
+static int64_t point_before(const struct sxl_acceptance_curve *curve, int64_t row) {
+  int64_t low = 0;
+  for (int64_t high = curve->count; high - low > 1;) {
+    const int64_t middle = (low + high) / 2;
+    *(curve->places[middle] <= row ? &low : &high) = middle;
+  }
+  return low;
+}
+
+/* The length that a row stands for, by the trapezoidal rule. */
+static double weight_of(const struct survey *survey, int64_t row) {
+  const double *s = survey->optics[S];
+  return 0.5 * (s[row < survey->curve->end ? row + 1 : row] -
+                s[row > survey->curve->places[0] ? row - 1 : row]);
+}
+
+/* Of two particles that scatter, one gains momentum and the other loses as much. */
+static double rate_at(const struct survey *survey, int64_t row) {
+  const struct sxl_acceptance_curve *curve = survey->curve;
+  const double *const *optics = survey->optics;
+  const struct sxl_touschek_plane planes[] = {
+      {optics[BETX][row], optics[ALFX][row], optics[DX][row], optics[DPX][row]},
+      {optics[BETY][row], optics[ALFY][row], optics[DY][row], optics[DPY][row]}};
+  const int64_t point = point_before(curve, row);
+  const double from = optics[S][curve->places[point]];
+  const double reach = optics[S][row_after(curve, point)] - from;
+  /* Elements of negative length can lead outside the interval. */
+  const double part = reach > 0.0 ? fmin(fmax((optics[S][row] - from) / reach, 0.0), 1.0) : 0.0;
+  double sum = 0.0;
+  for (int side = 0; side < SXL_SIDES; ++side) {
+    const double *limits = curve->limits[side];
+    const double limit = (1.0 - part) * limits[point] + part * limits[(point + 1) % curve->count];
+    sum += sxl_touschek_rate(survey->bunch, planes, limit);
+  }
+  return sum / SXL_SIDES;
+}
+
+static void survey_row(const void *context, int64_t index) {
+  const struct survey *survey = context;
+  const int64_t row = survey->curve->places[0] + index;
+  const fenv_t callers = sxl_arithmetic_enter();
+  const bool is_point = survey->curve->places[point_before(survey->curve, row)] == row;
+  survey->rates[index] = is_point || weight_of(survey, row) != 0.0 ? rate_at(survey, row) : 0.0;
+  sxl_arithmetic_leave(&callers);
+}
+
+int32_t sxl_touschek_lifetime(const sxl_controller *controller, const sxl_table *twiss,
+                              const struct sxl_touschek_bunch *bunch,
+                              const struct sxl_acceptance_curve *curve, double *rates,
+                              double *lifetime) {
+  static const char *const names[COLUMNS] = {"s",    "betx", "alfx", "dx", "dpx",
+                                             "bety", "alfy", "dy",   "dpy"};
+  struct survey survey = {.bunch = bunch, .curve = curve};
+  SXL_TRY(sxl_read_columns(twiss, names, COLUMNS, survey.optics));
+  const int64_t begin = curve->places[0];
+  const int64_t rows = curve->end - begin + 1;
+  SXL_NEW(survey.rates, rows);
+  sxl_run_in_parallel(
+      survey_row, &survey, rows,
+      sxl_cpu_threads_for(controller->devices[0], (double)rows * INSTRUCTIONS_PER_ROW));
+  double sum = 0.0;
+  for (int64_t index = 0; index < rows; ++index) {
+    const double weight = weight_of(&survey, begin + index);
+    sum += weight != 0.0 ? weight * survey.rates[index] : 0.0;
+  }
+  for (int64_t point = 0; point < curve->count; ++point) {
+    rates[point] = survey.rates[curve->places[point] - begin];
+  }
+  *lifetime = (survey.optics[S][curve->end] - survey.optics[S][begin]) / sum;
+  free(survey.rates);
+  return SXL_OK;
+}

@@ -1,0 +1,27 @@
+/* The Touschek lifetime that follows from a ring's optics and its momentum acceptance. */
+#ifndef SXL_STUDIES_LIFETIME_H
+#define SXL_STUDIES_LIFETIME_H
+
+#include "analysis/touschek.h"
+#include "job/controller.h"
+
+enum { SIDE_BELOW, SIDE_ABOVE, SXL_SIDES };
+
+/* The acceptance at the entrances of some of the elements [places[0], end). That stretch is taken
+ * to repeat, and between the places the acceptance is linear in s. */
+struct sxl_acceptance_curve {
+  const int64_t *places; /* Ascending, and each of an element with a length. */
+  int64_t count, end;
+  const double *limits[SXL_SIDES];
+};
+
+/* Fills in the species, and from the ring's equilibrium the sizes that are 0. */
+int32_t sxl_complete_bunch(const sxl_table *twiss, struct sxl_touschek_bunch *bunch);
+
+/* Gives the lifetime in seconds, and the rate of loss at each place of the curve. */
+int32_t sxl_touschek_lifetime(const sxl_controller *controller, const sxl_table *twiss,
+                              const struct sxl_touschek_bunch *bunch,
+                              const struct sxl_acceptance_curve *curve, double *rates,
+                              double *lifetime);
+
+#endif
