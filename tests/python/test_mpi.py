@@ -6,7 +6,6 @@ import queue
 import shutil
 import signal
 import subprocess
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -22,7 +21,6 @@ from support import (
     output_of,
     random_beam,
     run,
-    run_command,
     run_python,
 )
 
@@ -46,9 +44,9 @@ def launcher(size):
     return ["mpirun", "--quiet", "--bind-to", "none", "-n", str(size)]
 
 
-def run_ranks(size, *commands, **options):
+def run_ranks(size, *commands, prelude="", **options):
     lines = [subprocess.list2cmdline(map(str, command)) for command in commands]
-    program = [COMMAND[0], "-c", SCRIPT, *lines]
+    program = [COMMAND[0], "-c", prelude + SCRIPT, *lines]
     prefix = launcher(size) if size > 1 else []
     return run(*prefix, *program, env=os.environ | MPI_ENVIRONMENT, **options)
 
@@ -80,6 +78,8 @@ def test_one_two_and_three_ranks_give_the_same_output(inputs, tmp_path):
         "cascade": ["track", inputs / "foil.json", *given, "--capacity", 200],
         "stream": ["track", inputs / "narrow.json", *BEAM, "--turns", 5, "--capacity", 16],
         "da": ["da", EXAMPLE_RING, *GRID, "--variants", inputs / "narrow.json", "--turns", 20],
+        "fma": ["fma", EXAMPLE_RING, *GRID, "--steps", 4, 4, "--turns", 64],
+        "acceptance": ["acceptance", EXAMPLE_RING, "--no-plot", "--points", 5, "--turns", 10],
         "lossmap": ["lossmap", inputs / "narrow.json", *given, "--no-plot"],
     }
     outputs = []
@@ -128,29 +128,37 @@ def test_a_rank_that_cannot_start_ends_those_that_wait(inputs, tmp_path):
     assert "in.csv" in result.stderr
 
 
+# Rank 1 saves before rank 0, so a kill leaves it one save ahead.
+SIGNAL_AT_SECOND_SAVE = """
+import os, signal, sixlane
+save, saves = sixlane.TrackJob.save, []
+def save_and_signal(*arguments):
+    save(*arguments)
+    saves.append(None)
+    if len(saves) == 2 and os.environ["OMPI_COMM_WORLD_RANK"] == "1":
+        os.kill(os.getpid(), {})
+sixlane.TrackJob.save = save_and_signal
+class OneTurnAtATime(sixlane.Controller):
+    def __init__(self, device, **options):
+        super().__init__(device, launch_seconds=0, **options)
+sixlane.Controller = OneTurnAtATime
+"""
+
+
 @needs_mpi
-def test_a_run_that_is_stopped_on_one_rank_resumes(inputs, tmp_path):
-    track = ["track", inputs / "charged.json", *BEAM, "--turns", 400]
-    saved = [*track, "-o", "out.csv", "--checkpoint", "saved", "--checkpoint-seconds", 0]
-    note_process = ["sh", "-c", 'echo $$ > process$OMPI_COMM_WORLD_RANK; exec "$@"', "sh"]
-    with subprocess.Popen(
-        [*launcher(2), *note_process, *COMMAND, *map(str, saved)],
-        cwd=tmp_path,
-        env=os.environ | MPI_ENVIRONMENT,
-        stderr=subprocess.PIPE,
-        text=True,
-    ) as stopped:
-        while not (tmp_path / "saved").exists() and stopped.poll() is None:
-            time.sleep(0.005)
-        os.kill(int((tmp_path / "process1").read_text()), signal.SIGTERM)
-        assert (
-            "stopped by SIGTERM; the same command resumes"
-            in stopped.communicate(timeout=PATIENCE)[1]
-        )
-    assert stopped.returncode == 128 + signal.SIGTERM
-    assert "the number of ranks" in run_command(*saved, cwd=tmp_path).stderr
-    output_of(run_ranks(2, [*saved, "--checkpoint-seconds", 300], cwd=tmp_path))
-    output_of(run_command(*track, "-o", "whole.csv", cwd=tmp_path))
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
+def test_a_run_resumes_after_a_signal_to_one_rank(inputs, tmp_path, number):
+    track = ["track", inputs / "charged.json", *BEAM, "--turns", 10]
+    saved = [*track, "-o", "out.csv", "--checkpoint", "saved"]
+    prelude = SIGNAL_AT_SECOND_SAVE.format(int(number))
+    stopped = run_ranks(2, [*saved, "--checkpoint-seconds", 0], prelude=prelude, cwd=tmp_path)
+    assert stopped.returncode == 128 + number
+    assert not (tmp_path / "out.csv").exists()
+    if number == signal.SIGTERM:
+        assert "stopped by SIGTERM; the same command resumes" in stopped.stderr
+    output_of(run_ranks(2, saved, cwd=tmp_path))
+    alone = run_ranks(1, [*track, "-o", "whole.csv"], saved, cwd=tmp_path)
+    assert "the number of ranks" in alone.stderr
     assert (tmp_path / "out.csv").read_bytes() == (tmp_path / "whole.csv").read_bytes()
 
 
