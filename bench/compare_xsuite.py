@@ -36,7 +36,7 @@ class XsuiteRun:
         species = {"p0c": reference.p0c, "mass0": reference.mass0, "q0": reference.q0}
         self._line = xt.Line.from_dict(saved.get("line", saved), verbose=False)
         self._line.particle_ref = xt.Particles(**species)
-        self._line.build_tracker()
+        self._line.build_tracker(compile=False)
         self._line.optimize_for_tracking(verbose=False)
 
         beam = core_beam(reference, count)

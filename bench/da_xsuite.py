@@ -73,6 +73,7 @@ def track_share(path: Path, turns: int, owners: NDArray[np.int64], share: int) -
 
 def run_as_xsuite(grid: argparse.Namespace) -> None:
     """Be Xsuite's process: track the saved line, and leave the result beside it."""
+    os.chdir(grid.as_xsuite.parent)  # Xsuite compiles here, and would read our pyproject.toml.
     xsuite_study(grid.as_xsuite)
     count = grid.angles * grid.steps
     shares = min(SHARES_PER_CORE * grid.cores, count)

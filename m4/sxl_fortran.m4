@@ -1,10 +1,13 @@
 # SXL_FORTRAN
 # Builds the Fortran module where a compiler has the parts of Fortran 2008 that it needs. It comes
 # before LT_INIT, for which FC=no means that there is no compiler.
-AC_DEFUN([SXL_FORTRAN], [
+AC_DEFUN([_SXL_FORTRAN_OPTION], [
   AC_ARG_ENABLE([fortran], [AS_HELP_STRING([--disable-fortran], [leave out the Fortran module])])
-  AS_IF([test "$enable_fortran" = no], [FC=no])
-  AC_PROG_FC
+  AS_IF([test "$enable_fortran" = no], [FC=no])])
+
+AC_DEFUN([SXL_FORTRAN], [
+  AC_REQUIRE([_SXL_FORTRAN_OPTION])
+  AC_REQUIRE([AC_PROG_FC])
   have_fortran=no
   AS_IF([test "${FC:-no}" != no], [
     AC_LANG_PUSH([Fortran])
