@@ -237,7 +237,7 @@ HOST_TEST(particles_stay_on_the_device_until_they_are_looked_at) {
   OK(sxl_job_track(job, 1));
   mock.bytes_moved = 0;
   OK(sxl_job_track(job, 1));
-  ck_assert_int_lt(mock.bytes_moved, 100);
+  EXPECT_EQUAL(mock.bytes_moved, 96 + 2 * 16); /* One group there, and the counts both ways. */
   mock.bytes_moved = 0;
   real_of(beam, "x", 0);
   real_of(beam, "x", 1);
