@@ -18,7 +18,6 @@ enum {
   FOIL_STATES /* For each: its charge, and the sum of the fractions so far. */
 };
 
-#define ELECTRON_MASS 510998.95069
 #define HIGHLAND_ENERGY 13.6e6
 
 INLINE real charge_behind_foil(real charge, const struct call *call, real chance) {
@@ -92,7 +91,7 @@ INLINE void map_foil(struct particle *p, const struct call *call) {
   const real u = FMA(angle, normal.first, p->now[FIELD_PX] * p->inverse_momentum);
   const real v = FMA(angle, normal.second, p->now[FIELD_PY] * p->inverse_momentum);
   const real delta = p->now[FIELD_DELTA];
-  add_ptau(p, loss);
+  add_ptau(p, call->bunch->frozen ? SPLAT(0.0) : loss);
   p->now[FIELD_PX] = CHOOSE(touched, u * p->momentum, p->now[FIELD_PX]);
   p->now[FIELD_PY] = CHOOSE(touched, v * p->momentum, p->now[FIELD_PY]);
   p->now[FIELD_DELTA] = CHOOSE(touched, p->now[FIELD_DELTA], delta);

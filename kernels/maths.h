@@ -5,6 +5,7 @@
 #ifndef SXL_KERNELS_MATHS_H
 #define SXL_KERNELS_MATHS_H
 
+#include "constants.h"
 #include "real.h"
 
 /* A constant's tail is what rounding it to a double left out. */
@@ -16,11 +17,6 @@
 #define LOG_TWO_TAIL 0x1.abc9e3b39803fp-56
 #define ATAN_HALF 0x1.dac670561bb4fp-2
 #define ATAN_HALF_TAIL 0x1.a2b7f222f65e2p-56
-
-#define SPEED_OF_LIGHT 299792458.0
-
-/* e / (4 pi epsilon_0), in volt metres, from CODATA 2018. */
-#define COULOMB_CONSTANT (1.602176634e-19 / (2.0 * TWO_PI * 8.8541878128e-12))
 
 struct phasor {
   real cos, sin;

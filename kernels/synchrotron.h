@@ -7,11 +7,6 @@
 
 #include "thin.h"
 
-/* CODATA 2022. The second is the classical radius times the rest energy, for a unit charge. */
-#define ELECTRON_MASS 510998.95069
-#define COULOMB_ENERGY_METRES (2.8179403205e-15 * ELECTRON_MASS)
-#define HBAR_C 197.3269804593025e-9
-
 /* Photons have these moments, in units of the critical energy. */
 #define MEAN_PHOTON (8.0 / (15.0 * 1.7320508075688772))
 #define MEAN_SQUARE_PHOTON (11.0 / 27.0)
@@ -55,8 +50,7 @@ INLINE struct source source_of(const struct particle *p, double mass0, double q0
   const double inverse_mass = 1.0 / radiating_mass(mass0);
   const real beta_gamma = factor * inverse_mass * p->now[FIELD_P0C] * p->momentum;
   const real gamma_squared = FMA(beta_gamma, beta_gamma, 1.0);
-  const real radius =
-      q0 * q0 * COULOMB_ENERGY_METRES * inverse_mass * (p->chi * p->chi * p->mass_ratio);
+  const real radius = q0 * q0 * COULOMB_CONSTANT * inverse_mass * (p->chi * p->chi * p->mass_ratio);
   const struct source source = {(2.0 / 3.0) * radius * beta_gamma * gamma_squared,
                                 1.5 * HBAR_C * inverse_mass * gamma_squared / p->mass_ratio};
   return source;

@@ -24,18 +24,17 @@ libsixlane_la_SOURCES = \
   particles/views.c \
   compile/apertures.c compile/at_bodies.c compile/at_cavity.c compile/at_edges.c \
   compile/at_element.c compile/at_maps.c compile/at_parts.h compile/beam_beam.c compile/bodies.c \
-  compile/code.c compile/code.h compile/collectives.h compile/constants.h compile/cost.c \
-  compile/cost.h compile/direct_space_charge.c compile/drifts.c compile/driven.c \
-  compile/driven.h compile/edges.c compile/emitter.c compile/emitter.h compile/exciters.c \
-  compile/field_map.c compile/frames.c compile/frames.h compile/gaussian_beams.h \
-  compile/integrators.c compile/integrators.h compile/kicks.c compile/kicks.h compile/lenses.c \
-  compile/line_density.c compile/lowering.c compile/lowering.h compile/magnet.c compile/magnet.h \
-  compile/matter.c compile/misalignment.c compile/misalignment.h compile/monitors.c \
-  compile/particle_in_cell.c compile/parts.h compile/patch.c compile/radiation.c \
-  compile/radiation.h compile/rf.c compile/rf.h compile/schedule.c compile/schedule.h \
-  compile/segments.c compile/segments.h compile/shared_tables.c compile/shared_tables.h \
-  compile/slices.c compile/space_charge.c compile/transfer.c compile/user_source.c \
-  compile/users.c compile/users.h \
+  compile/code.c compile/code.h compile/collectives.h compile/cost.c compile/cost.h \
+  compile/direct_space_charge.c compile/drifts.c compile/driven.c compile/driven.h \
+  compile/edges.c compile/emitter.c compile/emitter.h compile/exciters.c compile/field_map.c \
+  compile/frames.c compile/frames.h compile/gaussian_beams.h compile/integrators.c \
+  compile/integrators.h compile/kicks.c compile/kicks.h compile/lenses.c compile/line_density.c \
+  compile/lowering.c compile/lowering.h compile/magnet.c compile/magnet.h compile/matter.c \
+  compile/misalignment.c compile/misalignment.h compile/monitors.c compile/particle_in_cell.c \
+  compile/parts.h compile/patch.c compile/radiation.c compile/radiation.h compile/rf.c \
+  compile/rf.h compile/schedule.c compile/schedule.h compile/segments.c compile/segments.h \
+  compile/shared_tables.c compile/shared_tables.h compile/slices.c compile/space_charge.c \
+  compile/transfer.c compile/user_source.c compile/users.c compile/users.h \
   job/backend.h job/callbacks.c job/cohorts.c job/cohorts.h job/collectives.c job/collectives.h \
   job/controller.c job/controller.h job/convolution.h job/ensemble.c job/ensemble.h \
   job/exchange.c job/finished.c job/generation.c job/generation.h job/job.c job/job.h \

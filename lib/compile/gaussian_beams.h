@@ -2,12 +2,11 @@
 #ifndef SXL_COMPILE_GAUSSIAN_BEAMS_H
 #define SXL_COMPILE_GAUSSIAN_BEAMS_H
 
-#include "compile/constants.h"
 #include "compile/shared_tables.h"
 #include "maths.h"
 
 /* The field of a line charge times the distance, in volts, for one elementary charge a metre. */
-#define LINE_CHARGE_VOLTS (ELEMENTARY_CHARGE / (TWO_PI * PERMITTIVITY))
+#define LINE_CHARGE_VOLTS (XSUITE_ELEMENTARY_CHARGE / (TWO_PI * XSUITE_PERMITTIVITY))
 
 /* Fourth powers of sizes must not underflow. */
 #define SMALLEST_BEAM_SIZE 1e-30

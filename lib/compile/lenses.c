@@ -1,16 +1,12 @@
-#include "compile/constants.h"
 #include "compile/kicks.h"
 #include "compile/lowering.h"
 #include "maths.h"
 
-/* The constants are Xsuite's. The first is mu0 c / (4 pi), in ohms, with the former exact mu0. */
-#define IMPEDANCE (1e-7 * SPEED_OF_LIGHT)
-#define ELECTRON_MASS 510998.928
-
 int32_t sxl_lower_wire(struct sxl_emitter *out, const struct sxl_element *element) {
   const double length = sxl_number(element, ATTR_L_PHY);
   const double range = sxl_number(element, ATTR_L_INT);
-  const double strength = 4.0 * IMPEDANCE * sxl_number(element, ATTR_CURRENT) * length * range;
+  const double strength =
+      4.0 * XSUITE_IMPEDANCE * sxl_number(element, ATTR_CURRENT) * length * range;
   if (strength != 0.0) {
     sxl_emit_canonical(out, OP_WIRE,
                        OPERANDS(strength, sxl_number(element, ATTR_XMA),
@@ -31,10 +27,11 @@ int32_t sxl_lower_electron_lens(struct sxl_emitter *out, const struct sxl_elemen
   SXL_CHECK(voltage > 0.0 || charge_flow == 0.0, SXL_ERROR_ARGUMENT,
             "voltage is 0, but the electrons must move to carry a current");
   SXL_CHECK(inner <= outer, SXL_ERROR_ARGUMENT, "inner_radius is greater than outer_radius");
-  const double speed =
-      voltage > 0.0 ? sqrt(voltage * (voltage + 2.0 * ELECTRON_MASS)) / (voltage + ELECTRON_MASS)
-                    : 1.0;
-  double operands[6 + SXL_MAX_TERMS] = {charge_flow / (TWO_PI * PERMITTIVITY * SPEED_OF_LIGHT),
+  const double speed = voltage > 0.0 ? sqrt(voltage * (voltage + 2.0 * XSUITE_ELECTRON_MASS)) /
+                                           (voltage + XSUITE_ELECTRON_MASS)
+                                     : 1.0;
+  double operands[6 + SXL_MAX_TERMS] = {charge_flow /
+                                            (TWO_PI * XSUITE_PERMITTIVITY * SPEED_OF_LIGHT),
                                         speed,
                                         inner,
                                         outer,

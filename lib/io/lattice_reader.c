@@ -2,6 +2,7 @@
 #include "base/arithmetic.h"
 #include "base/memory.h"
 #include "compile/code.h"
+#include "constants.h"
 #include "io/element_reader.h"
 #include "io/energy_program_reader.h"
 #include "io/files.h"
@@ -9,16 +10,13 @@
 #include <math.h>
 #include <string.h>
 
-/* Xsuite's default. */
-#define PROTON_MASS 938272088.16
-
 static int32_t read_optional(json_object *object, const char *key, double *number) {
   json_object *value = sxl_json_get(object, key);
   return value != NULL ? sxl_json_number(value, key, number) : SXL_OK;
 }
 
 static int32_t read_reference(json_object *particle, struct sxl_reference *reference) {
-  *reference = (struct sxl_reference){0.0, PROTON_MASS, 1.0};
+  *reference = (struct sxl_reference){0.0, XSUITE_PROTON_MASS, 1.0};
   double energy = 0.0;
   SXL_TRY(read_optional(particle, "mass0", &reference->mass0));
   SXL_TRY(read_optional(particle, "q0", &reference->q0));

@@ -57,7 +57,7 @@ int32_t sxl_complete_bunch(const sxl_table *twiss, struct sxl_touschek_bunch *bu
   SXL_TRY(sxl_read_columns(twiss, names, SXL_COUNT_OF(names), reference));
   const double mass = radiating_mass(*reference[1]);
   bunch->beta_gamma = *reference[0] / mass;
-  bunch->classical_radius = COULOMB_ENERGY_METRES * *reference[2] * *reference[2] / mass;
+  bunch->classical_radius = COULOMB_CONSTANT * *reference[2] * *reference[2] / mass;
   return complete_sizes(twiss, bunch);
 }
 

@@ -5,7 +5,7 @@
 #include "support/support.h"
 
 /* e / (4 pi epsilon_0), in volt metres. */
-#define VOLT_METRES 1.43996454784e-9L
+#define VOLT_METRES 1.43996454687e-09L
 
 /* VkFFT builds kernels for each size, which is slow, so all tests on devices use this one. */
 enum { NX = 31, NY = 24, NZ = 27 };

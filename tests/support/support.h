@@ -147,8 +147,8 @@ void expect_contains(struct site site, const char *text, const char *const *part
 #define PI 3.14159265358979323846264338327950288L
 #define LIGHT_SPEED 299792458.0L
 
-/* e / (4 pi epsilon_0), in volt metres, from CODATA 2018. */
-#define COULOMB (1.602176634e-19L / (4 * PI * 8.8541878128e-12L))
+/* e / (4 pi epsilon_0), in volt metres, from CODATA 2022. */
+#define COULOMB (1.602176634e-19L / (4 * PI * 8.8541878188e-12L))
 
 /* Off the axis, off momentum and out of time. */
 extern const point generic_point;
