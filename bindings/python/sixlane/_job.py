@@ -50,6 +50,7 @@ class TrackJob:
         device: A Controller, or a string that selects a device, such as "cpu" or "gpu".
         threads: If given, sets the controller's number of CPU threads.
         freeze_longitudinal: Whether to track in 4-D.
+        seed: The seed of the elements' random numbers.
     """
 
     __slots__ = ("__weakref__", "_controller", "_handle", "_lines", "_note", "_sets", "_tracking")
@@ -69,6 +70,7 @@ class TrackJob:
         *,
         threads: int | None = None,
         freeze_longitudinal: bool = False,
+        seed: int = 0,
     ) -> None:
         lines = list(elements) if isinstance(elements, list | tuple) and elements else [elements]
         own = _checked_line(lines[0])
@@ -76,6 +78,7 @@ class TrackJob:
         self._adopt(_abi.sxl_job_create(controller._handle, own._handle, None), controller)
         self._lines.append(own)
         self.freeze_longitudinal = freeze_longitudinal  # noqa: PLE0237 (it is a descriptor)
+        self.seed = seed  # noqa: PLE0237
         for line in lines[1:]:
             self.add_variant(_checked_line(line))
         for each in [particles] if isinstance(particles, Particles) else particles:
