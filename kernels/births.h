@@ -67,7 +67,8 @@ OUTLINE void bear(struct parent parent, int64_t ordinal, const struct secondary 
   for (int field = 0; field < SXL_PHASE_SPACE; ++field) {
     track[field].number = canonical(child->coordinates[field]);
   }
-  track[FIELD_P0C].number = memory->reals[FIELD_P0C][index];
+  track[FIELD_P0C].number =
+      lane_of(parent.bunch->particles[parent.way].now[FIELD_P0C], parent.lane);
   track[FIELD_MASS_RATIO].number = canonical(child->mass_ratio);
   track[FIELD_CHARGE_RATIO].number = canonical(child->charge_ratio);
   track[FIELD_WEIGHT].number = memory->reals[FIELD_WEIGHT][index];

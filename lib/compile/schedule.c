@@ -122,6 +122,11 @@ int32_t sxl_schedule_lower(const struct sxl_schedule *schedule, const sxl_elemen
   const int32_t status = sxl_lower(out, element);
   out->sources = NULL;
   if (schedule->program.count > 0 && place == elements->count - 1) {
+    /* The clock is set in the last element's step, which its secondaries would miss. */
+    SXL_CHECK(sxl_most_secondaries(element) == 0, SXL_ERROR_UNSUPPORTED,
+              "element '%s' (%s) makes secondaries, so under an energy program it cannot be the "
+              "last; append a Marker",
+              element->name, element->type->name);
     out->sources = &(const struct sxl_dependence){program + PROGRAM_ZETA_SHIFT, 1.0};
     sxl_emit_canonical(out, OP_ADVANCE, OPERANDS(0.0));
     out->sources = NULL;

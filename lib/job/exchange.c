@@ -26,7 +26,8 @@ static int32_t emit(sxl_job *job, struct sxl_beam *beam) {
               "a particle waits to emit at element %" PRId64 ", but the line has %" PRId64,
               cohort->at.element, job->code.count);
   }
-  const int64_t most = parked->listed * job->ensemble.needs.most_secondaries;
+  const int64_t each = job->ensemble.needs.most_secondaries;
+  const int64_t most = each > 0 ? parked->listed * each : 1; /* A launch takes no empty buffer. */
   SXL_CHECK(most <= SXL_MAX_PARTICLES, SXL_ERROR_MEMORY,
             "%" PRId64 " secondaries may be born at once, which is more than 2e9", most);
   SXL_TRY(without_harm(job, beam, sxl_queue_make_room(job, beam, most)));
@@ -130,6 +131,10 @@ static bool is_unsettled(const struct sxl_beam *beam) {
 }
 
 int32_t sxl_exchange_tracks(sxl_job *job, struct sxl_beam *beam, bool forced) {
+  /* A run that failed may have parked tracks at an emitter that has since left the line. */
+  if (forced && job->ensemble.needs.emitter == NULL && beam->slots->occupied > beam->alive) {
+    SXL_TRY(emit(job, beam));
+  }
   if (forced || has_gathered(beam)) {
     SXL_TRY(exchange(job, beam, horizon_of(beam)));
   }

@@ -75,6 +75,10 @@ static int32_t check_set(const sxl_job *job, const struct sxl_beam *beam,
   }
   SXL_CHECK(request->kind != OVER_RANGE, SXL_ERROR_UNSUPPORTED,
             "a set of slots is tracked in whole turns");
+  SXL_CHECK(emitter == NULL || beam->particles->q0 != 0.0, SXL_ERROR_ARGUMENT,
+            "element '%s' (%s) makes secondaries, whose charges are ratios to q0, but q0 is 0; "
+            "give neutral particles the charge_ratio 0 instead",
+            emitter->name, emitter->type->name);
   for (int64_t i = 0; i < job->code.monitor_count; ++i) {
     const struct sxl_monitor *monitor = &job->code.monitors[i];
     SXL_CHECK(
@@ -100,6 +104,18 @@ static int32_t check_turn(sxl_job *job, int64_t variant, int64_t turn) {
       job, variant, sxl_schedule_check_turn(&sxl_variant_code(job, variant)->schedule, turn));
 }
 
+/* Until its first call, a job knows the turn of a set of slots only from the tracks in it. */
+static int64_t starting_turn(const struct sxl_beam *beam) {
+  if (beam->slots->turn > 0 || beam->slots->reached > 0 || beam->cohorts.count == 0) {
+    return beam->slots->reached;
+  }
+  int64_t turn = SXL_LAST_TURN;
+  for (int64_t i = 0; i < beam->cohorts.count; ++i) {
+    turn = beam->cohorts.items[i].at.turn < turn ? beam->cohorts.items[i].at.turn : turn;
+  }
+  return turn;
+}
+
 static int32_t plan_beam(sxl_job *job, struct sxl_beam *beam, const struct request *request) {
   sxl_particles *particles = beam->particles;
   SXL_TRY(sxl_particles_check_free(particles, job->device->space));
@@ -123,10 +139,12 @@ static int32_t plan_beam(sxl_job *job, struct sxl_beam *beam, const struct reque
   struct request own = *request;
   if (beam->slots != NULL) {
     own.kind = UNTIL_TURN;
-    own.turns += request->kind == FOR_TURNS ? beam->slots->reached : 0;
+    const int64_t start = starting_turn(beam);
+    own.turns += request->kind == FOR_TURNS ? start : 0;
     for (int64_t variant = 0; own.turns > 0 && variant < sxl_variant_count(job); ++variant) {
       SXL_TRY(check_turn(job, variant, own.turns - 1));
     }
+    beam->slots->reached = start;
     beam->slots->turn = own.turns;
     beam->slots->finishing = request->finish_tracks;
   }

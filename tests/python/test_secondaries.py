@@ -97,3 +97,44 @@ def test_a_foil_scatters_and_slows():
     angle = 13.6e6 / protons.p0c * np.sqrt(thickness) * (1 + 0.038 * np.log(thickness))
     slopes = np.array([beam.px, beam.py])[:, :-1] * beam.rpp[:-1]
     np.testing.assert_allclose(np.cov(slopes) / angle**2, np.eye(2), atol=0.02)
+
+
+def test_a_job_takes_its_seed_as_a_keyword():
+    def scattered(**options):
+        beam = sl.Particles(sl.Reference(p0c=1e9), 1)
+        sl.TrackJob(sl.Elements([sl.Foil(areal_density=1.0)]), beam, **options).track()
+        return beam.px[0]
+
+    assert scattered() == scattered(seed=0) != scattered(seed=1)
+
+
+def test_a_foil_slows_no_ion_in_four_dimensions():
+    ions = sl.Particles.slots(sl.Particles(sl.Reference(p0c=1e9), charge_ratio=[-1, 1]), 2)
+    foil = sl.Foil(areal_density=1.0, charges=[1], fractions=[1])
+    sl.TrackJob(sl.Elements([foil]), ions, freeze_longitudinal=True).track()
+    assert (list(ions.charge_ratio), list(ions.delta)) == ([1, 1], [0, 0])
+
+
+def test_a_neutral_reference_is_refused():
+    slots = sl.Particles.slots(sl.Reference(p0c=1e9, mass0=PION, q0=0), 1)
+    with pytest.raises(sl.ArgumentError, match="q0 is 0"):
+        sl.TrackJob(sl.Elements([sl.Decay(length=1)]), slots).track()
+
+
+def test_a_new_job_counts_turns_from_where_the_slots_stand():
+    slots = sl.Particles.slots(sl.Particles(sl.Reference(p0c=1e9), 1), 1)
+    for turns in 10, 5:
+        sl.TrackJob(sl.Elements([sl.Drift(length=1)]), slots).track(turns)
+    assert slots.at_turn[0] == 15
+
+
+def test_tracks_that_wait_to_decay_go_on_if_the_decay_is_removed():
+    pions = sl.Particles.slots(sl.Particles(sl.Reference(p0c=1e9, mass0=PION), px=[1e-3]), 1)
+    job = sl.TrackJob(sl.Elements([sl.Decay(length=1e9), sl.Drift(length=1)]), pions)
+    job.host_limit = 0
+    with pytest.raises(sl.Error, match="host_limit"):
+        job.track()
+    del job.elements[0]
+    job.host_limit = 1000
+    job.track()
+    assert (pions.state[0], pions.at_turn[0], pions.x[0]) == (1, 1, pytest.approx(1e-3))

@@ -105,6 +105,19 @@ def test_energy_program_matches_xsuite_and_survives_saving(tmp_path):
     assert (ours.at_turn == 50).all()
 
 
+def test_secondaries_follow_an_energy_program():
+    def stripped(place):
+        line = to_sixlane(ramped_line())
+        line.insert(place, sl.Foil(incoming_charge=1, charges=[2], fractions=[1]))
+        ions = sl.Particles.slots(sl.Particles(line.reference, at_turn=[5]), 1)
+        sl.TrackJob(line, ions).track_until(6)
+        return ions.charge_ratio[0], ions.p0c[0]
+
+    assert stripped(0) == stripped(1)
+    with pytest.raises(sl.UnsupportedError, match="cannot be the last"):
+        stripped(len(to_sixlane(ramped_line())))
+
+
 def test_what_an_energy_program_cannot_honour_is_refused():
     line = ramped_line()
     live = sl.from_xsuite(line)
