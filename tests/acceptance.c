@@ -66,8 +66,9 @@ HOST_TEST(a_flat_and_slow_beam_has_the_lifetime_of_brucks_formula) {
         study_of(ring, "acceptance turns=1 delta_max=%a " BUNCH " gemitt_x=1e-10 gemitt_y=1e-17",
                  limit));
     const double zeta = pow(limit / (gamma * sizes[0] / 10), 2);
-    const double rate = pow(2.8179403205e-15, 2) * LIGHT_SPEED * 1e10 * bruck_function(zeta) /
-                        (8 * PI * sizes[0] * sizes[1] * sizes[2] * gamma * gamma * pow(limit, 3));
+    const double rate =
+        pow(2.8179403205e-15, 2) * (double)LIGHT_SPEED * 1e10 * bruck_function(zeta) /
+        (8 * (double)PI * sizes[0] * sizes[1] * sizes[2] * gamma * gamma * pow(limit, 3));
     EXPECT_NEAR(reals_in(result, "lifetime")[0] * rate, 1, 2e-3);
     EXPECT_NEAR(reals_in(result, "loss_rate")[0] / rate, 1, 2e-3);
   }
