@@ -52,7 +52,7 @@ INLINE GLOBAL const double *profile_table(const struct worker *worker, op_pointe
 
 INLINE struct bin bin_of_particle(const struct worker *worker, op_pointer k, int32_t index) {
   return density_bin(profile_table(worker, k),
-                real_field(worker, FIELD_ZETA)[index] - k[SPACE_CHARGE_CENTRE].number);
+                     real_field(worker, FIELD_ZETA)[index] - k[SPACE_CHARGE_CENTRE].number);
 }
 
 INLINE void weigh_particle(const struct sxl_adaptive_pass *pass, const struct worker *worker,

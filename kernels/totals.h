@@ -73,6 +73,7 @@ INLINE void submit_tally(const struct sxl_stretch *stretch, const struct worker 
       row[word] = total;
     }
 #else
+    /* The stretch counts them. NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign) */
     row[word] = words[word];
 #endif
   }

@@ -36,7 +36,8 @@ static inline int32_t sxl_run_grid_step(struct sxl_convolution *convolution,
                           SXL_SETTINGS(settings),
                           .arrays = {[GRID_WORK] = &convolution->work, [GRID_DATA] = data},
                           .written = ARRAY_BIT(gives_data ? GRID_DATA : GRID_WORK),
-                          .is_followed = true, .items = settings.items};
+                          .is_followed = true,
+                          .items = settings.items};
   return sxl_run_pass(convolution->device, convolution->engine, &pass);
 }
 

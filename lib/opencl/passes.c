@@ -56,7 +56,7 @@ int32_t sxl_cl_run_pass(struct sxl_engine *engine, struct sxl_pass *pass) {
   const size_t local = (size_t)threads;
   CL_TRY(clEnqueueNDRangeKernel, device->queue, kernel, 1, NULL, &global, &local, 0, NULL, NULL);
   if (!pass->is_followed || !sxl_cl_acts_as_gpu(device)) {
-  CL_TRY(clFinish, device->queue);
-}
+    CL_TRY(clFinish, device->queue);
+  }
   return SXL_OK;
 }

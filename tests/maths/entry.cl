@@ -1,6 +1,8 @@
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #pragma OPENCL FP_CONTRACT OFF
 
+typedef long int64_t;
+
 /* embed.awk looks for every file from kernels/. */
 #include "../tests/maths/functions.h"
 

@@ -29,7 +29,7 @@ _WHOLE_PROGRAM = re.compile(r"^int main\(|^program .*^end program", re.DOTALL | 
 _OPTION = re.compile(r"--[\w-]+")
 _PROMPT = re.compile(r"^\$ ((?:.*\\\n)*.*\n)", re.MULTILINE)
 
-# These make what the tests run on, so `./dev check` runs them around the tests, not within them.
+# These make what the tests run on, so CI runs them around the tests, not within them.
 _BUILDING = re.compile(r"^(\./dev|autoreconf) .*\n", re.MULTILINE)
 
 # The packages that tests/python/requirements.txt leaves out for some releases of Python.

@@ -207,7 +207,8 @@ def draw_lattice(seed):
 def test_every_pass_method_of_the_library_is_drawn():
     attributes = sl.Table(_abi.sxl_types_describe("ATElement"))
     (row,) = (row for row in attributes.rows() if row["name"] == "PassMethod")
-    assert set(row["choices"].split(",")) < set(METHODS)
+    radiating = {"QuantDiffPass", "SimpleRadiationPass", "EnergyLossPass"}  # test_radiation_pyat.py
+    assert set(row["choices"].split(",")) - radiating < set(METHODS)
 
 
 @pytest.mark.parametrize("method", METHODS)
