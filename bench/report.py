@@ -13,9 +13,9 @@ def processor_name() -> str:
 
 
 def device_name(selection: str) -> str:
-    """Return the id and name of the device that a string selects."""
-    (device,) = sl.Controller(selection).devices.rows()
-    return f"{device['id']} ({device['name']})"
+    """Return the id and name of each device that a string selects."""
+    devices = sl.Controller(selection).devices.rows()
+    return " and ".join(f"{device['id']} ({device['name']})" for device in devices)
 
 
 def lattice_name(path: Path) -> str:

@@ -247,6 +247,8 @@ def test_a_run_killed_at_random_gives_the_same_output(lattice, mode):
 
 
 def test_signals_save_and_each_run_goes_on_from_the_last(lattice):
+    lattice[-1].noise = 1e-10  # More would lose the beam, and so end the run before the signal.
+    lattice.save("ring.json")
     words = arguments("--checkpoint job --checkpoint-seconds 0.1", ENDLESS_TURNS)
     turns = []
     for number in (signal.SIGTERM, signal.SIGINT):
