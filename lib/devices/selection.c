@@ -120,6 +120,12 @@ static int32_t open_named(sxl_controller *controller, const char *name,
   return open_listed(controller, info, NULL);
 }
 
+/* The particles are copied for each launch, so launches are as long as a display's GPU allows. */
+static int32_t open_fleet(sxl_controller *controller, const struct sxl_device_list *list) {
+  SXL_TRY(sxl_fleet_open(controller, find_best("cpu", list), &controller->fleet));
+  return sxl_controller_set_option(controller, "launch_seconds", 0.5);
+}
+
 /* Cuts `names` up in place. */
 static int32_t open_all(sxl_controller *controller, char *names) {
   struct sxl_device_list list = {0};
@@ -135,7 +141,7 @@ static int32_t open_all(sxl_controller *controller, char *names) {
     status = open_named(controller, name, &list);
   }
   if (status == SXL_OK && controller->count > 1) {
-    status = sxl_fleet_open(controller, find_best("cpu", &list), &controller->fleet);
+    status = open_fleet(controller, &list);
   }
   free(list.items);
   return status;
