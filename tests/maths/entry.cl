@@ -1,6 +1,7 @@
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #pragma OPENCL FP_CONTRACT OFF
 
+typedef int int32_t;
 typedef long int64_t;
 
 /* embed.awk looks for every file from kernels/. */
