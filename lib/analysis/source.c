@@ -1,6 +1,7 @@
 /* The sxl_source handle. */
 #include "analysis/source.h"
 
+#include "base/locks.h"
 #include "base/arithmetic.h"
 #include "base/options.h"
 #include "base/text.h"
@@ -118,16 +119,16 @@ SXL_EXPORT int32_t sxl_source_set_option(sxl_source *source, const char *name, d
   SXL_TRY(sxl_option_accept(source_options, name, value, &option));
   SXL_CHECK(shape_has(source->beam.shape, option), SXL_ERROR_ARGUMENT,
             "a %s beam has no use for %s", shape_names[source->beam.shape], name);
-  pthread_mutex_lock(&source->mutex);
+  sxl_lock(&source->mutex);
   source->beam.options[option] = value;
-  pthread_mutex_unlock(&source->mutex);
+  sxl_unlock(&source->mutex);
   return SXL_OK;
 }
 
 static struct sxl_beam_description beam_of(sxl_source *source) {
-  pthread_mutex_lock(&source->mutex);
+  sxl_lock(&source->mutex);
   const struct sxl_beam_description beam = source->beam;
-  pthread_mutex_unlock(&source->mutex);
+  sxl_unlock(&source->mutex);
   return beam;
 }
 
@@ -147,10 +148,10 @@ SXL_EXPORT int32_t sxl_source_match(sxl_source *source, const sxl_optics *optics
   const int32_t status = sxl_find_match(optics, index, source->beam.reference, &match);
   sxl_arithmetic_leave(&callers);
   SXL_TRY(status);
-  pthread_mutex_lock(&source->mutex);
+  sxl_lock(&source->mutex);
   source->beam.match = match;
   source->beam.options[SOURCE_PLACE] = (double)index;
-  pthread_mutex_unlock(&source->mutex);
+  sxl_unlock(&source->mutex);
   return SXL_OK;
 }
 

@@ -3,6 +3,7 @@
  * piece has the same plan whichever thread takes it. */
 #include "config.h"
 
+#include "base/locks.h"
 #include "base/memory.h"
 #include "cpu/cpu.h"
 #include "cpu/threads.h"
@@ -20,20 +21,8 @@ struct sxl_transform_plan {
   struct sxl_mirror sheets; /* For each thread, all the modes of x and z at one mode of y. */
 };
 
-/* FFTW's planner is not safe for threads. A child must not inherit it locked, or half changed. */
+/* FFTW's planner is not safe for threads. */
 static pthread_mutex_t planner = PTHREAD_MUTEX_INITIALIZER;
-
-static void lock_planner(void) {
-  pthread_mutex_lock(&planner);
-}
-
-static void unlock_planner(void) {
-  pthread_mutex_unlock(&planner);
-}
-
-static void guard_forks(void) {
-  pthread_atfork(lock_planner, unlock_planner, unlock_planner);
-}
 
 static int64_t sheet_modes(const struct sxl_mesh *mesh) {
   return (int64_t)modes_in_row(mesh) * planes_of(mesh);
@@ -62,22 +51,20 @@ static bool make_plans(const struct sxl_mesh *mesh, double *work, fftw_plan alon
 }
 
 static int32_t create(struct sxl_convolution *convolution) {
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
-  pthread_once(&once, guard_forks);
   const struct sxl_mesh *mesh = &convolution->mesh;
   SXL_NEW(convolution->plan, 1);
   /* The empty planes exist only in the sheets. */
   SXL_TRY(sxl_mirror_reserve(&convolution->work, work_index(mesh, 0, 0, mesh->corner[2]),
                              sizeof(double)));
-  lock_planner();
+  sxl_lock(&planner);
   const bool planned = make_plans(mesh, convolution->work.host, convolution->plan->along);
-  unlock_planner();
+  sxl_unlock(&planner);
   SXL_CHECK(planned, SXL_ERROR_DEVICE, "FFTW has no plan for this grid");
   return SXL_OK;
 }
 
 static void destroy(struct sxl_transform_plan *plan) {
-  lock_planner();
+  sxl_lock(&planner);
   for (int axis = 0; axis < 3; ++axis) {
     for (int direction = 0; direction < DIRECTIONS; ++direction) {
       if (plan->along[axis][direction] != NULL) {
@@ -85,7 +72,7 @@ static void destroy(struct sxl_transform_plan *plan) {
       }
     }
   }
-  unlock_planner();
+  sxl_unlock(&planner);
   sxl_mirror_free(&plan->sheets);
   free(plan);
 }

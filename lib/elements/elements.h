@@ -2,6 +2,7 @@
 #ifndef SXL_ELEMENTS_ELEMENTS_H
 #define SXL_ELEMENTS_ELEMENTS_H
 
+#include "base/locks.h"
 #include "base/object.h"
 #include "base/options.h"
 #include "elements/element.h"
@@ -58,12 +59,12 @@ extern const struct sxl_class sxl_elements_class;
 
 /* The lock is not part of the buffer's value, so a const buffer can be locked. */
 static inline void sxl_elements_lock(const sxl_elements *elements) {
-  pthread_mutex_lock((pthread_mutex_t *)&elements->mutex);
+  sxl_lock((pthread_mutex_t *)&elements->mutex);
 }
 
 /* Passes `status` on, so that a locked call can be one expression. */
 static inline int32_t sxl_elements_unlock(const sxl_elements *elements, int32_t status) {
-  pthread_mutex_unlock((pthread_mutex_t *)&elements->mutex);
+  sxl_unlock((pthread_mutex_t *)&elements->mutex);
   return status;
 }
 

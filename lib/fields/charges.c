@@ -1,4 +1,5 @@
 /* The sxl_charges handle. */
+#include "base/locks.h"
 #include "base/arithmetic.h"
 #include "base/memory.h"
 #include "base/options.h"
@@ -163,7 +164,7 @@ SXL_EXPORT int32_t sxl_charges_get_option(const sxl_charges *charges, const char
 
 /* Takes the lock and the options. Returns the caller's floating-point modes, for finish(). */
 static fenv_t begin(sxl_charges *charges) {
-  pthread_mutex_lock(&charges->mutex);
+  sxl_lock(&charges->mutex);
   for (struct sxl_direct_sum *sum = charges->sums; sum < charges->sums + charges->dealer.count;
        ++sum) {
     sum->softening = charges->options[SOFTENING];
@@ -177,7 +178,7 @@ static fenv_t begin(sxl_charges *charges) {
 static int32_t finish(sxl_charges *charges, const fenv_t *callers,
                       struct sxl_table_builder *builder, sxl_table **table) {
   sxl_arithmetic_leave(callers);
-  pthread_mutex_unlock(&charges->mutex);
+  sxl_unlock(&charges->mutex);
   return sxl_table_finish(builder, table);
 }
 

@@ -1,4 +1,5 @@
 /* The Poisson solver, as users call it by itself. */
+#include "base/locks.h"
 #include "base/arithmetic.h"
 #include "base/options.h"
 #include "base/table.h"
@@ -118,10 +119,10 @@ SXL_EXPORT int32_t sxl_poisson_solve(sxl_poisson *poisson, double dx, double dy,
   SXL_CHECK_HANDLE(poisson, poisson_class);
   SXL_CHECK_POINTER(charges);
   SXL_CHECK_POINTER(solution);
-  pthread_mutex_lock(&poisson->mutex);
+  sxl_lock(&poisson->mutex);
   const fenv_t callers = sxl_arithmetic_enter();
   const int32_t status = solve(poisson, (const double[]){dx, dy, dz}, count, charges, solution);
   sxl_arithmetic_leave(&callers);
-  pthread_mutex_unlock(&poisson->mutex);
+  sxl_unlock(&poisson->mutex);
   return status;
 }

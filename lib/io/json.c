@@ -1,5 +1,6 @@
 #include "io/json.h"
 
+#include "base/locks.h"
 #include "base/text.h"
 
 #include <math.h>
@@ -43,7 +44,9 @@ int32_t sxl_json_parse(const char *text, json_object **root) {
   if (tokener == NULL) {
     return fail_memory();
   }
+  sxl_delay_forks(); /* It takes the C library's lock of locales. */
   *root = json_tokener_parse_ex(tokener, text, (int)length);
+  sxl_allow_forks();
   const enum json_tokener_error error = json_tokener_get_error(tokener);
   const size_t end = json_tokener_get_parse_end(tokener);
   int32_t status = SXL_OK;

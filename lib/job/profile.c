@@ -1,18 +1,19 @@
 /* What a job has spent its time on. */
+#include "base/locks.h"
 #include "job/job.h"
 
 /* A set counts its own copies, whoever causes them, so a job reports those since it last looked. */
 static int32_t sum_particle_traffic(sxl_job *job, bool restart, struct sxl_traffic *sum) {
   for (int64_t set = 0; set < job->beam_count; ++set) {
     struct sxl_beam *beam = &job->beams[set];
-    pthread_mutex_lock(&beam->particles->mutex);
+    sxl_lock(&beam->particles->mutex);
     const int32_t status = sxl_particles_check_unclaimed(beam->particles);
     if (status == SXL_OK) {
       beam->earlier_traffic = restart ? beam->particles->traffic : beam->earlier_traffic;
       sxl_traffic_add(sum, &beam->particles->traffic, 1);
       sxl_traffic_add(sum, &beam->earlier_traffic, -1);
     }
-    pthread_mutex_unlock(&beam->particles->mutex);
+    sxl_unlock(&beam->particles->mutex);
     SXL_TRY(status);
   }
   return SXL_OK;

@@ -2,6 +2,7 @@
 #ifndef SXL_PARTICLES_PARTICLES_H
 #define SXL_PARTICLES_PARTICLES_H
 
+#include "base/locks.h"
 #include "base/mirror.h"
 #include "launch.h"
 

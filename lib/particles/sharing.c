@@ -13,12 +13,12 @@ SXL_EXPORT int32_t sxl_particles_set_option(sxl_particles *particles, const char
   SXL_TRY(sxl_option_accept(set_options, name, value, &option));
   SXL_TRY(sxl_particles_claim(particles));
   /* Views that become automatic count as the newer side, so they must not be out of date. */
-  pthread_mutex_lock(&particles->mutex);
+  sxl_lock(&particles->mutex);
   for (int field = 0; value == 0.0 && field < SXL_FIELDS; ++field) {
     particles->shared |= particles->views[field][SXL_WRITE] > 0 ? FIELD_BIT(field) : 0;
   }
   particles->explicit_copies = value != 0.0;
-  pthread_mutex_unlock(&particles->mutex);
+  sxl_unlock(&particles->mutex);
   return sxl_particles_unclaim(particles, SXL_OK);
 }
 
@@ -28,21 +28,21 @@ SXL_EXPORT int32_t sxl_particles_get_option(sxl_particles *particles, const char
   SXL_CHECK_POINTER(value);
   int option = 0;
   SXL_TRY(sxl_option_find(set_options, name, &option));
-  pthread_mutex_lock(&particles->mutex);
+  sxl_lock(&particles->mutex);
   *value = particles->explicit_copies;
-  pthread_mutex_unlock(&particles->mutex);
+  sxl_unlock(&particles->mutex);
   return SXL_OK;
 }
 
 static int32_t check_writers(sxl_particles *particles, unsigned fields, int32_t access) {
   int32_t status = SXL_OK;
-  pthread_mutex_lock(&particles->mutex);
+  sxl_lock(&particles->mutex);
   for (int field = 0; status == SXL_OK && field < SXL_FIELDS; ++field) {
     if (fields & FIELD_BIT(field)) {
       status = sxl_particles_check_writer(particles, field, access);
     }
   }
-  pthread_mutex_unlock(&particles->mutex);
+  sxl_unlock(&particles->mutex);
   return status;
 }
 
@@ -116,9 +116,9 @@ SXL_EXPORT int32_t sxl_particles_wrap(sxl_particles *particles, const char *fiel
   SXL_CHECK_POINTER(values);
   enum sxl_field found = SXL_FIELDS;
   SXL_TRY(sxl_field_find(field, &found));
-  pthread_mutex_lock(&particles->mutex);
+  sxl_lock(&particles->mutex);
   const int32_t status = wrap(particles, found, values);
-  pthread_mutex_unlock(&particles->mutex);
+  sxl_unlock(&particles->mutex);
   return status;
 }
 
@@ -134,9 +134,9 @@ static int32_t push(sxl_particles *particles, unsigned fields, bool named) {
   for (int field = 0; field < SXL_FIELDS; ++field) {
     struct sxl_mirror *mirror = &particles->fields[field];
     /* Pushing everything must not undo tracking in fields that the user does not even hold. */
-    pthread_mutex_lock(&particles->mutex);
+    sxl_lock(&particles->mutex);
     const bool held = particles->views[field][SXL_WRITE] > 0;
-    pthread_mutex_unlock(&particles->mutex);
+    sxl_unlock(&particles->mutex);
     if ((fields & FIELD_BIT(field)) && (held || (named && !mirror->host_stale))) {
       SXL_TRY(check_writers(particles, FIELD_BIT(field), SXL_WRITE));
       sxl_particles_note_edit(particles, field, NULL);

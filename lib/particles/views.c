@@ -36,7 +36,7 @@ static void take_up_writes(sxl_particles *particles, enum sxl_field field) {
 }
 
 int32_t sxl_particles_claim(sxl_particles *particles) {
-  pthread_mutex_lock(&particles->mutex);
+  sxl_lock(&particles->mutex);
   const int32_t status = sxl_particles_check_unclaimed(particles);
   if (status == SXL_OK) {
     particles->claimed = true;
@@ -52,7 +52,7 @@ int32_t sxl_particles_claim(sxl_particles *particles) {
       }
     }
   }
-  pthread_mutex_unlock(&particles->mutex);
+  sxl_unlock(&particles->mutex);
   return status;
 }
 
@@ -70,9 +70,9 @@ int32_t sxl_particles_unclaim(sxl_particles *particles, int32_t status) {
     const int32_t collected = refresh_views(particles);
     status = collected != SXL_OK ? collected : status;
   }
-  pthread_mutex_lock(&particles->mutex);
+  sxl_lock(&particles->mutex);
   particles->claimed = false;
-  pthread_mutex_unlock(&particles->mutex);
+  sxl_unlock(&particles->mutex);
   return status;
 }
 
@@ -119,9 +119,9 @@ static int32_t begin_locked(sxl_particles *particles, enum sxl_field field, int3
 
 int32_t sxl_particles_begin_view(sxl_particles *particles, enum sxl_field field, int32_t access,
                                  struct sxl_space *space) {
-  pthread_mutex_lock(&particles->mutex);
+  sxl_lock(&particles->mutex);
   const int32_t status = begin_locked(particles, field, access, space);
-  pthread_mutex_unlock(&particles->mutex);
+  sxl_unlock(&particles->mutex);
   return status;
 }
 
@@ -170,7 +170,7 @@ SXL_EXPORT int32_t sxl_particles_end_view(sxl_particles *particles, const char *
   SXL_TRY(sxl_field_find(field, &found));
   SXL_CHECK(access >= SXL_READ && access <= SXL_DEVICE_WRITE, SXL_ERROR_ARGUMENT,
             "access is %d, which is no kind of view", access);
-  pthread_mutex_lock(&particles->mutex);
+  sxl_lock(&particles->mutex);
   /* A wrapped array counts as a view that cannot be ended. */
   const bool lives =
       particles->views[found][access] > (access == SXL_WRITE && particles->fields[found].borrowed);
@@ -179,7 +179,7 @@ SXL_EXPORT int32_t sxl_particles_end_view(sxl_particles *particles, const char *
     take_up_writes(particles, found);
   }
   particles->views[found][access] -= lives;
-  pthread_mutex_unlock(&particles->mutex);
+  sxl_unlock(&particles->mutex);
   SXL_CHECK(lives, SXL_ERROR_ARGUMENT, "the field '%s' has no such view to end", field);
   sxl_particles_release(particles);
   return SXL_OK;

@@ -1,3 +1,4 @@
+#include "base/locks.h"
 #include "programs/buffer.h"
 
 static void finalize(struct sxl_object *object) {
@@ -96,10 +97,10 @@ static int32_t check_access(const sxl_buffer *buffer, int64_t begin, int64_t end
 
 static void count_copy(sxl_buffer *buffer, struct sxl_flow *flow, double start, int64_t items) {
   const double seconds = sxl_now() - start;
-  pthread_mutex_lock(&buffer->usage_mutex);
+  sxl_lock(&buffer->usage_mutex);
   flow->seconds += seconds;
   flow->bytes += (int64_t)bytes_of(buffer, items);
-  pthread_mutex_unlock(&buffer->usage_mutex);
+  sxl_unlock(&buffer->usage_mutex);
 }
 
 SXL_EXPORT int32_t sxl_buffer_write(sxl_buffer *buffer, int64_t begin, int64_t end,
@@ -166,8 +167,8 @@ SXL_EXPORT int32_t sxl_buffer_copy(const sxl_buffer *source, int64_t begin, int6
 SXL_EXPORT int32_t sxl_buffer_get_profile(sxl_buffer *buffer, sxl_table **profile) {
   SXL_CHECK_HANDLE(buffer, sxl_buffer_class);
   SXL_CHECK_POINTER(profile);
-  pthread_mutex_lock(&buffer->usage_mutex);
+  sxl_lock(&buffer->usage_mutex);
   const struct sxl_usage usage = buffer->usage;
-  pthread_mutex_unlock(&buffer->usage_mutex);
+  sxl_unlock(&buffer->usage_mutex);
   return sxl_usage_report(&usage, profile);
 }

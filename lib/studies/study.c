@@ -1,6 +1,7 @@
 /* The sxl_study handle. */
 #include "analysis/probes.h"
 #include "analysis/source.h"
+#include "base/locks.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "studies/run.h"
@@ -40,7 +41,7 @@ static void finalize(struct sxl_object *object) {
 static const struct sxl_class study_class = {"sxl_study", finalize};
 
 static int32_t unlock(sxl_study *study, int32_t status) {
-  pthread_mutex_unlock(&study->mutex);
+  sxl_unlock(&study->mutex);
   return status;
 }
 
@@ -101,7 +102,7 @@ SXL_EXPORT int32_t sxl_study_set_option(sxl_study *study, const char *name, doub
   SXL_CHECK_HANDLE(study, study_class);
   int option = 0;
   SXL_TRY(sxl_option_accept(study->kind->options, name, value, &option));
-  pthread_mutex_lock(&study->mutex);
+  sxl_lock(&study->mutex);
   study->options[option] = value;
   return unlock(study, SXL_OK);
 }
@@ -111,7 +112,7 @@ SXL_EXPORT int32_t sxl_study_get_option(sxl_study *study, const char *name, doub
   SXL_CHECK_POINTER(value);
   int option = 0;
   SXL_TRY(sxl_option_find(study->kind->options, name, &option));
-  pthread_mutex_lock(&study->mutex);
+  sxl_lock(&study->mutex);
   *value = study->options[option];
   return unlock(study, SXL_OK);
 }
@@ -121,7 +122,7 @@ SXL_EXPORT int32_t sxl_study_add_variant(sxl_study *study, sxl_elements *element
   SXL_CHECK_HANDLE(elements, sxl_elements_class);
   SXL_CHECK(!study->kind->takes_beam, SXL_ERROR_ARGUMENT, "the study '%s' takes no variants",
             study->kind->name);
-  pthread_mutex_lock(&study->mutex);
+  sxl_lock(&study->mutex);
   return unlock(study, add_line(study, elements));
 }
 
@@ -132,7 +133,7 @@ static int32_t check_takes_beam(const sxl_study *study) {
 }
 
 static int32_t replace_beam(sxl_study *study, const struct sxl_study_beam *beam) {
-  pthread_mutex_lock(&study->mutex);
+  sxl_lock(&study->mutex);
   sxl_particles_release(study->beam.particles);
   study->beam = *beam;
   return unlock(study, SXL_OK);
@@ -217,7 +218,7 @@ SXL_EXPORT int32_t sxl_study_run(sxl_study *study, sxl_controller *controller,
       .run = &run, .checkpoint = checkpoint, .progress = progress, .user = user};
   int32_t status = sxl_ranks_open(controller, &work.ranks);
   if (status == SXL_OK) {
-    pthread_mutex_lock(&study->mutex);
+    sxl_lock(&study->mutex);
     status = unlock(study, copy_inputs(study, &run));
   }
   sxl_table *table = NULL;

@@ -1,0 +1,63 @@
+#include "config.h"
+
+#include "base/locks.h"
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <time.h>
+
+/* A thread that forks holds the turnstile, at which newcomers wait, so that they cannot starve it.
+ */
+static pthread_mutex_t turnstile = PTHREAD_MUTEX_INITIALIZER;
+static atomic_bool is_forking;
+static atomic_int threads_inside;
+static _Thread_local int depth;
+
+void sxl_delay_forks(void) {
+  if (depth++ > 0) {
+    return;
+  }
+  for (++threads_inside; is_forking; ++threads_inside) {
+    --threads_inside;
+    pthread_mutex_lock(&turnstile);
+    pthread_mutex_unlock(&turnstile);
+  }
+}
+
+void sxl_allow_forks(void) {
+  if (--depth == 0) {
+    --threads_inside;
+  }
+}
+
+void sxl_lock(pthread_mutex_t *mutex) {
+  sxl_delay_forks();
+  pthread_mutex_lock(mutex);
+}
+
+void sxl_unlock(pthread_mutex_t *mutex) {
+  pthread_mutex_unlock(mutex);
+  sxl_allow_forks();
+}
+
+static void before_fork(void) {
+  pthread_mutex_lock(&turnstile);
+  is_forking = true;
+  while (threads_inside > (depth > 0)) {
+    nanosleep(&(struct timespec){.tv_nsec = 100000}, NULL);
+  }
+}
+
+static void after_fork(void) {
+  is_forking = false;
+  pthread_mutex_unlock(&turnstile);
+}
+
+static void after_fork_in_child(void) {
+  threads_inside = depth > 0; /* A newcomer may have been about to turn back. */
+  after_fork();
+}
+
+__attribute__((constructor)) static void watch_forks(void) {
+  pthread_atfork(before_fork, after_fork, after_fork_in_child);
+}

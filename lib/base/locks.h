@@ -1,0 +1,16 @@
+/* Locks that a forked child never finds held: fork() waits until no other thread is inside one. */
+#ifndef SXL_BASE_LOCKS_H
+#define SXL_BASE_LOCKS_H
+
+#include <pthread.h>
+
+/* Whoever holds one must not wait for the user's code, nor for a thread that has yet to take one.
+ */
+void sxl_lock(pthread_mutex_t *mutex);
+void sxl_unlock(pthread_mutex_t *mutex);
+
+/* The same, around a call that takes another library's locks. They may nest. */
+void sxl_delay_forks(void);
+void sxl_allow_forks(void);
+
+#endif
