@@ -41,7 +41,8 @@ libsixlane_la_SOURCES = \
   job/exchange.c job/finished.c job/generation.c job/generation.h job/job.c job/job.h \
   job/launch.c job/meeting.c job/meeting.h job/moments.c job/pass.c job/pass.h job/pools.c \
   job/profile.c job/queue.c job/ranks.c job/ranks.h job/record_tables.c job/records.c \
-  job/records.h job/rounds.c job/slot_sets.c job/slot_sets.h job/track.c \
+  job/records.h job/recovery.c job/recovery.h job/rounds.c job/slot_sets.c job/slot_sets.h \
+  job/track.c \
   cpu/backend.c cpu/binding.h cpu/convolution.c cpu/cpu.h cpu/host.c cpu/kernel.h cpu/threads.c \
   cpu/threads.h cpu/user_calls.c \
   opencl/api.c opencl/api.h opencl/backend.c opencl/convolution.c opencl/device.c \

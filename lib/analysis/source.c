@@ -1,8 +1,8 @@
 /* The sxl_source handle. */
 #include "analysis/source.h"
 
-#include "base/locks.h"
 #include "base/arithmetic.h"
+#include "base/locks.h"
 #include "base/options.h"
 #include "base/text.h"
 #include "job/slot_sets.h"

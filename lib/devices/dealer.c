@@ -79,6 +79,17 @@ static void play_hand(const void *context, int64_t index) {
   }
 }
 
+static bool has_played(const struct sxl_member *member) {
+  return member->status == SXL_OK && member->begin < member->end;
+}
+
+static void commit_hand(const void *context, int64_t index) {
+  const struct round *round = context;
+  if (has_played(&round->dealer->members[index])) {
+    round->work->commit(round->work->context, index);
+  }
+}
+
 static void cut_hands(struct sxl_dealer *dealer, int64_t begin, int64_t end) {
   double dealt = 0.0;
   int64_t next = begin;
@@ -124,8 +135,14 @@ static int32_t deal_once(const struct round *round, struct hand hand, struct han
       sxl_error_set("%s", member->message != NULL ? member->message : "out of memory");
       SXL_TRY(sxl_dealer_excuse(dealer, i, member->status));
       left[(*count)++] = (struct hand){member->begin, member->end};
-    } else if (member->begin < member->end) {
-      take_up(member, round->work->cost);
+    }
+  }
+  if (round->work->commit != NULL) {
+    sxl_run_in_parallel(commit_hand, round, dealer->count, dealer->count);
+  }
+  for (int64_t i = 0; i < dealer->count; ++i) {
+    if (has_played(&dealer->members[i])) {
+      take_up(&dealer->members[i], round->work->cost);
       if (round->work->collect != NULL) {
         round->work->collect(round->work->context, i);
       }
@@ -139,12 +156,13 @@ int32_t sxl_deal(struct sxl_dealer *dealer, const struct sxl_work *work, int64_t
   /* Each member fails at most once. */
   struct hand *left = NULL;
   SXL_NEW(left, dealer->count);
-  left[0] = (struct hand){begin, end};
   const struct round round = {dealer, work};
-  int32_t status = SXL_OK;
-  for (int64_t count = 1; status == SXL_OK && count > 0;) {
+  int64_t count = 0;
+  int32_t status = deal_once(&round, (struct hand){begin, end}, left, &count);
+  while (status == SXL_OK && count > 0) {
     const struct hand hand = left[--count];
-    status = deal_once(&round, hand, left, &count);
+    /* If nobody can take over a hand, its device's failure stands. */
+    status = deal_once(&round, hand, left, &count) == SXL_OK ? SXL_OK : SXL_ERROR_DEVICE;
   }
   free(left);
   return status;

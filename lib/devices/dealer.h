@@ -27,7 +27,9 @@ struct sxl_dealer {
 struct sxl_work {
   /* Does a hand of items, on a thread of its own. After a failure, it must be as if it had not. */
   int32_t (*play)(void *context, int64_t member, int64_t begin, int64_t end);
-  /* Takes up what a hand has left, on the dealer's thread. It may be NULL. */
+  /* Once all hands are played, these take up what each has left: the first on a thread of its own,
+   * and then the second on the dealer's. They may be NULL. */
+  void (*commit)(void *context, int64_t member);
   void (*collect)(void *context, int64_t member);
   void *context;
   double cost; /* Of an item; 0 if this work says nothing of the members' speeds. */
@@ -45,7 +47,8 @@ double sxl_dealer_part(const struct sxl_dealer *dealer, int64_t member);
  * uses that member no more. */
 int32_t sxl_dealer_excuse(struct sxl_dealer *dealer, int64_t member, int32_t status);
 
-/* Has the items [begin, end) done. The hand of a member that is excused goes to the others. */
+/* Has the items [begin, end) done. The hand of a member that is excused goes to the others. Unless
+ * a failure is SXL_ERROR_DEVICE, no hand has been taken up. */
 int32_t sxl_deal(struct sxl_dealer *dealer, const struct sxl_work *work, int64_t begin,
                  int64_t end);
 

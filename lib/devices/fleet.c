@@ -73,6 +73,11 @@ static int32_t track_share(void *context, int64_t index, int64_t begin, int64_t 
                          member->engine, engine->workload);
 }
 
+static void give_back_share(void *context, int64_t index) {
+  const struct sxl_engine *engine = context;
+  sxl_share_give_back(&engine->shares[index], engine->launch);
+}
+
 static void append_share(void *context, int64_t index) {
   const struct sxl_engine *engine = context;
   sxl_share_append(&engine->shares[index], engine->launch);
@@ -83,7 +88,8 @@ static int32_t track(struct sxl_engine *engine, const struct sxl_launch *launch)
   const double cost = launch->settings.replay || launch->teams == 0
                           ? 0.0
                           : launch->instructions / (double)launch->teams;
-  return sxl_deal(&engine->dealer, &(struct sxl_work){track_share, append_share, engine, cost}, 0,
+  return sxl_deal(&engine->dealer,
+                  &(struct sxl_work){track_share, give_back_share, append_share, engine, cost}, 0,
                   launch->teams);
 }
 

@@ -134,7 +134,7 @@ static int32_t fetch_results(struct sxl_share *share, struct sxl_space *space) {
   return SXL_OK;
 }
 
-static void give_back_particles(const struct sxl_share *share, const struct sxl_launch *whole) {
+void sxl_share_give_back(const struct sxl_share *share, const struct sxl_launch *whole) {
   for (int field = 0; field < SXL_FIELDS; ++field) {
     union sxl_word *all = whole->buffers[field]->host;
     const union sxl_word *own = share->buffers[field].host;
@@ -142,6 +142,7 @@ static void give_back_particles(const struct sxl_share *share, const struct sxl_
       all[share->indices[i]] = own[i];
     }
   }
+  sxl_share_merge_records(share, whole);
 }
 
 int32_t sxl_share_track(struct sxl_share *share, const struct sxl_launch *whole, int64_t begin,
@@ -165,10 +166,7 @@ int32_t sxl_share_track(struct sxl_share *share, const struct sxl_launch *whole,
     SXL_TRY(sxl_mirror_fetch(launch->buffers[buffer], device->space));
   }
   SXL_TRY(device->backend->track(engine, launch));
-  SXL_TRY(fetch_results(share, device->space));
-  give_back_particles(share, whole);
-  sxl_share_merge_records(share, whole);
-  return SXL_OK;
+  return fetch_results(share, device->space);
 }
 
 void sxl_share_append(const struct sxl_share *share, const struct sxl_launch *whole) {

@@ -1,5 +1,5 @@
 /* One device's part of a launch. It works on a copy of its particles, and what it was copied from
- * stays as it was until the device has finished: that is the last good state. */
+ * stays as it was until every device has finished: that is the last good state. */
 #ifndef SXL_DEVICES_SHARE_H
 #define SXL_DEVICES_SHARE_H
 
@@ -19,6 +19,9 @@ struct sxl_share {
 int32_t sxl_share_track(struct sxl_share *share, const struct sxl_launch *whole, int64_t begin,
                         int64_t end, struct sxl_device *device, struct sxl_engine *engine,
                         struct sxl_workload workload);
+
+/* Puts its particles and samples into the whole. */
+void sxl_share_give_back(const struct sxl_share *share, const struct sxl_launch *whole);
 
 /* Appends its losses and births to those of the whole. Only one share may do so at a time. */
 void sxl_share_append(const struct sxl_share *share, const struct sxl_launch *whole);

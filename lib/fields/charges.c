@@ -1,6 +1,6 @@
 /* The sxl_charges handle. */
-#include "base/locks.h"
 #include "base/arithmetic.h"
+#include "base/locks.h"
 #include "base/memory.h"
 #include "base/options.h"
 #include "fields/field_lines.h"

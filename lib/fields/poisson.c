@@ -1,6 +1,6 @@
 /* The Poisson solver, as users call it by itself. */
-#include "base/locks.h"
 #include "base/arithmetic.h"
+#include "base/locks.h"
 #include "base/options.h"
 #include "base/table.h"
 #include "compile/collectives.h"

@@ -41,11 +41,19 @@ static int32_t put_job(struct sxl_container *file, void *context) {
   return SXL_OK;
 }
 
+static int32_t save(const char *path, struct saving saving) {
+  SXL_CHECK(!saving.job->is_spoiled, SXL_ERROR_UNSUPPORTED,
+            "%s is not written: a failure in mid-run has left the job undefined, so go on from its "
+            "last checkpoint",
+            path);
+  return sxl_container_write(path, kind, put_job, &saving);
+}
+
 SXL_EXPORT int32_t sxl_job_save(sxl_job *job, const char *path, const char *note) {
   SXL_CHECK_HANDLE(job, sxl_job_class);
   SXL_CHECK_POINTER(path);
   SXL_TRY(sxl_job_enter(job));
-  return sxl_job_leave(job, sxl_container_write(path, kind, put_job, &(struct saving){job, note}));
+  return sxl_job_leave(job, save(path, (struct saving){job, note}));
 }
 
 /* ---- Loading -------------------------------------------------------------------------------- */

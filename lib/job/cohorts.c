@@ -28,7 +28,7 @@ static uint64_t hash_of(const struct sxl_cohort *cohort) {
   return ((uint64_t)cohort->at.turn * golden + place) * golden;
 }
 
-/* Counts the keys into cohorts, and leaves its cohort's number in place of each key's element.
+/* Counts the keys into cohorts, and leaves its cohort's number in place of each key's turn.
  * `table` is a zeroed hash table of 2^bits entries, for one more than each number. */
 static int32_t count_keys(struct sxl_cohorts *cohorts, struct sxl_loss *keys, int64_t count,
                           const int64_t *variants, int32_t *table, int bits) {
@@ -46,7 +46,7 @@ static int32_t count_keys(struct sxl_cohorts *cohorts, struct sxl_loss *keys, in
       cohorts->items[cohorts->count] = own;
       table[entry] = (int32_t)++cohorts->count;
     }
-    keys[i].replay_from = table[entry] - 1;
+    keys[i].turn = table[entry] - 1;
     ++cohorts->items[table[entry] - 1].count;
   }
   return SXL_OK;
@@ -64,7 +64,7 @@ static void list_keys(struct sxl_cohorts *cohorts, const struct sxl_loss *keys, 
   }
   int32_t *order = cohorts->order.host;
   for (int64_t i = 0; i < count; ++i) {
-    order[next[keys[i].replay_from]++] = keys[i].index;
+    order[next[keys[i].turn]++] = keys[i].index;
   }
 }
 

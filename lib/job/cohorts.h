@@ -38,7 +38,7 @@ static inline struct sxl_position sxl_earlier(struct sxl_position a, struct sxl_
   return sxl_is_before(a, b) ? a : b;
 }
 
-/* Forms cohorts from `count` keys, whose `replay_from` is the element. It spoils the keys.
+/* Forms cohorts from `count` keys, whose `replay_from` is the element. It spoils their turns.
  * `variants` has that of each particle, or is NULL if all are 0. */
 int32_t sxl_cohorts_form(struct sxl_cohorts *cohorts, struct sxl_loss *keys, int64_t count,
                          const int64_t *variants);

@@ -26,11 +26,14 @@ static int32_t act(const struct sxl_meeting *meeting, const struct sxl_collectiv
   if (survey.count == 0) {
     return SXL_OK;
   }
-  ++report->kicks;
-  report->turn = meeting->at.turn;
-  report->count = survey.count;
-  return sxl_collective_kinds[element->kind]->act(meeting, &survey, element,
-                                                  &meeting->job->workspaces[element->kind], report);
+  struct sxl_report next = *report;
+  ++next.kicks;
+  next.turn = meeting->at.turn;
+  next.count = survey.count;
+  SXL_TRY(sxl_collective_kinds[element->kind]->act(
+      meeting, &survey, element, &meeting->job->workspaces[element->kind], &next));
+  *report = next;
+  return SXL_OK;
 }
 
 int32_t sxl_run_collective(const struct sxl_meeting *meeting, const struct sxl_record *record) {

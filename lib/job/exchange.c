@@ -1,17 +1,12 @@
 /* Moves tracks into and out of a set's slots. A track depends on nothing but its own past, so no
  * result depends on when this happens. */
+#include "job/recovery.h"
 #include "job/slot_sets.h"
 
 enum { SLOTS_PER_CHUNK = 16, MOST_CHUNKS = 32768 };
 
 /* An exchange costs a sweep of all slots, so it waits for this part of the live tracks to go. */
 enum { PATIENCE = 8 };
-
-/* Running short of room stops an exchange before it has moved anything, so the run can go on. */
-static int32_t without_harm(sxl_job *job, const struct sxl_beam *beam, int32_t status) {
-  job->has_launched &= status == SXL_OK || beam->records.has_meetings;
-  return status;
-}
 
 static int32_t emit(sxl_job *job, struct sxl_beam *beam) {
   struct sxl_slots *slots = beam->slots;
@@ -30,13 +25,15 @@ static int32_t emit(sxl_job *job, struct sxl_beam *beam) {
   const int64_t most = each > 0 ? parked->listed * each : 1; /* A launch takes no empty buffer. */
   SXL_CHECK(most <= SXL_MAX_PARTICLES, SXL_ERROR_MEMORY,
             "%" PRId64 " secondaries may be born at once, which is more than 2e9", most);
-  SXL_TRY(without_harm(job, beam, sxl_queue_make_room(job, beam, most)));
-  SXL_TRY(without_harm(job, beam, sxl_finished_make_room(job, slots, most)));
+  SXL_TRY(sxl_queue_make_room(job, beam, most));
+  SXL_TRY(sxl_finished_make_room(job, slots, most));
   int32_t counts[SXL_COUNTS] = {[COUNT_QUEUED] = (int32_t)slots->queue.count};
-  SXL_TRY(sxl_launch_emission(job, beam, parked, counts));
+  /* It may take several launches, and those before a failure have had their births. */
+  const int32_t status = sxl_launch_emission(job, beam, parked, counts);
   slots->born += counts[COUNT_QUEUED] - slots->queue.count + counts[COUNT_FINISHED];
   slots->queue.count = counts[COUNT_QUEUED];
-  return sxl_finished_take_up(job, beam, counts[COUNT_FINISHED]);
+  SXL_TRY(sxl_spoil_if_torn(job, sxl_finished_take_up(job, beam, counts[COUNT_FINISHED])));
+  return status;
 }
 
 static int32_t collect(sxl_job *job, struct sxl_beam *beam, int64_t *vacancies) {
@@ -54,11 +51,11 @@ static int32_t collect(sxl_job *job, struct sxl_beam *beam, int64_t *vacancies) 
     sum = (struct sxl_chunk){sum.finished + own.finished, sum.vacancies + own.vacancies};
   }
   sxl_mirror_wrote(&slots->chunks, NULL);
-  SXL_TRY(without_harm(job, beam, sxl_finished_make_room(job, slots, sum.finished)));
-  SXL_TRY(sxl_run_slots_stage(job, beam, STAGE_COLLECT, count));
+  SXL_TRY(sxl_finished_make_room(job, slots, sum.finished));
+  SXL_TRY(sxl_spoil_if_torn(job, sxl_run_slots_stage(job, beam, STAGE_COLLECT, count)));
   slots->occupied -= sum.finished;
   *vacancies = sum.vacancies;
-  return sxl_finished_take_up(job, beam, sum.finished);
+  return sxl_spoil_if_torn(job, sxl_finished_take_up(job, beam, sum.finished));
 }
 
 static int32_t plan(const sxl_job *job, struct sxl_beam *beam) {
@@ -93,7 +90,7 @@ static int32_t exchange(sxl_job *job, struct sxl_beam *beam, struct sxl_position
   int64_t vacancies = 0;
   SXL_TRY(job->ensemble.needs.emitter != NULL ? emit(job, beam) : SXL_OK);
   SXL_TRY(collect(job, beam, &vacancies));
-  SXL_TRY(sxl_queue_admit(job, beam, vacancies, horizon));
+  SXL_TRY(sxl_spoil_if_torn(job, sxl_queue_admit(job, beam, vacancies, horizon)));
   SXL_TRY(plan(job, beam));
   return check_residence(job, beam, horizon);
 }

@@ -65,7 +65,8 @@ struct sxl_job {
   double options[JOB_OPTIONS];
   sxl_progress_callback progress;
   void *progress_user;
-  bool alone; /* It takes no notice of its controller's ranks. */
+  bool alone;      /* It takes no notice of its controller's ranks. */
+  bool is_spoiled; /* A failure has left its particles and records undefined. */
   struct sxl_profile profile;
   struct sxl_traffic *outer_traffic; /* Where this thread counted before it entered. */
 

@@ -1,4 +1,5 @@
 /* One launch, and the replay of the losses that it found. */
+#include "job/recovery.h"
 #include "job/slot_sets.h"
 
 #include <string.h>
@@ -119,7 +120,7 @@ static int32_t launch_moving(sxl_job *job, struct sxl_beam *beam, struct sxl_coh
   }
   job->has_launched = true;
   const double running = sxl_now();
-  SXL_TRY(backend->track(job->engine, &launch));
+  SXL_TRY(sxl_spoil_if_torn(job, backend->track(job->engine, &launch)));
   job->profile.run_seconds += sxl_now() - running;
   ++job->profile.launches;
   job->profile.instructions += replay ? 0.0 : launch.instructions;
@@ -139,22 +140,12 @@ static int32_t launch_moving(sxl_job *job, struct sxl_beam *beam, struct sxl_coh
   return SXL_OK;
 }
 
-/* Takes the provisional losses through their segments again, element by element. */
-static int32_t replay_losses(sxl_job *job, struct sxl_beam *beam, int64_t count) {
-  SXL_TRY(sxl_mirror_peek(&beam->losses, (size_t)count * sizeof(struct sxl_loss)));
-  struct sxl_loss *losses = beam->losses.host;
-  int64_t provisional = 0;
-  for (int64_t i = 0; i < count; ++i) {
-    if (losses[i].replay_from != SXL_NONE) {
-      losses[provisional++] = losses[i];
-    }
-  }
-  if (provisional == 0) {
-    return SXL_OK;
-  }
+/* Takes provisional losses through their segments again, element by element. */
+static int32_t replay_losses(sxl_job *job, struct sxl_beam *beam, struct sxl_loss *losses,
+                             int64_t count) {
   const int64_t *variants = NULL;
   SXL_TRY(sxl_ensemble_fetch_variants(job, beam->particles, &variants));
-  SXL_TRY(sxl_cohorts_form(&job->replays, losses, provisional, variants));
+  SXL_TRY(sxl_cohorts_form(&job->replays, losses, count, variants));
   for (int64_t i = 0; i < job->replays.count; ++i) {
     struct sxl_cohort *cohort = &job->replays.items[i];
     const struct sxl_step *steps = sxl_variant_code(job, cohort->variant)->steps.host;
@@ -162,6 +153,21 @@ static int32_t replay_losses(sxl_job *job, struct sxl_beam *beam, int64_t count)
     cohort->moving = true;
   }
   return launch_moving(job, beam, &job->replays, TO_REPLAY);
+}
+
+static int32_t settle_losses(sxl_job *job, struct sxl_beam *beam, int64_t count) {
+  SXL_TRY(sxl_spoil_if_torn(
+      job, sxl_mirror_peek(&beam->losses, (size_t)count * sizeof(struct sxl_loss))));
+  struct sxl_loss *losses = beam->losses.host;
+  int64_t provisional = 0;
+  for (int64_t i = 0; i < count; ++i) {
+    if (losses[i].replay_from != SXL_NONE) {
+      losses[provisional++] = losses[i];
+    }
+  }
+  return provisional > 0 ? sxl_take_back_losses(job, beam, losses, provisional,
+                                                replay_losses(job, beam, losses, provisional))
+                         : SXL_OK;
 }
 
 /* For the cohorts of one variant, which start at `*next`. It leaves that at those of the next. */
@@ -204,8 +210,9 @@ static int32_t launch_and_count(sxl_job *job, struct sxl_beam *beam, struct sxl_
   sxl_mirror_wrote(&job->counts, NULL);
   SXL_TRY(make_frames(job, cohorts));
   SXL_TRY(launch_moving(job, beam, cohorts, errand));
-  SXL_TRY(sxl_mirror_fetch(&job->counts, NULL));
+  SXL_TRY(sxl_spoil_if_torn(job, sxl_mirror_fetch(&job->counts, NULL)));
   memcpy(counts, job->counts.host, SXL_COUNTS * sizeof *counts);
+  job->is_spoiled |= counts[COUNT_EXCESS] != 0;
   SXL_CHECK(
       counts[COUNT_EXCESS] == 0, SXL_ERROR_ARGUMENT,
       "the UserElement at index %d has emitted more for one particle than its max_secondaries",
@@ -245,5 +252,5 @@ int32_t sxl_launch_cohorts(sxl_job *job, struct sxl_beam *beam) {
     }
   }
   beam->alive -= counts[COUNT_LOSSES];
-  return counts[COUNT_LOSSES] > 0 ? replay_losses(job, beam, counts[COUNT_LOSSES]) : SXL_OK;
+  return counts[COUNT_LOSSES] > 0 ? settle_losses(job, beam, counts[COUNT_LOSSES]) : SXL_OK;
 }

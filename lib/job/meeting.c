@@ -1,5 +1,7 @@
 #include "job/meeting.h"
 
+#include "job/recovery.h"
+
 /* Enough to fill a large GPU, while the teams' tallies stay a few kilobytes. */
 enum { TALLY_TEAM = 128, TALLY_WORKERS = 1024 * TALLY_TEAM };
 
@@ -127,7 +129,7 @@ int32_t sxl_meeting_kick(const struct sxl_meeting *meeting, struct sxl_pass *pas
                          struct sxl_stretch *stretch, int64_t *totals) {
   pass->written |= ARRAY_BIT(FIELD_PX) | ARRAY_BIT(FIELD_PY) | ARRAY_BIT(FIELD_DELTA) |
                    ARRAY_BIT(FIELD_STATE) | ARRAY_BIT(FIELD_AT_ELEMENT);
-  SXL_TRY(tally_own(meeting, pass, stretch, totals));
+  SXL_TRY(sxl_spoil_if_torn(meeting->job, tally_own(meeting, pass, stretch, totals)));
   meeting->beam->alive -= totals[KICK_LOST];
   return tally_ranks(meeting, stretch, totals);
 }

@@ -1,6 +1,7 @@
 /* Decides how far each launch goes. No result depends on it. Ranks take the same rounds, and in
  * them hold the same meetings, since both follow from the rearmost particle of all. */
 #include "job/collectives.h"
+#include "job/recovery.h"
 #include "job/slot_sets.h"
 #include "sampling.h"
 
@@ -125,7 +126,8 @@ static bool any_has_arrived(const struct sxl_cohorts *cohorts, struct sxl_positi
 static int32_t hold_meeting(const struct sxl_meeting *meeting, const struct sxl_record *record) {
   const struct sxl_sampling *sampling = &record->monitor.sampling;
   if (sampling->calls) {
-    return sxl_run_callback(meeting->job, meeting->beam, &record->monitor, meeting->at);
+    return sxl_spoil_if_torn(
+        meeting->job, sxl_run_callback(meeting->job, meeting->beam, &record->monitor, meeting->at));
   }
   if (sampling->moments) {
     const int64_t row = sample_row(&sampling->probe, meeting->at.turn);
@@ -144,7 +146,7 @@ static int32_t meet_if_attended(const struct sxl_meeting *meeting, const struct 
   struct sxl_beam *beam = meeting->beam;
   /* Whether a callback is called must not depend on when the lost were last packed away. */
   if (due->monitor.sampling.calls && beam->alive < beam->cohorts.listed) {
-    SXL_TRY(sxl_cohorts_pack(&beam->cohorts, beam->particles));
+    SXL_TRY(sxl_spoil_if_torn(meeting->job, sxl_cohorts_pack(&beam->cohorts, beam->particles)));
   }
   int64_t arrivals = any_has_arrived(&beam->cohorts, meeting->at);
   SXL_TRY(sxl_ranks_sum(meeting->job->ranks, &arrivals, 1));
@@ -175,12 +177,15 @@ static int32_t reach_targets(sxl_job *job, struct sxl_beam *beam, struct sxl_pos
     const struct sxl_record *due = NULL;
     const struct sxl_position meeting = next_meeting(job, &beam->records, rear, &due);
     const struct sxl_position horizon = sxl_earlier(meeting, end_of_frames(job, rear));
-    SXL_TRY(set_stops(cohorts, horizon) ? sxl_launch_cohorts(job, beam) : SXL_OK);
+    const int32_t launched = set_stops(cohorts, horizon) ? sxl_launch_cohorts(job, beam) : SXL_OK;
+    SXL_TRY(sxl_take_back_arrivals(job, beam, meeting, launched));
     if (beam->slots != NULL && beam->records.has_meetings) {
       SXL_TRY(sxl_catch_up(job, beam, end, horizon));
     }
     if (due != NULL) {
-      SXL_TRY(meet_if_attended(&(struct sxl_meeting){job, beam, meeting}, due));
+      const int32_t met = meet_if_attended(&(struct sxl_meeting){job, beam, meeting}, due);
+      /* A callback fails only after it has acted. */
+      SXL_TRY(due->monitor.sampling.calls ? met : sxl_take_back_arrivals(job, beam, meeting, met));
     }
   }
 }

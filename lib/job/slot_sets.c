@@ -97,7 +97,6 @@ int32_t sxl_run_slots_stage(sxl_job *job, struct sxl_beam *beam, enum sxl_slots_
       .written = written[stage],
       .items = items,
       .cost = SXL_FIELDS * tracks_per_item};
-  SXL_TRY(sxl_mirror_reserve(&slots->vacancies, settings.capacity, sizeof(int32_t)));
   SXL_TRY(sxl_pass_fields(job->device, beam->particles, ALL_FIELDS, &pass));
   return sxl_run_pass(job->device, job->engine, &pass);
 }

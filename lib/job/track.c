@@ -2,6 +2,7 @@
 #include "base/arithmetic.h"
 #include "base/memory.h"
 #include "job/collectives.h"
+#include "job/recovery.h"
 #include "job/slot_sets.h"
 
 struct request {
@@ -121,6 +122,9 @@ static int32_t plan_beam(sxl_job *job, struct sxl_beam *beam, const struct reque
   SXL_TRY(sxl_particles_check_free(particles, job->device->space));
   SXL_TRY(sxl_particles_validate(particles));
   SXL_TRY(check_set(job, beam, request));
+  if (beam->slots != NULL) {
+    SXL_TRY(sxl_mirror_reserve(&beam->slots->vacancies, particles->count, sizeof(int32_t)));
+  }
   const bool stale = beam->epoch != particles->epoch;
   /* Planning moves the cohorts, so they count as wrong until the call has succeeded. */
   beam->epoch = SXL_NONE;
@@ -291,10 +295,7 @@ static int32_t plan_and_run(sxl_job *job, const struct request *request) {
                                     job->device->info.memory));
   }
   job->has_launched = false;
-  const int32_t status = sxl_ranks_share_failure(job->ranks, run(job));
-  if (status != SXL_OK && status != SXL_CANCELLED && job->has_launched) {
-    sxl_error_prefix("in mid-run, which leaves the particles and records undefined: ");
-  }
+  const int32_t status = sxl_assess_run(job, sxl_ranks_share_failure(job->ranks, run(job)));
   for (int64_t set = 0; set < job->beam_count; ++set) {
     struct sxl_beam *beam = &job->beams[set];
     ++beam->particles->epoch;

@@ -62,6 +62,9 @@ int32_t sxl_particles_allocate(int64_t count, double mass0, double q0, int64_t m
  * becomes the set's value. */
 int32_t sxl_particles_claim(sxl_particles *particles);
 
+/* Brings a claimed set's writable views, and its views on a device, up to date. */
+int32_t sxl_particles_refresh_views(sxl_particles *particles);
+
 /* Ends the claim, leaving the writable views current. Passes on `status`, or its own failure. */
 int32_t sxl_particles_unclaim(sxl_particles *particles, int32_t status);
 

@@ -56,7 +56,7 @@ int32_t sxl_particles_claim(sxl_particles *particles) {
   return status;
 }
 
-static int32_t refresh_views(sxl_particles *particles) {
+int32_t sxl_particles_refresh_views(sxl_particles *particles) {
   for (int field = 0; particles->pinned != 0 && field < SXL_FIELDS; ++field) {
     if (particles->pinned & FIELD_BIT(field)) {
       SXL_TRY(sxl_mirror_fetch(&particles->fields[field], particles->fields[field].space));
@@ -67,7 +67,7 @@ static int32_t refresh_views(sxl_particles *particles) {
 
 int32_t sxl_particles_unclaim(sxl_particles *particles, int32_t status) {
   if (status != SXL_ERROR_DEVICE) {
-    const int32_t collected = refresh_views(particles);
+    const int32_t collected = sxl_particles_refresh_views(particles);
     status = collected != SXL_OK ? collected : status;
   }
   sxl_lock(&particles->mutex);

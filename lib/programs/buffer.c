@@ -1,5 +1,5 @@
-#include "base/locks.h"
 #include "programs/buffer.h"
+#include "base/locks.h"
 
 static void finalize(struct sxl_object *object) {
   sxl_buffer *buffer = (sxl_buffer *)object;
