@@ -156,6 +156,15 @@ static double gradient_on(int turn) {
 
 static sxl_elements *steady_ring(void) {
   sxl_elements *ring = busy_ring();
+  /* A ramp refuses clocks in absolute time. */
+  for (int64_t place = 0; place < places_in(ring); ++place) {
+    const char *name = NULL;
+    const char *type = NULL;
+    OK(sxl_elements_identify(ring, place, &name, &type));
+    if (strcmp(type, "Cavity") == 0) {
+      change(ring, "%s absolute_time=0", name);
+    }
+  }
   add(ring, "Multipole q; Cavity rf voltage=2e4 frequency=2e7; ReferenceEnergyChange ramp p0c=1e9;"
             "Exciter knl=1e-5,1e-4 samples=1,-2,3 sampling_frequency=1e9 frev=3e5 nduration=20000;"
             "ACDipole volt=1e-4 freq=0.27 ramp=0,2,4,7 plane=h");
@@ -365,6 +374,21 @@ HOST_TEST(a_ramp_keeps_the_normalised_action) {
   EXPECT_NEAR(real_of(beam, "p0c", 0), momenta[RAMP_TURNS - 1], 0);
   EXPECT_NEAR(out.delta, 0, 1e-12);
   EXPECT_NEAR((out.x * out.x + out.px * out.px) * momenta[RAMP_TURNS - 1] / (1e-6 * 4e9), 1, 1e-3);
+}
+
+HOST_TEST(a_driven_ramp_refuses_a_clock_in_absolute_time) {
+  static const char *const ramps[][2] = {{"ReferenceEnergyChange", "p0c"},
+                                         {"ReferenceEnergyIncrease", "Delta_p0c"},
+                                         {"LineSegmentMap", "energy_ref_increment"}};
+  for (int i = 0; i < COUNT_OF(ramps); ++i) {
+    sxl_elements *line = line_of("Cavity rf voltage=1e3 frequency=1e7; Drift length=1; %s ramp;"
+                                 "Drive targets=ramp attribute=%s mode=set values=1e9,2e9",
+                                 ramps[i][0], ramps[i][1]);
+    sxl_job *job = job_on(reference_backend(), line, beam_of(PROTONS, 1, NULL));
+    OK(sxl_job_track(job, 2));
+    change(line, "rf absolute_time=1");
+    EXPECT_ERROR(sxl_job_track(job, 1), SXL_ERROR_UNSUPPORTED, "'rf'", "absolute_time", "ramp");
+  }
 }
 
 HOST_TEST(an_exciter_plays_the_sample_of_each_arrival) {

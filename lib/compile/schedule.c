@@ -75,16 +75,24 @@ static int32_t add_places(struct sxl_schedule *schedule, struct sxl_layout layou
   return sxl_schedule_cover(schedule, 0, 1);
 }
 
-/* Those clocks take every turn to be as long as the present one. */
-static int32_t refuse_absolute_time(const sxl_elements *elements) {
-  for (int64_t place = 0; place < elements->count; ++place) {
-    const struct sxl_element *element = sxl_resolve(elements->places[place]);
-    const struct sxl_element *parent = element->type->traits & SLICE ? sxl_parent(element) : NULL;
-    element = parent != NULL ? parent : element;
-    SXL_CHECK(sxl_number(element, ATTR_ABSOLUTE_TIME) == 0.0, SXL_ERROR_UNSUPPORTED,
-              "element '%s' (%s): absolute_time is not supported under an energy program",
-              element->name, element->type->name);
+static bool drives_reference(const struct sxl_drives *drives) {
+  bool found = false;
+  for (int64_t i = 0; i < drives->channel_count; ++i) {
+    const enum sxl_attribute_id id = drives->channels[i].id;
+    found |= id == ATTR_P0C || id == ATTR_DELTA_P0C || id == ATTR_ENERGY_REF_INCREMENT;
   }
+  return found;
+}
+
+/* Those clocks take every turn to be as long as the present one. */
+static int32_t refuse_absolute_time(const struct sxl_element *element) {
+  element = sxl_resolve(element);
+  const struct sxl_element *parent = element->type->traits & SLICE ? sxl_parent(element) : NULL;
+  element = parent != NULL ? parent : element;
+  SXL_CHECK(
+      sxl_number(element, ATTR_ABSOLUTE_TIME) == 0.0, SXL_ERROR_UNSUPPORTED,
+      "element '%s' (%s): absolute_time is not supported under an energy program or a driven ramp",
+      element->name, element->type->name);
   return SXL_OK;
 }
 
@@ -95,8 +103,8 @@ int32_t sxl_schedule_build(struct sxl_schedule *schedule, struct sxl_layout layo
   SXL_TRY(sxl_drives_collect(&schedule->drives, elements));
   schedule->slots = schedule->drives.channel_count;
   schedule->circumference = layout.positions[elements->count];
+  schedule->ramps = elements->program.count > 0 || drives_reference(&schedule->drives);
   if (elements->program.count > 0) {
-    SXL_TRY(refuse_absolute_time(elements));
     SXL_TRY(sxl_energy_program_copy(&elements->program, &schedule->program));
     schedule->slots += PROGRAM_SLOTS;
   }
@@ -107,6 +115,7 @@ int32_t sxl_schedule_lower(const struct sxl_schedule *schedule, const sxl_elemen
                            struct sxl_emitter *out) {
   const int64_t program = schedule->drives.channel_count;
   const int64_t place = out->place;
+  SXL_TRY(schedule->ramps ? refuse_absolute_time(elements->places[place]) : SXL_OK);
   if (schedule->program.count > 0 && place == 0) {
     out->sources = (const struct sxl_dependence[]){
         {SXL_NONE, 0.0}, {program + PROGRAM_P0C, 1.0}, {SXL_NONE, 0.0}};

@@ -14,6 +14,7 @@
 /* Zeroed, it is empty. */
 struct sxl_schedule {
   struct sxl_drives drives;
+  bool ramps; /* The reference momentum follows the turn. */
   struct sxl_energy_program program;
   double circumference;
   sxl_elements settings; /* The buffer as it was built, for its options. Its arrays are not ours. */
