@@ -140,6 +140,26 @@ HOST_TEST(primaries_and_secondaries_meet_across_ranks) {
   EXPECT_EQUAL(finished, particles_in(finished_of(alone)));
 }
 
+HOST_TEST(a_new_job_counts_turns_from_the_rearmost_track_of_any_rank) {
+  struct team *team = team_of(reference_backend(), 3);
+  for (int rank = 0; rank < 3; ++rank) {
+    struct member *member = &team->members[rank];
+    sxl_particles *first = beam_of(PROTONS, rank > 0, NULL);
+    if (rank > 0) {
+      set_integer(first, "at_turn", 0, 50 - rank);
+    }
+    OK(sxl_particles_create_slots(first, 2, &member->beam));
+    OK(sxl_job_create(member->controller, ring_with("Marker"), KEEP(member->beam), &member->job));
+    KEEP(member->job);
+  }
+  for (int call = 1; call <= 2; ++call) {
+    run_team(team, track_job);
+    EXPECT_OUTCOME(team, SXL_OK, "");
+    EXPECT_FATE(team->members[1].beam, 0, SXL_STATE_ALIVE, 48 + call * TURNS, 0);
+    EXPECT_FATE(team->members[2].beam, 0, SXL_STATE_ALIVE, 48 + call * TURNS, 0);
+  }
+}
+
 struct watch {
   int64_t stop_after, done, alive;
 };

@@ -192,6 +192,19 @@ int32_t sxl_ranks_maximize(struct sxl_ranks *ranks, int64_t *values, int count) 
   return SXL_OK;
 }
 
+static void complement(int64_t *values, int count) {
+  for (int i = 0; i < count; ++i) {
+    values[i] = ~values[i];
+  }
+}
+
+int32_t sxl_ranks_minimize(struct sxl_ranks *ranks, int64_t *values, int count) {
+  complement(values, count);
+  const int32_t status = sxl_ranks_maximize(ranks, values, count);
+  complement(values, count);
+  return status;
+}
+
 int32_t sxl_ranks_gather(struct sxl_ranks *ranks, const void *words, int64_t count, int64_t **all,
                          int64_t *total) {
   SXL_TRY(tabulate(ranks, &count, 1));

@@ -46,8 +46,9 @@ int32_t sxl_ranks_agree(struct sxl_ranks *ranks, uint64_t digest, const char *wh
 
 int32_t sxl_ranks_sum(struct sxl_ranks *ranks, int64_t *values, int64_t count);
 
-/* Leaves the greatest of each of up to SXL_MOST_MAXIMA values. */
+/* These leave the greatest, or the least, of each of up to SXL_MOST_MAXIMA values. */
 int32_t sxl_ranks_maximize(struct sxl_ranks *ranks, int64_t *values, int count);
+int32_t sxl_ranks_minimize(struct sxl_ranks *ranks, int64_t *values, int count);
 
 /* Joins each rank's `count` words, in the order of the ranks, into an array of `total` that the
  * caller frees, even after a failure. `ranks` is not NULL. */

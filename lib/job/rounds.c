@@ -49,12 +49,10 @@ static struct sxl_position with_primaries(const struct sxl_beam *beam, struct sx
 
 /* Leaves the earliest of the ranks' positions. */
 static int32_t find_rearmost(struct sxl_ranks *ranks, struct sxl_position *rear) {
-  int64_t turn = ~rear->turn;
-  SXL_TRY(sxl_ranks_maximize(ranks, &turn, 1));
-  int64_t element = ~(rear->turn == ~turn ? rear->element : INT64_MAX);
-  SXL_TRY(sxl_ranks_maximize(ranks, &element, 1));
-  *rear = (struct sxl_position){~turn, ~element};
-  return SXL_OK;
+  const int64_t own_turn = rear->turn;
+  SXL_TRY(sxl_ranks_minimize(ranks, &rear->turn, 1));
+  rear->element = own_turn == rear->turn ? rear->element : INT64_MAX;
+  return sxl_ranks_minimize(ranks, &rear->element, 1);
 }
 
 /* The goal of all the tracks in a set of slots. Other sets have no such limit. */
@@ -193,12 +191,12 @@ static int32_t reach_targets(sxl_job *job, struct sxl_beam *beam, struct sxl_pos
 int32_t sxl_run_round(sxl_job *job, struct sxl_beam *beam) {
   const struct sxl_position own =
       with_primaries(beam, sxl_cohorts_rear(&beam->cohorts), common_goal(beam));
-  /* The rank that can go least far sets the pace. Complements turn maxima into minima. */
-  int64_t least[] = {~own.turn,
-                     ~(sxl_is_same(own, sxl_never) ? INT64_MAX : turns_for_round(job, beam))};
-  SXL_TRY(sxl_ranks_maximize(job->ranks, least, 2));
-  const int64_t rear = ~least[0];
-  const int64_t pace = ~least[1];
+  /* The rank that can go least far sets the pace. */
+  int64_t least[] = {own.turn,
+                     sxl_is_same(own, sxl_never) ? INT64_MAX : turns_for_round(job, beam)};
+  SXL_TRY(sxl_ranks_minimize(job->ranks, least, 2));
+  const int64_t rear = least[0];
+  const int64_t pace = least[1];
   if (rear == sxl_never.turn) {
     return SXL_OK;
   }

@@ -105,16 +105,17 @@ static int32_t check_turn(sxl_job *job, int64_t variant, int64_t turn) {
       job, variant, sxl_schedule_check_turn(&sxl_variant_code(job, variant)->schedule, turn));
 }
 
-/* Until its first call, a job knows the turn of a set of slots only from the tracks in it. */
-static int64_t starting_turn(const struct sxl_beam *beam) {
-  if (beam->slots->turn > 0 || beam->slots->reached > 0 || beam->cohorts.count == 0) {
-    return beam->slots->reached;
+/* Until its first call, a job knows the turn of a set of slots only from the tracks in it, on all
+ * ranks. */
+static int32_t find_starting_turn(const sxl_job *job, const struct sxl_beam *beam, int64_t *turn) {
+  const bool is_known = beam->slots->turn > 0 || beam->slots->reached > 0;
+  int64_t least = is_known ? beam->slots->reached : INT64_MAX;
+  for (int64_t i = 0; !is_known && i < beam->cohorts.count; ++i) {
+    least = beam->cohorts.items[i].at.turn < least ? beam->cohorts.items[i].at.turn : least;
   }
-  int64_t turn = SXL_LAST_TURN;
-  for (int64_t i = 0; i < beam->cohorts.count; ++i) {
-    turn = beam->cohorts.items[i].at.turn < turn ? beam->cohorts.items[i].at.turn : turn;
-  }
-  return turn;
+  SXL_TRY(sxl_ranks_minimize(job->ranks, &least, 1));
+  *turn = is_known ? beam->slots->reached : least < INT64_MAX ? least : 0;
+  return SXL_OK;
 }
 
 static int32_t plan_beam(sxl_job *job, struct sxl_beam *beam, const struct request *request) {
@@ -143,8 +144,11 @@ static int32_t plan_beam(sxl_job *job, struct sxl_beam *beam, const struct reque
   struct request own = *request;
   if (beam->slots != NULL) {
     own.kind = UNTIL_TURN;
-    const int64_t start = starting_turn(beam);
+    int64_t start = 0;
+    SXL_TRY(find_starting_turn(job, beam, &start));
     own.turns += request->kind == FOR_TURNS ? start : 0;
+    SXL_TRY(
+        sxl_ranks_agree(job->ranks, (uint64_t)own.turns, "the turn that their slots have reached"));
     for (int64_t variant = 0; own.turns > 0 && variant < sxl_variant_count(job); ++variant) {
       SXL_TRY(check_turn(job, variant, own.turns - 1));
     }
@@ -272,7 +276,7 @@ static int32_t check_ranks_agree(const sxl_job *job, const struct request *reque
   for (int64_t set = 0; set < job->beam_count; ++set) {
     const struct sxl_beam *beam = &job->beams[set];
     digest = sxl_digest_real(sxl_digest_real(digest, beam->particles->mass0), beam->particles->q0);
-    digest = sxl_digest_integer(digest, beam->slots != NULL ? beam->slots->turn : SXL_NONE);
+    digest = sxl_digest_integer(digest, beam->slots != NULL);
   }
   return sxl_ranks_agree(job->ranks, digest, "the number, the kind or the species of their sets");
 }
@@ -284,16 +288,18 @@ static int32_t plan_and_run(sxl_job *job, const struct request *request) {
   job->line_end = request->kind == OVER_RANGE ? request->end : job->code.count;
   job->tracing = request->trace;
   SXL_TRY(sxl_prepare_collectives(job));
+  SXL_TRY(job->ranks != NULL ? check_ranks_agree(job, request) : SXL_OK);
   for (int64_t set = 0; set < job->beam_count; ++set) {
     SXL_TRY(plan_beam(job, &job->beams[set], request));
   }
-  SXL_TRY(job->ranks != NULL ? check_ranks_agree(job, request) : SXL_OK);
   for (int64_t set = 0; request->trace && set < job->beam_count; ++set) {
     struct sxl_beam *beam = &job->beams[set];
     SXL_TRY(sxl_records_begin_trace(&beam->records, request->begin < 0 ? 0 : request->begin,
                                     request->end, beam->particles->count,
                                     job->device->info.memory));
   }
+  /* No rank moves a particle until all have planned. */
+  SXL_TRY(sxl_ranks_agree(job->ranks, 0, "the call that they make"));
   job->has_launched = false;
   const int32_t status = sxl_assess_run(job, sxl_ranks_share_failure(job->ranks, run(job)));
   for (int64_t set = 0; set < job->beam_count; ++set) {
