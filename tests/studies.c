@@ -258,6 +258,10 @@ HOST_TEST(a_study_names_what_is_wrong_with_it) {
                "no reference particle");
   EXPECT_ERROR(try_study(study_of(linear_ring("; Callback mine"), "da r_max=1"), NULL),
                SXL_ERROR_UNSUPPORTED, "'mine'", "pieces");
+  sxl_elements *replicated = linear_ring("; Callback mine; Replica parent_name=mine");
+  OK(sxl_elements_remove(replicated, places_in(replicated) - 2, places_in(replicated) - 1));
+  EXPECT_ERROR(try_study(study_of(replicated, "da r_max=1"), NULL), SXL_ERROR_UNSUPPORTED,
+               "'mine'");
   EXPECT_ERROR(try_study(study_of(linear_ring("; SpaceChargeDirect own"), "da r_max=1"), NULL),
                SXL_ERROR_UNSUPPORTED, "'own'", "pieces");
 

@@ -4,6 +4,7 @@
 #include "base/locks.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "elements/family.h"
 #include "studies/run.h"
 
 #include <string.h>
@@ -11,7 +12,7 @@
 static const struct sxl_study_kind *const kinds[] = {&sxl_dynamic_aperture, &sxl_frequency_map,
                                                      &sxl_momentum_acceptance, &sxl_loss_map};
 
-/* Exact sums hold that many terms, with some room for secondaries. */
+/* More than any run could track. */
 #define MOST_PRIMARIES 1e11
 
 struct sxl_study {
@@ -166,8 +167,9 @@ SXL_EXPORT int32_t sxl_study_set_source(sxl_study *study, sxl_source *source, in
 
 static int32_t check_for_callbacks(const sxl_elements *line) {
   for (int64_t place = 0; place < line->count; ++place) {
-    if (line->places[place]->type->id == TYPE_Callback) {
-      return sxl_refuse_in_study(line->places[place]);
+    const struct sxl_element *element = sxl_resolve(line->places[place]);
+    if (element->type->id == TYPE_Callback) {
+      return sxl_refuse_in_study(element);
     }
   }
   return SXL_OK;
