@@ -222,7 +222,9 @@ INLINE void pass_primaries(const struct sxl_primaries_pass *pass, const struct w
         real_field(worker, field)[slot] = pass->centre[field];
       }
       integer_field(worker, FIELD_PARTICLE_ID)[slot] = ids.lane[lane];
-      integer_field(worker, FIELD_STATE)[slot] = 1;
+      /* A draw far out may ask for less than the energy at rest. */
+      integer_field(worker, FIELD_STATE)[slot] =
+          coordinates[FIELD_DELTA].lane[lane] > -1.0 ? 1 : -CAUSE_UNPHYSICAL;
       integer_field(worker, FIELD_AT_TURN)[slot] = pass->position.turn;
       integer_field(worker, FIELD_AT_ELEMENT)[slot] = pass->position.element;
       integer_field(worker, FIELD_PARENT_ID)[slot] = SXL_NONE;

@@ -57,6 +57,15 @@ HOST_TEST(the_seed_and_the_whole_id_count) {
   EXPECT_EQUAL(particles_in(generate(cpu, source, 4, 4)), 0);
 }
 
+/* With the seed 0, this is the first id that is drawn so far out. */
+DEVICE_TEST(a_primary_with_less_than_the_energy_at_rest_is_born_lost) {
+  enum { UNLUCKY = 1394720 };
+  sxl_particles *beam =
+      generate(backend, source_of(PROTONS, "kv sigma_delta=0.118"), UNLUCKY - 1, UNLUCKY + 1);
+  EXPECT_FATE(beam, 0, SXL_STATE_ALIVE, 0, 0);
+  EXPECT_FATE(beam, 1, SXL_STATE_UNPHYSICAL, 0, 0);
+}
+
 static int32_t try_to_generate(sxl_source *source, int64_t begin, int64_t end) {
   sxl_particles *beam = NULL;
   return sxl_source_generate(source, reference_backend()->controller, begin, end, &beam);
@@ -75,6 +84,8 @@ HOST_TEST(a_source_names_what_is_wrong) {
                SXL_ERROR_ARGUMENT, "y_min is 2");
   EXPECT_ERROR(try_to_generate(source_of(PROTONS, "pencil x_min=-1 x_max=1"), 0, 1),
                SXL_ERROR_ARGUMENT, "one sign");
+  EXPECT_ERROR(try_to_generate(source_of(PROTONS, "kv sigma_delta=0.9"), 0, 1), SXL_ERROR_ARGUMENT,
+               "sigma_delta is 0.9", "at rest");
   EXPECT_ERROR(try_to_generate(matched(source_of(PROTONS, "kv betx=3"), 0), 0, 1),
                SXL_ERROR_ARGUMENT, "betx");
   EXPECT_ERROR(try_to_generate(matched(source_of(PROTONS, "kv sigma_zeta=9"), 1), 0, 1),

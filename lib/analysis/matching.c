@@ -1,11 +1,15 @@
 /* From a source's options, and a ring's optics, to the beam that the device makes. */
 #include "analysis/optics.h"
+#include "analysis/probes.h"
 #include "analysis/source.h"
 #include "particles/particles.h"
 
 #include <string.h>
 
 enum { N = SXL_PHASE_SPACE };
+
+/* Three primaries in ten million lie further below the centre. */
+enum { SAFE_SIGMAS = 5 };
 
 static int32_t read_row(const sxl_table *twiss, const char *name, int64_t row, int64_t width,
                         double *values) {
@@ -97,6 +101,20 @@ static int32_t size_bunch(const struct sxl_beam_description *beam, struct sxl_bu
   return SXL_OK;
 }
 
+/* A bunch that is matched to a bucket has an edge, but a Gaussian has none. */
+static int32_t check_energy_spread(const struct sxl_primaries_pass *pass, double sigma) {
+  const struct particle centre =
+      sxl_kinematics(pass->centre[FIELD_DELTA], pass->centre[FIELD_P0C], pass->mass0);
+  const double speed_squared = centre.beta0 * centre.beta0;
+  const double to_rest = (centre.energy - sqrt(centre.inverse_gamma0_squared)) / speed_squared;
+  SXL_CHECK(pass->bucket.left > 0.0 || sigma == 0.0 || SAFE_SIGMAS * sigma <= to_rest,
+            SXL_ERROR_ARGUMENT,
+            "sigma_delta is %g, but may be at most %.3g: the energy at rest must lie %d sigmas "
+            "below the centre",
+            sigma, to_rest / SAFE_SIGMAS, SAFE_SIGMAS);
+  return SXL_OK;
+}
+
 static int32_t fill_spans(const struct sxl_beam_description *beam, struct sxl_span *spans) {
   for (int axis = 0; axis < 2; ++axis) {
     const int first = SOURCE_SPANS + SPAN_VALUES * (axis + (beam->shape == SHAPE_POLAR ? 2 : 0));
@@ -152,5 +170,6 @@ int32_t sxl_describe_primaries(const struct sxl_beam_description *beam,
   pass->variant = (int64_t)options[SOURCE_VARIANT];
   pass->seed = (int64_t)options[SOURCE_SEED];
   pass->shape = beam->shape;
+  SXL_TRY(check_energy_spread(pass, options[SOURCE_SIGMA_DELTA]));
   return fill_spans(beam, pass->spans);
 }
