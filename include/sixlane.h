@@ -928,8 +928,8 @@ int32_t sxl_job_get_finished(sxl_job *job, int64_t set, sxl_particles **particle
 int32_t sxl_job_add_histogram_axis(sxl_job *job, int64_t set, const char *field, double low,
                                    double high, int64_t bins);
 
-/* The integer columns counts [bins of each axis] and outside. Tracks count as 1, whatever their
- * weight. */
+/* The integer columns counts [bins of each axis] and outside, and the real columns weights and
+ * outside_weight, of the same shapes. Each weight is an exact sum, rounded once. */
 int32_t sxl_job_get_histogram(sxl_job *job, int64_t set, sxl_table **histogram);
 /* ---- Studies -------------------------------------------------------------------------------- */
 /* A study tracks independent particles, in pieces, and gives one table. That has the same bits for

@@ -21,20 +21,28 @@ struct sxl_axis {
   int64_t field, bins;
 };
 
+struct sxl_binning {
+  int64_t axis_count;
+  struct sxl_axis axes[SXL_HISTOGRAM_AXES];
+};
+
 struct sxl_slots_pass {
   int64_t stage, items;
   int64_t capacity, queued;
   int64_t last_turn; /* A track that has reached it is finished. */
-  int64_t axis_count;
-  struct sxl_axis axes[SXL_HISTOGRAM_AXES];
+  struct sxl_binning binning;
 };
 
 struct sxl_chunk {
   int32_t finished, vacancies;
 };
 
-/* The arrays that follow the fields. The bin of the tracks outside the histogram comes first. */
+/* The arrays that follow the fields. */
 enum { SLOTS_CHUNKS = SXL_FIELDS, SLOTS_VACANCIES, SLOTS_QUEUE, SLOTS_FINISHED, SLOTS_BINS };
+
+/* SLOTS_BINS counts the tracks whose weight is not that of the first, and then those of each bin.
+ */
+enum { FRESH_MIXED, FRESH_BINS };
 
 INLINE GLOBAL union sxl_word *track_at(const struct worker *worker, int array, int64_t index) {
   return (GLOBAL union sxl_word *)worker->arrays[array] + index * SXL_FIELDS;
@@ -83,10 +91,11 @@ INLINE void admit_track(const struct sxl_slots_pass *pass, const struct worker *
   }
 }
 
-INLINE int64_t bin_of(const struct sxl_slots_pass *pass, GLOBAL const union sxl_word *track) {
+/* Bin 0 is for the tracks outside the histogram. */
+INLINE int64_t bin_of(const struct sxl_binning *binning, GLOBAL const union sxl_word *track) {
   int64_t bin = 0;
-  for (int i = 0; i < pass->axis_count; ++i) {
-    const struct sxl_axis axis = pass->axes[i];
+  for (int i = 0; i < binning->axis_count; ++i) {
+    const struct sxl_axis axis = binning->axes[i];
     const double value =
         axis.field < SXL_REAL_FIELDS ? track[axis.field].number : (double)track[axis.field].integer;
     if (!(value >= axis.low && value < axis.high)) {
@@ -98,14 +107,23 @@ INLINE int64_t bin_of(const struct sxl_slots_pass *pass, GLOBAL const union sxl_
   return 1 + bin;
 }
 
+INLINE void bin_track(const struct sxl_slots_pass *pass, const struct worker *worker,
+                      int64_t rank) {
+  GLOBAL int32_t *fresh = (GLOBAL int32_t *)worker->arrays[SLOTS_BINS];
+  GLOBAL const union sxl_word *track = track_at(worker, SLOTS_FINISHED, rank);
+  (void)take_ticket(&fresh[FRESH_BINS + bin_of(&pass->binning, track)]);
+  if (track[FIELD_WEIGHT].integer != track_at(worker, SLOTS_FINISHED, 0)[FIELD_WEIGHT].integer) {
+    (void)take_ticket(&fresh[FRESH_MIXED]);
+  }
+}
+
 INLINE void pass_slots(const struct sxl_slots_pass *pass, const struct worker *worker) {
-  GLOBAL int32_t *bins = (GLOBAL int32_t *)worker->arrays[SLOTS_BINS];
   const struct share share = share_of(worker, pass->items);
   EACH_ITEM (item, share) {
     if (pass->stage == STAGE_ADMIT) {
       admit_track(pass, worker, item);
     } else if (pass->stage == STAGE_BIN) {
-      (void)take_ticket(&bins[bin_of(pass, track_at(worker, SLOTS_FINISHED, item))]);
+      bin_track(pass, worker, item);
     } else {
       sweep_chunk(pass, worker, item);
     }

@@ -11,10 +11,10 @@ EXTRA_libsixlane_la_DEPENDENCIES = sixlane.map
 EXTRA_DIST = sixlane.abi sixlane.map opencl/embed.awk
 
 libsixlane_la_SOURCES = \
-  base/arithmetic.h base/error.c base/error.h base/locks.c base/locks.h base/math_exports.c \
-  base/memory.c base/memory.h base/mirror.c base/mirror.h base/object.c base/object.h \
-  base/options.c base/options.h base/profile.c base/profile.h base/table.c base/table.h \
-  base/text.c base/text.h base/version.c \
+  base/arithmetic.h base/error.c base/error.h base/exact_sum.c base/exact_sum.h base/locks.c \
+  base/locks.h base/math_exports.c base/memory.c base/memory.h base/mirror.c base/mirror.h \
+  base/object.c base/object.h base/options.c base/options.h base/profile.c base/profile.h \
+  base/table.c base/table.h base/text.c base/text.h base/version.c \
   elements/access.c elements/attributes.def elements/catalogue.c elements/catalogue.h \
   elements/drives.c elements/drives.h elements/element.c elements/element.h elements/elements.c \
   elements/elements.h elements/energy_program.c elements/energy_program.h elements/family.c \
@@ -38,11 +38,11 @@ libsixlane_la_SOURCES = \
   compile/transfer.c compile/user_source.c compile/users.c compile/users.h \
   job/backend.h job/callbacks.c job/cohorts.c job/cohorts.h job/collectives.c job/collectives.h \
   job/controller.c job/controller.h job/convolution.h job/ensemble.c job/ensemble.h \
-  job/exchange.c job/finished.c job/generation.c job/generation.h job/job.c job/job.h \
-  job/launch.c job/meeting.c job/meeting.h job/moments.c job/pass.c job/pass.h job/pools.c \
-  job/profile.c job/queue.c job/ranks.c job/ranks.h job/record_tables.c job/records.c \
-  job/records.h job/recovery.c job/recovery.h job/rounds.c job/slot_sets.c job/slot_sets.h \
-  job/track.c \
+  job/exchange.c job/finished.c job/generation.c job/generation.h job/histogram.c \
+  job/histogram.h job/job.c job/job.h job/launch.c job/meeting.c job/meeting.h job/moments.c \
+  job/pass.c job/pass.h job/pools.c job/profile.c job/queue.c job/ranks.c job/ranks.h \
+  job/record_tables.c job/records.c job/records.h job/recovery.c job/recovery.h job/rounds.c \
+  job/slot_sets.c job/slot_sets.h job/track.c \
   cpu/backend.c cpu/binding.h cpu/convolution.c cpu/cpu.h cpu/host.c cpu/kernel.h cpu/threads.c \
   cpu/threads.h cpu/user_calls.c \
   opencl/api.c opencl/api.h opencl/backend.c opencl/convolution.c opencl/device.c \
@@ -68,10 +68,9 @@ libsixlane_la_SOURCES = \
   io/energy_program_reader.c io/energy_program_reader.h io/files.c io/files.h io/json.c \
   io/json.h io/lattice_reader.c io/lattice_writer.c io/particle_table.c io/refusals.c \
   io/refusals.h io/spellings.c io/spellings.h io/tfs.c \
-  studies/acceptance.c studies/checkpoint.c studies/dynamic_aperture.c studies/exact_sum.c \
-  studies/exact_sum.h studies/frequency_map.c studies/kind.h studies/lifetime.c \
-  studies/lifetime.h studies/loss_map.c studies/orbit.c studies/orbit.h studies/piece.c \
-  studies/run.c studies/run.h studies/shares.c studies/study.c \
+  studies/acceptance.c studies/checkpoint.c studies/dynamic_aperture.c studies/frequency_map.c \
+  studies/kind.h studies/lifetime.c studies/lifetime.h studies/loss_map.c studies/orbit.c \
+  studies/orbit.h studies/piece.c studies/run.c studies/run.h studies/shares.c studies/study.c \
   programs/arguments.c programs/binaries.c programs/buffer.c programs/buffer.h \
   programs/exclusion.h programs/kernel.c programs/kernel.h programs/launch.c programs/numbers.c \
   programs/numbers.h programs/program.c programs/program.h programs/signatures.c \

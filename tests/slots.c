@@ -68,6 +68,12 @@ static sxl_particles *finish(sxl_job *job) {
   return KEEP(finished);
 }
 
+static sxl_table *histogram_of(sxl_job *job) {
+  sxl_table *histogram = NULL;
+  OK(sxl_job_get_histogram(job, 0, &histogram));
+  return KEEP(histogram);
+}
+
 static int64_t count_state(sxl_particles *beam, int64_t state) {
   int64_t count = 0;
   for (int64_t i = 0; i < particles_in(beam); ++i) {
@@ -158,9 +164,8 @@ DEVICE_TEST(a_full_queue_spills_up_to_a_limit_and_drops_nothing) {
       ++expected[7 + integer_of(all, "state", i)][turn >= TURNS / 2];
     }
   }
-  sxl_table *histogram = NULL;
-  OK(sxl_job_get_histogram(job, 0, &histogram));
-  ck_assert_mem_eq(integers_in(KEEP(histogram), "counts"), expected, sizeof expected);
+  const sxl_table *histogram = histogram_of(job);
+  ck_assert_mem_eq(integers_in(histogram, "counts"), expected, sizeof expected);
   EXPECT_EQUAL(*integers_in(histogram, "outside"), count_state(all, 1));
 }
 
@@ -193,6 +198,48 @@ HOST_TEST(a_meeting_waits_for_every_live_track) {
                SXL_ERROR_UNSUPPORTED, "'m'", "capacity is 1000", "500 more");
   EXPECT_ERROR(sxl_job_finish(cascade(reference_backend(), line, PRIMARIES), TURNS),
                SXL_ERROR_UNSUPPORTED, "every live track");
+}
+
+HOST_TEST(primaries_for_a_past_turn_attend_every_meeting_on_their_way) {
+  sxl_elements *line = line_of("Drift length=1; Monitor moments=1 samples=8; Drift length=1");
+  sxl_job *job = job_with_slots(reference_backend(), line, PROTONS, 10);
+  OK(sxl_job_inject(job, 0, source_of(PROTONS, "kv"), 0, 1, 0));
+  OK(sxl_job_track(job, 6));
+  OK(sxl_job_inject(job, 0, source_of(PROTONS, "kv at_element=2"), 1, 3, 1));
+  OK(sxl_job_inject(job, 0, source_of(PROTONS, "kv"), 3, 7, 4));
+  OK(sxl_job_track(job, 2));
+  static const int64_t expected[] = {1, 1, 2, 2, 6, 6, 7, 7};
+  ck_assert_mem_eq(integers_in(record_of(job, 0, 1), "count"), expected, sizeof expected);
+}
+
+/* In any order of plain additions, the lightest would be rounded away. */
+DEVICE_TEST(a_histogram_adds_weights_exactly) {
+  enum { LIGHT = 64 };
+  static const int64_t capacities[] = {1, 7, 100};
+  for (int i = 0; i < COUNT_OF(capacities); ++i) {
+    context("%" PRId64 " slots", capacities[i]);
+    sxl_job *job = job_with_slots(backend, ring(), PROTONS, capacities[i]);
+    OK(sxl_job_add_histogram_axis(job, 0, "y", 0, 0.3, 3));
+    static const struct {
+      double y, weight;
+      int64_t count;
+    } parts[] = {
+        {0.05, 0x1p60, 1}, {0.05, 4, LIGHT}, {0.25, 0.1, 10}, {0.25, 0, 2}, {0.4, 1e-9, 3}};
+    int64_t id = 0;
+    for (int part = 0; part < COUNT_OF(parts); id += parts[part++].count) {
+      sxl_source *source =
+          source_of(PROTONS, "kv at_element=8 y=%a weight=%a", parts[part].y, parts[part].weight);
+      OK(sxl_job_inject(job, 0, source, id, id + parts[part].count, 0));
+    }
+    OK(sxl_job_finish(job, 1));
+    const sxl_table *histogram = histogram_of(job);
+    const double expected[] = {0x1p60 + 4 * LIGHT, 0, 1};
+    ck_assert_mem_eq(reals_in(histogram, "weights"), expected, sizeof expected);
+    EXPECT_NEAR(*reals_in(histogram, "outside_weight"), 3 * 1e-9, 0);
+    EXPECT_EQUAL(integers_in(histogram, "counts")[2], 12);
+    OK(sxl_job_clear_records(job));
+    EXPECT_NEAR(*reals_in(histogram_of(job), "weights"), 0, 0);
+  }
 }
 
 HOST_TEST(a_users_own_particles_can_start_in_the_slots) {
@@ -232,6 +279,12 @@ HOST_TEST(slots_name_what_is_wrong) {
   EXPECT_ERROR(sxl_job_add_histogram_axis(job, 0, "x", 1, 1, 5), SXL_ERROR_ARGUMENT, "[1, 1)");
   OK(sxl_job_inject(job, 0, source_of(&kaons, "kv at_element=99"), 8000, 9000, 0));
   EXPECT_ERROR(sxl_job_track(job, 1), SXL_ERROR_ARGUMENT, "at_element is 99");
+  job = job_with_slots(cpu, line_of("Drift"), PROTONS, 1);
+  OK(sxl_job_get_particles(job, 0, &slots));
+  set_integer(KEEP(slots), "state", 0, SXL_STATE_APERTURE);
+  set_real(slots, "weight", 0, -1);
+  OK(sxl_job_add_histogram_axis(job, 0, "x", 0, 1, 5));
+  EXPECT_ERROR(sxl_job_track(job, 1), SXL_ERROR_ARGUMENT, "weight of a finished track is -1");
   EXPECT_ERROR(sxl_job_track(cascade(cpu, line_of("Monitor m samples=1"), 8), 1),
                SXL_ERROR_ARGUMENT, "'m'", "id_count");
 }

@@ -135,8 +135,8 @@ static int32_t walk_injected(struct sxl_container *file, struct sxl_queue *queue
 
 /* ---- Finished tracks ------------------------------------------------------------------------ */
 
-static int32_t walk_axis(struct sxl_container *file, struct sxl_finished *finished, int64_t i) {
-  struct sxl_axis axis = finished->axes[i];
+static int32_t walk_axis(struct sxl_container *file, struct sxl_histogram *histogram, int64_t i) {
+  struct sxl_axis axis = histogram->binning.axes[i];
   sxl_container_reals(file, "low", &axis.low, 1);
   sxl_container_reals(file, "high", &axis.high, 1);
   sxl_container_integers(file, "bins", &axis.bins, 1);
@@ -145,21 +145,36 @@ static int32_t walk_axis(struct sxl_container *file, struct sxl_finished *finish
   }
   struct sxl_text field = {0};
   int32_t status = sxl_container_text(file, "field", &field);
-  status = status == SXL_OK ? sxl_finished_add_axis(finished, field.data, axis) : status;
+  status = status == SXL_OK ? sxl_histogram_add_axis(histogram, field.data, axis) : status;
   free(field.data);
   return status;
 }
 
-static int32_t walk_histogram(struct sxl_container *file, struct sxl_finished *finished) {
-  int64_t count = finished->axis_count;
+static int32_t walk_weights(struct sxl_container *file, struct sxl_sums *weights) {
+  double range[] = {weights->range[0], weights->range[1]};
+  SXL_TRY(sxl_container_reals(file, "weight_range", range, SXL_COUNT_OF(range)));
+  for (int i = 0; i < SXL_COUNT_OF(range); ++i) {
+    SXL_CHECK(range[i] >= 0.0 && range[i] <= DBL_MAX, SXL_ERROR_FORMAT,
+              "a histogram holds the weight %g", range[i]);
+    SXL_TRY(sxl_sums_admit(weights, range[i]));
+  }
+  return sxl_container_integers(file, "weight_digits", weights->words,
+                                weights->count * weights->format.words);
+}
+
+static int32_t walk_histogram(struct sxl_container *file, struct sxl_histogram *histogram) {
+  int64_t count = histogram->binning.axis_count;
   SXL_TRY(sxl_container_integer(file, "axes", &count, 0, SXL_HISTOGRAM_AXES));
   for (int64_t i = 0; i < count; ++i) {
     sxl_container_enter(file, "axis", i);
-    SXL_TRY(walk_axis(file, finished, i));
+    SXL_TRY(walk_axis(file, histogram, i));
     sxl_container_leave(file);
   }
-  return count > 0 ? sxl_container_integers(file, "bins", finished->bins, finished->bin_count + 1)
-                   : SXL_OK;
+  if (count == 0) {
+    return SXL_OK;
+  }
+  sxl_container_integers(file, "bins", histogram->counts, histogram->bin_count + 1);
+  return walk_weights(file, &histogram->weights);
 }
 
 int32_t sxl_walk_slots(struct sxl_container *file, struct sxl_beam *beam) {
@@ -173,7 +188,7 @@ int32_t sxl_walk_slots(struct sxl_container *file, struct sxl_beam *beam) {
   SXL_TRY(walk_injections(file, &slots->queue));
   SXL_TRY(walk_injected(file, &slots->queue));
   SXL_TRY(walk_list(file, "kept", &slots->finished.kept));
-  SXL_TRY(walk_histogram(file, &slots->finished));
+  SXL_TRY(walk_histogram(file, &slots->finished.histogram));
   sxl_container_leave(file);
   return sxl_container_status(file);
 }

@@ -4,8 +4,6 @@
 #include "base/memory.h"
 #include "base/table.h"
 
-#include <string.h>
-
 void sxl_slots_free(struct sxl_slots *slots) {
   if (slots == NULL) {
     return;
@@ -15,9 +13,8 @@ void sxl_slots_free(struct sxl_slots *slots) {
   free(slots->queue.injections);
   free(slots->queue.injected);
   sxl_mirror_free(&slots->finished.tracks);
-  sxl_mirror_free(&slots->finished.fresh_bins);
+  sxl_histogram_free(&slots->finished.histogram);
   free(slots->finished.kept.items);
-  free(slots->finished.bins);
   sxl_mirror_free(&slots->chunks);
   sxl_mirror_free(&slots->vacancies);
   free(slots);
@@ -81,8 +78,7 @@ int32_t sxl_run_slots_stage(sxl_job *job, struct sxl_beam *beam, enum sxl_slots_
                                     .capacity = beam->particles->count,
                                     .queued = slots->queue.count,
                                     .last_turn = slots->finishing ? slots->turn : INT64_MAX,
-                                    .axis_count = slots->finished.axis_count};
-  memcpy(settings.axes, slots->finished.axes, sizeof settings.axes);
+                                    .binning = slots->finished.histogram.binning};
   const double tracks_per_item =
       stage <= STAGE_COLLECT ? (double)settings.capacity / (double)items : 1.0;
   struct sxl_pass pass = {
@@ -93,7 +89,7 @@ int32_t sxl_run_slots_stage(sxl_job *job, struct sxl_beam *beam, enum sxl_slots_
                  [SLOTS_QUEUE] = stage == STAGE_ADMIT ? &slots->queue.tracks : NULL,
                  [SLOTS_FINISHED] =
                      stage == STAGE_COLLECT || stage == STAGE_BIN ? &slots->finished.tracks : NULL,
-                 [SLOTS_BINS] = stage == STAGE_BIN ? &slots->finished.fresh_bins : NULL},
+                 [SLOTS_BINS] = stage == STAGE_BIN ? &slots->finished.histogram.fresh : NULL},
       .written = written[stage],
       .items = items,
       .cost = SXL_FIELDS * tracks_per_item};

@@ -4,8 +4,8 @@
 #define SXL_JOB_SLOT_SETS_H
 
 #include "job/generation.h"
+#include "job/histogram.h"
 #include "job/job.h"
-#include "slots.h"
 
 struct sxl_track {
   union sxl_word fields[SXL_FIELDS];
@@ -35,10 +35,7 @@ struct sxl_finished {
   struct sxl_mirror tracks; /* Those of one step of an exchange. */
   int64_t count;            /* Ever. */
   struct sxl_track_list kept;
-  int64_t axis_count, bin_count;
-  struct sxl_axis axes[SXL_HISTOGRAM_AXES];
-  struct sxl_mirror fresh_bins;
-  int64_t *bins;
+  struct sxl_histogram histogram;
 };
 
 struct sxl_slots {
@@ -88,10 +85,6 @@ int32_t sxl_queue_admit(sxl_job *job, struct sxl_beam *beam, int64_t vacancies,
 /* Before and after `count` tracks are written to finished.tracks. */
 int32_t sxl_finished_make_room(const sxl_job *job, struct sxl_slots *slots, int64_t count);
 int32_t sxl_finished_take_up(sxl_job *job, struct sxl_beam *beam, int64_t count);
-
-/* Gives the histogram an axis along the field `name`, and empties it. */
-int32_t sxl_finished_add_axis(struct sxl_finished *finished, const char *name,
-                              struct sxl_axis axis);
 
 void sxl_finished_clear(struct sxl_finished *finished);
 

@@ -1,9 +1,9 @@
 /* The loss map. An item is one particle of a given beam. The shared words are a tally for each
  * place, one for the end of the line, and one for all of them: a count, and an exact weight. */
+#include "base/exact_sum.h"
 #include "base/memory.h"
 #include "elements/family.h"
 #include "elements/geometry.h"
-#include "studies/exact_sum.h"
 #include "studies/kind.h"
 
 static const struct sxl_option options[] = {SXL_STUDY_OPTIONS(100), {0}};
@@ -14,12 +14,12 @@ struct beam_totals {
   double weight;
 };
 
-static union sxl_word *tally_at(const struct sxl_study_run *run, int64_t place) {
+static int64_t *tally_at(const struct sxl_study_run *run, int64_t place) {
   const struct beam_totals *totals = run->state;
-  return run->words + place * (1 + totals->format.words);
+  return &run->words->integer + place * (1 + totals->format.words);
 }
 
-static union sxl_word *tally_of_all(const struct sxl_study_run *run) {
+static int64_t *tally_of_all(const struct sxl_study_run *run) {
   return tally_at(run, run->lines[0]->count + 1);
 }
 
@@ -29,13 +29,13 @@ static int32_t survey_particles(struct sxl_study_run *run, struct beam_totals *t
   const sxl_particles *beam = run->beam.particles;
   const double *weights = sxl_reals(beam, FIELD_WEIGHT);
   totals->format = sxl_sum_format_for(weights, beam->count);
-  union sxl_word sum[SXL_MOST_SUM_WORDS] = {{0}};
+  int64_t sum[SXL_MOST_SUM_WORDS] = {0};
   int64_t first_turn = INT64_MAX;
   for (int64_t i = 0; i < beam->count; ++i) {
     if (sxl_integers(beam, FIELD_STATE)[i] > 0) {
       const int64_t turn = sxl_integers(beam, FIELD_AT_TURN)[i];
       first_turn = turn < first_turn ? turn : first_turn;
-      sxl_sum_add(totals->format, sum, weights[i]);
+      sxl_sum_add(totals->format, sum, weights[i], 1);
       ++totals->alive;
     }
   }
@@ -100,10 +100,10 @@ static bool is_loss(int64_t state) {
          state != SXL_STATE_STRIPPED;
 }
 
-static void count_loss(const struct sxl_study_run *run, union sxl_word *tally, double weight) {
+static void count_loss(const struct sxl_study_run *run, int64_t *tally, double weight) {
   const struct beam_totals *totals = run->state;
-  ++tally->integer;
-  sxl_sum_add(totals->format, tally + 1, weight);
+  ++*tally;
+  sxl_sum_add(totals->format, tally + 1, weight, 1);
 }
 
 static int32_t collect(struct sxl_study_run *run, const struct sxl_study_part *part) {
@@ -125,7 +125,7 @@ static int32_t tabulate(struct sxl_study_run *run, struct sxl_table_builder *tab
   const sxl_elements *line = run->lines[0];
   int64_t rows = 0;
   for (int64_t place = 0; place <= line->count; ++place) {
-    rows += tally_at(run, place)->integer > 0;
+    rows += *tally_at(run, place) > 0;
   }
   int64_t *places = sxl_table_add_integers(table, "at_element", SXL_SHAPE(rows));
   const int64_t names = sxl_table_add_texts(table, "name", rows);
@@ -137,13 +137,13 @@ static int32_t tabulate(struct sxl_study_run *run, struct sxl_table_builder *tab
   double s = 0.0;
   for (int64_t place = 0, row = 0; place <= line->count; ++place) {
     const struct sxl_element *element = place < line->count ? line->places[place] : NULL;
-    const union sxl_word *tally = tally_at(run, place);
-    if (tally->integer > 0) {
+    const int64_t *tally = tally_at(run, place);
+    if (*tally > 0) {
       sxl_table_set_text(table, names, row, element != NULL ? element->name : "_end_point");
       sxl_table_set_text(table, types, row, element != NULL ? element->type->name : "Marker");
       places[row] = place;
       positions[row] = s;
-      counts[row] = tally->integer;
+      counts[row] = *tally;
       weights[row++] = sxl_sum_round(totals->format, tally + 1);
     }
     s += element != NULL ? sxl_element_length(element) : 0.0;
@@ -151,7 +151,7 @@ static int32_t tabulate(struct sxl_study_run *run, struct sxl_table_builder *tab
   sxl_table_add_real(table, "length", s);
   sxl_table_add_integer(table, "beam_count", totals->alive);
   sxl_table_add_real(table, "beam_weight", totals->weight);
-  sxl_table_add_integer(table, "lost_count", tally_of_all(run)->integer);
+  sxl_table_add_integer(table, "lost_count", *tally_of_all(run));
   sxl_table_add_real(table, "lost_weight", sxl_sum_round(totals->format, tally_of_all(run) + 1));
   return SXL_OK;
 }
