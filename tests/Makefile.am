@@ -41,6 +41,7 @@ check_LTLIBRARIES += libsupport.la
 libsupport_la_SOURCES = support/support.h support/backends.c support/expect.c support/laws.c \
   support/main.c support/studies.c support/system.c support/grids.c support/grids.h
 libsupport_la_SOURCES += support/team.c support/team.h
+libsupport_la_SOURCES += support/random_lines.c support/random_lines.h support/recipes.c
 
 suite_SOURCES = apertures.c bits.c cases.c charges.c adaptive.c collectives.c direct_space_charge.c \
   drifts.c edges.c editing.c elements.c field_maps.c files.c frames.c interface.c job.c moments.c \
@@ -51,6 +52,7 @@ suite_SOURCES += ensembles.c primaries.c secondaries.c slots.c several_devices.c
 suite_SOURCES += loss_map.c studies.c
 suite_SOURCES += checkpoints.c
 suite_SOURCES += ranks.c
+suite_SOURCES += properties.c
 suite_SOURCES += acceptance.c frequency_map.c
 suite_LDFLAGS = $(program_flags)
 suite_LDADD = $(support)
