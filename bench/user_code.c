@@ -20,8 +20,8 @@ static const char sextupole_source[] = "double strength = chi * k2l;\n"
                                        "py += strength * x * y;";
 
 static void sextupole_function(void *user, int64_t count, double **variables,
-                               const double *constants, const double *parameters,
-                               int64_t parameter_count, const double *table, int64_t table_count) {
+                               const double *constants, int64_t parameter_count,
+                               const double *parameters, int64_t table_count, const double *table) {
   (void)user, (void)constants, (void)parameter_count, (void)table, (void)table_count;
   const double *restrict x = variables[SXL_VARIABLE_X];
   const double *restrict y = variables[SXL_VARIABLE_Y];

@@ -2,21 +2,34 @@
  *
  * This header is the whole contract. These rules hold for every function in it.
  *
- * Results   A call that can fail returns SXL_OK or another status, and gives its results through
- *           its last pointer arguments. On failure, sxl_error_message() names the cause, and
- *           objects and results are left as they were. Pointers must not be NULL unless stated.
- * Handles   They are opaque and counted. A call that gives a handle gives one reference, which the
- *           caller releases. Objects keep what they use alive, so any order of release is right, on
- *           any thread. Retaining or releasing NULL does nothing.
- * Threads   Any call may be made from any thread. A job that is tracking, and its particle sets,
- *           answer SXL_ERROR_BUSY to other calls, except where stated.
- * Text      Strings are UTF-8. Those passed in are copied; those given back are borrowed.
- * Ranges    Indices start at 0, and ranges are half-open: [begin, end).
- * Units     Metres, radians, volts, hertz; energy, mass and momentum in eV; charge in elementary
- *           charges. Coordinates are Xsuite's: x, px, y, py, zeta, delta.
+ * Names      Prefix, object, verb. Each `describe` and `list` gives a table with a row for each
+ *            item, and each `identify` gives a few facts of one item.
+ * Order      The object comes first, and results last. A count comes before the arrays that it
+ *            measures, and a function before its `user`. Pointers must not be NULL unless stated.
+ * Results    A call that can fail returns SXL_OK or another status. On failure, sxl_error_message()
+ *            names the cause, and objects and results are left as they were, unless stated.
+ * Handles    They are opaque and counted. Each handle among a call's results is one reference,
+ *            which the caller releases. Objects keep what they use alive, so any order of release
+ *            is right, on any thread. Retaining or releasing NULL does nothing. Getters take const
+ *            handles, but for those that occupy their object, and so may answer SXL_ERROR_BUSY.
+ * Memory     Strings are UTF-8. Strings and arrays that are passed in are not kept, unless stated.
+ *            Those that are given back are borrowed for the time stated; the caller frees none.
+ * Options    They are numbers that go by name. A switch is 0 or 1, and 0 by default unless stated.
+ * Callbacks  `user` is handed back untouched, and must stay valid while its function is set. The
+ *            other arguments are borrowed for the one call. A callback must return: no longjmp() or
+ *            exception may cross the library.
+ * Threads    Any call may be made from any thread. A job that is tracking, and its particle sets,
+ *            answer SXL_ERROR_BUSY to other calls, except where stated.
+ * Ranges     Indices start at 0, and ranges are half-open: [begin, end).
+ * Units      Metres, radians, volts, hertz; energy, mass and momentum in eV; charge in elementary
+ *            charges. Coordinates are Xsuite's: x, px, y, py, zeta, delta.
+ * Growth     Later releases add statuses, states, options, element types, attributes, fields and
+ *            columns. Take any status but SXL_OK for a failure, and find rows and columns by name.
+ *            A program that was built for one release runs with every later one: see docs/abi.md.
  *
  * The library never prints, exits or aborts, and leaves the caller's locale, signal handlers and
- * floating-point modes as it found them. An OpenCL driver may keep a handler of SIGFPE.
+ * floating-point modes as it found them. An OpenCL driver may keep a handler of SIGFPE, and FFTW
+ * ends the process if one of its own small allocations fails.
  */
 #ifndef SIXLANE_H
 #define SIXLANE_H
@@ -27,21 +40,21 @@
 extern "C" {
 #endif
 
+typedef struct sxl_table sxl_table;           /* A result: named arrays that never change. */
 typedef struct sxl_controller sxl_controller; /* The devices to work on. */
 typedef struct sxl_elements sxl_elements;     /* A beam-element buffer: a line of elements. */
 typedef struct sxl_particles sxl_particles;   /* A particle set. */
 typedef struct sxl_job sxl_job;               /* Tracks particle sets through one line. */
 typedef struct sxl_optics sxl_optics;         /* Computes the optics of one ring. */
+typedef struct sxl_source sxl_source;         /* Describes a beam of primaries. */
 typedef struct sxl_study sxl_study;           /* A whole study of a line and its variants. */
 typedef struct sxl_charges sxl_charges;       /* Point charges, and their field. */
 typedef struct sxl_poisson sxl_poisson;       /* Finds the field of charges on a grid. */
-typedef struct sxl_source sxl_source;         /* Describes a beam of primaries. */
 typedef struct sxl_program sxl_program;       /* A user's OpenCL program, for one device. */
-typedef struct sxl_kernel sxl_kernel;         /* One kernel of a program, and its arguments. */
 typedef struct sxl_buffer sxl_buffer;         /* An array of numbers on a device. */
-typedef struct sxl_table sxl_table;           /* A result: named arrays that never change. */
+typedef struct sxl_kernel sxl_kernel;         /* One kernel of a program, and its arguments. */
 
-/* ---- Versions and errors -------------------------------------------------------------------- */
+/* ---- Versions and errors --------------------------------------------------------------------- */
 
 enum {
   SXL_OK = 0,
@@ -52,7 +65,7 @@ enum {
   SXL_ERROR_FORMAT = 5,      /* A file's content is damaged or invalid. */
   SXL_ERROR_UNSUPPORTED = 6, /* The input is valid, but sixlane cannot honour it. */
   SXL_ERROR_DEVICE = 7,      /* A device or its driver failed. */
-  SXL_ERROR_BUSY = 8,        /* The object is being tracked. */
+  SXL_ERROR_BUSY = 8,        /* The object is in use, or a rule of sharing forbids the call. */
   SXL_CANCELLED = 9,         /* Tracking stopped early, on request, at the end of a turn. */
   SXL_ERROR_NO_SOLUTION = 10 /* The ring has no closed orbit, or is unstable about it. */
 };
@@ -70,12 +83,10 @@ const char *sxl_status_name(int32_t status);
 /* Why this thread's last failing call failed, or "". Valid until its next failing call. */
 const char *sxl_error_message(void);
 
-/* ---- Tables --------------------------------------------------------------------------------- */
+/* ---- Tables ---------------------------------------------------------------------------------- */
 
 /* What a column of a table holds. */
 enum { SXL_REAL = 1, SXL_INTEGER = 2, SXL_TEXT = 3 };
-
-enum { SXL_MAX_RANK = 3 };
 
 void sxl_table_retain(sxl_table *table);
 void sxl_table_release(sxl_table *table);
@@ -83,10 +94,10 @@ void sxl_table_release(sxl_table *table);
 /* The number of columns. */
 int32_t sxl_table_count(const sxl_table *table, int64_t *count);
 
-/* Describes a column. `shape` has room for SXL_MAX_RANK values, of which `rank` are set; rank 0 is
- * a single value. Values lie in C order. `name` lives as long as the table. */
-int32_t sxl_table_describe(const sxl_table *table, int64_t column, const char **name, int32_t *type,
-                           int32_t *rank, int64_t *shape);
+/* A column's name, its type, and the `rank` extents of its `shape`; rank 0 is a single value.
+ * Values lie in C order. `name` and `shape` live as long as the table. */
+int32_t sxl_table_identify(const sxl_table *table, int64_t column, const char **name, int32_t *type,
+                           int32_t *rank, const int64_t **shape);
 
 /* A column's values and their number. They live as long as the table. */
 int32_t sxl_table_get_reals(const sxl_table *table, const char *name, const double **values,
@@ -94,7 +105,7 @@ int32_t sxl_table_get_reals(const sxl_table *table, const char *name, const doub
 int32_t sxl_table_get_integers(const sxl_table *table, const char *name, const int64_t **values,
                                int64_t *count);
 
-/* One value of a text column. It lives as long as the table. */
+/* One value of a text column, counted in C order. It lives as long as the table. */
 int32_t sxl_table_get_text(const sxl_table *table, const char *name, int64_t index,
                            const char **text);
 
@@ -103,9 +114,9 @@ int32_t sxl_table_get_text(const sxl_table *table, const char *name, int64_t ind
  * rank have no place in TFS. Names are in upper case, and reals read back exactly. In a text, each
  * blank, control character and any of " ' \ @ % is written as % and two hexadecimal digits. A
  * failure leaves an existing file as it was. */
-int32_t sxl_table_save_tfs(const sxl_table *table, const char *title, const char *path);
+int32_t sxl_table_save_tfs(const sxl_table *table, const char *path, const char *title);
 
-/* ---- Devices and controllers ---------------------------------------------------------------- */
+/* ---- Devices and controllers ----------------------------------------------------------------- */
 
 /* Lists every device, a row each, with the text columns
  *   id        the string that selects it, such as "cpu:avx2" or "opencl:0.1"
@@ -161,7 +172,7 @@ int32_t sxl_controller_set_error_callback(sxl_controller *controller, sxl_error_
 
 /* Replaces each value by its sum over all ranks, as MPI_Allreduce() does in place, and returns 0;
  * any other result is SXL_ERROR_DEVICE. It runs on the calling thread, with `count` up to 2^24. */
-typedef int32_t (*sxl_sum_callback)(void *user, int64_t *values, int64_t count);
+typedef int32_t (*sxl_sum_callback)(void *user, int64_t count, int64_t *values);
 
 /* Makes the controller number `rank` of `size`, which other processes or threads hold. All must
  * then make the same track calls and run the same studies, one at a time. Each rank's particle sets
@@ -172,7 +183,7 @@ typedef int32_t (*sxl_sum_callback)(void *user, int64_t *values, int64_t count);
 int32_t sxl_controller_set_ranks(sxl_controller *controller, int32_t rank, int32_t size,
                                  sxl_sum_callback sum, void *user);
 
-/* ---- Element types -------------------------------------------------------------------------- */
+/* ---- Element types --------------------------------------------------------------------------- */
 
 /* Lists the types of element, with the text columns name and summary. */
 int32_t sxl_types_list(sxl_table **list);
@@ -185,7 +196,7 @@ int32_t sxl_types_list(sxl_table **list);
  * hold for each entry. */
 int32_t sxl_types_describe(const char *type, sxl_table **attributes);
 
-/* ---- Beam-element buffers ------------------------------------------------------------------- */
+/* ---- Beam-element buffers -------------------------------------------------------------------- */
 /* A buffer is a line of named elements. As in Xsuite, one element may stand at several places, and
  * a change to it shows at all of them. Every call here is allowed while jobs use the buffer: each
  * job takes up the changes at the start of its next track call. Rules that tie several attributes
@@ -215,8 +226,8 @@ void sxl_elements_release(sxl_elements *elements);
 /* The number of places in the line. */
 int32_t sxl_elements_count(const sxl_elements *elements, int64_t *count);
 
-/* Makes a new element with default attributes, and gives it no place in the line. The name must not
- * be that of an element which has a place, or to which another refers. */
+/* Makes a new element with default attributes, and gives it no place in the line. It replaces an
+ * element of that name, which must have no place, and to which no other may refer. */
 int32_t sxl_elements_define(sxl_elements *elements, const char *type, const char *name);
 
 /* Defines an element and puts it before `index`, which may equal the count. A NULL name makes one
@@ -254,7 +265,7 @@ int32_t sxl_elements_get_number(const sxl_elements *elements, const char *name,
 /* Array attributes. Getting copies at most `capacity` entries, and gives the whole length in
  * `count`. `values` may be NULL where there is nothing to copy. */
 int32_t sxl_elements_set_array(sxl_elements *elements, const char *name, const char *attribute,
-                               const double *values, int64_t count);
+                               int64_t count, const double *values);
 int32_t sxl_elements_get_array(const sxl_elements *elements, const char *name,
                                const char *attribute, int64_t capacity, double *values,
                                int64_t *count);
@@ -299,9 +310,10 @@ int32_t sxl_elements_describe(const sxl_elements *elements, sxl_table **places);
  * particle spends on it. */
 int32_t sxl_elements_summarize(const sxl_elements *elements, sxl_table **summary);
 
-/* ---- Particle sets -------------------------------------------------------------------------- */
+/* ---- Particle sets --------------------------------------------------------------------------- */
 
-/* Values of the field `state`. Any positive value is alive; any other is lost and never changes. */
+/* Values of the field `state`. Any positive value is alive; any other is lost and never changes.
+ * Those from -32 to -62 are left for users' own causes of loss. */
 enum {
   SXL_STATE_ALIVE = 1,
   SXL_STATE_APERTURE = 0,
@@ -326,7 +338,8 @@ enum {
 enum { SXL_READ = 1, SXL_WRITE = 2, SXL_DEVICE_READ = 3, SXL_DEVICE_WRITE = 4 };
 
 /* Lists the fields of a particle, with the text columns name, unit, summary and kind, which is
- * "real" or "integer" for a stored field and "derived" for one that is computed on request. */
+ * "real" or "integer" for a stored field and "derived" for one that is computed on request. The
+ * stored ones come first, and keep their rows in later releases. */
 int32_t sxl_fields_list(sxl_table **list);
 
 /* Creates `count` live particles on the reference orbit, with ids from 0 and weight 1. */
@@ -369,7 +382,7 @@ int32_t sxl_particles_end_view(sxl_particles *particles, const char *field, int3
 int32_t sxl_particles_derive(sxl_particles *particles, const char *field, int64_t count,
                              double *values);
 
-/* ---- Sharing particle memory ---------------------------------------------------------------- */
+/* ---- Sharing particle memory ----------------------------------------------------------------- */
 /* Breaking one of these rules is SXL_ERROR_BUSY:
  *   1. No view or mapping begins during tracking, except in a Callback element.
  *   2. A field has writable views on the host or on a device, never on both.
@@ -397,14 +410,16 @@ int32_t sxl_particles_unmap(sxl_particles *particles);
  * until another is wrapped in its place. The field must have no other view. */
 int32_t sxl_particles_wrap(sxl_particles *particles, const char *field, void *values);
 
-/* An uninitialised array, aligned so that any device that can share host memory shares it. */
+/* An uninitialised array, aligned so that any device that can share host memory shares it. The
+ * caller frees it with sxl_array_free(), which ignores NULL. */
 int32_t sxl_array_allocate(int64_t bytes, void **array);
 void sxl_array_free(void *array);
 
-/*   "explicit_copies"  1 stops track calls from taking up and refreshing writable host views; the
+/* A set has one option:
+ *   "explicit_copies"  1 stops track calls from taking up and refreshing writable host views; the
  *                      user then pushes after writing, and collects before reading */
 int32_t sxl_particles_set_option(sxl_particles *particles, const char *name, double value);
-int32_t sxl_particles_get_option(sxl_particles *particles, const char *name, double *value);
+int32_t sxl_particles_get_option(const sxl_particles *particles, const char *name, double *value);
 
 /* Makes what was written on the host the field's value, and sends it to the set's device; or brings
  * the field up to date on the host. NULL pushes each field that has a writable host view, and
@@ -412,12 +427,12 @@ int32_t sxl_particles_get_option(sxl_particles *particles, const char *name, dou
 int32_t sxl_particles_push(sxl_particles *particles, const char *field);
 int32_t sxl_particles_collect(sxl_particles *particles, const char *field);
 
-/* ---- Users' elements ------------------------------------------------------------------------ */
+/* ---- Users' elements ------------------------------------------------------------------------- */
 /* A UserElement is a thin map. On an OpenCL device it is its attribute `source`, which is built
  * into the tracking kernel: statements that may change x, px, y, py, zeta, delta and state, and may
  * read p0c, chi, mass_ratio, beta0, mass0, q0, turn, table, table_count and the parameters by their
  * names. On the CPU back end it is a function. Either loses a particle by setting its state to 0,
- * or down to -62.
+ * or down to -62; see the states.
  *
  * Each name in `parameter_names` is also a real attribute, which stands for one of `parameters`. */
 
@@ -443,9 +458,9 @@ enum { SXL_CONSTANT_MASS0 = 0, SXL_CONSTANT_Q0 = 1, SXL_CONSTANT_TURN = 2 };
  * side effect. It may call only the sxl_math and sxl_element functions. In a transverse element,
  * zeta is NaN. */
 typedef void (*sxl_element_function)(void *user, int64_t count, double **variables,
-                                     const double *constants, const double *parameters,
-                                     int64_t parameter_count, const double *table,
-                                     int64_t table_count);
+                                     const double *constants, int64_t parameter_count,
+                                     const double *parameters, int64_t table_count,
+                                     const double *table);
 
 /* For an element function, with the `variables` that it was given and one of its particles. A
  * source calls them as random(draw) and emit(px, py, delta, mass_ratio, charge_ratio).
@@ -468,11 +483,11 @@ int32_t sxl_elements_set_function(sxl_elements *elements, const char *name,
  * mapped and given to kernels. Changes to the coordinates, and losses, take effect at once;
  * reviving a particle is an error, and the job itself is busy. Any result but 0 ends the track call
  * there, with SXL_CANCELLED. */
-typedef int32_t (*sxl_host_callback)(void *user, sxl_particles *particles, int64_t turn);
+typedef int32_t (*sxl_element_callback)(void *user, sxl_particles *particles, int64_t turn);
 
 /* Gives a Callback element its function, on the terms of sxl_elements_set_function(). */
 int32_t sxl_elements_set_callback(sxl_elements *elements, const char *name,
-                                  sxl_host_callback callback, void *user);
+                                  sxl_element_callback callback, void *user);
 
 /* The kernels' own maths, which a UserElement's source calls by the same names. Each is within 2
  * ulp and has the same bits everywhere, in the default floating-point modes: sin and cos for |x| <=
@@ -484,16 +499,17 @@ double sxl_math_exp(double x);
 double sxl_math_log(double x);
 double sxl_math_atan2(double y, double x);
 
-/* ---- Track jobs ----------------------------------------------------------------------------- */
+/* ---- Track jobs ------------------------------------------------------------------------------ */
 /* Each particle has its own position: it is about to enter element `at_element` on turn `at_turn`.
- * Track calls start from there, move every set of the job, and return when they are done. If a
- * device fails or memory runs out in mid-run, the particles and records are undefined, and the
- * message says so. */
+ * Track calls start from there, move every set of the job, and return when they are done. A failure
+ * in mid-run leaves the particles on their way. Its message says whether the job can be tracked on
+ * from there, or is undefined, as after SXL_ERROR_DEVICE; sxl_job_save() refuses such a job. */
 
 /* As the `begin` of a range: each particle starts at its own `at_element`. */
 enum { SXL_OWN_ELEMENT = -1 };
 
-/* `particles` becomes set 0, and may be NULL.
+/* Creates a job that shares the line and the particles with the caller; it copies neither.
+ * `particles` becomes set 0, and may be NULL.
  *
  * Several devices share each launch by their measured speed, and the particles stay on the host
  * between launches. If one fails, the others redo its share and the job uses it no more; the
@@ -516,19 +532,19 @@ int32_t sxl_job_add_particles(sxl_job *job, sxl_particles *particles, int64_t *s
  * Collective elements and callbacks would mix them, and are SXL_ERROR_UNSUPPORTED. */
 int32_t sxl_job_add_variant(sxl_job *job, sxl_elements *elements, int64_t *variant);
 
-/* The job's line, which is variant 0, or another variant. */
+/* The job's line, which is variant 0, or another variant: the line itself, and no copy. */
 int32_t sxl_job_get_elements(sxl_job *job, int64_t variant, sxl_elements **elements);
 
-/* One of the job's sets. */
+/* One of the job's sets, likewise. */
 int32_t sxl_job_get_particles(sxl_job *job, int64_t set, sxl_particles **particles);
 
-/*   "freeze_longitudinal"  1 tracks in 4-D: zeta and delta act on the particle and never change
+/* A job's options:
+ *   "freeze_longitudinal"  1 tracks in 4-D: zeta and delta act on the particle and never change
  *   "coasting"             1 leaves out the energy kicks of RF, while zeta still slips
  *   "seed"                 of the elements' random numbers: a whole number up to 2^53; 0 by default
  *   "keep_finished"        0 keeps no record of the tracks that leave their slots; 1 by default
- *   "host_limit"           the bytes, at 136 a track, that this record and the spilled queue of a
- *                          set may take; 2^32 by default
- */
+ *   "host_limit"           the bytes, at 8 for each stored field of a track, that this record and
+ *                          the spilled queue of a set may take; 2^32 by default */
 int32_t sxl_job_set_option(sxl_job *job, const char *name, double value);
 int32_t sxl_job_get_option(sxl_job *job, const char *name, double *value);
 
@@ -545,6 +561,19 @@ int32_t sxl_job_track_range(sxl_job *job, int64_t begin, int64_t end, int32_t fi
 
 /* As sxl_job_track_range(), element by element, keeping the coordinates at each. */
 int32_t sxl_job_trace(sxl_job *job, int64_t begin, int64_t end, int32_t finish_turn);
+
+/* Called between launches, and once at the end, on the thread that is tracking, with the turns done
+ * and asked for and the particles alive. Any result but 0 cancels the run. NULL removes it. */
+typedef int32_t (*sxl_progress_callback)(void *user, int64_t turns_done, int64_t turns,
+                                         int64_t alive);
+int32_t sxl_job_set_progress_callback(sxl_job *job, sxl_progress_callback callback, void *user);
+
+/* Asks the track call under way to return SXL_CANCELLED, with the particles valid at the end of a
+ * turn; tracking on from there gives the bits of an unbroken run. It does nothing to an idle job.
+ * It may be called from any thread, and from a signal handler. */
+int32_t sxl_job_cancel(sxl_job *job);
+
+/* ---- What a job records ---------------------------------------------------------------------- */
 
 /* What the last sxl_job_trace() saw of a set, with the columns of a particle record (below). There
  * is a sample at the entrance of each element of the range, and one at its end; the integer column
@@ -580,20 +609,11 @@ int32_t sxl_job_clear_records(sxl_job *job);
  *   to_device_seconds, to_device_bytes, to_host_seconds, to_host_bytes     all copies
  *   particle_bytes_to_device, particle_bytes_to_host    those of its sets, whoever asked for them
  *   instructions, instructions_per_second    fp64 instructions, as the op stream counts them for
- * the particles launched, and that over run_seconds */
+ *                                     the particles launched, and that over run_seconds */
 int32_t sxl_job_get_profile(sxl_job *job, sxl_table **profile);
 int32_t sxl_job_clear_profile(sxl_job *job);
 
-/* Called between launches, and once at the end, on the thread that is tracking, with the turns done
- * and asked for and the particles alive. Any result but 0 cancels the run. NULL removes it. */
-typedef int32_t (*sxl_progress_callback)(void *user, int64_t turns_done, int64_t turns,
-                                         int64_t alive);
-int32_t sxl_job_set_progress_callback(sxl_job *job, sxl_progress_callback callback, void *user);
-
-/* Asks the track call under way to return SXL_CANCELLED, with the particles valid at the end of a
- * turn; tracking on from there gives the bits of an unbroken run. It does nothing to an idle job.
- * It may be called from any thread, and from a signal handler. */
-int32_t sxl_job_cancel(sxl_job *job);
+/* ---- Checkpoints ----------------------------------------------------------------------------- */
 
 /* Writes a checkpoint: the job's lines, options, sets, records, queues and finished tracks. `note`
  * is the caller's own text, or NULL. The file is on the disk when the call returns, and a failure
@@ -608,156 +628,18 @@ int32_t sxl_job_save(sxl_job *job, const char *path, const char *note);
 int32_t sxl_job_load(sxl_controller *controller, const char *path, sxl_job **job,
                      sxl_table **contents);
 
-/* ---- Users' programs ------------------------------------------------------------------------ */
-/* Programs and buffers belong to a controller of one OpenCL device; any other controller is
- * SXL_ERROR_UNSUPPORTED. Calls return when the device has finished. The types of number are
- * OpenCL's: "char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "half", "float" and
- * "double". */
-
-/* Creates a program that is not yet built. `source` is OpenCL C, and `options` are for its
- * compiler. Either may be NULL; a program without source can only be loaded. */
-int32_t sxl_program_create(sxl_controller *controller, const char *source, const char *options,
-                           sxl_program **program);
-void sxl_program_retain(sxl_program *program);
-void sxl_program_release(sxl_program *program);
-
-/* Defines a macro, before the program is built. `name` is an identifier, and `value` is any one
- * line of text: it becomes the macro's body, and is never read as an option. */
-int32_t sxl_program_define(sxl_program *program, const char *name, const char *value);
-
-/* Compiles the source. If the source or an option is at fault, it is SXL_ERROR_ARGUMENT, and the
- * message holds the log. Once built or loaded, a program never changes and threads may share it. */
-int32_t sxl_program_build(sxl_program *program);
-
-/* What the compiler said, on success too. It is valid until the next attempt to build or load. */
-int32_t sxl_program_get_log(sxl_program *program, const char **log);
-
-/* Writes the binary of a built program, gzipped if `path` ends in ".gz". A failure leaves an
- * existing file as it was. */
-int32_t sxl_program_save(const sxl_program *program, const char *path);
-
-/* Takes a saved binary in place of building. A damaged file is SXL_ERROR_FORMAT, and one for
- * another device or driver is SXL_ERROR_UNSUPPORTED. A program that has source is built instead
- * where the file is any of these, cannot be read, or came from other source, defines or options;
- * its log then starts with the reason. `rebuilt` receives 1 in that case and otherwise 0, and may
- * be NULL. The file is never changed. It holds code, so load only what you trust. */
-int32_t sxl_program_load(sxl_program *program, const char *path, int32_t *rebuilt);
-
-/* Lists a built program's kernels, with the text column name. */
-int32_t sxl_program_describe(const sxl_program *program, sxl_table **kernels);
-
-/* Creates `count` zeros of a type of number on the device. Threads may share a buffer. */
-int32_t sxl_buffer_create(sxl_controller *controller, const char *type, int64_t count,
-                          sxl_buffer **buffer);
-void sxl_buffer_retain(sxl_buffer *buffer);
-void sxl_buffer_release(sxl_buffer *buffer);
-
-/* A buffer's type, which is static, and its number of items. Neither ever changes. */
-int32_t sxl_buffer_identify(const sxl_buffer *buffer, const char **type, int64_t *count);
-
-/* The buffer's cl_mem, for other OpenCL code. It is borrowed. */
-int32_t sxl_buffer_get_memory(const sxl_buffer *buffer, void **memory);
-
-/* Copy the items [begin, end) from or to `values`, an array of end - begin of the buffer's type. */
-int32_t sxl_buffer_write(sxl_buffer *buffer, int64_t begin, int64_t end, const void *values);
-int32_t sxl_buffer_read(sxl_buffer *buffer, int64_t begin, int64_t end, void *values);
-
-/* Sets the items [begin, end) to `value`, which points to one number of the buffer's type. */
-int32_t sxl_buffer_fill(sxl_buffer *buffer, int64_t begin, int64_t end, const void *value);
-
-/* Copies the items [begin, end) of `source` to `target`, from its item `at` on, within the device.
- * The two have the same type and controller, and the ranges do not overlap. */
-int32_t sxl_buffer_copy(const sxl_buffer *source, int64_t begin, int64_t end, sxl_buffer *target,
-                        int64_t at);
-
-/* The buffer's writes and reads so far, in the columns of sxl_kernel_get_profile(). */
-int32_t sxl_buffer_get_profile(sxl_buffer *buffer, sxl_table **profile);
-
-/* Finds a kernel of a built program. Each call gives a new one, with no argument set. While one
- * thread uses a kernel, it answers SXL_ERROR_BUSY to the others. */
-int32_t sxl_kernel_create(sxl_program *program, const char *name, sxl_kernel **kernel);
-void sxl_kernel_retain(sxl_kernel *kernel);
-void sxl_kernel_release(sxl_kernel *kernel);
-
-/* Lists the parameters in order, with the text columns name, type (such as "double*") and space
- * ("private", "global", "constant" or "local"), and the integer column read_only. */
-int32_t sxl_kernel_describe(const sxl_kernel *kernel, sxl_table **parameters);
-
-/* These set an argument, which then holds for every launch; the kernel keeps it alive. `parameter`
- * is a name, or a position in decimal digits, from "0". A value that does not suit the parameter
- * is SXL_ERROR_ARGUMENT.
- *
- * An integer suits any type of number that holds it exactly. A real suits half, float and double,
- * and is rounded to the nearest, but never to infinity. Bytes serve all else that is passed by
- * value: a vector, a ulong from 2^63 up, a struct or a typedef. Drivers tell only the names of the
- * last two, so their size is the caller's to get right. */
-int32_t sxl_kernel_set_integer(sxl_kernel *kernel, const char *parameter, int64_t value);
-int32_t sxl_kernel_set_real(sxl_kernel *kernel, const char *parameter, double value);
-int32_t sxl_kernel_set_bytes(sxl_kernel *kernel, const char *parameter, const void *value,
-                             int64_t bytes);
-
-/* For a global or constant pointer to the buffer's type, to vectors of it, or to a struct or
- * typedef. */
-int32_t sxl_kernel_set_buffer(sxl_kernel *kernel, const char *parameter, sxl_buffer *buffer);
-
-/* For a local pointer: gives each work-group this many bytes. */
-int32_t sxl_kernel_set_local(sxl_kernel *kernel, const char *parameter, int64_t bytes);
-
-/* For a pointer to double, or to long for an integer field: a stored field, with a value for each
- * particle in input order. Each launch brings it up to date on the device and leaves it there, as
- * a track call does, and the same rules hold for views. Unless the pointer is to const, the next
- * track call or view sees what the kernel wrote. */
-int32_t sxl_kernel_set_field(sxl_kernel *kernel, const char *parameter, sxl_particles *particles,
-                             const char *field);
-
-/* Sets the size of a work-group along 1 to 3 `dimensions`. With 0, the default, `sizes` may be NULL
- * and the driver chooses, unless the source requires a size. */
-int32_t sxl_kernel_set_work_group(sxl_kernel *kernel, int32_t dimensions, const int64_t *sizes);
-
-/* `sizes` receives three values, which are 0 if the driver chooses. `largest` is the most items
- * that a work-group of this kernel may have; it runs best with a multiple of `multiple`. */
-int32_t sxl_kernel_get_work_group(sxl_kernel *kernel, int64_t *sizes, int64_t *largest,
-                                  int64_t *multiple);
-
-/* Runs the kernel on a grid of 1 to 3 `dimensions`, whose `sizes` the work-group's must divide. An
- * empty grid runs nothing. Keeping within its arrays is the kernel's own duty. */
-int32_t sxl_kernel_launch(sxl_kernel *kernel, int32_t dimensions, const int64_t *sizes);
-
-/* Reports single values: the reals compile_seconds (of its program), run_seconds, to_device_seconds
- * and to_host_seconds, and the integers launches, to_device_bytes and to_host_bytes. The copies are
- * those of particle fields that its launches caused. */
-int32_t sxl_kernel_get_profile(sxl_kernel *kernel, sxl_table **profile);
-
-/* ---- The Poisson solver --------------------------------------------------------------------- */
-/* The solver of the element SpaceCharge3D, by itself, for charges at rest with open boundaries. Its
- * results repeat exactly on one device, and agree to rounding between devices. A build that lacks
- * FFTW (for the CPU) or VkFFT (for OpenCL) gives SXL_ERROR_UNSUPPORTED. FFTW ends the process if
- * one of its own small allocations fails. */
-
-/* Creates a solver for nx by ny by nz nodes, each from 2 to 1024, on a controller of one device.
- * `dimensions` is 3, or 2 to solve each plane of z by itself, as if its charges were endless lines
- * with a potential of 0 at 1 m; then nz may be 1. */
-int32_t sxl_poisson_create(sxl_controller *controller, int32_t dimensions, int64_t nx, int64_t ny,
-                           int64_t nz, sxl_poisson **poisson);
-void sxl_poisson_retain(sxl_poisson *poisson);
-void sxl_poisson_release(sxl_poisson *poisson);
-
-/* Solves for `count` charges of the shape [nz, ny, nx], each spread evenly over the cell of dx by
- * dy by dz about its node. The solution has the real columns potential (in V) and ex, ey and ez (in
- * V/m), of the same shape. Calls from several threads take turns. */
-int32_t sxl_poisson_solve(sxl_poisson *poisson, double dx, double dy, double dz, int64_t count,
-                          const double *charges, sxl_table **solution);
-
-/* ---- Optics --------------------------------------------------------------------------------- */
+/* ---- Optics ---------------------------------------------------------------------------------- */
 /* The periodic, linear optics of a line, for its reference particle, on one turn. They come from
  * the tracking maps, ignore apertures, monitors and the global limit, and have the same bits on
  * every host. Names and definitions are Xsuite's. */
 
+/* Creates the optics of a line, which it shares with the caller. Nothing is computed yet. */
 int32_t sxl_optics_create(sxl_elements *elements, sxl_optics **optics);
 void sxl_optics_retain(sxl_optics *optics);
 void sxl_optics_release(sxl_optics *optics);
 
-/*   "synchrotron_motion"  1 gives the optics in 6-D; 0, the default, in 4-D, for a coasting beam
+/* The options of the optics:
+ *   "synchrotron_motion"  1 gives the optics in 6-D; 0, the default, in 4-D, for a coasting beam
  *   "turn"                the turn whose driven values and reference momentum hold; 0 by default
  *   "x", "px", "y", "py", "zeta", "delta"
  *                         where the search for the closed orbit starts, 0 by default; in 4-D the
@@ -806,49 +688,7 @@ int32_t sxl_particles_denormalize(sxl_particles *particles, const sxl_table *twi
  * 4-D optics, the normalised emittances and the r.m.s. spread of delta. A kick that falls inside a
  * drift cuts it into slices; inside any other element, it moves to the nearer end. */
 int32_t sxl_elements_place_space_charge(sxl_elements *elements, const char *model, int64_t count,
-                                        double nemitt_x, double nemitt_y, double delta_rms);
-
-/* ---- Point charges -------------------------------------------------------------------------- */
-/* Charges at rest in free space, and their field by direct summation. In double precision, a result
- * has the same bits on every device, and does not depend on the other places or seeds of its call.
- * Calls from several threads take turns. An array of points has the shape [count, 3], and may be
- * NULL if count is 0. No number may exceed 1e90 in size. */
-
-/* Copies `count` positions, and as many `values`, to a controller. Its devices share field lines as
- * they share a job; the first computes fields. */
-int32_t sxl_charges_create(sxl_controller *controller, int64_t count, const double *positions,
-                           const double *values, sxl_charges **charges);
-void sxl_charges_retain(sxl_charges *charges);
-void sxl_charges_release(sxl_charges *charges);
-
-/*   "softening"         a length whose square is added to that of each distance; 0 by default
- *   "single_precision"  1 sums in single precision, whose bits depend on the device
- * These are powers of two that OpenCL builds into the kernel, or 0 to follow the device:
- *   "block_size"        the threads of a GPU's work-group, and the charges in a tile; up to 1024
- *   "vector_width"      the places or lines of a work-item; up to 8
- * These are for field lines:
- *   "backward"          1 traces against the field
- *   "max_angle"         the most that a line turns in one step; 0.05 by default
- *   "max_step"          the longest step; 0, the default, is 1% of the box's diagonal
- *   "charge_radius"     a line ends when it moves towards a charge and is this near, or within the
- *                       softening; 0, the default, is 1e-4 of the box's diagonal
- *   "max_points"        the most points that a line has; 10,000 by default */
-int32_t sxl_charges_set_option(sxl_charges *charges, const char *name, double value);
-int32_t sxl_charges_get_option(const sxl_charges *charges, const char *name, double *value);
-
-/* Gives the real columns field [count, 3], in V/m, and potential [count]. Without softening, a
- * charge adds nothing at its own position. */
-int32_t sxl_charges_compute_field(sxl_charges *charges, int64_t count, const double *places,
-                                  sxl_table **field);
-
-/* Traces a field line from each seed, inside the box whose lower and upper corners are `bounds`
- * [2, 3]. The columns are
- *   points [rows, 3]   real: each line's in turn, from its seed on
- *   first [count + 1]  integer: line i has the rows [first[i], first[i + 1])
- *   end [count]        text: "charge", "boundary", "null" (the field vanishes) or "max_points"
- *   charge [count]     integer: the index of the charge at which it ends, or -1 */
-int32_t sxl_charges_trace_lines(sxl_charges *charges, int64_t count, const double *seeds,
-                                const double *bounds, sxl_table **lines);
+                                        double nemitt_x, double nemitt_y, double sigma_delta);
 
 /* ---- Sources of primaries -------------------------------------------------------------------- */
 /* A primary is a pure function of its source and its id, with the same bits on every device. */
@@ -881,7 +721,7 @@ void sxl_source_release(sxl_source *source);
  *                               the optics of a source that is not matched; beta is 1 by default
  * Rules that tie several together are checked when primaries are asked for. */
 int32_t sxl_source_set_option(sxl_source *source, const char *name, double value);
-int32_t sxl_source_get_option(sxl_source *source, const char *name, double *value);
+int32_t sxl_source_get_option(const sxl_source *source, const char *name, double *value);
 
 /* Takes the closed orbit and the optics, with dispersion and coupling, at the entrance of `index`,
  * as they are now, and sets "at_element". With optics in 6-D, the bunch is matched to the RF
@@ -889,7 +729,7 @@ int32_t sxl_source_get_option(sxl_source *source, const char *name, double *valu
 int32_t sxl_source_match(sxl_source *source, const sxl_optics *optics, int64_t index);
 
 /* Makes the primaries with the ids [begin, end), on the controller's first device. */
-int32_t sxl_source_generate(sxl_source *source, sxl_controller *controller, int64_t begin,
+int32_t sxl_source_generate(const sxl_source *source, sxl_controller *controller, int64_t begin,
                             int64_t end, sxl_particles **particles);
 
 /* ---- Track slots ----------------------------------------------------------------------------- */
@@ -908,22 +748,22 @@ int32_t sxl_particles_create_slots(sxl_particles *first, int64_t capacity, sxl_p
 
 /* Queues the primaries with the ids [begin, end), to start on `turn`, from the source as it is now.
  * They take no memory until each has a slot. No id can be injected twice. */
-int32_t sxl_job_inject(sxl_job *job, int64_t set, sxl_source *source, int64_t begin, int64_t end,
-                       int64_t turn);
+int32_t sxl_job_inject(sxl_job *job, int64_t set, const sxl_source *source, int64_t begin,
+                       int64_t end, int64_t turn);
 
 /* As sxl_job_track_until(), but a track in a set of slots that reaches `turn` is finished, alive.
  * So all that are queued to start before it pass through, however few the slots. */
 int32_t sxl_job_finish(sxl_job *job, int64_t turn);
 
 /* Counts a set's tracks, as single integers: born, which is the sum of alive, finished and queued;
- * spilled, the part of the queue that is on the host; and the last turn that the job has reached.
+ * spilled, the part of the queue that is on the host; and turn, the last that the job has reached.
  */
 int32_t sxl_job_get_census(sxl_job *job, int64_t set, sxl_table **census);
 
 /* A copy of the record of finished tracks, in order of particle_id. */
 int32_t sxl_job_get_finished(sxl_job *job, int64_t set, sxl_particles **particles);
 
-/* Gives a set's histogram of finished tracks another axis, up to SXL_MAX_RANK, and empties it. The
+/* Gives a set's histogram of finished tracks another axis, up to three, and empties it. The
  * axis divides the range [low, high) of a stored field into equal bins. */
 int32_t sxl_job_add_histogram_axis(sxl_job *job, int64_t set, const char *field, double low,
                                    double high, int64_t bins);
@@ -931,13 +771,14 @@ int32_t sxl_job_add_histogram_axis(sxl_job *job, int64_t set, const char *field,
 /* The integer columns counts [bins of each axis] and outside, and the real columns weights and
  * outside_weight, of the same shapes. Each weight is an exact sum, rounded once. */
 int32_t sxl_job_get_histogram(sxl_job *job, int64_t set, sxl_table **histogram);
-/* ---- Studies -------------------------------------------------------------------------------- */
+
+/* ---- Studies --------------------------------------------------------------------------------- */
 /* A study tracks independent particles, in pieces, and gives one table. That has the same bits for
  * any device and memory budget, and however often the run is stopped and resumed. Monitors are
  * ignored; a line with a callback or a collective element is SXL_ERROR_UNSUPPORTED. */
 
-/* Creates a study of a line, which is its variant 0. docs/studies.md has the options and the
- * columns of each `kind`:
+/* Creates a study of a line, which is its variant 0 and is shared with the caller.
+ * docs/studies.md has the options and the columns of each `kind`:
  *   "da"          the dynamic aperture about the closed orbit, by angle and by number of turns
  *   "fma"         tunes and their diffusion, on a grid of amplitudes
  *   "acceptance"  the momentum acceptance along the ring, and the Touschek lifetime
@@ -954,15 +795,17 @@ void sxl_study_release(sxl_study *study);
  *   "memory"                       the bytes that one piece may take; 2^30 by default
  *   "checkpoint_seconds"           the time between checkpoints; 300 by default */
 int32_t sxl_study_set_option(sxl_study *study, const char *name, double value);
-int32_t sxl_study_get_option(sxl_study *study, const char *name, double *value);
+int32_t sxl_study_get_option(const sxl_study *study, const char *name, double *value);
 
-/* Adds another version of the line, such as an error seed. Each has its own closed orbit. */
-int32_t sxl_study_add_variant(sxl_study *study, sxl_elements *elements);
+/* Adds another version of the line, such as an error seed. Each has its own closed orbit. `variant`
+ * receives its number, and may be NULL. */
+int32_t sxl_study_add_variant(sxl_study *study, sxl_elements *elements, int64_t *variant);
 
-/* A loss map takes a beam, and no variants: a particle set, or the first `count` primaries of a
- * source, as either is now. Each call replaces the beam. */
+/* A loss map takes a beam, and no variants: a particle set, or a source's primaries with the ids
+ * [begin, end), as either is now. Each call replaces the beam. */
 int32_t sxl_study_set_particles(sxl_study *study, sxl_particles *particles);
-int32_t sxl_study_set_source(sxl_study *study, sxl_source *source, int64_t count);
+int32_t sxl_study_set_source(sxl_study *study, const sxl_source *source, int64_t begin,
+                             int64_t end);
 
 /* Runs the study with its lines and options as they are now; later changes do not affect the run.
  *
@@ -970,10 +813,192 @@ int32_t sxl_study_set_source(sxl_study *study, sxl_source *source, int64_t count
  * of their final number, and the particles being tracked. If it cancels, the run is SXL_CANCELLED.
  *
  * `checkpoint` is a path, or NULL. The run resumes from that file if it exists, and saves to it at
- * intervals, when it is cancelled, and at its end. A file of other inputs is SXL_ERROR_UNSUPPORTED
- * and a damaged one SXL_ERROR_FORMAT; neither is changed. */
+ * intervals, when it is cancelled, and at its end. A file of other inputs or of another
+ * release is SXL_ERROR_UNSUPPORTED, and a damaged one SXL_ERROR_FORMAT; neither is changed. */
 int32_t sxl_study_run(sxl_study *study, sxl_controller *controller, const char *checkpoint,
                       sxl_progress_callback progress, void *user, sxl_table **result);
+
+/* ---- Point charges --------------------------------------------------------------------------- */
+/* Charges at rest in free space, and their field by direct summation. In double precision, a result
+ * has the same bits on every device, and does not depend on the other places or seeds of its call.
+ * Calls from several threads take turns. An array of points has the shape [count, 3], and may be
+ * NULL if count is 0. No number may exceed 1e90 in size. */
+
+/* Copies `count` positions, and as many `values` of charge, to a controller. Its devices share
+ * field lines as they share a job; the first computes fields. */
+int32_t sxl_charges_create(sxl_controller *controller, int64_t count, const double *positions,
+                           const double *values, sxl_charges **charges);
+void sxl_charges_retain(sxl_charges *charges);
+void sxl_charges_release(sxl_charges *charges);
+
+/* The options of charges:
+ *   "softening"         a length whose square is added to that of each distance; 0 by default
+ *   "single_precision"  1 sums in single precision, whose bits depend on the device
+ * These are powers of two that OpenCL builds into the kernel, or 0 to follow the device:
+ *   "block_size"        the threads of a GPU's work-group, and the charges in a tile; up to 1024
+ *   "vector_width"      the places or lines of a work-item; up to 8
+ * These are for field lines:
+ *   "backward"          1 traces against the field
+ *   "max_angle"         the most that a line turns in one step; 0.05 by default
+ *   "max_step"          the longest step; 0, the default, is 1% of the box's diagonal
+ *   "charge_radius"     a line ends when it moves towards a charge and is this near, or within the
+ *                       softening; 0, the default, is 1e-4 of the box's diagonal
+ *   "max_points"        the most points that a line has; 10,000 by default */
+int32_t sxl_charges_set_option(sxl_charges *charges, const char *name, double value);
+int32_t sxl_charges_get_option(const sxl_charges *charges, const char *name, double *value);
+
+/* Gives the real columns field [count, 3], in V/m, and potential [count]. Without softening, a
+ * charge adds nothing at its own position. */
+int32_t sxl_charges_compute_field(sxl_charges *charges, int64_t count, const double *places,
+                                  sxl_table **field);
+
+/* Traces a field line from each seed, inside the box whose lower and upper corners are `bounds`
+ * [2, 3]. The columns are
+ *   points [rows, 3]   real: each line's in turn, from its seed on
+ *   first [count + 1]  integer: line i has the rows [first[i], first[i + 1])
+ *   end [count]        text: "charge", "boundary", "null" (the field vanishes) or "max_points"
+ *   charge [count]     integer: the index of the charge at which it ends, or -1 */
+int32_t sxl_charges_trace_lines(sxl_charges *charges, int64_t count, const double *seeds,
+                                const double *bounds, sxl_table **lines);
+
+/* ---- The Poisson solver ---------------------------------------------------------------------- */
+/* The solver of the element SpaceCharge3D, by itself, for charges at rest with open boundaries. Its
+ * results repeat exactly on one device, and agree to rounding between devices. A build that lacks
+ * FFTW (for the CPU) or VkFFT (for OpenCL) gives SXL_ERROR_UNSUPPORTED. */
+
+/* Creates a solver for nx by ny by nz nodes, each from 2 to 1024, on a controller of one device.
+ * `dimensions` is 3, or 2 to solve each plane of z by itself, as if its charges were endless lines
+ * with a potential of 0 at 1 m; then nz may be 1. */
+int32_t sxl_poisson_create(sxl_controller *controller, int32_t dimensions, int64_t nx, int64_t ny,
+                           int64_t nz, sxl_poisson **poisson);
+void sxl_poisson_retain(sxl_poisson *poisson);
+void sxl_poisson_release(sxl_poisson *poisson);
+
+/* Solves for `count` charges of the shape [nz, ny, nx], each spread evenly over the cell of dx by
+ * dy by dz about its node. The solution has the real columns potential (in V) and ex, ey and ez (in
+ * V/m), of the same shape. Calls from several threads take turns. */
+int32_t sxl_poisson_solve(sxl_poisson *poisson, double dx, double dy, double dz, int64_t count,
+                          const double *charges, sxl_table **solution);
+
+/* ---- Users' programs ------------------------------------------------------------------------- */
+/* Programs and buffers belong to a controller of one OpenCL device; any other controller is
+ * SXL_ERROR_UNSUPPORTED. Calls return when the device has finished. The types of number are
+ * OpenCL's: "char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "half", "float" and
+ * "double". */
+
+/* Creates a program that is not yet built. `source` is OpenCL C, and `options` are for its
+ * compiler. Either may be NULL; a program without source can only be loaded. */
+int32_t sxl_program_create(sxl_controller *controller, const char *source, const char *options,
+                           sxl_program **program);
+void sxl_program_retain(sxl_program *program);
+void sxl_program_release(sxl_program *program);
+
+/* Defines a macro, before the program is built. `name` is an identifier, and `value` is any one
+ * line of text: it becomes the macro's body, and is never read as an option. */
+int32_t sxl_program_define(sxl_program *program, const char *name, const char *value);
+
+/* Compiles the source. If the source or an option is at fault, it is SXL_ERROR_ARGUMENT, and the
+ * message holds the log. Once built or loaded, a program never changes and threads may share it. */
+int32_t sxl_program_build(sxl_program *program);
+
+/* What the compiler said, on success too. It is valid until the next attempt to build or load. */
+int32_t sxl_program_get_log(sxl_program *program, const char **log);
+
+/* Writes the binary of a built program, gzipped if `path` ends in ".gz". A failure leaves an
+ * existing file as it was. */
+int32_t sxl_program_save(const sxl_program *program, const char *path);
+
+/* Takes a saved binary in place of building. A damaged file is SXL_ERROR_FORMAT, and one for
+ * another device or driver is SXL_ERROR_UNSUPPORTED. A program that has source is built instead
+ * where the file is any of these, cannot be read, or came from other source, defines or options;
+ * its log then starts with the reason. `rebuilt` receives 1 in that case and otherwise 0, and may
+ * be NULL. The file is never changed. It holds code, so load only what you trust. */
+int32_t sxl_program_load(sxl_program *program, const char *path, int32_t *rebuilt);
+
+/* Lists a built program's kernels, with the text column name. */
+int32_t sxl_program_describe(const sxl_program *program, sxl_table **kernels);
+
+/* Creates `count` zeros of a type of number on the device. Threads may share a buffer. */
+int32_t sxl_buffer_create(sxl_controller *controller, const char *type, int64_t count,
+                          sxl_buffer **buffer);
+void sxl_buffer_retain(sxl_buffer *buffer);
+void sxl_buffer_release(sxl_buffer *buffer);
+
+/* A buffer's type, which is static, and its number of items. Neither ever changes. */
+int32_t sxl_buffer_identify(const sxl_buffer *buffer, const char **type, int64_t *count);
+
+/* The buffer's cl_mem, for other OpenCL code. It is borrowed. */
+int32_t sxl_buffer_get_opencl(const sxl_buffer *buffer, void **memory);
+
+/* Copy the items [begin, end) from or to `values`, an array of end - begin of the buffer's type. */
+int32_t sxl_buffer_write(sxl_buffer *buffer, int64_t begin, int64_t end, const void *values);
+int32_t sxl_buffer_read(sxl_buffer *buffer, int64_t begin, int64_t end, void *values);
+
+/* Sets the items [begin, end) to `value`, which points to one number of the buffer's type. */
+int32_t sxl_buffer_fill(sxl_buffer *buffer, int64_t begin, int64_t end, const void *value);
+
+/* Copies the items [begin, end) of `source` to `target`, from its item `at` on, within the device.
+ * The two have the same type and controller, and the ranges do not overlap. */
+int32_t sxl_buffer_copy(const sxl_buffer *source, int64_t begin, int64_t end, sxl_buffer *target,
+                        int64_t at);
+
+/* The buffer's writes and reads so far, in the columns of sxl_kernel_get_profile(). */
+int32_t sxl_buffer_get_profile(const sxl_buffer *buffer, sxl_table **profile);
+
+/* Finds a kernel of a built program. Each call gives a new one, with no argument set. While one
+ * thread uses a kernel, it answers SXL_ERROR_BUSY to the others. */
+int32_t sxl_kernel_create(sxl_program *program, const char *name, sxl_kernel **kernel);
+void sxl_kernel_retain(sxl_kernel *kernel);
+void sxl_kernel_release(sxl_kernel *kernel);
+
+/* Lists the parameters in order, with the text columns name, type (such as "double*") and space
+ * ("private", "global", "constant" or "local"), and the integer column read_only. */
+int32_t sxl_kernel_describe(const sxl_kernel *kernel, sxl_table **parameters);
+
+/* These set an argument, which then holds for every launch; the kernel keeps it alive. `parameter`
+ * is a name, or a position in decimal digits, from "0". A value that does not suit the parameter
+ * is SXL_ERROR_ARGUMENT.
+ *
+ * An integer suits any type of number that holds it exactly. A real suits half, float and double,
+ * and is rounded to the nearest, but never to infinity. Bytes serve all else that is passed by
+ * value: a vector, a ulong from 2^63 up, a struct or a typedef. Drivers tell only the names of the
+ * last two, so their size is the caller's to get right. */
+int32_t sxl_kernel_set_integer(sxl_kernel *kernel, const char *parameter, int64_t value);
+int32_t sxl_kernel_set_real(sxl_kernel *kernel, const char *parameter, double value);
+int32_t sxl_kernel_set_bytes(sxl_kernel *kernel, const char *parameter, int64_t bytes,
+                             const void *value);
+
+/* For a global or constant pointer to the buffer's type, to vectors of it, or to a struct or
+ * typedef. */
+int32_t sxl_kernel_set_buffer(sxl_kernel *kernel, const char *parameter, sxl_buffer *buffer);
+
+/* For a local pointer: gives each work-group this many bytes. */
+int32_t sxl_kernel_set_local(sxl_kernel *kernel, const char *parameter, int64_t bytes);
+
+/* For a pointer to double, or to long for an integer field: a stored field, with a value for each
+ * particle in input order. Each launch brings it up to date on the device and leaves it there, as
+ * a track call does, and the same rules hold for views. Unless the pointer is to const, the next
+ * track call or view sees what the kernel wrote. */
+int32_t sxl_kernel_set_field(sxl_kernel *kernel, const char *parameter, sxl_particles *particles,
+                             const char *field);
+
+/* Sets the size of a work-group along 1 to 3 `dimensions`. With 0, the default, `sizes` may be NULL
+ * and the driver chooses, unless the source requires a size. */
+int32_t sxl_kernel_set_work_group(sxl_kernel *kernel, int32_t dimensions, const int64_t *sizes);
+
+/* `sizes` receives three values, which are 0 if the driver chooses. `largest` is the most items
+ * that a work-group of this kernel may have; it runs best with a multiple of `multiple`. */
+int32_t sxl_kernel_get_work_group(sxl_kernel *kernel, int64_t *sizes, int64_t *largest,
+                                  int64_t *multiple);
+
+/* Runs the kernel on a grid of 1 to 3 `dimensions`, whose `sizes` the work-group's must divide. An
+ * empty grid runs nothing. Keeping within its arrays is the kernel's own duty. */
+int32_t sxl_kernel_launch(sxl_kernel *kernel, int32_t dimensions, const int64_t *sizes);
+
+/* Reports single values: the reals compile_seconds (of its program), run_seconds, to_device_seconds
+ * and to_host_seconds, and the integers launches, to_device_bytes and to_host_bytes. The copies are
+ * those of particle fields that its launches caused. */
+int32_t sxl_kernel_get_profile(sxl_kernel *kernel, sxl_table **profile);
 
 #ifdef __cplusplus
 }

@@ -49,8 +49,8 @@ enum {
 /* An sxl_element_function and its argument. */
 struct sxl_user_function {
   void (*function)(void *user, int64_t count, double **variables, const double *constants,
-                   const double *parameters, int64_t parameter_count, const double *table,
-                   int64_t table_count);
+                   int64_t parameter_count, const double *parameters, int64_t table_count,
+                   const double *table);
   void *user;
 };
 

@@ -79,9 +79,9 @@ INLINE void run_user_code(const struct bunch *bunch, struct user_block *block, o
   const struct sxl_user_function *code = &bunch->functions[(int64_t)k[USER_FUNCTION].number];
   const double constants[] = {bunch->mass0, bunch->q0, bunch->turn};
   if (count > 0) {
-    code->function(code->user, count, call.variables, constants, &k[USER_PARAMETERS].number,
-                   parameters, bunch->tables + (int64_t)k[USER_TABLE].number,
-                   (int64_t)k[USER_TABLE_COUNT].number);
+    code->function(code->user, count, call.variables, constants, parameters,
+                   &k[USER_PARAMETERS].number, (int64_t)k[USER_TABLE_COUNT].number,
+                   bunch->tables + (int64_t)k[USER_TABLE].number);
   }
   for (int v = 0; has_gaps && v < USER_VARIABLES; ++v) {
     for (int i = 0; i < count; ++i) {

@@ -78,7 +78,7 @@ DEVICE_TEST(an_acceptance_has_the_same_bits_on_any_device_and_in_any_pieces) {
   sxl_study *study = study_of(two_arcs(), "acceptance turns=40 steps=9 rounds=3 " BUNCH);
   sxl_elements *other = two_arcs();
   change(other, "out dx=2,0.7; back dx=0.7,2");
-  OK(sxl_study_add_variant(study, other));
+  OK(sxl_study_add_variant(study, other, NULL));
   const sxl_table *whole = result_on(reference_backend(), study);
   ck_assert(reals_in(whole, "lifetime")[1] != reals_in(whole, "lifetime")[0]);
   EXPECT_SAME_TABLE(result_on(backend, study), whole);
@@ -100,6 +100,6 @@ HOST_TEST(an_acceptance_names_what_it_lacks) {
   sxl_study *study = study_of(two_arcs(), "acceptance");
   sxl_elements *longer = two_arcs();
   add(longer, "Marker");
-  OK(sxl_study_add_variant(study, longer));
+  OK(sxl_study_add_variant(study, longer, NULL));
   EXPECT_ERROR(try_study(study, NULL), SXL_ERROR_ARGUMENT, "variant 1 has 4 places");
 }

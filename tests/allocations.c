@@ -83,7 +83,7 @@ static struct outcome do_everything(const sxl_elements *model, sxl_particles *st
   ATTEMPT(sxl_job_create(controller, line, out.beam, &job));
   KEEP(job);
   ATTEMPT(sxl_job_track_until(job, 2));
-  ATTEMPT(sxl_elements_set_array(line, "q", "knl", (const double[]){0, 0.1}, 2));
+  ATTEMPT(sxl_elements_set_array(line, "q", "knl", 2, (const double[]){0, 0.1}));
   ATTEMPT(sxl_job_add_variant(job, line, NULL));
   set_integer(out.beam, "variant", 0, 1);
   ATTEMPT(sxl_job_track_until(job, 4));
@@ -228,7 +228,7 @@ HOST_TEST(any_allocation_for_a_study_may_fail) {
   OK(sxl_elements_set_reference(ring, PROTONS->p0c, PROTONS->mass0, PROTONS->q0));
   sxl_study *studies[] = {study_of(ring, "da r_max=0.02 turns=2 angles=1 steps=3"),
                           study_of(ring, "lossmap turns=2")};
-  OK(sxl_study_add_variant(studies[0], ring));
+  OK(sxl_study_add_variant(studies[0], ring, NULL));
   OK(sxl_study_set_particles(studies[1], BEAM(PROTONS, {.x = 0.02}, {.x = 0.0})));
   sxl_controller *cpu = reference_backend()->controller;
   lasts = false;

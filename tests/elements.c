@@ -78,7 +78,7 @@ HOST_TEST(a_refused_edit_leaves_the_line_as_it_was) {
   EXPECT_ERROR(sxl_elements_set_number(line, "e", "a", 0), SXL_ERROR_ARGUMENT, "positive");
   EXPECT_ERROR(sxl_elements_set_text(line, "d", "model", "magic"), SXL_ERROR_ARGUMENT, "'magic'",
                "exact");
-  EXPECT_ERROR(sxl_elements_set_array(line, "q", "knl", (double[]){0, NAN}, 2), SXL_ERROR_ARGUMENT,
+  EXPECT_ERROR(sxl_elements_set_array(line, "q", "knl", 2, (double[]){0, NAN}), SXL_ERROR_ARGUMENT,
                "'q'", "knl[1]");
   double knl[2] = {0, -1};
   int64_t count = 0;

@@ -172,8 +172,8 @@ DEVICE_TEST(each_variant_has_its_own_drives_and_tables) {
 }
 
 static void kick(void *user, int64_t count, double **variables, const double *constants,
-                 const double *parameters, int64_t parameter_count, const double *table,
-                 int64_t table_count) {
+                 int64_t parameter_count, const double *parameters, int64_t table_count,
+                 const double *table) {
   (void)constants, (void)parameters, (void)parameter_count, (void)table, (void)table_count;
   for (int64_t i = 0; i < count; ++i) {
     variables[SXL_VARIABLE_PX][i] += *(const double *)user;

@@ -20,7 +20,7 @@ static void set_noise(sxl_elements *line, const char *attribute, int count, uint
   for (int i = 0; i < count; ++i) {
     values[i] = 1e-6 * noise(key + (uint64_t)i);
   }
-  OK(sxl_elements_set_array(line, "map", attribute, values, count));
+  OK(sxl_elements_set_array(line, "map", attribute, count, values));
 }
 
 /* A product of cubics in the cells from the origin, differentiated along the axes that are bits of
@@ -44,8 +44,8 @@ static void set_cubics(sxl_elements *line, bool with_derivatives, bool is_even) 
     const int node[3] = {i / terms % NX, i / terms / NX % NY, i / terms / NX / NY};
     values[i] = cubics((const double[]){node[0], node[1], node[2]}, along[i % terms], is_even);
   }
-  OK(sxl_elements_set_array(line, "map", with_derivatives ? "phi_taylor" : "phi", values,
-                            (int64_t)NODES * terms));
+  OK(sxl_elements_set_array(line, "map", with_derivatives ? "phi_taylor" : "phi",
+                            (int64_t)NODES * terms, values));
 }
 
 static void expect_cubics(sxl_elements *line, bool is_mirrored) {

@@ -69,7 +69,7 @@ DEVICE_TEST(a_frequency_map_has_the_same_bits_on_any_device_and_in_any_pieces) {
   sxl_study *study = study_of(henon_ring(), GRID "x_steps=13 y_steps=5 turns=301");
   sxl_elements *other = henon_ring();
   add(other, "Multipole knl=0,0.01,20");
-  OK(sxl_study_add_variant(study, other));
+  OK(sxl_study_add_variant(study, other, NULL));
   const sxl_table *whole = result_on(reference_backend(), study);
   ck_assert(isfinite(reals_in(whole, "diffusion")[0]) && isnan(reals_in(whole, "diffusion")[64]));
   EXPECT_SAME_TABLE(result_on(backend, study), whole);

@@ -77,14 +77,14 @@ HOST_TEST(a_table_describes_its_columns_and_refuses_others) {
   const char *name = NULL;
   int32_t type = 0;
   int32_t rank = 0;
-  int64_t shape[SXL_MAX_RANK];
+  const int64_t *shape = NULL;
   int64_t count = 0;
   const double *reals = NULL;
   OK(sxl_table_count(table, &count));
-  OK(sxl_table_describe(table, count - 1, &name, &type, &rank, shape));
+  OK(sxl_table_identify(table, count - 1, &name, &type, &rank, &shape));
   ck_assert_str_eq(name, "covariance");
   ck_assert(type == SXL_REAL && rank == 3 && shape[0] == 2 && shape[1] == 6 && shape[2] == 6);
-  EXPECT_ERROR(sxl_table_describe(table, count, &name, &type, &rank, shape), SXL_ERROR_ARGUMENT,
+  EXPECT_ERROR(sxl_table_identify(table, count, &name, &type, &rank, &shape), SXL_ERROR_ARGUMENT,
                "outside");
   OK(sxl_table_get_reals(table, name, &reals, &count));
   EXPECT_EQUAL(count, 72);

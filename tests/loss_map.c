@@ -38,12 +38,12 @@ DEVICE_TEST(a_loss_map_of_a_source_is_that_of_its_particles_in_any_pieces) {
   sxl_elements *line = line_of("LimitRect max_x=0.02; Drift length=2; LimitRect max_y=0.01");
   sxl_source *source = source_of(PROTONS, "gaussian nemitt_x=1e-6 nemitt_y=1e-6 weight=0.1 seed=3");
   sxl_particles *beam = NULL;
-  OK(sxl_source_generate(source, reference_backend()->controller, 0, 300, &beam));
+  OK(sxl_source_generate(source, reference_backend()->controller, 50, 350, &beam));
   const sxl_table *expected = map_of(reference_backend(), line, KEEP(beam), "turns=9");
   EXPECT_EQUAL(extent_of(expected, "name", 0), 2);
 
   sxl_study *study = study_of(line, "lossmap turns=9 memory=40000");
-  OK(sxl_study_set_source(study, source, 300));
+  OK(sxl_study_set_source(study, source, 50, 350));
   EXPECT_SAME_TABLE(result_on(backend, study), expected);
 }
 
@@ -51,8 +51,8 @@ HOST_TEST(a_loss_map_needs_a_beam_and_takes_no_variants) {
   sxl_elements *line = line_of("Drift");
   sxl_study *study = study_of(line, "lossmap");
   EXPECT_ERROR(try_study(study, NULL), SXL_ERROR_ARGUMENT, "needs particles");
-  EXPECT_ERROR(sxl_study_add_variant(study, line), SXL_ERROR_ARGUMENT, "no variants");
-  EXPECT_ERROR(sxl_study_set_source(study, source_of(PROTONS, "kv"), 0), SXL_ERROR_ARGUMENT,
+  EXPECT_ERROR(sxl_study_add_variant(study, line, NULL), SXL_ERROR_ARGUMENT, "no variants");
+  EXPECT_ERROR(sxl_study_set_source(study, source_of(PROTONS, "kv"), 0, 0), SXL_ERROR_ARGUMENT,
                "count");
   sxl_particles *beam = beam_of(PROTONS, 1, NULL);
   EXPECT_ERROR(sxl_study_set_particles(study_of(line, "da"), beam), SXL_ERROR_ARGUMENT, "its own");

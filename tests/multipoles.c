@@ -76,7 +76,7 @@ DEVICE_TEST(the_highest_order_is_170) {
   double knl[172] = {[170] = 1e-3 * (double)tgammal(171)};
   sxl_elements *line = line_of("Multipole m knl=%s", list_of(knl, 171));
   EXPECT_NEAR(map(line, PROTONS, (point){.x = 0.99}).px, -1e-3 * powl(0.99, 170), 1e-18);
-  EXPECT_ERROR(sxl_elements_set_array(line, "m", "knl", knl, 172), SXL_ERROR_ARGUMENT, "knl",
+  EXPECT_ERROR(sxl_elements_set_array(line, "m", "knl", 172, knl), SXL_ERROR_ARGUMENT, "knl",
                "171");
 }
 

@@ -195,7 +195,7 @@ OPENCL_TEST(arguments_are_checked) {
   OK(sxl_kernel_set_integer(kernel, "c", -128));
   OK(sxl_kernel_set_integer(kernel, "s", 65535));
   OK(sxl_kernel_set_real(kernel, "f", 0.1));
-  OK(sxl_kernel_set_bytes(kernel, "v", pair, sizeof pair));
+  OK(sxl_kernel_set_bytes(kernel, "v", sizeof pair, pair));
   EXPECT_ERROR(sxl_kernel_launch(kernel, SIZES(1)), SXL_ERROR_ARGUMENT, "no argument for out, u");
   OK(sxl_kernel_set_buffer(kernel, "out", out));
   OK(sxl_kernel_set_integer(kernel, "u", UINT32_MAX));
@@ -205,7 +205,7 @@ OPENCL_TEST(arguments_are_checked) {
   EXPECT_ERROR(sxl_kernel_set_real(kernel, "s", 1), SXL_ERROR_ARGUMENT, "takes an integer");
   EXPECT_ERROR(sxl_kernel_set_real(kernel, "f", 1e39), SXL_ERROR_ARGUMENT, "too large");
   EXPECT_ERROR(sxl_kernel_set_integer(kernel, "f", (1 << 24) + 1), SXL_ERROR_ARGUMENT, "exactly");
-  EXPECT_ERROR(sxl_kernel_set_bytes(kernel, "v", pair, 4), SXL_ERROR_ARGUMENT, "8 bytes, not 4");
+  EXPECT_ERROR(sxl_kernel_set_bytes(kernel, "v", 4, pair), SXL_ERROR_ARGUMENT, "8 bytes, not 4");
   EXPECT_ERROR(sxl_kernel_set_integer(kernel, "out", 0), SXL_ERROR_ARGUMENT, "takes a buffer");
   EXPECT_ERROR(sxl_kernel_set_buffer(kernel, "f", out), SXL_ERROR_ARGUMENT, "not a buffer");
   EXPECT_ERROR(sxl_kernel_set_local(kernel, "out", 8), SXL_ERROR_ARGUMENT, "global double*");

@@ -295,7 +295,7 @@ HOST_TEST(a_study_spans_the_ranks_and_resumes_after_one_is_cancelled) {
 }
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): it is an sxl_sum_callback. */
-static int32_t answer(void *user, int64_t *values, int64_t count) {
+static int32_t answer(void *user, int64_t count, int64_t *values) {
   (void)values;
   (void)count;
   return *(int32_t *)user;

@@ -8,8 +8,8 @@ static const char source[] = "for (int i = 0; i < most && mass_ratio == 1; ++i)\
                              "if (random(9) < 0.1) state = -9;";
 
 static void split(void *user, int64_t count, double **v, const double *constants,
-                  const double *parameters, int64_t parameter_count, const double *table,
-                  int64_t table_count) {
+                  int64_t parameter_count, const double *parameters, int64_t table_count,
+                  const double *table) {
   (void)user, (void)constants, (void)parameter_count, (void)table, (void)table_count;
   for (int64_t p = 0; p < count; ++p) {
     for (int i = 0; i < parameters[0] && v[SXL_VARIABLE_MASS_RATIO][p] == 1; ++i) {

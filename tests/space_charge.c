@@ -217,7 +217,7 @@ CPU_TEST(placing_kicks_refuses_what_it_cannot_do) {
 #define PLACE(...) sxl_elements_place_space_charge(ring, __VA_ARGS__)
   EXPECT_ERROR(PLACE("sc", 0, 1e-6, 1e-6, 0), SXL_ERROR_ARGUMENT, "count");
   EXPECT_ERROR(PLACE("sc", 2, 1e-6, 0, 0), SXL_ERROR_ARGUMENT, "nemitt_y");
-  EXPECT_ERROR(PLACE("sc", 2, 1e-6, 1e-6, NAN), SXL_ERROR_ARGUMENT, "delta_rms");
+  EXPECT_ERROR(PLACE("sc", 2, 1e-6, 1e-6, NAN), SXL_ERROR_ARGUMENT, "sigma_delta");
   EXPECT_ERROR(PLACE("start", 2, 1e-6, 1e-6, 0), SXL_ERROR_ARGUMENT, "'start'", "Marker");
   EXPECT_ERROR(PLACE("none", 2, 1e-6, 1e-6, 0), SXL_ERROR_NOT_FOUND, "'none'");
   EXPECT_ERROR(PLACE("sc", 5, 1e-6, 1e-6, 0), SXL_ERROR_ARGUMENT, "'sc.3'", "in use");

@@ -99,8 +99,10 @@ HOST_TEST(the_aperture_ends_at_the_first_loss_by_each_number_of_turns) {
 static sxl_study *study_of_seeds(const char *options) {
   sxl_study *study =
       study_of(sextupole_ring(20), "da r_max=0.1 turns=20 angles=3 steps=23 %s", options);
-  OK(sxl_study_add_variant(study, sextupole_ring(45)));
-  OK(sxl_study_add_variant(study, sextupole_ring(-30)));
+  OK(sxl_study_add_variant(study, sextupole_ring(45), NULL));
+  int64_t variant = 0;
+  OK(sxl_study_add_variant(study, sextupole_ring(-30), &variant));
+  EXPECT_EQUAL(variant, 2);
   return study;
 }
 
@@ -167,8 +169,8 @@ HOST_TEST(progress_counts_the_turns_of_all_particles_and_can_cancel) {
 
 HOST_TEST(variants_share_their_launches_if_they_can) {
   sxl_study *study = study_of(linear_ring(""), "da r_max=1e-3 turns=5 angles=2 steps=5");
-  OK(sxl_study_add_variant(study, linear_ring("dx=1")));
-  OK(sxl_study_add_variant(study, linear_ring("; Marker")));
+  OK(sxl_study_add_variant(study, linear_ring("dx=1"), NULL));
+  OK(sxl_study_add_variant(study, linear_ring("; Marker"), NULL));
   struct reports reports = {0};
   sxl_table *result = NULL;
   OK(run_reporting(study, NULL, &reports, &result));
@@ -211,9 +213,9 @@ HOST_TEST(a_checkpoint_of_other_inputs_is_refused_and_kept) {
                "in turns");
   EXPECT_ERROR(try_study(study_of_seeds("delta=1e-9"), path), SXL_ERROR_UNSUPPORTED, "in delta");
   sxl_study *study = study_of(sextupole_ring(20), "da r_max=0.1 turns=20 angles=3 steps=23");
-  OK(sxl_study_add_variant(study, sextupole_ring(45)));
+  OK(sxl_study_add_variant(study, sextupole_ring(45), NULL));
   EXPECT_ERROR(try_study(study, path), SXL_ERROR_UNSUPPORTED, "variants");
-  OK(sxl_study_add_variant(study, sextupole_ring(nextafter(-30, 0))));
+  OK(sxl_study_add_variant(study, sextupole_ring(nextafter(-30, 0)), NULL));
   EXPECT_ERROR(try_study(study, path), SXL_ERROR_UNSUPPORTED, "variants");
   OK(try_study(study_of_seeds("memory=1000 checkpoint_seconds=1"), path));
 
@@ -225,9 +227,9 @@ HOST_TEST(a_checkpoint_of_other_inputs_is_refused_and_kept) {
   set_real(beam, "weight", 0, 2);
   OK(sxl_study_set_particles(study, beam));
   EXPECT_ERROR(try_study(study, path_for("set")), SXL_ERROR_UNSUPPORTED, "the beam");
-  OK(sxl_study_set_source(study, source_of(PROTONS, "kv seed=1"), 3));
+  OK(sxl_study_set_source(study, source_of(PROTONS, "kv seed=1"), 0, 3));
   OK(try_study(study, path_for("source")));
-  OK(sxl_study_set_source(study, source_of(PROTONS, "kv seed=2"), 3));
+  OK(sxl_study_set_source(study, source_of(PROTONS, "kv seed=2"), 0, 3));
   EXPECT_ERROR(try_study(study, path_for("source")), SXL_ERROR_UNSUPPORTED, "the beam");
 
   EXPECT_ERROR(try_study(study, write_file("notes", "mine")), SXL_ERROR_FORMAT, "notes");
@@ -266,6 +268,6 @@ HOST_TEST(a_study_names_what_is_wrong_with_it) {
                SXL_ERROR_UNSUPPORTED, "'own'", "pieces");
 
   study = study_of(ring, "da r_max=1e-3 turns=1");
-  OK(sxl_study_add_variant(study, linear_ring("; Multipole knl=0,5")));
+  OK(sxl_study_add_variant(study, linear_ring("; Multipole knl=0,5"), NULL));
   EXPECT_ERROR(try_study(study, NULL), SXL_ERROR_NO_SOLUTION, "variant 1: ", "unstable");
 }

@@ -255,8 +255,8 @@ HOST_TEST(a_driven_job_takes_up_changes_and_a_file_keeps_them) {
 }
 
 static void add_parameter(void *user, int64_t count, double **variables, const double *constants,
-                          const double *parameters, int64_t parameter_count, const double *table,
-                          int64_t table_count) {
+                          int64_t parameter_count, const double *parameters, int64_t table_count,
+                          const double *table) {
   (void)user, (void)constants, (void)parameter_count, (void)table_count;
   for (int64_t i = 0; i < count; ++i) {
     variables[SXL_VARIABLE_PX][i] += table[0] * parameters[1];

@@ -12,8 +12,8 @@ static const char source[] = "if (job == 0) {\n"
 static const char energy_source[] = "delta += k * q0 * mass0 / p0c * sxl_math_exp(-zeta * beta0);";
 
 static void kick(void *user, int64_t count, double **v, const double *constants,
-                 const double *parameters, int64_t parameter_count, const double *table,
-                 int64_t table_count) {
+                 int64_t parameter_count, const double *parameters, int64_t table_count,
+                 const double *table) {
   (void)user;
   const double k = parameters[parameter_count - 1];
   for (int64_t i = 0; i < count; ++i) {
@@ -35,8 +35,8 @@ static void kick(void *user, int64_t count, double **v, const double *constants,
 }
 
 static void energy_kick(void *user, int64_t count, double **v, const double *constants,
-                        const double *parameters, int64_t parameter_count, const double *table,
-                        int64_t table_count) {
+                        int64_t parameter_count, const double *parameters, int64_t table_count,
+                        const double *table) {
   (void)user, (void)parameter_count, (void)table, (void)table_count;
   for (int64_t i = 0; i < count; ++i) {
     v[SXL_VARIABLE_DELTA][i] += parameters[0] * constants[SXL_CONSTANT_Q0] *
@@ -94,7 +94,7 @@ DEVICE_TEST(a_job_takes_up_new_parameters_and_tables) {
   for (int entries = 3; entries <= 4; ++entries) {
     OK(sxl_job_track(job, 2));
     OK(sxl_elements_set_number(line, "u", "k", entries * 1e-5));
-    OK(sxl_elements_set_array(line, "u", "table", (const double[]){3, 1, 4, 1}, entries));
+    OK(sxl_elements_set_array(line, "u", "table", entries, (const double[]){3, 1, 4, 1}));
     sxl_particles *expected = track_for_reference(copy_of_line(line), copy_of_beam(beam), 2);
     OK(sxl_job_track(job, 2));
     EXPECT_SAME_BEAM(beam, expected);
@@ -113,7 +113,7 @@ OPENCL_TEST(a_large_table_is_copied_only_when_it_changes) {
   enum { ENTRIES = 100000, OTHER_BYTES = 5000 };
   sxl_elements *line = users_line(1, 1e-5, 0);
   double *table = scratch(ENTRIES, sizeof *table);
-  OK(sxl_elements_set_array(line, "u", "table", table, ENTRIES));
+  OK(sxl_elements_set_array(line, "u", "table", ENTRIES, table));
   sxl_particles *beam = fan();
   sxl_job *job = job_for(line, beam);
   OK(sxl_job_track(job, 1));
@@ -124,7 +124,7 @@ OPENCL_TEST(a_large_table_is_copied_only_when_it_changes) {
   ck_assert_int_lt(bytes_sent_for_a_turn(job), OTHER_BYTES);
 
   table[3] = 1;
-  OK(sxl_elements_set_array(line, "u", "table", table, ENTRIES));
+  OK(sxl_elements_set_array(line, "u", "table", ENTRIES, table));
   sxl_particles *expected = track_for_reference(line, copy_of_beam(beam), 1);
   ck_assert_int_lt(bytes_sent_for_a_turn(job), ENTRIES * sizeof *table + OTHER_BYTES);
   EXPECT_SAME_BEAM(beam, expected);

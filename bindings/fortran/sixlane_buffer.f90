@@ -13,7 +13,7 @@ module sixlane_buffer
 
   type, extends(sxl_handle) :: sxl_buffer
   contains
-    procedure :: adopt, create, identify, get_memory, fill, copy_to, get_profile
+    procedure :: adopt, create, identify, get_opencl, fill, copy_to, get_profile
     procedure, private :: write_double, write_float, write_long, write_int, write_short, write_char
     procedure, private :: read_double, read_float, read_long, read_int, read_short, read_char
     ! These copy a whole array, to or from the items that start at `first`.
@@ -60,12 +60,12 @@ contains
     if (ok(sxl_buffer_identify(self%raw(), found, count), stat, errmsg)) type = from_c(found)
   end subroutine
 
-  subroutine get_memory(self, memory, stat, errmsg)
+  subroutine get_opencl(self, memory, stat, errmsg)
     class(sxl_buffer), intent(in) :: self
     type(c_ptr), intent(inout) :: memory
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    call check(sxl_buffer_get_memory(self%raw(), memory), stat, errmsg)
+    call check(sxl_buffer_get_opencl(self%raw(), memory), stat, errmsg)
   end subroutine
 
   subroutine get_profile(self, profile, stat, errmsg)

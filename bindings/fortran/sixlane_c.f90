@@ -12,33 +12,33 @@ module sixlane_c
       character(kind=c_char), intent(in) :: message(*)
     end subroutine
 
-    function sxl_sum_callback(user, values, count) bind(C)
+    function sxl_sum_callback(user, count, values) bind(C)
       import
       type(c_ptr), value :: user
-      integer(c_int64_t), intent(inout) :: values(*)
       integer(c_int64_t), value :: count
+      integer(c_int64_t), intent(inout) :: values(*)
       integer(c_int32_t) :: sxl_sum_callback
     end function
 
-    subroutine sxl_element_function(user, count, variables, constants, parameters, &
-        parameter_count, table, table_count) bind(C)
+    subroutine sxl_element_function(user, count, variables, constants, parameter_count, &
+        parameters, table_count, table) bind(C)
       import
       type(c_ptr), value :: user
       integer(c_int64_t), value :: count
       type(c_ptr), intent(inout) :: variables(*)
       real(c_double), intent(in) :: constants(*)
-      real(c_double), intent(in) :: parameters(*)
       integer(c_int64_t), value :: parameter_count
-      real(c_double), intent(in) :: table(*)
+      real(c_double), intent(in) :: parameters(*)
       integer(c_int64_t), value :: table_count
+      real(c_double), intent(in) :: table(*)
     end subroutine
 
-    function sxl_host_callback(user, particles, turn) bind(C)
+    function sxl_element_callback(user, particles, turn) bind(C)
       import
       type(c_ptr), value :: user
       type(c_ptr), value :: particles
       integer(c_int64_t), value :: turn
-      integer(c_int32_t) :: sxl_host_callback
+      integer(c_int32_t) :: sxl_element_callback
     end function
 
     function sxl_progress_callback(user, turns_done, turns, alive) bind(C)
@@ -95,15 +95,15 @@ module sixlane_c
       integer(c_int32_t) :: sxl_table_count
     end function
 
-    function sxl_table_describe(self, column, name, type, rank, shape) bind(C)
+    function sxl_table_identify(self, column, name, type, rank, shape) bind(C)
       import
       type(c_ptr), value :: self
       integer(c_int64_t), value :: column
       type(c_ptr), intent(inout) :: name
       integer(c_int32_t), intent(inout) :: type
       integer(c_int32_t), intent(inout) :: rank
-      integer(c_int64_t), intent(inout) :: shape(*)
-      integer(c_int32_t) :: sxl_table_describe
+      type(c_ptr), intent(inout) :: shape
+      integer(c_int32_t) :: sxl_table_identify
     end function
 
     function sxl_table_get_reals(self, name, values, count) bind(C)
@@ -133,11 +133,11 @@ module sixlane_c
       integer(c_int32_t) :: sxl_table_get_text
     end function
 
-    function sxl_table_save_tfs(self, title, path) bind(C)
+    function sxl_table_save_tfs(self, path, title) bind(C)
       import
       type(c_ptr), value :: self
-      character(kind=c_char), intent(in) :: title(*)
       character(kind=c_char), intent(in) :: path(*)
+      character(kind=c_char), intent(in) :: title(*)
       integer(c_int32_t) :: sxl_table_save_tfs
     end function
 
@@ -374,13 +374,13 @@ module sixlane_c
       integer(c_int32_t) :: sxl_elements_get_number
     end function
 
-    function sxl_elements_set_array(self, name, attribute, values, count) bind(C)
+    function sxl_elements_set_array(self, name, attribute, count, values) bind(C)
       import
       type(c_ptr), value :: self
       character(kind=c_char), intent(in) :: name(*)
       character(kind=c_char), intent(in) :: attribute(*)
-      real(c_double), intent(in) :: values(*)
       integer(c_int64_t), value :: count
+      real(c_double), intent(in) :: values(*)
       integer(c_int32_t) :: sxl_elements_set_array
     end function
 
@@ -817,6 +817,20 @@ module sixlane_c
       integer(c_int32_t) :: sxl_job_trace
     end function
 
+    function sxl_job_set_progress_callback(self, callback, user) bind(C)
+      import
+      type(c_ptr), value :: self
+      type(c_funptr), value :: callback
+      type(c_ptr), value :: user
+      integer(c_int32_t) :: sxl_job_set_progress_callback
+    end function
+
+    function sxl_job_cancel(self) bind(C)
+      import
+      type(c_ptr), value :: self
+      integer(c_int32_t) :: sxl_job_cancel
+    end function
+
     function sxl_job_get_trace(self, set, trace) bind(C)
       import
       type(c_ptr), value :: self
@@ -853,20 +867,6 @@ module sixlane_c
       integer(c_int32_t) :: sxl_job_clear_profile
     end function
 
-    function sxl_job_set_progress_callback(self, callback, user) bind(C)
-      import
-      type(c_ptr), value :: self
-      type(c_funptr), value :: callback
-      type(c_ptr), value :: user
-      integer(c_int32_t) :: sxl_job_set_progress_callback
-    end function
-
-    function sxl_job_cancel(self) bind(C)
-      import
-      type(c_ptr), value :: self
-      integer(c_int32_t) :: sxl_job_cancel
-    end function
-
     function sxl_job_save(self, path, note) bind(C)
       import
       type(c_ptr), value :: self
@@ -882,286 +882,6 @@ module sixlane_c
       type(c_ptr), intent(inout) :: job
       type(c_ptr), intent(inout) :: contents
       integer(c_int32_t) :: sxl_job_load
-    end function
-
-    function sxl_program_create(controller, source, options, program) bind(C)
-      import
-      type(c_ptr), value :: controller
-      type(c_ptr), value :: source
-      type(c_ptr), value :: options
-      type(c_ptr), intent(inout) :: program
-      integer(c_int32_t) :: sxl_program_create
-    end function
-
-    subroutine sxl_program_retain(self) bind(C)
-      import
-      type(c_ptr), value :: self
-    end subroutine
-
-    subroutine sxl_program_release(self) bind(C)
-      import
-      type(c_ptr), value :: self
-    end subroutine
-
-    function sxl_program_define(self, name, value) bind(C)
-      import
-      type(c_ptr), value :: self
-      character(kind=c_char), intent(in) :: name(*)
-      character(kind=c_char), intent(in) :: value(*)
-      integer(c_int32_t) :: sxl_program_define
-    end function
-
-    function sxl_program_build(self) bind(C)
-      import
-      type(c_ptr), value :: self
-      integer(c_int32_t) :: sxl_program_build
-    end function
-
-    function sxl_program_get_log(self, log) bind(C)
-      import
-      type(c_ptr), value :: self
-      type(c_ptr), intent(inout) :: log
-      integer(c_int32_t) :: sxl_program_get_log
-    end function
-
-    function sxl_program_save(self, path) bind(C)
-      import
-      type(c_ptr), value :: self
-      character(kind=c_char), intent(in) :: path(*)
-      integer(c_int32_t) :: sxl_program_save
-    end function
-
-    function sxl_program_load(self, path, rebuilt) bind(C)
-      import
-      type(c_ptr), value :: self
-      character(kind=c_char), intent(in) :: path(*)
-      integer(c_int32_t), intent(inout) :: rebuilt
-      integer(c_int32_t) :: sxl_program_load
-    end function
-
-    function sxl_program_describe(self, kernels) bind(C)
-      import
-      type(c_ptr), value :: self
-      type(c_ptr), intent(inout) :: kernels
-      integer(c_int32_t) :: sxl_program_describe
-    end function
-
-    function sxl_buffer_create(controller, type, count, buffer) bind(C)
-      import
-      type(c_ptr), value :: controller
-      character(kind=c_char), intent(in) :: type(*)
-      integer(c_int64_t), value :: count
-      type(c_ptr), intent(inout) :: buffer
-      integer(c_int32_t) :: sxl_buffer_create
-    end function
-
-    subroutine sxl_buffer_retain(self) bind(C)
-      import
-      type(c_ptr), value :: self
-    end subroutine
-
-    subroutine sxl_buffer_release(self) bind(C)
-      import
-      type(c_ptr), value :: self
-    end subroutine
-
-    function sxl_buffer_identify(self, type, count) bind(C)
-      import
-      type(c_ptr), value :: self
-      type(c_ptr), intent(inout) :: type
-      integer(c_int64_t), intent(inout) :: count
-      integer(c_int32_t) :: sxl_buffer_identify
-    end function
-
-    function sxl_buffer_get_memory(self, memory) bind(C)
-      import
-      type(c_ptr), value :: self
-      type(c_ptr), intent(inout) :: memory
-      integer(c_int32_t) :: sxl_buffer_get_memory
-    end function
-
-    function sxl_buffer_write(self, begin, end, values) bind(C)
-      import
-      type(c_ptr), value :: self
-      integer(c_int64_t), value :: begin
-      integer(c_int64_t), value :: end
-      type(c_ptr), value :: values
-      integer(c_int32_t) :: sxl_buffer_write
-    end function
-
-    function sxl_buffer_read(self, begin, end, values) bind(C)
-      import
-      type(c_ptr), value :: self
-      integer(c_int64_t), value :: begin
-      integer(c_int64_t), value :: end
-      type(c_ptr), value :: values
-      integer(c_int32_t) :: sxl_buffer_read
-    end function
-
-    function sxl_buffer_fill(self, begin, end, value) bind(C)
-      import
-      type(c_ptr), value :: self
-      integer(c_int64_t), value :: begin
-      integer(c_int64_t), value :: end
-      type(c_ptr), value :: value
-      integer(c_int32_t) :: sxl_buffer_fill
-    end function
-
-    function sxl_buffer_copy(self, begin, end, target, at) bind(C)
-      import
-      type(c_ptr), value :: self
-      integer(c_int64_t), value :: begin
-      integer(c_int64_t), value :: end
-      type(c_ptr), value :: target
-      integer(c_int64_t), value :: at
-      integer(c_int32_t) :: sxl_buffer_copy
-    end function
-
-    function sxl_buffer_get_profile(self, profile) bind(C)
-      import
-      type(c_ptr), value :: self
-      type(c_ptr), intent(inout) :: profile
-      integer(c_int32_t) :: sxl_buffer_get_profile
-    end function
-
-    function sxl_kernel_create(program, name, kernel) bind(C)
-      import
-      type(c_ptr), value :: program
-      character(kind=c_char), intent(in) :: name(*)
-      type(c_ptr), intent(inout) :: kernel
-      integer(c_int32_t) :: sxl_kernel_create
-    end function
-
-    subroutine sxl_kernel_retain(self) bind(C)
-      import
-      type(c_ptr), value :: self
-    end subroutine
-
-    subroutine sxl_kernel_release(self) bind(C)
-      import
-      type(c_ptr), value :: self
-    end subroutine
-
-    function sxl_kernel_describe(self, parameters) bind(C)
-      import
-      type(c_ptr), value :: self
-      type(c_ptr), intent(inout) :: parameters
-      integer(c_int32_t) :: sxl_kernel_describe
-    end function
-
-    function sxl_kernel_set_integer(self, parameter, value) bind(C)
-      import
-      type(c_ptr), value :: self
-      character(kind=c_char), intent(in) :: parameter(*)
-      integer(c_int64_t), value :: value
-      integer(c_int32_t) :: sxl_kernel_set_integer
-    end function
-
-    function sxl_kernel_set_real(self, parameter, value) bind(C)
-      import
-      type(c_ptr), value :: self
-      character(kind=c_char), intent(in) :: parameter(*)
-      real(c_double), value :: value
-      integer(c_int32_t) :: sxl_kernel_set_real
-    end function
-
-    function sxl_kernel_set_bytes(self, parameter, value, bytes) bind(C)
-      import
-      type(c_ptr), value :: self
-      character(kind=c_char), intent(in) :: parameter(*)
-      type(c_ptr), value :: value
-      integer(c_int64_t), value :: bytes
-      integer(c_int32_t) :: sxl_kernel_set_bytes
-    end function
-
-    function sxl_kernel_set_buffer(self, parameter, buffer) bind(C)
-      import
-      type(c_ptr), value :: self
-      character(kind=c_char), intent(in) :: parameter(*)
-      type(c_ptr), value :: buffer
-      integer(c_int32_t) :: sxl_kernel_set_buffer
-    end function
-
-    function sxl_kernel_set_local(self, parameter, bytes) bind(C)
-      import
-      type(c_ptr), value :: self
-      character(kind=c_char), intent(in) :: parameter(*)
-      integer(c_int64_t), value :: bytes
-      integer(c_int32_t) :: sxl_kernel_set_local
-    end function
-
-    function sxl_kernel_set_field(self, parameter, particles, field) bind(C)
-      import
-      type(c_ptr), value :: self
-      character(kind=c_char), intent(in) :: parameter(*)
-      type(c_ptr), value :: particles
-      character(kind=c_char), intent(in) :: field(*)
-      integer(c_int32_t) :: sxl_kernel_set_field
-    end function
-
-    function sxl_kernel_set_work_group(self, dimensions, sizes) bind(C)
-      import
-      type(c_ptr), value :: self
-      integer(c_int32_t), value :: dimensions
-      integer(c_int64_t), intent(in) :: sizes(*)
-      integer(c_int32_t) :: sxl_kernel_set_work_group
-    end function
-
-    function sxl_kernel_get_work_group(self, sizes, largest, multiple) bind(C)
-      import
-      type(c_ptr), value :: self
-      integer(c_int64_t), intent(inout) :: sizes(*)
-      integer(c_int64_t), intent(inout) :: largest
-      integer(c_int64_t), intent(inout) :: multiple
-      integer(c_int32_t) :: sxl_kernel_get_work_group
-    end function
-
-    function sxl_kernel_launch(self, dimensions, sizes) bind(C)
-      import
-      type(c_ptr), value :: self
-      integer(c_int32_t), value :: dimensions
-      integer(c_int64_t), intent(in) :: sizes(*)
-      integer(c_int32_t) :: sxl_kernel_launch
-    end function
-
-    function sxl_kernel_get_profile(self, profile) bind(C)
-      import
-      type(c_ptr), value :: self
-      type(c_ptr), intent(inout) :: profile
-      integer(c_int32_t) :: sxl_kernel_get_profile
-    end function
-
-    function sxl_poisson_create(controller, dimensions, nx, ny, nz, poisson) bind(C)
-      import
-      type(c_ptr), value :: controller
-      integer(c_int32_t), value :: dimensions
-      integer(c_int64_t), value :: nx
-      integer(c_int64_t), value :: ny
-      integer(c_int64_t), value :: nz
-      type(c_ptr), intent(inout) :: poisson
-      integer(c_int32_t) :: sxl_poisson_create
-    end function
-
-    subroutine sxl_poisson_retain(self) bind(C)
-      import
-      type(c_ptr), value :: self
-    end subroutine
-
-    subroutine sxl_poisson_release(self) bind(C)
-      import
-      type(c_ptr), value :: self
-    end subroutine
-
-    function sxl_poisson_solve(self, dx, dy, dz, count, charges, solution) bind(C)
-      import
-      type(c_ptr), value :: self
-      real(c_double), value :: dx
-      real(c_double), value :: dy
-      real(c_double), value :: dz
-      integer(c_int64_t), value :: count
-      real(c_double), intent(in) :: charges(*)
-      type(c_ptr), intent(inout) :: solution
-      integer(c_int32_t) :: sxl_poisson_solve
     end function
 
     function sxl_optics_create(elements, optics) bind(C)
@@ -1224,7 +944,7 @@ module sixlane_c
       integer(c_int32_t) :: sxl_particles_denormalize
     end function
 
-    function sxl_elements_place_space_charge(self, model, count, nemitt_x, nemitt_y, delta_rms) &
+    function sxl_elements_place_space_charge(self, model, count, nemitt_x, nemitt_y, sigma_delta) &
         bind(C)
       import
       type(c_ptr), value :: self
@@ -1232,63 +952,8 @@ module sixlane_c
       integer(c_int64_t), value :: count
       real(c_double), value :: nemitt_x
       real(c_double), value :: nemitt_y
-      real(c_double), value :: delta_rms
+      real(c_double), value :: sigma_delta
       integer(c_int32_t) :: sxl_elements_place_space_charge
-    end function
-
-    function sxl_charges_create(controller, count, positions, values, charges) bind(C)
-      import
-      type(c_ptr), value :: controller
-      integer(c_int64_t), value :: count
-      real(c_double), intent(in) :: positions(*)
-      real(c_double), intent(in) :: values(*)
-      type(c_ptr), intent(inout) :: charges
-      integer(c_int32_t) :: sxl_charges_create
-    end function
-
-    subroutine sxl_charges_retain(self) bind(C)
-      import
-      type(c_ptr), value :: self
-    end subroutine
-
-    subroutine sxl_charges_release(self) bind(C)
-      import
-      type(c_ptr), value :: self
-    end subroutine
-
-    function sxl_charges_set_option(self, name, value) bind(C)
-      import
-      type(c_ptr), value :: self
-      character(kind=c_char), intent(in) :: name(*)
-      real(c_double), value :: value
-      integer(c_int32_t) :: sxl_charges_set_option
-    end function
-
-    function sxl_charges_get_option(self, name, value) bind(C)
-      import
-      type(c_ptr), value :: self
-      character(kind=c_char), intent(in) :: name(*)
-      real(c_double), intent(inout) :: value
-      integer(c_int32_t) :: sxl_charges_get_option
-    end function
-
-    function sxl_charges_compute_field(self, count, places, field) bind(C)
-      import
-      type(c_ptr), value :: self
-      integer(c_int64_t), value :: count
-      real(c_double), intent(in) :: places(*)
-      type(c_ptr), intent(inout) :: field
-      integer(c_int32_t) :: sxl_charges_compute_field
-    end function
-
-    function sxl_charges_trace_lines(self, count, seeds, bounds, lines) bind(C)
-      import
-      type(c_ptr), value :: self
-      integer(c_int64_t), value :: count
-      real(c_double), intent(in) :: seeds(*)
-      real(c_double), intent(in) :: bounds(*)
-      type(c_ptr), intent(inout) :: lines
-      integer(c_int32_t) :: sxl_charges_trace_lines
     end function
 
     function sxl_source_create(shape, p0c, mass0, q0, source) bind(C)
@@ -1440,10 +1105,11 @@ module sixlane_c
       integer(c_int32_t) :: sxl_study_get_option
     end function
 
-    function sxl_study_add_variant(self, elements) bind(C)
+    function sxl_study_add_variant(self, elements, variant) bind(C)
       import
       type(c_ptr), value :: self
       type(c_ptr), value :: elements
+      integer(c_int64_t), intent(inout) :: variant
       integer(c_int32_t) :: sxl_study_add_variant
     end function
 
@@ -1454,11 +1120,12 @@ module sixlane_c
       integer(c_int32_t) :: sxl_study_set_particles
     end function
 
-    function sxl_study_set_source(self, source, count) bind(C)
+    function sxl_study_set_source(self, source, begin, end) bind(C)
       import
       type(c_ptr), value :: self
       type(c_ptr), value :: source
-      integer(c_int64_t), value :: count
+      integer(c_int64_t), value :: begin
+      integer(c_int64_t), value :: end
       integer(c_int32_t) :: sxl_study_set_source
     end function
 
@@ -1471,6 +1138,341 @@ module sixlane_c
       type(c_ptr), value :: user
       type(c_ptr), intent(inout) :: result
       integer(c_int32_t) :: sxl_study_run
+    end function
+
+    function sxl_charges_create(controller, count, positions, values, charges) bind(C)
+      import
+      type(c_ptr), value :: controller
+      integer(c_int64_t), value :: count
+      real(c_double), intent(in) :: positions(*)
+      real(c_double), intent(in) :: values(*)
+      type(c_ptr), intent(inout) :: charges
+      integer(c_int32_t) :: sxl_charges_create
+    end function
+
+    subroutine sxl_charges_retain(self) bind(C)
+      import
+      type(c_ptr), value :: self
+    end subroutine
+
+    subroutine sxl_charges_release(self) bind(C)
+      import
+      type(c_ptr), value :: self
+    end subroutine
+
+    function sxl_charges_set_option(self, name, value) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: name(*)
+      real(c_double), value :: value
+      integer(c_int32_t) :: sxl_charges_set_option
+    end function
+
+    function sxl_charges_get_option(self, name, value) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: name(*)
+      real(c_double), intent(inout) :: value
+      integer(c_int32_t) :: sxl_charges_get_option
+    end function
+
+    function sxl_charges_compute_field(self, count, places, field) bind(C)
+      import
+      type(c_ptr), value :: self
+      integer(c_int64_t), value :: count
+      real(c_double), intent(in) :: places(*)
+      type(c_ptr), intent(inout) :: field
+      integer(c_int32_t) :: sxl_charges_compute_field
+    end function
+
+    function sxl_charges_trace_lines(self, count, seeds, bounds, lines) bind(C)
+      import
+      type(c_ptr), value :: self
+      integer(c_int64_t), value :: count
+      real(c_double), intent(in) :: seeds(*)
+      real(c_double), intent(in) :: bounds(*)
+      type(c_ptr), intent(inout) :: lines
+      integer(c_int32_t) :: sxl_charges_trace_lines
+    end function
+
+    function sxl_poisson_create(controller, dimensions, nx, ny, nz, poisson) bind(C)
+      import
+      type(c_ptr), value :: controller
+      integer(c_int32_t), value :: dimensions
+      integer(c_int64_t), value :: nx
+      integer(c_int64_t), value :: ny
+      integer(c_int64_t), value :: nz
+      type(c_ptr), intent(inout) :: poisson
+      integer(c_int32_t) :: sxl_poisson_create
+    end function
+
+    subroutine sxl_poisson_retain(self) bind(C)
+      import
+      type(c_ptr), value :: self
+    end subroutine
+
+    subroutine sxl_poisson_release(self) bind(C)
+      import
+      type(c_ptr), value :: self
+    end subroutine
+
+    function sxl_poisson_solve(self, dx, dy, dz, count, charges, solution) bind(C)
+      import
+      type(c_ptr), value :: self
+      real(c_double), value :: dx
+      real(c_double), value :: dy
+      real(c_double), value :: dz
+      integer(c_int64_t), value :: count
+      real(c_double), intent(in) :: charges(*)
+      type(c_ptr), intent(inout) :: solution
+      integer(c_int32_t) :: sxl_poisson_solve
+    end function
+
+    function sxl_program_create(controller, source, options, program) bind(C)
+      import
+      type(c_ptr), value :: controller
+      type(c_ptr), value :: source
+      type(c_ptr), value :: options
+      type(c_ptr), intent(inout) :: program
+      integer(c_int32_t) :: sxl_program_create
+    end function
+
+    subroutine sxl_program_retain(self) bind(C)
+      import
+      type(c_ptr), value :: self
+    end subroutine
+
+    subroutine sxl_program_release(self) bind(C)
+      import
+      type(c_ptr), value :: self
+    end subroutine
+
+    function sxl_program_define(self, name, value) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: name(*)
+      character(kind=c_char), intent(in) :: value(*)
+      integer(c_int32_t) :: sxl_program_define
+    end function
+
+    function sxl_program_build(self) bind(C)
+      import
+      type(c_ptr), value :: self
+      integer(c_int32_t) :: sxl_program_build
+    end function
+
+    function sxl_program_get_log(self, log) bind(C)
+      import
+      type(c_ptr), value :: self
+      type(c_ptr), intent(inout) :: log
+      integer(c_int32_t) :: sxl_program_get_log
+    end function
+
+    function sxl_program_save(self, path) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: path(*)
+      integer(c_int32_t) :: sxl_program_save
+    end function
+
+    function sxl_program_load(self, path, rebuilt) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: path(*)
+      integer(c_int32_t), intent(inout) :: rebuilt
+      integer(c_int32_t) :: sxl_program_load
+    end function
+
+    function sxl_program_describe(self, kernels) bind(C)
+      import
+      type(c_ptr), value :: self
+      type(c_ptr), intent(inout) :: kernels
+      integer(c_int32_t) :: sxl_program_describe
+    end function
+
+    function sxl_buffer_create(controller, type, count, buffer) bind(C)
+      import
+      type(c_ptr), value :: controller
+      character(kind=c_char), intent(in) :: type(*)
+      integer(c_int64_t), value :: count
+      type(c_ptr), intent(inout) :: buffer
+      integer(c_int32_t) :: sxl_buffer_create
+    end function
+
+    subroutine sxl_buffer_retain(self) bind(C)
+      import
+      type(c_ptr), value :: self
+    end subroutine
+
+    subroutine sxl_buffer_release(self) bind(C)
+      import
+      type(c_ptr), value :: self
+    end subroutine
+
+    function sxl_buffer_identify(self, type, count) bind(C)
+      import
+      type(c_ptr), value :: self
+      type(c_ptr), intent(inout) :: type
+      integer(c_int64_t), intent(inout) :: count
+      integer(c_int32_t) :: sxl_buffer_identify
+    end function
+
+    function sxl_buffer_get_opencl(self, memory) bind(C)
+      import
+      type(c_ptr), value :: self
+      type(c_ptr), intent(inout) :: memory
+      integer(c_int32_t) :: sxl_buffer_get_opencl
+    end function
+
+    function sxl_buffer_write(self, begin, end, values) bind(C)
+      import
+      type(c_ptr), value :: self
+      integer(c_int64_t), value :: begin
+      integer(c_int64_t), value :: end
+      type(c_ptr), value :: values
+      integer(c_int32_t) :: sxl_buffer_write
+    end function
+
+    function sxl_buffer_read(self, begin, end, values) bind(C)
+      import
+      type(c_ptr), value :: self
+      integer(c_int64_t), value :: begin
+      integer(c_int64_t), value :: end
+      type(c_ptr), value :: values
+      integer(c_int32_t) :: sxl_buffer_read
+    end function
+
+    function sxl_buffer_fill(self, begin, end, value) bind(C)
+      import
+      type(c_ptr), value :: self
+      integer(c_int64_t), value :: begin
+      integer(c_int64_t), value :: end
+      type(c_ptr), value :: value
+      integer(c_int32_t) :: sxl_buffer_fill
+    end function
+
+    function sxl_buffer_copy(self, begin, end, target, at) bind(C)
+      import
+      type(c_ptr), value :: self
+      integer(c_int64_t), value :: begin
+      integer(c_int64_t), value :: end
+      type(c_ptr), value :: target
+      integer(c_int64_t), value :: at
+      integer(c_int32_t) :: sxl_buffer_copy
+    end function
+
+    function sxl_buffer_get_profile(self, profile) bind(C)
+      import
+      type(c_ptr), value :: self
+      type(c_ptr), intent(inout) :: profile
+      integer(c_int32_t) :: sxl_buffer_get_profile
+    end function
+
+    function sxl_kernel_create(program, name, kernel) bind(C)
+      import
+      type(c_ptr), value :: program
+      character(kind=c_char), intent(in) :: name(*)
+      type(c_ptr), intent(inout) :: kernel
+      integer(c_int32_t) :: sxl_kernel_create
+    end function
+
+    subroutine sxl_kernel_retain(self) bind(C)
+      import
+      type(c_ptr), value :: self
+    end subroutine
+
+    subroutine sxl_kernel_release(self) bind(C)
+      import
+      type(c_ptr), value :: self
+    end subroutine
+
+    function sxl_kernel_describe(self, parameters) bind(C)
+      import
+      type(c_ptr), value :: self
+      type(c_ptr), intent(inout) :: parameters
+      integer(c_int32_t) :: sxl_kernel_describe
+    end function
+
+    function sxl_kernel_set_integer(self, parameter, value) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: parameter(*)
+      integer(c_int64_t), value :: value
+      integer(c_int32_t) :: sxl_kernel_set_integer
+    end function
+
+    function sxl_kernel_set_real(self, parameter, value) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: parameter(*)
+      real(c_double), value :: value
+      integer(c_int32_t) :: sxl_kernel_set_real
+    end function
+
+    function sxl_kernel_set_bytes(self, parameter, bytes, value) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: parameter(*)
+      integer(c_int64_t), value :: bytes
+      type(c_ptr), value :: value
+      integer(c_int32_t) :: sxl_kernel_set_bytes
+    end function
+
+    function sxl_kernel_set_buffer(self, parameter, buffer) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: parameter(*)
+      type(c_ptr), value :: buffer
+      integer(c_int32_t) :: sxl_kernel_set_buffer
+    end function
+
+    function sxl_kernel_set_local(self, parameter, bytes) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: parameter(*)
+      integer(c_int64_t), value :: bytes
+      integer(c_int32_t) :: sxl_kernel_set_local
+    end function
+
+    function sxl_kernel_set_field(self, parameter, particles, field) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: parameter(*)
+      type(c_ptr), value :: particles
+      character(kind=c_char), intent(in) :: field(*)
+      integer(c_int32_t) :: sxl_kernel_set_field
+    end function
+
+    function sxl_kernel_set_work_group(self, dimensions, sizes) bind(C)
+      import
+      type(c_ptr), value :: self
+      integer(c_int32_t), value :: dimensions
+      integer(c_int64_t), intent(in) :: sizes(*)
+      integer(c_int32_t) :: sxl_kernel_set_work_group
+    end function
+
+    function sxl_kernel_get_work_group(self, sizes, largest, multiple) bind(C)
+      import
+      type(c_ptr), value :: self
+      integer(c_int64_t), intent(inout) :: sizes(*)
+      integer(c_int64_t), intent(inout) :: largest
+      integer(c_int64_t), intent(inout) :: multiple
+      integer(c_int32_t) :: sxl_kernel_get_work_group
+    end function
+
+    function sxl_kernel_launch(self, dimensions, sizes) bind(C)
+      import
+      type(c_ptr), value :: self
+      integer(c_int32_t), value :: dimensions
+      integer(c_int64_t), intent(in) :: sizes(*)
+      integer(c_int32_t) :: sxl_kernel_launch
+    end function
+
+    function sxl_kernel_get_profile(self, profile) bind(C)
+      import
+      type(c_ptr), value :: self
+      type(c_ptr), intent(inout) :: profile
+      integer(c_int32_t) :: sxl_kernel_get_profile
     end function
   end interface
 end module sixlane_c

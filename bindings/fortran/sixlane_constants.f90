@@ -17,7 +17,6 @@ module sixlane_constants
   integer, parameter :: SXL_REAL = 1
   integer, parameter :: SXL_INTEGER = 2
   integer, parameter :: SXL_TEXT = 3
-  integer, parameter :: SXL_MAX_RANK = 3
   integer, parameter :: SXL_STATE_ALIVE = 1
   integer, parameter :: SXL_STATE_APERTURE = 0
   integer, parameter :: SXL_STATE_GLOBAL_LIMIT = -1

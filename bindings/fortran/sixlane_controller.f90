@@ -122,7 +122,7 @@ contains
     call check(sxl_controller_set_ranks(self%raw(), rank, size, to%function, to%user), stat, errmsg)
   end subroutine
 
-  recursive integer(c_int32_t) function call_adder(user, values, count) bind(C, name='')
+  recursive integer(c_int32_t) function call_adder(user, count, values) bind(C, name='')
     type(c_ptr), value :: user
     integer(c_int64_t), value :: count
     integer(c_int64_t), intent(inout) :: values(count)

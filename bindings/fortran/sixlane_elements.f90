@@ -254,8 +254,8 @@ contains
     real(c_double), intent(in) :: value(:)
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    call check(sxl_elements_set_array(self%raw(), to_c(name), to_c(attribute), value, &
-                                      size(value, kind=c_int64_t)), stat, errmsg)
+    call check(sxl_elements_set_array(self%raw(), to_c(name), to_c(attribute), &
+                                      size(value, kind=c_int64_t), value), stat, errmsg)
   end subroutine
 
   subroutine set_text(self, name, attribute, value, stat, errmsg)
@@ -311,15 +311,15 @@ contains
   end subroutine
 
   ! Spreads `count` copies of the SpaceChargeBiGaussian `model` around a ring, by its optics.
-  subroutine place_space_charge(self, model, count, nemitt_x, nemitt_y, delta_rms, stat, errmsg)
+  subroutine place_space_charge(self, model, count, nemitt_x, nemitt_y, sigma_delta, stat, errmsg)
     class(sxl_elements), intent(in) :: self
     character(*), intent(in) :: model
     integer, intent(in) :: count
-    real(c_double), intent(in) :: nemitt_x, nemitt_y, delta_rms
+    real(c_double), intent(in) :: nemitt_x, nemitt_y, sigma_delta
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     call check(sxl_elements_place_space_charge(self%raw(), to_c(model), long(count), nemitt_x, &
-                                               nemitt_y, delta_rms), stat, errmsg)
+                                               nemitt_y, sigma_delta), stat, errmsg)
   end subroutine
 
   subroutine set_reference(self, p0c, mass0, q0, stat, errmsg)

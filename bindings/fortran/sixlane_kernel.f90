@@ -114,7 +114,7 @@ contains
     type(c_ptr) :: address
     address = c_null_ptr
     if (size(bytes) > 0) address = c_loc(bytes)
-    call check(sxl_kernel_set_bytes(self%raw(), to_c(parameter), address, long(size(bytes))), &
+    call check(sxl_kernel_set_bytes(self%raw(), to_c(parameter), long(size(bytes)), address), &
                stat, errmsg)
   end subroutine
 

@@ -42,12 +42,15 @@ contains
     if (ok(sxl_study_create(to_c(kind), elements%raw(), made), stat, errmsg)) call self%adopt(made)
   end subroutine
 
-  subroutine add_variant(self, elements, stat, errmsg)
+  subroutine add_variant(self, elements, variant, stat, errmsg)
     class(sxl_study), intent(in) :: self
     type(sxl_elements), intent(in) :: elements
+    integer, intent(inout), optional :: variant
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    call check(sxl_study_add_variant(self%raw(), elements%raw()), stat, errmsg)
+    integer(c_int64_t) :: number
+    if (.not. ok(sxl_study_add_variant(self%raw(), elements%raw(), number), stat, errmsg)) return
+    if (present(variant)) variant = int(number)
   end subroutine
 
   subroutine set_particles(self, particles, stat, errmsg)
@@ -58,13 +61,13 @@ contains
     call check(sxl_study_set_particles(self%raw(), particles%raw()), stat, errmsg)
   end subroutine
 
-  subroutine set_source(self, source, count, stat, errmsg)
+  subroutine set_source(self, source, first_id, last_id, stat, errmsg)
     class(sxl_study), intent(in) :: self
     type(sxl_source), intent(in) :: source
-    integer(c_int64_t), intent(in) :: count
+    integer(c_int64_t), intent(in) :: first_id, last_id
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    call check(sxl_study_set_source(self%raw(), source%raw(), count), stat, errmsg)
+    call check(sxl_study_set_source(self%raw(), source%raw(), first_id, last_id + 1), stat, errmsg)
   end subroutine
 
   subroutine run(self, controller, table, checkpoint, progress, stat, errmsg)

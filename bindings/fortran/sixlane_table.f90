@@ -11,7 +11,7 @@ module sixlane_table
 
   type, extends(sxl_handle) :: sxl_table
   contains
-    procedure :: adopt, describe, rows, save_tfs
+    procedure :: adopt, identify, rows, save_tfs
     procedure :: count => count_of
     procedure, private :: get_real, get_reals_1, get_reals_2, get_reals_3, get_text
     procedure, private :: get_integer, get_integers_1, get_integers_2, get_integers_3
@@ -40,7 +40,7 @@ contains
   end function
 
   ! `type` is SXL_REAL, SXL_INTEGER or SXL_TEXT. A single value has no extents.
-  subroutine describe(self, column, name, type, extents, stat, errmsg)
+  subroutine identify(self, column, name, type, extents, stat, errmsg)
     class(sxl_table), intent(in) :: self
     integer, intent(in) :: column
     character(:), allocatable, intent(inout) :: name
@@ -48,12 +48,13 @@ contains
     integer(c_int64_t), allocatable, intent(inout) :: extents(:)
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    type(c_ptr) :: text
+    type(c_ptr) :: text, address
     integer(c_int32_t) :: rank
-    integer(c_int64_t) :: c_shape(SXL_MAX_RANK)
-    if (.not. ok(sxl_table_describe(self%raw(), offset(column), text, type, rank, c_shape), &
+    integer(c_int64_t), pointer :: c_shape(:)
+    if (.not. ok(sxl_table_identify(self%raw(), offset(column), text, type, rank, address), &
                  stat, errmsg)) return
     name = from_c(text)
+    call c_f_pointer(address, c_shape, [rank])
     extents = c_shape(rank:1:-1)
   end subroutine
 
@@ -70,12 +71,12 @@ contains
     if (size(extents) > 0) rows = int(extents(size(extents)))
   end function
 
-  subroutine save_tfs(self, title, path, stat, errmsg)
+  subroutine save_tfs(self, path, title, stat, errmsg)
     class(sxl_table), intent(in) :: self
-    character(*), intent(in) :: title, path
+    character(*), intent(in) :: path, title
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    call check(sxl_table_save_tfs(self%raw(), to_c(title), to_c(path)), stat, errmsg)
+    call check(sxl_table_save_tfs(self%raw(), to_c(path), to_c(title)), stat, errmsg)
   end subroutine
 
   subroutine get_text(self, name, text, row, stat, errmsg)
@@ -238,7 +239,7 @@ contains
 
     measure = .true.
     do column = 1, self%count(stat, errmsg)
-      call self%describe(column, found, type, extents)
+      call self%identify(column, found, type, extents)
       if (found == name) return
     end do
     ! No column has the name, and the library words the complaint.

@@ -51,8 +51,8 @@ module sixlane_user_elements
 
 contains
 
-  recursive subroutine call_map(user, count, variables, constants, parameters, parameter_count, &
-                                table, table_count) bind(C, name='')
+  recursive subroutine call_map(user, count, variables, constants, parameter_count, parameters, &
+                                table_count, table) bind(C, name='')
     type(c_ptr), value :: user, parameters, table
     integer(c_int64_t), value :: count, parameter_count, table_count
     type(c_ptr), intent(in), target :: variables(0:*)

@@ -76,8 +76,8 @@ static void add_observation(struct survey *survey, const struct particle *here,
 }
 
 static void observe(void *user, int64_t count, double **variables, const double *constants,
-                    const double *parameters, int64_t parameter_count, const double *table,
-                    int64_t table_count) {
+                    int64_t parameter_count, const double *parameters, int64_t table_count,
+                    const double *table) {
   (void)count;
   (void)table;
   (void)table_count;

@@ -125,14 +125,15 @@ SXL_EXPORT int32_t sxl_source_set_option(sxl_source *source, const char *name, d
   return SXL_OK;
 }
 
-static struct sxl_beam_description beam_of(sxl_source *source) {
+static struct sxl_beam_description beam_of(const sxl_source *source) {
   sxl_lock(&source->mutex);
   const struct sxl_beam_description beam = source->beam;
   sxl_unlock(&source->mutex);
   return beam;
 }
 
-SXL_EXPORT int32_t sxl_source_get_option(sxl_source *source, const char *name, double *value) {
+SXL_EXPORT int32_t sxl_source_get_option(const sxl_source *source, const char *name,
+                                         double *value) {
   SXL_CHECK_HANDLE(source, source_class);
   SXL_CHECK_POINTER(value);
   int option = 0;
@@ -155,7 +156,7 @@ SXL_EXPORT int32_t sxl_source_match(sxl_source *source, const sxl_optics *optics
   return SXL_OK;
 }
 
-int32_t sxl_source_describe(sxl_source *source, int64_t begin, int64_t end,
+int32_t sxl_source_describe(const sxl_source *source, int64_t begin, int64_t end,
                             struct sxl_primaries *primaries) {
   SXL_CHECK_HANDLE(source, source_class);
   SXL_CHECK(begin >= 0 && begin <= end && end <= SXL_PRIMARY_IDS, SXL_ERROR_ARGUMENT,
@@ -174,7 +175,7 @@ int32_t sxl_source_describe(sxl_source *source, int64_t begin, int64_t end,
   return status;
 }
 
-SXL_EXPORT int32_t sxl_source_generate(sxl_source *source, sxl_controller *controller,
+SXL_EXPORT int32_t sxl_source_generate(const sxl_source *source, sxl_controller *controller,
                                        int64_t begin, int64_t end, sxl_particles **particles) {
   SXL_CHECK_HANDLE(source, source_class);
   SXL_CHECK_HANDLE(controller, sxl_controller_class);
@@ -184,8 +185,8 @@ SXL_EXPORT int32_t sxl_source_generate(sxl_source *source, sxl_controller *contr
   return sxl_generate_primaries(controller->devices[0], &primaries, particles);
 }
 
-SXL_EXPORT int32_t sxl_job_inject(sxl_job *job, int64_t set, sxl_source *source, int64_t begin,
-                                  int64_t end, int64_t turn) {
+SXL_EXPORT int32_t sxl_job_inject(sxl_job *job, int64_t set, const sxl_source *source,
+                                  int64_t begin, int64_t end, int64_t turn) {
   SXL_CHECK_HANDLE(job, sxl_job_class);
   SXL_CHECK_HANDLE(source, source_class);
   struct sxl_primaries primaries = {0};

@@ -51,7 +51,7 @@ int32_t sxl_describe_primaries(const struct sxl_beam_description *beam,
                                struct sxl_primaries *primaries);
 
 /* The primaries with the ids [begin, end), from the source as it is now. */
-int32_t sxl_source_describe(sxl_source *source, int64_t begin, int64_t end,
+int32_t sxl_source_describe(const sxl_source *source, int64_t begin, int64_t end,
                             struct sxl_primaries *primaries);
 
 #endif

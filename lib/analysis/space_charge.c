@@ -21,7 +21,7 @@ struct plan {
   sxl_elements *line;
   const struct sxl_element *model;
   int64_t kicks;
-  double emittances[2], delta_rms;
+  double emittances[2], sigma_delta;
   const double *columns[2][PLANE_COLUMNS], *s, *p0c;
   double spacing;
 
@@ -129,7 +129,8 @@ static int32_t set_plane(const struct plan *plan, int plane, struct site site,
     at[i] = plan->columns[plane][i][site.row];
   }
   const double s = site.offset;
-  const double spread = plan->delta_rms * (at[DISPERSION] + s * (at[DISPERSION_SLOPE] - at[SLOPE]));
+  const double spread =
+      plan->sigma_delta * (at[DISPERSION] + s * (at[DISPERSION_SLOPE] - at[SLOPE]));
   const double beta_gamma = plan->p0c[site.row] / plan->line->reference.mass0;
   double variance = spread * spread;
   for (int64_t mode = 0; mode < 2; ++mode) {
@@ -198,15 +199,17 @@ static int32_t place_by_optics(struct plan *plan, const sxl_table *twiss, int64_
 
 SXL_EXPORT int32_t sxl_elements_place_space_charge(sxl_elements *elements, const char *model,
                                                    int64_t count, double nemitt_x, double nemitt_y,
-                                                   double delta_rms) {
+                                                   double sigma_delta) {
   SXL_CHECK_HANDLE(elements, sxl_elements_class);
   SXL_CHECK_POINTER(model);
   SXL_TRY(sxl_check_range("count", (double)count, 1.0, SXL_MAX_PLACES, true));
   SXL_TRY(sxl_check_range("nemitt_x", nemitt_x, 1e-30, 1.0, false));
   SXL_TRY(sxl_check_range("nemitt_y", nemitt_y, 1e-30, 1.0, false));
-  SXL_TRY(sxl_check_range("delta_rms", delta_rms, 0.0, 1.0, false));
-  struct plan plan = {
-      .line = elements, .kicks = count, .emittances = {nemitt_x, nemitt_y}, .delta_rms = delta_rms};
+  SXL_TRY(sxl_check_range("sigma_delta", sigma_delta, 0.0, 1.0, false));
+  struct plan plan = {.line = elements,
+                      .kicks = count,
+                      .emittances = {nemitt_x, nemitt_y},
+                      .sigma_delta = sigma_delta};
   sxl_elements_lock(elements);
   const int64_t revision = elements->revision;
   SXL_TRY(sxl_elements_unlock(elements, find_model(&plan, model)));

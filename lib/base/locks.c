@@ -30,13 +30,13 @@ void sxl_allow_forks(void) {
   }
 }
 
-void sxl_lock(pthread_mutex_t *mutex) {
+void sxl_lock(const pthread_mutex_t *mutex) {
   sxl_delay_forks();
-  pthread_mutex_lock(mutex);
+  pthread_mutex_lock((pthread_mutex_t *)mutex);
 }
 
-void sxl_unlock(pthread_mutex_t *mutex) {
-  pthread_mutex_unlock(mutex);
+void sxl_unlock(const pthread_mutex_t *mutex) {
+  pthread_mutex_unlock((pthread_mutex_t *)mutex);
   sxl_allow_forks();
 }
 

@@ -5,9 +5,9 @@
 #include <pthread.h>
 
 /* Whoever holds one must not wait for the user's code, nor for a thread that has yet to take one.
- */
-void sxl_lock(pthread_mutex_t *mutex);
-void sxl_unlock(pthread_mutex_t *mutex);
+ * A lock is no part of its object's value, so that of a const object can be taken. */
+void sxl_lock(const pthread_mutex_t *mutex);
+void sxl_unlock(const pthread_mutex_t *mutex);
 
 /* The same, around a call that takes another library's locks. They may nest. */
 void sxl_delay_forks(void);

@@ -127,8 +127,8 @@ SXL_EXPORT int32_t sxl_table_count(const sxl_table *table, int64_t *count) {
   return SXL_OK;
 }
 
-SXL_EXPORT int32_t sxl_table_describe(const sxl_table *table, int64_t column, const char **name,
-                                      int32_t *type, int32_t *rank, int64_t *shape) {
+SXL_EXPORT int32_t sxl_table_identify(const sxl_table *table, int64_t column, const char **name,
+                                      int32_t *type, int32_t *rank, const int64_t **shape) {
   SXL_CHECK_HANDLE(table, table_class);
   SXL_CHECK_POINTER(name);
   SXL_CHECK_POINTER(type);
@@ -140,7 +140,7 @@ SXL_EXPORT int32_t sxl_table_describe(const sxl_table *table, int64_t column, co
   *name = found->name;
   *type = found->type;
   *rank = found->shape.rank;
-  memcpy(shape, found->shape.extents, (size_t)found->shape.rank * sizeof *shape);
+  *shape = found->shape.extents;
   return SXL_OK;
 }
 

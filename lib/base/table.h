@@ -13,6 +13,8 @@ struct sxl_table_builder {
   int32_t status;
 };
 
+enum { SXL_MAX_RANK = 3 };
+
 struct sxl_shape {
   int32_t rank;
   int64_t extents[SXL_MAX_RANK];

@@ -13,7 +13,7 @@ struct sxl_sampling {
   struct sxl_probe probe;
   bool moments;
   bool calls; /* It is a Callback, and records nothing. */
-  sxl_host_callback callback;
+  sxl_element_callback callback;
   void *user;
   struct sxl_collective collective;
 };

@@ -90,8 +90,8 @@ SXL_EXPORT int32_t sxl_elements_get_number(const sxl_elements *elements, const c
 }
 
 SXL_EXPORT int32_t sxl_elements_set_array(sxl_elements *elements, const char *name,
-                                          const char *attribute, const double *values,
-                                          int64_t count) {
+                                          const char *attribute, int64_t count,
+                                          const double *values) {
   SXL_CHECK_HANDLE(elements, sxl_elements_class);
   if (count > 0) {
     SXL_CHECK_POINTER(values);
@@ -198,7 +198,7 @@ SXL_EXPORT int32_t sxl_elements_set_function(sxl_elements *elements, const char 
 }
 
 SXL_EXPORT int32_t sxl_elements_set_callback(sxl_elements *elements, const char *name,
-                                             sxl_host_callback callback, void *user) {
+                                             sxl_element_callback callback, void *user) {
   SXL_CHECK_HANDLE(elements, sxl_elements_class);
   SXL_CHECK_POINTER(name);
   struct access access;

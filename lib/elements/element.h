@@ -32,7 +32,7 @@ struct sxl_element {
 
   /* Of a UserElement or a Callback. Neither is saved. */
   sxl_element_function function;
-  sxl_host_callback callback;
+  sxl_element_callback callback;
   void *user;
 };
 

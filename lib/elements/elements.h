@@ -59,12 +59,12 @@ extern const struct sxl_class sxl_elements_class;
 
 /* The lock is not part of the buffer's value, so a const buffer can be locked. */
 static inline void sxl_elements_lock(const sxl_elements *elements) {
-  sxl_lock((pthread_mutex_t *)&elements->mutex);
+  sxl_lock(&elements->mutex);
 }
 
 /* Passes `status` on, so that a locked call can be one expression. */
 static inline int32_t sxl_elements_unlock(const sxl_elements *elements, int32_t status) {
-  sxl_unlock((pthread_mutex_t *)&elements->mutex);
+  sxl_unlock(&elements->mutex);
   return status;
 }
 

@@ -24,10 +24,10 @@ struct sheet {
 
 static int32_t list_column(struct sheet *sheet, int64_t index) {
   struct column *column = &sheet->columns[index];
-  int64_t shape[SXL_MAX_RANK];
+  const int64_t *shape = NULL;
   int64_t count = 0;
   SXL_TRY(
-      sxl_table_describe(sheet->table, index, &column->name, &column->type, &column->rank, shape));
+      sxl_table_identify(sheet->table, index, &column->name, &column->type, &column->rank, &shape));
   if (column->rank == 1) {
     SXL_CHECK(sheet->rows < 0 || sheet->rows == shape[0], SXL_ERROR_UNSUPPORTED,
               "TFS needs columns of one length, but '%s' has %" PRId64 " rows after %" PRId64,
@@ -157,7 +157,7 @@ static int32_t write_sheet(struct sxl_output *output, void *context) {
   return SXL_OK;
 }
 
-SXL_EXPORT int32_t sxl_table_save_tfs(const sxl_table *table, const char *title, const char *path) {
+SXL_EXPORT int32_t sxl_table_save_tfs(const sxl_table *table, const char *path, const char *title) {
   struct sheet sheet = {.table = table, .title = title, .rows = -1};
   SXL_TRY(sxl_table_count(table, &sheet.count));
   SXL_CHECK_POINTER(title);

@@ -69,7 +69,7 @@ static int32_t add_up(struct sxl_ranks *ranks, int64_t *values, int64_t count) {
     const int64_t part = count - first < MOST_WORDS_PER_SUM ? count - first : MOST_WORDS_PER_SUM;
     /* The function may switch to a coroutine that stands for another rank. */
     struct sxl_traffic *traffic = sxl_count_copies_in(NULL);
-    const int32_t answer = ranks->sum(ranks->user, values + first, part);
+    const int32_t answer = ranks->sum(ranks->user, part, values + first);
     sxl_count_copies_in(traffic);
     ranks->ended |= answer != 0;
     SXL_CHECK(answer == 0, SXL_ERROR_DEVICE,

@@ -22,7 +22,7 @@ SXL_EXPORT int32_t sxl_particles_set_option(sxl_particles *particles, const char
   return sxl_particles_unclaim(particles, SXL_OK);
 }
 
-SXL_EXPORT int32_t sxl_particles_get_option(sxl_particles *particles, const char *name,
+SXL_EXPORT int32_t sxl_particles_get_option(const sxl_particles *particles, const char *name,
                                             double *value) {
   SXL_CHECK_HANDLE(particles, sxl_particles_class);
   SXL_CHECK_POINTER(value);

@@ -104,8 +104,8 @@ static int32_t set_bytes(const struct slot *slot, const void *value, int64_t byt
   return pass(slot, (size_t)bytes, value, (struct sxl_argument){0});
 }
 
-SXL_EXPORT int32_t sxl_kernel_set_bytes(sxl_kernel *kernel, const char *parameter,
-                                        const void *value, int64_t bytes) {
+SXL_EXPORT int32_t sxl_kernel_set_bytes(sxl_kernel *kernel, const char *parameter, int64_t bytes,
+                                        const void *value) {
   SXL_CHECK_HANDLE(kernel, sxl_kernel_class);
   SXL_CHECK_POINTER(parameter);
   SXL_CHECK_POINTER(value);

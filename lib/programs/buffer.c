@@ -80,7 +80,7 @@ SXL_EXPORT int32_t sxl_buffer_identify(const sxl_buffer *buffer, const char **ty
   return SXL_OK;
 }
 
-SXL_EXPORT int32_t sxl_buffer_get_memory(const sxl_buffer *buffer, void **memory) {
+SXL_EXPORT int32_t sxl_buffer_get_opencl(const sxl_buffer *buffer, void **memory) {
   SXL_CHECK_HANDLE(buffer, sxl_buffer_class);
   SXL_CHECK_POINTER(memory);
   SXL_TRY(sxl_cl_check_process());
@@ -164,7 +164,7 @@ SXL_EXPORT int32_t sxl_buffer_copy(const sxl_buffer *source, int64_t begin, int6
   return SXL_OK;
 }
 
-SXL_EXPORT int32_t sxl_buffer_get_profile(sxl_buffer *buffer, sxl_table **profile) {
+SXL_EXPORT int32_t sxl_buffer_get_profile(const sxl_buffer *buffer, sxl_table **profile) {
   SXL_CHECK_HANDLE(buffer, sxl_buffer_class);
   SXL_CHECK_POINTER(profile);
   sxl_lock(&buffer->usage_mutex);

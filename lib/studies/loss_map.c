@@ -80,7 +80,7 @@ static int32_t make(struct sxl_study_run *run, const struct sxl_study_part *part
   const sxl_particles *given = run->beam.particles;
   if (given == NULL) {
     struct sxl_primaries primaries = run->beam.primaries;
-    primaries.pass.first_id = part->begin;
+    primaries.pass.first_id += part->begin;
     primaries.pass.count = part->count;
     return sxl_generate_primaries(run->controller->devices[0], &primaries, particles);
   }

@@ -108,23 +108,29 @@ SXL_EXPORT int32_t sxl_study_set_option(sxl_study *study, const char *name, doub
   return unlock(study, SXL_OK);
 }
 
-SXL_EXPORT int32_t sxl_study_get_option(sxl_study *study, const char *name, double *value) {
+SXL_EXPORT int32_t sxl_study_get_option(const sxl_study *study, const char *name, double *value) {
   SXL_CHECK_HANDLE(study, study_class);
   SXL_CHECK_POINTER(value);
   int option = 0;
   SXL_TRY(sxl_option_find(study->kind->options, name, &option));
   sxl_lock(&study->mutex);
   *value = study->options[option];
-  return unlock(study, SXL_OK);
+  sxl_unlock(&study->mutex);
+  return SXL_OK;
 }
 
-SXL_EXPORT int32_t sxl_study_add_variant(sxl_study *study, sxl_elements *elements) {
+SXL_EXPORT int32_t sxl_study_add_variant(sxl_study *study, sxl_elements *elements,
+                                         int64_t *variant) {
   SXL_CHECK_HANDLE(study, study_class);
   SXL_CHECK_HANDLE(elements, sxl_elements_class);
   SXL_CHECK(!study->kind->takes_beam, SXL_ERROR_ARGUMENT, "the study '%s' takes no variants",
             study->kind->name);
   sxl_lock(&study->mutex);
-  return unlock(study, add_line(study, elements));
+  const int32_t status = add_line(study, elements);
+  if (status == SXL_OK && variant != NULL) {
+    *variant = study->variants - 1;
+  }
+  return unlock(study, status);
 }
 
 static int32_t check_takes_beam(const sxl_study *study) {
@@ -154,12 +160,14 @@ SXL_EXPORT int32_t sxl_study_set_particles(sxl_study *study, sxl_particles *part
   return replace_beam(study, &beam);
 }
 
-SXL_EXPORT int32_t sxl_study_set_source(sxl_study *study, sxl_source *source, int64_t count) {
+SXL_EXPORT int32_t sxl_study_set_source(sxl_study *study, const sxl_source *source, int64_t begin,
+                                        int64_t end) {
   SXL_CHECK_HANDLE(study, study_class);
   SXL_TRY(check_takes_beam(study));
-  SXL_TRY(sxl_check_range("count", (double)count, 1, MOST_PRIMARIES, true));
-  struct sxl_study_beam beam = {.count = count};
-  SXL_TRY(sxl_source_describe(source, 0, count, &beam.primaries));
+  struct sxl_study_beam beam = {0};
+  SXL_TRY(sxl_source_describe(source, begin, end, &beam.primaries));
+  beam.count = end - begin;
+  SXL_TRY(sxl_check_range("the count of primaries", (double)beam.count, 1, MOST_PRIMARIES, true));
   return replace_beam(study, &beam);
 }
 

@@ -103,7 +103,7 @@ contains
     call source%read(halves)
     call source%identify(type, items)
     memory = c_null_ptr
-    call source%get_memory(memory)
+    call source%get_opencl(memory)
     call expect(all(halves == 15360) .and. type == 'half' .and. items == 2, 'a buffer of halves')
     call expect(c_associated(memory), 'its cl_mem')
     call source%release()

@@ -151,7 +151,7 @@ contains
     call twiss%get('R_matrix', r)
     call expect(abs(qx - 1/6.0_dp) < 1e-9_dp, 'the tune')
     call expect(abs(r(2, 1) - 6) < 1e-9_dp, 'R12 is r(2, 1)')
-    call twiss%save_tfs('cell', 'cell.tfs')
+    call twiss%save_tfs('cell.tfs', 'cell')
     call delete('cell.tfs')
 
     call make_beam(beam)

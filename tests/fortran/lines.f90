@@ -29,7 +29,7 @@ contains
     call table%release()
     call sxl_list_types(table)
     call expect(any([(text_in(table, 'name', row) == 'Drift', row=1, table%rows('name'))]), 'types')
-    call table%describe(table%count(), name, type, extents)
+    call table%identify(table%count(), name, type, extents)
     call expect(name == 'summary' .and. type == SXL_TEXT .and. size(extents) == 1, 'a column')
     call table%release()
     call sxl_describe_type('Drift', table)

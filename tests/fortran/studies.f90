@@ -91,7 +91,7 @@ contains
     call source%set_option('x', 0.02_dp)
     call source%generate(cpu, 0_int64, 2_int64, beam)
     call study%create('lossmap', narrow)
-    call study%set_source(source, 5_int64)
+    call study%set_source(source, 0_int64, 4_int64)
     call expect(losses(study, cpu) == 5, 'the loss map of a source')
     call study%set_particles(beam)
     call expect(losses(study, cpu) == 3, 'the loss map of a set')

@@ -12,7 +12,7 @@ int main(int argc, char **argv) {
   const int failed =
       argc != 2 || sxl_controller_create(argv[1], &controller) || sxl_elements_create(&line) ||
       sxl_elements_append(line, "Multipole", "kicker", NULL) ||
-      sxl_elements_set_array(line, "kicker", "knl", (const double[]){0.125}, 1) ||
+      sxl_elements_set_array(line, "kicker", "knl", 1, (const double[]){0.125}) ||
       sxl_particles_create(1, 1e9, 1e9, 1, &beam) || sxl_job_create(controller, line, beam, &job) ||
       sxl_job_track(job, 3) || sxl_particles_view_reals(beam, "px", SXL_READ, &px);
   if (failed) {

@@ -26,7 +26,7 @@ int main() try {
   const double strength = 0.125;
   const auto line = make(sxl_elements_release, sxl_elements_create);
   check(sxl_elements_append(line.get(), "Multipole", "kicker", nullptr));
-  check(sxl_elements_set_array(line.get(), "kicker", "knl", &strength, 1));
+  check(sxl_elements_set_array(line.get(), "kicker", "knl", 1, &strength));
   const auto cpu = make(sxl_controller_release, sxl_controller_create, "cpu");
   const auto beam = make(sxl_particles_release, sxl_particles_create, 1, 1e9, 1e9, 1.0);
   const auto job = make(sxl_job_release, sxl_job_create, cpu.get(), line.get(), beam.get());

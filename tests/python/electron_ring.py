@@ -9,6 +9,10 @@ COMPTON_LENGTH = 3.8615926744e-13
 CELLS = 12
 
 
+def in_all_modes(emittance):
+    return dict.fromkeys(("nemitt_x", "nemitt_y", "nemitt_zeta"), emittance)
+
+
 def cell_of(radius):
     """Return the parts of one cell, each as its length, its curvature and its lens."""
     bend, gap = (np.pi / CELLS * radius, 1 / radius, 0), (0.1 * radius, 0, 0)
@@ -73,14 +77,14 @@ def radiation_integrals(energy, radius):
 
 
 def _actions(twiss, beam):
-    normalized = twiss.normalize(beam, *3 * [twiss.beta0 * twiss.gamma0])
+    normalized = twiss.normalize(beam, **in_all_modes(twiss.beta0 * twiss.gamma0))
     return (normalized.reshape(3, 2, -1) ** 2).sum(axis=1) / 2
 
 
 def track_damping(ring, turns, device="cpu"):
     """Return each mode's damping time in turns, from particles that start in it."""
     twiss, beam = ring.twiss("6d"), sl.Particles(ring.reference, 3)
-    twiss.denormalize(beam, np.eye(6)[:, ::2], *3 * [1e-12 * twiss.gamma0])
+    twiss.denormalize(beam, np.eye(6)[:, ::2], **in_all_modes(1e-12 * twiss.gamma0))
     before = _actions(twiss, beam).diagonal()
     sl.TrackJob(ring, beam, device).track(turns, progress=False)
     return 2 * turns / np.log(before / _actions(twiss, beam).diagonal())
@@ -92,7 +96,7 @@ def track_equilibrium(ring, count, stride, samples, device="cpu"):
     They are averaged over samples `stride` turns apart, after six strides.
     """
     twiss, beam = ring.twiss("6d"), sl.Particles(ring.reference, count)
-    twiss.denormalize(beam, np.zeros((6, count)), 1, 1, 1)
+    twiss.denormalize(beam, np.zeros((6, count)), **in_all_modes(1))
     job = sl.TrackJob(ring, beam, device)
     job.track(5 * stride, progress=False)
     sums = np.zeros(2)

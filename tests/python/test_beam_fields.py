@@ -168,7 +168,7 @@ def test_kicks_share_a_table_that_changes_between_turns(ring):
     )
     ring.define(model, "sc")
     bare = ring.twiss().qy
-    kicks = ring.place_space_charge("sc", 30, nemitt_x=2e-6, nemitt_y=1e-6, delta_rms=1e-3)
+    kicks = ring.place_space_charge("sc", 30, nemitt_x=2e-6, nemitt_y=1e-6, sigma_delta=1e-3)
     assert sum(kick.length for kick in kicks) == pytest.approx(ring.summarize()["length"])
     shift = ring.twiss().qy - bare
 

@@ -65,11 +65,11 @@ def test_live_line_tracks_as_in_xsuite(form):
 
 def test_line_of_an_environment():
     env = make_environment()
-    assert sl.from_xsuite(env, "stub").describe().name.tolist() == ["gap", "qd"]
+    assert sl.from_xsuite(env, sequence="stub").describe().name.tolist() == ["gap", "qd"]
     with pytest.raises(sl.ArgumentError, match="ring, stub"):
         sl.from_xsuite(env)
     with pytest.raises(sl.NotFoundError, match=r"'arc'.*ring, stub"):
-        sl.from_xsuite(env, "arc")
+        sl.from_xsuite(env, sequence="arc")
     with pytest.raises(TypeError, match="Line or Environment"):
         sl.from_xsuite("ring.json")
 

@@ -38,7 +38,7 @@ def make_objects(device):
         objects += [
             (program, lambda it: it.kernel_names == ["kick"]),
             (buffer, lambda it: it.read().tolist() == [0]),
-            (kernel, lambda it: it(1) or it.profile.launches > 0),
+            (kernel, lambda it: it(1) or it.profile().launches > 0),
         ]
     return objects
 

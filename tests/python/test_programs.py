@@ -62,7 +62,7 @@ def test_arguments_by_position_and_name(controller, program):
     scale(4, factor=5)
     scale(2)
     assert values.read().tolist() == [[50, 100], [30, 40]]
-    assert scale.profile.launches == 3
+    assert scale.profile().launches == 3
     assert repr(scale) == "<sixlane.Kernel: scale(double* values, double factor)>"
     assert {"scale", "kick", "put_ulong"} < set(program.kernel_names)
 
@@ -161,7 +161,7 @@ def test_buffers_in_and_out(controller):
     buffer.copy_to(buffer, 1, 2, at=3)
     assert np.asarray(buffer).tolist() == [[0, 8, 9], [8, 3, -1]]
     assert buffer.read(2, 4).tolist() == [9, 8]
-    assert (buffer.profile.to_device_bytes, buffer.profile.to_host_bytes) == (16, 16)
+    assert (buffer.profile().to_device_bytes, buffer.profile().to_host_bytes) == (16, 16)
     assert sl.Buffer(controller, []).read().shape == (0,)
     assert sl.Buffer(controller, [1, 2**63 + 1], np.uint64).read().tolist() == [1, 2**63 + 1]
     for value in (0.5, 40_000, np.nan):
@@ -191,7 +191,7 @@ def test_use_after_release(controller):
         kernel.set(out)
     gc.collect()
     kernel(1)
-    assert kernel.profile.launches == 1
+    assert kernel.profile().launches == 1
     with pytest.raises(sl.ArgumentError, match="this Buffer has been released"):
         kernel.set(out)
     kernel.release()
@@ -232,5 +232,5 @@ def test_kicks_between_turns_match_numpy_and_stay_on_the_device(controller, prog
         kick(len(beam), beam, beam, k=0.01)
         reference.track(progress=False)
         expected.px -= 0.01 * expected.x
-    assert (kick.profile.to_device_bytes, kick.profile.to_host_bytes) == (0, 0)
+    assert (kick.profile().to_device_bytes, kick.profile().to_host_bytes) == (0, 0)
     assert_same_bits(beam, expected)

@@ -129,7 +129,7 @@ def test_wrong_arguments_are_named(ring):
         sl.Study("da", [])
     with pytest.raises(TypeError, match="Elements"):
         sl.Study("da", [ring, "seed.json"])
-    with pytest.raises(TypeError, match="a count"):
+    with pytest.raises(TypeError, match="and ids"):
         sl.Study("lossmap", ring).set_beam(sl.Source("kv", ring))
 
 

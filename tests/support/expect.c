@@ -75,8 +75,8 @@ static void expect_same_column(struct site site, const sxl_table *actual, const 
   const char *name = NULL;
   int32_t type = 0;
   int32_t rank = 0;
-  int64_t shape[SXL_MAX_RANK];
-  OK(sxl_table_describe(expected, column, &name, &type, &rank, shape));
+  const int64_t *shape = NULL;
+  OK(sxl_table_identify(expected, column, &name, &type, &rank, &shape));
   int64_t count = 1;
   for (int axis = 0; axis < rank; ++axis) {
     expect_equal(site, text_of("the extent of %s", name), extent_of(actual, name, axis),

@@ -41,7 +41,7 @@ static void assign(sxl_elements *line, const char *name, char *value) {
     while (value != NULL && *value != '\0') {
       entries[count++] = parse_number(strsep(&value, ","));
     }
-    OK(sxl_elements_set_array(line, name, attribute, entries, count));
+    OK(sxl_elements_set_array(line, name, attribute, count, entries));
   } else {
     OK(sxl_elements_set_number(line, name, attribute, parse_number(value)));
   }

@@ -29,8 +29,8 @@ int64_t extent_of(const sxl_table *table, const char *column, int axis) {
     const char *name = NULL;
     int32_t type = 0;
     int32_t rank = 0;
-    int64_t shape[SXL_MAX_RANK];
-    OK(sxl_table_describe(table, i, &name, &type, &rank, shape));
+    const int64_t *shape = NULL;
+    OK(sxl_table_identify(table, i, &name, &type, &rank, &shape));
     if (strcmp(name, column) == 0 && axis < rank) {
       return shape[axis];
     }

@@ -12,7 +12,7 @@ static void wait_for_all(struct team *team) {
   pthread_mutex_unlock(&team->mutex);
 }
 
-static int32_t sum_over_team(void *user, int64_t *values, int64_t count) {
+static int32_t sum_over_team(void *user, int64_t count, int64_t *values) {
   struct member *member = user;
   struct team *team = member->team;
   int64_t *sums = calloc((size_t)count, sizeof *sums);

@@ -1,18 +1,18 @@
 # Generated from include/sixlane.h by `python3 -m bindings.generate`; do not edit.
 
+abstract type sxl_table end
 abstract type sxl_controller end
 abstract type sxl_elements end
 abstract type sxl_particles end
 abstract type sxl_job end
 abstract type sxl_optics end
+abstract type sxl_source end
 abstract type sxl_study end
 abstract type sxl_charges end
 abstract type sxl_poisson end
-abstract type sxl_source end
 abstract type sxl_program end
-abstract type sxl_kernel end
 abstract type sxl_buffer end
-abstract type sxl_table end
+abstract type sxl_kernel end
 
 const SXL_OK = Int32(0)
 const SXL_ERROR_ARGUMENT = Int32(1)
@@ -28,7 +28,6 @@ const SXL_ERROR_NO_SOLUTION = Int32(10)
 const SXL_REAL = Int32(1)
 const SXL_INTEGER = Int32(2)
 const SXL_TEXT = Int32(3)
-const SXL_MAX_RANK = Int32(3)
 const SXL_STATE_ALIVE = Int32(1)
 const SXL_STATE_APERTURE = Int32(0)
 const SXL_STATE_GLOBAL_LIMIT = Int32(-1)
@@ -75,8 +74,8 @@ macro sxl_sum_callback(f)
         f,
         Int32,
         Ptr{Cvoid},
-        Ptr{Int64},
         Int64,
+        Ptr{Int64},
     )
 end
 
@@ -88,14 +87,14 @@ macro sxl_element_function(f)
         Int64,
         Ptr{Ptr{Float64}},
         Ptr{Float64},
-        Ptr{Float64},
         Int64,
         Ptr{Float64},
         Int64,
+        Ptr{Float64},
     )
 end
 
-macro sxl_host_callback(f)
+macro sxl_element_callback(f)
     return c_function(
         f,
         Int32,
@@ -158,14 +157,14 @@ function sxl_table_count(table, count)
     return check(status)
 end
 
-function sxl_table_describe(table, column, name, type, rank, shape)
-    status = @ccall gc_safe = true library.sxl_table_describe(
+function sxl_table_identify(table, column, name, type, rank, shape)
+    status = @ccall gc_safe = true library.sxl_table_identify(
         table::Ptr{sxl_table},
         column::Int64,
         name::Ptr{Cstring},
         type::Ptr{Int32},
         rank::Ptr{Int32},
-        shape::Ptr{Int64},
+        shape::Ptr{Ptr{Int64}},
     )::Int32
     return check(status)
 end
@@ -200,11 +199,11 @@ function sxl_table_get_text(table, name, index, text)
     return check(status)
 end
 
-function sxl_table_save_tfs(table, title, path)
+function sxl_table_save_tfs(table, path, title)
     status = @ccall gc_safe = true library.sxl_table_save_tfs(
         table::Ptr{sxl_table},
-        title::Cstring,
         path::Cstring,
+        title::Cstring,
     )::Int32
     return check(status)
 end
@@ -473,13 +472,13 @@ function sxl_elements_get_number(elements, name, attribute, value)
     return check(status)
 end
 
-function sxl_elements_set_array(elements, name, attribute, values, count)
+function sxl_elements_set_array(elements, name, attribute, count, values)
     status = @ccall gc_safe = true library.sxl_elements_set_array(
         elements::Ptr{sxl_elements},
         name::Cstring,
         attribute::Cstring,
-        values::Ptr{Float64},
         count::Int64,
+        values::Ptr{Float64},
     )::Int32
     return check(status)
 end
@@ -967,6 +966,22 @@ function sxl_job_trace(job, begin_, end_, finish_turn)
     return check(status)
 end
 
+function sxl_job_set_progress_callback(job, callback, user)
+    status = @ccall gc_safe = true library.sxl_job_set_progress_callback(
+        job::Ptr{sxl_job},
+        callback::Ptr{Cvoid},
+        user::Ptr{Cvoid},
+    )::Int32
+    return check(status)
+end
+
+function sxl_job_cancel(job)
+    status = @ccall gc_safe = true library.sxl_job_cancel(
+        job::Ptr{sxl_job},
+    )::Int32
+    return check(status)
+end
+
 function sxl_job_get_trace(job, set, trace)
     status = @ccall gc_safe = true library.sxl_job_get_trace(
         job::Ptr{sxl_job},
@@ -1008,22 +1023,6 @@ function sxl_job_clear_profile(job)
     return check(status)
 end
 
-function sxl_job_set_progress_callback(job, callback, user)
-    status = @ccall gc_safe = true library.sxl_job_set_progress_callback(
-        job::Ptr{sxl_job},
-        callback::Ptr{Cvoid},
-        user::Ptr{Cvoid},
-    )::Int32
-    return check(status)
-end
-
-function sxl_job_cancel(job)
-    status = @ccall gc_safe = true library.sxl_job_cancel(
-        job::Ptr{sxl_job},
-    )::Int32
-    return check(status)
-end
-
 function sxl_job_save(job, path, note)
     status = @ccall gc_safe = true library.sxl_job_save(
         job::Ptr{sxl_job},
@@ -1039,323 +1038,6 @@ function sxl_job_load(controller, path, job, contents)
         path::Cstring,
         job::Ptr{Ptr{sxl_job}},
         contents::Ptr{Ptr{sxl_table}},
-    )::Int32
-    return check(status)
-end
-
-function sxl_program_create(controller, source, options, program)
-    status = @ccall gc_safe = true library.sxl_program_create(
-        controller::Ptr{sxl_controller},
-        source::Cstring,
-        options::Cstring,
-        program::Ptr{Ptr{sxl_program}},
-    )::Int32
-    return check(status)
-end
-
-function sxl_program_retain(program)
-    @ccall gc_safe = true library.sxl_program_retain(
-        program::Ptr{sxl_program},
-    )::Cvoid
-end
-
-function sxl_program_release(program)
-    @ccall gc_safe = true library.sxl_program_release(
-        program::Ptr{sxl_program},
-    )::Cvoid
-end
-
-function sxl_program_define(program, name, value)
-    status = @ccall gc_safe = true library.sxl_program_define(
-        program::Ptr{sxl_program},
-        name::Cstring,
-        value::Cstring,
-    )::Int32
-    return check(status)
-end
-
-function sxl_program_build(program)
-    status = @ccall gc_safe = true library.sxl_program_build(
-        program::Ptr{sxl_program},
-    )::Int32
-    return check(status)
-end
-
-function sxl_program_get_log(program, log)
-    status = @ccall gc_safe = true library.sxl_program_get_log(
-        program::Ptr{sxl_program},
-        log::Ptr{Cstring},
-    )::Int32
-    return check(status)
-end
-
-function sxl_program_save(program, path)
-    status = @ccall gc_safe = true library.sxl_program_save(
-        program::Ptr{sxl_program},
-        path::Cstring,
-    )::Int32
-    return check(status)
-end
-
-function sxl_program_load(program, path, rebuilt)
-    status = @ccall gc_safe = true library.sxl_program_load(
-        program::Ptr{sxl_program},
-        path::Cstring,
-        rebuilt::Ptr{Int32},
-    )::Int32
-    return check(status)
-end
-
-function sxl_program_describe(program, kernels)
-    status = @ccall gc_safe = true library.sxl_program_describe(
-        program::Ptr{sxl_program},
-        kernels::Ptr{Ptr{sxl_table}},
-    )::Int32
-    return check(status)
-end
-
-function sxl_buffer_create(controller, type, count, buffer)
-    status = @ccall gc_safe = true library.sxl_buffer_create(
-        controller::Ptr{sxl_controller},
-        type::Cstring,
-        count::Int64,
-        buffer::Ptr{Ptr{sxl_buffer}},
-    )::Int32
-    return check(status)
-end
-
-function sxl_buffer_retain(buffer)
-    @ccall gc_safe = true library.sxl_buffer_retain(
-        buffer::Ptr{sxl_buffer},
-    )::Cvoid
-end
-
-function sxl_buffer_release(buffer)
-    @ccall gc_safe = true library.sxl_buffer_release(
-        buffer::Ptr{sxl_buffer},
-    )::Cvoid
-end
-
-function sxl_buffer_identify(buffer, type, count)
-    status = @ccall gc_safe = true library.sxl_buffer_identify(
-        buffer::Ptr{sxl_buffer},
-        type::Ptr{Cstring},
-        count::Ptr{Int64},
-    )::Int32
-    return check(status)
-end
-
-function sxl_buffer_get_memory(buffer, memory)
-    status = @ccall gc_safe = true library.sxl_buffer_get_memory(
-        buffer::Ptr{sxl_buffer},
-        memory::Ptr{Ptr{Cvoid}},
-    )::Int32
-    return check(status)
-end
-
-function sxl_buffer_write(buffer, begin_, end_, values)
-    status = @ccall gc_safe = true library.sxl_buffer_write(
-        buffer::Ptr{sxl_buffer},
-        begin_::Int64,
-        end_::Int64,
-        values::Ptr{Cvoid},
-    )::Int32
-    return check(status)
-end
-
-function sxl_buffer_read(buffer, begin_, end_, values)
-    status = @ccall gc_safe = true library.sxl_buffer_read(
-        buffer::Ptr{sxl_buffer},
-        begin_::Int64,
-        end_::Int64,
-        values::Ptr{Cvoid},
-    )::Int32
-    return check(status)
-end
-
-function sxl_buffer_fill(buffer, begin_, end_, value)
-    status = @ccall gc_safe = true library.sxl_buffer_fill(
-        buffer::Ptr{sxl_buffer},
-        begin_::Int64,
-        end_::Int64,
-        value::Ptr{Cvoid},
-    )::Int32
-    return check(status)
-end
-
-function sxl_buffer_copy(source, begin_, end_, target, at)
-    status = @ccall gc_safe = true library.sxl_buffer_copy(
-        source::Ptr{sxl_buffer},
-        begin_::Int64,
-        end_::Int64,
-        target::Ptr{sxl_buffer},
-        at::Int64,
-    )::Int32
-    return check(status)
-end
-
-function sxl_buffer_get_profile(buffer, profile)
-    status = @ccall gc_safe = true library.sxl_buffer_get_profile(
-        buffer::Ptr{sxl_buffer},
-        profile::Ptr{Ptr{sxl_table}},
-    )::Int32
-    return check(status)
-end
-
-function sxl_kernel_create(program, name, kernel)
-    status = @ccall gc_safe = true library.sxl_kernel_create(
-        program::Ptr{sxl_program},
-        name::Cstring,
-        kernel::Ptr{Ptr{sxl_kernel}},
-    )::Int32
-    return check(status)
-end
-
-function sxl_kernel_retain(kernel)
-    @ccall gc_safe = true library.sxl_kernel_retain(
-        kernel::Ptr{sxl_kernel},
-    )::Cvoid
-end
-
-function sxl_kernel_release(kernel)
-    @ccall gc_safe = true library.sxl_kernel_release(
-        kernel::Ptr{sxl_kernel},
-    )::Cvoid
-end
-
-function sxl_kernel_describe(kernel, parameters)
-    status = @ccall gc_safe = true library.sxl_kernel_describe(
-        kernel::Ptr{sxl_kernel},
-        parameters::Ptr{Ptr{sxl_table}},
-    )::Int32
-    return check(status)
-end
-
-function sxl_kernel_set_integer(kernel, parameter, value)
-    status = @ccall gc_safe = true library.sxl_kernel_set_integer(
-        kernel::Ptr{sxl_kernel},
-        parameter::Cstring,
-        value::Int64,
-    )::Int32
-    return check(status)
-end
-
-function sxl_kernel_set_real(kernel, parameter, value)
-    status = @ccall gc_safe = true library.sxl_kernel_set_real(
-        kernel::Ptr{sxl_kernel},
-        parameter::Cstring,
-        value::Float64,
-    )::Int32
-    return check(status)
-end
-
-function sxl_kernel_set_bytes(kernel, parameter, value, bytes)
-    status = @ccall gc_safe = true library.sxl_kernel_set_bytes(
-        kernel::Ptr{sxl_kernel},
-        parameter::Cstring,
-        value::Ptr{Cvoid},
-        bytes::Int64,
-    )::Int32
-    return check(status)
-end
-
-function sxl_kernel_set_buffer(kernel, parameter, buffer)
-    status = @ccall gc_safe = true library.sxl_kernel_set_buffer(
-        kernel::Ptr{sxl_kernel},
-        parameter::Cstring,
-        buffer::Ptr{sxl_buffer},
-    )::Int32
-    return check(status)
-end
-
-function sxl_kernel_set_local(kernel, parameter, bytes)
-    status = @ccall gc_safe = true library.sxl_kernel_set_local(
-        kernel::Ptr{sxl_kernel},
-        parameter::Cstring,
-        bytes::Int64,
-    )::Int32
-    return check(status)
-end
-
-function sxl_kernel_set_field(kernel, parameter, particles, field)
-    status = @ccall gc_safe = true library.sxl_kernel_set_field(
-        kernel::Ptr{sxl_kernel},
-        parameter::Cstring,
-        particles::Ptr{sxl_particles},
-        field::Cstring,
-    )::Int32
-    return check(status)
-end
-
-function sxl_kernel_set_work_group(kernel, dimensions, sizes)
-    status = @ccall gc_safe = true library.sxl_kernel_set_work_group(
-        kernel::Ptr{sxl_kernel},
-        dimensions::Int32,
-        sizes::Ptr{Int64},
-    )::Int32
-    return check(status)
-end
-
-function sxl_kernel_get_work_group(kernel, sizes, largest, multiple)
-    status = @ccall gc_safe = true library.sxl_kernel_get_work_group(
-        kernel::Ptr{sxl_kernel},
-        sizes::Ptr{Int64},
-        largest::Ptr{Int64},
-        multiple::Ptr{Int64},
-    )::Int32
-    return check(status)
-end
-
-function sxl_kernel_launch(kernel, dimensions, sizes)
-    status = @ccall gc_safe = true library.sxl_kernel_launch(
-        kernel::Ptr{sxl_kernel},
-        dimensions::Int32,
-        sizes::Ptr{Int64},
-    )::Int32
-    return check(status)
-end
-
-function sxl_kernel_get_profile(kernel, profile)
-    status = @ccall gc_safe = true library.sxl_kernel_get_profile(
-        kernel::Ptr{sxl_kernel},
-        profile::Ptr{Ptr{sxl_table}},
-    )::Int32
-    return check(status)
-end
-
-function sxl_poisson_create(controller, dimensions, nx, ny, nz, poisson)
-    status = @ccall gc_safe = true library.sxl_poisson_create(
-        controller::Ptr{sxl_controller},
-        dimensions::Int32,
-        nx::Int64,
-        ny::Int64,
-        nz::Int64,
-        poisson::Ptr{Ptr{sxl_poisson}},
-    )::Int32
-    return check(status)
-end
-
-function sxl_poisson_retain(poisson)
-    @ccall gc_safe = true library.sxl_poisson_retain(
-        poisson::Ptr{sxl_poisson},
-    )::Cvoid
-end
-
-function sxl_poisson_release(poisson)
-    @ccall gc_safe = true library.sxl_poisson_release(
-        poisson::Ptr{sxl_poisson},
-    )::Cvoid
-end
-
-function sxl_poisson_solve(poisson, dx, dy, dz, count, charges, solution)
-    status = @ccall gc_safe = true library.sxl_poisson_solve(
-        poisson::Ptr{sxl_poisson},
-        dx::Float64,
-        dy::Float64,
-        dz::Float64,
-        count::Int64,
-        charges::Ptr{Float64},
-        solution::Ptr{Ptr{sxl_table}},
     )::Int32
     return check(status)
 end
@@ -1428,76 +1110,14 @@ function sxl_particles_denormalize(particles, twiss, emittances, count, values)
     return check(status)
 end
 
-function sxl_elements_place_space_charge(elements, model, count, nemitt_x, nemitt_y, delta_rms)
+function sxl_elements_place_space_charge(elements, model, count, nemitt_x, nemitt_y, sigma_delta)
     status = @ccall gc_safe = true library.sxl_elements_place_space_charge(
         elements::Ptr{sxl_elements},
         model::Cstring,
         count::Int64,
         nemitt_x::Float64,
         nemitt_y::Float64,
-        delta_rms::Float64,
-    )::Int32
-    return check(status)
-end
-
-function sxl_charges_create(controller, count, positions, values, charges)
-    status = @ccall gc_safe = true library.sxl_charges_create(
-        controller::Ptr{sxl_controller},
-        count::Int64,
-        positions::Ptr{Float64},
-        values::Ptr{Float64},
-        charges::Ptr{Ptr{sxl_charges}},
-    )::Int32
-    return check(status)
-end
-
-function sxl_charges_retain(charges)
-    @ccall gc_safe = true library.sxl_charges_retain(
-        charges::Ptr{sxl_charges},
-    )::Cvoid
-end
-
-function sxl_charges_release(charges)
-    @ccall gc_safe = true library.sxl_charges_release(
-        charges::Ptr{sxl_charges},
-    )::Cvoid
-end
-
-function sxl_charges_set_option(charges, name, value)
-    status = @ccall gc_safe = true library.sxl_charges_set_option(
-        charges::Ptr{sxl_charges},
-        name::Cstring,
-        value::Float64,
-    )::Int32
-    return check(status)
-end
-
-function sxl_charges_get_option(charges, name, value)
-    status = @ccall gc_safe = true library.sxl_charges_get_option(
-        charges::Ptr{sxl_charges},
-        name::Cstring,
-        value::Ptr{Float64},
-    )::Int32
-    return check(status)
-end
-
-function sxl_charges_compute_field(charges, count, places, field)
-    status = @ccall gc_safe = true library.sxl_charges_compute_field(
-        charges::Ptr{sxl_charges},
-        count::Int64,
-        places::Ptr{Float64},
-        field::Ptr{Ptr{sxl_table}},
-    )::Int32
-    return check(status)
-end
-
-function sxl_charges_trace_lines(charges, count, seeds, bounds, lines)
-    status = @ccall gc_safe = true library.sxl_charges_trace_lines(
-        charges::Ptr{sxl_charges},
-        count::Int64,
-        seeds::Ptr{Float64},
-        bounds::Ptr{Float64},
-        lines::Ptr{Ptr{sxl_table}},
+        sigma_delta::Float64,
     )::Int32
     return check(status)
 end
@@ -1670,10 +1290,11 @@ function sxl_study_get_option(study, name, value)
     return check(status)
 end
 
-function sxl_study_add_variant(study, elements)
+function sxl_study_add_variant(study, elements, variant)
     status = @ccall gc_safe = true library.sxl_study_add_variant(
         study::Ptr{sxl_study},
         elements::Ptr{sxl_elements},
+        variant::Ptr{Int64},
     )::Int32
     return check(status)
 end
@@ -1686,11 +1307,12 @@ function sxl_study_set_particles(study, particles)
     return check(status)
 end
 
-function sxl_study_set_source(study, source, count)
+function sxl_study_set_source(study, source, begin_, end_)
     status = @ccall gc_safe = true library.sxl_study_set_source(
         study::Ptr{sxl_study},
         source::Ptr{sxl_source},
-        count::Int64,
+        begin_::Int64,
+        end_::Int64,
     )::Int32
     return check(status)
 end
@@ -1703,6 +1325,385 @@ function sxl_study_run(study, controller, checkpoint, progress, user, result)
         progress::Ptr{Cvoid},
         user::Ptr{Cvoid},
         result::Ptr{Ptr{sxl_table}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_charges_create(controller, count, positions, values, charges)
+    status = @ccall gc_safe = true library.sxl_charges_create(
+        controller::Ptr{sxl_controller},
+        count::Int64,
+        positions::Ptr{Float64},
+        values::Ptr{Float64},
+        charges::Ptr{Ptr{sxl_charges}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_charges_retain(charges)
+    @ccall gc_safe = true library.sxl_charges_retain(
+        charges::Ptr{sxl_charges},
+    )::Cvoid
+end
+
+function sxl_charges_release(charges)
+    @ccall gc_safe = true library.sxl_charges_release(
+        charges::Ptr{sxl_charges},
+    )::Cvoid
+end
+
+function sxl_charges_set_option(charges, name, value)
+    status = @ccall gc_safe = true library.sxl_charges_set_option(
+        charges::Ptr{sxl_charges},
+        name::Cstring,
+        value::Float64,
+    )::Int32
+    return check(status)
+end
+
+function sxl_charges_get_option(charges, name, value)
+    status = @ccall gc_safe = true library.sxl_charges_get_option(
+        charges::Ptr{sxl_charges},
+        name::Cstring,
+        value::Ptr{Float64},
+    )::Int32
+    return check(status)
+end
+
+function sxl_charges_compute_field(charges, count, places, field)
+    status = @ccall gc_safe = true library.sxl_charges_compute_field(
+        charges::Ptr{sxl_charges},
+        count::Int64,
+        places::Ptr{Float64},
+        field::Ptr{Ptr{sxl_table}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_charges_trace_lines(charges, count, seeds, bounds, lines)
+    status = @ccall gc_safe = true library.sxl_charges_trace_lines(
+        charges::Ptr{sxl_charges},
+        count::Int64,
+        seeds::Ptr{Float64},
+        bounds::Ptr{Float64},
+        lines::Ptr{Ptr{sxl_table}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_poisson_create(controller, dimensions, nx, ny, nz, poisson)
+    status = @ccall gc_safe = true library.sxl_poisson_create(
+        controller::Ptr{sxl_controller},
+        dimensions::Int32,
+        nx::Int64,
+        ny::Int64,
+        nz::Int64,
+        poisson::Ptr{Ptr{sxl_poisson}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_poisson_retain(poisson)
+    @ccall gc_safe = true library.sxl_poisson_retain(
+        poisson::Ptr{sxl_poisson},
+    )::Cvoid
+end
+
+function sxl_poisson_release(poisson)
+    @ccall gc_safe = true library.sxl_poisson_release(
+        poisson::Ptr{sxl_poisson},
+    )::Cvoid
+end
+
+function sxl_poisson_solve(poisson, dx, dy, dz, count, charges, solution)
+    status = @ccall gc_safe = true library.sxl_poisson_solve(
+        poisson::Ptr{sxl_poisson},
+        dx::Float64,
+        dy::Float64,
+        dz::Float64,
+        count::Int64,
+        charges::Ptr{Float64},
+        solution::Ptr{Ptr{sxl_table}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_program_create(controller, source, options, program)
+    status = @ccall gc_safe = true library.sxl_program_create(
+        controller::Ptr{sxl_controller},
+        source::Cstring,
+        options::Cstring,
+        program::Ptr{Ptr{sxl_program}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_program_retain(program)
+    @ccall gc_safe = true library.sxl_program_retain(
+        program::Ptr{sxl_program},
+    )::Cvoid
+end
+
+function sxl_program_release(program)
+    @ccall gc_safe = true library.sxl_program_release(
+        program::Ptr{sxl_program},
+    )::Cvoid
+end
+
+function sxl_program_define(program, name, value)
+    status = @ccall gc_safe = true library.sxl_program_define(
+        program::Ptr{sxl_program},
+        name::Cstring,
+        value::Cstring,
+    )::Int32
+    return check(status)
+end
+
+function sxl_program_build(program)
+    status = @ccall gc_safe = true library.sxl_program_build(
+        program::Ptr{sxl_program},
+    )::Int32
+    return check(status)
+end
+
+function sxl_program_get_log(program, log)
+    status = @ccall gc_safe = true library.sxl_program_get_log(
+        program::Ptr{sxl_program},
+        log::Ptr{Cstring},
+    )::Int32
+    return check(status)
+end
+
+function sxl_program_save(program, path)
+    status = @ccall gc_safe = true library.sxl_program_save(
+        program::Ptr{sxl_program},
+        path::Cstring,
+    )::Int32
+    return check(status)
+end
+
+function sxl_program_load(program, path, rebuilt)
+    status = @ccall gc_safe = true library.sxl_program_load(
+        program::Ptr{sxl_program},
+        path::Cstring,
+        rebuilt::Ptr{Int32},
+    )::Int32
+    return check(status)
+end
+
+function sxl_program_describe(program, kernels)
+    status = @ccall gc_safe = true library.sxl_program_describe(
+        program::Ptr{sxl_program},
+        kernels::Ptr{Ptr{sxl_table}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_buffer_create(controller, type, count, buffer)
+    status = @ccall gc_safe = true library.sxl_buffer_create(
+        controller::Ptr{sxl_controller},
+        type::Cstring,
+        count::Int64,
+        buffer::Ptr{Ptr{sxl_buffer}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_buffer_retain(buffer)
+    @ccall gc_safe = true library.sxl_buffer_retain(
+        buffer::Ptr{sxl_buffer},
+    )::Cvoid
+end
+
+function sxl_buffer_release(buffer)
+    @ccall gc_safe = true library.sxl_buffer_release(
+        buffer::Ptr{sxl_buffer},
+    )::Cvoid
+end
+
+function sxl_buffer_identify(buffer, type, count)
+    status = @ccall gc_safe = true library.sxl_buffer_identify(
+        buffer::Ptr{sxl_buffer},
+        type::Ptr{Cstring},
+        count::Ptr{Int64},
+    )::Int32
+    return check(status)
+end
+
+function sxl_buffer_get_opencl(buffer, memory)
+    status = @ccall gc_safe = true library.sxl_buffer_get_opencl(
+        buffer::Ptr{sxl_buffer},
+        memory::Ptr{Ptr{Cvoid}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_buffer_write(buffer, begin_, end_, values)
+    status = @ccall gc_safe = true library.sxl_buffer_write(
+        buffer::Ptr{sxl_buffer},
+        begin_::Int64,
+        end_::Int64,
+        values::Ptr{Cvoid},
+    )::Int32
+    return check(status)
+end
+
+function sxl_buffer_read(buffer, begin_, end_, values)
+    status = @ccall gc_safe = true library.sxl_buffer_read(
+        buffer::Ptr{sxl_buffer},
+        begin_::Int64,
+        end_::Int64,
+        values::Ptr{Cvoid},
+    )::Int32
+    return check(status)
+end
+
+function sxl_buffer_fill(buffer, begin_, end_, value)
+    status = @ccall gc_safe = true library.sxl_buffer_fill(
+        buffer::Ptr{sxl_buffer},
+        begin_::Int64,
+        end_::Int64,
+        value::Ptr{Cvoid},
+    )::Int32
+    return check(status)
+end
+
+function sxl_buffer_copy(source, begin_, end_, target, at)
+    status = @ccall gc_safe = true library.sxl_buffer_copy(
+        source::Ptr{sxl_buffer},
+        begin_::Int64,
+        end_::Int64,
+        target::Ptr{sxl_buffer},
+        at::Int64,
+    )::Int32
+    return check(status)
+end
+
+function sxl_buffer_get_profile(buffer, profile)
+    status = @ccall gc_safe = true library.sxl_buffer_get_profile(
+        buffer::Ptr{sxl_buffer},
+        profile::Ptr{Ptr{sxl_table}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_kernel_create(program, name, kernel)
+    status = @ccall gc_safe = true library.sxl_kernel_create(
+        program::Ptr{sxl_program},
+        name::Cstring,
+        kernel::Ptr{Ptr{sxl_kernel}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_kernel_retain(kernel)
+    @ccall gc_safe = true library.sxl_kernel_retain(
+        kernel::Ptr{sxl_kernel},
+    )::Cvoid
+end
+
+function sxl_kernel_release(kernel)
+    @ccall gc_safe = true library.sxl_kernel_release(
+        kernel::Ptr{sxl_kernel},
+    )::Cvoid
+end
+
+function sxl_kernel_describe(kernel, parameters)
+    status = @ccall gc_safe = true library.sxl_kernel_describe(
+        kernel::Ptr{sxl_kernel},
+        parameters::Ptr{Ptr{sxl_table}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_kernel_set_integer(kernel, parameter, value)
+    status = @ccall gc_safe = true library.sxl_kernel_set_integer(
+        kernel::Ptr{sxl_kernel},
+        parameter::Cstring,
+        value::Int64,
+    )::Int32
+    return check(status)
+end
+
+function sxl_kernel_set_real(kernel, parameter, value)
+    status = @ccall gc_safe = true library.sxl_kernel_set_real(
+        kernel::Ptr{sxl_kernel},
+        parameter::Cstring,
+        value::Float64,
+    )::Int32
+    return check(status)
+end
+
+function sxl_kernel_set_bytes(kernel, parameter, bytes, value)
+    status = @ccall gc_safe = true library.sxl_kernel_set_bytes(
+        kernel::Ptr{sxl_kernel},
+        parameter::Cstring,
+        bytes::Int64,
+        value::Ptr{Cvoid},
+    )::Int32
+    return check(status)
+end
+
+function sxl_kernel_set_buffer(kernel, parameter, buffer)
+    status = @ccall gc_safe = true library.sxl_kernel_set_buffer(
+        kernel::Ptr{sxl_kernel},
+        parameter::Cstring,
+        buffer::Ptr{sxl_buffer},
+    )::Int32
+    return check(status)
+end
+
+function sxl_kernel_set_local(kernel, parameter, bytes)
+    status = @ccall gc_safe = true library.sxl_kernel_set_local(
+        kernel::Ptr{sxl_kernel},
+        parameter::Cstring,
+        bytes::Int64,
+    )::Int32
+    return check(status)
+end
+
+function sxl_kernel_set_field(kernel, parameter, particles, field)
+    status = @ccall gc_safe = true library.sxl_kernel_set_field(
+        kernel::Ptr{sxl_kernel},
+        parameter::Cstring,
+        particles::Ptr{sxl_particles},
+        field::Cstring,
+    )::Int32
+    return check(status)
+end
+
+function sxl_kernel_set_work_group(kernel, dimensions, sizes)
+    status = @ccall gc_safe = true library.sxl_kernel_set_work_group(
+        kernel::Ptr{sxl_kernel},
+        dimensions::Int32,
+        sizes::Ptr{Int64},
+    )::Int32
+    return check(status)
+end
+
+function sxl_kernel_get_work_group(kernel, sizes, largest, multiple)
+    status = @ccall gc_safe = true library.sxl_kernel_get_work_group(
+        kernel::Ptr{sxl_kernel},
+        sizes::Ptr{Int64},
+        largest::Ptr{Int64},
+        multiple::Ptr{Int64},
+    )::Int32
+    return check(status)
+end
+
+function sxl_kernel_launch(kernel, dimensions, sizes)
+    status = @ccall gc_safe = true library.sxl_kernel_launch(
+        kernel::Ptr{sxl_kernel},
+        dimensions::Int32,
+        sizes::Ptr{Int64},
+    )::Int32
+    return check(status)
+end
+
+function sxl_kernel_get_profile(kernel, profile)
+    status = @ccall gc_safe = true library.sxl_kernel_get_profile(
+        kernel::Ptr{sxl_kernel},
+        profile::Ptr{Ptr{sxl_table}},
     )::Int32
     return check(status)
 end

@@ -57,7 +57,7 @@ function set_attribute!(line::Line, name::String, attribute::Attribute, @nospeci
         C.sxl_elements_set_number(target..., as_real(attribute.name, value))
     elseif attribute.kind == "array"
         values = flat_reals(attribute.name, value)
-        C.sxl_elements_set_array(target..., values, length(values))
+        C.sxl_elements_set_array(target..., length(values), values)
     elseif value isa Union{AbstractString,Symbol}
         C.sxl_elements_set_text(target..., String(value))
     else

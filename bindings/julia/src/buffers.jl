@@ -95,7 +95,7 @@ function Base.fill!(buffer::Buffer{T}, value, items::AbstractUnitRange = 1:lengt
 end
 
 "A buffer's `cl_mem`, for other OpenCL code. It lasts as long as the buffer."
-opencl_memory(buffer::Buffer) = result(Ptr{Cvoid}, C.sxl_buffer_get_memory, buffer)
+opencl_memory(buffer::Buffer) = result(Ptr{Cvoid}, C.sxl_buffer_get_opencl, buffer)
 
 profile(buffer::Buffer) = Table(C.sxl_buffer_get_profile, buffer)
 

@@ -80,7 +80,7 @@ function release_controller(controller::Ptr)
 end
 
 # An exception must not unwind through the library.
-function sum_over_ranks(adder::Ptr{Cvoid}, values::Ptr{Int64}, count::Int64)
+function sum_over_ranks(adder::Ptr{Cvoid}, count::Int64, values::Ptr{Int64})
     try
         invokelatest(unsafe_pointer_to_objref(adder)[], unsafe_wrap(Array, values, count))
         return Int32(0)

@@ -111,7 +111,7 @@ function set_argument(kernel, name, type, value)
     end
 end
 
-set_bytes(kernel, name, values) = C.sxl_kernel_set_bytes(kernel, name, values, sizeof(values))
+set_bytes(kernel, name, values) = C.sxl_kernel_set_bytes(kernel, name, sizeof(values), values)
 
 function (kernel::Kernel)(grid, by_position...; by_name...)
     sizes = Int64[grid...]

@@ -56,15 +56,15 @@ function denormalize!(particles::Particles, optics::Table, values::AbstractMatri
 end
 
 """
-    place_space_charge!(line, model, count; nemitt_x, nemitt_y, delta_rms = 0)
+    place_space_charge!(line, model, count; nemitt_x, nemitt_y, sigma_delta = 0)
 
 Spread `count` copies of the `SpaceChargeBiGaussian` named `model` evenly around a ring. The model gives
 the intensity and the profile, and needs no place: see [`define!`](@ref). Each copy's centre and sizes
 come from the present optics, the normalised emittances and the r.m.s. spread of delta.
 """
 function place_space_charge!(
-    line::Elements, model::AbstractString, count::Integer; nemitt_x, nemitt_y, delta_rms = 0,
+    line::Elements, model::AbstractString, count::Integer; nemitt_x, nemitt_y, sigma_delta = 0,
 )
-    C.sxl_elements_place_space_charge(line, model, count, nemitt_x, nemitt_y, delta_rms)
+    C.sxl_elements_place_space_charge(line, model, count, nemitt_x, nemitt_y, sigma_delta)
     return line
 end

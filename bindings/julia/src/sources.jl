@@ -1,4 +1,5 @@
-export Source, generate, slots, inject!, finish!, census, finished, add_histogram_axis!, histogram
+export Source, generate, slots, inject!, finish!, census, finished, add_histogram_axis!
+public histogram # Plots exports that name.
 
 """
     Source(shape, reference; options...)

@@ -5,7 +5,7 @@ export Study, set_beam!
 
 A whole study of a line and its variants, such as error seeds. The kinds, such as `:da`, their
 options and their results are in docs/studies.md. The options are also its properties, and
-`push!(study, line)` adds a variant.
+`add_variant!(study, line)` adds a variant.
 """
 struct Study <: Object
     handle::Handle{C.sxl_study}
@@ -14,31 +14,32 @@ end
 
 function Study(kind::Symbol, line::Elements, variants::Elements...; settings...)
     study = Study(Handle{C.sxl_study}(C.sxl_study_release, C.sxl_study_create, kind, line), [line])
-    foreach(variant -> push!(study, variant), variants)
+    foreach(variant -> add_variant!(study, variant), variants)
     return set_options!(study, settings)
 end
 
-function Base.push!(study::Study, line::Elements)
+function add_variant!(study::Study, line::Elements)
     @lock keeping begin
-        C.sxl_study_add_variant(study, line)
+        variant = result(Int64, C.sxl_study_add_variant, study, line)
         push!(getfield(study, :lines), line)
+        return variant
     end
-    return study
 end
 
 """
     set_beam!(study, particles)
-    set_beam!(study, source, count)
+    set_beam!(study, source, ids)
 
-Give a loss map its beam, as it is now: a particle set, or the first `count` primaries of a source.
+Give a loss map its beam, as it is now: a particle set, or the primaries of a source that
+[`generate`](@ref) makes of `ids`.
 """
 function set_beam!(study::Study, particles::Particles)
     C.sxl_study_set_particles(study, particles)
     return study
 end
 
-function set_beam!(study::Study, source::Source, count::Integer)
-    C.sxl_study_set_source(study, source, count)
+function set_beam!(study::Study, source::Source, ids)
+    C.sxl_study_set_source(study, source, c_ids(ids)...)
     return study
 end
 

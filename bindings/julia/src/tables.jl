@@ -22,13 +22,13 @@ end
 
 function read_columns(table::Handle)
     names, columns = Symbol[], Dict{Symbol,Any}()
-    name, type, rank = Ref{Cstring}(), Ref{Int32}(), Ref{Int32}()
-    shape = zeros(Int64, C.SXL_MAX_RANK)
+    name, type, rank, extents = Ref{Cstring}(), Ref{Int32}(), Ref{Int32}(), Ref{Ptr{Int64}}()
     for column in 0:result(Int64, C.sxl_table_count, table)-1
-        C.sxl_table_describe(table, column, name, type, rank, shape)
+        C.sxl_table_identify(table, column, name, type, rank, extents)
+        shape = Int64[unsafe_load(extents[], axis) for axis in 1:rank[]]
         push!(names, Symbol(unsafe_string(name[])))
-        values = column_values(table, names[end], type[], prod(shape[1:rank[]]))
-        columns[names[end]] = in_c_order(values, shape[1:rank[]])
+        values = column_values(table, names[end], type[], prod(shape))
+        columns[names[end]] = in_c_order(values, shape)
     end
     return names, columns
 end
@@ -84,7 +84,8 @@ end
 Write a table's single values and vectors in MAD-X's TFS format, gzipped for a ".gz" path.
 """
 function Base.write(path::AbstractString, table::Table; title::AbstractString = "TWISS")
-    return write_file(C.sxl_table_save_tfs, path, table, title)
+    C.sxl_table_save_tfs(table, path, title)
+    return filesize(path)
 end
 
 Base.show(io::IO, table::Table) = print(io, "Table(", join(keys(table), ", "), ')')

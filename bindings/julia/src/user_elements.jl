@@ -36,7 +36,7 @@ function lend_particles(slot::Ptr{Cvoid}, set::Ptr{C.sxl_particles}, turn::Int64
 end
 
 function bind!(element::Callback, slot::Slot, func)
-    callback = func === nothing ? C_NULL : C.@sxl_host_callback(lend_particles)
+    callback = func === nothing ? C_NULL : C.@sxl_element_callback(lend_particles)
     C.sxl_elements_set_callback(address(element)..., callback, pointer_from_objref(slot))
 end
 

@@ -101,7 +101,7 @@ end
     @test bits(beams[1]) == bits(beams[2]) == tracked(2)
 end
 
-function lens(_, count, variables, _, parameters, _, _, _)
+function lens(_, count, variables, _, _, parameters, _, _)
     x, px = (unsafe_wrap(Array, unsafe_load(variables, index), count) for index in 1:2)
     px .-= unsafe_load(parameters) .* x
     return nothing

@@ -12,7 +12,7 @@ end
     add_histogram_axis!(job, :mass_ratio, 0, 1.5, 3)
     finish!(inject!(job, Source(:gaussian, pions), 100), 1)
     @test (census(job).born, census(job).queued) == (300, 0)
-    @test histogram(job).counts == [100, 100, 100]
+    @test Sixlane.histogram(job).counts == [100, 100, 100]
     @test count(==(State.DECAYED), finished(job).state) == 100
 end
 

@@ -8,6 +8,10 @@ import ctypes
 from ._function import STATUS, Function
 
 
+class sxl_table(ctypes.Structure):
+    """An opaque handle."""
+
+
 class sxl_controller(ctypes.Structure):
     """An opaque handle."""
 
@@ -28,6 +32,10 @@ class sxl_optics(ctypes.Structure):
     """An opaque handle."""
 
 
+class sxl_source(ctypes.Structure):
+    """An opaque handle."""
+
+
 class sxl_study(ctypes.Structure):
     """An opaque handle."""
 
@@ -40,15 +48,7 @@ class sxl_poisson(ctypes.Structure):
     """An opaque handle."""
 
 
-class sxl_source(ctypes.Structure):
-    """An opaque handle."""
-
-
 class sxl_program(ctypes.Structure):
-    """An opaque handle."""
-
-
-class sxl_kernel(ctypes.Structure):
     """An opaque handle."""
 
 
@@ -56,7 +56,7 @@ class sxl_buffer(ctypes.Structure):
     """An opaque handle."""
 
 
-class sxl_table(ctypes.Structure):
+class sxl_kernel(ctypes.Structure):
     """An opaque handle."""
 
 
@@ -68,8 +68,8 @@ sxl_error_callback = ctypes.CFUNCTYPE(
 sxl_sum_callback = ctypes.CFUNCTYPE(
     ctypes.c_int32,
     ctypes.c_void_p,
-    ctypes.POINTER(ctypes.c_int64),
     ctypes.c_int64,
+    ctypes.POINTER(ctypes.c_int64),
 )
 sxl_element_function = ctypes.CFUNCTYPE(
     None,
@@ -77,12 +77,12 @@ sxl_element_function = ctypes.CFUNCTYPE(
     ctypes.c_int64,
     ctypes.POINTER(ctypes.POINTER(ctypes.c_double)),
     ctypes.POINTER(ctypes.c_double),
-    ctypes.POINTER(ctypes.c_double),
     ctypes.c_int64,
     ctypes.POINTER(ctypes.c_double),
     ctypes.c_int64,
+    ctypes.POINTER(ctypes.c_double),
 )
-sxl_host_callback = ctypes.CFUNCTYPE(
+sxl_element_callback = ctypes.CFUNCTYPE(
     ctypes.c_int32,
     ctypes.c_void_p,
     ctypes.POINTER(sxl_particles),
@@ -132,15 +132,15 @@ sxl_table_count = Function(
     ("table", ctypes.POINTER(sxl_table)),
     ("count", ctypes.POINTER(ctypes.c_int64)),
 )
-sxl_table_describe = Function(
-    "sxl_table_describe",
+sxl_table_identify = Function(
+    "sxl_table_identify",
     STATUS,
     ("table", ctypes.POINTER(sxl_table)),
     ("column", ctypes.c_int64),
     ("name", ctypes.POINTER(ctypes.c_char_p)),
     ("type", ctypes.POINTER(ctypes.c_int32)),
     ("rank", ctypes.POINTER(ctypes.c_int32)),
-    ("shape", ctypes.POINTER(ctypes.c_int64)),
+    ("shape", ctypes.POINTER(ctypes.POINTER(ctypes.c_int64))),
 )
 sxl_table_get_reals = Function(
     "sxl_table_get_reals",
@@ -170,8 +170,8 @@ sxl_table_save_tfs = Function(
     "sxl_table_save_tfs",
     STATUS,
     ("table", ctypes.POINTER(sxl_table)),
-    ("title", ctypes.c_char_p),
     ("path", ctypes.c_char_p),
+    ("title", ctypes.c_char_p),
 )
 sxl_devices_list = Function(
     "sxl_devices_list",
@@ -385,8 +385,8 @@ sxl_elements_set_array = Function(
     ("elements", ctypes.POINTER(sxl_elements)),
     ("name", ctypes.c_char_p),
     ("attribute", ctypes.c_char_p),
-    ("values", ctypes.POINTER(ctypes.c_double)),
     ("count", ctypes.c_int64),
+    ("values", ctypes.POINTER(ctypes.c_double)),
 )
 sxl_elements_get_array = Function(
     "sxl_elements_get_array",
@@ -654,7 +654,7 @@ sxl_elements_set_callback = Function(
     STATUS,
     ("elements", ctypes.POINTER(sxl_elements)),
     ("name", ctypes.c_char_p),
-    ("callback", sxl_host_callback),
+    ("callback", sxl_element_callback),
     ("user", ctypes.c_void_p),
 )
 sxl_math_sin = Function(
@@ -771,6 +771,18 @@ sxl_job_trace = Function(
     ("end", ctypes.c_int64),
     ("finish_turn", ctypes.c_int32),
 )
+sxl_job_set_progress_callback = Function(
+    "sxl_job_set_progress_callback",
+    STATUS,
+    ("job", ctypes.POINTER(sxl_job)),
+    ("callback", sxl_progress_callback),
+    ("user", ctypes.c_void_p),
+)
+sxl_job_cancel = Function(
+    "sxl_job_cancel",
+    STATUS,
+    ("job", ctypes.POINTER(sxl_job)),
+)
 sxl_job_get_trace = Function(
     "sxl_job_get_trace",
     STATUS,
@@ -802,18 +814,6 @@ sxl_job_clear_profile = Function(
     STATUS,
     ("job", ctypes.POINTER(sxl_job)),
 )
-sxl_job_set_progress_callback = Function(
-    "sxl_job_set_progress_callback",
-    STATUS,
-    ("job", ctypes.POINTER(sxl_job)),
-    ("callback", sxl_progress_callback),
-    ("user", ctypes.c_void_p),
-)
-sxl_job_cancel = Function(
-    "sxl_job_cancel",
-    STATUS,
-    ("job", ctypes.POINTER(sxl_job)),
-)
 sxl_job_save = Function(
     "sxl_job_save",
     STATUS,
@@ -828,257 +828,6 @@ sxl_job_load = Function(
     ("path", ctypes.c_char_p),
     ("job", ctypes.POINTER(ctypes.POINTER(sxl_job))),
     ("contents", ctypes.POINTER(ctypes.POINTER(sxl_table))),
-)
-sxl_program_create = Function(
-    "sxl_program_create",
-    STATUS,
-    ("controller", ctypes.POINTER(sxl_controller)),
-    ("source", ctypes.c_char_p),
-    ("options", ctypes.c_char_p),
-    ("program", ctypes.POINTER(ctypes.POINTER(sxl_program))),
-)
-sxl_program_retain = Function(
-    "sxl_program_retain",
-    None,
-    ("program", ctypes.POINTER(sxl_program)),
-)
-sxl_program_release = Function(
-    "sxl_program_release",
-    None,
-    ("program", ctypes.POINTER(sxl_program)),
-)
-sxl_program_define = Function(
-    "sxl_program_define",
-    STATUS,
-    ("program", ctypes.POINTER(sxl_program)),
-    ("name", ctypes.c_char_p),
-    ("value", ctypes.c_char_p),
-)
-sxl_program_build = Function(
-    "sxl_program_build",
-    STATUS,
-    ("program", ctypes.POINTER(sxl_program)),
-)
-sxl_program_get_log = Function(
-    "sxl_program_get_log",
-    STATUS,
-    ("program", ctypes.POINTER(sxl_program)),
-    ("log", ctypes.POINTER(ctypes.c_char_p)),
-)
-sxl_program_save = Function(
-    "sxl_program_save",
-    STATUS,
-    ("program", ctypes.POINTER(sxl_program)),
-    ("path", ctypes.c_char_p),
-)
-sxl_program_load = Function(
-    "sxl_program_load",
-    STATUS,
-    ("program", ctypes.POINTER(sxl_program)),
-    ("path", ctypes.c_char_p),
-    ("rebuilt", ctypes.POINTER(ctypes.c_int32)),
-)
-sxl_program_describe = Function(
-    "sxl_program_describe",
-    STATUS,
-    ("program", ctypes.POINTER(sxl_program)),
-    ("kernels", ctypes.POINTER(ctypes.POINTER(sxl_table))),
-)
-sxl_buffer_create = Function(
-    "sxl_buffer_create",
-    STATUS,
-    ("controller", ctypes.POINTER(sxl_controller)),
-    ("type", ctypes.c_char_p),
-    ("count", ctypes.c_int64),
-    ("buffer", ctypes.POINTER(ctypes.POINTER(sxl_buffer))),
-)
-sxl_buffer_retain = Function(
-    "sxl_buffer_retain",
-    None,
-    ("buffer", ctypes.POINTER(sxl_buffer)),
-)
-sxl_buffer_release = Function(
-    "sxl_buffer_release",
-    None,
-    ("buffer", ctypes.POINTER(sxl_buffer)),
-)
-sxl_buffer_identify = Function(
-    "sxl_buffer_identify",
-    STATUS,
-    ("buffer", ctypes.POINTER(sxl_buffer)),
-    ("type", ctypes.POINTER(ctypes.c_char_p)),
-    ("count", ctypes.POINTER(ctypes.c_int64)),
-)
-sxl_buffer_get_memory = Function(
-    "sxl_buffer_get_memory",
-    STATUS,
-    ("buffer", ctypes.POINTER(sxl_buffer)),
-    ("memory", ctypes.POINTER(ctypes.c_void_p)),
-)
-sxl_buffer_write = Function(
-    "sxl_buffer_write",
-    STATUS,
-    ("buffer", ctypes.POINTER(sxl_buffer)),
-    ("begin", ctypes.c_int64),
-    ("end", ctypes.c_int64),
-    ("values", ctypes.c_void_p),
-)
-sxl_buffer_read = Function(
-    "sxl_buffer_read",
-    STATUS,
-    ("buffer", ctypes.POINTER(sxl_buffer)),
-    ("begin", ctypes.c_int64),
-    ("end", ctypes.c_int64),
-    ("values", ctypes.c_void_p),
-)
-sxl_buffer_fill = Function(
-    "sxl_buffer_fill",
-    STATUS,
-    ("buffer", ctypes.POINTER(sxl_buffer)),
-    ("begin", ctypes.c_int64),
-    ("end", ctypes.c_int64),
-    ("value", ctypes.c_void_p),
-)
-sxl_buffer_copy = Function(
-    "sxl_buffer_copy",
-    STATUS,
-    ("source", ctypes.POINTER(sxl_buffer)),
-    ("begin", ctypes.c_int64),
-    ("end", ctypes.c_int64),
-    ("target", ctypes.POINTER(sxl_buffer)),
-    ("at", ctypes.c_int64),
-)
-sxl_buffer_get_profile = Function(
-    "sxl_buffer_get_profile",
-    STATUS,
-    ("buffer", ctypes.POINTER(sxl_buffer)),
-    ("profile", ctypes.POINTER(ctypes.POINTER(sxl_table))),
-)
-sxl_kernel_create = Function(
-    "sxl_kernel_create",
-    STATUS,
-    ("program", ctypes.POINTER(sxl_program)),
-    ("name", ctypes.c_char_p),
-    ("kernel", ctypes.POINTER(ctypes.POINTER(sxl_kernel))),
-)
-sxl_kernel_retain = Function(
-    "sxl_kernel_retain",
-    None,
-    ("kernel", ctypes.POINTER(sxl_kernel)),
-)
-sxl_kernel_release = Function(
-    "sxl_kernel_release",
-    None,
-    ("kernel", ctypes.POINTER(sxl_kernel)),
-)
-sxl_kernel_describe = Function(
-    "sxl_kernel_describe",
-    STATUS,
-    ("kernel", ctypes.POINTER(sxl_kernel)),
-    ("parameters", ctypes.POINTER(ctypes.POINTER(sxl_table))),
-)
-sxl_kernel_set_integer = Function(
-    "sxl_kernel_set_integer",
-    STATUS,
-    ("kernel", ctypes.POINTER(sxl_kernel)),
-    ("parameter", ctypes.c_char_p),
-    ("value", ctypes.c_int64),
-)
-sxl_kernel_set_real = Function(
-    "sxl_kernel_set_real",
-    STATUS,
-    ("kernel", ctypes.POINTER(sxl_kernel)),
-    ("parameter", ctypes.c_char_p),
-    ("value", ctypes.c_double),
-)
-sxl_kernel_set_bytes = Function(
-    "sxl_kernel_set_bytes",
-    STATUS,
-    ("kernel", ctypes.POINTER(sxl_kernel)),
-    ("parameter", ctypes.c_char_p),
-    ("value", ctypes.c_void_p),
-    ("bytes", ctypes.c_int64),
-)
-sxl_kernel_set_buffer = Function(
-    "sxl_kernel_set_buffer",
-    STATUS,
-    ("kernel", ctypes.POINTER(sxl_kernel)),
-    ("parameter", ctypes.c_char_p),
-    ("buffer", ctypes.POINTER(sxl_buffer)),
-)
-sxl_kernel_set_local = Function(
-    "sxl_kernel_set_local",
-    STATUS,
-    ("kernel", ctypes.POINTER(sxl_kernel)),
-    ("parameter", ctypes.c_char_p),
-    ("bytes", ctypes.c_int64),
-)
-sxl_kernel_set_field = Function(
-    "sxl_kernel_set_field",
-    STATUS,
-    ("kernel", ctypes.POINTER(sxl_kernel)),
-    ("parameter", ctypes.c_char_p),
-    ("particles", ctypes.POINTER(sxl_particles)),
-    ("field", ctypes.c_char_p),
-)
-sxl_kernel_set_work_group = Function(
-    "sxl_kernel_set_work_group",
-    STATUS,
-    ("kernel", ctypes.POINTER(sxl_kernel)),
-    ("dimensions", ctypes.c_int32),
-    ("sizes", ctypes.POINTER(ctypes.c_int64)),
-)
-sxl_kernel_get_work_group = Function(
-    "sxl_kernel_get_work_group",
-    STATUS,
-    ("kernel", ctypes.POINTER(sxl_kernel)),
-    ("sizes", ctypes.POINTER(ctypes.c_int64)),
-    ("largest", ctypes.POINTER(ctypes.c_int64)),
-    ("multiple", ctypes.POINTER(ctypes.c_int64)),
-)
-sxl_kernel_launch = Function(
-    "sxl_kernel_launch",
-    STATUS,
-    ("kernel", ctypes.POINTER(sxl_kernel)),
-    ("dimensions", ctypes.c_int32),
-    ("sizes", ctypes.POINTER(ctypes.c_int64)),
-)
-sxl_kernel_get_profile = Function(
-    "sxl_kernel_get_profile",
-    STATUS,
-    ("kernel", ctypes.POINTER(sxl_kernel)),
-    ("profile", ctypes.POINTER(ctypes.POINTER(sxl_table))),
-)
-sxl_poisson_create = Function(
-    "sxl_poisson_create",
-    STATUS,
-    ("controller", ctypes.POINTER(sxl_controller)),
-    ("dimensions", ctypes.c_int32),
-    ("nx", ctypes.c_int64),
-    ("ny", ctypes.c_int64),
-    ("nz", ctypes.c_int64),
-    ("poisson", ctypes.POINTER(ctypes.POINTER(sxl_poisson))),
-)
-sxl_poisson_retain = Function(
-    "sxl_poisson_retain",
-    None,
-    ("poisson", ctypes.POINTER(sxl_poisson)),
-)
-sxl_poisson_release = Function(
-    "sxl_poisson_release",
-    None,
-    ("poisson", ctypes.POINTER(sxl_poisson)),
-)
-sxl_poisson_solve = Function(
-    "sxl_poisson_solve",
-    STATUS,
-    ("poisson", ctypes.POINTER(sxl_poisson)),
-    ("dx", ctypes.c_double),
-    ("dy", ctypes.c_double),
-    ("dz", ctypes.c_double),
-    ("count", ctypes.c_int64),
-    ("charges", ctypes.POINTER(ctypes.c_double)),
-    ("solution", ctypes.POINTER(ctypes.POINTER(sxl_table))),
 )
 sxl_optics_create = Function(
     "sxl_optics_create",
@@ -1142,57 +891,7 @@ sxl_elements_place_space_charge = Function(
     ("count", ctypes.c_int64),
     ("nemitt_x", ctypes.c_double),
     ("nemitt_y", ctypes.c_double),
-    ("delta_rms", ctypes.c_double),
-)
-sxl_charges_create = Function(
-    "sxl_charges_create",
-    STATUS,
-    ("controller", ctypes.POINTER(sxl_controller)),
-    ("count", ctypes.c_int64),
-    ("positions", ctypes.POINTER(ctypes.c_double)),
-    ("values", ctypes.POINTER(ctypes.c_double)),
-    ("charges", ctypes.POINTER(ctypes.POINTER(sxl_charges))),
-)
-sxl_charges_retain = Function(
-    "sxl_charges_retain",
-    None,
-    ("charges", ctypes.POINTER(sxl_charges)),
-)
-sxl_charges_release = Function(
-    "sxl_charges_release",
-    None,
-    ("charges", ctypes.POINTER(sxl_charges)),
-)
-sxl_charges_set_option = Function(
-    "sxl_charges_set_option",
-    STATUS,
-    ("charges", ctypes.POINTER(sxl_charges)),
-    ("name", ctypes.c_char_p),
-    ("value", ctypes.c_double),
-)
-sxl_charges_get_option = Function(
-    "sxl_charges_get_option",
-    STATUS,
-    ("charges", ctypes.POINTER(sxl_charges)),
-    ("name", ctypes.c_char_p),
-    ("value", ctypes.POINTER(ctypes.c_double)),
-)
-sxl_charges_compute_field = Function(
-    "sxl_charges_compute_field",
-    STATUS,
-    ("charges", ctypes.POINTER(sxl_charges)),
-    ("count", ctypes.c_int64),
-    ("places", ctypes.POINTER(ctypes.c_double)),
-    ("field", ctypes.POINTER(ctypes.POINTER(sxl_table))),
-)
-sxl_charges_trace_lines = Function(
-    "sxl_charges_trace_lines",
-    STATUS,
-    ("charges", ctypes.POINTER(sxl_charges)),
-    ("count", ctypes.c_int64),
-    ("seeds", ctypes.POINTER(ctypes.c_double)),
-    ("bounds", ctypes.POINTER(ctypes.c_double)),
-    ("lines", ctypes.POINTER(ctypes.POINTER(sxl_table))),
+    ("sigma_delta", ctypes.c_double),
 )
 sxl_source_create = Function(
     "sxl_source_create",
@@ -1333,6 +1032,7 @@ sxl_study_add_variant = Function(
     STATUS,
     ("study", ctypes.POINTER(sxl_study)),
     ("elements", ctypes.POINTER(sxl_elements)),
+    ("variant", ctypes.POINTER(ctypes.c_int64)),
 )
 sxl_study_set_particles = Function(
     "sxl_study_set_particles",
@@ -1345,7 +1045,8 @@ sxl_study_set_source = Function(
     STATUS,
     ("study", ctypes.POINTER(sxl_study)),
     ("source", ctypes.POINTER(sxl_source)),
-    ("count", ctypes.c_int64),
+    ("begin", ctypes.c_int64),
+    ("end", ctypes.c_int64),
 )
 sxl_study_run = Function(
     "sxl_study_run",
@@ -1356,4 +1057,305 @@ sxl_study_run = Function(
     ("progress", sxl_progress_callback),
     ("user", ctypes.c_void_p),
     ("result", ctypes.POINTER(ctypes.POINTER(sxl_table))),
+)
+sxl_charges_create = Function(
+    "sxl_charges_create",
+    STATUS,
+    ("controller", ctypes.POINTER(sxl_controller)),
+    ("count", ctypes.c_int64),
+    ("positions", ctypes.POINTER(ctypes.c_double)),
+    ("values", ctypes.POINTER(ctypes.c_double)),
+    ("charges", ctypes.POINTER(ctypes.POINTER(sxl_charges))),
+)
+sxl_charges_retain = Function(
+    "sxl_charges_retain",
+    None,
+    ("charges", ctypes.POINTER(sxl_charges)),
+)
+sxl_charges_release = Function(
+    "sxl_charges_release",
+    None,
+    ("charges", ctypes.POINTER(sxl_charges)),
+)
+sxl_charges_set_option = Function(
+    "sxl_charges_set_option",
+    STATUS,
+    ("charges", ctypes.POINTER(sxl_charges)),
+    ("name", ctypes.c_char_p),
+    ("value", ctypes.c_double),
+)
+sxl_charges_get_option = Function(
+    "sxl_charges_get_option",
+    STATUS,
+    ("charges", ctypes.POINTER(sxl_charges)),
+    ("name", ctypes.c_char_p),
+    ("value", ctypes.POINTER(ctypes.c_double)),
+)
+sxl_charges_compute_field = Function(
+    "sxl_charges_compute_field",
+    STATUS,
+    ("charges", ctypes.POINTER(sxl_charges)),
+    ("count", ctypes.c_int64),
+    ("places", ctypes.POINTER(ctypes.c_double)),
+    ("field", ctypes.POINTER(ctypes.POINTER(sxl_table))),
+)
+sxl_charges_trace_lines = Function(
+    "sxl_charges_trace_lines",
+    STATUS,
+    ("charges", ctypes.POINTER(sxl_charges)),
+    ("count", ctypes.c_int64),
+    ("seeds", ctypes.POINTER(ctypes.c_double)),
+    ("bounds", ctypes.POINTER(ctypes.c_double)),
+    ("lines", ctypes.POINTER(ctypes.POINTER(sxl_table))),
+)
+sxl_poisson_create = Function(
+    "sxl_poisson_create",
+    STATUS,
+    ("controller", ctypes.POINTER(sxl_controller)),
+    ("dimensions", ctypes.c_int32),
+    ("nx", ctypes.c_int64),
+    ("ny", ctypes.c_int64),
+    ("nz", ctypes.c_int64),
+    ("poisson", ctypes.POINTER(ctypes.POINTER(sxl_poisson))),
+)
+sxl_poisson_retain = Function(
+    "sxl_poisson_retain",
+    None,
+    ("poisson", ctypes.POINTER(sxl_poisson)),
+)
+sxl_poisson_release = Function(
+    "sxl_poisson_release",
+    None,
+    ("poisson", ctypes.POINTER(sxl_poisson)),
+)
+sxl_poisson_solve = Function(
+    "sxl_poisson_solve",
+    STATUS,
+    ("poisson", ctypes.POINTER(sxl_poisson)),
+    ("dx", ctypes.c_double),
+    ("dy", ctypes.c_double),
+    ("dz", ctypes.c_double),
+    ("count", ctypes.c_int64),
+    ("charges", ctypes.POINTER(ctypes.c_double)),
+    ("solution", ctypes.POINTER(ctypes.POINTER(sxl_table))),
+)
+sxl_program_create = Function(
+    "sxl_program_create",
+    STATUS,
+    ("controller", ctypes.POINTER(sxl_controller)),
+    ("source", ctypes.c_char_p),
+    ("options", ctypes.c_char_p),
+    ("program", ctypes.POINTER(ctypes.POINTER(sxl_program))),
+)
+sxl_program_retain = Function(
+    "sxl_program_retain",
+    None,
+    ("program", ctypes.POINTER(sxl_program)),
+)
+sxl_program_release = Function(
+    "sxl_program_release",
+    None,
+    ("program", ctypes.POINTER(sxl_program)),
+)
+sxl_program_define = Function(
+    "sxl_program_define",
+    STATUS,
+    ("program", ctypes.POINTER(sxl_program)),
+    ("name", ctypes.c_char_p),
+    ("value", ctypes.c_char_p),
+)
+sxl_program_build = Function(
+    "sxl_program_build",
+    STATUS,
+    ("program", ctypes.POINTER(sxl_program)),
+)
+sxl_program_get_log = Function(
+    "sxl_program_get_log",
+    STATUS,
+    ("program", ctypes.POINTER(sxl_program)),
+    ("log", ctypes.POINTER(ctypes.c_char_p)),
+)
+sxl_program_save = Function(
+    "sxl_program_save",
+    STATUS,
+    ("program", ctypes.POINTER(sxl_program)),
+    ("path", ctypes.c_char_p),
+)
+sxl_program_load = Function(
+    "sxl_program_load",
+    STATUS,
+    ("program", ctypes.POINTER(sxl_program)),
+    ("path", ctypes.c_char_p),
+    ("rebuilt", ctypes.POINTER(ctypes.c_int32)),
+)
+sxl_program_describe = Function(
+    "sxl_program_describe",
+    STATUS,
+    ("program", ctypes.POINTER(sxl_program)),
+    ("kernels", ctypes.POINTER(ctypes.POINTER(sxl_table))),
+)
+sxl_buffer_create = Function(
+    "sxl_buffer_create",
+    STATUS,
+    ("controller", ctypes.POINTER(sxl_controller)),
+    ("type", ctypes.c_char_p),
+    ("count", ctypes.c_int64),
+    ("buffer", ctypes.POINTER(ctypes.POINTER(sxl_buffer))),
+)
+sxl_buffer_retain = Function(
+    "sxl_buffer_retain",
+    None,
+    ("buffer", ctypes.POINTER(sxl_buffer)),
+)
+sxl_buffer_release = Function(
+    "sxl_buffer_release",
+    None,
+    ("buffer", ctypes.POINTER(sxl_buffer)),
+)
+sxl_buffer_identify = Function(
+    "sxl_buffer_identify",
+    STATUS,
+    ("buffer", ctypes.POINTER(sxl_buffer)),
+    ("type", ctypes.POINTER(ctypes.c_char_p)),
+    ("count", ctypes.POINTER(ctypes.c_int64)),
+)
+sxl_buffer_get_opencl = Function(
+    "sxl_buffer_get_opencl",
+    STATUS,
+    ("buffer", ctypes.POINTER(sxl_buffer)),
+    ("memory", ctypes.POINTER(ctypes.c_void_p)),
+)
+sxl_buffer_write = Function(
+    "sxl_buffer_write",
+    STATUS,
+    ("buffer", ctypes.POINTER(sxl_buffer)),
+    ("begin", ctypes.c_int64),
+    ("end", ctypes.c_int64),
+    ("values", ctypes.c_void_p),
+)
+sxl_buffer_read = Function(
+    "sxl_buffer_read",
+    STATUS,
+    ("buffer", ctypes.POINTER(sxl_buffer)),
+    ("begin", ctypes.c_int64),
+    ("end", ctypes.c_int64),
+    ("values", ctypes.c_void_p),
+)
+sxl_buffer_fill = Function(
+    "sxl_buffer_fill",
+    STATUS,
+    ("buffer", ctypes.POINTER(sxl_buffer)),
+    ("begin", ctypes.c_int64),
+    ("end", ctypes.c_int64),
+    ("value", ctypes.c_void_p),
+)
+sxl_buffer_copy = Function(
+    "sxl_buffer_copy",
+    STATUS,
+    ("source", ctypes.POINTER(sxl_buffer)),
+    ("begin", ctypes.c_int64),
+    ("end", ctypes.c_int64),
+    ("target", ctypes.POINTER(sxl_buffer)),
+    ("at", ctypes.c_int64),
+)
+sxl_buffer_get_profile = Function(
+    "sxl_buffer_get_profile",
+    STATUS,
+    ("buffer", ctypes.POINTER(sxl_buffer)),
+    ("profile", ctypes.POINTER(ctypes.POINTER(sxl_table))),
+)
+sxl_kernel_create = Function(
+    "sxl_kernel_create",
+    STATUS,
+    ("program", ctypes.POINTER(sxl_program)),
+    ("name", ctypes.c_char_p),
+    ("kernel", ctypes.POINTER(ctypes.POINTER(sxl_kernel))),
+)
+sxl_kernel_retain = Function(
+    "sxl_kernel_retain",
+    None,
+    ("kernel", ctypes.POINTER(sxl_kernel)),
+)
+sxl_kernel_release = Function(
+    "sxl_kernel_release",
+    None,
+    ("kernel", ctypes.POINTER(sxl_kernel)),
+)
+sxl_kernel_describe = Function(
+    "sxl_kernel_describe",
+    STATUS,
+    ("kernel", ctypes.POINTER(sxl_kernel)),
+    ("parameters", ctypes.POINTER(ctypes.POINTER(sxl_table))),
+)
+sxl_kernel_set_integer = Function(
+    "sxl_kernel_set_integer",
+    STATUS,
+    ("kernel", ctypes.POINTER(sxl_kernel)),
+    ("parameter", ctypes.c_char_p),
+    ("value", ctypes.c_int64),
+)
+sxl_kernel_set_real = Function(
+    "sxl_kernel_set_real",
+    STATUS,
+    ("kernel", ctypes.POINTER(sxl_kernel)),
+    ("parameter", ctypes.c_char_p),
+    ("value", ctypes.c_double),
+)
+sxl_kernel_set_bytes = Function(
+    "sxl_kernel_set_bytes",
+    STATUS,
+    ("kernel", ctypes.POINTER(sxl_kernel)),
+    ("parameter", ctypes.c_char_p),
+    ("bytes", ctypes.c_int64),
+    ("value", ctypes.c_void_p),
+)
+sxl_kernel_set_buffer = Function(
+    "sxl_kernel_set_buffer",
+    STATUS,
+    ("kernel", ctypes.POINTER(sxl_kernel)),
+    ("parameter", ctypes.c_char_p),
+    ("buffer", ctypes.POINTER(sxl_buffer)),
+)
+sxl_kernel_set_local = Function(
+    "sxl_kernel_set_local",
+    STATUS,
+    ("kernel", ctypes.POINTER(sxl_kernel)),
+    ("parameter", ctypes.c_char_p),
+    ("bytes", ctypes.c_int64),
+)
+sxl_kernel_set_field = Function(
+    "sxl_kernel_set_field",
+    STATUS,
+    ("kernel", ctypes.POINTER(sxl_kernel)),
+    ("parameter", ctypes.c_char_p),
+    ("particles", ctypes.POINTER(sxl_particles)),
+    ("field", ctypes.c_char_p),
+)
+sxl_kernel_set_work_group = Function(
+    "sxl_kernel_set_work_group",
+    STATUS,
+    ("kernel", ctypes.POINTER(sxl_kernel)),
+    ("dimensions", ctypes.c_int32),
+    ("sizes", ctypes.POINTER(ctypes.c_int64)),
+)
+sxl_kernel_get_work_group = Function(
+    "sxl_kernel_get_work_group",
+    STATUS,
+    ("kernel", ctypes.POINTER(sxl_kernel)),
+    ("sizes", ctypes.POINTER(ctypes.c_int64)),
+    ("largest", ctypes.POINTER(ctypes.c_int64)),
+    ("multiple", ctypes.POINTER(ctypes.c_int64)),
+)
+sxl_kernel_launch = Function(
+    "sxl_kernel_launch",
+    STATUS,
+    ("kernel", ctypes.POINTER(sxl_kernel)),
+    ("dimensions", ctypes.c_int32),
+    ("sizes", ctypes.POINTER(ctypes.c_int64)),
+)
+sxl_kernel_get_profile = Function(
+    "sxl_kernel_get_profile",
+    STATUS,
+    ("kernel", ctypes.POINTER(sxl_kernel)),
+    ("profile", ctypes.POINTER(ctypes.POINTER(sxl_table))),
 )

@@ -97,11 +97,10 @@ class Buffer(Resource):
     @property
     def int_ptr(self) -> int:
         """Its `cl_mem`, borrowed, for `pyopencl.Buffer.from_int_ptr`."""
-        return int(_abi.sxl_buffer_get_memory(self._handle))
+        return int(_abi.sxl_buffer_get_opencl(self._handle))
 
-    @property
     def profile(self) -> Table:
-        """The time and bytes of its writes and reads, in the columns of `Kernel.profile`."""
+        """Return the time and bytes of its writes and reads, as `Kernel.profile` names them."""
         return Table(_abi.sxl_buffer_get_profile(self._handle))
 
     def write(self, values: ArrayLike, begin: int = 0) -> None:

@@ -93,7 +93,7 @@ class Controller:
         """
         failures = self._sum_failures
 
-        def sum_over_ranks(_user: object, values: object, count: int) -> bool:
+        def sum_over_ranks(_user: object, count: int, values: object) -> bool:
             try:
                 add(borrow_array(None, values, (count,), np.int64, writable=True))
             except BaseException as failure:  # noqa: BLE001 (it is the cause of the call's error)

@@ -18,12 +18,12 @@ class DynamicAperture(StudyResult):
     __slots__ = ()
 
     @property
-    def in_sigmas(self) -> bool:
+    def _in_sigmas(self) -> bool:
         """Whether the amplitudes are in sigmas, rather than in metres."""
         return bool(self.nemitt_x > 0)
 
     def _amplitude(self, value: float) -> str:
-        return f"{value:.4g} sigma" if self.in_sigmas else f"{1e3 * value:.4g} mm"
+        return f"{value:.4g} sigma" if self._in_sigmas else f"{1e3 * value:.4g} mm"
 
     def summary(self) -> str:
         """Return the least and the mean aperture, and say where the grid was too small."""
@@ -56,7 +56,7 @@ class DynamicAperture(StudyResult):
         columns |= {f"variant_{number}": each for number, each in enumerate(self.aperture)}
         return {name: values.ravel() for name, values in columns.items()}
 
-    def plot(self, title: str = "") -> "Figure":
+    def plot(self, *, title: str = "") -> "Figure":
         """Draw the survival of the grid with its border, and the aperture against turns."""
         from ._dynamic_aperture_plot import draw  # noqa: PLC0415 (Matplotlib is optional)
 

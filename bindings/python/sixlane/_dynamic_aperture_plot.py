@@ -79,7 +79,7 @@ def _draw_history(panel: "Axes", result: "DynamicAperture", scale: float) -> Non
 
 def draw(result: "DynamicAperture", title: str) -> Figure:
     """Return a figure that belongs to no window: save it with `savefig`."""
-    unit, scale = (r"$\sigma$", 1.0) if result.in_sigmas else ("mm", 1e3)
+    unit, scale = (r"$\sigma$", 1.0) if result._in_sigmas else ("mm", 1e3)
     figure = Figure(figsize=(10, 4.4), layout="constrained")
     plane, history = figure.subplots(1, 2, width_ratios=(8, 7))
     _draw_survival(plane, result, scale)

@@ -79,7 +79,7 @@ class _Attribute:
         if self.kind == "array":
             # The C library keeps every array flat, in C order.
             values = as_reals(self.name, value).ravel()
-            _abi.sxl_elements_set_array(*target, real_pointer(values), values.size)
+            _abi.sxl_elements_set_array(*target, values.size, real_pointer(values))
         elif self.kind in _NUMBER_KINDS:
             _abi.sxl_elements_set_number(*target, checked_real(self.name, value))
         else:

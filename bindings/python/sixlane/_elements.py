@@ -59,12 +59,12 @@ class Elements:
         return elements
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str], line: str | None = None) -> "Elements":
+    def load(cls, path: str | os.PathLike[str], *, line: str | None = None) -> "Elements":
         """Read Xsuite's JSON, plain or gzipped. `line` picks one line of an Environment."""
         return cls._adopt_loaded(_abi.sxl_elements_load(os.fsencode(path), line))
 
     @classmethod
-    def parse(cls, json: str, line: str | None = None) -> "Elements":
+    def parse(cls, json: str, *, line: str | None = None) -> "Elements":
         """Read Xsuite's JSON from a string. `line` picks one line of an Environment."""
         return cls._adopt_loaded(_abi.sxl_elements_parse(json, line))
 
@@ -174,7 +174,7 @@ class Elements:
         return define_element(self._handle, element, name)
 
     def place_space_charge(
-        self, model: str, count: int, *, nemitt_x: float, nemitt_y: float, delta_rms: float = 0.0
+        self, model: str, count: int, *, nemitt_x: float, nemitt_y: float, sigma_delta: float = 0.0
     ) -> list[Element]:
         """Spread copies of a SpaceChargeBiGaussian evenly around a ring, and return them.
 
@@ -185,10 +185,10 @@ class Elements:
             count: The number of kicks, which are named MODEL.0, MODEL.1 and so on.
             nemitt_x: The normalised horizontal emittance, in metres.
             nemitt_y: The normalised vertical emittance.
-            delta_rms: The r.m.s. spread of delta.
+            sigma_delta: The r.m.s. spread of delta.
         """
         _abi.sxl_elements_place_space_charge(
-            self._handle, model, count, nemitt_x, nemitt_y, delta_rms
+            self._handle, model, count, nemitt_x, nemitt_y, sigma_delta
         )
         return [self[f"{model}.{number}"] for number in range(count)]
 

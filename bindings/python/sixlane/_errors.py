@@ -4,7 +4,7 @@ from . import _constants
 
 
 class Error(Exception):
-    """The base of all that sixlane raises."""
+    """The base of sixlane's exceptions. Python's own, such as TypeError, keep their usual roles."""
 
 
 class ArgumentError(Error, ValueError):

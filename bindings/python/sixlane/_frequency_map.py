@@ -53,7 +53,7 @@ class FrequencyMap(StudyResult):
         grid = {"variant": variant, "x": self.x[column], "y": self.y[row]}
         return grid | {name: self[name].ravel() for name in results}
 
-    def plot(self, title: str = "", *, order: int = 5) -> "Figure":
+    def plot(self, *, title: str = "", order: int = 5) -> "Figure":
         """Draw the diffusion by amplitude, and the footprint with resonances up to `order`."""
         from ._frequency_map_plot import draw  # noqa: PLC0415 (Matplotlib is optional)
 

@@ -38,7 +38,7 @@ def _extents(name: str, sizes: int | Sequence[int]) -> tuple[int, object]:
 
 
 def _set_bytes(kernel: Handle, name: str, data: bytes) -> None:
-    _abi.sxl_kernel_set_bytes(kernel, name, data, len(data))
+    _abi.sxl_kernel_set_bytes(kernel, name, len(data), data)
 
 
 def _set_field(kernel: Handle, name: str, particles: Particles, field: object) -> None:
@@ -102,9 +102,8 @@ class Kernel(Resource):
         """Its parameters in order, with the columns `name`, `type`, `space` and `read_only`."""
         return Table(_abi.sxl_kernel_describe(self._handle))
 
-    @property
     def profile(self) -> Table:
-        """Its launches, its time compiling and running, and the copies of fields that it caused."""
+        """Return its launches, its time compiling and running, and the copies that it caused."""
         return Table(_abi.sxl_kernel_get_profile(self._handle))
 
     def _work_group(self) -> tuple[tuple[int, ...], int, int]:

@@ -50,7 +50,7 @@ class LossMap(StudyResult):
         names = ("at_element", "name", "type", "s", "count", "weight")
         return {name: self[name] for name in names} | {"fraction": self.fraction}
 
-    def plot(self, title: str = "") -> "Figure":
+    def plot(self, *, title: str = "") -> "Figure":
         """Draw the losses along the ring, with the names of the worst places."""
         from ._loss_map_plot import draw  # noqa: PLC0415 (Matplotlib is optional)
 

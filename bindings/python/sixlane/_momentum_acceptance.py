@@ -34,7 +34,7 @@ class MomentumAcceptance(StudyResult):
             f"mean {limits.mean():+.3%}"
         )
 
-    def describe_lifetime(self) -> str:
+    def _describe_lifetime(self) -> str:
         """Return the Touschek lifetime in words. The study must have had a population."""
         text = _duration(self.lifetime.min())
         if len(self.lifetime) > 1:
@@ -53,7 +53,7 @@ class MomentumAcceptance(StudyResult):
         ]
         if self.population:
             lines += [
-                f"{self.describe_lifetime()}, for a bunch of {self.population:.4g}",
+                f"{self._describe_lifetime()}, for a bunch of {self.population:.4g}",
                 f"  gemitt_x {self.gemitt_x.mean():.4g} m, gemitt_y {self.gemitt_y.mean():.4g} m, "
                 f"sigma_zeta {self.sigma_zeta.mean():.4g} m, "
                 f"sigma_delta {self.sigma_delta.mean():.4g}",
@@ -77,7 +77,7 @@ class MomentumAcceptance(StudyResult):
             columns |= {"loss_rate": self.loss_rate.ravel(), "lifetime": self.lifetime[variant]}
         return columns
 
-    def plot(self, title: str = "") -> "Figure":
+    def plot(self, *, title: str = "") -> "Figure":
         """Draw the acceptance along the ring, and under it the rate of Touschek losses."""
         from ._momentum_acceptance_plot import draw  # noqa: PLC0415 (Matplotlib is optional)
 

@@ -47,7 +47,7 @@ def _draw_rates(panel: "Axes", result: "MomentumAcceptance") -> None:
         panel.plot(result.s, rates.T, **_VARIANT)
     panel.plot(result.s, rates.max(axis=0), color="#d1242f", **_curve_style(result))
     panel.set_ylim(bottom=0)
-    panel.set(ylabel="Local loss rate [1/h]", title=result.describe_lifetime())
+    panel.set(ylabel="Local loss rate [1/h]", title=result._describe_lifetime())
 
 
 def draw(result: "MomentumAcceptance", title: str) -> Figure:

@@ -61,6 +61,7 @@ class Twiss(Table):
     def normalize(
         self,
         particles: Particles,
+        *,
         nemitt_x: float,
         nemitt_y: float,
         nemitt_zeta: float | None = None,
@@ -82,6 +83,7 @@ class Twiss(Table):
         self,
         particles: Particles,
         normalized: ArrayLike,
+        *,
         nemitt_x: float,
         nemitt_y: float,
         nemitt_zeta: float | None = None,
@@ -100,9 +102,9 @@ class Twiss(Table):
 
     def save_tfs(self, path: str | os.PathLike[str]) -> None:
         """Write all but the matrices in MAD-X's TFS format, gzipped if `path` ends in ".gz"."""
-        _abi.sxl_table_save_tfs(self._handle, "TWISS", os.fsencode(path))
+        _abi.sxl_table_save_tfs(self._handle, os.fsencode(path), "TWISS")
 
-    def plot(self, title: str = "") -> "Figure":
+    def plot(self, *, title: str = "") -> "Figure":
         """Draw beta, dispersion and the orbit. It needs Matplotlib, from the extra `plot`."""
         from ._optics_plot import draw  # noqa: PLC0415 (Matplotlib is optional, and slow to load)
 

@@ -16,7 +16,7 @@ from ._loss_map import LossMap
 from ._momentum_acceptance import MomentumAcceptance
 from ._particles import Particles
 from ._progress import ProgressCallback, StudyBar, reporting
-from ._source import Source
+from ._source import Source, id_range
 from ._study_result import StudyResult
 
 _RESULTS: dict[str, type[StudyResult]] = {
@@ -67,19 +67,23 @@ class Study:
 
     __iter__ = None  # Indexing is by name, which Python would otherwise try with integers.
 
-    def add_variant(self, line: Elements) -> None:
-        """Add another version of the line. It is read when the study runs, and is not copied."""
-        _abi.sxl_study_add_variant(self._handle, _handle_of(line))
-        self._lines.append(line)
+    def add_variant(self, elements: Elements) -> int:
+        """Add another version of the line, and return its number. It is read at each run."""
+        variant: int = _abi.sxl_study_add_variant(self._handle, _handle_of(elements))
+        self._lines.append(elements)
+        return variant
 
-    def set_beam(self, beam: Particles | Source, count: int | None = None) -> None:
-        """Give a loss map its beam, as it is now: a set, or a source's first `count` primaries."""
-        if isinstance(beam, Source) and count is not None:
-            _abi.sxl_study_set_source(self._handle, beam._handle, count)
-        elif isinstance(beam, Particles) and count is None:
+    def set_beam(self, beam: Particles | Source, ids: int | range | None = None) -> None:
+        """Give a loss map its beam, as it is now: a set, or some primaries of a source.
+
+        `ids` is their number, from id 0 on, or a range of ids.
+        """
+        if isinstance(beam, Source) and ids is not None:
+            _abi.sxl_study_set_source(self._handle, beam._handle, *id_range(ids))
+        elif isinstance(beam, Particles) and ids is None:
             _abi.sxl_study_set_particles(self._handle, beam._handle)
         else:
-            raise TypeError("expected a sixlane.Particles, or a sixlane.Source and a count")
+            raise TypeError("expected a sixlane.Particles, or a sixlane.Source and ids")
 
     def run(
         self,

@@ -28,5 +28,5 @@ class StudyResult(Table):
         return self.flat()
 
     @abc.abstractmethod
-    def plot(self, title: str = "") -> "Figure":
+    def plot(self, *, title: str = "") -> "Figure":
         """Draw the result. It needs Matplotlib, from the extra `plot`."""

@@ -1,6 +1,5 @@
 """Results of the C library: named arrays that never change."""
 
-import ctypes
 import math
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
@@ -9,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _abi
-from ._constants import SXL_INTEGER, SXL_MAX_RANK, SXL_REAL
+from ._constants import SXL_INTEGER, SXL_REAL
 from ._errors import NotFoundError
 from ._frames import columns_of, data_frame
 from ._handle import Handle, borrow_array
@@ -44,10 +43,8 @@ class Table(Mapping[str, Any]):
         self._columns = dict(self._describe(column) for column in range(count))
 
     def _describe(self, column: int) -> tuple[str, _Column]:
-        name, type_, rank = ctypes.c_char_p(), ctypes.c_int32(), ctypes.c_int32()
-        shape = (ctypes.c_int64 * SXL_MAX_RANK)()
-        _abi.sxl_table_describe(self._handle, column, name, type_, rank, shape)
-        return (name.value or b"").decode(), _Column(type_.value, tuple(shape[: rank.value]))
+        name, type_, rank, shape = _abi.sxl_table_identify(self._handle, column)
+        return name, _Column(type_, tuple(shape[:rank]))
 
     def _array(self, name: str, column: _Column) -> NDArray[Any]:
         if column.type in _NUMERIC:

@@ -161,7 +161,7 @@ class Callback(_FunctionElement):
 
     def _bind(self, slot: _Slot, function: Any) -> None:
         if function is None:
-            _abi.sxl_elements_set_callback(*self._address, _abi.sxl_host_callback(), None)
+            _abi.sxl_elements_set_callback(*self._address, _abi.sxl_element_callback(), None)
             return
         if not callable(function):
             raise TypeError(f"function must be callable with (particles, turn), not {function!r}")
@@ -170,7 +170,7 @@ class Callback(_FunctionElement):
             current = slot.function
             return current is not None and lend(current, particles, turn)
 
-        entry = slot.code.setdefault(0, _abi.sxl_host_callback(call))
+        entry = slot.code.setdefault(0, _abi.sxl_element_callback(call))
         self._address[0].kept[_HAS_CALLBACKS] = True
         _abi.sxl_elements_set_callback(*self._address, entry, None)
 

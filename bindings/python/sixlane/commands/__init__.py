@@ -54,13 +54,16 @@ _SIGNALLED = 128  # Shells report death by a signal as this plus its number.
 
 
 def _parser() -> argparse.ArgumentParser:
+    # A script that shortened a flag would break when a release adds one that starts alike.
     parser = argparse.ArgumentParser(
-        prog="sixlane", description="Track particles through accelerators."
+        prog="sixlane", description="Track particles through accelerators.", allow_abbrev=False
     )
     parser.add_argument("--version", action="store_true", help="print the release")
     subparsers = parser.add_subparsers(title="commands", dest="command", metavar="COMMAND")
     for name, module in _COMMANDS.items():
-        subparser = subparsers.add_parser(name, help=module.__doc__, description=module.__doc__)
+        subparser = subparsers.add_parser(
+            name, help=module.__doc__, description=module.__doc__, allow_abbrev=False
+        )
         module.add_arguments(subparser)
     return parser
 

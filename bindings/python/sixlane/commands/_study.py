@@ -169,5 +169,5 @@ def run_and_report(arguments: argparse.Namespace, study: "sl.Study", **drawing: 
     report = sys.stderr if is_standard_output(arguments.output) else sys.stdout
     print(result.summary(), file=report)
     if plot is not None:
-        save_figure(result.plot(_title(arguments), **drawing), plot)
+        save_figure(result.plot(title=_title(arguments), **drawing), plot)
     print(f"Wrote {arguments.output}" + (f" and {plot}" if plot else ""), file=report)

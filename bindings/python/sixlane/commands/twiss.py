@@ -102,7 +102,7 @@ def run(arguments: argparse.Namespace) -> None:
     line = _lattice.open_lattice(arguments)
     twiss = line.twiss(arguments.method, delta0=arguments.delta, turn=arguments.turn)
     if arguments.plot is not None:
-        save_figure(twiss.plot(Path(arguments.lattice).name), arguments.plot)
+        save_figure(twiss.plot(title=Path(arguments.lattice).name), arguments.plot)
     if arguments.output is not None:
         twiss.save_tfs(arguments.output)
 

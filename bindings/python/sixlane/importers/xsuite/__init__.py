@@ -23,7 +23,7 @@ class XsuiteSource(Source):
             names = ", ".join(map(str, paths))
             raise ArgumentError(f"only MAD-X's lattices may be in several files, unlike {names}")
         self._path, self._sequence = paths[0], sequence
-        self.elements = line = Elements.load(self._path, sequence)
+        self.elements = line = Elements.load(self._path, line=sequence)
         if reference := options.apply(line.reference if line.has_reference else None):
             line.reference = reference
 

@@ -121,7 +121,7 @@ def _copy_values(source: Element, target: Element, keys: list[str]) -> None:
             setattr(target, key, value)
 
 
-def from_xsuite(line: Any, sequence: str | None = None) -> XsuiteElements:
+def from_xsuite(line: Any, *, sequence: str | None = None) -> XsuiteElements:
     """Import an `xtrack.Line`, or the line `sequence` of an `xtrack.Environment`."""
     if hasattr(line, "element_names"):
         if sequence is not None:
