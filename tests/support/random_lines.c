@@ -13,8 +13,8 @@ static bool is(const char *type, const char *other) {
 static const char user_source[] = "px -= k * x * y;";
 
 static void user_kick(void *user, int64_t count, double **v, const double *constants,
-                      const double *parameters, int64_t parameter_count, const double *table,
-                      int64_t table_count) {
+                      int64_t parameter_count, const double *parameters, int64_t table_count,
+                      const double *table) {
   (void)user, (void)constants, (void)table, (void)table_count;
   for (int64_t i = 0; parameter_count > 0 && i < count; ++i) {
     v[SXL_VARIABLE_PX][i] -= parameters[0] * v[SXL_VARIABLE_X][i] * v[SXL_VARIABLE_Y][i];
