@@ -38,6 +38,7 @@ PKG_CHECK_MODULES([CHECK], [check >= 0.15], [have_check=yes], [have_check=no])
 PKG_CHECK_MODULES([MPFR], [mpfr], [have_mpfr=yes], [have_mpfr=no])
 AM_CONDITIONAL([HAVE_TEST_LIBRARIES], [test "$have_check$have_mpfr" = yesyes])
 
+AC_ARG_VAR([KERNEL_CFLAGS], [C compiler flags for the CPU kernels, which follow CFLAGS])
 SXL_INSTRUCTION_SETS
 SXL_TRANSFORMS
 
@@ -47,7 +48,8 @@ AS_IF([test "$enable_werror" = yes], [WARNINGS="$WARNINGS -Werror"])
 AC_SUBST([WARNINGS])
 
 # Equal bits need these whatever else is asked for, so they follow even the CFLAGS given to make.
-AC_SUBST([EXACT_ARITHMETIC], ['override CFLAGS += -fno-fast-math -fno-math-errno -ffp-contract=off'])
+AC_SUBST([EXACT_ARITHMETIC],
+  ['override CFLAGS += $(late_cflags) -fno-fast-math -fno-math-errno -ffp-contract=off'])
 AM_SUBST_NOTMAKE([EXACT_ARITHMETIC])
 
 AC_CONFIG_FILES([Makefile lib/Makefile tests/Makefile sixlane.pc])

@@ -78,6 +78,7 @@ libsixlane_la_SOURCES = \
 
 # The kernels are compiled once for each instruction set, with that set's flags.
 kernel_sources = cpu/instance.h cpu/narrow.c cpu/passes.c cpu/wide.c
+cpu/lib%.lo: late_cflags = $(KERNEL_CFLAGS)
 noinst_LTLIBRARIES = libportable.la
 libportable_la_SOURCES = $(kernel_sources)
 libportable_la_CFLAGS = $(AM_CFLAGS)

@@ -1,0 +1,69 @@
+# shellcheck shell=bash
+# Installs what a command lacks: Debian's packages, Python's, and Julia.
+
+readonly build_packages=(build-essential autoconf automake libtool pkg-config libjson-c-dev
+  zlib1g-dev opencl-headers libfftw3-dev libvkfft-dev python3-venv ccache)
+test_packages=(check gfortran libmpfr-dev ocl-icd-libopencl1 pocl-opencl-icd abigail-tools git
+  openmpi-bin)
+# An Arm host runs the NEON kernels itself.
+if [[ $(uname -m) == x86_64 ]]; then
+  test_packages+=(gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user)
+fi
+readonly test_packages
+readonly test_requirements=(tests/python/requirements.txt bindings/packages/requirements.txt)
+readonly lint_packages=(clang-format clang-tidy shellcheck)
+
+# Prints those of the given Debian packages that are neither installed nor provided by another.
+missing_packages() {
+  command -v dpkg-query >/dev/null || return 0 # Elsewhere, configure names what is missing.
+  local installed package
+  installed=$(dpkg-query --show --showformat='${db:Status-Status} ${Package} ${Provides}\n' |
+    sed -n 's/^installed //p' | tr -s ', ' '\n')
+  for package in "$@"; do
+    grep -qxF -- "$package" <<<"$installed" || echo "$package"
+  done
+}
+
+install_packages() {
+  local missing as_root=()
+  mapfile -t missing < <(missing_packages "$@")
+  ((${#missing[@]} > 0)) || return 0
+  if ((EUID != 0)); then
+    sudo -n true 2>/dev/null || die "some packages are missing. Install them, and try again:
+
+  sudo apt-get update && sudo apt-get install --no-install-recommends ${missing[*]}
+"
+    as_root=(sudo -n)
+  fi
+  say "Installing ${missing[*]}"
+  local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=120)
+  # One unreachable source fails the update, though the packages may come from another.
+  "${apt[@]}" -qq update || say "Going on with the package lists as they are"
+  quietly "${apt[@]}" install --yes --no-install-recommends "${missing[@]}"
+}
+
+pip_install() {
+  say "Installing Python packages: $*"
+  quietly "$venv/bin/python" -m pip install --disable-pip-version-check "$@"
+}
+
+create_venv() {
+  "$python" -c 'import sys; sys.exit(sys.version_info < (3, 10))' ||
+    die "$python is not Python 3.10 or later; set PYTHON to one that is"
+  quietly "$python" -m venv --clear "$venv"
+}
+
+# Debian has no Julia, so unless the user has one, it comes from conda-forge.
+install_julia() {
+  [[ -f build/julia/dev.stamp ]] && return 0
+  julia --startup-file=no -e 'exit(VERSION < v"1.12")' 2>/dev/null && return 0
+  if ! command -v micromamba >/dev/null; then
+    say "The Julia tests cannot run. Put Julia 1.12 or later on PATH, or micromamba to install it."
+    return 1
+  fi
+  say "Installing Julia"
+  rm -rf build/julia # An installation that was cut short may have left some.
+  quietly micromamba create --yes --prefix "$root/build/julia" --override-channels \
+    --channel conda-forge julia=1.12
+  touch build/julia/dev.stamp
+}

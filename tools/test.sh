@@ -1,0 +1,40 @@
+# shellcheck shell=bash
+# Runs the tests.
+
+run_c_tests() {
+  say "Running the C tests"
+  # With VERBOSE, Automake prints the log of each test that fails.
+  make_in "$objects" VERBOSE=1 check
+}
+
+run_pytest() {
+  say "Running the Python tests"
+  # The tests start Python hundreds of times, so it should neither compile its modules again nor
+  # start threads that spin.
+  env -u PYTHONDONTWRITEBYTECODE PYTHONPYCACHEPREFIX="$root/build/cache/python" \
+    OPENBLAS_NUM_THREADS=1 "$venv/bin/python" -m pytest "$@"
+}
+
+run_python_tests() {
+  run_pytest --numprocesses "$jobs" --dist worksteal "$@"
+}
+
+build_test_programs() {
+  quietly make_in "$objects" check TESTS=
+}
+
+build_for_tests() {
+  build "${test_requirements[@]}"
+  ((${#pytest_arguments[@]} > 0)) || build_test_programs
+}
+
+get_julia() {
+  install_julia || { [[ ${NEED_JULIA:-0} == 0 ]] && say "Going on without them"; }
+}
+
+# It shows that the tarball is whole, for which one back end will do.
+test_tarball() {
+  say "Building and testing the release tarball"
+  SIXLANE_TEST_DEVICES=cpu quietly make_in "$objects" VERBOSE=1 \
+    DISTCHECK_CONFIGURE_FLAGS="${CONFIGURE_FLAGS:-}" distcheck
+}
