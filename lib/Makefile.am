@@ -37,12 +37,12 @@ libsixlane_la_SOURCES = \
   compile/shared_tables.c compile/shared_tables.h compile/slices.c compile/space_charge.c \
   compile/transfer.c compile/user_source.c compile/users.c compile/users.h \
   job/backend.h job/callbacks.c job/cohorts.c job/cohorts.h job/collectives.c job/collectives.h \
-  job/controller.c job/controller.h job/convolution.h job/ensemble.c job/ensemble.h \
+  job/controller.c job/controller.h job/convolution.h job/device.c job/ensemble.c job/ensemble.h \
   job/exchange.c job/finished.c job/generation.c job/generation.h job/histogram.c \
   job/histogram.h job/job.c job/job.h job/launch.c job/meeting.c job/meeting.h job/moments.c \
-  job/pass.c job/pass.h job/pools.c job/profile.c job/queue.c job/ranks.c job/ranks.h \
-  job/record_tables.c job/records.c job/records.h job/recovery.c job/recovery.h job/rounds.c \
-  job/slot_sets.c job/slot_sets.h job/track.c \
+  job/pass.c job/pass.h job/plan.c job/plan.h job/pools.c job/profile.c job/queue.c job/ranks.c \
+  job/ranks.h job/record_tables.c job/records.c job/records.h job/recovery.c job/recovery.h \
+  job/results.c job/rounds.c job/slot_sets.c job/slot_sets.h job/track.c \
   cpu/backend.c cpu/binding.h cpu/convolution.c cpu/cpu.h cpu/host.c cpu/kernel.h cpu/threads.c \
   cpu/threads.h cpu/user_calls.c \
   opencl/api.c opencl/api.h opencl/backend.c opencl/convolution.c opencl/device.c \

@@ -3,6 +3,7 @@
 #define SXL_JOB_BACKEND_H
 
 #include "base/mirror.h"
+#include "base/options.h"
 #include "launch.h"
 #include "pass_list.h"
 
@@ -15,6 +16,8 @@ enum sxl_device_option {
   OPTION_EMULATE_GPU,
   DEVICE_OPTIONS
 };
+
+extern const struct sxl_option sxl_device_options[];
 
 enum { SXL_INFO_BYTES = 256 };
 

@@ -1,5 +1,6 @@
 /* Moves tracks into and out of a set's slots. A track depends on nothing but its own past, so no
  * result depends on when this happens. */
+#include "job/plan.h"
 #include "job/recovery.h"
 #include "job/slot_sets.h"
 

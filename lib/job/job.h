@@ -1,7 +1,7 @@
-/* A track job. A track call plans a goal for each cohort of each set (track.c), and moves towards
- * it in rounds (rounds.c). A round is one launch (launch.c), or several where all particles must
- * meet, for moments (moments.c), a callback (callbacks.c) or a collective element (collectives.c).
- */
+/* A track job. A track call (track.c) plans a goal for each cohort of each set (plan.c), and moves
+ * towards it in rounds (rounds.c). A round is one launch (launch.c), or several where all particles
+ * must meet, for moments (moments.c), a callback (callbacks.c) or a collective element
+ * (collectives.c). */
 #ifndef SXL_JOB_JOB_H
 #define SXL_JOB_JOB_H
 
@@ -89,9 +89,6 @@ int32_t sxl_job_enter(sxl_job *job);
 int32_t sxl_job_leave(sxl_job *job, int32_t status);
 
 int32_t sxl_find_beam(sxl_job *job, int64_t set, struct sxl_beam **beam);
-
-/* Makes the start of a turn a cohort's goal, in a line of `count` elements. */
-int32_t sxl_aim_cohort(struct sxl_cohort *cohort, int64_t turn, int64_t count);
 
 /* Takes up the changes to the line, and to its variants. */
 int32_t sxl_job_compile(sxl_job *job);
