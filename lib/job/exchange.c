@@ -9,6 +9,11 @@ enum { SLOTS_PER_CHUNK = 16, MOST_CHUNKS = 32768 };
 /* An exchange costs a sweep of all slots, so it waits for this part of the live tracks to go. */
 enum { PATIENCE = 8 };
 
+static bool may_have_parked(const sxl_job *job, const struct sxl_beam *beam) {
+  return beam->slots->found_parked ||
+         (job->ensemble.needs.emitter != NULL && beam->slots->occupied > beam->alive);
+}
+
 static int32_t emit(sxl_job *job, struct sxl_beam *beam) {
   struct sxl_slots *slots = beam->slots;
   struct sxl_cohorts *parked = &job->replays;
@@ -89,7 +94,8 @@ static int32_t check_residence(const sxl_job *job, const struct sxl_beam *beam,
 
 static int32_t exchange(sxl_job *job, struct sxl_beam *beam, struct sxl_position horizon) {
   int64_t vacancies = 0;
-  SXL_TRY(job->ensemble.needs.emitter != NULL ? emit(job, beam) : SXL_OK);
+  SXL_TRY(may_have_parked(job, beam) ? emit(job, beam) : SXL_OK);
+  beam->slots->found_parked = false;
   SXL_TRY(collect(job, beam, &vacancies));
   SXL_TRY(sxl_spoil_if_torn(job, sxl_queue_admit(job, beam, vacancies, horizon)));
   SXL_TRY(plan(job, beam));
@@ -98,14 +104,10 @@ static int32_t exchange(sxl_job *job, struct sxl_beam *beam, struct sxl_position
 
 /* Where all must meet, a primary takes no slot until the others have come as far as its start. */
 static struct sxl_position horizon_of(const struct sxl_beam *beam) {
-  const struct sxl_queue *queue = &beam->slots->queue;
-  struct sxl_position horizon = {beam->slots->turn, 0};
-  if (beam->records.has_meetings && queue->injection_count > 0) {
-    const struct sxl_position next = queue->injections->pass.position;
-    const struct sxl_position rear = sxl_earlier(next, sxl_cohorts_rear(&beam->cohorts));
-    horizon = sxl_earlier(horizon, (struct sxl_position){rear.turn, rear.element + 1});
-  }
-  return horizon;
+  const struct sxl_position goal = {beam->slots->turn, 0};
+  struct sxl_position rear = sxl_rear_with_primaries(beam, sxl_cohorts_rear(&beam->cohorts), goal);
+  ++rear.element;
+  return beam->records.has_meetings ? sxl_earlier(goal, rear) : goal;
 }
 
 static bool is_idle(const struct sxl_beam *beam) {
@@ -129,10 +131,6 @@ static bool is_unsettled(const struct sxl_beam *beam) {
 }
 
 int32_t sxl_exchange_tracks(sxl_job *job, struct sxl_beam *beam, bool forced) {
-  /* A run that failed may have parked tracks at an emitter that has since left the line. */
-  if (forced && job->ensemble.needs.emitter == NULL && beam->slots->occupied > beam->alive) {
-    SXL_TRY(emit(job, beam));
-  }
   if (forced || has_gathered(beam)) {
     SXL_TRY(exchange(job, beam, horizon_of(beam)));
   }
@@ -146,8 +144,7 @@ int32_t sxl_catch_up(sxl_job *job, struct sxl_beam *beam, struct sxl_position ta
                      struct sxl_position meeting) {
   struct sxl_cohorts *cohorts = &beam->cohorts;
   const struct sxl_position stop = sxl_earlier(target, meeting);
-  while ((job->ensemble.needs.emitter != NULL && beam->slots->occupied > beam->alive) ||
-         sxl_queue_count(&beam->slots->queue, stop) > 0) {
+  while (may_have_parked(job, beam) || sxl_queue_count(&beam->slots->queue, stop) > 0) {
     SXL_TRY(exchange(job, beam, stop));
     bool behind = false;
     for (int64_t i = 0; i < cohorts->count; ++i) {

@@ -57,6 +57,16 @@ int64_t sxl_queue_count(const struct sxl_queue *queue, struct sxl_position horiz
   return count;
 }
 
+struct sxl_position sxl_rear_with_primaries(const struct sxl_beam *beam, struct sxl_position rear,
+                                            struct sxl_position end) {
+  if (beam->slots == NULL || !beam->records.has_meetings ||
+      beam->slots->queue.injection_count == 0) {
+    return rear;
+  }
+  const struct sxl_position start = beam->slots->queue.injections->pass.position;
+  return sxl_is_before(start, end) ? sxl_earlier(start, rear) : rear;
+}
+
 static int64_t room_of(const struct sxl_queue *queue) {
   return (int64_t)(queue->tracks.bytes / sizeof(struct sxl_track));
 }

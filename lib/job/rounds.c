@@ -36,17 +36,6 @@ static struct sxl_position rear_of_round(const struct sxl_cohorts *cohorts) {
   return rear;
 }
 
-/* Where all must meet, the primaries that have yet to start before `end` hold the others back. */
-static struct sxl_position with_primaries(const struct sxl_beam *beam, struct sxl_position rear,
-                                          struct sxl_position end) {
-  if (beam->slots == NULL || !beam->records.has_meetings ||
-      beam->slots->queue.injection_count == 0) {
-    return rear;
-  }
-  const struct sxl_position start = beam->slots->queue.injections->pass.position;
-  return sxl_is_before(start, end) ? sxl_earlier(start, rear) : rear;
-}
-
 /* Leaves the earliest of the ranks' positions. */
 static int32_t find_rearmost(struct sxl_ranks *ranks, struct sxl_position *rear) {
   const int64_t own_turn = rear->turn;
@@ -167,7 +156,7 @@ static bool set_stops(struct sxl_cohorts *cohorts, struct sxl_position horizon) 
 static int32_t reach_targets(sxl_job *job, struct sxl_beam *beam, struct sxl_position end) {
   struct sxl_cohorts *cohorts = &beam->cohorts;
   for (;;) {
-    struct sxl_position rear = with_primaries(beam, rear_of_round(cohorts), end);
+    struct sxl_position rear = sxl_rear_with_primaries(beam, rear_of_round(cohorts), end);
     SXL_TRY(beam->records.has_meetings ? find_rearmost(job->ranks, &rear) : SXL_OK);
     if (sxl_is_same(rear, sxl_never)) {
       return SXL_OK;
@@ -190,7 +179,7 @@ static int32_t reach_targets(sxl_job *job, struct sxl_beam *beam, struct sxl_pos
 
 int32_t sxl_run_round(sxl_job *job, struct sxl_beam *beam) {
   const struct sxl_position own =
-      with_primaries(beam, sxl_cohorts_rear(&beam->cohorts), common_goal(beam));
+      sxl_rear_with_primaries(beam, sxl_cohorts_rear(&beam->cohorts), common_goal(beam));
   /* The rank that can go least far sets the pace. */
   int64_t least[] = {own.turn,
                      sxl_is_same(own, sxl_never) ? INT64_MAX : turns_for_round(job, beam)};

@@ -42,6 +42,7 @@ struct sxl_slots {
   struct sxl_queue queue;
   struct sxl_finished finished;
   int64_t born, occupied;
+  bool found_parked; /* A call that failed has left some, whose emitter may have left the line. */
   struct sxl_mirror chunks, vacancies;
   int64_t turn;    /* The goal of the last track call. */
   int64_t reached; /* The goal of the last that succeeded. */
@@ -72,6 +73,11 @@ int32_t sxl_queue_primaries(sxl_job *job, int64_t set, const struct sxl_primarie
 
 /* The secondaries, and the primaries that start before `horizon`. */
 int64_t sxl_queue_count(const struct sxl_queue *queue, struct sxl_position horizon);
+
+/* Where all must meet, the primaries that have yet to start before `end` hold the others back. Any
+ * other set keeps its `rear`. */
+struct sxl_position sxl_rear_with_primaries(const struct sxl_beam *beam, struct sxl_position rear,
+                                            struct sxl_position end);
 
 /* Leaves room for `births` on the device. */
 int32_t sxl_queue_make_room(const sxl_job *job, struct sxl_beam *beam, int64_t births);
