@@ -1,6 +1,5 @@
 /* SpaceChargeBiGaussian, where it measures the beam before each kick. */
 #include "adaptive.h"
-#include "base/memory.h"
 #include "compile/gaussian_beams.h"
 #include "job/collectives.h"
 
@@ -17,17 +16,12 @@ static void release(void *pointer) {
   struct workspace *workspace = pointer;
   sxl_mirror_free(&workspace->operands);
   sxl_mirror_free(&workspace->profile);
-  free(workspace);
 }
 
-static int32_t prepare(sxl_job *job, const struct sxl_collective *element, void **pointer) {
+static int32_t prepare(sxl_job *job, const struct sxl_collective *element, void *pointer) {
   (void)job;
   (void)element;
-  struct workspace *workspace = *pointer;
-  if (workspace == NULL) {
-    SXL_NEW(workspace, 1);
-    *pointer = workspace;
-  }
+  struct workspace *workspace = pointer;
   return sxl_mirror_reserve(&workspace->operands, SPACE_CHARGE_WORDS, sizeof(double));
 }
 
@@ -57,10 +51,10 @@ static int32_t follow_beam(const struct sxl_adaptive *element, const double *mea
 }
 
 static int32_t act(const struct sxl_meeting *meeting, const struct sxl_survey *survey,
-                   const struct sxl_collective *collective, void **pointer,
+                   const struct sxl_collective *collective, void *pointer,
                    struct sxl_report *report) {
   const struct sxl_adaptive *element = &collective->adaptive;
-  struct workspace *workspace = *pointer;
+  struct workspace *workspace = pointer;
   struct sxl_moments moments = {0};
   SXL_TRY(sxl_meeting_moments(meeting, NULL, &moments));
   for (int axis = 0; axis < 3; ++axis) {
@@ -114,6 +108,7 @@ static int32_t act(const struct sxl_meeting *meeting, const struct sxl_survey *s
 }
 
 const struct sxl_collective_kind sxl_adaptive_kind = {
+    sizeof(struct workspace),
     prepare,
     act,
     release,

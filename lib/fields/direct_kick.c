@@ -18,7 +18,6 @@ static void release(void *held) {
   struct workspace *workspace = held;
   sxl_direct_sum_free(&workspace->sum);
   sxl_mirror_free(&workspace->charges);
-  free(workspace);
 }
 
 static int compare(double a, double b) {
@@ -88,13 +87,9 @@ static int32_t sort_charges(struct sxl_ranks *ranks, struct workspace *workspace
 }
 
 static int32_t act(const struct sxl_meeting *meeting, const struct sxl_survey *survey,
-                   const struct sxl_collective *element, void **held, struct sxl_report *report) {
+                   const struct sxl_collective *element, void *held, struct sxl_report *report) {
   (void)report;
-  struct workspace *workspace = *held;
-  if (workspace == NULL) {
-    SXL_NEW(workspace, 1);
-    *held = workspace;
-  }
+  struct workspace *workspace = held;
   struct sxl_direct_sum *sum = &workspace->sum;
   sum->device = meeting->job->device;
   sum->engine = meeting->job->engine;
@@ -118,4 +113,5 @@ static int32_t act(const struct sxl_meeting *meeting, const struct sxl_survey *s
   return sxl_meeting_kick(meeting, &pass, &settings.stretch, totals);
 }
 
-const struct sxl_collective_kind sxl_direct_kind = {.act = act, .release = release};
+const struct sxl_collective_kind sxl_direct_kind = {
+    .workspace_bytes = sizeof(struct workspace), .act = act, .release = release};

@@ -24,7 +24,6 @@ static void release(void *pointer) {
   }
   free(workspace->solvers);
   sxl_mirror_free(&workspace->deposit);
-  free(workspace);
 }
 
 static bool serves(const struct sxl_solver *solver, const struct sxl_collective *element) {
@@ -93,12 +92,8 @@ static int32_t find_solver(sxl_job *job, const struct sxl_collective *element,
   return SXL_OK;
 }
 
-static int32_t prepare(sxl_job *job, const struct sxl_collective *element, void **pointer) {
-  struct workspace *workspace = *pointer;
-  if (workspace == NULL) {
-    SXL_NEW(workspace, 1);
-    *pointer = workspace;
-  }
+static int32_t prepare(sxl_job *job, const struct sxl_collective *element, void *pointer) {
+  struct workspace *workspace = pointer;
   if (workspace->build != job->code.build || workspace->sets != job->beam_count) {
     review(workspace, job);
   }
@@ -107,10 +102,9 @@ static int32_t prepare(sxl_job *job, const struct sxl_collective *element, void 
 }
 
 static int32_t act(const struct sxl_meeting *meeting, const struct sxl_survey *survey,
-                   const struct sxl_collective *element, void **pointer,
-                   struct sxl_report *report) {
+                   const struct sxl_collective *element, void *pointer, struct sxl_report *report) {
   const struct sxl_pic *pic = &element->pic;
-  struct workspace *workspace = *pointer;
+  struct workspace *workspace = pointer;
   struct sxl_solver *solver = NULL;
   SXL_TRY(find_solver(meeting->job, element, workspace, &solver));
   const double strength = sxl_kick_per_field(meeting, survey, element->length);
@@ -145,6 +139,7 @@ static int32_t act(const struct sxl_meeting *meeting, const struct sxl_survey *s
 }
 
 const struct sxl_collective_kind sxl_pic_kind = {
+    sizeof(struct workspace),
     prepare,
     act,
     release,

@@ -4,17 +4,19 @@
 
 #include "job/meeting.h"
 
-/* A job keeps one workspace for each kind, which all its elements and sets share. It starts as
- * NULL, and no result may depend on what earlier meetings left in it. */
+/* A job keeps one workspace for each kind, which all its elements and sets share. It starts
+ * zeroed, and no result may depend on what earlier meetings left in it. */
 struct sxl_collective_kind {
+  size_t workspace_bytes;
+
   /* Does what may fail, if it can, before a track call moves any particle. It may be NULL. */
-  int32_t (*prepare)(sxl_job *job, const struct sxl_collective *element, void **workspace);
+  int32_t (*prepare)(sxl_job *job, const struct sxl_collective *element, void *workspace);
 
   /* Kicks the particles, of which at least one is alive, and updates its part of the report. */
   int32_t (*act)(const struct sxl_meeting *meeting, const struct sxl_survey *survey,
-                 const struct sxl_collective *element, void **workspace, struct sxl_report *report);
+                 const struct sxl_collective *element, void *workspace, struct sxl_report *report);
 
-  /* It is not given NULL. */
+  /* Frees what the workspace holds. */
   void (*release)(void *workspace);
 
   /* The names of the report's values, as far as it has any. */
