@@ -2,7 +2,7 @@
 #include "analysis/optics.h"
 #include "analysis/probes.h"
 #include "analysis/source.h"
-#include "particles/particles.h"
+#include "analysis/twiss.h"
 
 #include <string.h>
 
@@ -11,42 +11,26 @@ enum { N = SXL_PHASE_SPACE };
 /* Three primaries in ten million lie further below the centre. */
 enum { SAFE_SIGMAS = 5 };
 
-static int32_t read_row(const sxl_table *twiss, const char *name, int64_t row, int64_t width,
-                        double *values) {
-  const double *column = NULL;
-  int64_t count = 0;
-  SXL_TRY(sxl_table_get_reals(twiss, name, &column, &count));
-  SXL_CHECK(row >= 0 && row < count / width, SXL_ERROR_ARGUMENT,
-            "there is no index %" PRId64 " in a line of %" PRId64 " elements", row,
-            count / width - 1);
-  memcpy(values, column + row * width, (size_t)width * sizeof *values);
-  return SXL_OK;
-}
-
-static int32_t read_orbit(const sxl_table *twiss, int64_t row, struct sxl_vector *orbit) {
-  for (int field = 0; field < N; ++field) {
-    SXL_TRY(read_row(twiss, sxl_fields[field].name, row, 1, &orbit->at[field]));
-  }
-  return SXL_OK;
-}
-
-static int32_t read_match(const sxl_table *twiss, sxl_elements *copy, struct sxl_reference own,
+static int32_t read_match(const sxl_table *table, sxl_elements *copy, struct sxl_reference own,
                           struct sxl_reference reference, struct sxl_match *match) {
 
   SXL_CHECK(own.p0c == reference.p0c && own.mass0 == reference.mass0 && own.q0 == reference.q0,
             SXL_ERROR_ARGUMENT,
             "the source has p0c %.17g, mass0 %.17g and q0 %g, but the ring has %.17g, %.17g and %g",
             reference.p0c, reference.mass0, reference.q0, own.p0c, own.mass0, own.q0);
-  SXL_TRY(read_orbit(twiss, match->place, &match->orbit));
-  SXL_TRY(read_row(twiss, "local_p0c", match->place, 1, &match->p0c));
-  SXL_TRY(read_row(twiss, "W_matrix", match->place, (int64_t)N * N, &match->normalizer.at[0][0]));
-  double synchrotron_tune = 0.0;
-  SXL_TRY(read_row(twiss, "qs", 0, 1, &synchrotron_tune));
+  struct sxl_twiss twiss;
+  const double *synchrotron_tune = NULL;
+  SXL_TRY(sxl_read_twiss(table, &twiss));
+  SXL_TRY(sxl_read_columns(table, (const char *[]){"qs"}, 1, &synchrotron_tune));
+  SXL_CHECK(match->place >= 0 && match->place < twiss.rows, SXL_ERROR_ARGUMENT,
+            "there is no index %" PRId64 " in a line of %" PRId64 " elements", match->place,
+            twiss.rows - 1);
   match->made = true;
-  match->bunched = synchrotron_tune != 0.0;
-  struct sxl_vector start;
-  SXL_TRY(read_orbit(twiss, 0, &start));
-  return match->bunched ? sxl_find_well(copy, start, &match->well) : SXL_OK;
+  match->bunched = *synchrotron_tune != 0.0;
+  match->orbit = sxl_orbit_at(&twiss, match->place);
+  match->p0c = twiss.orbit[FIELD_P0C][match->place];
+  match->normalizer = sxl_normalizer_at(&twiss, match->place);
+  return match->bunched ? sxl_find_well(copy, sxl_orbit_at(&twiss, 0), &match->well) : SXL_OK;
 }
 
 int32_t sxl_find_match(const sxl_optics *optics, int64_t place, struct sxl_reference reference,

@@ -1,10 +1,9 @@
 /* Particle sets to and from normalised coordinates. */
 #include "analysis/probes.h"
+#include "analysis/twiss.h"
 #include "base/arithmetic.h"
 #include "base/options.h"
 #include "particles/particles.h"
-
-#include <string.h>
 
 enum { N = SXL_PHASE_SPACE };
 
@@ -13,13 +12,9 @@ enum { N = SXL_PHASE_SPACE };
 /* References that differ by less than this were meant to be the same. */
 #define REFERENCE_TOLERANCE 1e-9
 
-/* What a conversion needs of a table of optics, and of its caller. */
 struct optics {
-  const double *orbit[SXL_COORDINATES]; /* With pzeta in place of delta. */
-  const double *normalizers;
-  int64_t rows;
+  struct sxl_twiss twiss; /* Its orbit has pzeta in place of delta. */
   const double *emittances;
-  double mass0, q0;
 };
 
 /* The conversion at one place: coordinates = orbit + matrix normalised. */
@@ -27,32 +22,6 @@ struct frame {
   int64_t place;
   struct sxl_matrix matrix, inverse;
 };
-
-static int32_t get_column(const sxl_table *twiss, const char *name, int64_t expected,
-                          const double **values) {
-  int64_t count = 0;
-  SXL_TRY(sxl_table_get_reals(twiss, name, values, &count));
-  SXL_CHECK(count == expected, SXL_ERROR_ARGUMENT, "the column '%s' has the wrong shape", name);
-  return SXL_OK;
-}
-
-static int32_t read_optics(const sxl_table *twiss, struct optics *optics) {
-  static const char *const names[SXL_COORDINATES] = {"x",    "px",    "y",        "py",
-                                                     "zeta", "pzeta", "local_p0c"};
-  int64_t count = 0;
-  SXL_TRY(sxl_table_get_reals(twiss, "W_matrix", &optics->normalizers, &count));
-  optics->rows = count / N / N;
-  for (int field = 0; field < SXL_COORDINATES; ++field) {
-    SXL_TRY(get_column(twiss, names[field], optics->rows, &optics->orbit[field]));
-  }
-  const double *mass0 = NULL;
-  const double *q0 = NULL;
-  SXL_TRY(get_column(twiss, "mass0", 1, &mass0));
-  SXL_TRY(get_column(twiss, "q0", 1, &q0));
-  optics->mass0 = *mass0;
-  optics->q0 = *q0;
-  return SXL_OK;
-}
 
 static bool agrees(double value, double reference) {
   return fabs(value - reference) <= REFERENCE_TOLERANCE * fabs(reference);
@@ -66,17 +35,19 @@ static int32_t check_request(sxl_particles *particles, const struct optics *opti
   SXL_CHECK(count == particles->count, SXL_ERROR_ARGUMENT,
             "the normalised coordinates are for %" PRId64 " particles, but the set has %" PRId64,
             count, particles->count);
-  SXL_CHECK(agrees(particles->mass0, optics->mass0) && agrees(particles->q0, optics->q0),
+  SXL_CHECK(agrees(particles->mass0, optics->twiss.reference.mass0) &&
+                agrees(particles->q0, optics->twiss.reference.q0),
             SXL_ERROR_ARGUMENT,
             "the particles have mass0 %.15g and q0 %.15g, but the optics are for %.15g and %.15g",
-            particles->mass0, particles->q0, optics->mass0, optics->q0);
+            particles->mass0, particles->q0, optics->twiss.reference.mass0,
+            optics->twiss.reference.q0);
   SXL_TRY(sxl_particles_fetch(particles, COORDINATE_FIELDS | POSITION_FIELDS, NULL));
   const int64_t *places = sxl_integers(particles, FIELD_AT_ELEMENT);
   for (int64_t i = 0; i < count; ++i) {
-    SXL_CHECK(places[i] >= 0 && places[i] < optics->rows, SXL_ERROR_ARGUMENT,
+    SXL_CHECK(places[i] >= 0 && places[i] < optics->twiss.rows, SXL_ERROR_ARGUMENT,
               "particle %" PRId64 ": at_element is %" PRId64 ", but the line has %" PRId64
               " elements",
-              i, places[i], optics->rows - 1);
+              i, places[i], optics->twiss.rows - 1);
   }
   return SXL_OK;
 }
@@ -86,8 +57,8 @@ static void move_frame(struct frame *frame, const struct optics *optics, int64_t
     return;
   }
   frame->place = place;
-  memcpy(frame->matrix.at, optics->normalizers + place * N * N, sizeof frame->matrix.at);
-  const double beta_gamma = optics->orbit[FIELD_P0C][place] / optics->mass0;
+  frame->matrix = sxl_normalizer_at(&optics->twiss, place);
+  const double beta_gamma = optics->twiss.orbit[FIELD_P0C][place] / optics->twiss.reference.mass0;
   for (int j = 0; j < N; ++j) {
     const double size = sqrt(optics->emittances[j / 2] / beta_gamma);
     for (int i = 0; i < N; ++i) {
@@ -110,18 +81,17 @@ static struct sxl_vector offset_of(const sxl_particles *particles, int64_t index
   for (int field = 0; field < N; ++field) {
     const double value = field == FIELD_DELTA ? ptau_of(&particle) / particle.beta0
                                               : sxl_reals(particles, field)[index];
-    offset.at[field] = value - optics->orbit[field][place];
+    offset.at[field] = value - optics->twiss.orbit[field][place];
   }
   return offset;
 }
 
-static int32_t normalize(sxl_particles *particles, const struct optics *optics, int64_t count,
-                         double *values) {
-  SXL_TRY(check_request(particles, optics, count));
+static int32_t normalize(sxl_particles *particles, const struct optics *optics, double *values) {
+  const int64_t count = particles->count;
   const int64_t *places = sxl_integers(particles, FIELD_AT_ELEMENT);
   const double *p0c = sxl_reals(particles, FIELD_P0C);
   for (int64_t i = 0; i < count; ++i) {
-    const double local_p0c = optics->orbit[FIELD_P0C][places[i]];
+    const double local_p0c = optics->twiss.orbit[FIELD_P0C][places[i]];
     SXL_CHECK(!is_alive(particles, i) || agrees(p0c[i], local_p0c), SXL_ERROR_ARGUMENT,
               "particle %" PRId64 ": p0c is %.15g, but the optics are for %.15g", i, p0c[i],
               local_p0c);
@@ -147,10 +117,10 @@ static struct sxl_vector point_of(const double *values, int64_t stride, const st
   }
   point = sxl_apply(&frame->matrix, point);
   for (int field = 0; field < N; ++field) {
-    point.at[field] += optics->orbit[field][frame->place];
+    point.at[field] += optics->twiss.orbit[field][frame->place];
   }
-  struct particle particle =
-      sxl_kinematics(0.0, optics->orbit[FIELD_P0C][frame->place], optics->mass0);
+  struct particle particle = sxl_kinematics(0.0, optics->twiss.orbit[FIELD_P0C][frame->place],
+                                            optics->twiss.reference.mass0);
   add_ptau(&particle, particle.beta0 * point.at[FIELD_DELTA]);
   point.at[FIELD_DELTA] = particle.now[FIELD_DELTA];
   return point;
@@ -172,20 +142,36 @@ static int32_t place_particles(sxl_particles *particles, const struct optics *op
               i);
     for (int field = 0; store && field < SXL_COORDINATES; ++field) {
       sxl_reals(particles, field)[i] =
-          field < N ? point.at[field] : optics->orbit[field][frame.place];
+          field < N ? point.at[field] : optics->twiss.orbit[field][frame.place];
     }
   }
   return SXL_OK;
 }
 
-static int32_t denormalize(sxl_particles *particles, const struct optics *optics, int64_t count,
+static int32_t denormalize(sxl_particles *particles, const struct optics *optics,
                            const double *values) {
-  SXL_TRY(check_request(particles, optics, count));
   SXL_TRY(place_particles(particles, optics, values, false));
   for (int field = 0; field < SXL_COORDINATES; ++field) {
     sxl_mirror_wrote(&particles->fields[field], NULL);
   }
   return place_particles(particles, optics, values, true);
+}
+
+/* Takes the particles from the normalised coordinates `given`, or to those `wanted`. */
+static int32_t convert(sxl_particles *particles, const sxl_table *twiss, const double *emittances,
+                       int64_t count, const double *given, double *wanted) {
+  struct optics optics = {.emittances = emittances};
+  SXL_TRY(sxl_read_twiss(twiss, &optics.twiss));
+  optics.twiss.orbit[FIELD_DELTA] = optics.twiss.pzeta;
+  SXL_TRY(sxl_particles_claim(particles));
+  const fenv_t callers = sxl_arithmetic_enter();
+  int32_t status = check_request(particles, &optics, count);
+  if (status == SXL_OK) {
+    status = given != NULL ? denormalize(particles, &optics, given)
+                           : normalize(particles, &optics, wanted);
+  }
+  sxl_arithmetic_leave(&callers);
+  return sxl_particles_unclaim(particles, status);
 }
 
 SXL_EXPORT int32_t sxl_particles_normalize(sxl_particles *particles, const sxl_table *twiss,
@@ -194,13 +180,7 @@ SXL_EXPORT int32_t sxl_particles_normalize(sxl_particles *particles, const sxl_t
   SXL_CHECK_HANDLE(particles, sxl_particles_class);
   SXL_CHECK_POINTER(emittances);
   SXL_CHECK_POINTER(values);
-  struct optics optics = {.emittances = emittances};
-  SXL_TRY(read_optics(twiss, &optics));
-  SXL_TRY(sxl_particles_claim(particles));
-  const fenv_t callers = sxl_arithmetic_enter();
-  const int32_t status = normalize(particles, &optics, count, values);
-  sxl_arithmetic_leave(&callers);
-  return sxl_particles_unclaim(particles, status);
+  return convert(particles, twiss, emittances, count, NULL, values);
 }
 
 SXL_EXPORT int32_t sxl_particles_denormalize(sxl_particles *particles, const sxl_table *twiss,
@@ -209,11 +189,5 @@ SXL_EXPORT int32_t sxl_particles_denormalize(sxl_particles *particles, const sxl
   SXL_CHECK_HANDLE(particles, sxl_particles_class);
   SXL_CHECK_POINTER(emittances);
   SXL_CHECK_POINTER(values);
-  struct optics optics = {.emittances = emittances};
-  SXL_TRY(read_optics(twiss, &optics));
-  SXL_TRY(sxl_particles_claim(particles));
-  const fenv_t callers = sxl_arithmetic_enter();
-  const int32_t status = denormalize(particles, &optics, count, values);
-  sxl_arithmetic_leave(&callers);
-  return sxl_particles_unclaim(particles, status);
+  return convert(particles, twiss, emittances, count, values, NULL);
 }

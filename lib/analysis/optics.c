@@ -98,33 +98,27 @@ static void add_names(struct sxl_table_builder *table, const sxl_elements *line)
   sxl_table_set_text(table, types, line->count, "Marker");
 }
 
-static void add_single(struct sxl_table_builder *table, const char *name, double value) {
-  double *single = sxl_table_add_reals(table, name, SXL_SINGLE);
-  if (single != NULL) {
-    *single = value;
-  }
-}
-
 static void add_summary(struct sxl_table_builder *table, struct sxl_reference reference,
                         const struct sxl_ring_totals *totals,
                         const struct sxl_off_momentum *off_momentum) {
   const struct particle particle = sxl_kinematics(0.0, reference.p0c, reference.mass0);
   const double slip_factor = totals->length != 0.0 ? -off_momentum->slip / totals->length : NAN;
-  add_single(table, "qx", totals->tunes[PLANE_X]);
-  add_single(table, "qy", totals->tunes[PLANE_Y]);
-  add_single(table, "qs", fabs(totals->tunes[PLANE_ZETA]));
-  add_single(table, "dqx", off_momentum->chromaticity[PLANE_X]);
-  add_single(table, "dqy", off_momentum->chromaticity[PLANE_Y]);
-  add_single(table, "c_minus", totals->closest_approach);
-  add_single(table, "momentum_compaction_factor", slip_factor + particle.inverse_gamma0_squared);
-  add_single(table, "slip_factor", slip_factor);
-  add_single(table, "length", totals->length);
-  add_single(table, "t_rev0", totals->length / (particle.beta0 * SPEED_OF_LIGHT));
-  add_single(table, "p0c", reference.p0c);
-  add_single(table, "mass0", reference.mass0);
-  add_single(table, "q0", reference.q0);
-  add_single(table, "beta0", particle.beta0);
-  add_single(table, "gamma0", reference.p0c / (particle.beta0 * reference.mass0));
+  sxl_table_add_real(table, "qx", totals->tunes[PLANE_X]);
+  sxl_table_add_real(table, "qy", totals->tunes[PLANE_Y]);
+  sxl_table_add_real(table, "qs", fabs(totals->tunes[PLANE_ZETA]));
+  sxl_table_add_real(table, "dqx", off_momentum->chromaticity[PLANE_X]);
+  sxl_table_add_real(table, "dqy", off_momentum->chromaticity[PLANE_Y]);
+  sxl_table_add_real(table, "c_minus", totals->closest_approach);
+  sxl_table_add_real(table, "momentum_compaction_factor",
+                     slip_factor + particle.inverse_gamma0_squared);
+  sxl_table_add_real(table, "slip_factor", slip_factor);
+  sxl_table_add_real(table, "length", totals->length);
+  sxl_table_add_real(table, "t_rev0", totals->length / (particle.beta0 * SPEED_OF_LIGHT));
+  sxl_table_add_real(table, "p0c", reference.p0c);
+  sxl_table_add_real(table, "mass0", reference.mass0);
+  sxl_table_add_real(table, "q0", reference.q0);
+  sxl_table_add_real(table, "beta0", particle.beta0);
+  sxl_table_add_real(table, "gamma0", reference.p0c / (particle.beta0 * reference.mass0));
 }
 
 static void add_equilibrium(struct sxl_table_builder *table, struct sxl_reference reference,
@@ -137,14 +131,14 @@ static void add_equilibrium(struct sxl_table_builder *table, struct sxl_referenc
       {"damping_time_zeta", "partition_number_zeta", "eq_gemitt_zeta", "eq_nemitt_zeta"}};
   const double speed = sxl_kinematics(0.0, reference.p0c, reference.mass0).beta0 * SPEED_OF_LIGHT;
   const double loss = equilibrium->relative_loss;
-  add_single(table, "energy_loss", equilibrium->energy_loss);
+  sxl_table_add_real(table, "energy_loss", equilibrium->energy_loss);
   for (int mode = 0; mode < SXL_PLANES; ++mode) {
     const double decrement = equilibrium->decrements[mode];
     const double emittance = equilibrium->emittances[mode];
-    add_single(table, names[mode].time, length / speed / decrement);
-    add_single(table, names[mode].partition, loss != 0.0 ? 2.0 * decrement / loss : NAN);
-    add_single(table, names[mode].geometric, emittance);
-    add_single(table, names[mode].normalized, emittance * reference.p0c / reference.mass0);
+    sxl_table_add_real(table, names[mode].time, length / speed / decrement);
+    sxl_table_add_real(table, names[mode].partition, loss != 0.0 ? 2.0 * decrement / loss : NAN);
+    sxl_table_add_real(table, names[mode].geometric, emittance);
+    sxl_table_add_real(table, names[mode].normalized, emittance * reference.p0c / reference.mass0);
   }
 }
 
@@ -178,7 +172,7 @@ static int32_t compute(struct sxl_table_builder *table, const sxl_optics *optics
   const int planes = optics->options[OPTICS_SYNCHROTRON_MOTION] != 0.0 ? SXL_PLANES : PLANE_ZETA;
   const double turn = optics->options[OPTICS_TURN];
   add_names(table, copy);
-  add_single(table, "turn", turn);
+  sxl_table_add_real(table, "turn", turn);
   SXL_TRY(table->status);
   SXL_TRY(sxl_hold_still(copy, (int64_t)turn));
   struct sxl_probes probes = {0};

@@ -1,4 +1,5 @@
 /* Spreads frozen space charge around a ring. */
+#include "analysis/twiss.h"
 #include "base/arithmetic.h"
 #include "base/memory.h"
 #include "base/options.h"
@@ -39,16 +40,16 @@ struct site {
 };
 
 static int32_t read_columns(struct plan *plan, const sxl_table *twiss) {
-  int64_t rows = 0;
   for (int plane = 0; plane < 2; ++plane) {
-    for (int i = 0; i < PLANE_COLUMNS; ++i) {
-      SXL_TRY(sxl_table_get_reals(twiss, column_names[plane][i], &plan->columns[plane][i], &rows));
-    }
+    SXL_TRY(sxl_read_columns(twiss, column_names[plane], PLANE_COLUMNS, plan->columns[plane]));
   }
-  SXL_TRY(sxl_table_get_reals(twiss, "local_p0c", &plan->p0c, &rows));
-  SXL_TRY(sxl_table_get_reals(twiss, "s", &plan->s, &rows));
-  plan->spacing = plan->s[rows - 1] / (double)plan->kicks;
-  SXL_CHECK(plan->spacing > 0.0, SXL_ERROR_ARGUMENT, "the ring's length is %g", plan->s[rows - 1]);
+  struct sxl_twiss optics;
+  SXL_TRY(sxl_read_twiss(twiss, &optics));
+  plan->s = optics.s;
+  plan->p0c = optics.orbit[FIELD_P0C];
+  const double length = optics.s[optics.rows - 1];
+  plan->spacing = length / (double)plan->kicks;
+  SXL_CHECK(plan->spacing > 0.0, SXL_ERROR_ARGUMENT, "the ring's length is %g", length);
   return SXL_OK;
 }
 

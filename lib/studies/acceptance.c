@@ -113,18 +113,17 @@ static int32_t check_options(const struct sxl_study_run *run) {
   return SXL_OK;
 }
 
-static int32_t positions_of(const sxl_table *twiss, const double **s) {
-  int64_t rows = 0;
-  return sxl_table_get_reals(twiss, "s", s, &rows);
+static int32_t find_positions(struct sxl_study_run *run, const double **s) {
+  const sxl_table *twiss = NULL;
+  SXL_TRY(sxl_blame_variant(run, 0, sxl_study_optics(run, 0, 0.0, &twiss)));
+  return sxl_read_columns(twiss, (const char *[]){"s"}, 1, s);
 }
 
 static int32_t plan(struct sxl_study_run *run) {
   SXL_TRY(check_options(run));
   SXL_TRY(sxl_study_choose_optics(run));
-  const sxl_table *twiss = NULL;
-  SXL_TRY(sxl_blame_variant(run, 0, sxl_study_optics(run, 0, 0.0, &twiss)));
   const double *s = NULL;
-  SXL_TRY(positions_of(twiss, &s));
+  SXL_TRY(find_positions(run, &s));
   SXL_TRY(choose_starts(run, s));
   run->plan.items = SXL_SIDES * ((const struct starts *)run->state)->count;
   run->plan.particles_per_item = (int64_t)run->options[STEPS];
@@ -142,16 +141,14 @@ static bool is_unbounded(const struct sxl_study_run *run, const union sxl_word *
 
 static int32_t make(struct sxl_study_run *run, const struct sxl_study_part *part,
                     sxl_particles **particles) {
-  static const char *const names[SXL_COORDINATES] = {"x",    "px",    "y",        "py",
-                                                     "zeta", "delta", "local_p0c"};
   const sxl_table *twiss = NULL;
   SXL_TRY(sxl_study_optics(run, part->variant, 0.0, &twiss));
   if (run->options[POPULATION] > 0.0) {
     struct sxl_touschek_bunch bunch; /* A missing size should not show only after the tracking. */
     SXL_TRY(bunch_in(run, twiss, &bunch));
   }
-  const double *orbit[SXL_COORDINATES];
-  SXL_TRY(sxl_read_columns(twiss, names, SXL_COORDINATES, orbit));
+  struct sxl_twiss optics;
+  SXL_TRY(sxl_read_twiss(twiss, &optics));
   SXL_TRY(sxl_study_create_particles(run, part, particles));
   const struct starts *starts = run->state;
   const int64_t steps = run->plan.particles_per_item;
@@ -161,7 +158,7 @@ static int32_t make(struct sxl_study_run *run, const struct sxl_study_part *part
     const int64_t place = starts->places[item / SXL_SIDES];
     const union sxl_word *stable = sxl_item_words(run, part->variant, item);
     for (int field = 0; field < SXL_COORDINATES; ++field) {
-      sxl_reals(*particles, field)[i] = orbit[field][place];
+      sxl_reals(*particles, field)[i] = optics.orbit[field][place];
     }
     sxl_integers(*particles, FIELD_AT_ELEMENT)[i] = place;
     /* The end of a later round's interval is known to be lost. */
@@ -194,10 +191,8 @@ static int32_t collect(struct sxl_study_run *run, const struct sxl_study_part *p
 
 static int32_t add_starts(struct sxl_study_run *run, struct sxl_table_builder *table) {
   const struct starts *starts = run->state;
-  const sxl_table *twiss = NULL;
   const double *s = NULL;
-  SXL_TRY(sxl_study_optics(run, 0, 0.0, &twiss));
-  SXL_TRY(positions_of(twiss, &s));
+  SXL_TRY(find_positions(run, &s));
   const int64_t names = sxl_table_add_texts(table, "name", starts->count);
   int64_t *places = sxl_table_add_integers(table, "at_element", SXL_SHAPE(starts->count));
   double *positions = sxl_table_add_reals(table, "s", SXL_SHAPE(starts->count));

@@ -1,10 +1,11 @@
 #include "studies/lifetime.h"
 
+#include "analysis/twiss.h"
 #include "base/arithmetic.h"
 #include "base/memory.h"
+#include "base/table.h"
 #include "cpu/cpu.h"
 #include "cpu/threads.h"
-#include "studies/orbit.h"
 #include "synchrotron.h"
 
 /* A rough count, for choosing the number of threads. */

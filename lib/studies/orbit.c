@@ -51,15 +51,6 @@ int32_t sxl_study_optics(struct sxl_study_run *run, int64_t variant, double delt
   return SXL_OK;
 }
 
-int32_t sxl_read_columns(const sxl_table *twiss, const char *const *names, int64_t count,
-                         const double **columns) {
-  for (int64_t column = 0; column < count; ++column) {
-    int64_t rows = 0;
-    SXL_TRY(sxl_table_get_reals(twiss, names[column], &columns[column], &rows));
-  }
-  return SXL_OK;
-}
-
 int32_t sxl_plan_amplitudes(struct sxl_study_run *run) {
   SXL_CHECK((run->options[STUDY_NEMITT_X] > 0.0) == (run->options[STUDY_NEMITT_Y] > 0.0),
             SXL_ERROR_ARGUMENT,
@@ -76,11 +67,10 @@ static void shift(sxl_particles *particles, enum sxl_field field, double offset)
 /* With RF no orbit closes off momentum, so the particles start on the dispersive one. */
 static int32_t add_momentum(const sxl_table *twiss, double delta, sxl_particles *particles) {
   static const char *const dispersions[] = {"dx", "dpx", "dy", "dpy"};
+  const double *columns[FIELD_ZETA];
+  SXL_TRY(sxl_read_columns(twiss, dispersions, FIELD_ZETA, columns));
   for (int field = FIELD_X; field < FIELD_ZETA; ++field) {
-    const double *dispersion = NULL;
-    int64_t rows = 0;
-    SXL_TRY(sxl_table_get_reals(twiss, dispersions[field], &dispersion, &rows));
-    shift(particles, field, delta * dispersion[0]);
+    shift(particles, field, delta * *columns[field]);
   }
   shift(particles, FIELD_DELTA, delta);
   return SXL_OK;
@@ -100,16 +90,14 @@ static int32_t place_in_sigmas(const sxl_table *twiss, const double *nemitt,
   return status;
 }
 
-static int32_t place_in_metres(const sxl_table *twiss, sxl_particles *particles) {
-  for (int field = 0; field < SXL_COORDINATES; ++field) {
-    const double *orbit = NULL;
-    int64_t rows = 0;
-    SXL_TRY(sxl_table_get_reals(twiss, field == FIELD_P0C ? "local_p0c" : sxl_fields[field].name,
-                                &orbit, &rows));
-    for (int64_t i = 0; i < particles->count; ++i) {
-      double *value = &sxl_reals(particles, field)[i];
-      *value = field == FIELD_P0C ? orbit[0] : orbit[0] + *value;
-    }
+static int32_t place_in_metres(const sxl_table *table, sxl_particles *particles) {
+  struct sxl_twiss twiss;
+  SXL_TRY(sxl_read_twiss(table, &twiss));
+  for (int field = 0; field < SXL_PHASE_SPACE; ++field) {
+    shift(particles, field, *twiss.orbit[field]);
+  }
+  for (int64_t i = 0; i < particles->count; ++i) {
+    sxl_reals(particles, FIELD_P0C)[i] = *twiss.orbit[FIELD_P0C];
   }
   return SXL_OK;
 }

@@ -2,6 +2,7 @@
 #ifndef SXL_STUDIES_ORBIT_H
 #define SXL_STUDIES_ORBIT_H
 
+#include "analysis/twiss.h"
 #include "studies/kind.h"
 
 /* A kind that starts particles at amplitudes has these options after the frame's. */
@@ -20,10 +21,6 @@ int32_t sxl_study_choose_optics(struct sxl_study_run *run);
  * `delta`, which must be the same in every call. */
 int32_t sxl_study_optics(struct sxl_study_run *run, int64_t variant, double delta,
                          const sxl_table **twiss);
-
-/* Borrows several real columns of the optics. */
-int32_t sxl_read_columns(const sxl_table *twiss, const char *const *names, int64_t count,
-                         const double **columns);
 
 /* For planning. Checks the options of amplitudes, and chooses the optics. */
 int32_t sxl_plan_amplitudes(struct sxl_study_run *run);
