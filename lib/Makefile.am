@@ -61,7 +61,8 @@ libsixlane_la_SOURCES = \
   analysis/off_momentum.h analysis/optics.c analysis/optics.h analysis/probes.c \
   analysis/probes.h analysis/source.c analysis/source.h analysis/space_charge.c \
   analysis/standstill.c analysis/standstill.h analysis/tapering.c analysis/touschek.c \
-  analysis/touschek.h analysis/tunes.c analysis/tunes.h analysis/twiss.c analysis/twiss.h \
+  analysis/touschek.h analysis/transparency.c analysis/transparency.h analysis/tunes.c \
+  analysis/tunes.h analysis/twiss.c analysis/twiss.h \
   io/beam_fields.c io/beam_fields.h io/checkpoint.c io/checkpoint.h io/checkpoint_line.c \
   io/checkpoint_sets.c io/checkpoint_slots.c io/container.c io/container.h io/document.c \
   io/document.h io/element_reader.c io/element_reader.h io/element_writer.c io/element_writer.h \

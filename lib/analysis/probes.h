@@ -22,9 +22,6 @@ struct sxl_probes {
   sxl_job *job;
 };
 
-/* Makes markers of the elements of a private line that have any of the `traits`. */
-int32_t sxl_make_transparent(sxl_elements *line, int traits);
-
 /* `probes` starts zeroed, and is closed even after a failure. It changes `copy`, which must be the
  * caller's own and outlive it. */
 int32_t sxl_probes_open(struct sxl_probes *probes, sxl_elements *copy, int planes);

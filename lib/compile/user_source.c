@@ -66,7 +66,7 @@ int32_t sxl_write_user_case(struct sxl_text *source, const struct sxl_element *e
                       ? "const double delta = delta_;\n"
                       : "#define zeta zeta_\n#define delta delta_\n");
   const char *names = sxl_text_of(element, ATTR_PARAMETER_NAMES);
-  struct sxl_parameter name;
+  struct sxl_parameter_name name;
   for (int i = 0; sxl_next_parameter(&names, &name); ++i) {
     sxl_text_append(source, "const double %.*s = k_[USER_PARAMETERS + %d].number;\n", name.length,
                     name.text, i);

@@ -12,7 +12,7 @@ enum { LONGEST_NAME = 63 };
 static const char variables[] = "x px y py zeta delta p0c chi beta0 state mass0 q0 turn "
                                 "table_count name mass_ratio random emit";
 
-bool sxl_next_parameter(const char **names, struct sxl_parameter *name) {
+bool sxl_next_parameter(const char **names, struct sxl_parameter_name *name) {
   static const char separators[] = ", \t\r\n";
   name->text = *names + strspn(*names, separators);
   name->length = (int)strcspn(name->text, separators);
@@ -21,7 +21,7 @@ bool sxl_next_parameter(const char **names, struct sxl_parameter *name) {
 }
 
 static int index_in(const char *names, const char *wanted) {
-  struct sxl_parameter name;
+  struct sxl_parameter_name name;
   for (int index = 0; sxl_next_parameter(&names, &name); ++index) {
     if (strncmp(name.text, wanted, (size_t)name.length) == 0 && wanted[name.length] == '\0') {
       return index;
@@ -30,7 +30,7 @@ static int index_in(const char *names, const char *wanted) {
   return -1;
 }
 
-static bool is_identifier(struct sxl_parameter name) {
+static bool is_identifier(struct sxl_parameter_name name) {
   bool plain = name.length <= LONGEST_NAME && name.text[0] > '9' && name.text[0] != '_' &&
                name.text[name.length - 1] != '_';
   for (int i = 0; plain && i < name.length; ++i) {
@@ -40,7 +40,7 @@ static bool is_identifier(struct sxl_parameter name) {
 }
 
 int32_t sxl_check_parameter_names(const struct sxl_type *type, const char *names) {
-  struct sxl_parameter name;
+  struct sxl_parameter_name name;
   const char *rest = names;
   for (int index = 0; sxl_next_parameter(&rest, &name); ++index) {
     SXL_CHECK(index < SXL_MAX_PARAMETERS, SXL_ERROR_ARGUMENT,
@@ -60,7 +60,7 @@ int32_t sxl_check_parameter_names(const struct sxl_type *type, const char *names
 
 int sxl_count_parameters(const struct sxl_element *element) {
   const char *names = sxl_text_of(element, ATTR_PARAMETER_NAMES);
-  struct sxl_parameter name;
+  struct sxl_parameter_name name;
   int count = 0;
   while (sxl_next_parameter(&names, &name)) {
     ++count;

@@ -4,7 +4,7 @@
 
 #include "elements/element.h"
 
-struct sxl_parameter {
+struct sxl_parameter_name {
   const char *text; /* Not terminated. */
   int length;
 };
@@ -15,7 +15,7 @@ static inline bool sxl_is_word_letter(char letter) {
 }
 
 /* Takes the next name from a list that commas or blanks separate. Gives false at its end. */
-bool sxl_next_parameter(const char **names, struct sxl_parameter *name);
+bool sxl_next_parameter(const char **names, struct sxl_parameter_name *name);
 
 /* Checks that a list holds distinct identifiers that mean nothing else to the element. */
 int32_t sxl_check_parameter_names(const struct sxl_type *type, const char *names);

@@ -1,6 +1,6 @@
 /* The sxl_study handle. */
-#include "analysis/probes.h"
 #include "analysis/source.h"
+#include "analysis/transparency.h"
 #include "base/locks.h"
 #include "base/memory.h"
 #include "base/text.h"
