@@ -3,11 +3,9 @@
 
 #include "base/arithmetic.h"
 #include "base/locks.h"
+#include "base/name_list.h"
 #include "base/options.h"
-#include "base/text.h"
 #include "job/slot_sets.h"
-
-#include <string.h>
 
 #define LARGE 1e30
 #define SIGNED(name) \
@@ -62,16 +60,11 @@ const char *sxl_source_option_name(int option) {
 }
 
 static int32_t find_shape(const char *name, enum sxl_beam_shape *shape) {
-  for (*shape = 0; *shape < SXL_BEAM_SHAPES; ++*shape) {
-    if (strcmp(name, shape_names[*shape]) == 0) {
-      return SXL_OK;
-    }
-  }
-  struct sxl_text known = {0};
-  for (int i = 0; i < SXL_BEAM_SHAPES; ++i) {
-    sxl_text_list(&known, shape_names[i]);
-  }
-  return SXL_FAIL_WITH(&known, SXL_ERROR_NOT_FOUND, "there is no beam '%s'; the beams are ", name);
+  const struct sxl_name_list names = SXL_STRINGS(shape_names, SXL_BEAM_SHAPES);
+  *shape = (enum sxl_beam_shape)sxl_index_of(names, name);
+  SXL_CHECK_LISTING(*shape < SXL_BEAM_SHAPES, names, SXL_ERROR_NOT_FOUND,
+                    "there is no beam '%s'; the beams are ", name);
+  return SXL_OK;
 }
 
 SXL_EXPORT int32_t sxl_source_create(const char *shape, double p0c, double mass0, double q0,

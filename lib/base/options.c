@@ -1,25 +1,21 @@
 #include "base/options.h"
 
+#include "base/name_list.h"
 #include "base/text.h"
 
 #include <float.h>
 #include <math.h>
-#include <string.h>
 
 int32_t sxl_option_find(const struct sxl_option *options, const char *name, int *index) {
   SXL_CHECK_POINTER(name);
-  for (int i = 0; options[i].name != NULL; ++i) {
-    if (strcmp(options[i].name, name) == 0) {
-      *index = i;
-      return SXL_OK;
-    }
+  struct sxl_name_list names = SXL_NAMES_OF(options, 0);
+  while (options[names.count].name != NULL) {
+    ++names.count;
   }
-  struct sxl_text known = {0};
-  for (int i = 0; options[i].name != NULL; ++i) {
-    sxl_text_list(&known, options[i].name);
-  }
-  return SXL_FAIL_WITH(&known, SXL_ERROR_NOT_FOUND, "there is no option '%s'; the options are ",
-                       name);
+  *index = (int)sxl_index_of(names, name);
+  SXL_CHECK_LISTING(*index < names.count, names, SXL_ERROR_NOT_FOUND,
+                    "there is no option '%s'; the options are ", name);
+  return SXL_OK;
 }
 
 int32_t sxl_check_range(const char *name, double value, double minimum, double maximum,

@@ -1,8 +1,8 @@
 #include "base/table.h"
 
 #include "base/memory.h"
+#include "base/name_list.h"
 #include "base/object.h"
-#include "base/text.h"
 
 #include <string.h>
 
@@ -148,20 +148,14 @@ static int32_t find_column(const sxl_table *table, const char *name, int32_t typ
                            const struct column **column) {
   static const char *const type_names[] = {
       [SXL_REAL] = "reals", [SXL_INTEGER] = "integers", [SXL_TEXT] = "text"};
-  for (int64_t i = 0; i < table->count; ++i) {
-    if (strcmp(table->columns[i].name, name) == 0) {
-      *column = &table->columns[i];
-      SXL_CHECK((*column)->type == type, SXL_ERROR_ARGUMENT, "the column '%s' holds %s, not %s",
-                name, type_names[(*column)->type], type_names[type]);
-      return SXL_OK;
-    }
-  }
-  struct sxl_text known = {0};
-  for (int64_t i = 0; i < table->count; ++i) {
-    sxl_text_list(&known, table->columns[i].name);
-  }
-  return SXL_FAIL_WITH(&known, SXL_ERROR_NOT_FOUND, "there is no column '%s'; the table has ",
-                       name);
+  const struct sxl_name_list names = SXL_NAMES_OF(table->columns, table->count);
+  const int64_t index = sxl_index_of(names, name);
+  SXL_CHECK_LISTING(index < table->count, names, SXL_ERROR_NOT_FOUND,
+                    "there is no column '%s'; the table has ", name);
+  *column = &table->columns[index];
+  SXL_CHECK((*column)->type == type, SXL_ERROR_ARGUMENT, "the column '%s' holds %s, not %s", name,
+            type_names[(*column)->type], type_names[type]);
+  return SXL_OK;
 }
 
 SXL_EXPORT int32_t sxl_table_get_reals(const sxl_table *table, const char *name,
@@ -205,9 +199,5 @@ SXL_EXPORT int32_t sxl_table_get_text(const sxl_table *table, const char *name, 
 }
 
 bool sxl_table_has(const sxl_table *table, const char *name) {
-  int64_t column = 0;
-  while (column < table->count && strcmp(table->columns[column].name, name) != 0) {
-    ++column;
-  }
-  return column < table->count;
+  return sxl_index_of(SXL_NAMES_OF(table->columns, table->count), name) < table->count;
 }

@@ -1,6 +1,7 @@
 #include "elements/catalogue.h"
 
 #include "base/memory.h"
+#include "base/name_list.h"
 #include "base/table.h"
 #include "base/text.h"
 
@@ -109,12 +110,8 @@ static const struct sxl_type types[TYPE_COUNT] = {
 };
 
 const struct sxl_type *sxl_type_named(const char *name) {
-  for (int i = 0; i < TYPE_COUNT; ++i) {
-    if (strcmp(types[i].name, name) == 0) {
-      return &types[i];
-    }
-  }
-  return NULL;
+  const int64_t index = sxl_index_of(SXL_NAMES_OF(types, TYPE_COUNT), name);
+  return index < TYPE_COUNT ? &types[index] : NULL;
 }
 
 enum sxl_attribute_id sxl_attribute_named(const struct sxl_type *type, const char *name) {
@@ -135,15 +132,9 @@ bool sxl_type_has(const struct sxl_type *type, enum sxl_attribute_id id) {
 
 int32_t sxl_type_find(const char *name, const struct sxl_type **type) {
   *type = sxl_type_named(name);
-  if (*type != NULL) {
-    return SXL_OK;
-  }
-  struct sxl_text known = {0};
-  for (int i = 0; i < TYPE_COUNT; ++i) {
-    sxl_text_list(&known, types[i].name);
-  }
-  return SXL_FAIL_WITH(&known, SXL_ERROR_NOT_FOUND, "there is no element type '%s'; the types are ",
-                       name);
+  SXL_CHECK_LISTING(*type != NULL, SXL_NAMES_OF(types, TYPE_COUNT), SXL_ERROR_NOT_FOUND,
+                    "there is no element type '%s'; the types are ", name);
+  return SXL_OK;
 }
 
 int32_t sxl_attribute_find(const struct sxl_type *type, const char *name,

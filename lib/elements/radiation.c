@@ -1,8 +1,7 @@
 /* Switching the radiation of a whole line. */
 #include "base/memory.h"
+#include "base/name_list.h"
 #include "elements/elements.h"
-
-#include <string.h>
 
 /* ATTR_END for an element that has none. */
 static enum sxl_attribute_id flag_of(const struct sxl_element *element) {
@@ -33,10 +32,7 @@ SXL_EXPORT int32_t sxl_elements_configure_radiation(sxl_elements *elements, cons
       [RADIATION_NONE] = "none", [RADIATION_MEAN] = "mean", [RADIATION_QUANTUM] = "quantum"};
   SXL_CHECK_HANDLE(elements, sxl_elements_class);
   SXL_CHECK_POINTER(model);
-  int code = 0;
-  while (code < SXL_COUNT_OF(names) && strcmp(names[code], model) != 0) {
-    ++code;
-  }
+  const int code = (int)sxl_index_of(SXL_STRINGS(names, SXL_COUNT_OF(names)), model);
   SXL_CHECK(code < SXL_COUNT_OF(names), SXL_ERROR_ARGUMENT,
             "the model of radiation is '%s', but must be none, mean or quantum", model);
   sxl_elements_lock(elements);

@@ -1,11 +1,9 @@
 /* The fields of a particle by name, stored and derived. */
 #include "base/arithmetic.h"
+#include "base/name_list.h"
 #include "base/table.h"
-#include "base/text.h"
 #include "particle.h"
 #include "particles/particles.h"
-
-#include <string.h>
 
 const struct sxl_field_info sxl_fields[SXL_FIELDS] = {
     [FIELD_X] = {"x", "m", "Horizontal position."},
@@ -40,30 +38,16 @@ static const struct sxl_field_info derived_fields[DERIVED_FIELDS] = {
     [RVV] = {"rvv", "", "Speed, over the reference's."},
     [ENERGY] = {"energy", "eV", "Total energy."}};
 
-static int position_of(const char *name, const struct sxl_field_info *fields, int count) {
-  int field = 0;
-  while (field < count && strcmp(fields[field].name, name) != 0) {
-    ++field;
-  }
-  return field;
-}
-
 static int32_t find(const char *name, const struct sxl_field_info *fields, int count,
                     const char *kind, int *field) {
-  *field = position_of(name, fields, count);
-  if (*field < count) {
-    return SXL_OK;
-  }
-  struct sxl_text known = {0};
-  for (int i = 0; i < count; ++i) {
-    sxl_text_list(&known, fields[i].name);
-  }
-  return SXL_FAIL_WITH(&known, SXL_ERROR_NOT_FOUND, "'%s' is not a %s field; those are ", name,
-                       kind);
+  *field = (int)sxl_index_of(SXL_NAMES_OF(fields, count), name);
+  SXL_CHECK_LISTING(*field < count, SXL_NAMES_OF(fields, count), SXL_ERROR_NOT_FOUND,
+                    "'%s' is not a %s field; those are ", name, kind);
+  return SXL_OK;
 }
 
 enum sxl_field sxl_field_named(const char *name) {
-  return position_of(name, sxl_fields, SXL_FIELDS);
+  return (enum sxl_field)sxl_index_of(SXL_NAMES_OF(sxl_fields, SXL_FIELDS), name);
 }
 
 int32_t sxl_field_find(const char *name, enum sxl_field *field) {

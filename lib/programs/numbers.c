@@ -2,6 +2,7 @@
 
 #include "base/arithmetic.h"
 #include "base/memory.h"
+#include "base/name_list.h"
 #include "base/text.h"
 
 #include <math.h>
@@ -30,15 +31,9 @@ const struct sxl_number_type *sxl_number_type_named(const char *name, size_t len
 
 int32_t sxl_number_type_find(const char *name, const struct sxl_number_type **type) {
   *type = sxl_number_type_named(name, strlen(name));
-  if (*type != NULL) {
-    return SXL_OK;
-  }
-  struct sxl_text known = {0};
-  for (int64_t i = 0; i < SXL_COUNT_OF(types); ++i) {
-    sxl_text_list(&known, types[i].name);
-  }
-  return SXL_FAIL_WITH(&known, SXL_ERROR_NOT_FOUND, "'%s' is not a type of number; those are ",
-                       name);
+  SXL_CHECK_LISTING(*type != NULL, SXL_NAMES_OF(types, SXL_COUNT_OF(types)), SXL_ERROR_NOT_FOUND,
+                    "'%s' is not a type of number; those are ", name);
+  return SXL_OK;
 }
 
 static void store_bits(const struct sxl_number_type *type, uint64_t bits,

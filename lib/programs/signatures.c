@@ -3,7 +3,7 @@
 #include "programs/signatures.h"
 
 #include "base/memory.h"
-#include "base/text.h"
+#include "base/name_list.h"
 
 #include <string.h>
 
@@ -138,35 +138,20 @@ void sxl_signatures_free(struct sxl_signatures *signatures) {
 
 int32_t sxl_signatures_find(const struct sxl_signatures *signatures, const char *name,
                             const struct sxl_signature **signature) {
-  for (int64_t k = 0; k < signatures->count; ++k) {
-    if (strcmp(signatures->kernels[k].name, name) == 0) {
-      *signature = &signatures->kernels[k];
-      return SXL_OK;
-    }
-  }
-  struct sxl_text known = {0};
-  for (int64_t k = 0; k < signatures->count; ++k) {
-    sxl_text_list(&known, signatures->kernels[k].name);
-  }
-  return SXL_FAIL_WITH(&known, SXL_ERROR_NOT_FOUND, "the program has no kernel '%s'; it has %s",
-                       name, signatures->count == 0 ? "none" : "");
+  const struct sxl_name_list names = SXL_NAMES_OF(signatures->kernels, signatures->count);
+  const int64_t index = sxl_index_of(names, name);
+  SXL_CHECK_LISTING(index < names.count, names, SXL_ERROR_NOT_FOUND,
+                    "the program has no kernel '%s'; it has ", name);
+  *signature = &signatures->kernels[index];
+  return SXL_OK;
 }
 
 int32_t sxl_signature_find_parameter(const struct sxl_signature *signature, const char *parameter,
                                      int64_t *index) {
   const bool is_position = *parameter != '\0' && parameter[strspn(parameter, digits)] == '\0';
-  const int64_t position = is_position ? strtoll(parameter, NULL, 10) : -1;
-  for (int64_t i = 0; i < signature->count; ++i) {
-    if (i == position || strcmp(signature->parameters[i].name, parameter) == 0) {
-      *index = i;
-      return SXL_OK;
-    }
-  }
-  struct sxl_text known = {0};
-  for (int64_t i = 0; i < signature->count; ++i) {
-    sxl_text_list(&known, signature->parameters[i].name);
-  }
-  return SXL_FAIL_WITH(&known, SXL_ERROR_NOT_FOUND,
-                       "the kernel '%s' has no parameter '%s'; it has %s", signature->name,
-                       parameter, signature->count == 0 ? "none" : "");
+  const struct sxl_name_list names = SXL_NAMES_OF(signature->parameters, signature->count);
+  *index = is_position ? strtoll(parameter, NULL, 10) : sxl_index_of(names, parameter);
+  SXL_CHECK_LISTING(*index < names.count, names, SXL_ERROR_NOT_FOUND,
+                    "the kernel '%s' has no parameter '%s'; it has ", signature->name, parameter);
+  return SXL_OK;
 }

@@ -3,7 +3,7 @@
 #include "analysis/transparency.h"
 #include "base/locks.h"
 #include "base/memory.h"
-#include "base/text.h"
+#include "base/name_list.h"
 #include "elements/family.h"
 #include "studies/run.h"
 
@@ -47,18 +47,16 @@ static int32_t unlock(sxl_study *study, int32_t status) {
 }
 
 static int32_t find_kind(const char *name, const struct sxl_study_kind **kind) {
-  for (int64_t i = 0; i < SXL_COUNT_OF(kinds); ++i) {
-    if (strcmp(name, kinds[i]->name) == 0) {
-      *kind = kinds[i];
-      return SXL_OK;
-    }
+  const char *strings[SXL_COUNT_OF(kinds)];
+  const struct sxl_name_list names = SXL_STRINGS(strings, SXL_COUNT_OF(kinds));
+  for (int64_t i = 0; i < names.count; ++i) {
+    strings[i] = kinds[i]->name;
   }
-  struct sxl_text known = {0};
-  for (int64_t i = 0; i < SXL_COUNT_OF(kinds); ++i) {
-    sxl_text_list(&known, kinds[i]->name);
-  }
-  return SXL_FAIL_WITH(&known, SXL_ERROR_NOT_FOUND, "there is no study '%s'; the studies are ",
-                       name);
+  const int64_t index = sxl_index_of(names, name);
+  SXL_CHECK_LISTING(index < names.count, names, SXL_ERROR_NOT_FOUND,
+                    "there is no study '%s'; the studies are ", name);
+  *kind = kinds[index];
+  return SXL_OK;
 }
 
 static int32_t add_line(sxl_study *study, sxl_elements *elements) {
