@@ -28,6 +28,14 @@ void *sxl_object_create(const struct sxl_class *class, size_t bytes);
 void *sxl_object_retain(void *handle, const struct sxl_class *class);
 void sxl_object_release(void *handle, const struct sxl_class *class);
 
+/* Releases a new object if setting it up has failed, and passes `status` on. */
+static inline int32_t sxl_release_if_failed(void *handle, int32_t status) {
+  if (status != SXL_OK) {
+    sxl_object_release(handle, ((struct sxl_object *)handle)->class);
+  }
+  return status;
+}
+
 /* Foreign-function interfaces pass handles untyped, so every entry point checks the class. */
 static inline bool sxl_object_is(const void *handle, const struct sxl_class *class) {
   return handle != NULL && ((const struct sxl_object *)handle)->class == class;

@@ -104,12 +104,9 @@ SXL_EXPORT int32_t sxl_elements_copy(const sxl_elements *elements, sxl_elements 
   SXL_TRY(sxl_elements_create(&created));
   sxl_elements_lock(elements);
   const int32_t status = sxl_elements_unlock(elements, copy_contents(elements, created));
-  if (status == SXL_OK) {
-    *copy = created;
-  } else {
-    sxl_elements_release(created);
-  }
-  return status;
+  SXL_TRY(sxl_release_if_failed(created, status));
+  *copy = created;
+  return SXL_OK;
 }
 
 int32_t sxl_check_reference(struct sxl_reference reference) {

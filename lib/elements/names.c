@@ -1,16 +1,13 @@
 /* Defining elements, and finding them by name. */
+#include "base/hash.h"
 #include "base/memory.h"
 #include "elements/elements.h"
 
 #include <string.h>
 
-/* FNV-1a, then linear probing: the slot that holds the name, or else an empty one. */
+/* By linear probing: the slot that holds the name, or else an empty one. */
 static struct sxl_element **find_slot(struct sxl_element **index, int64_t size, const char *name) {
-  uint64_t hash = 0xcbf29ce484222325U;
-  for (const char *letter = name; *letter != '\0'; ++letter) {
-    hash = (hash ^ (unsigned char)*letter) * 0x100000001b3U;
-  }
-  for (;; ++hash) {
+  for (uint64_t hash = sxl_hash_text(SXL_EMPTY_HASH, name);; ++hash) {
     struct sxl_element **slot = &index[hash % (uint64_t)size];
     if (*slot == NULL || strcmp((*slot)->name, name) == 0) {
       return slot;

@@ -124,13 +124,9 @@ SXL_EXPORT int32_t sxl_charges_create(sxl_controller *controller, int64_t count,
   for (int option = 0; option < CHARGES_OPTIONS; ++option) {
     created->options[option] = charges_options[option].initial;
   }
-  const int32_t status = set_up(created, count, positions, values);
-  if (status == SXL_OK) {
-    *charges = created;
-  } else {
-    sxl_charges_release(created);
-  }
-  return status;
+  SXL_TRY(sxl_release_if_failed(created, set_up(created, count, positions, values)));
+  *charges = created;
+  return SXL_OK;
 }
 
 SXL_EXPORT void sxl_charges_retain(sxl_charges *charges) {

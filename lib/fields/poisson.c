@@ -60,12 +60,9 @@ SXL_EXPORT int32_t sxl_poisson_create(sxl_controller *controller, int32_t dimens
   const fenv_t callers = sxl_arithmetic_enter();
   const int32_t status = set_up(created, &mesh);
   sxl_arithmetic_leave(&callers);
-  if (status == SXL_OK) {
-    *poisson = created;
-  } else {
-    sxl_poisson_release(created);
-  }
-  return status;
+  SXL_TRY(sxl_release_if_failed(created, status));
+  *poisson = created;
+  return SXL_OK;
 }
 
 SXL_EXPORT void sxl_poisson_retain(sxl_poisson *poisson) {

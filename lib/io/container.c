@@ -2,6 +2,7 @@
 
 #include "io/container.h"
 
+#include "base/hash.h"
 #include "base/memory.h"
 #include "io/files.h"
 
@@ -97,9 +98,8 @@ static int32_t put_bytes(struct sxl_container *file, const void *bytes, int64_t 
     file->checksum = crc32_z(file->checksum, bytes, (size_t)count);
     return sxl_write(file->output, bytes, (size_t)count);
   }
-  /* FNV-1a. */
-  for (int64_t i = 0; !file->asides && i < count; ++i) {
-    file->digest = (file->digest ^ ((const unsigned char *)bytes)[i]) * UINT64_C(0x100000001b3);
+  if (!file->asides) {
+    file->digest = sxl_hash_bytes(file->digest, bytes, (size_t)count);
   }
   return SXL_OK;
 }
@@ -173,7 +173,7 @@ int32_t sxl_container_write(const char *path, const char *kind, sxl_container_wa
 }
 
 int32_t sxl_container_digest(sxl_container_walk walk, void *context, int64_t *digest) {
-  struct sxl_container file = {.digest = UINT64_C(0xcbf29ce484222325)};
+  struct sxl_container file = {.digest = SXL_EMPTY_HASH};
   const int32_t status = walk(&file, context);
   free(file.path.data);
   SXL_TRY(status);

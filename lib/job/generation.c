@@ -49,11 +49,7 @@ int32_t sxl_generate_primaries(struct sxl_device *device, struct sxl_primaries *
   sxl_particles *made = NULL;
   SXL_TRY(sxl_particles_allocate(primaries->pass.count, primaries->pass.mass0, primaries->q0,
                                  device->info.memory, &made));
-  const int32_t status = fill(device, primaries, made);
-  if (status == SXL_OK) {
-    *particles = made;
-  } else {
-    sxl_particles_release(made);
-  }
-  return status;
+  SXL_TRY(sxl_release_if_failed(made, fill(device, primaries, made)));
+  *particles = made;
+  return SXL_OK;
 }

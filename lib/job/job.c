@@ -137,13 +137,9 @@ SXL_EXPORT int32_t sxl_job_create(sxl_controller *controller, sxl_elements *elem
   for (int option = 0; option < JOB_OPTIONS; ++option) {
     created->options[option] = sxl_job_options[option].initial;
   }
-  const int32_t status = set_up(created, particles);
-  if (status == SXL_OK) {
-    *job = created;
-  } else {
-    sxl_job_release(created);
-  }
-  return status;
+  SXL_TRY(sxl_release_if_failed(created, set_up(created, particles)));
+  *job = created;
+  return SXL_OK;
 }
 
 SXL_EXPORT void sxl_job_retain(sxl_job *job) {

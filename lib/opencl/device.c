@@ -119,11 +119,7 @@ int32_t sxl_opencl_open(const struct sxl_device_info *info, void *queue,
   space->detach = detach;
   space->push = push;
   space->pull = pull;
-  const int32_t status = connect(opened, queue);
-  if (status == SXL_OK) {
-    *device = &opened->head;
-  } else {
-    sxl_object_release(opened, &class);
-  }
-  return status;
+  SXL_TRY(sxl_release_if_failed(opened, connect(opened, queue)));
+  *device = &opened->head;
+  return SXL_OK;
 }

@@ -12,6 +12,7 @@
  *   access read|write
  *   binary HEX
  */
+#include "base/hash.h"
 #include "base/memory.h"
 #include "io/files.h"
 #include "programs/program.h"
@@ -26,19 +27,9 @@ enum { MOST_DEVICES = 256, DRIVER_BYTES = 1024 };
 
 static const char hex_digits[] = "0123456789abcdef";
 
-/* FNV-1a, by Fowler, Noll and Vo. The closing zero counts, which keeps chained texts apart. */
-static const uint64_t empty_hash = 0xcbf29ce484222325;
-
-static uint64_t hash_text(uint64_t hash, const char *text) {
-  do {
-    hash = (hash ^ (unsigned char)*text) * 0x100000001b3;
-  } while (*text++ != '\0');
-  return hash;
-}
-
 uint64_t sxl_program_recipe(const sxl_program *program) {
-  const uint64_t hash = hash_text(empty_hash, sxl_text_string(&program->defines));
-  return hash_text(hash_text(hash, program->source), program->options);
+  const uint64_t hash = sxl_hash_text(SXL_EMPTY_HASH, sxl_text_string(&program->defines));
+  return sxl_hash_text(sxl_hash_text(hash, program->source), program->options);
 }
 
 static int32_t append_identity(struct sxl_text *text, const struct sxl_cl_device *device) {
@@ -104,7 +95,7 @@ static int32_t write_sealed(struct sxl_output *output, void *context) {
   const struct sxl_text *body = context;
   struct sxl_text head = {0};
   sxl_text_append(&head, MAGIC " " FORMAT_VERSION "\nchecksum " HASH_FORMAT "\n",
-                  hash_text(empty_hash, body->data));
+                  sxl_hash_text(SXL_EMPTY_HASH, body->data));
   const int32_t status =
       head.status != SXL_OK ? head.status : sxl_write(output, head.data, (size_t)head.length);
   free(head.data);
@@ -153,7 +144,7 @@ static int32_t check_seal(char **cursor) {
             "it has version %.20s of the format, but this release reads version " FORMAT_VERSION,
             value);
   SXL_TRY(require(cursor, "checksum", &value));
-  SXL_CHECK(strtoull(value, NULL, 16) == hash_text(empty_hash, *cursor), SXL_ERROR_FORMAT,
+  SXL_CHECK(strtoull(value, NULL, 16) == sxl_hash_text(SXL_EMPTY_HASH, *cursor), SXL_ERROR_FORMAT,
             "it is damaged or truncated: its checksum is wrong");
   return SXL_OK;
 }

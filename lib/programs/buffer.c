@@ -53,13 +53,9 @@ SXL_EXPORT int32_t sxl_buffer_create(sxl_controller *controller, const char *typ
   created->device = device;
   created->type = found;
   created->count = count;
-  const int32_t status = allocate(created);
-  if (status == SXL_OK) {
-    *buffer = created;
-  } else {
-    sxl_buffer_release(created);
-  }
-  return status;
+  SXL_TRY(sxl_release_if_failed(created, allocate(created)));
+  *buffer = created;
+  return SXL_OK;
 }
 
 SXL_EXPORT void sxl_buffer_retain(sxl_buffer *buffer) {

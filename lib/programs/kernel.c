@@ -70,13 +70,9 @@ SXL_EXPORT int32_t sxl_kernel_create(sxl_program *program, const char *name, sxl
   }
   created->program = sxl_object_retain(program, &sxl_program_class);
   created->signature = signature;
-  const int32_t status = set_up(created);
-  if (status == SXL_OK) {
-    *kernel = created;
-  } else {
-    sxl_kernel_release(created);
-  }
-  return status;
+  SXL_TRY(sxl_release_if_failed(created, set_up(created)));
+  *kernel = created;
+  return SXL_OK;
 }
 
 SXL_EXPORT void sxl_kernel_retain(sxl_kernel *kernel) {

@@ -80,13 +80,9 @@ SXL_EXPORT int32_t sxl_study_create(const char *kind, sxl_elements *elements, sx
   for (int option = 0; found->options[option].name != NULL; ++option) {
     created->options[option] = found->options[option].initial;
   }
-  const int32_t status = add_line(created, elements);
-  if (status == SXL_OK) {
-    *study = created;
-  } else {
-    sxl_study_release(created);
-  }
-  return status;
+  SXL_TRY(sxl_release_if_failed(created, add_line(created, elements)));
+  *study = created;
+  return SXL_OK;
 }
 
 SXL_EXPORT void sxl_study_retain(sxl_study *study) {
