@@ -14,7 +14,7 @@ program_flags = -no-install -Wl,--disable-new-dtags
 fixtures = libfixtures.la $(top_builddir)/lib/libsixlane.la
 support = libsupport.la $(fixtures) $(CHECK_LIBS)
 
-scripts = abi.sh exports.sh header.sh install.sh neon.sh
+scripts = abi.sh exports.sh header.sh install.sh layers.sh neon.sh
 EXTRA_DIST = $(scripts) install/user.c install/user.cpp maths/entry.cl support/common.sh
 TESTS = $(scripts)
 AM_TESTS_ENVIRONMENT = export top_srcdir='$(abs_top_srcdir)' top_builddir='$(abs_top_builddir)' \
