@@ -1,9 +1,12 @@
 """Generated beams, against the moments and shapes that were asked for."""
 
+from typing import get_args
+
 import numpy as np
 import pytest
 
 import sixlane as sl
+from sixlane._shapes import Shape
 from support import EXAMPLE_RING, output_of, read_csv, run_command
 
 COUNT = 200_000
@@ -162,3 +165,10 @@ def test_the_command_takes_a_beam(ring, tmp_path):
         assert "50 particles" in output_of(run_command(*arguments, *beam, *slots))
         np.testing.assert_array_equal(read_csv(tmp_path / "out.csv")["x"], expected.x)
     assert "--beam needs --count and --nemitt" in run_command(*arguments, *beam[:4]).stderr
+
+
+def test_the_package_knows_the_librarys_shapes():
+    with pytest.raises(sl.NotFoundError) as refusal:
+        sl.Source("flat", sl.Reference(p0c=1e9))
+    listed = str(refusal.value).partition("the beams are ")[2].split(", ")
+    assert sorted(listed) == sorted(get_args(Shape))

@@ -1,7 +1,5 @@
 """Sources of primaries."""
 
-from typing import Literal
-
 from . import _abi
 from ._controller import Controller
 from ._elements import Elements, Place
@@ -11,8 +9,7 @@ from ._handle import Handle
 from ._optics import Method, make_optics
 from ._particles import Particles
 from ._reference import Reference, unpack
-
-Shape = Literal["gaussian", "waterbag", "kv", "halo", "pencil", "cartesian", "polar"]
+from ._shapes import Shape
 
 
 class Source:

@@ -1,12 +1,13 @@
 """The options that say which particles to track: those of a file, or a described beam."""
 
 import argparse
+from typing import get_args
 
 import sixlane as sl
+from sixlane._shapes import Shape
 
 from . import _options
 
-_SHAPES = ("gaussian", "waterbag", "kv", "halo", "pencil", "cartesian", "polar")
 _BEAM_ONLY = ("count", "nemitt", "sigma_zeta", "sigma_delta", "beam_option")
 
 
@@ -27,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="IN.csv",
         help="the particles, under a header that names any of their fields; or .npy, .npz, .h5",
     )
-    kind.add_argument("--beam", choices=_SHAPES, help="a beam that is matched to the ring")
+    kind.add_argument("--beam", choices=get_args(Shape), help="a beam that is matched to the ring")
     group.add_argument("--count", type=_options.count_from(0), metavar="N", help="its particles")
     group.add_argument(
         "--nemitt",
