@@ -52,6 +52,13 @@ enum { PRIMARIES_RATIOS = SXL_FIELDS, PRIMARIES_VACANCIES };
 /* Whatever draws again after a rejection counts on from its own first draw. */
 enum { DRAW_X, DRAW_Y, DRAW_LENGTH, DRAW_ZETA, DRAWS_PER_TRY };
 
+/* No source comes near this. A damaged description gives NaN, and does not hang the device. */
+enum { MOST_ATTEMPTS = 65536 };
+
+INLINE int needs_attempt(int64_t attempt, struct pair found) {
+  return attempt < MOST_ATTEMPTS && ANY_LANE(opposite(is_finite(found.first)));
+}
+
 INLINE struct block draw_for_primary(struct dice dice, int draw, int64_t attempt) {
   return roll(dice, attempt, PLACE_OF_PRIMARIES, draw);
 }
@@ -72,7 +79,7 @@ INLINE double bucket_potential(const struct sxl_bucket *bucket, GLOBAL const dou
 OUTLINE struct pair bunch_in_bucket(const struct sxl_bucket *bucket, GLOBAL const double *ratios,
                                     struct dice dice) {
   struct pair found = {SPLAT((double)NAN), SPLAT((double)NAN)};
-  for (int64_t attempt = 0; ANY_LANE(opposite(is_finite(found.first))); ++attempt) {
+  for (int64_t attempt = 0; needs_attempt(attempt, found); ++attempt) {
     const struct pair normal = gaussian_pair(draw_for_primary(dice, DRAW_ZETA, attempt));
     const real chance = uniform(draw_for_primary(dice, DRAWS_PER_TRY, attempt).low);
     union lanes zeta;
@@ -104,7 +111,7 @@ OUTLINE struct pair pencil(const struct sxl_span *span, struct dice dice, int dr
   const double squared_radius = span->greatest * span->greatest;
   const real height = root(SPLAT(squared_radius - span->least * span->least));
   struct pair found = {SPLAT((double)NAN), SPLAT((double)NAN)};
-  for (int64_t attempt = 0; ANY_LANE(opposite(is_finite(found.first))); ++attempt) {
+  for (int64_t attempt = 0; needs_attempt(attempt, found); ++attempt) {
     const struct block block = draw_for_primary(dice, draw, attempt);
     const real position = FMA(uniform(block.low), span->greatest - span->least, span->least);
     const real momentum = FMA(2.0, uniform(block.high), -1.0) * height;

@@ -39,6 +39,14 @@ struct sxl_sum_format sxl_sum_format_for(const double *values, int64_t count) {
   return (struct sxl_sum_format){lowest, (highest - lowest) / DIGIT_BITS + MANTISSA_DIGITS + 1};
 }
 
+bool sxl_sum_holds(struct sxl_sum_format format, double term) {
+  if (!(term > 0.0 && isfinite(term))) {
+    return term == 0.0;
+  }
+  const int shift = split(term).exponent - format.lowest;
+  return shift >= 0 && shift / DIGIT_BITS + MANTISSA_DIGITS < format.words;
+}
+
 void sxl_sum_add(struct sxl_sum_format format, int64_t *sum, double term, int32_t times) {
   if (term == 0.0) {
     return;

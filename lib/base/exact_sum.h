@@ -5,6 +5,8 @@
 
 #include "base/error.h"
 
+#include <stdbool.h>
+
 /* The span of binary digits that a sum's terms lie in. */
 struct sxl_sum_format {
   int lowest; /* The exponent of the last digit. */
@@ -16,6 +18,9 @@ enum { SXL_MOST_SUM_WORDS = 92 };
 
 /* A format for up to 2^58 terms, none of which lies outside the range of the positive `values`. */
 struct sxl_sum_format sxl_sum_format_for(const double *values, int64_t count);
+
+/* Whether the format has a place for each digit of the term. */
+bool sxl_sum_holds(struct sxl_sum_format format, double term);
 
 void sxl_sum_add(struct sxl_sum_format format, int64_t *sum, double term, int32_t times);
 

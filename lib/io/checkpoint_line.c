@@ -276,9 +276,9 @@ static int32_t walk_knots(struct sxl_container *file, struct sxl_energy_program 
   struct sxl_knot *knots = program->knots;
   sxl_container_words(file, "time", SXL_REAL, &knots->time, program->count, sizeof *knots);
   sxl_container_words(file, "p0c", SXL_REAL, &knots->p0c, program->count, sizeof *knots);
-  sxl_container_reals(file, "mass0", &program->mass0, 1);
+  SXL_TRY(sxl_container_reals(file, "mass0", &program->mass0, 1));
   sxl_container_leave(file);
-  return sxl_container_status(file);
+  return sxl_check_reference((struct sxl_reference){1.0, program->mass0, 1.0});
 }
 
 static int32_t walk_program(struct sxl_container *file, struct sxl_energy_program *program) {

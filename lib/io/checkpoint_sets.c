@@ -2,6 +2,8 @@
 #include "io/checkpoint.h"
 #include "job/collectives.h"
 
+#include <math.h>
+
 /* ---- Particles ------------------------------------------------------------------------------ */
 
 int32_t sxl_walk_fields(struct sxl_container *file, void *const *fields, int64_t count,
@@ -23,12 +25,36 @@ static int32_t walk_species(struct sxl_container *file, double *mass0, double *q
   return sxl_container_reals(file, "q0", q0, 1);
 }
 
+/* The job fills a record as soon as it has the set, so the file must first show that it holds one
+ * of that size. */
+static int32_t check_record_size(struct sxl_container *file, const struct sxl_monitor *monitor,
+                                 int64_t particles) {
+  const struct sxl_sampling *sampling = &monitor->sampling;
+  if (sampling->calls || sampling->collective.kind != NOT_COLLECTIVE) {
+    return SXL_OK;
+  }
+  const int64_t columns =
+      sampling->probe.first_id == SXL_NONE ? particles : sampling->probe.columns;
+  const double wanted = (double)sampling->probe.rows * (sampling->moments ? 1.0 : (double)columns);
+  int64_t count = 0;
+  sxl_container_enter(file, "record", monitor->place);
+  SXL_TRY(sxl_container_count(file, "at_turn", &count));
+  sxl_container_leave(file);
+  SXL_CHECK((double)count == wanted, SXL_ERROR_FORMAT,
+            "the monitor '%s' takes %.0f samples, but its record has %" PRId64,
+            monitor->element->name, wanted, count);
+  return SXL_OK;
+}
+
 static int32_t add_saved_set(struct sxl_container *file, sxl_job *job) {
   int64_t count = 0;
   double mass0 = 0.0;
   double q0 = 0.0;
   sxl_container_count(file, "particles/x", &count);
   SXL_TRY(walk_species(file, &mass0, &q0));
+  for (int64_t i = 0; i < job->code.monitor_count; ++i) {
+    SXL_TRY(check_record_size(file, &job->code.monitors[i], count));
+  }
   sxl_particles *particles = NULL;
   SXL_TRY(sxl_particles_create(count, mass0, mass0, q0, &particles));
   particles->slots = count > 0 && sxl_container_has(file, "slots");
@@ -66,18 +92,29 @@ static int32_t walk_particles(struct sxl_container *file, sxl_particles *particl
 
 /* ---- Records -------------------------------------------------------------------------------- */
 
+/* Samples keep their turn as a real, which is NaN where none was taken. */
+static int32_t check_turns(const double *turns, int64_t count) {
+  for (int64_t i = 0; i < count; ++i) {
+    SXL_TRY(isnan(turns[i]) ? SXL_OK
+                            : sxl_check_range("a sample's turn", turns[i], 0, 0x1p53, true));
+  }
+  return SXL_OK;
+}
+
 static int32_t walk_samples(struct sxl_container *file, struct sxl_mirror *buffer,
                             const struct sxl_probe *probe) {
   SXL_TRY(sxl_mirror_fetch(buffer, NULL));
   const int64_t count = probe->rows * probe->columns;
+  double *planes = (double *)buffer->host + probe->offset;
   for (int plane = 0; plane < SXL_RECORD_PLANES; ++plane) {
     const char *name = sxl_fields[plane < SXL_COORDINATES ? plane : FIELD_AT_TURN].name;
-    sxl_container_reals(file, name, (double *)buffer->host + probe->offset + plane * count, count);
+    SXL_TRY(sxl_container_reals(file, name, planes + plane * count, count));
   }
-  if (sxl_container_is_reading(file)) {
-    sxl_mirror_wrote(buffer, NULL);
+  if (!sxl_container_is_reading(file)) {
+    return SXL_OK;
   }
-  return sxl_container_status(file);
+  sxl_mirror_wrote(buffer, NULL);
+  return check_turns(planes + SXL_COORDINATES * count, count);
 }
 
 static int32_t walk_moments(struct sxl_container *file, struct sxl_moments *rows, int64_t count) {
@@ -100,7 +137,7 @@ static int32_t walk_report(struct sxl_container *file, const struct sxl_record *
   const struct sxl_collective_kind *kind =
       sxl_collective_kinds[record->monitor.sampling.collective.kind];
   struct sxl_report *report = record->report;
-  sxl_container_integer(file, "kicks", &report->kicks, 0, INT64_MAX / 2);
+  sxl_container_tallies(file, "kicks", &report->kicks, 1);
   sxl_container_integers(file, "at_turn", &report->turn, 1);
   sxl_container_integers(file, "count", &report->count, 1);
   for (int i = 0; i < SXL_REPORT_VALUES && kind->integers[i] != NULL; ++i) {

@@ -109,6 +109,7 @@ static int32_t walk_injection(struct sxl_container *file, struct sxl_primaries *
 static int32_t walk_injections(struct sxl_container *file, struct sxl_queue *queue) {
   int64_t count = queue->injection_count;
   SXL_TRY(sxl_container_integer(file, "injections", &count, 0, INT64_MAX));
+  int64_t ids_left = SXL_PRIMARY_IDS;
   for (int64_t i = 0; i < count; ++i) {
     if (sxl_container_is_reading(file)) {
       SXL_RESERVE(queue->injections, queue->injection_capacity, i + 1);
@@ -117,6 +118,8 @@ static int32_t walk_injections(struct sxl_container *file, struct sxl_queue *que
     sxl_container_enter(file, "injection", i);
     SXL_TRY(walk_injection(file, &queue->injections[i]));
     sxl_container_leave(file);
+    ids_left -= queue->injections[i].pass.count;
+    SXL_CHECK(ids_left >= 0, SXL_ERROR_FORMAT, "it queues more primaries than there are ids");
   }
   return SXL_OK;
 }
@@ -135,11 +138,12 @@ static int32_t walk_injected(struct sxl_container *file, struct sxl_queue *queue
 
 /* ---- Finished tracks ------------------------------------------------------------------------ */
 
-static int32_t walk_axis(struct sxl_container *file, struct sxl_histogram *histogram, int64_t i) {
+static int32_t walk_axis(struct sxl_container *file, struct sxl_histogram *histogram, int64_t i,
+                         int64_t most_bins) {
   struct sxl_axis axis = histogram->binning.axes[i];
   sxl_container_reals(file, "low", &axis.low, 1);
   sxl_container_reals(file, "high", &axis.high, 1);
-  sxl_container_integers(file, "bins", &axis.bins, 1);
+  sxl_container_integer(file, "bins", &axis.bins, 1, most_bins);
   if (!sxl_container_is_reading(file)) {
     return sxl_container_put_string(file, "field", sxl_fields[axis.field].name);
   }
@@ -165,24 +169,29 @@ static int32_t walk_weights(struct sxl_container *file, struct sxl_sums *weights
 static int32_t walk_histogram(struct sxl_container *file, struct sxl_histogram *histogram) {
   int64_t count = histogram->binning.axis_count;
   SXL_TRY(sxl_container_integer(file, "axes", &count, 0, SXL_HISTOGRAM_AXES));
+  /* Each axis makes the histogram anew, and none may make it larger than the file's. */
+  int64_t most_bins = 0;
+  if (count > 0 && sxl_container_is_reading(file)) {
+    SXL_TRY(sxl_container_count(file, "bins", &most_bins));
+  }
   for (int64_t i = 0; i < count; ++i) {
     sxl_container_enter(file, "axis", i);
-    SXL_TRY(walk_axis(file, histogram, i));
+    SXL_TRY(walk_axis(file, histogram, i, i > 0 ? most_bins / histogram->bin_count : most_bins));
     sxl_container_leave(file);
   }
   if (count == 0) {
     return SXL_OK;
   }
-  sxl_container_integers(file, "bins", histogram->counts, histogram->bin_count + 1);
+  sxl_container_tallies(file, "bins", histogram->counts, histogram->bin_count + 1);
   return walk_weights(file, &histogram->weights);
 }
 
 int32_t sxl_walk_slots(struct sxl_container *file, struct sxl_beam *beam) {
   struct sxl_slots *slots = beam->slots;
   sxl_container_enter(file, "slots", SXL_NONE);
-  sxl_container_integer(file, "born", &slots->born, 0, INT64_MAX);
+  sxl_container_integer(file, "born", &slots->born, 0, SXL_PRIMARY_IDS + SXL_PRIMARY_IDS / 2);
   sxl_container_integer(file, "occupied", &slots->occupied, 0, beam->particles->count);
-  sxl_container_integer(file, "finished", &slots->finished.count, 0, INT64_MAX);
+  sxl_container_tallies(file, "finished", &slots->finished.count, 1);
   sxl_container_integer(file, "turn", &slots->reached, 0, SXL_LAST_TURN);
   SXL_TRY(walk_secondaries(file, &slots->queue, beam->particles->count));
   SXL_TRY(walk_injections(file, &slots->queue));

@@ -398,16 +398,30 @@ int32_t sxl_container_words(struct sxl_container *file, const char *name, int32_
                                       : put_section(file, name, type, values, count, stride);
 }
 
+static int32_t check_range(struct sxl_container *file, int64_t value, int64_t least, int64_t most) {
+  if (file->reading && (value < least || value > most)) {
+    file->status =
+        SXL_FAIL(SXL_ERROR_FORMAT, "'%s' is %" PRId64 ", but must be from %" PRId64 " to %" PRId64,
+                 file->path.data, value, least, most);
+  }
+  return file->status;
+}
+
 int32_t sxl_container_integer(struct sxl_container *file, const char *name, int64_t *value,
                               int64_t least, int64_t most) {
   int64_t moved = *value;
   SXL_TRY(sxl_container_integers(file, name, &moved, 1));
-  if (file->reading && (moved < least || moved > most)) {
-    return file->status = SXL_FAIL(SXL_ERROR_FORMAT,
-                                   "'%s' is %" PRId64 ", but must be from %" PRId64 " to %" PRId64,
-                                   file->path.data, moved, least, most);
-  }
+  SXL_TRY(check_range(file, moved, least, most));
   *value = moved;
+  return SXL_OK;
+}
+
+int32_t sxl_container_tallies(struct sxl_container *file, const char *name, int64_t *values,
+                              int64_t count) {
+  SXL_TRY(sxl_container_integers(file, name, values, count));
+  for (int64_t i = 0; i < count; ++i) {
+    SXL_TRY(check_range(file, values[i], 0, INT64_C(1) << 62));
+  }
   return SXL_OK;
 }
 

@@ -57,6 +57,10 @@ static inline int32_t sxl_container_integers(struct sxl_container *file, const c
 int32_t sxl_container_integer(struct sxl_container *file, const char *name, int64_t *value,
                               int64_t least, int64_t most);
 
+/* Integers that count something. A file must keep them from 0 to 2^62, which leaves room to add. */
+int32_t sxl_container_tallies(struct sxl_container *file, const char *name, int64_t *values,
+                              int64_t count);
+
 /* Bytes of text, which may hold zeros. Reading needs a zeroed text, whose owner frees it. */
 int32_t sxl_container_text(struct sxl_container *file, const char *name, struct sxl_text *text);
 

@@ -162,8 +162,9 @@ static int32_t apply_rule(sxl_particles *particles, const struct rule *rule) {
     const double value = (int)rule->field < SXL_REAL_FIELDS
                              ? sxl_reals(particles, rule->field)[i]
                              : (double)sxl_integers(particles, rule->field)[i];
+    const int64_t state = sxl_integers(particles, FIELD_STATE)[i];
     if (!(value >= rule->minimum && value <= rule->maximum) &&
-        sxl_integers(particles, FIELD_STATE)[i] > 0) {
+        (state > 0 || state == SXL_STATE_EMITTING)) {
       sxl_check_range(sxl_fields[rule->field].name, value, rule->minimum, rule->maximum, false);
       sxl_error_prefix("particle %" PRId64 ": ", i);
       return SXL_ERROR_ARGUMENT;

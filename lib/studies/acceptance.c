@@ -128,6 +128,7 @@ static int32_t plan(struct sxl_study_run *run) {
   run->plan.items = SXL_SIDES * ((const struct starts *)run->state)->count;
   run->plan.particles_per_item = (int64_t)run->options[STEPS];
   run->plan.item_words = 1;
+  run->plan.adds_to_words = true;
   run->plan.rounds = (int64_t)run->options[ROUNDS];
   ++run->plan.last_turn; /* The way to the end of the line does not count. */
   return SXL_OK;

@@ -117,9 +117,10 @@ static int32_t walk_work(struct sxl_container *file, void *context) {
   SXL_TRY(sxl_container_integer(file, "piece_begin", &at->begin, work->begin, work->end));
   sxl_container_integer(file, "piece_end", &at->end, at->begin, work->end);
   sxl_container_integer(file, "round", &at->round, 0, run->plan.rounds - 1);
-  sxl_container_reals(file, "turns_tracked", &at->tracked, 1);
-  SXL_TRY(sxl_container_words(file, "words", SXL_INTEGER, run->words, run->word_count,
-                              sizeof *run->words));
+  SXL_TRY(sxl_container_reals(file, "turns_tracked", &at->tracked, 1));
+  SXL_TRY(sxl_check_range("turns_tracked", at->tracked, 0, 1e60, false));
+  SXL_TRY((run->plan.adds_to_words ? sxl_container_tallies : sxl_container_integers)(
+      file, "words", &run->words->integer, run->word_count));
   return walk_round(file, work);
 }
 

@@ -44,6 +44,7 @@ struct sxl_study_plan {
   int64_t particles_per_item;
   int64_t item_words;
   int64_t shared_words; /* Integers that any item may add to. */
+  bool adds_to_words;   /* Then all of them are integers from 0 to 2^62. */
   int64_t rounds;
   int64_t last_turn;        /* Until which a round tracks. */
   double bytes_per_item;    /* What a round needs beside the particles, as for records. */

@@ -69,6 +69,7 @@ static int32_t plan(struct sxl_study_run *run) {
   }
   run->plan.items = beam->count;
   run->plan.shared_words = (run->lines[0]->count + 2) * (1 + totals->format.words);
+  run->plan.adds_to_words = true;
   run->plan.follows_secondaries = makes_secondaries(run->lines[0]);
   return SXL_OK;
 }
@@ -107,11 +108,19 @@ static void count_loss(const struct sxl_study_run *run, int64_t *tally, double w
 }
 
 static int32_t collect(struct sxl_study_run *run, const struct sxl_study_part *part) {
+  const struct beam_totals *totals = run->state;
   const sxl_particles *tracks = part->particles;
   for (int64_t i = 0; i < tracks->count; ++i) {
     if (is_loss(sxl_integers(tracks, FIELD_STATE)[i])) {
       const double weight = sxl_reals(tracks, FIELD_WEIGHT)[i];
-      count_loss(run, tally_at(run, sxl_integers(tracks, FIELD_AT_ELEMENT)[i]), weight);
+      const int64_t place = sxl_integers(tracks, FIELD_AT_ELEMENT)[i];
+      SXL_CHECK(place >= 0 && place <= run->lines[0]->count &&
+                    sxl_sum_holds(totals->format, weight),
+                SXL_ERROR_FORMAT,
+                "the checkpoint is damaged: no particle of this beam, on this line, is lost at "
+                "element %" PRId64 " with the weight %g",
+                place, weight);
+      count_loss(run, tally_at(run, place), weight);
       count_loss(run, tally_of_all(run), weight);
     }
   }
