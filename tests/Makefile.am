@@ -15,7 +15,8 @@ fixtures = libfixtures.la $(top_builddir)/lib/libsixlane.la
 support = libsupport.la $(fixtures) $(CHECK_LIBS)
 
 scripts = abi.sh exports.sh header.sh install.sh layers.sh neon.sh
-EXTRA_DIST = $(scripts) install/user.c install/user.cpp maths/entry.cl support/common.sh
+EXTRA_DIST = $(scripts) install/user.c install/user.cpp maths/entry.cl support/common.sh \
+  fuzz/entry.c fuzz/fuzzer.mk fuzz/run.sh
 TESTS = $(scripts)
 AM_TESTS_ENVIRONMENT = export top_srcdir='$(abs_top_srcdir)' top_builddir='$(abs_top_builddir)' \
   CC='$(CC)' CFLAGS='$(CFLAGS)' LDFLAGS='$(LDFLAGS)' MAKE='$(MAKE)' PKG_CONFIG='$(PKG_CONFIG)' \
@@ -67,6 +68,15 @@ mock_libOpenCL_la_LDFLAGS = -rpath /nowhere -version-info 1
 controller_SOURCES = mock/controller.c
 controller_LDFLAGS = $(program_flags)
 controller_LDADD = mock/libOpenCL.la $(support)
+
+# fuzz/run.sh builds these with libFuzzer.
+check_PROGRAMS += fuzz_seeds
+TESTS += fuzz_seeds
+fuzz_seeds_SOURCES = fuzz/device.c fuzz/fuzz.h fuzz/job.c fuzz/lattice.c fuzz/mutate_json.c \
+  fuzz/mutate_sections.c fuzz/replay.c fuzz/study.c fuzz/table.c fuzz/use.c
+fuzz_seeds_CPPFLAGS = $(AM_CPPFLAGS) $(DEPENDENCIES_CFLAGS)
+fuzz_seeds_LDFLAGS = $(program_flags)
+fuzz_seeds_LDADD = mock/libOpenCL.la $(support) $(DEPENDENCIES_LIBS)
 
 vector_maths =
 if X86_KERNELS

@@ -1,0 +1,45 @@
+# Builds build/fuzz/fuzzer with clang, from the root of a tree that is configured in build/obj.
+out := build/fuzz
+CLANG ?= clang
+
+library := $(wildcard lib/*/*.c)
+kernels := $(addprefix lib/cpu/,narrow.c passes.c wide.c)
+harness := $(filter-out tests/fuzz/replay.c,$(wildcard tests/fuzz/*.c)) \
+  $(addprefix tests/support/,backends.c beams.c expect.c lifetimes.c lines.c random_lines.c \
+    recipes.c ring.c sources.c studies.c system.c tables.c)
+objects_of = $(patsubst %.c,$(out)/obj/%.o,$(1))
+objects := $(call objects_of,$(library) $(harness)) $(out)/obj/kernel_source.o
+
+common := -std=c11 -O1 -gline-tables-only -pthread -fno-math-errno -ffp-contract=off \
+  -DHAVE_CONFIG_H -I$(out) -Iinclude -Ikernels -Ilib -Itests \
+  $(shell pkg-config --cflags json-c zlib check)
+sanitizers := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+
+# Only the library's branches guide the search. The kernels have few, but they index memory with
+# numbers from files.
+checks := -fsanitize=address
+$(call objects_of,$(filter-out $(kernels),$(library))): checks := $(sanitizers) -fsanitize=fuzzer-no-link
+
+# The device strings choose among the mock's devices. The library's dlopen() finds it loaded.
+$(out)/fuzzer: $(objects) $(out)/libOpenCL.so.1
+	$(CLANG) $(sanitizers) -fsanitize=fuzzer -no-pie -pthread -o $@ $^ -Wl,-rpath,'$$ORIGIN' \
+	  $(shell pkg-config --libs json-c zlib fftw3)
+
+$(out)/libOpenCL.so.1: tests/mock/opencl.c tests/mock/others.c tests/mock/mock.h $(out)/config.h
+	$(CLANG) $(common) -shared -fPIC -Wl,-soname,$(@F) -o $@ $(filter %.c,$^)
+
+# Portable C alone, and no VkFFT: the readers are the same, and the build takes a third as long.
+$(out)/config.h: build/obj/config.h
+	mkdir -p $(@D)
+	sed -E '/HAVE_(X86_KERNELS|NEON_KERNELS|VKFFT)/d' $< >$@
+
+$(out)/obj/%.o: %.c $(out)/config.h
+	mkdir -p $(@D)
+	$(CLANG) $(common) $(checks) -MMD -MP -c -o $@ $<
+
+$(out)/obj/kernel_source.o: lib/opencl/embed.awk $(wildcard kernels/*) $(out)/config.h
+	mkdir -p $(@D)
+	awk -v folder=kernels -v file=entry.cl -f $< >$(@:.o=.c)
+	$(CLANG) $(common) -c -o $@ $(@:.o=.c)
+
+-include $(objects:.o=.d)
