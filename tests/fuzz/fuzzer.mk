@@ -22,7 +22,7 @@ $(call objects_of,$(filter-out $(kernels),$(library))): checks := $(sanitizers) 
 
 # The device strings choose among the mock's devices. The library's dlopen() finds it loaded.
 $(out)/fuzzer: $(objects) $(out)/libOpenCL.so.1
-	$(CLANG) $(sanitizers) -fsanitize=fuzzer -no-pie -pthread -o $@ $^ -Wl,-rpath,'$$ORIGIN' \
+	$(CLANG) $(sanitizers) -fsanitize=fuzzer -no-pie -pthread -o $@ $^ -Wl,--disable-new-dtags,-rpath,'$$ORIGIN' \
 	  $(shell pkg-config --libs json-c zlib fftw3)
 
 $(out)/libOpenCL.so.1: tests/mock/opencl.c tests/mock/others.c tests/mock/mock.h $(out)/config.h

@@ -145,6 +145,85 @@ def test_nonsense_under_a_right_checksum_does_no_harm():
     assert refused > len(places) / 2
 
 
+def forge(path, changes):
+    """Give sections other first values, under a right checksum."""
+    sections = take_apart(Path(path).read_bytes())
+    for name, value in changes.items():
+        kind, flags, values = sections[name]
+        word = struct.pack("<d" if kind == REAL else "<q", value)
+        sections[name] = (kind, flags, word + values[8:])
+    Path(path).write_bytes(put_together(sections))
+
+
+@pytest.mark.parametrize("moments", [False, True])
+def test_a_monitor_larger_than_its_record_is_refused_before_it_is_made(moments):
+    line = sl.Elements([sl.Monitor(name="m", samples=2, moments=moments)], sl.Reference(2e9))
+    sl.TrackJob(line, sl.Particles(line.reference, x=[0.0])).save("job")
+    forge("job", {"line.0/numbers": 1e14})
+    with pytest.raises(sl.FormatError, match="'m' takes 100000000000000 samples, but its record"):
+        sl.TrackJob.load("job")
+
+
+@pytest.mark.parametrize(
+    ("section", "value", "message"),
+    [
+        ("set.1/slots/axis.0/bins", 10**8, "axis.0/bins' is 100000000, but must be from 1 to 4"),
+        ("set.1/slots/bins", 2**63 - 1, "slots/bins' is 9223372036854775807"),
+        ("set.1/slots/born", 2**63 - 1, "born' is"),
+        ("set.1/slots/finished", 2**63 - 1, "finished' is"),
+        ("set.0/record.0/at_turn", 1e300, "a sample's turn"),
+    ],
+)
+def test_forged_sizes_and_counts_are_refused(section, value, message):
+    first_job().save("job")
+    forge("job", {section: value})
+    with pytest.raises(sl.FormatError, match=message):
+        sl.TrackJob.load("job")
+
+
+@pytest.mark.parametrize(
+    "changes", [{"bucket/left": 1.0}, {"shape": 4, "span.0/greatest": float("nan")}]
+)
+def test_a_forged_source_that_no_draw_satisfies_does_not_hang(changes):
+    first_job().save("job")
+    forge("job", {f"set.1/slots/injection.0/{name}": value for name, value in changes.items()})
+    job = sl.TrackJob.load("job")
+    job.finish(4)
+    assert (job.finished(1).state[2:] <= 0).all()
+
+
+def test_a_forged_track_that_waits_to_emit_is_checked_as_a_live_one():
+    first_job().save("job")
+    forge("job", {"set.1/particles/state": -63, "set.1/particles/at_turn": -(2**63)})
+    with pytest.raises(ValueError, match="particle 0: at_turn"):
+        sl.TrackJob.load("job").track(1)
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"job/set.0/particles/at_element": 2**40}, "lost at element 1099511627776"),
+        ({"job/set.0/particles/at_element": -1}, "lost at element -1"),
+        ({"job/set.0/particles/weight": 1e-300}, "the weight 1e-300"),
+        ({"job/set.0/particles/weight": 1e300}, "the weight 1e.300"),
+        ({"words": 2**63 - 1}, "'words' is"),
+        ({"turns_tracked": float("nan")}, "turns_tracked"),
+    ],
+)
+def test_a_forged_loss_map_is_refused(ring, changes, message):
+    def stop(*_):
+        raise KeyboardInterrupt
+
+    study = sl.Study("lossmap", ring, turns=50)
+    study.set_beam(sl.Particles(ring.reference, x=[2.0, 0.0]))
+    controller = sl.Controller("cpu", launch_seconds=0)
+    with pytest.raises(KeyboardInterrupt):
+        study.run(controller, checkpoint="study", progress=stop)
+    forge("study", changes)
+    with pytest.raises(sl.FormatError, match=message):
+        study.run(checkpoint="study")
+
+
 def test_source_from_a_checkpoint_needs_trust(opencl):
     line = sl.Elements([sl.UserElement(source="px += 0.25;")], sl.Reference(1e9))
     line.trust_source = True

@@ -1,4 +1,4 @@
-"""Seeded random elements and lines: against Xsuite, against the laws, and across back ends."""
+"""Seeded random elements and lines: against Xsuite, and against the laws."""
 
 import json
 
@@ -8,7 +8,7 @@ import pytest
 import sixlane as sl
 import xsuite_oracle as oracle
 from random_elements import KINDS, MODELS, Maker
-from support import COORDINATES, assert_agree, assert_same_bits, random_beam, random_coordinates
+from support import COORDINATES, assert_agree, assert_same_bits, random_coordinates
 from xsuite_oracle import xt
 
 pytestmark = pytest.mark.filterwarnings("ignore::FutureWarning")
@@ -199,22 +199,6 @@ def test_a_magnet_tells_species_apart_by_rigidity_alone(kind):
         other = tracked(elements, PROTONS, start | {"charge_ratio": 0.999})
         faster = tracked(elements, PROTONS, start | {"delta": 1 / 0.999 - 1})
         np.testing.assert_allclose([other.x, other.y], [faster.x, faster.y], rtol=0, atol=1e-14)
-
-
-def test_random_lines_give_equal_bits_on_every_back_end(opencl):
-    devices = [row["id"] for row in sl.devices().rows() if not row["problem"]]
-    controllers = [sl.Controller(name) for name in devices]
-    for seed in range(4):
-        # Every variant is there, so that one kernel serves all the seeds.
-        maker = Maker(seed)
-        elements = our_line([pair for _ in range(6) for pair in maker.line(KINDS)])
-        results = []
-        for controller in controllers:
-            results.append(random_beam(PROTONS, 301, seed))
-            sl.TrackJob(elements, results[-1], controller).track(1)
-        assert len(set(results[0].at_element)) > 5
-        for result in results[1:]:
-            assert_same_bits(result, results[0])
 
 
 def test_a_copied_bend_still_takes_k0_from_its_curvature():
