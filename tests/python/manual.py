@@ -17,6 +17,7 @@ import pytest
 from languages import compile_program, installed_environment, run_julia
 from support import MPI_ENVIRONMENT, ROOT, output_of, run
 
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 FRAMES = Path(__file__).with_name("frames")
 SUFFIXES = {"python": ".py", "julia": ".jl", "c": ".c", "fortran": ".f90", "sh": ".sh"}
 
@@ -47,6 +48,11 @@ def find_blocks(page):
         if language != "text":
             blocks.setdefault(language, []).append(code)
     return blocks
+
+
+def prose_of(page):
+    """Return a page without its blocks of code."""
+    return _BLOCK.sub("", page.read_text())
 
 
 def run_blocks(page, language, blocks, folder):

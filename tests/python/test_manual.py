@@ -6,10 +6,9 @@ import shutil
 
 import pytest
 
-from manual import FRAMES, SUFFIXES, find_blocks, run_blocks, run_source
+from manual import FRAMES, PAGES, SUFFIXES, find_blocks, run_blocks, run_source
 from support import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 CODE = [(page, language) for page in PAGES for language in find_blocks(page)]
 
 
