@@ -77,7 +77,7 @@ static int32_t compose_body(struct sxl_text *body, const sxl_program *program) {
                   executable->options);
   for (int64_t k = 0; k < executable->signatures.count; ++k) {
     const struct sxl_signature *kernel = &executable->signatures.kernels[k];
-    sxl_text_append(body, "kernel %s\n", kernel->name);
+    sxl_text_append(body, "kernel %s\n", kernel->symbol);
     for (int64_t i = 0; i < kernel->count; ++i) {
       const struct sxl_parameter *parameter = &kernel->parameters[i];
       sxl_text_append(body, "parameter %s\ntype %s\nspace %s\naccess %s\n", parameter->name,

@@ -49,7 +49,7 @@ static int32_t query_limits(cl_kernel kernel, cl_device_id device,
 static int32_t set_up(sxl_kernel *kernel) {
   SXL_NEW(kernel->arguments, kernel->signature->count);
   CL_CREATE(kernel->handle, clCreateKernel, kernel->program->executable.handle,
-            kernel->signature->name);
+            kernel->signature->symbol);
   SXL_TRY(query_limits(kernel->handle, kernel->program->device->id, &kernel->limits));
   memcpy(kernel->group, kernel->limits.required_group, sizeof kernel->group);
   kernel->usage.compile_seconds = kernel->program->executable.seconds;

@@ -15,11 +15,21 @@ static const char digits[] = "0123456789";
 const char *const sxl_address_space_names[ADDRESS_SPACES] = {"private", "global", "constant",
                                                              "local"};
 
-int32_t sxl_signatures_add_kernel(struct sxl_signatures *signatures, const char *name) {
+/* PoCL's macros put a prefix on every name that a built-in function has, such as step or length. */
+static const char *name_in_source(const char *symbol) {
+  static const char prefix[] = "_cl_";
+  return strncmp(symbol, prefix, strlen(prefix)) == 0 ? symbol + strlen(prefix) : symbol;
+}
+
+int32_t sxl_signatures_add_kernel(struct sxl_signatures *signatures, const char *symbol) {
   SXL_RESERVE(signatures->kernels, signatures->capacity, signatures->count + 1);
-  struct sxl_signature *kernel = &signatures->kernels[signatures->count++];
-  *kernel = (struct sxl_signature){.name = sxl_duplicate(name)};
-  return kernel->name != NULL ? SXL_OK : SXL_ERROR_MEMORY;
+  char *copy = sxl_duplicate(symbol);
+  if (copy == NULL) {
+    return SXL_ERROR_MEMORY;
+  }
+  signatures->kernels[signatures->count++] =
+      (struct sxl_signature){.symbol = copy, .name = name_in_source(copy)};
+  return SXL_OK;
 }
 
 /* Reads a type's name as drivers give it, such as "uint", "float4*" or "struct cell*". */
@@ -92,7 +102,7 @@ static int32_t query_parameters(struct sxl_signatures *signatures, cl_kernel ker
     const enum sxl_address_space space = space_of(address);
     const bool read_only = space == SPACE_PRIVATE || space == SPACE_CONSTANT ||
                            (qualifiers & CL_KERNEL_ARG_TYPE_CONST);
-    SXL_TRY(sxl_signatures_add_parameter(signatures, name, type, space, read_only));
+    SXL_TRY(sxl_signatures_add_parameter(signatures, name_in_source(name), type, space, read_only));
   }
   return SXL_OK;
 }
@@ -130,7 +140,7 @@ void sxl_signatures_free(struct sxl_signatures *signatures) {
       free(kernel->parameters[i].type_name);
     }
     free(kernel->parameters);
-    free(kernel->name);
+    free(kernel->symbol);
   }
   free(signatures->kernels);
   *signatures = (struct sxl_signatures){0};

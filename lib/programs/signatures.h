@@ -19,7 +19,8 @@ struct sxl_parameter {
 };
 
 struct sxl_signature {
-  char *name;
+  char *symbol;     /* The driver's name for the kernel. */
+  const char *name; /* That in the source, which is the end of `symbol`. */
   struct sxl_parameter *parameters;
   int64_t count, capacity;
 };
@@ -30,7 +31,7 @@ struct sxl_signatures {
   int64_t count, capacity;
 };
 
-int32_t sxl_signatures_add_kernel(struct sxl_signatures *signatures, const char *name);
+int32_t sxl_signatures_add_kernel(struct sxl_signatures *signatures, const char *symbol);
 
 /* Adds to the last kernel. */
 int32_t sxl_signatures_add_parameter(struct sxl_signatures *signatures, const char *name,

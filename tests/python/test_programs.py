@@ -234,3 +234,13 @@ def test_kicks_between_turns_match_numpy_and_stay_on_the_device(controller, prog
         expected.px -= 0.01 * expected.x
     assert (kick.profile().to_device_bytes, kick.profile().to_host_bytes) == (0, 0)
     assert_same_bits(beam, expected)
+
+
+def test_names_that_built_in_functions_have_too(opencl, tmp_path):
+    source = "kernel void step(global double *length) { length[0] = 2; }"
+    sl.Program(opencl, source).save(tmp_path / "step.bin")
+    program = sl.Program.load(opencl, tmp_path / "step.bin")
+    assert program.kernel_names == ["step"]
+    buffer = sl.Buffer.zeros(program.controller, 1)
+    program.kernel("step")(1, length=buffer)
+    assert buffer.read().tolist() == [2]
