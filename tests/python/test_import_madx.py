@@ -287,6 +287,12 @@ def test_a_beam_that_radiates_loses_what_it_does_in_twiss(madx, element):
     assert follow(line, [1e-4, 0, 0, 0, 0, 0])[5, 0] == pytest.approx(table.pt[-1], rel=1e-3)
 
 
+def test_another_reference_leaves_a_beam_radiating(tmp_path):
+    path = tmp_path / "ring.madx"
+    path.write_text("s: sequence, l=2; endsequence; beam, particle=electron, energy=3, radiate;")
+    assert sl.from_madx(path, reference=sl.Reference(4e9, sl.ELECTRON_MASS, -1)).radiation
+
+
 def test_one_error_names_all_that_is_unsupported(madx):
     madx.input(f"""beam, {PROTONS}, bv=-1; s: sequence, l=9;
         zs1: elseparator, at=1, l=1, ex=1; zs2: elseparator, at=2, l=1, ey=1;

@@ -86,9 +86,11 @@ class Session:
         name = pick_sequence(madx, name)
         if reference is not None and reference != own:
             mass, pc = reference.mass0 / EV_PER_GEV, reference.p0c / EV_PER_GEV
-            bv = madx.sequence[name].beam.bv
+            # A beam that is new to the sequence would not inherit these.
+            beam = madx.sequence[name].beam
+            kept = f"bv={beam.bv}, radiate={'true' if beam.radiate else 'false'}"
             particle = f"particle=other, mass={mass!r}, charge={float(reference.q0)!r}"
-            self.run(f"beam, sequence={name}, {particle}, pc={pc!r}, bv={bv}")
+            self.run(f"beam, sequence={name}, {particle}, pc={pc!r}, {kept}")
         return name, reference
 
     def change_folder(self, folder: Path) -> None:
