@@ -8,6 +8,7 @@ from support import assert_agree, output_of, read_csv, run_command, shared_file
 TOLERANCES = {
     "hllhc14": {1: 1e-9, 100: 1e-7},
     "lhc_errors": {1: 1e-9, 100: 1e-7},
+    "lep": {1: 1e-8, 100: 1e-7},
     "sps_spacecharge": {1: 1e-8, 100: 1e-6},
     "hllhc14_beambeam": {1: 1e-8, 100: 1e-6},
 }
@@ -31,7 +32,8 @@ def test_agrees_with_the_reference(lattice, turns, tmp_path):
     assert_agree(actual, expected, TOLERANCES[lattice][turns])
 
 
-@pytest.mark.parametrize("lattice", TOLERANCES)
+# LEP's kernel is slow to build, and the tests of thick magnets compare the bits of its ops.
+@pytest.mark.parametrize("lattice", [name for name in TOLERANCES if name != "lep"])
 def test_cpu_and_opencl_write_the_same_file(lattice, opencl, tmp_path):
     on_cpu = track(lattice, 100, "cpu", tmp_path / "cpu.csv")
     on_opencl = track(lattice, 100, opencl, tmp_path / "opencl.csv")
