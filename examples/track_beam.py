@@ -11,24 +11,8 @@ import sixlane as sl
 PARTICLES = 20_000
 TURNS = 1_000
 SAMPLE_EVERY = 200
-EMITTANCE = 8e-6
+EMITTANCE = 1.5e-5
 BUNCH_LENGTH = 0.5
-MOMENTUM_SPREAD = 1e-3
-# Beta and alpha at the start of the ring.
-OPTICS = {"x": (16.66, -2.49), "y": (2.67, 0.40)}
-
-
-def matched_beam(reference: sl.Reference) -> sl.Particles:
-    """Return a Gaussian bunch whose shape repeats from turn to turn."""
-    random = np.random.default_rng(1)
-    beam = sl.Particles(reference, count=PARTICLES)
-    for plane, (beta, alpha) in OPTICS.items():
-        position, slope = random.normal(0, np.sqrt(EMITTANCE), (2, PARTICLES))
-        beam[plane] = position * np.sqrt(beta)
-        beam[f"p{plane}"] = (slope - alpha * position) / np.sqrt(beta)
-    beam.zeta = random.normal(0, BUNCH_LENGTH, PARTICLES)
-    beam.delta = random.normal(0, MOMENTUM_SPREAD, PARTICLES)
-    return beam
 
 
 def print_record(moments: sl.Table) -> None:
@@ -55,7 +39,10 @@ def main() -> None:
     monitor = sl.Monitor(stride=SAMPLE_EVERY, samples=TURNS // SAMPLE_EVERY, moments=True)
     ring.insert("start", monitor, "sizes")
 
-    beam = matched_beam(ring.reference)
+    source = sl.Source(
+        "gaussian", ring, nemitt_x=EMITTANCE, nemitt_y=EMITTANCE, sigma_zeta=BUNCH_LENGTH
+    )
+    beam = source.generate(PARTICLES)
     job = sl.TrackJob(ring, beam, device="cpu")
     start = time.perf_counter()
     job.track(turns=TURNS)
