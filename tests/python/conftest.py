@@ -4,9 +4,10 @@ import os
 
 import pytest
 
-pytest.register_assert_rewrite("support", "xsuite_oracle")
+pytest.register_assert_rewrite("support", "pyat_oracle", "xsuite_oracle")
 
 import sixlane as sl  # noqa: E402
+from sixlane.commands import main  # noqa: E402
 from support import EXAMPLE_RING, random_beam  # noqa: E402
 
 
@@ -38,3 +39,27 @@ def ring():
 def beam(ring):
     """Particles that all survive in the example ring."""
     return random_beam(ring.reference, 37, y=2e-3, py=3e-4)
+
+
+@pytest.fixture
+def workspace(tmp_path, monkeypatch):
+    """Makes an empty folder the working directory."""
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def command(workspace, capfd):
+    """Runs a command in this process, and gives its output, or its message if it is to fail.
+
+    The capture includes all that a peer, such as MAD-X, might print.
+    """
+
+    def run(*arguments, status=0):
+        capfd.readouterr()
+        assert main([str(word) for word in arguments]) == status
+        output, errors = capfd.readouterr()
+        assert (output if status == 1 else errors) == ""
+        assert "internal error" not in errors
+        return errors if status == 1 else output
+
+    return run

@@ -21,10 +21,7 @@ REAL, INTEGER, TEXT = 1, 2, 3
 ASIDE = 1
 FIRST_RELEASE = Path(__file__).with_name("job-0.1.checkpoint")
 
-
-@pytest.fixture(autouse=True)
-def workspace(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("workspace")
 
 
 def padded(data):

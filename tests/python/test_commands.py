@@ -32,8 +32,7 @@ from support import (
 
 
 @pytest.fixture(autouse=True)
-def workspace(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def particle_file(workspace):
     Path("in.csv").write_text("x,delta\n0.001,0.001\n0.5,0\n")
 
 
@@ -110,6 +109,53 @@ def test_track_into_a_pipe():
     assert piped == Path("out.csv").read_text()
 
 
+def test_track_through_slots_goes_on_from_the_particles_turn(command):
+    Path("in.csv").write_text("x,at_turn\n0.001,7\n")
+    command(*track_arguments(), "--capacity", 4)
+    assert read_csv("out.csv")["at_turn"].tolist() == [10]
+
+
+def test_negative_numbers_may_have_an_exponent(command):
+    optics = json.loads(command("twiss", EXAMPLE_RING, "--delta", "-1e-3", "--json"))
+    assert optics["delta"] == pytest.approx(-1e-3)
+
+
+BEAM = "track --turns 0 -o out.csv --beam gaussian --count 50 --nemitt 1e-6 1e-6"
+
+
+def test_a_beam_option_acts_as_its_flag_does(command):
+    outputs = []
+    for length in ("--sigma-zeta 0.1", "--beam-option sigma_zeta=0.1"):
+        command(*BEAM.split(), EXAMPLE_RING, *length.split())
+        outputs.append(Path("out.csv").read_text())
+    assert outputs[0] == outputs[1]
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        *(
+            (f"{BEAM} --beam-option at_element={place}", f"at_element is {place}, but must be")
+            for place in ("-1", "1.5", "244", "nan")
+        ),
+        ("da --nemitt 0 0 --no-plot", "--nemitt must be positive"),
+        (
+            "da --r-max 1e-3 --turns 1 --no-plot -o /dev/full",
+            "/dev/full: cannot write it: No space",
+        ),
+        ("twiss -o a.png --plot a.png", "the outputs need a file each"),
+    ],
+)
+def test_a_mistake_is_named(command, words, message):
+    assert message in command(*words.split(), EXAMPLE_RING, status=1)
+
+
+def test_a_table_of_a_study_may_be_gzipped(command):
+    for name in ("da.csv", "da.csv.gz"):
+        command("da", EXAMPLE_RING, "--r-max", 1e-3, "--turns", 1, "--no-plot", "-o", name)
+    assert gzip.decompress(Path("da.csv.gz").read_bytes()) == Path("da.csv").read_bytes()
+
+
 def test_reference_from_the_options():
     lattice = write_line(d={"__class__": "Drift", "length": 1})
     assert re.search("Reference +none", output_of(run_command("info", lattice)))
@@ -146,6 +192,15 @@ def test_bench(device):
     text = output_of(run_command(*arguments))
     assert "100 survived" in text
     assert "per particle per turn" in text
+
+
+def test_bench_on_several_devices(command):
+    devices = f"cpu:portable,{sl.Controller().devices.id[0]}"
+    if devices == "cpu:portable,cpu:portable":
+        pytest.skip("the CPU has one instruction set")
+    bench = ["bench", EXAMPLE_RING, "--count", 8, "--turns", 2, "--device", devices]
+    assert command(*bench).count("Device ") == 2
+    assert json.loads(command(*bench, "--json"))["device"] == devices
 
 
 def test_bench_counts_only_the_turns_that_were_tracked():

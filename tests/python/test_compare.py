@@ -1,5 +1,6 @@
 """`sixlane compare`, which must name a difference that is planted, and no other."""
 
+import functools
 import json
 import sys
 from pathlib import Path
@@ -8,7 +9,6 @@ import pytest
 
 import sixlane as sl
 from sixlane import importers
-from sixlane.commands import main
 from sixlane.importers import _comparison
 from support import EXAMPLE_RING
 
@@ -24,8 +24,7 @@ THICK = THIN.replace("ms: multipole, at=13, knl={0, 0, 1}", "ms: sextupole, at=1
 
 
 @pytest.fixture(autouse=True)
-def workspace(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def short_timings(workspace, monkeypatch):
     monkeypatch.setattr(_comparison, "_TIMING_SECONDS", 1e-3)
 
 
@@ -42,15 +41,8 @@ def lattice(request):
 
 
 @pytest.fixture
-def compare(capfd):
-    def run(*arguments, status=0):
-        capfd.readouterr()
-        assert main(["compare", *map(str, arguments)]) == status
-        output, errors = capfd.readouterr()
-        assert (output if status == 1 else errors) == ""
-        return errors if status == 1 else output
-
-    return run
+def compare(command):
+    return functools.partial(command, "compare")
 
 
 @pytest.fixture

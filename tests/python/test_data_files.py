@@ -15,10 +15,7 @@ h5py = pytest.importorskip("h5py")
 CHARGE = 1.602176634e-19
 LIGHT = 299792458.0
 
-
-@pytest.fixture(autouse=True)
-def workspace(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("workspace")
 
 
 @pytest.fixture(scope="module")

@@ -123,6 +123,28 @@ def test_an_element_is_copied_to_another_line_or_name(line):
     assert other["q"].knl.tolist() == twin.knl.tolist() == [0, 0.5]
 
 
+def test_a_line_made_of_anothers_elements_repeats_them_as_that_does():
+    gap = sl.Drift(name="gap", length=2)
+    original = sl.Elements([gap, sl.Marker(name="m"), gap])
+    part = sl.Elements(original)
+    part[0].length = 3
+    assert (part.describe().name.tolist(), part[2].length, gap.length) == (
+        ["gap", "m", "gap"],
+        3,
+        2,
+    )
+
+
+def test_a_copied_element_brings_those_that_it_names():
+    original = sl.Elements([sl.Quadrupole(name="q", length=2, k1=0.1)])
+    original.insert(0, sl.ThickSliceQuadrupole(parent_name="q", weight=0.25), "slice")
+    assert sl.Elements(original[:1]).describe().length.tolist() == [0.5]
+    assert sl.Elements(original).describe().length.tolist() == [0.5, 2]
+    other = sl.Elements([sl.Quadrupole(name="q", length=4)])
+    other.append(original["slice"])
+    assert other.describe().length.tolist() == [4, 1]
+
+
 def test_an_element_keeps_its_line_alive():
     element = sl.Elements([sl.Drift(length=3)])[0]
     assert element.length == 3

@@ -30,7 +30,7 @@ def test_each_particle_follows_its_variant():
 def test_what_is_no_variant_is_refused():
     with pytest.raises(TypeError, match="Elements"):
         sl.TrackJob([kicker(0.1), "ring.json"])
-    with pytest.raises(TypeError, match="Elements"):
+    with pytest.raises(sl.ArgumentError, match="at least one line"):
         sl.TrackJob([])
     job = sl.TrackJob(kicker(0.1))
     with pytest.raises(sl.ArgumentError, match="variant 1: its line has 2 places"):

@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 
 import sixlane as sl
-
-COORDINATES = ("x", "px", "y", "py", "zeta", "delta")
+from support import COORDINATES
 
 
 @pytest.fixture

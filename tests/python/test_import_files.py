@@ -8,7 +8,6 @@ from pathlib import Path
 import pytest
 
 import sixlane as sl
-from sixlane.commands import main
 from support import EXAMPLE_RING, assert_same_bits, random_beam, shared_file
 
 SEQUENCE = """
@@ -20,25 +19,10 @@ STRENGTHS = "kq = 0.4; value, kq;"
 
 
 @pytest.fixture(autouse=True)
-def workspace(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def ring_folder(workspace):
     Path("ring").mkdir()
     for name, text in {"z.seq": SEQUENCE, "m.beam": BEAM, "a.str": STRENGTHS}.items():
         Path("ring", name).write_text(text)
-
-
-@pytest.fixture
-def command(capfd):
-    """Runs a command in this process. The capture includes all that MAD-X might print."""
-
-    def run(*arguments, status=0):
-        assert main([str(word) for word in arguments]) == status
-        output, errors = capfd.readouterr()
-        assert (output if status else errors) == ""
-        assert "internal error" not in errors
-        return errors if status else output
-
-    return run
 
 
 @pytest.fixture

@@ -1,72 +1,36 @@
 """pyAT's lattices, tracked here and in pyAT."""
 
-import functools
 import json
 import sys
-import warnings
-from importlib import resources
 
 import numpy as np
 import pytest
 
 import sixlane as sl
+from pyat_oracle import (
+    LARGE,
+    MACHINES,
+    SMALL,
+    assert_tracks_alike,
+    at,
+    element,
+    lattice,
+    shipped,
+    track,
+    track_in_pyat,
+    vectors,
+)
 from sixlane import _abi
 from sixlane.commands import main
 from sixlane.importers import _comparison
 from support import assert_same_bits, read_csv
 
-at = pytest.importorskip("at")
-
 pytestmark = pytest.mark.filterwarnings("ignore:.*pyAT warns of", "ignore::at.AtWarning")
 
-MACHINES = resources.files("machine_data")
 SHIPPED = sorted(each.name for each in MACHINES.iterdir() if each.name.endswith((".m", ".mat")))
 UNREADABLE = "errnoclass.mat"
 
-SMALL = (5e-4, 2e-5, 2e-4, 2e-5, 3e-3, 1e-2)
-LARGE = (1e-2, 5e-3, 1e-2, 5e-3, 3e-2, 5e-2)
 SYMPLECTIC_FORM = np.kron(np.eye(3), [[0, 1], [-1, 0]])
-
-
-def vectors(sizes, count=24, seed=0):
-    return np.asfortranarray(
-        np.random.default_rng(seed).uniform(-1, 1, (count, 6)).T * np.c_[list(sizes)]
-    )
-
-
-def lattice(*elements, **properties):
-    return at.Lattice(list(elements), **{"energy": 3e9, "periodicity": 1} | properties)
-
-
-def element(method, length=0.0, name="e", **attributes):
-    """A bare element, to which no class adds defaults."""
-    return at.Element(name, Length=length, PassMethod=method, **attributes)
-
-
-def track(line, start, turns=1, device="cpu"):
-    beam = sl.particles_from_pyat(line.reference, start)
-    sl.TrackJob(line, beam, device).track(turns, progress=False)
-    return beam
-
-
-def track_in_pyat(ring, start, turns=1):
-    end = start.copy(order="F")
-    ring.track(end, turns, refpts=None, in_place=True)
-    return end
-
-
-def assert_tracks_alike(ring, start, tolerance, turns=1, line=None):
-    expected = track_in_pyat(ring, start, turns)
-    assert np.isfinite(expected).all()
-    actual = sl.particles_to_pyat(track(line or sl.from_pyat(ring), start, turns))
-    errors = np.abs(actual - expected).max(axis=1) / np.abs(expected).max(axis=1)
-    assert (errors < tolerance).all(), errors
-
-
-@functools.cache
-def shipped(name):
-    with warnings.catch_warnings(record=True):
-        return at.load_lattice(str(MACHINES / name))
 
 
 # ---- The rings that come with pyAT ---------------------------------------------------------------
@@ -475,20 +439,6 @@ def test_other_arguments_are_refused():
 
 
 # ---- Files and commands --------------------------------------------------------------------------
-
-
-@pytest.fixture
-def command(capfd, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-    def run(*arguments, status=0):
-        capfd.readouterr()
-        assert main(list(map(str, arguments))) == status
-        output, errors = capfd.readouterr()
-        assert (output if status == 1 else errors) == ""
-        return errors if status == 1 else output
-
-    return run
 
 
 @pytest.mark.parametrize("suffix", [".mat", ".m", ".repr", ".json"])

@@ -4,7 +4,9 @@ import dataclasses
 import doctest
 import gc
 import importlib.metadata
+import operator
 import os
+import pickle
 import shutil
 import sys
 from pathlib import Path
@@ -124,6 +126,31 @@ def test_values_of_the_wrong_kind_are_named(ring, beam):
         sl.Particles(7e12)
     with pytest.raises(TypeError, match="Elements"):
         sl.TrackJob(beam, ring)
+
+
+@pytest.mark.parametrize(
+    ("mistake", "message"),
+    [
+        (lambda ring, beam: sl.TrackJob(ring, "gpu"), "sixlane.Particles, not 'gpu'"),
+        (lambda ring, beam: sl.TrackJob(ring, beam, None), "sixlane.Controller, not None"),
+        (lambda ring, beam: sl.Study("da", "ring.json"), "sixlane.Elements, not 'ring.json'"),
+        (lambda ring, beam: sl.particles_to_pyat(beam.x), "sixlane.Particles, not array"),
+        (
+            lambda ring, beam: sl.Source("kv", ring.reference).generate(1e3),
+            "ids must be an integer",
+        ),
+        (lambda ring, beam: beam[beam.state > 0], "index the field"),
+        (lambda ring, beam: operator.setitem(ring, 0, sl.Marker()), r"insert\(\) another"),
+    ],
+)
+def test_a_newcomers_mistake_is_named(ring, beam, mistake, message):
+    with pytest.raises(TypeError, match=message):
+        mistake(ring, beam)
+
+
+def test_pickles_name_no_private_module(ring, beam):
+    values = [ring[1], ring.reference, beam, sl.Particles.slots(beam, 50), sl.Callback()]
+    assert b"sixlane._" not in pickle.dumps(values)
 
 
 def test_strings_are_not_cut_at_a_nul(ring, tmp_path):

@@ -113,3 +113,15 @@ def test_files_read_back_exactly(ring, beam, tmp_path, name):
     beam.particle_id[0] = 2**63 - 1
     beam.save(tmp_path / name)
     assert_same_bits(sl.Particles.load(tmp_path / name, ring.reference), beam)
+
+
+@pytest.mark.parametrize(
+    "duplicate", [copy.copy, copy.deepcopy, lambda slots: pickle.loads(pickle.dumps(slots.copy()))]
+)
+def test_a_copy_of_slots_is_a_set_of_slots(ring, beam, duplicate, tmp_path):
+    slots = sl.Particles.slots(beam, 50)
+    sl.TrackJob(ring, slots).save(tmp_path / "job")
+    for original in (slots, *sl.TrackJob.load(tmp_path / "job").particle_sets):
+        twin = duplicate(original)
+        assert_same_bits(twin, slots)
+        assert sl.TrackJob(ring, twin).census().alive == len(beam)

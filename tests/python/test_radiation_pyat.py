@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import sixlane as sl
-from test_import_pyat import (
+from pyat_oracle import (
     LARGE,
     SMALL,
     assert_tracks_alike,

@@ -12,6 +12,7 @@ from . import _abi
 from ._arrays import as_type
 from ._controller import Controller
 from ._errors import ArgumentError
+from ._kinds import expect
 from ._resource import Resource
 from ._table import Table
 
@@ -71,8 +72,7 @@ class Buffer(Resource):
         return buffer
 
     def _create(self, controller: Controller, shape: tuple[int, ...], dtype: np.dtype[Any]) -> None:
-        if not isinstance(controller, Controller):
-            raise TypeError(f"expected a sixlane.Controller, not {controller!r:.60}")
+        expect(Controller, controller)
         if any(size < 0 for size in shape):
             raise ArgumentError(f"the shape {shape} has a negative size")
         pointer = _abi.sxl_buffer_create(controller._handle, _opencl_type(dtype), math.prod(shape))
@@ -126,8 +126,7 @@ class Buffer(Resource):
         self, target: "Buffer", begin: int = 0, end: int | None = None, *, at: int = 0
     ) -> None:
         """Copy the items [begin, end) to `target`, from its item `at` on, within the device."""
-        if not isinstance(target, Buffer):
-            raise TypeError(f"expected a sixlane.Buffer, not {target!r:.60}")
+        expect(Buffer, target)
         _abi.sxl_buffer_copy(self._handle, begin, self._end(end), target._handle, at)
 
     def _end(self, end: int | None) -> int:

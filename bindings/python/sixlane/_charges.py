@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _abi
 from ._arrays import as_reals, real_pointer
-from ._controller import Controller
+from ._controller import Controller, as_controller
 from ._errors import ArgumentError
 from ._handle import Handle
 from ._option import Option
@@ -87,7 +87,7 @@ class PointCharges:
             raise ArgumentError(f"charges has the shape {values.shape}, for {count} positions")
         self._charges = np.full(count, values)
         self._positions.flags.writeable = self._charges.flags.writeable = False
-        self._controller = device if isinstance(device, Controller) else Controller(device)
+        self._controller = as_controller(device)
         arrays = real_pointer(self._positions), real_pointer(self._charges)
         pointer = _abi.sxl_charges_create(self._controller._handle, count, *arrays)
         self._handle = Handle(pointer, _abi.sxl_charges_release)

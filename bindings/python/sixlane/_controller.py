@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from . import _abi, _pyopencl
 from ._errors import DeviceError
 from ._handle import Handle, borrow_array, when_collected
+from ._kinds import expect
 from ._option import Option
 from ._optional import require
 from ._table import Table
@@ -133,6 +134,14 @@ class Controller:
 
     def __repr__(self) -> str:
         return f"sixlane.Controller({','.join(self.devices.id)!r})"
+
+
+def as_controller(device: str | Controller, threads: int | None = None) -> Controller:
+    """Return the controller that an argument `device` stands for, with `threads` if given."""
+    controller = Controller(device) if isinstance(device, str) else expect(Controller, device)
+    if threads is not None:
+        controller.threads = threads
+    return controller
 
 
 def _warn(message: str) -> None:

@@ -84,17 +84,20 @@ class _Attribute:
             _abi.sxl_elements_set_number(*target, checked_real(self.name, value))
         else:
             text = checked_text(self.name, value)
-            if self.kind == "name" and element._free:
-                _hold_name(element._address[0], value)
+            buffer = element._address[0]
+            if self.kind == "name" and element._free and not is_defined(buffer, value):
+                # It holds the name, which is looked for when the element joins a line.
+                _abi.sxl_elements_define(buffer, "Marker", value)
             _abi.sxl_elements_set_text(*target, text)
 
 
-def _hold_name(buffer: Handle, name: str) -> None:
-    """Let a free element name another, which is looked for when it joins a line."""
+def is_defined(buffer: Handle, name: str) -> bool:
+    """Return whether a buffer has an element of that name, with a place or without."""
     try:
         _abi.sxl_elements_get_type(buffer, name)
     except NotFoundError:
-        _abi.sxl_elements_define(buffer, "Marker", name)
+        return False
+    return True
 
 
 class Element:
@@ -154,7 +157,7 @@ class Element:
 
     def __reduce__(self) -> tuple[object, ...]:
         # Copies and pickles are free elements.
-        return _make_free, (self._type, self.name, self._values())
+        return functools.partial(type(self), name=self.name, **self._values()), ()
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Element):
@@ -212,10 +215,6 @@ def element_class(type_name: str) -> type[Element]:
     return _classes[type_name]
 
 
-def _make_free(type_name: str, name: str | None, attributes: dict[str, Any]) -> Element:
-    return element_class(type_name)(name=name, **attributes)
-
-
 def element_named(buffer: Handle, name: str) -> Element:
     """Return an element of a buffer, whether it has a place or not."""
     element = object.__new__(element_class(_abi.sxl_elements_get_type(buffer, name)))
@@ -226,46 +225,3 @@ def element_named(buffer: Handle, name: str) -> Element:
 def element_at(buffer: Handle, index: int) -> Element:
     """Return the element that stands at a place of a buffer."""
     return element_named(buffer, _abi.sxl_elements_identify(buffer, index)[0])
-
-
-def _check_is_element(element: object) -> None:
-    if not isinstance(element, Element):
-        raise TypeError(f"expected an element, such as sixlane.Drift(length=1), not {element!r}")
-
-
-def _fill(made: Element, element: Element, attributes: dict[str, Any]) -> Element:
-    for attribute, value in attributes.items():
-        setattr(made, attribute, value)
-    if not element._free:
-        return made
-    element._join(*made._address)
-    return element
-
-
-def define_element(buffer: Handle, element: Element, name: str | None) -> Element:
-    """Give a buffer an element that has no place, as `Elements.define` describes."""
-    _check_is_element(element)
-    name = element.name if name is None else name
-    if name is None:
-        raise TypeError("an element without a place needs a name")
-    attributes = element._values()
-    _abi.sxl_elements_define(buffer, element._type, name)
-    return _fill(element_named(buffer, name), element, attributes)
-
-
-def insert_element(buffer: Handle, index: int, element: Element, name: str | None) -> Element:
-    """Put an element into a buffer, as `Elements.insert` describes."""
-    _check_is_element(element)
-    if name is None:
-        name = element.name
-    if element._address == (buffer, name):
-        _abi.sxl_elements_repeat(buffer, index, name)
-        return element
-
-    attributes = element._values()
-    _abi.sxl_elements_insert(buffer, index, element._type, name)
-    try:
-        return _fill(element_at(buffer, index), element, attributes)
-    except BaseException:
-        _abi.sxl_elements_remove(buffer, index, index + 1)
-        raise

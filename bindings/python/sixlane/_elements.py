@@ -3,14 +3,15 @@
 import operator
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Literal, SupportsIndex, overload
+from typing import Literal, NoReturn, SupportsIndex, overload
 
 from . import _abi
-from ._element import Element, define_element, element_at, element_named, insert_element
+from ._element import Element, element_at, element_named
 from ._errors import NotFoundError
 from ._handle import Handle
 from ._optics import Method, Twiss, compute_twiss
 from ._option import Option
+from ._placing import Placer
 from ._reference import Reference, unpack
 from ._table import Table
 from ._user_elements import copy_user_code, note_loaded
@@ -26,7 +27,7 @@ class Elements:
     changes at the start of their next track call.
 
     Args:
-        elements: The first elements, each added as by `append`.
+        elements: The first elements, added as by `extend`.
         reference: The line's reference particle.
     """
 
@@ -157,10 +158,11 @@ class Elements:
         """Put an element before `place`, and return it as it stands in the line.
 
         A free element joins the line, so that later changes to it show there. One of this line
-        takes one more place, unless `name` is new. Any other is copied. The name is `name`, or
-        else the element's own, or else made up from its type.
+        takes one more place, unless `name` is new. Any other is copied, with any parent or table
+        that it names and this line lacks. The name is `name`, or else the element's own, or else
+        made up from its type.
         """
-        return insert_element(self._handle, self._resolve(place, allow_end=True), element, name)
+        return Placer(self._handle).insert(self._resolve(place, allow_end=True), element, name)
 
     def append(self, element: Element, name: str | None = None) -> Element:
         """Put an element at the end, as `insert` does."""
@@ -171,7 +173,7 @@ class Elements:
 
         As with `insert`, a free element joins the line, and any other is copied.
         """
-        return define_element(self._handle, element, name)
+        return Placer(self._handle).define(element, name)
 
     def place_space_charge(
         self, model: str, count: int, *, nemitt_x: float, nemitt_y: float, sigma_delta: float = 0.0
@@ -193,9 +195,10 @@ class Elements:
         return [self[f"{model}.{number}"] for number in range(count)]
 
     def extend(self, elements: Iterable[Element]) -> None:
-        """Append each of the elements."""
+        """Append each of the elements. One that is repeated among them is copied at most once."""
+        placer = Placer(self._handle)
         for element in list(elements):  # They may be this line's own.
-            self.append(element)
+            placer.insert(len(self), element)
 
     def remove(self, place: Place | slice) -> None:
         """Take one place, or a slice of places, out of the line. Their elements stay defined."""
@@ -210,6 +213,9 @@ class Elements:
             _abi.sxl_elements_remove(self._handle, places.start, places.stop)
 
     __delitem__ = remove
+
+    def __setitem__(self, place: NoReturn, element: NoReturn) -> NoReturn:
+        raise TypeError("set the element's attributes, or remove() it and insert() another")
 
     def __len__(self) -> int:
         count: int = _abi.sxl_elements_count(self._handle)

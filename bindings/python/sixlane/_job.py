@@ -8,12 +8,13 @@ from typing import Any
 
 from . import _abi, _pyopencl
 from ._constants import SXL_OWN_ELEMENT
-from ._controller import Controller
+from ._controller import Controller, as_controller
 from ._elements import Elements, Place
-from ._errors import BusyError, NotFoundError
+from ._errors import ArgumentError, BusyError, NotFoundError
 from ._function import Function
 from ._guard import CallbackGuard
 from ._handle import Handle
+from ._kinds import expect, one_or_several
 from ._lending import lending
 from ._option import Option
 from ._particles import Particles, stored_dtype
@@ -22,19 +23,6 @@ from ._progress import ProgressCallback, reporting
 from ._source import Source, id_range
 from ._table import Table
 from ._user_elements import may_call_python
-
-
-def _checked_line(elements: object) -> Elements:
-    if not isinstance(elements, Elements):
-        raise TypeError(f"expected a sixlane.Elements, not {elements!r}")
-    return elements
-
-
-def _controller_for(device: str | Controller, threads: int | None) -> Controller:
-    controller = device if isinstance(device, Controller) else Controller(device)
-    if threads is not None:
-        controller.threads = threads
-    return controller
 
 
 class TrackJob:
@@ -72,16 +60,18 @@ class TrackJob:
         freeze_longitudinal: bool = False,
         seed: int = 0,
     ) -> None:
-        lines = list(elements) if isinstance(elements, list | tuple) and elements else [elements]
-        own = _checked_line(lines[0])
-        controller = _controller_for(device, threads)
+        lines = one_or_several(Elements, elements)
+        if not lines:
+            raise ArgumentError("a job needs at least one line")
+        own = lines[0]
+        controller = as_controller(device, threads)
         self._adopt(_abi.sxl_job_create(controller._handle, own._handle, None), controller)
         self._lines.append(own)
         self.freeze_longitudinal = freeze_longitudinal  # noqa: PLE0237 (it is a descriptor)
         self.seed = seed  # noqa: PLE0237
         for line in lines[1:]:
-            self.add_variant(_checked_line(line))
-        for each in [particles] if isinstance(particles, Particles) else particles:
+            self.add_variant(line)
+        for each in one_or_several(Particles, particles):
             self.add_particles(each)
 
     def _adopt(self, pointer: object, controller: Controller) -> None:
@@ -105,7 +95,7 @@ class TrackJob:
         Its `elements`, `variants` and `particle_sets` are new objects. Give each `Callback` and
         `UserElement` its function again; source needs its line's `trust_source`.
         """
-        controller = _controller_for(device, threads)
+        controller = as_controller(device, threads)
         pointer, table = _abi.sxl_job_load(controller._handle, os.fsencode(path))
         job = cls.__new__(cls)
         job._adopt(pointer, controller)
@@ -116,8 +106,16 @@ class TrackJob:
                 Elements._adopt_loaded(_abi.sxl_job_get_elements(job._handle, variant))
             )
         for number in range(contents.sets):
-            job._sets.append(Particles._adopt(_abi.sxl_job_get_particles(job._handle, number)))
+            particles = _abi.sxl_job_get_particles(job._handle, number)
+            job._sets.append(Particles._adopt(particles, has_slots=job._has_census(number)))
         return job
+
+    def _has_census(self, number: int) -> bool:
+        try:
+            self.census(number)
+        except ArgumentError:
+            return False
+        return True
 
     def save(self, path: str | os.PathLike[str], note: str = "") -> None:
         """Write a checkpoint of the whole job, with any text as its `note`.
@@ -153,8 +151,7 @@ class TrackJob:
 
     def add_particles(self, particles: Particles) -> int:
         """Add a set, and return its number."""
-        if not isinstance(particles, Particles):
-            raise TypeError(f"expected a sixlane.Particles, not {particles!r}")
+        expect(Particles, particles)
         number: int = _abi.sxl_job_add_particles(self._handle, particles._handle)
         self._sets.append(particles)
         self._handle.kept[number] = particles._handle
@@ -167,7 +164,7 @@ class TrackJob:
         line, with the bits that it would have in a job of that line alone. Variants must have as
         many places as each other, and the same monitors.
         """
-        number: int = _abi.sxl_job_add_variant(self._handle, _checked_line(elements)._handle)
+        number: int = _abi.sxl_job_add_variant(self._handle, expect(Elements, elements)._handle)
         self._lines.append(elements)
         return number
 
@@ -193,8 +190,7 @@ class TrackJob:
         self, source: Source, ids: int | range, *, turn: int = 0, particles: Particles | int = 0
     ) -> None:
         """Queue primaries for a set of slots: those with a range of ids, or that many from 0."""
-        if not isinstance(source, Source):
-            raise TypeError(f"expected a sixlane.Source, not {source!r}")
+        expect(Source, source)
         number = self._set_number(particles)
         _abi.sxl_job_inject(self._handle, number, source._handle, *id_range(ids), turn)
 

@@ -12,6 +12,7 @@ from ._arrays import as_reals, real_pointer
 from ._errors import ArgumentError, NotFoundError
 from ._function import checked_real
 from ._handle import Handle
+from ._kinds import expect
 from ._particles import Particles
 from ._table import Table
 
@@ -72,7 +73,7 @@ class Twiss(Table):
         normalised ones, in metres. The third defaults to a geometric emittance of 1 m, so that in
         4-D the last two rows are plain offsets of zeta and pzeta.
         """
-        values = np.empty((len(_COORDINATES), len(particles)))
+        values = np.empty((len(_COORDINATES), len(expect(Particles, particles))))
         emittances = self._emittances(nemitt_x, nemitt_y, nemitt_zeta)
         _abi.sxl_particles_normalize(
             particles._handle, self._handle, emittances, len(particles), real_pointer(values)
@@ -90,7 +91,7 @@ class Twiss(Table):
     ) -> None:
         """Set the live particles' coordinates, as the reverse of `normalize`."""
         values = np.ascontiguousarray(as_reals("normalized", normalized))
-        if values.shape != (len(_COORDINATES), len(particles)):
+        if values.shape != (len(_COORDINATES), len(expect(Particles, particles))):
             raise ArgumentError(
                 f"normalized has the shape {values.shape}, "
                 f"but must be ({len(_COORDINATES)}, {len(particles)})"

@@ -64,6 +64,11 @@ def _stored_fields() -> list[str]:
 
 
 def _kind(field: str) -> str:
+    if not isinstance(field, str):
+        raise TypeError(
+            f"a set is indexed by the name of a field, not by {field!r:.60}; "
+            "to pick particles, index the field, as in beam.x[alive]"
+        )
     if field not in _kinds():
         raise NotFoundError(f"particles have no field {field!r}; they have {', '.join(_kinds())}")
     return _kinds()[field]
@@ -130,8 +135,10 @@ class Particles:
             other fields are those of a live particle on the reference orbit.
     """
 
-    __slots__ = ("__weakref__", "_handle")
+    __module__ = "sixlane"  # Pickles name it, and outlive the layout of the package.
+    __slots__ = ("__weakref__", "_handle", "_has_slots")
     _handle: Handle
+    _has_slots: bool
     _option_calls = (_abi.sxl_particles_get_option, _abi.sxl_particles_set_option)
 
     explicit_copies = Option(bool, "Leaves it to `push` and `collect` to keep host views current.")
@@ -145,14 +152,18 @@ class Particles:
             raise ArgumentError(f"the fields' shapes do not broadcast together: {shapes}") from None
         size = math.prod(shape) if count is None else count
         pointer = _abi.sxl_particles_create(size, *unpack(reference))
-        self._handle = Handle(pointer, _abi.sxl_particles_release)
+        self._own(pointer)
         for field, array in arrays.items():
             self[field] = np.broadcast_to(array, shape).reshape(-1)
 
+    def _own(self, pointer: object, *, has_slots: bool = False) -> None:
+        self._handle = Handle(pointer, _abi.sxl_particles_release)
+        self._has_slots = has_slots
+
     @classmethod
-    def _adopt(cls, pointer: object) -> "Particles":
+    def _adopt(cls, pointer: object, *, has_slots: bool = False) -> "Particles":
         particles = cls.__new__(cls)
-        particles._handle = Handle(pointer, _abi.sxl_particles_release)
+        particles._own(pointer, has_slots=has_slots)
         return particles
 
     @classmethod
@@ -206,7 +217,7 @@ class Particles:
 
     def copy(self) -> "Particles":
         """Return an independent copy."""
-        return self._adopt(_abi.sxl_particles_copy(self._handle))
+        return self._adopt(_abi.sxl_particles_copy(self._handle), has_slots=self._has_slots)
 
     @classmethod
     def slots(cls, start: "Reference | Particles", capacity: int) -> "Particles":
@@ -215,10 +226,11 @@ class Particles:
         Only such a set takes `TrackJob.inject`, and elements that make secondaries.
         """
         first = start if isinstance(start, Particles) else cls(start, 0)
-        return cls._adopt(_abi.sxl_particles_create_slots(first._handle, capacity))
+        return cls._adopt(_abi.sxl_particles_create_slots(first._handle, capacity), has_slots=True)
 
     def __reduce__(self) -> tuple[object, ...]:
-        return functools.partial(Particles, self._species(), len(self), **self.to_dict()), ()
+        make = functools.partial(Particles, self._species(), len(self), **self.to_dict())
+        return (Particles.slots, (make(), len(self))) if self._has_slots else (make, ())
 
     @property
     def mass0(self) -> float:

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _abi
 from ._arrays import as_reals, real_pointer
-from ._controller import Controller
+from ._controller import Controller, as_controller
 from ._errors import ArgumentError
 from ._resource import Resource
 from ._table import Table
@@ -43,7 +43,7 @@ class PoissonSolver(Resource):
         self._shape = tuple(shape)
         if len(self._shape) != _AXES:
             raise ArgumentError(f"shape is {self._shape}, but must be (nx, ny, nz)")
-        controller = device if isinstance(device, Controller) else Controller(device)
+        controller = as_controller(device)
         pointer = _abi.sxl_poisson_create(controller._handle, dimensions, *self._shape)
         self._own(controller, pointer, _abi.sxl_poisson_release)
 

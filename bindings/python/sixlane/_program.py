@@ -7,7 +7,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from . import _abi
-from ._controller import Controller
+from ._controller import Controller, as_controller
 from ._errors import ArgumentError
 from ._kernel import Kernel
 from ._resource import Resource
@@ -76,7 +76,7 @@ class Program(Resource):
     def _create(
         self, device: str | Controller, source: str | None, defines: Defines | None, options: str
     ) -> None:
-        controller = device if isinstance(device, Controller) else Controller(device)
+        controller = as_controller(device)
         pointer = _abi.sxl_program_create(controller._handle, source, options)
         self._own(controller, pointer, _abi.sxl_program_release)
         for name, value in (defines or {}).items():

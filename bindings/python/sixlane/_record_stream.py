@@ -19,6 +19,7 @@ from ._constants import SXL_STATE_ABSENT
 from ._elements import Elements
 from ._errors import ArgumentError, UnsupportedError
 from ._job import TrackJob
+from ._kinds import expect
 from ._particles import Particles
 from ._progress import ProgressCallback, shown
 
@@ -89,12 +90,12 @@ class RecordStream:
         *,
         resume: bool = False,
     ) -> None:
-        self._job, self._path, self._until = job, Path(path), until
+        self._job, self._path, self._until = expect(TrackJob, job), Path(path), until
         self._beam = job._set(particles)
         self._monitors = list(_find_monitors(job.elements))
         if not self._monitors:
             raise ArgumentError("the line has no monitor, so there is nothing to record")
-        if self._has_slots():
+        if self._beam._has_slots:
             raise UnsupportedError("tracks pass through slots in no order, and cannot be streamed")
         spans = [each.samples * each.stride for each in self._monitors if each.stride]
         self._span = min(spans, default=until)
@@ -106,13 +107,6 @@ class RecordStream:
             self._first = int(self._file.attrs["first_turn"])
             self._written = self._goal = self._check_file(rear)
             on_failure.pop_all()
-
-    def _has_slots(self) -> bool:
-        try:
-            self._job.census(self._beam)
-        except ArgumentError:
-            return False
-        return True
 
     def _rear(self) -> int | None:
         """Return the earliest turn that a live particle is on."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Final
 
 from ._errors import ArgumentError
+from ._kinds import expect
 
 # CODATA 2022, in eV.
 PROTON_MASS: Final = 938_272_089.43
@@ -22,6 +23,8 @@ class Reference:
         mass0: Its mass, in eV.
         q0: Its charge, in elementary charges.
     """
+
+    __module__ = "sixlane"  # Pickles name it, and outlive the layout of the package.
 
     p0c: float
     mass0: float = PROTON_MASS
@@ -72,6 +75,5 @@ def _require_above(name: str, value: float, bound: float) -> None:
 
 def unpack(reference: Reference) -> tuple[float, float, float]:
     """Return the three numbers by which the C library takes a reference."""
-    if not isinstance(reference, Reference):
-        raise TypeError(f"expected a sixlane.Reference, not {reference!r}")
+    expect(Reference, reference)
     return reference.p0c, reference.mass0, reference.q0

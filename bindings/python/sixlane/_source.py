@@ -1,7 +1,9 @@
 """Sources of primaries."""
 
+from typing import SupportsIndex
+
 from . import _abi
-from ._controller import Controller
+from ._controller import Controller, as_controller
 from ._elements import Elements, Place
 from ._errors import ArgumentError
 from ._function import checked_real
@@ -66,7 +68,7 @@ class Source:
 
         With the Controller of the job that will track them, they stay on its device.
         """
-        controller = device if isinstance(device, Controller) else Controller(device)
+        controller = as_controller(device)
         made = _abi.sxl_source_generate(self._handle, controller._handle, *id_range(ids))
         return Particles._adopt(made)
 
@@ -77,6 +79,8 @@ class Source:
 def id_range(ids: int | range) -> tuple[int, int]:
     """Return the first id, and the one after the last."""
     if not isinstance(ids, range):
+        if not isinstance(ids, SupportsIndex):
+            raise TypeError(f"ids must be an integer or a range, not {ids!r:.60}")
         return 0, ids
     if ids.step != 1:
         raise ArgumentError(f"the ids must be consecutive, but are {ids!r}")

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 
 from . import _abi
-from ._controller import Controller
+from ._controller import Controller, as_controller
 from ._dynamic_aperture import DynamicAperture
 from ._elements import Elements
 from ._errors import ArgumentError
@@ -12,6 +12,7 @@ from ._frequency_map import FrequencyMap
 from ._function import checked_real
 from ._guard import CallbackGuard
 from ._handle import Handle
+from ._kinds import expect, one_or_several
 from ._loss_map import LossMap
 from ._momentum_acceptance import MomentumAcceptance
 from ._particles import Particles
@@ -27,12 +28,6 @@ _RESULTS: dict[str, type[StudyResult]] = {
 }
 
 
-def _handle_of(line: Elements) -> Handle:
-    if not isinstance(line, Elements):
-        raise TypeError(f"expected a sixlane.Elements, not {line!r}")
-    return line._handle
-
-
 class Study:
     """Tracks independent particles in pieces, and gives one table that can draw itself.
 
@@ -46,10 +41,10 @@ class Study:
     __slots__ = ("_handle", "_kind", "_lines")
 
     def __init__(self, kind: str, lines: Elements | Iterable[Elements], **options: float) -> None:
-        given = [lines] if isinstance(lines, Elements) else list(lines)
+        given = one_or_several(Elements, lines)
         if not given:
             raise ArgumentError("a study needs at least one line")
-        pointer = _abi.sxl_study_create(kind, _handle_of(given[0]))
+        pointer = _abi.sxl_study_create(kind, given[0]._handle)
         self._handle = Handle(pointer, _abi.sxl_study_release)
         self._kind = kind
         self._lines = given[:1]  # They hold the functions of their elements.
@@ -69,7 +64,7 @@ class Study:
 
     def add_variant(self, elements: Elements) -> int:
         """Add another version of the line, and return its number. It is read at each run."""
-        variant: int = _abi.sxl_study_add_variant(self._handle, _handle_of(elements))
+        variant: int = _abi.sxl_study_add_variant(self._handle, expect(Elements, elements)._handle)
         self._lines.append(elements)
         return variant
 
@@ -101,7 +96,7 @@ class Study:
             progress: As for `TrackJob.track`. A function receives the turns that all particles
                 together have gone, an estimate of their final number, and those being tracked.
         """
-        controller = device if isinstance(device, Controller) else Controller(device)
+        controller = as_controller(device)
         path = None if checkpoint is None else os.fsencode(checkpoint)
         with (
             CallbackGuard() as guard,

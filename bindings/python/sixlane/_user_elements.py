@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from typing import Any, ClassVar
 
 from . import _abi
-from ._element import Element, described, element_named
-from ._errors import ArgumentError, NotFoundError, UnsupportedError
+from ._element import Element, described, element_named, is_defined
+from ._errors import ArgumentError, UnsupportedError
 from ._function import checked_real
 from ._handle import Handle
 from ._lending import HostCallback, lend
@@ -197,9 +197,6 @@ def copy_user_code(original: Handle, copy: Handle) -> None:
             copy.kept[key] = set(kept)
         elif isinstance(kept, _Slot):
             type_name, name = key
-            try:
-                element = element_named(copy, name)
-            except NotFoundError:
-                continue
-            if element._type == type_name:  # The name may since have gone to another type.
+            # The name may since have gone to another type.
+            if is_defined(copy, name) and (element := element_named(copy, name))._type == type_name:
                 element.function = kept.function

@@ -7,6 +7,7 @@ until it is used.
 
 import argparse
 import os
+import re
 import signal
 import sys
 import warnings
@@ -49,6 +50,9 @@ _COMMANDS = {
 
 _FOR_ONE_PROCESS = (devices, info, bench, twiss, convert, compare, fieldlines)
 
+# Left to itself, argparse takes a number such as -1e-3 for a flag.
+_NEGATIVE_NUMBER = re.compile(r"-\.?\d")
+
 _FAILED = 1
 _SIGNALLED = 128  # Shells report death by a signal as this plus its number.
 
@@ -64,6 +68,7 @@ def _parser() -> argparse.ArgumentParser:
         subparser = subparsers.add_parser(
             name, help=module.__doc__, description=module.__doc__, allow_abbrev=False
         )
+        subparser._negative_number_matcher = _NEGATIVE_NUMBER
         module.add_arguments(subparser)
     return parser
 

@@ -59,15 +59,25 @@ def describe_source(arguments: argparse.Namespace, line: "sl.Elements") -> "sl.S
         return None
     if arguments.count is None or arguments.nemitt is None:
         raise sl.ArgumentError("--beam needs --count and --nemitt")
-    options = dict(arguments.beam_option or ())
-    length, spread = arguments.sigma_zeta or 0.0, arguments.sigma_delta or 0.0
+    options = {
+        "seed": arguments.seed,
+        "nemitt_x": arguments.nemitt[0],
+        "nemitt_y": arguments.nemitt[1],
+        "sigma_zeta": arguments.sigma_zeta or 0.0,
+        "sigma_delta": arguments.sigma_delta or 0.0,
+        **dict(arguments.beam_option or ()),
+    }
     if "betx" in options or "bety" in options:
-        about: sl.Elements | sl.Reference = line.reference
-        place = None
+        source = sl.Source(arguments.beam, line.reference)
     else:
-        about, place = line, int(options.pop("at_element", 0))
-    source = sl.Source(arguments.beam, about, at=place, sigma_zeta=length, sigma_delta=spread)
-    source["nemitt_x"], source["nemitt_y"] = arguments.nemitt
-    for name, value in {"seed": arguments.seed, **options}.items():
+        place = options.pop("at_element", 0.0)
+        if not (place.is_integer() and 0 <= place <= len(line)):
+            raise sl.ArgumentError(
+                f"at_element is {place:g}, but must be a whole number from 0 to {len(line)}"
+            )
+        # These two decide whether it is matched to the RF bucket.
+        sizes = {name: options[name] for name in ("sigma_zeta", "sigma_delta")}
+        source = sl.Source(arguments.beam, line, at=int(place), **sizes)
+    for name, value in options.items():
         source[name] = value
     return source

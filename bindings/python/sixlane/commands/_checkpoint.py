@@ -9,7 +9,7 @@ from pathlib import Path
 
 import sixlane as sl
 
-from . import _ranks
+from . import _options, _ranks
 from ._output import require_writable
 
 DEFAULT_SECONDS = 300
@@ -27,13 +27,6 @@ class Stopped(BaseException):
         return f"{cause}; {self.advice}" if self.advice else cause
 
 
-def _seconds(text: str) -> float:
-    with contextlib.suppress(ValueError):
-        if float(text) >= 0:
-            return float(text)
-    raise argparse.ArgumentTypeError(f"{text!r} is not a number of seconds")
-
-
 def add_arguments(parser: argparse.ArgumentParser) -> "argparse._ArgumentGroup":
     """Add the options, and return their group."""
     group = parser.add_argument_group("long runs")
@@ -44,7 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> "argparse._ArgumentGroup":
     )
     group.add_argument(
         "--checkpoint-seconds",
-        type=_seconds,
+        type=_options.non_negative,
         metavar="S",
         help=f"that interval (default: {DEFAULT_SECONDS})",
     )
@@ -55,11 +48,8 @@ def check_outputs(arguments: argparse.Namespace, *outputs: str | None) -> None:
     """Raise now if the checkpoint, or another output, could not be written after a long run."""
     if arguments.checkpoint is None and arguments.checkpoint_seconds is not None:
         raise sl.ArgumentError("--checkpoint-seconds goes with --checkpoint")
-    names = [name for name in (*outputs, arguments.checkpoint) if name is not None]
-    if len({Path(name).resolve() for name in names}) < len(names):
-        raise sl.ArgumentError(f"the outputs need a file each, but are {', '.join(names)}")
-    for name in names if _ranks.rank() == 0 else ():
-        require_writable(name)
+    if _ranks.rank() == 0:
+        require_writable(*outputs, arguments.checkpoint)
 
 
 def _remove_unfinished_saves(checkpoint: Path) -> None:

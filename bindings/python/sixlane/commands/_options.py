@@ -1,6 +1,8 @@
 """Options and kinds of value that several commands take."""
 
 import argparse
+import contextlib
+import math
 from collections.abc import Callable
 
 import sixlane as sl
@@ -12,15 +14,21 @@ def count_from(minimum: int) -> Callable[[str], int]:
     """Return a parser of whole numbers, such as 1000 or 1e6, that are at least `minimum`."""
 
     def whole_number(text: str) -> int:
-        try:
+        with contextlib.suppress(ValueError, OverflowError):
             number = int(text) if text.isdecimal() else float(text)
             if number == int(number) >= minimum:
                 return int(number)
-        except (ValueError, OverflowError):
-            pass
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of at least {minimum}")
 
     return whole_number
+
+
+def non_negative(text: str) -> float:
+    """Parse a finite number of at least 0."""
+    with contextlib.suppress(ValueError):
+        if 0 <= float(text) < math.inf:
+            return float(text)
+    raise argparse.ArgumentTypeError(f"{text!r} is not a number of at least 0")
 
 
 def add_device_arguments(group: "argparse._ArgumentGroup") -> None:
@@ -58,10 +66,9 @@ def add_job_arguments(parser: argparse.ArgumentParser) -> None:
 
 def make_job(arguments: argparse.Namespace, line: "sl.Elements") -> "sl.TrackJob":
     """Return the job that those options describe, as yet without particles."""
-    job = sl.TrackJob(
+    return sl.TrackJob(
         line,
         device=open_controller(arguments),
         freeze_longitudinal=arguments.freeze_longitudinal,
+        seed=arguments.seed,
     )
-    job.seed = arguments.seed
-    return job

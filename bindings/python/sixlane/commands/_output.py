@@ -1,14 +1,15 @@
 """Formats what the commands print, and checks where they write."""
 
+import contextlib
 import errno
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, BinaryIO
 
 import sixlane as sl
-from sixlane._format import counted as counted  # noqa: PLC0414 (the commands take it from here)
+from sixlane._files import replacing, writing
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -23,8 +24,16 @@ def print_columns(rows: Sequence[Sequence[str]]) -> None:
         print("  ".join(map(str.ljust, row, widths)).rstrip())
 
 
-def require_writable(name: str) -> None:
-    """Raise FileError now for an output that would fail after a long run. Nothing is changed."""
+def require_writable(*outputs: str | None) -> None:
+    """Raise now for outputs that would fail, or spoil each other, after a long run."""
+    names = [name for name in outputs if name is not None]
+    if len({Path(name).resolve() for name in names}) < len(names):
+        raise sl.ArgumentError(f"the outputs need a file each, but are {', '.join(names)}")
+    for name in names:
+        _try_writing(name)
+
+
+def _try_writing(name: str) -> None:
     import tempfile  # noqa: PLC0415 (slow to import, and most commands write no file)
 
     path = Path(name)
@@ -48,6 +57,27 @@ def is_standard_output(name: str) -> bool:
         return False
 
 
+def is_stream(name: str) -> bool:
+    """Return whether an output is written as it comes, and so cannot be replaced in one step."""
+    return is_standard_output(name) or (Path(name).exists() and not Path(name).is_file())
+
+
+@contextlib.contextmanager
+def opened_output(name: str) -> Iterator[BinaryIO]:
+    """Yield an output to write to. A failure leaves an existing file as it was."""
+    path = Path(name)
+    if is_standard_output(name):
+        # Opening it by its name would empty a file that the shell appends to.
+        with os.fdopen(os.dup(sys.stdout.fileno()), "wb") as file:
+            yield file
+    elif is_stream(name):
+        with writing(path), path.open("wb") as file:
+            yield file
+    else:
+        with replacing(path) as part, part.open("wb") as file:
+            yield file
+
+
 def picture_format(name: str) -> str:
     """Return the format that a picture's suffix names."""
     # Left to itself, Matplotlib would add a suffix to a name that has none.
@@ -59,4 +89,6 @@ def picture_format(name: str) -> str:
 
 def save_figure(figure: "Figure", name: str) -> None:
     """Write a picture, in the format that its suffix names."""
-    figure.savefig(name, format=picture_format(name), dpi=150)
+    kind = picture_format(name)
+    with opened_output(name) as file:
+        figure.savefig(file, format=kind, dpi=150)

@@ -8,8 +8,7 @@ from . import _ranks
 
 
 def _like(beam: "sl.Particles", fields: dict[str, Any]) -> "sl.Particles":
-    # Any momentum serves here, since each particle brings its own.
-    return sl.Particles(sl.Reference(beam.mass0, beam.mass0, beam.q0), None, **fields)
+    return sl.Particles(beam._species(), None, **fields)
 
 
 def own_share(beam: "sl.Particles") -> "sl.Particles":

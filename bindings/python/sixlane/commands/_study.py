@@ -3,7 +3,9 @@
 import argparse
 import contextlib
 import csv
+import gzip
 import importlib.util
+import io
 import sys
 import threading
 from collections.abc import Iterator, Mapping
@@ -13,7 +15,7 @@ from typing import Any
 import sixlane as sl
 
 from . import _checkpoint, _lattice, _options, _placement, _ranks
-from ._output import is_standard_output, picture_format, save_figure
+from ._output import is_standard_output, is_stream, opened_output, picture_format, save_figure
 
 _MEBIBYTE = 2**20
 
@@ -62,6 +64,11 @@ def add_amplitude_arguments(group: "argparse._ArgumentGroup") -> None:
         help="normalised emittances in m, for amplitudes in sigmas (default: in metres)",
     )
     group.add_argument("--delta", type=float, metavar="D", help="momentum offset (default: 0)")
+    add_aperture_argument(group)
+
+
+def add_aperture_argument(group: "argparse._ArgumentGroup") -> None:
+    """Add the option of a study that looks for the limits of stable motion."""
     group.add_argument(
         "--ignore-apertures", action="store_true", help="lose particles only at the global limit"
     )
@@ -70,6 +77,8 @@ def add_amplitude_arguments(group: "argparse._ArgumentGroup") -> None:
 def amplitude_options(arguments: argparse.Namespace) -> dict[str, float | None]:
     """Return the study's options that those stand for."""
     nemitt_x, nemitt_y = arguments.nemitt or (None, None)
+    if 0 in (nemitt_x, nemitt_y):  # The study would take the sigmas for metres.
+        raise sl.ArgumentError("--nemitt must be positive; leave it out for amplitudes in metres")
     given = {name: getattr(arguments, name) for name in ("delta", "ignore_apertures")}
     return {"nemitt_x": nemitt_x, "nemitt_y": nemitt_y, **given}
 
@@ -77,9 +86,9 @@ def amplitude_options(arguments: argparse.Namespace) -> dict[str, float | None]:
 def _plot_path(arguments: argparse.Namespace) -> str | None:
     if arguments.plot is not None or arguments.no_plot:
         return arguments.plot  # type: ignore[no-any-return]
-    table = Path(arguments.output)
-    is_stream = is_standard_output(arguments.output) or (table.exists() and not table.is_file())
-    return f"{arguments.command}.png" if is_stream else str(table.with_suffix(".png"))
+    if is_stream(arguments.output):
+        return f"{arguments.command}.png"
+    return str(Path(arguments.output.removesuffix(".gz")).with_suffix(".png"))
 
 
 def _check_outputs(arguments: argparse.Namespace) -> None:
@@ -123,10 +132,13 @@ def _title(arguments: argparse.Namespace) -> str:
 
 
 def _write_table(columns: Mapping[str, Any], name: str) -> None:
-    with Path(name).open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(columns)
-        writer.writerows(zip(*(values.tolist() for values in columns.values()), strict=True))
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(columns)
+    writer.writerows(zip(*(values.tolist() for values in columns.values()), strict=True))
+    content = text.getvalue().encode()
+    with opened_output(name) as file:
+        file.write(gzip.compress(content, mtime=0) if name.endswith(".gz") else content)
 
 
 @contextlib.contextmanager

@@ -36,9 +36,7 @@ def _add_search_arguments(group: "argparse._ArgumentGroup") -> None:
     group.add_argument(
         "--offset", type=float, metavar="M", help="from the orbit in x and y (default: 1e-6)"
     )
-    group.add_argument(
-        "--ignore-apertures", action="store_true", help="lose particles only at the global limit"
-    )
+    _study.add_aperture_argument(group)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -2,11 +2,13 @@
 
 import argparse
 import json
+from typing import Any
 
-from sixlane._format import format_seconds
+import sixlane as sl
+from sixlane._format import counted, format_seconds
 
 from . import _lattice, _options
-from ._output import counted, print_columns
+from ._output import print_columns
 
 _DEFAULT_COUNT_ON_CPU = 8192
 _DEFAULT_COUNT_ELSEWHERE = 2**20
@@ -33,27 +35,35 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     _options.add_job_arguments(parser)
 
 
+def _threads_of(device: dict[str, Any], controller: "sl.Controller") -> int:
+    """Return 0 for an OpenCL device, whose driver chooses its own threads."""
+    return (controller.threads or device["compute_units"]) if device["id"].startswith("cpu") else 0
+
+
+def _describe(device: dict[str, Any], threads: int) -> str:
+    units = (threads, "thread") if threads else (device["compute_units"], "compute unit")
+    return f"{device['id']}, {device['name']}, {counted(*units)}"
+
+
 def run(arguments: argparse.Namespace) -> None:
     """Time the tracking, and print the result."""
     from sixlane import _timing  # noqa: PLC0415 (it imports NumPy)
 
     line = _lattice.open_lattice(arguments)
     job = _options.make_job(arguments, line)
-    (device,) = job.controller.devices.rows()
-    on_cpu = device["kind"] == "cpu"
+    devices = job.controller.devices.rows()
+    on_cpu = all(device["kind"] == "cpu" for device in devices)
     count = arguments.count or (_DEFAULT_COUNT_ON_CPU if on_cpu else _DEFAULT_COUNT_ELSEWHERE)
     job.add_particles(_timing.core_beam(line.reference, count))
     timing = _timing.time_job(job, arguments.turns)
 
-    # An OpenCL driver chooses its own threads.
-    native = device["id"].startswith("cpu")
-    threads = (job.controller.threads or device["compute_units"]) if native else None
+    threads = [_threads_of(device, job.controller) for device in devices]
     if arguments.json:
         result = {
             "lattice": arguments.lattice,
-            "device": device["id"],
-            "device_name": device["name"],
-            "threads": threads,
+            "device": ",".join(device["id"] for device in devices),
+            "device_name": ", ".join(device["name"] for device in devices),
+            "threads": sum(threads) or None,
             "count": count,
             "survivors": timing.survivors,
             "turns": timing.turns,
@@ -64,12 +74,9 @@ def run(arguments: argparse.Namespace) -> None:
             result["profile"] = dict(job.profile())
         print(json.dumps(result, indent=2))
         return
-    units = (
-        counted(threads, "thread") if threads else counted(device["compute_units"], "compute unit")
-    )
     print_columns(
         [
-            ("Device", f"{device['id']}, {device['name']}, {units}"),
+            *(("Device", text) for text in map(_describe, devices, threads)),
             ("Particles", f"{count:,}, of which {timing.survivors:,} survived"),
             ("Turns", f"{timing.turns:,} in {format_seconds(timing.seconds)}, set-up excluded"),
             ("Time", f"{format_seconds(timing.seconds_per_particle_turn)} per particle per turn"),

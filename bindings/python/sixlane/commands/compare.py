@@ -3,28 +3,18 @@
 import argparse
 import dataclasses
 import json
-import math
 from typing import TYPE_CHECKING, Any
 
 import sixlane as sl
-from sixlane._format import format_seconds
+from sixlane._format import counted, format_seconds
 
 from . import _lattice, _options
-from ._output import counted, print_columns
+from ._output import print_columns
 
 if TYPE_CHECKING:
     from sixlane.importers._source import Coordinates
 
 _DIFFERENT = 3  # The statuses 1 and 2 are those of errors.
-
-
-def _tolerance(text: str) -> float:
-    try:
-        if 0 <= float(text) < math.inf:
-            return float(text)
-    except ValueError:
-        pass
-    raise argparse.ArgumentTypeError(f"{text!r} is not a number of at least 0")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -41,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--tolerance",
-        type=_tolerance,
+        type=_options.non_negative,
         metavar="R",
         help="the relative difference to report an element for (default: one that suits the code)",
     )

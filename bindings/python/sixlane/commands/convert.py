@@ -2,8 +2,10 @@
 
 import argparse
 
+from sixlane._format import counted
+
 from . import _lattice
-from ._output import counted, is_standard_output, require_writable
+from ._output import is_standard_output, require_writable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import sixlane as sl
+from sixlane._format import counted
 
 from ._options import add_device_arguments, count_from
-from ._output import counted, is_standard_output, require_writable, save_figure
+from ._output import is_standard_output, require_writable, save_figure
 
 if TYPE_CHECKING:
     from ._point_charges import Points

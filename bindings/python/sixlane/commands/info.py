@@ -4,10 +4,10 @@ import argparse
 from collections import Counter
 
 import sixlane as sl
-from sixlane._format import format_bytes
+from sixlane._format import counted, format_bytes
 
 from . import _lattice
-from ._output import counted, print_columns
+from ._output import print_columns
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -7,9 +7,10 @@ import sys
 from collections.abc import Callable
 
 import sixlane as sl
+from sixlane._format import counted
 
 from . import _beam, _checkpoint, _lattice, _options, _ranks, _resuming, _shares
-from ._output import counted, is_standard_output
+from ._output import is_standard_output
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -57,16 +58,14 @@ def _add_beam(arguments: argparse.Namespace, job: "sl.TrackJob") -> None:
 
 
 def _last_turn(arguments: argparse.Namespace, beam: "sl.Particles") -> int:
-    """Return the turn on which a run ends that is cut into several track calls."""
-    if arguments.capacity is not None:
-        return int(arguments.turns)
+    """Return the turn on which a run ends that must be told so, and not how many to go."""
     own = beam.read("at_turn")[beam.read("state") > 0]
     extremes = _ranks.exchange([int(own.min()), int(own.max())] if own.size else [])
     turns = {turn for each in extremes for turn in each}
     if len(turns) > 1:
         raise sl.ArgumentError(
-            "--checkpoint and --records need the live particles to start on one turn, "
-            f"but their at_turn runs from {min(turns)} to {max(turns)}"
+            "--capacity, --checkpoint and --records need the live particles to start on one "
+            f"turn, but their at_turn runs from {min(turns)} to {max(turns)}"
         )
     return int(max(turns, default=0) + arguments.turns)
 
@@ -87,7 +86,7 @@ def _track_unsaved(arguments: argparse.Namespace, job: "sl.TrackJob") -> None:
         elif arguments.capacity is None:
             job.track(arguments.turns)
         else:
-            job.finish(arguments.turns)
+            job.finish(_last_turn(arguments, job.particle_sets[0]))
     except (KeyboardInterrupt, sl.CancelledError):  # The second is another rank's Ctrl-C.
         beam = _outcome(arguments, job)
         if beam is None:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import sixlane as sl
 
-from . import _lattice
+from . import _lattice, _options
 from ._output import is_standard_output, print_columns, require_writable, save_figure
 
 _TABLE = ("s", "betx", "alfx", "mux", "bety", "alfy", "muy", "dx", "dy", "x", "y")
@@ -24,7 +24,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--delta", type=float, help="the momentum offset, for 4d (default: 0)")
     parser.add_argument(
-        "--turn", type=int, default=0, help="the turn whose driven values hold (default: 0)"
+        "--turn",
+        type=_options.count_from(0),
+        metavar="N",
+        default=0,
+        help="the turn whose driven values hold (default: 0)",
     )
     printed = parser.add_mutually_exclusive_group()
     printed.add_argument(
@@ -97,8 +101,7 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.method == "6d" and arguments.delta is not None:
         raise sl.ArgumentError("--delta is for --method 4d; in 6d the RF decides it")
     outputs = [name for name in (arguments.output, arguments.plot) if name is not None]
-    for name in outputs:
-        require_writable(name)
+    require_writable(*outputs)
     line = _lattice.open_lattice(arguments)
     twiss = line.twiss(arguments.method, delta0=arguments.delta, turn=arguments.turn)
     if arguments.plot is not None:

@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..._arrays import as_reals
 from ..._errors import ArgumentError
+from ..._kinds import expect
 from ..._particles import Particles, State
 from ..._reference import Reference
 from .._source import COORDINATES, Coordinates
@@ -42,6 +43,7 @@ def particles_from_pyat(reference: Reference, r_in: ArrayLike) -> Particles:
 
 def particles_to_pyat(particles: Particles) -> NDArray[np.float64]:
     """Return pyAT's coordinates, of the shape [6, particles]. As there, a lost one has x = NaN."""
+    expect(Particles, particles)
     vectors = to_at(np.array([particles.read(name) for name in COORDINATES]))
     lost = particles.read("state") <= 0
     vectors[:, lost] = 0

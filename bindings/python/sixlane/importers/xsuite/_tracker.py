@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..._controller import Controller
+from ..._controller import Controller, as_controller
 from ..._elements import Place
 from ..._errors import ArgumentError, StructureError, UnsupportedError
 from ..._job import TrackJob
@@ -28,7 +28,7 @@ class XsuiteTracker:
 
     def __init__(self, line: Any, device: str | Controller = "cpu") -> None:
         self._xtrack = require("xtrack", "xsuite", "tracking Xsuite's particles")
-        self._controller = device if isinstance(device, Controller) else Controller(device)
+        self._controller = as_controller(device)
         self._adopt(from_xsuite(line))
         self.record_last_track: Any = None
 
