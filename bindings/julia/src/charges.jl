@@ -9,7 +9,7 @@ metres. `charges` is one number for all, or one each, in elementary charges.
 The options are also properties: `softening`, `single_precision`, `block_size`, `vector_width`, and
 for [`field_lines`](@ref) `backward`, `charge_radius`, `max_angle`, `max_step` and `max_points`.
 """
-struct PointCharges <: Object
+struct PointCharges <: Configurable
     handle::Handle{C.sxl_charges}
     controller::Controller
 end
@@ -44,10 +44,6 @@ options(::PointCharges) = (
         max_points = Int,
     ),
 )
-
-Base.getproperty(charges::PointCharges, name::Symbol) = get_option(charges, name)
-Base.setproperty!(charges::PointCharges, name::Symbol, value) = set_option!(charges, name, value)
-Base.propertynames(charges::PointCharges) = option_names(charges)
 
 function Base.show(io::IO, charges::PointCharges)
     show_object(() -> "on " * selection(getfield(charges, :controller)), io, charges)

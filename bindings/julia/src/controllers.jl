@@ -39,7 +39,7 @@ The options are also properties, and none changes a bit of any result:
 `on_error(message)` receives what an OpenCL driver reports. It may be called on any thread, and must
 not call sixlane.
 """
-struct Controller <: Object
+struct Controller <: Configurable
     handle::Handle{C.sxl_controller}
 end
 
@@ -118,10 +118,6 @@ options(::Controller) = (
         emulate_gpu = Bool,
     ),
 )
-
-Base.getproperty(controller::Controller, name::Symbol) = get_option(controller, name)
-Base.setproperty!(object::Controller, name::Symbol, value) = set_option!(object, name, value)
-Base.propertynames(controller::Controller) = option_names(controller)
 
 devices(controller::Controller) = Table(C.sxl_controller_describe, controller)
 

@@ -92,11 +92,12 @@ options(::Elements) = (
     ),
 )
 
+function reference_of(line::Elements)
+    return Reference(results((Float64, Float64, Float64), C.sxl_elements_get_reference, line)...)
+end
+
 function Base.getproperty(line::Elements, name::Symbol)
-    name === :reference || return get_option(line, name)
-    return if_found() do
-        Reference(results((Float64, Float64, Float64), C.sxl_elements_get_reference, line)...)
-    end
+    return name === :reference ? if_found(() -> reference_of(line)) : get_option(line, name)
 end
 
 function Base.setproperty!(line::Elements, name::Symbol, value)

@@ -20,3 +20,10 @@ function set_options!(object, settings)
 end
 
 option_names(object) = keys(options(object).types)
+
+# An object whose properties are its options, and nothing else.
+abstract type Configurable <: Object end
+
+Base.getproperty(object::Configurable, name::Symbol) = get_option(object, name)
+Base.setproperty!(object::Configurable, name::Symbol, value) = set_option!(object, name, value)
+Base.propertynames(object::Configurable) = option_names(object)

@@ -11,7 +11,7 @@ Describes a beam, each particle of which is a pure function of the seed and its 
 Given a ring, it is matched to the optics at the place `at`, and with `synchrotron_motion` to the RF
 bucket too. The options, such as `nemitt_x`, `sigma_zeta` and `seed`, are also its properties.
 """
-struct Source <: Object
+struct Source <: Configurable
     handle::Handle{C.sxl_source}
 end
 
@@ -24,7 +24,7 @@ end
 function Source(
     shape::Symbol, ring::Elements; at::Place = 1, synchrotron_motion = false, turn = 0, settings...
 )
-    source = Source(shape, ring.reference)
+    source = Source(shape, reference_of(ring))
     optics = optics_of(ring; synchrotron_motion, turn)
     C.sxl_source_match(source, optics, c_index(ring, at; past_end = true))
     return set_options!(source, settings)
@@ -33,9 +33,6 @@ end
 options(::Source) =
     (get = C.sxl_source_get_option, set = C.sxl_source_set_option, types = (seed = Int, variant = Int))
 
-Base.getproperty(source::Source, name::Symbol) = get_option(source, name)
-Base.setproperty!(source::Source, name::Symbol, value) = set_option!(source, name, value)
-Base.propertynames(source::Source) = option_names(source)
 Base.show(io::IO, source::Source) = show_object(() -> "seed = $(source.seed)", io, source)
 
 c_ids(count::Integer) = (0, count)

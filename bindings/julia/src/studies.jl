@@ -7,7 +7,7 @@ A whole study of a line and its variants, such as error seeds. The kinds, such a
 options and their results are in docs/studies.md. The options are also its properties, and
 `add_variant!(study, line)` adds a variant.
 """
-struct Study <: Object
+struct Study <: Configurable
     handle::Handle{C.sxl_study}
     lines::Vector{Elements} # They hold the functions of their elements.
 end
@@ -56,9 +56,6 @@ options(::Study) = (
     ),
 )
 
-Base.getproperty(study::Study, name::Symbol) = get_option(study, name)
-Base.setproperty!(study::Study, name::Symbol, value) = set_option!(study, name, value)
-Base.propertynames(study::Study) = option_names(study)
 Base.show(io::IO, study::Study) = show_object(() -> "turns = $(study.turns)", io, study)
 
 """

@@ -4,6 +4,7 @@
     @test (source.seed, source.at_element, repr(source)) == (7, 2, "Source(seed = 7)")
     @test generate(source, 5:9).x == generate(source, 10).x[6:10]
     @test status_of(() -> Source(:flat, ring)) === :not_found
+    @test status_of(() -> Source(:kv, Elements())) === :not_found
 end
 
 @testset "pions stream through slots" begin
