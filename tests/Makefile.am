@@ -24,7 +24,7 @@ AM_TESTS_ENVIRONMENT = export top_srcdir='$(abs_top_srcdir)' top_builddir='$(abs
 TEST_EXTENSIONS = .sh
 
 check_LTLIBRARIES = libfixtures.la libsamples.la
-libfixtures_la_SOURCES = support/fixtures.h support/beams.c support/lifetimes.c support/lines.c \
+libfixtures_la_SOURCES = support/beams.c support/fixtures.h support/lifetimes.c support/lines.c \
   support/ring.c support/sources.c support/tables.c
 libsamples_la_SOURCES = maths/functions.h maths/lanes.c maths/samples.c maths/samples.h
 
@@ -39,22 +39,19 @@ check_PROGRAMS += $(programs)
 TESTS += $(programs)
 
 check_LTLIBRARIES += libsupport.la
-libsupport_la_SOURCES = support/support.h support/backends.c support/expect.c support/laws.c \
-  support/main.c support/studies.c support/system.c support/grids.c support/grids.h
-libsupport_la_SOURCES += support/team.c support/team.h
-libsupport_la_SOURCES += support/random_lines.c support/random_lines.h support/recipes.c
+libsupport_la_SOURCES = support/backends.c support/expect.c support/grids.c support/grids.h \
+  support/laws.c support/main.c support/random_lines.c support/random_lines.h support/recipes.c \
+  support/studies.c support/support.h support/system.c support/team.c support/team.h
 
-suite_SOURCES = apertures.c bits.c cases.c charges.c adaptive.c collectives.c direct_space_charge.c \
-  drifts.c edges.c editing.c elements.c field_maps.c files.c frames.c interface.c job.c moments.c \
-  monitors.c multipoles.c optics.c particle_in_cell.c particles.c poisson.c programs.c progress.c \
-  random.c radiation.c rf.c sharing.c thick.c time_dependence.c user_elements.c views.c
-suite_SOURCES += beam_beam.c space_charge.c support/gaussian.h
-suite_SOURCES += ensembles.c primaries.c secondaries.c slots.c several_devices.c
-suite_SOURCES += loss_map.c studies.c
-suite_SOURCES += checkpoints.c
-suite_SOURCES += ranks.c
-suite_SOURCES += properties.c
-suite_SOURCES += acceptance.c frequency_map.c
+suite_SOURCES = acceptance.c adaptive.c apertures.c beam_beam.c binaries.c bits.c callbacks.c \
+  cases.c charges.c checkpoints.c collectives.c direct_space_charge.c drifts.c dynamic_aperture.c \
+  edges.c editing.c elements.c ensembles.c exciters.c field_lines.c field_maps.c files.c frames.c \
+  frequency_map.c interface.c job.c loss_map.c moments.c monitors.c multipoles.c normalized.c \
+  optics.c particle_in_cell.c particles.c poisson.c primaries.c programs.c progress.c properties.c \
+  radiation.c random.c ranks.c rf.c secondaries.c several_devices.c sharing.c slots.c \
+  space_charge.c space_charge_placement.c studies.c tfs.c thick.c time_dependence.c \
+  user_elements.c views.c support/bare_ring.h support/charges.h support/gaussian.h \
+  support/optics.h support/programs.h support/study_rings.h
 suite_LDFLAGS = $(program_flags)
 suite_LDADD = $(support)
 

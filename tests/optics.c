@@ -1,34 +1,9 @@
-#include "support/support.h"
+/* The optics, against closed forms and laws. */
+#include "support/optics.h"
 
 #include <fenv.h>
 
 /* ---- Calls ---------------------------------------------------------------------------------- */
-
-struct request {
-  bool six_d;
-  double delta;
-};
-
-static int32_t compute(sxl_elements *line, struct request request, sxl_table **twiss) {
-  sxl_optics *optics = NULL;
-  OK(sxl_elements_set_reference(line, PROTONS->p0c, PROTONS->mass0, PROTONS->q0));
-  OK(sxl_optics_create(line, &optics));
-  OK(sxl_optics_set_option(optics, "synchrotron_motion", request.six_d));
-  OK(sxl_optics_set_option(optics, "delta", request.delta));
-  const int32_t status = sxl_optics_compute(optics, twiss);
-  sxl_optics_release(optics);
-  return status;
-}
-
-static const sxl_table *twiss_for(sxl_elements *line, struct request request) {
-  sxl_table *twiss = NULL;
-  OK(compute(line, request, &twiss));
-  return KEEP(twiss);
-}
-
-static const sxl_table *twiss_4d(sxl_elements *line) {
-  return twiss_for(line, (struct request){.six_d = false});
-}
 
 static const sxl_table *twiss_6d(sxl_elements *line) {
   return twiss_for(line, (struct request){.six_d = true});
@@ -38,36 +13,11 @@ static const sxl_table *twiss_6d(sxl_elements *line) {
   EXPECT_ERROR(compute(line, (struct request){.six_d = (is_six_d)}, &(sxl_table *){NULL}), \
                SXL_ERROR_NO_SOLUTION, __VA_ARGS__)
 
-/* A single value, or a column's value at the start. */
-static double first(const sxl_table *twiss, const char *name) {
-  return reals_in(twiss, name)[0];
-}
-
 static double last(const sxl_table *twiss, const char *name) {
   return reals_in(twiss, name)[extent_of(twiss, name, 0) - 1];
 }
 
 /* ---- Rings ---------------------------------------------------------------------------------- */
-
-enum { CELLS = 7 };
-#define HALF_CELL 4.0
-#define CIRCUMFERENCE (2 * CELLS * HALF_CELL)
-
-/* Thin FODO cells, from the middle of a focusing lens, with thin bends at the lenses. */
-static void add_cells(sxl_elements *line, double focusing, double defocusing, double angle) {
-  for (int cell = 0; cell < CELLS; ++cell) {
-    add(line,
-        "Multipole knl=0,%a; Drift length=%a; Multipole knl=%a hxl=%a; Multipole knl=0,%a;"
-        "Drift length=%a; Multipole knl=%a hxl=%a; Multipole knl=0,%a",
-        focusing / 2, HALF_CELL, angle, angle, -defocusing, HALF_CELL, angle, angle, focusing / 2);
-  }
-}
-
-static sxl_elements *fodo(double focusing, double defocusing, double angle) {
-  sxl_elements *line = line_of("Marker start");
-  add_cells(line, focusing, defocusing, angle);
-  return line;
-}
 
 /* The strength of both lenses that gives both planes a tune. */
 static double strength_for(long double tune) {
@@ -79,14 +29,6 @@ static long double fodo_tune(long double one, long double other) {
   const long double cosine =
       1 + HALF_CELL * (other - one) - HALF_CELL * HALF_CELL * one * other / 2;
   return CELLS * acosl(cosine) / (2 * PI);
-}
-
-/* Coupled in all three planes, non-linear, and off its axis. */
-static sxl_elements *rough_ring(void) {
-  sxl_elements *line = fodo(0.3, 0.27, 0.05);
-  add(line, "Multipole knl=1e-3,0,0.5 ksl=-5e-4,0.02; Drift length=0.5;"
-            "Cavity voltage=2e5 frequency=3e7 lag=10");
-  return line;
 }
 
 /* ---- Closed forms --------------------------------------------------------------------------- */
@@ -362,51 +304,6 @@ HOST_TEST(the_closed_orbit_closes_and_its_normalizers_are_symplectic) {
   }
 }
 
-static const double emittances[3] = {1e-16, 2e-16, 3e-15};
-
-HOST_TEST(tracking_rotates_normalized_coordinates_by_the_phase_advance) {
-  static const char *const phases[] = {"mux", "muy", "muzeta"};
-  static const double start[6] = {1, -2, 0.5, 3, -1, 2};
-  for (int planes = 2; planes <= 3; ++planes) {
-    sxl_elements *line = rough_ring();
-    const sxl_table *twiss = twiss_for(line, (struct request){.six_d = planes == 3});
-    sxl_particles *beam = beam_of(PROTONS, 1, NULL);
-    OK(sxl_particles_denormalize(beam, twiss, emittances, 1, start));
-    sxl_job *job = job_on(reference_backend(), line, beam);
-    OK(sxl_job_set_option(job, "coasting", planes == 2));
-    for (int64_t row = 0; row <= places_in(line); ++row) {
-      context("%d planes, row %" PRId64, planes, row);
-      double now[6];
-      OK(sxl_job_track_range(job, SXL_OWN_ELEMENT, row, 0));
-      OK(sxl_particles_normalize(beam, twiss, emittances, 1, now));
-      for (int i = 0; i < 2 * planes; i += 2) {
-        const long double phase = 2 * PI * reals_in(twiss, phases[i / 2])[row];
-        EXPECT_NEAR(now[i], start[i] * cosl(phase) + start[i + 1] * sinl(phase), 1e-5);
-        EXPECT_NEAR(now[i + 1], start[i + 1] * cosl(phase) - start[i] * sinl(phase), 1e-5);
-      }
-    }
-  }
-}
-
-HOST_TEST(one_sigma_follows_from_the_normalized_emittance) {
-  const sxl_table *twiss = twiss_4d(fodo(0.3, 0.27, 0));
-  const double beta_gamma = PROTONS->p0c / PROTONS->mass0;
-  sxl_particles *beam = BEAM(PROTONS, {.x = 1}, {.x = 1}, {.x = 1});
-  set_integer(beam, "at_element", 1, 3);
-  set_integer(beam, "state", 2, SXL_STATE_APERTURE);
-  const double sizes[3] = {2e-6, 3e-6, beta_gamma};
-  double values[6][3] = {[0] = {1, 0, 5}, [2] = {0, 2, 5}, [5] = {0, 0.1, 5}};
-  OK(sxl_particles_denormalize(beam, twiss, sizes, 3, &values[0][0]));
-  EXPECT_NEAR(point_of(beam, 0).x, sqrt(first(twiss, "betx") * 2e-6 / beta_gamma), 1e-17);
-  EXPECT_NEAR(point_of(beam, 1).y, 2 * sqrt(reals_in(twiss, "bety")[3] * 3e-6 / beta_gamma), 1e-17);
-  EXPECT_NEAR(point_of(beam, 1).delta, delta_from_ptau(PROTONS, 0.1 * beta_of(PROTONS, 0)), 1e-16);
-  EXPECT_NEAR(point_of(beam, 2).x, 1, 0);
-  OK(sxl_particles_normalize(beam, twiss, sizes, 3, &values[0][0]));
-  EXPECT_NEAR(values[2][1], 2, 1e-15);
-  EXPECT_NEAR(values[5][1], 0.1, 1e-16);
-  ck_assert(isnan(values[0][2]));
-}
-
 /* ---- What must not matter ------------------------------------------------------------------- */
 
 HOST_TEST(apertures_monitors_and_the_global_limit_change_no_bit) {
@@ -538,59 +435,4 @@ HOST_TEST(optics_check_their_arguments_and_follow_their_line) {
   OK(sxl_optics_compute(optics, &twiss));
   sxl_optics_release(optics);
   EXPECT_NEAR(first(KEEP(twiss), "length"), CIRCUMFERENCE - 1, 0);
-}
-
-HOST_TEST(a_refused_conversion_changes_nothing) {
-  sxl_elements *line = fodo(0.3, 0.27, 0);
-  const sxl_table *twiss = twiss_4d(line);
-  sxl_table *places = NULL;
-  OK(sxl_elements_describe(line, &places));
-  sxl_particles *beam = BEAM(PROTONS, {.x = 1e-3}, {.x = 2e-3});
-  sxl_particles *before = copy_of_beam(beam);
-  double values[12] = {[11] = -1e9};
-  EXPECT_ERROR(sxl_particles_denormalize(beam, twiss, emittances, 2, values), SXL_ERROR_ARGUMENT,
-               "particle 1", "energy");
-  EXPECT_ERROR(sxl_particles_denormalize(beam, twiss, emittances, 1, values), SXL_ERROR_ARGUMENT,
-               "the set has 2");
-  EXPECT_ERROR(sxl_particles_denormalize(beam, twiss, (const double[]){1, 0, 1}, 2, values),
-               SXL_ERROR_ARGUMENT, "nemitt_y");
-  EXPECT_ERROR(sxl_particles_denormalize(beam, KEEP(places), emittances, 2, values),
-               SXL_ERROR_NOT_FOUND, "W_matrix");
-  EXPECT_SAME_BEAM(beam, before);
-
-  set_real(beam, "p0c", 1, 2e9);
-  EXPECT_ERROR(sxl_particles_normalize(beam, twiss, emittances, 2, values), SXL_ERROR_ARGUMENT,
-               "particle 1", "p0c");
-  set_integer(beam, "at_element", 0, places_in(line) + 1);
-  EXPECT_ERROR(sxl_particles_normalize(beam, twiss, emittances, 2, values), SXL_ERROR_ARGUMENT,
-               "particle 0", "at_element");
-  sxl_particles *other = NULL;
-  OK(sxl_particles_create(2, PROTONS->p0c, 5e5, -1, &other));
-  EXPECT_ERROR(sxl_particles_normalize(KEEP(other), twiss, emittances, 2, values),
-               SXL_ERROR_ARGUMENT, "mass0");
-  EXPECT_NEAR(values[11], -1e9, 0);
-}
-
-/* ---- TFS ------------------------------------------------------------------------------------ */
-
-HOST_TEST(any_table_of_columns_can_be_saved_as_tfs) {
-  sxl_elements *line = line_of("Drift d length=0.1");
-  OK(sxl_elements_append(line, "Marker", "@a \"b\"\n5%", NULL));
-  sxl_table *table = NULL;
-  const char *path = path_for("table.tfs");
-  OK(sxl_elements_describe(line, &table));
-  OK(sxl_table_save_tfs(KEEP(table), path, "a line"));
-  EXPECT_CONTAINS(read_file(path), "@ TYPE %s \"a%20line\"\n* NAME ", " LENGTH\n$ %s ",
-                  "\n  \"%40a%20%22b%22%0A5%25\" \"Marker\" ", " 0.1\n");
-  OK(sxl_elements_summarize(line, &table));
-  OK(sxl_table_save_tfs(KEEP(table), path, "summary"));
-  EXPECT_CONTAINS(read_file(path), "@ LENGTH %le 0.1\n@ SEGMENTS %d 1\n");
-  EXPECT_ERROR(sxl_table_save_tfs(table, path_for("absent/table.tfs"), "summary"), SXL_ERROR_FILE,
-               "absent/table.tfs");
-
-  sxl_job *job = job_on(reference_backend(), line, beam_of(PROTONS, 2, NULL));
-  OK(sxl_job_trace(job, 0, 2, 0));
-  EXPECT_ERROR(sxl_table_save_tfs(trace_of(job, 0), path, "trace"), SXL_ERROR_UNSUPPORTED,
-               "one length");
-  EXPECT_CONTAINS(read_file(path), "@ SEGMENTS");
 }

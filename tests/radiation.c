@@ -27,14 +27,7 @@ static sxl_elements *small_ring(const char *model, double voltage) {
 }
 
 static sxl_table *optics_of(sxl_elements *ring, bool in_6d) {
-  sxl_optics *optics = NULL;
-  sxl_table *twiss = NULL;
-  OK(sxl_optics_create(ring, &optics));
-  OK(sxl_optics_set_option(optics, "synchrotron_motion", in_6d));
-  const int32_t status = sxl_optics_compute(optics, &twiss);
-  sxl_optics_release(optics);
-  OK(status);
-  return KEEP(twiss);
+  return optics_with(ring, "synchrotron_motion", in_6d);
 }
 
 /* Lienard's power, as the fraction of the momentum that a path of this curvature takes. */

@@ -153,6 +153,9 @@ const double *reals_in(const sxl_table *table, const char *column);
 const int64_t *integers_in(const sxl_table *table, const char *column);
 const char *text_in(const sxl_table *table, const char *column, int64_t row);
 
+/* The optics of a line, with one option set. */
+sxl_table *optics_with(sxl_elements *line, const char *option, double value);
+
 /* The size of a column along one of its axes. */
 int64_t extent_of(const sxl_table *table, const char *column, int axis);
 

@@ -47,3 +47,14 @@ int64_t row_of(const sxl_table *table, const char *column, const char *text) {
   }
   return -1;
 }
+
+sxl_table *optics_with(sxl_elements *line, const char *option, double value) {
+  sxl_optics *optics = NULL;
+  sxl_table *twiss = NULL;
+  OK(sxl_optics_create(line, &optics));
+  OK(sxl_optics_set_option(optics, option, value));
+  const int32_t status = sxl_optics_compute(optics, &twiss);
+  sxl_optics_release(optics);
+  OK(status);
+  return KEEP(twiss);
+}
