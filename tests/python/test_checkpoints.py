@@ -9,17 +9,17 @@ import time
 import zlib
 from pathlib import Path
 
-import numpy as np
 import pytest
 
 import sixlane as sl
+from make_release import RELEASES, small_job
 from sixlane.commands import main
 from support import COMMAND, ENDLESS_TURNS, PATIENCE, assert_same_bits
 
 SIGNATURE = b"\x89SXL\r\n\x1a\n"
 REAL, INTEGER, TEXT = 1, 2, 3
 ASIDE = 1
-FIRST_RELEASE = Path(__file__).with_name("job-0.1.checkpoint")
+FIRST_RELEASE = RELEASES / "0.1/job.checkpoint"
 
 pytestmark = pytest.mark.usefixtures("workspace")
 
@@ -58,37 +58,8 @@ def load(data):
     return sl.TrackJob.load("job")
 
 
-def first_job():
-    """Return the job that FIRST_RELEASE holds. That file is never written again."""
-    elements = [
-        sl.Monitor(name="few", samples=2, rolling=True, id_count=3),
-        sl.Monitor(name="all", samples=4, moments=True),
-        sl.Drift(name="gap", length=2, model="exact"),
-        sl.Multipole(name="lens", knl=[0, 0.25]),
-    ]
-    line = sl.Elements(elements, sl.Reference(2e9))
-    beam = sl.Particles(line.reference, x=[1e-3, 2.0])
-    job = sl.TrackJob(line, [beam, sl.Particles.slots(beam, 4)])
-    job.seed = 5
-    job.inject(sl.Source("kv", line.reference, px=1e-4), range(2, 4), turn=3, particles=1)
-    job.add_histogram_axis("state", -1.5, 1.5, 3, particles=1)
-    job.track(2)
-    return job
-
-
-def test_a_checkpoint_of_the_first_release_is_read():
-    loaded, fresh = sl.TrackJob.load(FIRST_RELEASE), first_job()
-    assert (loaded.note, loaded.seed, loaded.elements["gap"].model) == ("first", 5, "exact")
-    for job in (loaded, fresh):
-        job.finish(4)
-    assert loaded.histogram(1).counts.tolist() == [1, 0, 3]
-    np.testing.assert_allclose(loaded.finished(1).x, fresh.finished(1).x, rtol=1e-12)
-    for name, column in (("few", "x"), ("all", "mean")):
-        np.testing.assert_allclose(loaded.record(name)[column], fresh.record(name)[column], 1e-12)
-
-
 def test_the_format_is_as_documented():
-    job = first_job()
+    job = small_job()
     job.save("job")
     data = Path("job").read_bytes()
     sections = take_apart(data)
@@ -369,7 +340,7 @@ def test_a_checkpoint_of_other_inputs_is_refused_and_left(lattice, beam, capsys)
     beam.x[0] += 1e-9
     beam.save("in.npz")
     assert "differs in --particles;" in refusal(words)
-    first_job().save("job")
+    small_job().save("job")
     assert "the program that wrote it" in refusal(words)
     Path("job").write_text("my thesis")
     assert "not a checkpoint" in refusal(words)

@@ -1,0 +1,128 @@
+"""A line with an element of every type, with attributes other than the defaults."""
+
+import numpy as np
+
+import sixlane as sl
+
+MISALIGNED = {"shift_x": 1e-4, "shift_y": -2e-4, "rot_s_rad": 0.01}
+RECTANGLE = {"min_x": -0.3, "max_x": 0.4, "min_y": -0.2, "max_y": 0.1}
+WAVE = {"frequency": 4e7, "phase": 0.3}
+MATRIX = np.eye(6) + np.arange(36).reshape(6, 6) / 3e5
+DIPOLE = {"angle": 3e-3, "k1": 0.02, "edge_entry_angle": 0.01, "edge_exit_model": "full"}
+
+# A slice needs no entry: it is part of the element that is named after the type of its parent.
+ATTRIBUTES = {
+    "Marker": {},
+    "Drift": {"length": 0.3},
+    "DriftExact": {"length": 0.2},
+    "Device": {"length": 0.1, "model": "exact", **MISALIGNED},
+    "Multipole": {"length": 0.2, "knl": [1e-4, 0.02, 1 / 3], "ksl": [0, 1e-3], "hxl": 1e-4},
+    "Bend": {"length": 0.4, **DIPOLE},
+    "RBend": {"length_straight": 0.3, **DIPOLE},
+    "Quadrupole": {"length": 0.2, "k1": -0.1, "k1s": 0.01, **MISALIGNED},
+    "Sextupole": {"length": 0.1, "k2": 3, "integrator": "teapot", "num_multipole_kicks": 3},
+    "Octupole": {"length": 0.1, "k3": 200, "edge_entry_active": True},
+    "UniformSolenoid": {"length": 0.3, "ks": 0.1, "x0": 1e-3},
+    "Solenoid": {"length": 0.2, "ks": -0.1},
+    "SimpleThinBend": {"length": 0.5, "knl": [1e-4], "hxl": 1e-4},
+    "SimpleThinQuadrupole": {"knl": [0, 0.01]},
+    "DipoleEdge": {"k": 0.02, "e1": 0.1, "hgap": 0.02, "fint": 0.5, "side": "exit"},
+    "MultipoleEdge": {"kn": [0, 0.3], "is_exit": True},
+    "Cavity": {"voltage": 2e3, **WAVE},
+    "CrabCavity": {"crab_voltage": 1e3, **WAVE},
+    "RFMultipole": {"voltage": 500, "knl": [0, 1e-3], "pn": [0, 30], **WAVE},
+    "Drive": {"targets": "XYShift", "attribute": "dx", "amplitudes": [1e-5], "tunes": [0.3]},
+    "Exciter": {"knl": [1e-6], "samples": [1, -0.5], "sampling_frequency": 1e5, "frev": 1e6},
+    "ACDipole": {"volt": 1e-5, "freq": 0.27, "ramp": [0, 1, 5, 9], "plane": "h"},
+    "Wire": {"current": 10, "L_phy": 0.5, "L_int": 1, "xma": 0.2},
+    "Elens": {
+        "current": 0.01,
+        "voltage": 1e4,
+        "elens_length": 1,
+        "inner_radius": 1e-3,
+        "outer_radius": 4e-3,
+    },
+    "NonLinearLens": {"knll": 1e-5, "cnll": 0.06},
+    "SpaceChargeBiGaussian": {
+        "length": 1,
+        "number_of_particles": 1e10,
+        "sigma_x": 3e-3,
+        "sigma_y": 2e-3,
+        "profile": "tabulated",
+        "density_name": "LineDensity",
+    },
+    "LineDensity": {"zeta": [-0.9, 0, 0.8], "density": [0, 1, 0]},
+    "BeamBeamBiGaussian2D": {
+        "other_beam_q0": 1,
+        "other_beam_num_particles": 1e8,
+        "other_beam_Sigma_11": 1e-5,
+        "other_beam_Sigma_33": 2e-5,
+    },
+    "BeamBeamBiGaussian3D": {
+        "other_beam_q0": -1,
+        "phi": 0.01,
+        "slices_other_beam_num_particles": [1e8, 2e8],
+        "slices_other_beam_zeta_center": [0.05, -0.05],
+        "slices_other_beam_Sigma_11": [1e-5],
+        "slices_other_beam_Sigma_33": [2e-5],
+    },
+    "Translation": {"shift_x": 1e-4, "shift_s": 1e-3},
+    "Rotation": {"rot_x_rad": 2e-5, "rot_s_rad": 0.1},
+    "TimeDelay": {"shift_zeta": 2e-3},
+    "XYShift": {"dx": -1e-4, "dy": 2e-4},
+    "XRotation": {"angle": 1e-3},
+    "YRotation": {"angle": -2e-3},
+    "SRotation": {"angle": 5},
+    "ZetaShift": {"dzeta": 1e-3},
+    "ReferenceEnergyChange": {"p0c": 2.0001e9},
+    "ReferenceEnergyIncrease": {"Delta_p0c": 1e5},
+    "ElectronCloud": {"fieldmap": "TriCubicInterpolatedFieldMap", "length": 1e-7},
+    "TriCubicInterpolatedFieldMap": {
+        **{"nx": 3, "x_min": -0.1, "dx": 0.1, "y_min": -0.1, "dy": 0.2, "z_min": -2, "dz": 4},
+        "phi": np.arange(12) % 5,
+    },
+    "SpaceChargeDirect": {"length": 1, "softening": 1e-3},
+    "FirstOrderTaylorMap": {"m0": np.full(6, 1e-5), "m1": MATRIX},
+    "SecondOrderTaylorMap": {"R": MATRIX.T, "T": np.arange(216) % 7 / 1e3},
+    "LineSegmentMap": {"length": 1, "qx": 0.01, "qy": 0.02, "betx": [10], "bety": [8]},
+    "ATElement": {"PassMethod": "StrMPoleSymplectic4Pass", "length": 0.2, "PolynomB": [0, 0.1]},
+    "ATCavity": {"Voltage": 1e3, "Frequency": 4e7, "TimeLag": 0.5},
+    "LimitRect": RECTANGLE,
+    "LimitEllipse": {"a": 0.3, "b": 0.2},
+    "LimitRectEllipse": {"max_x": 0.2, "max_y": 0.1, "a": 0.3, "b": 0.2},
+    "LimitRacetrack": {"a": 0.02, "b": 0.01, **RECTANGLE},
+    "LimitPolygon": {"x_vertices": [0.3, -0.2, -0.2], "y_vertices": [0, 0.3, -0.3]},
+    "LongitudinalLimitRect": {"max_zeta": 0.5, "min_pzeta": -0.01},
+    "SpaceCharge3D": {
+        **{"length": 1, "nx": 4, "ny": 4, "nz": 3},
+        **{"x_range": [-0.1, 0.1], "y_range": [-0.1, 0.1], "z_range": [-1, 1]},
+    },
+    "Foil": {"areal_density": 1e-6, "max_x": 0.01},
+    "Decay": {"length": 1, "mass": 139.57e6, "first_mass": 105.66e6, "lifetime": 2.6e-8},
+    "UserElement": {"source": 'px -= k * x; /* "thin" */', "parameters": {"k": 0.1}},
+    "Callback": {"start": 2, "stride": 3},
+    "Monitor": {"samples": 2, "moments": True},
+    "ParticlesMonitor": {"stop_at_turn": 2, "part_id_end": 2},
+    "Replica": {"parent_name": "Quadrupole"},
+}
+
+
+def attributes_of(type_name):
+    before, is_slice, after = type_name.partition("Slice")
+    if not is_slice:
+        return ATTRIBUTES[type_name]
+    parent = after.removesuffix("Entry").removesuffix("Exit") or before
+    return {"parent_name": parent, "weight": 0.25}
+
+
+def every_element(reference):
+    """Return the line. Each element is named after its type."""
+    line = sl.Elements(reference=reference)
+    types = sl.element_types().name.tolist()
+    for name in types:
+        line.append(getattr(sl, name)(), name)
+    for name in types:
+        for attribute, value in attributes_of(name).items():
+            setattr(line[name], attribute, value)
+    line.global_limit = 0.75
+    return line
