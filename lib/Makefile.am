@@ -14,8 +14,8 @@ libsixlane_la_SOURCES = \
   base/arithmetic.h base/error.c base/error.h base/exact_sum.c base/exact_sum.h base/hash.h \
   base/locks.c base/locks.h base/math_exports.c base/memory.c base/memory.h base/mirror.c \
   base/mirror.h base/name_list.c base/name_list.h base/object.c base/object.h base/options.c \
-  base/options.h base/profile.c base/profile.h base/table.c base/table.h base/text.c base/text.h \
-  base/version.c \
+  base/options.h base/profile.c base/profile.h base/room.h base/table.c base/table.h base/text.c \
+  base/text.h base/version.c \
   elements/access.c elements/attributes.def elements/catalogue.c elements/catalogue.h \
   elements/drives.c elements/drives.h elements/element.c elements/element.h elements/elements.c \
   elements/elements.h elements/energy_program.c elements/energy_program.h elements/family.c \
@@ -39,37 +39,38 @@ libsixlane_la_SOURCES = \
   compile/transfer.c compile/user_source.c compile/users.c compile/users.h \
   job/backend.h job/callbacks.c job/cohorts.c job/cohorts.h job/collectives.c job/collectives.h \
   job/controller.c job/controller.h job/convolution.h job/device.c job/ensemble.c job/ensemble.h \
-  job/exchange.c job/finished.c job/generation.c job/generation.h job/histogram.c \
-  job/histogram.h job/job.c job/job.h job/launch.c job/meeting.c job/meeting.h job/moments.c \
-  job/pass.c job/pass.h job/plan.c job/plan.h job/pools.c job/profile.c job/queue.c job/ranks.c \
-  job/ranks.h job/record_tables.c job/records.c job/records.h job/recovery.c job/recovery.h \
-  job/results.c job/rounds.c job/slot_sets.c job/slot_sets.h job/track.c \
+  job/exchange.c job/finished.c job/generation.c job/generation.h job/histogram.c job/histogram.h \
+  job/job.c job/job.h job/launch.c job/meeting.c job/meeting.h job/moments.c job/pass.c \
+  job/pass.h job/plan.c job/plan.h job/pools.c job/profile.c job/queue.c job/ranks.c job/ranks.h \
+  job/record_tables.c job/records.c job/records.h job/recovery.c job/recovery.h job/results.c \
+  job/rounds.c job/slot_sets.c job/slot_sets.h job/track.c \
   cpu/backend.c cpu/binding.h cpu/convolution.c cpu/cpu.h cpu/host.c cpu/kernel.h cpu/threads.c \
   cpu/threads.h cpu/user_calls.c \
-  opencl/api.c opencl/api.h opencl/backend.c opencl/convolution.c opencl/device.c \
-  opencl/device.h opencl/engine.h opencl/errors.c opencl/interop.c opencl/opencl.h \
-  opencl/passes.c opencl/platforms.c opencl/programs.c opencl/signals.c opencl/signals.h \
-  opencl/vkfft.c opencl/vkfft.h \
+  opencl/api.c opencl/api.h opencl/backend.c opencl/convolution.c opencl/device.c opencl/device.h \
+  opencl/engine.h opencl/errors.c opencl/interop.c opencl/opencl.h opencl/passes.c \
+  opencl/platforms.c opencl/programs.c opencl/signals.c opencl/signals.h opencl/vkfft.c \
+  opencl/vkfft.h \
   devices/dealer.c devices/dealer.h devices/fleet.c devices/fleet.h devices/selection.c \
   devices/share.c devices/share.h devices/share_records.c devices/share_records.h \
-  fields/adaptive.c fields/charges.c fields/direct_kick.c fields/direct_sum.c \
-  fields/direct_sum.h fields/field_lines.c fields/field_lines.h fields/particle_in_cell.c \
-  fields/poisson.c fields/solver.c fields/solver.h \
+  fields/adaptive.c fields/charges.c fields/direct_kick.c fields/direct_sum.c fields/direct_sum.h \
+  fields/field_lines.c fields/field_lines.h fields/particle_in_cell.c fields/poisson.c \
+  fields/solver.c fields/solver.h \
   analysis/bucket.c analysis/bucket.h analysis/closed_orbit.c analysis/closed_orbit.h \
   analysis/equilibrium.c analysis/equilibrium.h analysis/lattice_functions.c \
   analysis/lattice_functions.h analysis/matching.c analysis/matrix.c analysis/matrix.h \
   analysis/normal_form.c analysis/normal_form.h analysis/normalized.c analysis/off_momentum.c \
-  analysis/off_momentum.h analysis/optics.c analysis/optics.h analysis/probes.c \
-  analysis/probes.h analysis/source.c analysis/source.h analysis/space_charge.c \
-  analysis/standstill.c analysis/standstill.h analysis/tapering.c analysis/touschek.c \
-  analysis/touschek.h analysis/transparency.c analysis/transparency.h analysis/tunes.c \
-  analysis/tunes.h analysis/twiss.c analysis/twiss.h \
-  io/beam_fields.c io/beam_fields.h io/checkpoint.c io/checkpoint.h io/checkpoint_line.c \
-  io/checkpoint_sets.c io/checkpoint_slots.c io/container.c io/container.h io/document.c \
-  io/document.h io/element_reader.c io/element_reader.h io/element_writer.c io/element_writer.h \
-  io/energy_program_reader.c io/energy_program_reader.h io/files.c io/files.h io/json.c \
-  io/json.h io/lattice_reader.c io/lattice_writer.c io/particle_table.c io/refusals.c \
-  io/refusals.h io/spellings.c io/spellings.h io/tfs.c \
+  analysis/off_momentum.h analysis/optics.c analysis/optics.h analysis/probes.c analysis/probes.h \
+  analysis/source.c analysis/source.h analysis/space_charge.c analysis/standstill.c \
+  analysis/standstill.h analysis/tapering.c analysis/touschek.c analysis/touschek.h \
+  analysis/transparency.c analysis/transparency.h analysis/tunes.c analysis/tunes.h \
+  analysis/twiss.c analysis/twiss.h \
+  io/beam_fields.c io/beam_fields.h io/cells.c io/cells.h io/checkpoint.c io/checkpoint.h \
+  io/checkpoint_line.c io/checkpoint_sets.c io/checkpoint_slots.c io/container.c io/container.h \
+  io/document.c io/document.h io/element_reader.c io/element_reader.h io/element_writer.c \
+  io/element_writer.h io/energy_program_reader.c io/energy_program_reader.h io/files.c io/files.h \
+  io/json.c io/json.h io/json_syntax.c io/json_syntax.h io/lattice_reader.c io/lattice_writer.c \
+  io/numerals.c io/numerals.h io/particle_table.c io/refusals.c io/refusals.h io/spellings.c \
+  io/spellings.h io/substring.c io/substring.h io/tfs.c \
   studies/acceptance.c studies/checkpoint.c studies/dynamic_aperture.c studies/frequency_map.c \
   studies/kind.h studies/lifetime.c studies/lifetime.h studies/loss_map.c studies/orbit.c \
   studies/orbit.h studies/piece.c studies/run.c studies/run.h studies/shares.c studies/study.c \

@@ -237,6 +237,65 @@ HOST_TEST(a_truncated_file_names_the_element_and_the_attribute_where_it_ends) {
                  SXL_ERROR_FORMAT, "truncated", "mq.1", "knl");
 }
 
+HOST_TEST(a_truncated_archive_names_the_place_where_its_text_ends) {
+  const char *path = path_for("cut.json.gz");
+  struct stat whole;
+  sxl_elements *line = line_of("Drift");
+  double table[2000];
+  for (int i = 0; i < COUNT_OF(table); ++i) {
+    table[i] = sqrt(i);
+  }
+  add(line, "UserElement long table=%s", list_of(table, COUNT_OF(table)));
+  OK(sxl_elements_save(line, path));
+  ck_assert(stat(path, &whole) == 0 && truncate(path, whole.st_size / 2) == 0);
+  EXPECT_ERROR(sxl_elements_load(path, NULL, &line), SXL_ERROR_FORMAT, "truncated at line",
+               "elements > long > table");
+}
+
+HOST_TEST(a_lattice_may_be_saved_in_the_ways_of_editors) {
+  static const char *const forms[] = {
+      "\xef\xbb\xbf{`elements`: {`a:b`: {`__class__`: `Drift`, `length`: 1.5}},\r\n"
+      "`element_names`: [`a:b`]}\r\n\r\n",
+      "{`element_names`: [`a:b`],\r`elements`: {`a:b`: {`length`: 15E-1, `__class__`: `Drift`}}}",
+      "// A title: it's {here}.\n{`elements`: {`a:b`: {`__class__`: `Drift`, /* `length`: 2, */"
+      "\t'length': 1.5,}}, `element_names`: [`a\\u003ab`,]} // The end.\n"};
+  for (int i = 0; i < COUNT_OF(forms); ++i) {
+    context("%s", forms[i]);
+    sxl_elements *line = load(write_file("form.json", json(forms[i])), NULL);
+    ck_assert(places_in(line) == 1 && number_of(line, "a:b", "length") == 1.5);
+  }
+}
+
+HOST_TEST(bad_syntax_is_refused_with_its_line_and_its_place) {
+  static const char *const faults[][3] = {
+      {"`length`: 1,\r\n`length`: 2", "\"length\" stands for a second time at line 4",
+       "e > length"},
+      {"`length`: 1,\r`l\\u0065ngth`: 1", "second time at line 4, column 1", "elements > e"},
+      {"`length`: 1,5", "line 3", "e > length"},
+      {"`length`: 1.0D-3", "line 3, column 14", "e > length"},
+      {"`extra`: `caf\xe9 noir`", "utf-8", "line 3"}};
+  for (int i = 0; i < COUNT_OF(faults); ++i) {
+    context("%s", faults[i][0]);
+    EXPECT_REFUSED(line_around(text_of("\n`__class__`: `Drift`,\n%s", faults[i][0])),
+                   SXL_ERROR_FORMAT, faults[i][1], faults[i][2]);
+  }
+  EXPECT_REFUSED("{`elements`: {`e`: {`__class__`: `Drift`},\n`e`: {`__class__`: `Marker`}},"
+                 "`element_names`: [`e`]}",
+                 SXL_ERROR_FORMAT, "\"e\" stands for a second time at line 2");
+  EXPECT_REFUSED("{`elements`: [{`__class__`: `Drift`}, {`__class__`: `Marker`}],"
+                 "`element_names`: [`e`, `e`]}",
+                 SXL_ERROR_FORMAT, "elements[1] differs", "'e'");
+}
+
+HOST_TEST(utf_16_is_refused_by_name) {
+  const char *path = write_file("wide", "\xff\xfe{");
+  ck_assert_int_eq(truncate(path, 4), 0);
+  sxl_elements *line = NULL;
+  sxl_particles *beam = NULL;
+  EXPECT_ERROR(sxl_elements_load(path, NULL, &line), SXL_ERROR_FORMAT, "UTF-16", "line 1");
+  EXPECT_ERROR(sxl_particles_load(path, 1, 1, 1, &beam), SXL_ERROR_FORMAT, "UTF-16", "line 1");
+}
+
 static void save_without_room(void *path) {
   const struct rlimit limit = {1000, 1000};
   if (signal(SIGXFSZ, SIG_IGN) == SIG_ERR || setrlimit(RLIMIT_FSIZE, &limit) != 0) {

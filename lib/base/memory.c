@@ -3,6 +3,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 enum { PAGE_BYTES = 4096 };
@@ -35,7 +36,10 @@ void *sxl_allocate_aligned(int64_t count, size_t item_size) {
 }
 
 int64_t sxl_host_memory(void) {
-  return (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+  const int64_t physical = (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+  struct rlimit cap;
+  return getrlimit(RLIMIT_AS, &cap) == 0 && cap.rlim_cur < (rlim_t)physical ? (int64_t)cap.rlim_cur
+                                                                            : physical;
 }
 
 char *sxl_duplicate(const char *text) {

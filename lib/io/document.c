@@ -1,6 +1,7 @@
 #include "io/document.h"
 
 #include "base/text.h"
+#include "io/json_syntax.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -53,7 +54,12 @@ static int32_t key_by_name(struct sxl_document *document, json_object *list) {
   for (size_t i = 0; status == SXL_OK && i < count; ++i) {
     json_object *element = json_object_array_get_idx(list, i);
     const char *name = json_object_get_string(json_object_array_get_idx(document->names, i));
-    if (element != NULL) {
+    json_object *earlier = sxl_json_get(document->elements, name);
+    if (earlier != NULL && element != NULL && !json_object_equal(earlier, element)) {
+      status = SXL_FAIL(
+          SXL_ERROR_FORMAT,
+          "it is ambiguous: elements[%zu] differs from an earlier one of the name '%s'", i, name);
+    } else if (element != NULL) {
       status = sxl_json_set(document->elements, name, json_object_get(element));
     }
   }

@@ -2,6 +2,9 @@
 
 #include "io/files.h"
 
+#include "base/room.h"
+#include "io/substring.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdatomic.h>
@@ -13,6 +16,9 @@
 #include <zlib.h>
 
 enum { CHUNK_BYTES = 32768 };
+
+/* gzip packs up to 1,000 bytes into one, and real lattices about 10. */
+enum { FREE_BYTES = 16 << 20, MOST_EXPANSION = 200 };
 
 struct sxl_output {
   gzFile file;
@@ -36,32 +42,57 @@ static int32_t check_zlib(int code, const char *action) {
                   code == Z_BUF_ERROR ? "truncated" : "damaged");
 }
 
-static int32_t read_chunks(gzFile file, struct sxl_text *text) {
+static int32_t check_length(int64_t length, int64_t most) {
+  SXL_CHECK(length <= most, SXL_ERROR_UNSUPPORTED,
+            "it holds more than %" PRId64 " bytes of text, which is the limit", most);
+  return sxl_check_room("its text", (double)length, sxl_host_memory() / 2);
+}
+
+static int32_t append_chunk(struct sxl_text *text, const char *chunk, size_t count) {
   static const char byte_order_mark[] = "\xef\xbb\xbf";
+  const bool marked = text->length == 0 && count >= 3 && memcmp(chunk, byte_order_mark, 3) == 0;
+  const size_t skipped = marked ? 3 : 0;
+  const size_t length = strnlen(chunk, count);
+  sxl_text_append_bytes(text, chunk + skipped, length - skipped);
+  SXL_TRY(text->status);
+  SXL_CHECK(length == count, SXL_ERROR_FORMAT,
+            "it must be UTF-8 text, not UTF-16 or binary, but holds a zero byte");
+  return SXL_OK;
+}
+
+/* `stored` is the file's size, or negative where it has none, as a pipe. */
+static int32_t read_chunks(gzFile file, int64_t stored, int64_t most, struct sxl_text *text) {
   char chunk[CHUNK_BYTES];
   sxl_text_append_bytes(text, "", 0);
+  SXL_TRY(text->status);
   for (int count = gzread(file, chunk, sizeof chunk); count > 0;
        count = gzread(file, chunk, sizeof chunk)) {
-    SXL_CHECK(memchr(chunk, '\0', (size_t)count) == NULL, SXL_ERROR_FORMAT,
-              "it is not UTF-8 text: it holds a zero byte");
-    const bool marked = text->length == 0 && count >= 3 && memcmp(chunk, byte_order_mark, 3) == 0;
-    const int skipped = marked ? 3 : 0;
-    sxl_text_append_bytes(text, chunk + skipped, (size_t)(count - skipped));
-    SXL_TRY(text->status);
+    SXL_TRY(append_chunk(text, chunk, (size_t)count));
+    SXL_TRY(check_length(text->length, most));
+    SXL_CHECK(stored < 0 || text->length - FREE_BYTES <= stored * MOST_EXPANSION,
+              SXL_ERROR_UNSUPPORTED,
+              "it unpacks to more than %d MiB plus %d times its size; if that is meant, unpack it "
+              "with gunzip first",
+              FREE_BYTES >> 20, MOST_EXPANSION);
   }
-  SXL_TRY(text->status);
   int code = Z_OK;
   gzerror(file, &code);
   return check_zlib(code, "read it");
 }
 
-int32_t sxl_read_file(const char *path, struct sxl_text *text) {
+int32_t sxl_read_file(const char *path, int64_t most_bytes, struct sxl_text *text) {
+  struct stat facts;
+  const int64_t stored = stat(path, &facts) == 0 && S_ISREG(facts.st_mode) ? facts.st_size : -1;
+  SXL_TRY(check_length(stored, most_bytes));
   gzFile file = gzopen(path, "rbe");
   if (file == NULL) {
     return fail_system("open it");
   }
-  const int32_t status = read_chunks(file, text);
+  const int32_t status = read_chunks(file, stored, most_bytes, text);
   gzclose(file);
+  if (status == SXL_ERROR_FORMAT) {
+    sxl_blame_position(text->data, (size_t)text->length);
+  }
   return status;
 }
 

@@ -4,8 +4,9 @@
 
 #include "base/text.h"
 
-/* Reads a text file, less any byte-order mark. The caller frees the text, even after a failure. */
-int32_t sxl_read_file(const char *path, struct sxl_text *text);
+/* Reads UTF-8, less any byte-order mark. The caller frees the text, even after a failure. After
+ * SXL_ERROR_FORMAT it holds what came before the fault. */
+int32_t sxl_read_file(const char *path, int64_t most_bytes, struct sxl_text *text);
 
 /* For reading in parts. The caller closes the descriptor. */
 int32_t sxl_open_regular_file(const char *path, int *descriptor, int64_t *bytes);

@@ -7,7 +7,9 @@
 #include <json-c/json.h>
 #include <stdbool.h>
 
-int32_t sxl_json_parse(const char *text, json_object **root);
+static inline int32_t sxl_json_fail_memory(void) {
+  return SXL_FAIL(SXL_ERROR_MEMORY, "out of memory while working on JSON");
+}
 
 /* NULL if `object` is not an object, or the member is absent or null. */
 json_object *sxl_json_get(json_object *object, const char *key);

@@ -6,6 +6,7 @@
 #include "io/element_reader.h"
 #include "io/energy_program_reader.h"
 #include "io/files.h"
+#include "io/json_syntax.h"
 
 #include <math.h>
 #include <string.h>
@@ -146,7 +147,10 @@ SXL_EXPORT int32_t sxl_elements_load(const char *path, const char *line, sxl_ele
   SXL_CHECK_POINTER(path);
   SXL_CHECK_POINTER(elements);
   struct sxl_text text = {0};
-  int32_t status = sxl_read_file(path, &text);
+  int32_t status = sxl_read_file(path, SXL_MOST_JSON_BYTES, &text);
+  if (status == SXL_ERROR_FORMAT) {
+    sxl_json_blame_members(text.data, (size_t)text.length);
+  }
   if (status == SXL_OK) {
     status = create_from(text.data, line, elements);
   } else {

@@ -1,164 +1,102 @@
-/* Particles as comma-separated values. */
+/* Particles as a table in text. */
 #include "base/arithmetic.h"
 #include "base/memory.h"
+#include "elements/elements.h"
+#include "io/cells.h"
 #include "io/files.h"
-#include "particles/particles.h"
 
-#include <errno.h>
 #include <math.h>
 #include <string.h>
 
-static const char blanks[] = " \t\r";
+#define MOST_TABLE_BYTES (INT64_C(1) << 36)
 
-/* Cuts off and returns the text up to `separator`. At the last piece, `rest` becomes NULL. */
-static char *cut(char **rest, char separator) {
-  char *piece = *rest;
-  char *end = strchr(piece, separator);
-  *rest = end != NULL ? end + 1 : NULL;
-  if (end != NULL) {
-    *end = '\0';
-  }
-  return piece;
-}
-
-/* The next cell, without the blanks and quotes around it. */
-static char *next_cell(char **rest) {
-  char *cell = cut(rest, ',');
-  cell += strspn(cell, blanks);
-  size_t length = strlen(cell);
-  while (length > 0 && strchr(blanks, cell[length - 1]) != NULL) {
-    --length;
-  }
-  if (length >= 2 && cell[0] == '"' && cell[length - 1] == '"') {
-    ++cell;
-    length -= 2;
-  }
-  cell[length] = '\0';
-  return cell;
-}
-
-static bool holds_data(const char *line) {
-  const char first = line[strspn(line, blanks)];
-  return first != '\0' && first != '\n' && first != '#';
-}
-
-struct header {
-  enum sxl_field fields[SXL_FIELDS];
-  int count;
+struct reader {
+  struct sxl_rows rows;
+  struct sxl_decimal_mark decimal_mark;
+  sxl_particles *particles;
 };
 
-static int32_t read_header(char *line, struct header *header) {
-  unsigned seen = 0;
-  while (line != NULL) {
-    const char *name = next_cell(&line);
-    enum sxl_field field = SXL_FIELDS;
-    SXL_TRY(sxl_field_find(name, &field));
-    SXL_CHECK(!(seen & FIELD_BIT(field)), SXL_ERROR_FORMAT, "the column '%s' appears twice", name);
-    seen |= FIELD_BIT(field);
-    header->fields[header->count++] = field;
+static int32_t blame_line(int64_t line, int32_t status) {
+  if (status != SXL_OK) {
+    sxl_error_prefix("line %" PRId64 ": ", line);
   }
-  return SXL_OK;
+  return sxl_as_format_error(status);
 }
 
-static int32_t read_cell(const char *cell, enum sxl_field field, sxl_particles *particles,
-                         int64_t row) {
-  char *end = NULL;
-  const double value = sxl_parse_real(cell, &end);
-  SXL_CHECK(end != cell && *end == '\0', SXL_ERROR_FORMAT, "%s is '%s', which is not a number",
-            sxl_fields[field].name, cell);
+static int32_t read_cell(struct reader *reader, struct sxl_substring cell, enum sxl_field field,
+                         int64_t index) {
+  struct sxl_numeral numeral;
+  SXL_CHECK(sxl_read_numeral(cell, &numeral), SXL_ERROR_FORMAT, "%s is '%s', which is not a number",
+            sxl_fields[field].name, sxl_excerpt_of(cell).text);
   if ((int)field < SXL_REAL_FIELDS) {
-    sxl_reals(particles, field)[row] = value;
-    return SXL_OK;
+    sxl_reals(reader->particles, field)[index] = numeral.real;
+  } else {
+    SXL_CHECK(numeral.is_integer, SXL_ERROR_FORMAT, "%s is '%s', which is not a 64-bit integer",
+              sxl_fields[field].name, sxl_excerpt_of(cell).text);
+    sxl_integers(reader->particles, field)[index] = numeral.integer;
   }
-  /* NumPy writes integers as reals; those that a real cannot hold must be written plainly. */
-  errno = 0;
-  const int64_t plain = strtoll(cell, &end, 10);
-  const bool is_plain = *end == '\0' && errno == 0;
-  SXL_CHECK(is_plain || (value == floor(value) && fabs(value) < 0x1p53), SXL_ERROR_FORMAT,
-            "%s is '%s', which is not a 64-bit integer", sxl_fields[field].name, cell);
-  sxl_integers(particles, field)[row] = is_plain ? plain : (int64_t)value;
-  return SXL_OK;
+  return sxl_note_decimal_mark(&reader->decimal_mark, &numeral, cell, reader->rows.line);
 }
 
-static int32_t read_row(char *line, const struct header *header, sxl_particles *particles,
-                        int64_t row) {
-  int cells = 0;
-  for (; line != NULL && cells < header->count; ++cells) {
-    SXL_TRY(read_cell(next_cell(&line), header->fields[cells], particles, row));
+static int32_t read_row(struct reader *reader, struct sxl_substring row, int64_t index) {
+  const sxl_particles *particles = reader->particles;
+  struct sxl_substring cells[SXL_FIELDS];
+  SXL_TRY(sxl_rows_split(&reader->rows, row, cells));
+  for (int i = 0; i < reader->rows.column_count; ++i) {
+    SXL_TRY(read_cell(reader, cells[i], reader->rows.columns[i].field, index));
   }
-  SXL_CHECK(line == NULL && cells == header->count, SXL_ERROR_FORMAT,
-            "it has %s values than the header's %d columns", line == NULL ? "fewer" : "more",
-            header->count);
-  return SXL_OK;
-}
-
-/* A live particle whose coordinates are not numbers is a mistake in the file. */
-static int32_t check_row(const sxl_particles *particles, int64_t row) {
+  /* In memory such a particle is merely lost, but in a file it is a mistake. */
   for (int field = 0; field < SXL_PHASE_SPACE; ++field) {
-    SXL_CHECK(isfinite(sxl_reals(particles, field)[row]) ||
-                  sxl_integers(particles, FIELD_STATE)[row] <= 0,
+    SXL_CHECK(isfinite(sxl_reals(particles, field)[index]) ||
+                  sxl_integers(particles, FIELD_STATE)[index] <= 0,
               SXL_ERROR_FORMAT, "%s is not finite", sxl_fields[field].name);
   }
-  return SXL_OK;
+  return sxl_particle_validate(particles, index);
 }
 
-static int32_t read_lines(char *text, sxl_particles *particles) {
-  struct header header = {.count = 0};
-  int64_t row = 0;
-  for (int64_t number = 1; text != NULL; ++number) {
-    char *line = cut(&text, '\n');
-    if (!holds_data(line)) {
-      continue;
-    }
-    int32_t status = SXL_OK;
-    if (header.count == 0) {
-      status = read_header(line, &header);
-    } else {
-      status = read_row(line, &header, particles, row);
-      status = status == SXL_OK ? check_row(particles, row++) : status;
-    }
-    if (status != SXL_OK) {
-      sxl_error_prefix("line %" PRId64 ": ", number);
-      return status;
-    }
+static int64_t count_rows(struct sxl_rows rows) {
+  int64_t count = 0;
+  for (struct sxl_substring row; sxl_rows_next(&rows, &row);) {
+    ++count;
   }
-  return sxl_particles_validate(particles);
+  return count;
 }
 
-static int32_t count_rows(const char *text, int64_t *rows) {
-  int64_t lines = holds_data(text);
-  for (const char *end = strchr(text, '\n'); end != NULL; end = strchr(end + 1, '\n')) {
-    lines += holds_data(end + 1);
+static int32_t read_table(struct reader *reader, const char *text, struct sxl_reference reference) {
+  struct sxl_rows *rows = &reader->rows;
+  const int32_t opened = sxl_rows_open(text, rows);
+  SXL_TRY(blame_line(rows->line, opened));
+  SXL_TRY(sxl_particles_create(count_rows(*rows), reference.p0c, reference.mass0, reference.q0,
+                               &reader->particles));
+  struct sxl_substring row;
+  for (int64_t index = 0; sxl_rows_next(rows, &row); ++index) {
+    SXL_TRY(blame_line(rows->line, read_row(reader, row, index)));
   }
-  SXL_CHECK(lines > 0, SXL_ERROR_FORMAT, "it is empty, but needs a header such as x,px,y,py");
-  *rows = lines - 1;
-  return SXL_OK;
+  return blame_line(reader->decimal_mark.line,
+                    sxl_check_decimal_mark(&reader->decimal_mark, rows->separator));
 }
 
 SXL_EXPORT int32_t sxl_particles_load(const char *path, double p0c, double mass0, double q0,
                                       sxl_particles **particles) {
   SXL_CHECK_POINTER(path);
   SXL_CHECK_POINTER(particles);
+  const struct sxl_reference reference = {p0c, mass0, q0};
+  SXL_TRY(sxl_check_reference(reference));
   struct sxl_text text = {0};
-  sxl_particles *loaded = NULL;
-  int64_t rows = 0;
-  int32_t status = sxl_read_file(path, &text);
-  status = sxl_blame_file(path, status == SXL_OK ? count_rows(text.data, &rows) : status);
-  if (status == SXL_OK) {
-    status = sxl_particles_create(rows, p0c, mass0, q0, &loaded);
-  }
+  struct reader reader = {.particles = NULL};
+  int32_t status = sxl_read_file(path, MOST_TABLE_BYTES, &text);
   if (status == SXL_OK) {
     const fenv_t callers = sxl_arithmetic_enter();
-    status = sxl_blame_file(path, sxl_as_format_error(read_lines(text.data, loaded)));
+    status = read_table(&reader, text.data, reference);
     sxl_arithmetic_leave(&callers);
   }
   free(text.data);
   if (status == SXL_OK) {
-    *particles = loaded;
+    *particles = reader.particles;
   } else {
-    sxl_particles_release(loaded);
+    sxl_particles_release(reader.particles);
   }
-  return status;
+  return sxl_blame_file(path, status);
 }
 
 static const enum sxl_field written_order[SXL_FIELDS] = {

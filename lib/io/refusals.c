@@ -15,13 +15,13 @@ struct sxl_refusal {
 
 int32_t sxl_refuse(struct sxl_refusals *refusals, const char *what, const char *name,
                    const char *element) {
+  if (refusals->count == MOST_REFUSALS) {
+    return SXL_OK; /* The message could not hold more. */
+  }
   int64_t i = 0;
   while (i < refusals->count && (strcmp(refusals->items[i].what, what) != 0 ||
                                  strcmp(refusals->items[i].name, name) != 0)) {
     ++i;
-  }
-  if (i == MOST_REFUSALS) {
-    return SXL_OK; /* The message could not hold more. */
   }
   if (i == refusals->count) {
     SXL_RESERVE(refusals->items, refusals->capacity, i + 1);

@@ -156,16 +156,29 @@ static const struct rule {
              {FIELD_WEIGHT, 0, 1e60},
              {FIELD_AT_TURN, 0, 1e15}};
 
+static int32_t check_rule(const sxl_particles *particles, const struct rule *rule, int64_t index) {
+  const double value = (int)rule->field < SXL_REAL_FIELDS
+                           ? sxl_reals(particles, rule->field)[index]
+                           : (double)sxl_integers(particles, rule->field)[index];
+  const int64_t state = sxl_integers(particles, FIELD_STATE)[index];
+  if ((value >= rule->minimum && value <= rule->maximum) ||
+      (state <= 0 && state != SXL_STATE_EMITTING)) {
+    return SXL_OK;
+  }
+  return sxl_check_range(sxl_fields[rule->field].name, value, rule->minimum, rule->maximum, false);
+}
+
+int32_t sxl_particle_validate(const sxl_particles *particles, int64_t index) {
+  for (int64_t i = 0; i < SXL_COUNT_OF(rules); ++i) {
+    SXL_TRY(check_rule(particles, &rules[i], index));
+  }
+  return SXL_OK;
+}
+
 static int32_t apply_rule(sxl_particles *particles, const struct rule *rule) {
   SXL_TRY(sxl_particles_fetch(particles, FIELD_BIT(rule->field) | FIELD_BIT(FIELD_STATE), NULL));
   for (int64_t i = 0; i < particles->count; ++i) {
-    const double value = (int)rule->field < SXL_REAL_FIELDS
-                             ? sxl_reals(particles, rule->field)[i]
-                             : (double)sxl_integers(particles, rule->field)[i];
-    const int64_t state = sxl_integers(particles, FIELD_STATE)[i];
-    if (!(value >= rule->minimum && value <= rule->maximum) &&
-        (state > 0 || state == SXL_STATE_EMITTING)) {
-      sxl_check_range(sxl_fields[rule->field].name, value, rule->minimum, rule->maximum, false);
+    if (check_rule(particles, rule, i) != SXL_OK) {
       sxl_error_prefix("particle %" PRId64 ": ", i);
       return SXL_ERROR_ARGUMENT;
     }

@@ -91,6 +91,9 @@ int32_t sxl_particles_fetch(sxl_particles *particles, unsigned fields, struct sx
 /* Checks the edited fields of the live particles. */
 int32_t sxl_particles_validate(sxl_particles *particles);
 
+/* The same for all fields of one particle, which must be current on the host. */
+int32_t sxl_particle_validate(const sxl_particles *particles, int64_t index);
+
 #define ALL_FIELDS (FIELD_BIT(SXL_FIELDS) - 1)
 #define POSITION_FIELDS \
   (FIELD_BIT(FIELD_STATE) | FIELD_BIT(FIELD_AT_TURN) | FIELD_BIT(FIELD_AT_ELEMENT))

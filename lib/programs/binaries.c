@@ -245,7 +245,7 @@ static int32_t parse(sxl_program *program, char *cursor) {
 
 int32_t sxl_program_read_binary(sxl_program *program, const char *path) {
   struct sxl_text text = {0};
-  int32_t status = sxl_read_file(path, &text);
+  int32_t status = sxl_read_file(path, INT32_MAX, &text);
   if (status == SXL_OK) {
     status = parse(program, text.data);
   }
