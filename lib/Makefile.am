@@ -28,22 +28,23 @@ libsixlane_la_SOURCES = \
   compile/at_element.c compile/at_maps.c compile/at_parts.h compile/beam_beam.c compile/bodies.c \
   compile/code.c compile/code.h compile/collectives.h compile/cost.c compile/cost.h \
   compile/direct_space_charge.c compile/drifts.c compile/driven.c compile/driven.h \
-  compile/edges.c compile/emitter.c compile/emitter.h compile/exciters.c compile/field_map.c \
-  compile/frames.c compile/frames.h compile/gaussian_beams.h compile/integrators.c \
-  compile/integrators.h compile/kicks.c compile/kicks.h compile/lenses.c compile/line_density.c \
-  compile/lowering.c compile/lowering.h compile/magnet.c compile/magnet.h compile/matter.c \
-  compile/misalignment.c compile/misalignment.h compile/monitors.c compile/particle_in_cell.c \
-  compile/parts.h compile/patch.c compile/radiation.c compile/radiation.h compile/rf.c \
-  compile/rf.h compile/schedule.c compile/schedule.h compile/segments.c compile/segments.h \
-  compile/shared_tables.c compile/shared_tables.h compile/slices.c compile/space_charge.c \
-  compile/transfer.c compile/user_source.c compile/users.c compile/users.h \
+  compile/edges.c compile/emitter.c compile/emitter.h compile/exciters.c compile/extent.c \
+  compile/extent.h compile/field_map.c compile/frames.c compile/frames.h compile/gaussian_beams.h \
+  compile/integrators.c compile/integrators.h compile/kicks.c compile/kicks.h compile/lenses.c \
+  compile/line_density.c compile/lowering.c compile/lowering.h compile/magnet.c compile/magnet.h \
+  compile/matter.c compile/misalignment.c compile/misalignment.h compile/monitors.c \
+  compile/particle_in_cell.c compile/parts.h compile/patch.c compile/radiation.c \
+  compile/radiation.h compile/rf.c compile/rf.h compile/schedule.c compile/schedule.h \
+  compile/segments.c compile/segments.h compile/shared_tables.c compile/shared_tables.h \
+  compile/slices.c compile/space_charge.c compile/transfer.c compile/user_source.c \
+  compile/users.c compile/users.h \
   job/backend.h job/callbacks.c job/cohorts.c job/cohorts.h job/collectives.c job/collectives.h \
   job/controller.c job/controller.h job/convolution.h job/device.c job/ensemble.c job/ensemble.h \
-  job/exchange.c job/finished.c job/generation.c job/generation.h job/histogram.c job/histogram.h \
-  job/job.c job/job.h job/launch.c job/meeting.c job/meeting.h job/moments.c job/pass.c \
-  job/pass.h job/plan.c job/plan.h job/pools.c job/profile.c job/queue.c job/ranks.c job/ranks.h \
-  job/record_tables.c job/records.c job/records.h job/recovery.c job/recovery.h job/results.c \
-  job/rounds.c job/slot_sets.c job/slot_sets.h job/track.c \
+  job/exchange.c job/finished.c job/footprint.c job/footprint.h job/generation.c job/generation.h \
+  job/histogram.c job/histogram.h job/job.c job/job.h job/launch.c job/meeting.c job/meeting.h \
+  job/moments.c job/pass.c job/pass.h job/plan.c job/plan.h job/pools.c job/profile.c job/queue.c \
+  job/ranks.c job/ranks.h job/record_tables.c job/records.c job/records.h job/recovery.c \
+  job/recovery.h job/results.c job/rounds.c job/slot_sets.c job/slot_sets.h job/track.c \
   cpu/backend.c cpu/binding.h cpu/convolution.c cpu/cpu.h cpu/host.c cpu/kernel.h cpu/threads.c \
   cpu/threads.h cpu/user_calls.c \
   opencl/api.c opencl/api.h opencl/backend.c opencl/convolution.c opencl/device.c opencl/device.h \

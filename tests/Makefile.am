@@ -5,7 +5,7 @@
 @EXACT_ARITHMETIC@
 
 AM_CPPFLAGS = -I$(top_srcdir)/include -I$(top_srcdir)/kernels -I$(top_srcdir)/lib \
-  $(CHECK_CFLAGS) $(MPFR_CFLAGS)
+  $(CHECK_CFLAGS) $(MPFR_CFLAGS) $(DEPENDENCIES_CFLAGS)
 AM_CFLAGS = -std=c11 -pthread $(WARNINGS)
 
 # Plain programs instead of libtool's scripts, so that they can be copied to another machine. Their
@@ -46,14 +46,14 @@ libsupport_la_SOURCES = support/backends.c support/expect.c support/grids.c supp
 suite_SOURCES = acceptance.c adaptive.c apertures.c beam_beam.c binaries.c bits.c callbacks.c \
   cases.c charges.c checkpoints.c collectives.c direct_space_charge.c drifts.c dynamic_aperture.c \
   edges.c editing.c elements.c ensembles.c exciters.c field_lines.c field_maps.c files.c frames.c \
-  frequency_map.c interface.c job.c loss_map.c moments.c monitors.c multipoles.c normalized.c \
-  optics.c particle_in_cell.c particles.c poisson.c primaries.c programs.c progress.c \
-  properties.c radiation.c random.c ranks.c rf.c secondaries.c several_devices.c sharing.c \
-  slots.c space_charge.c space_charge_placement.c studies.c tables.c tfs.c thick.c \
+  frequency_map.c interface.c job.c limits.c loss_map.c moments.c monitors.c multipoles.c \
+  normalized.c optics.c particle_in_cell.c particles.c poisson.c primaries.c programs.c \
+  progress.c properties.c radiation.c random.c ranks.c rf.c secondaries.c several_devices.c \
+  sharing.c slots.c space_charge.c space_charge_placement.c studies.c tables.c tfs.c thick.c \
   time_dependence.c user_elements.c views.c support/bare_ring.h support/charges.h \
   support/gaussian.h support/optics.h support/programs.h support/study_rings.h
 suite_LDFLAGS = $(program_flags)
-suite_LDADD = $(support)
+suite_LDADD = $(support) $(DEPENDENCIES_LIBS)
 
 allocations_LDFLAGS = $(program_flags)
 allocations_LDADD = $(support)

@@ -3,6 +3,7 @@
 #include "base/arithmetic.h"
 #include "base/memory.h"
 #include "base/table.h"
+#include "compile/extent.h"
 #include "compile/segments.h"
 #include "elements/family.h"
 #include "elements/geometry.h"
@@ -24,12 +25,18 @@ void sxl_code_free(struct sxl_code *code) {
 static int32_t add_monitor(struct sxl_code *code, const struct sxl_element *element, int64_t place,
                            struct sxl_sampling sampling) {
   SXL_RESERVE(code->monitors, code->monitor_capacity, code->monitor_count + 1);
-  int64_t occurrence = 0;
-  for (int64_t i = 0; i < code->monitor_count; ++i) {
-    occurrence += code->monitors[i].element == element;
-  }
   code->monitors[code->monitor_count++] =
-      (struct sxl_monitor){element, element->revision, occurrence, place, sampling};
+      (struct sxl_monitor){element, element->revision, 0, place, sampling};
+  return SXL_OK;
+}
+
+static int32_t count_occurrences(struct sxl_code *code, const sxl_elements *elements) {
+  int64_t *seen = NULL;
+  SXL_NEW(seen, elements->defined_count);
+  for (int64_t i = 0; i < code->monitor_count; ++i) {
+    code->monitors[i].occurrence = seen[code->monitors[i].element->number]++;
+  }
+  free(seen);
   return SXL_OK;
 }
 
@@ -57,10 +64,11 @@ static int32_t lower_steps(struct sxl_code *code, struct sxl_layout layout,
       SXL_TRY(add_monitor(code, element, place, out->sampling));
     }
   }
-  return SXL_OK;
+  return count_occurrences(code, layout.elements);
 }
 
 static int32_t build(struct sxl_code *code, const sxl_elements *elements, struct sxl_emitter *out) {
+  SXL_TRY(sxl_check_extent(elements));
   code->count = elements->count;
   SXL_NEW(code->positions, elements->count + 1);
   SXL_NEW(code->instructions, elements->count + 1);

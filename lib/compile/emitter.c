@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "compile/cost.h"
+#include "compile/extent.h"
 
 #include <math.h>
 
@@ -15,8 +16,7 @@ void sxl_emitter_free(struct sxl_emitter *out) {
 }
 
 static int32_t reserve(struct sxl_emitter *out, int64_t words) {
-  SXL_CHECK(out->count + words <= INT32_MAX, SXL_ERROR_UNSUPPORTED,
-            "the line's op stream would be longer than 16 GiB");
+  SXL_TRY(sxl_check_stream_bytes((out->count + words) * (int64_t)sizeof *out->words));
   SXL_RESERVE(out->words, out->capacity, out->count + words);
   return SXL_OK;
 }
@@ -60,6 +60,7 @@ static int32_t check_numbers(struct sxl_operands operands) {
 
 static int32_t append(struct sxl_numbers *numbers, struct sxl_operands more) {
   if (numbers->count + more.count > numbers->capacity) {
+    SXL_TRY(sxl_check_stream_bytes(numbers->count * (int64_t)sizeof *numbers->values));
     SXL_RESERVE(numbers->values, numbers->capacity, numbers->count + more.count);
   }
   for (int i = 0; i < more.count; ++i) {

@@ -1,6 +1,7 @@
 #include "compile/schedule.h"
 
 #include "base/memory.h"
+#include "compile/extent.h"
 #include "compile/lowering.h"
 #include "elements/family.h"
 
@@ -60,6 +61,13 @@ static int32_t add_place(struct sxl_schedule *schedule, struct sxl_layout layout
   return SXL_OK;
 }
 
+static int64_t bytes_of(const struct sxl_driven *driven) {
+  const struct sxl_tape *tape = &driven->typical;
+  const int64_t words = driven->channel_capacity + tape->operands.capacity + tape->shape.capacity;
+  return (int64_t)sizeof *driven + words * (int64_t)sizeof(double) +
+         tape->operands.count * (int64_t)sizeof *driven->sources;
+}
+
 static int32_t add_places(struct sxl_schedule *schedule, struct sxl_layout layout,
                           const struct sxl_emitter *out) {
   /* Other threads may be at the buffer's reference count and its mutex, which come first. */
@@ -68,8 +76,11 @@ static int32_t add_places(struct sxl_schedule *schedule, struct sxl_layout layou
          sizeof schedule->settings - head);
   SXL_TRY(sxl_set_typical_values(&schedule->drives));
   SXL_NEW(schedule->item_at, layout.elements->count);
+  int64_t bytes = 0;
   for (int64_t place = 0; place < layout.elements->count; ++place) {
     SXL_TRY(add_place(schedule, layout, out, place));
+    bytes += schedule->item_at[place] > 0 ? bytes_of(&schedule->items[schedule->count - 1]) : 0;
+    SXL_TRY(sxl_check_stream_bytes(bytes));
   }
   /* The typical values are not those of turn 0, so this finds most of what cannot be driven. */
   return sxl_schedule_cover(schedule, 0, 1);

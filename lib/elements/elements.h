@@ -10,7 +10,7 @@
 
 #include <pthread.h>
 
-enum { SXL_MAX_PLACES = 100000000 };
+enum { SXL_MAX_PLACES = 10000000 };
 
 enum sxl_line_option {
   LINE_GLOBAL_LIMIT,

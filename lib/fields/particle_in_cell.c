@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "fields/solver.h"
 #include "job/collectives.h"
+#include "job/footprint.h"
 #include "pic.h"
 
 #include <string.h>
@@ -98,7 +99,12 @@ static int32_t prepare(sxl_job *job, const struct sxl_collective *element, void 
     review(workspace, job);
   }
   struct sxl_solver *solver = NULL;
-  return find_solver(job, element, workspace, &solver);
+  SXL_TRY(find_solver(job, element, workspace, &solver));
+  int64_t bytes = 0;
+  for (int64_t i = 0; i < workspace->count; ++i) {
+    bytes += sxl_solver_bytes(&workspace->solvers[i]);
+  }
+  return sxl_check_footprint(job, bytes);
 }
 
 static int32_t act(const struct sxl_meeting *meeting, const struct sxl_survey *survey,

@@ -1,7 +1,9 @@
 #include "fields/solver.h"
 
-#include "base/memory.h"
+#include "base/room.h"
 #include "green.h"
+
+#include <stdio.h>
 
 enum { INSTRUCTIONS_PER_INTEGRAL = 400 };
 
@@ -27,29 +29,34 @@ struct sxl_mesh sxl_mesh_for(const int32_t nodes[3], int axes) {
   return mesh;
 }
 
-/* Linux grants more memory than it has, and kills the process that then fills it. */
-static int32_t check_size(const struct sxl_solver *solver, int64_t greens) {
+static int64_t work_numbers(const struct sxl_mesh *mesh) {
+  return work_index(mesh, 0, 0, planes_of(mesh));
+}
+
+int64_t sxl_solver_bytes(const struct sxl_solver *solver) {
   const struct sxl_mesh *mesh = &solver->convolution.mesh;
-  const int64_t work = work_index(mesh, 0, 0, planes_of(mesh));
   const int64_t nodes = (NODE_VALUES + 1) * volume_of(mesh->nodes);
-  const int64_t bytes = (work + nodes + greens * spectrum_size(mesh)) * (int64_t)sizeof(double);
-  const int64_t memory = solver->convolution.device->info.memory;
-  SXL_CHECK(work <= INT32_MAX, SXL_ERROR_MEMORY,
-            "a grid of %d by %d by %d nodes needs an array of %" PRId64
-            " numbers, but the limit is 2^31",
-            mesh->nodes[0], mesh->nodes[1], mesh->nodes[2], work);
-  SXL_CHECK(bytes <= memory, SXL_ERROR_MEMORY,
-            "a grid of %d by %d by %d nodes, in %" PRId64 " spacings, needs %" PRId64
-            " bytes, but the device has only %" PRId64,
-            mesh->nodes[0], mesh->nodes[1], mesh->nodes[2], greens, bytes, memory);
-  return SXL_OK;
+  return (work_numbers(mesh) + nodes + solver->most_greens * spectrum_size(mesh)) *
+         (int64_t)sizeof(double);
+}
+
+static int32_t check_size(const struct sxl_solver *solver) {
+  const struct sxl_mesh *mesh = &solver->convolution.mesh;
+  char grid[64];
+  (void)snprintf(grid, sizeof grid, "a grid of %d by %d by %d nodes", mesh->nodes[0],
+                 mesh->nodes[1], mesh->nodes[2]);
+  SXL_CHECK(work_numbers(mesh) <= INT32_MAX, SXL_ERROR_MEMORY,
+            "%s needs an array of %" PRId64 " numbers, but the limit is 2^31", grid,
+            work_numbers(mesh));
+  return sxl_check_room(grid, (double)sxl_solver_bytes(solver),
+                        solver->convolution.device->info.memory);
 }
 
 int32_t sxl_solver_open(struct sxl_solver *solver, struct sxl_device *device,
                         struct sxl_engine *engine, const struct sxl_mesh *mesh) {
   solver->convolution = (struct sxl_convolution){.device = device, .engine = engine, .mesh = *mesh};
   solver->most_greens = 1;
-  SXL_TRY(check_size(solver, 1));
+  SXL_TRY(check_size(solver));
   SXL_TRY(device->backend->convolver->create(&solver->convolution));
   return sxl_mirror_reserve(&solver->nodes, NODE_VALUES * volume_of(mesh->nodes), sizeof(double));
 }
@@ -112,7 +119,6 @@ static int32_t find_green(struct sxl_solver *solver, const double spacing[3],
     oldest = (*green)->last_use < solver->greens[oldest].last_use ? i : oldest;
   }
   if (solver->green_count == 0 || solver->green_count < solver->most_greens) {
-    SXL_TRY(check_size(solver, solver->green_count + 1));
     SXL_RESERVE(solver->greens, solver->green_capacity, solver->green_count + 1);
     oldest = solver->green_count++;
     solver->greens[oldest].spectrum = (struct sxl_mirror){0};

@@ -36,6 +36,9 @@ int32_t sxl_solver_open(struct sxl_solver *solver, struct sxl_device *device,
                         struct sxl_engine *engine, const struct sxl_mesh *mesh);
 void sxl_solver_close(struct sxl_solver *solver);
 
+/* The most that it takes on its device, with `most_greens` Green functions. */
+int64_t sxl_solver_bytes(const struct sxl_solver *solver);
+
 /* Leaves the potential in the laboratory, and minus its gradient, in `nodes`, on the device. */
 int32_t sxl_solver_solve(struct sxl_solver *solver, const struct sxl_charge_grid *source);
 

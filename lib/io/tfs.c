@@ -44,12 +44,14 @@ static int32_t list_column(struct sheet *sheet, int64_t index) {
 }
 
 /* TFS has no escapes of its own. MAD-X splits a quoted text at blanks, and takes a row that begins
- * with @ for a header; other readers give meaning to \ and '. */
+ * with @ for a header; other readers give meaning to \ and ', and spreadsheets to a leading sign.
+ */
 static void append_quoted(struct sxl_text *line, const char *text) {
   sxl_text_append_bytes(line, "\"", 1);
-  for (; *text != '\0'; ++text) {
+  for (const char *start = text; *text != '\0'; ++text) {
     const unsigned char byte = (unsigned char)*text;
-    if (byte <= ' ' || byte == 0x7f || strchr("\"'\\@%", byte) != NULL) {
+    if (byte <= ' ' || byte == 0x7f || strchr("\"'\\@%", byte) != NULL ||
+        (text == start && strchr("=+-", byte) != NULL)) {
       sxl_text_append(line, "%%%02X", byte);
     } else {
       sxl_text_append_bytes(line, text, 1);

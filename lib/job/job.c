@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/options.h"
 #include "job/collectives.h"
+#include "job/footprint.h"
 #include "job/slot_sets.h"
 
 const struct sxl_option sxl_job_options[] = {
@@ -68,9 +69,9 @@ int32_t sxl_job_compile_own_line(sxl_job *job) {
     if (beam->records.build != job->code.build) {
       beam->epoch = SXL_NONE;
       beam->seconds_per_turn = 0.0;
+      status = sxl_records_update(&beam->records, &job->code, beam->particles->count,
+                                  sxl_room_for_records(job, beam));
     }
-    status = sxl_records_update(&beam->records, &job->code, beam->particles->count,
-                                job->device->info.memory);
   }
   return sxl_variant_blame(job, 0, sxl_elements_unlock(job->elements, status));
 }

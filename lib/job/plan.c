@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "job/collectives.h"
+#include "job/footprint.h"
 #include "job/slot_sets.h"
 
 static int32_t check_request(const struct sxl_request *request, int64_t count) {
@@ -207,8 +208,9 @@ int32_t sxl_plan_call(sxl_job *job, const struct sxl_request *request) {
     struct sxl_beam *beam = &job->beams[set];
     SXL_TRY(sxl_records_begin_trace(&beam->records, request->begin < 0 ? 0 : request->begin,
                                     request->end, beam->particles->count,
-                                    job->device->info.memory));
+                                    sxl_room_for_records(job, NULL)));
   }
+  SXL_TRY(sxl_check_sets_fit(job));
   /* No rank moves a particle until all have planned. */
   return sxl_ranks_agree(job->ranks, 0, "the call that they make");
 }

@@ -1,6 +1,6 @@
 #include "job/records.h"
 
-#include "base/memory.h"
+#include "base/room.h"
 #include "sampling.h"
 
 #include <string.h>
@@ -52,13 +52,6 @@ static double bytes_of(const struct sxl_sampling *sampling) {
   return (double)sampling->probe.rows * row;
 }
 
-/* Linux grants more memory than it has, and kills the process that then fills it. */
-static int32_t check_size(double bytes, int64_t memory) {
-  SXL_CHECK(bytes <= (double)memory, SXL_ERROR_MEMORY,
-            "the records need %.0f bytes, but the device has only %" PRId64, bytes, memory);
-  return SXL_OK;
-}
-
 static int32_t lay_out(struct sxl_records *records, const struct sxl_code *code, int64_t particles,
                        int64_t memory) {
   SXL_NEW(records->items, code->monitor_count);
@@ -73,7 +66,7 @@ static int32_t lay_out(struct sxl_records *records, const struct sxl_code *code,
     probe->columns = probe->first_id == SXL_NONE ? particles : probe->columns;
     probe->offset = samples;
     bytes += bytes_of(&record->monitor.sampling);
-    SXL_TRY(sxl_element_blame(record->monitor.element, check_size(bytes, memory)));
+    SXL_TRY(sxl_element_blame(record->monitor.element, sxl_check_room("recording", bytes, memory)));
     records->has_meetings |= sxl_is_meeting(&record->monitor.sampling);
     if (record->monitor.sampling.moments) {
       SXL_NEW(record->moments, probe->rows);
@@ -114,9 +107,6 @@ static void carry_over(const struct sxl_records *from, const struct sxl_records 
 
 int32_t sxl_records_update(struct sxl_records *records, const struct sxl_code *code,
                            int64_t particles, int64_t memory) {
-  if (records->build == code->build) {
-    return SXL_OK;
-  }
   SXL_TRY(sxl_mirror_fetch(&records->samples, NULL));
   SXL_TRY(sxl_mirror_reserve(&records->trace, 1, sizeof(double)));
   struct sxl_records fresh = {.build = code->build,
@@ -170,7 +160,7 @@ int32_t sxl_records_begin_trace(struct sxl_records *records, int64_t begin, int6
                                 int64_t particles, int64_t memory) {
   const struct sxl_sampling sampling = {
       .probe = {.rows = end - begin + 1, .first_id = SXL_NONE, .columns = particles}};
-  SXL_TRY(check_size(bytes_of(&sampling), memory));
+  SXL_TRY(sxl_check_room("the trace", bytes_of(&sampling), memory));
   SXL_TRY(sxl_mirror_reserve(&records->trace, sampling.probe.rows * particles * SXL_RECORD_PLANES,
                              sizeof(double)));
   mark_absent(&records->trace);

@@ -38,8 +38,8 @@ struct sxl_records {
   int64_t trace_begin;
 };
 
-/* Follows the code's monitors, keeping what unchanged ones have recorded. `memory` is the
- * device's, in bytes. */
+/* Follows the monitors of a new build, keeping what unchanged ones have recorded. They may take
+ * `memory` bytes. */
 int32_t sxl_records_update(struct sxl_records *records, const struct sxl_code *code,
                            int64_t particles, int64_t memory);
 

@@ -1,8 +1,8 @@
 /* The life of a particle set, and exclusive use of it. */
 #include "particles/particles.h"
 
-#include "base/memory.h"
 #include "base/options.h"
+#include "base/room.h"
 #include "elements/elements.h"
 
 #include <float.h>
@@ -21,11 +21,7 @@ const struct sxl_class sxl_particles_class = {"sxl_particles", finalize};
 int32_t sxl_particles_allocate(int64_t count, double mass0, double q0, int64_t memory,
                                sxl_particles **particles) {
   SXL_TRY(sxl_check_range("the number of particles", (double)count, 0, SXL_MAX_PARTICLES, true));
-  /* Linux grants more memory than it has, and kills the process that then fills it. */
-  const int64_t bytes = count * SXL_FIELDS * (int64_t)sizeof(double);
-  SXL_CHECK(bytes <= memory, SXL_ERROR_MEMORY,
-            "%" PRId64 " particles need %" PRId64 " bytes, but there are only %" PRId64, count,
-            bytes, memory);
+  SXL_TRY(sxl_check_room("the particle set", (double)count * SXL_FIELDS * sizeof(double), memory));
   sxl_particles *created = sxl_object_create(&sxl_particles_class, sizeof *created);
   if (created == NULL) {
     return SXL_ERROR_MEMORY;

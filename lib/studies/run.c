@@ -2,8 +2,8 @@
 #include "studies/run.h"
 
 #include "base/arithmetic.h"
-#include "base/memory.h"
 #include "base/profile.h"
+#include "base/room.h"
 #include "job/job.h"
 
 /* The fields, as the kind makes them and as the job holds them, and the job's lists. */
@@ -34,8 +34,7 @@ static int32_t plan(struct sxl_study_work *work) {
   const double words = (double)run->plan.shared_words + (double)run->variants *
                                                             (double)run->plan.items *
                                                             (double)run->plan.item_words;
-  SXL_CHECK(words <= 0x1p53, SXL_ERROR_MEMORY, "out of memory: the results would take %g bytes",
-            words * sizeof *run->words);
+  SXL_TRY(sxl_check_room("the study's result", words * sizeof *run->words, sxl_host_memory()));
   run->word_count = (int64_t)words;
   SXL_NEW(run->words, run->word_count);
   SXL_TRY(sxl_choose_share(work));

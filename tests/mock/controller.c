@@ -139,6 +139,30 @@ HOST_TEST(a_buffer_that_the_device_cannot_hold_is_refused) {
                SXL_ERROR_MEMORY, "Z100 GPU allows only");
 }
 
+static void expect_refusal_before_any_kernel_runs(sxl_job *job, const char *part) {
+  mock.failing_name = "clEnqueueNDRangeKernel";
+  EXPECT_ERROR(sxl_job_track(job, 1), SXL_ERROR_MEMORY, "Z100 GPU", part);
+  ck_assert_ptr_null(mock.failed_name);
+}
+
+static sxl_particles *beam_at_rest(int64_t count) {
+  sxl_particles *beam = NULL;
+  OK(sxl_particles_create(count, 1e9, 1e9, 1, &beam));
+  return KEEP(beam);
+}
+
+HOST_TEST(a_job_that_outgrows_the_device_is_refused_before_it_starts) {
+  reset_mock();
+  /* Of the device's 67 MB each set takes 39, at 156 bytes a particle. */
+  sxl_job *job = job_with(controller_for("gpu"), line_of("Drift length=1"), beam_at_rest(250000));
+  OK(sxl_job_add_particles(job, beam_at_rest(250000), NULL));
+  expect_refusal_before_any_kernel_runs(job, "the job needs 7800");
+
+  job = job_with(controller_for("gpu"), line_of("Monitor samples=100"), beam_at_rest(1));
+  OK(sxl_job_add_particles(job, beam_at_rest(3000), NULL));
+  expect_refusal_before_any_kernel_runs(job, "a buffer of 19200000 bytes");
+}
+
 static int32_t do_everything(void) {
   sxl_controller *controller = NULL;
   sxl_job *job = NULL;
