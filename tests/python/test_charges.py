@@ -68,7 +68,7 @@ def test_command_traces_given_seeds_both_ways(draw, capsys):
     ("table", "options", "message"),
     [
         ("", [], "the header must be x,y,z,charge"),
-        ("x,y,charge\n0,0,1\n\n1,2\n", [], "line 4 is not 3 numbers"),
+        ("x,y,charge\n0,0,1\n\n1,2\n", [], "line 4 does not have one value"),
         ("x,y,charge\n0,0,0\n", [], "holds no charge"),
         ("x,y,charge\n0,nan,1\n", [], "y of positions[0] is NaN"),
         (DIPOLE, ["--max-angle", "0"], "max_angle is 0"),

@@ -230,3 +230,10 @@ def test_bad_value_changes_nothing():
 
 def test_copy_is_a_plain_line():
     assert type(sl.from_xsuite(make_ring("whole")).copy()) is sl.Elements
+
+
+@pytest.mark.filterwarnings("ignore:XYShift is deprecated")
+def test_a_shift_that_was_not_given_is_zero():
+    line = xt.Line(elements={"shift": xt.XYShift(dx=1e-3)}, element_names=["shift"])
+    shift = sl.from_xsuite(line)["shift"]
+    assert (shift.dx, shift.dy) == (1e-3, 0)

@@ -197,11 +197,26 @@ def test_the_plot_shows_a_waist_inside_a_drift():
 
 def test_madx_reads_the_tfs_file(ring, tmp_path):
     madx = pytest.importorskip("cpymad.madx")
-    names = ["a b", 'q"1', "it's", "@x", "50%20", "two\nlines", "1e5", "stop;", "*", "a\\", "é"]
+    names = [
+        "=1+1",
+        "a,b",
+        "a b",
+        'q"1',
+        "it's",
+        "@x",
+        "50%20",
+        "two\nlines",
+        "1e5",
+        "stop;",
+        "*",
+        "a\\",
+        "é",
+    ]
     for place, name in enumerate(names):
         ring.insert(5 * place, sl.Marker(), name)
     twiss = ring.twiss("6d")
     twiss.save_tfs(tmp_path / "ring.tfs")
+    assert '"%3D1+1"' in (tmp_path / "ring.tfs").read_text()
     with madx.Madx(stdout=False) as instance:
         instance.chdir(str(tmp_path))
         instance.input('readtable, file="ring.tfs", table=optics;')

@@ -9,8 +9,17 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ._errors import Error, FileError, FormatError
+from ._errors import Error, FileError, FormatError, UnsupportedError
 from ._optional import require
+
+
+def check_expansion(path: Path, size: int) -> None:
+    """Refuse a small file that stands for many bytes, by the library's rule for gzip."""
+    if size > 2**24 + 200 * path.stat().st_size:
+        raise UnsupportedError(
+            f"it unpacks to {size} bytes, which is more than 16 MiB plus 200 times its size; "
+            "if that is meant, save it without compression"
+        )
 
 
 def h5py() -> Any:

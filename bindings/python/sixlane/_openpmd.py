@@ -255,9 +255,18 @@ def _own_fields(file: Any, species: list[Fields], reference: Reference) -> Field
     return fields if agree else None
 
 
+def _claimed_bytes(file: Any) -> int:
+    """Return the size of the arrays, of which constant and unwritten ones take no room on disk."""
+    counts = (np.asarray(group.attrs["numParticles"]).item() for group in _species_groups(file))
+    sizes = [8 * abs(int(count)) for count in counts]
+    file.visititems(lambda _name, node: sizes.append(getattr(node, "nbytes", 0)))
+    return sum(sizes)
+
+
 def read(path: Path, reference: Reference) -> Fields:
     """Return the fields of all the particles in a file of one iteration."""
     with _files.h5py().File(path, "r") as file:
+        _files.check_expansion(path, _claimed_bytes(file))
         species = [_read_species(group) for group in _species_groups(file)]
         if not species:
             raise FormatError("it holds no species")

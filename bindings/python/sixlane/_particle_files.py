@@ -41,6 +41,7 @@ def _write_npy(path: Path, fields: Fields, _reference: Reference) -> None:
 
 def _read_npz(path: Path, reference: Reference) -> Fields:
     with path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
+        _files.check_expansion(path, sum(member.file_size for member in archive.zip.infolist()))
         fields = dict(archive)
     for name in ("mass0", "q0"):
         ours = getattr(reference, name)

@@ -1,8 +1,4 @@
-"""Reads charges and seeds for `fieldlines`, and makes up the box and the seeds if need be."""
-
-import csv
-from collections.abc import Sequence
-from pathlib import Path
+"""Makes up the box and the seeds for `fieldlines`."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,26 +8,6 @@ import sixlane as sl
 Points = NDArray[np.float64]
 
 _GOLDEN_TURN = (3 - 5**0.5) / 2
-
-
-def read_columns(name: str, columns: Sequence[str]) -> Points:
-    """Read a CSV file whose header names these columns, in any order. z may be left out."""
-    with Path(name).open(newline="", encoding="utf-8-sig", errors="replace") as file:
-        try:
-            rows = [(number, row) for number, row in enumerate(csv.reader(file), 1) if row]
-        except csv.Error as error:
-            raise sl.FormatError(f"{name}: {error}") from None
-    header = [cell.strip() for cell in rows[0][1]] if rows else []
-    if sorted(header if "z" in header else [*header, "z"]) != sorted(columns):
-        raise sl.FormatError(f"{name}: the header must be {','.join(columns)}; z is optional")
-    table = np.zeros((len(rows) - 1, len(columns)))
-    places = [columns.index(column) for column in header]
-    for values, (number, row) in zip(table, rows[1:], strict=True):
-        try:
-            values[places] = [float(cell) for cell, _ in zip(row, header, strict=True)]
-        except ValueError:
-            raise sl.FormatError(f"{name}: line {number} is not {len(header)} numbers") from None
-    return table
 
 
 def box_around(points: Points) -> tuple[Points, Points]:

@@ -6,6 +6,7 @@ import csv
 import gzip
 import importlib.util
 import io
+import re
 import sys
 import threading
 from collections.abc import Iterator, Mapping
@@ -131,11 +132,18 @@ def _title(arguments: argparse.Namespace) -> str:
     return f"{name} and {others} more" if others else name
 
 
+def _as_cell(value: object) -> object:
+    """Put a quote before a text that a spreadsheet might take for a formula."""
+    is_risky = isinstance(value, str) and re.match(r"[-=+@'\s]", value)
+    return f"'{value}" if is_risky else value
+
+
 def _write_table(columns: Mapping[str, Any], name: str) -> None:
     text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(columns)
-    writer.writerows(zip(*(values.tolist() for values in columns.values()), strict=True))
+    text.write(",".join(columns) + "\n")
+    writer = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
+    cells = (map(_as_cell, values.tolist()) for values in columns.values())
+    writer.writerows(zip(*cells, strict=True))
     content = text.getvalue().encode()
     with opened_output(name) as file:
         file.write(gzip.compress(content, mtime=0) if name.endswith(".gz") else content)

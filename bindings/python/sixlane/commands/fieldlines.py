@@ -84,7 +84,8 @@ def run(arguments: argparse.Namespace) -> None:
     """Trace the lines, draw them, and say how they ended."""
     import numpy as np  # noqa: PLC0415 (every command loads this module, and NumPy is slow)
 
-    from ._point_charges import box_around, read_columns, seeds_around  # noqa: PLC0415
+    from ._point_charges import box_around, seeds_around  # noqa: PLC0415
+    from ._point_table import read_columns  # noqa: PLC0415
 
     require_writable(arguments.output)
     table = read_columns(arguments.charges, ("x", "y", "z", "charge"))

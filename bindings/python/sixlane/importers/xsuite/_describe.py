@@ -1,5 +1,6 @@
 """Reads the elements and settings of a live Xsuite line, with no loss."""
 
+import math
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -66,6 +67,10 @@ def fingerprint_elements(line: Any) -> dict[str, Fingerprint]:
     return prints
 
 
+def _is_nan(value: object) -> bool:
+    return isinstance(value, float) and math.isnan(value)
+
+
 def _describe(element: Any) -> Description:
     """Return what the element's to_dict() does, with the small values that it leaves out."""
     class_only = {"__class__": type(element).__name__}
@@ -82,6 +87,8 @@ def _describe(element: Any) -> Description:
         value = getattr(element, field)
         if isinstance(value, np.ndarray | float) and (np.any(value) or field in _NOT_ZERO):
             description[field] = value
+    if description["__class__"] == "XYShift":  # Xtrack holds NaN for a shift that was not given.
+        description = {key: 0.0 if _is_nan(value) else value for key, value in description.items()}
     description |= dict.fromkeys(_updates(element), 1)
     # Arrays may be views of the element's memory.
     return {key: np.asarray(value).tolist() for key, value in description.items()}
