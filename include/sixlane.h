@@ -112,8 +112,8 @@ int32_t sxl_table_get_text(const sxl_table *table, const char *name, int64_t ind
 /* Writes a table in the TFS format of MAD-X, with `title` as its NAME and TYPE, gzipped if `path`
  * ends in ".gz". Single values make the header, and arrays of rank 1 the columns; those of higher
  * rank have no place in TFS. Names are in upper case, and reals read back exactly. In a text, each
- * blank, control character and any of " ' \ @ % is written as % and two hexadecimal digits. A
- * failure leaves an existing file as it was. */
+ * blank, control character, any of " ' \ @ % and a leading = + or - is written as % and two
+ * hexadecimal digits. A failure leaves an existing file as it was. */
 int32_t sxl_table_save_tfs(const sxl_table *table, const char *path, const char *title);
 
 /* ---- Devices and controllers ----------------------------------------------------------------- */
@@ -346,8 +346,8 @@ int32_t sxl_fields_list(sxl_table **list);
 int32_t sxl_particles_create(int64_t count, double p0c, double mass0, double q0,
                              sxl_particles **particles);
 
-/* Reads a table of comma-separated values, plain or gzipped. Its header names any of the stored
- * fields; the others are as sxl_particles_create() sets them. */
+/* Reads a table of text, plain or gzipped, in the forms of docs/files.md. Its header names any of
+ * the stored fields; the others are as sxl_particles_create() sets them. */
 int32_t sxl_particles_load(const char *path, double p0c, double mass0, double q0,
                            sxl_particles **particles);
 
