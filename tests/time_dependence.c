@@ -156,15 +156,7 @@ static double gradient_on(int turn) {
 
 static sxl_elements *steady_ring(void) {
   sxl_elements *ring = busy_ring();
-  /* A ramp refuses clocks in absolute time. */
-  for (int64_t place = 0; place < places_in(ring); ++place) {
-    const char *name = NULL;
-    const char *type = NULL;
-    OK(sxl_elements_identify(ring, place, &name, &type));
-    if (strcmp(type, "Cavity") == 0) {
-      change(ring, "%s absolute_time=0", name);
-    }
-  }
+  clear_absolute_time(ring, 0);
   add(ring, "Multipole q; Cavity rf voltage=2e4 frequency=2e7; ReferenceEnergyChange ramp p0c=1e9;"
             "Exciter knl=1e-5,1e-4 samples=1,-2,3 sampling_frequency=1e9 frev=3e5 nduration=20000;"
             "ACDipole volt=1e-4 freq=0.27 ramp=0,2,4,7 plane=h");

@@ -143,7 +143,7 @@ def test_a_monitor_larger_than_its_record_is_refused_before_it_is_made(moments):
     ],
 )
 def test_forged_sizes_and_counts_are_refused(section, value, message):
-    first_job().save("job")
+    small_job().save("job")
     forge("job", {section: value})
     with pytest.raises(sl.FormatError, match=message):
         sl.TrackJob.load("job")
@@ -153,7 +153,7 @@ def test_forged_sizes_and_counts_are_refused(section, value, message):
     "changes", [{"bucket/left": 1.0}, {"shape": 4, "span.0/greatest": float("nan")}]
 )
 def test_a_forged_source_that_no_draw_satisfies_does_not_hang(changes):
-    first_job().save("job")
+    small_job().save("job")
     forge("job", {f"set.1/slots/injection.0/{name}": value for name, value in changes.items()})
     job = sl.TrackJob.load("job")
     job.finish(4)
@@ -161,7 +161,7 @@ def test_a_forged_source_that_no_draw_satisfies_does_not_hang(changes):
 
 
 def test_a_forged_track_that_waits_to_emit_is_checked_as_a_live_one():
-    first_job().save("job")
+    small_job().save("job")
     forge("job", {"set.1/particles/state": -63, "set.1/particles/at_turn": -(2**63)})
     with pytest.raises(ValueError, match="particle 0: at_turn"):
         sl.TrackJob.load("job").track(1)

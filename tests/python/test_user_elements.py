@@ -19,7 +19,8 @@ SEXTUPOLE = "px -= chi * k2l * (x * x - y * y) / 2;\npy += chi * k2l * x * y;"
 SEXTUPOLE_IN_C = """
 #include <sixlane.h>
 void sextupole(void *user, int64_t count, double **v, const double *constants,
-               int64_t parameter_count, const double *k2l, int64_t table_count, const double *table) {
+               int64_t parameter_count, const double *k2l,
+               int64_t table_count, const double *table) {
   for (int64_t i = 0; i < count; ++i) {
     const double x = v[SXL_VARIABLE_X][i], y = v[SXL_VARIABLE_Y][i];
     v[SXL_VARIABLE_PX][i] -= v[SXL_VARIABLE_CHI][i] * *k2l * (x * x - y * y) / 2;

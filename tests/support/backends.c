@@ -106,6 +106,7 @@ void set_backend_option(const char *name, double value) {
 void show_common_ops(sxl_job *job, sxl_elements *line) {
   const int64_t places = places_in(line);
   add_common_ops(line);
+  clear_absolute_time(line, places);
   OK(sxl_job_track_range(job, SXL_OWN_ELEMENT, 0, 0));
   OK(sxl_elements_remove(line, places, places_in(line)));
 }

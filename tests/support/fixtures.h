@@ -168,6 +168,9 @@ int64_t row_of(const sxl_table *table, const char *column, const char *text);
  * tests of equal bits cover each kind that is here, and OpenCL builds no other kernel for it. */
 void add_common_ops(sxl_elements *line);
 
+/* Of the cavities from `begin` on, since a line with a ramp refuses it. */
+void clear_absolute_time(sxl_elements *line, int64_t begin);
+
 /* Appends a stretch that lowers to the ops of the thick magnets, the lenses and the maps. */
 void add_thick_ops(sxl_elements *line);
 

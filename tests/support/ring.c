@@ -1,6 +1,8 @@
 /* These use no libm, so that every machine builds the same ring and beam. */
 #include "support/fixtures.h"
 
+#include <string.h>
+
 void add_common_ops(sxl_elements *line) {
   add(line, "Drift length=0.1 model=exact;"
             "Multipole knl=1e-3 hxl=1e-3 length=0.5;"
@@ -16,6 +18,17 @@ void add_common_ops(sxl_elements *line) {
             "LimitPolygon x_vertices=0.04,0.02,-0.03,-0.04,0,0.03 "
             "y_vertices=0,0.035,0.04,-0.02,-0.03,-0.04;"
             "Drift length=0.1");
+}
+
+void clear_absolute_time(sxl_elements *line, int64_t begin) {
+  for (int64_t place = begin; place < places_in(line); ++place) {
+    const char *name = NULL;
+    const char *type = NULL;
+    OK(sxl_elements_identify(line, place, &name, &type));
+    if (strcmp(type, "Cavity") == 0) {
+      change(line, "%s absolute_time=0", name);
+    }
+  }
 }
 
 void add_thick_ops(sxl_elements *line) {
