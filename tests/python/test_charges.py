@@ -70,7 +70,7 @@ def test_command_traces_given_seeds_both_ways(draw, capsys):
         ("", [], "the header must be x,y,z,charge"),
         ("x,y,charge\n0,0,1\n\n1,2\n", [], "line 4 does not have one value"),
         ("x,y,charge\n0,0,0\n", [], "holds no charge"),
-        ("x,y,charge\n0,nan,1\n", [], "y of positions[0] is NaN"),
+        ("x,y,charge\n0,nan,1\n", [], "line 2: 'nan' is not a number"),
         (DIPOLE, ["--max-angle", "0"], "max_angle is 0"),
         (DIPOLE, ["--box", *"556666"], "bounds in z"),
         (DIPOLE, ["--box", *"555666"], "the box holds no seed"),

@@ -68,6 +68,13 @@ def test_the_locale_changes_nothing(tmp_path):
     assert "\n8,inf," in plain
 
 
+def test_a_name_that_the_locale_cannot_print_is_escaped(ring):
+    ring.append(sl.Marker(), "\N{GREEK SMALL LETTER BETA}*")
+    ring.save("ring.json")
+    environment = os.environ | {"PYTHONIOENCODING": "latin-1"}
+    assert "\\u03b2*" in output_of(run_command("twiss", "ring.json", "--table", env=environment))
+
+
 def test_names_stay_text_in_lattices_tables_and_plots():
     # Each limit is narrower than the last, and so takes one particle.
     line = sl.Elements(reference=sl.Reference(p0c=1e9))
@@ -112,6 +119,7 @@ def test_a_name_stays_text_in_a_kernel(opencl):
         "\ufeffCharge,Y,X\r\n-2,0.5,0.001\r\n",
         "Two charges, 2026\n\nx;y;charge;\n;;\n0,001;0,5;-2;\n",
         "# x\ty\tz\tcharge\n# A comment\n1.0D-3\t5d-1\t0\t-2 # another\n",
+        "x y charge\n1e\N{MINUS SIGN}3 0.5 \N{MINUS SIGN}2\n",
         '"x","y","charge"\n"0,001","0,5",-2\n',
     ],
 )
@@ -124,6 +132,7 @@ def test_charges_may_be_typed_as_particles_are(table):
     ("table", "message"),
     [
         ("Title\nx,y,q\n1,2,3\n", "line 2 is 'x,y,q'"),
+        ("x,y,note\n1,2,checked\n", "line 1 is 'x,y,note'"),
         ("x,y\n#N/A,2\n", "line 2: '#N/A' is not a number"),
         ("x,y\n0,1,0,2\n", "line 2 does not have one value"),
         ("x;y\n0;1,234\n", "line 2: the mark in '1,234'"),

@@ -6,6 +6,7 @@ until it is used.
 """
 
 import argparse
+import io
 import os
 import re
 import signal
@@ -129,6 +130,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     # Otherwise NumPy starts a thread for each CPU as it loads, and they spin while we set up.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     warnings.formatwarning = lambda message, *_, **__: f"sixlane: warning: {message}\n"
+    if isinstance(sys.stdout, io.TextIOWrapper):  # The locale may lack a letter of a name.
+        sys.stdout.reconfigure(errors="backslashreplace")
     ending = _ranks.end(_run_to_ending(sys.argv[1:] if argv is None else argv))
     if ending.message is not None:
         print(f"sixlane: {ending.message}", file=sys.stderr)

@@ -3,7 +3,9 @@
 The library's own reader makes particle sets only, and these columns are not a particle's fields.
 """
 
+import contextlib
 import csv
+import math
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -21,24 +23,33 @@ _NUMBER = re.compile(r"[-+]?[\d.]+([ed][-+]?\d+)?")
 # A spreadsheet's error, such as #N/A, is no comment.
 _COMMENT = re.compile(r"(^|\s)(#(?![A-Z][^a-z\s]+(\s|$))|[%!]|//).*")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+_PLAIN = str.maketrans("d,\N{MINUS SIGN}", "e.-")
 
 
 def _find_header(lines: _Lines, columns: Sequence[str]) -> str:
-    suspect = ""
+    suspect, most_names = "", 0
     for number, line in lines:
         words = sorted(_WORD.findall(line.lower()))
         if sorted(columns) in (words, sorted([*words, "z"])):
             return line.lower().lstrip("# ")
         if words and "#" not in line and all(map(_NUMBER.fullmatch, words)):
             break
-        if words:
-            suspect = f"line {number} is {line[:80]!r}, but "
+        names = len(set(words) & set(columns))
+        if words and names >= most_names:
+            suspect, most_names = f"line {number} is {line[:80]!r}, but ", names
     raise sl.FormatError(f"{suspect}the header must be {','.join(columns)}; z is optional")
 
 
 def _cells(line: str, separator: str | None) -> list[str]:
     cells = next(csv.reader([line], delimiter=separator), []) if separator else line.split()
     return [cell.strip('" \t') for cell in cells]
+
+
+def _number(cell: str, line: int) -> float:
+    with contextlib.suppress(ValueError):
+        if math.isfinite(value := float(cell.lower().translate(_PLAIN))):
+            return value
+    raise sl.FormatError(f"line {line}: {cell[:80]!r} is not a number")
 
 
 def _check_decimal_marks(cells: Sequence[tuple[int, str]], separator: str | None) -> None:
@@ -66,10 +77,7 @@ def _parse(lines: _Lines, columns: Sequence[str]) -> NDArray[np.float64]:
             raise sl.FormatError(f"line {number} does not have one value under each name")
         row = dict.fromkeys(columns, 0.0)
         for place, cell in filled.items():
-            try:
-                row[names[place]] = float(cell.lower().replace("d", "e").replace(",", "."))
-            except ValueError:
-                raise sl.FormatError(f"line {number}: {cell[:80]!r} is not a number") from None
+            row[names[place]] = _number(cell, number)
             texts.append((number, cell))
         rows.append(list(row.values()))
     _check_decimal_marks(texts, separator)
