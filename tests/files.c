@@ -190,6 +190,15 @@ HOST_TEST(a_bad_value_is_refused_with_its_file_element_and_attribute) {
                  "not defined");
 }
 
+HOST_TEST(a_misspelt_species_does_not_pass_for_a_proton) {
+  static const char form[] =
+      "{`elements`: {}, `element_names`: [], `particle_ref`: {`p0c`: 1, %s}}";
+  EXPECT_REFUSED(text_of(form, "`Mass0`: 2"), SXL_ERROR_FORMAT,
+                 "Mass0, which must be written mass0");
+  EXPECT_REFUSED(text_of(form, "`charge`: -1"), SXL_ERROR_FORMAT, "reference", "written q0");
+  expect_reference(parse(text_of(form, "`mass0`: 2, `mass`: 3, `q0`: -1"), NULL), 1, 2, -1);
+}
+
 HOST_TEST(all_that_is_not_supported_is_listed_at_once) {
   EXPECT_REFUSED("{`elements`: {`w`: {`__class__`: `Wormhole`}, `t`: {`__class__`: `Tardis`},"
                  "              `q`: {`__class__`: `Multipole`, `warp`: 9, `hyl`: 0.1}},"

@@ -1,6 +1,7 @@
 /* Reads a line from Xsuite's JSON. */
 #include "base/arithmetic.h"
 #include "base/memory.h"
+#include "base/text.h"
 #include "compile/code.h"
 #include "constants.h"
 #include "io/element_reader.h"
@@ -16,7 +17,25 @@ static int32_t read_optional(json_object *object, const char *key, double *numbe
   return value != NULL ? sxl_json_number(value, key, number) : SXL_OK;
 }
 
+/* A particle has many keys that we pass over, so one of these would silently leave a proton. */
+static int32_t refuse_misspelt_species(json_object *particle) {
+  static const char *const spellings[][2] = {
+      {"mass0", "mass0"}, {"mass", "mass0"}, {"q0", "q0"}, {"q", "q0"}, {"charge", "q0"}};
+  json_object_object_foreach (particle, key, value) {
+    (void)value;
+    for (int64_t i = 0; i < SXL_COUNT_OF(spellings); ++i) {
+      const char *written = spellings[i][0];
+      const char *meant = spellings[i][1];
+      const bool is_alike = strlen(key) == strlen(written) && sxl_text_contains(key, written);
+      SXL_CHECK(!is_alike || json_object_object_get_ex(particle, meant, NULL), SXL_ERROR_FORMAT,
+                "it has the key %s, which must be written %s", key, meant);
+    }
+  }
+  return SXL_OK;
+}
+
 static int32_t read_reference(json_object *particle, struct sxl_reference *reference) {
+  SXL_TRY(refuse_misspelt_species(particle));
   *reference = (struct sxl_reference){0.0, XSUITE_PROTON_MASS, 1.0};
   double energy = 0.0;
   SXL_TRY(read_optional(particle, "mass0", &reference->mass0));
