@@ -16,44 +16,40 @@ INLINE mask outside_ellipse(real x, real y, op_pointer shape) {
 }
 
 /* length, verdict, min_x, max_x, min_y, max_y */
-INLINE op_pointer op_rectangle(struct ray *rays, real *verdicts, op_pointer op) {
+INLINE void op_rectangle(struct ray *rays, real *verdicts, op_pointer op) {
   drift(rays, op[1].number);
   EACH_WAY (w) {
     const mask outside = outside_interval(rays[w].x, op + 3) | outside_interval(rays[w].y, op + 5);
     condemn(&verdicts[w], outside, op[2].number);
   }
-  return op + 7;
 }
 
 /* length, verdict, a^2, b^2, a^2 b^2 */
-INLINE op_pointer op_ellipse(struct ray *rays, real *verdicts, op_pointer op) {
+INLINE void op_ellipse(struct ray *rays, real *verdicts, op_pointer op) {
   drift(rays, op[1].number);
   EACH_WAY (w) {
     condemn(&verdicts[w], outside_ellipse(rays[w].x, rays[w].y, op + 3), op[2].number);
   }
-  return op + 6;
 }
 
 /* verdict, the rectangle of the corners' centres, a^2, b^2, a^2 b^2. Rounds off a rectangle. */
-INLINE op_pointer op_corners(struct ray *rays, real *verdicts, op_pointer op) {
+INLINE void op_corners(struct ray *rays, real *verdicts, op_pointer op) {
   EACH_WAY (w) {
     const real dx = larger(op[2].number - rays[w].x, rays[w].x - op[3].number);
     const real dy = larger(op[4].number - rays[w].y, rays[w].y - op[5].number);
     const mask in_corner = LESS(0.0, dx) & LESS(0.0, dy);
     condemn(&verdicts[w], in_corner & outside_ellipse(dx, dy, op + 6), op[1].number);
   }
-  return op + 9;
 }
 
 /* length, verdict, limit */
-INLINE op_pointer op_global_limit(struct ray *rays, real *verdicts, op_pointer op) {
+INLINE void op_global_limit(struct ray *rays, real *verdicts, op_pointer op) {
   drift(rays, op[1].number);
   EACH_WAY (w) {
     const double limit = op[3].number;
     const mask outside = LESS(limit, magnitude(rays[w].x)) | LESS(limit, magnitude(rays[w].y));
     condemn(&verdicts[w], outside, op[2].number);
   }
-  return op + 4;
 }
 
 /* verdict, min_zeta, max_zeta, min_pzeta, max_pzeta */
@@ -66,7 +62,7 @@ INLINE void map_longitudinal_limit(struct particle *p, const struct call *call) 
 
 /* See stream.h; an edge is x and y at its start, y at its end, and dx / dy. A point is inside if a
  * ray from it towards +x crosses an odd number of edges; `scratch` flips sign at each. */
-OUTLINE op_pointer op_polygon(struct bunch *bunch, op_pointer op) {
+OUTLINE void op_polygon(struct bunch *bunch, op_pointer op) {
   const op_pointer end = op + POLYGON_EDGES + (int)(SXL_EDGE_WORDS * op->op.count);
   for (int w = 0; w < SXL_WAYS; ++w) {
     const real x = bunch->rays[w].x;
@@ -84,7 +80,6 @@ OUTLINE op_pointer op_polygon(struct bunch *bunch, op_pointer op) {
     bunch->particles[w].scratch = parity;
     condemn(&bunch->verdicts[w], in_doubt & LESS(0.0, parity), op[POLYGON_VERDICT].number);
   }
-  return end;
 }
 
 #endif

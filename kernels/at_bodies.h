@@ -65,7 +65,7 @@ INLINE void cross_linear_solenoid(struct ray *r, op_pointer op) {
   r->v = FMA(larmor.cos, lens.v, -(larmor.sin * lens.u));
 }
 
-INLINE op_pointer op_at_linear(struct ray *rays, real *verdicts, op_pointer op) {
+INLINE void op_at_linear(struct ray *rays, real *verdicts, op_pointer op) {
   (void)verdicts;
   EACH_WAY (w) {
     if (op[AT_LINEAR_SOLENOID].number != 0.0) {
@@ -74,7 +74,6 @@ INLINE op_pointer op_at_linear(struct ray *rays, real *verdicts, op_pointer op) 
       cross_linear_magnet(&rays[w], op);
     }
   }
-  return op + AT_LINEAR_WORDS;
 }
 
 /* The operands of an edge of the second order, by the names of Brown's coefficients (SLAC-75). */
@@ -154,7 +153,7 @@ INLINE void kick_to_second_order(struct ray *rays, const real *responses, double
 }
 
 /* A whole bend, with the terms of the second order that a small radius makes felt. */
-INLINE op_pointer op_at_second_order_bend(struct ray *rays, real *verdicts, op_pointer op) {
+INLINE void op_at_second_order_bend(struct ray *rays, real *verdicts, op_pointer op) {
   (void)verdicts;
   const double h = op[AT_E2_CURVATURE].number;
   real responses[SXL_WAYS];
@@ -176,7 +175,6 @@ INLINE op_pointer op_at_second_order_bend(struct ray *rays, real *verdicts, op_p
     drift_to_second_order(rays, momenta, op[AT_E2_DRIFTS].number, h);
   }
   cross_second_order_edge(rays, responses, op + AT_E2_EXIT);
-  return op + AT_E2_TERMS + op->op.count + op->op.count;
 }
 
 #endif

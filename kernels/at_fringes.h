@@ -11,12 +11,11 @@ enum {
   AT_EDGE_VERTICAL_CHROMATIC,
   AT_EDGE_ANGLE,
   AT_EDGE_ANGLE_CHROMATIC,
-  AT_EDGE_ANGLE_PER_SLOPE,
-  AT_EDGE_WORDS
+  AT_EDGE_ANGLE_PER_SLOPE
 };
 
 /* Brown's thin edge, with a vertical focusing that depends on the particle. */
-INLINE op_pointer op_at_bend_edge(struct ray *rays, real *verdicts, op_pointer op) {
+INLINE void op_at_bend_edge(struct ray *rays, real *verdicts, op_pointer op) {
   (void)verdicts;
   EACH_WAY (w) {
     struct ray *r = &rays[w];
@@ -28,11 +27,10 @@ INLINE op_pointer op_at_bend_edge(struct ray *rays, real *verdicts, op_pointer o
     r->u = FMA(op[AT_EDGE_HORIZONTAL].number * r->response, r->x, r->u);
     r->v = FMA(-vertical * r->response * (face.sin / face.cos), r->y, r->v);
   }
-  return op + AT_EDGE_WORDS;
 }
 
 /* The step in k1, over 12. Lee-Whiting's hard edge, to first order in that step. */
-INLINE op_pointer op_at_quadrupole_fringe(struct ray *rays, real *verdicts, op_pointer op) {
+INLINE void op_at_quadrupole_fringe(struct ray *rays, real *verdicts, op_pointer op) {
   (void)verdicts;
   EACH_WAY (w) {
     struct ray *r = &rays[w];
@@ -50,11 +48,10 @@ INLINE op_pointer op_at_quadrupole_fringe(struct ray *rays, real *verdicts, op_p
     r->x += dx;
     r->y += dy;
   }
-  return op + 2;
 }
 
 /* The step in k0, and the angle that a soft fringe takes off for the reference particle. */
-INLINE op_pointer op_at_dipole_fringe(struct ray *rays, real *verdicts, op_pointer op) {
+INLINE void op_at_dipole_fringe(struct ray *rays, real *verdicts, op_pointer op) {
   (void)verdicts;
   EACH_WAY (w) {
     struct ray *r = &rays[w];
@@ -68,7 +65,6 @@ INLINE op_pointer op_at_dipole_fringe(struct ray *rays, real *verdicts, op_point
     soft.power = 1.0;
     cross_dipole_fringe(r, i, soft, op[1].number * r->response, 0.0);
   }
-  return op + 3;
 }
 
 #endif

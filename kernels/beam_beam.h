@@ -16,7 +16,7 @@ enum {
   BEAM_BEAM_WORDS = BEAM_BEAM_BEAM + GAUSSIAN_WORDS
 };
 
-INLINE op_pointer op_beam_beam(struct ray *rays, const struct bunch *bunch, op_pointer op) {
+INLINE void op_beam_beam(struct ray *rays, const struct bunch *bunch, op_pointer op) {
   const op_pointer k = op + 2;
   const double strength = k[BEAM_BEAM_STRENGTH].number * bunch->q0;
   const double speed = k[BEAM_BEAM_SPEED].number;
@@ -33,7 +33,6 @@ INLINE op_pointer op_beam_beam(struct ray *rays, const struct bunch *bunch, op_p
   EACH_WAY (w) {
     gaussian_kick(&rays[w], strengths[w], k + BEAM_BEAM_BEAM);
   }
-  return k + BEAM_BEAM_WORDS;
 }
 
 /* The operands in 6-D, which are followed by SLICE_WORDS for each slice. */

@@ -5,14 +5,13 @@
 #include "thin.h"
 
 /* length, dx, dy */
-INLINE op_pointer op_shift(struct ray *rays, real *verdicts, op_pointer op) {
+INLINE void op_shift(struct ray *rays, real *verdicts, op_pointer op) {
   (void)verdicts;
   drift(rays, op[1].number);
   EACH_WAY (w) {
     rays[w].x -= op[2].number;
     rays[w].y -= op[3].number;
   }
-  return op + 4;
 }
 
 INLINE void rotate_pair(real *a, real *b, double cos, double sin) {
@@ -22,14 +21,13 @@ INLINE void rotate_pair(real *a, real *b, double cos, double sin) {
 }
 
 /* length, cos, sin */
-INLINE op_pointer op_roll(struct ray *rays, real *verdicts, op_pointer op) {
+INLINE void op_roll(struct ray *rays, real *verdicts, op_pointer op) {
   (void)verdicts;
   drift(rays, op[1].number);
   EACH_WAY (w) {
     rotate_pair(&rays[w].x, &rays[w].y, op[2].number, op[3].number);
     rotate_pair(&rays[w].u, &rays[w].v, op[2].number, op[3].number);
   }
-  return op + 4;
 }
 
 #endif

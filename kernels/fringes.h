@@ -58,7 +58,7 @@ INLINE void cross_dipole_fringe(struct ray *r, struct incidence i, struct softne
 }
 
 /* The step in k0, 2 fint hgap, and the coefficient of the quartic term. */
-INLINE op_pointer op_dipole_fringe(struct ray *rays, real *verdicts, op_pointer op) {
+INLINE void op_dipole_fringe(struct ray *rays, real *verdicts, op_pointer op) {
   (void)verdicts;
   EACH_WAY (w) {
     const real step = op[1].number * rays[w].response;
@@ -72,7 +72,6 @@ INLINE op_pointer op_dipole_fringe(struct ray *rays, real *verdicts, op_pointer 
     soft.power = -1.0;
     cross_dipole_fringe(&rays[w], i, soft, step, op[3].number);
   }
-  return op + 4;
 }
 
 /* sum (x + iy) + (re + i im) */
@@ -87,7 +86,7 @@ INLINE struct complex_real horner_step(struct complex_real sum, const struct ray
 /* `count` terms from the highest order n down: the complex coefficient c = -(step in kn + i ks) /
  * (4 (n + 2) n!), then n + 1 and (n + 3) / (n + 1). With P = sum c z^(n+1), and Q the same sum
  * weighted by the last operand, the particle moves by -(x Re P + y Im Q, y Re P - x Im Q). */
-INLINE op_pointer op_multipole_fringe(struct ray *rays, real *verdicts, op_pointer op) {
+INLINE void op_multipole_fringe(struct ray *rays, real *verdicts, op_pointer op) {
   (void)verdicts;
   const op_pointer end = op + 1 + (int)(4 * op->op.count);
   EACH_WAY (w) {
@@ -124,7 +123,6 @@ INLINE op_pointer op_multipole_fringe(struct ray *rays, real *verdicts, op_point
     r->y += dy;
     r->detour = FMA(2.0, FMA(r->u, dx, r->v * dy), r->detour);
   }
-  return end;
 }
 
 #endif

@@ -34,7 +34,7 @@
     if (!IS_USED(OP_##kind)) { \
       break; \
     } \
-    op = call; \
+    call; \
     continue;
 #define LIGHT_CASE(kind, map) LOOP_CASE(kind, map(rays, bunch->verdicts, op))
 #define BEAM_CASE(kind, map) LOOP_CASE(kind, map(rays, bunch, op))
@@ -56,25 +56,24 @@ INLINE void copy_rays(struct ray *to, const struct ray *from) {
 #define CALLED_OPS(X) SXL_CANONICAL_OPS(X) SXL_THICK_OPS(X) SXL_BEAM_OPS(X)
 
 #define DEFINE_THICK(kind, map) \
-  OUTLINE op_pointer call_##map(struct bunch *bunch, op_pointer op) { \
+  OUTLINE void call_##map(struct bunch *bunch, op_pointer op) { \
     struct ray rays[SXL_WAYS]; \
     copy_rays(rays, bunch->rays); \
-    op = map(rays, bunch->verdicts, op); \
+    map(rays, bunch->verdicts, op); \
     copy_rays(bunch->rays, rays); \
-    return op; \
   }
 SXL_THICK_OPS(DEFINE_THICK)
 
 #define DEFINE_BEAM(kind, map) \
-  OUTLINE op_pointer call_##map(struct bunch *bunch, op_pointer op) { \
-    return map(bunch->rays, bunch, op); \
+  OUTLINE void call_##map(struct bunch *bunch, op_pointer op) { \
+    map(bunch->rays, bunch, op); \
   }
 SXL_BEAM_OPS(DEFINE_BEAM)
 #endif
 
 /* In 4-D, whatever a map does to zeta and delta is undone. */
 #define DEFINE_CANONICAL(kind, map) \
-  OUTLINE op_pointer call_##map(struct bunch *bunch, op_pointer op) { \
+  OUTLINE void call_##map(struct bunch *bunch, op_pointer op) { \
     for (int w = 0; w < SXL_WAYS; ++w) { \
       struct particle *p = &bunch->particles[w]; \
       const struct call call = {op + 3, \
@@ -99,20 +98,25 @@ SXL_BEAM_OPS(DEFINE_BEAM)
       } \
       resume(&bunch->rays[w], p); \
     } \
-    return op + 3 + op->op.count; \
   }
 SXL_CANONICAL_OPS(DEFINE_CANONICAL)
 
-/* Returns the first op that is not for this loop, which makes no call. */
+/* Returns the first op that is not for this loop, which makes no call. Each op's head is read while
+ * the op before it is at work. */
 OUTLINE op_pointer run_light_ops(struct bunch *bunch, op_pointer op) {
   struct ray rays[SXL_WAYS];
   copy_rays(rays, bunch->rays);
-  for (;;) {
-    switch (op->op.kind) {
+  op_pointer next = op;
+  for (union sxl_word coming = *next;;) {
+    const union sxl_word head = coming;
+    op = next;
+    next += head.op.words;
+    coming = *next;
+    switch (head.op.kind) {
       LOOP_CASES
 #ifdef SXL_USER_SOURCE
     case OP_USER_KICK:
-      op = apply_user_kick(rays, bunch, op);
+      apply_user_kick(rays, bunch, op);
       continue;
 #endif
     default:
@@ -129,7 +133,8 @@ OUTLINE op_pointer run_light_ops(struct bunch *bunch, op_pointer op) {
     if (!IS_USED(OP_##kind)) { \
       return; \
     } \
-    op = function(bunch, op); \
+    function(bunch, op); \
+    op += op->op.words; \
     continue;
 #define CALLED_CASE(kind, map) BUNCH_CASE(kind, call_##map)
 

@@ -128,11 +128,10 @@ INLINE void settle(const struct ray *ray, struct particle *p, op_pointer operand
 }
 
 /* length, shift of zeta. Ends every step. */
-OUTLINE op_pointer op_settle(struct bunch *bunch, op_pointer op) {
+OUTLINE void op_settle(struct bunch *bunch, op_pointer op) {
   EACH_WAY (w) {
     settle(&bunch->rays[w], &bunch->particles[w], op + 1, bunch->frozen);
   }
-  return op + 3;
 }
 
 /* What the map of a canonical op is given, besides the particle. */

@@ -96,7 +96,7 @@ INLINE real line_density(GLOBAL const double *tables, int kind, op_pointer k, re
                 density, 0.0);
 }
 
-INLINE op_pointer op_space_charge(struct ray *rays, const struct bunch *bunch, op_pointer op) {
+INLINE void op_space_charge(struct ray *rays, const struct bunch *bunch, op_pointer op) {
   const op_pointer k = op + 2;
   const double strength = k[SPACE_CHARGE_STRENGTH].number * bunch->q0 * bunch->q0;
   real strengths[SXL_WAYS];
@@ -111,7 +111,6 @@ INLINE op_pointer op_space_charge(struct ray *rays, const struct bunch *bunch, o
   EACH_WAY (w) {
     gaussian_kick(&rays[w], strengths[w], k + SPACE_CHARGE_BEAM);
   }
-  return k + SPACE_CHARGE_WORDS;
 }
 
 #endif

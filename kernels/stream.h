@@ -107,7 +107,8 @@ union sxl_word {
   double number;
   int64_t integer;
   struct {
-    int32_t kind, count; /* What is counted depends on the kind. */
+    short kind, count; /* What is counted depends on the kind. */
+    int32_t words;     /* To the next op; 0 for an END. */
   } op;
   struct {
     int32_t words; /* Without the patches. */

@@ -65,11 +65,10 @@ INLINE void restart(struct ray *r, struct particle *p, op_pointer operands, int 
 }
 
 /* The operands of SETTLE. Begins a slice. */
-OUTLINE op_pointer op_restart(struct bunch *bunch, op_pointer op) {
+OUTLINE void op_restart(struct bunch *bunch, op_pointer op) {
   EACH_WAY (w) {
     restart(&bunch->rays[w], &bunch->particles[w], op + 1, bunch->frozen);
   }
-  return op + 3;
 }
 
 struct exposure {
@@ -161,10 +160,10 @@ INLINE void recoil(struct ray *r, struct particle *p, real fraction, op_pointer 
 }
 
 /* The operands of SETTLE, and `count` of those above. In 4-D nothing radiates. */
-OUTLINE op_pointer op_mean_radiation(struct bunch *bunch, op_pointer op) {
+OUTLINE void op_mean_radiation(struct bunch *bunch, op_pointer op) {
   const op_pointer k = op + 3;
   if (bunch->frozen) {
-    return k + op->op.count;
+    return;
   }
   struct exposure exposures[SXL_WAYS];
   expose(bunch, op, exposures);
@@ -178,7 +177,6 @@ OUTLINE op_pointer op_mean_radiation(struct bunch *bunch, op_pointer op) {
     }
     recoil(&bunch->rays[w], p, fraction, op);
   }
-  return k + op->op.count;
 }
 
 /* The spectrum of the photons, the integral of K_5/3 from x on, is that of exp(-x cosh t) cosh(5 t
@@ -217,10 +215,10 @@ OUTLINE real emit_photons(const struct dice *dice, real expected, int64_t turn, 
 }
 
 /* As the mean loss, in the form of a slice. */
-OUTLINE op_pointer op_quantum_radiation(struct bunch *bunch, op_pointer op) {
+OUTLINE void op_quantum_radiation(struct bunch *bunch, op_pointer op) {
   const op_pointer k = op + 3;
   if (bunch->frozen) {
-    return k + op->op.count;
+    return;
   }
   struct exposure exposures[SXL_WAYS];
   expose(bunch, op, exposures);
@@ -234,7 +232,6 @@ OUTLINE op_pointer op_quantum_radiation(struct bunch *bunch, op_pointer op) {
     const real photons = emit_photons(&bunch->dice[w], expected, (int64_t)bunch->turn, k);
     recoil(&bunch->rays[w], p, source.critical * curvature * photons, op);
   }
-  return k + op->op.count;
 }
 
 /* The place, the first of three draws, and a matrix that takes six standard normal numbers to kicks

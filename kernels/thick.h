@@ -27,7 +27,7 @@ INLINE struct approach turn_frame(const struct ray *r, real planar, op_pointer a
 
 /* length, and `count` stages of an arc and a dipole kick k0l. Each is an exact drift in a frame
  * that turns, and then the kick. */
-INLINE op_pointer op_polar_drifts(struct ray *rays, real *verdicts, op_pointer op) {
+INLINE void op_polar_drifts(struct ray *rays, real *verdicts, op_pointer op) {
   (void)verdicts;
   const op_pointer end = op + 2 + (int)(5 * op->op.count);
   real planar[SXL_WAYS];
@@ -50,7 +50,6 @@ INLINE op_pointer op_polar_drifts(struct ray *rays, real *verdicts, op_pointer o
     rays[w].y = FMA(rays[w].v, path[w], rays[w].y);
     rays[w].detour = FMA(2.0, path[w] - op[1].number, rays[w].detour);
   }
-  return end;
 }
 
 INLINE real atan_over_argument(real t) {
@@ -62,7 +61,7 @@ INLINE real atan_over_argument(real t) {
 
 /* length, an arc, k0. The exact helix in a uniform vertical field, up to the plane of a frame that
  * has turned: a sector bend, a straight bend or a wedge. */
-INLINE op_pointer op_sector(struct ray *rays, real *verdicts, op_pointer op) {
+INLINE void op_sector(struct ray *rays, real *verdicts, op_pointer op) {
   (void)verdicts;
   EACH_WAY (w) {
     struct ray *r = &rays[w];
@@ -77,7 +76,6 @@ INLINE op_pointer op_sector(struct ray *rays, real *verdicts, op_pointer op) {
     r->y = FMA(r->v, path, r->y);
     r->detour = FMA(2.0, path - op[1].number, r->detour);
   }
-  return op + 7;
 }
 
 /* Advances one plane under x'' = force - focusing x. Returns twice the excess path: the integral of
@@ -100,7 +98,7 @@ INLINE real oscillate(real *position, real *slope, real focusing, real force, do
 }
 
 /* length, k0, k1, h. A combined-function magnet, with the Hamiltonian expanded to second order. */
-INLINE op_pointer op_matrix(struct ray *rays, real *verdicts, op_pointer op) {
+INLINE void op_matrix(struct ray *rays, real *verdicts, op_pointer op) {
   (void)verdicts;
   const double length = op[1].number;
   const double h = op[4].number;
@@ -111,12 +109,11 @@ INLINE op_pointer op_matrix(struct ray *rays, real *verdicts, op_pointer op) {
     r->detour += oscillate(&r->x, &r->u, FMA(h, bending, gradient), h - bending, h, length) +
                  oscillate(&r->y, &r->v, -gradient, SPLAT(0.0), 0.0, length);
   }
-  return op + 5;
 }
 
 /* length, ks / 2. The exact helix about a longitudinal field. The momenta stay canonical, which
  * accounts for the hard edges. */
-INLINE op_pointer op_solenoid(struct ray *rays, real *verdicts, op_pointer op) {
+INLINE void op_solenoid(struct ray *rays, real *verdicts, op_pointer op) {
   (void)verdicts;
   EACH_WAY (w) {
     struct ray *r = &rays[w];
@@ -140,7 +137,6 @@ INLINE op_pointer op_solenoid(struct ray *rays, real *verdicts, op_pointer op) {
     r->v = FMA(-strength, dx, r->v);
     r->detour = FMA(2.0, excess, r->detour);
   }
-  return op + 3;
 }
 
 #endif

@@ -1,4 +1,4 @@
-/* Drifts and thin magnets. The comment on an op lists its operands; it returns the next op. */
+/* Drifts and thin magnets. The comment on an op lists its operands. */
 #ifndef SXL_KERNELS_THIN_H
 #define SXL_KERNELS_THIN_H
 
@@ -47,24 +47,22 @@ INLINE void turn_reference(struct ray *r, real field, op_pointer operands) {
 }
 
 /* length */
-INLINE op_pointer op_drift(struct ray *rays, real *verdicts, op_pointer op) {
+INLINE void op_drift(struct ray *rays, real *verdicts, op_pointer op) {
   (void)verdicts;
   drift(rays, op[1].number);
-  return op + 2;
 }
 
 /* length, angle, 2 angle, k0l h, k0l */
-INLINE op_pointer op_thin_bend(struct ray *rays, real *verdicts, op_pointer op) {
+INLINE void op_thin_bend(struct ray *rays, real *verdicts, op_pointer op) {
   (void)verdicts;
   drift(rays, op[1].number);
   EACH_WAY (w) {
     turn_reference(&rays[w], SPLAT(op[5].number), op + 2);
   }
-  return op + 6;
 }
 
 /* length, k1l */
-INLINE op_pointer op_thin_quadrupole(struct ray *rays, real *verdicts, op_pointer op) {
+INLINE void op_thin_quadrupole(struct ray *rays, real *verdicts, op_pointer op) {
   (void)verdicts;
   drift(rays, op[1].number);
   EACH_WAY (w) {
@@ -73,11 +71,10 @@ INLINE op_pointer op_thin_quadrupole(struct ray *rays, real *verdicts, op_pointe
     r->u = FMA(-strength, r->x, r->u);
     r->v = FMA(strength, r->y, r->v);
   }
-  return op + 3;
 }
 
 /* length, k2l */
-INLINE op_pointer op_thin_sextupole(struct ray *rays, real *verdicts, op_pointer op) {
+INLINE void op_thin_sextupole(struct ray *rays, real *verdicts, op_pointer op) {
   (void)verdicts;
   drift(rays, op[1].number);
   EACH_WAY (w) {
@@ -86,11 +83,10 @@ INLINE op_pointer op_thin_sextupole(struct ray *rays, real *verdicts, op_pointer
     r->u = FMA(-0.5 * strength, FMA(r->x, r->x, -(r->y * r->y)), r->u);
     r->v = FMA(strength, r->x * r->y, r->v);
   }
-  return op + 3;
 }
 
 /* length, and `count` coefficients (knl + i ksl) / n! */
-INLINE op_pointer op_multipole(struct ray *rays, real *verdicts, op_pointer op) {
+INLINE void op_multipole(struct ray *rays, real *verdicts, op_pointer op) {
   (void)verdicts;
   const int terms = op->op.count;
   struct complex_lanes field;
@@ -101,11 +97,10 @@ INLINE op_pointer op_multipole(struct ray *rays, real *verdicts, op_pointer op) 
     r->u = FMA(-r->response, field.re[w], r->u);
     r->v = FMA(r->response, field.im[w], r->v);
   }
-  return op + 2 + terms + terms;
 }
 
 /* length, angle, 2 angle, k0l h, and `count` coefficients */
-INLINE op_pointer op_curved_multipole(struct ray *rays, real *verdicts, op_pointer op) {
+INLINE void op_curved_multipole(struct ray *rays, real *verdicts, op_pointer op) {
   (void)verdicts;
   const int terms = op->op.count;
   struct complex_lanes field;
@@ -116,11 +111,10 @@ INLINE op_pointer op_curved_multipole(struct ray *rays, real *verdicts, op_point
     turn_reference(r, field.re[w], op + 2);
     r->v = FMA(r->response, field.im[w], r->v);
   }
-  return op + 5 + terms + terms;
 }
 
 /* k1l h. The term of a quadrupole's field that a curved frame adds. */
-INLINE op_pointer op_curved_gradient(struct ray *rays, real *verdicts, op_pointer op) {
+INLINE void op_curved_gradient(struct ray *rays, real *verdicts, op_pointer op) {
   (void)verdicts;
   EACH_WAY (w) {
     struct ray *r = &rays[w];
@@ -128,11 +122,10 @@ INLINE op_pointer op_curved_gradient(struct ray *rays, real *verdicts, op_pointe
     r->u = FMA(strength, FMA(0.5 * r->y, r->y, -(r->x * r->x)), r->u);
     r->v = FMA(strength, r->x * r->y, r->v);
   }
-  return op + 2;
 }
 
 /* length, r21, r43 */
-INLINE op_pointer op_linear_edge(struct ray *rays, real *verdicts, op_pointer op) {
+INLINE void op_linear_edge(struct ray *rays, real *verdicts, op_pointer op) {
   (void)verdicts;
   drift(rays, op[1].number);
   EACH_WAY (w) {
@@ -140,11 +133,10 @@ INLINE op_pointer op_linear_edge(struct ray *rays, real *verdicts, op_pointer op
     r->u = FMA(op[2].number * r->response, r->x, r->u);
     r->v = FMA(op[3].number * r->response, r->y, r->v);
   }
-  return op + 4;
 }
 
 /* length */
-INLINE op_pointer op_exact_drift(struct ray *rays, real *verdicts, op_pointer op) {
+INLINE void op_exact_drift(struct ray *rays, real *verdicts, op_pointer op) {
   (void)verdicts;
   EACH_WAY (w) {
     struct ray *r = &rays[w];
@@ -157,7 +149,6 @@ INLINE op_pointer op_exact_drift(struct ray *rays, real *verdicts, op_pointer op
     r->y = FMA(path, r->v, r->y);
     r->detour = FMA(2.0, excess, r->detour);
   }
-  return op + 2;
 }
 
 #endif

@@ -114,7 +114,7 @@ INLINE void pass_verdict(real *verdict, real state, double first_verdict) {
 
 /* length, and the operands of stream.h with `count` parameters. Code that has no use for zeta and
  * leaves the energy alone needs no settling, and costs little more than a built-in kick. */
-INLINE op_pointer apply_user_kick(struct ray *rays, struct bunch *bunch, op_pointer op) {
+INLINE void apply_user_kick(struct ray *rays, struct bunch *bunch, op_pointer op) {
   struct user_block block;
   drift(rays, op[1].number);
   EACH_WAY (w) {
@@ -137,15 +137,14 @@ INLINE op_pointer apply_user_kick(struct ray *rays, struct bunch *bunch, op_poin
     r->v = FMA(block.values[FIELD_PY][w].all - r->v * p->momentum, p->inverse_momentum, r->v);
     pass_verdict(&bunch->verdicts[w], block.values[USER_STATE][w].all, op[2 + USER_VERDICT].number);
   }
-  return op + 2 + USER_PARAMETERS + op->op.count;
 }
 
-OUTLINE op_pointer op_user_kick(struct bunch *bunch, op_pointer op) {
-  return apply_user_kick(bunch->rays, bunch, op);
+OUTLINE void op_user_kick(struct bunch *bunch, op_pointer op) {
+  apply_user_kick(bunch->rays, bunch, op);
 }
 
 /* The two operands of SETTLE, and `count` of those of stream.h. */
-OUTLINE op_pointer op_user_map(struct bunch *bunch, op_pointer op) {
+OUTLINE void op_user_map(struct bunch *bunch, op_pointer op) {
   struct user_block block;
   EACH_WAY (w) {
     struct particle *p = &bunch->particles[w];
@@ -173,7 +172,6 @@ OUTLINE op_pointer op_user_map(struct bunch *bunch, op_pointer op) {
     pass_verdict(&bunch->verdicts[w], CHOOSE(parked, 1.0, block.values[USER_STATE][w].all),
                  first_verdict);
   }
-  return op + 3 + op->op.count;
 }
 
 #endif
