@@ -15,6 +15,7 @@
 #include "fringes.h"
 #include "lenses.h"
 #include "rf.h"
+#include "slices.h"
 #include "space_charge.h"
 #include "synchrotron.h"
 #include "thick.h"

@@ -20,6 +20,7 @@
 #define INLINE static inline __attribute__((always_inline))
 #define OUTLINE static __attribute__((noinline))
 #define UNROLLED _Pragma("unroll")
+#define ROLLED _Pragma("unroll 1")
 
 #define PASTE(a, b) a##b
 #define WITH_WIDTH(name, width) PASTE(name, width)

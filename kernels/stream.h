@@ -20,9 +20,12 @@
   X(THIN_BEND, op_thin_bend) \
   X(THIN_QUADRUPOLE, op_thin_quadrupole) \
   X(THIN_SEXTUPOLE, op_thin_sextupole) \
+  X(THIN_OCTUPOLE, op_thin_octupole) \
+  X(THIN_DECAPOLE, op_thin_decapole) \
   X(MULTIPOLE, op_multipole) \
   X(CURVED_MULTIPOLE, op_curved_multipole) \
-  X(CURVED_GRADIENT, op_curved_gradient) \
+  X(CURVED_KICK, op_curved_kick) \
+  X(POLAR_DRIFTS, op_polar_drifts) \
   X(LINEAR_EDGE, op_linear_edge) \
   X(SHIFT, op_shift) \
   X(ROLL, op_roll) \
@@ -34,7 +37,6 @@
 
 /* Thick ops act on the ray as light ones do, but are long. */
 #define SXL_THICK_OPS(X) \
-  X(POLAR_DRIFTS, op_polar_drifts) \
   X(SECTOR, op_sector) \
   X(MATRIX, op_matrix) \
   X(SOLENOID, op_solenoid) \
@@ -145,6 +147,10 @@ enum {
   CAUSE_EMITTING = 63, /* See births.h. */
   SXL_CAUSES = 64
 };
+
+/* The operands of the polar drifts, which follow the length and are followed by the stages. No
+ * stage takes a ray's u further from its first value than SWING + |ANGLE - response KICK|. */
+enum { POLAR_SWING, POLAR_ANGLE, POLAR_KICK, POLAR_STAGES, SXL_STAGE_OPERANDS = 5 };
 
 /* The operands of the RF op, which are followed by SXL_RF_TERM_WORDS for each multipole order. */
 enum {

@@ -4,53 +4,7 @@
 
 #include "oscillator.h"
 #include "particle.h"
-
-/* A ray seen from a frame that lies further along an arc, and has yet to reach that frame's plane.
- */
-struct approach {
-  real x, u, forward, distance;
-};
-
-/* `arc` is the cosine and sine of the angle, and the new origin's advance and sagitta. With those
- * two 0, this is a rotation about the vertical axis. `planar` is 1 - v^2. */
-INLINE struct approach turn_frame(const struct ray *r, real planar, op_pointer arc) {
-  const double cos = arc[0].number;
-  const double sin = arc[1].number;
-  const real forward = root(FMA(-r->u, r->u, planar));
-  struct approach a;
-  a.u = FMA(cos, r->u, sin * forward);
-  a.forward = FMA(cos, forward, -(sin * r->u));
-  a.x = FMA(cos, r->x, -arc[3].number);
-  a.distance = FMA(sin, r->x, arc[2].number);
-  return a;
-}
-
-/* length, and `count` stages of an arc and a dipole kick k0l. Each is an exact drift in a frame
- * that turns, and then the kick. */
-INLINE void op_polar_drifts(struct ray *rays, real *verdicts, op_pointer op) {
-  (void)verdicts;
-  const op_pointer end = op + 2 + (int)(5 * op->op.count);
-  real planar[SXL_WAYS];
-  real path[SXL_WAYS];
-  EACH_WAY (w) {
-    planar[w] = FMA(-rays[w].v, rays[w].v, 1.0);
-    path[w] = SPLAT(0.0);
-  }
-  for (op_pointer stage = op + 2; stage != end; stage += 5) {
-    EACH_WAY (w) {
-      struct ray *r = &rays[w];
-      const struct approach a = turn_frame(r, planar[w], stage);
-      const real flight = a.distance / a.forward;
-      r->x = FMA(a.u, flight, a.x);
-      r->u = FMA(-stage[4].number, r->response, a.u);
-      path[w] += flight;
-    }
-  }
-  EACH_WAY (w) {
-    rays[w].y = FMA(rays[w].v, path[w], rays[w].y);
-    rays[w].detour = FMA(2.0, path[w] - op[1].number, rays[w].detour);
-  }
-}
+#include "polar.h"
 
 INLINE real atan_over_argument(real t) {
   const real square = t * t;
@@ -66,7 +20,7 @@ INLINE void op_sector(struct ray *rays, real *verdicts, op_pointer op) {
   EACH_WAY (w) {
     struct ray *r = &rays[w];
     const real planar = FMA(-r->v, r->v, 1.0);
-    const struct approach a = turn_frame(r, planar, op + 2);
+    const struct approach a = turn_frame(r, root(FMA(-r->u, r->u, planar)), op + 2);
     const real bending = op[6].number * r->response;
     r->u = FMA(-bending, a.distance, a.u);
     /* bending * reach is the tangent of half the angle that the particle turns through. */

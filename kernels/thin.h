@@ -17,33 +17,39 @@ INLINE void drift(struct ray *rays, double length) {
   }
 }
 
-/* A polynomial in x + iy, from `terms` complex coefficients with the highest power first. */
-INLINE void multipole_field(const struct ray *rays, op_pointer coefficients, int terms,
-                            struct complex_lanes *field) {
-  const op_pointer end = coefficients + terms + terms;
+INLINE void multiply_add(struct complex_lanes *sum, const struct ray *rays, double re, double im) {
   EACH_WAY (w) {
-    field->re[w] = SPLAT(coefficients[0].number);
-    field->im[w] = SPLAT(coefficients[1].number);
-  }
-  for (coefficients += 2; coefficients != end; coefficients += 2) {
-    const double normal = coefficients[0].number;
-    const double skew = coefficients[1].number;
-    EACH_WAY (w) {
-      const real re = field->re[w];
-      const real im = field->im[w];
-      field->re[w] = FMA(re, rays[w].x, FMA(-im, rays[w].y, normal));
-      field->im[w] = FMA(im, rays[w].x, FMA(re, rays[w].y, skew));
-    }
+    const real old_re = sum->re[w];
+    sum->re[w] = FMA(old_re, rays[w].x, FMA(-sum->im[w], rays[w].y, re));
+    sum->im[w] = FMA(sum->im[w], rays[w].x, FMA(old_re, rays[w].y, im));
   }
 }
 
-/* Turns the reference by an angle, against the dipole kick `field`. */
-INLINE void turn_reference(struct ray *r, real field, op_pointer operands) {
-  const double angle = operands[0].number;
-  const double twice_angle = operands[1].number;
-  const double weak_focusing = operands[2].number;
-  r->u += FMA(-r->response, FMA(weak_focusing, r->x, field), angle);
-  r->detour = FMA(twice_angle, r->x, r->detour);
+/* A polynomial in x + iy, from `terms` complex coefficients with the highest power first. Each is
+ * read a step before it is needed. */
+INLINE void multipole_field(const struct ray *rays, op_pointer term, int terms,
+                            struct complex_lanes *field) {
+  EACH_WAY (w) {
+    field->re[w] = SPLAT(term[0].number);
+    field->im[w] = SPLAT(term[1].number);
+  }
+  if (terms == 1) {
+    return;
+  }
+  if (terms & 1) {
+    term += 2;
+    multiply_add(field, rays, term[0].number, term[1].number);
+  }
+  double re = term[2].number;
+  double im = term[3].number;
+  ROLLED for (int left = terms - 2; left >= 2; left -= 2) {
+    term += 4;
+    multiply_add(field, rays, re, im);
+    re = term[2].number;
+    im = term[3].number;
+    multiply_add(field, rays, term[0].number, term[1].number);
+  }
+  multiply_add(field, rays, re, im);
 }
 
 /* length */
@@ -52,45 +58,14 @@ INLINE void op_drift(struct ray *rays, real *verdicts, op_pointer op) {
   drift(rays, op[1].number);
 }
 
-/* length, angle, 2 angle, k0l h, k0l */
-INLINE void op_thin_bend(struct ray *rays, real *verdicts, op_pointer op) {
-  (void)verdicts;
-  drift(rays, op[1].number);
-  EACH_WAY (w) {
-    turn_reference(&rays[w], SPLAT(op[5].number), op + 2);
-  }
-}
-
-/* length, k1l */
-INLINE void op_thin_quadrupole(struct ray *rays, real *verdicts, op_pointer op) {
-  (void)verdicts;
-  drift(rays, op[1].number);
-  EACH_WAY (w) {
-    struct ray *r = &rays[w];
-    const real strength = op[2].number * r->response;
-    r->u = FMA(-strength, r->x, r->u);
-    r->v = FMA(strength, r->y, r->v);
-  }
-}
-
-/* length, k2l */
-INLINE void op_thin_sextupole(struct ray *rays, real *verdicts, op_pointer op) {
-  (void)verdicts;
-  drift(rays, op[1].number);
-  EACH_WAY (w) {
-    struct ray *r = &rays[w];
-    const real strength = op[2].number * r->response;
-    r->u = FMA(-0.5 * strength, FMA(r->x, r->x, -(r->y * r->y)), r->u);
-    r->v = FMA(strength, r->x * r->y, r->v);
-  }
-}
-
 /* length, and `count` coefficients (knl + i ksl) / n! */
 INLINE void op_multipole(struct ray *rays, real *verdicts, op_pointer op) {
   (void)verdicts;
   const int terms = op->op.count;
   struct complex_lanes field;
-  drift(rays, op[1].number);
+  if (op[1].integer != 0) { /* Field errors often stand right behind their magnet. */
+    drift(rays, op[1].number);
+  }
   multipole_field(rays, op + 2, terms, &field);
   EACH_WAY (w) {
     struct ray *r = &rays[w];
@@ -108,19 +83,21 @@ INLINE void op_curved_multipole(struct ray *rays, real *verdicts, op_pointer op)
   multipole_field(rays, op + 5, terms, &field);
   EACH_WAY (w) {
     struct ray *r = &rays[w];
-    turn_reference(r, field.re[w], op + 2);
+    r->u += FMA(-r->response, FMA(op[4].number, r->x, field.re[w]), op[2].number);
+    r->detour = FMA(op[3].number, r->x, r->detour);
     r->v = FMA(r->response, field.im[w], r->v);
   }
 }
 
-/* k1l h. The term of a quadrupole's field that a curved frame adds. */
-INLINE void op_curved_gradient(struct ray *rays, real *verdicts, op_pointer op) {
+/* The coefficients of 1, x, x^2 and y^2 in the horizontal kick, and of y and xy in the vertical
+ * one: a normal field up to a sextupole, in a curved frame. */
+INLINE void op_curved_kick(struct ray *rays, real *verdicts, op_pointer op) {
   (void)verdicts;
   EACH_WAY (w) {
     struct ray *r = &rays[w];
-    const real strength = op[1].number * r->response;
-    r->u = FMA(strength, FMA(0.5 * r->y, r->y, -(r->x * r->x)), r->u);
-    r->v = FMA(strength, r->x * r->y, r->v);
+    const real even = FMA(op[4].number * r->y, r->y, op[1].number);
+    r->u = FMA(-r->response, FMA(FMA(op[3].number, r->x, op[2].number), r->x, even), r->u);
+    r->v = FMA(r->response, FMA(op[6].number, r->x, op[5].number) * r->y, r->v);
   }
 }
 

@@ -32,6 +32,26 @@ INLINE void wait_for_team(void) {
 #endif
 }
 
+#ifdef __OPENCL_VERSION__
+/* A thread asks for several words before it waits for any. */
+INLINE void copy_run(GLOBAL const union sxl_word *run, int words, const struct seat *seat) {
+  enum { BATCH = 8 };
+  ROLLED for (int first = seat->thread; first < words; first += BATCH * SXL_THREADS) {
+    int64_t batch[BATCH];
+    UNROLLED for (int i = 0; i < BATCH; ++i) {
+      const int word = first + i * SXL_THREADS;
+      batch[i] = word < words ? run[word].integer : 0;
+    }
+    UNROLLED for (int i = 0; i < BATCH; ++i) {
+      const int word = first + i * SXL_THREADS;
+      if (word < words) {
+        seat->stage[word].integer = batch[i];
+      }
+    }
+  }
+}
+#endif
+
 /* A GPU waits hundreds of cycles for each op that it reads from global memory, so the team fetches
  * a whole run at once. A CPU copies a run only to patch it. Every thread must come here, even if it
  * has no live particle. */
@@ -42,9 +62,7 @@ INLINE op_pointer stage_run(GLOBAL const union sxl_word *run, int words, int pat
 #else
 #ifdef __OPENCL_VERSION__
   wait_for_team();
-  for (int word = seat->thread; word < words; word += seat->threads) {
-    seat->stage[word].integer = run[word].integer;
-  }
+  copy_run(run, words, seat);
   wait_for_team();
 #else
   if (patches == 0) {

@@ -74,16 +74,32 @@ static void split(struct body *body, const struct sxl_element *element, double w
 /* Polar drifts with the dipole kick between them, weighted as one step of `scheme`. */
 static void emit_polar_step(struct sxl_emitter *out, const struct body *body, double length,
                             struct sxl_step_weights scheme) {
-  double operands[5 * (SXL_MOST_STEP_KICKS + 1)];
-  int count = 0;
+  double operands[POLAR_STAGES + SXL_STAGE_OPERANDS * (SXL_MOST_STEP_KICKS + 1)];
+  int count = POLAR_STAGES;
+  /* In fractions of the step: by how much the frame leads the kicks, and how far those have come.
+   */
+  double lead = 0.0;
+  double kicked = 0.0;
+  double most_lead = 0.0;
+  double most_kicked = 0.0;
   for (int stage = 0; stage <= scheme.kicks; ++stage) {
     const struct sxl_arc arc = sxl_arc_of(scheme.flow[stage] * length, body->h);
     operands[count++] = arc.angle.cos;
     operands[count++] = arc.angle.sin;
     operands[count++] = arc.advance;
     operands[count++] = arc.sagitta;
-    operands[count++] = stage < scheme.kicks ? scheme.kick[stage] * length * body->k0 : 0.0;
+    const double kick = stage < scheme.kicks ? scheme.kick[stage] : 0.0;
+    operands[count++] = kick * length * body->k0;
+
+    lead += scheme.flow[stage];
+    most_lead = fmax(most_lead, fmax(fabs(lead), fabs(lead - kick)));
+    lead -= kick;
+    kicked += kick;
+    most_kicked = fmax(most_kicked, fabs(kicked));
   }
+  operands[POLAR_SWING] = most_lead * fabs(length * body->h);
+  operands[POLAR_ANGLE] = most_kicked * length * body->h;
+  operands[POLAR_KICK] = most_kicked * length * body->k0;
   sxl_emit_body(out, OP_POLAR_DRIFTS, scheme.kicks + 1, length,
                 (struct sxl_operands){operands, count});
 }

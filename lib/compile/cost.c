@@ -1,5 +1,7 @@
 #include "compile/cost.h"
 
+#include <stdbool.h>
+
 /* Counted from the maps in kernels/, along their usual paths; AT's are estimates. A fused
  * multiply-add, a division and a square root each count as one; comparisons and users' own code
  * count as none. */
@@ -17,12 +19,14 @@ enum {
 static const struct {
   int fixed, each;
 } costs[OP_KINDS] = {[OP_DRIFT] = {DRIFT, 0},
-                     [OP_THIN_BEND] = {DRIFT + 4, 0},
-                     [OP_THIN_QUADRUPOLE] = {DRIFT + 3, 0},
-                     [OP_THIN_SEXTUPOLE] = {DRIFT + 7, 0},
+                     [OP_THIN_BEND] = {5, 6},
+                     [OP_THIN_QUADRUPOLE] = {1, DRIFT + 2},
+                     [OP_THIN_SEXTUPOLE] = {1, DRIFT + 6},
+                     [OP_THIN_OCTUPOLE] = {1, DRIFT + 8},
+                     [OP_THIN_DECAPOLE] = {1, DRIFT + 10},
                      [OP_MULTIPOLE] = {DRIFT - 2, 4},
                      [OP_CURVED_MULTIPOLE] = {DRIFT + 1, 4},
-                     [OP_CURVED_GRADIENT] = {7, 0},
+                     [OP_CURVED_KICK] = {8, 0},
                      [OP_LINEAR_EDGE] = {DRIFT + 4, 0},
                      [OP_SHIFT] = {DRIFT + 2, 0},
                      [OP_ROLL] = {DRIFT + 8, 0},
@@ -31,7 +35,7 @@ static const struct {
                      [OP_CORNERS] = {8, 0},
                      [OP_GLOBAL_LIMIT] = {DRIFT, 0},
                      [OP_EXACT_DRIFT] = {11, 0},
-                     [OP_POLAR_DRIFTS] = {4, 12},
+                     [OP_POLAR_DRIFTS] = {7, 18},
                      [OP_SECTOR] = {36, 0},
                      [OP_MATRIX] = {85, 0},
                      [OP_SOLENOID] = {43, 0},
@@ -72,6 +76,8 @@ static const struct {
                      [OP_USER_KICK] = {DRIFT + 9, 0},
                      [OP_USER_MAP] = {CANONICAL + ENERGY + 6, 0}};
 
-int sxl_op_cost(enum sxl_op_kind kind, int count) {
-  return costs[kind].fixed + costs[kind].each * count;
+int sxl_op_cost(const union sxl_word *op) {
+  const int kind = op->op.kind;
+  const bool skips_drift = kind == OP_MULTIPOLE && op[1].integer == 0;
+  return costs[kind].fixed + costs[kind].each * op->op.count - (skips_drift ? DRIFT : 0);
 }

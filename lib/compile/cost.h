@@ -5,6 +5,6 @@
 #include "stream.h"
 
 /* The fp64 instructions that one particle spends in an op with this `count`. */
-int sxl_op_cost(enum sxl_op_kind kind, int count);
+int sxl_op_cost(const union sxl_word *op);
 
 #endif

@@ -5,6 +5,7 @@
 #include "compile/extent.h"
 
 #include <math.h>
+#include <string.h>
 
 _Static_assert(OP_KINDS <= 64, "used_ops has one bit for each kind of op");
 
@@ -69,6 +70,10 @@ static int32_t append(struct sxl_numbers *numbers, struct sxl_operands more) {
   return SXL_OK;
 }
 
+static bool has_room(const struct sxl_emitter *out, int words) {
+  return out->count - out->run_start + words < SXL_RUN_WORDS;
+}
+
 static int32_t write_op(struct sxl_emitter *out, enum sxl_op_kind kind, int count,
                         struct sxl_operands leading, struct sxl_operands operands) {
   SXL_TRY(check_numbers(leading));
@@ -81,12 +86,14 @@ static int32_t write_op(struct sxl_emitter *out, enum sxl_op_kind kind, int coun
   const int words = 1 + leading.count + operands.count;
   /* The extra words end the last run, and begin and end this one. */
   SXL_TRY(reserve(out, words + 3 + out->patch_words));
-  if (out->run_start != SXL_NONE && out->count - out->run_start + words >= SXL_RUN_WORDS) {
+  if (out->run_start != SXL_NONE && !has_room(out, words)) {
     end_run(out, true);
   }
   if (out->run_start == SXL_NONE) {
     out->run_start = out->count++;
   }
+  out->last_op = out->count;
+  out->last_is_steady = out->sources == NULL;
   out->words[out->count++] = (union sxl_word){.op = {(short)kind, (short)count, words}};
   for (int i = 0; i < leading.count; ++i) {
     out->words[out->count++].number = leading.values[i];
@@ -96,7 +103,7 @@ static int32_t write_op(struct sxl_emitter *out, enum sxl_op_kind kind, int coun
   }
   out->used_ops |= UINT64_C(1) << kind;
   ++out->ops;
-  out->instructions += sxl_op_cost(kind, count);
+  out->instructions += sxl_op_cost(&out->words[out->last_op]);
   return out->sources != NULL && operands.count > 0 ? add_patches(out, operands.count) : SXL_OK;
 }
 
@@ -127,13 +134,60 @@ void sxl_emit_drift(struct sxl_emitter *out, enum sxl_op_kind kind, double lengt
   out->position += length;
 }
 
-void sxl_emit_fused(struct sxl_emitter *out, enum sxl_op_kind kind, int count,
-                    struct sxl_operands operands) {
+/* The length of the expanded drift that the next op is to begin with. */
+static double take_drift(struct sxl_emitter *out) {
   if (out->drift_kind != OP_DRIFT) {
     flush_drift(out);
   }
-  emit(out, kind, count, OPERANDS(out->drift_length), operands);
+  const double length = out->drift_length;
   out->drift_length = 0.0;
+  return length;
+}
+
+void sxl_emit_fused(struct sxl_emitter *out, enum sxl_op_kind kind, int count,
+                    struct sxl_operands operands) {
+  emit(out, kind, count, OPERANDS(take_drift(out)), operands);
+}
+
+static bool last_op_is(const struct sxl_emitter *out, enum sxl_op_kind kind) {
+  return out->last_op != SXL_NONE && out->words[out->last_op].op.kind == (short)kind;
+}
+
+static bool can_join(const struct sxl_emitter *out, enum sxl_op_kind kind, int leading,
+                     struct sxl_operands operands) {
+  return last_op_is(out, kind) && out->last_is_steady && out->sources == NULL && has_room(out, 1) &&
+         memcmp(&out->words[out->last_op + 1 + leading], operands.values,
+                (size_t)operands.count * sizeof *operands.values) == 0;
+}
+
+static int32_t join_slice(struct sxl_emitter *out, double length) {
+  SXL_TRY(check_numbers(OPERANDS(length)));
+  SXL_TRY(reserve(out, 2 + out->patch_words));
+  union sxl_word *op = &out->words[out->last_op];
+  out->words[out->count++].number = length;
+  out->instructions -= sxl_op_cost(op);
+  ++op->op.count;
+  ++op->op.words;
+  out->instructions += sxl_op_cost(op);
+  ++out->ops; /* It still counts, so that joining moves no test and no segment's end. */
+  return SXL_OK;
+}
+
+void sxl_emit_slice(struct sxl_emitter *out, enum sxl_op_kind kind, struct sxl_operands operands) {
+  double lengths[] = {take_drift(out), 0.0}; /* A bend has a vertical one. */
+  const struct sxl_operands leading = {lengths, kind == OP_THIN_BEND ? 2 : 1};
+  const bool follows_bend = kind == OP_THIN_BEND && last_op_is(out, OP_THIN_BEND);
+  if (follows_bend) {
+    out->words[out->first_bend + 2].number += lengths[0];
+  } else {
+    lengths[1] = lengths[0];
+  }
+  if (out->status == SXL_OK && can_join(out, kind, leading.count, operands)) {
+    out->status = join_slice(out, lengths[0]);
+  } else {
+    emit(out, kind, 1, leading, operands);
+  }
+  out->first_bend = follows_bend ? out->first_bend : out->last_op;
 }
 
 void sxl_emit_canonical(struct sxl_emitter *out, enum sxl_op_kind kind,
@@ -159,7 +213,7 @@ void sxl_emit(struct sxl_emitter *out, enum sxl_op_kind kind, int count,
 
 void sxl_begin_step(struct sxl_emitter *out) {
   out->step_start = out->count;
-  out->run_start = SXL_NONE;
+  out->run_start = out->last_op = SXL_NONE;
   out->ops = out->patch_words = 0;
   out->unsettled_length = out->unsettled_shift = out->drift_length = 0.0;
 }

@@ -50,6 +50,9 @@ struct sxl_emitter {
 
   /* The step being written. */
   int64_t step_start, run_start, ops;
+  int64_t last_op;     /* Its head, or SXL_NONE. */
+  bool last_is_steady; /* None of its operands follows the turn. */
+  int64_t first_bend;  /* The head of the first of the bends in a row that end there. */
   double unsettled_length, unsettled_shift;
   enum sxl_op_kind drift_kind;
   double drift_length;
@@ -93,6 +96,9 @@ void sxl_emit_drift(struct sxl_emitter *out, enum sxl_op_kind kind, double lengt
 /* Emits an op whose first operand, not given here, is the length of a leading drift. */
 void sxl_emit_fused(struct sxl_emitter *out, enum sxl_op_kind kind, int count,
                     struct sxl_operands operands);
+
+/* As sxl_emit_fused(), for an op of slices.h. It joins the op before it if that is its equal. */
+void sxl_emit_slice(struct sxl_emitter *out, enum sxl_op_kind kind, struct sxl_operands operands);
 
 /* Emits a canonical op. Its first two operands are not given here. */
 void sxl_emit_canonical(struct sxl_emitter *out, enum sxl_op_kind kind,

@@ -29,10 +29,18 @@ void sxl_add_strengths(struct sxl_strengths *strengths, struct sxl_array normal,
   }
 }
 
-static bool is_lone_normal(const struct sxl_strengths *strengths, int order) {
-  bool lone = strengths->terms == order + 1;
-  for (int n = 0; lone && n <= order; ++n) {
-    lone = strengths->skew[n] == 0.0 && (n == order || strengths->normal[n] == 0.0);
+static bool is_normal(const struct sxl_strengths *strengths) {
+  bool normal = true;
+  for (int n = 0; normal && n < strengths->terms; ++n) {
+    normal = strengths->skew[n] == 0.0;
+  }
+  return normal;
+}
+
+static bool is_lone_normal(const struct sxl_strengths *strengths) {
+  bool lone = is_normal(strengths);
+  for (int n = 0; lone && n < strengths->terms - 1; ++n) {
+    lone = strengths->normal[n] == 0.0;
   }
   return lone;
 }
@@ -54,28 +62,61 @@ static void emit_polynomial(struct sxl_emitter *out, enum sxl_op_kind kind, doub
   sxl_emit_fused(out, kind, strengths->terms, (struct sxl_operands){operands, count});
 }
 
-void sxl_emit_kick(struct sxl_emitter *out, const struct sxl_strengths *strengths,
-                   struct sxl_curving curving, double weight) {
+static void emit_bend(struct sxl_emitter *out, const struct sxl_strengths *strengths,
+                      struct sxl_curving curving, double weight) {
   double operands[3 + 2 * SXL_MAX_TERMS];
-  if (curving.angle != 0.0 || curving.weak_focusing != 0.0) {
-    operands[0] = weight * curving.angle;
-    operands[1] = 2.0 * operands[0];
-    operands[2] = weight * curving.weak_focusing;
-    if (strengths->terms == 0 || is_lone_normal(strengths, 0)) {
-      operands[3] = weight * sxl_normal(strengths, 0);
-      sxl_emit_fused(out, OP_THIN_BEND, 0, (struct sxl_operands){operands, 4});
-    } else {
-      emit_polynomial(out, OP_CURVED_MULTIPOLE, operands, 3, strengths, weight);
-    }
-  } else if (is_lone_normal(strengths, 1)) {
-    sxl_emit_fused(out, OP_THIN_QUADRUPOLE, 0, OPERANDS(weight * strengths->normal[1]));
-  } else if (is_lone_normal(strengths, 2)) {
-    sxl_emit_fused(out, OP_THIN_SEXTUPOLE, 0, OPERANDS(weight * strengths->normal[2]));
-  } else if (strengths->terms > 0) {
+  operands[0] = weight * curving.angle;
+  operands[1] = 2.0 * operands[0];
+  operands[2] = weight * curving.weak_focusing;
+  if (strengths->terms <= 1 && is_normal(strengths)) {
+    operands[3] = weight * sxl_normal(strengths, 0);
+    sxl_emit_slice(out, OP_THIN_BEND, (struct sxl_operands){operands, 4});
+  } else {
+    emit_polynomial(out, OP_CURVED_MULTIPOLE, operands, 3, strengths, weight);
+  }
+}
+
+static void emit_straight(struct sxl_emitter *out, const struct sxl_strengths *strengths,
+                          double weight) {
+  static const enum sxl_op_kind lone_kinds[] = {OP_THIN_QUADRUPOLE, OP_THIN_SEXTUPOLE,
+                                                OP_THIN_OCTUPOLE, OP_THIN_DECAPOLE};
+  const int order = strengths->terms - 1;
+  if (order >= 1 && order <= 4 && is_lone_normal(strengths)) {
+    sxl_emit_slice(out, lone_kinds[order - 1],
+                   OPERANDS(weight * strengths->normal[order] / sxl_factorial(order)));
+  } else if (order >= 0) {
+    double operands[2 * SXL_MAX_TERMS];
     emit_polynomial(out, OP_MULTIPOLE, operands, 0, strengths, weight);
   }
+}
+
+/* `k` is k0l, k1l and k2l. */
+static void emit_curved_kick(struct sxl_emitter *out, const double *k, struct sxl_curving curving,
+                             double weight) {
+  const double mixed = weight * (k[2] + curving.gradient);
+  sxl_emit(out, OP_CURVED_KICK, 0,
+           OPERANDS(weight * k[0], weight * (k[1] + curving.weak_focusing),
+                    weight * (0.5 * k[2] + curving.gradient), -0.5 * mixed, weight * k[1], mixed));
+}
+
+void sxl_emit_kick(struct sxl_emitter *out, const struct sxl_strengths *strengths,
+                   struct sxl_curving curving, double weight) {
+  const bool flow_turns =
+      curving.angle == 0.0 && (curving.weak_focusing != 0.0 || curving.gradient != 0.0);
+  if (flow_turns && strengths->terms <= 3 && is_normal(strengths)) {
+    const double k[] = {sxl_normal(strengths, 0), sxl_normal(strengths, 1),
+                        sxl_normal(strengths, 2)};
+    emit_curved_kick(out, k, curving, weight);
+    return;
+  }
+  if (curving.angle != 0.0 || curving.weak_focusing != 0.0) {
+    emit_bend(out, strengths, curving, weight);
+  } else {
+    emit_straight(out, strengths, weight);
+  }
   if (curving.gradient != 0.0) {
-    sxl_emit(out, OP_CURVED_GRADIENT, 0, OPERANDS(weight * curving.gradient));
+    emit_curved_kick(out, (const double[3]){0}, (struct sxl_curving){.gradient = curving.gradient},
+                     weight);
   }
 }
 
