@@ -136,7 +136,7 @@ INLINE void kick_to_second_order(struct ray *rays, const real *responses, double
   const double gradient = op[AT_E2_GRADIENT].number;
   const double sextupole = op[AT_E2_SEXTUPOLE].number;
   struct complex_lanes field;
-  multipole_field(rays, op + AT_E2_TERMS, op->op.count, &field);
+  multipole_field(rays, op + AT_E2_TERMS, op->op.count, 0, &field);
   EACH_WAY (w) {
     struct ray *r = &rays[w];
     const real yy = r->y * r->y;

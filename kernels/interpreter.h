@@ -37,6 +37,7 @@
     } \
     call; \
     continue;
+#define COUNTED_CASE(kind, map) LOOP_CASE(kind, map(rays, op, 0))
 #define LIGHT_CASE(kind, map) LOOP_CASE(kind, map(rays, bunch->verdicts, op))
 #define BEAM_CASE(kind, map) LOOP_CASE(kind, map(rays, bunch, op))
 
@@ -50,10 +51,10 @@ INLINE void copy_rays(struct ray *to, const struct ray *from) {
 /* A GPU has registers to spare, and only the kinds in use, so there long ops join the light loop.
  * On a CPU they would spoil its allocation of registers, and each is a function of its own. */
 #if SXL_STAGED
-#define LOOP_CASES SXL_LIGHT_OPS(LIGHT_CASE) SXL_THICK_OPS(LIGHT_CASE) SXL_BEAM_OPS(BEAM_CASE)
+#define LOOP_CASES SXL_COUNTED_OPS(COUNTED_CASE) SXL_LIGHT_OPS(LIGHT_CASE) SXL_THICK_OPS(LIGHT_CASE) SXL_BEAM_OPS(BEAM_CASE)
 #define CALLED_OPS(X) SXL_CANONICAL_OPS(X)
 #else
-#define LOOP_CASES SXL_LIGHT_OPS(LIGHT_CASE)
+#define LOOP_CASES SXL_COUNTED_OPS(COUNTED_CASE) SXL_LIGHT_OPS(LIGHT_CASE)
 #define CALLED_OPS(X) SXL_CANONICAL_OPS(X) SXL_THICK_OPS(X) SXL_BEAM_OPS(X)
 
 #define DEFINE_THICK(kind, map) \
@@ -102,18 +103,39 @@ SXL_BEAM_OPS(DEFINE_BEAM)
   }
 SXL_CANONICAL_OPS(DEFINE_CANONICAL)
 
-/* Returns the first op that is not for this loop, which makes no call. Each op's head is read while
- * the op before it is at work. */
-OUTLINE op_pointer run_light_ops(struct bunch *bunch, op_pointer op) {
+#ifdef SXL_PHRASES
+#define KNOWN_COUNTED_CASE(kind, map) \
+  case OP_##kind: \
+    map(rays, op, count); \
+    break;
+#define KNOWN_LIGHT_CASE(kind, map) \
+  case OP_##kind: \
+    map(rays, verdicts, op); \
+    break;
+
+/* With a constant kind and count, only that op's straight code is left. */
+INLINE void run_known_op(struct ray *rays, real *verdicts, op_pointer op, int kind, int count) {
+  switch (kind) {
+    SXL_COUNTED_OPS(KNOWN_COUNTED_CASE)
+    SXL_LIGHT_OPS(KNOWN_LIGHT_CASE)
+  }
+}
+
+/* The compiler writes its definition, after this source. It returns the op after the phrase. */
+INLINE op_pointer run_phrase(struct ray *rays, real *verdicts, op_pointer op);
+#endif
+
+/* Returns the first op that is not for this loop, which makes no call. */
+LONG_MAP op_pointer run_light_ops(struct bunch *bunch, op_pointer op) {
   struct ray rays[SXL_WAYS];
   copy_rays(rays, bunch->rays);
-  op_pointer next = op;
-  for (union sxl_word coming = *next;;) {
-    const union sxl_word head = coming;
-    op = next;
-    next += head.op.words;
-    coming = *next;
-    switch (head.op.kind) {
+  for (;; op += op->op.words) {
+#ifdef SXL_PHRASES
+    while (op->op.phrase != 0) {
+      op = run_phrase(rays, bunch->verdicts, op);
+    }
+#endif
+    switch (op->op.kind) {
       LOOP_CASES
 #ifdef SXL_USER_SOURCE
     case OP_USER_KICK:

@@ -50,6 +50,11 @@ struct bunch {
 
 typedef STREAM const union sxl_word *op_pointer;
 
+/* A counted op is given its count as `known` where that is a constant, and otherwise 0. */
+INLINE int count_of(op_pointer op, int known) {
+  return known ? known : op->op.count;
+}
+
 /* NaN payloads differ between devices, even that of NAN, so one is chosen for storing. */
 INLINE double canonical(double value) {
   union sxl_word quiet;

@@ -32,7 +32,7 @@ CONSTANT double forward_series[] = {-5.0 / 128, -1.0 / 16, -1.0 / 8, -1.0 / 2, 1
 CONSTANT double secant_series[] = {35.0 / 128, 5.0 / 16, 3.0 / 8, 1.0 / 2, 1.0};
 
 /* Each ray takes the series or not by its own angle, so that none depends on its neighbours. */
-INLINE void pass_stages(struct ray *rays, op_pointer op, const mask *steep, int any_is_steep) {
+INLINE void pass_stages(struct ray *rays, op_pointer op, int known, const mask *steep, int any_is_steep) {
   op_pointer stage = op + 2 + POLAR_STAGES;
   real vertical[SXL_WAYS];
   real path[SXL_WAYS];
@@ -40,8 +40,7 @@ INLINE void pass_stages(struct ray *rays, op_pointer op, const mask *steep, int 
     vertical[w] = rays[w].v * rays[w].v;
     path[w] = SPLAT(0.0);
   }
-  int left = op->op.count;
-  ROLLED do {
+  REPEAT(known, count_of(op, known), {
     EACH_WAY (w) {
       struct ray *r = &rays[w];
       const real transverse = FMA(r->u, r->u, vertical[w]);
@@ -59,9 +58,7 @@ INLINE void pass_stages(struct ray *rays, op_pointer op, const mask *steep, int 
       path[w] += flight;
     }
     stage += SXL_STAGE_OPERANDS;
-  }
-  while (--left > 0)
-    ;
+  })
   EACH_WAY (w) {
     rays[w].y = FMA(rays[w].v, path[w], rays[w].y);
     rays[w].detour = FMA(2.0, path[w] - op[1].number, rays[w].detour);
@@ -70,8 +67,7 @@ INLINE void pass_stages(struct ray *rays, op_pointer op, const mask *steep, int 
 
 /* length, the operands of stream.h, and `count` stages of an arc and a dipole kick k0l. Each is an
  * exact drift in a frame that turns, and then the kick. */
-INLINE void op_polar_drifts(struct ray *rays, real *verdicts, op_pointer op) {
-  (void)verdicts;
+INLINE void op_polar_drifts(struct ray *rays, op_pointer op, int known) {
   const op_pointer k = op + 2;
   const double room = PARAXIAL_ANGLE - k[POLAR_SWING].number;
   mask steep[SXL_WAYS];
@@ -85,9 +81,9 @@ INLINE void op_polar_drifts(struct ray *rays, real *verdicts, op_pointer op) {
     any |= steep[w];
   }
   if (ANY_LANE(any)) {
-    pass_stages(rays, op, steep, 1);
+    pass_stages(rays, op, 0, steep, 1);
   } else {
-    pass_stages(rays, op, steep, 0);
+    pass_stages(rays, op, known, steep, 0);
   }
 }
 

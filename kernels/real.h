@@ -19,7 +19,17 @@
 /* It declares `way`. NOLINTNEXTLINE(bugprone-macro-parentheses) */
 #define EACH_WAY(way) UNROLLED for (int way = 0; way < SXL_WAYS; ++way)
 
-/* A long map of one way. A GPU keeps its ways in registers only if it is inlined for each. */
+/* Does the statement `times` times, at least once: as straight code if that is a constant `known`,
+ * and otherwise in a loop that is not unrolled, since on a GPU each branch is dear. */
+#define REPEAT(known, times, ...) \
+  if (known) { \
+    UNROLLED for (int done = 0; done < (times); ++done) __VA_ARGS__ \
+  } else { \
+    int left = (times); \
+    ROLLED do __VA_ARGS__ while (--left > 0); \
+  }
+
+/* A long map. A GPU keeps its ways in registers only if it is inlined. */
 #if SXL_STAGED
 #define LONG_MAP INLINE
 #else

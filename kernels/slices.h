@@ -10,11 +10,10 @@
 struct slices {
   double length;
   op_pointer later;
-  int left;
 };
 
 INLINE struct slices slices_of(op_pointer op, int operands) {
-  const struct slices slices = {op[1].number, op + 1 + operands, op->op.count};
+  const struct slices slices = {op[1].number, op + 1 + operands};
   return slices;
 }
 
@@ -22,14 +21,12 @@ INLINE struct slices slices_of(op_pointer op, int operands) {
 INLINE double take_length(struct slices *slices) {
   const double length = slices->length;
   slices->length = (slices->later++)->number;
-  --slices->left;
   return length;
 }
 
 /* length, vertical length, angle, 2 angle, k0l h, k0l. Bends leave the vertical plane a drift, so
  * the first of a row makes that for them all. */
-INLINE void op_thin_bend(struct ray *rays, real *verdicts, op_pointer op) {
-  (void)verdicts;
+INLINE void op_thin_bend(struct ray *rays, op_pointer op, int known) {
   const double twice_angle = op[4].number;
   real mismatch[SXL_WAYS];
   real focusing[SXL_WAYS];
@@ -41,7 +38,7 @@ INLINE void op_thin_bend(struct ray *rays, real *verdicts, op_pointer op) {
     focusing[w] = op[5].number * r->response;
   }
   struct slices slices = slices_of(op, 6);
-  ROLLED do {
+  REPEAT(known, count_of(op, known), {
     const double length = take_length(&slices);
     EACH_WAY (w) {
       struct ray *r = &rays[w];
@@ -49,7 +46,7 @@ INLINE void op_thin_bend(struct ray *rays, real *verdicts, op_pointer op) {
       r->detour = FMA(twice_angle, r->x, FMA(length, r->u * r->u, r->detour));
       r->u += FMA(-focusing[w], r->x, mismatch[w]);
     }
-  } while (slices.left > 0);
+  })
 }
 
 INLINE struct complex_real complex_square(struct complex_real z) {
@@ -68,13 +65,13 @@ INLINE struct complex_real power_of_position(const struct ray *r, int order) {
 }
 
 /* length, knl / n! */
-INLINE void pass_normal_slices(struct ray *rays, op_pointer op, int order) {
+INLINE void pass_normal_slices(struct ray *rays, op_pointer op, int known, int order) {
   real strengths[SXL_WAYS];
   EACH_WAY (w) {
     strengths[w] = op[2].number * rays[w].response;
   }
   struct slices slices = slices_of(op, 2);
-  ROLLED do {
+  REPEAT(known, count_of(op, known), {
     drift(rays, take_length(&slices));
     EACH_WAY (w) {
       struct ray *r = &rays[w];
@@ -82,17 +79,23 @@ INLINE void pass_normal_slices(struct ray *rays, op_pointer op, int order) {
       r->u = FMA(-strengths[w], field.re, r->u);
       r->v = FMA(strengths[w], field.im, r->v);
     }
-  } while (slices.left > 0);
+  })
 }
 
-#define DEFINE_NORMAL_SLICES(name, order) \
-  INLINE void name(struct ray *rays, real *verdicts, op_pointer op) { \
-    (void)verdicts; \
-    pass_normal_slices(rays, op, order); \
-  }
-DEFINE_NORMAL_SLICES(op_thin_quadrupole, 1)
-DEFINE_NORMAL_SLICES(op_thin_sextupole, 2)
-DEFINE_NORMAL_SLICES(op_thin_octupole, 3)
-DEFINE_NORMAL_SLICES(op_thin_decapole, 4)
+INLINE void op_thin_quadrupole(struct ray *rays, op_pointer op, int known) {
+  pass_normal_slices(rays, op, known, 1);
+}
+
+INLINE void op_thin_sextupole(struct ray *rays, op_pointer op, int known) {
+  pass_normal_slices(rays, op, known, 2);
+}
+
+INLINE void op_thin_octupole(struct ray *rays, op_pointer op, int known) {
+  pass_normal_slices(rays, op, known, 3);
+}
+
+INLINE void op_thin_decapole(struct ray *rays, op_pointer op, int known) {
+  pass_normal_slices(rays, op, known, 4);
+}
 
 #endif

@@ -5,6 +5,9 @@
  * that take a particle from its stored form to its stored form. Each element has a step of its
  * own, and each segment of many elements has a fused one.
  *
+ * A phrase is a row of light ops that recurs, with the same kinds and counts. A GPU's kernel has
+ * straight code for each. Running the ops one by one instead gives the same bits.
+ *
  * A run is followed by its patches, if any of its operands follow the turn. A patch is two words:
  * which word of the run takes which slot of the turn's frame, and the factor on it. */
 #ifndef SXL_KERNELS_STREAM_H
@@ -14,9 +17,8 @@
 #include <stdint.h>
 #endif
 
-/* X(kind, map). Light ops share one tight loop, and most begin with an expanded drift. */
-#define SXL_LIGHT_OPS(X) \
-  X(DRIFT, op_drift) \
+/* X(kind, map). These are light ops with a loop, of which a phrase knows the length. */
+#define SXL_COUNTED_OPS(X) \
   X(THIN_BEND, op_thin_bend) \
   X(THIN_QUADRUPOLE, op_thin_quadrupole) \
   X(THIN_SEXTUPOLE, op_thin_sextupole) \
@@ -24,8 +26,12 @@
   X(THIN_DECAPOLE, op_thin_decapole) \
   X(MULTIPOLE, op_multipole) \
   X(CURVED_MULTIPOLE, op_curved_multipole) \
+  X(POLAR_DRIFTS, op_polar_drifts)
+
+/* Light ops share one tight loop, and most begin with an expanded drift. */
+#define SXL_LIGHT_OPS(X) \
+  X(DRIFT, op_drift) \
   X(CURVED_KICK, op_curved_kick) \
-  X(POLAR_DRIFTS, op_polar_drifts) \
   X(LINEAR_EDGE, op_linear_edge) \
   X(SHIFT, op_shift) \
   X(ROLL, op_roll) \
@@ -91,6 +97,7 @@
 /* clang-format off */
 enum sxl_op_kind {
   OP_END,
+  SXL_COUNTED_OPS(SXL_OP_KIND)
   SXL_LIGHT_OPS(SXL_OP_KIND)
   SXL_THICK_OPS(SXL_OP_KIND)
   SXL_BEAM_OPS(SXL_OP_KIND)
@@ -110,7 +117,8 @@ union sxl_word {
   int64_t integer;
   struct {
     short kind, count; /* What is counted depends on the kind. */
-    int32_t words;     /* To the next op; 0 for an END. */
+    short words;       /* To the next op; 0 for an END. */
+    short phrase;      /* The number of the phrase that starts here, or 0. */
   } op;
   struct {
     int32_t words; /* Without the patches. */

@@ -126,7 +126,7 @@ INLINE void expose(const struct bunch *bunch, op_pointer op, struct exposure *ex
     }
   }
   struct complex_lanes field;
-  multipole_field(rays, k + RADIATION_TERMS, (op->op.count - RADIATION_TERMS) / 2, &field);
+  multipole_field(rays, k + RADIATION_TERMS, (op->op.count - RADIATION_TERMS) / 2, 0, &field);
   EACH_WAY (w) {
     if (in_slice) {
       exposures[w] = expose_slice(&rays[w], field.im[w], field.re[w], k);

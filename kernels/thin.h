@@ -17,39 +17,36 @@ INLINE void drift(struct ray *rays, double length) {
   }
 }
 
-INLINE void multiply_add(struct complex_lanes *sum, const struct ray *rays, double re, double im) {
+INLINE void multiply_add(struct complex_lanes *sum, const struct ray *rays, op_pointer term) {
+  const double normal = term[0].number;
+  const double skew = term[1].number;
   EACH_WAY (w) {
-    const real old_re = sum->re[w];
-    sum->re[w] = FMA(old_re, rays[w].x, FMA(-sum->im[w], rays[w].y, re));
-    sum->im[w] = FMA(sum->im[w], rays[w].x, FMA(old_re, rays[w].y, im));
+    const real re = sum->re[w];
+    const real im = sum->im[w];
+    sum->re[w] = FMA(re, rays[w].x, FMA(-im, rays[w].y, normal));
+    sum->im[w] = FMA(im, rays[w].x, FMA(re, rays[w].y, skew));
   }
 }
 
-/* A polynomial in x + iy, from `terms` complex coefficients with the highest power first. Each is
- * read a step before it is needed. */
-INLINE void multipole_field(const struct ray *rays, op_pointer term, int terms,
+/* A polynomial in x + iy, from `terms` complex coefficients with the highest power first. `known`
+ * is not 0 if their number is a constant. */
+INLINE void multipole_field(const struct ray *rays, op_pointer term, int terms, int known,
                             struct complex_lanes *field) {
   EACH_WAY (w) {
     field->re[w] = SPLAT(term[0].number);
     field->im[w] = SPLAT(term[1].number);
   }
-  if (terms == 1) {
-    return;
-  }
-  if (terms & 1) {
+  if ((terms & 1) == 0) {
     term += 2;
-    multiply_add(field, rays, term[0].number, term[1].number);
+    multiply_add(field, rays, term);
   }
-  double re = term[2].number;
-  double im = term[3].number;
-  ROLLED for (int left = terms - 2; left >= 2; left -= 2) {
-    term += 4;
-    multiply_add(field, rays, re, im);
-    re = term[2].number;
-    im = term[3].number;
-    multiply_add(field, rays, term[0].number, term[1].number);
+  if (terms > 2) {
+    REPEAT(known, (terms - 1) >> 1, {
+      multiply_add(field, rays, term + 2);
+      term += 4;
+      multiply_add(field, rays, term);
+    })
   }
-  multiply_add(field, rays, re, im);
 }
 
 /* length */
@@ -59,14 +56,12 @@ INLINE void op_drift(struct ray *rays, real *verdicts, op_pointer op) {
 }
 
 /* length, and `count` coefficients (knl + i ksl) / n! */
-INLINE void op_multipole(struct ray *rays, real *verdicts, op_pointer op) {
-  (void)verdicts;
-  const int terms = op->op.count;
+INLINE void op_multipole(struct ray *rays, op_pointer op, int known) {
   struct complex_lanes field;
   if (op[1].integer != 0) { /* Field errors often stand right behind their magnet. */
     drift(rays, op[1].number);
   }
-  multipole_field(rays, op + 2, terms, &field);
+  multipole_field(rays, op + 2, count_of(op, known), known, &field);
   EACH_WAY (w) {
     struct ray *r = &rays[w];
     r->u = FMA(-r->response, field.re[w], r->u);
@@ -75,12 +70,10 @@ INLINE void op_multipole(struct ray *rays, real *verdicts, op_pointer op) {
 }
 
 /* length, angle, 2 angle, k0l h, and `count` coefficients */
-INLINE void op_curved_multipole(struct ray *rays, real *verdicts, op_pointer op) {
-  (void)verdicts;
-  const int terms = op->op.count;
+INLINE void op_curved_multipole(struct ray *rays, op_pointer op, int known) {
   struct complex_lanes field;
   drift(rays, op[1].number);
-  multipole_field(rays, op + 5, terms, &field);
+  multipole_field(rays, op + 5, count_of(op, known), known, &field);
   EACH_WAY (w) {
     struct ray *r = &rays[w];
     r->u += FMA(-r->response, FMA(op[4].number, r->x, field.re[w]), op[2].number);

@@ -81,9 +81,9 @@ INLINE op_pointer stage_run(GLOBAL const union sxl_word *run, int words, int pat
 #endif
 }
 
-/* A GPU's team must go on together. It asks only in a replay, where most are lost early on. */
-INLINE int goes_on(int alive, int replay, const struct seat *seat) {
-  if (!SXL_STAGED || !replay) {
+/* A GPU's team must go on together. That takes barriers, so it does not ask at every step. */
+INLINE int goes_on(int alive, int asks, const struct seat *seat) {
+  if (!SXL_STAGED || !asks) {
     return SXL_STAGED || alive;
   }
   wait_for_team();
@@ -123,16 +123,14 @@ OUTLINE void end_step(struct bunch *bunch, struct roster *roster, const struct m
   }
 }
 
-INLINE void run_step(struct bunch *bunch, int alive, GLOBAL const union sxl_word *run,
+/* Threads with no live particle run the ops too: a GPU branches faster where all agree. */
+INLINE void run_step(struct bunch *bunch, GLOBAL const union sxl_word *run,
                      GLOBAL const double *frame, const struct seat *seat) {
   for (int continues = 1; continues;) {
     const int words = run->run.words;
     continues = run->run.continues;
     const int patches = SXL_PATCHED ? run->run.patches : 0;
-    const op_pointer staged = stage_run(run, words, patches, frame, seat);
-    if (alive) {
-      run_ops(bunch, staged + 1);
-    }
+    run_ops(bunch, stage_run(run, words, patches, frame, seat) + 1);
     run += words + patches * SXL_PATCH_WORDS;
   }
 }
@@ -164,7 +162,7 @@ INLINE void track_team(const struct sxl_settings *settings, const struct memory 
 
   int64_t turn = group.start.turn;
   int32_t element = (int32_t)group.start.element;
-  while (goes_on(roster.alive, settings->replay, seat)) {
+  while (goes_on(roster.alive, settings->replay || element == 0, seat)) {
     bunch.turn = (double)turn;
     if (settings->trace_begin != SXL_NONE && turn == group.start.turn) {
       store_sample(&bunch, &roster, memory, memory->trace, &settings->trace,
@@ -195,7 +193,7 @@ INLINE void track_team(const struct sxl_settings *settings, const struct memory 
     begin_step(&bunch);
     if (offset != SXL_NONE) {
       const int64_t frame = bases->frames + (turn - group.start.turn) * bases->frame_slots;
-      run_step(&bunch, roster.alive, memory->stream + bases->stream + offset,
+      run_step(&bunch, memory->stream + bases->stream + offset,
                memory->frames + frame, seat);
     }
     end_step(&bunch, &roster, memory, turn, end, fused ? element : SXL_NONE, !settings->replay);

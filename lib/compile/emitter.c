@@ -24,7 +24,7 @@ static int32_t reserve(struct sxl_emitter *out, int64_t words) {
 
 /* Needs room for one word, and for the patches. */
 static void end_run(struct sxl_emitter *out, bool continues) {
-  out->words[out->count++] = (union sxl_word){.op = {OP_END, 0, 0}};
+  out->words[out->count++] = (union sxl_word){.op = {.kind = OP_END}};
   out->words[out->run_start] =
       (union sxl_word){.run = {(int32_t)(out->count - out->run_start), continues,
                                (short)(out->patch_words / SXL_PATCH_WORDS)}};
@@ -94,7 +94,7 @@ static int32_t write_op(struct sxl_emitter *out, enum sxl_op_kind kind, int coun
   }
   out->last_op = out->count;
   out->last_is_steady = out->sources == NULL;
-  out->words[out->count++] = (union sxl_word){.op = {(short)kind, (short)count, words}};
+  out->words[out->count++] = (union sxl_word){.op = {(short)kind, (short)count, (short)words, 0}};
   for (int i = 0; i < leading.count; ++i) {
     out->words[out->count++].number = leading.values[i];
   }

@@ -94,6 +94,7 @@ struct sxl_workload {
   const char *source, *lacks_source, *lacks_function;
   const char *untrusted; /* An element whose source may not be run, or NULL. */
   int64_t revision;      /* While it stays the same, so does the source. */
+  const char *phrases;   /* Their source, or nothing. Once there, it stays the same. */
 };
 
 /* The workload of some of its particles. */
@@ -155,6 +156,7 @@ struct sxl_backend {
   int32_t (*run_pass)(struct sxl_engine *engine, struct sxl_pass *pass);
 
   const struct sxl_convolver *convolver;
+  bool builds_kernels; /* At run time, so that they can have code for the line's phrases. */
 };
 
 /* A zeroed device of `bytes` with its head filled in, or NULL. Its class's finalizer must end with

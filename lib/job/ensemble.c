@@ -18,6 +18,7 @@ void sxl_ensemble_free(struct sxl_ensemble *ensemble) {
   for (int pool = 0; pool < SXL_POOLS; ++pool) {
     sxl_mirror_free(&ensemble->pools[pool]);
   }
+  free(ensemble->phrasebook.source.data);
   free(ensemble->functions);
   *ensemble = (struct sxl_ensemble){0};
 }
@@ -123,6 +124,12 @@ static void add_needs(struct sxl_needs *needs, const struct sxl_code *code) {
   needs->untrusted = users->untrusted != NULL ? users->untrusted : needs->untrusted;
 }
 
+static int32_t enlist(sxl_job *job, struct sxl_code *code) {
+  add_needs(&job->ensemble.needs, code);
+  return job->device->backend->builds_kernels ? sxl_mark_phrases(&job->ensemble.phrasebook, code)
+                                              : SXL_OK;
+}
+
 static int32_t list_functions(sxl_job *job) {
   struct sxl_ensemble *ensemble = &job->ensemble;
   int64_t listed = 0;
@@ -142,14 +149,14 @@ static int32_t list_functions(sxl_job *job) {
 int32_t sxl_ensemble_compile(sxl_job *job) {
   struct sxl_ensemble *ensemble = &job->ensemble;
   ensemble->needs = (struct sxl_needs){0};
-  add_needs(&ensemble->needs, &job->code);
+  SXL_TRY(enlist(job, &job->code));
   if (ensemble->count == 0) {
     return SXL_OK;
   }
   SXL_TRY(sxl_variant_blame(job, 0, check_independence(&job->code)));
   for (int64_t i = 0; i < ensemble->count; ++i) {
     SXL_TRY(sxl_variant_blame(job, i + 1, compile_variant(job, ensemble->added[i])));
-    add_needs(&ensemble->needs, &ensemble->added[i]->code);
+    SXL_TRY(enlist(job, &ensemble->added[i]->code));
   }
   return list_functions(job);
 }

@@ -5,7 +5,7 @@
 #ifndef SXL_JOB_ENSEMBLE_H
 #define SXL_JOB_ENSEMBLE_H
 
-#include "compile/code.h"
+#include "compile/phrases.h"
 #include "job/backend.h"
 #include "particles/particles.h"
 
@@ -32,6 +32,7 @@ struct sxl_ensemble {
   struct sxl_variant **added; /* From variant 1 on. */
   int64_t count, capacity;
   struct sxl_needs needs;
+  struct sxl_phrasebook phrasebook;
   struct sxl_mirror pools[SXL_POOLS];
   struct sxl_user_function *functions;
   int64_t function_capacity;

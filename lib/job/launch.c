@@ -93,7 +93,8 @@ static int32_t launch_moving(sxl_job *job, struct sxl_beam *beam, struct sxl_coh
                                             cohorts->listed / variants_among(cohorts),
                                         .brief = replay,
                                         .source = sxl_text_string(&users->source),
-                                        .lacks_source = needs->lacks_source,
+                                        .phrases = sxl_text_string(&job->ensemble.phrasebook.source),
+.lacks_source = needs->lacks_source,
                                         .lacks_function = needs->lacks_function,
                                         .untrusted = needs->untrusted,
                                         .revision = job->code.revision};

@@ -1,5 +1,6 @@
 /* Shapes and launches the kernels of one job. */
 #include "base/memory.h"
+#include "base/text.h"
 #include "opencl/engine.h"
 
 #include <stdio.h>
@@ -29,10 +30,6 @@ static void destroy_engine(struct sxl_engine *engine) {
   free(engine);
 }
 
-/* With four ways, these run out of registers. */
-#define OP_BIT(kind, map) | (UINT64_C(1) << OP_##kind)
-static const uint64_t thick_ops = 0 SXL_THICK_OPS(OP_BIT);
-
 int sxl_cl_team_threads(const struct sxl_cl_device *device, int wanted) {
   int threads = 1;
   while (sxl_cl_acts_as_gpu(device) && 2 * threads <= wanted &&
@@ -42,31 +39,47 @@ int sxl_cl_team_threads(const struct sxl_cl_device *device, int wanted) {
   return threads;
 }
 
-/* Each variant has whole teams of its own, whose idle places cost as much as the others. */
-static bool is_wasteful(struct shape shape, int64_t particles) {
-  const int64_t half = (int64_t)shape.threads * shape.ways / 2;
-  const int64_t halves = (particles + half - 1) / half;
-  return halves == 1 || halves == 3;
-}
-
 static struct shape choose_shape(const struct sxl_cl_device *device, struct sxl_workload workload) {
   struct shape shape = {1, 1, sxl_cl_team_threads(device, GPU_TEAM_THREADS),
                         sxl_cl_acts_as_gpu(device)};
   while (!shape.staged && shape.lanes < 8 && 2 * (cl_uint)shape.lanes <= device->vector_width) {
     shape.lanes *= 2;
   }
-  /* More ways share the cost of reading each op, but only while enough teams remain to keep every
-   * compute unit busy. A CPU's compiler is slow, so there one build serves every size. */
+  /* A second way shares the cost of reading each op; more of them take a GPU's registers. It pays
+   * while enough teams remain for every compute unit, and each variant's teams are nearly full. A
+   * CPU's compiler is slow, so there one build serves every size. */
   const int64_t teams = workload.particles / shape.threads / device->head.info.compute_units;
-  const int most = workload.used_ops & thick_ops ? 2 : 4;
-  const int fitting = teams >= 12 ? most : 1 + (teams >= 4);
+  const int64_t each = (workload.particles_per_variant + shape.threads - 1) / shape.threads;
+  const bool pays = !shape.staged || (teams >= 4 && each != 1 && each != 3);
   const int asked = (int)device->head.options[OPTION_PARTICLES_PER_THREAD];
-  shape.ways = shape.staged ? fitting : 2;
-  while (shape.staged && shape.ways > 1 && is_wasteful(shape, workload.particles_per_variant)) {
-    shape.ways /= 2;
-  }
-  shape.ways = asked > 0 ? asked : shape.ways;
+  shape.ways = asked > 0 ? asked : 1 + pays;
   return shape;
+}
+
+static int32_t build_track(struct sxl_engine *engine, struct shape shape, uint64_t used_ops,
+                           const char *phrases) {
+    char options[BUILD_OPTION_BYTES];
+    (void)snprintf(options, sizeof options,
+                   "-w -DSXL_LANES=%d -DSXL_WAYS=%d -DSXL_THREADS=%d -DSXL_STAGED=%d "
+                   "-DSXL_USED_OPS=0x%" PRIx64 "UL%s%s",
+                   shape.lanes, shape.ways, shape.threads, shape.staged, used_ops,
+                   *engine->source != '\0' ? " -DSXL_USER_SOURCE" : "",
+                   *phrases != '\0' ? " -DSXL_PHRASES" : "");
+  struct sxl_text appendix = {0};
+  sxl_text_append(&appendix, "%s%s", phrases, engine->source);
+    cl_kernel kernel = NULL;
+  int32_t status = appendix.status;
+  if (status == SXL_OK) {
+    status = sxl_cl_create_kernel(engine->device, options, sxl_text_string(&appendix), "track", &kernel);
+  }
+  free(appendix.data);
+  SXL_TRY(status);
+    sxl_cl_release_kernel(engine->track);
+    engine->track = kernel;
+    engine->shape = shape;
+    engine->used_ops = used_ops;
+  engine->has_phrases = *phrases != '\0';
+  return SXL_OK;
 }
 
 static int32_t prepare(struct sxl_engine *engine, struct sxl_workload workload,
@@ -95,21 +108,11 @@ static int32_t prepare(struct sxl_engine *engine, struct sxl_workload workload,
   const struct shape shape = workload.brief && engine->track != NULL
                                  ? engine->shape
                                  : choose_shape(engine->device, workload);
-  const uint64_t used_ops = engine->used_ops | workload.used_ops;
+  const char *phrases = shape.staged ? workload.phrases : "";
+const uint64_t used_ops = engine->used_ops | workload.used_ops;
   if (engine->track == NULL || used_ops != engine->used_ops || shape.ways != engine->shape.ways ||
-      shape.staged != engine->shape.staged) {
-    char options[BUILD_OPTION_BYTES];
-    (void)snprintf(options, sizeof options,
-                   "-w -DSXL_LANES=%d -DSXL_WAYS=%d -DSXL_THREADS=%d -DSXL_STAGED=%d "
-                   "-DSXL_USED_OPS=0x%" PRIx64 "UL%s",
-                   shape.lanes, shape.ways, shape.threads, shape.staged, used_ops,
-                   *engine->source != '\0' ? " -DSXL_USER_SOURCE" : "");
-    cl_kernel kernel = NULL;
-    SXL_TRY(sxl_cl_create_kernel(engine->device, options, engine->source, "track", &kernel));
-    sxl_cl_release_kernel(engine->track);
-    engine->track = kernel;
-    engine->shape = shape;
-    engine->used_ops = used_ops;
+      shape.staged != engine->shape.staged || (*phrases != '\0') != engine->has_phrases) {
+ SXL_TRY(build_track(engine, shape, used_ops, phrases));
   }
   *team_size = shape.lanes * shape.ways * shape.threads;
   return SXL_OK;
@@ -147,4 +150,4 @@ static int32_t track(struct sxl_engine *engine, const struct sxl_launch *launch)
 }
 
 const struct sxl_backend sxl_opencl_backend = {create_engine, destroy_engine,  prepare,
-                                               track,         sxl_cl_run_pass, &sxl_cl_convolver};
+                                               track,         sxl_cl_run_pass, &sxl_cl_convolver, true};
