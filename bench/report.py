@@ -1,15 +1,9 @@
 """What the benchmarks have in common: naming the machine and lattices, and Markdown tables."""
 
-import platform
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import sixlane as sl
-
-
-def processor_name() -> str:
-    """Return the name of the host's processor."""
-    return str(sl.Controller("cpu").devices.name[0]) or platform.machine()
 
 
 def device_name(selection: str) -> str:
@@ -23,13 +17,20 @@ def lattice_name(path: Path) -> str:
     return path.name.removesuffix(".gz").removesuffix(".json")
 
 
+def _row(cells: Sequence[str]) -> str:
+    return "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |"
+
+
+def format_table(title: str, columns: Sequence[str], rows: Iterable[Sequence[str]] = ()) -> str:
+    """Return a table under its title."""
+    return "\n".join([title, "", _row(columns), "|" + "---|" * len(columns), *map(_row, rows)])
+
+
 def print_header(title: str, columns: Sequence[str]) -> None:
     """Begin a table. Its rows follow as they are measured."""
-    print(f"\n{title}\n")
-    print_row(*columns)
-    print("|" + "---|" * len(columns))
+    print(f"\n{format_table(title, columns)}")
 
 
 def print_row(*cells: str) -> None:
     """Print one row of a table."""
-    print("| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |", flush=True)
+    print(_row(cells), flush=True)

@@ -64,7 +64,7 @@ def test_blocks_are_found_in_every_form(tmp_path):
         ("fortran", "program p\nerror stop\nend program\n"),
         ("sh", "false\ntrue\n"),
         ("sh", "./dev dance\n"),
-        ("sh", "python bench/measure.py LATTICE --dance\n"),
+        ("sh", "python bench/speed.py LATTICE --dance\n"),
         ("rust", "fn main() {}\n"),
     ],
 )

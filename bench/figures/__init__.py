@@ -1,0 +1,1 @@
+"""The sections of bench/speed.py, and what they share."""

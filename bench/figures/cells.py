@@ -1,0 +1,47 @@
+"""How results are written in tables."""
+
+import math
+from collections.abc import Sequence
+from statistics import median
+
+import sixlane as sl
+
+from .results import Rows
+
+_SET_NAMES = {"cpu:avx2": "AVX2", "cpu:avx512": "AVX-512", "cpu:neon": "NEON"}
+
+
+def hardware_of(device: str) -> str:
+    """Return the maker's name for a device."""
+    return str(sl.Controller(device).devices.name[0])
+
+
+def set_name(device: str) -> str:
+    """Return the usual name of a device's instruction set."""
+    return _SET_NAMES.get(device, f"`{device}`")
+
+
+def common(rows: Rows, key: str) -> str:
+    """Return what the rows have for a key: one value, unless they come from different runs."""
+    return " and ".join(dict.fromkeys(str(row[key]) for row in rows.values()))
+
+
+def digits(value: float) -> str:
+    """Return a positive number to three significant digits, or whole if it has more."""
+    return f"{value:,.{max(2 - math.floor(math.log10(value)), 0)}f}"
+
+
+def typical(seconds: Sequence[float], unit: float) -> str:
+    """Return the median of some times, in a unit such as 1e-6."""
+    return digits(median(seconds) / unit)
+
+
+def ratios(slower: Sequence[float], faster: Sequence[float]) -> list[float]:
+    """Return the ratio within each pair of runs."""
+    return [slow / fast for slow, fast in zip(slower, faster, strict=True)]
+
+
+def speed_up(slower: Sequence[float], faster: Sequence[float]) -> str:
+    """Return the median of the pairs' ratios, and their range."""
+    each = ratios(slower, faster)
+    return f"{median(each):.1f} ({min(each):.1f} to {max(each):.1f})"

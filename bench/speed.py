@@ -1,0 +1,121 @@
+"""Measures the figures of docs/speed.md, and makes its tables and its plot.
+
+Each row goes into the file of results as soon as it is measured, beside those of earlier runs. With
+no lattice, nothing is measured, and the tables are made from that file.
+"""
+
+import argparse
+import contextlib
+import os
+import sys
+import time
+import traceback
+from pathlib import Path
+
+# Before NumPy loads: its idle threads would spin beside the timed ones.
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
+import sixlane as sl
+from figures import page
+from figures.plan import Plan, find_lattices, first_gpu
+from figures.results import Results
+from figures.sections import SECTIONS
+from figures.xsuite_process import XsuiteProcess
+
+
+def parse_arguments() -> argparse.Namespace:
+    """Read the command line."""
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add(
+        "lattices", nargs="*", type=Path, metavar="LATTICE", help="a line file, or a folder of them"
+    )
+    add("--only", nargs="+", choices=SECTIONS, metavar="SECTION", help=", ".join(SECTIONS))
+    add("--results", type=Path, default=Path("speed.json"), help="default: speed.json")
+    add("--page", type=Path, help="a page to put the tables in; the plot goes beside it")
+    add("--gpu", metavar="DEVICE", help="default: the first GPU, if there is one")
+    add("--repeats", type=int, default=5, help="runs for each figure (default: 5)")
+    add("--seconds", type=float, default=0.2, help="length of a run (default: 0.2)")
+    add("--most-particles", type=int, default=10**7, help="in any job (default: 1e7)")
+    add(
+        "--patience", type=float, default=170, help="seconds for Xsuite's GPU set-up (default: 170)"
+    )
+    add("--prebuilt", action="store_true", help="take Xsuite's general CPU kernel; compile none")
+    return parser.parse_args()
+
+
+def start_xsuite(
+    plan: Plan, contexts: set[str], arguments: argparse.Namespace, cleanup: contextlib.ExitStack
+) -> None:
+    """Let Xsuite prepare all the lines at once, for it takes minutes over each."""
+    for context in sorted(contexts):
+        plan.xsuite[context] = {}
+        for name, path in plan.lattices.items():
+            process = cleanup.enter_context(XsuiteProcess(path, context, arguments.patience))
+            plan.xsuite[context][name] = process
+            # Its copies to a GPU would disturb our runs there, so that part waits for its section.
+            if context == "cpu":
+                process.begin_building(prebuilt=arguments.prebuilt)
+
+
+def run_section(name: str, plan: Plan, results: Results) -> bool:
+    """Measure a section, and return whether all went well. A failure costs only its own rows."""
+    section = SECTIONS[name]
+    if section.needs_quiet:
+        for processes in plan.xsuite.values():
+            for process in processes.values():
+                process.wait()
+    succeeded = True
+    for row, measure in section.rows(plan):
+        try:
+            results.add(name, row, measure())
+        except Exception:  # noqa: BLE001 (a peer may raise anything)
+            print(f"{name}, {row}: {traceback.format_exc()}", file=sys.stderr)
+            succeeded = False
+    return succeeded
+
+
+def measure(arguments: argparse.Namespace, results: Results) -> list[str]:
+    """Run the chosen sections, and return the names of those that failed."""
+    plan = Plan(
+        find_lattices(arguments.lattices),
+        arguments.gpu or first_gpu(),
+        arguments.repeats,
+        arguments.seconds,
+        arguments.most_particles,
+    )
+    possible = [name for name, section in SECTIONS.items() if plan.gpu or not section.needs_gpu]
+    if lacking := set(arguments.only or ()) - set(possible):
+        raise SystemExit(f"there is no GPU for {', '.join(sorted(lacking))}")
+    names = [name for name in possible if name in (arguments.only or possible)]
+    failed = []
+    start = time.monotonic()
+    with contextlib.ExitStack() as cleanup:
+        start_xsuite(plan, {SECTIONS[name].xsuite for name in names} - {""}, arguments, cleanup)
+        for name in names:
+            if not run_section(name, plan, results):
+                failed.append(name)
+            print(f"{name}: ended after {time.monotonic() - start:.0f} s", file=sys.stderr)
+    return failed
+
+
+def main() -> None:
+    """Measure, and print the tables."""
+    arguments = parse_arguments()
+    results = Results(arguments.results)
+    failed = measure(arguments, results) if arguments.lattices else []
+    tables = page.make_tables(results.sections)
+    if not tables:
+        raise SystemExit(f"{arguments.results} holds no results")
+    print(*tables.values(), sep="\n\n", flush=True)
+    if arguments.page:
+        page.update(arguments.page, results.sections)
+    if failed:
+        raise SystemExit(f"rows are missing from {', '.join(failed)}")
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except (sl.Error, OSError) as error:
+        raise SystemExit(str(error)) from None
