@@ -5,6 +5,7 @@
 #include "apertures.h"
 #include "at_bodies.h"
 #include "at_fringes.h"
+#include "at_radiation.h"
 #include "beam_beam.h"
 #include "decay.h"
 #include "energy.h"

@@ -89,6 +89,7 @@
   X(RESTART, op_restart) \
   X(MEAN_RADIATION, op_mean_radiation) \
   X(QUANTUM_RADIATION, op_quantum_radiation) \
+  X(AT_RADIATING_BODY, op_at_radiating_body) \
   X(POLYGON, op_polygon) \
   X(USER_KICK, op_user_kick) \
   X(USER_MAP, op_user_map)

@@ -46,11 +46,15 @@ struct source {
   real critical; /* That which a photon of the critical energy takes, likewise. */
 };
 
+INLINE real classical_radius(const struct particle *p, double mass0, double q0) {
+  return q0 * q0 * COULOMB_CONSTANT / radiating_mass(mass0) * (p->chi * p->chi * p->mass_ratio);
+}
+
 INLINE struct source source_of(const struct particle *p, double mass0, double q0, double factor) {
   const double inverse_mass = 1.0 / radiating_mass(mass0);
   const real beta_gamma = factor * inverse_mass * p->now[FIELD_P0C] * p->momentum;
   const real gamma_squared = FMA(beta_gamma, beta_gamma, 1.0);
-  const real radius = q0 * q0 * COULOMB_CONSTANT * inverse_mass * (p->chi * p->chi * p->mass_ratio);
+  const real radius = classical_radius(p, mass0, q0);
   const struct source source = {(2.0 / 3.0) * radius * beta_gamma * gamma_squared,
                                 1.5 * HBAR_C * inverse_mass * gamma_squared / p->mass_ratio};
   return source;
@@ -136,6 +140,15 @@ INLINE void expose(const struct bunch *bunch, op_pointer op, struct exposure *ex
   }
 }
 
+/* Restarts a settled ray whose momentum has changed. */
+INLINE void keep_slopes(struct ray *r, struct particle *p) {
+  p->now[FIELD_PX] = r->u * p->momentum;
+  p->now[FIELD_PY] = r->v * p->momentum;
+  p->settled_u = r->u;
+  p->settled_v = r->v;
+  r->detour = SPLAT(0.0);
+}
+
 /* Takes a fraction of the momentum, and restarts the ray. */
 INLINE void recoil(struct ray *r, struct particle *p, real fraction, op_pointer op) {
   const op_pointer k = op + 3;
@@ -152,11 +165,7 @@ INLINE void recoil(struct ray *r, struct particle *p, real fraction, op_pointer 
   }
   /* AT's kick turns the frame under the momentum that the particle had before. */
   r->u = FMA(k[RADIATION_TURN].number, lost * p->inverse_momentum, r->u);
-  p->now[FIELD_PX] = r->u * p->momentum;
-  p->now[FIELD_PY] = r->v * p->momentum;
-  p->settled_u = r->u;
-  p->settled_v = r->v;
-  r->detour = SPLAT(0.0);
+  keep_slopes(r, p);
 }
 
 /* The operands of SETTLE, and `count` of those above. In 4-D nothing radiates. */

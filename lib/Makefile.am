@@ -33,11 +33,11 @@ libsixlane_la_SOURCES = \
   compile/integrators.c compile/integrators.h compile/kicks.c compile/kicks.h compile/lenses.c \
   compile/line_density.c compile/lowering.c compile/lowering.h compile/magnet.c compile/magnet.h \
   compile/matter.c compile/misalignment.c compile/misalignment.h compile/monitors.c \
-  compile/particle_in_cell.c compile/parts.h compile/patch.c compile/radiation.c \
-  compile/radiation.h compile/rf.c compile/rf.h compile/schedule.c compile/schedule.h \
-  compile/segments.c compile/segments.h compile/shared_tables.c compile/shared_tables.h \
-  compile/slices.c compile/space_charge.c compile/transfer.c compile/user_source.c \
-  compile/users.c compile/users.h \
+  compile/particle_in_cell.c compile/parts.h compile/patch.c compile/phrases.c compile/phrases.h \
+  compile/radiation.c compile/radiation.h compile/rf.c compile/rf.h compile/schedule.c \
+  compile/schedule.h compile/segments.c compile/segments.h compile/shared_tables.c \
+  compile/shared_tables.h compile/slices.c compile/space_charge.c compile/transfer.c \
+  compile/user_source.c compile/users.c compile/users.h \
   job/backend.h job/callbacks.c job/cohorts.c job/cohorts.h job/collectives.c job/collectives.h \
   job/controller.c job/controller.h job/convolution.h job/device.c job/ensemble.c job/ensemble.h \
   job/exchange.c job/finished.c job/footprint.c job/footprint.h job/generation.c job/generation.h \

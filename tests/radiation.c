@@ -63,6 +63,66 @@ HOST_TEST(a_solenoid_radiates_by_the_transverse_velocity) {
   EXPECT_NEAR(slope, 0.05, 1e-15);
 }
 
+struct slopes {
+  long double x, u, y, v, zeta, delta;
+};
+
+static void advance(const struct species *s, struct slopes *p, long double length,
+                    long double path) {
+  p->x += length * p->u;
+  p->y += length * p->v;
+  path += length * (1 + (p->u * p->u + p->v * p->v) / 2);
+  p->zeta += length - path * beta_of(s, 0) / beta_of(s, p->delta);
+}
+
+/* One of AT's kicks, in a bend of curvature h and gradient k. */
+static void radiate_and_kick(const struct species *s, struct slopes *p, long double length,
+                             long double h, long double k) {
+  const long double before = 1 + p->delta;
+  const long double bx = chi_of(s) * k * p->y;
+  const long double by = chi_of(s) * (h + k * p->x);
+  const long double stretch = 1 + h * p->x;
+  const long double slopes = p->u * p->u + p->v * p->v;
+  const long double along = (bx * p->u + by * p->v) / sqrtl(stretch * stretch + slopes);
+  struct species own = *s;
+  own.p0c *= (double)before;
+  p->delta -= before * lienard(&own, sqrtl(bx * bx + by * by - along * along) / before,
+                               length * (stretch + slopes / 2));
+  p->u += length * (h * before - by - chi_of(s) * h * h * p->x) / (1 + p->delta);
+  p->v += length * bx / (1 + p->delta);
+  advance(s, p, 0, h * length * p->x);
+}
+
+/* The long drift shows whether the time before a loss is taken at the speed that held there. */
+HOST_TEST(a_radiating_at_bend_is_its_drifts_losses_and_kicks) {
+  static const struct species beams[] = {{"electrons", 1e9, (double)ELECTRON_MASS, -1, 1, 1},
+                                         {"heavier electrons", 4e9, (double)ELECTRON_MASS, 1, 2, 1},
+                                         {"slow protons", 3e8, 938272088.16, 1, 1, 1}};
+  sxl_elements *line = radiating(
+      line_of("Drift length=100; ATElement PassMethod=BndMPoleSymplectic4Pass length=1 "
+              "BendingAngle=0.5 PolynomB=0,0.8 MaxOrder=1 NumIntSteps=2"),
+      "mean");
+  const long double outer = 1 / (2 - cbrtl(2));
+  const long double kicks[] = {outer / 2, (1 - 2 * outer) / 2, outer / 2};
+  const point in = {.x = 1e-3, .px = 2e-5, .y = 2e-3, .py = 3e-5, .delta = 1e-3};
+  for (const struct species *s = beams; s < beams + COUNT_OF(beams); ++s) {
+    context("%s", s->name);
+    struct slopes p = {in.x, in.px / (1.0L + in.delta), in.y, in.py / (1.0L + in.delta), 0, in.delta};
+    advance(s, &p, 100, 0);
+    for (int i = 0; i < 6; ++i) {
+      advance(s, &p, kicks[i % 3] / 2, 0);
+      radiate_and_kick(s, &p, kicks[i % 3], 0.5L, 0.8L);
+      advance(s, &p, kicks[i % 3] / 2, 0);
+    }
+    const point out = point_of(track_for_reference(line, beam_of(s, 1, &in), 1), 0);
+    const long double momentum = 1 + p.delta;
+    const long double expected[] = {p.x, p.u * momentum, p.y, p.v * momentum, p.zeta, p.delta};
+    for (int axis = 0; axis < 6; ++axis) {
+      EXPECT_NEAR(out.axis[axis], expected[axis], 1e-14);
+    }
+  }
+}
+
 /* The cumulants of a sum of photons are their number times the moments of one. */
 HOST_TEST(photons_have_the_number_and_the_spectrum_of_theory) {
   enum { COUNT = 200000 };

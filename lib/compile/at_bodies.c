@@ -1,5 +1,6 @@
 /* The bodies of the Accelerator Toolbox's elements. */
 #include "at_bodies.h"
+#include "at_radiation.h"
 #include "compile/at_parts.h"
 #include "compile/frames.h"
 #include "compile/integrators.h"
@@ -87,6 +88,25 @@ void sxl_at_emit_thin_multipole(struct sxl_emitter *out, const struct sxl_at_ele
   sxl_emit_kick(out, &at->field, (struct sxl_curving){0}, 1.0);
 }
 
+static void emit_radiating_body(struct sxl_emitter *out, const struct body *body, double steps) {
+  const struct sxl_step_weights weights = sxl_step_weights(INTEGRATOR_YOSHIDA_4);
+  double words[AT_RADIATING_TERMS + 2 * SXL_MAX_TERMS] = {
+      [AT_RADIATING_LENGTH] = body->span,
+      [AT_RADIATING_STEPS] = steps,
+      [AT_RADIATING_CURVATURE] = body->curving.angle,
+      [AT_RADIATING_WEAK_FOCUSING] = body->curving.weak_focusing,
+      [AT_RADIATING_ENERGY_FACTOR] = body->radiator->energy_factor};
+  for (int i = 0; i < 2; ++i) {
+    words[AT_RADIATING_DRIFTS + i] = weights.flow[i] * body->span / steps;
+    words[AT_RADIATING_KICKS + i] = weights.kick[i] * body->span / steps;
+  }
+  const int count = sxl_write_polynomial(words + AT_RADIATING_TERMS, &body->strengths, 1.0);
+  out->unsettled_length += body->span;
+  out->position += body->span;
+  sxl_emit_canonical(out, OP_AT_RADIATING_BODY,
+                     (struct sxl_operands){words, AT_RADIATING_TERMS + count});
+}
+
 void sxl_at_emit_expanded_body(struct sxl_emitter *out, const struct sxl_at_element *at) {
   const double k0 = at->scaling * at->h;
   struct body body = {.drift = OP_DRIFT,
@@ -97,7 +117,13 @@ void sxl_at_emit_expanded_body(struct sxl_emitter *out, const struct sxl_at_elem
   struct sxl_radiator radiator;
   body.radiator = begin_radiation(out, at, FORM_EXPANDED_KICK, at->h, &radiator);
   radiator.turning = radiates_at_kicks(body.radiator) ? at->h : 0.0;
-  integrate(out, &body, sxl_at_number(at, ATTR_AT_STEPS), at->length);
+  const double steps = sxl_at_number(at, ATTR_AT_STEPS);
+  /* An observer must see the particle at each kick. */
+  if (radiates_at_kicks(body.radiator) && out->line->observer == NULL) {
+    emit_radiating_body(out, &body, steps);
+  } else {
+    integrate(out, &body, steps, at->length);
+  }
 }
 
 void sxl_at_emit_exact_body(struct sxl_emitter *out, const struct sxl_at_element *at) {
