@@ -6,6 +6,7 @@
 #include "compile/integrators.h"
 #include "compile/parts.h"
 #include "compile/radiation.h"
+#include "elements/elements.h"
 
 #include <string.h>
 

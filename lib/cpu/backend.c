@@ -35,18 +35,29 @@ static void destroy_engine(struct sxl_engine *engine) {
   free(engine);
 }
 
+static const struct sxl_cpu_kernel *kernel_for(const struct sxl_engine *engine,
+                                               const struct sxl_workload *workload) {
+  const struct sxl_instruction_set *set = set_of(engine);
+  const double asked = engine->device->options[OPTION_PARTICLES_PER_THREAD];
+  if (asked != 0.0) {
+    return asked == 4.0 ? set->wide : set->narrow;
+  }
+  if (workload->particles_per_group <= set->shortest->team_size) {
+    return set->shortest;
+  }
+  const int64_t lanes = set->narrow->team_size;
+  const bool fills_wide = workload->particles_per_group > 2 * lanes &&
+                          workload->particles > 2 * lanes * threads_of(engine->device);
+  return fills_wide ? set->wide : set->narrow;
+}
+
 static int32_t prepare(struct sxl_engine *engine, struct sxl_workload workload,
                        int32_t *team_size) {
   SXL_CHECK(workload.lacks_function == NULL, SXL_ERROR_UNSUPPORTED,
             "element '%s' (UserElement): the CPU back end needs a C function; OpenCL source runs "
             "on OpenCL devices",
             workload.lacks_function);
-  const struct sxl_instruction_set *set = set_of(engine);
-  const double asked = engine->device->options[OPTION_PARTICLES_PER_THREAD];
-  const int64_t lanes = set->narrow->team_size;
-  const bool fills_wide = workload.particles_per_group > 2 * lanes &&
-                          workload.particles > 2 * lanes * threads_of(engine->device);
-  engine->kernel = (asked == 0.0 ? fills_wide : asked == 4.0) ? set->wide : set->narrow;
+  engine->kernel = kernel_for(engine, &workload);
   *team_size = engine->kernel->team_size;
   return SXL_OK;
 }

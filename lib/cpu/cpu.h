@@ -17,7 +17,8 @@ extern const struct sxl_backend sxl_cpu_backend;
 struct sxl_instruction_set {
   const char *id, *name;
   bool (*is_supported)(void);
-  const struct sxl_cpu_kernel *narrow, *wide;
+  /* The first is for as many particles as it has lanes. Shorter vectors divide in less time. */
+  const struct sxl_cpu_kernel *shortest, *narrow, *wide;
   const struct sxl_cpu_passes *passes;
 };
 

@@ -12,12 +12,12 @@
 #include <cpuid.h>
 
 /* The compiler's test also asks whether the operating system saves the registers. */
-static bool has_avx512(void) {
-  return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq");
-}
-
 static bool has_avx2(void) {
   return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+}
+
+static bool has_avx512(void) {
+  return has_avx2() && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq");
 }
 #endif
 
@@ -27,14 +27,17 @@ static bool always(void) {
 
 const struct sxl_instruction_set sxl_instruction_sets[] = {
 #ifdef HAVE_X86_KERNELS
-    {"cpu:avx512", "AVX-512", has_avx512, &sxl_narrow_avx512, &sxl_wide_avx512, &sxl_passes_avx512},
-    {"cpu:avx2", "AVX2", has_avx2, &sxl_narrow_avx2, &sxl_wide_avx2, &sxl_passes_avx2},
+    {"cpu:avx512", "AVX-512", has_avx512, &sxl_narrow_avx2, &sxl_narrow_avx512, &sxl_wide_avx512,
+     &sxl_passes_avx512},
+    {"cpu:avx2", "AVX2", has_avx2, &sxl_narrow_avx2, &sxl_narrow_avx2, &sxl_wide_avx2,
+     &sxl_passes_avx2},
 #endif
 #ifdef HAVE_NEON_KERNELS
-    {"cpu:neon", "NEON", always, &sxl_narrow_neon, &sxl_wide_neon, &sxl_passes_neon},
+    {"cpu:neon", "NEON", always, &sxl_narrow_neon, &sxl_narrow_neon, &sxl_wide_neon,
+     &sxl_passes_neon},
 #endif
-    {"cpu:portable", "portable C", always, &sxl_narrow_portable, &sxl_wide_portable,
-     &sxl_passes_portable}};
+    {"cpu:portable", "portable C", always, &sxl_narrow_portable, &sxl_narrow_portable,
+     &sxl_wide_portable, &sxl_passes_portable}};
 
 static void name_processor(char name[SXL_INFO_BYTES]) {
   const char *found = HOST_CPU " processor";
