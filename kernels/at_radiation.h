@@ -87,7 +87,7 @@ INLINE void end_radiating(struct bunch *bunch, int way, real delta, real lag, op
 }
 
 /* The operands of SETTLE, and `count` of those above. */
-OUTLINE op_pointer op_at_radiating_body(struct bunch *bunch, op_pointer op) {
+OUTLINE void op_at_radiating_body(struct bunch *bunch, op_pointer op) {
   const op_pointer k = op + 3;
   const int terms = (op->op.count - AT_RADIATING_TERMS) / 2;
   struct ray rays[SXL_WAYS];
@@ -117,7 +117,6 @@ OUTLINE op_pointer op_at_radiating_body(struct bunch *bunch, op_pointer op) {
     bunch->rays[w] = rays[w];
     end_radiating(bunch, w, states[w].delta, states[w].lag, op);
   }
-  return k + op->op.count;
 }
 
 #endif

@@ -40,6 +40,24 @@ static int32_t count_occurrences(struct sxl_code *code, const sxl_elements *elem
   return SXL_OK;
 }
 
+int64_t sxl_monitors_before(const struct sxl_code *code, int64_t place) {
+  int64_t low = 0;
+  for (int64_t high = code->monitor_count; low < high;) {
+    const int64_t middle = low + (high - low) / 2;
+    if (code->monitors[middle].place < place) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  return low;
+}
+
+int64_t sxl_monitor_at(const struct sxl_code *code, int64_t place) {
+  const int64_t index = sxl_monitors_before(code, place);
+  return index < code->monitor_count && code->monitors[index].place == place ? index : SXL_NONE;
+}
+
 static int32_t lower_steps(struct sxl_code *code, struct sxl_layout layout,
                            struct sxl_emitter *out) {
   struct sxl_step *steps = code->steps.host;

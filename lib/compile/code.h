@@ -49,4 +49,9 @@ bool sxl_code_patch(struct sxl_code *code, const sxl_elements *elements);
 
 void sxl_code_free(struct sxl_code *code);
 
+/* Monitors are listed by place. These give how many stand before a place, and the index of the one
+ * that stands there, or SXL_NONE. */
+int64_t sxl_monitors_before(const struct sxl_code *code, int64_t place);
+int64_t sxl_monitor_at(const struct sxl_code *code, int64_t place);
+
 #endif

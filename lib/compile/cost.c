@@ -1,5 +1,7 @@
 #include "compile/cost.h"
 
+#include "at_radiation.h"
+
 #include <stdbool.h>
 
 /* Counted from the maps in kernels/, along their usual paths; AT's are estimates. A fused
@@ -13,6 +15,7 @@ enum {
   PTAU = ENERGY + 9,
   GAUSSIAN_KICK = 218,
   SLICE_WORD = 23, /* A collision has 20 other words. */
+  RADIATING_KICK = DRIFT + 30,
   PHASOR = 36
 };
 
@@ -79,5 +82,10 @@ static const struct {
 int sxl_op_cost(const union sxl_word *op) {
   const int kind = op->op.kind;
   const bool skips_drift = kind == OP_MULTIPOLE && op[1].integer == 0;
+  if (kind == OP_AT_RADIATING_BODY) {
+    const int kicks = 3 * (int)op[3 + AT_RADIATING_STEPS].number;
+    const int each = RADIATING_KICK + 2 * (op->op.count - AT_RADIATING_TERMS - 2);
+    return DRIFT + SETTLING + ENERGY + 16 + kicks * each;
+  }
   return costs[kind].fixed + costs[kind].each * op->op.count - (skips_drift ? DRIFT : 0);
 }

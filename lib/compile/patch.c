@@ -33,14 +33,6 @@ static bool replace_step(struct sxl_code *code, int32_t offset, struct sxl_emitt
   return true;
 }
 
-static bool stood_alone(const struct sxl_code *code, int64_t place) {
-  bool found = false;
-  for (int64_t i = 0; code->collective != NULL && i < code->monitor_count; ++i) {
-    found |= code->monitors[i].place == place;
-  }
-  return found;
-}
-
 static bool patch_segment(struct sxl_code *code, struct sxl_layout layout, int64_t begin,
                           struct sxl_emitter *out) {
   const struct sxl_step *steps = code->steps.host;
@@ -54,7 +46,7 @@ static bool patch_segment(struct sxl_code *code, struct sxl_layout layout, int64
     changed = true;
     /* A length reaches other elements' ops, through positions and the circumference. */
     const double exit = code->positions[place] + sxl_element_length(element);
-    if (sxl_has_own_segment(element) || stood_alone(code, place) ||
+    if (sxl_has_own_segment(element) || sxl_monitor_at(code, place) != SXL_NONE ||
         exit != code->positions[place + 1] ||
         sxl_lower_single(out, layout, place, &offset) != SXL_OK ||
         !replace_step(code, steps[place].single, out)) {

@@ -91,15 +91,20 @@ static void *data_of(const struct sxl_records *records, const struct sxl_record 
              : (double *)records->samples.host + record->monitor.sampling.probe.offset;
 }
 
+/* Monitors seldom change their order, so each search goes on from the last match. */
 static void carry_over(const struct sxl_records *from, const struct sxl_records *to) {
+  int64_t next = 0;
   for (int64_t i = 0; i < to->count; ++i) {
     const struct sxl_monitor *now = &to->items[i].monitor;
-    for (int64_t j = 0; j < from->count; ++j) {
+    for (int64_t tried = 0; tried < from->count; ++tried) {
+      const int64_t j = (next + tried) % from->count;
       const struct sxl_monitor *old = &from->items[j].monitor;
       if (old->element == now->element && old->revision == now->revision &&
           old->occurrence == now->occurrence) {
         memcpy(data_of(to, &to->items[i]), data_of(from, &from->items[j]),
                (size_t)bytes_of(&now->sampling));
+        next = j + 1;
+        break;
       }
     }
   }

@@ -20,16 +20,13 @@ static int32_t get_record(sxl_job *job, int64_t set, int64_t index, sxl_table **
   struct sxl_beam *beam = NULL;
   SXL_TRY(sxl_find_beam(job, set, &beam));
   SXL_TRY(sxl_job_compile(job));
-  for (int64_t i = 0; i < beam->records.count; ++i) {
-    const struct sxl_record *record = &beam->records.items[i];
-    if (record->monitor.place == index && !record->monitor.sampling.calls) {
-      SXL_TRY(sxl_particles_claim(beam->particles));
-      return sxl_particles_unclaim(
-          beam->particles, sxl_records_tabulate(&beam->records, record, beam->particles, table));
-    }
-  }
-  return SXL_FAIL(SXL_ERROR_NOT_FOUND,
-                  "there is no monitor or collective element at index %" PRId64, index);
+  const int64_t monitor = sxl_monitor_at(&job->code, index);
+  SXL_CHECK(monitor != SXL_NONE && !job->code.monitors[monitor].sampling.calls, SXL_ERROR_NOT_FOUND,
+            "there is no monitor or collective element at index %" PRId64, index);
+  const struct sxl_record *record = &beam->records.items[monitor];
+  SXL_TRY(sxl_particles_claim(beam->particles));
+  return sxl_particles_unclaim(
+      beam->particles, sxl_records_tabulate(&beam->records, record, beam->particles, table));
 }
 
 SXL_EXPORT int32_t sxl_job_get_record(sxl_job *job, int64_t set, int64_t index,

@@ -79,7 +79,10 @@ static int64_t set_targets(struct sxl_beam *beam, int64_t rear, int64_t turns) {
 static struct sxl_position next_meeting(const sxl_job *job, const struct sxl_records *records,
                                         struct sxl_position from, const struct sxl_record **due) {
   struct sxl_position first = sxl_never;
-  for (int64_t i = 0; records->has_meetings && i < records->count; ++i) {
+  /* In the order in which they are passed, so the first that is due on this turn is the next. */
+  const int64_t passed = sxl_monitors_before(&job->code, from.element);
+  for (int64_t n = 0; records->has_meetings && n < records->count && first.turn > from.turn; ++n) {
+    const int64_t i = (passed + n) % records->count;
     const struct sxl_monitor *monitor = &records->items[i].monitor;
     const struct sxl_probe *probe = &monitor->sampling.probe;
     if (!sxl_is_meeting(&monitor->sampling) || monitor->place >= job->line_end) {
