@@ -146,7 +146,7 @@ int32_t sxl_controller_describe(const sxl_controller *controller, sxl_table **de
  *   "threads"               CPU threads; 0, the default, is one for each CPU that we may use
  *   "launch_seconds"        the time that one launch aims at, and so the delay of progress reports
  *                           and of cancellation; 0.2 by default, and 0.5 for several devices
- *   "particles_per_thread"  from 1 to 4 (vectors, on a CPU, where 2 and 3 act as 1); 0, the
+ *   "particles_per_thread"  from 1 to 4 (on a CPU, 4 is several vectors and less is one); 0, the
  *                           default, follows the size of the job
  *   "emulate_gpu"           1 drives an OpenCL CPU as a discrete GPU is driven, with its own copy
  *                           of all data and the GPU's form of the kernel; set it before tracking */

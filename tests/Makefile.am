@@ -49,8 +49,8 @@ suite_SOURCES = acceptance.c adaptive.c apertures.c beam_beam.c binaries.c bits.
   frequency_map.c interface.c job.c limits.c loss_map.c moments.c monitors.c multipoles.c \
   normalized.c optics.c particle_in_cell.c particles.c poisson.c primaries.c programs.c \
   progress.c properties.c radiation.c random.c ranks.c rf.c secondaries.c several_devices.c \
-  sharing.c slots.c space_charge.c space_charge_placement.c studies.c tables.c tfs.c thick.c \
-  time_dependence.c user_elements.c views.c support/bare_ring.h support/charges.h \
+  sharing.c shortcuts.c slots.c space_charge.c space_charge_placement.c studies.c tables.c tfs.c \
+  thick.c time_dependence.c user_elements.c views.c support/bare_ring.h support/charges.h \
   support/gaussian.h support/optics.h support/programs.h support/study_rings.h
 suite_LDFLAGS = $(program_flags)
 suite_LDADD = $(support) $(DEPENDENCIES_LIBS)

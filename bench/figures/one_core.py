@@ -10,7 +10,7 @@ from .plan import Plan, instruction_sets
 from .results import Measurements, Row, Rows
 from .timing import core_job, interleave, on_one_core, paced_job
 
-_PARTICLES = 256
+_PARTICLES = 288  # Whole teams, of 24 with AVX2 and of 32 with AVX-512.
 
 
 def _measure(plan: Plan, lattice: str) -> Row:

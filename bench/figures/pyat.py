@@ -23,7 +23,7 @@ from .timing import (
 )
 
 _RINGS = ("hmba.mat", "esrf.m")
-_PARTICLES = 128
+_PARTICLES = 192
 
 
 def _measure(plan: Plan, file: str, *, radiates: bool) -> Row:

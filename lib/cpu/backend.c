@@ -45,9 +45,9 @@ static const struct sxl_cpu_kernel *kernel_for(const struct sxl_engine *engine,
   if (workload->particles_per_group <= set->shortest->team_size) {
     return set->shortest;
   }
-  const int64_t lanes = set->narrow->team_size;
-  const bool fills_wide = workload->particles_per_group > 2 * lanes &&
-                          workload->particles > 2 * lanes * threads_of(engine->device);
+  const int64_t half = set->wide->team_size / 2;
+  const bool fills_wide = workload->particles_per_group > half &&
+                          workload->particles > half * threads_of(engine->device);
   return fills_wide ? set->wide : set->narrow;
 }
 

@@ -253,6 +253,28 @@ HOST_TEST(only_a_new_kind_of_op_builds_a_kernel) {
   EXPECT_EQUAL(mock.builds, 2);
 }
 
+HOST_TEST(a_line_that_repeats_itself_has_phrases_and_no_knob_builds_them_again) {
+  reset_mock();
+  sxl_controller *controller = controller_for("gpu");
+  sxl_elements *line = line_of("Marker");
+  for (int cell = 0; cell < 200; ++cell) {
+    add(line, "Multipole q%d knl=0,1; Drift length=1; Multipole knl=0,0,1", cell);
+    if (cell == 2) {
+      OK(sxl_job_track(job_with(controller, line, busy_beam(3, NULL)), 1));
+      ck_assert(!mock.has_phrases);
+    }
+  }
+  sxl_job *job = job_with(controller, line, busy_beam(3, NULL));
+  OK(sxl_job_track(job, 1));
+  ck_assert(mock.has_phrases);
+  const int builds = mock.builds;
+  for (int cell = 0; cell < 200; ++cell) {
+    change(line, "q%d knl=0,0,2", cell);
+  }
+  OK(sxl_job_track(job, 1));
+  EXPECT_EQUAL(mock.builds, builds);
+}
+
 HOST_TEST(particles_stay_on_the_device_until_they_are_looked_at) {
   enum { COUNT = 1000, FIELD_BYTES = COUNT * sizeof(double) };
   reset_mock();

@@ -29,6 +29,7 @@ struct mock {
   const char *failed_name;
   int calls, builds, bytes_moved, live_objects;
   bool needed_a_file; /* A program had an #include, or an -I. */
+  bool has_phrases;   /* The last build had code for some. */
   void(CL_CALLBACK *notify)(const char *, const void *, size_t, void *);
   void *notify_user;
 };

@@ -7,6 +7,7 @@ void add_common_ops(sxl_elements *line) {
   add(line, "Drift length=0.1 model=exact;"
             "Multipole knl=1e-3 hxl=1e-3 length=0.5;"
             "Multipole knl=0,1e-3; Multipole knl=0,0,0.3;"
+            "Multipole knl=0,0,0,2; Multipole knl=0,0,0,0,30;"
             "Multipole knl=1e-6,0,0.1,20 ksl=0,1e-4,0.1 shift_x=1e-4 rot_s_rad=0.01;"
             "Multipole knl=1e-3,1e-3 ksl=0,1e-4 hxl=1e-3 length=0.5;"
             "DipoleEdge k=0.01 e1=0.1 hgap=0.02 fint=0.5;"

@@ -33,7 +33,7 @@ The options are also properties, and none changes a bit of any result:
 
 - `threads`: CPU threads; 0 is one for each CPU that the process may use.
 - `launch_seconds`: the time that a launch aims at, and so the delay of progress and Ctrl-C.
-- `particles_per_thread`: 1 to 4 (vectors, on a CPU); 0 follows the job's size.
+- `particles_per_thread`: 1 to 4 (on a CPU, 4 is several vectors); 0 follows the job's size.
 - `emulate_gpu`: drives an OpenCL CPU as a discrete GPU; set it before tracking.
 
 `on_error(message)` receives what an OpenCL driver reports. It may be called on any thread, and must

@@ -43,7 +43,7 @@ class Controller:
 
     threads = Option(int, "CPU threads; 0 is one for each CPU that the process may use.")
     launch_seconds = Option(float, "The time that a launch aims at, and so the delay of Ctrl-C.")
-    particles_per_thread = Option(int, "1 to 4 (vectors, on a CPU); 0 follows the job's size.")
+    particles_per_thread = Option(int, "1 to 4 (on a CPU, 4 is several vectors); 0 is automatic.")
     emulate_gpu = Option(bool, "Drives an OpenCL CPU as a discrete GPU; set it before tracking.")
 
     def __init__(
