@@ -76,11 +76,11 @@ INLINE void op_polar_drifts(struct ray *rays, op_pointer op, int known) {
     const real mismatch = FMA(-k[POLAR_KICK].number, r->response, k[POLAR_ANGLE].number);
     steep[w] = LESS(room, magnitude(r->u) + magnitude(r->v) + magnitude(mismatch));
   }
-  mask any = steep[0];
+  mask some_steep = steep[0];
   EACH_WAY (w) {
-    any |= steep[w];
+    some_steep |= steep[w];
   }
-  if (ANY_LANE(any)) {
+  if (ANY_LANE(some_steep)) {
     pass_stages(rays, op, 0, steep, 1);
   } else {
     pass_stages(rays, op, known, steep, 0);
