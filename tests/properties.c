@@ -1,5 +1,6 @@
 /* What holds for every line, tried on random ones. SIXLANE_TEST_SEEDS=BEGIN:END takes other seeds,
- * and a failure names its own. */
+ * and a failure names its own. About one seed in 300 leaves a single particle at a kick that
+ * measures the beam, which rightly refuses it. */
 #include "support/support.h"
 
 #include "support/random_lines.h"
