@@ -47,9 +47,7 @@ SXL_EXPORT int32_t sxl_optics_create(sxl_elements *elements, sxl_optics **optics
     return SXL_ERROR_MEMORY;
   }
   created->elements = sxl_object_retain(elements, &sxl_elements_class);
-  for (int option = 0; option < OPTICS_OPTIONS; ++option) {
-    created->options[option] = optics_options[option].initial;
-  }
+  SXL_RESET_OPTIONS(created->options, optics_options);
   *optics = created;
   return SXL_OK;
 }

@@ -74,9 +74,7 @@ SXL_EXPORT int32_t sxl_source_create(const char *shape, double p0c, double mass0
   struct sxl_beam_description beam = {.reference = {p0c, mass0, q0}};
   SXL_TRY(find_shape(shape, &beam.shape));
   SXL_TRY(sxl_check_reference(beam.reference));
-  for (int option = 0; option < SOURCE_OPTIONS; ++option) {
-    beam.options[option] = source_options[option].initial;
-  }
+  SXL_RESET_OPTIONS(beam.options, source_options);
   sxl_source *created = sxl_object_create(&source_class, sizeof *created);
   if (created == NULL) {
     return SXL_ERROR_MEMORY;

@@ -12,6 +12,11 @@ struct sxl_option {
   bool whole;
 };
 
+/* A macro, since some objects' values are atomic. */
+#define SXL_RESET_OPTIONS(values, list) \
+  for (int option = 0; (list)[option].name != NULL; ++option) \
+  (values)[option] = (list)[option].initial
+
 int32_t sxl_option_find(const struct sxl_option *options, const char *name, int *index);
 
 /* Checks a value against a range, for a message that begins with `name`. */

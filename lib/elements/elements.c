@@ -42,9 +42,7 @@ SXL_EXPORT int32_t sxl_elements_create(sxl_elements **elements) {
     return SXL_ERROR_MEMORY;
   }
   pthread_mutex_init(&created->mutex, NULL);
-  for (int option = 0; option < LINE_OPTIONS; ++option) {
-    created->options[option] = sxl_line_options[option].initial;
-  }
+  SXL_RESET_OPTIONS(created->options, sxl_line_options);
   created->revision = created->layout_revision = 1;
   *elements = created;
   return SXL_OK;

@@ -121,9 +121,7 @@ SXL_EXPORT int32_t sxl_charges_create(sxl_controller *controller, int64_t count,
   pthread_mutex_init(&created->mutex, NULL);
   created->controller = sxl_object_retain(controller, &sxl_controller_class);
 
-  for (int option = 0; option < CHARGES_OPTIONS; ++option) {
-    created->options[option] = charges_options[option].initial;
-  }
+  SXL_RESET_OPTIONS(created->options, charges_options);
   SXL_TRY(sxl_release_if_failed(created, set_up(created, count, positions, values)));
   *charges = created;
   return SXL_OK;

@@ -15,9 +15,7 @@ void *sxl_device_create(const struct sxl_class *class, size_t bytes,
   if (device != NULL) {
     device->backend = backend;
     device->info = *info;
-    for (int option = 0; option < DEVICE_OPTIONS; ++option) {
-      device->options[option] = sxl_device_options[option].initial;
-    }
+    SXL_RESET_OPTIONS(device->options, sxl_device_options);
     pthread_mutex_init(&device->callback_mutex, NULL);
   }
   return device;

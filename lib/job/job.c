@@ -135,9 +135,7 @@ SXL_EXPORT int32_t sxl_job_create(sxl_controller *controller, sxl_elements *elem
   created->controller = sxl_object_retain(controller, &sxl_controller_class);
   created->elements = sxl_object_retain(elements, &sxl_elements_class);
   created->device = sxl_joint_device(controller);
-  for (int option = 0; option < JOB_OPTIONS; ++option) {
-    created->options[option] = sxl_job_options[option].initial;
-  }
+  SXL_RESET_OPTIONS(created->options, sxl_job_options);
   SXL_TRY(sxl_release_if_failed(created, set_up(created, particles)));
   *job = created;
   return SXL_OK;

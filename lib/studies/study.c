@@ -77,9 +77,7 @@ SXL_EXPORT int32_t sxl_study_create(const char *kind, sxl_elements *elements, sx
   }
   pthread_mutex_init(&created->mutex, NULL);
   created->kind = found;
-  for (int option = 0; found->options[option].name != NULL; ++option) {
-    created->options[option] = found->options[option].initial;
-  }
+  SXL_RESET_OPTIONS(created->options, found->options);
   SXL_TRY(sxl_release_if_failed(created, add_line(created, elements)));
   *study = created;
   return SXL_OK;
