@@ -191,10 +191,13 @@ int32_t sxl_rows_open(const char *text, struct sxl_rows *rows) {
   struct sxl_substring header = {text, text};
   SXL_TRY(find_header(rows, &header));
   rows->separator = (char)(holds(header, ';') ? ';' : holds(header, ',') ? ',' : BLANKS);
+  rows->starts_unnamed = header.begin < header.end && *header.begin == '\t';
   for (int64_t position = 0; header.begin < header.end; ++position) {
     const struct sxl_substring name = take_cell(&header, rows->separator);
     if (name.begin < name.end) {
       SXL_TRY(add_column(rows, name, position));
+    } else if (position == 0) {
+      rows->starts_unnamed = true;
     }
   }
   return SXL_OK;
@@ -210,6 +213,9 @@ static int32_t fail_to_fit(const struct sxl_rows *rows, struct sxl_substring row
                                                      : "semicolons";
   SXL_CHECK(count != rows->column_count, SXL_ERROR_FORMAT,
             "it has a value in a column that the header does not name");
+  SXL_CHECK(count != rows->column_count + 1 || !rows->starts_unnamed, SXL_ERROR_FORMAT,
+            "its first value has no name in the header; if that is the index that pandas or R "
+            "writes, leave it out, or name it particle_id");
   return SXL_FAIL(SXL_ERROR_FORMAT,
                   "it has %s values than the header has names: %" PRId64 " for %d, between %s%s",
                   has_more ? "more" : "fewer", count, rows->column_count, separators,

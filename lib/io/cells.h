@@ -15,6 +15,7 @@ struct sxl_rows {
   const char *rest;
   int64_t line; /* The number of the last line read. */
   char separator;
+  bool starts_unnamed; /* The header's first cell is empty. */
   struct sxl_column columns[SXL_FIELDS];
   int column_count;
 };
