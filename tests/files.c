@@ -199,6 +199,21 @@ HOST_TEST(a_misspelt_species_does_not_pass_for_a_proton) {
   expect_reference(parse(text_of(form, "`mass0`: 2, `mass`: 3, `q0`: -1"), NULL), 1, 2, -1);
 }
 
+HOST_TEST(a_misspelt_setting_does_not_pass_for_its_default) {
+  static const char *const faults[][2] = {
+      {"`Config`: {}", "Config, which must be written config"},
+      {"`Particle_Ref`: {`p0c`: 1}", "written particle_ref"},
+      {"`particle_ref`: {`P0C`: 1, `energy0`: 2e9}", "written p0c"},
+      {"`config`: {`xtrack_global_xy_limit`: 0.1}", "written XTRACK_GLOBAL_XY_LIMIT"},
+      {"`config`: {`exact_drifts`: true}", "written XTRACK_USE_EXACT_DRIFTS"},
+      {"`config`: [{`XTRACK_USE_EXACT_DRIFTS`: true}]", "config must be an object"}};
+  for (int i = 0; i < COUNT_OF(faults); ++i) {
+    context("%s", faults[i][0]);
+    EXPECT_REFUSED(text_of("{`elements`: {}, `element_names`: [], %s}", faults[i][0]),
+                   SXL_ERROR_FORMAT, faults[i][1]);
+  }
+}
+
 HOST_TEST(all_that_is_not_supported_is_listed_at_once) {
   EXPECT_REFUSED("{`elements`: {`w`: {`__class__`: `Wormhole`}, `t`: {`__class__`: `Tardis`},"
                  "              `q`: {`__class__`: `Multipole`, `warp`: 9, `hyl`: 0.1}},"

@@ -23,7 +23,7 @@ int32_t sxl_json_number(json_object *value, const char *name, double *number) {
   const json_type type = json_object_get_type(value);
   SXL_CHECK(type == json_type_double || type == json_type_int || type == json_type_boolean,
             SXL_ERROR_FORMAT, "%s is %.60s, but must be a number", name,
-            json_object_to_json_string(value));
+            json_object_to_json_string_ext(value, JSON_C_TO_STRING_NOSLASHESCAPE));
   *number = json_object_get_double(value);
   /* json-c clamps longer integers without a word. */
   SXL_CHECK(type != json_type_int || fabs(*number) < 0x1p63, SXL_ERROR_FORMAT,

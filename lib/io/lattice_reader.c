@@ -17,17 +17,16 @@ static int32_t read_optional(json_object *object, const char *key, double *numbe
   return value != NULL ? sxl_json_number(value, key, number) : SXL_OK;
 }
 
-/* A particle has many keys that we pass over, so one of these would silently leave a proton. */
-static int32_t refuse_misspelt_species(json_object *particle) {
-  static const char *const spellings[][2] = {
-      {"mass0", "mass0"}, {"mass", "mass0"}, {"q0", "q0"}, {"q", "q0"}, {"charge", "q0"}};
-  json_object_object_foreach (particle, key, value) {
+/* We pass over the keys that we do not know, so a misspelt one would silently leave its default.
+ * The spellings, in any case, end with NULL; they are harmless beside the key that they mean. */
+static int32_t refuse_misspelt(json_object *object, const char *const spellings[][2]) {
+  json_object_object_foreach (object, key, value) {
     (void)value;
-    for (int64_t i = 0; i < SXL_COUNT_OF(spellings); ++i) {
+    for (int i = 0; spellings[i][0] != NULL; ++i) {
       const char *written = spellings[i][0];
-      const char *meant = spellings[i][1];
+      const char *meant = spellings[i][1] != NULL ? spellings[i][1] : written;
       const bool is_alike = strlen(key) == strlen(written) && sxl_text_contains(key, written);
-      SXL_CHECK(!is_alike || json_object_object_get_ex(particle, meant, NULL), SXL_ERROR_FORMAT,
+      SXL_CHECK(!is_alike || json_object_object_get_ex(object, meant, NULL), SXL_ERROR_FORMAT,
                 "it has the key %s, which must be written %s", key, meant);
     }
   }
@@ -35,7 +34,9 @@ static int32_t refuse_misspelt_species(json_object *particle) {
 }
 
 static int32_t read_reference(json_object *particle, struct sxl_reference *reference) {
-  SXL_TRY(refuse_misspelt_species(particle));
+  static const char *const spellings[][2] = {{"p0c"}, {"energy0"}, {"mass0"}, {"mass", "mass0"},
+      {"q0"}, {"q", "q0"}, {"charge", "q0"}, {NULL}};
+  SXL_TRY(refuse_misspelt(particle, spellings));
   *reference = (struct sxl_reference){0.0, XSUITE_PROTON_MASS, 1.0};
   double energy = 0.0;
   SXL_TRY(read_optional(particle, "mass0", &reference->mass0));
@@ -64,6 +65,9 @@ static int32_t refuse_switches(struct sxl_reader *reader, json_object *config) {
 }
 
 static int32_t read_config(struct sxl_reader *reader, json_object *config) {
+  static const char *const spellings[][2] = {{GLOBAL_LIMIT_KEY}, {"global_limit", GLOBAL_LIMIT_KEY},
+      {EXACT_DRIFTS_KEY}, {"exact_drifts", EXACT_DRIFTS_KEY}, {NO_RADIATION_KEY}, {NULL}};
+  SXL_TRY(refuse_misspelt(config, spellings));
   /* In Xsuite a saved config replaces the default one, so what it leaves out is off. */
   json_object *limit = sxl_json_get(config, GLOBAL_LIMIT_KEY);
   double value = INFINITY;
@@ -83,9 +87,13 @@ static int32_t read_settings(struct sxl_reader *reader) {
     const char *key;
     bool supported;
   } switches[] = {{"skip_end_turn_actions", false}, {"reset_s_at_end_turn", true}};
+  static const char *const spellings[][2] = {{"config"}, {"particle_ref"}, {NULL}};
   json_object *line = reader->document.line;
-  json_object *config = sxl_json_get_typed(line, "config", json_type_object);
+  SXL_TRY(refuse_misspelt(line, spellings));
+  json_object *config = sxl_json_get(line, "config");
   if (config != NULL) {
+    SXL_CHECK(json_object_is_type(config, json_type_object), SXL_ERROR_FORMAT,
+              "its config must be an object of settings");
     SXL_TRY(read_config(reader, config));
   }
   for (int64_t i = 0; i < SXL_COUNT_OF(switches); ++i) {
