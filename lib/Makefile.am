@@ -14,8 +14,8 @@ libsixlane_la_SOURCES = \
   base/arithmetic.h base/error.c base/error.h base/exact_sum.c base/exact_sum.h base/hash.h \
   base/locks.c base/locks.h base/math_exports.c base/memory.c base/memory.h base/mirror.c \
   base/mirror.h base/name_list.c base/name_list.h base/object.c base/object.h base/options.c \
-  base/options.h base/profile.c base/profile.h base/room.h base/table.c base/table.h base/text.c \
-  base/text.h base/version.c \
+  base/options.h base/profile.c base/profile.h base/room.c base/room.h base/table.c base/table.h \
+  base/text.c base/text.h base/version.c \
   elements/access.c elements/attributes.def elements/catalogue.c elements/catalogue.h \
   elements/drives.c elements/drives.h elements/element.c elements/element.h elements/elements.c \
   elements/elements.h elements/energy_program.c elements/energy_program.h elements/family.c \

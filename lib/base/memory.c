@@ -3,8 +3,6 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <string.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 enum { PAGE_BYTES = 4096 };
 
@@ -33,13 +31,6 @@ void *sxl_allocate_aligned(int64_t count, size_t item_size) {
     memory = aligned_alloc(PAGE_BYTES, ((size_t)count * item_size / PAGE_BYTES + 1) * PAGE_BYTES);
   }
   return reported(memory, count, item_size);
-}
-
-int64_t sxl_host_memory(void) {
-  const int64_t physical = (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-  struct rlimit cap;
-  return getrlimit(RLIMIT_AS, &cap) == 0 && cap.rlim_cur < (rlim_t)physical ? (int64_t)cap.rlim_cur
-                                                                            : physical;
 }
 
 char *sxl_duplicate(const char *text) {

@@ -14,9 +14,6 @@ void *sxl_allocate(int64_t count, size_t item_size);
 /* Uninitialised room on a page boundary, which lets a device share it; or NULL. */
 void *sxl_allocate_aligned(int64_t count, size_t item_size);
 
-/* The host's physical memory, in bytes. */
-int64_t sxl_host_memory(void);
-
 char *sxl_duplicate(const char *text);
 
 /* The array, moved if need be, with room for `count` items; or NULL, with the array untouched. */

@@ -5,6 +5,9 @@
 
 #include "base/memory.h"
 
+/* The bytes that this process may fill: the host's physical memory, or any lower limit on it. */
+int64_t sxl_host_memory(void);
+
 /* `work` is a subject such as "the job". */
 static inline int32_t sxl_check_room(const char *work, double bytes, int64_t room) {
   SXL_CHECK(bytes <= (double)room, SXL_ERROR_MEMORY,

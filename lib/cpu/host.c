@@ -1,7 +1,7 @@
 /* What the host's processor is, and what it can run. */
 #include "config.h"
 
-#include "base/memory.h"
+#include "base/room.h"
 #include "cpu/cpu.h"
 #include "cpu/threads.h"
 
