@@ -60,8 +60,8 @@ static int64_t limit_of_control_groups(void) {
 int64_t sxl_host_memory(void) {
   static _Atomic int64_t granted;
   if (granted == 0) {
-    granted = least((int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE),
-                    limit_of_control_groups());
+    granted =
+        least((int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE), limit_of_control_groups());
   }
   struct rlimit cap;
   const bool is_capped = getrlimit(RLIMIT_AS, &cap) == 0 && cap.rlim_cur < (rlim_t)granted;

@@ -34,8 +34,9 @@ static int32_t refuse_misspelt(json_object *object, const char *const spellings[
 }
 
 static int32_t read_reference(json_object *particle, struct sxl_reference *reference) {
-  static const char *const spellings[][2] = {{"p0c"}, {"energy0"}, {"mass0"}, {"mass", "mass0"},
-      {"q0"}, {"q", "q0"}, {"charge", "q0"}, {NULL}};
+  static const char *const spellings[][2] = {{"p0c"},           {"energy0"}, {"mass0"},
+                                             {"mass", "mass0"}, {"q0"},      {"q", "q0"},
+                                             {"charge", "q0"},  {NULL}};
   SXL_TRY(refuse_misspelt(particle, spellings));
   *reference = (struct sxl_reference){0.0, XSUITE_PROTON_MASS, 1.0};
   double energy = 0.0;
@@ -66,7 +67,8 @@ static int32_t refuse_switches(struct sxl_reader *reader, json_object *config) {
 
 static int32_t read_config(struct sxl_reader *reader, json_object *config) {
   static const char *const spellings[][2] = {{GLOBAL_LIMIT_KEY}, {"global_limit", GLOBAL_LIMIT_KEY},
-      {EXACT_DRIFTS_KEY}, {"exact_drifts", EXACT_DRIFTS_KEY}, {NO_RADIATION_KEY}, {NULL}};
+                                             {EXACT_DRIFTS_KEY}, {"exact_drifts", EXACT_DRIFTS_KEY},
+                                             {NO_RADIATION_KEY}, {NULL}};
   SXL_TRY(refuse_misspelt(config, spellings));
   /* In Xsuite a saved config replaces the default one, so what it leaves out is off. */
   json_object *limit = sxl_json_get(config, GLOBAL_LIMIT_KEY);
