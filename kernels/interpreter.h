@@ -52,7 +52,9 @@ INLINE void copy_rays(struct ray *to, const struct ray *from) {
 /* A GPU has registers to spare, and only the kinds in use, so there long ops join the light loop.
  * On a CPU they would spoil its allocation of registers, and each is a function of its own. */
 #if SXL_STAGED
-#define LOOP_CASES SXL_COUNTED_OPS(COUNTED_CASE) SXL_LIGHT_OPS(LIGHT_CASE) SXL_THICK_OPS(LIGHT_CASE) SXL_BEAM_OPS(BEAM_CASE)
+#define LOOP_CASES \
+  SXL_COUNTED_OPS(COUNTED_CASE) \
+  SXL_LIGHT_OPS(LIGHT_CASE) SXL_THICK_OPS(LIGHT_CASE) SXL_BEAM_OPS(BEAM_CASE)
 #define CALLED_OPS(X) SXL_CANONICAL_OPS(X)
 #else
 #define LOOP_CASES SXL_COUNTED_OPS(COUNTED_CASE) SXL_LIGHT_OPS(LIGHT_CASE)

@@ -32,7 +32,8 @@ CONSTANT double forward_series[] = {-5.0 / 128, -1.0 / 16, -1.0 / 8, -1.0 / 2, 1
 CONSTANT double secant_series[] = {35.0 / 128, 5.0 / 16, 3.0 / 8, 1.0 / 2, 1.0};
 
 /* Each ray takes the series or not by its own angle, so that none depends on its neighbours. */
-INLINE void pass_stages(struct ray *rays, op_pointer op, int known, const mask *steep, int any_is_steep) {
+INLINE void pass_stages(struct ray *rays, op_pointer op, int known, const mask *steep,
+                        int any_is_steep) {
   op_pointer stage = op + 2 + POLAR_STAGES;
   real vertical[SXL_WAYS];
   real path[SXL_WAYS];

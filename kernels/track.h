@@ -193,8 +193,7 @@ INLINE void track_team(const struct sxl_settings *settings, const struct memory 
     begin_step(&bunch);
     if (offset != SXL_NONE) {
       const int64_t frame = bases->frames + (turn - group.start.turn) * bases->frame_slots;
-      run_step(&bunch, memory->stream + bases->stream + offset,
-               memory->frames + frame, seat);
+      run_step(&bunch, memory->stream + bases->stream + offset, memory->frames + frame, seat);
     }
     end_step(&bunch, &roster, memory, turn, end, fused ? element : SXL_NONE, !settings->replay);
     element = end;

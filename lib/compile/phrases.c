@@ -85,7 +85,8 @@ static int64_t extend_row(struct study *study, int64_t row, const union sxl_word
   return *link;
 }
 
-static void count_rows_from(struct study *study, int64_t first, int budget, struct candidate *best) {
+static void count_rows_from(struct study *study, int64_t first, int budget,
+                            struct candidate *best) {
   int64_t node = 0;
   int64_t gain = -DISPATCH_GAIN;
   int cost = 0;

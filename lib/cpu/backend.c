@@ -107,8 +107,8 @@ static int32_t run_pass(struct sxl_engine *engine, struct sxl_pass *pass) {
   return SXL_OK;
 }
 
-const struct sxl_backend sxl_cpu_backend = {create_engine, destroy_engine, prepare,
-                                            track,         run_pass,       &sxl_cpu_convolver, false};
+const struct sxl_backend sxl_cpu_backend = {create_engine, destroy_engine,     prepare, track,
+                                            run_pass,      &sxl_cpu_convolver, false};
 
 int32_t sxl_cpu_open(const struct sxl_device_info *info, struct sxl_device **device) {
   static const struct sxl_class class = {"CPU device", sxl_device_finalize};

@@ -100,8 +100,8 @@ static int32_t run_pass(struct sxl_engine *engine, struct sxl_pass *pass) {
 int32_t sxl_fleet_open(const sxl_controller *controller, const struct sxl_device_info *host,
                        struct sxl_device **device) {
   static const struct sxl_class class = {"fleet of devices", sxl_device_finalize};
-  static const struct sxl_backend backend = {create_engine, destroy_engine, prepare,
-                                             track,         run_pass,       &sxl_cpu_convolver, true};
+  static const struct sxl_backend backend = {create_engine, destroy_engine,     prepare, track,
+                                             run_pass,      &sxl_cpu_convolver, true};
   struct fleet *fleet = sxl_device_create(&class, sizeof *fleet, &backend, host);
   if (fleet == NULL) {
     return SXL_ERROR_MEMORY;

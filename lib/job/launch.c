@@ -86,18 +86,18 @@ static int32_t launch_moving(sxl_job *job, struct sxl_beam *beam, struct sxl_coh
     launch.buffers[BUFFER_FINISHED] = &beam->slots->finished.tracks;
   }
   int32_t team_size = 0;
-  const struct sxl_workload workload = {.used_ops = needs->used_ops,
-                                        .particles = cohorts->listed,
-                                        .particles_per_group = cohorts->listed / cohorts->count,
-                                        .particles_per_variant =
-                                            cohorts->listed / variants_among(cohorts),
-                                        .brief = replay,
-                                        .source = sxl_text_string(&users->source),
-                                        .phrases = sxl_text_string(&job->ensemble.phrasebook.source),
-.lacks_source = needs->lacks_source,
-                                        .lacks_function = needs->lacks_function,
-                                        .untrusted = needs->untrusted,
-                                        .revision = job->code.revision};
+  const struct sxl_workload workload = {
+      .used_ops = needs->used_ops,
+      .particles = cohorts->listed,
+      .particles_per_group = cohorts->listed / cohorts->count,
+      .particles_per_variant = cohorts->listed / variants_among(cohorts),
+      .brief = replay,
+      .source = sxl_text_string(&users->source),
+      .phrases = sxl_text_string(&job->ensemble.phrasebook.source),
+      .lacks_source = needs->lacks_source,
+      .lacks_function = needs->lacks_function,
+      .untrusted = needs->untrusted,
+      .revision = job->code.revision};
   const double preparing = sxl_now();
   const int32_t prepared = backend->prepare(job->engine, workload, &team_size);
   /* Not every driver's log says whose source is at fault. */

@@ -58,26 +58,27 @@ static struct shape choose_shape(const struct sxl_cl_device *device, struct sxl_
 
 static int32_t build_track(struct sxl_engine *engine, struct shape shape, uint64_t used_ops,
                            const char *phrases) {
-    char options[BUILD_OPTION_BYTES];
-    (void)snprintf(options, sizeof options,
-                   "-w -DSXL_LANES=%d -DSXL_WAYS=%d -DSXL_THREADS=%d -DSXL_STAGED=%d "
-                   "-DSXL_USED_OPS=0x%" PRIx64 "UL%s%s",
-                   shape.lanes, shape.ways, shape.threads, shape.staged, used_ops,
-                   *engine->source != '\0' ? " -DSXL_USER_SOURCE" : "",
-                   *phrases != '\0' ? " -DSXL_PHRASES" : "");
+  char options[BUILD_OPTION_BYTES];
+  (void)snprintf(options, sizeof options,
+                 "-w -DSXL_LANES=%d -DSXL_WAYS=%d -DSXL_THREADS=%d -DSXL_STAGED=%d "
+                 "-DSXL_USED_OPS=0x%" PRIx64 "UL%s%s",
+                 shape.lanes, shape.ways, shape.threads, shape.staged, used_ops,
+                 *engine->source != '\0' ? " -DSXL_USER_SOURCE" : "",
+                 *phrases != '\0' ? " -DSXL_PHRASES" : "");
   struct sxl_text appendix = {0};
   sxl_text_append(&appendix, "%s%s", phrases, engine->source);
-    cl_kernel kernel = NULL;
+  cl_kernel kernel = NULL;
   int32_t status = appendix.status;
   if (status == SXL_OK) {
-    status = sxl_cl_create_kernel(engine->device, options, sxl_text_string(&appendix), "track", &kernel);
+    status =
+        sxl_cl_create_kernel(engine->device, options, sxl_text_string(&appendix), "track", &kernel);
   }
   free(appendix.data);
   SXL_TRY(status);
-    sxl_cl_release_kernel(engine->track);
-    engine->track = kernel;
-    engine->shape = shape;
-    engine->used_ops = used_ops;
+  sxl_cl_release_kernel(engine->track);
+  engine->track = kernel;
+  engine->shape = shape;
+  engine->used_ops = used_ops;
   engine->has_phrases = *phrases != '\0';
   return SXL_OK;
 }
@@ -109,10 +110,10 @@ static int32_t prepare(struct sxl_engine *engine, struct sxl_workload workload,
                                  ? engine->shape
                                  : choose_shape(engine->device, workload);
   const char *phrases = shape.staged ? workload.phrases : "";
-const uint64_t used_ops = engine->used_ops | workload.used_ops;
+  const uint64_t used_ops = engine->used_ops | workload.used_ops;
   if (engine->track == NULL || used_ops != engine->used_ops || shape.ways != engine->shape.ways ||
       shape.staged != engine->shape.staged || (*phrases != '\0') != engine->has_phrases) {
- SXL_TRY(build_track(engine, shape, used_ops, phrases));
+    SXL_TRY(build_track(engine, shape, used_ops, phrases));
   }
   *team_size = shape.lanes * shape.ways * shape.threads;
   return SXL_OK;
@@ -149,5 +150,5 @@ static int32_t track(struct sxl_engine *engine, const struct sxl_launch *launch)
   return status;
 }
 
-const struct sxl_backend sxl_opencl_backend = {create_engine, destroy_engine,  prepare,
-                                               track,         sxl_cl_run_pass, &sxl_cl_convolver, true};
+const struct sxl_backend sxl_opencl_backend = {create_engine,   destroy_engine,    prepare, track,
+                                               sxl_cl_run_pass, &sxl_cl_convolver, true};
