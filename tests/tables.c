@@ -67,6 +67,7 @@ HOST_TEST(a_bad_or_ambiguous_table_is_refused_with_its_file_line_and_cause) {
       {"Beam\n\nx;yp\nmm;mm\n1;2\n", "line 3", "'yp'"},
       {"Beam\r\nx [mm];y\r\n1;2\r\n", "line 2", "'x [mm]'"},
       {"a b\n1 2\nx y\n3 4\n", "line 1", "'a'"},
+      {"x|y\n1|2\n-3|4\n", "line 1", "'x|y'"},
       {"x,X\n1,2\n", "line 1", "twice"},
       {"x,y\n1,2\n3\n", "line 3", "fewer"},
       {"x,y\n1,\n", "line 2", "fewer"},

@@ -131,12 +131,13 @@ static enum sxl_field field_in(struct sxl_substring cell) {
 }
 
 /* From the least like a header to the most. NumPy writes its header as a comment. */
-enum likeness { NUMBERS, NOTHING, WORDS, SOME_NAMES, COMMENTED_NAMES, NAMES };
+enum likeness { NUMBERS, NOTHING, GARBLED_NUMBERS, WORDS, SOME_NAMES, COMMENTED_NAMES, NAMES };
 
 static enum likeness likeness_of(struct line line) {
   int64_t cells = 0;
   int64_t names = 0;
   int64_t numbers = 0;
+  const bool starts_as_number = strspn(trimmed(line.content).begin, "+-.0123456789") > 0;
   while (line.content.begin < line.content.end) {
     const struct sxl_substring cell = take_filled_cell(&line.content, ANY_SEPARATOR);
     struct sxl_numeral numeral;
@@ -147,7 +148,10 @@ static enum likeness likeness_of(struct line line) {
   if (names > 0) {
     return names < cells ? SOME_NAMES : line.is_comment ? COMMENTED_NAMES : NAMES;
   }
-  return line.is_comment || line.is_empty ? NOTHING : numbers == cells ? NUMBERS : WORDS;
+  if (line.is_comment || line.is_empty) {
+    return NOTHING;
+  }
+  return numbers == cells ? NUMBERS : starts_as_number ? GARBLED_NUMBERS : WORDS;
 }
 
 /* The header is the line most like one before the numbers begin; whatever is above it is a title.
