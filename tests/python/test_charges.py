@@ -72,6 +72,8 @@ def test_command_traces_given_seeds_both_ways(draw, capsys):
         ("x,y,charge\n0,0,0\n", [], "holds no charge"),
         ("x,y,charge\n0,nan,1\n", [], "line 2: 'nan' is not a number"),
         (DIPOLE, ["--max-angle", "0"], "max_angle is 0"),
+        (DIPOLE, ["--lines", "1e9"], "at most 100000"),
+        (DIPOLE, ["--seeds", "/dev/zero"], "at most 128 MiB"),
         (DIPOLE, ["--box", *"556666"], "bounds in z"),
         (DIPOLE, ["--box", *"555666"], "the box holds no seed"),
     ],

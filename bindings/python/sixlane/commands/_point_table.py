@@ -18,6 +18,8 @@ from sixlane._files import reading
 
 _Lines = Iterator[tuple[int, str]]
 
+_MOST_CHARACTERS = 2**27
+
 _WORD = re.compile(r'[^#;,\s"]+')
 _NUMBER = re.compile(r"[-+]?[\d.]+([ed][-+]?\d+)?")
 # A spreadsheet's error, such as #N/A, is no comment.
@@ -88,4 +90,7 @@ def read_columns(name: str, columns: Sequence[str]) -> NDArray[np.float64]:
     """Read a table whose header names these columns, in any order. z may be left out."""
     path = Path(name)
     with reading(path, "a table in UTF-8"), path.open(encoding="utf-8-sig") as file:
-        return _parse(enumerate((line.rstrip("\n") for line in file), 1), columns)
+        text = file.read(_MOST_CHARACTERS + 1)
+        if len(text) > _MOST_CHARACTERS:
+            raise sl.UnsupportedError("a table of points may have at most 128 MiB")
+        return _parse(enumerate(text.split("\n"), 1), columns)

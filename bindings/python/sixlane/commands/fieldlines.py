@@ -32,6 +32,7 @@ _ENDS = {
 
 # The distance of made-up seeds from their charge, as a fraction of the box's longest side.
 _SEED_RADIUS = 1e-3
+_MOST_LINES = 100_000
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -87,6 +88,8 @@ def run(arguments: argparse.Namespace) -> None:
     from ._point_charges import box_around, seeds_around  # noqa: PLC0415
     from ._point_table import read_columns  # noqa: PLC0415
 
+    if arguments.lines > _MOST_LINES:
+        raise sl.ArgumentError(f"--lines is {arguments.lines}, but must be at most {_MOST_LINES}")
     require_writable(arguments.output)
     table = read_columns(arguments.charges, ("x", "y", "z", "charge"))
     if not table[:, 3].any():
