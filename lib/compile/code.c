@@ -139,7 +139,6 @@ int32_t sxl_code_update(struct sxl_code *code, const sxl_elements *elements) {
     sxl_emitter_free(&out);
   }
   sxl_arithmetic_leave(&callers);
-  code->is_marked = false;
   find_emitters(code, elements);
   code->revision = status == SXL_OK ? elements->revision : 0;
   return status;

@@ -4,7 +4,7 @@
 
 #include "stream.h"
 
-/* The fp64 instructions that one particle spends in an op with this `count`. */
+/* The fp64 instructions that one particle spends in an op. */
 int sxl_op_cost(const union sxl_word *op);
 
 #endif

@@ -28,6 +28,7 @@ static bool replace_step(struct sxl_code *code, int32_t offset, struct sxl_emitt
   if (words > 0) {
     memcpy(stream + offset, out->words, (size_t)words * sizeof *stream);
     sxl_mirror_wrote(&code->stream, NULL);
+    code->is_marked = false;
   }
   code->used_ops |= out->used_ops;
   return true;
