@@ -33,6 +33,14 @@ void *sxl_allocate_aligned(int64_t count, size_t item_size) {
   return reported(memory, count, item_size);
 }
 
+int32_t sxl_try_memory(int64_t bytes) {
+  /* The compiler would drop an allocation that it sees to be unused. */
+  void *volatile trial = is_possible(bytes, 1) ? malloc((size_t)bytes + 1) : NULL;
+  const bool is_there = reported(trial, bytes, 1) != NULL;
+  free(trial);
+  return is_there ? SXL_OK : SXL_ERROR_MEMORY;
+}
+
 char *sxl_duplicate(const char *text) {
   const size_t bytes = strlen(text) + 1;
   char *copy = sxl_allocate((int64_t)bytes, 1);

@@ -14,6 +14,10 @@ void *sxl_allocate(int64_t count, size_t item_size);
 /* Uninitialised room on a page boundary, which lets a device share it; or NULL. */
 void *sxl_allocate_aligned(int64_t count, size_t item_size);
 
+/* Takes `bytes` and gives them back, before a call to a library that does not survive a failed
+ * allocation. Only another thread can then take them first. */
+int32_t sxl_try_memory(int64_t bytes);
+
 char *sxl_duplicate(const char *text);
 
 /* The array, moved if need be, with room for `count` items; or NULL, with the array untouched. */

@@ -16,6 +16,9 @@
 enum { FORWARD, BACKWARD, DIRECTIONS };
 enum { INSTRUCTIONS_PER_MODE = 100 };
 
+/* FFTW aborts if an allocation fails. These exceed what it takes to plan, and on each thread. */
+enum { PLANNING_BYTES = 4 << 20, THREAD_BYTES = 1 << 20 };
+
 struct sxl_transform_plan {
   fftw_plan along[3][DIRECTIONS];
   struct sxl_mirror sheets; /* For each thread, all the modes of x and z at one mode of y. */
@@ -56,6 +59,7 @@ static int32_t create(struct sxl_convolution *convolution) {
   /* The empty planes exist only in the sheets. */
   SXL_TRY(sxl_mirror_reserve(&convolution->work, work_index(mesh, 0, 0, mesh->corner[2]),
                              sizeof(double)));
+  SXL_TRY(sxl_try_memory(PLANNING_BYTES));
   sxl_lock(&planner);
   const bool planned = make_plans(mesh, convolution->work.host, convolution->plan->along);
   sxl_unlock(&planner);
@@ -196,8 +200,9 @@ static int32_t begin(struct sxl_convolution *convolution, struct sxl_mirror *spe
       convolution->device, (double)(sheets * sheet_modes(mesh)) * INSTRUCTIONS_PER_MODE);
   *task = (struct task){mesh, convolution->plan, convolution->work.host, spectrum->host,
                         threads < sheets ? threads : sheets};
-  return sxl_mirror_reserve(&convolution->plan->sheets, task->threads * sheet_modes(mesh),
-                            sizeof(fftw_complex));
+  SXL_TRY(sxl_mirror_reserve(&convolution->plan->sheets, task->threads * sheet_modes(mesh),
+                             sizeof(fftw_complex)));
+  return sxl_try_memory(task->threads * THREAD_BYTES);
 }
 
 static int32_t find_spectrum(struct sxl_convolution *convolution, struct sxl_mirror *spectrum) {

@@ -28,8 +28,7 @@ static int32_t pick_line(struct sxl_document *document, json_object *lines, cons
 }
 
 static int32_t check_names(const struct sxl_document *document) {
-  json_object *mode = sxl_json_get_typed(document->line, "mode", json_type_string);
-  SXL_CHECK(mode == NULL || strcmp(json_object_get_string(mode), "compose") != 0,
+  SXL_CHECK(!sxl_json_is_text(sxl_json_get(document->line, "mode"), "compose"),
             SXL_ERROR_UNSUPPORTED,
             "the line is still being composed; call end_compose() in Xsuite before saving it");
   SXL_CHECK(document->names != NULL, SXL_ERROR_FORMAT,

@@ -58,7 +58,7 @@ static int32_t read_attribute(struct sxl_reader *reader, struct sxl_element *ele
   if (value == NULL) {
     return SXL_OK; /* Python's None asks for the default. */
   }
-  if (id == ATTR_K0 && strcmp(json_object_get_string(value), "from_h") == 0) {
+  if (id == ATTR_K0 && sxl_json_is_text(value, "from_h")) {
     return SXL_OK;
   }
   if (attribute->kind == KIND_ARRAY) {

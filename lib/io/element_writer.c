@@ -76,16 +76,11 @@ static void strip(json_object *description, const struct sxl_type *type) {
   }
 }
 
-static bool is_text(json_object *value, const char *text) {
-  return json_object_is_type(value, json_type_string) &&
-         strcmp(json_object_get_string(value), text) == 0;
-}
-
 static bool line_holds(json_object *line, const char *name) {
   json_object *names = sxl_json_get_typed(line, "element_names", json_type_array);
   bool holds = false;
   for (size_t i = 0; !holds && names != NULL && i < json_object_array_length(names); ++i) {
-    holds = is_text(json_object_array_get_idx(names, i), name);
+    holds = sxl_json_is_text(json_object_array_get_idx(names, i), name);
   }
   return holds;
 }
@@ -103,7 +98,7 @@ static int32_t check_name_is_free(const struct sxl_document *document, const cha
               line_name);
   }
   json_object_object_foreach (document->elements, child_name, child) {
-    SXL_CHECK(!is_text(sxl_json_get(child, "parent_name"), name), SXL_ERROR_ARGUMENT,
+    SXL_CHECK(!sxl_json_is_text(sxl_json_get(child, "parent_name"), name), SXL_ERROR_ARGUMENT,
               "the new element '%s' would replace the parent of '%s'", name, child_name);
   }
   return SXL_OK;

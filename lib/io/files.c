@@ -208,6 +208,9 @@ static int32_t write_file(const char *path, const struct writing writing) {
   }
   /* Through a symbolic link, it is the target that is replaced. */
   char *target = exists ? realpath(path, NULL) : NULL;
+  if (exists && target == NULL && errno == ENOMEM) {
+    return fail_system("find it");
+  }
   struct sxl_text temporary = {0};
   const int32_t status =
       replace(target != NULL ? target : path, exists ? &old : NULL, &writing, &temporary);

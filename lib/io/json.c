@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 
+#include <errno.h>
 #include <math.h>
 #include <string.h>
 
@@ -45,6 +46,11 @@ bool sxl_json_is_zero(json_object *value) {
   return zero;
 }
 
+bool sxl_json_is_text(json_object *value, const char *text) {
+  return json_object_is_type(value, json_type_string) &&
+         strcmp(json_object_get_string(value), text) == 0;
+}
+
 json_object *sxl_json_real(double value) {
   if (!isfinite(value)) {
     return json_object_new_double(value);
@@ -56,6 +62,21 @@ json_object *sxl_json_real(double value) {
     memcpy(digits.text + length, ".0", sizeof ".0");
   }
   return json_object_new_double_s(value, digits.text);
+}
+
+/* json-c leaves out a piece of text for which its buffer cannot grow, and only errno tells. But an
+ * allocation that succeeds may set that too, so a second try, in the grown buffer, decides. */
+int32_t sxl_json_print(json_object *root, const char **text, size_t *length) {
+  for (int attempt = 0; attempt < 2; ++attempt) {
+    errno = 0;
+    *text = json_object_to_json_string_length(
+        root, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE,
+        length);
+    if (*text != NULL && errno != ENOMEM && errno != EFBIG) {
+      return SXL_OK;
+    }
+  }
+  return sxl_json_fail_memory();
 }
 
 int32_t sxl_json_set(json_object *object, const char *key, json_object *value) {

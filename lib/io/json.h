@@ -23,8 +23,13 @@ int32_t sxl_json_number(json_object *value, const char *name, double *number);
 /* Whether it is null, false, 0, or an array of those. */
 bool sxl_json_is_zero(json_object *value);
 
+bool sxl_json_is_text(json_object *value, const char *text);
+
 /* A real in the fewest digits that read back exactly. */
 json_object *sxl_json_real(double value);
+
+/* The whole of `root` as indented text, which lasts as long as it does. */
+int32_t sxl_json_print(json_object *root, const char **text, size_t *length);
 
 /* These take over `value`, even when they fail. NULL stands for a failed allocation. */
 int32_t sxl_json_set(json_object *object, const char *key, json_object *value);

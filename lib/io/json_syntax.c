@@ -12,6 +12,9 @@ enum { MOST_NESTING = 128 };
 /* What json-c allocates for an object, and at most for any other value. */
 enum { OBJECT_BYTES = 800, VALUE_BYTES = 160 };
 
+/* A string stands in the tree, and in the tokener's buffer, which grows by doubling. */
+enum { TEXT_COPIES = 3, TOKENER_BYTES = 1 << 16 };
+
 /* An element takes 30 bytes of text or more, so a text that is denser than this is no lattice. */
 enum { FREE_OBJECTS = 100000, TEXT_PER_OBJECT = 16 };
 
@@ -165,8 +168,10 @@ static int32_t check_size(const char *text, size_t length) {
   SXL_CHECK(objects <= most, SXL_ERROR_UNSUPPORTED,
             "it holds %" PRId64 " objects, but JSON of its size may hold at most %" PRId64, objects,
             most);
-  return sxl_check_room("reading its JSON", (double)(objects * OBJECT_BYTES + values * VALUE_BYTES),
-                        sxl_host_memory());
+  const int64_t tree = objects * OBJECT_BYTES + values * VALUE_BYTES;
+  SXL_TRY(sxl_check_room("reading its JSON", (double)tree, sxl_host_memory()));
+  /* json-c's parser crashes, or drops text, if an allocation fails. */
+  return sxl_try_memory(tree + TEXT_COPIES * (int64_t)length + TOKENER_BYTES);
 }
 
 static int32_t parse(json_tokener *tokener, const char *text, size_t length, json_object **root) {

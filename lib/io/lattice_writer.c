@@ -110,10 +110,8 @@ static int32_t build_document(const sxl_elements *elements, struct sxl_document 
 
 static int32_t write_document(struct sxl_output *output, void *root) {
   size_t length = 0;
-  const char *text = json_object_to_json_string_length(
-      root, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE,
-      &length);
-  SXL_CHECK(text != NULL, SXL_ERROR_MEMORY, "out of memory while writing JSON");
+  const char *text = NULL;
+  SXL_TRY(sxl_json_print(root, &text, &length));
   SXL_TRY(sxl_write(output, text, length));
   return sxl_write(output, "\n", 1);
 }
