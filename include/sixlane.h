@@ -503,7 +503,7 @@ double sxl_math_atan2(double y, double x);
 /* Each particle has its own position: it is about to enter element `at_element` on turn `at_turn`.
  * Track calls start from there, move every set of the job, and return when they are done. A failure
  * in mid-run leaves the particles on their way. Its message says whether the job can be tracked on
- * from there, or is undefined, as after SXL_ERROR_DEVICE; sxl_job_save() refuses such a job. */
+ * from there, or is undefined, as after SXL_ERROR_DEVICE. Such a job cannot be tracked or saved. */
 
 /* As the `begin` of a range: each particle starts at its own `at_element`. */
 enum { SXL_OWN_ELEMENT = -1 };

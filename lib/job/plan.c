@@ -194,6 +194,8 @@ static int32_t check_ranks_agree(const sxl_job *job, const struct sxl_request *r
 }
 
 int32_t sxl_plan_call(sxl_job *job, const struct sxl_request *request) {
+  SXL_CHECK(!job->is_spoiled, SXL_ERROR_UNSUPPORTED,
+            "a failure in mid-run has left the job undefined, so go on from its last checkpoint");
   SXL_TRY(sxl_job_compile(job));
   SXL_TRY(check_request(request, job->code.count));
   SXL_TRY(check_users_code(&job->code));

@@ -118,17 +118,21 @@ HOST_TEST(a_failed_build_gives_its_log_and_can_be_tried_again) {
   ck_assert(!mock.needed_a_file);
 }
 
+static int32_t track_afresh(sxl_controller *controller) {
+  return sxl_job_track(job_with(controller, line_of("Drift length=1"), busy_beam(3, NULL)), 1);
+}
+
 HOST_TEST(errors_are_named_and_classed) {
   reset_mock();
-  sxl_job *job = job_with(controller_for("gpu"), line_of("Drift length=1"), busy_beam(3, NULL));
+  sxl_controller *gpu = controller_for("gpu");
   mock.failing_name = "clEnqueueNDRangeKernel";
   mock.failing_code = CL_MEM_OBJECT_ALLOCATION_FAILURE;
-  EXPECT_ERROR(sxl_job_track(job, 1), SXL_ERROR_MEMORY, "CL_MEM_OBJECT_ALLOCATION_FAILURE (-4)");
+  EXPECT_ERROR(track_afresh(gpu), SXL_ERROR_MEMORY, "CL_MEM_OBJECT_ALLOCATION_FAILURE (-4)");
   mock.failing_code = -9999;
-  EXPECT_ERROR(sxl_job_track(job, 1), SXL_ERROR_DEVICE, "unknown error (-9999)", "undefined");
+  EXPECT_ERROR(track_afresh(gpu), SXL_ERROR_DEVICE, "unknown error (-9999)", "undefined");
   for (mock.failing_code = CL_INVALID_VALUE; mock.failing_code >= CL_INVALID_DEVICE_PARTITION_COUNT;
        --mock.failing_code) {
-    EXPECT_ERROR(sxl_job_track(job, 1), SXL_ERROR_DEVICE, "clEnqueueNDRangeKernel", "CL_INVALID_");
+    EXPECT_ERROR(track_afresh(gpu), SXL_ERROR_DEVICE, "clEnqueueNDRangeKernel", "CL_INVALID_");
   }
 }
 
