@@ -83,7 +83,9 @@ static int32_t describe(cl_platform_id platform, cl_device_id id, struct sxl_dev
   CL_TRY(clGetDeviceInfo, id, CL_DEVICE_AVAILABLE, sizeof available, &available, NULL);
   CL_TRY(clGetDeviceInfo, id, CL_DEVICE_COMPILER_AVAILABLE, sizeof compiles, &compiles, NULL);
   /* Before OpenCL 1.2, a device without doubles refuses this query. */
-  (void)sxl_cl.clGetDeviceInfo(id, CL_DEVICE_DOUBLE_FP_CONFIG, sizeof doubles, &doubles, NULL);
+  const cl_int code =
+      sxl_cl.clGetDeviceInfo(id, CL_DEVICE_DOUBLE_FP_CONFIG, sizeof doubles, &doubles, NULL);
+  SXL_TRY(code == CL_INVALID_VALUE ? SXL_OK : sxl_cl_status(code, "clGetDeviceInfo"));
   const char *other_kind = type & CL_DEVICE_TYPE_CPU ? "cpu" : "accelerator";
   info->kind = type & CL_DEVICE_TYPE_GPU ? "gpu" : other_kind;
   info->compute_units = units > 0 ? units : 1;
