@@ -34,7 +34,7 @@ fingerprint_LDFLAGS = $(program_flags)
 fingerprint_LDADD = libsamples.la $(fixtures)
 
 if HAVE_TEST_LIBRARIES
-programs = suite accuracy controller allocations
+programs = suite accuracy controller faults
 check_PROGRAMS += $(programs)
 TESTS += $(programs)
 
@@ -50,13 +50,21 @@ suite_SOURCES = acceptance.c adaptive.c apertures.c beam_beam.c binaries.c bits.
   normalized.c optics.c particle_in_cell.c particles.c poisson.c primaries.c programs.c \
   progress.c properties.c radiation.c random.c ranks.c rf.c secondaries.c several_devices.c \
   sharing.c shortcuts.c slots.c space_charge.c space_charge_placement.c studies.c tables.c tfs.c \
-  thick.c time_dependence.c user_elements.c views.c support/bare_ring.h support/charges.h \
-  support/gaussian.h support/optics.h support/programs.h support/study_rings.h
+  thick.c time_dependence.c user_elements.c views.c support/bare_ring.h \
+  support/charges.h support/gaussian.h support/optics.h support/programs.h \
+  support/study_rings.h
 suite_LDFLAGS = $(program_flags)
 suite_LDADD = $(support) $(DEPENDENCIES_LIBS)
 
-allocations_LDFLAGS = $(program_flags)
-allocations_LDADD = $(support)
+# The OpenCL loader opens the layer too, so it is a shared library.
+check_LTLIBRARIES += injection/liblayer.la
+injection_liblayer_la_SOURCES = injection/layer.c injection/layer.h
+injection_liblayer_la_LDFLAGS = -rpath /nowhere
+faults_SOURCES = injection/fields.c injection/files.c injection/injector.c injection/injector.h \
+  injection/lines.c injection/optics.c injection/paths.c injection/paths.h injection/programs.c \
+  injection/studies.c injection/sweep.c injection/sweep.h injection/tracking.c
+faults_LDFLAGS = $(program_flags)
+faults_LDADD = injection/liblayer.la $(support)
 
 # The library's dlopen() finds this libOpenCL.so.1 already loaded. -rpath makes it a shared one.
 check_LTLIBRARIES += mock/libOpenCL.la

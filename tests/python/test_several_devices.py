@@ -1,13 +1,11 @@
 """One job on the CPU and a real OpenCL device, which may fail in mid-run."""
 
-from pathlib import Path
-
 import sixlane as sl
-from support import EXAMPLE_RING, assert_same_bits, output_of, run, run_command
+from support import EXAMPLE_RING, ROOT, assert_same_bits, output_of, run, run_command
 
 
 def test_a_device_that_fails_changes_no_bit(opencl, tmp_path, monkeypatch):
-    layer, source = tmp_path / "layer.so", Path(__file__).with_name("failing_layer.c")
+    layer, source = tmp_path / "layer.so", ROOT / "tests/injection/layer.c"
     output_of(run("cc", "-shared", "-fPIC", "-o", layer, source))
     beam = ["--beam", "gaussian", "--count", "300", "--nemitt", "1e-4", "1e-4", "--turns", "3000"]
 

@@ -1,0 +1,36 @@
+/* Stands before the C library and the OpenCL driver, and fails the calls that it is told to. */
+#ifndef SXL_TESTS_INJECTOR_H
+#define SXL_TESTS_INJECTOR_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+
+enum resource {
+  MEMORY, /* Allocations, and threads. */
+  DEVICE, /* OpenCL calls. */
+  DISK    /* Writing, syncing and renaming. */
+};
+
+struct injector {
+  /* Orders. */
+  enum resource resource;
+  atomic_long countdown; /* To the call that fails; 0 lets all succeed. */
+  bool lasts;            /* Later ones fail too. */
+
+  /* Observations. */
+  atomic_bool has_failed;
+  atomic_long live_blocks; /* Of those allocated while it watched. */
+  /* json-c's parser and FFTW do not survive a failed allocation, so they get none. This says that
+   * they have used more memory than the same call had shown to be there. */
+  atomic_bool is_overdrawn;
+};
+
+extern struct injector injector;
+
+/* It acts only on a thread that it watches, and on those that this starts. */
+void watch_this_thread(bool watches);
+
+/* Stops counting the blocks that are live now. */
+void forget_blocks(void);
+
+#endif

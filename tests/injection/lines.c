@@ -1,0 +1,59 @@
+/* Faults while lines are described, edited and compiled. */
+#include "injection/paths.h"
+
+static void catalogues(sxl_controller *controller) {
+  sxl_controller *other = NULL;
+  void *array = NULL;
+  ATTEMPT(sxl_controller_create("cpu", &other));
+  KEEP(other);
+  ATTEMPT(sxl_controller_set_ranks(other, 0, 1, NULL, NULL));
+  ATTEMPT_TABLE(sxl_controller_describe(controller, &table));
+  ATTEMPT_TABLE(sxl_types_list(&table));
+  ATTEMPT_TABLE(sxl_types_describe("Drift", &table));
+  ATTEMPT_TABLE(sxl_fields_list(&table));
+  ATTEMPT(sxl_array_allocate(8, &array));
+  sxl_array_free(array);
+}
+
+static void editing(sxl_controller *controller) {
+  (void)controller;
+  sxl_elements *line = NULL;
+  sxl_elements *copy = NULL;
+  ATTEMPT(sxl_elements_create(&line));
+  KEEP(line);
+  for (int i = 0; i < 12; ++i) {
+    ATTEMPT(sxl_elements_append(line, "Drift", NULL, NULL));
+    ATTEMPT(sxl_elements_repeat(line, i, "Drift_0"));
+  }
+  ATTEMPT(sxl_elements_define(line, "Bend", "b"));
+  ATTEMPT(sxl_elements_set_number(line, "b", "length", 2));
+  ATTEMPT(sxl_elements_set_number(line, "b", "k0", 0.1));
+  ATTEMPT(sxl_elements_set_array(line, "b", "knl", 2, (const double[]){0, 0.1}));
+  ATTEMPT(sxl_elements_set_text(line, "b", "model", "bend-kick-bend"));
+  ATTEMPT(sxl_elements_insert(line, 1, "Replica", "r"));
+  ATTEMPT(sxl_elements_set_text(line, "r", "parent_name", "b"));
+  ATTEMPT(sxl_elements_insert(line, 0, "UserElement", "u"));
+  ATTEMPT(sxl_elements_set_text(line, "u", "source", "px += k;"));
+  ATTEMPT(sxl_elements_set_text(line, "u", "parameter_names", "j,k"));
+  ATTEMPT(sxl_elements_set_number(line, "u", "k", 1e-3));
+  ATTEMPT(sxl_elements_remove(line, 4, 20));
+  ATTEMPT(sxl_elements_configure_radiation(line, "mean"));
+  ATTEMPT(sxl_elements_copy(line, &copy));
+  KEEP(copy);
+  ATTEMPT_TABLE(sxl_elements_describe(copy, &table));
+  ATTEMPT_TABLE(sxl_elements_summarize(copy, &table));
+  expect_line(copy);
+}
+
+static void compiling(sxl_controller *controller) {
+  (void)controller;
+  sxl_elements *line = for_protons(line_of("Marker"));
+  add_common_ops(line);
+  add_thick_ops(line);
+  add_beam_field_ops(line);
+  ATTEMPT_TABLE(sxl_elements_summarize(line, &table));
+}
+
+MEMORY_TEST(catalogues)
+MEMORY_TEST(editing)
+MEMORY_TEST(compiling)

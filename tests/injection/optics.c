@@ -1,0 +1,51 @@
+/* Faults in the optics, and in what is built on them. */
+#include "injection/paths.h"
+
+static void optics(sxl_controller *controller) {
+  (void)controller;
+  sxl_elements *ring = linear_ring();
+  add(ring, "Drive targets=m attribute=knl[1] values=1e-3");
+  sxl_optics *computer = NULL;
+  ATTEMPT(sxl_optics_create(ring, &computer));
+  ATTEMPT_TABLE(sxl_optics_compute(computer, &table));
+  sxl_optics_release(computer);
+}
+
+static void sources(sxl_controller *controller) {
+  sxl_optics *computer = NULL;
+  sxl_source *source = NULL;
+  sxl_particles *beam = NULL;
+  OK(sxl_optics_create(linear_ring(), &computer));
+  ATTEMPT(sxl_source_create("gaussian", PROTONS->p0c, PROTONS->mass0, PROTONS->q0, &source));
+  OK(sxl_source_set_option(KEEP(source), "nemitt_x", 1e-6));
+  ATTEMPT(sxl_source_match(source, computer, 1));
+  sxl_optics_release(computer);
+  ATTEMPT(sxl_source_generate(source, controller, 0, 3, &beam));
+  expect_beam(beam);
+}
+
+static void tapering(sxl_controller *controller) {
+  (void)controller;
+  sxl_elements *ring = line_of("Cavity voltage=1e6 harmonic=40 lag=180;"
+                               "Multipole knl=0.01 hxl=0.01 length=1;"
+                               "LineSegmentMap length=100 qx=0.31 qy=0.22");
+  OK(sxl_elements_set_reference(ring, 5e9, 510998.95069, -1));
+  OK(sxl_elements_configure_radiation(ring, "mean"));
+  ATTEMPT(sxl_elements_taper(ring));
+  expect_line(ring);
+}
+
+static void placing_space_charge(sxl_controller *controller) {
+  (void)controller;
+  sxl_elements *ring = line_of("LineDensity d zeta=-1,1 density=1,1; Drift length=1;"
+                               "SpaceChargeBiGaussian sc number_of_particles=1e6 density_name=d "
+                               "profile=tabulated; LineSegmentMap qx=0.31 qy=0.32");
+  for_protons(ring);
+  ATTEMPT(sxl_elements_place_space_charge(ring, "sc", 2, 1e-6, 1e-6, 0));
+  ATTEMPT_TABLE(sxl_elements_describe(ring, &table));
+}
+
+MEMORY_TEST(optics)
+MEMORY_TEST(sources)
+MEMORY_TEST(tapering)
+MEMORY_TEST(placing_space_charge)
