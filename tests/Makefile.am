@@ -50,7 +50,7 @@ suite_SOURCES = acceptance.c adaptive.c apertures.c beam_beam.c binaries.c bits.
   normalized.c optics.c particle_in_cell.c particles.c poisson.c primaries.c programs.c \
   progress.c properties.c radiation.c random.c ranks.c rf.c secondaries.c several_devices.c \
   sharing.c shortcuts.c slots.c space_charge.c space_charge_placement.c studies.c tables.c tfs.c \
-  thick.c time_dependence.c user_elements.c views.c support/bare_ring.h \
+  thick.c threads.c time_dependence.c user_elements.c views.c support/bare_ring.h \
   support/charges.h support/gaussian.h support/optics.h support/programs.h \
   support/study_rings.h
 suite_LDFLAGS = $(program_flags)

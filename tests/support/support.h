@@ -188,4 +188,7 @@ char *read_file(const char *path);
 void run_in_child(void (*body)(void *), void *argument);
 extern bool is_child;
 
+/* The same, for a test that must clean up before it fails. Success is 0. */
+int wait_status_of_child(void (*body)(void *), void *argument);
+
 #endif

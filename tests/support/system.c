@@ -59,7 +59,7 @@ char *read_file(const char *path) {
   return text;
 }
 
-void run_in_child(void (*body)(void *), void *argument) {
+int wait_status_of_child(void (*body)(void *), void *argument) {
   enum { SECONDS_BEFORE_IT_HAS_HUNG = 120 };
   const pid_t child = fork();
   if (child == 0) {
@@ -69,7 +69,12 @@ void run_in_child(void (*body)(void *), void *argument) {
     _exit(EXIT_SUCCESS);
   }
   int status = 0;
-  if (child < 0 || waitpid(child, &status, 0) != child || status != 0) {
+  return child > 0 && waitpid(child, &status, 0) == child ? status : -1;
+}
+
+void run_in_child(void (*body)(void *), void *argument) {
+  const int status = wait_status_of_child(body, argument);
+  if (status != 0) {
     FAIL("the forked child failed, with the wait status %#x", (unsigned)status);
   }
 }
