@@ -20,6 +20,21 @@ static int32_t check_arguments(const sxl_kernel *kernel) {
                                   "the kernel '%s' has no argument for ", kernel->signature->name);
 }
 
+/* Drivers count work-groups in 32 bits, and some abort past that. Where they choose the size, each
+ * item may be one. */
+static int32_t check_group_count(const sxl_kernel *kernel, const struct grid *grid) {
+  double groups = 1.0;
+  for (int axis = 0; axis < AXES; ++axis) {
+    groups *=
+        (double)grid->extents[axis] / (kernel->group[0] != 0 ? (double)kernel->group[axis] : 1.0);
+  }
+  SXL_CHECK(groups <= INT32_MAX, SXL_ERROR_ARGUMENT,
+            "the grid of '%s' makes up to %.0f work-groups, but the limit is %d; set a larger "
+            "work-group, or launch it in parts",
+            kernel->signature->name, groups, INT32_MAX);
+  return SXL_OK;
+}
+
 static int32_t check_grid(const sxl_kernel *kernel, const struct grid *grid) {
   for (int axis = 0; kernel->group[0] != 0 && axis < AXES; ++axis) {
     SXL_CHECK(
@@ -27,7 +42,7 @@ static int32_t check_grid(const sxl_kernel *kernel, const struct grid *grid) {
         "in dimension %d, the work-group of '%s' is %zu, which does not divide the grid's %zu",
         axis, kernel->signature->name, kernel->group[axis], grid->extents[axis]);
   }
-  return SXL_OK;
+  return check_group_count(kernel, grid);
 }
 
 /* The set of an argument, unless an earlier argument has it too; or NULL. */

@@ -55,6 +55,14 @@ def run_python(script, *arguments, **options):
     return run(sys.executable, "-c", script, *arguments, **options)
 
 
+def run_main(module, *arguments, **options):
+    """Run the function `main` of a module of the tests, in a process of its own."""
+    script = (
+        f"import sys; sys.path[:] = {sys.path!r}; import {module}; {module}.main(*sys.argv[1:])"
+    )
+    return run_python(script, *arguments, **options)
+
+
 def output_of(result):
     """Return the output of a program that must have succeeded without complaint."""
     assert (result.returncode, result.stderr) == (0, ""), result.stderr

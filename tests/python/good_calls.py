@@ -1,0 +1,332 @@
+"""A call that succeeds, for each function of the header, made without the package's own checks.
+
+Arguments follow from their types and names. A new function that they do not suit fails the tests in
+test_bad_calls.py until it has a row in `OWN_ARGUMENTS`.
+"""
+
+import ctypes
+import functools
+from functools import cached_property
+
+from bindings.generate.header import parse
+from sixlane import _library
+from support import ROOT
+
+HEADER = parse((ROOT / "include/sixlane.h").read_text())
+OPENCL_HANDLES = {"sxl_program", "sxl_buffer", "sxl_kernel"}
+PARTICLES = 2
+
+# What a result's memory holds before the call.
+UNTOUCHED = b"\xa5" * 512
+
+_SCALARS = {"int32_t": ctypes.c_int32, "int64_t": ctypes.c_int64, "double": ctypes.c_double}
+
+_RING = """{"element_names": ["monitor", "m", "map"], "particle_ref": {"p0c": 1e9}, "elements": {
+  "monitor": {"__class__": "Marker", "extra": {"sixlane": {"__class__": "Monitor",
+    "id_count": 2}}},
+  "m": {"__class__": "Multipole", "knl": [0, 1e-3]},
+  "map": {"__class__": "LineSegmentMap", "length": 1, "qx": 0.31, "qy": 0.22}}}"""
+
+_SOURCE = """kernel void k(global double *x, double real, long whole, local int *shared) {
+  x[0] = real + whole;
+}"""
+
+_ARGUMENTS = {
+    **dict.fromkeys(("index", "column", "begin", "set", "variant", "rank", "turn", "draw"), 0),
+    **dict.fromkeys(("end", "turns", "size", "at", "access", "finish_turn", "dimensions"), 1),
+    **dict.fromkeys(("value", "q0", "high", "dx", "dy", "dz", "x", "y"), 1),
+    **dict.fromkeys(("nemitt_x", "nemitt_y", "sigma_delta", "px", "py", "delta", "low"), 1e-6),
+    **dict.fromkeys(("count", "capacity", "bins", "nx", "ny", "nz"), PARTICLES),
+    **dict.fromkeys(("line", "user"), None),
+    **{"p0c": 1e9, "mass0": 938272088.16, "mass_ratio": 1, "charge_ratio": 1, "bytes": 8},
+    **{"status": 0, "name": "m", "type": "Drift", "field": "x", "path": "file", "title": "T"},
+    **{"selection": "cpu", "json": _RING, "note": "", "shape": "kv", "kind": "lossmap"},
+    **{"options": "", "parameter": "x", "emittances": [1e-6] * 3, "sizes": [1, 1, 1]},
+    **{"values": [0.5] * 6 * PARTICLES, "charges": [1.0] * 8, "bounds": [-2.0] * 3 + [2.0] * 3},
+    **{"positions": [1.0, 0, 0, -1, 0, 0], "places": [0.5] * 6, "seeds": [0.5] * 6},
+}
+
+_OPTIONS = {
+    "controller": "threads",
+    "elements": "exact_drifts",
+    "particles": "explicit_copies",
+    "job": "seed",
+    "optics": "turn",
+    "source": "seed",
+    "study": "seed",
+    "charges": "softening",
+}
+
+# A function stands for what it makes of the scene.
+OWN_ARGUMENTS = {
+    **{
+        f"sxl_{kind}_{verb}_option": {"name": name}
+        for kind, name in _OPTIONS.items()
+        for verb in ("get", "set")
+    },
+    "sxl_table_get_reals": {"name": "s"},
+    "sxl_table_get_integers": {
+        "name": "ops",
+        "table": lambda scene: scene.make("sxl_elements_summarize"),
+    },
+    "sxl_table_get_text": {"name": "name"},
+    "sxl_controller_adopt_opencl": {
+        "context": lambda scene: scene.opencl_objects["context"],
+        "queue": lambda scene: scene.opencl_objects["queue"],
+    },
+    "sxl_elements_load": {"path": lambda scene: scene.saved("sxl_elements_save")},
+    "sxl_elements_define": {"name": "new"},
+    "sxl_elements_insert": {"name": "new"},
+    "sxl_elements_append": {"name": "new"},
+    "sxl_elements_set_number": {"attribute": "length"},
+    "sxl_elements_get_number": {"attribute": "length"},
+    "sxl_elements_set_array": {"attribute": "knl"},
+    "sxl_elements_get_array": {"attribute": "knl"},
+    "sxl_elements_set_text": {"name": lambda scene: scene.defined("Drift"), "attribute": "model"}
+    | {"text": "exact"},
+    "sxl_elements_get_text": {"name": lambda scene: scene.defined("Drift"), "attribute": "model"},
+    "sxl_elements_configure_radiation": {"model": "mean"},
+    "sxl_elements_taper": {"elements": lambda scene: scene.radiating_ring},
+    "sxl_elements_set_function": {"name": lambda scene: scene.defined("UserElement")},
+    "sxl_elements_set_callback": {"name": lambda scene: scene.defined("Callback")},
+    "sxl_elements_place_space_charge": {
+        "model": lambda scene: scene.defined("SpaceChargeBiGaussian")
+    },
+    "sxl_particles_load": {"path": lambda scene: scene.saved("sxl_particles_save")},
+    "sxl_particles_view_integers": {"field": "state"},
+    "sxl_particles_view_device": {"access": 3},
+    "sxl_particles_end_view": {"particles": lambda scene: scene.after("sxl_particles_view_reals")},
+    "sxl_particles_unmap": {"particles": lambda scene: scene.after("sxl_particles_map")},
+    "sxl_particles_derive": {"field": "chi"},
+    "sxl_array_free": {"array": lambda scene: scene.make("sxl_array_allocate")},
+    "sxl_job_add_particles": {"particles": lambda scene: scene.make("sxl_particles_create")},
+    "sxl_job_get_trace": {"job": lambda scene: scene.after("sxl_job_trace")},
+    "sxl_job_get_histogram": {"job": lambda scene: scene.after("sxl_job_add_histogram_axis")},
+    "sxl_job_load": {"path": lambda scene: scene.saved("sxl_job_save")},
+    "sxl_job_inject": {"begin": 5, "end": 6},
+    "sxl_study_add_variant": {"study": lambda scene: scene.make("sxl_study_create", kind="da")},
+    "sxl_study_run": {"study": lambda scene: scene.after("sxl_study_set_source")}
+    | {"checkpoint": None},
+    "sxl_poisson_create": {"dimensions": 3},
+    "sxl_poisson_solve": {"count": 8},
+    "sxl_program_create": {"source": _SOURCE},
+    "sxl_program_define": {"program": lambda scene: scene.new_program, "value": "1"},
+    "sxl_program_build": {"program": lambda scene: scene.new_program},
+    "sxl_program_load": {
+        "program": lambda scene: scene.make("sxl_program_create", source=None),
+        "path": lambda scene: scene.saved("sxl_program_save"),
+    },
+    "sxl_buffer_create": {"type": "double"},
+    "sxl_buffer_fill": {"value": [1.0]},
+    "sxl_kernel_create": {"name": "k"},
+    "sxl_kernel_set_integer": {"parameter": "whole"},
+    "sxl_kernel_set_real": {"parameter": "real"},
+    "sxl_kernel_set_bytes": {"parameter": "real", "value": [1.0]},
+    "sxl_kernel_set_local": {"parameter": "shared"},
+    "sxl_kernel_launch": {
+        "kernel": lambda scene: scene.after(
+            *(f"sxl_kernel_set_{kind}" for kind in ("buffer", "real", "integer", "local"))
+        )
+    },
+}
+
+_NEED_SLOTS = {"inject", "get_census", "get_finished", "add_histogram_axis", "get_histogram"}
+
+
+def needs_opencl(name):
+    bases = {parameter.type.base for parameter in HEADER.functions[name].parameters}
+    return bool(bases & OPENCL_HANDLES) or name.endswith(("_opencl", "_view_device"))
+
+
+def is_handle(type_):
+    return type_.base in HEADER.handles and type_.pointers == 1
+
+
+def is_result(type_):
+    return type_.pointers > 1 or (type_.pointers == 1 and not type_.const and not is_handle(type_))
+
+
+def _ctype(type_):
+    if type_.pointers > 0 or type_.base in HEADER.callbacks:
+        return ctypes.c_void_p
+    return _SCALARS.get(type_.base)
+
+
+def _prototype(function):
+    parameters = (_ctype(each.type) for each in function.parameters)
+    return ctypes.CFUNCTYPE(_ctype(function.result), *parameters)
+
+
+@functools.cache
+def _entry(name):
+    return _prototype(HEADER.functions[name])((name, _library.load()))
+
+
+def callback(kind, body):
+    return _prototype(HEADER.callbacks[kind])(body)
+
+
+_IDLE_CALLBACKS = {kind: callback(kind, lambda *_: 0) for kind in HEADER.callbacks}
+
+
+def call(name, arguments):
+    """Call a function with a dict of arguments. A str stands for text, and a list for an array."""
+    values = []
+    for parameter in HEADER.functions[name].parameters:
+        value = arguments[parameter.name]
+        if isinstance(value, str):
+            value = value.encode(errors="surrogateescape")
+        elif isinstance(value, list):
+            value = (_SCALARS.get(parameter.type.base, ctypes.c_double) * len(value))(*value)
+        values.append(value)
+    return _entry(name)(*values)
+
+
+def _address_in(result):
+    return ctypes.c_void_p.from_buffer(result).value
+
+
+@functools.cache
+def _shared(device):
+    """The controller and the built program of a device, which are slow to make."""
+    scene = Scene("", device)
+    scene.controller = scene.make("sxl_controller_create", selection=device)
+    return scene
+
+
+class Scene:
+    """Fresh objects for a call to the function `name`. Each is made when it is first needed."""
+
+    def __init__(self, name, device):
+        self._name, self._device = name, device
+        self._made, self._memory = [], []
+
+    def arguments(self, name, /, **given):
+        """Return the arguments of a good call."""
+        given = OWN_ARGUMENTS.get(name, {}) | given
+        arguments = {}
+        for parameter in HEADER.functions[name].parameters:
+            value = given[parameter.name] if parameter.name in given else self._usual(parameter)
+            is_recipe = callable(value) and parameter.type.base not in HEADER.callbacks
+            arguments[parameter.name] = value(self) if is_recipe else value
+        if name.endswith("_release"):
+            call(name.replace("_release", "_retain"), arguments)
+        return arguments
+
+    def _usual(self, parameter):
+        type_ = parameter.type
+        if is_handle(type_):
+            return self.handle(type_.base)
+        if type_.base in HEADER.callbacks:
+            return _IDLE_CALLBACKS[type_.base]
+        if is_result(type_) and parameter.name != "user":
+            self._memory.append(ctypes.create_string_buffer(UNTOUCHED, len(UNTOUCHED)))
+            return self._memory[-1]
+        return _ARGUMENTS[parameter.name]
+
+    def handle(self, kind):
+        return getattr(self, kind.removeprefix("sxl_"))
+
+    def succeed(self, name, /, **given):
+        """Make a good call, and return its arguments."""
+        arguments = self.arguments(name, **given)
+        status = call(name, arguments)
+        function = HEADER.functions[name]
+        assert status == 0 or not function.returns_status, (name, _library.error_message())
+        for each in function.parameters:
+            if each.type.base in HEADER.handles and is_result(each.type):
+                self._made.append((each.type.base, _address_in(arguments[each.name])))
+        return arguments
+
+    def make(self, name, /, **given):
+        """Return the last result of a good call."""
+        return _address_in([*self.succeed(name, **given).values()][-1])
+
+    def after(self, *names):
+        """Make good calls, and return their object."""
+        return [next(iter(self.succeed(name).values())) for name in names][-1]
+
+    def saved(self, name):
+        return self.succeed(name)["path"]
+
+    def defined(self, kind):
+        return self.succeed("sxl_elements_define", type=kind, name=kind)["name"]
+
+    def release(self):
+        for kind, handle in self._made:
+            _entry(f"{kind}_release")(handle)
+
+    @cached_property
+    def controller(self):
+        if self._device == "cpu":
+            return self.make("sxl_controller_create")
+        return _shared(self._device).controller
+
+    @cached_property
+    def opencl_objects(self):
+        results = self.succeed("sxl_controller_get_opencl")
+        return {name: _address_in(results[name]) for name in ("context", "queue")}
+
+    @cached_property
+    def elements(self):
+        return self.make("sxl_elements_parse")
+
+    @cached_property
+    def radiating_ring(self):
+        self.succeed("sxl_elements_append", type="Cavity")
+        for attribute, value in {"voltage": 1e3, "harmonic": 1}.items():
+            self.succeed("sxl_elements_set_number", name="new", attribute=attribute, value=value)
+        return self.after("sxl_elements_configure_radiation")
+
+    @cached_property
+    def particles(self):
+        first = self.make("sxl_particles_create")
+        has_slots = self._name.removeprefix("sxl_job_") in _NEED_SLOTS
+        return self.make("sxl_particles_create_slots", first=first) if has_slots else first
+
+    @cached_property
+    def job(self):
+        return self.make("sxl_job_create")
+
+    @cached_property
+    def optics(self):
+        return self.make("sxl_optics_create")
+
+    @cached_property
+    def table(self):
+        return self.make("sxl_optics_compute")
+
+    @cached_property
+    def source(self):
+        return self.make("sxl_source_create")
+
+    @cached_property
+    def study(self):
+        study = self.make("sxl_study_create")
+        self.succeed("sxl_study_set_option", study=study, name="turns")
+        return study
+
+    @cached_property
+    def charges(self):
+        return self.make("sxl_charges_create")
+
+    @cached_property
+    def poisson(self):
+        return self.make("sxl_poisson_create")
+
+    @cached_property
+    def new_program(self):
+        return self.make("sxl_program_create")
+
+    @cached_property
+    def program(self):
+        shared = _shared(self._device)
+        return self.after("sxl_program_build") if self is shared else shared.program
+
+    @cached_property
+    def buffer(self):
+        return self.make("sxl_buffer_create")
+
+    @cached_property
+    def kernel(self):
+        return self.make("sxl_kernel_create")
