@@ -2,6 +2,7 @@
 
 import contextlib
 import errno
+import io
 import os
 import shutil
 import threading
@@ -25,6 +26,57 @@ def check_expansion(path: Path, size: int) -> None:
 def h5py() -> Any:
     """Return that module."""
     return require("h5py", "hdf5", "an HDF5 file")
+
+
+class _PatientFile(io.FileIO):
+    """Keeps its first failure for later, since HDF5 cannot close a file after one."""
+
+    failure: OSError | None = None
+
+    def write(self, data: Any) -> int:
+        rest = whole = memoryview(data).cast("B")
+        with self._keeping_failure():
+            while rest and self.failure is None:
+                rest = rest[super().write(rest) :]
+        return len(whole)
+
+    def truncate(self, size: int | None = None) -> int:
+        with self._keeping_failure():
+            return super().truncate(size)
+        return 0
+
+    @contextlib.contextmanager
+    def _keeping_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            self.failure = self.failure or error
+
+
+def _claim_room(descriptor: int) -> None:
+    """Take from the disk all that a file with holes will need."""
+    facts, disk = os.fstat(descriptor), os.fstatvfs(descriptor)
+    # Asking for too much would fill the disk for a moment, for other programs too.
+    if disk.f_blocks > 0 and facts.st_size - 512 * facts.st_blocks > disk.f_bfree * disk.f_frsize:
+        raise OSError(f"it needs {facts.st_size} bytes, which is more than its disk has free")
+    try:
+        os.posix_fallocate(descriptor, 0, facts.st_size)
+    except OSError as error:
+        if error.errno not in (errno.EINVAL, errno.EOPNOTSUPP):
+            raise
+
+
+@contextlib.contextmanager
+def new_hdf5(path: Path) -> Iterator[Any]:
+    """Yield a new HDF5 file. Datasets that are left unwritten get their room on the disk too."""
+    with _PatientFile(path, "w+") as raw:
+        try:
+            with h5py().File(raw, "w") as file:
+                yield file
+        finally:
+            if raw.failure is not None:
+                raise raw.failure
+        _claim_room(raw.fileno())
 
 
 @contextlib.contextmanager

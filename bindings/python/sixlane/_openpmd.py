@@ -135,7 +135,7 @@ def write(path: Path, fields: Fields, reference: Reference) -> None:
         "software": "sixlane",
         "softwareVersion": _library.version(),
     }
-    with _files.h5py().File(path, "w") as file:
+    with _files.new_hdf5(path) as file:
         file.attrs.update({key: np.bytes_(text) for key, text in header.items()})
         for name, records in _by_species(fields, reference):
             _write_species(file.create_group(f"particles/{name}"), name, records)

@@ -36,7 +36,9 @@ def _write_npy(path: Path, fields: Fields, _reference: Reference) -> None:
     for name, values in fields.items():
         table[name] = values
     with path.open("wb") as file:
-        np.save(file, table)
+        # np.save() overlooks a failure to write the last block of a real file.
+        np.lib.format.write_array_header_1_0(file, np.lib.format.header_data_from_array_1_0(table))
+        file.write(table.view(np.uint8).data)
 
 
 def _read_npz(path: Path, reference: Reference) -> Fields:

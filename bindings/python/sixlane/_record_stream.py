@@ -1,7 +1,8 @@
 """Monitors' records, written to HDF5 as a run goes on.
 
-Every dataset gets its whole room when the file is made. Tracking then changes values only, never
-the file's structure, so a process that is killed leaves a file that can be read and resumed.
+Every dataset gets its whole room on the disk when the file is made. Tracking then changes values
+only, never the file's structure, so a process that is killed leaves a file that can be read and
+resumed.
 """
 
 import contextlib
@@ -114,7 +115,7 @@ class RecordStream:
         return int(turns.min()) if turns.size else None
 
     def _create(self, first: int) -> None:
-        with _files.replacing(self._path) as part, _files.h5py().File(part, "w") as file:
+        with _files.replacing(self._path) as part, _files.new_hdf5(part) as file:
             file.attrs.update(first_turn=first, until=self._until)
             file["turns_written"] = first
             for monitor in self._monitors:
