@@ -135,6 +135,19 @@ CAPPED_TEST(json_may_be_neither_too_deep_nor_too_dense) {
                "its JSON needs");
 }
 
+static int32_t load_chain(int links) {
+  const char *others = text_of(", 'e%d': {'__class__': 'Marker'}", links);
+  for (int i = 1; i < links; ++i) {
+    others = text_of("%s, 'e%d': {'__class__': 'Replica', 'parent_name': 'e%d'}", others, i, i + 1);
+  }
+  return load_places(1, "'Replica', 'parent_name': 'e1'", others);
+}
+
+CAPPED_TEST(a_chain_of_elements_has_at_most_64_links) {
+  OK(load_chain(64));
+  EXPECT_ERROR(load_chain(65), SXL_ERROR_FORMAT, "'e'", "more than 64 deep");
+}
+
 CAPPED_TEST(a_line_has_at_most_ten_million_places) {
   sxl_elements *line = line_of("Marker m");
   int64_t places = 1;
