@@ -66,13 +66,28 @@ CPU_TEST(a_turning_frame_is_exact_at_every_slope) {
 }
 
 /* It enters along the axis, and only the field takes it out of the series' range. */
-CPU_TEST(a_particle_that_a_bend_throws_wide_follows_the_helix) {
+CPU_TEST(a_particle_that_a_bend_throws_wide_gets_exact_drifts) {
   static const struct species light = {"light", 1e9, 938e6, 1, 0.01, 1};
-  static const char bend[] = "Bend length=0.1 angle=2e-3 integrator=uniform num_multipole_kicks=1";
-  const point helix = map(line_of("%s model=bend-kick-bend", bend), &light, (point){0});
-  ck_assert_double_gt(fabs(helix.px), 0.19);
-  EXPECT_POINT(map(line_of("%s model=rot-kick-rot-high-order", bend), &light, (point){0}), helix,
-               2e-11);
+  const long double chi = 100;
+  const long double length = 0.1;
+  const long double angle = 2e-3;
+  /* Each half of the bend is one step of Yoshida's fourth-order scheme. */
+  const long double outer = 1 / (2 - cbrtl(2));
+  const long double kicks[] = {outer, 1 - 2 * outer, outer};
+  point expected = {0};
+  for (int i = 0; i < 2 * COUNT_OF(kicks); ++i) {
+    const long double share = kicks[i % COUNT_OF(kicks)] / 2;
+    expected = past_an_arc(expected, share * length / 2, share * angle / 2);
+    expected.px -= (double)(chi * share * angle);
+    expected = past_an_arc(expected, share * length / 2, share * angle / 2);
+    if (i == COUNT_OF(kicks) - 1) { /* The weak focusing, between the halves. */
+      expected.px -= (double)(chi * angle * angle / length * expected.x);
+    }
+  }
+  ck_assert_double_gt(fabs(expected.px), 0.19);
+  sxl_elements *line = line_of("Bend length=0.1 angle=2e-3 model=rot-kick-rot integrator=uniform "
+                               "num_multipole_kicks=1");
+  EXPECT_POINT(map(line, &light, (point){0}), expected, 5e-16);
 }
 
 /* Every light op recurs here often enough to earn a place in a phrase. */
