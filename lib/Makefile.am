@@ -48,9 +48,9 @@ libsixlane_la_SOURCES = \
   cpu/backend.c cpu/binding.h cpu/convolution.c cpu/cpu.h cpu/host.c cpu/kernel.h cpu/threads.c \
   cpu/threads.h cpu/user_calls.c \
   opencl/api.c opencl/api.h opencl/backend.c opencl/convolution.c opencl/device.c opencl/device.h \
-  opencl/engine.h opencl/errors.c opencl/interop.c opencl/opencl.h opencl/passes.c \
-  opencl/platforms.c opencl/programs.c opencl/signals.c opencl/signals.h opencl/vkfft.c \
-  opencl/vkfft.h \
+  opencl/engine.h opencl/errors.c opencl/interop.c opencl/ledger.c opencl/ledger.h \
+  opencl/opencl.h opencl/passes.c opencl/platforms.c opencl/programs.c opencl/signals.c \
+  opencl/signals.h opencl/vkfft.c opencl/vkfft.h \
   devices/dealer.c devices/dealer.h devices/fleet.c devices/fleet.h devices/selection.c \
   devices/share.c devices/share.h devices/share_records.c devices/share_records.h \
   fields/adaptive.c fields/charges.c fields/direct_kick.c fields/direct_sum.c fields/direct_sum.h \

@@ -2,6 +2,7 @@
 #include "config.h"
 
 #include "base/memory.h"
+#include "opencl/ledger.h"
 #include "opencl/vkfft.h"
 
 #ifdef HAVE_VKFFT
@@ -16,34 +17,44 @@
 #pragma GCC optimize("O0")
 #endif
 
-/* It must reach OpenCL through our table, print nothing, and leave the process's locale alone. */
-#define clBuildProgram sxl_cl.clBuildProgram
-#define clCreateBuffer sxl_cl.clCreateBuffer
-#define clCreateCommandQueue sxl_cl.clCreateCommandQueue
-#define clCreateKernel sxl_cl.clCreateKernel
-#define clCreateProgramWithBinary sxl_cl.clCreateProgramWithBinary
-#define clCreateProgramWithSource sxl_cl.clCreateProgramWithSource
-#define clEnqueueNDRangeKernel sxl_cl.clEnqueueNDRangeKernel
-#define clEnqueueWriteBuffer sxl_cl.clEnqueueWriteBuffer
-#define clFinish sxl_cl.clFinish
-#define clGetDeviceInfo sxl_cl.clGetDeviceInfo
-#define clGetProgramBuildInfo sxl_cl.clGetProgramBuildInfo
-#define clGetProgramInfo sxl_cl.clGetProgramInfo
-#define clReleaseCommandQueue sxl_cl.clReleaseCommandQueue
-#define clReleaseKernel sxl_cl.clReleaseKernel
-#define clReleaseMemObject sxl_cl.clReleaseMemObject
-#define clReleaseProgram sxl_cl.clReleaseProgram
-#define clSetKernelArg sxl_cl.clSetKernelArg
+/* It must take all through our ledger, print nothing, and leave the process's locale alone. */
+#define NOTED(name, ...) sxl_ledger_note(sxl_cl.name(__VA_ARGS__), #name)
+#define ENTERED(kind, name, code, ...) \
+  sxl_ledger_enter(kind, sxl_cl.name(__VA_ARGS__, code), code, #name)
+#define malloc(bytes) sxl_ledger_allocate(bytes, 1)
+#define calloc sxl_ledger_allocate
+#define free sxl_ledger_release
+#define clReleaseCommandQueue sxl_ledger_release
+#define clReleaseKernel sxl_ledger_release
+#define clReleaseMemObject sxl_ledger_release
+#define clReleaseProgram sxl_ledger_release
+#define clCreateBuffer(a, b, c, d, code) ENTERED(HELD_BUFFER, clCreateBuffer, code, a, b, c, d)
+#define clCreateCommandQueue(a, b, c, code) ENTERED(HELD_QUEUE, clCreateCommandQueue, code, a, b, c)
+#define clCreateKernel(a, b, code) ENTERED(HELD_KERNEL, clCreateKernel, code, a, b)
+#define clCreateProgramWithBinary(a, b, c, d, e, f, code) \
+  ENTERED(HELD_PROGRAM, clCreateProgramWithBinary, code, a, b, c, d, e, f)
+#define clCreateProgramWithSource(a, b, c, d, code) \
+  ENTERED(HELD_PROGRAM, clCreateProgramWithSource, code, a, b, c, d)
+#define clBuildProgram(...) NOTED(clBuildProgram, __VA_ARGS__)
+#define clEnqueueNDRangeKernel(...) NOTED(clEnqueueNDRangeKernel, __VA_ARGS__)
+#define clEnqueueWriteBuffer(...) NOTED(clEnqueueWriteBuffer, __VA_ARGS__)
+#define clFinish(...) NOTED(clFinish, __VA_ARGS__)
+#define clGetDeviceInfo(...) NOTED(clGetDeviceInfo, __VA_ARGS__)
+#define clGetProgramBuildInfo(...) NOTED(clGetProgramBuildInfo, __VA_ARGS__)
+#define clGetProgramInfo(...) NOTED(clGetProgramInfo, __VA_ARGS__)
+#define clSetKernelArg(...) NOTED(clSetKernelArg, __VA_ARGS__)
 #undef printf
 #define printf(...) ((void)0)
 #define setlocale(category, name) NULL
 
 #define VKFFT_BACKEND 3
 #include <vkFFT.h>
+#undef free
 
 /* VkFFT keeps the addresses of the handles. */
 struct sxl_transform_plan {
   VkFFTApplication application;
+  struct sxl_ledger ledger;
   bool built;
   cl_device_id device;
   cl_context context;
@@ -57,9 +68,9 @@ static __typeof__(initializeVkFFT) *volatile const initialize = initializeVkFFT;
 static __typeof__(VkFFTAppend) *volatile const append = VkFFTAppend;
 static __typeof__(deleteVkFFT) *volatile const finalize = deleteVkFFT;
 
-static int32_t status_of(VkFFTResult result, const char *doing) {
-  const bool full = result == VKFFT_ERROR_MALLOC_FAILED || result == VKFFT_ERROR_FAILED_TO_ALLOCATE;
-  SXL_CHECK(!full, SXL_ERROR_MEMORY, "VkFFT ran out of memory while %s a transform", doing);
+static int32_t status_of(const struct sxl_transform_plan *plan, VkFFTResult result,
+                         const char *doing) {
+  SXL_TRY(plan->ledger.status);
   SXL_CHECK(result == VKFFT_SUCCESS, SXL_ERROR_DEVICE, "VkFFT gave error %d while %s a transform",
             (int)result, doing);
   return SXL_OK;
@@ -84,11 +95,12 @@ static int32_t build(struct sxl_transform_plan *plan, const struct sxl_mesh *mes
   const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
   SXL_CHECK(plain != (locale_t)0, SXL_ERROR_MEMORY, "out of memory for a locale");
   const locale_t callers = uselocale(plain);
+  sxl_ledger_open(&plan->ledger);
   const VkFFTResult result = initialize(&plan->application, configuration);
   uselocale(callers);
   freelocale(plain);
   plan->built = result == VKFFT_SUCCESS;
-  return status_of(result, "building");
+  return status_of(plan, result, "building");
 }
 
 int32_t sxl_vkfft_create(const struct sxl_cl_device *device, const struct sxl_mesh *mesh,
@@ -103,17 +115,20 @@ int32_t sxl_vkfft_create(const struct sxl_cl_device *device, const struct sxl_me
 }
 
 void sxl_vkfft_destroy(struct sxl_transform_plan *plan) {
+  sxl_ledger_open(&plan->ledger);
   if (plan->built && !sxl_cl_is_forked()) {
     /* A failure may have left a transform under way, in the host's memory. */
-    clFinish(plan->queue);
+    (sxl_cl.clFinish)(plan->queue);
     finalize(&plan->application);
   }
+  sxl_ledger_settle();
   free(plan);
 }
 
 int32_t sxl_vkfft_enqueue(struct sxl_transform_plan *plan, bool backward) {
   SXL_TRY(sxl_cl_check_process());
   VkFFTLaunchParams parameters = {.commandQueue = &plan->queue};
-  return status_of(append(&plan->application, backward ? 1 : -1, &parameters), "launching");
+  sxl_ledger_open(&plan->ledger);
+  return status_of(plan, append(&plan->application, backward ? 1 : -1, &parameters), "launching");
 }
 #endif
