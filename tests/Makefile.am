@@ -62,7 +62,7 @@ injection_liblayer_la_SOURCES = injection/layer.c injection/layer.h
 injection_liblayer_la_LDFLAGS = -rpath /nowhere
 faults_SOURCES = injection/fields.c injection/files.c injection/injector.c injection/injector.h \
   injection/lines.c injection/optics.c injection/paths.c injection/paths.h injection/programs.c \
-  injection/studies.c injection/sweep.c injection/sweep.h injection/tracking.c
+  injection/ranks.c injection/studies.c injection/sweep.c injection/sweep.h injection/tracking.c
 faults_LDFLAGS = $(program_flags)
 faults_LDADD = injection/liblayer.la $(support)
 

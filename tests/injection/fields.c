@@ -26,3 +26,5 @@ DEVICE_FAULT_TEST(point_charges)
 HOST_GRID_TEST(any_allocation_may_fail_in_poisson) {
   SWEEP_UNSPOILED(poisson, MEMORY, controller_for("cpu", 1));
 }
+
+DEVICE_FAULT_TEST_IF(wants_slow_sweeps() && can_transform(backend), poisson)

@@ -64,3 +64,5 @@ MEMORY_TEST(checkpoints)
 DISK_TEST(lattice_files)
 DISK_TEST(table_files)
 DISK_TEST(checkpoints)
+
+SLOW_DEVICE_FAULT_TEST(checkpoints)

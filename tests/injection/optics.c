@@ -24,6 +24,20 @@ static void sources(sxl_controller *controller) {
   expect_beam(beam);
 }
 
+static void normalized_coordinates(sxl_controller *controller) {
+  (void)controller;
+  static const double emittances[] = {1e-6, 1e-6, 1e-3};
+  double sigmas[6 * 2] = {1, 2, 3};
+  sxl_table *twiss = optics_with(linear_ring(), "turn", 0);
+  sxl_particles *beam = NULL;
+  ATTEMPT(sxl_particles_create(2, PROTONS->p0c, PROTONS->mass0, PROTONS->q0, &beam));
+  ATTEMPT(sxl_particles_denormalize(beam, twiss, emittances, 2, sigmas));
+  ATTEMPT(sxl_particles_normalize(beam, twiss, emittances, 2, sigmas));
+  ATTEMPT(sxl_particles_derive(beam, "chi", 2, sigmas));
+  expect_text(list_of(sigmas, 6 * 2));
+  expect_beam(beam);
+}
+
 static void tapering(sxl_controller *controller) {
   (void)controller;
   sxl_elements *ring = line_of("Cavity voltage=1e6 harmonic=40 lag=180;"
@@ -47,5 +61,6 @@ static void placing_space_charge(sxl_controller *controller) {
 
 MEMORY_TEST(optics)
 MEMORY_TEST(sources)
+MEMORY_TEST(normalized_coordinates)
 MEMORY_TEST(tapering)
 MEMORY_TEST(placing_space_charge)

@@ -53,3 +53,12 @@ bool can_fail_calls(void) {
   set_backend_option("launch_seconds", 0);
   return !shares && layer.is_loaded;
 }
+
+bool wants_slow_sweeps(void) {
+  /* No test changes the environment. NOLINTNEXTLINE(concurrency-mt-unsafe) */
+  const bool wants = getenv("SIXLANE_TEST_SLOW") != NULL;
+  if (!wants) {
+    printf("SKIP a slow sweep: SIXLANE_TEST_SLOW is not set\n");
+  }
+  return wants;
+}

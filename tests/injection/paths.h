@@ -12,6 +12,14 @@
     expect_table(table); \
   } while (0)
 
+/* For one whose values differ each time. */
+#define ATTEMPT_PROFILE(call) \
+  do { \
+    sxl_table *table = NULL; \
+    ATTEMPT(call); \
+    sxl_table_release(table); \
+  } while (0)
+
 sxl_elements *for_protons(sxl_elements *line);
 sxl_elements *linear_ring(void);
 
@@ -26,6 +34,9 @@ sxl_controller *pair_of_devices(void);
 
 /* Readies the OpenCL back end for sweeps, or reports a skip. */
 bool can_fail_calls(void);
+
+/* Whether SIXLANE_TEST_SLOW is set. If not, it reports a skip. */
+bool wants_slow_sweeps(void);
 
 #define SWEEP_UNSPOILED(path, resource, controller) \
   EXPECT_EQUAL(SWEEP(path, resource, controller).spoiled, 0)
@@ -48,9 +59,11 @@ bool can_fail_calls(void);
     SWEEP_UNSPOILED(path, DISK, controller_for("cpu", 1)); \
   }
 
-#define DEVICE_FAULT_TEST(path) \
+#define DEVICE_FAULT_TEST(path) DEVICE_FAULT_TEST_IF(true, path)
+#define SLOW_DEVICE_FAULT_TEST(path) DEVICE_FAULT_TEST_IF(wants_slow_sweeps(), path)
+#define DEVICE_FAULT_TEST_IF(condition, path) \
   OPENCL_TEST(any_call_may_fail_in_##path) { \
-    if (can_fail_calls()) { \
+    if (can_fail_calls() && (condition)) { \
       SWEEP(path, MEMORY, backend->controller); \
       SWEEP(path, DEVICE, backend->controller); \
     } \

@@ -1,4 +1,4 @@
-/* Faults in users' OpenCL programs, and in the memory that is shared with them. */
+/* Faults while OpenCL programs are built and run, and share the particles' memory. */
 #include "injection/paths.h"
 
 static void sharing(sxl_controller *controller) {
@@ -17,6 +17,21 @@ static void sharing(sxl_controller *controller) {
   ATTEMPT(sxl_particles_map(beam, SXL_WRITE, 1, &memory));
   ATTEMPT(sxl_particles_unmap(beam));
   sxl_particles_retain(beam);
+  expect_beam(beam);
+}
+
+/* A controller keeps the kernels that it has built, so only a new one builds them again. */
+static void first_build(sxl_controller *controller) {
+  sxl_table *device = NULL;
+  sxl_controller *fresh = NULL;
+  sxl_particles *beam = NULL;
+  sxl_source *source = source_of(PROTONS, "kv nemitt_x=1e-6");
+  OK(sxl_controller_describe(controller, &device));
+  const char *id = text_in(KEEP(device), "id", 0);
+  ATTEMPT_TABLE(sxl_devices_list(&table));
+  ATTEMPT(sxl_controller_create(id, &fresh));
+  OK(sxl_controller_set_option(KEEP(fresh), "emulate_gpu", 1));
+  ATTEMPT(sxl_source_generate(source, fresh, 0, 3, &beam));
   expect_beam(beam);
 }
 
@@ -68,12 +83,15 @@ static void kernels(sxl_controller *controller) {
   ATTEMPT(sxl_kernel_set_real(kernel, "k", 2));
   ATTEMPT(sxl_kernel_set_work_group(kernel, 1, (const int64_t[]){1}));
   ATTEMPT(sxl_kernel_launch(kernel, 1, (const int64_t[]){1}));
+  ATTEMPT_PROFILE(sxl_kernel_get_profile(kernel, &table));
+  ATTEMPT_PROFILE(sxl_buffer_get_profile(buffer, &table));
   sxl_particles_retain(beam);
   expect_beam(beam);
 }
 
 DEVICE_FAULT_TEST(sharing)
-DEVICE_FAULT_TEST(building_programs)
+SLOW_DEVICE_FAULT_TEST(building_programs)
+SLOW_DEVICE_FAULT_TEST(first_build)
 
 OPENCL_TEST(any_call_may_fail_with_a_built_program) {
   if (!can_fail_calls()) {

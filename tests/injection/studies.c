@@ -42,3 +42,5 @@ MEMORY_TEST(acceptance)
 MEMORY_TEST(loss_map)
 
 DISK_TEST(loss_map)
+
+SLOW_DEVICE_FAULT_TEST(dynamic_aperture)

@@ -100,7 +100,7 @@ void expect_text(const char *text) {
   char **expected = &results[result_count++].text;
   if (is_reference) {
     *expected = strdup(text);
-  } else if (strcmp(text, *expected) != 0) {
+  } else if (!is_spoiled && strcmp(text, *expected) != 0) {
     FAIL("the text is not the usual one: %s", text);
   }
 }

@@ -52,6 +52,7 @@ static void tracking(sxl_controller *controller) {
   job = advance(controller, job, sxl_job_track_until, 1);
   OK(sxl_particles_end_view(beam, "x", SXL_WRITE));
   ATTEMPT_TABLE(sxl_job_get_record(job, 0, 0, &table));
+  ATTEMPT_PROFILE(sxl_job_get_profile(job, &table));
   ATTEMPT_TABLE(sxl_job_get_record(job, 0, 4, &table));
   expect_particles(job);
 }
@@ -76,7 +77,7 @@ static void ensembles(sxl_controller *controller) {
   add(other, "Drift length=2");
   job = advance(controller, job, sxl_job_track_until, 3);
   ATTEMPT_TABLE(sxl_job_get_record(job, 0, 4, &table));
-  ATTEMPT(sxl_job_trace(job, 1, 4, 0));
+  ATTEMPT(sxl_job_trace(job, SXL_OWN_ELEMENT, 4, 0));
   ATTEMPT_TABLE(sxl_job_get_trace(job, 1, &table));
   expect_particles(job);
 }
@@ -147,7 +148,7 @@ static int32_t count_call(void *calls, sxl_particles *particles, int64_t turn) {
 static void callbacks(sxl_controller *controller) {
   char calls[] = "000";
   sxl_elements *line = line_of("Drift length=2; LimitEllipse a=0.03 b=0.03; Callback c");
-  OK(sxl_elements_set_callback(line, "c", count_call, calls));
+  ATTEMPT(sxl_elements_set_callback(line, "c", count_call, calls));
   sxl_job *job = job_of(controller, line, busy_beam(12, NULL));
   ATTEMPT(sxl_job_track_until(job, 3));
   expect_text(calls);
@@ -172,8 +173,11 @@ SEVERAL_DEVICES_TEST(tracking)
 SEVERAL_DEVICES_TEST(slots)
 
 DEVICE_FAULT_TEST(tracking)
-DEVICE_FAULT_TEST(slots)
-DEVICE_FAULT_TEST(direct_space_charge)
+SLOW_DEVICE_FAULT_TEST(ensembles)
+SLOW_DEVICE_FAULT_TEST(slots)
+SLOW_DEVICE_FAULT_TEST(direct_space_charge)
+SLOW_DEVICE_FAULT_TEST(adaptive_space_charge)
+SLOW_DEVICE_FAULT_TEST(callbacks)
 
 HOST_GRID_TEST(any_allocation_may_fail_in_particle_in_cell) {
   SWEEP_UNSPOILED(particle_in_cell, MEMORY, controller_for("cpu", 1));

@@ -12,25 +12,25 @@ static void wait_for_all(struct team *team) {
   pthread_mutex_unlock(&team->mutex);
 }
 
+/* It allocates nothing, so that an injected fault falls in the library. */
 static int32_t sum_over_team(void *user, int64_t count, int64_t *values) {
   struct member *member = user;
   struct team *team = member->team;
-  int64_t *sums = calloc((size_t)count, sizeof *sums);
   member->values = values;
   member->count = count;
   wait_for_all(team);
-  bool failed = sums == NULL;
-  for (int rank = 0; rank < team->size; ++rank) {
-    failed |= team->members[rank].count != count;
-    for (int64_t i = 0; !failed && i < count; ++i) {
-      sums[i] += team->members[rank].values[i];
+  bool failed = false;
+  for (int rank = 1; rank < team->size; ++rank) {
+    failed |= team->members[rank].count != team->members[0].count;
+    for (int64_t i = 0; member->rank == 0 && !failed && i < count; ++i) {
+      values[i] += team->members[rank].values[i];
     }
   }
   wait_for_all(team);
-  if (!failed) {
-    memcpy(values, sums, (size_t)count * sizeof *sums);
+  if (member->rank > 0 && !failed) {
+    memcpy(values, team->members[0].values, (size_t)count * sizeof *values);
   }
-  free(sums);
+  wait_for_all(team);
   return failed;
 }
 
