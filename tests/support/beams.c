@@ -48,16 +48,26 @@ void set_integer(sxl_particles *beam, const char *field, int64_t index, int64_t 
   OK(sxl_particles_end_view(beam, field, SXL_WRITE));
 }
 
+/* One view serves all, since some tests have a million particles. */
+static void fill(sxl_particles *beam, const char *field, int64_t count, const void *first,
+                 size_t stride) {
+  double *values = NULL;
+  OK(sxl_particles_view_reals(beam, field, SXL_WRITE, &values));
+  for (int64_t i = 0; i < count; ++i) {
+    memcpy(&values[i], (const char *)first + i * stride, sizeof *values);
+  }
+  OK(sxl_particles_end_view(beam, field, SXL_WRITE));
+}
+
 sxl_particles *beam_of(const struct species *species, int64_t count, const point *points) {
   sxl_particles *beam = NULL;
   OK(sxl_particles_create(count, species->p0c, species->mass0, species->q0, &beam));
   KEEP(beam);
-  for (int64_t i = 0; i < count; ++i) {
-    set_real(beam, "mass_ratio", i, species->mass_ratio);
-    set_real(beam, "charge_ratio", i, species->charge_ratio);
-    for (int axis = 0; points != NULL && axis < 6; ++axis) {
-      set_real(beam, axis_names[axis], i, points[i].axis[axis]);
-    }
+  fill(beam, "mass_ratio", count, &species->mass_ratio, 0);
+  fill(beam, "charge_ratio", count, &species->charge_ratio, 0);
+  for (int axis = 0; points != NULL && axis < 6; ++axis) {
+    fill(beam, axis_names[axis], count, (const char *)points + axis * sizeof(double),
+         sizeof *points);
   }
   return beam;
 }
