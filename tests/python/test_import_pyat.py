@@ -196,7 +196,8 @@ def test_bits_are_equal_on_every_back_end(opencl):
     line, start = sl.from_pyat(draw_lattice(0)), vectors(SMALL, 67)
     expected = track(line, start, device="cpu:portable")
     assert (expected.state > 0).all()
-    for device in (opencl, *(name for name in sl.devices().id if name.startswith("cpu"))):
+    usable = [row["id"] for row in sl.devices().rows() if not row["problem"]]
+    for device in (opencl, *(name for name in usable if name.startswith("cpu"))):
         assert_same_bits(track(line, start, device=device), expected)
 
 
