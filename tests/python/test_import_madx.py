@@ -1,5 +1,9 @@
 """Imported MAD-X sequences, against MAD-X's own TWISS and TRACK."""
 
+import importlib
+import multiprocessing.managers
+import os
+
 import numpy as np
 import pytest
 
@@ -15,10 +19,22 @@ ALIGN = "ealign, dx=1e-4, dy=-2e-4, ds=3e-4, dtheta=2e-4, dphi=-1e-4, dpsi=3e-4"
 THIN_BEND = "multipole, knl={0.1, 0.02, 3}, ksl={0, 0.01}, lrad=1"
 
 
+class Modules(multiprocessing.managers.BaseManager):
+    """Serves modules from a process of its own."""
+
+
+Modules.register("load", importlib.import_module)
+
+
 @pytest.fixture
 def madx(tmp_path):
-    with Madx(stdout=False, cwd=tmp_path) as instance:
-        yield instance
+    """A fresh MAD-X. Loading it takes longer than most tests, so each gets a fork of one load."""
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(["numpy", "cpymad.libmadx"])
+    server = Modules(ctx=context)
+    server.start(os.chdir, [tmp_path])
+    with server:
+        yield Madx(libmadx=server.load("cpymad.libmadx"))
 
 
 def build(madx, element, errors="", beam=PROTONS):
