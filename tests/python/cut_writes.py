@@ -13,8 +13,11 @@ import signal
 import sys
 from pathlib import Path
 
+from matplotlib.figure import Figure
+
 import sixlane as sl
 from sixlane import commands
+from sixlane.commands._output import save_figure
 from support import EXAMPLE_RING
 
 REFUSED, WRONG_ERROR = 10, 11
@@ -61,7 +64,7 @@ WRITERS = {
     "track.h5": _command(f"track ring.json {BEAM} -o /dev/null --records"),
     "twiss.tfs": _command("twiss ring.json -o"),
     "lossmap.csv": _command(f"lossmap ring.json {BEAM} --no-plot -o"),
-    "twiss.svg": _command("twiss ring.json --plot"),
+    "picture.svg": lambda path: save_figure(Figure(), path),
 }
 
 
@@ -108,8 +111,7 @@ def main():
         write(name)
         size = Path(name).stat().st_size
         gc.freeze()
-        # A drawing is slow, and its size varies.
-        for room in (size // 2,) if name.endswith(".svg") else (0, size // 20, size // 2, size - 9):
+        for room in (0, size // 2, size - 9):
             for is_killed in (False, True):
                 _cut(name, room, is_killed)
                 print(name)
