@@ -26,9 +26,9 @@ INLINE struct approach turn_frame(const struct ray *r, real forward, op_pointer 
 
 /* Up to this angle from the axis, the binomial series of the root of 1 - t and of its inverse, with
  * t = u^2 + v^2, leave out less than a quarter of an ulp. They are much faster than a root and a
- * division. */
+ * division. The root is 1 + t shortfall(t). */
 #define PARAXIAL_ANGLE 0.025
-CONSTANT double forward_series[] = {-5.0 / 128, -1.0 / 16, -1.0 / 8, -1.0 / 2, 1.0};
+CONSTANT double shortfall_series[] = {-5.0 / 128, -1.0 / 16, -1.0 / 8, -1.0 / 2};
 CONSTANT double secant_series[] = {35.0 / 128, 5.0 / 16, 3.0 / 8, 1.0 / 2, 1.0};
 
 /* Each ray takes the series or not by its own angle, so that none depends on its neighbours. */
@@ -45,18 +45,21 @@ INLINE void pass_stages(struct ray *rays, op_pointer op, int known, const mask *
     EACH_WAY (w) {
       struct ray *r = &rays[w];
       const real transverse = FMA(r->u, r->u, vertical[w]);
-      real forward = POLYNOMIAL(transverse, forward_series);
-      if (any_is_steep) {
-        forward = CHOOSE(steep[w], root(1.0 - transverse), forward);
-      }
+      const real forward = any_is_steep ? root(1.0 - transverse) : SPLAT(1.0);
       const struct approach a = turn_frame(r, forward, stage);
-      real flight = a.distance * POLYNOMIAL(FMA(a.u, a.u, vertical[w]), secant_series);
+      /* Each stage waits for the last one's u, so the series comes last in the sum. */
+      real u = FMA(stage[1].number * transverse, POLYNOMIAL(transverse, shortfall_series),
+                   FMA(stage[0].number, r->u, stage[1].number));
+      real distance = a.distance;
+      real secant = POLYNOMIAL(FMA(u, u, vertical[w]), secant_series);
       if (any_is_steep) {
-        flight = CHOOSE(steep[w], a.distance / a.forward, flight);
+        u = CHOOSE(steep[w], a.u, u);
+        distance = CHOOSE(steep[w], a.distance / a.forward, distance);
+        secant = CHOOSE(steep[w], 1.0, secant);
       }
-      r->x = FMA(a.u, flight, a.x);
-      r->u = FMA(-stage[4].number, r->response, a.u);
-      path[w] += flight;
+      r->x = FMA(u * distance, secant, a.x);
+      r->u = FMA(-stage[4].number, r->response, u);
+      path[w] = FMA(distance, secant, path[w]);
     }
     stage += SXL_STAGE_OPERANDS;
   })
