@@ -75,6 +75,7 @@ HOST_TEST(a_bad_or_ambiguous_table_is_refused_with_its_file_line_and_cause) {
       {"x,y\n0,1,0,2\n", "line 2", "decimal comma"},
       {",x,y\n0,1,2\n", "line 2", "the index that pandas"},
       {"\tx\ty\n0\t1\t2\n", "line 2", "the index that pandas"},
+      {"x\tweight\ty\n0\t1 500\t\n", "line 2", "another holds a space"},
       {"\"\",\"x\"\n\"1\",2\n", "line 2", "the index that pandas"},
       {"x,,y\n1,2,\n", "line 2", "does not name"},
       {"x,y\nmm,mm\n1,2\n", "line 2", "x is 'mm'"},

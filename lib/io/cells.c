@@ -60,6 +60,14 @@ static int64_t count_filled_cells(struct sxl_substring line, char separator) {
   return count;
 }
 
+/* Whether tabs alone cut the line into this many cells. */
+static bool is_tabulated(struct sxl_substring line, int64_t cells) {
+  for (const char *letter = line.begin; letter < line.end; ++letter) {
+    cells -= *letter == '\t';
+  }
+  return cells == 1;
+}
+
 /* ---- Lines ---------------------------------------------------------------------------------- */
 
 struct line {
@@ -196,6 +204,8 @@ int32_t sxl_rows_open(const char *text, struct sxl_rows *rows) {
   SXL_TRY(find_header(rows, &header));
   rows->separator = (char)(holds(header, ';') ? ';' : holds(header, ',') ? ',' : BLANKS);
   rows->starts_unnamed = header.begin < header.end && *header.begin == '\t';
+  rows->is_tabulated = rows->separator == BLANKS && holds(header, '\t') && !holds(header, ' ') &&
+                       is_tabulated(header, count_filled_cells(header, BLANKS));
   for (int64_t position = 0; header.begin < header.end; ++position) {
     const struct sxl_substring name = take_cell(&header, rows->separator);
     if (name.begin < name.end) {
@@ -239,5 +249,14 @@ int32_t sxl_rows_split(const struct sxl_rows *rows, struct sxl_substring row,
       return fail_to_fit(rows, row);
     }
   }
-  return found == rows->column_count ? SXL_OK : fail_to_fit(rows, row);
+  if (found != rows->column_count) {
+    return fail_to_fit(rows, row);
+  }
+  /* A spreadsheet's "1 500" would make up for an empty cell, and shift the values between them. */
+  for (int i = 1; rows->is_tabulated && i < found; ++i) {
+    SXL_CHECK(holds((struct sxl_substring){cells[i - 1].end, cells[i].begin}, '\t') ||
+                  !is_tabulated(row, found),
+              SXL_ERROR_FORMAT, "between its tabs, one cell is empty and another holds a space");
+  }
+  return SXL_OK;
 }

@@ -16,6 +16,7 @@ struct sxl_rows {
   int64_t line; /* The number of the last line read. */
   char separator;
   bool starts_unnamed; /* The header's first cell is empty. */
+  bool is_tabulated;   /* One tab, and nothing else, separates the header's names. */
   struct sxl_column columns[SXL_FIELDS];
   int column_count;
 };
