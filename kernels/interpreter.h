@@ -36,7 +36,7 @@
     if (!IS_USED(OP_##kind)) { \
       break; \
     } \
-    call; \
+    (call); \
     continue;
 #define COUNTED_CASE(kind, map) LOOP_CASE(kind, map(rays, op, 0))
 #define LIGHT_CASE(kind, map) LOOP_CASE(kind, map(rays, bunch->verdicts, op))
