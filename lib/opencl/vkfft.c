@@ -7,6 +7,7 @@
 
 #ifdef HAVE_VKFFT
 #include <locale.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -46,6 +47,10 @@
 #undef printf
 #define printf(...) ((void)0)
 #define setlocale(category, name) NULL
+
+/* It takes this as the most work-groups, and rounds it through a double, which would overflow. */
+#undef UINT64_MAX
+#define UINT64_MAX (UINT64_C(1) << 62)
 
 #define VKFFT_BACKEND 3
 #include <vkFFT.h>
