@@ -9,9 +9,6 @@
 
 enum { MEMORY_CAP = 1 << 30, SECONDS_CAP = 30 };
 
-/* Sanitizers reserve terabytes of addresses, and cannot live under the cap. */
-extern void __sanitizer_print_stack_trace(void) __attribute__((weak));
-
 static void run_capped(void *body) {
   if (setrlimit(RLIMIT_AS, &(struct rlimit){MEMORY_CAP, MEMORY_CAP}) != 0 ||
       setrlimit(RLIMIT_CPU, &(struct rlimit){SECONDS_CAP, SECONDS_CAP}) != 0) {
@@ -21,8 +18,8 @@ static void run_capped(void *body) {
 }
 
 static void run_under_caps(const char *name, void (*body)(void)) {
-  if (__sanitizer_print_stack_trace != NULL) {
-    printf("%s is skipped under a sanitizer\n", name);
+  /* Sanitizers reserve terabytes of addresses, and cannot live under the cap. */
+  if (skips_under_sanitizer(name)) {
     return;
   }
   (void)path_for(""); /* The parent must own the folder, to empty it. */

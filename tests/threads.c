@@ -161,6 +161,10 @@ static void work_in_child(void *shared) {
 
 HOST_TEST(a_child_forked_while_threads_work_can_use_their_line_and_controller) {
   enum { FORKS = 20 };
+  /* A sanitizer's allocator may be locked by another thread at the fork, and stay so. */
+  if (skips_under_sanitizer("forking among threads")) {
+    return;
+  }
   sxl_controller *controller = NULL;
   OK(sxl_controller_create("cpu", &controller));
   struct shop *shop = shop_on(KEEP(controller));

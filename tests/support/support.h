@@ -184,6 +184,9 @@ void remove_files(void);
 const char *write_file(const char *name, const char *text);
 char *read_file(const char *path);
 
+/* For a test that cannot run under a sanitizer. Says that it is skipped, if it is. */
+bool skips_under_sanitizer(const char *test);
+
 /* Runs `body` in a forked child, which must end without a failure. */
 void run_in_child(void (*body)(void *), void *argument);
 extern bool is_child;

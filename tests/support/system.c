@@ -1,6 +1,7 @@
 #include "support/support.h"
 
 #include <dirent.h>
+#include <signal.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -59,11 +60,22 @@ char *read_file(const char *path) {
   return text;
 }
 
+extern void __sanitizer_print_stack_trace(void) __attribute__((weak));
+
+bool skips_under_sanitizer(const char *test) {
+  if (__sanitizer_print_stack_trace == NULL) {
+    return false;
+  }
+  printf("SKIP %s: it cannot run under a sanitizer\n", test);
+  return true;
+}
+
 int wait_status_of_child(void (*body)(void *), void *argument) {
   enum { SECONDS_BEFORE_IT_HAS_HUNG = 120 };
   const pid_t child = fork();
   if (child == 0) {
     is_child = true;
+    (void)signal(SIGALRM, SIG_DFL); /* Check's handler would kill the whole process group. */
     alarm(SECONDS_BEFORE_IT_HAS_HUNG);
     body(argument);
     _exit(EXIT_SUCCESS);
