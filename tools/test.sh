@@ -32,9 +32,11 @@ get_julia() {
   install_julia || { [[ ${NEED_JULIA:-0} == 0 ]] && say "Going on without them"; }
 }
 
-# It shows that the tarball is whole, for which one back end will do.
+# It shows that the tarball is whole. The test programs read no file of the project, so it is enough
+# that they build: `./dev test` has run the same code.
 test_tarball() {
   say "Building and testing the release tarball"
-  SIXLANE_TEST_DEVICES=cpu quietly make_in "$objects" VERBOSE=1 \
+  # shellcheck disable=SC2016 # Make expands it.
+  quietly make_in "$objects" VERBOSE=1 'TESTS=$(scripts)' \
     DISTCHECK_CONFIGURE_FLAGS="${CONFIGURE_FLAGS:-}" distcheck
 }

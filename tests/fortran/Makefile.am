@@ -1,9 +1,10 @@
 module = $(top_builddir)/bindings/fortran
 AM_FCFLAGS = -I$(module) $(FORTRAN_FLAGS)
 
-TESTS = suite examples.sh
+scripts = examples.sh
+TESTS = suite $(scripts)
 TEST_EXTENSIONS = .sh
-EXTRA_DIST = examples.sh
+EXTRA_DIST = $(scripts)
 AM_TESTS_ENVIRONMENT = export top_srcdir='$(abs_top_srcdir)' top_builddir='$(abs_top_builddir)' \
   CC='$(CC)' FC='$(FC)' FCFLAGS='$(FORTRAN_FLAGS) $(FCFLAGS)' LDFLAGS='$(LDFLAGS)' \
   VERSION='$(VERSION)';
