@@ -16,7 +16,8 @@ support = libsupport.la $(fixtures) $(CHECK_LIBS)
 
 scripts = abi.sh exports.sh header.sh install.sh layers.sh neon.sh
 EXTRA_DIST = $(scripts) install/user.c install/user.cpp maths/entry.cl support/common.sh \
-  fuzz/entry.c fuzz/fuzzer.mk fuzz/run.sh
+  fuzz/entry.c fuzz/fuzzer.mk fuzz/run.sh oclgrind/census.cl oclgrind/check.sh \
+  oclgrind/hoard.c soak.py
 TESTS = $(scripts)
 AM_TESTS_ENVIRONMENT = export top_srcdir='$(abs_top_srcdir)' top_builddir='$(abs_top_builddir)' \
   CC='$(CC)' CFLAGS='$(CFLAGS)' LDFLAGS='$(LDFLAGS)' MAKE='$(MAKE)' PKG_CONFIG='$(PKG_CONFIG)' \
@@ -73,6 +74,12 @@ mock_libOpenCL_la_LDFLAGS = -rpath /nowhere -version-info 1
 controller_SOURCES = mock/controller.c
 controller_LDFLAGS = $(program_flags)
 controller_LDADD = mock/libOpenCL.la $(support)
+
+# oclgrind/check.sh runs this.
+check_PROGRAMS += tour
+tour_SOURCES = oclgrind/tour.c
+tour_LDFLAGS = $(program_flags)
+tour_LDADD = $(support)
 
 # fuzz/run.sh builds these with libFuzzer.
 check_PROGRAMS += fuzz_seeds

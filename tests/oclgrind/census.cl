@@ -1,0 +1,19 @@
+/* check.sh puts this before each kernel's source, so that the kernel prints what it runs. */
+#define CENSUS_QUOTE(text) #text
+#define CENSUS_TEXT(macro) CENSUS_QUOTE(macro)
+
+#if defined(SXL_PASS)
+/* Every pass starts with this call. */
+#define get_global_size(axis) (printf("ran " CENSUS_TEXT(SXL_PASS) "\n"), get_global_size(axis))
+#elif defined(SXL_THREADS)
+/* The interpreter switches on the kind of each op. */
+/* clang-format off */
+#define switch(subject) switch (printf("ran " #subject "=%d\n", (int)(subject)), (subject))
+/* clang-format on */
+/* Only a team that stages the stream in local memory has barriers. */
+#define barrier(fence) (printf("ran barrier\n"), barrier(fence))
+#else
+/* VkFFT transforms in place, with only a local fence between its loads and stores. The loads have
+ * reached local memory by then, but Oclgrind would call it a race. */
+#define barrier(fence) barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#endif
