@@ -186,6 +186,14 @@ static int32_t walk_histogram(struct sxl_container *file, struct sxl_histogram *
   return walk_weights(file, &histogram->weights);
 }
 
+static int32_t check_census(const struct sxl_slots *slots) {
+  const int64_t held = slots->occupied + sxl_queue_count(&slots->queue, sxl_never);
+  SXL_CHECK(held <= slots->born, SXL_ERROR_FORMAT,
+            "a set holds or queues %" PRId64 " tracks, but only %" PRId64 " were born", held,
+            slots->born);
+  return SXL_OK;
+}
+
 int32_t sxl_walk_slots(struct sxl_container *file, struct sxl_beam *beam) {
   struct sxl_slots *slots = beam->slots;
   sxl_container_enter(file, "slots", SXL_NONE);
@@ -195,6 +203,7 @@ int32_t sxl_walk_slots(struct sxl_container *file, struct sxl_beam *beam) {
   sxl_container_integer(file, "turn", &slots->reached, 0, SXL_LAST_TURN);
   SXL_TRY(walk_secondaries(file, &slots->queue, beam->particles->count));
   SXL_TRY(walk_injections(file, &slots->queue));
+  SXL_TRY(check_census(slots));
   SXL_TRY(walk_injected(file, &slots->queue));
   SXL_TRY(walk_list(file, "kept", &slots->finished.kept));
   SXL_TRY(walk_histogram(file, &slots->finished.histogram));

@@ -9,6 +9,9 @@ enum { SLOTS_PER_CHUNK = 16, MOST_CHUNKS = 32768 };
 /* An exchange costs a sweep of all slots, so it waits for this part of the live tracks to go. */
 enum { PATIENCE = 8 };
 
+/* Primaries that are lost at birth start no round, but must leave a call open to cancelling. */
+enum { MOST_IDLE_EXCHANGES = 16 };
+
 static bool may_have_parked(const sxl_job *job, const struct sxl_beam *beam) {
   return beam->slots->found_parked ||
          (job->ensemble.needs.emitter != NULL && beam->slots->occupied > beam->alive);
@@ -130,11 +133,15 @@ static bool is_unsettled(const struct sxl_beam *beam) {
           sxl_queue_count(&slots->queue, horizon_of(beam)) > 0);
 }
 
+bool sxl_awaits_exchange(const struct sxl_beam *beam) {
+  return beam->slots != NULL && is_idle(beam) && is_unsettled(beam);
+}
+
 int32_t sxl_exchange_tracks(sxl_job *job, struct sxl_beam *beam, bool forced) {
   if (forced || has_gathered(beam)) {
     SXL_TRY(exchange(job, beam, horizon_of(beam)));
   }
-  while (is_idle(beam) && is_unsettled(beam)) {
+  for (int i = 0; i < MOST_IDLE_EXCHANGES && sxl_awaits_exchange(beam); ++i) {
     SXL_TRY(exchange(job, beam, horizon_of(beam)));
   }
   return SXL_OK;

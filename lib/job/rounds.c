@@ -190,7 +190,7 @@ int32_t sxl_run_round(sxl_job *job, struct sxl_beam *beam) {
   const int64_t rear = least[0];
   const int64_t pace = least[1];
   if (rear == sxl_never.turn) {
-    return SXL_OK;
+    return sxl_awaits_exchange(beam) ? sxl_exchange_tracks(job, beam, false) : SXL_OK;
   }
   const int64_t turns = set_targets(beam, rear, pace);
   const double start = sxl_now();

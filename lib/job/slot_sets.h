@@ -100,6 +100,9 @@ void sxl_finished_clear(struct sxl_finished *finished);
  * it waits until enough has gathered. */
 int32_t sxl_exchange_tracks(sxl_job *job, struct sxl_beam *beam, bool forced);
 
+/* Whether a set has no track to advance, but tracks to collect or admit. */
+bool sxl_awaits_exchange(const struct sxl_beam *beam);
+
 /* After a launch towards a meeting: brings those who were born meanwhile as far as the others, in a
  * round that ends at `target`. */
 int32_t sxl_catch_up(sxl_job *job, struct sxl_beam *beam, struct sxl_position target,

@@ -23,6 +23,10 @@ static struct outlook look_ahead(const sxl_job *job) {
     const struct sxl_beam *beam = &job->beams[set];
     outlook.alive += beam->alive;
     const int64_t queued = beam->slots != NULL ? turns_in_queue(beam->slots) : 0;
+    if (sxl_awaits_exchange(beam)) {
+      outlook.turns_left = queued > outlook.turns_left ? queued : outlook.turns_left;
+      outlook.active = true;
+    }
     for (int64_t i = 0; i < beam->cohorts.count; ++i) {
       const struct sxl_cohort *cohort = &beam->cohorts.items[i];
       if (cohort->active) {

@@ -138,6 +138,8 @@ def test_a_monitor_larger_than_its_record_is_refused_before_it_is_made(moments):
         ("set.1/slots/axis.0/bins", 10**8, "axis.0/bins' is 100000000, but must be from 1 to 4"),
         ("set.1/slots/bins", 2**63 - 1, "slots/bins' is 9223372036854775807"),
         ("set.1/slots/born", 2**63 - 1, "born' is"),
+        ("set.1/slots/born", 0, "tracks, but only 0 were born"),
+        ("set.1/slots/injection.0/count", 2**32, "holds or queues 42949"),
         ("set.1/slots/finished", 2**63 - 1, "finished' is"),
         ("set.0/record.0/at_turn", 1e300, "a sample's turn"),
     ],
@@ -158,6 +160,29 @@ def test_a_forged_source_that_no_draw_satisfies_does_not_hang(changes):
     job = sl.TrackJob.load("job")
     job.finish(4)
     assert (job.finished(1).state[2:] <= 0).all()
+
+
+def test_a_long_queue_of_primaries_that_are_lost_at_birth_is_worked_off_or_cancelled():
+    def job_with(count):
+        line = sl.Elements([sl.Drift(length=1)], sl.Reference(2e9))
+        job = sl.TrackJob(line, sl.Particles.slots(sl.Particles(line.reference, x=[0.0]), 4))
+        job.inject(sl.Source("gaussian", line.reference), range(1, count))
+        job.save("job")
+        forge("job", {"set.0/slots/injection.0/bucket/left": 1.0})
+        return sl.TrackJob.load("job")
+
+    def interrupt(_done, _turns, alive):
+        if alive == 0:
+            raise InterruptedError
+
+    job = job_with(500)
+    job.finish(4)
+    assert len(job.finished()) == 500
+    assert (job.finished().state[1:] <= 0).all()
+
+    job = job_with(10**12)
+    with pytest.raises(InterruptedError):
+        job.finish(4, progress=interrupt)
 
 
 def test_a_forged_track_that_waits_to_emit_is_checked_as_a_live_one():
