@@ -112,8 +112,8 @@ int32_t sxl_table_get_text(const sxl_table *table, const char *name, int64_t ind
 /* Writes a table in the TFS format of MAD-X, with `title` as its NAME and TYPE, gzipped if `path`
  * ends in ".gz". Single values make the header, and arrays of rank 1 the columns; those of higher
  * rank have no place in TFS. Names are in upper case, and reals read back exactly. In a text, each
- * blank, control character and any of " ' \ @ % is written as % and two hexadecimal digits. A
- * failure leaves an existing file as it was. */
+ * blank, control character, any of " ' \ @ % and a leading = + or - is written as % and two
+ * hexadecimal digits. A failure leaves an existing file as it was. */
 int32_t sxl_table_save_tfs(const sxl_table *table, const char *path, const char *title);
 
 /* ---- Devices and controllers ----------------------------------------------------------------- */
@@ -146,7 +146,7 @@ int32_t sxl_controller_describe(const sxl_controller *controller, sxl_table **de
  *   "threads"               CPU threads; 0, the default, is one for each CPU that we may use
  *   "launch_seconds"        the time that one launch aims at, and so the delay of progress reports
  *                           and of cancellation; 0.2 by default, and 0.5 for several devices
- *   "particles_per_thread"  from 1 to 4 (vectors, on a CPU, where 2 and 3 act as 1); 0, the
+ *   "particles_per_thread"  from 1 to 4 (on a CPU, 4 is several vectors and less is one); 0, the
  *                           default, follows the size of the job
  *   "emulate_gpu"           1 drives an OpenCL CPU as a discrete GPU is driven, with its own copy
  *                           of all data and the GPU's form of the kernel; set it before tracking */
@@ -346,8 +346,8 @@ int32_t sxl_fields_list(sxl_table **list);
 int32_t sxl_particles_create(int64_t count, double p0c, double mass0, double q0,
                              sxl_particles **particles);
 
-/* Reads a table of comma-separated values, plain or gzipped. Its header names any of the stored
- * fields; the others are as sxl_particles_create() sets them. */
+/* Reads a table of text, plain or gzipped, in the forms of docs/files.md. Its header names any of
+ * the stored fields; the others are as sxl_particles_create() sets them. */
 int32_t sxl_particles_load(const char *path, double p0c, double mass0, double q0,
                            sxl_particles **particles);
 
@@ -503,7 +503,7 @@ double sxl_math_atan2(double y, double x);
 /* Each particle has its own position: it is about to enter element `at_element` on turn `at_turn`.
  * Track calls start from there, move every set of the job, and return when they are done. A failure
  * in mid-run leaves the particles on their way. Its message says whether the job can be tracked on
- * from there, or is undefined, as after SXL_ERROR_DEVICE; sxl_job_save() refuses such a job. */
+ * from there, or is undefined, as after SXL_ERROR_DEVICE. Such a job cannot be tracked or saved. */
 
 /* As the `begin` of a range: each particle starts at its own `at_element`. */
 enum { SXL_OWN_ELEMENT = -1 };
