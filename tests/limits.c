@@ -7,7 +7,13 @@
 #include <unistd.h>
 #include <zlib.h>
 
-enum { MEMORY_CAP = 1 << 30, SECONDS_CAP = 30 };
+enum { MEMORY_CAP = 1 << 30 };
+
+#ifdef __OPTIMIZE__
+enum { SECONDS_CAP = 30 };
+#else /* As for `./dev coverage`. */
+enum { SECONDS_CAP = 300 };
+#endif
 
 static void run_capped(void *body) {
   if (setrlimit(RLIMIT_AS, &(struct rlimit){MEMORY_CAP, MEMORY_CAP}) != 0 ||
