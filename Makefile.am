@@ -12,7 +12,7 @@ pkgconfig_DATA = sixlane.pc
 # Naming all of bindings would take in what is built in bindings/fortran.
 EXTRA_DIST = $(filter-out %/fortran,$(wildcard $(srcdir)/bindings/*))
 EXTRA_DIST += LICENSE bench dev docs examples kernels pyproject.toml tools
-EXTRA_DIST += tests/languages tests/python tests/releases
+EXTRA_DIST += tests/corrections tests/languages tests/python tests/releases
 
 dist-hook:
 	find $(distdir) -depth \( -name __pycache__ -o -name '*.egg-info' \) -exec rm -rf {} +

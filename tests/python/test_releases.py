@@ -11,7 +11,7 @@ import surface
 from every_element import every_element
 from languages import compile_program, run_julia
 from make_release import REFERENCE, RELEASES
-from support import output_of, run_command, run_python
+from support import ROOT, output_of, run_command, run_python
 
 # Of the largest value in a row. The optics come from finite differences.
 ROUNDING = 1e-9
@@ -27,8 +27,11 @@ def now():
     return surface.current()
 
 
-def test_no_name_or_default_has_changed(release, now):
-    assert surface.breaks(surface.from_text((release / "surface.txt").read_text()), now) == []
+def test_no_name_or_default_has_changed_but_for_corrections(release, now):
+    breaks = surface.breaks(surface.from_text((release / "surface.txt").read_text()), now)
+    lists = (ROOT / "tests/corrections" / release.name).glob("*.txt")
+    rows = [row for path in lists for row in path.read_text().splitlines()]
+    assert breaks == sorted(row for row in rows if row and not row.startswith("#"))
 
 
 @pytest.mark.parametrize(
