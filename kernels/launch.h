@@ -121,7 +121,7 @@ struct sxl_settings {
   int32_t replay;   /* The particles are provisional losses. */
   int32_t coasting; /* RF changes no particle's energy. */
   int32_t emitting; /* The replay is of parked particles, which now bear their secondaries. */
-  int32_t padding;
+  int32_t speed_of_light;
 };
 
 #endif

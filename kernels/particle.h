@@ -38,7 +38,7 @@ struct bunch {
   real verdicts[SXL_WAYS];
   struct particle particles[SXL_WAYS];
   double mass0, q0, turn;
-  int frozen, coasting, emitting;
+  int frozen, coasting, emitting, speed_of_light;
   GLOBAL const double *tables;
   struct dice dice[SXL_WAYS];
   const struct memory *memory;
@@ -86,6 +86,17 @@ INLINE void derive_reference(struct particle *p, double mass0) {
   p->beta0 = p0c / root(energy0_squared);
   p->inverse_gamma0_squared = mass0 * mass0 / energy0_squared;
   derive_energy(p);
+}
+
+/* The mass that sets the reference's speed. */
+INLINE double kinematic_mass(const struct bunch *bunch) {
+  return bunch->speed_of_light ? 0.0 : bunch->mass0;
+}
+
+/* The energy, in eV, that a kick of ptau is measured in. */
+INLINE real energy_unit(const struct particle *p, const struct bunch *bunch) {
+  const real p0c = p->now[FIELD_P0C];
+  return bunch->speed_of_light ? root(FMA(p0c, p0c, bunch->mass0 * bunch->mass0)) : p0c;
 }
 
 INLINE real ptau_of(const struct particle *p) {

@@ -72,7 +72,7 @@ OUTLINE void load_bunch(struct bunch *bunch, struct roster *roster, const struct
     p->mass_ratio = fields[FIELD_MASS_RATIO].all;
     p->charge_ratio = fields[FIELD_CHARGE_RATIO].all;
     p->chi = p->charge_ratio / p->mass_ratio;
-    derive_reference(p, bunch->mass0);
+    derive_reference(p, kinematic_mass(bunch));
     bunch->verdicts[w] = verdict.all;
     bunch->dice[w] = dice_of(settings->seed, id.all, lineage.all);
   }

@@ -151,6 +151,7 @@ INLINE void track_team(const struct sxl_settings *settings, const struct memory 
   bunch.q0 = settings->q0;
   bunch.frozen = settings->frozen;
   bunch.coasting = settings->coasting;
+  bunch.speed_of_light = settings->speed_of_light;
   bunch.tables = memory->tables + bases->tables;
   bunch.emitting = settings->emitting;
   bunch.memory = memory;

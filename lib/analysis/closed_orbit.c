@@ -44,9 +44,7 @@ static struct sxl_vector miss_of(const struct attempt *attempt) {
 /* The correction to `attempt` by the matrix of `base`. */
 static struct sxl_vector correction_of(const struct sxl_probes *probes, const struct attempt *base,
                                        const struct attempt *attempt) {
-  const struct sxl_reference reference = probes->line->reference;
-  const double rate =
-      sxl_pzeta_per_delta(base->start.at[FIELD_DELTA], reference.p0c, reference.mass0);
+  const double rate = sxl_pzeta_per_delta(probes->line, base->start.at[FIELD_DELTA]);
   struct sxl_vector miss = miss_of(attempt);
   miss.at[FIELD_DELTA] *= rate;
   struct sxl_vector correction = sxl_solve_periodic(&base->turn.matrix, probes->planes, miss);

@@ -111,9 +111,7 @@ static int32_t add_observer(sxl_elements *line, struct survey *survey) {
 
 static int32_t survey_ring(const struct sxl_probes *probes, const struct sxl_closed_orbit *orbit,
                            struct survey *survey) {
-  const struct sxl_reference reference = probes->line->reference;
-  const double rate =
-      sxl_pzeta_per_delta(orbit->start.at[FIELD_DELTA], reference.p0c, reference.mass0);
+  const double rate = sxl_pzeta_per_delta(probes->line, orbit->start.at[FIELD_DELTA]);
   survey->task = DIFFERENTIATE;
   for (int probe = 0; probe < 2 * N; ++probe) {
     const double offset = probe % 2 ? -AMPLITUDE : AMPLITUDE;

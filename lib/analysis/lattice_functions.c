@@ -234,7 +234,7 @@ static void visit(void *context, int64_t row, const struct sxl_transfer *map) {
   const int planes = walk->probes->planes;
   struct place here = {
       .map = map,
-      .kinematics = sxl_kinematics(map->point.at[FIELD_DELTA], map->p0c, line->reference.mass0),
+      .kinematics = sxl_kinematics(map->point.at[FIELD_DELTA], map->p0c, sxl_kinematic_mass(line)),
       .carried = sxl_product(&map->matrix, &walk->first_normalizer)};
   here.normalizer = here.carried;
   for (int mode = 0; mode < planes; ++mode) {

@@ -76,7 +76,7 @@ static struct sxl_vector offset_of(const sxl_particles *particles, int64_t index
                                    const struct optics *optics, int64_t place) {
   const struct particle particle =
       sxl_kinematics(sxl_reals(particles, FIELD_DELTA)[index],
-                     sxl_reals(particles, FIELD_P0C)[index], particles->mass0);
+                     sxl_reals(particles, FIELD_P0C)[index], optics->twiss.kinematic_mass);
   struct sxl_vector offset;
   for (int field = 0; field < N; ++field) {
     const double value = field == FIELD_DELTA ? ptau_of(&particle) / particle.beta0
@@ -120,7 +120,7 @@ static struct sxl_vector point_of(const double *values, int64_t stride, const st
     point.at[field] += optics->twiss.orbit[field][frame->place];
   }
   struct particle particle = sxl_kinematics(0.0, optics->twiss.orbit[FIELD_P0C][frame->place],
-                                            optics->twiss.reference.mass0);
+                                            optics->twiss.kinematic_mass);
   add_ptau(&particle, particle.beta0 * point.at[FIELD_DELTA]);
   point.at[FIELD_DELTA] = particle.now[FIELD_DELTA];
   return point;

@@ -68,9 +68,7 @@ int32_t sxl_find_off_momentum(const struct sxl_probes *probes, const struct sxl_
   struct sxl_vector direction = direction_of(&orbit->turn, probes->planes);
   result->slip = sxl_apply(&orbit->turn, direction).at[FIELD_ZETA] - direction.at[FIELD_ZETA];
 
-  const struct sxl_reference reference = probes->line->reference;
-  const double rate =
-      sxl_pzeta_per_delta(orbit->start.at[FIELD_DELTA], reference.p0c, reference.mass0);
+  const double rate = sxl_pzeta_per_delta(probes->line, orbit->start.at[FIELD_DELTA]);
   for (int i = 0; i < FIELD_DELTA; ++i) {
     direction.at[i] *= rate;
   }

@@ -96,10 +96,12 @@ static void add_names(struct sxl_table_builder *table, const sxl_elements *line)
   sxl_table_set_text(table, types, line->count, "Marker");
 }
 
-static void add_summary(struct sxl_table_builder *table, struct sxl_reference reference,
+static void add_summary(struct sxl_table_builder *table, const sxl_elements *line,
                         const struct sxl_ring_totals *totals,
                         const struct sxl_off_momentum *off_momentum) {
-  const struct particle particle = sxl_kinematics(0.0, reference.p0c, reference.mass0);
+  const struct sxl_reference reference = line->reference;
+  const struct particle particle = sxl_kinematics_in(line, 0.0);
+  const double true_beta0 = sxl_kinematics(0.0, reference.p0c, reference.mass0).beta0;
   const double slip_factor = totals->length != 0.0 ? -off_momentum->slip / totals->length : NAN;
   sxl_table_add_real(table, "qx", totals->tunes[PLANE_X]);
   sxl_table_add_real(table, "qy", totals->tunes[PLANE_Y]);
@@ -116,10 +118,10 @@ static void add_summary(struct sxl_table_builder *table, struct sxl_reference re
   sxl_table_add_real(table, "mass0", reference.mass0);
   sxl_table_add_real(table, "q0", reference.q0);
   sxl_table_add_real(table, "beta0", particle.beta0);
-  sxl_table_add_real(table, "gamma0", reference.p0c / (particle.beta0 * reference.mass0));
+  sxl_table_add_real(table, "gamma0", reference.p0c / (true_beta0 * reference.mass0));
 }
 
-static void add_equilibrium(struct sxl_table_builder *table, struct sxl_reference reference,
+static void add_equilibrium(struct sxl_table_builder *table, const sxl_elements *line,
                             double length, const struct sxl_equilibrium *equilibrium) {
   static const struct {
     const char *time, *partition, *geometric, *normalized;
@@ -127,7 +129,8 @@ static void add_equilibrium(struct sxl_table_builder *table, struct sxl_referenc
       {"damping_time_x", "partition_number_x", "eq_gemitt_x", "eq_nemitt_x"},
       {"damping_time_y", "partition_number_y", "eq_gemitt_y", "eq_nemitt_y"},
       {"damping_time_zeta", "partition_number_zeta", "eq_gemitt_zeta", "eq_nemitt_zeta"}};
-  const double speed = sxl_kinematics(0.0, reference.p0c, reference.mass0).beta0 * SPEED_OF_LIGHT;
+  const struct sxl_reference reference = line->reference;
+  const double speed = sxl_kinematics_in(line, 0.0).beta0 * SPEED_OF_LIGHT;
   const double loss = equilibrium->relative_loss;
   sxl_table_add_real(table, "energy_loss", equilibrium->energy_loss);
   for (int mode = 0; mode < SXL_PLANES; ++mode) {
@@ -148,12 +151,12 @@ static int32_t add_optics(struct sxl_table_builder *table, struct sxl_probes *pr
   SXL_TRY(sxl_find_closed_orbit(probes, guess, &orbit));
   SXL_TRY(sxl_find_off_momentum(probes, &orbit, &off_momentum));
   SXL_TRY(sxl_add_lattice_functions(table, probes, &orbit, &totals));
-  add_summary(table, probes->line->reference, &totals, &off_momentum);
+  add_summary(table, probes->line, &totals, &off_momentum);
   struct sxl_equilibrium equilibrium = {0};
   SXL_TRY(probes->planes == SXL_PLANES ? sxl_find_equilibrium(probes, &orbit, &equilibrium)
                                        : SXL_OK);
   if (equilibrium.exists) {
-    add_equilibrium(table, probes->line->reference, totals.length, &equilibrium);
+    add_equilibrium(table, probes->line, totals.length, &equilibrium);
   }
   double *turn = sxl_table_add_reals(table, "R_matrix", SXL_SHAPE(N, N));
   SXL_TRY(table->status);

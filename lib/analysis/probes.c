@@ -123,9 +123,10 @@ static struct sxl_transfer differentiate(const struct sxl_probes *probes, struct
       map.matrix.at[i][j] = sxl_stencil_slope(&fields[i][1 + j * SXL_STENCIL], probes->steps.at[j]);
     }
   }
-  const struct sxl_reference reference = probes->line->reference;
-  const double before = sxl_pzeta_per_delta(start.at[FIELD_DELTA], reference.p0c, reference.mass0);
-  const double after = sxl_pzeta_per_delta(map.point.at[FIELD_DELTA], map.p0c, reference.mass0);
+  const double before = sxl_pzeta_per_delta(probes->line, start.at[FIELD_DELTA]);
+  const double after =
+      1.0 /
+      sxl_kinematics(map.point.at[FIELD_DELTA], map.p0c, sxl_kinematic_mass(probes->line)).slowness;
   for (int i = 0; i < N; ++i) {
     map.matrix.at[FIELD_DELTA][i] *= after;
     map.matrix.at[i][FIELD_DELTA] /= before;

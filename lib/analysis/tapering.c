@@ -123,10 +123,9 @@ static double delta_within(const struct plan *plan, int64_t place) {
 static double improve(struct plan *plan, struct sxl_vector *start) {
   const sxl_elements *line = plan->line;
   const struct sxl_reference reference = line->reference;
-  const struct particle before =
-      sxl_kinematics(start->at[FIELD_DELTA], reference.p0c, reference.mass0);
-  const struct particle after = sxl_kinematics(plan->orbit[line->count].point.at[FIELD_DELTA],
-                                               reference.p0c, reference.mass0);
+  const struct particle before = sxl_kinematics_in(line, start->at[FIELD_DELTA]);
+  const struct particle after =
+      sxl_kinematics_in(line, plan->orbit[line->count].point.at[FIELD_DELTA]);
   const double deficit = ptau_of(&before) - ptau_of(&after);
   plan->share += deficit * reference.p0c / (fabs(reference.q0) * plan->voltage);
 
@@ -149,7 +148,7 @@ static double improve(struct plan *plan, struct sxl_vector *start) {
 
 static void time_arrivals(struct plan *plan) {
   const sxl_elements *line = plan->line;
-  const double beta0 = sxl_kinematics(0.0, line->reference.p0c, line->reference.mass0).beta0;
+  const double beta0 = sxl_kinematics_in(line, 0.0).beta0;
   double position = 0.0;
   for (int64_t place = 0; place < line->count; ++place) {
     const struct sxl_element *element = sxl_resolve(line->places[place]);

@@ -18,7 +18,7 @@ int32_t sxl_read_columns(const sxl_table *table, const char *const *names, int64
 int32_t sxl_read_twiss(const sxl_table *table, struct sxl_twiss *twiss) {
   static const char *const orbit_names[SXL_COORDINATES] = {"x",    "px",    "y",        "py",
                                                            "zeta", "delta", "local_p0c"};
-  static const char *const names[] = {"s", "pzeta", "p0c", "mass0", "q0"};
+  static const char *const names[] = {"s", "pzeta", "p0c", "mass0", "q0", "beta0"};
   /* No other table has this column, so the shapes of the rest follow. */
   int64_t entries = 0;
   SXL_TRY(sxl_table_get_reals(table, "W_matrix", &twiss->normalizers, &entries));
@@ -28,6 +28,7 @@ int32_t sxl_read_twiss(const sxl_table *table, struct sxl_twiss *twiss) {
   twiss->s = columns[0];
   twiss->pzeta = columns[1];
   twiss->reference = (struct sxl_reference){*columns[2], *columns[3], *columns[4]};
+  twiss->kinematic_mass = *columns[5] < 1.0 ? twiss->reference.mass0 : 0.0;
   return sxl_read_columns(table, orbit_names, SXL_COORDINATES, twiss->orbit);
 }
 

@@ -11,6 +11,7 @@ struct sxl_twiss {
   const double *s, *orbit[SXL_COORDINATES], *pzeta;
   const double *normalizers;
   struct sxl_reference reference;
+  double kinematic_mass; /* As sxl_kinematic_mass() gives it. */
 };
 
 int32_t sxl_read_twiss(const sxl_table *table, struct sxl_twiss *twiss);

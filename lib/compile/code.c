@@ -61,6 +61,7 @@ int64_t sxl_monitor_at(const struct sxl_code *code, int64_t place) {
 static int32_t lower_steps(struct sxl_code *code, struct sxl_layout layout,
                            struct sxl_emitter *out) {
   struct sxl_step *steps = code->steps.host;
+  code->speed_of_light = layout.elements->options[LINE_SPEED_OF_LIGHT] != 0.0;
   for (int64_t place = 0; place < code->count; ++place) {
     steps[place] = (struct sxl_step){SXL_NONE, SXL_NONE, 0, SXL_NONE};
   }

@@ -37,7 +37,8 @@ struct sxl_code {
   int64_t revision;                   /* Of the buffer, when it was last compiled or patched. */
   int64_t build;                      /* The revision of the last whole build. */
   int64_t segments, ops, fused_words; /* As of that build. */
-  bool is_marked;                     /* With phrases, since it last changed. */
+  bool speed_of_light;
+  bool is_marked; /* With phrases, since it last changed. */
 };
 
 /* Brings the code up to date with a locked buffer. After a failure it must not be run. */

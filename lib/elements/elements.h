@@ -16,6 +16,7 @@ enum sxl_line_option {
   LINE_GLOBAL_LIMIT,
   LINE_EXACT_DRIFTS,
   LINE_RADIATION,
+  LINE_SPEED_OF_LIGHT,
   LINE_TRUST_SOURCE,
   LINE_OPTIONS
 };
@@ -72,6 +73,11 @@ static inline int32_t sxl_elements_unlock(const sxl_elements *elements, int32_t 
 
 static inline bool sxl_radiates(const sxl_elements *elements) {
   return elements->options[LINE_RADIATION] != 0.0;
+}
+
+/* The mass that sets the speed of the reference: its own, or 0 at the speed of light. */
+static inline double sxl_kinematic_mass(const sxl_elements *elements) {
+  return elements->options[LINE_SPEED_OF_LIGHT] != 0.0 ? 0.0 : elements->reference.mass0;
 }
 
 /* NULL if there is none. */

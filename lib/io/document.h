@@ -26,7 +26,9 @@ json_object *sxl_document_reference(const struct sxl_document *document);
 /* In its "_extra_config". */
 #define RADIATION_MODEL_KEY "_radiation_model"
 
-/* An element of a type that only sixlane has is a Marker, with this member in its "extra". */
+/* What only sixlane has is saved under this key, in an element's "extra" or the line's "metadata",
+ * which Xsuite keeps and does not read. An element of a type that Xsuite lacks is a Marker. */
 #define OUR_KEY "sixlane"
+#define SPEED_OF_LIGHT_KEY "speed_of_light"
 
 #endif

@@ -104,6 +104,9 @@ static int32_t read_settings(struct sxl_reader *reader) {
       SXL_TRY(sxl_refuse(&reader->refusals, "setting", switches[i].key, NULL));
     }
   }
+  json_object *ours = sxl_json_get(sxl_json_get(line, "metadata"), OUR_KEY);
+  reader->elements->options[LINE_SPEED_OF_LIGHT] =
+      !sxl_json_is_zero(sxl_json_get(ours, SPEED_OF_LIGHT_KEY));
   json_object *particle = sxl_document_reference(&reader->document);
   const int32_t status =
       particle != NULL ? read_reference(particle, &reader->elements->reference) : SXL_OK;

@@ -94,6 +94,17 @@ static int32_t write_config(const struct sxl_document *document, const sxl_eleme
   return write_radiation(document, config, elements);
 }
 
+static int32_t write_metadata(const struct sxl_document *document, const sxl_elements *elements) {
+  const bool on = elements->options[LINE_SPEED_OF_LIGHT] != 0.0;
+  json_object *ours = sxl_json_get(sxl_json_get(document->line, "metadata"), OUR_KEY);
+  if (on != sxl_json_is_zero(sxl_json_get(ours, SPEED_OF_LIGHT_KEY))) {
+    return SXL_OK;
+  }
+  SXL_TRY(sxl_json_branch(document->line, "metadata", &ours));
+  SXL_TRY(sxl_json_branch(ours, OUR_KEY, &ours));
+  return sxl_json_set(ours, SPEED_OF_LIGHT_KEY, json_object_new_boolean(on));
+}
+
 static int32_t build_document(const sxl_elements *elements, struct sxl_document *document) {
   SXL_TRY(sxl_document_open(elements->source != NULL ? elements->source : blank_document,
                             elements->source_line, document));
@@ -105,6 +116,7 @@ static int32_t build_document(const sxl_elements *elements, struct sxl_document 
   if (elements->reference_edited) {
     SXL_TRY(write_reference(document, elements->reference));
   }
+  SXL_TRY(write_metadata(document, elements));
   return write_config(document, elements);
 }
 

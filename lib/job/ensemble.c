@@ -86,6 +86,8 @@ static int32_t check_likeness(const struct sxl_code *code, const struct sxl_code
   SXL_CHECK(code->count == first->count, SXL_ERROR_ARGUMENT,
             "its line has %" PRId64 " places, but that of variant 0 has %" PRId64, code->count,
             first->count);
+  SXL_CHECK(code->speed_of_light == first->speed_of_light, SXL_ERROR_ARGUMENT,
+            "its option speed_of_light differs from that of variant 0");
   SXL_TRY(check_independence(code));
   SXL_TRY(check_monitors(code, first));
   SXL_CHECK(strcmp(sxl_text_string(&code->users.source), sxl_text_string(&first->users.source)) ==

@@ -80,7 +80,8 @@ static int32_t launch_moving(sxl_job *job, struct sxl_beam *beam, struct sxl_coh
                                            .unfused = tracing || replay,
                                            .replay = replay,
                                            .emitting = errand == TO_EMIT,
-                                           .coasting = job->options[JOB_COASTING] != 0.0}};
+                                           .coasting = job->options[JOB_COASTING] != 0.0,
+                                           .speed_of_light = job->code.speed_of_light}};
   if (errand == TO_EMIT) {
     launch.buffers[BUFFER_QUEUE] = &beam->slots->queue.tracks;
     launch.buffers[BUFFER_FINISHED] = &beam->slots->finished.tracks;

@@ -15,6 +15,7 @@ The properties are `reference`, which is `nothing` where the line has none, and 
 - `global_limit`: the |x| or |y| past which a particle is lost, in metres.
 - `exact_drifts`: makes every `Drift` exact, whatever its model.
 - `radiation`: lets elements radiate by their `radiation_flag`, and applies their tapers.
+- `speed_of_light`: moves every particle at that speed, as pyAT does.
 - `trust_source`: lets the source of each `UserElement` that came from a file run.
 """
 struct Elements <: AbstractVector{Element}
@@ -88,6 +89,7 @@ options(::Elements) = (
         global_limit = Float64,
         exact_drifts = Bool,
         radiation = Bool,
+        speed_of_light = Bool,
         trust_source = Bool,
     ),
 )

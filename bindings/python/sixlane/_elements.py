@@ -37,6 +37,7 @@ class Elements:
     global_limit = Option(float, "The |x| or |y| past which a particle is lost, in metres.")
     exact_drifts = Option(bool, "Makes every Drift exact, whatever its model.")
     radiation = Option(bool, "Lets elements radiate by their radiation_flag, and applies tapers.")
+    speed_of_light = Option(bool, "Moves every particle at that speed, as pyAT does.")
     trust_source = Option(bool, "Lets the source of UserElements that came from a file run.")
 
     def __init__(
