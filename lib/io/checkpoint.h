@@ -13,9 +13,9 @@
  * functions aside. */
 int32_t sxl_walk_line(struct sxl_container *file, sxl_elements *elements, const char *first_source);
 
-/* All but the one numbered `left_out`, if any. Those that a file lacks keep their values. */
+/* All but those whose bits are set in `left_out`. Those that a file lacks keep their values. */
 int32_t sxl_walk_options(struct sxl_container *file, const struct sxl_option *options,
-                         double *values, int left_out);
+                         double *values, unsigned left_out);
 
 /* ---- checkpoint_sets.c ---- */
 

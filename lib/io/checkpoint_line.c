@@ -250,11 +250,11 @@ static int32_t walk_elements(struct sxl_container *file, sxl_elements *elements)
 }
 
 int32_t sxl_walk_options(struct sxl_container *file, const struct sxl_option *options,
-                         double *values, int left_out) {
+                         double *values, unsigned left_out) {
   const bool reading = sxl_container_is_reading(file);
   sxl_container_enter(file, "options", SXL_NONE);
   for (int i = 0; options[i].name != NULL; ++i) {
-    if (i != left_out && (!reading || sxl_container_has(file, options[i].name))) {
+    if (!(left_out >> i & 1U) && (!reading || sxl_container_has(file, options[i].name))) {
       int found = 0;
       SXL_TRY(sxl_container_reals(file, options[i].name, &values[i], 1));
       SXL_TRY(sxl_option_accept(options, options[i].name, values[i], &found));
@@ -330,7 +330,12 @@ static int32_t walk_origin(struct sxl_container *file, sxl_elements *elements,
 int32_t sxl_walk_line(struct sxl_container *file, sxl_elements *elements,
                       const char *first_source) {
   SXL_TRY(walk_elements(file, elements));
-  SXL_TRY(sxl_walk_options(file, sxl_line_options, elements->options, LINE_TRUST_SOURCE));
+  /* A study knows its line by a digest of these sections, which an unused option must not change.
+   */
+  const bool unused =
+      !sxl_container_is_reading(file) && elements->options[LINE_SPEED_OF_LIGHT] == 0.0;
+  SXL_TRY(sxl_walk_options(file, sxl_line_options, elements->options,
+                           1U << LINE_TRUST_SOURCE | (unsigned)unused << LINE_SPEED_OF_LIGHT));
   SXL_TRY(walk_reference(file, &elements->reference));
   SXL_TRY(walk_program(file, &elements->program));
   sxl_container_put_asides(file, true);

@@ -201,7 +201,7 @@ static int32_t walk_claimed(struct sxl_container *file, const sxl_job *job, stru
 
 int32_t sxl_walk_job_state(struct sxl_container *file, sxl_job *job) {
   SXL_TRY(sxl_job_compile(job));
-  SXL_TRY(sxl_walk_options(file, sxl_job_options, job->options, SXL_NONE));
+  SXL_TRY(sxl_walk_options(file, sxl_job_options, job->options, 0));
   SXL_TRY(sxl_container_integer(file, "sets", &(int64_t){job->beam_count}, job->beam_count,
                                 job->beam_count));
   for (int64_t set = 0; set < job->beam_count; ++set) {
