@@ -18,6 +18,7 @@ struct sxl_table {
   struct sxl_object object;
   struct column *columns;
   int64_t count, capacity;
+  sxl_table *original;
 };
 
 static void finalize(struct sxl_object *object) {
@@ -30,6 +31,7 @@ static void finalize(struct sxl_object *object) {
     free(column->values);
   }
   free(table->columns);
+  sxl_table_release(table->original);
 }
 
 static const struct sxl_class table_class = {"sxl_table", finalize};
@@ -100,6 +102,17 @@ void sxl_table_set_text(struct sxl_table_builder *builder, int64_t column, int64
     texts[row] = sxl_duplicate(text);
     builder->status = texts[row] != NULL ? SXL_OK : SXL_ERROR_MEMORY;
   }
+}
+
+void sxl_table_set_original(struct sxl_table_builder *builder, sxl_table *original) {
+  if (builder->status == SXL_OK) {
+    builder->table->original = sxl_object_retain(original, &table_class);
+  }
+}
+
+const sxl_table *sxl_table_original(const sxl_table *table) {
+  const bool presents = sxl_object_is(table, &table_class) && table->original != NULL;
+  return presents ? table->original : table;
 }
 
 int32_t sxl_table_finish(struct sxl_table_builder *builder, sxl_table **table) {

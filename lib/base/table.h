@@ -41,6 +41,12 @@ void sxl_table_set_text(struct sxl_table_builder *builder, int64_t column, int64
 
 bool sxl_table_has(const sxl_table *table, const char *name);
 
+/* Marks the table as another presentation of `original`, which it retains. */
+void sxl_table_set_original(struct sxl_table_builder *builder, sxl_table *original);
+
+/* The table that this one presents, or else itself. It passes on whatever is no table. */
+const sxl_table *sxl_table_original(const sxl_table *table);
+
 /* Hands over the table, or releases it and returns the failure. */
 int32_t sxl_table_finish(struct sxl_table_builder *builder, sxl_table **table);
 
