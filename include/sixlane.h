@@ -283,13 +283,15 @@ int32_t sxl_elements_set_reference(sxl_elements *elements, double p0c, double ma
 int32_t sxl_elements_get_reference(const sxl_elements *elements, double *p0c, double *mass0,
                                    double *q0);
 
-/* Settings of the whole line. All but the last are saved with it.
+/* Settings of the whole line. All but the last two are saved with it.
  *   "global_limit"    the |x| or |y| past which a particle is lost; 1 m by default; may be infinite
  *   "exact_drifts"    1 makes every Drift exact, whatever its model
  *   "radiation"       1 lets elements radiate by their radiation_flag, and applies their tapers
  *   "speed_of_light"  1 moves every particle at that speed whatever its mass, as the Accelerator
  *                     Toolbox does: a gain in energy over the reference's energy adds to delta
- *   "trust_source"    1 lets the source of UserElements that came from a file be built and run */
+ *   "trust_source"    1 lets the source of UserElements that came from a file be built and run
+ *   "ignore_unsupported"  1 lets jobs and optics go on without the settings of the line's file that
+ *                     they do not follow, such as spin. Otherwise they are SXL_ERROR_UNSUPPORTED */
 int32_t sxl_elements_set_option(sxl_elements *elements, const char *name, double value);
 int32_t sxl_elements_get_option(const sxl_elements *elements, const char *name, double *value);
 

@@ -13,6 +13,7 @@ const struct sxl_option sxl_line_options[] = {
     [LINE_RADIATION] = {"radiation", 0, 0, 1, true},
     [LINE_SPEED_OF_LIGHT] = {"speed_of_light", 0, 0, 1, true},
     [LINE_TRUST_SOURCE] = {"trust_source", 0, 0, 1, true},
+    [LINE_IGNORE_UNSUPPORTED] = {"ignore_unsupported", 0, 0, 1, true},
     [LINE_OPTIONS] = {0}};
 
 static void finalize(struct sxl_object *object) {
@@ -88,6 +89,7 @@ static int32_t copy_contents(const sxl_elements *from, sxl_elements *to) {
   }
   to->reference = from->reference;
   to->reference_edited = from->reference_edited;
+  to->presets = from->presets;
   for (int option = 0; option < LINE_OPTIONS; ++option) {
     to->options[option] = from->options[option];
   }
@@ -105,6 +107,16 @@ SXL_EXPORT int32_t sxl_elements_copy(const sxl_elements *elements, sxl_elements 
   const int32_t status = sxl_elements_unlock(elements, copy_contents(elements, created));
   SXL_TRY(sxl_release_if_failed(created, status));
   *copy = created;
+  return SXL_OK;
+}
+
+int32_t sxl_check_supported(const sxl_elements *elements, enum sxl_use use) {
+  const char *names = elements->presets.unsupported[use];
+  SXL_CHECK(*names == '\0' || elements->options[LINE_IGNORE_UNSUPPORTED] != 0.0,
+            SXL_ERROR_UNSUPPORTED,
+            "the line sets what would change %s in Xsuite, and is not supported: %s. Unset it "
+            "there, or go on without it by the line's option ignore_unsupported",
+            use == USE_TRACKING ? "the tracking" : "the optics", names);
   return SXL_OK;
 }
 

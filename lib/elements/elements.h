@@ -18,6 +18,7 @@ enum sxl_line_option {
   LINE_RADIATION,
   LINE_SPEED_OF_LIGHT,
   LINE_TRUST_SOURCE,
+  LINE_IGNORE_UNSUPPORTED,
   LINE_OPTIONS
 };
 
@@ -25,6 +26,19 @@ extern const struct sxl_option sxl_line_options[];
 
 struct sxl_reference {
   double p0c, mass0, q0; /* p0c is 0 if there is none. */
+};
+
+enum sxl_use { USE_TRACKING, USE_OPTICS, USE_OPTICS_6D, USES };
+
+/* What a loaded file sets besides the elements and the options. Saving keeps it in the file. */
+struct sxl_presets {
+  /* The optics start with these options. */
+  double orbit[6];
+  int64_t synchrotron_motion, reverse;
+
+  /* For each use, the names of the settings that would change its result, and that we do not
+   * follow. They do not keep the file from opening, since release 0.1 saved such files. */
+  char unsupported[USES][256];
 };
 
 /* An element is freed only with its buffer, so pointers to it and to its name stay good. */
@@ -43,6 +57,7 @@ struct sxl_elements {
   bool reference_edited;
   double options[LINE_OPTIONS];
   struct sxl_energy_program program; /* Only a file gives one, and saving keeps it there. */
+  struct sxl_presets presets;
 
   /* For the optics, in their own copy. See compile/radiation.h for the observer. */
   bool noiseless; /* Radiation is the mean, and noise is left out. */
@@ -79,6 +94,9 @@ static inline bool sxl_radiates(const sxl_elements *elements) {
 static inline double sxl_kinematic_mass(const sxl_elements *elements) {
   return elements->options[LINE_SPEED_OF_LIGHT] != 0.0 ? 0.0 : elements->reference.mass0;
 }
+
+/* Fails if the line's file has a setting that would change this use, and that we do not follow. */
+int32_t sxl_check_supported(const sxl_elements *elements, enum sxl_use use);
 
 /* NULL if there is none. */
 struct sxl_element *sxl_element_named(const sxl_elements *elements, const char *name);

@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "io/checkpoint.h"
 
+#include <stdio.h>
 #include <string.h>
 
 /* Words, or strings that each end in a zero. */
@@ -327,6 +328,41 @@ static int32_t walk_origin(struct sxl_container *file, sxl_elements *elements,
   return walk_string(file, "json_line", &elements->source_line);
 }
 
+static int32_t walk_unsupported(struct sxl_container *file, const char *name, char *names,
+                                size_t size) {
+  char *text = *names != '\0' ? names : NULL;
+  const int32_t status = walk_string(file, name, &text);
+  if (sxl_container_is_reading(file) && text != NULL) {
+    (void)snprintf(names, size, "%s", text);
+    free(text);
+  }
+  return status;
+}
+
+static int32_t walk_presets(struct sxl_container *file, sxl_elements *elements) {
+  static const char *const uses[USES] = {"unsupported_in_tracking", "unsupported_in_optics",
+                                         "unsupported_in_6d_optics"};
+  if (sxl_container_is_reading(file) && !sxl_container_has(file, "presets")) {
+    return SXL_OK;
+  }
+  struct sxl_presets *presets = &elements->presets;
+  int64_t ignored = elements->options[LINE_IGNORE_UNSUPPORTED] != 0.0;
+  sxl_container_enter(file, "presets", SXL_NONE);
+  sxl_container_reals(file, "orbit", presets->orbit, SXL_COUNT_OF(presets->orbit));
+  sxl_container_integer(file, "synchrotron_motion", &presets->synchrotron_motion, 0, 1);
+  sxl_container_integer(file, "reverse", &presets->reverse, 0, 1);
+  sxl_container_integer(file, "ignore_unsupported", &ignored, 0, 1);
+  if (sxl_container_is_reading(file)) {
+    elements->options[LINE_IGNORE_UNSUPPORTED] = (double)ignored;
+  }
+  for (int use = 0; use < USES; ++use) {
+    SXL_TRY(walk_unsupported(file, uses[use], presets->unsupported[use],
+                             sizeof presets->unsupported[use]));
+  }
+  sxl_container_leave(file);
+  return sxl_container_status(file);
+}
+
 int32_t sxl_walk_line(struct sxl_container *file, sxl_elements *elements,
                       const char *first_source) {
   SXL_TRY(walk_elements(file, elements));
@@ -335,11 +371,13 @@ int32_t sxl_walk_line(struct sxl_container *file, sxl_elements *elements,
   const bool unused =
       !sxl_container_is_reading(file) && elements->options[LINE_SPEED_OF_LIGHT] == 0.0;
   SXL_TRY(sxl_walk_options(file, sxl_line_options, elements->options,
-                           1U << LINE_TRUST_SOURCE | (unsigned)unused << LINE_SPEED_OF_LIGHT));
+                           1U << LINE_TRUST_SOURCE | 1U << LINE_IGNORE_UNSUPPORTED |
+                               (unsigned)unused << LINE_SPEED_OF_LIGHT));
   SXL_TRY(walk_reference(file, &elements->reference));
   SXL_TRY(walk_program(file, &elements->program));
   sxl_container_put_asides(file, true);
-  const int32_t status = walk_origin(file, elements, first_source);
+  int32_t status = walk_origin(file, elements, first_source);
+  status = status == SXL_OK ? walk_presets(file, elements) : status;
   sxl_container_put_asides(file, false);
   return status;
 }
