@@ -1,7 +1,8 @@
 /* Synchrotron radiation (Sands, SLAC-121), and Gaussian noise that stands in for it.
  *
- * A slice of a magnet reaches from where the ray was last restarted to the op that radiates, which
- * takes the field midway. Light leaves along the velocity, so the ray keeps its slopes. */
+ * A slice of a magnet reaches from where the ray was last restarted to the op that radiates. Light
+ * leaves along the velocity, so the ray keeps its slopes. But a particle that has lost the fraction
+ * f of its momentum, with the fraction t of the slice still to go, is deflected by f t more. */
 #ifndef SXL_KERNELS_SYNCHROTRON_H
 #define SXL_KERNELS_SYNCHROTRON_H
 
@@ -17,9 +18,13 @@ enum {
   RADIATION_FORM,
   RADIATION_LENGTH,
   RADIATION_ENERGY_FACTOR, /* On the energy that the particle radiates with. */
-  RADIATION_CURVATURE,     /* Of the frame, in the forms of a kick. */
+  RADIATION_CURVATURE,     /* Of the frame. */
   RADIATION_TURN,          /* The angle by which the kick that follows turns the frame. */
-  RADIATION_SOLENOID,      /* ks / 2, and its axis. */
+  RADIATION_DEPTH,         /* The length that the slice takes up: 0 if it is thin. */
+  RADIATION_VARIANCE,      /* Of the field along a straight path, per squared step across it. */
+  RADIATION_ENTRY_FACE,    /* The tangents of the pole faces at the ends of the slice. */
+  RADIATION_EXIT_FACE,
+  RADIATION_SOLENOID, /* ks / 2, and its axis. */
   RADIATION_X0,
   RADIATION_Y0,
   RADIATION_PLACE,
@@ -27,9 +32,19 @@ enum {
   RADIATION_TERMS
 };
 
-/* The Accelerator Toolbox radiates at each kick, over a path that it estimates in one of two ways.
- * In a lump, the length is the energy that the reference loses, and there is no field. */
-enum sxl_radiation_form { FORM_SLICE, FORM_EXPANDED_KICK, FORM_EXACT_KICK, FORM_LUMP };
+enum sxl_radiation_form {
+  FORM_SLICE,      /* As in Xsuite, the mean loss is at the end, by the field between the ends. */
+  FORM_CONTINUOUS, /* A slice whose loss is spread along it, by the mean square of the field. */
+  FORM_STEP,       /* A slice whose photons all leave at its end, as in the Accelerator Toolbox. */
+  /* The Accelerator Toolbox radiates at each kick, over a path that it estimates in two ways. */
+  FORM_EXPANDED_KICK,
+  FORM_EXACT_KICK,
+  FORM_LUMP /* The length is the energy that the reference loses, and there is no field. */
+};
+
+INLINE int is_slice(double form) {
+  return form <= FORM_STEP;
+}
 
 /* A particle that should emit more than MOST_PHOTONS in one slice is lost, which bounds the time
  * that a stray one takes, and keeps the chance of none a normal number. */
@@ -79,6 +94,12 @@ struct exposure {
   real curvature_squared, path;
 };
 
+/* What the turned faces of a slice add to the path in its field. */
+INLINE real path_in_wedges(const struct ray *r, const struct particle *p, op_pointer k) {
+  return -FMA(k[RADIATION_ENTRY_FACE].number, p->now[FIELD_X],
+              k[RADIATION_EXIT_FACE].number * r->x);
+}
+
 /* `r` is the ray midway, but with the detour of the whole slice. */
 INLINE struct exposure expose_slice(const struct ray *r, real bx, real by, op_pointer k) {
   const double half_ks = k[RADIATION_SOLENOID].number;
@@ -117,7 +138,8 @@ INLINE struct exposure expose_kick(const struct ray *r, real bx, real by, op_poi
 
 INLINE void expose(const struct bunch *bunch, op_pointer op, struct exposure *exposures) {
   const op_pointer k = op + 3;
-  const int in_slice = k[RADIATION_FORM].number == FORM_SLICE;
+  const int in_slice = is_slice(k[RADIATION_FORM].number);
+  const int has_gradient = k[RADIATION_VARIANCE].number != 0.0;
   struct ray rays[SXL_WAYS];
   EACH_WAY (w) {
     const struct particle *p = &bunch->particles[w];
@@ -128,6 +150,12 @@ INLINE void expose(const struct bunch *bunch, op_pointer op, struct exposure *ex
       rays[w].u = 0.5 * (rays[w].u + p->settled_u);
       rays[w].v = 0.5 * (rays[w].v + p->settled_v);
     }
+    if (has_gradient) {
+      /* The mean position on the cubic that has the slopes of both ends. */
+      const double bulge = k[RADIATION_DEPTH].number * (1.0 / 12.0);
+      rays[w].x = FMA(bulge, p->settled_u - bunch->rays[w].u, rays[w].x);
+      rays[w].y = FMA(bulge, p->settled_v - bunch->rays[w].v, rays[w].y);
+    }
   }
   struct complex_lanes field;
   multipole_field(rays, k + RADIATION_TERMS, (op->op.count - RADIATION_TERMS) / 2, 0, &field);
@@ -137,7 +165,31 @@ INLINE void expose(const struct bunch *bunch, op_pointer op, struct exposure *ex
     } else {
       exposures[w] = expose_kick(&rays[w], field.im[w], field.re[w], k);
     }
+    if (has_gradient) {
+      const real dx = bunch->rays[w].x - bunch->particles[w].now[FIELD_X];
+      const real dy = bunch->rays[w].y - bunch->particles[w].now[FIELD_Y];
+      const real variance = k[RADIATION_VARIANCE].number * (rays[w].response * rays[w].response);
+      exposures[w].curvature_squared =
+          FMA(variance, FMA(dx, dx, dy * dy), exposures[w].curvature_squared);
+    }
   }
+}
+
+/* Bends the ray further, for losses inside its slice. `first` is the sum of f t over them, and
+ * `second` that of f t^2 / 2. In a solenoid the slopes do not show the deflection. */
+INLINE void bend_further(struct ray *r, const struct particle *p, real first, real second,
+                         op_pointer k) {
+  if (k[RADIATION_FORM].number == FORM_STEP || k[RADIATION_SOLENOID].number != 0.0) {
+    return;
+  }
+  const double turn = k[RADIATION_CURVATURE].number * k[RADIATION_LENGTH].number;
+  const real deflection_u = (r->u - p->settled_u) - turn;
+  const real deflection_v = r->v - p->settled_v;
+  const real lever = k[RADIATION_DEPTH].number * second;
+  r->x = FMA(lever, deflection_u, r->x);
+  r->y = FMA(lever, deflection_v, r->y);
+  r->u = FMA(first, deflection_u, r->u);
+  r->v = FMA(first, deflection_v, r->v);
 }
 
 /* Restarts a settled ray whose momentum has changed. */
@@ -180,9 +232,12 @@ OUTLINE void op_mean_radiation(struct bunch *bunch, op_pointer op) {
     struct particle *p = &bunch->particles[w];
     const real power =
         source_of(p, bunch->mass0, bunch->q0, k[RADIATION_ENERGY_FACTOR].number).power;
-    real fraction = power * exposures[w].curvature_squared * exposures[w].path;
+    const real path = exposures[w].path + path_in_wedges(&bunch->rays[w], p, k);
+    real fraction = power * exposures[w].curvature_squared * path;
     if (k[RADIATION_FORM].number == FORM_LUMP) {
       fraction = k[RADIATION_LENGTH].number * p->momentum / p->now[FIELD_P0C];
+    } else if (k[RADIATION_FORM].number == FORM_CONTINUOUS) {
+      bend_further(&bunch->rays[w], p, 0.5 * fraction, (1.0 / 6.0) * fraction, k);
     }
     recoil(&bunch->rays[w], p, fraction, op);
   }
@@ -199,14 +254,19 @@ CONSTANT double photon_fit[] = {-0.14165506584652185,  -0.1186881427894158,   0.
                                 -0.0522253463546159,   -0.04380901983273855,  -0.025110664521619336,
                                 -0.008979762453554384, 1.3277228554425415};
 
-/* The sum of the photons, in critical energies, of a Poisson process that should give `expected`.
- * Each draw gives the wait for a photon and its energy, so a lane's sum owes nothing to the others.
- */
-OUTLINE real emit_photons(const struct dice *dice, real expected, int64_t turn, op_pointer k) {
+/* Sums over a slice's photons, in critical energies: of 1, of t and of t^2. */
+struct photons {
+  real energy, first, second;
+};
+
+/* Those of a Poisson process that should give `expected`. Each draw gives the wait for a photon,
+ * its energy and its place, so a lane's sums owe nothing to the others. */
+OUTLINE struct photons emit_photons(const struct dice *dice, real expected, int64_t turn,
+                                    op_pointer k) {
   const mask countable = LESS(expected, (double)MOST_PHOTONS);
   const real chance_of_none = sxl_exp(-expected);
   real product = CHOOSE(countable, 1.0, 0.0); /* Its logarithm is minus the time waited. */
-  real sum = CHOOSE(countable, 0.0, (double)NAN);
+  struct photons sums = {CHOOSE(countable, 0.0, (double)NAN), SPLAT(0.0), SPLAT(0.0)};
   for (int photon = 0; photon < DRAWS_PER_SLICE; ++photon) {
     const struct block block = roll(*dice, turn, (int64_t)k[RADIATION_PLACE].number,
                                     (int64_t)k[RADIATION_FIRST_DRAW].number + photon);
@@ -218,12 +278,17 @@ OUTLINE real emit_photons(const struct dice *dice, real expected, int64_t turn, 
     }
     const real q = uniform(block.high << 32);
     const real scale = q * q * q * POLYNOMIAL(FMA(2.0, q, -1.0), photon_fit);
-    sum = CHOOSE(emits, FMA(-scale, sxl_log(uniform(block.low)), sum), sum);
+    const real energy = CHOOSE(emits, -scale * sxl_log(uniform(block.low)), 0.0);
+    const real t = uniform(block.low << 52) + 0x1p-13; /* From the 12 bits that are left. */
+    sums.energy += energy;
+    sums.first = FMA(energy, t, sums.first);
+    sums.second = FMA(energy, t * t, sums.second);
   }
-  return sum;
+  return sums;
 }
 
-/* As the mean loss, in the form of a slice. */
+/* As the mean loss, in a form of a slice. On average it is that loss, at that place; but the
+ * photons scatter about it as they do along the slice, so one slice gives the right emittance. */
 OUTLINE void op_quantum_radiation(struct bunch *bunch, op_pointer op) {
   const op_pointer k = op + 3;
   if (bunch->frozen) {
@@ -232,14 +297,23 @@ OUTLINE void op_quantum_radiation(struct bunch *bunch, op_pointer op) {
   struct exposure exposures[SXL_WAYS];
   expose(bunch, op, exposures);
   for (int w = 0; w < SXL_WAYS; ++w) {
+    struct ray *r = &bunch->rays[w];
     struct particle *p = &bunch->particles[w];
     const struct source source =
         source_of(p, bunch->mass0, bunch->q0, k[RADIATION_ENERGY_FACTOR].number);
     const real curvature = root(exposures[w].curvature_squared);
     const real expected =
         source.power * curvature * exposures[w].path / (MEAN_PHOTON * source.critical);
-    const real photons = emit_photons(&bunch->dice[w], expected, (int64_t)bunch->turn, k);
-    recoil(&bunch->rays[w], p, source.critical * curvature * photons, op);
+    const struct photons photons = emit_photons(&bunch->dice[w], expected, (int64_t)bunch->turn, k);
+    const real unit = source.critical * curvature;
+    const real per_metre = source.power * exposures[w].curvature_squared;
+    const real in_wedges = per_metre * path_in_wedges(r, p, k);
+    /* What is spread evenly along the slice, beside the photons. */
+    const real even =
+        k[RADIATION_FORM].number == FORM_CONTINUOUS ? in_wedges : -per_metre * exposures[w].path;
+    bend_further(r, p, FMA(unit, photons.first, 0.5 * even),
+                 FMA(0.5 * unit, photons.second, (1.0 / 6.0) * even), k);
+    recoil(r, p, FMA(unit, photons.energy, in_wedges), op);
   }
 }
 

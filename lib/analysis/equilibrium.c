@@ -46,6 +46,36 @@ static void add_loss(struct survey *survey, const struct particle *here) {
   survey->sums->relative_loss += loss * here->beta0 / survey->last.energy;
 }
 
+/* A photon that leaves with the fraction t of a slice to go has made dispersion by its end. Gauss's
+ * rule of three points sums over t exactly. */
+static void add_photons(struct survey *survey, const struct sxl_matrix *inverse,
+                        const struct particle *here, const double *constants,
+                        const double *parameters) {
+  static const double nodes[] = {0.1127016653792583, 0.5, 0.8872983346207417};
+  static const double weights[] = {5.0 / 18.0, 8.0 / 18.0, 5.0 / 18.0};
+  const struct particle *before = &survey->last;
+  const double mean = (before->now[FIELD_DELTA] - here->now[FIELD_DELTA]) / before->momentum;
+  const struct source source =
+      source_of(before, constants[SXL_CONSTANT_MASS0], constants[SXL_CONSTANT_Q0],
+                parameters[PHOTONS_ENERGY_FACTOR]);
+  const double variance = variance_of(source, mean, parameters[PHOTONS_LENGTH]);
+  double bending[PLANE_ZETA] = {parameters[PHOTONS_TURN], 0.0};
+  for (int plane = 0; plane < PLANE_ZETA; ++plane) {
+    const int field = 2 * plane + 1;
+    bending[plane] += parameters[PHOTONS_ARE_BEHIND] *
+                      (before->now[field] / before->momentum - here->now[field] / here->momentum);
+  }
+  for (int node = 0; node < SXL_COUNT_OF(nodes); ++node) {
+    const double t = nodes[node];
+    struct sxl_vector kick = {{[FIELD_DELTA] = before->momentum / before->slowness}};
+    for (int field = 0; field < FIELD_ZETA; field += 2) {
+      kick.at[field] = 0.5 * t * t * parameters[PHOTONS_DEPTH] * bending[field / 2];
+      kick.at[field + 1] = here->now[field + 1] + t * before->momentum * bending[field / 2];
+    }
+    excite(survey, inverse, kick, weights[node] * variance);
+  }
+}
+
 static void add_observation(struct survey *survey, const struct particle *here,
                             const double *constants, const double *parameters) {
   const enum sxl_observation kind = (int)parameters[0];
@@ -54,16 +84,7 @@ static void add_observation(struct survey *survey, const struct particle *here,
     add_loss(survey, here);
   }
   if (kind == OBSERVE_PHOTONS) {
-    const struct particle *before = &survey->last;
-    const double mean = (before->now[FIELD_DELTA] - here->now[FIELD_DELTA]) / before->momentum;
-    const struct source source =
-        source_of(before, constants[SXL_CONSTANT_MASS0], constants[SXL_CONSTANT_Q0], parameters[2]);
-    /* A kick that turns the frame makes dispersion. The photons are put in the middle of it. */
-    const double turned = 0.5 * parameters[3] * before->momentum;
-    const struct sxl_vector momentum = {{[FIELD_PX] = here->now[FIELD_PX] - turned,
-                                         [FIELD_PY] = here->now[FIELD_PY],
-                                         [FIELD_DELTA] = before->momentum / before->slowness}};
-    excite(survey, &inverse, momentum, variance_of(source, mean, parameters[1]));
+    add_photons(survey, &inverse, here, constants, parameters);
   }
   for (int j = 0; kind == OBSERVE_NOISE && j < N; ++j) {
     struct sxl_vector kick;

@@ -33,7 +33,7 @@ static const struct sxl_radiator *begin_radiation(struct sxl_emitter *out,
     return NULL;
   }
   /* AT radiates with the energy that FieldScaling has left the particle inside the element. */
-  *radiator = (struct sxl_radiator){.form = mean ? form : FORM_SLICE,
+  *radiator = (struct sxl_radiator){.form = mean ? form : FORM_STEP,
                                     .field = at->field,
                                     .energy_factor = 1.0 / sxl_at_number(at, ATTR_AT_SCALING),
                                     .curvature = curvature};
@@ -42,7 +42,7 @@ static const struct sxl_radiator *begin_radiation(struct sxl_emitter *out,
 }
 
 static bool radiates_at_kicks(const struct sxl_radiator *radiator) {
-  return radiator != NULL && radiator->form != FORM_SLICE;
+  return radiator != NULL && radiator->form != FORM_STEP;
 }
 
 static void flow(struct sxl_emitter *out, const void *context, double length) {

@@ -1,49 +1,27 @@
 /* The body of a magnet. Its model says which part of the Hamiltonian the flow solves, and the
- * kicks take the rest. The models, and their numbers of kicks, are Xsuite's. */
+ * kicks take the rest. The models are Xsuite's. */
+#include "compile/body.h"
+#include "compile/discretisation.h"
+#include "compile/edges.h"
 #include "compile/frames.h"
 #include "compile/integrators.h"
 #include "compile/magnet.h"
 #include "compile/parts.h"
 #include "compile/radiation.h"
+#include "elements/elements.h"
 #include "elements/geometry.h"
 
-/* Below this, Xsuite takes a magnet for straight when it chooses a scheme. */
-#define LEAST_CURVATURE 1e-8
-
-struct body {
-  enum sxl_body_model model;
-  double length;
-  double h, k0, k1; /* Those that the flow takes. */
-  double ks, x0, y0;
-  struct sxl_strengths strengths;
-  struct sxl_curving curving;
-};
-
-static enum sxl_body_model model_of(const struct sxl_element *element, double h) {
-  const enum sxl_type_id type = element->type->id;
-  if (type == TYPE_UniformSolenoid || type == TYPE_Solenoid) {
-    return MODEL_SOLENOID;
-  }
-  if (type == TYPE_Multipole && sxl_number(element, ATTR_ISTHICK) == 0.0) {
-    return MODEL_THIN;
-  }
-  const bool bends = type == TYPE_Bend || type == TYPE_RBend;
-  int model = sxl_choice(element, bends ? ATTR_CURVED_MODEL : ATTR_STRAIGHT_MODEL);
-  if (model == MODEL_ADAPTIVE && !bends) {
-    return type == TYPE_Quadrupole ? MODEL_MAT_KICK_MAT : MODEL_EXPANDED_DRIFTS;
-  }
-  model = model == MODEL_ADAPTIVE || model == MODEL_FULL ? MODEL_ROT_KICK_ROT : model;
-  const bool rotates =
-      model == MODEL_ROT_KICK_ROT || model == MODEL_ROT_LOW_ORDER || model == MODEL_ROT_HIGH_ORDER;
-  return rotates && fabs(h) < LEAST_CURVATURE ? MODEL_EXACT_DRIFTS : model;
-}
-
-static void split(struct body *body, const struct sxl_element *element, double weight, double h,
-                  double taper) {
-  const enum sxl_body_model model = body->model;
+void sxl_split_body(struct sxl_body *body, const struct sxl_element *element,
+                    enum sxl_body_model model, double weight, double taper) {
+  const double h = sxl_frame_curvature(element);
+  body->model = model;
+  body->length = weight * sxl_field_length(element);
+  body->ks = sxl_number(element, ATTR_KS);
+  body->x0 = sxl_number(element, ATTR_X0);
+  body->y0 = sxl_number(element, ATTR_Y0);
   const bool matrix = model == MODEL_MAT_KICK_MAT || model == MODEL_MAT_KICK_MAT_EXACT;
   const bool solves_dipole = matrix || model == MODEL_BEND_KICK_BEND;
-  const bool nests_dipole = model == MODEL_ROT_KICK_ROT || model == MODEL_ROT_HIGH_ORDER;
+  const bool nests_dipole = sxl_nests_dipole(model);
   const bool turns_frame = solves_dipole || nests_dipole || model == MODEL_ROT_LOW_ORDER;
   struct sxl_named_strengths named = sxl_named_strengths(element, taper);
 
@@ -72,7 +50,7 @@ static void split(struct body *body, const struct sxl_element *element, double w
 }
 
 /* Polar drifts with the dipole kick between them, weighted as one step of `scheme`. */
-static void emit_polar_step(struct sxl_emitter *out, const struct body *body, double length,
+static void emit_polar_step(struct sxl_emitter *out, const struct sxl_body *body, double length,
                             struct sxl_step_weights scheme) {
   double operands[POLAR_STAGES + SXL_STAGE_OPERANDS * (SXL_MOST_STEP_KICKS + 1)];
   int count = POLAR_STAGES;
@@ -115,7 +93,7 @@ void sxl_emit_sector(struct sxl_emitter *out, double length, double h, double k0
 }
 
 static void flow(struct sxl_emitter *out, const void *context, double length) {
-  const struct body *body = context;
+  const struct sxl_body *body = context;
   const bool matrix = body->model == MODEL_MAT_KICK_MAT || body->model == MODEL_MAT_KICK_MAT_EXACT;
   if (body->h == 0.0 && body->k0 == 0.0 && body->k1 == 0.0 && body->ks == 0.0) {
     sxl_emit_drift(out, matrix || body->model == MODEL_EXPANDED_DRIFTS ? OP_DRIFT : OP_EXACT_DRIFT,
@@ -138,7 +116,7 @@ static void flow(struct sxl_emitter *out, const void *context, double length) {
 }
 
 static void kick(struct sxl_emitter *out, const void *context, double weight) {
-  const struct body *body = context;
+  const struct sxl_body *body = context;
   /* What an exact drift has over an expanded one goes half before the kick, and half after. */
   const double correction =
       body->model == MODEL_MAT_KICK_MAT_EXACT ? 0.5 * weight * body->length : 0.0;
@@ -149,32 +127,34 @@ static void kick(struct sxl_emitter *out, const void *context, double weight) {
   sxl_emit_drift(out, OP_EXACT_DRIFT, correction);
 }
 
-static bool has_kick(const struct body *body) {
+static bool has_kick(const struct sxl_body *body) {
   return body->strengths.terms > 0 || body->curving.angle != 0.0 ||
          body->curving.weak_focusing != 0.0 || body->curving.gradient != 0.0 ||
          body->model == MODEL_MAT_KICK_MAT_EXACT;
 }
 
-static int64_t count_kicks(const struct sxl_element *element, double weight, double length,
-                           double h) {
-  const int64_t asked = sxl_share_of_kicks(sxl_number(element, ATTR_NUM_MULTIPOLE_KICKS), weight);
-  if (asked > 0 || fabs(h) < LEAST_CURVATURE) {
-    return asked > 0 ? asked : 1;
-  }
-  /* Xsuite has one for each 1/2000 of a circle, with pi to six digits. */
-  const double circumference = 2.0 * 3.14159 / fabs(h);
-  return (int64_t)fmin(fmax(fabs(length) / circumference / 0.5e-3, 1.0), 1e9);
-}
-
 /* A magnet radiates over its length, even if it is thin. */
-static const struct sxl_radiator *begin_radiation(struct sxl_emitter *out, const struct body *body,
+static const struct sxl_radiator *begin_radiation(struct sxl_emitter *out,
+                                                  const struct sxl_body *body,
+                                                  const struct sxl_element *element,
+                                                  enum sxl_body_part part,
                                                   struct sxl_radiator *radiator) {
   if (out->radiation == RADIATION_NONE || !(body->length > 0.0)) {
     return NULL;
   }
   const struct sxl_strengths *kicks = &body->strengths;
-  *radiator = (struct sxl_radiator){
-      .form = FORM_SLICE, .energy_factor = 1.0, .ks = body->ks, .x0 = body->x0, .y0 = body->y0};
+  const bool thin = body->model == MODEL_THIN;
+  *radiator =
+      (struct sxl_radiator){.form = !thin && sxl_converges(element) ? FORM_CONTINUOUS : FORM_SLICE,
+                            .energy_factor = 1.0,
+                            .curvature = body->h + body->curving.angle / body->length,
+                            .is_thin = thin,
+                            .ks = body->ks,
+                            .x0 = body->x0,
+                            .y0 = body->y0};
+  for (int side = SIDE_ENTRY; part == WHOLE_BODY && side <= SIDE_EXIT; ++side) {
+    radiator->faces[side] = sxl_face_tangent(element, side);
+  }
   sxl_add_strengths(&radiator->field, (struct sxl_array){kicks->normal, kicks->terms},
                     (struct sxl_array){kicks->skew, kicks->terms}, 1.0 / body->length);
   sxl_add_strength(&radiator->field, 0, body->k0, 0.0);
@@ -182,32 +162,25 @@ static const struct sxl_radiator *begin_radiation(struct sxl_emitter *out, const
   return sxl_begin_radiation(out, radiator);
 }
 
-void sxl_emit_magnet_body(struct sxl_emitter *out, const struct sxl_element *element, double weight,
-                          bool thin) {
-  const double h = sxl_is_straightened(element) ? 0.0 : sxl_curvature(element);
-  struct body body;
-  body.model = thin ? MODEL_THIN : model_of(element, h);
-  body.length = weight * sxl_field_length(element);
-  split(&body, element, weight, h, out->taper);
-  body.ks = sxl_number(element, ATTR_KS);
-  body.x0 = sxl_number(element, ATTR_X0);
-  body.y0 = sxl_number(element, ATTR_Y0);
+int32_t sxl_emit_magnet_body(struct sxl_emitter *out, const struct sxl_element *element,
+                             double weight, enum sxl_body_part part) {
+  struct sxl_discretisation steps = {.model = MODEL_THIN};
+  if (part != THIN_SLICE) {
+    SXL_TRY(sxl_discretise(element, weight,
+                           sxl_radiates(out->line) ? SAMPLED_BY_US : SAMPLED_BY_NOBODY, &steps));
+  }
+  struct sxl_body body;
+  sxl_split_body(&body, element, steps.model, weight, out->taper);
   struct sxl_radiator storage;
-  const struct sxl_radiator *radiator = begin_radiation(out, &body, &storage);
+  const struct sxl_radiator *radiator = begin_radiation(out, &body, element, part, &storage);
   if (body.model == MODEL_THIN) {
     kick(out, &body, 1.0);
     sxl_emit_radiation(out, radiator, body.length);
-    return;
+    return SXL_OK;
   }
-
-  int integrator = sxl_choice(element, ATTR_INTEGRATOR);
-  if (integrator == INTEGRATOR_ADAPTIVE) {
-    integrator =
-        sxl_type_has(element->type, ATTR_ANGLE) ? INTEGRATOR_YOSHIDA_6 : INTEGRATOR_UNIFORM;
-  }
-  const bool nested = body.model == MODEL_ROT_KICK_ROT || body.model == MODEL_ROT_HIGH_ORDER;
-  const struct sxl_splitting splitting = {&body, flow, has_kick(&body) ? kick : NULL, !nested};
-  sxl_integrate_radiating(out, &splitting, integrator, count_kicks(element, weight, body.length, h),
-                          body.length, radiator);
+  const struct sxl_splitting splitting = {&body, flow, has_kick(&body) ? kick : NULL,
+                                          !sxl_nests_dipole(body.model)};
+  sxl_integrate_radiating(out, &splitting, steps.integrator, steps.kicks, body.length, radiator);
   sxl_shift_zeta(out, weight * sxl_body_length(element) - body.length);
+  return SXL_OK;
 }

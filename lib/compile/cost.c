@@ -67,7 +67,7 @@ static const struct {
                      [OP_SLIP] = {CANONICAL + 3, 0},
                      [OP_NOISE] = {CANONICAL + PTAU + 3 * (PHASOR + 100), 1},
                      [OP_RESTART] = {SETTLING, 0},
-                     [OP_MEAN_RADIATION] = {SETTLING + ENERGY + 24, 2},
+                     [OP_MEAN_RADIATION] = {SETTLING + ENERGY + 19, 2},
                      [OP_QUANTUM_RADIATION] = {600, 2}, /* For a few photons. */
                      [OP_WIRE] = {CANONICAL + 15, 0},
                      [OP_ELECTRON_LENS] = {CANONICAL + 14, 1},

@@ -1,6 +1,7 @@
 #include "compile/driven.h"
 
 #include "base/memory.h"
+#include "compile/discretisation.h"
 #include "compile/lowering.h"
 
 #include <float.h>
@@ -28,7 +29,53 @@ void sxl_driven_free(struct sxl_driven *driven) {
   free(driven->sources);
 }
 
+/* The greatest size of a Drive's signal, with six deviations of its noise. */
+static double peak_of(const struct sxl_element *drive) {
+  const struct sxl_array table = sxl_array(drive, ATTR_DRIVE_VALUES);
+  const struct sxl_array amplitudes = sxl_array(drive, ATTR_DRIVE_AMPLITUDES);
+  double peak = 0.0;
+  for (int64_t i = 0; i < table.count; ++i) {
+    peak = fmax(peak, fabs(table.values[i]));
+  }
+  for (int64_t i = 0; i < amplitudes.count; ++i) {
+    peak += fabs(amplitudes.values[i]);
+  }
+  return peak + 6.0 * sxl_number(drive, ATTR_DRIVE_NOISE);
+}
+
+static void set_peak_values(const struct sxl_drives *drives) {
+  for (int64_t i = 0; i < drives->channel_count; ++i) {
+    *drives->channels[i].value = drives->rests[i];
+  }
+  for (int64_t i = 0; i < drives->tap_count;) {
+    const struct sxl_element *drive = drives->taps[i].drive;
+    const double peak = peak_of(drive);
+    const int mode = sxl_choice(drive, ATTR_DRIVE_MODE);
+    for (; i < drives->tap_count && drives->taps[i].drive == drive; ++i) {
+      double *value = drives->channels[drives->taps[i].channel].value;
+      const double term = copysign(drives->taps[i].weight * peak, *value);
+      *value = mode == DRIVE_SET ? term : *value + (mode == DRIVE_ADD ? term : fabs(*value) * term);
+    }
+  }
+}
+
+/* The ops must be the same on every turn, so a magnet gets the kicks that it needs at its peak. */
+static int32_t fix_kicks(const struct sxl_drives *drives) {
+  set_peak_values(drives);
+  for (int64_t i = 0; i < drives->channel_count; ++i) {
+    struct sxl_channel *channel = &drives->channels[i];
+    struct sxl_element *magnet = channel->element;
+    if (sxl_chooses_kicks(magnet)) {
+      const bool radiates = sxl_number(magnet, ATTR_RADIATION_FLAG) != RADIATION_NONE;
+      SXL_TRY(sxl_fix_discretisation(magnet, radiates ? SAMPLED_BY_US : SAMPLED_BY_NOBODY));
+    }
+    channel->value = sxl_element_storage(magnet, channel->id) + channel->entry;
+  }
+  return SXL_OK;
+}
+
 int32_t sxl_set_typical_values(const struct sxl_drives *drives) {
+  SXL_TRY(fix_kicks(drives));
   double *values = NULL;
   SXL_NEW(values, drives->channel_count);
   const int32_t status = sxl_drives_evaluate(drives, 0, values);

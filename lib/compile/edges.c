@@ -1,8 +1,12 @@
 /* The edges of magnets. */
+#include "compile/edges.h"
+
+#include "compile/discretisation.h"
 #include "compile/frames.h"
 #include "compile/lowering.h"
 #include "compile/magnet.h"
 #include "compile/parts.h"
+#include "compile/radiation.h"
 #include "elements/geometry.h"
 
 struct edge {
@@ -108,7 +112,9 @@ int32_t sxl_lower_dipole_edge(struct sxl_emitter *out, const struct sxl_element 
                             .step = sxl_number(element, ATTR_EDGE_K),
                             .boost = out->taper - 1.0,
                             .k0 = sxl_number(element, ATTR_EDGE_K)};
+  const double slope = edge.model != EDGE_SUPPRESSED ? tangent(edge.face) : 0.0;
   emit_edge(out, &edge);
+  sxl_emit_wedge_radiation(out, edge.step * out->taper, slope);
   return SXL_OK;
 }
 
@@ -172,33 +178,95 @@ static double offset_of(const struct sxl_element *element, enum sxl_side side) {
   return h != 0.0 ? middle - rise : middle;
 }
 
-void sxl_emit_magnet_edge(struct sxl_emitter *out, const struct sxl_element *element,
-                          enum sxl_side side) {
+enum sxl_attribute_id sxl_edge_model_attribute(enum sxl_side side) {
+  return ends[side].model;
+}
+
+/* Gives false if that edge is switched off. */
+static bool describe_edge(struct edge *edge, const struct sxl_element *element, enum sxl_side side,
+                          double taper) {
   const struct end *end = &ends[side];
   const bool bends = element->type->id == TYPE_Bend || element->type->id == TYPE_RBend;
   if (sxl_number(element, bends ? end->active : end->fringe_active) == 0.0) {
+    return false;
+  }
+  *edge = (struct edge){.side = side,
+                        .model = bends ? sxl_choice(element, end->model) : EDGE_FULL,
+                        .face = sxl_number(element, end->face),
+                        .feed_down = sxl_number(element, end->feed_down),
+                        .extent = sxl_number(element, end->fint) * sxl_number(element, end->hgap)};
+  add_fields(edge, element, taper);
+  if (element->type->id == TYPE_RBend) {
+    *(sxl_is_straightened(element) ? &edge->feed_down : &edge->face) += incidence_of(element, side);
+  }
+  return true;
+}
+
+/* The face cuts a wedge of the length x tan(e) off the gradient, which with its fringe makes a thin
+ * sextupole (Brown, SLAC-75). Xsuite's full edge has three quarters of it. */
+static bool take_face_terms(struct edge *edge, const struct sxl_element *element,
+                            struct sxl_face_terms *terms) {
+  const double k1 = sxl_normal(&edge->multipoles, 1);
+  if (k1 == 0.0 || edge->face == 0.0 || !sxl_converges(element)) {
+    return false;
+  }
+  terms->k2l = -2.0 * k1 * tangent(edge->face);
+  terms->multipoles = edge->multipoles;
+  edge->model = EDGE_DIPOLE_ONLY;
+  edge->k1 = 0.0;
+  edge->multipoles.terms = 0;
+  return true;
+}
+
+bool sxl_find_face_terms(const struct sxl_element *element, enum sxl_side side,
+                         struct sxl_face_terms *terms) {
+  struct edge edge;
+  return describe_edge(&edge, element, side, 1.0) && take_face_terms(&edge, element, terms);
+}
+
+double sxl_face_tangent(const struct sxl_element *element, enum sxl_side side) {
+  struct edge edge;
+  const bool tracked = describe_edge(&edge, element, side, 1.0) && edge.model != EDGE_SUPPRESSED;
+  return tracked ? tangent(edge.face) : 0.0;
+}
+
+void sxl_emit_face_radiation(struct sxl_emitter *out, const struct sxl_element *element,
+                             enum sxl_side side) {
+  struct edge edge;
+  if (out->radiation != RADIATION_NONE && describe_edge(&edge, element, side, out->taper)) {
+    sxl_emit_wedge_radiation(out, edge.step, sxl_face_tangent(element, side));
+  }
+}
+
+static void emit_whole_edge(struct sxl_emitter *out, struct edge *edge,
+                            const struct sxl_element *element) {
+  struct sxl_face_terms terms;
+  const bool has_terms = take_face_terms(edge, element, &terms);
+  if (has_terms && edge->side == SIDE_ENTRY) {
+    sxl_emit_lone_kick(out, 2, terms.k2l, 0.0, (struct sxl_curving){0});
+    sxl_emit_multipole_fringe(out, &terms.multipoles, SIDE_ENTRY);
+  }
+  emit_edge(out, edge);
+  if (has_terms && edge->side == SIDE_EXIT) {
+    sxl_emit_multipole_fringe(out, &terms.multipoles, SIDE_EXIT);
+    sxl_emit_lone_kick(out, 2, terms.k2l, 0.0, (struct sxl_curving){0});
+  }
+}
+
+void sxl_emit_magnet_edge(struct sxl_emitter *out, const struct sxl_element *element,
+                          enum sxl_side side) {
+  struct edge edge;
+  if (!describe_edge(&edge, element, side, out->taper)) {
     return;
   }
-  struct edge edge = {.side = side,
-                      .model = bends ? sxl_choice(element, end->model) : EDGE_FULL,
-                      .face = sxl_number(element, end->face),
-                      .feed_down = sxl_number(element, end->feed_down),
-                      .extent = sxl_number(element, end->fint) * sxl_number(element, end->hgap)};
-  add_fields(&edge, element, out->taper);
-  const double incidence = element->type->id == TYPE_RBend ? incidence_of(element, side) : 0.0;
-  if (!sxl_is_straightened(element)) {
-    edge.face += incidence;
-    emit_edge(out, &edge);
-    return;
-  }
-  edge.feed_down += incidence;
-  if (side == SIDE_ENTRY) {
-    sxl_emit_horizontal_turn(out, sxl_phasor(incidence));
+  const bool straightened = sxl_is_straightened(element);
+  if (straightened && side == SIDE_ENTRY) {
+    sxl_emit_horizontal_turn(out, sxl_phasor(incidence_of(element, side)));
     sxl_emit_shift(out, -offset_of(element, side), 0.0);
   }
-  emit_edge(out, &edge);
-  if (side == SIDE_EXIT) {
+  emit_whole_edge(out, &edge, element);
+  if (straightened && side == SIDE_EXIT) {
     sxl_emit_shift(out, offset_of(element, side), 0.0);
-    sxl_emit_horizontal_turn(out, sxl_phasor(incidence));
+    sxl_emit_horizontal_turn(out, sxl_phasor(incidence_of(element, side)));
   }
 }

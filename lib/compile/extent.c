@@ -1,5 +1,6 @@
 #include "compile/extent.h"
 
+#include "compile/discretisation.h"
 #include "elements/family.h"
 
 #include <math.h>
@@ -9,6 +10,12 @@ enum { MOST_KICKS = 10000000, MOST_MONITORS = 100000, MOST_SOURCE_MIB = 64 };
 
 /* A type has at most one of these. */
 static double kicks_asked_of(const struct sxl_element *element) {
+  struct sxl_discretisation chosen;
+  if (sxl_chooses_kicks(element)) {
+    /* Lowering names a magnet that does not converge. */
+    const int32_t status = sxl_discretise(element, 1.0, SAMPLED_BY_NOBODY, &chosen);
+    return status == SXL_OK ? (double)chosen.kicks : 0.0;
+  }
   return sxl_number(element, ATTR_NUM_MULTIPOLE_KICKS) + sxl_number(element, ATTR_NUM_KICKS) +
          (double)sxl_array(element, ATTR_STRONG_PARTICLES).count +
          (sxl_type_has(element->type, ATTR_AT_STEPS) ? sxl_number(element, ATTR_AT_STEPS) : 0.0);

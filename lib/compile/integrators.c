@@ -64,10 +64,11 @@ static void kick(struct walk *walk, double weight) {
   }
 }
 
-static void end_step(struct walk *walk, const struct sxl_radiator *radiator, double length) {
+static void end_step(struct walk *walk, const struct sxl_radiator *radiator, double length,
+                     int64_t step, int64_t steps) {
   if (radiator != NULL) {
     flush(walk);
-    sxl_emit_radiation(walk->out, radiator, length);
+    sxl_emit_step_radiation(walk->out, radiator, length, step == 0, step == steps - 1);
   }
 }
 
@@ -90,7 +91,7 @@ void sxl_integrate_radiating(struct sxl_emitter *out, const struct sxl_splitting
       kick(&walk, 1.0 / n);
     }
     flow(&walk, length / (2.0 * (n + 1.0)));
-    end_step(&walk, radiator, length);
+    end_step(&walk, radiator, length, 0, 1);
   } else {
     const struct sxl_step_weights step =
         sxl_step_weights(integrator == INTEGRATOR_TEAPOT ? INTEGRATOR_UNIFORM : integrator);
@@ -101,7 +102,7 @@ void sxl_integrate_radiating(struct sxl_emitter *out, const struct sxl_splitting
         kick(&walk, step.kick[stage] / (double)steps);
       }
       flow(&walk, step.flow[step.kicks] * length / (double)steps);
-      end_step(&walk, radiator, length / (double)steps);
+      end_step(&walk, radiator, length / (double)steps, i, steps);
     }
   }
   flush(&walk);

@@ -30,6 +30,10 @@ double sxl_main_strength(const struct sxl_element *element) {
          sxl_body_length(element);
 }
 
+double sxl_frame_curvature(const struct sxl_element *element) {
+  return sxl_is_straightened(element) ? 0.0 : sxl_curvature(element);
+}
+
 double sxl_field_length(const struct sxl_element *element) {
   return sxl_is_straightened(element) ? sxl_number(element, ATTR_LENGTH_STRAIGHT)
                                       : sxl_body_length(element);
@@ -37,7 +41,7 @@ double sxl_field_length(const struct sxl_element *element) {
 
 int32_t sxl_lower_magnet(struct sxl_emitter *out, const struct sxl_element *element) {
   sxl_emit_magnet_edge(out, element, SIDE_ENTRY);
-  sxl_emit_magnet_body(out, element, 1.0, false);
+  SXL_TRY(sxl_emit_magnet_body(out, element, 1.0, WHOLE_BODY));
   sxl_emit_magnet_edge(out, element, SIDE_EXIT);
   return SXL_OK;
 }

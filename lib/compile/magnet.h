@@ -21,7 +21,8 @@ static inline bool sxl_is_straightened(const struct sxl_element *element) {
   return sxl_choice(element, ATTR_RBEND_MODEL) == RBEND_STRAIGHT;
 }
 
-/* The length of the body, in the frame that it is tracked in. */
+/* The curvature and the length of the body, in the frame that it is tracked in. */
+double sxl_frame_curvature(const struct sxl_element *element);
 double sxl_field_length(const struct sxl_element *element);
 
 #endif

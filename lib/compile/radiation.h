@@ -13,8 +13,11 @@ int32_t sxl_prepare_radiation(struct sxl_emitter *out, const struct sxl_element 
 struct sxl_radiator {
   enum sxl_radiation_form form;
   struct sxl_strengths field; /* All of it, for each metre. */
-  double energy_factor, curvature;
-  double turning; /* The curvature that its kicks turn the frame by, with the old momentum. */
+  double energy_factor;
+  double curvature; /* Of the frame. */
+  bool is_thin;     /* Its length is not tracked. */
+  double faces[2];  /* The tangents of the pole faces at its entrance and its exit. */
+  double turning;   /* The curvature that its kicks turn the frame by, with the old momentum. */
   double ks, x0, y0;
 };
 
@@ -25,6 +28,13 @@ const struct sxl_radiator *sxl_begin_radiation(struct sxl_emitter *out,
 /* Radiates over `length`, and begins the next slice. It does nothing for NULL. */
 void sxl_emit_radiation(struct sxl_emitter *out, const struct sxl_radiator *radiator,
                         double length);
+
+/* The same, for a step that may lie at the radiator's faces. */
+void sxl_emit_step_radiation(struct sxl_emitter *out, const struct sxl_radiator *radiator,
+                             double length, bool is_first, bool is_last);
+
+/* The radiation that a face adds or takes away by itself, where it cuts the field `k0`. */
+void sxl_emit_wedge_radiation(struct sxl_emitter *out, double k0, double tangent);
 
 /* Takes an energy, in eV, from the reference: from every particle the same if `uniform`, and
  * otherwise as a magnet would. */
@@ -38,8 +48,16 @@ void sxl_emit_noise(struct sxl_emitter *out, const double *matrix);
 enum sxl_observation {
   OBSERVE_START,
   OBSERVE_LUMP,
-  OBSERVE_PHOTONS, /* The length, the energy factor and the angle of the next kick follow. */
+  OBSERVE_PHOTONS, /* The parameters below follow. */
   OBSERVE_NOISE    /* The matrix follows. */
+};
+
+enum {
+  PHOTONS_LENGTH = 1,
+  PHOTONS_ENERGY_FACTOR,
+  PHOTONS_DEPTH,     /* The length that has been tracked since the last observation. */
+  PHOTONS_TURN,      /* The angle of the frame from that one, or less that of the kick to come. */
+  PHOTONS_ARE_BEHIND /* 1 in a slice, which has deflected the particle since. */
 };
 
 #endif

@@ -16,8 +16,8 @@ static int32_t lower_body(struct sxl_emitter *out, const struct sxl_element *sli
     sxl_emit_drift_part(out, parent, weight);
     return SXL_OK;
   default:
-    sxl_emit_magnet_body(out, parent, weight, thin);
-    return SXL_OK;
+    return sxl_element_blame(
+        parent, sxl_emit_magnet_body(out, parent, weight, thin ? THIN_SLICE : THICK_SLICE));
   }
 }
 
@@ -36,10 +36,12 @@ int32_t sxl_lower_drift_slice(struct sxl_emitter *out, const struct sxl_element 
 
 int32_t sxl_lower_entry_slice(struct sxl_emitter *out, const struct sxl_element *element) {
   sxl_emit_magnet_edge(out, sxl_parent(element), SIDE_ENTRY);
+  sxl_emit_face_radiation(out, sxl_parent(element), SIDE_ENTRY);
   return SXL_OK;
 }
 
 int32_t sxl_lower_exit_slice(struct sxl_emitter *out, const struct sxl_element *element) {
+  sxl_emit_face_radiation(out, sxl_parent(element), SIDE_EXIT);
   sxl_emit_magnet_edge(out, sxl_parent(element), SIDE_EXIT);
   return SXL_OK;
 }

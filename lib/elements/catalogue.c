@@ -13,11 +13,13 @@ static const struct sxl_choice drift_models[] = {
     {"adaptive", DRIFT_ADAPTIVE}, {"expanded", DRIFT_EXPANDED}, {"exact", DRIFT_EXACT}, {0}};
 static const struct sxl_choice dipole_edge_models[] = {
     {"linear", EDGE_LINEAR}, {"full", EDGE_FULL}, {"suppressed", EDGE_SUPPRESSED}, {0}};
-static const struct sxl_choice edge_models[] = {{"linear", EDGE_LINEAR},
-                                                {"full", EDGE_FULL},
+static const struct sxl_choice edge_models[] = {{"full", EDGE_FULL},
+                                                {"linear", EDGE_LINEAR},
                                                 {"dipole-only", EDGE_DIPOLE_ONLY},
                                                 {"suppressed", EDGE_SUPPRESSED},
                                                 {0}};
+static const struct sxl_choice discretisation_rules[] = {
+    {"converged", DISCRETISATION_CONVERGED}, {"xsuite", DISCRETISATION_XSUITE}, {0}};
 static const struct sxl_choice rbend_models[] = {{"adaptive", RBEND_ADAPTIVE},
                                                  {"curved-body", RBEND_CURVED},
                                                  {"straight-body", RBEND_STRAIGHT},

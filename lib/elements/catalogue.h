@@ -16,6 +16,7 @@ enum { SXL_MAX_CHARGE_STATES = 128 };
 /* The values of choices are the codes that Xsuite's older files hold in place of names. */
 enum sxl_drift_model { DRIFT_ADAPTIVE, DRIFT_EXPANDED, DRIFT_EXACT };
 enum sxl_edge_model { EDGE_SUPPRESSED = -1, EDGE_LINEAR, EDGE_FULL, EDGE_DIPOLE_ONLY };
+enum sxl_discretisation_rule { DISCRETISATION_XSUITE, DISCRETISATION_CONVERGED };
 enum sxl_solver_kind { SOLVER_SLICES, SOLVER_3D };
 enum sxl_radiation_model {
   RADIATION_NONE,
@@ -107,6 +108,12 @@ struct sxl_choice {
   const char *name; /* NULL ends a list. A repeated code marks an older spelling. */
   int code;
 };
+
+/* A new element has the first choice. A file that leaves the attribute out means Xsuite's default,
+ * which for these attributes is the second. */
+static inline bool sxl_default_differs_in_files(enum sxl_attribute_id id) {
+  return id == ATTR_DISCRETISATION || id == ATTR_EDGE_ENTRY_MODEL || id == ATTR_EDGE_EXIT_MODEL;
+}
 
 struct sxl_attribute {
   const char *name, *unit, *summary;

@@ -23,7 +23,12 @@ double sxl_number(const struct sxl_element *element, enum sxl_attribute_id id) {
     return value->number;
   }
   const struct sxl_attribute *attribute = &sxl_attributes[id];
-  return attribute->kind == KIND_CHOICE ? attribute->choices[0].code : attribute->initial;
+  return attribute->kind == KIND_CHOICE ? attribute->choices[sxl_default_differs_in_files(id)].code
+                                        : attribute->initial;
+}
+
+bool sxl_is_set(const struct sxl_element *element, enum sxl_attribute_id id) {
+  return find_value(element, id) != NULL;
 }
 
 struct sxl_array sxl_array(const struct sxl_element *element, enum sxl_attribute_id id) {

@@ -36,12 +36,14 @@ struct sxl_element {
   void *user;
 };
 
-/* An attribute that was never set, or that the type lacks, has its default. */
+/* An attribute that was never set, or that the type lacks, has the default of files. */
 double sxl_number(const struct sxl_element *element, enum sxl_attribute_id id);
 struct sxl_array sxl_array(const struct sxl_element *element, enum sxl_attribute_id id);
 struct sxl_element *sxl_linked(const struct sxl_element *element, enum sxl_attribute_id id);
 
 const char *sxl_text_of(const struct sxl_element *element, enum sxl_attribute_id id);
+
+bool sxl_is_set(const struct sxl_element *element, enum sxl_attribute_id id);
 
 /* Whether the value is one that a file gave. */
 bool sxl_is_as_loaded(const struct sxl_element *element, enum sxl_attribute_id id);

@@ -75,7 +75,7 @@ static int32_t copy_text(const char *from, char **to) {
   return from != NULL && *to == NULL ? SXL_ERROR_MEMORY : SXL_OK;
 }
 
-static int32_t copy_contents(const sxl_elements *from, sxl_elements *to) {
+int32_t sxl_copy_contents(const sxl_elements *from, sxl_elements *to) {
   for (int64_t i = 0; i < from->defined_count; ++i) {
     struct sxl_element *element = NULL;
     SXL_TRY(sxl_element_define(to, from->defined[i]->type, from->defined[i]->name, &element));
@@ -104,7 +104,7 @@ SXL_EXPORT int32_t sxl_elements_copy(const sxl_elements *elements, sxl_elements 
   sxl_elements *created = NULL;
   SXL_TRY(sxl_elements_create(&created));
   sxl_elements_lock(elements);
-  const int32_t status = sxl_elements_unlock(elements, copy_contents(elements, created));
+  const int32_t status = sxl_elements_unlock(elements, sxl_copy_contents(elements, created));
   SXL_TRY(sxl_release_if_failed(created, status));
   *copy = created;
   return SXL_OK;

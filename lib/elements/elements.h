@@ -108,6 +108,13 @@ int32_t sxl_element_find(const sxl_elements *elements, const char *name,
 int32_t sxl_element_define(sxl_elements *elements, const struct sxl_type *type, const char *name,
                            struct sxl_element **element);
 
+/* The same, with the defaults of a new element in place of those of files. */
+int32_t sxl_element_create(sxl_elements *elements, const struct sxl_type *type, const char *name,
+                           struct sxl_element **element);
+
+/* Copies into an empty buffer. */
+int32_t sxl_copy_contents(const sxl_elements *from, sxl_elements *to);
+
 /* Sets an attribute of the kind choice, name or text. */
 int32_t sxl_set_from_text(const sxl_elements *elements, struct sxl_element *element,
                           enum sxl_attribute_id id, const char *text);

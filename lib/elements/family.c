@@ -31,6 +31,13 @@ const struct sxl_element *sxl_parent(const struct sxl_element *slice) {
   return parent != NULL && names_parent(slice->type->name, parent->type->name) ? parent : NULL;
 }
 
+bool sxl_can_radiate(const struct sxl_element *element) {
+  return element->type->traits & SLICE
+             ? !(element->type->traits & UNMOVED) && sxl_parent(element) != NULL &&
+                   sxl_type_has(sxl_parent(element)->type, ATTR_RADIATION_FLAG)
+             : sxl_type_has(element->type, ATTR_RADIATION_FLAG);
+}
+
 int sxl_radiation_model(const struct sxl_element *element) {
   if (!(element->type->traits & SLICE)) {
     return (int)sxl_number(element, ATTR_RADIATION_FLAG);

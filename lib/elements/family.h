@@ -30,6 +30,10 @@ static inline bool sxl_stands_alone(const struct sxl_element *element) {
 
 /* The radiation_flag that holds for an element, which a slice may take from its parent. */
 int sxl_radiation_model(const struct sxl_element *element);
+
+/* Whether it is a magnet, or a slice of one with a field. */
+bool sxl_can_radiate(const struct sxl_element *element);
+
 /* The most secondaries that one particle can bear in one passage. */
 int64_t sxl_most_secondaries(const struct sxl_element *element);
 

@@ -63,7 +63,7 @@ static int32_t insert(sxl_elements *elements, int64_t index, const char *type_na
     name = sxl_element_named(elements, made_up) == NULL ? made_up : NULL;
   }
   struct sxl_element *element = NULL;
-  SXL_TRY(sxl_element_define(elements, type, name, &element));
+  SXL_TRY(sxl_element_create(elements, type, name, &element));
   sxl_place(elements, index, element);
   return SXL_OK;
 }

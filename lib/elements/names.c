@@ -69,6 +69,28 @@ int32_t sxl_element_define(sxl_elements *elements, const struct sxl_type *type, 
   return SXL_OK;
 }
 
+int32_t sxl_element_create(sxl_elements *elements, const struct sxl_type *type, const char *name,
+                           struct sxl_element **element) {
+  /* The values come first, so that a failure leaves the buffer as it was. */
+  struct sxl_element fresh = {.type = type};
+  int32_t status = SXL_OK;
+  for (const enum sxl_attribute_id *id = type->attributes; status == SXL_OK && *id != ATTR_END;
+       ++id) {
+    if (sxl_default_differs_in_files(*id)) {
+      status = sxl_element_set_number(&fresh, *id, sxl_attributes[*id].choices[0].code);
+    }
+  }
+  status = status == SXL_OK ? sxl_element_define(elements, type, name, element) : status;
+  if (status != SXL_OK) {
+    sxl_element_clear(&fresh);
+    return status;
+  }
+  (*element)->values = fresh.values;
+  (*element)->value_count = fresh.value_count;
+  (*element)->value_capacity = fresh.value_capacity;
+  return SXL_OK;
+}
+
 SXL_EXPORT int32_t sxl_elements_define(sxl_elements *elements, const char *type, const char *name) {
   SXL_CHECK_HANDLE(elements, sxl_elements_class);
   SXL_CHECK_POINTER(type);
@@ -77,7 +99,7 @@ SXL_EXPORT int32_t sxl_elements_define(sxl_elements *elements, const char *type,
   SXL_TRY(sxl_type_find(type, &found));
   struct sxl_element *element = NULL;
   sxl_elements_lock(elements);
-  return sxl_elements_unlock(elements, sxl_element_define(elements, found, name, &element));
+  return sxl_elements_unlock(elements, sxl_element_create(elements, found, name, &element));
 }
 
 SXL_EXPORT int32_t sxl_elements_get_type(const sxl_elements *elements, const char *name,

@@ -40,7 +40,8 @@ static int32_t write_attribute(json_object *description, const struct sxl_elemen
   case KIND_FLAG:
     return sxl_json_set(description, key, json_object_new_int64((int64_t)number));
   case KIND_CHOICE:
-    if ((id == ATTR_LONGITUDINAL_MODE && number == LONGITUDINAL_ADAPTIVE) ||
+    if (id == ATTR_DISCRETISATION ||
+        (id == ATTR_LONGITUDINAL_MODE && number == LONGITUDINAL_ADAPTIVE) ||
         (id == ATTR_KICK_PLANE && number == KICK_NOWHERE)) {
       return SXL_OK; /* Xsuite has no name for it. */
     }
@@ -112,7 +113,7 @@ int32_t sxl_write_element(const struct sxl_document *document, const struct sxl_
   }
   if (!element->from_file) {
     SXL_TRY(check_name_is_free(document, element->name));
-    json_object_object_del(document->elements, element->name);
+    SXL_TRY(sxl_json_set(document->elements, element->name, json_object_new_object()));
   }
   json_object *description = NULL;
   SXL_TRY(sxl_json_branch(document->elements, element->name, &description));
@@ -126,12 +127,9 @@ int32_t sxl_write_element(const struct sxl_document *document, const struct sxl_
   SXL_TRY(sxl_json_set(description, "__class__", json_object_new_string(element->type->name)));
   /* Xsuite's monitor has no defaults. */
   const bool in_full = is_shift || (element->type->traits & MONITOR);
-  for (const enum sxl_attribute_id *id = element->type->attributes; in_full && *id != ATTR_END;
-       ++id) {
-    SXL_TRY(write_attribute(description, element, *id));
-  }
-  for (int64_t i = 0; i < element->value_count; ++i) {
-    SXL_TRY(write_attribute(description, element, element->values[i].id));
+  for (const enum sxl_attribute_id *id = element->type->attributes; *id != ATTR_END; ++id) {
+    SXL_TRY(in_full || sxl_is_set(element, *id) ? write_attribute(description, element, *id)
+                                                : SXL_OK);
   }
   return sxl_write_beam_field(description, element);
 }

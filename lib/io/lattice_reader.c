@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "compile/code.h"
 #include "constants.h"
+#include "io/choices.h"
 #include "io/element_reader.h"
 #include "io/energy_program_reader.h"
 #include "io/files.h"
@@ -127,7 +128,7 @@ static int32_t read_line(struct sxl_reader *reader) {
     SXL_TRY(sxl_reserve_place(reader->elements, place));
     sxl_place(reader->elements, place, element);
   }
-  return SXL_OK;
+  return sxl_reopen_choices(&reader->document, reader->elements);
 }
 
 /* Compiling finds the attributes that are valid one by one, but not together. */

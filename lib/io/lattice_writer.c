@@ -2,6 +2,7 @@
 #include "base/arithmetic.h"
 #include "base/memory.h"
 #include "elements/family.h"
+#include "io/choices.h"
 #include "io/element_writer.h"
 #include "io/files.h"
 
@@ -120,6 +121,17 @@ static int32_t build_document(const sxl_elements *elements, struct sxl_document 
   return write_config(document, elements);
 }
 
+static int32_t build_with_choices(const sxl_elements *elements, struct sxl_document *document) {
+  sxl_elements *stated = NULL;
+  int32_t status = sxl_state_choices(elements, &stated);
+  status = status == SXL_OK ? build_document(stated != NULL ? stated : elements, document) : status;
+  if (status == SXL_OK && stated != NULL) {
+    status = sxl_write_choices(document, elements, stated);
+  }
+  sxl_elements_release(stated);
+  return status;
+}
+
 static int32_t write_document(struct sxl_output *output, void *root) {
   size_t length = 0;
   const char *text = NULL;
@@ -131,10 +143,10 @@ static int32_t write_document(struct sxl_output *output, void *root) {
 SXL_EXPORT int32_t sxl_elements_save(const sxl_elements *elements, const char *path) {
   SXL_CHECK_HANDLE(elements, sxl_elements_class);
   SXL_CHECK_POINTER(path);
-  struct sxl_document document;
+  struct sxl_document document = {0};
   const fenv_t callers = sxl_arithmetic_enter();
   sxl_elements_lock(elements);
-  int32_t status = sxl_elements_unlock(elements, build_document(elements, &document));
+  int32_t status = sxl_elements_unlock(elements, build_with_choices(elements, &document));
   if (status == SXL_OK) {
     status = sxl_write_file(path, write_document, document.root);
   }

@@ -19,14 +19,14 @@ def cell_of(radius):
     return [part for lens in (2.95, -2.6) for part in ((0, 0, lens / radius), gap, bend, gap)]
 
 
-def make_ring(energy, radius, model, slices=4):
+def make_ring(energy, radius, model, slices=4, **attributes):
     """Return the tapered ring, with a voltage of three times its loss."""
     voltage = 3 * radiation_integrals(energy, radius)["energy_loss"]
     elements = [sl.Cavity(voltage=voltage, harmonic=1, lag=180)]
     body = {"model": "mat-kick-mat", "integrator": "uniform", "num_multipole_kicks": slices}
     for length, curvature, lens in CELLS * cell_of(radius):
         if curvature:
-            elements.append(sl.Bend(length=length, angle=length * curvature, **body))
+            elements.append(sl.Bend(length=length, angle=length * curvature, **body | attributes))
         else:
             elements.append(sl.Multipole(knl=[0, lens]) if lens else sl.Drift(length=length))
     ring = sl.Elements(elements, sl.Reference(energy, sl.ELECTRON_MASS, -1))

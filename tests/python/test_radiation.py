@@ -74,7 +74,8 @@ def test_the_command_prints_the_equilibrium(tmp_path, capsys):
 def test_a_driven_magnet_radiates_in_the_field_of_the_turn(model):
     electrons, strengths = sl.Reference(10e9, sl.ELECTRON_MASS, -1), [0.5, 0, -1]
     drive = sl.Drive(targets="q", attribute="k1", mode="set", values=strengths)
-    lines = [sl.Elements([sl.Quadrupole(name="q", length=1)], electrons) for _ in range(2)]
+    magnets = [sl.Quadrupole(name="q", length=1, num_multipole_kicks=2) for _ in range(2)]
+    lines = [sl.Elements([magnet], electrons) for magnet in magnets]
     lines[0].append(drive)
     beams = [sl.Particles(electrons, x=np.linspace(0.01, 0.02, 8)) for _ in lines]
     for line in lines:

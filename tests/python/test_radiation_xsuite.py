@@ -10,7 +10,8 @@ from xsuite_oracle import SPECIES, make_beams, make_line, species_fields, to_six
 
 ELECTRONS = sl.Reference(p0c=20e9, mass0=sl.ELECTRON_MASS, q0=-1)
 ERRORS = {"knl": [1e-3, 0.02, 1], "ksl": [2e-3, 0.01], "knl_rel": [1e-3, 0.1]}
-BEND = {"angle": 0.1, "k1": 0.1, "edge_entry_angle": 0.1, "edge_exit_model": "full", **ERRORS}
+# The faces are square, since Xsuite leaves out what a turned one adds to the path in the field.
+BEND = {"angle": 0.1, "k1": 0.1, "edge_exit_model": "full", **ERRORS}
 
 
 def magnets():
@@ -52,7 +53,7 @@ def test_a_tapered_magnet_loses_what_it_does_in_xsuite(name):
 @pytest.mark.parametrize("mode", ["thin", "thick"])
 def test_slices_do_too(mode):
     elements = {name: magnets()[name] for name in ("bend", "quadrupole", "sextupole")}
-    line = make_line(elements | {"edge": xt.DipoleEdge(k=0.1, e1=0.2)})
+    line = make_line(elements | {"edge": xt.DipoleEdge(k=0.1, fint=0.5, hgap=0.05)})
     line.slice_thick_elements([xt.Strategy(xt.Teapot(3, mode=mode))])
     assert_radiates_alike(line)
 
@@ -71,7 +72,7 @@ def test_a_live_line_follows_the_switch():
 
 
 def test_xsuite_reads_a_saved_ring_and_tapers_it_alike(tmp_path):
-    ring = make_ring(3e9, 8.0, "mean")
+    ring = make_ring(3e9, 8.0, "mean", discretisation="xsuite")
     ring.save(tmp_path / "ring.json")
     line, ours = xt.load(tmp_path / "ring.json"), ring.twiss("6d")
     theirs = line.twiss(radiation_analysis=True, radiation_method="full")

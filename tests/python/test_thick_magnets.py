@@ -11,7 +11,7 @@ from support import COORDINATES, random_coordinates
 
 PROTONS = sl.Reference(p0c=2e9)
 START = random_coordinates(12, px=0.05, py=0.05, delta=0.1)
-FULL_EDGES = {"edge_entry_model": "full", "edge_exit_model": "full"}
+NO_EDGES = {"edge_entry_active": False, "edge_exit_active": False}
 
 
 def through(*elements, **start):
@@ -53,7 +53,7 @@ def test_a_sector_bend_follows_a_circle(angle):
         zeta + length - slowness * momentum * turned,
         momentum - 1,
     ]
-    bend = sl.Bend(length=length, angle=angle, k0=float(k0), model="bend-kick-bend")
+    bend = sl.Bend(length=length, angle=angle, k0=float(k0), **NO_EDGES)
     assert_close(through(bend), expected)
 
 
@@ -98,7 +98,7 @@ def test_an_integrator_converges_at_its_order(integrator, order):
 def vanishing_magnets():
     """Yield functions of a size that each give a magnet in which one quantity has that size."""
     for model, name in itertools.product(CURVED_MODELS, ("k0", "k1", "angle")):
-        common = {"model": model, "k0": 0.05, "k1": 0.0, "angle": 0.04} | FULL_EDGES
+        common = {"model": model, "k0": 0.05, "k1": 0.0, "angle": 0.04}
         # A bend with no curvature takes another scheme, as in Xsuite: with no field they agree.
         common |= {"k0": 0.0} if name == "angle" and ("rot" in model or model == "adaptive") else {}
         common |= {"num_multipole_kicks": 7, "edge_entry_angle": 0.1}
@@ -107,7 +107,9 @@ def vanishing_magnets():
         straight = common | {"rbend_model": "straight-body"}
         yield lambda size, a=straight, n=name: sl.RBend(length_straight=1, **a | {n: size})
     for model in CURVED_MODELS:
-        yield lambda size, m=model: sl.Bend(length=size, angle=0.1 * size, k1=1, model=m)
+        yield lambda size, m=model: sl.Bend(
+            length=size, angle=0.1 * size, k1=1, model=m, **NO_EDGES
+        )
     for model in STRAIGHT_MODELS:
         yield lambda size, m=model: sl.Quadrupole(length=1, k1=size, model=m)
         yield lambda size, m=model: sl.Quadrupole(length=size, k1=1, model=m)
@@ -131,14 +133,14 @@ def test_a_thick_multipole_turns_the_reference_in_every_model(model):
 
 
 def test_the_slices_of_a_multipole_share_its_angle():
-    whole = {"length": 1, "knl": [0.1, 0.2], "hxl": 0.1, "isthick": True}
+    whole = {"length": 1, "knl": [0.1, 0.2], "hxl": 0.1, "isthick": True, "num_multipole_kicks": 3}
     line = sl.Elements([sl.Multipole(name="parent", **whole)])
     line.remove(0)
     for _ in range(3):
         line.append(sl.ThickSliceMultipole(weight=1 / 3)).parent_name = "parent"
     beam = sl.Particles(PROTONS, **START)
     sl.TrackJob(line, beam).track(1)
-    expected = through(sl.Multipole(num_multipole_kicks=3, **whole))
+    expected = through(sl.Multipole(**whole))
     assert_close([beam.read(name) for name in COORDINATES], expected)
 
 

@@ -138,7 +138,19 @@ class Element:
         return self._name
 
     def to_dict(self) -> dict[str, Any]:
-        """Return the attributes that differ from their defaults, as plain Python values."""
+        """Return the attributes that differ from their defaults, as plain Python values.
+
+        For a magnet that came from Xsuite, the defaults are Xsuite's.
+        """
+        values = self._changed()
+        if values.pop("discretisation", None) == "xsuite":
+            for name in self._attributes.keys() & {"edge_entry_model", "edge_exit_model"}:
+                values[name] = getattr(self, name)
+                if values[name] == "linear":
+                    del values[name]
+        return {name: values[name] for name in self._attributes if name in values}
+
+    def _changed(self) -> dict[str, Any]:
         changed = {}
         for name, attribute in self._attributes.items():
             value = attribute.get(self)
@@ -153,7 +165,7 @@ class Element:
 
     def _values(self) -> dict[str, Any]:
         """Return all that a copy must be given."""
-        return self.to_dict()
+        return self._changed()
 
     def __reduce__(self) -> tuple[object, ...]:
         # Copies and pickles are free elements.
