@@ -11,6 +11,11 @@ from sixlane.commands import main  # noqa: E402
 from support import EXAMPLE_RING, random_beam  # noqa: E402
 
 
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("slow") and "SIXLANE_TEST_SLOW" not in os.environ:
+        pytest.skip("it is slow; `./dev slow` runs it")
+
+
 @pytest.fixture(scope="session")
 def opencl():
     """The string that selects an OpenCL device: $SIXLANE_TEST_DEVICE, or else the default one."""
