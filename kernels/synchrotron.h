@@ -235,7 +235,10 @@ OUTLINE void op_mean_radiation(struct bunch *bunch, op_pointer op) {
     const real path = exposures[w].path + path_in_wedges(&bunch->rays[w], p, k);
     real fraction = power * exposures[w].curvature_squared * path;
     if (k[RADIATION_FORM].number == FORM_LUMP) {
-      fraction = k[RADIATION_LENGTH].number * p->momentum / p->now[FIELD_P0C];
+      /* dp / p = E dE / (p c)^2, with the true energy even at the speed of light. */
+      const real p0c = p->now[FIELD_P0C];
+      const real energy = root(FMA(p0c, p0c, bunch->mass0 * bunch->mass0));
+      fraction = k[RADIATION_LENGTH].number * p->momentum / p0c * (energy / p0c);
     } else if (k[RADIATION_FORM].number == FORM_CONTINUOUS) {
       bend_further(&bunch->rays[w], p, 0.5 * fraction, (1.0 / 6.0) * fraction, k);
     }

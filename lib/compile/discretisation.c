@@ -19,11 +19,11 @@
 #define TOLERANCE 2e-9
 
 /* Non-linear fields focus by their gradient at this distance from the orbit, in metres. */
-#define REFERENCE_OFFSET 1e-3
+#define REFERENCE_OFFSET 1e-4
 
 /* The most K of a step that radiates. In a dipole the photons meet the dispersion that the step
  * itself makes, which kernels/synchrotron.h takes for that of a uniform field. */
-#define DIPOLE_SLICE_FOCUSING 0.03
+#define DIPOLE_SLICE_FOCUSING 0.004
 #define OTHER_SLICE_FOCUSING 0.5
 
 /* Xsuite radiates at the end of each step, which is off by a third or so over their number. */

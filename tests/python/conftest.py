@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-pytest.register_assert_rewrite("support", "pyat_oracle", "xsuite_oracle")
+pytest.register_assert_rewrite("support", "madx_oracle", "pyat_oracle", "xsuite_oracle")
 
 import sixlane as sl  # noqa: E402
 from sixlane.commands import main  # noqa: E402
@@ -44,6 +44,15 @@ def ring():
 def beam(ring):
     """Particles that all survive in the example ring."""
     return random_beam(ring.reference, 37, y=2e-3, py=3e-4)
+
+
+@pytest.fixture
+def madx(tmp_path):
+    """A MAD-X of the test's own."""
+    from madx_oracle import fresh_madx  # noqa: PLC0415 (it skips the test without cpymad)
+
+    with fresh_madx(tmp_path) as instance:
+        yield instance
 
 
 @pytest.fixture

@@ -1,0 +1,46 @@
+"""The real machines of the folder `shared`, and how a user names each to a command."""
+
+from typing import NamedTuple
+
+import sixlane as sl
+from support import shared_file
+
+
+class MadxMachine(NamedTuple):
+    """A folder of MAD-X's files, and its beam."""
+
+    sequence: str
+    p0c: float | None = None  # None where the files have a beam.
+    mass0: float = sl.PROTON_MASS
+    q0: float = 1
+    files: tuple[str, ...] = ("",)
+
+
+MADX_MACHINES = {
+    "elena": MadxMachine("elena"),
+    "fcc_ee": MadxMachine("fccee_p_ring", 182.5e9, sl.ELECTRON_MASS),
+    "lhc": MadxMachine("lhcb1", 450e9, files=("lhc.seq", "injection_optics.madx")),
+    "pimms": MadxMachine("pimms", 0.64e9),
+    "ps": MadxMachine("ps", 14e9),
+    "psb": MadxMachine("psb1", 0.5708e9),
+    "sls": MadxMachine("ring", 2.7e9, sl.ELECTRON_MASS, -1),
+    "sps": MadxMachine("sps", 26e9),
+    "ti2": MadxMachine("ti2", 450e9),
+}
+
+
+def madx_paths(name):
+    return [shared_file(f"madx/{name}/{file}") for file in MADX_MACHINES[name].files]
+
+
+def madx_words(name):
+    """Return the words that give a command the machine."""
+    machine = MADX_MACHINES[name]
+    beam = ["--p0c", machine.p0c, "--mass0", machine.mass0, "--q0", machine.q0]
+    return [*madx_paths(name), "--sequence", machine.sequence, *(beam if machine.p0c else [])]
+
+
+def load_madx(name):
+    machine = MADX_MACHINES[name]
+    reference = machine.p0c and sl.Reference(machine.p0c, machine.mass0, machine.q0)
+    return sl.from_madx(*madx_paths(name), sequence=machine.sequence, reference=reference)

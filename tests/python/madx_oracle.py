@@ -1,0 +1,70 @@
+"""MAD-X's TWISS and TRACK, and our own tracking in their coordinates."""
+
+import contextlib
+import importlib
+import multiprocessing.managers
+import os
+
+import numpy as np
+import pytest
+
+import sixlane as sl
+
+Madx = pytest.importorskip("cpymad.madx").Madx
+
+MADX_COORDINATES = ("x", "px", "y", "py", "t", "pt")
+PROTONS = "particle=proton, pc=1.2"
+
+
+class Modules(multiprocessing.managers.BaseManager):
+    """Serves modules from a process of its own."""
+
+
+Modules.register("load", importlib.import_module)
+
+
+@contextlib.contextmanager
+def fresh_madx(folder):
+    """A fresh MAD-X. Loading it takes longer than most tests, so each gets a fork of one load."""
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(["numpy", "cpymad.libmadx"])
+    server = Modules(ctx=context)
+    server.start(os.chdir, [folder])
+    with server:
+        yield Madx(libmadx=server.load("cpymad.libmadx"))
+
+
+def build(madx, element, errors="", beam=PROTONS):
+    """Import a sequence that holds the one element `e`."""
+    madx.input(f"beam, {beam}; e: {element}; s: sequence, l=4; e, at=2; endsequence;")
+    madx.input(f'use, sequence=s; select, flag=error, pattern="^e$"; {errors}')
+    return sl.from_madx(madx)
+
+
+def follow(line, start):
+    """Track columns of MAD-X's coordinates through a line. Those of a lost particle end as NaN."""
+    x, px, y, py, t, pt = np.reshape(start, (6, -1))
+    beta0 = line.reference.beta0
+    delta = np.sqrt(1 + 2 * pt / beta0 + pt**2) - 1
+    beam = sl.Particles(line.reference, x=x, px=px, y=y, py=py, zeta=t * beta0, delta=delta)
+    sl.TrackJob(line, beam).track()
+    end = [beam.x, beam.px, beam.y, beam.py, beam.zeta / beta0, beam.ptau]
+    return np.where(beam.state > 0, end, np.nan)
+
+
+def track_in_madx(madx, starts):
+    """Return the numbers, from 0, and the coordinates of the particles that survive TRACK."""
+    with madx.batch():
+        madx.input("track, onepass, onetable, aperture")
+        for start in starts:
+            madx.start(**dict(zip(MADX_COORDINATES, start, strict=False)))
+        madx.input("run, turns=1, maxaper={1, 1, 1, 1, 1, 1}; endtrack")
+    table = madx.table.trackone
+    last = table.turn == 1
+    return table.number[last].astype(int) - 1, np.array([table[c][last] for c in MADX_COORDINATES])
+
+
+def survivors(line, x, y, device="cpu"):
+    beam = sl.Particles(line.reference, x=x, y=y)
+    sl.TrackJob(line, beam, device).track()
+    return beam.state > 0
