@@ -51,8 +51,8 @@ def plant(monkeypatch):
     open_source = importers.open_source
 
     def change(name, **attributes):
-        def open_changed(*arguments):
-            source = open_source(*arguments)
+        def open_changed(*arguments, **options):
+            source = open_source(*arguments, **options)
             for attribute, value in attributes.items():
                 setattr(source.elements[name], attribute, value)
             return source

@@ -30,7 +30,7 @@ def convert(command):
     pytest.importorskip("cpymad")
 
     def run(*arguments):
-        assert command("convert", *arguments, "-o", "out.json").count("\n") == 1
+        assert command("convert", *arguments, "-o", "out.json").count("\n") == 2
         return sl.Elements.load("out.json")
 
     return run
@@ -127,6 +127,48 @@ def test_error_of_madx_reaches_the_user(command, text, words):
     assert words in message
     assert "MAD-X" in message
     assert len(message.splitlines()) <= 3
+
+
+@pytest.mark.parametrize("quiet", ["", "option, -echo, -warn;", "OPTION, WARN = FALSE;"])
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("m: marker; seqedit, sequence=cell; install, element=m, at=1, from=qq; endedit;", "qq"),
+        ("kq = 0.5\nkd = 0.3;", "illegal expression"),
+        ("qq, k1=0.1;", "element unknown: qq"),
+    ],
+)
+def test_a_dropped_statement_is_an_error(command, quiet, text, words):
+    pytest.importorskip("cpymad")
+    write("edits.madx", quiet + text)
+    message = command("info", "ring", write("job.madx", "call, file=edits.madx;"), status=1)
+    assert "MAD-X drops statements" in message
+    assert words in message
+
+
+@pytest.mark.parametrize("called", [False, True], ids=["named", "called"])
+@pytest.mark.parametrize(
+    "text", ["\ufeffkq = 0.5;", "kq = 0.5", "kq = 0.5 ! The last line;\r\n! ends here."], ids=repr
+)
+def test_strengths_as_editors_save_them(convert, text, called):
+    Path("new.str").write_bytes(text.encode())
+    path = (
+        write("job.madx", '! call, file="no.str";\ncall, file="new.str";') if called else "new.str"
+    )
+    assert convert("ring", path)["qf"].k1 == 0.5
+
+
+@pytest.mark.parametrize("called", [False, True], ids=["named", "called"])
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [("kq = 0.5;".encode("utf-16"), "UTF-16"), (gzip.compress(b"kq = 0.5;", mtime=0), "gzipped")],
+    ids=["UTF-16", "gzip"],
+)
+def test_strengths_that_madx_would_ignore_are_refused(command, content, words, called):
+    pytest.importorskip("cpymad")
+    Path("new.str").write_bytes(content)
+    path = write("job.madx", 'call, file="new.str";') if called else "new.str"
+    assert f"new.str is {words}" in command("info", "ring", path, status=1)
 
 
 def test_paths_that_hold_no_lattice(command):

@@ -1,57 +1,15 @@
 """Imported MAD-X sequences, against MAD-X's own TWISS and TRACK."""
 
-import importlib
-import multiprocessing.managers
-import os
-
 import numpy as np
 import pytest
 
 import sixlane as sl
+from madx_oracle import MADX_COORDINATES, PROTONS, Madx, build, follow, survivors, track_in_madx
 from support import shared_file
 
-Madx = pytest.importorskip("cpymad.madx").Madx
-
-MADX_COORDINATES = ("x", "px", "y", "py", "t", "pt")
 START = np.array([1e-4, 2e-5, -2e-4, 3e-5, 1e-3, 1e-4])
-PROTONS = "particle=proton, pc=1.2"
 ALIGN = "ealign, dx=1e-4, dy=-2e-4, ds=3e-4, dtheta=2e-4, dphi=-1e-4, dpsi=3e-4"
 THIN_BEND = "multipole, knl={0.1, 0.02, 3}, ksl={0, 0.01}, lrad=1"
-
-
-class Modules(multiprocessing.managers.BaseManager):
-    """Serves modules from a process of its own."""
-
-
-Modules.register("load", importlib.import_module)
-
-
-@pytest.fixture
-def madx(tmp_path):
-    """A fresh MAD-X. Loading it takes longer than most tests, so each gets a fork of one load."""
-    context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["numpy", "cpymad.libmadx"])
-    server = Modules(ctx=context)
-    server.start(os.chdir, [tmp_path])
-    with server:
-        yield Madx(libmadx=server.load("cpymad.libmadx"))
-
-
-def build(madx, element, errors="", beam=PROTONS):
-    """Import a sequence that holds the one element `e`."""
-    madx.input(f"beam, {beam}; e: {element}; s: sequence, l=4; e, at=2; endsequence;")
-    madx.input(f'use, sequence=s; select, flag=error, pattern="^e$"; {errors}')
-    return sl.from_madx(madx)
-
-
-def follow(line, start):
-    """Track columns of MAD-X's coordinates through a line."""
-    x, px, y, py, t, pt = np.reshape(start, (6, -1))
-    beta0 = line.reference.beta0
-    delta = np.sqrt(1 + 2 * pt / beta0 + pt**2) - 1
-    beam = sl.Particles(line.reference, x=x, px=px, y=y, py=py, zeta=t * beta0, delta=delta)
-    sl.TrackJob(line, beam).track()
-    return np.array([beam.x, beam.px, beam.y, beam.py, beam.zeta / beta0, beam.ptau])
 
 
 def assert_matches_twiss(madx, line, orbit_limit=1e-10, matrix_limit=1e-6):
@@ -63,18 +21,6 @@ def assert_matches_twiss(madx, line, orbit_limit=1e-10, matrix_limit=1e-6):
     steps = 1e-6 * np.eye(6)
     matrix = (follow(line, START[:, None] + steps) - follow(line, START[:, None] - steps)) / 2e-6
     np.testing.assert_allclose(matrix, table.getmat("re", -1, 6, 6), rtol=0, atol=matrix_limit)
-
-
-def track_in_madx(madx, starts):
-    """Return the numbers, from 0, and the coordinates of the particles that survive TRACK."""
-    with madx.batch():
-        madx.input("track, onepass, onetable, aperture")
-        for start in starts:
-            madx.start(**dict(zip(MADX_COORDINATES, start, strict=False)))
-        madx.input("run, turns=1, maxaper={1, 1, 1, 1, 1, 1}; endtrack")
-    table = madx.table.trackone
-    last = table.turn == 1
-    return table.number[last].astype(int) - 1, np.array([table[c][last] for c in MADX_COORDINATES])
 
 
 def assert_matches_track(madx, line, limit=1e-14):
@@ -219,6 +165,33 @@ def test_each_cavity_runs_at_its_own_harmonic(madx, device):
     np.testing.assert_allclose(beam.energy - line.reference.energy0, gain, rtol=0, atol=1e-5)
 
 
+@pytest.mark.parametrize(
+    ("inside", "after", "shift"),
+    [("q, at=2, dx=1e-3;", "", 1e-3), ("q, at=2;", "q, dx=1e-3;", 0)],
+    ids=["placed with it", "given it later"],
+)
+def test_a_permanent_misalignment_is_the_nodes(madx, inside, after, shift):
+    madx.input(f"""beam, {PROTONS}; q: quadrupole, l=1, k1=0.3;
+        s: sequence, l=4; {inside} endsequence; {after} use, sequence=s""")
+    line = sl.from_madx(madx)
+    assert line["q"].shift_x == shift
+    assert_matches_twiss(madx, line, orbit_limit=1e-9)
+
+
+@pytest.mark.parametrize("later", ["e, l=0.5", "e, k1=0.1", "e, tilt=0.2", "e, dy=1e-3"])
+def test_an_edit_after_use_acts_as_it_does_in_twiss(madx, later):
+    assert_matches_twiss(madx, build(madx, "quadrupole, l=1, k1=0.3", later))
+
+
+def test_changerefp0_is_a_marker_only_where_the_energy_cannot_change(madx):
+    madx.input(f"""beam, {PROTONS}; s: sequence, l=4; c: rfcavity, at=1, volt:=v, lag=0.2, freq=9;
+        p: changerefp0, at=2; endsequence; use, sequence=s""")
+    assert isinstance(sl.from_madx(madx)["p"], sl.Marker)
+    madx.input("v = 10")
+    with pytest.raises(sl.UnsupportedError, match=r"changerefp0.*: p"):
+        sl.from_madx(madx)
+
+
 def test_each_place_has_its_own_errors_and_corrections(madx):
     madx.input(f"""beam, {PROTONS}; q: quadrupole, l=0.5, k1=0.6; qd: quadrupole, l=0.5, k1=-0.6;
         c: hkicker; m: monitor; d: drift, l=2; cell: line=(q, c, m, d, qd, d); s: line=(4*cell);
@@ -230,13 +203,8 @@ def test_each_place_has_its_own_errors_and_corrections(madx):
     assert_matches_twiss(madx, line, orbit_limit=1e-9, matrix_limit=1e-5)
 
 
-def survivors(line, x, y, device="cpu"):
-    beam = sl.Particles(line.reference, x=x, y=y)
-    sl.TrackJob(line, beam, device).track()
-    return beam.state > 0
-
-
 RECTANGLE = "apertype=rectangle, aperture={0.03, 0.01}"
+TRIANGLE = "aper_vx={0.04, -0.03, -0.02}, aper_vy={0, 0.04, -0.04}"
 
 
 @pytest.mark.parametrize(
@@ -250,6 +218,27 @@ RECTANGLE = "apertype=rectangle, aperture={0.03, 0.01}"
         ("apertype=rectellipse, aperture={0.03, 0.02, 0.035, 0.03}", ""),
         ("apertype=racetrack, aperture={0.04, 0.03, 0.02, 0.015}", ""),
         ("apertype=octagon, aperture={0.04, 0.03, 0.3, 1.1}", ""),
+        ("apertype=ellipse, aperture={0.04}", ""),
+        ("apertype=ellipse, aperture={-0.04, 0.02}", ""),
+        ("apertype=rectangle, aperture={-0.03, 0.02}", ""),
+        ("apertype=rectcircle, aperture={0.03, 0.02}", ""),
+        ("apertype=rectellipse, aperture={0, -1, 0.035, 0.03}", ""),
+        ("apertype=rectellipse, aperture={0.03, 0.02, 0.025}", ""),
+        ("apertype=racetrack, aperture={0.04, 0.03, 0.05, 0.06}", ""),
+        ("apertype=racetrack, aperture={0.04, 0.03, -0.01, 0.01}", ""),
+        ("apertype=racetrack, aperture={0.04, 0.03, 0.02}", ""),
+        ("apertype=racetrack, aperture={0, 0.03, 0.99, 0.02}", ""),
+        ("apertype=octagon, aperture={0.04, 0.03}", ""),
+        ("apertype=octagon, aperture={0.04, 0.03, -1, 1.1}", ""),
+        ("apertype=octagon, aperture={0.04, 0.03, 0.1, 0.3}", ""),
+        ("apertype=octagon, aperture={0.04, 0.03, 0.8, 1.2}", ""),
+        ("apertype=octagon, aperture={0.04, 0, 0.3, 1.5707963}", ""),
+        (TRIANGLE, ""),
+        (f"aperture={{0.025}}, {TRIANGLE}", ""),
+        (f"aperture={{0.0501}}, {TRIANGLE}", ""),
+        (f"{RECTANGLE}, {TRIANGLE}, aper_offset={{0.005}}", ""),
+        (f"apertype=rectellipse, aperture={{0.03, 0.02, 0.035, 0.03}}, {TRIANGLE}", ""),
+        (f"apertype=racetrack, aperture={{0.04, 0.03, 0.02, 0.015}}, {TRIANGLE}", ""),
         ("aperture={0.001}, aper_vx={0.04, -0.03, -0.02}, aper_vy={0, 0.04, -0.04}", ""),
         (f"{RECTANGLE}, aper_offset={{0.01, 0.005}}, tilt=0.4", ""),
         (f"{RECTANGLE}, aper_offset={{0.01}}", "ealign, dx=0.01, dy=0.005, dpsi=0.4, arey=0.01"),
@@ -261,6 +250,12 @@ def test_aperture_against_track(madx, aperture, errors):
     expected, _ = track_in_madx(madx, zip(x, 0 * x, y, strict=True))
     assert 20 < len(expected) < 480
     assert np.flatnonzero(survivors(line, x, y)).tolist() == sorted(expected)
+
+
+def test_an_octagon_whose_angles_are_out_of_order_stops_nothing_as_in_track(madx):
+    line = build(madx, "multipole, apertype=octagon, aperture={0.04, 0.03, 1.1, 0.3}")
+    assert track_in_madx(madx, [(0.05, 0, 0.05)])[0].tolist() == [0]
+    assert survivors(line, [0.05], [0.05]).all()
 
 
 def test_aperture_rolls_about_its_shifted_centre(madx, device):

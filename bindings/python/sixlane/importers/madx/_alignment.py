@@ -1,16 +1,15 @@
 """MAD-X's misalignments: a displacement, and then a rotation about the element's entrance."""
 
 import math
-from dataclasses import dataclass
+import operator
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .._document import Description
-from ._node import Node
 
 _X, _Y, _S = range(3)
-_COMPONENTS = ("dx", "dy", "ds", "dtheta", "dphi", "dpsi")
 
 
 def _turn(angle: float, source: int, target: int) -> NDArray[np.float64]:
@@ -21,31 +20,35 @@ def _turn(angle: float, source: int, target: int) -> NDArray[np.float64]:
     return matrix
 
 
-@dataclass(frozen=True)
-class Misalignment:
+def rotation(theta: float, phi: float, psi: float) -> NDArray[np.float64]:
+    """Return the axes of a frame that is yawed, pitched and rolled by MAD-X's angles."""
+    return _turn(theta, _S, _X) @ _turn(phi, _S, _Y) @ _turn(psi, _X, _Y)
+
+
+class Misalignment(NamedTuple):
     """Where an element's frame is, in the frame that it should have."""
 
-    dx: float
-    dy: float
-    ds: float
-    dtheta: float
-    dphi: float
-    dpsi: float
+    dx: float = 0.0
+    dy: float = 0.0
+    ds: float = 0.0
+    dtheta: float = 0.0
+    dphi: float = 0.0
+    dpsi: float = 0.0
 
     @classmethod
-    def of(cls, node: Node) -> "Misalignment":
-        """Return the sum of a node's error and of its element's permanent misalignment."""
-        errors = node.raw.align_errors
-        # A translation's attributes of these names are its map.
-        permanent = [0.0 if node.type == "translation" else node.get(key) for key in _COMPONENTS]
-        added = [getattr(errors, key, 0.0) for key in _COMPONENTS]
-        return cls(*np.add(permanent, added).tolist())
+    def of_frame(cls, origin: NDArray[np.float64], axes: NDArray[np.float64]) -> "Misalignment":
+        """Return that of the frame with this origin, whose axes are the columns of a matrix."""
+        dx, dy, ds = origin.tolist()
+        theta, phi = math.atan2(axes[_X, _S], axes[_S, _S]), math.asin(axes[_Y, _S])
+        return cls(dx, dy, ds, theta, phi, math.atan2(axes[_Y, _X], axes[_Y, _Y]))
 
-    def __bool__(self) -> bool:
-        return any(vars(self).values())
+    def with_errors(self, errors: Any) -> "Misalignment":
+        """Return its sum with a node's errors of alignment, which may be None."""
+        added = (getattr(errors, key, 0.0) for key in self._fields)
+        return Misalignment(*map(operator.add, self, added))
 
     def _rotation(self) -> NDArray[np.float64]:
-        return _turn(self.dtheta, _S, _X) @ _turn(self.dphi, _S, _Y) @ _turn(self.dpsi, _X, _Y)
+        return rotation(self.dtheta, self.dphi, self.dpsi)
 
     def attributes(self) -> Description:
         """Return it as the attributes of an element."""
@@ -74,7 +77,4 @@ class Misalignment:
         """Return where the design's exit frame is, in that of the misaligned bend."""
         bend = _turn(tilt, _X, _Y) @ _turn(angle, _X, _S) @ _turn(-tilt, _X, _Y)
         to_exit = (self._rotation() @ bend).T
-        dx, dy, ds = (to_exit @ (-self.dx, -self.dy, -self.ds)).tolist()
-        back = to_exit @ bend
-        theta, phi = math.atan2(back[_X, _S], back[_S, _S]), math.asin(back[_Y, _S])
-        return Misalignment(dx, dy, ds, theta, phi, math.atan2(back[_Y, _X], back[_Y, _Y]))
+        return Misalignment.of_frame(to_exit @ (-self.dx, -self.dy, -self.ds), to_exit @ bend)

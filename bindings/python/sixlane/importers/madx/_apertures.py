@@ -1,54 +1,94 @@
-"""MAD-X's apertures, which stand at the entrance of their element and move with it."""
+"""MAD-X's apertures as TRACK tests them: at the entrance of their element, and moving with it."""
 
 import math
 from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
 
 from .._document import Description
-from ._alignment import Misalignment
+from . import _outlines
 from ._node import Node
+from ._outlines import Outline
 
-_UNLIMITED = 1e10  # As in Xsuite.
+# For a size that is not positive TRACK takes its own global limit, and we take ours.
+_UNKNOWN_SIZE = 1.0
 _OLD_COLLIMATORS = {"rcollimator": "rectangle", "ecollimator": "ellipse"}
+_RIGHT_ANGLE = 1.571  # As it may be typed.
+
+
+class _Shape(NamedTuple):
+    """An aperture, and a way to get its outline, which is seldom needed."""
+
+    description: Description
+    outline: Callable[[], Outline]
 
 
 def _size(value: float) -> float:
-    return value or _UNLIMITED  # A size of zero is one that is not known.
+    return value if value > 0 else _UNKNOWN_SIZE
 
 
-def _ellipse(a: float, b: float, *_: float) -> Description:
-    return {"__class__": "LimitEllipse", "a": _size(a), "b": _size(b)}
+def _polygon(outline: Outline) -> _Shape:
+    vertices = {"x_vertices": outline.real.tolist(), "y_vertices": outline.imag.tolist()}
+    return _Shape({"__class__": "LimitPolygon", **vertices}, lambda: outline)
 
 
-def _rectangle(width: float, height: float, *_: float) -> Description:
+def _ellipse(a: float, b: float, *_: float) -> _Shape:
+    a, b = _size(a), _size(b)
+    description = {"__class__": "LimitEllipse", "a": a, "b": b}
+    return _Shape(description, lambda: _outlines.mirrored(_outlines.arc(a, b)))
+
+
+def _rectangle(width: float, height: float, *_: float) -> _Shape:
     x, y = _size(width), _size(height)
-    return {"__class__": "LimitRect", "min_x": -x, "max_x": x, "min_y": -y, "max_y": y}
+    description = {"__class__": "LimitRect", "min_x": -x, "max_x": x, "min_y": -y, "max_y": y}
+    return _Shape(description, lambda: _outlines.mirrored(np.array([complex(x, y)])))
 
 
-def _rect_ellipse(width: float, height: float, a: float, b: float) -> Description:
-    sides = {"max_x": _size(width), "max_y": _size(height)}
-    return _ellipse(a, b) | sides | {"__class__": "LimitRectEllipse"}
+def _rect_ellipse(width: float, height: float, a: float, b: float) -> _Shape:
+    x, y, ellipse = _size(width), _size(height), _ellipse(a, b)
+
+    def outline() -> Outline:
+        vertices = ellipse.outline()
+        for normal, offset in ((1, x), (-1, x), (1j, y), (-1j, y)):
+            vertices = _outlines.clipped(vertices, normal, offset)
+        return vertices
+
+    sides = {"__class__": "LimitRectEllipse", "max_x": x, "max_y": y}
+    return _Shape(ellipse.description | sides, outline)
 
 
-def _rect_circle(width: float, height: float, radius: float, *_: float) -> Description:
+def _rect_circle(width: float, height: float, radius: float, *_: float) -> _Shape:
     return _rect_ellipse(width, height, radius, radius)
 
 
-def _racetrack(width: float, height: float, a: float, b: float) -> Description:
-    return _rectangle(width, height) | {"__class__": "LimitRacetrack", "a": a, "b": b}
+def _racetrack(width: float, height: float, a: float, b: float) -> _Shape:
+    x, y = _size(width), _size(height)
+    a, b = a if 0 <= a <= x else x, b if 0 <= b <= y else y
+    if a == 0 or b == 0:
+        return _rectangle(x, y)
+    description = _rectangle(x, y).description | {"__class__": "LimitRacetrack", "a": a, "b": b}
+    centre = complex(x - a, y - b)
+    return _Shape(description, lambda: _outlines.mirrored(centre + _outlines.arc(a, b)))
 
 
-def _polygon(xs: list[float], ys: list[float]) -> Description:
-    return {"__class__": "LimitPolygon", "x_vertices": xs, "y_vertices": ys}
-
-
-def _octagon(width: float, height: float, first: float, second: float) -> Description:
+def _octagon(width: float, height: float, first: float, second: float) -> _Shape | None:
     """The angles are those at which the centre sees the two vertices of the first quadrant."""
-    side, top = width * math.tan(first), height * math.tan(math.pi / 2 - second)
-    xs, ys = [width, top, -top, -width], [side, height, height, side]
-    return _polygon(xs + [-x for x in xs], ys + [-y for y in ys])
+    x, y = _size(width), _size(height)
+    first = first if 0 <= first <= math.pi / 2 else 0.0
+    if first > second:  # TRACK then tests nothing.
+        return None
+    side, top = complex(x, x * math.tan(first)), complex(y * math.tan(math.pi / 2 - second), y)
+    normal = -1j * (top - side)
+    whole = np.array([x, complex(x, y), 1j * y, 0])
+    quadrant = _outlines.clipped(whole, normal, (side * normal.conjugate()).real)
+    if second == 0 or np.array_equal(quadrant, whole):
+        return _rectangle(x, y)
+    quadrant = quadrant[quadrant != 0]
+    return _polygon(_outlines.mirrored(quadrant[np.argsort(np.angle(quadrant))]))
 
 
-_SHAPES: dict[str, Callable[[float, float, float, float], Description]] = {
+_SHAPES: dict[str, Callable[[float, float, float, float], _Shape | None]] = {
     "circle": lambda radius, *_: _ellipse(radius, radius),
     "ellipse": _ellipse,
     "rectangle": _rectangle,
@@ -60,21 +100,44 @@ _SHAPES: dict[str, Callable[[float, float, float, float], Description]] = {
 }
 
 
-def _shape(node: Node) -> Description | None:
+def _either(node: Node, shape: _Shape, vertices: Outline) -> _Shape:
+    """TRACK loses a particle only if it is outside both the shape and the polygon."""
+    outline = shape.outline()
+    if not _outlines.is_star(vertices):
+        if not _outlines.contains(vertices, outline):
+            node.refuse("an aperture that reaches out of an aper_vx which folds back on itself")
+        return _polygon(vertices)
+    if _outlines.contains(outline, vertices):
+        return shape
+    both = _outlines.union(outline, vertices)
+    return _polygon(vertices if _outlines.contains(vertices * (1 + 1e-12), both) else both)
+
+
+def _shape(node: Node) -> _Shape | None:
     kind, sizes = node.get("apertype", "circle"), node.get("aperture", [])
     xs, ys = node.get("aper_vx", []), node.get("aper_vy", [])
     old_sizes = [node.get("xsize"), node.get("ysize")]
-    if len(xs) > 1 or len(ys) > 1:
-        return _polygon(xs, ys)
     if any(old_sizes) and not any(sizes):
         kind, sizes = _OLD_COLLIMATORS[node.type], old_sizes
+    sizes = [*sizes, 0.0, 0.0, 0.0, 0.0][:4]
+    has_polygon = len(xs) > 1 or len(ys) > 1
     if kind not in _SHAPES:
-        node.refuse(f"apertype {kind} (aper_vx and aper_vy can give any polygon)")
-        return None
-    return _SHAPES[kind](*[*sizes, 0.0, 0.0, 0.0][:4]) if any(sizes) else None
+        problem = f"apertype {kind} (aper_vx and aper_vy can give any polygon)"
+    elif kind == "octagon" and sizes[3] > _RIGHT_ANGLE:
+        problem = "an octagon with an angle beyond pi/2 (its angles are in radians)"
+    elif has_polygon and len(xs) != len(ys):
+        problem = "aper_vx and aper_vy of different lengths"
+    else:
+        shape = _SHAPES[kind](*sizes) if any(sizes) else None
+        if not has_polygon:
+            return shape
+        vertices = np.array(xs) + 1j * np.array(ys)
+        return _polygon(vertices) if shape is None else _either(node, shape, vertices)
+    node.refuse(problem)
+    return None
 
 
-def convert_aperture(node: Node, misalignment: Misalignment) -> Description | None:
+def convert_aperture(node: Node) -> Description | None:
     """Return a node's aperture, if it has one."""
     x, y = [*node.get("aper_offset", []), 0.0, 0.0][:2]
     roll = node.get("aper_tilt")
@@ -84,4 +147,5 @@ def convert_aperture(node: Node, misalignment: Misalignment) -> Description | No
     if errors := node.raw.align_errors:
         x, y = x + errors.arex, y + errors.arey
     tilt = node.get("tilt")
-    return shape | misalignment.moved_by(x, y, tilt).attributes() | {"rot_s_rad": tilt + roll}
+    place = node.misalignment.moved_by(x, y, tilt).attributes() | {"rot_s_rad": tilt + roll}
+    return shape.description | place

@@ -13,8 +13,9 @@ from ._node import Node
 
 _MEGA = 1e6
 
-# It makes the second-order map of a thick sextupole exact, as in MAD-X.
-_THICK_KICKS = {"model": "drift-kick-drift-exact", "integrator": "yoshida-4"}
+# MAD-X names no steps for a thick magnet, so the library chooses them.
+_CONVERGED = {"discretisation": "converged"}
+_EXACT_DRIFTS = {"model": "drift-kick-drift-exact"}
 
 
 @dataclass(frozen=True)
@@ -25,11 +26,13 @@ class Machine:
         charge: That of the reference particle.
         thin_focusing: Whether a thin dipole focuses, as MAD-X's option thin_foc says.
         radiates: Whether the beam radiates.
+        share: The line's length over that of the sequence, to which harmonic numbers refer.
     """
 
     charge: float
     thin_focusing: bool
     radiates: bool
+    share: float
 
 
 def _sum(*terms: Iterable[float]) -> list[float]:
@@ -55,26 +58,22 @@ def _rolled(fields: list[complex], roll: float) -> Description:
 
 
 def _free_space(node: Node, _machine: Machine) -> Description:
-    node.ignore("l", "tilt", "field_errors")
-    drift = {"__class__": "Drift", "length": node.raw.length, "model": "exact"}
-    return drift if node.raw.length else {"__class__": "Marker"}
+    node.ignore("tilt", "field_errors")
+    drift = {"__class__": "Drift", "length": node.length, "model": "exact"}
+    return drift if node.length else {"__class__": "Marker"}
 
 
 def _bend(node: Node, machine: Machine) -> Description:
-    # The node's length is that of the arc, whatever the option rbarc says of an rbend's.
-    node.ignore("l")
-    length, angle, k0 = node.raw.length, node["angle"], node["k0"]
+    length, angle, k0 = node.length, node["angle"], node["k0"]
     if length == 0:
         if angle or k0:
             node.refuse(f"{node.type} of no length")
         node.ignore_all()
         return _free_space(node, machine)
     bend = {"__class__": "Bend", "length": length, "angle": angle, **_strengths(node)}
-    bend |= {"k1": node["k1"], "k2": node["k2"]}
+    bend |= {"k1": node["k1"], "k2": node["k2"], **_CONVERGED}
     if k0:
         bend["k0"] = k0
-    if not (bend["k1"] or bend["k2"] or bend["knl"] or bend["ksl"]):
-        bend["model"] = "bend-kick-bend"  # With nothing to kick, it is exact.
     wedge = angle / 2 if node.type == "rbend" else 0.0
     fint, fintx = node["fint"], node["fintx"]
     for side, face, integral, killed in (
@@ -91,7 +90,7 @@ def _bend(node: Node, machine: Machine) -> Description:
 
 
 def _quadrupole(node: Node, _machine: Machine) -> Description:
-    length, errors = node["l"], _fields(_strengths(node))
+    length, errors = node.length, _fields(_strengths(node))
     gradient = complex(node["k1"], node["k1s"])
     if length == 0:  # MAD-X then gives it no map.
         return {"__class__": "Marker"}
@@ -101,20 +100,25 @@ def _quadrupole(node: Node, _machine: Machine) -> Description:
     k1, roll = gradient.real, 0.0
     if gradient.imag:
         k1, roll = abs(gradient), -cmath.phase(gradient) / 2
-    return {"__class__": "Quadrupole", "length": length, "k1": k1, **_rolled(errors, roll)}
+    quadrupole = {"__class__": "Quadrupole", "length": length, "k1": k1, **_CONVERGED}
+    return quadrupole | _rolled(errors, roll)
 
 
 def _non_linear_magnet(name: str, strength: str) -> "Converter":
     def convert(node: Node, _machine: Machine) -> Description:
-        magnet = {"__class__": name, "length": node["l"], **_THICK_KICKS, **_strengths(node)}
-        magnet |= {strength: node[strength], f"{strength}s": node[f"{strength}s"]}
-        return magnet if node["l"] else {"__class__": "Marker"}
+        magnet = {"__class__": name, "length": node.length, **_CONVERGED, **_EXACT_DRIFTS}
+        # It makes the second-order map exact, as in MAD-X, however weak the magnet is.
+        magnet["integrator"] = "yoshida-4"
+        magnet |= _strengths(node) | {
+            strength: node[strength],
+            f"{strength}s": node[f"{strength}s"],
+        }
+        return magnet if node.length else {"__class__": "Marker"}
 
     return convert
 
 
 def _multipole(node: Node, machine: Machine) -> Description:
-    node.ignore("l")  # It is thin, whatever this says.
     knl, ksl = node["knl"], node["ksl"]
     # The design dipole turns the reference, unless an angle says otherwise.
     horizontal, vertical = node["angle"] or sum(knl[:1]), sum(ksl[:1])
@@ -133,7 +137,6 @@ def _multipole(node: Node, machine: Machine) -> Description:
 def _kicker(node: Node, machine: Machine) -> Description:
     # CORRECT leaves its kicks with the node.
     horizontal, vertical = node.raw.chkick, node.raw.cvkick
-    node.ignore("chkick", "cvkick")
     if node.type == "hkicker":
         horizontal += node["kick"]
     elif node.type == "vkicker":
@@ -146,8 +149,8 @@ def _kicker(node: Node, machine: Machine) -> Description:
         node.refuse(f"field errors of {node.type}, beyond the dipole")
     knl, ksl = _sum([-horizontal], -normal[:1]), _sum([vertical], skew[:1])
     kicker: Description = {"__class__": "Multipole", "knl": knl, "ksl": ksl}
-    if node["l"]:
-        kicker |= {"length": node["l"], "isthick": True, "model": "drift-kick-drift-exact"}
+    if node.length:
+        kicker |= {"length": node.length, "isthick": True, **_EXACT_DRIFTS}
     elif machine.radiates:
         kicker["length"] = node["lrad"]
     return kicker
@@ -160,9 +163,10 @@ def _dipole_edge(node: Node, _machine: Machine) -> Description:
 
 
 def _solenoid(node: Node, machine: Machine) -> Description:
-    length, ks, ksi = node["l"], node["ks"], node["ksi"]
+    length, ks, ksi = node.length, node["ks"], node["ksi"]
     if length:
-        return {"__class__": "UniformSolenoid", "length": length, "ks": ks, **_strengths(node)}
+        solenoid = {"__class__": "UniformSolenoid", "length": length, "ks": ks, **_CONVERGED}
+        return solenoid | _strengths(node)
     if ksi:
         node.refuse("thin solenoid (select it with thick=true for makethin)")
     return _free_space(node, machine)
@@ -182,21 +186,21 @@ def _frequency(node: Node) -> float:
 
 def _cavity(node: Node, machine: Machine) -> Description:
     cavity = {"__class__": "Cavity", "voltage": _voltage(node, machine)}
-    cavity |= {"phase": math.tau * node["lag"], "length": node["l"]}
+    cavity |= {"phase": math.tau * node["lag"], "length": node.length}
     if node["fringe"] > 0:
         node.refuse("fringe of rfcavity")
-    if node["l"]:
-        cavity["model"] = "drift-kick-drift-exact"
+    if node.length:
+        cavity |= _EXACT_DRIFTS
     # TWISS writes the frequency of a harmonic into the element, where it can go stale.
-    frequency, harmonic = node["freq"] * _MEGA, node["harmon"]
+    frequency, harmonic = node["freq"] * _MEGA, node["harmon"] * machine.share
     return cavity | ({"harmonic": harmonic} if harmonic else {"frequency": frequency})
 
 
 def _crab_cavity(node: Node, machine: Machine) -> Description:
     cavity = {"__class__": "CrabCavity", "crab_voltage": _voltage(node, machine)}
     cavity |= {"phase": math.tau * node["lag"], "frequency": _frequency(node)}
-    if node["l"]:
-        cavity |= {"length": node["l"], "model": "drift-kick-drift-exact"}
+    if node.length:
+        cavity |= {"length": node.length, **_EXACT_DRIFTS}
     return cavity
 
 
@@ -218,7 +222,7 @@ def _matrix(node: Node, _machine: Machine) -> Description:
     indices = range(1, 7)
     return {
         "__class__": "FirstOrderTaylorMap",
-        "length": node["l"],
+        "length": node.length,
         "m0": [node[f"kick{row}"] for row in indices],
         "m1": [[node[f"rm{row}{column}"] for column in indices] for row in indices],
     }
@@ -252,6 +256,7 @@ _PASSIVE = (
     "drift marker placeholder instrument monitor hmonitor vmonitor slmonitor blmonitor imonitor "
     "rcollimator ecollimator collimator changeref changerefp0 sixmarker"
 )
+_THIN_ONLY = "beambeam changeref changerefp0 hacdipole vacdipole sixmarker thinwire"
 _CONVERTERS: dict[str, Converter] = {
     **dict.fromkeys(_PASSIVE.split(), _free_space),
     **dict.fromkeys(("sbend", "rbend"), _bend),
@@ -284,4 +289,6 @@ def convert_element(node: Node, machine: Machine) -> Description:
     if node.type not in _CONVERTERS:
         node.refuse(f"the type {node.type}")
         node.ignore_all()
+    if node.length and node.type in _THIN_ONLY.split():
+        node.refuse(f"a length of {node.type}, which MAD-X counts in s but does not track")
     return _CONVERTERS.get(node.type, _free_space)(node, machine)

@@ -39,15 +39,10 @@ def _files_in(folder: Path) -> list[Path]:
 
 
 def expand(paths: Iterable[Path]) -> list[Path]:
-    """Replace each folder by its files, and check that all can be read."""
+    """Replace each folder by its files."""
     try:
-        files = [file for path in paths for file in (_files_in(path) if path.is_dir() else [path])]
-        for file in files:
-            if file.is_fifo():  # Opening it would lose what it holds.
-                continue
-            file.open("rb").close()
+        return [file for path in paths for file in (_files_in(path) if path.is_dir() else [path])]
     except FileError:
         raise
     except OSError as error:
         raise FileError(f"cannot read {error.filename}: {error.strerror}") from None
-    return files

@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._document import Refusals
+from ._alignment import Misalignment
+from ._expansion import Place
 
 # Attributes that neither TWISS nor TRACK uses, except on the types whose converters read them.
 _BOOKKEEPING = "at from type comments slot_id assembly_id mech_sep v_pos magnet aper_tol"
@@ -15,6 +17,8 @@ _SLICING = "slice thick slice_straight lrad rbend_length"
 _PTC = "model method nst exact frngmax n_bessel no_cavity_totalpath true_rbend"
 _FRINGES = "fringe kill_ent_fringe kill_exi_fringe f1 f2"
 _INERT = frozenset(f"{_BOOKKEEPING} {_POWERING} {_SLICING} {_PTC} {_FRINGES}".split())
+# The node has its own copy of these, and MAD-X reads that, whatever the element says by now.
+_COPIED = frozenset(("l", "chkick", "cvkick", *Misalignment._fields))
 
 
 class Node:
@@ -23,24 +27,28 @@ class Node:
     It notes which attributes are read, so that any other that is set can be refused.
 
     Args:
-        element: What cpymad knows of one node of an expanded sequence.
+        place: One node of an expanded sequence.
         defaults: The attributes of its base type.
         refusals: Where to note what is not supported.
 
     Attributes:
-        raw: `element`.
+        raw: What cpymad knows of the node.
         name: The element's name.
         type: Its base type.
+        length: Its length when the sequence was used. A bend's is that of the arc.
+        misalignment: The sum of its permanent misalignment and of its error.
     """
 
-    def __init__(self, element: Any, defaults: Mapping[str, Any], refusals: Refusals) -> None:
-        self.raw = element
+    def __init__(self, place: Place, defaults: Mapping[str, Any], refusals: Refusals) -> None:
+        self.raw = element = place.raw
         self.name: str = element.name
-        self.type: str = element.base_name
+        self.type: str = element.base_type
+        self.length: float = element.length
+        self.misalignment = place.misalignment.with_errors(element.align_errors)
         self._values = {key: parameter.value for key, parameter in element.data.items()}
         self._defaults = defaults
         self._refusals = refusals
-        self._unread = {*self._values, "field_errors", "phase_errors"} - _INERT
+        self._unread = {*self._values, "field_errors", "phase_errors"} - _INERT - _COPIED
 
     def __getitem__(self, attribute: str) -> Any:
         self._unread.discard(attribute)

@@ -14,7 +14,7 @@ from ._session import Session
 
 _COLUMNS = ("x", "px", "y", "py", "t", "pt")
 _MOST_OBSERVED = 32  # Observing every node of a large ring would take MAD-X many minutes.
-_TOO_THICK_FOR_TRACK = ("sextupole", "octupole", "elseparator")
+_TOO_THICK_FOR_TRACK = ("sextupole", "octupole", "elseparator", "collimator")
 
 
 class _MadxPeer(Peer):
@@ -114,7 +114,7 @@ class _TwissPeer(_MadxPeer):
 
 
 def _defeats_track(span: Span) -> bool:
-    """TRACK stops at these thick elements, and leaves a crab cavity off unless it is ramped."""
+    """TRACK stops at these thick elements or skips their length, and leaves a crab cavity off."""
     return span.type == "crabcavity" or (span.length != 0 and span.type in _TOO_THICK_FOR_TRACK)
 
 

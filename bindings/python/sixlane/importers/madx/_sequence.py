@@ -1,7 +1,8 @@
-"""Reads an expanded sequence from MAD-X, and sends it no command."""
+"""Reads an expanded sequence from MAD-X, and leaves MAD-X as it was."""
 
 import functools
-from types import SimpleNamespace
+import math
+from collections import Counter
 from typing import Any, NamedTuple
 
 from ..._elements import Elements
@@ -9,12 +10,13 @@ from ..._errors import ArgumentError
 from ..._reference import Reference
 from .._document import Description, Refusals, build_line, describe_reference
 from .._source import pick
-from ._alignment import Misalignment
 from ._apertures import convert_aperture
 from ._elements import Machine, convert_element
+from ._expansion import is_in_use, read_places
 from ._node import Node
 
 EV_PER_GEV = 1e9
+_LEAST_DRIFT = 1e-6  # MAD-X leaves out any that is shorter.
 
 
 class Span(NamedTuple):
@@ -70,25 +72,30 @@ def _refuse_settings(madx: Any, name: str, refusals: Refusals) -> None:
 
 def _convert(node: Node, machine: Machine) -> dict[str, Description]:
     """Return the elements that stand for a node, in order, by what their names add to its own."""
-    misalignment = Misalignment.of(node)
-    aperture = convert_aperture(node, misalignment)
+    misalignment = node.misalignment
+    aperture = convert_aperture(node)
     parts = {} if aperture is None else {":aperture": aperture}
     body = convert_element(node, machine)
     if body["__class__"] in ("Drift", "Marker"):
         node.ignore("tilt")
         return parts | {"": body}
     if body["__class__"] in ("Rotation", "Translation"):
-        if misalignment:
+        if any(misalignment):
             node.refuse(f"misalignment of {node.type}")
         return parts | {"": body}
 
     body["rot_s_rad"] = body.get("rot_s_rad", 0.0) + node.get("tilt")
-    if not (misalignment and body.get("hxl")):
+    if not (any(misalignment) and body.get("hxl")):
         return parts | {"": body | misalignment.attributes()}
     # A Multipole's own attributes would turn the design orbit along with its field.
     back = misalignment.undone_after_thin_bend(body["hxl"], body["rot_s_rad"])
     suffixes = (":shift", ":turn", "", ":shift_back", ":turn_back")
     return parts | dict(zip(suffixes, (*misalignment.frames(), body, *back.frames()), strict=True))
+
+
+def _changes_energy(description: Description) -> bool:
+    kicks = (description.get(key) for key in ("voltage", "crab_voltage"))
+    return any(kicks) or description["__class__"] in ("RFMultipole", "FirstOrderTaylorMap")
 
 
 def _without_zeros(description: Description) -> Description:
@@ -99,7 +106,7 @@ def _without_zeros(description: Description) -> Description:
 def import_sequence(madx: Any, name: str, reference: Reference | None) -> Imported:
     """Convert a sequence for a reference particle, or raise one error for all that prevents it."""
     origin, sequence = f"the MAD-X sequence {name}", madx.sequence[name]
-    if not sequence.is_expanded:
+    if not is_in_use(madx, name):
         raise ArgumentError(f"{origin} is not in use; call madx.use(sequence={name!r}) first")
     refusals = Refusals()
     _refuse_settings(madx, name, refusals)
@@ -110,23 +117,32 @@ def import_sequence(madx: Any, name: str, reference: Reference | None) -> Import
 
     beam = _beam(madx, name)
     radiates = beam is not None and bool(beam.radiate)
-    machine = Machine(reference.q0 if reference else 1.0, madx.options.thin_foc, radiates)
+    places = read_places(madx, name)
+    length, whole = math.fsum(place.raw.length for place in places), sequence.length
+    share = length / whole if whole and abs(length - whole) > _LEAST_DRIFT * len(places) else 1.0
+    machine = Machine(reference.q0 if reference else 1.0, madx.options.thin_foc, radiates, share)
     elements: dict[str, Description] = {}
     names: list[str] = []
     spans = []
-    # Each request to MAD-X's process is slow, and iterating over the list would make two a node.
-    for index in range(len(sequence.expanded_elements)):
-        raw = SimpleNamespace(**madx._libmadx.get_expanded_element(name, index))
-        node = Node(raw, defaults(raw.base_name), refusals)
+    occurrences: Counter[str] = Counter()  # MAD-X's own count repeats in copies of a sequence.
+    for place in places:
+        raw = place.raw
+        node = Node(place, defaults(raw.base_type), refusals)
+        occurrences[node.name] += 1
         for suffix, full in _convert(node, machine).items():
             key, description = node.name + suffix, _without_zeros(full)
             # One element may have other errors at each of its places.
             if elements.get(key, description) != description:
-                key = f"{node.name}:{raw.occ_cnt}{suffix}"
+                key = f"{node.name}:{occurrences[node.name]}{suffix}"
             elements[key] = description
             names.append(key)
         node.refuse_unread()
         spans.append(Span(node.name, raw.occ_cnt, node.type, raw.length, len(names)))
+    # It makes the orbit's momentum the reference, and a line's orbit is the user's to choose.
+    if radiates or any(map(_changes_energy, elements.values())):
+        for span in spans:
+            if span.type == "changerefp0":
+                refusals.add("changerefp0, in a line that changes the energy", span.name)
     refusals.raise_if_any(origin)
     line = build_line(origin, describe_reference(reference), elements, names)
     if radiates:

@@ -11,10 +11,20 @@ from ..._errors import ArgumentError, FileError, FormatError
 from ..._optional import require
 from ..._reference import Reference
 from .._source import ReferenceOptions
+from ._copies import Copies
+from ._expansion import is_in_use
 from ._sequence import EV_PER_GEV, pick_sequence, read_reference
 
 _IDENTIFIER = re.compile(r"[a-z][a-z0-9_.$]{0,40}")
 _COMPLAINT = re.compile(r"fatal|error", re.IGNORECASE)
+# MAD-X's warnings that it has dropped a statement which defines elements, values or errors.
+_DROPPED = re.compile(
+    r"warning: (statement not recognised|statement illegal|skipped, command or element|"
+    r"illegal (expression|if construct|expand range)|ignored, unknown|ignored because of unknown|"
+    r"ignoring ('from' reference|unknown 'by')|no ('at'|element specified|position given)|"
+    r"cycle: unknown|unknown sequence( skipped| ignored)?:|seqedit command outside|"
+    r"ERROR, but no active sequence|emass given to unknown particle|table not found)"
+)
 _MISSING_FILE = "cannot open input file"
 _MOST_LINES = 12
 
@@ -81,7 +91,7 @@ class Session:
         if own is None:
             self.run("beam")
         # Using it again would wipe out its errors.
-        if name not in madx.sequence or not madx.sequence[name].is_expanded:
+        if not is_in_use(madx, name):
             self.run(f"use, sequence={name}", f"using the sequence {name}, MAD-X")
         name = pick_sequence(madx, name)
         if reference is not None and reference != own:
@@ -95,9 +105,19 @@ class Session:
 
     def change_folder(self, folder: Path) -> None:
         """Make MAD-X read and write in a folder."""
-        self.run(f'chdir, dir="{self._alias(folder)}"')
+        alias = self._new_name(folder)
+        alias.symlink_to(folder.absolute())
+        self.run(f'chdir, dir="{alias}"')
+
+    def _call(self, file: Path, copy: Path) -> None:
+        start = self._log.seek(0, 2)
+        self.run(f'call, file="{copy}"', f"reading {file}, MAD-X")
+        if dropped := [line for line in self._lines_from(start) if _DROPPED.search(line)]:
+            words = "".join(f"\n  {line}" for line in dropped[:_MOST_LINES])
+            raise FormatError(f"reading {file}, MAD-X drops statements:{words}")
 
     def _read(self, files: Sequence[Path], *, from_own_folders: bool) -> "Session":
+        copies = Copies(self._new_name)
         try:
             for index, file in enumerate(files):
                 if index > 0 and self._has_stopped():
@@ -106,7 +126,7 @@ class Session:
                     )
                 if from_own_folders:
                     self.change_folder(file.parent)
-                self.run(f'call, file="{self._alias(file)}"', f"reading {file}, MAD-X")
+                self._call(file, copies.of(file, file.parent if from_own_folders else Path()))
         except BaseException:
             self.close()
             raise
@@ -117,18 +137,20 @@ class Session:
         self.run("sixlane_stopped = 1; sixlane_stopped = 0")
         return bool(self.madx.globals["sixlane_stopped"])
 
-    def _alias(self, path: Path) -> str:
-        """Return a plain name for a path, since MAD-X's strings have no escapes."""
-        alias = self.scratch / f"{len(self._aliases)}.link"
-        alias.symlink_to(path.absolute())
+    def _new_name(self, path: Path) -> Path:
+        """Return a plain name to stand for a path, since MAD-X's strings have no escapes."""
+        alias = self.scratch / f"{len(self._aliases)}.input"
         self._aliases[str(alias)] = path
-        return str(alias)
+        return alias
 
-    def _complaint(self, start: int) -> str:
+    def _lines_from(self, start: int) -> list[str]:
         self._log.seek(start)
         text = self._log.read().decode(errors="replace")
         for alias, path in self._aliases.items():
             text = text.replace(alias, str(path))
-        lines = [line.strip() for line in text.splitlines() if line.strip()]
+        return [line.strip() for line in text.splitlines() if line.strip()]
+
+    def _complaint(self, start: int) -> str:
+        lines = self._lines_from(start)
         lines = [line for line in lines if _COMPLAINT.search(line)] or lines
         return "\n".join(f"  {line}" for line in lines[-_MOST_LINES:]) or "  (it gave no reason)"

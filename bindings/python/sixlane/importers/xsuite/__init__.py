@@ -34,4 +34,4 @@ class XsuiteSource(Source):
 
     def peer(self) -> Peer:
         """Load the same file in Xsuite."""
-        return XsuitePeer(self._path, self._sequence, self.elements.reference)
+        return XsuitePeer(self._path, self._sequence, self.elements)

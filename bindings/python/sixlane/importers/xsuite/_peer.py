@@ -5,16 +5,16 @@ import io
 import json
 import time
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from ..._elements import Elements
 from ..._errors import FormatError
 from ..._optional import require
-from ..._reference import Reference
 from .._source import COORDINATES, Coordinates, Peer, Trace, Tracked, pick
 
 _GZIP_MAGIC = b"\x1f\x8b"
@@ -29,15 +29,29 @@ def _quietly() -> Iterator[None]:
         yield
 
 
+def _entrances(ours: Sequence[str], theirs: Sequence[str]) -> list[int]:
+    """Return where each of our places begins in Xsuite's line, and where the line ends.
+
+    A file that we saved has further places, for those terms of a magnet's faces that Xsuite lacks.
+    """
+    entrances, index = [], 0
+    for name in ours:
+        while theirs[index] != name and ":exit_" in theirs[index]:
+            index += 1
+        entrances.append(index)
+        index = theirs.index(name, index) + 1
+    return [*entrances, len(theirs)]
+
+
 class XsuitePeer(Peer):
     """One line of a JSON file, as Xsuite itself reads it."""
 
     tolerance = 1e-8
     most_particles = 256
 
-    def __init__(self, path: Path, sequence: str | None, reference: Reference) -> None:
+    def __init__(self, path: Path, sequence: str | None, ours: Elements) -> None:
         self._xtrack = require("xtrack", "xsuite", "comparing with Xsuite")
-        self._reference = reference
+        self._reference = reference = ours.reference
         self.name = f"Xtrack {self._xtrack.__version__}"
         try:
             with _quietly():
@@ -46,6 +60,7 @@ class XsuitePeer(Peer):
                 self._line.build_tracker()
         except (ValueError, TypeError, KeyError, NameError, AttributeError) as error:
             raise FormatError(f"Xsuite cannot load {path}: {error}") from None
+        self._entrances = _entrances(ours.describe().name.tolist(), self._line.element_names)
 
     def _load(self, path: Path, sequence: str | None) -> Any:
         content = path.read_bytes()
@@ -73,7 +88,7 @@ class XsuitePeer(Peer):
         with _quietly():
             self._line.track(self._particles(start), turn_by_turn_monitor="ONE_TURN_EBE")
         samples = _coordinates(self._line.record_last_track).transpose(2, 0, 1)
-        return Trace(np.arange(len(samples)), samples)
+        return Trace(np.arange(len(self._entrances)), samples[self._entrances])
 
     def optimize(self) -> None:
         """Call optimize_for_tracking(), and load the kernel."""
