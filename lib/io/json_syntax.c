@@ -1,6 +1,7 @@
 #include "io/json_syntax.h"
 
 #include "base/locks.h"
+#include "base/memory.h"
 #include "base/room.h"
 #include "io/substring.h"
 
@@ -25,7 +26,7 @@ static json_object *run_tokener(json_tokener *tokener, const char *text, size_t 
   return value;
 }
 
-/* ---- A walk over the text's braces and keys ------------------------------------------------- */
+/* ---- A walk over the text, outside its strings ---------------------------------------------- */
 
 struct walk {
   const char *at;
@@ -48,11 +49,13 @@ static const char *after_comment(const char *at) {
   return end != NULL ? end + 2 : at + strlen(at);
 }
 
-/* Passes the next brace or colon and gives it, or 0 at the end. Like json-c, it allows
- * comments and single quotes. */
-static char next_mark(struct walk *walk) {
+/* These begin a string or a comment. Like json-c, the walk allows comments and single quotes. */
+#define OPENERS "\"'/"
+
+/* Passes the next of the `marks` that is no opener and gives it, or 0 at the end. */
+static char next_of(struct walk *walk, const char *marks) {
   for (;;) {
-    walk->at += strcspn(walk->at, "{}:\"'/");
+    walk->at += strcspn(walk->at, marks);
     if (*walk->at == '/') {
       walk->at = after_comment(walk->at);
     } else if (*walk->at == '"' || *walk->at == '\'') {
@@ -62,6 +65,10 @@ static char next_mark(struct walk *walk) {
       return (char)(*walk->at != '\0' ? *walk->at++ : '\0');
     }
   }
+}
+
+static char next_mark(struct walk *walk) {
+  return next_of(walk, "{}:" OPENERS);
 }
 
 void sxl_json_blame_members(const char *text, size_t length) {
@@ -152,6 +159,82 @@ static int32_t refuse_repeated_key(json_tokener *tokener, const char *text) {
   return status;
 }
 
+/* ---- Numerals, which json-c mends or clamps in silence --------------------------------------- */
+
+#define DIGITS "0123456789"
+
+/* A shorter integer always fits in 64 bits. */
+enum { LONG_INTEGER_DIGITS = 19 };
+
+/* Passes the next numeral and gives it, without its sign. It is empty at the end of the text. */
+static struct sxl_substring next_numeral(struct walk *walk) {
+  const bool found = next_of(walk, DIGITS "." OPENERS) != 0;
+  const char *begin = walk->at - found;
+  walk->at += strspn(walk->at, DIGITS ".eE+-");
+  return (struct sxl_substring){begin, walk->at};
+}
+
+static bool is_integer(struct sxl_substring numeral) {
+  return strspn(numeral.begin, DIGITS) == sxl_length_of(numeral);
+}
+
+static bool is_long_integer(struct sxl_substring numeral) {
+  return sxl_length_of(numeral) >= LONG_INTEGER_DIGITS && is_integer(numeral);
+}
+
+static int32_t check_numeral(const char *text, struct sxl_substring numeral) {
+  SXL_CHECK(strchr("eE+-", numeral.end[-1]) == NULL, SXL_ERROR_FORMAT,
+            "it is not valid JSON: the exponent of %s has no digits", sxl_excerpt_of(numeral).text);
+  /* In a list, 0,05 and 1,000.5 would pass for two numbers. Elsewhere a real such as 01.5 has one
+   * meaning, and saving keeps it as it was written. */
+  const bool is_padded = *numeral.begin == '0' && strspn(numeral.begin, DIGITS) > 1;
+  const bool follows_comma = numeral.begin > text && numeral.begin[-1] == ',';
+  SXL_CHECK(!is_padded || !(follows_comma || is_integer(numeral)), SXL_ERROR_FORMAT,
+            "it is not valid JSON: %s has a leading zero%s", sxl_excerpt_of(numeral).text,
+            follows_comma ? ", and a comma marks neither decimals nor thousands" : "");
+  return SXL_OK;
+}
+
+/* The tree holds its integers in the order of the text. A long one is given its own digits to be
+ * saved with, since it may be a seed or a hash in the metadata. */
+static int keep_digits(json_object *value, int flags, json_object *parent, const char *key,
+                       size_t *index, void *walk) {
+  (void)flags, (void)parent, (void)key, (void)index;
+  if (!json_object_is_type(value, json_type_int)) {
+    return JSON_C_VISIT_RETURN_CONTINUE;
+  }
+  struct sxl_substring numeral = next_numeral(walk);
+  while (!is_integer(numeral)) {
+    numeral = next_numeral(walk);
+  }
+  if (is_long_integer(numeral)) {
+    numeral.begin -= json_object_get_int64(value) < 0;
+    char *digits = sxl_allocate((int64_t)sxl_length_of(numeral) + 1, 1);
+    if (digits == NULL) {
+      return JSON_C_VISIT_RETURN_ERROR;
+    }
+    memcpy(digits, numeral.begin, sxl_length_of(numeral));
+    json_object_set_serializer(value, json_object_userdata_to_json_string, digits,
+                               json_object_free_userdata);
+  }
+  return JSON_C_VISIT_RETURN_CONTINUE;
+}
+
+static int32_t check_numerals(const char *text, json_object *root) {
+  bool has_long_integer = false;
+  struct walk walk = {text, {text, text}};
+  for (struct sxl_substring numeral = next_numeral(&walk); numeral.begin < numeral.end;
+       numeral = next_numeral(&walk)) {
+    if (check_numeral(text, numeral) != SXL_OK) {
+      return blame_place(text, (size_t)(numeral.begin - text), SXL_ERROR_FORMAT);
+    }
+    has_long_integer |= is_long_integer(numeral);
+  }
+  walk.at = text;
+  return has_long_integer && json_c_visit(root, 0, keep_digits, &walk) != 0 ? SXL_ERROR_MEMORY
+                                                                            : SXL_OK;
+}
+
 /* ---- Parsing -------------------------------------------------------------------------------- */
 
 /* The tree can be hundreds of times the size of its text, so it is measured first. */
@@ -194,7 +277,8 @@ static int32_t parse(json_tokener *tokener, const char *text, size_t length, jso
         error != json_tokener_success ? json_tokener_error_desc(error) : "more follows its end";
     return blame_place(text, end, SXL_FAIL(SXL_ERROR_FORMAT, "it is not valid JSON: %s", problem));
   }
-  return has_lost_members(text, *root) ? refuse_repeated_key(tokener, text) : SXL_OK;
+  return has_lost_members(text, *root) ? refuse_repeated_key(tokener, text)
+                                       : check_numerals(text, *root);
 }
 
 int32_t sxl_json_parse(const char *text, json_object **root) {

@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ._arrays import as_reals, check_plain
+
 _Read = Callable[[], NDArray[np.float64]]
 _Write = Callable[[NDArray[np.float64]], None]
 
@@ -32,7 +34,7 @@ class AttributeArray(np.ndarray[Any, np.dtype[np.float64]]):
             return
         read, write = self._access
         current = read()  # Entries not named by `key` may have changed since this copy was made.
-        current[key] = value
+        current[key] = as_reals("the value", value)
         write(current)
         if self.base is not None and current.shape == self.shape:
             self.base[...] = current
@@ -41,6 +43,7 @@ class AttributeArray(np.ndarray[Any, np.dtype[np.float64]]):
         operation = getattr(ufunc, method)
         targets = options.pop("out", ())
         if len(targets) == 1 and isinstance(target := targets[0], AttributeArray):
+            check_plain("an operand", inputs)
             target[...] = operation(*map(_plain, inputs), out=np.array(target), **options)
             return target
         if targets:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _abi
-from ._arrays import as_type
+from ._arrays import as_type, check_plain
 from ._controller import Controller
 from ._errors import ArgumentError
 from ._kinds import expect
@@ -58,6 +58,7 @@ class Buffer(Resource):
     def __init__(
         self, controller: Controller, values: ArrayLike, dtype: DTypeLike | None = None
     ) -> None:
+        check_plain("values", values)
         array = np.asarray(values) if dtype is None else as_type("values", values, np.dtype(dtype))
         self._create(controller, array.shape, array.dtype)
         self.write(array)

@@ -14,7 +14,14 @@ STATUS: Final = object()
 """Stands for the result type of a function that can fail."""
 
 
+def _is_masked(value: Any) -> bool:
+    # NumPy is slow to import, and a number seldom comes from it.
+    return getattr(value, "size", 0) == 1 and bool(getattr(value, "recordmask", False))
+
+
 def _checked_integer(bits: int, name: str, value: Any) -> int:
+    if _is_masked(value):
+        raise ArgumentError(f"{name} is masked")
     try:
         number = operator.index(value)
     except TypeError:
@@ -26,8 +33,11 @@ def _checked_integer(bits: int, name: str, value: Any) -> int:
 
 def checked_real(name: str, value: Any) -> float:
     """Return `value` as a double, or raise an error that gives its name."""
-    if not hasattr(type(value), "__float__") or isinstance(value, str | complex):
+    kind = getattr(getattr(value, "dtype", None), "kind", "f")
+    if not hasattr(type(value), "__float__") or isinstance(value, complex) or kind not in "biuf":
         raise TypeError(f"{name} must be a real number, not {value!r}")
+    if _is_masked(value):
+        raise ArgumentError(f"{name} is masked")
     try:
         return float(value)
     except OverflowError:

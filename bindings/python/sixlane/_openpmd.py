@@ -4,6 +4,7 @@ The standard has absolute momenta and times, and no turns, so a conversion round
 files therefore also hold the stored fields, which count for as long as the standard records agree.
 """
 
+import itertools
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,14 +13,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _files, _library
+from ._arrays import as_integers, as_reals
 from ._constants import SXL_STATE_ALIVE, SXL_STATE_APERTURE, SXL_STATE_BACKWARD
-from ._errors import FormatError, UnsupportedError
+from ._errors import ArgumentError, FormatError, UnsupportedError
 from ._reference import ELECTRON_MASS, PROTON_MASS, SPEED_OF_LIGHT, Reference
 
 Fields = dict[str, NDArray[Any]]
 
 SAME_MASS = 1e-6
 """Codes differ by less than this in the masses that they give one species."""
+
+# A mass that was typed with three digits is still that species, and the next isotope is not.
+_SAME_SPECIES = 1e-3
+
+# This is beyond the momentum acceptance of nearly every ring.
+_MOST_MEDIAN_DELTA = 0.1
 
 _CHARGE = 1.602_176_634e-19
 _MUON_MASS = 105_658_375.5
@@ -162,43 +170,69 @@ def _species_groups(file: Any) -> list[Any]:
     return [group] if "position" in group else list(group.values())
 
 
+def _unit_factor(node: Any, name: str, unit: _Unit) -> float:
+    """Return what takes a component's numbers to our unit."""
+    # The standard puts the dimension on the record, and BeamPhysics on each of its components.
+    holder = node.parent if "/" in name and "unitDimension" not in node.attrs else node
+    expected = [*unit.powers, 0, 0, 0]
+    powers = np.asarray(holder.attrs.get("unitDimension", expected)).tolist()
+    if powers != expected:
+        raise FormatError(f"{name} has the unitDimension {powers}, not that of {unit.symbol}")
+    in_si = as_reals(f"the unitSI of {name}", node.attrs.get("unitSI", 1.0)).item()
+    if not 0 < in_si < np.inf:
+        raise FormatError(f"the unitSI of {name} is {in_si}, but must be positive")
+    return float(in_si / unit.in_si)
+
+
 def _read(group: Any, component: str, name: str | None = None) -> NDArray[Any]:
     """Return a record's component in our unit; or, given its `name`, an offset to it."""
-    node = group[name or component]
-    values = node.attrs["value"] if "value" in node.attrs else node[()]
-    values = np.broadcast_to(values, np.asarray(group.attrs["numParticles"]).item())
-    factor = np.asarray(node.attrs.get("unitSI", 1.0)).item() / _unit_of(component).in_si
-    return values if factor == 1 else values * factor
-
-
-def _read_with_offset(group: Any, component: str) -> NDArray[Any]:
-    record, slash, axis = component.partition("/")
-    name = f"{record}Offset{slash}{axis}"
+    name, unit = name or component, _unit_of(component)
     if name not in group:
-        return _read(group, component)
-    offset = _read(group, component, name)
-    # The offset of time is the reference particle's, which zeta leaves out.
-    total: NDArray[Any] = _read(group, component) + (
-        offset - offset[:1] if record == "time" else offset
-    )
-    return total
+        raise FormatError(f"its particles have no {name}")
+    node, count = group[name], np.asarray(group.attrs["numParticles"]).item()
+    is_constant = "value" in node.attrs
+    values = np.asarray(node.attrs["value"] if is_constant else node[()])
+    shape = np.ravel(node.attrs.get("shape", count) if is_constant else values.shape).tolist()
+    if shape != [count]:
+        raise FormatError(f"{name} has the shape {tuple(shape)}, but numParticles is {count}")
+    if values.dtype.kind == "b" and name != "particleStatus":
+        raise FormatError(f"{name} must hold numbers, not True or False")
+    values = np.broadcast_to(values, count)
+    if unit is _NUMBER:
+        return as_integers(name, values)
+    # In a narrower type, the square of a momentum would overflow or vanish.
+    return as_reals(name, values) * _unit_factor(node, name, unit)
 
 
 def _read_species(group: Any) -> Fields:
-    wanted = [f"{record}/{axis}" for record in ("position", "momentum") for axis in "xyz"]
-    records = {component: _read_with_offset(group, component) for component in (*wanted, "time")}
+    records = {}
+    for record, axis in itertools.product(("position", "momentum"), "xyz"):
+        component, offset = f"{record}/{axis}", f"{record}Offset/{axis}"
+        records[component] = _read(group, component)
+        if offset in group:
+            records[component] += _read(group, component, offset)
+    records["time"] = _read(group, "time")
     count = records["time"].size
+    has_offset = "timeOffset" in group
+    records["timeOffset"] = _read(group, "time", "timeOffset") if has_offset else np.zeros(count)
     name = _text(group.attrs.get("speciesType", _OTHER))
     if name not in _SPECIES and not ("mass" in group and "charge" in group):
         raise UnsupportedError(
             f"its species {name!r} has no records mass and charge, and is none of "
             + ", ".join(_SPECIES)
         )
-    total = group.attrs.get("totalCharge", 0.0) * group.attrs.get("chargeUnitSI", 1.0)
+    if "weighting" in group and "weight" not in group:
+        raise UnsupportedError("its particles have a weighting, but BeamPhysics has weight, in C")
     mass, charge = _SPECIES.get(name, (None, None))
-    defaults = {"weight": total / max(count, 1), "particleStatus": 1}
-    for key, default in (defaults | {"mass": mass, "charge": charge}).items():
+    for key, default in {"particleStatus": 1, "mass": mass, "charge": charge}.items():
         records[key] = _read(group, key) if key in group else np.full(count, default)
+    if "weight" in group:
+        records["weight"] = _read(group, "weight")
+    elif "totalCharge" in group.attrs:
+        total = group.attrs["totalCharge"] * group.attrs.get("chargeUnitSI", 1.0)
+        records["weight"] = np.full(count, total / max(count, 1))
+    else:
+        records["weight"] = records["charge"] * _CHARGE
     return records | ({"id": _read(group, "id")} if "id" in group else {})
 
 
@@ -219,7 +253,10 @@ def _from_standard(records: Fields, reference: Reference) -> Fields:
     flight = np.zeros(z.shape)
     if alive.any() and np.ptp(z[alive]) > 0:
         flight[alive] = (z[alive].mean() - z[alive]) / pz[alive]
-    ct = records["time"] * SPEED_OF_LIGHT + flight * np.hypot(momentum, mass)
+    # The offset of time is the reference particle's. That of a lost one stopped with it.
+    offset = records["timeOffset"]
+    time = records["time"] + (offset - (offset[alive] if alive.any() else offset)[:1])
+    ct = time * SPEED_OF_LIGHT + flight * np.hypot(momentum, mass)
 
     weight = np.ones(z.shape)
     np.divide(np.abs(records["weight"]), np.abs(charge) * _CHARGE, out=weight, where=charge != 0)
@@ -236,6 +273,29 @@ def _from_standard(records: Fields, reference: Reference) -> Fields:
         "state": state,
         **({"particle_id": records["id"]} if "id" in records else {}),
     }
+
+
+def _check_beam(fields: Fields, reference: Reference) -> None:
+    """Refuse a beam that was evidently made for another ring. Some of it may be other species."""
+    advice = "if that is meant, load it in Python with any_beam=True"
+    mass_ratio, charge_ratio = fields["mass_ratio"], fields["charge_ratio"]
+    own = np.abs(mass_ratio - 1) < _SAME_SPECIES
+    own &= np.isclose(charge_ratio * reference.q0, reference.q0, rtol=_SAME_SPECIES, atol=0)
+    if own.size and not own.any():
+        theirs = _describe_species(mass_ratio[0] * reference.mass0, charge_ratio[0] * reference.q0)
+        ours = _describe_species(reference.mass0, reference.q0)
+        raise ArgumentError(f"its species is {theirs}, but the reference's is {ours}; {advice}")
+    deltas = fields["delta"][own & (fields["state"] > 0) & np.isfinite(fields["delta"])]
+    if deltas.size and abs(middle := np.median(deltas)) > _MOST_MEDIAN_DELTA:
+        raise ArgumentError(
+            f"its median momentum is {(1 + middle) * reference.p0c:.6g} eV/c, "
+            f"but the reference's p0c is {reference.p0c:.6g} eV; {advice}"
+        )
+
+
+def _describe_species(mass: float, charge: float) -> str:
+    name = _name_species(np.array([mass]), np.array([charge]))[0]
+    return f"of the mass {mass:.9g} eV and the charge {charge:g}" if name == _OTHER else str(name)
 
 
 def _own_fields(file: Any, species: list[Fields], reference: Reference) -> Fields | None:
@@ -263,7 +323,7 @@ def _claimed_bytes(file: Any) -> int:
     return sum(sizes)
 
 
-def read(path: Path, reference: Reference) -> Fields:
+def read(path: Path, reference: Reference, any_beam: bool) -> Fields:
     """Return the fields of all the particles in a file of one iteration."""
     with _files.h5py().File(path, "r") as file:
         _files.check_expansion(path, _claimed_bytes(file))
@@ -274,4 +334,7 @@ def read(path: Path, reference: Reference) -> Fields:
             return fields
     shared = [key for key in species[0] if all(key in each for each in species)]
     records = {key: np.concatenate([each[key] for each in species]) for key in shared}
-    return _from_standard(records, reference)
+    fields = _from_standard(records, reference)
+    if not any_beam:
+        _check_beam(fields, reference)
+    return fields

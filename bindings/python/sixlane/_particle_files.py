@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _files, _openpmd
+from ._arrays import as_reals
 from ._errors import ArgumentError, FormatError
 from ._reference import Reference
 
@@ -19,11 +20,21 @@ class Format(NamedTuple):
     """How one kind of file is read and written. A writer uses only the reference's species."""
 
     name: str
-    read: Callable[[Path, Reference], Fields]
+    read: Callable[[Path, Reference, bool], Fields]  # The flag lets any beam pass.
     write: Callable[[Path, Fields, Reference], None]
 
 
-def _read_npy(path: Path, _reference: Reference) -> Fields:
+def check_columns(fields: Fields) -> None:
+    """Refuse fields that would broadcast into more particles than any of them describes."""
+    if not fields:
+        raise FormatError("it holds no field")
+    shapes = {name: np.shape(values) for name, values in fields.items() if np.size(values) != 1}
+    if len(set(shapes.values())) > 1:
+        listed = ", ".join(f"{name} {shape}" for name, shape in shapes.items())
+        raise FormatError(f"its fields must have one shape, or one value each, but have {listed}")
+
+
+def _read_npy(path: Path, _reference: Reference, _any_beam: bool) -> Fields:
     # Mapped, so that a damaged header cannot ask for more memory than the file holds.
     table = np.load(path, mmap_mode="r", allow_pickle=False)
     if table.dtype.names is None:
@@ -41,13 +52,15 @@ def _write_npy(path: Path, fields: Fields, _reference: Reference) -> None:
         file.write(table.view(np.uint8).data)
 
 
-def _read_npz(path: Path, reference: Reference) -> Fields:
+def _read_npz(path: Path, reference: Reference, _any_beam: bool) -> Fields:
     with path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
         _files.check_expansion(path, sum(member.file_size for member in archive.zip.infolist()))
+        if len(set(archive.files)) < len(archive.files):
+            raise FormatError(f"it holds a field twice: {', '.join(archive.files)}")
         fields = dict(archive)
     for name in ("mass0", "q0"):
         ours = getattr(reference, name)
-        theirs = np.asarray(fields.pop(name, ours)).item()
+        theirs = as_reals(name, fields.pop(name, ours)).item()
         if not np.isclose(theirs, ours, rtol=_openpmd.SAME_MASS, atol=0):
             raise ArgumentError(f"its {name} is {theirs}, but that of the reference is {ours}")
     return fields

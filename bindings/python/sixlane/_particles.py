@@ -14,15 +14,15 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _abi, _constants, _files
-from ._arrays import as_integers, as_reals, real_pointer
+from ._arrays import as_integers, as_numbers, as_reals, check_plain, real_pointer
 from ._constants import SXL_READ, SXL_WRITE
-from ._errors import ArgumentError, BusyError, FormatError, NotFoundError
+from ._errors import ArgumentError, BusyError, NotFoundError
 from ._frames import data_frame
 from ._guarded_array import GuardedArray
 from ._handle import Handle, borrow_array, when_collected
 from ._mapping import MappedFields
 from ._option import Option
-from ._particle_files import format_of
+from ._particle_files import check_columns, format_of
 from ._reference import Reference, unpack
 from ._table import Table
 
@@ -30,6 +30,9 @@ _VIEWS = {
     "real": (_abi.sxl_particles_view_reals, np.float64),
     "integer": (_abi.sxl_particles_view_integers, np.int64),
 }
+
+# The fields in which True and False can be meant as 1 and 0.
+_SELECTORS = ("state", "weight", "variant")
 
 
 class State(enum.IntEnum):
@@ -87,13 +90,17 @@ def stored_dtype(field: str) -> type[np.float64 | np.int64]:
 
 def _convert(field: str, values: ArrayLike) -> NDArray[Any]:
     convert = as_reals if stored_dtype(field) is np.float64 else as_integers
-    return convert(field, values)
+    numbers = as_numbers(field, values)
+    if numbers.dtype.kind == "b" and field not in _SELECTORS:
+        raise ArgumentError(f"{field} must hold numbers, not True or False")
+    return convert(field, numbers)
 
 
 def _check_wrappable(field: str, array: object) -> None:
     dtype = np.dtype(stored_dtype(field))
     if not isinstance(array, np.ndarray):
         raise TypeError(f"{field} must be a NumPy array to be wrapped, not {type(array).__name__}")
+    check_plain(field, array)
     if array.dtype != dtype:
         raise ArgumentError(f"{field} must hold {dtype} to be wrapped, not {array.dtype}")
     if array.ndim != 1:
@@ -187,20 +194,22 @@ class Particles:
         return particles
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str], reference: Reference) -> "Particles":
+    def load(
+        cls, path: str | os.PathLike[str], reference: Reference, *, any_beam: bool = False
+    ) -> "Particles":
         """Read any stored fields from a file, in the format that its suffix names.
 
         That is NumPy's for ".npy" and ".npz", openPMD-beamphysics for ".h5" and ".hdf5", and else
-        comma-separated values, plain or gzipped.
+        comma-separated values, plain or gzipped. An openPMD file must hold a beam of the
+        reference's species and of about its momentum, unless `any_beam` is set.
         """
         numbers = unpack(reference)
         if (form := format_of(path)) is None:
             return cls._adopt(_abi.sxl_particles_load(os.fsencode(path), *numbers))
         file = Path(os.fsdecode(path))
         with _files.reading(file, form.name):
-            fields = form.read(file, reference)
-            if not fields:
-                raise FormatError("it holds no field")
+            fields = form.read(file, reference, any_beam)
+            check_columns(fields)
             return cls(reference, None, **fields)
 
     def save(self, path: str | os.PathLike[str]) -> None:
