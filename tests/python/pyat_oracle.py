@@ -47,7 +47,7 @@ def track_in_pyat(ring, start, turns=1):
 def assert_tracks_alike(ring, start, tolerance, turns=1, line=None):
     expected = track_in_pyat(ring, start, turns)
     assert np.isfinite(expected).all()
-    actual = sl.particles_to_pyat(track(line or sl.from_pyat(ring), start, turns))
+    actual = sl.particles_to_pyat(track(line or sl.from_pyat(ring, periods=1), start, turns))
     errors = np.abs(actual - expected).max(axis=1) / np.abs(expected).max(axis=1)
     assert (errors < tolerance).all(), errors
 
@@ -56,3 +56,16 @@ def assert_tracks_alike(ring, start, tolerance, turns=1, line=None):
 def shipped(name):
     with warnings.catch_warnings(record=True):
         return at.load_lattice(str(MACHINES / name))
+
+
+def small_ring(**properties):
+    """One of the eight cells of a 1 GeV ring, saved in 4-D, with the RF on its 64th harmonic."""
+    drift = at.Drift("D", 0.4)
+    bend = at.Dipole("B", 1.2, np.pi / 8, EntranceAngle=np.pi / 16, ExitAngle=np.pi / 16)
+    quadrupoles = at.Quadrupole("QF", 0.3, 2.3), at.Quadrupole("QD", 0.3, -1.7)
+    cavity = at.RFCavity("RF", 0, 5e4, 1.0, 8, 1e9, PassMethod="IdentityPass")
+    cell = [cavity, quadrupoles[0], at.Sextupole("SF", 0.1, 3.0), drift, bend, drift]
+    cell += [quadrupoles[1], drift, bend, drift]
+    ring = lattice(*cell, **{"energy": 1e9, "periodicity": 8} | properties)
+    cavity.Frequency = 8 * at.clight / ring.cell_length
+    return ring

@@ -21,7 +21,6 @@ from pyat_oracle import (
     vectors,
 )
 from sixlane import _abi
-from sixlane.commands import main
 from sixlane.importers import _comparison
 from support import assert_same_bits, read_csv
 
@@ -53,16 +52,6 @@ def test_the_ring_that_pyat_cannot_read_agrees_without_its_stale_gradients(tmp_p
     assert_tracks_alike(at.load_lattice(tmp_path / "mended.mat"), vectors(SMALL), 1e-8)
 
 
-def test_a_turn_is_one_period_until_the_ring_is_developed():
-    cell = shipped("hmba.mat").enable_6d(at.RFCavity, copy=True)
-    assert (cell.periodicity, len(sl.from_pyat(cell))) == (32, len(cell))
-    start = vectors(SMALL)
-    assert_tracks_alike(cell, start, 1e-8, turns=32, line=sl.from_pyat(cell))
-    whole = sl.particles_to_pyat(track(sl.from_pyat(cell.develop()), start))
-    np.testing.assert_allclose(whole, track_in_pyat(cell, start, 32), rtol=0, atol=1e-13)
-    assert np.abs(whole[4] - start[4]).max() > 1e-5
-
-
 def test_a_ring_with_its_cavities_off_keeps_delta():
     ring, start = shipped("thomx.m").disable_6d(copy=True), vectors(SMALL)
     assert_tracks_alike(ring, start, 1e-9, turns=10)
@@ -72,7 +61,7 @@ def test_a_ring_with_its_cavities_off_keeps_delta():
 @pytest.mark.parametrize("name", ["hmba.mat", "thomx.m", "dba.mat"])
 def test_optics_are_pyats(name):
     ring = shipped(name).disable_6d(copy=True)
-    ours = sl.from_pyat(ring).twiss()
+    ours = sl.from_pyat(ring, periods=1).twiss()
     _, _, theirs = ring.get_optics(refpts=range(len(ring) + 1))
     np.testing.assert_allclose([ours.qx, ours.qy], theirs.mu[-1] / (2 * np.pi), atol=1e-7)
     np.testing.assert_allclose(np.c_[ours.betx, ours.bety], theirs.beta, rtol=1e-6)
@@ -274,7 +263,7 @@ def test_corner_cases_agree(name):
     assert sl.from_pyat(ring).describe().length.sum() == ring.circumference
 
 
-# ---- RF, the reference particle and losses -------------------------------------------------------
+# ---- RF and losses -------------------------------------------------------------------------------
 
 
 def test_rf_off_its_harmonic_agrees_however_the_run_is_cut():
@@ -294,32 +283,6 @@ def test_rf_off_its_harmonic_agrees_however_the_run_is_cut():
         if isinstance(cavity, sl.ATCavity):
             cavity.Frequency = ring.get_rf_frequency()
     assert_same_bits(beam, track(imported_on_harmonic, start, 30))
-
-
-def ion_ring():
-    ion = at.Particle("ion", rest_energy=4e9, charge=2)
-    return lattice(
-        at.RFCavity("rf", 0.5, 1e6, 1e7, 1, 5e9), at.Drift("d", 9.5), energy=5e9, particle=ion
-    )
-
-
-def test_any_particle_moves_at_the_speed_of_light_as_in_pyat():
-    with pytest.warns(UserWarning, match=r"gamma = 1\.25.*mass0 = 4000000000"):
-        line = sl.from_pyat(ion_ring())
-    assert (line.reference.p0c, line.reference.q0, line.reference.beta0) == (5e9, 2, 1)
-    assert_tracks_alike(ion_ring(), vectors(LARGE), 1e-13, turns=5, line=line)
-
-
-def test_a_reference_with_a_mass_moves_at_its_true_speed(tmp_path):
-    ring = ion_ring().disable_6d(copy=True)
-    line = sl.from_pyat(ring, reference=sl.Reference(3e9, 4e9, 2))
-    beta = 3.03 / np.hypot(3.03, 4)
-    assert track(line, [0, 0, 0, 0, 0.01, 0]).zeta[0] == pytest.approx(10 * (1 - 0.6 / beta))
-
-    ring.save(tmp_path / "ring.repr")
-    words = ["convert", tmp_path / "ring.repr", "--mass0", 4e9, "-o", tmp_path / "out.json"]
-    assert main(list(map(str, words))) == 0
-    assert sl.Elements.load(tmp_path / "out.json").reference == line.reference
 
 
 def test_particles_are_lost_at_the_same_elements():
@@ -460,7 +423,8 @@ def test_each_format_is_tracked_and_converted(suffix, command):
 def test_the_other_commands_take_a_pyat_file(command):
     path, ring = MACHINES / "hmba.mat", shipped("hmba.mat")
     assert "ATElement" in command("info", path)
-    assert json.loads(command("twiss", path, "--json"))["length"] == pytest.approx(ring.cell_length)
+    optics = json.loads(command("twiss", path, "--json"))
+    assert optics["length"] == pytest.approx(ring.circumference)
     assert json.loads(command("bench", path, "--count", 8, "--turns", 2, "--json"))
 
 

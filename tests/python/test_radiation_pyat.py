@@ -80,7 +80,7 @@ def test_a_ring_has_pyats_equilibrium():
     ring = shipped("hmba.mat").enable_6d(copy=True)
     assert_tracks_alike(ring, vectors(SMALL), 1e-8, turns=10)
     _, theirs, _ = ring.ohmi_envelope()
-    line = sl.from_pyat(ring)
+    line = sl.from_pyat(ring, periods=1)
     ours = line.twiss("6d")
     rates = [ours.t_rev0 / ours[f"damping_time_{plane}"] for plane in ("x", "y", "zeta")]
     np.testing.assert_allclose(rates, theirs.damping_rates, rtol=1e-4)
@@ -92,9 +92,21 @@ def test_a_ring_has_pyats_equilibrium():
     assert np.abs(line.twiss("6d").x).max() < 0.1 * np.abs(ours.x).max()
 
 
-def test_a_particle_other_than_an_electron_radiates_only_with_its_mass():
-    ring = lattice(element("BndMPoleSymplectic4RadPass", 1.0, **MAGNET), particle="proton")
-    with pytest.raises(sl.UnsupportedError, match="mass0: proton"):
-        sl.from_pyat(ring)
-    line = sl.from_pyat(ring, reference=sl.Reference(p0c=3e9))
-    assert -1e-17 < track(line, np.zeros(6)).delta[0] < 0
+def heavy_bend(stem, energy):
+    return lattice(element(f"{stem}Pass", 1.0, **MAGNET), energy=energy, particle="proton")
+
+
+@pytest.mark.filterwarnings("ignore:.*speed of light")
+def test_protons_radiate_as_in_pyat_only_while_its_wrong_radius_does_not_show():
+    assert_tracks_alike(heavy_bend("BndMPoleSymplectic4Rad", 3e9), vectors(LARGE), 1e-12)
+    for stem, energy in (("BndMPoleSymplectic4Rad", 7e12), ("BndMPoleSymplectic4E2Rad", 3e9)):
+        with pytest.raises(sl.UnsupportedError, match=r"electron's classical radius.*: proton"):
+            sl.from_pyat(heavy_bend(stem, energy))
+
+
+def test_protons_at_their_true_speed_radiate_with_their_own_radius():
+    ring = lattice(at.Dipole("b", 14.3, 5.1e-3), energy=7e12, particle="proton")
+    ring.enable_6d()
+    loss = -track(sl.from_pyat(ring, speed_of_light=False), np.zeros(6)).delta[0]
+    radius, gamma = 1.534698e-18, 7e12 / sl.PROTON_MASS
+    assert loss == pytest.approx(2 / 3 * radius * gamma**3 * 5.1e-3**2 / 14.3, rel=1e-6)

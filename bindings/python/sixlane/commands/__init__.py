@@ -17,6 +17,7 @@ from collections.abc import Sequence
 import sixlane as sl
 
 from . import (
+    _lattice,
     _ranks,
     acceptance,
     bench,
@@ -77,7 +78,9 @@ def _parser() -> argparse.ArgumentParser:
 def _run(argv: Sequence[str]) -> int:
     _ranks.begin(argv)
     parser = _parser()
-    arguments = parser.parse_args(argv)
+    arguments, others = parser.parse_known_args(_lattice.spell_out(argv))
+    if others and not _lattice.add_paths(arguments, others):
+        parser.error(f"unrecognized arguments: {' '.join(others)}")
     if arguments.version:
         print(f"sixlane {sl.version()}")
         return 0

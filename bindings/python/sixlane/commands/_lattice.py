@@ -1,13 +1,39 @@
 """The LATTICE argument: every command opens it here."""
 
 import argparse
+import itertools
+import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import sixlane as sl
+from sixlane._model import AS_IN_FILE, Model, describe_model
+
+from ._options import count_from
 
 if TYPE_CHECKING:
     from sixlane.importers import Source
+
+__all__ = [
+    "Model",
+    "add_arguments",
+    "add_paths",
+    "asked_model",
+    "describe",
+    "open_lattice",
+    "open_source",
+    "spell_out",
+]
+
+# The flags that may stand bare, which means "on", and what each of their values stands for.
+_SWITCH = {"on": True, "off": False}
+_FLAGS: dict[str, dict[str, Any]] = {
+    "--rf": _SWITCH,
+    "--radiation": {name: name for name in ("on", "mean", "quantum", "off")} | {"none": "off"},
+    "--taper": _SWITCH,
+}
+_SPEEDS = {"light": True, "true": False}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -37,6 +63,46 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--q0", type=float, metavar="CHARGE", help="reference charge (default: the file's, or 1)"
     )
+    group.add_argument(
+        "--periods",
+        type=count_from(1),
+        metavar="N",
+        help="cells of a pyAT lattice in a turn (default: its periodicity, so the whole ring)",
+    )
+    group = parser.add_argument_group("model", "What is left out stays as the file has it.")
+    for flag, meaning in (
+        ("--rf", "whether the cavities accelerate; bare, they do"),
+        ("--radiation", "bare, the file's own or else the mean loss; it brings the RF with it"),
+        ("--taper", "match the magnets to the energy at each; it brings radiation with it"),
+    ):
+        group.add_argument(flag, nargs="?", const="on", choices=_FLAGS[flag], help=meaning)
+    group.add_argument(
+        "--speed", choices=_SPEEDS, help="that of light, as in pyAT, or each particle's true one"
+    )
+
+
+def spell_out(words: Sequence[str]) -> list[str]:
+    """Give its value to each bare flag of the model, which would take a file's name for one."""
+    spelt = list(words)
+    for index, (word, following) in enumerate(itertools.pairwise(words)):
+        if word == "--":
+            break
+        if word in _FLAGS and following not in _FLAGS[word] and _is_path(following):
+            spelt[index] = f"{word}=on"
+    return spelt
+
+
+def _is_path(word: str) -> bool:
+    return "." in word or os.sep in word or os.path.lexists(word)
+
+
+def add_paths(arguments: argparse.Namespace, words: Sequence[str]) -> bool:
+    """Take words that a flag has parted from LATTICE as more of it, if they all name files."""
+    if not (hasattr(arguments, "lattice_paths") and all(map(os.path.lexists, words))):
+        return False
+    arguments.lattice = " ".join([arguments.lattice, *words])
+    arguments.lattice_paths += map(Path, words)
+    return True
 
 
 class _Lattice(argparse.Action):
@@ -53,13 +119,30 @@ class _Lattice(argparse.Action):
         namespace.lattice_paths = [Path(value) for value in values]
 
 
-def open_source(arguments: argparse.Namespace, *, need_reference: bool = True) -> "Source":
-    """Return the lattice that the arguments name, together with the code that it came from."""
+def asked_model(arguments: argparse.Namespace) -> Model:
+    """Return what the flags ask for."""
+    values = (meanings.get(getattr(arguments, flag[2:])) for flag, meanings in _FLAGS.items())
+    return Model(*values, speed_of_light=_SPEEDS.get(arguments.speed))  # type: ignore[misc]
+
+
+def _open(arguments: argparse.Namespace, default: Model, *, need_reference: bool) -> "Source":
     from sixlane import importers  # noqa: PLC0415 (it imports NumPy)
 
-    options = importers.ReferenceOptions(arguments.p0c, arguments.mass0, arguments.q0)
-    source = importers.open_source(arguments.lattice_paths, arguments.sequence, options)
-    source.elements.trust_source = arguments.trust_source
+    model = asked_model(arguments)
+    if getattr(arguments, "freeze_longitudinal", False):
+        if model.rf or model.radiates or model.taper:
+            flag = "--rf" if model.rf else "--radiation" if model.radiates else "--taper"
+            raise sl.ArgumentError(f"{flag} cannot act with --4d, which holds delta fixed")
+        default = Model()
+    source = importers.open_source(
+        arguments.lattice_paths,
+        arguments.sequence,
+        importers.ReferenceOptions(arguments.p0c, arguments.mass0, arguments.q0),
+        periods=arguments.periods,
+        model=model,
+        default=default,
+        trust_source=arguments.trust_source,
+    )
     if need_reference and not source.elements.has_reference:
         with source:
             raise sl.ArgumentError(
@@ -69,7 +152,34 @@ def open_source(arguments: argparse.Namespace, *, need_reference: bool = True) -
     return source
 
 
-def open_lattice(arguments: argparse.Namespace, *, need_reference: bool = True) -> "sl.Elements":
-    """Return the line that the arguments name, with the reference particle that they give."""
-    with open_source(arguments, need_reference=need_reference) as source:
+def open_source(arguments: argparse.Namespace) -> "Source":
+    """Return the lattice that the arguments name, to be tracked in its own code too."""
+    source = _open(arguments, Model(), need_reference=True)
+    if source.is_edited and not source.peer_takes_edits:
+        with source:
+            raise sl.UnsupportedError(
+                f"the code that {arguments.lattice} is written for cannot be given this model "
+                f"({describe_model(source.elements)}); set the model in the file"
+            )
+    return source
+
+
+def open_lattice(
+    arguments: argparse.Namespace, *, need_reference: bool = True, default: Model = AS_IN_FILE
+) -> "sl.Elements":
+    """Return the line that the arguments name, with the reference and the model that they give.
+
+    Args:
+        arguments: Those of `add_arguments`.
+        need_reference: A line without a reference particle is an error.
+        default: The command's own model. It holds where no flag says otherwise and the lattice
+            allows it: a ring with no cavity or no voltage gets neither RF nor radiation from it.
+    """
+    with _open(arguments, default, need_reference=need_reference) as source:
         return source.elements
+
+
+def describe(arguments: argparse.Namespace, line: "sl.Elements") -> str:
+    """Describe the model that the command uses, for its summary and its plot."""
+    frozen = getattr(arguments, "freeze_longitudinal", False)
+    return describe_model(line, freeze_longitudinal=frozen)

@@ -61,6 +61,7 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.json:
         result = {
             "lattice": arguments.lattice,
+            "model": _lattice.describe(arguments, line),
             "device": ",".join(device["id"] for device in devices),
             "device_name": ", ".join(device["name"] for device in devices),
             "threads": sum(threads) or None,
@@ -77,6 +78,7 @@ def run(arguments: argparse.Namespace) -> None:
     print_columns(
         [
             *(("Device", text) for text in map(_describe, devices, threads)),
+            ("Model", _lattice.describe(arguments, line)),
             ("Particles", f"{count:,}, of which {timing.survivors:,} survived"),
             ("Turns", f"{timing.turns:,} in {format_seconds(timing.seconds)}, set-up excluded"),
             ("Time", f"{format_seconds(timing.seconds_per_particle_turn)} per particle per turn"),

@@ -28,3 +28,4 @@ def run(arguments: argparse.Namespace) -> None:
     if not is_standard_output(arguments.output):
         remark = "" if line.has_reference else ", with no reference particle (--p0c gives one)"
         print(f"Wrote {counted(len(line), 'element')} to {arguments.output}{remark}")
+        print(f"Model: {_lattice.describe(arguments, line)}")

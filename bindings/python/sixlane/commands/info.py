@@ -1,4 +1,4 @@
-"""Show a lattice's reference particle, length, elements and compiled size."""
+"""Show a lattice's reference particle, model, length, elements and compiled size."""
 
 import argparse
 from collections import Counter
@@ -38,6 +38,7 @@ def run(arguments: argparse.Namespace) -> None:
     print_columns(
         [
             *_describe_reference(line),
+            ("Model", _lattice.describe(arguments, line)),
             ("Length", f"{summary.length:.10g} m"),
             ("Op stream", f"{stream}, {format_bytes(summary.bytes)}"),
             ("Elements", total),

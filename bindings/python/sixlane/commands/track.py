@@ -153,5 +153,6 @@ def run(arguments: argparse.Namespace) -> None:
             f"Tracked {counted(len(beam), 'particle')} for {counted(arguments.turns, 'turn')} "
             f"on {','.join(job.controller.devices.id)}: {alive:,} alive, {len(beam) - alive:,} lost"
         )
+        print(f"Model: {_lattice.describe(arguments, job.elements)}")
     if arguments.profile:
         print(job.profile(), file=sys.stderr if output_is_taken else sys.stdout)

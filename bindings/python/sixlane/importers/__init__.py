@@ -4,9 +4,12 @@ Each code has one module, with a subclass of `Source`. It imports that code's pa
 it is needed.
 """
 
+import contextlib
 from collections.abc import Sequence
 from pathlib import Path
 
+from .._errors import ArgumentError
+from .._model import AS_IN_FILE, Model, set_model, state_of_rf
 from ._source import ReferenceOptions, Source
 from .madx import MadxSource
 from .pyat import PyatSource
@@ -18,7 +21,43 @@ __all__ = ["ReferenceOptions", "Source", "open_source"]
 _SOURCES: tuple[type[Source], ...] = (PyatSource, MadxSource)
 
 
-def open_source(paths: Sequence[Path], sequence: str | None, options: ReferenceOptions) -> Source:
-    """Load the lattice in some files, with the importer of the code that they are written for."""
+def open_source(
+    paths: Sequence[Path],
+    sequence: str | None,
+    options: ReferenceOptions,
+    *,
+    periods: int | None = None,
+    model: Model = AS_IN_FILE,
+    default: Model = AS_IN_FILE,
+    trust_source: bool = False,
+) -> Source:
+    """Load the lattice in some files, with the importer of the code that they are written for.
+
+    Args:
+        paths: The files, in the order in which to read them.
+        sequence: The name of one lattice, of several.
+        options: Changes to the reference particle.
+        periods: The number of cells of a pyAT lattice, in place of its periodicity.
+        model: What the user asks for. It is an error if the lattice cannot have it.
+        default: What holds where the user does not ask, if the lattice allows it.
+        trust_source: The line's option of that name.
+    """
     recognised = (source for source in _SOURCES if any(map(source.recognises, paths)))
-    return next(recognised, XsuiteSource)(paths, sequence, options)
+    kind = next(recognised, XsuiteSource)
+    source: Source
+    if kind is PyatSource:
+        source = PyatSource(paths, sequence, options, periods, model, default)
+    elif periods is None:
+        source = kind(paths, sequence, options)
+    else:
+        raise ArgumentError("--periods is for pyAT's files, since only they have a periodicity")
+    with contextlib.ExitStack() as on_failure:
+        line = on_failure.enter_context(source).elements
+        line.trust_source = trust_source
+        if isinstance(source, PyatSource):
+            model = source.model
+        elif (model, default) != (Model(), Model()):
+            model = model.completed(default, state_of_rf(line))
+        source.is_edited = set_model(line, model)
+        on_failure.pop_all()
+    return source

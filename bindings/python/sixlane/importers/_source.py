@@ -96,9 +96,13 @@ class Source(contextlib.AbstractContextManager["Source"]):
 
     Attributes:
         elements: The lattice, in our elements.
+        is_edited: Whether a command's options have changed the model of `elements`.
+        peer_takes_edits: Whether `peer` then tracks the changed lattice.
     """
 
     elements: Elements
+    is_edited = False
+    peer_takes_edits = False
 
     @abstractmethod
     def __init__(

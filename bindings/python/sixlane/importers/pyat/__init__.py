@@ -7,50 +7,85 @@ from typing import Any
 
 from ..._elements import Elements
 from ..._errors import ArgumentError
+from ..._model import AS_IN_FILE, Model
 from ..._reference import Reference
 from .._source import Peer, ReferenceOptions, Source
-from . import _files
+from . import _files, _switches
 from ._coordinates import particles_from_pyat, particles_to_pyat
-from ._lattice import import_lattice
+from ._lattice import count_periods, import_lattice
 from ._peer import PyatPeer
 
 __all__ = ["PyatSource", "from_pyat", "particles_from_pyat", "particles_to_pyat"]
 
 
 class PyatSource(Source):
-    """One file, read by pyAT."""
+    """One file, read by pyAT. Its model is set there first, since the import keeps only what acts.
+
+    Args:
+        paths: The file.
+        sequence: The variable to read, of several in a .mat file.
+        options: Changes to the reference particle.
+        periods: The number of cells, in place of the periodicity.
+        model: What the user asks for.
+        default: What holds where the user does not ask, if the lattice allows it.
+
+    Attributes:
+        model: The completed model. What pyAT has no switch for is still to be set.
+    """
 
     def __init__(
-        self, paths: Sequence[Path], sequence: str | None, options: ReferenceOptions
+        self,
+        paths: Sequence[Path],
+        sequence: str | None,
+        options: ReferenceOptions,
+        periods: int | None = None,
+        model: Model = AS_IN_FILE,
+        default: Model = AS_IN_FILE,
     ) -> None:
         if len(paths) != 1:
             raise ArgumentError(f"a pyAT lattice is one file, unlike {', '.join(map(str, paths))}")
-        self._ring = _files.load(paths[0], sequence)
-        self.elements = import_lattice(self._ring, str(paths[0]), options)
+        self._ring, origin = _files.load(paths[0], sequence), str(paths[0])
+        self._periods = count_periods(self._ring, origin, periods)
+        self.model = model.completed(default, _switches.state_of_rf(self._ring))
+        _switches.switch(self._ring, self.model)
+        self.elements = import_lattice(
+            self._ring, origin, options, self._periods, model.speed_of_light
+        )
 
     recognises = staticmethod(_files.recognises)
 
     def peer(self) -> Peer:
         """Track the lattice that pyAT read."""
-        return PyatPeer(self._ring)
+        return PyatPeer(self._ring, self._periods)
 
 
 def from_pyat(
-    ring: Any, *, sequence: str | None = None, reference: Reference | None = None
+    ring: Any,
+    *,
+    sequence: str | None = None,
+    reference: Reference | None = None,
+    periods: int | None = None,
+    speed_of_light: bool | None = None,
 ) -> Elements:
-    """Import a pyAT lattice, place for place. One turn is one pass through it, as in pyAT.
+    """Import a pyAT lattice, developed so that a turn is the whole ring.
 
     Args:
         ring: An `at.Lattice`, which is only read from, or the path of one of pyAT's files.
         sequence: The variable to read, of several in a .mat file.
-        reference: By default it has the ring's energy and charge and next to no mass, since pyAT
-            tracks at the speed of light. One with a mass moves at its true speed.
+        reference: Takes the place of the ring's particle and energy.
+        periods: The number of cells in a turn; by default the lattice's periodicity. With 1, a
+            turn is one pass through the lattice, as in pyAT's tracking.
+        speed_of_light: Whether particles move at that speed, as in pyAT, or at their true ones.
+            By default they do, unless `reference` is given.
     """
     options = ReferenceOptions() if reference is None else ReferenceOptions(**vars(reference))
     if isinstance(ring, str | os.PathLike):
-        return PyatSource([Path(ring)], sequence, options).elements
+        model = Model(speed_of_light=speed_of_light)
+        return PyatSource([Path(ring)], sequence, options, periods, model).elements
     if not (isinstance(ring, list) and hasattr(ring, "particle")):
         raise TypeError(f"from_pyat() needs an at.Lattice or a path, not {type(ring).__name__}")
     if sequence is not None:
         raise ArgumentError("a live lattice has no sequences to pick from")
-    return import_lattice(ring, "the pyAT lattice", options)
+    origin = "the pyAT lattice"
+    periods = count_periods(ring, origin, periods)
+    return import_lattice(ring, origin, options, periods, speed_of_light)

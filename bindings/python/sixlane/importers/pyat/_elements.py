@@ -1,12 +1,12 @@
 """Describes one pyAT element. As in AT, its PassMethod alone says which attributes count."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..._errors import ArgumentError
-from ..._reference import SPEED_OF_LIGHT
+from ..._reference import ELECTRON_MASS, SPEED_OF_LIGHT, Reference
 from .._document import Description, Refusals
 
 _MISALIGNMENT = ("T1", "R1", "R2", "T2")
@@ -70,6 +70,25 @@ _DELTA = 4
 
 _PLAIN_TYPES = {"IdentityPass": "Marker", "DriftPass": "Drift", "ExactDriftPass": "DriftExact"}
 
+# Up to this Lorentz factor, pyAT's loss is under 1e-12 in a metre at a curvature of 1 / m.
+_GREATEST_DARK_GAMMA = 8
+
+
+class Surroundings(NamedTuple):
+    """What an element's description takes from its lattice.
+
+    Attributes:
+        charge: The magnitude of the particle's charge.
+        energy: The lattice's energy.
+        retuning: The factor on the frequencies of cavities.
+        loss_factor: The factor on the loss of an EnergyLossRadPass.
+    """
+
+    charge: float
+    energy: float
+    retuning: float
+    loss_factor: float
+
 
 def _length(element: Any) -> float:
     return float(getattr(element, "Length", 0))
@@ -79,11 +98,11 @@ def _at_element(method: str, length: float, **attributes: Any) -> Description:
     return {"__class__": "ATElement", "PassMethod": method, "length": length, **attributes}
 
 
-def _read(element: Any, method: str) -> Description:
+def _read(element: Any, method: str, **spellings: str) -> Description:
     """Return the attributes that the pass method reads, less the maps that do nothing."""
     attributes: Description = {}
     for name in _READS[method]:
-        if (given := getattr(element, name, None)) is None:
+        if (given := getattr(element, spellings.get(name, name), None)) is None:
             continue
         value = np.asarray(given, dtype=float)
         if name not in _NEUTRAL or (value != _NEUTRAL[name]).any():
@@ -114,10 +133,11 @@ def _magnet(element: Any, method: str, refusals: Refusals) -> Description:
     return _at_element(method, length, **attributes)
 
 
-def _cavity(element: Any, charge: float) -> Description:
+def _cavity(element: Any, surroundings: Surroundings) -> Description:
     # pyAT's Voltage is the energy that the particle gains, whatever its charge.
-    voltage, frequency = float(element.Voltage) / charge, float(element.Frequency)
+    voltage, frequency = float(element.Voltage) / surroundings.charge, float(element.Frequency)
     time_lag, phase_lag = (float(getattr(element, name, 0)) for name in ("TimeLag", "PhaseLag"))
+    frequency, time_lag = frequency * surroundings.retuning, time_lag / surroundings.retuning
     if element.PassMethod == "RFCavityPass":
         wave = {"Voltage": voltage, "Frequency": frequency}
         wave |= {"TimeLag": time_lag, "PhaseLag": phase_lag}
@@ -156,14 +176,16 @@ def _radiating_magnet(element: Any, method: str, refusals: Refusals) -> Descript
 
 
 def _damped_matrix(element: Any) -> Description:
-    attributes = _read(element, "Matrix66Pass")
-    if (matrix := getattr(element, "M66Rad", None)) is not None:
-        attributes["M66"] = np.asarray(matrix, dtype=float)
+    matrix = "M66Rad" if hasattr(element, "M66Rad") else "M66"
+    attributes = _read(element, "Matrix66Pass", M66=matrix, T1="T1Rad", T2="T2Rad")
     return _at_element("Matrix66Pass", _length(element), **attributes)
 
 
-def _energy_loss(element: Any) -> Description:
-    return _at_element("EnergyLossPass", _length(element), EnergyLoss=float(element.EnergyLoss))
+def _energy_loss(element: Any, surroundings: Surroundings) -> Description:
+    loss = float(element.EnergyLoss) * surroundings.loss_factor
+    if hasattr(element, "Energy"):  # No other pass method prefers it to the lattice's.
+        loss *= surroundings.energy / float(element.Energy)
+    return _at_element("EnergyLossPass", _length(element), EnergyLoss=loss)
 
 
 def _simple_radiation(element: Any) -> Description:
@@ -194,7 +216,6 @@ def _simple_diffusion(element: Any) -> Description:
 
 _LUMPS = {
     "Matrix66RadPass": _damped_matrix,
-    "EnergyLossRadPass": _energy_loss,
     "SimpleRadiationRadPass": _simple_radiation,
     "QuantDiffPass": _diffusion,
     "SimpleQuantDiffPass": _simple_diffusion,
@@ -205,17 +226,25 @@ _THIN_ONLY = {
     "LongtAperturePass": _longitudinal_limit,
     "ChangePRefPass": _momentum_change,
 }
+_LOSS = "EnergyLossRadPass"
 _CAVITIES = ("RFCavityPass", "CavityPass")
 
 
 def radiates(element: Any) -> bool:
     """Return whether the element needs the line to radiate."""
-    return element.PassMethod in _RADIATING or element.PassMethod in _LUMPS
+    return element.PassMethod in (*_RADIATING, *_LUMPS, _LOSS)
 
 
-def emits_light(element: Any) -> bool:
-    """Return whether what the element radiates depends on the particle's mass and charge."""
-    return element.PassMethod in _RADIATING
+def radiates_wrongly(element: Any, reference: Reference) -> bool:
+    """Return whether pyAT's loss in the element is off by more than rounding, for this particle."""
+    method = str(element.PassMethod)
+    is_electron = abs(reference.q0) == 1 and math.isclose(
+        reference.mass0, ELECTRON_MASS, rel_tol=1e-6
+    )
+    # These take the electron's mass too.
+    mass = ELECTRON_MASS if method.endswith(("E2RadPass", "QuantPass")) else reference.mass0
+    is_dark = reference.energy0 < _GREATEST_DARK_GAMMA * mass
+    return method in _RADIATING and not (is_electron or is_dark)
 
 
 def _remedy(element: Any) -> str:
@@ -227,8 +256,8 @@ def _remedy(element: Any) -> str:
     return ""
 
 
-def describe(element: Any, charge: float, refusals: Refusals) -> Description:
-    """Return the element that tracks alike, for a particle with this magnitude of charge."""
+def describe(element: Any, surroundings: Surroundings, refusals: Refusals) -> Description:
+    """Return the element that tracks alike."""
     method = str(element.PassMethod)
     try:
         if method in _READS:
@@ -237,8 +266,10 @@ def describe(element: Any, charge: float, refusals: Refusals) -> Description:
             return _radiating_magnet(element, method, refusals)
         if method in _LUMPS:
             return _LUMPS[method](element)
+        if method == _LOSS:
+            return _energy_loss(element, surroundings)
         if method in _CAVITIES:
-            return _cavity(element, charge)
+            return _cavity(element, surroundings)
         if method in _THIN_ONLY and _length(element) == 0:
             return _THIN_ONLY[method](element)
     except (AttributeError, TypeError, ValueError, ZeroDivisionError) as error:

@@ -1,73 +1,82 @@
-"""Turns an `at.Lattice` into a line, with one place for each of its own."""
+"""Turns an `at.Lattice` into a line, with one place for each of its own in each period."""
 
 import math
-import warnings
+import numbers
 from collections import Counter
 from typing import Any
 
 from ..._elements import Elements
-from ..._reference import ELECTRON_MASS, Reference
+from ..._errors import ArgumentError
 from .._document import Description, Refusals, build_line, describe_reference
 from .._source import ReferenceOptions
-from ._elements import describe, emits_light, radiates
+from . import _speeds
+from ._elements import Surroundings, describe, radiates, radiates_wrongly
 
-# In eV. pyAT tracks at the speed of light. Above 1 eV, so does this mass, to the last bit.
-_MASSLESS = 1e-9
-
-# Below this Lorentz factor, the speed adds more than 1e-6 to the slip factor.
-_LEAST_QUIET_GAMMA = 1e3
+_MOST_PLACES = 10**7  # The C library's limit.
 
 
-def _reference(ring: Any, origin: str, options: ReferenceOptions) -> Reference | None:
-    energy, charge = float(ring.energy), float(ring.particle.charge)
-    if not energy > 0:
-        return options.apply(None if options.p0c is None else Reference(0, _MASSLESS, charge))
-    if options.mass0 is not None and options.p0c is None:
-        return options.apply(Reference.from_energy(energy, options.mass0, charge))
-    mass = float(ring.particle.rest_energy)
-    if options.mass0 is None and energy < _LEAST_QUIET_GAMMA * mass:
-        warnings.warn(
-            f"{origin}: its particle has gamma = {energy / mass:.4g}, but is tracked at the speed "
-            f"of light, as in pyAT; for its true speed, give the reference mass0 = {mass!r}",
-            stacklevel=4,
+def count_periods(ring: Any, origin: str, periods: int | None) -> int:
+    """Return the number of cells in a turn: the lattice's periodicity, unless it is given."""
+    count, name = (ring.periodicity, "its periodicity") if periods is None else (periods, "periods")
+    most = _MOST_PLACES // max(len(ring), 1)
+    if not (isinstance(count, numbers.Real) and 1 <= float(count) <= most and count % 1 == 0):
+        raise ArgumentError(
+            f"{origin}: {name} is {count!r}, but must be a whole number from 1 to {most:,}"
         )
-    return options.apply(Reference(energy, _MASSLESS, charge))
-
-
-def _is_electron(particle: Any) -> bool:
-    """Return whether it radiates as a reference of next to no mass does."""
-    mass = float(particle.rest_energy) or ELECTRON_MASS
-    return abs(float(particle.charge)) == 1 and math.isclose(mass, ELECTRON_MASS, rel_tol=1e-6)
+    turns = abs(sum(float(getattr(each, "BendingAngle", 0)) for each in ring)) / math.tau
+    if periods is None and count != 1 and math.isclose(turns, 1, rel_tol=1e-3):
+        raise ArgumentError(
+            f"{origin}: its periodicity is {count}, but one period bends by a whole turn; "
+            "give periods=1 (--periods 1) if that is the ring"
+        )
+    return round(float(count))
 
 
 def _names(ring: Any) -> list[str]:
     """Give each object its FamName, with a number if other objects have the same."""
     families = {id(element): str(element.FamName) or "unnamed" for element in ring}
     sizes = Counter(families.values())
-    numbers: Counter[str] = Counter()
+    counts: Counter[str] = Counter()
     names = {}
     for key, family in families.items():
         name = family
         while name in sizes and (name != family or sizes[family] > 1):
-            numbers[family] += 1
-            name = f"{family}:{numbers[family]}"
+            counts[family] += 1
+            name = f"{family}:{counts[family]}"
         names[key] = name
     return [names[id(element)] for element in ring]
 
 
-def import_lattice(ring: Any, origin: str, options: ReferenceOptions) -> Elements:
+def import_lattice(
+    ring: Any, origin: str, options: ReferenceOptions, periods: int, speed_of_light: bool | None
+) -> Elements:
     """Return the line. Errors name the `origin`."""
+    reference = _speeds.reference_of(ring, origin, options)
+    at_light = options.mass0 is None if speed_of_light is None else speed_of_light
+    surroundings = Surroundings(
+        charge=abs(float(ring.particle.charge)),
+        energy=float(ring.energy),
+        retuning=1.0 if at_light or reference is None else _speeds.retuning(ring, reference),
+        loss_factor=1.0,
+    )
+    if at_light and reference is not None and not ring.particle.rest_energy:
+        # pyAT divides a lumped loss by beta^2, as we do, but takes this particle's beta for 1.
+        surroundings = surroundings._replace(loss_factor=reference.beta0**2)
     names = _names(ring)
     refusals = Refusals()
-    charge = abs(float(ring.particle.charge))
-    elements: dict[str, Description] = {
-        name: describe(element, charge, refusals)
-        for name, element in dict(zip(names, ring, strict=True)).items()
-    }
-    if options.mass0 is None and any(map(emits_light, ring)) and not _is_electron(ring.particle):
-        refusals.add("radiation, unless the reference is given its mass0", str(ring.particle.name))
+    elements: dict[str, Description] = {}
+    for name, element in dict(zip(names, ring, strict=True)).items():
+        elements[name] = describe(element, surroundings, refusals)
+        if at_light and reference is not None and radiates_wrongly(element, reference):
+            refusals.add(
+                "radiation, for which pyAT takes the electron's classical radius "
+                f"({_speeds.TRUE_SPEED} takes the particle's own)",
+                str(ring.particle.name),
+            )
     refusals.raise_if_any(origin)
-    reference = _reference(ring, origin, options)
-    line = build_line(origin, describe_reference(reference), elements, names)
+    line = build_line(origin, describe_reference(reference), elements, names * periods)
     line.radiation = any(map(radiates, ring))
+    line.speed_of_light = at_light
+    if at_light and speed_of_light is None and reference is not None:
+        _speeds.check_speed_of_light(ring, origin, reference)
     return line

@@ -1,6 +1,7 @@
 """Tracks in pyAT, for comparison."""
 
 import time
+import warnings
 from typing import Any
 
 import numpy as np
@@ -11,13 +12,15 @@ from ._files import import_pyat
 
 
 class PyatPeer(Peer):
-    """An `at.Lattice`."""
+    """An `at.Lattice`, repeated so many times."""
 
     tolerance = 1e-8
     most_particles = 256
 
-    def __init__(self, ring: Any) -> None:
-        self._ring = ring
+    def __init__(self, ring: Any, periods: int = 1) -> None:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # It objects to a part of a ring.
+            self._ring = ring.repeat(periods, copy_elements=False)
         self.name = f"pyAT {import_pyat().__version__}"
         self.track(np.zeros((6, 1)), 1)  # Loads the integrators.
 
