@@ -55,7 +55,10 @@ INLINE void load_node(const struct sxl_grid_pass *pass, GLOBAL double *work,
     } else if (pass->step == GRID_LOAD_INTEGERS) {
       value = (double)((GLOBAL const int64_t *)data)[node];
     } else if (mesh->axes == 3 || at.z == 0) {
-      value = cell_integral(mesh, data, at);
+      /* Round a ring, two planes are as far apart as the shorter way. */
+      const int32_t back = mesh->nodes[2] - at.z;
+      const struct triple apart = {at.x, at.y, mesh->wraps && back < at.z ? back : at.z};
+      value = cell_integral(mesh, data, apart);
     }
   }
   work[work_index(mesh, at.x, at.y, at.z)] = pass->scale * value;
@@ -85,6 +88,15 @@ INLINE double slope_at(GLOBAL const double *value, int64_t stride, int32_t at, i
   return at == 0 ? slope : -slope;
 }
 
+INLINE double slope_along_z(const struct sxl_mesh *mesh, GLOBAL const double *value, int32_t at) {
+  const int64_t stride = work_index(mesh, 0, 0, 1);
+  const int32_t last = mesh->nodes[2] - 1;
+  if (!mesh->wraps) {
+    return slope_at(value, stride, at, last + 1);
+  }
+  return 0.5 * (value[(at < last ? 1 : -last) * stride] - value[(at > 0 ? -1 : last) * stride]);
+}
+
 INLINE void find_field(const struct sxl_grid_pass *pass, GLOBAL const double *work,
                        GLOBAL double *values, int64_t item) {
   const struct sxl_mesh *mesh = &pass->mesh;
@@ -94,8 +106,7 @@ INLINE void find_field(const struct sxl_grid_pass *pass, GLOBAL const double *wo
   values[NODE_FIELD] = -slope_at(potential, 1, at.x, mesh->nodes[0]) * pass->inverse_spacing[0];
   values[NODE_FIELD + 1] = -slope_at(potential, work_index(mesh, 0, 1, 0), at.y, mesh->nodes[1]) *
                            pass->inverse_spacing[1];
-  values[NODE_FIELD + 2] = -slope_at(potential, work_index(mesh, 0, 0, 1), at.z, mesh->nodes[2]) *
-                           pass->inverse_spacing[2];
+  values[NODE_FIELD + 2] = -slope_along_z(mesh, potential, at.z) * pass->inverse_spacing[2];
 }
 
 INLINE void pass_grid(const struct sxl_grid_pass *pass, const struct worker *worker) {

@@ -15,6 +15,7 @@
   X(GREEN, green) \
   X(GRID, grid) \
   X(PIC, pic) \
+  X(WINDOW, window) \
   X(PRIMARIES, primaries) \
   X(SLOTS, slots) \
   X(ADAPTIVE, adaptive) \

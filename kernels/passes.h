@@ -11,6 +11,7 @@
 #include "moments.h"
 #include "naff.h"
 #include "pic.h"
+#include "pic_window.h"
 #include "primaries.h"
 #include "slots.h"
 #include "totals.h"

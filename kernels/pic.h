@@ -20,6 +20,7 @@ struct sxl_pic_pass {
 /* The lowest of the eight nodes around a particle, and how far the particle is towards the next. */
 struct cell {
   int64_t node;
+  int64_t plane_step; /* From there to the node above. */
   double fraction[3];
 };
 
@@ -28,20 +29,28 @@ INLINE int find_cell(const struct sxl_pic_pass *pass, const struct worker *worke
   int32_t at[3];
   UNROLLED for (int axis = 0; axis < 3; ++axis) {
     const double position = real_field(worker, FIELD_X + 2 * axis)[index];
-    if (!(position >= pass->low[axis] && position <= pass->high[axis])) {
+    const int wraps = axis == 2 && pass->mesh.wraps;
+    const int32_t nodes = pass->mesh.nodes[axis];
+    double cells = (position - pass->low[axis]) * pass->inverse_spacing[axis];
+    if (wraps) {
+      cells -= nodes * floor(cells / nodes);
+    }
+    if (wraps ? !(fabs(cells) <= 2.0 * nodes)
+              : !(position >= pass->low[axis] && position <= pass->high[axis])) {
       return 0;
     }
-    const double cells = (position - pass->low[axis]) * pass->inverse_spacing[axis];
-    const int32_t last = pass->mesh.nodes[axis] - 2;
-    at[axis] = (int32_t)cells < last ? (int32_t)cells : last;
+    const int32_t last = wraps ? nodes - 1 : nodes - 2;
+    at[axis] = cells < 0.0 ? 0 : (int32_t)cells < last ? (int32_t)cells : last;
     cell->fraction[axis] = cells - at[axis];
   }
   cell->node = node_index(&pass->mesh, at[0], at[1], at[2]);
+  cell->plane_step = node_index(&pass->mesh, 0, 0, at[2] + 1 < pass->mesh.nodes[2] ? 1 : -at[2]);
   return 1;
 }
 
 INLINE int64_t corner_node(const struct sxl_mesh *mesh, const struct cell *cell, int corner) {
-  return cell->node + node_index(mesh, corner & 1, corner >> 1 & 1, corner >> 2);
+  return cell->node + node_index(mesh, corner & 1, corner >> 1 & 1, 0) +
+         (corner >> 2) * cell->plane_step;
 }
 
 INLINE double corner_weight(const struct cell *cell, int corner) {

@@ -223,6 +223,9 @@ DEVICE_GRID_TEST(particles_outside_the_grid_are_counted_and_left_out) {
   sxl_particles *beam = BEAM(PROTONS, {.x = 1e-3}, {.x = 4e-3, .y = -4e-3, .zeta = 8e-3},
                              {.x = 4.001e-3}, {.y = -0.5}, {.zeta = 1e300});
   sxl_particles *inside = BEAM(PROTONS, {.x = 1e-3}, {.x = 4e-3, .y = -4e-3, .zeta = 8e-3});
+  for (int i = 2; i < 5; ++i) {
+    set_real(beam, "weight", i, 0.006);
+  }
   sxl_job *job = job_for(line_of(USUAL_GRID), beam);
   OK(sxl_job_add_particles(job, inside, NULL));
   OK(sxl_job_track(job, 3));
@@ -236,6 +239,62 @@ DEVICE_GRID_TEST(particles_outside_the_grid_are_counted_and_left_out) {
   EXPECT_EQUAL(*integers_in(record, "count"), 5);
   EXPECT_EQUAL(*integers_in(record, "outside"), 3);
   EXPECT_EQUAL(*integers_in(record, "total_outside"), 9);
+}
+
+DEVICE_GRID_TEST(more_than_a_hundredth_of_the_charge_outside_is_an_error) {
+  sxl_particles *beam = BEAM(PROTONS, {.x = 1e-3}, {.y = -0.5});
+  set_real(beam, "weight", 1, 0.011);
+  EXPECT_ERROR(sxl_job_track(job_for(line_of(USUAL_GRID), beam), 1), SXL_ERROR_ARGUMENT,
+               "widen y_range");
+  EXPECT_FATE(beam, 0, SXL_STATE_ALIVE, 0, 0);
+}
+
+/* One particle strays, and must not stretch the cells. */
+DEVICE_GRID_TEST(a_fitted_grid_kicks_as_a_given_one) {
+  enum { COUNT = 20000 };
+  sxl_particles *beams[2] = {cloud_of(COUNT, NULL), cloud_of(COUNT, NULL)};
+  const char *const lines[2] = {USUAL_GRID,
+                                "SpaceCharge3D length=1 solver=FFTSolver3D " USUAL_NODES};
+  for (int i = 0; i < 2; ++i) {
+    set_real(beams[i], "x", 0, 0.7);
+    OK(sxl_job_track(job_for(line_of("%s", lines[i]), beams[i]), 1));
+  }
+  sxl_particles *before = cloud_of(COUNT, NULL);
+  double square = 0.0;
+  double error = 0.0;
+  for (int i = 0; i < COUNT; ++i) {
+    const double given = real_of(beams[0], "px", i);
+    square += pow(given - real_of(before, "px", i), 2);
+    error += pow(given - real_of(beams[1], "px", i), 2);
+  }
+  ck_assert_double_lt(sqrt(error / square), 0.08);
+}
+
+/* Two rods of even density round a ring repel by 2 lambda / d, wherever zeta has slipped to. */
+DEVICE_GRID_TEST(a_coasting_beam_wraps_round_the_ring) {
+  enum { PER_ROD = 4 * NZ, COUNT = 2 * PER_ROD };
+  const double length = 54.0;
+  point points[COUNT];
+  for (int i = 0; i < COUNT; ++i) {
+    const double slipped = length * (i % 7 - 3);
+    points[i] =
+        (point){.x = i % 2 == 0 ? -2.4e-3 : 2.4e-3, .zeta = slipped + length * (i / 2) / PER_ROD};
+  }
+  sxl_particles *beam = beam_of(PROTONS, COUNT, points);
+  sxl_job *job = job_for(line_of("SpaceCharge3D length=1 solver=FFTSolver3D " USUAL_NODES
+                                 " x_range=-4e-3,4e-3 y_range=-4e-3,4e-3 z_range=-27,27;"
+                                 "Drift length=54"),
+                         beam);
+  OK(sxl_job_track(job, 1));
+  EXPECT_EQUAL(*integers_in(record_of(job, 0, 0), "outside"), 0);
+  const double gamma = hypot(PROTONS->p0c, PROTONS->mass0) / PROTONS->mass0;
+  const double beta = sqrt(1 - 1 / (gamma * gamma));
+  const double kick =
+      (double)VOLT_METRES * 2 * PER_ROD / length / 4.8e-3 / (beta * gamma * gamma * PROTONS->p0c);
+  for (int i = 0; i < COUNT; ++i) {
+    EXPECT_NEAR(point_of(beam, i).px, i % 2 == 0 ? -kick : kick, 3e-3 * kick);
+    EXPECT_NEAR(point_of(beam, i).delta, 0, 1e-9 * kick);
+  }
 }
 
 /* The negative charge also needs the carries of a device that lacks 64-bit atomics. */

@@ -89,6 +89,7 @@ static int32_t lower_steps(struct sxl_code *code, struct sxl_layout layout,
 static int32_t build(struct sxl_code *code, const sxl_elements *elements, struct sxl_emitter *out) {
   SXL_TRY(sxl_check_extent(elements));
   code->count = elements->count;
+  code->tests_every_exit = sxl_tests_every_exit(elements);
   SXL_NEW(code->positions, elements->count + 1);
   SXL_NEW(code->instructions, elements->count + 1);
   SXL_TRY(sxl_shared_tables_begin(&code->tables));
@@ -98,8 +99,8 @@ static int32_t build(struct sxl_code *code, const sxl_elements *elements, struct
         code->positions[place] + sxl_element_length(elements->places[place]);
   }
   SXL_TRY(sxl_mirror_reserve(&code->steps, elements->count, sizeof(struct sxl_step)));
-  const struct sxl_layout layout = {elements, code->positions, &code->users, &code->schedule,
-                                    code->instructions};
+  const struct sxl_layout layout = {elements,        code->positions,    &code->users,
+                                    &code->schedule, code->instructions, code->tests_every_exit};
   SXL_TRY(sxl_schedule_build(&code->schedule, layout, out));
   SXL_TRY(lower_steps(code, layout, out));
   SXL_TRY(sxl_mirror_reserve(&code->stream, out->count, sizeof(union sxl_word)));
@@ -141,6 +142,7 @@ int32_t sxl_code_update(struct sxl_code *code, const sxl_elements *elements) {
   }
   sxl_arithmetic_leave(&callers);
   find_emitters(code, elements);
+  code->is_ring = code->collective != NULL && sxl_is_ring(elements);
   code->revision = status == SXL_OK ? elements->revision : 0;
   return status;
 }

@@ -37,7 +37,8 @@ struct sxl_code {
   int64_t revision;                   /* Of the buffer, when it was last compiled or patched. */
   int64_t build;                      /* The revision of the last whole build. */
   int64_t segments, ops, fused_words; /* As of that build. */
-  bool speed_of_light;
+  bool speed_of_light, tests_every_exit;
+  bool is_ring;   /* It is known only if the line has a collective element. */
   bool is_marked; /* With phrases, since it last changed. */
 };
 

@@ -12,9 +12,16 @@ int32_t sxl_lower_particle_in_cell(struct sxl_emitter *out, const struct sxl_ele
   for (int axis = 0; axis < 3; ++axis) {
     const struct sxl_array range = sxl_array(element, ranges[axis]);
     const char *name = sxl_attributes[ranges[axis]].name;
+    pic.nodes[axis] = (int32_t)sxl_number(element, counts[axis]);
+    pic.fits[axis] = range.count == 0;
+    if (pic.fits[axis]) {
+      SXL_CHECK(pic.nodes[axis] >= 4, SXL_ERROR_ARGUMENT,
+                "%s is %d, but a grid that fits the beam needs 4 nodes or more; or give %s",
+                sxl_attributes[counts[axis]].name, pic.nodes[axis], name);
+      continue;
+    }
     SXL_CHECK(range.count == 2, SXL_ERROR_ARGUMENT, "%s must give the first node and the last",
               name);
-    pic.nodes[axis] = (int32_t)sxl_number(element, counts[axis]);
     pic.low[axis] = range.values[0];
     pic.high[axis] = range.values[1];
     pic.spacing[axis] = (pic.high[axis] - pic.low[axis]) / (pic.nodes[axis] - 1);

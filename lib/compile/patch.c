@@ -81,9 +81,10 @@ bool sxl_code_patch(struct sxl_code *code, const sxl_elements *elements) {
   bool fits = !sxl_shadows_are_stale(&code->schedule.drives.shadows, code->revision) &&
               patch_users(code, elements) && sxl_shared_tables_refresh(&code->tables);
   for (int64_t begin = 0; fits && begin < code->count; begin = steps[begin].fused_end) {
-    fits = patch_segment(
-        code, (struct sxl_layout){elements, code->positions, &code->users, &code->schedule, NULL},
-        begin, &out);
+    fits = patch_segment(code,
+                         (struct sxl_layout){elements, code->positions, &code->users,
+                                             &code->schedule, NULL, code->tests_every_exit},
+                         begin, &out);
   }
   sxl_emitter_free(&out);
   return fits;

@@ -9,8 +9,21 @@
  * at this spacing. Short segments keep replays and parts of turns cheap. */
 enum { OPS_PER_TEST = 64, OPS_PER_SEGMENT = 1024 };
 
+/* On a line with no more thick elements than this, a particle meets too few of those tests. */
+enum { SHORT_LINE = 32 };
+
 static bool has_trait(const sxl_elements *elements, int64_t place, enum sxl_trait trait) {
   return sxl_has_trait(elements->places[place], trait);
+}
+
+bool sxl_tests_every_exit(const sxl_elements *elements) {
+  const double limit = elements->options[LINE_GLOBAL_LIMIT];
+  int64_t thick = 0;
+  for (int64_t place = 0; place < elements->count && thick <= SHORT_LINE; ++place) {
+    thick += has_trait(elements, place, THICK);
+  }
+  return isfinite(limit) &&
+         (thick <= SHORT_LINE || limit != sxl_line_options[LINE_GLOBAL_LIMIT].initial);
 }
 
 void sxl_enter_place(struct sxl_emitter *out, struct sxl_layout layout, int64_t place) {
@@ -66,7 +79,8 @@ int32_t sxl_lower_segment(struct sxl_emitter *out, struct sxl_layout layout, int
     SXL_TRY(lower_place(out, layout, place));
     /* As in Xsuite, the limit applies after thick elements only. */
     if (has_trait(elements, place, THICK) &&
-        (out->ops - ops_at_last_test >= OPS_PER_TEST || is_last_thick(elements, place))) {
+        (layout.tests_every_exit || out->ops - ops_at_last_test >= OPS_PER_TEST ||
+         is_last_thick(elements, place))) {
       full = out->ops >= OPS_PER_SEGMENT;
       emit_limit_test(out, elements);
       ops_at_last_test = out->ops;

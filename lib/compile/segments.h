@@ -12,7 +12,12 @@ struct sxl_layout {
   const struct sxl_users *users;
   const struct sxl_schedule *schedule;
   double *instructions; /* If not NULL, receives a segment's running total after each place. */
+  bool tests_every_exit;
 };
+
+/* Whether the global limit is tested behind every thick element. The default one on a long line
+ * only catches particles that run away, for which fewer tests are enough. */
+bool sxl_tests_every_exit(const sxl_elements *elements);
 
 /* Tells the emitter the surroundings of `place`. */
 void sxl_enter_place(struct sxl_emitter *out, struct sxl_layout layout, int64_t place);

@@ -1,5 +1,6 @@
 #include "elements/geometry.h"
 
+#include "elements/elements.h"
 #include "elements/family.h"
 #include "maths.h"
 
@@ -34,4 +35,28 @@ double sxl_curvature(const struct sxl_element *element) {
 double sxl_dipole_strength(const struct sxl_element *element) {
   return sxl_number(element, ATTR_K0_FROM_H) != 0.0 ? sxl_curvature(element)
                                                     : sxl_number(element, ATTR_K0);
+}
+
+static double bending_angle(const struct sxl_element *element) {
+  double share = 1.0;
+  if (element->type->traits & SLICE) {
+    /* The drifts between the kicks of a magnet have weights too. */
+    share = element->type->traits & UNMOVED ? 0.0 : sxl_number(element, ATTR_WEIGHT);
+    element = sxl_parent(element);
+  }
+  return element == NULL
+             ? 0.0
+             : share * (sxl_number(element, ATTR_ANGLE) + sxl_number(element, ATTR_HXL) +
+                        sxl_number(element, ATTR_AT_ANGLE));
+}
+
+bool sxl_is_ring(const sxl_elements *elements) {
+  double angle = 0.0;
+  bool has_map = false;
+  for (int64_t place = 0; place < elements->count; ++place) {
+    const struct sxl_element *element = sxl_resolve(elements->places[place]);
+    has_map |= element->type->id == TYPE_LineSegmentMap;
+    angle += bending_angle(element);
+  }
+  return has_map || fabs(angle) >= 0.98 * TWO_PI;
 }

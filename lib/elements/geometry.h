@@ -14,4 +14,7 @@ double sxl_body_length(const struct sxl_element *element);
 double sxl_curvature(const struct sxl_element *element);
 double sxl_dipole_strength(const struct sxl_element *element);
 
+/* Whether a line turns the reference through a whole circle, or holds a map of a ring's optics. */
+bool sxl_is_ring(const sxl_elements *elements);
+
 #endif

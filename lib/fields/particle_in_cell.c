@@ -1,5 +1,6 @@
 /* The element SpaceCharge3D: deposit, solve and kick, with the grid never leaving the device. */
 #include "base/memory.h"
+#include "fields/pic_grid.h"
 #include "fields/solver.h"
 #include "job/collectives.h"
 #include "job/footprint.h"
@@ -34,7 +35,7 @@ static bool serves(const struct sxl_solver *solver, const struct sxl_collective 
 }
 
 static bool have_same_cells(const struct sxl_pic *a, const struct sxl_pic *b) {
-  return a->spacing[0] == b->spacing[0] && a->spacing[1] == b->spacing[1] &&
+  return !sxl_follows_beam(a) && a->spacing[0] == b->spacing[0] && a->spacing[1] == b->spacing[1] &&
          a->spacing[2] == b->spacing[2] && a->gamma0 == b->gamma0;
 }
 
@@ -109,7 +110,9 @@ static int32_t prepare(sxl_job *job, const struct sxl_collective *element, void 
 
 static int32_t act(const struct sxl_meeting *meeting, const struct sxl_survey *survey,
                    const struct sxl_collective *element, void *pointer, struct sxl_report *report) {
-  const struct sxl_pic *pic = &element->pic;
+  struct sxl_pic laid = element->pic;
+  SXL_TRY(sxl_lay_grid(meeting, survey, &laid));
+  const struct sxl_pic *pic = &laid;
   struct workspace *workspace = pointer;
   struct sxl_solver *solver = NULL;
   SXL_TRY(find_solver(meeting->job, element, workspace, &solver));
@@ -121,7 +124,9 @@ static int32_t act(const struct sxl_meeting *meeting, const struct sxl_survey *s
   struct sxl_charge_grid source = {.charges = &workspace->deposit,
                                    .integers = true,
                                    .unit = meeting->beam->particles->q0 / survey->charge_scale,
-                                   .gamma = pic->gamma0 > 0.0 ? pic->gamma0 : survey->gamma0};
+                                   .gamma = pic->gamma0 > 0.0 ? pic->gamma0 : survey->gamma0,
+                                   .wraps = pic->wraps};
+  settings.mesh.wraps = pic->wraps;
   for (int axis = 0; axis < 3; ++axis) {
     settings.low[axis] = pic->low[axis];
     settings.high[axis] = pic->high[axis];

@@ -109,11 +109,13 @@ static int32_t compute_spectrum(struct sxl_solver *solver, const double spacing[
 
 static int32_t find_green(struct sxl_solver *solver, const double spacing[3],
                           struct sxl_green **green) {
+  const bool wraps = solver->convolution.mesh.wraps != 0;
   int64_t oldest = 0;
   for (int64_t i = 0; i < solver->green_count; ++i) {
     *green = &solver->greens[i];
     const double *own = (*green)->spacing;
-    if (own[0] == spacing[0] && own[1] == spacing[1] && own[2] == spacing[2]) {
+    if (own[0] == spacing[0] && own[1] == spacing[1] && own[2] == spacing[2] &&
+        (*green)->wraps == wraps) {
       return SXL_OK;
     }
     oldest = (*green)->last_use < solver->greens[oldest].last_use ? i : oldest;
@@ -124,7 +126,7 @@ static int32_t find_green(struct sxl_solver *solver, const double spacing[3],
     solver->greens[oldest].spectrum = (struct sxl_mirror){0};
   }
   *green = &solver->greens[oldest];
-  **green = (struct sxl_green){.spectrum = (*green)->spectrum};
+  **green = (struct sxl_green){.wraps = wraps, .spectrum = (*green)->spectrum};
   SXL_TRY(compute_spectrum(solver, spacing, &(*green)->spectrum));
   for (int axis = 0; axis < 3; ++axis) {
     (*green)->spacing[axis] = spacing[axis];
@@ -138,6 +140,7 @@ int32_t sxl_solver_solve(struct sxl_solver *solver, const struct sxl_charge_grid
   struct sxl_convolution *convolution = &solver->convolution;
   const double *spacing = source->spacing;
   const bool deep = convolution->mesh.axes == 3;
+  convolution->mesh.wraps = source->wraps;
   struct sxl_green *green = NULL;
   SXL_TRY(find_green(
       solver, (const double[]){spacing[0], spacing[1], deep ? source->gamma * spacing[2] : 0.0},

@@ -6,6 +6,7 @@
 
 struct sxl_green {
   double spacing[3]; /* All 0 if the spectrum is not valid. */
+  bool wraps;
   int64_t last_use;
   struct sxl_mirror spectrum;
 };
@@ -26,6 +27,7 @@ struct sxl_charge_grid {
   double unit; /* Of the charges, in elementary charges. */
   double spacing[3];
   double gamma;
+  bool wraps; /* The first plane of z follows the last. */
 };
 
 /* For sizes from 1 to SXL_MAX_NODES. */

@@ -49,10 +49,29 @@ def test_a_saved_element_kicks_alike(tmp_path):
     line.save(tmp_path / "line.json")
     kicks = []
     for each in (line, sl.Elements.load(tmp_path / "line.json")):
-        beam = sl.Particles(line.reference, x=[-5e-3, 5e-3, 0.5], weight=1e8)
+        beam = sl.Particles(line.reference, x=[-5e-3, 5e-3, 0.5], weight=[1e8, 1e8, 1e6])
         job = sl.TrackJob(each, beam, device="cpu")
         job.track(turns=1, progress=False)
         assert job.record(0).outside == 1
         kicks.append(beam.px.tolist())
     assert kicks[0] == kicks[1]
     assert kicks[0][0] < kicks[0][2] == 0 < kicks[0][1]
+
+
+@pytest.mark.parametrize("solver", ["FFTSolver3D", "FFTSolver2p5D"])
+def test_a_fitted_grid_follows_a_coasting_beam(solver):
+    """Inside a round Gaussian rod, the field is 2 lambda (1 - exp(-r^2 / 2 sigma^2)) / r."""
+    count, sigma, length = 400_000, 2e-3, 100.0
+    kick = sl.SpaceCharge3D(length=1, solver=solver, nx=96, ny=96, nz=8)
+    ring = sl.LineSegmentMap(length=length, qx=0, qy=0, betx=1, bety=1)
+    line = sl.Elements([kick, ring], reference=sl.Reference(p0c=1e9))
+    random = np.random.default_rng(0)
+    x, y = random.normal(0, sigma, (2, count))
+    zeta = random.uniform(-3 * length, 2 * length, count)
+    beam = sl.Particles(line.reference, x=x, y=y, zeta=zeta, weight=1e6)
+    sl.TrackJob(line, beam, device="cpu").track(turns=1, progress=False)
+    gamma = np.hypot(1e9, line.reference.mass0) / line.reference.mass0
+    strength = 1.43996e-9 * 2 * count * 1e6 / length / (np.sqrt(gamma**2 - 1) * gamma * 1e9)
+    square = x**2 + y**2
+    expected = strength * x * -np.expm1(-square / (2 * sigma**2)) / square
+    assert np.std(beam.px - expected) < 0.02 * np.std(expected)
