@@ -469,8 +469,8 @@ typedef void (*sxl_element_function)(void *user, int64_t count, double **variabl
 /* For an element function, with the `variables` that it was given and one of its particles. A
  * source calls them as random(draw) and emit(px, py, delta, mass_ratio, charge_ratio).
  *
- * The first gives a number in (0, 1) that depends on the job's seed, the particle's id and lineage,
- * the turn, the place, and `draw`, from 0 to 2^32 - 1. The second bears a secondary at the
+ * The first gives a number in (0, 1) that depends on the job's seed, the set, the particle's id and
+ * lineage, the turn, the place, and `draw`, from 0 to 2^32 - 1. The second bears a secondary at the
  * particle's present x, y and zeta, with its weight, up to the element's `max_secondaries`. */
 double sxl_element_random(double **variables, int64_t index, int64_t draw);
 void sxl_element_emit(double **variables, int64_t index, double px, double py, double delta,
@@ -596,8 +596,7 @@ int32_t sxl_job_get_trace(sxl_job *job, int64_t set, sxl_table **trace);
  * A record of moments has the integer columns at_turn and count [samples], and the real columns
  * weight [samples], mean [samples, 6] and covariance [samples, 6, 6], weighted, over the live
  * particles. Where no sample was taken, at_turn is -1, count is 0 and the moments are NaN. A sample
- * is of the particles that pass on its turn in one track call, and a later call replaces it: cut a
- * run of particles on different turns with sxl_job_track_until().
+ * is of all the particles that have passed on its turn, in one track call or in several.
  *
  * A collective element's record has the single integers kicks (so far), and at_turn and count (the
  * particles) of the last kick, and further single values that depend on its type. */

@@ -154,13 +154,20 @@ static sxl_table *summary_of(const sxl_elements *line) {
   return KEEP(summary);
 }
 
+/* On so short a line, the global limit would be tested behind each drift. */
+static sxl_table *summary_of_unlimited(const char *elements) {
+  sxl_elements *line = line_of("%s", elements);
+  OK(sxl_elements_set_option(line, "global_limit", INFINITY));
+  return summary_of(line);
+}
+
 HOST_TEST(the_compiler_drops_merges_and_fuses) {
-  const sxl_table *plain = summary_of(line_of("Drift length=3; Multipole knl=0,1"));
+  const sxl_table *plain = summary_of_unlimited("Drift length=3; Multipole knl=0,1");
   EXPECT_NEAR(*reals_in(plain, "length"), 3, 0);
   EXPECT_EQUAL(*integers_in(plain, "segments"), 1);
   EXPECT_SAME_TABLE(
-      summary_of(line_of("Marker; Multipole knl=0,0; Cavity; Drift length=1; XYShift;"
-                         "SRotation; Drift length=2; Multipole knl=0,1,0,0 ksl=0,0,0")),
+      summary_of_unlimited("Marker; Multipole knl=0,0; Cavity; Drift length=1; XYShift;"
+                           "SRotation; Drift length=2; Multipole knl=0,1,0,0 ksl=0,0,0"),
       plain);
   EXPECT_EQUAL(*integers_in(summary_of(line_of("Marker")), "ops"), 0);
 }

@@ -103,8 +103,10 @@ static void expect_same_results(struct run actual, struct run expected) {
 /* The elements' own steps, which whole turns use only to find a loss. */
 static void expect_same_traces(struct run actual, struct run expected) {
   if (!expected.in_slots) {
-    OK(sxl_job_trace(actual.job, 0, places_in(line_in(actual)), 1));
-    OK(sxl_job_trace(expected.job, 0, places_in(line_in(expected)), 1));
+    /* Space charge that follows the beam refuses one of which a single particle is left. */
+    const int32_t status = sxl_job_trace(expected.job, 0, places_in(line_in(expected)), 1);
+    ck_assert(status == SXL_OK || strstr(sxl_last_error(), "the tracked beam's sigma") != NULL);
+    EXPECT_EQUAL(sxl_job_trace(actual.job, 0, places_in(line_in(actual)), 1), status);
     EXPECT_SAME_TABLE(trace_of(actual.job, actual.set), trace_of(expected.job, expected.set));
   }
 }
@@ -178,7 +180,11 @@ static void compare_with_fresh_builds(uint64_t seed) {
     struct draft copy = draft;
     copy.line = copy_of_line(draft.line);
     const struct run changed = finished(add_run(job, &draft));
-    const struct run fresh = finished(run_on(reference_backend(), &copy));
+    struct run fresh = run_on(reference_backend(), &copy);
+    while (fresh.set < changed.set) { /* A set's random numbers follow its index. */
+      fresh = add_run(fresh.job, &copy);
+    }
+    finished(fresh);
     expect_same_results(changed, fresh);
     expect_same_traces(changed, fresh);
   }

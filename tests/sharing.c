@@ -122,6 +122,7 @@ DEVICE_TEST(a_controller_adopts_anothers_queue) {
 
 DEVICE_TEST(the_profile_counts_the_streams_instructions) {
   sxl_elements *line = line_of("Drift length=0.1; Multipole knl=0,0.1; Drift length=0.1");
+  OK(sxl_elements_set_option(line, "global_limit", INFINITY));
   sxl_table *summary = NULL;
   OK(sxl_elements_summarize(line, &summary));
   sxl_job *job = job_for(line, movers());

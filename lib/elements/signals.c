@@ -1,5 +1,6 @@
 #include "elements/signals.h"
 
+#include "base/hash.h"
 #include "random.h"
 #include "turn_phase.h"
 
@@ -59,7 +60,9 @@ static double table_on(const struct sxl_element *drive, int64_t turn) {
 }
 
 static double noise_on(const struct sxl_element *drive, int64_t turn) {
-  const struct dice dice = dice_of((int64_t)sxl_number(drive, ATTR_DRIVE_SEED), 0, 0);
+  const int64_t seed = (int64_t)sxl_number(drive, ATTR_DRIVE_SEED);
+  const struct dice dice =
+      dice_of(seed, seed == 0 ? sxl_hash_text(SXL_EMPTY_HASH, drive->name) : 0, 0);
   const int64_t sample = turn / (int64_t)sxl_number(drive, ATTR_DRIVE_NOISE_TURNS);
   return gaussian_pair(roll(dice, sample, PLACE_OF_SIGNALS, 0)).first;
 }

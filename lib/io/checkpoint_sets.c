@@ -120,6 +120,9 @@ static int32_t walk_samples(struct sxl_container *file, struct sxl_mirror *buffe
 static int32_t walk_moments(struct sxl_container *file, struct sxl_moments *rows, int64_t count) {
   sxl_container_words(file, "at_turn", SXL_INTEGER, &rows->turn, count, sizeof *rows);
   sxl_container_words(file, "count", SXL_INTEGER, &rows->count, count, sizeof *rows);
+  if (!sxl_container_is_reading(file) || sxl_container_has(file, "awaited")) {
+    sxl_container_words(file, "awaited", SXL_INTEGER, &rows->awaited, count, sizeof *rows);
+  }
   sxl_container_words(file, "weight", SXL_REAL, &rows->weight, count, sizeof *rows);
   for (int a = 0; a < SXL_PHASE_SPACE; ++a) {
     sxl_container_enter(file, sxl_fields[a].name, SXL_NONE);

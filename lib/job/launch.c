@@ -54,6 +54,13 @@ static int64_t variants_among(const struct sxl_cohorts *cohorts) {
   return variants;
 }
 
+/* Sets often have the same ids, so each has a key of its own. The factor is 2^64 over the golden
+ * ratio, whose multiples lie far from all seeds. */
+static int64_t seed_of(const sxl_job *job, const struct sxl_beam *beam) {
+  const uint64_t set = (uint64_t)(beam - job->beams);
+  return (int64_t)((uint64_t)job->options[JOB_SEED] ^ set * UINT64_C(0x9e3779b97f4a7c15));
+}
+
 static int32_t launch_moving(sxl_job *job, struct sxl_beam *beam, struct sxl_cohorts *cohorts,
                              enum errand errand) {
   const bool replay = errand != TO_TRACK;
@@ -72,7 +79,7 @@ static int32_t launch_moving(sxl_job *job, struct sxl_beam *beam, struct sxl_coh
                               .probe_count = records->count,
                               .settings = {.mass0 = beam->particles->mass0,
                                            .q0 = beam->particles->q0,
-                                           .seed = (int64_t)job->options[JOB_SEED],
+                                           .seed = seed_of(job, beam),
                                            .trace_begin = tracing ? records->trace_begin : SXL_NONE,
                                            .trace = records->trace_probe,
                                            .line_end = (int32_t)job->line_end,

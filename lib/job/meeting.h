@@ -53,6 +53,9 @@ int32_t sxl_meeting_survey(const struct sxl_meeting *meeting, struct sxl_survey 
 int32_t sxl_meeting_moments(const struct sxl_meeting *meeting, const struct sxl_probe *probe,
                             struct sxl_moments *moments);
 
+/* Takes a monitor's sample. Particles that pass on its turn in different track calls add up. */
+int32_t sxl_meeting_sample(const struct sxl_meeting *meeting, const struct sxl_record *record);
+
 /* The power of two that scales magnitudes up to `reach` to less than 1. */
 double sxl_scale_for(double reach);
 

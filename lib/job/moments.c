@@ -2,6 +2,8 @@
  * Terms are scaled by powers of two and summed as integers, to 2^-62 of the largest possible. */
 #include "moments.h"
 #include "job/meeting.h"
+#include "job/recovery.h"
+#include "sampling.h"
 
 enum {
   MOST_WORKERS = 16384,
@@ -81,5 +83,70 @@ int32_t sxl_meeting_moments(const struct sxl_meeting *meeting, const struct sxl_
           weight > 0.0 ? scaled / pass.scale[a] / pass.scale[b] : NAN;
     }
   }
+  return SXL_OK;
+}
+
+/* The moments of two groups together (Chan, Golub and LeVeque, 1979). */
+static void add_group(struct sxl_moments *all, const struct sxl_moments *group) {
+  const int64_t count = all->count + group->count;
+  if (!(all->weight > 0.0)) {
+    *all = *group;
+  } else if (group->weight > 0.0) {
+    all->weight += group->weight;
+    const double share = group->weight / all->weight;
+    double apart[SXL_PHASE_SPACE];
+    for (int a = 0; a < SXL_PHASE_SPACE; ++a) {
+      apart[a] = group->mean[a] - all->mean[a];
+      all->mean[a] += share * apart[a];
+    }
+    for (int a = 0; a < SXL_PHASE_SPACE; ++a) {
+      for (int b = 0; b < SXL_PHASE_SPACE; ++b) {
+        all->covariance[a][b] += share * (group->covariance[a][b] - all->covariance[a][b] +
+                                          (1.0 - share) * (apart[a] * apart[b]));
+      }
+    }
+  }
+  all->count = count;
+}
+
+enum { BEHIND, PRESENT, GROUPS };
+
+static void count_entries(const struct sxl_meeting *meeting, int64_t *counts) {
+  const struct sxl_cohorts *cohorts = &meeting->beam->cohorts;
+  counts[BEHIND] = 0;
+  counts[PRESENT] = sxl_meeting_entries(meeting);
+  for (int64_t i = 0; i < cohorts->count; ++i) {
+    counts[BEHIND] +=
+        sxl_is_before(cohorts->items[i].at, meeting->at) ? cohorts->items[i].count : 0;
+  }
+}
+
+int32_t sxl_meeting_sample(const struct sxl_meeting *meeting, const struct sxl_record *record) {
+  const struct sxl_probe *probe = &record->monitor.sampling.probe;
+  struct sxl_moments *row = &record->moments[sample_row(probe, meeting->at.turn)];
+  struct sxl_beam *beam = meeting->beam;
+  int64_t counts[GROUPS];
+  count_entries(meeting, counts);
+  if ((counts[BEHIND] > 0 || row->awaited > 0) && beam->alive < beam->cohorts.listed) {
+    SXL_TRY(sxl_spoil_if_torn(meeting->job, sxl_cohorts_pack(&beam->cohorts, beam->particles)));
+    count_entries(meeting, counts);
+  }
+  SXL_TRY(sxl_ranks_sum(meeting->job->ranks, counts, GROUPS));
+  struct sxl_moments sample = {.turn = SXL_NONE};
+  SXL_TRY(sxl_meeting_moments(meeting, probe, &sample));
+  if (sample.turn == SXL_NONE) {
+    return SXL_OK;
+  }
+  /* More particles than were awaited have been put back by the caller, and start a new run. */
+  const bool continues = counts[BEHIND] + counts[PRESENT] <= row->awaited;
+  if (continues && row->turn > sample.turn) {
+    return SXL_OK; /* A rolling monitor keeps the later turn. */
+  }
+  if (continues && row->turn == sample.turn) {
+    add_group(row, &sample);
+  } else {
+    *row = sample;
+  }
+  row->awaited = counts[BEHIND];
   return SXL_OK;
 }

@@ -7,6 +7,7 @@
 
 struct sxl_moments {
   int64_t turn, count; /* The turn is SXL_NONE until a sample is taken. */
+  int64_t awaited;     /* The live particles that had yet to pass on that turn. */
   double weight, mean[SXL_PHASE_SPACE], covariance[SXL_PHASE_SPACE][SXL_PHASE_SPACE];
 };
 

@@ -120,8 +120,7 @@ static int32_t hold_meeting(const struct sxl_meeting *meeting, const struct sxl_
         meeting->job, sxl_run_callback(meeting->job, meeting->beam, &record->monitor, meeting->at));
   }
   if (sampling->moments) {
-    const int64_t row = sample_row(&sampling->probe, meeting->at.turn);
-    return sxl_meeting_moments(meeting, &sampling->probe, &record->moments[row]);
+    return sxl_meeting_sample(meeting, record);
   }
   /* A trace that ends here must sample the particles again, after their kick. */
   struct sxl_cohorts *cohorts = &meeting->beam->cohorts;

@@ -96,8 +96,8 @@ def test_tunes_and_chromaticities_are_those_of_ptc(madx, seed):
     # PTC lacks the octagon, and takes a face's angle for its tangent where it cuts a gradient.
     start(madx, seed, ["sbend"], APERTURES[:3])
     ours = sl.from_madx(madx).twiss()
-    madx.input("""ptc_create_universe; ptc_create_layout, model=2, method=6, nst=10, exact, time=false;
-        ptc_align; ptc_twiss, icase=5, no=2, closed_orbit; ptc_end""")
+    madx.input("""ptc_create_universe; ptc_create_layout, model=2, method=6, nst=10, exact,
+        time=false; ptc_align; ptc_twiss, icase=5, no=2, closed_orbit; ptc_end""")
     theirs = madx.table.ptc_twiss_summary
     assert (ours.qx % 1, ours.qy % 1) == pytest.approx((theirs.q1[0], theirs.q2[0]), abs=1e-6)
     assert (ours.dqx, ours.dqy) == pytest.approx((theirs.dq1[0], theirs.dq2[0]), abs=0.01)

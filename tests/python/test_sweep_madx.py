@@ -69,7 +69,8 @@ class Witness:
         name = f"e{self._count}"
         self._count += 1
         self.madx.input(f"""option, -info, -twiss_print, -warn; beam, {PROTONS}; {settings};
-            {name}: {element}; d: drift, l=1; s{name}: line=(d, {name}, d); use, sequence=s{name}""")
+            {name}: {element}; d: drift, l=1; s{name}: line=(d, {name}, d);
+            use, sequence=s{name}""")
 
     def _twiss(self):
         table = self.madx.twiss(betx=1, bety=1, **dict(zip(MADX_COORDINATES, START, strict=True)))
