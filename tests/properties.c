@@ -1,6 +1,6 @@
 /* What holds for every line, tried on random ones. SIXLANE_TEST_SEEDS=BEGIN:END takes other seeds,
- * and a failure names its own. About one seed in 300 leaves a single particle at a kick that
- * measures the beam, which rightly refuses it. */
+ * and a failure names its own. About one seed in 300 leaves a single particle in mid-run at a kick
+ * that measures the beam, which rightly refuses it. */
 #include "support/support.h"
 
 #include "support/random_lines.h"
@@ -105,7 +105,7 @@ static void expect_same_traces(struct run actual, struct run expected) {
   if (!expected.in_slots) {
     /* Space charge that follows the beam refuses one of which a single particle is left. */
     const int32_t status = sxl_job_trace(expected.job, 0, places_in(line_in(expected)), 1);
-    ck_assert(status == SXL_OK || strstr(sxl_last_error(), "the tracked beam's sigma") != NULL);
+    ck_assert(status == SXL_OK || strstr(sxl_error_message(), "the tracked beam's sigma") != NULL);
     EXPECT_EQUAL(sxl_job_trace(actual.job, 0, places_in(line_in(actual)), 1), status);
     EXPECT_SAME_TABLE(trace_of(actual.job, actual.set), trace_of(expected.job, expected.set));
   }
