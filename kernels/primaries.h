@@ -17,14 +17,17 @@ enum sxl_beam_shape {
 };
 
 /* An RF bucket's potential is u(zeta) = ratio(zeta) zeta^2 / 2, with the ratio tabulated at equal
- * steps on each side of the centre, where it is 1. */
+ * steps on each side of the centre. */
 enum { BUCKET_CELLS = 128, BUCKET_NODES = 2 * BUCKET_CELLS + 1 };
 
 /* Lengths are in the sigmas of the linear match, and energies in their squares. */
 struct sxl_bucket {
   double left, right; /* The table's reach; both are positive. 0 if there is no bucket. */
   double separatrix;
-  double envelope; /* The width of a Gaussian that is nowhere steeper than exp(-u). */
+
+  /* The width of a Gaussian that is nowhere steeper than exp(-u). If it is not positive, zeta is
+   * drawn evenly instead, and this is the least u. */
+  double envelope;
 };
 
 struct sxl_span {
@@ -81,17 +84,22 @@ OUTLINE struct pair bunch_in_bucket(const struct sxl_bucket *bucket, GLOBAL cons
   struct pair found = {SPLAT((double)NAN), SPLAT((double)NAN)};
   for (int64_t attempt = 0; needs_attempt(attempt, found); ++attempt) {
     const struct pair normal = gaussian_pair(draw_for_primary(dice, DRAW_ZETA, attempt));
-    const real chance = uniform(draw_for_primary(dice, DRAWS_PER_TRY, attempt).low);
+    const struct block block = draw_for_primary(dice, DRAWS_PER_TRY, attempt);
+    const real chance = uniform(block.low);
     union lanes zeta;
     union lanes potential;
-    zeta.all = bucket->envelope * normal.first;
+    real ceiling = SPLAT(bucket->envelope);
+    zeta.all = FMA(bucket->left + bucket->right, uniform(block.high), -bucket->left);
+    if (bucket->envelope > 0.0) {
+      zeta.all = bucket->envelope * normal.first;
+      ceiling = 0.5 * normal.first * normal.first;
+    }
     for (int lane = 0; lane < SXL_LANES; ++lane) {
       potential.lane[lane] = bucket_potential(bucket, ratios, zeta.lane[lane]);
     }
     const real headroom =
         bucket->separatrix - FMA(0.5 * normal.second, normal.second, potential.all);
-    const real wanted =
-        sxl_exp(FMA(0.5 * normal.first, normal.first, -potential.all)) * (1.0 - sxl_exp(-headroom));
+    const real wanted = sxl_exp(ceiling - potential.all) * (1.0 - sxl_exp(-headroom));
     const mask taken = LESS(chance, wanted) & opposite(is_finite(found.first));
     found.first = CHOOSE(taken, zeta.all, found.first);
     found.second = CHOOSE(taken, normal.second, found.second);

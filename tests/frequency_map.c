@@ -43,15 +43,23 @@ HOST_TEST(tunes_follow_the_detuning_with_amplitude) {
 }
 
 HOST_TEST(diffusion_is_the_change_of_tune_between_the_halves) {
+  sxl_elements *ring = ring_of("LineSegmentMap map length=100 qx=0.31 qy=0.22;"
+                               "Drive targets=map attribute=qx values=0,1e-5 turns=0,1000");
+  const sxl_table *map =
+      result_on(reference_backend(), study_of(ring, GRID "x_steps=1 y_steps=1 turns=1000"));
+  /* Each half shows the tune of its middle. */
+  EXPECT_NEAR(reals_in(map, "qx_late")[0] - reals_in(map, "qx")[0], 5e-6, 5e-8);
+  EXPECT_NEAR(reals_in(map, "diffusion")[0], log10(5e-6), 0.005);
+}
+
+HOST_TEST(a_frequency_map_leaves_out_damping) {
   sxl_elements *ring = ring_of("LineSegmentMap length=100 qx=0.31 qy=0.22 det_xx=10 "
                                "uncorrelated_rad_damping=1 damping_factors=0.9999,0,0,0,0,0,"
                                "0,0.9999,0,0,0,0,0,0,1,0,0,0,0,0,0,1,0,0,0,0,0,0,1,0,0,0,0,0,0,1");
   const sxl_table *map =
       result_on(reference_backend(), study_of(ring, GRID "x_steps=1 y_steps=1 turns=1000"));
-  /* The action decays, and each half shows the tune of its middle. */
-  const double change = 10 * 0.005 * 0.005 / 2 * (exp(-2e-4 * 250) - exp(-2e-4 * 750));
-  EXPECT_NEAR(reals_in(map, "qx")[0] - reals_in(map, "qx_late")[0], change, 0.01 * change);
-  EXPECT_NEAR(reals_in(map, "diffusion")[0], log10(change), 0.005);
+  EXPECT_NEAR(reals_in(map, "qx_late")[0], 0.31 + 10 * 0.005 * 0.005 / 2, 1e-10);
+  ck_assert(reals_in(map, "diffusion")[0] < -12);
 }
 
 HOST_TEST(lost_and_motionless_particles_have_no_tune) {
@@ -79,7 +87,8 @@ DEVICE_TEST(a_frequency_map_has_the_same_bits_on_any_device_and_in_any_pieces) {
 
 HOST_TEST(a_frequency_map_names_what_it_lacks) {
   sxl_elements *ring = henon_ring();
-  EXPECT_ERROR(try_study(study_of(ring, "fma x_max=1"), NULL), SXL_ERROR_ARGUMENT, "y_max");
+  EXPECT_ERROR(try_study(study_of(ring, "fma x_max=1 y_max=-1"), NULL), SXL_ERROR_ARGUMENT,
+               "y_max");
   EXPECT_ERROR(try_study(study_of(ring, GRID "turns=31"), NULL), SXL_ERROR_ARGUMENT, "turns is 31");
   EXPECT_ERROR(try_study(study_of(ring, GRID "memory=1e5"), NULL), SXL_ERROR_ARGUMENT, "memory");
   EXPECT_EQUAL(places_in(ring), 2);

@@ -90,7 +90,4 @@ HOST_TEST(a_source_names_what_is_wrong) {
                SXL_ERROR_ARGUMENT, "betx");
   EXPECT_ERROR(try_to_generate(matched(source_of(PROTONS, "kv sigma_zeta=9"), 1), 0, 1),
                SXL_ERROR_ARGUMENT, "sigma_zeta is 9", "at most");
-  EXPECT_ERROR(
-      try_to_generate(matched(source_of(PROTONS, "kv sigma_zeta=1 sigma_delta=1e-4"), 1), 0, 1),
-      SXL_ERROR_ARGUMENT, "either");
 }

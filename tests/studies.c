@@ -156,7 +156,8 @@ HOST_TEST(a_study_names_what_is_wrong_with_it) {
   study = study_of(ring, "da");
   EXPECT_ERROR(sxl_study_set_option(study, "rays", 3), SXL_ERROR_NOT_FOUND, "turns", "angles");
   EXPECT_ERROR(sxl_study_set_option(study, "turns", 0), SXL_ERROR_ARGUMENT, "at least 1");
-  EXPECT_ERROR(try_study(study, NULL), SXL_ERROR_ARGUMENT, "r_max");
+  EXPECT_ERROR(try_study(study_of(ring, "da nemitt_x=1e-6 gemitt_x=1e-6 gemitt_y=1e-6"), NULL),
+               SXL_ERROR_ARGUMENT, "twice");
   EXPECT_ERROR(try_study(study_of(ring, "da r_max=1 nemitt_x=1e-6"), NULL), SXL_ERROR_ARGUMENT,
                "nemitt_y");
   EXPECT_ERROR(try_study(study_of(ring, "da r_max=1 memory=10"), NULL), SXL_ERROR_ARGUMENT,

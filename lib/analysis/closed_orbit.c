@@ -3,6 +3,8 @@
 #include "analysis/closed_orbit.h"
 
 #include "analysis/normal_form.h"
+#include "analysis/off_momentum.h"
+#include "analysis/rf_potential.h"
 #include "particles/particles.h"
 
 enum { MOST_STEPS = 50, MOST_HALVINGS = 20 };
@@ -18,6 +20,21 @@ enum { MOST_STEPS = 50, MOST_HALVINGS = 20 };
 
 /* In metres: less than a quarter of any RF wave. */
 #define FIRST_ZETA_REACH 2e-3
+
+/* Amplitudes may grow by the first in a turn, which rounded matrices need. The second is for rings
+ * whose negative damping times tell more than an error, and for 4-D blocks with RF multipoles,
+ * which are not quite symplectic. */
+#define MOST_GROWTH 1e-5
+#define MOST_EXPLAINED_GROWTH 1e-3
+
+/* A flat potential has no linear mode, so the closure raises its slope to this part of the mean. */
+#define LEAST_STIFFNESS 0.02
+
+/* The phase advance of ideal RF, in radians a turn. */
+#define IDEAL_ADVANCE 0.02
+
+/* The part by which the reference momentum may change in a turn of a ramp. */
+#define STEEPEST_RAMP 1e-3
 
 struct attempt {
   struct sxl_vector start;
@@ -74,9 +91,19 @@ static int32_t advance(const struct sxl_probes *probes, struct attempt *best,
   return SXL_OK;
 }
 
+static int32_t find_modes(const struct sxl_probes *probes, const struct sxl_matrix *turn,
+                          struct sxl_matrix *normalizer) {
+  bool explained = sxl_radiates(probes->line);
+  for (int i = 0; probes->planes < SXL_PLANES && i < FIELD_ZETA; ++i) {
+    explained |= turn->at[i][FIELD_ZETA] != 0.0;
+  }
+  return sxl_normal_form(turn, probes->planes, explained ? MOST_EXPLAINED_GROWTH : MOST_GROWTH,
+                         normalizer);
+}
+
 static int32_t fail_to_close(const struct sxl_probes *probes, const struct attempt *best) {
   struct sxl_matrix normalizer;
-  if (sxl_normal_form(&best->turn.matrix, probes->planes, &normalizer) != SXL_OK) {
+  if (find_modes(probes, &best->turn.matrix, &normalizer) != SXL_OK) {
     sxl_error_prefix("; there, ");
   } else {
     sxl_error_set("%s", "");
@@ -160,15 +187,72 @@ static int32_t blame_runaway(const struct sxl_probes *probes, struct sxl_vector 
 
 static int32_t check_energy(const struct sxl_probes *probes, const struct attempt *first) {
   const double p0c = probes->line->reference.p0c;
-  SXL_CHECK(fabs(first->turn.p0c - p0c) <= ENERGY_TOLERANCE * p0c, SXL_ERROR_NO_SOLUTION,
+  const bool has_rf = probes->rf.voltage > 0.0 || probes->has_ideal_rf ||
+                      first->turn.matrix.at[FIELD_DELTA][FIELD_ZETA] != 0.0;
+  const double most_change = probes->rf.voltage > 0.0 ? STEEPEST_RAMP : ENERGY_TOLERANCE;
+  SXL_CHECK(fabs(first->turn.p0c - p0c) <= most_change * p0c, SXL_ERROR_NO_SOLUTION,
             "the line has no closed orbit: its reference momentum goes from %.15g to %.15g eV", p0c,
             first->turn.p0c);
-  const bool has_rf = first->turn.matrix.at[FIELD_DELTA][FIELD_ZETA] != 0.0 ||
-                      fabs(miss_of(first).at[FIELD_DELTA]) > ENERGY_TOLERANCE;
   SXL_CHECK(has_rf || probes->planes < SXL_PLANES, SXL_ERROR_NO_SOLUTION,
-            "nothing focuses in the longitudinal plane: the line has no RF voltage, which optics "
-            "in 6-D need and those in 4-D do not");
+            "No RF: nothing focuses in the longitudinal plane, since the line has no RF voltage. "
+            "Optics in 6-D need it, and those in 4-D do not");
+  SXL_CHECK(probes->rf.stray == NULL, SXL_ERROR_NO_SOLUTION,
+            "the line has no closed orbit: the wave of '%s' slips against that of '%s' from turn "
+            "to turn",
+            probes->rf.stray->name, probes->rf.main->name);
   return SXL_OK;
+}
+
+static int32_t close_from_start(const struct sxl_probes *probes, struct attempt *best) {
+  SXL_TRY(sxl_probe_turn(probes, best->start, &best->turn));
+  return close_orbit(probes, best);
+}
+
+static int32_t close_with_ideal_rf(struct sxl_probes *probes, struct attempt *best) {
+  probes->closure.delta += miss_of(best).at[FIELD_DELTA];
+  probes->closure.focusing = -IDEAL_ADVANCE * IDEAL_ADVANCE / sxl_coasting_slip(&best->turn.matrix);
+  return close_from_start(probes, best);
+}
+
+/* Newton's method may end on a hump, and cannot end on a flat bottom. The bottom moves a little
+ * with the rest of the orbit, so it is sought again from there. */
+static int32_t close_in_potential(struct sxl_probes *probes, struct attempt *best) {
+  const double slip = sxl_coasting_slip(&best->turn.matrix);
+  const double sense = slip > 0.0 ? -1.0 : 1.0;
+  const bool deepest = best->start.at[FIELD_ZETA] == 0.0;
+  for (int round = 0; round < 3; ++round) {
+    double stiffness = 0.0;
+    probes->closure.focusing = 0.0;
+    SXL_TRY(sxl_find_synchronous_point(probes, slip, deepest, &best->start, &stiffness));
+    SXL_TRY(sxl_probe_turn(probes, best->start, &best->turn));
+    const struct sxl_block block = sxl_get_block(&best->turn.matrix, PLANE_ZETA, PLANE_ZETA);
+    /* The oscillation must also be faster than its damping. */
+    const double damping = 1.0 - sxl_determinant(block);
+    const double least = fmax(LEAST_STIFFNESS * stiffness, 25.0 * damping * damping / fabs(slip));
+    probes->closure.focusing = sense * fmax(fmin(least, stiffness) - sense * block.c, 0.0);
+    probes->closure.centre = best->start.at[FIELD_ZETA];
+    SXL_TRY(close_from_start(probes, best));
+  }
+  return SXL_OK;
+}
+
+/* What a turn takes is the mean over a wave of what it leaves a particle short of. */
+static int32_t blame_voltage(const struct sxl_probes *probes, struct sxl_vector start) {
+  enum { PHASES = 12 };
+  double deficit = 0.0;
+  for (int phase = 0; phase < PHASES; ++phase) {
+    struct attempt trial = {.start = start};
+    trial.start.at[FIELD_ZETA] += probes->rf.longest * phase / PHASES;
+    SXL_TRY(sxl_probe_turn(probes, trial.start, &trial.turn));
+    deficit += miss_of(&trial).at[FIELD_DELTA] / PHASES;
+  }
+  const struct sxl_reference reference = probes->line->reference;
+  const double needed =
+      fabs(deficit * sxl_kinematics_in(probes->line, 0.0).beta0 * reference.p0c / reference.q0);
+  SXL_CHECK(needed < probes->rf.voltage, SXL_ERROR_NO_SOLUTION,
+            "the cavities have %.6g V, but the ring needs more than %.6g V", probes->rf.voltage,
+            needed);
+  return SXL_ERROR_NO_SOLUTION;
 }
 
 static int32_t search(struct sxl_probes *probes, struct sxl_vector guess,
@@ -176,14 +260,18 @@ static int32_t search(struct sxl_probes *probes, struct sxl_vector guess,
   struct attempt best = {.start = guess};
   SXL_TRY(sxl_probe_turn(probes, guess, &best.turn));
   SXL_TRY(check_energy(probes, &best));
-  SXL_TRY(close_orbit(probes, &best));
-  SXL_TRY(sxl_normal_form(&best.turn.matrix, probes->planes, &orbit->normalizer));
+  const int32_t closed = probes->has_ideal_rf             ? close_with_ideal_rf(probes, &best)
+                         : sxl_has_harmonics(&probes->rf) ? close_in_potential(probes, &best)
+                                                          : close_orbit(probes, &best);
+  const bool has_waves = probes->rf.voltage > 0.0;
+  SXL_TRY(closed == SXL_ERROR_NO_SOLUTION && has_waves ? blame_voltage(probes, guess) : closed);
+  SXL_TRY(find_modes(probes, &best.turn.matrix, &orbit->normalizer));
 
   sxl_probes_match(probes, &orbit->normalizer);
   SXL_TRY(sxl_probe_turn(probes, best.start, &best.turn));
   orbit->start = best.start;
   orbit->turn = best.turn.matrix;
-  return sxl_normal_form(&orbit->turn, probes->planes, &orbit->normalizer);
+  return find_modes(probes, &orbit->turn, &orbit->normalizer);
 }
 
 int32_t sxl_find_closed_orbit(struct sxl_probes *probes, struct sxl_vector guess,

@@ -1,5 +1,6 @@
 #include "analysis/lattice_functions.h"
 
+#include "analysis/interior.h"
 #include "analysis/normal_form.h"
 #include "analysis/off_momentum.h"
 #include "base/memory.h"
@@ -129,8 +130,7 @@ static double rephase(struct sxl_matrix *normalizer, int mode, int planes) {
   return sxl_atan2(sin, cos) / TWO_PI;
 }
 
-/* A coasting beam has no third mode: zeta and pzeta stand for themselves. */
-static void remove_third_mode(struct sxl_matrix *normalizer) {
+void sxl_remove_third_mode(struct sxl_matrix *normalizer) {
   for (int plane = 0; plane < PLANE_ZETA; ++plane) {
     sxl_set_block(normalizer, plane, PLANE_ZETA, dispersion_of(normalizer, plane));
     sxl_set_block(normalizer, PLANE_ZETA, plane, (struct sxl_block){0});
@@ -163,6 +163,13 @@ static double windings_of(const struct sxl_element *element, const struct place 
   const double length = exit->position - entrance->position;
   if (mode == PLANE_ZETA || fabs(length) < SHORT_LENGTH) {
     return windings;
+  }
+  /* The phase lies in the same half of a turn as sqrt(k) L, since sines of both vanish together. */
+  const double focusing = sxl_focusing_of(element, mode) / exit->kinematics.momentum;
+  const double estimate = focusing > 0.0 ? sqrt(focusing) * length / TWO_PI : 0.0;
+  if (fabs(estimate) > 0.75) {
+    const double middle = 0.5 * floor(2.0 * estimate) + 0.25;
+    return nearest(middle - change);
   }
   const double way = length < 0.0 ? -1.0 : 1.0;
   const double advance = way * (change + windings);
@@ -241,7 +248,7 @@ static void visit(void *context, int64_t row, const struct sxl_transfer *map) {
     here.angles[mode] = rephase(&here.normalizer, mode, planes);
   }
   if (planes < SXL_PLANES) {
-    remove_third_mode(&here.normalizer);
+    sxl_remove_third_mode(&here.normalizer);
   }
   here.coupling = coupling_of(&here.normalizer);
   walk->coupling_sum += here.coupling;

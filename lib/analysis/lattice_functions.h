@@ -17,4 +17,7 @@ int32_t sxl_add_lattice_functions(struct sxl_table_builder *table, const struct 
                                   const struct sxl_closed_orbit *orbit,
                                   struct sxl_ring_totals *totals);
 
+/* A coasting beam has no third mode: zeta and pzeta stand for themselves. */
+void sxl_remove_third_mode(struct sxl_matrix *normalizer);
+
 #endif

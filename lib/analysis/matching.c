@@ -1,6 +1,6 @@
 /* From a source's options, and a ring's optics, to the beam that the device makes. */
+#include "analysis/lattice_functions.h"
 #include "analysis/optics.h"
-#include "analysis/probes.h"
 #include "analysis/source.h"
 #include "analysis/twiss.h"
 
@@ -11,40 +11,47 @@ enum { N = SXL_PHASE_SPACE };
 /* Three primaries in ten million lie further below the centre. */
 enum { SAFE_SIGMAS = 5 };
 
-static int32_t read_match(const sxl_table *table, sxl_elements *copy, struct sxl_reference own,
-                          struct sxl_reference reference, struct sxl_match *match) {
-
-  SXL_CHECK(own.p0c == reference.p0c && own.mass0 == reference.mass0 && own.q0 == reference.q0,
-            SXL_ERROR_ARGUMENT,
-            "the source has p0c %.17g, mass0 %.17g and q0 %g, but the ring has %.17g, %.17g and %g",
-            reference.p0c, reference.mass0, reference.q0, own.p0c, own.mass0, own.q0);
+static int32_t read_match(const sxl_table *table, struct sxl_match *match) {
   struct sxl_twiss twiss;
-  const double *synchrotron_tune = NULL;
   SXL_TRY(sxl_read_twiss(table, &twiss));
-  SXL_TRY(sxl_read_columns(table, (const char *[]){"qs"}, 1, &synchrotron_tune));
   SXL_CHECK(match->place >= 0 && match->place < twiss.rows, SXL_ERROR_ARGUMENT,
             "there is no index %" PRId64 " in a line of %" PRId64 " elements", match->place,
             twiss.rows - 1);
   match->made = true;
-  match->bunched = *synchrotron_tune != 0.0;
   match->orbit = sxl_orbit_at(&twiss, match->place);
   match->p0c = twiss.orbit[FIELD_P0C][match->place];
   match->normalizer = sxl_normalizer_at(&twiss, match->place);
-  return match->bunched ? sxl_find_well(copy, sxl_orbit_at(&twiss, 0), &match->well) : SXL_OK;
+  return SXL_OK;
+}
+
+static int32_t solve_for_match(struct sxl_optics_order order, struct sxl_match *match,
+                               sxl_table **twiss) {
+  struct sxl_optics_request *request = &order.request;
+  if (order.is_method_open) {
+    SXL_TRY(sxl_has_rf(order.line, request->turn, &request->synchrotron_motion));
+  }
+  const int32_t status = sxl_solve_optics(order.line, request, twiss, &match->well);
+  match->bunched = request->synchrotron_motion && status == SXL_OK;
+  match->lacks_bucket =
+      order.is_method_open && request->synchrotron_motion && status == SXL_ERROR_NO_SOLUTION;
+  request->synchrotron_motion = false;
+  return match->lacks_bucket ? sxl_solve_optics(order.line, request, twiss, NULL) : status;
 }
 
 int32_t sxl_find_match(const sxl_optics *optics, int64_t place, struct sxl_reference reference,
                        struct sxl_match *match) {
-  sxl_table *twiss = NULL;
-  SXL_TRY(sxl_optics_compute(optics, &twiss));
-  sxl_elements *copy = NULL;
+  struct sxl_optics_order order;
+  SXL_TRY(sxl_optics_describe(optics, &order));
   struct sxl_reference own;
-  int32_t status = sxl_optics_copy_line(optics, &copy, &own);
-  if (status == SXL_OK) {
-    match->place = place;
-    status = read_match(twiss, copy, own, reference, match);
-  }
-  sxl_elements_release(copy);
+  SXL_TRY(sxl_elements_get_reference(order.line, &own.p0c, &own.mass0, &own.q0));
+  SXL_CHECK(own.p0c == reference.p0c && own.mass0 == reference.mass0 && own.q0 == reference.q0,
+            SXL_ERROR_ARGUMENT,
+            "the source has p0c %.17g, mass0 %.17g and q0 %g, but the ring has %.17g, %.17g and %g",
+            reference.p0c, reference.mass0, reference.q0, own.p0c, own.mass0, own.q0);
+  sxl_table *twiss = NULL;
+  SXL_TRY(solve_for_match(order, match, &twiss));
+  match->place = place;
+  const int32_t status = read_match(twiss, match);
   sxl_table_release(twiss);
   return status;
 }
@@ -61,27 +68,23 @@ static struct sxl_matrix stated_normalizer(const double *options) {
   return matrix;
 }
 
-/* The size of both coordinates of the third mode. */
-static int32_t size_bunch(const struct sxl_beam_description *beam, struct sxl_bucket *bucket,
-                          double *size) {
-  const double *options = beam->options;
-  const bool by_length = options[SOURCE_SIGMA_ZETA] > 0.0;
-  SXL_CHECK(!(by_length && options[SOURCE_SIGMA_DELTA] > 0.0) && options[SOURCE_LENGTH] == 0.0,
-            SXL_ERROR_ARGUMENT,
-            "a bunch that is matched in 6-D takes either sigma_zeta or sigma_delta, and no length");
-  const int option = by_length ? SOURCE_SIGMA_ZETA : SOURCE_SIGMA_DELTA;
-  *size = 0.0;
-  if (options[option] == 0.0) {
-    return SXL_OK;
-  }
-  const double root_beta = fabs(beam->match.normalizer.at[FIELD_ZETA][FIELD_ZETA]);
-  const double *row = beam->match.normalizer.at[by_length ? FIELD_ZETA : FIELD_DELTA];
-  const double position = row[FIELD_ZETA] / root_beta;
-  const double momentum = row[FIELD_DELTA] / root_beta;
-  const struct sxl_bunch_measure measure = {sxl_source_option_name(option), position * position,
-                                            momentum * momentum};
-  SXL_TRY(sxl_fit_bunch(&beam->match.well, measure, options[option], size, bucket));
-  *size /= root_beta;
+/* With one of its two sizes, a bunch takes the other from the RF. */
+static bool is_half_sized(const double *options) {
+  return (options[SOURCE_SIGMA_ZETA] > 0.0) != (options[SOURCE_SIGMA_DELTA] > 0.0) &&
+         options[SOURCE_LENGTH] == 0.0;
+}
+
+/* `size` is that of both coordinates of the third mode. */
+static int32_t fill_bucket(const struct sxl_beam_description *beam, struct sxl_primaries *primaries,
+                           double *size) {
+  const struct sxl_match *match = &beam->match;
+  const double length = beam->options[SOURCE_SIGMA_ZETA];
+  struct sxl_bunch bunch;
+  SXL_TRY(sxl_fit_bunch(&match->well, &match->normalizer, length > 0.0 ? FIELD_ZETA : FIELD_DELTA,
+                        length > 0.0 ? length : beam->options[SOURCE_SIGMA_DELTA], &bunch));
+  primaries->pass.bucket = bunch.bucket;
+  memcpy(primaries->ratios, bunch.ratios, sizeof primaries->ratios);
+  *size = bunch.unit / fabs(match->normalizer.at[FIELD_ZETA][FIELD_ZETA]);
   return SXL_OK;
 }
 
@@ -131,12 +134,16 @@ int32_t sxl_describe_primaries(const struct sxl_beam_description *beam,
   for (int field = 0; field < FIELD_ZETA; ++field) {
     sizes[field] = sqrt(options[SOURCE_NEMITT + field / 2] * beam->reference.mass0 / p0c);
   }
-  if (match->bunched) {
-    SXL_TRY(size_bunch(beam, &pass->bucket, &sizes[FIELD_ZETA]));
+  SXL_CHECK(!match->lacks_bucket || !is_half_sized(options), SXL_ERROR_NO_SOLUTION,
+            "the bunch has one of sigma_zeta and sigma_delta, but the ring's RF forms no bucket to "
+            "give it the other; the optics in 6-D say why");
+  struct sxl_matrix normalizer = match->made ? match->normalizer : stated_normalizer(options);
+  if (match->bunched && is_half_sized(options)) {
+    SXL_TRY(fill_bucket(beam, primaries, &sizes[FIELD_ZETA]));
     sizes[FIELD_DELTA] = sizes[FIELD_ZETA];
-    memcpy(primaries->ratios, match->well.ratios, sizeof primaries->ratios);
+  } else if (match->bunched) {
+    sxl_remove_third_mode(&normalizer);
   }
-  const struct sxl_matrix normalizer = match->made ? match->normalizer : stated_normalizer(options);
   for (int field = 0; field < N; ++field) {
     for (int column = 0; column < N; ++column) {
       pass->matrix[field][column] = normalizer.at[field][column] * sizes[column];

@@ -16,10 +16,6 @@ enum { SWEEPS = 8 };
 /* What may be left between two modes, in normalised coordinates. */
 #define MOST_COUPLING 1e-6
 
-/* Amplitudes may grow this much in a turn: 4-D blocks with RF multipoles are not quite symplectic.
- */
-#define MOST_GROWTH 1e-3
-
 struct basis {
   struct sxl_matrix vectors;
   struct sxl_matrix turn; /* In this basis. */
@@ -194,7 +190,8 @@ static int32_t check_separation(const struct basis *basis) {
   return SXL_OK;
 }
 
-int32_t sxl_normal_form(const struct sxl_matrix *turn, int planes, struct sxl_matrix *normalizer) {
+int32_t sxl_normal_form(const struct sxl_matrix *turn, int planes, double most_growth,
+                        struct sxl_matrix *normalizer) {
   struct basis basis = {sxl_identity(), sxl_identity(), planes};
   for (int i = 0; i < 2 * planes; ++i) {
     for (int j = 0; j < 2 * planes; ++j) {
@@ -208,7 +205,7 @@ int32_t sxl_normal_form(const struct sxl_matrix *turn, int planes, struct sxl_ma
     SXL_TRY(round_off_planes(&basis));
   }
   SXL_TRY(check_separation(&basis));
-  SXL_TRY(check_stability(&basis, MOST_GROWTH));
+  SXL_TRY(check_stability(&basis, most_growth));
   *normalizer = basis.vectors;
   return SXL_OK;
 }

@@ -20,6 +20,10 @@ struct sxl_vector sxl_coasting_dispersion(const struct sxl_matrix *turn, enum sx
   return dispersion;
 }
 
+double sxl_coasting_slip(const struct sxl_matrix *turn) {
+  return sxl_apply(turn, sxl_coasting_dispersion(turn, FIELD_DELTA)).at[FIELD_ZETA];
+}
+
 /* The change of the orbit per pzeta, where all but zeta is periodic. With RF, it is what a change
  * of frequency brings about. */
 static struct sxl_vector direction_of(const struct sxl_matrix *turn, int planes) {

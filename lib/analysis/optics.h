@@ -2,11 +2,14 @@
 #ifndef SXL_ANALYSIS_OPTICS_H
 #define SXL_ANALYSIS_OPTICS_H
 
-#include "elements/elements.h"
+#include "analysis/ring_optics.h"
 
-/* A copy of the line as the optics see it, which is to be released even after a failure, and the
- * line's own reference. */
-int32_t sxl_optics_copy_line(const sxl_optics *optics, sxl_elements **copy,
-                             struct sxl_reference *reference);
+struct sxl_optics_order {
+  const sxl_elements *line; /* It is borrowed from the optics. */
+  struct sxl_optics_request request;
+  bool is_method_open; /* Nothing that the caller has set speaks for 4-D or for 6-D. */
+};
+
+int32_t sxl_optics_describe(const sxl_optics *optics, struct sxl_optics_order *order);
 
 #endif

@@ -1,7 +1,7 @@
 #include "analysis/probes.h"
 
 #include "analysis/transparency.h"
-#include "particles/particles.h"
+#include "job/job.h"
 
 /* Probe 0 follows the trajectory, and a stencil of probes lies along each coordinate. */
 enum { N = SXL_PHASE_SPACE, PROBES = 1 + N * SXL_STENCIL };
@@ -48,6 +48,11 @@ int32_t sxl_probes_open(struct sxl_probes *probes, sxl_elements *copy, int plane
   copy->options[LINE_GLOBAL_LIMIT] = INFINITY;
   copy->noiseless = true;
   copy->options[LINE_RADIATION] *= planes == SXL_PLANES;
+  copy->options[LINE_IGNORE_UNSUPPORTED] = 1.0; /* The optics have checked what bears on them. */
+  if (planes == SXL_PLANES) {
+    probes->rf = sxl_find_rf_systems(copy);
+    probes->closure.zeta = -probes->rf.drift;
+  }
   sxl_controller *cpu = NULL;
   SXL_TRY(sxl_controller_create("cpu", &cpu));
   const int32_t status = create_job(probes, cpu);
@@ -134,16 +139,39 @@ static struct sxl_transfer differentiate(const struct sxl_probes *probes, struct
   return map;
 }
 
+int32_t sxl_probes_track(const struct sxl_probes *probes, sxl_particles *particles) {
+  sxl_job *job = NULL;
+  SXL_TRY(sxl_job_create(probes->job->controller, probes->line, particles, &job));
+  const int32_t status = sxl_job_track(job, 1);
+  sxl_job_release(job);
+  return status;
+}
+
+static void close_turns(const struct sxl_probes *probes, struct sxl_transfer *turn) {
+  const struct sxl_closure *closure = &probes->closure;
+  const double turns = (double)(1 + probes->more_turns);
+  double *point = turn->point.at;
+  point[FIELD_ZETA] += turns * closure->zeta;
+  point[FIELD_DELTA] += turns * closure->delta;
+  if (closure->focusing != 0.0) {
+    point[FIELD_DELTA] += closure->focusing * (point[FIELD_ZETA] - closure->centre);
+    for (int j = 0; j < N; ++j) {
+      turn->matrix.at[FIELD_DELTA][j] += closure->focusing * turn->matrix.at[FIELD_ZETA][j];
+    }
+  }
+}
+
 int32_t sxl_probe_turn(const struct sxl_probes *probes, struct sxl_vector start,
                        struct sxl_transfer *turn) {
   inject(probes, start);
-  SXL_TRY(sxl_job_track(probes->job, 1));
+  SXL_TRY(sxl_job_track(probes->job, 1 + probes->more_turns));
   SXL_TRY(check_survival(probes, PROBES));
   const double *fields[SXL_COORDINATES];
   for (int field = 0; field < SXL_COORDINATES; ++field) {
     fields[field] = sxl_reals(probes->particles, field);
   }
   *turn = differentiate(probes, start, fields);
+  close_turns(probes, turn);
   return SXL_OK;
 }
 

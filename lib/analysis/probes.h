@@ -3,7 +3,7 @@
 #define SXL_ANALYSIS_PROBES_H
 
 #include "analysis/matrix.h"
-#include "elements/elements.h"
+#include "analysis/rf_systems.h"
 #include "particle.h"
 
 /* The map from the start of the line to one place. Points hold delta, as particles do; matrices
@@ -14,10 +14,21 @@ struct sxl_transfer {
   struct sxl_matrix matrix;
 };
 
+/* What follows each turn in 6-D, so that the synchronous particle comes back to its start: the
+ * steps of the RF's clock and of a ramp, and a kick of delta by `focusing` (zeta - centre). */
+struct sxl_closure {
+  double zeta, delta;
+  double focusing, centre;
+};
+
 struct sxl_probes {
-  sxl_elements *line;      /* A private copy, with no monitors, apertures or noise. */
-  int planes;              /* 2 for a coasting beam, which does not radiate, or 3. */
-  struct sxl_vector steps; /* The spacing of the probes in each coordinate. */
+  sxl_elements *line;       /* A private copy, with no monitors, apertures or noise. */
+  int planes;               /* 2 for a coasting beam, which does not radiate, or 3. */
+  struct sxl_vector steps;  /* The spacing of the probes in each coordinate. */
+  struct sxl_rf_systems rf; /* All 0 for a coasting beam. */
+  struct sxl_closure closure;
+  bool has_ideal_rf;  /* The closure is to make up the loss, and to do all the focusing. */
+  int64_t more_turns; /* That sxl_probe_turn() adds to the first. */
   sxl_particles *particles;
   sxl_job *job;
 };
@@ -30,7 +41,10 @@ void sxl_probes_close(struct sxl_probes *probes);
 /* Spaces the probes to suit the beam's shape at the start, which a normalising matrix gives. */
 void sxl_probes_match(struct sxl_probes *probes, const struct sxl_matrix *normalizer);
 
-/* The map of one turn. A lost probe is SXL_ERROR_NO_SOLUTION. */
+/* Takes other particles once round the probes' line. */
+int32_t sxl_probes_track(const struct sxl_probes *probes, sxl_particles *particles);
+
+/* The map of one turn, with the closure. A lost probe is SXL_ERROR_NO_SOLUTION. */
 int32_t sxl_probe_turn(const struct sxl_probes *probes, struct sxl_vector start,
                        struct sxl_transfer *turn);
 

@@ -18,7 +18,8 @@ static bool is_listed(const char *name, const char *const *names) {
 }
 
 static bool changes_sign(const char *name) {
-  static const char *const odd[] = {"x", "py", "zeta", "dx", "dpy", "dpx_zeta", "dy_zeta", NULL};
+  static const char *const odd[] = {"x",      "py",  "zeta",     "dx",      "dx_inside",
+                                    "dx_max", "dpy", "dpx_zeta", "dy_zeta", NULL};
   return strncmp(name, "alf", strlen("alf")) == 0 || is_listed(name, odd);
 }
 
@@ -28,6 +29,17 @@ static void reverse_values(const char *name, const double *from, int64_t rows, d
   const bool negated = is_listed(name, cumulative) || changes_sign(name);
   for (int64_t row = 0; row < rows; ++row) {
     to[row] = negated ? origin - from[rows - 1 - row] : from[rows - 1 - row];
+  }
+}
+
+/* A row's samples lie in the element that it enters, and the last row enters none. */
+static void reverse_samples(const char *name, const double *from, struct sxl_shape shape,
+                            double *to) {
+  const int64_t each = shape.extents[1];
+  const int64_t inside = (shape.extents[0] - 1) * each;
+  for (int64_t i = 0; i < inside + each; ++i) {
+    const double value = from[i < inside ? inside - 1 - i : i];
+    to[i] = changes_sign(name) ? -value : value;
   }
 }
 
@@ -59,11 +71,13 @@ static int32_t add_reals(struct sxl_table_builder *table, const sxl_table *prope
   double *to = sxl_table_add_reals(table, name, shape);
   SXL_TRY(table->status);
   if (shape.rank == 0) {
-    *to = *from;
+    *to = changes_sign(name) ? -*from : *from;
   } else if (shape.rank == 1) {
     reverse_values(name, from, count, to);
   } else if (strcmp(name, "R_matrix") == 0) {
     reverse_turn(from, to);
+  } else if (shape.rank == 2) {
+    reverse_samples(name, from, shape, to);
   } else {
     SXL_CHECK(strcmp(name, "W_matrix") == 0, SXL_ERROR_UNSUPPORTED, "%s cannot be reversed", name);
     reverse_normalizers(from, shape.extents[0], to);

@@ -123,6 +123,10 @@ static struct sxl_beam_description beam_of(const sxl_source *source) {
   return beam;
 }
 
+bool sxl_source_is_matched(const sxl_source *source) {
+  return beam_of(source).match.made;
+}
+
 SXL_EXPORT int32_t sxl_source_get_option(const sxl_source *source, const char *name,
                                          double *value) {
   SXL_CHECK_HANDLE(source, source_class);

@@ -2,7 +2,7 @@
 #ifndef SXL_ANALYSIS_SOURCE_H
 #define SXL_ANALYSIS_SOURCE_H
 
-#include "analysis/bucket.h"
+#include "analysis/bunch.h"
 #include "elements/elements.h"
 #include "job/generation.h"
 
@@ -27,6 +27,7 @@ enum { TWISS_VALUES = 4, SPAN_VALUES = 3 };
 
 struct sxl_match {
   bool made, bunched;
+  bool lacks_bucket; /* The ring has RF, but no stable orbit in 6-D. */
   struct sxl_vector orbit;
   double p0c;
   int64_t place;
@@ -53,5 +54,7 @@ int32_t sxl_describe_primaries(const struct sxl_beam_description *beam,
 /* The primaries with the ids [begin, end), from the source as it is now. */
 int32_t sxl_source_describe(const sxl_source *source, int64_t begin, int64_t end,
                             struct sxl_primaries *primaries);
+
+bool sxl_source_is_matched(const sxl_source *source);
 
 #endif

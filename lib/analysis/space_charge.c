@@ -1,4 +1,5 @@
 /* Spreads frozen space charge around a ring. */
+#include "analysis/ring_optics.h"
 #include "analysis/twiss.h"
 #include "base/arithmetic.h"
 #include "base/memory.h"
@@ -215,17 +216,14 @@ SXL_EXPORT int32_t sxl_elements_place_space_charge(sxl_elements *elements, const
   const int64_t revision = elements->revision;
   SXL_TRY(sxl_elements_unlock(elements, find_model(&plan, model)));
 
-  sxl_optics *optics = NULL;
   sxl_table *twiss = NULL;
-  SXL_TRY(sxl_optics_create(elements, &optics));
-  int32_t status = sxl_optics_compute(optics, &twiss);
-  sxl_optics_release(optics);
+  const fenv_t callers = sxl_arithmetic_enter();
+  int32_t status = sxl_solve_optics(elements, &(struct sxl_optics_request){0}, &twiss, NULL);
   if (status == SXL_OK) {
-    const fenv_t callers = sxl_arithmetic_enter();
     sxl_elements_lock(elements);
     status = sxl_elements_unlock(elements, place_by_optics(&plan, twiss, revision));
-    sxl_arithmetic_leave(&callers);
   }
+  sxl_arithmetic_leave(&callers);
   sxl_table_release(twiss);
   free(plan.places);
   free(plan.name.data);

@@ -35,16 +35,6 @@ struct plan {
   bool above_transition;
 };
 
-/* NULL if the element is neither a cavity nor one of its kicks. */
-static const struct sxl_element *cavity_of(const struct sxl_element *element, double *weight) {
-  const enum sxl_type_id type = element->type->id;
-  const bool sliced = type == TYPE_ThinSliceCavity || type == TYPE_ThickSliceCavity;
-  *weight = sliced ? sxl_number(element, ATTR_WEIGHT) : 1.0;
-  return sliced                                         ? sxl_parent(element)
-         : type == TYPE_Cavity || type == TYPE_ATCavity ? element
-                                                        : NULL;
-}
-
 static bool is_tapered(const struct sxl_element *element) {
   if (element->type->id == TYPE_ATElement) {
     const int method = sxl_choice(element, ATTR_AT_METHOD);
@@ -60,7 +50,7 @@ static int32_t cast_roles(struct plan *plan) {
     const struct sxl_element *element = sxl_resolve(plan->line->places[place]);
     plan->length += sxl_element_length(element);
     double weight = 0.0;
-    const struct sxl_element *cavity = cavity_of(element, &weight);
+    const struct sxl_element *cavity = sxl_cavity_of(element, &weight);
     struct role *role = &plan->roles[(cavity != NULL ? cavity : element)->number];
     if (cavity != NULL) {
       role->attribute = ATTR_PHASE_TAPER;
@@ -154,7 +144,7 @@ static void time_arrivals(struct plan *plan) {
     const struct sxl_element *element = sxl_resolve(line->places[place]);
     const double length = sxl_element_length(element);
     double weight = 0.0;
-    const struct sxl_element *cavity = cavity_of(element, &weight);
+    const struct sxl_element *cavity = sxl_cavity_of(element, &weight);
     if (cavity != NULL) {
       struct role *role = &plan->roles[cavity->number];
       const bool clocked = role->wave.absolute_time && cavity->type->id != TYPE_ATCavity;
@@ -189,24 +179,58 @@ static int32_t find_phases(struct plan *plan) {
   return SXL_OK;
 }
 
-static int32_t iterate(struct plan *plan, struct sxl_probes *probes) {
-  struct sxl_closed_orbit ideal;
-  SXL_TRY(sxl_probes_open(probes, plan->line, PLANE_ZETA));
-  SXL_TRY(sxl_find_closed_orbit(probes, (struct sxl_vector){{0}}, &ideal));
-  const struct sxl_vector dispersion = sxl_coasting_dispersion(&ideal.turn, FIELD_DELTA);
-  plan->above_transition = sxl_apply(&ideal.turn, dispersion).at[FIELD_ZETA] < 0.0;
-  SXL_TRY(cast_roles(plan));
-  SXL_TRY(sxl_job_set_option(probes->job, "coasting", 0));
-  plan->line->options[LINE_RADIATION] = 1.0;
+/* A ring that loses several percent a turn cannot be passed without tapers. So the first guess
+ * comes from a turn at a low energy, since the relative loss grows as the cube of that. */
+static int32_t guess_tapers(struct plan *plan, const struct sxl_probes *probes,
+                            struct sxl_vector *start) {
+  const double ratio = 8.0;
+  const double cube = ratio * ratio * ratio;
+  plan->line->reference.p0c /= ratio;
+  for (int round = 0; round < 3; ++round) {
+    SXL_TRY(rehearse(plan));
+    SXL_TRY(sxl_probe_line(probes, *start, note_orbit, plan));
+    (void)improve(plan, start);
+  }
+  plan->line->reference.p0c *= ratio;
+  plan->share *= cube * ratio;
+  start->at[FIELD_DELTA] *= cube;
+  for (int64_t i = 0; i < plan->line->defined_count; ++i) {
+    plan->roles[i].value *= cube;
+  }
+  return SXL_OK;
+}
+
+static int32_t converge(struct plan *plan, const struct sxl_probes *probes,
+                        struct sxl_vector start) {
   for (int round = 0; round < MOST_ROUNDS; ++round) {
     SXL_TRY(rehearse(plan));
-    SXL_TRY(sxl_probe_line(probes, ideal.start, note_orbit, plan));
-    if (improve(plan, &ideal.start) <= TOLERANCE) {
-      return find_phases(plan);
+    SXL_TRY(sxl_probe_line(probes, start, note_orbit, plan));
+    if (improve(plan, &start) <= TOLERANCE) {
+      return SXL_OK;
     }
   }
   return SXL_FAIL(SXL_ERROR_NO_SOLUTION, "the tapers have not settled after %d rounds",
                   MOST_ROUNDS);
+}
+
+static int32_t iterate(struct plan *plan, struct sxl_probes *probes) {
+  struct sxl_closed_orbit ideal;
+  SXL_TRY(sxl_probes_open(probes, plan->line, PLANE_ZETA));
+  SXL_TRY(sxl_find_closed_orbit(probes, (struct sxl_vector){{0}}, &ideal));
+  plan->above_transition = sxl_coasting_slip(&ideal.turn) < 0.0;
+  SXL_TRY(cast_roles(plan));
+  SXL_TRY(sxl_job_set_option(probes->job, "coasting", 0));
+  plan->line->options[LINE_RADIATION] = 1.0;
+  int32_t status = converge(plan, probes, ideal.start);
+  if (status == SXL_ERROR_NO_SOLUTION) {
+    plan->share = 0.0;
+    for (int64_t i = 0; i < plan->line->defined_count; ++i) {
+      plan->roles[i].value = 0.0;
+    }
+    SXL_TRY(guess_tapers(plan, probes, &ideal.start));
+    status = converge(plan, probes, ideal.start);
+  }
+  return status == SXL_OK ? find_phases(plan) : status;
 }
 
 static int32_t make_plan(struct plan *plan) {

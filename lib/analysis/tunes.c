@@ -52,7 +52,11 @@ static int32_t analyse(sxl_job *job, const struct sxl_tune_search *search, struc
   struct sxl_records *records = &job->beams[0].records;
   struct sxl_naff_pass settings = {.probe = records->items[0].monitor.sampling.probe,
                                    .first = search->first,
-                                   .count = search->count};
+                                   .count = search->count,
+                                   .drift = search->drift,
+                                   .has_sidebands = search->has_sidebands};
+  memcpy(settings.linear_tunes, search->linear_tunes, sizeof settings.linear_tunes);
+  memcpy(settings.cycles_per_zeta, search->cycles_per_zeta, sizeof settings.cycles_per_zeta);
   memcpy(settings.normalizer, search->normalizer.at, sizeof settings.normalizer);
   const int64_t length = settings.length = settings.probe.rows / 2;
   const int64_t bins = settings.bins = bins_for(length);

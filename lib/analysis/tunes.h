@@ -8,8 +8,11 @@
 
 struct sxl_tune_search {
   struct sxl_matrix normalizer; /* From coordinates to normalised ones. */
-  int window_order;             /* The power of the Hann window. */
-  int64_t first, count;         /* The particles. */
+  double linear_tunes[NAFF_MODES];
+  double cycles_per_zeta[NAFF_MODES], drift; /* As in struct sxl_naff_pass. */
+  bool has_sidebands;
+  int window_order;     /* The power of the Hann window. */
+  int64_t first, count; /* The particles. */
 };
 
 /* What one particle's record and its analysis take. */

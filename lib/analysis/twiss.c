@@ -1,6 +1,7 @@
 #include "analysis/twiss.h"
 
 #include "base/memory.h"
+#include "base/table.h"
 
 #include <string.h>
 
@@ -19,6 +20,7 @@ int32_t sxl_read_twiss(const sxl_table *table, struct sxl_twiss *twiss) {
   static const char *const orbit_names[SXL_COORDINATES] = {"x",    "px",    "y",        "py",
                                                            "zeta", "delta", "local_p0c"};
   static const char *const names[] = {"s", "pzeta", "p0c", "mass0", "q0", "beta0"};
+  table = sxl_table_original(table);
   /* No other table has this column, so the shapes of the rest follow. */
   int64_t entries = 0;
   SXL_TRY(sxl_table_get_reals(table, "W_matrix", &twiss->normalizers, &entries));

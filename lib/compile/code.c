@@ -147,6 +147,14 @@ int32_t sxl_code_update(struct sxl_code *code, const sxl_elements *elements) {
   return status;
 }
 
+int32_t sxl_code_prepare(struct sxl_code *code, const sxl_elements *elements) {
+  if (code->positions == NULL || code->revision != elements->revision) {
+    SXL_TRY(sxl_check_supported(elements, USE_TRACKING));
+    SXL_TRY(sxl_check_radiators(elements));
+  }
+  return sxl_code_update(code, elements);
+}
+
 static int32_t summarize(const struct sxl_code *code, sxl_table **summary) {
   struct sxl_table_builder table = {0};
   sxl_table_add_real(&table, "length", code->positions[code->count]);

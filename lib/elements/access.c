@@ -1,5 +1,6 @@
 /* Reading and setting attributes by name. */
 #include "base/arithmetic.h"
+#include "elements/at_attributes.h"
 #include "elements/elements.h"
 #include "elements/geometry.h"
 #include "elements/parameters.h"
@@ -52,11 +53,42 @@ static int32_t finish_change(const struct access *access, int32_t status) {
     if (shared || access->id == ATTR_TABLE || access->id == ATTR_WAVEFORM) {
       access->element->table_revision = revision;
     }
-    if (shared && !access->keeps_shape) {
+    /* Edges follow the radiation of the magnets beside them. */
+    if ((shared && !access->keeps_shape) || access->id == ATTR_RADIATION_FLAG) {
       access->elements->layout_revision = revision;
     }
   }
   return finish(access, status);
+}
+
+static int32_t set_number(struct sxl_element *element, enum sxl_attribute_id id, double value) {
+  if (sxl_is_at_gradient(element, id)) {
+    SXL_TRY(sxl_check_range("K", value, -1e60, 1e60, false));
+    SXL_TRY(sxl_admit_at_order(element, ATTR_AT_POLYNOM_B, 1));
+    return sxl_element_set_entry(element, ATTR_AT_POLYNOM_B, 1, value);
+  }
+  SXL_TRY(value != sxl_number(element, id) ? sxl_check_at_reads(element, id) : SXL_OK);
+  return sxl_element_set_number(element, id, value);
+}
+
+static double number_of(const struct sxl_element *element, enum sxl_attribute_id id) {
+  if (sxl_is_at_gradient(element, id)) {
+    return sxl_entry(sxl_array(element, ATTR_AT_POLYNOM_B), 1);
+  }
+  return id == ATTR_K0 ? sxl_dipole_strength(element) : sxl_number(element, id);
+}
+
+static int32_t set_array(struct sxl_element *element, enum sxl_attribute_id id,
+                         struct sxl_array array) {
+  const bool may_be_idle =
+      element->type->id == TYPE_ATElement && array.count <= sxl_attributes[id].longest;
+  for (int64_t i = 0; may_be_idle && i < array.count; ++i) {
+    if (array.values[i] != sxl_entry(sxl_array(element, id), i)) {
+      SXL_TRY(sxl_check_at_reads(element, id));
+      SXL_TRY(array.values[i] != 0.0 ? sxl_admit_at_order(element, id, i) : SXL_OK);
+    }
+  }
+  return sxl_element_set_array(element, id, array);
 }
 
 SXL_EXPORT int32_t sxl_elements_set_number(sxl_elements *elements, const char *name,
@@ -67,7 +99,7 @@ SXL_EXPORT int32_t sxl_elements_set_number(sxl_elements *elements, const char *n
   if (status == SXL_OK) {
     status = access.parameter >= 0
                  ? sxl_element_set_parameter(access.element, access.parameter, attribute, value)
-                 : sxl_element_set_number(access.element, access.id, value);
+                 : set_number(access.element, access.id, value);
   }
   return finish_change(&access, status);
 }
@@ -82,8 +114,7 @@ SXL_EXPORT int32_t sxl_elements_get_number(const sxl_elements *elements, const c
     *value = sxl_entry(sxl_array(access.element, ATTR_PARAMETERS), access.parameter);
   } else if (status == SXL_OK) {
     const fenv_t callers = sxl_arithmetic_enter();
-    *value = access.id == ATTR_K0 ? sxl_dipole_strength(access.element)
-                                  : sxl_number(access.element, access.id);
+    *value = number_of(access.element, access.id);
     sxl_arithmetic_leave(&callers);
   }
   return finish(&access, status);
@@ -100,7 +131,7 @@ SXL_EXPORT int32_t sxl_elements_set_array(sxl_elements *elements, const char *na
   int32_t status = begin(&access, elements, name, attribute, AS_ARRAY);
   if (status == SXL_OK) {
     access.keeps_shape = sxl_array(access.element, access.id).count == count;
-    status = sxl_element_set_array(access.element, access.id, (struct sxl_array){values, count});
+    status = set_array(access.element, access.id, (struct sxl_array){values, count});
   }
   return finish_change(&access, status);
 }

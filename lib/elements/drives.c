@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/options.h"
+#include "elements/at_attributes.h"
 #include "elements/family.h"
 #include "elements/geometry.h"
 #include "elements/parameters.h"
@@ -82,7 +83,9 @@ static int32_t find_channel(struct sxl_drives *drives, struct sxl_element *shado
       return SXL_OK;
     }
   }
+  SXL_TRY(sxl_check_at_reads(shadow, channel.id));
   SXL_TRY(store(shadow, &channel, value_of(&channel)));
+  SXL_TRY(sxl_admit_at_order(shadow, channel.id, channel.entry));
   SXL_RESERVE(drives->channels, drives->channel_capacity, drives->channel_count + 1);
   drives->channels[drives->channel_count] = channel;
   *found = drives->first_channel[shadow->number] = drives->channel_count++;

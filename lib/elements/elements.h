@@ -98,6 +98,9 @@ static inline double sxl_kinematic_mass(const sxl_elements *elements) {
 /* Fails if the line's file has a setting that would change this use, and that we do not follow. */
 int32_t sxl_check_supported(const sxl_elements *elements, enum sxl_use use);
 
+/* Fails if the line radiates, and has a bend whose loss cannot be known. */
+int32_t sxl_check_radiators(const sxl_elements *elements);
+
 /* NULL if there is none. */
 struct sxl_element *sxl_element_named(const sxl_elements *elements, const char *name);
 

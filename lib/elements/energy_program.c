@@ -58,6 +58,11 @@ static double momentum_at(const struct sxl_energy_program *program, int64_t i, d
   return sqrt(fma(gain, fma(2.0, energy, gain), knot->p0c * knot->p0c));
 }
 
+double sxl_energy_program_at(const struct sxl_energy_program *program, double distance) {
+  const struct sxl_array starts = {program->distances, program->count - 1};
+  return momentum_at(program, sxl_knot_before(starts, distance), distance);
+}
+
 int32_t sxl_energy_program_check(const struct sxl_energy_program *program, double circumference,
                                  int64_t turn) {
   SXL_CHECK(circumference > 0.0, SXL_ERROR_ARGUMENT,

@@ -37,7 +37,7 @@ double sxl_dipole_strength(const struct sxl_element *element) {
                                                     : sxl_number(element, ATTR_K0);
 }
 
-static double bending_angle(const struct sxl_element *element) {
+double sxl_bending_angle(const struct sxl_element *element) {
   double share = 1.0;
   if (element->type->traits & SLICE) {
     /* The drifts between the kicks of a magnet have weights too. */
@@ -56,7 +56,15 @@ bool sxl_is_ring(const sxl_elements *elements) {
   for (int64_t place = 0; place < elements->count; ++place) {
     const struct sxl_element *element = sxl_resolve(elements->places[place]);
     has_map |= element->type->id == TYPE_LineSegmentMap;
-    angle += bending_angle(element);
+    angle += sxl_bending_angle(element);
   }
   return has_map || fabs(angle) >= 0.98 * TWO_PI;
+}
+
+double sxl_line_length(const sxl_elements *elements) {
+  double length = 0.0;
+  for (int64_t place = 0; place < elements->count; ++place) {
+    length += sxl_element_length(elements->places[place]);
+  }
+  return length;
 }

@@ -14,6 +14,11 @@ double sxl_body_length(const struct sxl_element *element);
 double sxl_curvature(const struct sxl_element *element);
 double sxl_dipole_strength(const struct sxl_element *element);
 
+/* By which any element that is not a replica turns the reference, in its own frame. */
+double sxl_bending_angle(const struct sxl_element *element);
+
+double sxl_line_length(const sxl_elements *elements);
+
 /* Whether a line turns the reference through a whole circle, or holds a map of a ring's optics. */
 bool sxl_is_ring(const sxl_elements *elements);
 

@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "base/name_list.h"
 #include "elements/elements.h"
+#include "elements/family.h"
 
 /* ATTR_END for an element that has none. */
 static enum sxl_attribute_id flag_of(const struct sxl_element *element) {
@@ -42,4 +43,24 @@ SXL_EXPORT int32_t sxl_elements_configure_radiation(sxl_elements *elements, cons
     elements->layout_revision = ++elements->revision;
   }
   return sxl_elements_unlock(elements, status);
+}
+
+int32_t sxl_check_radiators(const sxl_elements *elements) {
+  for (int64_t place = 0; sxl_radiates(elements) && place < elements->count; ++place) {
+    const struct sxl_element *element = sxl_resolve(elements->places[place]);
+    if (sxl_number(element, ATTR_HXL) == 0.0) {
+      continue;
+    }
+    SXL_CHECK(element->type->id != TYPE_SimpleThinBend, SXL_ERROR_UNSUPPORTED,
+              "the line radiates, but element '%s' is a SimpleThinBend, which cannot; make it a "
+              "Multipole",
+              element->name);
+    SXL_CHECK(sxl_number(element, ATTR_LENGTH) != 0.0 ||
+                  sxl_radiation_model(element) == RADIATION_NONE,
+              SXL_ERROR_ARGUMENT,
+              "element '%s' bends and is to radiate, but its length is 0; give it the length of "
+              "its magnet",
+              element->name);
+  }
+  return SXL_OK;
 }

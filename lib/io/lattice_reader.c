@@ -9,6 +9,7 @@
 #include "io/energy_program_reader.h"
 #include "io/files.h"
 #include "io/json_syntax.h"
+#include "io/presets.h"
 
 #include <math.h>
 #include <string.h>
@@ -109,6 +110,8 @@ static int32_t read_settings(struct sxl_reader *reader) {
   reader->elements->options[LINE_SPEED_OF_LIGHT] =
       !sxl_json_is_zero(sxl_json_get(ours, SPEED_OF_LIGHT_KEY));
   json_object *particle = sxl_document_reference(&reader->document);
+  SXL_TRY(
+      sxl_read_presets(sxl_json_get(line, "_extra_config"), particle, &reader->elements->presets));
   const int32_t status =
       particle != NULL ? read_reference(particle, &reader->elements->reference) : SXL_OK;
   if (status != SXL_OK) {

@@ -103,7 +103,7 @@ static int32_t compile_variant(sxl_job *job, struct sxl_variant *variant) {
   const int64_t build = variant->code.build;
   sxl_elements_lock(variant->elements);
   const double start = sxl_now();
-  const int32_t status = sxl_code_update(&variant->code, variant->elements);
+  const int32_t status = sxl_code_prepare(&variant->code, variant->elements);
   job->profile.lower_seconds += sxl_now() - start;
   SXL_TRY(sxl_elements_unlock(variant->elements, status));
   for (int64_t set = 0; variant->code.build != build && set < job->beam_count; ++set) {

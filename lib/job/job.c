@@ -62,7 +62,7 @@ int32_t sxl_job_leave(sxl_job *job, int32_t status) {
 int32_t sxl_job_compile_own_line(sxl_job *job) {
   sxl_elements_lock(job->elements);
   const double start = sxl_now();
-  int32_t status = sxl_code_update(&job->code, job->elements);
+  int32_t status = sxl_code_prepare(&job->code, job->elements);
   job->profile.lower_seconds += sxl_now() - start;
   for (int64_t set = 0; status == SXL_OK && set < job->beam_count; ++set) {
     struct sxl_beam *beam = &job->beams[set];

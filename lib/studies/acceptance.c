@@ -1,7 +1,9 @@
 /* The local momentum acceptance. An item is one sign of delta at one start point. Each round
  * divides the step in which the last found the first loss, and the item's word counts the finest
  * steps that are known to survive. */
+#include "base/hash.h"
 #include "base/memory.h"
+#include "elements/periods.h"
 #include "studies/lifetime.h"
 #include "studies/orbit.h"
 
@@ -17,7 +19,9 @@ enum {
   GEMITT_X,
   GEMITT_Y,
   SIGMA_ZETA,
-  SIGMA_DELTA
+  SIGMA_DELTA,
+  NEMITT_X,
+  NEMITT_Y
 };
 
 static const struct sxl_option options[] = {SXL_STUDY_OPTIONS(1000),
@@ -33,12 +37,15 @@ static const struct sxl_option options[] = {SXL_STUDY_OPTIONS(1000),
                                             [GEMITT_Y] = {"gemitt_y", 0, 0, 1, false},
                                             [SIGMA_ZETA] = {"sigma_zeta", 0, 0, 1e6, false},
                                             [SIGMA_DELTA] = {"sigma_delta", 0, 0, 1, false},
+                                            [NEMITT_X] = {"nemitt_x", 0, 0, 1e30, false},
+                                            [NEMITT_Y] = {"nemitt_y", 0, 0, 1e30, false},
                                             {0}};
 
 /* The state of a run. */
 struct starts {
   int64_t count;
-  int64_t end; /* The place after the stretch that they cover. */
+  int64_t end;     /* The place after the stretch that they cover. */
+  int64_t periods; /* Of the ring, if that stretch is the first of them; or 1. */
   int64_t places[];
 };
 
@@ -56,17 +63,39 @@ static double delta_after(const struct sxl_study_run *run, int64_t item, double 
   return item % SXL_SIDES == SIDE_ABOVE ? size : 0.0 - size;
 }
 
-static int32_t bunch_in(const struct sxl_study_run *run, const sxl_table *twiss,
+static int32_t bunch_in(const struct sxl_study_run *run, int64_t variant, const sxl_table *twiss,
                         struct sxl_touschek_bunch *bunch) {
   const double *option = run->options;
   *bunch = (struct sxl_touschek_bunch){.population = option[POPULATION],
                                        .emittances = {option[GEMITT_X], option[GEMITT_Y]},
                                        .sigma_zeta = option[SIGMA_ZETA],
                                        .sigma_delta = option[SIGMA_DELTA]};
-  return sxl_complete_bunch(twiss, bunch);
+  const struct sxl_reference reference = run->lines[variant]->reference;
+  for (int plane = 0; plane < 2; ++plane) {
+    SXL_CHECK(option[GEMITT_X + plane] * option[NEMITT_X + plane] == 0.0, SXL_ERROR_ARGUMENT,
+              "an emittance is given twice, as nemitt and as gemitt");
+    bunch->emittances[plane] += option[NEMITT_X + plane] * reference.mass0 / reference.p0c;
+  }
+  return sxl_complete_bunch(run->lines[variant], twiss, run->synchrotron_motion ? &run->well : NULL,
+                            bunch);
 }
 
 /* ---- Planning ------------------------------------------------------------------------------- */
+
+static int64_t common_divisor(int64_t a, int64_t b) {
+  return b == 0 ? a : common_divisor(b, a % b);
+}
+
+/* A stretch that the caller gave is taken as it is. */
+static int32_t count_periods(const struct sxl_study_run *run, int64_t *periods) {
+  *periods = run->options[S_MIN] == 0.0 && isinf(run->options[S_MAX]) ? 0 : 1;
+  for (int64_t variant = 0; *periods != 1 && variant < run->variants; ++variant) {
+    int64_t own = 1;
+    SXL_TRY(sxl_count_periods(run->lines[variant], &own));
+    *periods = common_divisor(*periods, own);
+  }
+  return SXL_OK;
+}
 
 /* Particles scatter only along elements that have a length. */
 static int32_t choose_starts(struct sxl_study_run *run, const double *s) {
@@ -87,6 +116,9 @@ static int32_t choose_starts(struct sxl_study_run *run, const double *s) {
   SXL_CHECK(found > 0, SXL_ERROR_ARGUMENT,
             "no element with a length lies between s_min = %g and s_max = %g, in a line of %g m",
             run->options[S_MIN], run->options[S_MAX], s[places]);
+  SXL_TRY(count_periods(run, &starts->periods));
+  found /= starts->periods;
+  starts->end = starts->places[found - 1] + 1;
   const int64_t wanted = (int64_t)run->options[POINTS];
   starts->count = wanted > 0 && wanted < found ? wanted : found;
   for (int64_t point = 0; point < starts->count; ++point) {
@@ -99,7 +131,7 @@ static int32_t check_options(const struct sxl_study_run *run) {
   SXL_CHECK(span_of(run, 0) <= 0x1p50, SXL_ERROR_ARGUMENT,
             "%.0f rounds of %.0f steps are finer than a double can resolve", run->options[ROUNDS],
             run->options[STEPS]);
-  for (int option = GEMITT_X; option <= SIGMA_DELTA; ++option) {
+  for (int option = GEMITT_X; option <= NEMITT_Y; ++option) {
     SXL_CHECK(run->options[option] == 0.0 || run->options[POPULATION] > 0.0, SXL_ERROR_ARGUMENT,
               "%s is set, but the lifetime also needs the bunch's population",
               options[option].name);
@@ -144,9 +176,9 @@ static int32_t make(struct sxl_study_run *run, const struct sxl_study_part *part
                     sxl_particles **particles) {
   const sxl_table *twiss = NULL;
   SXL_TRY(sxl_study_optics(run, part->variant, 0.0, &twiss));
-  if (run->options[POPULATION] > 0.0) {
+  if (run->options[POPULATION] > 0.0 && part->round == 0) {
     struct sxl_touschek_bunch bunch; /* A missing size should not show only after the tracking. */
-    SXL_TRY(bunch_in(run, twiss, &bunch));
+    SXL_TRY(bunch_in(run, part->variant, twiss, &bunch));
   }
   struct sxl_twiss optics;
   SXL_TRY(sxl_read_twiss(twiss, &optics));
@@ -175,14 +207,60 @@ static int32_t make(struct sxl_study_run *run, const struct sxl_study_part *part
   return SXL_OK;
 }
 
+/* A particle that leaves the bucket is lost to the tracking only if it radiates enough. Otherwise
+ * it shows by its zeta, unless the run is too short for that; then the bucket's height decides. */
+struct bucket {
+  double least_zeta, greatest_zeta, height;
+};
+
+/* Whether a run of the usual length takes a particle from the top of the bucket to far below it. */
+static int32_t radiates_enough(const sxl_table *twiss, double height, bool *enough) {
+  const double *columns[2];
+  *enough = sxl_table_has(twiss, "energy_loss");
+  SXL_TRY(*enough ? sxl_read_columns(twiss, (const char *[]){"energy_loss", "p0c"}, 2, columns)
+                  : SXL_OK);
+  *enough = *enough && *columns[0] / *columns[1] * options[STUDY_TURNS].initial > 4.0 * height;
+  return SXL_OK;
+}
+
+static int32_t find_bucket(struct sxl_study_run *run, int64_t variant, struct bucket *bucket) {
+  static const char *const names[] = {"zeta", "slip_factor", "length"};
+  *bucket = (struct bucket){-INFINITY, INFINITY, INFINITY};
+  const sxl_table *twiss = NULL;
+  SXL_TRY(sxl_study_optics(run, variant, 0.0, &twiss));
+  const struct sxl_rim rim = run->well.bucket;
+  const double height = sxl_bucket_height(&run->well);
+  bool is_lost_anyway = false;
+  SXL_TRY(radiates_enough(twiss, height, &is_lost_anyway));
+  if (!run->synchrotron_motion || rim.left == 0.0 || is_lost_anyway) {
+    return SXL_OK;
+  }
+  const double *columns[SXL_COUNT_OF(names)];
+  SXL_TRY(sxl_read_columns(twiss, names, SXL_COUNT_OF(names), columns));
+  const double turns = (double)run->plan.last_turn;
+  const double centre = *columns[0] + turns * sxl_find_rf_systems(run->lines[variant]).drift;
+  const double travel = fabs(*columns[1] * *columns[2]) * height * turns;
+  *bucket = (struct bucket){centre - rim.left, centre + rim.right,
+                            travel < 3.0 * (rim.left + rim.right) ? height : INFINITY};
+  return SXL_OK;
+}
+
 /* Islands beyond the first loss do not count. */
 static int32_t collect(struct sxl_study_run *run, const struct sxl_study_part *part) {
   const int64_t steps = run->plan.particles_per_item;
   const int64_t step = (int64_t)span_of(run, part->round + 1);
-  const int64_t *states = sxl_integers(part->particles, FIELD_STATE) + part->first;
-  for (int64_t item = part->begin; item < part->end; ++item, states += steps) {
-    for (int64_t i = 0; i < steps && states[i] > 0; ++i) {
-      sxl_item_words(run, part->variant, item)->integer += step;
+  struct bucket bucket;
+  SXL_TRY(find_bucket(run, part->variant, &bucket));
+  for (int64_t item = part->begin; item < part->end; ++item) {
+    const int64_t first = part->first + (item - part->begin) * steps;
+    union sxl_word *stable = sxl_item_words(run, part->variant, item);
+    for (int64_t i = first; i < first + steps; ++i, stable->integer += step) {
+      const double zeta = sxl_reals(part->particles, FIELD_ZETA)[i];
+      if (sxl_integers(part->particles, FIELD_STATE)[i] <= 0 || zeta < bucket.least_zeta ||
+          zeta > bucket.greatest_zeta ||
+          fabs(delta_after(run, item, (double)(stable->integer + step))) > bucket.height) {
+        break;
+      }
     }
   }
   return SXL_OK;
@@ -224,7 +302,7 @@ static int32_t add_lifetimes(struct sxl_study_run *run, double *const *limits,
     const sxl_table *twiss = NULL;
     struct sxl_touschek_bunch bunch;
     SXL_TRY(sxl_study_optics(run, variant, 0.0, &twiss));
-    SXL_TRY(bunch_in(run, twiss, &bunch));
+    SXL_TRY(bunch_in(run, variant, twiss, &bunch));
     SXL_TRY(sxl_touschek_lifetime(run->controller, twiss, &bunch, &curve, rates + first,
                                   &lifetimes[variant]));
     sizes[0][variant] = bunch.emittances[0];
@@ -237,6 +315,7 @@ static int32_t add_lifetimes(struct sxl_study_run *run, double *const *limits,
 
 static int32_t tabulate(struct sxl_study_run *run, struct sxl_table_builder *table) {
   sxl_table_add_integer(table, "synchrotron_motion", run->synchrotron_motion);
+  sxl_table_add_integer(table, "periods", ((const struct starts *)run->state)->periods);
   sxl_table_add_real(table, "delta_max", run->options[DELTA_MAX]);
   sxl_table_add_real(table, "resolution", delta_after(run, SIDE_ABOVE, 1.0));
   sxl_table_add_real(table, "population", run->options[POPULATION]);

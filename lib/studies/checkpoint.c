@@ -71,7 +71,11 @@ static int32_t match_options(struct sxl_container *file, const struct sxl_study_
   for (int option = STUDY_TURNS; run->kind->options[option].name != NULL; ++option) {
     const char *name = run->kind->options[option].name;
     double saved = run->options[option];
-    SXL_TRY(sxl_container_reals(file, name, &saved, 1));
+    if (sxl_container_is_reading(file) && !sxl_container_has(file, name)) {
+      saved = run->kind->options[option].initial; /* The option is newer than the file. */
+    } else {
+      SXL_TRY(sxl_container_reals(file, name, &saved, 1));
+    }
     SXL_TRY(saved == run->options[option] ? SXL_OK : refuse(name));
   }
   sxl_container_leave(file);
@@ -85,6 +89,11 @@ static int32_t match_inputs(struct sxl_container *file, const struct sxl_study_w
   SXL_TRY(match_options(file, work->run));
   SXL_TRY(match_integer(file, "lines_digest", work->lines_digest, "the lattice or its variants"));
   SXL_TRY(match_integer(file, "beam_digest", work->beam_digest, "the beam"));
+  if (sxl_container_is_reading(file) && !sxl_container_has(file, "plan_digest")) {
+    SXL_TRY(work->run->plan.digest == 0 ? SXL_OK : refuse("its start points"));
+  } else {
+    SXL_TRY(match_integer(file, "plan_digest", work->run->plan.digest, "its start points"));
+  }
   SXL_TRY(match_integer(file, "share_begin", work->begin,
                         "its share of the work, or the number of ranks"));
   return match_integer(file, "share_end", work->end,

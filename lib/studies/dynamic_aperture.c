@@ -2,6 +2,7 @@
  */
 #include "maths.h"
 #include "studies/orbit.h"
+#include "studies/range.h"
 
 enum { DA_R_MAX = AMPLITUDE_OPTIONS, DA_STEPS, DA_ANGLE_MIN, DA_ANGLE_MAX, DA_ANGLES };
 
@@ -40,12 +41,17 @@ static double angle_of(const struct sxl_study_run *run, int64_t ray) {
 }
 
 static int32_t plan(struct sxl_study_run *run) {
-  SXL_CHECK(run->options[DA_R_MAX] > 0.0, SXL_ERROR_ARGUMENT,
-            "set r_max, the largest amplitude of the grid");
+  double *option = run->options;
   const struct grid grid = grid_of(run);
   run->plan.items = grid.angles * grid.steps;
   run->plan.item_words = 1;
-  return sxl_plan_amplitudes(run);
+  SXL_TRY(sxl_plan_amplitudes(run, option[DA_R_MAX] > 0.0));
+  if (option[DA_R_MAX] == 0.0) {
+    struct sxl_range range;
+    SXL_TRY(sxl_find_range(run, option[DA_ANGLE_MIN], option[DA_ANGLE_MAX], &range));
+    option[DA_R_MAX] = range.radius;
+  }
+  return SXL_OK;
 }
 
 static int32_t make(struct sxl_study_run *run, const struct sxl_study_part *part,

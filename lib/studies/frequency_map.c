@@ -3,6 +3,7 @@
 #include "analysis/tunes.h"
 #include "base/memory.h"
 #include "studies/orbit.h"
+#include "studies/range.h"
 
 #include <string.h>
 
@@ -29,6 +30,7 @@ enum { FEWEST_TURNS = 32 };
 
 /* A smaller change of tune is rounding. */
 #define LEAST_DRIFT 1e-16
+#define LEAST_SLIP 1e-6
 #define LOG_TEN 0x1.26bb1bbb55516p+1
 
 static int64_t steps_in(const struct sxl_study_run *run, int plane) {
@@ -49,22 +51,63 @@ static int32_t append_monitor(sxl_elements *line, double turns) {
   return sxl_elements_set_number(line, line->places[place]->name, "samples", turns);
 }
 
-static int32_t plan(struct sxl_study_run *run) {
+/* Damping would move each particle through the tunes of all smaller amplitudes. */
+static int32_t remove_damping(sxl_elements *line) {
+  static const enum sxl_attribute_id switches[] = {
+      ATTR_UNCORRELATED_RAD_DAMPING, ATTR_CORRELATED_RAD_DAMPING, ATTR_UNCORRELATED_GAUSS_NOISE,
+      ATTR_CORRELATED_GAUSS_NOISE};
+  for (int64_t i = 0; i < line->defined_count; ++i) {
+    for (int k = 0; k < SXL_COUNT_OF(switches); ++k) {
+      if (sxl_number(line->defined[i], switches[k]) != 0.0) {
+        SXL_TRY(sxl_element_set_number(line->defined[i], switches[k], 0.0));
+      }
+    }
+  }
+  return sxl_elements_configure_radiation(line, "none");
+}
+
+static bool has_end(const struct sxl_study_run *run, int plane) {
+  return run->is_set[FMA_X_MAX + plane];
+}
+
+static int32_t choose_grid(struct sxl_study_run *run) {
+  double *option = run->options;
+  if (!has_end(run, PLANE_X) || !has_end(run, PLANE_Y)) {
+    struct sxl_range range;
+    SXL_TRY(sxl_find_range(run, 0.0, HALF_PI, &range));
+    option[FMA_X_MAX] = has_end(run, PLANE_X) ? option[FMA_X_MAX] : range.x;
+    option[FMA_Y_MAX] = has_end(run, PLANE_Y) ? option[FMA_Y_MAX] : range.y;
+  }
   for (int plane = 0; plane < NAFF_MODES; ++plane) {
-    SXL_CHECK(run->options[FMA_X_MAX + plane] > run->options[FMA_X_MIN + plane], SXL_ERROR_ARGUMENT,
+    SXL_CHECK(option[FMA_X_MAX + plane] > option[FMA_X_MIN + plane], SXL_ERROR_ARGUMENT,
               "set %s, the end of the grid, above %s", options[FMA_X_MAX + plane].name,
               options[FMA_X_MIN + plane].name);
   }
+  return SXL_OK;
+}
+
+static int32_t plan(struct sxl_study_run *run) {
   SXL_CHECK(run->plan.last_turn >= FEWEST_TURNS, SXL_ERROR_ARGUMENT,
             "turns is %" PRId64 ", but finding tunes takes at least %d", run->plan.last_turn,
             FEWEST_TURNS);
   run->plan.items = steps_in(run, PLANE_X) * steps_in(run, PLANE_Y);
   run->plan.item_words = ITEM_WORDS;
   run->plan.bytes_per_item = sxl_tune_search_bytes(run->plan.last_turn);
+  bool has_range = false;
+  for (int option = FMA_X_MIN; option <= FMA_Y_MAX; ++option) {
+    has_range |= run->options[option] != 0.0;
+  }
+  SXL_TRY(sxl_plan_amplitudes(run, has_range));
+  for (int64_t variant = 0; variant < run->variants; ++variant) {
+    SXL_TRY(remove_damping(run->lines[variant]));
+  }
+  sxl_forget_optics(run);
+  SXL_TRY(choose_grid(run));
   for (int64_t variant = 0; variant < run->variants; ++variant) {
     SXL_TRY(append_monitor(run->lines[variant], run->options[STUDY_TURNS]));
   }
-  return sxl_plan_amplitudes(run);
+  sxl_forget_optics(run);
+  return SXL_OK;
 }
 
 static int32_t make(struct sxl_study_run *run, const struct sxl_study_part *part,
@@ -96,6 +139,20 @@ static int32_t read_modes_of(const sxl_table *twiss, bool synchrotron_motion,
   return SXL_OK;
 }
 
+/* While delta moves a particle along zeta by -slip_factor * length a turn, it adds the chromaticity
+ * to its phase. Near transition that no longer ties the two together. */
+static int32_t read_chromatic_phases(const sxl_table *twiss, struct sxl_tune_search *search) {
+  static const char *const names[] = {"dqx", "dqy", "slip_factor", "length"};
+  const double *columns[SXL_COUNT_OF(names)];
+  SXL_TRY(sxl_read_columns(twiss, names, SXL_COUNT_OF(names), columns));
+  const double slip = -*columns[2] * *columns[3];
+  for (int mode = 0; mode < NAFF_MODES; ++mode) {
+    search->cycles_per_zeta[mode] = fabs(*columns[2]) > LEAST_SLIP ? *columns[mode] / slip : 0.0;
+  }
+  search->has_sidebands = true;
+  return SXL_OK;
+}
+
 static double nearest_alias(double tune) {
   return tune - rint(tune);
 }
@@ -120,8 +177,11 @@ static int32_t collect(struct sxl_study_run *run, const struct sxl_study_part *p
   struct sxl_tune_search search = {.window_order = (int)run->options[FMA_WINDOW_ORDER],
                                    .first = part->first,
                                    .count = part->count};
-  double linear[NAFF_MODES];
-  SXL_TRY(read_modes_of(twiss, run->synchrotron_motion, &search.normalizer, linear));
+  const double *linear = search.linear_tunes;
+  SXL_TRY(read_modes_of(twiss, run->synchrotron_motion, &search.normalizer, search.linear_tunes));
+  SXL_TRY(run->synchrotron_motion ? read_chromatic_phases(twiss, &search) : SXL_OK);
+  search.drift =
+      run->synchrotron_motion ? sxl_find_rf_systems(run->lines[part->variant]).drift : 0.0;
   double *found = NULL;
   SXL_NEW(found, part->count * NAFF_TUNES_EACH);
   const int32_t status = sxl_find_tunes(part->job, &search, found);

@@ -6,6 +6,7 @@
 #ifndef SXL_STUDIES_KIND_H
 #define SXL_STUDIES_KIND_H
 
+#include "analysis/rf_potential.h"
 #include "base/options.h"
 #include "base/table.h"
 #include "elements/elements.h"
@@ -46,8 +47,9 @@ struct sxl_study_plan {
   int64_t shared_words; /* Integers that any item may add to. */
   bool adds_to_words;   /* Then all of them are integers from 0 to 2^62. */
   int64_t rounds;
-  int64_t last_turn;        /* Until which a round tracks. */
-  double bytes_per_item;    /* What a round needs beside the particles, as for records. */
+  int64_t last_turn;     /* Until which a round tracks. */
+  double bytes_per_item; /* What a round needs beside the particles, as for records. */
+  int64_t digest; /* Of what planning chose that neither the options nor the lines tell, or 0. */
   bool follows_secondaries; /* Then a part's particles, to collect, are all its finished tracks. */
 };
 
@@ -56,12 +58,14 @@ struct sxl_study_beam {
   int64_t count;
   sxl_particles *particles; /* Current on the host, and never changed; or NULL, for primaries. */
   struct sxl_primaries primaries;
+  bool is_matched; /* To the optics of a ring. */
 };
 
 /* One run of a study. Its inputs are its own copies. */
 struct sxl_study_run {
   const struct sxl_study_kind *kind;
-  double options[MOST_STUDY_OPTIONS];
+  double options[MOST_STUDY_OPTIONS]; /* Planning fills in those that it chooses. */
+  bool is_set[MOST_STUDY_OPTIONS];    /* By the caller. */
   sxl_controller *controller;
   sxl_elements **lines; /* One for each variant, without monitors. Planning may edit them. */
   int64_t variants;
@@ -74,6 +78,7 @@ struct sxl_study_run {
 
   /* See orbit.h. */
   sxl_table *twiss;
+  struct sxl_well well;
   int64_t twiss_variant;
   bool synchrotron_motion;
 };
@@ -125,6 +130,8 @@ static inline union sxl_word *sxl_item_words(const struct sxl_study_run *run, in
 /* A part's particles on the reference orbit, numbered through their variant. */
 int32_t sxl_study_create_particles(const struct sxl_study_run *run,
                                    const struct sxl_study_part *part, sxl_particles **particles);
+
+int32_t sxl_set_job_options(const struct sxl_study_run *run, sxl_job *job);
 
 /* Copies every field of `count` particles, on the host. */
 void sxl_study_copy_particles(const sxl_particles *from, int64_t first, int64_t count,

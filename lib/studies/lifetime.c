@@ -1,5 +1,7 @@
 #include "studies/lifetime.h"
 
+#include "analysis/bunch.h"
+#include "analysis/natural_beam.h"
 #include "analysis/twiss.h"
 #include "base/arithmetic.h"
 #include "base/memory.h"
@@ -16,13 +18,6 @@ enum { INSTRUCTIONS_PER_ROW = 200000 };
 
 /* ---- The bunch ------------------------------------------------------------------------------ */
 
-/* The size of zeta or pzeta that the third mode gives, at the start of the line. */
-static double longitudinal_size(const double *normalizer, int field, double emittance) {
-  const double *row = normalizer + (ptrdiff_t)field * SXL_PHASE_SPACE;
-  return sqrt(emittance *
-              (row[FIELD_ZETA] * row[FIELD_ZETA] + row[FIELD_DELTA] * row[FIELD_DELTA]));
-}
-
 static int32_t take_equilibrium(const char *name, double equilibrium, double *size) {
   if (*size == 0.0) {
     SXL_CHECK(equilibrium > 0.0 && isfinite(equilibrium), SXL_ERROR_ARGUMENT,
@@ -32,34 +27,38 @@ static int32_t take_equilibrium(const char *name, double equilibrium, double *si
   return SXL_OK;
 }
 
-static int32_t complete_sizes(const sxl_table *twiss, struct sxl_touschek_bunch *bunch) {
-  static const char *const names[] = {"eq_gemitt_x", "eq_gemitt_y", "eq_gemitt_zeta", "W_matrix"};
-  const double *columns[SXL_COUNT_OF(names)];
-  double x = 0.0;
-  double y = 0.0;
-  double zeta = 0.0;
-  double delta = 0.0;
-  if (sxl_table_has(twiss, names[0])) {
-    SXL_TRY(sxl_read_columns(twiss, names, SXL_COUNT_OF(names), columns));
-    x = *columns[0];
-    y = *columns[1] > LEAST_COUPLING * x ? *columns[1] : 0.0;
-    zeta = longitudinal_size(columns[3], FIELD_ZETA, *columns[2]);
-    delta = longitudinal_size(columns[3], FIELD_DELTA, *columns[2]);
+static int32_t complete_sizes(const sxl_elements *line, const sxl_table *table,
+                              const struct sxl_well *well, struct sxl_touschek_bunch *bunch) {
+  struct sxl_natural_beam natural = {0};
+  if (bunch->emittances[0] == 0.0 || bunch->emittances[1] == 0.0 || bunch->sigma_delta == 0.0) {
+    SXL_TRY(sxl_find_natural_beam(line, table, &natural));
   }
+  const double x = natural.emittances[0];
+  const double y = natural.emittances[1] > LEAST_COUPLING * x ? natural.emittances[1] : 0.0;
   SXL_TRY(take_equilibrium("gemitt_x", x, &bunch->emittances[0]));
   SXL_TRY(take_equilibrium("gemitt_y", y, &bunch->emittances[1]));
-  SXL_TRY(take_equilibrium("sigma_zeta", zeta, &bunch->sigma_zeta));
-  return take_equilibrium("sigma_delta", delta, &bunch->sigma_delta);
+  SXL_TRY(take_equilibrium("sigma_delta", natural.sigma_delta, &bunch->sigma_delta));
+  if (bunch->sigma_zeta == 0.0) {
+    SXL_CHECK(well != NULL, SXL_ERROR_ARGUMENT,
+              "the lifetime needs sigma_zeta, since no RF gives the bunch a length");
+    struct sxl_twiss twiss;
+    SXL_TRY(sxl_read_twiss(table, &twiss));
+    const struct sxl_matrix normalizer = sxl_normalizer_at(&twiss, 0);
+    bunch->sigma_zeta = sxl_bunch_length(well, &normalizer, bunch->sigma_delta);
+    SXL_CHECK(bunch->sigma_zeta > 0.0, SXL_ERROR_ARGUMENT,
+              "the lifetime needs sigma_zeta, since the RF bucket cannot hold a sigma_delta of %g",
+              bunch->sigma_delta);
+  }
+  return SXL_OK;
 }
 
-int32_t sxl_complete_bunch(const sxl_table *twiss, struct sxl_touschek_bunch *bunch) {
-  static const char *const names[] = {"p0c", "mass0", "q0"};
-  const double *reference[SXL_COUNT_OF(names)];
-  SXL_TRY(sxl_read_columns(twiss, names, SXL_COUNT_OF(names), reference));
-  const double mass = radiating_mass(*reference[1]);
-  bunch->beta_gamma = *reference[0] / mass;
-  bunch->classical_radius = COULOMB_CONSTANT * *reference[2] * *reference[2] / mass;
-  return complete_sizes(twiss, bunch);
+int32_t sxl_complete_bunch(const sxl_elements *line, const sxl_table *twiss,
+                           const struct sxl_well *well, struct sxl_touschek_bunch *bunch) {
+  const struct sxl_reference reference = line->reference;
+  const double mass = radiating_mass(reference.mass0);
+  bunch->beta_gamma = reference.p0c / mass;
+  bunch->classical_radius = COULOMB_CONSTANT * reference.q0 * reference.q0 / mass;
+  return complete_sizes(line, twiss, well, bunch);
 }
 
 /* ---- The ring ------------------------------------------------------------------------------- */

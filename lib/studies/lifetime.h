@@ -2,6 +2,7 @@
 #ifndef SXL_STUDIES_LIFETIME_H
 #define SXL_STUDIES_LIFETIME_H
 
+#include "analysis/rf_potential.h"
 #include "analysis/touschek.h"
 #include "job/controller.h"
 
@@ -15,8 +16,10 @@ struct sxl_acceptance_curve {
   const double *limits[SXL_SIDES];
 };
 
-/* Fills in the species, and from the ring's equilibrium the sizes that are 0. */
-int32_t sxl_complete_bunch(const sxl_table *twiss, struct sxl_touschek_bunch *bunch);
+/* Fills in the species, and the sizes that are 0: from the ring's equilibrium, and the length from
+ * its RF potential. `well` is NULL in 4-D. */
+int32_t sxl_complete_bunch(const sxl_elements *line, const sxl_table *twiss,
+                           const struct sxl_well *well, struct sxl_touschek_bunch *bunch);
 
 /* Gives the lifetime in seconds, and the rate of loss at each place of the curve. */
 int32_t sxl_touschek_lifetime(const sxl_controller *controller, const sxl_table *twiss,

@@ -57,6 +57,11 @@ static bool makes_secondaries(const sxl_elements *line) {
 static int32_t plan(struct sxl_study_run *run) {
   const struct sxl_study_beam *beam = &run->beam;
   SXL_CHECK(beam->count > 0, SXL_ERROR_ARGUMENT, "a loss map needs particles, or a source of them");
+  /* A beam passes a transfer line once. */
+  if (!run->is_set[STUDY_TURNS] && !beam->is_matched && !sxl_is_ring(run->lines[0])) {
+    run->options[STUDY_TURNS] = 1.0;
+    run->plan.last_turn = 1;
+  }
   struct beam_totals *totals = NULL;
   SXL_NEW(totals, 1);
   run->state = totals;

@@ -1,61 +1,69 @@
 #include "studies/orbit.h"
 
-#include "analysis/probes.h"
-#include "analysis/standstill.h"
+#include "analysis/natural_beam.h"
+#include "analysis/ring_optics.h"
 #include "base/memory.h"
 
 #include <string.h>
 
-static int32_t probe_for_rf(struct sxl_probes *probes, sxl_elements *copy, bool *has_rf) {
-  SXL_TRY(sxl_hold_still(copy, 0));
-  SXL_TRY(sxl_probes_open(probes, copy, SXL_PLANES));
-  struct sxl_transfer turn;
-  const int32_t status = sxl_probe_turn(probes, (struct sxl_vector){{0}}, &turn);
-  *has_rf = status == SXL_OK && turn.matrix.at[FIELD_DELTA][FIELD_ZETA] != 0.0;
-  /* The optics will say better what is wrong with such a ring. */
-  return status == SXL_ERROR_NO_SOLUTION ? SXL_OK : status;
-}
+/* A beam with less than this part of its emittance in y is too flat to be the unit of a grid. */
+#define LEAST_COUPLING 1e-3
 
 int32_t sxl_study_choose_optics(struct sxl_study_run *run) {
-  if (run->options[STUDY_FREEZE_LONGITUDINAL] != 0.0) {
-    return SXL_OK;
-  }
-  sxl_elements *copy = NULL;
-  SXL_TRY(sxl_elements_copy(run->lines[0], &copy));
-  struct sxl_probes probes = {0};
-  const int32_t status = probe_for_rf(&probes, copy, &run->synchrotron_motion);
-  sxl_probes_close(&probes);
-  sxl_elements_release(copy);
-  return status;
+  return run->options[STUDY_FREEZE_LONGITUDINAL] != 0.0
+             ? SXL_OK
+             : sxl_has_rf(run->lines[0], 0, &run->synchrotron_motion);
 }
 
-static int32_t compute_optics(struct sxl_study_run *run, sxl_optics *optics, double delta) {
-  SXL_TRY(sxl_optics_set_option(optics, "synchrotron_motion", run->synchrotron_motion));
-  SXL_TRY(sxl_optics_set_option(optics, "delta", run->synchrotron_motion ? 0.0 : delta));
-  return sxl_optics_compute(optics, &run->twiss);
+void sxl_forget_optics(struct sxl_study_run *run) {
+  sxl_table_release(run->twiss);
+  run->twiss = NULL;
 }
 
 int32_t sxl_study_optics(struct sxl_study_run *run, int64_t variant, double delta,
                          const sxl_table **twiss) {
   if (run->twiss == NULL || run->twiss_variant != variant) {
-    sxl_table_release(run->twiss);
-    run->twiss = NULL;
+    sxl_forget_optics(run);
     run->twiss_variant = variant;
-    sxl_optics *optics = NULL;
-    SXL_TRY(sxl_optics_create(run->lines[variant], &optics));
-    const int32_t status = compute_optics(run, optics, delta);
-    sxl_optics_release(optics);
-    SXL_TRY(status);
+    const struct sxl_optics_request request = {.guess.at[FIELD_DELTA] =
+                                                   run->synchrotron_motion ? 0.0 : delta,
+                                               .synchrotron_motion = run->synchrotron_motion};
+    SXL_TRY(sxl_solve_optics(run->lines[variant], &request, &run->twiss, &run->well));
   }
   *twiss = run->twiss;
   return SXL_OK;
 }
 
-int32_t sxl_plan_amplitudes(struct sxl_study_run *run) {
-  SXL_CHECK((run->options[STUDY_NEMITT_X] > 0.0) == (run->options[STUDY_NEMITT_Y] > 0.0),
-            SXL_ERROR_ARGUMENT,
-            "amplitudes in sigmas need both nemitt_x and nemitt_y, and those in metres neither");
-  return sxl_study_choose_optics(run);
+static int32_t find_equilibrium(struct sxl_study_run *run, double *emittances) {
+  const sxl_table *twiss = NULL;
+  struct sxl_natural_beam beam;
+  SXL_TRY(sxl_study_optics(run, 0, run->options[STUDY_DELTA], &twiss));
+  SXL_TRY(sxl_find_natural_beam(run->lines[0], twiss, &beam));
+  const bool is_flat = beam.emittances[1] < LEAST_COUPLING * beam.emittances[0];
+  emittances[0] = beam.emittances[0];
+  emittances[1] = is_flat || emittances[0] == 0.0 ? emittances[0] : beam.emittances[1];
+  return SXL_OK;
+}
+
+int32_t sxl_plan_amplitudes(struct sxl_study_run *run, bool has_range) {
+  double *normalized = &run->options[STUDY_NEMITT_X];
+  double geometric[2] = {run->options[STUDY_GEMITT_X], run->options[STUDY_GEMITT_Y]};
+  SXL_CHECK(normalized[0] * geometric[0] == 0.0 && normalized[1] * geometric[1] == 0.0,
+            SXL_ERROR_ARGUMENT, "an emittance is given twice, as nemitt and as gemitt");
+  const bool has_emittances = normalized[0] + geometric[0] > 0.0;
+  SXL_CHECK(has_emittances == (normalized[1] + geometric[1] > 0.0), SXL_ERROR_ARGUMENT,
+            "amplitudes in sigmas need both nemitt_x and nemitt_y, or gemitt_x and gemitt_y, and "
+            "those in metres neither");
+  SXL_TRY(sxl_study_choose_optics(run));
+  if (!has_emittances && !has_range) {
+    SXL_TRY(sxl_blame_variant(run, 0, find_equilibrium(run, geometric)));
+  }
+  const struct sxl_reference reference = run->lines[0]->reference;
+  for (int plane = 0; plane < 2; ++plane) {
+    normalized[plane] +=
+        geometric[plane] > 0.0 ? geometric[plane] * reference.p0c / reference.mass0 : 0.0;
+  }
+  return SXL_OK;
 }
 
 static void shift(sxl_particles *particles, enum sxl_field field, double offset) {
@@ -114,8 +122,13 @@ int32_t sxl_place_at_amplitudes(struct sxl_study_run *run, int64_t variant,
 }
 
 void sxl_tabulate_amplitudes(const struct sxl_study_run *run, struct sxl_table_builder *table) {
-  for (int option = STUDY_OPTIONS; option < AMPLITUDE_OPTIONS; ++option) {
+  for (int option = STUDY_OPTIONS; option < STUDY_GEMITT_X; ++option) {
     sxl_table_add_real(table, run->kind->options[option].name, run->options[option]);
+  }
+  const struct sxl_reference reference = run->lines[0]->reference;
+  for (int plane = 0; plane < 2; ++plane) {
+    sxl_table_add_real(table, run->kind->options[STUDY_GEMITT_X + plane].name,
+                       run->options[STUDY_NEMITT_X + plane] * reference.mass0 / reference.p0c);
   }
   sxl_table_add_integer(table, "synchrotron_motion", run->synchrotron_motion);
 }

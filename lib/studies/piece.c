@@ -26,6 +26,11 @@ void sxl_study_copy_particles(const sxl_particles *from, int64_t first, int64_t 
   }
 }
 
+int32_t sxl_set_job_options(const struct sxl_study_run *run, sxl_job *job) {
+  SXL_TRY(sxl_job_set_option(job, "seed", run->options[STUDY_SEED]));
+  return sxl_job_set_option(job, "freeze_longitudinal", run->options[STUDY_FREEZE_LONGITUDINAL]);
+}
+
 /* Secondaries wait for the slots of those that are lost or have finished. */
 static int32_t put_in_slots(sxl_particles **particles, int64_t capacity) {
   sxl_particles *slots = NULL;
@@ -110,8 +115,7 @@ static int32_t fill_job(struct sxl_study_run *run, const struct sxl_study_positi
   }
   SXL_TRY(run->plan.follows_secondaries ? put_in_slots(all, total) : SXL_OK);
   SXL_TRY(sxl_job_add_particles(*job, *all, NULL));
-  SXL_TRY(sxl_job_set_option(*job, "seed", run->options[STUDY_SEED]));
-  return sxl_job_set_option(*job, "freeze_longitudinal", run->options[STUDY_FREEZE_LONGITUDINAL]);
+  return sxl_set_job_options(run, *job);
 }
 
 int32_t sxl_begin_round(struct sxl_study_run *run, const struct sxl_study_position *at,

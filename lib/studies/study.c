@@ -20,6 +20,7 @@ struct sxl_study {
   const struct sxl_study_kind *kind;
   pthread_mutex_t mutex; /* It guards all that follows. */
   double options[MOST_STUDY_OPTIONS];
+  bool is_set[MOST_STUDY_OPTIONS];
   sxl_elements **lines;
   int64_t variants, capacity;
   struct sxl_study_beam beam;
@@ -97,6 +98,7 @@ SXL_EXPORT int32_t sxl_study_set_option(sxl_study *study, const char *name, doub
   SXL_TRY(sxl_option_accept(study->kind->options, name, value, &option));
   sxl_lock(&study->mutex);
   study->options[option] = value;
+  study->is_set[option] = true;
   return unlock(study, SXL_OK);
 }
 
@@ -159,6 +161,7 @@ SXL_EXPORT int32_t sxl_study_set_source(sxl_study *study, const sxl_source *sour
   struct sxl_study_beam beam = {0};
   SXL_TRY(sxl_source_describe(source, begin, end, &beam.primaries));
   beam.count = end - begin;
+  beam.is_matched = sxl_source_is_matched(source);
   SXL_TRY(sxl_check_range("the count of primaries", (double)beam.count, 1, MOST_PRIMARIES, true));
   return replace_beam(study, &beam);
 }
@@ -188,6 +191,7 @@ static int32_t copy_line(const struct sxl_study_run *run, const sxl_elements *li
 
 static int32_t copy_inputs(const sxl_study *study, struct sxl_study_run *run) {
   memcpy(run->options, study->options, sizeof run->options);
+  memcpy(run->is_set, study->is_set, sizeof run->is_set);
   run->beam = study->beam;
   sxl_particles_retain(run->beam.particles);
   SXL_NEW(run->lines, study->variants);

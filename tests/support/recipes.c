@@ -101,11 +101,18 @@ static const struct {
      " momentum_compaction_factor=1e-4:1e-3 voltage_rf=1e-7:1e-6p frequency_rf=1e7:1e8"
      " ?energy_increment=~1e-6p damping_factors=" MATRIX " ?uncorrelated_rad_damping=0|1"
      " gauss_noise_matrix=~1e-6*36 ?correlated_gauss_noise=0|1" SHIFTED},
-    {"ATElement",
-     "PassMethod=* length=0.1:0.4 PolynomB=0,~0.1,~2 ?PolynomA=~1e-5,~0.02 NumIntSteps=1|2|3"
-     " ?KickAngle=~1e-5*2 ?EntranceAngle=~0.01 ?ExitAngle=~0.01 ?FullGap=0:0.03 ?FringeInt1=0:0.5"
-     " ?FringeQuadEntrance=0|1 ?K=~0.2 ?InvRho=~0.05 ?M66=" MATRIX " ?T1=~1e-5*6"
-     " ?EnergyLoss=0:1e-7p ?Lmatp=~1e-7*36 ?EApertures=0.01:0.03*2"},
+    {"ATElement", "PassMethod=StrMPoleSymplectic4Pass|BndMPoleSymplectic4Pass|ExactMultipolePass"
+                  " length=0.1:0.4 PolynomB=0,~0.1,~2 ?PolynomA=~1e-5,~0.02 NumIntSteps=1|2|3"
+                  " ?KickAngle=~1e-5*2 ?FringeQuadEntrance=0|1" AT_SURROUNDINGS},
+    {"ATElement:plain",
+     "PassMethod=IdentityPass|DriftPass|ExactDriftPass length=0.1:0.4" AT_SURROUNDINGS},
+    {"ATElement:thin", "PassMethod=CorrectorPass|ThinMPolePass KickAngle=~1e-5*2" AT_SURROUNDINGS},
+    {"ATElement:linear", "PassMethod=QuadLinearPass|BendLinearPass length=0.1:0.4 K=~0.1"},
+    {"ATElement:solenoid", "PassMethod=SolenoidLinearPass length=0.1:0.4 K=~0.2"},
+    {"ATElement:wiggler", "PassMethod=WiggLinearPass length=0.1:0.4 InvRho=~0.05"},
+    {"ATElement:matrix", "PassMethod=Matrix66Pass|MatrixTijkPass M66=" MATRIX},
+    {"ATElement:loss", "PassMethod=EnergyLossPass|SimpleRadiationPass EnergyLoss=0:1e-7p"},
+    {"ATElement:noise", "PassMethod=QuantDiffPass Lmatp=~1e-7*36"},
     {"ATElement:bend",
      "PassMethod=BndMPoleSymplectic4Pass|BndMPoleSymplectic4E2Pass|BndStrMPoleSymplectic4Pass|"
      "ExactSectorBendPass|ExactRectBendPass|ExactRectangularBendPass length=0.1:0.4"

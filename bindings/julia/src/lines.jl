@@ -17,6 +17,7 @@ The properties are `reference`, which is `nothing` where the line has none, and 
 - `radiation`: lets elements radiate by their `radiation_flag`, and applies their tapers.
 - `speed_of_light`: moves every particle at that speed, as pyAT does.
 - `trust_source`: lets the source of each `UserElement` that came from a file run.
+- `ignore_unsupported`: goes on without the settings of its file that are refused by name.
 """
 struct Elements <: AbstractVector{Element}
     handle::Line
@@ -91,6 +92,7 @@ options(::Elements) = (
         radiation = Bool,
         speed_of_light = Bool,
         trust_source = Bool,
+        ignore_unsupported = Bool,
     ),
 )
 

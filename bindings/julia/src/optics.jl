@@ -1,7 +1,7 @@
 export twiss, normalized, denormalize!, place_space_charge!
 
 """
-    twiss(line; synchrotron_motion = false, turn = 0, x, px, y, py, zeta, delta)
+    twiss(line; synchrotron_motion = false, turn = 0, num_turns = 1, reverse = false, x, px, y, py, zeta, delta)
 
 A [`Table`](@ref) of the periodic, linear optics, with Xsuite's names, such as `qx` and `betx`.
 There is a row for the entrance of each element, and a last one for the end of the line.
@@ -15,7 +15,7 @@ twiss(line::Elements; settings...) = Table(C.sxl_optics_compute, optics_of(line;
 function optics_of(line::Elements; settings...)
     optics = Handle{C.sxl_optics}(C.sxl_optics_release, C.sxl_optics_create, line)
     for (name, value) in settings
-        C.sxl_optics_set_option(optics, name, as_real(name, value))
+        isnothing(value) || C.sxl_optics_set_option(optics, name, as_real(name, value))
     end
     return optics
 end

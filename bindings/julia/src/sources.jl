@@ -3,13 +3,13 @@ public histogram # Plots exports that name.
 
 """
     Source(shape, reference; options...)
-    Source(shape, ring; at = 1, synchrotron_motion = false, turn = 0, options...)
+    Source(shape, ring; at = 1, synchrotron_motion, turn = 0, options...)
 
 Describes a beam, each particle of which is a pure function of the seed and its id. `shape` is
 `:gaussian`, `:waterbag`, `:kv`, `:halo`, `:pencil`, `:cartesian` or `:polar`.
 
-Given a ring, it is matched to the optics at the place `at`, and with `synchrotron_motion` to the RF
-bucket too. The options, such as `nemitt_x`, `sigma_zeta` and `seed`, are also its properties.
+Given a ring, it is matched to the optics at the place `at`, and to the RF bucket if there is one
+and `synchrotron_motion` is not false. The options, such as `nemitt_x`, `sigma_zeta` and `seed`, are also its properties.
 """
 struct Source <: Configurable
     handle::Handle{C.sxl_source}
@@ -22,7 +22,8 @@ function Source(shape::Symbol, reference::Reference; settings...)
 end
 
 function Source(
-    shape::Symbol, ring::Elements; at::Place = 1, synchrotron_motion = false, turn = 0, settings...
+    shape::Symbol, ring::Elements;
+    at::Place = 1, synchrotron_motion = nothing, turn = 0, settings...
 )
     source = Source(shape, reference_of(ring))
     optics = optics_of(ring; synchrotron_motion, turn)

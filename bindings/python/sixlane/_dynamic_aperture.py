@@ -25,7 +25,7 @@ class DynamicAperture(StudyResult):
     def _amplitude(self, value: float) -> str:
         return f"{value:.4g} sigma" if self._in_sigmas else f"{1e3 * value:.4g} mm"
 
-    def summary(self) -> str:
+    def _findings(self) -> str:
         """Return the least and the mean aperture, and say where the grid was too small."""
         final = self.aperture[:, -1]
         variant, ray = np.unravel_index(final.argmin(), final.shape)
@@ -42,6 +42,10 @@ class DynamicAperture(StudyResult):
             f"  minimum  {self._amplitude(final.min())}, {where}",
             f"  mean     {self._amplitude(final.mean())}, over {over}",
         ]
+        if self._in_sigmas:
+            lines.append(
+                f"  sigmas of gemitt_x {self.gemitt_x:.4g} m, gemitt_y {self.gemitt_y:.4g} m"
+            )
         if unbounded := int((final == largest).sum()):
             lines.append(
                 f"On {unbounded:,} of {counted(final.size, 'ray')} nothing was lost: "
@@ -60,4 +64,4 @@ class DynamicAperture(StudyResult):
         """Draw the survival of the grid with its border, and the aperture against turns."""
         from ._dynamic_aperture_plot import draw  # noqa: PLC0415 (Matplotlib is optional)
 
-        return draw(self, title)
+        return draw(self, self._caption(title))

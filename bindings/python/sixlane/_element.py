@@ -121,7 +121,10 @@ class Element:
         self._address = buffer, key
         self._name = name
         self._free = True
-        for attribute, value in attributes.items():
+        # The pass method says what the other attributes mean.
+        for attribute, value in sorted(
+            attributes.items(), key=lambda item: item[0] != "PassMethod"
+        ):
             if attribute not in self._attributes and attribute not in self._extras:
                 known = ", ".join([*self._attributes, *self._extras]) or "none"
                 raise TypeError(f"{self._type} has no attribute {attribute!r}; it has {known}")

@@ -9,7 +9,7 @@ from . import _abi
 from ._element import Element, element_at, element_named
 from ._errors import NotFoundError
 from ._handle import Handle
-from ._optics import Method, Twiss, compute_twiss
+from ._optics import Method, Twiss, compute_twiss, make_optics
 from ._option import Option
 from ._placing import Placer
 from ._reference import Reference, unpack
@@ -39,6 +39,7 @@ class Elements:
     radiation = Option(bool, "Lets elements radiate by their radiation_flag, and applies tapers.")
     speed_of_light = Option(bool, "Moves every particle at that speed, as pyAT does.")
     trust_source = Option(bool, "Lets the source of UserElements that came from a file run.")
+    ignore_unsupported = Option(bool, "Goes on without the file's settings that we refuse.")
 
     def __init__(
         self, elements: Iterable[Element] = (), reference: Reference | None = None
@@ -116,23 +117,31 @@ class Elements:
 
     def twiss(
         self,
-        method: Method = "4d",
+        method: Method | None = None,
         *,
         delta0: float | None = None,
         zeta0: float | None = None,
         co_guess: Mapping[str, float] | None = None,
         turn: int = 0,
+        num_turns: int | None = None,
+        reverse: bool | None = None,
     ) -> Twiss:
         """Compute the periodic optics. Raises NoSolutionError where no closed orbit is stable.
 
+        What is left out is as an Xsuite line's `twiss_default` has it, if that says.
+
         Args:
-            method: "4d" for a coasting beam, or "6d" with synchrotron motion.
+            method: "4d" for a coasting beam, which is the default, or "6d" with synchrotron motion.
             delta0: In 4-D, the momentum offset; 0 by default.
             zeta0: In 4-D, zeta at the start of the line; 0 by default.
             co_guess: Coordinates, by name, from which to search for the closed orbit.
             turn: The turn whose driven values and reference momentum hold.
+            num_turns: The turns after which the orbit closes, as in an island. The rows and the
+                tunes are those of all of them.
+            reverse: Gives the table against the beam's direction, as is usual for a second beam.
         """
-        return compute_twiss(self._handle, method, {"zeta": zeta0, "delta": delta0}, co_guess, turn)
+        optics = make_optics(self._handle, method, turn=turn, num_turns=num_turns, reverse=reverse)
+        return compute_twiss(optics, method, {"zeta": zeta0, "delta": delta0}, co_guess)
 
     def configure_radiation(self, model: Literal["mean", "quantum"] | None) -> None:
         """Make every magnet radiate: the mean loss, or random photons. None switches it off."""

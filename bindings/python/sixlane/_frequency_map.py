@@ -19,7 +19,7 @@ class FrequencyMap(StudyResult):
 
     __slots__ = ()
 
-    def summary(self) -> str:
+    def _findings(self) -> str:
         """Return the extent of the footprint, and how much of it drifts."""
         found = np.isfinite(self.diffusion)
         lost = int((self.survived < self.turns).sum())
@@ -42,6 +42,10 @@ class FrequencyMap(StudyResult):
                 f"  diffusion  median {np.median(diffusion):.1f}; "
                 f"{(diffusion > _DRIFTING).mean():.1%} move by more than 1e{_DRIFTING} in tune"
             )
+        if self.nemitt_x > 0:
+            lines.append(
+                f"  sigmas of  gemitt_x {self.gemitt_x:.4g} m, gemitt_y {self.gemitt_y:.4g} m"
+            )
         if still := found.size - int(found.sum()) - lost:
             lines.append(f"No tune for {counted(still, 'particle')} that stood still in one plane")
         return "\n".join(lines)
@@ -57,4 +61,4 @@ class FrequencyMap(StudyResult):
         """Draw the diffusion by amplitude, and the footprint with resonances up to `order`."""
         from ._frequency_map_plot import draw  # noqa: PLC0415 (Matplotlib is optional)
 
-        return draw(self, title, order)
+        return draw(self, self._caption(title), order)

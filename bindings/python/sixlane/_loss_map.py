@@ -29,7 +29,7 @@ class LossMap(StudyResult):
         """Return the rows of the largest losses, the largest first."""
         return np.argsort(-self.weight, kind="stable")[:count]
 
-    def summary(self) -> str:
+    def _findings(self) -> str:
         """Return the total loss, and the places that take most of it."""
         names, fractions = self.name, self.fraction
         rows = self.worst(_LISTED)
@@ -54,4 +54,4 @@ class LossMap(StudyResult):
         """Draw the losses along the ring, with the names of the worst places."""
         from ._loss_map_plot import draw  # noqa: PLC0415 (Matplotlib is optional)
 
-        return draw(self, title)
+        return draw(self, self._caption(title))

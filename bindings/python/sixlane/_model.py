@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Literal
 
 from ._errors import ArgumentError
-from ._kinds import expect
 
 if TYPE_CHECKING:
     from ._element import Element
@@ -62,29 +61,25 @@ class Model:
         return self.radiation not in (None, "off")
 
     def completed(self, default: "Model", cavities: Cavities) -> "Model":
-        """Add what this model implies, and as much of `default` as it and the lattice allow."""
+        """Add what this model implies.
+
+        A lattice whose cavities are off has no model of its own to keep, so it gets `default`
+        unless anything else is asked for.
+        """
         if self.taper and (self.rf is False or self.radiation == "off"):
             lacking = "--rf" if self.rf is False else "--radiation"
             raise ArgumentError(f"--taper needs RF and radiation, but {lacking} is off")
-        powered = cavities in (Cavities.OFF, Cavities.ON) and self.rf is not False
+        if cavities is Cavities.OFF and (self.rf, self.radiation, self.taper) == (None,) * 3:
+            return dataclasses.replace(default, speed_of_light=self.speed_of_light)
         radiation = self.radiation or ("on" if self.taper else None)
-        if radiation is None and (powered or not default.radiates):
-            radiation = default.radiation
-        taper = self.taper
-        if taper is None and default.taper and powered and radiation != "off":
-            taper, radiation = True, radiation or "on"
-        rf = self.rf
-        if rf is None and radiation not in (None, "off"):
-            lacks_rf = cavities not in (Cavities.ABSENT, Cavities.ON)
-            if lacks_rf and not powered:
-                raise ArgumentError(
-                    f"a ring that radiates needs its RF, but {cavities.value}; "
-                    "--rf off does without it"
-                )
-            rf = True if lacks_rf else None
-        elif rf is None and cavities is (Cavities.OFF if default.rf else Cavities.ON):
-            rf = default.rf
-        return Model(rf, radiation, taper, self.speed_of_light)
+        rf, radiates = self.rf, radiation not in (None, "off")
+        if rf is None and cavities is Cavities.OFF:
+            rf = radiates or default.rf
+        elif rf is None and radiates and cavities not in (Cavities.ABSENT, Cavities.ON):
+            raise ArgumentError(
+                f"a ring that radiates needs its RF, but {cavities.value}; --rf off does without it"
+            )
+        return Model(rf, radiation, self.taper, self.speed_of_light)
 
 
 AS_IN_FILE = Model()
@@ -294,6 +289,8 @@ def set_model(line: "Elements", model: Model) -> bool:
             _set_radiation(line, "quantum" if model.radiation == "quantum" else "mean")
         changed |= _radiation(line) != before
     if model.taper:
+        if not line.has_reference:
+            raise ArgumentError("--taper needs a reference particle: give --p0c and --mass0")
         _taper(line)
         return True
     if model.taper is False:
@@ -302,32 +299,20 @@ def set_model(line: "Elements", model: Model) -> bool:
     return changed
 
 
-def model_in_words(*, rf: bool, radiation: int, tapered: bool, speed_of_light: bool = False) -> str:
-    """Word a model as `describe_model` does. `radiation` is 0, 1 for the mean, or 2 for photons."""
-    words = ["RF on" if rf else "no RF", f"{('no', 'mean', 'quantum')[radiation]} radiation"]
-    if radiation:
-        words.append("tapered" if tapered else "not tapered")
-    if speed_of_light:
-        words.append("at the speed of light")
-    return ", ".join(words)
-
-
-def describe_model(line: "Elements", *, freeze_longitudinal: bool = False) -> str:
+def describe_model(line: "Elements", *, in_4d: bool = False, undamped: bool = False) -> str:
     """Describe a line's model in a few words, such as "RF on, mean radiation, not tapered".
 
     Args:
         line: The line, which is only read from.
-        freeze_longitudinal: It is used in 4-D, where neither RF nor radiation acts.
+        in_4d: It is used in 4-D, where neither RF nor radiation acts.
+        undamped: It is used without its radiation.
     """
-    from ._elements import Elements  # noqa: PLC0415 (it imports NumPy)
-
-    expect(Elements, line)
-    radiation = 0 if freeze_longitudinal else _radiation(line)
-    is_light = line.has_reference and line.reference.mass0 < _TINY_MASS
-    words = model_in_words(
-        rf=not freeze_longitudinal and state_of_rf(line) is Cavities.ON,
-        radiation=radiation,
-        tapered=radiation != 0 and _is_tapered(line),
-        speed_of_light=line.speed_of_light or is_light,
-    )
-    return f"4-D, {words}" if freeze_longitudinal else words
+    radiation = 0 if in_4d or undamped else _radiation(line)
+    words = ["4-D"] if in_4d else []
+    words.append("RF on" if not in_4d and state_of_rf(line) is Cavities.ON else "no RF")
+    words.append(f"{('no', 'mean', 'quantum')[radiation]} radiation")
+    if radiation:
+        words.append("tapered" if _is_tapered(line) else "not tapered")
+    if line.speed_of_light or (line.has_reference and line.reference.mass0 < _TINY_MASS):
+        words.append("at the speed of light")
+    return ", ".join(words)

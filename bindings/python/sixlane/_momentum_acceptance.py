@@ -41,11 +41,12 @@ class MomentumAcceptance(StudyResult):
             text += f" at least, mean {_duration(self.lifetime.mean())}"
         return f"Touschek lifetime {text}"
 
-    def summary(self) -> str:
+    def _findings(self) -> str:
         """Return the narrowest place on each side, and the lifetime."""
+        cell = f" in one of {self.periods} equal cells" if self.periods > 1 else ""
         lines = [
             f"Momentum acceptance after {counted(self.turns, 'turn')}, "
-            f"at {counted(len(self.s), 'point')}, "
+            f"at {counted(len(self.s), 'point')}{cell}, "
             f"in {'6-D' if self.synchrotron_motion else '4-D'}, "
             f"in steps of {100 * self.resolution:.2g}%",
             self._describe_side("positive"),
@@ -81,4 +82,4 @@ class MomentumAcceptance(StudyResult):
         """Draw the acceptance along the ring, and under it the rate of Touschek losses."""
         from ._momentum_acceptance_plot import draw  # noqa: PLC0415 (Matplotlib is optional)
 
-        return draw(self, title)
+        return draw(self, self._caption(title))

@@ -115,29 +115,32 @@ class Twiss(Table):
         return f"<sixlane.Twiss: {len(self.s)} rows, qx={self.qx:.6f}, qy={self.qy:.6f}>"
 
 
-def make_optics(line: Handle, method: Method, turn: int) -> Handle:
-    """Return the C object that computes a line's optics."""
-    if method not in ("4d", "6d"):
+def make_optics(line: Handle, method: Method | None, **options: float | None) -> Handle:
+    """Return the C object that computes a line's optics. What is None keeps its default."""
+    if method not in ("4d", "6d", None):
         raise ArgumentError(f"method is {method!r}, but must be '4d' or '6d'")
     optics = Handle(_abi.sxl_optics_create(line), _abi.sxl_optics_release)
-    _abi.sxl_optics_set_option(optics, "synchrotron_motion", method == "6d")
-    _abi.sxl_optics_set_option(optics, "turn", checked_real("turn", turn))
+    options["synchrotron_motion"] = None if method is None else method == "6d"
+    for name, value in options.items():
+        if value is not None:
+            _abi.sxl_optics_set_option(optics, name, checked_real(name, value))
     return optics
 
 
 def compute_twiss(
-    line: Handle,
-    method: Method,
+    optics: Handle,
+    method: Method | None,
     held: Mapping[str, float | None],
     guess: Mapping[str, float] | None,
-    turn: int,
 ) -> Twiss:
     """Serve `Elements.twiss`. `held` has the zeta and delta that 4-D optics keep, if given."""
-    optics = make_optics(line, method, turn)
     start = {name: value for name, value in held.items() if value is not None}
     if method == "6d" and start:
         raise ArgumentError(f"{next(iter(start))}0 is for the method 4d; in 6d the RF decides it")
-    searched = [name for name in _COORDINATES if method == "6d" or name not in held]
+    if start:
+        _abi.sxl_optics_set_option(optics, "synchrotron_motion", 0)
+    in_6d = _abi.sxl_optics_get_option(optics, "synchrotron_motion")
+    searched = [name for name in _COORDINATES if in_6d or name not in held]
     for name in guess or {}:
         if name not in searched:
             raise ArgumentError(f"co_guess has {name!r}, but may have only {', '.join(searched)}")

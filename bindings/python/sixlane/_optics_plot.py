@@ -24,23 +24,16 @@ _PANELS = (
 # In each panel's own units, so that rounding is not drawn as an orbit.
 _LEAST_RANGE = 1e-3
 
-# About as many points as a picture has pixels across.
-_POINTS = 2000
-
 
 def _curve(twiss: "Twiss", column: str) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """Return s and a column. In a drift beta is a parabola, whose waist a chord would hide."""
-    s, values = twiss.s, twiss[column]
-    if not column.startswith("bet") or not np.ptp(s):
-        return s, values
-    lengths = np.diff(s, append=s[-1])
-    pieces = np.ceil(_POINTS * np.abs(lengths) / np.abs(lengths).sum())
-    counts = np.where(np.char.startswith(twiss.type, "Drift"), pieces, 0).astype(int).clip(min=1)
-    rows = np.repeat(np.arange(len(s)), counts)
-    depth = np.concatenate([np.arange(count) / count for count in counts]) * lengths[rows]
-    alpha, gamma = (twiss[name + column[-1]][rows] for name in ("alf", "gam"))
-    reach = depth / (1 + twiss.delta[rows])
-    return s[rows] + depth, values[rows] - 2 * alpha * reach + gamma * reach**2
+    """Return s and a column, with its values inside the elements where the table has them."""
+    if f"{column}_inside" not in twiss:
+        return twiss.s, twiss[column]
+    values = np.column_stack([twiss[column], twiss[f"{column}_inside"]])
+    parts = np.arange(values.shape[1]) / values.shape[1]
+    lengths = np.diff(twiss.s, append=twiss.s[-1])
+    drawn = (lengths[:, None] != 0) | (parts == 0)
+    return (twiss.s[:, None] + np.outer(lengths, parts))[drawn], values[drawn]
 
 
 def draw(twiss: "Twiss", title: str) -> Figure:

@@ -22,8 +22,8 @@ class Source:
         about: A ring, to whose closed orbit and optics the beam is matched; or only a reference
             particle, for a beam with the optics that the options state.
         at: The place of the ring at which the beam starts; its first by default.
-        method: "6d" also matches the bunch to the RF bucket. It is the default where `sigma_zeta`
-            is given without `sigma_delta`, and "4d" elsewhere.
+        method: "6d" centres the bunch at the synchronous point, and matches it to the RF bucket if
+            it has one of `sigma_zeta` and `sigma_delta`. It is the default in a ring with RF.
         turn: The turn whose optics hold, in a ring that changes.
         **options: `nemitt_x`, `nemitt_y`, `sigma_zeta`, `sigma_delta`, `seed`, and the others of
             docs/sources.md. They can be read and changed later as `source["seed"]`.
@@ -47,7 +47,7 @@ class Source:
         self._shape = shape
         if isinstance(about, Elements):
             bunched = options.get("sigma_zeta") and not options.get("sigma_delta")
-            optics = make_optics(about._handle, method or ("6d" if bunched else "4d"), turn)
+            optics = make_optics(about._handle, method or ("6d" if bunched else None), turn=turn)
             _abi.sxl_source_match(self._handle, optics, about._resolve(at or 0, allow_end=True))
         elif (at, method, turn) != (None, None, 0):
             raise ArgumentError("at, method and turn are for a source that is matched to a ring")

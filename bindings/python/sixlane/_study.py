@@ -14,6 +14,7 @@ from ._guard import CallbackGuard
 from ._handle import Handle
 from ._kinds import expect, one_or_several
 from ._loss_map import LossMap
+from ._model import describe_model
 from ._momentum_acceptance import MomentumAcceptance
 from ._particles import Particles
 from ._progress import ProgressCallback, StudyBar, reporting
@@ -98,13 +99,15 @@ class Study:
         """
         controller = as_controller(device)
         path = None if checkpoint is None else os.fsencode(checkpoint)
+        in_4d = bool(self["freeze_longitudinal"])
+        model = describe_model(self._lines[0], in_4d=in_4d, undamped=self._kind == "fma")
         with (
             CallbackGuard() as guard,
             reporting(progress, guard, StudyBar) as callback,
             controller._summing(),
         ):
             table = _abi.sxl_study_run(self._handle, controller._handle, path, callback, None)
-            return _RESULTS[self._kind](table)
+            return _RESULTS[self._kind](table, model)
 
     def __repr__(self) -> str:
         return f"<sixlane.Study: {self._kind}, {len(self._lines)} lines, {self['turns']:.0f} turns>"

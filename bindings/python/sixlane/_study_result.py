@@ -14,11 +14,22 @@ if TYPE_CHECKING:
 class StudyResult(Table):
     """What `Study.run` returns: a table, with the columns that docs/studies.md lists."""
 
-    __slots__ = ()
+    __slots__ = ("_model",)
+
+    def __init__(self, pointer: object, model: str) -> None:
+        super().__init__(pointer)
+        self._model = model
 
     @abc.abstractmethod
+    def _findings(self) -> str:
+        """Return the summary, but for the model."""
+
     def summary(self) -> str:
-        """Return the answer, in a few lines of text."""
+        """Return the answer, and the model that it holds for, in a few lines of text."""
+        return f"{self._findings()}\nModel: {self._model}"
+
+    def _caption(self, title: str) -> str:
+        return f"{title} ({self._model})" if title else f"Model: {self._model}"
 
     @abc.abstractmethod
     def flat(self) -> dict[str, NDArray[Any]]:

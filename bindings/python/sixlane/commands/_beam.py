@@ -1,12 +1,15 @@
 """The options that say which particles to track: those of a file, or a described beam."""
 
 import argparse
-from typing import get_args
+from typing import TYPE_CHECKING, get_args
 
 import sixlane as sl
 from sixlane._shapes import Shape
 
 from . import _options
+
+if TYPE_CHECKING:
+    from sixlane._optics import Method
 
 _BEAM_ONLY = ("count", "nemitt", "sigma_zeta", "sigma_delta", "beam_option")
 
@@ -40,7 +43,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--sigma-zeta", type=float, metavar="M", help="its rms length; alone, it fits the RF bucket"
     )
-    group.add_argument("--sigma-delta", type=float, metavar="D", help="its rms momentum spread")
+    group.add_argument(
+        "--sigma-delta", type=float, metavar="D", help="its rms momentum spread; likewise"
+    )
     group.add_argument(
         "--beam-option",
         type=_setting,
@@ -77,7 +82,9 @@ def describe_source(arguments: argparse.Namespace, line: "sl.Elements") -> "sl.S
             )
         # These two decide whether it is matched to the RF bucket.
         sizes = {name: options[name] for name in ("sigma_zeta", "sigma_delta")}
-        source = sl.Source(arguments.beam, line, at=int(place), **sizes)
+        is_bunch = sizes["sigma_zeta"] and not sizes["sigma_delta"]
+        method: Method | None = "4d" if arguments.freeze_longitudinal and not is_bunch else None
+        source = sl.Source(arguments.beam, line, at=int(place), method=method, **sizes)
     for name, value in options.items():
         source[name] = value
     return source

@@ -52,6 +52,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--trust-source", action="store_true", help="let OpenCL source in the file be built and run"
     )
     group.add_argument(
+        "--ignore-unsupported",
+        action="store_true",
+        help="go on without the settings of an Xsuite line that are refused by name",
+    )
+    group.add_argument(
         "--p0c", type=float, metavar="EV", help="reference momentum (default: the file's)"
     )
     group.add_argument(
@@ -143,6 +148,7 @@ def _open(arguments: argparse.Namespace, default: Model, *, need_reference: bool
         default=default,
         trust_source=arguments.trust_source,
     )
+    source.elements.ignore_unsupported = arguments.ignore_unsupported
     if need_reference and not source.elements.has_reference:
         with source:
             raise sl.ArgumentError(
@@ -172,8 +178,7 @@ def open_lattice(
     Args:
         arguments: Those of `add_arguments`.
         need_reference: A line without a reference particle is an error.
-        default: The command's own model. It holds where no flag says otherwise and the lattice
-            allows it: a ring with no cavity or no voltage gets neither RF nor radiation from it.
+        default: The command's own model, for a pyAT lattice whose cavities are off.
     """
     with _open(arguments, default, need_reference=need_reference) as source:
         return source.elements
@@ -182,4 +187,4 @@ def open_lattice(
 def describe(arguments: argparse.Namespace, line: "sl.Elements") -> str:
     """Describe the model that the command uses, for its summary and its plot."""
     frozen = getattr(arguments, "freeze_longitudinal", False)
-    return describe_model(line, freeze_longitudinal=frozen)
+    return describe_model(line, in_4d=frozen)

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 import sixlane as sl
+from sixlane._model import AS_IN_FILE, Model
 
 from . import _checkpoint, _lattice, _options, _placement, _ranks
 from ._output import is_standard_output, is_stream, opened_output, picture_format, save_figure
@@ -57,13 +58,15 @@ def add_arguments(parser: argparse.ArgumentParser, kind: str, *, variants: bool 
 
 def add_amplitude_arguments(group: "argparse._ArgumentGroup") -> None:
     """Add the options of a study that starts particles about the closed orbit."""
-    group.add_argument(
-        "--nemitt",
-        type=float,
-        nargs=2,
-        metavar=("EX", "EY"),
-        help="normalised emittances in m, for amplitudes in sigmas (default: in metres)",
-    )
+    emittances = group.add_mutually_exclusive_group()
+    for flag, meaning in (
+        ("--nemitt", "normalised emittances in m, for amplitudes in sigmas"),
+        (
+            "--gemitt",
+            "geometric ones (default: an electron ring's own; or metres, as for a given range)",
+        ),
+    ):
+        emittances.add_argument(flag, type=float, nargs=2, metavar=("EX", "EY"), help=meaning)
     group.add_argument("--delta", type=float, metavar="D", help="momentum offset (default: 0)")
     add_aperture_argument(group)
 
@@ -77,11 +80,14 @@ def add_aperture_argument(group: "argparse._ArgumentGroup") -> None:
 
 def amplitude_options(arguments: argparse.Namespace) -> dict[str, float | None]:
     """Return the study's options that those stand for."""
-    nemitt_x, nemitt_y = arguments.nemitt or (None, None)
-    if 0 in (nemitt_x, nemitt_y):  # The study would take the sigmas for metres.
-        raise sl.ArgumentError("--nemitt must be positive; leave it out for amplitudes in metres")
-    given = {name: getattr(arguments, name) for name in ("delta", "ignore_apertures")}
-    return {"nemitt_x": nemitt_x, "nemitt_y": nemitt_y, **given}
+    options = {name: getattr(arguments, name) for name in ("delta", "ignore_apertures")}
+    for name in ("nemitt", "gemitt"):
+        options[f"{name}_x"], options[f"{name}_y"] = pair = getattr(arguments, name) or (None, None)
+        if 0 in pair:  # The study would take the sigmas for metres.
+            raise sl.ArgumentError(
+                f"--{name} must be positive; leave it out for amplitudes in metres"
+            )
+    return options
 
 
 def _plot_path(arguments: argparse.Namespace) -> str | None:
@@ -105,14 +111,14 @@ def _check_outputs(arguments: argparse.Namespace) -> None:
             )
 
 
-def open_lines(arguments: argparse.Namespace) -> list["sl.Elements"]:
-    """Check the outputs, and return the lattice and its variants."""
+def open_lines(arguments: argparse.Namespace, default: Model = AS_IN_FILE) -> list["sl.Elements"]:
+    """Check the outputs, and return the lattice and its variants, as `open_lattice` does."""
     _check_outputs(arguments)
     variants = [
         argparse.Namespace(**vars(arguments) | {"lattice": name, "lattice_paths": [Path(name)]})
         for name in getattr(arguments, "variants", ())
     ]
-    return [_lattice.open_lattice(each) for each in (arguments, *variants)]
+    return [_lattice.open_lattice(each, default=default) for each in (arguments, *variants)]
 
 
 def make_study(

@@ -2,11 +2,14 @@
 
 import argparse
 
+import sixlane as sl
+
 from . import _options, _study
+from ._lattice import Model
 
 _SAME_NAMES = (
     *("points", "delta_max", "steps", "rounds", "offset", "ignore_apertures"),
-    *("population", "gemitt_x", "gemitt_y", "sigma_zeta", "sigma_delta"),
+    *("population", "gemitt_x", "gemitt_y", "nemitt_x", "nemitt_y", "sigma_zeta", "sigma_delta"),
 )
 
 
@@ -16,7 +19,7 @@ def _add_search_arguments(group: "argparse._ArgumentGroup") -> None:
         "--points",
         type=count,
         metavar="N",
-        help="start points (default: every element that has a length)",
+        help="start points (default: every element of one period that has a length)",
     )
     group.add_argument(
         "--s-range",
@@ -43,26 +46,38 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Add the command's arguments."""
     _add_search_arguments(parser.add_argument_group("search"))
     group = parser.add_argument_group(
-        "lifetime", "A size that is left out is the equilibrium of a radiating ring."
+        "lifetime", "A size that is left out is the equilibrium of an electron ring."
     )
     for name, symbol, meaning in (
         ("population", "N", "particles in a bunch; without it there is no lifetime"),
         ("gemitt-x", "EX", "geometric horizontal emittance in m"),
         ("gemitt-y", "EY", "geometric vertical emittance in m"),
+        ("nemitt-x", "EX", "normalised horizontal emittance in m, in place of the geometric"),
+        ("nemitt-y", "EY", "normalised vertical emittance in m, likewise"),
         ("sigma-zeta", "SZ", "rms bunch length in m"),
         ("sigma-delta", "SD", "rms relative momentum spread"),
     ):
         group.add_argument(f"--{name}", type=float, metavar=symbol, help=meaning)
+    for name in ("gemitt", "nemitt"):
+        group.add_argument(
+            f"--{name}", type=float, nargs=2, metavar=("EX", "EY"), help="both of those at once"
+        )
     _study.add_arguments(parser, "acceptance")
 
 
 def run(arguments: argparse.Namespace) -> None:
     """Run the study, and write its table and its plot."""
+    options = {name: getattr(arguments, name) for name in _SAME_NAMES}
+    for name in ("gemitt", "nemitt"):
+        if (pair := getattr(arguments, name)) is not None:
+            if (options[f"{name}_x"], options[f"{name}_y"]) != (None, None):
+                raise sl.ArgumentError(f"--{name} takes the place of --{name}-x and --{name}-y")
+            options[f"{name}_x"], options[f"{name}_y"] = pair
     study = _study.make_study(
         arguments,
-        _study.open_lines(arguments),
+        _study.open_lines(arguments, Model(rf=True, radiation="on")),
         s_min=arguments.s_range[0],
         s_max=arguments.s_range[1],
-        **{name: getattr(arguments, name) for name in _SAME_NAMES},
+        **options,
     )
     _study.run_and_report(arguments, study)

@@ -3,11 +3,7 @@
 import argparse
 import math
 
-import sixlane as sl
-
 from . import _options, _study
-
-_DEFAULT_SIGMAS = 20.0
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,7 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--r-max",
         type=float,
         metavar="R",
-        help=f"the largest amplitude (default: {_DEFAULT_SIGMAS:g} sigmas; needed in metres)",
+        help="the largest amplitude (default: a little beyond the aperture)",
     )
     group.add_argument(
         "--steps", type=_options.count_from(1), metavar="N", help="points on a ray (default: 100)"
@@ -39,12 +35,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     """Run the study, and write its table and its plot."""
-    if arguments.r_max is None and arguments.nemitt is None:
-        raise sl.ArgumentError("give --nemitt for a grid in sigmas, or --r-max for one in metres")
     study = _study.make_study(
         arguments,
         _study.open_lines(arguments),
-        r_max=_DEFAULT_SIGMAS if arguments.r_max is None else arguments.r_max,
+        r_max=arguments.r_max,
         steps=arguments.steps,
         angles=arguments.angles,
         angle_min=math.radians(arguments.sector[0]),

@@ -2,11 +2,7 @@
 
 import argparse
 
-import sixlane as sl
-
 from . import _options, _study
-
-_DEFAULT_SIGMAS = (0.0, 10.0)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,8 +13,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             f"--{plane}-range",
             type=float,
             nargs=2,
+            default=(None, None),
             metavar=("FROM", "TO"),
-            help=f"the {word} amplitudes (default: 0 10 in sigmas; needed in metres)",
+            help=f"the {word} amplitudes (default: from 0 to a little beyond the aperture)",
         )
     group.add_argument(
         "--steps",
@@ -45,12 +42,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     """Run the study, and write its table and its plot."""
-    if arguments.nemitt is None and None in (arguments.x_range, arguments.y_range):
-        raise sl.ArgumentError(
-            "give --nemitt for a grid in sigmas, or --x-range and --y-range for one in metres"
-        )
-    x_min, x_max = arguments.x_range or _DEFAULT_SIGMAS
-    y_min, y_max = arguments.y_range or _DEFAULT_SIGMAS
+    x_min, x_max = arguments.x_range
+    y_min, y_max = arguments.y_range
     study = _study.make_study(
         arguments,
         _study.open_lines(arguments),

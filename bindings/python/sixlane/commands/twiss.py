@@ -6,6 +6,7 @@ import math
 from pathlib import Path
 
 import sixlane as sl
+from sixlane._model import describe_model
 
 from . import _lattice, _options
 from ._output import is_standard_output, print_columns, require_writable, save_figure
@@ -19,8 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--method",
         choices=("4d", "6d"),
-        default="4d",
-        help="4d (the default) for a coasting beam, or 6d with RF",
+        help="4d for a coasting beam, or 6d with RF (default: 4d, unless the model asks for RF)",
     )
     parser.add_argument("--delta", type=float, help="the momentum offset, for 4d (default: 0)")
     parser.add_argument(
@@ -39,7 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--plot", metavar="FILE", help="draw the optics, as .png, .pdf or .svg")
 
 
-def _print_json(twiss: "sl.Twiss", method: str) -> None:
+def _print_json(twiss: "sl.Twiss", method: str, model: str) -> None:
     # JSON has no NaN.
     values = {
         name: value if math.isfinite(value) else None
@@ -47,10 +47,10 @@ def _print_json(twiss: "sl.Twiss", method: str) -> None:
         if isinstance(value, float)
     }
     matrices = {"R_matrix": twiss.R_matrix.tolist(), "W_matrix": twiss.W_matrix[0].tolist()}
-    print(json.dumps({"method": method, **values, **matrices}, indent=1))
+    print(json.dumps({"method": method, "model": model, **values, **matrices}, indent=1))
 
 
-def _print_summary(twiss: "sl.Twiss", method: str) -> None:
+def _print_summary(twiss: "sl.Twiss", method: str, model: str) -> None:
     def extreme(column: str) -> float:
         return float(max(twiss[column].min(), twiss[column].max(), key=abs))
 
@@ -61,8 +61,8 @@ def _print_summary(twiss: "sl.Twiss", method: str) -> None:
         "Alpha at the start": (twiss.alfx[0], twiss.alfy[0]),
         "Dispersion at the start [m]": (twiss.dx[0], twiss.dy[0]),
         "Orbit at the start [m]": (twiss.x[0], twiss.y[0]),
-        "Largest beta [m]": (extreme("betx"), extreme("bety")),
-        "Largest dispersion [m]": (extreme("dx"), extreme("dy")),
+        "Largest beta [m]": (twiss.betx_max, twiss.bety_max),
+        "Largest dispersion [m]": (twiss.dx_max, twiss.dy_max),
         "Largest orbit [m]": (extreme("x"), extreme("y")),
     }
     radiation = {}
@@ -72,8 +72,11 @@ def _print_summary(twiss: "sl.Twiss", method: str) -> None:
             planes[label] = (twiss[f"{name}_x"], twiss[f"{name}_y"])
             radiation[f"Longitudinal {label.lower()}"] = twiss[f"{name}_zeta"]
         radiation["Energy loss per turn [eV]"] = twiss.energy_loss
+        radiation["Bunch length [m]"] = twiss.eq_sigma_zeta
+        radiation["Energy spread"] = twiss.eq_sigma_delta
+    rf = {"Synchrotron tune": "qs", "Bucket height": "bucket_height"} if method == "6d" else {}
     ring = {
-        **({"Synchrotron tune": twiss.qs} if method == "6d" else {}),
+        **{label: twiss[name] for label, name in rf.items()},
         "Closest tune approach": twiss.c_minus,
         "Momentum compaction": twiss.momentum_compaction_factor,
         "Slip factor": twiss.slip_factor,
@@ -87,6 +90,7 @@ def _print_summary(twiss: "sl.Twiss", method: str) -> None:
             *((label, f"{value: .9g}", "") for label, value in ring.items()),
         ]
     )
+    print(f"Model: {model}")
 
 
 def _print_table(twiss: "sl.Twiss") -> None:
@@ -102,17 +106,26 @@ def run(arguments: argparse.Namespace) -> None:
         raise sl.ArgumentError("--delta is for --method 4d; in 6d the RF decides it")
     outputs = [name for name in (arguments.output, arguments.plot) if name is not None]
     require_writable(*outputs)
-    line = _lattice.open_lattice(arguments)
-    twiss = line.twiss(arguments.method, delta0=arguments.delta, turn=arguments.turn)
+    asked = _lattice.asked_model(arguments)
+    method = arguments.method
+    if asked.rf or asked.radiates or asked.taper:
+        if method == "4d" or arguments.delta is not None:
+            raise sl.ArgumentError("RF and radiation do not act in the optics of a coasting beam")
+        method = "6d"
+    line = _lattice.open_lattice(arguments, default=_lattice.Model(rf=method == "6d" or None))
+    twiss = line.twiss(method, delta0=arguments.delta, turn=arguments.turn)
+    method = "6d" if "bucket_height" in twiss else "4d"
+    model = describe_model(line, in_4d=method == "4d")
     if arguments.plot is not None:
-        save_figure(twiss.plot(title=Path(arguments.lattice).name), arguments.plot)
+        title = f"{Path(arguments.lattice).name} ({model})"
+        save_figure(twiss.plot(title=title), arguments.plot)
     if arguments.output is not None:
         twiss.save_tfs(arguments.output)
 
     if arguments.json:
-        _print_json(twiss, arguments.method)
+        _print_json(twiss, method, model)
     elif arguments.table:
         _print_table(twiss)
-        _print_summary(twiss, arguments.method)
+        _print_summary(twiss, method, model)
     elif not any(map(is_standard_output, outputs)):
-        _print_summary(twiss, arguments.method)
+        _print_summary(twiss, method, model)

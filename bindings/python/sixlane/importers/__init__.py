@@ -39,7 +39,7 @@ def open_source(
         options: Changes to the reference particle.
         periods: The number of cells of a pyAT lattice, in place of its periodicity.
         model: What the user asks for. It is an error if the lattice cannot have it.
-        default: What holds where the user does not ask, if the lattice allows it.
+        default: What holds for a lattice whose cavities are off, unless the user asks.
         trust_source: The line's option of that name.
     """
     recognised = (source for source in _SOURCES if any(map(source.recognises, paths)))
@@ -56,7 +56,7 @@ def open_source(
         line.trust_source = trust_source
         if isinstance(source, PyatSource):
             model = source.model
-        elif (model, default) != (Model(), Model()):
+        elif model != AS_IN_FILE:
             model = model.completed(default, state_of_rf(line))
         source.is_edited = set_model(line, model)
         on_failure.pop_all()

@@ -27,7 +27,7 @@ class PyatSource(Source):
         options: Changes to the reference particle.
         periods: The number of cells, in place of the periodicity.
         model: What the user asks for.
-        default: What holds where the user does not ask, if the lattice allows it.
+        default: What holds for a lattice whose cavities are off, unless the user asks.
 
     Attributes:
         model: The completed model. What pyAT has no switch for is still to be set.

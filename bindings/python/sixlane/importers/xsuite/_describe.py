@@ -131,11 +131,33 @@ def describe_settings(line: Any) -> Description:
     if line._extra_config.get("_spin_model"):
         raise UnsupportedError("the Xsuite line tracks spin, which is not supported")
 
-    particle, reference = line.particle_ref, None
-    if particle is not None:
-        reference = Reference(float(particle.p0c[0]), float(particle.mass0), float(particle.q0))
     switches = {key: on for key, on in line._extra_config.items() if isinstance(on, int)}
     if interval := line.dt_update_time_dependent_vars:
         switches["dt_update_time_dependent_vars"] = interval
-    settings = {"config": dict(line.config.data), "_extra_config": switches}
-    return settings | describe_reference(reference)
+    if defaults := line.twiss_default:
+        switches["twiss_default"] = {key: _plain(value) for key, value in defaults.items()}
+    settings: Description = {"config": dict(line.config.data), "_extra_config": switches}
+    if (particle := line.particle_ref) is not None:
+        reference = Reference(float(particle.p0c[0]), float(particle.mass0), float(particle.q0))
+        settings |= describe_reference(reference)
+        ratios = {name: float(getattr(particle, name)[0]) for name in ("chi", "charge_ratio")}
+        settings["particle_ref"] |= {name: ratio for name, ratio in ratios.items() if ratio != 1}
+    return settings
+
+
+def _plain(value: Any) -> Any:
+    """Return a default of the optics as JSON can hold it. An object gives only its type."""
+    if hasattr(value, "px"):
+        value = {name: getattr(value, name) for name in ("x", "px", "y", "py", "zeta", "delta")}
+    if isinstance(value, Mapping):
+        return {str(key): _plain(entry) for key, entry in value.items()}
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    return value if isinstance(value, str | int | float | None) else type(value).__name__
+
+
+def presets_of(settings: Description) -> tuple[Any, ...]:
+    """Return the settings that a line takes only as it is read."""
+    particle = settings.get("particle_ref", {})
+    ratios = (particle.get(name) for name in ("chi", "charge_ratio"))
+    return (settings["_extra_config"].get("twiss_default"), *ratios)

@@ -13,6 +13,7 @@ from ._describe import (
     describe_settings,
     describe_time_dependence,
     fingerprint_elements,
+    presets_of,
 )
 from ._field_maps import copy_potentials, is_map
 
@@ -60,6 +61,8 @@ class XsuiteElements(Elements):
             raise _structure_error("what follows the time")
         if "particle_ref" in self._settings and "particle_ref" not in settings:
             raise _structure_error("whether it has a reference particle")
+        if presets_of(settings) != presets_of(self._settings):
+            raise _structure_error("its twiss_default, or the species of its reference")
         touched = [name for name, known in self._prints.items() if prints.get(name) != known]
         for name in touched:
             if name not in prints or not prints[name].is_like(self._prints[name]):

@@ -1,0 +1,110 @@
+#include "studies/range.h"
+
+#include "maths.h"
+#include "studies/orbit.h"
+
+/* The amplitudes of a ray fall in equal ratios, from 2 m at the start of the line to 8 um. */
+enum { RAYS = 7, RUNGS = 72, MOST_TURNS = 100 };
+#define FARTHEST 2.0
+#define RUNG_RATIO 0.8408964152537145
+
+/* Other variants and other rays may reach further. */
+#define MARGIN 1.1
+
+struct scan {
+  double first_angle, last_angle;
+  double sizes[2]; /* Of the unit of amplitude, in metres. */
+};
+
+static struct phasor direction_of(const struct scan *scan, int ray) {
+  return sxl_phasor(scan->first_angle +
+                    (scan->last_angle - scan->first_angle) * (ray + 0.5) / RAYS);
+}
+
+static double radius_of(const struct scan *scan, int ray, int rung) {
+  const struct phasor direction = direction_of(scan, ray);
+  double radius =
+      FARTHEST / fmax(fabs(direction.cos) * scan->sizes[0], fabs(direction.sin) * scan->sizes[1]);
+  for (; rung < RUNGS - 1; ++rung) {
+    radius *= RUNG_RATIO;
+  }
+  return radius;
+}
+
+static int32_t find_sizes(struct sxl_study_run *run, struct scan *scan) {
+  const sxl_table *twiss = NULL;
+  const double *betas[2];
+  SXL_TRY(sxl_study_optics(run, 0, run->options[STUDY_DELTA], &twiss));
+  SXL_TRY(sxl_read_columns(twiss, (const char *[]){"betx", "bety"}, 2, betas));
+  const struct sxl_reference reference = run->lines[0]->reference;
+  for (int plane = 0; plane < 2; ++plane) {
+    const double emittance = run->options[STUDY_NEMITT_X + plane] * reference.mass0 / reference.p0c;
+    scan->sizes[plane] = emittance > 0.0 ? sqrt(emittance * *betas[plane]) : 1.0;
+  }
+  return SXL_OK;
+}
+
+/* Every rank runs this by itself, on the CPU, where so few particles are soonest done. */
+static int32_t track(const struct sxl_study_run *run, sxl_particles *particles) {
+  sxl_controller *cpu = NULL;
+  sxl_job *job = NULL;
+  int32_t status = sxl_controller_create("cpu", &cpu);
+  status = status == SXL_OK ? sxl_job_create(cpu, run->lines[0], particles, &job) : status;
+  status = status == SXL_OK ? sxl_set_job_options(run, job) : status;
+  if (status == SXL_OK) {
+    status = sxl_job_track(job, (int64_t)fmin(run->options[STUDY_TURNS], MOST_TURNS));
+  }
+  sxl_job_release(job);
+  sxl_controller_release(cpu);
+  return status;
+}
+
+/* Rounds up to two digits. */
+static double round_up(double value) {
+  double scale = 1.0;
+  while (value * scale < 10.0) {
+    scale *= 10.0;
+  }
+  double unit = 1.0;
+  while (value >= 100.0 * unit) {
+    unit *= 10.0;
+  }
+  return ceil(value * scale / unit) * unit / scale;
+}
+
+static int32_t run_scan(struct sxl_study_run *run, const struct scan *scan,
+                        sxl_particles *particles, struct sxl_range *range) {
+  for (int i = 0; i < RAYS * RUNGS; ++i) {
+    const double radius = radius_of(scan, i / RUNGS, i % RUNGS);
+    sxl_reals(particles, FIELD_X)[i] = radius * direction_of(scan, i / RUNGS).cos;
+    sxl_reals(particles, FIELD_Y)[i] = radius * direction_of(scan, i / RUNGS).sin;
+  }
+  SXL_TRY(sxl_place_at_amplitudes(run, 0, particles));
+  SXL_TRY(track(run, particles));
+  *range = (struct sxl_range){0};
+  for (int ray = 0; ray < RAYS; ++ray) {
+    int rung = 0;
+    while (rung < RUNGS - 1 && sxl_integers(particles, FIELD_STATE)[ray * RUNGS + rung] > 0) {
+      ++rung;
+    }
+    const double radius = MARGIN * radius_of(scan, ray, rung);
+    range->radius = fmax(range->radius, radius);
+    range->x = fmax(range->x, radius * fabs(direction_of(scan, ray).cos));
+    range->y = fmax(range->y, radius * fabs(direction_of(scan, ray).sin));
+  }
+  *range = (struct sxl_range){round_up(range->radius), round_up(fmax(range->x, DBL_EPSILON)),
+                              round_up(fmax(range->y, DBL_EPSILON))};
+  return SXL_OK;
+}
+
+int32_t sxl_find_range(struct sxl_study_run *run, double first_angle, double last_angle,
+                       struct sxl_range *range) {
+  struct scan scan = {.first_angle = first_angle, .last_angle = last_angle};
+  SXL_TRY(sxl_blame_variant(run, 0, find_sizes(run, &scan)));
+  sxl_particles *particles = NULL;
+  int32_t status = sxl_study_create_particles(
+      run, &(struct sxl_study_part){.count = (int64_t)RAYS * RUNGS}, &particles);
+  status = status == SXL_OK ? run_scan(run, &scan, particles, range) : status;
+  sxl_particles_release(particles);
+  return status;
+}

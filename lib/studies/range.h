@@ -1,0 +1,16 @@
+/* The amplitudes up to which a study's grid should reach. */
+#ifndef SXL_STUDIES_RANGE_H
+#define SXL_STUDIES_RANGE_H
+
+#include "studies/kind.h"
+
+/* Each is a round number, a little beyond the last particle that lasts a short run. */
+struct sxl_range {
+  double radius, x, y;
+};
+
+/* For planning, once the amplitudes have their unit. It scans a sector of the first variant. */
+int32_t sxl_find_range(struct sxl_study_run *run, double first_angle, double last_angle,
+                       struct sxl_range *range);
+
+#endif
