@@ -408,7 +408,7 @@ HOST_TEST(a_missing_orbit_is_explained) {
   sxl_elements *line = fodo(0.3, 0.27, 0.05);
   EXPECT_NO_SOLUTION(line, true, "longitudinal", "no RF");
   add(line, "Cavity voltage=1e3 frequency=3e7; Cavity voltage=2e3 lag=-90");
-  EXPECT_NO_SOLUTION(line, true, "no closed orbit", "longitudinal");
+  EXPECT_NO_SOLUTION(line, true, "the cavities have 1000 V", "more than 2000 V");
   add(line, "Multipole knl=2; DriftExact trap length=1");
   EXPECT_NO_SOLUTION(line, false, "probe particle was lost", "'trap'");
 }

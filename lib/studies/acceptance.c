@@ -1,11 +1,10 @@
-/* The local momentum acceptance. An item is one sign of delta at one start point. Each round
+/* The local momentum acceptance. An item is one sign of delta in one search. Each round
  * divides the step in which the last found the first loss, and the item's word counts the finest
  * steps that are known to survive. */
-#include "base/hash.h"
 #include "base/memory.h"
-#include "elements/periods.h"
 #include "studies/lifetime.h"
 #include "studies/orbit.h"
+#include "studies/starts.h"
 
 enum {
   DELTA_MAX = STUDY_OPTIONS,
@@ -41,14 +40,6 @@ static const struct sxl_option options[] = {SXL_STUDY_OPTIONS(1000),
                                             [NEMITT_Y] = {"nemitt_y", 0, 0, 1e30, false},
                                             {0}};
 
-/* The state of a run. */
-struct starts {
-  int64_t count;
-  int64_t end;     /* The place after the stretch that they cover. */
-  int64_t periods; /* Of the ring, if that stretch is the first of them; or 1. */
-  int64_t places[];
-};
-
 /* The finest steps in the interval that a round divides. That of round 0 is the whole range. */
 static double span_of(const struct sxl_study_run *run, int64_t round) {
   double span = 1.0;
@@ -82,51 +73,6 @@ static int32_t bunch_in(const struct sxl_study_run *run, int64_t variant, const 
 
 /* ---- Planning ------------------------------------------------------------------------------- */
 
-static int64_t common_divisor(int64_t a, int64_t b) {
-  return b == 0 ? a : common_divisor(b, a % b);
-}
-
-/* A stretch that the caller gave is taken as it is. */
-static int32_t count_periods(const struct sxl_study_run *run, int64_t *periods) {
-  *periods = run->options[S_MIN] == 0.0 && isinf(run->options[S_MAX]) ? 0 : 1;
-  for (int64_t variant = 0; *periods != 1 && variant < run->variants; ++variant) {
-    int64_t own = 1;
-    SXL_TRY(sxl_count_periods(run->lines[variant], &own));
-    *periods = common_divisor(*periods, own);
-  }
-  return SXL_OK;
-}
-
-/* Particles scatter only along elements that have a length. */
-static int32_t choose_starts(struct sxl_study_run *run, const double *s) {
-  const int64_t places = run->lines[0]->count;
-  struct starts *starts = sxl_allocate(1, sizeof *starts + (size_t)places * sizeof(int64_t));
-  if (starts == NULL) {
-    return SXL_ERROR_MEMORY;
-  }
-  run->state = starts;
-  int64_t found = 0;
-  for (int64_t place = 0; place < places; ++place) {
-    const double middle = 0.5 * (s[place] + s[place + 1]);
-    if (s[place + 1] > s[place] && middle >= run->options[S_MIN] && middle < run->options[S_MAX]) {
-      starts->places[found++] = place;
-      starts->end = place + 1;
-    }
-  }
-  SXL_CHECK(found > 0, SXL_ERROR_ARGUMENT,
-            "no element with a length lies between s_min = %g and s_max = %g, in a line of %g m",
-            run->options[S_MIN], run->options[S_MAX], s[places]);
-  SXL_TRY(count_periods(run, &starts->periods));
-  found /= starts->periods;
-  starts->end = starts->places[found - 1] + 1;
-  const int64_t wanted = (int64_t)run->options[POINTS];
-  starts->count = wanted > 0 && wanted < found ? wanted : found;
-  for (int64_t point = 0; point < starts->count; ++point) {
-    starts->places[point] = starts->places[point * found / starts->count];
-  }
-  return SXL_OK;
-}
-
 static int32_t check_options(const struct sxl_study_run *run) {
   SXL_CHECK(span_of(run, 0) <= 0x1p50, SXL_ERROR_ARGUMENT,
             "%.0f rounds of %.0f steps are finer than a double can resolve", run->options[ROUNDS],
@@ -154,10 +100,10 @@ static int32_t find_positions(struct sxl_study_run *run, const double **s) {
 static int32_t plan(struct sxl_study_run *run) {
   SXL_TRY(check_options(run));
   SXL_TRY(sxl_study_choose_optics(run));
-  const double *s = NULL;
-  SXL_TRY(find_positions(run, &s));
-  SXL_TRY(choose_starts(run, s));
-  run->plan.items = SXL_SIDES * ((const struct starts *)run->state)->count;
+  const double *option = run->options;
+  SXL_TRY(sxl_choose_starts(
+      run, (struct sxl_starts_request){option[S_MIN], option[S_MAX], (int64_t)option[POINTS]}));
+  run->plan.items = SXL_SIDES * ((const struct sxl_starts *)run->state)->searches;
   run->plan.particles_per_item = (int64_t)run->options[STEPS];
   run->plan.item_words = 1;
   run->plan.adds_to_words = true;
@@ -183,12 +129,12 @@ static int32_t make(struct sxl_study_run *run, const struct sxl_study_part *part
   struct sxl_twiss optics;
   SXL_TRY(sxl_read_twiss(twiss, &optics));
   SXL_TRY(sxl_study_create_particles(run, part, particles));
-  const struct starts *starts = run->state;
+  const struct sxl_starts *starts = run->state;
   const int64_t steps = run->plan.particles_per_item;
   const double step = span_of(run, part->round + 1);
   for (int64_t i = 0; i < part->count; ++i) {
     const int64_t item = part->begin + i / steps;
-    const int64_t place = starts->places[item / SXL_SIDES];
+    const int64_t place = starts->origins[item / SXL_SIDES];
     const union sxl_word *stable = sxl_item_words(run, part->variant, item);
     for (int field = 0; field < SXL_COORDINATES; ++field) {
       sxl_reals(*particles, field)[i] = optics.orbit[field][place];
@@ -269,7 +215,7 @@ static int32_t collect(struct sxl_study_run *run, const struct sxl_study_part *p
 /* ---- The result ----------------------------------------------------------------------------- */
 
 static int32_t add_starts(struct sxl_study_run *run, struct sxl_table_builder *table) {
-  const struct starts *starts = run->state;
+  const struct sxl_starts *starts = run->state;
   const double *s = NULL;
   SXL_TRY(find_positions(run, &s));
   const int64_t names = sxl_table_add_texts(table, "name", starts->count);
@@ -277,7 +223,7 @@ static int32_t add_starts(struct sxl_study_run *run, struct sxl_table_builder *t
   double *positions = sxl_table_add_reals(table, "s", SXL_SHAPE(starts->count));
   SXL_TRY(table->status);
   for (int64_t point = 0; point < starts->count; ++point) {
-    places[point] = starts->places[point];
+    places[point] = starts->points[point].place;
     positions[point] = s[places[point]];
     sxl_table_set_text(table, names, point, run->lines[0]->places[places[point]]->name);
   }
@@ -287,7 +233,7 @@ static int32_t add_starts(struct sxl_study_run *run, struct sxl_table_builder *t
 static int32_t add_lifetimes(struct sxl_study_run *run, double *const *limits,
                              struct sxl_table_builder *table) {
   static const char *const names[] = {"gemitt_x", "gemitt_y", "sigma_zeta", "sigma_delta"};
-  const struct starts *starts = run->state;
+  const struct sxl_starts *starts = run->state;
   double *sizes[SXL_COUNT_OF(names)];
   for (int i = 0; i < SXL_COUNT_OF(names); ++i) {
     sizes[i] = sxl_table_add_reals(table, names[i], SXL_SHAPE(run->variants));
@@ -297,8 +243,7 @@ static int32_t add_lifetimes(struct sxl_study_run *run, double *const *limits,
   SXL_TRY(table->status);
   for (int64_t variant = 0; variant < run->variants; ++variant) {
     const int64_t first = variant * starts->count;
-    const struct sxl_acceptance_curve curve = {
-        starts->places, starts->count, starts->end, {limits[0] + first, limits[1] + first}};
+    const struct sxl_acceptance_curve curve = {starts, {limits[0] + first, limits[1] + first}};
     const sxl_table *twiss = NULL;
     struct sxl_touschek_bunch bunch;
     SXL_TRY(sxl_study_optics(run, variant, 0.0, &twiss));
@@ -315,19 +260,23 @@ static int32_t add_lifetimes(struct sxl_study_run *run, double *const *limits,
 
 static int32_t tabulate(struct sxl_study_run *run, struct sxl_table_builder *table) {
   sxl_table_add_integer(table, "synchrotron_motion", run->synchrotron_motion);
-  sxl_table_add_integer(table, "periods", ((const struct starts *)run->state)->periods);
+  sxl_table_add_integer(table, "periods", ((const struct sxl_starts *)run->state)->periods);
   sxl_table_add_real(table, "delta_max", run->options[DELTA_MAX]);
   sxl_table_add_real(table, "resolution", delta_after(run, SIDE_ABOVE, 1.0));
   sxl_table_add_real(table, "population", run->options[POPULATION]);
   SXL_TRY(add_starts(run, table));
-  const struct sxl_shape shape = SXL_SHAPE(run->variants, run->plan.items / SXL_SIDES);
+  const struct sxl_starts *starts = run->state;
+  const struct sxl_shape shape = SXL_SHAPE(run->variants, starts->count);
   double *limits[SXL_SIDES];
   limits[SIDE_BELOW] = sxl_table_add_reals(table, "negative", shape);
   limits[SIDE_ABOVE] = sxl_table_add_reals(table, "positive", shape);
   SXL_TRY(table->status);
-  for (int64_t item = 0; item < run->variants * run->plan.items; ++item) {
-    limits[item % SXL_SIDES][item / SXL_SIDES] =
-        delta_after(run, item, (double)sxl_item_words(run, 0, item)->integer);
+  for (int64_t row = 0; row < run->variants * starts->count; ++row) {
+    for (int side = 0; side < SXL_SIDES; ++side) {
+      const int64_t item = SXL_SIDES * starts->points[row % starts->count].search + side;
+      const union sxl_word *stable = sxl_item_words(run, row / starts->count, item);
+      limits[side][row] = delta_after(run, item, (double)stable->integer);
+    }
   }
   return run->options[POPULATION] > 0.0 ? add_lifetimes(run, limits, table) : SXL_OK;
 }

@@ -89,10 +89,11 @@ static int32_t match_inputs(struct sxl_container *file, const struct sxl_study_w
   SXL_TRY(match_options(file, work->run));
   SXL_TRY(match_integer(file, "lines_digest", work->lines_digest, "the lattice or its variants"));
   SXL_TRY(match_integer(file, "beam_digest", work->beam_digest, "the beam"));
-  if (sxl_container_is_reading(file) && !sxl_container_has(file, "plan_digest")) {
-    SXL_TRY(work->run->plan.digest == 0 ? SXL_OK : refuse("its start points"));
-  } else {
-    SXL_TRY(match_integer(file, "plan_digest", work->run->plan.digest, "its start points"));
+  if (work->run->plan.digest != 0) {
+    const bool is_known = !sxl_container_is_reading(file) || sxl_container_has(file, "plan_digest");
+    SXL_TRY(is_known
+                ? match_integer(file, "plan_digest", work->run->plan.digest, "its start points")
+                : refuse("its start points"));
   }
   SXL_TRY(match_integer(file, "share_begin", work->begin,
                         "its share of the work, or the number of ranks"));

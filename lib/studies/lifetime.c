@@ -65,62 +65,125 @@ int32_t sxl_complete_bunch(const sxl_elements *line, const sxl_table *twiss,
 
 enum { S, BETX, ALFX, DX, DPX, BETY, ALFY, DY, DPY, COLUMNS };
 
+/* A start, by the amplitude that a change of momentum excites there. */
+struct sample {
+  double excitation;
+  int64_t point;
+};
+
 struct survey {
   const struct sxl_touschek_bunch *bunch;
   const struct sxl_acceptance_curve *curve;
   const double *optics[COLUMNS];
-  double *rates; /* For each row from the curve's first place to its end, both included. */
+  struct sample *samples; /* In the order of their excitation. */
+  double *rates;          /* For each row of the stretch, and for its end. */
 };
 
-/* The row at which a point's reach ends. */
-static int64_t row_after(const struct sxl_acceptance_curve *curve, int64_t point) {
-  return point + 1 < curve->count ? curve->places[point + 1] : curve->end;
+/* The root of the dispersion's invariant, H, in both planes together. */
+static double excitation_at(const struct survey *survey, int64_t row) {
+  double invariant = 0.0;
+  for (int first = BETX; first < COLUMNS; first += BETY - BETX) {
+    const double *const *optics = survey->optics + first - BETX;
+    const double slope = optics[ALFX][row] * optics[DX][row] + optics[BETX][row] * optics[DPX][row];
+    invariant += (optics[DX][row] * optics[DX][row] + slope * slope) / optics[BETX][row];
+  }
+  return sqrt(invariant);
 }
 
-static int64_t point_before(const struct sxl_acceptance_curve *curve, int64_t row) {
-  int64_t low = 0;
-  for (int64_t high = curve->count; high - low > 1;) {
-    const int64_t middle = (low + high) / 2;
-    *(curve->places[middle] <= row ? &low : &high) = middle;
+static int compare_samples(const void *left, const void *right) {
+  const struct sample *a = left;
+  const struct sample *b = right;
+  if (a->excitation != b->excitation) {
+    return a->excitation < b->excitation ? -1 : 1;
   }
-  return low;
+  return (a->point > b->point) - (a->point < b->point);
+}
+
+/* The point that stands at a row, or SXL_NONE. */
+static int64_t point_at(const struct sxl_starts *starts, int64_t row) {
+  int64_t low = 0;
+  for (int64_t high = starts->count; high - low > 1;) {
+    const int64_t middle = (low + high) / 2;
+    *(starts->points[middle].place <= row ? &low : &high) = middle;
+  }
+  return starts->points[low].place == row ? low : SXL_NONE;
+}
+
+/* The acceptance follows the excitation far more closely than the position. So between the starts
+ * it is interpolated in that, and a few starts serve for many cells. */
+static double limit_at(const struct survey *survey, int64_t row, int side) {
+  const double *limits = survey->curve->limits[side];
+  const int64_t point = point_at(survey->curve->starts, row);
+  if (point != SXL_NONE) {
+    return limits[point];
+  }
+  const struct sample *samples = survey->samples;
+  const double excitation = excitation_at(survey, row);
+  int64_t low = 0;
+  int64_t high = survey->curve->starts->count - 1;
+  while (high - low > 1) {
+    const int64_t middle = (low + high) / 2;
+    *(samples[middle].excitation <= excitation ? &low : &high) = middle;
+  }
+  const double reach = samples[high].excitation - samples[low].excitation;
+  const double part =
+      reach > 0.0 ? fmin(fmax((excitation - samples[low].excitation) / reach, 0.0), 1.0) : 0.0;
+  return (1.0 - part) * limits[samples[low].point] + part * limits[samples[high].point];
 }
 
 /* The length that a row stands for, by the trapezoidal rule. */
 static double weight_of(const struct survey *survey, int64_t row) {
   const double *s = survey->optics[S];
-  return 0.5 * (s[row < survey->curve->end ? row + 1 : row] -
-                s[row > survey->curve->places[0] ? row - 1 : row]);
+  const struct sxl_starts *starts = survey->curve->starts;
+  return 0.5 * (s[row < starts->end ? row + 1 : row] - s[row > starts->begin ? row - 1 : row]);
 }
 
 /* Of two particles that scatter, one gains momentum and the other loses as much. */
 static double rate_at(const struct survey *survey, int64_t row) {
-  const struct sxl_acceptance_curve *curve = survey->curve;
   const double *const *optics = survey->optics;
   const struct sxl_touschek_plane planes[] = {
       {optics[BETX][row], optics[ALFX][row], optics[DX][row], optics[DPX][row]},
       {optics[BETY][row], optics[ALFY][row], optics[DY][row], optics[DPY][row]}};
-  const int64_t point = point_before(curve, row);
-  const double from = optics[S][curve->places[point]];
-  const double reach = optics[S][row_after(curve, point)] - from;
-  /* Elements of negative length can lead outside the interval. */
-  const double part = reach > 0.0 ? fmin(fmax((optics[S][row] - from) / reach, 0.0), 1.0) : 0.0;
   double sum = 0.0;
   for (int side = 0; side < SXL_SIDES; ++side) {
-    const double *limits = curve->limits[side];
-    const double limit = (1.0 - part) * limits[point] + part * limits[(point + 1) % curve->count];
-    sum += sxl_touschek_rate(survey->bunch, planes, limit);
+    sum += sxl_touschek_rate(survey->bunch, planes, limit_at(survey, row, side));
   }
   return sum / SXL_SIDES;
 }
 
 static void survey_row(const void *context, int64_t index) {
   const struct survey *survey = context;
-  const int64_t row = survey->curve->places[0] + index;
+  const int64_t row = survey->curve->starts->begin + index;
   const fenv_t callers = sxl_arithmetic_enter();
-  const bool is_point = survey->curve->places[point_before(survey->curve, row)] == row;
+  const bool is_point = point_at(survey->curve->starts, row) != SXL_NONE;
   survey->rates[index] = is_point || weight_of(survey, row) != 0.0 ? rate_at(survey, row) : 0.0;
   sxl_arithmetic_leave(&callers);
+}
+
+static int32_t survey_stretch(const sxl_controller *controller, struct survey *survey,
+                              double *rates, double *lifetime) {
+  const struct sxl_starts *starts = survey->curve->starts;
+  const int64_t rows = starts->end - starts->begin + 1;
+  SXL_NEW(survey->rates, rows);
+  SXL_NEW(survey->samples, starts->count);
+  for (int64_t point = 0; point < starts->count; ++point) {
+    survey->samples[point] =
+        (struct sample){excitation_at(survey, starts->points[point].place), point};
+  }
+  qsort(survey->samples, (size_t)starts->count, sizeof *survey->samples, compare_samples);
+  sxl_run_in_parallel(
+      survey_row, survey, rows,
+      sxl_cpu_threads_for(controller->devices[0], (double)rows * INSTRUCTIONS_PER_ROW));
+  double sum = 0.0;
+  for (int64_t index = 0; index < rows; ++index) {
+    const double weight = weight_of(survey, starts->begin + index);
+    sum += weight != 0.0 ? weight * survey->rates[index] : 0.0;
+  }
+  for (int64_t point = 0; point < starts->count; ++point) {
+    rates[point] = survey->rates[starts->points[point].place - starts->begin];
+  }
+  *lifetime = (survey->optics[S][starts->end] - survey->optics[S][starts->begin]) / sum;
+  return SXL_OK;
 }
 
 int32_t sxl_touschek_lifetime(const sxl_controller *controller, const sxl_table *twiss,
@@ -131,21 +194,8 @@ int32_t sxl_touschek_lifetime(const sxl_controller *controller, const sxl_table 
                                              "bety", "alfy", "dy",   "dpy"};
   struct survey survey = {.bunch = bunch, .curve = curve};
   SXL_TRY(sxl_read_columns(twiss, names, COLUMNS, survey.optics));
-  const int64_t begin = curve->places[0];
-  const int64_t rows = curve->end - begin + 1;
-  SXL_NEW(survey.rates, rows);
-  sxl_run_in_parallel(
-      survey_row, &survey, rows,
-      sxl_cpu_threads_for(controller->devices[0], (double)rows * INSTRUCTIONS_PER_ROW));
-  double sum = 0.0;
-  for (int64_t index = 0; index < rows; ++index) {
-    const double weight = weight_of(&survey, begin + index);
-    sum += weight != 0.0 ? weight * survey.rates[index] : 0.0;
-  }
-  for (int64_t point = 0; point < curve->count; ++point) {
-    rates[point] = survey.rates[curve->places[point] - begin];
-  }
-  *lifetime = (survey.optics[S][curve->end] - survey.optics[S][begin]) / sum;
+  const int32_t status = survey_stretch(controller, &survey, rates, lifetime);
+  free(survey.samples);
   free(survey.rates);
-  return SXL_OK;
+  return status;
 }

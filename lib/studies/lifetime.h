@@ -4,15 +4,13 @@
 
 #include "analysis/rf_potential.h"
 #include "analysis/touschek.h"
-#include "job/controller.h"
+#include "studies/starts.h"
 
 enum { SIDE_BELOW, SIDE_ABOVE, SXL_SIDES };
 
-/* The acceptance at the entrances of some of the elements [places[0], end). That stretch is taken
- * to repeat, and between the places the acceptance is linear in s. */
+/* The acceptance at each start. Their stretch is taken to repeat. */
 struct sxl_acceptance_curve {
-  const int64_t *places; /* Ascending, and each of an element with a length. */
-  int64_t count, end;
+  const struct sxl_starts *starts;
   const double *limits[SXL_SIDES];
 };
 

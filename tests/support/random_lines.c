@@ -222,6 +222,8 @@ void add_random_stretch(struct draft *draft, uint64_t seed, int extras) {
   static void (*const patterns[])(struct draft *) = {add_like_kicks,         add_like_kicks,
                                                      add_neighbouring_kicks, add_repeated_cell,
                                                      add_equal_slices,       add_like_magnets};
+  double radiates = 0.0;
+  OK(sxl_elements_get_option(draft->line, "radiation", &radiates));
   sxl_table *types = NULL;
   OK(sxl_types_list(&types));
   const int64_t count = extent_of(KEEP(types), "name", 0);
@@ -230,7 +232,7 @@ void add_random_stretch(struct draft *draft, uint64_t seed, int extras) {
     const int64_t rows[] = {row, roll(draft, count)};
     for (int i = 0; i < COUNT_OF(rows); ++i) {
       const char *type = text_in(types, "name", rows[i]);
-      if ((needs_of(type) & ~extras) == 0) {
+      if ((needs_of(type) & ~extras) == 0 && !(radiates != 0 && is(type, "SimpleThinBend"))) {
         add_random_element(draft, type);
       }
     }

@@ -26,6 +26,7 @@
 #define RECTANGLE " min_x=-0.02:-0.008 max_x=0.008:0.02 min_y=-0.02:-0.008 max_y=0.008:0.02"
 #define ELLIPSE " a=0.01:0.03 b=0.01:0.03"
 #define NEARLY_ONE "0.999:1.001"
+#define AT_SURROUNDINGS " ?T1=~1e-5*6 ?EApertures=0.01:0.03*2"
 #define MATRIX_ROW NEARLY_ONE ",~1e-4*6,"
 #define MATRIX MATRIX_ROW MATRIX_ROW MATRIX_ROW MATRIX_ROW MATRIX_ROW NEARLY_ONE
 #define SAMPLING " ?start=0|1 ?stride=1|2"

@@ -1,0 +1,161 @@
+#include "studies/starts.h"
+
+#include "base/hash.h"
+#include "base/memory.h"
+#include "elements/family.h"
+#include "elements/geometry.h"
+#include "elements/periods.h"
+#include "studies/orbit.h"
+
+/* A particle that has changed its momentum follows the orbit until that is deflected. This much, in
+ * radians, moves it by about 10 um at a delta of 10%. */
+#define MOST_DEFLECTION 1e-5
+
+/* In groups of more searches than this, the longest stretches could all be alike. */
+enum { WIDE_STRIDE = 4 };
+#define GOLDEN_SECTION 0.6180339887498949
+
+static int64_t common_divisor(int64_t a, int64_t b) {
+  while (b != 0) {
+    const int64_t rest = a % b;
+    a = b;
+    b = rest;
+  }
+  return a;
+}
+
+/* A stretch that the caller gave is taken as it is. */
+static int32_t count_periods(const struct sxl_study_run *run, struct sxl_starts_request request,
+                             int64_t *periods) {
+  *periods = request.s_min == 0.0 && isinf(request.s_max) ? 0 : 1;
+  for (int64_t variant = 0; *periods != 1 && variant < run->variants; ++variant) {
+    int64_t own = 1;
+    SXL_TRY(sxl_count_periods(run->lines[variant], &own));
+    *periods = common_divisor(*periods, own);
+  }
+  return SXL_OK;
+}
+
+/* Particles scatter only along elements that have a length. */
+static int32_t list_elements(const struct sxl_twiss *twiss, struct sxl_starts_request request,
+                             struct sxl_starts *starts) {
+  const double *s = twiss->s;
+  for (int64_t place = 0; place + 1 < twiss->rows; ++place) {
+    const double middle = 0.5 * (s[place] + s[place + 1]);
+    if (s[place + 1] > s[place] && middle >= request.s_min && middle < request.s_max) {
+      starts->points[starts->count++].place = place;
+    }
+  }
+  SXL_CHECK(starts->count > 0, SXL_ERROR_ARGUMENT,
+            "no element with a length lies between s_min = %g and s_max = %g, in a line of %g m",
+            request.s_min, request.s_max, s[twiss->rows - 1]);
+  starts->count /= starts->periods;
+  starts->begin = starts->points[0].place;
+  starts->end = starts->points[starts->count - 1].place + 1;
+  return SXL_OK;
+}
+
+/* These hold their bends and their dispersion where the orbit does not show them. */
+static bool is_map(const struct sxl_element *element) {
+  const enum sxl_type_id type = element->type->id;
+  return type == TYPE_LineSegmentMap || type == TYPE_FirstOrderTaylorMap ||
+         type == TYPE_SecondOrderTaylorMap || type == TYPE_UserElement ||
+         sxl_is_set(element, ATTR_AT_M66) || sxl_is_set(element, ATTR_AT_INV_RHO);
+}
+
+static double deflection_by(const sxl_elements *line, const struct sxl_twiss *twiss,
+                            int64_t place) {
+  const struct sxl_element *element = sxl_resolve(line->places[place]);
+  double sum = is_map(element) ? INFINITY : fabs(sxl_bending_angle(element));
+  for (int field = FIELD_PX; field < SXL_PHASE_SPACE; field += 2) {
+    sum += fabs(twiss->orbit[field][place + 1] - twiss->orbit[field][place]);
+  }
+  return sum;
+}
+
+/* Variants have orbits of their own, so with them nothing is shared. */
+static void share_searches(const struct sxl_study_run *run, const struct sxl_twiss *twiss,
+                           struct sxl_starts *starts) {
+  double deflection = INFINITY;
+  int64_t place = starts->begin;
+  for (int64_t point = 0; point < starts->count; ++point) {
+    for (; place < starts->points[point].place; ++place) {
+      deflection += deflection_by(run->lines[0], twiss, place);
+    }
+    if (deflection > MOST_DEFLECTION || run->variants > 1) {
+      starts->origins[starts->searches++] = place;
+      deflection = 0.0;
+    }
+    starts->points[point].search = starts->searches - 1;
+  }
+}
+
+/* The length of the ring that a search stands for. */
+static double reach_of(const struct sxl_starts *starts, const double *s, int64_t search) {
+  const int64_t end = search + 1 < starts->searches ? starts->origins[search + 1] : starts->end;
+  return s[end] - s[starts->origins[search]];
+}
+
+/* Takes one search from each of `wanted` equal groups of them, and one point for each. */
+static void drop_searches(struct sxl_starts *starts, const double *s, int64_t wanted) {
+  const int64_t found = starts->searches;
+  for (int64_t point = 0; point < wanted; ++point) {
+    const int64_t first = point * found / wanted;
+    const int64_t end = (point + 1) * found / wanted;
+    int64_t taken = first;
+    for (int64_t search = first; search < end; ++search) {
+      taken = reach_of(starts, s, search) > reach_of(starts, s, taken) ? search : taken;
+    }
+    if (found > WIDE_STRIDE * wanted) {
+      const double turns = GOLDEN_SECTION * (double)point;
+      taken = first + (int64_t)((turns - floor(turns)) * (double)(end - first));
+    }
+    starts->points[point] = (struct sxl_start){starts->origins[taken], point};
+  }
+  for (int64_t point = 0; point < wanted; ++point) {
+    starts->origins[point] = starts->points[point].place;
+  }
+  starts->count = starts->searches = wanted;
+}
+
+/* Keeps the first point of each search, and an even share of the rest. */
+static void drop_points(struct sxl_starts *starts, int64_t wanted) {
+  const int64_t spare = starts->count - starts->searches;
+  const int64_t room = wanted - starts->searches;
+  int64_t kept = 0;
+  for (int64_t point = 0, passed = 0; point < starts->count; ++point) {
+    const struct sxl_start start = starts->points[point];
+    const bool is_first = start.place == starts->origins[start.search];
+    passed += !is_first;
+    if (is_first || passed * room / spare > (passed - 1) * room / spare) {
+      starts->points[kept++] = start;
+    }
+  }
+  starts->count = kept;
+}
+
+int32_t sxl_choose_starts(struct sxl_study_run *run, struct sxl_starts_request request) {
+  const sxl_table *table = NULL;
+  struct sxl_twiss twiss;
+  SXL_TRY(sxl_blame_variant(run, 0, sxl_study_optics(run, 0, 0.0, &table)));
+  SXL_TRY(sxl_read_twiss(table, &twiss));
+  const size_t places = (size_t)run->lines[0]->count;
+  struct sxl_starts *starts =
+      sxl_allocate(1, sizeof *starts + places * (sizeof(struct sxl_start) + sizeof(int64_t)));
+  if (starts == NULL) {
+    return SXL_ERROR_MEMORY;
+  }
+  run->state = starts;
+  starts->origins = &starts->points[places].place;
+  SXL_TRY(count_periods(run, request, &starts->periods));
+  SXL_TRY(list_elements(&twiss, request, starts));
+  share_searches(run, &twiss, starts);
+  if (request.points > 0 && request.points < starts->searches) {
+    drop_searches(starts, twiss.s, request.points);
+  } else if (request.points > 0 && request.points < starts->count) {
+    drop_points(starts, request.points);
+  }
+  run->plan.digest = (int64_t)sxl_hash_bytes(SXL_EMPTY_HASH, starts->origins,
+                                             (size_t)starts->searches * sizeof *starts->origins);
+  return SXL_OK;
+}

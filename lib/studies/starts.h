@@ -1,0 +1,29 @@
+/* The places of a ring from which the momentum acceptance is sought. */
+#ifndef SXL_STUDIES_STARTS_H
+#define SXL_STUDIES_STARTS_H
+
+#include "studies/kind.h"
+
+struct sxl_start {
+  int64_t place;  /* Of an element with a length. They ascend. */
+  int64_t search; /* Neighbours share one if nothing between them deflects the orbit. */
+};
+
+/* One allocation. */
+struct sxl_starts {
+  int64_t count, searches;
+  int64_t begin, end; /* The places of the stretch that they stand for. */
+  int64_t periods;    /* Of the ring, if that stretch is the first of them; or 1. */
+  int64_t *origins;   /* The place at which each search starts. */
+  struct sxl_start points[];
+};
+
+struct sxl_starts_request {
+  double s_min, s_max;
+  int64_t points; /* 0 for all. */
+};
+
+/* For planning, once the optics are chosen. It leaves them in run->state. */
+int32_t sxl_choose_starts(struct sxl_study_run *run, struct sxl_starts_request request);
+
+#endif
