@@ -12,7 +12,7 @@ AM_SILENT_RULES([yes])
 #   - adds functions:     raise the minor number, and set the revision to 0.
 # The major number would mean that old programs break, so it stays.
 abi_major=0
-abi_minor=0
+abi_minor=1
 abi_revision=0
 AC_SUBST([LIBTOOL_VERSION], ["$((abi_major + abi_minor)):$abi_revision:$abi_minor"])
 AC_DEFINE_UNQUOTED([SXL_ABI_MAJOR], [$abi_major], [The ABI's major number.])

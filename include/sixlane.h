@@ -646,7 +646,12 @@ void sxl_optics_release(sxl_optics *optics);
  *   "turn"                the turn whose driven values and reference momentum hold; 0 by default
  *   "x", "px", "y", "py", "zeta", "delta"
  *                         where the search for the closed orbit starts, 0 by default; in 4-D the
- *                         orbit keeps this zeta and delta at the start of the line */
+ *                         orbit keeps this zeta and delta at the start of the line
+ *   "num_turns"           the turns after which the orbit closes, as in an island; the rows and the
+ *                         tunes are those of all of them. Until it is set, a search that starts in
+ *                         an island is SXL_ERROR_NO_SOLUTION
+ *   "reverse"             1 gives the table against the beam's direction, as Xsuite does
+ * The twiss_default of an Xsuite line takes the place of these defaults. */
 int32_t sxl_optics_set_option(sxl_optics *optics, const char *name, double value);
 int32_t sxl_optics_get_option(const sxl_optics *optics, const char *name, double *value);
 
@@ -664,15 +669,21 @@ int32_t sxl_optics_get_option(const sxl_optics *optics, const char *name, double
  *   dx, dpx, dy, dpy                       dispersion, per pzeta
  *   dx_zeta, dpx_zeta, dy_zeta, dpy_zeta   the same, per zeta
  *   W_matrix [rows, 6, 6]                  from normalised coordinates to offsets from the orbit
+ *   betx_inside, bety_inside, dx_inside, dy_inside [rows, 7]  at each eighth of the element
  * R_matrix [6, 6] is the one-turn matrix at the start. Matrices act on x, px, y, py, zeta, pzeta.
  * The single values are the tunes qx, qy and qs (0 in 4-D), the chromaticities dqx and dqy, the
  * closest tune approach c_minus, momentum_compaction_factor and slip_factor (NaN for a line of no
- * length), length, t_rev0, turn, and the reference's p0c, mass0, q0, beta0 and gamma0.
+ * length), length, t_rev0, turn, and the reference's p0c, mass0, q0, beta0 and gamma0; and
+ * betx_max, bety_max, dx_max and dy_max, the largest in magnitude, inside elements too.
+ *
+ * In 6-D the orbit is that of the synchronous particle, with any loss, ramp and offset of the RF
+ * frequency, and bucket_height is the greatest offset of pzeta that its bucket holds.
  *
  * In 4-D nothing radiates. In 6-D radiation is the mean and noise is left out, and a line that has
  * either gets these too, with x, y and zeta for each *: energy_loss, in eV a turn; damping_time_*,
  * of amplitudes in seconds; partition_number_*; and the equilibrium emittances eq_gemitt_* and
- * eq_nemitt_*, which are infinite for a mode that is not damped. */
+ * eq_nemitt_*, which are infinite for a mode that is not damped. eq_sigma_delta is the rms energy
+ * spread, and eq_sigma_zeta the rms length of such a bunch in the whole RF potential. */
 int32_t sxl_optics_compute(const sxl_optics *optics, sxl_table **twiss);
 
 /* Gives each particle's coordinates in sigmas of the three modes, by the optics at its own
@@ -684,6 +695,15 @@ int32_t sxl_particles_normalize(sxl_particles *particles, const sxl_table *twiss
 /* The reverse: sets the coordinates and p0c of each live particle. */
 int32_t sxl_particles_denormalize(sxl_particles *particles, const sxl_table *twiss,
                                   const double *emittances, int64_t count, const double *values);
+
+/* Looks at what is most often wrong in a lattice. The table has the text columns topic, verdict
+ * ("ok", "warning" or "skipped") and finding, which is a sentence for people. The topics are
+ *   "optics"        whether the ring is stable
+ *   "steps"         whether the step counts that the lattice names have converged
+ *   "rf_frequency", "rf_phase", "rf_voltage"
+ *                   whether the RF is on its harmonic, on the stable side, and covers the loss
+ *   "apertures"     the magnets that have none */
+int32_t sxl_elements_check(const sxl_elements *elements, sxl_table **findings);
 
 /* Spreads `count` copies of the SpaceChargeBiGaussian `model` evenly around a ring, and names them
  * MODEL.0, MODEL.1 and so on. The model needs no place, and gives the intensity and the profile.
@@ -727,8 +747,9 @@ int32_t sxl_source_set_option(sxl_source *source, const char *name, double value
 int32_t sxl_source_get_option(const sxl_source *source, const char *name, double *value);
 
 /* Takes the closed orbit and the optics, with dispersion and coupling, at the entrance of `index`,
- * as they are now, and sets "at_element". With optics in 6-D, the bunch is matched to the RF
- * bucket: one of sigma_zeta and sigma_delta is given, and the other follows. */
+ * as they are now, and sets "at_element". The optics are in 6-D if the ring has an RF bucket,
+ * unless their options say otherwise. Then the bunch is centred at the synchronous point; and if it
+ * has only one of sigma_zeta and sigma_delta, and no length, it is matched to the bucket. */
 int32_t sxl_source_match(sxl_source *source, const sxl_optics *optics, int64_t index);
 
 /* Makes the primaries with the ids [begin, end), on the controller's first device. */

@@ -944,6 +944,13 @@ module sixlane_c
       integer(c_int32_t) :: sxl_particles_denormalize
     end function
 
+    function sxl_elements_check(self, findings) bind(C)
+      import
+      type(c_ptr), value :: self
+      type(c_ptr), intent(inout) :: findings
+      integer(c_int32_t) :: sxl_elements_check
+    end function
+
     function sxl_elements_place_space_charge(self, model, count, nemitt_x, nemitt_y, sigma_delta) &
         bind(C)
       import

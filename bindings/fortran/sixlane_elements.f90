@@ -21,6 +21,7 @@ module sixlane_elements
     procedure :: repeat => repeat_element
     procedure :: set_reference, get_reference, set_map, set_visitor, place_space_charge
     procedure :: configure_radiation, taper
+    procedure :: check => check_lattice
     procedure, private :: set_real, set_integer, set_logical, set_array, set_text
     procedure, private :: get_real, get_array, get_text
     ! An attribute of the element of a name.
@@ -114,6 +115,15 @@ contains
     character(*), intent(inout), optional :: errmsg
     type(c_ptr) :: made
     if (ok(sxl_elements_summarize(self%raw(), made), stat, errmsg)) call summary%adopt(made)
+  end subroutine
+
+  subroutine check_lattice(self, findings, stat, errmsg)
+    class(sxl_elements), intent(in) :: self
+    type(sxl_table), intent(inout) :: findings
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(c_ptr) :: made
+    if (ok(sxl_elements_check(self%raw(), made), stat, errmsg)) call findings%adopt(made)
   end subroutine
 
   ! The model is 'none', 'mean' or 'quantum'.

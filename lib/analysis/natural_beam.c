@@ -31,7 +31,7 @@ static int32_t read_beam(const sxl_table *twiss, double scale, struct sxl_natura
 }
 
 /* U / E = 2/3 r gamma^3 sum(angle^2 / length). */
-static double relative_loss(const sxl_elements *line) {
+double sxl_relative_loss(const sxl_elements *line) {
   double integral = 0.0;
   for (int64_t place = 0; place < line->count; ++place) {
     const struct sxl_element *element = sxl_resolve(line->places[place]);
@@ -39,17 +39,19 @@ static double relative_loss(const sxl_elements *line) {
     if (angle != 0.0) {
       const struct sxl_element *magnet =
           element->type->traits & SLICE ? sxl_parent(element) : element;
-      integral += angle * sxl_bending_angle(magnet) / sxl_body_length(magnet);
+      const double length = sxl_body_length(magnet);
+      integral += length != 0.0 ? angle * sxl_bending_angle(magnet) / length : 0.0;
     }
   }
   const double mass = radiating_mass(line->reference.mass0);
   const double gamma = line->reference.p0c / mass;
-  return 2.0 / 3.0 * COULOMB_CONSTANT / mass * gamma * gamma * gamma * integral;
+  const double charge = line->reference.q0;
+  return 2.0 / 3.0 * COULOMB_CONSTANT * charge * charge / mass * gamma * gamma * gamma * integral;
 }
 
 static int32_t find_at_scale(sxl_elements *copy, struct sxl_natural_beam *beam) {
   SXL_TRY(sxl_hold_still(copy, 0));
-  const double loss = relative_loss(copy);
+  const double loss = sxl_relative_loss(copy);
   if (!(loss > 0.0 && isfinite(loss))) {
     return SXL_OK;
   }

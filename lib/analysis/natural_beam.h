@@ -10,6 +10,9 @@ struct sxl_natural_beam {
   double sigma_delta;
 };
 
+/* The part of its energy that the reference would radiate in the bends in a turn. */
+double sxl_relative_loss(const sxl_elements *line);
+
 /* Takes it from `twiss` if those optics have an equilibrium. The line must not be locked. */
 int32_t sxl_find_natural_beam(const sxl_elements *line, const sxl_table *twiss,
                               struct sxl_natural_beam *beam);

@@ -69,16 +69,16 @@ static unsigned readers_of(enum sxl_attribute_id id) {
   }
 }
 
-static bool reads(const struct sxl_element *element, enum sxl_attribute_id id) {
+bool sxl_at_reads(const struct sxl_element *element, enum sxl_attribute_id id) {
   return (readers_of(id) >> sxl_choice(element, ATTR_AT_METHOD) & 1U) != 0;
 }
 
 bool sxl_is_at_gradient(const struct sxl_element *element, enum sxl_attribute_id id) {
-  return id == ATTR_AT_K && reads(element, ATTR_AT_POLYNOM_B);
+  return id == ATTR_AT_K && sxl_at_reads(element, ATTR_AT_POLYNOM_B);
 }
 
 int32_t sxl_check_at_reads(const struct sxl_element *element, enum sxl_attribute_id id) {
-  SXL_CHECK(!sxl_is_set(element, ATTR_AT_METHOD) || reads(element, id), SXL_ERROR_ARGUMENT,
+  SXL_CHECK(!sxl_is_set(element, ATTR_AT_METHOD) || sxl_at_reads(element, id), SXL_ERROR_ARGUMENT,
             "%s would have no effect, since %s does not read it; %s", sxl_attributes[id].name,
             sxl_choice_name(ATTR_AT_METHOD, sxl_number(element, ATTR_AT_METHOD)),
             sxl_is_at_gradient(element, id) ? "take PolynomB[1]" : "set PassMethod first");
@@ -90,7 +90,7 @@ int32_t sxl_admit_at_order(struct sxl_element *element, enum sxl_attribute_id id
       !sxl_is_set(element, ATTR_AT_METHOD)) {
     return SXL_OK;
   }
-  if (!reads(element, ATTR_AT_MAX_ORDER)) {
+  if (!sxl_at_reads(element, ATTR_AT_MAX_ORDER)) {
     SXL_CHECK(order == 1, SXL_ERROR_ARGUMENT,
               "%s[%" PRId64
               "] would have no effect, since a linear pass method has only a gradient",

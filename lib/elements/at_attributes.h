@@ -6,6 +6,8 @@
 
 /* These take any element, and do nothing but to an ATElement. */
 
+bool sxl_at_reads(const struct sxl_element *element, enum sxl_attribute_id id);
+
 /* Whether the attribute is K, and stands for PolynomB[1], as it does in all but a solenoid. */
 bool sxl_is_at_gradient(const struct sxl_element *element, enum sxl_attribute_id id);
 

@@ -1110,6 +1110,14 @@ function sxl_particles_denormalize(particles, twiss, emittances, count, values)
     return check(status)
 end
 
+function sxl_elements_check(elements, findings)
+    status = @ccall gc_safe = true library.sxl_elements_check(
+        elements::Ptr{sxl_elements},
+        findings::Ptr{Ptr{sxl_table}},
+    )::Int32
+    return check(status)
+end
+
 function sxl_elements_place_space_charge(elements, model, count, nemitt_x, nemitt_y, sigma_delta)
     status = @ccall gc_safe = true library.sxl_elements_place_space_charge(
         elements::Ptr{sxl_elements},

@@ -29,7 +29,7 @@ using Base.Libc: Libdl
 using ..Sixlane: SixlaneError
 
 # This package needs this major version of the ABI, and at least this minor one.
-const ABI = v"0.0"
+const ABI = v"0.1"
 
 library::String = ""
 

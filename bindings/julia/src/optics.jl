@@ -1,4 +1,4 @@
-export twiss, normalized, denormalize!, place_space_charge!
+export twiss, check_lattice, normalized, denormalize!, place_space_charge!
 
 """
     twiss(line; synchrotron_motion = false, turn = 0, num_turns = 1, reverse = false, x, px, y, py, zeta, delta)
@@ -19,6 +19,14 @@ function optics_of(line::Elements; settings...)
     end
     return optics
 end
+
+"""
+    check_lattice(line)
+
+Look at the step counts, the RF and the apertures, and give a [`Table`](@ref) of each `topic`, its
+`verdict` and a `finding`.
+"""
+check_lattice(line::Elements) = Table(C.sxl_elements_check, line)
 
 function emittances(optics::Table; nemitt_x, nemitt_y, nemitt_zeta = optics.beta0 * optics.gamma0)
     return Float64[nemitt_x, nemitt_y, nemitt_zeta]

@@ -883,6 +883,12 @@ sxl_particles_denormalize = Function(
     ("count", ctypes.c_int64),
     ("values", ctypes.POINTER(ctypes.c_double)),
 )
+sxl_elements_check = Function(
+    "sxl_elements_check",
+    STATUS,
+    ("elements", ctypes.POINTER(sxl_elements)),
+    ("findings", ctypes.POINTER(ctypes.POINTER(sxl_table))),
+)
 sxl_elements_place_space_charge = Function(
     "sxl_elements_place_space_charge",
     STATUS,

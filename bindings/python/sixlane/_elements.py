@@ -115,6 +115,10 @@ class Elements:
         """Compile the line, and return its `length`, `segments`, `ops`, `bytes`, `instructions`."""
         return Table(_abi.sxl_elements_summarize(self._handle))
 
+    def check(self) -> Table:
+        """Look at the step counts, the RF and the apertures: `topic`, `verdict` and `finding`."""
+        return Table(_abi.sxl_elements_check(self._handle))
+
     def twiss(
         self,
         method: Method | None = None,

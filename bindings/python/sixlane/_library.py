@@ -10,7 +10,7 @@ from ._errors import LibraryError
 
 # This package needs this major version of the ABI, and at least this minor one.
 ABI_MAJOR = 0
-ABI_MINOR = 0
+ABI_MINOR = 1
 
 _FILE_NAME = "libsixlane.0.dylib" if sys.platform == "darwin" else "libsixlane.so.0"
 

@@ -1,17 +1,23 @@
 """Times a job, for `sixlane bench` and the scripts in bench/."""
 
+import contextlib
 import math
 import time
 from dataclasses import dataclass
 
 import numpy as np
 
-from ._errors import ArgumentError
+from ._elements import Elements
+from ._errors import ArgumentError, Error
 from ._job import TrackJob
 from ._particles import Particles
 from ._reference import Reference
+from ._source import Source
 
-# Small enough to survive in any stable ring.
+_TRIAL_COUNT, _TRIAL_TURNS = 16, 8
+_SMALL_EMITTANCE = 1e-14
+
+# Small enough to survive in most stable rings.
 _CORE_SIZES = {"x": 1e-5, "px": 1e-7, "y": 1e-5, "py": 1e-7, "zeta": 1e-3, "delta": 1e-5}
 
 
@@ -37,6 +43,17 @@ def core_beam(reference: Reference, count: int) -> Particles:
     for field, size in _CORE_SIZES.items():
         beam[field] = random.uniform(-size, size, count)
     return beam
+
+
+def surviving_beam(line: Elements, count: int) -> Particles:
+    """Return the core beam, or a smaller one about the closed orbit if the ring loses that."""
+    trial = core_beam(line.reference, _TRIAL_COUNT)
+    with contextlib.suppress(Error):  # The timed job will say what is wrong with such a line.
+        TrackJob(line, trial, device="cpu").track(_TRIAL_TURNS, progress=False)
+        if (trial.state <= 0).any():
+            nemitt = _SMALL_EMITTANCE * line.reference.p0c / line.reference.mass0
+            return Source("gaussian", line, nemitt_x=nemitt, nemitt_y=nemitt).generate(count)
+    return core_beam(line.reference, count)
 
 
 def time_turns(job: TrackJob, turns: int) -> Timing:

@@ -21,6 +21,7 @@ from . import (
     _ranks,
     acceptance,
     bench,
+    check,
     compare,
     convert,
     da,
@@ -38,6 +39,7 @@ from ._ranks import Ending
 _COMMANDS = {
     "devices": devices,
     "info": info,
+    "check": check,
     "track": track,
     "bench": bench,
     "twiss": twiss,
@@ -50,7 +52,7 @@ _COMMANDS = {
     "fieldlines": fieldlines,
 }
 
-_FOR_ONE_PROCESS = (devices, info, bench, twiss, convert, compare, fieldlines)
+_FOR_ONE_PROCESS = (devices, info, check, bench, twiss, convert, compare, fieldlines)
 
 # Left to itself, argparse takes a number such as -1e-3 for a flag.
 _NEGATIVE_NUMBER = re.compile(r"-\.?\d")

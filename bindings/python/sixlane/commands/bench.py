@@ -54,7 +54,7 @@ def run(arguments: argparse.Namespace) -> None:
     devices = job.controller.devices.rows()
     on_cpu = all(device["kind"] == "cpu" for device in devices)
     count = arguments.count or (_DEFAULT_COUNT_ON_CPU if on_cpu else _DEFAULT_COUNT_ELSEWHERE)
-    job.add_particles(_timing.core_beam(line.reference, count))
+    job.add_particles(_timing.surviving_beam(line, count))
     timing = _timing.time_job(job, arguments.turns)
 
     threads = [_threads_of(device, job.controller) for device in devices]
