@@ -7,6 +7,7 @@
 #include "analysis/lattice_functions.h"
 #include "analysis/off_momentum.h"
 #include "analysis/standstill.h"
+#include "elements/family.h"
 #include "maths.h"
 
 #include <string.h>
@@ -112,12 +113,33 @@ static bool is_off_axis(struct sxl_vector guess) {
          guess.at[FIELD_PY] != 0.0;
 }
 
+/* The taper of the magnet that is nearest to one end of the line, with no cavity between; or 0. */
+static double taper_beside_end(const sxl_elements *line, int way) {
+  for (int64_t i = 0; i < line->count; ++i) {
+    const struct sxl_element *element =
+        sxl_resolve(line->places[way > 0 ? i : line->count - 1 - i]);
+    double weight = 0.0;
+    if (sxl_cavity_of(element, &weight) != NULL || sxl_number(element, ATTR_DELTA_TAPER) != 0.0) {
+      return sxl_number(element, ATTR_DELTA_TAPER);
+    }
+  }
+  return 0.0;
+}
+
+/* A steeply tapered ring loses a particle that does not start with the energy of its magnets. */
+static struct sxl_vector completed(const sxl_elements *line, struct sxl_vector guess) {
+  for (int way = 1; way >= -1 && sxl_radiates(line) && guess.at[FIELD_DELTA] == 0.0; way -= 2) {
+    guess.at[FIELD_DELTA] = taper_beside_end(line, way);
+  }
+  return guess;
+}
+
 static int32_t add_optics(struct sxl_table_builder *table, struct sxl_probes *probes,
                           const struct sxl_optics_request *request, struct sxl_well *well) {
   struct sxl_closed_orbit orbit;
   struct sxl_off_momentum off_momentum;
   struct sxl_ring_totals totals;
-  SXL_TRY(sxl_find_closed_orbit(probes, request->guess, &orbit));
+  SXL_TRY(sxl_find_closed_orbit(probes, completed(probes->line, request->guess), &orbit));
   if (request->num_turns == 0 && is_off_axis(request->guess)) {
     SXL_TRY(sxl_check_for_island(probes, request->guess, &orbit));
   }

@@ -16,6 +16,7 @@ static unsigned readers_of(enum sxl_attribute_id id) {
   case ATTR_AT_POLYNOM_B:
     return MULTIPOLES | LINEAR_MAGNETS;
   case ATTR_AT_POLYNOM_A:
+    return MULTIPOLES & ~OF(BndMPoleSymplectic4E2);
   case ATTR_AT_MAX_ORDER:
     return MULTIPOLES;
   case ATTR_AT_STEPS:

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "studies/lifetime.h"
 #include "studies/orbit.h"
+#include "studies/range.h"
 #include "studies/starts.h"
 
 enum {
@@ -39,6 +40,9 @@ static const struct sxl_option options[] = {SXL_STUDY_OPTIONS(1000),
                                             [NEMITT_X] = {"nemitt_x", 0, 0, 1e30, false},
                                             [NEMITT_Y] = {"nemitt_y", 0, 0, 1e30, false},
                                             {0}};
+
+/* Unless the caller says where to start. More hardly change a lifetime. */
+enum { MOST_SEARCHES = 64 };
 
 /* The finest steps in the interval that a round divides. That of round 0 is the whole range. */
 static double span_of(const struct sxl_study_run *run, int64_t round) {
@@ -97,12 +101,27 @@ static int32_t find_positions(struct sxl_study_run *run, const double **s) {
   return sxl_read_columns(twiss, (const char *[]){"s"}, 1, s);
 }
 
+/* The search ends well beyond the bucket, whose two sides may differ, but no further. */
+static int32_t choose_delta_max(struct sxl_study_run *run) {
+  const sxl_table *twiss = NULL;
+  SXL_TRY(sxl_blame_variant(run, 0, sxl_study_optics(run, 0, 0.0, &twiss)));
+  const double height = run->synchrotron_motion ? sxl_bucket_height(&run->well) : INFINITY;
+  if (!run->is_set[DELTA_MAX] && isfinite(height)) {
+    const double end = fmin(fmax(run->options[DELTA_MAX], 1.5 * height), 2.0 * height);
+    run->options[DELTA_MAX] = fmin(sxl_round_up(end), 0.5);
+  }
+  return SXL_OK;
+}
+
 static int32_t plan(struct sxl_study_run *run) {
   SXL_TRY(check_options(run));
   SXL_TRY(sxl_study_choose_optics(run));
   const double *option = run->options;
-  SXL_TRY(sxl_choose_starts(
-      run, (struct sxl_starts_request){option[S_MIN], option[S_MAX], (int64_t)option[POINTS]}));
+  SXL_TRY(choose_delta_max(run));
+  const bool is_open = !run->is_set[POINTS] && !run->is_set[S_MIN] && !run->is_set[S_MAX];
+  const struct sxl_starts_request request = {option[S_MIN], option[S_MAX], (int64_t)option[POINTS],
+                                             is_open ? MOST_SEARCHES : INT64_MAX};
+  SXL_TRY(sxl_choose_starts(run, request));
   run->plan.items = SXL_SIDES * ((const struct sxl_starts *)run->state)->searches;
   run->plan.particles_per_item = (int64_t)run->options[STEPS];
   run->plan.item_words = 1;

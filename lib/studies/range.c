@@ -59,8 +59,7 @@ static int32_t track(const struct sxl_study_run *run, sxl_particles *particles) 
   return status;
 }
 
-/* Rounds up to two digits. */
-static double round_up(double value) {
+double sxl_round_up(double value) {
   double scale = 1.0;
   while (value * scale < 10.0) {
     scale *= 10.0;
@@ -92,8 +91,9 @@ static int32_t run_scan(struct sxl_study_run *run, const struct scan *scan,
     range->x = fmax(range->x, radius * fabs(direction_of(scan, ray).cos));
     range->y = fmax(range->y, radius * fabs(direction_of(scan, ray).sin));
   }
-  *range = (struct sxl_range){round_up(range->radius), round_up(fmax(range->x, DBL_EPSILON)),
-                              round_up(fmax(range->y, DBL_EPSILON))};
+  *range =
+      (struct sxl_range){sxl_round_up(range->radius), sxl_round_up(fmax(range->x, DBL_EPSILON)),
+                         sxl_round_up(fmax(range->y, DBL_EPSILON))};
   return SXL_OK;
 }
 

@@ -13,4 +13,7 @@ struct sxl_range {
 int32_t sxl_find_range(struct sxl_study_run *run, double first_angle, double last_angle,
                        struct sxl_range *range);
 
+/* To two digits, of a positive number. */
+double sxl_round_up(double value);
+
 #endif

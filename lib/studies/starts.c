@@ -150,8 +150,9 @@ int32_t sxl_choose_starts(struct sxl_study_run *run, struct sxl_starts_request r
   SXL_TRY(count_periods(run, request, &starts->periods));
   SXL_TRY(list_elements(&twiss, request, starts));
   share_searches(run, &twiss, starts);
-  if (request.points > 0 && request.points < starts->searches) {
-    drop_searches(starts, twiss.s, request.points);
+  const int64_t most = request.points > 0 ? request.points : request.most_searches;
+  if (most < starts->searches) {
+    drop_searches(starts, twiss.s, most);
   } else if (request.points > 0 && request.points < starts->count) {
     drop_points(starts, request.points);
   }

@@ -21,6 +21,7 @@ struct sxl_starts {
 struct sxl_starts_request {
   double s_min, s_max;
   int64_t points; /* 0 for all. */
+  int64_t most_searches;
 };
 
 /* For planning, once the optics are chosen. It leaves them in run->state. */

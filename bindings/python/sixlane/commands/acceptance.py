@@ -19,7 +19,7 @@ def _add_search_arguments(group: "argparse._ArgumentGroup") -> None:
         "--points",
         type=count,
         metavar="N",
-        help="start points (default: every element of one period that has a length)",
+        help="start points (default: every element of one period that has a length, or 64 of many)",
     )
     group.add_argument(
         "--s-range",
@@ -30,7 +30,10 @@ def _add_search_arguments(group: "argparse._ArgumentGroup") -> None:
         help="start only in this stretch, such as one period, in m",
     )
     group.add_argument(
-        "--delta-max", type=float, metavar="D", help="the end of the search (default: 0.1)"
+        "--delta-max",
+        type=float,
+        metavar="D",
+        help="the end of the search (default: beyond the RF bucket, or 0.1)",
     )
     group.add_argument(
         "--steps", type=count, metavar="N", help="into which a round divides (default: 32)"

@@ -15,7 +15,7 @@ from ._field_maps import MapNames, describe_cloud, describe_map, is_cloud, is_ma
 _LABELS = ("extra", "prototype", "name_associated_aperture", "installed_pipe_name")
 
 # to_dict() leaves out a 0 in these, though it is not their default.
-_NOT_ZERO = ("other_beam_beta0", "min_sigma_diff", "threshold_singular")
+_NOT_ZERO = ("other_beam_beta0", "min_sigma_diff", "threshold_singular", "damping_factors")
 
 # What follows a tracked beam. It lies outside an element's memory, and to_dict() leaves it out.
 _UPDATES = tuple(f"update_{name}_on_track" for name in ("mean_x", "mean_y", "sigma_x", "sigma_y"))
@@ -87,6 +87,8 @@ def _describe(element: Any) -> Description:
         value = getattr(element, field)
         if isinstance(value, np.ndarray | float) and (np.any(value) or field in _NOT_ZERO):
             description[field] = value
+    if description["__class__"] == "LineSegmentMap":  # Its mode does not follow later changes.
+        description["longitudinal_mode_flag"] = element.longitudinal_mode_flag
     if description["__class__"] == "XYShift":  # Xtrack holds NaN for a shift that was not given.
         description = {key: 0.0 if _is_nan(value) else value for key, value in description.items()}
     description |= dict.fromkeys(_updates(element), 1)

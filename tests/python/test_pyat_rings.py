@@ -1,0 +1,80 @@
+"""A pyAT lattice as a whole ring: its cells, its particle, and its model."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import sixlane as sl
+from pyat_oracle import MACHINES, at, shipped, small_ring
+from support import assert_agree
+
+STORED = Path(__file__).parent / "data/pyat-0.1"
+
+
+def test_a_turn_is_the_whole_ring():
+    ring = shipped("hmba.mat")
+    whole, cell = sl.from_pyat(ring), sl.from_pyat(ring, periods=1)
+    assert (len(whole), len(cell)) == (32 * len(ring), len(ring))
+    assert whole.twiss().qx == pytest.approx(76.21, abs=2e-3)
+    assert whole.twiss().qx == pytest.approx(32 * cell.twiss().qx, abs=1e-7)
+    assert whole.twiss().length == pytest.approx(ring.circumference)
+
+
+def test_the_reference_has_its_true_mass_and_moves_as_in_pyat():
+    line = sl.from_pyat(small_ring(energy=2e7))
+    assert line.reference.mass0 == pytest.approx(sl.ELECTRON_MASS)
+    assert line.speed_of_light
+    twiss = line.twiss()
+    assert twiss.slip_factor == twiss.momentum_compaction_factor
+    line.speed_of_light = False
+    slower = line.twiss()
+    assert twiss.slip_factor - slower.slip_factor == pytest.approx(slower.gamma0**-2)
+
+
+def test_the_speed_is_saved(tmp_path):
+    sl.from_pyat(small_ring()).save(tmp_path / "ring.json")
+    assert sl.Elements.load(tmp_path / "ring.json").speed_of_light
+
+
+def test_what_was_saved_with_the_tiny_mass_gives_its_results():
+    line = sl.Elements.load(STORED / "cell.json")
+    twiss = line.twiss("6d")
+    for name, value in json.loads((STORED / "optics.json").read_text()).items():
+        assert twiss[name] == pytest.approx(value, rel=1e-4), name
+    job = sl.TrackJob.load(STORED / "turn20.checkpoint", device="cpu")
+    job.track_until(40, progress=False)
+    assert_agree(
+        job.particle_sets[0], sl.Particles.load(STORED / "turn40.csv", line.reference), 1e-6
+    )
+
+
+@pytest.mark.parametrize(
+    ("flags", "model"),
+    [
+        ([], "no RF, no radiation"),
+        (["--rf"], "RF on, no radiation"),
+        (["--radiation"], "RF on, mean radiation, not tapered"),
+        (["--radiation", "quantum"], "RF on, quantum radiation, not tapered"),
+        (["--taper"], "RF on, mean radiation, tapered"),
+    ],
+)
+def test_flags_set_the_model_that_each_summary_names(command, flags, model):
+    at.save_lattice(small_ring(), "ring.mat")
+    short = ["--turns", 40, "--no-plot"]
+    assert f"{model}," in command("info", "ring.mat", *flags)
+    assert f"{model}," in command("twiss", "ring.mat", *flags)
+    assert f"Model: {model}," in command("da", "ring.mat", *flags, *short, "--steps", 4)
+    beam = ["--beam", "gaussian", "--count", 4, "--nemitt", 1e-6, 1e-6]
+    assert f"Model: {model}," in command("lossmap", "ring.mat", *flags, *short, *beam)
+
+
+def test_the_radiation_of_the_flag_is_pyats(command):
+    ring = shipped("hmba.mat").enable_6d(copy=True)
+    ours = json.loads(command("twiss", MACHINES / "hmba.mat", "--radiation", "--json"))
+    assert ours["energy_loss"] == pytest.approx(ring.energy_loss, rel=1e-3)
+    assert ours["zeta"] == pytest.approx(-ring.find_orbit6()[0][5], rel=1e-4)
+    assert np.isclose(
+        ours["eq_gemitt_x"], ring.envelope_parameters().emittances[0], rtol=0.01, atol=0
+    )
