@@ -8,9 +8,10 @@ from pathlib import Path
 import pytest
 
 import sixlane as sl
+from machines import madx_words
 from sixlane import importers
 from sixlane.importers import _comparison
-from support import EXAMPLE_RING
+from support import EXAMPLE_RING, shared_file
 
 THIN = """
 beam, particle=proton, pc=2;
@@ -133,3 +134,16 @@ def test_particles_of_another_species_are_refused(compare):
 def test_missing_package_is_named(compare, monkeypatch):
     monkeypatch.setitem(sys.modules, "xtrack", None)
     assert "pip install 'sixlane[xsuite]'" in compare(EXAMPLE_RING, status=1)
+
+
+def test_a_transfer_line_with_long_collimators_raises_no_alarm(command):
+    """MAD-X's TRACK skips the length of a collimator, and so is no witness there."""
+    pytest.importorskip("cpymad")
+    assert "MAD-X" in command("compare", *madx_words("ti2"), status=0)
+
+
+def test_a_saved_ring_with_turned_faces_means_the_same_to_xsuite(command):
+    pytest.importorskip("cpymad")
+    pytest.importorskip("xtrack")
+    command("convert", shared_file("cases/turned_faces.madx"), "-o", "ring.json")
+    assert "Xtrack" in command("compare", "ring.json", status=0)

@@ -6,7 +6,7 @@ import json
 import time
 import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
 from pathlib import Path
 from typing import Any
 
@@ -92,7 +92,8 @@ class XsuitePeer(Peer):
 
     def optimize(self) -> None:
         """Call optimize_for_tracking(), and load the kernel."""
-        with _quietly():
+        # It cannot merge some repeated elements, and leaves a line that tracks as before.
+        with _quietly(), suppress(ValueError):
             self._line.optimize_for_tracking(compile=False, verbose=False)
         self.track(np.zeros((len(COORDINATES), 1)), 1)
 

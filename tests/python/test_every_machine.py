@@ -1,0 +1,215 @@
+"""Every command, with no options but the beam's, on every real machine. `./dev slow` runs these.
+
+Each answer is held against the machine's own code: its optics, or its tracking of the particles
+that the answer speaks of. $SIXLANE_TEST_DEVICE makes the studies run on a GPU.
+"""
+
+import contextlib
+import json
+import os
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import sixlane as sl
+from machines import MADX_MACHINES, madx_words
+from sixlane.commands import _lattice, _parser
+from support import COORDINATES, read_csv, shared_file
+
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore")]
+
+XSUITE = ("hllhc14", "hllhc14_beambeam", "lep", "lhc_errors", "sps_spacecharge")
+DIAMOND = ("diamond_DIAD.mat",)
+PYAT = (
+    "australian_synchrotron.m",
+    "dba.mat",
+    "err.mat",
+    "esrf.m",
+    "hmba.mat",
+    "soleil.m",
+    "thomx.m",
+)
+MACHINES = (*MADX_MACHINES, *XSUITE, *DIAMOND, *PYAT)
+RINGS = [name for name in MACHINES if name != "ti2"]
+
+# From MAD-X's TWISS, as the folder's README gives them.
+TUNES = {
+    "elena": (2.3616898, 1.3899257),
+    "fcc_ee": (398.15, 398.19),
+    "lhc": (62.31, 60.32),
+    "pimms": (1.6395175, 1.7201281),
+    "ps": (6.2552724, 6.2982543),
+    "psb": (4.40, 4.45),
+    "sls": (39.3699982, 15.2199999),
+    "sps": (20.13, 20.18),
+}
+DEVICE = ["--device", os.environ.get("SIXLANE_TEST_DEVICE", "cpu")]
+PEER_TURNS = 20
+
+
+def words_of(name):
+    if name in MADX_MACHINES:
+        pytest.importorskip("cpymad")
+        return madx_words(name)
+    if name in XSUITE:
+        return [shared_file(f"lattices/{name}.json.gz")]
+    from pyat_oracle import MACHINES as FOLDER  # noqa: PLC0415 (it skips the test without pyAT)
+
+    return [shared_file(f"pyat/{name}") if name in DIAMOND else FOLDER / name]
+
+
+def known_tunes(name):
+    """Return the tunes in 4-D, and how well they are known."""
+    if name in TUNES:
+        return TUNES[name], 6e-3 if name == "fcc_ee" else 1e-5
+    if name in XSUITE:
+        known = json.loads(shared_file(f"reference/{name}.twiss4d.json").read_text())
+        return (known["qx"], known["qy"]), 1e-5
+    from pyat_oracle import at  # noqa: PLC0415 (as above)
+
+    ring = at.load_lattice(str(words_of(name)[0])).disable_6d(copy=True)
+    return ring.get_tune(get_integer=True)[:2], 1e-5
+
+
+@contextlib.contextmanager
+def line_and_witness(name, *flags):
+    """Give our line, and a function that says which of some particles another code keeps.
+
+    MAD-X tracks thick magnets only slowly, so for its lattices that code is Xsuite.
+    """
+    words = [*words_of(name), *flags]
+    if name in MADX_MACHINES:
+        _lattice.open_lattice(parse(words)).save("saved.json")
+        words = ["saved.json"]
+    with _lattice.open_source(parse(words)) as source:
+        peer = source.peer()
+
+        def survive(start):
+            return np.isfinite(peer.track(np.array(start), PEER_TURNS).coordinates).all(axis=0)
+
+        yield source.elements, survive
+
+
+def parse(words):
+    return _parser().parse_args(["info", *map(str, words)])
+
+
+def number_after(label, text):
+    return float(re.search(rf"{label}\s+([-+.\de]+)", text)[1])
+
+
+@pytest.mark.parametrize("name", RINGS)
+def test_twiss_info_check_and_convert(name, command):
+    tunes, tolerance = known_tunes(name)
+    twiss = json.loads(command("twiss", *words_of(name), "--json"))
+    assert (twiss["qx"], twiss["qy"]) == pytest.approx(tunes, abs=tolerance)
+    assert number_after("Length", command("info", *words_of(name))) == pytest.approx(
+        twiss["length"]
+    )
+    assert number_after("tunes", command("check", *words_of(name))) == pytest.approx(
+        tunes[0], abs=tolerance
+    )
+    command("convert", *words_of(name), "-o", "saved.json")
+    assert json.loads(command("twiss", "saved.json", "--json"))["qy"] == pytest.approx(
+        tunes[1], abs=tolerance
+    )
+
+
+@pytest.mark.parametrize("name", MACHINES)
+def test_compare_and_bench(name, command):
+    command("compare", *words_of(name))  # A difference is another exit status.
+    timing = json.loads(command("bench", *words_of(name), "--json"))
+    assert timing["survivors"] > 0.9 * timing["count"]
+
+
+@pytest.mark.parametrize("name", RINGS)
+def test_track_and_lossmap(name, command):
+    """A beam that is far smaller than any aperture loses nothing, and keeps its emittance."""
+    line = _lattice.open_lattice(parse(words_of(name)))
+    nemitt = 1e-13 * line.reference.p0c / line.reference.mass0
+    beam = ["--beam", "kv", "--count", 64, "--nemitt", nemitt, nemitt]
+    command("lossmap", *words_of(name), *beam)
+    assert len(Path("lossmap.csv").read_text().splitlines()) == 1
+    command("track", *words_of(name), *beam, "-o", "end.csv")
+    method = "6d" if "RF on" in command("info", *words_of(name)) else "4d"
+    with contextlib.suppress(sl.NoSolutionError):
+        twiss = line.twiss(method)
+        end = sl.Particles.load("end.csv", line.reference)
+        sigmas = twiss.normalize(end, nemitt_x=nemitt, nemitt_y=nemitt)
+        np.testing.assert_allclose((sigmas[:4] ** 2).sum(axis=0), 4, rtol=0.1)
+
+
+def test_a_transfer_line(command):
+    optics = [
+        f"--beam-option={each}"
+        for each in ("betx=27.779", "bety=120.399", "alfx=0.636", "alfy=-2.706")
+    ]
+    beam = ["--beam", "kv", "--count", 20000, "--nemitt", 1e-7, 1e-7, *optics]
+    assert "1 turn" in command("lossmap", *words_of("ti2"), *beam)
+    command("track", *words_of("ti2"), *beam, "-o", "end.csv")
+    emittance = 1e-7 * sl.PROTON_MASS / 450e9
+    assert read_csv("end.csv")["x"].var() / emittance == pytest.approx(55.118197, rel=0.03)
+    assert re.search(r"Optics +skipped", command("check", *words_of("ti2")))
+
+
+def about_the_orbit(line, summary, x, y):
+    """Return the coordinates of the particles at a study's amplitudes."""
+    twiss = line.twiss("6d" if "6-D" in summary else "4d")
+    beam = sl.Particles(line.reference, len(x))
+    if "gemitt_x" in summary:
+        factor = line.reference.p0c / line.reference.mass0
+        sizes = {
+            f"nemitt_{plane}": factor * number_after(f"gemitt_{plane}", summary) for plane in "xy"
+        }
+        twiss.denormalize(beam, [x, 0 * x, y, 0 * x, 0 * x, 0 * x], **sizes)
+    else:
+        for field in COORDINATES:
+            beam[field] = twiss[field][0] + {"x": x, "y": y}.get(field, 0 * x)
+    return [beam[field].copy() for field in COORDINATES]
+
+
+@pytest.mark.parametrize("name", RINGS)
+def test_da(name, command):
+    summary = command("da", *words_of(name), *DEVICE)
+    print(name, summary)
+    table = read_csv("da.csv")
+    early, final = (table[table["turns"] == turns][::2] for turns in (PEER_TURNS, 1000))
+    step = np.diff(np.unique(table["minimum"])).min()
+    assert np.median(final["minimum"]) >= 15 * step
+    with line_and_witness(name) as (line, survive):
+        for radius, alive in ((0.8 * final["minimum"], True), (early["minimum"] + step, False)):
+            x, y = radius * np.cos(final["angle"]), radius * np.sin(final["angle"])
+            assert (survive(about_the_orbit(line, summary, x, y)) == alive).mean() > 0.6
+
+
+@pytest.mark.parametrize("name", RINGS)
+def test_fma(name, command):
+    print(name, command("fma", *words_of(name), *DEVICE))
+    table = read_csv("fma.csv")
+    assert 0.05 < np.isfinite(table["qx"]).mean() < 1
+    tunes, _ = known_tunes(name)
+    assert (table["qx"][0], table["qy"][0]) == pytest.approx(tunes, abs=0.01)
+
+
+@pytest.mark.parametrize("name", RINGS)
+def test_acceptance(name, command):
+    summary = command("acceptance", *words_of(name), *DEVICE)
+    print(name, summary)
+    first = np.genfromtxt("acceptance.csv", delimiter=",", names=True, usecols=range(6), ndmin=1)[0]
+    assert min(first["positive"], -first["negative"]) > 10 * number_after("steps of", summary) / 100
+    flags = ["--radiation"] if "mean radiation" in summary else []
+    with line_and_witness(name, *flags) as (line, survive):
+        twiss = line.twiss("6d" if "6-D" in summary else "4d")
+        place, deltas = (
+            int(first["at_element"]),
+            0.8 * np.array([first["negative"], first["positive"]]),
+        )
+        start = {field: np.full(2, twiss[field][place]) for field in COORDINATES}
+        beam = sl.Particles(line.reference, **start, at_element=place)
+        beam.delta[:] += deltas
+        sl.TrackJob(line, beam).track_until(1, progress=False)
+        assert survive([beam[field].copy() for field in COORDINATES]).all()
+        if "6-D" in summary:
+            assert first["positive"] < 1.5 * twiss.bucket_height
