@@ -73,6 +73,15 @@ static struct run run_on(const struct backend *which, const struct draft *draft)
   return add_run(KEEP(job), draft);
 }
 
+/* A set's random numbers follow its index, so the two must have the same. */
+static struct run reference_for(struct run other, const struct draft *draft) {
+  struct run run = run_on(reference_backend(), draft);
+  while (run.set < other.set) {
+    run = add_run(run.job, draft);
+  }
+  return run;
+}
+
 static struct run finished(struct run run) {
   OK(sxl_job_finish(run.job, TURNS));
   return run;
@@ -180,11 +189,7 @@ static void compare_with_fresh_builds(uint64_t seed) {
     struct draft copy = draft;
     copy.line = copy_of_line(draft.line);
     const struct run changed = finished(add_run(job, &draft));
-    struct run fresh = run_on(reference_backend(), &copy);
-    while (fresh.set < changed.set) { /* A set's random numbers follow its index. */
-      fresh = add_run(fresh.job, &copy);
-    }
-    finished(fresh);
+    const struct run fresh = finished(reference_for(changed, &copy));
     expect_same_results(changed, fresh);
     expect_same_traces(changed, fresh);
   }
@@ -197,7 +202,7 @@ HOST_TEST(changing_attributes_equals_building_afresh) {
 /* ---- Back ends ------------------------------------------------------------------------------ */
 
 static void compare_with_reference(struct run run, const struct draft *draft) {
-  const struct run reference = run_on(reference_backend(), draft);
+  const struct run reference = reference_for(run, draft);
   expect_same_results(finished(run), finished(reference));
   expect_same_traces(run, reference);
 }

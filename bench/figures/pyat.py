@@ -37,7 +37,7 @@ def _measure(plan: Plan, file: str, *, radiates: bool) -> Row:
             ring.set_cavity_phase()
         else:
             ring.disable_6d()
-        line = sl.from_pyat(ring)
+        line = sl.from_pyat(ring, periods=1)
     (count,) = plan.counts(_PARTICLES)
     jobs = {device: core_job(line, count, device, 1) for device in instruction_sets()}
     vectors = np.asfortranarray(sl.particles_to_pyat(next(iter(jobs.values())).particle_sets[0]))

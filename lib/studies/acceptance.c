@@ -118,9 +118,10 @@ static int32_t plan(struct sxl_study_run *run) {
   SXL_TRY(sxl_study_choose_optics(run));
   const double *option = run->options;
   SXL_TRY(choose_delta_max(run));
-  const bool is_open = !run->is_set[POINTS] && !run->is_set[S_MIN] && !run->is_set[S_MAX];
-  const struct sxl_starts_request request = {option[S_MIN], option[S_MAX], (int64_t)option[POINTS],
-                                             is_open ? MOST_SEARCHES : INT64_MAX};
+  const bool has_stretch = run->is_set[S_MIN] || run->is_set[S_MAX];
+  const struct sxl_starts_request request = {
+      option[S_MIN], option[S_MAX], has_stretch, (int64_t)option[POINTS],
+      has_stretch || run->is_set[POINTS] ? INT64_MAX : MOST_SEARCHES};
   SXL_TRY(sxl_choose_starts(run, request));
   run->plan.items = SXL_SIDES * ((const struct sxl_starts *)run->state)->searches;
   run->plan.particles_per_item = (int64_t)run->options[STEPS];

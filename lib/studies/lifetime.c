@@ -65,6 +65,11 @@ int32_t sxl_complete_bunch(const sxl_elements *line, const sxl_table *twiss,
 
 enum { S, BETX, ALFX, DX, DPX, BETY, ALFY, DY, DPY, COLUMNS };
 
+/* The optics have this many samples inside each element. They are used where a function changes by
+ * more than the second, as a part, between the middle and an end. */
+enum { INSIDE = 7 };
+#define MOST_CHANGE 0.1
+
 /* A start, by the amplitude that a change of momentum excites there. */
 struct sample {
   double excitation;
@@ -75,8 +80,10 @@ struct survey {
   const struct sxl_touschek_bunch *bunch;
   const struct sxl_acceptance_curve *curve;
   const double *optics[COLUMNS];
-  struct sample *samples; /* In the order of their excitation. */
-  double *rates;          /* For each row of the stretch, and for its end. */
+  struct sample *samples;  /* In the order of their excitation. */
+  const double *inside[4]; /* Beta and dispersion, in x and then in y, at each eighth. */
+  double *rates;           /* For each row of the stretch, and for its end. */
+  double *inner_sums;      /* Of Simpson's rule in each element, or NaN where its ends suffice. */
 };
 
 /* The root of the dispersion's invariant, H, in both planes together. */
@@ -99,21 +106,23 @@ static int compare_samples(const void *left, const void *right) {
   return (a->point > b->point) - (a->point < b->point);
 }
 
-/* The point that stands at a row, or SXL_NONE. */
-static int64_t point_at(const struct sxl_starts *starts, int64_t row) {
-  int64_t low = 0;
-  for (int64_t high = starts->count; high - low > 1;) {
+/* The point that stands where a row does, or SXL_NONE. */
+static int64_t point_at(const struct survey *survey, int64_t row) {
+  const struct sxl_starts *starts = survey->curve->starts;
+  int64_t low = -1;
+  int64_t high = starts->count - 1;
+  while (high - low > 1) {
     const int64_t middle = (low + high) / 2;
-    *(starts->points[middle].place <= row ? &low : &high) = middle;
+    *(starts->points[middle].place < row ? &low : &high) = middle;
   }
-  return starts->points[low].place == row ? low : SXL_NONE;
+  return survey->optics[S][starts->points[high].place] == survey->optics[S][row] ? high : SXL_NONE;
 }
 
 /* The acceptance follows the excitation far more closely than the position. So between the starts
  * it is interpolated in that, and a few starts serve for many cells. */
 static double limit_at(const struct survey *survey, int64_t row, int side) {
   const double *limits = survey->curve->limits[side];
-  const int64_t point = point_at(survey->curve->starts, row);
+  const int64_t point = point_at(survey, row);
   if (point != SXL_NONE) {
     return limits[point];
   }
@@ -131,32 +140,82 @@ static double limit_at(const struct survey *survey, int64_t row, int side) {
   return (1.0 - part) * limits[samples[low].point] + part * limits[samples[high].point];
 }
 
-/* The length that a row stands for, by the trapezoidal rule. */
-static double weight_of(const struct survey *survey, int64_t row) {
-  const double *s = survey->optics[S];
-  const struct sxl_starts *starts = survey->curve->starts;
-  return 0.5 * (s[row < starts->end ? row + 1 : row] - s[row > starts->begin ? row - 1 : row]);
+/* Of two particles that scatter, one gains momentum and the other loses as much. The limits are
+ * those at `part` of the way from a row to the next. */
+static double rate_of(const struct survey *survey, const struct sxl_touschek_plane *planes,
+                      int64_t row, double part) {
+  double sum = 0.0;
+  for (int side = 0; side < SXL_SIDES; ++side) {
+    const double first = limit_at(survey, row, side);
+    const double rise = part > 0.0 ? limit_at(survey, row + 1, side) - first : 0.0;
+    sum += sxl_touschek_rate(survey->bunch, planes, first + part * rise);
+  }
+  return sum / SXL_SIDES;
 }
 
-/* Of two particles that scatter, one gains momentum and the other loses as much. */
 static double rate_at(const struct survey *survey, int64_t row) {
   const double *const *optics = survey->optics;
   const struct sxl_touschek_plane planes[] = {
       {optics[BETX][row], optics[ALFX][row], optics[DX][row], optics[DPX][row]},
       {optics[BETY][row], optics[ALFY][row], optics[DY][row], optics[DPY][row]}};
-  double sum = 0.0;
-  for (int side = 0; side < SXL_SIDES; ++side) {
-    sum += sxl_touschek_rate(survey->bunch, planes, limit_at(survey, row, side));
+  return rate_of(survey, planes, row, 0.0);
+}
+
+static double length_at(const struct survey *survey, int64_t row) {
+  return survey->optics[S][row + 1] - survey->optics[S][row];
+}
+
+static const int sampled[] = {BETX, DX, BETY, DY};
+
+/* One of those functions, at 0 to 8 eighths of an element. */
+static double sample_of(const struct survey *survey, ptrdiff_t function, int64_t row, int eighths) {
+  return eighths > 0 && eighths <= INSIDE ? survey->inside[function][INSIDE * row + eighths - 1]
+                                          : survey->optics[sampled[function]][row + (eighths > 0)];
+}
+
+static double rate_inside(const struct survey *survey, int64_t row, int eighths) {
+  const double step = length_at(survey, row) / (INSIDE + 1);
+  double values[SXL_COUNT_OF(sampled)];
+  double slopes[SXL_COUNT_OF(sampled)];
+  for (int i = 0; i < SXL_COUNT_OF(sampled); ++i) {
+    values[i] = sample_of(survey, i, row, eighths);
+    slopes[i] = (sample_of(survey, i, row, eighths + 1) - sample_of(survey, i, row, eighths - 1)) /
+                (2.0 * step);
   }
-  return sum / SXL_SIDES;
+  const struct sxl_touschek_plane planes[] = {{values[0], -0.5 * slopes[0], values[1], slopes[1]},
+                                              {values[2], -0.5 * slopes[2], values[3], slopes[3]}};
+  return rate_of(survey, planes, row, eighths / (INSIDE + 1.0));
+}
+
+static bool changes_much(const struct survey *survey, int64_t row) {
+  bool changes = false;
+  for (int i = 0; i < SXL_COUNT_OF(sampled); ++i) {
+    const double *ends = survey->optics[sampled[i]] + row;
+    const double middle = survey->inside[i][INSIDE * row + INSIDE / 2];
+    /* A dispersion counts against the one that would double the beam's size. */
+    const double own = survey->optics[sampled[i - i % 2]][row] * survey->bunch->emittances[i / 2];
+    const double scale = fabs(middle) + (i % 2 != 0 ? sqrt(own) / survey->bunch->sigma_delta : 0.0);
+    changes |= fmax(fabs(ends[0] - middle), fabs(ends[1] - middle)) > MOST_CHANGE * scale;
+  }
+  return changes;
 }
 
 static void survey_row(const void *context, int64_t index) {
   const struct survey *survey = context;
-  const int64_t row = survey->curve->starts->begin + index;
+  const struct sxl_starts *starts = survey->curve->starts;
+  const int64_t row = starts->begin + index;
   const fenv_t callers = sxl_arithmetic_enter();
-  const bool is_point = point_at(survey->curve->starts, row) != SXL_NONE;
-  survey->rates[index] = is_point || weight_of(survey, row) != 0.0 ? rate_at(survey, row) : 0.0;
+  const bool enters = row < starts->end && length_at(survey, row) != 0.0;
+  const bool leaves = index > 0 && length_at(survey, row - 1) != 0.0;
+  survey->rates[index] = enters || leaves ? rate_at(survey, row) : 0.0;
+  survey->inner_sums[index] = NAN;
+  if (enters && changes_much(survey, row)) {
+    survey->inner_sums[index] = 0.0;
+    for (int eighths = 1; eighths <= INSIDE; ++eighths) {
+      survey->inner_sums[index] +=
+          (eighths % 2 != 0 ? 4.0 : 2.0) * rate_inside(survey, row, eighths);
+    }
+  }
   sxl_arithmetic_leave(&callers);
 }
 
@@ -164,7 +223,8 @@ static int32_t survey_stretch(const sxl_controller *controller, struct survey *s
                               double *rates, double *lifetime) {
   const struct sxl_starts *starts = survey->curve->starts;
   const int64_t rows = starts->end - starts->begin + 1;
-  SXL_NEW(survey->rates, rows);
+  SXL_NEW(survey->rates, 2 * rows);
+  survey->inner_sums = survey->rates + rows;
   SXL_NEW(survey->samples, starts->count);
   for (int64_t point = 0; point < starts->count; ++point) {
     survey->samples[point] =
@@ -175,9 +235,13 @@ static int32_t survey_stretch(const sxl_controller *controller, struct survey *s
       survey_row, survey, rows,
       sxl_cpu_threads_for(controller->devices[0], (double)rows * INSTRUCTIONS_PER_ROW));
   double sum = 0.0;
-  for (int64_t index = 0; index < rows; ++index) {
-    const double weight = weight_of(survey, starts->begin + index);
-    sum += weight != 0.0 ? weight * survey->rates[index] : 0.0;
+  for (int64_t index = 0; index + 1 < rows; ++index) {
+    const double length = length_at(survey, starts->begin + index);
+    const double ends = survey->rates[index] + survey->rates[index + 1];
+    const double inner = survey->inner_sums[index];
+    sum += length != 0.0
+               ? length * (isnan(inner) ? 0.5 * ends : (ends + inner) / (3.0 * (INSIDE + 1)))
+               : 0.0;
   }
   for (int64_t point = 0; point < starts->count; ++point) {
     rates[point] = survey->rates[starts->points[point].place - starts->begin];
@@ -194,6 +258,8 @@ int32_t sxl_touschek_lifetime(const sxl_controller *controller, const sxl_table 
                                              "bety", "alfy", "dy",   "dpy"};
   struct survey survey = {.bunch = bunch, .curve = curve};
   SXL_TRY(sxl_read_columns(twiss, names, COLUMNS, survey.optics));
+  static const char *const inside[] = {"betx_inside", "dx_inside", "bety_inside", "dy_inside"};
+  SXL_TRY(sxl_read_columns(twiss, inside, SXL_COUNT_OF(inside), survey.inside));
   const int32_t status = survey_stretch(controller, &survey, rates, lifetime);
   free(survey.samples);
   free(survey.rates);

@@ -20,7 +20,8 @@ struct sxl_starts {
 
 struct sxl_starts_request {
   double s_min, s_max;
-  int64_t points; /* 0 for all. */
+  bool has_stretch; /* The caller has set either. */
+  int64_t points;   /* 0 for all. */
   int64_t most_searches;
 };
 

@@ -25,26 +25,43 @@ def hmba():
 
 def study_of(cell, **options):
     population = CURRENT / cell.revolution_frequency / 1.602176634e-19
-    line = sl.from_pyat(cell)
+    line = sl.from_pyat(cell, periods=1)
     return sl.Study("acceptance", line, population=population, gemitt_y=GEMITT_Y, **options)
+
+
+def scan_in_pyat(cell, place, deltas, turns):
+    """Return the last of the deltas before the first that pyAT's tracking loses."""
+    particles = np.asfortranarray(
+        np.repeat(cell.find_orbit(refpts=place)[1].T, len(deltas), axis=1)
+    )
+    particles[[0, 2]] += 1e-9
+    particles[4] += deltas
+    cell.track(particles, refpts=None, start_elem=place, in_place=True)
+    cell.track(particles, refpts=None, nturns=turns, in_place=True)
+    return deltas[np.isfinite(particles).all(axis=0).cumprod().sum() - 1]
 
 
 def test_the_acceptance_agrees_with_pyat(hmba):
     # Both scan the same grid, since pyAT's bisection can step over a band of losses.
-    ours = study_of(hmba, turns=60, points=3, steps=50, rounds=1, offset=1e-9).run()
-    places = ours.at_element.astype(np.uint32)
-    theirs, _, _ = hmba.get_momentum_acceptance(2e-3, 0.1, nturns=60, refpts=places)
+    ours = study_of(hmba, turns=60, points=8, steps=50, rounds=1, offset=1e-9, delta_max=0.1).run()
     assert np.ptp(ours.positive) > 0.01
-    limits = np.stack([ours.negative[0], ours.positive[0]], axis=1)
-    np.testing.assert_allclose(limits, theirs, rtol=0.02)
+    for sign, limits in ((-1, ours.negative[0]), (1, ours.positive[0])):
+        grid = sign * 2e-3 * np.arange(1, 51)
+        theirs = [scan_in_pyat(hmba, int(place), grid, 60) for place in ours.at_element]
+        np.testing.assert_allclose(limits, theirs, rtol=1e-12)
 
 
 def test_the_lifetime_and_the_equilibrium_agree_with_pyat(hmba):
-    ours = study_of(hmba, turns=50, steps=12).run()
+    # pyAT takes one sample of each element, so it needs them short.
+    whole = study_of(hmba, turns=1, delta_max=0.02).run()
+    hmba = hmba.slice(size=0.05)
+    lifetime = study_of(hmba, turns=1, delta_max=0.02, points=0).run().lifetime[0]
+    assert whole.lifetime[0] == pytest.approx(lifetime, rel=1e-3)
+    ours = study_of(hmba, turns=50, steps=12, points=0).run()
     limits = np.stack([ours.negative[0], ours.positive[0]], axis=1)
     given = {"momap": limits, "refpts": ours.at_element.astype(np.uint32)}
     lifetime, _, _ = hmba.get_lifetime(GEMITT_Y, CURRENT, **given)
-    assert ours.lifetime[0] == pytest.approx(lifetime, rel=0.02)
+    assert ours.lifetime[0] == pytest.approx(lifetime, rel=1e-3)
 
     sizes = {"emitx": ours.gemitt_x[0], "sigs": ours.sigma_zeta[0], "sigp": ours.sigma_delta[0]}
     rates, _, _ = hmba.get_scattering_rate(GEMITT_Y, CURRENT, interpolate=False, **given, **sizes)

@@ -124,7 +124,7 @@ def test_few_points_stand_for_a_ring_of_many_cells():
 def test_points_that_share_a_search_have_the_limits_of_their_own():
     line = sl.from_pyat(at_ring(None, in_6d=True))
     line.insert(0, sl.LimitEllipse(a=0.02, b=0.02))
-    shared, own = (run("acceptance", lines, turns=200) for lines in (line, [line, line]))
+    shared, own = (run("acceptance", lines, turns=200, points=0) for lines in (line, [line, line]))
     assert len(set(shared.positive[0])) > 1
     for side in ("negative", "positive"):
         np.testing.assert_allclose(shared[side][0], own[side][0], rtol=0.01)
@@ -180,8 +180,25 @@ def test_the_lifetime_of_hmba_from_sixteen_points_is_pyats():
     searched = ring.get_momentum_acceptance(
         1e-4, 0.1, nturns=300 * 32, refpts=places[firsts].astype(np.uint32), use_mp=True
     )[0]
-    current = BUNCH["population"] * 1.602176634e-19 * ring.revolution_frequency
     limits = np.squeeze(searched)[groups]
-    expected = ring.get_lifetime(1e-11, current, refpts=places.astype(np.uint32), momap=limits)[0]
-    print(f"Lifetime: {ours.lifetime[0] / 3600:.2f} h, and in pyAT {expected / 3600:.2f} h")
-    assert ours.lifetime[0] == pytest.approx(expected, rel=0.03)
+    current = BUNCH["population"] * 1.602176634e-19 * ring.revolution_frequency
+    s = ring.get_s_pos(places)
+    for lattice in (ring, ring.slice(size=0.05)):
+        rows = np.flatnonzero([element.Length > 0 for element in lattice]).astype(np.uint32)
+        momap = np.stack([np.interp(lattice.get_s_pos(rows), s, side) for side in limits.T], axis=1)
+        expected = lattice.get_lifetime(1e-11, current, refpts=rows, momap=momap)[0]
+        print(f"Lifetime: {ours.lifetime[0] / 3600:.2f} h, and in pyAT {expected / 3600:.2f} h")
+        assert ours.lifetime[0] == pytest.approx(expected, rel=0.03)
+
+
+def test_a_lifetime_does_not_depend_on_how_a_drift_is_cut():
+    lifetimes = []
+    for pieces in (1, 50):
+        line = sl.Elements(reference=sl.Reference(p0c=3e9, mass0=sl.ELECTRON_MASS))
+        for element in (*[sl.Drift(length=10 / pieces)] * pieces, sl.LimitEllipse(a=1, b=1)):
+            line.append(element)
+        ends = {"betx": [26.0], "alfx": [-5.0, 5.0], "bety": [14.5], "alfy": [-2.5, 2.5]}
+        line.append(sl.LineSegmentMap(qx=0.7, qy=0.4, **ends))
+        bunch = {"gemitt_x": 1e-9, "sigma_zeta": 5e-3, "sigma_delta": 1e-3, **BUNCH}
+        lifetimes.append(run("acceptance", line, turns=2, delta_max=0.02, **bunch).lifetime[0])
+    assert lifetimes[0] == pytest.approx(lifetimes[1], rel=0.03)

@@ -21,7 +21,13 @@ def tracked_modes(ring, result, method):
     turns = []
     for _ in range(result.turns):
         job.track(1, progress=False)
-        turns.append(optics.normalize(beam, **NEMITT))
+        modes = optics.normalize(beam, **NEMITT)
+        # Like the study, nafflib is to see no phase that the chromaticity ties to zeta.
+        cycles = beam.zeta / (optics.slip_factor * optics.length) * (method == "6d")
+        for row, chromaticity in ((0, optics.dqx), (2, optics.dqy)):
+            wave = (modes[row] - 1j * modes[row + 1]) * np.exp(2j * np.pi * chromaticity * cycles)
+            modes[row : row + 2] = wave.real, -wave.imag
+        turns.append(modes)
     return np.stack(turns, axis=-1)
 
 
@@ -71,7 +77,22 @@ def test_each_resonance_is_found_once_and_crosses_the_window():
 
 
 def test_the_command_writes_the_table_and_the_plot(ring, tmp_path):
-    grid = ("--nemitt", 2e-6, 1e-6, "--x-range", 0, 30, "--steps", 5, 3, "--turns", 200)
+    grid = (
+        "--nemitt",
+        2e-6,
+        1e-6,
+        "--x-range",
+        0,
+        30,
+        "--y-range",
+        0,
+        10,
+        "--steps",
+        5,
+        3,
+        "--turns",
+        200,
+    )
     summary = output_of(run_command("fma", EXAMPLE_RING, *grid, "-o", tmp_path / "map.csv"))
     study = sl.Study("fma", ring, x_max=30, y_max=10, x_steps=5, y_steps=3, turns=200, **NEMITT)
     result = study.run()

@@ -103,7 +103,8 @@ def test_every_column_agrees_with_xsuite(oracle, species, options):
     assert ours.name.tolist() == list(theirs.name)
     assert ours.bety1.max() > 0.01 * ours.betx.max()
 
-    ours_only = {"turn", "name", "type", "length", "local_p0c", "mass0", "q0"}
+    ours_only = {"turn", "name", "type", "length", "local_p0c", "mass0", "q0", "bucket_height"}
+    ours_only |= {name for name in ours if name.endswith(("_inside", "_max"))}
     coarse = {"dqx", "dqy"}
     columns = COMPARABLE_AXES[options["method"]]
     assert_columns_agree(ours, theirs, set(ours) - ours_only - coarse - {"W_matrix"}, 1e-6)
@@ -223,7 +224,7 @@ def test_madx_reads_the_tfs_file(ring, tmp_path):
         table = instance.table.optics
         assert [unquote(name) for name in table.name] == [name.lower() for name in twiss.name]
         assert dict(table.summary) == twiss.summary()
-        assert set(table) == set(twiss.at(0)) - {"W_matrix"}
+        assert set(table) == {name for name, value in twiss.at(0).items() if np.ndim(value) == 0}
         for name in set(table) - {"name", "type"}:
             np.testing.assert_array_equal(table[name], twiss[name], err_msg=name)
 

@@ -206,7 +206,7 @@ def test_a_map_without_losses_can_be_drawn(ring, beam):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ([], "--nemitt"),
+        (["--gemitt", 1e-6, 0], "--gemitt must be positive"),
         (["--r-max", -1], "r_max is -1"),
         (["--r-max", 1, "--memory", "nan"], "memory is NaN"),
         (["--r-max", 1, "--plot", "da.txt"], "suffix"),

@@ -164,6 +164,8 @@ class Element:
                 changed[name] = value
         if "k0" in changed and self._attributes["k0_from_h"].get(self):
             del changed["k0"]  # It only follows the curvature, which setting it would end.
+        if "K" in changed and changed.get("PassMethod") != "SolenoidLinearPass":
+            del changed["K"]  # It is another name for PolynomB[1].
         return changed
 
     def _values(self) -> dict[str, Any]:

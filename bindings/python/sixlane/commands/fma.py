@@ -13,7 +13,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             f"--{plane}-range",
             type=float,
             nargs=2,
-            default=(None, None),
             metavar=("FROM", "TO"),
             help=f"the {word} amplitudes (default: from 0 to a little beyond the aperture)",
         )
@@ -42,8 +41,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     """Run the study, and write its table and its plot."""
-    x_min, x_max = arguments.x_range
-    y_min, y_max = arguments.y_range
+    x_min, x_max = arguments.x_range or (None, None)
+    y_min, y_max = arguments.y_range or (None, None)
     study = _study.make_study(
         arguments,
         _study.open_lines(arguments),
