@@ -9,21 +9,33 @@
  * at this spacing. Short segments keep replays and parts of turns cheap. */
 enum { OPS_PER_TEST = 64, OPS_PER_SEGMENT = 1024 };
 
-/* On a line with no more thick elements than this, a particle meets too few of those tests. */
-enum { SHORT_LINE = 32 };
+/* A particle meets too few of those tests on a line with no more thick elements than the first. Up
+ * to the second, a test behind each costs little if a quarter of them are magnets. */
+enum { SHORT_LINE = 32, SMALL_RING = 1024 };
 
 static bool has_trait(const sxl_elements *elements, int64_t place, enum sxl_trait trait) {
   return sxl_has_trait(elements->places[place], trait);
 }
 
+static bool is_drift(const struct sxl_element *element) {
+  const enum sxl_type_id type = sxl_resolve(element)->type->id;
+  return type == TYPE_Drift || type == TYPE_DriftExact || type == TYPE_DriftSlice ||
+         type == TYPE_DriftExactSlice || sxl_has_trait(element, UNMOVED);
+}
+
 bool sxl_tests_every_exit(const sxl_elements *elements) {
   const double limit = elements->options[LINE_GLOBAL_LIMIT];
   int64_t thick = 0;
-  for (int64_t place = 0; place < elements->count && thick <= SHORT_LINE; ++place) {
-    thick += has_trait(elements, place, THICK);
+  int64_t magnets = 0;
+  for (int64_t place = 0; place < elements->count && thick <= SMALL_RING; ++place) {
+    if (has_trait(elements, place, THICK)) {
+      ++thick;
+      magnets += !is_drift(elements->places[place]);
+    }
   }
-  return isfinite(limit) &&
-         (thick <= SHORT_LINE || limit != sxl_line_options[LINE_GLOBAL_LIMIT].initial);
+  const bool is_small = thick <= SHORT_LINE || (thick <= SMALL_RING && 4 * magnets >= thick);
+  return isfinite(limit) && (is_small || elements->nears_global_limit ||
+                             limit != sxl_line_options[LINE_GLOBAL_LIMIT].initial);
 }
 
 void sxl_enter_place(struct sxl_emitter *out, struct sxl_layout layout, int64_t place) {

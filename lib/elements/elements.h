@@ -63,6 +63,8 @@ struct sxl_elements {
   bool noiseless; /* Radiation is the mean, and noise is left out. */
   const struct sxl_element *observer;
 
+  bool nears_global_limit; /* A study's particles do, in its own copy. */
+
   int64_t revision;        /* Grows with every change that can affect tracking. */
   int64_t layout_revision; /* The revision of the last change to places, links or options. */
 

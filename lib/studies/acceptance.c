@@ -179,35 +179,27 @@ struct bucket {
   double least_zeta, greatest_zeta, height;
 };
 
-/* Whether a run of the usual length takes a particle from the top of the bucket to far below it. */
-static int32_t radiates_enough(const sxl_table *twiss, double height, bool *enough) {
-  const double *columns[2];
-  *enough = sxl_table_has(twiss, "energy_loss");
-  SXL_TRY(*enough ? sxl_read_columns(twiss, (const char *[]){"energy_loss", "p0c"}, 2, columns)
-                  : SXL_OK);
-  *enough = *enough && *columns[0] / *columns[1] * options[STUDY_TURNS].initial > 4.0 * height;
-  return SXL_OK;
-}
-
 static int32_t find_bucket(struct sxl_study_run *run, int64_t variant, struct bucket *bucket) {
-  static const char *const names[] = {"zeta", "slip_factor", "length"};
+  static const char *const names[] = {"zeta", "slip_factor", "length", "p0c", "energy_loss"};
   *bucket = (struct bucket){-INFINITY, INFINITY, INFINITY};
   const sxl_table *twiss = NULL;
   SXL_TRY(sxl_study_optics(run, variant, 0.0, &twiss));
   const struct sxl_rim rim = run->well.bucket;
-  const double height = sxl_bucket_height(&run->well);
-  bool is_lost_anyway = false;
-  SXL_TRY(radiates_enough(twiss, height, &is_lost_anyway));
-  if (!run->synchrotron_motion || rim.left == 0.0 || is_lost_anyway) {
+  if (!run->synchrotron_motion || rim.left == 0.0) {
     return SXL_OK;
   }
-  const double *columns[SXL_COUNT_OF(names)];
-  SXL_TRY(sxl_read_columns(twiss, names, SXL_COUNT_OF(names), columns));
-  const double turns = (double)run->plan.last_turn;
-  const double centre = *columns[0] + turns * sxl_find_rf_systems(run->lines[variant]).drift;
-  const double travel = fabs(*columns[1] * *columns[2]) * height * turns;
-  *bucket = (struct bucket){centre - rim.left, centre + rim.right,
-                            travel < 3.0 * (rim.left + rim.right) ? height : INFINITY};
+  const double *columns[SXL_COUNT_OF(names)] = {[4] = &(double){0.0}};
+  SXL_TRY(sxl_read_columns(twiss, names, 4 + sxl_table_has(twiss, "energy_loss"), columns));
+  const double height = sxl_bucket_height(&run->well);
+  const double period = 2.0 * (rim.left + rim.right) / (fabs(*columns[1] * *columns[2]) * height);
+  /* Radiation must take a particle well below the bucket in a usual run, or in a few periods. */
+  const double patience = fmax(options[STUDY_TURNS].initial, 8.0 * period);
+  if (*columns[4] / *columns[3] * patience <= 4.0 * height) {
+    const double turns = (double)run->plan.last_turn;
+    const double centre = *columns[0] + turns * sxl_find_rf_systems(run->lines[variant]).drift;
+    *bucket = (struct bucket){centre - rim.left, centre + rim.right,
+                              turns < 1.5 * period ? height : INFINITY};
+  }
   return SXL_OK;
 }
 

@@ -51,7 +51,7 @@ static int32_t plan(struct sxl_study_run *run) {
     SXL_TRY(sxl_find_range(run, option[DA_ANGLE_MIN], option[DA_ANGLE_MAX], &range));
     option[DA_R_MAX] = range.radius;
   }
-  return SXL_OK;
+  return sxl_note_range(run, option[DA_R_MAX], option[DA_R_MAX]);
 }
 
 static int32_t make(struct sxl_study_run *run, const struct sxl_study_part *part,

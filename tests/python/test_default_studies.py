@@ -202,3 +202,12 @@ def test_a_lifetime_does_not_depend_on_how_a_drift_is_cut():
         bunch = {"gemitt_x": 1e-9, "sigma_zeta": 5e-3, "sigma_delta": 1e-3, **BUNCH}
         lifetimes.append(run("acceptance", line, turns=2, delta_max=0.02, **bunch).lifetime[0])
     assert lifetimes[0] == pytest.approx(lifetimes[1], rel=0.03)
+
+
+def test_an_aperture_that_the_global_limit_sets_is_at_the_largest_beta():
+    cell = [sl.Drift(length=1), sl.Multipole(knl=[0, 0.71]), sl.Drift(length=2)]
+    cell += [sl.Multipole(knl=[0, -0.71]), sl.Drift(length=1)]
+    line = sl.Elements(cell * 41, PROTONS)
+    twiss = line.twiss()
+    da = run("da", line, angles=1, angle_max=1e-6)
+    assert da.minimum[-1, 0] == pytest.approx((twiss.gamx[0] * twiss.betx_max) ** -0.5, rel=0.02)

@@ -119,7 +119,8 @@ def test_twiss_info_check_and_convert(name, command):
 
 @pytest.mark.parametrize("name", MACHINES)
 def test_compare_and_bench(name, command):
-    command("compare", *words_of(name))  # A difference is another exit status.
+    # TWISS is wrong about ELENA's vertical chromaticity, as docs/importing.md shows.
+    command("compare", *words_of(name), status=3 if name == "elena" else 0)
     timing = json.loads(command("bench", *words_of(name), "--json"))
     assert timing["survivors"] > 0.9 * timing["count"]
 
@@ -132,7 +133,7 @@ def test_track_and_lossmap(name, command):
     beam = ["--beam", "kv", "--count", 64, "--nemitt", nemitt, nemitt]
     command("lossmap", *words_of(name), *beam)
     assert len(Path("lossmap.csv").read_text().splitlines()) == 1
-    command("track", *words_of(name), *beam, "-o", "end.csv")
+    command("track", *words_of(name), *beam, "--turns", 1, "-o", "end.csv")
     method = "6d" if "RF on" in command("info", *words_of(name)) else "4d"
     with contextlib.suppress(sl.NoSolutionError):
         twiss = line.twiss(method)
@@ -148,7 +149,7 @@ def test_a_transfer_line(command):
     ]
     beam = ["--beam", "kv", "--count", 20000, "--nemitt", 1e-7, 1e-7, *optics]
     assert "1 turn" in command("lossmap", *words_of("ti2"), *beam)
-    command("track", *words_of("ti2"), *beam, "-o", "end.csv")
+    command("track", *words_of("ti2"), *beam, "--turns", 1, "-o", "end.csv")
     emittance = 1e-7 * sl.PROTON_MASS / 450e9
     assert read_csv("end.csv")["x"].var() / emittance == pytest.approx(55.118197, rel=0.03)
     assert re.search(r"Optics +skipped", command("check", *words_of("ti2")))
