@@ -21,6 +21,7 @@ struct sxl_window_pass {
   struct sxl_stretch stretch;
   double low[3], high[3], inverse_width[3];
   double charge_scale;
+  double least_charge; /* It is added to that of each particle, once that is scaled. */
 };
 
 INLINE void pass_window(const struct sxl_window_pass *pass, const struct worker *worker) {
@@ -34,7 +35,7 @@ INLINE void pass_window(const struct sxl_window_pass *pass, const struct worker 
     if (index == SXL_NONE) {
       continue;
     }
-    const double charge = pass->charge_scale * fabs(charge_of(worker, index));
+    const double charge = pass->charge_scale * fabs(charge_of(worker, index)) + pass->least_charge;
     int is_outside = 0;
     UNROLLED for (int axis = 0; axis < 3; ++axis) {
       const double position = real_field(worker, FIELD_X + 2 * axis)[index];

@@ -178,12 +178,21 @@ static int32_t check_rf(struct report *report, const sxl_elements *line) {
     return SXL_OK;
   }
   check_frequency(report, &rf);
+  struct sxl_ramp ramp;
+  SXL_TRY(sxl_find_ramp(line, 0, &ramp));
+  const double ramp_gain =
+      fabs(ramp.delta) * value_in(report->twiss, "beta0") * value_in(report->twiss, "p0c");
   sxl_table *twiss = NULL;
   const int32_t status = sxl_solve_optics(
       line, &(struct sxl_optics_request){.synchrotron_motion = true}, &twiss, NULL);
   SXL_TRY(status == SXL_ERROR_NO_SOLUTION ? SXL_OK : status);
   const char *side = value_in(report->twiss, "slip_factor") > 0.0 ? "above" : "below";
-  if (status != SXL_OK) {
+  const bool has_loss = twiss != NULL && sxl_table_has(twiss, "energy_loss");
+  const double loss = (has_loss ? value_in(twiss, "energy_loss") : geometric_loss) + ramp_gain;
+  check_voltage(report, &rf, loss);
+  if (status != SXL_OK && (rf.stray != NULL || report->verdicts[RF_VOLTAGE] == WARNING)) {
+    FIND(report, RF_PHASE, SKIPPED, "it needs a bucket");
+  } else if (status != SXL_OK) {
     FIND(report, RF_PHASE, WARNING, "not on the stable side, for a ring %s transition: %s", side,
          sxl_error_message());
   } else {
@@ -194,8 +203,6 @@ static int32_t check_rf(struct report *report, const sxl_elements *line) {
          "a delta of %.3g",
          is_near ? "on" : "zeta = 0 is not on", side, zeta, value_in(twiss, "bucket_height"));
   }
-  const bool has_loss = twiss != NULL && sxl_table_has(twiss, "energy_loss");
-  check_voltage(report, &rf, has_loss ? value_in(twiss, "energy_loss") : geometric_loss);
   sxl_table_release(twiss);
   return SXL_OK;
 }

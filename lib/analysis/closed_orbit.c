@@ -258,6 +258,7 @@ static int32_t blame_voltage(const struct sxl_probes *probes, struct sxl_vector 
 static int32_t search(struct sxl_probes *probes, struct sxl_vector guess,
                       struct sxl_closed_orbit *orbit) {
   struct attempt best = {.start = guess};
+  orbit->is_closed = false;
   SXL_TRY(sxl_probe_turn(probes, guess, &best.turn));
   SXL_TRY(check_energy(probes, &best));
   const int32_t closed = probes->has_ideal_rf             ? close_with_ideal_rf(probes, &best)
@@ -265,6 +266,7 @@ static int32_t search(struct sxl_probes *probes, struct sxl_vector guess,
                                                           : close_orbit(probes, &best);
   const bool has_waves = probes->rf.voltage > 0.0;
   SXL_TRY(closed == SXL_ERROR_NO_SOLUTION && has_waves ? blame_voltage(probes, guess) : closed);
+  orbit->is_closed = true;
   SXL_TRY(find_modes(probes, &best.turn.matrix, &orbit->normalizer));
 
   sxl_probes_match(probes, &orbit->normalizer);
@@ -274,8 +276,41 @@ static int32_t search(struct sxl_probes *probes, struct sxl_vector guess,
   return find_modes(probes, &orbit->turn, &orbit->normalizer);
 }
 
+/* Of some phases of the longest wave, the one on a focusing slope that comes nearest to closing. */
+static int32_t find_focusing_phase(const struct sxl_probes *probes, struct sxl_vector *start) {
+  enum { PHASES = 32 };
+  double least = INFINITY;
+  struct attempt trial = {.start = *start};
+  for (int phase = 0; phase < PHASES; ++phase) {
+    trial.start.at[FIELD_ZETA] = probes->rf.longest * (0.5 - (double)phase / PHASES);
+    const int32_t status = sxl_probe_turn(probes, trial.start, &trial.turn);
+    SXL_TRY(status == SXL_ERROR_NO_SOLUTION ? SXL_OK : status);
+    const struct sxl_matrix *turn = &trial.turn.matrix;
+    const double miss = fabs(miss_of(&trial).at[FIELD_DELTA]);
+    if (status == SXL_OK && miss < least &&
+        sxl_coasting_slip(turn) * turn->at[FIELD_DELTA][FIELD_ZETA] < 0.0) {
+      least = miss;
+      *start = trial.start;
+    }
+  }
+  return SXL_OK;
+}
+
+static int32_t search_in_bucket(struct sxl_probes *probes, struct sxl_vector guess,
+                                struct sxl_closed_orbit *orbit) {
+  struct sxl_vector start = guess;
+  SXL_TRY(find_focusing_phase(probes, &start));
+  const int32_t status = search(probes, start, orbit);
+  /* A failure is best told of the caller's own start. */
+  return status == SXL_ERROR_NO_SOLUTION ? search(probes, guess, orbit) : status;
+}
+
 int32_t sxl_find_closed_orbit(struct sxl_probes *probes, struct sxl_vector guess,
                               struct sxl_closed_orbit *orbit) {
-  const int32_t status = search(probes, guess, orbit);
+  int32_t status = search(probes, guess, orbit);
+  if (status == SXL_ERROR_NO_SOLUTION && probes->rf.voltage > 0.0 && probes->more_turns == 0 &&
+      guess.at[FIELD_ZETA] == 0.0 && (probes->seeks_bucket || !orbit->is_closed)) {
+    status = search_in_bucket(probes, guess, orbit);
+  }
   return status == SXL_ERROR_NO_SOLUTION ? blame_runaway(probes, guess) : status;
 }

@@ -8,6 +8,7 @@ struct sxl_closed_orbit {
   struct sxl_vector start;
   struct sxl_matrix turn;
   struct sxl_matrix normalizer; /* As sxl_normal_form() gives it. */
+  bool is_closed;               /* After a failure: an orbit was found, but it is unstable. */
 };
 
 /* Searches from `guess`, whose zeta and delta a coasting beam keeps, and leaves the probes matched

@@ -27,6 +27,7 @@ static int32_t read_match(const sxl_table *table, struct sxl_match *match) {
 static int32_t solve_for_match(struct sxl_optics_order order, struct sxl_match *match,
                                sxl_table **twiss) {
   struct sxl_optics_request *request = &order.request;
+  request->seeks_bucket = true;
   if (order.is_method_open) {
     SXL_TRY(sxl_has_rf(order.line, request->turn, &request->synchrotron_motion));
   }
@@ -134,9 +135,11 @@ int32_t sxl_describe_primaries(const struct sxl_beam_description *beam,
   for (int field = 0; field < FIELD_ZETA; ++field) {
     sizes[field] = sqrt(options[SOURCE_NEMITT + field / 2] * beam->reference.mass0 / p0c);
   }
-  SXL_CHECK(!match->lacks_bucket || !is_half_sized(options), SXL_ERROR_NO_SOLUTION,
-            "the bunch has one of sigma_zeta and sigma_delta, but the ring's RF forms no bucket to "
-            "give it the other; the optics in 6-D say why");
+  const bool is_bunch =
+      sizes[FIELD_ZETA] + sizes[FIELD_DELTA] > 0.0 && options[SOURCE_LENGTH] == 0.0;
+  SXL_CHECK(!match->lacks_bucket || !is_bunch, SXL_ERROR_NO_SOLUTION,
+            "the ring's RF forms no bucket for the bunch, and the optics in 6-D say why; match the "
+            "source in 4-D to do without");
   struct sxl_matrix normalizer = match->made ? match->normalizer : stated_normalizer(options);
   if (match->bunched && is_half_sized(options)) {
     SXL_TRY(fill_bucket(beam, primaries, &sizes[FIELD_ZETA]));

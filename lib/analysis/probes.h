@@ -28,6 +28,8 @@ struct sxl_probes {
   struct sxl_rf_systems rf; /* All 0 for a coasting beam. */
   struct sxl_closure closure;
   bool has_ideal_rf;  /* The closure is to make up the loss, and to do all the focusing. */
+  bool seeks_bucket;  /* An unstable orbit at zeta = 0 is no failure if there is a bucket beside it.
+                       */
   int64_t more_turns; /* That sxl_probe_turn() adds to the first. */
   sxl_particles *particles;
   sxl_job *job;

@@ -179,6 +179,7 @@ static int32_t solve(struct sxl_table_builder *table, sxl_elements *copy,
   SXL_TRY(sxl_probes_open(probes, copy, request->synchrotron_motion ? SXL_PLANES : PLANE_ZETA));
   probes->closure.zeta += (double)turns * ramp.zeta;
   probes->closure.delta += (double)turns * ramp.delta;
+  probes->seeks_bucket = request->seeks_bucket;
   probes->has_ideal_rf = request->ideal_rf;
   return add_optics(table, probes, request, well);
 }

@@ -8,7 +8,8 @@
 struct sxl_optics_request {
   struct sxl_vector guess;
   bool synchrotron_motion;
-  bool ideal_rf; /* A linear force at the end of the line takes the place of the cavities. */
+  bool seeks_bucket; /* Even where the RF has its unstable point at zeta = 0. */
+  bool ideal_rf;     /* A linear force at the end of the line takes the place of the cavities. */
   int64_t turn;
   int64_t num_turns; /* After which the orbit closes; 0 stands for 1. */
 };

@@ -11,7 +11,7 @@ enum { OPS_PER_TEST = 64, OPS_PER_SEGMENT = 1024 };
 
 /* A particle meets too few of those tests on a line with no more thick elements than the first. Up
  * to the second, a test behind each costs little if a quarter of them are magnets. */
-enum { SHORT_LINE = 32, SMALL_RING = 1024 };
+enum { SHORT_LINE = 64, SMALL_RING = 1024 };
 
 static bool has_trait(const sxl_elements *elements, int64_t place, enum sxl_trait trait) {
   return sxl_has_trait(elements->places[place], trait);

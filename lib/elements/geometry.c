@@ -50,15 +50,25 @@ double sxl_bending_angle(const struct sxl_element *element) {
                         sxl_number(element, ATTR_AT_ANGLE));
 }
 
+static bool ends_as_begun(const struct sxl_element *first, const struct sxl_element *last,
+                          enum sxl_attribute_id id) {
+  const struct sxl_array exit = sxl_array(last, id);
+  return sxl_entry(sxl_array(first, id), 0) == sxl_entry(exit, exit.count > 1);
+}
+
 bool sxl_is_ring(const sxl_elements *elements) {
   double angle = 0.0;
-  bool has_map = false;
+  const struct sxl_element *first_map = NULL;
+  const struct sxl_element *last_map = NULL;
   for (int64_t place = 0; place < elements->count; ++place) {
     const struct sxl_element *element = sxl_resolve(elements->places[place]);
-    has_map |= element->type->id == TYPE_LineSegmentMap;
+    last_map = element->type->id == TYPE_LineSegmentMap ? element : last_map;
+    first_map = first_map != NULL ? first_map : last_map;
     angle += sxl_bending_angle(element);
   }
-  return has_map || fabs(angle) >= 0.98 * TWO_PI;
+  return fabs(angle) >= 0.98 * TWO_PI ||
+         (first_map != NULL && ends_as_begun(first_map, last_map, ATTR_BETX) &&
+          ends_as_begun(first_map, last_map, ATTR_BETY));
 }
 
 double sxl_line_length(const sxl_elements *elements) {

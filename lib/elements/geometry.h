@@ -19,7 +19,7 @@ double sxl_bending_angle(const struct sxl_element *element);
 
 double sxl_line_length(const sxl_elements *elements);
 
-/* Whether a line turns the reference through a whole circle, or holds a map of a ring's optics. */
+/* Whether a line turns the reference through a whole circle, or has maps whose optics close. */
 bool sxl_is_ring(const sxl_elements *elements);
 
 #endif

@@ -5,7 +5,7 @@
 /* Shares of the charge: that which may lie outside the grid, and that which a fitted axis leaves
  * out rather than have cells twice as large. */
 #define MOST_OUTSIDE 0.01
-#define MOST_TRIMMED 0.001
+#define MOST_TRIMMED 0.0005
 
 /* A beam that is this long, in circumferences, coasts. */
 #define COASTING_LENGTH 0.9
@@ -27,9 +27,8 @@ struct content {
 
 static int32_t look_through(const struct sxl_meeting *meeting, struct sxl_window_pass window,
                             struct content *content) {
-  window.stretch = (struct sxl_stretch){.sums = WINDOW_SUMS, .maxima = WINDOW_WORDS - WINDOW_SUMS};
   struct sxl_pass pass = {.kind = SXL_PASS_WINDOW, SXL_SETTINGS(window), .cost = 40};
-  int64_t totals[WINDOW_WORDS];
+  int64_t totals[WINDOW_WORDS] = {0};
   SXL_TRY(sxl_meeting_tally(meeting, &pass, &window.stretch, totals));
   const double charge = fmax((double)totals[WINDOW_CHARGE], 1.0);
   content->outside = (double)totals[WINDOW_OUTSIDE] / charge;
@@ -104,13 +103,11 @@ static void wrap(struct sxl_pic *pic, double circumference) {
   pic->spacing[2] = circumference / pic->nodes[2];
 }
 
-/* The last node may stop a cell short of the first. A range that is as long as the line says that
- * the line is a ring, even if nothing in it bends. */
-static bool spans_ring(const struct sxl_pic *pic, const struct sxl_code *code) {
-  const double length = code->positions[code->count];
+/* The last node may stop a cell short of the first. */
+static bool spans_line(const struct sxl_pic *pic, double length, bool is_ring) {
   const double span = pic->high[2] - pic->low[2];
   return !pic->fits[2] && length > 0.0 && span >= length * (1.0 - 1.25 / pic->nodes[2]) &&
-         (code->is_ring || span <= 1.25 * length);
+         (is_ring || span <= 1.25 * length);
 }
 
 static int32_t fit(const struct sxl_meeting *meeting, struct sxl_window_pass window,
@@ -146,17 +143,31 @@ static int32_t check_outside(const struct content *content, const struct sxl_pic
 int32_t sxl_lay_grid(const struct sxl_meeting *meeting, const struct sxl_survey *survey,
                      struct sxl_pic *pic) {
   const struct sxl_code *code = &meeting->job->code;
-  if (spans_ring(pic, code)) {
-    wrap(pic, code->positions[code->count]);
-  }
-  struct sxl_window_pass window = {.charge_scale = survey->charge_scale};
+  const double length = code->positions[code->count];
+  /* Only fitting needs the means and the extents, and each word costs a GPU a reduction. */
+  const bool fits = sxl_follows_beam(pic);
+  struct sxl_window_pass window = {.stretch = {.sums = fits ? WINDOW_SUMS : WINDOW_MOMENT,
+                                               .maxima = fits ? WINDOW_WORDS - WINDOW_SUMS : 0},
+                                   .charge_scale = survey->charge_scale};
   for (int axis = 0; axis < 3; ++axis) {
-    const bool is_open = pic->fits[axis] || (axis == 2 && pic->wraps);
-    window.low[axis] = is_open ? -DBL_MAX : pic->low[axis];
-    window.high[axis] = is_open ? DBL_MAX : pic->high[axis];
+    window.low[axis] = pic->fits[axis] ? -DBL_MAX : pic->low[axis];
+    window.high[axis] = pic->fits[axis] ? DBL_MAX : pic->high[axis];
   }
   struct content content;
   SXL_TRY(look_through(meeting, window, &content));
+  /* A line in which nothing bends shows that it is a ring by being passed again, or by a beam that
+   * has slipped past its ends. */
+  if (spans_line(pic, length, code->is_ring) &&
+      (code->is_ring || meeting->at.turn > 0 || content.axes[2].outside > MOST_OUTSIDE)) {
+    wrap(pic, length);
+    window.low[2] = -DBL_MAX;
+    window.high[2] = DBL_MAX;
+    SXL_TRY(look_through(meeting, window, &content));
+  }
   SXL_TRY(check_outside(&content, pic));
+  /* Test particles need a kick too, so half of what counts in fitting is the number of particles.
+   */
+  window.charge_scale *= 0.5;
+  window.least_charge = 0x1p61 / (double)survey->count;
   return sxl_follows_beam(pic) ? fit(meeting, window, &content, pic) : SXL_OK;
 }

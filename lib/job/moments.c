@@ -137,8 +137,9 @@ int32_t sxl_meeting_sample(const struct sxl_meeting *meeting, const struct sxl_r
   if (sample.turn == SXL_NONE) {
     return SXL_OK;
   }
-  /* More particles than were awaited have been put back by the caller, and start a new run. */
-  const bool continues = counts[BEHIND] + counts[PRESENT] <= row->awaited;
+  /* More particles than were awaited have been put back by the caller, and start a new run. Slots
+   * take in new tracks instead, and none of them twice. */
+  const bool continues = beam->slots != NULL || counts[BEHIND] + counts[PRESENT] <= row->awaited;
   if (continues && row->turn > sample.turn) {
     return SXL_OK; /* A rolling monitor keeps the later turn. */
   }

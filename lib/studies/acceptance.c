@@ -173,8 +173,8 @@ static int32_t make(struct sxl_study_run *run, const struct sxl_study_part *part
   return SXL_OK;
 }
 
-/* A particle that leaves the bucket is lost to the tracking only if it radiates enough. Otherwise
- * it shows by its zeta, unless the run is too short for that; then the bucket's height decides. */
+/* Tracking may never lose a particle that has left the bucket. It shows by its zeta, unless the run
+ * is too short for that; then the bucket's height decides. */
 struct bucket {
   double least_zeta, greatest_zeta, height;
 };
@@ -192,14 +192,12 @@ static int32_t find_bucket(struct sxl_study_run *run, int64_t variant, struct bu
   SXL_TRY(sxl_read_columns(twiss, names, 4 + sxl_table_has(twiss, "energy_loss"), columns));
   const double height = sxl_bucket_height(&run->well);
   const double period = 2.0 * (rim.left + rim.right) / (fabs(*columns[1] * *columns[2]) * height);
-  /* Radiation must take a particle well below the bucket in a usual run, or in a few periods. */
-  const double patience = fmax(options[STUDY_TURNS].initial, 8.0 * period);
-  if (*columns[4] / *columns[3] * patience <= 4.0 * height) {
-    const double turns = (double)run->plan.last_turn;
-    const double centre = *columns[0] + turns * sxl_find_rf_systems(run->lines[variant]).drift;
-    *bucket = (struct bucket){centre - rim.left, centre + rim.right,
-                              turns < 1.5 * period ? height : INFINITY};
-  }
+  const double turns = (double)run->plan.last_turn;
+  const double centre = *columns[0] + turns * sxl_find_rf_systems(run->lines[variant]).drift;
+  /* Where a period's loss is like the height, damping captures particles from well above that. */
+  const bool is_conservative = *columns[4] / *columns[3] * period < 0.5 * height;
+  *bucket = (struct bucket){centre - rim.left, centre + rim.right,
+                            is_conservative && turns < 1.5 * period ? height : INFINITY};
   return SXL_OK;
 }
 

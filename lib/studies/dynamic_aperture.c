@@ -42,15 +42,17 @@ static double angle_of(const struct sxl_study_run *run, int64_t ray) {
 
 static int32_t plan(struct sxl_study_run *run) {
   double *option = run->options;
-  const struct grid grid = grid_of(run);
-  run->plan.items = grid.angles * grid.steps;
-  run->plan.item_words = 1;
   SXL_TRY(sxl_plan_amplitudes(run, option[DA_R_MAX] > 0.0));
   if (option[DA_R_MAX] == 0.0) {
     struct sxl_range range;
-    SXL_TRY(sxl_find_range(run, option[DA_ANGLE_MIN], option[DA_ANGLE_MAX], &range));
+    SXL_TRY(sxl_find_range(run, angle_of(run, 0), angle_of(run, grid_of(run).angles - 1), &range));
     option[DA_R_MAX] = range.radius;
+    if (!run->is_set[DA_STEPS]) { /* A flat aperture needs more, to resolve its narrow side. */
+      option[DA_STEPS] *= fmin(ceil(range.radius / range.least / 3.0), 4.0);
+    }
   }
+  run->plan.items = grid_of(run).angles * grid_of(run).steps;
+  run->plan.item_words = 1;
   return sxl_note_range(run, option[DA_R_MAX], option[DA_R_MAX]);
 }
 

@@ -74,7 +74,7 @@ static int32_t choose_grid(struct sxl_study_run *run) {
   double *option = run->options;
   if (!has_end(run, PLANE_X) || !has_end(run, PLANE_Y)) {
     struct sxl_range range;
-    SXL_TRY(sxl_find_range(run, 0.0, HALF_PI, &range));
+    SXL_TRY(sxl_find_range(run, 0.01, HALF_PI - 0.01, &range));
     option[FMA_X_MAX] = has_end(run, PLANE_X) ? option[FMA_X_MAX] : range.x;
     option[FMA_Y_MAX] = has_end(run, PLANE_Y) ? option[FMA_Y_MAX] : range.y;
   }

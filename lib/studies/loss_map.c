@@ -1,5 +1,6 @@
 /* The loss map. An item is one particle of a given beam. The shared words are a tally for each
  * place, one for the end of the line, and one for all of them: a count, and an exact weight. */
+#include "analysis/ring_optics.h"
 #include "base/exact_sum.h"
 #include "base/memory.h"
 #include "elements/family.h"
@@ -54,14 +55,30 @@ static bool makes_secondaries(const sxl_elements *line) {
   return makes;
 }
 
+/* A beam passes a transfer line once. One that does not close may still be the cell of a ring,
+ * which shows by a source that is matched to it, or else by its having periodic optics. */
+static int32_t choose_turns(struct sxl_study_run *run) {
+  if (run->beam.is_matched || sxl_is_ring(run->lines[0])) {
+    return SXL_OK;
+  }
+  if (run->beam.particles != NULL) {
+    sxl_table *twiss = NULL;
+    const int32_t status =
+        sxl_solve_optics(run->lines[0], &(struct sxl_optics_request){0}, &twiss, NULL);
+    sxl_table_release(twiss);
+    if (status == SXL_OK || status == SXL_ERROR_MEMORY) {
+      return status;
+    }
+  }
+  run->options[STUDY_TURNS] = 1.0;
+  run->plan.last_turn = 1;
+  return SXL_OK;
+}
+
 static int32_t plan(struct sxl_study_run *run) {
   const struct sxl_study_beam *beam = &run->beam;
   SXL_CHECK(beam->count > 0, SXL_ERROR_ARGUMENT, "a loss map needs particles, or a source of them");
-  /* A beam passes a transfer line once. */
-  if (!run->is_set[STUDY_TURNS] && !beam->is_matched && !sxl_is_ring(run->lines[0])) {
-    run->options[STUDY_TURNS] = 1.0;
-    run->plan.last_turn = 1;
-  }
+  SXL_TRY(run->is_set[STUDY_TURNS] ? SXL_OK : choose_turns(run));
   struct beam_totals *totals = NULL;
   SXL_NEW(totals, 1);
   run->state = totals;

@@ -27,7 +27,8 @@ int32_t sxl_study_optics(struct sxl_study_run *run, int64_t variant, double delt
     run->twiss_variant = variant;
     const struct sxl_optics_request request = {.guess.at[FIELD_DELTA] =
                                                    run->synchrotron_motion ? 0.0 : delta,
-                                               .synchrotron_motion = run->synchrotron_motion};
+                                               .synchrotron_motion = run->synchrotron_motion,
+                                               .seeks_bucket = true};
     SXL_TRY(sxl_solve_optics(run->lines[variant], &request, &run->twiss, &run->well));
   }
   *twiss = run->twiss;

@@ -17,8 +17,7 @@ struct scan {
 };
 
 static struct phasor direction_of(const struct scan *scan, int ray) {
-  return sxl_phasor(scan->first_angle +
-                    (scan->last_angle - scan->first_angle) * (ray + 0.5) / RAYS);
+  return sxl_phasor(scan->first_angle + (scan->last_angle - scan->first_angle) * ray / (RAYS - 1));
 }
 
 static double radius_of(const struct scan *scan, int ray, int rung) {
@@ -84,19 +83,21 @@ static int32_t run_scan(struct sxl_study_run *run, const struct scan *scan,
   SXL_TRY(sxl_place_at_amplitudes(run, 0, particles));
   SXL_TRY(track(run, particles));
   *range = (struct sxl_range){0};
+  double least = INFINITY;
   for (int ray = 0; ray < RAYS; ++ray) {
     int rung = 0;
     while (rung < RUNGS - 1 && sxl_integers(particles, FIELD_STATE)[ray * RUNGS + rung] > 0) {
       ++rung;
     }
     const double radius = MARGIN * radius_of(scan, ray, rung);
+    least = fmin(least, radius);
     range->radius = fmax(range->radius, radius);
     range->x = fmax(range->x, radius * fabs(direction_of(scan, ray).cos));
     range->y = fmax(range->y, radius * fabs(direction_of(scan, ray).sin));
   }
   *range =
       (struct sxl_range){sxl_round_up(range->radius), sxl_round_up(fmax(range->x, DBL_EPSILON)),
-                         sxl_round_up(fmax(range->y, DBL_EPSILON))};
+                         sxl_round_up(fmax(range->y, DBL_EPSILON)), least};
   return SXL_OK;
 }
 

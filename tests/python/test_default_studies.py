@@ -211,3 +211,28 @@ def test_an_aperture_that_the_global_limit_sets_is_at_the_largest_beta():
     twiss = line.twiss()
     da = run("da", line, angles=1, angle_max=1e-6)
     assert da.minimum[-1, 0] == pytest.approx((twiss.gamx[0] * twiss.betx_max) ** -0.5, rel=0.02)
+
+
+def test_a_particle_that_radiation_does_not_lose_has_still_left_the_bucket():
+    line = sl.from_pyat(at_ring(None, in_6d=True))
+    line["RF"].Voltage = 1.2 * line.twiss("6d").energy_loss / 8
+    result = run("acceptance", line, points=2)
+    height = line.twiss("6d").bucket_height
+    np.testing.assert_allclose([-result.negative, result.positive], height, rtol=0.1)
+
+
+def test_a_flat_aperture_lies_within_the_grid():
+    turn = sl.LineSegmentMap(qx=0.31, qy=0.2201)
+    da = run("da", sl.Elements([turn, sl.LimitEllipse(a=0.03, b=0.002)], PROTONS))
+    rays = da.angle[[0, -1]]
+    expected = np.minimum(1 / np.hypot(np.cos(rays) / 0.03, np.sin(rays) / 0.002), 1)
+    np.testing.assert_allclose(da.minimum[-1, [0, -1]], expected, rtol=0.05)
+
+
+@pytest.mark.parametrize("lag", [90, 180])
+def test_studies_and_sources_find_the_bucket_wherever_it_is(ring, lag):
+    expected = run("da", ring, turns=50, r_max=0.03).minimum
+    ring["rf"].lag = lag
+    np.testing.assert_allclose(run("da", ring, turns=50, r_max=0.03).minimum, expected, atol=4e-4)
+    beam = sl.Source("gaussian", ring, sigma_zeta=0.1, sigma_delta=1e-4).generate(1000)
+    assert abs(beam.zeta.mean()) == pytest.approx(15 * lag / 360, abs=0.02)

@@ -84,3 +84,12 @@ def test_particles_that_are_put_back_start_new_samples():
         beam.at_turn[:] = np.repeat([0, 5, 10], 10)
         job.track(turns=5, progress=False)
     assert job.record(0).count.tolist() == [10] * 15
+
+
+def test_tracks_that_are_injected_later_add_to_the_moments():
+    line = sl.Elements([sl.Monitor(moments=True, samples=10)], reference=PROTONS)
+    job = sl.TrackJob(line, sl.Particles.slots(PROTONS, 20), device="cpu")
+    for ids in (range(10), range(10, 13)):
+        job.inject(sl.Source("gaussian", PROTONS), ids)
+        job.track(5, progress=False)
+    assert job.record(0).count.tolist() == [13] * 10

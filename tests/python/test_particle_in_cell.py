@@ -75,3 +75,25 @@ def test_a_fitted_grid_follows_a_coasting_beam(solver):
     square = x**2 + y**2
     expected = strength * x * -np.expm1(-square / (2 * sigma**2)) / square
     assert np.std(beam.px - expected) < 0.02 * np.std(expected)
+
+
+def kicked(kick, drift, **fields):
+    line = sl.Elements([kick, sl.Drift(length=drift)], reference=sl.Reference(p0c=1e9))
+    beam = sl.Particles(line.reference, **fields)
+    sl.TrackJob(line, beam, device="cpu").track(turns=1, progress=False)
+    return beam
+
+
+def test_a_bunch_as_long_as_a_straight_line_does_not_wrap():
+    x, y, zeta = np.random.default_rng(0).uniform(-0.48, 0.48, (3, 5000))
+    kick = sl.SpaceCharge3D(length=1, solver="FFTSolver3D", nx=8, ny=8, nz=16, z_range=(-0.5, 0.5))
+    short, long = (kicked(kick, drift, x=x, y=y, zeta=zeta, weight=1e8) for drift in (1, 2))
+    assert short.delta.tolist() == long.delta.tolist()
+
+
+def test_a_fitted_grid_holds_test_particles():
+    x, y, zeta = np.random.default_rng(0).normal(0, 1e-3, (3, 20_000))
+    x[:500] = np.linspace(1e-3, 12e-3, 500)
+    weight = np.where(np.arange(20_000) < 500, 0, 1e6)
+    beam = kicked(sl.SpaceCharge3D(length=1), 1, x=x, y=y, zeta=zeta, weight=weight)
+    assert (beam.px[:500] != 0).all()

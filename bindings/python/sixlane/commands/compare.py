@@ -64,11 +64,9 @@ def _measure(arguments: argparse.Namespace) -> dict[str, Any]:
     controller = sl.Controller(arguments.device, threads=1)
     with _lattice.open_source(arguments) as source:
         line = source.elements
-        if arguments.particles is None:
-            start = _comparison.sample_particles()
-        else:
-            start = _read_particles(arguments.particles, line.reference)
+        given = arguments.particles and _read_particles(arguments.particles, line.reference)
         peer = source.peer()
+        start = given if arguments.particles else _comparison.sample_particles(line, peer.scale)
         tolerance = peer.tolerance if arguments.tolerance is None else arguments.tolerance
         comparison = _comparison.compare(line, peer, start, arguments.turns, tolerance, controller)
         times = _comparison.time_both(line, peer, start, controller)

@@ -16,7 +16,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="the largest amplitude (default: a little beyond the aperture)",
     )
     group.add_argument(
-        "--steps", type=_options.count_from(1), metavar="N", help="points on a ray (default: 100)"
+        "--steps",
+        type=_options.count_from(1),
+        metavar="N",
+        help="points on a ray (default: 100 or more)",
     )
     group.add_argument(
         "--angles", type=_options.count_from(1), metavar="N", help="rays (default: 21)"

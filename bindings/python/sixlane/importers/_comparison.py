@@ -1,5 +1,6 @@
 """Tracks the same particles here and in a peer, and finds where they part."""
 
+import contextlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -9,13 +10,15 @@ from numpy.typing import NDArray
 
 from .._controller import Controller
 from .._elements import Elements
-from .._errors import ArgumentError
+from .._errors import ArgumentError, NoSolutionError
 from .._job import TrackJob
 from .._particles import Particles
+from .._source import Source
 from .._timing import time_job
 from ._source import COORDINATES, Coordinates, Peer, Trace
 
 # Large enough to feel non-linear fields, and small enough to survive in most rings.
+_LEAST_SURVIVING, _NEARER = 0.1, 0.01
 _SIZES = (2e-4, 2e-6, 2e-4, 2e-6, 1e-2, 1e-4)
 _COUNT = 256
 _TRACED_COUNT = 16  # A trace keeps every particle at every element.
@@ -64,10 +67,17 @@ class Comparison:
     first_difference: Difference | None
 
 
-def sample_particles() -> Coordinates:
-    """Return particles near the axis, the same ones on every call."""
+def sample_particles(line: Elements, scale: float = 1.0) -> Coordinates:
+    """Return particles near the axis, or nearer to the closed orbit if the line loses most."""
     random = np.random.default_rng(0)
-    return np.array([random.uniform(-size, size, _COUNT) for size in _SIZES])
+    start = scale * np.array([random.uniform(-size, size, _COUNT) for size in _SIZES])
+    job = _job(line, start, Controller("cpu"))
+    job.track(1, progress=False)
+    if (job.particle_sets[0].state > 0).mean() < _LEAST_SURVIVING:
+        with contextlib.suppress(NoSolutionError):
+            orbit = coordinates_of(Source("gaussian", line).generate(1).to_dict())
+            return orbit + _NEARER * start
+    return start
 
 
 def coordinates_of(columns: Mapping[str, NDArray[Any]]) -> Coordinates:

@@ -61,11 +61,13 @@ class Peer(ABC):
         name: The code, its release, and how it tracks.
         tolerance: The relative difference that its rounding and its models account for.
         most_particles: The number of particles that it tracks in a reasonable time.
+        scale: The factor on the amplitudes of sample particles, for a code of a low order.
     """
 
     name: str
     tolerance: float
     most_particles: int
+    scale: float = 1.0
 
     @abstractmethod
     def track(self, start: Coordinates, turns: int) -> Tracked:

@@ -89,6 +89,7 @@ class _TrackPeer(_MadxPeer):
 class _TwissPeer(_MadxPeer):
     tolerance = 1e-4
     most_particles = 8
+    scale = 0.03
 
     def _follow(self, particle: NDArray[np.float64]) -> tuple[Coordinates, float]:
         """Return a particle after each node, and the time that it took."""

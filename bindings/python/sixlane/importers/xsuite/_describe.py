@@ -133,7 +133,9 @@ def describe_settings(line: Any) -> Description:
     if line._extra_config.get("_spin_model"):
         raise UnsupportedError("the Xsuite line tracks spin, which is not supported")
 
-    switches = {key: on for key, on in line._extra_config.items() if isinstance(on, int)}
+    switches: Description = {
+        key: on for key, on in line._extra_config.items() if isinstance(on, int)
+    }
     if interval := line.dt_update_time_dependent_vars:
         switches["dt_update_time_dependent_vars"] = interval
     if defaults := line.twiss_default:
