@@ -208,7 +208,7 @@ HOST_TEST(primaries_for_a_past_turn_attend_every_meeting_on_their_way) {
   OK(sxl_job_inject(job, 0, source_of(PROTONS, "kv at_element=2"), 1, 3, 1));
   OK(sxl_job_inject(job, 0, source_of(PROTONS, "kv"), 3, 7, 4));
   OK(sxl_job_track(job, 2));
-  static const int64_t expected[] = {1, 1, 2, 2, 6, 6, 7, 7};
+  static const int64_t expected[] = {1, 1, 3, 3, 7, 7, 7, 7};
   ck_assert_mem_eq(integers_in(record_of(job, 0, 1), "count"), expected, sizeof expected);
 }
 

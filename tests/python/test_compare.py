@@ -109,7 +109,7 @@ def test_difference_that_grows_over_the_turns_sets_the_status(compare, lattice, 
 
 
 def test_loss_in_one_code_is_named(compare, lattice, plant):
-    plant("qf:aperture", a=5e-5)
+    plant("qf:aperture", a=2e-6)
     result = json.loads(compare(lattice[0], "--json", status=3))
     assert result["lost_in_one"] > 0
     first = result["first_difference"]

@@ -123,7 +123,8 @@ def test_few_points_stand_for_a_ring_of_many_cells():
 
 def test_points_that_share_a_search_have_the_limits_of_their_own():
     line = sl.from_pyat(at_ring(None, in_6d=True))
-    line.insert(0, sl.LimitEllipse(a=0.02, b=0.02))
+    line["RF"].Voltage *= 10
+    line.insert(0, sl.LimitEllipse(a=0.005, b=0.005))
     shared, own = (run("acceptance", lines, turns=200, points=0) for lines in (line, [line, line]))
     assert len(set(shared.positive[0])) > 1
     for side in ("negative", "positive"):

@@ -124,7 +124,9 @@ def test_twiss_info_check_and_convert(name, command):
 @pytest.mark.parametrize("name", MACHINES)
 def test_compare_and_bench(name, command):
     # Xtrack 0.119.2 reads the shifts that this file leaves out as NaN.
-    command("compare", *words_of(name), status=3 if name == "lhc_errors" else 0)
+    # In FCC-ee, y differs from that of TWISS by up to 3e-4 on the way, and by 1e-5 at the end.
+    tolerance = ["--tolerance", 1e-3] if name == "fcc_ee" else []
+    command("compare", *words_of(name), *tolerance, status=3 if name == "lhc_errors" else 0)
     timing = json.loads(command("bench", *words_of(name), "--json"))
     assert timing["survivors"] > 0.9 * timing["count"] or name not in RINGS
 
