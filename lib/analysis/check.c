@@ -48,8 +48,9 @@ static int32_t check_optics(struct report *report) {
   const int32_t status =
       sxl_solve_optics(report->line, &(struct sxl_optics_request){0}, &report->twiss, NULL);
   if (status == SXL_OK) {
-    FIND(report, OPTICS, FINE, "stable, with the tunes %.6f and %.6f",
-         value_in(report->twiss, "qx"), value_in(report->twiss, "qy"));
+    FIND(report, OPTICS, FINE, "stable, with the tunes %.6f and %.6f, for a mass of %.6g eV",
+         value_in(report->twiss, "qx"), value_in(report->twiss, "qy"),
+         report->line->reference.mass0);
   } else if (status == SXL_ERROR_NO_SOLUTION && !sxl_is_ring(report->line)) {
     FIND(report, OPTICS, SKIPPED, "the line is no ring, and has no periodic optics");
   } else if (status == SXL_ERROR_NO_SOLUTION) {
@@ -93,6 +94,10 @@ static int32_t compare_steps(struct report *report, const sxl_elements *finer,
   SXL_TRY(sxl_find_natural_beam(finer, twiss, &beams[1]));
   const double tune = change_of(report->twiss, twiss, "qx", "qy");
   const double chromaticity = change_of(report->twiss, twiss, "dqx", "dqy");
+  if (tune == 0.0 && chromaticity == 0.0) {
+    FIND(report, STEPS, FINE, "no step count of the lattice's own bears on the optics");
+    return SXL_OK;
+  }
   const bool radiates = beams[1].emittances[0] > 0.0;
   const double emittance =
       radiates ? fabs(beams[0].emittances[0] / beams[1].emittances[0] - 1.0) : 0.0;
@@ -193,7 +198,7 @@ static int32_t check_rf(struct report *report, const sxl_elements *line) {
   if (status != SXL_OK && (rf.stray != NULL || report->verdicts[RF_VOLTAGE] == WARNING)) {
     FIND(report, RF_PHASE, SKIPPED, "it needs a bucket");
   } else if (status != SXL_OK) {
-    FIND(report, RF_PHASE, WARNING, "not on the stable side, for a ring %s transition: %s", side,
+    FIND(report, RF_PHASE, WARNING, "no bucket at zeta = 0, in a ring %s transition: %s", side,
          sxl_error_message());
   } else {
     const double zeta = value_in(twiss, "zeta");

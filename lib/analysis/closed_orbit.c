@@ -267,7 +267,13 @@ static int32_t search(struct sxl_probes *probes, struct sxl_vector guess,
   const bool has_waves = probes->rf.voltage > 0.0;
   SXL_TRY(closed == SXL_ERROR_NO_SOLUTION && has_waves ? blame_voltage(probes, guess) : closed);
   orbit->is_closed = true;
-  SXL_TRY(find_modes(probes, &best.turn.matrix, &orbit->normalizer));
+  const struct sxl_matrix *turn = &best.turn.matrix;
+  const int32_t status = find_modes(probes, turn, &orbit->normalizer);
+  if (status != SXL_OK && has_waves &&
+      sxl_coasting_slip(turn) * turn->at[FIELD_DELTA][FIELD_ZETA] > 0.0) {
+    sxl_error_prefix("the RF's phase is not on the stable side, so ");
+  }
+  SXL_TRY(status);
 
   sxl_probes_match(probes, &orbit->normalizer);
   SXL_TRY(sxl_probe_turn(probes, best.start, &best.turn));

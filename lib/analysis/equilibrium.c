@@ -3,6 +3,7 @@
  * kicks lie inside elements, so an observer samples the probes there, one probe at a time. */
 #include "analysis/equilibrium.h"
 
+#include "analysis/natural_beam.h"
 #include "analysis/normal_form.h"
 #include "base/memory.h"
 #include "compile/radiation.h"
@@ -11,6 +12,10 @@ enum { N = SXL_PHASE_SPACE };
 
 /* In roots of metres. A central difference of the second order is exact to 1e-10 at this size. */
 #define AMPLITUDE 0x1p-24
+
+/* A decrement from the one-turn matrix is good to about 1e-10. Below this loss that shows, and the
+ * partition numbers are found at a higher energy. */
+#define WEAK_LOSS 1e-6
 
 enum task { COUNT, DIFFERENTIATE, SUM };
 
@@ -150,19 +155,29 @@ static int32_t survey_ring(const struct sxl_probes *probes, const struct sxl_clo
   return sxl_probe_alone(probes, orbit->start);
 }
 
-static void balance(const struct sxl_closed_orbit *orbit, struct sxl_equilibrium *equilibrium) {
+static void balance(const struct sxl_closed_orbit *orbit, const double *partition,
+                    struct sxl_equilibrium *equilibrium) {
   for (int mode = 0; mode < SXL_PLANES; ++mode) {
     const double kept = sxl_determinant(sxl_block_of_mode(&orbit->turn, &orbit->normalizer, mode));
     const double area = fabs(sxl_area_of_mode(&orbit->normalizer, mode, SXL_PLANES));
     const double gain = area * equilibrium->emittances[mode];
-    equilibrium->decrements[mode] = -0.5 * sxl_log(kept);
-    equilibrium->emittances[mode] = kept < 1.0 ? kept * gain / (1.0 - kept) : INFINITY;
+    const double by_partition = partition[mode] * equilibrium->relative_loss;
+    /* Where the two disagree by more than rounding, something other than the magnets damps. */
+    const bool is_weak = fabs(1.0 - kept - by_partition) < 0.01 * WEAK_LOSS;
+    const double taken = is_weak ? by_partition : 1.0 - kept;
+    equilibrium->decrements[mode] = is_weak ? 0.5 * taken : -0.5 * sxl_log(kept);
+    equilibrium->emittances[mode] = taken > 0.0 ? kept * gain / taken : INFINITY;
   }
 }
 
 int32_t sxl_find_equilibrium(const struct sxl_probes *probes, const struct sxl_closed_orbit *orbit,
                              struct sxl_equilibrium *equilibrium) {
   *equilibrium = (struct sxl_equilibrium){0};
+  double partition[SXL_PLANES] = {NAN, NAN, NAN};
+  if (sxl_radiates(probes->line) && !probes->has_ideal_rf &&
+      sxl_relative_loss(probes->line) < WEAK_LOSS) {
+    SXL_TRY(sxl_find_partition(probes->line, partition));
+  }
   struct survey survey = {.task = COUNT, .sums = equilibrium};
   SXL_TRY(add_observer(probes->line, &survey));
   SXL_TRY(sxl_probe_alone(probes, orbit->start));
@@ -173,6 +188,6 @@ int32_t sxl_find_equilibrium(const struct sxl_probes *probes, const struct sxl_c
   SXL_NEW(survey.responses, survey.count);
   const int32_t status = survey_ring(probes, orbit, &survey);
   free(survey.responses);
-  balance(orbit, equilibrium);
+  balance(orbit, partition, equilibrium);
   return status;
 }

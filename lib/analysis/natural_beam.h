@@ -17,4 +17,7 @@ double sxl_relative_loss(const sxl_elements *line);
 int32_t sxl_find_natural_beam(const sxl_elements *line, const sxl_table *twiss,
                               struct sxl_natural_beam *beam);
 
+/* The three partition numbers of a ring that radiates, however weakly; or NaN. */
+int32_t sxl_find_partition(const sxl_elements *line, double *numbers);
+
 #endif

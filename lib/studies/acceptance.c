@@ -177,11 +177,12 @@ static int32_t make(struct sxl_study_run *run, const struct sxl_study_part *part
  * is too short for that; then the bucket's height decides. */
 struct bucket {
   double least_zeta, greatest_zeta, height;
+  double period; /* In turns. */
 };
 
 static int32_t find_bucket(struct sxl_study_run *run, int64_t variant, struct bucket *bucket) {
   static const char *const names[] = {"zeta", "slip_factor", "length", "p0c", "energy_loss"};
-  *bucket = (struct bucket){-INFINITY, INFINITY, INFINITY};
+  *bucket = (struct bucket){-INFINITY, INFINITY, INFINITY, INFINITY};
   const sxl_table *twiss = NULL;
   SXL_TRY(sxl_study_optics(run, variant, 0.0, &twiss));
   const struct sxl_rim rim = run->well.bucket;
@@ -197,7 +198,7 @@ static int32_t find_bucket(struct sxl_study_run *run, int64_t variant, struct bu
   /* Where a period's loss is like the height, damping captures particles from well above that. */
   const bool is_conservative = *columns[4] / *columns[3] * period < 0.5 * height;
   *bucket = (struct bucket){centre - rim.left, centre + rim.right,
-                            is_conservative && turns < 1.5 * period ? height : INFINITY};
+                            is_conservative && turns < 1.5 * period ? height : INFINITY, period};
   return SXL_OK;
 }
 
@@ -274,6 +275,9 @@ static int32_t tabulate(struct sxl_study_run *run, struct sxl_table_builder *tab
   sxl_table_add_real(table, "delta_max", run->options[DELTA_MAX]);
   sxl_table_add_real(table, "resolution", delta_after(run, SIDE_ABOVE, 1.0));
   sxl_table_add_real(table, "population", run->options[POPULATION]);
+  struct bucket bucket;
+  SXL_TRY(find_bucket(run, 0, &bucket));
+  sxl_table_add_real(table, "synchrotron_periods", run->options[STUDY_TURNS] / bucket.period);
   SXL_TRY(add_starts(run, table));
   const struct sxl_starts *starts = run->state;
   const struct sxl_shape shape = SXL_SHAPE(run->variants, starts->count);

@@ -67,7 +67,7 @@ def known_tunes(name):
     if name in ("hllhc14_beambeam", "sps_spacecharge"):
         xt = pytest.importorskip("xtrack")
         twiss = xt.load(words_of(name)[0]).twiss(method="4d")
-        return (twiss.qx, twiss.qy), 1e-5
+        return (twiss.qx, twiss.qy), 1e-4  # Its probes are not small beside a lens's beam.
     if name in XSUITE:
         known = json.loads(shared_file(f"reference/{name}.twiss4d.json").read_text())
         return (known["qx"], known["qy"]), 1e-5
@@ -124,9 +124,7 @@ def test_twiss_info_check_and_convert(name, command):
 @pytest.mark.parametrize("name", MACHINES)
 def test_compare_and_bench(name, command):
     # Xtrack 0.119.2 reads the shifts that this file leaves out as NaN.
-    # In FCC-ee, y differs from that of TWISS by up to 3e-4 on the way, and by 1e-5 at the end.
-    tolerance = ["--tolerance", 1e-3] if name == "fcc_ee" else []
-    command("compare", *words_of(name), *tolerance, status=3 if name == "lhc_errors" else 0)
+    command("compare", *words_of(name), status=3 if name == "lhc_errors" else 0)
     timing = json.loads(command("bench", *words_of(name), "--json"))
     assert timing["survivors"] > 0.9 * timing["count"] or name not in RINGS
 

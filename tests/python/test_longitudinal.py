@@ -188,3 +188,17 @@ def test_the_height_of_a_bucket(ring):
     energy = twiss.gamma0 * twiss.mass0
     expected = np.sqrt(2 * cavity.voltage / (np.pi * harmonic * abs(twiss.slip_factor) * energy))
     assert twiss.bucket_height == pytest.approx(expected / twiss.beta0, rel=1e-3)
+
+
+@pytest.mark.parametrize("mass", [sl.ELECTRON_MASS, 20 * sl.ELECTRON_MASS])
+def test_weak_damping_has_its_partition_numbers(mass):
+    """ThomX loses 3e-8 of its energy in a turn, and a heavier particle next to nothing."""
+    ring = in_6d("thomx.m")
+    expected = ring.radiation_parameters()
+    line = sl.from_pyat(ring)
+    line.reference = sl.Reference(line.reference.p0c, mass, -1)
+    twiss = line.twiss("6d")
+    numbers = [twiss[f"partition_number_{plane}"] for plane in ("x", "y", "zeta")]
+    assert numbers == pytest.approx(expected.J, abs=2e-3)
+    if mass == sl.ELECTRON_MASS:
+        assert twiss.eq_gemitt_x == pytest.approx(expected.emittances[0], rel=3e-3)

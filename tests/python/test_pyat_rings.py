@@ -78,3 +78,13 @@ def test_the_radiation_of_the_flag_is_pyats(command):
     assert np.isclose(
         ours["eq_gemitt_x"], ring.envelope_parameters().emittances[0], rtol=0.01, atol=0
     )
+
+
+def test_the_acceptance_of_an_electron_ring_has_its_loss(command):
+    ring = small_ring()
+    ring[0].PassMethod = "RFCavityPass"
+    at.save_lattice(ring, "ring.mat")
+    words = ["acceptance", "ring.mat", "--points", 1, "--turns", 5, "--no-plot"]
+    assert "RF on, mean radiation" in command(*words)
+    assert "more turns may lower the limits" in command(*words)
+    assert "RF on, no radiation" in command(*words, "--radiation", "off")

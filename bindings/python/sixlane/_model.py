@@ -1,5 +1,6 @@
 """A line's model: whether it has RF, radiates, is tapered, and moves at the speed of light."""
 
+import contextlib
 import dataclasses
 import enum
 from collections import Counter
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from ._elements import Elements
 
 _MEAN, _PHOTONS, _OF_PARENT = 1, 2, 10  # Values of radiation_flag.
+_HEAVIEST_RADIATOR = 1e6  # In eV.
 _TINY_MASS = 1.0  # In eV. A lighter reference stands for an electron at the speed of light.
 
 _VOLTAGES = {
@@ -297,6 +299,20 @@ def set_model(line: "Elements", model: Model) -> bool:
         cleared = [_clear(each, *_TAPERS) for each in _members(line, *_TAPERS)]
         changed |= line.radiation and any(cleared)
     return changed
+
+
+def let_electrons_radiate(line: "Elements") -> None:
+    """Give an electron ring with RF its mean loss, which takes much of the bucket's height."""
+    if (
+        line.reference.mass0 < _HEAVIEST_RADIATOR
+        and state_of_rf(line) is Cavities.ON
+        and not _radiation(line)
+    ):
+        with contextlib.suppress(ArgumentError):  # It has no magnet that can radiate.
+            _set_radiation(line, "mean")
+        # pyAT's rings are tracked as they stand; the largest of the others cannot be.
+        if _radiation(line) and not line.speed_of_light:
+            _taper(line)
 
 
 def describe_model(line: "Elements", *, in_4d: bool = False, undamped: bool = False) -> str:

@@ -59,6 +59,11 @@ class MomentumAcceptance(StudyResult):
                 f"sigma_zeta {self.sigma_zeta.mean():.4g} m, "
                 f"sigma_delta {self.sigma_delta.mean():.4g}",
             ]
+        if 0 < self.synchrotron_periods < 1:
+            lines.append(
+                f"The run lasted {self.synchrotron_periods:.2g} synchrotron periods: "
+                "more turns may lower the limits" + (" and the lifetime" if self.population else "")
+            )
         limits = np.abs([self.negative, self.positive])
         if unbounded := int((limits == self.delta_max).sum()):
             lines.append(

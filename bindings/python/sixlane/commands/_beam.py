@@ -4,6 +4,7 @@ import argparse
 from typing import TYPE_CHECKING, get_args
 
 import sixlane as sl
+from sixlane._model import Model
 from sixlane._shapes import Shape
 
 from . import _options
@@ -53,6 +54,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="NAME=VALUE",
         help="any other option of a source, such as x_min=5; with betx or bety, it is not matched",
     )
+
+
+def default_model(arguments: argparse.Namespace) -> Model:
+    """Return what a lattice with no model of its own needs for the beam."""
+    return Model(rf=bool(arguments.sigma_zeta) != bool(arguments.sigma_delta) or None)
 
 
 def describe_source(arguments: argparse.Namespace, line: "sl.Elements") -> "sl.Source | None":

@@ -3,9 +3,9 @@
 import argparse
 
 import sixlane as sl
+from sixlane._model import Model, let_electrons_radiate
 
-from . import _options, _study
-from ._lattice import Model
+from . import _lattice, _options, _study
 
 _SAME_NAMES = (
     *("points", "delta_max", "steps", "rounds", "offset", "ignore_apertures"),
@@ -76,9 +76,16 @@ def run(arguments: argparse.Namespace) -> None:
             if (options[f"{name}_x"], options[f"{name}_y"]) != (None, None):
                 raise sl.ArgumentError(f"--{name} takes the place of --{name}-x and --{name}-y")
             options[f"{name}_x"], options[f"{name}_y"] = pair
+    lines = _study.open_lines(arguments, Model(rf=True, radiation="on"))
+    asked = _lattice.asked_model(arguments)
+    if (asked.rf, asked.radiation, asked.taper) == (
+        None,
+    ) * 3 and not arguments.freeze_longitudinal:
+        for line in lines:
+            let_electrons_radiate(line)
     study = _study.make_study(
         arguments,
-        _study.open_lines(arguments, Model(rf=True, radiation="on")),
+        lines,
         s_min=arguments.s_range[0],
         s_max=arguments.s_range[1],
         **options,

@@ -15,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     """Run the study, and write its table and its plot."""
-    lines = _study.open_lines(arguments)
+    lines = _study.open_lines(arguments, _beam.default_model(arguments))
     study = _study.make_study(arguments, lines)
     source = _beam.describe_source(arguments, lines[0])
     if source is None:

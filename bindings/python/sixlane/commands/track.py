@@ -134,7 +134,8 @@ def run(arguments: argparse.Namespace) -> None:
         _ranks.refuse("--records")
     _checkpoint.check_outputs(arguments, arguments.output, arguments.records)
     format_of(arguments.output)
-    job = _options.make_job(arguments, _lattice.open_lattice(arguments))
+    line = _lattice.open_lattice(arguments, default=_beam.default_model(arguments))
+    job = _options.make_job(arguments, line)
     _add_beam(arguments, job)
     if arguments.checkpoint is None:
         _track_unsaved(arguments, job)

@@ -81,6 +81,7 @@ def _print_summary(twiss: "sl.Twiss", method: str, model: str) -> None:
         "Momentum compaction": twiss.momentum_compaction_factor,
         "Slip factor": twiss.slip_factor,
         "Length [m]": twiss.length,
+        "Particle's mass [eV]": twiss.mass0,
         **radiation,
     }
     print_columns(

@@ -100,6 +100,8 @@ def _relative_differences(ours: Coordinates, theirs: Coordinates) -> NDArray[np.
     both = np.expand_dims(_is_alive(ours) & _is_alive(theirs), -2)
     difference = np.abs(ours - theirs).max(axis=-1, where=both, initial=0)
     scale = np.maximum(np.abs(ours), np.abs(theirs)).max(axis=-1, where=both, initial=0)
+    if scale.ndim > 1:  # A waist of the beam along a trace must not magnify what came before.
+        scale = np.maximum.accumulate(scale)
     return np.asarray(difference / np.where(scale > 0, scale, 1))
 
 
