@@ -278,7 +278,7 @@ DEVICE_GRID_TEST(a_coasting_beam_wraps_round_the_ring) {
   for (int i = 0; i < COUNT; ++i) {
     const double slipped = length * (i % 7 - 3);
     points[i] =
-        (point){.x = i % 2 == 0 ? -2.4e-3 : 2.4e-3, .zeta = slipped + length * (i / 2) / PER_ROD};
+        (point){.x = i % 2 == 0 ? -2.4e-3 : 2.4e-3, .zeta = slipped + length * (i - i % 2) / COUNT};
   }
   sxl_particles *beam = beam_of(PROTONS, COUNT, points);
   sxl_job *job = job_for(line_of("SpaceCharge3D length=1 solver=FFTSolver3D " USUAL_NODES

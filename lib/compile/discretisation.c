@@ -113,8 +113,9 @@ static double least_steps(struct load load, enum sxl_sampled_by radiation) {
 static double kicks_for(const struct scheme *scheme, struct load load, double least, double most) {
   double low = least - 1.0;
   double high = least;
-  for (; high <= most && !(error_of(scheme, load, high) <= TOLERANCE); high *= 2.0) {
+  while (high <= most && !(error_of(scheme, load, high) <= TOLERANCE)) {
     low = high;
+    high *= 2.0;
   }
   while (low < most && high - low > 1.0) {
     const double middle = floor(0.5 * (low + high));

@@ -22,7 +22,6 @@ static unsigned readers_of(enum sxl_attribute_id id) {
   case ATTR_AT_STEPS:
     return THICK_MAGNETS;
   case ATTR_AT_KICK_ANGLE:
-    return MULTIPOLES | OF(Corrector);
   case ATTR_AT_SCALING:
     return MULTIPOLES | OF(Corrector);
   case ATTR_AT_ANGLE:

@@ -27,12 +27,13 @@ static int64_t common_divisor(int64_t a, int64_t b) {
 /* A stretch that the caller gave is taken as it is. */
 static int32_t count_periods(const struct sxl_study_run *run, struct sxl_starts_request request,
                              int64_t *periods) {
-  *periods = request.has_stretch ? 1 : 0;
-  for (int64_t variant = 0; *periods != 1 && variant < run->variants; ++variant) {
+  int64_t shared = request.has_stretch ? 1 : 0;
+  for (int64_t variant = 0; shared != 1 && variant < run->variants; ++variant) {
     int64_t own = 1;
     SXL_TRY(sxl_count_periods(run->lines[variant], &own));
-    *periods = common_divisor(*periods, own);
+    shared = common_divisor(shared, own);
   }
+  *periods = shared > 1 ? shared : 1;
   return SXL_OK;
 }
 

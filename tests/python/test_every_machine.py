@@ -66,7 +66,8 @@ def known_tunes(name):
         return TUNES[name], 6e-3 if name == "fcc_ee" else 1e-5
     if name in ("hllhc14_beambeam", "sps_spacecharge"):
         xt = pytest.importorskip("xtrack")
-        twiss = xt.load(words_of(name)[0]).twiss(method="4d")
+        line, reference = xt.load(words_of(name)[0]), sl.Elements.load(words_of(name)[0]).reference
+        twiss = line.twiss(method="4d", particle_ref=xt.Particles(**vars(reference)))
         return (twiss.qx, twiss.qy), 1e-4  # Its probes are not small beside a lens's beam.
     if name in XSUITE:
         known = json.loads(shared_file(f"reference/{name}.twiss4d.json").read_text())
