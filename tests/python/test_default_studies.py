@@ -1,5 +1,7 @@
 """Studies that must answer the question with no option."""
 
+import concurrent.futures
+
 import numpy as np
 import pytest
 
@@ -170,6 +172,14 @@ def test_pimms_has_no_coupling_line_in_its_footprint():
     np.testing.assert_allclose(result.qx, result.linear_qx[0], atol=0.01)
 
 
+def search_in_pyat(place, turns=300):
+    from pyat_oracle import at  # noqa: PLC0415 (it skips the test without pyAT)
+
+    ring, mode = at_ring("hmba.mat", in_6d=True), at.GridMode.RECURSIVE
+    found = ring.get_momentum_acceptance(1e-4, 0.1, nturns=32 * turns, refpts=place, grid_mode=mode)
+    return np.sort(np.ravel(found[0]))
+
+
 @pytest.mark.slow
 def test_the_lifetime_of_hmba_from_sixteen_points_is_pyats():
     """The peer searches by itself, behind each bend, and sums over each element of a cell."""
@@ -178,10 +188,8 @@ def test_the_lifetime_of_hmba_from_sixteen_points_is_pyats():
     places = np.flatnonzero([element.Length > 0 for element in ring])
     bends = np.cumsum([0] + [getattr(element, "BendingAngle", 0) != 0 for element in ring])[places]
     _, firsts, groups = np.unique(bends, return_index=True, return_inverse=True)
-    searched = ring.get_momentum_acceptance(
-        1e-4, 0.1, nturns=300 * 32, refpts=places[firsts].astype(np.uint32), use_mp=True
-    )[0]
-    limits = np.squeeze(searched)[groups]
+    with concurrent.futures.ProcessPoolExecutor() as pool:
+        limits = np.array(list(pool.map(search_in_pyat, places[firsts].tolist())))[groups]
     current = BUNCH["population"] * 1.602176634e-19 * ring.revolution_frequency
     s = ring.get_s_pos(places)
     for lattice in (ring, ring.slice(size=0.05)):

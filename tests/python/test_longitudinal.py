@@ -115,16 +115,13 @@ def test_a_length_that_no_bunch_can_have_is_explained(ring):
         sl.Source("gaussian", ring, sigma_zeta=1.5).generate(1)
 
 
+ARC = {"length": 157.08, "qx": 0.4, "qy": 0.45, "momentum_compaction_factor": 0.06}
+
+
 def booster():
     """The PSB at 160 MeV as one map, with h = 1 and 8 kV."""
+    arc = sl.LineSegmentMap(**ARC, longitudinal_mode="nonlinear")
     reference = sl.Reference.from_kinetic_energy(160e6)
-    arc = sl.LineSegmentMap(
-        length=157.08,
-        qx=0.4,
-        qy=0.45,
-        longitudinal_mode="nonlinear",
-        momentum_compaction_factor=0.06,
-    )
     return sl.Elements([arc, sl.Cavity(voltage=8e3, harmonic=1)], reference=reference)
 
 
@@ -143,16 +140,7 @@ def ramp_by_increase(line, step):
 def ramp_by_program(line, step):
     from xsuite_oracle import make_line, xt  # noqa: PLC0415 (it skips the test without Xsuite)
 
-    arc = xt.LineSegmentMap(
-        length=157.08,
-        qx=0.4,
-        qy=0.45,
-        longitudinal_mode="nonlinear",
-        momentum_compaction_factor=0.06,
-        voltage_rf=0,
-        frequency_rf=1,
-        phase_rf=0,
-    )
+    arc = xt.LineSegmentMap(**ARC, voltage_rf=0, frequency_rf=1, phase_rf=0)
     theirs = make_line([arc, xt.Cavity(voltage=8e3, harmonic=1)], line.reference)
     period = 157.08 / (line.reference.beta0 * LIGHT)
     ends = line.reference.p0c + np.array([0, 1e4 * step])
