@@ -175,6 +175,8 @@ static int32_t make(struct sxl_study_run *run, const struct sxl_study_part *part
 
 /* Tracking may never lose a particle that has left the bucket. It shows by its zeta, unless the run
  * is too short for that; then the bucket's height decides. */
+#define LEAST_PERIODS 1.5
+
 struct bucket {
   double least_zeta, greatest_zeta, height;
   double period; /* In turns. */
@@ -195,10 +197,14 @@ static int32_t find_bucket(struct sxl_study_run *run, int64_t variant, struct bu
   const double period = 2.0 * (rim.left + rim.right) / (fabs(*columns[1] * *columns[2]) * height);
   const double turns = (double)run->plan.last_turn;
   const double centre = *columns[0] + turns * sxl_find_rf_systems(run->lines[variant]).drift;
-  /* Where a period's loss is like the height, damping captures particles from well above that. */
-  const bool is_conservative = *columns[4] / *columns[3] * period < 0.5 * height;
-  *bucket = (struct bucket){centre - rim.left, centre + rim.right,
-                            is_conservative && turns < 1.5 * period ? height : INFINITY, period};
+  const bool is_short = turns < LEAST_PERIODS * period;
+  bucket->period = period;
+  /* Where a period's loss is like the height, damping captures particles from well above that. So
+   * a short run of such a ring can only say what it has lost so far. */
+  if (!is_short || *columns[4] / *columns[3] * period < 0.5 * height) {
+    *bucket = (struct bucket){centre - rim.left, centre + rim.right, is_short ? height : INFINITY,
+                              period};
+  }
   return SXL_OK;
 }
 

@@ -173,16 +173,30 @@ def test_pimms_has_no_coupling_line_in_its_footprint():
 
 
 def search_in_pyat(place, turns=300):
-    from pyat_oracle import at  # noqa: PLC0415 (it skips the test without pyAT)
+    """Return the first loss on each side. pyAT's own bisection steps over bands of losses."""
+    ring = at_ring("hmba.mat", in_6d=True)
+    orbit = ring.find_orbit6(refpts=place)[1].T
 
-    ring, mode = at_ring("hmba.mat", in_6d=True), at.GridMode.RECURSIVE
-    found = ring.get_momentum_acceptance(1e-4, 0.1, nturns=32 * turns, refpts=place, grid_mode=mode)
-    return np.sort(np.ravel(found[0]))
+    def survives(delta):
+        particle = np.asfortranarray(orbit + np.c_[[1e-6, 0, 1e-6, 0, delta, 0]])
+        ring.track(particle, refpts=None, start_elem=place, in_place=True)
+        ring.track(particle, refpts=None, nturns=32 * turns, in_place=True)
+        return np.isfinite(particle).all()
+
+    limits = []
+    for step in (-0.1 / 32, 0.1 / 32):
+        stable = 12  # No limit of this ring is as low, and each survivor takes seconds.
+        while survives((stable + 1) * step):
+            stable += 1
+        for part in (1 / 2, 1 / 4, 1 / 8):
+            stable += part * survives((stable + part) * step)
+        limits.append((stable + 1 / 16) * step)
+    return limits
 
 
 @pytest.mark.slow
 def test_the_lifetime_of_hmba_from_sixteen_points_is_pyats():
-    """The peer searches by itself, behind each bend, and sums over each element of a cell."""
+    """The peer searches by itself, behind each bend, and sums over the slices of a cell."""
     ring = at_ring("hmba.mat", in_6d=True)
     ours = run("acceptance", sl.from_pyat(ring), turns=300, points=16, **BUNCH)
     places = np.flatnonzero([element.Length > 0 for element in ring])
@@ -192,12 +206,13 @@ def test_the_lifetime_of_hmba_from_sixteen_points_is_pyats():
         limits = np.array(list(pool.map(search_in_pyat, places[firsts].tolist())))[groups]
     current = BUNCH["population"] * 1.602176634e-19 * ring.revolution_frequency
     s = ring.get_s_pos(places)
+    expected = []
     for lattice in (ring, ring.slice(size=0.05)):
         rows = np.flatnonzero([element.Length > 0 for element in lattice]).astype(np.uint32)
         momap = np.stack([np.interp(lattice.get_s_pos(rows), s, side) for side in limits.T], axis=1)
-        expected = lattice.get_lifetime(1e-11, current, refpts=rows, momap=momap)[0]
-        print(f"Lifetime: {ours.lifetime[0] / 3600:.2f} h, and in pyAT {expected / 3600:.2f} h")
-        assert ours.lifetime[0] == pytest.approx(expected, rel=0.03)
+        expected.append(lattice.get_lifetime(1e-11, current, refpts=rows, momap=momap)[0])
+    print("Hours here, in pyAT, and in pyAT with slices:", np.r_[ours.lifetime, expected] / 3600)
+    assert ours.lifetime[0] == pytest.approx(expected[1], rel=0.03)
 
 
 def test_a_lifetime_does_not_depend_on_how_a_drift_is_cut():

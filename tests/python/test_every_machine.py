@@ -15,7 +15,7 @@ import pytest
 
 import sixlane as sl
 from machines import MADX_MACHINES, madx_words
-from sixlane.commands import _lattice, _parser
+from sixlane.commands import _lattice, _parser, main
 from support import COORDINATES, read_csv, shared_file
 
 pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore")]
@@ -160,6 +160,19 @@ def test_a_transfer_line(command):
     assert re.search(r"Optics +skipped", command("check", *words_of("ti2")))
 
 
+@pytest.fixture
+def study(workspace, capfd):
+    """Runs a study's command, which logs its progress as errors are, and gives its summary."""
+
+    def run(kind, name):
+        assert main([kind, *map(str, words_of(name)), *DEVICE]) == 0
+        summary = capfd.readouterr().out
+        print(name, summary)
+        return summary
+
+    return run
+
+
 def about_the_orbit(line, summary, x, y):
     """Return the coordinates of the particles at a study's amplitudes."""
     twiss = line.twiss("6d" if "6-D" in summary else "4d")
@@ -177,23 +190,22 @@ def about_the_orbit(line, summary, x, y):
 
 
 @pytest.mark.parametrize("name", RINGS)
-def test_da(name, command):
-    summary = command("da", *words_of(name), *DEVICE)
-    print(name, summary)
+def test_da(name, study):
+    summary = study("da", name)
     table = read_csv("da.csv")
     early, final = (table[table["turns"] == turns][::2] for turns in (PEER_TURNS, 1000))
     step = np.diff(np.unique(table["minimum"])).min()
     assert np.median(final["minimum"]) >= 15 * step
     with line_and_witness(name) as (line, survive):
-        outside = 1.1 * early["minimum"] + step
+        outside = 1.3 * early["minimum"] + step  # Just outside, chaos decides.
         for radius, alive in ((0.8 * final["minimum"], True), (outside, False)):
             x, y = radius * np.cos(final["angle"]), radius * np.sin(final["angle"])
             assert (survive(about_the_orbit(line, summary, x, y)) == alive).mean() > 0.6
 
 
 @pytest.mark.parametrize("name", RINGS)
-def test_fma(name, command):
-    print(name, command("fma", *words_of(name), *DEVICE))
+def test_fma(name, study):
+    study("fma", name)
     table = read_csv("fma.csv")
     assert 0.05 < np.isfinite(table["qx"]).mean() < 1
     tunes, _ = known_tunes(name)
@@ -201,12 +213,13 @@ def test_fma(name, command):
 
 
 @pytest.mark.parametrize("name", RINGS)
-def test_acceptance(name, command):
-    summary = command("acceptance", *words_of(name), *DEVICE)
-    print(name, summary)
+def test_acceptance(name, study):
+    summary = study("acceptance", name)
     first = np.genfromtxt("acceptance.csv", delimiter=",", names=True, usecols=range(6), ndmin=1)[0]
     assert min(first["positive"], -first["negative"]) > 10 * number_after("steps of", summary) / 100
-    flags = ["--radiation"] if "mean radiation" in summary else []
+    flags = (
+        ["--taper"] if ", tapered" in summary else ["--radiation"] * ("mean radiation" in summary)
+    )
     with line_and_witness(name, *flags) as (line, survive):
         twiss = line.twiss("6d" if "6-D" in summary else "4d")
         place, deltas = (

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _HOUR = 3600.0
+_LEAST_PERIODS = 1.5  # A particle just outside the bucket takes about so many to leave it.
 
 
 def _duration(seconds: float) -> str:
@@ -59,7 +60,7 @@ class MomentumAcceptance(StudyResult):
                 f"sigma_zeta {self.sigma_zeta.mean():.4g} m, "
                 f"sigma_delta {self.sigma_delta.mean():.4g}",
             ]
-        if 0 < self.synchrotron_periods < 1:
+        if 0 < self.synchrotron_periods < _LEAST_PERIODS:
             lines.append(
                 f"The run lasted {self.synchrotron_periods:.2g} synchrotron periods: "
                 "more turns may lower the limits" + (" and the lifetime" if self.population else "")
