@@ -330,12 +330,13 @@ static int32_t walk_origin(struct sxl_container *file, sxl_elements *elements,
 
 static int32_t walk_unsupported(struct sxl_container *file, const char *name, char *names,
                                 size_t size) {
-  char *text = *names != '\0' ? names : NULL;
-  const int32_t status = walk_string(file, name, &text);
-  if (sxl_container_is_reading(file) && text != NULL) {
-    (void)snprintf(names, size, "%s", text);
-    free(text);
+  if (!sxl_container_is_reading(file)) {
+    return *names != '\0' ? sxl_container_put_string(file, name, names) : SXL_OK;
   }
+  char *text = NULL;
+  const int32_t status = walk_string(file, name, &text);
+  (void)snprintf(names, size, "%s", text != NULL ? text : "");
+  free(text);
   return status;
 }
 
