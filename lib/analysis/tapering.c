@@ -46,9 +46,9 @@ static bool is_tapered(const struct sxl_element *element) {
 }
 
 static int32_t cast_roles(struct plan *plan) {
+  plan->length = sxl_line_length(plan->line);
   for (int64_t place = 0; place < plan->line->count; ++place) {
     const struct sxl_element *element = sxl_resolve(plan->line->places[place]);
-    plan->length += sxl_element_length(element);
     double weight = 0.0;
     const struct sxl_element *cavity = sxl_cavity_of(element, &weight);
     struct role *role = &plan->roles[(cavity != NULL ? cavity : element)->number];

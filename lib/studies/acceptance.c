@@ -173,10 +173,11 @@ static int32_t make(struct sxl_study_run *run, const struct sxl_study_part *part
   return SXL_OK;
 }
 
-/* Tracking may never lose a particle that has left the bucket. It shows by its zeta, unless the run
- * is too short for that; then the bucket's height decides. */
+/* A run of fewer synchrotron periods may end before a particle has left the bucket. */
 #define LEAST_PERIODS 1.5
 
+/* Tracking may never lose a particle that has left the bucket. It shows by its zeta, unless the run
+ * is too short for that; then the bucket's height decides. */
 struct bucket {
   double least_zeta, greatest_zeta, height;
   double period; /* In turns. */

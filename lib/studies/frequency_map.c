@@ -30,6 +30,7 @@ enum { FEWEST_TURNS = 32 };
 
 /* A smaller change of tune is rounding. */
 #define LEAST_DRIFT 1e-16
+/* Below this slip factor, the phase that chromaticity ties to zeta is left in. */
 #define LEAST_SLIP 1e-6
 #define LOG_TEN 0x1.26bb1bbb55516p+1
 

@@ -62,6 +62,11 @@ class Model:
         """Whether radiation is asked for."""
         return self.radiation not in (None, "off")
 
+    @property
+    def keeps_rf_and_radiation(self) -> bool:
+        """Whether nothing is asked of the RF, the radiation or the taper."""
+        return self.rf is None and self.radiation is None and self.taper is None
+
     def completed(self, default: "Model", cavities: Cavities) -> "Model":
         """Add what this model implies.
 
@@ -71,7 +76,7 @@ class Model:
         if self.taper and (self.rf is False or self.radiation == "off"):
             lacking = "--rf" if self.rf is False else "--radiation"
             raise ArgumentError(f"--taper needs RF and radiation, but {lacking} is off")
-        if cavities is Cavities.OFF and (self.rf, self.radiation, self.taper) == (None,) * 3:
+        if cavities is Cavities.OFF and self.keeps_rf_and_radiation:
             return dataclasses.replace(default, speed_of_light=self.speed_of_light)
         radiation = self.radiation or ("on" if self.taper else None)
         rf, radiates = self.rf, radiation not in (None, "off")

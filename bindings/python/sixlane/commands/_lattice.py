@@ -138,7 +138,7 @@ def _open(arguments: argparse.Namespace, default: Model, *, need_reference: bool
         if model.rf or model.radiates or model.taper:
             flag = "--rf" if model.rf else "--radiation" if model.radiates else "--taper"
             raise sl.ArgumentError(f"{flag} cannot act with --4d, which holds delta fixed")
-        default = Model()
+        default = AS_IN_FILE
     source = importers.open_source(
         arguments.lattice_paths,
         arguments.sequence,
@@ -160,7 +160,7 @@ def _open(arguments: argparse.Namespace, default: Model, *, need_reference: bool
 
 def open_source(arguments: argparse.Namespace) -> "Source":
     """Return the lattice that the arguments name, to be tracked in its own code too."""
-    source = _open(arguments, Model(), need_reference=True)
+    source = _open(arguments, AS_IN_FILE, need_reference=True)
     if source.is_edited and not source.peer_takes_edits:
         with source:
             raise sl.UnsupportedError(

@@ -78,9 +78,7 @@ def run(arguments: argparse.Namespace) -> None:
             options[f"{name}_x"], options[f"{name}_y"] = pair
     lines = _study.open_lines(arguments, Model(rf=True, radiation="on"))
     asked = _lattice.asked_model(arguments)
-    if (asked.rf, asked.radiation, asked.taper) == (
-        None,
-    ) * 3 and not arguments.freeze_longitudinal:
+    if asked.keeps_rf_and_radiation and not arguments.freeze_longitudinal:
         for line in lines:
             let_electrons_radiate(line)
     study = _study.make_study(

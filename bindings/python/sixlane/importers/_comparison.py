@@ -18,9 +18,10 @@ from .._timing import time_job
 from ._source import COORDINATES, Coordinates, Peer, Trace
 
 # Large enough to feel non-linear fields, and small enough to survive in most rings.
-_LEAST_SURVIVING, _NEARER = 0.1, 0.01
 _SIZES = (2e-4, 2e-6, 2e-4, 2e-6, 1e-2, 1e-4)
 _COUNT = 256
+# If a smaller share survives a turn, they start about the closed orbit, scaled by _NEARER.
+_LEAST_SURVIVING, _NEARER = 0.1, 0.01
 _TRACED_COUNT = 16  # A trace keeps every particle at every element.
 _TIMING_SECONDS = 0.5
 
