@@ -52,6 +52,25 @@ INLINE void op_global_limit(struct ray *rays, real *verdicts, op_pointer op) {
   }
 }
 
+/* It lies above every true verdict, and below that of a particle that has passed every test. */
+#define VERDICT_IN_DOUBT 0x1p62
+
+/* length, verdict, limit, reach, margin. Stands for the tests of the global limit behind several
+ * elements. A particle with |x| + reach |u| above the margin may have passed the limit in them. */
+INLINE void op_limit_margin(struct ray *rays, real *verdicts, op_pointer op) {
+  drift(rays, op[1].number);
+  EACH_WAY (w) {
+    const real x = magnitude(rays[w].x);
+    const real y = magnitude(rays[w].y);
+    const mask is_near = LESS(op[5].number, FMA(op[4].number, magnitude(rays[w].u), x)) |
+                         LESS(op[5].number, FMA(op[4].number, magnitude(rays[w].v), y));
+    if (ANY_LANE(is_near)) {
+      condemn(&verdicts[w], is_near, VERDICT_IN_DOUBT);
+      condemn(&verdicts[w], LESS(op[3].number, x) | LESS(op[3].number, y), op[2].number);
+    }
+  }
+}
+
 /* verdict, min_zeta, max_zeta, min_pzeta, max_pzeta */
 INLINE void map_longitudinal_limit(struct particle *p, const struct call *call) {
   const op_pointer k = call->operands;

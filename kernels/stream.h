@@ -39,6 +39,7 @@
   X(ELLIPSE, op_ellipse) \
   X(CORNERS, op_corners) \
   X(GLOBAL_LIMIT, op_global_limit) \
+  X(LIMIT_MARGIN, op_limit_margin) \
   X(EXACT_DRIFT, op_exact_drift)
 
 /* Thick ops act on the ray as light ones do, but are long. */

@@ -3,6 +3,7 @@
 #define SXL_KERNELS_TRACK_H
 
 #include "interpreter.h"
+#include "recheck.h"
 #include "sampling.h"
 #include "storage.h"
 
@@ -81,19 +82,24 @@ INLINE op_pointer stage_run(GLOBAL const union sxl_word *run, int words, int pat
 #endif
 }
 
-/* A GPU's team must go on together. That takes barriers, so it does not ask at every step. */
-INLINE int goes_on(int alive, int asks, const struct seat *seat) {
-  if (!SXL_STAGED || !asks) {
-    return SXL_STAGED || alive;
+/* A GPU's team must go on together, so its threads agree on whether any of them says yes. */
+INLINE int any_in_team(int yes, const struct seat *seat) {
+  if (!SXL_STAGED) {
+    return yes;
   }
   wait_for_team();
   seat->stage[0].integer = 0;
   wait_for_team();
-  if (alive) {
+  if (yes) {
     seat->stage[0].integer = 1;
   }
   wait_for_team();
   return seat->stage[0].integer != 0;
+}
+
+/* Agreeing takes barriers, so a team does not ask at every step. */
+INLINE int goes_on(int alive, int asks, const struct seat *seat) {
+  return (SXL_STAGED && !asks) || any_in_team(alive, seat);
 }
 
 OUTLINE void begin_step(struct bunch *bunch) {
@@ -163,6 +169,8 @@ INLINE void track_team(const struct sxl_settings *settings, const struct memory 
 
   int64_t turn = group.start.turn;
   int32_t element = (int32_t)group.start.element;
+  struct fused_outcome outcome;
+  int32_t rechecked = SXL_NONE; /* The start of the segment that is being rechecked. */
   while (goes_on(roster.alive, settings->replay || element == 0, seat)) {
     bunch.turn = (double)turn;
     if (settings->trace_begin != SXL_NONE && turn == group.start.turn) {
@@ -188,7 +196,8 @@ INLINE void track_team(const struct sxl_settings *settings, const struct memory 
         store_sample(&bunch, &roster, memory, memory->records, &probe, row);
       }
     }
-    const int fused = !settings->unfused && step.fused_end != 0 && step.fused_end <= limit;
+    const int fused = !settings->unfused && rechecked == SXL_NONE && step.fused_end != 0 &&
+                      step.fused_end <= limit;
     const int32_t offset = fused ? step.fused : step.single;
     const int32_t end = fused ? step.fused_end : element + 1;
     begin_step(&bunch);
@@ -196,7 +205,22 @@ INLINE void track_team(const struct sxl_settings *settings, const struct memory 
       const int64_t frame = bases->frames + (turn - group.start.turn) * bases->frame_slots;
       run_step(&bunch, memory->stream + bases->stream + offset, memory->frames + frame, seat);
     }
-    end_step(&bunch, &roster, memory, turn, end, fused ? element : SXL_NONE, !settings->replay);
+    int32_t replay_from = fused ? element : SXL_NONE;
+    if (IS_USED(OP_LIMIT_MARGIN) && fused && any_in_team(has_doubts(&bunch), seat)) {
+      begin_recheck(&bunch, &outcome);
+      rechecked = element;
+      continue;
+    }
+    if (IS_USED(OP_LIMIT_MARGIN) && rechecked != SXL_NONE) {
+      if (end < memory->steps[bases->steps + rechecked].fused_end) {
+        element = end;
+        continue;
+      }
+      end_recheck(&bunch, &outcome);
+      replay_from = rechecked;
+      rechecked = SXL_NONE;
+    }
+    end_step(&bunch, &roster, memory, turn, end, replay_from, !settings->replay);
     element = end;
   }
   store_survivors(&bunch, &roster, memory, turn, element);

@@ -158,6 +158,45 @@ DEVICE_TEST(the_global_limit_names_the_first_drift_past_it) {
   EXPECT_FATE(beam, 2, SXL_STATE_ALIVE, 3, 0);
 }
 
+/* Beta is 2.7 times as large at the first lens as at the second. The line is long, so its fused
+ * steps test the limit only now and then. */
+static sxl_elements *long_fodo_line(void) {
+  sxl_elements *line = line_of("Marker");
+  for (int i = 0; i < 700; ++i) {
+    add(line, "Multipole knl=0,0.2; Drift length=4.6; Multipole knl=0,-0.2; Drift length=4.6");
+  }
+  return line;
+}
+
+static sxl_particles *beam_up_to_the_limit(int count) {
+  sxl_particles *beam = beam_of(PROTONS, count, NULL);
+  for (int i = 0; i < count; ++i) {
+    set_real(beam, i % 2 == 0 ? "x" : "py", i, (i % 2 == 0 ? 0.9 : 0.11) * i / count);
+  }
+  return beam;
+}
+
+DEVICE_TEST(particles_near_the_global_limit_have_the_fates_of_a_trace) {
+  enum { COUNT = 400 };
+  sxl_elements *line = long_fodo_line();
+  sxl_particles *tracked = track(line, beam_up_to_the_limit(COUNT), 1);
+  sxl_particles *traced = beam_up_to_the_limit(COUNT);
+  OK(sxl_job_trace(job_for(line, traced), 0, places_in(line), 1));
+  sxl_particles *small = track(line, BEAM(PROTONS, {.x = 0.9 * 2 / COUNT}), 1);
+  EXPECT_POINT(point_of(tracked, 2), point_of(small, 0), 0);
+  int lost = 0;
+  for (int i = 0; i < COUNT; ++i) {
+    context("particle %d", i);
+    const int64_t state = integer_of(traced, "state", i);
+    EXPECT_FATE(tracked, i, state, state > 0, integer_of(traced, "at_element", i));
+    lost += state <= 0;
+    if (state > 0) {
+      EXPECT_POINT(point_of(tracked, i), point_of(traced, i), 1e-10);
+    }
+  }
+  ck_assert(lost > COUNT / 20 && lost < COUNT / 2);
+}
+
 DEVICE_TEST(the_global_limit_can_be_lifted) {
   sxl_elements *line = line_of("Drift length=100");
   OK(sxl_elements_set_option(line, "global_limit", INFINITY));

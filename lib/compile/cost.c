@@ -37,6 +37,7 @@ static const struct {
                      [OP_ELLIPSE] = {DRIFT + 4, 0},
                      [OP_CORNERS] = {8, 0},
                      [OP_GLOBAL_LIMIT] = {DRIFT, 0},
+                     [OP_LIMIT_MARGIN] = {DRIFT + 2, 0},
                      [OP_EXACT_DRIFT] = {11, 0},
                      [OP_POLAR_DRIFTS] = {7, 18},
                      [OP_SECTOR] = {36, 0},

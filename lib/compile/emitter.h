@@ -54,6 +54,7 @@ struct sxl_emitter {
   bool last_is_steady; /* None of its operands follows the turn. */
   int64_t first_bend;  /* The head of the first of the bends in a row that end there. */
   double unsettled_length, unsettled_shift;
+  double deflection, displacement; /* Sums of the sizes of dipole kicks, and of shifts. */
   enum sxl_op_kind drift_kind;
   double drift_length;
   union sxl_word *patches; /* Of the run being written. */

@@ -19,6 +19,7 @@ struct sxl_arc sxl_arc_of(double length, double curvature) {
 void sxl_emit_shift(struct sxl_emitter *out, double dx, double dy) {
   if (dx != 0.0 || dy != 0.0) {
     sxl_emit_fused(out, OP_SHIFT, 0, OPERANDS(dx, dy));
+    out->displacement += fabs(dx) + fabs(dy);
   }
 }
 

@@ -2,6 +2,8 @@
 
 #include "compile/lowering.h"
 
+#include <math.h>
+
 double sxl_factorial(int order) {
   double product = 1.0;
   for (int factor = 2; factor <= order; ++factor) {
@@ -87,6 +89,7 @@ static void emit_straight(struct sxl_emitter *out, const struct sxl_strengths *s
   } else if (order >= 0) {
     double operands[2 * SXL_MAX_TERMS];
     emit_polynomial(out, OP_MULTIPOLE, operands, 0, strengths, weight);
+    out->deflection += fabs(weight) * (fabs(strengths->normal[0]) + fabs(strengths->skew[0]));
   }
 }
 

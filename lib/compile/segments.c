@@ -9,33 +9,24 @@
  * at this spacing. Short segments keep replays and parts of turns cheap. */
 enum { OPS_PER_TEST = 64, OPS_PER_SEGMENT = 1024 };
 
-/* A particle meets too few of those tests on a line with no more thick elements than the first. Up
- * to the second, a test behind each costs little if a quarter of them are magnets. */
-enum { SHORT_LINE = 64, SMALL_RING = 1024 };
+/* A line with no more thick elements than this takes too little time for its tests to matter. */
+enum { SHORT_LINE = 64 };
+
+/* The part of the limit that a particle must keep within for one test to stand for many. */
+#define MARGIN 0.125
 
 static bool has_trait(const sxl_elements *elements, int64_t place, enum sxl_trait trait) {
   return sxl_has_trait(elements->places[place], trait);
 }
 
-static bool is_drift(const struct sxl_element *element) {
-  const enum sxl_type_id type = sxl_resolve(element)->type->id;
-  return type == TYPE_Drift || type == TYPE_DriftExact || type == TYPE_DriftSlice ||
-         type == TYPE_DriftExactSlice || sxl_has_trait(element, UNMOVED);
-}
-
 bool sxl_tests_every_exit(const sxl_elements *elements) {
-  const double limit = elements->options[LINE_GLOBAL_LIMIT];
   int64_t thick = 0;
-  int64_t magnets = 0;
-  for (int64_t place = 0; place < elements->count && thick <= SMALL_RING; ++place) {
-    if (has_trait(elements, place, THICK)) {
-      ++thick;
-      magnets += !is_drift(elements->places[place]);
-    }
+  for (int64_t place = 0; place < elements->count && thick <= SHORT_LINE; ++place) {
+    thick += has_trait(elements, place, THICK);
   }
-  const bool is_small = thick <= SHORT_LINE || (thick <= SMALL_RING && 4 * magnets >= thick);
-  return isfinite(limit) && (is_small || elements->nears_global_limit ||
-                             limit != sxl_line_options[LINE_GLOBAL_LIMIT].initial);
+  const double limit = elements->options[LINE_GLOBAL_LIMIT];
+  return isfinite(limit) &&
+         (thick <= SHORT_LINE || limit != sxl_line_options[LINE_GLOBAL_LIMIT].initial);
 }
 
 void sxl_enter_place(struct sxl_emitter *out, struct sxl_layout layout, int64_t place) {
@@ -52,10 +43,32 @@ static int32_t lower_place(struct sxl_emitter *out, struct sxl_layout layout, in
   return sxl_schedule_lower(layout.schedule, layout.elements, out);
 }
 
-static void emit_limit_test(struct sxl_emitter *out, const sxl_elements *elements) {
-  const double limit = elements->options[LINE_GLOBAL_LIMIT];
-  if (isfinite(limit)) {
-    sxl_emit_fused(out, OP_GLOBAL_LIMIT, 0, OPERANDS(sxl_verdict(out, CAUSE_GLOBAL_LIMIT), limit));
+/* The elements since the last test of the limit. */
+struct stretch {
+  int64_t first_op, exits;
+  double length;
+};
+
+static struct stretch begin_stretch(struct sxl_emitter *out) {
+  out->deflection = out->displacement = 0.0;
+  return (struct stretch){.first_op = out->ops};
+}
+
+/* A kick or a shift moves a particle whatever its amplitude, so a large one ends the stretch. */
+static bool is_due(const struct sxl_emitter *out, struct stretch stretch) {
+  return out->ops - stretch.first_op >= OPS_PER_TEST ||
+         out->displacement + out->deflection * stretch.length >
+             0.5 * out->line->options[LINE_GLOBAL_LIMIT];
+}
+
+static void emit_limit_test(struct sxl_emitter *out, struct stretch stretch) {
+  const double limit = out->line->options[LINE_GLOBAL_LIMIT];
+  const double verdict = sxl_verdict(out, CAUSE_GLOBAL_LIMIT);
+  if (isfinite(limit) && stretch.exits == 1) {
+    sxl_emit_fused(out, OP_GLOBAL_LIMIT, 0, OPERANDS(verdict, limit));
+  } else if (isfinite(limit)) {
+    sxl_emit_fused(out, OP_LIMIT_MARGIN, 0,
+                   OPERANDS(verdict, limit, MARGIN * stretch.length, MARGIN * limit));
   }
 }
 
@@ -64,7 +77,7 @@ int32_t sxl_lower_single(struct sxl_emitter *out, struct sxl_layout layout, int6
   sxl_begin_step(out);
   SXL_TRY(lower_place(out, layout, place));
   if (has_trait(layout.elements, place, THICK)) {
-    emit_limit_test(out, layout.elements);
+    emit_limit_test(out, (struct stretch){.exits = 1});
   }
   *offset = sxl_end_step(out);
   return out->status;
@@ -86,16 +99,18 @@ int32_t sxl_lower_segment(struct sxl_emitter *out, struct sxl_layout layout, int
   const sxl_elements *elements = layout.elements;
   sxl_begin_step(out);
   int64_t place = begin;
-  int64_t ops_at_last_test = 0;
+  struct stretch stretch = begin_stretch(out);
   for (bool full = sxl_has_own_segment(elements->places[begin]);;) {
     SXL_TRY(lower_place(out, layout, place));
     /* As in Xsuite, the limit applies after thick elements only. */
-    if (has_trait(elements, place, THICK) &&
-        (layout.tests_every_exit || out->ops - ops_at_last_test >= OPS_PER_TEST ||
-         is_last_thick(elements, place))) {
-      full = out->ops >= OPS_PER_SEGMENT;
-      emit_limit_test(out, elements);
-      ops_at_last_test = out->ops;
+    if (has_trait(elements, place, THICK)) {
+      ++stretch.exits;
+      stretch.length += fabs(layout.positions[place + 1] - layout.positions[place]);
+      if (layout.tests_every_exit || is_due(out, stretch) || is_last_thick(elements, place)) {
+        full = out->ops >= OPS_PER_SEGMENT;
+        emit_limit_test(out, stretch);
+        stretch = begin_stretch(out);
+      }
     }
     ++place;
     if (layout.instructions != NULL) {

@@ -15,8 +15,8 @@ struct sxl_layout {
   bool tests_every_exit;
 };
 
-/* Whether the global limit is tested behind every thick element. The default one on a long line
- * only catches particles that run away, for which fewer tests are enough. */
+/* Whether fused steps test the global limit behind every thick element. Beams keep far from the
+ * default one, so on a long line only the particles that come near it are tested so often. */
 bool sxl_tests_every_exit(const sxl_elements *elements);
 
 /* Tells the emitter the surroundings of `place`. */

@@ -53,7 +53,7 @@ static int32_t plan(struct sxl_study_run *run) {
   }
   run->plan.items = grid_of(run).angles * grid_of(run).steps;
   run->plan.item_words = 1;
-  return sxl_note_range(run, option[DA_R_MAX], option[DA_R_MAX]);
+  return SXL_OK;
 }
 
 static int32_t make(struct sxl_study_run *run, const struct sxl_study_part *part,

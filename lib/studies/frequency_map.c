@@ -84,8 +84,7 @@ static int32_t choose_grid(struct sxl_study_run *run) {
               "set %s, the end of the grid, above %s", options[FMA_X_MAX + plane].name,
               options[FMA_X_MIN + plane].name);
   }
-  return sxl_note_range(run, fmax(option[FMA_X_MAX], -option[FMA_X_MIN]),
-                        fmax(option[FMA_Y_MAX], -option[FMA_Y_MIN]));
+  return SXL_OK;
 }
 
 static int32_t plan(struct sxl_study_run *run) {

@@ -30,14 +30,14 @@ static double radius_of(const struct scan *scan, int ray, int rung) {
   return radius;
 }
 
-/* The unit of amplitude in metres, where beta is that of two columns. */
-static int32_t find_sizes(struct sxl_study_run *run, const char *const *names, double *sizes) {
+/* Finds the unit of amplitude in metres, at the start of the line. */
+static int32_t find_sizes(struct sxl_study_run *run, double *sizes) {
   const sxl_table *twiss = NULL;
   const double *gammas[2];
   const double *betas[2];
   SXL_TRY(sxl_study_optics(run, 0, run->options[STUDY_DELTA], &twiss));
   SXL_TRY(sxl_read_columns(twiss, (const char *[]){"gamx", "gamy"}, 2, gammas));
-  SXL_TRY(sxl_read_columns(twiss, names, 2, betas));
+  SXL_TRY(sxl_read_columns(twiss, (const char *[]){"betx", "bety"}, 2, betas));
   const struct sxl_reference reference = run->lines[0]->reference;
   for (int plane = 0; plane < 2; ++plane) {
     const double emittance = run->options[STUDY_NEMITT_X + plane] * reference.mass0 / reference.p0c;
@@ -104,25 +104,11 @@ static int32_t run_scan(struct sxl_study_run *run, const struct scan *scan,
 int32_t sxl_find_range(struct sxl_study_run *run, double first_angle, double last_angle,
                        struct sxl_range *range) {
   struct scan scan = {.first_angle = first_angle, .last_angle = last_angle};
-  SXL_TRY(sxl_blame_variant(run, 0, find_sizes(run, (const char *[]){"betx", "bety"}, scan.sizes)));
+  SXL_TRY(sxl_blame_variant(run, 0, find_sizes(run, scan.sizes)));
   sxl_particles *particles = NULL;
   int32_t status = sxl_study_create_particles(
       run, &(struct sxl_study_part){.count = (int64_t)RAYS * RUNGS}, &particles);
-  run->lines[0]->nears_global_limit = true;
   status = status == SXL_OK ? run_scan(run, &scan, particles, range) : status;
-  run->lines[0]->nears_global_limit = false;
   sxl_particles_release(particles);
   return status;
-}
-
-int32_t sxl_note_range(struct sxl_study_run *run, double x, double y) {
-  double sizes[2];
-  SXL_TRY(
-      sxl_blame_variant(run, 0, find_sizes(run, (const char *[]){"betx_max", "bety_max"}, sizes)));
-  for (int64_t variant = 0; variant < run->variants; ++variant) {
-    sxl_elements *line = run->lines[variant];
-    line->nears_global_limit =
-        fmax(x * sizes[0], y * sizes[1]) > 0.5 * line->options[LINE_GLOBAL_LIMIT];
-  }
-  return SXL_OK;
 }

@@ -15,10 +15,6 @@ struct sxl_range {
 int32_t sxl_find_range(struct sxl_study_run *run, double first_angle, double last_angle,
                        struct sxl_range *range);
 
-/* For planning. A grid with these largest amplitudes may end at the global limit, which must then
- * be tested behind every element. */
-int32_t sxl_note_range(struct sxl_study_run *run, double x, double y);
-
 /* To two digits, of a positive number. */
 double sxl_round_up(double value);
 

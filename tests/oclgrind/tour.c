@@ -41,6 +41,14 @@ OPENCL_TEST(thin_elements_in_each_width) {
   }
 }
 
+OPENCL_TEST(a_recheck_near_the_global_limit) {
+  sxl_elements *line = line_of("Marker start");
+  for (int i = 0; i < 70; ++i) {
+    add(line, "Drift length=0.01; Multipole knl=0,%de-4", i + 1);
+  }
+  expect_same_tracks(line, BEAM(PROTONS, {.x = 1e-3}, {.x = 0.5}, {.y = 0.99}));
+}
+
 /* The strengths differ, or the slices would join into one op. */
 OPENCL_TEST(a_step_of_several_runs_with_patches_and_phrases) {
   sxl_elements *line = line_of("Multipole m; Drive targets=m attribute=knl[1] values=1e-3,2e-3");

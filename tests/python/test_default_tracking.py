@@ -8,22 +8,38 @@ import sixlane as sl
 PROTONS = sl.Reference(p0c=1e9)
 
 
-def excursion(padding, middle):
-    """A particle with px = 0.15 goes out to 1.5 m, and comes back."""
-    cell = [sl.Drift(length=1e-3), sl.Multipole(knl=[0, 1e-9])]
-    there_and_back = [sl.Drift(length=10), sl.Multipole(knl=[0.3]), *middle, sl.Drift(length=10)]
-    return sl.Elements(there_and_back + cell * padding, reference=PROTONS)
+def kick(angle):
+    return sl.Multipole(knl=[-angle])
 
 
-@pytest.mark.parametrize(("padding", "limit"), [(0, 1.0), (500, 1.2)])
+def drifts(length, count):
+    return [sl.Drift(length=length / count) for _ in range(count)]
+
+
+# In each, a particle with this px goes out to 1.5 m and comes back; and it is first outside here.
+EXCURSIONS = {
+    "angle": (0.15, lambda: [*drifts(10, 1), kick(-0.3), *drifts(10, 1), kick(0.15)], 0),
+    "bump": (0, lambda: [kick(0.15), *drifts(10, 4), kick(-0.3), *drifts(10, 4), kick(0.15)], 3),
+    "lens": (0.15, lambda: [*drifts(10, 2), sl.Multipole(knl=[0, 0.2]), *drifts(10, 2)], 1),
+    "shift": (0, lambda: [sl.XYShift(dy=1.5), *drifts(1, 1), sl.XYShift(dy=-1.5)], 1),
+}
+
+
+@pytest.mark.parametrize("name", EXCURSIONS)
+@pytest.mark.parametrize(("padding", "limit"), [(0, 1.0), (2000, 1.0), (500, 1.1)])
 @pytest.mark.parametrize("mode", ["track", "trace", "monitor"])
-def test_an_excursion_has_one_fate(padding, limit, mode):
-    line = excursion(padding, [sl.Monitor(samples=1)] if mode == "monitor" else [])
+def test_an_excursion_has_one_fate(name, padding, limit, mode):
+    px, make, place = EXCURSIONS[name]
+    elements = make()
+    if mode == "monitor":
+        elements.insert(place + 1, sl.Monitor(samples=1))
+    cell = [sl.Drift(length=1e-4), sl.Multipole(knl=[0, 1e-9])]
+    line = sl.Elements(elements + cell * padding, reference=PROTONS)
     line.global_limit = limit
-    beam = sl.Particles(PROTONS, px=[0.15])
+    beam = sl.Particles(PROTONS, px=[px])
     job = sl.TrackJob(line, beam, device="cpu")
     job.trace() if mode == "trace" else job.track(turns=1, progress=False)
-    assert (beam.state[0], beam.at_element[0], beam.x[0]) == (-1, 0, 1.5)
+    assert (beam.state[0], beam.at_element[0]) == (-1, place)
 
 
 def test_two_sets_have_independent_random_numbers():
