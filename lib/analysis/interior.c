@@ -52,6 +52,15 @@ double sxl_focusing_of(const struct sxl_element *element, int plane) {
   return (plane == PLANE_X ? 1.0 : -1.0) * gradient_of(magnet) + h * h;
 }
 
+double sxl_solenoid_of(const struct sxl_element *element) {
+  const struct sxl_element *magnet = magnet_of(element);
+  if (magnet == NULL) {
+    return 0.0;
+  }
+  return sxl_number(magnet, ATTR_KS) +
+         (sxl_at_reads(magnet, ATTR_AT_K) ? sxl_number(magnet, ATTR_AT_K) : 0.0);
+}
+
 struct body {
   double length, k, h;
   double beta[2], dispersion[2];

@@ -11,4 +11,7 @@ double sxl_focusing_of(const struct sxl_element *element, int plane);
 /* Adds the columns that end in _inside, and the values that end in _max, to a table of optics. */
 int32_t sxl_add_interior(struct sxl_table_builder *table, const sxl_elements *line);
 
+/* The longitudinal field in an element, over the rigidity. */
+double sxl_solenoid_of(const struct sxl_element *element);
+
 #endif

@@ -149,6 +149,40 @@ static double reach_of(const struct place *entrance, const struct place *exit, i
   return reach;
 }
 
+/* The phase, in turns, that a mode gains while the particles go `angle` round their helices in a
+ * solenoid of the strength ks. The mode's position in its own plane is a complex number,
+ *
+ *   z(a) = z(0) + (z'(0) sin a + w'(0) (1 - cos a)) / ks,
+ *
+ * with z' its slope and w' that in the other plane, and the phase is its argument. */
+static double advance_on_helix(const struct place *entrance, int mode, double ks, double angle) {
+  enum { STEPS = 256 };
+  const struct sxl_block own = sxl_get_block(&entrance->carried, mode, mode);
+  const struct sxl_block other = sxl_get_block(&entrance->carried, 1 - mode, mode);
+  const double sign = mode == PLANE_X ? 1.0 : -1.0;
+  const double along[] = {own.c / ks + 0.5 * sign * other.a, own.d / ks + 0.5 * sign * other.b};
+  const double across[] = {sign * other.c / ks - 0.5 * own.a, sign * other.d / ks - 0.5 * own.b};
+  double advance = 0.0;
+  double last = sxl_atan2(own.b, own.a) / TWO_PI;
+  for (int step = 1; step <= STEPS; ++step) {
+    const struct phasor a = sxl_phasor(angle * step / STEPS);
+    const double phase = sxl_atan2(own.b + along[1] * a.sin + across[1] * (1.0 - a.cos),
+                                   own.a + along[0] * a.sin + across[0] * (1.0 - a.cos)) /
+                         TWO_PI;
+    advance += phase - last - nearest(phase - last);
+    last = phase;
+  }
+  return advance;
+}
+
+static double advance_in_solenoid(const struct place *entrance, int mode, double ks,
+                                  double length) {
+  const double turns = ks * length / (TWO_PI * entrance->kinematics.momentum);
+  const double whole = nearest(turns);
+  return whole * advance_on_helix(entrance, mode, ks, TWO_PI) +
+         advance_on_helix(entrance, mode, ks, TWO_PI * (turns - whole));
+}
+
 /* The whole turns to add to a change of angle. In a long element the phase runs the way of the
  * length, by up to a turn, so what looks like a step back is more than half a turn on. Coupling can
  * make true steps back, but small ones, and in an element that does not focus through a node. */
@@ -163,6 +197,10 @@ static double windings_of(const struct sxl_element *element, const struct place 
   const double length = exit->position - entrance->position;
   if (mode == PLANE_ZETA || fabs(length) < SHORT_LENGTH) {
     return windings;
+  }
+  const double ks = sxl_solenoid_of(element);
+  if (fabs(ks * length) > 1.0) {
+    return nearest(advance_in_solenoid(entrance, mode, ks, length) - change);
   }
   /* The phase lies in the same half of a turn as sqrt(k) L, since sines of both vanish together. */
   const double focusing = sxl_focusing_of(element, mode) / exit->kinematics.momentum;

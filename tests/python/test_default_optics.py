@@ -118,3 +118,21 @@ def test_a_ring_that_cannot_be_passed_untapered_is_tapered():
     assert beam.state[0] < 0
     line.taper()
     assert np.abs(line.twiss("6d").x).max() < 1e-4
+
+
+@pytest.mark.parametrize("ks", [1.3, -2.9, 4.1, 7.7, -12.4])
+@pytest.mark.parametrize("from_at", [False, True])
+def test_a_solenoid_has_the_tunes_of_its_slices(ks, from_at):
+    def tunes(slices):
+        length = 2.0 / slices
+        kind, given = (
+            (sl.ATElement, {"PassMethod": "SolenoidLinearPass", "K": ks})
+            if from_at
+            else (sl.UniformSolenoid, {"ks": ks})
+        )
+        arc = sl.LineSegmentMap(qx=0.13, qy=0.21, betx=[2 / abs(ks)] * 2, bety=[2.4 / abs(ks)] * 2)
+        solenoid = [kind(length=length, **given) for _ in range(slices)]
+        twiss = sl.Elements([arc, *solenoid], reference=sl.Reference(p0c=1e9)).twiss()
+        return twiss.qx, twiss.qy
+
+    assert tunes(1) == pytest.approx(tunes(400), abs=1e-9)
