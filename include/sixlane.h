@@ -305,6 +305,19 @@ int32_t sxl_elements_configure_radiation(sxl_elements *elements, const char *mod
  * at two places is SXL_ERROR_ARGUMENT, and too little voltage is SXL_ERROR_NO_SOLUTION. */
 int32_t sxl_elements_taper(sxl_elements *elements);
 
+/* Sets one part of the line's model, whatever elements make it up, as the command's flags do:
+ *   "rf"         "off" takes every voltage away; "on" fails unless the line has RF
+ *   "radiation"  "off", "mean" or "quantum"; "on", for its own or else the mean; or "natural",
+ * which gives an electron ring that has RF and no radiation the mean loss, and tapers it unless it
+ * has the option "speed_of_light" "taper"      "off"; or "on", which brings radiation, and gives a
+ * repeated magnet a copy, NAME:2 and so on, at each later place A failure may leave a part of the
+ * change made. */
+int32_t sxl_elements_set_model(sxl_elements *elements, const char *part, const char *value);
+
+/* Names one such part, with a static string. The RF is "on", "absent", "no_voltage" or
+ * "no_frequency"; the radiation "off", "mean" or "quantum"; and the taper "off" or "on". */
+int32_t sxl_elements_get_model(const sxl_elements *elements, const char *part, const char **value);
+
 /* Lists the line, a row for each place: the text columns name and type, and the real columns s (at
  * the entrance) and length (along the line: 0 for a thin element). */
 int32_t sxl_elements_describe(const sxl_elements *elements, sxl_table **places);
@@ -458,7 +471,7 @@ enum {
 enum { SXL_CONSTANT_MASS0 = 0, SXL_CONSTANT_Q0 = 1, SXL_CONSTANT_TURN = 2 };
 
 /* Maps a block of `count` particles; variables[i] is an array of that many. It runs on several
- * threads at once, and may see a particle that is being lost, or emits, twice, so it must have no
+ * threads at once, and may see a particle more than once, so it must have no
  * side effect. It may call only the sxl_math and sxl_element functions. In a transverse element,
  * zeta is NaN. */
 typedef void (*sxl_element_function)(void *user, int64_t count, double **variables,

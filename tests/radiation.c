@@ -256,3 +256,49 @@ HOST_TEST(what_cannot_radiate_or_be_tapered_is_an_error) {
   EXPECT_ERROR(sxl_elements_taper(ring), SXL_ERROR_ARGUMENT, "'twice'", "more than one place");
   EXPECT_NEAR(number_of(ring, "rf", "phase_taper"), 0, 0);
 }
+
+static const char *model_of(sxl_elements *line, const char *part) {
+  const char *value = NULL;
+  OK(sxl_elements_get_model(line, part, &value));
+  return value;
+}
+
+HOST_TEST(a_taper_brings_radiation_and_separates_repeated_magnets) {
+  sxl_elements *ring = small_ring("none", 6e7);
+  add(ring, "Multipole twice; Marker twice:2; Replica parent_name=twice");
+  OK(sxl_elements_set_model(ring, "taper", "on"));
+  ck_assert_str_eq(model_of(ring, "radiation"), "mean");
+  ck_assert_str_eq(model_of(ring, "taper"), "on");
+  ck_assert(number_of(ring, "twice:3", "delta_taper") != 0.0);
+  OK(sxl_elements_set_model(ring, "taper", "off"));
+  EXPECT_NEAR(number_of(ring, "rf", "phase_taper"), 0, 0);
+  ck_assert_str_eq(model_of(ring, "taper"), "off");
+}
+
+HOST_TEST(only_electrons_with_rf_radiate_by_nature) {
+  sxl_elements *rings[] = {small_ring("none", 6e7), small_ring("none", 0), small_ring("none", 6e7)};
+  OK(sxl_elements_set_reference(rings[2], 1e12, 938e6, 1));
+  for (int i = 0; i < COUNT_OF(rings); ++i) {
+    OK(sxl_elements_set_model(rings[i], "radiation", "natural"));
+    ck_assert_str_eq(model_of(rings[i], "radiation"), i == 0 ? "mean" : "off");
+    ck_assert_str_eq(model_of(rings[i], "taper"), i == 0 ? "on" : "off");
+  }
+}
+
+HOST_TEST(rf_that_is_off_changes_no_energy) {
+  static const char *const lines[] = {
+      "Cavity voltage=1e6 frequency=1e8 lag=30", "ATCavity Voltage=1e6 Frequency=1e8 PhaseLag=1",
+      "Cavity c frequency=1e8 lag=30; Drive targets=c attribute=voltage values=1e6,1e6",
+      "LineSegmentMap qs=0.1 bets=2", "LineSegmentMap length=1 voltage_rf=1e6 frequency_rf=1e8"};
+  for (int i = 0; i < COUNT_OF(lines); ++i) {
+    context("%s", lines[i]);
+    sxl_elements *line = line_of("%s", lines[i]);
+    ck_assert_str_eq(model_of(line, "rf"), "on");
+    ck_assert(map(line, PROTONS, (point){.zeta = 0.1}).delta != 0.0);
+    OK(sxl_elements_set_model(line, "rf", "off"));
+    EXPECT_NEAR(map(line, PROTONS, (point){.zeta = 0.1}).delta, 0, 0);
+    EXPECT_ERROR(sxl_elements_set_model(line, "rf", "on"), SXL_ERROR_ARGUMENT, "lattice");
+  }
+  EXPECT_ERROR(sxl_elements_set_model(line_of("Marker"), "rf", "mean"), SXL_ERROR_ARGUMENT, "off");
+  EXPECT_ERROR(sxl_elements_set_model(line_of("Marker"), "spin", "on"), SXL_ERROR_NOT_FOUND, "rf");
+}

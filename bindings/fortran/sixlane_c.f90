@@ -460,6 +460,22 @@ module sixlane_c
       integer(c_int32_t) :: sxl_elements_taper
     end function
 
+    function sxl_elements_set_model(self, part, value) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: part(*)
+      character(kind=c_char), intent(in) :: value(*)
+      integer(c_int32_t) :: sxl_elements_set_model
+    end function
+
+    function sxl_elements_get_model(self, part, value) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: part(*)
+      type(c_ptr), intent(inout) :: value
+      integer(c_int32_t) :: sxl_elements_get_model
+    end function
+
     function sxl_elements_describe(self, places) bind(C)
       import
       type(c_ptr), value :: self

@@ -20,7 +20,7 @@ module sixlane_elements
     procedure :: define, insert, append, remove, find, identify, get_type
     procedure :: repeat => repeat_element
     procedure :: set_reference, get_reference, set_map, set_visitor, place_space_charge
-    procedure :: configure_radiation, taper
+    procedure :: configure_radiation, taper, set_model, get_model
     procedure :: check => check_lattice
     procedure, private :: set_real, set_integer, set_logical, set_array, set_text
     procedure, private :: get_real, get_array, get_text
@@ -140,6 +140,25 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     call check(sxl_elements_taper(self%raw()), stat, errmsg)
+  end subroutine
+
+  ! The part is 'rf', 'radiation' or 'taper'.
+  subroutine set_model(self, part, value, stat, errmsg)
+    class(sxl_elements), intent(in) :: self
+    character(*), intent(in) :: part, value
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call check(sxl_elements_set_model(self%raw(), to_c(part), to_c(value)), stat, errmsg)
+  end subroutine
+
+  subroutine get_model(self, part, value, stat, errmsg)
+    class(sxl_elements), intent(in) :: self
+    character(*), intent(in) :: part
+    character(:), allocatable, intent(inout) :: value
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(c_ptr) :: found
+    if (ok(sxl_elements_get_model(self%raw(), to_c(part), found), stat, errmsg)) value = from_c(found)
   end subroutine
 
   subroutine define(self, type, name, stat, errmsg)

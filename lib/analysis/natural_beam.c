@@ -2,6 +2,7 @@
  * an energy whose loss is too small to need tapering, and large enough to show above rounding. */
 #include "analysis/natural_beam.h"
 
+#include "analysis/model.h"
 #include "analysis/ring_optics.h"
 #include "analysis/standstill.h"
 #include "analysis/twiss.h"
@@ -12,9 +13,6 @@
 
 /* The part of its energy that a particle then loses in a turn. */
 #define LOSS 1e-4
-
-/* In eV. Anything heavier takes too long to damp. */
-#define HEAVIEST 1e6
 
 static double finite_or_zero(double value) {
   return isfinite(value) && value > 0.0 ? value : 0.0;
@@ -105,7 +103,8 @@ int32_t sxl_find_natural_beam(const sxl_elements *line, const sxl_table *twiss,
   }
   sxl_elements *copy = NULL;
   SXL_TRY(sxl_elements_copy(line, &copy));
-  const int32_t status = copy->reference.mass0 < HEAVIEST ? find_at_scale(copy, beam) : SXL_OK;
+  const int32_t status =
+      copy->reference.mass0 < SXL_HEAVIEST_ELECTRON ? find_at_scale(copy, beam) : SXL_OK;
   sxl_elements_release(copy);
   /* Such a ring has magnets that cannot radiate, or is not damped. */
   return status == SXL_ERROR_NO_SOLUTION || status == SXL_ERROR_UNSUPPORTED ? SXL_OK : status;

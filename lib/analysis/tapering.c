@@ -35,16 +35,6 @@ struct plan {
   bool above_transition;
 };
 
-static bool is_tapered(const struct sxl_element *element) {
-  if (element->type->id == TYPE_ATElement) {
-    const int method = sxl_choice(element, ATTR_AT_METHOD);
-    return method == AT_Corrector || method == AT_ThinMPole ||
-           (method >= AT_StrMPoleSymplectic4 && method <= AT_ExactRectangularBend);
-  }
-  return sxl_type_has(element->type, ATTR_DELTA_TAPER) && !(element->type->traits & UNMOVED) &&
-         (element->type->id == TYPE_DipoleEdge || sxl_radiation_model(element) != RADIATION_NONE);
-}
-
 static int32_t cast_roles(struct plan *plan) {
   plan->length = sxl_line_length(plan->line);
   for (int64_t place = 0; place < plan->line->count; ++place) {
@@ -58,7 +48,7 @@ static int32_t cast_roles(struct plan *plan) {
       role->wave = cavity->type->id == TYPE_ATCavity ? sxl_at_cavity_wave(cavity, false)
                                                      : sxl_cavity_wave(cavity, false);
       plan->voltage += weight * fabs(role->wave.voltage);
-    } else if (is_tapered(element)) {
+    } else if (sxl_takes_taper(element)) {
       role->attribute = ATTR_DELTA_TAPER;
       SXL_CHECK(++role->places == 1, SXL_ERROR_ARGUMENT,
                 "element '%s' stands at more than one place, but each needs a taper of its own",

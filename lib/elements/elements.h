@@ -63,8 +63,6 @@ struct sxl_elements {
   bool noiseless; /* Radiation is the mean, and noise is left out. */
   const struct sxl_element *observer;
 
-  bool nears_global_limit; /* A study's particles do, in its own copy. */
-
   int64_t revision;        /* Grows with every change that can affect tracking. */
   int64_t layout_revision; /* The revision of the last change to places, links or options. */
 
@@ -99,6 +97,9 @@ static inline double sxl_kinematic_mass(const sxl_elements *elements) {
 
 /* Fails if the line's file has a setting that would change this use, and that we do not follow. */
 int32_t sxl_check_supported(const sxl_elements *elements, enum sxl_use use);
+
+/* Gives every magnet that model. The caller sees to the line's option and its revision. */
+int32_t sxl_set_radiation_flags(sxl_elements *elements, enum sxl_radiation_model model);
 
 /* Fails if the line radiates, and has a bend whose loss cannot be known. */
 int32_t sxl_check_radiators(const sxl_elements *elements);

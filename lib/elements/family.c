@@ -1,5 +1,7 @@
 #include "elements/family.h"
 
+#include "elements/elements.h"
+
 #include <string.h>
 
 enum { LONGEST_CHAIN = 64 };
@@ -50,6 +52,16 @@ int sxl_radiation_model(const struct sxl_element *element) {
   return parent != NULL ? (int)sxl_number(parent, ATTR_RADIATION_FLAG) : RADIATION_NONE;
 }
 
+bool sxl_takes_taper(const struct sxl_element *element) {
+  if (element->type->id == TYPE_ATElement) {
+    const int method = sxl_choice(element, ATTR_AT_METHOD);
+    return method == AT_Corrector || method == AT_ThinMPole ||
+           (method >= AT_StrMPoleSymplectic4 && method <= AT_ExactRectangularBend);
+  }
+  return sxl_type_has(element->type, ATTR_DELTA_TAPER) && !(element->type->traits & UNMOVED) &&
+         (element->type->id == TYPE_DipoleEdge || sxl_radiation_model(element) != RADIATION_NONE);
+}
+
 int64_t sxl_last_change(const struct sxl_element *element) {
   int64_t revision = 0;
   for (int depth = 0; element != NULL && depth <= 2 * LONGEST_CHAIN + 1; ++depth) {
@@ -57,6 +69,16 @@ int64_t sxl_last_change(const struct sxl_element *element) {
     element = sxl_linked(element, ATTR_PARENT_NAME);
   }
   return revision;
+}
+
+bool sxl_next_member(const sxl_elements *line, struct sxl_member *member) {
+  const bool goes_up = member->element != NULL && ++member->depth <= 2 * LONGEST_CHAIN + 1;
+  member->element = goes_up ? sxl_linked(member->element, ATTR_PARENT_NAME) : NULL;
+  if (member->element == NULL && member->next_place < line->count) {
+    member->element = line->places[member->next_place++];
+    member->depth = 0;
+  }
+  return member->element != NULL;
 }
 
 int64_t sxl_most_secondaries(const struct sxl_element *element) {

@@ -34,6 +34,18 @@ int sxl_radiation_model(const struct sxl_element *element);
 /* Whether it is a magnet, or a slice of one with a field. */
 bool sxl_can_radiate(const struct sxl_element *element);
 
+/* Whether tapering gives it a delta_taper. */
+bool sxl_takes_taper(const struct sxl_element *element);
+
+/* Starts zeroed. It visits the element at each place of a line, and then those it stands for. */
+struct sxl_member {
+  struct sxl_element *element;
+  int64_t next_place, depth;
+};
+
+/* False once there is none left. */
+bool sxl_next_member(const sxl_elements *line, struct sxl_member *member);
+
 /* The most secondaries that one particle can bear in one passage. */
 int64_t sxl_most_secondaries(const struct sxl_element *element);
 

@@ -9,7 +9,7 @@ static enum sxl_attribute_id flag_of(const struct sxl_element *element) {
   return sxl_attribute_named(element->type, sxl_attributes[ATTR_RADIATION_FLAG].name);
 }
 
-static int32_t set_flags(sxl_elements *elements, enum sxl_radiation_model model) {
+int32_t sxl_set_radiation_flags(sxl_elements *elements, enum sxl_radiation_model model) {
   for (int64_t i = 0; i < elements->defined_count; ++i) {
     struct sxl_element *element = elements->defined[i];
     SXL_CHECK(element->type->id != TYPE_SimpleThinBend || element->uses == 0, SXL_ERROR_UNSUPPORTED,
@@ -37,7 +37,7 @@ SXL_EXPORT int32_t sxl_elements_configure_radiation(sxl_elements *elements, cons
   SXL_CHECK(code < SXL_COUNT_OF(names), SXL_ERROR_ARGUMENT,
             "the model of radiation is '%s', but must be none, mean or quantum", model);
   sxl_elements_lock(elements);
-  const int32_t status = code != RADIATION_NONE ? set_flags(elements, code) : SXL_OK;
+  const int32_t status = code != RADIATION_NONE ? sxl_set_radiation_flags(elements, code) : SXL_OK;
   if (status == SXL_OK) {
     elements->options[LINE_RADIATION] = code != RADIATION_NONE;
     elements->layout_revision = ++elements->revision;

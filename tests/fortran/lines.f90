@@ -133,13 +133,23 @@ contains
 
   subroutine radiate()
     type(sxl_elements) :: line
+    type(sxl_table) :: findings
     real(dp) :: value
+    character(:), allocatable :: text
     call line%parse('{"elements": {"b": {"__class__": "Bend"}}, "element_names": ["b"]}')
     call line%taper(stat, errmsg)
     call expect_error(SXL_ERROR_ARGUMENT, 'does not radiate')
     call line%configure_radiation('quantum')
     call line%get('b', 'radiation_flag', value)
     call expect(same(value, 2.0_dp), 'a model of radiation')
+    call line%set_model('radiation', 'mean')
+    call line%get_model('radiation', text)
+    call expect(text == 'mean', 'a part of the model')
+    call line%set_reference(p0c, mass0, q0)
+    call line%check(findings)
+    call findings%get('topic', text, 1)
+    call expect(text == 'optics', 'the check of a lattice')
+    call findings%release()
     call line%release()
   end subroutine
 end module lines

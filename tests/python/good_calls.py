@@ -86,6 +86,8 @@ OWN_ARGUMENTS = {
     | {"text": "exact"},
     "sxl_elements_get_text": {"name": lambda scene: scene.defined("Drift"), "attribute": "model"},
     "sxl_elements_configure_radiation": {"model": "mean"},
+    "sxl_elements_set_model": {"part": "rf", "value": "off"},
+    "sxl_elements_get_model": {"part": "rf"},
     "sxl_elements_taper": {"elements": lambda scene: scene.radiating_ring},
     "sxl_elements_set_function": {"name": lambda scene: scene.defined("UserElement")},
     "sxl_elements_set_callback": {"name": lambda scene: scene.defined("Callback")},

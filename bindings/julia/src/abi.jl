@@ -568,6 +568,24 @@ function sxl_elements_taper(elements)
     return check(status)
 end
 
+function sxl_elements_set_model(elements, part, value)
+    status = @ccall gc_safe = true library.sxl_elements_set_model(
+        elements::Ptr{sxl_elements},
+        part::Cstring,
+        value::Cstring,
+    )::Int32
+    return check(status)
+end
+
+function sxl_elements_get_model(elements, part, value)
+    status = @ccall gc_safe = true library.sxl_elements_get_model(
+        elements::Ptr{sxl_elements},
+        part::Cstring,
+        value::Ptr{Cstring},
+    )::Int32
+    return check(status)
+end
+
 function sxl_elements_describe(elements, places)
     status = @ccall gc_safe = true library.sxl_elements_describe(
         elements::Ptr{sxl_elements},

@@ -1,4 +1,4 @@
-export configure_radiation!, taper!
+export configure_radiation!, taper!, set_model!, get_model
 
 """
     configure_radiation!(line, model)
@@ -19,3 +19,22 @@ function taper!(line::Elements)
     C.sxl_elements_taper(line)
     return line
 end
+
+"""
+    set_model!(line, part, value)
+
+Sets `:rf`, `:radiation` or `:taper`, to a value of the command's flag of that name. The radiation
+can also be `:natural`, as the command `acceptance` has it by default.
+"""
+function set_model!(line::Elements, part::Symbol, value::Symbol)
+    C.sxl_elements_set_model(line, String(part), String(value))
+    return line
+end
+
+"""
+    get_model(line, part)
+
+Names the state of `:rf`, `:radiation` or `:taper`.
+"""
+get_model(line::Elements, part::Symbol) =
+    Symbol(result(String, C.sxl_elements_get_model, line, String(part)))

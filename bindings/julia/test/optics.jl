@@ -43,4 +43,8 @@ end
     optics = twiss(taper!(configure_radiation!(electrons, :mean)); synchrotron_motion = true)
     @test optics.energy_loss ≈ 88463 * 3^4 * π / 36 rtol = 1e-4
     @test electrons.radiation && electrons[3].delta_taper > 0
+    @test get_model(electrons, :taper) === :on
+    @test get_model(set_model!(electrons, :rf, :off), :rf) === :no_voltage
+    findings = check_lattice(electrons)
+    @test findings.verdict[findfirst(==("apertures"), findings.topic)] == "warning"
 end

@@ -455,6 +455,20 @@ sxl_elements_taper = Function(
     STATUS,
     ("elements", ctypes.POINTER(sxl_elements)),
 )
+sxl_elements_set_model = Function(
+    "sxl_elements_set_model",
+    STATUS,
+    ("elements", ctypes.POINTER(sxl_elements)),
+    ("part", ctypes.c_char_p),
+    ("value", ctypes.c_char_p),
+)
+sxl_elements_get_model = Function(
+    "sxl_elements_get_model",
+    STATUS,
+    ("elements", ctypes.POINTER(sxl_elements)),
+    ("part", ctypes.c_char_p),
+    ("value", ctypes.POINTER(ctypes.c_char_p)),
+)
 sxl_elements_describe = Function(
     "sxl_elements_describe",
     STATUS,

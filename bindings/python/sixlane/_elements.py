@@ -155,6 +155,18 @@ class Elements:
         """Match a radiating ring's magnets, and its cavities' phases, to the energy at each."""
         _abi.sxl_elements_taper(self._handle)
 
+    def set_model(self, part: str, value: str) -> None:
+        """Set "rf", "radiation" or "taper", to a value of the command's flag of that name.
+
+        The radiation can also be "natural", as the command `acceptance` has it by default.
+        """
+        _abi.sxl_elements_set_model(self._handle, part, value)
+
+    def get_model(self, part: str) -> str:
+        """Name the state of "rf", "radiation" or "taper"."""
+        value: str = _abi.sxl_elements_get_model(self._handle, part)
+        return value
+
     def find(self, name: str, begin: int = 0) -> int:
         """Return the first place of `name` at or after `begin`, or raise NotFoundError."""
         index: int = _abi.sxl_elements_find(self._handle, name, begin)

@@ -3,7 +3,7 @@
 import argparse
 
 import sixlane as sl
-from sixlane._model import Model, let_electrons_radiate
+from sixlane._model import Model
 
 from . import _lattice, _options, _study
 
@@ -80,7 +80,7 @@ def run(arguments: argparse.Namespace) -> None:
     asked = _lattice.asked_model(arguments)
     if asked.keeps_rf_and_radiation and not arguments.freeze_longitudinal:
         for line in lines:
-            let_electrons_radiate(line)
+            line.set_model("radiation", "natural")
     study = _study.make_study(
         arguments,
         lines,

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from .._errors import ArgumentError
-from .._model import AS_IN_FILE, Model, set_model, state_of_rf
+from .._model import AS_IN_FILE, Model, apply_model, state_of_rf
 from ._source import ReferenceOptions, Source
 from .madx import MadxSource
 from .pyat import PyatSource
@@ -58,6 +58,6 @@ def open_source(
             model = source.model
         elif model != AS_IN_FILE:
             model = model.completed(default, state_of_rf(line))
-        source.is_edited = set_model(line, model)
+        source.is_edited = apply_model(line, model)
         on_failure.pop_all()
     return source
