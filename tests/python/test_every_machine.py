@@ -140,11 +140,10 @@ def test_track_and_lossmap(name, command):
     assert len(Path("lossmap.csv").read_text().splitlines()) == 1
     command("track", *words_of(name), *beam, "--turns", 1, "-o", "end.csv")
     method = "6d" if "RF on" in command("info", *words_of(name)) else "4d"
-    with contextlib.suppress(sl.NoSolutionError):
-        twiss = line.twiss(method)
-        end = sl.Particles.load("end.csv", line.reference)
-        sigmas = twiss.normalize(end, nemitt_x=nemitt, nemitt_y=nemitt)
-        np.testing.assert_allclose((sigmas[:4] ** 2).sum(axis=0), 4, rtol=0.1)
+    twiss = line.twiss(method)
+    end = sl.Particles.load("end.csv", line.reference)
+    sigmas = twiss.normalize(end, nemitt_x=nemitt, nemitt_y=nemitt)
+    np.testing.assert_allclose((sigmas[:4] ** 2).sum(axis=0), 4, rtol=0.1)
 
 
 def test_a_transfer_line(command):
@@ -197,10 +196,18 @@ def test_da(name, study):
     step = np.diff(np.unique(table["minimum"])).min()
     assert np.median(final["minimum"]) >= 15 * step
     with line_and_witness(name) as (line, survive):
-        outside = 1.3 * early["minimum"] + step  # Just outside, chaos decides.
-        for radius, alive in ((0.8 * final["minimum"], True), (outside, False)):
+
+        def start_at(radius):
             x, y = radius * np.cos(final["angle"]), radius * np.sin(final["angle"])
-            assert (survive(about_the_orbit(line, summary, x, y)) == alive).mean() > 0.6
+            return about_the_orbit(line, summary, x, y)
+
+        assert survive(start_at(0.8 * final["minimum"])).mean() > 0.9
+        assert survive(start_at(early["minimum"] + step)).mean() < 0.5
+        # Particles may survive beyond the first loss, as they do in FCC-ee, but then in both codes.
+        beyond = start_at(1.1 * early["minimum"] + step)
+        ours = sl.Particles(line.reference, **dict(zip(COORDINATES, beyond, strict=True)))
+        sl.TrackJob(line, ours).track(PEER_TURNS, progress=False)
+        assert (survive(beyond) == (ours.state > 0)).mean() > 0.8
 
 
 @pytest.mark.parametrize("name", RINGS)

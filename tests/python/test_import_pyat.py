@@ -285,6 +285,28 @@ def test_rf_off_its_harmonic_agrees_however_the_run_is_cut():
     assert_same_bits(beam, track(imported_on_harmonic, start, 30))
 
 
+def ion_ring():
+    ion = at.Particle("ion", rest_energy=4e9, charge=2)
+    cavity = at.RFCavity("rf", 0.5, 1e6, 1e7, 1, 5e9)
+    return lattice(cavity, at.Drift("d", 9.5), energy=5e9, particle=ion)
+
+
+@pytest.mark.filterwarnings("ignore:.*speed of light")
+def test_an_ion_moves_at_the_speed_of_light_as_in_pyat():
+    line = sl.from_pyat(ion_ring())
+    assert (line.reference, line.speed_of_light) == (sl.Reference(3e9, 4e9, 2), True)
+    assert_tracks_alike(ion_ring(), vectors(LARGE), 1e-13, turns=5, line=line)
+
+
+def test_an_ion_can_move_at_its_true_speed(command):
+    ion_ring().disable_6d(copy=True).save("ring.repr")
+    command("convert", "ring.repr", "--mass0", 3e9, "--speed", "true", "-o", "out.json")
+    line = sl.Elements.load("out.json")
+    assert line.reference == sl.Reference(4e9, 3e9, 2)
+    slowness = 0.8 / (4.04 / np.hypot(4.04, 3))
+    assert track(line, [0, 0, 0, 0, 0.01, 0]).zeta[0] == pytest.approx(10 * (1 - slowness))
+
+
 def test_particles_are_lost_at_the_same_elements():
     limits = {"RApertures": [-9e-3, 8e-3, -8.5e-3, 9.5e-3], "EApertures": [1.2e-2, 1e-2]}
     ring = lattice(

@@ -134,13 +134,16 @@ def test_each_attribute(witness, kind):
     base = f"{kind}, {BASES.get(kind, 'l=1')}"
     parameters = dict(witness.madx.base_types[kind].cmdpar)
     before = witness.results(base)
-    faults = {}
+    faults, unanswered = {}, []
     for name, parameter in parameters.items():
         if not name.startswith(NOT_SWEPT) and (name[:2] != "tm" or name == "tm111"):
             element = f"{base}, {name}={changed_value(parameter)}"
             after = witness.results(element, tracks=before[2] is not None)
             faults[name] = disagreement(before, after, name, kind)
+            if not isinstance(after[0], str) and all(each is None for each in after[1:]):
+                unanswered.append(name)
     assert len(faults) > 8
+    assert unanswered == (["l"] if kind == "marker" else [])  # A marker with a length stops MAD-X.
     assert not "\n".join(f"{name}: {fault}" for name, fault in faults.items() if fault)
 
 

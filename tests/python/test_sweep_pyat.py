@@ -49,6 +49,8 @@ def test_each_attribute_acts_as_in_pyat_or_is_refused(method):
 def test_no_attribute_can_be_set_to_no_effect(method):
     ring = lattice(draw_element(np.random.default_rng(0), method))
     if not isinstance(sl.from_pyat(ring)[0], sl.ATElement):
+        with pytest.raises(AttributeError):
+            sl.from_pyat(ring)[0].K = 0.3
         return
     values = {"K": 0.3, "InvRho": 0.1, "ByError": 0.01, "H1": 0.5, "X0ref": 1e-3, "RefDZ": 1e-3}
     values |= {"PolynomB": [0, 0, 0, 0, 0, 1e9], "PolynomA": [1e-3], "KickAngle": [1e-3, 0]}

@@ -135,6 +135,12 @@ def test_defaults_of_the_optics_are_honoured(line, load, defaults):
 
 SETTINGS = [name for name in inspect.signature(xt.Line.twiss).parameters if name[0] != "_"][1:]
 TRIED = {"co_guess": {"x": 1e-4}, "method": "6d", "zero_at": "collimator", "num_turns": 2}
+# With these Xsuite gives no tune, so ours is held against the one that it gives without them.
+NO_TUNE_IN_XSUITE = {
+    *("freeze_longitudinal", "freeze_energy", "eneloss_and_damping", "steps_r_matrix"),
+    *("steps_R_matrix", "co_search_settings", "radiation_method", "radiation_analysis"),
+    *("skip_global_quantities", "search_for_t_rev", "only_markers", "only_orbit"),
+}
 
 
 @pytest.mark.parametrize("name", SETTINGS)
@@ -146,13 +152,11 @@ def test_each_default_of_the_optics_acts_or_is_refused(line, name):
     except sl.UnsupportedError as error:
         assert name in str(error)  # noqa: PT017 (either outcome passes)
         return
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            theirs = line.twiss()
-        tune, orbit = theirs.qx, theirs.x[0]
-    except Exception:  # noqa: BLE001 (Xsuite raises many kinds for a value that it cannot use)
-        return
-    assert (ours.qx, ours.x[0]) == pytest.approx((tune, orbit), abs=1e-6)
+    if name in NO_TUNE_IN_XSUITE:
+        del line.twiss_default[name]
+    with warnings.catch_warnings(action="ignore"):
+        theirs = line.twiss()
+    assert (ours.qx, ours.x[0]) == pytest.approx((theirs.qx, theirs.x[0]), abs=1e-6)
 
 
 @LOADERS
