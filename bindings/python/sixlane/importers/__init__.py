@@ -40,20 +40,21 @@ def open_source(
         periods: The number of cells of a pyAT lattice, in place of its periodicity.
         model: What the user asks for. It is an error if the lattice cannot have it.
         default: What holds for a lattice whose cavities are off, unless the user asks.
-        trust_source: The line's option of that name.
+        trust_source: Whether code in the files may run.
     """
     recognised = (source for source in _SOURCES if any(map(source.recognises, paths)))
     kind = next(recognised, XsuiteSource)
     source: Source
     if kind is PyatSource:
-        source = PyatSource(paths, sequence, options, periods, model, default)
+        source = PyatSource(
+            paths, sequence, options, periods, model, default, trust_source=trust_source
+        )
     elif periods is None:
-        source = kind(paths, sequence, options)
+        source = kind(paths, sequence, options, trust_source=trust_source)
     else:
         raise ArgumentError("--periods is for pyAT's files, since only they have a periodicity")
     with contextlib.ExitStack() as on_failure:
         line = on_failure.enter_context(source).elements
-        line.trust_source = trust_source
         if isinstance(source, PyatSource):
             model = source.model
         elif model != AS_IN_FILE:

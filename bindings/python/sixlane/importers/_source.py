@@ -95,20 +95,28 @@ class Source(contextlib.AbstractContextManager["Source"]):
         paths: The files, in the order in which to read them.
         sequence: The name of one lattice, of several.
         options: Changes to the reference particle.
+        trust_source: Whether code in the files may run as it would in their own program.
 
     Attributes:
         elements: The lattice, in our elements.
+        files: Any that were read besides `paths`.
         is_edited: Whether a command's options have changed the model of `elements`.
         peer_takes_edits: Whether `peer` then tracks the changed lattice.
     """
 
     elements: Elements
+    files: Sequence[Path] = ()
     is_edited = False
     peer_takes_edits = False
 
     @abstractmethod
     def __init__(
-        self, paths: Sequence[Path], sequence: str | None, options: ReferenceOptions
+        self,
+        paths: Sequence[Path],
+        sequence: str | None,
+        options: ReferenceOptions,
+        *,
+        trust_source: bool = False,
     ) -> None: ...
 
     @staticmethod

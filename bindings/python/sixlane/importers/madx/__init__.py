@@ -20,11 +20,19 @@ class MadxSource(Source):
     """MAD-X files, or folders of them, read by an instance of our own."""
 
     def __init__(
-        self, paths: Sequence[Path], sequence: str | None, options: ReferenceOptions
+        self,
+        paths: Sequence[Path],
+        sequence: str | None,
+        options: ReferenceOptions,
+        *,
+        trust_source: bool = False,
     ) -> None:
-        self._session = Session.reading(_files.expand(paths))
+        files = _files.expand(paths)
+        self._session = Session.reading(files, is_trusted=trust_source)
         try:
             self._name, reference = self._session.prepare(sequence, options)
+            self._session.pass_on_warnings()
+            self.files = [*files, *self._session.files_read()]
             self._imported = import_sequence(self._session.madx, self._name, reference)
         except BaseException:
             self._session.close()
@@ -42,7 +50,10 @@ class MadxSource(Source):
 
 
 def from_madx(
-    *sources: Any, sequence: str | None = None, reference: Reference | None = None
+    *sources: Any,
+    sequence: str | None = None,
+    reference: Reference | None = None,
+    trust_source: bool = False,
 ) -> Elements:
     """Import a MAD-X sequence, with its beam, apertures, field errors and misalignments.
 
@@ -52,6 +63,7 @@ def from_madx(
         sequence: The sequence's name. By default, the one in use, or else the only one that is
             not part of another.
         reference: Takes the place of MAD-X's beam.
+        trust_source: Lets the files start programs, and write outside a scratch folder.
     """
     options = ReferenceOptions() if reference is None else ReferenceOptions(**vars(reference))
     if len(sources) == 1 and hasattr(sources[0], "_libmadx"):
@@ -62,5 +74,6 @@ def from_madx(
         return import_sequence(madx, name, options.apply(read_reference(madx, name))).elements
     if not sources:
         raise TypeError("from_madx() needs files, or a cpymad.madx.Madx")
-    with MadxSource([Path(each) for each in sources], sequence, options) as source:
+    paths = [Path(each) for each in sources]
+    with MadxSource(paths, sequence, options, trust_source=trust_source) as source:
         return source.elements

@@ -16,7 +16,7 @@ _MOST_BYTES = 2**30
 _SNIFFED_BYTES = 4096
 _GZIP_MAGIC = b"\x1f\x8b"
 _TOKENS = re.compile(
-    rb"""(?: ! | // ) [^\n]*  |  /\* .*? (?: \*/ | \Z)  |  "[^"\n]*"  |  '[^'\n]*'
+    rb"""(?P<remark> (?: ! | // ) [^\n]*  |  /\* .*? (?: \*/ | \Z) )  |  "[^"\n]*"  |  '[^'\n]*'
     | \b call [\s,]+ file \s* = \s* (?: "(?P<a>[^"\n]*)" | '(?P<b>[^'\n]*)' | (?P<c>[^\s;,]+) )
     | (?P<quiet> -\s*warn \b (?= \s* [,;]) | \b warn \s* = \s* false \b )
     | (?P<chdir> \b chdir \b )""",
@@ -45,12 +45,16 @@ class Copies:
 
     Args:
         new_name: Gives a plain name, not yet in use, to stand for a path.
+
+    Attributes:
+        seen: The files that have been read.
     """
 
     def __init__(self, new_name: Callable[[Path], Path]) -> None:
         self._new_name = new_name
         self._called: dict[Path, Path | None] = {}
         self._folder: Path | None = None
+        self.seen: set[Path] = set()
 
     def of(self, path: Path, folder: Path) -> Path:
         """Return the copy of a file, whose calls start from a folder."""
@@ -65,7 +69,8 @@ class Copies:
     def _mended(self, text: bytes) -> bytes:
         # Joining files leaves their marks at the start of a line.
         text = _TOKENS.sub(self._replace, text.replace(codecs.BOM_UTF8, b""))
-        return text if text.rstrip().endswith(b";") else text + b"\n;\n"
+        statements = _TOKENS.sub(lambda token: b"" if token["remark"] else token[0], text)
+        return text if statements.rstrip().endswith(b";") else text + b"\n;\n"
 
     def _replace(self, token: re.Match[bytes]) -> bytes:
         if token["chdir"]:
@@ -80,6 +85,7 @@ class Copies:
         if path not in self._called and os.path.isfile(path):  # noqa: PTH113 (it never raises)
             self._called[path] = None  # A file may call itself.
             text = _read(path)
+            self.seen.add(path)
             if (mended := self._mended(text)) != text:
                 self._called[path] = self._write(path, mended)
         return self._called.get(path)

@@ -1,18 +1,22 @@
-"""An instance of MAD-X of our own, whose output the user sees only if it fails."""
+"""An instance of MAD-X of our own, of whose output the user sees the warnings and the failures."""
 
 import contextlib
 import re
+import signal
+import subprocess
 import tempfile
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from ..._errors import ArgumentError, FileError, FormatError
-from ..._optional import require
+from ..._errors import ArgumentError, FileError, FormatError, UnsupportedError
 from ..._reference import Reference
 from .._source import ReferenceOptions
+from . import _process
 from ._copies import Copies
 from ._expansion import is_in_use
+from ._overlay import Overlay
 from ._sequence import EV_PER_GEV, pick_sequence, read_reference
 
 _IDENTIFIER = re.compile(r"[a-z][a-z0-9_.$]{0,40}")
@@ -25,6 +29,7 @@ _DROPPED = re.compile(
     r"cycle: unknown|unknown sequence( skipped| ignored)?:|seqedit command outside|"
     r"ERROR, but no active sequence|emass given to unknown particle|table not found)"
 )
+_WARNING = re.compile(r"\++ *warning: *(.*)", re.IGNORECASE)
 _MISSING_FILE = "cannot open input file"
 _MOST_LINES = 12
 
@@ -32,38 +37,60 @@ _MOST_LINES = 12
 class Session:
     """MAD-X in a process of its own.
 
+    Args:
+        is_trusted: Whether it may start programs and change the user's files.
+
     Attributes:
         madx: The `cpymad.madx.Madx`.
         scratch: A folder that lasts as long as the session.
     """
 
-    def __init__(self) -> None:
-        madx_class = require("cpymad.madx", "madx", "reading MAD-X's files").Madx
+    def __init__(self, *, is_trusted: bool) -> None:
         self._aliases: dict[str, Path] = {}
+        self._can_write = True
         with contextlib.ExitStack() as stack:
-            self.scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="sixlane-")))
+            folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="sixlane-"))
+            self.scratch = Path(folder).resolve()
             if not re.fullmatch(r"[\w./+-]+", str(self.scratch)):
                 raise FileError(f"MAD-X needs a plainer name than {self.scratch}; change TMPDIR")
             self._log = stack.enter_context((self.scratch / "log").open("a+b", buffering=0))
-            self.madx: Any = madx_class(stdout=self._log, stderr=self._log)
-            # It may be in the middle of a long command, and has nothing to save.
-            stack.callback(self.madx.quit)
-            stack.callback(self.madx._process.kill)
+            (self.scratch / "written").mkdir()
+            self._overlay = Overlay(self.scratch / "written", self._aliases)
+            self._copies = Copies(self._new_name)
+            self.madx: Any
+            if is_trusted:
+                self.madx = _process.start(stack, self.scratch, self._log)
+            else:
+                self.madx, self._can_write = _process.start_confined(
+                    stack, self.scratch, self._log, self._overlay
+                )
             self.run("option, -echo, -info, -twiss_print, missing_file_fatal")
             self._cleanup = stack.pop_all()
 
     @classmethod
-    def reading(cls, files: Sequence[Path]) -> "Session":
+    def reading(cls, files: Sequence[Path], *, is_trusted: bool) -> "Session":
         """Start one that has read the files.
 
         What they call is found from the working directory, as in MAD-X, or else from their own.
         """
         try:
-            return cls()._read(files, from_own_folders=False)
+            return cls(is_trusted=is_trusted)._read(files, from_own_folders=False)
         except FormatError as error:
             if _MISSING_FILE not in str(error):
                 raise
-        return cls()._read(files, from_own_folders=True)
+        return cls(is_trusted=is_trusted)._read(files, from_own_folders=True)
+
+    def files_read(self) -> list[Path]:
+        """Return the user's files that it has read. Of a trusted job, we know only the calls."""
+        return sorted(self._overlay.read | self._copies.seen)
+
+    def pass_on_warnings(self) -> None:
+        """Warn, once, of all that MAD-X has warned of so far."""
+        matches = filter(None, map(_WARNING.match, self._lines_from(0)))
+        if texts := list(dict.fromkeys(match[1] for match in matches)):
+            shown = "".join(f"\n  {text}" for text in texts[:_MOST_LINES])
+            rest = f"\n  and {len(texts) - _MOST_LINES:,} more" if texts[_MOST_LINES:] else ""
+            warnings.warn(f"MAD-X warns:{shown}{rest}", stacklevel=4)
 
     def close(self) -> None:
         """End MAD-X, and remove the scratch folder."""
@@ -75,6 +102,11 @@ class Session:
         with contextlib.suppress(RuntimeError):  # A fatal error ends the process.
             if self.madx.input(statement):
                 return
+        if self._was_stopped_by_kernel():
+            deed = "start a program" if self._can_write else "start a program or to write a file"
+            raise UnsupportedError(
+                f"{subject} was stopped as it tried to {deed}; {_process.ADVICE}"
+            )
         raise FormatError(f"{subject} failed:\n{self._complaint(start)}")
 
     def prepare(
@@ -109,6 +141,11 @@ class Session:
         alias.symlink_to(folder.absolute())
         self.run(f'chdir, dir="{alias}"')
 
+    def _was_stopped_by_kernel(self) -> bool:
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            return not self.madx and self.madx._process.wait(timeout=10) == -signal.SIGSYS
+        return False
+
     def _call(self, file: Path, copy: Path) -> None:
         start = self._log.seek(0, 2)
         self.run(f'call, file="{copy}"', f"reading {file}, MAD-X")
@@ -117,7 +154,6 @@ class Session:
             raise FormatError(f"reading {file}, MAD-X drops statements:{words}")
 
     def _read(self, files: Sequence[Path], *, from_own_folders: bool) -> "Session":
-        copies = Copies(self._new_name)
         try:
             for index, file in enumerate(files):
                 if index > 0 and self._has_stopped():
@@ -126,7 +162,8 @@ class Session:
                     )
                 if from_own_folders:
                     self.change_folder(file.parent)
-                self._call(file, copies.of(file, file.parent if from_own_folders else Path()))
+                folder = file.parent if from_own_folders else Path()
+                self._call(file, self._copies.of(file, folder))
         except BaseException:
             self.close()
             raise

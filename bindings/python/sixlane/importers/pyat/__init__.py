@@ -28,6 +28,7 @@ class PyatSource(Source):
         periods: The number of cells, in place of the periodicity.
         model: What the user asks for.
         default: What holds for a lattice whose cavities are off, unless the user asks.
+        trust_source: Whether a .m or .repr file may hold code.
 
     Attributes:
         model: The completed model. What pyAT has no switch for is still to be set.
@@ -41,10 +42,13 @@ class PyatSource(Source):
         periods: int | None = None,
         model: Model = AS_IN_FILE,
         default: Model = AS_IN_FILE,
+        *,
+        trust_source: bool = False,
     ) -> None:
         if len(paths) != 1:
             raise ArgumentError(f"a pyAT lattice is one file, unlike {', '.join(map(str, paths))}")
-        self._ring, origin = _files.load(paths[0], sequence), str(paths[0])
+        self._ring = _files.load(paths[0], sequence, is_trusted=trust_source)
+        origin = str(paths[0])
         self._periods = count_periods(self._ring, origin, periods)
         self.model = model.completed(default, _switches.state_of_rf(self._ring))
         _switches.switch(self._ring, self.model)
@@ -66,6 +70,7 @@ def from_pyat(
     reference: Reference | None = None,
     periods: int | None = None,
     speed_of_light: bool | None = None,
+    trust_source: bool = False,
 ) -> Elements:
     """Import a pyAT lattice, developed so that a turn is the whole ring.
 
@@ -77,11 +82,14 @@ def from_pyat(
             turn is one pass through the lattice, as in pyAT's tracking.
         speed_of_light: Whether particles move at that speed, as in pyAT, or at their true ones.
             By default they do, unless `reference` is given.
+        trust_source: Lets a .m or .repr file hold Python code, which pyAT then runs.
     """
     options = ReferenceOptions() if reference is None else ReferenceOptions(**vars(reference))
     if isinstance(ring, str | os.PathLike):
         model = Model(speed_of_light=speed_of_light)
-        return PyatSource([Path(ring)], sequence, options, periods, model).elements
+        return PyatSource(
+            [Path(ring)], sequence, options, periods, model, trust_source=trust_source
+        ).elements
     if not (isinstance(ring, list) and hasattr(ring, "particle")):
         raise TypeError(f"from_pyat() needs an at.Lattice or a path, not {type(ring).__name__}")
     if sequence is not None:

@@ -9,6 +9,7 @@ from typing import Any
 from ..._errors import ArgumentError, Error, FileError, FormatError
 from ..._optional import require
 from .._source import first_bytes, pick
+from . import _syntax
 
 _SUFFIXES = (".mat", ".m", ".repr")
 _JSON_SIGNATURE = b'"atjson"'
@@ -38,7 +39,7 @@ def _variable(path: Path, name: str) -> str:
     return pick(name, variables, "variable")
 
 
-def load(path: Path, sequence: str | None) -> Any:
+def load(path: Path, sequence: str | None, *, is_trusted: bool) -> Any:
     """Return the `at.Lattice` in a file. pyAT's warnings, often thousands, become one."""
     at = import_pyat()
     if sequence is not None and path.suffix.lower() != ".mat":
@@ -50,6 +51,8 @@ def load(path: Path, sequence: str | None) -> Any:
     with warnings.catch_warnings(record=True) as caught, contextlib.redirect_stdout(io.StringIO()):
         warnings.simplefilter("always", at.AtWarning)
         try:
+            if not is_trusted and path.suffix.lower() in (".m", ".repr"):
+                _syntax.check(path, [kind.__name__ for kind in at.Element.subclasses()])
             choice = {} if sequence is None else {"use": _variable(path, sequence)}
             ring = at.load_lattice(path, **choice)
         except (Error, MemoryError):

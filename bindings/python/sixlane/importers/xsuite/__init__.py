@@ -17,13 +17,19 @@ class XsuiteSource(Source):
     """A file of Xsuite's JSON. Only its peer needs Xsuite."""
 
     def __init__(
-        self, paths: Sequence[Path], sequence: str | None, options: ReferenceOptions
+        self,
+        paths: Sequence[Path],
+        sequence: str | None,
+        options: ReferenceOptions,
+        *,
+        trust_source: bool = False,
     ) -> None:
         if len(paths) != 1:
             names = ", ".join(map(str, paths))
             raise ArgumentError(f"only MAD-X's lattices may be in several files, unlike {names}")
         self._path, self._sequence = paths[0], sequence
         self.elements = line = Elements.load(self._path, line=sequence)
+        line.trust_source = trust_source
         if reference := options.apply(line.reference if line.has_reference else None):
             line.reference = reference
 

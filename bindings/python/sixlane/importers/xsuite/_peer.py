@@ -29,6 +29,23 @@ def _quietly() -> Iterator[None]:
         yield
 
 
+def _without_code(saved: dict[str, Any]) -> dict[str, Any]:
+    """Leave out the knobs' expressions, which Xsuite runs as Python, and any text for its compiler.
+
+    The values that the expressions gave are saved with the elements.
+    """
+    if "_var_manager" in saved:
+        saved["_var_manager"] = []
+    if isinstance(saved.get("config"), dict):
+        macros = saved["config"].items()
+        saved["config"] = {
+            name: value
+            for name, value in macros
+            if name.isidentifier() and isinstance(value, int | float | None)
+        }
+    return saved
+
+
 def _entrances(ours: Sequence[str], theirs: Sequence[str]) -> list[int]:
     """Return where each of our places begins in Xsuite's line, and where the line ends.
 
@@ -64,7 +81,8 @@ class XsuitePeer(Peer):
 
     def _load(self, path: Path, sequence: str | None) -> Any:
         content = path.read_bytes()
-        saved = json.loads(gzip.decompress(content) if content.startswith(_GZIP_MAGIC) else content)
+        text = gzip.decompress(content) if content.startswith(_GZIP_MAGIC) else content
+        saved = json.loads(text, object_hook=_without_code)
         saved = saved.get("line", saved)
         if "lines" not in saved:
             return self._xtrack.Line.from_dict(saved)
