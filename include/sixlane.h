@@ -120,7 +120,7 @@ int32_t sxl_table_save_tfs(const sxl_table *table, const char *path, const char 
 
 /* Lists every device, a row each, with the text columns
  *   id        the string that selects it, such as "cpu:avx2" or "opencl:0.1"
- *   kind      "cpu", "gpu" or "accelerator"
+ *   kind      "cpu", "gpu" or "accelerator"; or "unknown", where a driver fails
  *   name, platform, version
  *   problem   why it cannot be used, or ""
  * and the integer columns compute_units and memory (bytes). A host without OpenCL lists its CPU. */
@@ -561,7 +561,9 @@ int32_t sxl_job_get_particles(sxl_job *job, int64_t set, sxl_particles **particl
  *   "seed"                 of the elements' random numbers: a whole number up to 2^53; 0 by default
  *   "keep_finished"        0 keeps no record of the tracks that leave their slots; 1 by default
  *   "host_limit"           the bytes, at 8 for each stored field of a track, that this record and
- *                          the spilled queue of a set may take; 2^32 by default */
+ *                          the spilled queue of a set may take; 2^32 by default
+ *   "run"                  a whole number up to 2^53 that ties the job's checkpoints to other files
+ *                          of the same run; it changes no result */
 int32_t sxl_job_set_option(sxl_job *job, const char *name, double value);
 int32_t sxl_job_get_option(sxl_job *job, const char *name, double *value);
 
@@ -850,8 +852,10 @@ int32_t sxl_study_set_source(sxl_study *study, const sxl_source *source, int64_t
  * of their final number, and the particles being tracked. If it cancels, the run is SXL_CANCELLED.
  *
  * `checkpoint` is a path, or NULL. The run resumes from that file if it exists, and saves to it at
- * intervals, when it is cancelled, and at its end. A file of other inputs or of another
- * release is SXL_ERROR_UNSUPPORTED, and a damaged one SXL_ERROR_FORMAT; neither is changed. */
+ * intervals, when it is cancelled, and at its end. Every later release resumes it, with the
+ * plan that it began with, and the text column releases, of one row, names all that had a part. A
+ * file of other inputs is SXL_ERROR_UNSUPPORTED, a damaged one SXL_ERROR_FORMAT, and one that
+ * another run is using SXL_ERROR_BUSY; none is changed. */
 int32_t sxl_study_run(sxl_study *study, sxl_controller *controller, const char *checkpoint,
                       sxl_progress_callback progress, void *user, sxl_table **result);
 

@@ -120,11 +120,9 @@ CAPPED_TEST(a_file_that_is_too_long_is_refused_unread) {
   EXPECT_ERROR(load_table(sparse(MEMORY_CAP / 2 + 1)), SXL_ERROR_MEMORY, "needs 536870913 bytes");
 }
 
-CAPPED_TEST(a_small_archive_may_not_unpack_to_much) {
-  OK(load_table(packed("x\n", "   \n", 4000000)));
-  const char *path = packed("x\n", "0\n", 12000000);
-  EXPECT_ERROR(load_table(path), SXL_ERROR_UNSUPPORTED, "16 MiB plus 200 times", "gunzip");
-  EXPECT_ERROR(load_lattice(path), SXL_ERROR_UNSUPPORTED, "16 MiB plus 200 times");
+CAPPED_TEST(an_archive_may_unpack_to_as_much_as_a_plain_file_may_hold) {
+  OK(load_table(packed("x\n", "   \n", 8000000)));
+  EXPECT_ERROR(load_table(packed("x\n", "0\n", 12000000)), SXL_ERROR_MEMORY, "the particle set needs");
 }
 
 CAPPED_TEST(json_may_be_neither_too_deep_nor_too_dense) {

@@ -16,7 +16,7 @@ int32_t sxl_repeat_line(sxl_elements *line, int64_t turns) {
   for (int64_t place = 0; place < line->count * turns; ++place) {
     places[place] = line->places[place % line->count];
   }
-  sxl_replace_places(line, places, line->count * turns);
+  SXL_TRY(sxl_replace_places(line, places, line->count * turns));
   return SXL_OK;
 }
 

@@ -171,9 +171,9 @@ static int32_t carry_out(struct plan *plan) {
     SXL_TRY(add_kick(plan, site, kick));
   }
   SXL_TRY(advance_to(plan, (struct site){line->count, 0.0}, plan->kicks));
-  sxl_replace_places(line, plan->places, plan->count);
+  struct sxl_element **places = plan->places;
   plan->places = NULL;
-  return SXL_OK;
+  return sxl_replace_places(line, places, plan->count);
 }
 
 static int32_t find_model(struct plan *plan, const char *name) {

@@ -36,6 +36,10 @@ static void finalize(struct sxl_object *object) {
 
 static const struct sxl_class table_class = {"sxl_table", finalize};
 
+bool sxl_table_is_unshared(const sxl_table *table) {
+  return atomic_load(&table->object.references) == 1;
+}
+
 static int32_t add_column(struct sxl_table_builder *builder, struct column column) {
   if (builder->table == NULL) {
     builder->table = sxl_object_create(&table_class, sizeof(sxl_table));

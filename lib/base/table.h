@@ -41,6 +41,9 @@ void sxl_table_set_text(struct sxl_table_builder *builder, int64_t column, int64
 
 bool sxl_table_has(const sxl_table *table, const char *name);
 
+/* Whether the caller holds the only reference, so that it may change the values unseen. */
+bool sxl_table_is_unshared(const sxl_table *table);
+
 /* Marks the table as another presentation of `original`, which it retains. */
 void sxl_table_set_original(struct sxl_table_builder *builder, sxl_table *original);
 

@@ -68,7 +68,7 @@ static locale_t enter_c_locale(void) {
   return uselocale(c_locale);
 }
 
-struct sxl_digits sxl_format_real(double value) {
+struct sxl_digits sxl_print_real(double value) {
   struct sxl_digits digits;
   const locale_t callers = enter_c_locale();
   for (int precision = 15; precision <= 17; ++precision) {

@@ -38,6 +38,11 @@ struct sxl_digits {
 /* The fewest digits, from 15 up, that read back as exactly `value`. */
 struct sxl_digits sxl_format_real(double value);
 
+/* The same, by the C library, which is several times slower. */
+struct sxl_digits sxl_print_real(double value);
+
+struct sxl_digits sxl_format_integer(int64_t value);
+
 /* As strtod() in the C locale. */
 double sxl_parse_real(const char *text, char **end);
 

@@ -22,21 +22,12 @@ void sxl_code_free(struct sxl_code *code) {
   *code = (struct sxl_code){0};
 }
 
-static int32_t add_monitor(struct sxl_code *code, const struct sxl_element *element, int64_t place,
+static int32_t add_monitor(struct sxl_code *code, const sxl_elements *elements, int64_t place,
                            struct sxl_sampling sampling) {
   SXL_RESERVE(code->monitors, code->monitor_capacity, code->monitor_count + 1);
+  const struct sxl_element *element = sxl_resolve(elements->places[place]);
   code->monitors[code->monitor_count++] =
-      (struct sxl_monitor){element, element->revision, 0, place, sampling};
-  return SXL_OK;
-}
-
-static int32_t count_occurrences(struct sxl_code *code, const sxl_elements *elements) {
-  int64_t *seen = NULL;
-  SXL_NEW(seen, elements->defined_count);
-  for (int64_t i = 0; i < code->monitor_count; ++i) {
-    code->monitors[i].occurrence = seen[code->monitors[i].element->number]++;
-  }
-  free(seen);
+      (struct sxl_monitor){element, element->revision, elements->serials[place], place, sampling};
   return SXL_OK;
 }
 
@@ -80,10 +71,10 @@ static int32_t lower_steps(struct sxl_code *code, struct sxl_layout layout,
     }
     if (sxl_stands_alone(element)) {
       steps[place].probe = sxl_is_meeting(&out->sampling) ? SXL_NONE : (int32_t)code->monitor_count;
-      SXL_TRY(add_monitor(code, element, place, out->sampling));
+      SXL_TRY(add_monitor(code, layout.elements, place, out->sampling));
     }
   }
-  return count_occurrences(code, layout.elements);
+  return SXL_OK;
 }
 
 static int32_t build(struct sxl_code *code, const sxl_elements *elements, struct sxl_emitter *out) {

@@ -13,7 +13,7 @@
 struct sxl_monitor {
   /* These three say whose record it is, wherever the monitor has moved to. */
   const struct sxl_element *element;
-  int64_t revision, occurrence;
+  int64_t revision, serial;
   int64_t place;
   struct sxl_sampling sampling;
 };

@@ -114,6 +114,13 @@ static int32_t open_named(sxl_controller *controller, const char *name,
     SXL_TRY(list_opencl(list));
   }
   const struct sxl_device_info *info = find_best(name, list);
+  /* The device that was meant may be one that its driver could not describe. */
+  for (int64_t i = 0; (info == NULL || info->problem != NULL) && i < list->count; ++i) {
+    const struct sxl_device_info *other = &list->items[i];
+    SXL_CHECK(!other->has_failed, SXL_ERROR_DEVICE,
+              "there is no usable device '%s', and %s cannot be used, since %s: %s", name,
+              other->id, other->problem, other->version);
+  }
   if (info == NULL) {
     return fail_to_find(name, list, needs_opencl);
   }

@@ -29,6 +29,7 @@ static void finalize(struct sxl_object *object) {
   free(elements->defined);
   free(elements->index);
   free(elements->places);
+  free(elements->serials);
   sxl_energy_program_free(&elements->program);
   free(elements->source);
   free(elements->source_line);

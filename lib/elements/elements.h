@@ -52,6 +52,8 @@ struct sxl_elements {
   int64_t index_size;
   struct sxl_element **places;
   int64_t count, capacity;
+  int64_t *serials; /* Each place keeps its own, wherever edits of the line move it. */
+  int64_t serial_capacity, last_serial;
 
   struct sxl_reference reference;
   bool reference_edited;
@@ -129,8 +131,9 @@ int32_t sxl_set_from_text(const sxl_elements *elements, struct sxl_element *elem
 int32_t sxl_reserve_place(sxl_elements *elements, int64_t index);
 void sxl_place(sxl_elements *elements, int64_t index, struct sxl_element *element);
 
-/* Takes over `places`, which becomes the whole line. */
-void sxl_replace_places(sxl_elements *elements, struct sxl_element **places, int64_t count);
+/* Takes over `places`, which becomes the whole line, or is freed after a failure. Monitors that
+ * keep their order keep their serials. */
+int32_t sxl_replace_places(sxl_elements *elements, struct sxl_element **places, int64_t count);
 
 int32_t sxl_check_place(const sxl_elements *elements, int64_t index);
 int32_t sxl_check_reference(struct sxl_reference reference);

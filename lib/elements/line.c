@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/table.h"
 #include "elements/elements.h"
+#include "elements/family.h"
 #include "elements/geometry.h"
 
 #include <stdio.h>
@@ -22,6 +23,7 @@ int32_t sxl_reserve_place(sxl_elements *elements, int64_t index) {
   SXL_CHECK(elements->count < SXL_MAX_PLACES, SXL_ERROR_UNSUPPORTED,
             "a line holds at most %d elements", SXL_MAX_PLACES);
   SXL_RESERVE(elements->places, elements->capacity, elements->count + 1);
+  SXL_RESERVE(elements->serials, elements->serial_capacity, elements->count + 1);
   return SXL_OK;
 }
 
@@ -29,6 +31,8 @@ int32_t sxl_reserve_place(sxl_elements *elements, int64_t index) {
 static void move_tail(sxl_elements *elements, int64_t from, int64_t to) {
   memmove(elements->places + to, elements->places + from,
           (size_t)(elements->count - from) * sizeof(struct sxl_element *));
+  memmove(elements->serials + to, elements->serials + from,
+          (size_t)(elements->count - from) * sizeof *elements->serials);
   elements->count += to - from;
   elements->layout_revision = ++elements->revision;
 }
@@ -36,10 +40,25 @@ static void move_tail(sxl_elements *elements, int64_t from, int64_t to) {
 void sxl_place(sxl_elements *elements, int64_t index, struct sxl_element *element) {
   move_tail(elements, index, index + 1);
   elements->places[index] = element;
+  elements->serials[index] = ++elements->last_serial;
   ++element->uses;
 }
 
-void sxl_replace_places(sxl_elements *elements, struct sxl_element **places, int64_t count) {
+int32_t sxl_replace_places(sxl_elements *elements, struct sxl_element **places, int64_t count) {
+  int64_t *serials = sxl_allocate(count, sizeof *serials);
+  if (serials == NULL) {
+    free(places);
+    return SXL_ERROR_MEMORY;
+  }
+  for (int64_t i = 0, old = 0; i < count; ++i) {
+    while (old < elements->count && !sxl_stands_alone(elements->places[old])) {
+      ++old;
+    }
+    const bool is_kept = old < elements->count && places[i] == elements->places[old];
+    serials[i] = is_kept ? elements->serials[old++] : ++elements->last_serial;
+  }
+  free(elements->serials);
+  elements->serials = serials;
   for (int64_t i = 0; i < elements->count; ++i) {
     --elements->places[i]->uses;
   }
@@ -48,8 +67,9 @@ void sxl_replace_places(sxl_elements *elements, struct sxl_element **places, int
   }
   free(elements->places);
   elements->places = places;
-  elements->count = elements->capacity = count;
+  elements->count = elements->capacity = elements->serial_capacity = count;
   elements->layout_revision = ++elements->revision;
+  return SXL_OK;
 }
 
 static int32_t insert(sxl_elements *elements, int64_t index, const char *type_name,

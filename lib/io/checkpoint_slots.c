@@ -106,34 +106,37 @@ static int32_t walk_injection(struct sxl_container *file, struct sxl_primaries *
   return sxl_container_integer(file, "count", &pass->count, 1, SXL_PRIMARY_IDS - pass->first_id);
 }
 
-static int32_t walk_injections(struct sxl_container *file, struct sxl_queue *queue) {
-  int64_t count = queue->injection_count;
+static int32_t walk_injections(struct sxl_container *file, struct sxl_injections *injections) {
+  const bool reading = sxl_container_is_reading(file);
+  int64_t count = injections->end - injections->first;
   SXL_TRY(sxl_container_integer(file, "injections", &count, 0, INT64_MAX));
   int64_t ids_left = SXL_PRIMARY_IDS;
   for (int64_t i = 0; i < count; ++i) {
-    if (sxl_container_is_reading(file)) {
-      SXL_RESERVE(queue->injections, queue->injection_capacity, i + 1);
-      queue->injections[queue->injection_count++] = (struct sxl_primaries){0};
-    }
+    struct sxl_primaries read = {0};
+    struct sxl_primaries *primaries =
+        reading ? &read : &injections->items[injections->first + i].primaries;
     sxl_container_enter(file, "injection", i);
-    SXL_TRY(walk_injection(file, &queue->injections[i]));
+    SXL_TRY(walk_injection(file, primaries));
     sxl_container_leave(file);
-    ids_left -= queue->injections[i].pass.count;
+    ids_left -= primaries->pass.count;
     SXL_CHECK(ids_left >= 0, SXL_ERROR_FORMAT, "it queues more primaries than there are ids");
+    SXL_TRY(reading ? sxl_injections_restore(injections, primaries) : SXL_OK);
   }
   return SXL_OK;
 }
 
-static int32_t walk_injected(struct sxl_container *file, struct sxl_queue *queue) {
+static int32_t walk_injected(struct sxl_container *file, struct sxl_injections *injections) {
   if (sxl_container_is_reading(file)) {
-    SXL_TRY(sxl_container_count(file, "injected/begin", &queue->injected_count));
+    SXL_TRY(sxl_container_count(file, "injected/begin", &injections->range_count));
   }
-  SXL_RESERVE(queue->injected, queue->injected_capacity, queue->injected_count);
-  struct sxl_id_range *ranges = queue->injected;
-  sxl_container_words(file, "injected/begin", SXL_INTEGER, &ranges->begin, queue->injected_count,
-                      sizeof *ranges);
-  return sxl_container_words(file, "injected/end", SXL_INTEGER, &ranges->end, queue->injected_count,
-                             sizeof *ranges);
+  const int64_t count = injections->range_count;
+  SXL_RESERVE(injections->ranges, injections->range_capacity, count);
+  struct sxl_id_range *ranges = injections->ranges;
+  sxl_container_words(file, "injected/begin", SXL_INTEGER, &ranges->begin, count, sizeof *ranges);
+  SXL_TRY(
+      sxl_container_words(file, "injected/end", SXL_INTEGER, &ranges->end, count, sizeof *ranges));
+  sxl_injections_sort_ranges(injections);
+  return SXL_OK;
 }
 
 /* ---- Finished tracks ------------------------------------------------------------------------ */
@@ -202,9 +205,9 @@ int32_t sxl_walk_slots(struct sxl_container *file, struct sxl_beam *beam) {
   sxl_container_tallies(file, "finished", &slots->finished.count, 1);
   sxl_container_integer(file, "turn", &slots->reached, 0, SXL_LAST_TURN);
   SXL_TRY(walk_secondaries(file, &slots->queue, beam->particles->count));
-  SXL_TRY(walk_injections(file, &slots->queue));
+  SXL_TRY(walk_injections(file, &slots->queue.injections));
   SXL_TRY(check_census(slots));
-  SXL_TRY(walk_injected(file, &slots->queue));
+  SXL_TRY(walk_injected(file, &slots->queue.injections));
   SXL_TRY(walk_list(file, "kept", &slots->finished.kept));
   SXL_TRY(walk_histogram(file, &slots->finished.histogram));
   sxl_container_leave(file);

@@ -105,8 +105,7 @@ static int32_t place_terms(sxl_elements *stated, const struct faces *faces) {
       places[count++] = after[i];
     }
   }
-  sxl_replace_places(stated, places, count);
-  return SXL_OK;
+  return sxl_replace_places(stated, places, count);
 }
 
 static int32_t state_magnets(sxl_elements *stated, struct faces *faces) {
@@ -275,6 +274,5 @@ int32_t sxl_reopen_choices(const struct sxl_document *document, sxl_elements *li
       places[count++] = line->places[place];
     }
   }
-  sxl_replace_places(line, places, count);
-  return SXL_OK;
+  return sxl_replace_places(line, places, count);
 }

@@ -4,9 +4,11 @@
 
 #include "base/room.h"
 #include "io/substring.h"
+#include "io/suffixes.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,8 +19,7 @@
 
 enum { CHUNK_BYTES = 32768 };
 
-/* gzip packs up to 1,000 bytes into one, and real lattices about 10. */
-enum { FREE_BYTES = 16 << 20, MOST_EXPANSION = 200 };
+enum { MOST_LINKS = 40 };
 
 struct sxl_output {
   gzFile file;
@@ -60,8 +61,7 @@ static int32_t append_chunk(struct sxl_text *text, const char *chunk, size_t cou
   return SXL_OK;
 }
 
-/* `stored` is the file's size, or negative where it has none, as a pipe. */
-static int32_t read_chunks(gzFile file, int64_t stored, int64_t most, struct sxl_text *text) {
+static int32_t read_chunks(gzFile file, int64_t most, struct sxl_text *text) {
   char chunk[CHUNK_BYTES];
   sxl_text_append_bytes(text, "", 0);
   SXL_TRY(text->status);
@@ -69,11 +69,6 @@ static int32_t read_chunks(gzFile file, int64_t stored, int64_t most, struct sxl
        count = gzread(file, chunk, sizeof chunk)) {
     SXL_TRY(append_chunk(text, chunk, (size_t)count));
     SXL_TRY(check_length(text->length, most));
-    SXL_CHECK(stored < 0 || text->length - FREE_BYTES <= stored * MOST_EXPANSION,
-              SXL_ERROR_UNSUPPORTED,
-              "it unpacks to more than %d MiB plus %d times its size; if that is meant, unpack it "
-              "with gunzip first",
-              FREE_BYTES >> 20, MOST_EXPANSION);
   }
   int code = Z_OK;
   gzerror(file, &code);
@@ -88,7 +83,7 @@ int32_t sxl_read_file(const char *path, int64_t most_bytes, struct sxl_text *tex
   if (file == NULL) {
     return fail_system("open it");
   }
-  const int32_t status = read_chunks(file, stored, most_bytes, text);
+  const int32_t status = read_chunks(file, most_bytes, text);
   gzclose(file);
   if (status == SXL_ERROR_FORMAT) {
     sxl_blame_position(text->data, (size_t)text->length);
@@ -196,31 +191,76 @@ static int32_t replace(const char *path, const struct stat *old, const struct wr
   return status;
 }
 
-static int32_t write_file(const char *path, const struct writing writing) {
+bool sxl_is_file_of(const char *path, int descriptor) {
+  struct stat named;
+  struct stat opened;
+  return stat(path, &named) == 0 && fstat(descriptor, &opened) == 0 &&
+         named.st_dev == opened.st_dev && named.st_ino == opened.st_ino;
+}
+
+/* The descriptor that a link such as /dev/fd/1 stands for, or -1. */
+static int descriptor_behind(const char *link, const char *base) {
+  struct stat facts;
+  struct stat folder;
+  char *end = NULL;
+  const long number = strtol(base, &end, 10);
+  const bool is_of_process = *end == '\0' && number <= INT_MAX && lstat(link, &facts) == 0 &&
+                             stat("/proc/self/fd", &folder) == 0 && facts.st_dev == folder.st_dev;
+  return is_of_process && sxl_is_file_of(link, (int)number) ? (int)number : -1;
+}
+
+int32_t sxl_follow_links(const char *path, struct sxl_text *target, int *descriptor) {
+  sxl_text_append_bytes(target, path, strlen(path));
+  for (int links = 0; target->status == SXL_OK; ++links) {
+    char next[PATH_MAX];
+    const ssize_t length = readlink(target->data, next, sizeof next);
+    if (length <= 0) {
+      return SXL_OK;
+    }
+    const char *slash = strrchr(target->data, '/');
+    const char *base = slash != NULL ? slash + 1 : target->data;
+    if (descriptor != NULL && (*descriptor = descriptor_behind(target->data, base)) >= 0) {
+      return SXL_OK;
+    }
+    SXL_CHECK(links < MOST_LINKS, SXL_ERROR_FILE, "its symbolic links lead in a circle");
+    target->length = next[0] == '/' ? 0 : base - target->data;
+    sxl_text_append_bytes(target, next, (size_t)length);
+  }
+  return target->status;
+}
+
+/* `stream` is the descriptor that the path stands for, or -1. */
+static int32_t write_target(const char *path, int stream, const struct writing *writing) {
   struct stat old;
   const bool exists = stat(path, &old) == 0;
-  if (exists && !S_ISREG(old.st_mode)) {
-    const int descriptor = open(path, O_WRONLY | O_CLOEXEC);
-    return descriptor >= 0 ? write_to(descriptor, &writing, false) : fail_system("open it");
+  /* Opening a stream by its name would write over what its file holds. */
+  if (stream >= 0 || (exists && !S_ISREG(old.st_mode))) {
+    const int descriptor =
+        stream >= 0 ? fcntl(stream, F_DUPFD_CLOEXEC, 0) : open(path, O_WRONLY | O_CLOEXEC);
+    return descriptor >= 0 ? write_to(descriptor, writing, false) : fail_system("open it");
   }
   if (exists && access(path, W_OK) != 0) {
     return fail_system("write it");
   }
-  /* Through a symbolic link, it is the target that is replaced. */
-  char *target = exists ? realpath(path, NULL) : NULL;
-  if (exists && target == NULL && errno == ENOMEM) {
-    return fail_system("find it");
-  }
   struct sxl_text temporary = {0};
-  const int32_t status =
-      replace(target != NULL ? target : path, exists ? &old : NULL, &writing, &temporary);
+  const int32_t status = replace(path, exists ? &old : NULL, writing, &temporary);
   free(temporary.data);
-  free(target);
   return status;
 }
 
-int32_t sxl_write_file(const char *path, int32_t (*produce)(struct sxl_output *, void *context),
-                       void *context) {
+/* Through a symbolic link, it is the target that is replaced. */
+static int32_t write_file(const char *path, const struct writing writing) {
+  struct sxl_text target = {0};
+  int stream = -1;
+  int32_t status = sxl_follow_links(path, &target, &stream);
+  status = status == SXL_OK ? write_target(target.data, stream, &writing) : status;
+  free(target.data);
+  return status;
+}
+
+int32_t sxl_write_file(const char *path, const char *suffix,
+                       int32_t (*produce)(struct sxl_output *, void *context), void *context) {
+  SXL_TRY(sxl_check_suffix(path, suffix));
   const size_t length = strlen(path);
   const bool compressed = length > 3 && strcmp(path + length - 3, ".gz") == 0;
   return write_file(path, (struct writing){produce, context, compressed});

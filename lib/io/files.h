@@ -12,12 +12,19 @@ int32_t sxl_read_file(const char *path, int64_t most_bytes, struct sxl_text *tex
 int32_t sxl_open_regular_file(const char *path, int *descriptor, int64_t *bytes);
 int32_t sxl_read_at(int descriptor, int64_t offset, void *bytes, int64_t count);
 
+bool sxl_is_file_of(const char *path, int descriptor);
+
+/* Finds the file that a path leads to, which need not exist. The caller frees `target`. If the path
+ * stands for an open descriptor, as /dev/stdout does, that goes to `descriptor`, unless NULL. */
+int32_t sxl_follow_links(const char *path, struct sxl_text *target, int *descriptor);
+
 struct sxl_output;
 
-/* Calls `produce` to write a file, gzipped if `path` ends in ".gz". A regular file is written
- * beside its final place and renamed, so a failure leaves what was there. */
-int32_t sxl_write_file(const char *path, int32_t (*produce)(struct sxl_output *, void *context),
-                       void *context);
+/* Calls `produce` to write a file in the format of `suffix`, gzipped if `path` ends in ".gz". A
+ * regular file is written beside its final place and renamed, so a failure leaves what was there. A
+ * stream or a device is written through. */
+int32_t sxl_write_file(const char *path, const char *suffix,
+                       int32_t (*produce)(struct sxl_output *, void *context), void *context);
 
 /* The same, never gzipped. */
 int32_t sxl_write_plain_file(const char *path,

@@ -148,7 +148,7 @@ SXL_EXPORT int32_t sxl_elements_save(const sxl_elements *elements, const char *p
   sxl_elements_lock(elements);
   int32_t status = sxl_elements_unlock(elements, build_with_choices(elements, &document));
   if (status == SXL_OK) {
-    status = sxl_write_file(path, write_document, document.root);
+    status = sxl_write_file(path, "json", write_document, document.root);
   }
   sxl_arithmetic_leave(&callers);
   json_object_put(document.root);

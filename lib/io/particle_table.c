@@ -111,11 +111,11 @@ static void format_row(const sxl_particles *particles, int64_t row, struct sxl_t
     const enum sxl_field field = written_order[column];
     if (row < 0) {
       sxl_text_append(line, "%s", sxl_fields[field].name);
-    } else if ((int)field < SXL_REAL_FIELDS) {
-      const struct sxl_digits digits = sxl_format_real(sxl_reals(particles, field)[row]);
-      sxl_text_append_bytes(line, digits.text, strlen(digits.text));
     } else {
-      sxl_text_append(line, "%" PRId64, sxl_integers(particles, field)[row]);
+      const struct sxl_digits digits =
+          (int)field < SXL_REAL_FIELDS ? sxl_format_real(sxl_reals(particles, field)[row])
+                                       : sxl_format_integer(sxl_integers(particles, field)[row]);
+      sxl_text_append_bytes(line, digits.text, strlen(digits.text));
     }
     sxl_text_append_bytes(line, column + 1 < SXL_FIELDS ? "," : "\n", 1);
   }
@@ -141,6 +141,6 @@ SXL_EXPORT int32_t sxl_particles_save(sxl_particles *particles, const char *path
   SXL_CHECK_HANDLE(particles, sxl_particles_class);
   SXL_CHECK_POINTER(path);
   SXL_TRY(sxl_particles_claim(particles));
-  return sxl_particles_unclaim(particles,
-                               sxl_blame_file(path, sxl_write_file(path, write_rows, particles)));
+  return sxl_particles_unclaim(
+      particles, sxl_blame_file(path, sxl_write_file(path, "csv", write_rows, particles)));
 }

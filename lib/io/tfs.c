@@ -166,7 +166,7 @@ SXL_EXPORT int32_t sxl_table_save_tfs(const sxl_table *table, const char *path, 
   SXL_CHECK_POINTER(path);
   SXL_NEW(sheet.columns, sheet.count);
   const fenv_t callers = sxl_arithmetic_enter();
-  const int32_t status = sxl_write_file(path, write_sheet, &sheet);
+  const int32_t status = sxl_write_file(path, "tfs", write_sheet, &sheet);
   sxl_arithmetic_leave(&callers);
   free(sheet.line.data);
   free(sheet.columns);

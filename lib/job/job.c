@@ -13,6 +13,7 @@ const struct sxl_option sxl_job_options[] = {
     [JOB_SEED] = {"seed", 0, 0, 0x1p53, true},
     [JOB_KEEP_FINISHED] = {"keep_finished", 1, 0, 1, true},
     [JOB_HOST_LIMIT] = {"host_limit", 0x1p32, 0, 0x1p62, false},
+    [JOB_RUN] = {"run", 0, 0, 0x1p53, true},
     [JOB_OPTIONS] = {0}};
 
 static void finalize(struct sxl_object *object) {

@@ -44,6 +44,7 @@ enum sxl_job_option {
   JOB_SEED,
   JOB_KEEP_FINISHED,
   JOB_HOST_LIMIT,
+  JOB_RUN,
   JOB_OPTIONS
 };
 

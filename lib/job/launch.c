@@ -61,6 +61,17 @@ static int64_t seed_of(const sxl_job *job, const struct sxl_beam *beam) {
   return (int64_t)((uint64_t)job->options[JOB_SEED] ^ set * UINT64_C(0x9e3779b97f4a7c15));
 }
 
+static void note_turns(struct sxl_records *records, const struct sxl_cohorts *cohorts) {
+  int64_t first = INT64_MAX;
+  int64_t last = 0;
+  for (int64_t i = 0; i < cohorts->count; ++i) {
+    const struct sxl_cohort *cohort = &cohorts->items[i];
+    first = cohort->moving && cohort->at.turn < first ? cohort->at.turn : first;
+    last = cohort->moving && cohort->stop.turn > last ? cohort->stop.turn : last;
+  }
+  sxl_records_note_turns(records, first, last);
+}
+
 static int32_t launch_moving(sxl_job *job, struct sxl_beam *beam, struct sxl_cohorts *cohorts,
                              enum errand errand) {
   const bool replay = errand != TO_TRACK;
@@ -116,6 +127,7 @@ static int32_t launch_moving(sxl_job *job, struct sxl_beam *beam, struct sxl_coh
   job->profile.compile_seconds += sxl_now() - preparing;
   SXL_TRY(sxl_ensemble_bind(job, &launch));
   SXL_TRY(form_groups(job, cohorts, team_size, &launch));
+  note_turns(records, cohorts);
   launch.teams_per_slice = teams_per_slice(job, beam, launch.teams);
 
   struct sxl_space *space = job->device->space;

@@ -81,12 +81,17 @@ static int32_t check_set(const sxl_job *job, const struct sxl_beam *beam,
         "element '%s' (Monitor): slots change hands, so it must record by first_id and id_count",
         monitor->element->name);
   }
-  const struct sxl_queue *queue = &beam->slots->queue;
-  for (int64_t i = 0; i < queue->injection_count; ++i) {
-    SXL_TRY(check_place(&(struct sxl_cohort){.at = queue->injections[i].pass.position},
-                        job->code.count));
-    if (sxl_check_variant(job, queue->injections[i].pass.variant) != SXL_OK) {
-      sxl_error_prefix("the primaries from id %" PRId64 ": ", queue->injections[i].pass.first_id);
+  struct sxl_injections *injections = &beam->slots->queue.injections;
+  sxl_injections_sort(injections);
+  if (injections->greatest_element <= job->code.count &&
+      sxl_check_variant(job, injections->greatest_variant) == SXL_OK) {
+    return SXL_OK;
+  }
+  for (int64_t i = injections->first; i < injections->end; ++i) {
+    const struct sxl_primaries_pass *pass = &injections->items[i].primaries.pass;
+    SXL_TRY(check_place(&(struct sxl_cohort){.at = pass->position}, job->code.count));
+    if (sxl_check_variant(job, pass->variant) != SXL_OK) {
+      sxl_error_prefix("the primaries from id %" PRId64 ": ", pass->first_id);
       return SXL_ERROR_ARGUMENT;
     }
   }

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-static int32_t check_injection(const sxl_particles *particles, const struct sxl_queue *queue,
+static int32_t check_injection(const sxl_particles *particles,
                                const struct sxl_primaries *primaries) {
   const struct sxl_primaries_pass *pass = &primaries->pass;
   SXL_TRY(sxl_check_range("the turn", (double)pass->position.turn, 0, SXL_LAST_TURN, true));
@@ -14,14 +14,6 @@ static int32_t check_injection(const sxl_particles *particles, const struct sxl_
             "the source has mass0 %.17g and q0 %g, but the set has %.17g and %g; another species "
             "takes the source's options mass_ratio and charge_ratio",
             pass->mass0, primaries->q0, particles->mass0, particles->q0);
-  for (int64_t i = 0; i < queue->injected_count; ++i) {
-    const struct sxl_id_range range = queue->injected[i];
-    SXL_CHECK(pass->first_id >= range.end || pass->first_id + pass->count <= range.begin,
-              SXL_ERROR_ARGUMENT,
-              "the ids [%" PRId64 ", %" PRId64
-              ") are already injected, and would share their random numbers",
-              range.begin, range.end);
-  }
   return SXL_OK;
 }
 
@@ -33,38 +25,24 @@ int32_t sxl_queue_primaries(sxl_job *job, int64_t set, const struct sxl_primarie
   if (pass->count == 0) {
     return SXL_OK;
   }
-  SXL_TRY(check_injection(beam->particles, queue, primaries));
-  SXL_RESERVE(queue->injections, queue->injection_capacity, queue->injection_count + 1);
-  SXL_RESERVE(queue->injected, queue->injected_capacity, queue->injected_count + 1);
-  queue->injected[queue->injected_count++] =
-      (struct sxl_id_range){pass->first_id, pass->first_id + pass->count};
-  int64_t at = queue->injection_count++;
-  for (; at > 0 && sxl_is_before(pass->position, queue->injections[at - 1].pass.position); --at) {
-    queue->injections[at] = queue->injections[at - 1];
-  }
-  queue->injections[at] = *primaries;
+  SXL_TRY(check_injection(beam->particles, primaries));
+  SXL_TRY(sxl_injections_add(&queue->injections, primaries));
   beam->slots->born += pass->count;
   return SXL_OK;
 }
 
 int64_t sxl_queue_count(const struct sxl_queue *queue, struct sxl_position horizon) {
-  int64_t count = queue->count + queue->spilled.count;
-  for (int64_t i = 0;
-       i < queue->injection_count && sxl_is_before(queue->injections[i].pass.position, horizon);
-       ++i) {
-    count += queue->injections[i].pass.count;
-  }
-  return count;
+  return queue->count + queue->spilled.count + sxl_injections_count(&queue->injections, horizon);
 }
 
 struct sxl_position sxl_rear_with_primaries(const struct sxl_beam *beam, struct sxl_position rear,
                                             struct sxl_position end) {
-  if (beam->slots == NULL || !beam->records.has_meetings ||
-      beam->slots->queue.injection_count == 0) {
-    return rear;
-  }
-  const struct sxl_position start = beam->slots->queue.injections->pass.position;
-  return sxl_is_before(start, end) ? sxl_earlier(start, rear) : rear;
+  const struct sxl_primaries *next = beam->slots != NULL && beam->records.has_meetings
+                                         ? sxl_injections_next(&beam->slots->queue.injections)
+                                         : NULL;
+  return next != NULL && sxl_is_before(next->pass.position, end)
+             ? sxl_earlier(next->pass.position, rear)
+             : rear;
 }
 
 static int64_t room_of(const struct sxl_queue *queue) {
@@ -121,17 +99,17 @@ int32_t sxl_queue_admit(sxl_job *job, struct sxl_beam *beam, int64_t vacancies,
     queue->count -= filled;
     slots->occupied += filled;
   }
-  while (filled < vacancies && queue->injection_count > 0 &&
-         sxl_is_before(queue->injections->pass.position, horizon)) {
-    const int64_t count = least(queue->injections->pass.count, vacancies - filled);
-    SXL_TRY(sxl_make_primaries(job->device, job->engine, queue->injections, count, beam->particles,
+  while (filled < vacancies) {
+    struct sxl_primaries *next = sxl_injections_next(&queue->injections);
+    if (next == NULL || !sxl_is_before(next->pass.position, horizon)) {
+      break;
+    }
+    const int64_t count = least(next->pass.count, vacancies - filled);
+    SXL_TRY(sxl_make_primaries(job->device, job->engine, next, count, beam->particles,
                                &slots->vacancies, filled));
     filled += count;
     slots->occupied += count;
-    if (queue->injections->pass.count == 0) {
-      memmove(queue->injections, queue->injections + 1,
-              (size_t)--queue->injection_count * sizeof *queue->injections);
-    }
+    sxl_injections_drop_used(&queue->injections);
   }
   return SXL_OK;
 }

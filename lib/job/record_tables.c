@@ -1,13 +1,78 @@
-/* Turns raw records into the tables that users get. */
+/* Turns raw records into the tables that users get.
+ *
+ * A loop that reads a long record after each turn must not pay for all its rows each time. So the
+ * record keeps the tables that it has given out, and once the caller has released one, only its
+ * changed rows are written again. */
 #include "base/memory.h"
 #include "base/table.h"
 #include "job/collectives.h"
 #include "sampling.h"
 
-struct sample_columns {
-  double *coordinates[SXL_COORDINATES];
-  int64_t *id, *turn, *state;
+#include <string.h>
+
+/* A loop holds its last table while it asks for the next. Short records are not worth keeping. */
+enum { KEPT_TABLES = 2, FEWEST_KEPT_ROWS = 16 };
+
+/* What a column shows of its particle besides the samples. The turn is 0 unless it is lost. */
+struct fate {
+  int64_t id, state, turn;
 };
+
+struct rows {
+  int64_t begin, end;
+};
+
+/* A table, and the places of its values. */
+struct view {
+  sxl_table *table;
+  double *reals[SXL_COORDINATES]; /* The coordinates; or the weights, means and covariances. */
+  int64_t *ids, *turns, *states, *counts;
+  struct fate *fates; /* Of its columns when it was last written; or NULL before that. */
+  struct rows stale;
+};
+
+struct sxl_kept_tables {
+  struct view views[KEPT_TABLES];
+  int next; /* The one to replace. */
+};
+
+static void free_view(struct view *view) {
+  sxl_table_release(view->table);
+  free(view->fates);
+  *view = (struct view){0};
+}
+
+void sxl_record_drop_tables(struct sxl_record *record) {
+  for (int i = 0; record->kept != NULL && i < KEPT_TABLES; ++i) {
+    free_view(&record->kept->views[i]);
+  }
+  free(record->kept);
+  record->kept = NULL;
+  record->was_tabulated = false;
+}
+
+static int64_t rows_before_turn(const struct sxl_probe *probe, int64_t turn) {
+  const int64_t elapsed = turn > probe->start ? turn - probe->start : 0;
+  const int64_t rest = elapsed % probe->period;
+  const double rows = (double)((elapsed - rest) / probe->period) * (double)probe->window +
+                      (double)(rest < probe->window ? rest : probe->window);
+  return (int64_t)fmin(rows, (double)probe->rows);
+}
+
+void sxl_records_note_turns(struct sxl_records *records, int64_t first, int64_t last) {
+  for (int64_t i = 0; records->keeps_tables && i < records->count; ++i) {
+    const struct sxl_record *record = &records->items[i];
+    for (int k = 0; record->kept != NULL && k < KEPT_TABLES; ++k) {
+      struct rows *stale = &record->kept->views[k].stale;
+      const int64_t begin = rows_before_turn(&record->monitor.sampling.probe, first);
+      const int64_t end = rows_before_turn(&record->monitor.sampling.probe, last + 1);
+      stale->begin = begin < stale->begin ? begin : stale->begin;
+      stale->end = end > stale->end ? end : stale->end;
+    }
+  }
+}
+
+/* ---- Particles ------------------------------------------------------------------------------ */
 
 /* A rolling record's oldest sample is the one with the lowest turn. Absent ones are NaN. */
 static int64_t oldest_row(const double *turns, int64_t rows, int64_t stride) {
@@ -20,11 +85,6 @@ static int64_t oldest_row(const double *turns, int64_t rows, int64_t stride) {
   return oldest;
 }
 
-/* A particle's state and turn, as they are now. */
-struct fate {
-  int64_t state, turn;
-};
-
 /* The rows of a trace, which has no window, and of a rolling record belong to no fixed turn. */
 static bool is_before_turn(const struct sxl_probe *probe, int64_t row, int64_t turn) {
   if (probe->window == 0 || probe->rolling) {
@@ -36,71 +96,92 @@ static bool is_before_turn(const struct sxl_probe *probe, int64_t row, int64_t t
 }
 
 /* A loss explains only the samples that come after it. */
-static void fill_column(const struct sample_columns *out, const double *samples,
+static void fill_column(const struct view *view, const double *samples,
                         const struct sxl_probe *probe, int64_t column, struct fate fate) {
   const int64_t plane = probe->rows * probe->columns;
   const double *turns = samples + SXL_COORDINATES * plane;
   const int64_t oldest =
       probe->rolling ? oldest_row(turns + column, probe->rows, probe->columns) : 0;
+  const bool is_new = view->fates == NULL || memcmp(&view->fates[column], &fate, sizeof fate) != 0;
+  const struct rows rows = is_new ? (struct rows){0, probe->rows} : view->stale;
+  /* Later rows still show whether the loss reaches back to these. */
   int64_t cause = fate.state <= 0 ? fate.state : SXL_STATE_ABSENT;
-  for (int64_t row = probe->rows - 1; row >= 0; --row) {
+  if (rows.end < probe->rows && view->states[rows.end * probe->columns + column] != cause) {
+    cause = SXL_STATE_ABSENT;
+  }
+  view->ids[column] = fate.id;
+  for (int64_t row = rows.end - 1; row >= rows.begin; --row) {
     const int64_t from = (row + oldest) % probe->rows * probe->columns + column;
     const int64_t to = row * probe->columns + column;
     const bool taken = !isnan(turns[from]);
     for (int field = 0; field < SXL_COORDINATES; ++field) {
-      out->coordinates[field][to] = samples[field * plane + from];
+      view->reals[field][to] = samples[field * plane + from];
     }
-    out->turn[to] = taken ? (int64_t)turns[from] : SXL_NONE;
+    view->turns[to] = taken ? (int64_t)turns[from] : SXL_NONE;
     if (cause != SXL_STATE_ABSENT && (taken || is_before_turn(probe, row, fate.turn))) {
       cause = SXL_STATE_ABSENT;
     }
-    out->state[to] = taken ? SXL_STATE_ALIVE : cause;
+    view->states[to] = taken ? SXL_STATE_ALIVE : cause;
   }
 }
 
-static int32_t add_samples(struct sxl_table_builder *table, struct sxl_mirror *buffer,
-                           const struct sxl_probe *probe, sxl_particles *particles) {
-  SXL_TRY(sxl_mirror_fetch(buffer, NULL));
-  SXL_TRY(sxl_particles_fetch(particles, FIELD_BIT(FIELD_PARTICLE_ID) | POSITION_FIELDS, NULL));
-  const struct sxl_shape shape = SXL_SHAPE(probe->rows, probe->columns);
-  struct sample_columns out;
-  out.id = sxl_table_add_integers(table, "particle_id", SXL_SHAPE(probe->columns));
-  for (int field = 0; field < SXL_COORDINATES; ++field) {
-    out.coordinates[field] = sxl_table_add_reals(table, sxl_fields[field].name, shape);
-  }
-  out.turn = sxl_table_add_integers(table, "at_turn", shape);
-  out.state = sxl_table_add_integers(table, "state", shape);
-  SXL_TRY(table->status);
-
-  const double *samples = (const double *)buffer->host + probe->offset;
+static void find_fates(const struct sxl_probe *probe, const sxl_particles *particles,
+                       struct fate *fates) {
   const int64_t *ids = sxl_integers(particles, FIELD_PARTICLE_ID);
   const bool by_id = probe->first_id != SXL_NONE;
   for (int64_t column = 0; by_id && column < probe->columns; ++column) {
-    out.id[column] = probe->first_id + column;
-    fill_column(&out, samples, probe, column, (struct fate){SXL_STATE_ALIVE, 0});
+    fates[column] = (struct fate){probe->first_id + column, SXL_STATE_ALIVE, 0};
   }
   for (int64_t i = 0; i < particles->count; ++i) {
     if (!by_id || is_in_subset(ids[i], probe->first_id, probe->columns)) {
-      const int64_t column = by_id ? ids[i] - probe->first_id : i;
-      out.id[column] = ids[i];
-      const struct fate fate = {sxl_integers(particles, FIELD_STATE)[i],
-                                sxl_integers(particles, FIELD_AT_TURN)[i]};
-      fill_column(&out, samples, probe, column, fate);
+      const int64_t state = sxl_integers(particles, FIELD_STATE)[i];
+      fates[by_id ? ids[i] - probe->first_id : i] =
+          (struct fate){ids[i], state, state > 0 ? 0 : sxl_integers(particles, FIELD_AT_TURN)[i]};
     }
   }
+}
+
+static int32_t fill_samples(struct view *view, struct sxl_mirror *buffer,
+                            const struct sxl_probe *probe, sxl_particles *particles) {
+  SXL_TRY(sxl_mirror_fetch(buffer, NULL));
+  SXL_TRY(sxl_particles_fetch(particles, FIELD_BIT(FIELD_PARTICLE_ID) | POSITION_FIELDS, NULL));
+  struct fate *fates = NULL;
+  SXL_NEW(fates, probe->columns);
+  find_fates(probe, particles, fates);
+  for (int64_t column = 0; column < probe->columns; ++column) {
+    fill_column(view, (const double *)buffer->host + probe->offset, probe, column, fates[column]);
+  }
+  free(view->fates);
+  view->fates = fates;
   return SXL_OK;
 }
 
-static int32_t add_moments(struct sxl_table_builder *table, const struct sxl_record *record) {
-  enum { N = SXL_PHASE_SPACE };
-  const struct sxl_probe *probe = &record->monitor.sampling.probe;
-  int64_t *turns = sxl_table_add_integers(table, "at_turn", SXL_SHAPE(probe->rows));
-  int64_t *counts = sxl_table_add_integers(table, "count", SXL_SHAPE(probe->rows));
-  double *weights = sxl_table_add_reals(table, "weight", SXL_SHAPE(probe->rows));
-  double *means = sxl_table_add_reals(table, "mean", SXL_SHAPE(probe->rows, N));
-  double *covariances = sxl_table_add_reals(table, "covariance", SXL_SHAPE(probe->rows, N, N));
-  SXL_TRY(table->status);
+static void add_sample_columns(struct sxl_table_builder *table, const struct sxl_probe *probe,
+                               struct view *view) {
+  const struct sxl_shape shape = SXL_SHAPE(probe->rows, probe->columns);
+  view->ids = sxl_table_add_integers(table, "particle_id", SXL_SHAPE(probe->columns));
+  for (int field = 0; field < SXL_COORDINATES; ++field) {
+    view->reals[field] = sxl_table_add_reals(table, sxl_fields[field].name, shape);
+  }
+  view->turns = sxl_table_add_integers(table, "at_turn", shape);
+  view->states = sxl_table_add_integers(table, "state", shape);
+}
 
+/* ---- Moments and reports -------------------------------------------------------------------- */
+
+enum { N = SXL_PHASE_SPACE };
+enum { WEIGHTS, MEANS, COVARIANCES };
+
+static void add_moment_columns(struct sxl_table_builder *table, int64_t rows, struct view *view) {
+  view->turns = sxl_table_add_integers(table, "at_turn", SXL_SHAPE(rows));
+  view->counts = sxl_table_add_integers(table, "count", SXL_SHAPE(rows));
+  view->reals[WEIGHTS] = sxl_table_add_reals(table, "weight", SXL_SHAPE(rows));
+  view->reals[MEANS] = sxl_table_add_reals(table, "mean", SXL_SHAPE(rows, N));
+  view->reals[COVARIANCES] = sxl_table_add_reals(table, "covariance", SXL_SHAPE(rows, N, N));
+}
+
+static void fill_moments(const struct view *view, const struct sxl_record *record) {
+  const struct sxl_probe *probe = &record->monitor.sampling.probe;
   int64_t oldest = 0;
   for (int64_t row = 1; probe->rolling && row < probe->rows; ++row) {
     /* As unsigned, SXL_NONE is the latest of all. */
@@ -108,20 +189,19 @@ static int32_t add_moments(struct sxl_table_builder *table, const struct sxl_rec
       oldest = row;
     }
   }
-  for (int64_t row = 0; row < probe->rows; ++row) {
+  for (int64_t row = view->stale.begin; row < view->stale.end; ++row) {
     const struct sxl_moments *sample = &record->moments[(row + oldest) % probe->rows];
     const bool taken = sample->turn != SXL_NONE;
-    turns[row] = sample->turn;
-    counts[row] = taken ? sample->count : 0;
-    weights[row] = taken ? sample->weight : NAN;
+    view->turns[row] = sample->turn;
+    view->counts[row] = taken ? sample->count : 0;
+    view->reals[WEIGHTS][row] = taken ? sample->weight : NAN;
     for (int a = 0; a < N; ++a) {
-      *means++ = taken ? sample->mean[a] : NAN;
+      view->reals[MEANS][row * N + a] = taken ? sample->mean[a] : NAN;
       for (int b = 0; b < N; ++b) {
-        *covariances++ = taken ? sample->covariance[a][b] : NAN;
+        view->reals[COVARIANCES][(row * N + a) * N + b] = taken ? sample->covariance[a][b] : NAN;
       }
     }
   }
-  return SXL_OK;
 }
 
 static void add_report(struct sxl_table_builder *table, const struct sxl_record *record) {
@@ -139,18 +219,66 @@ static void add_report(struct sxl_table_builder *table, const struct sxl_record 
   }
 }
 
-int32_t sxl_records_tabulate(struct sxl_records *records, const struct sxl_record *record,
-                             sxl_particles *particles, sxl_table **table) {
-  struct sxl_table_builder builder = {0};
-  if (record->report != NULL) {
-    add_report(&builder, record);
-  } else if (record->moments != NULL) {
-    builder.status = add_moments(&builder, record);
-  } else {
-    builder.status =
-        add_samples(&builder, &records->samples, &record->monitor.sampling.probe, particles);
+/* ---- Whole tables --------------------------------------------------------------------------- */
+
+/* A view without a table gets a new one. */
+static int32_t update_view(struct view *view, struct sxl_records *records,
+                           const struct sxl_record *record, sxl_particles *particles) {
+  const struct sxl_probe *probe = &record->monitor.sampling.probe;
+  if (view->table == NULL) {
+    struct sxl_table_builder builder = {0};
+    if (record->moments != NULL) {
+      add_moment_columns(&builder, probe->rows, view);
+    } else {
+      add_sample_columns(&builder, probe, view);
+    }
+    SXL_TRY(sxl_table_finish(&builder, &view->table));
+    view->stale = (struct rows){0, probe->rows};
   }
-  return sxl_table_finish(&builder, table);
+  if (record->moments != NULL) {
+    fill_moments(view, record);
+  } else {
+    SXL_TRY(fill_samples(view, &records->samples, probe, particles));
+  }
+  view->stale = (struct rows){probe->rows, 0};
+  return SXL_OK;
+}
+
+static struct view *unshared_view_of(struct sxl_kept_tables *kept) {
+  for (int i = 0; i < KEPT_TABLES; ++i) {
+    if (kept->views[i].table != NULL && sxl_table_is_unshared(kept->views[i].table)) {
+      return &kept->views[i];
+    }
+  }
+  struct view *view = &kept->views[kept->next];
+  kept->next = (kept->next + 1) % KEPT_TABLES;
+  free_view(view);
+  return view;
+}
+
+int32_t sxl_records_tabulate(struct sxl_records *records, struct sxl_record *record,
+                             sxl_particles *particles, sxl_table **table) {
+  if (record->report != NULL) {
+    struct sxl_table_builder builder = {0};
+    add_report(&builder, record);
+    return sxl_table_finish(&builder, table);
+  }
+  /* All the rows of a rolling record move with each sample. */
+  const struct sxl_probe *probe = &record->monitor.sampling.probe;
+  if (record->was_tabulated && record->kept == NULL && !probe->rolling &&
+      probe->rows >= FEWEST_KEPT_ROWS) {
+    SXL_NEW(record->kept, 1);
+    records->keeps_tables = true;
+  }
+  record->was_tabulated = true;
+  struct view once = {0};
+  struct view *view = record->kept != NULL ? unshared_view_of(record->kept) : &once;
+  const int32_t status = update_view(view, records, record, particles);
+  if (status == SXL_OK) {
+    sxl_table_retain(*table = view->table);
+  }
+  free_view(status == SXL_OK ? &once : view);
+  return status;
 }
 
 int32_t sxl_records_tabulate_trace(struct sxl_records *records, sxl_particles *particles,
@@ -158,7 +286,12 @@ int32_t sxl_records_tabulate_trace(struct sxl_records *records, sxl_particles *p
   const struct sxl_probe *probe = &records->trace_probe;
   SXL_CHECK(probe->rows > 0, SXL_ERROR_NOT_FOUND, "this set has not been traced");
   struct sxl_table_builder builder = {0};
-  builder.status = add_samples(&builder, &records->trace, probe, particles);
+  struct view view = {0};
+  add_sample_columns(&builder, probe, &view);
+  if (builder.status == SXL_OK) {
+    builder.status = fill_samples(&view, &records->trace, probe, particles);
+  }
+  free_view(&view);
   int64_t *elements = sxl_table_add_integers(&builder, "at_element", SXL_SHAPE(probe->rows));
   for (int64_t row = 0; builder.status == SXL_OK && row < probe->rows; ++row) {
     elements[row] = records->trace_begin + row;

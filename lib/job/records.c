@@ -9,6 +9,7 @@ static void free_monitors(struct sxl_records *records) {
   for (int64_t i = 0; i < records->count; ++i) {
     free(records->items[i].moments);
     free(records->items[i].report);
+    sxl_record_drop_tables(&records->items[i]);
   }
   free(records->items);
   sxl_mirror_free(&records->probes);
@@ -32,7 +33,8 @@ static void mark_absent(struct sxl_mirror *buffer) {
 void sxl_records_clear(struct sxl_records *records) {
   mark_absent(&records->samples);
   for (int64_t i = 0; i < records->count; ++i) {
-    const struct sxl_record *record = &records->items[i];
+    struct sxl_record *record = &records->items[i];
+    sxl_record_drop_tables(record);
     for (int64_t row = 0; record->moments && row < record->monitor.sampling.probe.rows; ++row) {
       record->moments[row].turn = SXL_NONE;
     }
@@ -91,21 +93,25 @@ static void *data_of(const struct sxl_records *records, const struct sxl_record 
              : (double *)records->samples.host + record->monitor.sampling.probe.offset;
 }
 
-/* Monitors seldom change their order, so each search goes on from the last match. */
+static int compare_serials(const void *first, const void *second) {
+  const int64_t a = ((const struct sxl_record *)first)->monitor.serial;
+  const int64_t b = ((const struct sxl_record *)second)->monitor.serial;
+  return (a > b) - (a < b);
+}
+
+/* It reorders the old records, which are about to be freed. */
 static void carry_over(const struct sxl_records *from, const struct sxl_records *to) {
-  int64_t next = 0;
+  if (from->count == 0) {
+    return;
+  }
+  qsort(from->items, (size_t)from->count, sizeof *from->items, compare_serials);
   for (int64_t i = 0; i < to->count; ++i) {
-    const struct sxl_monitor *now = &to->items[i].monitor;
-    for (int64_t tried = 0; tried < from->count; ++tried) {
-      const int64_t j = (next + tried) % from->count;
-      const struct sxl_monitor *old = &from->items[j].monitor;
-      if (old->element == now->element && old->revision == now->revision &&
-          old->occurrence == now->occurrence) {
-        memcpy(data_of(to, &to->items[i]), data_of(from, &from->items[j]),
-               (size_t)bytes_of(&now->sampling));
-        next = j + 1;
-        break;
-      }
+    const struct sxl_record *now = &to->items[i];
+    const struct sxl_record *old =
+        bsearch(now, from->items, (size_t)from->count, sizeof *now, compare_serials);
+    if (old != NULL && old->monitor.element == now->monitor.element &&
+        old->monitor.revision == now->monitor.revision) {
+      memcpy(data_of(to, now), data_of(from, old), (size_t)bytes_of(&now->monitor.sampling));
     }
   }
 }

@@ -25,6 +25,8 @@ struct sxl_record {
   struct sxl_monitor monitor; /* With its probe filled in. */
   struct sxl_moments *moments;
   struct sxl_report *report;
+  bool was_tabulated;
+  struct sxl_kept_tables *kept; /* See record_tables.c. */
 };
 
 /* Zeroed, it is empty. */
@@ -32,7 +34,7 @@ struct sxl_records {
   struct sxl_record *items; /* One for each of the code's monitors, in their order. */
   int64_t count;
   int64_t build; /* Of the code that they follow. */
-  bool has_meetings;
+  bool has_meetings, keeps_tables;
   struct sxl_mirror probes, samples;
   struct sxl_mirror trace;
   struct sxl_probe trace_probe; /* It has no rows if nothing was traced. */
@@ -55,9 +57,14 @@ void sxl_records_clear(struct sxl_records *records);
 void sxl_records_free(struct sxl_records *records);
 
 /* The tables that sixlane.h describes. The set must be claimed. */
-int32_t sxl_records_tabulate(struct sxl_records *records, const struct sxl_record *record,
+int32_t sxl_records_tabulate(struct sxl_records *records, struct sxl_record *record,
                              sxl_particles *particles, sxl_table **table);
 int32_t sxl_records_tabulate_trace(struct sxl_records *records, sxl_particles *particles,
                                    sxl_table **table);
+
+/* To be called before a launch that may take samples on the turns from `first` to `last`. */
+void sxl_records_note_turns(struct sxl_records *records, int64_t first, int64_t last);
+
+void sxl_record_drop_tables(struct sxl_record *record);
 
 #endif

@@ -23,7 +23,7 @@ static int32_t get_record(sxl_job *job, int64_t set, int64_t index, sxl_table **
   const int64_t monitor = sxl_monitor_at(&job->code, index);
   SXL_CHECK(monitor != SXL_NONE && !job->code.monitors[monitor].sampling.calls, SXL_ERROR_NOT_FOUND,
             "there is no monitor or collective element at index %" PRId64, index);
-  const struct sxl_record *record = &beam->records.items[monitor];
+  struct sxl_record *record = &beam->records.items[monitor];
   SXL_TRY(sxl_particles_claim(beam->particles));
   return sxl_particles_unclaim(
       beam->particles, sxl_records_tabulate(&beam->records, record, beam->particles, table));

@@ -10,8 +10,7 @@ void sxl_slots_free(struct sxl_slots *slots) {
   }
   sxl_mirror_free(&slots->queue.tracks);
   free(slots->queue.spilled.items);
-  free(slots->queue.injections);
-  free(slots->queue.injected);
+  sxl_injections_free(&slots->queue.injections);
   sxl_mirror_free(&slots->finished.tracks);
   sxl_histogram_free(&slots->finished.histogram);
   free(slots->finished.kept.items);

@@ -3,8 +3,8 @@
 #ifndef SXL_JOB_SLOT_SETS_H
 #define SXL_JOB_SLOT_SETS_H
 
-#include "job/generation.h"
 #include "job/histogram.h"
+#include "job/injections.h"
 #include "job/job.h"
 
 struct sxl_track {
@@ -17,18 +17,11 @@ struct sxl_track_list {
   int64_t count, capacity;
 };
 
-struct sxl_id_range {
-  int64_t begin, end;
-};
-
 struct sxl_queue {
   struct sxl_mirror tracks; /* A stack, so that a cascade is worked off before it can widen. */
   int64_t count;
   struct sxl_track_list spilled;
-  struct sxl_primaries *injections; /* Not yet made; the earliest comes first. */
-  int64_t injection_count, injection_capacity;
-  struct sxl_id_range *injected; /* Ever. */
-  int64_t injected_count, injected_capacity;
+  struct sxl_injections injections;
 };
 
 struct sxl_finished {

@@ -52,6 +52,11 @@ static void keep_text(char kept[SXL_INFO_BYTES], const char *text) {
   (void)snprintf(kept, SXL_INFO_BYTES, "%.*s", SXL_INFO_BYTES - 1, text + strspn(text, " "));
 }
 
+/* The text begins as in "OpenCL 1.1". */
+static bool is_before_1_2(const char *version) {
+  return strncmp(version, "OpenCL 1.", 9) == 0 && (version[9] == '0' || version[9] == '1');
+}
+
 static const char *find_problem(cl_device_fp_config doubles, cl_bool available, cl_bool compiles) {
   if (!(doubles & CL_FP_FMA) || !(doubles & CL_FP_DENORM)) {
     return "it lacks IEEE 754 double precision (cl_khr_fp64)";
@@ -66,6 +71,8 @@ static int32_t describe(cl_platform_id platform, cl_device_id id, struct sxl_dev
   char text[QUERY_BYTES] = "";
   CL_TRY(clGetPlatformInfo, platform, CL_PLATFORM_NAME, sizeof text - 1, text, NULL);
   keep_text(info->platform, text);
+  CL_TRY(clGetPlatformInfo, platform, CL_PLATFORM_VERSION, sizeof text - 1, text, NULL);
+  const bool has_old_platform = is_before_1_2(text);
   CL_TRY(clGetDeviceInfo, id, CL_DEVICE_NAME, sizeof text - 1, text, NULL);
   keep_text(info->name, text);
   CL_TRY(clGetDeviceInfo, id, CL_DEVICE_VERSION, sizeof text - 1, text, NULL);
@@ -91,25 +98,62 @@ static int32_t describe(cl_platform_id platform, cl_device_id id, struct sxl_dev
   info->compute_units = units > 0 ? units : 1;
   info->memory = (int64_t)memory;
   info->problem = find_problem(doubles, available, compiles);
+  if (info->problem == NULL && (has_old_platform || is_before_1_2(info->version))) {
+    info->problem = "its driver is older than OpenCL 1.2";
+  }
+  return SXL_OK;
+}
+
+static int32_t add_row(struct sxl_device_list *list, int platform, int device,
+                       struct sxl_device_info **info) {
+  SXL_TRY(sxl_device_list_add(list, info));
+  (void)snprintf((*info)->id, sizeof(*info)->id, "opencl:%d.%d", platform, device);
+  (*info)->kind = "unknown";
+  (*info)->platform_number = platform;
+  (*info)->device_number = device;
+  return SXL_OK;
+}
+
+static void note_failure(struct sxl_device_info *info, const char *problem) {
+  keep_text(info->version, sxl_error_message());
+  info->problem = problem;
+  info->has_failed = true;
+}
+
+/* One driver that fails must not hide the devices of the others, nor the CPU. */
+static int32_t list_platform(struct sxl_device_list *list, cl_platform_id platform, int number) {
+  struct devices devices;
+  struct sxl_device_info *info = NULL;
+  if (list_devices(platform, &devices) != SXL_OK) {
+    SXL_TRY(add_row(list, number, 0, &info));
+    note_failure(info, "its driver cannot list its devices");
+    char name[QUERY_BYTES] = "";
+    (void)sxl_cl.clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof name - 1, name, NULL);
+    keep_text(info->platform, name);
+    keep_text(info->name, name);
+  }
+  for (int device = 0; device < (int)devices.count; ++device) {
+    SXL_TRY(add_row(list, number, device, &info));
+    if (describe(platform, devices.ids[device], info) != SXL_OK) {
+      note_failure(info, "its driver cannot describe it");
+    }
+  }
   return SXL_OK;
 }
 
 static int32_t list_all(void *list) {
   struct platforms platforms;
-  SXL_TRY(list_platforms(&platforms));
-  for (int p = 0; p < (int)platforms.count; ++p) {
-    struct devices devices;
-    SXL_TRY(list_devices(platforms.ids[p], &devices));
-    for (int d = 0; d < (int)devices.count; ++d) {
-      struct sxl_device_info *info = NULL;
-      SXL_TRY(sxl_device_list_add(list, &info));
-      (void)snprintf(info->id, sizeof info->id, "opencl:%d.%d", p, d);
-      info->platform_number = p;
-      info->device_number = d;
-      SXL_TRY(describe(platforms.ids[p], devices.ids[d], info));
-    }
+  const int32_t status = list_platforms(&platforms);
+  if (status != SXL_OK && sxl_cl_check_process() == SXL_OK) {
+    struct sxl_device_info *info = NULL;
+    SXL_TRY(add_row(list, 0, 0, &info));
+    note_failure(info, "the OpenCL loader cannot list its drivers");
+    return SXL_OK;
   }
-  return SXL_OK;
+  for (int number = 0; number < (int)platforms.count; ++number) {
+    SXL_TRY(list_platform(list, platforms.ids[number], number));
+  }
+  return status;
 }
 
 int32_t sxl_opencl_list(struct sxl_device_list *list) {
@@ -145,8 +189,9 @@ int32_t sxl_opencl_identify(const struct sxl_device_list *list, void *context, v
   for (*info = list->items; *info < list->items + list->count; ++*info) {
     cl_platform_id platform = NULL;
     cl_device_id device = NULL;
-    SXL_TRY(sxl_cl_locate(*info, &platform, &device));
-    if (device == queues_device) {
+    const int32_t status = sxl_cl_locate(*info, &platform, &device);
+    SXL_TRY((*info)->problem == NULL ? status : SXL_OK);
+    if (status == SXL_OK && device == queues_device) {
       return SXL_OK;
     }
   }

@@ -110,7 +110,7 @@ SXL_EXPORT int32_t sxl_program_save(const sxl_program *program, const char *path
   struct sxl_text body = {0};
   int32_t status = compose_body(&body, program);
   if (status == SXL_OK) {
-    status = sxl_blame_file(path, sxl_write_file(path, write_sealed, &body));
+    status = sxl_blame_file(path, sxl_write_file(path, "bin", write_sealed, &body));
   }
   free(body.data);
   return status;

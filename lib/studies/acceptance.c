@@ -122,7 +122,7 @@ static int32_t plan(struct sxl_study_run *run) {
   const struct sxl_starts_request request = {
       option[S_MIN], option[S_MAX], has_stretch, (int64_t)option[POINTS],
       has_stretch || run->is_set[POINTS] ? INT64_MAX : MOST_SEARCHES};
-  SXL_TRY(sxl_choose_starts(run, request));
+  SXL_TRY(run->state == NULL ? sxl_choose_starts(run, request) : SXL_OK);
   run->plan.items = SXL_SIDES * ((const struct sxl_starts *)run->state)->searches;
   run->plan.particles_per_item = (int64_t)run->options[STEPS];
   run->plan.item_words = 1;
@@ -305,6 +305,7 @@ static int32_t tabulate(struct sxl_study_run *run, struct sxl_table_builder *tab
 const struct sxl_study_kind sxl_momentum_acceptance = {.name = "acceptance",
                                                        .options = options,
                                                        .plan = plan,
+                                                       .walk_state = sxl_walk_starts,
                                                        .make = make,
                                                        .collect = collect,
                                                        .tabulate = tabulate};

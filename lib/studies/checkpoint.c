@@ -1,6 +1,9 @@
-/* A study's checkpoint: what tells its inputs from others, where it stands, its words, and the job
- * of the round under way. The inputs themselves are not kept, since resuming is running again. */
+/* A study's checkpoint: what tells its inputs from others, its plan, where it stands, its words,
+ * and the job of the round under way. The inputs themselves are not kept, since resuming is running
+ * again. The plan is, so that a later release goes on with it even where it would choose another.
+ */
 #include "io/checkpoint.h"
+#include "io/files.h"
 #include "studies/run.h"
 
 #include <errno.h>
@@ -66,34 +69,92 @@ static int32_t match_text(struct sxl_container *file, const char *name, const ch
   return status != SXL_OK || same ? status : refuse(meaning);
 }
 
-static int32_t match_options(struct sxl_container *file, const struct sxl_study_run *run) {
-  sxl_container_enter(file, "options", SXL_NONE);
-  for (int option = STUDY_TURNS; run->kind->options[option].name != NULL; ++option) {
-    const char *name = run->kind->options[option].name;
-    double saved = run->options[option];
-    if (sxl_container_is_reading(file) && !sxl_container_has(file, name)) {
-      saved = run->kind->options[option].initial; /* The option is newer than the file. */
-    } else {
-      SXL_TRY(sxl_container_reals(file, name, &saved, 1));
-    }
-    SXL_TRY(saved == run->options[option] ? SXL_OK : refuse(name));
+/* Adds this release to those that the file names. */
+static int32_t walk_releases(struct sxl_container *file, struct sxl_text *releases) {
+  if (!sxl_container_is_reading(file)) {
+    return sxl_container_put_string(file, "computed_by", releases->data);
   }
-  sxl_container_leave(file);
+  SXL_TRY(sxl_container_text(file, "computed_by", releases));
+  const char *last = strrchr(sxl_text_string(releases), ' ');
+  if (strcmp(last != NULL ? last + 1 : sxl_text_string(releases), sxl_version()) != 0) {
+    sxl_text_list(releases, sxl_version());
+  }
+  return releases->status;
+}
+
+/* Release 0.1 did not note which options were asked for. Its commands had these grids by default.
+ */
+static bool was_default_in_0_1(const struct sxl_option *option, double value) {
+  const bool is_end_of_map =
+      strcmp(option->name, "x_max") == 0 || strcmp(option->name, "y_max") == 0;
+  return value == option->initial || (strcmp(option->name, "r_max") == 0 && value == 20.0) ||
+         (is_end_of_map && value == 10.0);
+}
+
+/* An option that is asked for as it was at first has the value that was planned then. */
+static int32_t take_option(struct sxl_study_work *work, int index, double asked, double planned) {
+  struct sxl_study_run *run = work->run;
+  const struct sxl_option *option = &run->kind->options[index];
+  const bool is_as_asked = run->is_set[index] ? run->options[index] == asked : isnan(asked);
+  SXL_TRY(is_as_asked || run->options[index] == planned ? SXL_OK : refuse(option->name));
+  SXL_TRY(sxl_as_format_error(
+      sxl_check_range(option->name, planned, option->minimum, option->maximum, option->whole)));
+  work->asked[index] = asked;
+  run->options[index] = planned;
+  run->is_set[index] = true;
   return SXL_OK;
 }
 
-/* Only one release promises the same bits, and a kind may lay out its words anew. */
-static int32_t match_inputs(struct sxl_container *file, const struct sxl_study_work *work) {
-  SXL_TRY(match_text(file, "computed_by", sxl_version(), "the release of sixlane"));
-  SXL_TRY(match_text(file, "study", work->run->kind->name, "the kind of study"));
-  SXL_TRY(match_options(file, work->run));
+static int32_t walk_real_in(struct sxl_container *file, const char *folder, const char *name,
+                            double *value) {
+  sxl_container_enter(file, folder, SXL_NONE);
+  if (!sxl_container_is_reading(file) || sxl_container_has(file, name)) {
+    sxl_container_reals(file, name, value, 1);
+  }
+  sxl_container_leave(file);
+  return sxl_container_status(file);
+}
+
+static int32_t walk_options(struct sxl_container *file, struct sxl_study_work *work) {
+  const struct sxl_study_run *run = work->run;
+  const bool reading = sxl_container_is_reading(file);
+  for (int i = STUDY_TURNS; run->kind->options[i].name != NULL; ++i) {
+    const struct sxl_option *option = &run->kind->options[i];
+    /* An option may be newer than the file. */
+    double planned = reading ? option->initial : run->options[i];
+    SXL_TRY(walk_real_in(file, "options", option->name, &planned));
+    double asked = !reading ? work->asked[i] : was_default_in_0_1(option, planned) ? NAN : planned;
+    SXL_TRY(walk_real_in(file, "asked", option->name, &asked));
+    SXL_TRY(reading ? take_option(work, i, asked, planned) : SXL_OK);
+  }
+  return SXL_OK;
+}
+
+static int32_t match_digests(struct sxl_container *file, const struct sxl_study_work *work) {
   SXL_TRY(match_integer(file, "lines_digest", work->lines_digest, "the lattice or its variants"));
-  SXL_TRY(match_integer(file, "beam_digest", work->beam_digest, "the beam"));
-  if (work->run->plan.digest != 0) {
-    const bool is_known = !sxl_container_is_reading(file) || sxl_container_has(file, "plan_digest");
-    SXL_TRY(is_known
-                ? match_integer(file, "plan_digest", work->run->plan.digest, "its start points")
-                : refuse("its start points"));
+  return match_integer(file, "beam_digest", work->beam_digest, "the beam");
+}
+
+/* Reading plans the study, with all that the file has chosen. */
+static int32_t walk_plan(struct sxl_container *file, struct sxl_study_work *work) {
+  struct sxl_study_run *run = work->run;
+  const bool reading = sxl_container_is_reading(file);
+  SXL_TRY(walk_releases(file, &work->releases));
+  SXL_TRY(match_text(file, "study", run->kind->name, "the kind of study"));
+  SXL_TRY(walk_options(file, work));
+  const bool is_version_1 = reading && !sxl_container_has(file, "asked");
+  int64_t is_of_0_1 = run->is_of_0_1 || is_version_1;
+  if (!is_version_1) {
+    SXL_TRY(match_digests(file, work));
+    SXL_TRY(sxl_container_integer(file, "is_of_0_1", &is_of_0_1, 0, 1));
+    SXL_TRY(run->kind->walk_state != NULL ? run->kind->walk_state(file, run) : SXL_OK);
+  }
+  run->is_of_0_1 = is_of_0_1 != 0;
+  SXL_TRY(reading ? sxl_plan_study(work) : SXL_OK);
+  if (is_version_1) { /* Its digest is of the lines as planning left them. */
+    struct sxl_study_work planned = {.beam_digest = work->beam_digest};
+    SXL_TRY(sxl_container_digest(walk_lines, run, &planned.lines_digest));
+    SXL_TRY(match_digests(file, &planned));
   }
   SXL_TRY(match_integer(file, "share_begin", work->begin,
                         "its share of the work, or the number of ranks"));
@@ -123,7 +184,7 @@ static int32_t walk_work(struct sxl_container *file, void *context) {
   struct sxl_study_work *work = context;
   struct sxl_study_run *run = work->run;
   struct sxl_study_position *at = &work->at;
-  SXL_TRY(match_inputs(file, work));
+  SXL_TRY(walk_plan(file, work));
   SXL_TRY(sxl_container_integer(file, "piece_begin", &at->begin, work->begin, work->end));
   sxl_container_integer(file, "piece_end", &at->end, at->begin, work->end);
   sxl_container_integer(file, "round", &at->round, 0, run->plan.rounds - 1);
@@ -137,11 +198,19 @@ static int32_t walk_work(struct sxl_container *file, void *context) {
 int32_t sxl_open_study_checkpoint(struct sxl_study_work *work) {
   SXL_TRY(sxl_container_digest(walk_lines, work->run, &work->lines_digest));
   SXL_TRY(sxl_container_digest(walk_beam, &work->run->beam, &work->beam_digest));
-  /* Saving at once shows now, rather than hours later, whether the file can be written. */
-  if (access(work->checkpoint, F_OK) != 0 && errno == ENOENT) {
-    return sxl_save_study_checkpoint(work);
+  SXL_TRY(sxl_name_checkpoint(work));
+  SXL_TRY(sxl_claim_file(work->checkpoint, &work->claim));
+  if (access(work->checkpoint, F_OK) == 0 || errno != ENOENT) {
+    return sxl_container_read(work->checkpoint, KIND_OF_FILE, walk_work, work);
   }
-  return sxl_container_read(work->checkpoint, KIND_OF_FILE, walk_work, work);
+  for (int i = 0; i < MOST_STUDY_OPTIONS; ++i) {
+    work->asked[i] = work->run->is_set[i] ? work->run->options[i] : NAN;
+  }
+  sxl_text_list(&work->releases, sxl_version());
+  SXL_TRY(work->releases.status);
+  SXL_TRY(sxl_plan_study(work));
+  /* Saving at once shows now, rather than hours later, whether the file can be written. */
+  return sxl_save_study_checkpoint(work);
 }
 
 int32_t sxl_save_study_checkpoint(struct sxl_study_work *work) {

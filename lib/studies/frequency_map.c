@@ -1,4 +1,5 @@
 /* Frequency map analysis. An item is one point of a rectangular grid of amplitudes. */
+#include "analysis/model.h"
 #include "analysis/probes.h"
 #include "analysis/tunes.h"
 #include "base/memory.h"
@@ -52,21 +53,6 @@ static int32_t append_monitor(sxl_elements *line, double turns) {
   return sxl_elements_set_number(line, line->places[place]->name, "samples", turns);
 }
 
-/* Damping would move each particle through the tunes of all smaller amplitudes. */
-static int32_t remove_damping(sxl_elements *line) {
-  static const enum sxl_attribute_id switches[] = {
-      ATTR_UNCORRELATED_RAD_DAMPING, ATTR_CORRELATED_RAD_DAMPING, ATTR_UNCORRELATED_GAUSS_NOISE,
-      ATTR_CORRELATED_GAUSS_NOISE};
-  for (int64_t i = 0; i < line->defined_count; ++i) {
-    for (int k = 0; k < SXL_COUNT_OF(switches); ++k) {
-      if (sxl_number(line->defined[i], switches[k]) != 0.0) {
-        SXL_TRY(sxl_element_set_number(line->defined[i], switches[k], 0.0));
-      }
-    }
-  }
-  return sxl_elements_configure_radiation(line, "none");
-}
-
 static bool has_end(const struct sxl_study_run *run, int plane) {
   return run->is_set[FMA_X_MAX + plane];
 }
@@ -99,8 +85,10 @@ static int32_t plan(struct sxl_study_run *run) {
     has_range |= run->options[option] != 0.0;
   }
   SXL_TRY(sxl_plan_amplitudes(run, has_range));
-  for (int64_t variant = 0; variant < run->variants; ++variant) {
-    SXL_TRY(remove_damping(run->lines[variant]));
+  /* Damping would move each particle through the tunes of all smaller amplitudes. Release 0.1 left
+   * it in, and one map must not have points of both kinds. */
+  for (int64_t variant = 0; !run->is_of_0_1 && variant < run->variants; ++variant) {
+    SXL_TRY(sxl_elements_set_model(run->lines[variant], "radiation", "off"));
   }
   sxl_forget_optics(run);
   SXL_TRY(choose_grid(run));
@@ -223,6 +211,7 @@ static int32_t tabulate(struct sxl_study_run *run, struct sxl_table_builder *tab
   sxl_tabulate_amplitudes(run, table);
   SXL_TRY(add_plane(run, PLANE_X, table));
   SXL_TRY(add_plane(run, PLANE_Y, table));
+  sxl_table_add_integer(table, "is_damped", sxl_find_radiation(run->lines[0]) != RADIATION_NONE);
   const struct sxl_shape shape =
       SXL_SHAPE(run->variants, steps_in(run, PLANE_Y), steps_in(run, PLANE_X));
   double *tunes[NAFF_TUNES_EACH];

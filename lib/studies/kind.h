@@ -10,6 +10,7 @@
 #include "base/options.h"
 #include "base/table.h"
 #include "elements/elements.h"
+#include "io/container.h"
 #include "job/controller.h"
 #include "job/generation.h"
 #include "particles/particles.h"
@@ -47,9 +48,8 @@ struct sxl_study_plan {
   int64_t shared_words; /* Integers that any item may add to. */
   bool adds_to_words;   /* Then all of them are integers from 0 to 2^62. */
   int64_t rounds;
-  int64_t last_turn;     /* Until which a round tracks. */
-  double bytes_per_item; /* What a round needs beside the particles, as for records. */
-  int64_t digest; /* Of what planning chose that neither the options nor the lines tell, or 0. */
+  int64_t last_turn;        /* Until which a round tracks. */
+  double bytes_per_item;    /* What a round needs beside the particles, as for records. */
   bool follows_secondaries; /* Then a part's particles, to collect, are all its finished tracks. */
 };
 
@@ -65,7 +65,8 @@ struct sxl_study_beam {
 struct sxl_study_run {
   const struct sxl_study_kind *kind;
   double options[MOST_STUDY_OPTIONS]; /* Planning fills in those that it chooses. */
-  bool is_set[MOST_STUDY_OPTIONS];    /* By the caller. */
+  bool is_set[MOST_STUDY_OPTIONS];    /* By the caller, or by the checkpoint. */
+  bool is_of_0_1; /* It resumes a checkpoint of that release, whose words follow its own plan. */
   sxl_controller *controller;
   sxl_elements **lines; /* One for each variant, without monitors. Planning may edit them. */
   int64_t variants;
@@ -74,7 +75,7 @@ struct sxl_study_run {
   struct sxl_study_plan plan;
   union sxl_word *words; /* The shared ones, and then those of each item. They start as zeros. */
   int64_t word_count;
-  void *state; /* The kind's, made by planning. It is not saved, and free() ends it. */
+  void *state; /* The kind's, made by planning. free() ends it. */
 
   /* See orbit.h. */
   sxl_table *twiss;
@@ -103,6 +104,10 @@ struct sxl_study_kind {
 
   /* Checks the options against each other, and fills in run->plan. */
   int32_t (*plan)(struct sxl_study_run *run);
+
+  /* Writes run->state to a checkpoint, or reads it before planning. NULL if the options tell all.
+   */
+  int32_t (*walk_state)(struct sxl_container *file, struct sxl_study_run *run);
 
   /* Makes a part's particles, item by item. The frame releases them, even after a failure. It may
    * read the words of earlier rounds, but must write none: a resumed round is made again. */

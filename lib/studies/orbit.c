@@ -49,8 +49,13 @@ static int32_t find_equilibrium(struct sxl_study_run *run, double *emittances) {
 int32_t sxl_plan_amplitudes(struct sxl_study_run *run, bool has_range) {
   double *normalized = &run->options[STUDY_NEMITT_X];
   double geometric[2] = {run->options[STUDY_GEMITT_X], run->options[STUDY_GEMITT_Y]};
-  SXL_CHECK(normalized[0] * geometric[0] == 0.0 && normalized[1] * geometric[1] == 0.0,
-            SXL_ERROR_ARGUMENT, "an emittance is given twice, as nemitt and as gemitt");
+  const struct sxl_reference reference = run->lines[0]->reference;
+  for (int plane = 0; plane < 2; ++plane) {
+    /* A checkpoint gives back the one that was found from the other. */
+    SXL_CHECK(normalized[plane] * geometric[plane] == 0.0 ||
+                  normalized[plane] == geometric[plane] * reference.p0c / reference.mass0,
+              SXL_ERROR_ARGUMENT, "an emittance is given twice, as nemitt and as gemitt");
+  }
   const bool has_emittances = normalized[0] + geometric[0] > 0.0;
   SXL_CHECK(has_emittances == (normalized[1] + geometric[1] > 0.0), SXL_ERROR_ARGUMENT,
             "amplitudes in sigmas need both nemitt_x and nemitt_y, or gemitt_x and gemitt_y, and "
@@ -59,10 +64,10 @@ int32_t sxl_plan_amplitudes(struct sxl_study_run *run, bool has_range) {
   if (!has_emittances && !has_range) {
     SXL_TRY(sxl_blame_variant(run, 0, find_equilibrium(run, geometric)));
   }
-  const struct sxl_reference reference = run->lines[0]->reference;
   for (int plane = 0; plane < 2; ++plane) {
-    normalized[plane] +=
-        geometric[plane] > 0.0 ? geometric[plane] * reference.p0c / reference.mass0 : 0.0;
+    if (geometric[plane] > 0.0) {
+      normalized[plane] = geometric[plane] * reference.p0c / reference.mass0;
+    }
   }
   return SXL_OK;
 }

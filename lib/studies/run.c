@@ -26,11 +26,14 @@ static int32_t size_pieces(struct sxl_study_work *work) {
   return SXL_OK;
 }
 
-static int32_t plan(struct sxl_study_work *work) {
+int32_t sxl_plan_study(struct sxl_study_work *work) {
   struct sxl_study_run *run = work->run;
   run->plan = (struct sxl_study_plan){
       .particles_per_item = 1, .rounds = 1, .last_turn = (int64_t)run->options[STUDY_TURNS]};
-  SXL_TRY(run->kind->plan(run));
+  const fenv_t callers = sxl_arithmetic_enter();
+  const int32_t status = run->kind->plan(run);
+  sxl_arithmetic_leave(&callers);
+  SXL_TRY(status);
   const double words = (double)run->plan.shared_words + (double)run->variants *
                                                             (double)run->plan.items *
                                                             (double)run->plan.item_words;
@@ -120,7 +123,7 @@ static int32_t advance(struct sxl_study_work *work) {
 }
 
 static int32_t work_off_share(struct sxl_study_work *work) {
-  SXL_TRY(work->checkpoint != NULL ? sxl_open_study_checkpoint(work) : SXL_OK);
+  SXL_TRY(work->checkpoint != NULL ? sxl_open_study_checkpoint(work) : sxl_plan_study(work));
   work->saved_at = sxl_now();
   while (work->at.begin < work->end && !work->cancelled) {
     SXL_TRY(advance(work));
@@ -135,9 +138,12 @@ static int32_t work_off_share(struct sxl_study_work *work) {
   return SXL_OK;
 }
 
-static int32_t tabulate(struct sxl_study_run *run, sxl_table **result) {
+static int32_t tabulate(const struct sxl_study_work *work, sxl_table **result) {
+  struct sxl_study_run *run = work->run;
   struct sxl_table_builder table = {0};
   sxl_table_add_integer(&table, "turns", (int64_t)run->options[STUDY_TURNS]);
+  sxl_table_set_text(&table, sxl_table_add_texts(&table, "releases", 1), 0,
+                     work->checkpoint != NULL ? work->releases.data : sxl_version());
   const fenv_t callers = sxl_arithmetic_enter();
   const int32_t status = run->kind->tabulate(run, &table);
   sxl_arithmetic_leave(&callers);
@@ -146,13 +152,12 @@ static int32_t tabulate(struct sxl_study_run *run, sxl_table **result) {
 }
 
 int32_t sxl_run_study(struct sxl_study_work *work, sxl_table **result) {
-  const fenv_t callers = sxl_arithmetic_enter();
-  int32_t status = plan(work);
-  sxl_arithmetic_leave(&callers);
-  status = status == SXL_OK ? work_off_share(work) : status;
+  int32_t status = work_off_share(work);
   sxl_job_release(work->job);
+  sxl_end_claim(&work->claim);
+  status = status == SXL_OK ? sxl_merge_shares(work) : status;
+  status = status == SXL_OK ? tabulate(work, result) : status;
   free(work->company.checkpoint);
-  SXL_TRY(status);
-  SXL_TRY(sxl_merge_shares(work));
-  return tabulate(work->run, result);
+  free(work->releases.data);
+  return status;
 }

@@ -4,6 +4,7 @@
 #ifndef SXL_STUDIES_RUN_H
 #define SXL_STUDIES_RUN_H
 
+#include "io/claims.h"
 #include "studies/kind.h"
 
 /* Where a run stands. Items are numbered through all variants here. */
@@ -40,6 +41,9 @@ struct sxl_study_work {
   bool cancelled;
   double saved_at;
   int64_t lines_digest, beam_digest;
+  double asked[MOST_STUDY_OPTIONS]; /* The options that the first caller set, and else NaN. */
+  struct sxl_text releases;         /* Those that have worked on it, joined by ", ". */
+  struct sxl_claim claim;
   struct sxl_study_company company;
 };
 
@@ -51,7 +55,13 @@ static inline int64_t sxl_count_turns(const struct sxl_study_work *work, double 
   return (int64_t)fmin(turns, 0x1p62 / (work->ranks != NULL ? work->ranks->size : 1));
 }
 
-/* After planning: chooses the items that this process tracks, and the file that it saves to. */
+/* Sizes the study and its words, and starts it at its beginning. */
+int32_t sxl_plan_study(struct sxl_study_work *work);
+
+/* Gives each rank but the first a checkpoint of its own. */
+int32_t sxl_name_checkpoint(struct sxl_study_work *work);
+
+/* After planning: chooses the items that this process tracks. */
 int32_t sxl_choose_share(struct sxl_study_work *work);
 
 /* Reports this rank's own news, added to the last of the others. */
@@ -64,7 +74,8 @@ int32_t sxl_confer(struct sxl_study_work *work);
 /* Once this rank has stopped: waits for the others, and merges the words if all are done. */
 int32_t sxl_merge_shares(struct sxl_study_work *work);
 
-/* After planning: takes up the checkpoint, or makes the first. */
+/* Plans the study as its checkpoint has it, and takes that up; or else plans, and makes the first.
+ */
 int32_t sxl_open_study_checkpoint(struct sxl_study_work *work);
 int32_t sxl_save_study_checkpoint(struct sxl_study_work *work);
 

@@ -22,7 +22,10 @@ static int32_t check_same_study(struct sxl_ranks *ranks, const struct sxl_study_
   return sxl_ranks_agree(ranks, digest, "their study, or its options");
 }
 
-static int32_t name_checkpoint(struct sxl_study_work *work) {
+int32_t sxl_name_checkpoint(struct sxl_study_work *work) {
+  if (work->ranks == NULL || work->ranks->rank == 0) {
+    return SXL_OK;
+  }
   const size_t bytes = strlen(work->checkpoint) + sizeof ".2147483647";
   SXL_NEW(work->company.checkpoint, (int64_t)bytes);
   (void)snprintf(work->company.checkpoint, bytes, "%s.%d", work->checkpoint, work->ranks->rank);
@@ -42,7 +45,7 @@ int32_t sxl_choose_share(struct sxl_study_work *work) {
   work->end = first_of_share(items, ranks->rank + 1, ranks->size);
   SXL_TRY(check_same_study(ranks, work->run));
   work->company.started_at = work->company.conferred_at = sxl_now();
-  return work->checkpoint != NULL && ranks->rank > 0 ? name_checkpoint(work) : SXL_OK;
+  return SXL_OK;
 }
 
 void sxl_report_study_progress(struct sxl_study_work *work) {

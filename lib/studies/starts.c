@@ -1,6 +1,5 @@
 #include "studies/starts.h"
 
-#include "base/hash.h"
 #include "base/memory.h"
 #include "elements/family.h"
 #include "elements/geometry.h"
@@ -135,11 +134,22 @@ static void drop_points(struct sxl_starts *starts, int64_t wanted) {
   starts->count = kept;
 }
 
-int32_t sxl_choose_starts(struct sxl_study_run *run, struct sxl_starts_request request) {
-  const sxl_table *table = NULL;
-  struct sxl_twiss twiss;
-  SXL_TRY(sxl_blame_variant(run, 0, sxl_study_optics(run, 0, 0.0, &table)));
-  SXL_TRY(sxl_read_twiss(table, &twiss));
+/* That release spread its starts evenly over the elements, with a search for each. */
+static int32_t choose_as_release_0_1(const struct sxl_twiss *twiss,
+                                     struct sxl_starts_request request, struct sxl_starts *starts) {
+  starts->periods = 1;
+  SXL_TRY(list_elements(twiss, request, starts));
+  const int64_t found = starts->count;
+  starts->searches = request.points > 0 && request.points < found ? request.points : found;
+  starts->count = starts->searches;
+  for (int64_t point = 0; point < starts->count; ++point) {
+    starts->origins[point] = starts->points[point * found / starts->count].place;
+    starts->points[point] = (struct sxl_start){starts->origins[point], point};
+  }
+  return SXL_OK;
+}
+
+static int32_t allocate_starts(struct sxl_study_run *run) {
   const size_t places = (size_t)run->lines[0]->count;
   struct sxl_starts *starts =
       sxl_allocate(1, sizeof *starts + places * (sizeof(struct sxl_start) + sizeof(int64_t)));
@@ -148,6 +158,19 @@ int32_t sxl_choose_starts(struct sxl_study_run *run, struct sxl_starts_request r
   }
   run->state = starts;
   starts->origins = &starts->points[places].place;
+  return SXL_OK;
+}
+
+int32_t sxl_choose_starts(struct sxl_study_run *run, struct sxl_starts_request request) {
+  const sxl_table *table = NULL;
+  struct sxl_twiss twiss;
+  SXL_TRY(sxl_blame_variant(run, 0, sxl_study_optics(run, 0, 0.0, &table)));
+  SXL_TRY(sxl_read_twiss(table, &twiss));
+  SXL_TRY(allocate_starts(run));
+  struct sxl_starts *starts = run->state;
+  if (run->is_of_0_1) {
+    return choose_as_release_0_1(&twiss, request, starts);
+  }
   SXL_TRY(count_periods(run, request, &starts->periods));
   SXL_TRY(list_elements(&twiss, request, starts));
   share_searches(run, &twiss, starts);
@@ -157,7 +180,37 @@ int32_t sxl_choose_starts(struct sxl_study_run *run, struct sxl_starts_request r
   } else if (request.points > 0 && request.points < starts->count) {
     drop_points(starts, request.points);
   }
-  run->plan.digest = (int64_t)sxl_hash_bytes(SXL_EMPTY_HASH, starts->origins,
-                                             (size_t)starts->searches * sizeof *starts->origins);
   return SXL_OK;
+}
+
+static int32_t check_starts(const struct sxl_starts *starts) {
+  for (int64_t i = 0; i < starts->count; ++i) {
+    const struct sxl_start start = starts->points[i];
+    const int64_t least = i > 0 ? starts->points[i - 1].place + 1 : starts->begin;
+    SXL_CHECK(start.place >= least && start.place < starts->end && start.search >= 0 &&
+                  start.search < starts->searches &&
+                  (i >= starts->searches ||
+                   (starts->origins[i] >= starts->begin && starts->origins[i] < starts->end)),
+              SXL_ERROR_FORMAT, "its start points are out of order, or outside the line");
+  }
+  return SXL_OK;
+}
+
+int32_t sxl_walk_starts(struct sxl_container *file, struct sxl_study_run *run) {
+  SXL_TRY(sxl_container_is_reading(file) ? allocate_starts(run) : SXL_OK);
+  struct sxl_starts *starts = run->state;
+  const int64_t places = run->lines[0]->count;
+  sxl_container_enter(file, "starts", SXL_NONE);
+  sxl_container_integer(file, "periods", &starts->periods, 1, places);
+  SXL_TRY(sxl_container_integer(file, "begin", &starts->begin, 0, places));
+  sxl_container_integer(file, "end", &starts->end, starts->begin, places);
+  SXL_TRY(sxl_container_integer(file, "count", &starts->count, 1, places));
+  SXL_TRY(sxl_container_integer(file, "searches", &starts->searches, 1, starts->count));
+  sxl_container_words(file, "place", SXL_INTEGER, &starts->points->place, starts->count,
+                      sizeof *starts->points);
+  sxl_container_words(file, "search", SXL_INTEGER, &starts->points->search, starts->count,
+                      sizeof *starts->points);
+  SXL_TRY(sxl_container_integers(file, "origin", starts->origins, starts->searches));
+  sxl_container_leave(file);
+  return check_starts(starts);
 }

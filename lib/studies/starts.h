@@ -28,4 +28,7 @@ struct sxl_starts_request {
 /* For planning, once the optics are chosen. It leaves them in run->state. */
 int32_t sxl_choose_starts(struct sxl_study_run *run, struct sxl_starts_request request);
 
+/* Writes them to a checkpoint, or reads them in place of choosing. */
+int32_t sxl_walk_starts(struct sxl_container *file, struct sxl_study_run *run);
+
 #endif

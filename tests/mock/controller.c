@@ -2,6 +2,8 @@
 #include "mock/mock.h"
 #include "support/support.h"
 
+#include <string.h>
+
 static void reset_mock(void) {
   mock = (struct mock){.platforms = 3};
 }
@@ -61,6 +63,34 @@ HOST_TEST(strings_select_the_devices_that_they_should) {
   ck_assert_str_eq(text_in(devices_of(controller_for("cpu, gpu")), "id", 1), "opencl:2.0");
   mock.platforms = 1;
   ck_assert_str_eq(text_in(devices_of(controller_for("opencl")), "id", 0), "opencl:0.1");
+}
+
+HOST_TEST(a_driver_that_fails_hides_no_other_device) {
+  reset_mock();
+  const int64_t rows = extent_of(devices_of(NULL), "id", 0);
+  const int calls = mock.calls;
+  for (int call = 1; call <= calls; ++call) {
+    context("call %d", call);
+    mock = (struct mock){.platforms = 3, .failing_call = call, .failing_code = CL_OUT_OF_RESOURCES};
+    const sxl_table *devices = devices_of(NULL);
+    const int64_t failed = row_of(devices, "kind", "unknown");
+    EXPECT_CONTAINS(text_in(devices, "problem", failed), "cannot");
+    EXPECT_CONTAINS(text_in(devices, "version", failed), mock.failed_name);
+    ck_assert_str_eq(text_in(devices, "problem", row_of(devices, "id", "cpu:portable")), "");
+    ck_assert(call == 1 || extent_of(devices, "id", 0) >= rows - 1);
+  }
+  mock = (struct mock){.platforms = 3, .failing_call = 2, .failing_code = CL_OUT_OF_RESOURCES};
+  ck_assert_str_eq(text_in(devices_of(controller_for("gpu")), "id", 0), "opencl:2.0");
+}
+
+HOST_TEST(a_device_of_opencl_1_1_is_listed_and_passed_over) {
+  mock = (struct mock){.platforms = 3, .gpu_version = "OpenCL 1.1 mock"};
+  const sxl_table *devices = devices_of(NULL);
+  EXPECT_CONTAINS(text_in(devices, "problem", row_of(devices, "id", "opencl:2.0")), "OpenCL 1.2");
+  ck_assert_str_eq(text_in(devices_of(controller_for("opencl")), "id", 0), "opencl:0.1");
+  mock = (struct mock){.platforms = 3, .platform_version = "OpenCL 1.1 mock"};
+  sxl_controller *controller = NULL;
+  EXPECT_ERROR(sxl_controller_create("opencl:0.1", &controller), SXL_ERROR_UNSUPPORTED, "1.2");
 }
 
 HOST_TEST(there_is_no_silent_fallback) {
@@ -201,7 +231,11 @@ HOST_TEST(any_call_may_fail_and_is_named_and_leaks_nothing) {
     const int32_t status = do_everything();
     EXPECT_EQUAL(mock.live_objects, 0);
     /* The mock never fails a release. */
-    if (mock.failed_name != NULL) {
+    const char *name = mock.failed_name;
+    const bool may_be_of_another_device = name != NULL && (strcmp(name, "clGetDeviceIDs") == 0 ||
+                                                           strcmp(name, "clGetDeviceInfo") == 0 ||
+                                                           strcmp(name, "clGetPlatformInfo") == 0);
+    if (name != NULL && (status != SXL_OK || !may_be_of_another_device)) {
       EXPECT_ERROR(status, SXL_ERROR_DEVICE, mock.failed_name, "CL_OUT_OF_RESOURCES");
       ++failures;
     }

@@ -20,7 +20,8 @@ enum { MOCK_LARGEST_BUFFER = 1 << 24 };
 
 struct mock {
   /* Orders. */
-  int platforms; /* The first so many are there. */
+  int platforms;                              /* The first so many are there. */
+  const char *platform_version, *gpu_version; /* NULL for OpenCL 1.2. */
   const char *failing_name;
   int failing_call; /* Counted from 1. */
   cl_int failing_code;

@@ -96,7 +96,9 @@ cl_int clGetPlatformIDs(cl_uint room, cl_platform_id *platforms, cl_uint *count)
 cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info name, size_t room, void *value,
                          size_t *size) {
   MAY_FAIL();
-  return answer_text((struct question){room, value, size}, platform->name);
+  const char *version = mock.platform_version != NULL ? mock.platform_version : "OpenCL 1.2 mock";
+  return answer_text((struct question){room, value, size},
+                     name == CL_PLATFORM_VERSION ? version : platform->name);
 }
 
 cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint room,
@@ -124,7 +126,9 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t room, vo
   case CL_DEVICE_NAME:
     return answer_text(question, device->name);
   case CL_DEVICE_VERSION:
-    return answer_text(question, "OpenCL 1.2 mock");
+    return answer_text(question, mock.gpu_version != NULL && device->type == CL_DEVICE_TYPE_GPU
+                                     ? mock.gpu_version
+                                     : "OpenCL 1.2 mock");
   case CL_DEVICE_TYPE:
     return ANSWER(cl_device_type, device->type);
   case CL_DEVICE_AVAILABLE:
