@@ -116,6 +116,11 @@ int32_t sxl_table_get_text(const sxl_table *table, const char *name, int64_t ind
  * hexadecimal digits. A failure leaves an existing file as it was. */
 int32_t sxl_table_save_tfs(const sxl_table *table, const char *path, const char *title);
 
+/* Writes a whole table, in the form of a checkpoint, and reads it back with every bit. Optics that
+ * were read serve wherever computed ones do. */
+int32_t sxl_table_save(const sxl_table *table, const char *path);
+int32_t sxl_table_load(const char *path, sxl_table **table);
+
 /* ---- Devices and controllers ----------------------------------------------------------------- */
 
 /* Lists every device, a row each, with the text columns
@@ -600,7 +605,7 @@ int32_t sxl_job_cancel(sxl_job *job);
 int32_t sxl_job_get_trace(sxl_job *job, int64_t set, sxl_table **trace);
 
 /* What the monitor at place `index` has recorded of a set in this job so far. Changing a monitor's
- * attributes starts its record afresh; other changes to the line do not.
+ * attributes starts its record afresh. Through other changes to the line, each place keeps its own.
  *
  * A particle record has the integer column particle_id [particles] and, each of the shape
  * [samples, particles], the real columns x, px, y, py, zeta, delta and p0c and the integer columns
@@ -616,6 +621,12 @@ int32_t sxl_job_get_trace(sxl_job *job, int64_t set, sxl_table **trace);
  * A collective element's record has the single integers kicks (so far), and at_turn and count (the
  * particles) of the last kick, and further single values that depend on its type. */
 int32_t sxl_job_get_record(sxl_job *job, int64_t set, int64_t index, sxl_table **record);
+
+/* What the monitors at `count` places hold of the turns [begin, end), with the columns of a record.
+ * Each monitor in turn has a row for each of those turns that it samples, and a sample that it no
+ * longer holds is absent. All must record moments, or all the same particles. */
+int32_t sxl_job_get_samples(sxl_job *job, int64_t set, int64_t count, const int64_t *places,
+                            int64_t begin, int64_t end, sxl_table **samples);
 
 /* Empties the records of all monitors, and the records and histograms of finished tracks. */
 int32_t sxl_job_clear_records(sxl_job *job);

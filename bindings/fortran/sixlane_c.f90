@@ -141,6 +141,20 @@ module sixlane_c
       integer(c_int32_t) :: sxl_table_save_tfs
     end function
 
+    function sxl_table_save(self, path) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: path(*)
+      integer(c_int32_t) :: sxl_table_save
+    end function
+
+    function sxl_table_load(path, table) bind(C)
+      import
+      character(kind=c_char), intent(in) :: path(*)
+      type(c_ptr), intent(inout) :: table
+      integer(c_int32_t) :: sxl_table_load
+    end function
+
     function sxl_devices_list(list) bind(C)
       import
       type(c_ptr), intent(inout) :: list
@@ -862,6 +876,18 @@ module sixlane_c
       integer(c_int64_t), value :: index
       type(c_ptr), intent(inout) :: record
       integer(c_int32_t) :: sxl_job_get_record
+    end function
+
+    function sxl_job_get_samples(self, set, count, places, begin, end, samples) bind(C)
+      import
+      type(c_ptr), value :: self
+      integer(c_int64_t), value :: set
+      integer(c_int64_t), value :: count
+      integer(c_int64_t), intent(in) :: places(*)
+      integer(c_int64_t), value :: begin
+      integer(c_int64_t), value :: end
+      type(c_ptr), intent(inout) :: samples
+      integer(c_int32_t) :: sxl_job_get_samples
     end function
 
     function sxl_job_clear_records(self) bind(C)

@@ -19,6 +19,7 @@ module sixlane_job
   type, extends(sxl_configurable) :: sxl_job
   contains
     procedure :: adopt, create, add_particles, get_particles, track_range, trace, get_trace
+    procedure :: get_samples
     procedure :: get_record, clear_records, get_profile, clear_profile, set_progress, cancel
     procedure :: add_variant
     procedure :: save, load, get_elements
@@ -239,6 +240,22 @@ contains
     type(c_ptr) :: made
     if (ok(sxl_job_get_record(self%raw(), offset(set), offset(place), made), stat, errmsg)) &
       call record%adopt(made)
+  end subroutine
+
+  ! The range of turns includes its last.
+  subroutine get_samples(self, places, first_turn, last_turn, samples, set, stat, errmsg)
+    class(sxl_job), intent(in) :: self
+    integer, intent(in) :: places(:), first_turn, last_turn
+    type(sxl_table), intent(inout) :: samples
+    integer, intent(in), optional :: set
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer(c_int64_t) :: indices(size(places))
+    type(c_ptr) :: made
+    indices = places - 1_c_int64_t
+    if (ok(sxl_job_get_samples(self%raw(), offset(set), long(size(places)), indices, &
+                               long(first_turn), long(last_turn) + 1, made), stat, errmsg)) &
+      call samples%adopt(made)
   end subroutine
 
   ! The range of ids includes its last. An absent turn is 0.

@@ -11,7 +11,7 @@ module sixlane_table
 
   type, extends(sxl_handle) :: sxl_table
   contains
-    procedure :: adopt, identify, rows, save_tfs
+    procedure :: adopt, identify, rows, save_tfs, save, load
     procedure :: count => count_of
     procedure, private :: get_real, get_reals_1, get_reals_2, get_reals_3, get_text
     procedure, private :: get_integer, get_integers_1, get_integers_2, get_integers_3
@@ -77,6 +77,23 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     call check(sxl_table_save_tfs(self%raw(), to_c(path), to_c(title)), stat, errmsg)
+  end subroutine
+
+  subroutine save(self, path, stat, errmsg)
+    class(sxl_table), intent(in) :: self
+    character(*), intent(in) :: path
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call check(sxl_table_save(self%raw(), to_c(path)), stat, errmsg)
+  end subroutine
+
+  subroutine load(self, path, stat, errmsg)
+    class(sxl_table), intent(inout) :: self
+    character(*), intent(in) :: path
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(c_ptr) :: made
+    if (ok(sxl_table_load(to_c(path), made), stat, errmsg)) call self%adopt(made)
   end subroutine
 
   subroutine get_text(self, name, text, row, stat, errmsg)

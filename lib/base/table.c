@@ -7,7 +7,7 @@
 #include <string.h>
 
 struct column {
-  const char *name;
+  char *name;
   int32_t type;
   struct sxl_shape shape;
   int64_t count;
@@ -29,6 +29,7 @@ static void finalize(struct sxl_object *object) {
       free(((char **)column->values)[row]);
     }
     free(column->values);
+    free(column->name);
   }
   free(table->columns);
   sxl_table_release(table->original);
@@ -40,7 +41,8 @@ bool sxl_table_is_unshared(const sxl_table *table) {
   return atomic_load(&table->object.references) == 1;
 }
 
-static int32_t add_column(struct sxl_table_builder *builder, struct column column) {
+static int32_t add_column(struct sxl_table_builder *builder, const char *name,
+                          struct column column) {
   if (builder->table == NULL) {
     builder->table = sxl_object_create(&table_class, sizeof(sxl_table));
   }
@@ -52,10 +54,12 @@ static int32_t add_column(struct sxl_table_builder *builder, struct column colum
   column.count = 1;
   for (int axis = 0; axis < column.shape.rank; ++axis) {
     SXL_CHECK(!__builtin_mul_overflow(column.count, column.shape.extents[axis], &column.count),
-              SXL_ERROR_MEMORY, "out of memory: the column '%s' is too large", column.name);
+              SXL_ERROR_MEMORY, "out of memory: the column '%s' is too large", name);
   }
   column.values = sxl_allocate(column.count, sizeof(double));
-  if (column.values == NULL) {
+  column.name = column.values != NULL ? sxl_duplicate(name) : NULL;
+  if (column.name == NULL) {
+    free(column.values);
     return SXL_ERROR_MEMORY;
   }
   table->columns[table->count++] = column;
@@ -65,7 +69,7 @@ static int32_t add_column(struct sxl_table_builder *builder, struct column colum
 static void *add(struct sxl_table_builder *builder, const char *name, int32_t type,
                  struct sxl_shape shape) {
   if (builder->status == SXL_OK) {
-    builder->status = add_column(builder, (struct column){name, type, shape, 0, NULL});
+    builder->status = add_column(builder, name, (struct column){.type = type, .shape = shape});
   }
   return builder->status == SXL_OK ? builder->table->columns[builder->table->count - 1].values
                                    : NULL;

@@ -24,7 +24,7 @@ struct sxl_shape {
 #define SXL_SHAPE(...) \
   ((struct sxl_shape){(int32_t)(sizeof((int64_t[]){__VA_ARGS__}) / sizeof(int64_t)), {__VA_ARGS__}})
 
-/* Add a zeroed column and return its values. `name` must be static. */
+/* Add a zeroed column and return its values. */
 double *sxl_table_add_reals(struct sxl_table_builder *builder, const char *name,
                             struct sxl_shape shape);
 int64_t *sxl_table_add_integers(struct sxl_table_builder *builder, const char *name,

@@ -6,17 +6,13 @@
 #include "base/memory.h"
 #include "base/table.h"
 #include "job/collectives.h"
+#include "job/record_columns.h"
 #include "sampling.h"
 
 #include <string.h>
 
 /* A loop holds its last table while it asks for the next. Short records are not worth keeping. */
 enum { KEPT_TABLES = 2, FEWEST_KEPT_ROWS = 16 };
-
-/* What a column shows of its particle besides the samples. The turn is 0 unless it is lost. */
-struct fate {
-  int64_t id, state, turn;
-};
 
 struct rows {
   int64_t begin, end;
@@ -25,9 +21,8 @@ struct rows {
 /* A table, and the places of its values. */
 struct view {
   sxl_table *table;
-  double *reals[SXL_COORDINATES]; /* The coordinates; or the weights, means and covariances. */
-  int64_t *ids, *turns, *states, *counts;
-  struct fate *fates; /* Of its columns when it was last written; or NULL before that. */
+  struct sxl_sample_columns out;
+  struct sxl_fate *fates; /* Of its columns when it was last written; or NULL before that. */
   struct rows stale;
 };
 
@@ -51,21 +46,13 @@ void sxl_record_drop_tables(struct sxl_record *record) {
   record->was_tabulated = false;
 }
 
-static int64_t rows_before_turn(const struct sxl_probe *probe, int64_t turn) {
-  const int64_t elapsed = turn > probe->start ? turn - probe->start : 0;
-  const int64_t rest = elapsed % probe->period;
-  const double rows = (double)((elapsed - rest) / probe->period) * (double)probe->window +
-                      (double)(rest < probe->window ? rest : probe->window);
-  return (int64_t)fmin(rows, (double)probe->rows);
-}
-
 void sxl_records_note_turns(struct sxl_records *records, int64_t first, int64_t last) {
   for (int64_t i = 0; records->keeps_tables && i < records->count; ++i) {
     const struct sxl_record *record = &records->items[i];
     for (int k = 0; record->kept != NULL && k < KEPT_TABLES; ++k) {
       struct rows *stale = &record->kept->views[k].stale;
-      const int64_t begin = rows_before_turn(&record->monitor.sampling.probe, first);
-      const int64_t end = rows_before_turn(&record->monitor.sampling.probe, last + 1);
+      const int64_t begin = sxl_samples_before(&record->monitor.sampling.probe, first);
+      const int64_t end = sxl_samples_before(&record->monitor.sampling.probe, last + 1);
       stale->begin = begin < stale->begin ? begin : stale->begin;
       stale->end = end > stale->end ? end : stale->end;
     }
@@ -97,7 +84,7 @@ static bool is_before_turn(const struct sxl_probe *probe, int64_t row, int64_t t
 
 /* A loss explains only the samples that come after it. */
 static void fill_column(const struct view *view, const double *samples,
-                        const struct sxl_probe *probe, int64_t column, struct fate fate) {
+                        const struct sxl_probe *probe, int64_t column, struct sxl_fate fate) {
   const int64_t plane = probe->rows * probe->columns;
   const double *turns = samples + SXL_COORDINATES * plane;
   const int64_t oldest =
@@ -106,38 +93,22 @@ static void fill_column(const struct view *view, const double *samples,
   const struct rows rows = is_new ? (struct rows){0, probe->rows} : view->stale;
   /* Later rows still show whether the loss reaches back to these. */
   int64_t cause = fate.state <= 0 ? fate.state : SXL_STATE_ABSENT;
-  if (rows.end < probe->rows && view->states[rows.end * probe->columns + column] != cause) {
+  if (rows.end < probe->rows && view->out.states[rows.end * probe->columns + column] != cause) {
     cause = SXL_STATE_ABSENT;
   }
-  view->ids[column] = fate.id;
+  view->out.ids[column] = fate.id;
   for (int64_t row = rows.end - 1; row >= rows.begin; --row) {
     const int64_t from = (row + oldest) % probe->rows * probe->columns + column;
     const int64_t to = row * probe->columns + column;
     const bool taken = !isnan(turns[from]);
     for (int field = 0; field < SXL_COORDINATES; ++field) {
-      view->reals[field][to] = samples[field * plane + from];
+      view->out.reals[field][to] = samples[field * plane + from];
     }
-    view->turns[to] = taken ? (int64_t)turns[from] : SXL_NONE;
+    view->out.turns[to] = taken ? (int64_t)turns[from] : SXL_NONE;
     if (cause != SXL_STATE_ABSENT && (taken || is_before_turn(probe, row, fate.turn))) {
       cause = SXL_STATE_ABSENT;
     }
-    view->states[to] = taken ? SXL_STATE_ALIVE : cause;
-  }
-}
-
-static void find_fates(const struct sxl_probe *probe, const sxl_particles *particles,
-                       struct fate *fates) {
-  const int64_t *ids = sxl_integers(particles, FIELD_PARTICLE_ID);
-  const bool by_id = probe->first_id != SXL_NONE;
-  for (int64_t column = 0; by_id && column < probe->columns; ++column) {
-    fates[column] = (struct fate){probe->first_id + column, SXL_STATE_ALIVE, 0};
-  }
-  for (int64_t i = 0; i < particles->count; ++i) {
-    if (!by_id || is_in_subset(ids[i], probe->first_id, probe->columns)) {
-      const int64_t state = sxl_integers(particles, FIELD_STATE)[i];
-      fates[by_id ? ids[i] - probe->first_id : i] =
-          (struct fate){ids[i], state, state > 0 ? 0 : sxl_integers(particles, FIELD_AT_TURN)[i]};
-    }
+    view->out.states[to] = taken ? SXL_STATE_ALIVE : cause;
   }
 }
 
@@ -145,9 +116,9 @@ static int32_t fill_samples(struct view *view, struct sxl_mirror *buffer,
                             const struct sxl_probe *probe, sxl_particles *particles) {
   SXL_TRY(sxl_mirror_fetch(buffer, NULL));
   SXL_TRY(sxl_particles_fetch(particles, FIELD_BIT(FIELD_PARTICLE_ID) | POSITION_FIELDS, NULL));
-  struct fate *fates = NULL;
+  struct sxl_fate *fates = NULL;
   SXL_NEW(fates, probe->columns);
-  find_fates(probe, particles, fates);
+  sxl_find_fates(probe, particles, fates);
   for (int64_t column = 0; column < probe->columns; ++column) {
     fill_column(view, (const double *)buffer->host + probe->offset, probe, column, fates[column]);
   }
@@ -156,29 +127,7 @@ static int32_t fill_samples(struct view *view, struct sxl_mirror *buffer,
   return SXL_OK;
 }
 
-static void add_sample_columns(struct sxl_table_builder *table, const struct sxl_probe *probe,
-                               struct view *view) {
-  const struct sxl_shape shape = SXL_SHAPE(probe->rows, probe->columns);
-  view->ids = sxl_table_add_integers(table, "particle_id", SXL_SHAPE(probe->columns));
-  for (int field = 0; field < SXL_COORDINATES; ++field) {
-    view->reals[field] = sxl_table_add_reals(table, sxl_fields[field].name, shape);
-  }
-  view->turns = sxl_table_add_integers(table, "at_turn", shape);
-  view->states = sxl_table_add_integers(table, "state", shape);
-}
-
 /* ---- Moments and reports -------------------------------------------------------------------- */
-
-enum { N = SXL_PHASE_SPACE };
-enum { WEIGHTS, MEANS, COVARIANCES };
-
-static void add_moment_columns(struct sxl_table_builder *table, int64_t rows, struct view *view) {
-  view->turns = sxl_table_add_integers(table, "at_turn", SXL_SHAPE(rows));
-  view->counts = sxl_table_add_integers(table, "count", SXL_SHAPE(rows));
-  view->reals[WEIGHTS] = sxl_table_add_reals(table, "weight", SXL_SHAPE(rows));
-  view->reals[MEANS] = sxl_table_add_reals(table, "mean", SXL_SHAPE(rows, N));
-  view->reals[COVARIANCES] = sxl_table_add_reals(table, "covariance", SXL_SHAPE(rows, N, N));
-}
 
 static void fill_moments(const struct view *view, const struct sxl_record *record) {
   const struct sxl_probe *probe = &record->monitor.sampling.probe;
@@ -190,17 +139,7 @@ static void fill_moments(const struct view *view, const struct sxl_record *recor
     }
   }
   for (int64_t row = view->stale.begin; row < view->stale.end; ++row) {
-    const struct sxl_moments *sample = &record->moments[(row + oldest) % probe->rows];
-    const bool taken = sample->turn != SXL_NONE;
-    view->turns[row] = sample->turn;
-    view->counts[row] = taken ? sample->count : 0;
-    view->reals[WEIGHTS][row] = taken ? sample->weight : NAN;
-    for (int a = 0; a < N; ++a) {
-      view->reals[MEANS][row * N + a] = taken ? sample->mean[a] : NAN;
-      for (int b = 0; b < N; ++b) {
-        view->reals[COVARIANCES][(row * N + a) * N + b] = taken ? sample->covariance[a][b] : NAN;
-      }
-    }
+    sxl_write_moments(&view->out, row, &record->moments[(row + oldest) % probe->rows]);
   }
 }
 
@@ -228,9 +167,9 @@ static int32_t update_view(struct view *view, struct sxl_records *records,
   if (view->table == NULL) {
     struct sxl_table_builder builder = {0};
     if (record->moments != NULL) {
-      add_moment_columns(&builder, probe->rows, view);
+      sxl_add_moment_columns(&builder, probe->rows, &view->out);
     } else {
-      add_sample_columns(&builder, probe, view);
+      sxl_add_sample_columns(&builder, probe->rows, probe->columns, &view->out);
     }
     SXL_TRY(sxl_table_finish(&builder, &view->table));
     view->stale = (struct rows){0, probe->rows};
@@ -287,7 +226,7 @@ int32_t sxl_records_tabulate_trace(struct sxl_records *records, sxl_particles *p
   SXL_CHECK(probe->rows > 0, SXL_ERROR_NOT_FOUND, "this set has not been traced");
   struct sxl_table_builder builder = {0};
   struct view view = {0};
-  add_sample_columns(&builder, probe, &view);
+  sxl_add_sample_columns(&builder, probe->rows, probe->columns, &view.out);
   if (builder.status == SXL_OK) {
     builder.status = fill_samples(&view, &records->trace, probe, particles);
   }

@@ -29,6 +29,10 @@ struct sxl_record {
   struct sxl_kept_tables *kept; /* See record_tables.c. */
 };
 
+struct sxl_turn_range {
+  int64_t begin, end;
+};
+
 /* Zeroed, it is empty. */
 struct sxl_records {
   struct sxl_record *items; /* One for each of the code's monitors, in their order. */
@@ -61,6 +65,11 @@ int32_t sxl_records_tabulate(struct sxl_records *records, struct sxl_record *rec
                              sxl_particles *particles, sxl_table **table);
 int32_t sxl_records_tabulate_trace(struct sxl_records *records, sxl_particles *particles,
                                    sxl_table **table);
+
+/* The samples of the turns [begin, end), of the records with these numbers. */
+int32_t sxl_records_tabulate_turns(struct sxl_records *records, int64_t count,
+                                   const int64_t *numbers, struct sxl_turn_range turns,
+                                   sxl_particles *particles, sxl_table **table);
 
 /* To be called before a launch that may take samples on the turns from `first` to `last`. */
 void sxl_records_note_turns(struct sxl_records *records, int64_t first, int64_t last);

@@ -105,6 +105,8 @@ OWN_ARGUMENTS = {
     "sxl_job_get_trace": {"job": lambda scene: scene.after("sxl_job_trace")},
     "sxl_job_get_histogram": {"job": lambda scene: scene.after("sxl_job_add_histogram_axis")},
     "sxl_job_load": {"path": lambda scene: scene.saved("sxl_job_save")},
+    "sxl_table_load": {"path": lambda scene: scene.saved("sxl_table_save")},
+    "sxl_job_get_samples": {"count": 1, "places": [0]},
     "sxl_job_inject": {"begin": 5, "end": 6},
     "sxl_study_add_variant": {"study": lambda scene: scene.make("sxl_study_create", kind="da")},
     "sxl_study_run": {"study": lambda scene: scene.after("sxl_study_set_source")}

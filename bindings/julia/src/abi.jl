@@ -208,6 +208,22 @@ function sxl_table_save_tfs(table, path, title)
     return check(status)
 end
 
+function sxl_table_save(table, path)
+    status = @ccall gc_safe = true library.sxl_table_save(
+        table::Ptr{sxl_table},
+        path::Cstring,
+    )::Int32
+    return check(status)
+end
+
+function sxl_table_load(path, table)
+    status = @ccall gc_safe = true library.sxl_table_load(
+        path::Cstring,
+        table::Ptr{Ptr{sxl_table}},
+    )::Int32
+    return check(status)
+end
+
 function sxl_devices_list(list)
     status = @ccall gc_safe = true library.sxl_devices_list(
         list::Ptr{Ptr{sxl_table}},
@@ -1015,6 +1031,19 @@ function sxl_job_get_record(job, set, index, record)
         set::Int64,
         index::Int64,
         record::Ptr{Ptr{sxl_table}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_job_get_samples(job, set, count, places, begin_, end_, samples)
+    status = @ccall gc_safe = true library.sxl_job_get_samples(
+        job::Ptr{sxl_job},
+        set::Int64,
+        count::Int64,
+        places::Ptr{Int64},
+        begin_::Int64,
+        end_::Int64,
+        samples::Ptr{Ptr{sxl_table}},
     )::Int32
     return check(status)
 end

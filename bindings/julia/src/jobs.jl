@@ -1,5 +1,5 @@
 export TrackJob, track!, track_until!, track_range!, trace!, last_trace, cancel!
-export add_variant!, record, clear_records!, profile, clear_profile!
+export add_variant!, record, samples, clear_records!, profile, clear_profile!
 
 """
     TrackJob(line, particles...; device = "cpu", threads, options...)
@@ -72,6 +72,7 @@ options(::TrackJob) = (
         seed = Int,
         keep_finished = Bool,
         host_limit = Int,
+        run = Int,
     ),
 )
 
@@ -171,6 +172,18 @@ coordinates, `p0c`, `at_turn` and `state`. A record of moments has `at_turn`, `c
 """
 function record(job::TrackJob, monitor::Place, set = 1)
     return Table(C.sxl_job_get_record, job, c_set(job, set), c_index(job.elements, monitor))
+end
+
+"""
+    samples(job, monitors, turns, set = 1)
+
+What several like monitors hold of a range of turns, with the columns of [`record`](@ref). Each
+monitor in turn has a row for each of those turns that it samples.
+"""
+function samples(job::TrackJob, monitors, turns::AbstractUnitRange, set = 1)
+    places = Int64[c_index(job.elements, monitor) for monitor in monitors]
+    ends = (first(turns), last(turns) + 1)
+    return Table(C.sxl_job_get_samples, job, c_set(job, set), length(places), places, ends...)
 end
 
 "Empty the records of all of a job's monitors."

@@ -88,6 +88,14 @@ function Base.write(path::AbstractString, table::Table; title::AbstractString = 
     return filesize(path)
 end
 
+export save_table, load_table
+
+"Write a whole table, with every bit, for [`load_table`](@ref)."
+save_table(path::AbstractString, table::Table) = (C.sxl_table_save(table, path); path)
+
+"Read a table that [`save_table`](@ref) wrote."
+load_table(path::AbstractString) = Table(C.sxl_table_load, path)
+
 Base.show(io::IO, table::Table) = print(io, "Table(", join(keys(table), ", "), ')')
 
 function Base.show(io::IO, ::MIME"text/plain", table::Table)

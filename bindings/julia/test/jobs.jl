@@ -42,6 +42,9 @@ end
     beam = example_beam(ring)
     job = track!(TrackJob(line, beam); turns = 4)
     @test record(job, "pickup").x[4, :] == beam.x
+    last = samples(job, ["pickup", "pickup"], 3:3)
+    @test last.x == [beam.x'; beam.x']
+    @test load_table(save_table(tempname(), last)).x == last.x
     @test size(record(job, length(line)).covariance) == (4, 6, 6)
     @test record(job, length(line), beam).mean[4, 1] ≈ sum(beam.x) / 3
     @test all(==(State.ABSENT), record(clear_records!(job), "pickup").state)

@@ -173,6 +173,18 @@ sxl_table_save_tfs = Function(
     ("path", ctypes.c_char_p),
     ("title", ctypes.c_char_p),
 )
+sxl_table_save = Function(
+    "sxl_table_save",
+    STATUS,
+    ("table", ctypes.POINTER(sxl_table)),
+    ("path", ctypes.c_char_p),
+)
+sxl_table_load = Function(
+    "sxl_table_load",
+    STATUS,
+    ("path", ctypes.c_char_p),
+    ("table", ctypes.POINTER(ctypes.POINTER(sxl_table))),
+)
 sxl_devices_list = Function(
     "sxl_devices_list",
     STATUS,
@@ -811,6 +823,17 @@ sxl_job_get_record = Function(
     ("set", ctypes.c_int64),
     ("index", ctypes.c_int64),
     ("record", ctypes.POINTER(ctypes.POINTER(sxl_table))),
+)
+sxl_job_get_samples = Function(
+    "sxl_job_get_samples",
+    STATUS,
+    ("job", ctypes.POINTER(sxl_job)),
+    ("set", ctypes.c_int64),
+    ("count", ctypes.c_int64),
+    ("places", ctypes.POINTER(ctypes.c_int64)),
+    ("begin", ctypes.c_int64),
+    ("end", ctypes.c_int64),
+    ("samples", ctypes.POINTER(ctypes.POINTER(sxl_table))),
 )
 sxl_job_clear_records = Function(
     "sxl_job_clear_records",

@@ -11,29 +11,36 @@ from ._arrays import as_reals, check_plain
 _Read = Callable[[], NDArray[np.float64]]
 _Write = Callable[[NDArray[np.float64]], None]
 
+_WITHOUT_GAPS = ("weights", "turns", "betx", "bety")
+
 
 class AttributeArray(np.ndarray[Any, np.dtype[np.float64]]):
     """A copy of an array attribute, on which `a[i] = v` and `a *= v` also change the element.
 
-    It is otherwise read-only, as are its slices, so that no write can be lost in silence.
+    It is otherwise read-only, as are its slices, so that no write can be lost in silence. Setting
+    an entry past its end extends the attribute, with zeros between.
     """
 
-    _access: tuple[_Read, _Write] | None = None
+    _access: tuple[_Read, _Write, str] | None = None
 
     @classmethod
-    def attached(cls, read: _Read, write: _Write) -> "AttributeArray":
+    def attached(cls, read: _Read, write: _Write, name: str) -> "AttributeArray":
         """Return the current value of the attribute that `read` and `write` reach."""
         array = read().view(cls)
         array.flags.writeable = False
-        array._access = read, write
+        array._access = read, write, name
         return array
 
     def __setitem__(self, key: Any, value: Any) -> None:
         if self._access is None:  # A slice, which refuses, or a copy, which is the user's own.
             super().__setitem__(key, value)
             return
-        read, write = self._access
+        read, write, name = self._access
         current = read()  # Entries not named by `key` may have changed since this copy was made.
+        if isinstance(key, int | np.integer) and current.ndim == 1 and key >= len(current):
+            if key > len(current) and name in _WITHOUT_GAPS:
+                raise IndexError(f"the entries that {name} lacks are not zeros, so set it whole")
+            current = _extended(current, int(key))
         current[key] = as_reals("the value", value)
         write(current)
         if self.base is not None and current.shape == self.shape:
@@ -52,6 +59,16 @@ class AttributeArray(np.ndarray[Any, np.dtype[np.float64]]):
 
     def __repr__(self) -> str:
         return repr(np.asarray(self))
+
+
+def _extended(values: NDArray[np.float64], index: int) -> NDArray[np.float64]:
+    """Return the values with zeros up to an index. The system gives those no memory yet."""
+    try:
+        longer = np.zeros(index + 1)
+    except (MemoryError, ValueError):
+        raise IndexError(f"no array has room for the index {index}") from None
+    longer[: len(values)] = values
+    return longer
 
 
 def _plain(value: Any) -> Any:

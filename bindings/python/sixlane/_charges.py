@@ -10,7 +10,7 @@ from . import _abi
 from ._arrays import as_reals, real_pointer
 from ._controller import Controller, as_controller
 from ._errors import ArgumentError
-from ._handle import Handle
+from ._handle import Handle, Uncopyable
 from ._option import Option
 from ._table import Table
 
@@ -50,7 +50,7 @@ class FieldLines(Table):
         }
 
 
-class PointCharges:
+class PointCharges(Uncopyable):
     """Charges at rest in free space, held on the devices of a controller.
 
     Args:

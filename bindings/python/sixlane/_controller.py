@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from . import _abi, _pyopencl
 from ._errors import DeviceError
-from ._handle import Handle, borrow_array, when_collected
+from ._handle import Handle, Uncopyable, borrow_array, when_collected
 from ._kinds import expect
 from ._option import Option
 from ._optional import require
@@ -26,7 +26,7 @@ def devices() -> Table:
     return Table(_abi.sxl_devices_list())
 
 
-class Controller:
+class Controller(Uncopyable):
     """The devices to work on, and options for them that change no bit of any result.
 
     Args:

@@ -62,7 +62,7 @@ class _Attribute:
     def get(self, element: "Element") -> Any:
         if self.kind == "array":
             read = functools.partial(self._get_array, element)
-            return AttributeArray.attached(read, functools.partial(self.set, element))
+            return AttributeArray.attached(read, functools.partial(self.set, element), self.name)
         if self.kind in _NUMBER_KINDS:
             number = _abi.sxl_elements_get_number(*element._address, self.name)
             return _NUMBER_KINDS[self.kind](number)

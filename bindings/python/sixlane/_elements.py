@@ -89,6 +89,11 @@ class Elements:
     def __deepcopy__(self, _memo: object) -> "Elements":
         return self.copy()
 
+    def __reduce__(self) -> tuple[object, ...]:
+        from ._pickling import reduce_line  # noqa: PLC0415 (it needs jobs, which need lines)
+
+        return reduce_line(self)
+
     @property
     def reference(self) -> Reference:
         """The line's reference particle. Raises NotFoundError where it has none."""

@@ -5,22 +5,44 @@ import errno
 import io
 import os
 import shutil
+import tempfile
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from ._errors import Error, FileError, FormatError, UnsupportedError
+from . import _streams
+from ._errors import Error, FileError, FormatError, OutOfMemoryError, UnsupportedError
 from ._optional import require
+
+_Loaded = TypeVar("_Loaded")
+
+_MOST_EXPANSION = 1100  # Deflate packs at most 1,032 bytes into one.
 
 
 def check_expansion(path: Path, size: int) -> None:
-    """Refuse a small file that stands for many bytes, by the library's rule for gzip."""
-    if size > 2**24 + 200 * path.stat().st_size:
+    """Refuse a file that stands for more bytes than it can have packed, or than memory holds."""
+    if size > 2**24 + _MOST_EXPANSION * path.stat().st_size:
         raise UnsupportedError(
-            f"it unpacks to {size} bytes, which is more than 16 MiB plus 200 times its size; "
-            "if that is meant, save it without compression"
+            f"it unpacks to {size} bytes, which is more than 16 MiB plus {_MOST_EXPANSION} times "
+            "its size; if that is meant, save every value"
         )
+    if size > os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2:
+        raise OutOfMemoryError(f"it unpacks to {size} bytes, which is over half of the memory")
+
+
+def bytes_of(save: Callable[[Path], None]) -> bytes:
+    """Return what a function writes to a file."""
+    with tempfile.TemporaryDirectory(prefix="sixlane-") as folder:
+        save(Path(folder, "saved"))
+        return Path(folder, "saved").read_bytes()
+
+
+def from_bytes(load: Callable[[Path], _Loaded], content: bytes) -> _Loaded:
+    """Return what a function reads from a file with this content."""
+    with tempfile.TemporaryDirectory(prefix="sixlane-") as folder:
+        Path(folder, "saved").write_bytes(content)
+        return load(Path(folder, "saved"))
 
 
 def h5py() -> Any:
@@ -53,12 +75,16 @@ class _PatientFile(io.FileIO):
             self.failure = self.failure or error
 
 
+def check_room(folder: Path, size: int) -> None:
+    """Raise OSError if a folder's disk lacks so many bytes, before any is asked of it."""
+    disk = os.statvfs(folder)
+    if disk.f_blocks > 0 and size > disk.f_bfree * disk.f_frsize:
+        raise OSError(f"it needs {size} bytes, which is more than its disk has free")
+
+
 def _claim_room(descriptor: int) -> None:
     """Take from the disk all that a file with holes will need."""
-    facts, disk = os.fstat(descriptor), os.fstatvfs(descriptor)
-    # Asking for too much would fill the disk for a moment, for other programs too.
-    if disk.f_blocks > 0 and facts.st_size - 512 * facts.st_blocks > disk.f_bfree * disk.f_frsize:
-        raise OSError(f"it needs {facts.st_size} bytes, which is more than its disk has free")
+    facts = os.fstat(descriptor)
     try:
         os.posix_fallocate(descriptor, 0, facts.st_size)
     except OSError as error:
@@ -67,11 +93,11 @@ def _claim_room(descriptor: int) -> None:
 
 
 @contextlib.contextmanager
-def new_hdf5(path: Path) -> Iterator[Any]:
+def new_hdf5(path: Path, **options: object) -> Iterator[Any]:
     """Yield a new HDF5 file. Datasets that are left unwritten get their room on the disk too."""
     with _PatientFile(path, "w+") as raw:
         try:
-            with h5py().File(raw, "w") as file:
+            with h5py().File(raw, "w", **options) as file:
                 yield file
         finally:
             if raw.failure is not None:
@@ -99,7 +125,7 @@ def writing(path: Path) -> Iterator[None]:
     """Turn a failure of the system into a FileError that names the file."""
     try:
         yield
-    except Error:
+    except (Error, BrokenPipeError):
         raise
     except OSError as error:
         reason = os.strerror(error.errno) if error.errno else error
@@ -113,13 +139,29 @@ def sync(path: Path) -> None:
 
 
 @contextlib.contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a path beside the file to write to. A failure leaves the file as it was."""
-    target = path.resolve()
+def _passing_on(path: Path) -> Iterator[Path]:
+    """Some formats cannot be written in order, so a stream gets a copy of the whole."""
+    with writing(path), tempfile.TemporaryDirectory(prefix="sixlane-") as folder:
+        yield Path(folder, "part")
+        with (
+            Path(folder, "part").open("rb") as part,
+            os.fdopen(_streams.open_stream(path), "wb") as stream,
+        ):
+            shutil.copyfileobj(part, stream)
+
+
+def replacing(path: Path) -> contextlib.AbstractContextManager[Path]:
+    """Give a path to write to in place of this one. A failure leaves a file as it was."""
+    return _passing_on(path) if _streams.is_stream(path) else _renaming(path)
+
+
+@contextlib.contextmanager
+def _renaming(path: Path) -> Iterator[Path]:
+    target = Path(os.path.realpath(path))
     part = target.with_name(f"{target.name}.{os.getpid()}-{threading.get_native_id()}.part")
     with writing(path):
-        if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
-            raise FileError(f"{path}: cannot write it: it is read-only, or not a regular file")
+        if target.is_symlink() or (target.exists() and not os.access(target, os.W_OK)):
+            raise FileError(f"{path}: cannot write it: it is read-only, or a circle of links")
         try:
             yield part
             sync(part)

@@ -34,6 +34,16 @@ class Handle:
         )
 
 
+class Uncopyable:
+    """Refuses `copy` and `pickle`, which would otherwise give a second name for one C object."""
+
+    __slots__ = ()
+
+    def __reduce_ex__(self, _protocol: object) -> NoReturn:
+        name = type(self).__name__
+        raise TypeError(f"a {name} cannot be copied or pickled; make another from its arguments")
+
+
 class _Loan:
     """The base of an array over C memory: NumPy keeps it alive, and it keeps the lender alive."""
 

@@ -1,6 +1,7 @@
 """Track jobs."""
 
 import contextlib
+import ctypes
 import os
 import threading
 from collections.abc import Iterable, Sequence
@@ -13,7 +14,7 @@ from ._elements import Elements, Place
 from ._errors import ArgumentError, BusyError, NotFoundError
 from ._function import Function
 from ._guard import CallbackGuard
-from ._handle import Handle
+from ._handle import Handle, Uncopyable
 from ._kinds import expect, one_or_several
 from ._lending import lending
 from ._option import Option
@@ -25,7 +26,7 @@ from ._table import Table
 from ._user_elements import may_call_python
 
 
-class TrackJob:
+class TrackJob(Uncopyable):
     """Tracks particle sets through a line, on one device or several.
 
     Each particle starts from its own `at_turn` and `at_element`. On Ctrl-C, or an exception in a
@@ -49,6 +50,7 @@ class TrackJob:
     seed = Option(int, "The seed of the elements' random numbers.")
     keep_finished = Option(bool, "Records the tracks that leave their slots.")
     host_limit = Option(int, "The bytes that a set's record and spilled queue may take.")
+    run = Option(int, "Ties the job's checkpoints to its file of records; a stream sets it.")
 
     def __init__(
         self,
@@ -67,8 +69,8 @@ class TrackJob:
         controller = as_controller(device, threads)
         self._adopt(_abi.sxl_job_create(controller._handle, own._handle, None), controller)
         self._lines.append(own)
-        self.freeze_longitudinal = freeze_longitudinal  # noqa: PLE0237 (it is a descriptor)
-        self.seed = seed  # noqa: PLE0237
+        self.freeze_longitudinal = freeze_longitudinal
+        self.seed = seed
         for line in lines[1:]:
             self.add_variant(line)
         for each in one_or_several(Particles, particles):
@@ -254,6 +256,23 @@ class TrackJob:
         """
         index = self.elements._resolve(monitor)
         return Table(_abi.sxl_job_get_record(self._handle, self._set_number(particles), index))
+
+    def samples(
+        self, monitors: Iterable[Place], turns: range, particles: Particles | int = 0
+    ) -> Table:
+        """Return what several like monitors hold of a range of turns, with a row for each sample.
+
+        The columns are those of `record`, with the rows of one monitor after another's.
+        """
+        if turns.step != 1:
+            raise ArgumentError(f"the turns must follow each other, unlike {turns}")
+        places = [
+            each if type(each) is int and each >= 0 else self.elements._resolve(each)
+            for each in monitors
+        ]
+        indices = (ctypes.c_int64 * len(places))(*places)
+        number, ends = self._set_number(particles), (turns.start, turns.stop)
+        return Table(_abi.sxl_job_get_samples(self._handle, number, len(places), indices, *ends))
 
     def clear_records(self) -> None:
         """Empty the records of all monitors, and the records and histograms of finished tracks."""

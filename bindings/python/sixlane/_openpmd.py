@@ -323,6 +323,12 @@ def _claimed_bytes(file: Any) -> int:
     return sum(sizes)
 
 
+def is_ours(path: Path) -> bool:
+    """Return whether sixlane wrote the file."""
+    with _files.reading(path, "openPMD in HDF5"), _files.h5py().File(path, "r") as file:
+        return "sixlane" in file
+
+
 def read(path: Path, reference: Reference, any_beam: bool) -> Fields:
     """Return the fields of all the particles in a file of one iteration."""
     with _files.h5py().File(path, "r") as file:

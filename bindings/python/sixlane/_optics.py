@@ -1,5 +1,6 @@
 """The periodic, linear optics of a ring."""
 
+import itertools
 import os
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Literal
@@ -30,18 +31,26 @@ class Twiss(Table):
     There is a row for the entrance of each element, and a last one for the end of the line.
     """
 
-    __slots__ = ()
+    __slots__ = ("_places", "_rows")
+
+    def __init__(self, pointer: object) -> None:
+        super().__init__(pointer)
+        self._places: dict[str, int] = {}
+        self._rows: list[tuple[str, NDArray[Any]]] = []
 
     def at(self, place: int | str) -> dict[str, Any]:
         """Return one row, by its index or by the first place of an element's name."""
-        names = self.name
+        if not self._rows:
+            self._places = dict(reversed(list(zip(self.name.tolist(), itertools.count()))))
+            self._rows = [(name, self[name]) for name in self._row_names()]
         if isinstance(place, str):
-            found = np.flatnonzero(names == place)
-            if not found.size:
+            if place not in self._places:
                 raise NotFoundError(f"the line has no element {place!r}")
-            place = int(found[0])
-        row = {name: self[name][place] for name in self._row_names()}
-        return {name: value if value.ndim else value.item() for name, value in row.items()}
+            place = self._places[place]
+        return {
+            name: values.item(place) if values.ndim == 1 else values[place]
+            for name, values in self._rows
+        }
 
     def _row_names(self) -> list[str]:
         # The one-turn matrix is the only array that has no rows.

@@ -1,43 +1,96 @@
-"""Monitors' records, written to HDF5 as a run goes on.
-
-Every dataset gets its whole room on the disk when the file is made. Tracking then changes values
-only, never the file's structure, so a process that is killed leaves a file that can be read and
-resumed.
-"""
+"""Tracks a job, and takes its monitors' records to a file as the run goes on."""
 
 import contextlib
+import hashlib
+import math
 import os
-from collections import Counter
-from collections.abc import Iterator
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _files
-from ._constants import SXL_STATE_ABSENT
+from . import _files, _streams
 from ._elements import Elements
-from ._errors import ArgumentError, UnsupportedError
+from ._errors import ArgumentError, FileError, UnsupportedError
+from ._handle import Uncopyable, when_collected
 from ._job import TrackJob
 from ._kinds import expect
 from ._particles import Particles
 from ._progress import ProgressCallback, shown
+from ._record_file import Group, RecordFile, Run
+from ._table import Table
 
-_ABSENT = {"at_turn": -1, "state": SXL_STATE_ABSENT, "count": 0}
+# Samples wait in memory up to these bounds, since each dataset takes a system call to write.
+_MOST_BYTES_HELD = 2**26
+_MOST_SECONDS_HELD = 0.5
+
+_BYTES_FETCHED = 2**20  # A table of this size stays in the cache, and takes no new pages.
+
+
+class _Rolling(NamedTuple):
+    """What rolling monitors must share for their samples to be fetched together."""
+
+    start: int
+    stride: int
+    moments: bool
+    first_id: int
+    id_count: int
+
+    def rows(self, begin: int, end: int) -> int:
+        """Return the number of samples on the turns from `begin` to before `end`."""
+        first = max(self.start, begin + (self.start - begin) % self.stride)
+        return len(range(first, end, self.stride))
 
 
 class _Monitor(NamedTuple):
     group: str
     place: int
-    start: int = 0  # These three are those of a rolling monitor; any other has no stride.
-    stride: int = 0
-    samples: int = 0
+    rolling: _Rolling | None = None
+    span: int = 0  # The turns that a rolling one holds.
 
-    def turns(self, begin: int, end: int) -> range:
-        """Return the turns from `begin` to before `end` that it samples."""
-        first = max(self.start, begin + (self.start - begin) % self.stride)
-        return range(first, end, self.stride)
+
+class _Batch:
+    """Like monitors, and their samples that wait to be written: [monitor, row, ...] by column."""
+
+    def __init__(self, rolling: _Rolling, monitors: list[_Monitor], sample: Table) -> None:
+        self.rolling, self.monitors, self.sample = rolling, monitors, dict(sample)
+        self._empty = {name: values for name, values in sample.items() if name != "particle_id"}
+        shapes = (values.itemsize * math.prod(values.shape[1:]) for values in self._empty.values())
+        self.row_bytes = max(sum(shapes), 1)
+        self._held: dict[str, NDArray[Any]] = {}
+
+    def make_room(self, turns: int) -> None:
+        """Make room for the samples of so many turns."""
+        rows = (len(self.monitors), -(-turns // self.rolling.stride))
+        for name, values in self._empty.items():
+            self._held[name] = np.empty((*rows, *values.shape[1:]), values.dtype)
+
+    def fetch(self, samples: Callable[[list[int], range], Table], since: int, turns: range) -> None:
+        """Add the samples of some turns to those that have waited since a turn."""
+        begin, end = (self.rolling.rows(since, turn) for turn in (turns.start, turns.stop))
+        if begin == end:
+            return
+        step = max(_BYTES_FETCHED // (self.row_bytes * (end - begin)), 1)
+        for first in range(0, len(self.monitors), step):
+            table = samples([each.place for each in self.monitors[first : first + step]], turns)
+            for name, held in self._held.items():
+                room = held[first : first + step, begin:end]
+                room[...] = table[name].reshape(room.shape)
+
+    def write(self, file: RecordFile, turns: range) -> None:
+        """Write the samples that wait, which are those of these turns."""
+        row, count = (
+            self.rolling.rows(file.first, turns.start),
+            self.rolling.rows(turns.start, turns.stop),
+        )
+        for name, held in self._held.items() if count else ():
+            start = row * held[0, 0].nbytes
+            for monitor, block in zip(self.monitors, held[:, :count], strict=True):
+                file.write(monitor.group, name, start, block)
 
 
 def _find_monitors(line: Elements) -> Iterator[_Monitor]:
@@ -53,19 +106,24 @@ def _find_monitors(line: Elements) -> Iterator[_Monitor]:
         if uses[name] > 1 or name in ("", "."):
             group += f"@{place}"
         if type(element).__name__ == "Monitor" and element.rolling and element.samples > 0:
-            yield _Monitor(group, int(place), element.start, element.stride, element.samples)
+            rolling = _Rolling(*(getattr(element, field) for field in _Rolling._fields))
+            yield _Monitor(group, int(place), rolling, element.samples * rolling.stride)
         elif type(element).__name__ in ("Monitor", "ParticlesMonitor"):
             yield _Monitor(group, int(place))
 
 
-def _add_dataset(group: Any, name: str, shape: tuple[int, ...], dtype: object) -> Any:
-    h5py = _files.h5py()
-    settings = h5py.h5p.create(h5py.h5p.DATASET_CREATE)
-    settings.set_alloc_time(h5py.h5d.ALLOC_TIME_EARLY)
-    return group.create_dataset(name, shape, dtype, dcpl=settings, fill_time="never")
+def _identity_of(job: TrackJob, beam: Particles) -> int:
+    """Return a number that follows from all that the records will depend on, and is not 0."""
+    digest = hashlib.sha256(repr((job.seed, job.freeze_longitudinal, job.coasting)).encode())
+    digest.update(repr((job._set_number(beam), beam.mass0, beam.q0)).encode())
+    for line in job.variants:
+        digest.update(_files.bytes_of(line.save))
+    for values in beam.to_dict().values():
+        digest.update(values.tobytes())
+    return 1 + int.from_bytes(digest.digest()[:6], "little")
 
 
-class RecordStream:
+class RecordStream(Uncopyable):
     """Tracks a job, and writes what its monitors record to an HDF5 file on the way.
 
     A rolling `Monitor` acts as a buffer: the file gets each of its samples, however few it holds,
@@ -79,7 +137,7 @@ class RecordStream:
         until: The turn to track to, as for `TrackJob.track_until`.
         particles: The set whose records are written, or its number.
         resume: Whether to go on in the file. The job must stand where it stood at some `flush`, as
-            one does that was saved just after it, and loaded again.
+            one does that was saved just after it, and loaded again. Another's file is refused.
     """
 
     def __init__(
@@ -93,85 +151,110 @@ class RecordStream:
     ) -> None:
         self._job, self._path, self._until = expect(TrackJob, job), Path(path), until
         self._beam = job._set(particles)
-        self._monitors = list(_find_monitors(job.elements))
-        if not self._monitors:
+        monitors = list(_find_monitors(job.elements))
+        if not monitors:
             raise ArgumentError("the line has no monitor, so there is nothing to record")
         if self._beam._has_slots:
             raise UnsupportedError("tracks pass through slots in no order, and cannot be streamed")
-        spans = [each.samples * each.stride for each in self._monitors if each.stride]
-        self._span = min(spans, default=until)
+        if _streams.is_stream(self._path):
+            raise FileError(f"{path}: records need a regular file, since they are written in place")
+        self._span = min((each.span for each in monitors if each.rolling), default=until)
+        self._whole = [each for each in monitors if not each.rolling]
+        self._batches = self._form_batches(monitors)
+        each_turn = sum(
+            each.row_bytes * len(each.monitors) / each.rolling.stride for each in self._batches
+        )
+        self._turns_held = min(
+            max(self._span, int(_MOST_BYTES_HELD / max(each_turn, 1))), max(until, 1)
+        )
+        self._written_at = time.monotonic()
+        with contextlib.ExitStack() as stack:
+            stack.enter_context(_streams.claimed(self._path))
+            self._open(stack, resume=resume)
+            for batch in self._batches:
+                batch.make_room(self._turns_held)
+            self._cleanup: contextlib.ExitStack | None = stack.pop_all()
+        when_collected(self, self._cleanup.close)
+
+    def _samples(self, places: list[int], turns: range) -> Table:
+        return self._job.samples(places, turns, self._beam)
+
+    def _form_batches(self, monitors: list[_Monitor]) -> list[_Batch]:
+        alike = defaultdict(list)
+        for each in monitors:
+            if each.rolling:
+                alike[each.rolling].append(each)
+        return [
+            _Batch(rolling, members, self._samples([members[0].place], range(0)))
+            for rolling, members in alike.items()
+        ]
+
+    def _open(self, stack: contextlib.ExitStack, *, resume: bool) -> None:
         rear = self._rear()
-        if not resume:
-            self._create(min(until, rear or 0))
-        with _files.reading(self._path, "a file of records"), contextlib.ExitStack() as on_failure:
-            self._file = on_failure.enter_context(_files.h5py().File(self._path, "r+"))
-            self._first = int(self._file.attrs["first_turn"])
-            self._written = self._goal = self._check_file(rear)
-            on_failure.pop_all()
+        run = Run(self._job.run if resume else _identity_of(self._job, self._beam), self._until)
+        if resume:
+            self._file = RecordFile.open(self._path, run, self._groups_from)
+        else:
+            first = min(self._until, rear or 0)
+            self._file = RecordFile.create(self._path, run, self._groups_from(first), first)
+            self._job.run = run.identity
+        stack.callback(self._file.close)
+        first, written = self._file.first, self._file.written
+        turn = written if rear is None else min(rear, self._until)
+        if not first <= turn <= written:
+            raise ArgumentError(
+                f"{self._path}: it covers turns {first} to {written}, but the job is on turn {turn}"
+            )
+        self._written = self._fetched = self._goal = turn
+
+    def _groups_from(self, first: int) -> dict[str, Group]:
+        groups = {}
+        for each in self._whole:
+            record = self._job.record(each.place, self._beam)
+            no_rows = {name: values[:0].copy() for name, values in record.items()}
+            ids = {name: record[name].copy() for name in record if name == "particle_id"}
+            groups[each.group] = Group(each.place, len(record.at_turn), no_rows | ids)
+        for batch in self._batches:
+            rows = batch.rolling.rows(first, self._until)
+            groups |= {each.group: Group(each.place, rows, batch.sample) for each in batch.monitors}
+        return groups
 
     def _rear(self) -> int | None:
         """Return the earliest turn that a live particle is on."""
         turns = self._beam.read("at_turn")[self._beam.read("state") > 0]
         return int(turns.min()) if turns.size else None
 
-    def _create(self, first: int) -> None:
-        with _files.replacing(self._path) as part, _files.new_hdf5(part) as file:
-            file.attrs.update(first_turn=first, until=self._until)
-            file["turns_written"] = first
-            for monitor in self._monitors:
-                group = file.create_group(f"monitors/{monitor.group}")
-                group.attrs["place"] = monitor.place
-                for name, values in self._job.record(monitor.place, self._beam).items():
-                    if name == "particle_id":
-                        group[name] = values
-                        continue
-                    rows = monitor.turns(first, self._until) if monitor.stride else values
-                    _add_dataset(group, name, (len(rows), *values.shape[1:]), values.dtype)
-
-    def _check_file(self, rear: int | None) -> int:
-        """Return the turn to go on from."""
-        places = {name: group.attrs["place"] for name, group in self._file["monitors"].items()}
-        ours = {monitor.group: monitor.place for monitor in self._monitors}
-        if self._file.attrs["until"] != self._until or places != ours:
-            raise ArgumentError("it is the record of a run with other monitors, or another end")
-        written = int(self._file["turns_written"][()])
-        turn = written if rear is None else min(rear, self._until)
-        if not self._first <= turn <= written:
-            raise ArgumentError(
-                f"it covers turns {self._first} to {written}, but the job is on turn {turn}"
-            )
-        return turn
-
     def track(self, *, progress: bool | ProgressCallback = True) -> None:
         """Track the rest of the way. After an interruption, it may be called again."""
-        turns = self._until - self._first
+        first = self._file.first
         with shown(progress) as report:
 
             def report_whole(done: int, asked: int, alive: int) -> None:
                 if report is not None:
-                    report(self._goal - self._first - (asked - done), turns, alive)
+                    report(self._goal - first - (asked - done), self._until - first, alive)
 
-            while self._written < self._until:
-                self._goal = min(self._written + self._span, self._until)
-                self._job.track_until(self._goal, progress=report_whole)
-                self._drain()
+            while self._fetched < self._until:
+                goal = min(self._fetched + self._span, self._until)
+                is_due = time.monotonic() - self._written_at > _MOST_SECONDS_HELD
+                if is_due or goal - self._written > self._turns_held:
+                    self._write_held()
+                self._goal = goal
+                self._job.track_until(goal, progress=report_whole)
+                self._fetch()
+        self._write_held()
 
     def flush(self) -> None:
         """Write all that has been recorded, and wait until it is on the disk."""
-        self._drain()
+        self._write_all()
         with _files.writing(self._path):
-            for monitor in self._monitors:
-                if not monitor.stride:
-                    for name, values in self._job.record(monitor.place, self._beam).items():
-                        self._file["monitors"][monitor.group][name][...] = values
-            self._file.flush()
-            _files.sync(self._path)
+            self._file.sync()
 
     def close(self) -> None:
-        """Flush and close the file."""
-        if self._file:
-            with self._file:
-                self.flush()
+        """Write all that has been recorded, and close the file."""
+        if self._cleanup is not None:
+            with self._cleanup:
+                self._cleanup = None
+                self._write_all()
 
     def __enter__(self) -> "RecordStream":
         return self
@@ -179,42 +262,28 @@ class RecordStream:
     def __exit__(self, *_details: object) -> None:
         self.close()
 
-    def _drain(self) -> None:
-        """Write the turns that all particles have left behind. Doing so twice does no harm."""
+    def _fetch(self) -> None:
+        """Take the samples of the turns that all particles have left behind."""
         rear = self._rear()
-        end = self._goal if rear is None else min(rear, self._goal)
-        if end <= self._written:
-            return
+        turns = range(self._fetched, self._goal if rear is None else min(rear, self._goal))
+        if turns:
+            for batch in self._batches:
+                batch.fetch(self._samples, self._written, turns)
+            self._fetched = turns.stop
+
+    def _write_held(self) -> None:
+        """Doing this twice, after an interruption, does no harm."""
         with _files.writing(self._path):
-            for monitor in self._monitors:
-                if monitor.stride and (turns := monitor.turns(self._written, end)):
-                    row = len(monitor.turns(self._first, self._written))
-                    group = self._file["monitors"][monitor.group]
-                    for name, block in self._arrange(monitor, turns):
-                        group[name][row : row + len(turns)] = block
-            self._file.flush()
-            self._file["turns_written"][()] = end
-            self._file.flush()
-        self._written = end
+            for batch in self._batches:
+                batch.write(self._file, range(self._written, self._fetched))
+            self._file.mark_written(self._fetched)
+        self._written, self._written_at = self._fetched, time.monotonic()
 
-    def _arrange(self, monitor: _Monitor, turns: range) -> Iterator[tuple[str, NDArray[Any]]]:
-        """Yield each column with a row for each turn, which a rolling record lacks."""
-        record = self._job.record(monitor.place, self._beam)
-        taken = np.nonzero((record.at_turn >= turns.start) & (record.at_turn < turns.stop))
-        target = ((record.at_turn[taken] - turns.start) // turns.step, *taken[1:])
-        for name, values in record.items():
-            if name != "particle_id":
-                shape = (len(turns), *values.shape[1:])
-                block = np.full(shape, _ABSENT.get(name, np.nan), values.dtype)
-                if name == "state":
-                    self._mark_losses(block, record.particle_id, turns)
-                block[target] = values[taken]
-                yield name, block
-
-    def _mark_losses(self, states: NDArray[Any], ids: NDArray[Any], turns: range) -> None:
-        own_ids, state = self._beam.read("particle_id"), self._beam.read("state")
-        lost = columns = np.flatnonzero((state <= 0) & np.isin(own_ids, ids))
-        if not np.array_equal(ids, own_ids):  # The monitor takes a range of ids.
-            columns = own_ids[lost] - ids[:1]
-        after = np.array(turns)[:, None] >= self._beam.read("at_turn")[lost]
-        states[:, columns] = np.where(after, state[lost], SXL_STATE_ABSENT)
+    def _write_all(self) -> None:
+        self._fetch()
+        with _files.writing(self._path):
+            for monitor in self._whole:
+                for name, values in self._job.record(monitor.place, self._beam).items():
+                    if name != "particle_id":
+                        self._file.write(monitor.group, name, 0, values)
+        self._write_held()

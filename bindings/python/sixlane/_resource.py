@@ -5,12 +5,12 @@ from typing import TypeVar
 
 from ._controller import Controller
 from ._errors import ArgumentError
-from ._handle import Handle
+from ._handle import Handle, Uncopyable
 
 _Self = TypeVar("_Self", bound="Resource")
 
 
-class Resource:
+class Resource(Uncopyable):
     """An object that is released when collected, by `release()`, or at the end of a `with`."""
 
     __slots__ = ("__weakref__", "_controller", "_reference")

@@ -7,14 +7,14 @@ from ._controller import Controller, as_controller
 from ._elements import Elements, Place
 from ._errors import ArgumentError
 from ._function import checked_real
-from ._handle import Handle
+from ._handle import Handle, Uncopyable
 from ._optics import Method, make_optics
 from ._particles import Particles
 from ._reference import Reference, unpack
 from ._shapes import Shape
 
 
-class Source:
+class Source(Uncopyable):
     """Describes a beam, each particle of which is a pure function of the seed and its id.
 
     Args:

@@ -11,7 +11,7 @@ from ._errors import ArgumentError
 from ._frequency_map import FrequencyMap
 from ._function import checked_real
 from ._guard import CallbackGuard
-from ._handle import Handle
+from ._handle import Handle, Uncopyable
 from ._kinds import expect, one_or_several
 from ._loss_map import LossMap
 from ._model import describe_model
@@ -29,7 +29,7 @@ _RESULTS: dict[str, type[StudyResult]] = {
 }
 
 
-class Study:
+class Study(Uncopyable):
     """Tracks independent particles in pieces, and gives one table that can draw itself.
 
     Args:
@@ -99,15 +99,16 @@ class Study:
         """
         controller = as_controller(device)
         path = None if checkpoint is None else os.fsencode(checkpoint)
-        in_4d = bool(self["freeze_longitudinal"])
-        model = describe_model(self._lines[0], in_4d=in_4d, undamped=self._kind == "fma")
         with (
             CallbackGuard() as guard,
             reporting(progress, guard, StudyBar) as callback,
             controller._summing(),
         ):
             table = _abi.sxl_study_run(self._handle, controller._handle, path, callback, None)
-            return _RESULTS[self._kind](table, model)
+            result = _RESULTS[self._kind](table, "")
+        in_4d, undamped = bool(self["freeze_longitudinal"]), not result.get("is_damped", True)
+        result._model = describe_model(self._lines[0], in_4d=in_4d, undamped=undamped)
+        return result
 
     def __repr__(self) -> str:
         return f"<sixlane.Study: {self._kind}, {len(self._lines)} lines, {self['turns']:.0f} turns>"

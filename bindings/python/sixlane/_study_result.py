@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from numpy.typing import NDArray
 
+from ._library import version
 from ._table import Table
 
 if TYPE_CHECKING:
@@ -20,13 +21,19 @@ class StudyResult(Table):
         super().__init__(pointer)
         self._model = model
 
+    def _further_arguments(self) -> tuple[object, ...]:
+        return (self._model,)
+
     @abc.abstractmethod
     def _findings(self) -> str:
         """Return the summary, but for the model."""
 
     def summary(self) -> str:
         """Return the answer, and the model that it holds for, in a few lines of text."""
-        return f"{self._findings()}\nModel: {self._model}"
+        text, releases = f"{self._findings()}\nModel: {self._model}", str(self.releases[0])
+        if releases == version():
+            return text
+        return f"{text}\nComputed by sixlane {releases.replace(', ', ', then ')}"
 
     def _caption(self, title: str) -> str:
         return f"{title} ({self._model})" if title else f"Model: {self._model}"

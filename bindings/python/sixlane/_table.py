@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _abi
+from . import _abi, _files
 from ._constants import SXL_INTEGER, SXL_REAL
 from ._errors import NotFoundError
 from ._frames import columns_of, data_frame
@@ -30,7 +30,7 @@ class Table(Mapping[str, Any]):
     A column is a read-only NumPy array that may outlive the table, or a single Python value.
     """
 
-    __slots__ = ("_columns", "_handle")
+    __slots__ = ("_arrays", "_columns", "_handle")
 
     # Mapping's comparison cannot cope with arrays.
     __eq__ = object.__eq__
@@ -41,6 +41,15 @@ class Table(Mapping[str, Any]):
         self._handle = Handle(pointer, _abi.sxl_table_release)
         count = _abi.sxl_table_count(self._handle)
         self._columns = dict(self._describe(column) for column in range(count))
+        self._arrays: dict[str, NDArray[Any]] = {}
+
+    def __reduce__(self) -> tuple[object, ...]:
+        saved = _files.bytes_of(lambda path: _abi.sxl_table_save(self._handle, bytes(path)))
+        return _restore, (type(self), saved, *self._further_arguments())
+
+    def _further_arguments(self) -> tuple[object, ...]:
+        """Return those of a subclass's constructor."""
+        return ()
 
     def _describe(self, column: int) -> tuple[str, _Column]:
         name, type_, rank, shape = _abi.sxl_table_identify(self._handle, column)
@@ -60,8 +69,10 @@ class Table(Mapping[str, Any]):
     def __getitem__(self, name: str) -> Any:
         if name not in self._columns:
             raise NotFoundError(f"no column {name!r}; the table has {', '.join(self)}")
-        array = self._array(name, self._columns[name])
-        return array if array.ndim else array.item()
+        if name not in self._arrays:
+            self._arrays[name] = self._array(name, self._columns[name])
+        array = self._arrays[name]
+        return array.view() if array.ndim else array.item()
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
@@ -108,3 +119,10 @@ class Table(Mapping[str, Any]):
             raise TypeError(f"{self!r} has no rows, as its columns are not all of one length")
         columns = [column.tolist() for column in self.values()]
         return [dict(zip(self, row, strict=True)) for row in zip(*columns, strict=True)]
+
+
+def _restore(kind: Any, saved: bytes, *arguments: object) -> Table:
+    table: Table = kind(
+        _files.from_bytes(lambda path: _abi.sxl_table_load(bytes(path)), saved), *arguments
+    )
+    return table

@@ -18,6 +18,7 @@ import sixlane as sl
 
 from . import (
     _lattice,
+    _outputs,
     _ranks,
     acceptance,
     bench,
@@ -90,6 +91,7 @@ def _run(argv: Sequence[str]) -> int:
         parser.error(f"choose a command: {', '.join(_COMMANDS)}")
     if _COMMANDS[arguments.command] in _FOR_ONE_PROCESS:
         _ranks.refuse(f"the command {arguments.command}")
+    _outputs.check(arguments)
     return _COMMANDS[arguments.command].run(arguments) or 0
 
 

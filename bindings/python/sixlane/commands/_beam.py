@@ -7,7 +7,7 @@ import sixlane as sl
 from sixlane._model import Model
 from sixlane._shapes import Shape
 
-from . import _options
+from . import _options, _outputs
 
 if TYPE_CHECKING:
     from sixlane._optics import Method
@@ -29,6 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     kind = group.add_mutually_exclusive_group(required=True)
     kind.add_argument(
         "--particles",
+        type=_outputs.input_of(_outputs.PARTICLES),
         metavar="IN.csv",
         help="the particles, under a header that names any of their fields; or .npy, .npz, .h5",
     )

@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import sixlane as sl
+from sixlane import _streams
 
-from . import _options, _ranks
-from ._output import require_writable
+from . import _options, _outputs, _ranks
 
 DEFAULT_SECONDS = 300
 
@@ -32,6 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> "argparse._ArgumentGroup":
     group = parser.add_argument_group("long runs")
     group.add_argument(
         "--checkpoint",
+        type=_outputs.output_of(_outputs.CHECKPOINT),
         metavar="FILE",
         help="resume from this file; save to it at intervals, and on SIGTERM and SIGINT",
     )
@@ -44,12 +45,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> "argparse._ArgumentGroup":
     return group
 
 
-def check_outputs(arguments: argparse.Namespace, *outputs: str | None) -> None:
-    """Raise now if the checkpoint, or another output, could not be written after a long run."""
+def check_options(arguments: argparse.Namespace) -> None:
+    """Raise if the options do not go together."""
     if arguments.checkpoint is None and arguments.checkpoint_seconds is not None:
         raise sl.ArgumentError("--checkpoint-seconds goes with --checkpoint")
-    if _ranks.rank() == 0:
-        require_writable(*outputs, arguments.checkpoint)
 
 
 def _remove_unfinished_saves(checkpoint: Path) -> None:
@@ -59,6 +58,18 @@ def _remove_unfinished_saves(checkpoint: Path) -> None:
         for path in checkpoint.parent.iterdir():
             if pattern.fullmatch(path.name):
                 path.unlink()
+
+
+@contextlib.contextmanager
+def claimed(checkpoint: str | None) -> Iterator[None]:
+    """Keep other runs from the checkpoint, and clear away what a killed one has left."""
+    with contextlib.ExitStack() as stack:
+        if checkpoint is not None:
+            if _ranks.rank() == 0:
+                stack.enter_context(_streams.claimed(Path(checkpoint)))
+                _remove_unfinished_saves(Path(checkpoint).resolve())
+            _ranks.exchange(None)  # No rank may save before that.
+        yield
 
 
 @contextlib.contextmanager
@@ -79,8 +90,6 @@ def stopping_on_signals(checkpoint: str | None) -> Iterator[None]:
     def stop(number: int) -> None:
         raise Stopped(number)
 
-    if checkpoint is not None:
-        _remove_unfinished_saves(Path(checkpoint).resolve())
     with handling_signals(stop):
         try:
             yield

@@ -1,6 +1,7 @@
 """The LATTICE argument: every command opens it here."""
 
 import argparse
+import contextlib
 import itertools
 import os
 from collections.abc import Sequence
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import sixlane as sl
 from sixlane._model import AS_IN_FILE, Model, describe_model
 
+from . import _outputs
 from ._options import count_from
 
 if TYPE_CHECKING:
@@ -49,7 +51,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("lattice")
     group.add_argument("--sequence", metavar="NAME", help="the line to use, of several in the file")
     group.add_argument(
-        "--trust-source", action="store_true", help="let OpenCL source in the file be built and run"
+        "--trust-source",
+        action="store_true",
+        help="let the files start programs, write files and run code",
     )
     group.add_argument(
         "--ignore-unsupported",
@@ -111,7 +115,7 @@ def add_paths(arguments: argparse.Namespace, words: Sequence[str]) -> bool:
 
 
 class _Lattice(argparse.Action):
-    """Sets `lattice_paths`, and `lattice` to the words as one name for reports."""
+    """Sets `lattice_paths`, `lattice_files`, and `lattice` as one name for reports."""
 
     def __call__(
         self,
@@ -122,6 +126,7 @@ class _Lattice(argparse.Action):
     ) -> None:
         namespace.lattice = " ".join(values)
         namespace.lattice_paths = [Path(value) for value in values]
+        namespace.lattice_files = list(map(_outputs.input_of(_outputs.LATTICE), values))
 
 
 def asked_model(arguments: argparse.Namespace) -> Model:
@@ -148,13 +153,19 @@ def _open(arguments: argparse.Namespace, default: Model, *, need_reference: bool
         default=default,
         trust_source=arguments.trust_source,
     )
-    source.elements.ignore_unsupported = arguments.ignore_unsupported
-    if need_reference and not source.elements.has_reference:
-        with source:
+    with contextlib.ExitStack() as on_failure:
+        on_failure.enter_context(source)
+        # Only now is it known what the files call, and whether we would write the same format.
+        kind = _outputs.LATTICE if isinstance(source, importers.XsuiteSource) else _outputs.OTHER
+        paths = (*arguments.lattice_paths, *source.files)
+        _outputs.protect(arguments, map(_outputs.input_of(kind), paths))
+        source.elements.ignore_unsupported = arguments.ignore_unsupported
+        if need_reference and not source.elements.has_reference:
             raise sl.ArgumentError(
                 f"{arguments.lattice} has no reference particle: give --p0c, "
                 "with --mass0 and --q0 unless it is a proton"
             )
+        on_failure.pop_all()
     return source
 
 

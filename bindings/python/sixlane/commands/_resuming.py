@@ -4,12 +4,12 @@ import argparse
 import contextlib
 import hashlib
 import json
-import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
 
 import sixlane as sl
+from sixlane._files import bytes_of
 
 from . import _ranks
 from ._checkpoint import DEFAULT_SECONDS, Stopped, handling_signals
@@ -42,20 +42,14 @@ def describe_inputs(arguments: argparse.Namespace, beam: "sl.Particles") -> str:
     return json.dumps(inputs | {"the number of ranks": _ranks.size()})
 
 
-def _as_json(line: "sl.Elements") -> bytes:
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "line.json")
-        line.save(path)
-        return path.read_bytes()
-
-
 def _differences(saved: "sl.TrackJob", fresh: "sl.TrackJob", note: str) -> list[str]:
     try:
         theirs = dict(json.loads(saved.note))
     except (ValueError, TypeError):
         return ["the program that wrote it"]
     found = [option for option, value in json.loads(note).items() if theirs.get(option) != value]
-    return found if _as_json(saved.elements) == _as_json(fresh.elements) else ["LATTICE", *found]
+    is_same_line = bytes_of(saved.elements.save) == bytes_of(fresh.elements.save)
+    return found if is_same_line else ["LATTICE", *found]
 
 
 def _load(path: str, fresh: "sl.TrackJob", note: str) -> "sl.TrackJob":

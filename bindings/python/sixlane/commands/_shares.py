@@ -20,6 +20,16 @@ def own_share(beam: "sl.Particles") -> "sl.Particles":
     return _like(beam, {name: values[part.start : part.stop] for name, values in fields.items()})
 
 
+def with_occupants(finished: "sl.Particles", slots: "sl.Particles") -> "sl.Particles":
+    """Return the finished tracks and those that are still in their slots, in order of id."""
+    import numpy as np  # noqa: PLC0415 (the commands start without it)
+
+    is_taken, left = slots.read("state") != sl.State.ABSENT, finished.to_dict()
+    fields = {name: np.r_[left[name], values[is_taken]] for name, values in slots.to_dict().items()}
+    order = np.argsort(fields["particle_id"], kind="stable")
+    return _like(finished, {name: values[order] for name, values in fields.items()})
+
+
 def join(share: "sl.Particles", *, by_id: bool) -> "sl.Particles | None":
     """Return all shares on rank 0, in order of rank or as `TrackJob.finished` sorts; else None."""
     if _ranks.size() == 1:

@@ -15,9 +15,9 @@ from typing import Any
 
 import sixlane as sl
 from sixlane._model import AS_IN_FILE, Model
+from sixlane._streams import is_stream
 
-from . import _checkpoint, _lattice, _options, _placement, _ranks
-from ._output import is_standard_output, is_stream, opened_output, picture_format, save_figure
+from . import _checkpoint, _lattice, _options, _outputs, _placement, _ranks
 
 _MEBIBYTE = 2**20
 
@@ -32,6 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser, kind: str, *, variants: bool 
             "--variants",
             nargs="+",
             default=[],
+            type=_outputs.input_of(_outputs.LATTICE),
             metavar="FILE",
             help="further versions of the lattice, such as error seeds, one in each file or folder",
         )
@@ -40,12 +41,16 @@ def add_arguments(parser: argparse.ArgumentParser, kind: str, *, variants: bool 
         "-o",
         "--output",
         default=f"{kind}.csv",
+        type=_outputs.output_of(_outputs.TABLE),
         metavar="OUT.csv",
         help="where to write the table (default: %(default)s)",
     )
     picture = group.add_mutually_exclusive_group()
     picture.add_argument(
-        "--plot", metavar="FILE", help="where to draw it (default: beside the table, as .png)"
+        "--plot",
+        type=_outputs.output_of(_outputs.PICTURE),
+        metavar="FILE",
+        help="where to draw it (default: beside the table, as .png)",
     )
     picture.add_argument("--no-plot", action="store_true", help="draw nothing")
     group = _checkpoint.add_arguments(parser)
@@ -90,30 +95,26 @@ def amplitude_options(arguments: argparse.Namespace) -> dict[str, float | None]:
     return options
 
 
-def _plot_path(arguments: argparse.Namespace) -> str | None:
-    if arguments.plot is not None or arguments.no_plot:
-        return arguments.plot  # type: ignore[no-any-return]
-    if is_stream(arguments.output):
-        return f"{arguments.command}.png"
-    return str(Path(arguments.output.removesuffix(".gz")).with_suffix(".png"))
-
-
-def _check_outputs(arguments: argparse.Namespace) -> None:
-    """Raise now what would otherwise be raised after a long run."""
-    plot = _plot_path(arguments)
-    _checkpoint.check_outputs(arguments, arguments.output, plot)
-    if plot is not None:
-        picture_format(plot)
-        if importlib.util.find_spec("matplotlib") is None:
-            raise sl.MissingPackageError(
-                "the plot needs the package matplotlib; install it with: "
-                "pip install 'sixlane[plot]', or give --no-plot"
-            )
+def _choose_plot(arguments: argparse.Namespace) -> None:
+    """Give the plot its default place, and raise now if it could not be drawn after a long run."""
+    if arguments.no_plot:
+        return
+    if importlib.util.find_spec("matplotlib") is None:
+        raise sl.MissingPackageError(
+            "the plot needs the package matplotlib; install it with: "
+            "pip install 'sixlane[plot]', or give --no-plot"
+        )
+    if arguments.plot is None:
+        table = Path(arguments.output.removesuffix(".gz"))
+        beside = Path(arguments.command) if is_stream(Path(arguments.output)) else table
+        arguments.plot = _outputs.output_of(_outputs.PICTURE)(beside.with_suffix(".png"))
+        _outputs.check(arguments)
 
 
 def open_lines(arguments: argparse.Namespace, default: Model = AS_IN_FILE) -> list["sl.Elements"]:
-    """Check the outputs, and return the lattice and its variants, as `open_lattice` does."""
-    _check_outputs(arguments)
+    """Choose the plot, and return the lattice and its variants, as `open_lattice` does."""
+    _checkpoint.check_options(arguments)
+    _choose_plot(arguments)
     variants = [
         argparse.Namespace(**vars(arguments) | {"lattice": name, "lattice_paths": [Path(name)]})
         for name in getattr(arguments, "variants", ())
@@ -151,7 +152,7 @@ def _write_table(columns: Mapping[str, Any], name: str) -> None:
     cells = (map(_as_cell, values.tolist()) for values in columns.values())
     writer.writerows(zip(*cells, strict=True))
     content = text.getvalue().encode()
-    with opened_output(name) as file:
+    with _outputs.opened(name) as file:
         file.write(gzip.compress(content, mtime=0) if name.endswith(".gz") else content)
 
 
@@ -177,9 +178,11 @@ def run_and_report(arguments: argparse.Namespace, study: "sl.Study", **drawing: 
     """Run a study, print its summary, and write its table and its plot."""
     from sixlane._progress import StudyLog  # noqa: PLC0415 (it loads the library)
 
-    plot = _plot_path(arguments)
+    plot = arguments.plot
     controller = _placement.open_controller(arguments)
     is_logged = sys.stderr is not None and not sys.stderr.isatty()
+    with _checkpoint.claimed(arguments.checkpoint):
+        pass  # The library claims it again, for the run.
     with (
         _checkpoint.stopping_on_signals(arguments.checkpoint),
         _loading_matplotlib(wanted=plot is not None and _ranks.rank() == 0),
@@ -192,8 +195,8 @@ def run_and_report(arguments: argparse.Namespace, study: "sl.Study", **drawing: 
     if _ranks.rank() > 0:
         return
     _write_table(result.flat(), arguments.output)
-    report = sys.stderr if is_standard_output(arguments.output) else sys.stdout
+    report = sys.stderr if _outputs.is_standard_output(arguments.output) else sys.stdout
     print(result.summary(), file=report)
     if plot is not None:
-        save_figure(result.plot(title=_title(arguments), **drawing), plot)
+        _outputs.save_figure(result.plot(title=_title(arguments), **drawing), plot)
     print(f"Wrote {arguments.output}" + (f" and {plot}" if plot else ""), file=report)

@@ -8,7 +8,7 @@ import sixlane as sl
 from sixlane._format import counted, format_seconds
 
 from . import _lattice, _options
-from ._output import print_columns
+from ._printing import print_columns
 
 _DEFAULT_COUNT_ON_CPU = 8192
 _DEFAULT_COUNT_ELSEWHERE = 2**20

@@ -3,7 +3,7 @@
 import argparse
 
 from . import _lattice
-from ._output import print_columns
+from ._printing import print_columns
 
 _TOPICS = {"rf_frequency": "RF frequency", "rf_phase": "RF phase", "rf_voltage": "RF voltage"}
 

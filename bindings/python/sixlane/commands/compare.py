@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 import sixlane as sl
 from sixlane._format import counted, format_seconds
 
-from . import _lattice, _options
-from ._output import print_columns
+from . import _lattice, _options, _outputs
+from ._printing import print_columns
 
 if TYPE_CHECKING:
     from sixlane.importers._source import Coordinates
@@ -20,7 +20,10 @@ _DIFFERENT = 3  # The statuses 1 and 2 are those of errors.
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Add the command's arguments."""
     parser.add_argument(
-        "--particles", metavar="IN.csv", help="the particles (default: some near the axis)"
+        "--particles",
+        type=_outputs.input_of(_outputs.PARTICLES),
+        metavar="IN.csv",
+        help="the particles (default: some near the axis)",
     )
     parser.add_argument(
         "--turns",

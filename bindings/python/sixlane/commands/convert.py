@@ -4,8 +4,7 @@ import argparse
 
 from sixlane._format import counted
 
-from . import _lattice
-from ._output import is_standard_output, require_writable
+from . import _lattice, _outputs
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -14,6 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "-o",
         "--output",
         required=True,
+        type=_outputs.output_of(_outputs.LATTICE),
         metavar="OUT.json",
         help="where to write the lattice; gzipped if the name ends in .gz",
     )
@@ -22,10 +22,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     """Import the lattice, and write it."""
-    require_writable(arguments.output)
     line = _lattice.open_lattice(arguments, need_reference=False)
     line.save(arguments.output)
-    if not is_standard_output(arguments.output):
+    if not _outputs.is_standard_output(arguments.output):
         remark = "" if line.has_reference else ", with no reference particle (--p0c gives one)"
         print(f"Wrote {counted(len(line), 'element')} to {arguments.output}{remark}")
         print(f"Model: {_lattice.describe(arguments, line)}")

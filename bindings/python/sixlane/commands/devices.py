@@ -5,7 +5,7 @@ import argparse
 import sixlane as sl
 from sixlane._format import format_bytes
 
-from ._output import print_columns
+from ._printing import print_columns
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

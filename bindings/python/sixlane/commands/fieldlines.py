@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 import sixlane as sl
 from sixlane._format import counted
 
+from . import _outputs
 from ._options import add_device_arguments, count_from
-from ._output import is_standard_output, require_writable, save_figure
 
 if TYPE_CHECKING:
     from ._point_charges import Points
@@ -39,11 +39,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Add the command's arguments."""
     parser.add_argument(
         "charges",
+        type=_outputs.input_of(_outputs.OTHER),
         metavar="CHARGES.csv",
         help="a table of x, y, z (optional) and charge, in metres and elementary charges",
     )
     parser.add_argument(
-        "-o", "--output", required=True, metavar="FILE", help="the picture: .png, .pdf or .svg"
+        "-o",
+        "--output",
+        required=True,
+        type=_outputs.output_of(_outputs.PICTURE),
+        metavar="FILE",
+        help="the picture: .png, .pdf or .svg",
     )
     parser.add_argument(
         "--view", choices=("xy", "xz", "yz", "3d"), default="xy", help="the plane (default: xy)"
@@ -64,7 +70,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="seeds to share out among the charges, by their size (default: 64)",
     )
     seeds.add_argument(
-        "--seeds", metavar="SEEDS.csv", help="a table of x, y and z, to trace from both ways"
+        "--seeds",
+        type=_outputs.input_of(_outputs.OTHER),
+        metavar="SEEDS.csv",
+        help="a table of x, y and z, to trace from both ways",
     )
     group = parser.add_argument_group("tracing")
     add_device_arguments(group)
@@ -90,7 +99,6 @@ def run(arguments: argparse.Namespace) -> None:
 
     if arguments.lines > _MOST_LINES:
         raise sl.ArgumentError(f"--lines is {arguments.lines}, but must be at most {_MOST_LINES}")
-    require_writable(arguments.output)
     table = read_columns(arguments.charges, ("x", "y", "z", "charge"))
     if not table[:, 3].any():
         raise sl.ArgumentError(f"{arguments.charges} holds no charge")
@@ -120,7 +128,7 @@ def run(arguments: argparse.Namespace) -> None:
 
     paths, ends = zip(*lines, strict=True)
     title = Path(arguments.charges).name
-    save_figure(charges.plot(paths, view=arguments.view, title=title), arguments.output)
-    if not is_standard_output(arguments.output):
+    _outputs.save_figure(charges.plot(paths, view=arguments.view, title=title), arguments.output)
+    if not _outputs.is_standard_output(arguments.output):
         tally = ", ".join(f"{count} {_ENDS[end]}" for end, count in Counter(ends).most_common())
         print(f"Drew {counted(len(lines), 'line')}, ending: {tally}")

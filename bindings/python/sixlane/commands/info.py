@@ -7,7 +7,7 @@ import sixlane as sl
 from sixlane._format import counted, format_bytes
 
 from . import _lattice
-from ._output import print_columns
+from ._printing import print_columns
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -5,12 +5,12 @@ import contextlib
 import functools
 import sys
 from collections.abc import Callable
+from pathlib import Path
 
 import sixlane as sl
 from sixlane._format import counted
 
-from . import _beam, _checkpoint, _lattice, _options, _ranks, _resuming, _shares
-from ._output import is_standard_output
+from . import _beam, _checkpoint, _lattice, _options, _outputs, _ranks, _resuming, _shares
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,11 +22,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "-o",
         "--output",
         required=True,
+        type=_outputs.output_of(_outputs.PARTICLES),
         metavar="OUT.csv",
         help="where to write the particles; also .npy, .npz, or .h5 for openPMD",
     )
     parser.add_argument(
-        "--records", metavar="FILE.h5", help="where to stream what the line's monitors record"
+        "--records",
+        type=_outputs.output_of(_outputs.RECORDS),
+        metavar="FILE.h5",
+        help="where to stream what the line's monitors record",
     )
     parser.add_argument(
         "--capacity",
@@ -77,6 +81,26 @@ def _outcome(arguments: argparse.Namespace, job: "sl.TrackJob") -> "sl.Particles
     return _shares.join(job.finished(), by_id=True)
 
 
+def _save_interrupted(arguments: argparse.Namespace, job: "sl.TrackJob") -> str | None:
+    """Write the particles as they stand, unless some would be lost. Rank 0 gets a report."""
+    queued, beam = 0, job.particle_sets[0]
+    if arguments.capacity is not None:
+        queued = sum(_ranks.exchange(job.census().queued))
+        beam = _shares.with_occupants(job.finished(), beam)
+    whole = _shares.join(beam, by_id=arguments.capacity is not None)
+    if whole is None:
+        return None
+    if queued and Path(arguments.output).is_file():
+        return (
+            f"interrupted; {arguments.output} is left as it was, since {counted(queued, 'track')} "
+            "had no slot yet; --checkpoint would keep them"
+        )
+    whole.save(arguments.output)
+    turn = whole.read("at_turn").max(initial=0)
+    report = f"interrupted at turn {turn}; wrote the particles as they stand to {arguments.output}"
+    return report + (f", but for {queued:,} that had no slot yet" if queued else "")
+
+
 def _track_unsaved(arguments: argparse.Namespace, job: "sl.TrackJob") -> None:
     try:
         if arguments.records is not None:
@@ -88,16 +112,9 @@ def _track_unsaved(arguments: argparse.Namespace, job: "sl.TrackJob") -> None:
         else:
             job.finish(_last_turn(arguments, job.particle_sets[0]))
     except (KeyboardInterrupt, sl.CancelledError):  # The second is another rank's Ctrl-C.
-        beam = _outcome(arguments, job)
-        if beam is None:
+        if (report := _save_interrupted(arguments, job)) is None:
             raise
-        beam.save(arguments.output)
-        turn = beam.read("at_turn").max(initial=0)
-        raise KeyboardInterrupt(
-            f"interrupted at turn {turn}; wrote the particles as they stand to {arguments.output}"
-            if arguments.capacity is None
-            else f"interrupted; wrote the tracks that had finished to {arguments.output}"
-        ) from None
+        raise KeyboardInterrupt(report) from None
 
 
 def _track_saved(arguments: argparse.Namespace, job: "sl.TrackJob") -> "sl.TrackJob":
@@ -132,7 +149,7 @@ def run(arguments: argparse.Namespace) -> None:
 
     if arguments.records is not None:
         _ranks.refuse("--records")
-    _checkpoint.check_outputs(arguments, arguments.output, arguments.records)
+    _checkpoint.check_options(arguments)
     format_of(arguments.output)
     line = _lattice.open_lattice(arguments, default=_beam.default_model(arguments))
     job = _options.make_job(arguments, line)
@@ -140,14 +157,17 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.checkpoint is None:
         _track_unsaved(arguments, job)
     else:
-        with _checkpoint.stopping_on_signals(arguments.checkpoint):
+        with (
+            _checkpoint.claimed(arguments.checkpoint),
+            _checkpoint.stopping_on_signals(arguments.checkpoint),
+        ):
             job = _track_saved(arguments, job)
     beam = _outcome(arguments, job)
     if beam is None:
         return
     beam.save(arguments.output)
 
-    output_is_taken = is_standard_output(arguments.output)
+    output_is_taken = _outputs.is_standard_output(arguments.output)
     if not output_is_taken:
         alive = int((beam.read("state") > 0).sum())
         print(

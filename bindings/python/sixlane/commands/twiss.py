@@ -8,8 +8,8 @@ from pathlib import Path
 import sixlane as sl
 from sixlane._model import describe_model
 
-from . import _lattice, _options
-from ._output import is_standard_output, print_columns, require_writable, save_figure
+from . import _lattice, _options, _outputs
+from ._printing import print_columns
 
 _TABLE = ("s", "betx", "alfx", "mux", "bety", "alfy", "muy", "dx", "dy", "x", "y")
 
@@ -35,8 +35,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--json", action="store_true", help="print the ring's values, and those at its start"
     )
     printed.add_argument("--table", action="store_true", help="also print a row for each element")
-    parser.add_argument("-o", "--output", metavar="OUT.tfs", help="write every column as TFS")
-    parser.add_argument("--plot", metavar="FILE", help="draw the optics, as .png, .pdf or .svg")
+    parser.add_argument(
+        "-o",
+        "--output",
+        type=_outputs.output_of(_outputs.OPTICS),
+        metavar="OUT.tfs",
+        help="write every column as TFS",
+    )
+    parser.add_argument(
+        "--plot",
+        type=_outputs.output_of(_outputs.PICTURE),
+        metavar="FILE",
+        help="draw the optics, as .png, .pdf or .svg",
+    )
 
 
 def _print_json(twiss: "sl.Twiss", method: str, model: str) -> None:
@@ -106,7 +117,6 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.method == "6d" and arguments.delta is not None:
         raise sl.ArgumentError("--delta is for --method 4d; in 6d the RF decides it")
     outputs = [name for name in (arguments.output, arguments.plot) if name is not None]
-    require_writable(*outputs)
     asked = _lattice.asked_model(arguments)
     method = arguments.method
     if asked.rf or asked.radiates or asked.taper:
@@ -119,7 +129,7 @@ def run(arguments: argparse.Namespace) -> None:
     model = describe_model(line, in_4d=method == "4d")
     if arguments.plot is not None:
         title = f"{Path(arguments.lattice).name} ({model})"
-        save_figure(twiss.plot(title=title), arguments.plot)
+        _outputs.save_figure(twiss.plot(title=title), arguments.plot)
     if arguments.output is not None:
         twiss.save_tfs(arguments.output)
 
@@ -128,5 +138,5 @@ def run(arguments: argparse.Namespace) -> None:
     elif arguments.table:
         _print_table(twiss)
         _print_summary(twiss, method, model)
-    elif not any(map(is_standard_output, outputs)):
+    elif not any(map(_outputs.is_standard_output, outputs)):
         _print_summary(twiss, method, model)

@@ -15,7 +15,7 @@ from .madx import MadxSource
 from .pyat import PyatSource
 from .xsuite import XsuiteSource
 
-__all__ = ["ReferenceOptions", "Source", "open_source"]
+__all__ = ["ReferenceOptions", "Source", "XsuiteSource", "open_source"]
 
 # Files that none of these recognises are taken for Xsuite's JSON, which is also our own format.
 _SOURCES: tuple[type[Source], ...] = (PyatSource, MadxSource)

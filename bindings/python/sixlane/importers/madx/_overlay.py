@@ -139,6 +139,6 @@ class Listener(contextlib.AbstractContextManager["Listener"]):
     def _hand_over(self, ticket: int, descriptor: int) -> int:
         try:
             addition = bytearray(_ADDITION.pack(ticket, 0, descriptor, 0, 0))
-            return fcntl.ioctl(self._listener, _ADD_DESCRIPTOR, addition)
+            return int(fcntl.ioctl(self._listener, _ADD_DESCRIPTOR, addition))
         finally:
             os.close(descriptor)
