@@ -220,7 +220,10 @@ int32_t sxl_elements_parse(const char *json, const char *line, sxl_elements **el
 
 /* Writes Xsuite's JSON, gzipped if `path` ends in ".gz". All else that the loaded file held is
  * kept, less the knob expressions of attributes that were set since. A failure leaves an existing
- * file as it was. */
+ * file as it was.
+ *
+ * If `path` ends in ".sxl", this and sxl_elements_load() use the form of a checkpoint instead. That
+ * holds any buffer exactly, with its elements that have no place, but Xsuite cannot read it. */
 int32_t sxl_elements_save(const sxl_elements *elements, const char *path);
 
 /* Makes an independent copy. */

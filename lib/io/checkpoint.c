@@ -18,8 +18,8 @@ struct saving {
 /* Needs the lock. The records were laid out for the line as it was compiled. */
 static int32_t put_line(struct sxl_container *file, sxl_job *job, int64_t variant) {
   sxl_elements *elements = sxl_variant_elements(job, variant);
-  SXL_CHECK(job->beam_count == 0 || elements->revision == sxl_variant_code(job, variant)->revision,
-            SXL_ERROR_BUSY, "another thread changed the line while the job was being saved");
+  SXL_CHECK(elements->revision == sxl_variant_code(job, variant)->revision, SXL_ERROR_BUSY,
+            "another thread changed the line while the job was being saved");
   sxl_container_enter(file, "line", variant);
   SXL_TRY(sxl_walk_line(file, elements, variant > 0 ? job->elements->source : NULL));
   sxl_container_leave(file);

@@ -17,6 +17,14 @@ int32_t sxl_walk_line(struct sxl_container *file, sxl_elements *elements, const 
 int32_t sxl_walk_options(struct sxl_container *file, const struct sxl_option *options,
                          double *values, unsigned left_out);
 
+/* ---- line_file.c ---- */
+
+/* Whether the path has the suffix of such a file. */
+bool sxl_names_line_file(const char *path);
+
+int32_t sxl_save_line_file(const sxl_elements *elements, const char *path);
+int32_t sxl_load_line_file(const char *path, sxl_elements **elements);
+
 /* ---- checkpoint_sets.c ---- */
 
 /* An entered job's options, and each set with its records, queue and finished tracks. Reading needs

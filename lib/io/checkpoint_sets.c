@@ -203,8 +203,7 @@ static int32_t walk_claimed(struct sxl_container *file, const sxl_job *job, stru
 }
 
 int32_t sxl_walk_job_state(struct sxl_container *file, sxl_job *job) {
-  /* Only records need that, so a job without sets can hold a line that is still being built. */
-  SXL_TRY(job->beam_count > 0 ? sxl_job_compile(job) : SXL_OK);
+  SXL_TRY(sxl_job_compile(job));
   SXL_TRY(sxl_walk_options(file, sxl_job_options, job->options, 0));
   SXL_TRY(sxl_container_integer(file, "sets", &(int64_t){job->beam_count}, job->beam_count,
                                 job->beam_count));

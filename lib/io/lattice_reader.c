@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "compile/code.h"
 #include "constants.h"
+#include "io/checkpoint.h"
 #include "io/choices.h"
 #include "io/element_reader.h"
 #include "io/energy_program_reader.h"
@@ -182,6 +183,11 @@ SXL_EXPORT int32_t sxl_elements_parse(const char *json, const char *line, sxl_el
 SXL_EXPORT int32_t sxl_elements_load(const char *path, const char *line, sxl_elements **elements) {
   SXL_CHECK_POINTER(path);
   SXL_CHECK_POINTER(elements);
+  if (sxl_names_line_file(path)) {
+    SXL_CHECK(line == NULL, SXL_ERROR_ARGUMENT, "%s holds one line, so '%s' cannot be picked", path,
+              line);
+    return sxl_load_line_file(path, elements);
+  }
   struct sxl_text text = {0};
   int32_t status = sxl_read_file(path, SXL_MOST_JSON_BYTES, &text);
   if (status == SXL_ERROR_FORMAT) {

@@ -2,6 +2,7 @@
 #include "base/arithmetic.h"
 #include "base/memory.h"
 #include "elements/family.h"
+#include "io/checkpoint.h"
 #include "io/choices.h"
 #include "io/element_writer.h"
 #include "io/files.h"
@@ -143,6 +144,9 @@ static int32_t write_document(struct sxl_output *output, void *root) {
 SXL_EXPORT int32_t sxl_elements_save(const sxl_elements *elements, const char *path) {
   SXL_CHECK_HANDLE(elements, sxl_elements_class);
   SXL_CHECK_POINTER(path);
+  if (sxl_names_line_file(path)) {
+    return sxl_save_line_file(elements, path);
+  }
   struct sxl_document document = {0};
   const fenv_t callers = sxl_arithmetic_enter();
   sxl_elements_lock(elements);

@@ -8,7 +8,7 @@
 /* Any other suffix may be the user's own way to tell files apart. */
 static const char known[] =
     " json csv tsv tfs sdds xlsx xls ods parquet feather npy npz h5 hdf5 mat root pkl pickle xml "
-    "yaml yml toml madx seq lte png pdf svg zip bz2 xz zst ";
+    "yaml yml toml sxl madx seq lte png pdf svg zip bz2 xz zst ";
 
 int32_t sxl_check_suffix(const char *path, const char *own) {
   size_t end = strlen(path);

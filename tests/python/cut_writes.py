@@ -17,7 +17,7 @@ from matplotlib.figure import Figure
 
 import sixlane as sl
 from sixlane import commands
-from sixlane.commands._output import save_figure
+from sixlane.commands._outputs import save_figure
 from support import EXAMPLE_RING
 
 REFUSED, WRONG_ERROR = 10, 11

@@ -200,10 +200,8 @@ def test_copies_are_independent(line, duplicate):
     assert (len(line), line["gap"].length) == (4, 1)
 
 
-def test_elements_pickle_and_lines_say_that_they_do_not(line):
+def test_elements_pickle(line):
     assert repr(pickle.loads(pickle.dumps(line["q"]))) == "Multipole(name='q', knl=[0.0, 0.5])"
-    with pytest.raises(TypeError, match="save it"):
-        pickle.dumps(line)
 
 
 def test_reference(line):

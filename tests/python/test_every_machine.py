@@ -177,10 +177,10 @@ def about_the_orbit(line, summary, x, y):
     twiss = line.twiss("6d" if "6-D" in summary else "4d")
     beam = sl.Particles(line.reference, len(x))
     if "gemitt_x" in summary:
-        factor = line.reference.p0c / line.reference.mass0
-        sizes = {
-            f"nemitt_{plane}": factor * number_after(f"gemitt_{plane}", summary) for plane in "xy"
-        }
+        # The summary's four digits would move a chaotic particle to another fate.
+        exact = sl.Study("da", line, turns=1, angles=1, steps=1).run(progress=False)
+        assert exact.gemitt_x == pytest.approx(number_after("gemitt_x", summary), rel=1e-3)
+        sizes = {name: exact[name] for name in ("nemitt_x", "nemitt_y")}
         twiss.denormalize(beam, [x, 0 * x, y, 0 * x, 0 * x, 0 * x], **sizes)
     else:
         for field in COORDINATES:

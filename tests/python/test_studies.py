@@ -210,7 +210,7 @@ def test_a_map_without_losses_can_be_drawn(ring, beam):
         (["--r-max", -1], "r_max is -1"),
         (["--r-max", 1, "--memory", "nan"], "memory is NaN"),
         (["--r-max", 1, "--plot", "da.txt"], "suffix"),
-        (["--r-max", 1, "-o", "da.png"], "a file each"),
+        (["--r-max", 1, "--checkpoint", "da.png"], "a file each"),
         (["--r-max", 1, "--checkpoint", "no/such/folder"], "cannot write"),
         (["--r-max", 1, "--variants", "missing.json"], "missing.json"),
     ],

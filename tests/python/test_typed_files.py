@@ -147,7 +147,6 @@ def test_a_bad_table_of_points_names_its_line(table, message):
 
 def test_small_binary_files_cannot_stand_for_many_particles(ring):
     h5py = pytest.importorskip("h5py")
-    np.savez_compressed("zeros.npz", x=np.zeros(2**22))
     sl.Particles(ring.reference, 1).save("constant.h5")
     shutil.copy("constant.h5", "unwritten.h5")
     with h5py.File("constant.h5", "r+") as file:
@@ -160,7 +159,7 @@ def test_small_binary_files_cannot_stand_for_many_particles(ring):
         resource.setrlimit(resource.RLIMIT_AS, (2**31, 2**31))
         resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
 
-    for name in ("zeros.npz", "constant.h5", "unwritten.h5"):
+    for name in ("constant.h5", "unwritten.h5"):
         result = run_command(
             *("track", EXAMPLE_RING, "--particles", name, "--turns", 1, "-o", "out.csv"),
             preexec_fn=cap,

@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Literal, NoReturn, SupportsIndex, overload
 
-from . import _abi
+from . import _abi, _files
 from ._element import Element, element_at, element_named
 from ._errors import NotFoundError
 from ._handle import Handle
@@ -14,7 +14,7 @@ from ._option import Option
 from ._placing import Placer
 from ._reference import Reference, unpack
 from ._table import Table
-from ._user_elements import copy_user_code, note_loaded
+from ._user_elements import copy_user_code, give_user_code, note_loaded, take_user_code
 
 Place = SupportsIndex | str
 """An index into a line, negative from its end, or an element's name for its first place."""
@@ -90,9 +90,8 @@ class Elements:
         return self.copy()
 
     def __reduce__(self) -> tuple[object, ...]:
-        from ._pickling import reduce_line  # noqa: PLC0415 (it needs jobs, which need lines)
-
-        return reduce_line(self)
+        saved = _files.bytes_of(self.save, ".sxl")
+        return _restore, (saved, self.trust_source, take_user_code(self))
 
     @property
     def reference(self) -> Reference:
@@ -280,3 +279,10 @@ class Elements:
 
     def __repr__(self) -> str:
         return f"<sixlane.Elements: {len(self)} places>"
+
+
+def _restore(saved: bytes, trust_source: bool, user_code: dict[str, object]) -> Elements:
+    line = _files.from_bytes(Elements.load, saved, ".sxl")
+    line.trust_source = trust_source
+    give_user_code(line, user_code)
+    return line

@@ -31,18 +31,18 @@ def check_expansion(path: Path, size: int) -> None:
         raise OutOfMemoryError(f"it unpacks to {size} bytes, which is over half of the memory")
 
 
-def bytes_of(save: Callable[[Path], None]) -> bytes:
+def bytes_of(save: Callable[[Path], None], suffix: str = "") -> bytes:
     """Return what a function writes to a file."""
     with tempfile.TemporaryDirectory(prefix="sixlane-") as folder:
-        save(Path(folder, "saved"))
-        return Path(folder, "saved").read_bytes()
+        save(Path(folder, f"saved{suffix}"))
+        return Path(folder, f"saved{suffix}").read_bytes()
 
 
-def from_bytes(load: Callable[[Path], _Loaded], content: bytes) -> _Loaded:
+def from_bytes(load: Callable[[Path], _Loaded], content: bytes, suffix: str = "") -> _Loaded:
     """Return what a function reads from a file with this content."""
     with tempfile.TemporaryDirectory(prefix="sixlane-") as folder:
-        Path(folder, "saved").write_bytes(content)
-        return load(Path(folder, "saved"))
+        Path(folder, f"saved{suffix}").write_bytes(content)
+        return load(Path(folder, f"saved{suffix}"))
 
 
 def h5py() -> Any:

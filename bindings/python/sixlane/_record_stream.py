@@ -117,7 +117,7 @@ def _identity_of(job: TrackJob, beam: Particles) -> int:
     digest = hashlib.sha256(repr((job.seed, job.freeze_longitudinal, job.coasting)).encode())
     digest.update(repr((job._set_number(beam), beam.mass0, beam.q0)).encode())
     for line in job.variants:
-        digest.update(_files.bytes_of(line.save))
+        digest.update(_files.bytes_of(line.save, ".sxl"))
     for values in beam.to_dict().values():
         digest.update(values.tobytes())
     return 1 + int.from_bytes(digest.digest()[:6], "little")
@@ -191,7 +191,11 @@ class RecordStream(Uncopyable):
 
     def _open(self, stack: contextlib.ExitStack, *, resume: bool) -> None:
         rear = self._rear()
-        run = Run(self._job.run if resume else _identity_of(self._job, self._beam), self._until)
+        try:
+            run = Run(self._job.run if resume else _identity_of(self._job, self._beam), self._until)
+        except FileError as error:
+            reason = f"{str(error).rpartition(': ')[2]}, in the folder for temporary files"
+            raise FileError(f"{self._path}: cannot write it: {reason}") from None
         if resume:
             self._file = RecordFile.open(self._path, run, self._groups_from)
         else:

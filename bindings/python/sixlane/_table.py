@@ -62,9 +62,9 @@ class Table(Mapping[str, Any]):
             return borrow_array(self._handle, pointer, column.shape, dtype, writable=False)
         indices = range(math.prod(column.shape))
         texts = [_abi.sxl_table_get_text(self._handle, name, index) for index in indices]
-        array = np.array(texts, dtype=str).reshape(column.shape)
+        array = np.array(texts, dtype=str)
         array.flags.writeable = False
-        return array
+        return array.reshape(column.shape)
 
     def __getitem__(self, name: str) -> Any:
         if name not in self._columns:

@@ -1,0 +1,92 @@
+"""Small studies and a recorded job, and the files that release 0.1 made of them.
+
+`PYTHONPATH=RELEASE/bindings/python python tests/python/stored_studies.py` writes those files.
+"""
+
+import contextlib
+import shutil
+from pathlib import Path
+
+import numpy as np
+
+import sixlane as sl
+from sixlane.commands import main
+
+FOLDER = Path(__file__).parent / "data/checkpoints-0.1"
+RING = Path(__file__).parents[1] / "releases/0.1/ring.json"
+EXAMPLE = Path(__file__).parents[2] / "examples/ring.json"
+
+# The columns that hold each study's answer.
+ANSWERS = {
+    "da": ["survived", "radius"],
+    "fma": ["survived", "qx"],
+    "acceptance": ["at_element", "negative", "positive"],
+    "lossmap": ["weight"],
+}
+# These left their grids to the defaults of the command.
+COMMANDS = {
+    "da": ["--angles", 2, "--steps", 5],
+    "fma": ["--steps", 2, 2],
+}
+
+
+def study_of(kind):
+    ring = sl.Elements.load(EXAMPLE)
+    options = {
+        "da": {"r_max": 0.06, "steps": 4, "angles": 2},
+        "fma": {"x_max": 0.03, "y_max": 0.01, "x_steps": 2, "y_steps": 2},
+        "acceptance": {"points": 3, "steps": 4, "freeze_longitudinal": 1},
+        "lossmap": {},
+    }[kind]
+    study = sl.Study(kind, ring, turns=40, **options)
+    if kind == "lossmap":
+        source = sl.Source("gaussian", ring.reference, nemitt_x=5e-5, nemitt_y=5e-5, betx=9, bety=9)
+        study.set_beam(source, 12)
+    return study
+
+
+def words_of(kind, checkpoint):
+    common = ["--nemitt", 1e-6, 1e-6, "--turns", 40, "--no-plot", "--checkpoint", checkpoint]
+    return list(map(str, [kind, EXAMPLE, *COMMANDS[kind], *common]))
+
+
+def recorded_job():
+    ring = sl.Elements.load(RING)
+    ring.append(sl.Monitor(name="rolling", samples=2, rolling=True))
+    return sl.TrackJob(ring, sl.Particles(ring.reference, x=[1e-4, 2e-4]))
+
+
+class _StopError(Exception):
+    pass
+
+
+def _stop_after(turns):
+    def progress(done, *_):
+        if done >= turns:
+            raise _StopError
+
+    return progress
+
+
+def write_files():
+    answers = {}
+    for kind, columns in ANSWERS.items():
+        unfinished, finished = (FOLDER / f"{kind}-{state}" for state in ("begun", "done"))
+        with contextlib.suppress(_StopError):
+            controller = sl.Controller(launch_seconds=0)
+            study_of(kind).run(controller, checkpoint=unfinished, progress=_stop_after(30))
+        result = study_of(kind).run(checkpoint=shutil.copy(unfinished, finished), progress=False)
+        answers |= {f"{kind}_{name}": result[name] for name in columns}
+    np.savez_compressed(FOLDER / "answers.npz", **answers)
+    for kind in COMMANDS:
+        main([*words_of(kind, FOLDER / f"{kind}-command"), "-o", str(FOLDER / f"{kind}.csv")])
+    job = recorded_job()
+    with sl.RecordStream(job, FOLDER / "records.h5", 6) as stream:
+        with contextlib.suppress(_StopError):
+            stream.track(progress=_stop_after(3))
+        stream.flush()
+        job.save(FOLDER / "recorded-job")
+
+
+if __name__ == "__main__":
+    write_files()
