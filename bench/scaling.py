@@ -143,11 +143,15 @@ def main() -> None:
     parser.add_argument("--only", default="", metavar="TEXT", help="the cases that hold this text")
     arguments = parser.parse_args()
     print_header("Growth with size", ("Case", "Size", "Time", "At 10 times the size"))
-    for name, (prepare, size) in CASES.items():
-        if arguments.only in name:
-            runs = range(arguments.repeats)
-            best = [min(seconds(prepare, each) for _ in runs) for each in (size, 10 * size)]
-            print_row(name, f"{size:,}", *(f"{each:.2f} s" for each in best))
+    cases = {name: case for name, case in CASES.items() if arguments.only in name}
+
+    def best(prepare: Callable[[int, Path], Work], size: int) -> str:
+        return f"{min(seconds(prepare, size) for _ in range(arguments.repeats)):.2f} s"
+
+    # The large sizes come last, since the memory that they free slows the runs after them.
+    small = {name: best(*case) for name, case in cases.items()}
+    for name, (prepare, size) in cases.items():
+        print_row(name, f"{size:,}", small[name], best(prepare, 10 * size))
 
 
 if __name__ == "__main__":

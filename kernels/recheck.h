@@ -9,6 +9,7 @@
 struct fused_outcome {
   struct particle particles[SXL_WAYS];
   real verdicts[SXL_WAYS];
+  int32_t begin; /* The start of the segment, or SXL_NONE while none is being rechecked. */
 };
 
 INLINE int has_doubts(const struct bunch *bunch) {

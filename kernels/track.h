@@ -170,7 +170,7 @@ INLINE void track_team(const struct sxl_settings *settings, const struct memory 
   int64_t turn = group.start.turn;
   int32_t element = (int32_t)group.start.element;
   struct fused_outcome outcome;
-  int32_t rechecked = SXL_NONE; /* The start of the segment that is being rechecked. */
+  outcome.begin = SXL_NONE; /* In there, it takes no register from the maps. */
   while (goes_on(roster.alive, settings->replay || element == 0, seat)) {
     bunch.turn = (double)turn;
     if (settings->trace_begin != SXL_NONE && turn == group.start.turn) {
@@ -196,7 +196,7 @@ INLINE void track_team(const struct sxl_settings *settings, const struct memory 
         store_sample(&bunch, &roster, memory, memory->records, &probe, row);
       }
     }
-    const int fused = !settings->unfused && rechecked == SXL_NONE && step.fused_end != 0 &&
+    const int fused = !settings->unfused && outcome.begin == SXL_NONE && step.fused_end != 0 &&
                       step.fused_end <= limit;
     const int32_t offset = fused ? step.fused : step.single;
     const int32_t end = fused ? step.fused_end : element + 1;
@@ -208,17 +208,17 @@ INLINE void track_team(const struct sxl_settings *settings, const struct memory 
     int32_t replay_from = fused ? element : SXL_NONE;
     if (IS_USED(OP_LIMIT_MARGIN) && fused && any_in_team(has_doubts(&bunch), seat)) {
       begin_recheck(&bunch, &outcome);
-      rechecked = element;
+      outcome.begin = element;
       continue;
     }
-    if (IS_USED(OP_LIMIT_MARGIN) && rechecked != SXL_NONE) {
-      if (end < memory->steps[bases->steps + rechecked].fused_end) {
+    if (IS_USED(OP_LIMIT_MARGIN) && outcome.begin != SXL_NONE) {
+      if (end < memory->steps[bases->steps + outcome.begin].fused_end) {
         element = end;
         continue;
       }
       end_recheck(&bunch, &outcome);
-      replay_from = rechecked;
-      rechecked = SXL_NONE;
+      replay_from = outcome.begin;
+      outcome.begin = SXL_NONE;
     }
     end_step(&bunch, &roster, memory, turn, end, replay_from, !settings->replay);
     element = end;

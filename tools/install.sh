@@ -4,7 +4,7 @@
 readonly build_packages=(build-essential autoconf automake libtool pkg-config libjson-c-dev
   zlib1g-dev opencl-headers libfftw3-dev libvkfft-dev python3-venv ccache)
 test_packages=(check gfortran libmpfr-dev ocl-icd-libopencl1 pocl-opencl-icd abigail-tools git
-  openmpi-bin locales)
+  openmpi-bin locales libseccomp2)
 # An Arm host runs the NEON kernels itself.
 if [[ $(uname -m) == x86_64 ]]; then
   test_packages+=(gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user)

@@ -116,15 +116,15 @@ SXL_EXPORT int32_t sxl_source_set_option(sxl_source *source, const char *name, d
   return SXL_OK;
 }
 
-static struct sxl_beam_description beam_of(const sxl_source *source) {
+struct sxl_beam_description sxl_source_beam(const sxl_source *source) {
   sxl_lock(&source->mutex);
   const struct sxl_beam_description beam = source->beam;
   sxl_unlock(&source->mutex);
   return beam;
 }
 
-bool sxl_source_is_matched(const sxl_source *source) {
-  return beam_of(source).match.made;
+bool sxl_is_source_default(const struct sxl_beam_description *beam, int option) {
+  return beam->options[option] == source_options[option].initial;
 }
 
 SXL_EXPORT int32_t sxl_source_get_option(const sxl_source *source, const char *name,
@@ -133,7 +133,7 @@ SXL_EXPORT int32_t sxl_source_get_option(const sxl_source *source, const char *n
   SXL_CHECK_POINTER(value);
   int option = 0;
   SXL_TRY(sxl_option_find(source_options, name, &option));
-  *value = beam_of(source).options[option];
+  *value = sxl_source_beam(source).options[option];
   return SXL_OK;
 }
 
@@ -156,9 +156,9 @@ int32_t sxl_source_describe(const sxl_source *source, int64_t begin, int64_t end
   SXL_CHECK_HANDLE(source, source_class);
   SXL_CHECK(begin >= 0 && begin <= end && end <= SXL_PRIMARY_IDS, SXL_ERROR_ARGUMENT,
             "[%" PRId64 ", %" PRId64 ") is not a range of ids from 0 to 2^62", begin, end);
-  const struct sxl_beam_description beam = beam_of(source);
+  const struct sxl_beam_description beam = sxl_source_beam(source);
   for (int option = SOURCE_TWISS; beam.match.made && option < SOURCE_SPANS; ++option) {
-    SXL_CHECK(beam.options[option] == source_options[option].initial, SXL_ERROR_ARGUMENT,
+    SXL_CHECK(sxl_is_source_default(&beam, option), SXL_ERROR_ARGUMENT,
               "%s is set, but the source takes its optics from a ring",
               source_options[option].name);
   }

@@ -55,6 +55,9 @@ int32_t sxl_describe_primaries(const struct sxl_beam_description *beam,
 int32_t sxl_source_describe(const sxl_source *source, int64_t begin, int64_t end,
                             struct sxl_primaries *primaries);
 
-bool sxl_source_is_matched(const sxl_source *source);
+struct sxl_beam_description sxl_source_beam(const sxl_source *source);
+
+/* Whether the option has the value that a new source has. */
+bool sxl_is_source_default(const struct sxl_beam_description *beam, int option);
 
 #endif

@@ -40,6 +40,9 @@ int32_t sxl_walk_fields(struct sxl_container *file, void *const *fields, int64_t
 
 /* ---- checkpoint_slots.c ---- */
 
+struct sxl_primaries;
+int32_t sxl_walk_primaries(struct sxl_container *file, struct sxl_primaries *primaries);
+
 int32_t sxl_walk_slots(struct sxl_container *file, struct sxl_beam *beam);
 
 #endif

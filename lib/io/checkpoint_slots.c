@@ -72,9 +72,9 @@ static int32_t walk_secondaries(struct sxl_container *file, struct sxl_queue *qu
 
 _Static_assert(sizeof(struct sxl_primaries) / sizeof(double) ==
                    SXL_PHASE_SPACE * SXL_PHASE_SPACE + SXL_REAL_FIELDS + BUCKET_NODES + 21,
-               "a new member needs a section in walk_injection()");
+               "a new member needs a section in sxl_walk_primaries()");
 
-static int32_t walk_injection(struct sxl_container *file, struct sxl_primaries *primaries) {
+int32_t sxl_walk_primaries(struct sxl_container *file, struct sxl_primaries *primaries) {
   struct sxl_primaries_pass *pass = &primaries->pass;
   sxl_container_words(file, "matrix", SXL_REAL, pass->matrix, sizeof pass->matrix / sizeof(double),
                       sizeof(double));
@@ -116,7 +116,7 @@ static int32_t walk_injections(struct sxl_container *file, struct sxl_injections
     struct sxl_primaries *primaries =
         reading ? &read : &injections->items[injections->first + i].primaries;
     sxl_container_enter(file, "injection", i);
-    SXL_TRY(walk_injection(file, primaries));
+    SXL_TRY(sxl_walk_primaries(file, primaries));
     sxl_container_leave(file);
     ids_left -= primaries->pass.count;
     SXL_CHECK(ids_left >= 0, SXL_ERROR_FORMAT, "it queues more primaries than there are ids");

@@ -3,6 +3,8 @@
  * again. The plan is, so that a later release goes on with it even where it would choose another.
  */
 #include "io/checkpoint.h"
+#include "base/arithmetic.h"
+#include "base/memory.h"
 #include "io/files.h"
 #include "studies/run.h"
 
@@ -25,13 +27,38 @@ static int32_t walk_lines(struct sxl_container *file, void *context) {
   return SXL_OK;
 }
 
+static int32_t walk_primaries(struct sxl_container *file, void *context) {
+  struct sxl_primaries *primaries = context;
+  sxl_container_integers(file, "count", &primaries->pass.count, 1);
+  return sxl_container_words(file, "primaries", SXL_INTEGER, primaries,
+                             sizeof *primaries / sizeof(int64_t), sizeof(int64_t));
+}
+
+/* A source is known by what its user gave, since the last bits of optics differ by release. */
+static int32_t walk_source(struct sxl_container *file, struct sxl_study_beam *beam) {
+  struct sxl_beam_description *source = &beam->source;
+  int64_t facts[] = {source->shape, source->match.made, beam->primaries.pass.first_id, beam->count};
+  sxl_container_integers(file, "source", facts, SXL_COUNT_OF(facts));
+  for (int option = 0; option < SOURCE_OPTIONS; ++option) {
+    if (!sxl_is_source_default(source, option)) {
+      sxl_container_reals(file, sxl_source_option_name(option), &source->options[option], 1);
+    }
+  }
+  const struct sxl_reference reference = source->reference;
+  return sxl_container_reals(file, "reference",
+                             (double[]){reference.p0c, reference.mass0, reference.q0}, 3);
+}
+
+static bool has_source(const struct sxl_study_beam *beam) {
+  return beam->particles == NULL && beam->count > 0;
+}
+
 static int32_t walk_beam(struct sxl_container *file, void *context) {
   struct sxl_study_beam *beam = context;
-  sxl_container_integers(file, "count", &beam->count, 1);
   if (beam->particles == NULL) {
-    return sxl_container_words(file, "primaries", SXL_INTEGER, &beam->primaries,
-                               sizeof beam->primaries / sizeof(int64_t), sizeof(int64_t));
+    return has_source(beam) ? walk_source(file, beam) : walk_primaries(file, &beam->primaries);
   }
+  sxl_container_integers(file, "count", &beam->count, 1);
   void *fields[SXL_FIELDS];
   for (int field = 0; field < SXL_FIELDS; ++field) {
     fields[field] = sxl_reals(beam->particles, field);
@@ -82,6 +109,10 @@ static int32_t walk_releases(struct sxl_container *file, struct sxl_text *releas
   return releases->status;
 }
 
+static bool has_changed_release(const struct sxl_study_work *work) {
+  return strcmp(sxl_text_string(&work->releases), sxl_version()) != 0;
+}
+
 /* Release 0.1 did not note which options were asked for. Its commands had these grids by default.
  */
 static bool was_default_in_0_1(const struct sxl_option *option, double value) {
@@ -130,9 +161,72 @@ static int32_t walk_options(struct sxl_container *file, struct sxl_study_work *w
   return SXL_OK;
 }
 
-static int32_t match_digests(struct sxl_container *file, const struct sxl_study_work *work) {
-  SXL_TRY(match_integer(file, "lines_digest", work->lines_digest, "the lattice or its variants"));
-  return match_integer(file, "beam_digest", work->beam_digest, "the beam");
+static int32_t match_lines(struct sxl_container *file, const struct sxl_study_work *work,
+                           int64_t digest) {
+  const int32_t status = match_integer(file, "lines_digest", digest, "the lattice or its variants");
+  if (status == SXL_ERROR_UNSUPPORTED && has_changed_release(work)) {
+    sxl_error_append(". Another release began it, which may have imported or built the same "
+                     "lattice otherwise: see the ChangeLog");
+  }
+  return status;
+}
+
+/* The run goes on with the very primaries that it began with. */
+static int32_t walk_made_beam(struct sxl_container *file, const struct sxl_study_work *work) {
+  struct sxl_study_beam *beam = &work->run->beam;
+  SXL_TRY(match_integer(file, "beam_digest", work->beam_digest, "the beam"));
+  if (!has_source(beam)) {
+    return SXL_OK;
+  }
+  int64_t digests[2];
+  SXL_TRY(sxl_container_digest(walk_primaries, &beam->primaries, &digests[0]));
+  sxl_container_enter(file, "primaries", SXL_NONE);
+  SXL_TRY(sxl_walk_primaries(file, &beam->primaries));
+  sxl_container_leave(file);
+  SXL_TRY(sxl_container_digest(walk_primaries, &beam->primaries, &digests[1]));
+  const bool is_same = digests[0] == digests[1] || has_changed_release(work);
+  return is_same && beam->primaries.pass.count == beam->count ? SXL_OK : refuse("the beam");
+}
+
+/* Release 0.1 matched a source in 4-D, unless it was to fit the bucket. */
+static int32_t match_as_release_0_1(const sxl_elements *line, struct sxl_study_beam *beam) {
+  sxl_optics *optics = NULL;
+  SXL_TRY(sxl_optics_create((sxl_elements *)line, &optics));
+  struct sxl_beam_description source = beam->source;
+  source.match = (struct sxl_match){0};
+  struct sxl_primaries primaries = {0};
+  const fenv_t callers = sxl_arithmetic_enter();
+  int32_t status = sxl_optics_set_option(optics, "synchrotron_motion", 0);
+  if (status == SXL_OK) {
+    status = sxl_find_match(optics, beam->source.match.place, source.reference, &source.match);
+  }
+  status = status == SXL_OK ? sxl_describe_primaries(&source, &primaries) : status;
+  sxl_arithmetic_leave(&callers);
+  sxl_optics_release(optics);
+  primaries.pass.first_id = beam->primaries.pass.first_id;
+  primaries.pass.count = beam->count;
+  beam->primaries = primaries;
+  return status;
+}
+
+/* Its digest is of the primaries as that release made them. Those of a bunch in its bucket cannot
+ * be made again, so of them only the count is checked, with the study's share of the work. */
+static int32_t match_beam_of_0_1(struct sxl_container *file, const struct sxl_study_work *work) {
+  struct sxl_study_run *run = work->run;
+  struct sxl_study_beam *beam = &run->beam;
+  int64_t saved = 0;
+  int64_t digest = work->beam_digest;
+  SXL_TRY(sxl_container_integers(file, "beam_digest", &saved, 1));
+  if (has_source(beam)) {
+    const double *option = beam->source.options;
+    if (beam->source.match.made && option[SOURCE_SIGMA_ZETA] > 0.0 &&
+        option[SOURCE_SIGMA_DELTA] == 0.0) {
+      return SXL_OK;
+    }
+    SXL_TRY(beam->source.match.made ? match_as_release_0_1(run->lines[0], beam) : SXL_OK);
+    SXL_TRY(sxl_container_digest(walk_primaries, &beam->primaries, &digest));
+  }
+  return saved == digest ? SXL_OK : refuse("the beam");
 }
 
 /* Reading plans the study, with all that the file has chosen. */
@@ -145,16 +239,18 @@ static int32_t walk_plan(struct sxl_container *file, struct sxl_study_work *work
   const bool is_version_1 = reading && !sxl_container_has(file, "asked");
   int64_t is_of_0_1 = run->is_of_0_1 || is_version_1;
   if (!is_version_1) {
-    SXL_TRY(match_digests(file, work));
+    SXL_TRY(match_lines(file, work, work->lines_digest));
+    SXL_TRY(walk_made_beam(file, work));
     SXL_TRY(sxl_container_integer(file, "is_of_0_1", &is_of_0_1, 0, 1));
     SXL_TRY(run->kind->walk_state != NULL ? run->kind->walk_state(file, run) : SXL_OK);
   }
   run->is_of_0_1 = is_of_0_1 != 0;
   SXL_TRY(reading ? sxl_plan_study(work) : SXL_OK);
   if (is_version_1) { /* Its digest is of the lines as planning left them. */
-    struct sxl_study_work planned = {.beam_digest = work->beam_digest};
-    SXL_TRY(sxl_container_digest(walk_lines, run, &planned.lines_digest));
-    SXL_TRY(match_digests(file, &planned));
+    int64_t digest = 0;
+    SXL_TRY(sxl_container_digest(walk_lines, run, &digest));
+    SXL_TRY(match_lines(file, work, digest));
+    SXL_TRY(match_beam_of_0_1(file, work));
   }
   SXL_TRY(match_integer(file, "share_begin", work->begin,
                         "its share of the work, or the number of ranks"));

@@ -7,6 +7,7 @@
 #define SXL_STUDIES_KIND_H
 
 #include "analysis/rf_potential.h"
+#include "analysis/source.h"
 #include "base/options.h"
 #include "base/table.h"
 #include "elements/elements.h"
@@ -58,7 +59,7 @@ struct sxl_study_beam {
   int64_t count;
   sxl_particles *particles; /* Current on the host, and never changed; or NULL, for primaries. */
   struct sxl_primaries primaries;
-  bool is_matched; /* To the optics of a ring. */
+  struct sxl_beam_description source; /* Of the primaries. */
 };
 
 /* One run of a study. Its inputs are its own copies. */

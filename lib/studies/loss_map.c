@@ -58,7 +58,7 @@ static bool makes_secondaries(const sxl_elements *line) {
 /* A beam passes a transfer line once. One that does not close may still be the cell of a ring,
  * which shows by a source that is matched to it, or else by its having periodic optics. */
 static int32_t choose_turns(struct sxl_study_run *run) {
-  if (run->beam.is_matched || sxl_is_ring(run->lines[0])) {
+  if (run->beam.source.match.made || sxl_is_ring(run->lines[0])) {
     return SXL_OK;
   }
   if (run->beam.particles != NULL) {

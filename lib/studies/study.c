@@ -161,7 +161,7 @@ SXL_EXPORT int32_t sxl_study_set_source(sxl_study *study, const sxl_source *sour
   struct sxl_study_beam beam = {0};
   SXL_TRY(sxl_source_describe(source, begin, end, &beam.primaries));
   beam.count = end - begin;
-  beam.is_matched = sxl_source_is_matched(source);
+  beam.source = sxl_source_beam(source);
   SXL_TRY(sxl_check_range("the count of primaries", (double)beam.count, 1, MOST_PRIMARIES, true));
   return replace_beam(study, &beam);
 }

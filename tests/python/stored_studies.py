@@ -23,10 +23,11 @@ ANSWERS = {
     "acceptance": ["at_element", "negative", "positive"],
     "lossmap": ["weight"],
 }
-# These left their grids to the defaults of the command.
+# These left their grids, and the matching of the beam, to the defaults of the command.
 COMMANDS = {
     "da": ["--angles", 2, "--steps", 5],
     "fma": ["--steps", 2, 2],
+    "lossmap": ["--beam", "halo", "--count", 9, "--beam-option", "x_max=30"],
 }
 
 

@@ -44,6 +44,24 @@ def test_a_command_of_the_first_release_keeps_its_default_grid(kind, command):
     ours, theirs = read_csv(f"{kind}.csv"), read_csv(FOLDER / f"{kind}.csv")
     for name in theirs.dtype.names:
         np.testing.assert_allclose(ours[name], theirs[name], rtol=1e-12)
+    other = [*words_of(kind, f"{kind}-command"), "--nemitt", 1e-6, 2e-6]
+    assert "other inputs" in command(*other, status=1)
+
+
+def test_a_later_release_keeps_the_primaries(ring):
+    def run(line, **options):
+        study = sl.Study("lossmap", ring, turns=5)
+        study.set_beam(sl.Source("halo", line, nemitt_x=1e-6, x_max=30, **options), 20)
+        return study.run(checkpoint="study", progress=False)
+
+    first, other_optics = run(ring), ring.copy()
+    other_optics.append(sl.Multipole(knl=[0, 1e-12]))
+    with pytest.raises(sl.UnsupportedError, match="the beam"):
+        run(other_optics)
+    edit(Path("study"), sl.version().encode(), b"0.1.7")
+    assert run(other_optics).weight.tolist() == first.weight.tolist()
+    with pytest.raises(sl.UnsupportedError, match="the beam"):
+        run(ring, seed=1)
 
 
 @pytest.mark.parametrize("kind", ANSWERS)

@@ -65,14 +65,19 @@ def _add_datasets(file: Any, groups: Mapping[str, Group]) -> dict[str, dict[str,
         return h5py.h5d.create(parent, name.encode(), kind, spaces[shape], settings)
 
     offsets = {}
+    holders: dict[int, Any] = {}
     monitors, scalar = file.create_group("monitors").id, h5py.h5s.create(h5py.h5s.SCALAR)
     unicode_name = h5py.h5p.create(h5py.h5p.LINK_CREATE)
     unicode_name.set_char_encoding(h5py.h5t.CSET_UTF8)
     for name, group in groups.items():
         made = h5py.h5g.create(monitors, name.encode(), unicode_name)
         h5py.h5a.create(made, b"place", types["i"], scalar).write(np.array(group.place, np.int64))
-        if (ids := group.sample.get("particle_id")) is not None:
+        ids = group.sample.get("particle_id")
+        if id(ids) in holders:  # Like monitors have one array of ids, and so one dataset.
+            made.links.create_hard(b"particle_id", holders[id(ids)], b"particle_id")
+        elif ids is not None:
             add(made, "particle_id", ids.shape, ids).write(h5py.h5s.ALL, h5py.h5s.ALL, ids)
+            holders[id(ids)] = made
         offsets[name] = {
             column: add(made, column, shape, group.sample[column]).get_offset() or 0
             for column, shape in group.shapes().items()

@@ -112,12 +112,24 @@ def _find_monitors(line: Elements) -> Iterator[_Monitor]:
             yield _Monitor(group, int(place))
 
 
-def _identity_of(job: TrackJob, beam: Particles) -> int:
+def _bytes_of(line: Elements, records: Path) -> bytes:
+    """Pass it through the folder of the records, the one place that is known to take files."""
+    saved = Path(f"{os.path.realpath(records)}.{os.getpid()}.sxl")
+    try:
+        line.save(saved)
+        return saved.read_bytes()
+    except FileError as error:
+        raise FileError(str(error).replace(str(saved), str(records), 1)) from None
+    finally:
+        saved.unlink(missing_ok=True)
+
+
+def _identity_of(job: TrackJob, beam: Particles, records: Path) -> int:
     """Return a number that follows from all that the records will depend on, and is not 0."""
     digest = hashlib.sha256(repr((job.seed, job.freeze_longitudinal, job.coasting)).encode())
     digest.update(repr((job._set_number(beam), beam.mass0, beam.q0)).encode())
     for line in job.variants:
-        digest.update(_files.bytes_of(line.save, ".sxl"))
+        digest.update(_bytes_of(line, records))
     for values in beam.to_dict().values():
         digest.update(values.tobytes())
     return 1 + int.from_bytes(digest.digest()[:6], "little")
@@ -191,11 +203,8 @@ class RecordStream(Uncopyable):
 
     def _open(self, stack: contextlib.ExitStack, *, resume: bool) -> None:
         rear = self._rear()
-        try:
-            run = Run(self._job.run if resume else _identity_of(self._job, self._beam), self._until)
-        except FileError as error:
-            reason = f"{str(error).rpartition(': ')[2]}, in the folder for temporary files"
-            raise FileError(f"{self._path}: cannot write it: {reason}") from None
+        identity = self._job.run if resume else _identity_of(self._job, self._beam, self._path)
+        run = Run(identity, self._until)
         if resume:
             self._file = RecordFile.open(self._path, run, self._groups_from)
         else:

@@ -37,7 +37,7 @@ _CSV = (".csv", ".txt", ".dat")
 _HDF5 = (".h5", ".hdf5")
 _PICTURES = (".png", ".pdf", ".svg", ".eps", ".ps", ".jpg", ".jpeg", ".tif", ".tiff", ".webp")
 
-LATTICE = Kind("a lattice", (".json",))
+LATTICE = Kind("a lattice", (".json",), (".sxl",))
 PARTICLES = Kind("particles", _CSV, (".npy", ".npz", *_HDF5))
 TABLE = Kind("a table", _CSV)
 OPTICS = Kind("optics", (".tfs", ".twiss", ".txt", ".dat", ".out"))
