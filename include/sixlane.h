@@ -846,7 +846,9 @@ void sxl_study_release(sxl_study *study);
  *   "seed", "freeze_longitudinal"  as for a job
  *   "ignore_apertures"             1 leaves them out as the optics do, but keeps the global limit
  *   "memory"                       the bytes that one piece may take; 2^30 by default
- *   "checkpoint_seconds"           the time between checkpoints; 300 by default */
+ *   "checkpoint_seconds"           the time between checkpoints; 300 by default
+ *   "same_lattice"                 1 says that the lines are those of a checkpoint that another
+ *                                  release began, although that imported or built them otherwise */
 int32_t sxl_study_set_option(sxl_study *study, const char *name, double value);
 int32_t sxl_study_get_option(const sxl_study *study, const char *name, double *value);
 

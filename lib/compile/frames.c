@@ -38,6 +38,7 @@ void sxl_emit_roll(struct sxl_emitter *out, struct phasor angle) {
 
 void sxl_emit_horizontal_turn(struct sxl_emitter *out, struct phasor angle) {
   if (!is_null(angle)) {
+    out->deflection += fabs(angle.sin);
     const double swing = fabs(angle.sin) + (1.0 - angle.cos);
     sxl_emit_body(out, OP_POLAR_DRIFTS, 1, 0.0,
                   OPERANDS(swing, 0.0, 0.0, angle.cos, angle.sin, 0.0, 0.0, 0.0));

@@ -89,7 +89,6 @@ static void emit_straight(struct sxl_emitter *out, const struct sxl_strengths *s
   } else if (order >= 0) {
     double operands[2 * SXL_MAX_TERMS];
     emit_polynomial(out, OP_MULTIPOLE, operands, 0, strengths, weight);
-    out->deflection += fabs(weight) * (fabs(strengths->normal[0]) + fabs(strengths->skew[0]));
   }
 }
 
@@ -106,6 +105,10 @@ void sxl_emit_kick(struct sxl_emitter *out, const struct sxl_strengths *strength
                    struct sxl_curving curving, double weight) {
   const bool flow_turns =
       curving.angle == 0.0 && (curving.weak_focusing != 0.0 || curving.gradient != 0.0);
+  if (!flow_turns) {
+    const double skew = strengths->terms > 0 ? strengths->skew[0] : 0.0;
+    out->deflection += fabs(weight) * (fabs(sxl_normal(strengths, 0) - curving.angle) + fabs(skew));
+  }
   if (flow_turns && strengths->terms <= 3 && is_normal(strengths)) {
     const double k[] = {sxl_normal(strengths, 0), sxl_normal(strengths, 1),
                         sxl_normal(strengths, 2)};

@@ -2,6 +2,7 @@
 
 #include "compile/schedule.h"
 #include "elements/family.h"
+#include "elements/geometry.h"
 
 #include <math.h>
 
@@ -9,8 +10,9 @@
  * at this spacing. Short segments keep replays and parts of turns cheap. */
 enum { OPS_PER_TEST = 64, OPS_PER_SEGMENT = 1024 };
 
-/* A line with no more thick elements than this takes too little time for its tests to matter. */
-enum { SHORT_LINE = 64 };
+/* A line with no more thick elements than the first takes too little time for its tests to matter.
+ * Up to the second, a test behind each costs little if a quarter of them are magnets. */
+enum { SHORT_LINE = 64, SMALL_RING = 1024 };
 
 /* The part of the limit that a particle must keep within for one test to stand for many. */
 #define MARGIN 0.125
@@ -19,14 +21,24 @@ static bool has_trait(const sxl_elements *elements, int64_t place, enum sxl_trai
   return sxl_has_trait(elements->places[place], trait);
 }
 
+static bool is_drift(const struct sxl_element *element) {
+  const enum sxl_type_id type = sxl_resolve(element)->type->id;
+  return type == TYPE_Drift || type == TYPE_DriftExact || type == TYPE_DriftSlice ||
+         type == TYPE_DriftExactSlice || sxl_has_trait(element, UNMOVED);
+}
+
 bool sxl_tests_every_exit(const sxl_elements *elements) {
   int64_t thick = 0;
-  for (int64_t place = 0; place < elements->count && thick <= SHORT_LINE; ++place) {
-    thick += has_trait(elements, place, THICK);
+  int64_t magnets = 0;
+  for (int64_t place = 0; place < elements->count && thick <= SMALL_RING; ++place) {
+    if (has_trait(elements, place, THICK)) {
+      ++thick;
+      magnets += !is_drift(elements->places[place]);
+    }
   }
+  const bool is_small = thick <= SHORT_LINE || (thick <= SMALL_RING && 4 * magnets >= thick);
   const double limit = elements->options[LINE_GLOBAL_LIMIT];
-  return isfinite(limit) &&
-         (thick <= SHORT_LINE || limit != sxl_line_options[LINE_GLOBAL_LIMIT].initial);
+  return isfinite(limit) && (is_small || limit != sxl_line_options[LINE_GLOBAL_LIMIT].initial);
 }
 
 void sxl_enter_place(struct sxl_emitter *out, struct sxl_layout layout, int64_t place) {
@@ -52,6 +64,17 @@ struct stretch {
 static struct stretch begin_stretch(struct sxl_emitter *out) {
   out->deflection = out->displacement = 0.0;
   return (struct stretch){.first_op = out->ops};
+}
+
+/* What the ops of kicks and frames do not show: a bend's field beyond that of its curvature, and
+ * maps that may do anything. */
+static double hidden_deflection(const struct sxl_element *element) {
+  const enum sxl_type_id type = element->type->id;
+  if (type == TYPE_FirstOrderTaylorMap || type == TYPE_SecondOrderTaylorMap ||
+      type == TYPE_LineSegmentMap || type == TYPE_UserElement || sxl_is_set(element, ATTR_AT_M66)) {
+    return INFINITY;
+  }
+  return fabs((sxl_dipole_strength(element) - sxl_curvature(element)) * sxl_body_length(element));
 }
 
 /* A kick or a shift moves a particle whatever its amplitude, so a large one ends the stretch. */
@@ -102,6 +125,7 @@ int32_t sxl_lower_segment(struct sxl_emitter *out, struct sxl_layout layout, int
   struct stretch stretch = begin_stretch(out);
   for (bool full = sxl_has_own_segment(elements->places[begin]);;) {
     SXL_TRY(lower_place(out, layout, place));
+    out->deflection += hidden_deflection(sxl_resolve(elements->places[place]));
     /* As in Xsuite, the limit applies after thick elements only. */
     if (has_trait(elements, place, THICK)) {
       ++stretch.exits;

@@ -9,7 +9,7 @@
 
 bool sxl_names_line_file(const char *path) {
   const size_t length = strlen(path);
-  return length >= strlen(SUFFIX) && strcmp(path + length - strlen(SUFFIX), SUFFIX) == 0;
+  return length >= strlen(SUFFIX) && sxl_text_contains(path + length - strlen(SUFFIX), SUFFIX);
 }
 
 static int32_t walk(struct sxl_container *file, void *elements) {

@@ -51,8 +51,12 @@ void sxl_records_note_turns(struct sxl_records *records, int64_t first, int64_t 
     const struct sxl_record *record = &records->items[i];
     for (int k = 0; record->kept != NULL && k < KEPT_TABLES; ++k) {
       struct rows *stale = &record->kept->views[k].stale;
-      const int64_t begin = sxl_samples_before(&record->monitor.sampling.probe, first);
-      const int64_t end = sxl_samples_before(&record->monitor.sampling.probe, last + 1);
+      const struct sxl_probe *probe = &record->monitor.sampling.probe;
+      const bool wraps = sxl_samples_before(probe, last + 1) > probe->rows;
+      const int64_t begin = wraps ? 0 : sxl_samples_before(probe, first);
+      /* The first row decides where a rolling record starts. */
+      const int64_t end =
+          probe->rolling && begin == 0 ? probe->rows : sxl_samples_before(probe, last + 1);
       stale->begin = begin < stale->begin ? begin : stale->begin;
       stale->end = end > stale->end ? end : stale->end;
     }
@@ -87,9 +91,11 @@ static void fill_column(const struct view *view, const double *samples,
                         const struct sxl_probe *probe, int64_t column, struct sxl_fate fate) {
   const int64_t plane = probe->rows * probe->columns;
   const double *turns = samples + SXL_COORDINATES * plane;
-  const int64_t oldest =
-      probe->rolling ? oldest_row(turns + column, probe->rows, probe->columns) : 0;
-  const bool is_new = view->fates == NULL || memcmp(&view->fates[column], &fate, sizeof fate) != 0;
+  const bool is_rotated =
+      probe->rolling && probe->rows > 0 && turns[column] != (double)probe->start;
+  const int64_t oldest = is_rotated ? oldest_row(turns + column, probe->rows, probe->columns) : 0;
+  const bool is_new =
+      is_rotated || view->fates == NULL || memcmp(&view->fates[column], &fate, sizeof fate) != 0;
   const struct rows rows = is_new ? (struct rows){0, probe->rows} : view->stale;
   /* Later rows still show whether the loss reaches back to these. */
   int64_t cause = fate.state <= 0 ? fate.state : SXL_STATE_ABSENT;
@@ -132,13 +138,16 @@ static int32_t fill_samples(struct view *view, struct sxl_mirror *buffer,
 static void fill_moments(const struct view *view, const struct sxl_record *record) {
   const struct sxl_probe *probe = &record->monitor.sampling.probe;
   int64_t oldest = 0;
-  for (int64_t row = 1; probe->rolling && row < probe->rows; ++row) {
+  const bool is_rotated =
+      probe->rolling && probe->rows > 0 && record->moments[0].turn != probe->start;
+  const struct rows rows = is_rotated ? (struct rows){0, probe->rows} : view->stale;
+  for (int64_t row = 1; is_rotated && row < probe->rows; ++row) {
     /* As unsigned, SXL_NONE is the latest of all. */
     if ((uint64_t)record->moments[row].turn < (uint64_t)record->moments[oldest].turn) {
       oldest = row;
     }
   }
-  for (int64_t row = view->stale.begin; row < view->stale.end; ++row) {
+  for (int64_t row = rows.begin; row < rows.end; ++row) {
     sxl_write_moments(&view->out, row, &record->moments[(row + oldest) % probe->rows]);
   }
 }
@@ -202,10 +211,8 @@ int32_t sxl_records_tabulate(struct sxl_records *records, struct sxl_record *rec
     add_report(&builder, record);
     return sxl_table_finish(&builder, table);
   }
-  /* All the rows of a rolling record move with each sample. */
   const struct sxl_probe *probe = &record->monitor.sampling.probe;
-  if (record->was_tabulated && record->kept == NULL && !probe->rolling &&
-      probe->rows >= FEWEST_KEPT_ROWS) {
+  if (record->was_tabulated && record->kept == NULL && probe->rows >= FEWEST_KEPT_ROWS) {
     SXL_NEW(record->kept, 1);
     records->keeps_tables = true;
   }

@@ -163,12 +163,16 @@ static int32_t walk_options(struct sxl_container *file, struct sxl_study_work *w
 
 static int32_t match_lines(struct sxl_container *file, const struct sxl_study_work *work,
                            int64_t digest) {
-  const int32_t status = match_integer(file, "lines_digest", digest, "the lattice or its variants");
-  if (status == SXL_ERROR_UNSUPPORTED && has_changed_release(work)) {
-    sxl_error_append(". Another release began it, which may have imported or built the same "
-                     "lattice otherwise: see the ChangeLog");
+  if (!has_changed_release(work)) {
+    return match_integer(file, "lines_digest", digest, "the lattice or its variants");
   }
-  return status;
+  int64_t saved = digest;
+  SXL_TRY(sxl_container_integers(file, "lines_digest", &saved, 1));
+  SXL_CHECK(saved == digest || work->run->options[STUDY_SAME_LATTICE] != 0.0, SXL_ERROR_UNSUPPORTED,
+            "it differs in the lattice or its variants, but another release began it, which may "
+            "have imported the same files otherwise; if they are the same, give --same-lattice "
+            "(the option same_lattice)");
+  return SXL_OK;
 }
 
 /* The run goes on with the very primaries that it began with. */
@@ -209,7 +213,8 @@ static int32_t match_as_release_0_1(const sxl_elements *line, struct sxl_study_b
   return status;
 }
 
-/* Its digest is of the primaries as that release made them. Those of a bunch in its bucket cannot
+/* Its digest is of the primaries as that release made them. Those of a bunch in its bucket, or
+ * of a line that was imported otherwise, cannot
  * be made again, so of them only the count is checked, with the study's share of the work. */
 static int32_t match_beam_of_0_1(struct sxl_container *file, const struct sxl_study_work *work) {
   struct sxl_study_run *run = work->run;
@@ -219,8 +224,8 @@ static int32_t match_beam_of_0_1(struct sxl_container *file, const struct sxl_st
   SXL_TRY(sxl_container_integers(file, "beam_digest", &saved, 1));
   if (has_source(beam)) {
     const double *option = beam->source.options;
-    if (beam->source.match.made && option[SOURCE_SIGMA_ZETA] > 0.0 &&
-        option[SOURCE_SIGMA_DELTA] == 0.0) {
+    const bool is_bunch = option[SOURCE_SIGMA_ZETA] > 0.0 && option[SOURCE_SIGMA_DELTA] == 0.0;
+    if (beam->source.match.made && (is_bunch || run->options[STUDY_SAME_LATTICE] != 0.0)) {
       return SXL_OK;
     }
     SXL_TRY(beam->source.match.made ? match_as_release_0_1(run->lines[0], beam) : SXL_OK);

@@ -23,6 +23,7 @@
 enum sxl_study_option {
   STUDY_MEMORY,
   STUDY_CHECKPOINT_SECONDS,
+  STUDY_SAME_LATTICE,
   STUDY_TURNS,
   STUDY_SEED,
   STUDY_FREEZE_LONGITUDINAL,
@@ -35,6 +36,7 @@ enum sxl_study_option {
 #define SXL_STUDY_OPTIONS(turns) \
   {"memory", 0x1p30, 1, 0x1p53, true}, \
   {"checkpoint_seconds", 300, 0, INFINITY, false}, \
+  {"same_lattice", 0, 0, 1, true}, \
   {"turns", turns, 1, 1e12, true}, \
   {"seed", 0, 0, 0x1p53, true}, \
   {"freeze_longitudinal", 0, 0, 1, true}, \

@@ -30,6 +30,21 @@ COMMANDS = {
     "lossmap": ["--beam", "halo", "--count", 9, "--beam-option", "x_max=30"],
 }
 
+# Release 0.1 imported these magnets with other steps, and gave an electron ring no radiation.
+MADX = """beam, particle=electron, pc=1; b: sbend, l=1, angle=pi/8;
+    f: quadrupole, l=0.2, k1=2.5; d: quadrupole, l=0.2, k1=-2.5; o: drift, l=0.3;
+    rf: rfcavity, volt=1, harmon=20, lag=0.5; cell: line=(f, o, b, o, d, o, b, o);
+    ring: line=(rf, 8*cell); use, sequence=ring;"""
+OF_MADX = {
+    "track": "track ring.madx --beam kv --count 2 --nemitt 1e-6 1e-6",
+    "da": "da ring.madx --r-max 2 --angles 2 --steps 4 --no-plot",
+    "acceptance": "acceptance converted.json --points 2 --steps 4 --delta-max 0.2 --no-plot",
+}
+
+
+def madx_words(kind):
+    return [*OF_MADX[kind].split(), "--turns", "9", "--checkpoint", f"madx-{kind}"]
+
 
 def study_of(kind):
     ring = sl.Elements.load(EXAMPLE)
@@ -81,6 +96,12 @@ def write_files():
     np.savez_compressed(FOLDER / "answers.npz", **answers)
     for kind in COMMANDS:
         main([*words_of(kind, FOLDER / f"{kind}-command"), "-o", str(FOLDER / f"{kind}.csv")])
+    with contextlib.chdir(FOLDER):
+        Path("ring.madx").write_text(MADX)
+        main(["convert", "ring.madx", "-o", "converted.json"])
+        for kind in OF_MADX:
+            main([*madx_words(kind), "-o", f"madx-{kind}.csv"])
+        Path("ring.madx").unlink()
     job = recorded_job()
     with sl.RecordStream(job, FOLDER / "records.h5", 6) as stream:
         with contextlib.suppress(_StopError):

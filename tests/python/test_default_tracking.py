@@ -16,10 +16,17 @@ def drifts(length, count):
     return [sl.Drift(length=length / count) for _ in range(count)]
 
 
+def bump(deflector):
+    return [deflector(0.15), *drifts(10, 4), deflector(-0.3), *drifts(10, 4), deflector(0.15)]
+
+
 # In each, a particle with this px goes out to 1.5 m and comes back; and it is first outside here.
 EXCURSIONS = {
     "angle": (0.15, lambda: [*drifts(10, 1), kick(-0.3), *drifts(10, 1), kick(0.15)], 0),
-    "bump": (0, lambda: [kick(0.15), *drifts(10, 4), kick(-0.3), *drifts(10, 4), kick(0.15)], 3),
+    "bump": (0, lambda: bump(kick), 3),
+    "bends": (0, lambda: bump(lambda angle: sl.Bend(length=0.01, k0=-100 * angle)), 3),
+    "turns": (0, lambda: bump(lambda angle: sl.YRotation(angle=np.degrees(angle))), 3),
+    "curves": (0, lambda: bump(lambda angle: sl.Multipole(knl=[0], hxl=angle)), 3),
     "lens": (0.15, lambda: [*drifts(10, 2), sl.Multipole(knl=[0, 0.2]), *drifts(10, 2)], 1),
     "shift": (0, lambda: [sl.XYShift(dy=1.5), *drifts(1, 1), sl.XYShift(dy=-1.5)], 1),
 }

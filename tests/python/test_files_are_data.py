@@ -164,3 +164,8 @@ def test_comparing_runs_no_expression_of_xsuite(command):
     Path("ring.json").write_text(json.dumps(saved))
     command("compare", "ring.json")
     assert not Path("ran").exists()
+
+
+def test_a_job_that_ends_in_stop_can_be_compared(job, command):
+    command("compare", job("twiss; Stop; ! The end.\n"))
+    assert "take out its STOP" in command("compare", job("stop; kf = 0;"), status=1)

@@ -285,6 +285,13 @@ def test_rf_off_its_harmonic_agrees_however_the_run_is_cut():
     assert_same_bits(beam, track(imported_on_harmonic, start, 30))
 
 
+def test_an_aperture_may_be_open_in_one_plane():
+    ring = lattice(at.Drift("d", 1, RApertures=[-5e-3, 5e-3, -np.inf, np.inf]))
+    alive = np.isfinite(track_in_pyat(ring, vectors(LARGE))[0])
+    assert 0 < alive.sum() < len(alive)
+    assert (track(sl.from_pyat(ring), vectors(LARGE)).state > 0).tolist() == alive.tolist()
+
+
 def ion_ring():
     ion = at.Particle("ion", rest_energy=4e9, charge=2)
     cavity = at.RFCavity("rf", 0.5, 1e6, 1e7, 1, 5e9)

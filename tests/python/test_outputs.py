@@ -278,3 +278,13 @@ def test_records_that_are_in_use_or_too_large_are_refused(command):
     for turns in ("3e10", "1e15"):
         assert "more than its disk has free" in command(*words, turns, status=1)
     assert not list(Path().glob("r.h5*"))
+
+
+@pytest.mark.usefixtures("inputs")
+def test_the_standard_output_takes_one_thing(command):
+    assert command(*TRACK, "-o", "-").startswith("particle_id,")
+    assert "is taken" in command("twiss", "ring.json", "--json", "-o", "/dev/stdout", status=1)
+    Path("log.csv").write_text("before")
+    with Path("log.csv").open("ab") as log:
+        assert "appends to" in run_command(*TRACK, "-o", "log.csv", stdout=log).stderr
+    assert Path("log.csv").read_text() == "before"

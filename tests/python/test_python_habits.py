@@ -116,6 +116,10 @@ def test_an_entry_past_the_end_extends_an_array():
         with pytest.raises(error):
             magnet.knl[index] = 1
     assert len(magnet.knl) == 4
+    kept = magnet.ksl
+    magnet.ksl[3:5] = 1, 2
+    kept *= 2
+    assert magnet.ksl.tolist() == kept.tolist() == [0, 6, 0, 2, 4]
     with pytest.raises(IndexError, match="not zeros"):
         sl.Drive(targets="a,b,c").weights[2] = 0.5
 

@@ -72,9 +72,16 @@ def assert_same(actual, expected):
         np.testing.assert_array_equal(actual[name], values, err_msg=name)
 
 
-@pytest.mark.parametrize("kind", MONITORS)
+ROLLING = {
+    "rolling": lambda: sl.Monitor(samples=30, rolling=True),
+    "rolling later": lambda: sl.Monitor(samples=20, rolling=True, start=4, stride=3),
+    "rolling moments": lambda: sl.Monitor(samples=50, rolling=True, moments=True),
+}
+
+
+@pytest.mark.parametrize("kind", MONITORS | ROLLING)
 def test_a_record_that_is_read_after_each_turn(kind, device, tmp_path):
-    job, held = leaking_job(MONITORS[kind](), device), []
+    job, held = leaking_job((MONITORS | ROLLING)[kind](), device), []
     for step in range(90):
         job.track(1 + step % 3 // 2, progress=False)
         if step == 30:

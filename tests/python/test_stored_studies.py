@@ -9,7 +9,17 @@ import numpy as np
 import pytest
 
 import sixlane as sl
-from stored_studies import ANSWERS, COMMANDS, FOLDER, recorded_job, study_of, words_of
+from stored_studies import (
+    ANSWERS,
+    COMMANDS,
+    FOLDER,
+    MADX,
+    OF_MADX,
+    madx_words,
+    recorded_job,
+    study_of,
+    words_of,
+)
 from support import ENDLESS_TURNS, read_csv
 
 pytestmark = pytest.mark.usefixtures("workspace")
@@ -46,6 +56,29 @@ def test_a_command_of_the_first_release_keeps_its_default_grid(kind, command):
         np.testing.assert_allclose(ours[name], theirs[name], rtol=1e-12)
     other = [*words_of(kind, f"{kind}-command"), "--nemitt", 1e-6, 2e-6]
     assert "other inputs" in command(*other, status=1)
+
+
+@pytest.mark.parametrize("kind", OF_MADX)
+def test_a_run_whose_lattice_or_model_is_made_otherwise_today(kind, command):
+    pytest.importorskip("cpymad")
+    Path("ring.madx").write_text(MADX)
+    copy_of("converted.json")
+    copy_of(f"madx-{kind}")
+    words = [*madx_words(kind), "-o", "out.csv"]
+    for _ in range(2 if kind != "acceptance" else 0):
+        assert "--same-lattice" in command(*words, status=1)
+        command(*words, "--same-lattice")
+    if kind == "acceptance":
+        assert "no radiation" in command(*words)
+    assert Path("out.csv").read_text() == (FOLDER / f"madx-{kind}.csv").read_text()
+
+
+def test_only_another_release_can_have_imported_otherwise(ring):
+    options = {"r_max": 0.01, "turns": 1, "same_lattice": 1}
+    sl.Study("da", ring, **options).run(checkpoint="study", progress=False)
+    ring.append(sl.Marker())
+    with pytest.raises(sl.UnsupportedError, match="other inputs"):
+        sl.Study("da", ring, **options).run(checkpoint="study", progress=False)
 
 
 def test_a_later_release_keeps_the_primaries(ring):

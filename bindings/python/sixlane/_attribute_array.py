@@ -37,10 +37,11 @@ class AttributeArray(np.ndarray[Any, np.dtype[np.float64]]):
             return
         read, write, name = self._access
         current = read()  # Entries not named by `key` may have changed since this copy was made.
-        if isinstance(key, int | np.integer) and current.ndim == 1 and key >= len(current):
-            if key > len(current) and name in _WITHOUT_GAPS:
+        if current.ndim == 1 and (length := _length_for(key)) > len(current):
+            first = key.start or 0 if isinstance(key, slice) else key
+            if first > len(current) and name in _WITHOUT_GAPS:
                 raise IndexError(f"the entries that {name} lacks are not zeros, so set it whole")
-            current = _extended(current, int(key))
+            current = _extended(current, length - 1)
         current[key] = as_reals("the value", value)
         write(current)
         if self.base is not None and current.shape == self.shape:
@@ -51,14 +52,27 @@ class AttributeArray(np.ndarray[Any, np.dtype[np.float64]]):
         targets = options.pop("out", ())
         if len(targets) == 1 and isinstance(target := targets[0], AttributeArray):
             check_plain("an operand", inputs)
-            target[...] = operation(*map(_plain, inputs), out=np.array(target), **options)
-            return target
+            # The attribute may have changed since this copy was made.
+            now = np.array(target) if target._access is None else target._access[0]()
+            operands = (now if each is target else _plain(each) for each in inputs)
+            target[...] = operation(*operands, out=now, **options)
+            # Python assigns the result to the attribute once more.
+            is_whole = target._access is None or now.shape == target.shape
+            return target if is_whole else self.attached(*target._access)  # type: ignore[misc]
         if targets:
             options["out"] = tuple(map(_plain, targets))
         return operation(*map(_plain, inputs), **options)
 
     def __repr__(self) -> str:
         return repr(np.asarray(self))
+
+
+def _length_for(key: object) -> int:
+    """Return the length that an index, or the stated end of a slice, asks for."""
+    if isinstance(key, slice):
+        is_forward = key.step is None or key.step > 0
+        return int(key.stop) if is_forward and key.stop is not None else 0
+    return int(key) + 1 if isinstance(key, int | np.integer) else 0
 
 
 def _extended(values: NDArray[np.float64], index: int) -> NDArray[np.float64]:

@@ -42,7 +42,16 @@ class TrackJob(Uncopyable):
         seed: The seed of the elements' random numbers.
     """
 
-    __slots__ = ("__weakref__", "_controller", "_handle", "_lines", "_note", "_sets", "_tracking")
+    __slots__ = (
+        "__weakref__",
+        "_controller",
+        "_handle",
+        "_lines",
+        "_note",
+        "_release",
+        "_sets",
+        "_tracking",
+    )
     _option_calls = (_abi.sxl_job_get_option, _abi.sxl_job_set_option)
 
     freeze_longitudinal = Option(bool, "Tracks in 4-D: zeta and delta act, but never change.")
@@ -81,7 +90,7 @@ class TrackJob(Uncopyable):
         self._controller = controller
         self._lines: list[Elements] = []
         self._sets: list[Particles] = []
-        self._note = ""
+        self._note = self._release = ""
         self._tracking = threading.Lock()
 
     @classmethod
@@ -102,7 +111,7 @@ class TrackJob(Uncopyable):
         job = cls.__new__(cls)
         job._adopt(pointer, controller)
         contents = Table(table)
-        job._note = str(contents.note[0])
+        job._note, job._release = str(contents.note[0]), str(contents.release[0])
         for variant in range(contents.variants):
             job._lines.append(
                 Elements._adopt_loaded(_abi.sxl_job_get_elements(job._handle, variant))

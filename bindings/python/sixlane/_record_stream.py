@@ -28,6 +28,8 @@ from ._table import Table
 _MOST_BYTES_HELD = 2**26
 _MOST_SECONDS_HELD = 0.5
 
+_OTHER_SUFFIXES = (".csv", ".tsv", ".txt", ".json", ".npy", ".npz", ".xlsx", ".parquet", ".gz")
+
 _BYTES_FETCHED = 2**20  # A table of this size stays in the cache, and takes no new pages.
 
 
@@ -168,6 +170,8 @@ class RecordStream(Uncopyable):
             raise ArgumentError("the line has no monitor, so there is nothing to record")
         if self._beam._has_slots:
             raise UnsupportedError("tracks pass through slots in no order, and cannot be streamed")
+        if self._path.suffix.lower() in _OTHER_SUFFIXES and not resume:
+            raise ArgumentError(f"{path}: its name asks for another format, but records are .h5")
         if _streams.is_stream(self._path):
             raise FileError(f"{path}: records need a regular file, since they are written in place")
         self._span = min((each.span for each in monitors if each.rolling), default=until)

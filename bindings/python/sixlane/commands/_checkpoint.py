@@ -14,6 +14,8 @@ from . import _options, _outputs, _ranks
 
 DEFAULT_SECONDS = 300
 
+_HEAD_BYTES = 512  # That section is the third of the file.
+
 
 class Stopped(BaseException):
     """A signal has ended the command, in good order."""
@@ -42,7 +44,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> "argparse._ArgumentGroup":
         metavar="S",
         help=f"that interval (default: {DEFAULT_SECONDS})",
     )
+    group.add_argument(
+        "--same-lattice",
+        action="store_true",
+        help="LATTICE is that of the checkpoint, although an earlier release imported it otherwise",
+    )
     return group
+
+
+def was_begun_by_0_1(checkpoint: str | None) -> bool:
+    """Return whether a study's checkpoint names release 0.1 as the first to have worked on it."""
+    from sixlane.importers._source import first_bytes  # noqa: PLC0415 (it imports NumPy)
+
+    start = b"" if checkpoint is None else first_bytes(Path(checkpoint), _HEAD_BYTES)
+    return re.search(rb"computed_by\0+0\.1\.", start) is not None
 
 
 def check_options(arguments: argparse.Namespace) -> None:

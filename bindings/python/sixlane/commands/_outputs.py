@@ -7,6 +7,7 @@ runs, `check` holds all of them against each other.
 import argparse
 import contextlib
 import errno
+import fcntl
 import itertools
 import os
 import re
@@ -56,7 +57,7 @@ class File(str):
 
 def _typed(kind: Kind, *, is_output: bool) -> Callable[[object], File]:
     def make(name: object) -> File:
-        file = File(name)
+        file = File("/dev/stdout" if is_output and name == "-" else name)
         file.kind, file.is_output = kind, is_output
         return file
 
@@ -128,6 +129,12 @@ def _updates_whole(output: File, source: File) -> bool:
     return not _streams.is_stream(Path(output))
 
 
+def _is_appended_to(output: File) -> bool:
+    if _streams.is_stream(Path(output)) or not is_standard_output(output):
+        return False
+    return bool(fcntl.fcntl(sys.stdout.fileno(), fcntl.F_GETFL) & os.O_APPEND)
+
+
 def _files_in(arguments: argparse.Namespace) -> Iterator[File]:
     for value in vars(arguments).values():
         members = value if isinstance(value, list) else [value]
@@ -156,6 +163,8 @@ def check(arguments: argparse.Namespace) -> None:
         if _is_same(first, second) and not _is_same(first, os.devnull):
             raise sl.ArgumentError(f"the outputs need a file each, but are {first}, {second}")
     for output in outputs:
+        if _is_appended_to(output):
+            raise sl.ArgumentError(f"{output} would replace the file that the shell appends to")
         if _ranks.rank() == 0:  # The others write nothing there, and may not see its folder.
             _check_access(output)
         _check_format(output)

@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import functools
 import hashlib
 import json
 import time
@@ -28,6 +29,7 @@ _OPTIONS = {
     "beam_option": "--beam-option",
 }
 _SAVES = "the number of saves so far"
+_RELEASE = "the release that began it"
 
 
 def describe_inputs(arguments: argparse.Namespace, beam: "sl.Particles") -> str:
@@ -52,10 +54,22 @@ def _differences(saved: "sl.TrackJob", fresh: "sl.TrackJob", note: str) -> list[
     return found if is_same_line else ["LATTICE", *found]
 
 
-def _load(path: str, fresh: "sl.TrackJob", note: str) -> "sl.TrackJob":
+def _first_release(saved: "sl.TrackJob") -> str:
+    return str(json.loads(saved.note).get(_RELEASE, saved._release))
+
+
+def _load(path: str, fresh: "sl.TrackJob", note: str, *, same_lattice: bool) -> "sl.TrackJob":
     """Return the saved job, which must have begun as `fresh` would."""
     saved = sl.TrackJob.load(path, fresh.controller)
-    if differences := _differences(saved, fresh, note):
+    differences = _differences(saved, fresh, note)
+    if differences == ["LATTICE"] and (release := _first_release(saved)) != sl.version():
+        if not same_lattice:
+            raise sl.ArgumentError(
+                f"{path} differs in LATTICE, but sixlane {release} began it, which may have "
+                "imported the same files otherwise; if they are the same, --same-lattice goes on "
+                "with the line that it holds"
+            )
+    elif differences:
         raise sl.ArgumentError(
             f"{path} is the checkpoint of other inputs: it differs in {', '.join(differences)}; "
             "remove it, or name another file"
@@ -71,37 +85,41 @@ class JobFiles:
     turn, so that a kill between the writes leaves them the save that it names.
     """
 
-    def __init__(self, path: str, note: str) -> None:
+    def __init__(self, path: str, note: str, *, same_lattice: bool) -> None:
         self._path, self._note = path, note
-        self._saves = 0
+        self._load = functools.partial(_load, same_lattice=same_lattice)
+        self._saves, self._release = 0, sl.version()
 
     def _own_path(self) -> str:
         rank = _ranks.rank()
         return f"{self._path}.{rank}{'ab'[self._saves % 2]}" if rank > 0 else self._path
 
-    def _own_note(self) -> str:
-        return json.dumps(json.loads(self._note) | {_SAVES: self._saves})
+    def _own_note(self, **further: str) -> str:
+        return json.dumps(json.loads(self._note) | {_SAVES: self._saves} | further)
 
     def load(self, fresh: "sl.TrackJob") -> "sl.TrackJob | None":
         """Return the saved job, if there is one. It must have begun as `fresh` would."""
         saved, saves = None, None
         if _ranks.rank() == 0 and Path(self._path).exists():
-            saved = _load(self._path, fresh, self._note)
+            saved = self._load(self._path, fresh, self._note)
             saves = json.loads(saved.note).get(_SAVES, 0)
         saves = _ranks.exchange(saves)[0]
         if saves is None:
             return None
         self._saves = saves
-        return _load(self._own_path(), fresh, self._own_note()) if saved is None else saved
+        saved = self._load(self._own_path(), fresh, self._own_note()) if saved is None else saved
+        self._release = _first_release(saved)
+        return saved
 
     def save(self, job: "sl.TrackJob") -> None:
         """Save each rank's job."""
         self._saves += 1
+        note = self._own_note(**{_RELEASE: self._release})
         if _ranks.rank() > 0:
-            job.save(self._own_path(), self._own_note())
+            job.save(self._own_path(), note)
         _ranks.exchange(None)
         if _ranks.rank() == 0:
-            job.save(self._own_path(), self._own_note())
+            job.save(self._own_path(), note)
 
 
 class _DueError(Exception):

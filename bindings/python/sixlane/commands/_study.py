@@ -126,7 +126,7 @@ def make_study(
     arguments: argparse.Namespace, lines: list["sl.Elements"], **options: float | None
 ) -> "sl.Study":
     """Return the command's study. An option that is None keeps its default."""
-    shared = ("turns", "seed", "freeze_longitudinal", "checkpoint_seconds")
+    shared = ("turns", "seed", "freeze_longitudinal", "checkpoint_seconds", "same_lattice")
     options |= {name: getattr(arguments, name, None) for name in shared}
     options["memory"] = None if arguments.memory is None else arguments.memory * _MEBIBYTE // 1
     given = {name: value for name, value in options.items() if value is not None}

@@ -6,6 +6,7 @@ import sixlane as sl
 from sixlane._model import Model
 
 from . import _lattice, _options, _study
+from ._checkpoint import was_begun_by_0_1
 
 _SAME_NAMES = (
     *("points", "delta_max", "steps", "rounds", "offset", "ignore_apertures"),
@@ -78,7 +79,9 @@ def run(arguments: argparse.Namespace) -> None:
             options[f"{name}_x"], options[f"{name}_y"] = pair
     lines = _study.open_lines(arguments, Model(rf=True, radiation="on"))
     asked = _lattice.asked_model(arguments)
-    if asked.keeps_rf_and_radiation and not arguments.freeze_longitudinal:
+    # A run keeps the model that it began with, and release 0.1 added no radiation.
+    keeps_model = arguments.freeze_longitudinal or was_begun_by_0_1(arguments.checkpoint)
+    if asked.keeps_rf_and_radiation and not keeps_model:
         for line in lines:
             line.set_model("radiation", "natural")
     study = _study.make_study(

@@ -121,7 +121,7 @@ def _track_saved(arguments: argparse.Namespace, job: "sl.TrackJob") -> "sl.Track
     """Return the job that has finished, which is another if the run was resumed."""
     until = _last_turn(arguments, job.particle_sets[0])
     note = _resuming.describe_inputs(arguments, job.particle_sets[0])
-    files = _resuming.JobFiles(arguments.checkpoint, note)
+    files = _resuming.JobFiles(arguments.checkpoint, note, same_lattice=arguments.same_lattice)
     saved = files.load(job)
     job = job if saved is None else saved
     advance: Callable[..., None]

@@ -117,6 +117,8 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.method == "6d" and arguments.delta is not None:
         raise sl.ArgumentError("--delta is for --method 4d; in 6d the RF decides it")
     outputs = [name for name in (arguments.output, arguments.plot) if name is not None]
+    if (arguments.json or arguments.table) and any(map(_outputs.is_standard_output, outputs)):
+        raise sl.ArgumentError("--json and --table print to the standard output, which is taken")
     asked = _lattice.asked_model(arguments)
     method = arguments.method
     if asked.rf or asked.radiates or asked.taper:

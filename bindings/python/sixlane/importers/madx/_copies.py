@@ -22,6 +22,11 @@ _TOKENS = re.compile(
     | (?P<chdir> \b chdir \b )""",
     re.IGNORECASE | re.DOTALL | re.VERBOSE,
 )
+_LAST_STOP = re.compile(rb";\s*(?:stop|exit|quit)\s*;\s*\Z", re.IGNORECASE)
+
+
+def _without_remarks(text: bytes) -> bytes:
+    return _TOKENS.sub(lambda token: b"" if token["remark"] else token[0], text)
 
 
 def _read(path: Path) -> bytes:
@@ -56,10 +61,14 @@ class Copies:
         self._folder: Path | None = None
         self.seen: set[Path] = set()
 
-    def of(self, path: Path, folder: Path) -> Path:
+    def of(self, path: Path, folder: Path, *, is_last: bool) -> Path:
         """Return the copy of a file, whose calls start from a folder."""
         self._folder, self._called = folder, {}
-        return self._write(path, self._mended(_read(path)))
+        text = self._mended(_read(path))
+        # A STOP at the very end changes nothing, but that MAD-X could not track afterwards.
+        if is_last and (stop := _LAST_STOP.search(statements := _without_remarks(text))):
+            text = statements[: stop.start() + 1]
+        return self._write(path, text)
 
     def _write(self, path: Path, text: bytes) -> Path:
         copy = self._new_name(path)
@@ -69,8 +78,7 @@ class Copies:
     def _mended(self, text: bytes) -> bytes:
         # Joining files leaves their marks at the start of a line.
         text = _TOKENS.sub(self._replace, text.replace(codecs.BOM_UTF8, b""))
-        statements = _TOKENS.sub(lambda token: b"" if token["remark"] else token[0], text)
-        return text if statements.rstrip().endswith(b";") else text + b"\n;\n"
+        return text if _without_remarks(text).rstrip().endswith(b";") else text + b"\n;\n"
 
     def _replace(self, token: re.Match[bytes]) -> bytes:
         if token["chdir"]:

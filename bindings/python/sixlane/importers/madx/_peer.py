@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..._errors import UnsupportedError
 from .._source import Coordinates, Peer, Trace, Tracked
 from ._sequence import Imported, Span
 from ._session import Session
@@ -22,6 +23,10 @@ class _MadxPeer(Peer):
         self._session, self._sequence, self._spans = session, name, imported.spans
         self._beta0 = imported.elements.reference.beta0
         self._damping = ", damp" if imported.elements.radiation else ""
+        if session.has_stopped():
+            raise UnsupportedError(
+                "the job stops MAD-X, which then cannot track; take out its STOP"
+            )
         session.change_folder(session.scratch)  # Its commands write files unasked.
         session.run(f"set, sequence={name}")
 

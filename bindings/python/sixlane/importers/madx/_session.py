@@ -103,7 +103,8 @@ class Session:
             if self.madx.input(statement):
                 return
         if self._was_stopped_by_kernel():
-            deed = "start a program" if self._can_write else "start a program or to write a file"
+            deed = "start a program, as `system` and a `plot` of tracks do"
+            deed += "" if self._can_write else ", or to write a file"
             raise UnsupportedError(
                 f"{subject} was stopped as it tried to {deed}; {_process.ADVICE}"
             )
@@ -156,20 +157,20 @@ class Session:
     def _read(self, files: Sequence[Path], *, from_own_folders: bool) -> "Session":
         try:
             for index, file in enumerate(files):
-                if index > 0 and self._has_stopped():
+                if index > 0 and self.has_stopped():
                     raise ArgumentError(
                         f"{files[index - 1]} stops MAD-X, which then cannot read {file}"
                     )
                 if from_own_folders:
                     self.change_folder(file.parent)
                 folder = file.parent if from_own_folders else Path()
-                self._call(file, self._copies.of(file, folder))
+                self._call(file, self._copies.of(file, folder, is_last=index == len(files) - 1))
         except BaseException:
             self.close()
             raise
         return self
 
-    def _has_stopped(self) -> bool:
+    def has_stopped(self) -> bool:
         """After STOP, EXIT or QUIT, MAD-X runs only the first statement of each input."""
         self.run("sixlane_stopped = 1; sixlane_stopped = 0")
         return bool(self.madx.globals["sixlane_stopped"])

@@ -105,6 +105,8 @@ def _read(element: Any, method: str, **spellings: str) -> Description:
         if (given := getattr(element, spellings.get(name, name), None)) is None:
             continue
         value = np.asarray(given, dtype=float)
+        if name == "RApertures":  # A side that is left open is infinite in pyAT.
+            value = value.clip(-np.finfo(float).max, np.finfo(float).max)
         if name not in _NEUTRAL or (value != _NEUTRAL[name]).any():
             attributes[name] = value if name in _ARRAYS else value.item()
     if method in ("QuadLinearPass", "BendLinearPass") and "PolynomB" not in attributes:
