@@ -171,8 +171,12 @@ static int32_t carry_out(struct plan *plan) {
     SXL_TRY(add_kick(plan, site, kick));
   }
   SXL_TRY(advance_to(plan, (struct site){line->count, 0.0}, plan->kicks));
-  struct sxl_element **places = plan->places;
-  plan->places = NULL;
+  /* The plan keeps its own list, to undo a failure. */
+  struct sxl_element **places = NULL;
+  SXL_NEW(places, plan->count);
+  for (int64_t i = 0; i < plan->count; ++i) {
+    places[i] = plan->places[i];
+  }
   return sxl_replace_places(line, places, plan->count);
 }
 
