@@ -122,7 +122,8 @@ CAPPED_TEST(a_file_that_is_too_long_is_refused_unread) {
 
 CAPPED_TEST(an_archive_may_unpack_to_as_much_as_a_plain_file_may_hold) {
   OK(load_table(packed("x\n", "   \n", 8000000)));
-  EXPECT_ERROR(load_table(packed("x\n", "0\n", 12000000)), SXL_ERROR_MEMORY, "the particle set needs");
+  EXPECT_ERROR(load_table(packed("x\n", "0\n", 12000000)), SXL_ERROR_MEMORY,
+               "the particle set needs");
 }
 
 CAPPED_TEST(json_may_be_neither_too_deep_nor_too_dense) {

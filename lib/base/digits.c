@@ -77,7 +77,7 @@ static void write_decimal(char *text, struct decimal decimal) {
   const int exponent = count - 1 - decimal.scale;
   const bool is_plain = exponent >= -4 && exponent < decimal.precision;
   const int whole = is_plain ? exponent + 1 : 1; /* The digits before the point. */
-  while (count > whole && digits[count - 1] == '0') {
+  while (count > 1 && count > whole && digits[count - 1] == '0') {
     --count;
   }
   if (whole <= 0) {

@@ -57,17 +57,28 @@ static int preference(const char *name, const struct sxl_device_info *info) {
   return found ? 1 + usable : 0;
 }
 
-static const struct sxl_device_info *find_best(const char *name,
-                                               const struct sxl_device_list *list) {
-  const struct sxl_device_info *best = NULL;
+/* The index of the device that `name` selects, or SXL_NONE. */
+static int64_t find_best(const char *name, const struct sxl_device_list *list) {
+  int64_t best = SXL_NONE;
   int best_preference = 0;
   for (int64_t i = 0; i < list->count; ++i) {
     if (preference(name, &list->items[i]) > best_preference) {
-      best = &list->items[i];
-      best_preference = preference(name, best);
+      best = i;
+      best_preference = preference(name, &list->items[i]);
     }
   }
   return best;
+}
+
+/* The device that was meant may be one that its driver could not describe. */
+static int32_t check_descriptions(const char *name, const struct sxl_device_list *list) {
+  for (int64_t i = 0; i < list->count; ++i) {
+    const struct sxl_device_info *info = &list->items[i];
+    SXL_CHECK(!info->has_failed, SXL_ERROR_DEVICE,
+              "there is no usable device '%s', and %s cannot be used, since %s: %s", name, info->id,
+              info->problem, info->version);
+  }
+  return SXL_OK;
 }
 
 static int32_t fail_to_find(const char *name, const struct sxl_device_list *list,
@@ -113,23 +124,19 @@ static int32_t open_named(sxl_controller *controller, const char *name,
   if (needs_opencl) {
     SXL_TRY(list_opencl(list));
   }
-  const struct sxl_device_info *info = find_best(name, list);
-  /* The device that was meant may be one that its driver could not describe. */
-  for (int64_t i = 0; (info == NULL || info->problem != NULL) && i < list->count; ++i) {
-    const struct sxl_device_info *other = &list->items[i];
-    SXL_CHECK(!other->has_failed, SXL_ERROR_DEVICE,
-              "there is no usable device '%s', and %s cannot be used, since %s: %s", name,
-              other->id, other->problem, other->version);
+  const int64_t best = find_best(name, list);
+  if (best == SXL_NONE || list->items[best].problem != NULL) {
+    SXL_TRY(check_descriptions(name, list));
   }
-  if (info == NULL) {
+  if (best == SXL_NONE) {
     return fail_to_find(name, list, needs_opencl);
   }
-  return open_listed(controller, info, NULL);
+  return open_listed(controller, &list->items[best], NULL);
 }
 
 /* The particles are copied for each launch, so launches are as long as a display's GPU allows. */
 static int32_t open_fleet(sxl_controller *controller, const struct sxl_device_list *list) {
-  SXL_TRY(sxl_fleet_open(controller, find_best("cpu", list), &controller->fleet));
+  SXL_TRY(sxl_fleet_open(controller, &list->items[find_best("cpu", list)], &controller->fleet));
   return sxl_controller_set_option(controller, "launch_seconds", 0.5);
 }
 

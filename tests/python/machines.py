@@ -44,3 +44,10 @@ def load_madx(name):
     machine = MADX_MACHINES[name]
     reference = machine.p0c and sl.Reference(machine.p0c, machine.mass0, machine.q0)
     return sl.from_madx(*madx_paths(name), sequence=machine.sequence, reference=reference)
+
+
+def at_ring(name, *, in_6d=False):
+    from pyat_oracle import shipped, small_ring  # noqa: PLC0415 (it skips the test without pyAT)
+
+    ring = shipped(name).deepcopy() if name else small_ring()
+    return ring.enable_6d(copy=True) if in_6d else ring

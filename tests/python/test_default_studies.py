@@ -6,20 +6,13 @@ import numpy as np
 import pytest
 
 import sixlane as sl
-from machines import load_madx
+from machines import at_ring, load_madx
 
 PROTONS = sl.Reference(p0c=1e9)
 
 
 def run(kind, line, **options):
     return sl.Study(kind, line, **options).run(progress=False)
-
-
-def at_ring(name, *, in_6d=False):
-    from pyat_oracle import shipped, small_ring  # noqa: PLC0415 (it skips the test without pyAT)
-
-    ring = shipped(name).deepcopy() if name else small_ring()
-    return ring.enable_6d(copy=True) if in_6d else ring
 
 
 @pytest.mark.parametrize("radius", [3e-4, 0.02, 0.5])

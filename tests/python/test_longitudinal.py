@@ -4,19 +4,13 @@ import numpy as np
 import pytest
 
 import sixlane as sl
-from machines import load_madx
+from machines import at_ring, load_madx
 
 LIGHT = 299792458.0
 
 
-def in_6d(name):
-    from pyat_oracle import shipped  # noqa: PLC0415 (it skips the test without pyAT)
-
-    return shipped(name).deepcopy().enable_6d(copy=True)
-
-
 def test_rf_off_its_harmonic_moves_the_orbit_off_momentum():
-    ring = in_6d("err.mat")
+    ring = at_ring("err.mat", in_6d=True)
     line = sl.from_pyat(ring)
     twiss = line.twiss("6d")
     assert twiss.delta[0] == pytest.approx(-1.486e-3, abs=5e-7)
@@ -36,7 +30,7 @@ def test_waves_that_slip_against_each_other_have_no_orbit(ring):
 
 
 def test_a_radiating_ring_without_a_cavity_says_so():
-    line = sl.from_pyat(in_6d("hmba.mat"), periods=1)
+    line = sl.from_pyat(at_ring("hmba.mat", in_6d=True), periods=1)
     line["RFC"].Voltage = 0
     with pytest.raises(sl.NoSolutionError, match=r"^No RF"):
         line.twiss("6d")
@@ -44,7 +38,7 @@ def test_a_radiating_ring_without_a_cavity_says_so():
 
 def with_fourth_harmonic(share):
     """Return a cell of hmba, and the energy that a whole turn gives at each zeta."""
-    ring = in_6d("hmba.mat")
+    ring = at_ring("hmba.mat", in_6d=True)
     line = sl.from_pyat(ring, periods=1)
     main, loss = 32 * line["RFC"].Voltage, ring.energy_loss
     k = 2 * np.pi * line["RFC"].Frequency / LIGHT
@@ -80,7 +74,7 @@ def test_a_harmonic_cavity_gives_the_bunch_its_length(share):
 
 
 def test_a_source_is_centred_at_the_synchronous_point():
-    line = sl.from_pyat(in_6d("hmba.mat"))
+    line = sl.from_pyat(at_ring("hmba.mat", in_6d=True))
     for sizes in ({}, {"sigma_zeta": 5e-3, "sigma_delta": 1e-3}):
         beam = sl.Source("gaussian", line, **sizes).generate(40_000)
         assert beam.zeta.mean() == pytest.approx(58.85e-3, abs=1e-4)
@@ -181,7 +175,7 @@ def test_the_height_of_a_bucket(ring):
 @pytest.mark.parametrize("mass", [sl.ELECTRON_MASS, 20 * sl.ELECTRON_MASS])
 def test_weak_damping_has_its_partition_numbers(mass):
     """ThomX loses 3e-8 of its energy in a turn, and a heavier particle next to nothing."""
-    ring = in_6d("thomx.m")
+    ring = at_ring("thomx.m", in_6d=True)
     expected = ring.radiation_parameters()
     line = sl.from_pyat(ring)
     line.reference = sl.Reference(line.reference.p0c, mass, -1)
