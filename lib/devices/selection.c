@@ -74,7 +74,7 @@ static int64_t find_best(const char *name, const struct sxl_device_list *list) {
 static int32_t check_descriptions(const char *name, const struct sxl_device_list *list) {
   for (int64_t i = 0; i < list->count; ++i) {
     const struct sxl_device_info *info = &list->items[i];
-    SXL_CHECK(!info->has_failed, SXL_ERROR_DEVICE,
+    SXL_CHECK(info->failure == SXL_OK, info->failure,
               "there is no usable device '%s', and %s cannot be used, since %s: %s", name, info->id,
               info->problem, info->version);
   }
@@ -100,6 +100,8 @@ static int32_t fail_to_find(const char *name, const struct sxl_device_list *list
 
 static int32_t open_listed(sxl_controller *controller, const struct sxl_device_info *info,
                            void *queue) {
+  SXL_CHECK(info->failure == SXL_OK, info->failure, "%s cannot be used, since %s: %s", info->id,
+            info->problem, info->version);
   SXL_CHECK(info->problem == NULL, SXL_ERROR_UNSUPPORTED, "%s (%s) cannot be used: %s", info->id,
             info->name, info->problem);
   for (int64_t i = 0; i < controller->count; ++i) {

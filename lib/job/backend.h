@@ -26,7 +26,7 @@ struct sxl_device_info {
   const char *kind;
   char name[SXL_INFO_BYTES], platform[SXL_INFO_BYTES], version[SXL_INFO_BYTES];
   const char *problem; /* NULL if it can be used. */
-  bool has_failed;     /* Then `version` holds the message of its driver's failure. */
+  int32_t failure;     /* If its driver failed, the status; `version` then holds the message. */
   int64_t compute_units, memory;
   int platform_number, device_number; /* For its back end to open it by. */
 };

@@ -114,19 +114,20 @@ static int32_t add_row(struct sxl_device_list *list, int platform, int device,
   return SXL_OK;
 }
 
-static void note_failure(struct sxl_device_info *info, const char *problem) {
+static void note_failure(struct sxl_device_info *info, int32_t status, const char *problem) {
   keep_text(info->version, sxl_error_message());
   info->problem = problem;
-  info->has_failed = true;
+  info->failure = status;
 }
 
 /* One driver that fails must not hide the devices of the others, nor the CPU. */
 static int32_t list_platform(struct sxl_device_list *list, cl_platform_id platform, int number) {
   struct devices devices;
   struct sxl_device_info *info = NULL;
-  if (list_devices(platform, &devices) != SXL_OK) {
+  const int32_t listed = list_devices(platform, &devices);
+  if (listed != SXL_OK) {
     SXL_TRY(add_row(list, number, 0, &info));
-    note_failure(info, "its driver cannot list its devices");
+    note_failure(info, listed, "its driver cannot list its devices");
     char name[QUERY_BYTES] = "";
     (void)sxl_cl.clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof name - 1, name, NULL);
     keep_text(info->platform, name);
@@ -134,8 +135,9 @@ static int32_t list_platform(struct sxl_device_list *list, cl_platform_id platfo
   }
   for (int device = 0; device < (int)devices.count; ++device) {
     SXL_TRY(add_row(list, number, device, &info));
-    if (describe(platform, devices.ids[device], info) != SXL_OK) {
-      note_failure(info, "its driver cannot describe it");
+    const int32_t described = describe(platform, devices.ids[device], info);
+    if (described != SXL_OK) {
+      note_failure(info, described, "its driver cannot describe it");
     }
   }
   return SXL_OK;
@@ -147,7 +149,7 @@ static int32_t list_all(void *list) {
   if (status != SXL_OK && sxl_cl_check_process() == SXL_OK) {
     struct sxl_device_info *info = NULL;
     SXL_TRY(add_row(list, 0, 0, &info));
-    note_failure(info, "the OpenCL loader cannot list its drivers");
+    note_failure(info, status, "the OpenCL loader cannot list its drivers");
     return SXL_OK;
   }
   for (int number = 0; number < (int)platforms.count; ++number) {

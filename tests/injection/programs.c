@@ -28,7 +28,8 @@ static void first_build(sxl_controller *controller) {
   sxl_source *source = source_of(PROTONS, "kv nemitt_x=1e-6");
   OK(sxl_controller_describe(controller, &device));
   const char *id = text_in(KEEP(device), "id", 0);
-  ATTEMPT_TABLE(sxl_devices_list(&table));
+  /* A driver that fails is listed as unusable, so the list may differ. */
+  ATTEMPT_PROFILE(sxl_devices_list(&table));
   ATTEMPT(sxl_controller_create(id, &fresh));
   OK(sxl_controller_set_option(KEEP(fresh), "emulate_gpu", 1));
   ATTEMPT(sxl_source_generate(source, fresh, 0, 3, &beam));
