@@ -6,7 +6,7 @@ typedef int int32_t;
 typedef long int64_t;
 typedef ulong uint64_t;
 
-#include "track.h"
+#include "kernels/tracker/track.h"
 
 #ifndef SXL_PASS
 /* In the order of enum sxl_field and enum sxl_launch_buffer. */
@@ -51,7 +51,7 @@ track(GLOBAL double *x, GLOBAL double *px, GLOBAL double *y, GLOBAL double *py, 
   track_team(&settings, &memory, &seat);
 }
 #else
-#include "passes.h"
+#include "kernels/passes.h"
 
 #define SETTINGS_OF(name) SETTINGS_NAMED(name)
 #define SETTINGS_NAMED(name) struct sxl_##name##_pass

@@ -2,18 +2,18 @@
 #ifndef SXL_KERNELS_PASSES_H
 #define SXL_KERNELS_PASSES_H
 
-#include "adaptive.h"
-#include "coulomb.h"
-#include "direct_kick.h"
-#include "green.h"
-#include "grid.h"
-#include "line_tracer.h"
-#include "moments.h"
-#include "naff.h"
-#include "pic.h"
-#include "pic_window.h"
-#include "primaries.h"
-#include "slots.h"
-#include "totals.h"
+#include "kernels/auxiliary/naff.h"
+#include "kernels/auxiliary/primaries.h"
+#include "kernels/auxiliary/slots.h"
+#include "kernels/collective/adaptive.h"
+#include "kernels/collective/direct_kick.h"
+#include "kernels/collective/moments.h"
+#include "kernels/collective/pic.h"
+#include "kernels/collective/pic_window.h"
+#include "kernels/collective/totals.h"
+#include "kernels/electrostatics/coulomb.h"
+#include "kernels/electrostatics/green.h"
+#include "kernels/electrostatics/grid.h"
+#include "kernels/electrostatics/line_tracer.h"
 
 #endif

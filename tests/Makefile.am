@@ -4,7 +4,7 @@
 #   LD_LIBRARY_PATH=lib/.libs SIXLANE_TEST_DEVICES=gpu,opencl:pocl+emulate_gpu tests/suite
 @EXACT_ARITHMETIC@
 
-AM_CPPFLAGS = -I$(top_srcdir)/include -I$(top_srcdir)/kernels -I$(top_srcdir)/lib \
+AM_CPPFLAGS = -I$(top_srcdir)/include -I$(top_srcdir) -I$(top_srcdir)/lib \
   $(CHECK_CFLAGS) $(MPFR_CFLAGS) $(DEPENDENCIES_CFLAGS)
 AM_CFLAGS = -std=c11 -pthread $(WARNINGS)
 
@@ -110,9 +110,9 @@ accuracy_LDFLAGS = $(program_flags)
 accuracy_LDADD = libsamples.la $(vector_maths) $(support) $(MPFR_LIBS)
 
 CLEANFILES = maths_source.c
-maths_source.c: maths/entry.cl maths/functions.h $(top_srcdir)/kernels/*.h
-	$(AM_V_GEN)$(AWK) -v folder=$(top_srcdir)/kernels -v file=../tests/maths/entry.cl \
-	  -f $(top_srcdir)/lib/opencl/embed.awk >$@.part && mv $@.part $@
+maths_source.c: maths/entry.cl maths/functions.h $(top_srcdir)/kernels/*/*.h
+	$(AM_V_GEN)$(AWK) -v folder=$(top_srcdir) -v file=tests/maths/entry.cl \
+	  -f $(top_srcdir)/lib/backends/gpu/embed.awk >$@.part && mv $@.part $@
 else
 check-local:
 	@echo "The C tests need Check 0.15 and MPFR (on Debian: check and libmpfr-dev), which" \

@@ -34,8 +34,8 @@ found=$(breaches "$top_srcdir" "$table")
 
 mkdir -p "$work/kernels" "$work/lib/base" "$work/lib/cpu" "$work/lib/new"
 echo '#include "base/error.h"' | tee "$work/kernels/up.h" "$work/lib/cpu/down.c" >"$work/lib/base/own.c"
-echo '#include "job/job.h"' >"$work/lib/base/up.c"
-echo '#include "opencl/api.h"' >"$work/lib/cpu/across.c"
+echo '#include "tracking/job/job.h"' >"$work/lib/base/up.c"
+echo '#include "backends/opencl/api.h"' >"$work/lib/cpu/across.c"
 echo >"$work/lib/new/unlisted.c"
 found=$(breaches "$work" "$table" | cut -d: -f1 | sort | xargs)
 [ "$found" = "kernels/up.h lib/base/up.c lib/cpu/across.c lib/new/unlisted.c" ] ||

@@ -19,10 +19,11 @@ tests=source/tests
 
 compile() {
   $cross -std=c11 -pthread -fno-math-errno -ffp-contract=off -Wall -Wextra -Werror -I. \
-    -Isource/include -Isource/kernels -I"$lib" -I"$tests" "$@"
+    -Isource/include -Isource -I"$lib" -I"$tests" "$@"
 }
 
-for source in "$lib/cpu/narrow.c" "$lib/cpu/passes.c" "$lib/cpu/wide.c" "$tests/maths/lanes.c"; do
+cpu=$lib/backends/cpu
+for source in "$cpu/narrow.c" "$cpu/passes.c" "$cpu/wide.c" "$tests/maths/lanes.c"; do
   compile -O2 -DSXL_NEON -c -o "neon_$(basename "$source" .c).o" "$source"
 done
 
@@ -32,7 +33,7 @@ set -- "$tests/neon/fingerprint.c" "$tests/maths/samples.c" build/lib/kernel_sou
 for fixture in beams lifetimes lines ring tables; do
   set -- "$@" "$tests/support/$fixture.c"
 done
-for source in "$lib"/*/*.c; do
+for source in "$lib"/*/*.c "$lib"/*/*/*.c; do
   case $source in
   "$lib"/io/*) ;;
   *) set -- "$@" "$source" ;;

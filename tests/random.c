@@ -1,5 +1,5 @@
 /* Philox in portable C. The tests of equal bits carry the result to the other targets. */
-#include "random.h"
+#include "kernels/math/random.h"
 #include "support/support.h"
 
 static uint64_t joined(const uint32_t *words) {

@@ -15,7 +15,7 @@ lint_c() {
   read -ra flags < <(pkg-config --cflags json-c zlib check)
   # The filter drops clang's count of the warnings that it hid in system headers.
   sources '*.c' | xargs -0 -P "$jobs" -I '{}' clang-tidy --quiet '{}' -- -std=c11 -DHAVE_CONFIG_H \
-    -I"$objects" -Iinclude -Ikernels -Ilib -Itests "${flags[@]}" 2>&1 |
+    -I"$objects" -Iinclude -I. -Ilib -Itests "${flags[@]}" 2>&1 |
     sed '/^[0-9]* warnings\? generated\.$/d'
 }
 

@@ -1,6 +1,6 @@
 /* A loop of one operation, with enough independent chains to keep the arithmetic units full.
  * floor.py builds it for each instruction set, and with each STEP. */
-#include "real.h"
+#include "kernels/dialect/real.h"
 
 #ifndef STEP
 #define STEP FMA(x, a, b)

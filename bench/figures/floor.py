@@ -28,7 +28,7 @@ _FLAGS = {
     "cpu:portable": [],
 }
 _C_SOURCE = Path(__file__).with_name("arithmetic.c")
-_KERNELS = Path(__file__).parents[2] / "kernels"
+_ROOT = Path(__file__).parents[2]
 
 _OPENCL_SOURCE = """
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
@@ -51,7 +51,7 @@ def _loop_on_cpu(device: str, step: str) -> Loop:
     with tempfile.TemporaryDirectory() as folder:
         library = f"{folder}/arithmetic.so"
         command = [os.environ.get("CC", "gcc"), "-O2", "-shared", "-fPIC", *_FLAGS[device]]
-        command += [f"-I{_KERNELS}", f"-DSTEP={step}", str(_C_SOURCE), "-o", library, "-lm"]
+        command += [f"-I{_ROOT}", f"-DSTEP={step}", str(_C_SOURCE), "-o", library, "-lm"]
         subprocess.run(command, check=True)
         run_chains = ctypes.CDLL(library).run_chains
     run_chains.argtypes = [ctypes.c_int64, ctypes.c_double, ctypes.c_double, ctypes.c_void_p]

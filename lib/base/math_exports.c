@@ -1,6 +1,6 @@
 /* Our maths, for users' C functions that must give the bits of their OpenCL source. */
 #include "base/error.h"
-#include "maths.h"
+#include "kernels/math/maths.h"
 
 SXL_EXPORT double sxl_math_sin(double x) {
   return sxl_phasor(x).sin;

@@ -2,7 +2,7 @@
 
 #include "io/files.h"
 
-#include "base/room.h"
+#include "base/memory_limit.h"
 #include "io/substring.h"
 #include "io/suffixes.h"
 

@@ -2,7 +2,7 @@
 #include "base/arithmetic.h"
 #include "base/name_list.h"
 #include "base/table.h"
-#include "particle.h"
+#include "kernels/state/particle.h"
 #include "particles/particles.h"
 
 const struct sxl_field_info sxl_fields[SXL_FIELDS] = {

@@ -1,9 +1,9 @@
 /* The life of a particle set, and exclusive use of it. */
 #include "particles/particles.h"
 
+#include "base/memory_limit.h"
 #include "base/options.h"
-#include "base/room.h"
-#include "elements/elements.h"
+#include "lattice/elements.h"
 
 #include <float.h>
 #include <string.h>

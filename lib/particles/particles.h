@@ -4,7 +4,7 @@
 
 #include "base/locks.h"
 #include "base/mirror.h"
-#include "launch.h"
+#include "kernels/interface/launch.h"
 
 #include <pthread.h>
 
@@ -17,7 +17,7 @@ struct sxl_particles {
   struct sxl_object object;
   int64_t count;
   double mass0, q0;
-  bool slots; /* Its slots are emptied and refilled: see job/slot_sets.h. */
+  bool slots; /* Its slots are emptied and refilled: see tracking/slots/slot_sets.h. */
   struct sxl_mirror fields[SXL_FIELDS];
 
   /* The mutex guards the counts of views and `claimed`; a claim guards all the rest. */

@@ -2,8 +2,8 @@
 #ifndef SXL_PROGRAMS_BUFFER_H
 #define SXL_PROGRAMS_BUFFER_H
 
-#include "job/controller.h"
-#include "opencl/device.h"
+#include "backends/common/controller.h"
+#include "backends/opencl/device.h"
 #include "programs/numbers.h"
 #include "programs/usage.h"
 

@@ -2,9 +2,9 @@
 #ifndef SXL_PROGRAMS_PROGRAM_H
 #define SXL_PROGRAMS_PROGRAM_H
 
+#include "backends/common/controller.h"
+#include "backends/opencl/device.h"
 #include "base/text.h"
-#include "job/controller.h"
-#include "opencl/device.h"
 #include "programs/signatures.h"
 
 /* What building or loading makes. Starts zeroed. */

@@ -2,7 +2,7 @@
 #ifndef SXL_PROGRAMS_SIGNATURES_H
 #define SXL_PROGRAMS_SIGNATURES_H
 
-#include "opencl/api.h"
+#include "backends/opencl/api.h"
 #include "programs/numbers.h"
 
 enum sxl_address_space { SPACE_PRIVATE, SPACE_GLOBAL, SPACE_CONSTANT, SPACE_LOCAL, ADDRESS_SPACES };

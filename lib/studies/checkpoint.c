@@ -2,7 +2,7 @@
  * and the job of the round under way. The inputs themselves are not kept, since resuming is running
  * again. The plan is, so that a later release goes on with it even where it would choose another.
  */
-#include "io/checkpoint.h"
+#include "io/checkpoint/checkpoint.h"
 #include "base/arithmetic.h"
 #include "base/memory.h"
 #include "io/files.h"

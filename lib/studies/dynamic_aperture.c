@@ -1,6 +1,6 @@
 /* The dynamic aperture. An item is one point of a polar grid, and its word the turns it survived.
  */
-#include "maths.h"
+#include "kernels/math/maths.h"
 #include "studies/orbit.h"
 #include "studies/range.h"
 

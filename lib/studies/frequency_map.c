@@ -1,10 +1,10 @@
 /* Frequency map analysis. An item is one point of a rectangular grid of amplitudes. */
-#include "analysis/model.h"
-#include "analysis/probes.h"
-#include "analysis/tunes.h"
 #include "base/memory.h"
+#include "model/model.h"
+#include "optics/probes.h"
 #include "studies/orbit.h"
 #include "studies/range.h"
+#include "studies/tunes.h"
 
 #include <string.h>
 

@@ -6,15 +6,15 @@
 #ifndef SXL_STUDIES_KIND_H
 #define SXL_STUDIES_KIND_H
 
-#include "analysis/rf_potential.h"
-#include "analysis/source.h"
+#include "backends/common/controller.h"
 #include "base/options.h"
 #include "base/table.h"
-#include "elements/elements.h"
-#include "io/container.h"
-#include "job/controller.h"
-#include "job/generation.h"
+#include "beams/source.h"
+#include "io/checkpoint/container.h"
+#include "lattice/elements.h"
+#include "optics/rf_potential.h"
 #include "particles/particles.h"
+#include "tracking/slots/generation.h"
 
 #include <float.h>
 #include <math.h>

@@ -1,14 +1,14 @@
 #include "studies/lifetime.h"
 
-#include "analysis/bunch.h"
-#include "analysis/natural_beam.h"
-#include "analysis/twiss.h"
+#include "backends/cpu/cpu.h"
+#include "backends/cpu/threads.h"
 #include "base/arithmetic.h"
 #include "base/memory.h"
 #include "base/table.h"
-#include "cpu/cpu.h"
-#include "cpu/threads.h"
-#include "synchrotron.h"
+#include "kernels/maps/synchrotron.h"
+#include "optics/bunch.h"
+#include "optics/natural_beam.h"
+#include "optics/twiss.h"
 
 /* A rough count, for choosing the number of threads. */
 enum { INSTRUCTIONS_PER_ROW = 200000 };

@@ -2,9 +2,9 @@
 #ifndef SXL_STUDIES_LIFETIME_H
 #define SXL_STUDIES_LIFETIME_H
 
-#include "analysis/rf_potential.h"
-#include "analysis/touschek.h"
+#include "optics/rf_potential.h"
 #include "studies/starts.h"
+#include "studies/touschek.h"
 
 enum { SIDE_BELOW, SIDE_ABOVE, SXL_SIDES };
 

@@ -1,10 +1,10 @@
 /* The loss map. An item is one particle of a given beam. The shared words are a tally for each
  * place, one for the end of the line, and one for all of them: a count, and an exact weight. */
-#include "analysis/ring_optics.h"
 #include "base/exact_sum.h"
 #include "base/memory.h"
-#include "elements/family.h"
-#include "elements/geometry.h"
+#include "lattice/geometry.h"
+#include "lattice/parents.h"
+#include "optics/ring_optics.h"
 #include "studies/kind.h"
 
 static const struct sxl_option options[] = {SXL_STUDY_OPTIONS(100), {0}};

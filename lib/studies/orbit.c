@@ -1,8 +1,8 @@
 #include "studies/orbit.h"
 
-#include "analysis/natural_beam.h"
-#include "analysis/ring_optics.h"
 #include "base/memory.h"
+#include "optics/natural_beam.h"
+#include "optics/ring_optics.h"
 
 #include <string.h>
 

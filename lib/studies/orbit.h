@@ -2,7 +2,7 @@
 #ifndef SXL_STUDIES_ORBIT_H
 #define SXL_STUDIES_ORBIT_H
 
-#include "analysis/twiss.h"
+#include "optics/twiss.h"
 #include "studies/kind.h"
 
 /* A kind that starts particles at amplitudes has these options after the frame's. */

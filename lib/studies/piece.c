@@ -1,7 +1,7 @@
 /* One round of one piece: from the kind's particles to a job, and back. */
 #include "base/arithmetic.h"
-#include "job/job.h"
 #include "studies/run.h"
+#include "tracking/job/job.h"
 
 #include <string.h>
 

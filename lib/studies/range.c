@@ -1,6 +1,6 @@
 #include "studies/range.h"
 
-#include "maths.h"
+#include "kernels/math/maths.h"
 #include "studies/orbit.h"
 
 /* The amplitudes of a ray fall in equal ratios, from 2 m at the start of the line to 8 um. */

@@ -2,9 +2,9 @@
 #include "studies/run.h"
 
 #include "base/arithmetic.h"
+#include "base/memory_limit.h"
 #include "base/profile.h"
-#include "base/room.h"
-#include "job/job.h"
+#include "tracking/job/job.h"
 
 /* The fields, as the kind makes them and as the job holds them, and the job's lists. */
 enum { BYTES_PER_PARTICLE = sizeof(double) * SXL_FIELDS * 2 + 64 };

@@ -1,9 +1,9 @@
 #include "studies/starts.h"
 
 #include "base/memory.h"
-#include "elements/family.h"
-#include "elements/geometry.h"
-#include "elements/periods.h"
+#include "lattice/geometry.h"
+#include "lattice/parents.h"
+#include "lattice/periods.h"
 #include "studies/orbit.h"
 
 /* A particle that has changed its momentum follows the orbit until that is deflected. This much, in

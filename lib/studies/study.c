@@ -1,10 +1,10 @@
 /* The sxl_study handle. */
-#include "analysis/source.h"
-#include "analysis/transparency.h"
 #include "base/locks.h"
 #include "base/memory.h"
 #include "base/name_list.h"
-#include "elements/family.h"
+#include "beams/source.h"
+#include "lattice/parents.h"
+#include "optics/transparency.h"
 #include "studies/run.h"
 
 #include <string.h>

@@ -2,8 +2,8 @@
 out := build/fuzz
 CLANG ?= clang
 
-library := $(wildcard lib/*/*.c)
-kernels := $(addprefix lib/cpu/,narrow.c passes.c wide.c)
+library := $(wildcard lib/*/*.c lib/*/*/*.c)
+kernels := $(addprefix lib/backends/cpu/,narrow.c passes.c wide.c)
 harness := $(filter-out tests/fuzz/replay.c,$(wildcard tests/fuzz/*.c)) \
   $(addprefix tests/support/,backends.c beams.c expect.c lifetimes.c lines.c random_lines.c \
     recipes.c ring.c sources.c studies.c system.c tables.c)
@@ -11,7 +11,7 @@ objects_of = $(patsubst %.c,$(out)/obj/%.o,$(1))
 objects := $(call objects_of,$(library) $(harness)) $(out)/obj/kernel_source.o
 
 common := -std=c11 -O1 -gline-tables-only -pthread -fno-math-errno -ffp-contract=off \
-  -DHAVE_CONFIG_H -I$(out) -Iinclude -Ikernels -Ilib -Itests \
+  -DHAVE_CONFIG_H -I$(out) -Iinclude -I. -Ilib -Itests \
   $(shell pkg-config --cflags json-c zlib check)
 sanitizers := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 
@@ -37,9 +37,9 @@ $(out)/obj/%.o: %.c $(out)/config.h
 	mkdir -p $(@D)
 	$(CLANG) $(common) $(checks) -MMD -MP -c -o $@ $<
 
-$(out)/obj/kernel_source.o: lib/opencl/embed.awk $(wildcard kernels/*) $(out)/config.h
+$(out)/obj/kernel_source.o: lib/backends/gpu/embed.awk $(wildcard kernels/*.* kernels/*/*) $(out)/config.h
 	mkdir -p $(@D)
-	awk -v folder=kernels -v file=entry.cl -f $< >$(@:.o=.c)
+	awk -v folder=. -v file=kernels/entry.cl -f $< >$(@:.o=.c)
 	$(CLANG) $(common) -c -o $@ $(@:.o=.c)
 
 -include $(objects:.o=.d)

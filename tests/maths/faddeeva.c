@@ -1,7 +1,7 @@
 /* The Faddeeva function against its series, summed by MPFR. */
 #include "support/support.h"
 
-#include "faddeeva.h"
+#include "kernels/math/faddeeva.h"
 
 #include <complex.h>
 #include <mpfr.h>

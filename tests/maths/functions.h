@@ -1,8 +1,8 @@
-/* The functions of kernels/maths.h by number, in the kernels' dialect. */
+/* The functions of kernels/math/maths.h by number, in the kernels' dialect. */
 #ifndef SXL_TESTS_MATHS_FUNCTIONS_H
 #define SXL_TESTS_MATHS_FUNCTIONS_H
 
-#include "maths.h"
+#include "kernels/math/maths.h"
 
 enum function { SIN, COS, SIN_OF_CYCLES, COS_OF_CYCLES, EXP, LOG, ATAN2, FUNCTIONS };
 

@@ -1,8 +1,8 @@
 /* Runs maths/entry.cl. Like the library, this opens the loader only when it is needed. */
 #include "support/support.h"
 
+#include "backends/opencl/device.h"
 #include "maths/samples.h"
-#include "opencl/device.h"
 
 #include <dlfcn.h>
 

@@ -1,6 +1,6 @@
 /* The library ignores a loader that lacks any function that it knows. These stand in for those that
  * opencl.c does not define. */
-#include "opencl/api.h"
+#include "backends/opencl/api.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -32,8 +32,8 @@ grep -v '^ran ' "$work/output"
 
 # The lists come from the kernels' own headers, so a new op or pass fails here until the tour has it.
 cat >"$work/lists.c" <<'END'
-#include "pass_list.h"
-#include "stream.h"
+#include "kernels/interface/pass_list.h"
+#include "kernels/interface/stream.h"
 #include <stdio.h>
 #define SHOW_PASS(kind, name) puts("ran " #name);
 int main(void) {
@@ -43,7 +43,7 @@ int main(void) {
   SXL_PASSES(SHOW_PASS)
 }
 END
-$CC -I"$top_srcdir/kernels" -o "$work/lists" "$work/lists.c"
+$CC -I"$top_srcdir" -o "$work/lists" "$work/lists.c"
 "$work/lists" | sort >"$work/all"
 missed=$(sort -u "$work/output" | comm -23 "$work/all" -)
 [ -z "$missed" ] || fail "tour.c must grow, for no kernel $missed"

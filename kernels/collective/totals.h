@@ -1,0 +1,169 @@
+/* Passes over the particles at a meeting, and their ways to add things up. All totals are integers,
+ * so they depend neither on the order of the particles nor on how those are shared out. */
+#ifndef SXL_KERNELS_COLLECTIVE_TOTALS_H
+#define SXL_KERNELS_COLLECTIVE_TOTALS_H
+
+#include "kernels/auxiliary/pass.h"
+
+/* The arrays that follow the fields. The pass's own start at MEETING_ARRAYS. */
+enum { MEETING_ORDER = SXL_FIELDS, MEETING_TOTALS, MEETING_ARRAYS };
+
+/* What one run of a pass covers: `count` entries of the index list, from `first`. The meeting's
+ * earlier runs covered `before` entries. */
+struct sxl_stretch {
+  int32_t first, count, before;
+  int32_t place;  /* Of the element. */
+  int32_t frozen; /* delta keeps its value. */
+  int32_t sums, maxima, padding;
+};
+
+/* The particle at an entry of the stretch, or SXL_NONE if it is lost. */
+INLINE int32_t attendee(const struct sxl_stretch *stretch, const struct worker *worker,
+                        int64_t entry) {
+  const int32_t index =
+      ((GLOBAL const int32_t *)worker->arrays[MEETING_ORDER])[stretch->first + entry];
+  return integer_field(worker, FIELD_STATE)[index] > 0 ? index : SXL_NONE;
+}
+
+/* A macroparticle's charge, in units of the reference particle's. */
+INLINE double charge_of(const struct worker *worker, int32_t index) {
+  return real_field(worker, FIELD_WEIGHT)[index] * real_field(worker, FIELD_CHARGE_RATIO)[index];
+}
+
+/* Integers that are ordered as the numbers are, and the way back. */
+INLINE int64_t reflect_negative(int64_t bits) {
+  return bits < 0 ? bits ^ 0x7fffffffffffffffL : bits;
+}
+
+INLINE int64_t key_of(double number) {
+  union sxl_word word;
+  word.number = number;
+  return reflect_negative(word.integer);
+}
+
+INLINE double number_of_key(int64_t key) {
+  union sxl_word word;
+  word.integer = reflect_negative(key);
+  return word.number;
+}
+
+INLINE int64_t combine(int is_sum, int64_t a, int64_t b) {
+  if (is_sum) {
+    return a + b;
+  }
+  return a > b ? a : b;
+}
+
+/* Hands in a worker's part of a tally: its sums, and then its maxima. Every worker must, once. */
+INLINE void submit_tally(const struct sxl_stretch *stretch, const struct worker *worker,
+                         const int64_t *words) {
+  const int count = stretch->sums + stretch->maxima;
+  GLOBAL int64_t *row =
+      (GLOBAL int64_t *)worker->arrays[MEETING_TOTALS] + worker->index / worker->threads * count;
+  for (int word = 0; word < count; ++word) {
+#if SXL_STAGED
+    barrier(CLK_LOCAL_MEM_FENCE);
+    worker->stage[worker->thread].integer = words[word];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (worker->thread == 0) {
+      int64_t total = words[word];
+      for (int thread = 1; thread < SXL_THREADS; ++thread) {
+        total = combine(word < stretch->sums, total, worker->stage[thread].integer);
+      }
+      row[word] = total;
+    }
+#else
+    /* The stretch counts them. NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign) */
+    row[word] = words[word];
+#endif
+  }
+}
+
+#if defined(__OPENCL_VERSION__) && defined(cl_khr_int64_base_atomics)
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+#endif
+
+/* Adds to one word of a deposit, which all workers share. */
+INLINE void add_to_deposit(const struct worker *worker, int64_t word, int64_t amount) {
+  GLOBAL int64_t *total = (GLOBAL int64_t *)worker->arrays[MEETING_TOTALS] + word;
+#if !defined(__OPENCL_VERSION__)
+  if (worker->count == 1) {
+    *total += amount;
+  } else {
+    __atomic_fetch_add(total, amount, __ATOMIC_RELAXED);
+  }
+#elif defined(cl_khr_int64_base_atomics) && !defined(SXL_NARROW_ATOMICS)
+  atom_add(total, amount);
+#else
+  /* Whoever overflows the low half carries, so the sum is right once all have finished. */
+  GLOBAL uint *halves = (GLOBAL uint *)total;
+  const int low = as_uint2(1L).x == 1 ? 0 : 1;
+  const uint before = atomic_add(halves + low, (uint)amount);
+  const uint high = (uint)(amount >> 32) + (before + (uint)amount < before);
+  if (high != 0) {
+    atomic_add(halves + 1 - low, high);
+  }
+#endif
+}
+
+/* The first sum of a pass that kicks. Its own follow. */
+enum { KICK_LOST, KICK_SUMS };
+
+/* Kicks a particle, by amounts that hold for the reference species. If the result is not physical,
+ * it loses the particle as it was, and gives 1 for the sum KICK_LOST. */
+INLINE int kick_attendee(const struct sxl_stretch *stretch, const struct worker *worker,
+                         int32_t index, double kick_x, double kick_y, double kick_delta) {
+  const double chi =
+      real_field(worker, FIELD_CHARGE_RATIO)[index] / real_field(worker, FIELD_MASS_RATIO)[index];
+  const double px = real_field(worker, FIELD_PX)[index] + chi * kick_x;
+  const double py = real_field(worker, FIELD_PY)[index] + chi * kick_y;
+  const double delta =
+      real_field(worker, FIELD_DELTA)[index] + (stretch->frozen ? 0.0 : chi * kick_delta);
+  if (!(0.0 * px + 0.0 * py + 0.0 * delta == 0.0 && delta > -1.0)) {
+    integer_field(worker, FIELD_STATE)[index] = -CAUSE_UNPHYSICAL;
+    integer_field(worker, FIELD_AT_ELEMENT)[index] = stretch->place;
+    return 1;
+  }
+  real_field(worker, FIELD_PX)[index] = px;
+  real_field(worker, FIELD_PY)[index] = py;
+  real_field(worker, FIELD_DELTA)[index] = delta;
+  return 0;
+}
+
+struct sxl_clear_pass {
+  int64_t words;
+};
+
+INLINE void pass_clear(const struct sxl_clear_pass *pass, const struct worker *worker) {
+  const struct share share = share_of(worker, pass->words);
+  EACH_ITEM (word, share) {
+    ((GLOBAL int64_t *)worker->arrays[0])[word] = 0;
+  }
+}
+
+/* One sum, and the keys of three maxima. */
+enum { SURVEY_COUNT, SURVEY_CHARGE, SURVEY_P0C, SURVEY_MINUS_P0C, SURVEY_WORDS };
+
+struct sxl_survey_pass {
+  struct sxl_stretch stretch;
+};
+
+INLINE void pass_survey(const struct sxl_survey_pass *pass, const struct worker *worker) {
+  const int64_t lowest = key_of(-(double)INFINITY);
+  int64_t words[SURVEY_WORDS] = {0, lowest, lowest, lowest};
+  const struct share share = share_of(worker, pass->stretch.count);
+  EACH_ITEM (entry, share) {
+    const int32_t index = attendee(&pass->stretch, worker, entry);
+    if (index != SXL_NONE) {
+      const double p0c = real_field(worker, FIELD_P0C)[index];
+      ++words[SURVEY_COUNT];
+      words[SURVEY_CHARGE] =
+          combine(0, words[SURVEY_CHARGE], key_of(fabs(charge_of(worker, index))));
+      words[SURVEY_P0C] = combine(0, words[SURVEY_P0C], key_of(p0c));
+      words[SURVEY_MINUS_P0C] = combine(0, words[SURVEY_MINUS_P0C], key_of(-p0c));
+    }
+  }
+  submit_tally(&pass->stretch, worker, words);
+}
+
+#endif

@@ -1,0 +1,54 @@
+/* The primitives of real.h in OpenCL C. The host defines SXL_LANES, SXL_WAYS and SXL_STAGED. */
+#ifndef SXL_KERNELS_DIALECT_REAL_OPENCL_H
+#define SXL_KERNELS_DIALECT_REAL_OPENCL_H
+
+#include "kernels/interface/stream.h"
+
+#define GLOBAL __global
+#define CONSTANT __constant
+#define CONSTANT_POINTER __constant
+#if defined(SXL_USED_OPS) && (SXL_USED_OPS & SXL_USES_PATCHES)
+#define SXL_PATCHED 1
+#else
+#define SXL_PATCHED 0
+#endif
+#if SXL_STAGED || SXL_PATCHED
+#define STREAM __local
+#else
+#define STREAM __global
+#endif
+#define INLINE static inline __attribute__((always_inline))
+#define OUTLINE static __attribute__((noinline))
+#define UNROLLED _Pragma("unroll")
+#define ROLLED _Pragma("unroll 1")
+
+#define PASTE(a, b) a##b
+#define WITH_WIDTH(name, width) PASTE(name, width)
+#if SXL_LANES == 1
+#define VECTOR(name) name
+typedef int mask;
+#define ANY_LANE(condition) ((condition) != 0)
+#else
+#define VECTOR(name) WITH_WIDTH(name, SXL_LANES)
+typedef VECTOR(long) mask;
+#define ANY_LANE(condition) any(condition)
+#endif
+
+typedef VECTOR(double) real;
+typedef VECTOR(ulong) real_bits;
+
+#define SPLAT(a) ((real)(a))
+#define fused_multiply_add fma
+#define word_product(a, b) (((a)&0xffffffffUL) * ((b)&0xffffffffUL))
+#define root sqrt
+#define nearest rint
+#define magnitude fabs
+#define is_less(a, b) ((a) < (b))
+#define is_equal(a, b) ((a) == (b))
+#define opposite(condition) (!(condition))
+#define choose(condition, if_true, if_false) ((condition) ? (if_true) : (if_false))
+#define to_bits(a) VECTOR(as_ulong)(a)
+#define from_bits(a) VECTOR(as_double)(a)
+#define take_ticket(counter) atomic_inc(counter)
+
+#endif

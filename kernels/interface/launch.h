@@ -1,0 +1,127 @@
+/* What a job hands to a kernel. Every struct has the same layout in C and in OpenCL C. */
+#ifndef SXL_KERNELS_INTERFACE_LAUNCH_H
+#define SXL_KERNELS_INTERFACE_LAUNCH_H
+
+#include "kernels/interface/stream.h"
+
+/* The stored fields of a particle. The reals come first, and the coordinates first of those. */
+enum sxl_field {
+  FIELD_X,
+  FIELD_PX,
+  FIELD_Y,
+  FIELD_PY,
+  FIELD_ZETA,
+  FIELD_DELTA,
+  FIELD_P0C,
+  FIELD_MASS_RATIO,
+  FIELD_CHARGE_RATIO,
+  FIELD_WEIGHT,
+  FIELD_PARTICLE_ID,
+  FIELD_STATE,
+  FIELD_AT_TURN,
+  FIELD_AT_ELEMENT,
+  FIELD_PARENT_ID,
+  FIELD_LINEAGE,
+  FIELD_VARIANT,
+  SXL_FIELDS,
+  SXL_PHASE_SPACE = FIELD_P0C,
+  SXL_COORDINATES = FIELD_MASS_RATIO,
+  SXL_REAL_FIELDS = FIELD_PARTICLE_ID
+};
+
+/* The state of an empty slot. */
+enum { SXL_VACANT = -999999999 };
+
+/* Secondaries have the ids from here up. */
+#define SXL_PRIMARY_IDS ((int64_t)1 << 62)
+
+/* What a user's element sees of a particle: the coordinates, and then these. */
+enum {
+  USER_CHI = SXL_COORDINATES,
+  USER_BETA0,
+  USER_STATE,
+  USER_MASS_RATIO,
+  USER_EMITTED,
+  USER_VARIABLES
+};
+
+#ifndef __OPENCL_VERSION__
+/* An sxl_element_function and its argument. */
+struct sxl_user_function {
+  void (*function)(void *user, int64_t count, double **variables, const double *constants,
+                   int64_t parameter_count, const double *parameters, int64_t table_count,
+                   const double *table);
+  void *user;
+};
+
+/* One call of such a function, which is given `variables` and can find the rest by it. */
+struct sxl_user_call {
+  double *variables[USER_VARIABLES];
+  int64_t count;
+  double (*random)(const struct sxl_user_call *call, int64_t index, int64_t draw);
+  /* It is given px, py, delta, mass_ratio and charge_ratio. */
+  void (*emit)(const struct sxl_user_call *call, int64_t index, const double *given);
+  const void *context;
+};
+#endif
+
+/* The entrance of an element on a turn. The element may equal the line's count. */
+struct sxl_position {
+  int64_t turn, element;
+};
+
+/* Where one variant of the line starts in each of a launch's arrays, in items of that array. */
+struct sxl_bases {
+  int64_t stream, steps, tables, functions;
+  int64_t frames, frame_slots; /* From the group's first turn on, in the order of their turns. */
+};
+
+/* Particles that move together: `count` entries of the index list, from `first`. A team, which is
+ * a work-group or one CPU thread's block, serves one group, so its operands are uniform. */
+struct sxl_group {
+  struct sxl_position start, stop;
+  int32_t first, count;
+  int32_t first_team, padding;
+  struct sxl_bases bases;
+};
+
+/* Where and when a monitor stores samples: `window` turns in each `period`, from turn `start`.
+ * Its record is SXL_RECORD_PLANES arrays of rows by columns: the coordinates, then the turn. */
+struct sxl_probe {
+  int64_t start, window, period;
+  int64_t rows, rolling;
+  int64_t first_id; /* The id of column 0; SXL_NONE makes a particle's index its column. */
+  int64_t columns;
+  int64_t offset; /* In doubles, from the start of the records. */
+};
+
+enum { SXL_RECORD_PLANES = SXL_COORDINATES + 1 };
+
+/* One entry of the log of losses. A loss in a fused step is provisional: the particle is stored as
+ * it entered the segment, and a replay from `replay_from` settles it. Otherwise that is SXL_NONE.
+ */
+struct sxl_loss {
+  int64_t turn;
+  int32_t replay_from, index;
+};
+
+/* What a launch counts: the entries of the log, of the queue and of the finished tracks. The last
+ * is 0, or one more than the place of an element that has emitted more than it may. */
+enum { COUNT_LOSSES, COUNT_QUEUED, COUNT_FINISHED, COUNT_EXCESS, SXL_COUNTS };
+
+struct sxl_settings {
+  double mass0, q0;
+  int64_t seed;
+  int64_t trace_begin; /* The element of the trace's row 0, or SXL_NONE. */
+  struct sxl_probe trace;
+  int32_t group_count;
+  int32_t line_end; /* The element at which a turn ends. */
+  int32_t frozen;   /* zeta and delta keep their values. */
+  int32_t unfused;  /* Take every element's own step. */
+  int32_t replay;   /* The particles are provisional losses. */
+  int32_t coasting; /* RF changes no particle's energy. */
+  int32_t emitting; /* The replay is of parked particles, which now bear their secondaries. */
+  int32_t speed_of_light;
+};
+
+#endif

@@ -1,0 +1,241 @@
+/* The op stream: what the lattice compiler writes and the kernels read.
+ *
+ * An op is a head word and its operands. A run is a head word, at most SXL_RUN_WORDS in all, and
+ * ops up to an END; it is the unit that a GPU stages in local memory. A step is one or more runs
+ * that take a particle from its stored form to its stored form. Each element has a step of its
+ * own, and each segment of many elements has a fused one.
+ *
+ * A phrase is a row of light ops that recurs, with the same kinds and counts. A GPU's kernel has
+ * straight code for each. Running the ops one by one instead gives the same bits.
+ *
+ * A run is followed by its patches, if any of its operands follow the turn. A patch is two words:
+ * which word of the run takes which slot of the turn's frame, and the factor on it. */
+#ifndef SXL_KERNELS_INTERFACE_STREAM_H
+#define SXL_KERNELS_INTERFACE_STREAM_H
+
+#ifndef __OPENCL_VERSION__
+#include <stdint.h>
+#endif
+
+/* X(kind, map). These are light ops with a loop, of which a phrase knows the length. */
+#define SXL_COUNTED_OPS(X) \
+  X(THIN_BEND, op_thin_bend) \
+  X(THIN_QUADRUPOLE, op_thin_quadrupole) \
+  X(THIN_SEXTUPOLE, op_thin_sextupole) \
+  X(THIN_OCTUPOLE, op_thin_octupole) \
+  X(THIN_DECAPOLE, op_thin_decapole) \
+  X(MULTIPOLE, op_multipole) \
+  X(CURVED_MULTIPOLE, op_curved_multipole) \
+  X(POLAR_DRIFTS, op_polar_drifts)
+
+/* Light ops share one tight loop, and most begin with an expanded drift. */
+#define SXL_LIGHT_OPS(X) \
+  X(DRIFT, op_drift) \
+  X(CURVED_KICK, op_curved_kick) \
+  X(LINEAR_EDGE, op_linear_edge) \
+  X(SHIFT, op_shift) \
+  X(ROLL, op_roll) \
+  X(RECTANGLE, op_rectangle) \
+  X(ELLIPSE, op_ellipse) \
+  X(CORNERS, op_corners) \
+  X(GLOBAL_LIMIT, op_global_limit) \
+  X(LIMIT_MARGIN, op_limit_margin) \
+  X(EXACT_DRIFT, op_exact_drift)
+
+/* Thick ops act on the ray as light ones do, but are long. */
+#define SXL_THICK_OPS(X) \
+  X(SECTOR, op_sector) \
+  X(MATRIX, op_matrix) \
+  X(SOLENOID, op_solenoid) \
+  X(DIPOLE_FRINGE, op_dipole_fringe) \
+  X(MULTIPOLE_FRINGE, op_multipole_fringe) \
+  X(AT_BEND_EDGE, op_at_bend_edge) \
+  X(AT_QUADRUPOLE_FRINGE, op_at_quadrupole_fringe) \
+  X(AT_DIPOLE_FRINGE, op_at_dipole_fringe) \
+  X(AT_LINEAR, op_at_linear) \
+  X(AT_SECOND_ORDER_BEND, op_at_second_order_bend)
+
+/* Beam ops act on the ray too, but read the particle's energy, or its zeta. */
+#define SXL_BEAM_OPS(X) \
+  X(SPACE_CHARGE, op_space_charge) \
+  X(BEAM_BEAM, op_beam_beam)
+
+/* Canonical ops act on the stored form. Their first two operands are those of SETTLE, and `count`
+ * is the number of the others. */
+#define SXL_CANONICAL_OPS(X) \
+  X(RF, map_rf) \
+  X(ENERGY_KICK, map_energy_kick) \
+  X(REFERENCE, map_reference) \
+  X(ADVANCE, map_advance) \
+  X(EXCITER, map_exciter) \
+  X(AC_DIPOLE, map_ac_dipole) \
+  X(LONGITUDINAL_LIMIT, map_longitudinal_limit) \
+  X(FIELD_MAP, map_field_map) \
+  X(TAYLOR, map_taylor) \
+  X(DISPERSION, map_dispersion) \
+  X(BETATRON, map_betatron) \
+  X(SYNCHROTRON, map_synchrotron) \
+  X(SLIP, map_slip) \
+  X(COLLISION, map_collision) \
+  X(NOISE, map_noise) \
+  X(WIRE, map_wire) \
+  X(ELECTRON_LENS, map_electron_lens) \
+  X(FOIL, map_foil) \
+  X(DECAY, map_decay) \
+  X(NONLINEAR_LENS, map_nonlinear_lens)
+
+/* These see the whole bunch. */
+#define SXL_BUNCH_OPS(X) \
+  X(SETTLE, op_settle) \
+  X(RESTART, op_restart) \
+  X(MEAN_RADIATION, op_mean_radiation) \
+  X(QUANTUM_RADIATION, op_quantum_radiation) \
+  X(AT_RADIATING_BODY, op_at_radiating_body) \
+  X(POLYGON, op_polygon) \
+  X(USER_KICK, op_user_kick) \
+  X(USER_MAP, op_user_map)
+
+#define SXL_OP_KIND(kind, map) OP_##kind,
+/* clang-format off */
+enum sxl_op_kind {
+  OP_END,
+  SXL_COUNTED_OPS(SXL_OP_KIND)
+  SXL_LIGHT_OPS(SXL_OP_KIND)
+  SXL_THICK_OPS(SXL_OP_KIND)
+  SXL_BEAM_OPS(SXL_OP_KIND)
+  SXL_CANONICAL_OPS(SXL_OP_KIND)
+  SXL_BUNCH_OPS(SXL_OP_KIND)
+  OP_KINDS
+};
+/* clang-format on */
+
+enum { SXL_RUN_WORDS = 1024, SXL_PATCH_WORDS = 2 };
+
+/* A set of kinds has a bit for each. That of END says that some run has patches. */
+#define SXL_USES_PATCHES 1
+
+union sxl_word {
+  double number;
+  int64_t integer;
+  struct {
+    short kind, count; /* What is counted depends on the kind. */
+    short words;       /* To the next op; 0 for an END. */
+    short phrase;      /* The number of the phrase that starts here, or 0. */
+  } op;
+  struct {
+    int32_t words; /* Without the patches. */
+    short continues, patches;
+  } run;
+  struct {
+    int32_t word, slot;
+  } patch;
+};
+
+enum { SXL_NONE = -1 };
+
+/* The ways on from the entrance of one element. Offsets count words, and may be SXL_NONE. */
+struct sxl_step {
+  int32_t single;    /* The offset of the element's own step. */
+  int32_t fused;     /* The offset of the fused step of the segment that starts here. */
+  int32_t fused_end; /* The element after that segment; 0 if none starts here. */
+  int32_t probe;     /* The probe that samples particles here. */
+};
+
+/* A failed test gives a particle the verdict element * SXL_CAUSES + cause, and the lowest stands.
+ * A cause is the negative of the particle's state. */
+enum {
+  CAUSE_APERTURE = 0,
+  CAUSE_GLOBAL_LIMIT = 1,
+  CAUSE_LONGITUDINAL_LIMIT = 2,
+  CAUSE_UNPHYSICAL = 3,
+
+  CAUSE_DECAYED = 4,
+  CAUSE_STRIPPED = 5,
+  CAUSE_MASSLESS = 6,
+  CAUSE_BACKWARD = 7,
+  CAUSE_OUTSIDE_MAP = 11,
+  CAUSE_EMITTING = 63, /* See births.h. */
+  SXL_CAUSES = 64
+};
+
+/* The operands of the polar drifts, which follow the length and are followed by the stages. No
+ * stage takes a ray's u further from its first value than SWING + |ANGLE - response KICK|. */
+enum { POLAR_SWING, POLAR_ANGLE, POLAR_KICK, POLAR_STAGES, SXL_STAGE_OPERANDS = 5 };
+
+/* The operands of the RF op, which are followed by SXL_RF_TERM_WORDS for each multipole order. */
+enum {
+  RF_WAVENUMBER, /* frequency / c */
+  RF_HARMONIC,   /* harmonic number / circumference */
+  RF_POSITION,   /* s and the circumference, for a phase in absolute time; otherwise 0. */
+  RF_CIRCUMFERENCE,
+  RF_VOLTAGE_SIN, /* The voltage times the sine and the cosine of its phase. */
+  RF_VOLTAGE_COS,
+  RF_TERMS_IN_VOLTS, /* Not 0 if the multipoles have yet to be divided by the rigidity. */
+  RF_TERMS,
+  SXL_RF_TERM_WORDS = 5
+};
+
+/* The operands of the betatron op for one plane, which are followed by the tune's Taylor
+ * coefficients in delta, from the highest down to the constant. */
+enum {
+  BETATRON_ALPHA_IN,
+  BETATRON_ALPHA_OUT,
+  BETATRON_ROOT_BETA_IN,
+  BETATRON_ROOT_BETA_OUT,
+  BETATRON_DETUNING_X, /* The tune's slope with each action. */
+  BETATRON_DETUNING_Y,
+  BETATRON_TUNE
+};
+
+/* The operands of the exciter op, which are followed by (knl + i ksl) / n!, highest order first.
+ * The time is (turn - START_TURN) / TURN_RATE - START_TIME, plus what the reference particle needs
+ * for turn CIRCUMFERENCE + POSITION - zeta. */
+enum {
+  EXCITER_TABLE, /* An offset into the launch's tables. */
+  EXCITER_SAMPLES,
+  EXCITER_DURATION, /* In samples. */
+  EXCITER_RATE,
+  EXCITER_START_TURN,
+  EXCITER_TURN_RATE,
+  EXCITER_START_TIME,
+  EXCITER_POSITION,
+  EXCITER_CIRCUMFERENCE,
+  EXCITER_TERMS
+};
+
+/* The operands of the field map op, which end with SXL_MAP_AXIS_WORDS for each of x, y and zeta. */
+enum { MAP_VERDICT, MAP_TABLE, MAP_LENGTH, MAP_AXES };
+enum {
+  MAP_ORIGIN,
+  MAP_CELLS_PER_METRE,
+  MAP_CELLS,
+  MAP_SIGN_BELOW, /* -1 if the map is mirrored about its origin; otherwise 1. */
+  MAP_DIPOLAR_KICK,
+  SXL_MAP_AXIS_WORDS
+};
+
+/* Its table has the nodes in the order [z][y][x]. The bits of a number's index within its node say
+ * along which axes the potential has been differentiated, per cell. */
+enum { NODE_ALONG_X = 1, NODE_ALONG_Y = 2, NODE_ALONG_Z = 4, SXL_NODE_NUMBERS = 8 };
+
+/* The operands of a user's element, which are followed by its parameters. */
+enum {
+  USER_VERDICT,  /* For the cause 0. */
+  USER_SOURCE,   /* The case of run_user_source(). */
+  USER_FUNCTION, /* An index into the launch's functions. */
+  USER_TABLE,    /* An offset into the launch's tables. */
+  USER_TABLE_COUNT,
+  USER_SECONDARIES, /* The most that one particle may emit. */
+  USER_PARAMETERS
+};
+
+/* The operands of the polygon op, which are followed by SXL_EDGE_WORDS for each edge. */
+enum {
+  POLYGON_VERDICT = 1, /* Infinite in all but the last op of a polygon that needs several. */
+  POLYGON_IS_FIRST,
+  POLYGON_SAFE_SQUARE, /* The squared radius of a circle about the origin that lies inside. */
+  POLYGON_EDGES,
+  SXL_EDGE_WORDS = 4
+};
+
+#endif

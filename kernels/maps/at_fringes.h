@@ -1,0 +1,70 @@
+/* The fringe fields of the Accelerator Toolbox, where they differ from Xsuite's. */
+#ifndef SXL_KERNELS_MAPS_AT_FRINGES_H
+#define SXL_KERNELS_MAPS_AT_FRINGES_H
+
+#include "kernels/maps/fringes.h"
+
+/* The operands of a bend's edge. Each "chromatic" one is multiplied by the ray's response. */
+enum {
+  AT_EDGE_HORIZONTAL = 1,
+  AT_EDGE_VERTICAL,
+  AT_EDGE_VERTICAL_CHROMATIC,
+  AT_EDGE_ANGLE,
+  AT_EDGE_ANGLE_CHROMATIC,
+  AT_EDGE_ANGLE_PER_SLOPE
+};
+
+/* Brown's thin edge, with a vertical focusing that depends on the particle. */
+INLINE void op_at_bend_edge(struct ray *rays, real *verdicts, op_pointer op) {
+  (void)verdicts;
+  EACH_WAY (w) {
+    struct ray *r = &rays[w];
+    const real angle =
+        FMA(op[AT_EDGE_ANGLE_CHROMATIC].number, r->response, op[AT_EDGE_ANGLE].number);
+    const struct phasor face = sxl_phasor(FMA(op[AT_EDGE_ANGLE_PER_SLOPE].number, r->u, angle));
+    const real vertical =
+        FMA(op[AT_EDGE_VERTICAL_CHROMATIC].number, r->response, op[AT_EDGE_VERTICAL].number);
+    r->u = FMA(op[AT_EDGE_HORIZONTAL].number * r->response, r->x, r->u);
+    r->v = FMA(-vertical * r->response * (face.sin / face.cos), r->y, r->v);
+  }
+}
+
+/* The step in k1, over 12. Lee-Whiting's hard edge, to first order in that step. */
+INLINE void op_at_quadrupole_fringe(struct ray *rays, real *verdicts, op_pointer op) {
+  (void)verdicts;
+  EACH_WAY (w) {
+    struct ray *r = &rays[w];
+    const real strength = op[1].number * r->response;
+    const real xx = strength * r->x * r->x;
+    const real yy = strength * r->y * r->y;
+    const real dx = r->x * FMA(3.0, yy, xx);
+    const real dy = -r->y * FMA(3.0, xx, yy);
+    const real stretch = 3.0 * (xx + yy);
+    const real shear = 6.0 * strength * r->x * r->y;
+    const real u = r->u;
+    r->detour = FMA(2.0, FMA(u, dx, r->v * dy), r->detour);
+    r->u += FMA(shear, r->v, -(stretch * u));
+    r->v += FMA(stretch, r->v, -(shear * u));
+    r->x += dx;
+    r->y += dy;
+  }
+}
+
+/* The step in k0, and the angle that a soft fringe takes off for the reference particle. */
+INLINE void op_at_dipole_fringe(struct ray *rays, real *verdicts, op_pointer op) {
+  (void)verdicts;
+  EACH_WAY (w) {
+    struct ray *r = &rays[w];
+    const struct incidence i = incidence_on_face(r);
+    const real spread = FMA(i.c, i.c, 2.0);
+    struct softness soft;
+    soft.shape = FMA(i.a * i.a, spread, 1.0);
+    soft.shape_a = 2.0 * i.a * spread;
+    soft.shape_c = 2.0 * i.a * i.a * i.c;
+    soft.extent = op[2].number / (i.secant * r->response);
+    soft.power = 1.0;
+    cross_dipole_fringe(r, i, soft, op[1].number * r->response, 0.0);
+  }
+}
+
+#endif

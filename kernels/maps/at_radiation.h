@@ -1,0 +1,122 @@
+/* The body of the Accelerator Toolbox's usual magnets, with the mean loss at each kick.
+ *
+ * It is the map of the drifts, losses and kicks that it stands for. But each field is found once,
+ * for both the loss and the kick, and the ray is settled only at the exit. */
+#ifndef SXL_KERNELS_MAPS_AT_RADIATION_H
+#define SXL_KERNELS_MAPS_AT_RADIATION_H
+
+#include "kernels/maps/synchrotron.h"
+
+/* The operands after those of SETTLE, which reach to the exit. They are followed by coefficients as
+ * in a multipole, for each metre. One step is its drifts and kicks in the order 0, 0, 1, 1, 1, 0,
+ * 0. */
+enum {
+  AT_RADIATING_LENGTH,
+  AT_RADIATING_STEPS,
+  AT_RADIATING_DRIFTS,
+  AT_RADIATING_KICKS = AT_RADIATING_DRIFTS + 2,
+  AT_RADIATING_CURVATURE = AT_RADIATING_KICKS + 2,
+  AT_RADIATING_WEAK_FOCUSING,
+  AT_RADIATING_ENERGY_FACTOR,
+  AT_RADIATING_TERMS
+};
+
+/* What follows a particle's energy through the body. */
+struct radiating {
+  real delta, momentum, inverse_momentum;
+  real rising, falling; /* The power times response^2 momentum is rising momentum^2 + falling. */
+  real lag;             /* The sum of each change of 1 / momentum^2 times the path before it. */
+};
+
+INLINE struct radiating begin_radiating(const struct bunch *bunch, int way, double factor) {
+  const struct particle *p = &bunch->particles[way];
+  const real beta_gamma = factor / radiating_mass(bunch->mass0) * p->now[FIELD_P0C];
+  const double share = bunch->frozen ? 0.0 : 2.0 / 3.0; /* In 4-D nothing radiates. */
+  const real falling =
+      share * classical_radius(p, bunch->mass0, bunch->q0) * beta_gamma * (p->chi * p->chi);
+  const struct radiating state = {p->now[FIELD_DELTA],
+                                  p->momentum,
+                                  p->inverse_momentum,
+                                  falling * (beta_gamma * beta_gamma),
+                                  falling,
+                                  SPLAT(0.0)};
+  return state;
+}
+
+/* The reference has gone `gone` since the ray was settled. */
+INLINE void radiate_and_kick(struct ray *r, struct radiating *s, real chi, real bx, real by,
+                             double length, double gone, op_pointer k) {
+  const double h = k[AT_RADIATING_CURVATURE].number;
+  const real stretch = FMA(h, r->x, 1.0);
+  const real slopes = FMA(r->u, r->u, r->v * r->v);
+  const real along = FMA(bx, r->u, by * r->v);
+  const real across = FMA(bx, bx, by * by) - along * along / FMA(stretch, stretch, slopes);
+  const real path = length * FMA(0.5, slopes, stretch);
+  const real momentum = s->momentum;
+  const real inverse = s->inverse_momentum;
+  const real power = FMA(s->rising, momentum * momentum, s->falling);
+  s->delta = FMA(-(power * path), across, s->delta);
+  s->momentum = CHOOSE(LESS(-1.0, s->delta), 1.0 + s->delta, (double)NAN);
+  s->inverse_momentum = 1.0 / s->momentum;
+  s->lag = FMA(s->inverse_momentum - inverse,
+               (s->inverse_momentum + inverse) * FMA(0.5, r->detour, gone), s->lag);
+
+  /* The frame turns under the momentum that the particle had before. */
+  const real field = FMA(k[AT_RADIATING_WEAK_FOCUSING].number, r->x, by);
+  const real weight = length * s->inverse_momentum;
+  r->u = FMA(weight, FMA(-chi, field, h * momentum), r->u);
+  r->v = FMA(weight, chi * bx, r->v);
+  r->detour = FMA(2.0 * h * length, r->x, r->detour);
+}
+
+/* Settling gives the whole path the last slip, and the lag makes up for the earlier ones. It takes
+ * the slip as linear in 1 / momentum^2, which is out by (loss / gamma^2)^2 / 2 of the path. */
+INLINE void end_radiating(struct bunch *bunch, int way, real delta, real lag, op_pointer op) {
+  struct ray *r = &bunch->rays[way];
+  struct particle *p = &bunch->particles[way];
+  if (bunch->frozen) {
+    restart(r, p, op + 1, 1);
+    return;
+  }
+  p->now[FIELD_DELTA] = delta;
+  derive_energy(p);
+  settle(r, p, op + 1, 0);
+  p->now[FIELD_ZETA] = FMA(0.5 * p->inverse_gamma0_squared / p->slowness, lag, p->now[FIELD_ZETA]);
+  r->response = p->chi * p->inverse_momentum;
+  keep_slopes(r, p);
+}
+
+/* The operands of SETTLE, and `count` of those above. */
+OUTLINE void op_at_radiating_body(struct bunch *bunch, op_pointer op) {
+  const op_pointer k = op + 3;
+  const int terms = (op->op.count - AT_RADIATING_TERMS) / 2;
+  struct ray rays[SXL_WAYS];
+  struct radiating states[SXL_WAYS];
+  EACH_WAY (w) {
+    rays[w] = bunch->rays[w];
+    states[w] = begin_radiating(bunch, w, k[AT_RADIATING_ENERGY_FACTOR].number);
+  }
+  double gone = op[1].number - k[AT_RADIATING_LENGTH].number;
+  double gap = k[AT_RADIATING_DRIFTS].number;
+  int stage = 0;
+  for (int64_t kicks = 3 * (int64_t)k[AT_RADIATING_STEPS].number; kicks > 0; --kicks) {
+    const double length = k[AT_RADIATING_KICKS + (stage == 1)].number;
+    struct complex_lanes field;
+    drift(rays, gap);
+    gone += gap;
+    multipole_field(rays, k + AT_RADIATING_TERMS, terms, 0, &field);
+    EACH_WAY (w) {
+      radiate_and_kick(&rays[w], &states[w], bunch->particles[w].chi, field.im[w], field.re[w],
+                       length, gone, k);
+    }
+    stage = stage < 2 ? stage + 1 : 0;
+    gap = stage > 0 ? k[AT_RADIATING_DRIFTS + 1].number : 2.0 * k[AT_RADIATING_DRIFTS].number;
+  }
+  drift(rays, k[AT_RADIATING_DRIFTS].number);
+  EACH_WAY (w) {
+    bunch->rays[w] = rays[w];
+    end_radiating(bunch, w, states[w].delta, states[w].lag, op);
+  }
+}
+
+#endif

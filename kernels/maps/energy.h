@@ -1,0 +1,44 @@
+/* Changes of a particle's energy, and of the reference's, that need no RF. */
+#ifndef SXL_KERNELS_MAPS_ENERGY_H
+#define SXL_KERNELS_MAPS_ENERGY_H
+
+#include "kernels/state/particle.h"
+
+/* energy, in eV */
+INLINE void map_energy_kick(struct particle *p, const struct call *call) {
+  add_ptau(p, call->operands[0].number / (energy_unit(p, call->bunch) * p->mass_ratio));
+}
+
+/* a, b, e. The new p0c is a p0c + b; or, if e is not 0, that of an energy greater by e, in which
+ * case position and momentum share the adiabatic damping, as they do over many betatron periods.
+ * The particle keeps its own momentum and its time of arrival. */
+INLINE void map_reference(struct particle *p, const struct call *call) {
+  const op_pointer k = call->operands;
+  const real old_p0c = p->now[FIELD_P0C];
+  const real old_beta0 = p->beta0;
+  const double gain = k[2].number;
+  real p0c = FMA(k[0].number, old_p0c, k[1].number);
+  if (gain != 0.0) {
+    p0c = root(FMA(gain, FMA(2.0, old_p0c / old_beta0, gain), old_p0c * old_p0c));
+  }
+  p0c = CHOOSE(LESS(0.0, p0c), p0c, (double)NAN);
+  const real ratio = old_p0c / p0c;
+  const real damping = gain != 0.0 ? root(ratio) : ratio;
+  p->now[FIELD_PX] *= damping;
+  p->now[FIELD_PY] *= damping;
+  if (gain != 0.0) {
+    p->now[FIELD_X] *= damping;
+    p->now[FIELD_Y] *= damping;
+  }
+  p->now[FIELD_DELTA] = FMA(p->now[FIELD_DELTA], ratio, (old_p0c - p0c) / p0c);
+  p->now[FIELD_P0C] = p0c;
+  derive_reference(p, kinematic_mass(call->bunch));
+  p->now[FIELD_ZETA] *= p->beta0 / old_beta0;
+}
+
+/* A distance that is added to zeta. */
+INLINE void map_advance(struct particle *p, const struct call *call) {
+  p->now[FIELD_ZETA] += call->operands[0].number;
+}
+
+#endif

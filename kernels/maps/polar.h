@@ -1,0 +1,94 @@
+/* Exact drifts in a frame that turns. */
+#ifndef SXL_KERNELS_MAPS_POLAR_H
+#define SXL_KERNELS_MAPS_POLAR_H
+
+#include "kernels/math/maths.h"
+#include "kernels/state/particle.h"
+
+/* A ray seen from a frame that lies further along an arc, and has yet to reach that frame's plane.
+ */
+struct approach {
+  real x, u, forward, distance;
+};
+
+/* `arc` is the cosine and sine of the angle, and the new origin's advance and sagitta. With those
+ * two 0, this is a rotation about the vertical axis. `forward` is the root of 1 - u^2 - v^2. */
+INLINE struct approach turn_frame(const struct ray *r, real forward, op_pointer arc) {
+  const double cos = arc[0].number;
+  const double sin = arc[1].number;
+  struct approach a;
+  a.u = FMA(cos, r->u, sin * forward);
+  a.forward = FMA(cos, forward, -(sin * r->u));
+  a.x = FMA(cos, r->x, -arc[3].number);
+  a.distance = FMA(sin, r->x, arc[2].number);
+  return a;
+}
+
+/* Up to this angle from the axis, the binomial series of the root of 1 - t and of its inverse, with
+ * t = u^2 + v^2, leave out less than a quarter of an ulp. They are much faster than a root and a
+ * division. The root is 1 + t shortfall(t). */
+#define PARAXIAL_ANGLE 0.025
+CONSTANT double shortfall_series[] = {-5.0 / 128, -1.0 / 16, -1.0 / 8, -1.0 / 2};
+CONSTANT double secant_series[] = {35.0 / 128, 5.0 / 16, 3.0 / 8, 1.0 / 2, 1.0};
+
+/* Each ray takes the series or not by its own angle, so that none depends on its neighbours. */
+INLINE void pass_stages(struct ray *rays, op_pointer op, int known, const mask *steep,
+                        int any_is_steep) {
+  op_pointer stage = op + 2 + POLAR_STAGES;
+  real vertical[SXL_WAYS];
+  real path[SXL_WAYS];
+  EACH_WAY (w) {
+    vertical[w] = rays[w].v * rays[w].v;
+    path[w] = SPLAT(0.0);
+  }
+  REPEAT(known, count_of(op, known), {
+    EACH_WAY (w) {
+      struct ray *r = &rays[w];
+      const real transverse = FMA(r->u, r->u, vertical[w]);
+      const real forward = any_is_steep ? root(1.0 - transverse) : SPLAT(1.0);
+      const struct approach a = turn_frame(r, forward, stage);
+      /* Each stage waits for the last one's u, so the series comes last in the sum. */
+      real u = FMA(stage[1].number * transverse, POLYNOMIAL(transverse, shortfall_series),
+                   FMA(stage[0].number, r->u, stage[1].number));
+      real distance = a.distance;
+      real secant = POLYNOMIAL(FMA(u, u, vertical[w]), secant_series);
+      if (any_is_steep) {
+        u = CHOOSE(steep[w], a.u, u);
+        distance = CHOOSE(steep[w], a.distance / a.forward, distance);
+        secant = CHOOSE(steep[w], 1.0, secant);
+      }
+      r->x = FMA(u * distance, secant, a.x);
+      r->u = FMA(-stage[4].number, r->response, u);
+      path[w] = FMA(distance, secant, path[w]);
+    }
+    stage += SXL_STAGE_OPERANDS;
+  })
+  EACH_WAY (w) {
+    rays[w].y = FMA(rays[w].v, path[w], rays[w].y);
+    rays[w].detour = FMA(2.0, path[w] - op[1].number, rays[w].detour);
+  }
+}
+
+/* length, the operands of stream.h, and `count` stages of an arc and a dipole kick k0l. Each is an
+ * exact drift in a frame that turns, and then the kick. */
+INLINE void op_polar_drifts(struct ray *rays, op_pointer op, int known) {
+  const op_pointer k = op + 2;
+  const double room = PARAXIAL_ANGLE - k[POLAR_SWING].number;
+  mask steep[SXL_WAYS];
+  EACH_WAY (w) {
+    const struct ray *r = &rays[w];
+    const real mismatch = FMA(-k[POLAR_KICK].number, r->response, k[POLAR_ANGLE].number);
+    steep[w] = LESS(room, magnitude(r->u) + magnitude(r->v) + magnitude(mismatch));
+  }
+  mask some_steep = steep[0];
+  EACH_WAY (w) {
+    some_steep |= steep[w];
+  }
+  if (ANY_LANE(some_steep)) {
+    pass_stages(rays, op, 0, steep, 1);
+  } else {
+    pass_stages(rays, op, known, steep, 0);
+  }
+}
+
+#endif

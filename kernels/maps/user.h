@@ -1,0 +1,177 @@
+/* Users' elements: OpenCL C that is built into the kernel, or on the CPU a C function. */
+#ifndef SXL_KERNELS_MAPS_USER_H
+#define SXL_KERNELS_MAPS_USER_H
+
+#include "kernels/maps/thin.h"
+#include "kernels/maps/user_calls.h"
+#include "kernels/math/maths.h"
+
+/* For each variable, the values of all the thread's particles lie together. */
+struct user_block {
+  union lanes values[USER_VARIABLES][SXL_WAYS];
+};
+
+#if defined(SXL_USER_SOURCE)
+#define sxl_math_sin(x) first_lane(sxl_phasor(SPLAT(x)).sin)
+#define sxl_math_cos(x) first_lane(sxl_phasor(SPLAT(x)).cos)
+#define sxl_math_exp(x) first_lane(sxl_exp(SPLAT(x)))
+#define sxl_math_log(x) first_lane(sxl_log(SPLAT(x)))
+#define sxl_math_atan2(y, x) first_lane(sxl_atan2(SPLAT(y), SPLAT(x)))
+
+/* The compiler writes its definition, after this source, for one particle at a time. */
+INLINE void run_user_source(int source, double *variables, op_pointer k, GLOBAL const double *table,
+                            int table_count, struct parent particle);
+
+INLINE void run_user_code(const struct bunch *bunch, struct user_block *block, op_pointer k,
+                          int parameters) {
+  (void)parameters;
+  GLOBAL const double *table = bunch->tables + (int64_t)k[USER_TABLE].number;
+  EACH_WAY (w) {
+    UNROLLED for (int lane = 0; lane < SXL_LANES; ++lane) {
+      double variables[USER_VARIABLES];
+      UNROLLED for (int i = 0; i < USER_VARIABLES; ++i) {
+        variables[i] = block->values[i][w].lane[lane];
+      }
+      run_user_source((int)k[USER_SOURCE].number, variables, k, table,
+                      (int)k[USER_TABLE_COUNT].number, user_particle(bunch, k, w, lane));
+      UNROLLED for (int i = 0; i < USER_VARIABLES; ++i) {
+        block->values[i][w].lane[lane] = variables[i];
+      }
+    }
+  }
+}
+#elif defined(__OPENCL_VERSION__)
+#define run_user_code(bunch, block, k, parameters) /* The line has no such op. */
+#else
+/* Hands over only the lanes that hold a sound particle, moving them to the front if need be. */
+INLINE void run_user_code(const struct bunch *bunch, struct user_block *block, op_pointer k,
+                          int parameters) {
+  enum { SIZE = SXL_WAYS * SXL_LANES };
+  union lanes sums[SXL_WAYS];
+  real total = SPLAT(0.0);
+  EACH_WAY (w) {
+    sums[w].all = block->values[FIELD_X][w].all + block->values[FIELD_PX][w].all +
+                  block->values[FIELD_Y][w].all + block->values[FIELD_PY][w].all;
+    total = FMA(0.0, sums[w].all, total);
+  }
+  const mask gaps = opposite(EQUAL(total, 0.0));
+  const int has_gaps = ANY_LANE(gaps);
+  double packed[USER_VARIABLES][SIZE];
+  int sound[SIZE] = {0};
+  int count = has_gaps ? 0 : SIZE;
+  for (int i = 0; has_gaps && i < SIZE; ++i) {
+    sound[count] = i;
+    count += isfinite(sums[i / SXL_LANES].lane[i % SXL_LANES]) != 0;
+  }
+  const struct user_context context = {bunch, k, has_gaps ? sound : NULL};
+  struct sxl_user_call call;
+  call.count = count;
+  call.random = random_for_function;
+  call.emit = emit_for_function;
+  call.context = &context;
+  for (int v = 0; v < USER_VARIABLES; ++v) {
+    call.variables[v] = has_gaps ? packed[v] : (double *)block->values[v];
+    for (int i = 0; has_gaps && i < count; ++i) {
+      packed[v][i] = block->values[v][sound[i] / SXL_LANES].lane[sound[i] % SXL_LANES];
+    }
+  }
+
+  const struct sxl_user_function *code = &bunch->functions[(int64_t)k[USER_FUNCTION].number];
+  const double constants[] = {bunch->mass0, bunch->q0, bunch->turn};
+  if (count > 0) {
+    code->function(code->user, count, call.variables, constants, parameters,
+                   &k[USER_PARAMETERS].number, (int64_t)k[USER_TABLE_COUNT].number,
+                   bunch->tables + (int64_t)k[USER_TABLE].number);
+  }
+  for (int v = 0; has_gaps && v < USER_VARIABLES; ++v) {
+    for (int i = 0; i < count; ++i) {
+      block->values[v][sound[i] / SXL_LANES].lane[sound[i] % SXL_LANES] = packed[v][i];
+    }
+  }
+}
+#endif
+
+INLINE void fill_constants(struct user_block *block, int w, const struct particle *p) {
+  block->values[FIELD_P0C][w].all = p->now[FIELD_P0C];
+  block->values[USER_CHI][w].all = p->chi;
+  block->values[USER_BETA0][w].all = p->beta0;
+  block->values[USER_STATE][w].all = SPLAT(1.0);
+  block->values[USER_MASS_RATIO][w].all = p->mass_ratio;
+  block->values[USER_EMITTED][w].all = SPLAT(0.0);
+}
+
+/* A state from 0 down to 1 - CAUSE_EMITTING is a loss with that cause; lower ones count as the
+ * last. */
+INLINE void pass_verdict(real *verdict, real state, double first_verdict) {
+  const mask lost = opposite(LESS(0.0, state));
+  if (ANY_LANE(lost)) {
+    const real cause =
+        CHOOSE(LESS(1.0 - CAUSE_EMITTING, state), nearest(-state), CAUSE_EMITTING - 1.0);
+    *verdict =
+        CHOOSE(lost & LESS(first_verdict + cause, *verdict), first_verdict + cause, *verdict);
+  }
+}
+
+/* length, and the operands of stream.h with `count` parameters. Code that has no use for zeta and
+ * leaves the energy alone needs no settling, and costs little more than a built-in kick. */
+INLINE void apply_user_kick(struct ray *rays, struct bunch *bunch, op_pointer op) {
+  struct user_block block;
+  drift(rays, op[1].number);
+  EACH_WAY (w) {
+    const struct particle *p = &bunch->particles[w];
+    block.values[FIELD_X][w].all = rays[w].x;
+    block.values[FIELD_PX][w].all = rays[w].u * p->momentum;
+    block.values[FIELD_Y][w].all = rays[w].y;
+    block.values[FIELD_PY][w].all = rays[w].v * p->momentum;
+    block.values[FIELD_ZETA][w].all = SPLAT((double)NAN);
+    block.values[FIELD_DELTA][w].all = p->now[FIELD_DELTA];
+    fill_constants(&block, w, p);
+  }
+  run_user_code(bunch, &block, op + 2, op->op.count);
+  EACH_WAY (w) {
+    const struct particle *p = &bunch->particles[w];
+    struct ray *r = &rays[w];
+    r->x = block.values[FIELD_X][w].all;
+    r->y = block.values[FIELD_Y][w].all;
+    r->u = FMA(block.values[FIELD_PX][w].all - r->u * p->momentum, p->inverse_momentum, r->u);
+    r->v = FMA(block.values[FIELD_PY][w].all - r->v * p->momentum, p->inverse_momentum, r->v);
+    pass_verdict(&bunch->verdicts[w], block.values[USER_STATE][w].all, op[2 + USER_VERDICT].number);
+  }
+}
+
+OUTLINE void op_user_kick(struct bunch *bunch, op_pointer op) {
+  apply_user_kick(bunch->rays, bunch, op);
+}
+
+/* The two operands of SETTLE, and `count` of those of stream.h. */
+OUTLINE void op_user_map(struct bunch *bunch, op_pointer op) {
+  struct user_block block;
+  EACH_WAY (w) {
+    struct particle *p = &bunch->particles[w];
+    settle(&bunch->rays[w], p, op + 1, bunch->frozen);
+    UNROLLED for (int field = 0; field < SXL_PHASE_SPACE; ++field) {
+      block.values[field][w].all = p->now[field];
+    }
+    block.values[FIELD_X][w].all += 0.0 * (p->now[FIELD_ZETA] + p->momentum); /* Spreads a NaN. */
+    fill_constants(&block, w, p);
+  }
+  run_user_code(bunch, &block, op + 3, op->op.count - USER_PARAMETERS);
+  EACH_WAY (w) {
+    struct particle *p = &bunch->particles[w];
+    const int changed = bunch->frozen ? FIELD_ZETA : SXL_PHASE_SPACE;
+    for (int field = 0; field < changed; ++field) {
+      p->now[field] = block.values[field][w].all;
+    }
+    derive_energy(p);
+    resume(&bunch->rays[w], p);
+    /* One that emits is parked first, whatever else becomes of it. */
+    const double first_verdict = op[3 + USER_VERDICT].number;
+    const mask parked =
+        LESS(bunch->emitting ? (double)INFINITY : 0.0, block.values[USER_EMITTED][w].all);
+    condemn(&bunch->verdicts[w], parked, first_verdict + CAUSE_EMITTING);
+    pass_verdict(&bunch->verdicts[w], CHOOSE(parked, 1.0, block.values[USER_STATE][w].all),
+                 first_verdict);
+  }
+}
+
+#endif

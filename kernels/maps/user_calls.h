@@ -1,0 +1,70 @@
+/* What users' code may call, for one particle. `k` points at the operands of stream.h. */
+#ifndef SXL_KERNELS_MAPS_USER_CALLS_H
+#define SXL_KERNELS_MAPS_USER_CALLS_H
+
+#include "kernels/state/secondaries.h"
+
+INLINE struct parent user_particle(const struct bunch *bunch, op_pointer k, int way, int lane) {
+  const struct parent parent = {bunch, way, lane, place_of_verdict(k[USER_VERDICT].number)};
+  return parent;
+}
+
+OUTLINE double user_random(struct parent parent, int64_t draw) {
+  const struct block block = roll(parent.bunch->dice[parent.way], (int64_t)parent.bunch->turn,
+                                  parent.place, draw & (int64_t)LOW_WORD);
+  return lane_of(uniform(block.low), parent.lane);
+}
+
+/* Returns how many the particle has emitted here, with this one. */
+OUTLINE double user_emit(struct parent parent, op_pointer k, double emitted,
+                         struct secondary child) {
+  const struct bunch *bunch = parent.bunch;
+  if (bunch->roster->index[parent.way][parent.lane] == SXL_NONE) {
+    return emitted;
+  }
+  if (emitted >= k[USER_SECONDARIES].number) {
+    bunch->memory->counts[COUNT_EXCESS] = (int32_t)parent.place + 1;
+    return emitted;
+  }
+  if (bunch->emitting) {
+    bear(parent, (int64_t)emitted, &child);
+  }
+  return emitted + 1.0;
+}
+
+INLINE struct secondary user_secondary(double x, double y, double zeta, double px, double py,
+                                       double delta, double mass_ratio, double charge_ratio) {
+  const struct secondary child = {{x, px, y, py, zeta, delta}, mass_ratio, charge_ratio, 0};
+  return child;
+}
+
+#ifndef __OPENCL_VERSION__
+struct user_context {
+  const struct bunch *bunch;
+  op_pointer k;
+  const int *seats; /* way * SXL_LANES + lane of each particle handed over; NULL if all were. */
+};
+
+INLINE struct parent particle_of_call(const struct sxl_user_call *call, int64_t index) {
+  const struct user_context *context = call->context;
+  const int seat = context->seats != NULL ? context->seats[index] : (int)index;
+  return user_particle(context->bunch, context->k, seat / SXL_LANES, seat % SXL_LANES);
+}
+
+OUTLINE double random_for_function(const struct sxl_user_call *call, int64_t index, int64_t draw) {
+  return user_random(particle_of_call(call, index), draw);
+}
+
+OUTLINE void emit_for_function(const struct sxl_user_call *call, int64_t index,
+                               const double *given) {
+  const struct user_context *context = call->context;
+  double *const *variables = call->variables;
+  variables[USER_EMITTED][index] =
+      user_emit(particle_of_call(call, index), context->k, variables[USER_EMITTED][index],
+                user_secondary(variables[FIELD_X][index], variables[FIELD_Y][index],
+                               variables[FIELD_ZETA][index], given[0], given[1], given[2], given[3],
+                               given[4]));
+}
+#endif
+
+#endif

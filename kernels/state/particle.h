@@ -1,0 +1,166 @@
+/* Particles as they are held during a launch, and the ways between their two forms.
+ *
+ * The stored form is Xsuite's. Inside a step, a particle is a ray: its momenta are divided by its
+ * own total momentum. Static magnets then depend on energy and species only through one factor,
+ * and time of flight waits, as a path length, until something reads zeta. */
+#ifndef SXL_KERNELS_STATE_PARTICLE_H
+#define SXL_KERNELS_STATE_PARTICLE_H
+
+#include "kernels/interface/launch.h"
+#include "kernels/math/random.h"
+
+struct ray {
+  real x, u, y, v; /* u = px / (1 + delta), v = py / (1 + delta) */
+  real detour;     /* Twice the path length in excess of the reference's, since last settled. */
+  real response;   /* chi / (1 + delta) */
+};
+
+struct particle {
+  real now[SXL_COORDINATES];    /* As of the last settling. */
+  real origin[SXL_COORDINATES]; /* At the start of this step. */
+  real settled_u, settled_v;
+  real chi, mass_ratio, charge_ratio, beta0, inverse_gamma0_squared;
+  real momentum; /* 1 + delta */
+  real inverse_momentum;
+  real energy;   /* In units of the reference's, at equal mass. */
+  real slowness; /* beta0 / beta */
+  real slip;     /* 1 - slowness, without the cancellation */
+  real scratch;  /* Carries a partial result from one op to the next. */
+};
+
+struct memory;
+struct roster;
+
+/* All that one thread tracks. A verdict is infinite for a live particle that has passed every
+ * test. In an idle lane it is NaN, as is the ray, so that no test can fail there. */
+struct bunch {
+  struct ray rays[SXL_WAYS];
+  real verdicts[SXL_WAYS];
+  struct particle particles[SXL_WAYS];
+  double mass0, q0, turn;
+  int frozen, coasting, emitting, speed_of_light;
+  GLOBAL const double *tables;
+  struct dice dice[SXL_WAYS];
+  const struct memory *memory;
+  const struct roster *roster;
+#ifndef __OPENCL_VERSION__
+  const struct sxl_user_function *functions;
+#endif
+};
+
+typedef STREAM const union sxl_word *op_pointer;
+
+/* A counted op is given its count as `known` where that is a constant, and otherwise 0. */
+INLINE int count_of(op_pointer op, int known) {
+  return known ? known : op->op.count;
+}
+
+/* NaN payloads differ between devices, even that of NAN, so one is chosen for storing. */
+INLINE double canonical(double value) {
+  union sxl_word quiet;
+  quiet.integer = 0x7ff8000000000000L;
+  return value == value ? value : quiet.number;
+}
+
+INLINE void condemn(real *verdict, mask failed, double new_verdict) {
+  if (ANY_LANE(failed)) {
+    *verdict = CHOOSE(failed & LESS(new_verdict, *verdict), new_verdict, *verdict);
+  }
+}
+
+/* Brings up to date what follows from delta. */
+INLINE void derive_energy(struct particle *p) {
+  const real delta = p->now[FIELD_DELTA];
+  const real excess = delta * (2.0 + delta);
+  p->momentum = CHOOSE(LESS(-1.0, delta), 1.0 + delta, (double)NAN);
+  p->energy = root(FMA(p->beta0 * p->beta0, excess, 1.0));
+  p->inverse_momentum = 1.0 / p->momentum;
+  p->slowness = p->energy / p->momentum;
+  p->slip = p->inverse_gamma0_squared * excess / (p->momentum * (p->momentum + p->energy));
+}
+
+/* Brings up to date what follows from p0c and delta. */
+INLINE void derive_reference(struct particle *p, double mass0) {
+  const real p0c = p->now[FIELD_P0C];
+  const real energy0_squared = FMA(p0c, p0c, mass0 * mass0);
+  p->beta0 = p0c / root(energy0_squared);
+  p->inverse_gamma0_squared = mass0 * mass0 / energy0_squared;
+  derive_energy(p);
+}
+
+/* The mass that sets the reference's speed. */
+INLINE double kinematic_mass(const struct bunch *bunch) {
+  return bunch->speed_of_light ? 0.0 : bunch->mass0;
+}
+
+/* The energy, in eV, that a kick of ptau is measured in. */
+INLINE real energy_unit(const struct particle *p, const struct bunch *bunch) {
+  const real p0c = p->now[FIELD_P0C];
+  return bunch->speed_of_light ? root(FMA(p0c, p0c, bunch->mass0 * bunch->mass0)) : p0c;
+}
+
+INLINE real ptau_of(const struct particle *p) {
+  const real delta = p->now[FIELD_DELTA];
+  return p->beta0 * (delta * (2.0 + delta)) / (1.0 + p->energy);
+}
+
+/* Works on the increment, so that rounding errors scale with the kick and not with delta. */
+INLINE void add_ptau(struct particle *p, real kick) {
+  const real total = p->energy / p->beta0;
+  const real gain = CHOOSE(LESS(-kick, total), kick * FMA(2.0, total, kick), (double)NAN);
+  p->now[FIELD_DELTA] += gain / (p->momentum + root(FMA(p->momentum, p->momentum, gain)));
+  derive_energy(p);
+}
+
+/* From the stored form to the ray. */
+INLINE void resume(struct ray *ray, struct particle *p) {
+  ray->x = p->now[FIELD_X];
+  ray->y = p->now[FIELD_Y];
+  ray->u = p->settled_u = p->now[FIELD_PX] / p->momentum;
+  ray->v = p->settled_v = p->now[FIELD_PY] / p->momentum;
+  ray->detour = SPLAT(0.0);
+  ray->response = p->chi / p->momentum;
+}
+
+/* Since the last resume(), the reference has gone operands[0], and zeta has been shifted by
+ * operands[1]. */
+INLINE real zeta_of(const struct ray *ray, const struct particle *p, op_pointer operands,
+                    int frozen) {
+  if (frozen) {
+    return p->now[FIELD_ZETA];
+  }
+  const real shift = FMA(-0.5 * p->slowness, ray->detour, operands[1].number);
+  return p->now[FIELD_ZETA] + FMA(operands[0].number, p->slip, shift);
+}
+
+/* From the ray to the stored form, with the operands of zeta_of(). A momentum that nothing has
+ * kicked keeps its bits. */
+INLINE void settle(const struct ray *ray, struct particle *p, op_pointer operands, int frozen) {
+  p->now[FIELD_X] = ray->x;
+  p->now[FIELD_Y] = ray->y;
+  p->now[FIELD_PX] = CHOOSE(EQUAL(ray->u, p->settled_u), p->now[FIELD_PX], ray->u * p->momentum);
+  p->now[FIELD_PY] = CHOOSE(EQUAL(ray->v, p->settled_v), p->now[FIELD_PY], ray->v * p->momentum);
+  p->now[FIELD_ZETA] = zeta_of(ray, p, operands, frozen);
+}
+
+/* length, shift of zeta. Ends every step. */
+OUTLINE void op_settle(struct bunch *bunch, op_pointer op) {
+  EACH_WAY (w) {
+    settle(&bunch->rays[w], &bunch->particles[w], op + 1, bunch->frozen);
+  }
+}
+
+/* What the map of a canonical op is given, besides the particle. */
+struct call {
+  op_pointer operands;
+  int count;
+  double mass0, q0, turn;
+  int coasting;
+  real *verdict;
+  const struct dice *dice;
+  GLOBAL const double *tables;
+  const struct bunch *bunch;
+  int way;
+};
+
+#endif

@@ -1,0 +1,84 @@
+/* How elements give birth to secondaries.
+ *
+ * A launch cannot know how much room its births would need. So a particle that is about to emit is
+ * only parked, as a loss at the element's entrance. Once the job has counted them and made room, a
+ * launch that is `emitting` takes the parked through that element again, with the same random
+ * numbers, and stores what they bear. */
+#ifndef SXL_KERNELS_STATE_SECONDARIES_H
+#define SXL_KERNELS_STATE_SECONDARIES_H
+
+#include "kernels/state/storage.h"
+
+/* Its momenta are over p0 and its own mass_ratio; those of a massless one, over p0 alone. */
+struct secondary {
+  double coordinates[SXL_PHASE_SPACE];
+  double mass_ratio, charge_ratio;
+  int backward;
+};
+
+/* One lane of one way, at one place. */
+struct parent {
+  const struct bunch *bunch;
+  int way, lane;
+  int64_t place;
+};
+
+INLINE int64_t lane_of_bits(real_bits bits, int lane) {
+  union bit_lanes lanes;
+  lanes.all = bits;
+  return lanes.lane[lane];
+}
+
+INLINE int64_t place_of_verdict(double verdict) {
+  return (int64_t)verdict / SXL_CAUSES;
+}
+
+/* Ends the tracks of `parents` for a cause, or parks them until the launch that emits. */
+INLINE void finish_or_park(const struct bunch *bunch, real *verdict, mask parents,
+                           double first_verdict, int cause) {
+  condemn(verdict, parents, first_verdict + (bunch->emitting ? cause : CAUSE_EMITTING));
+}
+
+INLINE int64_t state_at_birth(const struct secondary *child) {
+  double unsound = 0.0 * child->mass_ratio * child->charge_ratio;
+  for (int field = 0; field < SXL_PHASE_SPACE; ++field) {
+    unsound += 0.0 * child->coordinates[field];
+  }
+  if (unsound != 0.0 || child->mass_ratio < 0.0) {
+    return -CAUSE_UNPHYSICAL;
+  }
+  return child->backward ? -CAUSE_BACKWARD : child->mass_ratio == 0.0 ? -CAUSE_MASSLESS : 1;
+}
+
+/* The `ordinal` tells apart the secondaries of one passage. A child's id and lineage encipher its
+ * parent's, with the turn, the place and the ordinal as keys. */
+OUTLINE void bear(struct parent parent, int64_t ordinal, const struct secondary *child) {
+  const struct memory *memory = parent.bunch->memory;
+  const int32_t index = parent.bunch->roster->index[parent.way][parent.lane];
+  const int64_t turn = (int64_t)parent.bunch->turn;
+  struct block identity = {spread_bits(memory->particle_id[index]),
+                           spread_bits(memory->lineage[index])};
+  identity = philox(philox(identity, spread_bits(turn)), spread_bits(parent.place << 32 | ordinal));
+
+  const int64_t state = state_at_birth(child);
+  GLOBAL union sxl_word *track = state > 0 ? memory->queue : memory->finished;
+  track +=
+      (int64_t)SXL_FIELDS * take_ticket(&memory->counts[state > 0 ? COUNT_QUEUED : COUNT_FINISHED]);
+  for (int field = 0; field < SXL_PHASE_SPACE; ++field) {
+    track[field].number = canonical(child->coordinates[field]);
+  }
+  track[FIELD_P0C].number =
+      lane_of(parent.bunch->particles[parent.way].now[FIELD_P0C], parent.lane);
+  track[FIELD_MASS_RATIO].number = canonical(child->mass_ratio);
+  track[FIELD_CHARGE_RATIO].number = canonical(child->charge_ratio);
+  track[FIELD_WEIGHT].number = memory->reals[FIELD_WEIGHT][index];
+  track[FIELD_PARTICLE_ID].integer = lane_of_bits(identity.low >> 2, 0) + SXL_PRIMARY_IDS;
+  track[FIELD_LINEAGE].integer = lane_of_bits(identity.high, 0);
+  track[FIELD_PARENT_ID].integer = memory->particle_id[index];
+  track[FIELD_VARIANT].integer = memory->variant[index];
+  track[FIELD_STATE].integer = state;
+  track[FIELD_AT_TURN].integer = turn;
+  track[FIELD_AT_ELEMENT].integer = parent.place + (state > 0);
+}
+
+#endif

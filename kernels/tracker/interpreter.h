@@ -1,0 +1,180 @@
+/* Runs the ops of one run. */
+#ifndef SXL_KERNELS_TRACKER_INTERPRETER_H
+#define SXL_KERNELS_TRACKER_INTERPRETER_H
+
+#include "kernels/maps/apertures.h"
+#include "kernels/maps/at_bodies.h"
+#include "kernels/maps/at_fringes.h"
+#include "kernels/maps/at_radiation.h"
+#include "kernels/maps/beam_beam.h"
+#include "kernels/maps/decay.h"
+#include "kernels/maps/energy.h"
+#include "kernels/maps/exciters.h"
+#include "kernels/maps/field_map.h"
+#include "kernels/maps/foil.h"
+#include "kernels/maps/frames.h"
+#include "kernels/maps/fringes.h"
+#include "kernels/maps/lenses.h"
+#include "kernels/maps/rf.h"
+#include "kernels/maps/slices.h"
+#include "kernels/maps/space_charge.h"
+#include "kernels/maps/synchrotron.h"
+#include "kernels/maps/thick.h"
+#include "kernels/maps/thin.h"
+#include "kernels/maps/transfer.h"
+#include "kernels/maps/user.h"
+
+/* An OpenCL build sets one bit for each kind that the lattice uses, and the rest compile away. */
+#ifdef SXL_USED_OPS
+#define IS_USED(kind) (((SXL_USED_OPS) >> (kind)) & 1)
+#else
+#define IS_USED(kind) 1
+#endif
+
+#define LOOP_CASE(kind, call) \
+  case OP_##kind: \
+    if (!IS_USED(OP_##kind)) { \
+      break; \
+    } \
+    (call); \
+    continue;
+#define COUNTED_CASE(kind, map) LOOP_CASE(kind, map(rays, op, 0))
+#define LIGHT_CASE(kind, map) LOOP_CASE(kind, map(rays, bunch->verdicts, op))
+#define BEAM_CASE(kind, map) LOOP_CASE(kind, map(rays, bunch, op))
+
+/* Rays are copied so that the compiler keeps them in registers. */
+INLINE void copy_rays(struct ray *to, const struct ray *from) {
+  EACH_WAY (w) {
+    to[w] = from[w];
+  }
+}
+
+/* A GPU has registers to spare, and only the kinds in use, so there long ops join the light loop.
+ * On a CPU they would spoil its allocation of registers, and each is a function of its own. */
+#if SXL_STAGED
+#define LOOP_CASES \
+  SXL_COUNTED_OPS(COUNTED_CASE) \
+  SXL_LIGHT_OPS(LIGHT_CASE) SXL_THICK_OPS(LIGHT_CASE) SXL_BEAM_OPS(BEAM_CASE)
+#define CALLED_OPS(X) SXL_CANONICAL_OPS(X)
+#else
+#define LOOP_CASES SXL_COUNTED_OPS(COUNTED_CASE) SXL_LIGHT_OPS(LIGHT_CASE)
+#define CALLED_OPS(X) SXL_CANONICAL_OPS(X) SXL_THICK_OPS(X) SXL_BEAM_OPS(X)
+
+#define DEFINE_THICK(kind, map) \
+  OUTLINE void call_##map(struct bunch *bunch, op_pointer op) { \
+    struct ray rays[SXL_WAYS]; \
+    copy_rays(rays, bunch->rays); \
+    map(rays, bunch->verdicts, op); \
+    copy_rays(bunch->rays, rays); \
+  }
+SXL_THICK_OPS(DEFINE_THICK)
+
+#define DEFINE_BEAM(kind, map) \
+  OUTLINE void call_##map(struct bunch *bunch, op_pointer op) { \
+    map(bunch->rays, bunch, op); \
+  }
+SXL_BEAM_OPS(DEFINE_BEAM)
+#endif
+
+/* In 4-D, whatever a map does to zeta and delta is undone. */
+#define DEFINE_CANONICAL(kind, map) \
+  OUTLINE void call_##map(struct bunch *bunch, op_pointer op) { \
+    for (int w = 0; w < SXL_WAYS; ++w) { \
+      struct particle *p = &bunch->particles[w]; \
+      const struct call call = {op + 3, \
+                                op->op.count, \
+                                bunch->mass0, \
+                                bunch->q0, \
+                                bunch->turn, \
+                                bunch->coasting, \
+                                &bunch->verdicts[w], \
+                                &bunch->dice[w], \
+                                bunch->tables, \
+                                bunch, \
+                                w}; \
+      settle(&bunch->rays[w], p, op + 1, bunch->frozen); \
+      const real zeta = p->now[FIELD_ZETA]; \
+      const real delta = p->now[FIELD_DELTA]; \
+      map(p, &call); \
+      if (bunch->frozen) { \
+        p->now[FIELD_ZETA] = zeta; \
+        p->now[FIELD_DELTA] = delta; \
+        derive_energy(p); \
+      } \
+      resume(&bunch->rays[w], p); \
+    } \
+  }
+SXL_CANONICAL_OPS(DEFINE_CANONICAL)
+
+#ifdef SXL_PHRASES
+#define KNOWN_COUNTED_CASE(kind, map) \
+  case OP_##kind: \
+    map(rays, op, count); \
+    break;
+#define KNOWN_LIGHT_CASE(kind, map) \
+  case OP_##kind: \
+    map(rays, verdicts, op); \
+    break;
+
+/* With a constant kind and count, only that op's straight code is left. */
+INLINE void run_known_op(struct ray *rays, real *verdicts, op_pointer op, int kind, int count) {
+  switch (kind) {
+    SXL_COUNTED_OPS(KNOWN_COUNTED_CASE)
+    SXL_LIGHT_OPS(KNOWN_LIGHT_CASE)
+  }
+}
+
+/* The compiler writes its definition, after this source. It returns the op after the phrase. */
+INLINE op_pointer run_phrase(struct ray *rays, real *verdicts, op_pointer op);
+#endif
+
+/* Returns the first op that is not for this loop, which makes no call. */
+LONG_MAP op_pointer run_light_ops(struct bunch *bunch, op_pointer op) {
+  struct ray rays[SXL_WAYS];
+  copy_rays(rays, bunch->rays);
+  for (;; op += op->op.words) {
+#ifdef SXL_PHRASES
+    while (op->op.phrase != 0) {
+      op = run_phrase(rays, bunch->verdicts, op);
+    }
+#endif
+    switch (op->op.kind) {
+      LOOP_CASES
+#ifdef SXL_USER_SOURCE
+    case OP_USER_KICK:
+      apply_user_kick(rays, bunch, op);
+      continue;
+#endif
+    default:
+      break;
+    }
+    break;
+  }
+  copy_rays(bunch->rays, rays);
+  return op;
+}
+
+#define BUNCH_CASE(kind, function) \
+  case OP_##kind: \
+    if (!IS_USED(OP_##kind)) { \
+      return; \
+    } \
+    function(bunch, op); \
+    op += op->op.words; \
+    continue;
+#define CALLED_CASE(kind, map) BUNCH_CASE(kind, call_##map)
+
+INLINE void run_ops(struct bunch *bunch, op_pointer op) {
+  for (;;) {
+    switch (op->op.kind) {
+      SXL_BUNCH_OPS(BUNCH_CASE)
+      CALLED_OPS(CALLED_CASE)
+    case OP_END:
+      return;
+    default:
+      op = run_light_ops(bunch, op);
+    }
+  }
+}
+
+#endif

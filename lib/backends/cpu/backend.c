@@ -1,0 +1,117 @@
+#include "backends/cpu/binding.h"
+#include "backends/cpu/cpu.h"
+#include "backends/cpu/threads.h"
+#include "base/memory.h"
+#include "kernels/auxiliary/pass.h"
+
+/* Work that takes several times as long as starting a thread. */
+enum { INSTRUCTIONS_PER_THREAD = 1000000, USUAL_ITEM_COST = 50, WORKERS_PER_THREAD = 4 };
+
+struct sxl_engine {
+  struct sxl_device *device;
+  const struct sxl_cpu_kernel *kernel;
+};
+
+static int64_t threads_of(const struct sxl_device *device) {
+  const int64_t asked = (int64_t)device->options[OPTION_THREADS];
+  return asked > 0 ? asked : device->info.compute_units;
+}
+
+int64_t sxl_cpu_threads_for(const struct sxl_device *device, double instructions) {
+  return (int64_t)fmin(1.0 + instructions / INSTRUCTIONS_PER_THREAD, (double)threads_of(device));
+}
+
+static const struct sxl_instruction_set *set_of(const struct sxl_engine *engine) {
+  return &sxl_instruction_sets[engine->device->info.device_number];
+}
+
+static int32_t create_engine(struct sxl_device *device, struct sxl_engine **engine) {
+  SXL_NEW(*engine, 1);
+  (*engine)->device = device;
+  return SXL_OK;
+}
+
+static void destroy_engine(struct sxl_engine *engine) {
+  free(engine);
+}
+
+static const struct sxl_cpu_kernel *kernel_for(const struct sxl_engine *engine,
+                                               const struct sxl_workload *workload) {
+  const struct sxl_instruction_set *set = set_of(engine);
+  const double asked = engine->device->options[OPTION_PARTICLES_PER_THREAD];
+  if (asked != 0.0) {
+    return asked == 4.0 ? set->wide : set->narrow;
+  }
+  if (workload->particles_per_group <= set->shortest->team_size) {
+    return set->shortest;
+  }
+  const int64_t half = set->wide->team_size / 2;
+  const bool fills_wide = workload->particles_per_group > half &&
+                          workload->particles > half * threads_of(engine->device);
+  return fills_wide ? set->wide : set->narrow;
+}
+
+static int32_t prepare(struct sxl_engine *engine, struct sxl_workload workload,
+                       int32_t *team_size) {
+  SXL_CHECK(workload.lacks_function == NULL, SXL_ERROR_UNSUPPORTED,
+            "element '%s' (UserElement): the CPU back end needs a C function; OpenCL source runs "
+            "on OpenCL devices",
+            workload.lacks_function);
+  engine->kernel = kernel_for(engine, &workload);
+  *team_size = engine->kernel->team_size;
+  return SXL_OK;
+}
+
+struct tracking {
+  const struct sxl_cpu_kernel *kernel;
+  const struct sxl_launch *launch;
+};
+
+static void track_task(const void *context, int64_t team) {
+  const struct tracking *tracking = context;
+  tracking->kernel->track_team(tracking->launch, (int32_t)team);
+}
+
+static int32_t track(struct sxl_engine *engine, const struct sxl_launch *launch) {
+  const struct tracking tracking = {engine->kernel, launch};
+  sxl_run_in_parallel(track_task, &tracking, launch->teams,
+                      sxl_cpu_threads_for(engine->device, launch->instructions));
+  return SXL_OK;
+}
+
+struct passing {
+  void (*run)(const void *settings, const struct worker *worker);
+  const void *settings;
+  struct worker worker;
+};
+
+static void pass_task(const void *context, int64_t index) {
+  const struct passing *passing = context;
+  struct worker worker = passing->worker;
+  worker.index = index;
+  passing->run(passing->settings, &worker);
+}
+
+static int32_t run_pass(struct sxl_engine *engine, struct sxl_pass *pass) {
+  const struct sxl_cpu_passes *passes = set_of(engine)->passes;
+  const int64_t threads = sxl_cpu_threads_for(
+      engine->device, (double)pass->items * (pass->cost > 0.0 ? pass->cost : USUAL_ITEM_COST));
+  pass->teams = pass->workers =
+      sxl_pass_workers(pass, passes->lanes, threads > 1 ? WORKERS_PER_THREAD * threads : 1);
+  struct passing passing = {
+      passes->run[pass->kind], pass->settings, {.count = pass->workers, .threads = 1}};
+  for (int array = 0; array < SXL_PASS_ARRAYS; ++array) {
+    passing.worker.arrays[array] = pass->arrays[array] != NULL ? pass->arrays[array]->host : NULL;
+  }
+  sxl_run_in_parallel(pass_task, &passing, pass->workers, threads);
+  return SXL_OK;
+}
+
+const struct sxl_backend sxl_cpu_backend = {create_engine, destroy_engine,     prepare, track,
+                                            run_pass,      &sxl_cpu_convolver, false};
+
+int32_t sxl_cpu_open(const struct sxl_device_info *info, struct sxl_device **device) {
+  static const struct sxl_class class = {"CPU device", sxl_device_finalize};
+  *device = sxl_device_create(&class, sizeof **device, &sxl_cpu_backend, info);
+  return *device != NULL ? SXL_OK : SXL_ERROR_MEMORY;
+}

@@ -1,0 +1,169 @@
+#include "backends/multi/balancer.h"
+
+#include "backends/cpu/threads.h"
+#include "base/memory.h"
+
+#include <math.h>
+
+int32_t sxl_dealer_open(struct sxl_dealer *dealer, struct sxl_device *reporter,
+                        struct sxl_device *const *devices, int64_t count) {
+  SXL_NEW(dealer->members, count);
+  dealer->reporter = reporter;
+  for (; dealer->count < count; ++dealer->count) {
+    struct sxl_member *member = &dealer->members[dealer->count];
+    member->device = devices[dealer->count];
+    SXL_TRY(member->device->backend->create_engine(member->device, &member->engine));
+  }
+  return SXL_OK;
+}
+
+void sxl_dealer_close(struct sxl_dealer *dealer) {
+  for (int64_t i = 0; i < dealer->count; ++i) {
+    dealer->members[i].device->backend->destroy_engine(dealer->members[i].engine);
+    free(dealer->members[i].message);
+  }
+  free(dealer->members);
+}
+
+double sxl_dealer_part(const struct sxl_dealer *dealer, int64_t member) {
+  double speeds = 0.0;
+  double working = 0.0;
+  bool measured = true;
+  for (const struct sxl_member *each = dealer->members; each < dealer->members + dealer->count;
+       ++each) {
+    speeds += each->failed ? 0.0 : each->speed;
+    working += !each->failed;
+    measured &= each->failed || each->speed > 0.0;
+  }
+  if (dealer->members[member].failed) {
+    return 0.0;
+  }
+  return measured ? dealer->members[member].speed / speeds : 1.0 / working;
+}
+
+int32_t sxl_dealer_excuse(struct sxl_dealer *dealer, int64_t member, int32_t status) {
+  bool has_others = false;
+  for (int64_t i = 0; i < dealer->count; ++i) {
+    has_others |= i != member && !dealer->members[i].failed;
+  }
+  if (status != SXL_ERROR_DEVICE || !has_others) {
+    return status;
+  }
+  const struct sxl_device_info *info = &dealer->members[member].device->info;
+  dealer->members[member].failed = true;
+  sxl_error_prefix("%s (%s) has failed, and the other devices take over its share: ", info->id,
+                   info->name);
+  sxl_device_report(dealer->reporter, sxl_error_message());
+  return SXL_OK;
+}
+
+struct round {
+  struct sxl_dealer *dealer;
+  const struct sxl_work *work;
+};
+
+static void play_hand(const void *context, int64_t index) {
+  const struct round *round = context;
+  struct sxl_member *member = &round->dealer->members[index];
+  if (member->begin == member->end) {
+    return;
+  }
+  struct sxl_traffic *outer = sxl_count_copies_in(&member->traffic);
+  const double start = sxl_now();
+  member->status = round->work->play(round->work->context, index, member->begin, member->end);
+  member->seconds = sxl_now() - start;
+  sxl_count_copies_in(outer);
+  if (member->status != SXL_OK) {
+    free(member->message);
+    member->message = sxl_duplicate(sxl_error_message());
+  }
+}
+
+static bool has_played(const struct sxl_member *member) {
+  return member->status == SXL_OK && member->begin < member->end;
+}
+
+static void commit_hand(const void *context, int64_t index) {
+  const struct round *round = context;
+  if (has_played(&round->dealer->members[index])) {
+    round->work->commit(round->work->context, index);
+  }
+}
+
+static void cut_hands(struct sxl_dealer *dealer, int64_t begin, int64_t end) {
+  double dealt = 0.0;
+  int64_t next = begin;
+  struct sxl_member *last = dealer->members;
+  for (int64_t i = 0; i < dealer->count; ++i) {
+    struct sxl_member *member = &dealer->members[i];
+    dealt += sxl_dealer_part(dealer, i);
+    member->begin = next;
+    member->end = next = begin + (int64_t)rint(fmin(dealt, 1.0) * (double)(end - begin));
+    member->status = SXL_OK;
+    last = member->failed ? last : member;
+  }
+  last->end += end - next;
+}
+
+/* A first hand also pays for building kernels, so it is not timed. */
+static void take_up(struct sxl_member *member, double cost) {
+  struct sxl_traffic *traffic = sxl_count_copies_in(NULL);
+  if (traffic != NULL) {
+    sxl_traffic_add(traffic, &member->traffic, 1);
+  }
+  sxl_count_copies_in(traffic);
+  member->traffic = (struct sxl_traffic){0};
+  if (member->deals++ > 0 && cost > 0.0 && member->seconds > 0.0) {
+    const double speed = cost * (double)(member->end - member->begin) / member->seconds;
+    member->speed = member->speed > 0.0 ? 0.5 * (member->speed + speed) : speed;
+  }
+}
+
+struct hand {
+  int64_t begin, end;
+};
+
+/* Adds the hands that have to be dealt again to the list. */
+static int32_t deal_once(const struct round *round, struct hand hand, struct hand *left,
+                         int64_t *count) {
+  struct sxl_dealer *dealer = round->dealer;
+  cut_hands(dealer, hand.begin, hand.end);
+  sxl_run_in_parallel(play_hand, round, dealer->count, dealer->count);
+  for (int64_t i = 0; i < dealer->count; ++i) {
+    struct sxl_member *member = &dealer->members[i];
+    if (member->status != SXL_OK) {
+      sxl_error_set("%s", member->message != NULL ? member->message : "out of memory");
+      SXL_TRY(sxl_dealer_excuse(dealer, i, member->status));
+      left[(*count)++] = (struct hand){member->begin, member->end};
+    }
+  }
+  if (round->work->commit != NULL) {
+    sxl_run_in_parallel(commit_hand, round, dealer->count, dealer->count);
+  }
+  for (int64_t i = 0; i < dealer->count; ++i) {
+    if (has_played(&dealer->members[i])) {
+      take_up(&dealer->members[i], round->work->cost);
+      if (round->work->collect != NULL) {
+        round->work->collect(round->work->context, i);
+      }
+    }
+  }
+  return SXL_OK;
+}
+
+int32_t sxl_deal(struct sxl_dealer *dealer, const struct sxl_work *work, int64_t begin,
+                 int64_t end) {
+  /* Each member fails at most once. */
+  struct hand *left = NULL;
+  SXL_NEW(left, dealer->count);
+  const struct round round = {dealer, work};
+  int64_t count = 0;
+  int32_t status = deal_once(&round, (struct hand){begin, end}, left, &count);
+  while (status == SXL_OK && count > 0) {
+    const struct hand hand = left[--count];
+    /* If nobody can take over a hand, its device's failure stands. */
+    status = deal_once(&round, hand, left, &count) == SXL_OK ? SXL_OK : SXL_ERROR_DEVICE;
+  }
+  free(left);
+  return status;
+}

@@ -1,0 +1,55 @@
+/* Deals independent items out to a controller's devices, by their measured speed. */
+#ifndef SXL_BACKENDS_MULTI_BALANCER_H
+#define SXL_BACKENDS_MULTI_BALANCER_H
+
+#include "backends/common/controller.h"
+
+struct sxl_member {
+  struct sxl_device *device;
+  struct sxl_engine *engine;
+  double speed;  /* In any unit that all members share. */
+  int64_t deals; /* That it has finished. */
+  bool failed;
+  int64_t begin, end; /* Its last hand. */
+  double seconds;
+  struct sxl_traffic traffic;
+  int32_t status;
+  char *message;
+};
+
+/* Zeroed, it can be closed. */
+struct sxl_dealer {
+  struct sxl_device *reporter;
+  struct sxl_member *members;
+  int64_t count;
+};
+
+struct sxl_work {
+  /* Does a hand of items, on a thread of its own. After a failure, it must be as if it had not. */
+  int32_t (*play)(void *context, int64_t member, int64_t begin, int64_t end);
+  /* Once all hands are played, these take up what each has left: the first on a thread of its own,
+   * and then the second on the dealer's. They may be NULL. */
+  void (*commit)(void *context, int64_t member);
+  void (*collect)(void *context, int64_t member);
+  void *context;
+  double cost; /* Of an item; 0 if this work says nothing of the members' speeds. */
+};
+
+/* Gives each device an engine. The devices must outlive the dealer. */
+int32_t sxl_dealer_open(struct sxl_dealer *dealer, struct sxl_device *reporter,
+                        struct sxl_device *const *devices, int64_t count);
+void sxl_dealer_close(struct sxl_dealer *dealer);
+
+/* The part of all work that a member is given. */
+double sxl_dealer_part(const struct sxl_dealer *dealer, int64_t member);
+
+/* Passes on a member's status. If its device has failed and another is left, it warns instead, and
+ * uses that member no more. */
+int32_t sxl_dealer_excuse(struct sxl_dealer *dealer, int64_t member, int32_t status);
+
+/* Has the items [begin, end) done. The hand of a member that is excused goes to the others. Unless
+ * a failure is SXL_ERROR_DEVICE, no hand has been taken up. */
+int32_t sxl_deal(struct sxl_dealer *dealer, const struct sxl_work *work, int64_t begin,
+                 int64_t end);
+
+#endif

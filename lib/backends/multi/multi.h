@@ -1,0 +1,12 @@
+/* Several devices as one. To a job it is the host's CPU, whose launches the devices share. */
+#ifndef SXL_BACKENDS_MULTI_MULTI_H
+#define SXL_BACKENDS_MULTI_MULTI_H
+
+#include "backends/common/controller.h"
+
+/* `host` describes a CPU device, which runs the passes. The fleet serves the controller's devices
+ * for as long as the controller lives. */
+int32_t sxl_fleet_open(const sxl_controller *controller, const struct sxl_device_info *host,
+                       struct sxl_device **device);
+
+#endif

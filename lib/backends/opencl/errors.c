@@ -1,0 +1,71 @@
+#include "backends/opencl/api.h"
+
+static const char *name_of(cl_int code) {
+#define NAMED(name) [-CL_##name] = "CL_" #name
+  static const char *const names[] = {NAMED(DEVICE_NOT_FOUND),
+                                      NAMED(DEVICE_NOT_AVAILABLE),
+                                      NAMED(COMPILER_NOT_AVAILABLE),
+                                      NAMED(MEM_OBJECT_ALLOCATION_FAILURE),
+                                      NAMED(OUT_OF_RESOURCES),
+                                      NAMED(OUT_OF_HOST_MEMORY),
+                                      NAMED(PROFILING_INFO_NOT_AVAILABLE),
+                                      NAMED(MEM_COPY_OVERLAP),
+                                      NAMED(IMAGE_FORMAT_MISMATCH),
+                                      NAMED(IMAGE_FORMAT_NOT_SUPPORTED),
+                                      NAMED(BUILD_PROGRAM_FAILURE),
+                                      NAMED(MAP_FAILURE),
+                                      NAMED(MISALIGNED_SUB_BUFFER_OFFSET),
+                                      NAMED(EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST),
+                                      NAMED(COMPILE_PROGRAM_FAILURE),
+                                      NAMED(LINKER_NOT_AVAILABLE),
+                                      NAMED(LINK_PROGRAM_FAILURE),
+                                      NAMED(DEVICE_PARTITION_FAILED),
+                                      NAMED(KERNEL_ARG_INFO_NOT_AVAILABLE),
+                                      NAMED(INVALID_VALUE),
+                                      NAMED(INVALID_DEVICE_TYPE),
+                                      NAMED(INVALID_PLATFORM),
+                                      NAMED(INVALID_DEVICE),
+                                      NAMED(INVALID_CONTEXT),
+                                      NAMED(INVALID_QUEUE_PROPERTIES),
+                                      NAMED(INVALID_COMMAND_QUEUE),
+                                      NAMED(INVALID_HOST_PTR),
+                                      NAMED(INVALID_MEM_OBJECT),
+                                      NAMED(INVALID_IMAGE_FORMAT_DESCRIPTOR),
+                                      NAMED(INVALID_IMAGE_SIZE),
+                                      NAMED(INVALID_SAMPLER),
+                                      NAMED(INVALID_BINARY),
+                                      NAMED(INVALID_BUILD_OPTIONS),
+                                      NAMED(INVALID_PROGRAM),
+                                      NAMED(INVALID_PROGRAM_EXECUTABLE),
+                                      NAMED(INVALID_KERNEL_NAME),
+                                      NAMED(INVALID_KERNEL_DEFINITION),
+                                      NAMED(INVALID_KERNEL),
+                                      NAMED(INVALID_ARG_INDEX),
+                                      NAMED(INVALID_ARG_VALUE),
+                                      NAMED(INVALID_ARG_SIZE),
+                                      NAMED(INVALID_KERNEL_ARGS),
+                                      NAMED(INVALID_WORK_DIMENSION),
+                                      NAMED(INVALID_WORK_GROUP_SIZE),
+                                      NAMED(INVALID_WORK_ITEM_SIZE),
+                                      NAMED(INVALID_GLOBAL_OFFSET),
+                                      NAMED(INVALID_EVENT_WAIT_LIST),
+                                      NAMED(INVALID_EVENT),
+                                      NAMED(INVALID_OPERATION),
+                                      NAMED(INVALID_GL_OBJECT),
+                                      NAMED(INVALID_BUFFER_SIZE),
+                                      NAMED(INVALID_MIP_LEVEL),
+                                      NAMED(INVALID_GLOBAL_WORK_SIZE),
+                                      NAMED(INVALID_PROPERTY),
+                                      NAMED(INVALID_IMAGE_DESCRIPTOR),
+                                      NAMED(INVALID_COMPILER_OPTIONS),
+                                      NAMED(INVALID_LINKER_OPTIONS),
+                                      NAMED(INVALID_DEVICE_PARTITION_COUNT)};
+  const cl_int count = (cl_int)(sizeof names / sizeof *names);
+  return code < 0 && code > -count && names[-code] != NULL ? names[-code] : "an unknown error";
+}
+
+int32_t sxl_cl_fail(cl_int code, const char *call) {
+  const bool memory = code == CL_MEM_OBJECT_ALLOCATION_FAILURE || code == CL_OUT_OF_HOST_MEMORY;
+  return SXL_FAIL(memory ? SXL_ERROR_MEMORY : SXL_ERROR_DEVICE, "%s failed with %s (%d)", call,
+                  name_of(code), code);
+}

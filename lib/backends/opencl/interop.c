@@ -1,0 +1,47 @@
+/* Hands our OpenCL objects to the user. */
+#include "backends/common/controller.h"
+#include "backends/opencl/device.h"
+#include "particles/particles.h"
+
+int32_t sxl_cl_device_of(const sxl_controller *controller, struct sxl_cl_device **device) {
+  SXL_CHECK(controller->count == 1 && controller->devices[0]->backend == &sxl_opencl_backend,
+            SXL_ERROR_UNSUPPORTED,
+            "this needs a controller of one OpenCL device, but this one has %s%s",
+            controller->devices[0]->info.id, controller->count > 1 ? " and others" : "");
+  *device = (struct sxl_cl_device *)controller->devices[0];
+  return sxl_cl_check_process();
+}
+
+SXL_EXPORT int32_t sxl_controller_get_opencl(const sxl_controller *controller, void **context,
+                                             void **device, void **queue) {
+  SXL_CHECK_HANDLE(controller, sxl_controller_class);
+  SXL_CHECK_POINTER(context);
+  SXL_CHECK_POINTER(device);
+  SXL_CHECK_POINTER(queue);
+  struct sxl_cl_device *found = NULL;
+  SXL_TRY(sxl_cl_device_of(controller, &found));
+  *context = found->context;
+  *device = found->id;
+  *queue = found->queue;
+  return SXL_OK;
+}
+
+SXL_EXPORT int32_t sxl_particles_view_device(sxl_particles *particles,
+                                             const sxl_controller *controller, const char *field,
+                                             int32_t access, void **memory, int64_t *offset) {
+  SXL_CHECK_HANDLE(particles, sxl_particles_class);
+  SXL_CHECK_HANDLE(controller, sxl_controller_class);
+  SXL_CHECK_POINTER(field);
+  SXL_CHECK_POINTER(memory);
+  SXL_CHECK_POINTER(offset);
+  SXL_CHECK(access == SXL_DEVICE_READ || access == SXL_DEVICE_WRITE, SXL_ERROR_ARGUMENT,
+            "access is %d, but must be SXL_DEVICE_READ or SXL_DEVICE_WRITE", access);
+  struct sxl_cl_device *device = NULL;
+  SXL_TRY(sxl_cl_device_of(controller, &device));
+  enum sxl_field found = SXL_FIELDS;
+  SXL_TRY(sxl_field_find(field, &found));
+  SXL_TRY(sxl_particles_begin_view(particles, found, access, device->head.space));
+  *memory = particles->fields[found].handle;
+  *offset = 0;
+  return SXL_OK;
+}

@@ -1,0 +1,32 @@
+/* Stands between VkFFT and what it takes. When a call fails, VkFFT drops the cause, and forgets
+ * some of its memory and OpenCL objects. These functions act on the ledger that the thread has
+ * open. */
+#ifndef SXL_BACKENDS_OPENCL_VKFFT_RESOURCES_H
+#define SXL_BACKENDS_OPENCL_VKFFT_RESOURCES_H
+
+#include "backends/opencl/api.h"
+
+enum sxl_holding { HELD_MEMORY, HELD_BUFFER, HELD_KERNEL, HELD_PROGRAM, HELD_QUEUE };
+
+struct sxl_ledger {
+  struct sxl_ledger_entry *entries;
+  int64_t count, capacity;
+  int32_t status; /* Of the first failure since it was opened. */
+};
+
+void sxl_ledger_open(struct sxl_ledger *ledger);
+
+/* Zeroed memory, or NULL. */
+void *sxl_ledger_allocate(size_t count, size_t item_size);
+
+/* These pass on the outcome of the OpenCL function `call`. */
+cl_int sxl_ledger_note(cl_int code, const char *call);
+void *sxl_ledger_enter(enum sxl_holding kind, void *object, cl_int *code, const char *call);
+
+/* Frees or releases it, if it is still held. */
+cl_int sxl_ledger_release(void *object);
+
+/* Releases all that is still held, and the ledger's own memory. */
+void sxl_ledger_settle(void);
+
+#endif

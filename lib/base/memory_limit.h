@@ -1,0 +1,19 @@
+/* Linux grants more memory than it has, and kills the process that then fills it. So work that may
+ * be large is measured first, and refused with the size that it needs. */
+#ifndef SXL_BASE_MEMORY_LIMIT_H
+#define SXL_BASE_MEMORY_LIMIT_H
+
+#include "base/memory.h"
+
+/* The bytes that this process may fill: the host's physical memory, or any lower limit on it. */
+int64_t sxl_host_memory(void);
+
+/* `work` is a subject such as "the job". */
+static inline int32_t sxl_check_room(const char *work, double bytes, int64_t room) {
+  SXL_CHECK(bytes <= (double)room, SXL_ERROR_MEMORY,
+            "%s needs %.0f bytes of memory, but there is room for only %" PRId64, work, bytes,
+            room);
+  return SXL_OK;
+}
+
+#endif

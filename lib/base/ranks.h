@@ -1,0 +1,58 @@
+/* Work that spans processes, through the user's function that sums integers over them.
+ *
+ * Between opening and closing, all ranks take the same steps in the same order. Each step begins
+ * with a roll call of a fixed size, and nothing can fail between that and the step's own sum. So a
+ * rank may fail anywhere else: its closing answers the others' next roll call, and their step then
+ * fails with its status and message.
+ *
+ * NULL stands for a process that works alone, whose steps leave their values as they are. */
+#ifndef SXL_BASE_RANKS_H
+#define SXL_BASE_RANKS_H
+
+#include "base/error.h"
+
+#include <stdatomic.h>
+#include <stdbool.h>
+
+/* Zeroed, it is one process. */
+struct sxl_ranks {
+  int32_t rank, size;
+  sxl_sum_callback sum;
+  void *user;
+  atomic_bool open;
+  bool ended;            /* No further step may be taken in this call. */
+  int64_t *roll, *table; /* Room for a word from each rank, and for a row of maxima. */
+};
+
+enum { SXL_MOST_MAXIMA = 16 };
+
+void sxl_ranks_free(struct sxl_ranks *ranks);
+
+/* Begins a call that spans the controller's ranks. `ranks` receives NULL if it has only one. */
+int32_t sxl_ranks_open(sxl_controller *controller, struct sxl_ranks **ranks);
+
+/* Ends it, with `status`, or with the failure of another rank. */
+int32_t sxl_ranks_close(struct sxl_ranks *ranks, int32_t status);
+
+/* Tells the others of a failure before closing does, and passes `status` on. */
+int32_t sxl_ranks_share_failure(struct sxl_ranks *ranks, int32_t status);
+
+/* Adds one value to a digest of what the ranks must have in common. A digest starts as 0. */
+uint64_t sxl_digest_integer(uint64_t digest, int64_t value);
+uint64_t sxl_digest_real(uint64_t digest, double value);
+
+/* Fails on all ranks, saying that they differ in `what`, unless they give the same digest. */
+int32_t sxl_ranks_agree(struct sxl_ranks *ranks, uint64_t digest, const char *what);
+
+int32_t sxl_ranks_sum(struct sxl_ranks *ranks, int64_t *values, int64_t count);
+
+/* These leave the greatest, or the least, of each of up to SXL_MOST_MAXIMA values. */
+int32_t sxl_ranks_maximize(struct sxl_ranks *ranks, int64_t *values, int count);
+int32_t sxl_ranks_minimize(struct sxl_ranks *ranks, int64_t *values, int count);
+
+/* Joins each rank's `count` words, in the order of the ranks, into an array of `total` that the
+ * caller frees, even after a failure. `ranks` is not NULL. */
+int32_t sxl_ranks_gather(struct sxl_ranks *ranks, const void *words, int64_t count, int64_t **all,
+                         int64_t *total);
+
+#endif

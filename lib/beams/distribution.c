@@ -1,0 +1,169 @@
+/* From a source's options, and a ring's optics, to the beam that the device makes. */
+#include "beams/source.h"
+#include "optics/lattice_functions.h"
+#include "optics/optics.h"
+#include "optics/twiss.h"
+
+#include <string.h>
+
+enum { N = SXL_PHASE_SPACE };
+
+/* Three primaries in ten million lie further below the centre. */
+enum { SAFE_SIGMAS = 5 };
+
+static int32_t read_match(const sxl_table *table, struct sxl_match *match) {
+  struct sxl_twiss twiss;
+  SXL_TRY(sxl_read_twiss(table, &twiss));
+  SXL_CHECK(match->place >= 0 && match->place < twiss.rows, SXL_ERROR_ARGUMENT,
+            "there is no index %" PRId64 " in a line of %" PRId64 " elements", match->place,
+            twiss.rows - 1);
+  match->made = true;
+  match->orbit = sxl_orbit_at(&twiss, match->place);
+  match->p0c = twiss.orbit[FIELD_P0C][match->place];
+  match->normalizer = sxl_normalizer_at(&twiss, match->place);
+  return SXL_OK;
+}
+
+static int32_t solve_for_match(struct sxl_optics_order order, struct sxl_match *match,
+                               sxl_table **twiss) {
+  struct sxl_optics_request *request = &order.request;
+  request->seeks_bucket = true;
+  if (order.is_method_open) {
+    SXL_TRY(sxl_has_rf(order.line, request->turn, &request->synchrotron_motion));
+  }
+  const int32_t status = sxl_solve_optics(order.line, request, twiss, &match->well);
+  match->bunched = request->synchrotron_motion && status == SXL_OK;
+  match->lacks_bucket =
+      order.is_method_open && request->synchrotron_motion && status == SXL_ERROR_NO_SOLUTION;
+  request->synchrotron_motion = false;
+  return match->lacks_bucket ? sxl_solve_optics(order.line, request, twiss, NULL) : status;
+}
+
+int32_t sxl_find_match(const sxl_optics *optics, int64_t place, struct sxl_reference reference,
+                       struct sxl_match *match) {
+  struct sxl_optics_order order;
+  SXL_TRY(sxl_optics_describe(optics, &order));
+  struct sxl_reference own;
+  SXL_TRY(sxl_elements_get_reference(order.line, &own.p0c, &own.mass0, &own.q0));
+  SXL_CHECK(own.p0c == reference.p0c && own.mass0 == reference.mass0 && own.q0 == reference.q0,
+            SXL_ERROR_ARGUMENT,
+            "the source has p0c %.17g, mass0 %.17g and q0 %g, but the ring has %.17g, %.17g and %g",
+            reference.p0c, reference.mass0, reference.q0, own.p0c, own.mass0, own.q0);
+  sxl_table *twiss = NULL;
+  SXL_TRY(solve_for_match(order, match, &twiss));
+  match->place = place;
+  const int32_t status = read_match(twiss, match);
+  sxl_table_release(twiss);
+  return status;
+}
+
+static struct sxl_matrix stated_normalizer(const double *options) {
+  struct sxl_matrix matrix = sxl_identity();
+  for (int plane = PLANE_X; plane <= PLANE_Y; ++plane) {
+    const double *twiss = &options[SOURCE_TWISS + TWISS_VALUES * plane];
+    const double root_beta = sqrt(twiss[0]);
+    sxl_set_block(&matrix, plane, plane,
+                  (struct sxl_block){root_beta, 0.0, -twiss[1] / root_beta, 1.0 / root_beta});
+    sxl_set_block(&matrix, plane, PLANE_ZETA, (struct sxl_block){0.0, twiss[2], 0.0, twiss[3]});
+  }
+  return matrix;
+}
+
+/* With one of its two sizes, a bunch takes the other from the RF. */
+static bool is_half_sized(const double *options) {
+  return (options[SOURCE_SIGMA_ZETA] > 0.0) != (options[SOURCE_SIGMA_DELTA] > 0.0) &&
+         options[SOURCE_LENGTH] == 0.0;
+}
+
+/* `size` is that of both coordinates of the third mode. */
+static int32_t fill_bucket(const struct sxl_beam_description *beam, struct sxl_primaries *primaries,
+                           double *size) {
+  const struct sxl_match *match = &beam->match;
+  const double length = beam->options[SOURCE_SIGMA_ZETA];
+  struct sxl_bunch bunch;
+  SXL_TRY(sxl_fit_bunch(&match->well, &match->normalizer, length > 0.0 ? FIELD_ZETA : FIELD_DELTA,
+                        length > 0.0 ? length : beam->options[SOURCE_SIGMA_DELTA], &bunch));
+  primaries->pass.bucket = bunch.bucket;
+  memcpy(primaries->ratios, bunch.ratios, sizeof primaries->ratios);
+  *size = bunch.unit / fabs(match->normalizer.at[FIELD_ZETA][FIELD_ZETA]);
+  return SXL_OK;
+}
+
+/* A bunch that is matched to a bucket has an edge, but a Gaussian has none. */
+static int32_t check_energy_spread(const struct sxl_primaries_pass *pass, double sigma) {
+  const struct particle centre =
+      sxl_kinematics(pass->centre[FIELD_DELTA], pass->centre[FIELD_P0C], pass->mass0);
+  const double speed_squared = centre.beta0 * centre.beta0;
+  const double to_rest = (centre.energy - sqrt(centre.inverse_gamma0_squared)) / speed_squared;
+  SXL_CHECK(pass->bucket.left > 0.0 || sigma == 0.0 || SAFE_SIGMAS * sigma <= to_rest,
+            SXL_ERROR_ARGUMENT,
+            "sigma_delta is %g, but may be at most %.3g: the energy at rest must lie %d sigmas "
+            "below the centre",
+            sigma, to_rest / SAFE_SIGMAS, SAFE_SIGMAS);
+  return SXL_OK;
+}
+
+static int32_t fill_spans(const struct sxl_beam_description *beam, struct sxl_span *spans) {
+  for (int axis = 0; axis < 2; ++axis) {
+    const int first = SOURCE_SPANS + SPAN_VALUES * (axis + (beam->shape == SHAPE_POLAR ? 2 : 0));
+    const struct sxl_span span = {beam->options[first], beam->options[first + 1],
+                                  (int64_t)beam->options[first + 2]};
+    const char *least = sxl_source_option_name(first);
+    const char *greatest = sxl_source_option_name(first + 1);
+    SXL_CHECK(beam->shape != SHAPE_HALO || (span.least >= 0.0 && span.least <= span.greatest),
+              SXL_ERROR_ARGUMENT, "%s is %g and %s is %g, but a halo needs 0 <= %s <= %s", least,
+              span.least, greatest, span.greatest, least, greatest);
+    SXL_CHECK(beam->shape != SHAPE_PENCIL ||
+                  (span.least <= span.greatest && span.least * span.greatest >= 0.0),
+              SXL_ERROR_ARGUMENT,
+              "%s is %g and %s is %g, but a pencil needs them in order, and of one sign", least,
+              span.least, greatest, span.greatest);
+    /* The kernel takes a pencil's nearer edge first. */
+    const bool mirrored = beam->shape == SHAPE_PENCIL && span.least < 0.0;
+    spans[axis] = mirrored ? (struct sxl_span){span.greatest, span.least, 1} : span;
+  }
+  return SXL_OK;
+}
+
+int32_t sxl_describe_primaries(const struct sxl_beam_description *beam,
+                               struct sxl_primaries *primaries) {
+  const double *options = beam->options;
+  const struct sxl_match *match = &beam->match;
+  struct sxl_primaries_pass *pass = &primaries->pass;
+  const double p0c = match->made ? match->p0c : beam->reference.p0c;
+  double sizes[N] = {[FIELD_ZETA] = options[SOURCE_SIGMA_ZETA], options[SOURCE_SIGMA_DELTA]};
+  for (int field = 0; field < FIELD_ZETA; ++field) {
+    sizes[field] = sqrt(options[SOURCE_NEMITT + field / 2] * beam->reference.mass0 / p0c);
+  }
+  const bool is_bunch =
+      sizes[FIELD_ZETA] + sizes[FIELD_DELTA] > 0.0 && options[SOURCE_LENGTH] == 0.0;
+  SXL_CHECK(!match->lacks_bucket || !is_bunch, SXL_ERROR_NO_SOLUTION,
+            "the ring's RF forms no bucket for the bunch, and the optics in 6-D say why; match the "
+            "source in 4-D to do without");
+  struct sxl_matrix normalizer = match->made ? match->normalizer : stated_normalizer(options);
+  if (match->bunched && is_half_sized(options)) {
+    SXL_TRY(fill_bucket(beam, primaries, &sizes[FIELD_ZETA]));
+    sizes[FIELD_DELTA] = sizes[FIELD_ZETA];
+  } else if (match->bunched) {
+    sxl_remove_third_mode(&normalizer);
+  }
+  for (int field = 0; field < N; ++field) {
+    for (int column = 0; column < N; ++column) {
+      pass->matrix[field][column] = normalizer.at[field][column] * sizes[column];
+    }
+    pass->centre[field] = match->orbit.at[field] + options[field];
+  }
+  pass->centre[FIELD_P0C] = p0c;
+  pass->centre[FIELD_MASS_RATIO] = options[SOURCE_MASS_RATIO];
+  pass->centre[FIELD_CHARGE_RATIO] = options[SOURCE_CHARGE_RATIO];
+  pass->centre[FIELD_WEIGHT] = options[SOURCE_WEIGHT];
+  pass->mass0 = beam->reference.mass0;
+  primaries->q0 = beam->reference.q0;
+  pass->length = options[SOURCE_LENGTH];
+  pass->position.element = (int64_t)options[SOURCE_PLACE];
+  pass->variant = (int64_t)options[SOURCE_VARIANT];
+  pass->seed = (int64_t)options[SOURCE_SEED];
+  pass->shape = beam->shape;
+  SXL_TRY(check_energy_spread(pass, options[SOURCE_SIGMA_DELTA]));
+  return fill_spans(beam, pass->spans);
+}

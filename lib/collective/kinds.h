@@ -1,0 +1,44 @@
+/* Collective elements: what each kind does when a set's particles meet just behind it. */
+#ifndef SXL_COLLECTIVE_KINDS_H
+#define SXL_COLLECTIVE_KINDS_H
+
+#include "tracking/barriers/barrier.h"
+
+/* A job keeps one workspace for each kind, which all its elements and sets share. It starts
+ * zeroed, and no result may depend on what earlier meetings left in it. */
+struct sxl_collective_kind {
+  size_t workspace_bytes;
+
+  /* Does what may fail, if it can, before a track call moves any particle. It may be NULL. */
+  int32_t (*prepare)(sxl_job *job, const struct sxl_collective *element, void *workspace);
+
+  /* Kicks the particles, of which at least one is alive, and updates its part of the report. */
+  int32_t (*act)(const struct sxl_meeting *meeting, const struct sxl_survey *survey,
+                 const struct sxl_collective *element, void *workspace, struct sxl_report *report);
+
+  /* Frees what the workspace holds. */
+  void (*release)(void *workspace);
+
+  /* The names of the report's values, as far as it has any. */
+  const char *integers[SXL_REPORT_VALUES], *reals[SXL_REPORT_VALUES];
+};
+
+#define SXL_DECLARE_COLLECTIVE(kind, name) \
+  extern const struct sxl_collective_kind sxl_##name##_kind;
+SXL_COLLECTIVES(SXL_DECLARE_COLLECTIVE)
+
+extern const struct sxl_collective_kind *const sxl_collective_kinds[COLLECTIVE_KINDS];
+
+int32_t sxl_prepare_collectives(sxl_job *job);
+int32_t sxl_run_collective(const struct sxl_meeting *meeting, const struct sxl_record *record);
+void sxl_release_collectives(sxl_job *job);
+
+/* The change of px, for the reference species, for each V/m of the beam's transverse electric field
+ * in the laboratory. The magnetic force leaves 1 / gamma0^2 of the electric one. */
+static inline double sxl_kick_per_field(const struct sxl_meeting *meeting,
+                                        const struct sxl_survey *survey, double length) {
+  return meeting->beam->particles->q0 * length /
+         (survey->p0c * survey->beta0 * survey->gamma0 * survey->gamma0);
+}
+
+#endif

@@ -1,0 +1,158 @@
+/* The element SpaceCharge3D: deposit, solve and kick, with the grid never leaving the device. */
+#include "base/memory.h"
+#include "collective/kinds.h"
+#include "collective/pic_grid.h"
+#include "electrostatics/solver.h"
+#include "kernels/collective/pic.h"
+#include "tracking/job/footprint.h"
+
+#include <string.h>
+
+enum { INSTRUCTIONS_PER_PARTICLE = 200 };
+enum { REPORT_OUTSIDE, REPORT_TOTAL_OUTSIDE };
+
+/* Elements with the same numbers of nodes share a solver. */
+struct workspace {
+  struct sxl_mirror deposit;
+  struct sxl_solver *solvers;
+  int64_t count, capacity;
+  int64_t build, sets; /* Of the job, when the solvers were last reviewed. */
+};
+
+static void release(void *pointer) {
+  struct workspace *workspace = pointer;
+  for (int64_t i = 0; i < workspace->count; ++i) {
+    sxl_solver_close(&workspace->solvers[i]);
+  }
+  free(workspace->solvers);
+  sxl_mirror_free(&workspace->deposit);
+}
+
+static bool serves(const struct sxl_solver *solver, const struct sxl_collective *element) {
+  const struct sxl_mesh *mesh = &solver->convolution.mesh;
+  return element->kind == COLLECTIVE_PIC && element->pic.axes == mesh->axes &&
+         memcmp(element->pic.nodes, mesh->nodes, sizeof mesh->nodes) == 0;
+}
+
+static bool have_same_cells(const struct sxl_pic *a, const struct sxl_pic *b) {
+  return !sxl_follows_beam(a) && a->spacing[0] == b->spacing[0] && a->spacing[1] == b->spacing[1] &&
+         a->spacing[2] == b->spacing[2] && a->gamma0 == b->gamma0;
+}
+
+/* How many different cells the line asks of a solver. */
+static int64_t count_cells(const struct sxl_solver *solver, const struct sxl_code *code) {
+  int64_t count = 0;
+  for (int64_t i = 0; i < code->monitor_count; ++i) {
+    const struct sxl_collective *element = &code->monitors[i].sampling.collective;
+    bool is_new = serves(solver, element);
+    for (int64_t j = 0; is_new && j < i; ++j) {
+      const struct sxl_collective *earlier = &code->monitors[j].sampling.collective;
+      is_new = !serves(solver, earlier) || !have_same_cells(&earlier->pic, &element->pic);
+    }
+    count += is_new;
+  }
+  return count;
+}
+
+/* Closes the solvers that have no use left. The others keep one turn's Green functions, so that a
+ * ramp of the energy does not pile up stale ones. */
+static void review(struct workspace *workspace, const sxl_job *job) {
+  int64_t kept = 0;
+  for (int64_t i = 0; i < workspace->count; ++i) {
+    struct sxl_solver *solver = &workspace->solvers[i];
+    solver->most_greens = count_cells(solver, &job->code) * job->beam_count;
+    if (solver->most_greens > 0) {
+      workspace->solvers[kept++] = *solver;
+    } else {
+      sxl_solver_close(solver);
+    }
+  }
+  workspace->count = kept;
+  workspace->build = job->code.build;
+  workspace->sets = job->beam_count;
+}
+
+static int32_t find_solver(sxl_job *job, const struct sxl_collective *element,
+                           struct workspace *workspace, struct sxl_solver **solver) {
+  for (int64_t i = 0; i < workspace->count; ++i) {
+    *solver = &workspace->solvers[i];
+    if (serves(*solver, element)) {
+      return SXL_OK;
+    }
+  }
+  SXL_RESERVE(workspace->solvers, workspace->capacity, workspace->count + 1);
+  *solver = &workspace->solvers[workspace->count];
+  **solver = (struct sxl_solver){0};
+  const struct sxl_mesh mesh = sxl_mesh_for(element->pic.nodes, element->pic.axes);
+  const int32_t status = sxl_solver_open(*solver, job->device, job->engine, &mesh);
+  if (status != SXL_OK) {
+    sxl_solver_close(*solver);
+    return status;
+  }
+  (*solver)->most_greens = count_cells(*solver, &job->code) * job->beam_count;
+  ++workspace->count;
+  return SXL_OK;
+}
+
+static int32_t prepare(sxl_job *job, const struct sxl_collective *element, void *pointer) {
+  struct workspace *workspace = pointer;
+  if (workspace->build != job->code.build || workspace->sets != job->beam_count) {
+    review(workspace, job);
+  }
+  struct sxl_solver *solver = NULL;
+  SXL_TRY(find_solver(job, element, workspace, &solver));
+  int64_t bytes = 0;
+  for (int64_t i = 0; i < workspace->count; ++i) {
+    bytes += sxl_solver_bytes(&workspace->solvers[i]);
+  }
+  return sxl_check_footprint(job, bytes);
+}
+
+static int32_t act(const struct sxl_meeting *meeting, const struct sxl_survey *survey,
+                   const struct sxl_collective *element, void *pointer, struct sxl_report *report) {
+  struct sxl_pic laid = element->pic;
+  SXL_TRY(sxl_lay_grid(meeting, survey, &laid));
+  const struct sxl_pic *pic = &laid;
+  struct workspace *workspace = pointer;
+  struct sxl_solver *solver = NULL;
+  SXL_TRY(find_solver(meeting->job, element, workspace, &solver));
+  const double strength = sxl_kick_per_field(meeting, survey, element->length);
+  struct sxl_pic_pass settings = {
+      .mesh = solver->convolution.mesh,
+      .charge_scale = survey->charge_scale,
+      .kick_per_field = {strength, strength, pic->kicks_delta ? strength : 0.0}};
+  struct sxl_charge_grid source = {.charges = &workspace->deposit,
+                                   .integers = true,
+                                   .unit = meeting->beam->particles->q0 / survey->charge_scale,
+                                   .gamma = pic->gamma0 > 0.0 ? pic->gamma0 : survey->gamma0,
+                                   .wraps = pic->wraps};
+  settings.mesh.wraps = pic->wraps;
+  for (int axis = 0; axis < 3; ++axis) {
+    settings.low[axis] = pic->low[axis];
+    settings.high[axis] = pic->high[axis];
+    settings.inverse_spacing[axis] = 1.0 / pic->spacing[axis];
+    source.spacing[axis] = pic->spacing[axis];
+  }
+  struct sxl_pass pass = {
+      .kind = SXL_PASS_PIC, SXL_SETTINGS(settings), .cost = INSTRUCTIONS_PER_PARTICLE};
+  SXL_TRY(sxl_meeting_deposit(meeting, &pass, &settings.stretch, volume_of(pic->nodes),
+                              &workspace->deposit));
+  SXL_TRY(sxl_solver_solve(solver, &source));
+
+  settings.kicks = 1;
+  settings.stretch.sums = PIC_SUMS;
+  pass.arrays[PIC_NODES] = &solver->nodes;
+  int64_t sums[PIC_SUMS];
+  SXL_TRY(sxl_meeting_kick(meeting, &pass, &settings.stretch, sums));
+  report->integers[REPORT_OUTSIDE] = sums[PIC_OUTSIDE];
+  report->integers[REPORT_TOTAL_OUTSIDE] += sums[PIC_OUTSIDE];
+  return SXL_OK;
+}
+
+const struct sxl_collective_kind sxl_pic_kind = {
+    sizeof(struct workspace),
+    prepare,
+    act,
+    release,
+    {[REPORT_OUTSIDE] = "outside", [REPORT_TOTAL_OUTSIDE] = "total_outside"},
+    {NULL}};

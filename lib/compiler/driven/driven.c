@@ -1,0 +1,226 @@
+#include "compiler/driven/driven.h"
+
+#include "base/memory.h"
+#include "compiler/elements/discretisation.h"
+#include "compiler/elements/lowering.h"
+
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+/* Lowering drops what is zero. So a driven zero is lowered as TINY, and an operand that this leaves
+ * below NEGLIGIBLE is zero again. */
+#define TINY 0x1p-300
+#define NEGLIGIBLE 0x1p-230
+
+/* Values to try a place at. They have both signs and are far apart, so that no curve passes for a
+ * straight line. At the first, which is a power of two, operand / value is exact. */
+static const double trials[] = {0.5, -7.310585786300049, 3.1622776601683795e-4};
+enum { TRIALS = sizeof trials / sizeof *trials };
+
+void sxl_tape_free(struct sxl_tape *tape) {
+  free(tape->operands.values);
+  free(tape->shape.values);
+}
+
+void sxl_driven_free(struct sxl_driven *driven) {
+  free(driven->channels);
+  sxl_tape_free(&driven->typical);
+  free(driven->sources);
+}
+
+/* The greatest size of a Drive's signal, with six deviations of its noise. */
+static double peak_of(const struct sxl_element *drive) {
+  const struct sxl_array table = sxl_array(drive, ATTR_DRIVE_VALUES);
+  const struct sxl_array amplitudes = sxl_array(drive, ATTR_DRIVE_AMPLITUDES);
+  double peak = 0.0;
+  for (int64_t i = 0; i < table.count; ++i) {
+    peak = fmax(peak, fabs(table.values[i]));
+  }
+  for (int64_t i = 0; i < amplitudes.count; ++i) {
+    peak += fabs(amplitudes.values[i]);
+  }
+  return peak + 6.0 * sxl_number(drive, ATTR_DRIVE_NOISE);
+}
+
+static void set_peak_values(const struct sxl_drives *drives) {
+  for (int64_t i = 0; i < drives->channel_count; ++i) {
+    *drives->channels[i].value = drives->rests[i];
+  }
+  for (int64_t i = 0; i < drives->tap_count;) {
+    const struct sxl_element *drive = drives->taps[i].drive;
+    const double peak = peak_of(drive);
+    const int mode = sxl_choice(drive, ATTR_DRIVE_MODE);
+    for (; i < drives->tap_count && drives->taps[i].drive == drive; ++i) {
+      double *value = drives->channels[drives->taps[i].channel].value;
+      const double term = copysign(drives->taps[i].weight * peak, *value);
+      *value = mode == DRIVE_SET ? term : *value + (mode == DRIVE_ADD ? term : fabs(*value) * term);
+    }
+  }
+}
+
+/* The ops must be the same on every turn, so a magnet gets the kicks that it needs at its peak. */
+static int32_t fix_kicks(const struct sxl_drives *drives) {
+  set_peak_values(drives);
+  for (int64_t i = 0; i < drives->channel_count; ++i) {
+    struct sxl_channel *channel = &drives->channels[i];
+    struct sxl_element *magnet = channel->element;
+    if (sxl_chooses_kicks(magnet)) {
+      const bool radiates = sxl_number(magnet, ATTR_RADIATION_FLAG) != RADIATION_NONE;
+      SXL_TRY(sxl_fix_discretisation(magnet, radiates ? SAMPLED_BY_US : SAMPLED_BY_NOBODY));
+    }
+    channel->value = sxl_element_storage(magnet, channel->id) + channel->entry;
+  }
+  return SXL_OK;
+}
+
+int32_t sxl_set_typical_values(const struct sxl_drives *drives) {
+  SXL_TRY(fix_kicks(drives));
+  double *values = NULL;
+  SXL_NEW(values, drives->channel_count);
+  const int32_t status = sxl_drives_evaluate(drives, 0, values);
+  for (int64_t i = 0; status == SXL_OK && i < drives->channel_count; ++i) {
+    const struct sxl_channel *channel = &drives->channels[i];
+    const double first = values[i];
+    const double offset = (first != 0.0 ? first : 1.0) / (1414.2135623730951 + (double)i);
+    *channel->value = sxl_channel_allows(channel, first + offset) ? first + offset : first - offset;
+  }
+  free(values);
+  return status;
+}
+
+static int32_t record(const struct sxl_driven *driven, struct sxl_tape *tape) {
+  struct sxl_emitter out = driven->surroundings;
+  out.tape = tape;
+  tape->operands.count = tape->shape.count = 0;
+  sxl_begin_step(&out);
+  SXL_TRY(sxl_lower(&out, driven->element));
+  sxl_end_step(&out);
+  return out.status;
+}
+
+static void swap_values(const struct sxl_driven *driven, const struct sxl_drives *drives,
+                        double *values) {
+  for (int64_t i = 0; i < driven->channel_count; ++i) {
+    double *held = drives->channels[driven->channels[i]].value;
+    const double other = *held;
+    *held = values[i];
+    values[i] = other;
+  }
+}
+
+/* Lowers with other values, one for each of the place's channels. */
+static int32_t record_with(const struct sxl_driven *driven, const struct sxl_drives *drives,
+                           struct sxl_tape *tape, double *values) {
+  swap_values(driven, drives, values);
+  const int32_t status = record(driven, tape);
+  swap_values(driven, drives, values);
+  return status;
+}
+
+static bool has_typical_shape(const struct sxl_driven *driven, const struct sxl_tape *tape) {
+  const struct sxl_numbers *shape = &driven->typical.shape;
+  bool same = tape->shape.count == shape->count;
+  for (int64_t i = 0; same && i < shape->count; ++i) {
+    same = tape->shape.values[i] == shape->values[i];
+  }
+  return same;
+}
+
+static int32_t check_shape(const struct sxl_driven *driven, const struct sxl_tape *tape) {
+  return has_typical_shape(driven, tape)
+             ? SXL_OK
+             : sxl_element_blame(driven->element,
+                                 SXL_FAIL(SXL_ERROR_UNSUPPORTED,
+                                          "a Drive changes its length, its time of flight or its "
+                                          "number of kicks, which must be the same on every turn"));
+}
+
+static bool is_multiple(double operand, double gain, double value) {
+  return fabs(operand - gain * value) <= 4.0 * DBL_EPSILON * fabs(operand);
+}
+
+/* From the first trial, takes an operand for constant or for a multiple of one channel. */
+static bool guess_source(const struct sxl_driven *driven, const struct sxl_drives *drives,
+                         const double *values, double operand, int64_t index) {
+  const double typical = driven->typical.operands.values[index];
+  driven->sources[index] = (struct sxl_dependence){SXL_NONE, 0.0};
+  for (int64_t i = 0; operand != typical && i < driven->channel_count; ++i) {
+    const int64_t channel = driven->channels[i];
+    if (is_multiple(typical, operand / values[i], *drives->channels[channel].value)) {
+      driven->sources[index] = (struct sxl_dependence){channel, operand / values[i]};
+      return true;
+    }
+  }
+  return operand == typical;
+}
+
+static bool confirm_source(const struct sxl_driven *driven, const double *values, double operand,
+                           int64_t index) {
+  const struct sxl_dependence source = driven->sources[index];
+  for (int64_t i = 0; i < driven->channel_count; ++i) {
+    if (driven->channels[i] == source.slot) {
+      return is_multiple(operand, source.gain, values[i]);
+    }
+  }
+  return operand == driven->typical.operands.values[index];
+}
+
+/* Clears `fits` unless the trial agrees with the sources. */
+static int32_t run_trial(const struct sxl_driven *driven, const struct sxl_drives *drives,
+                         struct sxl_tape *scratch, int trial, bool *fits) {
+  double values[SXL_MOST_CHANNELS];
+  for (int64_t i = 0; i < driven->channel_count; ++i) {
+    /* No two channels keep their ratio from one trial to the next. */
+    values[i] = trials[trial] / (1.0 + 0.37 * (double)i * trial);
+    *fits &= sxl_channel_allows(&drives->channels[driven->channels[i]], values[i]);
+  }
+  const int32_t status = *fits ? record_with(driven, drives, scratch, values) : SXL_OK;
+  *fits = *fits && status == SXL_OK && has_typical_shape(driven, scratch);
+  for (int64_t i = 0; *fits && i < scratch->operands.count; ++i) {
+    const double operand = scratch->operands.values[i];
+    *fits = trial == 0 ? guess_source(driven, drives, values, operand, i)
+                       : confirm_source(driven, values, operand, i);
+  }
+  return status == SXL_ERROR_MEMORY ? status : SXL_OK;
+}
+
+int32_t sxl_driven_study(struct sxl_driven *driven, const struct sxl_drives *drives,
+                         struct sxl_tape *scratch, int64_t *slots) {
+  SXL_TRY(record(driven, &driven->typical));
+  SXL_NEW(driven->sources, driven->typical.operands.count);
+  bool fits = true;
+  for (int trial = 0; fits && trial < TRIALS; ++trial) {
+    SXL_TRY(run_trial(driven, drives, scratch, trial, &fits));
+  }
+  driven->lowered_each_turn = !fits;
+  for (int64_t i = 0; !fits && i < driven->typical.operands.count; ++i) {
+    driven->sources[i] = (struct sxl_dependence){(*slots)++, 1.0};
+  }
+  return SXL_OK;
+}
+
+int32_t sxl_driven_fill(const struct sxl_driven *driven, const struct sxl_drives *drives,
+                        struct sxl_tape *scratch, double *frame) {
+  double values[SXL_MOST_CHANNELS];
+  double least = 0.0;
+  for (int64_t i = 0; i < driven->channel_count; ++i) {
+    const double value = frame[driven->channels[i]];
+    values[i] = value != 0.0 ? value : TINY;
+    least = value != 0.0 ? least : NEGLIGIBLE;
+  }
+  SXL_TRY(record_with(driven, drives, scratch, values));
+  if (!has_typical_shape(driven, scratch)) {
+    /* Two terms may have cancelled exactly. A change of the size of rounding parts them. */
+    for (int64_t i = 0; i < driven->channel_count; ++i) {
+      values[i] *= 1.0 + (i % 2 == 0 ? 2.0 : -2.0) * DBL_EPSILON;
+    }
+    SXL_TRY(record_with(driven, drives, scratch, values));
+    SXL_TRY(check_shape(driven, scratch));
+  }
+  for (int64_t i = 0; i < scratch->operands.count; ++i) {
+    const double operand = scratch->operands.values[i];
+    frame[driven->sources[i].slot] = fabs(operand) < least ? 0.0 : operand;
+  }
+  return SXL_OK;
+}

@@ -1,0 +1,207 @@
+#include "compiler/driven/schedule.h"
+
+#include "base/memory.h"
+#include "compiler/elements/lowering.h"
+#include "compiler/extent.h"
+#include "lattice/parents.h"
+
+#include <string.h>
+
+/* A launch's frames stay in a CPU's cache, and are quick to make even if few of them are read. */
+enum { WORDS_PER_LAUNCH = 1 << 19, TURNS_PER_LAUNCH = 1 << 14 };
+
+enum { PROGRAM_P0C, PROGRAM_ZETA_SHIFT, PROGRAM_SLOTS };
+
+void sxl_schedule_free(struct sxl_schedule *schedule) {
+  for (int64_t i = 0; i < schedule->count; ++i) {
+    sxl_driven_free(&schedule->items[i]);
+  }
+  free(schedule->items);
+  free(schedule->item_at);
+  sxl_tape_free(&schedule->scratch);
+  sxl_drives_free(&schedule->drives);
+  sxl_energy_program_free(&schedule->program);
+  sxl_mirror_free(&schedule->frames);
+  *schedule = (struct sxl_schedule){0};
+}
+
+static int32_t add_channels(struct sxl_driven *driven, const struct sxl_drives *drives,
+                            const struct sxl_element *element) {
+  for (int64_t channel = drives->first_channel[element->number]; channel != SXL_NO_CHANNEL;
+       channel = drives->channels[channel].next) {
+    SXL_CHECK(driven->channel_count < SXL_MOST_CHANNELS, SXL_ERROR_UNSUPPORTED,
+              "more than %d numbers of '%s' are driven", SXL_MOST_CHANNELS, element->name);
+    SXL_RESERVE(driven->channels, driven->channel_capacity, driven->channel_count + 1);
+    driven->channels[driven->channel_count++] = channel;
+  }
+  return SXL_OK;
+}
+
+static int32_t add_place(struct sxl_schedule *schedule, struct sxl_layout layout,
+                         const struct sxl_emitter *out, int64_t place) {
+  struct sxl_drives *drives = &schedule->drives;
+  const struct sxl_element *own = sxl_resolve(layout.elements->places[place]);
+  const struct sxl_element *parent = own->type->traits & SLICE ? sxl_parent(own) : NULL;
+  if (drives->first_channel[own->number] == SXL_NO_CHANNEL &&
+      (parent == NULL || drives->first_channel[parent->number] == SXL_NO_CHANNEL)) {
+    return SXL_OK;
+  }
+  struct sxl_element *shadow = NULL;
+  SXL_TRY(sxl_shadow(&drives->shadows, layout.elements, own, &shadow));
+  SXL_RESERVE(schedule->items, schedule->capacity, schedule->count + 1);
+  struct sxl_driven *driven = &schedule->items[schedule->count++];
+  *driven = (struct sxl_driven){.element = shadow, .surroundings = *out};
+  schedule->item_at[place] = (int32_t)schedule->count;
+  layout.elements = &schedule->settings;
+  sxl_enter_place(&driven->surroundings, layout, place);
+  SXL_TRY(add_channels(driven, drives, own));
+  SXL_TRY(parent != NULL ? add_channels(driven, drives, parent) : SXL_OK);
+  SXL_TRY(sxl_driven_study(driven, drives, &schedule->scratch, &schedule->slots));
+  schedule->lowered_each_turn += driven->lowered_each_turn;
+  return SXL_OK;
+}
+
+static int64_t bytes_of(const struct sxl_driven *driven) {
+  const struct sxl_tape *tape = &driven->typical;
+  const int64_t words = driven->channel_capacity + tape->operands.capacity + tape->shape.capacity;
+  return (int64_t)sizeof *driven + words * (int64_t)sizeof(double) +
+         tape->operands.count * (int64_t)sizeof *driven->sources;
+}
+
+static int32_t add_places(struct sxl_schedule *schedule, struct sxl_layout layout,
+                          const struct sxl_emitter *out) {
+  /* Other threads may be at the buffer's reference count and its mutex, which come first. */
+  const size_t head = offsetof(sxl_elements, defined);
+  memcpy((char *)&schedule->settings + head, (const char *)layout.elements + head,
+         sizeof schedule->settings - head);
+  SXL_TRY(sxl_set_typical_values(&schedule->drives));
+  SXL_NEW(schedule->item_at, layout.elements->count);
+  int64_t bytes = 0;
+  for (int64_t place = 0; place < layout.elements->count; ++place) {
+    SXL_TRY(add_place(schedule, layout, out, place));
+    bytes += schedule->item_at[place] > 0 ? bytes_of(&schedule->items[schedule->count - 1]) : 0;
+    SXL_TRY(sxl_check_stream_bytes(bytes));
+  }
+  /* The typical values are not those of turn 0, so this finds most of what cannot be driven. */
+  return sxl_schedule_cover(schedule, 0, 1);
+}
+
+static bool drives_reference(const struct sxl_drives *drives) {
+  bool found = false;
+  for (int64_t i = 0; i < drives->channel_count; ++i) {
+    const enum sxl_attribute_id id = drives->channels[i].id;
+    found |= id == ATTR_P0C || id == ATTR_DELTA_P0C || id == ATTR_ENERGY_REF_INCREMENT;
+  }
+  return found;
+}
+
+/* Those clocks take every turn to be as long as the present one. */
+static int32_t refuse_absolute_time(const struct sxl_element *element) {
+  element = sxl_resolve(element);
+  const struct sxl_element *parent = element->type->traits & SLICE ? sxl_parent(element) : NULL;
+  element = parent != NULL ? parent : element;
+  SXL_CHECK(
+      sxl_number(element, ATTR_ABSOLUTE_TIME) == 0.0, SXL_ERROR_UNSUPPORTED,
+      "element '%s' (%s): absolute_time is not supported under an energy program or a driven ramp",
+      element->name, element->type->name);
+  return SXL_OK;
+}
+
+int32_t sxl_schedule_build(struct sxl_schedule *schedule, struct sxl_layout layout,
+                           const struct sxl_emitter *out) {
+  const sxl_elements *elements = layout.elements;
+  SXL_TRY(sxl_mirror_reserve(&schedule->frames, 0, sizeof(double)));
+  SXL_TRY(sxl_drives_collect(&schedule->drives, elements));
+  schedule->slots = schedule->drives.channel_count;
+  schedule->circumference = layout.positions[elements->count];
+  schedule->ramps = elements->program.count > 0 || drives_reference(&schedule->drives);
+  if (elements->program.count > 0) {
+    SXL_TRY(sxl_energy_program_copy(&elements->program, &schedule->program));
+    schedule->slots += PROGRAM_SLOTS;
+  }
+  return schedule->drives.channel_count > 0 ? add_places(schedule, layout, out) : SXL_OK;
+}
+
+int32_t sxl_schedule_lower(const struct sxl_schedule *schedule, const sxl_elements *elements,
+                           struct sxl_emitter *out) {
+  const int64_t program = schedule->drives.channel_count;
+  const int64_t place = out->place;
+  SXL_TRY(schedule->ramps ? refuse_absolute_time(elements->places[place]) : SXL_OK);
+  if (schedule->program.count > 0 && place == 0) {
+    out->sources = (const struct sxl_dependence[]){
+        {SXL_NONE, 0.0}, {program + PROGRAM_P0C, 1.0}, {SXL_NONE, 0.0}};
+    sxl_emit_canonical(out, OP_REFERENCE, OPERANDS(0.0, 0.0, 0.0));
+    out->sources = NULL;
+  }
+  const struct sxl_element *element = elements->places[place];
+  if (schedule->item_at != NULL && schedule->item_at[place] > 0) {
+    const struct sxl_driven *driven = &schedule->items[schedule->item_at[place] - 1];
+    element = driven->element;
+    out->sources = driven->sources;
+  }
+  const int32_t status = sxl_lower(out, element);
+  out->sources = NULL;
+  if (schedule->program.count > 0 && place == elements->count - 1) {
+    /* The clock is set in the last element's step, which its secondaries would miss. */
+    SXL_CHECK(sxl_most_secondaries(element) == 0, SXL_ERROR_UNSUPPORTED,
+              "element '%s' (%s) makes secondaries, so under an energy program it cannot be the "
+              "last; append a Marker",
+              element->name, element->type->name);
+    out->sources = &(const struct sxl_dependence){program + PROGRAM_ZETA_SHIFT, 1.0};
+    sxl_emit_canonical(out, OP_ADVANCE, OPERANDS(0.0));
+    out->sources = NULL;
+  }
+  return status;
+}
+
+int64_t sxl_schedule_span(int64_t slots) {
+  const int64_t fitting = 1 + WORDS_PER_LAUNCH / slots;
+  return fitting < TURNS_PER_LAUNCH ? fitting : TURNS_PER_LAUNCH;
+}
+
+int32_t sxl_schedule_check_turn(const struct sxl_schedule *schedule, int64_t turn) {
+  return schedule->program.count > 0
+             ? sxl_energy_program_check(&schedule->program, schedule->circumference, turn)
+             : SXL_OK;
+}
+
+static int32_t fill_frame(struct sxl_schedule *schedule, int64_t turn, double *frame) {
+  SXL_TRY(sxl_drives_evaluate(&schedule->drives, turn, frame));
+  double *program = frame + schedule->drives.channel_count;
+  if (schedule->program.count > 0) {
+    SXL_TRY(sxl_energy_program_on(&schedule->program, schedule->circumference, turn,
+                                  &program[PROGRAM_P0C], &program[PROGRAM_ZETA_SHIFT]));
+  }
+  int64_t left = schedule->lowered_each_turn;
+  for (const struct sxl_driven *driven = schedule->items; left > 0; ++driven) {
+    if (driven->lowered_each_turn) {
+      const int32_t status = sxl_driven_fill(driven, &schedule->drives, &schedule->scratch, frame);
+      if (status != SXL_OK) {
+        sxl_error_prefix("on turn %" PRId64 ": ", turn);
+        return status;
+      }
+      --left;
+    }
+  }
+  return SXL_OK;
+}
+
+int32_t sxl_schedule_cover(struct sxl_schedule *schedule, int64_t first, int64_t end) {
+  if (first >= schedule->first_turn && end <= schedule->end_turn) {
+    return SXL_OK;
+  }
+  const int64_t words = (end - first) * schedule->slots;
+  /* A mirror is copied whole, so short launches must not inherit the room of a long one. */
+  if (schedule->frames.bytes / sizeof(double) > (size_t)(4 * words + 4096)) {
+    sxl_mirror_free(&schedule->frames);
+  }
+  schedule->first_turn = schedule->end_turn = first;
+  SXL_TRY(sxl_mirror_reserve(&schedule->frames, words, sizeof(double)));
+  double *frame = schedule->frames.host;
+  for (int64_t turn = first; turn < end; ++turn, frame += schedule->slots) {
+    SXL_TRY(fill_frame(schedule, turn, frame));
+  }
+  sxl_mirror_wrote(&schedule->frames, NULL);
+  schedule->end_turn = end;
+  return SXL_OK;
+}

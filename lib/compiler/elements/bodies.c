@@ -1,0 +1,186 @@
+/* The body of a magnet. Its model says which part of the Hamiltonian the flow solves, and the
+ * kicks take the rest. The models are Xsuite's. */
+#include "compiler/elements/body.h"
+#include "compiler/elements/discretisation.h"
+#include "compiler/elements/edges.h"
+#include "compiler/elements/frames.h"
+#include "compiler/elements/integrators.h"
+#include "compiler/elements/magnet.h"
+#include "compiler/elements/parts.h"
+#include "compiler/elements/radiation.h"
+#include "lattice/elements.h"
+#include "lattice/geometry.h"
+
+void sxl_split_body(struct sxl_body *body, const struct sxl_element *element,
+                    enum sxl_body_model model, double weight, double taper) {
+  const double h = sxl_frame_curvature(element);
+  body->model = model;
+  body->length = weight * sxl_field_length(element);
+  body->ks = sxl_number(element, ATTR_KS);
+  body->x0 = sxl_number(element, ATTR_X0);
+  body->y0 = sxl_number(element, ATTR_Y0);
+  const bool matrix = model == MODEL_MAT_KICK_MAT || model == MODEL_MAT_KICK_MAT_EXACT;
+  const bool solves_dipole = matrix || model == MODEL_BEND_KICK_BEND;
+  const bool nests_dipole = sxl_nests_dipole(model);
+  const bool turns_frame = solves_dipole || nests_dipole || model == MODEL_ROT_LOW_ORDER;
+  struct sxl_named_strengths named = sxl_named_strengths(element, taper);
+
+  struct sxl_strengths *strengths = &body->strengths;
+  strengths->terms = 0;
+  sxl_add_strengths(strengths, sxl_array(element, ATTR_KNL), sxl_array(element, ATTR_KSL),
+                    taper * weight);
+  sxl_add_strengths(strengths, sxl_array(element, ATTR_KNL_REL), sxl_array(element, ATTR_KSL_REL),
+                    taper * weight * sxl_main_strength(element));
+
+  const double hxl = weight * sxl_number(element, ATTR_HXL);
+  const double curvature = h + (body->length != 0.0 ? hxl / body->length : 0.0);
+  const double k0l =
+      (solves_dipole ? 0.0 : named.normal[0] * body->length) + sxl_normal(strengths, 0);
+  const double k1l = named.normal[1] * body->length + sxl_normal(strengths, 1);
+  body->curving = (struct sxl_curving){hxl + (turns_frame ? 0.0 : h * body->length),
+                                       curvature * k0l, curvature * k1l};
+
+  body->h = turns_frame ? h : 0.0;
+  body->k0 = solves_dipole || nests_dipole ? named.normal[0] : 0.0;
+  body->k1 = matrix ? named.normal[1] : 0.0;
+  named.normal[0] -= body->k0;
+  named.normal[1] -= body->k1;
+  sxl_add_strengths(strengths, (struct sxl_array){named.normal, SXL_NAMED_ORDERS},
+                    (struct sxl_array){named.skew, SXL_NAMED_ORDERS}, body->length);
+}
+
+/* Polar drifts with the dipole kick between them, weighted as one step of `scheme`. */
+static void emit_polar_step(struct sxl_emitter *out, const struct sxl_body *body, double length,
+                            struct sxl_step_weights scheme) {
+  double operands[POLAR_STAGES + SXL_STAGE_OPERANDS * (SXL_MOST_STEP_KICKS + 1)];
+  int count = POLAR_STAGES;
+  /* In fractions of the step: by how much the frame leads the kicks, and how far those have come.
+   */
+  double lead = 0.0;
+  double kicked = 0.0;
+  double most_lead = 0.0;
+  double most_kicked = 0.0;
+  for (int stage = 0; stage <= scheme.kicks; ++stage) {
+    const struct sxl_arc arc = sxl_arc_of(scheme.flow[stage] * length, body->h);
+    operands[count++] = arc.angle.cos;
+    operands[count++] = arc.angle.sin;
+    operands[count++] = arc.advance;
+    operands[count++] = arc.sagitta;
+    const double kick = stage < scheme.kicks ? scheme.kick[stage] : 0.0;
+    operands[count++] = kick * length * body->k0;
+
+    lead += scheme.flow[stage];
+    most_lead = fmax(most_lead, fmax(fabs(lead), fabs(lead - kick)));
+    lead -= kick;
+    kicked += kick;
+    most_kicked = fmax(most_kicked, fabs(kicked));
+  }
+  operands[POLAR_SWING] = most_lead * fabs(length * body->h);
+  operands[POLAR_ANGLE] = most_kicked * length * body->h;
+  operands[POLAR_KICK] = most_kicked * length * body->k0;
+  sxl_emit_body(out, OP_POLAR_DRIFTS, scheme.kicks + 1, length,
+                (struct sxl_operands){operands, count});
+}
+
+/* The op needs the particle to head towards the new plane, so it takes at most a radian. */
+void sxl_emit_sector(struct sxl_emitter *out, double length, double h, double k0) {
+  const int pieces = 1 + (int)fmin(fabs(h * length), 1e6);
+  const struct sxl_arc arc = sxl_arc_of(length / pieces, h);
+  for (int piece = 0; piece < pieces; ++piece) {
+    sxl_emit_body(out, OP_SECTOR, 0, length / pieces,
+                  OPERANDS(arc.angle.cos, arc.angle.sin, arc.advance, arc.sagitta, k0));
+  }
+}
+
+static void flow(struct sxl_emitter *out, const void *context, double length) {
+  const struct sxl_body *body = context;
+  const bool matrix = body->model == MODEL_MAT_KICK_MAT || body->model == MODEL_MAT_KICK_MAT_EXACT;
+  if (body->h == 0.0 && body->k0 == 0.0 && body->k1 == 0.0 && body->ks == 0.0) {
+    sxl_emit_drift(out, matrix || body->model == MODEL_EXPANDED_DRIFTS ? OP_DRIFT : OP_EXACT_DRIFT,
+                   length);
+  } else if (matrix) {
+    sxl_emit_body(out, OP_MATRIX, 0, length, OPERANDS(body->k0, body->k1, body->h));
+  } else if (body->model == MODEL_SOLENOID) {
+    sxl_emit_shift(out, body->x0, body->y0);
+    sxl_emit_body(out, OP_SOLENOID, 0, length, OPERANDS(0.5 * body->ks));
+    sxl_emit_shift(out, -body->x0, -body->y0);
+  } else if (body->model == MODEL_BEND_KICK_BEND) {
+    sxl_emit_sector(out, length, body->h, body->k0);
+  } else if (body->model == MODEL_ROT_LOW_ORDER) {
+    emit_polar_step(out, body, length, (struct sxl_step_weights){.flow = {1.0}});
+  } else {
+    const bool high = body->model == MODEL_ROT_HIGH_ORDER;
+    emit_polar_step(out, body, length,
+                    sxl_step_weights(high ? INTEGRATOR_YOSHIDA_6 : INTEGRATOR_YOSHIDA_4));
+  }
+}
+
+static void kick(struct sxl_emitter *out, const void *context, double weight) {
+  const struct sxl_body *body = context;
+  /* What an exact drift has over an expanded one goes half before the kick, and half after. */
+  const double correction =
+      body->model == MODEL_MAT_KICK_MAT_EXACT ? 0.5 * weight * body->length : 0.0;
+  sxl_emit_drift(out, OP_EXACT_DRIFT, correction);
+  sxl_emit_drift(out, OP_DRIFT, -correction);
+  sxl_emit_kick(out, &body->strengths, body->curving, weight);
+  sxl_emit_drift(out, OP_DRIFT, -correction);
+  sxl_emit_drift(out, OP_EXACT_DRIFT, correction);
+}
+
+static bool has_kick(const struct sxl_body *body) {
+  return body->strengths.terms > 0 || body->curving.angle != 0.0 ||
+         body->curving.weak_focusing != 0.0 || body->curving.gradient != 0.0 ||
+         body->model == MODEL_MAT_KICK_MAT_EXACT;
+}
+
+/* A magnet radiates over its length, even if it is thin. */
+static const struct sxl_radiator *begin_radiation(struct sxl_emitter *out,
+                                                  const struct sxl_body *body,
+                                                  const struct sxl_element *element,
+                                                  enum sxl_body_part part,
+                                                  struct sxl_radiator *radiator) {
+  if (out->radiation == RADIATION_NONE || !(body->length > 0.0)) {
+    return NULL;
+  }
+  const struct sxl_strengths *kicks = &body->strengths;
+  const bool thin = body->model == MODEL_THIN;
+  *radiator =
+      (struct sxl_radiator){.form = !thin && sxl_converges(element) ? FORM_CONTINUOUS : FORM_SLICE,
+                            .energy_factor = 1.0,
+                            .curvature = body->h + body->curving.angle / body->length,
+                            .is_thin = thin,
+                            .ks = body->ks,
+                            .x0 = body->x0,
+                            .y0 = body->y0};
+  for (int side = SIDE_ENTRY; part == WHOLE_BODY && side <= SIDE_EXIT; ++side) {
+    radiator->faces[side] = sxl_face_tangent(element, side);
+  }
+  sxl_add_strengths(&radiator->field, (struct sxl_array){kicks->normal, kicks->terms},
+                    (struct sxl_array){kicks->skew, kicks->terms}, 1.0 / body->length);
+  sxl_add_strength(&radiator->field, 0, body->k0, 0.0);
+  sxl_add_strength(&radiator->field, 1, body->k1, 0.0);
+  return sxl_begin_radiation(out, radiator);
+}
+
+int32_t sxl_emit_magnet_body(struct sxl_emitter *out, const struct sxl_element *element,
+                             double weight, enum sxl_body_part part) {
+  struct sxl_discretisation steps = {.model = MODEL_THIN};
+  if (part != THIN_SLICE) {
+    SXL_TRY(sxl_discretise(element, weight,
+                           sxl_radiates(out->line) ? SAMPLED_BY_US : SAMPLED_BY_NOBODY, &steps));
+  }
+  struct sxl_body body;
+  sxl_split_body(&body, element, steps.model, weight, out->taper);
+  struct sxl_radiator storage;
+  const struct sxl_radiator *radiator = begin_radiation(out, &body, element, part, &storage);
+  if (body.model == MODEL_THIN) {
+    kick(out, &body, 1.0);
+    sxl_emit_radiation(out, radiator, body.length);
+    return SXL_OK;
+  }
+  const struct sxl_splitting splitting = {&body, flow, has_kick(&body) ? kick : NULL,
+                                          !sxl_nests_dipole(body.model)};
+  sxl_integrate_radiating(out, &splitting, steps.integrator, steps.kicks, body.length, radiator);
+  sxl_shift_zeta(out, weight * sxl_body_length(element) - body.length);
+  return SXL_OK;
+}

@@ -1,0 +1,28 @@
+/* The body of a magnet, split by its model into a flow that is solved in closed form, and kicks. */
+#ifndef SXL_COMPILER_ELEMENTS_BODY_H
+#define SXL_COMPILER_ELEMENTS_BODY_H
+
+#include "compiler/elements/kicks.h"
+
+/* Below this, Xsuite takes a magnet for straight when it chooses a scheme. */
+#define SXL_LEAST_CURVATURE 1e-8
+
+struct sxl_body {
+  enum sxl_body_model model;
+  double length;
+  double h, k0, k1; /* Those that the flow takes. */
+  double ks, x0, y0;
+  struct sxl_strengths strengths; /* The rest, integrated. */
+  struct sxl_curving curving;
+};
+
+/* Splits the fraction `weight` of a magnet whose fields are `taper` times as strong. */
+void sxl_split_body(struct sxl_body *body, const struct sxl_element *element,
+                    enum sxl_body_model model, double weight, double taper);
+
+/* Whether the flow is itself an integrator, of polar drifts and dipole kicks. */
+static inline bool sxl_nests_dipole(enum sxl_body_model model) {
+  return model == MODEL_ROT_KICK_ROT || model == MODEL_ROT_HIGH_ORDER;
+}
+
+#endif

@@ -1,0 +1,31 @@
+/* A thick magnet's model, integrator and number of kicks, where its attributes leave them open. */
+#ifndef SXL_COMPILER_ELEMENTS_DISCRETISATION_H
+#define SXL_COMPILER_ELEMENTS_DISCRETISATION_H
+
+#include "lattice/element.h"
+
+struct sxl_discretisation {
+  enum sxl_body_model model;
+  enum sxl_integrator integrator;
+  int64_t kicks;
+};
+
+/* What the steps must be short enough for, beside the map. */
+enum sxl_sampled_by { SAMPLED_BY_NOBODY, SAMPLED_BY_US, SAMPLED_BY_XSUITE };
+
+/* Whether it is a thick magnet whose open choices follow the physics, and not Xsuite's rules. */
+bool sxl_converges(const struct sxl_element *element);
+
+/* Whether the number of kicks is ours to choose. */
+static inline bool sxl_chooses_kicks(const struct sxl_element *element) {
+  return sxl_converges(element) && sxl_number(element, ATTR_NUM_MULTIPOLE_KICKS) == 0.0;
+}
+
+/* For the fraction `weight` of a magnet. It is an error if no allowed number of kicks converges. */
+int32_t sxl_discretise(const struct sxl_element *element, double weight,
+                       enum sxl_sampled_by radiation, struct sxl_discretisation *chosen);
+
+/* Sets the attributes of a magnet that chooses its kicks to what it would choose. */
+int32_t sxl_fix_discretisation(struct sxl_element *element, enum sxl_sampled_by radiation);
+
+#endif

@@ -1,0 +1,19 @@
+#include "compiler/elements/lowering.h"
+#include "compiler/elements/magnet.h"
+#include "compiler/elements/parts.h"
+#include "lattice/geometry.h"
+
+void sxl_emit_drift_part(struct sxl_emitter *out, const struct sxl_element *element,
+                         double weight) {
+  const bool exact = out->exact_drifts || element->type->id == TYPE_DriftExact ||
+                     sxl_choice(element, ATTR_DRIFT_MODEL) == DRIFT_EXACT ||
+                     sxl_is_straightened(element);
+  const double length = sxl_field_length(element);
+  sxl_emit_drift(out, exact ? OP_EXACT_DRIFT : OP_DRIFT, weight * length);
+  sxl_shift_zeta(out, weight * (sxl_body_length(element) - length));
+}
+
+int32_t sxl_lower_drift(struct sxl_emitter *out, const struct sxl_element *element) {
+  sxl_emit_drift_part(out, element, 1.0);
+  return SXL_OK;
+}

@@ -1,0 +1,272 @@
+/* The edges of magnets. */
+#include "compiler/elements/edges.h"
+
+#include "compiler/elements/discretisation.h"
+#include "compiler/elements/frames.h"
+#include "compiler/elements/lowering.h"
+#include "compiler/elements/magnet.h"
+#include "compiler/elements/parts.h"
+#include "compiler/elements/radiation.h"
+#include "lattice/geometry.h"
+
+struct edge {
+  enum sxl_side side;
+  enum sxl_edge_model model;
+  double face;      /* The angle of the pole face. */
+  double feed_down; /* The angle of the orbit, which only the linear model needs to be told. */
+  double extent;    /* fint hgap */
+  double step;      /* The whole dipole field, errors included. */
+  double boost;     /* By which a linear edge is stronger than its field makes it. */
+  double k0, k1;    /* The field in the wedge between the face and the body. */
+  struct sxl_strengths multipoles; /* For each metre. */
+};
+
+static double tangent(double angle) {
+  const struct phasor phasor = sxl_phasor(angle);
+  return phasor.sin / phasor.cos;
+}
+
+/* The first-order map of Brown, SLAC-75, with its correction for the extent of the fringe. */
+static void emit_linear(struct sxl_emitter *out, const struct edge *edge) {
+  const double incidence = edge->face + edge->feed_down;
+  const struct phasor phasor = sxl_phasor(incidence);
+  const double correction =
+      2.0 * edge->step * edge->extent * (1.0 + phasor.sin * phasor.sin) / phasor.cos;
+  const double r21 = edge->step * tangent(edge->face);
+  const double r43 = -edge->step * tangent(incidence - correction);
+  if (r21 != 0.0 || r43 != 0.0) {
+    sxl_emit_fused(out, OP_LINEAR_EDGE, 0,
+                   OPERANDS(r21 + edge->boost * r21, r43 + edge->boost * r43));
+  }
+}
+
+static double sign_of(enum sxl_side side) {
+  return side == SIDE_ENTRY ? 1.0 : -1.0;
+}
+
+static void emit_face_turn(struct sxl_emitter *out, const struct edge *edge) {
+  sxl_emit_horizontal_turn(out, sxl_phasor(edge->face));
+}
+
+static void emit_dipole_fringe(struct sxl_emitter *out, const struct edge *edge) {
+  /* The quartic term grows as the fringe shortens, so a hard edge goes without it. */
+  const double quartic = edge->extent > 1e-9 ? 1.0 / (72.0 * edge->extent) : 0.0;
+  if (edge->step != 0.0) {
+    sxl_emit(out, OP_DIPOLE_FRINGE, 0,
+             OPERANDS(sign_of(edge->side) * edge->step, 2.0 * edge->extent, quartic));
+  }
+}
+
+void sxl_emit_multipole_fringe(struct sxl_emitter *out, const struct sxl_strengths *strengths,
+                               enum sxl_side side) {
+  double operands[4 * SXL_MAX_TERMS];
+  int count = 0;
+  for (int n = strengths->terms - 1; n >= 0; --n) {
+    const double scale = -sign_of(side) / (4.0 * (n + 2)) / sxl_factorial(n);
+    operands[count++] = scale * strengths->normal[n];
+    operands[count++] = scale * strengths->skew[n];
+    operands[count++] = n + 1.0;
+    operands[count++] = (n + 3.0) / (n + 1.0);
+  }
+  if (count > 0) {
+    sxl_emit(out, OP_MULTIPOLE_FRINGE, strengths->terms, (struct sxl_operands){operands, count});
+  }
+}
+
+static void emit_multipole_fringe(struct sxl_emitter *out, const struct edge *edge) {
+  sxl_emit_multipole_fringe(out, &edge->multipoles, edge->side);
+}
+
+static void emit_quadrupole_wedge(struct sxl_emitter *out, const struct edge *edge) {
+  sxl_emit_lone_kick(out, 0, 0.0, 0.0, (struct sxl_curving){.gradient = -edge->k1 * edge->face});
+}
+
+static void emit_wedge(struct sxl_emitter *out, const struct edge *edge) {
+  const struct phasor angle = sxl_phasor(-edge->face);
+  if (edge->face != 0.0) {
+    sxl_emit_body(out, OP_SECTOR, 0, 0.0, OPERANDS(angle.cos, angle.sin, 0.0, 0.0, edge->k0));
+  }
+}
+
+static void emit_edge(struct sxl_emitter *out, const struct edge *edge) {
+  /* From the outside in. */
+  static void (*const layers[])(struct sxl_emitter *, const struct edge *) = {
+      emit_face_turn, emit_dipole_fringe, emit_multipole_fringe, emit_quadrupole_wedge, emit_wedge};
+  enum { LAYERS = sizeof layers / sizeof *layers };
+  if (edge->model == EDGE_LINEAR) {
+    emit_linear(out, edge);
+  } else if (edge->model != EDGE_SUPPRESSED) {
+    for (int i = 0; i < LAYERS; ++i) {
+      layers[edge->side == SIDE_ENTRY ? i : LAYERS - 1 - i](out, edge);
+    }
+  }
+}
+
+int32_t sxl_lower_dipole_edge(struct sxl_emitter *out, const struct sxl_element *element) {
+  const struct edge edge = {.side = sxl_choice(element, ATTR_SIDE),
+                            .model = sxl_choice(element, ATTR_DIPOLE_EDGE_MODEL),
+                            .face = sxl_number(element, ATTR_E1),
+                            .feed_down = sxl_number(element, ATTR_E1_FD),
+                            .extent =
+                                sxl_number(element, ATTR_HGAP) * sxl_number(element, ATTR_FINT),
+                            .step = sxl_number(element, ATTR_EDGE_K),
+                            .boost = out->taper - 1.0,
+                            .k0 = sxl_number(element, ATTR_EDGE_K)};
+  const double slope = edge.model != EDGE_SUPPRESSED ? tangent(edge.face) : 0.0;
+  emit_edge(out, &edge);
+  sxl_emit_wedge_radiation(out, edge.step * out->taper, slope);
+  return SXL_OK;
+}
+
+int32_t sxl_lower_multipole_edge(struct sxl_emitter *out, const struct sxl_element *element) {
+  struct edge edge = {.side = sxl_number(element, ATTR_IS_EXIT) != 0.0 ? SIDE_EXIT : SIDE_ENTRY};
+  sxl_add_strengths(&edge.multipoles, sxl_array(element, ATTR_EDGE_KN),
+                    sxl_array(element, ATTR_EDGE_KS), 1.0);
+  edge.multipoles.normal[0] = 0.0; /* That is the business of a DipoleEdge. */
+  emit_multipole_fringe(out, &edge);
+  return SXL_OK;
+}
+
+static const struct end {
+  enum sxl_attribute_id fringe_active, active, model, face, feed_down, fint, hgap;
+} ends[] = {[SIDE_ENTRY] = {ATTR_FRINGE_ENTRY_ACTIVE, ATTR_EDGE_ENTRY_ACTIVE, ATTR_EDGE_ENTRY_MODEL,
+                            ATTR_EDGE_ENTRY_ANGLE, ATTR_EDGE_ENTRY_ANGLE_FDOWN,
+                            ATTR_EDGE_ENTRY_FINT, ATTR_EDGE_ENTRY_HGAP},
+            [SIDE_EXIT] = {ATTR_FRINGE_EXIT_ACTIVE, ATTR_EDGE_EXIT_ACTIVE, ATTR_EDGE_EXIT_MODEL,
+                           ATTR_EDGE_EXIT_ANGLE, ATTR_EDGE_EXIT_ANGLE_FDOWN, ATTR_EDGE_EXIT_FINT,
+                           ATTR_EDGE_EXIT_HGAP}};
+
+static void add_fields(struct edge *edge, const struct sxl_element *element, double taper) {
+  const struct sxl_named_strengths named = sxl_named_strengths(element, taper);
+  const double length = sxl_field_length(element);
+  const double per_metre = fabs(length) > 1e-10 ? taper / length : 0.0;
+  const struct sxl_array knl = sxl_array(element, ATTR_KNL);
+  const double error = sxl_entry(knl, 0) +
+                       sxl_main_strength(element) * sxl_entry(sxl_array(element, ATTR_KNL_REL), 0);
+  edge->k0 = named.normal[0];
+  edge->step = edge->k0 + error * per_metre;
+  if (edge->model != EDGE_FULL) {
+    return;
+  }
+  edge->k1 = named.normal[1];
+  struct sxl_strengths *multipoles = &edge->multipoles;
+  sxl_add_strengths(multipoles, (struct sxl_array){named.normal, SXL_NAMED_ORDERS},
+                    (struct sxl_array){named.skew, SXL_NAMED_ORDERS}, 1.0);
+  sxl_add_strengths(multipoles, knl, sxl_array(element, ATTR_KSL), per_metre);
+  multipoles->normal[0] = multipoles->skew[0] = 0.0;
+  multipoles->terms = multipoles->terms > 1 ? multipoles->terms : 0;
+}
+
+/* The angle between the orbit and the normal to one of an RBend's faces. */
+static double incidence_of(const struct sxl_element *element, enum sxl_side side) {
+  const double angle = sxl_curvature(element) != 0.0 ? sxl_number(element, ATTR_ANGLE) : 0.0;
+  return 0.5 * (angle - sign_of(side) * sxl_number(element, ATTR_RBEND_ANGLE_DIFF));
+}
+
+/* Where the orbit crosses a face of a straight body: half a chord from its middle. */
+static double offset_of(const struct sxl_element *element, enum sxl_side side) {
+  const double h = sxl_curvature(element);
+  const double half_length = 0.5 * sxl_field_length(element);
+  double middle = -sxl_number(element, ATTR_RBEND_SHIFT);
+  if (sxl_number(element, ATTR_RBEND_COMPENSATE_SAGITTA) != 0.0) {
+    middle += 0.5 * sxl_arc_of(0.5 * sxl_body_length(element), h).sagitta;
+  }
+  const struct phasor at_face = sxl_phasor(incidence_of(element, side));
+  const double slope = at_face.sin - h * half_length;
+  const double rise =
+      half_length * (at_face.sin + slope) / (at_face.cos + sqrt(1.0 - slope * slope));
+  return h != 0.0 ? middle - rise : middle;
+}
+
+enum sxl_attribute_id sxl_edge_model_attribute(enum sxl_side side) {
+  return ends[side].model;
+}
+
+/* Gives false if that edge is switched off. */
+static bool describe_edge(struct edge *edge, const struct sxl_element *element, enum sxl_side side,
+                          double taper) {
+  const struct end *end = &ends[side];
+  const bool bends = element->type->id == TYPE_Bend || element->type->id == TYPE_RBend;
+  if (sxl_number(element, bends ? end->active : end->fringe_active) == 0.0) {
+    return false;
+  }
+  *edge = (struct edge){.side = side,
+                        .model = bends ? sxl_choice(element, end->model) : EDGE_FULL,
+                        .face = sxl_number(element, end->face),
+                        .feed_down = sxl_number(element, end->feed_down),
+                        .extent = sxl_number(element, end->fint) * sxl_number(element, end->hgap)};
+  add_fields(edge, element, taper);
+  if (element->type->id == TYPE_RBend) {
+    *(sxl_is_straightened(element) ? &edge->feed_down : &edge->face) += incidence_of(element, side);
+  }
+  return true;
+}
+
+/* The face cuts a wedge of the length x tan(e) off the gradient, which with its fringe makes a thin
+ * sextupole (Brown, SLAC-75). Xsuite's full edge has three quarters of it. */
+static bool take_face_terms(struct edge *edge, const struct sxl_element *element,
+                            struct sxl_face_terms *terms) {
+  const double k1 = sxl_normal(&edge->multipoles, 1);
+  if (k1 == 0.0 || edge->face == 0.0 || !sxl_converges(element)) {
+    return false;
+  }
+  terms->k2l = -2.0 * k1 * tangent(edge->face);
+  terms->multipoles = edge->multipoles;
+  edge->model = EDGE_DIPOLE_ONLY;
+  edge->k1 = 0.0;
+  edge->multipoles.terms = 0;
+  return true;
+}
+
+bool sxl_find_face_terms(const struct sxl_element *element, enum sxl_side side,
+                         struct sxl_face_terms *terms) {
+  struct edge edge;
+  return describe_edge(&edge, element, side, 1.0) && take_face_terms(&edge, element, terms);
+}
+
+double sxl_face_tangent(const struct sxl_element *element, enum sxl_side side) {
+  struct edge edge;
+  const bool tracked = describe_edge(&edge, element, side, 1.0) && edge.model != EDGE_SUPPRESSED;
+  return tracked ? tangent(edge.face) : 0.0;
+}
+
+void sxl_emit_face_radiation(struct sxl_emitter *out, const struct sxl_element *element,
+                             enum sxl_side side) {
+  struct edge edge;
+  if (out->radiation != RADIATION_NONE && describe_edge(&edge, element, side, out->taper)) {
+    sxl_emit_wedge_radiation(out, edge.step, sxl_face_tangent(element, side));
+  }
+}
+
+static void emit_whole_edge(struct sxl_emitter *out, struct edge *edge,
+                            const struct sxl_element *element) {
+  struct sxl_face_terms terms;
+  const bool has_terms = take_face_terms(edge, element, &terms);
+  if (has_terms && edge->side == SIDE_ENTRY) {
+    sxl_emit_lone_kick(out, 2, terms.k2l, 0.0, (struct sxl_curving){0});
+    sxl_emit_multipole_fringe(out, &terms.multipoles, SIDE_ENTRY);
+  }
+  emit_edge(out, edge);
+  if (has_terms && edge->side == SIDE_EXIT) {
+    sxl_emit_multipole_fringe(out, &terms.multipoles, SIDE_EXIT);
+    sxl_emit_lone_kick(out, 2, terms.k2l, 0.0, (struct sxl_curving){0});
+  }
+}
+
+void sxl_emit_magnet_edge(struct sxl_emitter *out, const struct sxl_element *element,
+                          enum sxl_side side) {
+  struct edge edge;
+  if (!describe_edge(&edge, element, side, out->taper)) {
+    return;
+  }
+  const bool straightened = sxl_is_straightened(element);
+  if (straightened && side == SIDE_ENTRY) {
+    sxl_emit_horizontal_turn(out, sxl_phasor(incidence_of(element, side)));
+    sxl_emit_shift(out, -offset_of(element, side), 0.0);
+  }
+  emit_whole_edge(out, &edge, element);
+  if (straightened && side == SIDE_EXIT) {
+    sxl_emit_shift(out, offset_of(element, side), 0.0);
+    sxl_emit_horizontal_turn(out, sxl_phasor(incidence_of(element, side)));
+  }
+}

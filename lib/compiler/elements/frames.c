@@ -1,0 +1,113 @@
+#include "compiler/elements/frames.h"
+
+#include "compiler/elements/lowering.h"
+
+static bool is_null(struct phasor angle) {
+  return angle.sin == 0.0 && angle.cos > 0.0;
+}
+
+struct sxl_arc sxl_arc_of(double length, double curvature) {
+  const double angle = length * curvature;
+  if (fabs(angle) < 1e-100) {
+    return (struct sxl_arc){{1.0, angle}, length, 0.5 * length * angle};
+  }
+  const struct phasor whole = sxl_phasor(angle);
+  const double half_sin = sxl_phasor(0.5 * angle).sin;
+  return (struct sxl_arc){whole, whole.sin / curvature, 2.0 * half_sin * half_sin / curvature};
+}
+
+void sxl_emit_shift(struct sxl_emitter *out, double dx, double dy) {
+  if (dx != 0.0 || dy != 0.0) {
+    sxl_emit_fused(out, OP_SHIFT, 0, OPERANDS(dx, dy));
+    out->displacement += fabs(dx) + fabs(dy);
+  }
+}
+
+void sxl_emit_advance(struct sxl_emitter *out, double ds) {
+  const double position = out->position;
+  sxl_emit_drift(out, OP_EXACT_DRIFT, ds);
+  sxl_shift_zeta(out, -ds);
+  out->position = position;
+}
+
+void sxl_emit_roll(struct sxl_emitter *out, struct phasor angle) {
+  if (!is_null(angle)) {
+    sxl_emit_fused(out, OP_ROLL, 0, OPERANDS(angle.cos, angle.sin));
+  }
+}
+
+void sxl_emit_horizontal_turn(struct sxl_emitter *out, struct phasor angle) {
+  if (!is_null(angle)) {
+    out->deflection += fabs(angle.sin);
+    const double swing = fabs(angle.sin) + (1.0 - angle.cos);
+    sxl_emit_body(out, OP_POLAR_DRIFTS, 1, 0.0,
+                  OPERANDS(swing, 0.0, 0.0, angle.cos, angle.sin, 0.0, 0.0, 0.0));
+  }
+}
+
+/* A roll by a right angle is exact, so this needs no op of its own. */
+void sxl_emit_vertical_turn(struct sxl_emitter *out, struct phasor angle) {
+  if (!is_null(angle)) {
+    sxl_emit_roll(out, (struct phasor){0.0, 1.0});
+    sxl_emit_horizontal_turn(out, angle);
+    sxl_emit_roll(out, (struct phasor){0.0, -1.0});
+  }
+}
+
+/* With Xsuite's signs. */
+static void emit_rotation(struct sxl_emitter *out, char axis, struct phasor angle) {
+  if (axis == 'x') {
+    sxl_emit_vertical_turn(out, angle);
+  } else if (axis == 'y') {
+    sxl_emit_horizontal_turn(out, sxl_reversed(angle));
+  } else {
+    sxl_emit_roll(out, angle);
+  }
+}
+
+int32_t sxl_lower_rotation(struct sxl_emitter *out, const struct sxl_element *element) {
+  for (const char *axis = sxl_choice_name(ATTR_SEQ, sxl_number(element, ATTR_SEQ)); *axis; ++axis) {
+    const enum sxl_attribute_id transverse = *axis == 'x' ? ATTR_FRAME_ROT_X : ATTR_FRAME_ROT_Y;
+    emit_rotation(out, *axis,
+                  sxl_phasor(sxl_number(element, *axis == 's' ? ATTR_FRAME_ROT_S : transverse)));
+  }
+  return SXL_OK;
+}
+
+int32_t sxl_lower_axis_rotation(struct sxl_emitter *out, const struct sxl_element *element) {
+  const char axis = (char)(element->type->name[0] - 'A' + 'a');
+  emit_rotation(out, axis, sxl_phasor_of_cycles(sxl_number(element, ATTR_ANGLE_DEGREES) / 360.0));
+  return SXL_OK;
+}
+
+int32_t sxl_lower_translation(struct sxl_emitter *out, const struct sxl_element *element) {
+  sxl_emit_shift(out, sxl_number(element, ATTR_FRAME_SHIFT_X),
+                 sxl_number(element, ATTR_FRAME_SHIFT_Y));
+  sxl_emit_advance(out, sxl_number(element, ATTR_FRAME_SHIFT_S));
+  return SXL_OK;
+}
+
+int32_t sxl_lower_xy_shift(struct sxl_emitter *out, const struct sxl_element *element) {
+  sxl_emit_shift(out, sxl_number(element, ATTR_DX), sxl_number(element, ATTR_DY));
+  return SXL_OK;
+}
+
+int32_t sxl_lower_time_delay(struct sxl_emitter *out, const struct sxl_element *element) {
+  sxl_shift_zeta(out, -sxl_number(element, ATTR_SHIFT_ZETA) - sxl_number(element, ATTR_DZETA));
+  return SXL_OK;
+}
+
+int32_t sxl_lower_reference_change(struct sxl_emitter *out, const struct sxl_element *element) {
+  const double p0c = sxl_number(element, ATTR_P0C);
+  SXL_CHECK(p0c > 0.0, SXL_ERROR_ARGUMENT, "p0c is not set");
+  sxl_emit_canonical(out, OP_REFERENCE, OPERANDS(0.0, p0c, 0.0));
+  return SXL_OK;
+}
+
+int32_t sxl_lower_reference_increase(struct sxl_emitter *out, const struct sxl_element *element) {
+  const double increase = sxl_number(element, ATTR_DELTA_P0C);
+  if (increase != 0.0) {
+    sxl_emit_canonical(out, OP_REFERENCE, OPERANDS(1.0, increase, 0.0));
+  }
+  return SXL_OK;
+}

@@ -1,0 +1,35 @@
+#include "compiler/elements/lowering.h"
+
+#include "compiler/elements/misalignment.h"
+#include "compiler/elements/radiation.h"
+#include "lattice/parents.h"
+
+static sxl_lowering *const lowerings[TYPE_COUNT] = {
+#define TYPE(name, lowering, ...) sxl_lower_##lowering,
+#include "lattice/types.def"
+};
+
+int32_t sxl_lower_nothing(struct sxl_emitter *out, const struct sxl_element *element) {
+  (void)out;
+  (void)element;
+  return SXL_OK;
+}
+
+static int32_t lower_resolved(struct sxl_emitter *out, const struct sxl_element *element) {
+  SXL_CHECK(element->type->id != TYPE_Replica, SXL_ERROR_ARGUMENT,
+            "parent_name is not set, or leads in a circle");
+  SXL_CHECK(!(element->type->traits & SLICE) || sxl_parent(element) != NULL, SXL_ERROR_ARGUMENT,
+            "parent_name does not name an element of the type that this one is a slice of");
+  SXL_TRY(sxl_prepare_radiation(out, element));
+  struct sxl_misalignment misalignment;
+  SXL_TRY(sxl_find_misalignment(element, &misalignment));
+  sxl_emit_misalignment(out, &misalignment, SIDE_ENTRY);
+  SXL_TRY(lowerings[element->type->id](out, element));
+  sxl_emit_misalignment(out, &misalignment, SIDE_EXIT);
+  return out->status;
+}
+
+int32_t sxl_lower(struct sxl_emitter *out, const struct sxl_element *element) {
+  element = sxl_resolve(element);
+  return sxl_element_blame(element, lower_resolved(out, element));
+}

@@ -1,0 +1,28 @@
+/* What the body and the edges of any magnet have in common. */
+#ifndef SXL_COMPILER_ELEMENTS_MAGNET_H
+#define SXL_COMPILER_ELEMENTS_MAGNET_H
+
+#include "compiler/elements/kicks.h"
+
+enum { SXL_NAMED_ORDERS = 4 };
+
+/* The strengths that have attributes of their own, k0 to k3 and k1s to k3s, for each metre. */
+struct sxl_named_strengths {
+  double normal[SXL_NAMED_ORDERS], skew[SXL_NAMED_ORDERS];
+};
+
+struct sxl_named_strengths sxl_named_strengths(const struct sxl_element *element, double taper);
+
+/* What knl_rel and ksl_rel are relative to. */
+double sxl_main_strength(const struct sxl_element *element);
+
+/* Whether it is an RBend that is tracked in a straight frame, square to its faces. */
+static inline bool sxl_is_straightened(const struct sxl_element *element) {
+  return sxl_choice(element, ATTR_RBEND_MODEL) == RBEND_STRAIGHT;
+}
+
+/* The curvature and the length of the body, in the frame that it is tracked in. */
+double sxl_frame_curvature(const struct sxl_element *element);
+double sxl_field_length(const struct sxl_element *element);
+
+#endif

@@ -1,0 +1,150 @@
+#include "compiler/elements/misalignment.h"
+
+#include "lattice/geometry.h"
+#include "lattice/parents.h"
+
+/* Axes are x, y and s. */
+struct matrix {
+  double at[3][3];
+};
+
+struct vector {
+  double at[3];
+};
+
+/* A frame, seen from another: its axes as columns, and its origin. */
+struct pose {
+  struct matrix axes;
+  struct vector origin;
+};
+
+static const struct matrix identity = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+
+static struct matrix product(struct matrix a, struct matrix b) {
+  struct matrix c;
+  for (int i = 0; i < 3; ++i) {
+    for (int j = 0; j < 3; ++j) {
+      c.at[i][j] = a.at[i][0] * b.at[0][j] + a.at[i][1] * b.at[1][j] + a.at[i][2] * b.at[2][j];
+    }
+  }
+  return c;
+}
+
+static struct vector apply(struct matrix a, struct vector v) {
+  struct vector image;
+  for (int i = 0; i < 3; ++i) {
+    image.at[i] = a.at[i][0] * v.at[0] + a.at[i][1] * v.at[1] + a.at[i][2] * v.at[2];
+  }
+  return image;
+}
+
+static struct matrix transpose(struct matrix a) {
+  struct matrix t;
+  for (int i = 0; i < 9; ++i) {
+    t.at[i / 3][i % 3] = a.at[i % 3][i / 3];
+  }
+  return t;
+}
+
+/* Turns the axis `from` towards the axis `to`. */
+static struct matrix rotation(int from, int to, struct phasor angle) {
+  struct matrix r = identity;
+  r.at[from][from] = r.at[to][to] = angle.cos;
+  r.at[to][from] = angle.sin;
+  r.at[from][to] = -angle.sin;
+  return r;
+}
+
+static struct pose along_orbit(const struct sxl_misalignment *m, double length) {
+  if (m->curvature == 0.0) {
+    return (struct pose){identity, {{0.0, 0.0, length}}};
+  }
+  const struct sxl_arc arc = sxl_arc_of(length, m->curvature);
+  const struct matrix tilt = rotation(0, 1, sxl_phasor(m->tilt));
+  return (struct pose){product(product(tilt, rotation(0, 2, arc.angle)), transpose(tilt)),
+                       apply(tilt, (struct vector){{-arc.sagitta, 0.0, arc.advance}})};
+}
+
+/* Where the displaced element's frame lies, seen from the design frame, `distance` before the
+ * anchor. A pure shift stays one exactly. */
+static struct pose displacement(const struct sxl_misalignment *m, double distance) {
+  const struct pose anchor = along_orbit(m, distance);
+  struct pose moved = {
+      identity, apply(anchor.axes, (struct vector){{m->shift[0], m->shift[1], m->shift[2]}})};
+  if (m->yaw != 0.0 || m->pitch != 0.0 || m->roll != 0.0) {
+    const struct matrix turn =
+        product(product(rotation(2, 0, sxl_phasor(m->yaw)), rotation(2, 1, sxl_phasor(m->pitch))),
+                rotation(0, 1, sxl_phasor(m->roll)));
+    moved.axes = product(product(anchor.axes, turn), transpose(anchor.axes));
+    const struct vector arm = apply(moved.axes, anchor.origin);
+    for (int i = 0; i < 3; ++i) {
+      moved.origin.at[i] += anchor.origin.at[i] - arm.at[i];
+    }
+  }
+  return moved;
+}
+
+static struct phasor direction(double cos, double sin) {
+  const double norm = sqrt(cos * cos + sin * sin);
+  return (struct phasor){cos / norm, sin / norm};
+}
+
+void sxl_emit_misalignment(struct sxl_emitter *out, const struct sxl_misalignment *misalignment,
+                           enum sxl_side side) {
+  if (side == SIDE_EXIT && misalignment->tilt != 0.0) {
+    sxl_emit_roll(out, sxl_phasor(-misalignment->tilt));
+  }
+  if (misalignment->moved) {
+    const struct pose pose = displacement(misalignment, side == SIDE_ENTRY ? misalignment->before
+                                                                           : -misalignment->after);
+    const double(*r)[3] = pose.axes.at;
+    const double *origin = pose.origin.at;
+    const struct phasor yaw = direction(r[2][2], r[0][2]);
+    const struct phasor pitch = direction(sqrt(r[1][0] * r[1][0] + r[1][1] * r[1][1]), r[1][2]);
+    const struct phasor roll = direction(r[1][1], r[1][0]);
+    if (side == SIDE_ENTRY) {
+      sxl_emit_shift(out, origin[0], origin[1]);
+      sxl_emit_advance(out, origin[2]);
+      sxl_emit_horizontal_turn(out, sxl_reversed(yaw));
+      sxl_emit_vertical_turn(out, sxl_reversed(pitch));
+      sxl_emit_roll(out, roll);
+    } else {
+      sxl_emit_roll(out, sxl_reversed(roll));
+      sxl_emit_vertical_turn(out, pitch);
+      sxl_emit_horizontal_turn(out, yaw);
+      sxl_emit_advance(out, -origin[2]);
+      sxl_emit_shift(out, -origin[0], -origin[1]);
+    }
+  }
+  if (side == SIDE_ENTRY && misalignment->tilt != 0.0) {
+    sxl_emit_roll(out, sxl_phasor(misalignment->tilt));
+  }
+}
+
+int32_t sxl_find_misalignment(const struct sxl_element *element, struct sxl_misalignment *found) {
+  const bool inherits = (element->type->traits & (SLICE | UNMOVED)) == SLICE;
+  const struct sxl_element *whole = inherits ? sxl_parent(element) : element;
+  struct sxl_misalignment m = {.shift = {sxl_number(whole, ATTR_SHIFT_X),
+                                         sxl_number(whole, ATTR_SHIFT_Y),
+                                         sxl_number(whole, ATTR_SHIFT_S)},
+                               .yaw = sxl_number(whole, ATTR_ROT_Y_RAD),
+                               .pitch = sxl_number(whole, ATTR_ROT_X_RAD),
+                               .roll = sxl_number(whole, ATTR_ROT_S_RAD_NO_FRAME),
+                               .tilt = sxl_number(whole, ATTR_ROT_S_RAD)};
+  const bool turned = m.yaw != 0.0 || m.pitch != 0.0 || m.roll != 0.0;
+  m.moved = turned || m.shift[0] != 0.0 || m.shift[1] != 0.0 || m.shift[2] != 0.0;
+  if (m.moved) {
+    m.curvature = sxl_curvature(whole);
+    m.before = sxl_number(whole, ATTR_ROT_SHIFT_ANCHOR) - sxl_number(element, ATTR_SLICE_OFFSET);
+    m.after = sxl_element_length(element) - m.before;
+  }
+  /* A thin slice of a bend turns the frame as its share of the arc would. */
+  if (inherits && m.curvature != 0.0 && !(element->type->traits & THICK)) {
+    const double weight = sxl_number(element, ATTR_WEIGHT);
+    SXL_CHECK(!turned || weight == 0.0, SXL_ERROR_UNSUPPORTED,
+              "a bend with rot_x_rad, rot_y_rad or rot_s_rad_no_frame cannot have thin slices");
+    m.after += weight * sxl_body_length(whole);
+  }
+  *found = m;
+  return SXL_OK;
+}

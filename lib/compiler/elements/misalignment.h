@@ -1,0 +1,23 @@
+/* The changes of frame into a displaced element and out of it. */
+#ifndef SXL_COMPILER_ELEMENTS_MISALIGNMENT_H
+#define SXL_COMPILER_ELEMENTS_MISALIGNMENT_H
+
+#include "compiler/elements/frames.h"
+#include "lattice/element.h"
+
+struct sxl_misalignment {
+  double shift[3];
+  double yaw, pitch, roll; /* Of the element about its anchor, in this order. */
+  double tilt;             /* Of the element and its bending plane. */
+  double curvature;
+  double before, after; /* The arcs from the entrance to the anchor, and from there to the exit. */
+  bool moved;           /* Something besides the tilt is set. */
+};
+
+/* Of a resolved element, whose parent is valid if it is a slice. */
+int32_t sxl_find_misalignment(const struct sxl_element *element, struct sxl_misalignment *found);
+
+void sxl_emit_misalignment(struct sxl_emitter *out, const struct sxl_misalignment *misalignment,
+                           enum sxl_side side);
+
+#endif

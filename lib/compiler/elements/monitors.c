@@ -1,0 +1,52 @@
+/* Monitors emit no op: they say what to sample at the boundary of a segment. */
+#include "compiler/elements/lowering.h"
+
+static int64_t integer(const struct sxl_element *element, enum sxl_attribute_id id) {
+  return (int64_t)sxl_number(element, id);
+}
+
+int32_t sxl_lower_monitor(struct sxl_emitter *out, const struct sxl_element *element) {
+  const int64_t id_count = integer(element, ATTR_ID_COUNT);
+  SXL_CHECK(id_count > 0 || integer(element, ATTR_FIRST_ID) == 0, SXL_ERROR_ARGUMENT,
+            "first_id is set, so id_count must be too");
+  out->sampling = (struct sxl_sampling){.moments = integer(element, ATTR_MOMENTS) != 0};
+  out->sampling.probe =
+      (struct sxl_probe){.start = integer(element, ATTR_START),
+                         .window = 1,
+                         .period = integer(element, ATTR_STRIDE),
+                         .rows = integer(element, ATTR_SAMPLES),
+                         .rolling = integer(element, ATTR_ROLLING),
+                         .first_id = id_count > 0 ? integer(element, ATTR_FIRST_ID) : SXL_NONE,
+                         .columns = id_count};
+  return SXL_OK;
+}
+
+int32_t sxl_lower_particles_monitor(struct sxl_emitter *out, const struct sxl_element *element) {
+  const int64_t frames = integer(element, ATTR_N_REPETITIONS);
+  struct sxl_probe probe = {.start = integer(element, ATTR_START_AT_TURN),
+                            .first_id = integer(element, ATTR_PART_ID_START)};
+  probe.window = integer(element, ATTR_STOP_AT_TURN) - probe.start;
+  probe.columns = integer(element, ATTR_PART_ID_END) - probe.first_id;
+  probe.period = frames > 1 ? integer(element, ATTR_REPETITION_PERIOD) : probe.window;
+  SXL_CHECK(probe.window >= 0, SXL_ERROR_ARGUMENT, "stop_at_turn is before start_at_turn");
+  SXL_CHECK(probe.columns >= 0, SXL_ERROR_ARGUMENT, "part_id_end is before part_id_start");
+  SXL_CHECK(probe.period >= probe.window, SXL_ERROR_ARGUMENT,
+            "repetition_period is %" PRId64 ", which is less than the %" PRId64 " turns of a frame",
+            probe.period, probe.window);
+  SXL_CHECK((double)probe.window * (double)frames <= 1e15, SXL_ERROR_ARGUMENT,
+            "n_repetitions asks for more than 1e15 samples");
+  probe.rows = probe.window * frames;
+  out->sampling = (struct sxl_sampling){.probe = probe};
+  return SXL_OK;
+}
+
+int32_t sxl_lower_callback(struct sxl_emitter *out, const struct sxl_element *element) {
+  const struct sxl_probe turns = {.start = integer(element, ATTR_START),
+                                  .window = 1,
+                                  .period = integer(element, ATTR_STRIDE),
+                                  .rows = 1,
+                                  .rolling = 1};
+  out->sampling = (struct sxl_sampling){
+      .probe = turns, .calls = true, .callback = element->callback, .user = element->user};
+  return SXL_OK;
+}

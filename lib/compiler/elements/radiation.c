@@ -1,0 +1,159 @@
+#include "compiler/elements/radiation.h"
+
+#include "compiler/elements/users.h"
+#include "lattice/parents.h"
+
+#include <string.h>
+
+enum { N = SXL_PHASE_SPACE };
+
+/* A DipoleEdge has no radiation_flag, and follows the nearest magnet. */
+static int model_near(const sxl_elements *line, int64_t place) {
+  enum { REACH = 32 };
+  for (int step = 0; step < 2 * REACH; ++step) {
+    const int64_t other = step % 2 == 0 ? place + 1 + step / 2 : place - 1 - step / 2;
+    if (other >= 0 && other < line->count) {
+      const struct sxl_element *element = sxl_resolve(line->places[other]);
+      if (sxl_can_radiate(element)) {
+        return sxl_radiation_model(element);
+      }
+    }
+  }
+  return RADIATION_NONE;
+}
+
+int32_t sxl_prepare_radiation(struct sxl_emitter *out, const struct sxl_element *element) {
+  out->radiation = RADIATION_NONE;
+  out->taper = 1.0;
+  out->draws = 0;
+  if (!sxl_radiates(out->line)) {
+    return SXL_OK;
+  }
+  const enum sxl_type_id type = element->type->id;
+  const int model =
+      type == TYPE_DipoleEdge ? model_near(out->line, out->place) : sxl_radiation_model(element);
+  SXL_CHECK(model <= RADIATION_QUANTUM_KICK, SXL_ERROR_ARGUMENT,
+            "radiation_flag is %d, but must be 0 to 3, or 10", model);
+  const bool random = model >= RADIATION_QUANTUM;
+  out->radiation = !random ? model : out->line->noiseless ? RADIATION_MEAN : RADIATION_QUANTUM;
+  /* Xsuite's magnets are tapered only while they radiate. */
+  if (model != RADIATION_NONE || type == TYPE_DipoleEdge || type == TYPE_ATElement) {
+    out->taper += sxl_number(element, ATTR_DELTA_TAPER);
+  }
+  return SXL_OK;
+}
+
+static void observe(struct sxl_emitter *out, struct sxl_operands parameters) {
+  if (out->line->observer != NULL && out->status == SXL_OK) {
+    const int32_t status = sxl_emit_user_code(
+        out, out->line->observer, (struct sxl_array){parameters.values, parameters.count});
+    out->status = status != SXL_OK ? status : out->status;
+  }
+}
+
+const struct sxl_radiator *sxl_begin_radiation(struct sxl_emitter *out,
+                                               const struct sxl_radiator *radiator) {
+  if (out->radiation == RADIATION_NONE || (radiator->field.terms == 0 && radiator->ks == 0.0)) {
+    return NULL;
+  }
+  if (is_slice(radiator->form)) {
+    sxl_emit_canonical(out, OP_RESTART, (struct sxl_operands){NULL, 0});
+  }
+  observe(out, OPERANDS(OBSERVE_START));
+  return radiator;
+}
+
+/* A twelfth of the squared gradient on the axis. */
+static double field_variance_of(const struct sxl_strengths *field) {
+  return field->terms > 1
+             ? (field->normal[1] * field->normal[1] + field->skew[1] * field->skew[1]) / 12.0
+             : 0.0;
+}
+
+/* One op's share of a radiator. */
+struct stretch {
+  double length, entry_face, exit_face;
+};
+
+static double depth_of(const struct sxl_radiator *radiator, double length) {
+  return is_slice(radiator->form) && !radiator->is_thin ? length : 0.0;
+}
+
+static void emit_loss(struct sxl_emitter *out, enum sxl_op_kind kind,
+                      const struct sxl_radiator *radiator, struct stretch stretch) {
+  double words[RADIATION_TERMS + 2 * SXL_MAX_TERMS] = {
+      [RADIATION_FORM] = radiator->form,
+      [RADIATION_LENGTH] = stretch.length,
+      [RADIATION_ENERGY_FACTOR] = radiator->energy_factor,
+      [RADIATION_CURVATURE] = radiator->curvature,
+      [RADIATION_TURN] = radiator->turning * stretch.length,
+      [RADIATION_DEPTH] = depth_of(radiator, stretch.length),
+      [RADIATION_VARIANCE] =
+          radiator->form == FORM_CONTINUOUS ? field_variance_of(&radiator->field) : 0.0,
+      [RADIATION_ENTRY_FACE] = stretch.entry_face,
+      [RADIATION_EXIT_FACE] = stretch.exit_face,
+      [RADIATION_SOLENOID] = 0.5 * radiator->ks,
+      [RADIATION_X0] = radiator->x0,
+      [RADIATION_Y0] = radiator->y0,
+      [RADIATION_PLACE] = (double)out->place,
+      [RADIATION_FIRST_DRAW] = (double)out->draws};
+  out->draws += DRAWS_PER_SLICE;
+  const int count = sxl_write_polynomial(words + RADIATION_TERMS, &radiator->field, 1.0);
+  sxl_emit_canonical(out, kind,
+                     (struct sxl_operands){words, RADIATION_TERMS + (count > 0 ? count : 2)});
+}
+
+void sxl_emit_step_radiation(struct sxl_emitter *out, const struct sxl_radiator *radiator,
+                             double length, bool is_first, bool is_last) {
+  if (radiator == NULL) {
+    return;
+  }
+  emit_loss(out, out->radiation == RADIATION_MEAN ? OP_MEAN_RADIATION : OP_QUANTUM_RADIATION,
+            radiator,
+            (struct stretch){length, is_first ? radiator->faces[SIDE_ENTRY] : 0.0,
+                             is_last ? radiator->faces[SIDE_EXIT] : 0.0});
+  const bool behind = is_slice(radiator->form) && radiator->ks == 0.0;
+  const double way = behind ? 1.0 : radiator->form == FORM_EXPANDED_KICK ? -1.0 : 0.0;
+  observe(out, OPERANDS(OBSERVE_PHOTONS, length, radiator->energy_factor,
+                        depth_of(radiator, length), way * radiator->curvature * length, behind));
+}
+
+void sxl_emit_radiation(struct sxl_emitter *out, const struct sxl_radiator *radiator,
+                        double length) {
+  sxl_emit_step_radiation(out, radiator, length, false, false);
+}
+
+/* A wedge is so thin that its photons count only by their mean. */
+void sxl_emit_wedge_radiation(struct sxl_emitter *out, double k0, double tangent) {
+  if (out->radiation == RADIATION_NONE || k0 == 0.0 || tangent == 0.0) {
+    return;
+  }
+  struct sxl_radiator wedge = {.form = FORM_SLICE, .energy_factor = 1.0};
+  sxl_add_strength(&wedge.field, 0, k0, 0.0);
+  emit_loss(out, OP_MEAN_RADIATION, sxl_begin_radiation(out, &wedge),
+            (struct stretch){.exit_face = tangent});
+  observe(out, OPERANDS(OBSERVE_LUMP));
+}
+
+void sxl_emit_lumped_loss(struct sxl_emitter *out, double energy, bool uniform) {
+  static const struct sxl_radiator lump = {.form = FORM_LUMP};
+  observe(out, OPERANDS(OBSERVE_START));
+  if (uniform) {
+    sxl_emit_canonical(out, OP_ENERGY_KICK, OPERANDS(-energy));
+  } else {
+    emit_loss(out, OP_MEAN_RADIATION, &lump, (struct stretch){.length = energy});
+  }
+  observe(out, OPERANDS(OBSERVE_LUMP));
+}
+
+void sxl_emit_noise(struct sxl_emitter *out, const double *matrix) {
+  double words[2 + N * N] = {(double)out->place, (double)out->draws};
+  memcpy(words + 2, matrix, sizeof(double) * N * N);
+  out->draws += N / 2;
+  if (out->line->noiseless) {
+    words[1] = OBSERVE_NOISE;
+    observe(out, (struct sxl_operands){words + 1, 1 + N * N});
+  } else {
+    sxl_emit_canonical(out, OP_NOISE, (struct sxl_operands){words, 2 + N * N});
+  }
+}

@@ -1,0 +1,131 @@
+/* Writes ops. It merges drifts, fuses each with the op after it, and cuts steps into runs. */
+#ifndef SXL_COMPILER_OPS_EMITTER_H
+#define SXL_COMPILER_OPS_EMITTER_H
+
+#include "base/error.h"
+#include "compiler/ops/collectives.h"
+#include "kernels/interface/launch.h"
+
+#include <stdbool.h>
+
+/* What a monitor asks for. The job fills in the probe's offset, and its columns if it takes all. */
+struct sxl_sampling {
+  struct sxl_probe probe;
+  bool moments;
+  bool calls; /* It is a Callback, and records nothing. */
+  sxl_element_callback callback;
+  void *user;
+  struct sxl_collective collective;
+};
+
+/* Whether all particles must stand at the monitor together, between launches. */
+static inline bool sxl_is_meeting(const struct sxl_sampling *sampling) {
+  return sampling->moments || sampling->calls || sampling->collective.kind != NOT_COLLECTIVE;
+}
+
+/* An operand that is `gain` times a slot of the turn's frame; or a constant, for slot SXL_NONE. */
+struct sxl_dependence {
+  int64_t slot;
+  double gain;
+};
+
+struct sxl_numbers {
+  double *values;
+  int64_t count, capacity;
+};
+
+/* The operands that lowering functions gave, and apart from them all else that was written. Unlike
+ * the rest, an element's operands are the same whether it is lowered alone or in a segment. */
+struct sxl_tape {
+  struct sxl_numbers operands, shape;
+};
+
+/* Starts zeroed. After a failure, emitting does nothing. */
+struct sxl_emitter {
+  union sxl_word *words;
+  int64_t count, capacity;
+  int32_t status;
+  uint64_t used_ops;
+  double instructions; /* Of all the ops written. */
+
+  /* The step being written. */
+  int64_t step_start, run_start, ops;
+  int64_t last_op;     /* Its head, or SXL_NONE. */
+  bool last_is_steady; /* None of its operands follows the turn. */
+  int64_t first_bend;  /* The head of the first of the bends in a row that end there. */
+  double unsettled_length, unsettled_shift;
+  double deflection, displacement; /* Sums of the sizes of dipole kicks, and of shifts. */
+  enum sxl_op_kind drift_kind;
+  double drift_length;
+  union sxl_word *patches; /* Of the run being written. */
+  int64_t patch_words, patch_capacity;
+
+  /* The element being lowered, and its surroundings. */
+  int64_t place;
+  double position, circumference;
+  bool exact_drifts;
+  const sxl_elements *line;
+  int radiation; /* The element's model: none, mean or quantum. */
+  double taper;  /* The factor on its fields. */
+  int64_t draws; /* The blocks of random numbers that its ops have claimed. */
+  const struct sxl_users *users;
+  struct sxl_shared_tables *tables;
+  struct sxl_sampling sampling;
+  const struct sxl_dependence *sources; /* Of the operands to come, or NULL if all are constant. */
+  struct sxl_tape *tape;                /* If not NULL, it takes the place of the stream. */
+};
+
+void sxl_emitter_free(struct sxl_emitter *out);
+
+struct sxl_operands {
+  const double *values;
+  int count;
+};
+
+#define OPERANDS(...) \
+  ((struct sxl_operands){(const double[]){__VA_ARGS__}, \
+                         (int)(sizeof((const double[]){__VA_ARGS__}) / sizeof(double))})
+
+void sxl_begin_step(struct sxl_emitter *out);
+
+/* Returns the step's offset, or SXL_NONE if it does nothing. */
+int32_t sxl_end_step(struct sxl_emitter *out);
+
+/* `kind` is OP_DRIFT or OP_EXACT_DRIFT. */
+void sxl_emit_drift(struct sxl_emitter *out, enum sxl_op_kind kind, double length);
+
+/* Emits an op whose first operand, not given here, is the length of a leading drift. */
+void sxl_emit_fused(struct sxl_emitter *out, enum sxl_op_kind kind, int count,
+                    struct sxl_operands operands);
+
+/* As sxl_emit_fused(), for an op of slices.h. It joins the op before it if that is its equal. */
+void sxl_emit_slice(struct sxl_emitter *out, enum sxl_op_kind kind, struct sxl_operands operands);
+
+/* Emits a canonical op. Its first two operands are not given here. */
+void sxl_emit_canonical(struct sxl_emitter *out, enum sxl_op_kind kind,
+                        struct sxl_operands operands);
+
+/* Emits an op whose first operand, not given here, is the reference's length through it. */
+void sxl_emit_body(struct sxl_emitter *out, enum sxl_op_kind kind, int count, double length,
+                   struct sxl_operands operands);
+
+/* Makes the element a meeting on every turn. It must be one that sxl_is_collective() knows. */
+static inline void sxl_emit_collective(struct sxl_emitter *out, struct sxl_collective collective) {
+  out->sampling = (struct sxl_sampling){
+      .probe = {.window = 1, .period = 1, .rows = 1, .rolling = 1}, .collective = collective};
+}
+
+/* Adds to zeta. It costs no op. */
+static inline void sxl_shift_zeta(struct sxl_emitter *out, double shift) {
+  out->unsettled_shift += shift;
+}
+
+/* Emits any other op. */
+void sxl_emit(struct sxl_emitter *out, enum sxl_op_kind kind, int count,
+              struct sxl_operands operands);
+
+static inline double sxl_verdict(const struct sxl_emitter *out, int cause) {
+  return (double)(out->place * SXL_CAUSES + cause);
+}
+
+#endif

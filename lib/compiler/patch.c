@@ -1,0 +1,91 @@
+/* Takes up changed attributes by lowering only the steps that they touch. */
+#include "compiler/code.h"
+#include "compiler/segments.h"
+#include "lattice/geometry.h"
+#include "lattice/parents.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static int64_t words_of_step(const union sxl_word *stream, int32_t offset) {
+  int64_t words = 0;
+  for (bool continues = offset != SXL_NONE; continues;) {
+    const union sxl_word head = stream[offset + words];
+    continues = head.run.continues != 0;
+    words += head.run.words + head.run.patches * SXL_PATCH_WORDS;
+  }
+  return words;
+}
+
+/* Moves the one step that `out` holds over the step at `offset`, if it has the same size. */
+static bool replace_step(struct sxl_code *code, int32_t offset, struct sxl_emitter *out) {
+  union sxl_word *stream = code->stream.host;
+  const int64_t words = out->count;
+  out->count = 0;
+  if (words != words_of_step(stream, offset)) {
+    return false;
+  }
+  if (words > 0) {
+    memcpy(stream + offset, out->words, (size_t)words * sizeof *stream);
+    sxl_mirror_wrote(&code->stream, NULL);
+    code->is_marked = false;
+  }
+  code->used_ops |= out->used_ops;
+  return true;
+}
+
+static bool patch_segment(struct sxl_code *code, struct sxl_layout layout, int64_t begin,
+                          struct sxl_emitter *out) {
+  const struct sxl_step *steps = code->steps.host;
+  int32_t offset = SXL_NONE;
+  bool changed = false;
+  for (int64_t place = begin; place < steps[begin].fused_end; ++place) {
+    const struct sxl_element *element = layout.elements->places[place];
+    if (sxl_last_change(element) <= code->revision) {
+      continue;
+    }
+    changed = true;
+    /* A length reaches other elements' ops, through positions and the circumference. */
+    const double exit = code->positions[place] + sxl_element_length(element);
+    if (sxl_has_own_segment(element) || sxl_monitor_at(code, place) != SXL_NONE ||
+        exit != code->positions[place + 1] ||
+        sxl_lower_single(out, layout, place, &offset) != SXL_OK ||
+        !replace_step(code, steps[place].single, out)) {
+      return false;
+    }
+  }
+  int32_t end = 0;
+  return !changed || (sxl_lower_segment(out, layout, begin, &offset, &end) == SXL_OK &&
+                      end == steps[begin].fused_end && replace_step(code, steps[begin].fused, out));
+}
+
+static bool patch_users(struct sxl_code *code, const sxl_elements *elements) {
+  bool changed = false;
+  for (int64_t i = 0; i < code->users.count; ++i) {
+    changed |= code->users.items[i].element->revision > code->revision;
+  }
+  if (!changed) {
+    return true;
+  }
+  struct sxl_users old = code->users;
+  code->users = (struct sxl_users){0};
+  const bool fits =
+      sxl_users_collect(&code->users, elements) == SXL_OK && sxl_users_match(&old, &code->users);
+  sxl_users_free(&old);
+  return fits;
+}
+
+bool sxl_code_patch(struct sxl_code *code, const sxl_elements *elements) {
+  const struct sxl_step *steps = code->steps.host;
+  struct sxl_emitter out = {.tables = &code->tables};
+  bool fits = !sxl_shadows_are_stale(&code->schedule.drives.shadows, code->revision) &&
+              patch_users(code, elements) && sxl_shared_tables_refresh(&code->tables);
+  for (int64_t begin = 0; fits && begin < code->count; begin = steps[begin].fused_end) {
+    fits = patch_segment(code,
+                         (struct sxl_layout){elements, code->positions, &code->users,
+                                             &code->schedule, NULL, code->tests_every_exit},
+                         begin, &out);
+  }
+  sxl_emitter_free(&out);
+  return fits;
+}

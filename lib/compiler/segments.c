@@ -1,0 +1,150 @@
+#include "compiler/segments.h"
+
+#include "compiler/driven/schedule.h"
+#include "lattice/geometry.h"
+#include "lattice/parents.h"
+
+#include <math.h>
+
+/* Both are counted in ops, so that markers change no bit. Tests of the global limit cost about 2%
+ * at this spacing. Short segments keep replays and parts of turns cheap. */
+enum { OPS_PER_TEST = 64, OPS_PER_SEGMENT = 1024 };
+
+/* A line with no more thick elements than the first takes too little time for its tests to matter.
+ * Up to the second, a test behind each costs little if a quarter of them are magnets. */
+enum { SHORT_LINE = 64, SMALL_RING = 1024 };
+
+/* The part of the limit that a particle must keep within for one test to stand for many. */
+#define MARGIN 0.125
+
+static bool has_trait(const sxl_elements *elements, int64_t place, enum sxl_trait trait) {
+  return sxl_has_trait(elements->places[place], trait);
+}
+
+static bool is_drift(const struct sxl_element *element) {
+  const enum sxl_type_id type = sxl_resolve(element)->type->id;
+  return type == TYPE_Drift || type == TYPE_DriftExact || type == TYPE_DriftSlice ||
+         type == TYPE_DriftExactSlice || sxl_has_trait(element, UNMOVED);
+}
+
+bool sxl_tests_every_exit(const sxl_elements *elements) {
+  int64_t thick = 0;
+  int64_t magnets = 0;
+  for (int64_t place = 0; place < elements->count && thick <= SMALL_RING; ++place) {
+    if (has_trait(elements, place, THICK)) {
+      ++thick;
+      magnets += !is_drift(elements->places[place]);
+    }
+  }
+  const bool is_small = thick <= SHORT_LINE || (thick <= SMALL_RING && 4 * magnets >= thick);
+  const double limit = elements->options[LINE_GLOBAL_LIMIT];
+  return isfinite(limit) && (is_small || limit != sxl_line_options[LINE_GLOBAL_LIMIT].initial);
+}
+
+void sxl_enter_place(struct sxl_emitter *out, struct sxl_layout layout, int64_t place) {
+  out->place = place;
+  out->line = layout.elements;
+  out->users = layout.users;
+  out->position = layout.positions[place];
+  out->circumference = layout.positions[layout.elements->count];
+  out->exact_drifts = layout.elements->options[LINE_EXACT_DRIFTS] != 0.0;
+}
+
+static int32_t lower_place(struct sxl_emitter *out, struct sxl_layout layout, int64_t place) {
+  sxl_enter_place(out, layout, place);
+  return sxl_schedule_lower(layout.schedule, layout.elements, out);
+}
+
+/* The elements since the last test of the limit. */
+struct stretch {
+  int64_t first_op, exits;
+  double length;
+};
+
+static struct stretch begin_stretch(struct sxl_emitter *out) {
+  out->deflection = out->displacement = 0.0;
+  return (struct stretch){.first_op = out->ops};
+}
+
+/* What the ops of kicks and frames do not show: a bend's field beyond that of its curvature, and
+ * maps that may do anything. */
+static double hidden_deflection(const struct sxl_element *element) {
+  const enum sxl_type_id type = element->type->id;
+  if (type == TYPE_FirstOrderTaylorMap || type == TYPE_SecondOrderTaylorMap ||
+      type == TYPE_LineSegmentMap || type == TYPE_UserElement || sxl_is_set(element, ATTR_AT_M66)) {
+    return INFINITY;
+  }
+  return fabs((sxl_dipole_strength(element) - sxl_curvature(element)) * sxl_body_length(element));
+}
+
+/* A kick or a shift moves a particle whatever its amplitude, so a large one ends the stretch. */
+static bool is_due(const struct sxl_emitter *out, struct stretch stretch) {
+  return out->ops - stretch.first_op >= OPS_PER_TEST ||
+         out->displacement + out->deflection * stretch.length >
+             0.5 * out->line->options[LINE_GLOBAL_LIMIT];
+}
+
+static void emit_limit_test(struct sxl_emitter *out, struct stretch stretch) {
+  const double limit = out->line->options[LINE_GLOBAL_LIMIT];
+  const double verdict = sxl_verdict(out, CAUSE_GLOBAL_LIMIT);
+  if (isfinite(limit) && stretch.exits == 1) {
+    sxl_emit_fused(out, OP_GLOBAL_LIMIT, 0, OPERANDS(verdict, limit));
+  } else if (isfinite(limit)) {
+    sxl_emit_fused(out, OP_LIMIT_MARGIN, 0,
+                   OPERANDS(verdict, limit, MARGIN * stretch.length, MARGIN * limit));
+  }
+}
+
+int32_t sxl_lower_single(struct sxl_emitter *out, struct sxl_layout layout, int64_t place,
+                         int32_t *offset) {
+  sxl_begin_step(out);
+  SXL_TRY(lower_place(out, layout, place));
+  if (has_trait(layout.elements, place, THICK)) {
+    emit_limit_test(out, (struct stretch){.exits = 1});
+  }
+  *offset = sxl_end_step(out);
+  return out->status;
+}
+
+static bool ends_segment(const sxl_elements *elements, int64_t place) {
+  return place == elements->count || sxl_has_own_segment(elements->places[place]);
+}
+
+static bool is_last_thick(const sxl_elements *elements, int64_t place) {
+  do {
+    ++place;
+  } while (!ends_segment(elements, place) && !has_trait(elements, place, THICK));
+  return ends_segment(elements, place);
+}
+
+int32_t sxl_lower_segment(struct sxl_emitter *out, struct sxl_layout layout, int64_t begin,
+                          int32_t *offset, int32_t *end) {
+  const sxl_elements *elements = layout.elements;
+  sxl_begin_step(out);
+  int64_t place = begin;
+  struct stretch stretch = begin_stretch(out);
+  for (bool full = sxl_has_own_segment(elements->places[begin]);;) {
+    SXL_TRY(lower_place(out, layout, place));
+    out->deflection += hidden_deflection(sxl_resolve(elements->places[place]));
+    /* As in Xsuite, the limit applies after thick elements only. */
+    if (has_trait(elements, place, THICK)) {
+      ++stretch.exits;
+      stretch.length += fabs(layout.positions[place + 1] - layout.positions[place]);
+      if (layout.tests_every_exit || is_due(out, stretch) || is_last_thick(elements, place)) {
+        full = out->ops >= OPS_PER_SEGMENT;
+        emit_limit_test(out, stretch);
+        stretch = begin_stretch(out);
+      }
+    }
+    ++place;
+    if (layout.instructions != NULL) {
+      layout.instructions[place] = out->instructions;
+    }
+    if (full || ends_segment(elements, place)) {
+      break;
+    }
+  }
+  *offset = sxl_end_step(out);
+  *end = (int32_t)place;
+  return out->status;
+}

@@ -1,0 +1,218 @@
+#include "compiler/superinstructions.h"
+
+#include "base/memory.h"
+#include "compiler/ops/cost.h"
+
+/* Costs are in fp64 instructions for one particle. They bound the kernel's time to build, and keep
+ * it in a GPU's instruction cache. Gains are in tenths of a dispatch, on each turn. */
+enum {
+  BOOK_COST = 900,
+  PHRASE_COST = 200,
+  LEAST_GAIN = 500,
+  DISPATCH_GAIN = 10,
+  LOOP_GAIN = 1, /* For each count of a counted op. */
+  MOST_OPS_STUDIED = 16384
+};
+
+#define OP_BIT(kind, map) | (UINT64_C(1) << OP_##kind)
+static const uint64_t counted_ops = 0 SXL_COUNTED_OPS(OP_BIT);
+static const uint64_t light_ops = 0 SXL_COUNTED_OPS(OP_BIT) SXL_LIGHT_OPS(OP_BIT);
+
+static bool is_among(const union sxl_word *op, uint64_t kinds) {
+  return (kinds >> op->op.kind & 1) != 0;
+}
+
+static bool is_alike(const union sxl_word *a, const union sxl_word *b) {
+  return a->op.kind == b->op.kind && a->op.count == b->op.count && a->op.words == b->op.words;
+}
+
+/* An END is like no op of a phrase, so this stays within the run. */
+static bool starts_at(const struct sxl_phrase *phrase, const union sxl_word *op) {
+  int i = 0;
+  for (; i < phrase->length && is_alike(op, &phrase->heads[i]); ++i) {
+    op += op->op.words;
+  }
+  return i == phrase->length;
+}
+
+static union sxl_word *next_run(union sxl_word *run) {
+  return run + run->run.words + (ptrdiff_t)run->run.patches * SXL_PATCH_WORDS;
+}
+
+/* ---- Learning ------------------------------------------------------------------------------- */
+
+/* A node of the tree of all rows of ops. Node 0 is the empty row, and as a link means none. */
+struct row {
+  const union sxl_word *last;
+  int64_t child, sibling;
+  int64_t occurrences, end; /* Of those that do not overlap, and where the last one ended. */
+};
+
+struct study {
+  const union sxl_word *ops[MOST_OPS_STUDIED]; /* NULL for one that no new phrase can hold. */
+  int64_t count;
+  struct row *rows;
+  int64_t row_count, row_capacity;
+};
+
+struct candidate {
+  int64_t first, gain;
+  int length, cost;
+};
+
+static void list_ops(struct study *study, const struct sxl_code *code) {
+  union sxl_word *stream = code->stream.host;
+  for (union sxl_word *run = stream; run - stream < code->fused_words; run = next_run(run)) {
+    for (const union sxl_word *op = run + 1; study->count < MOST_OPS_STUDIED; op += op->op.words) {
+      study->ops[study->count++] = is_among(op, light_ops) ? op : NULL;
+      if (op->op.kind == OP_END) {
+        break;
+      }
+    }
+  }
+}
+
+/* Needs room for one more row. */
+static int64_t extend_row(struct study *study, int64_t row, const union sxl_word *op) {
+  int64_t *link = &study->rows[row].child;
+  while (*link != 0 && !is_alike(study->rows[*link].last, op)) {
+    link = &study->rows[*link].sibling;
+  }
+  if (*link == 0) {
+    *link = study->row_count++;
+    study->rows[*link] = (struct row){.last = op};
+  }
+  return *link;
+}
+
+static void count_rows_from(struct study *study, int64_t first, int budget,
+                            struct candidate *best) {
+  int64_t node = 0;
+  int64_t gain = -DISPATCH_GAIN;
+  int cost = 0;
+  for (int64_t i = first; i < study->count && i < first + SXL_PHRASE_OPS; ++i) {
+    const union sxl_word *op = study->ops[i];
+    cost += op != NULL ? sxl_op_cost(op) : 0;
+    if (op == NULL || cost > budget || cost > PHRASE_COST) {
+      return;
+    }
+    gain += DISPATCH_GAIN + (is_among(op, counted_ops) ? LOOP_GAIN * op->op.count : 0);
+    node = extend_row(study, node, op);
+    struct row *row = &study->rows[node];
+    if (row->end <= first) {
+      row->end = i + 1;
+      if (++row->occurrences * gain > best->gain) {
+        *best = (struct candidate){first, row->occurrences * gain, (int)(i + 1 - first), cost};
+      }
+    }
+  }
+}
+
+static int32_t find_best_row(struct study *study, int budget, struct candidate *best) {
+  SXL_RESERVE(study->rows, study->row_capacity, 1);
+  study->rows[0] = (struct row){0};
+  study->row_count = 1;
+  for (int64_t first = 0; first < study->count; ++first) {
+    SXL_RESERVE(study->rows, study->row_capacity, study->row_count + SXL_PHRASE_OPS);
+    count_rows_from(study, first, budget, best);
+  }
+  return SXL_OK;
+}
+
+/* Makes a phrase of the row, and takes all its occurrences out of the study. */
+static void take_row(struct study *study, struct candidate row, struct sxl_phrase *phrase) {
+  phrase->length = row.length;
+  for (int i = 0; i < row.length; ++i) {
+    phrase->heads[i] = *study->ops[row.first + i];
+  }
+  for (int64_t first = 0; first + row.length <= study->count; ++first) {
+    const union sxl_word **ops = &study->ops[first];
+    int matched = 0;
+    while (matched < row.length && ops[matched] != NULL &&
+           is_alike(ops[matched], &phrase->heads[matched])) {
+      ++matched;
+    }
+    for (int i = 0; matched == row.length && i < matched; ++i) {
+      ops[i] = NULL;
+    }
+  }
+}
+
+static int32_t choose_phrases(struct study *study, struct sxl_phrasebook *book) {
+  for (int budget = BOOK_COST; book->count < SXL_MOST_PHRASES;) {
+    struct candidate best = {0};
+    SXL_TRY(find_best_row(study, budget, &best));
+    if (best.gain < LEAST_GAIN) {
+      break;
+    }
+    take_row(study, best, &book->phrases[book->count++]);
+    budget -= best.cost;
+  }
+  return SXL_OK;
+}
+
+static int32_t write_source(struct sxl_phrasebook *book) {
+  struct sxl_text *source = &book->source;
+  sxl_text_append(source, "INLINE op_pointer run_phrase(struct ray *rays, real *verdicts, "
+                          "op_pointer op) {\nswitch (op->op.phrase) {\n");
+  for (int number = 1; number <= book->count; ++number) {
+    const struct sxl_phrase *phrase = &book->phrases[number - 1];
+    sxl_text_append(source, number < book->count ? "case %d:\n" : "default: /* %d */\n", number);
+    int offset = 0;
+    for (int i = 0; i < phrase->length; ++i) {
+      sxl_text_append(source, "run_known_op(rays, verdicts, op + %d, %d, %d);\n", offset,
+                      phrase->heads[i].op.kind, phrase->heads[i].op.count);
+      offset += phrase->heads[i].op.words;
+    }
+    sxl_text_append(source, "return op + %d;\n", offset);
+  }
+  sxl_text_append(source, "}\n}\n");
+  return source->status;
+}
+
+static int32_t learn(struct sxl_phrasebook *book, const struct sxl_code *code) {
+  struct study *study = NULL;
+  SXL_NEW(study, 1);
+  list_ops(study, code);
+  int32_t status = choose_phrases(study, book);
+  free(study->rows);
+  free(study);
+  if (status == SXL_OK && book->count > 0) {
+    status = write_source(book);
+  }
+  if (status != SXL_OK) {
+    free(book->source.data);
+    *book = (struct sxl_phrasebook){0};
+  }
+  return status;
+}
+
+/* ---- Marking -------------------------------------------------------------------------------- */
+
+static short longest_phrase_at(const struct sxl_phrasebook *book, const union sxl_word *op) {
+  short found = 0;
+  int length = 0;
+  for (int i = 0; i < book->count; ++i) {
+    if (book->phrases[i].length > length && starts_at(&book->phrases[i], op)) {
+      found = (short)(i + 1);
+      length = book->phrases[i].length;
+    }
+  }
+  return found;
+}
+
+int32_t sxl_mark_phrases(struct sxl_phrasebook *book, struct sxl_code *code) {
+  if (code->is_marked) {
+    return SXL_OK;
+  }
+  SXL_TRY(book->count == 0 ? learn(book, code) : SXL_OK);
+  union sxl_word *stream = code->stream.host;
+  for (union sxl_word *run = stream; run - stream < code->fused_words; run = next_run(run)) {
+    for (union sxl_word *op = run + 1; op->op.kind != OP_END; op += op->op.words) {
+      op->op.phrase = longest_phrase_at(book, op);
+    }
+  }
+  sxl_mirror_wrote(&code->stream, NULL);
+  code->is_marked = true;
+  return SXL_OK;
+}

@@ -1,0 +1,50 @@
+/* Point charges on a device, and the launches that sum their field. */
+#ifndef SXL_ELECTROSTATICS_DIRECT_SUM_H
+#define SXL_ELECTROSTATICS_DIRECT_SUM_H
+
+#include "backends/common/pass.h"
+#include "kernels/electrostatics/coulomb.h"
+#include "kernels/math/maths.h"
+
+/* The largest coordinate and softening. It keeps the cube of a distance in range. */
+#define SXL_FARTHEST 1e90
+
+enum { SXL_PAIR_INSTRUCTIONS = 26 };
+
+/* Zeroed, with a device and an engine that it borrows, it holds no charge. */
+struct sxl_direct_sum {
+  struct sxl_device *device;
+  struct sxl_engine *engine;
+  int block_size, vector_width; /* 0 takes a default. */
+  double softening;
+  bool is_single;
+  int64_t count;
+  struct sxl_mirror charges, single_charges, places, sums;
+};
+
+struct sxl_charge {
+  double position[SXL_AXES], charge;
+};
+
+/* Makes room for `count` charges, which the caller writes there before it calls the next. */
+int32_t sxl_direct_sum_reserve(struct sxl_direct_sum *sum, int64_t count,
+                               struct sxl_charge **charges);
+
+/* Takes up the first `count` of them. */
+void sxl_direct_sum_commit(struct sxl_direct_sum *sum, int64_t count);
+
+void sxl_direct_sum_free(struct sxl_direct_sum *sum);
+
+/* Describes all the charges to a pass, and enters them and the form of its kernel. It will look at
+ * no place further out than the box around these `count`. */
+int32_t sxl_direct_sum_prepare(struct sxl_direct_sum *sum, const double *places, int64_t count,
+                               struct sxl_sources *sources, struct sxl_pass *pass);
+
+/* Runs a pass that does `*amount` of some work, and sets how much the next launch should do. */
+int32_t sxl_direct_sum_launch(const struct sxl_direct_sum *sum, struct sxl_pass *pass,
+                              int32_t *amount, int32_t most);
+
+/* Sets the sums, on the device, for the first `count` places, which are current on the host. */
+int32_t sxl_direct_sum_run(struct sxl_direct_sum *sum, int64_t count);
+
+#endif

@@ -1,0 +1,48 @@
+/* What a checkpoint keeps of each object. Every walk writes or reads, as its container does. */
+#ifndef SXL_IO_CHECKPOINT_CHECKPOINT_H
+#define SXL_IO_CHECKPOINT_CHECKPOINT_H
+
+#include "base/options.h"
+#include "io/checkpoint/container.h"
+#include "tracking/job/job.h"
+
+/* ---- checkpoint_line.c ---- */
+
+/* Needs the lock; reading needs a new buffer. Where the line came from the JSON `first_source`,
+ * which may be NULL, that text is not kept again. Lines with one digest track alike, users'
+ * functions aside. */
+int32_t sxl_walk_line(struct sxl_container *file, sxl_elements *elements, const char *first_source);
+
+/* All but those whose bits are set in `left_out`. Those that a file lacks keep their values. */
+int32_t sxl_walk_options(struct sxl_container *file, const struct sxl_option *options,
+                         double *values, unsigned left_out);
+
+/* ---- line_file.c ---- */
+
+/* Whether the path has the suffix of such a file. */
+bool sxl_names_line_file(const char *path);
+
+int32_t sxl_save_line_file(const sxl_elements *elements, const char *path);
+int32_t sxl_load_line_file(const char *path, sxl_elements **elements);
+
+/* ---- checkpoint_sets.c ---- */
+
+/* An entered job's options, and each set with its records, queue and finished tracks. Reading needs
+ * a job of the same lines that has never tracked, with sets of the same sizes. */
+int32_t sxl_walk_job_state(struct sxl_container *file, sxl_job *job);
+
+/* Gives a new job the sets that such a walk needs. */
+int32_t sxl_add_saved_sets(struct sxl_container *file, sxl_job *job);
+
+/* Each field by its name. The values of one field lie `stride` bytes apart. */
+int32_t sxl_walk_fields(struct sxl_container *file, void *const *fields, int64_t count,
+                        size_t stride);
+
+/* ---- checkpoint_slots.c ---- */
+
+struct sxl_primaries;
+int32_t sxl_walk_primaries(struct sxl_container *file, struct sxl_primaries *primaries);
+
+int32_t sxl_walk_slots(struct sxl_container *file, struct sxl_beam *beam);
+
+#endif

@@ -1,0 +1,263 @@
+#include "lattice/drives.h"
+
+#include "base/memory.h"
+#include "base/options.h"
+#include "lattice/at_attributes.h"
+#include "lattice/geometry.h"
+#include "lattice/parameters.h"
+#include "lattice/parents.h"
+#include "lattice/signals.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+/* Longer arrays are tables, which kernels look up and ops do not hold. */
+enum { LONGEST_DRIVEN_ARRAY = 1000 };
+
+void sxl_drives_free(struct sxl_drives *drives) {
+  sxl_shadows_free(&drives->shadows);
+  free(drives->channels);
+  free(drives->rests);
+  free(drives->first_channel);
+  free(drives->taps);
+  *drives = (struct sxl_drives){0};
+}
+
+/* Reads "k1" or "knl[1]" into the channel's id and entry. */
+static int32_t read_attribute(const char *text, struct sxl_channel *channel) {
+  channel->entry = sxl_parameter_named(channel->element, text);
+  if (channel->entry >= 0) {
+    channel->id = ATTR_PARAMETERS;
+    return SXL_OK;
+  }
+  char name[64];
+  const size_t length = strcspn(text, "[");
+  (void)snprintf(name, sizeof name, "%.*s", (int)length, text);
+  SXL_TRY(sxl_attribute_find(channel->element->type, name, &channel->id));
+  const struct sxl_attribute *attribute = &sxl_attributes[channel->id];
+  const char *index = text + length;
+  channel->entry = 0;
+  if (attribute->kind == KIND_REAL && *index == '\0') {
+    return SXL_OK;
+  }
+  SXL_CHECK(attribute->kind == KIND_ARRAY && attribute->longest <= LONGEST_DRIVEN_ARRAY,
+            SXL_ERROR_ARGUMENT,
+            "%s cannot be driven: only a real can, or one entry of an array that is not a table",
+            text);
+  const size_t digits = *index != '\0' ? strspn(index + 1, "0123456789") : 0;
+  channel->entry = digits > 0 && strcmp(index + 1 + digits, "]") == 0 ? strtoll(index + 1, NULL, 10)
+                                                                      : attribute->longest;
+  SXL_CHECK(channel->entry < attribute->longest, SXL_ERROR_ARGUMENT,
+            "%s must name one entry, from %s[0] to %s[%" PRId64 "]", text, name, name,
+            attribute->longest - 1);
+  /* Where an array is short, its missing entries are not always zeros. */
+  SXL_CHECK((attribute->longest >= SXL_MAX_TERMS && attribute->rank == 0) ||
+                channel->entry < sxl_array(channel->element, channel->id).count,
+            SXL_ERROR_ARGUMENT, "%s must be set before it is driven", text);
+  return SXL_OK;
+}
+
+static double value_of(const struct sxl_channel *channel) {
+  if (sxl_attributes[channel->id].kind == KIND_ARRAY) {
+    return sxl_entry(sxl_array(channel->element, channel->id), channel->entry);
+  }
+  return channel->id == ATTR_K0 ? sxl_dipole_strength(channel->element)
+                                : sxl_number(channel->element, channel->id);
+}
+
+static int32_t store(struct sxl_element *element, const struct sxl_channel *channel, double value) {
+  return sxl_attributes[channel->id].kind == KIND_ARRAY
+             ? sxl_element_set_entry(element, channel->id, channel->entry, value)
+             : sxl_element_set_number(element, channel->id, value);
+}
+
+static int32_t find_channel(struct sxl_drives *drives, struct sxl_element *shadow,
+                            const char *attribute, int64_t *found) {
+  struct sxl_channel channel = {.element = shadow, .next = drives->first_channel[shadow->number]};
+  SXL_TRY(read_attribute(attribute, &channel));
+  for (*found = channel.next; *found != SXL_NO_CHANNEL; *found = drives->channels[*found].next) {
+    const struct sxl_channel *known = &drives->channels[*found];
+    if (known->id == channel.id && known->entry == channel.entry) {
+      return SXL_OK;
+    }
+  }
+  SXL_TRY(sxl_check_at_reads(shadow, channel.id));
+  SXL_TRY(store(shadow, &channel, value_of(&channel)));
+  SXL_TRY(sxl_admit_at_order(shadow, channel.id, channel.entry));
+  SXL_RESERVE(drives->channels, drives->channel_capacity, drives->channel_count + 1);
+  drives->channels[drives->channel_count] = channel;
+  *found = drives->first_channel[shadow->number] = drives->channel_count++;
+  return SXL_OK;
+}
+
+struct collection {
+  struct sxl_drives *drives;
+  const sxl_elements *elements;
+  bool *in_use; /* By the number of the element: it has a place, or is a parent of one that has. */
+};
+
+static int32_t add_tap(const struct collection *c, const struct sxl_element *drive,
+                       const char *name, double weight) {
+  struct sxl_drives *drives = c->drives;
+  struct sxl_element *target = NULL;
+  SXL_TRY(sxl_element_find(c->elements, name, &target));
+  SXL_CHECK(c->in_use[target->number], SXL_ERROR_ARGUMENT,
+            "its target '%s' is not in the line, nor the parent of an element that is", name);
+  SXL_CHECK(target->type->id != TYPE_Drive && !sxl_stands_alone(target), SXL_ERROR_UNSUPPORTED,
+            "its target '%s' is a %s, which cannot be driven", name, target->type->name);
+  SXL_TRY(sxl_shadow(&drives->shadows, c->elements, target, &target));
+  struct sxl_tap tap = {drive, SXL_NO_CHANNEL, weight};
+  SXL_TRY(sxl_element_blame(
+      target,
+      find_channel(drives, target, sxl_text_of(drive, ATTR_DRIVE_ATTRIBUTE), &tap.channel)));
+  SXL_RESERVE(drives->taps, drives->tap_capacity, drives->tap_count + 1);
+  drives->taps[drives->tap_count++] = tap;
+  return SXL_OK;
+}
+
+/* `names` is cut up in place. */
+static int32_t add_taps(const struct collection *c, const struct sxl_element *drive, char *names) {
+  const struct sxl_array weights = sxl_array(drive, ATTR_DRIVE_WEIGHTS);
+  int64_t count = 0;
+  for (char *name = names; *(name += strspn(name, " ")) != '\0'; ++count) {
+    char *rest = name + strcspn(name, ",");
+    if (*rest != '\0') {
+      *rest++ = '\0';
+    }
+    SXL_TRY(add_tap(c, drive, name, weights.count > 0 ? sxl_entry(weights, count) : 1.0));
+    name = rest;
+  }
+  SXL_CHECK(count > 0, SXL_ERROR_ARGUMENT, "targets names no element");
+  SXL_CHECK(weights.count == 0 || weights.count == count, SXL_ERROR_ARGUMENT,
+            "weights has %" PRId64 " entries, but targets has %" PRId64, weights.count, count);
+  return SXL_OK;
+}
+
+static int32_t add_drive(const struct collection *c, const struct sxl_element *original) {
+  struct sxl_element *drive = NULL;
+  SXL_TRY(sxl_shadow(&c->drives->shadows, c->elements, original, &drive));
+  SXL_TRY(sxl_check_signal(drive));
+  char *names = sxl_duplicate(sxl_text_of(drive, ATTR_DRIVE_TARGETS));
+  const int32_t status = names != NULL ? add_taps(c, drive, names) : SXL_ERROR_MEMORY;
+  free(names);
+  return status;
+}
+
+/* Only when all channels are known do the shadows' values stay where they are. */
+static int32_t settle_channels(struct sxl_drives *drives) {
+  SXL_NEW(drives->rests, drives->channel_count);
+  drives->least = -DBL_MAX;
+  drives->greatest = DBL_MAX;
+  for (int64_t i = 0; i < drives->channel_count; ++i) {
+    struct sxl_channel *channel = &drives->channels[i];
+    channel->value = sxl_element_storage(channel->element, channel->id) + channel->entry;
+    drives->rests[i] = *channel->value;
+    drives->least = fmax(drives->least, sxl_attributes[channel->id].minimum);
+    drives->greatest = fmin(drives->greatest, sxl_attributes[channel->id].maximum);
+  }
+  return SXL_OK;
+}
+
+static int32_t add_drives(const struct collection *c) {
+  const sxl_elements *elements = c->elements;
+  struct sxl_drives *drives = c->drives;
+  SXL_NEW(drives->first_channel, elements->defined_count);
+  for (int64_t i = 0; i < elements->defined_count; ++i) {
+    drives->first_channel[i] = SXL_NO_CHANNEL;
+  }
+  for (int64_t place = 0; place < elements->count; ++place) {
+    for (const struct sxl_element *element = elements->places[place];
+         element != NULL && !c->in_use[element->number];
+         element = sxl_linked(element, ATTR_PARENT_NAME)) {
+      c->in_use[element->number] = true;
+    }
+  }
+  for (int64_t place = 0; place < elements->count; ++place) {
+    const struct sxl_element *element = sxl_resolve(elements->places[place]);
+    /* However many places it has, a Drive acts once. */
+    if (element->type->id == TYPE_Drive &&
+        (drives->shadows.of == NULL || drives->shadows.of[element->number] == NULL)) {
+      SXL_TRY(sxl_element_blame(element, add_drive(c, element)));
+    }
+  }
+  return settle_channels(drives);
+}
+
+int32_t sxl_drives_collect(struct sxl_drives *drives, const sxl_elements *elements) {
+  bool any = false;
+  for (int64_t i = 0; i < elements->defined_count; ++i) {
+    any |= elements->defined[i]->type->id == TYPE_Drive;
+  }
+  if (!any) {
+    return SXL_OK;
+  }
+  struct collection collection = {drives, elements, NULL};
+  SXL_NEW(collection.in_use, elements->defined_count);
+  const int32_t status = add_drives(&collection);
+  free(collection.in_use);
+  return status;
+}
+
+static int32_t refuse_value(const struct sxl_channel *channel, int64_t turn, double value) {
+  const struct sxl_attribute *attribute = &sxl_attributes[channel->id];
+  const int32_t status =
+      sxl_check_range(attribute->name, value, attribute->minimum, attribute->maximum, false);
+  sxl_error_prefix("as driven on turn %" PRId64 ", ", turn);
+  return sxl_element_blame(channel->element, status);
+}
+
+int32_t sxl_drives_evaluate(const struct sxl_drives *drives, int64_t turn, double *values) {
+  for (int64_t i = 0; i < drives->channel_count; ++i) {
+    values[i] = drives->rests[i];
+  }
+  for (int64_t i = 0; i < drives->tap_count;) {
+    const struct sxl_element *drive = drives->taps[i].drive;
+    const double signal = sxl_signal_on(drive, turn);
+    const int mode = sxl_choice(drive, ATTR_DRIVE_MODE);
+    for (; i < drives->tap_count && drives->taps[i].drive == drive; ++i) {
+      const double term = drives->taps[i].weight * signal;
+      double *value = &values[drives->taps[i].channel];
+      *value = mode == DRIVE_SET ? term : *value + (mode == DRIVE_ADD ? term : *value * term);
+    }
+  }
+  for (int64_t i = 0; i < drives->channel_count; ++i) {
+    const bool safe = values[i] >= drives->least && values[i] <= drives->greatest;
+    if (!safe && !sxl_channel_allows(&drives->channels[i], values[i])) {
+      return refuse_value(&drives->channels[i], turn, values[i]);
+    }
+  }
+  return SXL_OK;
+}
+
+static int32_t apply(const struct sxl_drives *drives, sxl_elements *elements, int64_t turn) {
+  double *values = NULL;
+  SXL_NEW(values, drives->channel_count);
+  int32_t status = sxl_drives_evaluate(drives, turn, values);
+  for (int64_t i = 0; status == SXL_OK && i < drives->channel_count; ++i) {
+    const struct sxl_channel *channel = &drives->channels[i];
+    status = store(elements->defined[channel->element->number], channel, values[i]);
+    if (channel->id == ATTR_P0C && elements->reference.p0c != 0.0) {
+      elements->reference.p0c = values[i];
+    }
+  }
+  free(values);
+  return status;
+}
+
+int32_t sxl_drives_freeze(sxl_elements *elements, int64_t turn) {
+  struct sxl_drives drives = {0};
+  int32_t status = sxl_drives_collect(&drives, elements);
+  if (status == SXL_OK) {
+    status = apply(&drives, elements, turn);
+  }
+  sxl_drives_free(&drives);
+  for (int64_t i = 0; status == SXL_OK && i < elements->defined_count; ++i) {
+    if (elements->defined[i]->type->id == TYPE_Drive) {
+      sxl_element_clear(elements->defined[i]);
+      elements->defined[i]->type = sxl_type_named("Marker");
+    }
+  }
+  return status;
+}

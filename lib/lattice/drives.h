@@ -1,0 +1,54 @@
+/* What a line's Drives do: which numbers follow the turn, and their values on any turn. */
+#ifndef SXL_LATTICE_DRIVES_H
+#define SXL_LATTICE_DRIVES_H
+
+#include "lattice/snapshot.h"
+
+/* One driven number: a real attribute, or an entry of an array. */
+struct sxl_channel {
+  struct sxl_element *element; /* A shadow. */
+  enum sxl_attribute_id id;
+  int64_t entry;
+  double *value; /* Where the shadow holds it. */
+  int64_t next;  /* The element's next channel, or SXL_NO_CHANNEL. */
+};
+
+enum { SXL_NO_CHANNEL = -1 };
+
+/* One target of one Drive. */
+struct sxl_tap {
+  const struct sxl_element *drive; /* A shadow. */
+  int64_t channel;
+  double weight;
+};
+
+/* Zeroed, it is empty. Once collected, it does not depend on the buffer's values. */
+struct sxl_drives {
+  struct sxl_shadows shadows;
+  struct sxl_channel *channels;
+  int64_t channel_count, channel_capacity;
+  double *rests;          /* Each channel's value without any Drive. */
+  double least, greatest; /* What lies between these is in the range of every channel. */
+  int64_t *first_channel; /* By the number of the element. NULL if the line has no Drive. */
+  struct sxl_tap *taps;   /* In the order of the line. */
+  int64_t tap_count, tap_capacity;
+};
+
+/* From a locked buffer. `drives` must be empty, and is to be freed even after a failure. */
+int32_t sxl_drives_collect(struct sxl_drives *drives, const sxl_elements *elements);
+
+/* Gives each channel's value, and fails if one is out of its attribute's range. */
+int32_t sxl_drives_evaluate(const struct sxl_drives *drives, int64_t turn, double *values);
+
+static inline bool sxl_channel_allows(const struct sxl_channel *channel, double value) {
+  const struct sxl_attribute *attribute = &sxl_attributes[channel->id];
+  return value >= attribute->minimum && value <= attribute->maximum;
+}
+
+/* Gives the driven attributes of a private buffer their values on one turn, for good. The
+ * reference particle follows a driven change of the reference. */
+int32_t sxl_drives_freeze(sxl_elements *elements, int64_t turn);
+
+void sxl_drives_free(struct sxl_drives *drives);
+
+#endif

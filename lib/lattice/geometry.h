@@ -1,0 +1,25 @@
+/* The reference orbit through an element. */
+#ifndef SXL_LATTICE_GEOMETRY_H
+#define SXL_LATTICE_GEOMETRY_H
+
+#include "lattice/element.h"
+
+/* What any element takes up along the line. */
+double sxl_element_length(const struct sxl_element *element);
+
+/* The length of an element that is not a slice or a replica, even if it is tracked as thin. */
+double sxl_body_length(const struct sxl_element *element);
+
+/* Of a Bend or an RBend; 0 for the rest. */
+double sxl_curvature(const struct sxl_element *element);
+double sxl_dipole_strength(const struct sxl_element *element);
+
+/* By which any element that is not a replica turns the reference, in its own frame. */
+double sxl_bending_angle(const struct sxl_element *element);
+
+double sxl_line_length(const sxl_elements *elements);
+
+/* Whether a line turns the reference through a whole circle, or has maps whose optics close. */
+bool sxl_is_ring(const sxl_elements *elements);
+
+#endif

@@ -1,0 +1,96 @@
+#include "lattice/parents.h"
+
+#include "lattice/elements.h"
+
+#include <string.h>
+
+enum { LONGEST_CHAIN = 64 };
+
+const struct sxl_element *sxl_resolve(const struct sxl_element *element) {
+  for (int depth = 0; element->type->id == TYPE_Replica && depth < LONGEST_CHAIN; ++depth) {
+    const struct sxl_element *parent = sxl_linked(element, ATTR_PARENT_NAME);
+    element = parent != NULL ? parent : element;
+  }
+  return element;
+}
+
+/* The parent's type follows "Slice" in the name, as in ThinSliceBendExit, or else precedes it. */
+static bool names_parent(const char *slice, const char *parent) {
+  const char *middle = strstr(slice, "Slice");
+  const char *after = middle + strlen("Slice");
+  const size_t length = strlen(parent);
+  if (*after == '\0') {
+    return slice + length == middle && strncmp(slice, parent, length) == 0;
+  }
+  return strncmp(after, parent, length) == 0 &&
+         (after[length] == '\0' || strcmp(after + length, "Entry") == 0 ||
+          strcmp(after + length, "Exit") == 0);
+}
+
+const struct sxl_element *sxl_parent(const struct sxl_element *slice) {
+  const struct sxl_element *parent = sxl_linked(slice, ATTR_PARENT_NAME);
+  parent = parent != NULL ? sxl_resolve(parent) : NULL;
+  return parent != NULL && names_parent(slice->type->name, parent->type->name) ? parent : NULL;
+}
+
+bool sxl_can_radiate(const struct sxl_element *element) {
+  return element->type->traits & SLICE
+             ? !(element->type->traits & UNMOVED) && sxl_parent(element) != NULL &&
+                   sxl_type_has(sxl_parent(element)->type, ATTR_RADIATION_FLAG)
+             : sxl_type_has(element->type, ATTR_RADIATION_FLAG);
+}
+
+int sxl_radiation_model(const struct sxl_element *element) {
+  if (!(element->type->traits & SLICE)) {
+    return (int)sxl_number(element, ATTR_RADIATION_FLAG);
+  }
+  const int own = (int)sxl_number(element, ATTR_SLICE_RADIATION_FLAG);
+  if (own != RADIATION_OF_PARENT) {
+    return own;
+  }
+  const struct sxl_element *parent = sxl_parent(element);
+  return parent != NULL ? (int)sxl_number(parent, ATTR_RADIATION_FLAG) : RADIATION_NONE;
+}
+
+bool sxl_takes_taper(const struct sxl_element *element) {
+  if (element->type->id == TYPE_ATElement) {
+    const int method = sxl_choice(element, ATTR_AT_METHOD);
+    return method == AT_Corrector || method == AT_ThinMPole ||
+           (method >= AT_StrMPoleSymplectic4 && method <= AT_ExactRectangularBend);
+  }
+  return sxl_type_has(element->type, ATTR_DELTA_TAPER) && !(element->type->traits & UNMOVED) &&
+         (element->type->id == TYPE_DipoleEdge || sxl_radiation_model(element) != RADIATION_NONE);
+}
+
+int64_t sxl_last_change(const struct sxl_element *element) {
+  int64_t revision = 0;
+  for (int depth = 0; element != NULL && depth <= 2 * LONGEST_CHAIN + 1; ++depth) {
+    revision = element->revision > revision ? element->revision : revision;
+    element = sxl_linked(element, ATTR_PARENT_NAME);
+  }
+  return revision;
+}
+
+bool sxl_next_member(const sxl_elements *line, struct sxl_member *member) {
+  const bool goes_up = member->element != NULL && ++member->depth <= 2 * LONGEST_CHAIN + 1;
+  member->element = goes_up ? sxl_linked(member->element, ATTR_PARENT_NAME) : NULL;
+  if (member->element == NULL && member->next_place < line->count) {
+    member->element = line->places[member->next_place++];
+    member->depth = 0;
+  }
+  return member->element != NULL;
+}
+
+int64_t sxl_most_secondaries(const struct sxl_element *element) {
+  element = sxl_resolve(element);
+  switch (element->type->id) {
+  case TYPE_Decay:
+    return 2;
+  case TYPE_Foil:
+    return sxl_array(element, ATTR_FOIL_CHARGES).count > 0;
+  case TYPE_UserElement:
+    return (int64_t)sxl_number(element, ATTR_MAX_SECONDARIES);
+  default:
+    return 0;
+  }
+}

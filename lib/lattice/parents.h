@@ -1,0 +1,59 @@
+/* Elements that stand for another: replicas, and slices. */
+#ifndef SXL_LATTICE_PARENTS_H
+#define SXL_LATTICE_PARENTS_H
+
+#include "lattice/element.h"
+
+/* What a replica stands for, through any other replicas. Any other element gives itself, and a
+ * replica that leads nowhere, or in a circle, gives a replica. */
+const struct sxl_element *sxl_resolve(const struct sxl_element *element);
+
+/* The resolved parent of a slice, or NULL if it has none of the type that its own type names. */
+const struct sxl_element *sxl_parent(const struct sxl_element *slice);
+
+static inline bool sxl_has_trait(const struct sxl_element *element, enum sxl_trait trait) {
+  return (sxl_resolve(element)->type->traits & trait) != 0;
+}
+
+static inline bool sxl_is_collective(const struct sxl_element *element) {
+  element = sxl_resolve(element);
+  return (element->type->traits & COLLECTIVE) ||
+         (element->type->id == TYPE_SpaceChargeBiGaussian &&
+          (sxl_number(element, ATTR_UPDATE_ON_TRACK) != 0.0 ||
+           sxl_number(element, ATTR_UPDATE_PROFILE) != 0.0));
+}
+
+/* Whether it has a record, and with it a segment to itself. */
+static inline bool sxl_stands_alone(const struct sxl_element *element) {
+  return sxl_has_trait(element, MONITOR) || sxl_is_collective(element);
+}
+
+/* The radiation_flag that holds for an element, which a slice may take from its parent. */
+int sxl_radiation_model(const struct sxl_element *element);
+
+/* Whether it is a magnet, or a slice of one with a field. */
+bool sxl_can_radiate(const struct sxl_element *element);
+
+/* Whether tapering gives it a delta_taper. */
+bool sxl_takes_taper(const struct sxl_element *element);
+
+/* Starts zeroed. It visits the element at each place of a line, and then those it stands for. */
+struct sxl_member {
+  struct sxl_element *element;
+  int64_t next_place, depth;
+};
+
+/* False once there is none left. */
+bool sxl_next_member(const sxl_elements *line, struct sxl_member *member);
+
+/* The most secondaries that one particle can bear in one passage. */
+int64_t sxl_most_secondaries(const struct sxl_element *element);
+
+static inline bool sxl_has_own_segment(const struct sxl_element *element) {
+  return sxl_stands_alone(element) || sxl_most_secondaries(element) > 0;
+}
+
+/* The revision of the last change to the element, or to any that it takes values from. */
+int64_t sxl_last_change(const struct sxl_element *element);
+
+#endif

@@ -1,0 +1,94 @@
+/* How a line radiates, by its magnets, its lumps of loss and diffusion, and its damping maps. */
+#include "lattice/at_attributes.h"
+#include "lattice/parents.h"
+#include "model/model.h"
+
+static bool is_at_magnet(const struct sxl_element *element) {
+  return element->type->id == TYPE_ATElement && sxl_at_reads(element, ATTR_AT_STEPS);
+}
+
+static bool is_diffusion(const struct sxl_element *element) {
+  return element->type->id == TYPE_ATElement && sxl_choice(element, ATTR_AT_METHOD) == AT_QuantDiff;
+}
+
+static bool has_either(const struct sxl_element *element, enum sxl_attribute_id first,
+                       enum sxl_attribute_id second) {
+  return sxl_number(element, first) != 0.0 || sxl_number(element, second) != 0.0;
+}
+
+static int radiation_of(const sxl_elements *line, const struct sxl_element *element) {
+  if (has_either(element, ATTR_UNCORRELATED_GAUSS_NOISE, ATTR_CORRELATED_GAUSS_NOISE)) {
+    return RADIATION_QUANTUM;
+  }
+  if (has_either(element, ATTR_UNCORRELATED_RAD_DAMPING, ATTR_CORRELATED_RAD_DAMPING)) {
+    return RADIATION_MEAN;
+  }
+  if (!sxl_radiates(line)) {
+    return RADIATION_NONE;
+  }
+  if (element->type->id == TYPE_ATElement && !is_at_magnet(element)) {
+    return is_diffusion(element)                        ? RADIATION_QUANTUM
+           : sxl_at_reads(element, ATTR_AT_ENERGY_LOSS) ? RADIATION_MEAN
+                                                        : RADIATION_NONE;
+  }
+  const int model = sxl_radiation_model(element);
+  return model > RADIATION_QUANTUM ? RADIATION_QUANTUM : model;
+}
+
+enum sxl_radiation_model sxl_find_radiation(const sxl_elements *line) {
+  int found = RADIATION_NONE;
+  for (struct sxl_member member = {0}; sxl_next_member(line, &member);) {
+    const int own = radiation_of(line, member.element);
+    found = own > found ? own : found;
+  }
+  return found;
+}
+
+static int32_t clear_both(struct sxl_element *element, enum sxl_attribute_id first,
+                          enum sxl_attribute_id second) {
+  if (!has_either(element, first, second)) {
+    return SXL_OK;
+  }
+  SXL_TRY(sxl_element_set_number(element, first, 0.0));
+  return sxl_element_set_number(element, second, 0.0);
+}
+
+static int32_t set_magnets(sxl_elements *line, enum sxl_radiation_model model) {
+  bool is_from_at = false;
+  for (struct sxl_member member = {0}; sxl_next_member(line, &member);) {
+    is_from_at |= member.element->type->id == TYPE_ATElement;
+    /* A lump of diffusion stands for the photons of the magnets, which must not count twice. */
+    model = is_diffusion(member.element) ? RADIATION_MEAN : model;
+  }
+  if (!is_from_at || sxl_find_radiation(line) == RADIATION_NONE) {
+    SXL_TRY(sxl_set_radiation_flags(line, model));
+    line->options[LINE_RADIATION] = 1.0;
+    return SXL_OK;
+  }
+  /* A radiating lattice of pyAT has chosen which of its magnets radiate. */
+  for (struct sxl_member member = {0}; sxl_next_member(line, &member);) {
+    if (is_at_magnet(member.element) && sxl_number(member.element, ATTR_RADIATION_FLAG) != 0.0) {
+      SXL_TRY(sxl_element_set_number(member.element, ATTR_RADIATION_FLAG, model));
+    }
+  }
+  return SXL_OK;
+}
+
+int32_t sxl_switch_radiation(sxl_elements *line, enum sxl_radiation_model model) {
+  if (model == RADIATION_NONE) {
+    line->options[LINE_RADIATION] = 0.0;
+  } else {
+    SXL_TRY(set_magnets(line, model));
+  }
+  for (struct sxl_member member = {0};
+       model != RADIATION_QUANTUM && sxl_next_member(line, &member);) {
+    struct sxl_element *element = member.element;
+    SXL_TRY(clear_both(element, ATTR_UNCORRELATED_GAUSS_NOISE, ATTR_CORRELATED_GAUSS_NOISE));
+    if (model == RADIATION_NONE) {
+      SXL_TRY(clear_both(element, ATTR_UNCORRELATED_RAD_DAMPING, ATTR_CORRELATED_RAD_DAMPING));
+    } else if (is_diffusion(element)) {
+      SXL_TRY(sxl_element_set_number(element, ATTR_AT_METHOD, AT_Identity));
+    }
+  }
+  return SXL_OK;
+}

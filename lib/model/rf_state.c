@@ -1,0 +1,99 @@
+/* Whether a line's cavities accelerate, and how to stop them. */
+#include "lattice/drives.h"
+#include "lattice/parents.h"
+#include "model/model.h"
+
+static bool has_entry(struct sxl_array array) {
+  for (int64_t i = 0; i < array.count; ++i) {
+    if (array.values[i] != 0.0) {
+      return true;
+    }
+  }
+  return false;
+}
+
+static bool has_fixed_tune(const struct sxl_element *element) {
+  const int mode = sxl_choice(element, ATTR_LONGITUDINAL_MODE);
+  return sxl_number(element, ATTR_QS) != 0.0 &&
+         (mode == LONGITUDINAL_ADAPTIVE || mode == LONGITUDINAL_FIXED_TUNE);
+}
+
+static bool has_voltage(const struct sxl_element *element) {
+  if (element->type->id == TYPE_LineSegmentMap) {
+    return has_fixed_tune(element) ||
+           (sxl_choice(element, ATTR_LONGITUDINAL_MODE) != LONGITUDINAL_FROZEN &&
+            has_entry(sxl_array(element, ATTR_VOLTAGE_RF)));
+  }
+  return sxl_number(element, ATTR_VOLTAGE) != 0.0 || sxl_number(element, ATTR_AT_VOLTAGE) != 0.0;
+}
+
+static bool has_frequency(const struct sxl_element *element) {
+  return has_fixed_tune(element) || has_entry(sxl_array(element, ATTR_FREQUENCY_RF)) ||
+         sxl_number(element, ATTR_FREQUENCY) != 0.0 || sxl_number(element, ATTR_HARMONIC) != 0.0 ||
+         sxl_number(element, ATTR_AT_FREQUENCY) != 0.0;
+}
+
+/* Whether the tap gives a voltage to an element whose own is 0. */
+static bool gives_voltage(const struct sxl_drives *drives, const struct sxl_tap *tap) {
+  const enum sxl_attribute_id id = drives->channels[tap->channel].id;
+  return (id == ATTR_VOLTAGE || id == ATTR_AT_VOLTAGE || id == ATTR_VOLTAGE_RF) &&
+         tap->weight != 0.0 && sxl_choice(tap->drive, ATTR_DRIVE_MODE) != DRIVE_RELATIVE;
+}
+
+int32_t sxl_find_rf_state(const sxl_elements *line, enum sxl_rf_state *state) {
+  bool has_cavity = false;
+  bool is_powered = false;
+  bool is_on = false;
+  for (struct sxl_member member = {0}; sxl_next_member(line, &member);) {
+    const enum sxl_type_id type = member.element->type->id;
+    has_cavity |= type == TYPE_Cavity || type == TYPE_ATCavity;
+    is_powered |= has_voltage(member.element);
+    is_on |= has_voltage(member.element) && has_frequency(member.element);
+  }
+  struct sxl_drives drives = {0};
+  const int32_t status = is_on ? SXL_OK : sxl_drives_collect(&drives, line);
+  for (int64_t i = 0; status == SXL_OK && i < drives.tap_count; ++i) {
+    if (gives_voltage(&drives, &drives.taps[i])) {
+      is_powered = true;
+      is_on |= has_frequency(drives.channels[drives.taps[i].channel].element);
+    }
+  }
+  sxl_drives_free(&drives);
+  *state = is_on ? RF_ON : is_powered ? RF_NO_FREQUENCY : has_cavity ? RF_NO_VOLTAGE : RF_ABSENT;
+  return status;
+}
+
+static int32_t switch_off(struct sxl_element *element) {
+  if (element->type->id != TYPE_LineSegmentMap) {
+    return sxl_element_set_number(
+        element, element->type->id == TYPE_ATCavity ? ATTR_AT_VOLTAGE : ATTR_VOLTAGE, 0.0);
+  }
+  if (has_fixed_tune(element)) {
+    return sxl_element_set_number(element, ATTR_LONGITUDINAL_MODE, LONGITUDINAL_FROZEN);
+  }
+  for (int64_t i = 0; i < sxl_array(element, ATTR_VOLTAGE_RF).count; ++i) {
+    SXL_TRY(sxl_element_set_entry(element, ATTR_VOLTAGE_RF, i, 0.0));
+  }
+  /* The linear map needs a voltage, while the nonlinear one goes on slipping without. */
+  return sxl_choice(element, ATTR_LONGITUDINAL_MODE) == LONGITUDINAL_FIXED_RF
+             ? sxl_element_set_number(element, ATTR_LONGITUDINAL_MODE, LONGITUDINAL_NONLINEAR)
+             : SXL_OK;
+}
+
+int32_t sxl_switch_rf_off(sxl_elements *line) {
+  struct sxl_drives drives = {0};
+  int32_t status = sxl_drives_collect(&drives, line);
+  /* A relative drive leaves a voltage of 0 as it is. */
+  for (int64_t i = 0; status == SXL_OK && i < drives.tap_count; ++i) {
+    if (gives_voltage(&drives, &drives.taps[i])) {
+      status = sxl_element_set_number(line->defined[drives.taps[i].drive->number], ATTR_DRIVE_MODE,
+                                      DRIVE_RELATIVE);
+    }
+  }
+  sxl_drives_free(&drives);
+  SXL_TRY(status);
+  for (struct sxl_member member = {0}; sxl_next_member(line, &member);) {
+    SXL_TRY(has_voltage(member.element) ? switch_off(member.element) : SXL_OK);
+  }
+  return SXL_OK;
+}

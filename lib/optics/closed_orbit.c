@@ -1,0 +1,322 @@
+/* Newton's method, damped by the natural monotonicity test: a step is halved until the correction
+ * that would follow it, by the old matrix, is the smaller. */
+#include "optics/closed_orbit.h"
+
+#include "optics/normal_form.h"
+#include "optics/off_momentum.h"
+#include "optics/rf_potential.h"
+#include "particles/particles.h"
+
+enum { MOST_STEPS = 50, MOST_HALVINGS = 20 };
+
+/* A correction this small, in spacings of the probes, is the last. */
+#define TOLERANCE 1e-6
+
+/* What rounding may leave of energy changes that cancel. */
+#define ENERGY_TOLERANCE 1e-12
+
+/* Ten times what a stable ring with beta from 1 cm to 10 km makes of an offset. */
+#define RUNAWAY_GROWTH 1e4
+
+/* In metres: less than a quarter of any RF wave. */
+#define FIRST_ZETA_REACH 2e-3
+
+/* Amplitudes may grow by the first in a turn, which rounded matrices need. The second is for rings
+ * whose negative damping times tell more than an error, and for 4-D blocks with RF multipoles,
+ * which are not quite symplectic. */
+#define MOST_GROWTH 1e-5
+#define MOST_EXPLAINED_GROWTH 1e-3
+
+/* A flat potential has no linear mode, so the closure raises its slope to this part of the mean. */
+#define LEAST_STIFFNESS 0.02
+
+/* The phase advance of ideal RF, in radians a turn. */
+#define IDEAL_ADVANCE 0.02
+
+/* The part by which the reference momentum may change in a turn of a ramp. */
+#define STEEPEST_RAMP 1e-3
+
+struct attempt {
+  struct sxl_vector start;
+  struct sxl_transfer turn;
+};
+
+static double size_of(const struct sxl_probes *probes, struct sxl_vector vector) {
+  double square = 0.0;
+  for (int i = 0; i < 2 * probes->planes; ++i) {
+    const double spacings = vector.at[i] / probes->steps.at[i];
+    square += spacings * spacings;
+  }
+  return sqrt(square);
+}
+
+static struct sxl_vector miss_of(const struct attempt *attempt) {
+  struct sxl_vector miss;
+  for (int i = 0; i < SXL_PHASE_SPACE; ++i) {
+    miss.at[i] = attempt->start.at[i] - attempt->turn.point.at[i];
+  }
+  return miss;
+}
+
+/* The correction to `attempt` by the matrix of `base`. */
+static struct sxl_vector correction_of(const struct sxl_probes *probes, const struct attempt *base,
+                                       const struct attempt *attempt) {
+  const double rate = sxl_pzeta_per_delta(probes->line, base->start.at[FIELD_DELTA]);
+  struct sxl_vector miss = miss_of(attempt);
+  miss.at[FIELD_DELTA] *= rate;
+  struct sxl_vector correction = sxl_solve_periodic(&base->turn.matrix, probes->planes, miss);
+  correction.at[FIELD_DELTA] /= rate;
+  return correction;
+}
+
+/* Moves `best` on by as much of the correction as helps, if any does, up to `fraction` of it. */
+static int32_t advance(const struct sxl_probes *probes, struct attempt *best,
+                       struct sxl_vector correction, double fraction, int halvings,
+                       bool *advanced) {
+  *advanced = false;
+  for (int halving = 0; halving <= halvings && !*advanced; ++halving) {
+    struct attempt trial = *best;
+    for (int i = 0; i < SXL_PHASE_SPACE; ++i) {
+      trial.start.at[i] += fraction * correction.at[i];
+    }
+    const int32_t status = sxl_probe_turn(probes, trial.start, &trial.turn);
+    if (status != SXL_ERROR_NO_SOLUTION) {
+      SXL_TRY(status);
+      *advanced = size_of(probes, correction_of(probes, best, &trial)) <
+                  (1.0 - 0.5 * fraction) * size_of(probes, correction);
+      *best = *advanced ? trial : *best;
+    }
+    fraction *= 0.5;
+  }
+  return SXL_OK;
+}
+
+static int32_t find_modes(const struct sxl_probes *probes, const struct sxl_matrix *turn,
+                          struct sxl_matrix *normalizer) {
+  bool explained = sxl_radiates(probes->line);
+  for (int i = 0; probes->planes < SXL_PLANES && i < FIELD_ZETA; ++i) {
+    explained |= turn->at[i][FIELD_ZETA] != 0.0;
+  }
+  return sxl_normal_form(turn, probes->planes, explained ? MOST_EXPLAINED_GROWTH : MOST_GROWTH,
+                         normalizer);
+}
+
+static int32_t fail_to_close(const struct sxl_probes *probes, const struct attempt *best) {
+  struct sxl_matrix normalizer;
+  if (find_modes(probes, &best->turn.matrix, &normalizer) != SXL_OK) {
+    sxl_error_prefix("; there, ");
+  } else {
+    sxl_error_set("%s", "");
+  }
+  const struct sxl_vector miss = miss_of(best);
+  int worst = 0;
+  for (int i = 1; i < 2 * probes->planes; ++i) {
+    if (fabs(miss.at[i] / probes->steps.at[i]) > fabs(miss.at[worst] / probes->steps.at[worst])) {
+      worst = i;
+    }
+  }
+  sxl_error_prefix("no closed orbit was found in the %s plane: the best start misses itself by "
+                   "%.3g in %s",
+                   sxl_plane_name(worst / 2), fabs(miss.at[worst]), sxl_fields[worst].name);
+  return SXL_ERROR_NO_SOLUTION;
+}
+
+static int32_t close_orbit(const struct sxl_probes *probes, struct attempt *best) {
+  const double first_zeta = best->start.at[FIELD_ZETA];
+  for (int step = 0; step < MOST_STEPS; ++step) {
+    if (size_of(probes, miss_of(best)) == 0.0) {
+      return SXL_OK;
+    }
+    const struct sxl_vector correction = correction_of(probes, best, best);
+    if (!sxl_vector_is_finite(correction)) {
+      break;
+    }
+    /* Among the probes the map is linear, so there only rounding can make a whole step fail. */
+    const double size = size_of(probes, correction);
+    const bool linear = size <= 1.0;
+    bool advanced = false;
+    /* Near the crest of the RF, a whole step would leap to another bucket. */
+    const double reach = fabs(best->start.at[FIELD_ZETA] - first_zeta) + FIRST_ZETA_REACH;
+    const double leap = fabs(correction.at[FIELD_ZETA]);
+    SXL_TRY(advance(probes, best, correction, leap > reach ? reach / leap : 1.0,
+                    linear ? 0 : MOST_HALVINGS, &advanced));
+    if (size <= TOLERANCE || (linear && !advanced)) {
+      return SXL_OK;
+    }
+    if (!advanced) {
+      break;
+    }
+  }
+  return fail_to_close(probes, best);
+}
+
+struct runaway {
+  int plane; /* SXL_PLANES until there is one. */
+  int64_t place;
+};
+
+static void watch_growth(void *context, int64_t place, const struct sxl_transfer *map) {
+  struct runaway *runaway = context;
+  for (int plane = 0; runaway->plane == SXL_PLANES && plane < PLANE_ZETA; ++plane) {
+    if (fabs(sxl_get_block(&map->matrix, plane, plane).a) > RUNAWAY_GROWTH) {
+      *runaway = (struct runaway){plane, place};
+    }
+  }
+}
+
+/* A very unstable ring loses the probes, or spreads them until the matrix means nothing, and by
+ * then non-linear fields have mixed the planes. The fault lies in the plane that ran away first. */
+static int32_t blame_runaway(const struct sxl_probes *probes, struct sxl_vector guess) {
+  struct runaway runaway = {SXL_PLANES, 0};
+  const int32_t status = sxl_probe_line(probes, guess, watch_growth, &runaway);
+  if (runaway.plane == SXL_PLANES || (status != SXL_OK && status != SXL_ERROR_NO_SOLUTION)) {
+    return status != SXL_OK ? status : SXL_ERROR_NO_SOLUTION;
+  }
+  if (status == SXL_OK) {
+    sxl_error_set("%s", "");
+  } else {
+    sxl_error_prefix("; ");
+  }
+  sxl_error_prefix(
+      "the motion is unstable in the %s plane, where offsets have grown by a factor of "
+      "%g after element '%s' at index %" PRId64,
+      sxl_plane_name(runaway.plane), RUNAWAY_GROWTH, probes->line->places[runaway.place - 1]->name,
+      runaway.place - 1);
+  return SXL_ERROR_NO_SOLUTION;
+}
+
+static int32_t check_energy(const struct sxl_probes *probes, const struct attempt *first) {
+  const double p0c = probes->line->reference.p0c;
+  const bool has_rf = probes->rf.voltage > 0.0 || probes->has_ideal_rf ||
+                      first->turn.matrix.at[FIELD_DELTA][FIELD_ZETA] != 0.0;
+  const double most_change = probes->rf.voltage > 0.0 ? STEEPEST_RAMP : ENERGY_TOLERANCE;
+  SXL_CHECK(fabs(first->turn.p0c - p0c) <= most_change * p0c, SXL_ERROR_NO_SOLUTION,
+            "the line has no closed orbit: its reference momentum goes from %.15g to %.15g eV", p0c,
+            first->turn.p0c);
+  SXL_CHECK(has_rf || probes->planes < SXL_PLANES, SXL_ERROR_NO_SOLUTION,
+            "No RF: nothing focuses in the longitudinal plane, since the line has no RF voltage. "
+            "Optics in 6-D need it, and those in 4-D do not");
+  SXL_CHECK(probes->rf.stray == NULL, SXL_ERROR_NO_SOLUTION,
+            "the line has no closed orbit: the wave of '%s' slips against that of '%s' from turn "
+            "to turn",
+            probes->rf.stray->name, probes->rf.main->name);
+  return SXL_OK;
+}
+
+static int32_t close_from_start(const struct sxl_probes *probes, struct attempt *best) {
+  SXL_TRY(sxl_probe_turn(probes, best->start, &best->turn));
+  return close_orbit(probes, best);
+}
+
+static int32_t close_with_ideal_rf(struct sxl_probes *probes, struct attempt *best) {
+  probes->closure.delta += miss_of(best).at[FIELD_DELTA];
+  probes->closure.focusing = -IDEAL_ADVANCE * IDEAL_ADVANCE / sxl_coasting_slip(&best->turn.matrix);
+  return close_from_start(probes, best);
+}
+
+/* Newton's method may end on a hump, and cannot end on a flat bottom. The bottom moves a little
+ * with the rest of the orbit, so it is sought again from there. */
+static int32_t close_in_potential(struct sxl_probes *probes, struct attempt *best) {
+  const double slip = sxl_coasting_slip(&best->turn.matrix);
+  const double sense = slip > 0.0 ? -1.0 : 1.0;
+  const bool deepest = best->start.at[FIELD_ZETA] == 0.0;
+  for (int round = 0; round < 3; ++round) {
+    double stiffness = 0.0;
+    probes->closure.focusing = 0.0;
+    SXL_TRY(sxl_find_synchronous_point(probes, slip, deepest, &best->start, &stiffness));
+    SXL_TRY(sxl_probe_turn(probes, best->start, &best->turn));
+    const struct sxl_block block = sxl_get_block(&best->turn.matrix, PLANE_ZETA, PLANE_ZETA);
+    /* The oscillation must also be faster than its damping. */
+    const double damping = 1.0 - sxl_determinant(block);
+    const double least = fmax(LEAST_STIFFNESS * stiffness, 25.0 * damping * damping / fabs(slip));
+    probes->closure.focusing = sense * fmax(fmin(least, stiffness) - sense * block.c, 0.0);
+    probes->closure.centre = best->start.at[FIELD_ZETA];
+    SXL_TRY(close_from_start(probes, best));
+  }
+  return SXL_OK;
+}
+
+/* What a turn takes is the mean over a wave of what it leaves a particle short of. */
+static int32_t blame_voltage(const struct sxl_probes *probes, struct sxl_vector start) {
+  enum { PHASES = 12 };
+  double deficit = 0.0;
+  for (int phase = 0; phase < PHASES; ++phase) {
+    struct attempt trial = {.start = start};
+    trial.start.at[FIELD_ZETA] += probes->rf.longest * phase / PHASES;
+    SXL_TRY(sxl_probe_turn(probes, trial.start, &trial.turn));
+    deficit += miss_of(&trial).at[FIELD_DELTA] / PHASES;
+  }
+  const struct sxl_reference reference = probes->line->reference;
+  const double needed =
+      fabs(deficit * sxl_kinematics_in(probes->line, 0.0).beta0 * reference.p0c / reference.q0);
+  SXL_CHECK(needed < probes->rf.voltage, SXL_ERROR_NO_SOLUTION,
+            "the cavities have %.6g V, but the ring needs more than %.6g V", probes->rf.voltage,
+            needed);
+  return SXL_ERROR_NO_SOLUTION;
+}
+
+static int32_t search(struct sxl_probes *probes, struct sxl_vector guess,
+                      struct sxl_closed_orbit *orbit) {
+  struct attempt best = {.start = guess};
+  orbit->is_closed = false;
+  SXL_TRY(sxl_probe_turn(probes, guess, &best.turn));
+  SXL_TRY(check_energy(probes, &best));
+  const int32_t closed = probes->has_ideal_rf             ? close_with_ideal_rf(probes, &best)
+                         : sxl_has_harmonics(&probes->rf) ? close_in_potential(probes, &best)
+                                                          : close_orbit(probes, &best);
+  const bool has_waves = probes->rf.voltage > 0.0;
+  SXL_TRY(closed == SXL_ERROR_NO_SOLUTION && has_waves ? blame_voltage(probes, guess) : closed);
+  orbit->is_closed = true;
+  const struct sxl_matrix *turn = &best.turn.matrix;
+  const int32_t status = find_modes(probes, turn, &orbit->normalizer);
+  if (status != SXL_OK && has_waves &&
+      sxl_coasting_slip(turn) * turn->at[FIELD_DELTA][FIELD_ZETA] > 0.0) {
+    sxl_error_prefix("the RF's phase is not on the stable side, so ");
+  }
+  SXL_TRY(status);
+
+  sxl_probes_match(probes, &orbit->normalizer);
+  SXL_TRY(sxl_probe_turn(probes, best.start, &best.turn));
+  orbit->start = best.start;
+  orbit->turn = best.turn.matrix;
+  return find_modes(probes, &orbit->turn, &orbit->normalizer);
+}
+
+/* Of some phases of the longest wave, the one on a focusing slope that comes nearest to closing. */
+static int32_t find_focusing_phase(const struct sxl_probes *probes, struct sxl_vector *start) {
+  enum { PHASES = 32 };
+  double least = INFINITY;
+  struct attempt trial = {.start = *start};
+  for (int phase = 0; phase < PHASES; ++phase) {
+    trial.start.at[FIELD_ZETA] = probes->rf.longest * (0.5 - (double)phase / PHASES);
+    const int32_t status = sxl_probe_turn(probes, trial.start, &trial.turn);
+    SXL_TRY(status == SXL_ERROR_NO_SOLUTION ? SXL_OK : status);
+    const struct sxl_matrix *turn = &trial.turn.matrix;
+    const double miss = fabs(miss_of(&trial).at[FIELD_DELTA]);
+    if (status == SXL_OK && miss < least &&
+        sxl_coasting_slip(turn) * turn->at[FIELD_DELTA][FIELD_ZETA] < 0.0) {
+      least = miss;
+      *start = trial.start;
+    }
+  }
+  return SXL_OK;
+}
+
+static int32_t search_in_bucket(struct sxl_probes *probes, struct sxl_vector guess,
+                                struct sxl_closed_orbit *orbit) {
+  struct sxl_vector start = guess;
+  SXL_TRY(find_focusing_phase(probes, &start));
+  const int32_t status = search(probes, start, orbit);
+  /* A failure is best told of the caller's own start. */
+  return status == SXL_ERROR_NO_SOLUTION ? search(probes, guess, orbit) : status;
+}
+
+int32_t sxl_find_closed_orbit(struct sxl_probes *probes, struct sxl_vector guess,
+                              struct sxl_closed_orbit *orbit) {
+  int32_t status = search(probes, guess, orbit);
+  if (status == SXL_ERROR_NO_SOLUTION && probes->rf.voltage > 0.0 && probes->more_turns == 0 &&
+      guess.at[FIELD_ZETA] == 0.0 && (probes->seeks_bucket || !orbit->is_closed)) {
+    status = search_in_bucket(probes, guess, orbit);
+  }
+  return status == SXL_ERROR_NO_SOLUTION ? blame_runaway(probes, guess) : status;
+}

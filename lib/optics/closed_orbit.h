@@ -1,0 +1,19 @@
+/* The closed orbit, and the linear motion about it, at the start of the line. */
+#ifndef SXL_OPTICS_CLOSED_ORBIT_H
+#define SXL_OPTICS_CLOSED_ORBIT_H
+
+#include "optics/probes.h"
+
+struct sxl_closed_orbit {
+  struct sxl_vector start;
+  struct sxl_matrix turn;
+  struct sxl_matrix normalizer; /* As sxl_normal_form() gives it. */
+  bool is_closed;               /* After a failure: an orbit was found, but it is unstable. */
+};
+
+/* Searches from `guess`, whose zeta and delta a coasting beam keeps, and leaves the probes matched
+ * to the orbit. Where there is no stable one, it is SXL_ERROR_NO_SOLUTION. */
+int32_t sxl_find_closed_orbit(struct sxl_probes *probes, struct sxl_vector guess,
+                              struct sxl_closed_orbit *orbit);
+
+#endif

@@ -1,0 +1,22 @@
+/* The eigenmodes of a one-turn matrix. */
+#ifndef SXL_OPTICS_NORMAL_FORM_H
+#define SXL_OPTICS_NORMAL_FORM_H
+
+#include "base/error.h"
+#include "optics/matrix.h"
+
+/* Finds W such that W^-1 turn W rotates each of the first `planes` planes on its own; in the others
+ * W is the identity. Each mode takes the place of the plane that holds most of it. A matrix that is
+ * unstable, or lets an amplitude grow by more than the part `most_growth`, is
+ * SXL_ERROR_NO_SOLUTION, with a message that names the planes. */
+int32_t sxl_normal_form(const struct sxl_matrix *turn, int planes, double most_growth,
+                        struct sxl_matrix *normalizer);
+
+/* What a matrix does within one mode, in normalised coordinates. */
+struct sxl_block sxl_block_of_mode(const struct sxl_matrix *matrix,
+                                   const struct sxl_matrix *normalizer, int mode);
+
+/* The area in phase space of a mode's unit square. It is 1 if the normaliser is symplectic. */
+double sxl_area_of_mode(const struct sxl_matrix *normalizer, int mode, int planes);
+
+#endif

@@ -1,0 +1,21 @@
+/* How the closed orbit and the tunes change with momentum. */
+#ifndef SXL_OPTICS_OFF_MOMENTUM_H
+#define SXL_OPTICS_OFF_MOMENTUM_H
+
+#include "optics/closed_orbit.h"
+
+struct sxl_off_momentum {
+  double slip;                     /* Of zeta in one turn, per pzeta. */
+  double chromaticity[PLANE_ZETA]; /* Of the tunes, per delta. */
+};
+
+int32_t sxl_find_off_momentum(const struct sxl_probes *probes, const struct sxl_closed_orbit *orbit,
+                              struct sxl_off_momentum *result);
+
+/* In 4-D, the periodic change of the orbit per unit of zeta or pzeta, given by its `field`. */
+struct sxl_vector sxl_coasting_dispersion(const struct sxl_matrix *turn, enum sxl_field field);
+
+/* What zeta gains in a turn along that dispersion, for a unit of pzeta. */
+double sxl_coasting_slip(const struct sxl_matrix *turn);
+
+#endif

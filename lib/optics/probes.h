@@ -1,0 +1,86 @@
+/* The linear map about a trajectory, from probe particles that the tracking kernels carry. */
+#ifndef SXL_OPTICS_PROBES_H
+#define SXL_OPTICS_PROBES_H
+
+#include "kernels/state/particle.h"
+#include "optics/matrix.h"
+#include "optics/rf_systems.h"
+
+/* The map from the start of the line to one place. Points hold delta, as particles do; matrices
+ * hold pzeta instead, which is conjugate to zeta. */
+struct sxl_transfer {
+  struct sxl_vector point;
+  double p0c;
+  struct sxl_matrix matrix;
+};
+
+/* What follows each turn in 6-D, so that the synchronous particle comes back to its start: the
+ * steps of the RF's clock and of a ramp, and a kick of delta by `focusing` (zeta - centre). */
+struct sxl_closure {
+  double zeta, delta;
+  double focusing, centre;
+};
+
+struct sxl_probes {
+  sxl_elements *line;       /* A private copy, with no monitors, apertures or noise. */
+  int planes;               /* 2 for a coasting beam, which does not radiate, or 3. */
+  struct sxl_vector steps;  /* The spacing of the probes in each coordinate. */
+  struct sxl_rf_systems rf; /* All 0 for a coasting beam. */
+  struct sxl_closure closure;
+  bool has_ideal_rf;  /* The closure is to make up the loss, and to do all the focusing. */
+  bool seeks_bucket;  /* An unstable orbit at zeta = 0 is no failure if there is a bucket beside it.
+                       */
+  int64_t more_turns; /* That sxl_probe_turn() adds to the first. */
+  sxl_particles *particles;
+  sxl_job *job;
+};
+
+/* `probes` starts zeroed, and is closed even after a failure. It changes `copy`, which must be the
+ * caller's own and outlive it. */
+int32_t sxl_probes_open(struct sxl_probes *probes, sxl_elements *copy, int planes);
+void sxl_probes_close(struct sxl_probes *probes);
+
+/* Spaces the probes to suit the beam's shape at the start, which a normalising matrix gives. */
+void sxl_probes_match(struct sxl_probes *probes, const struct sxl_matrix *normalizer);
+
+/* Takes other particles once round the probes' line. */
+int32_t sxl_probes_track(const struct sxl_probes *probes, sxl_particles *particles);
+
+/* The map of one turn, with the closure. A lost probe is SXL_ERROR_NO_SOLUTION. */
+int32_t sxl_probe_turn(const struct sxl_probes *probes, struct sxl_vector start,
+                       struct sxl_transfer *turn);
+
+/* Takes one probe round, with no other beside it. */
+int32_t sxl_probe_alone(const struct sxl_probes *probes, struct sxl_vector start);
+
+/* Passes on the map to the entrance of each element in order, and then that to the end.
+ * After a loss it passes on NaN, and soon stops. */
+typedef void sxl_transfer_visitor(void *context, int64_t place, const struct sxl_transfer *map);
+int32_t sxl_probe_line(const struct sxl_probes *probes, struct sxl_vector start,
+                       sxl_transfer_visitor *visit, void *context);
+
+/* The central difference of sixth order. Sample k is taken sxl_stencil_offset(k) steps away. */
+enum { SXL_STENCIL = 6 };
+double sxl_stencil_offset(int sample);
+double sxl_stencil_slope(const double samples[SXL_STENCIL], double step);
+
+/* A particle with only what follows from its energy filled in. */
+static inline struct particle sxl_kinematics(double delta, double p0c, double mass0) {
+  struct particle particle;
+  particle.now[FIELD_DELTA] = delta;
+  particle.now[FIELD_P0C] = p0c;
+  derive_reference(&particle, mass0);
+  return particle;
+}
+
+/* The same, at the start of a line. */
+static inline struct particle sxl_kinematics_in(const sxl_elements *line, double delta) {
+  return sxl_kinematics(delta, line->reference.p0c, sxl_kinematic_mass(line));
+}
+
+/* d pzeta / d delta, which is the speed over the reference's. */
+static inline double sxl_pzeta_per_delta(const sxl_elements *line, double delta) {
+  return 1.0 / sxl_kinematics_in(line, delta).slowness;
+}
+
+#endif

@@ -1,0 +1,41 @@
+/* The potential in which particles oscillate along a ring. It is found by tracking, so that any
+ * cavities, losses and ramps count, and it holds where the synchrotron tune is small. The orbit in
+ * 6-D, sources, bunch lengths and the momentum acceptance all take it from here. */
+#ifndef SXL_OPTICS_RF_POTENTIAL_H
+#define SXL_OPTICS_RF_POTENTIAL_H
+
+#include "optics/probes.h"
+
+enum { WELL_CELLS = 128, WELL_NODES = 2 * WELL_CELLS + 1 };
+
+/* The offsets of zeta from -left to right, and the potential up to which they hold particles. */
+struct sxl_rim {
+  double left, right, separatrix;
+};
+
+/* Motion about the orbit keeps p^2 / 2 + u(zeta), where u is zeta^2 / 2 for the slope of the RF
+ * that the optics have. So p, which is pzeta times `beta`, is in metres too. */
+struct sxl_well {
+  struct sxl_rim bucket; /* `left` is 0 if the force is linear without end. */
+  struct sxl_rim inner;  /* The orbit's own part, where a hump divides the bucket; or all 0. */
+  double bottom;         /* The least potential, which is 0 unless another part is deeper. */
+  double beta;
+  double potential[WELL_NODES], force[WELL_NODES]; /* u and u', in equal steps on each side. */
+};
+
+/* Moves `start` in zeta to the bottom of its well, or of the deepest in its bucket. `slip` is what
+ * zeta gains in a turn for a unit of pzeta. `stiffness` receives the bucket's mean slope. */
+int32_t sxl_find_synchronous_point(const struct sxl_probes *probes, double slip, bool deepest,
+                                   struct sxl_vector *start, double *stiffness);
+
+/* Traces the bucket about a closed orbit, whose one-turn matrix is `turn`. */
+int32_t sxl_find_well(const struct sxl_probes *probes, struct sxl_vector orbit,
+                      const struct sxl_matrix *turn, struct sxl_well *well);
+
+/* u, at an offset within the bucket. */
+double sxl_potential_at(const struct sxl_well *well, double zeta);
+
+/* The greatest offset of pzeta that the bucket holds. It is infinite for a linear force. */
+double sxl_bucket_height(const struct sxl_well *well);
+
+#endif

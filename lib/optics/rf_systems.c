@@ -1,0 +1,107 @@
+#include "optics/rf_systems.h"
+
+#include "compiler/elements/rf.h"
+#include "lattice/geometry.h"
+#include "lattice/parents.h"
+#include "optics/probes.h"
+
+/* Two waves that slip by fewer cycles than this in a turn keep step. */
+#define STEP_TOLERANCE 1e-6
+
+struct scan {
+  struct sxl_rf_systems found;
+  double length, speed;
+  double main_voltage;
+  bool finds_strays;
+};
+
+const struct sxl_element *sxl_cavity_of(const struct sxl_element *element, double *weight) {
+  const enum sxl_type_id type = element->type->id;
+  const bool sliced = type == TYPE_ThinSliceCavity || type == TYPE_ThickSliceCavity;
+  *weight = sliced ? sxl_number(element, ATTR_WEIGHT) : 1.0;
+  return sliced                                         ? sxl_parent(element)
+         : type == TYPE_Cavity || type == TYPE_ATCavity ? element
+                                                        : NULL;
+}
+
+static void add_wave(struct scan *scan, const struct sxl_element *owner, struct sxl_wave wave,
+                     double weight) {
+  const double frequency =
+      fabs(wave.harmonic != 0.0 ? wave.harmonic * scan->speed / scan->length : wave.frequency);
+  if (wave.voltage * weight == 0.0 || !(frequency > 0.0 && isfinite(frequency))) {
+    return;
+  }
+  struct sxl_rf_systems *found = &scan->found;
+  const double wavelength = scan->speed / frequency;
+  const double harmonic = wave.harmonic != 0.0 ? fabs(wave.harmonic) : scan->length / wavelength;
+  const double excess = wave.absolute_time ? harmonic - nearest(harmonic) : 0.0;
+  if (scan->finds_strays) {
+    found->stray = fabs(excess - found->drift / wavelength) > STEP_TOLERANCE ? owner : found->stray;
+    return;
+  }
+  found->shortest = found->voltage > 0.0 ? fmin(found->shortest, wavelength) : wavelength;
+  found->longest = fmax(found->longest, wavelength);
+  found->voltage += fabs(wave.voltage * weight);
+  if (fabs(wave.voltage) > scan->main_voltage) {
+    scan->main_voltage = fabs(wave.voltage);
+    found->main = owner;
+    found->frequency = frequency;
+    found->harmonic = harmonic;
+    found->drift = excess * wavelength;
+  }
+}
+
+static void add_segment_map(struct scan *scan, const struct sxl_element *map) {
+  const int mode = sxl_choice(map, ATTR_LONGITUDINAL_MODE);
+  const bool has_waves = mode == LONGITUDINAL_NONLINEAR ||
+                         (mode == LONGITUDINAL_ADAPTIVE && sxl_number(map, ATTR_QS) == 0.0);
+  const struct sxl_array frequencies = sxl_array(map, ATTR_FREQUENCY_RF);
+  for (int64_t i = 0; has_waves && i < frequencies.count; ++i) {
+    const struct sxl_wave wave = {.voltage = sxl_entry(sxl_array(map, ATTR_VOLTAGE_RF), i),
+                                  .frequency = frequencies.values[i],
+                                  .absolute_time = sxl_number(map, ATTR_ABSOLUTE_TIME) != 0.0};
+    add_wave(scan, map, wave, 1.0);
+  }
+}
+
+static void scan_line(struct scan *scan, const sxl_elements *line) {
+  for (int64_t place = 0; place < line->count; ++place) {
+    const struct sxl_element *element = sxl_resolve(line->places[place]);
+    double weight = 0.0;
+    const struct sxl_element *cavity = sxl_cavity_of(element, &weight);
+    if (element->type->id == TYPE_LineSegmentMap) {
+      add_segment_map(scan, element);
+    } else if (element->type->id == TYPE_ATCavity) {
+      add_wave(scan, element, sxl_at_cavity_wave(element, false), 1.0);
+    } else if (cavity != NULL || element->type->id == TYPE_RFMultipole) {
+      cavity = cavity != NULL ? cavity : element;
+      add_wave(scan, cavity, sxl_cavity_wave(cavity, false), weight);
+    }
+  }
+}
+
+struct sxl_rf_systems sxl_find_rf_systems(const sxl_elements *line) {
+  struct scan scan = {.length = sxl_line_length(line),
+                      .speed = sxl_kinematics_in(line, 0.0).beta0 * SPEED_OF_LIGHT};
+  scan_line(&scan, line);
+  scan.finds_strays = true;
+  scan_line(&scan, line);
+  return scan.found;
+}
+
+static int32_t scale_all(sxl_elements *line, enum sxl_attribute_id id, double factor) {
+  for (int64_t i = 0; i < line->defined_count; ++i) {
+    const double value = sxl_number(line->defined[i], id);
+    SXL_TRY(value != 0.0 ? sxl_element_set_number(line->defined[i], id, factor * value) : SXL_OK);
+  }
+  return SXL_OK;
+}
+
+int32_t sxl_remove_voltages(sxl_elements *line) {
+  SXL_TRY(scale_all(line, ATTR_VOLTAGE, 0.0));
+  return scale_all(line, ATTR_AT_VOLTAGE, 0.0);
+}
+
+int32_t sxl_multiply_harmonics(sxl_elements *line, double factor) {
+  return scale_all(line, ATTR_HARMONIC, factor);
+}

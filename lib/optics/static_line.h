@@ -1,0 +1,18 @@
+/* Optics are those of a machine that does not change. */
+#ifndef SXL_OPTICS_STATIC_LINE_H
+#define SXL_OPTICS_STATIC_LINE_H
+
+#include "lattice/elements.h"
+
+/* Keeps a private line as it is on one turn, and switches off what only excites the beam. */
+int32_t sxl_hold_still(sxl_elements *line, int64_t turn);
+
+/* What a ramp adds to a particle's coordinates from one turn to the next, which a line that is
+ * held still leaves out. */
+struct sxl_ramp {
+  double zeta, delta;
+};
+
+int32_t sxl_find_ramp(const sxl_elements *line, int64_t turn, struct sxl_ramp *ramp);
+
+#endif

@@ -1,0 +1,10 @@
+/* Optics and studies pass some elements by. */
+#ifndef SXL_OPTICS_TRANSPARENCY_H
+#define SXL_OPTICS_TRANSPARENCY_H
+
+#include "lattice/elements.h"
+
+/* Makes markers of the elements of a private line that have any of the `traits`. */
+int32_t sxl_make_transparent(sxl_elements *line, int traits);
+
+#endif

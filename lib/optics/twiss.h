@@ -1,0 +1,26 @@
+/* Reads a table of optics. What these give is borrowed from it. */
+#ifndef SXL_OPTICS_TWISS_H
+#define SXL_OPTICS_TWISS_H
+
+#include "lattice/elements.h"
+#include "optics/matrix.h"
+
+/* The columns that most readers need. */
+struct sxl_twiss {
+  int64_t rows;
+  const double *s, *orbit[SXL_COORDINATES], *pzeta;
+  const double *normalizers;
+  struct sxl_reference reference;
+  double kinematic_mass; /* As sxl_kinematic_mass() gives it. */
+};
+
+int32_t sxl_read_twiss(const sxl_table *table, struct sxl_twiss *twiss);
+
+/* Any real columns. */
+int32_t sxl_read_columns(const sxl_table *table, const char *const *names, int64_t count,
+                         const double **columns);
+
+struct sxl_vector sxl_orbit_at(const struct sxl_twiss *twiss, int64_t row);
+struct sxl_matrix sxl_normalizer_at(const struct sxl_twiss *twiss, int64_t row);
+
+#endif

@@ -1,0 +1,153 @@
+/* A beam's moments, in three passes: its extents, its mean, and its covariance about the mean.
+ * Terms are scaled by powers of two and summed as integers, to 2^-62 of the largest possible. */
+#include "kernels/collective/moments.h"
+#include "kernels/state/sampling.h"
+#include "tracking/barriers/barrier.h"
+#include "tracking/job/recovery.h"
+
+enum {
+  MOST_WORKERS = 16384,
+  ENTRIES_PER_WORKER = 64,
+  WEIGHT = SXL_PHASE_SPACE,
+  ONE = SXL_PHASE_SPACE
+};
+
+_Static_assert(2 * SXL_MOMENT_FACTORS <= SXL_MOST_MAXIMA, "the extents must span ranks");
+
+static int32_t tally(const struct sxl_meeting *meeting, struct sxl_moments_pass *settings, int kind,
+                     int64_t *totals) {
+  const int64_t worthwhile = 1 + sxl_meeting_entries(meeting) / ENTRIES_PER_WORKER;
+  settings->kind = kind;
+  settings->stretch.sums = kind == PASS_SUMS ? SXL_MOMENT_WORDS : MOMENT_VALUES;
+  settings->stretch.maxima = kind == PASS_SUMS ? 0 : 2 * SXL_MOMENT_FACTORS;
+  struct sxl_pass pass = {.kind = SXL_PASS_MOMENTS,
+                          SXL_SETTINGS(*settings),
+                          .most_workers = worthwhile < MOST_WORKERS ? worthwhile : MOST_WORKERS,
+                          .cost = 200,
+                          .team = 32};
+  return sxl_meeting_tally(meeting, &pass, &settings->stretch, totals);
+}
+
+/* Centres each factor as the pass already says, and scales it into [-1, 1]. */
+static void choose_scales(struct sxl_moments_pass *pass, const int64_t *extents) {
+  for (int a = 0; a < SXL_MOMENT_FACTORS; ++a) {
+    const double greatest = number_of_key(extents[MOMENT_VALUES + 2 * a]);
+    const double least = -number_of_key(extents[MOMENT_VALUES + 2 * a + 1]);
+    pass->scale[a] =
+        sxl_scale_for(fmax(fabs(least - pass->centre[a]), fabs(greatest - pass->centre[a])));
+  }
+}
+
+/* The scaled sum of weight * a * b, for a <= b. */
+static double sum_of(const int64_t *sums, int a, int b) {
+  const int64_t pair = a * SXL_MOMENT_FACTORS - a * (a - 1) / 2 + b - a;
+  const int64_t *limbs = sums + MOMENT_VALUES + 2 * pair;
+  return ((double)limbs[0] + (double)limbs[1] / SXL_LIMB) / SXL_LIMB;
+}
+
+int32_t sxl_meeting_moments(const struct sxl_meeting *meeting, const struct sxl_probe *probe,
+                            struct sxl_moments *moments) {
+  struct sxl_moments_pass pass = {.first_id = probe != NULL ? probe->first_id : SXL_NONE,
+                                  .id_count = probe != NULL ? probe->columns : 0};
+  for (int a = 0; a < SXL_MOMENT_FACTORS; ++a) {
+    pass.scale[a] = 1.0;
+  }
+  int64_t extents[SXL_MOMENT_WORDS];
+  int64_t sums[SXL_MOMENT_WORDS];
+  SXL_TRY(tally(meeting, &pass, PASS_EXTENTS, extents));
+  if (extents[MOMENT_COUNT] == 0) {
+    return SXL_OK;
+  }
+  /* More would overflow the sums, and only the shares of several ranks can be so many. */
+  SXL_CHECK(extents[MOMENT_COUNT] <= SXL_MAX_PARTICLES, SXL_ERROR_UNSUPPORTED,
+            "moments are taken of up to 2e9 particles, but the ranks hold %" PRId64,
+            extents[MOMENT_COUNT]);
+  choose_scales(&pass, extents);
+  SXL_TRY(tally(meeting, &pass, PASS_SUMS, sums));
+  const double weight = sum_of(sums, ONE, ONE);
+  for (int a = 0; weight > 0.0 && a < SXL_PHASE_SPACE; ++a) {
+    pass.centre[a] = sum_of(sums, a, ONE) / weight / pass.scale[a];
+  }
+  choose_scales(&pass, extents);
+  SXL_TRY(tally(meeting, &pass, PASS_SUMS, sums));
+
+  moments->turn = meeting->at.turn;
+  moments->count = sums[MOMENT_COUNT];
+  moments->weight = weight / pass.scale[WEIGHT];
+  for (int a = 0; a < SXL_PHASE_SPACE; ++a) {
+    const double offset = sum_of(sums, a, ONE) / weight;
+    moments->mean[a] = weight > 0.0 ? pass.centre[a] + offset / pass.scale[a] : NAN;
+    for (int b = a; b < SXL_PHASE_SPACE; ++b) {
+      const double scaled = (sum_of(sums, a, b) - offset * sum_of(sums, b, ONE)) / weight;
+      moments->covariance[a][b] = moments->covariance[b][a] =
+          weight > 0.0 ? scaled / pass.scale[a] / pass.scale[b] : NAN;
+    }
+  }
+  return SXL_OK;
+}
+
+/* The moments of two groups together (Chan, Golub and LeVeque, 1979). */
+static void add_group(struct sxl_moments *all, const struct sxl_moments *group) {
+  const int64_t count = all->count + group->count;
+  if (!(all->weight > 0.0)) {
+    *all = *group;
+  } else if (group->weight > 0.0) {
+    all->weight += group->weight;
+    const double share = group->weight / all->weight;
+    double apart[SXL_PHASE_SPACE];
+    for (int a = 0; a < SXL_PHASE_SPACE; ++a) {
+      apart[a] = group->mean[a] - all->mean[a];
+      all->mean[a] += share * apart[a];
+    }
+    for (int a = 0; a < SXL_PHASE_SPACE; ++a) {
+      for (int b = 0; b < SXL_PHASE_SPACE; ++b) {
+        all->covariance[a][b] += share * (group->covariance[a][b] - all->covariance[a][b] +
+                                          (1.0 - share) * (apart[a] * apart[b]));
+      }
+    }
+  }
+  all->count = count;
+}
+
+enum { BEHIND, PRESENT, GROUPS };
+
+static void count_entries(const struct sxl_meeting *meeting, int64_t *counts) {
+  const struct sxl_cohorts *cohorts = &meeting->beam->cohorts;
+  counts[BEHIND] = 0;
+  counts[PRESENT] = sxl_meeting_entries(meeting);
+  for (int64_t i = 0; i < cohorts->count; ++i) {
+    counts[BEHIND] +=
+        sxl_is_before(cohorts->items[i].at, meeting->at) ? cohorts->items[i].count : 0;
+  }
+}
+
+int32_t sxl_meeting_sample(const struct sxl_meeting *meeting, const struct sxl_record *record) {
+  const struct sxl_probe *probe = &record->monitor.sampling.probe;
+  struct sxl_moments *row = &record->moments[sample_row(probe, meeting->at.turn)];
+  struct sxl_beam *beam = meeting->beam;
+  int64_t counts[GROUPS];
+  count_entries(meeting, counts);
+  if ((counts[BEHIND] > 0 || row->awaited > 0) && beam->alive < beam->cohorts.listed) {
+    SXL_TRY(sxl_spoil_if_torn(meeting->job, sxl_cohorts_pack(&beam->cohorts, beam->particles)));
+    count_entries(meeting, counts);
+  }
+  SXL_TRY(sxl_ranks_sum(meeting->job->ranks, counts, GROUPS));
+  struct sxl_moments sample = {.turn = SXL_NONE};
+  SXL_TRY(sxl_meeting_moments(meeting, probe, &sample));
+  if (sample.turn == SXL_NONE) {
+    return SXL_OK;
+  }
+  /* More particles than were awaited have been put back by the caller, and start a new run. Slots
+   * take in new tracks instead, and none of them twice. */
+  const bool continues = beam->slots != NULL || counts[BEHIND] + counts[PRESENT] <= row->awaited;
+  if (continues && row->turn > sample.turn) {
+    return SXL_OK; /* A rolling monitor keeps the later turn. */
+  }
+  if (continues && row->turn == sample.turn) {
+    add_group(row, &sample);
+  } else {
+    *row = sample;
+  }
+  row->awaited = counts[BEHIND];
+  return SXL_OK;
+}

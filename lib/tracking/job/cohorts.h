@@ -1,0 +1,61 @@
+/* Live particles, sorted into cohorts that stand at the same position of the same variant. Sorting
+ * and packing permute only an index list, never the arrays that users see. */
+#ifndef SXL_TRACKING_JOB_COHORTS_H
+#define SXL_TRACKING_JOB_COHORTS_H
+
+#include "particles/particles.h"
+
+struct sxl_cohort {
+  struct sxl_position at;
+  struct sxl_position goal;   /* Of the track call. */
+  struct sxl_position target; /* Of the round, after which the call can be cancelled. */
+  struct sxl_position stop;   /* Of the launch. */
+  int32_t variant;
+  int32_t first, count; /* Entries of the index list. */
+  bool active;          /* It has not yet been stored at its goal. */
+  bool moving;          /* It is in the launch. */
+};
+
+/* Zeroed, it is empty. Its cohorts lie in the order of their entries, with no gaps. */
+struct sxl_cohorts {
+  struct sxl_mirror order;
+  struct sxl_cohort *items;
+  int64_t count, capacity;
+  int64_t listed; /* Entries of the index list, which may include particles lost since. */
+};
+
+static const struct sxl_position sxl_never = {INT64_MAX, 0};
+
+static inline bool sxl_is_before(struct sxl_position a, struct sxl_position b) {
+  return a.turn < b.turn || (a.turn == b.turn && a.element < b.element);
+}
+
+static inline bool sxl_is_same(struct sxl_position a, struct sxl_position b) {
+  return a.turn == b.turn && a.element == b.element;
+}
+
+static inline struct sxl_position sxl_earlier(struct sxl_position a, struct sxl_position b) {
+  return sxl_is_before(a, b) ? a : b;
+}
+
+/* Forms cohorts from `count` keys, whose `replay_from` is the element. It spoils their turns.
+ * `variants` has that of each particle, or is NULL if all are 0. */
+int32_t sxl_cohorts_form(struct sxl_cohorts *cohorts, struct sxl_loss *keys, int64_t count,
+                         const int64_t *variants);
+
+/* The same, from a set's particles of one state; SXL_STATE_ALIVE takes all the live. */
+int32_t sxl_cohorts_gather(struct sxl_cohorts *cohorts, sxl_particles *particles, int64_t state,
+                           const int64_t *variants);
+
+/* Where the last of the active stands, or sxl_never. */
+struct sxl_position sxl_cohorts_rear(const struct sxl_cohorts *cohorts);
+
+/* Drops the lost particles from the index list. */
+int32_t sxl_cohorts_pack(struct sxl_cohorts *cohorts, sxl_particles *particles);
+
+/* Joins neighbours that have the same variant, position and goal. */
+void sxl_cohorts_merge(struct sxl_cohorts *cohorts);
+
+void sxl_cohorts_free(struct sxl_cohorts *cohorts);
+
+#endif

@@ -1,0 +1,234 @@
+/* Adds variants to a job, keeps them compiled, and checks what they must share. */
+#include "base/memory.h"
+#include "tracking/job/job.h"
+
+#include <string.h>
+
+static void free_variant(struct sxl_variant *variant) {
+  sxl_code_free(&variant->code);
+  sxl_elements_release(variant->elements);
+  free(variant);
+}
+
+void sxl_ensemble_free(struct sxl_ensemble *ensemble) {
+  for (int64_t i = 0; i < ensemble->count; ++i) {
+    free_variant(ensemble->added[i]);
+  }
+  free(ensemble->added);
+  for (int pool = 0; pool < SXL_POOLS; ++pool) {
+    sxl_mirror_free(&ensemble->pools[pool]);
+  }
+  free(ensemble->phrasebook.source.data);
+  free(ensemble->functions);
+  *ensemble = (struct sxl_ensemble){0};
+}
+
+int64_t sxl_variant_count(const sxl_job *job) {
+  return 1 + job->ensemble.count;
+}
+
+sxl_elements *sxl_variant_elements(const sxl_job *job, int64_t variant) {
+  return variant > 0 ? job->ensemble.added[variant - 1]->elements : job->elements;
+}
+
+struct sxl_code *sxl_variant_code(sxl_job *job, int64_t variant) {
+  return variant == 0 ? &job->code : &job->ensemble.added[variant - 1]->code;
+}
+
+int32_t sxl_variant_blame(const sxl_job *job, int64_t variant, int32_t status) {
+  if (status != SXL_OK && (variant > 0 || job->ensemble.count > 0)) {
+    sxl_error_prefix("variant %" PRId64 ": ", variant);
+  }
+  return status;
+}
+
+static int32_t check_independence(const struct sxl_code *code) {
+  for (int64_t i = 0; i < code->monitor_count; ++i) {
+    const struct sxl_monitor *monitor = &code->monitors[i];
+    SXL_CHECK(!monitor->sampling.calls && monitor->sampling.collective.kind == NOT_COLLECTIVE,
+              SXL_ERROR_UNSUPPORTED,
+              "element '%s' (%s) acts on a whole set, and would mix the variants; give each a job "
+              "of its own",
+              monitor->element->name, monitor->element->type->name);
+  }
+  return SXL_OK;
+}
+
+static bool has_monitor(const struct sxl_code *code, int64_t index,
+                        const struct sxl_monitor *like) {
+  if (index >= code->monitor_count) {
+    return false;
+  }
+  const struct sxl_monitor *own = &code->monitors[index];
+  return own->place == like->place && own->sampling.moments == like->sampling.moments &&
+         memcmp(&own->sampling.probe, &like->sampling.probe, sizeof like->sampling.probe) == 0;
+}
+
+/* A set has one record for each monitor, in which all variants store their samples. */
+static int32_t check_monitors(const struct sxl_code *code, const struct sxl_code *first) {
+  for (int64_t i = 0; i < code->monitor_count || i < first->monitor_count; ++i) {
+    const bool own =
+        i >= first->monitor_count ||
+        (i < code->monitor_count && code->monitors[i].place <= first->monitors[i].place);
+    const struct sxl_monitor *monitor = own ? &code->monitors[i] : &first->monitors[i];
+    SXL_CHECK(has_monitor(own ? first : code, i, monitor), SXL_ERROR_ARGUMENT,
+              "variants must share their monitors, but %s has none like '%s' at index %" PRId64,
+              own ? "variant 0" : "this one", monitor->element->name, monitor->place);
+  }
+  return SXL_OK;
+}
+
+static const char *authors_of(const struct sxl_code *code) {
+  return code->users.authors.length > 0 ? code->users.authors.data : "no element";
+}
+
+static int32_t check_likeness(const struct sxl_code *code, const struct sxl_code *first) {
+  SXL_CHECK(code->count == first->count, SXL_ERROR_ARGUMENT,
+            "its line has %" PRId64 " places, but that of variant 0 has %" PRId64, code->count,
+            first->count);
+  SXL_CHECK(code->speed_of_light == first->speed_of_light, SXL_ERROR_ARGUMENT,
+            "its option speed_of_light differs from that of variant 0");
+  SXL_TRY(check_independence(code));
+  SXL_TRY(check_monitors(code, first));
+  SXL_CHECK(strcmp(sxl_text_string(&code->users.source), sxl_text_string(&first->users.source)) ==
+                0,
+            SXL_ERROR_UNSUPPORTED,
+            "variants share one kernel, but the source of its UserElements (%s) differs from that "
+            "of variant 0 (%s)",
+            authors_of(code), authors_of(first));
+  return SXL_OK;
+}
+
+static int32_t compile_variant(sxl_job *job, struct sxl_variant *variant) {
+  const int64_t build = variant->code.build;
+  sxl_elements_lock(variant->elements);
+  const double start = sxl_now();
+  const int32_t status = sxl_code_prepare(&variant->code, variant->elements);
+  job->profile.lower_seconds += sxl_now() - start;
+  SXL_TRY(sxl_elements_unlock(variant->elements, status));
+  for (int64_t set = 0; variant->code.build != build && set < job->beam_count; ++set) {
+    job->beams[set].seconds_per_turn = 0.0;
+  }
+  return check_likeness(&variant->code, &job->code);
+}
+
+static void add_needs(struct sxl_needs *needs, const struct sxl_code *code) {
+  const struct sxl_users *users = &code->users;
+  needs->used_ops |= code->used_ops;
+  needs->frame_slots += code->schedule.slots;
+  if (code->most_secondaries > needs->most_secondaries) {
+    needs->emitter = code->emitter;
+    needs->most_secondaries = code->most_secondaries;
+  }
+  needs->lacks_source = users->lacks_source != NULL ? users->lacks_source : needs->lacks_source;
+  needs->lacks_function =
+      users->lacks_function != NULL ? users->lacks_function : needs->lacks_function;
+  needs->untrusted = users->untrusted != NULL ? users->untrusted : needs->untrusted;
+}
+
+static int32_t enlist(sxl_job *job, struct sxl_code *code) {
+  add_needs(&job->ensemble.needs, code);
+  return job->device->backend->builds_kernels ? sxl_mark_phrases(&job->ensemble.phrasebook, code)
+                                              : SXL_OK;
+}
+
+static int32_t list_functions(sxl_job *job) {
+  struct sxl_ensemble *ensemble = &job->ensemble;
+  int64_t listed = 0;
+  for (int64_t variant = 0; variant < sxl_variant_count(job); ++variant) {
+    const struct sxl_users *users = &sxl_variant_code(job, variant)->users;
+    SXL_RESERVE(ensemble->functions, ensemble->function_capacity, listed + users->count + 1);
+    if (variant > 0) {
+      ensemble->added[variant - 1]->first_function = listed;
+    }
+    for (int64_t i = 0; i < users->count; ++i) {
+      ensemble->functions[listed++] = users->functions[i];
+    }
+  }
+  return SXL_OK;
+}
+
+int32_t sxl_ensemble_compile(sxl_job *job) {
+  struct sxl_ensemble *ensemble = &job->ensemble;
+  ensemble->needs = (struct sxl_needs){0};
+  SXL_TRY(enlist(job, &job->code));
+  if (ensemble->count == 0) {
+    return SXL_OK;
+  }
+  SXL_TRY(sxl_variant_blame(job, 0, check_independence(&job->code)));
+  for (int64_t i = 0; i < ensemble->count; ++i) {
+    SXL_TRY(sxl_variant_blame(job, i + 1, compile_variant(job, ensemble->added[i])));
+    SXL_TRY(enlist(job, &ensemble->added[i]->code));
+  }
+  return list_functions(job);
+}
+
+static int32_t add_variant(sxl_job *job, sxl_elements *elements, int64_t *number) {
+  struct sxl_ensemble *ensemble = &job->ensemble;
+  SXL_RESERVE(ensemble->added, ensemble->capacity, ensemble->count + 1);
+  struct sxl_variant *variant = NULL;
+  SXL_NEW(variant, 1);
+  variant->elements = sxl_object_retain(elements, &sxl_elements_class);
+  int32_t status = sxl_job_compile_own_line(job);
+  if (status == SXL_OK) {
+    status = check_independence(&job->code);
+  }
+  if (status == SXL_OK) {
+    status = sxl_variant_blame(job, sxl_variant_count(job), compile_variant(job, variant));
+  }
+  if (status != SXL_OK) {
+    free_variant(variant);
+    return status;
+  }
+  ensemble->added[ensemble->count++] = variant;
+  if (number != NULL) {
+    *number = ensemble->count;
+  }
+  return SXL_OK;
+}
+
+SXL_EXPORT int32_t sxl_job_add_variant(sxl_job *job, sxl_elements *elements, int64_t *variant) {
+  SXL_CHECK_HANDLE(job, sxl_job_class);
+  SXL_CHECK_HANDLE(elements, sxl_elements_class);
+  SXL_TRY(sxl_job_enter(job));
+  return sxl_job_leave(job, add_variant(job, elements, variant));
+}
+
+SXL_EXPORT int32_t sxl_job_get_elements(sxl_job *job, int64_t variant, sxl_elements **elements) {
+  SXL_CHECK_HANDLE(job, sxl_job_class);
+  SXL_CHECK_POINTER(elements);
+  SXL_TRY(sxl_job_enter(job));
+  const int32_t status = sxl_check_variant(job, variant);
+  if (status == SXL_OK) {
+    *elements = sxl_object_retain(sxl_variant_elements(job, variant), &sxl_elements_class);
+  }
+  return sxl_job_leave(job, status);
+}
+
+int32_t sxl_check_variant(const sxl_job *job, int64_t variant) {
+  SXL_CHECK(variant >= 0 && variant < sxl_variant_count(job), SXL_ERROR_ARGUMENT,
+            "there is no variant %" PRId64 ": the job has %" PRId64, variant,
+            sxl_variant_count(job));
+  return SXL_OK;
+}
+
+int32_t sxl_ensemble_check_particles(const sxl_job *job, sxl_particles *particles) {
+  SXL_TRY(sxl_particles_fetch(particles, FIELD_BIT(FIELD_VARIANT) | FIELD_BIT(FIELD_STATE), NULL));
+  const int64_t *variants = sxl_integers(particles, FIELD_VARIANT);
+  const int64_t *states = sxl_integers(particles, FIELD_STATE);
+  for (int64_t i = 0; i < particles->count; ++i) {
+    if (variants[i] != 0 && (states[i] > 0 || states[i] == SXL_STATE_EMITTING) &&
+        sxl_check_variant(job, variants[i]) != SXL_OK) {
+      sxl_error_prefix("particle %" PRId64 ": ", i);
+      return SXL_ERROR_ARGUMENT;
+    }
+  }
+  return SXL_OK;
+}
+
+int32_t sxl_ensemble_fetch_variants(const sxl_job *job, sxl_particles *particles,
+                                    const int64_t **variants) {
+  const bool several = job->ensemble.count > 0;
+  *variants = several ? sxl_integers(particles, FIELD_VARIANT) : NULL;
+  return several ? sxl_particles_fetch(particles, FIELD_BIT(FIELD_VARIANT), NULL) : SXL_OK;
+}

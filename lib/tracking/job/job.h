@@ -1,0 +1,120 @@
+/* A track job. A track call (track.c) plans a goal for each cohort of each set (plan.c), and moves
+ * towards it in rounds (rounds.c). A round is one launch (launch.c), or several where all particles
+ * must meet, for moments (moments.c), a callback (callbacks.c) or a collective element
+ * (collectives.c). */
+#ifndef SXL_TRACKING_JOB_JOB_H
+#define SXL_TRACKING_JOB_JOB_H
+
+#include "backends/common/controller.h"
+#include "compiler/code.h"
+#include "tracking/job/cohorts.h"
+#include "tracking/job/ensemble.h"
+#include "tracking/records/records.h"
+
+#include <fenv.h>
+
+/* Turns are held in doubles by kernels and records. */
+#define SXL_LAST_TURN INT64_C(1000000000000000)
+
+/* A particle set, as one job sees it. */
+struct sxl_beam {
+  sxl_particles *particles;
+  struct sxl_cohorts cohorts;
+  int64_t epoch; /* Of the set, when the cohorts were last right; or SXL_NONE. */
+  int64_t alive;
+  struct sxl_mirror losses;
+  struct sxl_records records;
+  struct sxl_slots *slots; /* NULL unless it is a set of slots. */
+  double seconds_per_turn; /* In the last round; 0 if unknown. */
+  double round_seconds;    /* Starts short, so that early losses are packed away early. */
+  bool disturbed;          /* A callback has edited the set in this call. */
+  struct sxl_traffic earlier_traffic; /* The part of the set's that the profile leaves out. */
+};
+
+struct sxl_profile {
+  double lower_seconds, compile_seconds, run_seconds, callback_seconds;
+  double instructions;
+  int64_t launches;
+  struct sxl_traffic traffic; /* Of all but the particles. */
+};
+
+enum sxl_job_option {
+  JOB_FREEZE_LONGITUDINAL,
+  JOB_COASTING,
+  JOB_SEED,
+  JOB_KEEP_FINISHED,
+  JOB_HOST_LIMIT,
+  JOB_RUN,
+  JOB_OPTIONS
+};
+
+extern const struct sxl_option sxl_job_options[];
+
+enum sxl_activity { JOB_IDLE, JOB_BUSY, JOB_CANCELLING };
+
+struct sxl_job {
+  struct sxl_object object;
+  atomic_int activity; /* Whoever takes it from JOB_IDLE may use all the rest. */
+  sxl_controller *controller;
+  struct sxl_device *device;
+  struct sxl_engine *engine;
+  sxl_elements *elements;
+  struct sxl_code code;
+  struct sxl_ensemble ensemble;
+  struct sxl_beam *beams;
+  int64_t beam_count, beam_capacity;
+  double options[JOB_OPTIONS];
+  sxl_progress_callback progress;
+  void *progress_user;
+  bool alone;      /* It takes no notice of its controller's ranks. */
+  bool is_spoiled; /* A failure has left its particles and records undefined. */
+  struct sxl_profile profile;
+  struct sxl_traffic *outer_traffic; /* Where this thread counted before it entered. */
+
+  /* Of the track call under way. */
+  struct sxl_ranks *ranks; /* Or NULL. */
+  int64_t line_end;
+  fenv_t callers_modes;
+  bool tracing, has_launched;
+
+  /* Kept from launch to launch, to save allocations. */
+  struct sxl_mirror groups, counts, partials;
+  struct sxl_cohorts replays;
+  void *workspaces[COLLECTIVE_KINDS];
+};
+
+extern const struct sxl_class sxl_job_class;
+
+/* Gives the job to this thread, or fails with SXL_ERROR_BUSY. Leaving passes `status` on. */
+int32_t sxl_job_enter(sxl_job *job);
+int32_t sxl_job_leave(sxl_job *job, int32_t status);
+
+int32_t sxl_find_beam(sxl_job *job, int64_t set, struct sxl_beam **beam);
+
+/* Takes up the changes to the line, and to its variants. */
+int32_t sxl_job_compile(sxl_job *job);
+
+/* The first part of that, which is not enough for a launch. */
+int32_t sxl_job_compile_own_line(sxl_job *job);
+
+/* Forms cohorts from a claimed set's particles of one state; SXL_STATE_ALIVE takes all the live. */
+int32_t sxl_job_gather(const sxl_job *job, struct sxl_cohorts *cohorts, sxl_particles *particles,
+                       int64_t state);
+
+/* Moves a set's active cohorts on by about one launch's time, to the end of a turn or their goal.
+ */
+int32_t sxl_run_round(sxl_job *job, struct sxl_beam *beam);
+
+/* Moves the cohorts that are marked as moving to their stops, and settles their losses. */
+int32_t sxl_launch_cohorts(sxl_job *job, struct sxl_beam *beam);
+
+/* Takes the parked through their elements, as births.h says. It starts from `counts`, and updates
+ * them. */
+int32_t sxl_launch_emission(sxl_job *job, struct sxl_beam *beam, struct sxl_cohorts *parked,
+                            int32_t *counts);
+
+/* Calls a Callback element, which the last launch has brought cohorts just behind. */
+int32_t sxl_run_callback(sxl_job *job, struct sxl_beam *beam, const struct sxl_monitor *monitor,
+                         struct sxl_position at);
+
+#endif

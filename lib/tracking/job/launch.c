@@ -1,0 +1,277 @@
+/* One launch, and the replay of the losses that it found. */
+#include "tracking/job/recovery.h"
+#include "tracking/slots/slot_sets.h"
+
+#include <string.h>
+
+enum errand { TO_TRACK, TO_REPLAY, TO_EMIT };
+
+/* Lists the moving cohorts for the kernel, each rounded up to whole teams. */
+static int32_t form_groups(sxl_job *job, const struct sxl_cohorts *cohorts, int32_t team_size,
+                           struct sxl_launch *launch) {
+  SXL_TRY(sxl_mirror_reserve(&job->groups, cohorts->count, sizeof(struct sxl_group)));
+  struct sxl_group *groups = job->groups.host;
+  for (int64_t i = 0; i < cohorts->count; ++i) {
+    const struct sxl_cohort *cohort = &cohorts->items[i];
+    if (cohort->moving) {
+      groups[launch->settings.group_count++] =
+          (struct sxl_group){cohort->at,
+                             cohort->stop,
+                             cohort->first,
+                             cohort->count,
+                             (int32_t)launch->teams,
+                             0,
+                             sxl_ensemble_locate(job, cohort->variant, cohort->at.turn)};
+      launch->teams += (cohort->count + team_size - 1) / team_size;
+      const double *before = sxl_variant_code(job, cohort->variant)->instructions;
+      const double each = (double)(cohort->stop.turn - cohort->at.turn) * before[job->line_end] +
+                          before[cohort->stop.element] - before[cohort->at.element];
+      launch->instructions += each * cohort->count;
+    }
+  }
+  sxl_mirror_wrote(&job->groups, NULL);
+  return SXL_OK;
+}
+
+/* Where even one turn may outlast the time allowed, the device gets the teams in slices. */
+static int64_t teams_per_slice(const sxl_job *job, const struct sxl_beam *beam, int64_t teams) {
+
+  const double allowed = job->device->options[OPTION_LAUNCH_SECONDS];
+  if (beam->seconds_per_turn > 0.0 && beam->seconds_per_turn <= allowed) {
+    return teams;
+  }
+  const int64_t timely = beam->seconds_per_turn > 0.0
+                             ? (int64_t)((double)teams * allowed / beam->seconds_per_turn)
+                             : 0;
+  return sxl_slice_for(job->device, timely);
+}
+
+static int64_t variants_among(const struct sxl_cohorts *cohorts) {
+  int64_t variants = 1;
+  for (int64_t i = 1; i < cohorts->count; ++i) {
+    variants += cohorts->items[i].variant != cohorts->items[i - 1].variant;
+  }
+  return variants;
+}
+
+/* Sets often have the same ids, so each has a key of its own. The factor is 2^64 over the golden
+ * ratio, whose multiples lie far from all seeds. */
+static int64_t seed_of(const sxl_job *job, const struct sxl_beam *beam) {
+  const uint64_t set = (uint64_t)(beam - job->beams);
+  return (int64_t)((uint64_t)job->options[JOB_SEED] ^ set * UINT64_C(0x9e3779b97f4a7c15));
+}
+
+static void note_turns(struct sxl_records *records, const struct sxl_cohorts *cohorts) {
+  int64_t first = INT64_MAX;
+  int64_t last = 0;
+  for (int64_t i = 0; i < cohorts->count; ++i) {
+    const struct sxl_cohort *cohort = &cohorts->items[i];
+    first = cohort->moving && cohort->at.turn < first ? cohort->at.turn : first;
+    last = cohort->moving && cohort->stop.turn > last ? cohort->stop.turn : last;
+  }
+  sxl_records_note_turns(records, first, last);
+}
+
+static int32_t launch_moving(sxl_job *job, struct sxl_beam *beam, struct sxl_cohorts *cohorts,
+                             enum errand errand) {
+  const bool replay = errand != TO_TRACK;
+  const struct sxl_backend *backend = job->device->backend;
+  struct sxl_records *records = &beam->records;
+  const struct sxl_users *users = &job->code.users;
+  const struct sxl_needs *needs = &job->ensemble.needs;
+  const bool tracing = job->tracing && !replay;
+  struct sxl_launch launch = {.buffers = {[BUFFER_ORDER] = &cohorts->order,
+                                          [BUFFER_GROUPS] = &job->groups,
+                                          [BUFFER_PROBES] = &records->probes,
+                                          [BUFFER_RECORDS] = &records->samples,
+                                          [BUFFER_TRACE] = &records->trace,
+                                          [BUFFER_LOSSES] = &beam->losses,
+                                          [BUFFER_COUNTS] = &job->counts},
+                              .probe_count = records->count,
+                              .settings = {.mass0 = beam->particles->mass0,
+                                           .q0 = beam->particles->q0,
+                                           .seed = seed_of(job, beam),
+                                           .trace_begin = tracing ? records->trace_begin : SXL_NONE,
+                                           .trace = records->trace_probe,
+                                           .line_end = (int32_t)job->line_end,
+                                           .frozen = job->options[JOB_FREEZE_LONGITUDINAL] != 0.0,
+                                           .unfused = tracing || replay,
+                                           .replay = replay,
+                                           .emitting = errand == TO_EMIT,
+                                           .coasting = job->options[JOB_COASTING] != 0.0,
+                                           .speed_of_light = job->code.speed_of_light}};
+  if (errand == TO_EMIT) {
+    launch.buffers[BUFFER_QUEUE] = &beam->slots->queue.tracks;
+    launch.buffers[BUFFER_FINISHED] = &beam->slots->finished.tracks;
+  }
+  int32_t team_size = 0;
+  const struct sxl_workload workload = {
+      .used_ops = needs->used_ops,
+      .particles = cohorts->listed,
+      .particles_per_group = cohorts->listed / cohorts->count,
+      .particles_per_variant = cohorts->listed / variants_among(cohorts),
+      .brief = replay,
+      .source = sxl_text_string(&users->source),
+      .phrases = sxl_text_string(&job->ensemble.phrasebook.source),
+      .lacks_source = needs->lacks_source,
+      .lacks_function = needs->lacks_function,
+      .untrusted = needs->untrusted,
+      .revision = job->code.revision};
+  const double preparing = sxl_now();
+  const int32_t prepared = backend->prepare(job->engine, workload, &team_size);
+  /* Not every driver's log says whose source is at fault. */
+  if (prepared == SXL_ERROR_DEVICE && users->authors.length > 0) {
+    sxl_error_prefix("building the kernel with the source of %s: ", users->authors.data);
+  }
+  SXL_TRY(prepared);
+  job->profile.compile_seconds += sxl_now() - preparing;
+  SXL_TRY(sxl_ensemble_bind(job, &launch));
+  SXL_TRY(form_groups(job, cohorts, team_size, &launch));
+  note_turns(records, cohorts);
+  launch.teams_per_slice = teams_per_slice(job, beam, launch.teams);
+
+  struct sxl_space *space = job->device->space;
+  for (int field = 0; field < SXL_FIELDS; ++field) {
+    launch.buffers[field] = &beam->particles->fields[field];
+  }
+  SXL_TRY(sxl_particles_fetch(beam->particles, ALL_FIELDS, space));
+  for (int buffer = BUFFER_ORDER; buffer < LAUNCH_BUFFERS; ++buffer) {
+    SXL_TRY(launch.buffers[buffer] != NULL ? sxl_mirror_fetch(launch.buffers[buffer], space)
+                                           : SXL_OK);
+  }
+  job->has_launched = true;
+  const double running = sxl_now();
+  SXL_TRY(sxl_spoil_if_torn(job, backend->track(job->engine, &launch)));
+  job->profile.run_seconds += sxl_now() - running;
+  ++job->profile.launches;
+  job->profile.instructions += replay ? 0.0 : launch.instructions;
+
+  for (int field = 0; field < SXL_FIELDS; ++field) {
+    if (sxl_tracking_writes(field)) {
+      sxl_mirror_wrote(launch.buffers[field], space);
+    }
+  }
+  for (int buffer = BUFFER_RECORDS; buffer <= BUFFER_COUNTS; ++buffer) {
+    sxl_mirror_wrote(launch.buffers[buffer], space);
+  }
+  if (errand == TO_EMIT) {
+    sxl_mirror_wrote(launch.buffers[BUFFER_QUEUE], space);
+    sxl_mirror_wrote(launch.buffers[BUFFER_FINISHED], space);
+  }
+  return SXL_OK;
+}
+
+/* Takes provisional losses through their segments again, element by element. */
+static int32_t replay_losses(sxl_job *job, struct sxl_beam *beam, struct sxl_loss *losses,
+                             int64_t count) {
+  const int64_t *variants = NULL;
+  SXL_TRY(sxl_ensemble_fetch_variants(job, beam->particles, &variants));
+  SXL_TRY(sxl_cohorts_form(&job->replays, losses, count, variants));
+  for (int64_t i = 0; i < job->replays.count; ++i) {
+    struct sxl_cohort *cohort = &job->replays.items[i];
+    const struct sxl_step *steps = sxl_variant_code(job, cohort->variant)->steps.host;
+    cohort->stop = (struct sxl_position){cohort->at.turn, steps[cohort->at.element].fused_end};
+    cohort->moving = true;
+  }
+  return launch_moving(job, beam, &job->replays, TO_REPLAY);
+}
+
+static int32_t settle_losses(sxl_job *job, struct sxl_beam *beam, int64_t count) {
+  SXL_TRY(sxl_spoil_if_torn(
+      job, sxl_mirror_peek(&beam->losses, (size_t)count * sizeof(struct sxl_loss))));
+  struct sxl_loss *losses = beam->losses.host;
+  int64_t provisional = 0;
+  for (int64_t i = 0; i < count; ++i) {
+    if (losses[i].replay_from != SXL_NONE) {
+      losses[provisional++] = losses[i];
+    }
+  }
+  return provisional > 0 ? sxl_take_back_losses(job, beam, losses, provisional,
+                                                replay_losses(job, beam, losses, provisional))
+                         : SXL_OK;
+}
+
+/* For the cohorts of one variant, which start at `*next`. It leaves that at those of the next. */
+static int32_t make_variants_frames(sxl_job *job, const struct sxl_cohorts *cohorts,
+                                    int64_t *next) {
+  const int32_t variant = cohorts->items[*next].variant;
+  int64_t first = INT64_MAX;
+  int64_t end = 0;
+  for (; *next < cohorts->count && cohorts->items[*next].variant == variant; ++*next) {
+    const struct sxl_cohort *cohort = &cohorts->items[*next];
+    if (cohort->moving) {
+      const int64_t cohorts_end = cohort->stop.turn + (cohort->stop.element > 0);
+      first = cohort->at.turn < first ? cohort->at.turn : first;
+      end = cohorts_end > end ? cohorts_end : end;
+    }
+  }
+  struct sxl_schedule *schedule = &sxl_variant_code(job, variant)->schedule;
+  return schedule->slots > 0 && first < end
+             ? sxl_variant_blame(job, variant, sxl_schedule_cover(schedule, first, end))
+             : SXL_OK;
+}
+
+/* Computes what changes from turn to turn, for the moving cohorts and for their replays. */
+static int32_t make_frames(sxl_job *job, const struct sxl_cohorts *cohorts) {
+  if (job->ensemble.needs.frame_slots == 0) {
+    return SXL_OK;
+  }
+  const double start = sxl_now();
+  for (int64_t next = 0; next < cohorts->count;) {
+    SXL_TRY(make_variants_frames(job, cohorts, &next));
+  }
+  job->profile.lower_seconds += sxl_now() - start;
+  return SXL_OK;
+}
+
+static int32_t launch_and_count(sxl_job *job, struct sxl_beam *beam, struct sxl_cohorts *cohorts,
+                                enum errand errand, int32_t *counts) {
+  SXL_TRY(sxl_mirror_reserve(&job->counts, SXL_COUNTS, sizeof *counts));
+  memcpy(job->counts.host, counts, SXL_COUNTS * sizeof *counts);
+  sxl_mirror_wrote(&job->counts, NULL);
+  SXL_TRY(make_frames(job, cohorts));
+  SXL_TRY(launch_moving(job, beam, cohorts, errand));
+  SXL_TRY(sxl_spoil_if_torn(job, sxl_mirror_fetch(&job->counts, NULL)));
+  memcpy(counts, job->counts.host, SXL_COUNTS * sizeof *counts);
+  job->is_spoiled |= counts[COUNT_EXCESS] != 0;
+  SXL_CHECK(
+      counts[COUNT_EXCESS] == 0, SXL_ERROR_ARGUMENT,
+      "the UserElement at index %d has emitted more for one particle than its max_secondaries",
+      counts[COUNT_EXCESS] - 1);
+  return SXL_OK;
+}
+
+int32_t sxl_launch_emission(sxl_job *job, struct sxl_beam *beam, struct sxl_cohorts *parked,
+                            int32_t *counts) {
+  const int64_t slots = job->ensemble.needs.frame_slots;
+  const int64_t span = slots > 0 ? sxl_schedule_span(slots) : INT64_MAX;
+  for (int64_t i = 0; i < parked->count; ++i) {
+    parked->items[i].active = true;
+  }
+  for (int64_t left = parked->count; left > 0;) {
+    const int64_t turn = sxl_cohorts_rear(parked).turn;
+    for (int64_t i = 0; i < parked->count; ++i) {
+      struct sxl_cohort *cohort = &parked->items[i];
+      cohort->stop = (struct sxl_position){cohort->at.turn, cohort->at.element + 1};
+      cohort->moving = cohort->active && cohort->at.turn - turn < span;
+      cohort->active &= !cohort->moving;
+      left -= cohort->moving;
+    }
+    SXL_TRY(launch_and_count(job, beam, parked, TO_EMIT, counts));
+  }
+  return SXL_OK;
+}
+
+int32_t sxl_launch_cohorts(sxl_job *job, struct sxl_beam *beam) {
+  int32_t counts[SXL_COUNTS] = {0};
+  SXL_TRY(launch_and_count(job, beam, &beam->cohorts, TO_TRACK, counts));
+  for (int64_t i = 0; i < beam->cohorts.count; ++i) {
+    struct sxl_cohort *cohort = &beam->cohorts.items[i];
+    if (cohort->moving) {
+      cohort->at = cohort->stop;
+      cohort->active = !sxl_is_same(cohort->at, cohort->goal);
+    }
+  }
+  beam->alive -= counts[COUNT_LOSSES];
+  return counts[COUNT_LOSSES] > 0 ? settle_losses(job, beam, counts[COUNT_LOSSES]) : SXL_OK;
+}

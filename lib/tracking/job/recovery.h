@@ -1,0 +1,24 @@
+/* A track call that fails in mid-run takes back whatever it has left half done, so that each
+ * particle stands where an unbroken run would have stored it. Where it cannot, the job is spoiled.
+ * Each of these passes on `status`, and does nothing if that is SXL_OK. */
+#ifndef SXL_TRACKING_JOB_RECOVERY_H
+#define SXL_TRACKING_JOB_RECOVERY_H
+
+#include "tracking/job/job.h"
+
+/* For work that changes tracks. In the host's memory it is done whole or not at all, but nobody
+ * knows how far a device has come. */
+int32_t sxl_spoil_if_torn(sxl_job *job, int32_t status);
+
+/* For a replay: revives its provisional losses, which are stored as they entered their segments. */
+int32_t sxl_take_back_losses(sxl_job *job, struct sxl_beam *beam, const struct sxl_loss *losses,
+                             int64_t count, int32_t status);
+
+/* For a meeting that was not held: puts those who have come to it back before its element. */
+int32_t sxl_take_back_arrivals(sxl_job *job, struct sxl_beam *beam, struct sxl_position meeting,
+                               int32_t status);
+
+/* For a whole run, while its sets are claimed: says in the message what a failure has left. */
+int32_t sxl_assess_run(sxl_job *job, int32_t status);
+
+#endif

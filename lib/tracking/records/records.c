@@ -1,0 +1,181 @@
+#include "tracking/records/records.h"
+
+#include "base/memory_limit.h"
+#include "kernels/state/sampling.h"
+
+#include <string.h>
+
+static void free_monitors(struct sxl_records *records) {
+  for (int64_t i = 0; i < records->count; ++i) {
+    free(records->items[i].moments);
+    free(records->items[i].report);
+    sxl_record_drop_tables(&records->items[i]);
+  }
+  free(records->items);
+  sxl_mirror_free(&records->probes);
+  sxl_mirror_free(&records->samples);
+}
+
+void sxl_records_free(struct sxl_records *records) {
+  free_monitors(records);
+  sxl_mirror_free(&records->trace);
+  *records = (struct sxl_records){0};
+}
+
+static void mark_absent(struct sxl_mirror *buffer) {
+  double *values = buffer->host;
+  for (size_t i = 0; i < buffer->bytes / sizeof *values; ++i) {
+    values[i] = NAN;
+  }
+  sxl_mirror_wrote(buffer, NULL);
+}
+
+void sxl_records_clear(struct sxl_records *records) {
+  mark_absent(&records->samples);
+  for (int64_t i = 0; i < records->count; ++i) {
+    struct sxl_record *record = &records->items[i];
+    sxl_record_drop_tables(record);
+    for (int64_t row = 0; record->moments && row < record->monitor.sampling.probe.rows; ++row) {
+      record->moments[row].turn = SXL_NONE;
+    }
+    if (record->report != NULL) {
+      *record->report = (struct sxl_report){.turn = SXL_NONE};
+    }
+  }
+}
+
+static double bytes_of(const struct sxl_sampling *sampling) {
+  if (sampling->collective.kind != NOT_COLLECTIVE) {
+    return sizeof(struct sxl_report);
+  }
+  const double row = sampling->moments
+                         ? sizeof(struct sxl_moments)
+                         : (double)sampling->probe.columns * SXL_RECORD_PLANES * sizeof(double);
+  return (double)sampling->probe.rows * row;
+}
+
+static int32_t lay_out(struct sxl_records *records, const struct sxl_code *code, int64_t particles,
+                       int64_t memory) {
+  SXL_NEW(records->items, code->monitor_count);
+  records->count = code->monitor_count;
+  SXL_TRY(sxl_mirror_reserve(&records->probes, records->count, sizeof(struct sxl_probe)));
+  double bytes = 0.0;
+  int64_t samples = 0;
+  for (int64_t i = 0; i < records->count; ++i) {
+    struct sxl_record *record = &records->items[i];
+    record->monitor = code->monitors[i];
+    struct sxl_probe *probe = &record->monitor.sampling.probe;
+    probe->columns = probe->first_id == SXL_NONE ? particles : probe->columns;
+    probe->offset = samples;
+    bytes += bytes_of(&record->monitor.sampling);
+    SXL_TRY(sxl_element_blame(record->monitor.element, sxl_check_room("recording", bytes, memory)));
+    records->has_meetings |= sxl_is_meeting(&record->monitor.sampling);
+    if (record->monitor.sampling.moments) {
+      SXL_NEW(record->moments, probe->rows);
+    } else if (record->monitor.sampling.collective.kind != NOT_COLLECTIVE) {
+      SXL_NEW(record->report, 1);
+    } else {
+      samples += probe->rows * probe->columns * SXL_RECORD_PLANES;
+    }
+    ((struct sxl_probe *)records->probes.host)[i] =
+        sxl_is_meeting(&record->monitor.sampling) ? (struct sxl_probe){0} : *probe;
+  }
+  sxl_mirror_wrote(&records->probes, NULL);
+  return sxl_mirror_reserve(&records->samples, samples, sizeof(double));
+}
+
+static void *data_of(const struct sxl_records *records, const struct sxl_record *record) {
+  if (record->report != NULL) {
+    return record->report;
+  }
+  return record->moments != NULL
+             ? (void *)record->moments
+             : (double *)records->samples.host + record->monitor.sampling.probe.offset;
+}
+
+static int compare_serials(const void *first, const void *second) {
+  const int64_t a = ((const struct sxl_record *)first)->monitor.serial;
+  const int64_t b = ((const struct sxl_record *)second)->monitor.serial;
+  return (a > b) - (a < b);
+}
+
+/* It reorders the old records, which are about to be freed. */
+static void carry_over(const struct sxl_records *from, const struct sxl_records *to) {
+  if (from->count == 0) {
+    return;
+  }
+  qsort(from->items, (size_t)from->count, sizeof *from->items, compare_serials);
+  for (int64_t i = 0; i < to->count; ++i) {
+    const struct sxl_record *now = &to->items[i];
+    const struct sxl_record *old =
+        bsearch(now, from->items, (size_t)from->count, sizeof *now, compare_serials);
+    if (old != NULL && old->monitor.element == now->monitor.element &&
+        old->monitor.revision == now->monitor.revision) {
+      memcpy(data_of(to, now), data_of(from, old), (size_t)bytes_of(&now->monitor.sampling));
+    }
+  }
+}
+
+int32_t sxl_records_update(struct sxl_records *records, const struct sxl_code *code,
+                           int64_t particles, int64_t memory) {
+  SXL_TRY(sxl_mirror_fetch(&records->samples, NULL));
+  SXL_TRY(sxl_mirror_reserve(&records->trace, 1, sizeof(double)));
+  struct sxl_records fresh = {.build = code->build,
+                              .trace = records->trace,
+                              .trace_probe = records->trace_probe,
+                              .trace_begin = records->trace_begin};
+  const int32_t status = lay_out(&fresh, code, particles, memory);
+  if (status != SXL_OK) {
+    free_monitors(&fresh);
+    return status;
+  }
+  sxl_records_clear(&fresh);
+  carry_over(records, &fresh);
+  free_monitors(records);
+  *records = fresh;
+  return SXL_OK;
+}
+
+static int32_t check_ids(const struct sxl_probe *probe, sxl_particles *particles) {
+  SXL_TRY(sxl_particles_fetch(particles, FIELD_BIT(FIELD_PARTICLE_ID), NULL));
+  const int64_t *ids = sxl_integers(particles, FIELD_PARTICLE_ID);
+  bool *seen = NULL;
+  SXL_NEW(seen, probe->columns);
+  int64_t i = 0;
+  for (; i < particles->count; ++i) {
+    if (is_in_subset(ids[i], probe->first_id, probe->columns)) {
+      if (seen[ids[i] - probe->first_id]) {
+        break;
+      }
+      seen[ids[i] - probe->first_id] = true;
+    }
+  }
+  free(seen);
+  SXL_CHECK(i == particles->count, SXL_ERROR_ARGUMENT,
+            "it records by particle_id, but two particles have the id %" PRId64, ids[i]);
+  return SXL_OK;
+}
+
+int32_t sxl_records_check_ids(const struct sxl_records *records, sxl_particles *particles) {
+  for (int64_t i = 0; i < records->count; ++i) {
+    const struct sxl_monitor *monitor = &records->items[i].monitor;
+    const struct sxl_probe *probe = &monitor->sampling.probe;
+    if (!sxl_is_meeting(&monitor->sampling) && probe->first_id != SXL_NONE && probe->rows > 0) {
+      SXL_TRY(sxl_element_blame(monitor->element, check_ids(probe, particles)));
+    }
+  }
+  return SXL_OK;
+}
+
+int32_t sxl_records_begin_trace(struct sxl_records *records, int64_t begin, int64_t end,
+                                int64_t particles, int64_t memory) {
+  const struct sxl_sampling sampling = {
+      .probe = {.rows = end - begin + 1, .first_id = SXL_NONE, .columns = particles}};
+  SXL_TRY(sxl_check_room("the trace", bytes_of(&sampling), memory));
+  SXL_TRY(sxl_mirror_reserve(&records->trace, sampling.probe.rows * particles * SXL_RECORD_PLANES,
+                             sizeof(double)));
+  mark_absent(&records->trace);
+  records->trace_probe = sampling.probe;
+  records->trace_begin = begin;
+  return SXL_OK;
+}

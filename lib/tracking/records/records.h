@@ -1,0 +1,79 @@
+/* What monitors and traces have recorded of one particle set. */
+#ifndef SXL_TRACKING_RECORDS_RECORDS_H
+#define SXL_TRACKING_RECORDS_RECORDS_H
+
+#include "compiler/code.h"
+#include "particles/particles.h"
+
+struct sxl_moments {
+  int64_t turn, count; /* The turn is SXL_NONE until a sample is taken. */
+  int64_t awaited;     /* The live particles that had yet to pass on that turn. */
+  double weight, mean[SXL_PHASE_SPACE], covariance[SXL_PHASE_SPACE][SXL_PHASE_SPACE];
+};
+
+enum { SXL_REPORT_VALUES = 8 };
+
+/* What a collective element has done. Its kind names the values. */
+struct sxl_report {
+  int64_t kicks;
+  int64_t turn, count; /* Of the last. */
+  int64_t integers[SXL_REPORT_VALUES];
+  double reals[SXL_REPORT_VALUES];
+};
+
+struct sxl_record {
+  struct sxl_monitor monitor; /* With its probe filled in. */
+  struct sxl_moments *moments;
+  struct sxl_report *report;
+  bool was_tabulated;
+  struct sxl_kept_tables *kept; /* See record_tables.c. */
+};
+
+struct sxl_turn_range {
+  int64_t begin, end;
+};
+
+/* Zeroed, it is empty. */
+struct sxl_records {
+  struct sxl_record *items; /* One for each of the code's monitors, in their order. */
+  int64_t count;
+  int64_t build; /* Of the code that they follow. */
+  bool has_meetings, keeps_tables;
+  struct sxl_mirror probes, samples;
+  struct sxl_mirror trace;
+  struct sxl_probe trace_probe; /* It has no rows if nothing was traced. */
+  int64_t trace_begin;
+};
+
+/* Follows the monitors of a new build, keeping what unchanged ones have recorded. They may take
+ * `memory` bytes. */
+int32_t sxl_records_update(struct sxl_records *records, const struct sxl_code *code,
+                           int64_t particles, int64_t memory);
+
+/* Checks that no two particles share an id that a monitor records by. */
+int32_t sxl_records_check_ids(const struct sxl_records *records, sxl_particles *particles);
+
+/* Makes an empty trace of the elements from `begin` to `end`, both included. */
+int32_t sxl_records_begin_trace(struct sxl_records *records, int64_t begin, int64_t end,
+                                int64_t particles, int64_t memory);
+
+void sxl_records_clear(struct sxl_records *records);
+void sxl_records_free(struct sxl_records *records);
+
+/* The tables that sixlane.h describes. The set must be claimed. */
+int32_t sxl_records_tabulate(struct sxl_records *records, struct sxl_record *record,
+                             sxl_particles *particles, sxl_table **table);
+int32_t sxl_records_tabulate_trace(struct sxl_records *records, sxl_particles *particles,
+                                   sxl_table **table);
+
+/* The samples of the turns [begin, end), of the records with these numbers. */
+int32_t sxl_records_tabulate_turns(struct sxl_records *records, int64_t count,
+                                   const int64_t *numbers, struct sxl_turn_range turns,
+                                   sxl_particles *particles, sxl_table **table);
+
+/* To be called before a launch that may take samples on the turns from `first` to `last`. */
+void sxl_records_note_turns(struct sxl_records *records, int64_t first, int64_t last);
+
+void sxl_record_drop_tables(struct sxl_record *record);
+
+#endif

@@ -1,0 +1,246 @@
+/* Turns raw records into the tables that users get.
+ *
+ * A loop that reads a long record after each turn must not pay for all its rows each time. So the
+ * record keeps the tables that it has given out, and once the caller has released one, only its
+ * changed rows are written again. */
+#include "base/memory.h"
+#include "base/table.h"
+#include "collective/kinds.h"
+#include "kernels/state/sampling.h"
+#include "tracking/records/columns.h"
+
+#include <string.h>
+
+/* A loop holds its last table while it asks for the next. Short records are not worth keeping. */
+enum { KEPT_TABLES = 2, FEWEST_KEPT_ROWS = 16 };
+
+struct rows {
+  int64_t begin, end;
+};
+
+/* A table, and the places of its values. */
+struct view {
+  sxl_table *table;
+  struct sxl_sample_columns out;
+  struct sxl_fate *fates; /* Of its columns when it was last written; or NULL before that. */
+  struct rows stale;
+};
+
+struct sxl_kept_tables {
+  struct view views[KEPT_TABLES];
+  int next; /* The one to replace. */
+};
+
+static void free_view(struct view *view) {
+  sxl_table_release(view->table);
+  free(view->fates);
+  *view = (struct view){0};
+}
+
+void sxl_record_drop_tables(struct sxl_record *record) {
+  for (int i = 0; record->kept != NULL && i < KEPT_TABLES; ++i) {
+    free_view(&record->kept->views[i]);
+  }
+  free(record->kept);
+  record->kept = NULL;
+  record->was_tabulated = false;
+}
+
+void sxl_records_note_turns(struct sxl_records *records, int64_t first, int64_t last) {
+  for (int64_t i = 0; records->keeps_tables && i < records->count; ++i) {
+    const struct sxl_record *record = &records->items[i];
+    for (int k = 0; record->kept != NULL && k < KEPT_TABLES; ++k) {
+      struct rows *stale = &record->kept->views[k].stale;
+      const struct sxl_probe *probe = &record->monitor.sampling.probe;
+      const bool wraps = sxl_samples_before(probe, last + 1) > probe->rows;
+      const int64_t begin = wraps ? 0 : sxl_samples_before(probe, first);
+      /* The first row decides where a rolling record starts. */
+      const int64_t end =
+          probe->rolling && begin == 0 ? probe->rows : sxl_samples_before(probe, last + 1);
+      stale->begin = begin < stale->begin ? begin : stale->begin;
+      stale->end = end > stale->end ? end : stale->end;
+    }
+  }
+}
+
+/* ---- Particles ------------------------------------------------------------------------------ */
+
+/* A rolling record's oldest sample is the one with the lowest turn. Absent ones are NaN. */
+static int64_t oldest_row(const double *turns, int64_t rows, int64_t stride) {
+  int64_t oldest = 0;
+  for (int64_t row = 1; row < rows; ++row) {
+    if (!isnan(turns[row * stride]) && !(turns[oldest * stride] < turns[row * stride])) {
+      oldest = row;
+    }
+  }
+  return oldest;
+}
+
+/* The rows of a trace, which has no window, and of a rolling record belong to no fixed turn. */
+static bool is_before_turn(const struct sxl_probe *probe, int64_t row, int64_t turn) {
+  if (probe->window == 0 || probe->rolling) {
+    return false;
+  }
+  const int64_t periods = row / probe->window;
+  return (double)periods * (double)probe->period + (double)(probe->start + row % probe->window) <
+         (double)turn;
+}
+
+/* A loss explains only the samples that come after it. */
+static void fill_column(const struct view *view, const double *samples,
+                        const struct sxl_probe *probe, int64_t column, struct sxl_fate fate) {
+  const int64_t plane = probe->rows * probe->columns;
+  const double *turns = samples + SXL_COORDINATES * plane;
+  const bool is_rotated =
+      probe->rolling && probe->rows > 0 && turns[column] != (double)probe->start;
+  const int64_t oldest = is_rotated ? oldest_row(turns + column, probe->rows, probe->columns) : 0;
+  const bool is_new =
+      is_rotated || view->fates == NULL || memcmp(&view->fates[column], &fate, sizeof fate) != 0;
+  const struct rows rows = is_new ? (struct rows){0, probe->rows} : view->stale;
+  /* Later rows still show whether the loss reaches back to these. */
+  int64_t cause = fate.state <= 0 ? fate.state : SXL_STATE_ABSENT;
+  if (rows.end < probe->rows && view->out.states[rows.end * probe->columns + column] != cause) {
+    cause = SXL_STATE_ABSENT;
+  }
+  view->out.ids[column] = fate.id;
+  for (int64_t row = rows.end - 1; row >= rows.begin; --row) {
+    const int64_t from = (row + oldest) % probe->rows * probe->columns + column;
+    const int64_t to = row * probe->columns + column;
+    const bool taken = !isnan(turns[from]);
+    for (int field = 0; field < SXL_COORDINATES; ++field) {
+      view->out.reals[field][to] = samples[field * plane + from];
+    }
+    view->out.turns[to] = taken ? (int64_t)turns[from] : SXL_NONE;
+    if (cause != SXL_STATE_ABSENT && (taken || is_before_turn(probe, row, fate.turn))) {
+      cause = SXL_STATE_ABSENT;
+    }
+    view->out.states[to] = taken ? SXL_STATE_ALIVE : cause;
+  }
+}
+
+static int32_t fill_samples(struct view *view, struct sxl_mirror *buffer,
+                            const struct sxl_probe *probe, sxl_particles *particles) {
+  SXL_TRY(sxl_mirror_fetch(buffer, NULL));
+  SXL_TRY(sxl_particles_fetch(particles, FIELD_BIT(FIELD_PARTICLE_ID) | POSITION_FIELDS, NULL));
+  struct sxl_fate *fates = NULL;
+  SXL_NEW(fates, probe->columns);
+  sxl_find_fates(probe, particles, fates);
+  for (int64_t column = 0; column < probe->columns; ++column) {
+    fill_column(view, (const double *)buffer->host + probe->offset, probe, column, fates[column]);
+  }
+  free(view->fates);
+  view->fates = fates;
+  return SXL_OK;
+}
+
+/* ---- Moments and reports -------------------------------------------------------------------- */
+
+static void fill_moments(const struct view *view, const struct sxl_record *record) {
+  const struct sxl_probe *probe = &record->monitor.sampling.probe;
+  int64_t oldest = 0;
+  const bool is_rotated =
+      probe->rolling && probe->rows > 0 && record->moments[0].turn != probe->start;
+  const struct rows rows = is_rotated ? (struct rows){0, probe->rows} : view->stale;
+  for (int64_t row = 1; is_rotated && row < probe->rows; ++row) {
+    /* As unsigned, SXL_NONE is the latest of all. */
+    if ((uint64_t)record->moments[row].turn < (uint64_t)record->moments[oldest].turn) {
+      oldest = row;
+    }
+  }
+  for (int64_t row = rows.begin; row < rows.end; ++row) {
+    sxl_write_moments(&view->out, row, &record->moments[(row + oldest) % probe->rows]);
+  }
+}
+
+static void add_report(struct sxl_table_builder *table, const struct sxl_record *record) {
+  const struct sxl_collective_kind *kind =
+      sxl_collective_kinds[record->monitor.sampling.collective.kind];
+  const struct sxl_report *report = record->report;
+  sxl_table_add_integer(table, "kicks", report->kicks);
+  sxl_table_add_integer(table, "at_turn", report->turn);
+  sxl_table_add_integer(table, "count", report->count);
+  for (int i = 0; i < SXL_REPORT_VALUES && kind->integers[i] != NULL; ++i) {
+    sxl_table_add_integer(table, kind->integers[i], report->integers[i]);
+  }
+  for (int i = 0; i < SXL_REPORT_VALUES && kind->reals[i] != NULL; ++i) {
+    sxl_table_add_real(table, kind->reals[i], report->kicks > 0 ? report->reals[i] : NAN);
+  }
+}
+
+/* ---- Whole tables --------------------------------------------------------------------------- */
+
+/* A view without a table gets a new one. */
+static int32_t update_view(struct view *view, struct sxl_records *records,
+                           const struct sxl_record *record, sxl_particles *particles) {
+  const struct sxl_probe *probe = &record->monitor.sampling.probe;
+  if (view->table == NULL) {
+    struct sxl_table_builder builder = {0};
+    if (record->moments != NULL) {
+      sxl_add_moment_columns(&builder, probe->rows, &view->out);
+    } else {
+      sxl_add_sample_columns(&builder, probe->rows, probe->columns, &view->out);
+    }
+    SXL_TRY(sxl_table_finish(&builder, &view->table));
+    view->stale = (struct rows){0, probe->rows};
+  }
+  if (record->moments != NULL) {
+    fill_moments(view, record);
+  } else {
+    SXL_TRY(fill_samples(view, &records->samples, probe, particles));
+  }
+  view->stale = (struct rows){probe->rows, 0};
+  return SXL_OK;
+}
+
+static struct view *unshared_view_of(struct sxl_kept_tables *kept) {
+  for (int i = 0; i < KEPT_TABLES; ++i) {
+    if (kept->views[i].table != NULL && sxl_table_is_unshared(kept->views[i].table)) {
+      return &kept->views[i];
+    }
+  }
+  struct view *view = &kept->views[kept->next];
+  kept->next = (kept->next + 1) % KEPT_TABLES;
+  free_view(view);
+  return view;
+}
+
+int32_t sxl_records_tabulate(struct sxl_records *records, struct sxl_record *record,
+                             sxl_particles *particles, sxl_table **table) {
+  if (record->report != NULL) {
+    struct sxl_table_builder builder = {0};
+    add_report(&builder, record);
+    return sxl_table_finish(&builder, table);
+  }
+  const struct sxl_probe *probe = &record->monitor.sampling.probe;
+  if (record->was_tabulated && record->kept == NULL && probe->rows >= FEWEST_KEPT_ROWS) {
+    SXL_NEW(record->kept, 1);
+    records->keeps_tables = true;
+  }
+  record->was_tabulated = true;
+  struct view once = {0};
+  struct view *view = record->kept != NULL ? unshared_view_of(record->kept) : &once;
+  const int32_t status = update_view(view, records, record, particles);
+  if (status == SXL_OK) {
+    sxl_table_retain(*table = view->table);
+  }
+  free_view(status == SXL_OK ? &once : view);
+  return status;
+}
+
+int32_t sxl_records_tabulate_trace(struct sxl_records *records, sxl_particles *particles,
+                                   sxl_table **table) {
+  const struct sxl_probe *probe = &records->trace_probe;
+  SXL_CHECK(probe->rows > 0, SXL_ERROR_NOT_FOUND, "this set has not been traced");
+  struct sxl_table_builder builder = {0};
+  struct view view = {0};
+  sxl_add_sample_columns(&builder, probe->rows, probe->columns, &view.out);
+  if (builder.status == SXL_OK) {
+    builder.status = fill_samples(&view, &records->trace, probe, particles);
+  }
+  free_view(&view);
+  int64_t *elements = sxl_table_add_integers(&builder, "at_element", SXL_SHAPE(probe->rows));
+  for (int64_t row = 0; builder.status == SXL_OK && row < probe->rows; ++row) {
+    elements[row] = records->trace_begin + row;
+  }
+  return sxl_table_finish(&builder, table);
+}

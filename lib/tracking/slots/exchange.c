@@ -1,0 +1,171 @@
+/* Moves tracks into and out of a set's slots. A track depends on nothing but its own past, so no
+ * result depends on when this happens. */
+#include "tracking/job/recovery.h"
+#include "tracking/plan.h"
+#include "tracking/slots/slot_sets.h"
+
+enum { SLOTS_PER_CHUNK = 16, MOST_CHUNKS = 32768 };
+
+/* An exchange costs a sweep of all slots, so it waits for this part of the live tracks to go. */
+enum { PATIENCE = 8 };
+
+/* Primaries that are lost at birth start no round, but must leave a call open to cancelling. */
+enum { MOST_IDLE_EXCHANGES = 16 };
+
+static bool may_have_parked(const sxl_job *job, const struct sxl_beam *beam) {
+  return beam->slots->found_parked ||
+         (job->ensemble.needs.emitter != NULL && beam->slots->occupied > beam->alive);
+}
+
+static int32_t emit(sxl_job *job, struct sxl_beam *beam) {
+  struct sxl_slots *slots = beam->slots;
+  struct sxl_cohorts *parked = &job->replays;
+  SXL_TRY(sxl_job_gather(job, parked, beam->particles, SXL_STATE_EMITTING));
+  if (parked->count == 0) {
+    return SXL_OK;
+  }
+  for (int64_t i = 0; i < parked->count; ++i) {
+    const struct sxl_cohort *cohort = &parked->items[i];
+    SXL_CHECK(cohort->at.element < job->code.count, SXL_ERROR_ARGUMENT,
+              "a particle waits to emit at element %" PRId64 ", but the line has %" PRId64,
+              cohort->at.element, job->code.count);
+  }
+  const int64_t each = job->ensemble.needs.most_secondaries;
+  const int64_t most = each > 0 ? parked->listed * each : 1; /* A launch takes no empty buffer. */
+  SXL_CHECK(most <= SXL_MAX_PARTICLES, SXL_ERROR_MEMORY,
+            "%" PRId64 " secondaries may be born at once, which is more than 2e9", most);
+  SXL_TRY(sxl_queue_make_room(job, beam, most));
+  SXL_TRY(sxl_finished_make_room(job, slots, most));
+  int32_t counts[SXL_COUNTS] = {[COUNT_QUEUED] = (int32_t)slots->queue.count};
+  /* It may take several launches, and those before a failure have had their births. */
+  const int32_t status = sxl_launch_emission(job, beam, parked, counts);
+  slots->born += counts[COUNT_QUEUED] - slots->queue.count + counts[COUNT_FINISHED];
+  slots->queue.count = counts[COUNT_QUEUED];
+  SXL_TRY(sxl_spoil_if_torn(job, sxl_finished_take_up(job, beam, counts[COUNT_FINISHED])));
+  return status;
+}
+
+static int32_t collect(sxl_job *job, struct sxl_beam *beam, int64_t *vacancies) {
+  struct sxl_slots *slots = beam->slots;
+  const int64_t wanted = 1 + beam->particles->count / SLOTS_PER_CHUNK;
+  const int64_t count = wanted < MOST_CHUNKS ? wanted : MOST_CHUNKS;
+  SXL_TRY(sxl_mirror_reserve(&slots->chunks, count, sizeof(struct sxl_chunk)));
+  SXL_TRY(sxl_run_slots_stage(job, beam, STAGE_COUNT, count));
+  SXL_TRY(sxl_mirror_fetch(&slots->chunks, NULL));
+  struct sxl_chunk *chunks = slots->chunks.host;
+  struct sxl_chunk sum = {0};
+  for (int64_t i = 0; i < count; ++i) {
+    const struct sxl_chunk own = chunks[i];
+    chunks[i] = sum;
+    sum = (struct sxl_chunk){sum.finished + own.finished, sum.vacancies + own.vacancies};
+  }
+  sxl_mirror_wrote(&slots->chunks, NULL);
+  SXL_TRY(sxl_finished_make_room(job, slots, sum.finished));
+  SXL_TRY(sxl_spoil_if_torn(job, sxl_run_slots_stage(job, beam, STAGE_COLLECT, count)));
+  slots->occupied -= sum.finished;
+  *vacancies = sum.vacancies;
+  return sxl_spoil_if_torn(job, sxl_finished_take_up(job, beam, sum.finished));
+}
+
+static int32_t plan(const sxl_job *job, struct sxl_beam *beam) {
+  struct sxl_cohorts *cohorts = &beam->cohorts;
+  const int64_t before = beam->alive;
+  SXL_TRY(sxl_job_gather(job, cohorts, beam->particles, SXL_STATE_ALIVE));
+  beam->alive = cohorts->listed;
+  if (beam->alive > before) {
+    beam->seconds_per_turn *= before > 0 ? (double)beam->alive / (double)before : 0.0;
+  }
+  for (int64_t i = 0; i < cohorts->count; ++i) {
+    SXL_TRY(sxl_aim_cohort(&cohorts->items[i], beam->slots->turn, job->code.count));
+  }
+  return sxl_mirror_reserve(&beam->losses, beam->particles->count, sizeof(struct sxl_loss));
+}
+
+static int32_t check_residence(const sxl_job *job, const struct sxl_beam *beam,
+                               struct sxl_position horizon) {
+  const int64_t waiting = sxl_queue_count(&beam->slots->queue, horizon);
+  for (int64_t i = 0; waiting > 0 && i < job->code.monitor_count; ++i) {
+    const struct sxl_monitor *monitor = &job->code.monitors[i];
+    SXL_CHECK(
+        !sxl_is_meeting(&monitor->sampling), SXL_ERROR_UNSUPPORTED,
+        "element '%s' (%s) needs every live track in a slot, but the set's capacity is %" PRId64
+        ", and %" PRId64 " more are waiting",
+        monitor->element->name, monitor->element->type->name, beam->particles->count, waiting);
+  }
+  return SXL_OK;
+}
+
+static int32_t exchange(sxl_job *job, struct sxl_beam *beam, struct sxl_position horizon) {
+  int64_t vacancies = 0;
+  SXL_TRY(may_have_parked(job, beam) ? emit(job, beam) : SXL_OK);
+  beam->slots->found_parked = false;
+  SXL_TRY(collect(job, beam, &vacancies));
+  SXL_TRY(sxl_spoil_if_torn(job, sxl_queue_admit(job, beam, vacancies, horizon)));
+  SXL_TRY(plan(job, beam));
+  return check_residence(job, beam, horizon);
+}
+
+/* Where all must meet, a primary takes no slot until the others have come as far as its start. */
+static struct sxl_position horizon_of(const struct sxl_beam *beam) {
+  const struct sxl_position goal = {beam->slots->turn, 0};
+  struct sxl_position rear = sxl_rear_with_primaries(beam, sxl_cohorts_rear(&beam->cohorts), goal);
+  ++rear.element;
+  return beam->records.has_meetings ? sxl_earlier(goal, rear) : goal;
+}
+
+static bool is_idle(const struct sxl_beam *beam) {
+  return sxl_is_same(sxl_cohorts_rear(&beam->cohorts), sxl_never);
+}
+
+static bool has_gathered(const struct sxl_beam *beam) {
+  int64_t gone = beam->slots->occupied - beam->alive;
+  for (int64_t i = 0; beam->slots->finishing && i < beam->cohorts.count; ++i) {
+    gone += beam->cohorts.items[i].active ? 0 : beam->cohorts.items[i].count;
+  }
+  return gone > 0 && PATIENCE * gone >= beam->alive;
+}
+
+/* Whether another exchange would find anything to do. */
+static bool is_unsettled(const struct sxl_beam *beam) {
+  const struct sxl_slots *slots = beam->slots;
+  return slots->occupied > (slots->finishing ? 0 : beam->alive) ||
+         (slots->occupied < beam->particles->count &&
+          sxl_queue_count(&slots->queue, horizon_of(beam)) > 0);
+}
+
+bool sxl_awaits_exchange(const struct sxl_beam *beam) {
+  return beam->slots != NULL && is_idle(beam) && is_unsettled(beam);
+}
+
+int32_t sxl_exchange_tracks(sxl_job *job, struct sxl_beam *beam, bool forced) {
+  if (forced || has_gathered(beam)) {
+    SXL_TRY(exchange(job, beam, horizon_of(beam)));
+  }
+  for (int i = 0; i < MOST_IDLE_EXCHANGES && sxl_awaits_exchange(beam); ++i) {
+    SXL_TRY(exchange(job, beam, horizon_of(beam)));
+  }
+  return SXL_OK;
+}
+
+int32_t sxl_catch_up(sxl_job *job, struct sxl_beam *beam, struct sxl_position target,
+                     struct sxl_position meeting) {
+  struct sxl_cohorts *cohorts = &beam->cohorts;
+  const struct sxl_position stop = sxl_earlier(target, meeting);
+  while (may_have_parked(job, beam) || sxl_queue_count(&beam->slots->queue, stop) > 0) {
+    SXL_TRY(exchange(job, beam, stop));
+    bool behind = false;
+    for (int64_t i = 0; i < cohorts->count; ++i) {
+      struct sxl_cohort *cohort = &cohorts->items[i];
+      cohort->target = target;
+      cohort->stop = stop;
+      behind |= cohort->moving = sxl_is_before(cohort->at, stop);
+    }
+    if (behind) {
+      SXL_TRY(sxl_launch_cohorts(job, beam));
+    }
+    for (int64_t i = 0; i < cohorts->count; ++i) {
+      cohorts->items[i].moving = sxl_is_same(cohorts->items[i].at, stop);
+    }
+  }
+  return SXL_OK;
+}

@@ -1,0 +1,104 @@
+/* Where finished tracks go: a record, a histogram, both or neither. */
+#include "tracking/slots/slot_sets.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+int32_t sxl_finished_make_room(const sxl_job *job, struct sxl_slots *slots, int64_t count) {
+  struct sxl_finished *finished = &slots->finished;
+  if (job->options[JOB_KEEP_FINISHED] != 0.0) {
+    SXL_TRY(sxl_slots_reserve(job, slots, &finished->kept, count));
+  }
+  return sxl_mirror_reserve(&finished->tracks, count, sizeof(struct sxl_track));
+}
+
+int32_t sxl_finished_take_up(sxl_job *job, struct sxl_beam *beam, int64_t count) {
+  struct sxl_finished *finished = &beam->slots->finished;
+  if (count > 0 && finished->histogram.counts != NULL) {
+    sxl_histogram_begin(&finished->histogram);
+    SXL_TRY(sxl_run_slots_stage(job, beam, STAGE_BIN, count));
+    const int32_t status = sxl_histogram_take_up(&finished->histogram, &finished->tracks, count);
+    job->is_spoiled |= status != SXL_OK; /* The tracks have left their slots. */
+    SXL_TRY(status);
+  }
+  if (count > 0 && job->options[JOB_KEEP_FINISHED] != 0.0) {
+    const size_t bytes = (size_t)count * sizeof(struct sxl_track);
+    SXL_TRY(sxl_mirror_peek(&finished->tracks, bytes));
+    memcpy(finished->kept.items + finished->kept.count, finished->tracks.host, bytes);
+    finished->kept.count += count;
+  }
+  finished->count += count;
+  return SXL_OK;
+}
+
+void sxl_finished_clear(struct sxl_finished *finished) {
+  finished->kept.count = 0;
+  sxl_histogram_clear(&finished->histogram);
+}
+
+static int compare_identities(const void *left, const void *right) {
+  const union sxl_word *a = ((const struct sxl_track *)left)->fields;
+  const union sxl_word *b = ((const struct sxl_track *)right)->fields;
+  /* Users may give two particles one id, so all else breaks the tie. */
+  for (int i = 0; i < SXL_FIELDS; ++i) {
+    const int field = (FIELD_PARTICLE_ID + i) % SXL_FIELDS;
+    if (a[field].integer != b[field].integer) {
+      return a[field].integer < b[field].integer ? -1 : 1;
+    }
+  }
+  return 0;
+}
+
+static int32_t get_finished(sxl_job *job, int64_t set, sxl_particles **particles) {
+  struct sxl_beam *beam = NULL;
+  SXL_TRY(sxl_find_slots(job, set, &beam));
+  const struct sxl_track_list *kept = &beam->slots->finished.kept;
+  SXL_TRY(sxl_particles_create(kept->count, 1.0, beam->particles->mass0, beam->particles->q0,
+                               particles));
+  if (kept->count > 0) {
+    qsort(kept->items, (size_t)kept->count, sizeof *kept->items, compare_identities);
+  }
+  for (int64_t i = 0; i < kept->count; ++i) {
+    for (int field = 0; field < SXL_FIELDS; ++field) {
+      ((union sxl_word *)(*particles)->fields[field].host)[i] = kept->items[i].fields[field];
+    }
+  }
+  return SXL_OK;
+}
+
+SXL_EXPORT int32_t sxl_job_get_finished(sxl_job *job, int64_t set, sxl_particles **particles) {
+  SXL_CHECK_HANDLE(job, sxl_job_class);
+  SXL_CHECK_POINTER(particles);
+  SXL_TRY(sxl_job_enter(job));
+  return sxl_job_leave(job, get_finished(job, set, particles));
+}
+
+static int32_t add_axis(sxl_job *job, int64_t set, const char *name, struct sxl_axis axis) {
+  struct sxl_beam *beam = NULL;
+  SXL_TRY(sxl_find_slots(job, set, &beam));
+  return sxl_histogram_add_axis(&beam->slots->finished.histogram, name, axis);
+}
+
+SXL_EXPORT int32_t sxl_job_add_histogram_axis(sxl_job *job, int64_t set, const char *field,
+                                              double low, double high, int64_t bins) {
+  SXL_CHECK_HANDLE(job, sxl_job_class);
+  SXL_CHECK_POINTER(field);
+  SXL_TRY(sxl_job_enter(job));
+  return sxl_job_leave(job, add_axis(job, set, field, (struct sxl_axis){low, high, 0, bins}));
+}
+
+static int32_t get_histogram(sxl_job *job, int64_t set, sxl_table **table) {
+  struct sxl_beam *beam = NULL;
+  SXL_TRY(sxl_find_slots(job, set, &beam));
+  const struct sxl_histogram *histogram = &beam->slots->finished.histogram;
+  SXL_CHECK(histogram->counts != NULL, SXL_ERROR_NOT_FOUND, "set %" PRId64 " has no histogram",
+            set);
+  return sxl_histogram_tabulate(histogram, table);
+}
+
+SXL_EXPORT int32_t sxl_job_get_histogram(sxl_job *job, int64_t set, sxl_table **histogram) {
+  SXL_CHECK_HANDLE(job, sxl_job_class);
+  SXL_CHECK_POINTER(histogram);
+  SXL_TRY(sxl_job_enter(job));
+  return sxl_job_leave(job, get_histogram(job, set, histogram));
+}

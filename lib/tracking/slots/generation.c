@@ -1,0 +1,55 @@
+#include "tracking/slots/generation.h"
+
+#include "base/arithmetic.h"
+
+#include <string.h>
+
+enum { INSTRUCTIONS_PER_PRIMARY = 500 };
+
+int32_t sxl_make_primaries(struct sxl_device *device, struct sxl_engine *engine,
+                           struct sxl_primaries *primaries, int64_t count, sxl_particles *particles,
+                           struct sxl_mirror *vacancies, int64_t first_vacancy) {
+  struct sxl_primaries_pass settings = primaries->pass;
+  settings.count = count;
+  settings.first_vacancy = first_vacancy;
+  struct sxl_mirror ratios = {0};
+  struct sxl_pass pass = {
+      .kind = SXL_PASS_PRIMARIES,
+      SXL_SETTINGS(settings),
+      .arrays = {[PRIMARIES_RATIOS] = &ratios, [PRIMARIES_VACANCIES] = vacancies},
+      .written = ALL_FIELDS,
+      .items = count,
+      .cost = INSTRUCTIONS_PER_PRIMARY};
+  SXL_TRY(sxl_pass_fields(device, particles, ALL_FIELDS, &pass));
+  SXL_TRY(sxl_mirror_reserve(&ratios, BUCKET_NODES, sizeof(double)));
+  memcpy(ratios.host, primaries->ratios, sizeof primaries->ratios);
+  sxl_mirror_wrote(&ratios, NULL);
+  const int32_t status = sxl_run_pass(device, engine, &pass);
+  sxl_mirror_free(&ratios);
+  SXL_TRY(status);
+  primaries->pass.first_id += count;
+  primaries->pass.count -= count;
+  return SXL_OK;
+}
+
+static int32_t fill(struct sxl_device *device, struct sxl_primaries *primaries,
+                    sxl_particles *particles) {
+  struct sxl_engine *engine = NULL;
+  SXL_TRY(device->backend->create_engine(device, &engine));
+  const fenv_t callers = sxl_arithmetic_enter();
+  const int32_t status =
+      sxl_make_primaries(device, engine, primaries, particles->count, particles, NULL, SXL_NONE);
+  sxl_arithmetic_leave(&callers);
+  device->backend->destroy_engine(engine);
+  return status;
+}
+
+int32_t sxl_generate_primaries(struct sxl_device *device, struct sxl_primaries *primaries,
+                               sxl_particles **particles) {
+  sxl_particles *made = NULL;
+  SXL_TRY(sxl_particles_allocate(primaries->pass.count, primaries->pass.mass0, primaries->q0,
+                                 device->info.memory, &made));
+  SXL_TRY(sxl_release_if_failed(made, fill(device, primaries, made)));
+  *particles = made;
+  return SXL_OK;
+}

@@ -1,0 +1,24 @@
+/* A beam's description, as the device takes it. */
+#ifndef SXL_TRACKING_SLOTS_GENERATION_H
+#define SXL_TRACKING_SLOTS_GENERATION_H
+
+#include "backends/common/pass.h"
+#include "kernels/auxiliary/primaries.h"
+
+struct sxl_primaries {
+  struct sxl_primaries_pass pass;
+  double ratios[BUCKET_NODES];
+  double q0;
+};
+
+/* Makes the next `count` in a claimed set, and counts them off. `vacancies` lists the slots, from
+ * its entry `first_vacancy` on; with SXL_NONE there, it is not used. */
+int32_t sxl_make_primaries(struct sxl_device *device, struct sxl_engine *engine,
+                           struct sxl_primaries *primaries, int64_t count, sxl_particles *particles,
+                           struct sxl_mirror *vacancies, int64_t first_vacancy);
+
+/* Makes them all, as a new set that the host's memory has yet to see. */
+int32_t sxl_generate_primaries(struct sxl_device *device, struct sxl_primaries *primaries,
+                               sxl_particles **particles);
+
+#endif

@@ -1,0 +1,47 @@
+/* The primaries that wait for a slot, as their descriptions, and the ids that have been used. */
+#ifndef SXL_TRACKING_SLOTS_INJECTIONS_H
+#define SXL_TRACKING_SLOTS_INJECTIONS_H
+
+#include "tracking/slots/generation.h"
+
+struct sxl_injection {
+  struct sxl_primaries primaries; /* Those not yet made. */
+  int64_t total;                  /* Its primaries as it was added, and all those before it. */
+};
+
+struct sxl_id_range {
+  int64_t begin, end;
+};
+
+/* Zeroed, it is empty. */
+struct sxl_injections {
+  struct sxl_injection *items;
+  int64_t first, end, capacity; /* Those before `first` are used up. */
+  bool is_unsorted;
+  int64_t greatest_element, greatest_variant; /* Bounds, which save a check of each. */
+  struct sxl_id_range *ranges;                /* Disjoint and ascending. */
+  int64_t range_count, range_capacity;
+};
+
+void sxl_injections_free(struct sxl_injections *injections);
+
+/* Fails if any of the ids has been injected before. */
+int32_t sxl_injections_add(struct sxl_injections *injections,
+                           const struct sxl_primaries *primaries);
+
+/* For a checkpoint, which holds the ranges apart. These come in any order. */
+int32_t sxl_injections_restore(struct sxl_injections *injections,
+                               const struct sxl_primaries *primaries);
+void sxl_injections_sort_ranges(struct sxl_injections *injections);
+
+/* Puts the earliest first. The functions below need that, but to count with no horizon. */
+void sxl_injections_sort(struct sxl_injections *injections);
+
+/* The primaries that start before `horizon`. */
+int64_t sxl_injections_count(const struct sxl_injections *injections, struct sxl_position horizon);
+
+/* The earliest, or NULL. The caller may make some of them, and then drops what is used up. */
+struct sxl_primaries *sxl_injections_next(const struct sxl_injections *injections);
+void sxl_injections_drop_used(struct sxl_injections *injections);
+
+#endif

@@ -1,0 +1,115 @@
+/* The tracks that wait for a slot. A primary waits as its description, and takes no memory. */
+#include "tracking/slots/slot_sets.h"
+
+#include "base/memory.h"
+#include "base/options.h"
+
+#include <string.h>
+
+static int32_t check_injection(const sxl_particles *particles,
+                               const struct sxl_primaries *primaries) {
+  const struct sxl_primaries_pass *pass = &primaries->pass;
+  SXL_TRY(sxl_check_range("the turn", (double)pass->position.turn, 0, SXL_LAST_TURN, true));
+  SXL_CHECK(pass->mass0 == particles->mass0 && primaries->q0 == particles->q0, SXL_ERROR_ARGUMENT,
+            "the source has mass0 %.17g and q0 %g, but the set has %.17g and %g; another species "
+            "takes the source's options mass_ratio and charge_ratio",
+            pass->mass0, primaries->q0, particles->mass0, particles->q0);
+  return SXL_OK;
+}
+
+int32_t sxl_queue_primaries(sxl_job *job, int64_t set, const struct sxl_primaries *primaries) {
+  struct sxl_beam *beam = NULL;
+  SXL_TRY(sxl_find_slots(job, set, &beam));
+  const struct sxl_primaries_pass *pass = &primaries->pass;
+  struct sxl_queue *queue = &beam->slots->queue;
+  if (pass->count == 0) {
+    return SXL_OK;
+  }
+  SXL_TRY(check_injection(beam->particles, primaries));
+  SXL_TRY(sxl_injections_add(&queue->injections, primaries));
+  beam->slots->born += pass->count;
+  return SXL_OK;
+}
+
+int64_t sxl_queue_count(const struct sxl_queue *queue, struct sxl_position horizon) {
+  return queue->count + queue->spilled.count + sxl_injections_count(&queue->injections, horizon);
+}
+
+struct sxl_position sxl_rear_with_primaries(const struct sxl_beam *beam, struct sxl_position rear,
+                                            struct sxl_position end) {
+  const struct sxl_primaries *next = beam->slots != NULL && beam->records.has_meetings
+                                         ? sxl_injections_next(&beam->slots->queue.injections)
+                                         : NULL;
+  return next != NULL && sxl_is_before(next->pass.position, end)
+             ? sxl_earlier(next->pass.position, rear)
+             : rear;
+}
+
+static int64_t room_of(const struct sxl_queue *queue) {
+  return (int64_t)(queue->tracks.bytes / sizeof(struct sxl_track));
+}
+
+int32_t sxl_queue_make_room(const sxl_job *job, struct sxl_beam *beam, int64_t births) {
+  struct sxl_queue *queue = &beam->slots->queue;
+  if (queue->count + births <= room_of(queue)) {
+    return SXL_OK;
+  }
+  if (queue->count > 0) {
+    const size_t bytes = (size_t)queue->count * sizeof(struct sxl_track);
+    SXL_TRY(sxl_slots_reserve(job, beam->slots, &queue->spilled, queue->count));
+    SXL_TRY(sxl_mirror_peek(&queue->tracks, bytes));
+    memcpy(queue->spilled.items + queue->spilled.count, queue->tracks.host, bytes);
+    queue->spilled.count += queue->count;
+    queue->count = 0;
+  }
+  const int64_t capacity = beam->particles->count;
+  return sxl_mirror_reserve(&queue->tracks, births > capacity ? births : capacity,
+                            sizeof(struct sxl_track));
+}
+
+static int64_t least(int64_t a, int64_t b) {
+  return a < b ? a : b;
+}
+
+/* Spilling has left the queue with room for a track in each slot. */
+static int32_t fetch_spilled(struct sxl_queue *queue, int64_t wanted) {
+  const int64_t count = least(wanted - queue->count, queue->spilled.count);
+  if (count <= 0) {
+    return SXL_OK;
+  }
+  if (queue->count > 0) {
+    SXL_TRY(sxl_mirror_peek(&queue->tracks, (size_t)queue->count * sizeof(struct sxl_track)));
+  }
+  queue->spilled.count -= count;
+  memcpy((struct sxl_track *)queue->tracks.host + queue->count,
+         queue->spilled.items + queue->spilled.count, (size_t)count * sizeof(struct sxl_track));
+  queue->count += count;
+  sxl_mirror_wrote(&queue->tracks, NULL);
+  return SXL_OK;
+}
+
+int32_t sxl_queue_admit(sxl_job *job, struct sxl_beam *beam, int64_t vacancies,
+                        struct sxl_position horizon) {
+  struct sxl_slots *slots = beam->slots;
+  struct sxl_queue *queue = &slots->queue;
+  SXL_TRY(fetch_spilled(queue, vacancies));
+  int64_t filled = least(queue->count, vacancies);
+  if (filled > 0) {
+    SXL_TRY(sxl_run_slots_stage(job, beam, STAGE_ADMIT, filled));
+    queue->count -= filled;
+    slots->occupied += filled;
+  }
+  while (filled < vacancies) {
+    struct sxl_primaries *next = sxl_injections_next(&queue->injections);
+    if (next == NULL || !sxl_is_before(next->pass.position, horizon)) {
+      break;
+    }
+    const int64_t count = least(next->pass.count, vacancies - filled);
+    SXL_TRY(sxl_make_primaries(job->device, job->engine, next, count, beam->particles,
+                               &slots->vacancies, filled));
+    filled += count;
+    slots->occupied += count;
+    sxl_injections_drop_used(&queue->injections);
+  }
+  return SXL_OK;
+}

@@ -1,0 +1,131 @@
+/* What the parts of a set of slots share, and its census. */
+#include "tracking/slots/slot_sets.h"
+
+#include "base/memory.h"
+#include "base/table.h"
+
+void sxl_slots_free(struct sxl_slots *slots) {
+  if (slots == NULL) {
+    return;
+  }
+  sxl_mirror_free(&slots->queue.tracks);
+  free(slots->queue.spilled.items);
+  sxl_injections_free(&slots->queue.injections);
+  sxl_mirror_free(&slots->finished.tracks);
+  sxl_histogram_free(&slots->finished.histogram);
+  free(slots->finished.kept.items);
+  sxl_mirror_free(&slots->chunks);
+  sxl_mirror_free(&slots->vacancies);
+  free(slots);
+}
+
+int32_t sxl_find_slots(sxl_job *job, int64_t set, struct sxl_beam **beam) {
+  SXL_TRY(sxl_find_beam(job, set, beam));
+  SXL_CHECK((*beam)->slots != NULL, SXL_ERROR_ARGUMENT,
+            "set %" PRId64 " has no capacity: it is not a set of slots", set);
+  return SXL_OK;
+}
+
+struct occupancy {
+  int64_t alive, lost;
+  bool any_parked;
+};
+
+static int32_t count_occupants(sxl_particles *particles, struct occupancy *occupancy) {
+  SXL_TRY(sxl_particles_fetch(particles, FIELD_BIT(FIELD_STATE), NULL));
+  const int64_t *states = sxl_integers(particles, FIELD_STATE);
+  for (int64_t i = 0; i < particles->count; ++i) {
+    const bool alive = states[i] > 0 || states[i] == SXL_STATE_EMITTING;
+    occupancy->alive += alive;
+    occupancy->any_parked |= states[i] == SXL_STATE_EMITTING;
+    occupancy->lost += !alive && states[i] != SXL_STATE_ABSENT;
+  }
+  return SXL_OK;
+}
+
+int32_t sxl_slots_recount(struct sxl_beam *beam) {
+  struct occupancy occupancy = {0};
+  SXL_TRY(count_occupants(beam->particles, &occupancy));
+  beam->slots->born += occupancy.alive + occupancy.lost - beam->slots->occupied;
+  beam->slots->occupied = occupancy.alive + occupancy.lost;
+  beam->slots->found_parked = occupancy.any_parked;
+  return SXL_OK;
+}
+
+int32_t sxl_slots_reserve(const sxl_job *job, struct sxl_slots *slots, struct sxl_track_list *list,
+                          int64_t more) {
+  const double bytes = (double)(slots->queue.spilled.count + slots->finished.kept.count + more) *
+                       sizeof(struct sxl_track);
+  SXL_CHECK(
+      more == 0 || bytes <= job->options[JOB_HOST_LIMIT], SXL_ERROR_MEMORY,
+      "the spilled queue and the record of finished tracks need %.0f bytes, but host_limit is "
+      "%.0f; no track is lost: raise it or clear the records, and track on",
+      bytes, job->options[JOB_HOST_LIMIT]);
+  SXL_RESERVE(list->items, list->capacity, list->count + more + 1);
+  return SXL_OK;
+}
+
+int32_t sxl_run_slots_stage(sxl_job *job, struct sxl_beam *beam, enum sxl_slots_stage stage,
+                            int64_t items) {
+  static const unsigned written[] = {[STAGE_COUNT] = ARRAY_BIT(SLOTS_CHUNKS),
+                                     [STAGE_COLLECT] =
+                                         ARRAY_BIT(SLOTS_CHUNKS) | ARRAY_BIT(SLOTS_VACANCIES) |
+                                         ARRAY_BIT(SLOTS_FINISHED) | FIELD_BIT(FIELD_STATE) |
+                                         FIELD_BIT(FIELD_PARTICLE_ID),
+                                     [STAGE_ADMIT] = ALL_FIELDS,
+                                     [STAGE_BIN] = ARRAY_BIT(SLOTS_BINS)};
+  struct sxl_slots *slots = beam->slots;
+  struct sxl_slots_pass settings = {.stage = stage,
+                                    .items = items,
+                                    .capacity = beam->particles->count,
+                                    .queued = slots->queue.count,
+                                    .last_turn = slots->finishing ? slots->turn : INT64_MAX,
+                                    .binning = slots->finished.histogram.binning};
+  const double tracks_per_item =
+      stage <= STAGE_COLLECT ? (double)settings.capacity / (double)items : 1.0;
+  struct sxl_pass pass = {
+      .kind = SXL_PASS_SLOTS,
+      SXL_SETTINGS(settings),
+      .arrays = {[SLOTS_CHUNKS] = &slots->chunks,
+                 [SLOTS_VACANCIES] = &slots->vacancies,
+                 [SLOTS_QUEUE] = stage == STAGE_ADMIT ? &slots->queue.tracks : NULL,
+                 [SLOTS_FINISHED] =
+                     stage == STAGE_COLLECT || stage == STAGE_BIN ? &slots->finished.tracks : NULL,
+                 [SLOTS_BINS] = stage == STAGE_BIN ? &slots->finished.histogram.fresh : NULL},
+      .written = written[stage],
+      .items = items,
+      .cost = SXL_FIELDS * tracks_per_item};
+  SXL_TRY(sxl_pass_fields(job->device, beam->particles, ALL_FIELDS, &pass));
+  return sxl_run_pass(job->device, job->engine, &pass);
+}
+
+static int32_t take_census(struct sxl_beam *beam, sxl_table **census) {
+  const struct sxl_slots *slots = beam->slots;
+  if (beam->epoch != beam->particles->epoch) {
+    SXL_TRY(sxl_slots_recount(beam));
+  }
+  struct occupancy occupancy = {0};
+  SXL_TRY(count_occupants(beam->particles, &occupancy));
+  struct sxl_table_builder table = {0};
+  sxl_table_add_integer(&table, "born", slots->born);
+  sxl_table_add_integer(&table, "alive", occupancy.alive);
+  sxl_table_add_integer(&table, "finished", slots->finished.count + occupancy.lost);
+  sxl_table_add_integer(&table, "queued", sxl_queue_count(&slots->queue, sxl_never));
+  sxl_table_add_integer(&table, "spilled", slots->queue.spilled.count);
+  sxl_table_add_integer(&table, "turn", slots->reached);
+  return sxl_table_finish(&table, census);
+}
+
+static int32_t get_census(sxl_job *job, int64_t set, sxl_table **census) {
+  struct sxl_beam *beam = NULL;
+  SXL_TRY(sxl_find_slots(job, set, &beam));
+  SXL_TRY(sxl_particles_claim(beam->particles));
+  return sxl_particles_unclaim(beam->particles, take_census(beam, census));
+}
+
+SXL_EXPORT int32_t sxl_job_get_census(sxl_job *job, int64_t set, sxl_table **census) {
+  SXL_CHECK_HANDLE(job, sxl_job_class);
+  SXL_CHECK_POINTER(census);
+  SXL_TRY(sxl_job_enter(job));
+  return sxl_job_leave(job, get_census(job, set, census));
+}
