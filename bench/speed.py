@@ -1,4 +1,4 @@
-"""Measures the figures of docs/speed.md, and makes its tables and its plot.
+"""Measures the figures of docs/reference/speed.md, and makes its tables and its plot.
 
 Each row goes into the file of results as soon as it is measured, beside those of earlier runs. With
 no lattice, nothing is measured, and the tables are made from that file.

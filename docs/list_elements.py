@@ -1,4 +1,4 @@
-"""Prints docs/elements.md from the library's own table of element types."""
+"""Prints docs/reference/elements.md from the library's own table of element types."""
 
 from typing import Any
 

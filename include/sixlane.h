@@ -25,7 +25,8 @@
  *            charges. Coordinates are Xsuite's: x, px, y, py, zeta, delta.
  * Growth     Later releases add statuses, states, options, element types, attributes, fields and
  *            columns. Take any status but SXL_OK for a failure, and find rows and columns by name.
- *            A program that was built for one release runs with every later one: see docs/abi.md.
+ *            A program that was built for one release runs with every later one: see
+ *            docs/internals/abi.md.
  *
  * The library never prints, exits or aborts, and leaves the caller's locale, signal handlers and
  * floating-point modes as it found them. An OpenCL driver may keep a handler of SIGFPE, and FFTW
@@ -371,8 +372,8 @@ int32_t sxl_fields_list(sxl_table **list);
 int32_t sxl_particles_create(int64_t count, double p0c, double mass0, double q0,
                              sxl_particles **particles);
 
-/* Reads a table of text, plain or gzipped, in the forms of docs/files.md. Its header names any of
- * the stored fields; the others are as sxl_particles_create() sets them. */
+/* Reads a table of text, plain or gzipped, in the forms of docs/reference/files.md. Its header
+ * names any of the stored fields; the others are as sxl_particles_create() sets them. */
 int32_t sxl_particles_load(const char *path, double p0c, double mass0, double q0,
                            sxl_particles **particles);
 
@@ -831,7 +832,7 @@ int32_t sxl_job_get_histogram(sxl_job *job, int64_t set, sxl_table **histogram);
  * ignored; a line with a callback or a collective element is SXL_ERROR_UNSUPPORTED. */
 
 /* Creates a study of a line, which is its variant 0 and is shared with the caller.
- * docs/studies.md has the options and the columns of each `kind`:
+ * docs/reference/studies.md has the options and the columns of each `kind`:
  *   "da"          the dynamic aperture about the closed orbit, by angle and by number of turns
  *   "fma"         tunes and their diffusion, on a grid of amplitudes
  *   "acceptance"  the momentum acceptance along the ring, and the Touschek lifetime

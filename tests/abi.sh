@@ -33,14 +33,14 @@ header_keeps_abi() {
 describe <"$header" >"$work/current.abi"
 if [ "${1:-}" = --update ]; then
   [ ! -e "$description" ] || header_keeps_abi "$work/current.abi" ||
-    fail "this would break old programs; see docs/abi.md"
+    fail "this would break old programs; see docs/internals/abi.md"
   cp "$work/current.abi" "$description"
   exit
 fi
 
-header_keeps_abi "$work/current.abi" || fail "the header breaks the ABI; see docs/abi.md"
+header_keeps_abi "$work/current.abi" || fail "the header breaks the ABI; see docs/internals/abi.md"
 compare --no-added-syms "$description" "$top_builddir/lib/.libs/libsixlane.so" ||
-  fail "the library breaks the ABI; see docs/abi.md"
+  fail "the library breaks the ABI; see docs/internals/abi.md"
 
 # expect_break EDIT REPORT: the guard refuses the header that this sed command makes, and says why.
 expect_break() {

@@ -1,5 +1,6 @@
 #!/bin/sh
-# Each folder includes only from itself and from those above it in docs/architecture.md's table.
+# Each folder includes only from itself and from those above it in
+# docs/internals/architecture.md's table.
 # shellcheck source=tests/support/common.sh
 . "${top_srcdir:?}/tests/support/common.sh"
 
@@ -28,7 +29,7 @@ breaches() {
       }' "$2" {} +)
 }
 
-table=$top_srcdir/docs/architecture.md
+table=$top_srcdir/docs/internals/architecture.md
 found=$(breaches "$top_srcdir" "$table")
 [ -z "$found" ] || fail "$found"
 

@@ -1,5 +1,5 @@
-/* The limits of docs/limits.md. Each is passed in a child with little memory and processor time,
- * which a refusal that came too late would run out of. */
+/* The limits of docs/reference/limits.md. Each is passed in a child with little memory and
+ * processor time, which a refusal that came too late would run out of. */
 #include "support/grids.h"
 
 #include <stdio.h>

@@ -1,4 +1,5 @@
-! The module that users use. sixlane.h documents each call, and docs/fortran.md what differs here.
+! The module that users use. sixlane.h documents each call, and docs/reference/fortran.md what
+! differs here.
 module sixlane
   use sixlane_arrays
   use sixlane_buffer

@@ -1,4 +1,4 @@
-"""Writes the fixtures of this release to tests/releases/MAJOR.MINOR. See docs/abi.md."""
+"""Writes the fixtures of this release to tests/releases/MAJOR.MINOR. See docs/internals/abi.md."""
 
 import argparse
 import contextlib

@@ -2,7 +2,7 @@
 
 A page's blocks in one language run in order, as one program, in a folder that holds a copy of
 `examples`. Where they take something for granted, such as the reader's own lattice, the file
-`frames/PAGE.SUFFIX.in` supplies it: the blocks go in place of its line `@EXAMPLES@`.
+`scaffolds/FOLDER/PAGE.SUFFIX.in` supplies it: the blocks go in place of its line `@EXAMPLES@`.
 """
 
 import functools
@@ -18,7 +18,7 @@ from languages import compile_program, installed_environment, run_julia
 from support import MPI_ENVIRONMENT, ROOT, output_of, run
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-FRAMES = Path(__file__).with_name("frames")
+SCAFFOLDS = Path(__file__).with_name("scaffolds")
 SUFFIXES = {"python": ".py", "julia": ".jl", "c": ".c", "fortran": ".f90", "sh": ".sh"}
 
 _BLOCK = re.compile(
@@ -37,15 +37,25 @@ _BUILDING = re.compile(r"^(\./dev|autoreconf) .*\n", re.MULTILINE)
 _MISSING_PEER = re.compile(r"No module named '(xtrack|cpymad|at)'")
 
 
+def name_of(page):
+    """Return a page's path within the checkout, since two folders may use one file name."""
+    return str(page.relative_to(ROOT))
+
+
+def scaffold_of(page, language):
+    """Return the path of the program around a page's blocks, which need not exist."""
+    return SCAFFOLDS / page.parent.name / f"{page.stem}{SUFFIXES.get(language)}.in"
+
+
 def find_blocks(page):
-    """Return the blocks of code by language. What is labelled `text` is not code."""
+    """Return the blocks of code by language. Plain text, formulas and diagrams are not code."""
     blocks = {}
     for match in _BLOCK.finditer(page.read_text()):
         code = textwrap.dedent(match["fenced"] or match["indented"] or "")
         language = (match["label"] or "").strip() or "sh"
         if language in ("sh", "console", "text") and _PROMPT.search(code):
             language, code = "sh", "".join(_PROMPT.findall(code))
-        if language != "text":
+        if language not in ("text", "math", "mermaid"):
             blocks.setdefault(language, []).append(code)
     return blocks
 
@@ -67,8 +77,9 @@ def run_blocks(page, language, blocks, folder):
 
     programs = [block for block in blocks if _WHOLE_PROGRAM.search(block)]
     if parts := [block for block in blocks if block not in programs]:
-        frame = FRAMES / f"{page.stem}{suffix}.in"
-        before, after = frame.read_text().split("@EXAMPLES@\n") if frame.exists() else ("", "")
+        scaffold = scaffold_of(page, language)
+        text = scaffold.read_text() if scaffold.exists() else "@EXAMPLES@\n"
+        before, after = text.split("@EXAMPLES@\n")
         programs.append("\n".join([before, *parts, after]))
     for number, program in enumerate(programs):
         source = folder / f"manual_{number}{suffix}"

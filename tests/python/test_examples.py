@@ -22,4 +22,4 @@ def test_the_tracking_example_loses_part_of_its_beam():
 
 def test_the_page_of_elements_is_current():
     page = output_of(run(sys.executable, ROOT / "docs/list_elements.py"))
-    assert page == (ROOT / "docs/elements.md").read_text()
+    assert page == (ROOT / "docs/reference/elements.md").read_text()

@@ -6,14 +6,23 @@ import shutil
 
 import pytest
 
-from manual import FRAMES, PAGES, SUFFIXES, find_blocks, run_blocks, run_source
+from manual import (
+    PAGES,
+    SCAFFOLDS,
+    SUFFIXES,
+    find_blocks,
+    name_of,
+    run_blocks,
+    run_source,
+    scaffold_of,
+)
 from support import ROOT
 
 CODE = [(page, language) for page in PAGES for language in find_blocks(page)]
 
 
 @pytest.mark.parametrize(
-    ("page", "language"), CODE, ids=[f"{page.name}-{language}" for page, language in CODE]
+    ("page", "language"), CODE, ids=[f"{name_of(page)}-{language}" for page, language in CODE]
 )
 def test_code_in_the_manual(page, language, tmp_path, request):
     def stand_in(device):
@@ -27,9 +36,9 @@ def test_code_in_the_manual(page, language, tmp_path, request):
     run_blocks(page, language, blocks, tmp_path)
 
 
-def test_every_frame_has_its_blocks():
-    used = {f"{page.stem}{SUFFIXES.get(language)}.in" for page, language in CODE}
-    assert {frame.name for frame in FRAMES.iterdir()} <= used
+def test_every_scaffold_has_its_blocks():
+    used = {scaffold_of(page, language) for page, language in CODE}
+    assert set(SCAFFOLDS.rglob("*.in")) <= used
 
 
 def test_example_programs_that_no_other_test_names(tmp_path):
@@ -46,6 +55,7 @@ def test_blocks_are_found_in_every_form(tmp_path):
     page.write_text(
         "Title\n\n    indented\n\n```\nplain\n```\n- item\n  ~~~julia\n  listed\n  ~~~\n"
         "```python\nif a:\n\n    b\n```\n```text\nno code\n```\n```text\n$ typed\noutput\n```\n"
+        "```math\nx^2\n```\n```mermaid\nflowchart\n```\n"
     )
     assert find_blocks(page) == {
         "sh": ["indented\n", "plain\n", "typed\n"],

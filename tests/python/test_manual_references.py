@@ -6,7 +6,7 @@ import re
 import pytest
 
 import sixlane as sl
-from manual import PAGES, prose_of
+from manual import PAGES, name_of, prose_of
 from sixlane import commands
 from support import ROOT
 
@@ -36,7 +36,7 @@ def broken_links(page):
 
 def mentions(pattern):
     """Return each match of a pattern in the pages, with the name of one page that has it."""
-    return {word: page.name for page in PAGES for word in re.findall(pattern, page.read_text())}
+    return {word: name_of(page) for page in PAGES for word in re.findall(pattern, page.read_text())}
 
 
 def flags_by_command():
@@ -46,7 +46,7 @@ def flags_by_command():
 
 
 def test_links_lead_to_files_and_headings():
-    assert {page.name: broken for page in PAGES if (broken := broken_links(page))} == {}
+    assert {name_of(page): broken for page in PAGES if (broken := broken_links(page))} == {}
 
 
 def test_broken_links_are_noticed(tmp_path):
@@ -59,18 +59,18 @@ def test_broken_links_are_noticed(tmp_path):
 
 
 def test_the_index_lists_every_page():
-    pages = {page.name for page in DOCS.glob("*.md")} - {"README.md"}
-    assert set(links_of(DOCS / "README.md")) == pages
+    pages = {str(page.relative_to(DOCS)) for page in DOCS.rglob("*.md")} - {"README.md"}
+    assert {link.partition("#")[0] for link in links_of(DOCS / "README.md")} == pages
 
 
 def test_the_guide_to_the_header_lists_its_sections_in_order():
-    table = (DOCS / "c.md").read_text().partition("## The sections of the header")[2]
+    table = (DOCS / "reference/c.md").read_text().partition("## The sections of the header")[2]
     rows = re.findall(r"^\| ([^|]+) \|", table.partition("\n## ")[0], re.MULTILINE)
     assert rows[1:] == re.findall(r"^/\* ---- (.+?) -", HEADER, re.MULTILINE)
 
 
 def test_c_names_exist():
-    sources = [*ROOT.glob("lib/*/*.h"), *ROOT.glob("bindings/fortran/*.f90")]
+    sources = [*ROOT.glob("lib/**/*.h"), *ROOT.glob("bindings/fortran/*.f90")]
     known = set(re.findall(r"\w+", HEADER + "".join(path.read_text() for path in sources)))
     names = mentions(r"\b(?:sxl|SXL)_\w*[^\W_]\b")
     assert {name: page for name, page in names.items() if name not in known} == {}
@@ -88,7 +88,7 @@ def test_paths_exist():
 
 @pytest.mark.parametrize(("command", "flags"), flags_by_command().items(), ids=flags_by_command())
 def test_the_synopsis_of_each_command(command, flags):
-    page = (DOCS / "commands.md").read_text()
+    page = (DOCS / "reference/commands.md").read_text()
     lines = re.findall(rf"^sixlane {command}\b.*", page, re.MULTILINE)
     assert lines
     assert set(re.findall(r"(?<![\w-])--?\w[\w-]*", " ".join(lines))) <= flags

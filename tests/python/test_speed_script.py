@@ -24,7 +24,7 @@ def sections_of(page):
 def test_runs_add_up_and_fill_the_page(tmp_path):
     pytest.importorskip("matplotlib")
     page = tmp_path / "speed.md"
-    shutil.copy(ROOT / "docs/speed.md", page)
+    shutil.copy(ROOT / "docs/reference/speed.md", page)
     before = sections_of(page)
     measured = ["threads", "start-up", "throughput", "growth"]
     first = speed(tmp_path, EXAMPLE_RING, *BRIEFLY, "--only", *measured[:2])

@@ -4,8 +4,8 @@ export Study, set_beam!
     Study(kind, lines...; options...)
 
 A whole study of a line and its variants, such as error seeds. The kinds, such as `:da`, their
-options and their results are in docs/studies.md. The options are also its properties, and
-`add_variant!(study, line)` adds a variant.
+options and their results are in docs/reference/studies.md. The options are also its properties,
+and `add_variant!(study, line)` adds a variant.
 """
 struct Study <: Configurable
     handle::Handle{C.sxl_study}

@@ -26,7 +26,7 @@ class Source(Uncopyable):
             it has one of `sigma_zeta` and `sigma_delta`. It is the default in a ring with RF.
         turn: The turn whose optics hold, in a ring that changes.
         **options: `nemitt_x`, `nemitt_y`, `sigma_zeta`, `sigma_delta`, `seed`, and the others of
-            docs/sources.md. They can be read and changed later as `source["seed"]`.
+            docs/reference/sources.md. They can be read and changed later as `source["seed"]`.
     """
 
     __slots__ = ("_handle", "_shape")

@@ -35,8 +35,8 @@ class Study(Uncopyable):
     Args:
         kind: What to find out, such as "da" for the dynamic aperture.
         lines: A line, or several variants of it, such as error seeds.
-        **options: `turns`, and the others of docs/studies.md. They can be read and changed later
-            as `study["turns"]`.
+        **options: `turns`, and the others of docs/reference/studies.md. They can be read and
+            changed later as `study["turns"]`.
     """
 
     __slots__ = ("_handle", "_kind", "_lines")

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 class StudyResult(Table):
-    """What `Study.run` returns: a table, with the columns that docs/studies.md lists."""
+    """What `Study.run` returns: a table, with the columns that docs/reference/studies.md lists."""
 
     __slots__ = ("_model",)
 

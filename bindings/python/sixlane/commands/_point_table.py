@@ -1,4 +1,4 @@
-"""Reads a table of points, in the forms that docs/files.md gives for particles.
+"""Reads a table of points, in the forms that docs/reference/files.md gives for particles.
 
 The library's own reader makes particle sets only, and these columns are not a particle's fields.
 """
