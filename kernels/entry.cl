@@ -18,10 +18,11 @@ track(GLOBAL double *x, GLOBAL double *px, GLOBAL double *y, GLOBAL double *py, 
       GLOBAL int64_t *parent_id, GLOBAL int64_t *lineage, GLOBAL int64_t *variant,
       GLOBAL const int32_t *order, GLOBAL const struct sxl_group *groups,
       GLOBAL const union sxl_word *stream, GLOBAL const struct sxl_step *steps,
-      GLOBAL const struct sxl_probe *probes, GLOBAL double *records, GLOBAL double *trace,
+      GLOBAL const struct sxl_sampler *samplers, GLOBAL double *records, GLOBAL double *trace,
       GLOBAL struct sxl_loss *losses, GLOBAL int32_t *counts, GLOBAL const double *tables,
-      GLOBAL const double *frames, GLOBAL union sxl_word *queue, GLOBAL union sxl_word *finished,
-      const struct sxl_settings settings, const int32_t first_team) {
+      GLOBAL const double *turn_values, GLOBAL union sxl_word *queue,
+      GLOBAL union sxl_word *finished, const struct sxl_settings settings,
+      const int32_t first_team) {
   const struct memory memory = {{x, px, y, py, zeta, delta, p0c, mass_ratio, charge_ratio, weight},
                                 particle_id,
                                 state,
@@ -33,22 +34,22 @@ track(GLOBAL double *x, GLOBAL double *px, GLOBAL double *y, GLOBAL double *py, 
                                 groups,
                                 stream,
                                 steps,
-                                probes,
+                                samplers,
                                 records,
                                 trace,
                                 losses,
                                 counts,
                                 tables,
-                                frames,
+                                turn_values,
                                 queue,
                                 finished};
-  struct seat seat = {first_team + (int32_t)get_group_id(0), (int32_t)get_local_id(0), SXL_THREADS,
-                      0};
+  struct thread thread = {first_team + (int32_t)get_group_id(0), (int32_t)get_local_id(0),
+                          SXL_THREADS, 0};
 #if SXL_STAGED || SXL_PATCHED
   __local union sxl_word stage[SXL_RUN_WORDS];
-  seat.stage = stage;
+  thread.stage = stage;
 #endif
-  track_team(&settings, &memory, &seat);
+  track_team(&settings, &memory, &thread);
 }
 #else
 #include "kernels/passes.h"

@@ -106,7 +106,7 @@ static sxl_elements *repetitive_line(void) {
   return line;
 }
 
-DEVICE_TEST(phrases_and_series_change_no_bit_and_outlive_edits) {
+DEVICE_TEST(superinstructions_and_series_change_no_bit_and_outlive_edits) {
   sxl_elements *line = repetitive_line();
   sxl_particles *beam = fan_of_slopes();
   sxl_particles *expected = track_for_reference(line, fan_of_slopes(), 1);

@@ -31,7 +31,7 @@ struct sxl_naff_pass {
   double cycles_per_zeta[NAFF_MODES]; /* The chromatic phase that goes with an offset in zeta. */
   double drift;                       /* What zeta gains in a turn on the closed orbit. */
   int64_t has_sidebands;
-  struct sxl_probe probe;
+  struct sxl_sampler sampler;
   int64_t first, count; /* Of the record's columns. */
   int64_t length, bins; /* The second is a power of two, and no less than the first. */
 };
@@ -77,8 +77,8 @@ INLINE real wave_power(struct wave a) {
 INLINE real recorded(const struct sxl_naff_pass *pass, const struct worker *worker, int field,
                      int64_t row, int64_t particle) {
   GLOBAL const double *values = (GLOBAL const double *)worker->arrays[NAFF_RECORD] +
-                                pass->probe.offset + pass->first +
-                                (field * pass->probe.rows + row) * pass->probe.columns;
+                                pass->sampler.offset + pass->first +
+                                (field * pass->sampler.rows + row) * pass->sampler.columns;
   union lanes result;
   if (particle + SXL_LANES <= pass->count) {
     UNROLLED for (int lane = 0; lane < SXL_LANES; ++lane) {
@@ -341,13 +341,14 @@ INLINE void pass_naff(const struct sxl_naff_pass *pass, const struct worker *wor
   EACH_ITEM (item, share) {
     const int64_t particle = item * SXL_LANES;
     const int any_alive =
-        ANY_LANE(is_finite(recorded(pass, worker, 0, pass->probe.rows - 1, particle)));
+        ANY_LANE(is_finite(recorded(pass, worker, 0, pass->sampler.rows - 1, particle)));
     struct peak peaks[NAFF_MODES];
     for (int which = 0; which < NAFF_TUNES_EACH; ++which) {
       const int mode = which % NAFF_MODES;
       union lanes tune = {SPLAT((double)NAN)};
       if (any_alive && mode == 0) {
-        read_modes(pass, worker, which == 0 ? 0 : pass->probe.rows - pass->length, particle, modes);
+        read_modes(pass, worker, which == 0 ? 0 : pass->sampler.rows - pass->length, particle,
+                   modes);
         for (int each = 0; each < NAFF_MODES; ++each) {
           peaks[each] = find_tune(pass, tables, each, modes, spectrum);
         }

@@ -62,8 +62,8 @@ INLINE int needs_attempt(int64_t attempt, struct pair found) {
   return attempt < MOST_ATTEMPTS && ANY_LANE(opposite(is_finite(found.first)));
 }
 
-INLINE struct block draw_for_primary(struct dice dice, int draw, int64_t attempt) {
-  return roll(dice, attempt, PLACE_OF_PRIMARIES, draw);
+INLINE struct block draw_for_primary(struct random_key random_key, int draw, int64_t attempt) {
+  return roll(random_key, attempt, PLACE_OF_PRIMARIES, draw);
 }
 
 /* It is infinite outside the table. */
@@ -80,11 +80,11 @@ INLINE double bucket_potential(const struct sxl_bucket *bucket, GLOBAL const dou
 /* The density exp(-H) - exp(-H at the separatrix), by rejection. It depends on H alone, and so
  * stands still; and it falls to 0 at the edge, so that none starts on the brink of leaving. */
 OUTLINE struct pair bunch_in_bucket(const struct sxl_bucket *bucket, GLOBAL const double *ratios,
-                                    struct dice dice) {
+                                    struct random_key random_key) {
   struct pair found = {SPLAT((double)NAN), SPLAT((double)NAN)};
   for (int64_t attempt = 0; needs_attempt(attempt, found); ++attempt) {
-    const struct pair normal = gaussian_pair(draw_for_primary(dice, DRAW_ZETA, attempt));
-    const struct block block = draw_for_primary(dice, DRAWS_PER_TRY, attempt);
+    const struct pair normal = gaussian_pair(draw_for_primary(random_key, DRAW_ZETA, attempt));
+    const struct block block = draw_for_primary(random_key, DRAWS_PER_TRY, attempt);
     const real chance = uniform(block.low);
     union lanes zeta;
     union lanes potential;
@@ -115,12 +115,12 @@ OUTLINE struct pair at_random_phase(real squared_amplitude, real_bits bits) {
 }
 
 /* Uniform over the part of the disc of radius `greatest` that lies beyond the position `least`. */
-OUTLINE struct pair pencil(const struct sxl_span *span, struct dice dice, int draw) {
+OUTLINE struct pair pencil(const struct sxl_span *span, struct random_key random_key, int draw) {
   const double squared_radius = span->greatest * span->greatest;
   const real height = root(SPLAT(squared_radius - span->least * span->least));
   struct pair found = {SPLAT((double)NAN), SPLAT((double)NAN)};
   for (int64_t attempt = 0; needs_attempt(attempt, found); ++attempt) {
-    const struct block block = draw_for_primary(dice, draw, attempt);
+    const struct block block = draw_for_primary(random_key, draw, attempt);
     const real position = FMA(uniform(block.low), span->greatest - span->least, span->least);
     const real momentum = FMA(2.0, uniform(block.high), -1.0) * height;
     const mask taken =
@@ -133,13 +133,14 @@ OUTLINE struct pair pencil(const struct sxl_span *span, struct dice dice, int dr
 }
 
 /* For the shapes whose planes are independent. A plane with no span is Gaussian. */
-OUTLINE struct pair one_plane(const struct sxl_primaries_pass *pass, struct dice dice, int plane) {
+OUTLINE struct pair one_plane(const struct sxl_primaries_pass *pass, struct random_key random_key,
+                              int plane) {
   const struct sxl_span span = pass->spans[plane];
   const int spanned = span.least != 0.0 || span.greatest != 0.0;
   if (spanned && pass->shape == SHAPE_PENCIL) {
-    return pencil(&span, dice, DRAW_X + plane);
+    return pencil(&span, random_key, DRAW_X + plane);
   }
-  const struct block block = draw_for_primary(dice, DRAW_X + plane, 0);
+  const struct block block = draw_for_primary(random_key, DRAW_X + plane, 0);
   if (!spanned) {
     return gaussian_pair(block);
   }
@@ -163,7 +164,7 @@ INLINE real grid_value(const struct sxl_primaries_pass *pass, real_bits ids, int
 }
 
 INLINE void transverse_sigmas(const struct sxl_primaries_pass *pass, real_bits ids,
-                              struct dice dice, struct pair *planes) {
+                              struct random_key random_key, struct pair *planes) {
   if (pass->shape == SHAPE_POLAR || pass->shape == SHAPE_CARTESIAN) {
     const real first = grid_value(pass, ids, 0);
     const real second = grid_value(pass, ids, 1);
@@ -174,25 +175,25 @@ INLINE void transverse_sigmas(const struct sxl_primaries_pass *pass, real_bits i
   } else if (pass->shape == SHAPE_KV || pass->shape == SHAPE_WATERBAG) {
     /* On a sphere in four dimensions, one plane's part of the squared radius is uniform. The radii,
      * 2 for the shell and the root of 6 for the ball, make each rms 1. */
-    const struct block first = draw_for_primary(dice, DRAW_X, 0);
-    const struct block second = draw_for_primary(dice, DRAW_Y, 0);
+    const struct block first = draw_for_primary(random_key, DRAW_X, 0);
+    const struct block second = draw_for_primary(random_key, DRAW_Y, 0);
     const real square = pass->shape == SHAPE_KV ? SPLAT(4.0) : 6.0 * root(uniform(second.low));
     planes[0] = at_random_phase(square * uniform(first.low), first.high);
     planes[1] = at_random_phase(square * (1.0 - uniform(first.low)), second.high);
   } else {
-    planes[0] = one_plane(pass, dice, 0);
-    planes[1] = one_plane(pass, dice, 1);
+    planes[0] = one_plane(pass, random_key, 0);
+    planes[1] = one_plane(pass, random_key, 1);
   }
 }
 
 INLINE void make_primaries(const struct sxl_primaries_pass *pass, GLOBAL const double *ratios,
                            real_bits ids, union lanes *coordinates) {
-  const struct dice dice = dice_of(pass->seed, ids, spread_bits(0));
+  const struct random_key random_key = random_key_of(pass->seed, ids, spread_bits(0));
   struct pair planes[3];
-  transverse_sigmas(pass, ids, dice, planes);
+  transverse_sigmas(pass, ids, random_key, planes);
   const struct sxl_bucket bucket = pass->bucket;
-  planes[2] = bucket.left > 0.0 ? bunch_in_bucket(&bucket, ratios, dice)
-                                : gaussian_pair(draw_for_primary(dice, DRAW_ZETA, 0));
+  planes[2] = bucket.left > 0.0 ? bunch_in_bucket(&bucket, ratios, random_key)
+                                : gaussian_pair(draw_for_primary(random_key, DRAW_ZETA, 0));
   real pzeta = SPLAT(0.0);
   UNROLLED for (int field = 0; field < SXL_PHASE_SPACE; ++field) {
     real offset = SPLAT(0.0);
@@ -204,7 +205,7 @@ INLINE void make_primaries(const struct sxl_primaries_pass *pass, GLOBAL const d
     pzeta = offset;
   }
   if (pass->length > 0.0) {
-    const real part = uniform(draw_for_primary(dice, DRAW_LENGTH, 0).low) - 0.5;
+    const real part = uniform(draw_for_primary(random_key, DRAW_LENGTH, 0).low) - 0.5;
     coordinates[FIELD_ZETA].all = FMA(pass->length, part, coordinates[FIELD_ZETA].all);
   }
   struct particle p;

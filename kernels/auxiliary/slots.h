@@ -111,9 +111,9 @@ INLINE void bin_track(const struct sxl_slots_pass *pass, const struct worker *wo
                       int64_t rank) {
   GLOBAL int32_t *fresh = (GLOBAL int32_t *)worker->arrays[SLOTS_BINS];
   GLOBAL const union sxl_word *track = track_at(worker, SLOTS_FINISHED, rank);
-  (void)take_ticket(&fresh[FRESH_BINS + bin_of(&pass->binning, track)]);
+  (void)fetch_and_increment(&fresh[FRESH_BINS + bin_of(&pass->binning, track)]);
   if (track[FIELD_WEIGHT].integer != track_at(worker, SLOTS_FINISHED, 0)[FIELD_WEIGHT].integer) {
-    (void)take_ticket(&fresh[FRESH_MIXED]);
+    (void)fetch_and_increment(&fresh[FRESH_MIXED]);
   }
 }
 

@@ -6,11 +6,11 @@
 #include "kernels/maps/space_charge.h"
 
 enum { ADAPTIVE_WEIGH, ADAPTIVE_DEPOSIT, ADAPTIVE_KICK };
-enum { ADAPTIVE_OPERANDS = MEETING_ARRAYS, ADAPTIVE_TABLES, ADAPTIVE_PROFILE };
+enum { ADAPTIVE_OPERANDS = BARRIER_ARRAYS, ADAPTIVE_TABLES, ADAPTIVE_PROFILE };
 enum { ADAPTIVE_CHARGE = KICK_SUMS, ADAPTIVE_OUTSIDE, ADAPTIVE_SUMS };
 
 struct sxl_adaptive_pass {
-  struct sxl_stretch stretch;
+  struct sxl_entry_range range;
   double charge_scale;
   int32_t step, density;
   int32_t binned, padding; /* The density is the charge that was deposited at a table's points. */
@@ -101,7 +101,7 @@ INLINE int kick_lanes(const struct sxl_adaptive_pass *pass, const struct worker 
   int lost = 0;
   for (int lane = 0; lane < SXL_LANES; ++lane) {
     if (indices[lane] != SXL_NONE) {
-      lost += kick_attendee(&pass->stretch, worker, indices[lane], x.lane[lane], y.lane[lane], 0.0);
+      lost += kick_particle(&pass->range, worker, indices[lane], x.lane[lane], y.lane[lane], 0.0);
     }
   }
   return lost;
@@ -124,13 +124,13 @@ INLINE op_pointer staged_operands(const struct worker *worker) {
 INLINE void pass_adaptive(const struct sxl_adaptive_pass *pass, const struct worker *worker) {
   const op_pointer k = staged_operands(worker);
   int64_t sums[ADAPTIVE_SUMS] = {0, 0, 0};
-  const struct share share = share_of(worker, (pass->stretch.count + SXL_LANES - 1) / SXL_LANES);
+  const struct share share = share_of(worker, (pass->range.count + SXL_LANES - 1) / SXL_LANES);
   EACH_ITEM (item, share) {
     int32_t indices[SXL_LANES];
     for (int lane = 0; lane < SXL_LANES; ++lane) {
       const int64_t entry = item * SXL_LANES + lane;
       indices[lane] =
-          entry < pass->stretch.count ? attendee(&pass->stretch, worker, entry) : SXL_NONE;
+          entry < pass->range.count ? live_particle(&pass->range, worker, entry) : SXL_NONE;
       if (indices[lane] != SXL_NONE && pass->step != ADAPTIVE_KICK) {
         weigh_particle(pass, worker, k, indices[lane], sums);
       }
@@ -139,7 +139,7 @@ INLINE void pass_adaptive(const struct sxl_adaptive_pass *pass, const struct wor
       sums[KICK_LOST] += kick_lanes(pass, worker, k, indices);
     }
   }
-  submit_tally(&pass->stretch, worker, sums);
+  submit_tally(&pass->range, worker, sums);
 }
 
 #endif

@@ -6,19 +6,19 @@
 #include "kernels/collective/totals.h"
 #include "kernels/electrostatics/coulomb.h"
 
-enum { DIRECT_PLACES = MEETING_ARRAYS, DIRECT_CHARGES, DIRECT_SUMS };
+enum { DIRECT_PLACES = BARRIER_ARRAYS, DIRECT_CHARGES, DIRECT_SUMS };
 
 struct sxl_rest_frame_pass {
-  struct sxl_stretch stretch;
+  struct sxl_entry_range range;
   double gamma0;
 };
 
 /* Lists each particle's place in the reference's rest frame, and its charge, which is 0 if lost. */
 INLINE void pass_rest_frame(const struct sxl_rest_frame_pass *pass, const struct worker *worker) {
-  const struct share share = share_of(worker, pass->stretch.count);
+  const struct share share = share_of(worker, pass->range.count);
   EACH_ITEM (entry, share) {
-    const int32_t index = attendee(&pass->stretch, worker, entry);
-    const int64_t item = pass->stretch.before + entry;
+    const int32_t index = live_particle(&pass->range, worker, entry);
+    const int64_t item = pass->range.before + entry;
     GLOBAL double *place = (GLOBAL double *)worker->arrays[DIRECT_PLACES] + item * SXL_AXES;
     const int is_live = index != SXL_NONE;
     place[0] = is_live ? real_field(worker, FIELD_X)[index] : 0.0;
@@ -31,23 +31,23 @@ INLINE void pass_rest_frame(const struct sxl_rest_frame_pass *pass, const struct
 
 /* The kicks of px and py, and of delta, for each unit of the sums. */
 struct sxl_direct_kick_pass {
-  struct sxl_stretch stretch;
+  struct sxl_entry_range range;
   double across, along;
 };
 
 INLINE void pass_direct_kick(const struct sxl_direct_kick_pass *pass, const struct worker *worker) {
   int64_t words[KICK_SUMS] = {0};
-  const struct share share = share_of(worker, pass->stretch.count);
+  const struct share share = share_of(worker, pass->range.count);
   EACH_ITEM (entry, share) {
-    const int32_t index = attendee(&pass->stretch, worker, entry);
+    const int32_t index = live_particle(&pass->range, worker, entry);
     if (index != SXL_NONE) {
       GLOBAL const double *field = (GLOBAL const double *)worker->arrays[DIRECT_SUMS] +
-                                   (pass->stretch.before + entry) * SXL_COULOMB_SUMS;
-      words[KICK_LOST] += kick_attendee(&pass->stretch, worker, index, pass->across * field[0],
+                                   (pass->range.before + entry) * SXL_COULOMB_SUMS;
+      words[KICK_LOST] += kick_particle(&pass->range, worker, index, pass->across * field[0],
                                         pass->across * field[1], pass->along * field[2]);
     }
   }
-  submit_tally(&pass->stretch, worker, words);
+  submit_tally(&pass->range, worker, words);
 }
 
 #endif

@@ -17,7 +17,7 @@ enum {
 #define SXL_LIMB 0x1p31
 
 struct sxl_moments_pass {
-  struct sxl_stretch stretch;
+  struct sxl_entry_range range;
   double centre[SXL_MOMENT_FACTORS], scale[SXL_MOMENT_FACTORS];
   int64_t first_id, id_count; /* As in a probe. */
   int32_t kind, padding;
@@ -29,12 +29,12 @@ struct sxl_moments_pass {
 INLINE void pass_moments(const struct sxl_moments_pass *pass, const struct worker *worker) {
   int64_t words[SXL_MOMENT_WORDS];
   for (int word = 0; word < SXL_MOMENT_WORDS; ++word) {
-    words[word] = word < pass->stretch.sums ? 0 : key_of(-(double)INFINITY);
+    words[word] = word < pass->range.sums ? 0 : key_of(-(double)INFINITY);
   }
 
-  const struct share share = share_of(worker, pass->stretch.count);
+  const struct share share = share_of(worker, pass->range.count);
   EACH_ITEM (entry, share) {
-    const int32_t index = attendee(&pass->stretch, worker, entry);
+    const int32_t index = live_particle(&pass->range, worker, entry);
     if (index == SXL_NONE || (pass->first_id != SXL_NONE &&
                               !is_in_subset(integer_field(worker, FIELD_PARTICLE_ID)[index],
                                             pass->first_id, pass->id_count))) {
@@ -66,7 +66,7 @@ INLINE void pass_moments(const struct sxl_moments_pass *pass, const struct worke
       }
     }
   }
-  submit_tally(&pass->stretch, worker, words);
+  submit_tally(&pass->range, worker, words);
 }
 
 #endif

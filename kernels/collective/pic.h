@@ -5,11 +5,11 @@
 #include "kernels/collective/totals.h"
 #include "kernels/electrostatics/mesh.h"
 
-enum { PIC_NODES = MEETING_ARRAYS };
+enum { PIC_NODES = BARRIER_ARRAYS };
 enum { PIC_OUTSIDE = KICK_SUMS, PIC_SUMS };
 
 struct sxl_pic_pass {
-  struct sxl_stretch stretch;
+  struct sxl_entry_range range;
   struct sxl_mesh mesh;
   double low[3], high[3], inverse_spacing[3];
   double charge_scale;
@@ -100,7 +100,7 @@ INLINE void fetch_nodes(const struct sxl_pic_pass *pass, const struct worker *wo
       __builtin_prefetch(values);
       __builtin_prefetch(values + NODE_VALUES);
     } else {
-      __builtin_prefetch((const int64_t *)worker->arrays[MEETING_TOTALS] + node);
+      __builtin_prefetch((const int64_t *)worker->arrays[BARRIER_TOTALS] + node);
     }
   }
 }
@@ -109,7 +109,7 @@ INLINE void fetch_nodes(const struct sxl_pic_pass *pass, const struct worker *wo
 INLINE void pass_pic(const struct sxl_pic_pass *pass, const struct worker *worker) {
   int64_t lost = 0;
   int64_t outside = 0;
-  const int64_t count = pass->stretch.count;
+  const int64_t count = pass->range.count;
   const struct share share = share_of(worker, (count + PIC_BATCH - 1) / PIC_BATCH);
   EACH_ITEM (batch, share) {
     int32_t indices[PIC_BATCH];
@@ -117,7 +117,7 @@ INLINE void pass_pic(const struct sxl_pic_pass *pass, const struct worker *worke
     double kicks[PIC_BATCH][3];
     for (int i = 0; i < PIC_BATCH; ++i) {
       const int64_t entry = batch * PIC_BATCH + i;
-      indices[i] = entry < count ? attendee(&pass->stretch, worker, entry) : SXL_NONE;
+      indices[i] = entry < count ? live_particle(&pass->range, worker, entry) : SXL_NONE;
       if (indices[i] == SXL_NONE) {
         continue;
       }
@@ -137,14 +137,14 @@ INLINE void pass_pic(const struct sxl_pic_pass *pass, const struct worker *worke
     }
     for (int i = 0; i < PIC_BATCH; ++i) {
       if (indices[i] != SXL_NONE && pass->kicks) {
-        lost += kick_attendee(&pass->stretch, worker, indices[i], kicks[i][0], kicks[i][1],
-                              kicks[i][2]);
+        lost +=
+            kick_particle(&pass->range, worker, indices[i], kicks[i][0], kicks[i][1], kicks[i][2]);
       }
     }
   }
   /* A deposit takes none of these. */
   const int64_t sums[PIC_SUMS] = {lost, outside};
-  submit_tally(&pass->stretch, worker, sums);
+  submit_tally(&pass->range, worker, sums);
 }
 
 #endif

@@ -18,7 +18,7 @@ enum {
 };
 
 struct sxl_window_pass {
-  struct sxl_stretch stretch;
+  struct sxl_entry_range range;
   double low[3], high[3], inverse_width[3];
   double charge_scale;
   double least_charge; /* It is added to that of each particle, once that is scaled. */
@@ -29,9 +29,9 @@ INLINE void pass_window(const struct sxl_window_pass *pass, const struct worker 
   UNROLLED for (int word = 0; word < WINDOW_WORDS; ++word) {
     words[word] = word < WINDOW_SUMS ? 0 : key_of(-(double)INFINITY);
   }
-  const struct share share = share_of(worker, pass->stretch.count);
+  const struct share share = share_of(worker, pass->range.count);
   EACH_ITEM (entry, share) {
-    const int32_t index = attendee(&pass->stretch, worker, entry);
+    const int32_t index = live_particle(&pass->range, worker, entry);
     if (index == SXL_NONE) {
       continue;
     }
@@ -54,7 +54,7 @@ INLINE void pass_window(const struct sxl_window_pass *pass, const struct worker 
     words[WINDOW_CHARGE] += (int64_t)charge;
     words[WINDOW_OUTSIDE] += is_outside ? (int64_t)charge : 0;
   }
-  submit_tally(&pass->stretch, worker, words);
+  submit_tally(&pass->range, worker, words);
 }
 
 #endif

@@ -5,12 +5,12 @@
 
 #include "kernels/auxiliary/pass.h"
 
-/* The arrays that follow the fields. The pass's own start at MEETING_ARRAYS. */
-enum { MEETING_ORDER = SXL_FIELDS, MEETING_TOTALS, MEETING_ARRAYS };
+/* The arrays that follow the fields. The pass's own start at BARRIER_ARRAYS. */
+enum { BARRIER_ORDER = SXL_FIELDS, BARRIER_TOTALS, BARRIER_ARRAYS };
 
 /* What one run of a pass covers: `count` entries of the index list, from `first`. The meeting's
  * earlier runs covered `before` entries. */
-struct sxl_stretch {
+struct sxl_entry_range {
   int32_t first, count, before;
   int32_t place;  /* Of the element. */
   int32_t frozen; /* delta keeps its value. */
@@ -18,10 +18,10 @@ struct sxl_stretch {
 };
 
 /* The particle at an entry of the stretch, or SXL_NONE if it is lost. */
-INLINE int32_t attendee(const struct sxl_stretch *stretch, const struct worker *worker,
-                        int64_t entry) {
+INLINE int32_t live_particle(const struct sxl_entry_range *range, const struct worker *worker,
+                             int64_t entry) {
   const int32_t index =
-      ((GLOBAL const int32_t *)worker->arrays[MEETING_ORDER])[stretch->first + entry];
+      ((GLOBAL const int32_t *)worker->arrays[BARRIER_ORDER])[range->first + entry];
   return integer_field(worker, FIELD_STATE)[index] > 0 ? index : SXL_NONE;
 }
 
@@ -55,11 +55,11 @@ INLINE int64_t combine(int is_sum, int64_t a, int64_t b) {
 }
 
 /* Hands in a worker's part of a tally: its sums, and then its maxima. Every worker must, once. */
-INLINE void submit_tally(const struct sxl_stretch *stretch, const struct worker *worker,
+INLINE void submit_tally(const struct sxl_entry_range *range, const struct worker *worker,
                          const int64_t *words) {
-  const int count = stretch->sums + stretch->maxima;
+  const int count = range->sums + range->maxima;
   GLOBAL int64_t *row =
-      (GLOBAL int64_t *)worker->arrays[MEETING_TOTALS] + worker->index / worker->threads * count;
+      (GLOBAL int64_t *)worker->arrays[BARRIER_TOTALS] + worker->index / worker->threads * count;
   for (int word = 0; word < count; ++word) {
 #if SXL_STAGED
     barrier(CLK_LOCAL_MEM_FENCE);
@@ -68,7 +68,7 @@ INLINE void submit_tally(const struct sxl_stretch *stretch, const struct worker 
     if (worker->thread == 0) {
       int64_t total = words[word];
       for (int thread = 1; thread < SXL_THREADS; ++thread) {
-        total = combine(word < stretch->sums, total, worker->stage[thread].integer);
+        total = combine(word < range->sums, total, worker->stage[thread].integer);
       }
       row[word] = total;
     }
@@ -85,7 +85,7 @@ INLINE void submit_tally(const struct sxl_stretch *stretch, const struct worker 
 
 /* Adds to one word of a deposit, which all workers share. */
 INLINE void add_to_deposit(const struct worker *worker, int64_t word, int64_t amount) {
-  GLOBAL int64_t *total = (GLOBAL int64_t *)worker->arrays[MEETING_TOTALS] + word;
+  GLOBAL int64_t *total = (GLOBAL int64_t *)worker->arrays[BARRIER_TOTALS] + word;
 #if !defined(__OPENCL_VERSION__)
   if (worker->count == 1) {
     *total += amount;
@@ -111,17 +111,17 @@ enum { KICK_LOST, KICK_SUMS };
 
 /* Kicks a particle, by amounts that hold for the reference species. If the result is not physical,
  * it loses the particle as it was, and gives 1 for the sum KICK_LOST. */
-INLINE int kick_attendee(const struct sxl_stretch *stretch, const struct worker *worker,
+INLINE int kick_particle(const struct sxl_entry_range *range, const struct worker *worker,
                          int32_t index, double kick_x, double kick_y, double kick_delta) {
   const double chi =
       real_field(worker, FIELD_CHARGE_RATIO)[index] / real_field(worker, FIELD_MASS_RATIO)[index];
   const double px = real_field(worker, FIELD_PX)[index] + chi * kick_x;
   const double py = real_field(worker, FIELD_PY)[index] + chi * kick_y;
   const double delta =
-      real_field(worker, FIELD_DELTA)[index] + (stretch->frozen ? 0.0 : chi * kick_delta);
+      real_field(worker, FIELD_DELTA)[index] + (range->frozen ? 0.0 : chi * kick_delta);
   if (!(0.0 * px + 0.0 * py + 0.0 * delta == 0.0 && delta > -1.0)) {
     integer_field(worker, FIELD_STATE)[index] = -CAUSE_UNPHYSICAL;
-    integer_field(worker, FIELD_AT_ELEMENT)[index] = stretch->place;
+    integer_field(worker, FIELD_AT_ELEMENT)[index] = range->place;
     return 1;
   }
   real_field(worker, FIELD_PX)[index] = px;
@@ -142,28 +142,34 @@ INLINE void pass_clear(const struct sxl_clear_pass *pass, const struct worker *w
 }
 
 /* One sum, and the keys of three maxima. */
-enum { SURVEY_COUNT, SURVEY_CHARGE, SURVEY_P0C, SURVEY_MINUS_P0C, SURVEY_WORDS };
-
-struct sxl_survey_pass {
-  struct sxl_stretch stretch;
+enum {
+  POPULATION_COUNT,
+  POPULATION_CHARGE,
+  POPULATION_P0C,
+  POPULATION_MINUS_P0C,
+  POPULATION_WORDS
 };
 
-INLINE void pass_survey(const struct sxl_survey_pass *pass, const struct worker *worker) {
+struct sxl_population_pass {
+  struct sxl_entry_range range;
+};
+
+INLINE void pass_population(const struct sxl_population_pass *pass, const struct worker *worker) {
   const int64_t lowest = key_of(-(double)INFINITY);
-  int64_t words[SURVEY_WORDS] = {0, lowest, lowest, lowest};
-  const struct share share = share_of(worker, pass->stretch.count);
+  int64_t words[POPULATION_WORDS] = {0, lowest, lowest, lowest};
+  const struct share share = share_of(worker, pass->range.count);
   EACH_ITEM (entry, share) {
-    const int32_t index = attendee(&pass->stretch, worker, entry);
+    const int32_t index = live_particle(&pass->range, worker, entry);
     if (index != SXL_NONE) {
       const double p0c = real_field(worker, FIELD_P0C)[index];
-      ++words[SURVEY_COUNT];
-      words[SURVEY_CHARGE] =
-          combine(0, words[SURVEY_CHARGE], key_of(fabs(charge_of(worker, index))));
-      words[SURVEY_P0C] = combine(0, words[SURVEY_P0C], key_of(p0c));
-      words[SURVEY_MINUS_P0C] = combine(0, words[SURVEY_MINUS_P0C], key_of(-p0c));
+      ++words[POPULATION_COUNT];
+      words[POPULATION_CHARGE] =
+          combine(0, words[POPULATION_CHARGE], key_of(fabs(charge_of(worker, index))));
+      words[POPULATION_P0C] = combine(0, words[POPULATION_P0C], key_of(p0c));
+      words[POPULATION_MINUS_P0C] = combine(0, words[POPULATION_MINUS_P0C], key_of(-p0c));
     }
   }
-  submit_tally(&pass->stretch, worker, words);
+  submit_tally(&pass->range, worker, words);
 }
 
 #endif

@@ -91,7 +91,7 @@ typedef uint64_t real_bits __attribute__((vector_size(sizeof(real))));
 
 /* Subtracting +0 changes no value, not even -0, and spreads a scalar over the lanes. */
 #define SPLAT(a) ((a) - (real){0})
-#define take_ticket(counter) __atomic_fetch_add(counter, 1, __ATOMIC_RELAXED)
+#define fetch_and_increment(counter) __atomic_fetch_add(counter, 1, __ATOMIC_RELAXED)
 
 union real_image {
   real value;

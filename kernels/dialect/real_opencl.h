@@ -49,6 +49,6 @@ typedef VECTOR(ulong) real_bits;
 #define choose(condition, if_true, if_false) ((condition) ? (if_true) : (if_false))
 #define to_bits(a) VECTOR(as_ulong)(a)
 #define from_bits(a) VECTOR(as_double)(a)
-#define take_ticket(counter) atomic_inc(counter)
+#define fetch_and_increment(counter) atomic_inc(counter)
 
 #endif

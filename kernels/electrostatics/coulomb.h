@@ -24,7 +24,7 @@ struct sxl_single_quartet {
 #define SXL_LEAST_SQUARE 1e-200
 #define SXL_LEAST_SINGLE_SQUARE 1e-24F
 
-struct sxl_sources {
+struct sxl_charge_range {
   double softening_squared;
   /* In single precision, a position is (r - centre) * scale, and a charge is in `unit`s. */
   double centre[SXL_AXES], scale, unit;
@@ -37,9 +37,9 @@ enum { CHARGES_DOUBLE, CHARGES_SINGLE, CHARGES_ARRAYS };
 
 /* OpenCL builds one precision. The CPU's code holds both. */
 #ifdef SXL_IS_SINGLE
-#define IS_SINGLE(sources) SXL_IS_SINGLE
+#define IS_SINGLE(charge_range) SXL_IS_SINGLE
 #else
-#define IS_SINGLE(sources) ((sources)->is_single)
+#define IS_SINGLE(charge_range) ((charge_range)->is_single)
 #endif
 
 struct field {
@@ -158,28 +158,29 @@ INLINE struct field empty_field(void) {
   return field;
 }
 
-INLINE struct field sum_stretch(const struct sxl_sources *sources, const struct worker *worker,
-                                const real *place, int first, int end) {
+INLINE struct field sum_stretch(const struct sxl_charge_range *charge_range,
+                                const struct worker *worker, const real *place, int first,
+                                int end) {
   struct field sum = empty_field();
   for (; first < end; first += TILE_QUARTETS) {
     const int count = fewer(end - first, TILE_QUARTETS);
     STREAM const struct sxl_quartet *tile = (STREAM const struct sxl_quartet *)fetch_tile(
         worker, CHARGES_DOUBLE, sizeof(struct sxl_quartet), first, count);
     for (int i = 0; i < count; ++i) {
-      add_quartet(&sum, place, sources->softening_squared, tile + i);
+      add_quartet(&sum, place, charge_range->softening_squared, tile + i);
     }
   }
   return sum;
 }
 
-INLINE struct field sum_single_stretch(const struct sxl_sources *sources,
+INLINE struct field sum_single_stretch(const struct sxl_charge_range *charge_range,
                                        const struct worker *worker, const real *place, int first,
                                        int end) {
-  const double scale = sources->scale;
-  const float softening_squared = (float)(sources->softening_squared * scale * scale);
+  const double scale = charge_range->scale;
+  const float softening_squared = (float)(charge_range->softening_squared * scale * scale);
   single scaled[SXL_AXES];
   EACH_AXIS (a) {
-    scaled[a] = narrowed((place[a] - sources->centre[a]) * scale);
+    scaled[a] = narrowed((place[a] - charge_range->centre[a]) * scale);
   }
   struct single_field sum = {
       {SINGLE(0.0F), SINGLE(0.0F), SINGLE(0.0F)}, SINGLE(0.0F), SINGLE(INFINITY)};
@@ -194,21 +195,21 @@ INLINE struct field sum_single_stretch(const struct sxl_sources *sources,
   }
   struct field wide;
   EACH_AXIS (a) {
-    wide.along[a] = widened(sum.along[a]) * (sources->unit * scale) * scale;
+    wide.along[a] = widened(sum.along[a]) * (charge_range->unit * scale) * scale;
   }
-  wide.potential = widened(sum.potential) * (sources->unit * scale);
+  wide.potential = widened(sum.potential) * (charge_range->unit * scale);
   wide.least_square = widened(sum.least_square) / (scale * scale);
   return wide;
 }
 
 /* All threads of a team must call it together. What the caller does not read is not computed. */
-INLINE void add_field(struct field *total, const struct sxl_sources *sources,
+INLINE void add_field(struct field *total, const struct sxl_charge_range *charge_range,
                       const struct worker *worker, const real *place) {
-  for (int first = sources->first; first < sources->end; first += SXL_STRETCH_QUARTETS) {
-    const int end = fewer(first + SXL_STRETCH_QUARTETS, sources->end);
-    const struct field sum = IS_SINGLE(sources)
-                                 ? sum_single_stretch(sources, worker, place, first, end)
-                                 : sum_stretch(sources, worker, place, first, end);
+  for (int first = charge_range->first; first < charge_range->end; first += SXL_STRETCH_QUARTETS) {
+    const int end = fewer(first + SXL_STRETCH_QUARTETS, charge_range->end);
+    const struct field sum = IS_SINGLE(charge_range)
+                                 ? sum_single_stretch(charge_range, worker, place, first, end)
+                                 : sum_stretch(charge_range, worker, place, first, end);
     EACH_AXIS (a) {
       total->along[a] += sum.along[a];
     }
@@ -233,7 +234,7 @@ enum { SXL_COULOMB_SUMS = SXL_AXES + 1 };
 
 /* Adds the sources to the sums of `count` places from `first`. Quartet 0 starts them afresh. */
 struct sxl_coulomb_pass {
-  struct sxl_sources sources;
+  struct sxl_charge_range charge_range;
   int64_t first, count;
 };
 
@@ -253,12 +254,12 @@ INLINE void pass_coulomb(const struct sxl_coulomb_pass *pass, const struct worke
       }
       UNROLLED for (int s = 0; s < SXL_COULOMB_SUMS; ++s) {
         held[s].lane[lane] =
-            exists && pass->sources.first > 0 ? sums[item * SXL_COULOMB_SUMS + s] : 0.0;
+            exists && pass->charge_range.first > 0 ? sums[item * SXL_COULOMB_SUMS + s] : 0.0;
       }
     }
     const real place[SXL_AXES] = {given[0].all, given[1].all, given[2].all};
     struct field total = {{held[0].all, held[1].all, held[2].all}, held[SXL_AXES].all, SPLAT(0.0)};
-    add_field(&total, &pass->sources, worker, place);
+    add_field(&total, &pass->charge_range, worker, place);
     EACH_AXIS (a) {
       held[a].all = total.along[a];
     }

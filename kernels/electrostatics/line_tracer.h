@@ -23,7 +23,7 @@ struct sxl_field_line {
 enum { LINES_STATES = CHARGES_ARRAYS, LINES_TRAILS };
 
 struct sxl_field_lines_pass {
-  struct sxl_sources sources;
+  struct sxl_charge_range charge_range;
   double low[SXL_AXES], high[SXL_AXES];
   double sense;            /* 1 along the field, -1 against it. */
   double capture_distance; /* Softened. */
@@ -100,7 +100,7 @@ INLINE void attempt_steps(const struct sxl_field_lines_pass *pass, const struct 
     }
     const real place[SXL_AXES] = {points[0].all, points[1].all, points[2].all};
     struct field field = empty_field();
-    add_field(&field, &pass->sources, worker, place);
+    add_field(&field, &pass->charge_range, worker, place);
     union lanes direction[SXL_AXES];
     union lanes distance;
     find_direction(&field, pass->sense, direction);
@@ -153,12 +153,12 @@ INLINE void cut_at_boundary(const struct sxl_field_lines_pass *pass,
 }
 
 /* The first of the charges that are nearest. */
-INLINE int32_t nearest_charge(const struct sxl_sources *sources, const struct worker *worker,
-                              const double *point) {
+INLINE int32_t nearest_charge(const struct sxl_charge_range *charge_range,
+                              const struct worker *worker, const double *point) {
   GLOBAL const double *charge = (GLOBAL const double *)worker->arrays[CHARGES_DOUBLE];
   int32_t found = 0;
   double least = (double)INFINITY;
-  for (int32_t i = 0; i < sources->end * SXL_QUARTET; ++i, charge += SXL_AXES + 1) {
+  for (int32_t i = 0; i < charge_range->end * SXL_QUARTET; ++i, charge += SXL_AXES + 1) {
     const double position[SXL_AXES] = {charge[0], charge[1], charge[2]};
     const double square = squared_gap(point, position);
     found = square < least ? i : found;
@@ -239,7 +239,7 @@ INLINE void pass_field_lines(const struct sxl_field_lines_pass *pass, const stru
     }
     for (int lane = 0; lane < SXL_LANES && first + lane < pass->count; ++lane) {
       if (lines[lane].end == LINE_AT_CHARGE) {
-        lines[lane].charge = nearest_charge(&pass->sources, worker, lines[lane].position);
+        lines[lane].charge = nearest_charge(&pass->charge_range, worker, lines[lane].position);
       }
       states[first + lane] = lines[lane];
     }

@@ -73,7 +73,8 @@ struct sxl_position {
 /* Where one variant of the line starts in each of a launch's arrays, in items of that array. */
 struct sxl_bases {
   int64_t stream, steps, tables, functions;
-  int64_t frames, frame_slots; /* From the group's first turn on, in the order of their turns. */
+  int64_t turn_values,
+      values_per_turn; /* From the group's first turn on, in the order of their turns. */
 };
 
 /* Particles that move together: `count` entries of the index list, from `first`. A team, which is
@@ -87,7 +88,7 @@ struct sxl_group {
 
 /* Where and when a monitor stores samples: `window` turns in each `period`, from turn `start`.
  * Its record is SXL_RECORD_PLANES arrays of rows by columns: the coordinates, then the turn. */
-struct sxl_probe {
+struct sxl_sampler {
   int64_t start, window, period;
   int64_t rows, rolling;
   int64_t first_id; /* The id of column 0; SXL_NONE makes a particle's index its column. */
@@ -113,7 +114,7 @@ struct sxl_settings {
   double mass0, q0;
   int64_t seed;
   int64_t trace_begin; /* The element of the trace's row 0, or SXL_NONE. */
-  struct sxl_probe trace;
+  struct sxl_sampler trace;
   int32_t group_count;
   int32_t line_end; /* The element at which a turn ends. */
   int32_t frozen;   /* zeta and delta keep their values. */

@@ -6,7 +6,7 @@
 /* X(kind, name) */
 #define SXL_PASSES(X) \
   X(CLEAR, clear) \
-  X(SURVEY, survey) \
+  X(POPULATION, population) \
   X(MOMENTS, moments) \
   X(COULOMB, coulomb) \
   X(REST_FRAME, rest_frame) \

@@ -85,7 +85,7 @@
   X(NONLINEAR_LENS, map_nonlinear_lens)
 
 /* These see the whole bunch. */
-#define SXL_BUNCH_OPS(X) \
+#define SXL_BATCH_OPS(X) \
   X(SETTLE, op_settle) \
   X(RESTART, op_restart) \
   X(MEAN_RADIATION, op_mean_radiation) \
@@ -104,7 +104,7 @@ enum sxl_op_kind {
   SXL_THICK_OPS(SXL_OP_KIND)
   SXL_BEAM_OPS(SXL_OP_KIND)
   SXL_CANONICAL_OPS(SXL_OP_KIND)
-  SXL_BUNCH_OPS(SXL_OP_KIND)
+  SXL_BATCH_OPS(SXL_OP_KIND)
   OP_KINDS
 };
 /* clang-format on */
@@ -118,16 +118,16 @@ union sxl_word {
   double number;
   int64_t integer;
   struct {
-    short kind, count; /* What is counted depends on the kind. */
-    short words;       /* To the next op; 0 for an END. */
-    short phrase;      /* The number of the phrase that starts here, or 0. */
+    short kind, count;      /* What is counted depends on the kind. */
+    short words;            /* To the next op; 0 for an END. */
+    short superinstruction; /* The number of the phrase that starts here, or 0. */
   } op;
   struct {
     int32_t words; /* Without the patches. */
     short continues, patches;
   } run;
   struct {
-    int32_t word, slot;
+    int32_t word, turn_value;
   } patch;
 };
 
@@ -138,7 +138,7 @@ struct sxl_step {
   int32_t single;    /* The offset of the element's own step. */
   int32_t fused;     /* The offset of the fused step of the segment that starts here. */
   int32_t fused_end; /* The element after that segment; 0 if none starts here. */
-  int32_t probe;     /* The probe that samples particles here. */
+  int32_t sampler;   /* The probe that samples particles here. */
 };
 
 /* A failed test gives a particle the verdict element * SXL_CAUSES + cause, and the lowest stands.
@@ -204,7 +204,7 @@ enum {
 };
 
 /* The operands of the field map op, which end with SXL_MAP_AXIS_WORDS for each of x, y and zeta. */
-enum { MAP_VERDICT, MAP_TABLE, MAP_LENGTH, MAP_AXES };
+enum { MAP_LOSS_CODE, MAP_TABLE, MAP_LENGTH, MAP_AXES };
 enum {
   MAP_ORIGIN,
   MAP_CELLS_PER_METRE,
@@ -220,10 +220,10 @@ enum { NODE_ALONG_X = 1, NODE_ALONG_Y = 2, NODE_ALONG_Z = 4, SXL_NODE_NUMBERS = 
 
 /* The operands of a user's element, which are followed by its parameters. */
 enum {
-  USER_VERDICT,  /* For the cause 0. */
-  USER_SOURCE,   /* The case of run_user_source(). */
-  USER_FUNCTION, /* An index into the launch's functions. */
-  USER_TABLE,    /* An offset into the launch's tables. */
+  USER_LOSS_CODE, /* For the cause 0. */
+  USER_SOURCE,    /* The case of run_user_source(). */
+  USER_FUNCTION,  /* An index into the launch's functions. */
+  USER_TABLE,     /* An offset into the launch's tables. */
   USER_TABLE_COUNT,
   USER_SECONDARIES, /* The most that one particle may emit. */
   USER_PARAMETERS
@@ -231,7 +231,7 @@ enum {
 
 /* The operands of the polygon op, which are followed by SXL_EDGE_WORDS for each edge. */
 enum {
-  POLYGON_VERDICT = 1, /* Infinite in all but the last op of a polygon that needs several. */
+  POLYGON_LOSS_CODE = 1, /* Infinite in all but the last op of a polygon that needs several. */
   POLYGON_IS_FIRST,
   POLYGON_SAFE_SQUARE, /* The squared radius of a circle about the origin that lies inside. */
   POLYGON_EDGES,

@@ -16,48 +16,48 @@ INLINE mask outside_ellipse(real x, real y, op_pointer shape) {
 }
 
 /* length, verdict, min_x, max_x, min_y, max_y */
-INLINE void op_rectangle(struct ray *rays, real *verdicts, op_pointer op) {
+INLINE void op_rectangle(struct ray *rays, real *loss_codes, op_pointer op) {
   drift(rays, op[1].number);
   EACH_WAY (w) {
     const mask outside = outside_interval(rays[w].x, op + 3) | outside_interval(rays[w].y, op + 5);
-    condemn(&verdicts[w], outside, op[2].number);
+    mark_lost(&loss_codes[w], outside, op[2].number);
   }
 }
 
 /* length, verdict, a^2, b^2, a^2 b^2 */
-INLINE void op_ellipse(struct ray *rays, real *verdicts, op_pointer op) {
+INLINE void op_ellipse(struct ray *rays, real *loss_codes, op_pointer op) {
   drift(rays, op[1].number);
   EACH_WAY (w) {
-    condemn(&verdicts[w], outside_ellipse(rays[w].x, rays[w].y, op + 3), op[2].number);
+    mark_lost(&loss_codes[w], outside_ellipse(rays[w].x, rays[w].y, op + 3), op[2].number);
   }
 }
 
 /* verdict, the rectangle of the corners' centres, a^2, b^2, a^2 b^2. Rounds off a rectangle. */
-INLINE void op_corners(struct ray *rays, real *verdicts, op_pointer op) {
+INLINE void op_corners(struct ray *rays, real *loss_codes, op_pointer op) {
   EACH_WAY (w) {
     const real dx = larger(op[2].number - rays[w].x, rays[w].x - op[3].number);
     const real dy = larger(op[4].number - rays[w].y, rays[w].y - op[5].number);
     const mask in_corner = LESS(0.0, dx) & LESS(0.0, dy);
-    condemn(&verdicts[w], in_corner & outside_ellipse(dx, dy, op + 6), op[1].number);
+    mark_lost(&loss_codes[w], in_corner & outside_ellipse(dx, dy, op + 6), op[1].number);
   }
 }
 
 /* length, verdict, limit */
-INLINE void op_global_limit(struct ray *rays, real *verdicts, op_pointer op) {
+INLINE void op_global_limit(struct ray *rays, real *loss_codes, op_pointer op) {
   drift(rays, op[1].number);
   EACH_WAY (w) {
     const double limit = op[3].number;
     const mask outside = LESS(limit, magnitude(rays[w].x)) | LESS(limit, magnitude(rays[w].y));
-    condemn(&verdicts[w], outside, op[2].number);
+    mark_lost(&loss_codes[w], outside, op[2].number);
   }
 }
 
 /* It lies above every true verdict, and below that of a particle that has passed every test. */
-#define VERDICT_IN_DOUBT 0x1p62
+#define LOSS_CODE_RECHECK 0x1p62
 
 /* length, verdict, limit, reach, margin. Stands for the tests of the global limit behind several
  * elements. A particle with |x| + reach |u| above the margin may have passed the limit in them. */
-INLINE void op_limit_margin(struct ray *rays, real *verdicts, op_pointer op) {
+INLINE void op_limit_margin(struct ray *rays, real *loss_codes, op_pointer op) {
   drift(rays, op[1].number);
   EACH_WAY (w) {
     const real x = magnitude(rays[w].x);
@@ -65,8 +65,8 @@ INLINE void op_limit_margin(struct ray *rays, real *verdicts, op_pointer op) {
     const mask is_near = LESS(op[5].number, FMA(op[4].number, magnitude(rays[w].u), x)) |
                          LESS(op[5].number, FMA(op[4].number, magnitude(rays[w].v), y));
     if (ANY_LANE(is_near)) {
-      condemn(&verdicts[w], is_near, VERDICT_IN_DOUBT);
-      condemn(&verdicts[w], LESS(op[3].number, x) | LESS(op[3].number, y), op[2].number);
+      mark_lost(&loss_codes[w], is_near, LOSS_CODE_RECHECK);
+      mark_lost(&loss_codes[w], LESS(op[3].number, x) | LESS(op[3].number, y), op[2].number);
     }
   }
 }
@@ -76,28 +76,28 @@ INLINE void map_longitudinal_limit(struct particle *p, const struct call *call) 
   const op_pointer k = call->operands;
   const mask outside =
       outside_interval(p->now[FIELD_ZETA], k + 1) | outside_interval(ptau_of(p) / p->beta0, k + 3);
-  condemn(call->verdict, outside, k[0].number);
+  mark_lost(call->loss_code, outside, k[0].number);
 }
 
 /* See stream.h; an edge is x and y at its start, y at its end, and dx / dy. A point is inside if a
  * ray from it towards +x crosses an odd number of edges; `scratch` flips sign at each. */
-OUTLINE void op_polygon(struct bunch *bunch, op_pointer op) {
+OUTLINE void op_polygon(struct batch *batch, op_pointer op) {
   const op_pointer end = op + POLYGON_EDGES + (int)(SXL_EDGE_WORDS * op->op.count);
   for (int w = 0; w < SXL_WAYS; ++w) {
-    const real x = bunch->rays[w].x;
-    const real y = bunch->rays[w].y;
+    const real x = batch->rays[w].x;
+    const real y = batch->rays[w].y;
     const mask in_doubt = LESS(op[POLYGON_SAFE_SQUARE].number, FMA(x, x, y * y));
     if (!ANY_LANE(in_doubt)) {
       continue;
     }
-    real parity = op[POLYGON_IS_FIRST].number != 0.0 ? SPLAT(1.0) : bunch->particles[w].scratch;
+    real parity = op[POLYGON_IS_FIRST].number != 0.0 ? SPLAT(1.0) : batch->particles[w].scratch;
     for (op_pointer edge = op + POLYGON_EDGES; edge != end; edge += SXL_EDGE_WORDS) {
       const mask spans = LESS(y, edge[1].number) ^ LESS(y, edge[2].number);
       const real crossing = FMA(y - edge[1].number, edge[3].number, edge[0].number);
       parity = CHOOSE(spans & LESS(x, crossing), -parity, parity);
     }
-    bunch->particles[w].scratch = parity;
-    condemn(&bunch->verdicts[w], in_doubt & LESS(0.0, parity), op[POLYGON_VERDICT].number);
+    batch->particles[w].scratch = parity;
+    mark_lost(&batch->loss_codes[w], in_doubt & LESS(0.0, parity), op[POLYGON_LOSS_CODE].number);
   }
 }
 

@@ -33,19 +33,20 @@ INLINE void cross_linear_magnet(struct ray *r, op_pointer op) {
   const real focusing_x = op[AT_LINEAR_FOCUSING_X].number * r->response;
   const real focusing_y = op[AT_LINEAR_FOCUSING_Y].number * r->response;
   if (op[AT_LINEAR_NEGATES_X].number != 0.0) {
-    r->detour = FMA(-2.0, detour_of_offset(r->x, focusing_x, length), r->detour);
+    r->excess_path = FMA(-2.0, detour_of_offset(r->x, focusing_x, length), r->excess_path);
   }
   if (op[AT_LINEAR_NEGATES_Y].number != 0.0) {
-    r->detour = FMA(-2.0, detour_of_offset(r->y, focusing_y, length), r->detour);
+    r->excess_path = FMA(-2.0, detour_of_offset(r->y, focusing_y, length), r->excess_path);
   }
   if (op[AT_LINEAR_CROSSES].number != 0.0) {
     /* x u stands where the vertical motion has y v. */
     const real sine = length * stumpff(focusing_y * (length * length)).c1;
-    r->detour = FMA(focusing_y * sine * sine, FMA(r->y, r->v, -(r->x * r->u)), r->detour);
+    r->excess_path = FMA(focusing_y * sine * sine, FMA(r->y, r->v, -(r->x * r->u)), r->excess_path);
   }
   const real force = FMA(-op[AT_LINEAR_DIPOLE].number, r->response, op[AT_LINEAR_FORCE].number);
-  r->detour += oscillate(&r->x, &r->u, focusing_x, force, op[AT_LINEAR_CURVATURE].number, length) +
-               oscillate(&r->y, &r->v, focusing_y, SPLAT(0.0), 0.0, length);
+  r->excess_path +=
+      oscillate(&r->x, &r->u, focusing_x, force, op[AT_LINEAR_CURVATURE].number, length) +
+      oscillate(&r->y, &r->v, focusing_y, SPLAT(0.0), 0.0, length);
 }
 
 /* In the Larmor frame, which turns about the axis, a paraxial solenoid is a round lens. */
@@ -54,7 +55,7 @@ INLINE void cross_linear_solenoid(struct ray *r, op_pointer op) {
   const real rate = op[AT_LINEAR_SOLENOID].number * r->response;
   const real turning = 2.0 * length * rate * FMA(r->u, r->y, -(r->v * r->x));
   const real steady = length * rate * rate * FMA(r->x, r->x, r->y * r->y);
-  r->detour += FMA(length, FMA(r->u, r->u, r->v * r->v), steady + turning);
+  r->excess_path += FMA(length, FMA(r->u, r->u, r->v * r->v), steady + turning);
   oscillate(&r->x, &r->u, rate * rate, SPLAT(0.0), 0.0, length);
   oscillate(&r->y, &r->v, rate * rate, SPLAT(0.0), 0.0, length);
   const struct phasor larmor = sxl_phasor(rate * length);
@@ -65,8 +66,8 @@ INLINE void cross_linear_solenoid(struct ray *r, op_pointer op) {
   r->v = FMA(larmor.cos, lens.v, -(larmor.sin * lens.u));
 }
 
-INLINE void op_at_linear(struct ray *rays, real *verdicts, op_pointer op) {
-  (void)verdicts;
+INLINE void op_at_linear(struct ray *rays, real *loss_codes, op_pointer op) {
+  (void)loss_codes;
   EACH_WAY (w) {
     if (op[AT_LINEAR_SOLENOID].number != 0.0) {
       cross_linear_solenoid(&rays[w], op);
@@ -126,7 +127,7 @@ INLINE void drift_to_second_order(struct ray *rays, const real *momenta, double 
     r->x = FMA(path, r->u, FMA(0.5 * half_angle * length, FMA(r->u, r->u, -vv), r->x));
     r->y = FMA(path * r->v, FMA(half_angle * momenta[w], r->u, 1.0), r->y);
     r->u = FMA(-half_angle, transverse, r->u);
-    r->detour = FMA(path, transverse, r->detour);
+    r->excess_path = FMA(path, transverse, r->excess_path);
   }
 }
 
@@ -148,13 +149,13 @@ INLINE void kick_to_second_order(struct ray *rays, const real *responses, double
         FMA(FMA(mixed + gradient, r->x, op[AT_E2_CUBIC].number * yy), r->y, field.im[w]);
     r->u = FMA(length, FMA(-responses[w], by, h), r->u);
     r->v = FMA(length * responses[w], bx, r->v);
-    r->detour = FMA(2.0 * h * length, r->x, r->detour);
+    r->excess_path = FMA(2.0 * h * length, r->x, r->excess_path);
   }
 }
 
 /* A whole bend, with the terms of the second order that a small radius makes felt. */
-INLINE void op_at_second_order_bend(struct ray *rays, real *verdicts, op_pointer op) {
-  (void)verdicts;
+INLINE void op_at_second_order_bend(struct ray *rays, real *loss_codes, op_pointer op) {
+  (void)loss_codes;
   const double h = op[AT_E2_CURVATURE].number;
   real responses[SXL_WAYS];
   real momenta[SXL_WAYS];

@@ -15,8 +15,8 @@ enum {
 };
 
 /* Brown's thin edge, with a vertical focusing that depends on the particle. */
-INLINE void op_at_bend_edge(struct ray *rays, real *verdicts, op_pointer op) {
-  (void)verdicts;
+INLINE void op_at_bend_edge(struct ray *rays, real *loss_codes, op_pointer op) {
+  (void)loss_codes;
   EACH_WAY (w) {
     struct ray *r = &rays[w];
     const real angle =
@@ -30,8 +30,8 @@ INLINE void op_at_bend_edge(struct ray *rays, real *verdicts, op_pointer op) {
 }
 
 /* The step in k1, over 12. Lee-Whiting's hard edge, to first order in that step. */
-INLINE void op_at_quadrupole_fringe(struct ray *rays, real *verdicts, op_pointer op) {
-  (void)verdicts;
+INLINE void op_at_quadrupole_fringe(struct ray *rays, real *loss_codes, op_pointer op) {
+  (void)loss_codes;
   EACH_WAY (w) {
     struct ray *r = &rays[w];
     const real strength = op[1].number * r->response;
@@ -42,7 +42,7 @@ INLINE void op_at_quadrupole_fringe(struct ray *rays, real *verdicts, op_pointer
     const real stretch = 3.0 * (xx + yy);
     const real shear = 6.0 * strength * r->x * r->y;
     const real u = r->u;
-    r->detour = FMA(2.0, FMA(u, dx, r->v * dy), r->detour);
+    r->excess_path = FMA(2.0, FMA(u, dx, r->v * dy), r->excess_path);
     r->u += FMA(shear, r->v, -(stretch * u));
     r->v += FMA(stretch, r->v, -(shear * u));
     r->x += dx;
@@ -51,8 +51,8 @@ INLINE void op_at_quadrupole_fringe(struct ray *rays, real *verdicts, op_pointer
 }
 
 /* The step in k0, and the angle that a soft fringe takes off for the reference particle. */
-INLINE void op_at_dipole_fringe(struct ray *rays, real *verdicts, op_pointer op) {
-  (void)verdicts;
+INLINE void op_at_dipole_fringe(struct ray *rays, real *loss_codes, op_pointer op) {
+  (void)loss_codes;
   EACH_WAY (w) {
     struct ray *r = &rays[w];
     const struct incidence i = incidence_on_face(r);

@@ -28,12 +28,12 @@ struct radiating {
   real lag;             /* The sum of each change of 1 / momentum^2 times the path before it. */
 };
 
-INLINE struct radiating begin_radiating(const struct bunch *bunch, int way, double factor) {
-  const struct particle *p = &bunch->particles[way];
-  const real beta_gamma = factor / radiating_mass(bunch->mass0) * p->now[FIELD_P0C];
-  const double share = bunch->frozen ? 0.0 : 2.0 / 3.0; /* In 4-D nothing radiates. */
+INLINE struct radiating begin_radiating(const struct batch *batch, int way, double factor) {
+  const struct particle *p = &batch->particles[way];
+  const real beta_gamma = factor / radiating_mass(batch->mass0) * p->now[FIELD_P0C];
+  const double share = batch->frozen ? 0.0 : 2.0 / 3.0; /* In 4-D nothing radiates. */
   const real falling =
-      share * classical_radius(p, bunch->mass0, bunch->q0) * beta_gamma * (p->chi * p->chi);
+      share * classical_radius(p, batch->mass0, batch->q0) * beta_gamma * (p->chi * p->chi);
   const struct radiating state = {p->now[FIELD_DELTA],
                                   p->momentum,
                                   p->inverse_momentum,
@@ -59,22 +59,22 @@ INLINE void radiate_and_kick(struct ray *r, struct radiating *s, real chi, real 
   s->momentum = CHOOSE(LESS(-1.0, s->delta), 1.0 + s->delta, (double)NAN);
   s->inverse_momentum = 1.0 / s->momentum;
   s->lag = FMA(s->inverse_momentum - inverse,
-               (s->inverse_momentum + inverse) * FMA(0.5, r->detour, gone), s->lag);
+               (s->inverse_momentum + inverse) * FMA(0.5, r->excess_path, gone), s->lag);
 
   /* The frame turns under the momentum that the particle had before. */
   const real field = FMA(k[AT_RADIATING_WEAK_FOCUSING].number, r->x, by);
   const real weight = length * s->inverse_momentum;
   r->u = FMA(weight, FMA(-chi, field, h * momentum), r->u);
   r->v = FMA(weight, chi * bx, r->v);
-  r->detour = FMA(2.0 * h * length, r->x, r->detour);
+  r->excess_path = FMA(2.0 * h * length, r->x, r->excess_path);
 }
 
 /* Settling gives the whole path the last slip, and the lag makes up for the earlier ones. It takes
  * the slip as linear in 1 / momentum^2, which is out by (loss / gamma^2)^2 / 2 of the path. */
-INLINE void end_radiating(struct bunch *bunch, int way, real delta, real lag, op_pointer op) {
-  struct ray *r = &bunch->rays[way];
-  struct particle *p = &bunch->particles[way];
-  if (bunch->frozen) {
+INLINE void end_radiating(struct batch *batch, int way, real delta, real lag, op_pointer op) {
+  struct ray *r = &batch->rays[way];
+  struct particle *p = &batch->particles[way];
+  if (batch->frozen) {
     restart(r, p, op + 1, 1);
     return;
   }
@@ -87,14 +87,14 @@ INLINE void end_radiating(struct bunch *bunch, int way, real delta, real lag, op
 }
 
 /* The operands of SETTLE, and `count` of those above. */
-OUTLINE void op_at_radiating_body(struct bunch *bunch, op_pointer op) {
+OUTLINE void op_at_radiating_body(struct batch *batch, op_pointer op) {
   const op_pointer k = op + 3;
   const int terms = (op->op.count - AT_RADIATING_TERMS) / 2;
   struct ray rays[SXL_WAYS];
   struct radiating states[SXL_WAYS];
   EACH_WAY (w) {
-    rays[w] = bunch->rays[w];
-    states[w] = begin_radiating(bunch, w, k[AT_RADIATING_ENERGY_FACTOR].number);
+    rays[w] = batch->rays[w];
+    states[w] = begin_radiating(batch, w, k[AT_RADIATING_ENERGY_FACTOR].number);
   }
   double gone = op[1].number - k[AT_RADIATING_LENGTH].number;
   double gap = k[AT_RADIATING_DRIFTS].number;
@@ -106,7 +106,7 @@ OUTLINE void op_at_radiating_body(struct bunch *bunch, op_pointer op) {
     gone += gap;
     multipole_field(rays, k + AT_RADIATING_TERMS, terms, 0, &field);
     EACH_WAY (w) {
-      radiate_and_kick(&rays[w], &states[w], bunch->particles[w].chi, field.im[w], field.re[w],
+      radiate_and_kick(&rays[w], &states[w], batch->particles[w].chi, field.im[w], field.re[w],
                        length, gone, k);
     }
     stage = stage < 2 ? stage + 1 : 0;
@@ -114,8 +114,8 @@ OUTLINE void op_at_radiating_body(struct bunch *bunch, op_pointer op) {
   }
   drift(rays, k[AT_RADIATING_DRIFTS].number);
   EACH_WAY (w) {
-    bunch->rays[w] = rays[w];
-    end_radiating(bunch, w, states[w].delta, states[w].lag, op);
+    batch->rays[w] = rays[w];
+    end_radiating(batch, w, states[w].delta, states[w].lag, op);
   }
 }
 

@@ -16,14 +16,14 @@ enum {
   BEAM_BEAM_WORDS = BEAM_BEAM_BEAM + GAUSSIAN_WORDS
 };
 
-INLINE void op_beam_beam(struct ray *rays, const struct bunch *bunch, op_pointer op) {
+INLINE void op_beam_beam(struct ray *rays, const struct batch *batch, op_pointer op) {
   const op_pointer k = op + 2;
-  const double strength = k[BEAM_BEAM_STRENGTH].number * bunch->q0;
+  const double strength = k[BEAM_BEAM_STRENGTH].number * batch->q0;
   const double speed = k[BEAM_BEAM_SPEED].number;
   real strengths[SXL_WAYS];
   drift(rays, op[1].number);
   EACH_WAY (w) {
-    const struct particle *p = &bunch->particles[w];
+    const struct particle *p = &batch->particles[w];
     struct ray *r = &rays[w];
     strengths[w] = strength * r->response * FMA(speed, p->beta0, 1.0) /
                    (p->now[FIELD_P0C] * (speed + p->beta0));

@@ -5,7 +5,7 @@
 #include "kernels/state/secondaries.h"
 
 enum {
-  DECAY_VERDICT,
+  DECAY_LOSS_CODE,
   DECAY_MASS,
   DECAY_PROPER_LENGTHS, /* The element's length, over c times the lifetime. */
   DECAY_MOMENTUM,       /* Of either product, in the rest frame. */
@@ -52,9 +52,9 @@ OUTLINE void bear_product(const struct particle *p, const struct call *call, mas
                                       mass / call->mass0,
                                       lane_of(charge_ratio, lane),
                                       !(lane_of(momenta[2], lane) > 0.0)};
-      const struct parent parent = {call->bunch, call->way, lane,
-                                    place_of_verdict(k[DECAY_VERDICT].number)};
-      bear(parent, product, &child);
+      const struct parent parent = {call->batch, call->way, lane,
+                                    place_of_loss_code(k[DECAY_LOSS_CODE].number)};
+      emit_secondary(parent, product, &child);
     }
   }
 }
@@ -62,7 +62,7 @@ OUTLINE void bear_product(const struct particle *p, const struct call *call, mas
 INLINE void map_decay(struct particle *p, const struct call *call) {
   const op_pointer k = call->operands;
   const int64_t turn = (int64_t)call->turn;
-  const int64_t place = place_of_verdict(k[DECAY_VERDICT].number);
+  const int64_t place = place_of_loss_code(k[DECAY_LOSS_CODE].number);
   const real px = p->now[FIELD_PX];
   const real py = p->now[FIELD_PY];
   const real unit = p->now[FIELD_P0C] / call->mass0;
@@ -70,13 +70,14 @@ INLINE void map_decay(struct particle *p, const struct call *call) {
                          unit * root(FMA(p->momentum, p->momentum, -FMA(px, px, py * py)))};
   const real survival = sxl_exp(-k[DECAY_PROPER_LENGTHS].number / boost[2]);
   const real mismatch = magnitude(FMA(p->mass_ratio, call->mass0, -k[DECAY_MASS].number));
-  const mask decayed = LESS(survival, uniform(roll(*call->dice, turn, place, 0).low)) &
+  const mask decayed = LESS(survival, uniform(roll(*call->random_key, turn, place, 0).low)) &
                        LESS(mismatch, DECAY_MASS_TOLERANCE * k[DECAY_MASS].number);
-  finish_or_park(call->bunch, call->verdict, decayed, k[DECAY_VERDICT].number, CAUSE_DECAYED);
-  if (!call->bunch->emitting) {
+  finish_or_suspend(call->batch, call->loss_code, decayed, k[DECAY_LOSS_CODE].number,
+                    CAUSE_DECAYED);
+  if (!call->batch->emitting) {
     return;
   }
-  const struct block direction = roll(*call->dice, turn, place, 1);
+  const struct block direction = roll(*call->random_key, turn, place, 1);
   const real cosine = FMA(2.0, uniform(direction.low), -1.0);
   const real sine = root(FMA(-cosine, cosine, 1.0));
   const struct phasor azimuth = sxl_phasor_of_cycles(uniform(direction.high));

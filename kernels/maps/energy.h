@@ -6,7 +6,7 @@
 
 /* energy, in eV */
 INLINE void map_energy_kick(struct particle *p, const struct call *call) {
-  add_ptau(p, call->operands[0].number / (energy_unit(p, call->bunch) * p->mass_ratio));
+  add_ptau(p, call->operands[0].number / (energy_unit(p, call->batch) * p->mass_ratio));
 }
 
 /* a, b, e. The new p0c is a p0c + b; or, if e is not 0, that of an energy greater by e, in which
@@ -32,7 +32,7 @@ INLINE void map_reference(struct particle *p, const struct call *call) {
   }
   p->now[FIELD_DELTA] = FMA(p->now[FIELD_DELTA], ratio, (old_p0c - p0c) / p0c);
   p->now[FIELD_P0C] = p0c;
-  derive_reference(p, kinematic_mass(call->bunch));
+  derive_reference(p, kinematic_mass(call->batch));
   p->now[FIELD_ZETA] *= p->beta0 / old_beta0;
 }
 

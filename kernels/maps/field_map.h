@@ -127,7 +127,7 @@ INLINE void map_field_map(struct particle *p, const struct call *call) {
 #undef THROUGH_CELL
 
   const mask outside = cell.x.outside | cell.y.outside | cell.z.outside;
-  condemn(call->verdict, outside, k[MAP_VERDICT].number);
+  mark_lost(call->loss_code, outside, k[MAP_LOSS_CODE].number);
 #define KICK(gradient, axis) \
   CHOOSE(outside, 0.0, \
          -p->chi *FMA(k[MAP_LENGTH].number, gradient, (axis)[MAP_DIPOLAR_KICK].number))

@@ -6,7 +6,7 @@
 #include "kernels/state/secondaries.h"
 
 enum {
-  FOIL_VERDICT,
+  FOIL_LOSS_CODE,
   FOIL_MIN_X,
   FOIL_MAX_X,
   FOIL_MIN_Y,
@@ -62,9 +62,9 @@ OUTLINE void bear_ions(const struct particle *p, const struct call *call, real c
       for (int field = 0; field < SXL_PHASE_SPACE; ++field) {
         child.coordinates[field] = lane_of(p->now[field], lane);
       }
-      const struct parent parent = {call->bunch, call->way, lane,
-                                    place_of_verdict(call->operands[FOIL_VERDICT].number)};
-      bear(parent, 0, &child);
+      const struct parent parent = {call->batch, call->way, lane,
+                                    place_of_loss_code(call->operands[FOIL_LOSS_CODE].number)};
+      emit_secondary(parent, 0, &child);
     }
   }
 }
@@ -78,28 +78,29 @@ INLINE void map_foil(struct particle *p, const struct call *call) {
     return;
   }
   const int64_t turn = (int64_t)call->turn;
-  const int64_t place = place_of_verdict(k[FOIL_VERDICT].number);
+  const int64_t place = place_of_loss_code(k[FOIL_LOSS_CODE].number);
   const real charge = p->charge_ratio * call->q0;
-  const real behind =
-      CHOOSE(hit, charge_behind_foil(charge, call, uniform(roll(*call->dice, turn, place, 0).low)),
-             charge);
+  const real behind = CHOOSE(
+      hit, charge_behind_foil(charge, call, uniform(roll(*call->random_key, turn, place, 0).low)),
+      charge);
 
   real angle;
   const real loss = cross_matter(p, call, behind, &angle);
   const mask touched = hit & LESS(0.0, magnitude(behind));
-  const struct pair normal = gaussian_pair(roll(*call->dice, turn, place, 1));
+  const struct pair normal = gaussian_pair(roll(*call->random_key, turn, place, 1));
   const real u = FMA(angle, normal.first, p->now[FIELD_PX] * p->inverse_momentum);
   const real v = FMA(angle, normal.second, p->now[FIELD_PY] * p->inverse_momentum);
   const real delta = p->now[FIELD_DELTA];
-  add_ptau(p, call->bunch->frozen ? SPLAT(0.0) : loss);
+  add_ptau(p, call->batch->frozen ? SPLAT(0.0) : loss);
   p->now[FIELD_PX] = CHOOSE(touched, u * p->momentum, p->now[FIELD_PX]);
   p->now[FIELD_PY] = CHOOSE(touched, v * p->momentum, p->now[FIELD_PY]);
   p->now[FIELD_DELTA] = CHOOSE(touched, p->now[FIELD_DELTA], delta);
   derive_energy(p);
 
   const mask changed = LESS(0.0, magnitude(charge - behind));
-  finish_or_park(call->bunch, call->verdict, changed, k[FOIL_VERDICT].number, CAUSE_STRIPPED);
-  if (call->bunch->emitting) {
+  finish_or_suspend(call->batch, call->loss_code, changed, k[FOIL_LOSS_CODE].number,
+                    CAUSE_STRIPPED);
+  if (call->batch->emitting) {
     bear_ions(p, call, charge, behind);
   }
 }

@@ -5,8 +5,8 @@
 #include "kernels/maps/thin.h"
 
 /* length, dx, dy */
-INLINE void op_shift(struct ray *rays, real *verdicts, op_pointer op) {
-  (void)verdicts;
+INLINE void op_shift(struct ray *rays, real *loss_codes, op_pointer op) {
+  (void)loss_codes;
   drift(rays, op[1].number);
   EACH_WAY (w) {
     rays[w].x -= op[2].number;
@@ -21,8 +21,8 @@ INLINE void rotate_pair(real *a, real *b, double cos, double sin) {
 }
 
 /* length, cos, sin */
-INLINE void op_roll(struct ray *rays, real *verdicts, op_pointer op) {
-  (void)verdicts;
+INLINE void op_roll(struct ray *rays, real *loss_codes, op_pointer op) {
+  (void)loss_codes;
   drift(rays, op[1].number);
   EACH_WAY (w) {
     rotate_pair(&rays[w].x, &rays[w].y, op[2].number, op[3].number);

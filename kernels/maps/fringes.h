@@ -54,12 +54,12 @@ INLINE void cross_dipole_fringe(struct ray *r, struct incidence i, struct softne
   r->x = FMA(0.5 * g_u, square, r->x);
   r->y = y;
   r->v = FMA(-y, FMA(step, tangent, 4.0 * quartic), r->v);
-  r->detour = FMA(square, FMA(through_forward, i.secant, 2.0 * quartic), r->detour);
+  r->excess_path = FMA(square, FMA(through_forward, i.secant, 2.0 * quartic), r->excess_path);
 }
 
 /* The step in k0, 2 fint hgap, and the coefficient of the quartic term. */
-INLINE void op_dipole_fringe(struct ray *rays, real *verdicts, op_pointer op) {
-  (void)verdicts;
+INLINE void op_dipole_fringe(struct ray *rays, real *loss_codes, op_pointer op) {
+  (void)loss_codes;
   EACH_WAY (w) {
     const real step = op[1].number * rays[w].response;
     const struct incidence i = incidence_on_face(&rays[w]);
@@ -86,8 +86,8 @@ INLINE struct complex_real horner_step(struct complex_real sum, const struct ray
 /* `count` terms from the highest order n down: the complex coefficient c = -(step in kn + i ks) /
  * (4 (n + 2) n!), then n + 1 and (n + 3) / (n + 1). With P = sum c z^(n+1), and Q the same sum
  * weighted by the last operand, the particle moves by -(x Re P + y Im Q, y Re P - x Im Q). */
-INLINE void op_multipole_fringe(struct ray *rays, real *verdicts, op_pointer op) {
-  (void)verdicts;
+INLINE void op_multipole_fringe(struct ray *rays, real *loss_codes, op_pointer op) {
+  (void)loss_codes;
   const op_pointer end = op + 1 + (int)(4 * op->op.count);
   EACH_WAY (w) {
     struct ray *r = &rays[w];
@@ -121,7 +121,7 @@ INLINE void op_multipole_fringe(struct ray *rays, real *verdicts, op_pointer op)
     r->u = u;
     r->x += dx;
     r->y += dy;
-    r->detour = FMA(2.0, FMA(r->u, dx, r->v * dy), r->detour);
+    r->excess_path = FMA(2.0, FMA(r->u, dx, r->v * dy), r->excess_path);
   }
 }
 

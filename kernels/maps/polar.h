@@ -65,7 +65,7 @@ INLINE void pass_stages(struct ray *rays, op_pointer op, int known, const mask *
   })
   EACH_WAY (w) {
     rays[w].y = FMA(rays[w].v, path[w], rays[w].y);
-    rays[w].detour = FMA(2.0, path[w] - op[1].number, rays[w].detour);
+    rays[w].excess_path = FMA(2.0, path[w] - op[1].number, rays[w].excess_path);
   }
 }
 

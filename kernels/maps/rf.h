@@ -43,7 +43,7 @@ INLINE void map_rf(struct particle *p, const struct call *call) {
   }
 
   const real per_volt =
-      p->chi * (call->q0 < 0.0 ? -call->q0 : call->q0) / energy_unit(p, call->bunch);
+      p->chi * (call->q0 < 0.0 ? -call->q0 : call->q0) / energy_unit(p, call->batch);
   const real response = k[RF_TERMS_IN_VOLTS].number != 0.0 ? per_volt : p->chi;
   p->now[FIELD_PX] = FMA(-response, field_re, p->now[FIELD_PX]);
   p->now[FIELD_PY] = FMA(response, field_im, p->now[FIELD_PY]);

@@ -33,7 +33,7 @@ INLINE void op_thin_bend(struct ray *rays, op_pointer op, int known) {
   EACH_WAY (w) {
     struct ray *r = &rays[w];
     r->y = FMA(op[2].number, r->v, r->y);
-    r->detour = FMA(op[2].number, r->v * r->v, r->detour);
+    r->excess_path = FMA(op[2].number, r->v * r->v, r->excess_path);
     mismatch[w] = FMA(-op[6].number, r->response, op[3].number);
     focusing[w] = op[5].number * r->response;
   }
@@ -43,7 +43,7 @@ INLINE void op_thin_bend(struct ray *rays, op_pointer op, int known) {
     EACH_WAY (w) {
       struct ray *r = &rays[w];
       r->x = FMA(length, r->u, r->x);
-      r->detour = FMA(twice_angle, r->x, FMA(length, r->u * r->u, r->detour));
+      r->excess_path = FMA(twice_angle, r->x, FMA(length, r->u * r->u, r->excess_path));
       r->u += FMA(-focusing[w], r->x, mismatch[w]);
     }
   })

@@ -96,17 +96,17 @@ INLINE real line_density(GLOBAL const double *tables, int kind, op_pointer k, re
                 density, 0.0);
 }
 
-INLINE void op_space_charge(struct ray *rays, const struct bunch *bunch, op_pointer op) {
+INLINE void op_space_charge(struct ray *rays, const struct batch *batch, op_pointer op) {
   const op_pointer k = op + 2;
-  const double strength = k[SPACE_CHARGE_STRENGTH].number * bunch->q0 * bunch->q0;
+  const double strength = k[SPACE_CHARGE_STRENGTH].number * batch->q0 * batch->q0;
   real strengths[SXL_WAYS];
   drift(rays, op[1].number);
   EACH_WAY (w) {
-    const struct particle *p = &bunch->particles[w];
-    const real zeta = zeta_of(&rays[w], p, k + SPACE_CHARGE_SETTLING, bunch->frozen);
+    const struct particle *p = &batch->particles[w];
+    const real zeta = zeta_of(&rays[w], p, k + SPACE_CHARGE_SETTLING, batch->frozen);
     const real peak =
         strength * rays[w].response * p->inverse_gamma0_squared / (p->now[FIELD_P0C] * p->beta0);
-    strengths[w] = peak * line_density(bunch->tables, op->op.count, k, zeta);
+    strengths[w] = peak * line_density(batch->tables, op->op.count, k, zeta);
   }
   EACH_WAY (w) {
     gaussian_kick(&rays[w], strengths[w], k + SPACE_CHARGE_BEAM);

@@ -80,13 +80,13 @@ INLINE void restart(struct ray *r, struct particle *p, op_pointer operands, int 
   settle(r, p, operands, frozen);
   p->settled_u = r->u;
   p->settled_v = r->v;
-  r->detour = SPLAT(0.0);
+  r->excess_path = SPLAT(0.0);
 }
 
 /* The operands of SETTLE. Begins a slice. */
-OUTLINE void op_restart(struct bunch *bunch, op_pointer op) {
+OUTLINE void op_restart(struct batch *batch, op_pointer op) {
   EACH_WAY (w) {
-    restart(&bunch->rays[w], &bunch->particles[w], op + 1, bunch->frozen);
+    restart(&batch->rays[w], &batch->particles[w], op + 1, batch->frozen);
   }
 }
 
@@ -116,7 +116,7 @@ INLINE struct exposure expose_slice(const struct ray *r, real bx, real by, op_po
     across = FMA(along_x, along_x, along_y * along_y);
   }
   const struct exposure exposure = {FMA(twist, twist, across) * (r->response * r->response),
-                                    FMA(0.5, r->detour, k[RADIATION_LENGTH].number)};
+                                    FMA(0.5, r->excess_path, k[RADIATION_LENGTH].number)};
   return exposure;
 }
 
@@ -136,14 +136,14 @@ INLINE struct exposure expose_kick(const struct ray *r, real bx, real by, op_poi
   return exposure;
 }
 
-INLINE void expose(const struct bunch *bunch, op_pointer op, struct exposure *exposures) {
+INLINE void expose(const struct batch *batch, op_pointer op, struct exposure *exposures) {
   const op_pointer k = op + 3;
   const int in_slice = is_slice(k[RADIATION_FORM].number);
   const int has_gradient = k[RADIATION_VARIANCE].number != 0.0;
   struct ray rays[SXL_WAYS];
   EACH_WAY (w) {
-    const struct particle *p = &bunch->particles[w];
-    rays[w] = bunch->rays[w];
+    const struct particle *p = &batch->particles[w];
+    rays[w] = batch->rays[w];
     if (in_slice) {
       rays[w].x = 0.5 * (rays[w].x + p->now[FIELD_X]);
       rays[w].y = 0.5 * (rays[w].y + p->now[FIELD_Y]);
@@ -153,8 +153,8 @@ INLINE void expose(const struct bunch *bunch, op_pointer op, struct exposure *ex
     if (has_gradient) {
       /* The mean position on the cubic that has the slopes of both ends. */
       const double bulge = k[RADIATION_DEPTH].number * (1.0 / 12.0);
-      rays[w].x = FMA(bulge, p->settled_u - bunch->rays[w].u, rays[w].x);
-      rays[w].y = FMA(bulge, p->settled_v - bunch->rays[w].v, rays[w].y);
+      rays[w].x = FMA(bulge, p->settled_u - batch->rays[w].u, rays[w].x);
+      rays[w].y = FMA(bulge, p->settled_v - batch->rays[w].v, rays[w].y);
     }
   }
   struct complex_lanes field;
@@ -166,8 +166,8 @@ INLINE void expose(const struct bunch *bunch, op_pointer op, struct exposure *ex
       exposures[w] = expose_kick(&rays[w], field.im[w], field.re[w], k);
     }
     if (has_gradient) {
-      const real dx = bunch->rays[w].x - bunch->particles[w].now[FIELD_X];
-      const real dy = bunch->rays[w].y - bunch->particles[w].now[FIELD_Y];
+      const real dx = batch->rays[w].x - batch->particles[w].now[FIELD_X];
+      const real dy = batch->rays[w].y - batch->particles[w].now[FIELD_Y];
       const real variance = k[RADIATION_VARIANCE].number * (rays[w].response * rays[w].response);
       exposures[w].curvature_squared =
           FMA(variance, FMA(dx, dx, dy * dy), exposures[w].curvature_squared);
@@ -198,7 +198,7 @@ INLINE void keep_slopes(struct ray *r, struct particle *p) {
   p->now[FIELD_PY] = r->v * p->momentum;
   p->settled_u = r->u;
   p->settled_v = r->v;
-  r->detour = SPLAT(0.0);
+  r->excess_path = SPLAT(0.0);
 }
 
 /* Takes a fraction of the momentum, and restarts the ray. */
@@ -221,28 +221,28 @@ INLINE void recoil(struct ray *r, struct particle *p, real fraction, op_pointer 
 }
 
 /* The operands of SETTLE, and `count` of those above. In 4-D nothing radiates. */
-OUTLINE void op_mean_radiation(struct bunch *bunch, op_pointer op) {
+OUTLINE void op_mean_radiation(struct batch *batch, op_pointer op) {
   const op_pointer k = op + 3;
-  if (bunch->frozen) {
+  if (batch->frozen) {
     return;
   }
   struct exposure exposures[SXL_WAYS];
-  expose(bunch, op, exposures);
+  expose(batch, op, exposures);
   EACH_WAY (w) {
-    struct particle *p = &bunch->particles[w];
+    struct particle *p = &batch->particles[w];
     const real power =
-        source_of(p, bunch->mass0, bunch->q0, k[RADIATION_ENERGY_FACTOR].number).power;
-    const real path = exposures[w].path + path_in_wedges(&bunch->rays[w], p, k);
+        source_of(p, batch->mass0, batch->q0, k[RADIATION_ENERGY_FACTOR].number).power;
+    const real path = exposures[w].path + path_in_wedges(&batch->rays[w], p, k);
     real fraction = power * exposures[w].curvature_squared * path;
     if (k[RADIATION_FORM].number == FORM_LUMP) {
       /* dp / p = E dE / (p c)^2, with the true energy even at the speed of light. */
       const real p0c = p->now[FIELD_P0C];
-      const real energy = root(FMA(p0c, p0c, bunch->mass0 * bunch->mass0));
+      const real energy = root(FMA(p0c, p0c, batch->mass0 * batch->mass0));
       fraction = k[RADIATION_LENGTH].number * p->momentum / p0c * (energy / p0c);
     } else if (k[RADIATION_FORM].number == FORM_CONTINUOUS) {
-      bend_further(&bunch->rays[w], p, 0.5 * fraction, (1.0 / 6.0) * fraction, k);
+      bend_further(&batch->rays[w], p, 0.5 * fraction, (1.0 / 6.0) * fraction, k);
     }
-    recoil(&bunch->rays[w], p, fraction, op);
+    recoil(&batch->rays[w], p, fraction, op);
   }
 }
 
@@ -264,14 +264,14 @@ struct photons {
 
 /* Those of a Poisson process that should give `expected`. Each draw gives the wait for a photon,
  * its energy and its place, so a lane's sums owe nothing to the others. */
-OUTLINE struct photons emit_photons(const struct dice *dice, real expected, int64_t turn,
-                                    op_pointer k) {
+OUTLINE struct photons emit_photons(const struct random_key *random_key, real expected,
+                                    int64_t turn, op_pointer k) {
   const mask countable = LESS(expected, (double)MOST_PHOTONS);
   const real chance_of_none = sxl_exp(-expected);
   real product = CHOOSE(countable, 1.0, 0.0); /* Its logarithm is minus the time waited. */
   struct photons sums = {CHOOSE(countable, 0.0, (double)NAN), SPLAT(0.0), SPLAT(0.0)};
   for (int photon = 0; photon < DRAWS_PER_SLICE; ++photon) {
-    const struct block block = roll(*dice, turn, (int64_t)k[RADIATION_PLACE].number,
+    const struct block block = roll(*random_key, turn, (int64_t)k[RADIATION_PLACE].number,
                                     (int64_t)k[RADIATION_FIRST_DRAW].number + photon);
     product *= uniform(block.high & ~LOW_WORD);
     const mask emits = LESS(chance_of_none, product);
@@ -292,22 +292,23 @@ OUTLINE struct photons emit_photons(const struct dice *dice, real expected, int6
 
 /* As the mean loss, in a form of a slice. On average it is that loss, at that place; but the
  * photons scatter about it as they do along the slice, so one slice gives the right emittance. */
-OUTLINE void op_quantum_radiation(struct bunch *bunch, op_pointer op) {
+OUTLINE void op_quantum_radiation(struct batch *batch, op_pointer op) {
   const op_pointer k = op + 3;
-  if (bunch->frozen) {
+  if (batch->frozen) {
     return;
   }
   struct exposure exposures[SXL_WAYS];
-  expose(bunch, op, exposures);
+  expose(batch, op, exposures);
   for (int w = 0; w < SXL_WAYS; ++w) {
-    struct ray *r = &bunch->rays[w];
-    struct particle *p = &bunch->particles[w];
+    struct ray *r = &batch->rays[w];
+    struct particle *p = &batch->particles[w];
     const struct source source =
-        source_of(p, bunch->mass0, bunch->q0, k[RADIATION_ENERGY_FACTOR].number);
+        source_of(p, batch->mass0, batch->q0, k[RADIATION_ENERGY_FACTOR].number);
     const real curvature = root(exposures[w].curvature_squared);
     const real expected =
         source.power * curvature * exposures[w].path / (MEAN_PHOTON * source.critical);
-    const struct photons photons = emit_photons(&bunch->dice[w], expected, (int64_t)bunch->turn, k);
+    const struct photons photons =
+        emit_photons(&batch->random_key[w], expected, (int64_t)batch->turn, k);
     const real unit = source.critical * curvature;
     const real per_metre = source.power * exposures[w].curvature_squared;
     const real in_wedges = per_metre * path_in_wedges(r, p, k);
@@ -330,8 +331,9 @@ INLINE void map_noise(struct particle *p, const struct call *call) {
     kicks[i] = SPLAT(0.0);
   }
   for (int j = 0; j < N; j += 2) {
-    const struct pair normal = gaussian_pair(
-        roll(*call->dice, (int64_t)call->turn, (int64_t)k[0].number, (int64_t)k[1].number + j / 2));
+    const struct pair normal =
+        gaussian_pair(roll(*call->random_key, (int64_t)call->turn, (int64_t)k[0].number,
+                           (int64_t)k[1].number + j / 2));
     UNROLLED for (int i = 0; i < N; ++i) {
       const op_pointer row = k + (int)(2 + i * N + j);
       kicks[i] = FMA(row[0].number, normal.first, FMA(row[1].number, normal.second, kicks[i]));

@@ -15,8 +15,8 @@ INLINE real atan_over_argument(real t) {
 
 /* length, an arc, k0. The exact helix in a uniform vertical field, up to the plane of a frame that
  * has turned: a sector bend, a straight bend or a wedge. */
-INLINE void op_sector(struct ray *rays, real *verdicts, op_pointer op) {
-  (void)verdicts;
+INLINE void op_sector(struct ray *rays, real *loss_codes, op_pointer op) {
+  (void)loss_codes;
   EACH_WAY (w) {
     struct ray *r = &rays[w];
     const real planar = FMA(-r->v, r->v, 1.0);
@@ -28,7 +28,7 @@ INLINE void op_sector(struct ray *rays, real *verdicts, op_pointer op) {
     const real path = 2.0 * reach * atan_over_argument(bending * reach);
     r->x = FMA(reach, a.u + r->u, a.x);
     r->y = FMA(r->v, path, r->y);
-    r->detour = FMA(2.0, path - op[1].number, r->detour);
+    r->excess_path = FMA(2.0, path - op[1].number, r->excess_path);
   }
 }
 
@@ -52,23 +52,23 @@ INLINE real oscillate(real *position, real *slope, real focusing, real force, do
 }
 
 /* length, k0, k1, h. A combined-function magnet, with the Hamiltonian expanded to second order. */
-INLINE void op_matrix(struct ray *rays, real *verdicts, op_pointer op) {
-  (void)verdicts;
+INLINE void op_matrix(struct ray *rays, real *loss_codes, op_pointer op) {
+  (void)loss_codes;
   const double length = op[1].number;
   const double h = op[4].number;
   EACH_WAY (w) {
     struct ray *r = &rays[w];
     const real bending = op[2].number * r->response;
     const real gradient = op[3].number * r->response;
-    r->detour += oscillate(&r->x, &r->u, FMA(h, bending, gradient), h - bending, h, length) +
-                 oscillate(&r->y, &r->v, -gradient, SPLAT(0.0), 0.0, length);
+    r->excess_path += oscillate(&r->x, &r->u, FMA(h, bending, gradient), h - bending, h, length) +
+                      oscillate(&r->y, &r->v, -gradient, SPLAT(0.0), 0.0, length);
   }
 }
 
 /* length, ks / 2. The exact helix about a longitudinal field. The momenta stay canonical, which
  * accounts for the hard edges. */
-INLINE void op_solenoid(struct ray *rays, real *verdicts, op_pointer op) {
-  (void)verdicts;
+INLINE void op_solenoid(struct ray *rays, real *loss_codes, op_pointer op) {
+  (void)loss_codes;
   EACH_WAY (w) {
     struct ray *r = &rays[w];
     const real strength = op[2].number * r->response;
@@ -89,7 +89,7 @@ INLINE void op_solenoid(struct ray *rays, real *verdicts, op_pointer op) {
     r->y += dy;
     r->u = FMA(strength, dy, r->u);
     r->v = FMA(-strength, dx, r->v);
-    r->detour = FMA(2.0, excess, r->detour);
+    r->excess_path = FMA(2.0, excess, r->excess_path);
   }
 }
 

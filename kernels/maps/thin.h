@@ -13,7 +13,7 @@ INLINE void drift(struct ray *rays, double length) {
     struct ray *r = &rays[w];
     r->x = FMA(length, r->u, r->x);
     r->y = FMA(length, r->v, r->y);
-    r->detour = FMA(length, FMA(r->u, r->u, r->v * r->v), r->detour);
+    r->excess_path = FMA(length, FMA(r->u, r->u, r->v * r->v), r->excess_path);
   }
 }
 
@@ -50,8 +50,8 @@ INLINE void multipole_field(const struct ray *rays, op_pointer term, int terms, 
 }
 
 /* length */
-INLINE void op_drift(struct ray *rays, real *verdicts, op_pointer op) {
-  (void)verdicts;
+INLINE void op_drift(struct ray *rays, real *loss_codes, op_pointer op) {
+  (void)loss_codes;
   drift(rays, op[1].number);
 }
 
@@ -77,15 +77,15 @@ INLINE void op_curved_multipole(struct ray *rays, op_pointer op, int known) {
   EACH_WAY (w) {
     struct ray *r = &rays[w];
     r->u += FMA(-r->response, FMA(op[4].number, r->x, field.re[w]), op[2].number);
-    r->detour = FMA(op[3].number, r->x, r->detour);
+    r->excess_path = FMA(op[3].number, r->x, r->excess_path);
     r->v = FMA(r->response, field.im[w], r->v);
   }
 }
 
 /* The coefficients of 1, x, x^2 and y^2 in the horizontal kick, and of y and xy in the vertical
  * one: a normal field up to a sextupole, in a curved frame. */
-INLINE void op_curved_kick(struct ray *rays, real *verdicts, op_pointer op) {
-  (void)verdicts;
+INLINE void op_curved_kick(struct ray *rays, real *loss_codes, op_pointer op) {
+  (void)loss_codes;
   EACH_WAY (w) {
     struct ray *r = &rays[w];
     const real even = FMA(op[4].number * r->y, r->y, op[1].number);
@@ -95,8 +95,8 @@ INLINE void op_curved_kick(struct ray *rays, real *verdicts, op_pointer op) {
 }
 
 /* length, r21, r43 */
-INLINE void op_linear_edge(struct ray *rays, real *verdicts, op_pointer op) {
-  (void)verdicts;
+INLINE void op_linear_edge(struct ray *rays, real *loss_codes, op_pointer op) {
+  (void)loss_codes;
   drift(rays, op[1].number);
   EACH_WAY (w) {
     struct ray *r = &rays[w];
@@ -106,8 +106,8 @@ INLINE void op_linear_edge(struct ray *rays, real *verdicts, op_pointer op) {
 }
 
 /* length */
-INLINE void op_exact_drift(struct ray *rays, real *verdicts, op_pointer op) {
-  (void)verdicts;
+INLINE void op_exact_drift(struct ray *rays, real *loss_codes, op_pointer op) {
+  (void)loss_codes;
   EACH_WAY (w) {
     struct ray *r = &rays[w];
     const real transverse = FMA(r->u, r->u, r->v * r->v);
@@ -117,7 +117,7 @@ INLINE void op_exact_drift(struct ray *rays, real *verdicts, op_pointer op) {
     const real path = op[1].number + excess;
     r->x = FMA(path, r->u, r->x);
     r->y = FMA(path, r->v, r->y);
-    r->detour = FMA(2.0, excess, r->detour);
+    r->excess_path = FMA(2.0, excess, r->excess_path);
   }
 }
 

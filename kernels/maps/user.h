@@ -22,10 +22,10 @@ struct user_block {
 INLINE void run_user_source(int source, double *variables, op_pointer k, GLOBAL const double *table,
                             int table_count, struct parent particle);
 
-INLINE void run_user_code(const struct bunch *bunch, struct user_block *block, op_pointer k,
+INLINE void run_user_code(const struct batch *batch, struct user_block *block, op_pointer k,
                           int parameters) {
   (void)parameters;
-  GLOBAL const double *table = bunch->tables + (int64_t)k[USER_TABLE].number;
+  GLOBAL const double *table = batch->tables + (int64_t)k[USER_TABLE].number;
   EACH_WAY (w) {
     UNROLLED for (int lane = 0; lane < SXL_LANES; ++lane) {
       double variables[USER_VARIABLES];
@@ -33,7 +33,7 @@ INLINE void run_user_code(const struct bunch *bunch, struct user_block *block, o
         variables[i] = block->values[i][w].lane[lane];
       }
       run_user_source((int)k[USER_SOURCE].number, variables, k, table,
-                      (int)k[USER_TABLE_COUNT].number, user_particle(bunch, k, w, lane));
+                      (int)k[USER_TABLE_COUNT].number, user_particle(batch, k, w, lane));
       UNROLLED for (int i = 0; i < USER_VARIABLES; ++i) {
         block->values[i][w].lane[lane] = variables[i];
       }
@@ -41,10 +41,10 @@ INLINE void run_user_code(const struct bunch *bunch, struct user_block *block, o
   }
 }
 #elif defined(__OPENCL_VERSION__)
-#define run_user_code(bunch, block, k, parameters) /* The line has no such op. */
+#define run_user_code(batch, block, k, parameters) /* The line has no such op. */
 #else
 /* Hands over only the lanes that hold a sound particle, moving them to the front if need be. */
-INLINE void run_user_code(const struct bunch *bunch, struct user_block *block, op_pointer k,
+INLINE void run_user_code(const struct batch *batch, struct user_block *block, op_pointer k,
                           int parameters) {
   enum { SIZE = SXL_WAYS * SXL_LANES };
   union lanes sums[SXL_WAYS];
@@ -63,7 +63,7 @@ INLINE void run_user_code(const struct bunch *bunch, struct user_block *block, o
     sound[count] = i;
     count += isfinite(sums[i / SXL_LANES].lane[i % SXL_LANES]) != 0;
   }
-  const struct user_context context = {bunch, k, has_gaps ? sound : NULL};
+  const struct user_context context = {batch, k, has_gaps ? sound : NULL};
   struct sxl_user_call call;
   call.count = count;
   call.random = random_for_function;
@@ -76,12 +76,12 @@ INLINE void run_user_code(const struct bunch *bunch, struct user_block *block, o
     }
   }
 
-  const struct sxl_user_function *code = &bunch->functions[(int64_t)k[USER_FUNCTION].number];
-  const double constants[] = {bunch->mass0, bunch->q0, bunch->turn};
+  const struct sxl_user_function *code = &batch->functions[(int64_t)k[USER_FUNCTION].number];
+  const double constants[] = {batch->mass0, batch->q0, batch->turn};
   if (count > 0) {
     code->function(code->user, count, call.variables, constants, parameters,
                    &k[USER_PARAMETERS].number, (int64_t)k[USER_TABLE_COUNT].number,
-                   bunch->tables + (int64_t)k[USER_TABLE].number);
+                   batch->tables + (int64_t)k[USER_TABLE].number);
   }
   for (int v = 0; has_gaps && v < USER_VARIABLES; ++v) {
     for (int i = 0; i < count; ++i) {
@@ -102,23 +102,23 @@ INLINE void fill_constants(struct user_block *block, int w, const struct particl
 
 /* A state from 0 down to 1 - CAUSE_EMITTING is a loss with that cause; lower ones count as the
  * last. */
-INLINE void pass_verdict(real *verdict, real state, double first_verdict) {
+INLINE void mark_outside(real *loss_code, real state, double first_loss_code) {
   const mask lost = opposite(LESS(0.0, state));
   if (ANY_LANE(lost)) {
     const real cause =
         CHOOSE(LESS(1.0 - CAUSE_EMITTING, state), nearest(-state), CAUSE_EMITTING - 1.0);
-    *verdict =
-        CHOOSE(lost & LESS(first_verdict + cause, *verdict), first_verdict + cause, *verdict);
+    *loss_code = CHOOSE(lost & LESS(first_loss_code + cause, *loss_code), first_loss_code + cause,
+                        *loss_code);
   }
 }
 
 /* length, and the operands of stream.h with `count` parameters. Code that has no use for zeta and
  * leaves the energy alone needs no settling, and costs little more than a built-in kick. */
-INLINE void apply_user_kick(struct ray *rays, struct bunch *bunch, op_pointer op) {
+INLINE void apply_user_kick(struct ray *rays, struct batch *batch, op_pointer op) {
   struct user_block block;
   drift(rays, op[1].number);
   EACH_WAY (w) {
-    const struct particle *p = &bunch->particles[w];
+    const struct particle *p = &batch->particles[w];
     block.values[FIELD_X][w].all = rays[w].x;
     block.values[FIELD_PX][w].all = rays[w].u * p->momentum;
     block.values[FIELD_Y][w].all = rays[w].y;
@@ -127,50 +127,51 @@ INLINE void apply_user_kick(struct ray *rays, struct bunch *bunch, op_pointer op
     block.values[FIELD_DELTA][w].all = p->now[FIELD_DELTA];
     fill_constants(&block, w, p);
   }
-  run_user_code(bunch, &block, op + 2, op->op.count);
+  run_user_code(batch, &block, op + 2, op->op.count);
   EACH_WAY (w) {
-    const struct particle *p = &bunch->particles[w];
+    const struct particle *p = &batch->particles[w];
     struct ray *r = &rays[w];
     r->x = block.values[FIELD_X][w].all;
     r->y = block.values[FIELD_Y][w].all;
     r->u = FMA(block.values[FIELD_PX][w].all - r->u * p->momentum, p->inverse_momentum, r->u);
     r->v = FMA(block.values[FIELD_PY][w].all - r->v * p->momentum, p->inverse_momentum, r->v);
-    pass_verdict(&bunch->verdicts[w], block.values[USER_STATE][w].all, op[2 + USER_VERDICT].number);
+    mark_outside(&batch->loss_codes[w], block.values[USER_STATE][w].all,
+                 op[2 + USER_LOSS_CODE].number);
   }
 }
 
-OUTLINE void op_user_kick(struct bunch *bunch, op_pointer op) {
-  apply_user_kick(bunch->rays, bunch, op);
+OUTLINE void op_user_kick(struct batch *batch, op_pointer op) {
+  apply_user_kick(batch->rays, batch, op);
 }
 
 /* The two operands of SETTLE, and `count` of those of stream.h. */
-OUTLINE void op_user_map(struct bunch *bunch, op_pointer op) {
+OUTLINE void op_user_map(struct batch *batch, op_pointer op) {
   struct user_block block;
   EACH_WAY (w) {
-    struct particle *p = &bunch->particles[w];
-    settle(&bunch->rays[w], p, op + 1, bunch->frozen);
+    struct particle *p = &batch->particles[w];
+    settle(&batch->rays[w], p, op + 1, batch->frozen);
     UNROLLED for (int field = 0; field < SXL_PHASE_SPACE; ++field) {
       block.values[field][w].all = p->now[field];
     }
     block.values[FIELD_X][w].all += 0.0 * (p->now[FIELD_ZETA] + p->momentum); /* Spreads a NaN. */
     fill_constants(&block, w, p);
   }
-  run_user_code(bunch, &block, op + 3, op->op.count - USER_PARAMETERS);
+  run_user_code(batch, &block, op + 3, op->op.count - USER_PARAMETERS);
   EACH_WAY (w) {
-    struct particle *p = &bunch->particles[w];
-    const int changed = bunch->frozen ? FIELD_ZETA : SXL_PHASE_SPACE;
+    struct particle *p = &batch->particles[w];
+    const int changed = batch->frozen ? FIELD_ZETA : SXL_PHASE_SPACE;
     for (int field = 0; field < changed; ++field) {
       p->now[field] = block.values[field][w].all;
     }
     derive_energy(p);
-    resume(&bunch->rays[w], p);
+    resume(&batch->rays[w], p);
     /* One that emits is parked first, whatever else becomes of it. */
-    const double first_verdict = op[3 + USER_VERDICT].number;
-    const mask parked =
-        LESS(bunch->emitting ? (double)INFINITY : 0.0, block.values[USER_EMITTED][w].all);
-    condemn(&bunch->verdicts[w], parked, first_verdict + CAUSE_EMITTING);
-    pass_verdict(&bunch->verdicts[w], CHOOSE(parked, 1.0, block.values[USER_STATE][w].all),
-                 first_verdict);
+    const double first_loss_code = op[3 + USER_LOSS_CODE].number;
+    const mask suspended =
+        LESS(batch->emitting ? (double)INFINITY : 0.0, block.values[USER_EMITTED][w].all);
+    mark_lost(&batch->loss_codes[w], suspended, first_loss_code + CAUSE_EMITTING);
+    mark_outside(&batch->loss_codes[w], CHOOSE(suspended, 1.0, block.values[USER_STATE][w].all),
+                 first_loss_code);
   }
 }
 

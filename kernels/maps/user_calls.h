@@ -4,13 +4,13 @@
 
 #include "kernels/state/secondaries.h"
 
-INLINE struct parent user_particle(const struct bunch *bunch, op_pointer k, int way, int lane) {
-  const struct parent parent = {bunch, way, lane, place_of_verdict(k[USER_VERDICT].number)};
+INLINE struct parent user_particle(const struct batch *batch, op_pointer k, int way, int lane) {
+  const struct parent parent = {batch, way, lane, place_of_loss_code(k[USER_LOSS_CODE].number)};
   return parent;
 }
 
 OUTLINE double user_random(struct parent parent, int64_t draw) {
-  const struct block block = roll(parent.bunch->dice[parent.way], (int64_t)parent.bunch->turn,
+  const struct block block = roll(parent.batch->random_key[parent.way], (int64_t)parent.batch->turn,
                                   parent.place, draw & (int64_t)LOW_WORD);
   return lane_of(uniform(block.low), parent.lane);
 }
@@ -18,16 +18,16 @@ OUTLINE double user_random(struct parent parent, int64_t draw) {
 /* Returns how many the particle has emitted here, with this one. */
 OUTLINE double user_emit(struct parent parent, op_pointer k, double emitted,
                          struct secondary child) {
-  const struct bunch *bunch = parent.bunch;
-  if (bunch->roster->index[parent.way][parent.lane] == SXL_NONE) {
+  const struct batch *batch = parent.batch;
+  if (batch->lane_map->index[parent.way][parent.lane] == SXL_NONE) {
     return emitted;
   }
   if (emitted >= k[USER_SECONDARIES].number) {
-    bunch->memory->counts[COUNT_EXCESS] = (int32_t)parent.place + 1;
+    batch->memory->counts[COUNT_EXCESS] = (int32_t)parent.place + 1;
     return emitted;
   }
-  if (bunch->emitting) {
-    bear(parent, (int64_t)emitted, &child);
+  if (batch->emitting) {
+    emit_secondary(parent, (int64_t)emitted, &child);
   }
   return emitted + 1.0;
 }
@@ -40,15 +40,15 @@ INLINE struct secondary user_secondary(double x, double y, double zeta, double p
 
 #ifndef __OPENCL_VERSION__
 struct user_context {
-  const struct bunch *bunch;
+  const struct batch *batch;
   op_pointer k;
   const int *seats; /* way * SXL_LANES + lane of each particle handed over; NULL if all were. */
 };
 
 INLINE struct parent particle_of_call(const struct sxl_user_call *call, int64_t index) {
   const struct user_context *context = call->context;
-  const int seat = context->seats != NULL ? context->seats[index] : (int)index;
-  return user_particle(context->bunch, context->k, seat / SXL_LANES, seat % SXL_LANES);
+  const int thread = context->seats != NULL ? context->seats[index] : (int)index;
+  return user_particle(context->batch, context->k, thread / SXL_LANES, thread % SXL_LANES);
 }
 
 OUTLINE double random_for_function(const struct sxl_user_call *call, int64_t index, int64_t draw) {

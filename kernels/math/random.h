@@ -37,15 +37,15 @@ INLINE struct block philox(struct block counter, real_bits key) {
 
 /* A particle's own stream of numbers. A seed, a lineage, a turn and a place are more bits than
  * Philox takes at once, so the first two are enciphered beforehand. */
-struct dice {
+struct random_key {
   real_bits key, offset;
 };
 
-INLINE struct dice dice_of(int64_t seed, real_bits particle_id, real_bits lineage) {
+INLINE struct random_key random_key_of(int64_t seed, real_bits particle_id, real_bits lineage) {
   const struct block identity = {particle_id, lineage};
   const struct block secret = philox(identity, spread_bits(seed));
-  const struct dice dice = {secret.low, secret.high};
-  return dice;
+  const struct random_key random_key = {secret.low, secret.high};
+  return random_key;
 }
 
 /* Places that no element has, for the numbers that are drawn outside the line. */
@@ -53,10 +53,10 @@ enum { PLACE_OF_PRIMARIES = -1, PLACE_OF_SIGNALS = -2 };
 
 /* An element that needs more than one block on a turn numbers its draws, from 0 to 2^32 - 1. The
  * numbers must not depend on whether the step is fused, nor on the other lanes. */
-INLINE struct block roll(struct dice dice, int64_t turn, int64_t place, int64_t draw) {
-  const struct block counter = {dice.offset ^ (uint64_t)turn,
+INLINE struct block roll(struct random_key random_key, int64_t turn, int64_t place, int64_t draw) {
+  const struct block counter = {random_key.offset ^ (uint64_t)turn,
                                 spread_bits((int64_t)((uint64_t)place << 32 | (uint64_t)draw))};
-  return philox(counter, dice.key);
+  return philox(counter, random_key.key);
 }
 
 /* In (0, 1), from the highest 52 bits: the middle of one of 2^52 equal bins. */

@@ -10,9 +10,9 @@
 #include "kernels/math/random.h"
 
 struct ray {
-  real x, u, y, v; /* u = px / (1 + delta), v = py / (1 + delta) */
-  real detour;     /* Twice the path length in excess of the reference's, since last settled. */
-  real response;   /* chi / (1 + delta) */
+  real x, u, y, v;  /* u = px / (1 + delta), v = py / (1 + delta) */
+  real excess_path; /* Twice the path length in excess of the reference's, since last settled. */
+  real response;    /* chi / (1 + delta) */
 };
 
 struct particle {
@@ -29,20 +29,20 @@ struct particle {
 };
 
 struct memory;
-struct roster;
+struct lane_map;
 
 /* All that one thread tracks. A verdict is infinite for a live particle that has passed every
  * test. In an idle lane it is NaN, as is the ray, so that no test can fail there. */
-struct bunch {
+struct batch {
   struct ray rays[SXL_WAYS];
-  real verdicts[SXL_WAYS];
+  real loss_codes[SXL_WAYS];
   struct particle particles[SXL_WAYS];
   double mass0, q0, turn;
   int frozen, coasting, emitting, speed_of_light;
   GLOBAL const double *tables;
-  struct dice dice[SXL_WAYS];
+  struct random_key random_key[SXL_WAYS];
   const struct memory *memory;
-  const struct roster *roster;
+  const struct lane_map *lane_map;
 #ifndef __OPENCL_VERSION__
   const struct sxl_user_function *functions;
 #endif
@@ -62,9 +62,9 @@ INLINE double canonical(double value) {
   return value == value ? value : quiet.number;
 }
 
-INLINE void condemn(real *verdict, mask failed, double new_verdict) {
+INLINE void mark_lost(real *loss_code, mask failed, double new_loss_code) {
   if (ANY_LANE(failed)) {
-    *verdict = CHOOSE(failed & LESS(new_verdict, *verdict), new_verdict, *verdict);
+    *loss_code = CHOOSE(failed & LESS(new_loss_code, *loss_code), new_loss_code, *loss_code);
   }
 }
 
@@ -89,14 +89,14 @@ INLINE void derive_reference(struct particle *p, double mass0) {
 }
 
 /* The mass that sets the reference's speed. */
-INLINE double kinematic_mass(const struct bunch *bunch) {
-  return bunch->speed_of_light ? 0.0 : bunch->mass0;
+INLINE double kinematic_mass(const struct batch *batch) {
+  return batch->speed_of_light ? 0.0 : batch->mass0;
 }
 
 /* The energy, in eV, that a kick of ptau is measured in. */
-INLINE real energy_unit(const struct particle *p, const struct bunch *bunch) {
+INLINE real energy_unit(const struct particle *p, const struct batch *batch) {
   const real p0c = p->now[FIELD_P0C];
-  return bunch->speed_of_light ? root(FMA(p0c, p0c, bunch->mass0 * bunch->mass0)) : p0c;
+  return batch->speed_of_light ? root(FMA(p0c, p0c, batch->mass0 * batch->mass0)) : p0c;
 }
 
 INLINE real ptau_of(const struct particle *p) {
@@ -118,7 +118,7 @@ INLINE void resume(struct ray *ray, struct particle *p) {
   ray->y = p->now[FIELD_Y];
   ray->u = p->settled_u = p->now[FIELD_PX] / p->momentum;
   ray->v = p->settled_v = p->now[FIELD_PY] / p->momentum;
-  ray->detour = SPLAT(0.0);
+  ray->excess_path = SPLAT(0.0);
   ray->response = p->chi / p->momentum;
 }
 
@@ -129,7 +129,7 @@ INLINE real zeta_of(const struct ray *ray, const struct particle *p, op_pointer 
   if (frozen) {
     return p->now[FIELD_ZETA];
   }
-  const real shift = FMA(-0.5 * p->slowness, ray->detour, operands[1].number);
+  const real shift = FMA(-0.5 * p->slowness, ray->excess_path, operands[1].number);
   return p->now[FIELD_ZETA] + FMA(operands[0].number, p->slip, shift);
 }
 
@@ -144,9 +144,9 @@ INLINE void settle(const struct ray *ray, struct particle *p, op_pointer operand
 }
 
 /* length, shift of zeta. Ends every step. */
-OUTLINE void op_settle(struct bunch *bunch, op_pointer op) {
+OUTLINE void op_settle(struct batch *batch, op_pointer op) {
   EACH_WAY (w) {
-    settle(&bunch->rays[w], &bunch->particles[w], op + 1, bunch->frozen);
+    settle(&batch->rays[w], &batch->particles[w], op + 1, batch->frozen);
   }
 }
 
@@ -156,10 +156,10 @@ struct call {
   int count;
   double mass0, q0, turn;
   int coasting;
-  real *verdict;
-  const struct dice *dice;
+  real *loss_code;
+  const struct random_key *random_key;
   GLOBAL const double *tables;
-  const struct bunch *bunch;
+  const struct batch *batch;
   int way;
 };
 

@@ -6,16 +6,16 @@
 #include "kernels/interface/launch.h"
 
 /* The row of the record that `turn` is written to, or SXL_NONE. */
-INLINE int64_t sample_row(const struct sxl_probe *probe, int64_t turn) {
-  const int64_t elapsed = turn - probe->start;
-  if (elapsed < 0 || probe->rows == 0 || elapsed % probe->period >= probe->window) {
+INLINE int64_t sample_row(const struct sxl_sampler *sampler, int64_t turn) {
+  const int64_t elapsed = turn - sampler->start;
+  if (elapsed < 0 || sampler->rows == 0 || elapsed % sampler->period >= sampler->window) {
     return SXL_NONE;
   }
-  const int64_t sample = elapsed / probe->period * probe->window + elapsed % probe->period;
-  if (probe->rolling) {
-    return sample % probe->rows;
+  const int64_t sample = elapsed / sampler->period * sampler->window + elapsed % sampler->period;
+  if (sampler->rolling) {
+    return sample % sampler->rows;
   }
-  return sample < probe->rows ? sample : SXL_NONE;
+  return sample < sampler->rows ? sample : SXL_NONE;
 }
 
 INLINE int is_in_subset(int64_t id, int64_t first_id, int64_t id_count) {

@@ -18,7 +18,7 @@ struct secondary {
 
 /* One lane of one way, at one place. */
 struct parent {
-  const struct bunch *bunch;
+  const struct batch *batch;
   int way, lane;
   int64_t place;
 };
@@ -29,14 +29,14 @@ INLINE int64_t lane_of_bits(real_bits bits, int lane) {
   return lanes.lane[lane];
 }
 
-INLINE int64_t place_of_verdict(double verdict) {
-  return (int64_t)verdict / SXL_CAUSES;
+INLINE int64_t place_of_loss_code(double loss_code) {
+  return (int64_t)loss_code / SXL_CAUSES;
 }
 
 /* Ends the tracks of `parents` for a cause, or parks them until the launch that emits. */
-INLINE void finish_or_park(const struct bunch *bunch, real *verdict, mask parents,
-                           double first_verdict, int cause) {
-  condemn(verdict, parents, first_verdict + (bunch->emitting ? cause : CAUSE_EMITTING));
+INLINE void finish_or_suspend(const struct batch *batch, real *loss_code, mask parents,
+                              double first_loss_code, int cause) {
+  mark_lost(loss_code, parents, first_loss_code + (batch->emitting ? cause : CAUSE_EMITTING));
 }
 
 INLINE int64_t state_at_birth(const struct secondary *child) {
@@ -52,23 +52,23 @@ INLINE int64_t state_at_birth(const struct secondary *child) {
 
 /* The `ordinal` tells apart the secondaries of one passage. A child's id and lineage encipher its
  * parent's, with the turn, the place and the ordinal as keys. */
-OUTLINE void bear(struct parent parent, int64_t ordinal, const struct secondary *child) {
-  const struct memory *memory = parent.bunch->memory;
-  const int32_t index = parent.bunch->roster->index[parent.way][parent.lane];
-  const int64_t turn = (int64_t)parent.bunch->turn;
+OUTLINE void emit_secondary(struct parent parent, int64_t ordinal, const struct secondary *child) {
+  const struct memory *memory = parent.batch->memory;
+  const int32_t index = parent.batch->lane_map->index[parent.way][parent.lane];
+  const int64_t turn = (int64_t)parent.batch->turn;
   struct block identity = {spread_bits(memory->particle_id[index]),
                            spread_bits(memory->lineage[index])};
   identity = philox(philox(identity, spread_bits(turn)), spread_bits(parent.place << 32 | ordinal));
 
   const int64_t state = state_at_birth(child);
   GLOBAL union sxl_word *track = state > 0 ? memory->queue : memory->finished;
-  track +=
-      (int64_t)SXL_FIELDS * take_ticket(&memory->counts[state > 0 ? COUNT_QUEUED : COUNT_FINISHED]);
+  track += (int64_t)SXL_FIELDS *
+           fetch_and_increment(&memory->counts[state > 0 ? COUNT_QUEUED : COUNT_FINISHED]);
   for (int field = 0; field < SXL_PHASE_SPACE; ++field) {
     track[field].number = canonical(child->coordinates[field]);
   }
   track[FIELD_P0C].number =
-      lane_of(parent.bunch->particles[parent.way].now[FIELD_P0C], parent.lane);
+      lane_of(parent.batch->particles[parent.way].now[FIELD_P0C], parent.lane);
   track[FIELD_MASS_RATIO].number = canonical(child->mass_ratio);
   track[FIELD_CHARGE_RATIO].number = canonical(child->charge_ratio);
   track[FIELD_WEIGHT].number = memory->reals[FIELD_WEIGHT][index];

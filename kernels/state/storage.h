@@ -12,11 +12,11 @@ struct memory {
   GLOBAL const struct sxl_group *groups;
   GLOBAL const union sxl_word *stream;
   GLOBAL const struct sxl_step *steps;
-  GLOBAL const struct sxl_probe *probes;
+  GLOBAL const struct sxl_sampler *samplers;
   GLOBAL double *records, *trace;
   GLOBAL struct sxl_loss *losses;
   GLOBAL int32_t *counts;
-  GLOBAL const double *tables, *frames;
+  GLOBAL const double *tables, *turn_values;
   GLOBAL union sxl_word *queue, *finished;
 #ifndef __OPENCL_VERSION__
   const struct sxl_user_function *functions;
@@ -24,21 +24,21 @@ struct memory {
 };
 
 /* The particle in each lane, or SXL_NONE in an idle one. */
-struct roster {
+struct lane_map {
   int32_t index[SXL_WAYS][SXL_LANES];
   int alive;
 };
 
 /* Fills the bunch from the entries first + way * stride + lane of the index list, up to `end`. A
  * replay starts with the provisional verdict, which stands unless an earlier test fails. */
-OUTLINE void load_bunch(struct bunch *bunch, struct roster *roster, const struct memory *memory,
+OUTLINE void load_batch(struct batch *batch, struct lane_map *lane_map, const struct memory *memory,
                         int64_t first, int64_t stride, int64_t end,
                         const struct sxl_settings *settings) {
   const int replay = settings->replay;
-  roster->alive = 0;
+  lane_map->alive = 0;
   for (int w = 0; w < SXL_WAYS; ++w) {
     union lanes fields[FIELD_WEIGHT];
-    union lanes verdict;
+    union lanes loss_code;
     union bit_lanes id;
     union bit_lanes lineage;
     for (int lane = 0; lane < SXL_LANES; ++lane) {
@@ -47,34 +47,34 @@ OUTLINE void load_bunch(struct bunch *bunch, struct roster *roster, const struct
       if (index != SXL_NONE && !replay && memory->state[index] <= 0) {
         index = SXL_NONE;
       }
-      roster->index[w][lane] = index;
+      lane_map->index[w][lane] = index;
       id.lane[lane] = index == SXL_NONE ? 0 : memory->particle_id[index];
       lineage.lane[lane] = index == SXL_NONE ? 0 : memory->lineage[index];
-      verdict.lane[lane] = index == SXL_NONE ? (double)NAN : (double)INFINITY;
+      loss_code.lane[lane] = index == SXL_NONE ? (double)NAN : (double)INFINITY;
       if (index != SXL_NONE && replay && !settings->emitting) {
-        verdict.lane[lane] =
+        loss_code.lane[lane] =
             (double)(memory->at_element[index] * SXL_CAUSES - memory->state[index]);
       }
-      roster->alive += index != SXL_NONE;
+      lane_map->alive += index != SXL_NONE;
     }
     /* One field at a time: they are all aligned to pages, so they compete for one set of a cache.
      */
     for (int field = 0; field < FIELD_WEIGHT; ++field) {
       for (int lane = 0; lane < SXL_LANES; ++lane) {
-        const int32_t index = roster->index[w][lane];
+        const int32_t index = lane_map->index[w][lane];
         fields[field].lane[lane] = index == SXL_NONE ? (double)NAN : memory->reals[field][index];
       }
     }
-    struct particle *p = &bunch->particles[w];
+    struct particle *p = &batch->particles[w];
     for (int field = 0; field < SXL_COORDINATES; ++field) {
       p->now[field] = fields[field].all;
     }
     p->mass_ratio = fields[FIELD_MASS_RATIO].all;
     p->charge_ratio = fields[FIELD_CHARGE_RATIO].all;
     p->chi = p->charge_ratio / p->mass_ratio;
-    derive_reference(p, kinematic_mass(bunch));
-    bunch->verdicts[w] = verdict.all;
-    bunch->dice[w] = dice_of(settings->seed, id.all, lineage.all);
+    derive_reference(p, kinematic_mass(batch));
+    batch->loss_codes[w] = loss_code.all;
+    batch->random_key[w] = random_key_of(settings->seed, id.all, lineage.all);
   }
 }
 
@@ -89,14 +89,14 @@ INLINE void store_lane(const struct memory *memory, int32_t index, const real *c
   memory->at_element[index] = element;
 }
 
-OUTLINE void store_survivors(const struct bunch *bunch, const struct roster *roster,
+OUTLINE void store_survivors(const struct batch *batch, const struct lane_map *lane_map,
                              const struct memory *memory, int64_t turn, int64_t element) {
   for (int w = 0; w < SXL_WAYS; ++w) {
-    const int32_t *indices = roster->index[w];
+    const int32_t *indices = lane_map->index[w];
     /* One field at a time, as they were loaded. */
     for (int field = 0; field < SXL_COORDINATES; ++field) {
       union lanes value;
-      value.all = bunch->particles[w].now[field];
+      value.all = batch->particles[w].now[field];
       for (int lane = 0; lane < SXL_LANES; ++lane) {
         if (indices[lane] != SXL_NONE) {
           memory->reals[field][indices[lane]] = canonical(value.lane[lane]);
@@ -107,7 +107,7 @@ OUTLINE void store_survivors(const struct bunch *bunch, const struct roster *ros
       if (indices[lane] != SXL_NONE) {
         memory->at_turn[indices[lane]] = turn;
         memory->at_element[indices[lane]] = element;
-        if (bunch->emitting) {
+        if (batch->emitting) {
           memory->state[indices[lane]] = 1;
         }
       }
@@ -117,68 +117,69 @@ OUTLINE void store_survivors(const struct bunch *bunch, const struct roster *ros
 
 /* Stores and logs the particles of one way whose verdicts lie below `due`, and idles their lanes.
  * `unsound` is NaN where a coordinate is not finite. `replay_from` is as in struct sxl_loss. */
-OUTLINE void store_losses(struct bunch *bunch, struct roster *roster, const struct memory *memory,
-                          int w, real unsound, double due, int64_t turn, int32_t replay_from,
-                          int log) {
-  struct particle *p = &bunch->particles[w];
-  union lanes verdicts;
+OUTLINE void store_losses(struct batch *batch, struct lane_map *lane_map,
+                          const struct memory *memory, int w, real unsound, double due,
+                          int64_t turn, int32_t replay_from, int log) {
+  struct particle *p = &batch->particles[w];
+  union lanes loss_codes;
   union lanes soundness;
-  verdicts.all = bunch->verdicts[w];
+  loss_codes.all = batch->loss_codes[w];
   soundness.all = unsound;
   for (int lane = 0; lane < SXL_LANES; ++lane) {
-    if (!(verdicts.lane[lane] < due)) {
+    if (!(loss_codes.lane[lane] < due)) {
       continue;
     }
-    const int32_t index = roster->index[w][lane];
-    const int64_t verdict = (int64_t)verdicts.lane[lane];
+    const int32_t index = lane_map->index[w][lane];
+    const int64_t loss_code = (int64_t)loss_codes.lane[lane];
     /* An emitter's segment is the element alone, so one that is parked needs no replay. */
-    const int parked = verdict % SXL_CAUSES == CAUSE_EMITTING;
-    const int final = replay_from == SXL_NONE && !parked;
+    const int suspended = loss_code % SXL_CAUSES == CAUSE_EMITTING;
+    const int final = replay_from == SXL_NONE && !suspended;
     const int sound = soundness.lane[lane] == 0.0;
     store_lane(memory, index, final && sound ? p->now : p->origin, lane, turn,
-               verdict / SXL_CAUSES);
-    memory->state[index] = final && !sound ? -CAUSE_UNPHYSICAL : -(verdict % SXL_CAUSES);
+               loss_code / SXL_CAUSES);
+    memory->state[index] = final && !sound ? -CAUSE_UNPHYSICAL : -(loss_code % SXL_CAUSES);
     if (log) {
-      GLOBAL struct sxl_loss *entry = &memory->losses[take_ticket(&memory->counts[COUNT_LOSSES])];
+      GLOBAL struct sxl_loss *entry =
+          &memory->losses[fetch_and_increment(&memory->counts[COUNT_LOSSES])];
       entry->turn = turn;
-      entry->replay_from = parked ? SXL_NONE : replay_from;
+      entry->replay_from = suspended ? SXL_NONE : replay_from;
       entry->index = index;
     }
-    roster->index[w][lane] = SXL_NONE;
-    --roster->alive;
+    lane_map->index[w][lane] = SXL_NONE;
+    --lane_map->alive;
   }
-  const mask lost = LESS(verdicts.all, due);
-  bunch->verdicts[w] = CHOOSE(lost, (double)NAN, verdicts.all);
+  const mask lost = LESS(loss_codes.all, due);
+  batch->loss_codes[w] = CHOOSE(lost, (double)NAN, loss_codes.all);
   for (int field = 0; field < SXL_PHASE_SPACE; ++field) {
     p->now[field] = CHOOSE(lost, (double)NAN, p->now[field]);
   }
 }
 
 /* Writes the live particles to one row of a probe's record. */
-OUTLINE void store_sample(const struct bunch *bunch, const struct roster *roster,
+OUTLINE void store_sample(const struct batch *batch, const struct lane_map *lane_map,
                           const struct memory *memory, GLOBAL double *records,
-                          const struct sxl_probe *probe, int64_t row) {
-  const int64_t plane = probe->rows * probe->columns;
+                          const struct sxl_sampler *sampler, int64_t row) {
+  const int64_t plane = sampler->rows * sampler->columns;
   for (int w = 0; w < SXL_WAYS; ++w) {
     for (int lane = 0; lane < SXL_LANES; ++lane) {
-      int64_t column = roster->index[w][lane];
+      int64_t column = lane_map->index[w][lane];
       if (column == SXL_NONE) {
         continue;
       }
-      if (probe->first_id != SXL_NONE) {
+      if (sampler->first_id != SXL_NONE) {
         const int64_t id = memory->particle_id[column];
-        if (!is_in_subset(id, probe->first_id, probe->columns)) {
+        if (!is_in_subset(id, sampler->first_id, sampler->columns)) {
           continue;
         }
-        column = id - probe->first_id;
+        column = id - sampler->first_id;
       }
-      GLOBAL double *sample = records + probe->offset + row * probe->columns + column;
+      GLOBAL double *sample = records + sampler->offset + row * sampler->columns + column;
       for (int field = 0; field < SXL_COORDINATES; ++field) {
         union lanes value;
-        value.all = bunch->particles[w].now[field];
+        value.all = batch->particles[w].now[field];
         sample[field * plane] = canonical(value.lane[lane]);
       }
-      sample[SXL_COORDINATES * plane] = bunch->turn;
+      sample[SXL_COORDINATES * plane] = batch->turn;
     }
   }
 }

@@ -39,8 +39,8 @@
     (call); \
     continue;
 #define COUNTED_CASE(kind, map) LOOP_CASE(kind, map(rays, op, 0))
-#define LIGHT_CASE(kind, map) LOOP_CASE(kind, map(rays, bunch->verdicts, op))
-#define BEAM_CASE(kind, map) LOOP_CASE(kind, map(rays, bunch, op))
+#define LIGHT_CASE(kind, map) LOOP_CASE(kind, map(rays, batch->loss_codes, op))
+#define BEAM_CASE(kind, map) LOOP_CASE(kind, map(rays, batch, op))
 
 /* Rays are copied so that the compiler keeps them in registers. */
 INLINE void copy_rays(struct ray *to, const struct ray *from) {
@@ -61,63 +61,63 @@ INLINE void copy_rays(struct ray *to, const struct ray *from) {
 #define CALLED_OPS(X) SXL_CANONICAL_OPS(X) SXL_THICK_OPS(X) SXL_BEAM_OPS(X)
 
 #define DEFINE_THICK(kind, map) \
-  OUTLINE void call_##map(struct bunch *bunch, op_pointer op) { \
+  OUTLINE void call_##map(struct batch *batch, op_pointer op) { \
     struct ray rays[SXL_WAYS]; \
-    copy_rays(rays, bunch->rays); \
-    map(rays, bunch->verdicts, op); \
-    copy_rays(bunch->rays, rays); \
+    copy_rays(rays, batch->rays); \
+    map(rays, batch->loss_codes, op); \
+    copy_rays(batch->rays, rays); \
   }
 SXL_THICK_OPS(DEFINE_THICK)
 
 #define DEFINE_BEAM(kind, map) \
-  OUTLINE void call_##map(struct bunch *bunch, op_pointer op) { \
-    map(bunch->rays, bunch, op); \
+  OUTLINE void call_##map(struct batch *batch, op_pointer op) { \
+    map(batch->rays, batch, op); \
   }
 SXL_BEAM_OPS(DEFINE_BEAM)
 #endif
 
 /* In 4-D, whatever a map does to zeta and delta is undone. */
 #define DEFINE_CANONICAL(kind, map) \
-  OUTLINE void call_##map(struct bunch *bunch, op_pointer op) { \
+  OUTLINE void call_##map(struct batch *batch, op_pointer op) { \
     for (int w = 0; w < SXL_WAYS; ++w) { \
-      struct particle *p = &bunch->particles[w]; \
+      struct particle *p = &batch->particles[w]; \
       const struct call call = {op + 3, \
                                 op->op.count, \
-                                bunch->mass0, \
-                                bunch->q0, \
-                                bunch->turn, \
-                                bunch->coasting, \
-                                &bunch->verdicts[w], \
-                                &bunch->dice[w], \
-                                bunch->tables, \
-                                bunch, \
+                                batch->mass0, \
+                                batch->q0, \
+                                batch->turn, \
+                                batch->coasting, \
+                                &batch->loss_codes[w], \
+                                &batch->random_key[w], \
+                                batch->tables, \
+                                batch, \
                                 w}; \
-      settle(&bunch->rays[w], p, op + 1, bunch->frozen); \
+      settle(&batch->rays[w], p, op + 1, batch->frozen); \
       const real zeta = p->now[FIELD_ZETA]; \
       const real delta = p->now[FIELD_DELTA]; \
       map(p, &call); \
-      if (bunch->frozen) { \
+      if (batch->frozen) { \
         p->now[FIELD_ZETA] = zeta; \
         p->now[FIELD_DELTA] = delta; \
         derive_energy(p); \
       } \
-      resume(&bunch->rays[w], p); \
+      resume(&batch->rays[w], p); \
     } \
   }
 SXL_CANONICAL_OPS(DEFINE_CANONICAL)
 
-#ifdef SXL_PHRASES
+#ifdef SXL_SUPERINSTRUCTIONS
 #define KNOWN_COUNTED_CASE(kind, map) \
   case OP_##kind: \
     map(rays, op, count); \
     break;
 #define KNOWN_LIGHT_CASE(kind, map) \
   case OP_##kind: \
-    map(rays, verdicts, op); \
+    map(rays, loss_codes, op); \
     break;
 
 /* With a constant kind and count, only that op's straight code is left. */
-INLINE void run_known_op(struct ray *rays, real *verdicts, op_pointer op, int kind, int count) {
+INLINE void run_known_op(struct ray *rays, real *loss_codes, op_pointer op, int kind, int count) {
   switch (kind) {
     SXL_COUNTED_OPS(KNOWN_COUNTED_CASE)
     SXL_LIGHT_OPS(KNOWN_LIGHT_CASE)
@@ -125,24 +125,24 @@ INLINE void run_known_op(struct ray *rays, real *verdicts, op_pointer op, int ki
 }
 
 /* The compiler writes its definition, after this source. It returns the op after the phrase. */
-INLINE op_pointer run_phrase(struct ray *rays, real *verdicts, op_pointer op);
+INLINE op_pointer run_superinstruction(struct ray *rays, real *loss_codes, op_pointer op);
 #endif
 
 /* Returns the first op that is not for this loop, which makes no call. */
-LONG_MAP op_pointer run_light_ops(struct bunch *bunch, op_pointer op) {
+LONG_MAP op_pointer run_light_ops(struct batch *batch, op_pointer op) {
   struct ray rays[SXL_WAYS];
-  copy_rays(rays, bunch->rays);
+  copy_rays(rays, batch->rays);
   for (;; op += op->op.words) {
-#ifdef SXL_PHRASES
-    while (op->op.phrase != 0) {
-      op = run_phrase(rays, bunch->verdicts, op);
+#ifdef SXL_SUPERINSTRUCTIONS
+    while (op->op.superinstruction != 0) {
+      op = run_superinstruction(rays, batch->loss_codes, op);
     }
 #endif
     switch (op->op.kind) {
       LOOP_CASES
 #ifdef SXL_USER_SOURCE
     case OP_USER_KICK:
-      apply_user_kick(rays, bunch, op);
+      apply_user_kick(rays, batch, op);
       continue;
 #endif
     default:
@@ -150,29 +150,29 @@ LONG_MAP op_pointer run_light_ops(struct bunch *bunch, op_pointer op) {
     }
     break;
   }
-  copy_rays(bunch->rays, rays);
+  copy_rays(batch->rays, rays);
   return op;
 }
 
-#define BUNCH_CASE(kind, function) \
+#define BATCH_CASE(kind, function) \
   case OP_##kind: \
     if (!IS_USED(OP_##kind)) { \
       return; \
     } \
-    function(bunch, op); \
+    function(batch, op); \
     op += op->op.words; \
     continue;
-#define CALLED_CASE(kind, map) BUNCH_CASE(kind, call_##map)
+#define CALLED_CASE(kind, map) BATCH_CASE(kind, call_##map)
 
-INLINE void run_ops(struct bunch *bunch, op_pointer op) {
+INLINE void run_ops(struct batch *batch, op_pointer op) {
   for (;;) {
     switch (op->op.kind) {
-      SXL_BUNCH_OPS(BUNCH_CASE)
+      SXL_BATCH_OPS(BATCH_CASE)
       CALLED_OPS(CALLED_CASE)
     case OP_END:
       return;
     default:
-      op = run_light_ops(bunch, op);
+      op = run_light_ops(batch, op);
     }
   }
 }

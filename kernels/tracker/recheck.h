@@ -8,38 +8,38 @@
 /* The outcome of the fused step, which is put aside during the recheck. */
 struct fused_outcome {
   struct particle particles[SXL_WAYS];
-  real verdicts[SXL_WAYS];
+  real loss_codes[SXL_WAYS];
   int32_t begin; /* The start of the segment, or SXL_NONE while none is being rechecked. */
 };
 
-INLINE int has_doubts(const struct bunch *bunch) {
-  mask doubted = EQUAL(bunch->verdicts[0], VERDICT_IN_DOUBT);
+INLINE int needs_recheck(const struct batch *batch) {
+  mask flagged = EQUAL(batch->loss_codes[0], LOSS_CODE_RECHECK);
   EACH_WAY (w) {
-    doubted = doubted | EQUAL(bunch->verdicts[w], VERDICT_IN_DOUBT);
+    flagged = flagged | EQUAL(batch->loss_codes[w], LOSS_CODE_RECHECK);
   }
-  return ANY_LANE(doubted);
+  return ANY_LANE(flagged);
 }
 
 /* Only the lanes in doubt can get a verdict, so that no fate depends on a neighbour. */
-OUTLINE void begin_recheck(struct bunch *bunch, struct fused_outcome *outcome) {
+OUTLINE void begin_recheck(struct batch *batch, struct fused_outcome *outcome) {
   for (int w = 0; w < SXL_WAYS; ++w) {
-    struct particle *p = &bunch->particles[w];
+    struct particle *p = &batch->particles[w];
     outcome->particles[w] = *p;
-    outcome->verdicts[w] = bunch->verdicts[w];
-    bunch->verdicts[w] =
-        CHOOSE(EQUAL(bunch->verdicts[w], VERDICT_IN_DOUBT), (double)INFINITY, (double)NAN);
+    outcome->loss_codes[w] = batch->loss_codes[w];
+    batch->loss_codes[w] =
+        CHOOSE(EQUAL(batch->loss_codes[w], LOSS_CODE_RECHECK), (double)INFINITY, (double)NAN);
     for (int field = 0; field < SXL_COORDINATES; ++field) {
       p->now[field] = p->origin[field];
     }
-    derive_reference(p, kinematic_mass(bunch));
+    derive_reference(p, kinematic_mass(batch));
   }
 }
 
-OUTLINE void end_recheck(struct bunch *bunch, const struct fused_outcome *outcome) {
+OUTLINE void end_recheck(struct batch *batch, const struct fused_outcome *outcome) {
   for (int w = 0; w < SXL_WAYS; ++w) {
-    bunch->particles[w] = outcome->particles[w];
-    bunch->verdicts[w] = CHOOSE(EQUAL(outcome->verdicts[w], VERDICT_IN_DOUBT), bunch->verdicts[w],
-                                outcome->verdicts[w]);
+    batch->particles[w] = outcome->particles[w];
+    batch->loss_codes[w] = CHOOSE(EQUAL(outcome->loss_codes[w], LOSS_CODE_RECHECK),
+                                  batch->loss_codes[w], outcome->loss_codes[w]);
   }
 }
 

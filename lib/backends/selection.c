@@ -137,8 +137,8 @@ static int32_t open_named(sxl_controller *controller, const char *name,
 }
 
 /* The particles are copied for each launch, so launches are as long as a display's GPU allows. */
-static int32_t open_fleet(sxl_controller *controller, const struct sxl_device_list *list) {
-  SXL_TRY(sxl_fleet_open(controller, &list->items[find_best("cpu", list)], &controller->fleet));
+static int32_t open_multi(sxl_controller *controller, const struct sxl_device_list *list) {
+  SXL_TRY(sxl_multi_open(controller, &list->items[find_best("cpu", list)], &controller->multi));
   return sxl_controller_set_option(controller, "launch_seconds", 0.5);
 }
 
@@ -157,7 +157,7 @@ static int32_t open_all(sxl_controller *controller, char *names) {
     status = open_named(controller, name, &list);
   }
   if (status == SXL_OK && controller->count > 1) {
-    status = open_fleet(controller, &list);
+    status = open_multi(controller, &list);
   }
   free(list.items);
   return status;

@@ -9,7 +9,7 @@
 int64_t sxl_host_memory(void);
 
 /* `work` is a subject such as "the job". */
-static inline int32_t sxl_check_room(const char *work, double bytes, int64_t room) {
+static inline int32_t sxl_check_memory(const char *work, double bytes, int64_t room) {
   SXL_CHECK(bytes <= (double)room, SXL_ERROR_MEMORY,
             "%s needs %.0f bytes of memory, but there is room for only %" PRId64, work, bytes,
             room);

@@ -50,13 +50,13 @@ static int32_t follow_beam(const struct sxl_adaptive *element, const double *mea
   return SXL_OK;
 }
 
-static int32_t act(const struct sxl_meeting *meeting, const struct sxl_survey *survey,
+static int32_t act(const struct sxl_barrier *barrier, const struct sxl_population *population,
                    const struct sxl_collective *collective, void *pointer,
                    struct sxl_report *report) {
   const struct sxl_adaptive *element = &collective->adaptive;
   struct workspace *workspace = pointer;
   struct sxl_moments moments = {0};
-  SXL_TRY(sxl_meeting_moments(meeting, NULL, &moments));
+  SXL_TRY(sxl_barrier_moments(barrier, NULL, &moments));
   for (int axis = 0; axis < 3; ++axis) {
     const int field = FIELD_X + 2 * axis;
     const double variance = moments.covariance[field][field];
@@ -73,38 +73,38 @@ static int32_t act(const struct sxl_meeting *meeting, const struct sxl_survey *s
   SXL_TRY(follow_beam(element, &report->reals[REPORT_MEANS], &report->reals[REPORT_SIGMAS], k));
   sxl_mirror_wrote(&workspace->operands, NULL);
 
-  struct sxl_adaptive_pass settings = {.stretch.sums = ADAPTIVE_SUMS,
-                                       .charge_scale = survey->charge_scale,
+  struct sxl_adaptive_pass settings = {.range.sums = ADAPTIVE_SUMS,
+                                       .charge_scale = population->charge_scale,
                                        .step = ADAPTIVE_WEIGH,
                                        .density = element->density,
                                        .binned = element->points > 0};
   struct sxl_pass pass = {.kind = SXL_PASS_ADAPTIVE,
                           SXL_SETTINGS(settings),
                           .arrays = {[ADAPTIVE_OPERANDS] = &workspace->operands,
-                                     [ADAPTIVE_TABLES] = &meeting->job->code.tables.numbers},
+                                     [ADAPTIVE_TABLES] = &barrier->job->code.tables.numbers},
                           .cost = INSTRUCTIONS_TO_WEIGH,
                           .stage_words = SPACE_CHARGE_WORDS};
   int64_t sums[ADAPTIVE_SUMS];
-  SXL_TRY(sxl_meeting_tally(meeting, &pass, &settings.stretch, sums));
-  const double charge = (double)sums[ADAPTIVE_CHARGE] / survey->charge_scale;
+  SXL_TRY(sxl_barrier_tally(barrier, &pass, &settings.range, sums));
+  const double charge = (double)sums[ADAPTIVE_CHARGE] / population->charge_scale;
   report->reals[REPORT_CHARGE] = charge;
   report->integers[0] = sums[ADAPTIVE_OUTSIDE];
   if (settings.binned) {
     settings.step = ADAPTIVE_DEPOSIT;
-    settings.stretch.sums = 0;
-    SXL_TRY(sxl_meeting_deposit(meeting, &pass, &settings.stretch, element->points,
-                                &workspace->profile));
+    settings.range.sums = 0;
+    SXL_TRY(
+        sxl_barrier_deposit(barrier, &pass, &settings.range, element->points, &workspace->profile));
     pass.arrays[ADAPTIVE_PROFILE] = &workspace->profile;
   }
 
-  k[SPACE_CHARGE_STRENGTH] *= (settings.binned ? 1.0 / survey->charge_scale : charge) *
-                              meeting->beam->particles->q0 *
-                              sxl_kick_per_field(meeting, survey, collective->length);
+  k[SPACE_CHARGE_STRENGTH] *= (settings.binned ? 1.0 / population->charge_scale : charge) *
+                              barrier->beam->particles->q0 *
+                              sxl_kick_per_field(barrier, population, collective->length);
   sxl_mirror_wrote(&workspace->operands, NULL);
   settings.step = ADAPTIVE_KICK;
-  settings.stretch.sums = KICK_SUMS;
+  settings.range.sums = KICK_SUMS;
   pass.cost = INSTRUCTIONS_TO_KICK;
-  return sxl_meeting_kick(meeting, &pass, &settings.stretch, sums);
+  return sxl_barrier_kick(barrier, &pass, &settings.range, sums);
 }
 
 const struct sxl_collective_kind sxl_adaptive_kind = {

@@ -36,7 +36,7 @@ static int compare_charges(const void *left, const void *right) {
   return compare(a->charge, b->charge);
 }
 
-static int32_t list_particles(const struct sxl_meeting *meeting, double gamma0, int64_t entries,
+static int32_t list_particles(const struct sxl_barrier *barrier, double gamma0, int64_t entries,
                               struct workspace *workspace) {
   struct sxl_mirror *places = &workspace->sum.places;
   struct sxl_rest_frame_pass settings = {.gamma0 = gamma0};
@@ -47,7 +47,7 @@ static int32_t list_particles(const struct sxl_meeting *meeting, double gamma0, 
       .written = ARRAY_BIT(DIRECT_PLACES) | ARRAY_BIT(DIRECT_CHARGES)};
   SXL_TRY(sxl_mirror_reserve(places, entries, SXL_AXES * sizeof(double)));
   SXL_TRY(sxl_mirror_reserve(&workspace->charges, entries, sizeof(double)));
-  SXL_TRY(sxl_meeting_run(meeting, &pass, &settings.stretch));
+  SXL_TRY(sxl_barrier_run(barrier, &pass, &settings.range));
   SXL_TRY(sxl_mirror_fetch(places, NULL));
   return sxl_mirror_fetch(&workspace->charges, NULL);
 }
@@ -86,31 +86,31 @@ static int32_t sort_charges(struct sxl_ranks *ranks, struct workspace *workspace
   return SXL_OK;
 }
 
-static int32_t act(const struct sxl_meeting *meeting, const struct sxl_survey *survey,
+static int32_t act(const struct sxl_barrier *barrier, const struct sxl_population *population,
                    const struct sxl_collective *element, void *held, struct sxl_report *report) {
   (void)report;
   struct workspace *workspace = held;
   struct sxl_direct_sum *sum = &workspace->sum;
-  sum->device = meeting->job->device;
-  sum->engine = meeting->job->engine;
+  sum->device = barrier->job->device;
+  sum->engine = barrier->job->engine;
   sum->softening = element->direct.softening;
-  const int64_t entries = sxl_meeting_entries(meeting);
-  SXL_TRY(list_particles(meeting, survey->gamma0, entries, workspace));
-  SXL_TRY(sort_charges(meeting->job->ranks, workspace, entries));
+  const int64_t entries = sxl_barrier_entries(barrier);
+  SXL_TRY(list_particles(barrier, population->gamma0, entries, workspace));
+  SXL_TRY(sort_charges(barrier->job->ranks, workspace, entries));
   SXL_TRY(entries > 0 ? sxl_direct_sum_run(sum, entries) : SXL_OK);
 
   /* In the laboratory the transverse field is gamma0 times stronger. The longitudinal one is the
    * same, and no magnetic force offsets it. */
-  const double across = sxl_kick_per_field(meeting, survey, element->length) * survey->gamma0 *
-                        (meeting->beam->particles->q0 * COULOMB_CONSTANT);
-  struct sxl_direct_kick_pass settings = {.stretch = {.sums = KICK_SUMS},
+  const double across = sxl_kick_per_field(barrier, population, element->length) *
+                        population->gamma0 * (barrier->beam->particles->q0 * COULOMB_CONSTANT);
+  struct sxl_direct_kick_pass settings = {.range = {.sums = KICK_SUMS},
                                           .across = across,
-                                          .along =
-                                              element->direct.kicks_z * across * survey->gamma0};
+                                          .along = element->direct.kicks_z * across *
+                                                   population->gamma0};
   struct sxl_pass pass = {
       .kind = SXL_PASS_DIRECT_KICK, SXL_SETTINGS(settings), .arrays = {[DIRECT_SUMS] = &sum->sums}};
   int64_t totals[KICK_SUMS];
-  return sxl_meeting_kick(meeting, &pass, &settings.stretch, totals);
+  return sxl_barrier_kick(barrier, &pass, &settings.range, totals);
 }
 
 const struct sxl_collective_kind sxl_direct_kind = {

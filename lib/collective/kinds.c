@@ -22,35 +22,35 @@ int32_t sxl_prepare_collectives(sxl_job *job) {
     const struct sxl_monitor *monitor = &job->code.monitors[i];
     const struct sxl_collective *element = &monitor->sampling.collective;
     if (element->kind != NOT_COLLECTIVE && monitor->place < job->line_end) {
-      SXL_TRY(sxl_element_blame(monitor->element, prepare(job, element)));
+      SXL_TRY(sxl_element_prefix_error(monitor->element, prepare(job, element)));
     }
   }
   job->profile.compile_seconds += job->code.collective != NULL ? sxl_now() - start : 0.0;
   return SXL_OK;
 }
 
-static int32_t act(const struct sxl_meeting *meeting, const struct sxl_collective *element,
+static int32_t act(const struct sxl_barrier *barrier, const struct sxl_collective *element,
                    struct sxl_report *report) {
-  struct sxl_survey survey;
-  SXL_TRY(sxl_meeting_survey(meeting, &survey));
-  if (survey.count == 0) {
+  struct sxl_population population;
+  SXL_TRY(sxl_barrier_count(barrier, &population));
+  if (population.count == 0) {
     return SXL_OK;
   }
   struct sxl_report next = *report;
   ++next.kicks;
-  next.turn = meeting->at.turn;
-  next.count = survey.count;
-  SXL_TRY(sxl_collective_kinds[element->kind]->act(meeting, &survey, element,
-                                                   meeting->job->workspaces[element->kind], &next));
+  next.turn = barrier->at.turn;
+  next.count = population.count;
+  SXL_TRY(sxl_collective_kinds[element->kind]->act(barrier, &population, element,
+                                                   barrier->job->workspaces[element->kind], &next));
   *report = next;
   return SXL_OK;
 }
 
-int32_t sxl_run_collective(const struct sxl_meeting *meeting, const struct sxl_record *record) {
+int32_t sxl_run_collective(const struct sxl_barrier *barrier, const struct sxl_record *record) {
   const double start = sxl_now();
-  const int32_t status = act(meeting, &record->monitor.sampling.collective, record->report);
-  meeting->job->profile.run_seconds += sxl_now() - start;
-  return sxl_element_blame(record->monitor.element, status);
+  const int32_t status = act(barrier, &record->monitor.sampling.collective, record->report);
+  barrier->job->profile.run_seconds += sxl_now() - start;
+  return sxl_element_prefix_error(record->monitor.element, status);
 }
 
 void sxl_release_collectives(sxl_job *job) {

@@ -13,7 +13,7 @@ struct sxl_collective_kind {
   int32_t (*prepare)(sxl_job *job, const struct sxl_collective *element, void *workspace);
 
   /* Kicks the particles, of which at least one is alive, and updates its part of the report. */
-  int32_t (*act)(const struct sxl_meeting *meeting, const struct sxl_survey *survey,
+  int32_t (*act)(const struct sxl_barrier *barrier, const struct sxl_population *population,
                  const struct sxl_collective *element, void *workspace, struct sxl_report *report);
 
   /* Frees what the workspace holds. */
@@ -30,15 +30,15 @@ SXL_COLLECTIVES(SXL_DECLARE_COLLECTIVE)
 extern const struct sxl_collective_kind *const sxl_collective_kinds[COLLECTIVE_KINDS];
 
 int32_t sxl_prepare_collectives(sxl_job *job);
-int32_t sxl_run_collective(const struct sxl_meeting *meeting, const struct sxl_record *record);
+int32_t sxl_run_collective(const struct sxl_barrier *barrier, const struct sxl_record *record);
 void sxl_release_collectives(sxl_job *job);
 
 /* The change of px, for the reference species, for each V/m of the beam's transverse electric field
  * in the laboratory. The magnetic force leaves 1 / gamma0^2 of the electric one. */
-static inline double sxl_kick_per_field(const struct sxl_meeting *meeting,
-                                        const struct sxl_survey *survey, double length) {
-  return meeting->beam->particles->q0 * length /
-         (survey->p0c * survey->beta0 * survey->gamma0 * survey->gamma0);
+static inline double sxl_kick_per_field(const struct sxl_barrier *barrier,
+                                        const struct sxl_population *population, double length) {
+  return barrier->beam->particles->q0 * length /
+         (population->p0c * population->beta0 * population->gamma0 * population->gamma0);
 }
 
 #endif

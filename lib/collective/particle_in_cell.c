@@ -108,23 +108,23 @@ static int32_t prepare(sxl_job *job, const struct sxl_collective *element, void 
   return sxl_check_footprint(job, bytes);
 }
 
-static int32_t act(const struct sxl_meeting *meeting, const struct sxl_survey *survey,
+static int32_t act(const struct sxl_barrier *barrier, const struct sxl_population *population,
                    const struct sxl_collective *element, void *pointer, struct sxl_report *report) {
   struct sxl_pic laid = element->pic;
-  SXL_TRY(sxl_lay_grid(meeting, survey, &laid));
+  SXL_TRY(sxl_lay_grid(barrier, population, &laid));
   const struct sxl_pic *pic = &laid;
   struct workspace *workspace = pointer;
   struct sxl_solver *solver = NULL;
-  SXL_TRY(find_solver(meeting->job, element, workspace, &solver));
-  const double strength = sxl_kick_per_field(meeting, survey, element->length);
+  SXL_TRY(find_solver(barrier->job, element, workspace, &solver));
+  const double strength = sxl_kick_per_field(barrier, population, element->length);
   struct sxl_pic_pass settings = {
       .mesh = solver->convolution.mesh,
-      .charge_scale = survey->charge_scale,
+      .charge_scale = population->charge_scale,
       .kick_per_field = {strength, strength, pic->kicks_delta ? strength : 0.0}};
   struct sxl_charge_grid source = {.charges = &workspace->deposit,
                                    .integers = true,
-                                   .unit = meeting->beam->particles->q0 / survey->charge_scale,
-                                   .gamma = pic->gamma0 > 0.0 ? pic->gamma0 : survey->gamma0,
+                                   .unit = barrier->beam->particles->q0 / population->charge_scale,
+                                   .gamma = pic->gamma0 > 0.0 ? pic->gamma0 : population->gamma0,
                                    .wraps = pic->wraps};
   settings.mesh.wraps = pic->wraps;
   for (int axis = 0; axis < 3; ++axis) {
@@ -135,15 +135,15 @@ static int32_t act(const struct sxl_meeting *meeting, const struct sxl_survey *s
   }
   struct sxl_pass pass = {
       .kind = SXL_PASS_PIC, SXL_SETTINGS(settings), .cost = INSTRUCTIONS_PER_PARTICLE};
-  SXL_TRY(sxl_meeting_deposit(meeting, &pass, &settings.stretch, volume_of(pic->nodes),
+  SXL_TRY(sxl_barrier_deposit(barrier, &pass, &settings.range, volume_of(pic->nodes),
                               &workspace->deposit));
   SXL_TRY(sxl_solver_solve(solver, &source));
 
   settings.kicks = 1;
-  settings.stretch.sums = PIC_SUMS;
+  settings.range.sums = PIC_SUMS;
   pass.arrays[PIC_NODES] = &solver->nodes;
   int64_t sums[PIC_SUMS];
-  SXL_TRY(sxl_meeting_kick(meeting, &pass, &settings.stretch, sums));
+  SXL_TRY(sxl_barrier_kick(barrier, &pass, &settings.range, sums));
   report->integers[REPORT_OUTSIDE] = sums[PIC_OUTSIDE];
   report->integers[REPORT_TOTAL_OUTSIDE] += sums[PIC_OUTSIDE];
   return SXL_OK;

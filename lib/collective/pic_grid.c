@@ -25,11 +25,11 @@ struct content {
   double outside; /* Along any axis. */
 };
 
-static int32_t look_through(const struct sxl_meeting *meeting, struct sxl_window_pass window,
+static int32_t look_through(const struct sxl_barrier *barrier, struct sxl_window_pass window,
                             struct content *content) {
   struct sxl_pass pass = {.kind = SXL_PASS_WINDOW, SXL_SETTINGS(window), .cost = 40};
   int64_t totals[WINDOW_WORDS] = {0};
-  SXL_TRY(sxl_meeting_tally(meeting, &pass, &window.stretch, totals));
+  SXL_TRY(sxl_barrier_tally(barrier, &pass, &window.range, totals));
   const double charge = fmax((double)totals[WINDOW_CHARGE], 1.0);
   content->outside = (double)totals[WINDOW_OUTSIDE] / charge;
   for (int axis = 0; axis < 3; ++axis) {
@@ -52,10 +52,10 @@ static void set_window(struct sxl_window_pass *window, int axis, double low, dou
 
 /* Halves the window about the charge for as long as it loses only strays, which would otherwise
  * leave the core in a cell or two. */
-static int32_t trim(const struct sxl_meeting *meeting, const bool *fits,
+static int32_t trim(const struct sxl_barrier *barrier, const bool *fits,
                     struct sxl_window_pass *window) {
   struct content content;
-  SXL_TRY(look_through(meeting, *window, &content));
+  SXL_TRY(look_through(barrier, *window, &content));
   bool shrinks[3] = {fits[0], fits[1], fits[2]};
   for (int i = 0; i < MOST_HALVINGS && (shrinks[0] || shrinks[1] || shrinks[2]); ++i) {
     struct sxl_window_pass trial = *window;
@@ -63,7 +63,7 @@ static int32_t trim(const struct sxl_meeting *meeting, const bool *fits,
       const double reach = shrinks[axis] ? 0.25 * (window->high[axis] - window->low[axis]) : 0.0;
       set_window(&trial, axis, content.axes[axis].mean - reach, content.axes[axis].mean + reach);
     }
-    SXL_TRY(look_through(meeting, trial, &content));
+    SXL_TRY(look_through(barrier, trial, &content));
     for (int axis = 0; axis < 3; ++axis) {
       const struct axis_content held = content.axes[axis];
       shrinks[axis] &= held.outside <= MOST_TRIMMED && held.greatest > held.least;
@@ -105,18 +105,18 @@ static void wrap(struct sxl_pic *pic, double circumference) {
 
 /* The last node may stop a cell short of the first. */
 static bool spans_line(const struct sxl_pic *pic, double length, bool is_ring) {
-  const double span = pic->high[2] - pic->low[2];
-  return !pic->fits[2] && length > 0.0 && span >= length * (1.0 - 1.25 / pic->nodes[2]) &&
-         (is_ring || span <= 1.25 * length);
+  const double range = pic->high[2] - pic->low[2];
+  return !pic->fits[2] && length > 0.0 && range >= length * (1.0 - 1.25 / pic->nodes[2]) &&
+         (is_ring || range <= 1.25 * length);
 }
 
-static int32_t fit(const struct sxl_meeting *meeting, struct sxl_window_pass window,
+static int32_t fit(const struct sxl_barrier *barrier, struct sxl_window_pass window,
                    const struct content *whole, struct sxl_pic *pic) {
   for (int axis = 0; axis < 3; ++axis) {
     set_window(&window, axis, whole->axes[axis].least, whole->axes[axis].greatest);
   }
-  SXL_TRY(trim(meeting, pic->fits, &window));
-  const struct sxl_code *code = &meeting->job->code;
+  SXL_TRY(trim(barrier, pic->fits, &window));
+  const struct sxl_code *code = &barrier->job->code;
   const double length = code->positions[code->count];
   if (pic->fits[2] && code->is_ring && window.high[2] - window.low[2] >= COASTING_LENGTH * length) {
     wrap(pic, length);
@@ -140,34 +140,34 @@ static int32_t check_outside(const struct content *content, const struct sxl_pic
   return SXL_OK;
 }
 
-int32_t sxl_lay_grid(const struct sxl_meeting *meeting, const struct sxl_survey *survey,
+int32_t sxl_lay_grid(const struct sxl_barrier *barrier, const struct sxl_population *population,
                      struct sxl_pic *pic) {
-  const struct sxl_code *code = &meeting->job->code;
+  const struct sxl_code *code = &barrier->job->code;
   const double length = code->positions[code->count];
   /* Only fitting needs the means and the extents, and each word costs a GPU a reduction. */
   const bool fits = sxl_follows_beam(pic);
-  struct sxl_window_pass window = {.stretch = {.sums = fits ? WINDOW_SUMS : WINDOW_MOMENT,
-                                               .maxima = fits ? WINDOW_WORDS - WINDOW_SUMS : 0},
-                                   .charge_scale = survey->charge_scale};
+  struct sxl_window_pass window = {.range = {.sums = fits ? WINDOW_SUMS : WINDOW_MOMENT,
+                                             .maxima = fits ? WINDOW_WORDS - WINDOW_SUMS : 0},
+                                   .charge_scale = population->charge_scale};
   for (int axis = 0; axis < 3; ++axis) {
     window.low[axis] = pic->fits[axis] ? -DBL_MAX : pic->low[axis];
     window.high[axis] = pic->fits[axis] ? DBL_MAX : pic->high[axis];
   }
   struct content content;
-  SXL_TRY(look_through(meeting, window, &content));
+  SXL_TRY(look_through(barrier, window, &content));
   /* A line in which nothing bends shows that it is a ring by being passed again, or by a beam that
    * has slipped past its ends. */
   if (spans_line(pic, length, code->is_ring) &&
-      (code->is_ring || meeting->at.turn > 0 || content.axes[2].outside > MOST_OUTSIDE)) {
+      (code->is_ring || barrier->at.turn > 0 || content.axes[2].outside > MOST_OUTSIDE)) {
     wrap(pic, length);
     window.low[2] = -DBL_MAX;
     window.high[2] = DBL_MAX;
-    SXL_TRY(look_through(meeting, window, &content));
+    SXL_TRY(look_through(barrier, window, &content));
   }
   SXL_TRY(check_outside(&content, pic));
   /* Test particles need a kick too, so half of what counts in fitting is the number of particles.
    */
   window.charge_scale *= 0.5;
-  window.least_charge = 0x1p61 / (double)survey->count;
-  return sxl_follows_beam(pic) ? fit(meeting, window, &content, pic) : SXL_OK;
+  window.least_charge = 0x1p61 / (double)population->count;
+  return sxl_follows_beam(pic) ? fit(barrier, window, &content, pic) : SXL_OK;
 }

@@ -10,7 +10,7 @@ static inline bool sxl_follows_beam(const struct sxl_pic *pic) {
 
 /* Gives `pic` a range along each axis that lacks one, and decides whether zeta wraps. It fails if
  * too much of the charge lies outside. Nothing but the present beam bears on the result. */
-int32_t sxl_lay_grid(const struct sxl_meeting *meeting, const struct sxl_survey *survey,
+int32_t sxl_lay_grid(const struct sxl_barrier *barrier, const struct sxl_population *population,
                      struct sxl_pic *pic);
 
 #endif

@@ -70,7 +70,8 @@ static int32_t lower_steps(struct sxl_code *code, struct sxl_layout layout,
       code->collective = element;
     }
     if (sxl_stands_alone(element)) {
-      steps[place].probe = sxl_is_meeting(&out->sampling) ? SXL_NONE : (int32_t)code->monitor_count;
+      steps[place].sampler =
+          sxl_is_barrier(&out->sampling) ? SXL_NONE : (int32_t)code->monitor_count;
       SXL_TRY(add_monitor(code, layout.elements, place, out->sampling));
     }
   }

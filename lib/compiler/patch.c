@@ -78,7 +78,7 @@ static bool patch_users(struct sxl_code *code, const sxl_elements *elements) {
 bool sxl_code_patch(struct sxl_code *code, const sxl_elements *elements) {
   const struct sxl_step *steps = code->steps.host;
   struct sxl_emitter out = {.tables = &code->tables};
-  bool fits = !sxl_shadows_are_stale(&code->schedule.drives.shadows, code->revision) &&
+  bool fits = !sxl_snapshot_is_stale(&code->schedule.drives.snapshot, code->revision) &&
               patch_users(code, elements) && sxl_shared_tables_refresh(&code->tables);
   for (int64_t begin = 0; fits && begin < code->count; begin = steps[begin].fused_end) {
     fits = patch_segment(code,

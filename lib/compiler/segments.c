@@ -86,12 +86,12 @@ static bool is_due(const struct sxl_emitter *out, struct stretch stretch) {
 
 static void emit_limit_test(struct sxl_emitter *out, struct stretch stretch) {
   const double limit = out->line->options[LINE_GLOBAL_LIMIT];
-  const double verdict = sxl_verdict(out, CAUSE_GLOBAL_LIMIT);
+  const double loss_code = sxl_loss_code(out, CAUSE_GLOBAL_LIMIT);
   if (isfinite(limit) && stretch.exits == 1) {
-    sxl_emit_fused(out, OP_GLOBAL_LIMIT, 0, OPERANDS(verdict, limit));
+    sxl_emit_fused(out, OP_GLOBAL_LIMIT, 0, OPERANDS(loss_code, limit));
   } else if (isfinite(limit)) {
     sxl_emit_fused(out, OP_LIMIT_MARGIN, 0,
-                   OPERANDS(verdict, limit, MARGIN * stretch.length, MARGIN * limit));
+                   OPERANDS(loss_code, limit, MARGIN * stretch.length, MARGIN * limit));
   }
 }
 

@@ -7,7 +7,7 @@
  * it in a GPU's instruction cache. Gains are in tenths of a dispatch, on each turn. */
 enum {
   BOOK_COST = 900,
-  PHRASE_COST = 200,
+  SUPERINSTRUCTION_COST = 200,
   LEAST_GAIN = 500,
   DISPATCH_GAIN = 10,
   LOOP_GAIN = 1, /* For each count of a counted op. */
@@ -27,12 +27,13 @@ static bool is_alike(const union sxl_word *a, const union sxl_word *b) {
 }
 
 /* An END is like no op of a phrase, so this stays within the run. */
-static bool starts_at(const struct sxl_phrase *phrase, const union sxl_word *op) {
+static bool starts_at(const struct sxl_superinstruction *superinstruction,
+                      const union sxl_word *op) {
   int i = 0;
-  for (; i < phrase->length && is_alike(op, &phrase->heads[i]); ++i) {
+  for (; i < superinstruction->length && is_alike(op, &superinstruction->heads[i]); ++i) {
     op += op->op.words;
   }
-  return i == phrase->length;
+  return i == superinstruction->length;
 }
 
 static union sxl_word *next_run(union sxl_word *run) {
@@ -90,10 +91,10 @@ static void count_rows_from(struct study *study, int64_t first, int budget,
   int64_t node = 0;
   int64_t gain = -DISPATCH_GAIN;
   int cost = 0;
-  for (int64_t i = first; i < study->count && i < first + SXL_PHRASE_OPS; ++i) {
+  for (int64_t i = first; i < study->count && i < first + SXL_SUPERINSTRUCTION_OPS; ++i) {
     const union sxl_word *op = study->ops[i];
     cost += op != NULL ? sxl_op_cost(op) : 0;
-    if (op == NULL || cost > budget || cost > PHRASE_COST) {
+    if (op == NULL || cost > budget || cost > SUPERINSTRUCTION_COST) {
       return;
     }
     gain += DISPATCH_GAIN + (is_among(op, counted_ops) ? LOOP_GAIN * op->op.count : 0);
@@ -113,23 +114,24 @@ static int32_t find_best_row(struct study *study, int budget, struct candidate *
   study->rows[0] = (struct row){0};
   study->row_count = 1;
   for (int64_t first = 0; first < study->count; ++first) {
-    SXL_RESERVE(study->rows, study->row_capacity, study->row_count + SXL_PHRASE_OPS);
+    SXL_RESERVE(study->rows, study->row_capacity, study->row_count + SXL_SUPERINSTRUCTION_OPS);
     count_rows_from(study, first, budget, best);
   }
   return SXL_OK;
 }
 
 /* Makes a phrase of the row, and takes all its occurrences out of the study. */
-static void take_row(struct study *study, struct candidate row, struct sxl_phrase *phrase) {
-  phrase->length = row.length;
+static void take_row(struct study *study, struct candidate row,
+                     struct sxl_superinstruction *superinstruction) {
+  superinstruction->length = row.length;
   for (int i = 0; i < row.length; ++i) {
-    phrase->heads[i] = *study->ops[row.first + i];
+    superinstruction->heads[i] = *study->ops[row.first + i];
   }
   for (int64_t first = 0; first + row.length <= study->count; ++first) {
     const union sxl_word **ops = &study->ops[first];
     int matched = 0;
     while (matched < row.length && ops[matched] != NULL &&
-           is_alike(ops[matched], &phrase->heads[matched])) {
+           is_alike(ops[matched], &superinstruction->heads[matched])) {
       ++matched;
     }
     for (int i = 0; matched == row.length && i < matched; ++i) {
@@ -138,31 +140,32 @@ static void take_row(struct study *study, struct candidate row, struct sxl_phras
   }
 }
 
-static int32_t choose_phrases(struct study *study, struct sxl_phrasebook *book) {
-  for (int budget = BOOK_COST; book->count < SXL_MOST_PHRASES;) {
+static int32_t choose_superinstructions(struct study *study, struct sxl_superinstructions *book) {
+  for (int budget = BOOK_COST; book->count < SXL_MOST_SUPERINSTRUCTIONS;) {
     struct candidate best = {0};
     SXL_TRY(find_best_row(study, budget, &best));
     if (best.gain < LEAST_GAIN) {
       break;
     }
-    take_row(study, best, &book->phrases[book->count++]);
+    take_row(study, best, &book->superinstructions[book->count++]);
     budget -= best.cost;
   }
   return SXL_OK;
 }
 
-static int32_t write_source(struct sxl_phrasebook *book) {
+static int32_t write_source(struct sxl_superinstructions *book) {
   struct sxl_text *source = &book->source;
-  sxl_text_append(source, "INLINE op_pointer run_phrase(struct ray *rays, real *verdicts, "
-                          "op_pointer op) {\nswitch (op->op.phrase) {\n");
+  sxl_text_append(source,
+                  "INLINE op_pointer run_superinstruction(struct ray *rays, real *loss_codes, "
+                  "op_pointer op) {\nswitch (op->op.superinstruction) {\n");
   for (int number = 1; number <= book->count; ++number) {
-    const struct sxl_phrase *phrase = &book->phrases[number - 1];
+    const struct sxl_superinstruction *superinstruction = &book->superinstructions[number - 1];
     sxl_text_append(source, number < book->count ? "case %d:\n" : "default: /* %d */\n", number);
     int offset = 0;
-    for (int i = 0; i < phrase->length; ++i) {
-      sxl_text_append(source, "run_known_op(rays, verdicts, op + %d, %d, %d);\n", offset,
-                      phrase->heads[i].op.kind, phrase->heads[i].op.count);
-      offset += phrase->heads[i].op.words;
+    for (int i = 0; i < superinstruction->length; ++i) {
+      sxl_text_append(source, "run_known_op(rays, loss_codes, op + %d, %d, %d);\n", offset,
+                      superinstruction->heads[i].op.kind, superinstruction->heads[i].op.count);
+      offset += superinstruction->heads[i].op.words;
     }
     sxl_text_append(source, "return op + %d;\n", offset);
   }
@@ -170,11 +173,11 @@ static int32_t write_source(struct sxl_phrasebook *book) {
   return source->status;
 }
 
-static int32_t learn(struct sxl_phrasebook *book, const struct sxl_code *code) {
+static int32_t learn(struct sxl_superinstructions *book, const struct sxl_code *code) {
   struct study *study = NULL;
   SXL_NEW(study, 1);
   list_ops(study, code);
-  int32_t status = choose_phrases(study, book);
+  int32_t status = choose_superinstructions(study, book);
   free(study->rows);
   free(study);
   if (status == SXL_OK && book->count > 0) {
@@ -182,26 +185,27 @@ static int32_t learn(struct sxl_phrasebook *book, const struct sxl_code *code) {
   }
   if (status != SXL_OK) {
     free(book->source.data);
-    *book = (struct sxl_phrasebook){0};
+    *book = (struct sxl_superinstructions){0};
   }
   return status;
 }
 
 /* ---- Marking -------------------------------------------------------------------------------- */
 
-static short longest_phrase_at(const struct sxl_phrasebook *book, const union sxl_word *op) {
+static short longest_superinstruction_at(const struct sxl_superinstructions *book,
+                                         const union sxl_word *op) {
   short found = 0;
   int length = 0;
   for (int i = 0; i < book->count; ++i) {
-    if (book->phrases[i].length > length && starts_at(&book->phrases[i], op)) {
+    if (book->superinstructions[i].length > length && starts_at(&book->superinstructions[i], op)) {
       found = (short)(i + 1);
-      length = book->phrases[i].length;
+      length = book->superinstructions[i].length;
     }
   }
   return found;
 }
 
-int32_t sxl_mark_phrases(struct sxl_phrasebook *book, struct sxl_code *code) {
+int32_t sxl_mark_superinstructions(struct sxl_superinstructions *book, struct sxl_code *code) {
   if (code->is_marked) {
     return SXL_OK;
   }
@@ -209,7 +213,7 @@ int32_t sxl_mark_phrases(struct sxl_phrasebook *book, struct sxl_code *code) {
   union sxl_word *stream = code->stream.host;
   for (union sxl_word *run = stream; run - stream < code->fused_words; run = next_run(run)) {
     for (union sxl_word *op = run + 1; op->op.kind != OP_END; op += op->op.words) {
-      op->op.phrase = longest_phrase_at(book, op);
+      op->op.superinstruction = longest_superinstruction_at(book, op);
     }
   }
   sxl_mirror_wrote(&code->stream, NULL);

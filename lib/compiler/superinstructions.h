@@ -5,22 +5,22 @@
 #include "base/text.h"
 #include "compiler/code.h"
 
-enum { SXL_MOST_PHRASES = 15, SXL_PHRASE_OPS = 10 };
+enum { SXL_MOST_SUPERINSTRUCTIONS = 15, SXL_SUPERINSTRUCTION_OPS = 10 };
 
-struct sxl_phrase {
+struct sxl_superinstruction {
   int length;
-  union sxl_word heads[SXL_PHRASE_OPS];
+  union sxl_word heads[SXL_SUPERINSTRUCTION_OPS];
 };
 
 /* Starts zeroed; its owner frees the source's data. */
-struct sxl_phrasebook {
+struct sxl_superinstructions {
   int count;
-  struct sxl_phrase phrases[SXL_MOST_PHRASES];
-  struct sxl_text source; /* The definition of run_phrase(), or nothing. */
+  struct sxl_superinstruction superinstructions[SXL_MOST_SUPERINSTRUCTIONS];
+  struct sxl_text source; /* The definition of run_superinstruction(), or nothing. */
 };
 
 /* Marks where the book's phrases start in a code's fused steps, if that has changed. An empty book
  * first learns from the code. It then never changes, so that no knob builds a kernel. */
-int32_t sxl_mark_phrases(struct sxl_phrasebook *book, struct sxl_code *code);
+int32_t sxl_mark_superinstructions(struct sxl_superinstructions *book, struct sxl_code *code);
 
 #endif

@@ -41,18 +41,18 @@ struct sxl_charges {
   sxl_controller *controller;
   _Atomic double options[CHARGES_OPTIONS];
   pthread_mutex_t mutex; /* Held while the devices are in use. */
-  struct sxl_dealer dealer;
+  struct sxl_balancer balancer;
   struct sxl_direct_sum *sums; /* For each of its members. */
   int64_t *labels;             /* The user's index of each charge that is not zero. */
 };
 
 static void finalize(struct sxl_object *object) {
   sxl_charges *charges = (sxl_charges *)object;
-  for (int64_t i = 0; i < charges->dealer.count; ++i) {
+  for (int64_t i = 0; i < charges->balancer.count; ++i) {
     sxl_direct_sum_free(&charges->sums[i]);
   }
   free(charges->sums);
-  sxl_dealer_close(&charges->dealer);
+  sxl_balancer_close(&charges->balancer);
   free(charges->labels);
   pthread_mutex_destroy(&charges->mutex);
   sxl_controller_release(charges->controller);
@@ -79,8 +79,8 @@ static int32_t check_items(const char *name, const double *values, int64_t count
 static int32_t take_charges(sxl_charges *charges, int64_t member, int64_t count,
                             const double *positions, const double *values) {
   struct sxl_direct_sum *sum = &charges->sums[member];
-  sum->device = charges->dealer.members[member].device;
-  sum->engine = charges->dealer.members[member].engine;
+  sum->device = charges->balancer.members[member].device;
+  sum->engine = charges->balancer.members[member].engine;
   struct sxl_charge *held = NULL;
   SXL_TRY(sxl_direct_sum_reserve(sum, count, &held));
   int64_t kept = 0;
@@ -99,8 +99,8 @@ static int32_t set_up(sxl_charges *charges, int64_t count, const double *positio
   const sxl_controller *controller = charges->controller;
   SXL_NEW(charges->labels, count);
   SXL_NEW(charges->sums, controller->count);
-  SXL_TRY(sxl_dealer_open(&charges->dealer, sxl_joint_device(controller), controller->devices,
-                          controller->count));
+  SXL_TRY(sxl_balancer_open(&charges->balancer, sxl_joint_device(controller), controller->devices,
+                            controller->count));
   for (int64_t member = 0; member < controller->count; ++member) {
     SXL_TRY(take_charges(charges, member, count, positions, values));
   }
@@ -159,7 +159,7 @@ SXL_EXPORT int32_t sxl_charges_get_option(const sxl_charges *charges, const char
 /* Takes the lock and the options. Returns the caller's floating-point modes, for finish(). */
 static fenv_t begin(sxl_charges *charges) {
   sxl_lock(&charges->mutex);
-  for (struct sxl_direct_sum *sum = charges->sums; sum < charges->sums + charges->dealer.count;
+  for (struct sxl_direct_sum *sum = charges->sums; sum < charges->sums + charges->balancer.count;
        ++sum) {
     sum->softening = charges->options[SOFTENING];
     sum->is_single = charges->options[SINGLE_PRECISION] != 0.0;
@@ -226,7 +226,7 @@ SXL_EXPORT int32_t sxl_charges_trace_lines(sxl_charges *charges, int64_t count, 
                                       .max_step = charges->options[MAX_STEP],
                                       .max_points = (int32_t)charges->options[MAX_POINTS],
                                       .backward = charges->options[BACKWARD] != 0.0};
-  table.status = sxl_trace_field_lines(&charges->dealer, charges->sums, charges->labels, &tracing,
+  table.status = sxl_trace_field_lines(&charges->balancer, charges->sums, charges->labels, &tracing,
                                        seeds, count, &table);
   return finish(charges, &callers, &table, lines);
 }

@@ -41,48 +41,50 @@ void sxl_direct_sum_free(struct sxl_direct_sum *sum) {
 
 /* The scale is a power of two, so that the other places have no effect on one's result. */
 static void choose_single_units(const struct sxl_direct_sum *sum, const double *places,
-                                int64_t count, struct sxl_sources *sources) {
+                                int64_t count, struct sxl_charge_range *charge_range) {
   const struct sxl_charge *charges = sum->charges.host;
   double reach = fmax(sum->softening, 1.0 / SXL_FARTHEST);
   for (int a = 0; a < SXL_AXES && sum->count > 0; ++a) {
     for (int64_t i = 0; i < sum->count; ++i) {
-      sources->centre[a] += charges[i].position[a] / (double)sum->count;
-      sources->unit = fmax(sources->unit, fabs(charges[i].charge));
+      charge_range->centre[a] += charges[i].position[a] / (double)sum->count;
+      charge_range->unit = fmax(charge_range->unit, fabs(charges[i].charge));
     }
     for (int64_t i = 0; i < sum->count; ++i) {
-      reach = fmax(reach, fabs(charges[i].position[a] - sources->centre[a]));
+      reach = fmax(reach, fabs(charges[i].position[a] - charge_range->centre[a]));
     }
     for (int64_t i = 0; i < count; ++i) {
-      reach = fmax(reach, fabs(places[i * SXL_AXES + a] - sources->centre[a]));
+      reach = fmax(reach, fabs(places[i * SXL_AXES + a] - charge_range->centre[a]));
     }
   }
-  sources->scale = ldexp(1.0, SINGLE_REACH - ilogb(reach));
+  charge_range->scale = ldexp(1.0, SINGLE_REACH - ilogb(reach));
 }
 
-static int32_t narrow_charges(struct sxl_direct_sum *sum, const struct sxl_sources *sources) {
-  SXL_TRY(
-      sxl_mirror_reserve(&sum->single_charges, sources->end, sizeof(struct sxl_single_quartet)));
+static int32_t narrow_charges(struct sxl_direct_sum *sum,
+                              const struct sxl_charge_range *charge_range) {
+  SXL_TRY(sxl_mirror_reserve(&sum->single_charges, charge_range->end,
+                             sizeof(struct sxl_single_quartet)));
   const struct sxl_charge *charges = sum->charges.host;
   float *numbers = sum->single_charges.host;
-  for (int64_t i = 0; i < (int64_t)sources->end * SXL_QUARTET; ++i) {
+  for (int64_t i = 0; i < (int64_t)charge_range->end * SXL_QUARTET; ++i) {
     for (int a = 0; a < SXL_AXES; ++a) {
-      *numbers++ = (float)((charges[i].position[a] - sources->centre[a]) * sources->scale);
+      *numbers++ =
+          (float)((charges[i].position[a] - charge_range->centre[a]) * charge_range->scale);
     }
-    *numbers++ = (float)(charges[i].charge / sources->unit);
+    *numbers++ = (float)(charges[i].charge / charge_range->unit);
   }
   sxl_mirror_wrote(&sum->single_charges, NULL);
   return SXL_OK;
 }
 
 int32_t sxl_direct_sum_prepare(struct sxl_direct_sum *sum, const double *places, int64_t count,
-                               struct sxl_sources *sources, struct sxl_pass *pass) {
-  *sources = (struct sxl_sources){.softening_squared = sum->softening * sum->softening,
-                                  .end = count_quartets(sum->count),
-                                  .is_single = sum->is_single};
+                               struct sxl_charge_range *charge_range, struct sxl_pass *pass) {
+  *charge_range = (struct sxl_charge_range){.softening_squared = sum->softening * sum->softening,
+                                            .end = count_quartets(sum->count),
+                                            .is_single = sum->is_single};
   pass->arrays[CHARGES_DOUBLE] = &sum->charges;
   if (sum->is_single) {
-    choose_single_units(sum, places, count, sources);
-    SXL_TRY(narrow_charges(sum, sources));
+    choose_single_units(sum, places, count, charge_range);
+    SXL_TRY(narrow_charges(sum, charge_range));
     pass->arrays[CHARGES_SINGLE] = &sum->single_charges;
   }
   const bool has_vectors =
@@ -108,19 +110,20 @@ int32_t sxl_direct_sum_launch(const struct sxl_direct_sum *sum, struct sxl_pass 
 
 static int32_t sum_batch(const struct sxl_direct_sum *sum, struct sxl_pass *pass,
                          struct sxl_coulomb_pass *settings, int32_t quartets) {
-  struct sxl_sources *sources = &settings->sources;
+  struct sxl_charge_range *charge_range = &settings->charge_range;
   const int64_t places =
       settings->count > FEWEST_PLACES_COUNTED ? settings->count : FEWEST_PLACES_COUNTED;
   const int32_t affordable = (int32_t)(FIRST_PAIRS / SXL_QUARTET / SXL_STRETCH_QUARTETS / places);
   int32_t stretches = affordable > 1 ? affordable : 1;
   pass->items = settings->count;
-  sources->end = 0;
+  charge_range->end = 0;
   do {
-    sources->first = sources->end;
-    sources->end = fewer(sources->first + stretches * SXL_STRETCH_QUARTETS, quartets);
-    pass->cost = (double)(sources->end - sources->first) * SXL_QUARTET * SXL_PAIR_INSTRUCTIONS;
+    charge_range->first = charge_range->end;
+    charge_range->end = fewer(charge_range->first + stretches * SXL_STRETCH_QUARTETS, quartets);
+    pass->cost =
+        (double)(charge_range->end - charge_range->first) * SXL_QUARTET * SXL_PAIR_INSTRUCTIONS;
     SXL_TRY(sxl_direct_sum_launch(sum, pass, &stretches, 1 + quartets / SXL_STRETCH_QUARTETS));
-  } while (sources->end < quartets);
+  } while (charge_range->end < quartets);
   return SXL_OK;
 }
 
@@ -131,7 +134,7 @@ int32_t sxl_direct_sum_run(struct sxl_direct_sum *sum, int64_t count) {
                           SXL_SETTINGS(settings),
                           .arrays = {[COULOMB_PLACES] = &sum->places, [COULOMB_SUMS] = &sum->sums},
                           .written = ARRAY_BIT(COULOMB_SUMS)};
-  SXL_TRY(sxl_direct_sum_prepare(sum, sum->places.host, count, &settings.sources, &pass));
+  SXL_TRY(sxl_direct_sum_prepare(sum, sum->places.host, count, &settings.charge_range, &pass));
   /* Batches are equal, since a small last one would leave most of a GPU idle. */
   const int64_t batches = (count + PLACES_PER_LAUNCH - 1) / PLACES_PER_LAUNCH;
   for (int64_t batch = 1; batch <= batches; ++batch) {

@@ -38,7 +38,7 @@ void sxl_direct_sum_free(struct sxl_direct_sum *sum);
 /* Describes all the charges to a pass, and enters them and the form of its kernel. It will look at
  * no place further out than the box around these `count`. */
 int32_t sxl_direct_sum_prepare(struct sxl_direct_sum *sum, const double *places, int64_t count,
-                               struct sxl_sources *sources, struct sxl_pass *pass);
+                               struct sxl_charge_range *charge_range, struct sxl_pass *pass);
 
 /* Runs a pass that does `*amount` of some work, and sets how much the next launch should do. */
 int32_t sxl_direct_sum_launch(const struct sxl_direct_sum *sum, struct sxl_pass *pass,

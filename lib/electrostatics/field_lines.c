@@ -110,11 +110,11 @@ static int32_t trace_hand(void *tracers, int64_t member, int64_t begin, int64_t 
 }
 
 /* Several devices first take small parts, by which their speeds are found. */
-static int32_t trace_all(struct sxl_dealer *dealer, struct tracer *tracers, int64_t count) {
+static int32_t trace_all(struct sxl_balancer *balancer, struct tracer *tracers, int64_t count) {
   const struct sxl_work work = {.play = trace_hand, .context = tracers, .cost = 1.0};
   int64_t begin = 0;
-  for (int64_t divisor = dealer->count > 1 ? 64 : 1; divisor > 0; divisor /= 8) {
-    SXL_TRY(sxl_deal(dealer, &work, begin, count / divisor));
+  for (int64_t divisor = balancer->count > 1 ? 64 : 1; divisor > 0; divisor /= 8) {
+    SXL_TRY(sxl_balancer_run(balancer, &work, begin, count / divisor));
     begin = count / divisor;
   }
   return SXL_OK;
@@ -164,28 +164,28 @@ static int32_t set_up(struct tracer *tracer, const struct sxl_tracing *tracing, 
     SXL_CHECK(is_in_box(&tracer->settings, tracer->seeds + i * SXL_AXES), SXL_ERROR_ARGUMENT,
               "seed %" PRId64 " lies outside the bounds", i);
   }
-  return sxl_direct_sum_prepare(tracer->sum, tracing->bounds, 2, &tracer->settings.sources,
+  return sxl_direct_sum_prepare(tracer->sum, tracing->bounds, 2, &tracer->settings.charge_range,
                                 &tracer->pass);
 }
 
-int32_t sxl_trace_field_lines(struct sxl_dealer *dealer, struct sxl_direct_sum *sums,
+int32_t sxl_trace_field_lines(struct sxl_balancer *balancer, struct sxl_direct_sum *sums,
                               const int64_t *labels, const struct sxl_tracing *tracing,
                               const double *seeds, int64_t count, struct sxl_table_builder *table) {
   struct tracer *tracers = NULL;
-  SXL_NEW(tracers, dealer->count);
+  SXL_NEW(tracers, balancer->count);
   struct sxl_field_line *ended = sxl_allocate(count, sizeof *ended);
   int32_t status = ended != NULL ? SXL_OK : SXL_ERROR_MEMORY;
-  for (int64_t i = 0; status == SXL_OK && i < dealer->count; ++i) {
+  for (int64_t i = 0; status == SXL_OK && i < balancer->count; ++i) {
     tracers[i] = (struct tracer){.sum = &sums[i], .seeds = seeds, .ended = ended};
     status = set_up(&tracers[i], tracing, count);
   }
   if (status == SXL_OK) {
-    status = trace_all(dealer, tracers, count);
+    status = trace_all(balancer, tracers, count);
   }
   if (status == SXL_OK) {
-    status = tabulate(tracers, dealer->count, labels, count, table);
+    status = tabulate(tracers, balancer->count, labels, count, table);
   }
-  for (int64_t i = 0; i < dealer->count; ++i) {
+  for (int64_t i = 0; i < balancer->count; ++i) {
     sxl_mirror_free(&tracers[i].states);
     sxl_mirror_free(&tracers[i].trails);
     free(tracers[i].points);

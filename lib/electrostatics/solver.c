@@ -48,8 +48,8 @@ static int32_t check_size(const struct sxl_solver *solver) {
   SXL_CHECK(work_numbers(mesh) <= INT32_MAX, SXL_ERROR_MEMORY,
             "%s needs an array of %" PRId64 " numbers, but the limit is 2^31", grid,
             work_numbers(mesh));
-  return sxl_check_room(grid, (double)sxl_solver_bytes(solver),
-                        solver->convolution.device->info.memory);
+  return sxl_check_memory(grid, (double)sxl_solver_bytes(solver),
+                          solver->convolution.device->info.memory);
 }
 
 int32_t sxl_solver_open(struct sxl_solver *solver, struct sxl_device *device,

@@ -46,7 +46,7 @@ static int32_t check_zlib(int code, const char *action) {
 static int32_t check_length(int64_t length, int64_t most) {
   SXL_CHECK(length <= most, SXL_ERROR_UNSUPPORTED,
             "it holds more than %" PRId64 " bytes of text, which is the limit", most);
-  return sxl_check_room("its text", (double)length, sxl_host_memory() / 2);
+  return sxl_check_memory("its text", (double)length, sxl_host_memory() / 2);
 }
 
 static int32_t append_chunk(struct sxl_text *text, const char *chunk, size_t count) {

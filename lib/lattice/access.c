@@ -41,7 +41,7 @@ static int32_t begin(struct access *access, const sxl_elements *elements, const 
 
 static int32_t finish(const struct access *access, int32_t status) {
   if (access->element != NULL) {
-    sxl_element_blame(access->element, status);
+    sxl_element_prefix_error(access->element, status);
   }
   return sxl_elements_unlock(access->elements, status);
 }

@@ -17,7 +17,7 @@
 enum { LONGEST_DRIVEN_ARRAY = 1000 };
 
 void sxl_drives_free(struct sxl_drives *drives) {
-  sxl_shadows_free(&drives->shadows);
+  sxl_snapshot_free(&drives->snapshot);
   free(drives->channels);
   free(drives->rests);
   free(drives->first_channel);
@@ -73,9 +73,9 @@ static int32_t store(struct sxl_element *element, const struct sxl_channel *chan
              : sxl_element_set_number(element, channel->id, value);
 }
 
-static int32_t find_channel(struct sxl_drives *drives, struct sxl_element *shadow,
+static int32_t find_channel(struct sxl_drives *drives, struct sxl_element *copy,
                             const char *attribute, int64_t *found) {
-  struct sxl_channel channel = {.element = shadow, .next = drives->first_channel[shadow->number]};
+  struct sxl_channel channel = {.element = copy, .next = drives->first_channel[copy->number]};
   SXL_TRY(read_attribute(attribute, &channel));
   for (*found = channel.next; *found != SXL_NO_CHANNEL; *found = drives->channels[*found].next) {
     const struct sxl_channel *known = &drives->channels[*found];
@@ -83,12 +83,12 @@ static int32_t find_channel(struct sxl_drives *drives, struct sxl_element *shado
       return SXL_OK;
     }
   }
-  SXL_TRY(sxl_check_at_reads(shadow, channel.id));
-  SXL_TRY(store(shadow, &channel, value_of(&channel)));
-  SXL_TRY(sxl_admit_at_order(shadow, channel.id, channel.entry));
+  SXL_TRY(sxl_check_at_reads(copy, channel.id));
+  SXL_TRY(store(copy, &channel, value_of(&channel)));
+  SXL_TRY(sxl_admit_at_order(copy, channel.id, channel.entry));
   SXL_RESERVE(drives->channels, drives->channel_capacity, drives->channel_count + 1);
   drives->channels[drives->channel_count] = channel;
-  *found = drives->first_channel[shadow->number] = drives->channel_count++;
+  *found = drives->first_channel[copy->number] = drives->channel_count++;
   return SXL_OK;
 }
 
@@ -107,9 +107,9 @@ static int32_t add_tap(const struct collection *c, const struct sxl_element *dri
             "its target '%s' is not in the line, nor the parent of an element that is", name);
   SXL_CHECK(target->type->id != TYPE_Drive && !sxl_stands_alone(target), SXL_ERROR_UNSUPPORTED,
             "its target '%s' is a %s, which cannot be driven", name, target->type->name);
-  SXL_TRY(sxl_shadow(&drives->shadows, c->elements, target, &target));
+  SXL_TRY(sxl_snapshot_element(&drives->snapshot, c->elements, target, &target));
   struct sxl_tap tap = {drive, SXL_NO_CHANNEL, weight};
-  SXL_TRY(sxl_element_blame(
+  SXL_TRY(sxl_element_prefix_error(
       target,
       find_channel(drives, target, sxl_text_of(drive, ATTR_DRIVE_ATTRIBUTE), &tap.channel)));
   SXL_RESERVE(drives->taps, drives->tap_capacity, drives->tap_count + 1);
@@ -137,7 +137,7 @@ static int32_t add_taps(const struct collection *c, const struct sxl_element *dr
 
 static int32_t add_drive(const struct collection *c, const struct sxl_element *original) {
   struct sxl_element *drive = NULL;
-  SXL_TRY(sxl_shadow(&c->drives->shadows, c->elements, original, &drive));
+  SXL_TRY(sxl_snapshot_element(&c->drives->snapshot, c->elements, original, &drive));
   SXL_TRY(sxl_check_signal(drive));
   char *names = sxl_duplicate(sxl_text_of(drive, ATTR_DRIVE_TARGETS));
   const int32_t status = names != NULL ? add_taps(c, drive, names) : SXL_ERROR_MEMORY;
@@ -178,8 +178,8 @@ static int32_t add_drives(const struct collection *c) {
     const struct sxl_element *element = sxl_resolve(elements->places[place]);
     /* However many places it has, a Drive acts once. */
     if (element->type->id == TYPE_Drive &&
-        (drives->shadows.of == NULL || drives->shadows.of[element->number] == NULL)) {
-      SXL_TRY(sxl_element_blame(element, add_drive(c, element)));
+        (drives->snapshot.of == NULL || drives->snapshot.of[element->number] == NULL)) {
+      SXL_TRY(sxl_element_prefix_error(element, add_drive(c, element)));
     }
   }
   return settle_channels(drives);
@@ -205,7 +205,7 @@ static int32_t refuse_value(const struct sxl_channel *channel, int64_t turn, dou
   const int32_t status =
       sxl_check_range(attribute->name, value, attribute->minimum, attribute->maximum, false);
   sxl_error_prefix("as driven on turn %" PRId64 ", ", turn);
-  return sxl_element_blame(channel->element, status);
+  return sxl_element_prefix_error(channel->element, status);
 }
 
 int32_t sxl_drives_evaluate(const struct sxl_drives *drives, int64_t turn, double *values) {

@@ -24,7 +24,7 @@ struct sxl_tap {
 
 /* Zeroed, it is empty. Once collected, it does not depend on the buffer's values. */
 struct sxl_drives {
-  struct sxl_shadows shadows;
+  struct sxl_snapshot snapshot;
   struct sxl_channel *channels;
   int64_t channel_count, channel_capacity;
   double *rests;          /* Each channel's value without any Drive. */

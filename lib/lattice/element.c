@@ -59,7 +59,7 @@ static void drop_value(const struct sxl_value *value) {
   }
 }
 
-int32_t sxl_element_make_room(struct sxl_element *element, int count) {
+int32_t sxl_element_reserve(struct sxl_element *element, int count) {
   SXL_RESERVE(element->values, element->value_capacity, element->value_count + count);
   return SXL_OK;
 }
@@ -68,7 +68,7 @@ int32_t sxl_element_make_room(struct sxl_element *element, int count) {
 static int32_t store(struct sxl_element *element, struct sxl_value value) {
   struct sxl_value *slot = find_value(element, value.id);
   if (slot == NULL) {
-    SXL_TRY(sxl_element_make_room(element, 1));
+    SXL_TRY(sxl_element_reserve(element, 1));
     slot = &element->values[element->value_count++];
   } else {
     drop_value(slot);
@@ -89,7 +89,7 @@ int32_t sxl_element_set_number(struct sxl_element *element, enum sxl_attribute_i
                             attribute->kind != KIND_REAL));
   }
   if (id == ATTR_K0) {
-    SXL_TRY(sxl_element_make_room(element, 2));
+    SXL_TRY(sxl_element_reserve(element, 2));
     SXL_TRY(store(element, (struct sxl_value){.id = ATTR_K0_FROM_H, .number = 0.0}));
   }
   return store(element, (struct sxl_value){.id = id, .number = value});

@@ -73,7 +73,7 @@ int32_t sxl_element_set_link(struct sxl_element *element, enum sxl_attribute_id 
 double *sxl_element_storage(struct sxl_element *element, enum sxl_attribute_id id);
 
 /* Makes room for so many more numbers, so that setting them cannot run out of memory. */
-int32_t sxl_element_make_room(struct sxl_element *element, int count);
+int32_t sxl_element_reserve(struct sxl_element *element, int count);
 
 /* Copies into a new element, in order, leaving the links empty. */
 int32_t sxl_element_copy(const struct sxl_element *from, struct sxl_element *to);
@@ -82,7 +82,7 @@ int32_t sxl_element_copy(const struct sxl_element *from, struct sxl_element *to)
 void sxl_element_clear(struct sxl_element *element);
 
 /* Puts the element's name and type before the current error message, and passes `status` on. */
-static inline int32_t sxl_element_blame(const struct sxl_element *element, int32_t status) {
+static inline int32_t sxl_element_prefix_error(const struct sxl_element *element, int32_t status) {
   if (status != SXL_OK) {
     sxl_error_prefix("element '%s' (%s): ", element->name, element->type->name);
   }

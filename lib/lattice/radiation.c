@@ -15,7 +15,7 @@ int32_t sxl_set_radiation_flags(sxl_elements *elements, enum sxl_radiation_model
     SXL_CHECK(element->type->id != TYPE_SimpleThinBend || element->uses == 0, SXL_ERROR_UNSUPPORTED,
               "element '%s' is a SimpleThinBend, which cannot radiate as a Multipole does",
               element->name);
-    SXL_TRY(flag_of(element) != ATTR_END ? sxl_element_make_room(element, 1) : SXL_OK);
+    SXL_TRY(flag_of(element) != ATTR_END ? sxl_element_reserve(element, 1) : SXL_OK);
   }
   for (int64_t i = 0; i < elements->defined_count; ++i) {
     struct sxl_element *element = elements->defined[i];

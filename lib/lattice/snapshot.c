@@ -2,64 +2,64 @@
 
 #include "base/memory.h"
 
-static int32_t copy_once(struct sxl_shadows *shadows, const struct sxl_element *original) {
-  if (shadows->of[original->number] != NULL) {
+static int32_t copy_once(struct sxl_snapshot *snapshot, const struct sxl_element *original) {
+  if (snapshot->of[original->number] != NULL) {
     return SXL_OK;
   }
-  struct sxl_element *shadow = NULL;
-  SXL_NEW(shadow, 1);
-  *shadow = *original;
-  shadow->values = NULL;
-  shadow->value_count = shadow->value_capacity = 0;
-  shadows->of[original->number] = shadow;
-  shadows->originals[shadows->count++] = original;
-  return sxl_element_copy(original, shadow);
+  struct sxl_element *copy = NULL;
+  SXL_NEW(copy, 1);
+  *copy = *original;
+  copy->values = NULL;
+  copy->value_count = copy->value_capacity = 0;
+  snapshot->of[original->number] = copy;
+  snapshot->originals[snapshot->count++] = original;
+  return sxl_element_copy(original, copy);
 }
 
-static int32_t follow_links(struct sxl_shadows *shadows, const struct sxl_element *original) {
+static int32_t follow_links(struct sxl_snapshot *snapshot, const struct sxl_element *original) {
   for (int64_t i = 0; i < original->value_count; ++i) {
     const struct sxl_element *target = original->values[i].element;
     if (target != NULL) {
-      SXL_TRY(copy_once(shadows, target));
-      shadows->of[original->number]->values[i].element = shadows->of[target->number];
+      SXL_TRY(copy_once(snapshot, target));
+      snapshot->of[original->number]->values[i].element = snapshot->of[target->number];
     }
   }
   return SXL_OK;
 }
 
-int32_t sxl_shadow(struct sxl_shadows *shadows, const sxl_elements *elements,
-                   const struct sxl_element *original, struct sxl_element **shadow) {
-  if (shadows->of == NULL) {
-    SXL_NEW(shadows->of, elements->defined_count);
-    SXL_NEW(shadows->originals, elements->defined_count);
+int32_t sxl_snapshot_element(struct sxl_snapshot *snapshot, const sxl_elements *elements,
+                             const struct sxl_element *original, struct sxl_element **copy) {
+  if (snapshot->of == NULL) {
+    SXL_NEW(snapshot->of, elements->defined_count);
+    SXL_NEW(snapshot->originals, elements->defined_count);
   }
-  int64_t unlinked = shadows->count;
-  SXL_TRY(copy_once(shadows, original));
-  for (; unlinked < shadows->count; ++unlinked) {
-    SXL_TRY(follow_links(shadows, shadows->originals[unlinked]));
+  int64_t unlinked = snapshot->count;
+  SXL_TRY(copy_once(snapshot, original));
+  for (; unlinked < snapshot->count; ++unlinked) {
+    SXL_TRY(follow_links(snapshot, snapshot->originals[unlinked]));
   }
-  *shadow = shadows->of[original->number];
+  *copy = snapshot->of[original->number];
   return SXL_OK;
 }
 
-bool sxl_shadows_are_stale(const struct sxl_shadows *shadows, int64_t revision) {
+bool sxl_snapshot_is_stale(const struct sxl_snapshot *snapshot, int64_t revision) {
   bool stale = false;
-  for (int64_t i = 0; i < shadows->count; ++i) {
-    const struct sxl_element *original = shadows->originals[i];
+  for (int64_t i = 0; i < snapshot->count; ++i) {
+    const struct sxl_element *original = snapshot->originals[i];
     stale |= original->revision > revision || original->table_revision > revision;
   }
   return stale;
 }
 
-void sxl_shadows_free(struct sxl_shadows *shadows) {
+void sxl_snapshot_free(struct sxl_snapshot *snapshot) {
   /* Clearing an element touches those that it refers to. */
-  for (int64_t i = 0; i < shadows->count; ++i) {
-    sxl_element_clear(shadows->of[shadows->originals[i]->number]);
+  for (int64_t i = 0; i < snapshot->count; ++i) {
+    sxl_element_clear(snapshot->of[snapshot->originals[i]->number]);
   }
-  for (int64_t i = 0; i < shadows->count; ++i) {
-    free(shadows->of[shadows->originals[i]->number]);
+  for (int64_t i = 0; i < snapshot->count; ++i) {
+    free(snapshot->of[snapshot->originals[i]->number]);
   }
-  free(shadows->of);
-  free(shadows->originals);
-  *shadows = (struct sxl_shadows){0};
+  free(snapshot->of);
+  free(snapshot->originals);
+  *snapshot = (struct sxl_snapshot){0};
 }

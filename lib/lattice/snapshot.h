@@ -5,19 +5,19 @@
 #include "lattice/elements.h"
 
 /* Zeroed, it is empty. */
-struct sxl_shadows {
+struct sxl_snapshot {
   struct sxl_element **of;              /* By the number of the original; NULL if it has none. */
   const struct sxl_element **originals; /* Those that have one. */
   int64_t count;
 };
 
 /* Finds or makes the shadow of an element of a locked buffer. Its links lead to shadows too. */
-int32_t sxl_shadow(struct sxl_shadows *shadows, const sxl_elements *elements,
-                   const struct sxl_element *original, struct sxl_element **shadow);
+int32_t sxl_snapshot_element(struct sxl_snapshot *snapshot, const sxl_elements *elements,
+                             const struct sxl_element *original, struct sxl_element **copy);
 
 /* Whether any original has changed since a revision of its locked buffer. */
-bool sxl_shadows_are_stale(const struct sxl_shadows *shadows, int64_t revision);
+bool sxl_snapshot_is_stale(const struct sxl_snapshot *snapshot, int64_t revision);
 
-void sxl_shadows_free(struct sxl_shadows *shadows);
+void sxl_snapshot_free(struct sxl_snapshot *snapshot);
 
 #endif

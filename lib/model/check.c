@@ -286,7 +286,7 @@ static int32_t check_apertures(struct report *report) {
 
 static int32_t check_all(struct report *report, const sxl_elements *elements) {
   SXL_TRY(sxl_elements_copy(elements, &report->line));
-  SXL_TRY(sxl_hold_still(report->line, 0));
+  SXL_TRY(sxl_make_static(report->line, 0));
   SXL_TRY(check_optics(report));
   for (int topic = STEPS; report->twiss == NULL && topic < APERTURES; ++topic) {
     FIND(report, topic, SKIPPED, "it needs periodic optics");

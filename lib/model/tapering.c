@@ -226,7 +226,7 @@ static int32_t iterate(struct plan *plan, struct sxl_probes *probes) {
 static int32_t make_plan(struct plan *plan) {
   SXL_CHECK(sxl_radiates(plan->line), SXL_ERROR_ARGUMENT,
             "the line does not radiate; configure its radiation before tapering it");
-  SXL_TRY(sxl_hold_still(plan->line, 0));
+  SXL_TRY(sxl_make_static(plan->line, 0));
   SXL_NEW(plan->roles, plan->line->defined_count);
   SXL_NEW(plan->orbit, plan->line->count + 1);
   struct sxl_probes probes = {0};
@@ -239,7 +239,7 @@ static int32_t make_plan(struct plan *plan) {
 static int32_t apply(const struct plan *plan, sxl_elements *elements) {
   for (int64_t i = 0; i < plan->line->defined_count; ++i) {
     if (plan->roles[i].attribute != ATTR_END) {
-      SXL_TRY(sxl_element_make_room(elements->defined[i], 2));
+      SXL_TRY(sxl_element_reserve(elements->defined[i], 2));
     }
   }
   for (int64_t i = 0; i < plan->line->defined_count; ++i) {

@@ -49,7 +49,7 @@ double sxl_relative_loss(const sxl_elements *line) {
 
 /* Leaves `twiss` NULL if nothing bends. */
 static int32_t solve_at_scale(sxl_elements *copy, double *scale, sxl_table **twiss) {
-  SXL_TRY(sxl_hold_still(copy, 0));
+  SXL_TRY(sxl_make_static(copy, 0));
   const double loss = sxl_relative_loss(copy);
   if (!(loss > 0.0 && isfinite(loss))) {
     return SXL_OK;

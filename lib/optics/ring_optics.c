@@ -169,12 +169,12 @@ static int32_t solve(struct sxl_table_builder *table, sxl_elements *copy,
   const int64_t turns = request->num_turns > 1 ? request->num_turns : 1;
   struct sxl_ramp ramp = {0};
   SXL_TRY(request->synchrotron_motion ? sxl_find_ramp(copy, request->turn, &ramp) : SXL_OK);
-  SXL_TRY(turns > 1 ? sxl_hold_still(copy, request->turn) : SXL_OK);
+  SXL_TRY(turns > 1 ? sxl_make_static(copy, request->turn) : SXL_OK);
   SXL_TRY(turns > 1 ? sxl_repeat_line(copy, turns) : SXL_OK);
   add_names(table, copy);
   sxl_table_add_real(table, "turn", (double)request->turn);
   SXL_TRY(table->status);
-  SXL_TRY(sxl_hold_still(copy, request->turn));
+  SXL_TRY(sxl_make_static(copy, request->turn));
   SXL_TRY(request->ideal_rf ? sxl_remove_voltages(copy) : SXL_OK);
   SXL_TRY(sxl_probes_open(probes, copy, request->synchrotron_motion ? SXL_PLANES : PLANE_ZETA));
   probes->closure.zeta += (double)turns * ramp.zeta;
@@ -198,7 +198,7 @@ int32_t sxl_solve_optics(const sxl_elements *line, const struct sxl_optics_reque
 
 static int32_t probe_for_rf(struct sxl_probes *probes, sxl_elements *copy, int64_t turn,
                             bool *has_rf) {
-  SXL_TRY(sxl_hold_still(copy, turn));
+  SXL_TRY(sxl_make_static(copy, turn));
   SXL_TRY(sxl_probes_open(probes, copy, SXL_PLANES));
   struct sxl_transfer map;
   const int32_t status = sxl_probe_turn(probes, (struct sxl_vector){{0}}, &map);

@@ -12,7 +12,7 @@ static int32_t stop_program(sxl_elements *line, int64_t turn) {
   return SXL_OK;
 }
 
-int32_t sxl_hold_still(sxl_elements *line, int64_t turn) {
+int32_t sxl_make_static(sxl_elements *line, int64_t turn) {
   SXL_TRY(line->program.count > 0 ? stop_program(line, turn) : SXL_OK);
   SXL_TRY(sxl_drives_freeze(line, turn));
   for (int64_t i = 0; i < line->defined_count; ++i) {

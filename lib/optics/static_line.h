@@ -5,7 +5,7 @@
 #include "lattice/elements.h"
 
 /* Keeps a private line as it is on one turn, and switches off what only excites the beam. */
-int32_t sxl_hold_still(sxl_elements *line, int64_t turn);
+int32_t sxl_make_static(sxl_elements *line, int64_t turn);
 
 /* What a ramp adds to a particle's coordinates from one turn to the next, which a line that is
  * held still leaves out. */

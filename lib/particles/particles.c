@@ -21,7 +21,8 @@ const struct sxl_class sxl_particles_class = {"sxl_particles", finalize};
 int32_t sxl_particles_allocate(int64_t count, double mass0, double q0, int64_t memory,
                                sxl_particles **particles) {
   SXL_TRY(sxl_check_range("the number of particles", (double)count, 0, SXL_MAX_PARTICLES, true));
-  SXL_TRY(sxl_check_room("the particle set", (double)count * SXL_FIELDS * sizeof(double), memory));
+  SXL_TRY(
+      sxl_check_memory("the particle set", (double)count * SXL_FIELDS * sizeof(double), memory));
   sxl_particles *created = sxl_object_create(&sxl_particles_class, sizeof *created);
   if (created == NULL) {
     return SXL_ERROR_MEMORY;

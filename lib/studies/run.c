@@ -37,7 +37,7 @@ int32_t sxl_plan_study(struct sxl_study_work *work) {
   const double words = (double)run->plan.shared_words + (double)run->variants *
                                                             (double)run->plan.items *
                                                             (double)run->plan.item_words;
-  SXL_TRY(sxl_check_room("the study's result", words * sizeof *run->words, sxl_host_memory()));
+  SXL_TRY(sxl_check_memory("the study's result", words * sizeof *run->words, sxl_host_memory()));
   run->word_count = (int64_t)words;
   SXL_NEW(run->words, run->word_count);
   SXL_TRY(sxl_choose_share(work));

@@ -50,7 +50,7 @@ static void fill_circle(double *circle, int64_t bins) {
 
 static int32_t analyse(sxl_job *job, const struct sxl_tune_search *search, struct arrays *arrays) {
   struct sxl_records *records = &job->beams[0].records;
-  struct sxl_naff_pass settings = {.probe = records->items[0].monitor.sampling.probe,
+  struct sxl_naff_pass settings = {.sampler = records->items[0].monitor.sampling.sampler,
                                    .first = search->first,
                                    .count = search->count,
                                    .drift = search->drift,
@@ -58,7 +58,7 @@ static int32_t analyse(sxl_job *job, const struct sxl_tune_search *search, struc
   memcpy(settings.linear_tunes, search->linear_tunes, sizeof settings.linear_tunes);
   memcpy(settings.cycles_per_zeta, search->cycles_per_zeta, sizeof settings.cycles_per_zeta);
   memcpy(settings.normalizer, search->normalizer.at, sizeof settings.normalizer);
-  const int64_t length = settings.length = settings.probe.rows / 2;
+  const int64_t length = settings.length = settings.sampler.rows / 2;
   const int64_t bins = settings.bins = bins_for(length);
 
   SXL_TRY(sxl_mirror_reserve(&arrays->tables, length + bins, sizeof(double)));
@@ -77,7 +77,7 @@ static int32_t analyse(sxl_job *job, const struct sxl_tune_search *search, struc
                                      [NAFF_TUNES] = &arrays->tunes},
                           .written = ARRAY_BIT(NAFF_SCRATCH) | ARRAY_BIT(NAFF_TUNES),
                           .items = search->count,
-                          .cost = (double)settings.probe.rows * INSTRUCTIONS_PER_TURN};
+                          .cost = (double)settings.sampler.rows * INSTRUCTIONS_PER_TURN};
   SXL_TRY(sxl_run_pass(job->device, job->engine, &pass));
   return sxl_mirror_fetch(&arrays->tunes, NULL);
 }

@@ -76,7 +76,7 @@ static int32_t check_set(const sxl_job *job, const struct sxl_beam *beam,
   for (int64_t i = 0; i < job->code.monitor_count; ++i) {
     const struct sxl_monitor *monitor = &job->code.monitors[i];
     SXL_CHECK(
-        sxl_is_meeting(&monitor->sampling) || monitor->sampling.probe.first_id != SXL_NONE,
+        sxl_is_barrier(&monitor->sampling) || monitor->sampling.sampler.first_id != SXL_NONE,
         SXL_ERROR_ARGUMENT,
         "element '%s' (Monitor): slots change hands, so it must record by first_id and id_count",
         monitor->element->name);
@@ -99,7 +99,7 @@ static int32_t check_set(const sxl_job *job, const struct sxl_beam *beam,
 }
 
 static int32_t check_turn(sxl_job *job, int64_t variant, int64_t turn) {
-  return sxl_variant_blame(
+  return sxl_variant_prefix_error(
       job, variant, sxl_schedule_check_turn(&sxl_variant_code(job, variant)->schedule, turn));
 }
 
@@ -182,9 +182,9 @@ static int32_t check_ranks_agree(const sxl_job *job, const struct sxl_request *r
   digest = sxl_digest_integer(0, job->code.count);
   for (int64_t i = 0; i < job->code.monitor_count; ++i) {
     const struct sxl_monitor *monitor = &job->code.monitors[i];
-    const struct sxl_probe *probe = &monitor->sampling.probe;
-    const int64_t when[] = {monitor->place, probe->start, probe->period, probe->rows};
-    for (int64_t j = 0; sxl_is_meeting(&monitor->sampling) && j < SXL_COUNT_OF(when); ++j) {
+    const struct sxl_sampler *sampler = &monitor->sampling.sampler;
+    const int64_t when[] = {monitor->place, sampler->start, sampler->period, sampler->rows};
+    for (int64_t j = 0; sxl_is_barrier(&monitor->sampling) && j < SXL_COUNT_OF(when); ++j) {
       digest = sxl_digest_integer(digest, when[j]);
     }
   }
@@ -199,7 +199,7 @@ static int32_t check_ranks_agree(const sxl_job *job, const struct sxl_request *r
 }
 
 int32_t sxl_plan_call(sxl_job *job, const struct sxl_request *request) {
-  SXL_CHECK(!job->is_spoiled, SXL_ERROR_UNSUPPORTED,
+  SXL_CHECK(!job->is_undefined, SXL_ERROR_UNSUPPORTED,
             "a failure in mid-run has left the job undefined, so go on from its last checkpoint");
   SXL_TRY(sxl_job_compile(job));
   SXL_TRY(check_request(request, job->code.count));
@@ -215,7 +215,7 @@ int32_t sxl_plan_call(sxl_job *job, const struct sxl_request *request) {
     struct sxl_beam *beam = &job->beams[set];
     SXL_TRY(sxl_records_begin_trace(&beam->records, request->begin < 0 ? 0 : request->begin,
                                     request->end, beam->particles->count,
-                                    sxl_room_for_records(job, NULL)));
+                                    sxl_memory_for_records(job, NULL)));
   }
   SXL_TRY(sxl_check_sets_fit(job));
   /* No rank moves a particle until all have planned. */

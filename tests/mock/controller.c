@@ -291,7 +291,7 @@ HOST_TEST(only_a_new_kind_of_op_builds_a_kernel) {
   EXPECT_EQUAL(mock.builds, 2);
 }
 
-HOST_TEST(a_line_that_repeats_itself_has_phrases_and_no_knob_builds_them_again) {
+HOST_TEST(a_line_that_repeats_itself_has_superinstructions_and_no_knob_builds_them_again) {
   reset_mock();
   sxl_controller *controller = controller_for("gpu");
   sxl_elements *line = line_of("Marker");
@@ -299,12 +299,12 @@ HOST_TEST(a_line_that_repeats_itself_has_phrases_and_no_knob_builds_them_again) 
     add(line, "Multipole q%d knl=0,1; Drift length=1; Multipole knl=0,0,1", cell);
     if (cell == 2) {
       OK(sxl_job_track(job_with(controller, line, busy_beam(3, NULL)), 1));
-      ck_assert(!mock.has_phrases);
+      ck_assert(!mock.has_superinstructions);
     }
   }
   sxl_job *job = job_with(controller, line, busy_beam(3, NULL));
   OK(sxl_job_track(job, 1));
-  ck_assert(mock.has_phrases);
+  ck_assert(mock.has_superinstructions);
   const int builds = mock.builds;
   for (int cell = 0; cell < 200; ++cell) {
     change(line, "q%d knl=0,0,2", cell);

@@ -29,8 +29,8 @@ struct mock {
   /* Observations. Several devices work in a thread each. */
   _Atomic(const char *) failed_name;
   _Atomic int calls, builds, bytes_moved, live_objects;
-  _Atomic bool needed_a_file; /* A program had an #include, or an -I. */
-  _Atomic bool has_phrases;   /* The last build had code for some. */
+  _Atomic bool needed_a_file;         /* A program had an #include, or an -I. */
+  _Atomic bool has_superinstructions; /* The last build had code for some. */
   void(CL_CALLBACK *notify)(const char *, const void *, size_t, void *);
   void *notify_user;
 };

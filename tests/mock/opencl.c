@@ -181,7 +181,7 @@ cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id *dev
                       void *user) {
   ++mock.builds;
   mock.needed_a_file |= strstr(options, "-I") != NULL;
-  mock.has_phrases = strstr(options, "-DSXL_PHRASES") != NULL;
+  mock.has_superinstructions = strstr(options, "-DSXL_SUPERINSTRUCTIONS") != NULL;
   return attempt(__func__);
 }
 

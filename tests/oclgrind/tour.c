@@ -50,7 +50,7 @@ OPENCL_TEST(a_recheck_near_the_global_limit) {
 }
 
 /* The strengths differ, or the slices would join into one op. */
-OPENCL_TEST(a_step_of_several_runs_with_patches_and_phrases) {
+OPENCL_TEST(a_step_of_several_runs_with_patches_and_superinstructions) {
   sxl_elements *line = line_of("Multipole m; Drive targets=m attribute=knl[1] values=1e-3,2e-3");
   for (int i = 0; i < 150; ++i) {
     add(line, "Drift length=0.01; Multipole knl=0,1e-3,0.1,%d ksl=0,1e-4", i + 1);

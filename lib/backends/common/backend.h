@@ -54,13 +54,13 @@ enum sxl_launch_buffer {
   BUFFER_GROUPS,
   BUFFER_STREAM,
   BUFFER_STEPS,
-  BUFFER_PROBES,
+  BUFFER_SAMPLERS,
   BUFFER_RECORDS,
   BUFFER_TRACE,
   BUFFER_LOSSES,
   BUFFER_COUNTS,
   BUFFER_TABLES,
-  BUFFER_FRAMES,
+  BUFFER_TURN_VALUES,
   BUFFER_QUEUE, /* These two are NULL unless the launch is emitting. */
   BUFFER_FINISHED,
   LAUNCH_BUFFERS
@@ -71,7 +71,7 @@ struct sxl_launch {
   struct sxl_mirror *buffers[LAUNCH_BUFFERS];
   struct sxl_settings settings;
   const struct sxl_user_function *functions;
-  int64_t probe_count;
+  int64_t sampler_count;
   int64_t teams;
   int64_t teams_per_slice; /* The most that may be handed to the device at once. */
   double instructions;     /* As the fused steps count them, if no particle is lost. */
@@ -93,9 +93,9 @@ struct sxl_workload {
   bool brief; /* Too short to be worth building another kernel. */
   /* Users' code. Each of the names is that of an element which lacks one form of it, or NULL. */
   const char *source, *lacks_source, *lacks_function;
-  const char *untrusted; /* An element whose source may not be run, or NULL. */
-  int64_t revision;      /* While it stays the same, so does the source. */
-  const char *phrases;   /* Their source, or nothing. Once there, it stays the same. */
+  const char *untrusted;         /* An element whose source may not be run, or NULL. */
+  int64_t revision;              /* While it stays the same, so does the source. */
+  const char *superinstructions; /* Their source, or nothing. Once there, it stays the same. */
 };
 
 /* The workload of some of its particles. */

@@ -6,7 +6,7 @@
 /* The devices, then the fleet, and then NULL. */
 static struct sxl_device *device_at(const sxl_controller *controller, int64_t index) {
   return index < controller->count    ? controller->devices[index]
-         : index == controller->count ? controller->fleet
+         : index == controller->count ? controller->multi
                                       : NULL;
 }
 

@@ -8,14 +8,14 @@ struct sxl_controller {
   struct sxl_object object;
   struct sxl_device **devices;
   int64_t count, capacity;
-  struct sxl_device *fleet; /* Stands for them all, if there are several. */
+  struct sxl_device *multi; /* Stands for them all, if there are several. */
   struct sxl_ranks ranks;
 };
 
 extern const struct sxl_class sxl_controller_class;
 
 static inline struct sxl_device *sxl_joint_device(const sxl_controller *controller) {
-  return controller->fleet != NULL ? controller->fleet : controller->devices[0];
+  return controller->multi != NULL ? controller->multi : controller->devices[0];
 }
 
 #endif

@@ -20,7 +20,7 @@ static inline struct memory memory_of(const struct sxl_launch *launch) {
                           .groups = host_of(launch, BUFFER_GROUPS),
                           .stream = host_of(launch, BUFFER_STREAM),
                           .steps = host_of(launch, BUFFER_STEPS),
-                          .probes = host_of(launch, BUFFER_PROBES),
+                          .samplers = host_of(launch, BUFFER_SAMPLERS),
                           .records = host_of(launch, BUFFER_RECORDS),
                           .trace = host_of(launch, BUFFER_TRACE),
                           .losses = host_of(launch, BUFFER_LOSSES),
@@ -28,7 +28,7 @@ static inline struct memory memory_of(const struct sxl_launch *launch) {
                           .queue = host_of(launch, BUFFER_QUEUE),
                           .finished = host_of(launch, BUFFER_FINISHED),
                           .tables = host_of(launch, BUFFER_TABLES),
-                          .frames = host_of(launch, BUFFER_FRAMES),
+                          .turn_values = host_of(launch, BUFFER_TURN_VALUES),
                           .functions = launch->functions};
   for (int field = 0; field < SXL_REAL_FIELDS; ++field) {
     memory.reals[field] = host_of(launch, field);

@@ -6,6 +6,6 @@
 static void track_one_team(const struct sxl_launch *launch, int32_t team) {
   const struct memory memory = memory_of(launch);
   union sxl_word stage[SXL_RUN_WORDS];
-  const struct seat seat = {team, 0, 1, stage};
-  track_team(&launch->settings, &memory, &seat);
+  const struct thread thread = {team, 0, 1, stage};
+  track_team(&launch->settings, &memory, &thread);
 }

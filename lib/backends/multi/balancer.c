@@ -5,66 +5,66 @@
 
 #include <math.h>
 
-int32_t sxl_dealer_open(struct sxl_dealer *dealer, struct sxl_device *reporter,
-                        struct sxl_device *const *devices, int64_t count) {
-  SXL_NEW(dealer->members, count);
-  dealer->reporter = reporter;
-  for (; dealer->count < count; ++dealer->count) {
-    struct sxl_member *member = &dealer->members[dealer->count];
-    member->device = devices[dealer->count];
+int32_t sxl_balancer_open(struct sxl_balancer *balancer, struct sxl_device *reporter,
+                          struct sxl_device *const *devices, int64_t count) {
+  SXL_NEW(balancer->members, count);
+  balancer->reporter = reporter;
+  for (; balancer->count < count; ++balancer->count) {
+    struct sxl_member *member = &balancer->members[balancer->count];
+    member->device = devices[balancer->count];
     SXL_TRY(member->device->backend->create_engine(member->device, &member->engine));
   }
   return SXL_OK;
 }
 
-void sxl_dealer_close(struct sxl_dealer *dealer) {
-  for (int64_t i = 0; i < dealer->count; ++i) {
-    dealer->members[i].device->backend->destroy_engine(dealer->members[i].engine);
-    free(dealer->members[i].message);
+void sxl_balancer_close(struct sxl_balancer *balancer) {
+  for (int64_t i = 0; i < balancer->count; ++i) {
+    balancer->members[i].device->backend->destroy_engine(balancer->members[i].engine);
+    free(balancer->members[i].message);
   }
-  free(dealer->members);
+  free(balancer->members);
 }
 
-double sxl_dealer_part(const struct sxl_dealer *dealer, int64_t member) {
+double sxl_balancer_part(const struct sxl_balancer *balancer, int64_t member) {
   double speeds = 0.0;
   double working = 0.0;
   bool measured = true;
-  for (const struct sxl_member *each = dealer->members; each < dealer->members + dealer->count;
-       ++each) {
+  for (const struct sxl_member *each = balancer->members;
+       each < balancer->members + balancer->count; ++each) {
     speeds += each->failed ? 0.0 : each->speed;
     working += !each->failed;
     measured &= each->failed || each->speed > 0.0;
   }
-  if (dealer->members[member].failed) {
+  if (balancer->members[member].failed) {
     return 0.0;
   }
-  return measured ? dealer->members[member].speed / speeds : 1.0 / working;
+  return measured ? balancer->members[member].speed / speeds : 1.0 / working;
 }
 
-int32_t sxl_dealer_excuse(struct sxl_dealer *dealer, int64_t member, int32_t status) {
+int32_t sxl_balancer_tolerate(struct sxl_balancer *balancer, int64_t member, int32_t status) {
   bool has_others = false;
-  for (int64_t i = 0; i < dealer->count; ++i) {
-    has_others |= i != member && !dealer->members[i].failed;
+  for (int64_t i = 0; i < balancer->count; ++i) {
+    has_others |= i != member && !balancer->members[i].failed;
   }
   if (status != SXL_ERROR_DEVICE || !has_others) {
     return status;
   }
-  const struct sxl_device_info *info = &dealer->members[member].device->info;
-  dealer->members[member].failed = true;
+  const struct sxl_device_info *info = &balancer->members[member].device->info;
+  balancer->members[member].failed = true;
   sxl_error_prefix("%s (%s) has failed, and the other devices take over its share: ", info->id,
                    info->name);
-  sxl_device_report(dealer->reporter, sxl_error_message());
+  sxl_device_report(balancer->reporter, sxl_error_message());
   return SXL_OK;
 }
 
 struct round {
-  struct sxl_dealer *dealer;
+  struct sxl_balancer *balancer;
   const struct sxl_work *work;
 };
 
 static void play_hand(const void *context, int64_t index) {
   const struct round *round = context;
-  struct sxl_member *member = &round->dealer->members[index];
+  struct sxl_member *member = &round->balancer->members[index];
   if (member->begin == member->end) {
     return;
   }
@@ -85,18 +85,18 @@ static bool has_played(const struct sxl_member *member) {
 
 static void commit_hand(const void *context, int64_t index) {
   const struct round *round = context;
-  if (has_played(&round->dealer->members[index])) {
+  if (has_played(&round->balancer->members[index])) {
     round->work->commit(round->work->context, index);
   }
 }
 
-static void cut_hands(struct sxl_dealer *dealer, int64_t begin, int64_t end) {
+static void cut_hands(struct sxl_balancer *balancer, int64_t begin, int64_t end) {
   double dealt = 0.0;
   int64_t next = begin;
-  struct sxl_member *last = dealer->members;
-  for (int64_t i = 0; i < dealer->count; ++i) {
-    struct sxl_member *member = &dealer->members[i];
-    dealt += sxl_dealer_part(dealer, i);
+  struct sxl_member *last = balancer->members;
+  for (int64_t i = 0; i < balancer->count; ++i) {
+    struct sxl_member *member = &balancer->members[i];
+    dealt += sxl_balancer_part(balancer, i);
     member->begin = next;
     member->end = next = begin + (int64_t)rint(fmin(dealt, 1.0) * (double)(end - begin));
     member->status = SXL_OK;
@@ -126,23 +126,23 @@ struct hand {
 /* Adds the hands that have to be dealt again to the list. */
 static int32_t deal_once(const struct round *round, struct hand hand, struct hand *left,
                          int64_t *count) {
-  struct sxl_dealer *dealer = round->dealer;
-  cut_hands(dealer, hand.begin, hand.end);
-  sxl_run_in_parallel(play_hand, round, dealer->count, dealer->count);
-  for (int64_t i = 0; i < dealer->count; ++i) {
-    struct sxl_member *member = &dealer->members[i];
+  struct sxl_balancer *balancer = round->balancer;
+  cut_hands(balancer, hand.begin, hand.end);
+  sxl_run_in_parallel(play_hand, round, balancer->count, balancer->count);
+  for (int64_t i = 0; i < balancer->count; ++i) {
+    struct sxl_member *member = &balancer->members[i];
     if (member->status != SXL_OK) {
       sxl_error_set("%s", member->message != NULL ? member->message : "out of memory");
-      SXL_TRY(sxl_dealer_excuse(dealer, i, member->status));
+      SXL_TRY(sxl_balancer_tolerate(balancer, i, member->status));
       left[(*count)++] = (struct hand){member->begin, member->end};
     }
   }
   if (round->work->commit != NULL) {
-    sxl_run_in_parallel(commit_hand, round, dealer->count, dealer->count);
+    sxl_run_in_parallel(commit_hand, round, balancer->count, balancer->count);
   }
-  for (int64_t i = 0; i < dealer->count; ++i) {
-    if (has_played(&dealer->members[i])) {
-      take_up(&dealer->members[i], round->work->cost);
+  for (int64_t i = 0; i < balancer->count; ++i) {
+    if (has_played(&balancer->members[i])) {
+      take_up(&balancer->members[i], round->work->cost);
       if (round->work->collect != NULL) {
         round->work->collect(round->work->context, i);
       }
@@ -151,12 +151,12 @@ static int32_t deal_once(const struct round *round, struct hand hand, struct han
   return SXL_OK;
 }
 
-int32_t sxl_deal(struct sxl_dealer *dealer, const struct sxl_work *work, int64_t begin,
-                 int64_t end) {
+int32_t sxl_balancer_run(struct sxl_balancer *balancer, const struct sxl_work *work, int64_t begin,
+                         int64_t end) {
   /* Each member fails at most once. */
   struct hand *left = NULL;
-  SXL_NEW(left, dealer->count);
-  const struct round round = {dealer, work};
+  SXL_NEW(left, balancer->count);
+  const struct round round = {balancer, work};
   int64_t count = 0;
   int32_t status = deal_once(&round, (struct hand){begin, end}, left, &count);
   while (status == SXL_OK && count > 0) {

@@ -18,7 +18,7 @@ struct sxl_member {
 };
 
 /* Zeroed, it can be closed. */
-struct sxl_dealer {
+struct sxl_balancer {
   struct sxl_device *reporter;
   struct sxl_member *members;
   int64_t count;
@@ -36,20 +36,20 @@ struct sxl_work {
 };
 
 /* Gives each device an engine. The devices must outlive the dealer. */
-int32_t sxl_dealer_open(struct sxl_dealer *dealer, struct sxl_device *reporter,
-                        struct sxl_device *const *devices, int64_t count);
-void sxl_dealer_close(struct sxl_dealer *dealer);
+int32_t sxl_balancer_open(struct sxl_balancer *balancer, struct sxl_device *reporter,
+                          struct sxl_device *const *devices, int64_t count);
+void sxl_balancer_close(struct sxl_balancer *balancer);
 
 /* The part of all work that a member is given. */
-double sxl_dealer_part(const struct sxl_dealer *dealer, int64_t member);
+double sxl_balancer_part(const struct sxl_balancer *balancer, int64_t member);
 
 /* Passes on a member's status. If its device has failed and another is left, it warns instead, and
  * uses that member no more. */
-int32_t sxl_dealer_excuse(struct sxl_dealer *dealer, int64_t member, int32_t status);
+int32_t sxl_balancer_tolerate(struct sxl_balancer *balancer, int64_t member, int32_t status);
 
 /* Has the items [begin, end) done. The hand of a member that is excused goes to the others. Unless
  * a failure is SXL_ERROR_DEVICE, no hand has been taken up. */
-int32_t sxl_deal(struct sxl_dealer *dealer, const struct sxl_work *work, int64_t begin,
-                 int64_t end);
+int32_t sxl_balancer_run(struct sxl_balancer *balancer, const struct sxl_work *work, int64_t begin,
+                         int64_t end);
 
 #endif

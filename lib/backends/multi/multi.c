@@ -5,34 +5,34 @@
 #include "backends/multi/share.h"
 #include "base/memory.h"
 
-struct fleet {
+struct multi {
   struct sxl_device head;
   const sxl_controller *controller;
 };
 
 struct sxl_engine {
   struct sxl_engine *host;
-  struct sxl_dealer dealer;
+  struct sxl_balancer balancer;
   struct sxl_share *shares;
   struct sxl_workload workload;
   const struct sxl_launch *launch;
 };
 
 static void destroy_engine(struct sxl_engine *engine) {
-  for (int64_t i = 0; i < engine->dealer.count; ++i) {
+  for (int64_t i = 0; i < engine->balancer.count; ++i) {
     sxl_share_free(&engine->shares[i]);
   }
   free(engine->shares);
-  sxl_dealer_close(&engine->dealer);
+  sxl_balancer_close(&engine->balancer);
   sxl_cpu_backend.destroy_engine(engine->host);
   free(engine);
 }
 
 static int32_t equip(struct sxl_engine *engine, struct sxl_device *device) {
-  const sxl_controller *controller = ((const struct fleet *)device)->controller;
+  const sxl_controller *controller = ((const struct multi *)device)->controller;
   SXL_TRY(sxl_cpu_backend.create_engine(device, &engine->host));
   SXL_NEW(engine->shares, controller->count);
-  return sxl_dealer_open(&engine->dealer, device, controller->devices, controller->count);
+  return sxl_balancer_open(&engine->balancer, device, controller->devices, controller->count);
 }
 
 static int32_t create_engine(struct sxl_device *device, struct sxl_engine **engine) {
@@ -50,13 +50,14 @@ static int32_t create_engine(struct sxl_device *device, struct sxl_engine **engi
 /* What a device cannot run is refused here, before any particle has moved. */
 static int32_t prepare(struct sxl_engine *engine, struct sxl_workload workload,
                        int32_t *team_size) {
-  struct sxl_dealer *dealer = &engine->dealer;
-  for (int64_t i = 0; i < dealer->count; ++i) {
-    const struct sxl_member *member = &dealer->members[i];
-    const int64_t particles = (int64_t)(sxl_dealer_part(dealer, i) * (double)workload.particles);
+  struct sxl_balancer *balancer = &engine->balancer;
+  for (int64_t i = 0; i < balancer->count; ++i) {
+    const struct sxl_member *member = &balancer->members[i];
+    const int64_t particles =
+        (int64_t)(sxl_balancer_part(balancer, i) * (double)workload.particles);
     if (!member->failed) {
-      SXL_TRY(sxl_dealer_excuse(
-          dealer, i,
+      SXL_TRY(sxl_balancer_tolerate(
+          balancer, i,
           member->device->backend->prepare(member->engine, sxl_workload_part(workload, particles),
                                            team_size)));
     }
@@ -68,7 +69,7 @@ static int32_t prepare(struct sxl_engine *engine, struct sxl_workload workload,
 
 static int32_t track_share(void *context, int64_t index, int64_t begin, int64_t end) {
   struct sxl_engine *engine = context;
-  const struct sxl_member *member = &engine->dealer.members[index];
+  const struct sxl_member *member = &engine->balancer.members[index];
   return sxl_share_track(&engine->shares[index], engine->launch, begin, end, member->device,
                          member->engine, engine->workload);
 }
@@ -88,25 +89,26 @@ static int32_t track(struct sxl_engine *engine, const struct sxl_launch *launch)
   const double cost = launch->settings.replay || launch->teams == 0
                           ? 0.0
                           : launch->instructions / (double)launch->teams;
-  return sxl_deal(&engine->dealer,
-                  &(struct sxl_work){track_share, give_back_share, append_share, engine, cost}, 0,
-                  launch->teams);
+  return sxl_balancer_run(
+      &engine->balancer,
+      &(struct sxl_work){track_share, give_back_share, append_share, engine, cost}, 0,
+      launch->teams);
 }
 
 static int32_t run_pass(struct sxl_engine *engine, struct sxl_pass *pass) {
   return sxl_cpu_backend.run_pass(engine->host, pass);
 }
 
-int32_t sxl_fleet_open(const sxl_controller *controller, const struct sxl_device_info *host,
+int32_t sxl_multi_open(const sxl_controller *controller, const struct sxl_device_info *host,
                        struct sxl_device **device) {
   static const struct sxl_class class = {"fleet of devices", sxl_device_finalize};
   static const struct sxl_backend backend = {create_engine, destroy_engine,     prepare, track,
                                              run_pass,      &sxl_cpu_convolver, true};
-  struct fleet *fleet = sxl_device_create(&class, sizeof *fleet, &backend, host);
-  if (fleet == NULL) {
+  struct multi *multi = sxl_device_create(&class, sizeof *multi, &backend, host);
+  if (multi == NULL) {
     return SXL_ERROR_MEMORY;
   }
-  fleet->controller = controller;
-  *device = &fleet->head;
+  multi->controller = controller;
+  *device = &multi->head;
   return SXL_OK;
 }

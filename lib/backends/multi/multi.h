@@ -6,7 +6,7 @@
 
 /* `host` describes a CPU device, which runs the passes. The fleet serves the controller's devices
  * for as long as the controller lives. */
-int32_t sxl_fleet_open(const sxl_controller *controller, const struct sxl_device_info *host,
+int32_t sxl_multi_open(const sxl_controller *controller, const struct sxl_device_info *host,
                        struct sxl_device **device);
 
 #endif

@@ -83,7 +83,7 @@ static int32_t take_particles(struct sxl_share *share, const struct sxl_launch *
 }
 
 static int32_t take_code(struct sxl_share *share, const struct sxl_launch *whole) {
-  static const int copied[] = {BUFFER_STREAM, BUFFER_STEPS, BUFFER_TABLES, BUFFER_FRAMES};
+  static const int copied[] = {BUFFER_STREAM, BUFFER_STEPS, BUFFER_TABLES, BUFFER_TURN_VALUES};
   for (int64_t i = 0; i < SXL_COUNT_OF(copied); ++i) {
     const struct sxl_mirror *original = whole->buffers[copied[i]];
     struct sxl_mirror *copy = &share->buffers[copied[i]];

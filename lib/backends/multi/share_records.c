@@ -13,8 +13,8 @@ static int64_t turns_spanned(const struct sxl_share *share) {
   return last - first + 1;
 }
 
-static int64_t plane_of(const struct sxl_probe *probe) {
-  return probe->rows * probe->columns;
+static int64_t plane_of(const struct sxl_sampler *sampler) {
+  return sampler->rows * sampler->columns;
 }
 
 /* A sample whose turn is NaN was not taken. */
@@ -28,29 +28,29 @@ static int32_t make_empty(struct sxl_mirror *records, int64_t numbers) {
 }
 
 int32_t sxl_share_begin_records(struct sxl_share *share, const struct sxl_launch *whole) {
-  SXL_TRY(sxl_mirror_reserve(&share->buffers[BUFFER_PROBES], whole->probe_count,
-                             sizeof(struct sxl_probe)));
-  struct sxl_probe *probes = share->buffers[BUFFER_PROBES].host;
+  SXL_TRY(sxl_mirror_reserve(&share->buffers[BUFFER_SAMPLERS], whole->sampler_count,
+                             sizeof(struct sxl_sampler)));
+  struct sxl_sampler *samplers = share->buffers[BUFFER_SAMPLERS].host;
   const int64_t turns = whole->settings.replay ? 0 : turns_spanned(share);
   int64_t numbers = 0;
-  for (int64_t i = 0; i < whole->probe_count; ++i) {
-    struct sxl_probe *probe = &probes[i];
-    *probe = ((const struct sxl_probe *)whole->buffers[BUFFER_PROBES]->host)[i];
-    probe->rolling |= probe->rows > turns;
-    probe->rows = probe->rows > turns ? turns : probe->rows;
-    probe->columns = probe->first_id == SXL_NONE ? share->count : probe->columns;
-    probe->offset = numbers;
-    numbers += plane_of(probe) * SXL_RECORD_PLANES;
+  for (int64_t i = 0; i < whole->sampler_count; ++i) {
+    struct sxl_sampler *sampler = &samplers[i];
+    *sampler = ((const struct sxl_sampler *)whole->buffers[BUFFER_SAMPLERS]->host)[i];
+    sampler->rolling |= sampler->rows > turns;
+    sampler->rows = sampler->rows > turns ? turns : sampler->rows;
+    sampler->columns = sampler->first_id == SXL_NONE ? share->count : sampler->columns;
+    sampler->offset = numbers;
+    numbers += plane_of(sampler) * SXL_RECORD_PLANES;
   }
-  sxl_mirror_wrote(&share->buffers[BUFFER_PROBES], NULL);
-  struct sxl_probe *trace = &share->launch.settings.trace;
+  sxl_mirror_wrote(&share->buffers[BUFFER_SAMPLERS], NULL);
+  struct sxl_sampler *trace = &share->launch.settings.trace;
   trace->columns = whole->settings.trace_begin != SXL_NONE ? share->count : 0;
   SXL_TRY(make_empty(&share->buffers[BUFFER_TRACE], plane_of(trace) * SXL_RECORD_PLANES));
   return make_empty(&share->buffers[BUFFER_RECORDS], numbers);
 }
 
 static void merge(const struct sxl_share *share, const struct sxl_launch *whole, int buffer,
-                  const struct sxl_probe *own, const struct sxl_probe *original) {
+                  const struct sxl_sampler *own, const struct sxl_sampler *original) {
   const double *from = (const double *)share->buffers[buffer].host + own->offset;
   for (int64_t sample = 0; sample < plane_of(own); ++sample) {
     const double turn = from[SXL_COORDINATES * plane_of(own) + sample];
@@ -70,9 +70,9 @@ static void merge(const struct sxl_share *share, const struct sxl_launch *whole,
 }
 
 void sxl_share_merge_records(const struct sxl_share *share, const struct sxl_launch *whole) {
-  const struct sxl_probe *own = share->buffers[BUFFER_PROBES].host;
-  const struct sxl_probe *originals = whole->buffers[BUFFER_PROBES]->host;
-  for (int64_t i = 0; i < whole->probe_count; ++i) {
+  const struct sxl_sampler *own = share->buffers[BUFFER_SAMPLERS].host;
+  const struct sxl_sampler *originals = whole->buffers[BUFFER_SAMPLERS]->host;
+  for (int64_t i = 0; i < whole->sampler_count; ++i) {
     merge(share, whole, BUFFER_RECORDS, &own[i], &originals[i]);
   }
   merge(share, whole, BUFFER_TRACE, &share->launch.settings.trace, &whole->settings.trace);

@@ -57,16 +57,16 @@ static struct shape choose_shape(const struct sxl_cl_device *device, struct sxl_
 }
 
 static int32_t build_track(struct sxl_engine *engine, struct shape shape, uint64_t used_ops,
-                           const char *phrases) {
+                           const char *superinstructions) {
   char options[BUILD_OPTION_BYTES];
   (void)snprintf(options, sizeof options,
                  "-w -DSXL_LANES=%d -DSXL_WAYS=%d -DSXL_THREADS=%d -DSXL_STAGED=%d "
                  "-DSXL_USED_OPS=0x%" PRIx64 "UL%s%s",
                  shape.lanes, shape.ways, shape.threads, shape.staged, used_ops,
                  *engine->source != '\0' ? " -DSXL_USER_SOURCE" : "",
-                 *phrases != '\0' ? " -DSXL_PHRASES" : "");
+                 *superinstructions != '\0' ? " -DSXL_SUPERINSTRUCTIONS" : "");
   struct sxl_text appendix = {0};
-  sxl_text_append(&appendix, "%s%s", phrases, engine->source);
+  sxl_text_append(&appendix, "%s%s", superinstructions, engine->source);
   cl_kernel kernel = NULL;
   int32_t status = appendix.status;
   if (status == SXL_OK) {
@@ -79,7 +79,7 @@ static int32_t build_track(struct sxl_engine *engine, struct shape shape, uint64
   engine->track = kernel;
   engine->shape = shape;
   engine->used_ops = used_ops;
-  engine->has_phrases = *phrases != '\0';
+  engine->has_superinstructions = *superinstructions != '\0';
   return SXL_OK;
 }
 
@@ -109,11 +109,12 @@ static int32_t prepare(struct sxl_engine *engine, struct sxl_workload workload,
   const struct shape shape = workload.brief && engine->track != NULL
                                  ? engine->shape
                                  : choose_shape(engine->device, workload);
-  const char *phrases = shape.staged ? workload.phrases : "";
+  const char *superinstructions = shape.staged ? workload.superinstructions : "";
   const uint64_t used_ops = engine->used_ops | workload.used_ops;
   if (engine->track == NULL || used_ops != engine->used_ops || shape.ways != engine->shape.ways ||
-      shape.staged != engine->shape.staged || (*phrases != '\0') != engine->has_phrases) {
-    SXL_TRY(build_track(engine, shape, used_ops, phrases));
+      shape.staged != engine->shape.staged ||
+      (*superinstructions != '\0') != engine->has_superinstructions) {
+    SXL_TRY(build_track(engine, shape, used_ops, superinstructions));
   }
   *team_size = shape.lanes * shape.ways * shape.threads;
   return SXL_OK;

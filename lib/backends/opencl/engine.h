@@ -20,7 +20,7 @@ struct sxl_engine {
   cl_kernel track;
   struct shape shape;
   uint64_t used_ops; /* Only grows, so that a knob that passes through zero builds nothing. */
-  bool has_phrases;
+  bool has_superinstructions;
   char *source;     /* The users' that the kernel was built with. */
   int64_t revision; /* At which that was last compared. */
   struct sxl_cl_pass passes[SXL_PASS_KINDS];

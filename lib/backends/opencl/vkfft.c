@@ -19,16 +19,16 @@
 #endif
 
 /* It must take all through our ledger, print nothing, and leave the process's locale alone. */
-#define NOTED(name, ...) sxl_ledger_note(sxl_cl.name(__VA_ARGS__), #name)
+#define NOTED(name, ...) sxl_resources_note(sxl_cl.name(__VA_ARGS__), #name)
 #define ENTERED(kind, name, code, ...) \
-  sxl_ledger_enter(kind, sxl_cl.name(__VA_ARGS__, code), code, #name)
-#define malloc(bytes) sxl_ledger_allocate(bytes, 1)
-#define calloc sxl_ledger_allocate
-#define free sxl_ledger_release
-#define clReleaseCommandQueue sxl_ledger_release
-#define clReleaseKernel sxl_ledger_release
-#define clReleaseMemObject sxl_ledger_release
-#define clReleaseProgram sxl_ledger_release
+  sxl_resources_add(kind, sxl_cl.name(__VA_ARGS__, code), code, #name)
+#define malloc(bytes) sxl_resources_allocate(bytes, 1)
+#define calloc sxl_resources_allocate
+#define free sxl_resources_release
+#define clReleaseCommandQueue sxl_resources_release
+#define clReleaseKernel sxl_resources_release
+#define clReleaseMemObject sxl_resources_release
+#define clReleaseProgram sxl_resources_release
 #define clCreateBuffer(a, b, c, d, code) ENTERED(HELD_BUFFER, clCreateBuffer, code, a, b, c, d)
 #define clCreateCommandQueue(a, b, c, code) ENTERED(HELD_QUEUE, clCreateCommandQueue, code, a, b, c)
 #define clCreateKernel(a, b, code) ENTERED(HELD_KERNEL, clCreateKernel, code, a, b)
@@ -59,7 +59,7 @@
 /* VkFFT keeps the addresses of the handles. */
 struct sxl_transform_plan {
   VkFFTApplication application;
-  struct sxl_ledger ledger;
+  struct sxl_resources resources;
   bool built;
   cl_device_id device;
   cl_context context;
@@ -75,7 +75,7 @@ static __typeof__(deleteVkFFT) *volatile const finalize = deleteVkFFT;
 
 static int32_t status_of(const struct sxl_transform_plan *plan, VkFFTResult result,
                          const char *doing) {
-  SXL_TRY(plan->ledger.status);
+  SXL_TRY(plan->resources.status);
   SXL_CHECK(result == VKFFT_SUCCESS, SXL_ERROR_DEVICE, "VkFFT gave error %d while %s a transform",
             (int)result, doing);
   return SXL_OK;
@@ -100,7 +100,7 @@ static int32_t build(struct sxl_transform_plan *plan, const struct sxl_mesh *mes
   const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
   SXL_CHECK(plain != (locale_t)0, SXL_ERROR_MEMORY, "out of memory for a locale");
   const locale_t callers = uselocale(plain);
-  sxl_ledger_open(&plan->ledger);
+  sxl_resources_open(&plan->resources);
   const VkFFTResult result = initialize(&plan->application, configuration);
   uselocale(callers);
   freelocale(plain);
@@ -120,20 +120,20 @@ int32_t sxl_vkfft_create(const struct sxl_cl_device *device, const struct sxl_me
 }
 
 void sxl_vkfft_destroy(struct sxl_transform_plan *plan) {
-  sxl_ledger_open(&plan->ledger);
+  sxl_resources_open(&plan->resources);
   if (plan->built && !sxl_cl_is_forked()) {
     /* A failure may have left a transform under way, in the host's memory. */
     (sxl_cl.clFinish)(plan->queue);
     finalize(&plan->application);
   }
-  sxl_ledger_settle();
+  sxl_resources_release_all();
   free(plan);
 }
 
 int32_t sxl_vkfft_enqueue(struct sxl_transform_plan *plan, bool backward) {
   SXL_TRY(sxl_cl_check_process());
   VkFFTLaunchParams parameters = {.commandQueue = &plan->queue};
-  sxl_ledger_open(&plan->ledger);
+  sxl_resources_open(&plan->resources);
   return status_of(plan, append(&plan->application, backward ? 1 : -1, &parameters), "launching");
 }
 #endif

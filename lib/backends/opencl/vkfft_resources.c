@@ -2,19 +2,19 @@
 
 #include "base/memory.h"
 
-struct sxl_ledger_entry {
-  enum sxl_holding kind;
+struct sxl_resource {
+  enum sxl_resource_kind kind;
   void *object;
 };
 
-static _Thread_local struct sxl_ledger *open_ledger;
+static _Thread_local struct sxl_resources *open_resources;
 
-void sxl_ledger_open(struct sxl_ledger *ledger) {
-  open_ledger = ledger;
-  ledger->status = SXL_OK;
+void sxl_resources_open(struct sxl_resources *resources) {
+  open_resources = resources;
+  resources->status = SXL_OK;
 }
 
-static cl_int release(struct sxl_ledger_entry entry) {
+static cl_int release(struct sxl_resource entry) {
   switch (entry.kind) {
   case HELD_BUFFER:
     return sxl_cl.clReleaseMemObject(entry.object);
@@ -30,62 +30,62 @@ static cl_int release(struct sxl_ledger_entry entry) {
   return CL_SUCCESS;
 }
 
-static int32_t append(struct sxl_ledger_entry entry) {
-  SXL_RESERVE(open_ledger->entries, open_ledger->capacity, open_ledger->count + 1);
-  open_ledger->entries[open_ledger->count++] = entry;
+static int32_t append(struct sxl_resource entry) {
+  SXL_RESERVE(open_resources->entries, open_resources->capacity, open_resources->count + 1);
+  open_resources->entries[open_resources->count++] = entry;
   return SXL_OK;
 }
 
 /* Returns the object; or NULL, if it is that already or there is no room to enter it. */
-static void *hold(struct sxl_ledger_entry entry) {
+static void *hold(struct sxl_resource entry) {
   if (entry.object != NULL && append(entry) == SXL_OK) {
     return entry.object;
   }
   if (entry.object != NULL) {
     release(entry);
   }
-  open_ledger->status = SXL_ERROR_MEMORY;
+  open_resources->status = SXL_ERROR_MEMORY;
   return NULL;
 }
 
-void *sxl_ledger_allocate(size_t count, size_t item_size) {
-  return hold((struct sxl_ledger_entry){HELD_MEMORY, sxl_allocate((int64_t)count, item_size)});
+void *sxl_resources_allocate(size_t count, size_t item_size) {
+  return hold((struct sxl_resource){HELD_MEMORY, sxl_allocate((int64_t)count, item_size)});
 }
 
-cl_int sxl_ledger_note(cl_int code, const char *call) {
-  if (open_ledger->status == SXL_OK) {
-    open_ledger->status = sxl_cl_status(code, call);
+cl_int sxl_resources_note(cl_int code, const char *call) {
+  if (open_resources->status == SXL_OK) {
+    open_resources->status = sxl_cl_status(code, call);
   }
   return code;
 }
 
-void *sxl_ledger_enter(enum sxl_holding kind, void *object, cl_int *code, const char *call) {
-  if (sxl_ledger_note(*code, call) != CL_SUCCESS) {
+void *sxl_resources_add(enum sxl_resource_kind kind, void *object, cl_int *code, const char *call) {
+  if (sxl_resources_note(*code, call) != CL_SUCCESS) {
     return NULL;
   }
-  void *held = hold((struct sxl_ledger_entry){kind, object});
+  void *held = hold((struct sxl_resource){kind, object});
   *code = held != NULL ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
   return held;
 }
 
-cl_int sxl_ledger_release(void *object) {
-  for (int64_t i = 0; i < open_ledger->count; ++i) {
-    const struct sxl_ledger_entry entry = open_ledger->entries[i];
+cl_int sxl_resources_release(void *object) {
+  for (int64_t i = 0; i < open_resources->count; ++i) {
+    const struct sxl_resource entry = open_resources->entries[i];
     if (entry.object == object) {
-      open_ledger->entries[i] = open_ledger->entries[--open_ledger->count];
+      open_resources->entries[i] = open_resources->entries[--open_resources->count];
       return release(entry);
     }
   }
   return CL_SUCCESS;
 }
 
-void sxl_ledger_settle(void) {
-  while (open_ledger->count > 0) {
-    const struct sxl_ledger_entry entry = open_ledger->entries[--open_ledger->count];
+void sxl_resources_release_all(void) {
+  while (open_resources->count > 0) {
+    const struct sxl_resource entry = open_resources->entries[--open_resources->count];
     if (entry.kind == HELD_MEMORY || !sxl_cl_is_forked()) {
       release(entry);
     }
   }
-  free(open_ledger->entries);
-  open_ledger = NULL;
+  free(open_resources->entries);
+  open_resources = NULL;
 }

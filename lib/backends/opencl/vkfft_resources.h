@@ -6,27 +6,27 @@
 
 #include "backends/opencl/api.h"
 
-enum sxl_holding { HELD_MEMORY, HELD_BUFFER, HELD_KERNEL, HELD_PROGRAM, HELD_QUEUE };
+enum sxl_resource_kind { HELD_MEMORY, HELD_BUFFER, HELD_KERNEL, HELD_PROGRAM, HELD_QUEUE };
 
-struct sxl_ledger {
-  struct sxl_ledger_entry *entries;
+struct sxl_resources {
+  struct sxl_resource *entries;
   int64_t count, capacity;
   int32_t status; /* Of the first failure since it was opened. */
 };
 
-void sxl_ledger_open(struct sxl_ledger *ledger);
+void sxl_resources_open(struct sxl_resources *resources);
 
 /* Zeroed memory, or NULL. */
-void *sxl_ledger_allocate(size_t count, size_t item_size);
+void *sxl_resources_allocate(size_t count, size_t item_size);
 
 /* These pass on the outcome of the OpenCL function `call`. */
-cl_int sxl_ledger_note(cl_int code, const char *call);
-void *sxl_ledger_enter(enum sxl_holding kind, void *object, cl_int *code, const char *call);
+cl_int sxl_resources_note(cl_int code, const char *call);
+void *sxl_resources_add(enum sxl_resource_kind kind, void *object, cl_int *code, const char *call);
 
 /* Frees or releases it, if it is still held. */
-cl_int sxl_ledger_release(void *object);
+cl_int sxl_resources_release(void *object);
 
 /* Releases all that is still held, and the ledger's own memory. */
-void sxl_ledger_settle(void);
+void sxl_resources_release_all(void);
 
 #endif

@@ -26,7 +26,7 @@ void sxl_tape_free(struct sxl_tape *tape) {
 void sxl_driven_free(struct sxl_driven *driven) {
   free(driven->channels);
   sxl_tape_free(&driven->typical);
-  free(driven->sources);
+  free(driven->dependences);
 }
 
 /* The greatest size of a Drive's signal, with six deviations of its noise. */
@@ -130,10 +130,11 @@ static bool has_typical_shape(const struct sxl_driven *driven, const struct sxl_
 static int32_t check_shape(const struct sxl_driven *driven, const struct sxl_tape *tape) {
   return has_typical_shape(driven, tape)
              ? SXL_OK
-             : sxl_element_blame(driven->element,
-                                 SXL_FAIL(SXL_ERROR_UNSUPPORTED,
-                                          "a Drive changes its length, its time of flight or its "
-                                          "number of kicks, which must be the same on every turn"));
+             : sxl_element_prefix_error(
+                   driven->element,
+                   SXL_FAIL(SXL_ERROR_UNSUPPORTED,
+                            "a Drive changes its length, its time of flight or its "
+                            "number of kicks, which must be the same on every turn"));
 }
 
 static bool is_multiple(double operand, double gain, double value) {
@@ -144,11 +145,11 @@ static bool is_multiple(double operand, double gain, double value) {
 static bool guess_source(const struct sxl_driven *driven, const struct sxl_drives *drives,
                          const double *values, double operand, int64_t index) {
   const double typical = driven->typical.operands.values[index];
-  driven->sources[index] = (struct sxl_dependence){SXL_NONE, 0.0};
+  driven->dependences[index] = (struct sxl_dependence){SXL_NONE, 0.0};
   for (int64_t i = 0; operand != typical && i < driven->channel_count; ++i) {
     const int64_t channel = driven->channels[i];
     if (is_multiple(typical, operand / values[i], *drives->channels[channel].value)) {
-      driven->sources[index] = (struct sxl_dependence){channel, operand / values[i]};
+      driven->dependences[index] = (struct sxl_dependence){channel, operand / values[i]};
       return true;
     }
   }
@@ -157,10 +158,10 @@ static bool guess_source(const struct sxl_driven *driven, const struct sxl_drive
 
 static bool confirm_source(const struct sxl_driven *driven, const double *values, double operand,
                            int64_t index) {
-  const struct sxl_dependence source = driven->sources[index];
+  const struct sxl_dependence dependence = driven->dependences[index];
   for (int64_t i = 0; i < driven->channel_count; ++i) {
-    if (driven->channels[i] == source.slot) {
-      return is_multiple(operand, source.gain, values[i]);
+    if (driven->channels[i] == dependence.turn_value) {
+      return is_multiple(operand, dependence.gain, values[i]);
     }
   }
   return operand == driven->typical.operands.values[index];
@@ -186,26 +187,26 @@ static int32_t run_trial(const struct sxl_driven *driven, const struct sxl_drive
 }
 
 int32_t sxl_driven_study(struct sxl_driven *driven, const struct sxl_drives *drives,
-                         struct sxl_tape *scratch, int64_t *slots) {
+                         struct sxl_tape *scratch, int64_t *values_per_turn) {
   SXL_TRY(record(driven, &driven->typical));
-  SXL_NEW(driven->sources, driven->typical.operands.count);
+  SXL_NEW(driven->dependences, driven->typical.operands.count);
   bool fits = true;
   for (int trial = 0; fits && trial < TRIALS; ++trial) {
     SXL_TRY(run_trial(driven, drives, scratch, trial, &fits));
   }
   driven->lowered_each_turn = !fits;
   for (int64_t i = 0; !fits && i < driven->typical.operands.count; ++i) {
-    driven->sources[i] = (struct sxl_dependence){(*slots)++, 1.0};
+    driven->dependences[i] = (struct sxl_dependence){(*values_per_turn)++, 1.0};
   }
   return SXL_OK;
 }
 
 int32_t sxl_driven_fill(const struct sxl_driven *driven, const struct sxl_drives *drives,
-                        struct sxl_tape *scratch, double *frame) {
+                        struct sxl_tape *scratch, double *turn_values) {
   double values[SXL_MOST_CHANNELS];
   double least = 0.0;
   for (int64_t i = 0; i < driven->channel_count; ++i) {
-    const double value = frame[driven->channels[i]];
+    const double value = turn_values[driven->channels[i]];
     values[i] = value != 0.0 ? value : TINY;
     least = value != 0.0 ? least : NEGLIGIBLE;
   }
@@ -220,7 +221,7 @@ int32_t sxl_driven_fill(const struct sxl_driven *driven, const struct sxl_drives
   }
   for (int64_t i = 0; i < scratch->operands.count; ++i) {
     const double operand = scratch->operands.values[i];
-    frame[driven->sources[i].slot] = fabs(operand) < least ? 0.0 : operand;
+    turn_values[driven->dependences[i].turn_value] = fabs(operand) < least ? 0.0 : operand;
   }
   return SXL_OK;
 }

@@ -16,8 +16,8 @@ struct sxl_driven {
   struct sxl_emitter surroundings;   /* It owns nothing. */
   int64_t *channels;
   int64_t channel_count, channel_capacity;
-  struct sxl_tape typical;        /* The lowering that decided the ops. */
-  struct sxl_dependence *sources; /* One for each of its operands. */
+  struct sxl_tape typical;            /* The lowering that decided the ops. */
+  struct sxl_dependence *dependences; /* One for each of its operands. */
   bool lowered_each_turn;
 };
 
@@ -28,11 +28,11 @@ int32_t sxl_set_typical_values(const struct sxl_drives *drives);
 /* Finds the sources of a place whose element, surroundings and channels are set. A channel's slot
  * is its index. Operands that must be lowered each turn get new slots, counted in `slots`. */
 int32_t sxl_driven_study(struct sxl_driven *driven, const struct sxl_drives *drives,
-                         struct sxl_tape *scratch, int64_t *slots);
+                         struct sxl_tape *scratch, int64_t *values_per_turn);
 
 /* Completes a frame that holds the channels' values, for a place that is lowered each turn. */
 int32_t sxl_driven_fill(const struct sxl_driven *driven, const struct sxl_drives *drives,
-                        struct sxl_tape *scratch, double *frame);
+                        struct sxl_tape *scratch, double *turn_values);
 
 void sxl_driven_free(struct sxl_driven *driven);
 void sxl_tape_free(struct sxl_tape *tape);

@@ -10,7 +10,7 @@
 /* A launch's frames stay in a CPU's cache, and are quick to make even if few of them are read. */
 enum { WORDS_PER_LAUNCH = 1 << 19, TURNS_PER_LAUNCH = 1 << 14 };
 
-enum { PROGRAM_P0C, PROGRAM_ZETA_SHIFT, PROGRAM_SLOTS };
+enum { PROGRAM_P0C, PROGRAM_ZETA_SHIFT, PROGRAM_VALUES };
 
 void sxl_schedule_free(struct sxl_schedule *schedule) {
   for (int64_t i = 0; i < schedule->count; ++i) {
@@ -21,7 +21,7 @@ void sxl_schedule_free(struct sxl_schedule *schedule) {
   sxl_tape_free(&schedule->scratch);
   sxl_drives_free(&schedule->drives);
   sxl_energy_program_free(&schedule->program);
-  sxl_mirror_free(&schedule->frames);
+  sxl_mirror_free(&schedule->turn_values);
   *schedule = (struct sxl_schedule){0};
 }
 
@@ -46,17 +46,17 @@ static int32_t add_place(struct sxl_schedule *schedule, struct sxl_layout layout
       (parent == NULL || drives->first_channel[parent->number] == SXL_NO_CHANNEL)) {
     return SXL_OK;
   }
-  struct sxl_element *shadow = NULL;
-  SXL_TRY(sxl_shadow(&drives->shadows, layout.elements, own, &shadow));
+  struct sxl_element *copy = NULL;
+  SXL_TRY(sxl_snapshot_element(&drives->snapshot, layout.elements, own, &copy));
   SXL_RESERVE(schedule->items, schedule->capacity, schedule->count + 1);
   struct sxl_driven *driven = &schedule->items[schedule->count++];
-  *driven = (struct sxl_driven){.element = shadow, .surroundings = *out};
+  *driven = (struct sxl_driven){.element = copy, .surroundings = *out};
   schedule->item_at[place] = (int32_t)schedule->count;
   layout.elements = &schedule->settings;
   sxl_enter_place(&driven->surroundings, layout, place);
   SXL_TRY(add_channels(driven, drives, own));
   SXL_TRY(parent != NULL ? add_channels(driven, drives, parent) : SXL_OK);
-  SXL_TRY(sxl_driven_study(driven, drives, &schedule->scratch, &schedule->slots));
+  SXL_TRY(sxl_driven_study(driven, drives, &schedule->scratch, &schedule->values_per_turn));
   schedule->lowered_each_turn += driven->lowered_each_turn;
   return SXL_OK;
 }
@@ -65,7 +65,7 @@ static int64_t bytes_of(const struct sxl_driven *driven) {
   const struct sxl_tape *tape = &driven->typical;
   const int64_t words = driven->channel_capacity + tape->operands.capacity + tape->shape.capacity;
   return (int64_t)sizeof *driven + words * (int64_t)sizeof(double) +
-         tape->operands.count * (int64_t)sizeof *driven->sources;
+         tape->operands.count * (int64_t)sizeof *driven->dependences;
 }
 
 static int32_t add_places(struct sxl_schedule *schedule, struct sxl_layout layout,
@@ -110,14 +110,14 @@ static int32_t refuse_absolute_time(const struct sxl_element *element) {
 int32_t sxl_schedule_build(struct sxl_schedule *schedule, struct sxl_layout layout,
                            const struct sxl_emitter *out) {
   const sxl_elements *elements = layout.elements;
-  SXL_TRY(sxl_mirror_reserve(&schedule->frames, 0, sizeof(double)));
+  SXL_TRY(sxl_mirror_reserve(&schedule->turn_values, 0, sizeof(double)));
   SXL_TRY(sxl_drives_collect(&schedule->drives, elements));
-  schedule->slots = schedule->drives.channel_count;
+  schedule->values_per_turn = schedule->drives.channel_count;
   schedule->circumference = layout.positions[elements->count];
   schedule->ramps = elements->program.count > 0 || drives_reference(&schedule->drives);
   if (elements->program.count > 0) {
     SXL_TRY(sxl_energy_program_copy(&elements->program, &schedule->program));
-    schedule->slots += PROGRAM_SLOTS;
+    schedule->values_per_turn += PROGRAM_VALUES;
   }
   return schedule->drives.channel_count > 0 ? add_places(schedule, layout, out) : SXL_OK;
 }
@@ -128,34 +128,34 @@ int32_t sxl_schedule_lower(const struct sxl_schedule *schedule, const sxl_elemen
   const int64_t place = out->place;
   SXL_TRY(schedule->ramps ? refuse_absolute_time(elements->places[place]) : SXL_OK);
   if (schedule->program.count > 0 && place == 0) {
-    out->sources = (const struct sxl_dependence[]){
+    out->dependences = (const struct sxl_dependence[]){
         {SXL_NONE, 0.0}, {program + PROGRAM_P0C, 1.0}, {SXL_NONE, 0.0}};
     sxl_emit_canonical(out, OP_REFERENCE, OPERANDS(0.0, 0.0, 0.0));
-    out->sources = NULL;
+    out->dependences = NULL;
   }
   const struct sxl_element *element = elements->places[place];
   if (schedule->item_at != NULL && schedule->item_at[place] > 0) {
     const struct sxl_driven *driven = &schedule->items[schedule->item_at[place] - 1];
     element = driven->element;
-    out->sources = driven->sources;
+    out->dependences = driven->dependences;
   }
   const int32_t status = sxl_lower(out, element);
-  out->sources = NULL;
+  out->dependences = NULL;
   if (schedule->program.count > 0 && place == elements->count - 1) {
     /* The clock is set in the last element's step, which its secondaries would miss. */
     SXL_CHECK(sxl_most_secondaries(element) == 0, SXL_ERROR_UNSUPPORTED,
               "element '%s' (%s) makes secondaries, so under an energy program it cannot be the "
               "last; append a Marker",
               element->name, element->type->name);
-    out->sources = &(const struct sxl_dependence){program + PROGRAM_ZETA_SHIFT, 1.0};
+    out->dependences = &(const struct sxl_dependence){program + PROGRAM_ZETA_SHIFT, 1.0};
     sxl_emit_canonical(out, OP_ADVANCE, OPERANDS(0.0));
-    out->sources = NULL;
+    out->dependences = NULL;
   }
   return status;
 }
 
-int64_t sxl_schedule_span(int64_t slots) {
-  const int64_t fitting = 1 + WORDS_PER_LAUNCH / slots;
+int64_t sxl_schedule_span(int64_t values_per_turn) {
+  const int64_t fitting = 1 + WORDS_PER_LAUNCH / values_per_turn;
   return fitting < TURNS_PER_LAUNCH ? fitting : TURNS_PER_LAUNCH;
 }
 
@@ -165,9 +165,9 @@ int32_t sxl_schedule_check_turn(const struct sxl_schedule *schedule, int64_t tur
              : SXL_OK;
 }
 
-static int32_t fill_frame(struct sxl_schedule *schedule, int64_t turn, double *frame) {
-  SXL_TRY(sxl_drives_evaluate(&schedule->drives, turn, frame));
-  double *program = frame + schedule->drives.channel_count;
+static int32_t fill_turn_values(struct sxl_schedule *schedule, int64_t turn, double *turn_values) {
+  SXL_TRY(sxl_drives_evaluate(&schedule->drives, turn, turn_values));
+  double *program = turn_values + schedule->drives.channel_count;
   if (schedule->program.count > 0) {
     SXL_TRY(sxl_energy_program_on(&schedule->program, schedule->circumference, turn,
                                   &program[PROGRAM_P0C], &program[PROGRAM_ZETA_SHIFT]));
@@ -175,7 +175,8 @@ static int32_t fill_frame(struct sxl_schedule *schedule, int64_t turn, double *f
   int64_t left = schedule->lowered_each_turn;
   for (const struct sxl_driven *driven = schedule->items; left > 0; ++driven) {
     if (driven->lowered_each_turn) {
-      const int32_t status = sxl_driven_fill(driven, &schedule->drives, &schedule->scratch, frame);
+      const int32_t status =
+          sxl_driven_fill(driven, &schedule->drives, &schedule->scratch, turn_values);
       if (status != SXL_OK) {
         sxl_error_prefix("on turn %" PRId64 ": ", turn);
         return status;
@@ -190,18 +191,18 @@ int32_t sxl_schedule_cover(struct sxl_schedule *schedule, int64_t first, int64_t
   if (first >= schedule->first_turn && end <= schedule->end_turn) {
     return SXL_OK;
   }
-  const int64_t words = (end - first) * schedule->slots;
+  const int64_t words = (end - first) * schedule->values_per_turn;
   /* A mirror is copied whole, so short launches must not inherit the room of a long one. */
-  if (schedule->frames.bytes / sizeof(double) > (size_t)(4 * words + 4096)) {
-    sxl_mirror_free(&schedule->frames);
+  if (schedule->turn_values.bytes / sizeof(double) > (size_t)(4 * words + 4096)) {
+    sxl_mirror_free(&schedule->turn_values);
   }
   schedule->first_turn = schedule->end_turn = first;
-  SXL_TRY(sxl_mirror_reserve(&schedule->frames, words, sizeof(double)));
-  double *frame = schedule->frames.host;
-  for (int64_t turn = first; turn < end; ++turn, frame += schedule->slots) {
-    SXL_TRY(fill_frame(schedule, turn, frame));
+  SXL_TRY(sxl_mirror_reserve(&schedule->turn_values, words, sizeof(double)));
+  double *turn_values = schedule->turn_values.host;
+  for (int64_t turn = first; turn < end; ++turn, turn_values += schedule->values_per_turn) {
+    SXL_TRY(fill_turn_values(schedule, turn, turn_values));
   }
-  sxl_mirror_wrote(&schedule->frames, NULL);
+  sxl_mirror_wrote(&schedule->turn_values, NULL);
   schedule->end_turn = end;
   return SXL_OK;
 }

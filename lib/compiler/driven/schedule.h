@@ -24,8 +24,8 @@ struct sxl_schedule {
   int64_t lowered_each_turn; /* How many of the items are. */
   struct sxl_tape scratch;
 
-  int64_t slots; /* Of a frame; 0 if nothing changes. */
-  struct sxl_mirror frames;
+  int64_t values_per_turn; /* Of a frame; 0 if nothing changes. */
+  struct sxl_mirror turn_values;
   int64_t first_turn, end_turn; /* Those that `frames` holds. */
 };
 
@@ -39,7 +39,7 @@ int32_t sxl_schedule_lower(const struct sxl_schedule *schedule, const sxl_elemen
                            struct sxl_emitter *out);
 
 /* The most turns that one launch may span, if each needs `slots` numbers, and at least one. */
-int64_t sxl_schedule_span(int64_t slots);
+int64_t sxl_schedule_span(int64_t values_per_turn);
 
 /* Fails if the energy program ends before the turn does. */
 int32_t sxl_schedule_check_turn(const struct sxl_schedule *schedule, int64_t turn);

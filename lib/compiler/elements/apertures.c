@@ -13,7 +13,7 @@ static struct rectangle rectangle_of(const struct sxl_element *element) {
 
 static void emit_rectangle(struct sxl_emitter *out, struct rectangle r) {
   sxl_emit_fused(out, OP_RECTANGLE, 0,
-                 OPERANDS(sxl_verdict(out, CAUSE_APERTURE), r.min_x, r.max_x, r.min_y, r.max_y));
+                 OPERANDS(sxl_loss_code(out, CAUSE_APERTURE), r.min_x, r.max_x, r.min_y, r.max_y));
 }
 
 int32_t sxl_lower_limit_rect(struct sxl_emitter *out, const struct sxl_element *element) {
@@ -25,7 +25,7 @@ int32_t sxl_lower_limit_ellipse(struct sxl_emitter *out, const struct sxl_elemen
   const double a = sxl_number(element, ATTR_SEMI_AXIS_A);
   const double b = sxl_number(element, ATTR_SEMI_AXIS_B);
   sxl_emit_fused(out, OP_ELLIPSE, 0,
-                 OPERANDS(sxl_verdict(out, CAUSE_APERTURE), a * a, b * b, (a * a) * (b * b)));
+                 OPERANDS(sxl_loss_code(out, CAUSE_APERTURE), a * a, b * b, (a * a) * (b * b)));
   return SXL_OK;
 }
 
@@ -47,7 +47,7 @@ int32_t sxl_lower_limit_racetrack(struct sxl_emitter *out, const struct sxl_elem
   emit_rectangle(out, r);
   if (a > 0.0 && b > 0.0) {
     sxl_emit(out, OP_CORNERS, 0,
-             OPERANDS(sxl_verdict(out, CAUSE_APERTURE), r.min_x + a, r.max_x - a, r.min_y + b,
+             OPERANDS(sxl_loss_code(out, CAUSE_APERTURE), r.min_x + a, r.max_x - a, r.min_y + b,
                       r.max_y - b, a * a, b * b, (a * a) * (b * b)));
   }
   return SXL_OK;
@@ -102,7 +102,7 @@ int32_t sxl_lower_limit_polygon(struct sxl_emitter *out, const struct sxl_elemen
       words[count++] = e.end_y;
       words[count++] = e.dy != 0.0 ? e.dx / e.dy : 0.0;
     }
-    words[POLYGON_VERDICT] = vertex == xs.count ? sxl_verdict(out, CAUSE_APERTURE) : INFINITY;
+    words[POLYGON_LOSS_CODE] = vertex == xs.count ? sxl_loss_code(out, CAUSE_APERTURE) : INFINITY;
     sxl_emit(out, OP_POLYGON, edges, (struct sxl_operands){words + 1, count - 1});
   }
   return SXL_OK;
@@ -111,7 +111,7 @@ int32_t sxl_lower_limit_polygon(struct sxl_emitter *out, const struct sxl_elemen
 int32_t sxl_lower_longitudinal_limit(struct sxl_emitter *out, const struct sxl_element *element) {
   sxl_emit_canonical(
       out, OP_LONGITUDINAL_LIMIT,
-      OPERANDS(sxl_verdict(out, CAUSE_LONGITUDINAL_LIMIT), sxl_number(element, ATTR_MIN_ZETA),
+      OPERANDS(sxl_loss_code(out, CAUSE_LONGITUDINAL_LIMIT), sxl_number(element, ATTR_MIN_ZETA),
                sxl_number(element, ATTR_MAX_ZETA), sxl_number(element, ATTR_MIN_PZETA),
                sxl_number(element, ATTR_MAX_PZETA)));
   return SXL_OK;

@@ -128,17 +128,18 @@ static void emit_apertures(struct sxl_emitter *out, const struct sxl_at_element 
   if (side == SIDE_EXIT && at->length == 0.0) {
     return;
   }
-  const double verdict = sxl_verdict(out, CAUSE_APERTURE);
+  const double loss_code = sxl_loss_code(out, CAUSE_APERTURE);
   const struct sxl_array limits = sxl_array(at->element, ATTR_AT_RECTANGLE);
   if (limits.count > 0) {
     const double *limit = limits.values;
-    sxl_emit_fused(out, OP_RECTANGLE, 0, OPERANDS(verdict, limit[0], limit[1], limit[2], limit[3]));
+    sxl_emit_fused(out, OP_RECTANGLE, 0,
+                   OPERANDS(loss_code, limit[0], limit[1], limit[2], limit[3]));
   }
   const struct sxl_array axes = sxl_array(at->element, ATTR_AT_ELLIPSE);
   if (axes.count > 0) {
     const double aa = axes.values[0] * axes.values[0];
     const double bb = axes.values[1] * axes.values[1];
-    sxl_emit_fused(out, OP_ELLIPSE, 0, OPERANDS(verdict, aa, bb, aa * bb));
+    sxl_emit_fused(out, OP_ELLIPSE, 0, OPERANDS(loss_code, aa, bb, aa * bb));
   }
 }
 

@@ -195,7 +195,7 @@ int32_t sxl_discretise(const struct sxl_element *element, double weight,
 
 int32_t sxl_fix_discretisation(struct sxl_element *element, enum sxl_sampled_by radiation) {
   struct sxl_discretisation chosen;
-  SXL_TRY(sxl_element_blame(element, sxl_discretise(element, 1.0, radiation, &chosen)));
+  SXL_TRY(sxl_element_prefix_error(element, sxl_discretise(element, 1.0, radiation, &chosen)));
   if (sxl_type_has(element->type, ATTR_CURVED_MODEL) &&
       sxl_choice(element, ATTR_CURVED_MODEL) == MODEL_ADAPTIVE) {
     SXL_TRY(sxl_element_set_number(element, ATTR_CURVED_MODEL, chosen.model));

@@ -100,7 +100,7 @@ int32_t sxl_lower_electron_cloud(struct sxl_emitter *out, const struct sxl_eleme
   SXL_CHECK(map != NULL && map->type->id == TYPE_TriCubicInterpolatedFieldMap, SXL_ERROR_ARGUMENT,
             "fieldmap does not name a TriCubicInterpolatedFieldMap");
   double operands[MAP_AXES + AXES * SXL_MAP_AXIS_WORDS] = {
-      [MAP_VERDICT] = sxl_verdict(out, CAUSE_OUTSIDE_MAP),
+      [MAP_LOSS_CODE] = sxl_loss_code(out, CAUSE_OUTSIDE_MAP),
       [MAP_LENGTH] = sxl_number(element, ATTR_CLOUD_LENGTH)};
   SXL_TRY(sxl_hold_table(out->tables, map, &format, &operands[MAP_TABLE]));
   double *words = operands + MAP_AXES;

@@ -31,5 +31,5 @@ static int32_t lower_resolved(struct sxl_emitter *out, const struct sxl_element 
 
 int32_t sxl_lower(struct sxl_emitter *out, const struct sxl_element *element) {
   element = sxl_resolve(element);
-  return sxl_element_blame(element, lower_resolved(out, element));
+  return sxl_element_prefix_error(element, lower_resolved(out, element));
 }

@@ -15,7 +15,7 @@ int32_t sxl_lower_decay(struct sxl_emitter *out, const struct sxl_element *eleme
   const double sum = first + second;
   const double difference = first - second;
   const double operands[DECAY_OPERANDS] = {
-      [DECAY_VERDICT] = sxl_verdict(out, 0),
+      [DECAY_LOSS_CODE] = sxl_loss_code(out, 0),
       [DECAY_MASS] = mass,
       [DECAY_PROPER_LENGTHS] = sxl_number(element, ATTR_DECAY_LENGTH) /
                                (SPEED_OF_LIGHT * sxl_number(element, ATTR_LIFETIME)),
@@ -56,7 +56,7 @@ static int32_t list_charge_states(const struct sxl_element *element, double *ope
 int32_t sxl_lower_foil(struct sxl_emitter *out, const struct sxl_element *element) {
   const double areal_density = sxl_number(element, ATTR_AREAL_DENSITY);
   double operands[FOIL_STATES + 2 * SXL_MAX_CHARGE_STATES] = {
-      [FOIL_VERDICT] = sxl_verdict(out, 0),
+      [FOIL_LOSS_CODE] = sxl_loss_code(out, 0),
       [FOIL_MIN_X] = sxl_number(element, ATTR_MIN_X),
       [FOIL_MAX_X] = sxl_number(element, ATTR_MAX_X),
       [FOIL_MIN_Y] = sxl_number(element, ATTR_MIN_Y),

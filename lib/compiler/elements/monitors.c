@@ -10,43 +10,43 @@ int32_t sxl_lower_monitor(struct sxl_emitter *out, const struct sxl_element *ele
   SXL_CHECK(id_count > 0 || integer(element, ATTR_FIRST_ID) == 0, SXL_ERROR_ARGUMENT,
             "first_id is set, so id_count must be too");
   out->sampling = (struct sxl_sampling){.moments = integer(element, ATTR_MOMENTS) != 0};
-  out->sampling.probe =
-      (struct sxl_probe){.start = integer(element, ATTR_START),
-                         .window = 1,
-                         .period = integer(element, ATTR_STRIDE),
-                         .rows = integer(element, ATTR_SAMPLES),
-                         .rolling = integer(element, ATTR_ROLLING),
-                         .first_id = id_count > 0 ? integer(element, ATTR_FIRST_ID) : SXL_NONE,
-                         .columns = id_count};
+  out->sampling.sampler =
+      (struct sxl_sampler){.start = integer(element, ATTR_START),
+                           .window = 1,
+                           .period = integer(element, ATTR_STRIDE),
+                           .rows = integer(element, ATTR_SAMPLES),
+                           .rolling = integer(element, ATTR_ROLLING),
+                           .first_id = id_count > 0 ? integer(element, ATTR_FIRST_ID) : SXL_NONE,
+                           .columns = id_count};
   return SXL_OK;
 }
 
 int32_t sxl_lower_particles_monitor(struct sxl_emitter *out, const struct sxl_element *element) {
   const int64_t frames = integer(element, ATTR_N_REPETITIONS);
-  struct sxl_probe probe = {.start = integer(element, ATTR_START_AT_TURN),
-                            .first_id = integer(element, ATTR_PART_ID_START)};
-  probe.window = integer(element, ATTR_STOP_AT_TURN) - probe.start;
-  probe.columns = integer(element, ATTR_PART_ID_END) - probe.first_id;
-  probe.period = frames > 1 ? integer(element, ATTR_REPETITION_PERIOD) : probe.window;
-  SXL_CHECK(probe.window >= 0, SXL_ERROR_ARGUMENT, "stop_at_turn is before start_at_turn");
-  SXL_CHECK(probe.columns >= 0, SXL_ERROR_ARGUMENT, "part_id_end is before part_id_start");
-  SXL_CHECK(probe.period >= probe.window, SXL_ERROR_ARGUMENT,
+  struct sxl_sampler sampler = {.start = integer(element, ATTR_START_AT_TURN),
+                                .first_id = integer(element, ATTR_PART_ID_START)};
+  sampler.window = integer(element, ATTR_STOP_AT_TURN) - sampler.start;
+  sampler.columns = integer(element, ATTR_PART_ID_END) - sampler.first_id;
+  sampler.period = frames > 1 ? integer(element, ATTR_REPETITION_PERIOD) : sampler.window;
+  SXL_CHECK(sampler.window >= 0, SXL_ERROR_ARGUMENT, "stop_at_turn is before start_at_turn");
+  SXL_CHECK(sampler.columns >= 0, SXL_ERROR_ARGUMENT, "part_id_end is before part_id_start");
+  SXL_CHECK(sampler.period >= sampler.window, SXL_ERROR_ARGUMENT,
             "repetition_period is %" PRId64 ", which is less than the %" PRId64 " turns of a frame",
-            probe.period, probe.window);
-  SXL_CHECK((double)probe.window * (double)frames <= 1e15, SXL_ERROR_ARGUMENT,
+            sampler.period, sampler.window);
+  SXL_CHECK((double)sampler.window * (double)frames <= 1e15, SXL_ERROR_ARGUMENT,
             "n_repetitions asks for more than 1e15 samples");
-  probe.rows = probe.window * frames;
-  out->sampling = (struct sxl_sampling){.probe = probe};
+  sampler.rows = sampler.window * frames;
+  out->sampling = (struct sxl_sampling){.sampler = sampler};
   return SXL_OK;
 }
 
 int32_t sxl_lower_callback(struct sxl_emitter *out, const struct sxl_element *element) {
-  const struct sxl_probe turns = {.start = integer(element, ATTR_START),
-                                  .window = 1,
-                                  .period = integer(element, ATTR_STRIDE),
-                                  .rows = 1,
-                                  .rolling = 1};
+  const struct sxl_sampler turns = {.start = integer(element, ATTR_START),
+                                    .window = 1,
+                                    .period = integer(element, ATTR_STRIDE),
+                                    .rows = 1,
+                                    .rolling = 1};
   out->sampling = (struct sxl_sampling){
-      .probe = turns, .calls = true, .callback = element->callback, .user = element->user};
+      .sampler = turns, .calls = true, .callback = element->callback, .user = element->user};
   return SXL_OK;
 }

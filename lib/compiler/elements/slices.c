@@ -9,14 +9,14 @@ static int32_t lower_body(struct sxl_emitter *out, const struct sxl_element *sli
   switch (parent->type->id) {
   case TYPE_Cavity:
   case TYPE_CrabCavity:
-    return sxl_element_blame(parent, sxl_emit_cavity_part(out, parent, weight, thin));
+    return sxl_element_prefix_error(parent, sxl_emit_cavity_part(out, parent, weight, thin));
   case TYPE_Drift:
   case TYPE_DriftExact:
   case TYPE_Device:
     sxl_emit_drift_part(out, parent, weight);
     return SXL_OK;
   default:
-    return sxl_element_blame(
+    return sxl_element_prefix_error(
         parent, sxl_emit_magnet_body(out, parent, weight, thin ? THIN_SLICE : THICK_SLICE));
   }
 }

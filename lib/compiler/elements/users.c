@@ -52,7 +52,8 @@ static int32_t assign_source(struct sxl_users *users, struct sxl_user *user) {
   }
   sxl_text_list(&users->authors, element->name);
   SXL_TRY(users->authors.status);
-  return sxl_element_blame(element, sxl_write_user_case(&users->source, element, user->source));
+  return sxl_element_prefix_error(element,
+                                  sxl_write_user_case(&users->source, element, user->source));
 }
 
 static int32_t add_user(struct sxl_users *users, const sxl_elements *elements,
@@ -134,7 +135,7 @@ int32_t sxl_emit_user_code(struct sxl_emitter *out, const struct sxl_element *el
   const int64_t named = sxl_count_parameters(element);
   const int count = (int)(named > parameters.count ? named : parameters.count);
   double operands[USER_PARAMETERS + SXL_MAX_PARAMETERS] = {
-      [USER_VERDICT] = sxl_verdict(out, 0),
+      [USER_LOSS_CODE] = sxl_loss_code(out, 0),
       [USER_SOURCE] = (double)user->source,
       [USER_FUNCTION] = (double)user->function,
       [USER_SECONDARIES] = (double)sxl_most_secondaries(element),

@@ -40,11 +40,11 @@ static int32_t add_patches(struct sxl_emitter *out, int count) {
   SXL_RESERVE(out->patches, out->patch_capacity,
               out->patch_words + (int64_t)SXL_PATCH_WORDS * count);
   for (int64_t word = out->count - count; word < out->count; ++word) {
-    const struct sxl_dependence source = *out->sources++;
-    if (source.slot != SXL_NONE) {
-      out->patches[out->patch_words++] =
-          (union sxl_word){.patch = {(int32_t)(word - out->run_start), (int32_t)source.slot}};
-      out->patches[out->patch_words++].number = source.gain;
+    const struct sxl_dependence dependence = *out->dependences++;
+    if (dependence.turn_value != SXL_NONE) {
+      out->patches[out->patch_words++] = (union sxl_word){
+          .patch = {(int32_t)(word - out->run_start), (int32_t)dependence.turn_value}};
+      out->patches[out->patch_words++].number = dependence.gain;
       out->used_ops |= SXL_USES_PATCHES;
     }
   }
@@ -93,7 +93,7 @@ static int32_t write_op(struct sxl_emitter *out, enum sxl_op_kind kind, int coun
     out->run_start = out->count++;
   }
   out->last_op = out->count;
-  out->last_is_steady = out->sources == NULL;
+  out->last_is_steady = out->dependences == NULL;
   out->words[out->count++] = (union sxl_word){.op = {(short)kind, (short)count, (short)words, 0}};
   for (int i = 0; i < leading.count; ++i) {
     out->words[out->count++].number = leading.values[i];
@@ -104,7 +104,7 @@ static int32_t write_op(struct sxl_emitter *out, enum sxl_op_kind kind, int coun
   out->used_ops |= UINT64_C(1) << kind;
   ++out->ops;
   out->instructions += sxl_op_cost(&out->words[out->last_op]);
-  return out->sources != NULL && operands.count > 0 ? add_patches(out, operands.count) : SXL_OK;
+  return out->dependences != NULL && operands.count > 0 ? add_patches(out, operands.count) : SXL_OK;
 }
 
 static void emit(struct sxl_emitter *out, enum sxl_op_kind kind, int count,
@@ -155,7 +155,8 @@ static bool last_op_is(const struct sxl_emitter *out, enum sxl_op_kind kind) {
 
 static bool can_join(const struct sxl_emitter *out, enum sxl_op_kind kind, int leading,
                      struct sxl_operands operands) {
-  return last_op_is(out, kind) && out->last_is_steady && out->sources == NULL && has_room(out, 1) &&
+  return last_op_is(out, kind) && out->last_is_steady && out->dependences == NULL &&
+         has_room(out, 1) &&
          memcmp(&out->words[out->last_op + 1 + leading], operands.values,
                 (size_t)operands.count * sizeof *operands.values) == 0;
 }

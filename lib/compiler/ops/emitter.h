@@ -10,7 +10,7 @@
 
 /* What a monitor asks for. The job fills in the probe's offset, and its columns if it takes all. */
 struct sxl_sampling {
-  struct sxl_probe probe;
+  struct sxl_sampler sampler;
   bool moments;
   bool calls; /* It is a Callback, and records nothing. */
   sxl_element_callback callback;
@@ -19,13 +19,13 @@ struct sxl_sampling {
 };
 
 /* Whether all particles must stand at the monitor together, between launches. */
-static inline bool sxl_is_meeting(const struct sxl_sampling *sampling) {
+static inline bool sxl_is_barrier(const struct sxl_sampling *sampling) {
   return sampling->moments || sampling->calls || sampling->collective.kind != NOT_COLLECTIVE;
 }
 
 /* An operand that is `gain` times a slot of the turn's frame; or a constant, for slot SXL_NONE. */
 struct sxl_dependence {
-  int64_t slot;
+  int64_t turn_value;
   double gain;
 };
 
@@ -71,8 +71,9 @@ struct sxl_emitter {
   const struct sxl_users *users;
   struct sxl_shared_tables *tables;
   struct sxl_sampling sampling;
-  const struct sxl_dependence *sources; /* Of the operands to come, or NULL if all are constant. */
-  struct sxl_tape *tape;                /* If not NULL, it takes the place of the stream. */
+  const struct sxl_dependence
+      *dependences;      /* Of the operands to come, or NULL if all are constant. */
+  struct sxl_tape *tape; /* If not NULL, it takes the place of the stream. */
 };
 
 void sxl_emitter_free(struct sxl_emitter *out);
@@ -112,7 +113,7 @@ void sxl_emit_body(struct sxl_emitter *out, enum sxl_op_kind kind, int count, do
 /* Makes the element a meeting on every turn. It must be one that sxl_is_collective() knows. */
 static inline void sxl_emit_collective(struct sxl_emitter *out, struct sxl_collective collective) {
   out->sampling = (struct sxl_sampling){
-      .probe = {.window = 1, .period = 1, .rows = 1, .rolling = 1}, .collective = collective};
+      .sampler = {.window = 1, .period = 1, .rows = 1, .rolling = 1}, .collective = collective};
 }
 
 /* Adds to zeta. It costs no op. */
@@ -124,7 +125,7 @@ static inline void sxl_shift_zeta(struct sxl_emitter *out, double shift) {
 void sxl_emit(struct sxl_emitter *out, enum sxl_op_kind kind, int count,
               struct sxl_operands operands);
 
-static inline double sxl_verdict(const struct sxl_emitter *out, int cause) {
+static inline double sxl_loss_code(const struct sxl_emitter *out, int cause) {
   return (double)(out->place * SXL_CAUSES + cause);
 }
 

@@ -58,7 +58,7 @@ int32_t sxl_hold_table(struct sxl_shared_tables *tables, const struct sxl_elemen
   held->format = format;
   held->used = true;
   if (held->revision != table->table_revision) {
-    SXL_TRY(sxl_element_blame(table, fill(tables, held)));
+    SXL_TRY(sxl_element_prefix_error(table, fill(tables, held)));
   }
   *offset = (double)held->offset;
   return SXL_OK;

@@ -42,7 +42,7 @@ static int32_t put_job(struct sxl_container *file, void *context) {
 }
 
 static int32_t save(const char *path, struct saving saving) {
-  SXL_CHECK(!saving.job->is_spoiled, SXL_ERROR_UNSUPPORTED,
+  SXL_CHECK(!saving.job->is_undefined, SXL_ERROR_UNSUPPORTED,
             "%s is not written: a failure in mid-run has left the job undefined, so go on from its "
             "last checkpoint",
             path);

@@ -11,7 +11,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
-enum { FORMAT_VERSION = 1, WORD = 8, CHUNK_WORDS = 4096, LONGEST_NAME = 255, ASIDE = 1 };
+enum { FORMAT_VERSION = 1, WORD = 8, CHUNK_WORDS = 4096, LONGEST_NAME = 255, OPTIONAL = 1 };
 
 /* As in PNG, the odd bytes show up a transfer in text mode. */
 static const char signature[WORD] = {'\x89', 'S', 'X', 'L', '\r', '\n', '\x1a', '\n'};
@@ -34,7 +34,7 @@ struct sxl_container {
   struct sxl_output *output;
   uLong checksum;
   uint64_t digest;
-  bool asides;
+  bool optional;
 
   bool reading;
   int descriptor;
@@ -98,7 +98,7 @@ static int32_t put_bytes(struct sxl_container *file, const void *bytes, int64_t 
     file->checksum = crc32_z(file->checksum, bytes, (size_t)count);
     return sxl_write(file->output, bytes, (size_t)count);
   }
-  if (!file->asides) {
+  if (!file->optional) {
     file->digest = sxl_hash_bytes(file->digest, bytes, (size_t)count);
   }
   return SXL_OK;
@@ -127,7 +127,7 @@ static int32_t put_words(struct sxl_container *file, const void *values, int64_t
 static int32_t put_section(struct sxl_container *file, const char *name, int32_t type,
                            const void *values, int64_t count, size_t stride) {
   SXL_TRY(spell(file, name));
-  const int64_t head[HEAD_WORDS] = {file->path.length, type, file->asides ? ASIDE : 0, count};
+  const int64_t head[HEAD_WORDS] = {file->path.length, type, file->optional ? OPTIONAL : 0, count};
   SXL_TRY(put_words(file, head, HEAD_WORDS, WORD));
   SXL_TRY(put_padded(file, file->path.data, file->path.length));
   return type == SXL_TEXT ? put_padded(file, values, count)
@@ -138,8 +138,8 @@ int32_t sxl_container_put_string(struct sxl_container *file, const char *name, c
   return file->status = put_section(file, name, SXL_TEXT, string, (int64_t)strlen(string), 1);
 }
 
-void sxl_container_put_asides(struct sxl_container *file, bool asides) {
-  file->asides = asides;
+void sxl_container_mark_optional(struct sxl_container *file, bool optional) {
+  file->optional = optional;
 }
 
 struct task {
@@ -243,7 +243,7 @@ static int32_t list_section(struct sxl_container *file, const int64_t *head, int
   const int64_t start = *offset;
   file->sections[file->count++] =
       (struct section){name, head[HEAD_TYPE], head[HEAD_COUNT], start + padded(name_bytes),
-                       (head[HEAD_FLAGS] & ASIDE) != 0};
+                       (head[HEAD_FLAGS] & OPTIONAL) != 0};
   *offset += padded(name_bytes) + padded(head[HEAD_COUNT] * value_bytes);
   SXL_TRY(sxl_read_at(file->descriptor, start, name, name_bytes));
   for (int64_t i = 0; i < name_bytes; ++i) {

@@ -69,6 +69,6 @@ int32_t sxl_container_text(struct sxl_container *file, const char *name, struct 
 int32_t sxl_container_put_string(struct sxl_container *file, const char *name, const char *string);
 
 /* Until it is called again with false, what is written changes no result: a reader may skip it. */
-void sxl_container_put_asides(struct sxl_container *file, bool asides);
+void sxl_container_mark_optional(struct sxl_container *file, bool optional);
 
 #endif

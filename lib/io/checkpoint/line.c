@@ -200,7 +200,7 @@ static int32_t build_line(struct list *lists, sxl_elements *elements) {
   }
   for (int64_t i = 0; i < elements->defined_count; ++i) {
     struct sxl_element *element = elements->defined[i];
-    SXL_TRY(sxl_element_blame(element, take_element(lists, elements, element)));
+    SXL_TRY(sxl_element_prefix_error(element, take_element(lists, elements, element)));
   }
   while (has_more(&lists[PLACES])) {
     SXL_TRY(take_place(lists, elements));
@@ -237,10 +237,10 @@ static int32_t walk_elements(struct sxl_container *file, sxl_elements *elements)
   }
   int32_t status = SXL_OK;
   for (int id = 0; status == SXL_OK && id < LISTS; ++id) {
-    sxl_container_put_asides(file, id >= FROM_FILE);
+    sxl_container_mark_optional(file, id >= FROM_FILE);
     status = walk_list(file, id, &lists[id].bytes);
   }
-  sxl_container_put_asides(file, false);
+  sxl_container_mark_optional(file, false);
   if (status == SXL_OK && reading) {
     status = build_line(lists, elements);
   }
@@ -376,9 +376,9 @@ int32_t sxl_walk_line(struct sxl_container *file, sxl_elements *elements,
                                (unsigned)unused << LINE_SPEED_OF_LIGHT));
   SXL_TRY(walk_reference(file, &elements->reference));
   SXL_TRY(walk_program(file, &elements->program));
-  sxl_container_put_asides(file, true);
+  sxl_container_mark_optional(file, true);
   int32_t status = walk_origin(file, elements, first_source);
   status = status == SXL_OK ? walk_presets(file, elements) : status;
-  sxl_container_put_asides(file, false);
+  sxl_container_mark_optional(file, false);
   return status;
 }

@@ -34,8 +34,9 @@ static int32_t check_record_size(struct sxl_container *file, const struct sxl_mo
     return SXL_OK;
   }
   const int64_t columns =
-      sampling->probe.first_id == SXL_NONE ? particles : sampling->probe.columns;
-  const double wanted = (double)sampling->probe.rows * (sampling->moments ? 1.0 : (double)columns);
+      sampling->sampler.first_id == SXL_NONE ? particles : sampling->sampler.columns;
+  const double wanted =
+      (double)sampling->sampler.rows * (sampling->moments ? 1.0 : (double)columns);
   int64_t count = 0;
   sxl_container_enter(file, "record", monitor->place);
   SXL_TRY(sxl_container_count(file, "at_turn", &count));
@@ -102,10 +103,10 @@ static int32_t check_turns(const double *turns, int64_t count) {
 }
 
 static int32_t walk_samples(struct sxl_container *file, struct sxl_mirror *buffer,
-                            const struct sxl_probe *probe) {
+                            const struct sxl_sampler *sampler) {
   SXL_TRY(sxl_mirror_fetch(buffer, NULL));
-  const int64_t count = probe->rows * probe->columns;
-  double *planes = (double *)buffer->host + probe->offset;
+  const int64_t count = sampler->rows * sampler->columns;
+  double *planes = (double *)buffer->host + sampler->offset;
   for (int plane = 0; plane < SXL_RECORD_PLANES; ++plane) {
     const char *name = sxl_fields[plane < SXL_COORDINATES ? plane : FIELD_AT_TURN].name;
     SXL_TRY(sxl_container_reals(file, name, planes + plane * count, count));
@@ -159,20 +160,20 @@ static int32_t walk_record(struct sxl_container *file, struct sxl_records *recor
     return walk_report(file, record);
   }
   if (record->moments != NULL) {
-    return walk_moments(file, record->moments, sampling->probe.rows);
+    return walk_moments(file, record->moments, sampling->sampler.rows);
   }
-  return sampling->calls ? SXL_OK : walk_samples(file, &records->samples, &sampling->probe);
+  return sampling->calls ? SXL_OK : walk_samples(file, &records->samples, &sampling->sampler);
 }
 
 static int32_t walk_trace(struct sxl_container *file, const sxl_job *job, struct sxl_beam *beam) {
   struct sxl_records *records = &beam->records;
   const bool reading = sxl_container_is_reading(file);
-  if (reading ? !sxl_container_has(file, "trace") : records->trace_probe.rows == 0) {
+  if (reading ? !sxl_container_has(file, "trace") : records->trace_sampler.rows == 0) {
     return SXL_OK;
   }
   sxl_container_enter(file, "trace", SXL_NONE);
   int64_t begin = records->trace_begin;
-  int64_t rows = records->trace_probe.rows;
+  int64_t rows = records->trace_sampler.rows;
   int64_t most_rows = SXL_MAX_PLACES + 1;
   if (reading && beam->particles->count > 0) {
     sxl_container_count(file, "x", &most_rows);
@@ -184,7 +185,7 @@ static int32_t walk_trace(struct sxl_container *file, const sxl_job *job, struct
     SXL_TRY(sxl_records_begin_trace(records, begin, begin + rows - 1, beam->particles->count,
                                     job->device->info.memory));
   }
-  SXL_TRY(walk_samples(file, &records->trace, &records->trace_probe));
+  SXL_TRY(walk_samples(file, &records->trace, &records->trace_sampler));
   sxl_container_leave(file);
   return SXL_OK;
 }

@@ -149,7 +149,7 @@ static int32_t write_slices(json_object *description, const struct sxl_element *
   }
   for (int64_t slice = 0; slice < sxl_array(lens, ATTR_STRONG_PARTICLES).count; ++slice) {
     double values[STRONG_ARRAYS];
-    SXL_TRY(sxl_element_blame(lens, sxl_boosted_slice(lens, slice, values)));
+    SXL_TRY(sxl_element_prefix_error(lens, sxl_boosted_slice(lens, slice, values)));
     for (int i = 0; i < STRONG_ARRAYS; ++i) {
       SXL_TRY(sxl_json_push(lists[i], sxl_json_real(values[i])));
     }

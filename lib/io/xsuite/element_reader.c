@@ -202,6 +202,6 @@ int32_t sxl_read_element(struct sxl_reader *reader, const char *name,
     return sxl_refuse(&reader->refusals, "element type", json_object_get_string(class),
                       (*element)->name);
   }
-  return sxl_element_blame(*element, read_keys(reader, *element, description));
+  return sxl_element_prefix_error(*element, read_keys(reader, *element, description));
 }
 /* NOLINTEND(misc-no-recursion) */

@@ -252,7 +252,7 @@ static int32_t check_size(const char *text, size_t length) {
             "it holds %" PRId64 " objects, but JSON of its size may hold at most %" PRId64, objects,
             most);
   const int64_t tree = objects * OBJECT_BYTES + values * VALUE_BYTES;
-  SXL_TRY(sxl_check_room("reading its JSON", (double)tree, sxl_host_memory()));
+  SXL_TRY(sxl_check_memory("reading its JSON", (double)tree, sxl_host_memory()));
   /* json-c's parser crashes, or drops text, if an allocation fails. */
   return sxl_try_memory(tree + TEXT_COPIES * (int64_t)length + TOKENER_BYTES);
 }

@@ -1,5 +1,5 @@
 /* Work on all the particles of a set that stand at one position together. Every sum over particles
- * is formed here, in integers, by sxl_meeting_tally() or sxl_meeting_deposit(). The sums span the
+ * is formed here, in integers, by sxl_barrier_tally() or sxl_barrier_deposit(). The sums span the
  * job's ranks, which all hold each meeting, even with no particle of their own at it. */
 #ifndef SXL_TRACKING_BARRIERS_BARRIER_H
 #define SXL_TRACKING_BARRIERS_BARRIER_H
@@ -10,34 +10,35 @@
 
 /* Those who attend are in the cohorts that the last launch brought to `at`, just behind the
  * element. */
-struct sxl_meeting {
+struct sxl_barrier {
   sxl_job *job;
   struct sxl_beam *beam;
   struct sxl_position at;
 };
 
 /* The entries of this rank's index list that attend. Some of their particles may be lost. */
-int64_t sxl_meeting_entries(const struct sxl_meeting *meeting);
+int64_t sxl_barrier_entries(const struct sxl_barrier *barrier);
 
 /* Runs a pass over them, in one stretch or several. It fills in `stretch`, which lies in the pass's
  * settings, and the fields, the index list and `items`. */
-int32_t sxl_meeting_run(const struct sxl_meeting *meeting, struct sxl_pass *pass,
-                        struct sxl_stretch *stretch);
+int32_t sxl_barrier_run(const struct sxl_barrier *barrier, struct sxl_pass *pass,
+                        struct sxl_entry_range *range);
 
 /* Runs a pass that ends in submit_tally(), with as many sums and maxima as `stretch` says, and
  * gives their totals on the host. */
-int32_t sxl_meeting_tally(const struct sxl_meeting *meeting, struct sxl_pass *pass,
-                          struct sxl_stretch *stretch, int64_t *totals);
+int32_t sxl_barrier_tally(const struct sxl_barrier *barrier, struct sxl_pass *pass,
+                          struct sxl_entry_range *range, int64_t *totals);
 
 /* Runs a pass that calls add_to_deposit(), and leaves the `words` sums on the device. */
-int32_t sxl_meeting_deposit(const struct sxl_meeting *meeting, struct sxl_pass *pass,
-                            struct sxl_stretch *stretch, int64_t words, struct sxl_mirror *totals);
+int32_t sxl_barrier_deposit(const struct sxl_barrier *barrier, struct sxl_pass *pass,
+                            struct sxl_entry_range *range, int64_t words,
+                            struct sxl_mirror *totals);
 
-/* Tallies a pass that calls kick_attendee(), and takes up its changes and losses. */
-int32_t sxl_meeting_kick(const struct sxl_meeting *meeting, struct sxl_pass *pass,
-                         struct sxl_stretch *stretch, int64_t *totals);
+/* Tallies a pass that calls kick_particle(), and takes up its changes and losses. */
+int32_t sxl_barrier_kick(const struct sxl_barrier *barrier, struct sxl_pass *pass,
+                         struct sxl_entry_range *range, int64_t *totals);
 
-struct sxl_survey {
+struct sxl_population {
   int64_t count; /* Of the live particles. If it is 0, so is the rest. */
   double p0c, beta0, gamma0;
 
@@ -46,15 +47,15 @@ struct sxl_survey {
 };
 
 /* Fails if the particles disagree on p0c, since a beam's field is found in one rest frame. */
-int32_t sxl_meeting_survey(const struct sxl_meeting *meeting, struct sxl_survey *survey);
+int32_t sxl_barrier_count(const struct sxl_barrier *barrier, struct sxl_population *population);
 
 /* The weighted moments of the particles whose ids a probe takes; of all, if it is NULL. If there
  * are none, it leaves `moments` alone. */
-int32_t sxl_meeting_moments(const struct sxl_meeting *meeting, const struct sxl_probe *probe,
+int32_t sxl_barrier_moments(const struct sxl_barrier *barrier, const struct sxl_sampler *sampler,
                             struct sxl_moments *moments);
 
 /* Takes a monitor's sample. Particles that pass on its turn in different track calls add up. */
-int32_t sxl_meeting_sample(const struct sxl_meeting *meeting, const struct sxl_record *record);
+int32_t sxl_barrier_sample(const struct sxl_barrier *barrier, const struct sxl_record *record);
 
 /* The power of two that scales magnitudes up to `reach` to less than 1. */
 double sxl_scale_for(double reach);

@@ -14,18 +14,18 @@ enum {
 
 _Static_assert(2 * SXL_MOMENT_FACTORS <= SXL_MOST_MAXIMA, "the extents must span ranks");
 
-static int32_t tally(const struct sxl_meeting *meeting, struct sxl_moments_pass *settings, int kind,
+static int32_t tally(const struct sxl_barrier *barrier, struct sxl_moments_pass *settings, int kind,
                      int64_t *totals) {
-  const int64_t worthwhile = 1 + sxl_meeting_entries(meeting) / ENTRIES_PER_WORKER;
+  const int64_t worthwhile = 1 + sxl_barrier_entries(barrier) / ENTRIES_PER_WORKER;
   settings->kind = kind;
-  settings->stretch.sums = kind == PASS_SUMS ? SXL_MOMENT_WORDS : MOMENT_VALUES;
-  settings->stretch.maxima = kind == PASS_SUMS ? 0 : 2 * SXL_MOMENT_FACTORS;
+  settings->range.sums = kind == PASS_SUMS ? SXL_MOMENT_WORDS : MOMENT_VALUES;
+  settings->range.maxima = kind == PASS_SUMS ? 0 : 2 * SXL_MOMENT_FACTORS;
   struct sxl_pass pass = {.kind = SXL_PASS_MOMENTS,
                           SXL_SETTINGS(*settings),
                           .most_workers = worthwhile < MOST_WORKERS ? worthwhile : MOST_WORKERS,
                           .cost = 200,
                           .team = 32};
-  return sxl_meeting_tally(meeting, &pass, &settings->stretch, totals);
+  return sxl_barrier_tally(barrier, &pass, &settings->range, totals);
 }
 
 /* Centres each factor as the pass already says, and scales it into [-1, 1]. */
@@ -45,16 +45,16 @@ static double sum_of(const int64_t *sums, int a, int b) {
   return ((double)limbs[0] + (double)limbs[1] / SXL_LIMB) / SXL_LIMB;
 }
 
-int32_t sxl_meeting_moments(const struct sxl_meeting *meeting, const struct sxl_probe *probe,
+int32_t sxl_barrier_moments(const struct sxl_barrier *barrier, const struct sxl_sampler *sampler,
                             struct sxl_moments *moments) {
-  struct sxl_moments_pass pass = {.first_id = probe != NULL ? probe->first_id : SXL_NONE,
-                                  .id_count = probe != NULL ? probe->columns : 0};
+  struct sxl_moments_pass pass = {.first_id = sampler != NULL ? sampler->first_id : SXL_NONE,
+                                  .id_count = sampler != NULL ? sampler->columns : 0};
   for (int a = 0; a < SXL_MOMENT_FACTORS; ++a) {
     pass.scale[a] = 1.0;
   }
   int64_t extents[SXL_MOMENT_WORDS];
   int64_t sums[SXL_MOMENT_WORDS];
-  SXL_TRY(tally(meeting, &pass, PASS_EXTENTS, extents));
+  SXL_TRY(tally(barrier, &pass, PASS_EXTENTS, extents));
   if (extents[MOMENT_COUNT] == 0) {
     return SXL_OK;
   }
@@ -63,15 +63,15 @@ int32_t sxl_meeting_moments(const struct sxl_meeting *meeting, const struct sxl_
             "moments are taken of up to 2e9 particles, but the ranks hold %" PRId64,
             extents[MOMENT_COUNT]);
   choose_scales(&pass, extents);
-  SXL_TRY(tally(meeting, &pass, PASS_SUMS, sums));
+  SXL_TRY(tally(barrier, &pass, PASS_SUMS, sums));
   const double weight = sum_of(sums, ONE, ONE);
   for (int a = 0; weight > 0.0 && a < SXL_PHASE_SPACE; ++a) {
     pass.centre[a] = sum_of(sums, a, ONE) / weight / pass.scale[a];
   }
   choose_scales(&pass, extents);
-  SXL_TRY(tally(meeting, &pass, PASS_SUMS, sums));
+  SXL_TRY(tally(barrier, &pass, PASS_SUMS, sums));
 
-  moments->turn = meeting->at.turn;
+  moments->turn = barrier->at.turn;
   moments->count = sums[MOMENT_COUNT];
   moments->weight = weight / pass.scale[WEIGHT];
   for (int a = 0; a < SXL_PHASE_SPACE; ++a) {
@@ -111,29 +111,29 @@ static void add_group(struct sxl_moments *all, const struct sxl_moments *group) 
 
 enum { BEHIND, PRESENT, GROUPS };
 
-static void count_entries(const struct sxl_meeting *meeting, int64_t *counts) {
-  const struct sxl_cohorts *cohorts = &meeting->beam->cohorts;
+static void count_entries(const struct sxl_barrier *barrier, int64_t *counts) {
+  const struct sxl_cohorts *cohorts = &barrier->beam->cohorts;
   counts[BEHIND] = 0;
-  counts[PRESENT] = sxl_meeting_entries(meeting);
+  counts[PRESENT] = sxl_barrier_entries(barrier);
   for (int64_t i = 0; i < cohorts->count; ++i) {
     counts[BEHIND] +=
-        sxl_is_before(cohorts->items[i].at, meeting->at) ? cohorts->items[i].count : 0;
+        sxl_is_before(cohorts->items[i].at, barrier->at) ? cohorts->items[i].count : 0;
   }
 }
 
-int32_t sxl_meeting_sample(const struct sxl_meeting *meeting, const struct sxl_record *record) {
-  const struct sxl_probe *probe = &record->monitor.sampling.probe;
-  struct sxl_moments *row = &record->moments[sample_row(probe, meeting->at.turn)];
-  struct sxl_beam *beam = meeting->beam;
+int32_t sxl_barrier_sample(const struct sxl_barrier *barrier, const struct sxl_record *record) {
+  const struct sxl_sampler *sampler = &record->monitor.sampling.sampler;
+  struct sxl_moments *row = &record->moments[sample_row(sampler, barrier->at.turn)];
+  struct sxl_beam *beam = barrier->beam;
   int64_t counts[GROUPS];
-  count_entries(meeting, counts);
+  count_entries(barrier, counts);
   if ((counts[BEHIND] > 0 || row->awaited > 0) && beam->alive < beam->cohorts.listed) {
-    SXL_TRY(sxl_spoil_if_torn(meeting->job, sxl_cohorts_pack(&beam->cohorts, beam->particles)));
-    count_entries(meeting, counts);
+    SXL_TRY(sxl_guard_update(barrier->job, sxl_cohorts_pack(&beam->cohorts, beam->particles)));
+    count_entries(barrier, counts);
   }
-  SXL_TRY(sxl_ranks_sum(meeting->job->ranks, counts, GROUPS));
+  SXL_TRY(sxl_ranks_sum(barrier->job->ranks, counts, GROUPS));
   struct sxl_moments sample = {.turn = SXL_NONE};
-  SXL_TRY(sxl_meeting_moments(meeting, probe, &sample));
+  SXL_TRY(sxl_barrier_moments(barrier, sampler, &sample));
   if (sample.turn == SXL_NONE) {
     return SXL_OK;
   }

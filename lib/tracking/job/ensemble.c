@@ -18,7 +18,7 @@ void sxl_ensemble_free(struct sxl_ensemble *ensemble) {
   for (int pool = 0; pool < SXL_POOLS; ++pool) {
     sxl_mirror_free(&ensemble->pools[pool]);
   }
-  free(ensemble->phrasebook.source.data);
+  free(ensemble->superinstructions.source.data);
   free(ensemble->functions);
   *ensemble = (struct sxl_ensemble){0};
 }
@@ -35,7 +35,7 @@ struct sxl_code *sxl_variant_code(sxl_job *job, int64_t variant) {
   return variant == 0 ? &job->code : &job->ensemble.added[variant - 1]->code;
 }
 
-int32_t sxl_variant_blame(const sxl_job *job, int64_t variant, int32_t status) {
+int32_t sxl_variant_prefix_error(const sxl_job *job, int64_t variant, int32_t status) {
   if (status != SXL_OK && (variant > 0 || job->ensemble.count > 0)) {
     sxl_error_prefix("variant %" PRId64 ": ", variant);
   }
@@ -61,7 +61,8 @@ static bool has_monitor(const struct sxl_code *code, int64_t index,
   }
   const struct sxl_monitor *own = &code->monitors[index];
   return own->place == like->place && own->sampling.moments == like->sampling.moments &&
-         memcmp(&own->sampling.probe, &like->sampling.probe, sizeof like->sampling.probe) == 0;
+         memcmp(&own->sampling.sampler, &like->sampling.sampler, sizeof like->sampling.sampler) ==
+             0;
 }
 
 /* A set has one record for each monitor, in which all variants store their samples. */
@@ -115,7 +116,7 @@ static int32_t compile_variant(sxl_job *job, struct sxl_variant *variant) {
 static void add_needs(struct sxl_needs *needs, const struct sxl_code *code) {
   const struct sxl_users *users = &code->users;
   needs->used_ops |= code->used_ops;
-  needs->frame_slots += code->schedule.slots;
+  needs->values_per_turn += code->schedule.values_per_turn;
   if (code->most_secondaries > needs->most_secondaries) {
     needs->emitter = code->emitter;
     needs->most_secondaries = code->most_secondaries;
@@ -128,8 +129,9 @@ static void add_needs(struct sxl_needs *needs, const struct sxl_code *code) {
 
 static int32_t enlist(sxl_job *job, struct sxl_code *code) {
   add_needs(&job->ensemble.needs, code);
-  return job->device->backend->builds_kernels ? sxl_mark_phrases(&job->ensemble.phrasebook, code)
-                                              : SXL_OK;
+  return job->device->backend->builds_kernels
+             ? sxl_mark_superinstructions(&job->ensemble.superinstructions, code)
+             : SXL_OK;
 }
 
 static int32_t list_functions(sxl_job *job) {
@@ -155,9 +157,9 @@ int32_t sxl_ensemble_compile(sxl_job *job) {
   if (ensemble->count == 0) {
     return SXL_OK;
   }
-  SXL_TRY(sxl_variant_blame(job, 0, check_independence(&job->code)));
+  SXL_TRY(sxl_variant_prefix_error(job, 0, check_independence(&job->code)));
   for (int64_t i = 0; i < ensemble->count; ++i) {
-    SXL_TRY(sxl_variant_blame(job, i + 1, compile_variant(job, ensemble->added[i])));
+    SXL_TRY(sxl_variant_prefix_error(job, i + 1, compile_variant(job, ensemble->added[i])));
     SXL_TRY(enlist(job, &ensemble->added[i]->code));
   }
   return list_functions(job);
@@ -174,7 +176,7 @@ static int32_t add_variant(sxl_job *job, sxl_elements *elements, int64_t *number
     status = check_independence(&job->code);
   }
   if (status == SXL_OK) {
-    status = sxl_variant_blame(job, sxl_variant_count(job), compile_variant(job, variant));
+    status = sxl_variant_prefix_error(job, sxl_variant_count(job), compile_variant(job, variant));
   }
   if (status != SXL_OK) {
     free_variant(variant);

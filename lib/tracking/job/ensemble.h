@@ -16,12 +16,12 @@ struct sxl_variant {
   int64_t first_function; /* In the ensemble's list. */
 };
 
-enum sxl_pool { POOL_STREAM, POOL_STEPS, POOL_TABLES, POOL_FRAMES, SXL_POOLS };
+enum sxl_pool { POOL_STREAM, POOL_STEPS, POOL_TABLES, POOL_TURN_VALUES, SXL_POOLS };
 
 /* What any of the variants needs, as of the last compilation. */
 struct sxl_needs {
   uint64_t used_ops;
-  int64_t frame_slots; /* Of all together. */
+  int64_t values_per_turn; /* Of all together. */
   const struct sxl_element *emitter;
   int64_t most_secondaries;
   const char *lacks_source, *lacks_function, *untrusted; /* As in struct sxl_users. */
@@ -32,7 +32,7 @@ struct sxl_ensemble {
   struct sxl_variant **added; /* From variant 1 on. */
   int64_t count, capacity;
   struct sxl_needs needs;
-  struct sxl_phrasebook phrasebook;
+  struct sxl_superinstructions superinstructions;
   struct sxl_mirror pools[SXL_POOLS];
   struct sxl_user_function *functions;
   int64_t function_capacity;
@@ -47,7 +47,7 @@ struct sxl_code *sxl_variant_code(sxl_job *job, int64_t variant);
 int32_t sxl_ensemble_compile(sxl_job *job);
 
 /* Puts "variant N: " before the message of a failure, if there are several. Passes `status` on. */
-int32_t sxl_variant_blame(const sxl_job *job, int64_t variant, int32_t status);
+int32_t sxl_variant_prefix_error(const sxl_job *job, int64_t variant, int32_t status);
 
 int32_t sxl_check_variant(const sxl_job *job, int64_t variant);
 

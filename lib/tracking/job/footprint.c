@@ -19,7 +19,7 @@ int32_t sxl_check_footprint(sxl_job *job, int64_t more) {
   for (int64_t set = 0; set < job->beam_count; ++set) {
     bytes += (double)bytes_of_set(&job->beams[set]);
   }
-  const int32_t status = sxl_check_room("the job", bytes, job->device->info.memory);
+  const int32_t status = sxl_check_memory("the job", bytes, job->device->info.memory);
   if (status != SXL_OK) {
     sxl_error_prefix("on %s, ", job->device->info.name);
   }
@@ -40,7 +40,7 @@ int32_t sxl_check_sets_fit(sxl_job *job) {
   return SXL_OK;
 }
 
-int64_t sxl_room_for_records(const sxl_job *job, const struct sxl_beam *replaced) {
+int64_t sxl_memory_for_records(const sxl_job *job, const struct sxl_beam *replaced) {
   /* Records lie on the host too, and reading one copies it. */
   const int64_t on_host = sxl_host_memory() / 2;
   int64_t room = on_host < job->device->info.memory ? on_host : job->device->info.memory;

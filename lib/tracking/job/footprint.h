@@ -11,6 +11,6 @@ int32_t sxl_check_footprint(sxl_job *job, int64_t more);
 int32_t sxl_check_sets_fit(sxl_job *job);
 
 /* The bytes left for new records. Those of `replaced`, which may be NULL, do not count as taken. */
-int64_t sxl_room_for_records(const sxl_job *job, const struct sxl_beam *replaced);
+int64_t sxl_memory_for_records(const sxl_job *job, const struct sxl_beam *replaced);
 
 #endif

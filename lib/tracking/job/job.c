@@ -71,10 +71,10 @@ int32_t sxl_job_compile_own_line(sxl_job *job) {
       beam->epoch = SXL_NONE;
       beam->seconds_per_turn = 0.0;
       status = sxl_records_update(&beam->records, &job->code, beam->particles->count,
-                                  sxl_room_for_records(job, beam));
+                                  sxl_memory_for_records(job, beam));
     }
   }
-  return sxl_variant_blame(job, 0, sxl_elements_unlock(job->elements, status));
+  return sxl_variant_prefix_error(job, 0, sxl_elements_unlock(job->elements, status));
 }
 
 int32_t sxl_job_compile(sxl_job *job) {

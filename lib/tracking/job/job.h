@@ -66,8 +66,8 @@ struct sxl_job {
   double options[JOB_OPTIONS];
   sxl_progress_callback progress;
   void *progress_user;
-  bool alone;      /* It takes no notice of its controller's ranks. */
-  bool is_spoiled; /* A failure has left its particles and records undefined. */
+  bool alone;        /* It takes no notice of its controller's ranks. */
+  bool is_undefined; /* A failure has left its particles and records undefined. */
   struct sxl_profile profile;
   struct sxl_traffic *outer_traffic; /* Where this thread counted before it entered. */
 
@@ -110,7 +110,7 @@ int32_t sxl_launch_cohorts(sxl_job *job, struct sxl_beam *beam);
 
 /* Takes the parked through their elements, as births.h says. It starts from `counts`, and updates
  * them. */
-int32_t sxl_launch_emission(sxl_job *job, struct sxl_beam *beam, struct sxl_cohorts *parked,
+int32_t sxl_launch_emission(sxl_job *job, struct sxl_beam *beam, struct sxl_cohorts *suspended,
                             int32_t *counts);
 
 /* Calls a Callback element, which the last launch has brought cohorts just behind. */

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum errand { TO_TRACK, TO_REPLAY, TO_EMIT };
+enum purpose { TO_TRACK, TO_REPLAY, TO_EMIT };
 
 /* Lists the moving cohorts for the kernel, each rounded up to whole teams. */
 static int32_t form_groups(sxl_job *job, const struct sxl_cohorts *cohorts, int32_t team_size,
@@ -73,8 +73,8 @@ static void note_turns(struct sxl_records *records, const struct sxl_cohorts *co
 }
 
 static int32_t launch_moving(sxl_job *job, struct sxl_beam *beam, struct sxl_cohorts *cohorts,
-                             enum errand errand) {
-  const bool replay = errand != TO_TRACK;
+                             enum purpose purpose) {
+  const bool replay = purpose != TO_TRACK;
   const struct sxl_backend *backend = job->device->backend;
   struct sxl_records *records = &beam->records;
   const struct sxl_users *users = &job->code.users;
@@ -82,25 +82,25 @@ static int32_t launch_moving(sxl_job *job, struct sxl_beam *beam, struct sxl_coh
   const bool tracing = job->tracing && !replay;
   struct sxl_launch launch = {.buffers = {[BUFFER_ORDER] = &cohorts->order,
                                           [BUFFER_GROUPS] = &job->groups,
-                                          [BUFFER_PROBES] = &records->probes,
+                                          [BUFFER_SAMPLERS] = &records->samplers,
                                           [BUFFER_RECORDS] = &records->samples,
                                           [BUFFER_TRACE] = &records->trace,
                                           [BUFFER_LOSSES] = &beam->losses,
                                           [BUFFER_COUNTS] = &job->counts},
-                              .probe_count = records->count,
+                              .sampler_count = records->count,
                               .settings = {.mass0 = beam->particles->mass0,
                                            .q0 = beam->particles->q0,
                                            .seed = seed_of(job, beam),
                                            .trace_begin = tracing ? records->trace_begin : SXL_NONE,
-                                           .trace = records->trace_probe,
+                                           .trace = records->trace_sampler,
                                            .line_end = (int32_t)job->line_end,
                                            .frozen = job->options[JOB_FREEZE_LONGITUDINAL] != 0.0,
                                            .unfused = tracing || replay,
                                            .replay = replay,
-                                           .emitting = errand == TO_EMIT,
+                                           .emitting = purpose == TO_EMIT,
                                            .coasting = job->options[JOB_COASTING] != 0.0,
                                            .speed_of_light = job->code.speed_of_light}};
-  if (errand == TO_EMIT) {
+  if (purpose == TO_EMIT) {
     launch.buffers[BUFFER_QUEUE] = &beam->slots->queue.tracks;
     launch.buffers[BUFFER_FINISHED] = &beam->slots->finished.tracks;
   }
@@ -112,7 +112,7 @@ static int32_t launch_moving(sxl_job *job, struct sxl_beam *beam, struct sxl_coh
       .particles_per_variant = cohorts->listed / variants_among(cohorts),
       .brief = replay,
       .source = sxl_text_string(&users->source),
-      .phrases = sxl_text_string(&job->ensemble.phrasebook.source),
+      .superinstructions = sxl_text_string(&job->ensemble.superinstructions.source),
       .lacks_source = needs->lacks_source,
       .lacks_function = needs->lacks_function,
       .untrusted = needs->untrusted,
@@ -141,7 +141,7 @@ static int32_t launch_moving(sxl_job *job, struct sxl_beam *beam, struct sxl_coh
   }
   job->has_launched = true;
   const double running = sxl_now();
-  SXL_TRY(sxl_spoil_if_torn(job, backend->track(job->engine, &launch)));
+  SXL_TRY(sxl_guard_update(job, backend->track(job->engine, &launch)));
   job->profile.run_seconds += sxl_now() - running;
   ++job->profile.launches;
   job->profile.instructions += replay ? 0.0 : launch.instructions;
@@ -154,7 +154,7 @@ static int32_t launch_moving(sxl_job *job, struct sxl_beam *beam, struct sxl_coh
   for (int buffer = BUFFER_RECORDS; buffer <= BUFFER_COUNTS; ++buffer) {
     sxl_mirror_wrote(launch.buffers[buffer], space);
   }
-  if (errand == TO_EMIT) {
+  if (purpose == TO_EMIT) {
     sxl_mirror_wrote(launch.buffers[BUFFER_QUEUE], space);
     sxl_mirror_wrote(launch.buffers[BUFFER_FINISHED], space);
   }
@@ -177,7 +177,7 @@ static int32_t replay_losses(sxl_job *job, struct sxl_beam *beam, struct sxl_los
 }
 
 static int32_t settle_losses(sxl_job *job, struct sxl_beam *beam, int64_t count) {
-  SXL_TRY(sxl_spoil_if_torn(
+  SXL_TRY(sxl_guard_update(
       job, sxl_mirror_peek(&beam->losses, (size_t)count * sizeof(struct sxl_loss))));
   struct sxl_loss *losses = beam->losses.host;
   int64_t provisional = 0;
@@ -206,14 +206,14 @@ static int32_t make_variants_frames(sxl_job *job, const struct sxl_cohorts *coho
     }
   }
   struct sxl_schedule *schedule = &sxl_variant_code(job, variant)->schedule;
-  return schedule->slots > 0 && first < end
-             ? sxl_variant_blame(job, variant, sxl_schedule_cover(schedule, first, end))
+  return schedule->values_per_turn > 0 && first < end
+             ? sxl_variant_prefix_error(job, variant, sxl_schedule_cover(schedule, first, end))
              : SXL_OK;
 }
 
 /* Computes what changes from turn to turn, for the moving cohorts and for their replays. */
 static int32_t make_frames(sxl_job *job, const struct sxl_cohorts *cohorts) {
-  if (job->ensemble.needs.frame_slots == 0) {
+  if (job->ensemble.needs.values_per_turn == 0) {
     return SXL_OK;
   }
   const double start = sxl_now();
@@ -225,15 +225,15 @@ static int32_t make_frames(sxl_job *job, const struct sxl_cohorts *cohorts) {
 }
 
 static int32_t launch_and_count(sxl_job *job, struct sxl_beam *beam, struct sxl_cohorts *cohorts,
-                                enum errand errand, int32_t *counts) {
+                                enum purpose purpose, int32_t *counts) {
   SXL_TRY(sxl_mirror_reserve(&job->counts, SXL_COUNTS, sizeof *counts));
   memcpy(job->counts.host, counts, SXL_COUNTS * sizeof *counts);
   sxl_mirror_wrote(&job->counts, NULL);
   SXL_TRY(make_frames(job, cohorts));
-  SXL_TRY(launch_moving(job, beam, cohorts, errand));
-  SXL_TRY(sxl_spoil_if_torn(job, sxl_mirror_fetch(&job->counts, NULL)));
+  SXL_TRY(launch_moving(job, beam, cohorts, purpose));
+  SXL_TRY(sxl_guard_update(job, sxl_mirror_fetch(&job->counts, NULL)));
   memcpy(counts, job->counts.host, SXL_COUNTS * sizeof *counts);
-  job->is_spoiled |= counts[COUNT_EXCESS] != 0;
+  job->is_undefined |= counts[COUNT_EXCESS] != 0;
   SXL_CHECK(
       counts[COUNT_EXCESS] == 0, SXL_ERROR_ARGUMENT,
       "the UserElement at index %d has emitted more for one particle than its max_secondaries",
@@ -241,23 +241,23 @@ static int32_t launch_and_count(sxl_job *job, struct sxl_beam *beam, struct sxl_
   return SXL_OK;
 }
 
-int32_t sxl_launch_emission(sxl_job *job, struct sxl_beam *beam, struct sxl_cohorts *parked,
+int32_t sxl_launch_emission(sxl_job *job, struct sxl_beam *beam, struct sxl_cohorts *suspended,
                             int32_t *counts) {
-  const int64_t slots = job->ensemble.needs.frame_slots;
+  const int64_t slots = job->ensemble.needs.values_per_turn;
   const int64_t span = slots > 0 ? sxl_schedule_span(slots) : INT64_MAX;
-  for (int64_t i = 0; i < parked->count; ++i) {
-    parked->items[i].active = true;
+  for (int64_t i = 0; i < suspended->count; ++i) {
+    suspended->items[i].active = true;
   }
-  for (int64_t left = parked->count; left > 0;) {
-    const int64_t turn = sxl_cohorts_rear(parked).turn;
-    for (int64_t i = 0; i < parked->count; ++i) {
-      struct sxl_cohort *cohort = &parked->items[i];
+  for (int64_t left = suspended->count; left > 0;) {
+    const int64_t turn = sxl_cohorts_rear(suspended).turn;
+    for (int64_t i = 0; i < suspended->count; ++i) {
+      struct sxl_cohort *cohort = &suspended->items[i];
       cohort->stop = (struct sxl_position){cohort->at.turn, cohort->at.element + 1};
       cohort->moving = cohort->active && cohort->at.turn - turn < span;
       cohort->active &= !cohort->moving;
       left -= cohort->moving;
     }
-    SXL_TRY(launch_and_count(job, beam, parked, TO_EMIT, counts));
+    SXL_TRY(launch_and_count(job, beam, suspended, TO_EMIT, counts));
   }
   return SXL_OK;
 }

@@ -12,7 +12,7 @@ static struct sxl_mirror *part_of(sxl_job *job, int64_t variant, enum sxl_pool p
   struct sxl_mirror *const parts[SXL_POOLS] = {[POOL_STREAM] = &code->stream,
                                                [POOL_STEPS] = &code->steps,
                                                [POOL_TABLES] = &code->tables.numbers,
-                                               [POOL_FRAMES] = &code->schedule.frames};
+                                               [POOL_TURN_VALUES] = &code->schedule.turn_values};
   return parts[pool];
 }
 
@@ -65,7 +65,8 @@ int32_t sxl_ensemble_bind(sxl_job *job, struct sxl_launch *launch) {
   static const enum sxl_launch_buffer buffers[SXL_POOLS] = {[POOL_STREAM] = BUFFER_STREAM,
                                                             [POOL_STEPS] = BUFFER_STEPS,
                                                             [POOL_TABLES] = BUFFER_TABLES,
-                                                            [POOL_FRAMES] = BUFFER_FRAMES};
+                                                            [POOL_TURN_VALUES] =
+                                                                BUFFER_TURN_VALUES};
   const bool several = job->ensemble.count > 0;
   for (enum sxl_pool pool = 0; pool < SXL_POOLS; ++pool) {
     SXL_TRY(several ? refresh(job, pool) : SXL_OK);
@@ -78,12 +79,13 @@ int32_t sxl_ensemble_bind(sxl_job *job, struct sxl_launch *launch) {
 struct sxl_bases sxl_ensemble_locate(sxl_job *job, int64_t variant, int64_t turn) {
   const struct sxl_schedule *schedule = &sxl_variant_code(job, variant)->schedule;
   const int64_t word = sizeof(union sxl_word);
-  const int64_t frame = turn < schedule->end_turn ? turn - schedule->first_turn : 0;
+  const int64_t turn_values = turn < schedule->end_turn ? turn - schedule->first_turn : 0;
   return (struct sxl_bases){
       .stream = bytes_before(job, variant, POOL_STREAM) / word,
       .steps = bytes_before(job, variant, POOL_STEPS) / (int64_t)sizeof(struct sxl_step),
       .tables = bytes_before(job, variant, POOL_TABLES) / word,
-      .frames = bytes_before(job, variant, POOL_FRAMES) / word + frame * schedule->slots,
-      .frame_slots = schedule->slots,
+      .turn_values = bytes_before(job, variant, POOL_TURN_VALUES) / word +
+                     turn_values * schedule->values_per_turn,
+      .values_per_turn = schedule->values_per_turn,
       .functions = variant > 0 ? job->ensemble.added[variant - 1]->first_function : 0};
 }

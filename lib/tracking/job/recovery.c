@@ -1,16 +1,16 @@
 #include "tracking/job/recovery.h"
 
-int32_t sxl_spoil_if_torn(sxl_job *job, int32_t status) {
-  job->is_spoiled |=
+int32_t sxl_guard_update(sxl_job *job, int32_t status) {
+  job->is_undefined |=
       status == SXL_ERROR_DEVICE || (status == SXL_ERROR_MEMORY && job->device->space != NULL);
   return status;
 }
 
 /* Returns whether the particles are sound, and their positions current on the host. */
 static bool begin_repair(sxl_job *job, sxl_particles *particles) {
-  job->is_spoiled =
-      job->is_spoiled || sxl_particles_fetch(particles, POSITION_FIELDS, NULL) != SXL_OK;
-  return !job->is_spoiled;
+  job->is_undefined =
+      job->is_undefined || sxl_particles_fetch(particles, POSITION_FIELDS, NULL) != SXL_OK;
+  return !job->is_undefined;
 }
 
 int32_t sxl_take_back_losses(sxl_job *job, struct sxl_beam *beam, const struct sxl_loss *losses,
@@ -29,7 +29,7 @@ int32_t sxl_take_back_losses(sxl_job *job, struct sxl_beam *beam, const struct s
 }
 
 /* The element's own step changes no coordinate, so they can take it again. */
-int32_t sxl_take_back_arrivals(sxl_job *job, struct sxl_beam *beam, struct sxl_position meeting,
+int32_t sxl_take_back_arrivals(sxl_job *job, struct sxl_beam *beam, struct sxl_position barrier,
                                int32_t status) {
   sxl_particles *particles = beam->particles;
   if (status == SXL_OK || !begin_repair(job, particles)) {
@@ -44,7 +44,7 @@ int32_t sxl_take_back_arrivals(sxl_job *job, struct sxl_beam *beam, struct sxl_p
       const struct sxl_position own = {sxl_integers(particles, FIELD_AT_TURN)[index],
                                        elements[index]};
       elements[index] -=
-          sxl_integers(particles, FIELD_STATE)[index] > 0 && sxl_is_same(own, meeting);
+          sxl_integers(particles, FIELD_STATE)[index] > 0 && sxl_is_same(own, barrier);
     }
   }
   sxl_mirror_wrote(&particles->fields[FIELD_AT_ELEMENT], NULL);
@@ -53,26 +53,26 @@ int32_t sxl_take_back_arrivals(sxl_job *job, struct sxl_beam *beam, struct sxl_p
 
 /* A meeting cannot be taken back where other ranks may have held it, or tracks have changed slots
  * on the way to it. */
-static bool has_lost_a_meeting(const sxl_job *job, const struct sxl_beam *beam) {
-  return beam->records.has_meetings && (job->ranks != NULL || beam->slots != NULL);
+static bool has_lost_a_barrier(const sxl_job *job, const struct sxl_beam *beam) {
+  return beam->records.has_barriers && (job->ranks != NULL || beam->slots != NULL);
 }
 
 int32_t sxl_assess_run(sxl_job *job, int32_t status) {
   const bool has_failed = status != SXL_OK && status != SXL_CANCELLED;
-  job->is_spoiled |= job->has_launched && status == SXL_ERROR_DEVICE;
+  job->is_undefined |= job->has_launched && status == SXL_ERROR_DEVICE;
   for (int64_t set = 0; job->has_launched && set < job->beam_count; ++set) {
     const struct sxl_beam *beam = &job->beams[set];
-    job->is_spoiled |= has_failed && has_lost_a_meeting(job, beam);
+    job->is_undefined |= has_failed && has_lost_a_barrier(job, beam);
     /* A writable view that is left stale would overrule the results. */
     const int32_t refreshed =
         status == SXL_ERROR_DEVICE ? SXL_OK : sxl_particles_refresh_views(beam->particles);
-    job->is_spoiled |= refreshed != SXL_OK;
+    job->is_undefined |= refreshed != SXL_OK;
     status = refreshed != SXL_OK ? refreshed : status;
   }
   if (status == SXL_OK || status == SXL_CANCELLED) {
     return status;
   }
-  if (job->is_spoiled) {
+  if (job->is_undefined) {
     sxl_error_prefix("in mid-run, which leaves the particles and records undefined: ");
   } else if (job->has_launched) {
     sxl_error_prefix("in mid-run, from where the job can be saved or tracked on: ");

@@ -8,14 +8,14 @@
 
 /* For work that changes tracks. In the host's memory it is done whole or not at all, but nobody
  * knows how far a device has come. */
-int32_t sxl_spoil_if_torn(sxl_job *job, int32_t status);
+int32_t sxl_guard_update(sxl_job *job, int32_t status);
 
 /* For a replay: revives its provisional losses, which are stored as they entered their segments. */
 int32_t sxl_take_back_losses(sxl_job *job, struct sxl_beam *beam, const struct sxl_loss *losses,
                              int64_t count, int32_t status);
 
 /* For a meeting that was not held: puts those who have come to it back before its element. */
-int32_t sxl_take_back_arrivals(sxl_job *job, struct sxl_beam *beam, struct sxl_position meeting,
+int32_t sxl_take_back_arrivals(sxl_job *job, struct sxl_beam *beam, struct sxl_position barrier,
                                int32_t status);
 
 /* For a whole run, while its sets are claimed: says in the message what a failure has left. */

@@ -66,7 +66,7 @@ static int64_t set_targets(struct sxl_beam *beam, int64_t rear, int64_t turns) {
   for (int64_t i = 0; i < beam->cohorts.count; ++i) {
     struct sxl_cohort *cohort = &beam->cohorts.items[i];
     if (cohort->active) {
-      const int64_t from = beam->records.has_meetings ? rear : cohort->at.turn;
+      const int64_t from = beam->records.has_barriers ? rear : cohort->at.turn;
       cohort->target = sxl_earlier(cohort->goal, end_of_round(beam, from, turns));
       const int64_t distance = cohort->target.turn - cohort->at.turn - (cohort->at.element > 0);
       most = distance > most ? distance : most;
@@ -76,22 +76,22 @@ static int64_t set_targets(struct sxl_beam *beam, int64_t rear, int64_t turns) {
 }
 
 /* The first position after `from` that lies just behind an element whose meeting is due. */
-static struct sxl_position next_meeting(const sxl_job *job, const struct sxl_records *records,
+static struct sxl_position next_barrier(const sxl_job *job, const struct sxl_records *records,
                                         struct sxl_position from, const struct sxl_record **due) {
   struct sxl_position first = sxl_never;
   /* In the order in which they are passed, so the first that is due on this turn is the next. */
   const int64_t passed = sxl_monitors_before(&job->code, from.element);
-  for (int64_t n = 0; records->has_meetings && n < records->count && first.turn > from.turn; ++n) {
+  for (int64_t n = 0; records->has_barriers && n < records->count && first.turn > from.turn; ++n) {
     const int64_t i = (passed + n) % records->count;
     const struct sxl_monitor *monitor = &records->items[i].monitor;
-    const struct sxl_probe *probe = &monitor->sampling.probe;
-    if (!sxl_is_meeting(&monitor->sampling) || monitor->place >= job->line_end) {
+    const struct sxl_sampler *sampler = &monitor->sampling.sampler;
+    if (!sxl_is_barrier(&monitor->sampling) || monitor->place >= job->line_end) {
       continue;
     }
-    const int64_t elapsed = from.turn + (from.element > monitor->place) - probe->start;
-    const int64_t periods = elapsed > 0 ? (elapsed + probe->period - 1) / probe->period : 0;
-    const struct sxl_position at = {probe->start + periods * probe->period, monitor->place + 1};
-    if (sample_row(probe, at.turn) != SXL_NONE && sxl_is_before(at, first)) {
+    const int64_t elapsed = from.turn + (from.element > monitor->place) - sampler->start;
+    const int64_t periods = elapsed > 0 ? (elapsed + sampler->period - 1) / sampler->period : 0;
+    const struct sxl_position at = {sampler->start + periods * sampler->period, monitor->place + 1};
+    if (sample_row(sampler, at.turn) != SXL_NONE && sxl_is_before(at, first)) {
       first = at;
       *due = &records->items[i];
     }
@@ -101,7 +101,7 @@ static struct sxl_position next_meeting(const sxl_job *job, const struct sxl_rec
 
 /* A launch holds the values of only so many turns. */
 static struct sxl_position end_of_frames(const sxl_job *job, struct sxl_position from) {
-  const int64_t slots = job->ensemble.needs.frame_slots;
+  const int64_t slots = job->ensemble.needs.values_per_turn;
   return slots > 0 ? (struct sxl_position){from.turn + sxl_schedule_span(slots), 0} : sxl_never;
 }
 
@@ -113,33 +113,33 @@ static bool any_has_arrived(const struct sxl_cohorts *cohorts, struct sxl_positi
   return arrived;
 }
 
-static int32_t hold_meeting(const struct sxl_meeting *meeting, const struct sxl_record *record) {
+static int32_t hold_barrier(const struct sxl_barrier *barrier, const struct sxl_record *record) {
   const struct sxl_sampling *sampling = &record->monitor.sampling;
   if (sampling->calls) {
-    return sxl_spoil_if_torn(
-        meeting->job, sxl_run_callback(meeting->job, meeting->beam, &record->monitor, meeting->at));
+    return sxl_guard_update(
+        barrier->job, sxl_run_callback(barrier->job, barrier->beam, &record->monitor, barrier->at));
   }
   if (sampling->moments) {
-    return sxl_meeting_sample(meeting, record);
+    return sxl_barrier_sample(barrier, record);
   }
   /* A trace that ends here must sample the particles again, after their kick. */
-  struct sxl_cohorts *cohorts = &meeting->beam->cohorts;
-  for (int64_t i = 0; meeting->job->tracing && i < cohorts->count; ++i) {
+  struct sxl_cohorts *cohorts = &barrier->beam->cohorts;
+  for (int64_t i = 0; barrier->job->tracing && i < cohorts->count; ++i) {
     struct sxl_cohort *cohort = &cohorts->items[i];
-    cohort->active |= cohort->moving && sxl_is_same(cohort->at, meeting->at);
+    cohort->active |= cohort->moving && sxl_is_same(cohort->at, barrier->at);
   }
-  return sxl_run_collective(meeting, record);
+  return sxl_run_collective(barrier, record);
 }
 
-static int32_t meet_if_attended(const struct sxl_meeting *meeting, const struct sxl_record *due) {
-  struct sxl_beam *beam = meeting->beam;
+static int32_t meet_if_attended(const struct sxl_barrier *barrier, const struct sxl_record *due) {
+  struct sxl_beam *beam = barrier->beam;
   /* Whether a callback is called must not depend on when the lost were last packed away. */
   if (due->monitor.sampling.calls && beam->alive < beam->cohorts.listed) {
-    SXL_TRY(sxl_spoil_if_torn(meeting->job, sxl_cohorts_pack(&beam->cohorts, beam->particles)));
+    SXL_TRY(sxl_guard_update(barrier->job, sxl_cohorts_pack(&beam->cohorts, beam->particles)));
   }
-  int64_t arrivals = any_has_arrived(&beam->cohorts, meeting->at);
-  SXL_TRY(sxl_ranks_sum(meeting->job->ranks, &arrivals, 1));
-  return arrivals > 0 ? hold_meeting(meeting, due) : SXL_OK;
+  int64_t arrivals = any_has_arrived(&beam->cohorts, barrier->at);
+  SXL_TRY(sxl_ranks_sum(barrier->job->ranks, &arrivals, 1));
+  return arrivals > 0 ? hold_barrier(barrier, due) : SXL_OK;
 }
 
 /* Returns whether any cohort has a way to go. */
@@ -159,22 +159,22 @@ static int32_t reach_targets(sxl_job *job, struct sxl_beam *beam, struct sxl_pos
   struct sxl_cohorts *cohorts = &beam->cohorts;
   for (;;) {
     struct sxl_position rear = sxl_rear_with_primaries(beam, rear_of_round(cohorts), end);
-    SXL_TRY(beam->records.has_meetings ? find_rearmost(job->ranks, &rear) : SXL_OK);
+    SXL_TRY(beam->records.has_barriers ? find_rearmost(job->ranks, &rear) : SXL_OK);
     if (sxl_is_same(rear, sxl_never)) {
       return SXL_OK;
     }
     const struct sxl_record *due = NULL;
-    const struct sxl_position meeting = next_meeting(job, &beam->records, rear, &due);
-    const struct sxl_position horizon = sxl_earlier(meeting, end_of_frames(job, rear));
+    const struct sxl_position barrier = next_barrier(job, &beam->records, rear, &due);
+    const struct sxl_position horizon = sxl_earlier(barrier, end_of_frames(job, rear));
     const int32_t launched = set_stops(cohorts, horizon) ? sxl_launch_cohorts(job, beam) : SXL_OK;
-    SXL_TRY(sxl_take_back_arrivals(job, beam, meeting, launched));
-    if (beam->slots != NULL && beam->records.has_meetings) {
+    SXL_TRY(sxl_take_back_arrivals(job, beam, barrier, launched));
+    if (beam->slots != NULL && beam->records.has_barriers) {
       SXL_TRY(sxl_catch_up(job, beam, end, horizon));
     }
     if (due != NULL) {
-      const int32_t met = meet_if_attended(&(struct sxl_meeting){job, beam, meeting}, due);
+      const int32_t met = meet_if_attended(&(struct sxl_barrier){job, beam, barrier}, due);
       /* A callback fails only after it has acted. */
-      SXL_TRY(due->monitor.sampling.calls ? met : sxl_take_back_arrivals(job, beam, meeting, met));
+      SXL_TRY(due->monitor.sampling.calls ? met : sxl_take_back_arrivals(job, beam, barrier, met));
     }
   }
 }

@@ -5,31 +5,31 @@
 enum { N = SXL_PHASE_SPACE };
 enum { WEIGHTS, MEANS, COVARIANCES };
 
-void sxl_find_fates(const struct sxl_probe *probe, const sxl_particles *particles,
+void sxl_find_fates(const struct sxl_sampler *sampler, const sxl_particles *particles,
                     struct sxl_fate *fates) {
   const int64_t *ids = sxl_integers(particles, FIELD_PARTICLE_ID);
-  const bool by_id = probe->first_id != SXL_NONE;
-  for (int64_t column = 0; by_id && column < probe->columns; ++column) {
-    fates[column] = (struct sxl_fate){probe->first_id + column, SXL_STATE_ALIVE, 0};
+  const bool by_id = sampler->first_id != SXL_NONE;
+  for (int64_t column = 0; by_id && column < sampler->columns; ++column) {
+    fates[column] = (struct sxl_fate){sampler->first_id + column, SXL_STATE_ALIVE, 0};
   }
   for (int64_t i = 0; i < particles->count; ++i) {
-    if (!by_id || is_in_subset(ids[i], probe->first_id, probe->columns)) {
+    if (!by_id || is_in_subset(ids[i], sampler->first_id, sampler->columns)) {
       const int64_t state = sxl_integers(particles, FIELD_STATE)[i];
-      fates[by_id ? ids[i] - probe->first_id : i] = (struct sxl_fate){
+      fates[by_id ? ids[i] - sampler->first_id : i] = (struct sxl_fate){
           ids[i], state, state > 0 ? 0 : sxl_integers(particles, FIELD_AT_TURN)[i]};
     }
   }
 }
 
-int64_t sxl_samples_before(const struct sxl_probe *probe, int64_t turn) {
-  if (probe->rows == 0) {
+int64_t sxl_samples_before(const struct sxl_sampler *sampler, int64_t turn) {
+  if (sampler->rows == 0) {
     return 0;
   }
-  const int64_t elapsed = turn > probe->start ? turn - probe->start : 0;
-  const int64_t window = probe->window;
-  const int64_t rest = elapsed % probe->period;
-  const int64_t samples = elapsed / probe->period * window + (rest < window ? rest : window);
-  return probe->rolling || samples < probe->rows ? samples : probe->rows;
+  const int64_t elapsed = turn > sampler->start ? turn - sampler->start : 0;
+  const int64_t window = sampler->window;
+  const int64_t rest = elapsed % sampler->period;
+  const int64_t samples = elapsed / sampler->period * window + (rest < window ? rest : window);
+  return sampler->rolling || samples < sampler->rows ? samples : sampler->rows;
 }
 
 void sxl_add_sample_columns(struct sxl_table_builder *table, int64_t rows, int64_t columns,

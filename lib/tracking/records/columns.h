@@ -11,11 +11,11 @@ struct sxl_fate {
 };
 
 /* For each of a probe's columns. The ids and positions must be current on the host. */
-void sxl_find_fates(const struct sxl_probe *probe, const sxl_particles *particles,
+void sxl_find_fates(const struct sxl_sampler *sampler, const sxl_particles *particles,
                     struct sxl_fate *fates);
 
 /* The samples that a monitor takes before a turn. Unless it is rolling, its rows bound them. */
-int64_t sxl_samples_before(const struct sxl_probe *probe, int64_t turn);
+int64_t sxl_samples_before(const struct sxl_sampler *sampler, int64_t turn);
 
 struct sxl_sample_columns {
   double *reals[SXL_COORDINATES]; /* The coordinates; or the weights, means and covariances. */

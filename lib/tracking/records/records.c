@@ -12,7 +12,7 @@ static void free_monitors(struct sxl_records *records) {
     sxl_record_drop_tables(&records->items[i]);
   }
   free(records->items);
-  sxl_mirror_free(&records->probes);
+  sxl_mirror_free(&records->samplers);
   sxl_mirror_free(&records->samples);
 }
 
@@ -35,7 +35,7 @@ void sxl_records_clear(struct sxl_records *records) {
   for (int64_t i = 0; i < records->count; ++i) {
     struct sxl_record *record = &records->items[i];
     sxl_record_drop_tables(record);
-    for (int64_t row = 0; record->moments && row < record->monitor.sampling.probe.rows; ++row) {
+    for (int64_t row = 0; record->moments && row < record->monitor.sampling.sampler.rows; ++row) {
       record->moments[row].turn = SXL_NONE;
     }
     if (record->report != NULL) {
@@ -50,37 +50,38 @@ static double bytes_of(const struct sxl_sampling *sampling) {
   }
   const double row = sampling->moments
                          ? sizeof(struct sxl_moments)
-                         : (double)sampling->probe.columns * SXL_RECORD_PLANES * sizeof(double);
-  return (double)sampling->probe.rows * row;
+                         : (double)sampling->sampler.columns * SXL_RECORD_PLANES * sizeof(double);
+  return (double)sampling->sampler.rows * row;
 }
 
 static int32_t lay_out(struct sxl_records *records, const struct sxl_code *code, int64_t particles,
                        int64_t memory) {
   SXL_NEW(records->items, code->monitor_count);
   records->count = code->monitor_count;
-  SXL_TRY(sxl_mirror_reserve(&records->probes, records->count, sizeof(struct sxl_probe)));
+  SXL_TRY(sxl_mirror_reserve(&records->samplers, records->count, sizeof(struct sxl_sampler)));
   double bytes = 0.0;
   int64_t samples = 0;
   for (int64_t i = 0; i < records->count; ++i) {
     struct sxl_record *record = &records->items[i];
     record->monitor = code->monitors[i];
-    struct sxl_probe *probe = &record->monitor.sampling.probe;
-    probe->columns = probe->first_id == SXL_NONE ? particles : probe->columns;
-    probe->offset = samples;
+    struct sxl_sampler *sampler = &record->monitor.sampling.sampler;
+    sampler->columns = sampler->first_id == SXL_NONE ? particles : sampler->columns;
+    sampler->offset = samples;
     bytes += bytes_of(&record->monitor.sampling);
-    SXL_TRY(sxl_element_blame(record->monitor.element, sxl_check_room("recording", bytes, memory)));
-    records->has_meetings |= sxl_is_meeting(&record->monitor.sampling);
+    SXL_TRY(sxl_element_prefix_error(record->monitor.element,
+                                     sxl_check_memory("recording", bytes, memory)));
+    records->has_barriers |= sxl_is_barrier(&record->monitor.sampling);
     if (record->monitor.sampling.moments) {
-      SXL_NEW(record->moments, probe->rows);
+      SXL_NEW(record->moments, sampler->rows);
     } else if (record->monitor.sampling.collective.kind != NOT_COLLECTIVE) {
       SXL_NEW(record->report, 1);
     } else {
-      samples += probe->rows * probe->columns * SXL_RECORD_PLANES;
+      samples += sampler->rows * sampler->columns * SXL_RECORD_PLANES;
     }
-    ((struct sxl_probe *)records->probes.host)[i] =
-        sxl_is_meeting(&record->monitor.sampling) ? (struct sxl_probe){0} : *probe;
+    ((struct sxl_sampler *)records->samplers.host)[i] =
+        sxl_is_barrier(&record->monitor.sampling) ? (struct sxl_sampler){0} : *sampler;
   }
-  sxl_mirror_wrote(&records->probes, NULL);
+  sxl_mirror_wrote(&records->samplers, NULL);
   return sxl_mirror_reserve(&records->samples, samples, sizeof(double));
 }
 
@@ -90,7 +91,7 @@ static void *data_of(const struct sxl_records *records, const struct sxl_record 
   }
   return record->moments != NULL
              ? (void *)record->moments
-             : (double *)records->samples.host + record->monitor.sampling.probe.offset;
+             : (double *)records->samples.host + record->monitor.sampling.sampler.offset;
 }
 
 static int compare_serials(const void *first, const void *second) {
@@ -122,7 +123,7 @@ int32_t sxl_records_update(struct sxl_records *records, const struct sxl_code *c
   SXL_TRY(sxl_mirror_reserve(&records->trace, 1, sizeof(double)));
   struct sxl_records fresh = {.build = code->build,
                               .trace = records->trace,
-                              .trace_probe = records->trace_probe,
+                              .trace_sampler = records->trace_sampler,
                               .trace_begin = records->trace_begin};
   const int32_t status = lay_out(&fresh, code, particles, memory);
   if (status != SXL_OK) {
@@ -136,18 +137,18 @@ int32_t sxl_records_update(struct sxl_records *records, const struct sxl_code *c
   return SXL_OK;
 }
 
-static int32_t check_ids(const struct sxl_probe *probe, sxl_particles *particles) {
+static int32_t check_ids(const struct sxl_sampler *sampler, sxl_particles *particles) {
   SXL_TRY(sxl_particles_fetch(particles, FIELD_BIT(FIELD_PARTICLE_ID), NULL));
   const int64_t *ids = sxl_integers(particles, FIELD_PARTICLE_ID);
   bool *seen = NULL;
-  SXL_NEW(seen, probe->columns);
+  SXL_NEW(seen, sampler->columns);
   int64_t i = 0;
   for (; i < particles->count; ++i) {
-    if (is_in_subset(ids[i], probe->first_id, probe->columns)) {
-      if (seen[ids[i] - probe->first_id]) {
+    if (is_in_subset(ids[i], sampler->first_id, sampler->columns)) {
+      if (seen[ids[i] - sampler->first_id]) {
         break;
       }
-      seen[ids[i] - probe->first_id] = true;
+      seen[ids[i] - sampler->first_id] = true;
     }
   }
   free(seen);
@@ -159,9 +160,9 @@ static int32_t check_ids(const struct sxl_probe *probe, sxl_particles *particles
 int32_t sxl_records_check_ids(const struct sxl_records *records, sxl_particles *particles) {
   for (int64_t i = 0; i < records->count; ++i) {
     const struct sxl_monitor *monitor = &records->items[i].monitor;
-    const struct sxl_probe *probe = &monitor->sampling.probe;
-    if (!sxl_is_meeting(&monitor->sampling) && probe->first_id != SXL_NONE && probe->rows > 0) {
-      SXL_TRY(sxl_element_blame(monitor->element, check_ids(probe, particles)));
+    const struct sxl_sampler *sampler = &monitor->sampling.sampler;
+    if (!sxl_is_barrier(&monitor->sampling) && sampler->first_id != SXL_NONE && sampler->rows > 0) {
+      SXL_TRY(sxl_element_prefix_error(monitor->element, check_ids(sampler, particles)));
     }
   }
   return SXL_OK;
@@ -170,12 +171,12 @@ int32_t sxl_records_check_ids(const struct sxl_records *records, sxl_particles *
 int32_t sxl_records_begin_trace(struct sxl_records *records, int64_t begin, int64_t end,
                                 int64_t particles, int64_t memory) {
   const struct sxl_sampling sampling = {
-      .probe = {.rows = end - begin + 1, .first_id = SXL_NONE, .columns = particles}};
-  SXL_TRY(sxl_check_room("the trace", bytes_of(&sampling), memory));
-  SXL_TRY(sxl_mirror_reserve(&records->trace, sampling.probe.rows * particles * SXL_RECORD_PLANES,
+      .sampler = {.rows = end - begin + 1, .first_id = SXL_NONE, .columns = particles}};
+  SXL_TRY(sxl_check_memory("the trace", bytes_of(&sampling), memory));
+  SXL_TRY(sxl_mirror_reserve(&records->trace, sampling.sampler.rows * particles * SXL_RECORD_PLANES,
                              sizeof(double)));
   mark_absent(&records->trace);
-  records->trace_probe = sampling.probe;
+  records->trace_sampler = sampling.sampler;
   records->trace_begin = begin;
   return SXL_OK;
 }

@@ -38,10 +38,10 @@ struct sxl_records {
   struct sxl_record *items; /* One for each of the code's monitors, in their order. */
   int64_t count;
   int64_t build; /* Of the code that they follow. */
-  bool has_meetings, keeps_tables;
-  struct sxl_mirror probes, samples;
+  bool has_barriers, keeps_tables;
+  struct sxl_mirror samplers, samples;
   struct sxl_mirror trace;
-  struct sxl_probe trace_probe; /* It has no rows if nothing was traced. */
+  struct sxl_sampler trace_sampler; /* It has no rows if nothing was traced. */
   int64_t trace_begin;
 };
 

@@ -51,12 +51,12 @@ void sxl_records_note_turns(struct sxl_records *records, int64_t first, int64_t 
     const struct sxl_record *record = &records->items[i];
     for (int k = 0; record->kept != NULL && k < KEPT_TABLES; ++k) {
       struct rows *stale = &record->kept->views[k].stale;
-      const struct sxl_probe *probe = &record->monitor.sampling.probe;
-      const bool wraps = sxl_samples_before(probe, last + 1) > probe->rows;
-      const int64_t begin = wraps ? 0 : sxl_samples_before(probe, first);
+      const struct sxl_sampler *sampler = &record->monitor.sampling.sampler;
+      const bool wraps = sxl_samples_before(sampler, last + 1) > sampler->rows;
+      const int64_t begin = wraps ? 0 : sxl_samples_before(sampler, first);
       /* The first row decides where a rolling record starts. */
       const int64_t end =
-          probe->rolling && begin == 0 ? probe->rows : sxl_samples_before(probe, last + 1);
+          sampler->rolling && begin == 0 ? sampler->rows : sxl_samples_before(sampler, last + 1);
       stale->begin = begin < stale->begin ? begin : stale->begin;
       stale->end = end > stale->end ? end : stale->end;
     }
@@ -77,41 +77,43 @@ static int64_t oldest_row(const double *turns, int64_t rows, int64_t stride) {
 }
 
 /* The rows of a trace, which has no window, and of a rolling record belong to no fixed turn. */
-static bool is_before_turn(const struct sxl_probe *probe, int64_t row, int64_t turn) {
-  if (probe->window == 0 || probe->rolling) {
+static bool is_before_turn(const struct sxl_sampler *sampler, int64_t row, int64_t turn) {
+  if (sampler->window == 0 || sampler->rolling) {
     return false;
   }
-  const int64_t periods = row / probe->window;
-  return (double)periods * (double)probe->period + (double)(probe->start + row % probe->window) <
+  const int64_t periods = row / sampler->window;
+  return (double)periods * (double)sampler->period +
+             (double)(sampler->start + row % sampler->window) <
          (double)turn;
 }
 
 /* A loss explains only the samples that come after it. */
 static void fill_column(const struct view *view, const double *samples,
-                        const struct sxl_probe *probe, int64_t column, struct sxl_fate fate) {
-  const int64_t plane = probe->rows * probe->columns;
+                        const struct sxl_sampler *sampler, int64_t column, struct sxl_fate fate) {
+  const int64_t plane = sampler->rows * sampler->columns;
   const double *turns = samples + SXL_COORDINATES * plane;
   const bool is_rotated =
-      probe->rolling && probe->rows > 0 && turns[column] != (double)probe->start;
-  const int64_t oldest = is_rotated ? oldest_row(turns + column, probe->rows, probe->columns) : 0;
+      sampler->rolling && sampler->rows > 0 && turns[column] != (double)sampler->start;
+  const int64_t oldest =
+      is_rotated ? oldest_row(turns + column, sampler->rows, sampler->columns) : 0;
   const bool is_new =
       is_rotated || view->fates == NULL || memcmp(&view->fates[column], &fate, sizeof fate) != 0;
-  const struct rows rows = is_new ? (struct rows){0, probe->rows} : view->stale;
+  const struct rows rows = is_new ? (struct rows){0, sampler->rows} : view->stale;
   /* Later rows still show whether the loss reaches back to these. */
   int64_t cause = fate.state <= 0 ? fate.state : SXL_STATE_ABSENT;
-  if (rows.end < probe->rows && view->out.states[rows.end * probe->columns + column] != cause) {
+  if (rows.end < sampler->rows && view->out.states[rows.end * sampler->columns + column] != cause) {
     cause = SXL_STATE_ABSENT;
   }
   view->out.ids[column] = fate.id;
   for (int64_t row = rows.end - 1; row >= rows.begin; --row) {
-    const int64_t from = (row + oldest) % probe->rows * probe->columns + column;
-    const int64_t to = row * probe->columns + column;
+    const int64_t from = (row + oldest) % sampler->rows * sampler->columns + column;
+    const int64_t to = row * sampler->columns + column;
     const bool taken = !isnan(turns[from]);
     for (int field = 0; field < SXL_COORDINATES; ++field) {
       view->out.reals[field][to] = samples[field * plane + from];
     }
     view->out.turns[to] = taken ? (int64_t)turns[from] : SXL_NONE;
-    if (cause != SXL_STATE_ABSENT && (taken || is_before_turn(probe, row, fate.turn))) {
+    if (cause != SXL_STATE_ABSENT && (taken || is_before_turn(sampler, row, fate.turn))) {
       cause = SXL_STATE_ABSENT;
     }
     view->out.states[to] = taken ? SXL_STATE_ALIVE : cause;
@@ -119,14 +121,15 @@ static void fill_column(const struct view *view, const double *samples,
 }
 
 static int32_t fill_samples(struct view *view, struct sxl_mirror *buffer,
-                            const struct sxl_probe *probe, sxl_particles *particles) {
+                            const struct sxl_sampler *sampler, sxl_particles *particles) {
   SXL_TRY(sxl_mirror_fetch(buffer, NULL));
   SXL_TRY(sxl_particles_fetch(particles, FIELD_BIT(FIELD_PARTICLE_ID) | POSITION_FIELDS, NULL));
   struct sxl_fate *fates = NULL;
-  SXL_NEW(fates, probe->columns);
-  sxl_find_fates(probe, particles, fates);
-  for (int64_t column = 0; column < probe->columns; ++column) {
-    fill_column(view, (const double *)buffer->host + probe->offset, probe, column, fates[column]);
+  SXL_NEW(fates, sampler->columns);
+  sxl_find_fates(sampler, particles, fates);
+  for (int64_t column = 0; column < sampler->columns; ++column) {
+    fill_column(view, (const double *)buffer->host + sampler->offset, sampler, column,
+                fates[column]);
   }
   free(view->fates);
   view->fates = fates;
@@ -136,19 +139,19 @@ static int32_t fill_samples(struct view *view, struct sxl_mirror *buffer,
 /* ---- Moments and reports -------------------------------------------------------------------- */
 
 static void fill_moments(const struct view *view, const struct sxl_record *record) {
-  const struct sxl_probe *probe = &record->monitor.sampling.probe;
+  const struct sxl_sampler *sampler = &record->monitor.sampling.sampler;
   int64_t oldest = 0;
   const bool is_rotated =
-      probe->rolling && probe->rows > 0 && record->moments[0].turn != probe->start;
-  const struct rows rows = is_rotated ? (struct rows){0, probe->rows} : view->stale;
-  for (int64_t row = 1; is_rotated && row < probe->rows; ++row) {
+      sampler->rolling && sampler->rows > 0 && record->moments[0].turn != sampler->start;
+  const struct rows rows = is_rotated ? (struct rows){0, sampler->rows} : view->stale;
+  for (int64_t row = 1; is_rotated && row < sampler->rows; ++row) {
     /* As unsigned, SXL_NONE is the latest of all. */
     if ((uint64_t)record->moments[row].turn < (uint64_t)record->moments[oldest].turn) {
       oldest = row;
     }
   }
   for (int64_t row = rows.begin; row < rows.end; ++row) {
-    sxl_write_moments(&view->out, row, &record->moments[(row + oldest) % probe->rows]);
+    sxl_write_moments(&view->out, row, &record->moments[(row + oldest) % sampler->rows]);
   }
 }
 
@@ -172,23 +175,23 @@ static void add_report(struct sxl_table_builder *table, const struct sxl_record 
 /* A view without a table gets a new one. */
 static int32_t update_view(struct view *view, struct sxl_records *records,
                            const struct sxl_record *record, sxl_particles *particles) {
-  const struct sxl_probe *probe = &record->monitor.sampling.probe;
+  const struct sxl_sampler *sampler = &record->monitor.sampling.sampler;
   if (view->table == NULL) {
     struct sxl_table_builder builder = {0};
     if (record->moments != NULL) {
-      sxl_add_moment_columns(&builder, probe->rows, &view->out);
+      sxl_add_moment_columns(&builder, sampler->rows, &view->out);
     } else {
-      sxl_add_sample_columns(&builder, probe->rows, probe->columns, &view->out);
+      sxl_add_sample_columns(&builder, sampler->rows, sampler->columns, &view->out);
     }
     SXL_TRY(sxl_table_finish(&builder, &view->table));
-    view->stale = (struct rows){0, probe->rows};
+    view->stale = (struct rows){0, sampler->rows};
   }
   if (record->moments != NULL) {
     fill_moments(view, record);
   } else {
-    SXL_TRY(fill_samples(view, &records->samples, probe, particles));
+    SXL_TRY(fill_samples(view, &records->samples, sampler, particles));
   }
-  view->stale = (struct rows){probe->rows, 0};
+  view->stale = (struct rows){sampler->rows, 0};
   return SXL_OK;
 }
 
@@ -211,8 +214,8 @@ int32_t sxl_records_tabulate(struct sxl_records *records, struct sxl_record *rec
     add_report(&builder, record);
     return sxl_table_finish(&builder, table);
   }
-  const struct sxl_probe *probe = &record->monitor.sampling.probe;
-  if (record->was_tabulated && record->kept == NULL && probe->rows >= FEWEST_KEPT_ROWS) {
+  const struct sxl_sampler *sampler = &record->monitor.sampling.sampler;
+  if (record->was_tabulated && record->kept == NULL && sampler->rows >= FEWEST_KEPT_ROWS) {
     SXL_NEW(record->kept, 1);
     records->keeps_tables = true;
   }
@@ -229,17 +232,17 @@ int32_t sxl_records_tabulate(struct sxl_records *records, struct sxl_record *rec
 
 int32_t sxl_records_tabulate_trace(struct sxl_records *records, sxl_particles *particles,
                                    sxl_table **table) {
-  const struct sxl_probe *probe = &records->trace_probe;
-  SXL_CHECK(probe->rows > 0, SXL_ERROR_NOT_FOUND, "this set has not been traced");
+  const struct sxl_sampler *sampler = &records->trace_sampler;
+  SXL_CHECK(sampler->rows > 0, SXL_ERROR_NOT_FOUND, "this set has not been traced");
   struct sxl_table_builder builder = {0};
   struct view view = {0};
-  sxl_add_sample_columns(&builder, probe->rows, probe->columns, &view.out);
+  sxl_add_sample_columns(&builder, sampler->rows, sampler->columns, &view.out);
   if (builder.status == SXL_OK) {
-    builder.status = fill_samples(&view, &records->trace, probe, particles);
+    builder.status = fill_samples(&view, &records->trace, sampler, particles);
   }
   free_view(&view);
-  int64_t *elements = sxl_table_add_integers(&builder, "at_element", SXL_SHAPE(probe->rows));
-  for (int64_t row = 0; builder.status == SXL_OK && row < probe->rows; ++row) {
+  int64_t *elements = sxl_table_add_integers(&builder, "at_element", SXL_SHAPE(sampler->rows));
+  for (int64_t row = 0; builder.status == SXL_OK && row < sampler->rows; ++row) {
     elements[row] = records->trace_begin + row;
   }
   return sxl_table_finish(&builder, table);

@@ -12,36 +12,37 @@ enum { PATIENCE = 8 };
 /* Primaries that are lost at birth start no round, but must leave a call open to cancelling. */
 enum { MOST_IDLE_EXCHANGES = 16 };
 
-static bool may_have_parked(const sxl_job *job, const struct sxl_beam *beam) {
-  return beam->slots->found_parked ||
+static bool may_have_suspended(const sxl_job *job, const struct sxl_beam *beam) {
+  return beam->slots->found_suspended ||
          (job->ensemble.needs.emitter != NULL && beam->slots->occupied > beam->alive);
 }
 
 static int32_t emit(sxl_job *job, struct sxl_beam *beam) {
   struct sxl_slots *slots = beam->slots;
-  struct sxl_cohorts *parked = &job->replays;
-  SXL_TRY(sxl_job_gather(job, parked, beam->particles, SXL_STATE_EMITTING));
-  if (parked->count == 0) {
+  struct sxl_cohorts *suspended = &job->replays;
+  SXL_TRY(sxl_job_gather(job, suspended, beam->particles, SXL_STATE_EMITTING));
+  if (suspended->count == 0) {
     return SXL_OK;
   }
-  for (int64_t i = 0; i < parked->count; ++i) {
-    const struct sxl_cohort *cohort = &parked->items[i];
+  for (int64_t i = 0; i < suspended->count; ++i) {
+    const struct sxl_cohort *cohort = &suspended->items[i];
     SXL_CHECK(cohort->at.element < job->code.count, SXL_ERROR_ARGUMENT,
               "a particle waits to emit at element %" PRId64 ", but the line has %" PRId64,
               cohort->at.element, job->code.count);
   }
   const int64_t each = job->ensemble.needs.most_secondaries;
-  const int64_t most = each > 0 ? parked->listed * each : 1; /* A launch takes no empty buffer. */
+  const int64_t most =
+      each > 0 ? suspended->listed * each : 1; /* A launch takes no empty buffer. */
   SXL_CHECK(most <= SXL_MAX_PARTICLES, SXL_ERROR_MEMORY,
             "%" PRId64 " secondaries may be born at once, which is more than 2e9", most);
-  SXL_TRY(sxl_queue_make_room(job, beam, most));
-  SXL_TRY(sxl_finished_make_room(job, slots, most));
+  SXL_TRY(sxl_queue_reserve(job, beam, most));
+  SXL_TRY(sxl_finished_reserve(job, slots, most));
   int32_t counts[SXL_COUNTS] = {[COUNT_QUEUED] = (int32_t)slots->queue.count};
   /* It may take several launches, and those before a failure have had their births. */
-  const int32_t status = sxl_launch_emission(job, beam, parked, counts);
+  const int32_t status = sxl_launch_emission(job, beam, suspended, counts);
   slots->born += counts[COUNT_QUEUED] - slots->queue.count + counts[COUNT_FINISHED];
   slots->queue.count = counts[COUNT_QUEUED];
-  SXL_TRY(sxl_spoil_if_torn(job, sxl_finished_take_up(job, beam, counts[COUNT_FINISHED])));
+  SXL_TRY(sxl_guard_update(job, sxl_finished_take_up(job, beam, counts[COUNT_FINISHED])));
   return status;
 }
 
@@ -60,11 +61,11 @@ static int32_t collect(sxl_job *job, struct sxl_beam *beam, int64_t *vacancies) 
     sum = (struct sxl_chunk){sum.finished + own.finished, sum.vacancies + own.vacancies};
   }
   sxl_mirror_wrote(&slots->chunks, NULL);
-  SXL_TRY(sxl_finished_make_room(job, slots, sum.finished));
-  SXL_TRY(sxl_spoil_if_torn(job, sxl_run_slots_stage(job, beam, STAGE_COLLECT, count)));
+  SXL_TRY(sxl_finished_reserve(job, slots, sum.finished));
+  SXL_TRY(sxl_guard_update(job, sxl_run_slots_stage(job, beam, STAGE_COLLECT, count)));
   slots->occupied -= sum.finished;
   *vacancies = sum.vacancies;
-  return sxl_spoil_if_torn(job, sxl_finished_take_up(job, beam, sum.finished));
+  return sxl_guard_update(job, sxl_finished_take_up(job, beam, sum.finished));
 }
 
 static int32_t plan(const sxl_job *job, struct sxl_beam *beam) {
@@ -87,7 +88,7 @@ static int32_t check_residence(const sxl_job *job, const struct sxl_beam *beam,
   for (int64_t i = 0; waiting > 0 && i < job->code.monitor_count; ++i) {
     const struct sxl_monitor *monitor = &job->code.monitors[i];
     SXL_CHECK(
-        !sxl_is_meeting(&monitor->sampling), SXL_ERROR_UNSUPPORTED,
+        !sxl_is_barrier(&monitor->sampling), SXL_ERROR_UNSUPPORTED,
         "element '%s' (%s) needs every live track in a slot, but the set's capacity is %" PRId64
         ", and %" PRId64 " more are waiting",
         monitor->element->name, monitor->element->type->name, beam->particles->count, waiting);
@@ -97,10 +98,10 @@ static int32_t check_residence(const sxl_job *job, const struct sxl_beam *beam,
 
 static int32_t exchange(sxl_job *job, struct sxl_beam *beam, struct sxl_position horizon) {
   int64_t vacancies = 0;
-  SXL_TRY(may_have_parked(job, beam) ? emit(job, beam) : SXL_OK);
-  beam->slots->found_parked = false;
+  SXL_TRY(may_have_suspended(job, beam) ? emit(job, beam) : SXL_OK);
+  beam->slots->found_suspended = false;
   SXL_TRY(collect(job, beam, &vacancies));
-  SXL_TRY(sxl_spoil_if_torn(job, sxl_queue_admit(job, beam, vacancies, horizon)));
+  SXL_TRY(sxl_guard_update(job, sxl_queue_admit(job, beam, vacancies, horizon)));
   SXL_TRY(plan(job, beam));
   return check_residence(job, beam, horizon);
 }
@@ -110,7 +111,7 @@ static struct sxl_position horizon_of(const struct sxl_beam *beam) {
   const struct sxl_position goal = {beam->slots->turn, 0};
   struct sxl_position rear = sxl_rear_with_primaries(beam, sxl_cohorts_rear(&beam->cohorts), goal);
   ++rear.element;
-  return beam->records.has_meetings ? sxl_earlier(goal, rear) : goal;
+  return beam->records.has_barriers ? sxl_earlier(goal, rear) : goal;
 }
 
 static bool is_idle(const struct sxl_beam *beam) {
@@ -148,10 +149,10 @@ int32_t sxl_exchange_tracks(sxl_job *job, struct sxl_beam *beam, bool forced) {
 }
 
 int32_t sxl_catch_up(sxl_job *job, struct sxl_beam *beam, struct sxl_position target,
-                     struct sxl_position meeting) {
+                     struct sxl_position barrier) {
   struct sxl_cohorts *cohorts = &beam->cohorts;
-  const struct sxl_position stop = sxl_earlier(target, meeting);
-  while (may_have_parked(job, beam) || sxl_queue_count(&beam->slots->queue, stop) > 0) {
+  const struct sxl_position stop = sxl_earlier(target, barrier);
+  while (may_have_suspended(job, beam) || sxl_queue_count(&beam->slots->queue, stop) > 0) {
     SXL_TRY(exchange(job, beam, stop));
     bool behind = false;
     for (int64_t i = 0; i < cohorts->count; ++i) {

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-int32_t sxl_finished_make_room(const sxl_job *job, struct sxl_slots *slots, int64_t count) {
+int32_t sxl_finished_reserve(const sxl_job *job, struct sxl_slots *slots, int64_t count) {
   struct sxl_finished *finished = &slots->finished;
   if (job->options[JOB_KEEP_FINISHED] != 0.0) {
     SXL_TRY(sxl_slots_reserve(job, slots, &finished->kept, count));
@@ -18,7 +18,7 @@ int32_t sxl_finished_take_up(sxl_job *job, struct sxl_beam *beam, int64_t count)
     sxl_histogram_begin(&finished->histogram);
     SXL_TRY(sxl_run_slots_stage(job, beam, STAGE_BIN, count));
     const int32_t status = sxl_histogram_take_up(&finished->histogram, &finished->tracks, count);
-    job->is_spoiled |= status != SXL_OK; /* The tracks have left their slots. */
+    job->is_undefined |= status != SXL_OK; /* The tracks have left their slots. */
     SXL_TRY(status);
   }
   if (count > 0 && job->options[JOB_KEEP_FINISHED] != 0.0) {

@@ -37,7 +37,7 @@ int64_t sxl_queue_count(const struct sxl_queue *queue, struct sxl_position horiz
 
 struct sxl_position sxl_rear_with_primaries(const struct sxl_beam *beam, struct sxl_position rear,
                                             struct sxl_position end) {
-  const struct sxl_primaries *next = beam->slots != NULL && beam->records.has_meetings
+  const struct sxl_primaries *next = beam->slots != NULL && beam->records.has_barriers
                                          ? sxl_injections_next(&beam->slots->queue.injections)
                                          : NULL;
   return next != NULL && sxl_is_before(next->pass.position, end)
@@ -49,7 +49,7 @@ static int64_t room_of(const struct sxl_queue *queue) {
   return (int64_t)(queue->tracks.bytes / sizeof(struct sxl_track));
 }
 
-int32_t sxl_queue_make_room(const sxl_job *job, struct sxl_beam *beam, int64_t births) {
+int32_t sxl_queue_reserve(const sxl_job *job, struct sxl_beam *beam, int64_t births) {
   struct sxl_queue *queue = &beam->slots->queue;
   if (queue->count + births <= room_of(queue)) {
     return SXL_OK;

@@ -28,7 +28,7 @@ int32_t sxl_find_slots(sxl_job *job, int64_t set, struct sxl_beam **beam) {
 
 struct occupancy {
   int64_t alive, lost;
-  bool any_parked;
+  bool any_suspended;
 };
 
 static int32_t count_occupants(sxl_particles *particles, struct occupancy *occupancy) {
@@ -37,7 +37,7 @@ static int32_t count_occupants(sxl_particles *particles, struct occupancy *occup
   for (int64_t i = 0; i < particles->count; ++i) {
     const bool alive = states[i] > 0 || states[i] == SXL_STATE_EMITTING;
     occupancy->alive += alive;
-    occupancy->any_parked |= states[i] == SXL_STATE_EMITTING;
+    occupancy->any_suspended |= states[i] == SXL_STATE_EMITTING;
     occupancy->lost += !alive && states[i] != SXL_STATE_ABSENT;
   }
   return SXL_OK;
@@ -48,7 +48,7 @@ int32_t sxl_slots_recount(struct sxl_beam *beam) {
   SXL_TRY(count_occupants(beam->particles, &occupancy));
   beam->slots->born += occupancy.alive + occupancy.lost - beam->slots->occupied;
   beam->slots->occupied = occupancy.alive + occupancy.lost;
-  beam->slots->found_parked = occupancy.any_parked;
+  beam->slots->found_suspended = occupancy.any_suspended;
   return SXL_OK;
 }
 

@@ -35,7 +35,8 @@ struct sxl_slots {
   struct sxl_queue queue;
   struct sxl_finished finished;
   int64_t born, occupied;
-  bool found_parked; /* A call that failed has left some, whose emitter may have left the line. */
+  bool
+      found_suspended; /* A call that failed has left some, whose emitter may have left the line. */
   struct sxl_mirror chunks, vacancies;
   int64_t turn;    /* The goal of the last track call. */
   int64_t reached; /* The goal of the last that succeeded. */
@@ -73,7 +74,7 @@ struct sxl_position sxl_rear_with_primaries(const struct sxl_beam *beam, struct 
                                             struct sxl_position end);
 
 /* Leaves room for `births` on the device. */
-int32_t sxl_queue_make_room(const sxl_job *job, struct sxl_beam *beam, int64_t births);
+int32_t sxl_queue_reserve(const sxl_job *job, struct sxl_beam *beam, int64_t births);
 
 /* Fills as many of the listed vacancies as it can. */
 int32_t sxl_queue_admit(sxl_job *job, struct sxl_beam *beam, int64_t vacancies,
@@ -82,7 +83,7 @@ int32_t sxl_queue_admit(sxl_job *job, struct sxl_beam *beam, int64_t vacancies,
 /* ---- finished.c ---- */
 
 /* Before and after `count` tracks are written to finished.tracks. */
-int32_t sxl_finished_make_room(const sxl_job *job, struct sxl_slots *slots, int64_t count);
+int32_t sxl_finished_reserve(const sxl_job *job, struct sxl_slots *slots, int64_t count);
 int32_t sxl_finished_take_up(sxl_job *job, struct sxl_beam *beam, int64_t count);
 
 void sxl_finished_clear(struct sxl_finished *finished);
@@ -99,6 +100,6 @@ bool sxl_awaits_exchange(const struct sxl_beam *beam);
 /* After a launch towards a meeting: brings those who were born meanwhile as far as the others, in a
  * round that ends at `target`. */
 int32_t sxl_catch_up(sxl_job *job, struct sxl_beam *beam, struct sxl_position target,
-                     struct sxl_position meeting);
+                     struct sxl_position barrier);
 
 #endif
