@@ -14,8 +14,8 @@ _SCALAR_POINTERS = {"void": "ctypes.c_void_p", "char": "ctypes.c_char_p"}
 def emit(header: Header) -> dict[str, str]:
     """Return the text of each file, by its path from the project's root."""
     return {
-        "bindings/python/sixlane/_constants.py": _constants(header),
-        "bindings/python/sixlane/_abi.py": _declarations(header),
+        "bindings/python/sixlane/_ffi/_constants.py": _constants(header),
+        "bindings/python/sixlane/_ffi/_abi.py": _declarations(header),
     }
 
 

@@ -18,7 +18,7 @@ from good_calls import (
     is_result,
     needs_opencl,
 )
-from sixlane import _library
+from sixlane._ffi import _library
 
 ARGUMENT_ERROR = HEADER.constants["SXL_ERROR_ARGUMENT"]
 

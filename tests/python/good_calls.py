@@ -9,7 +9,7 @@ import functools
 from functools import cached_property
 
 from bindings.generate.header import parse
-from sixlane import _library
+from sixlane._ffi import _library
 from support import ROOT
 
 HEADER = parse((ROOT / "include/sixlane.h").read_text())

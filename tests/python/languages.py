@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from sixlane import _library
+from sixlane._ffi import _library
 from support import ROOT, output_of, run
 
 LIBRARY = _library.load()._name

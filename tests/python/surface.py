@@ -20,7 +20,8 @@ import numpy as np
 
 import sixlane as sl
 from bindings.generate.header import parse
-from sixlane import _abi, commands
+from sixlane import commands
+from sixlane._ffi import _abi
 from support import EXAMPLE_RING, ROOT
 
 NEEDS = "needs:"

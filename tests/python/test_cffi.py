@@ -7,7 +7,7 @@ import numpy as np
 import sixlane as sl
 from bindings.generate.header import parse
 from examples.track_cffi import bind
-from sixlane import _library
+from sixlane._ffi import _library
 from support import EXAMPLE_RING, ROOT, output_of, run
 
 HEADER = ROOT / "include/sixlane.h"

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import sixlane as sl
-from sixlane._resonances import resonances
+from sixlane._plots._resonances import resonances
 from support import EXAMPLE_RING, output_of, read_csv, run_command
 
 NEMITT = {"nemitt_x": 2e-6, "nemitt_y": 1e-6}

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from bindings.generate.header import HeaderError, Parameter, Type, parse
-from sixlane import _abi, _library
+from sixlane._ffi import _abi, _library
 from support import ROOT, output_of, run
 
 GENERATE = (sys.executable, "-m", "bindings.generate")
@@ -30,7 +30,9 @@ def test_a_new_function_makes_them_stale_until_they_are_generated(tmp_path):
     assert "sixlane_c.f90 is stale" in stale.stderr
 
     output_of(run(*GENERATE, cwd=tmp_path))
-    assert "sxl_job_count_launches" in (tmp_path / "bindings/python/sixlane/_abi.py").read_text()
+    assert (
+        "sxl_job_count_launches" in (tmp_path / "bindings/python/sixlane/_ffi/_abi.py").read_text()
+    )
     assert "sxl_job_count_launches" in (tmp_path / "bindings/julia/src/abi.jl").read_text()
     assert "sxl_job_count_launches" in (tmp_path / "bindings/fortran/sixlane_c.f90").read_text()
     output_of(run(*GENERATE, "--check", cwd=tmp_path))

@@ -20,7 +20,7 @@ from pyat_oracle import (
     track_in_pyat,
     vectors,
 )
-from sixlane import _abi
+from sixlane._ffi import _abi
 from sixlane.importers import _comparison
 from support import assert_same_bits, read_csv
 

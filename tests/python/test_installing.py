@@ -90,7 +90,7 @@ def assert_works(environment, beam):
     assert_same_bits(sl.Particles.load(folder / "out.csv", ring.reference), expected)
     assert "No OpenCL driver was found" in attempt(*track, "--device", "opencl", **options).stderr
 
-    script = "from sixlane import _library; print(_library.load()._name)"
+    script = "from sixlane._ffi import _library; print(_library.load()._name)"
     library = Path(output_of(attempt(environment / "bin/python", "-c", script, **options)).strip())
     assert library.is_relative_to(environment)
     return library

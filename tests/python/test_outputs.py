@@ -15,7 +15,7 @@ import numpy as np
 import pytest
 
 import sixlane as sl
-from sixlane import _streams
+from sixlane._io import _streams
 from sixlane.commands import _parser
 from support import COMMAND, ENDLESS_TURNS, EXAMPLE_RING, PATIENCE, read_csv, run_command
 
@@ -207,10 +207,10 @@ def interrupted(*words, when):
     """Run a command, and press Ctrl-C as soon as the library reports on its tracking."""
     script = f"""if True:
         import os, signal, sys
-        from sixlane import _job, commands
-        track = _job.TrackJob.{when}
+        from sixlane import TrackJob, commands
+        track = TrackJob.{when}
         def progress(*_): os.kill(os.getpid(), signal.SIGINT)
-        _job.TrackJob.{when} = lambda job, turns: track(job, turns, progress=progress)
+        TrackJob.{when} = lambda job, turns: track(job, turns, progress=progress)
         sys.exit(commands.main(sys.argv[1:]))"""
     command = [COMMAND[0], "-c", script, *map(str, words)]
     result = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE, check=False)

@@ -15,8 +15,9 @@ import numpy as np
 import pytest
 
 import sixlane as sl
-from sixlane import _constants, _library, _pyopencl
-from sixlane._errors import ERROR_OF_STATUS
+from sixlane._devices import _pyopencl
+from sixlane._ffi import _constants, _library
+from sixlane._ffi._function import ERROR_OF_STATUS
 from support import output_of, run_command, run_python
 
 
@@ -53,7 +54,7 @@ def test_library_inside_the_package_is_found(tmp_path):
     package = shutil.copytree(Path(sl.__file__).parent, tmp_path / "sixlane")
     bundled = shutil.copy(_library.load()._name, package / _library._FILE_NAME)
     environment = os.environ | {"SIXLANE_LIBRARY": ""}
-    script = "from sixlane import _library; print(_library.load()._name)"
+    script = "from sixlane._ffi import _library; print(_library.load()._name)"
     assert output_of(run_python(script, cwd=tmp_path, env=environment)) == f"{bundled}\n"
 
 
@@ -88,7 +89,7 @@ def test_failures_are_also_built_in_exceptions(call, error, built_in):
 
 
 def test_missing_packages_are_named(ring, monkeypatch):
-    monkeypatch.delitem(sys.modules, "sixlane._optics_plot", raising=False)
+    monkeypatch.delitem(sys.modules, "sixlane._plots._optics", raising=False)
     for module in ("matplotlib.figure", "pyopencl"):
         monkeypatch.setitem(sys.modules, module, None)
     with pytest.raises(sl.MissingPackageError, match=r"matplotlib.*sixlane\[plot\]"):
@@ -150,7 +151,14 @@ def test_a_newcomers_mistake_is_named(ring, beam, mistake, message):
 
 def test_pickles_name_no_private_module(ring, beam):
     values = [ring[1], ring.reference, beam, sl.Particles.slots(beam, 50), sl.Callback()]
+    values += [ring, ring.twiss(), ring.describe(), sl.State.ALIVE, sl.FileError("gone")]
+    values.append(sl.Study("da", ring, turns=1, steps=1, angles=1, r_max=1e-3).run())
     assert b"sixlane._" not in pickle.dumps(values)
+
+
+def test_public_classes_are_of_the_package_itself():
+    values = [getattr(sl, name) for name in sl.__all__ if name != "ElementFunction"]
+    assert {each.__module__ for each in values if isinstance(each, type)} == {"sixlane"}
 
 
 def test_strings_are_not_cut_at_a_nul(ring, tmp_path):

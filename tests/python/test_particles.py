@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 import sixlane as sl
-from sixlane import _abi
-from sixlane._constants import SXL_WRITE
+from sixlane._ffi import _abi
+from sixlane._ffi._constants import SXL_WRITE
 from support import assert_same_bits
 
 REFERENCE = sl.Reference(3e9, 4e9, 2)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import sixlane as sl
-from sixlane._shapes import Shape
+from sixlane._beams._shapes import Shape
 from support import EXAMPLE_RING, output_of, read_csv, run_command
 
 COUNT = 200_000

@@ -17,7 +17,7 @@ import numpy as np
 import pytest
 
 import sixlane as sl
-from sixlane import _progress
+from sixlane._tracking import _progress
 from sixlane.commands import main
 from support import COMMAND, EXAMPLE_RING, PATIENCE, ROOT, output_of, random_beam, read_csv, run
 

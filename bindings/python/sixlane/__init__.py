@@ -13,7 +13,7 @@ Each type of element is a class of this module; `element_types()` lists them.
 from importlib import import_module
 from typing import TYPE_CHECKING, cast
 
-from ._errors import (
+from ._base._errors import (
     ArgumentError,
     BusyError,
     CancelledError,
@@ -32,48 +32,48 @@ from ._errors import (
 
 # The rest loads on first use, so that the command can handle Ctrl-C before NumPy's slow import.
 _LAZY = {
-    "Buffer": "_buffer",
-    "Callback": "_user_elements",
-    "Controller": "_controller",
-    "DynamicAperture": "_dynamic_aperture",
-    "ELECTRON_MASS": "_reference",
-    "Element": "_element",
-    "ElementFunction": "_user_elements",
-    "Elements": "_elements",
-    "FieldLines": "_charges",
-    "GridField": "_poisson",
-    "Kernel": "_kernel",
-    "LocalMemory": "_kernel",
-    "FrequencyMap": "_frequency_map",
-    "LossMap": "_loss_map",
-    "MomentumAcceptance": "_momentum_acceptance",
-    "PROTON_MASS": "_reference",
-    "Particles": "_particles",
-    "PointCharges": "_charges",
-    "PoissonSolver": "_poisson",
-    "Profile": "_profile",
-    "Program": "_program",
-    "RecordStream": "_record_stream",
-    "Reference": "_reference",
-    "Source": "_source",
-    "State": "_particles",
-    "Study": "_study",
-    "Table": "_table",
-    "TrackJob": "_job",
-    "Twiss": "_optics",
-    "UserElement": "_user_elements",
+    "Buffer": "_programs._buffer",
+    "Callback": "_lattice._user_elements",
+    "Controller": "_devices._controller",
+    "DynamicAperture": "_studies._dynamic_aperture",
+    "ELECTRON_MASS": "_particles._reference",
+    "Element": "_lattice._element",
+    "ElementFunction": "_lattice._user_elements",
+    "Elements": "_lattice._elements",
+    "FieldLines": "_electrostatics._charges",
+    "GridField": "_electrostatics._poisson",
+    "Kernel": "_programs._kernel",
+    "LocalMemory": "_programs._kernel",
+    "FrequencyMap": "_studies._frequency_map",
+    "LossMap": "_studies._loss_map",
+    "MomentumAcceptance": "_studies._momentum_acceptance",
+    "PROTON_MASS": "_particles._reference",
+    "Particles": "_particles._particles",
+    "PointCharges": "_electrostatics._charges",
+    "PoissonSolver": "_electrostatics._poisson",
+    "Profile": "_tracking._profile",
+    "Program": "_programs._program",
+    "RecordStream": "_tracking._record_stream",
+    "Reference": "_particles._reference",
+    "Source": "_beams._source",
+    "State": "_particles._particles",
+    "Study": "_studies._study",
+    "Table": "_ffi._table",
+    "TrackJob": "_tracking._job",
+    "Twiss": "_optics._twiss",
+    "UserElement": "_lattice._user_elements",
     "XsuiteElements": "importers.xsuite",
     "XsuiteTracker": "importers.xsuite",
-    "aligned_array": "_aligned",
-    "devices": "_controller",
-    "element_types": "_element",
+    "aligned_array": "_devices._aligned",
+    "devices": "_devices._controller",
+    "element_types": "_lattice._element",
     "from_madx": "importers.madx",
     "from_pyat": "importers.pyat",
     "from_xsuite": "importers.xsuite",
-    "particle_fields": "_particles",
+    "particle_fields": "_particles._particles",
     "particles_from_pyat": "importers.pyat",
     "particles_to_pyat": "importers.pyat",
-    "version": "_library",
+    "version": "_ffi._library",
 }
 
 __all__ = [
@@ -136,37 +136,37 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from ._aligned import aligned_array
-    from ._buffer import Buffer
-    from ._charges import FieldLines, PointCharges
-    from ._controller import Controller, devices
-    from ._dynamic_aperture import DynamicAperture
-    from ._element import Element, element_types
-    from ._elements import Elements
-    from ._frequency_map import FrequencyMap
-    from ._job import TrackJob
-    from ._kernel import Kernel, LocalMemory
-    from ._library import version
-    from ._loss_map import LossMap
-    from ._momentum_acceptance import MomentumAcceptance
-    from ._optics import Twiss
-    from ._particles import Particles, State, particle_fields
-    from ._poisson import GridField, PoissonSolver
-    from ._profile import Profile
-    from ._program import Program
-    from ._record_stream import RecordStream
-    from ._reference import ELECTRON_MASS, PROTON_MASS, Reference
-    from ._source import Source
-    from ._study import Study
-    from ._table import Table
-    from ._user_elements import Callback, ElementFunction, UserElement
+    from ._beams._source import Source
+    from ._devices._aligned import aligned_array
+    from ._devices._controller import Controller, devices
+    from ._electrostatics._charges import FieldLines, PointCharges
+    from ._electrostatics._poisson import GridField, PoissonSolver
+    from ._ffi._library import version
+    from ._ffi._table import Table
+    from ._lattice._element import Element, element_types
+    from ._lattice._elements import Elements
+    from ._lattice._user_elements import Callback, ElementFunction, UserElement
+    from ._optics._twiss import Twiss
+    from ._particles._particles import Particles, State, particle_fields
+    from ._particles._reference import ELECTRON_MASS, PROTON_MASS, Reference
+    from ._programs._buffer import Buffer
+    from ._programs._kernel import Kernel, LocalMemory
+    from ._programs._program import Program
+    from ._studies._dynamic_aperture import DynamicAperture
+    from ._studies._frequency_map import FrequencyMap
+    from ._studies._loss_map import LossMap
+    from ._studies._momentum_acceptance import MomentumAcceptance
+    from ._studies._study import Study
+    from ._tracking._job import TrackJob
+    from ._tracking._profile import Profile
+    from ._tracking._record_stream import RecordStream
     from .importers.madx import from_madx
     from .importers.pyat import from_pyat, particles_from_pyat, particles_to_pyat
     from .importers.xsuite import XsuiteElements, XsuiteTracker, from_xsuite
 
 
 def _element_type_names() -> list[str]:
-    return list(import_module("._element", __name__).type_summaries())
+    return list(import_module("._lattice._element", __name__).type_summaries())
 
 
 def __getattr__(name: str) -> "type[Element]":
@@ -174,7 +174,7 @@ def __getattr__(name: str) -> "type[Element]":
     if name in _LAZY:
         value = getattr(import_module(f".{_LAZY[name]}", __name__), name)
     elif name[:1].isupper() and name in _element_type_names():
-        value = import_module("._element", __name__).element_class(name)
+        value = import_module("._lattice._element_classes", __name__).element_class(name)
     else:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     globals()[name] = value

@@ -4,13 +4,13 @@ import argparse
 from typing import TYPE_CHECKING, get_args
 
 import sixlane as sl
-from sixlane._model import Model
-from sixlane._shapes import Shape
+from sixlane._beams._shapes import Shape
+from sixlane._lattice._model import Model
 
 from . import _options, _outputs
 
 if TYPE_CHECKING:
-    from sixlane._optics import Method
+    from sixlane._optics._twiss import Method
 
 _BEAM_ONLY = ("count", "nemitt", "sigma_zeta", "sigma_delta", "beam_option")
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import sixlane as sl
-from sixlane import _streams
+from sixlane._io import _streams
 
 from . import _options, _outputs, _ranks
 
@@ -54,7 +54,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> "argparse._ArgumentGroup":
 
 def was_begun_by_0_1(checkpoint: str | None) -> bool:
     """Return whether a study's checkpoint names release 0.1 as the first to have worked on it."""
-    from sixlane.importers._source import first_bytes  # noqa: PLC0415 (it imports NumPy)
+    from sixlane._io._streams import first_bytes  # noqa: PLC0415 (it imports NumPy)
 
     start = b"" if checkpoint is None else first_bytes(Path(checkpoint), _HEAD_BYTES)
     return re.search(rb"computed_by\0+0\.1\.", start) is not None

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import sixlane as sl
-from sixlane._model import AS_IN_FILE, Model, describe_model
+from sixlane._lattice._model import AS_IN_FILE, Model, describe_model
 
 from . import _outputs
 from ._options import count_from

@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
 import sixlane as sl
-from sixlane import _streams
+from sixlane._io import _streams
 
 from . import _ranks
 
@@ -122,7 +122,7 @@ def _updates_whole(output: File, source: File) -> bool:
     if output.kind is not source.kind or _suffixes(output) != _suffixes(source):
         return False
     if _suffixes(source)[0] in _HDF5:
-        from sixlane._openpmd import is_ours  # noqa: PLC0415 (it imports NumPy)
+        from sixlane._particles._openpmd import is_ours  # noqa: PLC0415 (it imports NumPy)
 
         if not is_ours(Path(source)):  # Another code's file has records that we do not keep.
             return False
@@ -181,7 +181,7 @@ def is_standard_output(name: str) -> bool:
 @contextlib.contextmanager
 def opened(name: str) -> Iterator[BinaryIO]:
     """Yield an output to write to. A failure leaves an existing file as it was."""
-    from sixlane._files import replacing  # noqa: PLC0415 (it is slow to import)
+    from sixlane._io._files import replacing  # noqa: PLC0415 (it is slow to import)
 
     with replacing(Path(name)) as part, part.open("wb") as file:
         yield file

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import sixlane as sl
-from sixlane._files import reading
+from sixlane._io._files import reading
 
 _Lines = Iterator[tuple[int, str]]
 

@@ -69,7 +69,7 @@ def _find_launcher() -> _World:
 
 
 def _open_mpi() -> Any:
-    from sixlane._optional import require  # noqa: PLC0415 (only a launcher needs it)
+    from sixlane._base._optional import require  # noqa: PLC0415 (only a launcher needs it)
 
     purpose = f"running as {size()} ranks"
     try:

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import sixlane as sl
-from sixlane._files import bytes_of
+from sixlane._io._files import bytes_of
 
 from . import _ranks
 from ._checkpoint import DEFAULT_SECONDS, Stopped, handling_signals
@@ -130,7 +130,7 @@ def track_and_save(
     arguments: argparse.Namespace, advance: Callable[..., None], save: Callable[[], None]
 ) -> None:
     """Call `advance(progress=...)` until done. Save at intervals, on a signal, and at the end."""
-    from sixlane._progress import shown  # noqa: PLC0415 (it loads the library)
+    from sixlane._tracking._progress import shown  # noqa: PLC0415 (it loads the library)
 
     seconds = arguments.checkpoint_seconds
     interval = DEFAULT_SECONDS if seconds is None else seconds

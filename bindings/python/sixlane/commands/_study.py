@@ -14,8 +14,8 @@ from pathlib import Path
 from typing import Any
 
 import sixlane as sl
-from sixlane._model import AS_IN_FILE, Model
-from sixlane._streams import is_stream
+from sixlane._io._streams import is_stream
+from sixlane._lattice._model import AS_IN_FILE, Model
 
 from . import _checkpoint, _lattice, _options, _outputs, _placement, _ranks
 
@@ -176,7 +176,7 @@ def _loading_matplotlib(*, wanted: bool) -> Iterator[None]:
 
 def run_and_report(arguments: argparse.Namespace, study: "sl.Study", **drawing: Any) -> None:
     """Run a study, print its summary, and write its table and its plot."""
-    from sixlane._progress import StudyLog  # noqa: PLC0415 (it loads the library)
+    from sixlane._tracking._progress import StudyLog  # noqa: PLC0415 (it loads the library)
 
     plot = arguments.plot
     controller = _placement.open_controller(arguments)

@@ -3,7 +3,7 @@
 import argparse
 
 import sixlane as sl
-from sixlane._model import Model
+from sixlane._lattice._model import Model
 
 from . import _lattice, _options, _study
 from ._checkpoint import was_begun_by_0_1

@@ -5,7 +5,7 @@ import json
 from typing import Any
 
 import sixlane as sl
-from sixlane._format import counted, format_seconds
+from sixlane._base._format import counted, format_seconds
 
 from . import _lattice, _options
 from ._printing import print_columns
@@ -47,7 +47,7 @@ def _describe(device: dict[str, Any], threads: int) -> str:
 
 def run(arguments: argparse.Namespace) -> None:
     """Time the tracking, and print the result."""
-    from sixlane import _timing  # noqa: PLC0415 (it imports NumPy)
+    from sixlane._tracking import _timing  # noqa: PLC0415 (it imports NumPy)
 
     line = _lattice.open_lattice(arguments)
     job = _options.make_job(arguments, line)

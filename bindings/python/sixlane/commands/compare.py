@@ -6,13 +6,13 @@ import json
 from typing import TYPE_CHECKING, Any
 
 import sixlane as sl
-from sixlane._format import counted, format_seconds
+from sixlane._base._format import counted, format_seconds
 
 from . import _lattice, _options, _outputs
 from ._printing import print_columns
 
 if TYPE_CHECKING:
-    from sixlane.importers._source import Coordinates
+    from sixlane.importers._common._peer import Coordinates
 
 _DIFFERENT = 3  # The statuses 1 and 2 are those of errors.
 

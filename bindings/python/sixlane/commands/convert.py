@@ -2,7 +2,7 @@
 
 import argparse
 
-from sixlane._format import counted
+from sixlane._base._format import counted
 
 from . import _lattice, _outputs
 

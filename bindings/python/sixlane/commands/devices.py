@@ -3,7 +3,7 @@
 import argparse
 
 import sixlane as sl
-from sixlane._format import format_bytes
+from sixlane._base._format import format_bytes
 
 from ._printing import print_columns
 

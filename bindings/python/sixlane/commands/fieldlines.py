@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import sixlane as sl
-from sixlane._format import counted
+from sixlane._base._format import counted
 
 from . import _outputs
 from ._options import add_device_arguments, count_from

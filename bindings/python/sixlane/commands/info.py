@@ -4,7 +4,7 @@ import argparse
 from collections import Counter
 
 import sixlane as sl
-from sixlane._format import counted, format_bytes
+from sixlane._base._format import counted, format_bytes
 
 from . import _lattice
 from ._printing import print_columns

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import sixlane as sl
-from sixlane._format import counted
+from sixlane._base._format import counted
 
 from . import _beam, _checkpoint, _lattice, _options, _outputs, _ranks, _resuming, _shares
 
@@ -145,7 +145,7 @@ def _track_saved(arguments: argparse.Namespace, job: "sl.TrackJob") -> "sl.Track
 
 def run(arguments: argparse.Namespace) -> None:
     """Track and write the particles. On Ctrl-C, save the job, or else write them as they stand."""
-    from sixlane._particle_files import format_of  # noqa: PLC0415 (it imports NumPy)
+    from sixlane._particles._formats import format_of  # noqa: PLC0415 (it imports NumPy)
 
     if arguments.records is not None:
         _ranks.refuse("--records")

@@ -6,7 +6,7 @@ import math
 from pathlib import Path
 
 import sixlane as sl
-from sixlane._model import describe_model
+from sixlane._lattice._model import describe_model
 
 from . import _lattice, _options, _outputs
 from ._printing import print_columns

@@ -8,9 +8,9 @@ import contextlib
 from collections.abc import Sequence
 from pathlib import Path
 
-from .._errors import ArgumentError
-from .._model import AS_IN_FILE, Model, apply_model, state_of_rf
-from ._source import ReferenceOptions, Source
+from .._base._errors import ArgumentError
+from .._lattice._model import AS_IN_FILE, Model, apply_model, state_of_rf
+from ._common._importer import ReferenceOptions, Source
 from .madx import MadxSource
 from .pyat import PyatSource
 from .xsuite import XsuiteSource

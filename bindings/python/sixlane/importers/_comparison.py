@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._controller import Controller
-from .._elements import Elements
-from .._errors import ArgumentError, NoSolutionError
-from .._job import TrackJob
-from .._particles import Particles
-from .._source import Source
-from .._timing import time_job
-from ._source import COORDINATES, Coordinates, Peer, Trace
+from .._base._errors import ArgumentError, NoSolutionError
+from .._beams._source import Source
+from .._devices._controller import Controller
+from .._lattice._elements import Elements
+from .._particles._particles import Particles
+from .._tracking._job import TrackJob
+from .._tracking._timing import time_job
+from ._common._peer import COORDINATES, Coordinates, Peer, Trace
 
 # Large enough to feel non-linear fields, and small enough to survive in most rings.
 _SIZES = (2e-4, 2e-6, 2e-4, 2e-6, 1e-2, 1e-4)

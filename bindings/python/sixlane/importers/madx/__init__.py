@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from ..._elements import Elements
-from ..._errors import ArgumentError
-from ..._reference import Reference
-from .._source import Peer, ReferenceOptions, Source
+from ..._base._errors import ArgumentError
+from ..._lattice._elements import Elements
+from ..._particles._reference import Reference
+from .._common._importer import ReferenceOptions, Source
+from .._common._peer import Peer
 from . import _files
 from ._peer import make_peer
 from ._sequence import import_sequence, pick_sequence, read_reference

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .._document import Description
+from .._common._document import Description
 
 _X, _Y, _S = range(3)
 

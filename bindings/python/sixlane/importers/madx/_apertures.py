@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._document import Description
+from .._common._document import Description
 from . import _outlines
 from ._node import Node
 from ._outlines import Outline

@@ -10,7 +10,7 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from ..._errors import FileError, FormatError
+from ..._base._errors import FileError, FormatError
 
 _MOST_BYTES = 2**30
 _SNIFFED_BYTES = 4096

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .._document import Description
+from .._common._document import Description
 from ._node import Node
 
 _MEGA = 1e6

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._errors import ArgumentError
+from ..._base._errors import ArgumentError
 from ._alignment import Misalignment, rotation
 
 _TABLE = "sixlane_table"

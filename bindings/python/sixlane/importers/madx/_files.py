@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from ..._errors import ArgumentError, FileError
-from .._source import first_bytes
+from ..._base._errors import ArgumentError, FileError
+from ..._io._streams import first_bytes
 
 # A folder's files are read in this order: strengths may change elements, and may use the beam.
 _PARTS = (".seq", ".beam", ".str")

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._document import Refusals
+from .._common._document import Refusals
 from ._alignment import Misalignment
 from ._expansion import Place
 

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._errors import UnsupportedError
-from .._source import Coordinates, Peer, Trace, Tracked
+from ..._base._errors import UnsupportedError
+from .._common._peer import Coordinates, Peer, Trace, Tracked
 from ._sequence import Imported, Span
 from ._session import Session
 

@@ -6,10 +6,10 @@ import socket
 from pathlib import Path
 from typing import IO, Any
 
-from ... import _seccomp
-from ..._errors import UnsupportedError
-from ..._optional import require
-from ._overlay import Listener, Overlay
+from ..._base._errors import UnsupportedError
+from ..._base._optional import require
+from ..._sandbox import _seccomp
+from ..._sandbox._overlay import Listener, Overlay
 
 ADVICE = "if you trust it, give --trust-source (trust_source=True)"
 
@@ -43,7 +43,7 @@ def start_confined(
     ours, theirs = socket.socketpair()
     with ours, theirs:
         madx = start(stack, scratch, log, stdin=theirs)
-        madx._service.get_module("site").addsitedir(str(Path(_seccomp.__file__).parents[1]))
+        madx._service.get_module("site").addsitedir(str(Path(_seccomp.__file__).parents[2]))
         try:
             can_write = madx._service.get_module(_seccomp.__name__).confine(overlay is not None)
         except (OSError, RuntimeError) as error:

@@ -5,11 +5,11 @@ import math
 from collections import Counter
 from typing import Any, NamedTuple
 
-from ..._elements import Elements
-from ..._errors import ArgumentError
-from ..._reference import Reference
-from .._document import Description, Refusals, build_line, describe_reference
-from .._source import pick
+from ..._base._errors import ArgumentError
+from ..._lattice._elements import Elements
+from ..._particles._reference import Reference
+from .._common._document import Description, Refusals, build_line, describe_reference
+from .._common._importer import pick
 from ._apertures import convert_aperture
 from ._elements import Machine, convert_element
 from ._expansion import is_in_use, read_places

@@ -10,13 +10,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from ..._errors import ArgumentError, FileError, FormatError, UnsupportedError
-from ..._reference import Reference
-from .._source import ReferenceOptions
+from ..._base._errors import ArgumentError, FileError, FormatError, UnsupportedError
+from ..._particles._reference import Reference
+from ..._sandbox._overlay import Overlay
+from .._common._importer import ReferenceOptions
 from . import _process
 from ._copies import Copies
 from ._expansion import is_in_use
-from ._overlay import Overlay
 from ._sequence import EV_PER_GEV, pick_sequence, read_reference
 
 _IDENTIFIER = re.compile(r"[a-z][a-z0-9_.$]{0,40}")

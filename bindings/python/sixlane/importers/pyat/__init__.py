@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from ..._elements import Elements
-from ..._errors import ArgumentError
-from ..._model import AS_IN_FILE, Model
-from ..._reference import Reference
-from .._source import Peer, ReferenceOptions, Source
+from ..._base._errors import ArgumentError
+from ..._lattice._elements import Elements
+from ..._lattice._model import AS_IN_FILE, Model
+from ..._particles._reference import Reference
+from .._common._importer import ReferenceOptions, Source
+from .._common._peer import Peer
 from . import _files, _switches
 from ._coordinates import particles_from_pyat, particles_to_pyat
 from ._lattice import count_periods, import_lattice

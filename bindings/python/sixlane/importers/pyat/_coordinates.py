@@ -3,12 +3,12 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..._arrays import as_reals
-from ..._errors import ArgumentError
-from ..._kinds import expect
-from ..._particles import Particles, State
-from ..._reference import Reference
-from .._source import COORDINATES, Coordinates
+from ..._base._errors import ArgumentError
+from ..._base._type_checks import expect
+from ..._ffi._arrays import as_reals
+from ..._particles._particles import Particles, State
+from ..._particles._reference import Reference
+from .._common._peer import COORDINATES, Coordinates
 
 
 def from_at(vectors: NDArray[np.float64]) -> Coordinates:

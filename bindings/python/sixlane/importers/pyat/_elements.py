@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..._errors import ArgumentError
-from ..._reference import ELECTRON_MASS, SPEED_OF_LIGHT, Reference
-from .._document import Description, Refusals
+from ..._base._errors import ArgumentError
+from ..._particles._reference import ELECTRON_MASS, SPEED_OF_LIGHT, Reference
+from .._common._document import Description, Refusals
 
 _MISALIGNMENT = ("T1", "R1", "R2", "T2")
 _SURROUNDINGS = (*_MISALIGNMENT, "RApertures", "EApertures")

@@ -6,9 +6,10 @@ import warnings
 from pathlib import Path
 from typing import Any
 
-from ..._errors import ArgumentError, Error, FileError, FormatError
-from ..._optional import require
-from .._source import first_bytes, pick
+from ..._base._errors import ArgumentError, Error, FileError, FormatError
+from ..._base._optional import require
+from ..._io._streams import first_bytes
+from .._common._importer import pick
 from . import _syntax
 
 _SUFFIXES = (".mat", ".m", ".repr")

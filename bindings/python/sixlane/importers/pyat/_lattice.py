@@ -5,10 +5,10 @@ import numbers
 from collections import Counter
 from typing import Any
 
-from ..._elements import Elements
-from ..._errors import ArgumentError
-from .._document import Description, Refusals, build_line, describe_reference
-from .._source import ReferenceOptions
+from ..._base._errors import ArgumentError
+from ..._lattice._elements import Elements
+from .._common._document import Description, Refusals, build_line, describe_reference
+from .._common._importer import ReferenceOptions
 from . import _speeds
 from ._elements import Surroundings, describe, radiates, radiates_wrongly
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .._source import Coordinates, Peer, Trace, Tracked
+from .._common._peer import Coordinates, Peer, Trace, Tracked
 from ._coordinates import from_at, to_at
 from ._files import import_pyat
 

@@ -7,9 +7,9 @@ import math
 import warnings
 from typing import Any
 
-from ..._errors import ArgumentError
-from ..._reference import ELECTRON_MASS, PROTON_MASS, SPEED_OF_LIGHT, Reference
-from .._source import ReferenceOptions
+from ..._base._errors import ArgumentError
+from ..._particles._reference import ELECTRON_MASS, PROTON_MASS, SPEED_OF_LIGHT, Reference
+from .._common._importer import ReferenceOptions
 
 # Below this Lorentz factor, the speed adds more than 1e-6 to the slip factor.
 _LEAST_QUIET_GAMMA = 1e3

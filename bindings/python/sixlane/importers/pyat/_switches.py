@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..._model import Cavities, Model
+from ..._lattice._model import Cavities, Model
 from ._elements import radiates
 from ._files import import_pyat
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from ..._errors import UnsupportedError
+from ..._base._errors import UnsupportedError
 
 _NUMBER_TYPES = {"bool_", "float32", "float64", "int8", "int16", "int32", "int64", "str_"}
 _NUMBER_TYPES |= {"uint8", "uint16", "uint32", "uint64", "bool", "float", "int", "object"}

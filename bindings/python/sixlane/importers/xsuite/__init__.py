@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..._elements import Elements
-from ..._errors import ArgumentError
-from .._source import Peer, ReferenceOptions, Source
+from ..._base._errors import ArgumentError
+from ..._lattice._elements import Elements
+from .._common._importer import ReferenceOptions, Source
+from .._common._peer import Peer
 from ._live import XsuiteElements, from_xsuite
 from ._peer import XsuitePeer
 from ._tracker import XsuiteTracker

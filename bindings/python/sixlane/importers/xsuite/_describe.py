@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..._errors import NotFoundError, UnsupportedError
-from ..._reference import Reference
-from .._document import Description, describe_reference
+from ..._base._errors import NotFoundError, UnsupportedError
+from ..._particles._reference import Reference
+from .._common._document import Description, describe_reference
 from ._field_maps import MapNames, describe_cloud, describe_map, is_cloud, is_map
 
 # These say nothing of tracking, lie outside an element's memory, and need not fit in JSON.

@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._elements import Elements
-from ..._errors import ArgumentError
-from .._document import Description
+from ..._base._errors import ArgumentError
+from ..._lattice._elements import Elements
+from .._common._document import Description
 
 _SUFFIX = "::fieldmap"
 

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ..._element import Element
-from ..._elements import Elements
-from ..._errors import StructureError
-from .._document import Description, build_line
-from .._source import pick
+from ..._base._errors import StructureError
+from ..._base._public import public
+from ..._lattice._element import Element
+from ..._lattice._elements import Elements
+from .._common._document import Description, build_line
+from .._common._importer import pick
 from ._describe import (
     describe_elements,
     describe_settings,
@@ -20,6 +21,7 @@ from ._field_maps import copy_potentials, is_map
 _ORIGIN = "the Xsuite line"
 
 
+@public
 class XsuiteElements(Elements):
     """A line that `from_xsuite` imported, and that can take up changes to the Xsuite line."""
 

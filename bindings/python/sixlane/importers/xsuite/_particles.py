@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._errors import UnsupportedError
-from ..._particles import Particles, State
-from ..._reference import Reference
-from .._source import COORDINATES
+from ..._base._errors import UnsupportedError
+from ..._particles._particles import Particles, State
+from ..._particles._reference import Reference
+from .._common._peer import COORDINATES
 
 _TRACKED = (*COORDINATES, "p0c", "state", "at_turn")
 _DERIVED = ("pzeta", "rpp", "rvv", "beta0", "gamma0")

@@ -12,10 +12,11 @@ from typing import Any
 
 import numpy as np
 
-from ..._elements import Elements
-from ..._errors import FormatError
-from ..._optional import require
-from .._source import COORDINATES, Coordinates, Peer, Trace, Tracked, pick
+from ..._base._errors import FormatError
+from ..._base._optional import require
+from ..._lattice._elements import Elements
+from .._common._importer import pick
+from .._common._peer import COORDINATES, Coordinates, Peer, Trace, Tracked
 
 _GZIP_MAGIC = b"\x1f\x8b"
 

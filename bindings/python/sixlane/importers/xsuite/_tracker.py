@@ -5,16 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from ..._controller import Controller, as_controller
-from ..._elements import Place
-from ..._errors import ArgumentError, StructureError, UnsupportedError
-from ..._job import TrackJob
-from ..._optional import require
-from ..._reference import SPEED_OF_LIGHT
+from ..._base._errors import ArgumentError, StructureError, UnsupportedError
+from ..._base._optional import require
+from ..._base._public import public
+from ..._devices._controller import Controller, as_controller
+from ..._lattice._elements import Place
+from ..._particles._reference import SPEED_OF_LIGHT
+from ..._tracking._job import TrackJob
 from ._live import XsuiteElements, from_xsuite
 from ._particles import Loan, record
 
 
+@public
 class XsuiteTracker:
     """Tracks an `xtrack.Particles` in place, through an Xsuite line as it is at each call.
 

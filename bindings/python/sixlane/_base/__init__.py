@@ -1,0 +1,1 @@
+"""Errors, checks of arguments and formatting, which need no C library."""

@@ -1,0 +1,1 @@
+"""Sources, which generate beams."""

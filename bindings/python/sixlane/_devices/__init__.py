@@ -1,0 +1,1 @@
+"""Selects devices, and shares their queues and memory with other packages."""

@@ -1,0 +1,1 @@
+"""The fields of point charges, and of charges on a grid."""

@@ -1,0 +1,1 @@
+"""Calls the C library: its declarations, and the lifetimes, arrays and tables that cross over."""

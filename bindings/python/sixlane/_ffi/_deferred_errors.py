@@ -1,0 +1,66 @@
+"""Carries exceptions out of callbacks from C, where ctypes would print and then drop them."""
+
+import contextlib
+import functools
+import signal
+import threading
+from collections.abc import Callable
+from types import TracebackType
+
+from .._base._errors import CancelledError
+
+# The signals by which people, timers and batch systems stop a run.
+_SIGNALS = [
+    getattr(signal, name)
+    for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGALRM", "SIGUSR1", "SIGUSR2", "SIGXCPU")
+    if hasattr(signal, name)
+]
+
+
+class CallbackGuard:
+    """Holds back the first exception during a C call, and raises it once the call has returned.
+
+    Python runs a signal's handler wherever it next gets control, which may be as a callback is
+    entered and so before any `try`. Handlers are therefore guarded too, while the context lasts.
+    """
+
+    def __init__(self) -> None:
+        self._failure: BaseException | None = None
+        self._restore = contextlib.ExitStack()
+
+    @property
+    def failed(self) -> bool:
+        """Whether an exception is waiting, so that the C call should stop."""
+        return self._failure is not None
+
+    def call(self, function: Callable[..., object], *arguments: object) -> bool:
+        """Call `function`, holding back what it raises, and return whether it succeeded."""
+        try:
+            function(*arguments)
+        except BaseException as failure:  # noqa: BLE001 (raised again on exit)
+            if self._failure is None:
+                self._failure = failure
+            return False
+        return True
+
+    def __enter__(self) -> "CallbackGuard":
+        if threading.current_thread() is threading.main_thread():
+            with contextlib.ExitStack() as restore:
+                for number in _SIGNALS:
+                    if callable(handler := signal.getsignal(number)):
+                        restore.callback(signal.signal, number, handler)
+                        signal.signal(number, functools.partial(self.call, handler))
+                self._restore = restore.pop_all()
+        return self
+
+    def __exit__(
+        self,
+        kind: type[BaseException] | None,
+        error: BaseException | None,
+        traceback: TracebackType | None,
+    ) -> None:
+        self._restore.close()
+        failure, self._failure = self._failure, None
+        # Any error but the cancellation that we asked for says more about the particles' state.
+        if failure is not None and (error is None or isinstance(error, CancelledError)):
+            raise failure from failure.__cause__

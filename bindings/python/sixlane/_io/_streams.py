@@ -1,0 +1,68 @@
+"""Tells the paths that stand for a stream or a device, and keeps two runs from one file."""
+
+import contextlib
+import errno
+import fcntl
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from .._base._errors import BusyError
+
+_MOST_LINKS = 40
+
+
+def descriptor_behind(path: Path) -> int | None:
+    """Return the open descriptor that a path such as /dev/stdout stands for, if any."""
+    with contextlib.suppress(OSError):
+        for _ in range(_MOST_LINKS):
+            if path.name.isdecimal() and path.parent.samefile("/proc/self/fd"):
+                return int(path.name)
+            path = path.parent / path.readlink()
+    return None
+
+
+def is_stream(path: Path) -> bool:
+    """Return whether an output is written as it comes, and so cannot be replaced in one step."""
+    return descriptor_behind(path) is not None or (path.exists() and not path.is_file())
+
+
+def first_bytes(path: Path, count: int) -> bytes:
+    """Return the start of a regular file, and nothing of any other, since a pipe reads but once."""
+    with contextlib.suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return file.read(count)
+    return b""
+
+
+def open_stream(path: Path) -> int:
+    """Return a new descriptor to write through. Opening by name would overwrite a stream's file."""
+    descriptor = descriptor_behind(path)
+    return os.open(path, os.O_WRONLY) if descriptor is None else os.dup(descriptor)
+
+
+@contextlib.contextmanager
+def claimed(path: Path) -> Iterator[None]:
+    """Hold NAME.lock beside a file, as the library does for a study, or raise BusyError."""
+    lock = Path(f"{os.path.realpath(path)}.lock")
+    while True:
+        try:
+            descriptor = os.open(lock, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o666)
+        except OSError:
+            break  # Where no file can be made, none can be replaced either.
+        with os.fdopen(descriptor, "rb") as file:
+            try:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except OSError as error:  # Some network file systems have no locks, and must serve.
+                if error.errno == errno.EWOULDBLOCK:
+                    raise BusyError(f"{path}: another run is using it") from None
+            if os.fstat(descriptor).st_nlink == 0:
+                continue  # The last holder has removed it since it was opened.
+            try:
+                yield
+            finally:
+                if os.fstat(descriptor).st_size == 0:  # One with content is the user's own.
+                    lock.unlink(missing_ok=True)
+            return
+    yield

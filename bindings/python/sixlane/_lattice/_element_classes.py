@@ -1,0 +1,30 @@
+"""The class of each type of element, and its instances for the elements of a buffer."""
+
+from .._ffi import _abi
+from .._ffi._handle import Handle
+from ._element import Element, described
+from ._user_elements import Callback, UserElement
+
+# These two are written by hand. The others are made at their first use.
+_classes: dict[str, type[Element]] = {"Callback": Callback, "UserElement": UserElement}
+
+
+def element_class(type_name: str) -> type[Element]:
+    """Return the class of a type."""
+    if type_name not in _classes:
+        # With no slots, a misspelt attribute is an error.
+        # Two threads may get here, and must return the same class.
+        _classes.setdefault(type_name, described(type(type_name, (Element,), {"__slots__": ()})))
+    return _classes[type_name]
+
+
+def element_named(buffer: Handle, name: str) -> Element:
+    """Return an element of a buffer, whether it has a place or not."""
+    element = object.__new__(element_class(_abi.sxl_elements_get_type(buffer, name)))
+    element._join(buffer, name)
+    return element
+
+
+def element_at(buffer: Handle, index: int) -> Element:
+    """Return the element that stands at a place of a buffer."""
+    return element_named(buffer, _abi.sxl_elements_identify(buffer, index)[0])

@@ -1,0 +1,292 @@
+"""Lines of elements."""
+
+import operator
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Literal, NoReturn, SupportsIndex, overload
+
+from .._base._errors import NotFoundError
+from .._base._public import public
+from .._ffi import _abi
+from .._ffi._handle import Handle
+from .._ffi._option import Option
+from .._ffi._table import Table
+from .._io import _files
+from .._optics._twiss import Method, Twiss, compute_twiss, make_optics
+from .._particles._reference import Reference, unpack
+from ._element import Element
+from ._element_classes import element_at, element_named
+from ._placing import Placer
+from ._user_code import copy_user_code, give_user_code, note_loaded, take_user_code
+
+Place = SupportsIndex | str
+"""An index into a line, negative from its end, or an element's name for its first place."""
+
+
+@public
+class Elements:
+    """A line of named elements, indexed by place or by name.
+
+    One element may stand at several places, and a change to it shows at all of them. Jobs take up
+    changes at the start of their next track call.
+
+    Args:
+        elements: The first elements, added as by `extend`.
+        reference: The line's reference particle.
+    """
+
+    __slots__ = ("__weakref__", "_handle")
+    _option_calls = (_abi.sxl_elements_get_option, _abi.sxl_elements_set_option)
+
+    global_limit = Option(float, "The |x| or |y| past which a particle is lost, in metres.")
+    exact_drifts = Option(bool, "Makes every Drift exact, whatever its model.")
+    radiation = Option(bool, "Lets elements radiate by their radiation_flag, and applies tapers.")
+    speed_of_light = Option(bool, "Moves every particle at that speed, as pyAT does.")
+    trust_source = Option(bool, "Lets the source of UserElements that came from a file run.")
+    ignore_unsupported = Option(bool, "Goes on without the file's settings that we refuse.")
+
+    def __init__(
+        self, elements: Iterable[Element] = (), reference: Reference | None = None
+    ) -> None:
+        self._handle = Handle(_abi.sxl_elements_create(), _abi.sxl_elements_release)
+        if reference is not None:
+            self.reference = reference
+        self.extend(elements)
+
+    @classmethod
+    def _adopt(cls, pointer: object) -> "Elements":
+        elements = cls.__new__(cls)
+        elements._handle = Handle(pointer, _abi.sxl_elements_release)
+        return elements
+
+    @classmethod
+    def _adopt_loaded(cls, pointer: object) -> "Elements":
+        elements = cls._adopt(pointer)
+        note_loaded(elements._handle)
+        return elements
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str], *, line: str | None = None) -> "Elements":
+        """Read Xsuite's JSON, plain or gzipped. `line` picks one line of an Environment."""
+        return cls._adopt_loaded(_abi.sxl_elements_load(os.fsencode(path), line))
+
+    @classmethod
+    def parse(cls, json: str, *, line: str | None = None) -> "Elements":
+        """Read Xsuite's JSON from a string. `line` picks one line of an Environment."""
+        return cls._adopt_loaded(_abi.sxl_elements_parse(json, line))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write Xsuite's JSON, gzipped if `path` ends in ".gz".
+
+        All else that a loaded file held is kept, less the expressions of attributes set since.
+        """
+        _abi.sxl_elements_save(self._handle, os.fsencode(path))
+
+    def copy(self) -> "Elements":
+        """Return an independent copy."""
+        copy = self._adopt(_abi.sxl_elements_copy(self._handle))
+        copy_user_code(self._handle, copy._handle)
+        return copy
+
+    __copy__ = copy
+
+    def __deepcopy__(self, _memo: object) -> "Elements":
+        return self.copy()
+
+    def __reduce__(self) -> tuple[object, ...]:
+        saved = _files.bytes_of(self.save, ".sxl")
+        return Elements._restore, (saved, self.trust_source, take_user_code(self))
+
+    @classmethod
+    def _restore(cls, saved: bytes, trust_source: bool, user_code: dict[str, object]) -> "Elements":
+        line = _files.from_bytes(cls.load, saved, ".sxl")
+        line.trust_source = trust_source
+        give_user_code(line, user_code)
+        return line
+
+    @property
+    def reference(self) -> Reference:
+        """The line's reference particle. Raises NotFoundError where it has none."""
+        return Reference(*_abi.sxl_elements_get_reference(self._handle))
+
+    @reference.setter
+    def reference(self, reference: Reference) -> None:
+        _abi.sxl_elements_set_reference(self._handle, *unpack(reference))
+
+    @property
+    def has_reference(self) -> bool:
+        """Whether the line has a reference particle."""
+        try:
+            _abi.sxl_elements_get_reference(self._handle)
+        except NotFoundError:
+            return False
+        return True
+
+    def describe(self) -> Table:
+        """List the places, with the columns `name`, `type`, `s` at the entrance, and `length`."""
+        return Table(_abi.sxl_elements_describe(self._handle))
+
+    def summarize(self) -> Table:
+        """Compile the line, and return its `length`, `segments`, `ops`, `bytes`, `instructions`."""
+        return Table(_abi.sxl_elements_summarize(self._handle))
+
+    def check(self) -> Table:
+        """Look at the step counts, the RF and the apertures: `topic`, `verdict` and `finding`."""
+        return Table(_abi.sxl_elements_check(self._handle))
+
+    def twiss(
+        self,
+        method: Method | None = None,
+        *,
+        delta0: float | None = None,
+        zeta0: float | None = None,
+        co_guess: Mapping[str, float] | None = None,
+        turn: int = 0,
+        num_turns: int | None = None,
+        reverse: bool | None = None,
+    ) -> Twiss:
+        """Compute the periodic optics. Raises NoSolutionError where no closed orbit is stable.
+
+        What is left out is as an Xsuite line's `twiss_default` has it, if that says.
+
+        Args:
+            method: "4d" for a coasting beam, which is the default, or "6d" with synchrotron motion.
+            delta0: In 4-D, the momentum offset; 0 by default.
+            zeta0: In 4-D, zeta at the start of the line; 0 by default.
+            co_guess: Coordinates, by name, from which to search for the closed orbit.
+            turn: The turn whose driven values and reference momentum hold.
+            num_turns: The turns after which the orbit closes, as in an island. The rows and the
+                tunes are those of all of them.
+            reverse: Gives the table against the beam's direction, as is usual for a second beam.
+        """
+        optics = make_optics(self._handle, method, turn=turn, num_turns=num_turns, reverse=reverse)
+        return compute_twiss(optics, method, {"zeta": zeta0, "delta": delta0}, co_guess)
+
+    def configure_radiation(self, model: Literal["mean", "quantum"] | None) -> None:
+        """Make every magnet radiate: the mean loss, or random photons. None switches it off."""
+        _abi.sxl_elements_configure_radiation(self._handle, "none" if model is None else model)
+
+    def taper(self) -> None:
+        """Match a radiating ring's magnets, and its cavities' phases, to the energy at each."""
+        _abi.sxl_elements_taper(self._handle)
+
+    def set_model(self, part: str, value: str) -> None:
+        """Set "rf", "radiation" or "taper", to a value of the command's flag of that name.
+
+        The radiation can also be "natural", as the command `acceptance` has it by default.
+        """
+        _abi.sxl_elements_set_model(self._handle, part, value)
+
+    def get_model(self, part: str) -> str:
+        """Name the state of "rf", "radiation" or "taper"."""
+        value: str = _abi.sxl_elements_get_model(self._handle, part)
+        return value
+
+    def find(self, name: str, begin: int = 0) -> int:
+        """Return the first place of `name` at or after `begin`, or raise NotFoundError."""
+        index: int = _abi.sxl_elements_find(self._handle, name, begin)
+        return index
+
+    def _resolve(self, place: Place, *, allow_end: bool = False, search_from: int = 0) -> int:
+        if isinstance(place, str):
+            return self.find(place, search_from)
+        index, count = operator.index(place), len(self)
+        if not -count <= index < count + allow_end:
+            raise IndexError(f"index {index} is outside a line of {count} elements")
+        return index + count if index < 0 else index
+
+    def insert(self, place: Place, element: Element, name: str | None = None) -> Element:
+        """Put an element before `place`, and return it as it stands in the line.
+
+        A free element joins the line, so that later changes to it show there. One of this line
+        takes one more place, unless `name` is new. Any other is copied, with any parent or table
+        that it names and this line lacks. The name is `name`, or else the element's own, or else
+        made up from its type.
+        """
+        return Placer(self._handle).insert(self._resolve(place, allow_end=True), element, name)
+
+    def append(self, element: Element, name: str | None = None) -> Element:
+        """Put an element at the end, as `insert` does."""
+        return self.insert(len(self), element, name)
+
+    def define(self, element: Element, name: str | None = None) -> Element:
+        """Add an element without giving it a place, such as a table that others name.
+
+        As with `insert`, a free element joins the line, and any other is copied.
+        """
+        return Placer(self._handle).define(element, name)
+
+    def place_space_charge(
+        self, model: str, count: int, *, nemitt_x: float, nemitt_y: float, sigma_delta: float = 0.0
+    ) -> list[Element]:
+        """Spread copies of a SpaceChargeBiGaussian evenly around a ring, and return them.
+
+        Their lengths, centres and sizes come from the present optics. Drifts are cut as needed.
+
+        Args:
+            model: The name of an element that gives the intensity and the profile; see `define`.
+            count: The number of kicks, which are named MODEL.0, MODEL.1 and so on.
+            nemitt_x: The normalised horizontal emittance, in metres.
+            nemitt_y: The normalised vertical emittance.
+            sigma_delta: The r.m.s. spread of delta.
+        """
+        _abi.sxl_elements_place_space_charge(
+            self._handle, model, count, nemitt_x, nemitt_y, sigma_delta
+        )
+        return [self[f"{model}.{number}"] for number in range(count)]
+
+    def extend(self, elements: Iterable[Element]) -> None:
+        """Append each of the elements. One that is repeated among them is copied at most once."""
+        placer = Placer(self._handle)
+        for element in list(elements):  # They may be this line's own.
+            placer.insert(len(self), element)
+
+    def remove(self, place: Place | slice) -> None:
+        """Take one place, or a slice of places, out of the line. Their elements stay defined."""
+        if not isinstance(place, slice):
+            index = self._resolve(place)
+            place = slice(index, index + 1)
+        places = range(len(self))[place]
+        if places.step != 1:
+            for index in sorted(places, reverse=True):
+                self.remove(index)
+        elif places:
+            _abi.sxl_elements_remove(self._handle, places.start, places.stop)
+
+    __delitem__ = remove
+
+    def __setitem__(self, place: NoReturn, element: NoReturn) -> NoReturn:
+        raise TypeError("set the element's attributes, or remove() it and insert() another")
+
+    def __len__(self) -> int:
+        count: int = _abi.sxl_elements_count(self._handle)
+        return count
+
+    @overload
+    def __getitem__(self, place: Place) -> Element: ...
+    @overload
+    def __getitem__(self, place: slice) -> list[Element]: ...
+    def __getitem__(self, place: Place | slice) -> Element | list[Element]:
+        if isinstance(place, slice):
+            return [element_at(self._handle, index) for index in range(len(self))[place]]
+        if isinstance(place, str):
+            return element_named(self._handle, place)
+        return element_at(self._handle, self._resolve(place))
+
+    def __iter__(self) -> Iterator[Element]:
+        index = 0
+        while index < len(self):
+            yield element_at(self._handle, index)
+            index += 1
+
+    def __contains__(self, item: object) -> bool:
+        name = item.name if isinstance(item, Element) else item
+        if not isinstance(name, str):
+            return False
+        try:
+            return item in (name, self[self.find(name)])
+        except NotFoundError:
+            return False
+
+    def __repr__(self) -> str:
+        return f"<sixlane.Elements: {len(self)} places>"

@@ -1,0 +1,1 @@
+"""The linear optics of a ring."""

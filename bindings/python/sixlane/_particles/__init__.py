@@ -1,0 +1,1 @@
+"""Particle sets, the reference particle, and the file formats of particles."""

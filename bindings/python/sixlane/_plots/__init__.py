@@ -1,0 +1,1 @@
+"""Draws tables and plain values. Each module that draws imports Matplotlib as it loads."""

@@ -1,0 +1,1 @@
+"""Users' OpenCL programs, with their kernels and buffers."""

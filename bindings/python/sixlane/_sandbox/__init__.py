@@ -1,0 +1,1 @@
+"""Confines the process of MAD-X, and redirects what it writes to a scratch folder."""

@@ -1,0 +1,1 @@
+"""Whole studies, such as of the dynamic aperture, and their results."""

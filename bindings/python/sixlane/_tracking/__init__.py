@@ -1,0 +1,1 @@
+"""Track jobs, with their progress, profiles and files of records."""
