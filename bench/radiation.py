@@ -12,7 +12,7 @@ import numpy as np
 
 import sixlane as sl
 from report import device_name, lattice_name, print_header, print_row
-from sixlane._timing import core_beam, time_job
+from sixlane._tracking._timing import core_beam, time_job
 
 PLANES = ("x", "y", "zeta")
 

@@ -10,7 +10,7 @@ from statistics import median
 
 import sixlane as sl
 from report import device_name, lattice_name, print_header, print_row
-from sixlane._timing import core_beam, time_job
+from sixlane._tracking._timing import core_beam, time_job
 
 CPU_COUNTS = [1024, 32]
 GPU_COUNTS = [1_000_000, 20_480]

@@ -3,7 +3,7 @@
 from typing import Any
 
 import sixlane as sl
-from sixlane import _abi
+from sixlane._ffi import _abi
 
 INTRODUCTION = """# Elements
 

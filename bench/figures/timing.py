@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 
 import sixlane as sl
-from sixlane._timing import core_beam
+from sixlane._tracking._timing import core_beam
 
 Run = Callable[[], float]
 """Tracks for a while, and returns the seconds per particle per turn."""

@@ -13,7 +13,7 @@ import xobjects as xo
 import xtrack as xt
 
 import sixlane as sl
-from sixlane._timing import core_beam
+from sixlane._tracking._timing import core_beam
 
 from .timing import LostParticlesError, time_calls
 
