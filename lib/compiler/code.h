@@ -48,10 +48,6 @@ int32_t sxl_code_update(struct sxl_code *code, const sxl_elements *elements);
 /* The same, for code that is to be run. It refuses a line that opens, but would track wrongly. */
 int32_t sxl_code_prepare(struct sxl_code *code, const sxl_elements *elements);
 
-/* Rewrites the steps of changed elements in place. If one no longer fits, it gives false and may
- * leave the stream half changed. */
-bool sxl_code_patch(struct sxl_code *code, const sxl_elements *elements);
-
 void sxl_code_free(struct sxl_code *code);
 
 /* Monitors are listed by place. These give how many stand before a place, and the index of the one

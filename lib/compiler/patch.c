@@ -1,5 +1,5 @@
-/* Takes up changed attributes by lowering only the steps that they touch. */
-#include "compiler/code.h"
+#include "compiler/patch.h"
+
 #include "compiler/segments.h"
 #include "lattice/geometry.h"
 #include "lattice/parents.h"
@@ -40,7 +40,7 @@ static bool patch_segment(struct sxl_code *code, struct sxl_layout layout, int64
   int32_t offset = SXL_NONE;
   bool changed = false;
   for (int64_t place = begin; place < steps[begin].fused_end; ++place) {
-    const struct sxl_element *element = layout.elements->places[place];
+    const struct sxl_element *element = layout.line.elements->places[place];
     if (sxl_last_change(element) <= code->revision) {
       continue;
     }
@@ -82,8 +82,10 @@ bool sxl_code_patch(struct sxl_code *code, const sxl_elements *elements) {
               patch_users(code, elements) && sxl_shared_tables_refresh(&code->tables);
   for (int64_t begin = 0; fits && begin < code->count; begin = steps[begin].fused_end) {
     fits = patch_segment(code,
-                         (struct sxl_layout){elements, code->positions, &code->users,
-                                             &code->schedule, NULL, code->tests_every_exit},
+                         (struct sxl_layout){{elements, code->positions, &code->users},
+                                             &code->schedule,
+                                             NULL,
+                                             code->tests_every_exit},
                          begin, &out);
   }
   sxl_emitter_free(&out);

@@ -1,6 +1,5 @@
 #include "compiler/segments.h"
 
-#include "compiler/driven/schedule.h"
 #include "lattice/geometry.h"
 #include "lattice/parents.h"
 
@@ -41,18 +40,9 @@ bool sxl_tests_every_exit(const sxl_elements *elements) {
   return isfinite(limit) && (is_small || limit != sxl_line_options[LINE_GLOBAL_LIMIT].initial);
 }
 
-void sxl_enter_place(struct sxl_emitter *out, struct sxl_layout layout, int64_t place) {
-  out->place = place;
-  out->line = layout.elements;
-  out->users = layout.users;
-  out->position = layout.positions[place];
-  out->circumference = layout.positions[layout.elements->count];
-  out->exact_drifts = layout.elements->options[LINE_EXACT_DRIFTS] != 0.0;
-}
-
 static int32_t lower_place(struct sxl_emitter *out, struct sxl_layout layout, int64_t place) {
-  sxl_enter_place(out, layout, place);
-  return sxl_schedule_lower(layout.schedule, layout.elements, out);
+  sxl_enter_place(out, layout.line, place);
+  return sxl_schedule_lower(layout.schedule, layout.line.elements, out);
 }
 
 /* The elements since the last test of the limit. */
@@ -99,7 +89,7 @@ int32_t sxl_lower_single(struct sxl_emitter *out, struct sxl_layout layout, int6
                          int32_t *offset) {
   sxl_begin_step(out);
   SXL_TRY(lower_place(out, layout, place));
-  if (has_trait(layout.elements, place, THICK)) {
+  if (has_trait(layout.line.elements, place, THICK)) {
     emit_limit_test(out, (struct stretch){.exits = 1});
   }
   *offset = sxl_end_step(out);
@@ -119,7 +109,7 @@ static bool is_last_thick(const sxl_elements *elements, int64_t place) {
 
 int32_t sxl_lower_segment(struct sxl_emitter *out, struct sxl_layout layout, int64_t begin,
                           int32_t *offset, int32_t *end) {
-  const sxl_elements *elements = layout.elements;
+  const sxl_elements *elements = layout.line.elements;
   sxl_begin_step(out);
   int64_t place = begin;
   struct stretch stretch = begin_stretch(out);
@@ -129,7 +119,7 @@ int32_t sxl_lower_segment(struct sxl_emitter *out, struct sxl_layout layout, int
     /* As in Xsuite, the limit applies after thick elements only. */
     if (has_trait(elements, place, THICK)) {
       ++stretch.exits;
-      stretch.length += fabs(layout.positions[place + 1] - layout.positions[place]);
+      stretch.length += fabs(layout.line.positions[place + 1] - layout.line.positions[place]);
       if (layout.tests_every_exit || is_due(out, stretch) || is_last_thick(elements, place)) {
         full = out->ops >= OPS_PER_SEGMENT;
         emit_limit_test(out, stretch);

@@ -3,13 +3,12 @@
 #ifndef SXL_COMPILER_SEGMENTS_H
 #define SXL_COMPILER_SEGMENTS_H
 
-#include "compiler/ops/emitter.h"
+#include "compiler/driven/schedule.h"
+#include "compiler/elements/lowering.h"
 #include "lattice/elements.h"
 
 struct sxl_layout {
-  const sxl_elements *elements;
-  const double *positions; /* Of each entrance, and then of the end. */
-  const struct sxl_users *users;
+  struct sxl_line_context line;
   const struct sxl_schedule *schedule;
   double *instructions; /* If not NULL, receives a segment's running total after each place. */
   bool tests_every_exit;
@@ -18,9 +17,6 @@ struct sxl_layout {
 /* Whether fused steps test the global limit behind every thick element. Beams keep far from the
  * default one, so on a long line only the particles that come near it are tested so often. */
 bool sxl_tests_every_exit(const sxl_elements *elements);
-
-/* Tells the emitter the surroundings of `place`. */
-void sxl_enter_place(struct sxl_emitter *out, struct sxl_layout layout, int64_t place);
 
 /* Lowers the element at `place` alone. */
 int32_t sxl_lower_single(struct sxl_emitter *out, struct sxl_layout layout, int64_t place,

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/options.h"
-#include "lattice/parameters.h"
+#include "lattice/parameter_names.h"
 
 #include <math.h>
 #include <stdio.h>

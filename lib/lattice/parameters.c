@@ -3,60 +3,6 @@
 #include "base/options.h"
 
 #include <float.h>
-#include <stdio.h>
-#include <string.h>
-
-enum { LONGEST_NAME = 63 };
-
-/* What users' source can already name. */
-static const char variables[] = "x px y py zeta delta p0c chi beta0 state mass0 q0 turn "
-                                "table_count name mass_ratio random emit";
-
-bool sxl_next_parameter(const char **names, struct sxl_parameter_name *name) {
-  static const char separators[] = ", \t\r\n";
-  name->text = *names + strspn(*names, separators);
-  name->length = (int)strcspn(name->text, separators);
-  *names = name->text + name->length;
-  return name->length > 0;
-}
-
-static int index_in(const char *names, const char *wanted) {
-  struct sxl_parameter_name name;
-  for (int index = 0; sxl_next_parameter(&names, &name); ++index) {
-    if (strncmp(name.text, wanted, (size_t)name.length) == 0 && wanted[name.length] == '\0') {
-      return index;
-    }
-  }
-  return -1;
-}
-
-static bool is_identifier(struct sxl_parameter_name name) {
-  bool plain = name.length <= LONGEST_NAME && name.text[0] > '9' && name.text[0] != '_' &&
-               name.text[name.length - 1] != '_';
-  for (int i = 0; plain && i < name.length; ++i) {
-    plain = sxl_is_word_letter(name.text[i]);
-  }
-  return plain;
-}
-
-int32_t sxl_check_parameter_names(const struct sxl_type *type, const char *names) {
-  struct sxl_parameter_name name;
-  const char *rest = names;
-  for (int index = 0; sxl_next_parameter(&rest, &name); ++index) {
-    SXL_CHECK(index < SXL_MAX_PARAMETERS, SXL_ERROR_ARGUMENT,
-              "parameter_names holds more than %d names", SXL_MAX_PARAMETERS);
-    SXL_CHECK(is_identifier(name), SXL_ERROR_ARGUMENT,
-              "parameter_names holds '%.*s', but a name is at most %d letters, digits and inner "
-              "underscores, a letter first",
-              name.length, name.text, LONGEST_NAME);
-    char word[LONGEST_NAME + 1];
-    (void)snprintf(word, sizeof word, "%.*s", name.length, name.text);
-    SXL_CHECK(index_in(names, word) == index && index_in(variables, word) < 0 &&
-                  sxl_attribute_named(type, word) == ATTR_END,
-              SXL_ERROR_ARGUMENT, "parameter_names holds '%s', but that name is taken", word);
-  }
-  return SXL_OK;
-}
 
 int sxl_count_parameters(const struct sxl_element *element) {
   const char *names = sxl_text_of(element, ATTR_PARAMETER_NAMES);
@@ -69,7 +15,7 @@ int sxl_count_parameters(const struct sxl_element *element) {
 }
 
 int sxl_parameter_named(const struct sxl_element *element, const char *name) {
-  return index_in(sxl_text_of(element, ATTR_PARAMETER_NAMES), name);
+  return sxl_parameter_index(sxl_text_of(element, ATTR_PARAMETER_NAMES), name);
 }
 
 int32_t sxl_element_set_parameter(struct sxl_element *element, int index, const char *name,

@@ -1,8 +1,6 @@
 #include "compiler/driven/schedule.h"
 
 #include "base/memory.h"
-#include "compiler/elements/lowering.h"
-#include "compiler/extent.h"
 #include "lattice/parents.h"
 
 #include <string.h>
@@ -37,23 +35,23 @@ static int32_t add_channels(struct sxl_driven *driven, const struct sxl_drives *
   return SXL_OK;
 }
 
-static int32_t add_place(struct sxl_schedule *schedule, struct sxl_layout layout,
+static int32_t add_place(struct sxl_schedule *schedule, struct sxl_line_context line,
                          const struct sxl_emitter *out, int64_t place) {
   struct sxl_drives *drives = &schedule->drives;
-  const struct sxl_element *own = sxl_resolve(layout.elements->places[place]);
+  const struct sxl_element *own = sxl_resolve(line.elements->places[place]);
   const struct sxl_element *parent = own->type->traits & SLICE ? sxl_parent(own) : NULL;
   if (drives->first_channel[own->number] == SXL_NO_CHANNEL &&
       (parent == NULL || drives->first_channel[parent->number] == SXL_NO_CHANNEL)) {
     return SXL_OK;
   }
   struct sxl_element *copy = NULL;
-  SXL_TRY(sxl_snapshot_element(&drives->snapshot, layout.elements, own, &copy));
+  SXL_TRY(sxl_snapshot_element(&drives->snapshot, line.elements, own, &copy));
   SXL_RESERVE(schedule->items, schedule->capacity, schedule->count + 1);
   struct sxl_driven *driven = &schedule->items[schedule->count++];
   *driven = (struct sxl_driven){.element = copy, .surroundings = *out};
   schedule->item_at[place] = (int32_t)schedule->count;
-  layout.elements = &schedule->settings;
-  sxl_enter_place(&driven->surroundings, layout, place);
+  line.elements = &schedule->settings;
+  sxl_enter_place(&driven->surroundings, line, place);
   SXL_TRY(add_channels(driven, drives, own));
   SXL_TRY(parent != NULL ? add_channels(driven, drives, parent) : SXL_OK);
   SXL_TRY(sxl_driven_study(driven, drives, &schedule->scratch, &schedule->values_per_turn));
@@ -68,17 +66,17 @@ static int64_t bytes_of(const struct sxl_driven *driven) {
          tape->operands.count * (int64_t)sizeof *driven->dependences;
 }
 
-static int32_t add_places(struct sxl_schedule *schedule, struct sxl_layout layout,
+static int32_t add_places(struct sxl_schedule *schedule, struct sxl_line_context line,
                           const struct sxl_emitter *out) {
   /* Other threads may be at the buffer's reference count and its mutex, which come first. */
   const size_t head = offsetof(sxl_elements, defined);
-  memcpy((char *)&schedule->settings + head, (const char *)layout.elements + head,
+  memcpy((char *)&schedule->settings + head, (const char *)line.elements + head,
          sizeof schedule->settings - head);
   SXL_TRY(sxl_set_typical_values(&schedule->drives));
-  SXL_NEW(schedule->item_at, layout.elements->count);
+  SXL_NEW(schedule->item_at, line.elements->count);
   int64_t bytes = 0;
-  for (int64_t place = 0; place < layout.elements->count; ++place) {
-    SXL_TRY(add_place(schedule, layout, out, place));
+  for (int64_t place = 0; place < line.elements->count; ++place) {
+    SXL_TRY(add_place(schedule, line, out, place));
     bytes += schedule->item_at[place] > 0 ? bytes_of(&schedule->items[schedule->count - 1]) : 0;
     SXL_TRY(sxl_check_stream_bytes(bytes));
   }
@@ -107,19 +105,19 @@ static int32_t refuse_absolute_time(const struct sxl_element *element) {
   return SXL_OK;
 }
 
-int32_t sxl_schedule_build(struct sxl_schedule *schedule, struct sxl_layout layout,
+int32_t sxl_schedule_build(struct sxl_schedule *schedule, struct sxl_line_context line,
                            const struct sxl_emitter *out) {
-  const sxl_elements *elements = layout.elements;
+  const sxl_elements *elements = line.elements;
   SXL_TRY(sxl_mirror_reserve(&schedule->turn_values, 0, sizeof(double)));
   SXL_TRY(sxl_drives_collect(&schedule->drives, elements));
   schedule->values_per_turn = schedule->drives.channel_count;
-  schedule->circumference = layout.positions[elements->count];
+  schedule->circumference = line.positions[elements->count];
   schedule->ramps = elements->program.count > 0 || drives_reference(&schedule->drives);
   if (elements->program.count > 0) {
     SXL_TRY(sxl_energy_program_copy(&elements->program, &schedule->program));
     schedule->values_per_turn += PROGRAM_VALUES;
   }
-  return schedule->drives.channel_count > 0 ? add_places(schedule, layout, out) : SXL_OK;
+  return schedule->drives.channel_count > 0 ? add_places(schedule, line, out) : SXL_OK;
 }
 
 int32_t sxl_schedule_lower(const struct sxl_schedule *schedule, const sxl_elements *elements,

@@ -9,7 +9,7 @@
 
 #include "base/mirror.h"
 #include "compiler/driven/driven.h"
-#include "compiler/segments.h"
+#include "compiler/elements/lowering.h"
 
 /* Zeroed, it is empty. */
 struct sxl_schedule {
@@ -31,7 +31,7 @@ struct sxl_schedule {
 
 /* Makes an empty schedule that of a locked buffer. It is to be freed even after a failure. `out`
  * has written nothing yet. */
-int32_t sxl_schedule_build(struct sxl_schedule *schedule, struct sxl_layout layout,
+int32_t sxl_schedule_build(struct sxl_schedule *schedule, struct sxl_line_context line,
                            const struct sxl_emitter *out);
 
 /* Lowers the element at out->place, together with all that changes there. */

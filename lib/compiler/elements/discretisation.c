@@ -8,9 +8,9 @@
 #include "compiler/elements/discretisation.h"
 
 #include "base/memory.h"
-#include "compiler/elements/body.h"
+#include "compiler/elements/body_split.h"
 #include "compiler/elements/integrators.h"
-#include "compiler/elements/magnet.h"
+#include "compiler/elements/magnet_fields.h"
 #include "lattice/geometry.h"
 
 #include <math.h>

@@ -1,5 +1,5 @@
 #include "compiler/elements/lowering.h"
-#include "compiler/elements/magnet.h"
+#include "compiler/elements/magnet_fields.h"
 #include "compiler/elements/parts.h"
 #include "lattice/geometry.h"
 

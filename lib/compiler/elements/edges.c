@@ -4,7 +4,7 @@
 #include "compiler/elements/discretisation.h"
 #include "compiler/elements/frames.h"
 #include "compiler/elements/lowering.h"
-#include "compiler/elements/magnet.h"
+#include "compiler/elements/magnet_fields.h"
 #include "compiler/elements/parts.h"
 #include "compiler/elements/radiation.h"
 #include "lattice/geometry.h"

@@ -2,6 +2,7 @@
 
 #include "compiler/elements/misalignment.h"
 #include "compiler/elements/radiation.h"
+#include "lattice/elements.h"
 #include "lattice/parents.h"
 
 static sxl_lowering *const lowerings[TYPE_COUNT] = {
@@ -13,6 +14,15 @@ int32_t sxl_lower_nothing(struct sxl_emitter *out, const struct sxl_element *ele
   (void)out;
   (void)element;
   return SXL_OK;
+}
+
+void sxl_enter_place(struct sxl_emitter *out, struct sxl_line_context line, int64_t place) {
+  out->place = place;
+  out->line = line.elements;
+  out->users = line.users;
+  out->position = line.positions[place];
+  out->circumference = line.positions[line.elements->count];
+  out->exact_drifts = line.elements->options[LINE_EXACT_DRIFTS] != 0.0;
 }
 
 static int32_t lower_resolved(struct sxl_emitter *out, const struct sxl_element *element) {

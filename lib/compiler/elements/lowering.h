@@ -14,6 +14,16 @@ typedef int32_t sxl_lowering(struct sxl_emitter *out, const struct sxl_element *
 #undef TYPE
 /* NOLINTEND(readability-redundant-declaration) */
 
+/* What lowering may know of the line around an element. */
+struct sxl_line_context {
+  const sxl_elements *elements;
+  const double *positions; /* The s of each entrance, and then of the end of the line. */
+  const struct sxl_users *users;
+};
+
+/* Tells the emitter the surroundings of `place`, before the element there is lowered. */
+void sxl_enter_place(struct sxl_emitter *out, struct sxl_line_context line, int64_t place);
+
 /* Lowers any element, inside its misalignment. A failure names the element. */
 sxl_lowering sxl_lower;
 

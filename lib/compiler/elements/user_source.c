@@ -1,7 +1,7 @@
 /* Wraps users' OpenCL C for the tracking kernel. Of their text, only the source itself is code:
  * parameters' names are checked identifiers, and an element's name is reduced to plain letters. */
 #include "compiler/elements/users.h"
-#include "lattice/parameters.h"
+#include "lattice/parameter_names.h"
 
 #include <string.h>
 

@@ -1,7 +1,6 @@
 #include "compiler/ops/emitter.h"
 
 #include "base/memory.h"
-#include "compiler/extent.h"
 #include "compiler/ops/cost.h"
 
 #include <math.h>

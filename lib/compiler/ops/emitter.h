@@ -78,6 +78,15 @@ struct sxl_emitter {
 
 void sxl_emitter_free(struct sxl_emitter *out);
 
+enum { SXL_MOST_STREAM_MIB = 512 };
+
+static inline int32_t sxl_check_stream_bytes(int64_t bytes) {
+  SXL_CHECK(bytes <= (int64_t)SXL_MOST_STREAM_MIB << 20, SXL_ERROR_UNSUPPORTED,
+            "the compiled line would take more than %d MiB; ask for fewer kicks",
+            SXL_MOST_STREAM_MIB);
+  return SXL_OK;
+}
+
 struct sxl_operands {
   const double *values;
   int count;

@@ -1,6 +1,6 @@
 /* What the body and the edges of any magnet have in common. */
-#ifndef SXL_COMPILER_ELEMENTS_MAGNET_H
-#define SXL_COMPILER_ELEMENTS_MAGNET_H
+#ifndef SXL_COMPILER_ELEMENTS_MAGNET_FIELDS_H
+#define SXL_COMPILER_ELEMENTS_MAGNET_FIELDS_H
 
 #include "compiler/elements/kicks.h"
 

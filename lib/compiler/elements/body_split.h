@@ -1,6 +1,6 @@
 /* The body of a magnet, split by its model into a flow that is solved in closed form, and kicks. */
-#ifndef SXL_COMPILER_ELEMENTS_BODY_H
-#define SXL_COMPILER_ELEMENTS_BODY_H
+#ifndef SXL_COMPILER_ELEMENTS_BODY_SPLIT_H
+#define SXL_COMPILER_ELEMENTS_BODY_SPLIT_H
 
 #include "compiler/elements/kicks.h"
 

@@ -1,0 +1,42 @@
+#include "compiler/elements/body_split.h"
+
+#include "compiler/elements/magnet_fields.h"
+#include "lattice/geometry.h"
+
+void sxl_split_body(struct sxl_body *body, const struct sxl_element *element,
+                    enum sxl_body_model model, double weight, double taper) {
+  const double h = sxl_frame_curvature(element);
+  body->model = model;
+  body->length = weight * sxl_field_length(element);
+  body->ks = sxl_number(element, ATTR_KS);
+  body->x0 = sxl_number(element, ATTR_X0);
+  body->y0 = sxl_number(element, ATTR_Y0);
+  const bool matrix = model == MODEL_MAT_KICK_MAT || model == MODEL_MAT_KICK_MAT_EXACT;
+  const bool solves_dipole = matrix || model == MODEL_BEND_KICK_BEND;
+  const bool nests_dipole = sxl_nests_dipole(model);
+  const bool turns_frame = solves_dipole || nests_dipole || model == MODEL_ROT_LOW_ORDER;
+  struct sxl_named_strengths named = sxl_named_strengths(element, taper);
+
+  struct sxl_strengths *strengths = &body->strengths;
+  strengths->terms = 0;
+  sxl_add_strengths(strengths, sxl_array(element, ATTR_KNL), sxl_array(element, ATTR_KSL),
+                    taper * weight);
+  sxl_add_strengths(strengths, sxl_array(element, ATTR_KNL_REL), sxl_array(element, ATTR_KSL_REL),
+                    taper * weight * sxl_main_strength(element));
+
+  const double hxl = weight * sxl_number(element, ATTR_HXL);
+  const double curvature = h + (body->length != 0.0 ? hxl / body->length : 0.0);
+  const double k0l =
+      (solves_dipole ? 0.0 : named.normal[0] * body->length) + sxl_normal(strengths, 0);
+  const double k1l = named.normal[1] * body->length + sxl_normal(strengths, 1);
+  body->curving = (struct sxl_curving){hxl + (turns_frame ? 0.0 : h * body->length),
+                                       curvature * k0l, curvature * k1l};
+
+  body->h = turns_frame ? h : 0.0;
+  body->k0 = solves_dipole || nests_dipole ? named.normal[0] : 0.0;
+  body->k1 = matrix ? named.normal[1] : 0.0;
+  named.normal[0] -= body->k0;
+  named.normal[1] -= body->k1;
+  sxl_add_strengths(strengths, (struct sxl_array){named.normal, SXL_NAMED_ORDERS},
+                    (struct sxl_array){named.skew, SXL_NAMED_ORDERS}, body->length);
+}
