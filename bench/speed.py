@@ -1,7 +1,8 @@
-"""Measures the figures of docs/reference/speed.md, and makes its tables and its plot.
+"""Measures the figures of docs/reference/speed.md, and writes that page and its plot.
 
 Each row goes into the file of results as soon as it is measured, beside those of earlier runs. With
-no lattice, nothing is measured, and the tables are made from that file.
+no lattice, nothing is measured, and the page is made from that file. A section that takes one
+lattice takes the one that the page names if it is given, and otherwise the first.
 """
 
 import argparse
@@ -32,11 +33,13 @@ def parse_arguments() -> argparse.Namespace:
     )
     add("--only", nargs="+", choices=SECTIONS, metavar="SECTION", help=", ".join(SECTIONS))
     add("--results", type=Path, default=Path("speed.json"), help="default: speed.json")
-    add("--page", type=Path, help="a page to put the tables in; the plot goes beside it")
+    add("--page", type=Path, help="where to write the page and its plot (default: print the page)")
+    add("--cpu-name", default="", metavar="NAME", help="for the page, if the CPU hides its model")
     add("--gpu", metavar="DEVICE", help="default: the first GPU, if there is one")
     add("--repeats", type=int, default=5, help="runs for each figure (default: 5)")
     add("--seconds", type=float, default=0.2, help="length of a run (default: 0.2)")
-    add("--most-particles", type=int, default=10**7, help="in any job (default: 1e7)")
+    add("--most-particles", type=int, default=10**9, help="a limit, for a quick trial")
+    add("--most-turns", type=int, default=10**9, help="the same, where a section fixes the turns")
     add(
         "--patience", type=float, default=170, help="seconds for Xsuite's GPU set-up (default: 170)"
     )
@@ -61,7 +64,7 @@ def start_xsuite(
 def run_section(name: str, plan: Plan, results: Results) -> bool:
     """Measure a section, and return whether all went well. A failure costs only its own rows."""
     section = SECTIONS[name]
-    if section.needs_quiet:
+    if section.times_host:
         for processes in plan.xsuite.values():
             for process in processes.values():
                 process.wait()
@@ -79,15 +82,19 @@ def measure(arguments: argparse.Namespace, results: Results) -> list[str]:
     """Run the chosen sections, and return the names of those that failed."""
     plan = Plan(
         find_lattices(arguments.lattices),
+        arguments.cpu_name,
         arguments.gpu or first_gpu(),
         arguments.repeats,
         arguments.seconds,
         arguments.most_particles,
+        arguments.most_turns,
     )
     possible = [name for name, section in SECTIONS.items() if plan.gpu or not section.needs_gpu]
     if lacking := set(arguments.only or ()) - set(possible):
         raise SystemExit(f"there is no GPU for {', '.join(sorted(lacking))}")
     names = [name for name in possible if name in (arguments.only or possible)]
+    # The GPU is timed while Xsuite compiles, so the sections that need not wait for it go first.
+    names.sort(key=lambda name: (SECTIONS[name].times_host, bool(SECTIONS[name].xsuite)))
     failed = []
     start = time.monotonic()
     with contextlib.ExitStack() as cleanup:
@@ -100,16 +107,16 @@ def measure(arguments: argparse.Namespace, results: Results) -> list[str]:
 
 
 def main() -> None:
-    """Measure, and print the tables."""
+    """Measure, and write the page."""
     arguments = parse_arguments()
     results = Results(arguments.results)
     failed = measure(arguments, results) if arguments.lattices else []
-    tables = page.make_tables(results.sections)
-    if not tables:
+    if not results.sections:
         raise SystemExit(f"{arguments.results} holds no results")
-    print(*tables.values(), sep="\n\n", flush=True)
     if arguments.page:
-        page.update(arguments.page, results.sections)
+        page.write(arguments.page, results.sections)
+    else:
+        print(page.text(results.sections, "speed.png"), end="", flush=True)
     if failed:
         raise SystemExit(f"rows are missing from {', '.join(failed)}")
 

@@ -1,19 +1,21 @@
-"""How results are written in tables."""
+"""How results are written in Markdown tables."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from statistics import median
-
-import sixlane as sl
 
 from .results import Rows
 
 _SET_NAMES = {"cpu:avx2": "AVX2", "cpu:avx512": "AVX-512", "cpu:neon": "NEON"}
 
 
-def hardware_of(device: str) -> str:
-    """Return the maker's name for a device."""
-    return str(sl.Controller(device).devices.name[0])
+def _line(cells: Sequence[str]) -> str:
+    return "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |"
+
+
+def format_table(title: str, columns: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    """Return a table under its title."""
+    return "\n".join([title, "", _line(columns), "|" + "---|" * len(columns), *map(_line, rows)])
 
 
 def set_name(device: str) -> str:
@@ -23,12 +25,19 @@ def set_name(device: str) -> str:
 
 def common(rows: Rows, key: str) -> str:
     """Return what the rows have for a key: one value, unless they come from different runs."""
-    return " and ".join(dict.fromkeys(str(row[key]) for row in rows.values()))
+    values = dict.fromkeys(row[key] for row in rows.values())
+    return " and ".join(f"{value:,}" if isinstance(value, int) else value for value in values)
 
 
 def digits(value: float) -> str:
     """Return a positive number to three significant digits, or whole if it has more."""
     return f"{value:,.{max(2 - math.floor(math.log10(value)), 0)}f}"
+
+
+def trimmed(value: float) -> str:
+    """Return the same without zeros at the end, which a stored result may not have measured."""
+    text = digits(value)
+    return text.rstrip("0").rstrip(".") if "." in text else text
 
 
 def typical(seconds: Sequence[float], unit: float) -> str:

@@ -10,12 +10,22 @@ from pathlib import Path
 from statistics import median
 
 import sixlane as sl
-from report import format_table
 
-from .cells import digits, hardware_of, set_name
+from .cells import digits, format_table, set_name
 from .plan import Plan, instruction_sets
 from .results import Measurements, Row, Rows
 from .timing import on_one_core, paced, stopwatch
+
+METHOD = """The floor under the time of a particle's turn is
+
+```math
+t_\\text{floor} = N / R
+```
+
+N is the number of double-precision instructions in the turn, as `ring.summarize()` counts them. R
+is the hardware's best rate of fused multiply-adds (FMAs), measured beside each lattice. A division
+or a square root counts as one instruction but takes the time of many, so a lattice with thick
+magnets or beam fields cannot reach its floor."""
 
 # The sum keeps a chain from ending at 1, where some dividers are quicker.
 _STEPS = {"fma": "FMA(x, a, b)", "division": "(a / (x + b))", "root": "root(x + b)"}
@@ -93,7 +103,7 @@ def fraction_of_floor(instructions: int, fma_rate: float, seconds: Sequence[floa
 def _measure(plan: Plan, device: str) -> Row:
     with on_one_core():
         rates = {operation: best_rate(plan, device, operation) for operation in _STEPS}
-    return {"hardware": hardware_of(device), **rates}
+    return {"hardware": plan.hardware(device), **rates}
 
 
 def rows(plan: Plan) -> Measurements:
@@ -105,7 +115,7 @@ def rows(plan: Plan) -> Measurements:
 def table(rows: Rows) -> str:
     """Return the section's table."""
     return format_table(
-        "Rates of fp64 arithmetic:",
+        "Rates in double precision:",
         ["Device", "FMAs a nanosecond", "FMAs in the time of a division", "Of a square root"],
         (
             [

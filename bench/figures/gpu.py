@@ -2,10 +2,8 @@
 
 from functools import partial
 
-from report import format_table
-
 from . import floor
-from .cells import common, digits, hardware_of, typical
+from .cells import common, digits, format_table, typical
 from .plan import Plan
 from .results import Measurements, Row, Rows
 from .timing import core_job, paced_job
@@ -20,7 +18,7 @@ def _measure(plan: Plan, lattice: str) -> Row:
         run = paced_job(core_job(line, count, plan.gpu), plan.seconds)
         seconds[f"{count:,}"] = [run() for _ in range(plan.repeats)]
     return {
-        "hardware": hardware_of(plan.gpu),
+        "hardware": plan.hardware(plan.gpu),
         "instructions": int(line.summarize().instructions),
         "fma_rate": floor.best_rate(plan, plan.gpu),
         "seconds": seconds,

@@ -2,12 +2,13 @@
 
 from functools import partial
 
-from report import format_table
-
-from .cells import common, hardware_of, speed_up, typical
+from .cells import common, format_table, speed_up, typical
 from .plan import Plan
 from .results import Measurements, Row, Rows
 from .timing import core_job, interleave, paced_job
+
+METHOD = """Xsuite's line has been through `optimize_for_tracking()`. sixlane's own times are
+[above](#gpu)."""
 
 _PARTICLES = (270_000, 20_480)
 _MOST_PAIRS = 3  # One of Xsuite's turns can take seconds.
@@ -24,7 +25,7 @@ def _measure(plan: Plan, lattice: str) -> Row:
             "sixlane": paced_job(core_job(line, count, plan.gpu), plan.seconds),
         }
         seconds[f"{count:,}"] = interleave(runs, min(plan.repeats, _MOST_PAIRS))
-    return {"hardware": hardware_of(plan.gpu), "peer": peer, "seconds": seconds}
+    return {"hardware": plan.hardware(plan.gpu), "peer": peer, "seconds": seconds}
 
 
 def rows(plan: Plan) -> Measurements:
@@ -42,13 +43,12 @@ def table(rows: Rows) -> str:
     return format_table(
         f"Nanoseconds per particle per turn on {common(rows, 'hardware')}, against "
         f"{common(rows, 'peer')} with CuPy:",
-        ["Lattice", "Particles", "Xsuite", "sixlane", "Times faster"],
+        ["Lattice", "Particles", "Xsuite", "Times faster"],
         (
             [
                 f"`{lattice}`",
                 count,
                 typical(seconds["xsuite"], 1e-9),
-                typical(seconds["sixlane"], 1e-9),
                 speed_up(seconds["xsuite"], seconds["sixlane"]),
             ]
             for lattice, row in rows.items()

@@ -11,12 +11,15 @@ from pathlib import Path
 from statistics import median
 
 import sixlane as sl
-from report import format_table
 
-from .cells import common, digits, hardware_of
+from .cells import common, digits, format_table
 from .plan import Plan
 from .results import Measurements, Row, Rows
 from .timing import core_job, stopwatch
+
+METHOD = """The longer line is ten copies of the lattice, each with elements of its own, and both
+are read from plain JSON. Each run has a new process. The particles' memory does not grow with the
+turns."""
 
 _PARTICLES = 30_000
 _FACTOR = 10
@@ -25,9 +28,9 @@ _MOST_RUNS = 3
 # What is measured, and its unit.
 _QUANTITIES = {
     "load": ("Loading the file, ms", 1e-3),
-    "lower": ("Lowering the line, ms", 1e-3),
+    "prepare": ("Preparing the line for tracking, ms", 1e-3),
     "turn": ("One turn on one core, ms", 1e-3),
-    "line_bytes": ("Peak memory of loading and lowering, MB", 1e6),
+    "line_bytes": ("Peak memory of loading and preparing, MB", 1e6),
     "job_bytes": ("Memory of the particles and their job, MB", 1e6),
 }
 
@@ -59,7 +62,7 @@ def _costs_of_line(path: Path, count: int) -> dict[str, float]:
     before = _memory("VmRSS")
     start = time.perf_counter()
     line = sl.Elements.load(path)
-    costs = {"load": time.perf_counter() - start, "lower": stopwatch(line.summarize)}
+    costs = {"load": time.perf_counter() - start, "prepare": stopwatch(line.summarize)}
     costs["line_bytes"] = _memory("VmHWM") - before
     job = core_job(line, count, "cpu", 1)
     return costs | {"turn": stopwatch(job.track)}
@@ -90,7 +93,7 @@ def _measure(plan: Plan, copies: int, beams: int) -> Row:
         runs = [fresh.submit(_costs_of_line, path, count).result() for _ in range(repeats)]
         job_bytes = fresh.submit(_bytes_of_job, count, 100).result()
     return {
-        "hardware": hardware_of("cpu"),
+        "hardware": plan.hardware("cpu"),
         "lattice": plan.first_lattice,
         "elements": copies * len(plan.load(plan.first_lattice)),
         "particles": count,

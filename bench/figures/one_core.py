@@ -2,15 +2,17 @@
 
 from functools import partial
 
-from report import format_table
-
 from . import floor
-from .cells import common, digits, hardware_of, set_name, speed_up, typical
+from .cells import common, digits, format_table, set_name, speed_up, typical
 from .plan import Plan, instruction_sets
 from .results import Measurements, Row, Rows
 from .timing import core_job, interleave, on_one_core, paced_job
 
-_PARTICLES = 288  # Whole teams, of 24 with AVX2 and of 32 with AVX-512.
+METHOD = """Both codes run on the same core. Xsuite's line has been through
+`optimize_for_tracking()`, and has scalar code compiled for it. The [floor](#the-floor) is the least
+time that the hardware allows."""
+
+_PARTICLES = 288  # A core tracks 24 at a time with AVX2, and 32 with AVX-512.
 
 
 def _measure(plan: Plan, lattice: str) -> Row:
@@ -24,7 +26,7 @@ def _measure(plan: Plan, lattice: str) -> Row:
         seconds = interleave({"xsuite": xsuite.paced(count, plan.seconds), **runs}, plan.repeats)
         fma_rates = {device: floor.best_rate(plan, device) for device in devices}
     return {
-        "hardware": hardware_of("cpu"),
+        "hardware": plan.hardware("cpu"),
         "peer": peer,
         "particles": count,
         "instructions": int(line.summarize().instructions),

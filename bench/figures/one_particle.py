@@ -2,12 +2,13 @@
 
 from functools import partial
 
-from report import format_table
-
-from .cells import common, hardware_of, speed_up, typical
+from .cells import common, format_table, speed_up, typical
 from .plan import Plan
 from .results import Measurements, Row, Rows
 from .timing import core_job, interleave, on_one_core, paced_job
+
+METHOD = """A single particle, as in a search for the closed orbit, gains little from vector
+instructions."""
 
 _TURN_BY_TURN = {"one": True, "many": False}
 
@@ -24,7 +25,7 @@ def _measure(plan: Plan, lattice: str) -> Row:
                 "sixlane": paced_job(job, plan.seconds / 2, turn_by_turn=apart),
             }
             seconds[turns] = interleave(runs, plan.repeats)
-    return {"hardware": hardware_of("cpu"), "peer": peer, "seconds": seconds}
+    return {"hardware": plan.hardware("cpu"), "peer": peer, "seconds": seconds}
 
 
 def rows(plan: Plan) -> Measurements:

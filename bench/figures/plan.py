@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import sixlane as sl
-from report import lattice_name
 
+from .cells import set_name
 from .xsuite_process import XsuiteProcess
 
 
@@ -16,16 +16,38 @@ class Plan:
     """The options of a run, and Xsuite's processes by context and lattice."""
 
     lattices: dict[str, Path]
+    cpu_name: str
     gpu: str
     repeats: int
     seconds: float
     most_particles: int
+    most_turns: int
     xsuite: dict[str, dict[str, XsuiteProcess]] = field(default_factory=dict)
 
     @property
     def first_lattice(self) -> str:
         """The one for sections that take only one."""
         return next(iter(self.lattices))
+
+    def choose(self, preferred: str) -> str:
+        """Return the lattice that suits a section if it was given, or else the first."""
+        return preferred if preferred in self.lattices else self.first_lattice
+
+    def devices(self) -> dict[str, str]:
+        """Return the fastest instruction set, and the GPU if there is one, by their rows' names."""
+        cpu = instruction_sets()[-1]
+        return {cpu: cpu} | ({"gpu": self.gpu} if self.gpu else {})
+
+    def hardware(self, device: str) -> str:
+        """Return the name of a device's model."""
+        if self.cpu_name and device.startswith("cpu"):
+            return self.cpu_name
+        return str(sl.Controller(device).devices.name[0])
+
+    def describe(self, device: str) -> str:
+        """Return the same, and for one core of the CPU its instruction set too."""
+        core = "" if device == self.gpu else f", one core, {set_name(device)}"
+        return self.hardware(device) + core
 
     def load(self, lattice: str) -> sl.Elements:
         """Return the line of that name."""
@@ -36,6 +58,10 @@ class Plan:
         return list(dict.fromkeys(min(count, self.most_particles) for count in wanted))
 
 
+def _lattice_name(path: Path) -> str:
+    return path.name.removesuffix(".gz").removesuffix(".json")
+
+
 def find_lattices(paths: Sequence[Path]) -> dict[str, Path]:
     """Return the files by name. A folder stands for its line files."""
     files = []
@@ -43,8 +69,8 @@ def find_lattices(paths: Sequence[Path]) -> dict[str, Path]:
         found = [*path.glob("*.json"), *path.glob("*.json.gz")] if path.is_dir() else [path]
         if not found or not path.exists():
             raise FileNotFoundError(errno.ENOENT, "no line file is there", str(path))
-        files += sorted(found, key=lattice_name)
-    return {lattice_name(file): file.resolve() for file in files}
+        files += sorted(found, key=_lattice_name)
+    return {_lattice_name(file): file.resolve() for file in files}
 
 
 def _usable_devices() -> list[dict[str, str]]:

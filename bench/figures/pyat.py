@@ -7,9 +7,8 @@ from importlib.resources import files
 import numpy as np
 
 import sixlane as sl
-from report import format_table
 
-from .cells import common, hardware_of, set_name, speed_up, typical
+from .cells import common, format_table, set_name, speed_up, typical
 from .plan import Plan, instruction_sets
 from .results import Measurements, Row, Rows
 from .timing import (
@@ -21,6 +20,9 @@ from .timing import (
     paced_job,
     stopwatch,
 )
+
+METHOD = """Both codes run on the same core, with rings that come with pyAT; `hmba.mat` is one cell
+of its ring. Radiation is the mean loss."""
 
 _RINGS = ("hmba.mat", "esrf.m")
 _PARTICLES = 192
@@ -56,7 +58,7 @@ def _measure(plan: Plan, file: str, *, radiates: bool) -> Row:
         runs["pyat"] = paced(time_pyat, count, plan.seconds / 2)
         seconds = interleave(runs, plan.repeats)
     return {
-        "hardware": hardware_of("cpu"),
+        "hardware": plan.hardware("cpu"),
         "peer": f"pyAT {at.__version__}",
         "particles": count,
         "elements": len(ring),

@@ -8,7 +8,7 @@ from typing import Any
 import sixlane as sl
 
 Row = dict[str, Any]
-"""One measurement, with the name of its hardware. Times are in seconds, one for each run."""
+"""One measurement, with the name of its hardware. Times are in seconds."""
 
 Rows = dict[str, Row]
 Measurements = Iterator[tuple[str, Callable[[], Row]]]

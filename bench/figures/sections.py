@@ -1,19 +1,28 @@
-"""The sections, in the order in which they run."""
+"""The sections, in the order of the page."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from . import (
+    aperture,
+    direct_sum,
+    ensemble,
     floor,
     gpu,
     gpu_xsuite,
     growth,
     one_core,
     one_particle,
+    particle_in_cell,
+    primaries,
     pyat,
+    radiation,
+    ripple,
+    scaling,
     start_up,
     threads,
     throughput,
+    user_code,
 )
 from .plan import Plan
 from .results import Measurements, Rows
@@ -23,27 +32,52 @@ from .results import Measurements, Rows
 class Section:
     """How to measure some rows, and how to show them."""
 
+    heading: str
+    method: str
     rows: Callable[[Plan], Measurements]
     table: Callable[[Rows], str]
     needs_gpu: bool = False
+    times_host: bool = True  # Such a section must wait until Xsuite has compiled.
     xsuite: str = ""  # The context that it needs Xsuite in.
-
-    @property
-    def needs_quiet(self) -> bool:
-        """Whether it times the host, and so must wait until Xsuite has compiled."""
-        return not self.needs_gpu
 
 
 SECTIONS = {
-    "gpu": Section(gpu.rows, gpu.table, needs_gpu=True),
-    "gpu-throughput": Section(throughput.gpu_rows, throughput.table, needs_gpu=True),
-    "gpu-xsuite": Section(gpu_xsuite.rows, gpu_xsuite.table, needs_gpu=True, xsuite="cupy"),
-    "one-core": Section(one_core.rows, one_core.table, xsuite="cpu"),
-    "one-particle": Section(one_particle.rows, one_particle.table, xsuite="cpu"),
-    "pyat": Section(pyat.rows, pyat.table),
-    "threads": Section(threads.rows, threads.table),
-    "start-up": Section(start_up.rows, start_up.table),
-    "throughput": Section(throughput.cpu_rows, throughput.table),
-    "growth": Section(growth.rows, growth.table),
-    "floor": Section(floor.rows, floor.table),
+    "one-core": Section(
+        "One core, against Xsuite", one_core.METHOD, one_core.rows, one_core.table, xsuite="cpu"
+    ),
+    "one-particle": Section(
+        "One particle", one_particle.METHOD, one_particle.rows, one_particle.table, xsuite="cpu"
+    ),
+    "gpu": Section("GPU", "", gpu.rows, gpu.table, needs_gpu=True, times_host=False),
+    "gpu-xsuite": Section(
+        "GPU, against Xsuite",
+        gpu_xsuite.METHOD,
+        gpu_xsuite.rows,
+        gpu_xsuite.table,
+        needs_gpu=True,
+        times_host=False,
+        xsuite="cupy",
+    ),
+    "floor": Section("The floor", floor.METHOD, floor.rows, floor.table),
+    "pyat": Section("Against pyAT", pyat.METHOD, pyat.rows, pyat.table),
+    "throughput": Section("The number of particles", "", throughput.cpu_rows, throughput.table),
+    "gpu-throughput": Section(
+        "", "", throughput.gpu_rows, throughput.table, needs_gpu=True, times_host=False
+    ),
+    "threads": Section("Threads", "", threads.rows, threads.table),
+    "start-up": Section("Start-up", start_up.METHOD, start_up.rows, start_up.table),
+    "aperture": Section("Dynamic aperture", aperture.METHOD, aperture.rows, aperture.table),
+    "ensemble": Section("Ensembles", ensemble.METHOD, ensemble.rows, ensemble.table),
+    "ripple": Section("Time dependence", ripple.METHOD, ripple.rows, ripple.table),
+    "radiation": Section("Radiation", radiation.METHOD, radiation.rows, radiation.table),
+    "particle-in-cell": Section(
+        "Particle-in-cell", particle_in_cell.METHOD, particle_in_cell.rows, particle_in_cell.table
+    ),
+    "direct-sum": Section("Point charges", direct_sum.METHOD, direct_sum.rows, direct_sum.table),
+    "primaries": Section("Primaries", "", primaries.rows, primaries.table, needs_gpu=True),
+    "user-code": Section("Users' elements", user_code.METHOD, user_code.rows, user_code.table),
+    "growth": Section("Ten times the work", growth.METHOD, growth.rows, growth.table),
+    "scaling": Section(
+        "Look-ups, injection, records and files", scaling.METHOD, scaling.rows, scaling.table
+    ),
 }

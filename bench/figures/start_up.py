@@ -8,17 +8,18 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
-from report import format_table
-
-from .cells import common, hardware_of
+from .cells import common, format_table
 from .plan import Plan
 from .results import Measurements, Row, Rows
 from .timing import stopwatch
 
+METHOD = """The times include starting Python and reading the lattice. The first use of a GPU
+compiles code for it, which the driver keeps for later uses. The GPU's times are single runs."""
+
 _PARTICLES = 32
 _CACHES = ("CUDA_CACHE_PATH", "POCL_CACHE_DIR", "XDG_CACHE_HOME")
 _MOST_RUNS = 3
-_COLUMNS = {"cpu": "CPU", "cold": "GPU, cold kernel cache", "warm": "GPU, warm kernel cache"}
+_COLUMNS = {"cpu": "CPU", "cold": "GPU, first use", "warm": "GPU, later uses"}
 
 
 def _time_command(lattice: Path, device: str, folder: Path) -> float:
@@ -40,7 +41,7 @@ def _measure(plan: Plan, lattice: str) -> Row:
         seconds = {"cpu": [run("cpu") for _ in range(min(plan.repeats, _MOST_RUNS))]}
         if plan.gpu:
             seconds |= {cache: [run(plan.gpu)] for cache in ("cold", "warm")}
-    hardware = " and ".join(map(hardware_of, filter(None, ["cpu", plan.gpu])))
+    hardware = " and ".join(map(plan.hardware, filter(None, ["cpu", plan.gpu])))
     return {"hardware": hardware, "seconds": seconds}
 
 

@@ -4,9 +4,8 @@ from functools import partial
 from statistics import median
 
 import sixlane as sl
-from report import format_table
 
-from .cells import common, hardware_of, ratios, set_name, typical
+from .cells import common, format_table, ratios, set_name
 from .plan import Plan, instruction_sets
 from .results import Measurements, Row, Rows
 from .timing import core_job, interleave, paced_job
@@ -23,7 +22,7 @@ def _measure(plan: Plan, device: str) -> Row:
         for threads in sorted({2**power for power in range(cores.bit_length())} | {cores})
     }
     return {
-        "hardware": hardware_of(device),
+        "hardware": plan.hardware(device),
         "lattice": plan.first_lattice,
         "particles": f"{count:,}",
         "seconds": interleave(runs, plan.repeats),
@@ -48,13 +47,9 @@ def table(rows: Rows) -> str:
     return format_table(
         f"Times faster than one thread, and the efficiency, for {common(rows, 'particles')} "
         f"particles in `{common(rows, 'lattice')}` on {common(rows, 'hardware')}:",
-        ["Vectors", "1 thread, µs per particle per turn", *(f"{each} threads" for each in counts)],
+        ["Vectors", *(f"{each} threads" for each in counts)],
         (
-            [
-                set_name(device),
-                typical(row["seconds"]["1"], 1e-6),
-                *(_cell(row, threads) for threads in counts),
-            ]
+            [set_name(device), *(_cell(row, threads) for threads in counts)]
             for device, row in rows.items()
         ),
     )

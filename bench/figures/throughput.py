@@ -6,9 +6,8 @@ from pathlib import Path
 from statistics import median
 
 import sixlane as sl
-from report import format_table
 
-from .cells import common, digits, hardware_of
+from .cells import common, format_table
 from .plan import Plan
 from .results import Measurements, Row, Rows
 from .timing import core_job, paced_job
@@ -30,7 +29,7 @@ def _measure(plan: Plan, device: str, threads: int) -> Row:
         while len(times) < plan.repeats and time.monotonic() < deadline:
             times.append(run())
         latest = median(times)
-    return {"hardware": hardware_of(device), "lattice": plan.first_lattice, "seconds": seconds}
+    return {"hardware": plan.hardware(device), "lattice": plan.first_lattice, "seconds": seconds}
 
 
 def cpu_rows(plan: Plan) -> Measurements:
@@ -51,18 +50,17 @@ def _rates(row: Row) -> dict[int, float]:
 
 
 def table(rows: Rows) -> str:
-    """Return the ends of each curve, and where it has risen half way."""
+    """Return where each curve has risen half way."""
     cells = []
     for name, row in rows.items():
         rates = _rates(row)
         best = max(rates.values())
         half_way = min(count for count, rate in rates.items() if rate >= best / 2)
-        cells.append(
-            [f"{name}: {row['hardware']}", digits(rates[1]), digits(best), f"{half_way:,}"]
-        )
+        cells.append([f"{name}: {row['hardware']}", f"{half_way:,}"])
     return format_table(
-        f"Particle turns a second through `{common(rows, 'lattice')}`:",
-        ["Device", "One particle", "At best", "Particles for half of that"],
+        f"The particles that a device needs for half of its best speed in "
+        f"`{common(rows, 'lattice')}`:",
+        ["Device", "Particles"],
         cells,
     )
 

@@ -20,21 +20,26 @@ from .timing import LostParticlesError, time_calls
 _COORDINATES = ("x", "px", "y", "py", "zeta", "delta")
 
 
+def load_in_folder(lattice: Path, folder: str) -> tuple[Any, sl.Reference]:
+    """Move this process to an empty folder, and return Xsuite's line and its reference particle."""
+    os.chdir(folder)  # Xsuite compiles here, and would be misled by a pyproject.toml.
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    warnings.simplefilter("ignore", FutureWarning)
+    # Xsuite reads the file as sixlane saves it, since it takes an omitted shift for NaN.
+    ours = sl.Elements.load(lattice)
+    ours.save("line.json")
+    saved = json.loads(Path("line.json").read_bytes())
+    return xt.Line.from_dict(saved.get("line", saved), verbose=False), ours.reference
+
+
 class XsuiteLine:
     """A line that has been through optimize_for_tracking(), and its beams."""
 
     def __init__(self, lattice: Path, folder: str) -> None:
-        os.chdir(folder)  # It compiles here, and would be misled by a pyproject.toml.
-        os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
-        warnings.simplefilter("ignore", FutureWarning)
-        # Xsuite reads the file as sixlane saves it, since it takes an omitted shift for NaN.
-        ours = sl.Elements.load(lattice)
-        ours.save("line.json")
-        saved = json.loads(Path("line.json").read_bytes())
-        self._reference = ours.reference
-        self._species = {name: getattr(ours.reference, name) for name in ("p0c", "mass0", "q0")}
+        line, self._reference = load_in_folder(lattice, folder)
+        self._line = line
+        self._species = {name: getattr(self._reference, name) for name in ("p0c", "mass0", "q0")}
         self._beams: dict[int, Any] = {}
-        self._line = line = xt.Line.from_dict(saved.get("line", saved), verbose=False)
         line.particle_ref = xt.Particles(**self._species)
         # Left to itself, the optimiser would compile a kernel for the CPU, whatever the context.
         without_kernel = functools.partial(xt.Line.build_tracker, line, compile=False)

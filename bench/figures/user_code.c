@@ -1,7 +1,6 @@
 /* Times what a caller's own code costs: sextupoles replaced by UserElements, and short track calls.
- *
- *   cc -O3 -march=native bench/user_code.c $(pkg-config --cflags --libs sixlane) -o user_code
- *   ./user_code LATTICE DEVICE PARTICLES TURNS
+ * user_code.py builds it, runs it as `user_code LATTICE DEVICE PARTICLES TURNS`, and reads the
+ * JSON that it prints.
  */
 #include <inttypes.h>
 #include <math.h>
@@ -90,7 +89,8 @@ static int64_t replace_sextupoles(sxl_elements *line, int64_t limit) {
       continue;
     }
     char new_name[64];
-    snprintf(new_name, sizeof new_name, "user_sextupole_%" PRId64, replaced++);
+    snprintf(new_name, sizeof new_name, "user_sextupole_%" PRId64, place);
+    replaced++;
     check(sxl_elements_remove(line, place, place + 1));
     check(sxl_elements_insert(line, place, "UserElement", new_name));
     check(sxl_elements_set_text(line, new_name, "parameter_names", "k2l"));
@@ -118,9 +118,9 @@ static sxl_particles *create_beam(const sxl_elements *line, int64_t count) {
   return beam;
 }
 
-/* Prints the best time, and the last particle's x, which shows that the physics is the same. */
-static void time_turns(sxl_controller *controller, sxl_elements *line, int64_t count,
-                       int64_t turns) {
+/* Gives the best seconds per particle per turn. */
+static double time_turns(sxl_controller *controller, sxl_elements *line, int64_t count,
+                         int64_t turns) {
   sxl_particles *beam = create_beam(line, count);
   sxl_job *job;
   check(sxl_job_create(controller, line, beam, &job));
@@ -132,16 +132,21 @@ static void time_turns(sxl_controller *controller, sxl_elements *line, int64_t c
     const double seconds = now() - start;
     best = seconds < best ? seconds : best;
   }
-  double *x;
-  check(sxl_particles_view_reals(beam, "x", SXL_READ, &x));
-  printf("%.2f ns per particle per turn, final x = %.14g\n",
-         1e9 * best / (double)count / (double)turns, x[count - 1]);
-  check(sxl_particles_end_view(beam, "x", SXL_READ));
+  int64_t *state;
+  check(sxl_particles_view_integers(beam, "state", SXL_READ, &state));
+  for (int64_t i = 0; i < count; i++) {
+    if (state[i] <= 0) {
+      fail("particles were lost, so the time does not count");
+    }
+  }
+  check(sxl_particles_end_view(beam, "state", SXL_READ));
   sxl_job_release(job);
   sxl_particles_release(beam);
+  return best / (double)count / (double)turns;
 }
 
-static void time_range(sxl_controller *controller, sxl_elements *line) {
+/* Gives the mean seconds of a call. */
+static double time_range(sxl_controller *controller, sxl_elements *line) {
   sxl_particles *beam = create_beam(line, RANGE_PARTICLES);
   sxl_job *job;
   check(sxl_job_create(controller, line, beam, &job));
@@ -149,10 +154,10 @@ static void time_range(sxl_controller *controller, sxl_elements *line) {
   for (int call = 0; call < RANGE_CALLS; call++) {
     check(sxl_job_track_range(job, RANGE_BEGIN, RANGE_BEGIN + RANGE_LENGTH, false));
   }
-  printf("%d particles through %d elements: %.2f us a call\n", RANGE_PARTICLES, RANGE_LENGTH,
-         1e6 * (now() - start) / RANGE_CALLS);
+  const double seconds = (now() - start) / RANGE_CALLS;
   sxl_job_release(job);
   sxl_particles_release(beam);
+  return seconds;
 }
 
 int main(int argc, char **argv) {
@@ -164,18 +169,23 @@ int main(int argc, char **argv) {
   sxl_controller *controller;
   check(sxl_controller_create(argv[2], &controller));
   check(sxl_controller_set_option(controller, "threads", 1));
+  sxl_elements *line;
+  check(sxl_elements_load(argv[1], NULL, &line));
 
-  const int64_t limits[] = {0, 1, INT64_MAX};
-  for (size_t i = 0; i < sizeof limits / sizeof *limits; i++) {
-    sxl_elements *line;
-    check(sxl_elements_load(argv[1], NULL, &line));
-    if (limits[i] == 0 && strncmp(argv[2], "cpu", strlen("cpu")) == 0) {
-      time_range(controller, line);
-    }
-    printf("%" PRId64 " sextupoles replaced: ", replace_sextupoles(line, limits[i]));
-    time_turns(controller, line, count, turns);
-    sxl_elements_release(line);
+  printf("{");
+  if (strncmp(argv[2], "cpu", strlen("cpu")) == 0) {
+    printf("\"short_call\": {\"particles\": %d, \"elements\": %d, \"seconds\": %g}, ",
+           RANGE_PARTICLES, RANGE_LENGTH, time_range(controller, line));
   }
+  const double with_none = time_turns(controller, line, count, turns);
+  int64_t replaced = replace_sextupoles(line, 1);
+  const double with_one = time_turns(controller, line, count, turns);
+  replaced += replace_sextupoles(line, INT64_MAX);
+  const double with_all = time_turns(controller, line, count, turns);
+  printf("\"sextupoles\": %" PRId64 ", \"seconds\": {\"none\": %g, \"one\": %g, \"all\": %g}}\n",
+         replaced, with_none, with_one, with_all);
+
+  sxl_elements_release(line);
   sxl_controller_release(controller);
   return EXIT_SUCCESS;
 }

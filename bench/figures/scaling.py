@@ -1,21 +1,25 @@
-"""Shows that look-ups, queues, records and files cost no more than their size asks for.
+"""Look-ups, injection, records and files, each at one size and at ten times that size."""
 
-Each case runs at one size and at ten times that size. It needs NumPy, h5py and sixlane.
-"""
-
-import argparse
+import contextlib
 import tempfile
-import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 import sixlane as sl
-from report import print_header, print_row
 
-RING = Path(__file__).resolve().parents[1] / "examples/ring.json"
-LOOK_UPS = 10_000
+from .cells import common, format_table
+from .plan import Plan
+from .results import Measurements, Row, Rows
+from .timing import stopwatch
+
+METHOD = "Each case runs on one core, and its time is the best of a few runs."
+
+_RING = Path(__file__).parents[2] / "examples/ring.json"
+_LOOK_UPS = 10_000
+_MOST_RUNS = 3
 
 Work = Callable[[], object]
 
@@ -28,11 +32,11 @@ def _beam(ring: sl.Elements, count: int) -> sl.Particles:
 
 def look_up(rows: int, _folder: Path) -> Work:
     """Read rows of the optics by name, and names by index."""
-    ring = sl.Elements.load(RING)
+    ring = sl.Elements.load(_RING)
     ring.extend(sl.Marker() for _ in range(rows - len(ring)))
     twiss = ring.twiss()
     twiss.at(0)
-    return lambda: [twiss.at(str(twiss.name[i % rows])) and None for i in range(LOOK_UPS)]
+    return lambda: [twiss.at(str(twiss.name[i % rows])) and None for i in range(_LOOK_UPS)]
 
 
 def inject(calls: int, _folder: Path) -> Work:
@@ -51,7 +55,7 @@ def inject(calls: int, _folder: Path) -> Work:
 
 def read_record(turns: int, _folder: Path) -> Work:
     """Read a monitor's record after each turn."""
-    ring = sl.Elements.load(RING)
+    ring = sl.Elements.load(_RING)
     ring.append(sl.Monitor(name="bpm", samples=turns))
     job = sl.TrackJob(ring, _beam(ring, 8), threads=1)
 
@@ -67,7 +71,7 @@ def read_record(turns: int, _folder: Path) -> Work:
 
 
 def _monitored_job(samples: int) -> sl.TrackJob:
-    ring = sl.Elements.load(RING)
+    ring = sl.Elements.load(_RING)
     ring.extend(sl.Monitor(samples=samples, rolling=True) for _ in range(500))
     return sl.TrackJob(ring, _beam(ring, 8), threads=1)
 
@@ -95,7 +99,7 @@ def stream(samples: int) -> Callable[[int, Path], Work]:
 
 def save_text(count: int, folder: Path) -> Work:
     """Save particles as comma-separated values."""
-    beam = _beam(sl.Elements.load(RING), count)
+    beam = _beam(sl.Elements.load(_RING), count)
     return lambda: beam.save(folder / "beam.csv")
 
 
@@ -109,50 +113,65 @@ def load_packed_line(places: int, folder: Path) -> Work:
 
 def load_packed_grid(count: int, folder: Path) -> Work:
     """Load a grid of particles from savez_compressed."""
-    x, y = np.meshgrid(np.linspace(0, 1e-3, 1000), np.linspace(0, 1e-3, count // 1000))
+    x, y = np.meshgrid(np.linspace(0, 1e-3, 1000), np.linspace(0, 1e-3, max(count // 1000, 1)))
     np.savez_compressed(folder / "grid.npz", x=x, y=y, px=0 * x, py=0 * x)
     return lambda: sl.Particles.load(folder / "grid.npz", sl.Reference(p0c=1e9))
 
 
-CASES = {
-    f"{LOOK_UPS:,} look-ups of a name and its row; rows": (look_up, 20_000),
-    "`inject`, then `finish`; calls": (inject, 8_000),
-    "`record` after each turn; turns": (read_record, 4_000),
-    "500 monitors of 8 particles in memory; turns": (hold, 1_000),
-    "The same streamed, 100 samples held; turns": (stream(100), 1_000),
-    "The same streamed, 10 samples held; turns": (stream(10), 1_000),
-    "Saving as CSV; particles": (save_text, 1_000_000),
-    "Loading a `.json.gz`; repeated places": (load_packed_line, 1_000_000),
-    "Loading a compressed grid; particles": (load_packed_grid, 1_000_000),
+_CASES = {
+    f"{_LOOK_UPS:,} look-ups by name in the optics": (look_up, 20_000, "rows"),
+    "`inject`, then `finish`": (inject, 8_000, "calls"),
+    "`record` after each turn": (read_record, 4_000, "turns"),
+    "500 monitors of 8 particles, in memory": (hold, 1_000, "turns"),
+    "The same streamed to a file, 100 samples held": (stream(100), 1_000, "turns"),
+    "The same, 10 samples held": (stream(10), 1_000, "turns"),
+    "Saving as CSV": (save_text, 1_000_000, "particles"),
+    "Loading a `.json.gz` of one repeated element": (load_packed_line, 1_000_000, "places"),
+    "Loading a grid from a compressed `.npz`": (load_packed_grid, 1_000_000, "particles"),
 }
 
 
-def seconds(prepare: Callable[[int, Path], Work], size: int) -> float:
-    """Return the time of one run, without its preparation."""
+def _time_once(case: str, size: int) -> float:
     with tempfile.TemporaryDirectory() as folder:
-        work = prepare(size, Path(folder))
-        start = time.perf_counter()
-        work()
-        return time.perf_counter() - start
+        return stopwatch(_CASES[case][0](size, Path(folder)))
 
 
-def main() -> None:
-    """Print a table of the best times."""
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--repeats", type=int, default=3, help="runs of each (default: 3)")
-    parser.add_argument("--only", default="", metavar="TEXT", help="the cases that hold this text")
-    arguments = parser.parse_args()
-    print_header("Growth with size", ("Case", "Size", "Time", "At 10 times the size"))
-    cases = {name: case for name, case in CASES.items() if arguments.only in name}
-
-    def best(prepare: Callable[[int, Path], Work], size: int) -> str:
-        return f"{min(seconds(prepare, size) for _ in range(arguments.repeats)):.2f} s"
-
-    # The large sizes come last, since the memory that they free slows the runs after them.
-    small = {name: best(*case) for name, case in cases.items()}
-    for name, (prepare, size) in cases.items():
-        print_row(name, f"{size:,}", small[name], best(prepare, 10 * size))
+def _best_time(plan: Plan, case: str, size: int) -> float:
+    return min(_time_once(case, size) for _ in range(min(plan.repeats, _MOST_RUNS)))
 
 
-if __name__ == "__main__":
-    main()
+def _size(plan: Plan, case: str) -> int:
+    _, size, unit = _CASES[case]
+    return min(size, plan.most_turns if unit == "turns" else plan.most_particles)
+
+
+def rows(plan: Plan) -> Measurements:
+    """Give a row for each case."""
+    small: dict[str, float] = {}
+
+    def measure(case: str) -> Row:
+        size = _size(plan, case)
+        large = _best_time(plan, case, 10 * size)
+        return {
+            "hardware": plan.hardware("cpu"),
+            "size": f"{size:,} {_CASES[case][2]}",
+            "seconds": [small[case], large],
+        }
+
+    # All the small sizes come first, since the memory that a large one frees slows later runs.
+    for case in _CASES:
+        with contextlib.suppress(sl.Error):  # The case's own row will fail, and be reported.
+            small[case] = _best_time(plan, case, _size(plan, case))
+    return ((case, partial(measure, case)) for case in _CASES)
+
+
+def table(rows: Rows) -> str:
+    """Return the section's table."""
+    return format_table(
+        f"Seconds on {common(rows, 'hardware')}:",
+        ["Case", "Size", "Time", "At ten times the size"],
+        (
+            [case, row["size"], *(f"{seconds:.2f}" for seconds in row["seconds"])]
+            for case, row in rows.items()
+        ),
+    )
