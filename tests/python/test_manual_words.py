@@ -19,18 +19,19 @@ MACHINERY = (
 AMBIGUOUS = r"frames?|rounds?|pass(?:es)?|steps?"
 FIELD_PHRASES = (
     r"(?:reference|rest|boosted) frames?|round (?:beam|lens)|pass methods?|integration steps?"
-    r"|steps of Forest|lower triangle"
+    r"|steps of Forest|fused multiply"
 )
 
-# The library's own descriptions of elements use Xsuite's words, such as a monitor's frames.
-GENERATED = "elements.md"
+# The generated pages use the ambiguous words in further senses, such as a monitor's frames in
+# Xsuite, so only the other words are refused there.
+GENERATED = ("elements.md", "speed.md")
 
 
 def machinery_in(page: Path) -> list[str]:
     """Return the words of the machinery in a page's text. Code, names and links do not count."""
     text = re.sub(r"`[^`]*`|\]\([^)]*\)|<!--.*?-->", " ", prose_of(page))
     text = re.sub(FIELD_PHRASES, " ", " ".join(text.split()), flags=re.IGNORECASE)
-    words = MACHINERY if page.name == GENERATED else f"{MACHINERY}|{AMBIGUOUS}"
+    words = MACHINERY if page.name in GENERATED else f"{MACHINERY}|{AMBIGUOUS}"
     return re.findall(rf"\b(?:{words})\b", text, re.IGNORECASE)
 
 
