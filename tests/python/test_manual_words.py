@@ -19,7 +19,7 @@ MACHINERY = (
 AMBIGUOUS = r"frames?|rounds?|pass(?:es)?|steps?"
 FIELD_PHRASES = (
     r"(?:reference|rest|boosted) frames?|round (?:beam|lens)|pass methods?|integration steps?"
-    r"|steps of Forest|fused multiply"
+    r"|steps of Forest|fused multiply|lower triangle"
 )
 
 # The generated pages use the ambiguous words in further senses, such as a monitor's frames in
