@@ -57,4 +57,12 @@ INLINE GLOBAL int64_t *integer_field(const struct worker *worker, int field) {
   return (GLOBAL int64_t *)worker->arrays[field];
 }
 
+/* Where the set lacks the field, the host has made sure that `value` is the field's default. */
+INLINE void set_optional_integer(const struct worker *worker, int field, int64_t index,
+                                 int64_t value) {
+  if (worker->arrays[field]) {
+    integer_field(worker, field)[index] = value;
+  }
+}
+
 #endif

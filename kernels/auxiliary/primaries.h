@@ -243,9 +243,9 @@ INLINE void pass_primaries(const struct sxl_primaries_pass *pass, const struct w
           coordinates[FIELD_DELTA].lane[lane] > -1.0 ? 1 : -CAUSE_UNPHYSICAL;
       integer_field(worker, FIELD_AT_TURN)[slot] = pass->position.turn;
       integer_field(worker, FIELD_AT_ELEMENT)[slot] = pass->position.element;
-      integer_field(worker, FIELD_PARENT_ID)[slot] = SXL_NONE;
-      integer_field(worker, FIELD_LINEAGE)[slot] = 0;
-      integer_field(worker, FIELD_VARIANT)[slot] = pass->variant;
+      set_optional_integer(worker, FIELD_PARENT_ID, slot, SXL_NONE);
+      set_optional_integer(worker, FIELD_LINEAGE, slot, 0);
+      set_optional_integer(worker, FIELD_VARIANT, slot, pass->variant);
     }
   }
 }

@@ -45,7 +45,7 @@ enum { SLOTS_CHUNKS = SXL_FIELDS, SLOTS_VACANCIES, SLOTS_QUEUE, SLOTS_FINISHED, 
 enum { FRESH_MIXED, FRESH_BINS };
 
 INLINE GLOBAL union sxl_word *track_at(const struct worker *worker, int array, int64_t index) {
-  return (GLOBAL union sxl_word *)worker->arrays[array] + index * SXL_FIELDS;
+  return ((GLOBAL struct sxl_track *)worker->arrays[array])[index].fields;
 }
 
 INLINE void vacate(const struct worker *worker, int64_t slot, int64_t rank) {

@@ -7,9 +7,7 @@
 #define GLOBAL __global
 #define CONSTANT __constant
 #define CONSTANT_POINTER __constant
-#if defined(SXL_USED_OPS) && (SXL_USED_OPS & SXL_USES_PATCHES)
-#define SXL_PATCHED 1
-#else
+#ifndef SXL_PATCHED
 #define SXL_PATCHED 0
 #endif
 #if SXL_STAGED || SXL_PATCHED

@@ -2,32 +2,7 @@
 #ifndef SXL_KERNELS_INTERFACE_LAUNCH_H
 #define SXL_KERNELS_INTERFACE_LAUNCH_H
 
-#include "kernels/interface/stream.h"
-
-/* The stored fields of a particle. The reals come first, and the coordinates first of those. */
-enum sxl_field {
-  FIELD_X,
-  FIELD_PX,
-  FIELD_Y,
-  FIELD_PY,
-  FIELD_ZETA,
-  FIELD_DELTA,
-  FIELD_P0C,
-  FIELD_MASS_RATIO,
-  FIELD_CHARGE_RATIO,
-  FIELD_WEIGHT,
-  FIELD_PARTICLE_ID,
-  FIELD_STATE,
-  FIELD_AT_TURN,
-  FIELD_AT_ELEMENT,
-  FIELD_PARENT_ID,
-  FIELD_LINEAGE,
-  FIELD_VARIANT,
-  SXL_FIELDS,
-  SXL_PHASE_SPACE = FIELD_P0C,
-  SXL_COORDINATES = FIELD_MASS_RATIO,
-  SXL_REAL_FIELDS = FIELD_PARTICLE_ID
-};
+#include "kernels/interface/fields.h"
 
 /* The state of an empty slot. */
 enum { SXL_VACANT = -999999999 };
@@ -109,6 +84,32 @@ struct sxl_loss {
 /* What a launch counts: the entries of the log, of the queue and of the finished tracks. The last
  * is 0, or one more than the place of an element that has emitted more than it may. */
 enum { COUNT_LOSSES, COUNT_QUEUED, COUNT_FINISHED, COUNT_EXCESS, SXL_COUNTS };
+
+/* The buffers of a launch besides the particles' fields, as B(NAME, name, type of item, use,
+ * counter). The kernel's parameters, struct memory and each back end's binding all follow from this
+ * list. The use says how a buffer is handled, also where several devices share a launch:
+ *
+ *   LAYOUT    is only read, and describes the particles of this launch.
+ *   CODE      is only read, and holds the compiled line.
+ *   UPDATED   is written in place.
+ *   APPENDED  gets new items at the count that its counter holds.
+ *
+ * `order` is the index list of the particles. `queue` and `finished` are NULL unless the launch is
+ * emitting. */
+#define SXL_LAUNCH_BUFFERS(B) \
+  B(ORDER, order, const int32_t, LAYOUT, SXL_NONE) \
+  B(GROUPS, groups, const struct sxl_group, LAYOUT, SXL_NONE) \
+  B(STREAM, stream, const union sxl_word, CODE, SXL_NONE) \
+  B(STEPS, steps, const struct sxl_step, CODE, SXL_NONE) \
+  B(SAMPLERS, samplers, const struct sxl_sampler, LAYOUT, SXL_NONE) \
+  B(RECORDS, records, double, UPDATED, SXL_NONE) \
+  B(TRACE, trace, double, UPDATED, SXL_NONE) \
+  B(LOSSES, losses, struct sxl_loss, APPENDED, COUNT_LOSSES) \
+  B(COUNTS, counts, int32_t, UPDATED, SXL_NONE) \
+  B(TABLES, tables, const double, CODE, SXL_NONE) \
+  B(TURN_VALUES, turn_values, const double, CODE, SXL_NONE) \
+  B(QUEUE, queue, struct sxl_track, APPENDED, COUNT_QUEUED) \
+  B(FINISHED, finished, struct sxl_track, APPENDED, COUNT_FINISHED)
 
 struct sxl_settings {
   double mass0, q0;

@@ -2,6 +2,8 @@
 #ifndef SXL_KERNELS_INTERFACE_PASS_LIST_H
 #define SXL_KERNELS_INTERFACE_PASS_LIST_H
 
+#include "kernels/interface/fields.h"
+
 /* clang-format off */
 /* X(kind, name) */
 #define SXL_PASSES(X) \
@@ -23,6 +25,17 @@
   /* End of the list. */
 /* clang-format on */
 
-enum { SXL_PASS_ARRAYS = 24, SXL_PASS_SETTINGS_BYTES = 768 };
+/* The arrays of a pass: one for each field of a particle, and seven more. A pass that takes no
+ * particles may use them all as it likes. */
+#define SXL_PASS_ARRAY_LIST(F) \
+  SXL_REAL_FIELD_LIST(F) \
+  SXL_INTEGER_FIELD_LIST(F) \
+  F(OWN_0, own_0) F(OWN_1, own_1) F(OWN_2, own_2) F(OWN_3, own_3) F(OWN_4, own_4) F(OWN_5, own_5) \
+      F(OWN_6, own_6)
+
+#define SXL_PASS_ARRAY_ID(NAME, name) SXL_PASS_ARRAY_##NAME,
+enum { SXL_PASS_ARRAY_LIST(SXL_PASS_ARRAY_ID) SXL_PASS_ARRAYS };
+
+enum { SXL_PASS_SETTINGS_BYTES = 768 };
 
 #endif

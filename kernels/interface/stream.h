@@ -111,9 +111,6 @@ enum sxl_op_kind {
 
 enum { SXL_RUN_WORDS = 1024, SXL_PATCH_WORDS = 2 };
 
-/* A set of kinds has a bit for each. That of END says that some run has patches. */
-#define SXL_USES_PATCHES 1
-
 union sxl_word {
   double number;
   int64_t integer;

@@ -61,9 +61,9 @@ OUTLINE void emit_secondary(struct parent parent, int64_t ordinal, const struct 
   identity = philox(philox(identity, spread_bits(turn)), spread_bits(parent.place << 32 | ordinal));
 
   const int64_t state = state_at_birth(child);
-  GLOBAL union sxl_word *track = state > 0 ? memory->queue : memory->finished;
-  track += (int64_t)SXL_FIELDS *
-           fetch_and_increment(&memory->counts[state > 0 ? COUNT_QUEUED : COUNT_FINISHED]);
+  GLOBAL struct sxl_track *list = state > 0 ? memory->queue : memory->finished;
+  GLOBAL int32_t *count = &memory->counts[state > 0 ? COUNT_QUEUED : COUNT_FINISHED];
+  GLOBAL union sxl_word *track = list[fetch_and_increment(count)].fields;
   for (int field = 0; field < SXL_PHASE_SPACE; ++field) {
     track[field].number = canonical(child->coordinates[field]);
   }

@@ -5,19 +5,16 @@
 #include "kernels/state/particle.h"
 #include "kernels/state/sampling.h"
 
+/* A type cannot stand in parentheses. NOLINTBEGIN(bugprone-macro-parentheses) */
+#define INTEGER_MEMBER(NAME, name) GLOBAL int64_t *name;
+#define BUFFER_MEMBER(NAME, name, type, use, counter) GLOBAL type *name;
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+/* The arrays of a launch. */
 struct memory {
   GLOBAL double *reals[SXL_REAL_FIELDS];
-  GLOBAL int64_t *particle_id, *state, *at_turn, *at_element, *lineage, *variant;
-  GLOBAL const int32_t *order; /* The index list. */
-  GLOBAL const struct sxl_group *groups;
-  GLOBAL const union sxl_word *stream;
-  GLOBAL const struct sxl_step *steps;
-  GLOBAL const struct sxl_sampler *samplers;
-  GLOBAL double *records, *trace;
-  GLOBAL struct sxl_loss *losses;
-  GLOBAL int32_t *counts;
-  GLOBAL const double *tables, *turn_values;
-  GLOBAL union sxl_word *queue, *finished;
+  SXL_INTEGER_FIELD_LIST(INTEGER_MEMBER)
+  SXL_LAUNCH_BUFFERS(BUFFER_MEMBER)
 #ifndef __OPENCL_VERSION__
   const struct sxl_user_function *functions;
 #endif
@@ -49,7 +46,7 @@ OUTLINE void load_batch(struct batch *batch, struct lane_map *lane_map, const st
       }
       lane_map->index[w][lane] = index;
       id.lane[lane] = index == SXL_NONE ? 0 : memory->particle_id[index];
-      lineage.lane[lane] = index == SXL_NONE ? 0 : memory->lineage[index];
+      lineage.lane[lane] = index == SXL_NONE || !memory->lineage ? 0 : memory->lineage[index];
       loss_code.lane[lane] = index == SXL_NONE ? (double)NAN : (double)INFINITY;
       if (index != SXL_NONE && replay && !settings->emitting) {
         loss_code.lane[lane] =

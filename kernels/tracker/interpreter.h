@@ -24,10 +24,8 @@
 #include "kernels/maps/transfer.h"
 #include "kernels/maps/user.h"
 
-/* An OpenCL build sets one bit for each kind that the lattice uses, and the rest compile away. */
-#ifdef SXL_USED_OPS
-#define IS_USED(kind) (((SXL_USED_OPS) >> (kind)) & 1)
-#else
+/* A GPU back end defines this for the kinds that its line uses, and the rest compile away. */
+#ifndef IS_USED
 #define IS_USED(kind) 1
 #endif
 

@@ -1,8 +1,7 @@
 /* Lists the devices of all back ends, and opens those that a string names. */
 #include "backends/common/controller.h"
-#include "backends/cpu/cpu.h"
 #include "backends/multi/multi.h"
-#include "backends/opencl/opencl.h"
+#include "backends/table.h"
 #include "base/arithmetic.h"
 #include "base/memory.h"
 #include "base/table.h"
@@ -10,20 +9,31 @@
 
 #include <string.h>
 
-static bool starts_with(const char *text, const char *prefix) {
-  return strncmp(text, prefix, strlen(prefix)) == 0;
+/* What follows "BACKEND:" in a device string, or NULL if the string does not begin so. */
+static const char *after_backend(const char *name, const struct sxl_backend *backend) {
+  const size_t length = strlen(backend->name);
+  return strncmp(name, backend->name, length) == 0 && name[length] == ':' ? name + length + 1
+                                                                          : NULL;
 }
 
-static bool is_opencl(const struct sxl_device_info *info) {
-  return starts_with(info->id, "opencl:");
+/* Loading a driver is slow, so it is left out where the string names a back end that needs none. */
+static bool needs_drivers(const char *name) {
+  for (const struct sxl_backend *const *row = sxl_backends; *row != NULL; ++row) {
+    if (strcmp(name, (*row)->name) == 0 || after_backend(name, *row) != NULL) {
+      return (*row)->driver != NULL;
+    }
+  }
+  return true;
 }
 
-/* A driver's threads inherit the floating-point modes of the thread that starts them. */
-static int32_t list_opencl(struct sxl_device_list *list) {
-  const fenv_t callers = sxl_arithmetic_enter();
-  const int32_t status = sxl_opencl_list(list);
-  sxl_arithmetic_leave(&callers);
-  return status;
+static int32_t list_devices(struct sxl_device_list *list, bool with_drivers) {
+  list->count = 0;
+  for (const struct sxl_backend *const *row = sxl_backends; *row != NULL; ++row) {
+    if (with_drivers || (*row)->driver == NULL) {
+      SXL_TRY(sxl_device_list_extend(list, *row));
+    }
+  }
+  return SXL_OK;
 }
 
 static bool is_numbered(const char *text) {
@@ -38,21 +48,18 @@ static bool is_numbered(const char *text) {
 static int preference(const char *name, const struct sxl_device_info *info) {
   const int usable = info->problem == NULL ? 2 : 0;
   const bool is_gpu = strcmp(info->kind, "gpu") == 0;
-  if (strcmp(name, info->id) == 0 || (strcmp(name, "cpu") == 0 && !is_opencl(info))) {
+  if (strcmp(name, info->id) == 0) {
     return 1 + usable;
   }
-  if (!is_opencl(info)) {
-    return 0;
-  }
-  if (strcmp(name, "opencl") == 0) {
+  if (strcmp(name, info->backend->name) == 0) {
     return 1 + usable + is_gpu;
   }
   if (strcmp(name, "gpu") == 0) {
     return is_gpu ? 1 + usable : 0;
   }
-  const char *part = starts_with(name, "opencl:") ? name + strlen("opencl:") : "";
+  const char *part = info->backend->driver != NULL ? after_backend(name, info->backend) : NULL;
   const bool found =
-      *part != '\0' && !is_numbered(part) &&
+      part != NULL && *part != '\0' && !is_numbered(part) &&
       (sxl_text_contains(info->name, part) || sxl_text_contains(info->platform, part));
   return found ? 1 + usable : 0;
 }
@@ -81,8 +88,17 @@ static int32_t check_descriptions(const char *name, const struct sxl_device_list
   return SXL_OK;
 }
 
+static bool lists_any_of(const struct sxl_device_list *list, const struct sxl_backend *backend) {
+  for (int64_t i = 0; i < list->count; ++i) {
+    if (list->items[i].backend == backend) {
+      return true;
+    }
+  }
+  return false;
+}
+
 static int32_t fail_to_find(const char *name, const struct sxl_device_list *list,
-                            bool listed_opencl) {
+                            bool with_drivers) {
   struct sxl_text known = {0};
   for (int64_t i = 0; i < list->count; ++i) {
     const struct sxl_device_info *info = &list->items[i];
@@ -90,29 +106,20 @@ static int32_t fail_to_find(const char *name, const struct sxl_device_list *list
                     info->problem != NULL ? "; unusable: " : "",
                     info->problem != NULL ? info->problem : "");
   }
-  if (listed_opencl && (list->count == 0 || !is_opencl(&list->items[list->count - 1]))) {
-    sxl_text_append(&known, "\nNo OpenCL driver was found.");
+  for (const struct sxl_backend *const *row = sxl_backends; with_drivers && *row != NULL; ++row) {
+    if ((*row)->driver != NULL && !lists_any_of(list, *row)) {
+      sxl_text_append(&known, "\nNo %s driver was found.", (*row)->driver);
+    }
   }
   return SXL_FAIL_WITH(&known, SXL_ERROR_NOT_FOUND,
                        "there is no device '%s'; the %sdevices are:", name,
-                       listed_opencl ? "" : "CPU ");
+                       with_drivers ? "" : "CPU ");
 }
 
-static int32_t open_listed(sxl_controller *controller, const struct sxl_device_info *info,
-                           void *queue) {
-  SXL_CHECK(info->failure == SXL_OK, info->failure, "%s cannot be used, since %s: %s", info->id,
-            info->problem, info->version);
-  SXL_CHECK(info->problem == NULL, SXL_ERROR_UNSUPPORTED, "%s (%s) cannot be used: %s", info->id,
-            info->name, info->problem);
-  for (int64_t i = 0; i < controller->count; ++i) {
-    SXL_CHECK(strcmp(controller->devices[i]->info.id, info->id) != 0, SXL_ERROR_ARGUMENT,
-              "%s is selected twice", info->id);
-  }
-  SXL_RESERVE(controller->devices, controller->capacity, controller->count + 1);
-  struct sxl_device **slot = &controller->devices[controller->count];
+static int32_t open_listed(sxl_controller *controller, const struct sxl_device_info *info) {
+  SXL_TRY(sxl_controller_reserve(controller, info));
   const fenv_t callers = sxl_arithmetic_enter();
-  const int32_t status =
-      is_opencl(info) ? sxl_opencl_open(info, queue, slot) : sxl_cpu_open(info, slot);
+  const int32_t status = info->backend->open(info, &controller->devices[controller->count]);
   sxl_arithmetic_leave(&callers);
   controller->count += status == SXL_OK;
   return status;
@@ -120,20 +127,16 @@ static int32_t open_listed(sxl_controller *controller, const struct sxl_device_i
 
 static int32_t open_named(sxl_controller *controller, const char *name,
                           struct sxl_device_list *list) {
-  const bool needs_opencl = strcmp(name, "cpu") != 0 && !starts_with(name, "cpu:");
-  list->count = 0;
-  SXL_TRY(sxl_cpu_list(list));
-  if (needs_opencl) {
-    SXL_TRY(list_opencl(list));
-  }
+  const bool with_drivers = needs_drivers(name);
+  SXL_TRY(list_devices(list, with_drivers));
   const int64_t best = find_best(name, list);
   if (best == SXL_NONE || list->items[best].problem != NULL) {
     SXL_TRY(check_descriptions(name, list));
   }
   if (best == SXL_NONE) {
-    return fail_to_find(name, list, needs_opencl);
+    return fail_to_find(name, list, with_drivers);
   }
-  return open_listed(controller, &list->items[best], NULL);
+  return open_listed(controller, &list->items[best]);
 }
 
 /* The particles are copied for each launch, so launches are as long as a display's GPU allows. */
@@ -163,15 +166,6 @@ static int32_t open_all(sxl_controller *controller, char *names) {
   return status;
 }
 
-static int32_t hand_over(sxl_controller *created, int32_t status, sxl_controller **controller) {
-  if (status == SXL_OK) {
-    *controller = created;
-  } else {
-    sxl_controller_release(created);
-  }
-  return status;
-}
-
 SXL_EXPORT int32_t sxl_controller_create(const char *selection, sxl_controller **controller) {
   SXL_CHECK_POINTER(selection);
   SXL_CHECK_POINTER(controller);
@@ -180,27 +174,12 @@ SXL_EXPORT int32_t sxl_controller_create(const char *selection, sxl_controller *
   const int32_t status =
       names != NULL && created != NULL ? open_all(created, names) : SXL_ERROR_MEMORY;
   free(names);
-  return hand_over(created, status, controller);
-}
-
-static int32_t adopt(sxl_controller *controller, void *context, void *queue,
-                     struct sxl_device_list *list) {
-  const struct sxl_device_info *info = NULL;
-  SXL_TRY(list_opencl(list));
-  SXL_TRY(sxl_opencl_identify(list, context, queue, &info));
-  return open_listed(controller, info, queue);
-}
-
-SXL_EXPORT int32_t sxl_controller_adopt_opencl(void *context, void *queue,
-                                               sxl_controller **controller) {
-  SXL_CHECK_POINTER(context);
-  SXL_CHECK_POINTER(queue);
-  SXL_CHECK_POINTER(controller);
-  struct sxl_device_list list = {0};
-  sxl_controller *created = sxl_object_create(&sxl_controller_class, sizeof *created);
-  const int32_t status = created != NULL ? adopt(created, context, queue, &list) : SXL_ERROR_MEMORY;
-  free(list.items);
-  return hand_over(created, status, controller);
+  if (status != SXL_OK) {
+    sxl_controller_release(created);
+    return status;
+  }
+  *controller = created;
+  return SXL_OK;
 }
 
 /* Frees the list. */
@@ -229,10 +208,7 @@ static int32_t tabulate(struct sxl_device_list *list, int32_t status, sxl_table 
 SXL_EXPORT int32_t sxl_devices_list(sxl_table **list) {
   SXL_CHECK_POINTER(list);
   struct sxl_device_list devices = {0};
-  int32_t status = sxl_cpu_list(&devices);
-  if (status == SXL_OK) {
-    status = list_opencl(&devices);
-  }
+  const int32_t status = list_devices(&devices, true);
   return tabulate(&devices, status, list);
 }
 

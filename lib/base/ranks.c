@@ -1,6 +1,5 @@
 #include "base/ranks.h"
 
-#include "backends/common/controller.h"
 #include "base/memory.h"
 #include "base/mirror.h"
 #include "base/options.h"
@@ -29,14 +28,12 @@ static int32_t occupy(struct sxl_ranks *ranks) {
   return SXL_OK;
 }
 
-SXL_EXPORT int32_t sxl_controller_set_ranks(sxl_controller *controller, int32_t rank, int32_t size,
-                                            sxl_sum_callback sum, void *user) {
-  SXL_CHECK_HANDLE(controller, sxl_controller_class);
+int32_t sxl_ranks_set(struct sxl_ranks *ranks, int32_t rank, int32_t size, sxl_sum_callback sum,
+                      void *user) {
   SXL_TRY(sxl_check_range("the number of ranks", size, 1, MOST_RANKS, true));
   SXL_TRY(sxl_check_range("the rank", rank, 0, size - 1, true));
   SXL_CHECK(sum != NULL || size == 1, SXL_ERROR_ARGUMENT,
             "%d ranks need a function that sums over them", size);
-  struct sxl_ranks *ranks = &controller->ranks;
   SXL_TRY(occupy(ranks));
   int64_t *room = sxl_allocate((int64_t)size * (1 + SXL_MOST_MAXIMA), sizeof *room);
   if (room != NULL) {
@@ -52,12 +49,12 @@ SXL_EXPORT int32_t sxl_controller_set_ranks(sxl_controller *controller, int32_t 
   return room != NULL ? SXL_OK : SXL_ERROR_MEMORY;
 }
 
-int32_t sxl_ranks_open(sxl_controller *controller, struct sxl_ranks **ranks) {
+int32_t sxl_ranks_open(struct sxl_ranks *own, struct sxl_ranks **ranks) {
   *ranks = NULL;
-  if (controller->ranks.size > 1) {
-    SXL_TRY(occupy(&controller->ranks));
-    controller->ranks.ended = false;
-    *ranks = &controller->ranks;
+  if (own->size > 1) {
+    SXL_TRY(occupy(own));
+    own->ended = false;
+    *ranks = own;
   }
   return SXL_OK;
 }

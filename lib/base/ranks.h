@@ -28,8 +28,13 @@ enum { SXL_MOST_MAXIMA = 16 };
 
 void sxl_ranks_free(struct sxl_ranks *ranks);
 
-/* Begins a call that spans the controller's ranks. `ranks` receives NULL if it has only one. */
-int32_t sxl_ranks_open(sxl_controller *controller, struct sxl_ranks **ranks);
+/* Does the work of sxl_controller_set_ranks(). */
+int32_t sxl_ranks_set(struct sxl_ranks *ranks, int32_t rank, int32_t size, sxl_sum_callback sum,
+                      void *user);
+
+/* Begins a call that spans a controller's `own` ranks. `ranks` receives NULL if there is one rank.
+ */
+int32_t sxl_ranks_open(struct sxl_ranks *own, struct sxl_ranks **ranks);
 
 /* Ends it, with `status`, or with the failure of another rank. */
 int32_t sxl_ranks_close(struct sxl_ranks *ranks, int32_t status);

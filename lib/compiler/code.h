@@ -28,7 +28,7 @@ struct sxl_code {
   struct sxl_users users;
   struct sxl_schedule schedule;
   struct sxl_shared_tables tables;
-  uint64_t used_ops;
+  struct sxl_op_set used_ops;
   struct sxl_monitor *monitors;
   int64_t monitor_count, monitor_capacity;
   const struct sxl_element *collective; /* The first collective element, or NULL. */

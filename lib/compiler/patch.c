@@ -30,7 +30,7 @@ static bool replace_step(struct sxl_code *code, int32_t offset, struct sxl_emitt
     sxl_mirror_wrote(&code->stream, NULL);
     code->is_marked = false;
   }
-  code->used_ops |= out->used_ops;
+  sxl_op_set_add(&code->used_ops, &out->used_ops);
   return true;
 }
 

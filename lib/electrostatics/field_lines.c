@@ -111,7 +111,7 @@ static int32_t trace_hand(void *tracers, int64_t member, int64_t begin, int64_t 
 
 /* Several devices first take small parts, by which their speeds are found. */
 static int32_t trace_all(struct sxl_balancer *balancer, struct tracer *tracers, int64_t count) {
-  const struct sxl_work work = {.play = trace_hand, .context = tracers, .cost = 1.0};
+  const struct sxl_work work = {.run = trace_hand, .context = tracers, .cost = 1.0};
   int64_t begin = 0;
   for (int64_t divisor = balancer->count > 1 ? 64 : 1; divisor > 0; divisor /= 8) {
     SXL_TRY(sxl_balancer_run(balancer, &work, begin, count / divisor));

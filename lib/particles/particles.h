@@ -5,13 +5,12 @@
 #include "base/locks.h"
 #include "base/mirror.h"
 #include "kernels/interface/launch.h"
+#include "particles/fields.h"
 
 #include <pthread.h>
 
 /* Kernels index particles with 32 bits, with room to round up to whole teams. */
 enum { SXL_MAX_PARTICLES = 2000000000 };
-
-#define FIELD_BIT(field) (1U << (field))
 
 struct sxl_particles {
   struct sxl_object object;
@@ -34,18 +33,14 @@ struct sxl_particles {
 
 extern const struct sxl_class sxl_particles_class;
 
-struct sxl_field_info {
-  const char *name, *unit, *summary;
-};
+/* The fields that have arrays: all but the optional ones that nothing has needed yet. */
+unsigned sxl_present_fields(const sxl_particles *particles);
 
-extern const struct sxl_field_info sxl_fields[SXL_FIELDS];
+/* Gives a set those of the fields that it lacks, filled with their defaults. The set is claimed, or
+ * its mutex is held, or no other thread knows it yet. */
+int32_t sxl_particles_add_fields(sxl_particles *particles, unsigned fields);
 
-/* SXL_FIELDS if there is none. */
-enum sxl_field sxl_field_named(const char *name);
-
-/* The same, with an error that lists the fields. */
-int32_t sxl_field_find(const char *name, enum sxl_field *field);
-
+/* These give NULL for an optional field that the set lacks. */
 static inline double *sxl_reals(const sxl_particles *particles, enum sxl_field field) {
   return particles->fields[field].host;
 }
@@ -54,9 +49,17 @@ static inline int64_t *sxl_integers(const sxl_particles *particles, enum sxl_fie
   return particles->fields[field].host;
 }
 
-/* A set whose fields are undefined. `memory` is what its device has, in bytes. */
+/* A set with no optional fields, whose values are undefined. `memory` is what its device has, in
+ * bytes. */
 int32_t sxl_particles_allocate(int64_t count, double mass0, double q0, int64_t memory,
                                sxl_particles **particles);
+
+/* Makes a new set a set of slots, which has all fields. */
+int32_t sxl_particles_make_slots(sxl_particles *particles);
+
+/* Copies `count` particles, which are current on the host, to the index `at` of a new set. */
+int32_t sxl_particles_copy_range(const sxl_particles *from, int64_t first, int64_t count,
+                                 sxl_particles *to, int64_t at);
 
 /* Gives one thread the set, or fails with SXL_ERROR_BUSY. Whatever was written through views
  * becomes the set's value. */
@@ -85,7 +88,7 @@ int32_t sxl_particles_check_unclaimed(const sxl_particles *particles);
 int32_t sxl_particles_check_writer(const sxl_particles *particles, enum sxl_field field,
                                    int32_t access);
 
-/* Makes some fields, given as bits, current in `space`. */
+/* Makes some fields, given as bits, current in `space`. It adds those that the set lacks. */
 int32_t sxl_particles_fetch(sxl_particles *particles, unsigned fields, struct sxl_space *space);
 
 /* Checks the edited fields of the live particles. */
@@ -93,9 +96,5 @@ int32_t sxl_particles_validate(sxl_particles *particles);
 
 /* The same for all fields of one particle, which must be current on the host. */
 int32_t sxl_particle_validate(const sxl_particles *particles, int64_t index);
-
-#define ALL_FIELDS (FIELD_BIT(SXL_FIELDS) - 1)
-#define POSITION_FIELDS \
-  (FIELD_BIT(FIELD_STATE) | FIELD_BIT(FIELD_AT_TURN) | FIELD_BIT(FIELD_AT_ELEMENT))
 
 #endif

@@ -49,9 +49,13 @@ static int32_t check_writers(sxl_particles *particles, unsigned fields, int32_t 
 static int32_t map(sxl_particles *particles, int32_t access, int64_t capacity, void **addresses) {
   SXL_CHECK(particles->mapped == 0, SXL_ERROR_BUSY, "the particle set is already mapped");
   SXL_TRY(check_writers(particles, ALL_FIELDS, access));
-  SXL_TRY(sxl_particles_fetch(particles, ALL_FIELDS, NULL));
-  for (int field = 0; field < SXL_FIELDS && field < capacity; ++field) {
-    addresses[field] = particles->fields[field].host;
+  unsigned fields = sxl_present_fields(particles);
+  for (int row = 0; row < SXL_FIELDS && row < capacity; ++row) {
+    fields |= FIELD_BIT(sxl_field_in_row[row]);
+  }
+  SXL_TRY(sxl_particles_fetch(particles, fields, NULL));
+  for (int row = 0; row < SXL_FIELDS && row < capacity; ++row) {
+    addresses[row] = particles->fields[sxl_field_in_row[row]].host;
   }
   particles->mapped = access;
   sxl_particles_retain(particles);
@@ -97,6 +101,7 @@ static int32_t wrap(sxl_particles *particles, enum sxl_field field, void *values
   if (particles->count == 0) {
     return SXL_OK;
   }
+  SXL_TRY(sxl_particles_add_fields(particles, FIELD_BIT(field)));
   for (int other = 0; other < SXL_FIELDS; ++other) {
     const uintptr_t start = (uintptr_t)particles->fields[other].host;
     SXL_CHECK(begin + mirror->bytes <= start || start + mirror->bytes <= begin ||
@@ -153,7 +158,8 @@ SXL_EXPORT int32_t sxl_particles_push(sxl_particles *particles, const char *fiel
   unsigned fields = 0;
   SXL_TRY(select_fields(field, &fields));
   SXL_TRY(sxl_particles_claim(particles));
-  return sxl_particles_unclaim(particles, push(particles, fields, field != NULL));
+  return sxl_particles_unclaim(
+      particles, push(particles, fields & sxl_present_fields(particles), field != NULL));
 }
 
 SXL_EXPORT int32_t sxl_particles_collect(sxl_particles *particles, const char *field) {
@@ -161,7 +167,8 @@ SXL_EXPORT int32_t sxl_particles_collect(sxl_particles *particles, const char *f
   unsigned fields = 0;
   SXL_TRY(select_fields(field, &fields));
   SXL_TRY(sxl_particles_claim(particles));
-  return sxl_particles_unclaim(particles, sxl_particles_fetch(particles, fields, NULL));
+  return sxl_particles_unclaim(
+      particles, sxl_particles_fetch(particles, fields & sxl_present_fields(particles), NULL));
 }
 
 SXL_EXPORT int32_t sxl_array_allocate(int64_t bytes, void **array) {

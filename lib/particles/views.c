@@ -76,17 +76,6 @@ int32_t sxl_particles_unclaim(sxl_particles *particles, int32_t status) {
   return status;
 }
 
-int32_t sxl_particles_check_free(const sxl_particles *particles, const struct sxl_space *space) {
-  SXL_CHECK(particles->mapped == 0, SXL_ERROR_BUSY, "the particle set is mapped; unmap it first");
-  for (int field = 0; particles->pinned != 0 && field < SXL_FIELDS; ++field) {
-    SXL_CHECK(!(particles->pinned & FIELD_BIT(field)) || particles->fields[field].space == space,
-              SXL_ERROR_BUSY,
-              "the field '%s' has a view on another controller's device; end it first",
-              sxl_fields[field].name);
-  }
-  return SXL_OK;
-}
-
 int32_t sxl_particles_check_writer(const sxl_particles *particles, enum sxl_field field,
                                    int32_t access) {
   const bool on_host = access == SXL_WRITE;
@@ -110,6 +99,7 @@ static int32_t begin_locked(sxl_particles *particles, enum sxl_field field, int3
             sxl_fields[field].name);
   SXL_CHECK(space == NULL || particles->mapped == 0, SXL_ERROR_BUSY,
             "the particle set is mapped; unmap it first");
+  SXL_TRY(sxl_particles_add_fields(particles, FIELD_BIT(field)));
   take_up_writes(particles, field);
   SXL_TRY(sxl_mirror_fetch(mirror, space));
   ++particles->views[field][access];

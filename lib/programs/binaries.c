@@ -35,7 +35,7 @@ uint64_t sxl_program_recipe(const sxl_program *program) {
 static int32_t append_identity(struct sxl_text *text, const struct sxl_cl_device *device) {
   char driver[DRIVER_BYTES] = "";
   CL_TRY(clGetDeviceInfo, device->id, CL_DRIVER_VERSION, sizeof driver - 1, driver, NULL);
-  const struct sxl_device_info *info = &device->head.info;
+  const struct sxl_device_info *info = &device->gpu.head.info;
   sxl_text_append(text, "%s (%s, %s, driver %.*s)", info->name, info->platform, info->version,
                   (int)strcspn(driver, "\r\n"), driver);
   return text->status;

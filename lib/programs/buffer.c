@@ -43,7 +43,7 @@ SXL_EXPORT int32_t sxl_buffer_create(sxl_controller *controller, const char *typ
   SXL_CHECK(count >= 0, SXL_ERROR_ARGUMENT, "a buffer cannot have %" PRId64 " items", count);
   SXL_CHECK((uint64_t)count <= device->largest_buffer / found->bytes, SXL_ERROR_MEMORY,
             "a buffer of %" PRId64 " of %s is too large: %s allows %" PRIu64 " bytes", count, type,
-            device->head.info.name, (uint64_t)device->largest_buffer);
+            device->gpu.head.info.name, (uint64_t)device->largest_buffer);
   sxl_buffer *created = sxl_object_create(&sxl_buffer_class, sizeof *created);
   if (created == NULL) {
     return SXL_ERROR_MEMORY;

@@ -139,7 +139,7 @@ static int32_t check_group(const sxl_kernel *kernel, const size_t group[AXES]) {
   SXL_CHECK(items <= limits->largest_group, SXL_ERROR_ARGUMENT,
             "a work-group of %zu items is too large: '%s' allows at most %zu on %s", items,
             kernel->signature->name, limits->largest_group,
-            kernel->program->device->head.info.name);
+            kernel->program->device->gpu.head.info.name);
   for (int axis = 0; axis < AXES; ++axis) {
     SXL_CHECK(group[axis] <= limits->largest_extent[axis], SXL_ERROR_ARGUMENT,
               "a work-group of %zu in dimension %d is too large: the device allows at most %zu",

@@ -68,7 +68,7 @@ static int32_t fetch(sxl_kernel *kernel, sxl_particles *particles, unsigned fiel
 
 static int32_t run_claimed(sxl_kernel *kernel, const struct grid *grid) {
   const struct sxl_cl_device *device = kernel->program->device;
-  struct sxl_space *space = device->head.space;
+  struct sxl_space *space = device->gpu.head.space;
   const struct sxl_signature *signature = kernel->signature;
   for (int64_t i = 0; i < signature->count; ++i) {
     const struct sxl_argument *argument = &kernel->arguments[i];

@@ -141,10 +141,6 @@ int32_t sxl_study_create_particles(const struct sxl_study_run *run,
 
 int32_t sxl_set_job_options(const struct sxl_study_run *run, sxl_job *job);
 
-/* Copies every field of `count` particles, on the host. */
-void sxl_study_copy_particles(const sxl_particles *from, int64_t first, int64_t count,
-                              sxl_particles *to, int64_t at);
-
 /* Says which variant failed, where there are several, and passes `status` on. */
 static inline int32_t sxl_blame_variant(const struct sxl_study_run *run, int64_t variant,
                                         int32_t status) {

@@ -108,7 +108,7 @@ static int32_t make(struct sxl_study_run *run, const struct sxl_study_part *part
     return sxl_generate_primaries(run->controller->devices[0], &primaries, particles);
   }
   SXL_TRY(sxl_particles_create(part->count, 1.0, given->mass0, given->q0, particles));
-  sxl_study_copy_particles(given, part->begin, part->count, *particles, 0);
+  SXL_TRY(sxl_particles_copy_range(given, part->begin, part->count, *particles, 0));
   /* Those that were lost before are no part of the map. */
   int64_t *states = sxl_integers(*particles, FIELD_STATE);
   for (int64_t i = 0; i < part->count; ++i) {

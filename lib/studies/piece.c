@@ -18,14 +18,6 @@ int32_t sxl_study_create_particles(const struct sxl_study_run *run,
   return SXL_OK;
 }
 
-void sxl_study_copy_particles(const sxl_particles *from, int64_t first, int64_t count,
-                              sxl_particles *to, int64_t at) {
-  for (int field = 0; field < SXL_FIELDS; ++field) {
-    memcpy(sxl_integers(to, field) + at, sxl_integers(from, field) + first,
-           (size_t)count * sizeof(int64_t));
-  }
-}
-
 int32_t sxl_set_job_options(const struct sxl_study_run *run, sxl_job *job) {
   SXL_TRY(sxl_job_set_option(job, "seed", run->options[STUDY_SEED]));
   return sxl_job_set_option(job, "freeze_longitudinal", run->options[STUDY_FREEZE_LONGITUDINAL]);
@@ -84,8 +76,9 @@ static int32_t join(const struct sxl_study_part *part, sxl_particles *made, int6
     SXL_TRY(sxl_particles_create(total, 1.0, made->mass0, made->q0, all));
   }
   SXL_TRY(sxl_particles_collect(made, NULL));
-  sxl_study_copy_particles(made, 0, part->count, *all, part->first);
-  for (int64_t i = 0; i < part->count; ++i) {
+  SXL_TRY(sxl_particles_copy_range(made, 0, part->count, *all, part->first));
+  SXL_TRY(sxl_particles_add_fields(*all, variant != 0 ? FIELD_BIT(FIELD_VARIANT) : 0));
+  for (int64_t i = 0; variant != 0 && i < part->count; ++i) {
     sxl_integers(*all, FIELD_VARIANT)[part->first + i] = variant;
   }
   return SXL_OK;

@@ -222,7 +222,7 @@ SXL_EXPORT int32_t sxl_study_run(sxl_study *study, sxl_controller *controller,
                               .controller = sxl_object_retain(controller, &sxl_controller_class)};
   struct sxl_study_work work = {
       .run = &run, .checkpoint = checkpoint, .progress = progress, .user = user};
-  int32_t status = sxl_ranks_open(controller, &work.ranks);
+  int32_t status = sxl_ranks_open(&controller->ranks, &work.ranks);
   if (status == SXL_OK) {
     sxl_lock(&study->mutex);
     status = unlock(study, copy_inputs(study, &run));

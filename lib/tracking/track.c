@@ -115,7 +115,7 @@ static int32_t plan_and_run(sxl_job *job, const struct sxl_request *request) {
 
 static int32_t track(sxl_job *job, struct sxl_request request) {
   SXL_TRY(sxl_job_enter(job));
-  int32_t status = job->alone ? SXL_OK : sxl_ranks_open(job->controller, &job->ranks);
+  int32_t status = job->alone ? SXL_OK : sxl_ranks_open(&job->controller->ranks, &job->ranks);
   int64_t claimed = 0;
   while (status == SXL_OK && claimed < job->beam_count) {
     status = sxl_particles_claim(job->beams[claimed].particles);

@@ -187,10 +187,10 @@ static sxl_particles *beam_at_rest(int64_t count) {
 
 HOST_TEST(a_job_that_outgrows_the_device_is_refused_before_it_starts) {
   reset_mock();
-  /* Of the device's 67 MB each set takes 39, at 156 bytes a particle. */
-  sxl_job *job = job_with(controller_for("gpu"), line_of("Drift length=1"), beam_at_rest(250000));
-  OK(sxl_job_add_particles(job, beam_at_rest(250000), NULL));
-  expect_refusal_before_any_kernel_runs(job, "the job needs 7800");
+  /* Of the device's 67 MB each set takes 40, at 132 bytes a particle. */
+  sxl_job *job = job_with(controller_for("gpu"), line_of("Drift length=1"), beam_at_rest(300000));
+  OK(sxl_job_add_particles(job, beam_at_rest(300000), NULL));
+  expect_refusal_before_any_kernel_runs(job, "the job needs 7920");
 
   job = job_with(controller_for("gpu"), line_of("Monitor samples=100"), beam_at_rest(1));
   OK(sxl_job_add_particles(job, beam_at_rest(3000), NULL));

@@ -43,4 +43,4 @@ def test_work_past_the_limit_of_a_group_above_ours_is_refused(
     if run(*apart, "sh", "-c", IN_MOCK, "sh", tmp_path, "true").returncode != 0:
         pytest.skip("this host lets no process have mounts of its own")
     result = run(*apart, "sh", "-c", IN_MOCK, "sh", tmp_path, sys.executable, "-c", ASK_FOR_MORE)
-    assert f"1360000000 bytes of memory, but there is room for only {LIMIT}" in output_of(result)
+    assert f"1120000000 bytes of memory, but there is room for only {LIMIT}" in output_of(result)

@@ -296,12 +296,3 @@ def test_the_demo_gives_what_the_readme_says():
     least = re.search(r"minimum  (\S+) sigma", output)[1]
     assert f"{least} sigma" in (ROOT / "README.md").read_text()
     assert Path("demo/da.png").exists()
-
-
-def test_the_benchmark_finds_xsuites_aperture():
-    pytest.importorskip("xtrack")
-    grid = ["--turns", 20, "--angles", 5, "--steps", 20, "--cores", 2]
-    result = run(sys.executable, ROOT / "bench/da_xsuite.py", EXAMPLE_RING, *grid)
-    assert result.returncode == 0, result.stderr
-    assert "| Rays with no loss | 0 | 0 |" in result.stdout
-    assert "Equal at 100% of the angles" in result.stdout

@@ -2,9 +2,9 @@
 #ifndef SXL_BACKENDS_COMMON_BACKEND_H
 #define SXL_BACKENDS_COMMON_BACKEND_H
 
-#include "base/mirror.h"
+#include "backends/common/launch.h"
 #include "base/options.h"
-#include "kernels/interface/launch.h"
+#include "compiler/ops/op_set.h"
 #include "kernels/interface/pass_list.h"
 
 #include <pthread.h>
@@ -22,6 +22,7 @@ extern const struct sxl_option sxl_device_options[];
 enum { SXL_INFO_BYTES = 256 };
 
 struct sxl_device_info {
+  const struct sxl_backend *backend;
   char id[32];
   const char *kind;
   char name[SXL_INFO_BYTES], platform[SXL_INFO_BYTES], version[SXL_INFO_BYTES];
@@ -48,39 +49,6 @@ struct sxl_device {
   void *callback_user;
 };
 
-/* The buffers of a launch, after the particles' fields, in the order of the kernels' parameters. */
-enum sxl_launch_buffer {
-  BUFFER_ORDER = SXL_FIELDS,
-  BUFFER_GROUPS,
-  BUFFER_STREAM,
-  BUFFER_STEPS,
-  BUFFER_SAMPLERS,
-  BUFFER_RECORDS,
-  BUFFER_TRACE,
-  BUFFER_LOSSES,
-  BUFFER_COUNTS,
-  BUFFER_TABLES,
-  BUFFER_TURN_VALUES,
-  BUFFER_QUEUE, /* These two are NULL unless the launch is emitting. */
-  BUFFER_FINISHED,
-  LAUNCH_BUFFERS
-};
-
-/* Every buffer is current in the device's space. */
-struct sxl_launch {
-  struct sxl_mirror *buffers[LAUNCH_BUFFERS];
-  struct sxl_settings settings;
-  const struct sxl_user_function *functions;
-  int64_t sampler_count;
-  int64_t teams;
-  int64_t teams_per_slice; /* The most that may be handed to the device at once. */
-  double instructions;     /* As the fused steps count them, if no particle is lost. */
-};
-
-static inline bool sxl_tracking_writes(int field) {
-  return field < SXL_COORDINATES || (field >= FIELD_STATE && field <= FIELD_AT_ELEMENT);
-}
-
 /* A slice of the wanted number of teams, or else the least that fills the device. */
 static inline int64_t sxl_slice_for(const struct sxl_device *device, int64_t teams) {
   const int64_t filling = 64 * device->info.compute_units;
@@ -88,7 +56,7 @@ static inline int64_t sxl_slice_for(const struct sxl_device *device, int64_t tea
 }
 
 struct sxl_workload {
-  uint64_t used_ops;
+  const struct sxl_op_set *used_ops;
   int64_t particles, particles_per_group, particles_per_variant;
   bool brief; /* Too short to be worth building another kernel. */
   /* Users' code. Each of the names is that of an element which lacks one form of it, or NULL. */
@@ -108,6 +76,8 @@ static inline struct sxl_workload sxl_workload_part(struct sxl_workload workload
       workload.particles_per_group < particles ? workload.particles_per_group : particles;
   return workload;
 }
+
+_Static_assert(SXL_PASS_ARRAYS <= 32, "a set of arrays is an unsigned integer");
 
 #define SXL_PASS_KIND(kind, name) SXL_PASS_##kind,
 enum sxl_pass_kind { SXL_PASSES(SXL_PASS_KIND) SXL_PASS_KINDS };
@@ -145,7 +115,19 @@ static inline int64_t sxl_pass_workers(const struct sxl_pass *pass, int lanes, i
 /* An engine is one job's share of a device. Calls return when the device has finished. */
 struct sxl_engine;
 
+/* A back end is a row of the table in backends/table.c. */
 struct sxl_backend {
+  /* The device string that selects its best device. The ids of its devices are "NAME:...". */
+  const char *name;
+
+  /* The kind of driver that it loads, as messages call it, or NULL if it needs none. Such devices
+   * are listed only on request, and "NAME:TEXT" finds one by a part of its name. */
+  const char *driver;
+
+  /* Appends its devices, the usable and the others. */
+  int32_t (*list)(struct sxl_device_list *list);
+  int32_t (*open)(const struct sxl_device_info *info, struct sxl_device **device);
+
   int32_t (*create_engine)(struct sxl_device *device, struct sxl_engine **engine);
   void (*destroy_engine)(struct sxl_engine *engine);
 
@@ -163,13 +145,16 @@ struct sxl_backend {
 /* A zeroed device of `bytes` with its head filled in, or NULL. Its class's finalizer must end with
  * sxl_device_finalize(). */
 void *sxl_device_create(const struct sxl_class *class, size_t bytes,
-                        const struct sxl_backend *backend, const struct sxl_device_info *info);
+                        const struct sxl_device_info *info);
 void sxl_device_finalize(struct sxl_object *object);
 
 /* Passes a driver's message on to the user's callback, if there is one. */
 void sxl_device_report(struct sxl_device *device, const char *message);
 
-/* Appends a zeroed entry. */
+/* Appends the devices of one back end. */
+int32_t sxl_device_list_extend(struct sxl_device_list *list, const struct sxl_backend *backend);
+
+/* Appends a zeroed entry, for a back end to fill in. */
 int32_t sxl_device_list_add(struct sxl_device_list *list, struct sxl_device_info **info);
 
 #endif

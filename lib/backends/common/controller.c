@@ -3,6 +3,8 @@
 
 #include "base/memory.h"
 
+#include <string.h>
+
 /* The devices, then the fleet, and then NULL. */
 static struct sxl_device *device_at(const sxl_controller *controller, int64_t index) {
   return index < controller->count    ? controller->devices[index]
@@ -32,6 +34,19 @@ static void finalize(struct sxl_object *object) {
 }
 
 const struct sxl_class sxl_controller_class = {"sxl_controller", finalize};
+
+int32_t sxl_controller_reserve(sxl_controller *controller, const struct sxl_device_info *info) {
+  SXL_CHECK(info->failure == SXL_OK, info->failure, "%s cannot be used, since %s: %s", info->id,
+            info->problem, info->version);
+  SXL_CHECK(info->problem == NULL, SXL_ERROR_UNSUPPORTED, "%s (%s) cannot be used: %s", info->id,
+            info->name, info->problem);
+  for (int64_t i = 0; i < controller->count; ++i) {
+    SXL_CHECK(strcmp(controller->devices[i]->info.id, info->id) != 0, SXL_ERROR_ARGUMENT,
+              "%s is selected twice", info->id);
+  }
+  SXL_RESERVE(controller->devices, controller->capacity, controller->count + 1);
+  return SXL_OK;
+}
 
 SXL_EXPORT void sxl_controller_retain(sxl_controller *controller) {
   sxl_object_retain(controller, &sxl_controller_class);
@@ -67,4 +82,10 @@ SXL_EXPORT int32_t sxl_controller_set_error_callback(sxl_controller *controller,
   SXL_CHECK_HANDLE(controller, sxl_controller_class);
   set_callback(controller, callback, user);
   return SXL_OK;
+}
+
+SXL_EXPORT int32_t sxl_controller_set_ranks(sxl_controller *controller, int32_t rank, int32_t size,
+                                            sxl_sum_callback sum, void *user) {
+  SXL_CHECK_HANDLE(controller, sxl_controller_class);
+  return sxl_ranks_set(&controller->ranks, rank, size, sum, user);
 }

@@ -1,5 +1,6 @@
 /* What the devices of all back ends have in common. */
 #include "backends/common/backend.h"
+#include "base/arithmetic.h"
 #include "base/memory.h"
 
 const struct sxl_option sxl_device_options[] = {
@@ -10,10 +11,10 @@ const struct sxl_option sxl_device_options[] = {
     [DEVICE_OPTIONS] = {0}};
 
 void *sxl_device_create(const struct sxl_class *class, size_t bytes,
-                        const struct sxl_backend *backend, const struct sxl_device_info *info) {
+                        const struct sxl_device_info *info) {
   struct sxl_device *device = sxl_object_create(class, bytes);
   if (device != NULL) {
-    device->backend = backend;
+    device->backend = info->backend;
     device->info = *info;
     SXL_RESET_OPTIONS(device->options, sxl_device_options);
     pthread_mutex_init(&device->callback_mutex, NULL);
@@ -38,4 +39,16 @@ int32_t sxl_device_list_add(struct sxl_device_list *list, struct sxl_device_info
   *info = &list->items[list->count++];
   **info = (struct sxl_device_info){0};
   return SXL_OK;
+}
+
+int32_t sxl_device_list_extend(struct sxl_device_list *list, const struct sxl_backend *backend) {
+  const int64_t first = list->count;
+  /* A driver's threads inherit the floating-point modes of the thread that starts them. */
+  const fenv_t callers = sxl_arithmetic_enter();
+  const int32_t status = backend->list(list);
+  sxl_arithmetic_leave(&callers);
+  for (int64_t i = first; i < list->count; ++i) {
+    list->items[i].backend = backend;
+  }
+  return status;
 }

@@ -4,22 +4,12 @@
 #include "base/memory.h"
 #include "kernels/auxiliary/pass.h"
 
-/* Work that takes several times as long as starting a thread. */
-enum { INSTRUCTIONS_PER_THREAD = 1000000, USUAL_ITEM_COST = 50, WORKERS_PER_THREAD = 4 };
+enum { USUAL_ITEM_COST = 50, WORKERS_PER_THREAD = 4 };
 
 struct sxl_engine {
   struct sxl_device *device;
   const struct sxl_cpu_kernel *kernel;
 };
-
-static int64_t threads_of(const struct sxl_device *device) {
-  const int64_t asked = (int64_t)device->options[OPTION_THREADS];
-  return asked > 0 ? asked : device->info.compute_units;
-}
-
-int64_t sxl_cpu_threads_for(const struct sxl_device *device, double instructions) {
-  return (int64_t)fmin(1.0 + instructions / INSTRUCTIONS_PER_THREAD, (double)threads_of(device));
-}
 
 static const struct sxl_instruction_set *set_of(const struct sxl_engine *engine) {
   return &sxl_instruction_sets[engine->device->info.device_number];
@@ -47,7 +37,7 @@ static const struct sxl_cpu_kernel *kernel_for(const struct sxl_engine *engine,
   }
   const int64_t half = set->wide->team_size / 2;
   const bool fills_wide = workload->particles_per_group > half &&
-                          workload->particles > half * threads_of(engine->device);
+                          workload->particles > half * sxl_cpu_threads(engine->device);
   return fills_wide ? set->wide : set->narrow;
 }
 
@@ -107,11 +97,18 @@ static int32_t run_pass(struct sxl_engine *engine, struct sxl_pass *pass) {
   return SXL_OK;
 }
 
-const struct sxl_backend sxl_cpu_backend = {create_engine, destroy_engine,     prepare, track,
-                                            run_pass,      &sxl_cpu_convolver, false};
-
-int32_t sxl_cpu_open(const struct sxl_device_info *info, struct sxl_device **device) {
+static int32_t open_device(const struct sxl_device_info *info, struct sxl_device **device) {
   static const struct sxl_class class = {"CPU device", sxl_device_finalize};
-  *device = sxl_device_create(&class, sizeof **device, &sxl_cpu_backend, info);
+  *device = sxl_device_create(&class, sizeof **device, info);
   return *device != NULL ? SXL_OK : SXL_ERROR_MEMORY;
 }
+
+const struct sxl_backend sxl_cpu_backend = {.name = "cpu",
+                                            .list = sxl_cpu_list,
+                                            .open = open_device,
+                                            .create_engine = create_engine,
+                                            .destroy_engine = destroy_engine,
+                                            .prepare = prepare,
+                                            .track = track,
+                                            .run_pass = run_pass,
+                                            .convolver = &sxl_cpu_convolver};

@@ -9,27 +9,12 @@ static inline void *host_of(const struct sxl_launch *launch, int buffer) {
   return launch->buffers[buffer] != NULL ? launch->buffers[buffer]->host : NULL;
 }
 
+#define BIND_FIELD(NAME, name) .name = host_of(launch, FIELD_##NAME),
+#define BIND_BUFFER(NAME, name, ...) .name = host_of(launch, BUFFER_##NAME),
+
 static inline struct memory memory_of(const struct sxl_launch *launch) {
-  struct memory memory = {.particle_id = host_of(launch, FIELD_PARTICLE_ID),
-                          .state = host_of(launch, FIELD_STATE),
-                          .at_turn = host_of(launch, FIELD_AT_TURN),
-                          .at_element = host_of(launch, FIELD_AT_ELEMENT),
-                          .lineage = host_of(launch, FIELD_LINEAGE),
-                          .variant = host_of(launch, FIELD_VARIANT),
-                          .order = host_of(launch, BUFFER_ORDER),
-                          .groups = host_of(launch, BUFFER_GROUPS),
-                          .stream = host_of(launch, BUFFER_STREAM),
-                          .steps = host_of(launch, BUFFER_STEPS),
-                          .samplers = host_of(launch, BUFFER_SAMPLERS),
-                          .records = host_of(launch, BUFFER_RECORDS),
-                          .trace = host_of(launch, BUFFER_TRACE),
-                          .losses = host_of(launch, BUFFER_LOSSES),
-                          .counts = host_of(launch, BUFFER_COUNTS),
-                          .queue = host_of(launch, BUFFER_QUEUE),
-                          .finished = host_of(launch, BUFFER_FINISHED),
-                          .tables = host_of(launch, BUFFER_TABLES),
-                          .turn_values = host_of(launch, BUFFER_TURN_VALUES),
-                          .functions = launch->functions};
+  struct memory memory = {.functions = launch->functions,
+                          SXL_INTEGER_FIELD_LIST(BIND_FIELD) SXL_LAUNCH_BUFFERS(BIND_BUFFER)};
   for (int field = 0; field < SXL_REAL_FIELDS; ++field) {
     memory.reals[field] = host_of(launch, field);
   }

@@ -6,7 +6,9 @@
 
 /* Appends a device for each instruction set of this build, the fastest first. */
 int32_t sxl_cpu_list(struct sxl_device_list *list);
-int32_t sxl_cpu_open(const struct sxl_device_info *info, struct sxl_device **device);
+
+/* The most threads that the device may use. */
+int64_t sxl_cpu_threads(const struct sxl_device *device);
 
 /* How many threads are worth starting for this much work, within the device's option. */
 int64_t sxl_cpu_threads_for(const struct sxl_device *device, double instructions);

@@ -5,6 +5,7 @@
 #include "backends/cpu/threads.h"
 #include "base/memory_limit.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -20,6 +21,9 @@ static bool has_avx512(void) {
   return has_avx2() && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq");
 }
 #endif
+
+/* Work that takes several times as long as starting a thread. */
+enum { INSTRUCTIONS_PER_THREAD = 1000000 };
 
 static bool always(void) {
   return true;
@@ -73,4 +77,14 @@ int32_t sxl_cpu_list(struct sxl_device_list *list) {
     info->device_number = number;
   }
   return SXL_OK;
+}
+
+int64_t sxl_cpu_threads(const struct sxl_device *device) {
+  const int64_t asked = (int64_t)device->options[OPTION_THREADS];
+  return asked > 0 ? asked : device->info.compute_units;
+}
+
+int64_t sxl_cpu_threads_for(const struct sxl_device *device, double instructions) {
+  return (int64_t)fmin(1.0 + instructions / INSTRUCTIONS_PER_THREAD,
+                       (double)sxl_cpu_threads(device));
 }

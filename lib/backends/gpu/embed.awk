@@ -28,7 +28,7 @@ function embed(name,    path, line, status, parts) {
 
 BEGIN {
   print "/* Generated from kernels/ by embed.awk. */"
-  print "#include \"backends/opencl/device.h\""
+  print "#include \"backends/gpu/gpu.h\""
   print "const char *const sxl_kernel_source[] = {"
   embed(file)
   print "};"

@@ -57,20 +57,21 @@ int32_t sxl_balancer_tolerate(struct sxl_balancer *balancer, int64_t member, int
   return SXL_OK;
 }
 
-struct round {
+struct assignment {
   struct sxl_balancer *balancer;
   const struct sxl_work *work;
 };
 
-static void play_hand(const void *context, int64_t index) {
-  const struct round *round = context;
-  struct sxl_member *member = &round->balancer->members[index];
+static void run_share(const void *context, int64_t index) {
+  const struct assignment *assignment = context;
+  struct sxl_member *member = &assignment->balancer->members[index];
   if (member->begin == member->end) {
     return;
   }
   struct sxl_traffic *outer = sxl_count_copies_in(&member->traffic);
   const double start = sxl_now();
-  member->status = round->work->play(round->work->context, index, member->begin, member->end);
+  member->status =
+      assignment->work->run(assignment->work->context, index, member->begin, member->end);
   member->seconds = sxl_now() - start;
   sxl_count_copies_in(outer);
   if (member->status != SXL_OK) {
@@ -79,26 +80,26 @@ static void play_hand(const void *context, int64_t index) {
   }
 }
 
-static bool has_played(const struct sxl_member *member) {
+static bool has_run(const struct sxl_member *member) {
   return member->status == SXL_OK && member->begin < member->end;
 }
 
-static void commit_hand(const void *context, int64_t index) {
-  const struct round *round = context;
-  if (has_played(&round->balancer->members[index])) {
-    round->work->commit(round->work->context, index);
+static void commit_share(const void *context, int64_t index) {
+  const struct assignment *assignment = context;
+  if (has_run(&assignment->balancer->members[index])) {
+    assignment->work->commit(assignment->work->context, index);
   }
 }
 
-static void cut_hands(struct sxl_balancer *balancer, int64_t begin, int64_t end) {
-  double dealt = 0.0;
+static void cut_shares(struct sxl_balancer *balancer, int64_t begin, int64_t end) {
+  double assigned = 0.0;
   int64_t next = begin;
   struct sxl_member *last = balancer->members;
   for (int64_t i = 0; i < balancer->count; ++i) {
     struct sxl_member *member = &balancer->members[i];
-    dealt += sxl_balancer_part(balancer, i);
+    assigned += sxl_balancer_part(balancer, i);
     member->begin = next;
-    member->end = next = begin + (int64_t)rint(fmin(dealt, 1.0) * (double)(end - begin));
+    member->end = next = begin + (int64_t)rint(fmin(assigned, 1.0) * (double)(end - begin));
     member->status = SXL_OK;
     last = member->failed ? last : member;
   }
@@ -106,45 +107,45 @@ static void cut_hands(struct sxl_balancer *balancer, int64_t begin, int64_t end)
 }
 
 /* A first hand also pays for building kernels, so it is not timed. */
-static void take_up(struct sxl_member *member, double cost) {
+static void measure(struct sxl_member *member, double cost) {
   struct sxl_traffic *traffic = sxl_count_copies_in(NULL);
   if (traffic != NULL) {
     sxl_traffic_add(traffic, &member->traffic, 1);
   }
   sxl_count_copies_in(traffic);
   member->traffic = (struct sxl_traffic){0};
-  if (member->deals++ > 0 && cost > 0.0 && member->seconds > 0.0) {
+  if (member->runs++ > 0 && cost > 0.0 && member->seconds > 0.0) {
     const double speed = cost * (double)(member->end - member->begin) / member->seconds;
     member->speed = member->speed > 0.0 ? 0.5 * (member->speed + speed) : speed;
   }
 }
 
-struct hand {
+struct range {
   int64_t begin, end;
 };
 
 /* Adds the hands that have to be dealt again to the list. */
-static int32_t deal_once(const struct round *round, struct hand hand, struct hand *left,
-                         int64_t *count) {
-  struct sxl_balancer *balancer = round->balancer;
-  cut_hands(balancer, hand.begin, hand.end);
-  sxl_run_in_parallel(play_hand, round, balancer->count, balancer->count);
+static int32_t run_once(const struct assignment *assignment, struct range range, struct range *left,
+                        int64_t *count) {
+  struct sxl_balancer *balancer = assignment->balancer;
+  cut_shares(balancer, range.begin, range.end);
+  sxl_run_in_parallel(run_share, assignment, balancer->count, balancer->count);
   for (int64_t i = 0; i < balancer->count; ++i) {
     struct sxl_member *member = &balancer->members[i];
     if (member->status != SXL_OK) {
       sxl_error_set("%s", member->message != NULL ? member->message : "out of memory");
       SXL_TRY(sxl_balancer_tolerate(balancer, i, member->status));
-      left[(*count)++] = (struct hand){member->begin, member->end};
+      left[(*count)++] = (struct range){member->begin, member->end};
     }
   }
-  if (round->work->commit != NULL) {
-    sxl_run_in_parallel(commit_hand, round, balancer->count, balancer->count);
+  if (assignment->work->commit != NULL) {
+    sxl_run_in_parallel(commit_share, assignment, balancer->count, balancer->count);
   }
   for (int64_t i = 0; i < balancer->count; ++i) {
-    if (has_played(&balancer->members[i])) {
-      take_up(&balancer->members[i], round->work->cost);
-      if (round->work->collect != NULL) {
-        round->work->collect(round->work->context, i);
+    if (has_run(&balancer->members[i])) {
+      measure(&balancer->members[i], assignment->work->cost);
+      if (assignment->work->collect != NULL) {
+        assignment->work->collect(assignment->work->context, i);
       }
     }
   }
@@ -154,15 +155,15 @@ static int32_t deal_once(const struct round *round, struct hand hand, struct han
 int32_t sxl_balancer_run(struct sxl_balancer *balancer, const struct sxl_work *work, int64_t begin,
                          int64_t end) {
   /* Each member fails at most once. */
-  struct hand *left = NULL;
+  struct range *left = NULL;
   SXL_NEW(left, balancer->count);
-  const struct round round = {balancer, work};
+  const struct assignment assignment = {balancer, work};
   int64_t count = 0;
-  int32_t status = deal_once(&round, (struct hand){begin, end}, left, &count);
+  int32_t status = run_once(&assignment, (struct range){begin, end}, left, &count);
   while (status == SXL_OK && count > 0) {
-    const struct hand hand = left[--count];
+    const struct range range = left[--count];
     /* If nobody can take over a hand, its device's failure stands. */
-    status = deal_once(&round, hand, left, &count) == SXL_OK ? SXL_OK : SXL_ERROR_DEVICE;
+    status = run_once(&assignment, range, left, &count) == SXL_OK ? SXL_OK : SXL_ERROR_DEVICE;
   }
   free(left);
   return status;

@@ -7,8 +7,8 @@
 struct sxl_member {
   struct sxl_device *device;
   struct sxl_engine *engine;
-  double speed;  /* In any unit that all members share. */
-  int64_t deals; /* That it has finished. */
+  double speed; /* In any unit that all members share. */
+  int64_t runs; /* That it has finished. */
   bool failed;
   int64_t begin, end; /* Its last hand. */
   double seconds;
@@ -26,7 +26,7 @@ struct sxl_balancer {
 
 struct sxl_work {
   /* Does a hand of items, on a thread of its own. After a failure, it must be as if it had not. */
-  int32_t (*play)(void *context, int64_t member, int64_t begin, int64_t end);
+  int32_t (*run)(void *context, int64_t member, int64_t begin, int64_t end);
   /* Once all hands are played, these take up what each has left: the first on a thread of its own,
    * and then the second on the dealer's. They may be NULL. */
   void (*commit)(void *context, int64_t member);

@@ -28,7 +28,7 @@ static void destroy_engine(struct sxl_engine *engine) {
   free(engine);
 }
 
-static int32_t equip(struct sxl_engine *engine, struct sxl_device *device) {
+static int32_t set_up(struct sxl_engine *engine, struct sxl_device *device) {
   const sxl_controller *controller = ((const struct multi *)device)->controller;
   SXL_TRY(sxl_cpu_backend.create_engine(device, &engine->host));
   SXL_NEW(engine->shares, controller->count);
@@ -38,7 +38,7 @@ static int32_t equip(struct sxl_engine *engine, struct sxl_device *device) {
 static int32_t create_engine(struct sxl_device *device, struct sxl_engine **engine) {
   struct sxl_engine *created = NULL;
   SXL_NEW(created, 1);
-  const int32_t status = equip(created, device);
+  const int32_t status = set_up(created, device);
   if (status == SXL_OK) {
     *engine = created;
   } else {
@@ -101,13 +101,19 @@ static int32_t run_pass(struct sxl_engine *engine, struct sxl_pass *pass) {
 
 int32_t sxl_multi_open(const sxl_controller *controller, const struct sxl_device_info *host,
                        struct sxl_device **device) {
-  static const struct sxl_class class = {"fleet of devices", sxl_device_finalize};
-  static const struct sxl_backend backend = {create_engine, destroy_engine,     prepare, track,
-                                             run_pass,      &sxl_cpu_convolver, true};
-  struct multi *multi = sxl_device_create(&class, sizeof *multi, &backend, host);
+  static const struct sxl_class class = {"multi-device", sxl_device_finalize};
+  static const struct sxl_backend backend = {.create_engine = create_engine,
+                                             .destroy_engine = destroy_engine,
+                                             .prepare = prepare,
+                                             .track = track,
+                                             .run_pass = run_pass,
+                                             .convolver = &sxl_cpu_convolver,
+                                             .builds_kernels = true};
+  struct multi *multi = sxl_device_create(&class, sizeof *multi, host);
   if (multi == NULL) {
     return SXL_ERROR_MEMORY;
   }
+  multi->head.backend = &backend;
   multi->controller = controller;
   *device = &multi->head;
   return SXL_OK;

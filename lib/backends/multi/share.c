@@ -5,16 +5,6 @@
 
 #include <string.h>
 
-enum { TRACK_BYTES = SXL_FIELDS * sizeof(union sxl_word) };
-
-/* What a launch appends to, and counts. */
-static const struct list {
-  int buffer, count;
-  size_t item_size;
-} lists[] = {{BUFFER_LOSSES, COUNT_LOSSES, sizeof(struct sxl_loss)},
-             {BUFFER_QUEUE, COUNT_QUEUED, TRACK_BYTES},
-             {BUFFER_FINISHED, COUNT_FINISHED, TRACK_BYTES}};
-
 void sxl_share_free(struct sxl_share *share) {
   for (int buffer = 0; buffer < LAUNCH_BUFFERS; ++buffer) {
     sxl_mirror_free(&share->buffers[buffer]);
@@ -66,6 +56,9 @@ static int32_t take_groups(struct sxl_share *share, const struct sxl_launch *who
 
 static int32_t take_particles(struct sxl_share *share, const struct sxl_launch *whole) {
   for (int field = 0; field < SXL_FIELDS; ++field) {
+    if (whole->buffers[field] == NULL) {
+      continue;
+    }
     SXL_TRY(reserve(share, field, share->count, sizeof(union sxl_word)));
     const union sxl_word *all = whole->buffers[field]->host;
     union sxl_word *own = share->buffers[field].host;
@@ -82,26 +75,27 @@ static int32_t take_particles(struct sxl_share *share, const struct sxl_launch *
   return SXL_OK;
 }
 
-static int32_t take_code(struct sxl_share *share, const struct sxl_launch *whole) {
-  static const int copied[] = {BUFFER_STREAM, BUFFER_STEPS, BUFFER_TABLES, BUFFER_TURN_VALUES};
-  for (int64_t i = 0; i < SXL_COUNT_OF(copied); ++i) {
-    const struct sxl_mirror *original = whole->buffers[copied[i]];
-    struct sxl_mirror *copy = &share->buffers[copied[i]];
-    SXL_TRY(sxl_mirror_reserve(copy, (int64_t)original->bytes, 1));
-    if (original->defined && share->stamps[copied[i]] != original->stamp) {
-      memcpy(copy->host, original->host, original->bytes);
-      sxl_mirror_wrote(copy, NULL);
-      share->stamps[copied[i]] = original->stamp;
-    }
+static int32_t take_code(struct sxl_share *share, const struct sxl_mirror *original, int buffer) {
+  struct sxl_mirror *copy = &share->buffers[buffer];
+  SXL_TRY(sxl_mirror_reserve(copy, (int64_t)original->bytes, 1));
+  if (original->defined && share->stamps[buffer] != original->stamp) {
+    memcpy(copy->host, original->host, original->bytes);
+    sxl_mirror_wrote(copy, NULL);
+    share->stamps[buffer] = original->stamp;
   }
   return SXL_OK;
 }
 
-static int32_t start_lists(struct sxl_share *share, const struct sxl_launch *whole) {
-  for (const struct list *list = lists; list < lists + SXL_COUNT_OF(lists); ++list) {
-    const struct sxl_mirror *original = whole->buffers[list->buffer];
-    SXL_TRY(sxl_mirror_reserve(&share->buffers[list->buffer],
-                               original != NULL ? (int64_t)original->bytes : 0, 1));
+/* Points the share's launch at its own buffers. It copies the code, and starts empty lists. */
+static int32_t take_buffers(struct sxl_share *share, const struct sxl_launch *whole) {
+  for (int buffer = 0; buffer < LAUNCH_BUFFERS; ++buffer) {
+    const struct sxl_mirror *original = whole->buffers[buffer];
+    share->launch.buffers[buffer] = original != NULL ? &share->buffers[buffer] : NULL;
+    if (original != NULL && sxl_buffers[buffer].use == USE_CODE) {
+      SXL_TRY(take_code(share, original, buffer));
+    } else if (original != NULL && sxl_buffers[buffer].use == USE_APPENDED) {
+      SXL_TRY(sxl_mirror_reserve(&share->buffers[buffer], (int64_t)original->bytes, 1));
+    }
   }
   struct sxl_mirror *counts = &share->buffers[BUFFER_COUNTS];
   SXL_TRY(sxl_mirror_reserve(counts, SXL_COUNTS, sizeof(int32_t)));
@@ -110,36 +104,41 @@ static int32_t start_lists(struct sxl_share *share, const struct sxl_launch *who
   return SXL_OK;
 }
 
-static int32_t fetch_written(struct sxl_mirror *mirror, struct sxl_space *space, size_t bytes) {
-  sxl_mirror_wrote(mirror, space);
-  return bytes > 0 ? sxl_mirror_peek(mirror, bytes) : SXL_OK;
+/* The items that the kernel has appended to a buffer. The counts must be current on the host. */
+static int32_t appended_to(const struct sxl_share *share, int buffer) {
+  const int32_t *counts = share->buffers[BUFFER_COUNTS].host;
+  return sxl_buffers[buffer].use == USE_APPENDED ? counts[sxl_buffers[buffer].counter] : 0;
+}
+
+static size_t bytes_written(const struct sxl_share *share, int buffer) {
+  switch (sxl_buffers[buffer].use) {
+  case USE_FIELD:
+    return TRACKED_FIELDS & FIELD_BIT(buffer) ? (size_t)share->count * sizeof(double) : 0;
+  case USE_UPDATED:
+    return share->buffers[buffer].bytes;
+  default:
+    return (size_t)appended_to(share, buffer) * sxl_buffers[buffer].item_bytes;
+  }
 }
 
 static int32_t fetch_results(struct sxl_share *share, struct sxl_space *space) {
-  struct sxl_mirror *buffers = share->buffers;
-  for (int field = 0; field < SXL_FIELDS; ++field) {
-    if (sxl_tracking_writes(field)) {
-      SXL_TRY(fetch_written(&buffers[field], space, (size_t)share->count * sizeof(double)));
-    }
-  }
-  static const int whole[] = {BUFFER_COUNTS, BUFFER_RECORDS, BUFFER_TRACE};
-  for (int64_t i = 0; i < SXL_COUNT_OF(whole); ++i) {
-    SXL_TRY(fetch_written(&buffers[whole[i]], space, buffers[whole[i]].bytes));
-  }
-  const int32_t *counts = buffers[BUFFER_COUNTS].host;
-  for (const struct list *list = lists; list < lists + SXL_COUNT_OF(lists); ++list) {
-    SXL_TRY(fetch_written(&buffers[list->buffer], space,
-                          (size_t)counts[list->count] * list->item_size));
+  sxl_launch_note_writes(&share->launch, space);
+  SXL_TRY(sxl_mirror_fetch(&share->buffers[BUFFER_COUNTS], NULL));
+  for (int buffer = 0; buffer < LAUNCH_BUFFERS; ++buffer) {
+    const size_t bytes = bytes_written(share, buffer);
+    SXL_TRY(bytes > 0 ? sxl_mirror_peek(&share->buffers[buffer], bytes) : SXL_OK);
   }
   return SXL_OK;
 }
 
 void sxl_share_give_back(const struct sxl_share *share, const struct sxl_launch *whole) {
   for (int field = 0; field < SXL_FIELDS; ++field) {
-    union sxl_word *all = whole->buffers[field]->host;
-    const union sxl_word *own = share->buffers[field].host;
-    for (int64_t i = 0; sxl_tracking_writes(field) && i < share->count; ++i) {
-      all[share->indices[i]] = own[i];
+    if (TRACKED_FIELDS & FIELD_BIT(field)) {
+      union sxl_word *all = whole->buffers[field]->host;
+      const union sxl_word *own = share->buffers[field].host;
+      for (int64_t i = 0; i < share->count; ++i) {
+        all[share->indices[i]] = own[i];
+      }
     }
   }
   sxl_share_merge_records(share, whole);
@@ -158,13 +157,9 @@ int32_t sxl_share_track(struct sxl_share *share, const struct sxl_launch *whole,
   launch->teams_per_slice =
       sxl_slice_for(device, launch->teams * whole->teams_per_slice / whole->teams);
   SXL_TRY(take_particles(share, whole));
-  SXL_TRY(take_code(share, whole));
-  SXL_TRY(start_lists(share, whole));
+  SXL_TRY(take_buffers(share, whole));
   SXL_TRY(sxl_share_begin_records(share, whole));
-  for (int buffer = 0; buffer < LAUNCH_BUFFERS; ++buffer) {
-    launch->buffers[buffer] = &share->buffers[buffer];
-    SXL_TRY(sxl_mirror_fetch(launch->buffers[buffer], device->space));
-  }
+  SXL_TRY(sxl_launch_fetch(launch, device->space));
   SXL_TRY(device->backend->track(engine, launch));
   return fetch_results(share, device->space);
 }
@@ -176,12 +171,13 @@ void sxl_share_append(const struct sxl_share *share, const struct sxl_launch *wh
   for (int32_t i = 0; i < own[COUNT_LOSSES]; ++i) {
     losses[i].index = share->indices[losses[i].index];
   }
-  for (const struct list *list = lists; list < lists + SXL_COUNT_OF(lists); ++list) {
-    if (own[list->count] > 0) {
-      memcpy((char *)whole->buffers[list->buffer]->host +
-                 (size_t)counts[list->count] * list->item_size,
-             share->buffers[list->buffer].host, (size_t)own[list->count] * list->item_size);
-      counts[list->count] += own[list->count];
+  for (int buffer = 0; buffer < LAUNCH_BUFFERS; ++buffer) {
+    const struct sxl_buffer_info *info = &sxl_buffers[buffer];
+    if (appended_to(share, buffer) > 0) {
+      memcpy((char *)whole->buffers[buffer]->host +
+                 (size_t)counts[info->counter] * info->item_bytes,
+             share->buffers[buffer].host, bytes_written(share, buffer));
+      counts[info->counter] += own[info->counter];
     }
   }
   counts[COUNT_EXCESS] = own[COUNT_EXCESS] != 0 ? own[COUNT_EXCESS] : counts[COUNT_EXCESS];

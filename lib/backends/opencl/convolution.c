@@ -1,7 +1,7 @@
 /* Convolutions with VkFFT. The queue is in order, so the pass after a transform waits for it. */
 #include "config.h"
 
-#include "backends/opencl/engine.h"
+#include "backends/opencl/device.h"
 #include "backends/opencl/vkfft.h"
 
 #ifdef HAVE_VKFFT
@@ -13,8 +13,8 @@ static int32_t create(struct sxl_convolution *convolution) {
   struct sxl_mirror *work = &convolution->work;
   SXL_TRY(sxl_mirror_reserve(work, work_doubles(&convolution->mesh), sizeof(double)));
   SXL_TRY(sxl_mirror_fetch(work, convolution->device->space));
-  return sxl_vkfft_create(convolution->engine->device, &convolution->mesh, work,
-                          &convolution->plan);
+  return sxl_vkfft_create((const struct sxl_cl_device *)convolution->device, &convolution->mesh,
+                          work, &convolution->plan);
 }
 
 static int32_t transform_and(struct sxl_convolution *convolution, enum sxl_grid_step step,

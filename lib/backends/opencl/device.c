@@ -14,8 +14,8 @@ static int32_t attach(struct sxl_space *space, struct sxl_mirror *buffer) {
   SXL_TRY(sxl_cl_check_process());
   SXL_CHECK(buffer->bytes <= device->largest_buffer, SXL_ERROR_MEMORY,
             "the job needs a buffer of %zu bytes, but %s allows only %" PRIu64, buffer->bytes,
-            device->head.info.name, (uint64_t)device->largest_buffer);
-  const bool shares = buffer->in_place = !sxl_cl_acts_as_gpu(device);
+            device->gpu.head.info.name, (uint64_t)device->largest_buffer);
+  const bool shares = buffer->in_place = !sxl_acts_as_gpu(&device->gpu);
   CL_CREATE(buffer->handle, clCreateBuffer, device->context,
             CL_MEM_READ_WRITE | (shares ? CL_MEM_USE_HOST_PTR : 0), buffer->bytes,
             shares ? buffer->host : NULL);
@@ -46,10 +46,8 @@ static int32_t pull(struct sxl_space *space, const struct sxl_mirror *buffer, si
 
 static void finalize(struct sxl_object *object) {
   struct sxl_cl_device *device = (struct sxl_cl_device *)object;
+  sxl_gpu_release_programs(&device->gpu);
   if (!sxl_cl_is_forked()) {
-    for (int64_t i = 0; i < device->program_count; ++i) {
-      sxl_cl.clReleaseProgram(device->programs[i].program);
-    }
     if (device->queue != NULL) {
       sxl_cl.clReleaseCommandQueue(device->queue);
     }
@@ -57,11 +55,6 @@ static void finalize(struct sxl_object *object) {
       sxl_cl.clReleaseContext(device->context);
     }
   }
-  for (int64_t i = 0; i < device->program_count; ++i) {
-    free(device->programs[i].appendix);
-  }
-  free(device->programs);
-  pthread_mutex_destroy(&device->program_mutex);
   sxl_device_finalize(object);
 }
 
@@ -92,14 +85,16 @@ static int32_t adopt_queue(struct sxl_cl_device *device, cl_command_queue queue)
 
 static int32_t connect(struct sxl_cl_device *device, cl_command_queue queue) {
   cl_platform_id platform = NULL;
-  SXL_TRY(sxl_cl_locate(&device->head.info, &platform, &device->id));
+  SXL_TRY(sxl_cl_locate(&device->gpu.head.info, &platform, &device->id));
   cl_device_type type = 0;
   CL_TRY(clGetDeviceInfo, device->id, CL_DEVICE_TYPE, sizeof type, &type, NULL);
-  device->is_cpu = (type & CL_DEVICE_TYPE_CPU) && !(type & CL_DEVICE_TYPE_GPU);
-  CL_TRY(clGetDeviceInfo, device->id, CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE,
-         sizeof device->vector_width, &device->vector_width, NULL);
-  CL_TRY(clGetDeviceInfo, device->id, CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof device->largest_team,
-         &device->largest_team, NULL);
+  device->gpu.is_cpu = (type & CL_DEVICE_TYPE_CPU) && !(type & CL_DEVICE_TYPE_GPU);
+  cl_uint vector_width = 0;
+  CL_TRY(clGetDeviceInfo, device->id, CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE, sizeof vector_width,
+         &vector_width, NULL);
+  device->gpu.vector_width = (int)vector_width;
+  CL_TRY(clGetDeviceInfo, device->id, CL_DEVICE_MAX_WORK_GROUP_SIZE,
+         sizeof device->gpu.largest_team, &device->gpu.largest_team, NULL);
   CL_TRY(clGetDeviceInfo, device->id, CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof device->largest_buffer,
          &device->largest_buffer, NULL);
   return queue != NULL ? adopt_queue(device, queue) : create_queue(device, platform);
@@ -108,18 +103,16 @@ static int32_t connect(struct sxl_cl_device *device, cl_command_queue queue) {
 int32_t sxl_opencl_open(const struct sxl_device_info *info, void *queue,
                         struct sxl_device **device) {
   static const struct sxl_class class = {"OpenCL device", finalize};
-  struct sxl_cl_device *opened =
-      sxl_device_create(&class, sizeof *opened, &sxl_opencl_backend, info);
+  struct sxl_cl_device *opened = sxl_gpu_create(&class, sizeof *opened, info, &sxl_cl_driver);
   if (opened == NULL) {
     return SXL_ERROR_MEMORY;
   }
-  pthread_mutex_init(&opened->program_mutex, NULL);
-  struct sxl_space *space = opened->head.space = &opened->head.own_space;
+  struct sxl_space *space = opened->gpu.head.space;
   space->attach = attach;
   space->detach = detach;
   space->push = push;
   space->pull = pull;
   SXL_TRY(sxl_release_if_failed(opened, connect(opened, queue)));
-  *device = &opened->head;
+  *device = &opened->gpu.head;
   return SXL_OK;
 }

@@ -1,43 +1,32 @@
-/* An open OpenCL device, and the programs built for it. */
+/* The OpenCL back end, and its open devices. */
 #ifndef SXL_BACKENDS_OPENCL_DEVICE_H
 #define SXL_BACKENDS_OPENCL_DEVICE_H
 
+#include "backends/gpu/gpu.h"
 #include "backends/opencl/api.h"
-#include "backends/opencl/opencl.h"
-
-enum { BUILD_OPTION_BYTES = 320 };
-
-struct sxl_cl_program {
-  char options[BUILD_OPTION_BYTES];
-  char *appendix;
-  cl_program program;
-};
 
 struct sxl_cl_device {
-  struct sxl_device head;
+  struct sxl_gpu gpu;
   cl_device_id id;
   cl_context context;
   cl_command_queue queue;
-  bool is_cpu;
-  cl_uint vector_width;
-  size_t largest_team;
   cl_ulong largest_buffer;
-
-  /* Jobs share programs, but not kernels, whose arguments are not safe to set from two threads. */
-  pthread_mutex_t program_mutex;
-  struct sxl_cl_program *programs;
-  int64_t program_count, program_capacity;
 };
 
 extern const struct sxl_backend sxl_opencl_backend;
+extern const struct sxl_gpu_driver sxl_cl_driver;
+extern const struct sxl_convolver sxl_cl_convolver;
 
-/* The kernels' source, a line to each string. */
-extern const char *const sxl_kernel_source[];
-extern const unsigned sxl_kernel_source_lines;
+/* Appends every device of every platform. */
+int32_t sxl_opencl_list(struct sxl_device_list *list);
 
-static inline bool sxl_cl_acts_as_gpu(const struct sxl_cl_device *device) {
-  return !device->is_cpu || device->head.options[OPTION_EMULATE_GPU] != 0.0;
-}
+/* Finds the listed device that a user's queue is on, and checks that the queue suits us. */
+int32_t sxl_opencl_identify(const struct sxl_device_list *list, void *context, void *queue,
+                            const struct sxl_device_info **info);
+
+/* Opens a device that works through the user's queue, or through its own if `queue` is NULL. */
+int32_t sxl_opencl_open(const struct sxl_device_info *info, void *queue,
+                        struct sxl_device **device);
 
 /* The one OpenCL device of a controller. */
 int32_t sxl_cl_device_of(const sxl_controller *controller, struct sxl_cl_device **device);
@@ -51,10 +40,5 @@ char *sxl_cl_build_log(const struct sxl_cl_device *device, cl_program program);
 
 /* Appends that log to the error message. */
 void sxl_cl_append_build_log(const struct sxl_cl_device *device, cl_program program);
-
-/* Makes a kernel from the source, followed by `appendix`, as built with `options`, building it only
- * the first time. */
-int32_t sxl_cl_create_kernel(struct sxl_cl_device *device, const char *options,
-                             const char *appendix, const char *name, cl_kernel *kernel);
 
 #endif

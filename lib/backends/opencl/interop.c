@@ -1,6 +1,7 @@
-/* Hands our OpenCL objects to the user. */
+/* Shares OpenCL objects with the user's own code, in both directions. */
 #include "backends/common/controller.h"
 #include "backends/opencl/device.h"
+#include "base/memory.h"
 #include "particles/particles.h"
 
 int32_t sxl_cl_device_of(const sxl_controller *controller, struct sxl_cl_device **device) {
@@ -40,8 +41,36 @@ SXL_EXPORT int32_t sxl_particles_view_device(sxl_particles *particles,
   SXL_TRY(sxl_cl_device_of(controller, &device));
   enum sxl_field found = SXL_FIELDS;
   SXL_TRY(sxl_field_find(field, &found));
-  SXL_TRY(sxl_particles_begin_view(particles, found, access, device->head.space));
+  SXL_TRY(sxl_particles_begin_view(particles, found, access, device->gpu.head.space));
   *memory = particles->fields[found].handle;
   *offset = 0;
+  return SXL_OK;
+}
+
+static int32_t adopt(sxl_controller *controller, void *context, void *queue,
+                     struct sxl_device_list *list) {
+  const struct sxl_device_info *info = NULL;
+  SXL_TRY(sxl_device_list_extend(list, &sxl_opencl_backend));
+  SXL_TRY(sxl_opencl_identify(list, context, queue, &info));
+  SXL_TRY(sxl_controller_reserve(controller, info));
+  SXL_TRY(sxl_opencl_open(info, queue, &controller->devices[0]));
+  controller->count = 1;
+  return SXL_OK;
+}
+
+SXL_EXPORT int32_t sxl_controller_adopt_opencl(void *context, void *queue,
+                                               sxl_controller **controller) {
+  SXL_CHECK_POINTER(context);
+  SXL_CHECK_POINTER(queue);
+  SXL_CHECK_POINTER(controller);
+  sxl_controller *created = sxl_object_create(&sxl_controller_class, sizeof *created);
+  if (created == NULL) {
+    return SXL_ERROR_MEMORY;
+  }
+  struct sxl_device_list list = {0};
+  const int32_t status = adopt(created, context, queue, &list);
+  free(list.items);
+  SXL_TRY(sxl_release_if_failed(created, status));
+  *controller = created;
   return SXL_OK;
 }

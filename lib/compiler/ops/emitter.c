@@ -6,8 +6,6 @@
 #include <math.h>
 #include <string.h>
 
-_Static_assert(OP_KINDS <= 64, "used_ops has one bit for each kind of op");
-
 static const struct sxl_operands none = {NULL, 0};
 
 void sxl_emitter_free(struct sxl_emitter *out) {
@@ -44,7 +42,7 @@ static int32_t add_patches(struct sxl_emitter *out, int count) {
       out->patches[out->patch_words++] = (union sxl_word){
           .patch = {(int32_t)(word - out->run_start), (int32_t)dependence.turn_value}};
       out->patches[out->patch_words++].number = dependence.gain;
-      out->used_ops |= SXL_USES_PATCHES;
+      out->used_ops.has_patches = true;
     }
   }
   return reserve(out, 1 + out->patch_words);
@@ -100,7 +98,7 @@ static int32_t write_op(struct sxl_emitter *out, enum sxl_op_kind kind, int coun
   for (int i = 0; i < operands.count; ++i) {
     out->words[out->count++].number = operands.values[i];
   }
-  out->used_ops |= UINT64_C(1) << kind;
+  out->used_ops.has[kind] = true;
   ++out->ops;
   out->instructions += sxl_op_cost(&out->words[out->last_op]);
   return out->dependences != NULL && operands.count > 0 ? add_patches(out, operands.count) : SXL_OK;

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "compiler/ops/collectives.h"
+#include "compiler/ops/op_set.h"
 #include "kernels/interface/launch.h"
 
 #include <stdbool.h>
@@ -45,7 +46,7 @@ struct sxl_emitter {
   union sxl_word *words;
   int64_t count, capacity;
   int32_t status;
-  uint64_t used_ops;
+  struct sxl_op_set used_ops;
   double instructions; /* Of all the ops written. */
 
   /* The step being written. */

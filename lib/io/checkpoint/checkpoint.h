@@ -34,7 +34,10 @@ int32_t sxl_walk_job_state(struct sxl_container *file, sxl_job *job);
 /* Gives a new job the sets that such a walk needs. */
 int32_t sxl_add_saved_sets(struct sxl_container *file, sxl_job *job);
 
-/* Each field by its name. The values of one field lie `stride` bytes apart. */
+/* ---- fields.c ---- */
+
+/* `fields` is indexed by enum sxl_field, and the values of one field lie `stride` bytes apart. A
+ * field that is NULL is written with its default. */
 int32_t sxl_walk_fields(struct sxl_container *file, void *const *fields, int64_t count,
                         size_t stride);
 

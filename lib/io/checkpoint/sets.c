@@ -6,20 +6,6 @@
 
 /* ---- Particles ------------------------------------------------------------------------------ */
 
-int32_t sxl_walk_fields(struct sxl_container *file, void *const *fields, int64_t count,
-                        size_t stride) {
-  for (int field = 0; field < SXL_FIELDS; ++field) {
-    const char *name = sxl_fields[field].name;
-    /* A field after these may be newer than the file, and then keeps its default. */
-    if (field <= FIELD_LINEAGE || !sxl_container_is_reading(file) ||
-        sxl_container_has(file, name)) {
-      sxl_container_words(file, name, field < SXL_REAL_FIELDS ? SXL_REAL : SXL_INTEGER,
-                          fields[field], count, stride);
-    }
-  }
-  return sxl_container_status(file);
-}
-
 static int32_t walk_species(struct sxl_container *file, double *mass0, double *q0) {
   sxl_container_reals(file, "mass0", mass0, 1);
   return sxl_container_reals(file, "q0", q0, 1);
@@ -58,8 +44,11 @@ static int32_t add_saved_set(struct sxl_container *file, sxl_job *job) {
   }
   sxl_particles *particles = NULL;
   SXL_TRY(sxl_particles_create(count, mass0, mass0, q0, &particles));
-  particles->slots = count > 0 && sxl_container_has(file, "slots");
-  const int32_t status = sxl_job_add_particles(job, particles, NULL);
+  int32_t status =
+      count > 0 && sxl_container_has(file, "slots") ? sxl_particles_make_slots(particles) : SXL_OK;
+  if (status == SXL_OK) {
+    status = sxl_job_add_particles(job, particles, NULL);
+  }
   sxl_particles_release(particles);
   return status;
 }
@@ -76,7 +65,9 @@ int32_t sxl_add_saved_sets(struct sxl_container *file, sxl_job *job) {
 }
 
 static int32_t walk_particles(struct sxl_container *file, sxl_particles *particles) {
-  SXL_TRY(sxl_particles_fetch(particles, ALL_FIELDS, NULL));
+  SXL_TRY(sxl_particles_fetch(
+      particles, sxl_container_is_reading(file) ? ALL_FIELDS : sxl_present_fields(particles),
+      NULL));
   void *fields[SXL_FIELDS];
   for (int field = 0; field < SXL_FIELDS; ++field) {
     fields[field] = particles->fields[field].host;

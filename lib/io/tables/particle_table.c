@@ -31,6 +31,7 @@ static int32_t read_cell(struct reader *reader, struct sxl_substring cell, enum 
   if ((int)field < SXL_REAL_FIELDS) {
     sxl_reals(reader->particles, field)[index] = numeral.real;
   } else {
+    SXL_TRY(sxl_particles_add_fields(reader->particles, FIELD_BIT(field)));
     SXL_CHECK(numeral.is_integer, SXL_ERROR_FORMAT, "%s is '%s', which is not a 64-bit integer",
               sxl_fields[field].name, sxl_excerpt_of(cell).text);
     sxl_integers(reader->particles, field)[index] = numeral.integer;

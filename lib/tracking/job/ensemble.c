@@ -115,7 +115,7 @@ static int32_t compile_variant(sxl_job *job, struct sxl_variant *variant) {
 
 static void add_needs(struct sxl_needs *needs, const struct sxl_code *code) {
   const struct sxl_users *users = &code->users;
-  needs->used_ops |= code->used_ops;
+  sxl_op_set_add(&needs->used_ops, &code->used_ops);
   needs->values_per_turn += code->schedule.values_per_turn;
   if (code->most_secondaries > needs->most_secondaries) {
     needs->emitter = code->emitter;
@@ -215,6 +215,9 @@ int32_t sxl_check_variant(const sxl_job *job, int64_t variant) {
 }
 
 int32_t sxl_ensemble_check_particles(const sxl_job *job, sxl_particles *particles) {
+  if (!(sxl_present_fields(particles) & FIELD_BIT(FIELD_VARIANT))) {
+    return SXL_OK;
+  }
   SXL_TRY(sxl_particles_fetch(particles, FIELD_BIT(FIELD_VARIANT) | FIELD_BIT(FIELD_STATE), NULL));
   const int64_t *variants = sxl_integers(particles, FIELD_VARIANT);
   const int64_t *states = sxl_integers(particles, FIELD_STATE);
@@ -230,7 +233,8 @@ int32_t sxl_ensemble_check_particles(const sxl_job *job, sxl_particles *particle
 
 int32_t sxl_ensemble_fetch_variants(const sxl_job *job, sxl_particles *particles,
                                     const int64_t **variants) {
-  const bool several = job->ensemble.count > 0;
+  const bool several =
+      job->ensemble.count > 0 && (sxl_present_fields(particles) & FIELD_BIT(FIELD_VARIANT));
   *variants = several ? sxl_integers(particles, FIELD_VARIANT) : NULL;
   return several ? sxl_particles_fetch(particles, FIELD_BIT(FIELD_VARIANT), NULL) : SXL_OK;
 }

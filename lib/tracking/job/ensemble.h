@@ -20,7 +20,7 @@ enum sxl_pool { POOL_STREAM, POOL_STEPS, POOL_TABLES, POOL_TURN_VALUES, SXL_POOL
 
 /* What any of the variants needs, as of the last compilation. */
 struct sxl_needs {
-  uint64_t used_ops;
+  struct sxl_op_set used_ops;
   int64_t values_per_turn; /* Of all together. */
   const struct sxl_element *emitter;
   int64_t most_secondaries;
@@ -54,7 +54,8 @@ int32_t sxl_check_variant(const sxl_job *job, int64_t variant);
 /* Checks that the job has the variant of each particle of a claimed set that may yet move. */
 int32_t sxl_ensemble_check_particles(const sxl_job *job, sxl_particles *particles);
 
-/* The field `variant` of a claimed set, on the host; NULL if the job has only one. */
+/* The field `variant` of a claimed set, on the host; NULL if the job has only one variant, or the
+ * set lacks the field. */
 int32_t sxl_ensemble_fetch_variants(const sxl_job *job, sxl_particles *particles,
                                     const int64_t **variants);
 

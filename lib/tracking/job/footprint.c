@@ -7,8 +7,10 @@ static size_t bytes_of_code(const struct sxl_code *code) {
 }
 
 static size_t bytes_of_set(const struct sxl_beam *beam) {
-  return SXL_FIELDS * beam->particles->fields[FIELD_X].bytes + beam->cohorts.order.bytes +
-         beam->losses.bytes + beam->records.samples.bytes + beam->records.trace.bytes;
+  return (size_t)__builtin_popcount(sxl_present_fields(beam->particles)) *
+             beam->particles->fields[FIELD_X].bytes +
+         beam->cohorts.order.bytes + beam->losses.bytes + beam->records.samples.bytes +
+         beam->records.trace.bytes;
 }
 
 int32_t sxl_check_footprint(sxl_job *job, int64_t more) {

@@ -106,7 +106,7 @@ static int32_t launch_moving(sxl_job *job, struct sxl_beam *beam, struct sxl_coh
   }
   int32_t team_size = 0;
   const struct sxl_workload workload = {
-      .used_ops = needs->used_ops,
+      .used_ops = &needs->used_ops,
       .particles = cohorts->listed,
       .particles_per_group = cohorts->listed / cohorts->count,
       .particles_per_variant = cohorts->listed / variants_among(cohorts),
@@ -131,33 +131,19 @@ static int32_t launch_moving(sxl_job *job, struct sxl_beam *beam, struct sxl_coh
   launch.teams_per_slice = teams_per_slice(job, beam, launch.teams);
 
   struct sxl_space *space = job->device->space;
+  const unsigned fields = sxl_present_fields(beam->particles);
   for (int field = 0; field < SXL_FIELDS; ++field) {
-    launch.buffers[field] = &beam->particles->fields[field];
+    launch.buffers[field] = fields & FIELD_BIT(field) ? &beam->particles->fields[field] : NULL;
   }
-  SXL_TRY(sxl_particles_fetch(beam->particles, ALL_FIELDS, space));
-  for (int buffer = BUFFER_ORDER; buffer < LAUNCH_BUFFERS; ++buffer) {
-    SXL_TRY(launch.buffers[buffer] != NULL ? sxl_mirror_fetch(launch.buffers[buffer], space)
-                                           : SXL_OK);
-  }
+  SXL_TRY(sxl_particles_check_free(beam->particles, space));
+  SXL_TRY(sxl_launch_fetch(&launch, space));
   job->has_launched = true;
   const double running = sxl_now();
   SXL_TRY(sxl_guard_update(job, backend->track(job->engine, &launch)));
   job->profile.run_seconds += sxl_now() - running;
   ++job->profile.launches;
   job->profile.instructions += replay ? 0.0 : launch.instructions;
-
-  for (int field = 0; field < SXL_FIELDS; ++field) {
-    if (sxl_tracking_writes(field)) {
-      sxl_mirror_wrote(launch.buffers[field], space);
-    }
-  }
-  for (int buffer = BUFFER_RECORDS; buffer <= BUFFER_COUNTS; ++buffer) {
-    sxl_mirror_wrote(launch.buffers[buffer], space);
-  }
-  if (purpose == TO_EMIT) {
-    sxl_mirror_wrote(launch.buffers[BUFFER_QUEUE], space);
-    sxl_mirror_wrote(launch.buffers[BUFFER_FINISHED], space);
-  }
+  sxl_launch_note_writes(&launch, space);
   return SXL_OK;
 }
 

@@ -36,12 +36,17 @@ void sxl_finished_clear(struct sxl_finished *finished) {
   sxl_histogram_clear(&finished->histogram);
 }
 
+enum { FIRST_INTEGER_ROW = 10 };
+
 static int compare_identities(const void *left, const void *right) {
   const union sxl_word *a = ((const struct sxl_track *)left)->fields;
   const union sxl_word *b = ((const struct sxl_track *)right)->fields;
-  /* Users may give two particles one id, so all else breaks the tie. */
+  if (a[FIELD_PARTICLE_ID].integer != b[FIELD_PARTICLE_ID].integer) {
+    return a[FIELD_PARTICLE_ID].integer < b[FIELD_PARTICLE_ID].integer ? -1 : 1;
+  }
+  /* Users may give two particles one id, so the other fields break the tie, the integers first. */
   for (int i = 0; i < SXL_FIELDS; ++i) {
-    const int field = (FIELD_PARTICLE_ID + i) % SXL_FIELDS;
+    const int field = sxl_field_in_row[(FIRST_INTEGER_ROW + i) % SXL_FIELDS];
     if (a[field].integer != b[field].integer) {
       return a[field].integer < b[field].integer ? -1 : 1;
     }
@@ -49,21 +54,28 @@ static int compare_identities(const void *left, const void *right) {
   return 0;
 }
 
-static int32_t get_finished(sxl_job *job, int64_t set, sxl_particles **particles) {
-  struct sxl_beam *beam = NULL;
-  SXL_TRY(sxl_find_slots(job, set, &beam));
+int32_t sxl_finished_copy(const struct sxl_beam *beam, sxl_particles **particles) {
   const struct sxl_track_list *kept = &beam->slots->finished.kept;
+  sxl_particles *created = NULL;
   SXL_TRY(sxl_particles_create(kept->count, 1.0, beam->particles->mass0, beam->particles->q0,
-                               particles));
+                               &created));
+  SXL_TRY(sxl_release_if_failed(created, sxl_particles_add_fields(created, ALL_FIELDS)));
   if (kept->count > 0) {
     qsort(kept->items, (size_t)kept->count, sizeof *kept->items, compare_identities);
   }
   for (int64_t i = 0; i < kept->count; ++i) {
     for (int field = 0; field < SXL_FIELDS; ++field) {
-      ((union sxl_word *)(*particles)->fields[field].host)[i] = kept->items[i].fields[field];
+      ((union sxl_word *)created->fields[field].host)[i] = kept->items[i].fields[field];
     }
   }
+  *particles = created;
   return SXL_OK;
+}
+
+static int32_t get_finished(sxl_job *job, int64_t set, sxl_particles **particles) {
+  struct sxl_beam *beam = NULL;
+  SXL_TRY(sxl_find_slots(job, set, &beam));
+  return sxl_finished_copy(beam, particles);
 }
 
 SXL_EXPORT int32_t sxl_job_get_finished(sxl_job *job, int64_t set, sxl_particles **particles) {

@@ -12,15 +12,17 @@ int32_t sxl_make_primaries(struct sxl_device *device, struct sxl_engine *engine,
   struct sxl_primaries_pass settings = primaries->pass;
   settings.count = count;
   settings.first_vacancy = first_vacancy;
+  const unsigned fields =
+      sxl_present_fields(particles) | (settings.variant != 0 ? FIELD_BIT(FIELD_VARIANT) : 0);
   struct sxl_mirror ratios = {0};
   struct sxl_pass pass = {
       .kind = SXL_PASS_PRIMARIES,
       SXL_SETTINGS(settings),
       .arrays = {[PRIMARIES_RATIOS] = &ratios, [PRIMARIES_VACANCIES] = vacancies},
-      .written = ALL_FIELDS,
+      .written = fields,
       .items = count,
       .cost = INSTRUCTIONS_PER_PRIMARY};
-  SXL_TRY(sxl_pass_fields(device, particles, ALL_FIELDS, &pass));
+  SXL_TRY(sxl_pass_fields(device, particles, fields, &pass));
   SXL_TRY(sxl_mirror_reserve(&ratios, BUCKET_NODES, sizeof(double)));
   memcpy(ratios.host, primaries->ratios, sizeof primaries->ratios);
   sxl_mirror_wrote(&ratios, NULL);

@@ -7,10 +7,6 @@
 #include "tracking/slots/histogram.h"
 #include "tracking/slots/injections.h"
 
-struct sxl_track {
-  union sxl_word fields[SXL_FIELDS];
-};
-
 /* Tracks in the host's memory. */
 struct sxl_track_list {
   struct sxl_track *items;
@@ -85,6 +81,9 @@ int32_t sxl_queue_admit(sxl_job *job, struct sxl_beam *beam, int64_t vacancies,
 /* Before and after `count` tracks are written to finished.tracks. */
 int32_t sxl_finished_reserve(const sxl_job *job, struct sxl_slots *slots, int64_t count);
 int32_t sxl_finished_take_up(sxl_job *job, struct sxl_beam *beam, int64_t count);
+
+/* Makes a new set of the tracks that were kept, in the order of their ids. */
+int32_t sxl_finished_copy(const struct sxl_beam *beam, sxl_particles **particles);
 
 void sxl_finished_clear(struct sxl_finished *finished);
 

@@ -1,0 +1,6 @@
+#include "backends/table.h"
+
+#include "backends/cpu/cpu.h"
+#include "backends/opencl/device.h"
+
+const struct sxl_backend *const sxl_backends[] = {&sxl_cpu_backend, &sxl_opencl_backend, NULL};
