@@ -5,6 +5,10 @@
  * that take a particle from its stored form to its stored form. Each element has a step of its
  * own, and each segment of many elements has a fused one.
  *
+ * An op's first operands may be the emitter's (compiler/ops/emitter.h): a length, or the two of
+ * SETTLE. If the lowering function adds more than one operand, an enum beside the op's map in
+ * kernels/maps/ names them, and both the map and the lowering function use that enum.
+ *
  * A phrase is a row of light ops that recurs, with the same kinds and counts. A GPU's kernel has
  * straight code for each. Running the ops one by one instead gives the same bits.
  *
@@ -153,86 +157,6 @@ enum {
   CAUSE_OUTSIDE_MAP = 11,
   CAUSE_EMITTING = 63, /* See births.h. */
   SXL_CAUSES = 64
-};
-
-/* The operands of the polar drifts, which follow the length and are followed by the stages. No
- * stage takes a ray's u further from its first value than SWING + |ANGLE - response KICK|. */
-enum { POLAR_SWING, POLAR_ANGLE, POLAR_KICK, POLAR_STAGES, SXL_STAGE_OPERANDS = 5 };
-
-/* The operands of the RF op, which are followed by SXL_RF_TERM_WORDS for each multipole order. */
-enum {
-  RF_WAVENUMBER, /* frequency / c */
-  RF_HARMONIC,   /* harmonic number / circumference */
-  RF_POSITION,   /* s and the circumference, for a phase in absolute time; otherwise 0. */
-  RF_CIRCUMFERENCE,
-  RF_VOLTAGE_SIN, /* The voltage times the sine and the cosine of its phase. */
-  RF_VOLTAGE_COS,
-  RF_TERMS_IN_VOLTS, /* Not 0 if the multipoles have yet to be divided by the rigidity. */
-  RF_TERMS,
-  SXL_RF_TERM_WORDS = 5
-};
-
-/* The operands of the betatron op for one plane, which are followed by the tune's Taylor
- * coefficients in delta, from the highest down to the constant. */
-enum {
-  BETATRON_ALPHA_IN,
-  BETATRON_ALPHA_OUT,
-  BETATRON_ROOT_BETA_IN,
-  BETATRON_ROOT_BETA_OUT,
-  BETATRON_DETUNING_X, /* The tune's slope with each action. */
-  BETATRON_DETUNING_Y,
-  BETATRON_TUNE
-};
-
-/* The operands of the exciter op, which are followed by (knl + i ksl) / n!, highest order first.
- * The time is (turn - START_TURN) / TURN_RATE - START_TIME, plus what the reference particle needs
- * for turn CIRCUMFERENCE + POSITION - zeta. */
-enum {
-  EXCITER_TABLE, /* An offset into the launch's tables. */
-  EXCITER_SAMPLES,
-  EXCITER_DURATION, /* In samples. */
-  EXCITER_RATE,
-  EXCITER_START_TURN,
-  EXCITER_TURN_RATE,
-  EXCITER_START_TIME,
-  EXCITER_POSITION,
-  EXCITER_CIRCUMFERENCE,
-  EXCITER_TERMS
-};
-
-/* The operands of the field map op, which end with SXL_MAP_AXIS_WORDS for each of x, y and zeta. */
-enum { MAP_LOSS_CODE, MAP_TABLE, MAP_LENGTH, MAP_AXES };
-enum {
-  MAP_ORIGIN,
-  MAP_CELLS_PER_METRE,
-  MAP_CELLS,
-  MAP_SIGN_BELOW, /* -1 if the map is mirrored about its origin; otherwise 1. */
-  MAP_DIPOLAR_KICK,
-  SXL_MAP_AXIS_WORDS
-};
-
-/* Its table has the nodes in the order [z][y][x]. The bits of a number's index within its node say
- * along which axes the potential has been differentiated, per cell. */
-enum { NODE_ALONG_X = 1, NODE_ALONG_Y = 2, NODE_ALONG_Z = 4, SXL_NODE_NUMBERS = 8 };
-
-/* The operands of a user's element, which are followed by its parameters. */
-enum {
-  USER_LOSS_CODE, /* For the cause 0. */
-  USER_SOURCE,    /* The case of run_user_source(). */
-  USER_FUNCTION,  /* An index into the launch's functions. */
-  USER_TABLE,     /* An offset into the launch's tables. */
-  USER_TABLE_COUNT,
-  USER_SECONDARIES, /* The most that one particle may emit. */
-  USER_PARAMETERS
-};
-
-/* The operands of the polygon op, which are followed by SXL_EDGE_WORDS for each edge. */
-enum {
-  POLYGON_LOSS_CODE = 1, /* Infinite in all but the last op of a polygon that needs several. */
-  POLYGON_IS_FIRST,
-  POLYGON_SAFE_SQUARE, /* The squared radius of a circle about the origin that lies inside. */
-  POLYGON_EDGES,
-  SXL_EDGE_WORDS = 4
 };
 
 #endif

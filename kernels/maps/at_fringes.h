@@ -6,7 +6,7 @@
 
 /* The operands of a bend's edge. Each "chromatic" one is multiplied by the ray's response. */
 enum {
-  AT_EDGE_HORIZONTAL = 1,
+  AT_EDGE_HORIZONTAL,
   AT_EDGE_VERTICAL,
   AT_EDGE_VERTICAL_CHROMATIC,
   AT_EDGE_ANGLE,
@@ -17,19 +17,19 @@ enum {
 /* Brown's thin edge, with a vertical focusing that depends on the particle. */
 INLINE void op_at_bend_edge(struct ray *rays, real *loss_codes, op_pointer op) {
   (void)loss_codes;
+  const op_pointer k = op + 1;
   EACH_WAY (w) {
     struct ray *r = &rays[w];
-    const real angle =
-        FMA(op[AT_EDGE_ANGLE_CHROMATIC].number, r->response, op[AT_EDGE_ANGLE].number);
-    const struct phasor face = sxl_phasor(FMA(op[AT_EDGE_ANGLE_PER_SLOPE].number, r->u, angle));
+    const real angle = FMA(k[AT_EDGE_ANGLE_CHROMATIC].number, r->response, k[AT_EDGE_ANGLE].number);
+    const struct phasor face = sxl_phasor(FMA(k[AT_EDGE_ANGLE_PER_SLOPE].number, r->u, angle));
     const real vertical =
-        FMA(op[AT_EDGE_VERTICAL_CHROMATIC].number, r->response, op[AT_EDGE_VERTICAL].number);
-    r->u = FMA(op[AT_EDGE_HORIZONTAL].number * r->response, r->x, r->u);
+        FMA(k[AT_EDGE_VERTICAL_CHROMATIC].number, r->response, k[AT_EDGE_VERTICAL].number);
+    r->u = FMA(k[AT_EDGE_HORIZONTAL].number * r->response, r->x, r->u);
     r->v = FMA(-vertical * r->response * (face.sin / face.cos), r->y, r->v);
   }
 }
 
-/* The step in k1, over 12. Lee-Whiting's hard edge, to first order in that step. */
+/* Lee-Whiting's hard edge, to first order in the step in k1. The operand is that step / 12. */
 INLINE void op_at_quadrupole_fringe(struct ray *rays, real *loss_codes, op_pointer op) {
   (void)loss_codes;
   EACH_WAY (w) {
@@ -50,9 +50,14 @@ INLINE void op_at_quadrupole_fringe(struct ray *rays, real *loss_codes, op_point
   }
 }
 
-/* The step in k0, and the angle that a soft fringe takes off for the reference particle. */
+enum {
+  AT_FRINGE_STEP,     /* The step in k0. */
+  AT_FRINGE_SOFTENING /* The angle that a soft fringe takes off for the reference particle. */
+};
+
 INLINE void op_at_dipole_fringe(struct ray *rays, real *loss_codes, op_pointer op) {
   (void)loss_codes;
+  const op_pointer k = op + 1;
   EACH_WAY (w) {
     struct ray *r = &rays[w];
     const struct incidence i = incidence_on_face(r);
@@ -61,9 +66,9 @@ INLINE void op_at_dipole_fringe(struct ray *rays, real *loss_codes, op_pointer o
     soft.shape = FMA(i.a * i.a, spread, 1.0);
     soft.shape_a = 2.0 * i.a * spread;
     soft.shape_c = 2.0 * i.a * i.a * i.c;
-    soft.extent = op[2].number / (i.secant * r->response);
+    soft.extent = k[AT_FRINGE_SOFTENING].number / (i.secant * r->response);
     soft.power = 1.0;
-    cross_dipole_fringe(r, i, soft, op[1].number * r->response, 0.0);
+    cross_dipole_fringe(r, i, soft, k[AT_FRINGE_STEP].number * r->response, 0.0);
   }
 }
 

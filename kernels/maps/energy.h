@@ -4,20 +4,22 @@
 
 #include "kernels/state/particle.h"
 
-/* energy, in eV */
+/* The operand is the gain in energy, in eV. */
 INLINE void map_energy_kick(struct particle *p, const struct call *call) {
   add_ptau(p, call->operands[0].number / (energy_unit(p, call->batch) * p->mass_ratio));
 }
 
-/* a, b, e. The new p0c is a p0c + b; or, if e is not 0, that of an energy greater by e, in which
- * case position and momentum share the adiabatic damping, as they do over many betatron periods.
- * The particle keeps its own momentum and its time of arrival. */
+enum { REFERENCE_FACTOR, REFERENCE_P0C, REFERENCE_ENERGY_GAIN, REFERENCE_WORDS };
+
+/* Changes the reference momentum: p0c -> FACTOR p0c + P0C. If ENERGY_GAIN is not 0, the reference
+ * energy grows by that amount instead, and position and momentum share the adiabatic damping, as
+ * they do over many betatron periods. The particle keeps its momentum and its time of arrival. */
 INLINE void map_reference(struct particle *p, const struct call *call) {
   const op_pointer k = call->operands;
   const real old_p0c = p->now[FIELD_P0C];
   const real old_beta0 = p->beta0;
-  const double gain = k[2].number;
-  real p0c = FMA(k[0].number, old_p0c, k[1].number);
+  const double gain = k[REFERENCE_ENERGY_GAIN].number;
+  real p0c = FMA(k[REFERENCE_FACTOR].number, old_p0c, k[REFERENCE_P0C].number);
   if (gain != 0.0) {
     p0c = root(FMA(gain, FMA(2.0, old_p0c / old_beta0, gain), old_p0c * old_p0c));
   }
@@ -36,7 +38,7 @@ INLINE void map_reference(struct particle *p, const struct call *call) {
   p->now[FIELD_ZETA] *= p->beta0 / old_beta0;
 }
 
-/* A distance that is added to zeta. */
+/* The operand is a distance that is added to zeta. */
 INLINE void map_advance(struct particle *p, const struct call *call) {
   p->now[FIELD_ZETA] += call->operands[0].number;
 }

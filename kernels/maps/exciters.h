@@ -5,6 +5,24 @@
 #include "kernels/math/turn_phase.h"
 #include "kernels/state/particle.h"
 
+/* The operands of an exciter, which end with (knl + i ksl) / n!, highest order first. The time is
+ *
+ *   (turn - START_TURN) / TURN_RATE - START_TIME + (turn CIRCUMFERENCE + POSITION - zeta) / v0,
+ *
+ * where v0 is the speed of the reference particle. */
+enum {
+  EXCITER_TABLE, /* An offset into the launch's tables. */
+  EXCITER_SAMPLES,
+  EXCITER_DURATION, /* In samples. */
+  EXCITER_RATE,
+  EXCITER_START_TURN,
+  EXCITER_TURN_RATE,
+  EXCITER_START_TIME,
+  EXCITER_POSITION,
+  EXCITER_CIRCUMFERENCE,
+  EXCITER_TERMS
+};
+
 /* The sample that plays at a time, in units of the sampling period; 0 before and after. */
 INLINE real sample_at(real time, op_pointer k, GLOBAL const double *tables) {
   GLOBAL const double *samples = tables + (int64_t)k[EXCITER_TABLE].number;
@@ -19,7 +37,6 @@ INLINE real sample_at(real time, op_pointer k, GLOBAL const double *tables) {
   return lanes.all;
 }
 
-/* See stream.h. */
 INLINE void map_exciter(struct particle *p, const struct call *call) {
   const op_pointer k = call->operands;
   const double turns = call->turn - k[EXCITER_START_TURN].number;
@@ -56,14 +73,21 @@ INLINE double trapezoid(op_pointer corners, double turn) {
              : 0.0;
 }
 
-/* The peak kicks in px and in py times p0c, the tune, the lag in cycles, and four turns. */
+enum {
+  AC_DIPOLE_KICK_X, /* The peak kicks of px and py, times p0c. */
+  AC_DIPOLE_KICK_Y,
+  AC_DIPOLE_TUNE,
+  AC_DIPOLE_LAG, /* In cycles. */
+  AC_DIPOLE_RAMP /* The four turns of trapezoid(). */
+};
+
 INLINE void map_ac_dipole(struct particle *p, const struct call *call) {
   const op_pointer k = call->operands;
-  const real wave =
-      trapezoid(k + 4, call->turn) * sine_on_turn(k[2].number, call->turn, k[3].number);
+  const real wave = trapezoid(k + AC_DIPOLE_RAMP, call->turn) *
+                    sine_on_turn(k[AC_DIPOLE_TUNE].number, call->turn, k[AC_DIPOLE_LAG].number);
   const real response = wave * p->chi / p->now[FIELD_P0C];
-  p->now[FIELD_PX] = FMA(k[0].number, response, p->now[FIELD_PX]);
-  p->now[FIELD_PY] = FMA(k[1].number, response, p->now[FIELD_PY]);
+  p->now[FIELD_PX] = FMA(k[AC_DIPOLE_KICK_X].number, response, p->now[FIELD_PX]);
+  p->now[FIELD_PY] = FMA(k[AC_DIPOLE_KICK_Y].number, response, p->now[FIELD_PY]);
 }
 
 #endif

@@ -7,6 +7,21 @@
 
 #include "kernels/state/particle.h"
 
+/* The operands of the field map op, which end with MAP_AXIS_WORDS for each of x, y and zeta. */
+enum { MAP_LOSS_CODE, MAP_TABLE, MAP_LENGTH, MAP_AXES };
+enum {
+  MAP_ORIGIN,
+  MAP_CELLS_PER_METRE,
+  MAP_CELLS,
+  MAP_SIGN_BELOW, /* -1 if the map is mirrored about its origin; otherwise 1. */
+  MAP_DIPOLAR_KICK,
+  MAP_AXIS_WORDS
+};
+
+/* The table has the nodes in the order [z][y][x]. The bits of a number's index within its node say
+ * along which axes the potential has been differentiated, per cell. */
+enum { NODE_ALONG_X = 1, NODE_ALONG_Y = 2, NODE_ALONG_Z = 4, SXL_NODE_NUMBERS = 8 };
+
 /* Where the particles lie along one axis of the grid. */
 struct grid_place {
   real cell;
@@ -94,12 +109,12 @@ INLINE struct face_jet across_face(const struct map_cell *cell, int64_t offset) 
   return face;
 }
 
-/* See stream.h. A particle outside the grid is lost as it came. */
+/* A particle outside the grid is lost, with its coordinates unchanged. */
 INLINE void map_field_map(struct particle *p, const struct call *call) {
   const op_pointer k = call->operands;
   const op_pointer x_axis = k + MAP_AXES;
-  const op_pointer y_axis = x_axis + SXL_MAP_AXIS_WORDS;
-  const op_pointer z_axis = y_axis + SXL_MAP_AXIS_WORDS;
+  const op_pointer y_axis = x_axis + MAP_AXIS_WORDS;
+  const op_pointer z_axis = y_axis + MAP_AXIS_WORDS;
   struct map_cell cell;
   cell.x = place_on_grid(p->now[FIELD_X], x_axis);
   cell.y = place_on_grid(p->now[FIELD_Y], y_axis);

@@ -4,13 +4,16 @@
 
 #include "kernels/maps/thin.h"
 
-/* length, dx, dy */
+enum { SHIFT_DX, SHIFT_DY };
+
+/* A drift, and then a transverse shift of the frame. */
 INLINE void op_shift(struct ray *rays, real *loss_codes, op_pointer op) {
   (void)loss_codes;
+  const op_pointer k = op + 2;
   drift(rays, op[1].number);
   EACH_WAY (w) {
-    rays[w].x -= op[2].number;
-    rays[w].y -= op[3].number;
+    rays[w].x -= k[SHIFT_DX].number;
+    rays[w].y -= k[SHIFT_DY].number;
   }
 }
 
@@ -20,13 +23,16 @@ INLINE void rotate_pair(real *a, real *b, double cos, double sin) {
   *b = FMA(cos, *b, -(sin * old_a));
 }
 
-/* length, cos, sin */
+enum { ROLL_COS, ROLL_SIN };
+
+/* A drift, and then a roll of the frame. */
 INLINE void op_roll(struct ray *rays, real *loss_codes, op_pointer op) {
   (void)loss_codes;
+  const op_pointer k = op + 2;
   drift(rays, op[1].number);
   EACH_WAY (w) {
-    rotate_pair(&rays[w].x, &rays[w].y, op[2].number, op[3].number);
-    rotate_pair(&rays[w].u, &rays[w].v, op[2].number, op[3].number);
+    rotate_pair(&rays[w].x, &rays[w].y, k[ROLL_COS].number, k[ROLL_SIN].number);
+    rotate_pair(&rays[w].u, &rays[w].v, k[ROLL_COS].number, k[ROLL_SIN].number);
   }
 }
 

@@ -57,20 +57,26 @@ INLINE void cross_dipole_fringe(struct ray *r, struct incidence i, struct softne
   r->excess_path = FMA(square, FMA(through_forward, i.secant, 2.0 * quartic), r->excess_path);
 }
 
-/* The step in k0, 2 fint hgap, and the coefficient of the quartic term. */
+enum {
+  DIPOLE_FRINGE_STEP,   /* The step in k0. */
+  DIPOLE_FRINGE_EXTENT, /* 2 fint hgap */
+  DIPOLE_FRINGE_QUARTIC /* The coefficient of the quartic term. */
+};
+
 INLINE void op_dipole_fringe(struct ray *rays, real *loss_codes, op_pointer op) {
   (void)loss_codes;
+  const op_pointer k = op + 1;
   EACH_WAY (w) {
-    const real step = op[1].number * rays[w].response;
+    const real step = k[DIPOLE_FRINGE_STEP].number * rays[w].response;
     const struct incidence i = incidence_on_face(&rays[w]);
     const real spread = FMA(i.c, i.c, 2.0);
     struct softness soft;
     soft.shape = FMA(i.a * i.a, spread, 1.0) * i.atan_slope;
     soft.shape_a = 2.0 * i.atan_slope * FMA(i.a, spread, -(soft.shape * i.tilt * i.tilt_a));
     soft.shape_c = 2.0 * i.atan_slope * FMA(i.a * i.a, i.c, -(soft.shape * i.tilt * i.tilt_c));
-    soft.extent = op[2].number * step * i.secant;
+    soft.extent = k[DIPOLE_FRINGE_EXTENT].number * step * i.secant;
     soft.power = -1.0;
-    cross_dipole_fringe(&rays[w], i, soft, step, op[3].number);
+    cross_dipole_fringe(&rays[w], i, soft, step, k[DIPOLE_FRINGE_QUARTIC].number);
   }
 }
 
@@ -83,24 +89,33 @@ INLINE struct complex_real horner_step(struct complex_real sum, const struct ray
   return next;
 }
 
-/* `count` terms from the highest order n down: the complex coefficient c = -(step in kn + i ks) /
- * (4 (n + 2) n!), then n + 1 and (n + 3) / (n + 1). With P = sum c z^(n+1), and Q the same sum
- * weighted by the last operand, the particle moves by -(x Re P + y Im Q, y Re P - x Im Q). */
+/* The operands of a multipole's fringe are `count` terms, from the highest order n down. */
+enum {
+  FRINGE_TERM_RE, /* c = -(the step in kn + i ks) / (4 (n + 2) n!) */
+  FRINGE_TERM_IM,
+  FRINGE_TERM_POWER,  /* n + 1 */
+  FRINGE_TERM_WEIGHT, /* (n + 3) / (n + 1) */
+  FRINGE_TERM_WORDS
+};
+
+/* With z = x + iy, P = sum c z^(n+1) and Q = sum WEIGHT c z^(n+1), the particle moves by
+ * -(x Re P + y Im Q, y Re P - x Im Q). */
 INLINE void op_multipole_fringe(struct ray *rays, real *loss_codes, op_pointer op) {
   (void)loss_codes;
-  const op_pointer end = op + 1 + (int)(4 * op->op.count);
+  const op_pointer end = op + 1 + (int)(FRINGE_TERM_WORDS * op->op.count);
   EACH_WAY (w) {
     struct ray *r = &rays[w];
     struct complex_real p = {SPLAT(0.0), SPLAT(0.0)};
     struct complex_real q = p;
     struct complex_real dp = p;
     struct complex_real dq = p;
-    for (op_pointer term = op + 1; term != end; term += 4) {
-      const double re = term[0].number;
-      const double im = term[1].number;
-      const double power = term[2].number;
+    for (op_pointer term = op + 1; term != end; term += FRINGE_TERM_WORDS) {
+      const double re = term[FRINGE_TERM_RE].number;
+      const double im = term[FRINGE_TERM_IM].number;
+      const double power = term[FRINGE_TERM_POWER].number;
       p = horner_step(p, r, re, im);
-      q = horner_step(q, r, term[3].number * re, term[3].number * im);
+      q = horner_step(q, r, term[FRINGE_TERM_WEIGHT].number * re,
+                      term[FRINGE_TERM_WEIGHT].number * im);
       dp = horner_step(dp, r, power * re, power * im);
       dq = horner_step(dq, r, (power + 2.0) * re, (power + 2.0) * im);
     }

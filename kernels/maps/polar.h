@@ -5,22 +5,32 @@
 #include "kernels/math/maths.h"
 #include "kernels/state/particle.h"
 
+/* An arc of the reference orbit: the cosine and sine of its angle, and the advance and the sagitta
+ * of its end. With the last two 0, it is a rotation about the vertical axis. */
+enum { ARC_COS, ARC_SIN, ARC_ADVANCE, ARC_SAGITTA, ARC_WORDS };
+
+/* The operands of the polar drifts, which end with `count` stages. No stage takes a ray's u further
+ * from its first value than SWING + |ANGLE - response KICK|. */
+enum { POLAR_SWING, POLAR_ANGLE, POLAR_KICK, POLAR_STAGES };
+
+/* A stage is an arc, and then the dipole kick k0l. */
+enum { STAGE_K0L = ARC_WORDS, STAGE_WORDS };
+
 /* A ray seen from a frame that lies further along an arc, and has yet to reach that frame's plane.
  */
 struct approach {
   real x, u, forward, distance;
 };
 
-/* `arc` is the cosine and sine of the angle, and the new origin's advance and sagitta. With those
- * two 0, this is a rotation about the vertical axis. `forward` is the root of 1 - u^2 - v^2. */
+/* forward = sqrt(1 - u^2 - v^2) */
 INLINE struct approach turn_frame(const struct ray *r, real forward, op_pointer arc) {
-  const double cos = arc[0].number;
-  const double sin = arc[1].number;
+  const double cos = arc[ARC_COS].number;
+  const double sin = arc[ARC_SIN].number;
   struct approach a;
   a.u = FMA(cos, r->u, sin * forward);
   a.forward = FMA(cos, forward, -(sin * r->u));
-  a.x = FMA(cos, r->x, -arc[3].number);
-  a.distance = FMA(sin, r->x, arc[2].number);
+  a.x = FMA(cos, r->x, -arc[ARC_SAGITTA].number);
+  a.distance = FMA(sin, r->x, arc[ARC_ADVANCE].number);
   return a;
 }
 
@@ -48,8 +58,8 @@ INLINE void pass_stages(struct ray *rays, op_pointer op, int known, const mask *
       const real forward = any_is_steep ? root(1.0 - transverse) : SPLAT(1.0);
       const struct approach a = turn_frame(r, forward, stage);
       /* Each stage waits for the last one's u, so the series comes last in the sum. */
-      real u = FMA(stage[1].number * transverse, POLYNOMIAL(transverse, shortfall_series),
-                   FMA(stage[0].number, r->u, stage[1].number));
+      real u = FMA(stage[ARC_SIN].number * transverse, POLYNOMIAL(transverse, shortfall_series),
+                   FMA(stage[ARC_COS].number, r->u, stage[ARC_SIN].number));
       real distance = a.distance;
       real secant = POLYNOMIAL(FMA(u, u, vertical[w]), secant_series);
       if (any_is_steep) {
@@ -58,10 +68,10 @@ INLINE void pass_stages(struct ray *rays, op_pointer op, int known, const mask *
         secant = CHOOSE(steep[w], 1.0, secant);
       }
       r->x = FMA(u * distance, secant, a.x);
-      r->u = FMA(-stage[4].number, r->response, u);
+      r->u = FMA(-stage[STAGE_K0L].number, r->response, u);
       path[w] = FMA(distance, secant, path[w]);
     }
-    stage += SXL_STAGE_OPERANDS;
+    stage += STAGE_WORDS;
   })
   EACH_WAY (w) {
     rays[w].y = FMA(rays[w].v, path[w], rays[w].y);
@@ -69,16 +79,15 @@ INLINE void pass_stages(struct ray *rays, op_pointer op, int known, const mask *
   }
 }
 
-/* length, the operands of stream.h, and `count` stages of an arc and a dipole kick k0l. Each is an
- * exact drift in a frame that turns, and then the kick. */
+/* Each stage is an exact drift in a frame that turns, and then a dipole kick. */
 INLINE void op_polar_drifts(struct ray *rays, op_pointer op, int known) {
   const op_pointer k = op + 2;
-  const double room = PARAXIAL_ANGLE - k[POLAR_SWING].number;
+  const double headroom = PARAXIAL_ANGLE - k[POLAR_SWING].number;
   mask steep[SXL_WAYS];
   EACH_WAY (w) {
     const struct ray *r = &rays[w];
     const real mismatch = FMA(-k[POLAR_KICK].number, r->response, k[POLAR_ANGLE].number);
-    steep[w] = LESS(room, magnitude(r->u) + magnitude(r->v) + magnitude(mismatch));
+    steep[w] = LESS(headroom, magnitude(r->u) + magnitude(r->v) + magnitude(mismatch));
   }
   mask some_steep = steep[0];
   EACH_WAY (w) {

@@ -5,14 +5,34 @@
 #include "kernels/math/maths.h"
 #include "kernels/state/particle.h"
 
+/* The operands of the RF op, which end with a term for each order n, from the highest down. */
+enum {
+  RF_WAVENUMBER, /* frequency / c */
+  RF_HARMONIC,   /* harmonic number / circumference */
+  RF_POSITION,   /* s and the circumference, for a phase in absolute time; otherwise 0. */
+  RF_CIRCUMFERENCE,
+  RF_VOLTAGE_SIN, /* The voltage times the sine and the cosine of its phase. */
+  RF_VOLTAGE_COS,
+  RF_TERMS_IN_VOLTS, /* Not 0 if the multipoles have yet to be divided by the rigidity. */
+  RF_TERMS
+};
+
+/* A term holds knl / n! and ksl / n! times the cosines and the sines of their phases. */
+enum {
+  RF_TERM_NORMAL_COS,
+  RF_TERM_SKEW_COS,
+  RF_TERM_NORMAL_SIN,
+  RF_TERM_SKEW_SIN,
+  RF_TERM_INTEGRAL, /* 1 / (n + 1), which takes the field to the potential. */
+  RF_TERM_WORDS
+};
+
 INLINE real fraction_of(real cycles) {
   return cycles - nearest(cycles);
 }
 
-/* See stream.h. Terms run from the highest order n down, and each holds knl / n! and ksl / n! times
- * the cosines of their phases, the same times the sines, and 1 / (n + 1). Splitting off the fixed
- * phases leaves one sine and cosine for the whole element. The energy kick of the multipoles is the
- * one that Panofsky and Wenzel's theorem asks for. */
+/* Splitting off the fixed phases leaves one sine and cosine for the whole element. The energy kick
+ * of the multipoles follows from Panofsky and Wenzel's theorem. */
 INLINE void map_rf(struct particle *p, const struct call *call) {
   const op_pointer k = call->operands;
   const real x = p->now[FIELD_X];
@@ -27,17 +47,21 @@ INLINE void map_rf(struct particle *p, const struct call *call) {
   real field_im = SPLAT(0.0);
   real potential_re = SPLAT(0.0);
   real potential_im = SPLAT(0.0);
-  for (op_pointer term = k + RF_TERMS; term != k + call->count; term += SXL_RF_TERM_WORDS) {
-    const real normal = FMA(term[0].number, wave.cos, -(term[2].number * wave.sin));
-    const real skew = FMA(term[1].number, wave.cos, -(term[3].number * wave.sin));
+  for (op_pointer term = k + RF_TERMS; term != k + call->count; term += RF_TERM_WORDS) {
+    const real normal = FMA(term[RF_TERM_NORMAL_COS].number, wave.cos,
+                            -(term[RF_TERM_NORMAL_SIN].number * wave.sin));
+    const real skew =
+        FMA(term[RF_TERM_SKEW_COS].number, wave.cos, -(term[RF_TERM_SKEW_SIN].number * wave.sin));
     const real old_re = field_re;
     field_re = FMA(old_re, x, FMA(-field_im, y, normal));
     field_im = FMA(field_im, x, FMA(old_re, y, skew));
 
-    const real normal_rate = FMA(term[2].number, wave.cos, term[0].number * wave.sin);
-    const real skew_rate = FMA(term[3].number, wave.cos, term[1].number * wave.sin);
-    const real re = FMA(normal_rate, term[4].number, potential_re);
-    const real im = FMA(skew_rate, term[4].number, potential_im);
+    const real normal_rate =
+        FMA(term[RF_TERM_NORMAL_SIN].number, wave.cos, term[RF_TERM_NORMAL_COS].number * wave.sin);
+    const real skew_rate =
+        FMA(term[RF_TERM_SKEW_SIN].number, wave.cos, term[RF_TERM_SKEW_COS].number * wave.sin);
+    const real re = FMA(normal_rate, term[RF_TERM_INTEGRAL].number, potential_re);
+    const real im = FMA(skew_rate, term[RF_TERM_INTEGRAL].number, potential_im);
     potential_re = FMA(re, x, -(im * y));
     potential_im = FMA(im, x, re * y);
   }

@@ -24,20 +24,22 @@ INLINE double take_length(struct slices *slices) {
   return length;
 }
 
-/* length, vertical length, angle, 2 angle, k0l h, k0l. Bends leave the vertical plane a drift, so
- * the first of a row makes that for them all. */
+/* The operands of kernels/maps/thin.h follow the length of the first drift and a vertical length.
+ * Bends leave the vertical plane a drift, so the first op of a row of bends makes that drift for
+ * the whole row. */
 INLINE void op_thin_bend(struct ray *rays, op_pointer op, int known) {
-  const double twice_angle = op[4].number;
+  const op_pointer k = op + 3;
+  const double twice_angle = k[BEND_TWICE_ANGLE].number;
   real mismatch[SXL_WAYS];
   real focusing[SXL_WAYS];
   EACH_WAY (w) {
     struct ray *r = &rays[w];
     r->y = FMA(op[2].number, r->v, r->y);
     r->excess_path = FMA(op[2].number, r->v * r->v, r->excess_path);
-    mismatch[w] = FMA(-op[6].number, r->response, op[3].number);
-    focusing[w] = op[5].number * r->response;
+    mismatch[w] = FMA(-k[BEND_TERMS].number, r->response, k[BEND_ANGLE].number);
+    focusing[w] = k[BEND_WEAK_FOCUSING].number * r->response;
   }
-  struct slices slices = slices_of(op, 6);
+  struct slices slices = slices_of(op, 2 + BEND_TERMS + 1);
   REPEAT(known, count_of(op, known), {
     const double length = take_length(&slices);
     EACH_WAY (w) {
@@ -64,7 +66,7 @@ INLINE struct complex_real power_of_position(const struct ray *r, int order) {
   return order == 1 ? z : complex_square(order == 2 ? z : complex_square(z));
 }
 
-/* length, knl / n! */
+/* The operand after the length of the first drift is knl / n!. */
 INLINE void pass_normal_slices(struct ray *rays, op_pointer op, int known, int order) {
   real strengths[SXL_WAYS];
   EACH_WAY (w) {

@@ -321,8 +321,12 @@ OUTLINE void op_quantum_radiation(struct batch *batch, op_pointer op) {
   }
 }
 
-/* The place, the first of three draws, and a matrix that takes six standard normal numbers to kicks
- * of x, px, y, py, zeta and pzeta. */
+enum {
+  NOISE_PLACE,
+  NOISE_FIRST_DRAW, /* Of three. */
+  NOISE_MATRIX /* Takes six standard normal numbers to kicks of x, px, y, py, zeta and pzeta. */
+};
+
 INLINE void map_noise(struct particle *p, const struct call *call) {
   enum { N = SXL_PHASE_SPACE };
   const op_pointer k = call->operands;
@@ -332,10 +336,10 @@ INLINE void map_noise(struct particle *p, const struct call *call) {
   }
   for (int j = 0; j < N; j += 2) {
     const struct pair normal =
-        gaussian_pair(roll(*call->random_key, (int64_t)call->turn, (int64_t)k[0].number,
-                           (int64_t)k[1].number + j / 2));
+        gaussian_pair(roll(*call->random_key, (int64_t)call->turn, (int64_t)k[NOISE_PLACE].number,
+                           (int64_t)k[NOISE_FIRST_DRAW].number + j / 2));
     UNROLLED for (int i = 0; i < N; ++i) {
-      const op_pointer row = k + (int)(2 + i * N + j);
+      const op_pointer row = k + (int)(NOISE_MATRIX + i * N + j);
       kicks[i] = FMA(row[0].number, normal.first, FMA(row[1].number, normal.second, kicks[i]));
     }
   }

@@ -13,15 +13,19 @@ INLINE real atan_over_argument(real t) {
   return ANY_LANE(beyond_fit) ? CHOOSE(beyond_fit, sxl_atan2(t, SPLAT(1.0)) / t, ratio) : ratio;
 }
 
-/* length, an arc, k0. The exact helix in a uniform vertical field, up to the plane of a frame that
- * has turned: a sector bend, a straight bend or a wedge. */
+/* The operands of a sector are an arc and the field. */
+enum { SECTOR_K0 = ARC_WORDS };
+
+/* The exact helix in a uniform vertical field, up to the plane of a frame that has turned: a sector
+ * bend, a straight bend or a wedge. */
 INLINE void op_sector(struct ray *rays, real *loss_codes, op_pointer op) {
   (void)loss_codes;
+  const op_pointer k = op + 2;
   EACH_WAY (w) {
     struct ray *r = &rays[w];
     const real planar = FMA(-r->v, r->v, 1.0);
-    const struct approach a = turn_frame(r, root(FMA(-r->u, r->u, planar)), op + 2);
-    const real bending = op[6].number * r->response;
+    const struct approach a = turn_frame(r, root(FMA(-r->u, r->u, planar)), k);
+    const real bending = k[SECTOR_K0].number * r->response;
     r->u = FMA(-bending, a.distance, a.u);
     /* bending * reach is the tangent of half the angle that the particle turns through. */
     const real reach = a.distance / (a.forward + root(FMA(-r->u, r->u, planar)));
@@ -51,22 +55,25 @@ INLINE real oscillate(real *position, real *slope, real focusing, real force, do
   return FMA(2.0 * h, area, FMA(pull * u, sine * sine, 0.5 * squares));
 }
 
-/* length, k0, k1, h. A combined-function magnet, with the Hamiltonian expanded to second order. */
+enum { MATRIX_K0, MATRIX_K1, MATRIX_CURVATURE };
+
+/* A combined-function magnet, with the Hamiltonian expanded to second order. */
 INLINE void op_matrix(struct ray *rays, real *loss_codes, op_pointer op) {
   (void)loss_codes;
+  const op_pointer k = op + 2;
   const double length = op[1].number;
-  const double h = op[4].number;
+  const double h = k[MATRIX_CURVATURE].number;
   EACH_WAY (w) {
     struct ray *r = &rays[w];
-    const real bending = op[2].number * r->response;
-    const real gradient = op[3].number * r->response;
+    const real bending = k[MATRIX_K0].number * r->response;
+    const real gradient = k[MATRIX_K1].number * r->response;
     r->excess_path += oscillate(&r->x, &r->u, FMA(h, bending, gradient), h - bending, h, length) +
                       oscillate(&r->y, &r->v, -gradient, SPLAT(0.0), 0.0, length);
   }
 }
 
-/* length, ks / 2. The exact helix about a longitudinal field. The momenta stay canonical, which
- * accounts for the hard edges. */
+/* The exact helix about a longitudinal field. The operand after the length is ks / 2. The momenta
+ * stay canonical, which accounts for the hard edges. */
 INLINE void op_solenoid(struct ray *rays, real *loss_codes, op_pointer op) {
   (void)loss_codes;
   EACH_WAY (w) {

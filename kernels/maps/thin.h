@@ -1,4 +1,4 @@
-/* Drifts and thin magnets. The comment on an op lists its operands. */
+/* Drifts and thin magnets. */
 #ifndef SXL_KERNELS_MAPS_THIN_H
 #define SXL_KERNELS_MAPS_THIN_H
 
@@ -49,13 +49,12 @@ INLINE void multipole_field(const struct ray *rays, op_pointer term, int terms, 
   }
 }
 
-/* length */
 INLINE void op_drift(struct ray *rays, real *loss_codes, op_pointer op) {
   (void)loss_codes;
   drift(rays, op[1].number);
 }
 
-/* length, and `count` coefficients (knl + i ksl) / n! */
+/* A drift, and then a thin multipole. The operands are `count` coefficients (knl + i ksl) / n!. */
 INLINE void op_multipole(struct ray *rays, op_pointer op, int known) {
   struct complex_lanes field;
   if (op[1].integer != 0) { /* Field errors often stand right behind their magnet. */
@@ -69,43 +68,59 @@ INLINE void op_multipole(struct ray *rays, op_pointer op, int known) {
   }
 }
 
-/* length, angle, 2 angle, k0l h, and `count` coefficients */
+/* The operands of a thin magnet that turns the reference. */
+enum {
+  BEND_ANGLE,
+  BEND_TWICE_ANGLE,
+  BEND_WEAK_FOCUSING, /* k0l h */
+  BEND_TERMS /* `count` coefficients as in a multipole; or, for op_thin_bend(), k0l alone. */
+};
+
+/* A drift, and then a thin multipole that turns the reference. */
 INLINE void op_curved_multipole(struct ray *rays, op_pointer op, int known) {
+  const op_pointer k = op + 2;
   struct complex_lanes field;
   drift(rays, op[1].number);
-  multipole_field(rays, op + 5, count_of(op, known), known, &field);
+  multipole_field(rays, k + BEND_TERMS, count_of(op, known), known, &field);
   EACH_WAY (w) {
     struct ray *r = &rays[w];
-    r->u += FMA(-r->response, FMA(op[4].number, r->x, field.re[w]), op[2].number);
-    r->excess_path = FMA(op[3].number, r->x, r->excess_path);
+    r->u += FMA(-r->response, FMA(k[BEND_WEAK_FOCUSING].number, r->x, field.re[w]),
+                k[BEND_ANGLE].number);
+    r->excess_path = FMA(k[BEND_TWICE_ANGLE].number, r->x, r->excess_path);
     r->v = FMA(r->response, field.im[w], r->v);
   }
 }
 
-/* The coefficients of 1, x, x^2 and y^2 in the horizontal kick, and of y and xy in the vertical
- * one: a normal field up to a sextupole, in a curved frame. */
+/* The coefficients of 1, x, x^2 and y^2 in the kick of -px, and of y and x y in that of py. */
+enum { CURVED_PX_1, CURVED_PX_X, CURVED_PX_XX, CURVED_PX_YY, CURVED_PY_Y, CURVED_PY_XY };
+
+/* A normal field up to a sextupole, in a curved frame. */
 INLINE void op_curved_kick(struct ray *rays, real *loss_codes, op_pointer op) {
   (void)loss_codes;
+  const op_pointer k = op + 1;
   EACH_WAY (w) {
     struct ray *r = &rays[w];
-    const real even = FMA(op[4].number * r->y, r->y, op[1].number);
-    r->u = FMA(-r->response, FMA(FMA(op[3].number, r->x, op[2].number), r->x, even), r->u);
-    r->v = FMA(r->response, FMA(op[6].number, r->x, op[5].number) * r->y, r->v);
+    const real even = FMA(k[CURVED_PX_YY].number * r->y, r->y, k[CURVED_PX_1].number);
+    r->u = FMA(-r->response,
+               FMA(FMA(k[CURVED_PX_XX].number, r->x, k[CURVED_PX_X].number), r->x, even), r->u);
+    r->v = FMA(r->response, FMA(k[CURVED_PY_XY].number, r->x, k[CURVED_PY_Y].number) * r->y, r->v);
   }
 }
 
-/* length, r21, r43 */
+enum { LINEAR_EDGE_R21, LINEAR_EDGE_R43 };
+
+/* A drift, and then a thin lens with these two elements of its matrix. */
 INLINE void op_linear_edge(struct ray *rays, real *loss_codes, op_pointer op) {
   (void)loss_codes;
+  const op_pointer k = op + 2;
   drift(rays, op[1].number);
   EACH_WAY (w) {
     struct ray *r = &rays[w];
-    r->u = FMA(op[2].number * r->response, r->x, r->u);
-    r->v = FMA(op[3].number * r->response, r->y, r->v);
+    r->u = FMA(k[LINEAR_EDGE_R21].number * r->response, r->x, r->u);
+    r->v = FMA(k[LINEAR_EDGE_R43].number * r->response, r->y, r->v);
   }
 }
 
-/* length */
 INLINE void op_exact_drift(struct ray *rays, real *loss_codes, op_pointer op) {
   (void)loss_codes;
   EACH_WAY (w) {

@@ -1,8 +1,19 @@
-/* What users' code may call, for one particle. `k` points at the operands of stream.h. */
+/* What users' code may call, for one particle. `k` points at the op's operands. */
 #ifndef SXL_KERNELS_MAPS_USER_CALLS_H
 #define SXL_KERNELS_MAPS_USER_CALLS_H
 
 #include "kernels/state/secondaries.h"
+
+/* The operands of a user's element, which are followed by its parameters. */
+enum {
+  USER_LOSS_CODE, /* For the cause 0. */
+  USER_SOURCE,    /* The case of run_user_source(). */
+  USER_FUNCTION,  /* An index into the launch's functions. */
+  USER_TABLE,     /* An offset into the launch's tables. */
+  USER_TABLE_COUNT,
+  USER_SECONDARIES, /* The most that one particle may emit. */
+  USER_PARAMETERS
+};
 
 INLINE struct parent user_particle(const struct batch *batch, op_pointer k, int way, int lane) {
   const struct parent parent = {batch, way, lane, place_of_loss_code(k[USER_LOSS_CODE].number)};

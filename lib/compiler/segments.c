@@ -1,5 +1,6 @@
 #include "compiler/segments.h"
 
+#include "kernels/maps/apertures.h"
 #include "lattice/geometry.h"
 #include "lattice/parents.h"
 
@@ -78,10 +79,13 @@ static void emit_limit_test(struct sxl_emitter *out, struct stretch stretch) {
   const double limit = out->line->options[LINE_GLOBAL_LIMIT];
   const double loss_code = sxl_loss_code(out, CAUSE_GLOBAL_LIMIT);
   if (isfinite(limit) && stretch.exits == 1) {
-    sxl_emit_fused(out, OP_GLOBAL_LIMIT, 0, OPERANDS(loss_code, limit));
+    sxl_emit_fused(out, OP_GLOBAL_LIMIT, 0,
+                   OPERANDS([LIMIT_LOSS_CODE] = loss_code, [LIMIT_BOUND] = limit));
   } else if (isfinite(limit)) {
-    sxl_emit_fused(out, OP_LIMIT_MARGIN, 0,
-                   OPERANDS(loss_code, limit, MARGIN * stretch.length, MARGIN * limit));
+    sxl_emit_fused(
+        out, OP_LIMIT_MARGIN, 0,
+        OPERANDS([LIMIT_LOSS_CODE] = loss_code, [LIMIT_BOUND] = limit,
+                 [LIMIT_REACH] = MARGIN * stretch.length, [LIMIT_MARGIN] = MARGIN * limit));
   }
 }
 

@@ -1,6 +1,7 @@
 #include "compiler/driven/schedule.h"
 
 #include "base/memory.h"
+#include "kernels/maps/energy.h"
 #include "lattice/parents.h"
 
 #include <string.h>
@@ -126,9 +127,13 @@ int32_t sxl_schedule_lower(const struct sxl_schedule *schedule, const sxl_elemen
   const int64_t place = out->place;
   SXL_TRY(schedule->ramps ? refuse_absolute_time(elements->places[place]) : SXL_OK);
   if (schedule->program.count > 0 && place == 0) {
-    out->dependences = (const struct sxl_dependence[]){
-        {SXL_NONE, 0.0}, {program + PROGRAM_P0C, 1.0}, {SXL_NONE, 0.0}};
-    sxl_emit_canonical(out, OP_REFERENCE, OPERANDS(0.0, 0.0, 0.0));
+    out->dependences = (const struct sxl_dependence[REFERENCE_WORDS]){
+        [REFERENCE_FACTOR] = {SXL_NONE, 0.0},
+        [REFERENCE_P0C] = {program + PROGRAM_P0C, 1.0},
+        [REFERENCE_ENERGY_GAIN] = {SXL_NONE, 0.0}};
+    sxl_emit_canonical(
+        out, OP_REFERENCE,
+        OPERANDS([REFERENCE_FACTOR] = 0.0, [REFERENCE_P0C] = 0.0, [REFERENCE_ENERGY_GAIN] = 0.0));
     out->dependences = NULL;
   }
   const struct sxl_element *element = elements->places[place];

@@ -1,3 +1,4 @@
+#include "kernels/maps/apertures.h"
 #include "compiler/elements/lowering.h"
 
 #include <math.h>
@@ -13,7 +14,9 @@ static struct rectangle rectangle_of(const struct sxl_element *element) {
 
 static void emit_rectangle(struct sxl_emitter *out, struct rectangle r) {
   sxl_emit_fused(out, OP_RECTANGLE, 0,
-                 OPERANDS(sxl_loss_code(out, CAUSE_APERTURE), r.min_x, r.max_x, r.min_y, r.max_y));
+                 OPERANDS([RECTANGLE_LOSS_CODE] = sxl_loss_code(out, CAUSE_APERTURE),
+                          [RECTANGLE_MIN_X] = r.min_x, [RECTANGLE_MAX_X] = r.max_x,
+                          [RECTANGLE_MIN_Y] = r.min_y, [RECTANGLE_MAX_Y] = r.max_y));
 }
 
 int32_t sxl_lower_limit_rect(struct sxl_emitter *out, const struct sxl_element *element) {
@@ -25,7 +28,9 @@ int32_t sxl_lower_limit_ellipse(struct sxl_emitter *out, const struct sxl_elemen
   const double a = sxl_number(element, ATTR_SEMI_AXIS_A);
   const double b = sxl_number(element, ATTR_SEMI_AXIS_B);
   sxl_emit_fused(out, OP_ELLIPSE, 0,
-                 OPERANDS(sxl_loss_code(out, CAUSE_APERTURE), a * a, b * b, (a * a) * (b * b)));
+                 OPERANDS([ELLIPSE_LOSS_CODE] = sxl_loss_code(out, CAUSE_APERTURE),
+                          [ELLIPSE_SHAPE + SHAPE_AA] = a * a, [ELLIPSE_SHAPE + SHAPE_BB] = b * b,
+                          [ELLIPSE_SHAPE + SHAPE_AABB] = (a * a) * (b * b)));
   return SXL_OK;
 }
 
@@ -47,8 +52,11 @@ int32_t sxl_lower_limit_racetrack(struct sxl_emitter *out, const struct sxl_elem
   emit_rectangle(out, r);
   if (a > 0.0 && b > 0.0) {
     sxl_emit(out, OP_CORNERS, 0,
-             OPERANDS(sxl_loss_code(out, CAUSE_APERTURE), r.min_x + a, r.max_x - a, r.min_y + b,
-                      r.max_y - b, a * a, b * b, (a * a) * (b * b)));
+             OPERANDS([CORNERS_LOSS_CODE] = sxl_loss_code(out, CAUSE_APERTURE),
+                      [CORNERS_MIN_X] = r.min_x + a, [CORNERS_MAX_X] = r.max_x - a,
+                      [CORNERS_MIN_Y] = r.min_y + b, [CORNERS_MAX_Y] = r.max_y - b,
+                      [CORNERS_SHAPE + SHAPE_AA] = a * a, [CORNERS_SHAPE + SHAPE_BB] = b * b,
+                      [CORNERS_SHAPE + SHAPE_AABB] = (a * a) * (b * b)));
   }
   return SXL_OK;
 }
@@ -89,30 +97,32 @@ int32_t sxl_lower_limit_polygon(struct sxl_emitter *out, const struct sxl_elemen
             "x_vertices has %" PRId64 " entries and y_vertices %" PRId64
             ", but they must have the same number, and at least 3",
             xs.count, ys.count);
-  double words[POLYGON_EDGES + SXL_EDGE_WORDS * EDGES_PER_OP];
+  double words[POLYGON_EDGES + POLYGON_EDGE_WORDS * EDGES_PER_OP];
   words[POLYGON_SAFE_SQUARE] = safe_square(xs, ys);
   for (int64_t vertex = 0; vertex < xs.count;) {
     words[POLYGON_IS_FIRST] = vertex == 0;
     int edges = 0;
     int count = POLYGON_EDGES;
-    for (; edges < EDGES_PER_OP && vertex < xs.count; ++edges, ++vertex) {
+    for (; edges < EDGES_PER_OP && vertex < xs.count;
+         ++edges, ++vertex, count += POLYGON_EDGE_WORDS) {
       const struct edge e = edge_of(xs, ys, vertex);
-      words[count++] = e.x;
-      words[count++] = e.y;
-      words[count++] = e.end_y;
-      words[count++] = e.dy != 0.0 ? e.dx / e.dy : 0.0;
+      words[count + POLYGON_EDGE_X] = e.x;
+      words[count + POLYGON_EDGE_Y] = e.y;
+      words[count + POLYGON_EDGE_END_Y] = e.end_y;
+      words[count + POLYGON_EDGE_SLOPE] = e.dy != 0.0 ? e.dx / e.dy : 0.0;
     }
     words[POLYGON_LOSS_CODE] = vertex == xs.count ? sxl_loss_code(out, CAUSE_APERTURE) : INFINITY;
-    sxl_emit(out, OP_POLYGON, edges, (struct sxl_operands){words + 1, count - 1});
+    sxl_emit(out, OP_POLYGON, edges, (struct sxl_operands){words, count});
   }
   return SXL_OK;
 }
 
 int32_t sxl_lower_longitudinal_limit(struct sxl_emitter *out, const struct sxl_element *element) {
-  sxl_emit_canonical(
-      out, OP_LONGITUDINAL_LIMIT,
-      OPERANDS(sxl_loss_code(out, CAUSE_LONGITUDINAL_LIMIT), sxl_number(element, ATTR_MIN_ZETA),
-               sxl_number(element, ATTR_MAX_ZETA), sxl_number(element, ATTR_MIN_PZETA),
-               sxl_number(element, ATTR_MAX_PZETA)));
+  sxl_emit_canonical(out, OP_LONGITUDINAL_LIMIT,
+                     OPERANDS([CUT_LOSS_CODE] = sxl_loss_code(out, CAUSE_LONGITUDINAL_LIMIT),
+                              [CUT_MIN_ZETA] = sxl_number(element, ATTR_MIN_ZETA),
+                              [CUT_MAX_ZETA] = sxl_number(element, ATTR_MAX_ZETA),
+                              [CUT_MIN_PZETA] = sxl_number(element, ATTR_MIN_PZETA),
+                              [CUT_MAX_PZETA] = sxl_number(element, ATTR_MAX_PZETA)));
   return SXL_OK;
 }

@@ -3,6 +3,7 @@
 #include "compiler/elements/frames.h"
 #include "compiler/elements/parts.h"
 #include "kernels/maps/at_bodies.h"
+#include "kernels/maps/at_fringes.h"
 
 enum bend_fringe { HARD, BROWN, SOLEIL, THOMX };
 enum { SOFT_QUADRUPOLE_FRINGE = 2 };
@@ -40,13 +41,23 @@ static void emit_thin_edge(struct sxl_emitter *out, const struct sxl_at_element 
   const double back = model == HARD ? 0.0 : softening(at, side, h_y);
   if (model == THOMX) {
     sxl_emit(out, OP_AT_BEND_EDGE, 0,
-             OPERANDS(horizontal, s * h_y, 0.0, face - back, 0.0, sign_of(side)));
+             OPERANDS([AT_EDGE_HORIZONTAL] = horizontal, [AT_EDGE_VERTICAL] = s * h_y,
+                      [AT_EDGE_VERTICAL_CHROMATIC] = 0.0, [AT_EDGE_ANGLE] = face - back,
+                      [AT_EDGE_ANGLE_CHROMATIC] = 0.0, [AT_EDGE_ANGLE_PER_SLOPE] = sign_of(side)));
   } else if (model == SOLEIL) {
-    sxl_emit(out, OP_AT_BEND_EDGE, 0, OPERANDS(horizontal, 0.0, s * s * h_y, face, -s * back, 0.0));
+    sxl_emit(out, OP_AT_BEND_EDGE, 0,
+             OPERANDS([AT_EDGE_HORIZONTAL] = horizontal, [AT_EDGE_VERTICAL] = 0.0,
+                      [AT_EDGE_VERTICAL_CHROMATIC] = s * s * h_y, [AT_EDGE_ANGLE] = face,
+                      [AT_EDGE_ANGLE_CHROMATIC] = -s * back, [AT_EDGE_ANGLE_PER_SLOPE] = 0.0));
   } else if (back != 0.0) {
-    sxl_emit(out, OP_AT_BEND_EDGE, 0, OPERANDS(horizontal, s * h_y, 0.0, face, -s * back, 0.0));
+    sxl_emit(out, OP_AT_BEND_EDGE, 0,
+             OPERANDS([AT_EDGE_HORIZONTAL] = horizontal, [AT_EDGE_VERTICAL] = s * h_y,
+                      [AT_EDGE_VERTICAL_CHROMATIC] = 0.0, [AT_EDGE_ANGLE] = face,
+                      [AT_EDGE_ANGLE_CHROMATIC] = -s * back, [AT_EDGE_ANGLE_PER_SLOPE] = 0.0));
   } else if (face != 0.0) {
-    sxl_emit_fused(out, OP_LINEAR_EDGE, 0, OPERANDS(horizontal, -s * h_y * tangent(face)));
+    sxl_emit_fused(
+        out, OP_LINEAR_EDGE, 0,
+        OPERANDS([LINEAR_EDGE_R21] = horizontal, [LINEAR_EDGE_R43] = -s * h_y * tangent(face)));
   }
 }
 
@@ -138,8 +149,9 @@ static void emit_dipole_fringe(struct sxl_emitter *out, const struct sxl_at_elem
                                enum sxl_side side) {
   const double step = sign_of(side) * at->h;
   if (bend_fringe_of(at, side) != 0 && step != 0.0) {
+    const double soft = step * sxl_at_number(at, ATTR_AT_GK) / at->scaling;
     sxl_emit(out, OP_AT_DIPOLE_FRINGE, 0,
-             OPERANDS(at->scaling * step, step * sxl_at_number(at, ATTR_AT_GK) / at->scaling));
+             OPERANDS([AT_FRINGE_STEP] = at->scaling * step, [AT_FRINGE_SOFTENING] = soft));
   }
 }
 
@@ -149,7 +161,8 @@ static void emit_wedge(struct sxl_emitter *out, const struct sxl_at_element *at,
   const struct phasor angle = sxl_phasor(square_face - sxl_at_face(at, side));
   if (angle.sin != 0.0 && fabs(at->h) >= AT_LEAST_CURVATURE) {
     sxl_emit_body(out, OP_SECTOR, 0, 0.0,
-                  OPERANDS(angle.cos, angle.sin, 0.0, 0.0, at->scaling * at->h));
+                  OPERANDS([ARC_COS] = angle.cos, [ARC_SIN] = angle.sin, [ARC_ADVANCE] = 0.0,
+                           [ARC_SAGITTA] = 0.0, [SECTOR_K0] = at->scaling * at->h));
   }
 }
 

@@ -2,6 +2,7 @@
 #include "compiler/elements/at_parts.h"
 #include "compiler/elements/frames.h"
 #include "compiler/elements/lowering.h"
+#include "kernels/maps/apertures.h"
 
 enum {
   INTEGRATES = 1,  /* It reads NumIntSteps, and spreads KickAngle over its length. */
@@ -133,13 +134,18 @@ static void emit_apertures(struct sxl_emitter *out, const struct sxl_at_element 
   if (limits.count > 0) {
     const double *limit = limits.values;
     sxl_emit_fused(out, OP_RECTANGLE, 0,
-                   OPERANDS(loss_code, limit[0], limit[1], limit[2], limit[3]));
+                   OPERANDS([RECTANGLE_LOSS_CODE] = loss_code, [RECTANGLE_MIN_X] = limit[0],
+                            [RECTANGLE_MAX_X] = limit[1], [RECTANGLE_MIN_Y] = limit[2],
+                            [RECTANGLE_MAX_Y] = limit[3]));
   }
   const struct sxl_array axes = sxl_array(at->element, ATTR_AT_ELLIPSE);
   if (axes.count > 0) {
     const double aa = axes.values[0] * axes.values[0];
     const double bb = axes.values[1] * axes.values[1];
-    sxl_emit_fused(out, OP_ELLIPSE, 0, OPERANDS(loss_code, aa, bb, aa * bb));
+    sxl_emit_fused(out, OP_ELLIPSE, 0,
+                   OPERANDS([ELLIPSE_LOSS_CODE] = loss_code, [ELLIPSE_SHAPE + SHAPE_AA] = aa,
+                            [ELLIPSE_SHAPE + SHAPE_BB] = bb,
+                            [ELLIPSE_SHAPE + SHAPE_AABB] = aa * bb));
   }
 }
 

@@ -2,6 +2,8 @@
 #include "compiler/elements/at_parts.h"
 #include "compiler/elements/frames.h"
 #include "compiler/elements/radiation.h"
+#include "kernels/maps/frames.h"
+#include "kernels/maps/transfer.h"
 #include "lattice/elements.h"
 
 enum { N = SXL_PHASE_SPACE };
@@ -25,10 +27,10 @@ static double entry_of(const double *matrix, int row, int column) {
 }
 
 static void emit_map(struct sxl_emitter *out, struct map map) {
-  double operands[1 + N + N * N + N * N * N] = {0};
-  double *constants = operands + 1;
-  double *matrix = constants + N;
-  double *tensor = matrix + (int)(N * N);
+  double operands[TAYLOR_WORDS] = {0};
+  double *constants = operands + TAYLOR_CONSTANTS;
+  double *matrix = operands + TAYLOR_MATRIX;
+  double *tensor = operands + TAYLOR_TENSOR;
   for (int i = 0; i < N; ++i) {
     constants[i] = map.constants != NULL ? signs[i] * map.constants[theirs[i]] : 0.0;
     for (int j = 0; j < N; ++j) {
@@ -40,7 +42,7 @@ static void emit_map(struct sxl_emitter *out, struct map map) {
       }
     }
   }
-  const int count = (int)(tensor - operands) + (map.tensor != NULL ? N * N * N : 0);
+  const int count = map.tensor != NULL ? TAYLOR_WORDS : TAYLOR_TENSOR;
   sxl_emit_canonical(out, OP_TAYLOR, (struct sxl_operands){operands, count});
 }
 
@@ -85,7 +87,7 @@ void sxl_at_emit_linear_map(struct sxl_emitter *out, const struct sxl_at_element
   if (!is_roll(matrix, cos, sin)) {
     emit_inner_map(out, at, NULL, matrix);
   } else if (cos != 1.0 || sin != 0.0) {
-    sxl_emit_fused(out, OP_ROLL, 0, OPERANDS(cos, sin));
+    sxl_emit_fused(out, OP_ROLL, 0, OPERANDS([ROLL_COS] = cos, [ROLL_SIN] = sin));
   }
 }
 

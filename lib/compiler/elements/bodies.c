@@ -8,13 +8,14 @@
 #include "compiler/elements/magnet_fields.h"
 #include "compiler/elements/parts.h"
 #include "compiler/elements/radiation.h"
+#include "kernels/maps/thick.h"
 #include "lattice/elements.h"
 #include "lattice/geometry.h"
 
 /* Polar drifts with the dipole kick between them, weighted as one step of `scheme`. */
 static void emit_polar_step(struct sxl_emitter *out, const struct sxl_body *body, double length,
                             struct sxl_step_weights scheme) {
-  double operands[POLAR_STAGES + SXL_STAGE_OPERANDS * (SXL_MOST_STEP_KICKS + 1)];
+  double operands[POLAR_STAGES + STAGE_WORDS * (SXL_MOST_STEP_KICKS + 1)];
   int count = POLAR_STAGES;
   /* In fractions of the step: by how much the frame leads the kicks, and how far those have come.
    */
@@ -22,14 +23,14 @@ static void emit_polar_step(struct sxl_emitter *out, const struct sxl_body *body
   double kicked = 0.0;
   double most_lead = 0.0;
   double most_kicked = 0.0;
-  for (int stage = 0; stage <= scheme.kicks; ++stage) {
+  for (int stage = 0; stage <= scheme.kicks; ++stage, count += STAGE_WORDS) {
     const struct sxl_arc arc = sxl_arc_of(scheme.flow[stage] * length, body->h);
-    operands[count++] = arc.angle.cos;
-    operands[count++] = arc.angle.sin;
-    operands[count++] = arc.advance;
-    operands[count++] = arc.sagitta;
+    operands[count + ARC_COS] = arc.angle.cos;
+    operands[count + ARC_SIN] = arc.angle.sin;
+    operands[count + ARC_ADVANCE] = arc.advance;
+    operands[count + ARC_SAGITTA] = arc.sagitta;
     const double kick = stage < scheme.kicks ? scheme.kick[stage] : 0.0;
-    operands[count++] = kick * length * body->k0;
+    operands[count + STAGE_K0L] = kick * length * body->k0;
 
     lead += scheme.flow[stage];
     most_lead = fmax(most_lead, fmax(fabs(lead), fabs(lead - kick)));
@@ -49,8 +50,10 @@ void sxl_emit_sector(struct sxl_emitter *out, double length, double h, double k0
   const int pieces = 1 + (int)fmin(fabs(h * length), 1e6);
   const struct sxl_arc arc = sxl_arc_of(length / pieces, h);
   for (int piece = 0; piece < pieces; ++piece) {
-    sxl_emit_body(out, OP_SECTOR, 0, length / pieces,
-                  OPERANDS(arc.angle.cos, arc.angle.sin, arc.advance, arc.sagitta, k0));
+    sxl_emit_body(
+        out, OP_SECTOR, 0, length / pieces,
+        OPERANDS([ARC_COS] = arc.angle.cos, [ARC_SIN] = arc.angle.sin, [ARC_ADVANCE] = arc.advance,
+                 [ARC_SAGITTA] = arc.sagitta, [SECTOR_K0] = k0));
   }
 }
 
@@ -61,7 +64,9 @@ static void flow(struct sxl_emitter *out, const void *context, double length) {
     sxl_emit_drift(out, matrix || body->model == MODEL_EXPANDED_DRIFTS ? OP_DRIFT : OP_EXACT_DRIFT,
                    length);
   } else if (matrix) {
-    sxl_emit_body(out, OP_MATRIX, 0, length, OPERANDS(body->k0, body->k1, body->h));
+    sxl_emit_body(
+        out, OP_MATRIX, 0, length,
+        OPERANDS([MATRIX_K0] = body->k0, [MATRIX_K1] = body->k1, [MATRIX_CURVATURE] = body->h));
   } else if (body->model == MODEL_SOLENOID) {
     sxl_emit_shift(out, body->x0, body->y0);
     sxl_emit_body(out, OP_SOLENOID, 0, length, OPERANDS(0.5 * body->ks));

@@ -7,6 +7,9 @@
 #include "compiler/elements/magnet_fields.h"
 #include "compiler/elements/parts.h"
 #include "compiler/elements/radiation.h"
+#include "kernels/maps/fringes.h"
+#include "kernels/maps/thick.h"
+#include "kernels/maps/thin.h"
 #include "lattice/geometry.h"
 
 struct edge {
@@ -35,8 +38,10 @@ static void emit_linear(struct sxl_emitter *out, const struct edge *edge) {
   const double r21 = edge->step * tangent(edge->face);
   const double r43 = -edge->step * tangent(incidence - correction);
   if (r21 != 0.0 || r43 != 0.0) {
-    sxl_emit_fused(out, OP_LINEAR_EDGE, 0,
-                   OPERANDS(r21 + edge->boost * r21, r43 + edge->boost * r43));
+    sxl_emit_fused(
+        out, OP_LINEAR_EDGE, 0,
+        OPERANDS([LINEAR_EDGE_R21] = r21 + edge->boost * r21, [LINEAR_EDGE_R43] =
+                                                                  r43 + edge->boost * r43));
   }
 }
 
@@ -52,21 +57,23 @@ static void emit_dipole_fringe(struct sxl_emitter *out, const struct edge *edge)
   /* The quartic term grows as the fringe shortens, so a hard edge goes without it. */
   const double quartic = edge->extent > 1e-9 ? 1.0 / (72.0 * edge->extent) : 0.0;
   if (edge->step != 0.0) {
-    sxl_emit(out, OP_DIPOLE_FRINGE, 0,
-             OPERANDS(sign_of(edge->side) * edge->step, 2.0 * edge->extent, quartic));
+    sxl_emit(
+        out, OP_DIPOLE_FRINGE, 0,
+        OPERANDS([DIPOLE_FRINGE_STEP] = sign_of(edge->side) * edge->step,
+                 [DIPOLE_FRINGE_EXTENT] = 2.0 * edge->extent, [DIPOLE_FRINGE_QUARTIC] = quartic));
   }
 }
 
 void sxl_emit_multipole_fringe(struct sxl_emitter *out, const struct sxl_strengths *strengths,
                                enum sxl_side side) {
-  double operands[4 * SXL_MAX_TERMS];
+  double operands[FRINGE_TERM_WORDS * SXL_MAX_TERMS];
   int count = 0;
-  for (int n = strengths->terms - 1; n >= 0; --n) {
+  for (int n = strengths->terms - 1; n >= 0; --n, count += FRINGE_TERM_WORDS) {
     const double scale = -sign_of(side) / (4.0 * (n + 2)) / sxl_factorial(n);
-    operands[count++] = scale * strengths->normal[n];
-    operands[count++] = scale * strengths->skew[n];
-    operands[count++] = n + 1.0;
-    operands[count++] = (n + 3.0) / (n + 1.0);
+    operands[count + FRINGE_TERM_RE] = scale * strengths->normal[n];
+    operands[count + FRINGE_TERM_IM] = scale * strengths->skew[n];
+    operands[count + FRINGE_TERM_POWER] = n + 1.0;
+    operands[count + FRINGE_TERM_WEIGHT] = (n + 3.0) / (n + 1.0);
   }
   if (count > 0) {
     sxl_emit(out, OP_MULTIPOLE_FRINGE, strengths->terms, (struct sxl_operands){operands, count});
@@ -84,7 +91,9 @@ static void emit_quadrupole_wedge(struct sxl_emitter *out, const struct edge *ed
 static void emit_wedge(struct sxl_emitter *out, const struct edge *edge) {
   const struct phasor angle = sxl_phasor(-edge->face);
   if (edge->face != 0.0) {
-    sxl_emit_body(out, OP_SECTOR, 0, 0.0, OPERANDS(angle.cos, angle.sin, 0.0, 0.0, edge->k0));
+    sxl_emit_body(out, OP_SECTOR, 0, 0.0,
+                  OPERANDS([ARC_COS] = angle.cos, [ARC_SIN] = angle.sin, [ARC_ADVANCE] = 0.0,
+                           [ARC_SAGITTA] = 0.0, [SECTOR_K0] = edge->k0));
   }
 }
 

@@ -1,7 +1,9 @@
 /* The exciter and the AC dipole. */
+#include "kernels/maps/exciters.h"
 #include "compiler/elements/kicks.h"
 #include "compiler/elements/lowering.h"
 #include "compiler/ops/shared_tables.h"
+#include "kernels/maps/thin.h"
 
 #include <math.h>
 #include <string.h>
@@ -74,12 +76,16 @@ int32_t sxl_lower_ac_dipole(struct sxl_emitter *out, const struct sxl_element *e
     return SXL_OK;
   }
   if (optical) {
-    sxl_emit_fused(out, OP_LINEAR_EDGE, 0, OPERANDS(in_x, in_y));
+    sxl_emit_fused(out, OP_LINEAR_EDGE, 0,
+                   OPERANDS([LINEAR_EDGE_R21] = in_x, [LINEAR_EDGE_R43] = in_y));
   } else if (ramp.count > 0) {
-    sxl_emit_canonical(out, OP_AC_DIPOLE,
-                       OPERANDS(in_x, in_y, sxl_number(element, ATTR_FREQ),
-                                sxl_number(element, ATTR_LAG_CYCLES), ramp.values[0],
-                                ramp.values[1], ramp.values[2], ramp.values[3]));
+    sxl_emit_canonical(
+        out, OP_AC_DIPOLE,
+        OPERANDS([AC_DIPOLE_KICK_X] = in_x, [AC_DIPOLE_KICK_Y] = in_y,
+                 [AC_DIPOLE_TUNE] = sxl_number(element, ATTR_FREQ),
+                 [AC_DIPOLE_LAG] = sxl_number(element, ATTR_LAG_CYCLES),
+                 [AC_DIPOLE_RAMP] = ramp.values[0], [AC_DIPOLE_RAMP + 1] = ramp.values[1],
+                 [AC_DIPOLE_RAMP + 2] = ramp.values[2], [AC_DIPOLE_RAMP + 3] = ramp.values[3]));
   }
   return SXL_OK;
 }

@@ -1,4 +1,5 @@
 /* ElectronCloud, and the table of its TriCubicInterpolatedFieldMap. */
+#include "kernels/maps/field_map.h"
 #include "base/memory.h"
 #include "compiler/elements/lowering.h"
 #include "compiler/ops/shared_tables.h"
@@ -99,12 +100,12 @@ int32_t sxl_lower_electron_cloud(struct sxl_emitter *out, const struct sxl_eleme
   const struct sxl_element *map = sxl_linked(element, ATTR_FIELDMAP);
   SXL_CHECK(map != NULL && map->type->id == TYPE_TriCubicInterpolatedFieldMap, SXL_ERROR_ARGUMENT,
             "fieldmap does not name a TriCubicInterpolatedFieldMap");
-  double operands[MAP_AXES + AXES * SXL_MAP_AXIS_WORDS] = {
+  double operands[MAP_AXES + AXES * MAP_AXIS_WORDS] = {
       [MAP_LOSS_CODE] = sxl_loss_code(out, CAUSE_OUTSIDE_MAP),
       [MAP_LENGTH] = sxl_number(element, ATTR_CLOUD_LENGTH)};
   SXL_TRY(sxl_hold_table(out->tables, map, &format, &operands[MAP_TABLE]));
   double *words = operands + MAP_AXES;
-  for (int axis = 0; axis < AXES; ++axis, words += SXL_MAP_AXIS_WORDS) {
+  for (int axis = 0; axis < AXES; ++axis, words += MAP_AXIS_WORDS) {
     words[MAP_ORIGIN] = sxl_number(map, axes[axis].origin) + sxl_number(element, axes[axis].shift);
     words[MAP_CELLS_PER_METRE] = 1.0 / sxl_number(map, axes[axis].step);
     words[MAP_CELLS] = sxl_number(map, axes[axis].nodes) - 1.0;

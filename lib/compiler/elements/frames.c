@@ -1,6 +1,9 @@
 #include "compiler/elements/frames.h"
 
 #include "compiler/elements/lowering.h"
+#include "kernels/maps/energy.h"
+#include "kernels/maps/frames.h"
+#include "kernels/maps/thick.h"
 
 static bool is_null(struct phasor angle) {
   return angle.sin == 0.0 && angle.cos > 0.0;
@@ -18,7 +21,7 @@ struct sxl_arc sxl_arc_of(double length, double curvature) {
 
 void sxl_emit_shift(struct sxl_emitter *out, double dx, double dy) {
   if (dx != 0.0 || dy != 0.0) {
-    sxl_emit_fused(out, OP_SHIFT, 0, OPERANDS(dx, dy));
+    sxl_emit_fused(out, OP_SHIFT, 0, OPERANDS([SHIFT_DX] = dx, [SHIFT_DY] = dy));
     out->displacement += fabs(dx) + fabs(dy);
   }
 }
@@ -32,7 +35,7 @@ void sxl_emit_advance(struct sxl_emitter *out, double ds) {
 
 void sxl_emit_roll(struct sxl_emitter *out, struct phasor angle) {
   if (!is_null(angle)) {
-    sxl_emit_fused(out, OP_ROLL, 0, OPERANDS(angle.cos, angle.sin));
+    sxl_emit_fused(out, OP_ROLL, 0, OPERANDS([ROLL_COS] = angle.cos, [ROLL_SIN] = angle.sin));
   }
 }
 
@@ -41,7 +44,10 @@ void sxl_emit_horizontal_turn(struct sxl_emitter *out, struct phasor angle) {
     out->deflection += fabs(angle.sin);
     const double swing = fabs(angle.sin) + (1.0 - angle.cos);
     sxl_emit_body(out, OP_POLAR_DRIFTS, 1, 0.0,
-                  OPERANDS(swing, 0.0, 0.0, angle.cos, angle.sin, 0.0, 0.0, 0.0));
+                  OPERANDS([POLAR_SWING] = swing, [POLAR_ANGLE] = 0.0, [POLAR_KICK] = 0.0,
+                           [POLAR_STAGES + ARC_COS] = angle.cos,
+                           [POLAR_STAGES + ARC_SIN] = angle.sin, [POLAR_STAGES + ARC_ADVANCE] = 0.0,
+                           [POLAR_STAGES + ARC_SAGITTA] = 0.0, [POLAR_STAGES + STAGE_K0L] = 0.0));
   }
 }
 
@@ -100,14 +106,18 @@ int32_t sxl_lower_time_delay(struct sxl_emitter *out, const struct sxl_element *
 int32_t sxl_lower_reference_change(struct sxl_emitter *out, const struct sxl_element *element) {
   const double p0c = sxl_number(element, ATTR_P0C);
   SXL_CHECK(p0c > 0.0, SXL_ERROR_ARGUMENT, "p0c is not set");
-  sxl_emit_canonical(out, OP_REFERENCE, OPERANDS(0.0, p0c, 0.0));
+  sxl_emit_canonical(
+      out, OP_REFERENCE,
+      OPERANDS([REFERENCE_FACTOR] = 0.0, [REFERENCE_P0C] = p0c, [REFERENCE_ENERGY_GAIN] = 0.0));
   return SXL_OK;
 }
 
 int32_t sxl_lower_reference_increase(struct sxl_emitter *out, const struct sxl_element *element) {
   const double increase = sxl_number(element, ATTR_DELTA_P0C);
   if (increase != 0.0) {
-    sxl_emit_canonical(out, OP_REFERENCE, OPERANDS(1.0, increase, 0.0));
+    sxl_emit_canonical(out, OP_REFERENCE,
+                       OPERANDS([REFERENCE_FACTOR] = 1.0, [REFERENCE_P0C] = increase,
+                                [REFERENCE_ENERGY_GAIN] = 0.0));
   }
   return SXL_OK;
 }

@@ -1,6 +1,7 @@
 #include "compiler/elements/kicks.h"
 
 #include "compiler/elements/lowering.h"
+#include "kernels/maps/thin.h"
 
 #include <math.h>
 
@@ -66,15 +67,15 @@ static void emit_polynomial(struct sxl_emitter *out, enum sxl_op_kind kind, doub
 
 static void emit_bend(struct sxl_emitter *out, const struct sxl_strengths *strengths,
                       struct sxl_curving curving, double weight) {
-  double operands[3 + 2 * SXL_MAX_TERMS];
-  operands[0] = weight * curving.angle;
-  operands[1] = 2.0 * operands[0];
-  operands[2] = weight * curving.weak_focusing;
+  double operands[BEND_TERMS + 2 * SXL_MAX_TERMS];
+  operands[BEND_ANGLE] = weight * curving.angle;
+  operands[BEND_TWICE_ANGLE] = 2.0 * operands[BEND_ANGLE];
+  operands[BEND_WEAK_FOCUSING] = weight * curving.weak_focusing;
   if (strengths->terms <= 1 && is_normal(strengths)) {
-    operands[3] = weight * sxl_normal(strengths, 0);
-    sxl_emit_slice(out, OP_THIN_BEND, (struct sxl_operands){operands, 4});
+    operands[BEND_TERMS] = weight * sxl_normal(strengths, 0);
+    sxl_emit_slice(out, OP_THIN_BEND, (struct sxl_operands){operands, BEND_TERMS + 1});
   } else {
-    emit_polynomial(out, OP_CURVED_MULTIPOLE, operands, 3, strengths, weight);
+    emit_polynomial(out, OP_CURVED_MULTIPOLE, operands, BEND_TERMS, strengths, weight);
   }
 }
 
@@ -96,9 +97,12 @@ static void emit_straight(struct sxl_emitter *out, const struct sxl_strengths *s
 static void emit_curved_kick(struct sxl_emitter *out, const double *k, struct sxl_curving curving,
                              double weight) {
   const double mixed = weight * (k[2] + curving.gradient);
-  sxl_emit(out, OP_CURVED_KICK, 0,
-           OPERANDS(weight * k[0], weight * (k[1] + curving.weak_focusing),
-                    weight * (0.5 * k[2] + curving.gradient), -0.5 * mixed, weight * k[1], mixed));
+  sxl_emit(
+      out, OP_CURVED_KICK, 0,
+      OPERANDS(
+          [CURVED_PX_1] = weight * k[0], [CURVED_PX_X] = weight * (k[1] + curving.weak_focusing),
+          [CURVED_PX_XX] = weight * (0.5 * k[2] + curving.gradient), [CURVED_PX_YY] = -0.5 * mixed,
+          [CURVED_PY_Y] = weight * k[1], [CURVED_PY_XY] = mixed));
 }
 
 void sxl_emit_kick(struct sxl_emitter *out, const struct sxl_strengths *strengths,

@@ -147,13 +147,14 @@ void sxl_emit_lumped_loss(struct sxl_emitter *out, double energy, bool uniform) 
 }
 
 void sxl_emit_noise(struct sxl_emitter *out, const double *matrix) {
-  double words[2 + N * N] = {(double)out->place, (double)out->draws};
-  memcpy(words + 2, matrix, sizeof(double) * N * N);
+  double words[NOISE_MATRIX + N * N] = {
+      [NOISE_PLACE] = (double)out->place, [NOISE_FIRST_DRAW] = (double)out->draws};
+  memcpy(words + NOISE_MATRIX, matrix, sizeof(double) * N * N);
   out->draws += N / 2;
   if (out->line->noiseless) {
-    words[1] = OBSERVE_NOISE;
-    observe(out, (struct sxl_operands){words + 1, 1 + N * N});
+    words[NOISE_MATRIX - 1] = OBSERVE_NOISE;
+    observe(out, (struct sxl_operands){words + NOISE_MATRIX - 1, 1 + N * N});
   } else {
-    sxl_emit_canonical(out, OP_NOISE, (struct sxl_operands){words, 2 + N * N});
+    sxl_emit_canonical(out, OP_NOISE, (struct sxl_operands){words, NOISE_MATRIX + N * N});
   }
 }

@@ -5,10 +5,11 @@
 #include "compiler/elements/kicks.h"
 #include "compiler/elements/lowering.h"
 #include "compiler/elements/parts.h"
+#include "kernels/maps/rf.h"
 #include "kernels/math/maths.h"
 #include "lattice/elements.h"
 
-enum { MOST_WORDS = RF_TERMS + SXL_RF_TERM_WORDS * SXL_MAX_TERMS };
+enum { MOST_WORDS = RF_TERMS + RF_TERM_WORDS * SXL_MAX_TERMS };
 _Static_assert(MOST_WORDS + 5 <= SXL_RUN_WORDS, "the longest op must fit in a run");
 
 /* Working in cycles makes a phase of 180 degrees, or of the double nearest to pi, exact. */
@@ -19,12 +20,12 @@ static struct phasor phase_of(double radians, double degrees) {
 static double *add_term(double *term, int order, double normal, struct phasor normal_phase,
                         double skew, struct phasor skew_phase) {
   const double factorial = sxl_factorial(order);
-  *term++ = normal / factorial * normal_phase.cos;
-  *term++ = skew / factorial * skew_phase.cos;
-  *term++ = normal / factorial * normal_phase.sin;
-  *term++ = skew / factorial * skew_phase.sin;
-  *term++ = 1.0 / (order + 1);
-  return term;
+  term[RF_TERM_NORMAL_COS] = normal / factorial * normal_phase.cos;
+  term[RF_TERM_SKEW_COS] = skew / factorial * skew_phase.cos;
+  term[RF_TERM_NORMAL_SIN] = normal / factorial * normal_phase.sin;
+  term[RF_TERM_SKEW_SIN] = skew / factorial * skew_phase.sin;
+  term[RF_TERM_INTEGRAL] = 1.0 / (order + 1);
+  return term + RF_TERM_WORDS;
 }
 
 static double *add_multipoles(double *term, const struct sxl_element *element, double weight) {

@@ -111,7 +111,8 @@ int32_t sxl_lower_space_charge(struct sxl_emitter *out, const struct sxl_element
   if (sxl_is_collective(element)) {
     return lower_adaptive(out, element);
   }
-  double k[SPACE_CHARGE_WORDS] = {out->unsettled_length, out->unsettled_shift};
+  double k[SPACE_CHARGE_WORDS] = {[SPACE_CHARGE_SETTLING] = out->unsettled_length,
+                                  [SPACE_CHARGE_SETTLING + 1] = out->unsettled_shift};
   k[SPACE_CHARGE_STRENGTH] = LINE_CHARGE_VOLTS * sxl_number(element, ATTR_NUMBER_OF_PARTICLES) *
                              sxl_number(element, ATTR_KICK_LENGTH);
   if (k[SPACE_CHARGE_STRENGTH] == 0.0) {

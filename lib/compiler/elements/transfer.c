@@ -1,7 +1,9 @@
 /* Elements that are given as maps. */
+#include "kernels/maps/transfer.h"
 #include "compiler/elements/lowering.h"
 #include "compiler/elements/radiation.h"
 #include "compiler/elements/rf.h"
+#include "kernels/maps/energy.h"
 
 #include <math.h>
 
@@ -15,20 +17,20 @@ struct taylor {
 };
 
 static void emit_taylor(struct sxl_emitter *out, struct taylor map) {
-  double operands[1 + N + N * N + N * N * N] = {map.in_tau};
-  int count = 1;
+  double operands[TAYLOR_WORDS] = {[TAYLOR_IN_TAU] = map.in_tau};
   for (int i = 0; i < N; ++i) {
-    operands[count++] = sxl_entry(map.constants, i);
+    operands[TAYLOR_CONSTANTS + i] = sxl_entry(map.constants, i);
   }
   for (int i = 0; i < N * N; ++i) {
     const bool on_diagonal = i / N == i % N;
     const bool given = map.matrix.count > 0 && (on_diagonal || !map.diagonal);
-    operands[count++] = given ? map.matrix.values[i] : on_diagonal;
+    operands[TAYLOR_MATRIX + i] = given ? map.matrix.values[i] : on_diagonal;
   }
   for (int i = 0; i < map.tensor.count; ++i) {
-    operands[count++] = map.tensor.values[i];
+    operands[TAYLOR_TENSOR + i] = map.tensor.values[i];
   }
-  sxl_emit_canonical(out, OP_TAYLOR, (struct sxl_operands){operands, count});
+  sxl_emit_canonical(out, OP_TAYLOR,
+                     (struct sxl_operands){operands, TAYLOR_TENSOR + (int)map.tensor.count});
 }
 
 int32_t sxl_lower_first_order_map(struct sxl_emitter *out, const struct sxl_element *element) {
@@ -57,16 +59,17 @@ static void emit_dispersion(struct sxl_emitter *out, const struct sxl_element *e
   static const enum sxl_attribute_id dispersion[] = {ATTR_DISPERSION_X, ATTR_DISPERSION_PX,
                                                      ATTR_DISPERSION_Y, ATTR_DISPERSION_PY};
   const double sign = side == SIDE_ENTRY ? -1.0 : 1.0;
-  double operands[12] = {0};
+  double operands[DISPERSION_WORDS] = {0};
   bool needed = false;
   for (int i = 0; i < 4; ++i) {
     const double offset = sign * at_end(element, orbit[i], side, 0.0);
-    operands[side == SIDE_ENTRY ? i : 8 + i] = offset;
-    operands[4 + i] = sign * at_end(element, dispersion[i], side, 0.0);
-    needed |= offset != 0.0 || operands[4 + i] != 0.0;
+    operands[(side == SIDE_ENTRY ? DISPERSION_OFFSET_BEFORE : DISPERSION_OFFSET_AFTER) + i] =
+        offset;
+    operands[DISPERSION_SLOPE + i] = sign * at_end(element, dispersion[i], side, 0.0);
+    needed |= offset != 0.0 || operands[DISPERSION_SLOPE + i] != 0.0;
   }
   if (needed) {
-    sxl_emit_canonical(out, OP_DISPERSION, (struct sxl_operands){operands, 12});
+    sxl_emit_canonical(out, OP_DISPERSION, (struct sxl_operands){operands, DISPERSION_WORDS});
   }
 }
 
@@ -138,16 +141,21 @@ static int32_t emit_synchrotron(struct sxl_emitter *out, const struct sxl_elemen
     const double beta = sxl_number(element, ATTR_BETS);
     SXL_CHECK(beta != 0.0, SXL_ERROR_ARGUMENT, "the mode linear_fixed_qs needs bets");
     sxl_emit_canonical(out, OP_SYNCHROTRON,
-                       OPERANDS(sxl_number(element, ATTR_BUCKET_LENGTH), tune, beta));
+                       OPERANDS([SYNCHROTRON_BUCKET] = sxl_number(element, ATTR_BUCKET_LENGTH),
+                                [SYNCHROTRON_TUNE] = tune, [SYNCHROTRON_BETA] = beta));
   } else if (mode == LONGITUDINAL_FIXED_RF) {
     SXL_CHECK(frequency * voltage * length != 0.0, SXL_ERROR_ARGUMENT,
               "the mode linear_fixed_rf needs frequency_rf, voltage_rf and a length");
-    sxl_emit_canonical(out, OP_SYNCHROTRON,
-                       OPERANDS(1.0 / frequency, compaction, length, voltage * frequency));
+    sxl_emit_canonical(
+        out, OP_SYNCHROTRON,
+        OPERANDS([SYNCHROTRON_BUCKET] = 1.0 / frequency, [SYNCHROTRON_COMPACTION] = compaction,
+                 [SYNCHROTRON_LENGTH] = length, [SYNCHROTRON_RF_SLOPE] = voltage * frequency));
   } else if (mode == LONGITUDINAL_NONLINEAR) {
-    sxl_emit_canonical(out, OP_SLIP, OPERANDS(compaction, 0.5 * length));
+    sxl_emit_canonical(out, OP_SLIP,
+                       OPERANDS([SLIP_COMPACTION] = compaction, [SLIP_LENGTH] = 0.5 * length));
     emit_rf_systems(out, element);
-    sxl_emit_canonical(out, OP_SLIP, OPERANDS(compaction, 0.5 * length));
+    sxl_emit_canonical(out, OP_SLIP,
+                       OPERANDS([SLIP_COMPACTION] = compaction, [SLIP_LENGTH] = 0.5 * length));
   }
   return SXL_OK;
 }
@@ -171,7 +179,9 @@ int32_t sxl_lower_segment_map(struct sxl_emitter *out, const struct sxl_element 
   }
   const double reference_gain = sxl_number(element, ATTR_ENERGY_REF_INCREMENT);
   if (reference_gain != 0.0) {
-    sxl_emit_canonical(out, OP_REFERENCE, OPERANDS(1.0, 0.0, reference_gain));
+    sxl_emit_canonical(out, OP_REFERENCE,
+                       OPERANDS([REFERENCE_FACTOR] = 1.0, [REFERENCE_P0C] = 0.0,
+                                [REFERENCE_ENERGY_GAIN] = reference_gain));
   }
   const struct sxl_array damping = sxl_array(element, ATTR_DAMPING_FACTORS);
   if (sxl_number(element, ATTR_UNCORRELATED_RAD_DAMPING) != 0.0) {

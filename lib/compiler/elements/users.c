@@ -4,6 +4,7 @@
 #include "compiler/elements/lowering.h"
 #include "compiler/elements/misalignment.h"
 #include "compiler/ops/shared_tables.h"
+#include "kernels/maps/user_calls.h"
 #include "lattice/parameters.h"
 #include "lattice/parents.h"
 

@@ -93,6 +93,8 @@ struct sxl_operands {
   int count;
 };
 
+/* A list of operands, as in OPERANDS([SHIFT_DX] = dx, [SHIFT_DY] = dy). It ends with the last one
+ * that is given, so that one must be given even if it is 0. */
 #define OPERANDS(...) \
   ((struct sxl_operands){(const double[]){__VA_ARGS__}, \
                          (int)(sizeof((const double[]){__VA_ARGS__}) / sizeof(double))})
