@@ -71,40 +71,98 @@ DEVICE_TEST(a_polygon_has_its_shape_whichever_way_it_is_wound) {
                in_rectangle);
 }
 
-/* A star of 701 vertices, which takes several ops and runs. */
-enum { VERTICES = 701 };
-static double star_x[VERTICES], star_y[VERTICES];
+/* The polygon that in_polygon() tests against. One of this size takes several ops and runs. */
+enum { MOST_VERTICES = 701 };
+static double outline_x[MOST_VERTICES], outline_y[MOST_VERTICES];
+static int vertices;
 
-static sxl_elements *star(double centre, double radius) {
-  for (int i = 0; i < VERTICES; ++i) {
-    const double angle = 2.0 * (double)PI * i / VERTICES;
-    const double reach = radius * (1.0 + 0.4 * sin(9.0 * angle) + 0.05 * noise(i));
-    star_x[i] = centre + reach * cos(angle);
-    star_y[i] = reach * sin(angle);
-  }
-  return line_of("LimitPolygon x_vertices=%s y_vertices=%s", list_of(star_x, VERTICES),
-                 list_of(star_y, VERTICES));
+static sxl_elements *line_of_outline(void) {
+  return line_of("LimitPolygon x_vertices=%s y_vertices=%s", list_of(outline_x, vertices),
+                 list_of(outline_y, vertices));
 }
 
-/* By the winding number, where the library counts crossings. */
-static bool in_star(double x, double y) {
-  double winding = 0.0;
-  for (int i = 0, j = VERTICES - 1; i < VERTICES; j = i++) {
-    const double ax = star_x[j] - x;
-    const double ay = star_y[j] - y;
-    const double bx = star_x[i] - x;
-    const double by = star_y[i] - y;
-    winding += atan2(ax * by - ay * bx, ax * bx + ay * by);
+/* `corners` holds x and y of each vertex, in mm. */
+static sxl_elements *polygon(const double (*corners)[2], int count) {
+  for (vertices = 0; vertices < count; ++vertices) {
+    outline_x[vertices] = 1e-3 * corners[vertices][0];
+    outline_y[vertices] = 1e-3 * corners[vertices][1];
   }
-  return fabs(winding) > 1.0;
+  return line_of_outline();
+}
+
+static sxl_elements *star(double centre, double radius) {
+  vertices = MOST_VERTICES;
+  for (int i = 0; i < vertices; ++i) {
+    const double angle = 2.0 * (double)PI * i / vertices;
+    const double reach = radius * (1.0 + 0.4 * sin(9.0 * angle) + 0.05 * noise(i));
+    outline_x[i] = centre + reach * cos(angle);
+    outline_y[i] = reach * sin(angle);
+  }
+  return line_of_outline();
+}
+
+/* Sums angles to get the winding number, whereas the kernel counts crossings. */
+static bool in_polygon(double x, double y) {
+  double angle = 0.0;
+  for (int i = 0, j = vertices - 1; i < vertices; j = i++) {
+    const double ax = outline_x[j] - x;
+    const double ay = outline_y[j] - y;
+    const double bx = outline_x[i] - x;
+    const double by = outline_y[i] - y;
+    angle += atan2(ax * by - ay * bx, ax * bx + ay * by);
+  }
+  return lround(angle / (2.0 * (double)PI)) % 2 != 0;
 }
 
 DEVICE_TEST(a_large_concave_polygon_has_its_shape) {
-  expect_shape(star(0.0, 0.03), in_star);
+  expect_shape(star(0.0, 0.03), in_polygon);
 }
 
 DEVICE_TEST(a_polygon_need_not_hold_the_origin) {
-  expect_shape(star(0.028, 0.016), in_star);
+  expect_shape(star(0.028, 0.016), in_polygon);
+}
+
+DEVICE_TEST(a_notch_beside_the_origin_is_outside) {
+  static const double notched[][2] = {{-40, -40}, {-40, 40}, {40, 40}, {40, 15},
+                                      {4, 2},     {40, -15}, {40, -40}};
+  expect_shape(polygon(notched, COUNT_OF(notched)), in_polygon);
+}
+
+/* Each edge of the triangle passes nearer to the origin than any vertex lies. */
+DEVICE_TEST(a_polygon_may_repeat_its_vertices) {
+  static const double triangle[][2] = {{45, 5},   {45, 5},   {-30, -40}, {-20, 45},
+                                       {-20, 45}, {-20, 45}, {45, 5}};
+  expect_shape(polygon(triangle, COUNT_OF(triangle)), in_polygon);
+}
+
+DEVICE_TEST(a_polygon_that_crosses_itself_holds_what_it_winds_round_an_odd_number_of_times) {
+  static const double twice[][2] = {{0, 48}, {-28, -39}, {46, 15}, {-46, 15}, {28, -39}};
+  expect_shape(polygon(twice, COUNT_OF(twice)), in_polygon);
+  ck_assert(!in_polygon(0.0, 0.0));
+  static const double thrice[][2] = {{0, 48},   {-21, -43}, {38, 30}, {-47, -11},
+                                     {47, -11}, {-38, 30},  {21, -43}};
+  expect_shape(polygon(thrice, COUNT_OF(thrice)), in_polygon);
+  ck_assert(in_polygon(0.0, 0.0));
+  static const double bow_tie[][2] = {{-15, -30}, {-15, 30}, {45, -20}, {45, 20}};
+  expect_shape(polygon(bow_tie, COUNT_OF(bow_tie)), in_polygon);
+}
+
+DEVICE_TEST(the_origin_may_lie_on_the_boundary_of_a_polygon) {
+  static const double on_edge[][2] = {{-30, -20}, {45, 30}, {-30, 40}};
+  expect_shape(polygon(on_edge, COUNT_OF(on_edge)), in_polygon);
+  static const double on_vertex[][2] = {{0, 0}, {45, -30}, {45, 40}};
+  expect_shape(polygon(on_vertex, COUNT_OF(on_vertex)), in_polygon);
+}
+
+/* The boundary is half-open, so of two polygons that share an edge, exactly one holds its points.
+ */
+DEVICE_TEST(a_particle_on_the_axis_is_inside_one_of_two_polygons_that_meet_there) {
+  static const char *const halves[] = {"x_vertices=0,0,0.25", "x_vertices=0,0,-0.25"};
+  for (int i = 0; i < COUNT_OF(halves); ++i) {
+    sxl_elements *line = line_of("LimitPolygon %s y_vertices=-0.25,0.25,0", halves[i]);
+    EXPECT_EQUAL(integer_of(track(line, BEAM(PROTONS, {.x = 0.0}), 1), "state", 0),
+                 i == 0 ? SXL_STATE_ALIVE : SXL_STATE_APERTURE);
+  }
 }
 
 static bool in_misaligned_rectangle(double x, double y) {

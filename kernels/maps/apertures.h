@@ -117,7 +117,7 @@ INLINE void map_longitudinal_limit(struct particle *p, const struct call *call) 
 enum {
   POLYGON_LOSS_CODE, /* Infinite in all but the polygon's last op. */
   POLYGON_IS_FIRST,
-  POLYGON_SAFE_SQUARE, /* A point with x^2 + y^2 up to this value is known to be inside. */
+  POLYGON_INNER_RADIUS_SQUARED, /* Of a circle about the origin that lies inside, or -1. */
   POLYGON_EDGES
 };
 
@@ -133,7 +133,7 @@ OUTLINE void op_polygon(struct batch *batch, op_pointer op) {
   for (int w = 0; w < SXL_WAYS; ++w) {
     const real x = batch->rays[w].x;
     const real y = batch->rays[w].y;
-    const mask needs_test = LESS(k[POLYGON_SAFE_SQUARE].number, FMA(x, x, y * y));
+    const mask needs_test = LESS(k[POLYGON_INNER_RADIUS_SQUARED].number, FMA(x, x, y * y));
     if (!ANY_LANE(needs_test)) {
       continue;
     }

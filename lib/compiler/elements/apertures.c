@@ -1,6 +1,8 @@
 #include "kernels/maps/apertures.h"
+/* Apertures, and the cut in zeta and pzeta. */
 #include "compiler/elements/lowering.h"
 
+#include <float.h>
 #include <math.h>
 
 struct rectangle {
@@ -61,32 +63,68 @@ int32_t sxl_lower_limit_racetrack(struct sxl_emitter *out, const struct sxl_elem
   return SXL_OK;
 }
 
+/* An edge of a polygon, from the vertex a to the vertex b. */
 struct edge {
-  double x, y, end_y, dx, dy;
+  double ax, ay, bx, by;
+  double slope; /* dx / dy, or 0 if the edge is horizontal. */
 };
 
 static struct edge edge_of(struct sxl_array xs, struct sxl_array ys, int64_t vertex) {
   const int64_t next = (vertex + 1) % xs.count;
-  return (struct edge){xs.values[vertex], ys.values[vertex], ys.values[next],
-                       xs.values[next] - xs.values[vertex], ys.values[next] - ys.values[vertex]};
+  struct edge e = {xs.values[vertex], ys.values[vertex], xs.values[next], ys.values[next], 0.0};
+  e.slope = e.by != e.ay ? (e.bx - e.ax) / (e.by - e.ay) : 0.0;
+  return e;
 }
 
-/* The squared radius of a circle about the origin that lies well inside, or -1 if there is none.
- * Most particles are within it, and are spared the edges. */
-static double safe_square(struct sxl_array xs, struct sxl_array ys) {
-  double least = INFINITY;
-  bool inside = false;
+static int quadrant_of(double x, double y) {
+  return y >= 0.0 ? (x >= 0.0 ? 0 : 1) : (x >= 0.0 ? 3 : 2);
+}
+
+/* The quadrants that an edge advances by, anticlockwise about the origin. Between opposite
+ * quadrants, the sign of a x b tells on which side the edge passes the origin. */
+static int quadrants_swept(struct edge e) {
+  const int advance = (quadrant_of(e.bx, e.by) - quadrant_of(e.ax, e.ay) + 4) % 4;
+  const bool clockwise = advance == 3 || (advance == 2 && e.ax * e.by < e.ay * e.bx);
+  return clockwise ? advance - 4 : advance;
+}
+
+/* The distance from the origin to an edge, less a bound on the rounding here and in op_polygon().
+ * With the unit tangent t, the distance is |a x t| if a.t < 0 < b.t, and otherwise min(|a|, |b|).
+ * The result is not positive where squares or the slope would leave the range of a double. */
+static double clearance_of(struct edge e) {
+  const double size = fabs(e.ax) + fabs(e.ay) + fabs(e.bx) + fabs(e.by);
+  if (size > 1e150 || !isfinite(e.slope)) {
+    return 0.0;
+  }
+  double distance = sqrt(fmin(e.ax * e.ax + e.ay * e.ay, e.bx * e.bx + e.by * e.by));
+  const double length = sqrt((e.bx - e.ax) * (e.bx - e.ax) + (e.by - e.ay) * (e.by - e.ay));
+  if (length > 0.0) {
+    const double tx = (e.bx - e.ax) / length;
+    const double ty = (e.by - e.ay) / length;
+    if (e.ax * tx + e.ay * ty < 0.0 && e.bx * tx + e.by * ty > 0.0) {
+      distance = fmin(distance, fabs(e.ax * ty - e.ay * tx));
+    }
+  }
+  return distance - (16.0 * DBL_EPSILON * size + 1e-150);
+}
+
+/* The squared radius of a circle about the origin that lies inside the polygon, or -1 if there is
+ * none. Most particles are within that circle, and op_polygon() skips the edges for them.
+ *
+ * A polygon winds equally often about all points of a disc that no edge enters. Each crossing of an
+ * edge changes the winding number by 1, and it is 0 far away, so the even-odd rule holds a point to
+ * be inside if its winding number is odd. That of the origin is a quarter of the quadrants swept.
+ */
+static double inner_radius_squared(struct sxl_array xs, struct sxl_array ys) {
+  double radius = INFINITY;
+  int64_t quadrants = 0;
   for (int64_t vertex = 0; vertex < xs.count; ++vertex) {
     const struct edge e = edge_of(xs, ys, vertex);
-    const double span = e.dx * e.dx + e.dy * e.dy;
-    const double along = span > 0.0 ? -(e.x * e.dx + e.y * e.dy) / span : 0.0;
-    const double clamped = fmin(fmax(along, 0.0), 1.0);
-    const double x = e.x + clamped * e.dx;
-    const double y = e.y + clamped * e.dy;
-    least = fmin(least, x * x + y * y);
-    inside ^= (e.y > 0.0) != (e.end_y > 0.0) && e.x - e.y * e.dx / e.dy > 0.0;
+    radius = fmin(radius, clearance_of(e));
+    quadrants += quadrants_swept(e);
   }
-  return inside ? 0.999 * least : -1.0;
+  const int64_t winding_number = quadrants / 4;
+  return radius > 0.0 && winding_number % 2 != 0 ? radius * radius : -1.0;
 }
 
 int32_t sxl_lower_limit_polygon(struct sxl_emitter *out, const struct sxl_element *element) {
@@ -98,7 +136,7 @@ int32_t sxl_lower_limit_polygon(struct sxl_emitter *out, const struct sxl_elemen
             ", but they must have the same number, and at least 3",
             xs.count, ys.count);
   double words[POLYGON_EDGES + POLYGON_EDGE_WORDS * EDGES_PER_OP];
-  words[POLYGON_SAFE_SQUARE] = safe_square(xs, ys);
+  words[POLYGON_INNER_RADIUS_SQUARED] = inner_radius_squared(xs, ys);
   for (int64_t vertex = 0; vertex < xs.count;) {
     words[POLYGON_IS_FIRST] = vertex == 0;
     int edges = 0;
@@ -106,10 +144,10 @@ int32_t sxl_lower_limit_polygon(struct sxl_emitter *out, const struct sxl_elemen
     for (; edges < EDGES_PER_OP && vertex < xs.count;
          ++edges, ++vertex, count += POLYGON_EDGE_WORDS) {
       const struct edge e = edge_of(xs, ys, vertex);
-      words[count + POLYGON_EDGE_X] = e.x;
-      words[count + POLYGON_EDGE_Y] = e.y;
-      words[count + POLYGON_EDGE_END_Y] = e.end_y;
-      words[count + POLYGON_EDGE_SLOPE] = e.dy != 0.0 ? e.dx / e.dy : 0.0;
+      words[count + POLYGON_EDGE_X] = e.ax;
+      words[count + POLYGON_EDGE_Y] = e.ay;
+      words[count + POLYGON_EDGE_END_Y] = e.by;
+      words[count + POLYGON_EDGE_SLOPE] = e.slope;
     }
     words[POLYGON_LOSS_CODE] = vertex == xs.count ? sxl_loss_code(out, CAUSE_APERTURE) : INFINITY;
     sxl_emit(out, OP_POLYGON, edges, (struct sxl_operands){words, count});
