@@ -11,14 +11,15 @@
 enum { NAFF_RECORD, NAFF_TABLES, NAFF_SCRATCH, NAFF_TUNES };
 enum { NAFF_MODES = 2, NAFF_WINDOWS = 2, NAFF_TUNES_EACH = NAFF_MODES * NAFF_WINDOWS };
 
-/* The scratch array has room for this many particles more, to fill the last vector. */
+/* The scratch array holds this many particles more, to fill the last vector. */
 enum { NAFF_PADDING = 8 };
 
-/* A regular orbit is at rounding after four. The number is fixed, so lanes do not interact. */
+/* A regular orbit's tune converges to rounding in four steps. The number is fixed, so lanes do not
+ * interact. */
 enum { NAFF_NEWTON_STEPS = 6 };
 
-/* A mode drives lines in the other at up to this multiple of its tune. One of them gives way to a
- * peak with this part of its power. */
+/* A mode drives lines in the other mode at up to NAFF_DRIVEN_ORDER times its tune. Such a line is
+ * passed over only for a peak with at least NAFF_LEAST_POWER times its power. */
 enum { NAFF_DRIVEN_ORDER = 4 };
 #define NAFF_LEAST_POWER 1e-5
 
@@ -33,7 +34,7 @@ struct sxl_naff_pass {
   int64_t has_sidebands;
   struct sxl_sampler sampler;
   int64_t first, count; /* Of the record's columns. */
-  int64_t length, bins; /* The second is a power of two, and no less than the first. */
+  int64_t length, bins; /* `bins` is a power of two, and bins >= length. */
 };
 
 struct wave {
@@ -134,7 +135,7 @@ INLINE void remove_mean(const struct sxl_naff_pass *pass, GLOBAL const double *w
   }
 }
 
-/* This removes the sidebands of linear chromaticity, however few periods the window holds. */
+/* Removes the sidebands of linear chromaticity, however few periods the window holds. */
 INLINE void remove_chromatic_phase(const struct sxl_naff_pass *pass, int mode, struct series signal,
                                    struct series zetas) {
   for (int64_t n = 0; n < pass->length; ++n) {
@@ -146,8 +147,8 @@ INLINE void remove_chromatic_phase(const struct sxl_naff_pass *pass, int mode, s
   }
 }
 
-/* The mean advance of the phase, which lies at the middle of any sidebands that are left. It is NaN
- * unless the amplitude is steady enough for the phase to mean something. */
+/* The mean advance of the phase, which lies at the middle of any sidebands that are left. The
+ * result is NaN unless the amplitude is steady enough for the phase to mean something. */
 INLINE real mean_advance(const struct sxl_naff_pass *pass, int mode, GLOBAL const double *weights,
                          struct series signal) {
   const struct phasor linear = sxl_phasor_of_cycles(SPLAT(pass->linear_tunes[mode]));
@@ -223,7 +224,7 @@ struct peak {
   real frequency, power; /* NaN and 0 where there is no signal. */
 };
 
-/* The highest bin. With a `width`, it is the highest of those that are not driven by `other`. */
+/* The highest bin. If width > 0, only bins count that are not driven by `other`. */
 INLINE struct peak highest_bin(struct series spectrum, int64_t bins, real other, double width) {
   struct peak peak = {SPLAT((double)NAN), SPLAT(0.0)};
   int64_t bin = 0;
@@ -277,7 +278,7 @@ OUTLINE real top_of_peak(const struct sxl_naff_pass *pass, struct series signal,
   return tune;
 }
 
-/* It leaves the signal windowed. `power` is that of the highest bin. */
+/* Finds a mode's tune, and leaves its signal windowed. `power` is that of the highest bin. */
 INLINE struct peak find_tune(const struct sxl_naff_pass *pass, GLOBAL const double *tables,
                              int mode, const struct series *modes, struct series spectrum) {
   const struct series signal = modes[mode];
@@ -296,8 +297,9 @@ INLINE struct peak find_tune(const struct sxl_naff_pass *pass, GLOBAL const doub
   return peak;
 }
 
-/* A particle in a resonance has its tune on such a line too. There the next peak lies close beside
- * it, whereas that of a free oscillation lies much nearer to the linear tune. */
+/* Replaces a peak that lies on a line driven by the other mode. A particle in a resonance has its
+ * true tune on such a line too. In that case the next peak lies close beside the line, whereas the
+ * peak of a free oscillation lies much nearer to the linear tune. */
 INLINE real pass_over_driven_line(const struct sxl_naff_pass *pass, GLOBAL const double *tables,
                                   int mode, struct series signal, struct series spectrum,
                                   struct peak own, struct peak other) {

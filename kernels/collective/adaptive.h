@@ -16,7 +16,7 @@ struct sxl_adaptive_pass {
   int32_t binned, padding; /* The density is the charge that was deposited at a table's points. */
 };
 
-/* The zeta of a table's point, or of the nearest that it has. */
+/* The zeta of a table's point, or of the nearest end if the point is beyond the table. */
 INLINE double point_of_table(GLOBAL const double *table, int64_t point) {
   return point >= (int64_t)table[DENSITY_PIECES]
              ? table[DENSITY_END]

@@ -1,5 +1,5 @@
-/* The passes before and after the direct sum over a bunch's own particles. Both index their arrays
- * by the entries of the meeting. */
+/* The passes before and after the direct sum over a beam's own particles. Both index their arrays
+ * by the entries of the particles at the barrier. */
 #ifndef SXL_KERNELS_COLLECTIVE_DIRECT_KICK_H
 #define SXL_KERNELS_COLLECTIVE_DIRECT_KICK_H
 
@@ -13,7 +13,8 @@ struct sxl_rest_frame_pass {
   double gamma0;
 };
 
-/* Lists each particle's place in the reference's rest frame, and its charge, which is 0 if lost. */
+/* Lists each particle's position in the reference's rest frame, and its charge, which is 0 if
+ * lost. */
 INLINE void pass_rest_frame(const struct sxl_rest_frame_pass *pass, const struct worker *worker) {
   const struct share share = share_of(worker, pass->range.count);
   EACH_ITEM (entry, share) {

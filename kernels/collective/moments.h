@@ -13,13 +13,13 @@ enum {
   SXL_MOMENT_WORDS = MOMENT_VALUES + SXL_MOMENT_FACTORS * (SXL_MOMENT_FACTORS + 1)
 };
 
-/* A sum is held in two limbs of this many bits, which leaves room for 2^31 terms. */
+/* A sum is held in two limbs of this many bits, which allows for 2^31 terms. */
 #define SXL_LIMB 0x1p31
 
 struct sxl_moments_pass {
   struct sxl_entry_range range;
   double centre[SXL_MOMENT_FACTORS], scale[SXL_MOMENT_FACTORS];
-  int64_t first_id, id_count; /* As in a probe. */
+  int64_t first_id, id_count; /* As in a sampler. */
   int32_t kind, padding;
 };
 

@@ -1,4 +1,5 @@
-/* Between particles and the grid. Both ways use the same weights, linear along each axis. */
+/* Deposits the particles' charge on the grid, and gathers their kicks from it. Both use the same
+ * weights, linear along each axis. */
 #ifndef SXL_KERNELS_COLLECTIVE_PIC_H
 #define SXL_KERNELS_COLLECTIVE_PIC_H
 
@@ -14,7 +15,7 @@ struct sxl_pic_pass {
   double low[3], high[3], inverse_spacing[3];
   double charge_scale;
   double kick_per_field[3];
-  int32_t kicks, padding; /* If not, it deposits. */
+  int32_t kicks, padding; /* If `kicks` is 0, the pass deposits. */
 };
 
 /* The lowest of the eight nodes around a particle, and how far the particle is towards the next. */
@@ -85,12 +86,13 @@ INLINE void gather_kick(const struct sxl_pic_pass *pass, const struct worker *wo
   }
 }
 
-/* A CPU would wait for each particle's nodes in turn, so it asks for those of a batch at once. */
+/* A CPU would wait for each particle's nodes in turn, so it prefetches those of PIC_GROUP particles
+ * at once. */
 #ifdef __OPENCL_VERSION__
-enum { PIC_BATCH = 1 };
+enum { PIC_GROUP = 1 };
 #define fetch_nodes(pass, worker, cell)
 #else
-enum { PIC_BATCH = 32 };
+enum { PIC_GROUP = 32 };
 INLINE void fetch_nodes(const struct sxl_pic_pass *pass, const struct worker *worker,
                         const struct cell *cell) {
   UNROLLED for (int corner = 0; corner < 8; corner += 2) {
@@ -110,13 +112,13 @@ INLINE void pass_pic(const struct sxl_pic_pass *pass, const struct worker *worke
   int64_t lost = 0;
   int64_t outside = 0;
   const int64_t count = pass->range.count;
-  const struct share share = share_of(worker, (count + PIC_BATCH - 1) / PIC_BATCH);
-  EACH_ITEM (batch, share) {
-    int32_t indices[PIC_BATCH];
-    struct cell cells[PIC_BATCH];
-    double kicks[PIC_BATCH][3];
-    for (int i = 0; i < PIC_BATCH; ++i) {
-      const int64_t entry = batch * PIC_BATCH + i;
+  const struct share share = share_of(worker, (count + PIC_GROUP - 1) / PIC_GROUP);
+  EACH_ITEM (group, share) {
+    int32_t indices[PIC_GROUP];
+    struct cell cells[PIC_GROUP];
+    double kicks[PIC_GROUP][3];
+    for (int i = 0; i < PIC_GROUP; ++i) {
+      const int64_t entry = group * PIC_GROUP + i;
       indices[i] = entry < count ? live_particle(&pass->range, worker, entry) : SXL_NONE;
       if (indices[i] == SXL_NONE) {
         continue;
@@ -128,21 +130,21 @@ INLINE void pass_pic(const struct sxl_pic_pass *pass, const struct worker *worke
         ++outside;
       }
     }
-    for (int i = 0; i < PIC_BATCH; ++i) {
+    for (int i = 0; i < PIC_GROUP; ++i) {
       if (indices[i] != SXL_NONE && pass->kicks) {
         gather_kick(pass, worker, &cells[i], kicks[i]);
       } else if (indices[i] != SXL_NONE) {
         deposit_particle(pass, worker, indices[i], &cells[i]);
       }
     }
-    for (int i = 0; i < PIC_BATCH; ++i) {
+    for (int i = 0; i < PIC_GROUP; ++i) {
       if (indices[i] != SXL_NONE && pass->kicks) {
         lost +=
             kick_particle(&pass->range, worker, indices[i], kicks[i][0], kicks[i][1], kicks[i][2]);
       }
     }
   }
-  /* A deposit takes none of these. */
+  /* When the pass deposits, its range asks for none of these sums. */
   const int64_t sums[PIC_SUMS] = {lost, outside};
   submit_tally(&pass->range, worker, sums);
 }

@@ -21,7 +21,7 @@ struct sxl_window_pass {
   struct sxl_entry_range range;
   double low[3], high[3], inverse_width[3];
   double charge_scale;
-  double least_charge; /* It is added to that of each particle, once that is scaled. */
+  double least_charge; /* Added to each particle's scaled charge. */
 };
 
 INLINE void pass_window(const struct sxl_window_pass *pass, const struct worker *worker) {

@@ -1,15 +1,16 @@
-/* Passes over the particles at a meeting, and their ways to add things up. All totals are integers,
- * so they depend neither on the order of the particles nor on how those are shared out. */
+/* Passes over the particles at a barrier, and the sums and maxima that they form. All totals are
+ * integers, so they depend neither on the order of the particles nor on how the particles are
+ * shared out. */
 #ifndef SXL_KERNELS_COLLECTIVE_TOTALS_H
 #define SXL_KERNELS_COLLECTIVE_TOTALS_H
 
 #include "kernels/auxiliary/pass.h"
 
-/* The arrays that follow the fields. The pass's own start at BARRIER_ARRAYS. */
+/* The arrays that follow the fields. A pass's own arrays start at BARRIER_ARRAYS. */
 enum { BARRIER_ORDER = SXL_FIELDS, BARRIER_TOTALS, BARRIER_ARRAYS };
 
-/* What one run of a pass covers: `count` entries of the index list, from `first`. The meeting's
- * earlier runs covered `before` entries. */
+/* The `count` entries of the index list, from `first`, that one call of a pass covers. Earlier
+ * calls at the same barrier covered `before` entries. */
 struct sxl_entry_range {
   int32_t first, count, before;
   int32_t place;  /* Of the element. */
@@ -17,7 +18,7 @@ struct sxl_entry_range {
   int32_t sums, maxima, padding;
 };
 
-/* The particle at an entry of the stretch, or SXL_NONE if it is lost. */
+/* The particle at an entry of the range, or SXL_NONE if it is lost. */
 INLINE int32_t live_particle(const struct sxl_entry_range *range, const struct worker *worker,
                              int64_t entry) {
   const int32_t index =
@@ -30,7 +31,8 @@ INLINE double charge_of(const struct worker *worker, int32_t index) {
   return real_field(worker, FIELD_WEIGHT)[index] * real_field(worker, FIELD_CHARGE_RATIO)[index];
 }
 
-/* Integers that are ordered as the numbers are, and the way back. */
+/* A key is an integer that is ordered as its double is. This function takes the bits of a double to
+ * its key, and back. */
 INLINE int64_t reflect_negative(int64_t bits) {
   return bits < 0 ? bits ^ 0x7fffffffffffffffL : bits;
 }
@@ -54,7 +56,8 @@ INLINE int64_t combine(int is_sum, int64_t a, int64_t b) {
   return a > b ? a : b;
 }
 
-/* Hands in a worker's part of a tally: its sums, and then its maxima. Every worker must, once. */
+/* Stores a worker's part of a tally: its sums, and then its maxima. Every worker must call this
+ * exactly once. */
 INLINE void submit_tally(const struct sxl_entry_range *range, const struct worker *worker,
                          const int64_t *words) {
   const int count = range->sums + range->maxima;
@@ -73,7 +76,7 @@ INLINE void submit_tally(const struct sxl_entry_range *range, const struct worke
       row[word] = total;
     }
 #else
-    /* The stretch counts them. NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign) */
+    /* `words` has `count`. NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign) */
     row[word] = words[word];
 #endif
   }
@@ -95,7 +98,8 @@ INLINE void add_to_deposit(const struct worker *worker, int64_t word, int64_t am
 #elif defined(cl_khr_int64_base_atomics) && !defined(SXL_NARROW_ATOMICS)
   atom_add(total, amount);
 #else
-  /* Whoever overflows the low half carries, so the sum is right once all have finished. */
+  /* The thread that overflows the low half adds the carry, so the sum is right once all threads
+   * have finished. */
   GLOBAL uint *halves = (GLOBAL uint *)total;
   const int low = as_uint2(1L).x == 1 ? 0 : 1;
   const uint before = atomic_add(halves + low, (uint)amount);
@@ -106,11 +110,12 @@ INLINE void add_to_deposit(const struct worker *worker, int64_t word, int64_t am
 #endif
 }
 
-/* The first sum of a pass that kicks. Its own follow. */
+/* The first sum of a pass that kicks. The pass's own sums follow. */
 enum { KICK_LOST, KICK_SUMS };
 
 /* Kicks a particle, by amounts that hold for the reference species. If the result is not physical,
- * it loses the particle as it was, and gives 1 for the sum KICK_LOST. */
+ * the particle is lost with its coordinates unchanged, and the function gives 1 for the sum
+ * KICK_LOST. */
 INLINE int kick_particle(const struct sxl_entry_range *range, const struct worker *worker,
                          int32_t index, double kick_x, double kick_y, double kick_delta) {
   const double chi =

@@ -16,11 +16,11 @@
 #define SXL_WAYS 1
 #endif
 
-/* It declares `way`. NOLINTNEXTLINE(bugprone-macro-parentheses) */
+/* The macro declares `way`. NOLINTNEXTLINE(bugprone-macro-parentheses) */
 #define EACH_WAY(way) UNROLLED for (int way = 0; way < SXL_WAYS; ++way)
 
 /* Does the statement `times` times, at least once: as straight code if that is a constant `known`,
- * and otherwise in a loop that is not unrolled, since on a GPU each branch is dear. */
+ * and otherwise in a loop that is not unrolled, since on a GPU each branch is slow. */
 #define REPEAT(known, times, ...) \
   if (known) { \
     UNROLLED for (int done = 0; done < (times); ++done) __VA_ARGS__ \
@@ -29,14 +29,14 @@
     ROLLED do __VA_ARGS__ while (--left > 0); \
   }
 
-/* A long map. A GPU keeps its ways in registers only if it is inlined. */
+/* Marks a long map. A GPU keeps its ways in registers only if the map is inlined. */
 #if SXL_STAGED
 #define LONG_MAP INLINE
 #else
 #define LONG_MAP OUTLINE
 #endif
 
-/* These take plain doubles as well as reals. */
+/* These macros take plain doubles as well as reals. */
 #define FMA(a, b, c) fused_multiply_add(SPLAT(a), SPLAT(b), SPLAT(c))
 #define LESS(a, b) is_less(SPLAT(a), SPLAT(b))
 #define EQUAL(a, b) is_equal(SPLAT(a), SPLAT(b))

@@ -43,7 +43,7 @@ typedef int32_t single_mask __attribute__((vector_size(sizeof(single))));
 #define rough_inverse_root(a) (1.0F / vsqrt_f32(a))
 #endif
 
-/* It is 0 below `least`. */
+/* 1 / sqrt(a), or 0 if a < least. */
 INLINE single single_inverse_root(single a, float least) {
   const single rough = rough_inverse_root(a);
   const single refined = rough * single_fma(a * rough, -0.5F * rough, SINGLE(1.5F));

@@ -1,7 +1,8 @@
 /* The field of point charges, by direct summation, in units of charge over length.
  *
- * Each place adds up a stretch of charges in their order, and then the stretches in theirs. Tiles,
- * lanes and launches only divide that work, and so change no bit. */
+ * A place is a point at which the field is wanted. For each place, the charges of a stretch are
+ * summed in order, and then the stretches are summed in order. Tiles, lanes and launches only
+ * divide that work, and so change no bit. */
 #ifndef SXL_KERNELS_ELECTROSTATICS_COULOMB_H
 #define SXL_KERNELS_ELECTROSTATICS_COULOMB_H
 
@@ -51,13 +52,13 @@ struct single_field {
   single along[SXL_AXES], potential, least_square;
 };
 
-/* They declare their arguments. NOLINTBEGIN(bugprone-macro-parentheses) */
+/* The macros declare their arguments. NOLINTBEGIN(bugprone-macro-parentheses) */
 #define EACH_AXIS(axis) UNROLLED for (int axis = 0; axis < SXL_AXES; ++axis)
 #define EACH_CHARGE(charge) UNROLLED for (int charge = 0; charge < SXL_QUARTET; ++charge)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-/* Within 1 ulp, in 12 instructions and no branch: fewer than a rounded root and a division take.
- * Halving the exponent's bits gives 3.5%, and each step's series has the order 4. */
+/* 1 / sqrt(square) within 1 ulp, in 12 instructions and no branch: fewer than a rounded root and a
+ * division take. Halving the exponent's bits gives 3.5%, and each step's series has the order 4. */
 INLINE void find_inverse_roots(const real *squares, real *inverses) {
   EACH_CHARGE (c) {
     inverses[c] = from_bits(0x5fe6eb50c7b537a9UL - (to_bits(squares[c]) >> 1));
@@ -202,7 +203,8 @@ INLINE struct field sum_single_stretch(const struct sxl_charge_range *charge_ran
   return wide;
 }
 
-/* All threads of a team must call it together. What the caller does not read is not computed. */
+/* All threads of a team must call this function together. What the caller does not read is not
+ * computed. */
 INLINE void add_field(struct field *total, const struct sxl_charge_range *charge_range,
                       const struct worker *worker, const real *place) {
   for (int first = charge_range->first; first < charge_range->end; first += SXL_STRETCH_QUARTETS) {
@@ -220,7 +222,7 @@ INLINE void add_field(struct field *total, const struct sxl_charge_range *charge
 }
 
 /* Gives a worker its vectors of `count` items, each by the item in its lane 0. The threads of a
- * team go round equally often, so some of their lanes may lie past the end.
+ * team loop equally often, so some of their lanes may lie past the end.
  * NOLINTBEGIN(bugprone-macro-parentheses) */
 #define EACH_VECTOR(item, worker, items) \
   for (int64_t item = (worker)->index * SXL_LANES; \
@@ -232,7 +234,8 @@ INLINE void add_field(struct field *total, const struct sxl_charge_range *charge
 enum { COULOMB_PLACES = CHARGES_ARRAYS, COULOMB_SUMS };
 enum { SXL_COULOMB_SUMS = SXL_AXES + 1 };
 
-/* Adds the sources to the sums of `count` places from `first`. Quartet 0 starts them afresh. */
+/* Adds the fields of a range of charges to the sums of `count` places from `first`. A range that
+ * starts at quartet 0 starts the sums from 0. */
 struct sxl_coulomb_pass {
   struct sxl_charge_range charge_range;
   int64_t first, count;

@@ -16,7 +16,7 @@ INLINE real rapidity(real a, real b, real c, real radius) {
 }
 
 /* The terms that belong to one axis, of the integral of 1 / r over a box from the origin. The usual
- * form has log(a + r), whose terms dwarf their sum in the long cells of a fast bunch. */
+ * form has log(a + r), whose terms nearly cancel in the long cells of a fast bunch. */
 INLINE real box_terms(real a, real b, real c, real radius) {
   return b * c * rapidity(a, b, c, radius) - 0.5 * a * a * sxl_atan2(b * c, a * radius);
 }

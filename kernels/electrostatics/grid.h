@@ -7,7 +7,7 @@
 #include "kernels/electrostatics/mesh.h"
 
 enum sxl_grid_step {
-  /* These fill the corner of the work array, from a value for each node. */
+  /* These three steps fill the corner of the work array, from a value for each node. */
   GRID_LOAD_REALS,
   GRID_LOAD_INTEGERS,
   GRID_LOAD_CELLS, /* From the integrals of pass_green(). */

@@ -19,7 +19,7 @@ struct sxl_field_line {
   int32_t end, charge;
 };
 
-/* The trails have room for `attempts` points of each line. */
+/* The trails can hold `attempts` points of each line. */
 enum { LINES_STATES = CHARGES_ARRAYS, LINES_TRAILS };
 
 struct sxl_field_lines_pass {
@@ -173,7 +173,8 @@ INLINE double step_factor(const struct sxl_field_lines_pass *pass, double turn_s
   return longer(0.2, shorter(0.8 * pass->angle / turn, 2.0));
 }
 
-/* Takes or refuses an attempt. A new line's is a step of no length, which finds its tangent. */
+/* Takes or refuses an attempt. A new line's first attempt is a step of no length, which finds its
+ * tangent. */
 INLINE void advance_line(const struct sxl_field_lines_pass *pass, struct sxl_field_line *line,
                          struct attempt *attempt, GLOBAL double *trail) {
   const int is_new = line->points == 0;

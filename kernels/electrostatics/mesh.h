@@ -10,7 +10,7 @@
 struct sxl_mesh {
   int32_t nodes[3];
   int32_t corner[3]; /* Half the period: the nodes, rounded up to a size that transforms well. */
-  int32_t axes;      /* That are transformed. With 2, each plane of z is solved by itself. */
+  int32_t axes;      /* How many are transformed. With 2, each plane of z is solved alone. */
   int32_t wraps;     /* The first plane of z follows the last, as round a ring. */
 };
 

@@ -2,18 +2,19 @@
  *
  * An op is a head word and its operands. A run is a head word, at most SXL_RUN_WORDS in all, and
  * ops up to an END; it is the unit that a GPU stages in local memory. A step is one or more runs
- * that take a particle from its stored form to its stored form. Each element has a step of its
- * own, and each segment of many elements has a fused one.
+ * that take a particle from its stored form to its stored form. Each element has a step of its own,
+ * and each segment of many elements has a fused one.
  *
  * An op's first operands may be the emitter's (compiler/ops/emitter.h): a length, or the two of
  * SETTLE. If the lowering function adds more than one operand, an enum beside the op's map in
  * kernels/maps/ names them, and both the map and the lowering function use that enum.
  *
- * A phrase is a row of light ops that recurs, with the same kinds and counts. A GPU's kernel has
- * straight code for each. Running the ops one by one instead gives the same bits.
+ * A superinstruction is a row of light ops that recurs, with the same kinds and counts. A GPU's
+ * kernel has straight code for each. Running the ops one by one instead gives the same bits.
  *
  * A run is followed by its patches, if any of its operands follow the turn. A patch is two words:
- * which word of the run takes which slot of the turn's frame, and the factor on it. */
+ * the first says which word of the run takes which turn value, and the second is the factor on that
+ * value. */
 #ifndef SXL_KERNELS_INTERFACE_STREAM_H
 #define SXL_KERNELS_INTERFACE_STREAM_H
 
@@ -21,7 +22,8 @@
 #include <stdint.h>
 #endif
 
-/* X(kind, map). These are light ops with a loop, of which a phrase knows the length. */
+/* X(kind, map). Counted ops are light ops with a loop, whose length is a constant in a
+ * superinstruction. */
 #define SXL_COUNTED_OPS(X) \
   X(THIN_BEND, op_thin_bend) \
   X(THIN_QUADRUPOLE, op_thin_quadrupole) \
@@ -88,7 +90,7 @@
   X(DECAY, map_decay) \
   X(NONLINEAR_LENS, map_nonlinear_lens)
 
-/* These see the whole bunch. */
+/* Batch ops are given the whole batch. */
 #define SXL_BATCH_OPS(X) \
   X(SETTLE, op_settle) \
   X(RESTART, op_restart) \
@@ -121,7 +123,7 @@ union sxl_word {
   struct {
     short kind, count;      /* What is counted depends on the kind. */
     short words;            /* To the next op; 0 for an END. */
-    short superinstruction; /* The number of the phrase that starts here, or 0. */
+    short superinstruction; /* The number of the one that starts here, or 0. */
   } op;
   struct {
     int32_t words; /* Without the patches. */
@@ -134,16 +136,16 @@ union sxl_word {
 
 enum { SXL_NONE = -1 };
 
-/* The ways on from the entrance of one element. Offsets count words, and may be SXL_NONE. */
+/* The steps that start at the entrance of one element. Offsets count words, and may be SXL_NONE. */
 struct sxl_step {
   int32_t single;    /* The offset of the element's own step. */
   int32_t fused;     /* The offset of the fused step of the segment that starts here. */
   int32_t fused_end; /* The element after that segment; 0 if none starts here. */
-  int32_t sampler;   /* The probe that samples particles here. */
+  int32_t sampler;   /* The index of the sampler that records particles here. */
 };
 
-/* A failed test gives a particle the verdict element * SXL_CAUSES + cause, and the lowest stands.
- * A cause is the negative of the particle's state. */
+/* A failed test gives a particle the loss code element * SXL_CAUSES + cause, and the lowest code is
+ * kept. A cause is the negative of the particle's state. */
 enum {
   CAUSE_APERTURE = 0,
   CAUSE_GLOBAL_LIMIT = 1,
@@ -155,7 +157,7 @@ enum {
   CAUSE_MASSLESS = 6,
   CAUSE_BACKWARD = 7,
   CAUSE_OUTSIDE_MAP = 11,
-  CAUSE_EMITTING = 63, /* See births.h. */
+  CAUSE_EMITTING = 63, /* See kernels/state/secondaries.h. */
   SXL_CAUSES = 64
 };
 

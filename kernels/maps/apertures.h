@@ -1,6 +1,6 @@
-/* Tests of position and momentum. They only pass verdicts: the end of the step acts on them. A
- * point on the boundary survives, except on a polygon's, which is half-open. NaN passes, to be
- * caught there. */
+/* Tests of position and momentum. A test only sets a loss code, and the end of the step acts on
+ * that code. A point on the boundary survives, except that a polygon's boundary is half-open. NaN
+ * passes every test, and is caught at the end of the step. */
 #ifndef SXL_KERNELS_MAPS_APERTURES_H
 #define SXL_KERNELS_MAPS_APERTURES_H
 
@@ -81,7 +81,8 @@ INLINE void op_global_limit(struct ray *rays, real *loss_codes, op_pointer op) {
   }
 }
 
-/* It lies above every true verdict, and below that of a particle that has passed every test. */
+/* This code lies above that of every true loss, and below that of a particle that has passed every
+ * test. */
 #define LOSS_CODE_RECHECK 0x1p62
 
 /* A drift, and then one test that stands for those of the global limit behind several elements.

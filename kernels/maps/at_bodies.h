@@ -22,7 +22,7 @@ enum {
 };
 
 /* The term in position^2 of twice the excess path through a focusing body. */
-INLINE real detour_of_offset(real position, real focusing, double length) {
+INLINE real excess_of_offset(real position, real focusing, double length) {
   const struct stumpff c = stumpff(focusing * (length * length));
   const real pull = focusing * position;
   return 0.5 * length * length * length * pull * pull * FMA(c.c1, c.c2, c.c3);
@@ -33,10 +33,10 @@ INLINE void cross_linear_magnet(struct ray *r, op_pointer op) {
   const real focusing_x = op[AT_LINEAR_FOCUSING_X].number * r->response;
   const real focusing_y = op[AT_LINEAR_FOCUSING_Y].number * r->response;
   if (op[AT_LINEAR_NEGATES_X].number != 0.0) {
-    r->excess_path = FMA(-2.0, detour_of_offset(r->x, focusing_x, length), r->excess_path);
+    r->excess_path = FMA(-2.0, excess_of_offset(r->x, focusing_x, length), r->excess_path);
   }
   if (op[AT_LINEAR_NEGATES_Y].number != 0.0) {
-    r->excess_path = FMA(-2.0, detour_of_offset(r->y, focusing_y, length), r->excess_path);
+    r->excess_path = FMA(-2.0, excess_of_offset(r->y, focusing_y, length), r->excess_path);
   }
   if (op[AT_LINEAR_CROSSES].number != 0.0) {
     /* x u stands where the vertical motion has y v. */
@@ -153,7 +153,7 @@ INLINE void kick_to_second_order(struct ray *rays, const real *responses, double
   }
 }
 
-/* A whole bend, with the terms of the second order that a small radius makes felt. */
+/* A whole bend, with the terms of the second order that matter at a small radius. */
 INLINE void op_at_second_order_bend(struct ray *rays, real *loss_codes, op_pointer op) {
   (void)loss_codes;
   const double h = op[AT_E2_CURVATURE].number;

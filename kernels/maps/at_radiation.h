@@ -1,7 +1,7 @@
 /* The body of the Accelerator Toolbox's usual magnets, with the mean loss at each kick.
  *
- * It is the map of the drifts, losses and kicks that it stands for. But each field is found once,
- * for both the loss and the kick, and the ray is settled only at the exit. */
+ * The op has the same map as separate drifts, losses and kicks. But each field is found once, for
+ * both the loss and the kick, and the ray is settled only at the exit. */
 #ifndef SXL_KERNELS_MAPS_AT_RADIATION_H
 #define SXL_KERNELS_MAPS_AT_RADIATION_H
 
@@ -21,10 +21,10 @@ enum {
   AT_RADIATING_TERMS
 };
 
-/* What follows a particle's energy through the body. */
+/* The quantities that change with a particle's energy along the body. */
 struct radiating {
   real delta, momentum, inverse_momentum;
-  real rising, falling; /* The power times response^2 momentum is rising momentum^2 + falling. */
+  real rising, falling; /* power response^2 momentum = rising momentum^2 + falling */
   real lag;             /* The sum of each change of 1 / momentum^2 times the path before it. */
 };
 
@@ -43,7 +43,7 @@ INLINE struct radiating begin_radiating(const struct batch *batch, int way, doub
   return state;
 }
 
-/* The reference has gone `gone` since the ray was settled. */
+/* The reference has gone the distance `gone` since the ray was settled. */
 INLINE void radiate_and_kick(struct ray *r, struct radiating *s, real chi, real bx, real by,
                              double length, double gone, op_pointer k) {
   const double h = k[AT_RADIATING_CURVATURE].number;
@@ -69,8 +69,9 @@ INLINE void radiate_and_kick(struct ray *r, struct radiating *s, real chi, real 
   r->excess_path = FMA(2.0 * h * length, r->x, r->excess_path);
 }
 
-/* Settling gives the whole path the last slip, and the lag makes up for the earlier ones. It takes
- * the slip as linear in 1 / momentum^2, which is out by (loss / gamma^2)^2 / 2 of the path. */
+/* Settling gives the whole path the last slip, and the lag makes up for the earlier ones. The lag
+ * takes the slip as linear in 1 / momentum^2, which is out by (loss / gamma^2)^2 / 2 of the
+ * path. */
 INLINE void end_radiating(struct batch *batch, int way, real delta, real lag, op_pointer op) {
   struct ray *r = &batch->rays[way];
   struct particle *p = &batch->particles[way];

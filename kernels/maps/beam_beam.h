@@ -76,7 +76,7 @@ INLINE real in_plane(struct crossing c, real x, real y) {
   return FMA(c.plane_x, x, c.plane_y * y);
 }
 
-/* Into the frame where the beams meet head on. */
+/* Boosts into the frame where the beams meet head on. */
 INLINE void boost(real *v, struct crossing c) {
   const double tangent = c.sin * c.secant;
   const real deficit = momentum_deficit(v);
@@ -134,7 +134,8 @@ INLINE real potential_slope(struct symmetric gradient, struct phasor tilt, op_po
 }
 
 /* Xsuite makes a slice round where the squared difference of its principal variances is below
- * `singular`. Here that needs them within 1% of their mean too, or nanometre beams would suffer. */
+ * `singular`. Here that needs them within 1% of their mean too, or nanometre beams would be made
+ * round. */
 INLINE struct symmetric covariance_at(op_pointer slice, real s, double singular) {
   struct symmetric c = {quadratic(slice + SLICE_XX, s), quadratic(slice + SLICE_XY, s),
                         quadratic(slice + SLICE_YY, s)};
@@ -148,7 +149,7 @@ INLINE struct symmetric covariance_at(op_pointer slice, real s, double singular)
 }
 
 /* `response` is the kick for each volt of the field's integral. */
-INLINE void meet_slice(real *v, real response, op_pointer k, op_pointer slice) {
+INLINE void collide_with_slice(real *v, real response, op_pointer k, op_pointer slice) {
   const op_pointer centre = slice + SLICE_CENTRE;
   const real s = 0.5 * (v[FIELD_ZETA] - centre[FIELD_ZETA].number);
   const struct gaussian beam = gaussian_of(covariance_at(slice, s, k[COLLISION_SINGULAR].number),
@@ -184,7 +185,7 @@ INLINE void map_collision(struct particle *p, const struct call *call) {
   }
   boost(v, crossing);
   for (int slice = COLLISION_SLICES; slice < call->count; slice += SLICE_WORDS) {
-    meet_slice(v, response, k, k + slice);
+    collide_with_slice(v, response, k, k + slice);
   }
   undo_boost(v, crossing);
   UNROLLED for (int i = 0; i < SXL_PHASE_SPACE; ++i) {

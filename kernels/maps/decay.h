@@ -14,11 +14,12 @@ enum {
   DECAY_OPERANDS = DECAY_MASSES + 2
 };
 
-/* Loose enough for a mass typed to five digits. */
+/* This relative tolerance is loose enough for a mass typed to five digits. */
 #define DECAY_MASS_TOLERANCE 1e-4
 
-/* `boost` is the parent's beta gamma, and `rest` the product's momentum before it. */
-OUTLINE void bear_product(const struct particle *p, const struct call *call, mask decayed,
+/* `boost` is the parent's beta gamma, and `rest` the product's momentum in the parent's rest
+ * frame. */
+OUTLINE void emit_product(const struct particle *p, const struct call *call, mask decayed,
                           const real *boost, const real *rest, int product) {
   const op_pointer k = call->operands;
   const double mass = k[DECAY_MASSES + product].number;
@@ -85,7 +86,7 @@ INLINE void map_decay(struct particle *p, const struct call *call) {
     const double momentum = (product == 0 ? 1.0 : -1.0) * k[DECAY_MOMENTUM].number;
     const real rest[3] = {momentum * sine * azimuth.cos, momentum * sine * azimuth.sin,
                           momentum * cosine};
-    bear_product(p, call, decayed, boost, rest, product);
+    emit_product(p, call, decayed, boost, rest, product);
   }
 }
 

@@ -30,7 +30,7 @@ INLINE real charge_behind_foil(real charge, const struct call *call, real chance
   return behind;
 }
 
-/* Returns the kick of ptau, and gives the rms of each angle. Neither touches a neutral particle. */
+/* Returns the kick of ptau, and gives the rms of each angle. Both are 0 for a neutral particle. */
 INLINE real cross_matter(const struct particle *p, const struct call *call, real charge,
                          real *angle) {
   const op_pointer k = call->operands;
@@ -52,7 +52,7 @@ INLINE real cross_matter(const struct particle *p, const struct call *call, real
 }
 
 /* An ion keeps its speed as it sheds electrons, and so its momenta, which are over its mass. */
-OUTLINE void bear_ions(const struct particle *p, const struct call *call, real charge,
+OUTLINE void emit_ions(const struct particle *p, const struct call *call, real charge,
                        real behind) {
   const real mass_ratio = FMA(charge - behind, ELECTRON_MASS / call->mass0, p->mass_ratio);
   for (int lane = 0; lane < SXL_LANES; ++lane) {
@@ -101,7 +101,7 @@ INLINE void map_foil(struct particle *p, const struct call *call) {
   finish_or_suspend(call->batch, call->loss_code, changed, k[FOIL_LOSS_CODE].number,
                     CAUSE_STRIPPED);
   if (call->batch->emitting) {
-    bear_ions(p, call, charge, behind);
+    emit_ions(p, call, charge, behind);
   }
 }
 

@@ -22,7 +22,8 @@ struct gaussian {
   real reach; /* As faddeeva_pair() takes it. */
 };
 
-/* From the covariance. Sizes that differ by less than `round_within` are replaced by their mean. */
+/* Finds the principal axes from the covariance. Sizes that differ by less than `round_within` are
+ * replaced by their mean. */
 INLINE struct gaussian gaussian_of(struct symmetric covariance, double round_within) {
   const real difference = covariance.xx - covariance.yy;
   const real coupling = 2.0 * covariance.xy;
@@ -65,7 +66,7 @@ struct gaussian_field {
  * sigmas, a series takes over; they meet to 2e-13 of the greatest field. */
 #define GAUSSIAN_CORE 2e-5
 
-/* `at` is in sigmas. It leaves out gradient.yy. */
+/* `at` is in sigmas. The series leaves out gradient.yy. */
 INLINE void use_core_series(const struct gaussian *beam, struct transverse at, mask inside,
                             struct gaussian_field *result) {
   const real inverse_sum = 1.0 / (beam->major + beam->minor);

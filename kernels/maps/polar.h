@@ -16,8 +16,7 @@ enum { POLAR_SWING, POLAR_ANGLE, POLAR_KICK, POLAR_STAGES };
 /* A stage is an arc, and then the dipole kick k0l. */
 enum { STAGE_K0L = ARC_WORDS, STAGE_WORDS };
 
-/* A ray seen from a frame that lies further along an arc, and has yet to reach that frame's plane.
- */
+/* A ray in a frame that lies further along an arc, before the ray reaches that frame's plane. */
 struct approach {
   real x, u, forward, distance;
 };

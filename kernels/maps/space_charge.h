@@ -10,7 +10,7 @@ enum { DENSITY_CONSTANT, DENSITY_GAUSSIAN, DENSITY_TABLE, DENSITY_Q_GAUSSIAN };
 
 /* The operands, after the length of the leading drift. */
 enum {
-  SPACE_CHARGE_SETTLING,     /* The two of SETTLE, which are still owed afterwards. */
+  SPACE_CHARGE_SETTLING,     /* The two of SETTLE, only to read zeta. */
   SPACE_CHARGE_STRENGTH = 2, /* In volt square metres, for unit charges and a density of 1. */
   SPACE_CHARGE_CENTRE,       /* The next three act on z, which is zeta less this. */
   SPACE_CHARGE_DECAY,        /* A Gaussian is exp(-decay z^2). */

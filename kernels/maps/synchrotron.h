@@ -47,7 +47,7 @@ INLINE int is_slice(double form) {
 }
 
 /* A particle that should emit more than MOST_PHOTONS in one slice is lost, which bounds the time
- * that a stray one takes, and keeps the chance of none a normal number. */
+ * that a stray particle takes, and keeps the chance of no photon a normal number. */
 enum { MOST_PHOTONS = 600, DRAWS_PER_SLICE = 2048 };
 
 /* A reference of next to no mass stands for an electron that is tracked at the speed of light. */
@@ -55,10 +55,10 @@ INLINE double radiating_mass(double mass0) {
   return mass0 < 1.0 ? ELECTRON_MASS : mass0;
 }
 
-/* What a particle radiates with. */
+/* The scales of a particle's radiation, as fractions of its momentum at unit curvature. */
 struct source {
-  real power;    /* The fraction of its momentum that it loses per metre, at unit curvature. */
-  real critical; /* That which a photon of the critical energy takes, likewise. */
+  real power;    /* The loss per metre. */
+  real critical; /* The loss to a photon of the critical energy. */
 };
 
 INLINE real classical_radius(const struct particle *p, double mass0, double q0) {
@@ -90,7 +90,7 @@ OUTLINE void op_restart(struct batch *batch, op_pointer op) {
   }
 }
 
-struct exposure {
+struct bending {
   real curvature_squared, path;
 };
 
@@ -100,8 +100,8 @@ INLINE real path_in_wedges(const struct ray *r, const struct particle *p, op_poi
               k[RADIATION_EXIT_FACE].number * r->x);
 }
 
-/* `r` is the ray midway, but with the detour of the whole slice. */
-INLINE struct exposure expose_slice(const struct ray *r, real bx, real by, op_pointer k) {
+/* `r` is the ray midway, but with the excess path of the whole slice. */
+INLINE struct bending bending_in_slice(const struct ray *r, real bx, real by, op_pointer k) {
   const double half_ks = k[RADIATION_SOLENOID].number;
   const real u = FMA(half_ks * r->response, r->y - k[RADIATION_Y0].number, r->u);
   const real v = FMA(-half_ks * r->response, r->x - k[RADIATION_X0].number, r->v);
@@ -115,12 +115,12 @@ INLINE struct exposure expose_slice(const struct ray *r, real bx, real by, op_po
     const real along_y = FMA(-2.0 * half_ks, u, forward * bx);
     across = FMA(along_x, along_x, along_y * along_y);
   }
-  const struct exposure exposure = {FMA(twist, twist, across) * (r->response * r->response),
-                                    FMA(0.5, r->excess_path, k[RADIATION_LENGTH].number)};
-  return exposure;
+  const struct bending bending = {FMA(twist, twist, across) * (r->response * r->response),
+                                  FMA(0.5, r->excess_path, k[RADIATION_LENGTH].number)};
+  return bending;
 }
 
-INLINE struct exposure expose_kick(const struct ray *r, real bx, real by, op_pointer k) {
+INLINE struct bending bending_at_kick(const struct ray *r, real bx, real by, op_pointer k) {
   const real stretch = FMA(k[RADIATION_CURVATURE].number, r->x, 1.0);
   const real slopes = FMA(r->u, r->u, r->v * r->v);
   const real along = FMA(bx, r->u, by * r->v);
@@ -131,12 +131,12 @@ INLINE struct exposure expose_kick(const struct ray *r, real bx, real by, op_poi
     path = stretch / root(1.0 - slopes);
   }
   const real across = FMA(bx, bx, by * by) - along * along / speed_squared;
-  const struct exposure exposure = {across * (r->response * r->response),
-                                    k[RADIATION_LENGTH].number * path};
-  return exposure;
+  const struct bending bending = {across * (r->response * r->response),
+                                  k[RADIATION_LENGTH].number * path};
+  return bending;
 }
 
-INLINE void expose(const struct batch *batch, op_pointer op, struct exposure *exposures) {
+INLINE void find_bending(const struct batch *batch, op_pointer op, struct bending *bendings) {
   const op_pointer k = op + 3;
   const int in_slice = is_slice(k[RADIATION_FORM].number);
   const int has_gradient = k[RADIATION_VARIANCE].number != 0.0;
@@ -161,16 +161,16 @@ INLINE void expose(const struct batch *batch, op_pointer op, struct exposure *ex
   multipole_field(rays, k + RADIATION_TERMS, (op->op.count - RADIATION_TERMS) / 2, 0, &field);
   EACH_WAY (w) {
     if (in_slice) {
-      exposures[w] = expose_slice(&rays[w], field.im[w], field.re[w], k);
+      bendings[w] = bending_in_slice(&rays[w], field.im[w], field.re[w], k);
     } else {
-      exposures[w] = expose_kick(&rays[w], field.im[w], field.re[w], k);
+      bendings[w] = bending_at_kick(&rays[w], field.im[w], field.re[w], k);
     }
     if (has_gradient) {
       const real dx = batch->rays[w].x - batch->particles[w].now[FIELD_X];
       const real dy = batch->rays[w].y - batch->particles[w].now[FIELD_Y];
       const real variance = k[RADIATION_VARIANCE].number * (rays[w].response * rays[w].response);
-      exposures[w].curvature_squared =
-          FMA(variance, FMA(dx, dx, dy * dy), exposures[w].curvature_squared);
+      bendings[w].curvature_squared =
+          FMA(variance, FMA(dx, dx, dy * dy), bendings[w].curvature_squared);
     }
   }
 }
@@ -226,14 +226,14 @@ OUTLINE void op_mean_radiation(struct batch *batch, op_pointer op) {
   if (batch->frozen) {
     return;
   }
-  struct exposure exposures[SXL_WAYS];
-  expose(batch, op, exposures);
+  struct bending bendings[SXL_WAYS];
+  find_bending(batch, op, bendings);
   EACH_WAY (w) {
     struct particle *p = &batch->particles[w];
     const real power =
         source_of(p, batch->mass0, batch->q0, k[RADIATION_ENERGY_FACTOR].number).power;
-    const real path = exposures[w].path + path_in_wedges(&batch->rays[w], p, k);
-    real fraction = power * exposures[w].curvature_squared * path;
+    const real path = bendings[w].path + path_in_wedges(&batch->rays[w], p, k);
+    real fraction = power * bendings[w].curvature_squared * path;
     if (k[RADIATION_FORM].number == FORM_LUMP) {
       /* dp / p = E dE / (p c)^2, with the true energy even at the speed of light. */
       const real p0c = p->now[FIELD_P0C];
@@ -262,8 +262,8 @@ struct photons {
   real energy, first, second;
 };
 
-/* Those of a Poisson process that should give `expected`. Each draw gives the wait for a photon,
- * its energy and its place, so a lane's sums owe nothing to the others. */
+/* Draws photons from a Poisson process whose mean number is `expected`. Each draw gives the wait
+ * for a photon, its energy and its position, so a lane's sums do not depend on the other lanes. */
 OUTLINE struct photons emit_photons(const struct random_key *random_key, real expected,
                                     int64_t turn, op_pointer k) {
   const mask countable = LESS(expected, (double)MOST_PHOTONS);
@@ -290,31 +290,32 @@ OUTLINE struct photons emit_photons(const struct random_key *random_key, real ex
   return sums;
 }
 
-/* As the mean loss, in a form of a slice. On average it is that loss, at that place; but the
- * photons scatter about it as they do along the slice, so one slice gives the right emittance. */
+/* The operands are those of op_mean_radiation(), with the form of a slice. On average the photons
+ * give the mean loss, at the same position. They scatter about that loss as they do along the
+ * slice, so one slice gives the right emittance. */
 OUTLINE void op_quantum_radiation(struct batch *batch, op_pointer op) {
   const op_pointer k = op + 3;
   if (batch->frozen) {
     return;
   }
-  struct exposure exposures[SXL_WAYS];
-  expose(batch, op, exposures);
+  struct bending bendings[SXL_WAYS];
+  find_bending(batch, op, bendings);
   for (int w = 0; w < SXL_WAYS; ++w) {
     struct ray *r = &batch->rays[w];
     struct particle *p = &batch->particles[w];
     const struct source source =
         source_of(p, batch->mass0, batch->q0, k[RADIATION_ENERGY_FACTOR].number);
-    const real curvature = root(exposures[w].curvature_squared);
+    const real curvature = root(bendings[w].curvature_squared);
     const real expected =
-        source.power * curvature * exposures[w].path / (MEAN_PHOTON * source.critical);
+        source.power * curvature * bendings[w].path / (MEAN_PHOTON * source.critical);
     const struct photons photons =
         emit_photons(&batch->random_key[w], expected, (int64_t)batch->turn, k);
     const real unit = source.critical * curvature;
-    const real per_metre = source.power * exposures[w].curvature_squared;
+    const real per_metre = source.power * bendings[w].curvature_squared;
     const real in_wedges = per_metre * path_in_wedges(r, p, k);
     /* What is spread evenly along the slice, beside the photons. */
     const real even =
-        k[RADIATION_FORM].number == FORM_CONTINUOUS ? in_wedges : -per_metre * exposures[w].path;
+        k[RADIATION_FORM].number == FORM_CONTINUOUS ? in_wedges : -per_metre * bendings[w].path;
     bend_further(r, p, FMA(unit, photons.first, 0.5 * even),
                  FMA(0.5 * unit, photons.second, (1.0 / 6.0) * even), k);
     recoil(r, p, FMA(unit, photons.energy, in_wedges), op);

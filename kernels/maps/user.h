@@ -18,7 +18,8 @@ struct user_block {
 #define sxl_math_log(x) first_lane(sxl_log(SPLAT(x)))
 #define sxl_math_atan2(y, x) first_lane(sxl_atan2(SPLAT(y), SPLAT(x)))
 
-/* The compiler writes its definition, after this source, for one particle at a time. */
+/* lib/compiler/elements/user_source.c writes this function's definition, after this source, for one
+ * particle at a time. */
 INLINE void run_user_source(int source, double *variables, op_pointer k, GLOBAL const double *table,
                             int table_count, struct parent particle);
 
@@ -43,7 +44,8 @@ INLINE void run_user_code(const struct batch *batch, struct user_block *block, o
 #elif defined(__OPENCL_VERSION__)
 #define run_user_code(batch, block, k, parameters) /* The line has no such op. */
 #else
-/* Hands over only the lanes that hold a sound particle, moving them to the front if need be. */
+/* Passes to the user's function only the lanes that hold a finite particle, moving them to the
+ * front if need be. */
 INLINE void run_user_code(const struct batch *batch, struct user_block *block, op_pointer k,
                           int parameters) {
   enum { SIZE = SXL_WAYS * SXL_LANES };
@@ -57,13 +59,13 @@ INLINE void run_user_code(const struct batch *batch, struct user_block *block, o
   const mask gaps = opposite(EQUAL(total, 0.0));
   const int has_gaps = ANY_LANE(gaps);
   double packed[USER_VARIABLES][SIZE];
-  int sound[SIZE] = {0};
+  int finite_lanes[SIZE] = {0};
   int count = has_gaps ? 0 : SIZE;
   for (int i = 0; has_gaps && i < SIZE; ++i) {
-    sound[count] = i;
+    finite_lanes[count] = i;
     count += isfinite(sums[i / SXL_LANES].lane[i % SXL_LANES]) != 0;
   }
-  const struct user_context context = {batch, k, has_gaps ? sound : NULL};
+  const struct user_context context = {batch, k, has_gaps ? finite_lanes : NULL};
   struct sxl_user_call call;
   call.count = count;
   call.random = random_for_function;
@@ -72,7 +74,8 @@ INLINE void run_user_code(const struct batch *batch, struct user_block *block, o
   for (int v = 0; v < USER_VARIABLES; ++v) {
     call.variables[v] = has_gaps ? packed[v] : (double *)block->values[v];
     for (int i = 0; has_gaps && i < count; ++i) {
-      packed[v][i] = block->values[v][sound[i] / SXL_LANES].lane[sound[i] % SXL_LANES];
+      packed[v][i] =
+          block->values[v][finite_lanes[i] / SXL_LANES].lane[finite_lanes[i] % SXL_LANES];
     }
   }
 
@@ -85,7 +88,8 @@ INLINE void run_user_code(const struct batch *batch, struct user_block *block, o
   }
   for (int v = 0; has_gaps && v < USER_VARIABLES; ++v) {
     for (int i = 0; i < count; ++i) {
-      block->values[v][sound[i] / SXL_LANES].lane[sound[i] % SXL_LANES] = packed[v][i];
+      block->values[v][finite_lanes[i] / SXL_LANES].lane[finite_lanes[i] % SXL_LANES] =
+          packed[v][i];
     }
   }
 }
@@ -100,9 +104,9 @@ INLINE void fill_constants(struct user_block *block, int w, const struct particl
   block->values[USER_EMITTED][w].all = SPLAT(0.0);
 }
 
-/* A state from 0 down to 1 - CAUSE_EMITTING is a loss with that cause; lower ones count as the
- * last. */
-INLINE void mark_outside(real *loss_code, real state, double first_loss_code) {
+/* A state from 0 down to 1 - CAUSE_EMITTING is a loss with that cause; a lower state counts as 1 -
+ * CAUSE_EMITTING. */
+INLINE void mark_user_loss(real *loss_code, real state, double first_loss_code) {
   const mask lost = opposite(LESS(0.0, state));
   if (ANY_LANE(lost)) {
     const real cause =
@@ -112,7 +116,7 @@ INLINE void mark_outside(real *loss_code, real state, double first_loss_code) {
   }
 }
 
-/* length, and the operands of stream.h with `count` parameters. Code that has no use for zeta and
+/* A drift, and then the user's code, with `count` parameters. Code that has no use for zeta and
  * leaves the energy alone needs no settling, and costs little more than a built-in kick. */
 INLINE void apply_user_kick(struct ray *rays, struct batch *batch, op_pointer op) {
   struct user_block block;
@@ -135,8 +139,8 @@ INLINE void apply_user_kick(struct ray *rays, struct batch *batch, op_pointer op
     r->y = block.values[FIELD_Y][w].all;
     r->u = FMA(block.values[FIELD_PX][w].all - r->u * p->momentum, p->inverse_momentum, r->u);
     r->v = FMA(block.values[FIELD_PY][w].all - r->v * p->momentum, p->inverse_momentum, r->v);
-    mark_outside(&batch->loss_codes[w], block.values[USER_STATE][w].all,
-                 op[2 + USER_LOSS_CODE].number);
+    mark_user_loss(&batch->loss_codes[w], block.values[USER_STATE][w].all,
+                   op[2 + USER_LOSS_CODE].number);
   }
 }
 
@@ -144,7 +148,7 @@ OUTLINE void op_user_kick(struct batch *batch, op_pointer op) {
   apply_user_kick(batch->rays, batch, op);
 }
 
-/* The two operands of SETTLE, and `count` of those of stream.h. */
+/* The two operands of SETTLE are followed by `count` of those in kernels/maps/user_calls.h. */
 OUTLINE void op_user_map(struct batch *batch, op_pointer op) {
   struct user_block block;
   EACH_WAY (w) {
@@ -165,13 +169,13 @@ OUTLINE void op_user_map(struct batch *batch, op_pointer op) {
     }
     derive_energy(p);
     resume(&batch->rays[w], p);
-    /* One that emits is parked first, whatever else becomes of it. */
+    /* A particle that emits is suspended first, even if the user's code also loses it. */
     const double first_loss_code = op[3 + USER_LOSS_CODE].number;
     const mask suspended =
         LESS(batch->emitting ? (double)INFINITY : 0.0, block.values[USER_EMITTED][w].all);
     mark_lost(&batch->loss_codes[w], suspended, first_loss_code + CAUSE_EMITTING);
-    mark_outside(&batch->loss_codes[w], CHOOSE(suspended, 1.0, block.values[USER_STATE][w].all),
-                 first_loss_code);
+    mark_user_loss(&batch->loss_codes[w], CHOOSE(suspended, 1.0, block.values[USER_STATE][w].all),
+                   first_loss_code);
   }
 }
 

@@ -26,7 +26,7 @@ OUTLINE double user_random(struct parent parent, int64_t draw) {
   return lane_of(uniform(block.low), parent.lane);
 }
 
-/* Returns how many the particle has emitted here, with this one. */
+/* Returns how many secondaries the particle has emitted here, including this one. */
 OUTLINE double user_emit(struct parent parent, op_pointer k, double emitted,
                          struct secondary child) {
   const struct batch *batch = parent.batch;
@@ -53,13 +53,13 @@ INLINE struct secondary user_secondary(double x, double y, double zeta, double p
 struct user_context {
   const struct batch *batch;
   op_pointer k;
-  const int *seats; /* way * SXL_LANES + lane of each particle handed over; NULL if all were. */
+  const int *lanes; /* way * SXL_LANES + lane of each particle passed; NULL if all are. */
 };
 
 INLINE struct parent particle_of_call(const struct sxl_user_call *call, int64_t index) {
   const struct user_context *context = call->context;
-  const int thread = context->seats != NULL ? context->seats[index] : (int)index;
-  return user_particle(context->batch, context->k, thread / SXL_LANES, thread % SXL_LANES);
+  const int flat = context->lanes != NULL ? context->lanes[index] : (int)index;
+  return user_particle(context->batch, context->k, flat / SXL_LANES, flat % SXL_LANES);
 }
 
 OUTLINE double random_for_function(const struct sxl_user_call *call, int64_t index, int64_t draw) {

@@ -1,5 +1,5 @@
-/* Elementary functions, branch-free and within 2 ulp over the ranges stated. They exist because
- * libm and OpenCL's built-ins give different bits on different machines. NaN gives NaN.
+/* Elementary functions, branch-free and within 2 ulp over the ranges stated. They are needed
+ * because libm and OpenCL's built-ins give different bits on different machines. NaN gives NaN.
  *
  * Each polynomial is a Chebyshev fit over the reduced range, highest power first. */
 #ifndef SXL_KERNELS_MATH_MATHS_H

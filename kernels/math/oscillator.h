@@ -32,7 +32,8 @@ INLINE struct stumpff complete_stumpff(real z, real c2, real c3) {
 }
 
 /* The series hold for |z| <= 1. Beyond that the angle is halved and then doubled, as often as each
- * lane needs, so that no lane's result depends on another's. Past 2^32 radians it is NaN. */
+ * lane needs, so that no lane's result depends on another's. Past 2^32 radians the result is
+ * NaN. */
 INLINE struct stumpff stumpff(real z) {
   real reduced = CHOOSE(LESS(magnitude(z), 0x1p64), z, (double)NAN);
   for (mask large = LESS(1.0, magnitude(reduced)); ANY_LANE(large);

@@ -80,7 +80,7 @@ static int32_t build(struct sxl_code *code, const sxl_elements *elements, struct
   return SXL_OK;
 }
 
-static void find_emitters(struct sxl_code *code, const sxl_elements *elements) {
+static void find_secondaries(struct sxl_code *code, const sxl_elements *elements) {
   code->emitter = NULL;
   code->most_secondaries = 0;
   for (int64_t place = elements->count - 1; place >= 0; --place) {
@@ -107,7 +107,7 @@ int32_t sxl_code_update(struct sxl_code *code, const sxl_elements *elements) {
     sxl_emitter_free(&out);
   }
   sxl_arithmetic_leave(&callers);
-  find_emitters(code, elements);
+  find_secondaries(code, elements);
   code->is_ring = code->collective != NULL && sxl_is_ring(elements);
   code->revision = status == SXL_OK ? elements->revision : 0;
   return status;

@@ -11,7 +11,8 @@
 
 /* A monitor, a callback or a collective element, at one place. */
 struct sxl_monitor {
-  /* These three say whose record it is, wherever the monitor has moved to. */
+  /* The element, its revision and the place's serial identify the monitor's record, wherever edits
+   * of the line move the monitor. */
   const struct sxl_element *element;
   int64_t revision, serial;
   int64_t place;
@@ -21,10 +22,10 @@ struct sxl_monitor {
 /* A zeroed code has compiled nothing. */
 struct sxl_code {
   struct sxl_mirror stream; /* The fused steps, and then the single ones. */
-  struct sxl_mirror steps;  /* A struct sxl_step for each place; its probe indexes `monitors`. */
+  struct sxl_mirror steps;  /* A struct sxl_step for each place; `sampler` indexes `monitors`. */
   int64_t count;
   double *positions;
-  double *instructions; /* That a particle spends on the fused steps before each place. */
+  double *instructions; /* Per particle, in the fused steps before each place. */
   struct sxl_users users;
   struct sxl_schedule schedule;
   struct sxl_shared_tables tables;
@@ -32,26 +33,27 @@ struct sxl_code {
   struct sxl_monitor *monitors;
   int64_t monitor_count, monitor_capacity;
   const struct sxl_element *collective; /* The first collective element, or NULL. */
-  const struct sxl_element *emitter;    /* The first that can bear secondaries, or NULL. */
+  const struct sxl_element *emitter;    /* The first element with secondaries, or NULL. */
   int64_t most_secondaries;
-  int64_t revision;                   /* Of the buffer, when it was last compiled or patched. */
+  int64_t revision;                   /* The buffer's, at the last build or patch. */
   int64_t build;                      /* The revision of the last whole build. */
   int64_t segments, ops, fused_words; /* As of that build. */
   bool speed_of_light, tests_every_exit;
-  bool is_ring;   /* It is known only if the line has a collective element. */
-  bool is_marked; /* With phrases, since it last changed. */
+  bool is_ring;   /* Set only if the line has a collective element. */
+  bool is_marked; /* Superinstructions have been marked since the last change. */
 };
 
-/* Brings the code up to date with a locked buffer. After a failure it must not be run. */
+/* Brings the code up to date with a locked buffer. After a failure the code must not be run. */
 int32_t sxl_code_update(struct sxl_code *code, const sxl_elements *elements);
 
-/* The same, for code that is to be run. It refuses a line that opens, but would track wrongly. */
+/* As sxl_code_update(), for code that is to be run. It also refuses a line that can be loaded, but
+ * would track wrongly. */
 int32_t sxl_code_prepare(struct sxl_code *code, const sxl_elements *elements);
 
 void sxl_code_free(struct sxl_code *code);
 
-/* Monitors are listed by place. These give how many stand before a place, and the index of the one
- * that stands there, or SXL_NONE. */
+/* Monitors are listed by place. The first function counts those before a place. The second gives
+ * the index of the monitor at a place, or SXL_NONE. */
 int64_t sxl_monitors_before(const struct sxl_code *code, int64_t place);
 int64_t sxl_monitor_at(const struct sxl_code *code, int64_t place);
 

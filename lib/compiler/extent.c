@@ -8,11 +8,12 @@
 
 enum { MOST_KICKS = 10000000, MOST_MONITORS = 100000, MOST_SOURCE_MIB = 64 };
 
-/* A type has at most one of these. */
+/* The kicks, steps or slices of an element. A type has at most one of the attributes that are
+ * summed. */
 static double kicks_asked_of(const struct sxl_element *element) {
   struct sxl_discretisation chosen;
   if (sxl_chooses_kicks(element)) {
-    /* Lowering names a magnet that does not converge. */
+    /* A magnet that does not converge is reported later, when it is lowered. */
     const int32_t status = sxl_discretise(element, 1.0, SAMPLED_BY_NOBODY, &chosen);
     return status == SXL_OK ? (double)chosen.kicks : 0.0;
   }

@@ -45,7 +45,7 @@ static bool patch_segment(struct sxl_code *code, struct sxl_layout layout, int64
       continue;
     }
     changed = true;
-    /* A length reaches other elements' ops, through positions and the circumference. */
+    /* A change of length affects other elements' ops, through positions and the circumference. */
     const double exit = code->positions[place] + sxl_element_length(element);
     if (sxl_has_own_segment(element) || sxl_monitor_at(code, place) != SXL_NONE ||
         exit != code->positions[place + 1] ||

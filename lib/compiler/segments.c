@@ -6,12 +6,12 @@
 
 #include <math.h>
 
-/* Both are counted in ops, so that markers change no bit. Tests of the global limit cost about 2%
- * at this spacing. Short segments keep replays and parts of turns cheap. */
+/* Both spacings are counted in ops, so that markers change no bit. Tests of the global limit cost
+ * about 2% at this spacing. Short segments keep replays and parts of turns cheap. */
 enum { OPS_PER_TEST = 64, OPS_PER_SEGMENT = 1024 };
 
-/* A line with no more thick elements than the first takes too little time for its tests to matter.
- * Up to the second, a test behind each costs little if a quarter of them are magnets. */
+/* A line with up to SHORT_LINE thick elements takes too little time for its tests to matter. Up to
+ * SMALL_RING, a test behind each thick element costs little if a quarter of them are magnets. */
 enum { SHORT_LINE = 64, SMALL_RING = 1024 };
 
 /* The part of the limit that a particle must keep within for one test to stand for many. */
@@ -57,8 +57,8 @@ static struct stretch begin_stretch(struct sxl_emitter *out) {
   return (struct stretch){.first_op = out->ops};
 }
 
-/* What the ops of kicks and frames do not show: a bend's field beyond that of its curvature, and
- * maps that may do anything. */
+/* The deflection that the emitter does not sum from kicks and changes of frame: that of a bend's
+ * field beyond that of its curvature, and maps that may do anything. */
 static double hidden_deflection(const struct sxl_element *element) {
   const enum sxl_type_id type = element->type->id;
   if (type == TYPE_FirstOrderTaylorMap || type == TYPE_SecondOrderTaylorMap ||

@@ -15,7 +15,7 @@ struct sxl_layout {
 };
 
 /* Whether fused steps test the global limit behind every thick element. Beams keep far from the
- * default one, so on a long line only the particles that come near it are tested so often. */
+ * default limit, so on a long line only the particles that come near it are tested so often. */
 bool sxl_tests_every_exit(const sxl_elements *elements);
 
 /* Lowers the element at `place` alone. */

@@ -4,14 +4,14 @@
 #include "compiler/ops/cost.h"
 
 /* Costs are in fp64 instructions for one particle. They bound the kernel's time to build, and keep
- * it in a GPU's instruction cache. Gains are in tenths of a dispatch, on each turn. */
+ * the kernel in a GPU's instruction cache. Gains are in tenths of a dispatch, on each turn. */
 enum {
-  BOOK_COST = 900,
+  TOTAL_COST = 900,
   SUPERINSTRUCTION_COST = 200,
   LEAST_GAIN = 500,
   DISPATCH_GAIN = 10,
   LOOP_GAIN = 1, /* For each count of a counted op. */
-  MOST_OPS_STUDIED = 16384
+  MOST_OPS_SEARCHED = 16384
 };
 
 #define OP_BIT(kind, map) | (UINT64_C(1) << OP_##kind)
@@ -26,7 +26,7 @@ static bool is_alike(const union sxl_word *a, const union sxl_word *b) {
   return a->op.kind == b->op.kind && a->op.count == b->op.count && a->op.words == b->op.words;
 }
 
-/* An END is like no op of a phrase, so this stays within the run. */
+/* No superinstruction contains an END, so the comparison stays within the run. */
 static bool starts_at(const struct sxl_superinstruction *superinstruction,
                       const union sxl_word *op) {
   int i = 0;
@@ -46,11 +46,11 @@ static union sxl_word *next_run(union sxl_word *run) {
 struct row {
   const union sxl_word *last;
   int64_t child, sibling;
-  int64_t occurrences, end; /* Of those that do not overlap, and where the last one ended. */
+  int64_t occurrences, end; /* Without overlaps; and where the last one ended. */
 };
 
-struct study {
-  const union sxl_word *ops[MOST_OPS_STUDIED]; /* NULL for one that no new phrase can hold. */
+struct search {
+  const union sxl_word *ops[MOST_OPS_SEARCHED]; /* NULL for an op that cannot be used. */
   int64_t count;
   struct row *rows;
   int64_t row_count, row_capacity;
@@ -61,11 +61,12 @@ struct candidate {
   int length, cost;
 };
 
-static void list_ops(struct study *study, const struct sxl_code *code) {
+static void list_ops(struct search *search, const struct sxl_code *code) {
   union sxl_word *stream = code->stream.host;
   for (union sxl_word *run = stream; run - stream < code->fused_words; run = next_run(run)) {
-    for (const union sxl_word *op = run + 1; study->count < MOST_OPS_STUDIED; op += op->op.words) {
-      study->ops[study->count++] = is_among(op, light_ops) ? op : NULL;
+    for (const union sxl_word *op = run + 1; search->count < MOST_OPS_SEARCHED;
+         op += op->op.words) {
+      search->ops[search->count++] = is_among(op, light_ops) ? op : NULL;
       if (op->op.kind == OP_END) {
         break;
       }
@@ -73,33 +74,33 @@ static void list_ops(struct study *study, const struct sxl_code *code) {
   }
 }
 
-/* Needs room for one more row. */
-static int64_t extend_row(struct study *study, int64_t row, const union sxl_word *op) {
-  int64_t *link = &study->rows[row].child;
-  while (*link != 0 && !is_alike(study->rows[*link].last, op)) {
-    link = &study->rows[*link].sibling;
+/* The caller must have reserved one more row. */
+static int64_t extend_row(struct search *search, int64_t row, const union sxl_word *op) {
+  int64_t *link = &search->rows[row].child;
+  while (*link != 0 && !is_alike(search->rows[*link].last, op)) {
+    link = &search->rows[*link].sibling;
   }
   if (*link == 0) {
-    *link = study->row_count++;
-    study->rows[*link] = (struct row){.last = op};
+    *link = search->row_count++;
+    search->rows[*link] = (struct row){.last = op};
   }
   return *link;
 }
 
-static void count_rows_from(struct study *study, int64_t first, int budget,
+static void count_rows_from(struct search *search, int64_t first, int budget,
                             struct candidate *best) {
   int64_t node = 0;
   int64_t gain = -DISPATCH_GAIN;
   int cost = 0;
-  for (int64_t i = first; i < study->count && i < first + SXL_SUPERINSTRUCTION_OPS; ++i) {
-    const union sxl_word *op = study->ops[i];
+  for (int64_t i = first; i < search->count && i < first + SXL_SUPERINSTRUCTION_OPS; ++i) {
+    const union sxl_word *op = search->ops[i];
     cost += op != NULL ? sxl_op_cost(op) : 0;
     if (op == NULL || cost > budget || cost > SUPERINSTRUCTION_COST) {
       return;
     }
     gain += DISPATCH_GAIN + (is_among(op, counted_ops) ? LOOP_GAIN * op->op.count : 0);
-    node = extend_row(study, node, op);
-    struct row *row = &study->rows[node];
+    node = extend_row(search, node, op);
+    struct row *row = &search->rows[node];
     if (row->end <= first) {
       row->end = i + 1;
       if (++row->occurrences * gain > best->gain) {
@@ -109,26 +110,26 @@ static void count_rows_from(struct study *study, int64_t first, int budget,
   }
 }
 
-static int32_t find_best_row(struct study *study, int budget, struct candidate *best) {
-  SXL_RESERVE(study->rows, study->row_capacity, 1);
-  study->rows[0] = (struct row){0};
-  study->row_count = 1;
-  for (int64_t first = 0; first < study->count; ++first) {
-    SXL_RESERVE(study->rows, study->row_capacity, study->row_count + SXL_SUPERINSTRUCTION_OPS);
-    count_rows_from(study, first, budget, best);
+static int32_t find_best_row(struct search *search, int budget, struct candidate *best) {
+  SXL_RESERVE(search->rows, search->row_capacity, 1);
+  search->rows[0] = (struct row){0};
+  search->row_count = 1;
+  for (int64_t first = 0; first < search->count; ++first) {
+    SXL_RESERVE(search->rows, search->row_capacity, search->row_count + SXL_SUPERINSTRUCTION_OPS);
+    count_rows_from(search, first, budget, best);
   }
   return SXL_OK;
 }
 
-/* Makes a phrase of the row, and takes all its occurrences out of the study. */
-static void take_row(struct study *study, struct candidate row,
+/* Makes a superinstruction of the row, and removes all its occurrences from the search. */
+static void take_row(struct search *search, struct candidate row,
                      struct sxl_superinstruction *superinstruction) {
   superinstruction->length = row.length;
   for (int i = 0; i < row.length; ++i) {
-    superinstruction->heads[i] = *study->ops[row.first + i];
+    superinstruction->heads[i] = *search->ops[row.first + i];
   }
-  for (int64_t first = 0; first + row.length <= study->count; ++first) {
-    const union sxl_word **ops = &study->ops[first];
+  for (int64_t first = 0; first + row.length <= search->count; ++first) {
+    const union sxl_word **ops = &search->ops[first];
     int matched = 0;
     while (matched < row.length && ops[matched] != NULL &&
            is_alike(ops[matched], &superinstruction->heads[matched])) {
@@ -140,27 +141,27 @@ static void take_row(struct study *study, struct candidate row,
   }
 }
 
-static int32_t choose_superinstructions(struct study *study, struct sxl_superinstructions *book) {
-  for (int budget = BOOK_COST; book->count < SXL_MOST_SUPERINSTRUCTIONS;) {
+static int32_t choose_superinstructions(struct search *search, struct sxl_superinstructions *set) {
+  for (int budget = TOTAL_COST; set->count < SXL_MOST_SUPERINSTRUCTIONS;) {
     struct candidate best = {0};
-    SXL_TRY(find_best_row(study, budget, &best));
+    SXL_TRY(find_best_row(search, budget, &best));
     if (best.gain < LEAST_GAIN) {
       break;
     }
-    take_row(study, best, &book->superinstructions[book->count++]);
+    take_row(search, best, &set->superinstructions[set->count++]);
     budget -= best.cost;
   }
   return SXL_OK;
 }
 
-static int32_t write_source(struct sxl_superinstructions *book) {
-  struct sxl_text *source = &book->source;
+static int32_t write_source(struct sxl_superinstructions *set) {
+  struct sxl_text *source = &set->source;
   sxl_text_append(source,
                   "INLINE op_pointer run_superinstruction(struct ray *rays, real *loss_codes, "
                   "op_pointer op) {\nswitch (op->op.superinstruction) {\n");
-  for (int number = 1; number <= book->count; ++number) {
-    const struct sxl_superinstruction *superinstruction = &book->superinstructions[number - 1];
-    sxl_text_append(source, number < book->count ? "case %d:\n" : "default: /* %d */\n", number);
+  for (int number = 1; number <= set->count; ++number) {
+    const struct sxl_superinstruction *superinstruction = &set->superinstructions[number - 1];
+    sxl_text_append(source, number < set->count ? "case %d:\n" : "default: /* %d */\n", number);
     int offset = 0;
     for (int i = 0; i < superinstruction->length; ++i) {
       sxl_text_append(source, "run_known_op(rays, loss_codes, op + %d, %d, %d);\n", offset,
@@ -173,47 +174,47 @@ static int32_t write_source(struct sxl_superinstructions *book) {
   return source->status;
 }
 
-static int32_t learn(struct sxl_superinstructions *book, const struct sxl_code *code) {
-  struct study *study = NULL;
-  SXL_NEW(study, 1);
-  list_ops(study, code);
-  int32_t status = choose_superinstructions(study, book);
-  free(study->rows);
-  free(study);
-  if (status == SXL_OK && book->count > 0) {
-    status = write_source(book);
+static int32_t learn(struct sxl_superinstructions *set, const struct sxl_code *code) {
+  struct search *search = NULL;
+  SXL_NEW(search, 1);
+  list_ops(search, code);
+  int32_t status = choose_superinstructions(search, set);
+  free(search->rows);
+  free(search);
+  if (status == SXL_OK && set->count > 0) {
+    status = write_source(set);
   }
   if (status != SXL_OK) {
-    free(book->source.data);
-    *book = (struct sxl_superinstructions){0};
+    free(set->source.data);
+    *set = (struct sxl_superinstructions){0};
   }
   return status;
 }
 
 /* ---- Marking -------------------------------------------------------------------------------- */
 
-static short longest_superinstruction_at(const struct sxl_superinstructions *book,
+static short longest_superinstruction_at(const struct sxl_superinstructions *set,
                                          const union sxl_word *op) {
   short found = 0;
   int length = 0;
-  for (int i = 0; i < book->count; ++i) {
-    if (book->superinstructions[i].length > length && starts_at(&book->superinstructions[i], op)) {
+  for (int i = 0; i < set->count; ++i) {
+    if (set->superinstructions[i].length > length && starts_at(&set->superinstructions[i], op)) {
       found = (short)(i + 1);
-      length = book->superinstructions[i].length;
+      length = set->superinstructions[i].length;
     }
   }
   return found;
 }
 
-int32_t sxl_mark_superinstructions(struct sxl_superinstructions *book, struct sxl_code *code) {
+int32_t sxl_mark_superinstructions(struct sxl_superinstructions *set, struct sxl_code *code) {
   if (code->is_marked) {
     return SXL_OK;
   }
-  SXL_TRY(book->count == 0 ? learn(book, code) : SXL_OK);
+  SXL_TRY(set->count == 0 ? learn(set, code) : SXL_OK);
   union sxl_word *stream = code->stream.host;
   for (union sxl_word *run = stream; run - stream < code->fused_words; run = next_run(run)) {
     for (union sxl_word *op = run + 1; op->op.kind != OP_END; op += op->op.words) {
-      op->op.superinstruction = longest_superinstruction_at(book, op);
+      op->op.superinstruction = longest_superinstruction_at(set, op);
     }
   }
   sxl_mirror_wrote(&code->stream, NULL);

@@ -12,15 +12,16 @@ struct sxl_superinstruction {
   union sxl_word heads[SXL_SUPERINSTRUCTION_OPS];
 };
 
-/* Starts zeroed; its owner frees the source's data. */
+/* A set starts zeroed; its owner frees the source's data. */
 struct sxl_superinstructions {
   int count;
   struct sxl_superinstruction superinstructions[SXL_MOST_SUPERINSTRUCTIONS];
   struct sxl_text source; /* The definition of run_superinstruction(), or nothing. */
 };
 
-/* Marks where the book's phrases start in a code's fused steps, if that has changed. An empty book
- * first learns from the code. It then never changes, so that no knob builds a kernel. */
-int32_t sxl_mark_superinstructions(struct sxl_superinstructions *book, struct sxl_code *code);
+/* Marks where the set's superinstructions start in a code's fused steps, if the code has changed.
+ * An empty set is first chosen from the code. The set then never changes, so that changing an
+ * attribute never rebuilds the kernel. */
+int32_t sxl_mark_superinstructions(struct sxl_superinstructions *set, struct sxl_code *code);
 
 #endif

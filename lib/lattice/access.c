@@ -12,7 +12,7 @@ struct access {
   struct sxl_element *element;
   enum sxl_attribute_id id;
   int parameter;    /* Of a UserElement, if the attribute is one; otherwise -1. */
-  bool keeps_shape; /* It gives an array as many entries as it had. */
+  bool keeps_shape; /* An array is given as many entries as it had. */
 };
 
 /* Takes the lock, whatever the result: finish() releases it. */

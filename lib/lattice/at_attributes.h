@@ -4,7 +4,7 @@
 
 #include "lattice/element.h"
 
-/* These take any element, and do nothing but to an ATElement. */
+/* These functions take any element, but act only on an ATElement. */
 
 bool sxl_at_reads(const struct sxl_element *element, enum sxl_attribute_id id);
 

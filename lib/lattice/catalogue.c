@@ -77,7 +77,7 @@ static const struct sxl_choice sides[] = {{"entry", SIDE_ENTRY}, {"exit", SIDE_E
 #define AT_METHOD(name) {#name "Pass", AT_##name},
 static const struct sxl_choice at_methods[] = {SXL_AT_METHODS(AT_METHOD){0}};
 
-/* Small enough that a product of a few attributes stays finite. */
+/* ANY is small enough that a product of a few attributes stays finite. */
 #define ANY 1e60
 #define WINDING 1e6
 #define COUNT 1e15

@@ -128,10 +128,10 @@ enum sxl_trait {
   THICK = 1,    /* It has a length, and the global limit is tested after it. */
   MONITOR = 2,  /* It stands in a segment of its own. */
   OURS = 4,     /* Xsuite lacks it, and it does not affect tracking: it is saved inside a Marker. */
-  APERTURE = 8, /* It only stops or scatters particles, so the optics pass it by. */
+  APERTURE = 8, /* It only stops or scatters particles, so the optics ignore it. */
   SHARED = 1024,  /* It is a table that others name: see compiler/ops/shared_tables.h. */
   SLICE = 16,     /* It is part of its parent, and shares its misalignment. */
-  UNMOVED = 32,   /* A slice that does not. */
+  UNMOVED = 32,   /* It is a slice that does not share its parent's misalignment. */
   COLLECTIVE = 64 /* It stands in a segment of its own, and acts on a whole set. */
 };
 
@@ -144,11 +144,11 @@ struct sxl_type {
 
 extern const struct sxl_attribute sxl_attributes[ATTR_COUNT];
 
-/* NULL, or ATTR_END, if there is none. */
+/* These look-ups give NULL, or ATTR_END, for an unknown name. */
 const struct sxl_type *sxl_type_named(const char *name);
 enum sxl_attribute_id sxl_attribute_named(const struct sxl_type *type, const char *name);
 
-/* The same, with an error that lists what there is. */
+/* These look-ups fail for an unknown name, with a message that lists the known names. */
 int32_t sxl_type_find(const char *name, const struct sxl_type **type);
 int32_t sxl_attribute_find(const struct sxl_type *type, const char *name,
                            enum sxl_attribute_id *id);

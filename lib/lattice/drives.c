@@ -19,7 +19,7 @@ enum { LONGEST_DRIVEN_ARRAY = 1000 };
 void sxl_drives_free(struct sxl_drives *drives) {
   sxl_snapshot_free(&drives->snapshot);
   free(drives->channels);
-  free(drives->rests);
+  free(drives->undriven);
   free(drives->first_channel);
   free(drives->taps);
   *drives = (struct sxl_drives){0};
@@ -108,12 +108,12 @@ static int32_t add_tap(const struct collection *c, const struct sxl_element *dri
   SXL_CHECK(target->type->id != TYPE_Drive && !sxl_stands_alone(target), SXL_ERROR_UNSUPPORTED,
             "its target '%s' is a %s, which cannot be driven", name, target->type->name);
   SXL_TRY(sxl_snapshot_element(&drives->snapshot, c->elements, target, &target));
-  struct sxl_tap tap = {drive, SXL_NO_CHANNEL, weight};
+  struct sxl_tap driven = {drive, SXL_NO_CHANNEL, weight};
   SXL_TRY(sxl_element_prefix_error(
       target,
-      find_channel(drives, target, sxl_text_of(drive, ATTR_DRIVE_ATTRIBUTE), &tap.channel)));
+      find_channel(drives, target, sxl_text_of(drive, ATTR_DRIVE_ATTRIBUTE), &driven.channel)));
   SXL_RESERVE(drives->taps, drives->tap_capacity, drives->tap_count + 1);
-  drives->taps[drives->tap_count++] = tap;
+  drives->taps[drives->tap_count++] = driven;
   return SXL_OK;
 }
 
@@ -145,15 +145,16 @@ static int32_t add_drive(const struct collection *c, const struct sxl_element *o
   return status;
 }
 
-/* Only when all channels are known do the shadows' values stay where they are. */
-static int32_t settle_channels(struct sxl_drives *drives) {
-  SXL_NEW(drives->rests, drives->channel_count);
+/* Adding a channel may move the values in the snapshot, so their addresses are taken only when all
+ * channels are known. */
+static int32_t locate_channels(struct sxl_drives *drives) {
+  SXL_NEW(drives->undriven, drives->channel_count);
   drives->least = -DBL_MAX;
   drives->greatest = DBL_MAX;
   for (int64_t i = 0; i < drives->channel_count; ++i) {
     struct sxl_channel *channel = &drives->channels[i];
     channel->value = sxl_element_storage(channel->element, channel->id) + channel->entry;
-    drives->rests[i] = *channel->value;
+    drives->undriven[i] = *channel->value;
     drives->least = fmax(drives->least, sxl_attributes[channel->id].minimum);
     drives->greatest = fmin(drives->greatest, sxl_attributes[channel->id].maximum);
   }
@@ -182,7 +183,7 @@ static int32_t add_drives(const struct collection *c) {
       SXL_TRY(sxl_element_prefix_error(element, add_drive(c, element)));
     }
   }
-  return settle_channels(drives);
+  return locate_channels(drives);
 }
 
 int32_t sxl_drives_collect(struct sxl_drives *drives, const sxl_elements *elements) {
@@ -210,7 +211,7 @@ static int32_t refuse_value(const struct sxl_channel *channel, int64_t turn, dou
 
 int32_t sxl_drives_evaluate(const struct sxl_drives *drives, int64_t turn, double *values) {
   for (int64_t i = 0; i < drives->channel_count; ++i) {
-    values[i] = drives->rests[i];
+    values[i] = drives->undriven[i];
   }
   for (int64_t i = 0; i < drives->tap_count;) {
     const struct sxl_element *drive = drives->taps[i].drive;

@@ -6,10 +6,10 @@
 
 /* One driven number: a real attribute, or an entry of an array. */
 struct sxl_channel {
-  struct sxl_element *element; /* A shadow. */
+  struct sxl_element *element; /* A copy, in the snapshot. */
   enum sxl_attribute_id id;
   int64_t entry;
-  double *value; /* Where the shadow holds it. */
+  double *value; /* Where that copy holds the number. */
   int64_t next;  /* The element's next channel, or SXL_NO_CHANNEL. */
 };
 
@@ -17,24 +17,25 @@ enum { SXL_NO_CHANNEL = -1 };
 
 /* One target of one Drive. */
 struct sxl_tap {
-  const struct sxl_element *drive; /* A shadow. */
+  const struct sxl_element *drive; /* A copy, in the snapshot. */
   int64_t channel;
   double weight;
 };
 
-/* Zeroed, it is empty. Once collected, it does not depend on the buffer's values. */
+/* Zeroed drives are empty. Once collected, they do not depend on the buffer's values. */
 struct sxl_drives {
   struct sxl_snapshot snapshot;
   struct sxl_channel *channels;
   int64_t channel_count, channel_capacity;
-  double *rests;          /* Each channel's value without any Drive. */
-  double least, greatest; /* What lies between these is in the range of every channel. */
+  double *undriven;       /* Each channel's value without any Drive. */
+  double least, greatest; /* A value between these is in the range of every channel. */
   int64_t *first_channel; /* By the number of the element. NULL if the line has no Drive. */
   struct sxl_tap *taps;   /* In the order of the line. */
   int64_t tap_count, tap_capacity;
 };
 
-/* From a locked buffer. `drives` must be empty, and is to be freed even after a failure. */
+/* Collects from a locked buffer. `drives` must be empty, and is to be freed even after a
+ * failure. */
 int32_t sxl_drives_collect(struct sxl_drives *drives, const sxl_elements *elements);
 
 /* Gives each channel's value, and fails if one is out of its attribute's range. */
@@ -45,7 +46,7 @@ static inline bool sxl_channel_allows(const struct sxl_channel *channel, double 
   return value >= attribute->minimum && value <= attribute->maximum;
 }
 
-/* Gives the driven attributes of a private buffer their values on one turn, for good. The
+/* Gives the driven attributes of a private buffer their values on one turn, permanently. The
  * reference particle follows a driven change of the reference. */
 int32_t sxl_drives_freeze(sxl_elements *elements, int64_t turn);
 

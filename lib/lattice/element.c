@@ -66,15 +66,15 @@ int32_t sxl_element_reserve(struct sxl_element *element, int count) {
 
 /* Takes over what `value` holds, unless it fails. */
 static int32_t store(struct sxl_element *element, struct sxl_value value) {
-  struct sxl_value *slot = find_value(element, value.id);
-  if (slot == NULL) {
+  struct sxl_value *stored = find_value(element, value.id);
+  if (stored == NULL) {
     SXL_TRY(sxl_element_reserve(element, 1));
-    slot = &element->values[element->value_count++];
+    stored = &element->values[element->value_count++];
   } else {
-    drop_value(slot);
+    drop_value(stored);
   }
-  *slot = value;
-  slot->edited = true;
+  *stored = value;
+  stored->edited = true;
   return SXL_OK;
 }
 

@@ -30,7 +30,7 @@ struct sxl_element {
   int64_t table_revision; /* Likewise, for what kernels look up in it. */
   bool from_file;
 
-  /* Of a UserElement or a Callback. Neither is saved. */
+  /* The function of a UserElement or of a Callback. Neither is saved. */
   sxl_element_function function;
   sxl_element_callback callback;
   void *user;
@@ -52,12 +52,12 @@ static inline int sxl_choice(const struct sxl_element *element, enum sxl_attribu
   return (int)sxl_number(element, id);
 }
 
-/* Arrays of strengths and phases go on with zeros. */
+/* Arrays of strengths and phases are padded with zeros. */
 static inline double sxl_entry(struct sxl_array array, int64_t index) {
   return index < array.count ? array.values[index] : 0.0;
 }
 
-/* Each checks the value against the attribute's range, and marks it as edited. */
+/* Each setter checks the value against the attribute's range, and marks the value as edited. */
 int32_t sxl_element_set_number(struct sxl_element *element, enum sxl_attribute_id id, double value);
 int32_t sxl_element_set_array(struct sxl_element *element, enum sxl_attribute_id id,
                               struct sxl_array array);
@@ -72,7 +72,7 @@ int32_t sxl_element_set_link(struct sxl_element *element, enum sxl_attribute_id 
 /* Where an attribute that has been set holds its number or its array, until the next is set. */
 double *sxl_element_storage(struct sxl_element *element, enum sxl_attribute_id id);
 
-/* Makes room for so many more numbers, so that setting them cannot run out of memory. */
+/* Reserves memory for `count` more numbers, so that setting them cannot run out of memory. */
 int32_t sxl_element_reserve(struct sxl_element *element, int count);
 
 /* Copies into a new element, in order, leaving the links empty. */

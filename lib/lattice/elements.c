@@ -1,4 +1,4 @@
-/* The life of a buffer, and what holds for its whole line. */
+/* Creates and frees a buffer, and sets its reference particle and its options. */
 #include "lattice/elements.h"
 
 #include "base/memory.h"

@@ -48,11 +48,11 @@ struct sxl_elements {
 
   struct sxl_element **defined; /* In the order of definition. */
   int64_t defined_count, defined_capacity;
-  struct sxl_element **index; /* The same, hashed by name. */
+  struct sxl_element **index; /* The same elements, hashed by name. */
   int64_t index_size;
   struct sxl_element **places;
   int64_t count, capacity;
-  int64_t *serials; /* Each place keeps its own, wherever edits of the line move it. */
+  int64_t *serials; /* Each place keeps its serial, wherever edits of the line move it. */
   int64_t serial_capacity, last_serial;
 
   struct sxl_reference reference;
@@ -61,7 +61,8 @@ struct sxl_elements {
   struct sxl_energy_program program; /* Only a file gives one, and saving keeps it there. */
   struct sxl_presets presets;
 
-  /* For the optics, in their own copy. See compiler/elements/radiation.h for the observer. */
+  /* Only the optics set these, in their own copy of the line. See compiler/elements/radiation.h for
+   * the observer. */
   bool noiseless; /* Radiation is the mean, and noise is left out. */
   const struct sxl_element *observer;
 
@@ -86,7 +87,7 @@ static inline int32_t sxl_elements_unlock(const sxl_elements *elements, int32_t 
   return status;
 }
 
-/* The rest need the lock, or a buffer that no other thread has yet. */
+/* The functions below need the lock, or a buffer that no other thread has yet. */
 
 static inline bool sxl_radiates(const sxl_elements *elements) {
   return elements->options[LINE_RADIATION] != 0.0;
@@ -100,23 +101,23 @@ static inline double sxl_kinematic_mass(const sxl_elements *elements) {
 /* Fails if the line's file has a setting that would change this use, and that we do not follow. */
 int32_t sxl_check_supported(const sxl_elements *elements, enum sxl_use use);
 
-/* Gives every magnet that model. The caller sees to the line's option and its revision. */
+/* Gives every magnet that model. The caller must update the line's option and its revision. */
 int32_t sxl_set_radiation_flags(sxl_elements *elements, enum sxl_radiation_model model);
 
 /* Fails if the line radiates, and has a bend whose loss cannot be known. */
 int32_t sxl_check_radiators(const sxl_elements *elements);
 
-/* NULL if there is none. */
+/* Gives NULL for an unknown name. */
 struct sxl_element *sxl_element_named(const sxl_elements *elements, const char *name);
 
-/* The same, with an error. */
+/* Fails for an unknown name. */
 int32_t sxl_element_find(const sxl_elements *elements, const char *name,
                          struct sxl_element **element);
 
 int32_t sxl_element_define(sxl_elements *elements, const struct sxl_type *type, const char *name,
                            struct sxl_element **element);
 
-/* The same, with the defaults of a new element in place of those of files. */
+/* As sxl_element_define(), with the defaults of a new element in place of those of files. */
 int32_t sxl_element_create(sxl_elements *elements, const struct sxl_type *type, const char *name,
                            struct sxl_element **element);
 
@@ -127,7 +128,7 @@ int32_t sxl_copy_contents(const sxl_elements *from, sxl_elements *to);
 int32_t sxl_set_from_text(const sxl_elements *elements, struct sxl_element *element,
                           enum sxl_attribute_id id, const char *text);
 
-/* Checks `index` as a place to insert at, and makes room so that sxl_place() cannot fail. */
+/* Checks `index` as a place to insert at, and reserves memory so that sxl_place() cannot fail. */
 int32_t sxl_reserve_place(sxl_elements *elements, int64_t index);
 void sxl_place(sxl_elements *elements, int64_t index, struct sxl_element *element);
 

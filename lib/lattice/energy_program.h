@@ -8,10 +8,10 @@ struct sxl_knot {
   double time, p0c;
 };
 
-/* Zeroed, there is none. */
+/* A zeroed program stands for none. */
 struct sxl_energy_program {
   struct sxl_knot *knots;
-  double *distances; /* That the reference particle has gone at each knot. */
+  double *distances; /* The distance that the reference has gone at each knot. */
   int64_t count;
   double mass0;
 };
@@ -20,7 +20,7 @@ struct sxl_energy_program {
 int32_t sxl_energy_program_set(struct sxl_energy_program *program, const struct sxl_knot *knots,
                                int64_t count, double mass0);
 
-/* Likewise. `from` may be empty. */
+/* As sxl_energy_program_set(). `from` may be empty. */
 int32_t sxl_energy_program_copy(const struct sxl_energy_program *from,
                                 struct sxl_energy_program *to);
 
@@ -31,8 +31,8 @@ double sxl_energy_program_at(const struct sxl_energy_program *program, double di
 int32_t sxl_energy_program_check(const struct sxl_energy_program *program, double circumference,
                                  int64_t turn);
 
-/* The momentum at the start of a turn, which holds for the whole of it; and what is then added to
- * zeta, since the turn does not take the time that this momentum would need. */
+/* Gives the momentum at the start of a turn, which holds for the whole turn. `zeta_shift` is then
+ * to be added to zeta, since the turn does not take the time that this momentum would need. */
 int32_t sxl_energy_program_on(const struct sxl_energy_program *program, double circumference,
                               int64_t turn, double *p0c, double *zeta_shift);
 

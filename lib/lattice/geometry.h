@@ -4,17 +4,18 @@
 
 #include "lattice/element.h"
 
-/* What any element takes up along the line. */
+/* The length that an element of any type takes up along the line. */
 double sxl_element_length(const struct sxl_element *element);
 
 /* The length of an element that is not a slice or a replica, even if it is tracked as thin. */
 double sxl_body_length(const struct sxl_element *element);
 
-/* Of a Bend or an RBend; 0 for the rest. */
+/* Both are 0 for any element but a Bend or an RBend. */
 double sxl_curvature(const struct sxl_element *element);
 double sxl_dipole_strength(const struct sxl_element *element);
 
-/* By which any element that is not a replica turns the reference, in its own frame. */
+/* The angle by which an element turns the reference, in the element's own frame. The element must
+ * not be a replica. */
 double sxl_bending_angle(const struct sxl_element *element);
 
 double sxl_line_length(const sxl_elements *elements);

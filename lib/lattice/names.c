@@ -5,12 +5,12 @@
 
 #include <string.h>
 
-/* By linear probing: the slot that holds the name, or else an empty one. */
-static struct sxl_element **find_slot(struct sxl_element **index, int64_t size, const char *name) {
+/* By linear probing: the entry that holds the name, or else an empty one. */
+static struct sxl_element **find_entry(struct sxl_element **index, int64_t size, const char *name) {
   for (uint64_t hash = sxl_hash_text(SXL_EMPTY_HASH, name);; ++hash) {
-    struct sxl_element **slot = &index[hash % (uint64_t)size];
-    if (*slot == NULL || strcmp((*slot)->name, name) == 0) {
-      return slot;
+    struct sxl_element **entry = &index[hash % (uint64_t)size];
+    if (*entry == NULL || strcmp((*entry)->name, name) == 0) {
+      return entry;
     }
   }
 }
@@ -24,7 +24,7 @@ static int32_t reserve_name(sxl_elements *elements) {
   struct sxl_element **index = NULL;
   SXL_NEW(index, size);
   for (int64_t i = 0; i < elements->defined_count; ++i) {
-    *find_slot(index, size, elements->defined[i]->name) = elements->defined[i];
+    *find_entry(index, size, elements->defined[i]->name) = elements->defined[i];
   }
   free(elements->index);
   elements->index = index;
@@ -33,7 +33,7 @@ static int32_t reserve_name(sxl_elements *elements) {
 }
 
 struct sxl_element *sxl_element_named(const sxl_elements *elements, const char *name) {
-  return elements->index != NULL ? *find_slot(elements->index, elements->index_size, name) : NULL;
+  return elements->index != NULL ? *find_entry(elements->index, elements->index_size, name) : NULL;
 }
 
 int32_t sxl_element_find(const sxl_elements *elements, const char *name,
@@ -61,7 +61,7 @@ int32_t sxl_element_define(sxl_elements *elements, const struct sxl_type *type, 
     }
     found->number = elements->defined_count;
     elements->defined[elements->defined_count++] = found;
-    *find_slot(elements->index, elements->index_size, name) = found;
+    *find_entry(elements->index, elements->index_size, name) = found;
   }
   found->type = type;
   found->revision = found->table_revision = ++elements->revision;

@@ -5,7 +5,7 @@
 
 enum { LONGEST_NAME = 63 };
 
-/* What users' source can already name. */
+/* The names that users' source already has. */
 static const char variables[] = "x px y py zeta delta p0c chi beta0 state mass0 q0 turn "
                                 "table_count name mass_ratio random emit";
 

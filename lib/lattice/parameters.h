@@ -7,7 +7,7 @@
 
 int sxl_count_parameters(const struct sxl_element *element);
 
-/* Its index in the attribute `parameters`, or -1. */
+/* A parameter's index in the attribute `parameters`, or -1. */
 int sxl_parameter_named(const struct sxl_element *element, const char *name);
 
 int32_t sxl_element_set_parameter(struct sxl_element *element, int index, const char *name,

@@ -23,7 +23,8 @@ static inline bool sxl_is_collective(const struct sxl_element *element) {
            sxl_number(element, ATTR_UPDATE_PROFILE) != 0.0));
 }
 
-/* Whether it has a record, and with it a segment to itself. */
+/* Whether the element is a monitor, a callback or collective. Such an element has a record, and a
+ * segment to itself. */
 static inline bool sxl_stands_alone(const struct sxl_element *element) {
   return sxl_has_trait(element, MONITOR) || sxl_is_collective(element);
 }
@@ -31,22 +32,23 @@ static inline bool sxl_stands_alone(const struct sxl_element *element) {
 /* The radiation_flag that holds for an element, which a slice may take from its parent. */
 int sxl_radiation_model(const struct sxl_element *element);
 
-/* Whether it is a magnet, or a slice of one with a field. */
+/* Whether the element is a magnet, or a slice of one with a field. */
 bool sxl_can_radiate(const struct sxl_element *element);
 
-/* Whether tapering gives it a delta_taper. */
+/* Whether tapering gives the element a delta_taper. */
 bool sxl_takes_taper(const struct sxl_element *element);
 
-/* Starts zeroed. It visits the element at each place of a line, and then those it stands for. */
+/* An iterator, which starts zeroed. It visits the element at each place of a line, and then that
+ * element's parents. */
 struct sxl_member {
   struct sxl_element *element;
   int64_t next_place, depth;
 };
 
-/* False once there is none left. */
+/* Advances the iterator, and gives false at the end of the line. */
 bool sxl_next_member(const sxl_elements *line, struct sxl_member *member);
 
-/* The most secondaries that one particle can bear in one passage. */
+/* The most secondaries that one particle can emit in one passage. */
 int64_t sxl_most_secondaries(const struct sxl_element *element);
 
 static inline bool sxl_has_own_segment(const struct sxl_element *element) {

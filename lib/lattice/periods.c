@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-/* Drifts that are differences of positions agree only to the rounding of those. */
+/* Drifts that are differences of positions agree only to the rounding of the positions. */
 static bool is_near(double a, double b) {
   return fabs(a - b) <= 1e-9 * fmax(fabs(a), fabs(b));
 }
@@ -49,7 +49,7 @@ int32_t sxl_count_periods(const sxl_elements *line, int64_t *periods) {
   const struct sxl_element **acting = NULL;
   SXL_NEW(acting, line->count);
   int64_t count = 0;
-  bool is_driven = false; /* A Drive goes by names. */
+  bool is_driven = false; /* A Drive tells equal elements apart by their names. */
   for (int64_t place = 0; place < line->count; ++place) {
     const struct sxl_element *element = sxl_resolve(line->places[place]);
     is_driven |= element->type->id == TYPE_Drive;

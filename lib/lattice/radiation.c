@@ -4,7 +4,7 @@
 #include "lattice/elements.h"
 #include "lattice/parents.h"
 
-/* ATTR_END for an element that has none. */
+/* The element's attribute radiation_flag, or ATTR_END if it has none. */
 static enum sxl_attribute_id flag_of(const struct sxl_element *element) {
   return sxl_attribute_named(element->type, sxl_attributes[ATTR_RADIATION_FLAG].name);
 }

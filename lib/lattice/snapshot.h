@@ -4,14 +4,14 @@
 
 #include "lattice/elements.h"
 
-/* Zeroed, it is empty. */
+/* A zeroed snapshot is empty. */
 struct sxl_snapshot {
-  struct sxl_element **of;              /* By the number of the original; NULL if it has none. */
-  const struct sxl_element **originals; /* Those that have one. */
+  struct sxl_element **of;              /* The copy of each element, by its number, or NULL. */
+  const struct sxl_element **originals; /* The elements that have a copy. */
   int64_t count;
 };
 
-/* Finds or makes the shadow of an element of a locked buffer. Its links lead to shadows too. */
+/* Finds or makes the copy of an element of a locked buffer. The copy's links lead to copies too. */
 int32_t sxl_snapshot_element(struct sxl_snapshot *snapshot, const sxl_elements *elements,
                              const struct sxl_element *original, struct sxl_element **copy);
 

@@ -13,8 +13,9 @@
 #define TINY 0x1p-300
 #define NEGLIGIBLE 0x1p-230
 
-/* Values to try a place at. They have both signs and are far apart, so that no curve passes for a
- * straight line. At the first, which is a power of two, operand / value is exact. */
+/* The values at which a place is lowered on trial. They have both signs and are far apart, so that
+ * no curve is mistaken for a straight line. The first is a power of two, so operand / value is
+ * exact there. */
 static const double trials[] = {0.5, -7.310585786300049, 3.1622776601683795e-4};
 enum { TRIALS = sizeof trials / sizeof *trials };
 
@@ -29,7 +30,7 @@ void sxl_driven_free(struct sxl_driven *driven) {
   free(driven->dependences);
 }
 
-/* The greatest size of a Drive's signal, with six deviations of its noise. */
+/* The greatest size of a Drive's signal, with six standard deviations of its noise. */
 static double peak_of(const struct sxl_element *drive) {
   const struct sxl_array table = sxl_array(drive, ATTR_DRIVE_VALUES);
   const struct sxl_array amplitudes = sxl_array(drive, ATTR_DRIVE_AMPLITUDES);
@@ -45,7 +46,7 @@ static double peak_of(const struct sxl_element *drive) {
 
 static void set_peak_values(const struct sxl_drives *drives) {
   for (int64_t i = 0; i < drives->channel_count; ++i) {
-    *drives->channels[i].value = drives->rests[i];
+    *drives->channels[i].value = drives->undriven[i];
   }
   for (int64_t i = 0; i < drives->tap_count;) {
     const struct sxl_element *drive = drives->taps[i].drive;
@@ -141,9 +142,10 @@ static bool is_multiple(double operand, double gain, double value) {
   return fabs(operand - gain * value) <= 4.0 * DBL_EPSILON * fabs(operand);
 }
 
-/* From the first trial, takes an operand for constant or for a multiple of one channel. */
-static bool guess_source(const struct sxl_driven *driven, const struct sxl_drives *drives,
-                         const double *values, double operand, int64_t index) {
+/* From the first trial, guesses that an operand is constant or a multiple of one channel's value.
+ * Gives false if it is neither. */
+static bool guess_dependence(const struct sxl_driven *driven, const struct sxl_drives *drives,
+                             const double *values, double operand, int64_t index) {
   const double typical = driven->typical.operands.values[index];
   driven->dependences[index] = (struct sxl_dependence){SXL_NONE, 0.0};
   for (int64_t i = 0; operand != typical && i < driven->channel_count; ++i) {
@@ -156,8 +158,8 @@ static bool guess_source(const struct sxl_driven *driven, const struct sxl_drive
   return operand == typical;
 }
 
-static bool confirm_source(const struct sxl_driven *driven, const double *values, double operand,
-                           int64_t index) {
+static bool confirm_dependence(const struct sxl_driven *driven, const double *values,
+                               double operand, int64_t index) {
   const struct sxl_dependence dependence = driven->dependences[index];
   for (int64_t i = 0; i < driven->channel_count; ++i) {
     if (driven->channels[i] == dependence.turn_value) {
@@ -167,7 +169,7 @@ static bool confirm_source(const struct sxl_driven *driven, const double *values
   return operand == driven->typical.operands.values[index];
 }
 
-/* Clears `fits` unless the trial agrees with the sources. */
+/* Clears `fits` unless the trial agrees with the dependences. */
 static int32_t run_trial(const struct sxl_driven *driven, const struct sxl_drives *drives,
                          struct sxl_tape *scratch, int trial, bool *fits) {
   double values[SXL_MOST_CHANNELS];
@@ -180,14 +182,14 @@ static int32_t run_trial(const struct sxl_driven *driven, const struct sxl_drive
   *fits = *fits && status == SXL_OK && has_typical_shape(driven, scratch);
   for (int64_t i = 0; *fits && i < scratch->operands.count; ++i) {
     const double operand = scratch->operands.values[i];
-    *fits = trial == 0 ? guess_source(driven, drives, values, operand, i)
-                       : confirm_source(driven, values, operand, i);
+    *fits = trial == 0 ? guess_dependence(driven, drives, values, operand, i)
+                       : confirm_dependence(driven, values, operand, i);
   }
   return status == SXL_ERROR_MEMORY ? status : SXL_OK;
 }
 
-int32_t sxl_driven_study(struct sxl_driven *driven, const struct sxl_drives *drives,
-                         struct sxl_tape *scratch, int64_t *values_per_turn) {
+int32_t sxl_find_dependences(struct sxl_driven *driven, const struct sxl_drives *drives,
+                             struct sxl_tape *scratch, int64_t *values_per_turn) {
   SXL_TRY(record(driven, &driven->typical));
   SXL_NEW(driven->dependences, driven->typical.operands.count);
   bool fits = true;
@@ -212,7 +214,7 @@ int32_t sxl_driven_fill(const struct sxl_driven *driven, const struct sxl_drives
   }
   SXL_TRY(record_with(driven, drives, scratch, values));
   if (!has_typical_shape(driven, scratch)) {
-    /* Two terms may have cancelled exactly. A change of the size of rounding parts them. */
+    /* Two terms may have cancelled exactly. A change of the size of rounding separates them. */
     for (int64_t i = 0; i < driven->channel_count; ++i) {
       values[i] *= 1.0 + (i % 2 == 0 ? 2.0 : -2.0) * DBL_EPSILON;
     }

@@ -12,8 +12,8 @@
 enum { SXL_MOST_CHANNELS = 1024 }; /* Of one place. */
 
 struct sxl_driven {
-  const struct sxl_element *element; /* A shadow. */
-  struct sxl_emitter surroundings;   /* It owns nothing. */
+  const struct sxl_element *element; /* A copy, in the snapshot of the drives. */
+  struct sxl_emitter surroundings;   /* It owns no memory. */
   int64_t *channels;
   int64_t channel_count, channel_capacity;
   struct sxl_tape typical;            /* The lowering that decided the ops. */
@@ -21,16 +21,18 @@ struct sxl_driven {
   bool lowered_each_turn;
 };
 
-/* Gives each channel's shadow a value near that of turn 0, at which no term vanishes by chance.
- * The other functions need those values, and leave them there. */
+/* Sets each channel, in the snapshot, to a value near that of turn 0, at which no term vanishes by
+ * chance. The other functions need those values, and leave them there. */
 int32_t sxl_set_typical_values(const struct sxl_drives *drives);
 
-/* Finds the sources of a place whose element, surroundings and channels are set. A channel's slot
- * is its index. Operands that must be lowered each turn get new slots, counted in `slots`. */
-int32_t sxl_driven_study(struct sxl_driven *driven, const struct sxl_drives *drives,
-                         struct sxl_tape *scratch, int64_t *values_per_turn);
+/* Finds the dependences of a place whose element, surroundings and channels are set. A channel's
+ * index is also its index among the turn values. Each operand that must be lowered on every turn
+ * gets a new turn value, which is counted in `values_per_turn`. */
+int32_t sxl_find_dependences(struct sxl_driven *driven, const struct sxl_drives *drives,
+                             struct sxl_tape *scratch, int64_t *values_per_turn);
 
-/* Completes a frame that holds the channels' values, for a place that is lowered each turn. */
+/* For a place that is lowered on every turn, computes its operands from the channels' values in
+ * `turn_values`, and stores the operands there. */
 int32_t sxl_driven_fill(const struct sxl_driven *driven, const struct sxl_drives *drives,
                         struct sxl_tape *scratch, double *turn_values);
 

@@ -6,7 +6,8 @@
 
 #include <string.h>
 
-/* A launch's frames stay in a CPU's cache, and are quick to make even if few of them are read. */
+/* Within these limits, a launch's turn values stay in a CPU's cache, and are quick to compute even
+ * if few of them are read. */
 enum { WORDS_PER_LAUNCH = 1 << 19, TURNS_PER_LAUNCH = 1 << 14 };
 
 enum { PROGRAM_P0C, PROGRAM_ZETA_SHIFT, PROGRAM_VALUES };
@@ -55,7 +56,7 @@ static int32_t add_place(struct sxl_schedule *schedule, struct sxl_line_context 
   sxl_enter_place(&driven->surroundings, line, place);
   SXL_TRY(add_channels(driven, drives, own));
   SXL_TRY(parent != NULL ? add_channels(driven, drives, parent) : SXL_OK);
-  SXL_TRY(sxl_driven_study(driven, drives, &schedule->scratch, &schedule->values_per_turn));
+  SXL_TRY(sxl_find_dependences(driven, drives, &schedule->scratch, &schedule->values_per_turn));
   schedule->lowered_each_turn += driven->lowered_each_turn;
   return SXL_OK;
 }
@@ -69,7 +70,8 @@ static int64_t bytes_of(const struct sxl_driven *driven) {
 
 static int32_t add_places(struct sxl_schedule *schedule, struct sxl_line_context line,
                           const struct sxl_emitter *out) {
-  /* Other threads may be at the buffer's reference count and its mutex, which come first. */
+  /* The copy skips the buffer's reference count and its mutex, which come first, since other
+   * threads may be using them. */
   const size_t head = offsetof(sxl_elements, defined);
   memcpy((char *)&schedule->settings + head, (const char *)line.elements + head,
          sizeof schedule->settings - head);
@@ -94,7 +96,7 @@ static bool drives_reference(const struct sxl_drives *drives) {
   return found;
 }
 
-/* Those clocks take every turn to be as long as the present one. */
+/* A phase in absolute time takes every turn to be as long as the present one. */
 static int32_t refuse_absolute_time(const struct sxl_element *element) {
   element = sxl_resolve(element);
   const struct sxl_element *parent = element->type->traits & SLICE ? sxl_parent(element) : NULL;
@@ -195,7 +197,7 @@ int32_t sxl_schedule_cover(struct sxl_schedule *schedule, int64_t first, int64_t
     return SXL_OK;
   }
   const int64_t words = (end - first) * schedule->values_per_turn;
-  /* A mirror is copied whole, so short launches must not inherit the room of a long one. */
+  /* A mirror is copied whole, so short launches must not inherit the capacity of a long one. */
   if (schedule->turn_values.bytes / sizeof(double) > (size_t)(4 * words + 4096)) {
     sxl_mirror_free(&schedule->turn_values);
   }

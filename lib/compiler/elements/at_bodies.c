@@ -15,15 +15,15 @@ enum { KICKS_PER_STEP = 3 };
 
 struct body {
   enum sxl_op_kind drift;
-  double h, k0; /* Those that the flow takes. */
+  double h, k0; /* The curvature and the field that the flow solves. */
   double span;  /* The length that the strengths and the curving are to be multiplied by. */
   struct sxl_strengths strengths;
   struct sxl_curving curving;
   const struct sxl_radiator *radiator; /* NULL if it does not radiate. */
 };
 
-/* Gives NULL for a body that does not radiate. `curvature` is that of its frame. The mean loss is
- * taken at each kick, in the given form, and photons are drawn after each step. */
+/* Gives NULL for a body that does not radiate. `curvature` is that of the body's frame. The mean
+ * loss is taken at each kick, in the given form, and photons are drawn after each step. */
 static const struct sxl_radiator *begin_radiation(struct sxl_emitter *out,
                                                   const struct sxl_at_element *at,
                                                   enum sxl_radiation_form form, double curvature,
@@ -157,7 +157,7 @@ static void emit_second_order(struct sxl_emitter *out, const double *words, int 
                 (struct sxl_operands){words + AT_E2_STEPS, AT_E2_TERMS + 2 * terms - AT_E2_STEPS});
 }
 
-/* Takes the op of a whole bend apart, to radiate between its stages. */
+/* Splits the op of a whole bend, to radiate between its stages. */
 static void emit_radiating_second_order(struct sxl_emitter *out, const struct sxl_at_element *at,
                                         double *words, int terms) {
   const struct sxl_step_weights weights = sxl_step_weights(INTEGRATOR_YOSHIDA_4);
@@ -192,7 +192,8 @@ static void emit_radiating_second_order(struct sxl_emitter *out, const struct sx
   emit_second_order(out, words, terms, 0.0);
 }
 
-/* It reads no skew strength. The op applies FieldScaling itself, since its drifts feel it too. */
+/* This pass method reads no skew strength. The op applies FieldScaling itself, since its drifts
+ * depend on that factor too. */
 void sxl_at_emit_second_order_bend(struct sxl_emitter *out, const struct sxl_at_element *at) {
   const struct sxl_step_weights weights = sxl_step_weights(INTEGRATOR_YOSHIDA_4);
   const double steps = sxl_at_number(at, ATTR_AT_STEPS);

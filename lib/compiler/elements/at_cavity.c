@@ -19,7 +19,8 @@ int32_t sxl_lower_at_cavity(struct sxl_emitter *out, const struct sxl_element *e
   const double half = 0.5 * sxl_number(element, ATTR_LENGTH);
   const struct sxl_wave wave = sxl_at_cavity_wave(element, sxl_radiates(out->line));
   sxl_emit_drift(out, OP_DRIFT, half);
-  /* Its clock starts as the reference passes it on turn 0, wherever it stands. */
+  /* AT counts the phase from when the reference passes the cavity on turn 0, wherever the cavity
+   * stands. */
   const double position = out->position;
   out->position = 0.0;
   sxl_emit_wave(out, &wave, 1.0);

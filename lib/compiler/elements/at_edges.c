@@ -32,7 +32,7 @@ static double softening(const struct sxl_at_element *at, enum sxl_side side, dou
   return h * sxl_at_number(at, ATTR_AT_GAP) * fint * (1.0 + face.sin * face.sin) / face.cos;
 }
 
-/* Each plane feels a curvature of its own. */
+/* The horizontal and the vertical plane each have a curvature of their own. */
 static void emit_thin_edge(struct sxl_emitter *out, const struct sxl_at_element *at,
                            enum sxl_side side, enum bend_fringe model, double h_x, double h_y) {
   const double s = at->scaling;
@@ -138,7 +138,7 @@ void sxl_at_emit_multipole_fringe(struct sxl_emitter *out, const struct sxl_at_e
                                   enum sxl_side side) {
   struct sxl_strengths field = at->field;
   if (at->method != AT_ExactMultipole) {
-    field.normal[0] = 0.0; /* A bend leaves it to the dipole fringe. */
+    field.normal[0] = 0.0; /* In a bend, the dipole fringe has this term. */
   }
   if (quadrupole_fringe_of(at, side) != 0) {
     sxl_emit_multipole_fringe(out, &field, side);

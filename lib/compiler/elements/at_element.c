@@ -5,10 +5,10 @@
 #include "kernels/maps/apertures.h"
 
 enum {
-  INTEGRATES = 1,  /* It reads NumIntSteps, and spreads KickAngle over its length. */
-  BENDS = 2,       /* It divides BendingAngle by its length. */
-  SOLVES = 4,      /* With no multipoles, it needs no steps. */
-  TURNS_FIRST = 8, /* Its apertures lie in the planes of its faces. */
+  INTEGRATES = 1,  /* The method reads NumIntSteps, and spreads KickAngle over its length. */
+  BENDS = 2,       /* The method divides BendingAngle by its length. */
+  SOLVES = 4,      /* With no multipoles, the method needs no steps. */
+  TURNS_FIRST = 8, /* The apertures lie in the planes of the faces. */
 };
 
 static const struct method {
@@ -158,7 +158,7 @@ int32_t sxl_lower_at_element(struct sxl_emitter *out, const struct sxl_element *
   struct sxl_at_element at;
   SXL_TRY(read_element(out, element, &at));
   const struct method *method = &methods[at.method];
-  /* From the outside in. */
+  /* The layers of an end are listed from the outside in. */
   sxl_at_end *const layers[] = {
       sxl_at_emit_misalignment, method->traits & TURNS_FIRST ? emit_face_turn : NULL,
       emit_apertures, at.method == AT_ExactSectorBend ? emit_face_turn : NULL, method->edge};

@@ -9,10 +9,11 @@
 enum { N = SXL_PHASE_SPACE };
 
 /* Each of our coordinates is one of AT's, times a sign: zeta = -ct. */
-static const int theirs[N] = {AT_X, AT_PX, AT_Y, AT_PY, AT_CT, AT_DELTA};
+static const int at_index[N] = {AT_X, AT_PX, AT_Y, AT_PY, AT_CT, AT_DELTA};
 static const double signs[N] = {1, 1, 1, 1, -1, 1};
 
-/* z -> constants + matrix z + tensor z z, in AT's coordinates. What is NULL does nothing. */
+/* z -> constants + matrix z + tensor z z, in AT's coordinates. A term that is NULL is that of the
+ * identity. */
 struct map {
   const double *constants, *matrix, *tensor;
 };
@@ -32,13 +33,13 @@ static void emit_map(struct sxl_emitter *out, struct map map) {
   double *matrix = operands + TAYLOR_MATRIX;
   double *tensor = operands + TAYLOR_TENSOR;
   for (int i = 0; i < N; ++i) {
-    constants[i] = map.constants != NULL ? signs[i] * map.constants[theirs[i]] : 0.0;
+    constants[i] = map.constants != NULL ? signs[i] * map.constants[at_index[i]] : 0.0;
     for (int j = 0; j < N; ++j) {
       const double sign = signs[i] * signs[j];
-      matrix[i * N + j] = sign * entry_of(map.matrix, theirs[i], theirs[j]);
+      matrix[i * N + j] = sign * entry_of(map.matrix, at_index[i], at_index[j]);
       for (int k = 0; map.tensor != NULL && k < N; ++k) {
         tensor[(i * N + j) * N + k] =
-            sign * signs[k] * map.tensor[(theirs[i] * N + theirs[j]) * N + theirs[k]];
+            sign * signs[k] * map.tensor[(at_index[i] * N + at_index[j]) * N + at_index[k]];
       }
     }
   }
@@ -67,7 +68,7 @@ static void emit_inner_map(struct sxl_emitter *out, const struct sxl_at_element 
   emit_map(out, (struct map){constants, matrix, NULL});
 }
 
-/* Whether it is the identity, but for a roll with this cosine and sine. */
+/* Whether the matrix is the identity, but for a roll with this cosine and sine. */
 static bool is_roll(const double *matrix, double cos, double sin) {
   bool matches = true;
   for (int i = 0; i < N; ++i) {
@@ -129,13 +130,14 @@ static void emit_diffusion(struct sxl_emitter *out, const double *triangle) {
   double matrix[N * N];
   for (int i = 0; i < N; ++i) {
     for (int j = 0; j < N; ++j) {
-      matrix[i * N + j] = j <= theirs[i] ? signs[i] * triangle[theirs[i] * N + j] : 0.0;
+      matrix[i * N + j] = j <= at_index[i] ? signs[i] * triangle[at_index[i] * N + j] : 0.0;
     }
   }
   sxl_emit_noise(out, matrix);
 }
 
-/* A lump stands for the radiation of a stretch of ring, and acts while the line radiates. */
+/* A lumped element stands for the radiation of a stretch of ring, and acts only while the line
+ * radiates. */
 void sxl_at_emit_lump(struct sxl_emitter *out, const struct sxl_at_element *at) {
   if (!sxl_radiates(out->line)) {
     return;

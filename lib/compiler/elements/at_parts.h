@@ -1,4 +1,4 @@
-/* The parts of an element of the Accelerator Toolbox. docs/pyat.md states their maps. */
+/* The parts of an element of the Accelerator Toolbox. docs/reference/pyat.md states their maps. */
 #ifndef SXL_COMPILER_ELEMENTS_AT_PARTS_H
 #define SXL_COMPILER_ELEMENTS_AT_PARTS_H
 
@@ -44,7 +44,7 @@ typedef void sxl_at_end(struct sxl_emitter *out, const struct sxl_at_element *at
 sxl_at_end sxl_at_emit_misalignment;
 sxl_at_body sxl_at_emit_matrix, sxl_at_emit_lump;
 
-/* A matrix by rows, of AT's coordinates as they are inside the element. */
+/* `matrix` is by rows, and acts on AT's coordinates as they are inside the element. */
 void sxl_at_emit_linear_map(struct sxl_emitter *out, const struct sxl_at_element *at,
                             const double *matrix);
 

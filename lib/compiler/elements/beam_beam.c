@@ -1,3 +1,4 @@
+/* The weak-strong beam-beam lenses, in 4-D and in 6-D. */
 #include "kernels/maps/beam_beam.h"
 
 #include "compiler/elements/gaussian_beams.h"
@@ -6,7 +7,7 @@
 
 #include <string.h>
 
-/* As many as fit in one run. A longer bunch takes several ops. */
+/* This many slices fit in one run. A bunch with more takes several ops. */
 enum { SLICES_PER_OP = 64 };
 
 static int32_t check_covariance(struct symmetric covariance) {

@@ -17,8 +17,8 @@ static void emit_polar_step(struct sxl_emitter *out, const struct sxl_body *body
                             struct sxl_step_weights scheme) {
   double operands[POLAR_STAGES + STAGE_WORDS * (SXL_MOST_STEP_KICKS + 1)];
   int count = POLAR_STAGES;
-  /* In fractions of the step: by how much the frame leads the kicks, and how far those have come.
-   */
+  /* Both sums are in fractions of the step. `lead` is how far the frame has turned ahead of the
+   * dipole kicks, and `kicked` is the sum of those kicks. */
   double lead = 0.0;
   double kicked = 0.0;
   double most_lead = 0.0;
@@ -45,7 +45,7 @@ static void emit_polar_step(struct sxl_emitter *out, const struct sxl_body *body
                 (struct sxl_operands){operands, count});
 }
 
-/* The op needs the particle to head towards the new plane, so it takes at most a radian. */
+/* The op needs the particle to head towards the new plane, so one op turns by at most a radian. */
 void sxl_emit_sector(struct sxl_emitter *out, double length, double h, double k0) {
   const int pieces = 1 + (int)fmin(fabs(h * length), 1e6);
   const struct sxl_arc arc = sxl_arc_of(length / pieces, h);
@@ -84,7 +84,8 @@ static void flow(struct sxl_emitter *out, const void *context, double length) {
 
 static void kick(struct sxl_emitter *out, const void *context, double weight) {
   const struct sxl_body *body = context;
-  /* What an exact drift has over an expanded one goes half before the kick, and half after. */
+  /* The difference between an exact drift and an expanded one is applied half before the kick, and
+   * half after. */
   const double correction =
       body->model == MODEL_MAT_KICK_MAT_EXACT ? 0.5 * weight * body->length : 0.0;
   sxl_emit_drift(out, OP_EXACT_DRIFT, correction);

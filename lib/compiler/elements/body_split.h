@@ -4,15 +4,15 @@
 
 #include "compiler/elements/kicks.h"
 
-/* Below this, Xsuite takes a magnet for straight when it chooses a scheme. */
+/* Below this curvature, Xsuite takes a magnet for straight when it chooses a scheme. */
 #define SXL_LEAST_CURVATURE 1e-8
 
 struct sxl_body {
   enum sxl_body_model model;
   double length;
-  double h, k0, k1; /* Those that the flow takes. */
+  double h, k0, k1; /* The curvature and the fields that the flow solves. */
   double ks, x0, y0;
-  struct sxl_strengths strengths; /* The rest, integrated. */
+  struct sxl_strengths strengths; /* The other fields, integrated, for the kicks. */
   struct sxl_curving curving;
 };
 

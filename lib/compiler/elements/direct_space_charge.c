@@ -1,3 +1,4 @@
+/* Space charge by the direct sum over all pairs of particles. */
 #include "compiler/elements/lowering.h"
 
 int32_t sxl_lower_direct_space_charge(struct sxl_emitter *out, const struct sxl_element *element) {

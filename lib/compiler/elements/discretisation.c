@@ -15,18 +15,19 @@
 
 #include <math.h>
 
-/* It holds the tunes to 1e-6 up to a natural chromaticity of some hundreds. */
+/* This error holds the tunes to 1e-6 up to a natural chromaticity of some hundreds. */
 #define TOLERANCE 2e-9
 
 /* Non-linear fields focus by their gradient at this distance from the orbit, in metres. */
 #define REFERENCE_OFFSET 1e-4
 
-/* The most K of a step that radiates. In a dipole the photons meet the dispersion that the step
- * itself makes, which kernels/maps/synchrotron.h takes for that of a uniform field. */
+/* The most K of a step that radiates. In a dipole the photons are emitted in the dispersion that
+ * the step itself makes, which kernels/maps/synchrotron.h takes for that of a uniform field. */
 #define DIPOLE_SLICE_FOCUSING 0.004
 #define OTHER_SLICE_FOCUSING 0.5
 
-/* Xsuite radiates at the end of each step, which is off by a third or so over their number. */
+/* Xsuite radiates at the end of each step, which in n steps gives a relative error of about 1 / (3
+ * n). */
 enum { XSUITE_DIPOLE_SLICES = 32 };
 
 /* a and b bound the errors of each scheme on a thick lens, for K up to 1. */
@@ -40,10 +41,10 @@ static const struct scheme {
                {INTEGRATOR_YOSHIDA_8, 8, 15, 2.1e-5, 6e-4},
                {INTEGRATOR_TEAPOT, 2, 1, 0.085, 0.09}};
 
-/* All are without units. */
-struct load {
+/* The focusing and the deflection of a magnet, all without units. */
+struct focusing {
   double kicked, whole; /* B and K. */
-  double deflection;    /* By the kicks, whose error moves the orbit. */
+  double deflection;    /* The angle of the kicks, whose error moves the orbit. */
   bool is_dipole;
 };
 
@@ -68,7 +69,7 @@ static double gradient_at(const struct sxl_body *body, double offset) {
   return gradient;
 }
 
-static struct load load_of(const struct sxl_element *element, enum sxl_body_model model) {
+static struct focusing focusing_of(const struct sxl_element *element, enum sxl_body_model model) {
   struct sxl_body body;
   sxl_split_body(&body, element, model, 1.0, 1.0);
   const double length = fabs(body.length);
@@ -79,62 +80,63 @@ static struct load load_of(const struct sxl_element *element, enum sxl_body_mode
                                 body.strengths.terms > 0 ? body.strengths.skew[0] : 0.0);
   const double bending = fmax(fabs(body.h), fabs(body.k0)) * length;
   const double turn = fmax(dipole, fabs(body.curving.angle));
-  struct load load = {.kicked = gradient_at(&body, offset) * length + turn * turn,
-                      .deflection = turn,
-                      .is_dipole = bending != 0.0 || body.curving.angle != 0.0};
-  load.whole =
-      load.kicked + bending * bending + (fabs(body.k1) + body.ks * body.ks) * length * length;
-  return load;
+  struct focusing focusing = {.kicked = gradient_at(&body, offset) * length + turn * turn,
+                              .deflection = turn,
+                              .is_dipole = bending != 0.0 || body.curving.angle != 0.0};
+  focusing.whole =
+      focusing.kicked + bending * bending + (fabs(body.k1) + body.ks * body.ks) * length * length;
+  return focusing;
 }
 
-static double error_of(const struct scheme *scheme, struct load load, double steps) {
-  if (load.kicked == 0.0) {
+static double error_of(const struct scheme *scheme, struct focusing focusing, double steps) {
+  if (focusing.kicked == 0.0) {
     return 0.0;
   }
   const double per_step = 1.0 / (steps * steps);
-  double error = (scheme->a + scheme->b * load.kicked / load.whole) * per_step *
-                 fmax(load.kicked, load.deflection * load.whole);
+  double error = (scheme->a + scheme->b * focusing.kicked / focusing.whole) * per_step *
+                 fmax(focusing.kicked, focusing.deflection * focusing.whole);
   for (int order = 2; order < scheme->order; order += 2) {
-    error *= load.whole * per_step;
+    error *= focusing.whole * per_step;
   }
   return error;
 }
 
-static double least_steps(struct load load, enum sxl_sampled_by radiation) {
+static double least_steps(struct focusing focusing, enum sxl_sampled_by radiation) {
   if (radiation == SAMPLED_BY_NOBODY) {
     return 1.0;
   }
-  const double most = load.is_dipole ? DIPOLE_SLICE_FOCUSING : OTHER_SLICE_FOCUSING;
-  const bool coarse = radiation == SAMPLED_BY_XSUITE && load.is_dipole;
-  return fmax(ceil(sqrt(load.whole / most)), coarse ? XSUITE_DIPOLE_SLICES : 1.0);
+  const double most = focusing.is_dipole ? DIPOLE_SLICE_FOCUSING : OTHER_SLICE_FOCUSING;
+  const bool coarse = radiation == SAMPLED_BY_XSUITE && focusing.is_dipole;
+  return fmax(ceil(sqrt(focusing.whole / most)), coarse ? XSUITE_DIPOLE_SLICES : 1.0);
 }
 
 /* The fewest kicks that converge, or more than `most` if those do not. */
-static double kicks_for(const struct scheme *scheme, struct load load, double least, double most) {
+static double kicks_for(const struct scheme *scheme, struct focusing focusing, double least,
+                        double most) {
   double low = least - 1.0;
   double high = least;
-  while (high <= most && !(error_of(scheme, load, high) <= TOLERANCE)) {
+  while (high <= most && !(error_of(scheme, focusing, high) <= TOLERANCE)) {
     low = high;
     high *= 2.0;
   }
   while (low < most && high - low > 1.0) {
     const double middle = floor(0.5 * (low + high));
-    *(error_of(scheme, load, middle) <= TOLERANCE ? &high : &low) = middle;
+    *(error_of(scheme, focusing, middle) <= TOLERANCE ? &high : &low) = middle;
   }
   return high * scheme->kicks;
 }
 
 static int32_t converge(const struct sxl_element *element, enum sxl_sampled_by radiation,
                         struct sxl_discretisation *chosen) {
-  const struct load load = load_of(element, chosen->model);
+  const struct focusing focusing = focusing_of(element, chosen->model);
   const double most = sxl_attributes[ATTR_NUM_MULTIPOLE_KICKS].maximum;
-  const double least = fmin(least_steps(load, radiation), most + 1.0);
+  const double least = fmin(least_steps(focusing, radiation), most + 1.0);
   const int named = sxl_choice(element, ATTR_INTEGRATOR);
   double fewest = most + 1.0;
   for (const struct scheme *scheme = schemes; scheme < schemes + SXL_COUNT_OF(schemes); ++scheme) {
     if ((named == INTEGRATOR_ADAPTIVE || named == (int)scheme->integrator) &&
         least * scheme->kicks < fewest) {
-      const double kicks = kicks_for(scheme, load, least, fewest);
+      const double kicks = kicks_for(scheme, focusing, least, fewest);
       chosen->integrator = kicks < fewest ? scheme->integrator : chosen->integrator;
       fewest = fmin(kicks, fewest);
     }

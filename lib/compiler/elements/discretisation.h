@@ -10,18 +10,20 @@ struct sxl_discretisation {
   int64_t kicks;
 };
 
-/* What the steps must be short enough for, beside the map. */
+/* The code that samples radiation at the steps, which must be short enough for it as well as for
+ * the map. */
 enum sxl_sampled_by { SAMPLED_BY_NOBODY, SAMPLED_BY_US, SAMPLED_BY_XSUITE };
 
-/* Whether it is a thick magnet whose open choices follow the physics, and not Xsuite's rules. */
+/* Whether the element is a thick magnet whose open choices follow the physics, and not Xsuite's
+ * rules. */
 bool sxl_converges(const struct sxl_element *element);
 
-/* Whether the number of kicks is ours to choose. */
+/* Whether the number of kicks is for sixlane to choose. */
 static inline bool sxl_chooses_kicks(const struct sxl_element *element) {
   return sxl_converges(element) && sxl_number(element, ATTR_NUM_MULTIPOLE_KICKS) == 0.0;
 }
 
-/* For the fraction `weight` of a magnet. It is an error if no allowed number of kicks converges. */
+/* Chooses for the fraction `weight` of a magnet. Fails if no allowed number of kicks converges. */
 int32_t sxl_discretise(const struct sxl_element *element, double weight,
                        enum sxl_sampled_by radiation, struct sxl_discretisation *chosen);
 

@@ -1,3 +1,4 @@
+/* Drifts, and the drifts between the kicks of a sliced element. */
 #include "compiler/elements/lowering.h"
 #include "compiler/elements/magnet_fields.h"
 #include "compiler/elements/parts.h"

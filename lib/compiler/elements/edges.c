@@ -15,12 +15,12 @@
 struct edge {
   enum sxl_side side;
   enum sxl_edge_model model;
-  double face;      /* The angle of the pole face. */
-  double feed_down; /* The angle of the orbit, which only the linear model needs to be told. */
-  double extent;    /* fint hgap */
-  double step;      /* The whole dipole field, errors included. */
-  double boost;     /* By which a linear edge is stronger than its field makes it. */
-  double k0, k1;    /* The field in the wedge between the face and the body. */
+  double face;                     /* The angle of the pole face. */
+  double feed_down;                /* The angle of the orbit, which only the linear model reads. */
+  double extent;                   /* fint hgap */
+  double step;                     /* The whole dipole field, errors included. */
+  double taper_excess;             /* A linear edge is 1 + taper_excess times as strong. */
+  double k0, k1;                   /* The field in the wedge between the face and the body. */
   struct sxl_strengths multipoles; /* For each metre. */
 };
 
@@ -40,8 +40,9 @@ static void emit_linear(struct sxl_emitter *out, const struct edge *edge) {
   if (r21 != 0.0 || r43 != 0.0) {
     sxl_emit_fused(
         out, OP_LINEAR_EDGE, 0,
-        OPERANDS([LINEAR_EDGE_R21] = r21 + edge->boost * r21, [LINEAR_EDGE_R43] =
-                                                                  r43 + edge->boost * r43));
+        OPERANDS([LINEAR_EDGE_R21] = r21 + edge->taper_excess * r21, [LINEAR_EDGE_R43] =
+                                                                         r43 +
+                                                                         edge->taper_excess * r43));
   }
 }
 
@@ -98,7 +99,7 @@ static void emit_wedge(struct sxl_emitter *out, const struct edge *edge) {
 }
 
 static void emit_edge(struct sxl_emitter *out, const struct edge *edge) {
-  /* From the outside in. */
+  /* The layers of an edge are listed from the outside in. */
   static void (*const layers[])(struct sxl_emitter *, const struct edge *) = {
       emit_face_turn, emit_dipole_fringe, emit_multipole_fringe, emit_quadrupole_wedge, emit_wedge};
   enum { LAYERS = sizeof layers / sizeof *layers };
@@ -119,7 +120,7 @@ int32_t sxl_lower_dipole_edge(struct sxl_emitter *out, const struct sxl_element 
                             .extent =
                                 sxl_number(element, ATTR_HGAP) * sxl_number(element, ATTR_FINT),
                             .step = sxl_number(element, ATTR_EDGE_K),
-                            .boost = out->taper - 1.0,
+                            .taper_excess = out->taper - 1.0,
                             .k0 = sxl_number(element, ATTR_EDGE_K)};
   const double slope = edge.model != EDGE_SUPPRESSED ? tangent(edge.face) : 0.0;
   emit_edge(out, &edge);
@@ -131,7 +132,7 @@ int32_t sxl_lower_multipole_edge(struct sxl_emitter *out, const struct sxl_eleme
   struct edge edge = {.side = sxl_number(element, ATTR_IS_EXIT) != 0.0 ? SIDE_EXIT : SIDE_ENTRY};
   sxl_add_strengths(&edge.multipoles, sxl_array(element, ATTR_EDGE_KN),
                     sxl_array(element, ATTR_EDGE_KS), 1.0);
-  edge.multipoles.normal[0] = 0.0; /* That is the business of a DipoleEdge. */
+  edge.multipoles.normal[0] = 0.0; /* A DipoleEdge has the dipole's term. */
   emit_multipole_fringe(out, &edge);
   return SXL_OK;
 }

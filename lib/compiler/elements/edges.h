@@ -1,4 +1,4 @@
-/* What others need to know of a magnet's edges. */
+/* A magnet's edges, as its body and the writer of files need to know them. */
 #ifndef SXL_COMPILER_ELEMENTS_EDGES_H
 #define SXL_COMPILER_ELEMENTS_EDGES_H
 
@@ -7,7 +7,8 @@
 /* The attribute that holds the model of one of a bend's edges. */
 enum sxl_attribute_id sxl_edge_model_attribute(enum sxl_side side);
 
-/* A full edge where a gradient meets a turned face is a dipole-only one, and outside it these. */
+/* Where a gradient meets a turned face, a full edge is tracked as a dipole-only edge with these
+ * terms outside it. */
 struct sxl_face_terms {
   double k2l;                      /* For the wedge of the gradient that the face cuts off. */
   struct sxl_strengths multipoles; /* For each metre. Their hard edge is square to the orbit. */

@@ -60,7 +60,7 @@ void sxl_emit_vertical_turn(struct sxl_emitter *out, struct phasor angle) {
   }
 }
 
-/* With Xsuite's signs. */
+/* The angle has Xsuite's sign. */
 static void emit_rotation(struct sxl_emitter *out, char axis, struct phasor angle) {
   if (axis == 'x') {
     sxl_emit_vertical_turn(out, angle);

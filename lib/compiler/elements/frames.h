@@ -1,4 +1,4 @@
-/* Changes of the reference frame. One that changes nothing emits nothing. */
+/* Changes of the reference frame. A change by 0 emits no op. */
 #ifndef SXL_COMPILER_ELEMENTS_FRAMES_H
 #define SXL_COMPILER_ELEMENTS_FRAMES_H
 

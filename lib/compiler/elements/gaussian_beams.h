@@ -13,10 +13,10 @@
 
 extern const struct sxl_table_format sxl_line_density_format;
 
-/* A q-Gaussian of unit area is sqrt(decay) / norm times the q-exponential of -decay z^2. */
+/* A q-Gaussian of unit area is sqrt(decay) / norm * exp_q(-decay z^2). */
 struct sxl_bunch_profile {
   double decay, norm;
-  double reach; /* The |z| beyond which it is 0. It may be infinite. */
+  double reach; /* The density is 0 for |z| > reach, which may be infinite. */
 };
 
 struct sxl_bunch_profile sxl_bunch_profile_of(double sigma, double q);

@@ -9,15 +9,15 @@ struct sxl_splitting {
   const void *context;
   void (*flow)(struct sxl_emitter *out, const void *context, double length);
   void (*kick)(struct sxl_emitter *out, const void *context, double weight); /* May be NULL. */
-  bool flow_is_exact; /* Two flows in a row are one. */
+  bool flow_is_exact; /* Two flows in a row may be merged into one. */
 };
 
 /* Yoshida's schemes round `kicks` up to a whole number of their steps. */
 void sxl_integrate(struct sxl_emitter *out, const struct sxl_splitting *splitting,
                    enum sxl_integrator integrator, int64_t kicks, double length);
 
-/* The same for a body that has begun to radiate, unless `radiator` is NULL. Each step is a slice;
- * the teapot scheme is one step. */
+/* As sxl_integrate(), for a body that has begun to radiate, unless `radiator` is NULL. Each step is
+ * a slice; the teapot scheme is one step. */
 struct sxl_radiator;
 void sxl_integrate_radiating(struct sxl_emitter *out, const struct sxl_splitting *splitting,
                              enum sxl_integrator integrator, int64_t kicks, double length,

@@ -93,7 +93,7 @@ static void emit_straight(struct sxl_emitter *out, const struct sxl_strengths *s
   }
 }
 
-/* `k` is k0l, k1l and k2l. */
+/* `k` holds k0l, k1l and k2l. */
 static void emit_curved_kick(struct sxl_emitter *out, const double *k, struct sxl_curving curving,
                              double weight) {
   const double mixed = weight * (k[2] + curving.gradient);

@@ -24,7 +24,7 @@ int sxl_write_polynomial(double *operands, const struct sxl_strengths *strengths
 
 /* What a curved frame adds to a kick. */
 struct sxl_curving {
-  double angle;         /* By which the kick turns the reference. */
+  double angle;         /* The angle by which the kick turns the reference. */
   double weak_focusing; /* k0l h */
   double gradient;      /* k1l h */
 };

@@ -1,3 +1,4 @@
+/* Wires, electron lenses and the non-linear lens. */
 #include "kernels/maps/lenses.h"
 #include "compiler/elements/kicks.h"
 #include "compiler/elements/lowering.h"

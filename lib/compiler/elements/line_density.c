@@ -49,7 +49,7 @@ struct piece {
 _Static_assert(sizeof(struct piece) == DENSITY_PIECE_WORDS * sizeof(double), "as kernels read it");
 
 /* Makes the natural spline of straight pieces. Its tridiagonal system is solved in place, with
- * `cubic` holding each row's upper entry until the way back. */
+ * `cubic` holding each row's upper entry until the back substitution. */
 static void bend_pieces(struct piece *pieces, const double *zeta, int64_t count) {
   for (int64_t i = 1; i < count; ++i) {
     const double left = zeta[i] - zeta[i - 1];

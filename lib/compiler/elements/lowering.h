@@ -1,5 +1,5 @@
-/* From elements to ops. Each row of types.def names one of these functions, which returns a failure
- * of its own, if any, and leaves the emitter's in the emitter. */
+/* From elements to ops. Each row of lattice/types.def names a lowering function. That function
+ * returns only its own failures; those of emitting stay in the emitter's `status`. */
 #ifndef SXL_COMPILER_ELEMENTS_LOWERING_H
 #define SXL_COMPILER_ELEMENTS_LOWERING_H
 
@@ -8,7 +8,7 @@
 
 typedef int32_t sxl_lowering(struct sxl_emitter *out, const struct sxl_element *element);
 
-/* Several types may share one. NOLINTBEGIN(readability-redundant-declaration) */
+/* Types may share a function. NOLINTBEGIN(readability-redundant-declaration) */
 #define TYPE(name, lowering, ...) sxl_lowering sxl_lower_##lowering;
 #include "lattice/types.def"
 #undef TYPE

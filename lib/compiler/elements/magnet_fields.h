@@ -1,4 +1,4 @@
-/* What the body and the edges of any magnet have in common. */
+/* The strengths and the geometry that a magnet's body and its edges both need. */
 #ifndef SXL_COMPILER_ELEMENTS_MAGNET_FIELDS_H
 #define SXL_COMPILER_ELEMENTS_MAGNET_FIELDS_H
 
@@ -13,10 +13,10 @@ struct sxl_named_strengths {
 
 struct sxl_named_strengths sxl_named_strengths(const struct sxl_element *element, double taper);
 
-/* What knl_rel and ksl_rel are relative to. */
+/* The integrated strength that knl_rel and ksl_rel are relative to. */
 double sxl_main_strength(const struct sxl_element *element);
 
-/* Whether it is an RBend that is tracked in a straight frame, square to its faces. */
+/* Whether the element is an RBend that is tracked in a straight frame, square to its faces. */
 static inline bool sxl_is_straightened(const struct sxl_element *element) {
   return sxl_choice(element, ATTR_RBEND_MODEL) == RBEND_STRAIGHT;
 }

@@ -40,7 +40,7 @@ static int32_t list_charge_states(const struct sxl_element *element, double *ope
     SXL_CHECK(fractions.values[i] >= 0.0, SXL_ERROR_ARGUMENT, "fractions[%" PRId64 "] is negative",
               i);
     sum += fractions.values[i];
-    /* What keeps its charge goes on as it is. */
+    /* An ion that keeps its charge needs no secondary. */
     if (charges.values[i] == operands[FOIL_INCOMING_CHARGE]) {
       continue;
     }

@@ -14,7 +14,7 @@ struct sxl_misalignment {
   bool moved;           /* Something besides the tilt is set. */
 };
 
-/* Of a resolved element, whose parent is valid if it is a slice. */
+/* The element must be resolved, and if it is a slice, its parent must be valid. */
 int32_t sxl_find_misalignment(const struct sxl_element *element, struct sxl_misalignment *found);
 
 void sxl_emit_misalignment(struct sxl_emitter *out, const struct sxl_misalignment *misalignment,

@@ -22,20 +22,21 @@ int32_t sxl_lower_monitor(struct sxl_emitter *out, const struct sxl_element *ele
 }
 
 int32_t sxl_lower_particles_monitor(struct sxl_emitter *out, const struct sxl_element *element) {
-  const int64_t frames = integer(element, ATTR_N_REPETITIONS);
+  const int64_t repetitions = integer(element, ATTR_N_REPETITIONS);
   struct sxl_sampler sampler = {.start = integer(element, ATTR_START_AT_TURN),
                                 .first_id = integer(element, ATTR_PART_ID_START)};
   sampler.window = integer(element, ATTR_STOP_AT_TURN) - sampler.start;
   sampler.columns = integer(element, ATTR_PART_ID_END) - sampler.first_id;
-  sampler.period = frames > 1 ? integer(element, ATTR_REPETITION_PERIOD) : sampler.window;
+  sampler.period = repetitions > 1 ? integer(element, ATTR_REPETITION_PERIOD) : sampler.window;
   SXL_CHECK(sampler.window >= 0, SXL_ERROR_ARGUMENT, "stop_at_turn is before start_at_turn");
   SXL_CHECK(sampler.columns >= 0, SXL_ERROR_ARGUMENT, "part_id_end is before part_id_start");
   SXL_CHECK(sampler.period >= sampler.window, SXL_ERROR_ARGUMENT,
-            "repetition_period is %" PRId64 ", which is less than the %" PRId64 " turns of a frame",
+            "repetition_period is %" PRId64 ", which is less than the %" PRId64
+            " turns of a window",
             sampler.period, sampler.window);
-  SXL_CHECK((double)sampler.window * (double)frames <= 1e15, SXL_ERROR_ARGUMENT,
+  SXL_CHECK((double)sampler.window * (double)repetitions <= 1e15, SXL_ERROR_ARGUMENT,
             "n_repetitions asks for more than 1e15 samples");
-  sampler.rows = sampler.window * frames;
+  sampler.rows = sampler.window * repetitions;
   out->sampling = (struct sxl_sampling){.sampler = sampler};
   return SXL_OK;
 }

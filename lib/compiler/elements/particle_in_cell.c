@@ -1,3 +1,4 @@
+/* Space charge by particle-in-cell. */
 #include "compiler/elements/lowering.h"
 
 int32_t sxl_lower_particle_in_cell(struct sxl_emitter *out, const struct sxl_element *element) {

@@ -7,7 +7,8 @@
 #include "compiler/ops/emitter.h"
 #include "lattice/element.h"
 
-/* Of a Drift, a DriftExact or a Device; or the drift that stands in for any other element. */
+/* Emits part of a Drift, a DriftExact or a Device; or the drift that stands in for any other
+ * element. */
 void sxl_emit_drift_part(struct sxl_emitter *out, const struct sxl_element *element, double weight);
 
 /* A whole body radiates for its faces too. */

@@ -63,7 +63,7 @@ const struct sxl_radiator *sxl_begin_radiation(struct sxl_emitter *out,
   return radiator;
 }
 
-/* A twelfth of the squared gradient on the axis. */
+/* |k1 + i k1s|^2 / 12, from the gradient on the axis. */
 static double field_variance_of(const struct sxl_strengths *field) {
   return field->terms > 1
              ? (field->normal[1] * field->normal[1] + field->skew[1] * field->skew[1]) / 12.0
@@ -113,9 +113,10 @@ void sxl_emit_step_radiation(struct sxl_emitter *out, const struct sxl_radiator 
             (struct stretch){length, is_first ? radiator->faces[SIDE_ENTRY] : 0.0,
                              is_last ? radiator->faces[SIDE_EXIT] : 0.0});
   const bool behind = is_slice(radiator->form) && radiator->ks == 0.0;
-  const double way = behind ? 1.0 : radiator->form == FORM_EXPANDED_KICK ? -1.0 : 0.0;
-  observe(out, OPERANDS(OBSERVE_PHOTONS, length, radiator->energy_factor,
-                        depth_of(radiator, length), way * radiator->curvature * length, behind));
+  const double turn_sign = behind ? 1.0 : radiator->form == FORM_EXPANDED_KICK ? -1.0 : 0.0;
+  observe(out,
+          OPERANDS(OBSERVE_PHOTONS, length, radiator->energy_factor, depth_of(radiator, length),
+                   turn_sign * radiator->curvature * length, behind));
 }
 
 void sxl_emit_radiation(struct sxl_emitter *out, const struct sxl_radiator *radiator,

@@ -12,24 +12,25 @@ int32_t sxl_prepare_radiation(struct sxl_emitter *out, const struct sxl_element 
 /* The field that a body radiates in. */
 struct sxl_radiator {
   enum sxl_radiation_form form;
-  struct sxl_strengths field; /* All of it, for each metre. */
+  struct sxl_strengths field; /* The whole field, for each metre. */
   double energy_factor;
   double curvature; /* Of the frame. */
-  bool is_thin;     /* Its length is not tracked. */
+  bool is_thin;     /* The body's length is not tracked. */
   double faces[2];  /* The tangents of the pole faces at its entrance and its exit. */
   double turning;   /* The curvature that its kicks turn the frame by, with the old momentum. */
   double ks, x0, y0;
 };
 
-/* Comes before a body radiates. Gives NULL if it does not, and otherwise `radiator`. */
+/* Is called before a body radiates. Gives NULL if the body does not radiate, and otherwise
+ * `radiator`. */
 const struct sxl_radiator *sxl_begin_radiation(struct sxl_emitter *out,
                                                const struct sxl_radiator *radiator);
 
-/* Radiates over `length`, and begins the next slice. It does nothing for NULL. */
+/* Radiates over `length`, and begins the next slice. A NULL radiator does nothing. */
 void sxl_emit_radiation(struct sxl_emitter *out, const struct sxl_radiator *radiator,
                         double length);
 
-/* The same, for a step that may lie at the radiator's faces. */
+/* As sxl_emit_radiation(), for a step that may lie at the radiator's faces. */
 void sxl_emit_step_radiation(struct sxl_emitter *out, const struct sxl_radiator *radiator,
                              double length, bool is_first, bool is_last);
 
@@ -56,7 +57,7 @@ enum {
   PHOTONS_LENGTH = 1,
   PHOTONS_ENERGY_FACTOR,
   PHOTONS_DEPTH,     /* The length that has been tracked since the last observation. */
-  PHOTONS_TURN,      /* The angle of the frame from that one, or less that of the kick to come. */
+  PHOTONS_TURN,      /* The frame's angle since then, or minus that of the next kick. */
   PHOTONS_ARE_BEHIND /* 1 in a slice, which has deflected the particle since. */
 };
 

@@ -7,7 +7,7 @@
 
 struct sxl_wave {
   double voltage, crab_voltage, frequency, harmonic;
-  double phase, lag; /* They add, in radians and in degrees. */
+  double phase, lag; /* The two add; `phase` is in radians and `lag` in degrees. */
   bool absolute_time;
   const struct sxl_element *multipoles; /* An element with knl, ksl and their phases, or NULL. */
 };

@@ -1,3 +1,4 @@
+/* The space charge of a Gaussian beam: frozen, or with sizes that follow the tracked beam. */
 #include "kernels/maps/space_charge.h"
 
 #include "compiler/elements/gaussian_beams.h"
@@ -17,7 +18,7 @@ void sxl_write_bunch_length(double *k, double sigma, double q) {
   k[SPACE_CHARGE_DECAY] = profile.decay;
 }
 
-/* Each of these three describes a density of unit area, and says which kind it is. */
+/* Each of the next three functions describes a line density of unit area, and gives its kind. */
 static int32_t describe_coasting(const struct sxl_emitter *out, double *k, int *kind) {
   SXL_CHECK(out->circumference > 0.0, SXL_ERROR_ARGUMENT,
             "a coasting beam fills the line, whose length is %g", out->circumference);

@@ -1,4 +1,4 @@
-/* Wraps users' OpenCL C for the tracking kernel. Of their text, only the source itself is code:
+/* Wraps users' OpenCL C for the tracking kernel. Only the attribute `source` can add code:
  * parameters' names are checked identifiers, and an element's name is reduced to plain letters. */
 #include "compiler/elements/users.h"
 #include "lattice/parameter_names.h"
@@ -15,7 +15,7 @@ bool sxl_source_mentions(const char *source, const char *identifier) {
   return false;
 }
 
-/* Our own names end in an underscore, which a parameter's may not. */
+/* The wrapper's names end in an underscore, which a parameter's may not. */
 void sxl_write_user_head(struct sxl_text *source) {
   sxl_text_append(
       source, "INLINE void run_user_source(int source_, double *in_, op_pointer k_,\n"
@@ -43,9 +43,9 @@ void sxl_write_user_tail(struct sxl_text *source) {
                   "}\n");
 }
 
-/* An idle lane holds NaN. Plain arithmetic passes that on, but an index or a loop might run wild.
- */
-static bool needs_sound_particle(const char *source) {
+/* An idle lane holds NaN. Plain arithmetic passes that on, but an index or a loop might leave its
+ * bounds. */
+static bool needs_finite_particle(const char *source) {
   static const char *const words[] = {"table", "for", "while", "goto"};
   bool needs = strchr(source, '[') != NULL;
   for (size_t i = 0; i < sizeof words / sizeof *words; ++i) {
@@ -57,7 +57,7 @@ static bool needs_sound_particle(const char *source) {
 int32_t sxl_write_user_case(struct sxl_text *source, const struct sxl_element *element,
                             int64_t number) {
   sxl_text_append(source, "case %" PRId64 ": {\n", number);
-  if (needs_sound_particle(sxl_text_of(element, ATTR_SOURCE))) {
+  if (needs_finite_particle(sxl_text_of(element, ATTR_SOURCE))) {
     sxl_text_append(source, "if (!isfinite(x + px + y + py)) break;\n");
   }
   /* Code that is declared transverse cannot name zeta, nor assign to delta. */

@@ -9,10 +9,10 @@
 
 struct sxl_user {
   const struct sxl_element *element;
-  int64_t source, function; /* The operands of those names. */
+  int64_t source, function; /* The operands USER_SOURCE and USER_FUNCTION. */
 };
 
-/* Zeroed, it is empty. */
+/* A zeroed list is empty. */
 struct sxl_users {
   struct sxl_user *items; /* Sorted by the number of the element. */
   int64_t count;
@@ -23,10 +23,10 @@ struct sxl_users {
   const char *untrusted;                     /* Likewise, for source that may not be run yet. */
 };
 
-/* From a locked buffer. `users` must be empty, and is to be freed even after a failure. */
+/* Collects from a locked buffer. `users` must be empty, and is to be freed even after a failure. */
 int32_t sxl_users_collect(struct sxl_users *users, const sxl_elements *elements);
 
-/* Whether the ops of elements that did not change are right for both. */
+/* Whether the ops of elements that did not change are right for both lists. */
 bool sxl_users_match(const struct sxl_users *a, const struct sxl_users *b);
 
 void sxl_users_free(struct sxl_users *users);
@@ -41,7 +41,7 @@ int32_t sxl_write_user_case(struct sxl_text *source, const struct sxl_element *e
 void sxl_write_user_head(struct sxl_text *source);
 void sxl_write_user_tail(struct sxl_text *source);
 
-/* Whether OpenCL C holds an identifier. */
+/* Whether OpenCL C source contains an identifier. */
 bool sxl_source_mentions(const char *source, const char *identifier);
 
 #endif

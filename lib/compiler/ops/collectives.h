@@ -1,5 +1,5 @@
 /* Collective elements emit no op. Their lowering copies their attributes, for a job to act on when
- * the particles meet behind them (collective/kinds.h). */
+ * all particles have reached the barrier behind the element (collective/kinds.h). */
 #ifndef SXL_COMPILER_OPS_COLLECTIVES_H
 #define SXL_COMPILER_OPS_COLLECTIVES_H
 
@@ -18,7 +18,7 @@
 enum sxl_collective_id { NOT_COLLECTIVE, SXL_COLLECTIVES(SXL_COLLECTIVE_ID) COLLECTIVE_KINDS };
 /* clang-format on */
 
-/* From this to its inverse, in metres, cells keep the Green function's terms in range. */
+/* Cells from this size to its inverse, in metres, keep the Green function's terms in range. */
 #define SXL_LEAST_SPACING 1e-20
 
 struct sxl_pic {
@@ -34,7 +34,8 @@ struct sxl_pic {
 enum { SXL_ADAPTIVE_OPERANDS = 18 };
 
 struct sxl_adaptive {
-  /* Those of the frozen op, for one particle and one metre, less what the beam will give. */
+  /* The operands of frozen space charge for one particle and one metre, but for those that are
+   * taken from the beam. */
   double operands[SXL_ADAPTIVE_OPERANDS];
   int density; /* That op's kind of line density. */
   bool follows_sizes, follows_bunch;

@@ -4,9 +4,9 @@
 
 #include <stdbool.h>
 
-/* Counted from the maps in kernels/, along their usual paths; AT's are estimates. A fused
- * multiply-add, a division and a square root each count as one; comparisons and users' own code
- * count as none. */
+/* The costs are counted from the maps in kernels/maps/, along their usual paths; those of AT's maps
+ * are estimates. A fused multiply-add, a division and a square root each count as one; comparisons
+ * and users' own code count as none. */
 enum {
   DRIFT = 5,
   SETTLING = 6,

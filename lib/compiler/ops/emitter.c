@@ -19,7 +19,7 @@ static int32_t reserve(struct sxl_emitter *out, int64_t words) {
   return SXL_OK;
 }
 
-/* Needs room for one word, and for the patches. */
+/* The caller must have reserved one word, and the words of the patches. */
 static void end_run(struct sxl_emitter *out, bool continues) {
   out->words[out->count++] = (union sxl_word){.op = {.kind = OP_END}};
   out->words[out->run_start] =
@@ -32,7 +32,7 @@ static void end_run(struct sxl_emitter *out, bool continues) {
   out->run_start = SXL_NONE;
 }
 
-/* For the last `count` words written. */
+/* Lists the patches of the last `count` words written. */
 static int32_t add_patches(struct sxl_emitter *out, int count) {
   SXL_RESERVE(out->patches, out->patch_capacity,
               out->patch_words + (int64_t)SXL_PATCH_WORDS * count);
@@ -67,7 +67,7 @@ static int32_t append(struct sxl_numbers *numbers, struct sxl_operands more) {
   return SXL_OK;
 }
 
-static bool has_room(const struct sxl_emitter *out, int words) {
+static bool fits_in_run(const struct sxl_emitter *out, int words) {
   return out->count - out->run_start + words < SXL_RUN_WORDS;
 }
 
@@ -83,14 +83,14 @@ static int32_t write_op(struct sxl_emitter *out, enum sxl_op_kind kind, int coun
   const int words = 1 + leading.count + operands.count;
   /* The extra words end the last run, and begin and end this one. */
   SXL_TRY(reserve(out, words + 3 + out->patch_words));
-  if (out->run_start != SXL_NONE && !has_room(out, words)) {
+  if (out->run_start != SXL_NONE && !fits_in_run(out, words)) {
     end_run(out, true);
   }
   if (out->run_start == SXL_NONE) {
     out->run_start = out->count++;
   }
   out->last_op = out->count;
-  out->last_is_steady = out->dependences == NULL;
+  out->last_is_constant = out->dependences == NULL;
   out->words[out->count++] = (union sxl_word){.op = {(short)kind, (short)count, (short)words, 0}};
   for (int i = 0; i < leading.count; ++i) {
     out->words[out->count++].number = leading.values[i];
@@ -152,8 +152,8 @@ static bool last_op_is(const struct sxl_emitter *out, enum sxl_op_kind kind) {
 
 static bool can_join(const struct sxl_emitter *out, enum sxl_op_kind kind, int leading,
                      struct sxl_operands operands) {
-  return last_op_is(out, kind) && out->last_is_steady && out->dependences == NULL &&
-         has_room(out, 1) &&
+  return last_op_is(out, kind) && out->last_is_constant && out->dependences == NULL &&
+         fits_in_run(out, 1) &&
          memcmp(&out->words[out->last_op + 1 + leading], operands.values,
                 (size_t)operands.count * sizeof *operands.values) == 0;
 }
@@ -167,12 +167,12 @@ static int32_t join_slice(struct sxl_emitter *out, double length) {
   ++op->op.count;
   ++op->op.words;
   out->instructions += sxl_op_cost(op);
-  ++out->ops; /* It still counts, so that joining moves no test and no segment's end. */
+  ++out->ops; /* Each slice counts, so joining moves no test and no segment's end. */
   return SXL_OK;
 }
 
 void sxl_emit_slice(struct sxl_emitter *out, enum sxl_op_kind kind, struct sxl_operands operands) {
-  double lengths[] = {take_drift(out), 0.0}; /* A bend has a vertical one. */
+  double lengths[] = {take_drift(out), 0.0}; /* A bend has a vertical length too. */
   const struct sxl_operands leading = {lengths, kind == OP_THIN_BEND ? 2 : 1};
   const bool follows_bend = kind == OP_THIN_BEND && last_op_is(out, OP_THIN_BEND);
   if (follows_bend) {

@@ -1,4 +1,5 @@
-/* Writes ops. It merges drifts, fuses each with the op after it, and cuts steps into runs. */
+/* The emitter writes ops. It merges drifts, fuses each with the op after it, and cuts steps into
+ * runs. */
 #ifndef SXL_COMPILER_OPS_EMITTER_H
 #define SXL_COMPILER_OPS_EMITTER_H
 
@@ -9,11 +10,12 @@
 
 #include <stdbool.h>
 
-/* What a monitor asks for. The job fills in the probe's offset, and its columns if it takes all. */
+/* What a monitor asks for. The job fills in the sampler's offset, and its columns if the monitor
+ * records every particle. */
 struct sxl_sampling {
   struct sxl_sampler sampler;
   bool moments;
-  bool calls; /* It is a Callback, and records nothing. */
+  bool calls; /* The element is a Callback, and records nothing. */
   sxl_element_callback callback;
   void *user;
   struct sxl_collective collective;
@@ -24,7 +26,8 @@ static inline bool sxl_is_barrier(const struct sxl_sampling *sampling) {
   return sampling->moments || sampling->calls || sampling->collective.kind != NOT_COLLECTIVE;
 }
 
-/* An operand that is `gain` times a slot of the turn's frame; or a constant, for slot SXL_NONE. */
+/* An operand that is `gain` times the turn value with this index; or a constant, if the index is
+ * SXL_NONE. */
 struct sxl_dependence {
   int64_t turn_value;
   double gain;
@@ -35,13 +38,14 @@ struct sxl_numbers {
   int64_t count, capacity;
 };
 
-/* The operands that lowering functions gave, and apart from them all else that was written. Unlike
- * the rest, an element's operands are the same whether it is lowered alone or in a segment. */
+/* A record of one lowering: the operands that the lowering functions gave, and as `shape` all else
+ * that was written. Only those operands are the same whether an element is lowered alone or in a
+ * segment. */
 struct sxl_tape {
   struct sxl_numbers operands, shape;
 };
 
-/* Starts zeroed. After a failure, emitting does nothing. */
+/* An emitter starts zeroed. After a failure, emitting does nothing. */
 struct sxl_emitter {
   union sxl_word *words;
   int64_t count, capacity;
@@ -51,9 +55,9 @@ struct sxl_emitter {
 
   /* The step being written. */
   int64_t step_start, run_start, ops;
-  int64_t last_op;     /* Its head, or SXL_NONE. */
-  bool last_is_steady; /* None of its operands follows the turn. */
-  int64_t first_bend;  /* The head of the first of the bends in a row that end there. */
+  int64_t last_op;       /* The head of the last op, or SXL_NONE. */
+  bool last_is_constant; /* No operand of the last op follows the turn. */
+  int64_t first_bend;    /* The head of the first bend in the present row of bends. */
   double unsettled_length, unsettled_shift;
   double deflection, displacement; /* Sums of the sizes of dipole kicks, and of shifts. */
   enum sxl_op_kind drift_kind;
@@ -68,13 +72,12 @@ struct sxl_emitter {
   const sxl_elements *line;
   int radiation; /* The element's model: none, mean or quantum. */
   double taper;  /* The factor on its fields. */
-  int64_t draws; /* The blocks of random numbers that its ops have claimed. */
+  int64_t draws; /* The blocks of random numbers that its ops have used. */
   const struct sxl_users *users;
   struct sxl_shared_tables *tables;
   struct sxl_sampling sampling;
-  const struct sxl_dependence
-      *dependences;      /* Of the operands to come, or NULL if all are constant. */
-  struct sxl_tape *tape; /* If not NULL, it takes the place of the stream. */
+  const struct sxl_dependence *dependences; /* One for each operand to come, or NULL. */
+  struct sxl_tape *tape;                    /* If not NULL, ops go here and not to the stream. */
 };
 
 void sxl_emitter_free(struct sxl_emitter *out);
@@ -111,7 +114,8 @@ void sxl_emit_drift(struct sxl_emitter *out, enum sxl_op_kind kind, double lengt
 void sxl_emit_fused(struct sxl_emitter *out, enum sxl_op_kind kind, int count,
                     struct sxl_operands operands);
 
-/* As sxl_emit_fused(), for an op of slices.h. It joins the op before it if that is its equal. */
+/* As sxl_emit_fused(), for an op of kernels/maps/slices.h. The slice joins the previous op if their
+ * kinds and operands are equal. */
 void sxl_emit_slice(struct sxl_emitter *out, enum sxl_op_kind kind, struct sxl_operands operands);
 
 /* Emits a canonical op. Its first two operands are not given here. */
@@ -122,13 +126,13 @@ void sxl_emit_canonical(struct sxl_emitter *out, enum sxl_op_kind kind,
 void sxl_emit_body(struct sxl_emitter *out, enum sxl_op_kind kind, int count, double length,
                    struct sxl_operands operands);
 
-/* Makes the element a meeting on every turn. It must be one that sxl_is_collective() knows. */
+/* Makes the element a barrier on every turn. sxl_is_collective() must be true of the element. */
 static inline void sxl_emit_collective(struct sxl_emitter *out, struct sxl_collective collective) {
   out->sampling = (struct sxl_sampling){
       .sampler = {.window = 1, .period = 1, .rows = 1, .rolling = 1}, .collective = collective};
 }
 
-/* Adds to zeta. It costs no op. */
+/* Adds to zeta when the ray is next settled, which needs no op of its own. */
 static inline void sxl_shift_zeta(struct sxl_emitter *out, double shift) {
   out->unsettled_shift += shift;
 }

@@ -30,12 +30,12 @@ static int32_t fill(struct sxl_shared_tables *tables, struct sxl_held_table *hel
   int64_t count = 0;
   held->revision = 0;
   SXL_TRY(held->format->measure(held->element, &count));
-  if (count > held->room) {
+  if (count > held->reserved) {
     if ((size_t)(tables->end + count) > tables->numbers.bytes / sizeof(double)) {
       SXL_TRY(grow(tables, tables->end + count));
     }
     held->offset = tables->end;
-    held->room = count;
+    held->reserved = count;
     tables->end += count;
   }
   if (count > 0) {
@@ -67,7 +67,7 @@ int32_t sxl_hold_table(struct sxl_shared_tables *tables, const struct sxl_elemen
 int32_t sxl_shared_tables_begin(struct sxl_shared_tables *tables) {
   int64_t used = 0;
   for (int64_t i = 0; i < tables->count; ++i) {
-    used += tables->held[i].used ? tables->held[i].room : 0;
+    used += tables->held[i].used ? tables->held[i].reserved : 0;
     tables->held[i].used = false;
   }
   /* Tables that have moved or left leave gaps. */

@@ -1,7 +1,7 @@
 /* The launch's `tables`: numbers that ops look up, held once however many elements use them.
  *
- * A table is an element with the trait SHARED. It needs no place: others name it, and their
- * lowering asks sxl_hold_table() for its offset in bunch->tables. A table outlives any new lowering
+ * A table is an element with the trait SHARED. It needs no place: other elements name it, and their
+ * lowering asks sxl_hold_table() for its offset in batch->tables. A table outlives any new lowering
  * of the line, and a change to it copies that table alone to the device.
  *
  * Setting one of its arrays to as many new entries lowers nothing. So a lowering function may read
@@ -22,12 +22,12 @@ struct sxl_table_format {
 struct sxl_held_table {
   const struct sxl_element *element;
   const struct sxl_table_format *format;
-  int64_t offset, room;
+  int64_t offset, reserved;
   int64_t revision; /* The element's table_revision when it was filled, or 0. */
   bool used;        /* By the present ops. */
 };
 
-/* Zeroed, it is empty. */
+/* Zeroed tables are empty. */
 struct sxl_shared_tables {
   struct sxl_mirror numbers;
   int64_t end;
@@ -39,10 +39,10 @@ struct sxl_shared_tables {
 int32_t sxl_hold_table(struct sxl_shared_tables *tables, const struct sxl_element *table,
                        const struct sxl_table_format *format, double *offset);
 
-/* Comes before the whole line is lowered. */
+/* Is called before the whole line is lowered. */
 int32_t sxl_shared_tables_begin(struct sxl_shared_tables *tables);
 
-/* Takes up the changes to tables in use. It gives false if one has moved, or is at fault. */
+/* Applies the changes to the tables in use. Gives false if a table has moved, or is invalid. */
 bool sxl_shared_tables_refresh(struct sxl_shared_tables *tables);
 
 void sxl_shared_tables_free(struct sxl_shared_tables *tables);
