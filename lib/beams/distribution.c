@@ -1,5 +1,5 @@
-/* From a source's options, and a ring's optics, to the beam that the device makes. */
-#include "beams/source.h"
+#include "beams/distribution.h"
+
 #include "optics/lattice_functions.h"
 #include "optics/optics.h"
 #include "optics/twiss.h"
@@ -10,6 +10,10 @@ enum { N = SXL_PHASE_SPACE };
 
 /* Three primaries in ten million lie further below the centre. */
 enum { SAFE_SIGMAS = 5 };
+
+bool sxl_is_source_default(const struct sxl_beam_description *beam, int option) {
+  return beam->options[option] == sxl_source_options[option].initial;
+}
 
 static int32_t read_match(const sxl_table *table, struct sxl_match *match) {
   struct sxl_twiss twiss;
@@ -108,8 +112,8 @@ static int32_t fill_spans(const struct sxl_beam_description *beam, struct sxl_sp
     const int first = SOURCE_SPANS + SPAN_VALUES * (axis + (beam->shape == SHAPE_POLAR ? 2 : 0));
     const struct sxl_span span = {beam->options[first], beam->options[first + 1],
                                   (int64_t)beam->options[first + 2]};
-    const char *least = sxl_source_option_name(first);
-    const char *greatest = sxl_source_option_name(first + 1);
+    const char *least = sxl_source_options[first].name;
+    const char *greatest = sxl_source_options[first + 1].name;
     SXL_CHECK(beam->shape != SHAPE_HALO || (span.least >= 0.0 && span.least <= span.greatest),
               SXL_ERROR_ARGUMENT, "%s is %g and %s is %g, but a halo needs 0 <= %s <= %s", least,
               span.least, greatest, span.greatest, least, greatest);

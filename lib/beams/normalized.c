@@ -1,7 +1,7 @@
 /* Particle sets to and from normalised coordinates. */
 #include "base/arithmetic.h"
 #include "base/options.h"
-#include "optics/probes.h"
+#include "optics/kinematics.h"
 #include "optics/twiss.h"
 #include "particles/particles.h"
 

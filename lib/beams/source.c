@@ -7,37 +7,6 @@
 #include "base/options.h"
 #include "tracking/slots/slot_sets.h"
 
-#define LARGE 1e30
-#define SIGNED(name) \
-  { name, 0, -LARGE, LARGE, false }
-#define UNSIGNED(name) \
-  { name, 0, 0, LARGE, false }
-#define TWISS(plane) \
-  {"bet" plane, 1, 1 / LARGE, LARGE, false}, SIGNED("alf" plane), SIGNED("d" plane), \
-      SIGNED("dp" plane)
-#define SPAN(axis) \
-  {axis "_min", 0, -1e9, 1e9, false}, {axis "_max", 0, -1e9, 1e9, false}, { \
-    axis "_count", 1, 1, 1e9, true \
-  }
-
-/* clang-format off */
-static const struct sxl_option source_options[SOURCE_OPTIONS + 1] = {
-    SIGNED("x"), SIGNED("px"), SIGNED("y"), SIGNED("py"), SIGNED("zeta"),
-    {"delta", 0, -0.999999, LARGE, false},
-    [SOURCE_MASS_RATIO] = {"mass_ratio", 1, DBL_MIN, LARGE, false},
-    [SOURCE_CHARGE_RATIO] = {"charge_ratio", 1, -LARGE, LARGE, false},
-    [SOURCE_WEIGHT] = {"weight", 1, 0, LARGE, false},
-    [SOURCE_SEED] = {"seed", 0, 0, 0x1p53, true},
-    [SOURCE_NEMITT] = UNSIGNED("nemitt_x"), UNSIGNED("nemitt_y"),
-    [SOURCE_SIGMA_ZETA] = UNSIGNED("sigma_zeta"),
-    [SOURCE_SIGMA_DELTA] = UNSIGNED("sigma_delta"),
-    [SOURCE_LENGTH] = UNSIGNED("length"),
-    [SOURCE_PLACE] = {"at_element", 0, 0, INT32_MAX, true},
-    [SOURCE_VARIANT] = {"variant", 0, 0, INT32_MAX, true},
-    [SOURCE_TWISS] = TWISS("x"), TWISS("y"),
-    [SOURCE_SPANS] = SPAN("x"), SPAN("y"), SPAN("r"), SPAN("angle")};
-/* clang-format on */
-
 static const char *const shape_names[SXL_BEAM_SHAPES] = {
     [SHAPE_GAUSSIAN] = "gaussian",  [SHAPE_WATERBAG] = "waterbag", [SHAPE_KV] = "kv",
     [SHAPE_HALO] = "halo",          [SHAPE_PENCIL] = "pencil",     [SHAPE_POLAR] = "polar",
@@ -55,10 +24,6 @@ static void finalize(struct sxl_object *object) {
 
 static const struct sxl_class source_class = {"sxl_source", finalize};
 
-const char *sxl_source_option_name(int option) {
-  return source_options[option].name;
-}
-
 static int32_t find_shape(const char *name, enum sxl_beam_shape *shape) {
   const struct sxl_name_list names = SXL_STRINGS(shape_names, SXL_BEAM_SHAPES);
   *shape = (enum sxl_beam_shape)sxl_index_of(names, name);
@@ -74,7 +39,7 @@ SXL_EXPORT int32_t sxl_source_create(const char *shape, double p0c, double mass0
   struct sxl_beam_description beam = {.reference = {p0c, mass0, q0}};
   SXL_TRY(find_shape(shape, &beam.shape));
   SXL_TRY(sxl_check_reference(beam.reference));
-  SXL_RESET_OPTIONS(beam.options, source_options);
+  SXL_RESET_OPTIONS(beam.options, sxl_source_options);
   sxl_source *created = sxl_object_create(&source_class, sizeof *created);
   if (created == NULL) {
     return SXL_ERROR_MEMORY;
@@ -107,7 +72,7 @@ static bool shape_has(enum sxl_beam_shape shape, int option) {
 SXL_EXPORT int32_t sxl_source_set_option(sxl_source *source, const char *name, double value) {
   SXL_CHECK_HANDLE(source, source_class);
   int option = 0;
-  SXL_TRY(sxl_option_accept(source_options, name, value, &option));
+  SXL_TRY(sxl_option_accept(sxl_source_options, name, value, &option));
   SXL_CHECK(shape_has(source->beam.shape, option), SXL_ERROR_ARGUMENT,
             "a %s beam has no use for %s", shape_names[source->beam.shape], name);
   sxl_lock(&source->mutex);
@@ -123,16 +88,12 @@ struct sxl_beam_description sxl_source_beam(const sxl_source *source) {
   return beam;
 }
 
-bool sxl_is_source_default(const struct sxl_beam_description *beam, int option) {
-  return beam->options[option] == source_options[option].initial;
-}
-
 SXL_EXPORT int32_t sxl_source_get_option(const sxl_source *source, const char *name,
                                          double *value) {
   SXL_CHECK_HANDLE(source, source_class);
   SXL_CHECK_POINTER(value);
   int option = 0;
-  SXL_TRY(sxl_option_find(source_options, name, &option));
+  SXL_TRY(sxl_option_find(sxl_source_options, name, &option));
   *value = sxl_source_beam(source).options[option];
   return SXL_OK;
 }
@@ -160,7 +121,7 @@ int32_t sxl_source_describe(const sxl_source *source, int64_t begin, int64_t end
   for (int option = SOURCE_TWISS; beam.match.made && option < SOURCE_SPANS; ++option) {
     SXL_CHECK(sxl_is_source_default(&beam, option), SXL_ERROR_ARGUMENT,
               "%s is set, but the source takes its optics from a ring",
-              source_options[option].name);
+              sxl_source_options[option].name);
   }
   const fenv_t callers = sxl_arithmetic_enter();
   const int32_t status = sxl_describe_primaries(&beam, primaries);

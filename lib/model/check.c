@@ -7,6 +7,7 @@
 #include "lattice/at_attributes.h"
 #include "lattice/geometry.h"
 #include "lattice/parents.h"
+#include "optics/energy_loss.h"
 #include "optics/natural_beam.h"
 #include "optics/ring_optics.h"
 #include "optics/static_line.h"

@@ -1,11 +1,12 @@
 /* Sets and names the parts of a line's model. */
-#include "model/model.h"
-
 #include "base/memory.h"
 #include "base/name_list.h"
 #include "base/text.h"
 #include "lattice/drives.h"
 #include "lattice/parents.h"
+#include "model/radiation_state.h"
+#include "model/rf_state.h"
+#include "optics/energy_loss.h"
 
 enum part { PART_RF, PART_RADIATION, PART_TAPER, PARTS };
 static const char *const part_names[] = {"rf", "radiation", "taper"};

@@ -1,7 +1,7 @@
-/* How a line radiates, by its magnets, its lumps of loss and diffusion, and its damping maps. */
+#include "model/radiation_state.h"
+
 #include "lattice/at_attributes.h"
 #include "lattice/parents.h"
-#include "model/model.h"
 
 static bool is_at_magnet(const struct sxl_element *element) {
   return element->type->id == TYPE_ATElement && sxl_at_reads(element, ATTR_AT_STEPS);

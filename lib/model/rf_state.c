@@ -1,7 +1,7 @@
-/* Whether a line's cavities accelerate, and how to stop them. */
+#include "model/rf_state.h"
+
 #include "lattice/drives.h"
 #include "lattice/parents.h"
-#include "model/model.h"
 
 static bool has_entry(struct sxl_array array) {
   for (int64_t i = 0; i < array.count; ++i) {

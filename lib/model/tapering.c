@@ -7,7 +7,7 @@
 #include "lattice/geometry.h"
 #include "lattice/parents.h"
 #include "optics/closed_orbit.h"
-#include "optics/off_momentum.h"
+#include "optics/coasting.h"
 #include "optics/static_line.h"
 
 enum { MOST_ROUNDS = 100 };

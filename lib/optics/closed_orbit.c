@@ -2,8 +2,8 @@
  * that would follow it, by the old matrix, is the smaller. */
 #include "optics/closed_orbit.h"
 
+#include "optics/coasting.h"
 #include "optics/normal_form.h"
-#include "optics/off_momentum.h"
 #include "optics/rf_potential.h"
 #include "particles/particles.h"
 

@@ -5,17 +5,12 @@
 
 #include "base/memory.h"
 #include "compiler/elements/radiation.h"
-#include "optics/natural_beam.h"
 #include "optics/normal_form.h"
 
 enum { N = SXL_PHASE_SPACE };
 
 /* In roots of metres. A central difference of the second order is exact to 1e-10 at this size. */
 #define AMPLITUDE 0x1p-24
-
-/* A decrement from the one-turn matrix is good to about 1e-10. Below this loss that shows, and the
- * partition numbers are found at a higher energy. */
-#define WEAK_LOSS 1e-6
 
 enum task { COUNT, DIFFERENTIATE, SUM };
 
@@ -163,7 +158,7 @@ static void balance(const struct sxl_closed_orbit *orbit, const double *partitio
     const double gain = area * equilibrium->emittances[mode];
     const double by_partition = partition[mode] * equilibrium->relative_loss;
     /* Where the two disagree by more than rounding, something other than the magnets damps. */
-    const bool is_weak = fabs(1.0 - kept - by_partition) < 0.01 * WEAK_LOSS;
+    const bool is_weak = fabs(1.0 - kept - by_partition) < 0.01 * SXL_WEAK_LOSS;
     const double taken = is_weak ? by_partition : 1.0 - kept;
     equilibrium->decrements[mode] = is_weak ? 0.5 * taken : -0.5 * sxl_log(kept);
     equilibrium->emittances[mode] = taken > 0.0 ? kept * gain / taken : INFINITY;
@@ -171,13 +166,9 @@ static void balance(const struct sxl_closed_orbit *orbit, const double *partitio
 }
 
 int32_t sxl_find_equilibrium(const struct sxl_probes *probes, const struct sxl_closed_orbit *orbit,
+                             const double partition[SXL_PLANES],
                              struct sxl_equilibrium *equilibrium) {
   *equilibrium = (struct sxl_equilibrium){0};
-  double partition[SXL_PLANES] = {NAN, NAN, NAN};
-  if (sxl_radiates(probes->line) && !probes->has_ideal_rf &&
-      sxl_relative_loss(probes->line) < WEAK_LOSS) {
-    SXL_TRY(sxl_find_partition(probes->line, partition));
-  }
   struct survey survey = {.task = COUNT, .sums = equilibrium};
   SXL_TRY(add_observer(probes->line, &survey));
   SXL_TRY(sxl_probe_alone(probes, orbit->start));

@@ -4,6 +4,10 @@
 
 #include "optics/closed_orbit.h"
 
+/* A decrement from the one-turn matrix is good to about 1e-10. That error matters if the relative
+ * loss in a turn is below this bound. */
+#define SXL_WEAK_LOSS 1e-6
+
 struct sxl_equilibrium {
   bool exists;                   /* Otherwise nothing radiates, and the rest is not set. */
   double energy_loss;            /* In eV a turn. */
@@ -12,8 +16,16 @@ struct sxl_equilibrium {
   double emittances[SXL_PLANES];
 };
 
-/* For an orbit in 6-D. It adds an element to the probes' line, so it is their last use. */
+/* Finds the equilibrium about an orbit in 6-D. Partition numbers that are not NaN give the
+ * decrements of a ring with a weak loss. The call adds an element to the probes' line, so it must
+ * be the last use of the probes. */
 int32_t sxl_find_equilibrium(const struct sxl_probes *probes, const struct sxl_closed_orbit *orbit,
+                             const double partition[SXL_PLANES],
                              struct sxl_equilibrium *equilibrium);
+
+static inline double sxl_partition_number(const struct sxl_equilibrium *equilibrium, int mode) {
+  const double loss = equilibrium->relative_loss;
+  return loss != 0.0 ? 2.0 * equilibrium->decrements[mode] / loss : NAN;
+}
 
 #endif

@@ -4,9 +4,9 @@
 #include "kernels/math/maths.h"
 #include "lattice/geometry.h"
 #include "lattice/parents.h"
+#include "optics/coasting.h"
 #include "optics/interior.h"
 #include "optics/normal_form.h"
-#include "optics/off_momentum.h"
 
 #include <string.h>
 

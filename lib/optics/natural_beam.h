@@ -10,14 +10,8 @@ struct sxl_natural_beam {
   double sigma_delta;
 };
 
-/* The part of its energy that the reference would radiate in the bends in a turn. */
-double sxl_relative_loss(const sxl_elements *line);
-
 /* Takes it from `twiss` if those optics have an equilibrium. The line must not be locked. */
 int32_t sxl_find_natural_beam(const sxl_elements *line, const sxl_table *twiss,
                               struct sxl_natural_beam *beam);
-
-/* The three partition numbers of a ring that radiates, however weakly; or NaN. */
-int32_t sxl_find_partition(const sxl_elements *line, double *numbers);
 
 #endif

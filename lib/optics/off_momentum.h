@@ -12,10 +12,4 @@ struct sxl_off_momentum {
 int32_t sxl_find_off_momentum(const struct sxl_probes *probes, const struct sxl_closed_orbit *orbit,
                               struct sxl_off_momentum *result);
 
-/* In 4-D, the periodic change of the orbit per unit of zeta or pzeta, given by its `field`. */
-struct sxl_vector sxl_coasting_dispersion(const struct sxl_matrix *turn, enum sxl_field field);
-
-/* What zeta gains in a turn along that dispersion, for a unit of pzeta. */
-double sxl_coasting_slip(const struct sxl_matrix *turn);
-
 #endif

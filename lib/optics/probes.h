@@ -2,7 +2,7 @@
 #ifndef SXL_OPTICS_PROBES_H
 #define SXL_OPTICS_PROBES_H
 
-#include "kernels/state/particle.h"
+#include "optics/kinematics.h"
 #include "optics/matrix.h"
 #include "optics/rf_systems.h"
 
@@ -63,24 +63,5 @@ int32_t sxl_probe_line(const struct sxl_probes *probes, struct sxl_vector start,
 enum { SXL_STENCIL = 6 };
 double sxl_stencil_offset(int sample);
 double sxl_stencil_slope(const double samples[SXL_STENCIL], double step);
-
-/* A particle with only what follows from its energy filled in. */
-static inline struct particle sxl_kinematics(double delta, double p0c, double mass0) {
-  struct particle particle;
-  particle.now[FIELD_DELTA] = delta;
-  particle.now[FIELD_P0C] = p0c;
-  derive_reference(&particle, mass0);
-  return particle;
-}
-
-/* The same, at the start of a line. */
-static inline struct particle sxl_kinematics_in(const sxl_elements *line, double delta) {
-  return sxl_kinematics(delta, line->reference.p0c, sxl_kinematic_mass(line));
-}
-
-/* d pzeta / d delta, which is the speed over the reference's. */
-static inline double sxl_pzeta_per_delta(const sxl_elements *line, double delta) {
-  return 1.0 / sxl_kinematics_in(line, delta).slowness;
-}
 
 #endif

@@ -1,7 +1,7 @@
 #include "optics/rf_potential.h"
 
 #include "base/memory.h"
-#include "optics/off_momentum.h"
+#include "optics/coasting.h"
 #include "particles/particles.h"
 
 /* With one wave, or with a force of which nothing is known, the edges are looked for on a ladder

@@ -3,7 +3,7 @@
 #include "compiler/elements/rf.h"
 #include "lattice/geometry.h"
 #include "lattice/parents.h"
-#include "optics/probes.h"
+#include "optics/kinematics.h"
 
 /* Two waves that slip by fewer cycles than this in a turn keep step. */
 #define STEP_TOLERANCE 1e-6

@@ -8,6 +8,7 @@
 #include "optics/islands.h"
 #include "optics/lattice_functions.h"
 #include "optics/off_momentum.h"
+#include "optics/partition.h"
 #include "optics/static_line.h"
 
 #include <string.h>
@@ -60,13 +61,12 @@ static void add_equilibrium(struct sxl_table_builder *table, const sxl_elements 
       {"damping_time_zeta", "partition_number_zeta", "eq_gemitt_zeta", "eq_nemitt_zeta"}};
   const struct sxl_reference reference = line->reference;
   const double speed = sxl_kinematics_in(line, 0.0).beta0 * SPEED_OF_LIGHT;
-  const double loss = equilibrium->relative_loss;
   sxl_table_add_real(table, "energy_loss", equilibrium->energy_loss);
   for (int mode = 0; mode < SXL_PLANES; ++mode) {
     const double decrement = equilibrium->decrements[mode];
     const double emittance = equilibrium->emittances[mode];
     sxl_table_add_real(table, names[mode].time, length / speed / decrement);
-    sxl_table_add_real(table, names[mode].partition, loss != 0.0 ? 2.0 * decrement / loss : NAN);
+    sxl_table_add_real(table, names[mode].partition, sxl_partition_number(equilibrium, mode));
     sxl_table_add_real(table, names[mode].geometric, emittance);
     sxl_table_add_real(table, names[mode].normalized, emittance * reference.p0c / reference.mass0);
   }
@@ -91,8 +91,10 @@ static int32_t add_longitudinal(struct sxl_table_builder *table, const struct sx
   const int32_t traced = sxl_find_well(probes, orbit->start, &orbit->turn, well);
   SXL_TRY(traced == SXL_ERROR_NO_SOLUTION && wanted == NULL ? SXL_OK : traced);
   sxl_table_add_real(table, "bucket_height", traced == SXL_OK ? sxl_bucket_height(well) : NAN);
+  double partition[SXL_PLANES];
+  SXL_TRY(sxl_find_weak_partition(probes, partition));
   struct sxl_equilibrium equilibrium = {0};
-  SXL_TRY(sxl_find_equilibrium(probes, orbit, &equilibrium));
+  SXL_TRY(sxl_find_equilibrium(probes, orbit, partition, &equilibrium));
   if (equilibrium.exists) {
     add_equilibrium(table, probes->line, length, &equilibrium);
     add_bunch(table, orbit, traced == SXL_OK ? well : NULL, equilibrium.emittances[PLANE_ZETA]);

@@ -12,10 +12,11 @@
  *   access read|write
  *   binary HEX
  */
+#include "programs/binaries.h"
+
 #include "base/hash.h"
 #include "base/memory.h"
 #include "io/files.h"
-#include "programs/program.h"
 
 #include <string.h>
 
@@ -26,11 +27,6 @@
 enum { MOST_DEVICES = 256, DRIVER_BYTES = 1024 };
 
 static const char hex_digits[] = "0123456789abcdef";
-
-uint64_t sxl_program_recipe(const sxl_program *program) {
-  const uint64_t hash = sxl_hash_text(SXL_EMPTY_HASH, sxl_text_string(&program->defines));
-  return sxl_hash_text(sxl_hash_text(hash, program->source), program->options);
-}
 
 static int32_t append_identity(struct sxl_text *text, const struct sxl_cl_device *device) {
   char driver[DRIVER_BYTES] = "";

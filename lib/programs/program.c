@@ -1,15 +1,15 @@
-/* The life of a program, and building it from source. */
+/* The sxl_program handle, its defines, and the call to the compiler. */
 #include "programs/program.h"
 
+#include "base/hash.h"
 #include "base/memory.h"
 #include "base/profile.h"
 #include "base/table.h"
-#include "io/files.h"
 #include "programs/exclusion.h"
 
 #include <string.h>
 
-static void discard_executable(sxl_program *program) {
+void sxl_program_discard_executable(sxl_program *program) {
   struct sxl_executable *executable = &program->executable;
   if (executable->handle != NULL && !sxl_cl_is_forked()) {
     sxl_cl.clReleaseProgram(executable->handle);
@@ -21,7 +21,7 @@ static void discard_executable(sxl_program *program) {
 
 static void finalize(struct sxl_object *object) {
   sxl_program *program = (sxl_program *)object;
-  discard_executable(program);
+  sxl_program_discard_executable(program);
   free(program->source);
   free(program->options);
   free(program->defines.data);
@@ -74,7 +74,7 @@ int32_t sxl_program_check_built(const sxl_program *program) {
   return SXL_OK;
 }
 
-static int32_t check_unbuilt(const sxl_program *program) {
+int32_t sxl_program_check_unbuilt(const sxl_program *program) {
   SXL_CHECK(!program->built, SXL_ERROR_ARGUMENT, "the program is already built, and cannot change");
   return SXL_OK;
 }
@@ -99,7 +99,7 @@ static bool is_defined(const sxl_program *program, const char *name) {
 /* Drivers split options each in their own way, so a define goes into the source instead. The empty
  * comment keeps a last backslash, or a comment left open, from reaching the next line. */
 static int32_t define(sxl_program *program, const char *name, const char *value) {
-  SXL_TRY(check_unbuilt(program));
+  SXL_TRY(sxl_program_check_unbuilt(program));
   SXL_CHECK(program->source != NULL, SXL_ERROR_ARGUMENT,
             "a program without source takes no defines");
   SXL_CHECK(is_identifier(name), SXL_ERROR_ARGUMENT, "the define '%s' is not an identifier", name);
@@ -117,6 +117,11 @@ SXL_EXPORT int32_t sxl_program_define(sxl_program *program, const char *name, co
   SXL_CHECK_POINTER(value);
   SXL_TRY(sxl_enter(&program->busy, "program"));
   return sxl_leave(&program->busy, define(program, name, value));
+}
+
+uint64_t sxl_program_recipe(const sxl_program *program) {
+  const uint64_t hash = sxl_hash_text(SXL_EMPTY_HASH, sxl_text_string(&program->defines));
+  return sxl_hash_text(sxl_hash_text(hash, program->source), program->options);
 }
 
 int32_t sxl_program_compile(sxl_program *program, int32_t refusal) {
@@ -139,71 +144,6 @@ int32_t sxl_program_compile(sxl_program *program, int32_t refusal) {
     return status;
   }
   return program->log.status;
-}
-
-static int32_t build_source(sxl_program *program) {
-  SXL_CHECK(program->source != NULL, SXL_ERROR_ARGUMENT, "the program has no source to build");
-  struct sxl_executable *executable = &program->executable;
-  struct sxl_text options = {0};
-  sxl_text_append(&options, "-cl-kernel-arg-info %s", program->options);
-  executable->options = options.data;
-  SXL_TRY(options.status);
-  executable->recipe = sxl_program_recipe(program);
-  const char *parts[] = {sxl_text_string(&program->defines), "\n#line 1\n", program->source};
-  CL_CREATE(executable->handle, clCreateProgramWithSource, program->device->context,
-            SXL_COUNT_OF(parts), parts, NULL);
-  SXL_TRY(sxl_program_compile(program, SXL_ERROR_ARGUMENT));
-  return sxl_signatures_query(&executable->signatures, executable->handle);
-}
-
-static void clear_log(sxl_program *program) {
-  free(program->log.data);
-  program->log = (struct sxl_text){0};
-}
-
-/* Builds from the file at `path` if there is one and it serves, and otherwise from source. */
-static int32_t make_executable(sxl_program *program, const char *path, bool *from_source) {
-  SXL_TRY(check_unbuilt(program));
-  SXL_TRY(sxl_cl_check_process());
-  clear_log(program);
-  int32_t status = SXL_OK;
-  *from_source = path == NULL;
-  if (path != NULL) {
-    status = sxl_blame_file(path, sxl_program_read_binary(program, path));
-    *from_source = status != SXL_OK && status != SXL_ERROR_MEMORY && program->source != NULL;
-    if (*from_source) {
-      discard_executable(program);
-      clear_log(program);
-      sxl_text_append(&program->log, "%s; building from source\n", sxl_error_message());
-    }
-  }
-  if (*from_source) {
-    status = build_source(program);
-  }
-  if (status != SXL_OK) {
-    discard_executable(program);
-  }
-  program->built = status == SXL_OK;
-  return status;
-}
-
-SXL_EXPORT int32_t sxl_program_build(sxl_program *program) {
-  SXL_CHECK_HANDLE(program, sxl_program_class);
-  SXL_TRY(sxl_enter(&program->busy, "program"));
-  bool from_source = false;
-  return sxl_leave(&program->busy, make_executable(program, NULL, &from_source));
-}
-
-SXL_EXPORT int32_t sxl_program_load(sxl_program *program, const char *path, int32_t *rebuilt) {
-  SXL_CHECK_HANDLE(program, sxl_program_class);
-  SXL_CHECK_POINTER(path);
-  SXL_TRY(sxl_enter(&program->busy, "program"));
-  bool from_source = false;
-  SXL_TRY(sxl_leave(&program->busy, make_executable(program, path, &from_source)));
-  if (rebuilt != NULL) {
-    *rebuilt = from_source;
-  }
-  return SXL_OK;
 }
 
 SXL_EXPORT int32_t sxl_program_get_log(sxl_program *program, const char **log) {

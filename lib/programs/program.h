@@ -32,6 +32,9 @@ struct sxl_program {
 extern const struct sxl_class sxl_program_class;
 
 int32_t sxl_program_check_built(const sxl_program *program);
+int32_t sxl_program_check_unbuilt(const sxl_program *program);
+
+void sxl_program_discard_executable(sxl_program *program);
 
 /* Builds the executable's handle with its options, and appends to the program's log. If the driver
  * finds fault with either, the status is `refusal`. */
@@ -39,8 +42,5 @@ int32_t sxl_program_compile(sxl_program *program, int32_t refusal);
 
 /* The hash that an executable built from this program's source has. */
 uint64_t sxl_program_recipe(const sxl_program *program);
-
-/* Fills in the empty executable from a file. After a failure, it may be partly filled. */
-int32_t sxl_program_read_binary(sxl_program *program, const char *path);
 
 #endif

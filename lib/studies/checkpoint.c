@@ -2,11 +2,15 @@
  * and the job of the round under way. The inputs themselves are not kept, since resuming is running
  * again. The plan is, so that a later release goes on with it even where it would choose another.
  */
-#include "io/checkpoint/checkpoint.h"
+#include "studies/checkpoint.h"
+
 #include "base/arithmetic.h"
 #include "base/memory.h"
+#include "io/checkpoint/checkpoint.h"
 #include "io/files.h"
-#include "studies/run.h"
+#include "studies/piece.h"
+#include "studies/plan.h"
+#include "studies/shares.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -41,7 +45,7 @@ static int32_t walk_source(struct sxl_container *file, struct sxl_study_beam *be
   sxl_container_integers(file, "source", facts, SXL_COUNT_OF(facts));
   for (int option = 0; option < SOURCE_OPTIONS; ++option) {
     if (!sxl_is_source_default(source, option)) {
-      sxl_container_reals(file, sxl_source_option_name(option), &source->options[option], 1);
+      sxl_container_reals(file, sxl_source_options[option].name, &source->options[option], 1);
     }
   }
   const struct sxl_reference reference = source->reference;

@@ -1,6 +1,6 @@
-/* One round of one piece: from the kind's particles to a job, and back. */
+#include "studies/piece.h"
+
 #include "base/arithmetic.h"
-#include "studies/run.h"
 #include "tracking/job/job.h"
 
 #include <string.h>

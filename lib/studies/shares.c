@@ -1,8 +1,7 @@
-/* A study on several ranks. Each works off its own share of the items, and they confer only now and
- * then, to add up their progress and to learn whether to stop. */
+#include "studies/shares.h"
+
 #include "base/memory.h"
 #include "base/profile.h"
-#include "studies/run.h"
 
 #include <stdio.h>
 #include <string.h>

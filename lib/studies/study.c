@@ -5,6 +5,7 @@
 #include "beams/source.h"
 #include "lattice/parents.h"
 #include "optics/transparency.h"
+#include "studies/piece.h"
 #include "studies/run.h"
 
 #include <string.h>

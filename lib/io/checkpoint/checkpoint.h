@@ -2,28 +2,9 @@
 #ifndef SXL_IO_CHECKPOINT_CHECKPOINT_H
 #define SXL_IO_CHECKPOINT_CHECKPOINT_H
 
-#include "base/options.h"
 #include "io/checkpoint/container.h"
+#include "io/checkpoint/line.h"
 #include "tracking/job/job.h"
-
-/* ---- checkpoint_line.c ---- */
-
-/* Needs the lock; reading needs a new buffer. Where the line came from the JSON `first_source`,
- * which may be NULL, that text is not kept again. Lines with one digest track alike, users'
- * functions aside. */
-int32_t sxl_walk_line(struct sxl_container *file, sxl_elements *elements, const char *first_source);
-
-/* All but those whose bits are set in `left_out`. Those that a file lacks keep their values. */
-int32_t sxl_walk_options(struct sxl_container *file, const struct sxl_option *options,
-                         double *values, unsigned left_out);
-
-/* ---- line_file.c ---- */
-
-/* Whether the path has the suffix of such a file. */
-bool sxl_names_line_file(const char *path);
-
-int32_t sxl_save_line_file(const sxl_elements *elements, const char *path);
-int32_t sxl_load_line_file(const char *path, sxl_elements **elements);
 
 /* ---- checkpoint_sets.c ---- */
 

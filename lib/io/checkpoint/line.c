@@ -1,6 +1,8 @@
 /* A line, exactly as it is held: in a few long lists, so that a large ring is saved quickly. */
+#include "io/checkpoint/line.h"
+
 #include "base/memory.h"
-#include "io/checkpoint/checkpoint.h"
+#include "kernels/interface/stream.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,6 +1,7 @@
-/* A line by itself in the form of a checkpoint, which holds all of it, unlike Xsuite's JSON. */
+#include "io/checkpoint/line_file.h"
+
 #include "base/arithmetic.h"
-#include "io/checkpoint/checkpoint.h"
+#include "io/checkpoint/line.h"
 
 #include <string.h>
 

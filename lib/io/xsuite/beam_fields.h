@@ -3,7 +3,7 @@
 #ifndef SXL_IO_XSUITE_BEAM_FIELDS_H
 #define SXL_IO_XSUITE_BEAM_FIELDS_H
 
-#include "io/xsuite/element_reader.h"
+#include "io/xsuite/reader.h"
 
 int32_t sxl_read_beam_field(struct sxl_reader *reader, struct sxl_element *element,
                             json_object *description);

@@ -2,16 +2,7 @@
 #ifndef SXL_IO_XSUITE_ELEMENT_READER_H
 #define SXL_IO_XSUITE_ELEMENT_READER_H
 
-#include "io/xsuite/document.h"
-#include "io/xsuite/refusals.h"
-#include "lattice/elements.h"
-
-struct sxl_reader {
-  struct sxl_document document;
-  sxl_elements *elements;
-  struct sxl_refusals refusals;
-  int depth; /* Of references from one element to another. */
-};
+#include "io/xsuite/reader.h"
 
 /* Finds the element `name`, defining it from the file the first time. One of a type that we lack
  * is noted as refused, and defined as a marker so that reading can go on. */

@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "compiler/code.h"
-#include "io/checkpoint/checkpoint.h"
+#include "io/checkpoint/line_file.h"
 #include "io/files.h"
 #include "io/xsuite/choices.h"
 #include "io/xsuite/element_reader.h"

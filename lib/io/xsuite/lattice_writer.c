@@ -1,7 +1,7 @@
 /* Writes a line as Xsuite's JSON, by editing the document that it was read from. */
 #include "base/arithmetic.h"
 #include "base/memory.h"
-#include "io/checkpoint/checkpoint.h"
+#include "io/checkpoint/line_file.h"
 #include "io/files.h"
 #include "io/xsuite/choices.h"
 #include "io/xsuite/element_writer.h"

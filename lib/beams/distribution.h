@@ -1,0 +1,37 @@
+/* From a source's options, and a ring's optics, to the distribution that the device samples. */
+#ifndef SXL_BEAMS_DISTRIBUTION_H
+#define SXL_BEAMS_DISTRIBUTION_H
+
+#include "beams/source_options.h"
+#include "lattice/elements.h"
+#include "optics/bunch.h"
+#include "tracking/slots/generation.h"
+
+struct sxl_match {
+  bool made, bunched;
+  bool lacks_bucket; /* The ring has RF, but no stable orbit in 6-D. */
+  struct sxl_vector orbit;
+  double p0c;
+  int64_t place;
+  struct sxl_matrix normalizer;
+  struct sxl_well well;
+};
+
+struct sxl_beam_description {
+  enum sxl_beam_shape shape;
+  struct sxl_reference reference;
+  double options[SOURCE_OPTIONS];
+  struct sxl_match match;
+};
+
+int32_t sxl_find_match(const sxl_optics *optics, int64_t place, struct sxl_reference reference,
+                       struct sxl_match *match);
+
+/* Checks the options against each other, and fills in all but the ids and the turn. */
+int32_t sxl_describe_primaries(const struct sxl_beam_description *beam,
+                               struct sxl_primaries *primaries);
+
+/* Whether the option has the value that a new source has. */
+bool sxl_is_source_default(const struct sxl_beam_description *beam, int option);
+
+#endif

@@ -1,0 +1,14 @@
+/* How a line radiates: by its magnets, its lumps of loss and diffusion, and its damping maps. The
+ * caller holds the line's lock. */
+#ifndef SXL_MODEL_RADIATION_STATE_H
+#define SXL_MODEL_RADIATION_STATE_H
+
+#include "lattice/elements.h"
+
+/* RADIATION_QUANTUM if anything excites the beam, and otherwise the mean or none. */
+enum sxl_radiation_model sxl_find_radiation(const sxl_elements *line);
+
+/* It may find nothing that can follow `model`, so the caller asks for the outcome. */
+int32_t sxl_switch_radiation(sxl_elements *line, enum sxl_radiation_model model);
+
+#endif

@@ -1,0 +1,42 @@
+#include "optics/partition.h"
+
+#include "optics/energy_loss.h"
+#include "optics/equilibrium.h"
+
+static int32_t find_at_scale(struct sxl_probes *probes, sxl_elements *copy,
+                             double numbers[SXL_PLANES]) {
+  double scale = 0.0;
+  SXL_TRY(sxl_scale_to_small_loss(copy, &scale));
+  if (scale == 0.0) {
+    return SXL_OK;
+  }
+  SXL_TRY(sxl_remove_voltages(copy));
+  SXL_TRY(sxl_probes_open(probes, copy, SXL_PLANES));
+  probes->has_ideal_rf = true;
+  struct sxl_closed_orbit orbit;
+  SXL_TRY(sxl_find_closed_orbit(probes, (struct sxl_vector){{0}}, &orbit));
+  struct sxl_equilibrium equilibrium;
+  SXL_TRY(sxl_find_equilibrium(probes, &orbit, (const double[]){NAN, NAN, NAN}, &equilibrium));
+  for (int mode = 0; equilibrium.exists && mode < SXL_PLANES; ++mode) {
+    numbers[mode] = sxl_partition_number(&equilibrium, mode);
+  }
+  return SXL_OK;
+}
+
+int32_t sxl_find_weak_partition(const struct sxl_probes *probes, double numbers[SXL_PLANES]) {
+  for (int mode = 0; mode < SXL_PLANES; ++mode) {
+    numbers[mode] = NAN;
+  }
+  const bool is_weak = sxl_radiates(probes->line) && !probes->has_ideal_rf &&
+                       sxl_relative_loss(probes->line) < SXL_WEAK_LOSS;
+  if (!is_weak) {
+    return SXL_OK;
+  }
+  sxl_elements *copy = NULL;
+  SXL_TRY(sxl_elements_copy(probes->line, &copy));
+  struct sxl_probes scaled = {0};
+  const int32_t status = find_at_scale(&scaled, copy, numbers);
+  sxl_probes_close(&scaled);
+  sxl_elements_release(copy);
+  return status == SXL_ERROR_MEMORY ? status : SXL_OK;
+}
