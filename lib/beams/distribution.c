@@ -8,7 +8,7 @@
 
 enum { N = SXL_PHASE_SPACE };
 
-/* Three primaries in ten million lie further below the centre. */
+/* Three primaries in ten million lie more than this many sigmas below the centre. */
 enum { SAFE_SIGMAS = 5 };
 
 bool sxl_is_source_default(const struct sxl_beam_description *beam, int option) {
@@ -73,13 +73,13 @@ static struct sxl_matrix stated_normalizer(const double *options) {
   return matrix;
 }
 
-/* With one of its two sizes, a bunch takes the other from the RF. */
+/* A bunch that is given only one of sigma_zeta and sigma_delta takes the other from the RF. */
 static bool is_half_sized(const double *options) {
   return (options[SOURCE_SIGMA_ZETA] > 0.0) != (options[SOURCE_SIGMA_DELTA] > 0.0) &&
          options[SOURCE_LENGTH] == 0.0;
 }
 
-/* `size` is that of both coordinates of the third mode. */
+/* `size` receives the scale of both coordinates of the third mode. */
 static int32_t fill_bucket(const struct sxl_beam_description *beam, struct sxl_primaries *primaries,
                            double *size) {
   const struct sxl_match *match = &beam->match;

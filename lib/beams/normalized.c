@@ -9,7 +9,7 @@ enum { N = SXL_PHASE_SPACE };
 
 #define COORDINATE_FIELDS (FIELD_BIT(SXL_COORDINATES) - 1)
 
-/* References that differ by less than this were meant to be the same. */
+/* References that differ by less than this count as equal. */
 #define REFERENCE_TOLERANCE 1e-9
 
 struct optics {
@@ -18,7 +18,7 @@ struct optics {
 };
 
 /* The conversion at one place: coordinates = orbit + matrix normalised. */
-struct frame {
+struct conversion {
   int64_t place;
   struct sxl_matrix matrix, inverse;
 };
@@ -52,20 +52,21 @@ static int32_t check_request(sxl_particles *particles, const struct optics *opti
   return SXL_OK;
 }
 
-static void move_frame(struct frame *frame, const struct optics *optics, int64_t place) {
-  if (frame->place == place) {
+static void move_conversion(struct conversion *conversion, const struct optics *optics,
+                            int64_t place) {
+  if (conversion->place == place) {
     return;
   }
-  frame->place = place;
-  frame->matrix = sxl_normalizer_at(&optics->twiss, place);
+  conversion->place = place;
+  conversion->matrix = sxl_normalizer_at(&optics->twiss, place);
   const double beta_gamma = optics->twiss.orbit[FIELD_P0C][place] / optics->twiss.reference.mass0;
   for (int j = 0; j < N; ++j) {
     const double size = sqrt(optics->emittances[j / 2] / beta_gamma);
     for (int i = 0; i < N; ++i) {
-      frame->matrix.at[i][j] *= size;
+      conversion->matrix.at[i][j] *= size;
     }
   }
-  frame->inverse = sxl_inverse(frame->matrix);
+  conversion->inverse = sxl_inverse(conversion->matrix);
 }
 
 static bool is_alive(const sxl_particles *particles, int64_t index) {
@@ -96,11 +97,11 @@ static int32_t normalize(sxl_particles *particles, const struct optics *optics, 
               "particle %" PRId64 ": p0c is %.15g, but the optics are for %.15g", i, p0c[i],
               local_p0c);
   }
-  struct frame frame = {.place = SXL_NONE};
+  struct conversion conversion = {.place = SXL_NONE};
   for (int64_t i = 0; i < count; ++i) {
-    move_frame(&frame, optics, places[i]);
+    move_conversion(&conversion, optics, places[i]);
     const struct sxl_vector normalized =
-        sxl_apply(&frame.inverse, offset_of(particles, i, optics, places[i]));
+        sxl_apply(&conversion.inverse, offset_of(particles, i, optics, places[i]));
     for (int field = 0; field < N; ++field) {
       values[field * count + i] = is_alive(particles, i) ? normalized.at[field] : NAN;
     }
@@ -109,40 +110,41 @@ static int32_t normalize(sxl_particles *particles, const struct optics *optics, 
 }
 
 /* `values` points at the particle's first coordinate. */
-static struct sxl_vector point_of(const double *values, int64_t stride, const struct frame *frame,
+static struct sxl_vector point_of(const double *values, int64_t stride,
+                                  const struct conversion *conversion,
                                   const struct optics *optics) {
   struct sxl_vector point;
   for (int field = 0; field < N; ++field) {
     point.at[field] = values[field * stride];
   }
-  point = sxl_apply(&frame->matrix, point);
+  point = sxl_apply(&conversion->matrix, point);
   for (int field = 0; field < N; ++field) {
-    point.at[field] += optics->twiss.orbit[field][frame->place];
+    point.at[field] += optics->twiss.orbit[field][conversion->place];
   }
-  struct particle particle = sxl_kinematics(0.0, optics->twiss.orbit[FIELD_P0C][frame->place],
+  struct particle particle = sxl_kinematics(0.0, optics->twiss.orbit[FIELD_P0C][conversion->place],
                                             optics->twiss.kinematic_mass);
   add_ptau(&particle, particle.beta0 * point.at[FIELD_DELTA]);
   point.at[FIELD_DELTA] = particle.now[FIELD_DELTA];
   return point;
 }
 
-/* Without `store` it only checks, so that a failure can leave every particle as it was. */
+/* Without `store` this only checks, so that a failure can leave every particle as it was. */
 static int32_t place_particles(sxl_particles *particles, const struct optics *optics,
                                const double *values, bool store) {
-  struct frame frame = {.place = SXL_NONE};
+  struct conversion conversion = {.place = SXL_NONE};
   for (int64_t i = 0; i < particles->count; ++i) {
     if (!is_alive(particles, i)) {
       continue;
     }
-    move_frame(&frame, optics, sxl_integers(particles, FIELD_AT_ELEMENT)[i]);
-    const struct sxl_vector point = point_of(values + i, particles->count, &frame, optics);
+    move_conversion(&conversion, optics, sxl_integers(particles, FIELD_AT_ELEMENT)[i]);
+    const struct sxl_vector point = point_of(values + i, particles->count, &conversion, optics);
     SXL_CHECK(sxl_vector_is_finite(point), SXL_ERROR_ARGUMENT,
               "particle %" PRId64 ": its normalised coordinates are not finite, or ask for less "
               "than the energy at rest",
               i);
     for (int field = 0; store && field < SXL_COORDINATES; ++field) {
       sxl_reals(particles, field)[i] =
-          field < N ? point.at[field] : optics->twiss.orbit[field][frame.place];
+          field < N ? point.at[field] : optics->twiss.orbit[field][conversion.place];
     }
   }
   return SXL_OK;
@@ -157,7 +159,7 @@ static int32_t denormalize(sxl_particles *particles, const struct optics *optics
   return place_particles(particles, optics, values, true);
 }
 
-/* Takes the particles from the normalised coordinates `given`, or to those `wanted`. */
+/* Sets the particles from the normalised coordinates `given`, or writes theirs to `wanted`. */
 static int32_t convert(sxl_particles *particles, const sxl_table *twiss, const double *emittances,
                        int64_t count, const double *given, double *wanted) {
   struct optics optics = {.emittances = emittances};

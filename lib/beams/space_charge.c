@@ -27,14 +27,15 @@ struct plan {
   const double *columns[2][PLANE_COLUMNS], *s, *p0c;
   double spacing;
 
-  /* The new line so far. It has taken the old places before `next`, and `cut` metres of that. */
+  /* The new line so far. It covers the old places before `next`, and `cut` metres of place
+   * `next`. */
   struct sxl_element **places;
   int64_t count, next;
   double cut;
   struct sxl_text name;
 };
 
-/* `offset` metres into the old place `row`. */
+/* The point `offset` metres into the old place `row`. */
 struct site {
   int64_t row;
   double offset;
@@ -194,7 +195,7 @@ static int32_t place_by_optics(struct plan *plan, const sxl_table *twiss, int64_
             "the line changed while its optics were computed");
   SXL_TRY(read_columns(plan, twiss));
   const int32_t status = carry_out(plan);
-  /* Definitions cannot be taken back, but half-made ones must refer to nothing. */
+  /* Definitions cannot be removed, so unfinished ones are cleared of their links. */
   for (int64_t i = 0; status != SXL_OK && i < plan->count; ++i) {
     if (plan->places[i]->uses == 0) {
       sxl_element_clear(plan->places[i]);

@@ -1,4 +1,4 @@
-/* What a careful colleague would look at first in a lattice. */
+/* The check of a lattice: its optics, step counts, RF and apertures. */
 #include "base/arithmetic.h"
 #include "base/memory.h"
 #include "base/table.h"
@@ -16,13 +16,13 @@
 enum topic { OPTICS, STEPS, RF_FREQUENCY, RF_PHASE, RF_VOLTAGE, APERTURES, TOPICS };
 enum verdict { SKIPPED, FINE, WARNING };
 
-/* What more steps may change: the tunes, the chromaticities, and the emittance by a part. */
+/* The changes that more steps may make. That of the emittance is relative. */
 #define TUNE_TOLERANCE 1e-6
 #define CHROMATICITY_TOLERANCE 0.01
 #define EMITTANCE_TOLERANCE 0.01
 #define REFINEMENT 4.0
 
-/* The offset of momentum that a frequency may stand for. */
+/* The greatest offset of momentum that an error of the RF frequency may imply. */
 #define MOMENTUM_TOLERANCE 1e-4
 
 /* An aperture that is this near to a magnet, in metres, is the magnet's. */
@@ -31,8 +31,8 @@ enum verdict { SKIPPED, FINE, WARNING };
 enum { NAMED_MAGNETS = 5 };
 
 struct report {
-  sxl_elements *line; /* A copy, held still. */
-  sxl_table *twiss;   /* In 4-D; NULL if there are none. */
+  sxl_elements *line; /* A static copy. */
+  sxl_table *twiss;   /* The optics in 4-D, or NULL if there are none. */
   enum verdict verdicts[TOPICS];
   struct sxl_text findings[TOPICS];
 };

@@ -11,7 +11,7 @@
 enum part { PART_RF, PART_RADIATION, PART_TAPER, PARTS };
 static const char *const part_names[] = {"rf", "radiation", "taper"};
 
-/* RF and the taper take the first two. */
+/* RF and the taper take only OFF and ON. */
 enum value { OFF, ON, MEAN, QUANTUM, NATURAL, VALUES };
 static const char *const value_names[] = {"off", "on", "mean", "quantum", "natural"};
 
@@ -45,7 +45,7 @@ static int32_t set_radiation(sxl_elements *line, enum value value) {
 
 /* ---- Tapers --------------------------------------------------------------------------------- */
 
-/* What separating needs to know of each element that was defined before it. */
+/* For each original element: its places so far, and the suffix of its last copy. */
 struct magnet {
   int64_t places, suffix;
 };
@@ -124,7 +124,8 @@ static int32_t let_electrons_radiate(sxl_elements *line, bool *needs_taper) {
     return SXL_OK;
   }
   SXL_TRY(sxl_switch_radiation(line, RADIATION_MEAN));
-  /* Rings of pyAT are tracked as they stand, and the largest of the others cannot be. */
+  /* Rings from pyAT are tracked as they stand. Other rings are tapered, since the largest cannot be
+   * tracked otherwise. */
   *needs_taper =
       sxl_find_radiation(line) != RADIATION_NONE && line->options[LINE_SPEED_OF_LIGHT] == 0.0;
   return *needs_taper ? separate_magnets(line) : SXL_OK;

@@ -5,10 +5,12 @@
 
 #include "lattice/elements.h"
 
-/* RADIATION_QUANTUM if anything excites the beam, and otherwise the mean or none. */
+/* RADIATION_QUANTUM if anything excites the beam, and otherwise RADIATION_MEAN or
+ * RADIATION_NONE. */
 enum sxl_radiation_model sxl_find_radiation(const sxl_elements *line);
 
-/* It may find nothing that can follow `model`, so the caller asks for the outcome. */
+/* The line may have no element that can follow `model`, so the caller checks the outcome with
+ * sxl_find_radiation(). */
 int32_t sxl_switch_radiation(sxl_elements *line, enum sxl_radiation_model model);
 
 #endif

@@ -74,7 +74,7 @@ static int32_t switch_off(struct sxl_element *element) {
   for (int64_t i = 0; i < sxl_array(element, ATTR_VOLTAGE_RF).count; ++i) {
     SXL_TRY(sxl_element_set_entry(element, ATTR_VOLTAGE_RF, i, 0.0));
   }
-  /* The linear map needs a voltage, while the nonlinear one goes on slipping without. */
+  /* The linear map needs a voltage, while the nonlinear one still slips without a voltage. */
   return sxl_choice(element, ATTR_LONGITUDINAL_MODE) == LONGITUDINAL_FIXED_RF
              ? sxl_element_set_number(element, ATTR_LONGITUDINAL_MODE, LONGITUDINAL_NONLINEAR)
              : SXL_OK;

@@ -1,6 +1,7 @@
-/* Tapering. In a copy of the ring the cavities become constant voltages, which no error of timing
- * can upset. The reference goes round from the closed orbit of the ring without radiation, the
- * magnets and the voltages are matched to the energies that it had, and so on until they hold. */
+/* Tapering. In a copy of the ring the cavities become constant voltages, which do not depend on the
+ * time of arrival. The reference particle is tracked from the closed orbit of the ring without
+ * radiation. The tapers and voltages are set to the energies that it had, and this is repeated
+ * until they converge. */
 #include "base/arithmetic.h"
 #include "base/memory.h"
 #include "compiler/elements/rf.h"
@@ -12,15 +13,14 @@
 
 enum { MOST_ROUNDS = 100 };
 
-/* In delta. */
+/* The change of delta at which the iteration ends. */
 #define TOLERANCE 1e-13
 
-/* One for each defined element. */
-struct role {
+/* The state of one defined element. */
+struct taper_state {
   int64_t places;
   double weight; /* Of a cavity: how many times the ring holds it. */
-  double
-      cycles; /* Of a cavity: the sum, by that weight, of its phase at the reference's arrival. */
+  double cycles; /* Of a cavity: the sum of weight * (phase at the reference's arrival). */
   struct sxl_wave wave;
   enum sxl_attribute_id attribute; /* The taper that it takes, if any. */
   double value;
@@ -28,29 +28,29 @@ struct role {
 
 struct plan {
   sxl_elements *line;
-  struct role *roles;
+  struct taper_state *states;
   struct sxl_transfer *orbit; /* At each place, and at the end. */
   double length, voltage;     /* Of the whole ring. */
-  double share;               /* Of each cavity's voltage, which the reference gains. */
+  double share;               /* The fraction of each cavity's voltage that the reference gains. */
   bool above_transition;
 };
 
-static int32_t cast_roles(struct plan *plan) {
+static int32_t classify_elements(struct plan *plan) {
   plan->length = sxl_line_length(plan->line);
   for (int64_t place = 0; place < plan->line->count; ++place) {
     const struct sxl_element *element = sxl_resolve(plan->line->places[place]);
     double weight = 0.0;
     const struct sxl_element *cavity = sxl_cavity_of(element, &weight);
-    struct role *role = &plan->roles[(cavity != NULL ? cavity : element)->number];
+    struct taper_state *state = &plan->states[(cavity != NULL ? cavity : element)->number];
     if (cavity != NULL) {
-      role->attribute = ATTR_PHASE_TAPER;
-      role->weight += weight;
-      role->wave = cavity->type->id == TYPE_ATCavity ? sxl_at_cavity_wave(cavity, false)
-                                                     : sxl_cavity_wave(cavity, false);
-      plan->voltage += weight * fabs(role->wave.voltage);
+      state->attribute = ATTR_PHASE_TAPER;
+      state->weight += weight;
+      state->wave = cavity->type->id == TYPE_ATCavity ? sxl_at_cavity_wave(cavity, false)
+                                                      : sxl_cavity_wave(cavity, false);
+      plan->voltage += weight * fabs(state->wave.voltage);
     } else if (sxl_takes_taper(element)) {
-      role->attribute = ATTR_DELTA_TAPER;
-      SXL_CHECK(++role->places == 1, SXL_ERROR_ARGUMENT,
+      state->attribute = ATTR_DELTA_TAPER;
+      SXL_CHECK(++state->places == 1, SXL_ERROR_ARGUMENT,
                 "element '%s' stands at more than one place, but each needs a taper of its own",
                 element->name);
     }
@@ -60,11 +60,12 @@ static int32_t cast_roles(struct plan *plan) {
   return SXL_OK;
 }
 
-/* Makes a cavity give the share of its voltage to any particle. */
-static int32_t hold_voltage(struct sxl_element *cavity, const struct role *role, double share) {
+/* Makes a cavity give the fraction `share` of its voltage to every particle. */
+static int32_t hold_voltage(struct sxl_element *cavity, const struct taper_state *state,
+                            double share) {
   const bool at = cavity->type->id == TYPE_ATCavity;
   SXL_TRY(sxl_element_set_number(cavity, at ? ATTR_AT_VOLTAGE : ATTR_VOLTAGE,
-                                 share * fabs(role->wave.voltage)));
+                                 share * fabs(state->wave.voltage)));
   SXL_TRY(sxl_element_set_number(cavity, at ? ATTR_AT_FREQUENCY : ATTR_FREQUENCY, 0.0));
   if (!at) {
     SXL_TRY(sxl_element_set_number(cavity, ATTR_HARMONIC, 0.0));
@@ -76,14 +77,14 @@ static int32_t hold_voltage(struct sxl_element *cavity, const struct role *role,
                                 HALF_PI - wave.phase - wave.lag / 360.0 * TWO_PI);
 }
 
-static int32_t rehearse(const struct plan *plan) {
+static int32_t apply_guess(const struct plan *plan) {
   sxl_elements *line = plan->line;
   for (int64_t i = 0; i < line->defined_count; ++i) {
-    const struct role *role = &plan->roles[i];
-    if (role->attribute == ATTR_PHASE_TAPER) {
-      SXL_TRY(hold_voltage(line->defined[i], role, plan->share));
-    } else if (role->attribute == ATTR_DELTA_TAPER) {
-      SXL_TRY(sxl_element_set_number(line->defined[i], ATTR_DELTA_TAPER, role->value));
+    const struct taper_state *state = &plan->states[i];
+    if (state->attribute == ATTR_PHASE_TAPER) {
+      SXL_TRY(hold_voltage(line->defined[i], state, plan->share));
+    } else if (state->attribute == ATTR_DELTA_TAPER) {
+      SXL_TRY(sxl_element_set_number(line->defined[i], ATTR_DELTA_TAPER, state->value));
     }
   }
   line->layout_revision = ++line->revision;
@@ -99,7 +100,7 @@ static double delta_within(const struct plan *plan, int64_t place) {
          (plan->orbit[place].point.at[FIELD_DELTA] + plan->orbit[place + 1].point.at[FIELD_DELTA]);
 }
 
-/* Takes the next guess from the last orbit. Returns the largest change, as one of delta. */
+/* Takes the next guess from the last orbit. Returns the largest change, in units of delta. */
 static double improve(struct plan *plan, struct sxl_vector *start) {
   const sxl_elements *line = plan->line;
   const struct sxl_reference reference = line->reference;
@@ -116,17 +117,17 @@ static double improve(struct plan *plan, struct sxl_vector *start) {
   start->at[FIELD_DELTA] -= mean;
   double change = fmax(fabs(deficit), fabs(mean));
   for (int64_t place = 0; place < line->count; ++place) {
-    struct role *role = &plan->roles[sxl_resolve(line->places[place])->number];
-    if (role->attribute == ATTR_DELTA_TAPER) {
+    struct taper_state *state = &plan->states[sxl_resolve(line->places[place])->number];
+    if (state->attribute == ATTR_DELTA_TAPER) {
       const double taper = delta_within(plan, place) - mean;
-      change = fmax(change, fabs(taper - role->value));
-      role->value = taper;
+      change = fmax(change, fabs(taper - state->value));
+      state->value = taper;
     }
   }
   return change;
 }
 
-static void time_arrivals(struct plan *plan) {
+static void find_arrival_phases(struct plan *plan) {
   const sxl_elements *line = plan->line;
   const double beta0 = sxl_kinematics_in(line, 0.0).beta0;
   double position = 0.0;
@@ -136,14 +137,14 @@ static void time_arrivals(struct plan *plan) {
     double weight = 0.0;
     const struct sxl_element *cavity = sxl_cavity_of(element, &weight);
     if (cavity != NULL) {
-      struct role *role = &plan->roles[cavity->number];
-      const bool clocked = role->wave.absolute_time && cavity->type->id != TYPE_ATCavity;
+      struct taper_state *state = &plan->states[cavity->number];
+      const bool clocked = state->wave.absolute_time && cavity->type->id != TYPE_ATCavity;
       const double zeta = 0.5 * (plan->orbit[place].point.at[FIELD_ZETA] +
                                  plan->orbit[place + 1].point.at[FIELD_ZETA]);
       const double cycles_per_metre =
-          role->wave.frequency / (beta0 * SPEED_OF_LIGHT) + role->wave.harmonic / plan->length;
+          state->wave.frequency / (beta0 * SPEED_OF_LIGHT) + state->wave.harmonic / plan->length;
       const double cycles = cycles_per_metre * ((clocked ? position + 0.5 * length : 0.0) - zeta);
-      role->cycles += weight * (cycles - nearest(cycles));
+      state->cycles += weight * (cycles - nearest(cycles));
     }
     position += length;
   }
@@ -154,30 +155,30 @@ static int32_t find_phases(struct plan *plan) {
   SXL_CHECK(fabs(plan->share) < 1.0, SXL_ERROR_NO_SOLUTION,
             "the cavities have %.6g V, but the ring needs more than %.6g V", plan->voltage,
             plan->share * plan->voltage);
-  time_arrivals(plan);
+  find_arrival_phases(plan);
   const double cos = sqrt(1.0 - plan->share * plan->share);
   const double wanted = sxl_atan2(plan->share, plan->above_transition ? -cos : cos) / TWO_PI;
   for (int64_t i = 0; i < plan->line->defined_count; ++i) {
-    struct role *role = &plan->roles[i];
-    if (role->attribute == ATTR_PHASE_TAPER && role->wave.voltage * role->weight != 0.0) {
-      const double cycles = wanted + (role->wave.voltage < 0.0 ? 0.5 : 0.0) -
-                            role->wave.phase / TWO_PI - role->wave.lag / 360.0 -
-                            role->cycles / role->weight;
-      role->value = TWO_PI * (cycles - nearest(cycles));
+    struct taper_state *state = &plan->states[i];
+    if (state->attribute == ATTR_PHASE_TAPER && state->wave.voltage * state->weight != 0.0) {
+      const double cycles = wanted + (state->wave.voltage < 0.0 ? 0.5 : 0.0) -
+                            state->wave.phase / TWO_PI - state->wave.lag / 360.0 -
+                            state->cycles / state->weight;
+      state->value = TWO_PI * (cycles - nearest(cycles));
     }
   }
   return SXL_OK;
 }
 
 /* A ring that loses several percent a turn cannot be passed without tapers. So the first guess
- * comes from a turn at a low energy, since the relative loss grows as the cube of that. */
+ * comes from a turn at a low energy, since the relative loss scales as E^3. */
 static int32_t guess_tapers(struct plan *plan, const struct sxl_probes *probes,
                             struct sxl_vector *start) {
   const double ratio = 8.0;
   const double cube = ratio * ratio * ratio;
   plan->line->reference.p0c /= ratio;
   for (int round = 0; round < 3; ++round) {
-    SXL_TRY(rehearse(plan));
+    SXL_TRY(apply_guess(plan));
     SXL_TRY(sxl_probe_line(probes, *start, note_orbit, plan));
     (void)improve(plan, start);
   }
@@ -185,7 +186,7 @@ static int32_t guess_tapers(struct plan *plan, const struct sxl_probes *probes,
   plan->share *= cube * ratio;
   start->at[FIELD_DELTA] *= cube;
   for (int64_t i = 0; i < plan->line->defined_count; ++i) {
-    plan->roles[i].value *= cube;
+    plan->states[i].value *= cube;
   }
   return SXL_OK;
 }
@@ -193,7 +194,7 @@ static int32_t guess_tapers(struct plan *plan, const struct sxl_probes *probes,
 static int32_t converge(struct plan *plan, const struct sxl_probes *probes,
                         struct sxl_vector start) {
   for (int round = 0; round < MOST_ROUNDS; ++round) {
-    SXL_TRY(rehearse(plan));
+    SXL_TRY(apply_guess(plan));
     SXL_TRY(sxl_probe_line(probes, start, note_orbit, plan));
     if (improve(plan, &start) <= TOLERANCE) {
       return SXL_OK;
@@ -208,14 +209,14 @@ static int32_t iterate(struct plan *plan, struct sxl_probes *probes) {
   SXL_TRY(sxl_probes_open(probes, plan->line, PLANE_ZETA));
   SXL_TRY(sxl_find_closed_orbit(probes, (struct sxl_vector){{0}}, &ideal));
   plan->above_transition = sxl_coasting_slip(&ideal.turn) < 0.0;
-  SXL_TRY(cast_roles(plan));
+  SXL_TRY(classify_elements(plan));
   SXL_TRY(sxl_job_set_option(probes->job, "coasting", 0));
   plan->line->options[LINE_RADIATION] = 1.0;
   int32_t status = converge(plan, probes, ideal.start);
   if (status == SXL_ERROR_NO_SOLUTION) {
     plan->share = 0.0;
     for (int64_t i = 0; i < plan->line->defined_count; ++i) {
-      plan->roles[i].value = 0.0;
+      plan->states[i].value = 0.0;
     }
     SXL_TRY(guess_tapers(plan, probes, &ideal.start));
     status = converge(plan, probes, ideal.start);
@@ -227,7 +228,7 @@ static int32_t make_plan(struct plan *plan) {
   SXL_CHECK(sxl_radiates(plan->line), SXL_ERROR_ARGUMENT,
             "the line does not radiate; configure its radiation before tapering it");
   SXL_TRY(sxl_make_static(plan->line, 0));
-  SXL_NEW(plan->roles, plan->line->defined_count);
+  SXL_NEW(plan->states, plan->line->defined_count);
   SXL_NEW(plan->orbit, plan->line->count + 1);
   struct sxl_probes probes = {0};
   const int32_t status = iterate(plan, &probes);
@@ -235,20 +236,20 @@ static int32_t make_plan(struct plan *plan) {
   return status;
 }
 
-/* A buffer only ever gains definitions, so those of the copy still have their numbers. */
+/* A line never loses a definition, so the elements of the copy still have the same numbers. */
 static int32_t apply(const struct plan *plan, sxl_elements *elements) {
   for (int64_t i = 0; i < plan->line->defined_count; ++i) {
-    if (plan->roles[i].attribute != ATTR_END) {
+    if (plan->states[i].attribute != ATTR_END) {
       SXL_TRY(sxl_element_reserve(elements->defined[i], 2));
     }
   }
   for (int64_t i = 0; i < plan->line->defined_count; ++i) {
     struct sxl_element *element = elements->defined[i];
-    const struct role *role = &plan->roles[i];
-    if (role->attribute != ATTR_END && element->type == plan->line->defined[i]->type) {
-      SXL_TRY(sxl_element_set_number(element, role->attribute, role->value));
+    const struct taper_state *state = &plan->states[i];
+    if (state->attribute != ATTR_END && element->type == plan->line->defined[i]->type) {
+      SXL_TRY(sxl_element_set_number(element, state->attribute, state->value));
     }
-    if (role->attribute == ATTR_PHASE_TAPER && sxl_number(element, ATTR_LAG_TAPER) != 0.0) {
+    if (state->attribute == ATTR_PHASE_TAPER && sxl_number(element, ATTR_LAG_TAPER) != 0.0) {
       SXL_TRY(sxl_element_set_number(element, ATTR_LAG_TAPER, 0.0));
     }
   }
@@ -266,7 +267,7 @@ SXL_EXPORT int32_t sxl_elements_taper(sxl_elements *elements) {
     status = sxl_elements_unlock(elements, apply(&plan, elements));
   }
   sxl_arithmetic_leave(&callers);
-  free(plan.roles);
+  free(plan.states);
   free(plan.orbit);
   sxl_elements_release(plan.line);
   return status;

@@ -5,12 +5,12 @@
 /* Random numbers reach 8.5 sigma, and an envelope is at most about 1.6 times as wide. */
 #define REACH 14.0
 
-/* A bunch with less than this part of a hump's energy stays on its own side of it. */
+/* A bunch whose energy is below this fraction of a hump's stays on one side of the hump. */
 #define COLD 0.02
 
 enum { POSITION_STEPS = 256, MOMENTUM_STEPS = 48, BISECTIONS = 56 };
 
-/* A size is the root of position * <zeta^2> + momentum * <p^2>. */
+/* size^2 = position * <zeta^2> + momentum * <p^2>. */
 struct measure {
   double position, momentum;
 };
@@ -23,7 +23,7 @@ static struct measure measure_of(const struct sxl_matrix *normalizer, enum sxl_f
   return (struct measure){position * position, momentum * momentum};
 }
 
-/* How far on one side the potential is anywhere below `level`, up to `edge`. */
+/* The greatest distance towards `edge` at which the potential is below `level`. */
 static double extent_below(const struct sxl_well *well, double edge, double level) {
   int cell = WELL_CELLS;
   while (cell > 0 && sxl_potential_at(well, edge * cell / WELL_CELLS) > level) {
@@ -56,7 +56,7 @@ static void tabulate(const struct sxl_well *well, struct sxl_rim rim, struct sxl
   }
   bunch->ratios[BUCKET_CELLS] =
       0.5 * (bunch->ratios[BUCKET_CELLS - 1] + bunch->ratios[BUCKET_CELLS + 1]);
-  /* Of the two ways to draw zeta, this takes the one that rejects fewer draws. */
+  /* zeta is sampled under a Gaussian or a flat envelope, whichever rejects fewer draws. */
   const double envelope = least_ratio > 0.0 ? 1.0 / sqrt(least_ratio) : INFINITY;
   const bool is_bell = sqrt(TWO_PI) * envelope * unit < left + right;
   bunch->bucket = (struct sxl_bucket){left / unit, right / unit, rim.separatrix / (unit * unit),
@@ -100,7 +100,7 @@ static double size_for(const struct sxl_well *well, struct sxl_rim rim, struct m
                      measure.momentum * sums.squared_momentum / sums.weight);
 }
 
-/* The least unit of a bunch that fills both sides of a hump, or 0 if there is none. */
+/* The least unit of a bunch that fills both sides of a hump, or 0 if there is no hump. */
 static double least_unit(const struct sxl_well *well) {
   return well->inner.left > 0.0 ? sqrt(COLD * (well->inner.separatrix - well->bottom)) : 0.0;
 }
@@ -116,7 +116,7 @@ int32_t sxl_fit_bunch(const struct sxl_well *well, const struct sxl_matrix *norm
   double low = least_unit(well);
   const double least = low > 0.0 ? size_for(well, well->bucket, measure, low, bunch) : 0.0;
   const struct sxl_rim rim = wanted < least ? well->inner : well->bucket;
-  /* Beyond this the bunch hardly grows, and nearly every random draw would be rejected. */
+  /* Beyond this unit the bunch hardly grows, and nearly every random draw would be rejected. */
   double high = sqrt(rim.separatrix);
   const double greatest = size_for(well, rim, measure, high, bunch);
   SXL_CHECK(wanted <= greatest || wanted >= least, SXL_ERROR_ARGUMENT,

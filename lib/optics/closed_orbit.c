@@ -1,5 +1,5 @@
-/* Newton's method, damped by the natural monotonicity test: a step is halved until the correction
- * that would follow it, by the old matrix, is the smaller. */
+/* Newton's method, damped by the natural monotonicity test: a step is halved until the next
+ * correction, computed with the old matrix, is smaller than the present one. */
 #include "optics/closed_orbit.h"
 
 #include "optics/coasting.h"
@@ -9,31 +9,33 @@
 
 enum { MOST_STEPS = 50, MOST_HALVINGS = 20 };
 
-/* A correction this small, in spacings of the probes, is the last. */
+/* The search ends after a correction of this size, in spacings of the probes. */
 #define TOLERANCE 1e-6
 
-/* What rounding may leave of energy changes that cancel. */
+/* The rounding error that is allowed in energy changes that cancel. */
 #define ENERGY_TOLERANCE 1e-12
 
-/* Ten times what a stable ring with beta from 1 cm to 10 km makes of an offset. */
+/* An offset that grows by this factor shows an instability. It is ten times the greatest growth in
+ * a stable ring with beta from 1 cm to 10 km. */
 #define RUNAWAY_GROWTH 1e4
 
-/* In metres: less than a quarter of any RF wave. */
+/* The limit on the first step in zeta, in metres: less than a quarter of any RF wavelength. */
 #define FIRST_ZETA_REACH 2e-3
 
-/* Amplitudes may grow by the first in a turn, which rounded matrices need. The second is for rings
- * whose negative damping times tell more than an error, and for 4-D blocks with RF multipoles,
- * which are not quite symplectic. */
+/* The relative growth of amplitude that is allowed in a turn. Rounded matrices need MOST_GROWTH.
+ * The larger limit is for radiating rings, whose negative damping times tell more than an error
+ * would, and for 4-D blocks with RF multipoles, which are not quite symplectic. */
 #define MOST_GROWTH 1e-5
 #define MOST_EXPLAINED_GROWTH 1e-3
 
-/* A flat potential has no linear mode, so the closure raises its slope to this part of the mean. */
+/* A flat potential has no linear mode, so the closure raises its slope to this fraction of the
+ * mean. */
 #define LEAST_STIFFNESS 0.02
 
 /* The phase advance of ideal RF, in radians a turn. */
 #define IDEAL_ADVANCE 0.02
 
-/* The part by which the reference momentum may change in a turn of a ramp. */
+/* The greatest relative change of the reference momentum in a turn of a ramp. */
 #define STEEPEST_RAMP 1e-3
 
 struct attempt {
@@ -50,26 +52,27 @@ static double size_of(const struct sxl_probes *probes, struct sxl_vector vector)
   return sqrt(square);
 }
 
-static struct sxl_vector miss_of(const struct attempt *attempt) {
-  struct sxl_vector miss;
+static struct sxl_vector residual_of(const struct attempt *attempt) {
+  struct sxl_vector residual;
   for (int i = 0; i < SXL_PHASE_SPACE; ++i) {
-    miss.at[i] = attempt->start.at[i] - attempt->turn.point.at[i];
+    residual.at[i] = attempt->start.at[i] - attempt->turn.point.at[i];
   }
-  return miss;
+  return residual;
 }
 
 /* The correction to `attempt` by the matrix of `base`. */
 static struct sxl_vector correction_of(const struct sxl_probes *probes, const struct attempt *base,
                                        const struct attempt *attempt) {
   const double rate = sxl_pzeta_per_delta(probes->line, base->start.at[FIELD_DELTA]);
-  struct sxl_vector miss = miss_of(attempt);
-  miss.at[FIELD_DELTA] *= rate;
-  struct sxl_vector correction = sxl_solve_periodic(&base->turn.matrix, probes->planes, miss);
+  struct sxl_vector residual = residual_of(attempt);
+  residual.at[FIELD_DELTA] *= rate;
+  struct sxl_vector correction = sxl_solve_periodic(&base->turn.matrix, probes->planes, residual);
   correction.at[FIELD_DELTA] /= rate;
   return correction;
 }
 
-/* Moves `best` on by as much of the correction as helps, if any does, up to `fraction` of it. */
+/* Moves `best` by `fraction` of the correction, halved until the step passes the monotonicity test.
+ * If no step passes, `best` stays. */
 static int32_t advance(const struct sxl_probes *probes, struct attempt *best,
                        struct sxl_vector correction, double fraction, int halvings,
                        bool *advanced) {
@@ -108,37 +111,39 @@ static int32_t fail_to_close(const struct sxl_probes *probes, const struct attem
   } else {
     sxl_error_set("%s", "");
   }
-  const struct sxl_vector miss = miss_of(best);
+  const struct sxl_vector residual = residual_of(best);
   int worst = 0;
   for (int i = 1; i < 2 * probes->planes; ++i) {
-    if (fabs(miss.at[i] / probes->steps.at[i]) > fabs(miss.at[worst] / probes->steps.at[worst])) {
+    if (fabs(residual.at[i] / probes->steps.at[i]) >
+        fabs(residual.at[worst] / probes->steps.at[worst])) {
       worst = i;
     }
   }
   sxl_error_prefix("no closed orbit was found in the %s plane: the best start misses itself by "
                    "%.3g in %s",
-                   sxl_plane_name(worst / 2), fabs(miss.at[worst]), sxl_fields[worst].name);
+                   sxl_plane_name(worst / 2), fabs(residual.at[worst]), sxl_fields[worst].name);
   return SXL_ERROR_NO_SOLUTION;
 }
 
 static int32_t close_orbit(const struct sxl_probes *probes, struct attempt *best) {
   const double first_zeta = best->start.at[FIELD_ZETA];
   for (int step = 0; step < MOST_STEPS; ++step) {
-    if (size_of(probes, miss_of(best)) == 0.0) {
+    if (size_of(probes, residual_of(best)) == 0.0) {
       return SXL_OK;
     }
     const struct sxl_vector correction = correction_of(probes, best, best);
     if (!sxl_vector_is_finite(correction)) {
       break;
     }
-    /* Among the probes the map is linear, so there only rounding can make a whole step fail. */
+    /* The map is linear within the spacing of the probes, so there only rounding can make a whole
+     * step fail. */
     const double size = size_of(probes, correction);
     const bool linear = size <= 1.0;
     bool advanced = false;
-    /* Near the crest of the RF, a whole step would leap to another bucket. */
+    /* Near the crest of the RF, a whole step would jump to another bucket. */
     const double reach = fabs(best->start.at[FIELD_ZETA] - first_zeta) + FIRST_ZETA_REACH;
-    const double leap = fabs(correction.at[FIELD_ZETA]);
-    SXL_TRY(advance(probes, best, correction, leap > reach ? reach / leap : 1.0,
+    const double zeta_step = fabs(correction.at[FIELD_ZETA]);
+    SXL_TRY(advance(probes, best, correction, zeta_step > reach ? reach / zeta_step : 1.0,
                     linear ? 0 : MOST_HALVINGS, &advanced));
     if (size <= TOLERANCE || (linear && !advanced)) {
       return SXL_OK;
@@ -151,11 +156,11 @@ static int32_t close_orbit(const struct sxl_probes *probes, struct attempt *best
 }
 
 struct runaway {
-  int plane; /* SXL_PLANES until there is one. */
+  int plane; /* SXL_PLANES until an offset has grown too much. */
   int64_t place;
 };
 
-static void watch_growth(void *context, int64_t place, const struct sxl_transfer *map) {
+static void note_growth(void *context, int64_t place, const struct sxl_transfer *map) {
   struct runaway *runaway = context;
   for (int plane = 0; runaway->plane == SXL_PLANES && plane < PLANE_ZETA; ++plane) {
     if (fabs(sxl_get_block(&map->matrix, plane, plane).a) > RUNAWAY_GROWTH) {
@@ -165,10 +170,11 @@ static void watch_growth(void *context, int64_t place, const struct sxl_transfer
 }
 
 /* A very unstable ring loses the probes, or spreads them until the matrix means nothing, and by
- * then non-linear fields have mixed the planes. The fault lies in the plane that ran away first. */
-static int32_t blame_runaway(const struct sxl_probes *probes, struct sxl_vector guess) {
+ * then non-linear fields have mixed the planes. So the message names the plane in which offsets
+ * grew first. */
+static int32_t diagnose_instability(const struct sxl_probes *probes, struct sxl_vector guess) {
   struct runaway runaway = {SXL_PLANES, 0};
-  const int32_t status = sxl_probe_line(probes, guess, watch_growth, &runaway);
+  const int32_t status = sxl_probe_line(probes, guess, note_growth, &runaway);
   if (runaway.plane == SXL_PLANES || (status != SXL_OK && status != SXL_ERROR_NO_SOLUTION)) {
     return status != SXL_OK ? status : SXL_ERROR_NO_SOLUTION;
   }
@@ -209,7 +215,7 @@ static int32_t close_from_start(const struct sxl_probes *probes, struct attempt 
 }
 
 static int32_t close_with_ideal_rf(struct sxl_probes *probes, struct attempt *best) {
-  probes->closure.delta += miss_of(best).at[FIELD_DELTA];
+  probes->closure.delta += residual_of(best).at[FIELD_DELTA];
   probes->closure.focusing = -IDEAL_ADVANCE * IDEAL_ADVANCE / sxl_coasting_slip(&best->turn.matrix);
   return close_from_start(probes, best);
 }
@@ -236,15 +242,16 @@ static int32_t close_in_potential(struct sxl_probes *probes, struct attempt *bes
   return SXL_OK;
 }
 
-/* What a turn takes is the mean over a wave of what it leaves a particle short of. */
-static int32_t blame_voltage(const struct sxl_probes *probes, struct sxl_vector start) {
+/* Says so if the RF voltage is too low. The loss in a turn is the deficit of energy, averaged over
+ * the phases of one wave. */
+static int32_t diagnose_voltage(const struct sxl_probes *probes, struct sxl_vector start) {
   enum { PHASES = 12 };
   double deficit = 0.0;
   for (int phase = 0; phase < PHASES; ++phase) {
     struct attempt trial = {.start = start};
     trial.start.at[FIELD_ZETA] += probes->rf.longest * phase / PHASES;
     SXL_TRY(sxl_probe_turn(probes, trial.start, &trial.turn));
-    deficit += miss_of(&trial).at[FIELD_DELTA] / PHASES;
+    deficit += residual_of(&trial).at[FIELD_DELTA] / PHASES;
   }
   const struct sxl_reference reference = probes->line->reference;
   const double needed =
@@ -265,7 +272,7 @@ static int32_t search(struct sxl_probes *probes, struct sxl_vector guess,
                          : sxl_has_harmonics(&probes->rf) ? close_in_potential(probes, &best)
                                                           : close_orbit(probes, &best);
   const bool has_waves = probes->rf.voltage > 0.0;
-  SXL_TRY(closed == SXL_ERROR_NO_SOLUTION && has_waves ? blame_voltage(probes, guess) : closed);
+  SXL_TRY(closed == SXL_ERROR_NO_SOLUTION && has_waves ? diagnose_voltage(probes, guess) : closed);
   orbit->is_closed = true;
   const struct sxl_matrix *turn = &best.turn.matrix;
   const int32_t status = find_modes(probes, turn, &orbit->normalizer);
@@ -275,14 +282,15 @@ static int32_t search(struct sxl_probes *probes, struct sxl_vector guess,
   }
   SXL_TRY(status);
 
-  sxl_probes_match(probes, &orbit->normalizer);
+  sxl_probes_set_spacing(probes, &orbit->normalizer);
   SXL_TRY(sxl_probe_turn(probes, best.start, &best.turn));
   orbit->start = best.start;
   orbit->turn = best.turn.matrix;
   return find_modes(probes, &orbit->turn, &orbit->normalizer);
 }
 
-/* Of some phases of the longest wave, the one on a focusing slope that comes nearest to closing. */
+/* Samples the phases of the longest wave, and takes the one on a focusing slope that comes nearest
+ * to closing. */
 static int32_t find_focusing_phase(const struct sxl_probes *probes, struct sxl_vector *start) {
   enum { PHASES = 32 };
   double least = INFINITY;
@@ -292,10 +300,10 @@ static int32_t find_focusing_phase(const struct sxl_probes *probes, struct sxl_v
     const int32_t status = sxl_probe_turn(probes, trial.start, &trial.turn);
     SXL_TRY(status == SXL_ERROR_NO_SOLUTION ? SXL_OK : status);
     const struct sxl_matrix *turn = &trial.turn.matrix;
-    const double miss = fabs(miss_of(&trial).at[FIELD_DELTA]);
-    if (status == SXL_OK && miss < least &&
+    const double residual = fabs(residual_of(&trial).at[FIELD_DELTA]);
+    if (status == SXL_OK && residual < least &&
         sxl_coasting_slip(turn) * turn->at[FIELD_DELTA][FIELD_ZETA] < 0.0) {
-      least = miss;
+      least = residual;
       *start = trial.start;
     }
   }
@@ -307,7 +315,7 @@ static int32_t search_in_bucket(struct sxl_probes *probes, struct sxl_vector gue
   struct sxl_vector start = guess;
   SXL_TRY(find_focusing_phase(probes, &start));
   const int32_t status = search(probes, start, orbit);
-  /* A failure is best told of the caller's own start. */
+  /* After a failure, the search is repeated so that the message refers to the caller's guess. */
   return status == SXL_ERROR_NO_SOLUTION ? search(probes, guess, orbit) : status;
 }
 
@@ -318,5 +326,5 @@ int32_t sxl_find_closed_orbit(struct sxl_probes *probes, struct sxl_vector guess
       guess.at[FIELD_ZETA] == 0.0 && (probes->seeks_bucket || !orbit->is_closed)) {
     status = search_in_bucket(probes, guess, orbit);
   }
-  return status == SXL_ERROR_NO_SOLUTION ? blame_runaway(probes, guess) : status;
+  return status == SXL_ERROR_NO_SOLUTION ? diagnose_instability(probes, guess) : status;
 }

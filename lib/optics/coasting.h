@@ -7,7 +7,7 @@
 /* In 4-D, the periodic change of the orbit per unit of zeta or pzeta, given by its `field`. */
 struct sxl_vector sxl_coasting_dispersion(const struct sxl_matrix *turn, enum sxl_field field);
 
-/* What zeta gains in a turn along that dispersion, for a unit of pzeta. */
+/* The change of zeta in a turn on the dispersive orbit, per unit of pzeta. */
 double sxl_coasting_slip(const struct sxl_matrix *turn);
 
 #endif

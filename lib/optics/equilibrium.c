@@ -1,6 +1,6 @@
 /* Chao's method (J. Appl. Phys. 50 (1979) 2595). Each random kick is taken back to the start of the
- * line and split among the modes, whose actions it raises until damping takes as much away. The
- * kicks lie inside elements, so an observer samples the probes there, one probe at a time. */
+ * line and split among the modes, whose actions it raises until damping removes as much. The kicks
+ * lie inside elements, so an observer samples the probes there, one probe at a time. */
 #include "optics/equilibrium.h"
 
 #include "base/memory.h"
@@ -9,56 +9,57 @@
 
 enum { N = SXL_PHASE_SPACE };
 
-/* In roots of metres. A central difference of the second order is exact to 1e-10 at this size. */
+/* The offset of a probe in normalised coordinates, in sqrt(m). A central difference of the second
+ * order is exact to 1e-10 at this size. */
 #define AMPLITUDE 0x1p-24
 
 enum task { COUNT, DIFFERENTIATE, SUM };
 
-struct survey {
+struct observer {
   enum task task;
   int64_t seen;
   int column;                   /* The normalised coordinate that this probe is displaced in. */
-  double weight;                /* The probe's in the difference. */
-  struct sxl_matrix *responses; /* Of each observation, to the normalised coordinates. */
+  double weight;                /* This probe's weight in the difference. */
+  struct sxl_matrix *responses; /* d(coordinates) / d(normalised), at each observation. */
   int64_t count;
   struct particle last;
-  struct sxl_equilibrium *sums; /* Its emittances gather what the actions gain in a turn. */
+  struct sxl_equilibrium *sums; /* Its emittances sum the actions gained in a turn. */
 };
 
-static void excite(struct survey *survey, const struct sxl_matrix *inverse, struct sxl_vector kick,
-                   double variance) {
+static void excite(struct observer *observer, const struct sxl_matrix *inverse,
+                   struct sxl_vector kick, double variance) {
   const struct sxl_vector normalized = sxl_apply(inverse, kick);
   for (int i = 0; i < N; ++i) {
-    survey->sums->emittances[i / 2] += 0.5 * variance * normalized.at[i] * normalized.at[i];
+    observer->sums->emittances[i / 2] += 0.5 * variance * normalized.at[i] * normalized.at[i];
   }
 }
 
-/* The variance of the fraction of its momentum that a slice takes, given the mean. Both have the
- * sign of the length, which an integrator's step may reverse. */
-static double variance_of(struct source source, double mean, double length) {
-  const double curvature = sqrt(fabs(mean / (source.power * length)));
-  return mean != 0.0 ? mean * source.critical * curvature * MEAN_SQUARE_PHOTON / MEAN_PHOTON : 0.0;
+/* The variance of the relative momentum loss in a slice, given its mean. Both have the sign of the
+ * length, which an integrator's step may reverse. */
+static double variance_of(struct source emitter, double mean, double length) {
+  const double curvature = sqrt(fabs(mean / (emitter.power * length)));
+  return mean != 0.0 ? mean * emitter.critical * curvature * MEAN_SQUARE_PHOTON / MEAN_PHOTON : 0.0;
 }
 
-static void add_loss(struct survey *survey, const struct particle *here) {
-  const double loss = ptau_of(&survey->last) - ptau_of(here);
-  survey->sums->energy_loss += loss * here->now[FIELD_P0C];
-  survey->sums->relative_loss += loss * here->beta0 / survey->last.energy;
+static void add_loss(struct observer *observer, const struct particle *here) {
+  const double loss = ptau_of(&observer->last) - ptau_of(here);
+  observer->sums->energy_loss += loss * here->now[FIELD_P0C];
+  observer->sums->relative_loss += loss * here->beta0 / observer->last.energy;
 }
 
-/* A photon that leaves with the fraction t of a slice to go has made dispersion by its end. Gauss's
- * rule of three points sums over t exactly. */
-static void add_photons(struct survey *survey, const struct sxl_matrix *inverse,
+/* A photon that is emitted with the fraction t of the slice still ahead has made dispersion by the
+ * slice's end. Gauss's rule of three points integrates over t exactly. */
+static void add_photons(struct observer *observer, const struct sxl_matrix *inverse,
                         const struct particle *here, const double *constants,
                         const double *parameters) {
   static const double nodes[] = {0.1127016653792583, 0.5, 0.8872983346207417};
   static const double weights[] = {5.0 / 18.0, 8.0 / 18.0, 5.0 / 18.0};
-  const struct particle *before = &survey->last;
+  const struct particle *before = &observer->last;
   const double mean = (before->now[FIELD_DELTA] - here->now[FIELD_DELTA]) / before->momentum;
-  const struct source source =
+  const struct source emitter =
       source_of(before, constants[SXL_CONSTANT_MASS0], constants[SXL_CONSTANT_Q0],
                 parameters[PHOTONS_ENERGY_FACTOR]);
-  const double variance = variance_of(source, mean, parameters[PHOTONS_LENGTH]);
+  const double variance = variance_of(emitter, mean, parameters[PHOTONS_LENGTH]);
   double bending[PLANE_ZETA] = {parameters[PHOTONS_TURN], 0.0};
   for (int plane = 0; plane < PLANE_ZETA; ++plane) {
     const int field = 2 * plane + 1;
@@ -72,28 +73,28 @@ static void add_photons(struct survey *survey, const struct sxl_matrix *inverse,
       kick.at[field] = 0.5 * t * t * parameters[PHOTONS_DEPTH] * bending[field / 2];
       kick.at[field + 1] = here->now[field + 1] + t * before->momentum * bending[field / 2];
     }
-    excite(survey, inverse, kick, weights[node] * variance);
+    excite(observer, inverse, kick, weights[node] * variance);
   }
 }
 
-static void add_observation(struct survey *survey, const struct particle *here,
+static void add_observation(struct observer *observer, const struct particle *here,
                             const double *constants, const double *parameters) {
   const enum sxl_observation kind = (int)parameters[0];
-  const struct sxl_matrix inverse = sxl_inverse(survey->responses[survey->seen]);
+  const struct sxl_matrix inverse = sxl_inverse(observer->responses[observer->seen]);
   if (kind == OBSERVE_LUMP || kind == OBSERVE_PHOTONS) {
-    add_loss(survey, here);
+    add_loss(observer, here);
   }
   if (kind == OBSERVE_PHOTONS) {
-    add_photons(survey, &inverse, here, constants, parameters);
+    add_photons(observer, &inverse, here, constants, parameters);
   }
   for (int j = 0; kind == OBSERVE_NOISE && j < N; ++j) {
     struct sxl_vector kick;
     for (int i = 0; i < N; ++i) {
       kick.at[i] = parameters[1 + i * N + j];
     }
-    excite(survey, &inverse, kick, 1.0);
+    excite(observer, &inverse, kick, 1.0);
   }
-  survey->last = *here;
+  observer->last = *here;
 }
 
 static void observe(void *user, int64_t count, double **variables, const double *constants,
@@ -102,10 +103,11 @@ static void observe(void *user, int64_t count, double **variables, const double 
   (void)count;
   (void)table;
   (void)table_count;
-  struct survey *survey = user;
-  survey->count += survey->task == COUNT && parameter_count > 0;
-  /* It has no parameters at its own place, and the replay of a lost probe comes by twice. */
-  if (survey->task == COUNT || parameter_count == 0 || survey->seen == survey->count) {
+  struct observer *observer = user;
+  observer->count += observer->task == COUNT && parameter_count > 0;
+  /* The observer is called without parameters at its own place in the line, and the replay of a
+   * lost probe repeats the calls. */
+  if (observer->task == COUNT || parameter_count == 0 || observer->seen == observer->count) {
     return;
   }
   struct particle here =
@@ -114,39 +116,39 @@ static void observe(void *user, int64_t count, double **variables, const double 
   for (int i = 0; i < FIELD_DELTA; ++i) {
     here.now[i] = *variables[i];
   }
-  for (int i = 0; survey->task == DIFFERENTIATE && i < N; ++i) {
+  for (int i = 0; observer->task == DIFFERENTIATE && i < N; ++i) {
     const double value = i == FIELD_DELTA ? ptau_of(&here) / here.beta0 : here.now[i];
-    survey->responses[survey->seen].at[i][survey->column] += survey->weight * value;
+    observer->responses[observer->seen].at[i][observer->column] += observer->weight * value;
   }
-  if (survey->task == SUM) {
-    add_observation(survey, &here, constants, parameters);
+  if (observer->task == SUM) {
+    add_observation(observer, &here, constants, parameters);
   }
-  ++survey->seen;
+  ++observer->seen;
 }
 
-static int32_t add_observer(sxl_elements *line, struct survey *survey) {
+static int32_t add_observer(sxl_elements *line, struct observer *observer) {
   SXL_TRY(sxl_elements_append(line, "UserElement", NULL, NULL));
   line->observer = line->places[line->count - 1];
-  return sxl_elements_set_function(line, line->observer->name, observe, survey);
+  return sxl_elements_set_function(line, line->observer->name, observe, observer);
 }
 
-static int32_t survey_ring(const struct sxl_probes *probes, const struct sxl_closed_orbit *orbit,
-                           struct survey *survey) {
+static int32_t observe_ring(const struct sxl_probes *probes, const struct sxl_closed_orbit *orbit,
+                            struct observer *observer) {
   const double rate = sxl_pzeta_per_delta(probes->line, orbit->start.at[FIELD_DELTA]);
-  survey->task = DIFFERENTIATE;
+  observer->task = DIFFERENTIATE;
   for (int probe = 0; probe < 2 * N; ++probe) {
     const double offset = probe % 2 ? -AMPLITUDE : AMPLITUDE;
-    survey->seen = 0;
-    survey->column = probe / 2;
-    survey->weight = 0.5 / offset;
+    observer->seen = 0;
+    observer->column = probe / 2;
+    observer->weight = 0.5 / offset;
     struct sxl_vector start = orbit->start;
     for (int i = 0; i < N; ++i) {
       start.at[i] += offset * orbit->normalizer.at[i][probe / 2] / (i == FIELD_DELTA ? rate : 1.0);
     }
     SXL_TRY(sxl_probe_alone(probes, start));
   }
-  survey->task = SUM;
-  survey->seen = 0;
+  observer->task = SUM;
+  observer->seen = 0;
   return sxl_probe_alone(probes, orbit->start);
 }
 
@@ -157,7 +159,8 @@ static void balance(const struct sxl_closed_orbit *orbit, const double *partitio
     const double area = fabs(sxl_area_of_mode(&orbit->normalizer, mode, SXL_PLANES));
     const double gain = area * equilibrium->emittances[mode];
     const double by_partition = partition[mode] * equilibrium->relative_loss;
-    /* Where the two disagree by more than rounding, something other than the magnets damps. */
+    /* If the matrix and the partition number disagree by more than rounding, something other than
+     * the magnets damps. */
     const bool is_weak = fabs(1.0 - kept - by_partition) < 0.01 * SXL_WEAK_LOSS;
     const double taken = is_weak ? by_partition : 1.0 - kept;
     equilibrium->decrements[mode] = is_weak ? 0.5 * taken : -0.5 * sxl_log(kept);
@@ -169,16 +172,16 @@ int32_t sxl_find_equilibrium(const struct sxl_probes *probes, const struct sxl_c
                              const double partition[SXL_PLANES],
                              struct sxl_equilibrium *equilibrium) {
   *equilibrium = (struct sxl_equilibrium){0};
-  struct survey survey = {.task = COUNT, .sums = equilibrium};
-  SXL_TRY(add_observer(probes->line, &survey));
+  struct observer observer = {.task = COUNT, .sums = equilibrium};
+  SXL_TRY(add_observer(probes->line, &observer));
   SXL_TRY(sxl_probe_alone(probes, orbit->start));
-  equilibrium->exists = survey.count > 0;
+  equilibrium->exists = observer.count > 0;
   if (!equilibrium->exists) {
     return SXL_OK;
   }
-  SXL_NEW(survey.responses, survey.count);
-  const int32_t status = survey_ring(probes, orbit, &survey);
-  free(survey.responses);
+  SXL_NEW(observer.responses, observer.count);
+  const int32_t status = observe_ring(probes, orbit, &observer);
+  free(observer.responses);
   balance(orbit, partition, equilibrium);
   return status;
 }

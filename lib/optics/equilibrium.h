@@ -9,10 +9,10 @@
 #define SXL_WEAK_LOSS 1e-6
 
 struct sxl_equilibrium {
-  bool exists;                   /* Otherwise nothing radiates, and the rest is not set. */
+  bool exists;                   /* If false, nothing radiates and the rest is not set. */
   double energy_loss;            /* In eV a turn. */
-  double relative_loss;          /* The sum of each loss over the energy that it was taken from. */
-  double decrements[SXL_PLANES]; /* Of the logarithm of each mode's amplitude, in a turn. */
+  double relative_loss;          /* The sum of loss / energy over a turn. */
+  double decrements[SXL_PLANES]; /* -d ln(amplitude) / d turn, for each mode. */
   double emittances[SXL_PLANES];
 };
 

@@ -1,4 +1,5 @@
-/* With S(s) the solution of x'' = -k x that starts at 0 with the slope 1, a ray between two ends is
+/* With S(s) the solution of x'' = -k x that starts at 0 with the slope 1, a trajectory between two
+ * ends is
  *
  *   x(s) = (x(0) S(L - s) + x(L) S(s)) / S(L).
  *
@@ -12,10 +13,10 @@
 #include "lattice/parents.h"
 #include "optics/twiss.h"
 
-/* A table holds the values at each eighth of an element. The greatest are sought more finely. */
+/* The table holds the values at each eighth of an element. Maxima are sought in finer steps. */
 enum { PARTS = 8, STEPS_PER_RADIAN = 128, MOST_STEPS = 65536 };
 
-/* The body is not uniform if its ends disagree with S(L) by more than this part of it. */
+/* The body is not uniform if its ends disagree with S(L) by more than this fraction. */
 #define MOST_MISMATCH 0.05
 
 static double gradient_of(const struct sxl_element *magnet) {
@@ -64,7 +65,7 @@ double sxl_solenoid_of(const struct sxl_element *element) {
 struct body {
   double length, k, h;
   double beta[2], dispersion[2];
-  double cos; /* Of the phase advance. */
+  double cos; /* cos(phase advance). */
   bool is_uniform;
 };
 

@@ -4,7 +4,8 @@
 
 enum { MOST_TURNS = 16 };
 
-/* How near a guess is to the middle of an island, in its distance from the orbit. */
+/* A guess is at the middle of an island if it is closer than this fraction of its distance from the
+ * closed orbit. */
 #define NEARNESS 0.1
 
 int32_t sxl_repeat_line(sxl_elements *line, int64_t turns) {
@@ -20,7 +21,7 @@ int32_t sxl_repeat_line(sxl_elements *line, int64_t turns) {
   return SXL_OK;
 }
 
-/* In the transverse modes, whose coordinates `inverse` gives. */
+/* The distance in the normalised transverse coordinates, which `inverse` gives. */
 static double distance(const struct sxl_matrix *inverse, struct sxl_vector a, struct sxl_vector b) {
   struct sxl_vector apart = {0};
   for (int i = 0; i < FIELD_ZETA; ++i) {

@@ -14,12 +14,12 @@ static inline struct particle sxl_kinematics(double delta, double p0c, double ma
   return particle;
 }
 
-/* The same, at the start of a line. */
+/* As sxl_kinematics(), for the reference at the start of a line. */
 static inline struct particle sxl_kinematics_in(const sxl_elements *line, double delta) {
   return sxl_kinematics(delta, line->reference.p0c, sxl_kinematic_mass(line));
 }
 
-/* d pzeta / d delta, which is the speed over the reference's. */
+/* d pzeta / d delta = beta / beta0. */
 static inline double sxl_pzeta_per_delta(const sxl_elements *line, double delta) {
   return 1.0 / sxl_kinematics_in(line, delta).slowness;
 }

@@ -80,7 +80,7 @@ struct place {
   double position;
   const struct sxl_transfer *map;
   struct particle kinematics;
-  struct sxl_matrix carried; /* The first normalising matrix, as the line has mapped it. */
+  struct sxl_matrix carried; /* The first normalising matrix, mapped to this place. */
   struct sxl_matrix normalizer;
   double angles[SXL_PLANES]; /* The phases in turns, less `windings`. */
   double windings[SXL_PLANES];
@@ -105,15 +105,15 @@ static double alpha_of(struct sxl_block block) {
   return 0.0 - (block.a * block.c + block.b * block.d);
 }
 
-/* The response of one plane to zeta and pzeta, each with the other held still. */
+/* The response of one plane to zeta and pzeta, each with the other fixed. */
 static struct sxl_block dispersion_of(const struct sxl_matrix *normalizer, int plane) {
   const struct sxl_block own = sxl_get_block(normalizer, PLANE_ZETA, PLANE_ZETA);
   return sxl_block_product(sxl_get_block(normalizer, plane, PLANE_ZETA),
                            sxl_block_scaled(sxl_adjugate(own), 1.0 / sxl_determinant(own)));
 }
 
-/* Gives a mode unit area, which a change of reference energy does not keep, and turns it so that
- * its phase is counted from here. Returns the angle that it was turned by, in turns. */
+/* Scales a mode to unit area, which a change of reference energy does not keep, and rotates it so
+ * that its phase is counted from here. Returns the angle of that rotation, in turns. */
 static double rephase(struct sxl_matrix *normalizer, int mode, int planes) {
   const double area = sxl_area_of_mode(normalizer, mode, planes);
   const struct sxl_block own = sxl_get_block(normalizer, mode, mode);
@@ -138,15 +138,15 @@ void sxl_remove_third_mode(struct sxl_matrix *normalizer) {
   sxl_set_block(normalizer, PLANE_ZETA, PLANE_ZETA, (struct sxl_block){1.0, 0.0, 0.0, 1.0});
 }
 
-/* The element's own response of position to momentum in one plane, up to a positive factor. */
-static double reach_of(const struct place *entrance, const struct place *exit, int plane) {
-  double reach = 0.0;
+/* The element's R12 or R34, up to a positive factor. */
+static double r12_of(const struct place *entrance, const struct place *exit, int plane) {
+  double r12 = 0.0;
   for (int mode = 0; mode < PLANE_ZETA; ++mode) {
     const struct sxl_block before = sxl_get_block(&entrance->carried, plane, mode);
     const struct sxl_block after = sxl_get_block(&exit->carried, plane, mode);
-    reach += before.a * after.b - before.b * after.a;
+    r12 += before.a * after.b - before.b * after.a;
   }
-  return reach;
+  return r12;
 }
 
 /* The phase, in turns, that a mode gains while the particles go `angle` round their helices in a
@@ -183,14 +183,16 @@ static double advance_in_solenoid(const struct place *entrance, int mode, double
          advance_on_helix(entrance, mode, ks, TWO_PI * (turns - whole));
 }
 
-/* The whole turns to add to a change of angle. In a long element the phase runs the way of the
- * length, by up to a turn, so what looks like a step back is more than half a turn on. Coupling can
- * make true steps back, but small ones, and in an element that does not focus through a node. */
+/* The whole turns to add to a change of angle. In a long element the phase advance has the sign of
+ * the length and is up to a turn, so an apparent decrease is an advance of more than half a turn.
+ * Coupling can truly decrease the phase, but only a little, and only in an element that does not
+ * focus through a node. */
 static double windings_of(const struct sxl_element *element, const struct place *entrance,
                           const struct place *exit, int mode) {
   const double change = exit->angles[mode] - entrance->angles[mode];
   if (mode != PLANE_ZETA && sxl_type_has(element->type, ATTR_QX)) {
-    /* It may stand for many turns, and says so. A mismatch moves that by less than half of one. */
+    /* A segment map states its own tune, which may be many turns. A mismatch changes the advance by
+     * less than half a turn. */
     return nearest(sxl_number(element, mode == PLANE_X ? ATTR_QX : ATTR_QY) - change);
   }
   const double windings = -nearest(change);
@@ -213,7 +215,7 @@ static double windings_of(const struct sxl_element *element, const struct place 
   const double advance = way * (change + windings);
   const bool runs_forward = sxl_determinant(sxl_get_block(&entrance->carried, mode, mode)) > 0.0;
   const bool passed_node =
-      way * reach_of(entrance, exit, mode) < 0.0 || (runs_forward && advance < -0.25);
+      way * r12_of(entrance, exit, mode) < 0.0 || (runs_forward && advance < -0.25);
   return advance < 0.0 && passed_node ? windings + way : windings;
 }
 

@@ -5,11 +5,11 @@
 #include "base/table.h"
 #include "optics/closed_orbit.h"
 
-/* What a walk along the whole line adds up to. */
+/* The totals over the whole line. */
 struct sxl_ring_totals {
   double length;
   double tunes[SXL_PLANES]; /* Signed, with their integer parts. */
-  double closest_approach;  /* Of the transverse tunes. */
+  double closest_approach;  /* The closest approach of qx and qy. */
 };
 
 /* Adds the columns that have a row for each place, and one for the end. */
@@ -17,7 +17,8 @@ int32_t sxl_add_lattice_functions(struct sxl_table_builder *table, const struct 
                                   const struct sxl_closed_orbit *orbit,
                                   struct sxl_ring_totals *totals);
 
-/* A coasting beam has no third mode: zeta and pzeta stand for themselves. */
+/* Replaces the third mode by the dispersion, and leaves zeta and pzeta unnormalised, as a coasting
+ * beam needs. */
 void sxl_remove_third_mode(struct sxl_matrix *normalizer);
 
 #endif

@@ -28,7 +28,7 @@ struct sxl_matrix sxl_identity(void);
 struct sxl_matrix sxl_product(const struct sxl_matrix *left, const struct sxl_matrix *right);
 struct sxl_vector sxl_apply(const struct sxl_matrix *matrix, struct sxl_vector vector);
 
-/* The inverse. It is not finite if the matrix is singular. */
+/* The inverse of a singular matrix is not finite. */
 struct sxl_matrix sxl_inverse(struct sxl_matrix matrix);
 
 /* Solves (turn - 1) x = right in the first `planes` planes, and leaves x zero in the others. */

@@ -1,5 +1,5 @@
-/* Emittances grow as the square of the energy, and the spread as the energy. So they are found at
- * an energy whose loss is too small to need tapering, and large enough to show above rounding. */
+/* Emittances scale as E^2, and the momentum spread as E. So they are found at an energy whose loss
+ * needs no tapering, and scaled back. */
 #include "optics/natural_beam.h"
 
 #include "base/table.h"
@@ -50,6 +50,6 @@ int32_t sxl_find_natural_beam(const sxl_elements *line, const sxl_table *twiss,
   const int32_t status =
       copy->reference.mass0 < SXL_HEAVIEST_ELECTRON ? find_at_scale(copy, beam) : SXL_OK;
   sxl_elements_release(copy);
-  /* Such a ring has magnets that cannot radiate, or is not damped. */
+  /* These statuses mean that the magnets cannot radiate, or that the ring is not damped. */
   return status == SXL_ERROR_NO_SOLUTION || status == SXL_ERROR_UNSUPPORTED ? SXL_OK : status;
 }

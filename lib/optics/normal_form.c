@@ -1,8 +1,8 @@
 /* In the symplectic M + M^-1 each mode has a double, real eigenvalue, so that two planes separate
  * in closed form (Edwards and Teng, IEEE Trans. Nucl. Sci. 20 (1973) 885), and three by a few
- * sweeps over the pairs. That sum cannot tell a tune from its negative, and is blind to damping, so
- * Newton steps on M itself finish the work. Tunes come from the sine of each separated block, which
- * stays accurate near 0 and 0.5, where the trace does not. */
+ * sweeps over the pairs. That sum cannot tell a tune from its negative, and does not show damping,
+ * so Newton steps on M itself finish the work. Tunes come from the sine of each separated block,
+ * which stays accurate near 0 and 0.5, where the trace does not. */
 #include "optics/normal_form.h"
 
 #include <math.h>
@@ -10,15 +10,15 @@
 /* Both iterations converge quadratically. */
 enum { SWEEPS = 8 };
 
-/* Eigenvalues closer than this are equal, for all that finite differences can tell. */
+/* Eigenvalues closer than this are equal, within the accuracy of finite differences. */
 #define RESOLUTION 1e-9
 
-/* What may be left between two modes, in normalised coordinates. */
+/* The coupling that may remain between two modes, in normalised coordinates. */
 #define MOST_COUPLING 1e-6
 
 struct basis {
   struct sxl_matrix vectors;
-  struct sxl_matrix turn; /* In this basis. */
+  struct sxl_matrix turn; /* The one-turn matrix in this basis. */
   int planes;
 };
 
@@ -46,7 +46,7 @@ static struct pair pair_of(const struct sxl_matrix *turn, int first, int second)
   return pair;
 }
 
-/* Of the two symplectic rotations that would do, this is the one nearer to the identity. */
+/* Two symplectic rotations decouple the planes. This takes the one nearer to the identity. */
 static void rotate_apart(struct basis *basis, int first, int second) {
   const struct pair pair = pair_of(&basis->turn, first, second);
   if (!(pair.discriminant > RESOLUTION * RESOLUTION)) {
@@ -122,8 +122,8 @@ static int32_t check_stability(const struct basis *basis, double most_growth) {
 }
 
 /* Courant and Snyder's transformation, which makes a rotation of each diagonal block. */
-static int32_t round_off_planes(struct basis *basis) {
-  /* Until the modes are apart, a block may gain what it takes from another. */
+static int32_t normalize_planes(struct basis *basis) {
+  /* Until the modes are decoupled, one block may grow at the cost of another. */
   SXL_TRY(check_stability(basis, INFINITY));
   struct sxl_matrix change = sxl_identity();
   for (int plane = 0; plane < basis->planes; ++plane) {
@@ -137,9 +137,9 @@ static int32_t round_off_planes(struct basis *basis) {
   return SXL_OK;
 }
 
-/* Solves to X - X from = -coupling, for two rotations. A block is the sum of a rotation, which the
- * difference of the tunes acts on, and a reflection, which their sum acts on. A part on resonance
- * is left alone. */
+/* Solves `to` X - X `from` = -`coupling` for X, where `to` and `from` are rotations. A block is the
+ * sum of a rotation, which the difference of the tunes acts on, and a reflection, which their sum
+ * acts on. A part on resonance is left alone. */
 static struct sxl_block cancel(struct sxl_block coupling, struct sxl_block to,
                                struct sxl_block from) {
   const struct sxl_block mirrored = {coupling.d, -coupling.c, -coupling.b, coupling.a};
@@ -159,7 +159,7 @@ static struct sxl_block cancel(struct sxl_block coupling, struct sxl_block to,
 }
 
 /* One Newton step X, taken as (1 + X / 2) (1 - X / 2)^-1, which is symplectic if the matrix is. */
-static void polish(struct basis *basis) {
+static void newton_step(struct basis *basis) {
   struct sxl_matrix forward = sxl_identity();
   struct sxl_matrix backward = sxl_identity();
   for (int to = 0; to < basis->planes; ++to) {
@@ -199,10 +199,10 @@ int32_t sxl_normal_form(const struct sxl_matrix *turn, int planes, double most_g
     }
   }
   SXL_TRY(separate_planes(&basis));
-  SXL_TRY(round_off_planes(&basis));
+  SXL_TRY(normalize_planes(&basis));
   for (int sweep = 0; sweep < SWEEPS; ++sweep) {
-    polish(&basis);
-    SXL_TRY(round_off_planes(&basis));
+    newton_step(&basis);
+    SXL_TRY(normalize_planes(&basis));
   }
   SXL_TRY(check_separation(&basis));
   SXL_TRY(check_stability(&basis, most_growth));

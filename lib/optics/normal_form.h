@@ -7,7 +7,7 @@
 
 /* Finds W such that W^-1 turn W rotates each of the first `planes` planes on its own; in the others
  * W is the identity. Each mode takes the place of the plane that holds most of it. A matrix that is
- * unstable, or lets an amplitude grow by more than the part `most_growth`, is
+ * unstable, or lets an amplitude grow by more than the fraction `most_growth`, gives
  * SXL_ERROR_NO_SOLUTION, with a message that names the planes. */
 int32_t sxl_normal_form(const struct sxl_matrix *turn, int planes, double most_growth,
                         struct sxl_matrix *normalizer);

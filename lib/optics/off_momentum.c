@@ -11,8 +11,8 @@ enum { N = SXL_PHASE_SPACE };
 
 #define DELTA_STEP 0x1p-16
 
-/* The change of the orbit per pzeta, where all but zeta is periodic. With RF, it is what a change
- * of frequency brings about. */
+/* The change of the orbit per pzeta, where all but zeta is periodic. With RF, a change of frequency
+ * moves the orbit in this direction. */
 static struct sxl_vector direction_of(const struct sxl_matrix *turn, int planes) {
   if (planes < SXL_PLANES) {
     return sxl_coasting_dispersion(turn, FIELD_DELTA);

@@ -5,8 +5,8 @@
 #include "optics/closed_orbit.h"
 
 struct sxl_off_momentum {
-  double slip;                     /* Of zeta in one turn, per pzeta. */
-  double chromaticity[PLANE_ZETA]; /* Of the tunes, per delta. */
+  double slip;                     /* d zeta / d pzeta, over one turn. */
+  double chromaticity[PLANE_ZETA]; /* d tune / d delta. */
 };
 
 int32_t sxl_find_off_momentum(const struct sxl_probes *probes, const struct sxl_closed_orbit *orbit,

@@ -33,7 +33,7 @@ struct sxl_optics {
   struct sxl_object object;
   sxl_elements *elements;
   _Atomic double options[OPTICS_OPTIONS];
-  atomic_bool is_set[OPTICS_OPTIONS]; /* By the caller. */
+  atomic_bool is_set[OPTICS_OPTIONS]; /* Whether the caller has set the option. */
 };
 
 static void finalize(struct sxl_object *object) {

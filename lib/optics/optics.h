@@ -1,13 +1,13 @@
-/* What the rest of the analysis may ask of an sxl_optics. */
+/* The library's own access to an sxl_optics. */
 #ifndef SXL_OPTICS_OPTICS_H
 #define SXL_OPTICS_OPTICS_H
 
 #include "optics/ring_optics.h"
 
 struct sxl_optics_order {
-  const sxl_elements *line; /* It is borrowed from the optics. */
+  const sxl_elements *line; /* Borrowed from the handle. */
   struct sxl_optics_request request;
-  bool is_method_open; /* Nothing that the caller has set speaks for 4-D or for 6-D. */
+  bool is_method_open; /* No option that the caller has set implies 4-D or 6-D. */
 };
 
 int32_t sxl_optics_describe(const sxl_optics *optics, struct sxl_optics_order *order);

@@ -10,10 +10,12 @@ enum { N = SXL_PHASE_SPACE, PROBES = 1 + N * SXL_STENCIL };
 enum { PLACES_PER_TRACE = 128 };
 
 /* The transverse spacing, as the root of an emittance: a hundredth of the size of the LHC's beam,
- * so that beam-beam kicks are linear, and 1e10 times the rounding of an orbit of millimetres. */
+ * so that beam-beam kicks are linear, and 1e10 times the rounding error of an orbit of
+ * millimetres. */
 #define AMPLITUDE 0x1p-22
 
-/* A thousandth of a short RF wave; and enough that the rounding of 1 + delta stays below 1e-10. */
+/* The step in zeta is a thousandth of a short RF wave. The step in delta keeps the effect of
+ * rounding 1 + delta below 1e-10. */
 #define ZETA_STEP 0x1p-13
 #define DELTA_STEP 0x1p-18
 
@@ -65,7 +67,7 @@ void sxl_probes_close(struct sxl_probes *probes) {
   sxl_particles_release(probes->particles);
 }
 
-void sxl_probes_match(struct sxl_probes *probes, const struct sxl_matrix *normalizer) {
+void sxl_probes_set_spacing(struct sxl_probes *probes, const struct sxl_matrix *normalizer) {
   const struct sxl_matrix inverse = sxl_inverse(*normalizer);
   for (int j = 0; j < FIELD_ZETA; ++j) {
     double action = 0.0;

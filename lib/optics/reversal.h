@@ -6,7 +6,8 @@
 #include "base/table.h"
 
 /* Makes a table with the rows in reverse order, in a frame that is turned by half a turn about y.
- * It keeps `proper` for sxl_table_original(), since particles stay in the beam's own frame. */
+ * The table keeps `proper` for sxl_table_original(), since particles stay in the beam's own
+ * frame. */
 int32_t sxl_reverse_optics(sxl_table *proper, sxl_table **reversed);
 
 #endif

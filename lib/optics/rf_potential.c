@@ -4,13 +4,13 @@
 #include "optics/coasting.h"
 #include "particles/particles.h"
 
-/* With one wave, or with a force of which nothing is known, the edges are looked for on a ladder
- * from 1 um to 30 km, and then placed between two rungs. */
-#define FIRST_RUNG 1e-6
-#define RUNG_RATIO 1.2
-enum { RUNGS = 132, LADDER = 2 * RUNGS + 1 };
+/* With one wave, or with an unknown force, the edges of the bucket are sought at offsets in
+ * geometric progression from 1 um to 30 km, and then interpolated. */
+#define FIRST_OFFSET 1e-6
+#define OFFSET_RATIO 1.2
+enum { SIDE_OFFSETS = 132, ALL_OFFSETS = 2 * SIDE_OFFSETS + 1 };
 
-/* With several, a scan reaches a longest wave to each side. */
+/* With several waves, an even scan covers the longest wavelength to each side. */
 enum { STEPS_PER_WAVE = 128, MOST_STEPS = 8192 };
 
 static int32_t track_offsets(const struct sxl_probes *probes, sxl_particles *beam,
@@ -43,11 +43,11 @@ static int32_t find_kicks(const struct sxl_probes *probes, struct sxl_vector orb
 
 /* The distance at which the force on one side stops restoring, or 0. */
 static double find_edge(const double *offsets, const double *kicks, int direction) {
-  const double inward = kicks[RUNGS + direction] - kicks[RUNGS];
-  for (int rung = 2; rung <= RUNGS; ++rung) {
-    const int outer = RUNGS + direction * rung;
+  const double inward = kicks[SIDE_OFFSETS + direction] - kicks[SIDE_OFFSETS];
+  for (int node = 2; node <= SIDE_OFFSETS; ++node) {
+    const int outer = SIDE_OFFSETS + direction * node;
     const int inner = outer - direction;
-    if (!((kicks[outer] - kicks[RUNGS]) * inward > 0.0)) {
+    if (!((kicks[outer] - kicks[SIDE_OFFSETS]) * inward > 0.0)) {
       const double part = isnan(kicks[outer]) ? 0.0 : kicks[inner] / (kicks[inner] - kicks[outer]);
       return fabs(offsets[inner] + part * (offsets[outer] - offsets[inner]));
     }
@@ -55,15 +55,16 @@ static double find_edge(const double *offsets, const double *kicks, int directio
   return 0.0;
 }
 
-static int32_t climb_ladder(const struct sxl_probes *probes, struct sxl_vector orbit,
-                            struct sxl_rim *bucket) {
-  double offsets[LADDER] = {0};
-  double kicks[LADDER] = {0};
-  for (int rung = 1; rung <= RUNGS; ++rung) {
-    offsets[RUNGS + rung] = rung == 1 ? FIRST_RUNG : RUNG_RATIO * offsets[RUNGS + rung - 1];
-    offsets[RUNGS - rung] = -offsets[RUNGS + rung];
+static int32_t scan_geometrically(const struct sxl_probes *probes, struct sxl_vector orbit,
+                                  struct sxl_rim *bucket) {
+  double offsets[ALL_OFFSETS] = {0};
+  double kicks[ALL_OFFSETS] = {0};
+  for (int node = 1; node <= SIDE_OFFSETS; ++node) {
+    offsets[SIDE_OFFSETS + node] =
+        node == 1 ? FIRST_OFFSET : OFFSET_RATIO * offsets[SIDE_OFFSETS + node - 1];
+    offsets[SIDE_OFFSETS - node] = -offsets[SIDE_OFFSETS + node];
   }
-  SXL_TRY(find_kicks(probes, orbit, LADDER, offsets, kicks));
+  SXL_TRY(find_kicks(probes, orbit, ALL_OFFSETS, offsets, kicks));
   bucket->right = find_edge(offsets, kicks, 1);
   bucket->left = bucket->right > 0.0 ? find_edge(offsets, kicks, -1) : 0.0;
   return SXL_OK;
@@ -74,7 +75,7 @@ static int32_t climb_ladder(const struct sxl_probes *probes, struct sxl_vector o
 struct scan {
   int64_t count, middle;
   double step;
-  double *offsets, *kicks, *potential; /* One allocation, which the first owns. */
+  double *offsets, *kicks, *potential; /* `offsets` owns the one allocation. */
 };
 
 /* The nodes between two crests of a scan. */
@@ -129,8 +130,8 @@ static double level_of(const struct scan *scan, struct span span) {
   return fmin(scan->potential[span.low], scan->potential[span.high]);
 }
 
-/* A hump lies inside the bucket if what stands behind it holds twice the depth. Otherwise the
- * wells of a high harmonic would all be one bucket of the low one. */
+/* A hump lies inside the bucket if the crest beyond it makes the well at least twice as deep.
+ * Otherwise the wells of a high harmonic would all be one bucket of the low harmonic. */
 static struct span widen(const struct scan *scan, struct span span) {
   struct span bucket = span;
   for (double highest = level_of(scan, span);;) {
@@ -210,7 +211,7 @@ static int32_t scan_edges(const struct sxl_probes *probes, struct sxl_vector orb
 
 /* ---- The table ------------------------------------------------------------------------------ */
 
-/* By Simpson's rule, outwards on one side. Returns the potential's greatest value. */
+/* Integrates the force outwards on one side, by Simpson's rule. Returns the greatest potential. */
 static double integrate_side(struct sxl_well *well, const double *forces, int way) {
   const double step = way * (way < 0 ? well->bucket.left : well->bucket.right) / WELL_CELLS;
   double greatest = 0.0;
@@ -255,7 +256,7 @@ int32_t sxl_find_well(const struct sxl_probes *probes, struct sxl_vector orbit,
   const double slope = turn->at[FIELD_DELTA][FIELD_ZETA];
   *well = (struct sxl_well){.beta = sqrt(fabs(sxl_coasting_slip(turn) / slope))};
   SXL_TRY(sxl_has_harmonics(&probes->rf) ? scan_edges(probes, orbit, slope / rate, well)
-                                         : climb_ladder(probes, orbit, &well->bucket));
+                                         : scan_geometrically(probes, orbit, &well->bucket));
   return well->bucket.left > 0.0 ? tabulate(probes, orbit, slope / rate, well) : SXL_OK;
 }
 

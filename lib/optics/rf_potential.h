@@ -8,13 +8,14 @@
 
 enum { WELL_CELLS = 128, WELL_NODES = 2 * WELL_CELLS + 1 };
 
-/* The offsets of zeta from -left to right, and the potential up to which they hold particles. */
+/* A well reaches from -left to right in zeta, and holds particles up to the potential
+ * `separatrix`. */
 struct sxl_rim {
   double left, right, separatrix;
 };
 
-/* Motion about the orbit keeps p^2 / 2 + u(zeta), where u is zeta^2 / 2 for the slope of the RF
- * that the optics have. So p, which is pzeta times `beta`, is in metres too. */
+/* Motion about the orbit conserves p^2 / 2 + u(zeta), with p = beta * pzeta in metres. The scale
+ * makes u = zeta^2 / 2 for the slope of the RF that the optics have. */
 struct sxl_well {
   struct sxl_rim bucket; /* `left` is 0 if the force is linear without end. */
   struct sxl_rim inner;  /* The orbit's own part, where a hump divides the bucket; or all 0. */
@@ -23,8 +24,8 @@ struct sxl_well {
   double potential[WELL_NODES], force[WELL_NODES]; /* u and u', in equal steps on each side. */
 };
 
-/* Moves `start` in zeta to the bottom of its well, or of the deepest in its bucket. `slip` is what
- * zeta gains in a turn for a unit of pzeta. `stiffness` receives the bucket's mean slope. */
+/* Moves `start` in zeta to the bottom of its well, or of the deepest in its bucket. `slip` is d
+ * zeta / d pzeta over a turn. `stiffness` receives the bucket's mean slope. */
 int32_t sxl_find_synchronous_point(const struct sxl_probes *probes, double slip, bool deepest,
                                    struct sxl_vector *start, double *stiffness);
 
@@ -32,10 +33,10 @@ int32_t sxl_find_synchronous_point(const struct sxl_probes *probes, double slip,
 int32_t sxl_find_well(const struct sxl_probes *probes, struct sxl_vector orbit,
                       const struct sxl_matrix *turn, struct sxl_well *well);
 
-/* u, at an offset within the bucket. */
+/* The potential u at an offset within the bucket. */
 double sxl_potential_at(const struct sxl_well *well, double zeta);
 
-/* The greatest offset of pzeta that the bucket holds. It is infinite for a linear force. */
+/* The greatest offset of pzeta that the bucket holds; infinite for a linear force. */
 double sxl_bucket_height(const struct sxl_well *well);
 
 #endif

@@ -5,7 +5,7 @@
 #include "lattice/parents.h"
 #include "optics/kinematics.h"
 
-/* Two waves that slip by fewer cycles than this in a turn keep step. */
+/* Two waves that slip by fewer cycles than this in a turn are synchronous. */
 #define STEP_TOLERANCE 1e-6
 
 struct scan {

@@ -129,7 +129,7 @@ static double taper_beside_end(const sxl_elements *line, int way) {
 }
 
 /* A steeply tapered ring loses a particle that does not start with the energy of its magnets. */
-static struct sxl_vector completed(const sxl_elements *line, struct sxl_vector guess) {
+static struct sxl_vector with_taper_delta(const sxl_elements *line, struct sxl_vector guess) {
   for (int way = 1; way >= -1 && sxl_radiates(line) && guess.at[FIELD_DELTA] == 0.0; way -= 2) {
     guess.at[FIELD_DELTA] = taper_beside_end(line, way);
   }
@@ -141,7 +141,7 @@ static int32_t add_optics(struct sxl_table_builder *table, struct sxl_probes *pr
   struct sxl_closed_orbit orbit;
   struct sxl_off_momentum off_momentum;
   struct sxl_ring_totals totals;
-  SXL_TRY(sxl_find_closed_orbit(probes, completed(probes->line, request->guess), &orbit));
+  SXL_TRY(sxl_find_closed_orbit(probes, with_taper_delta(probes->line, request->guess), &orbit));
   if (request->num_turns == 0 && is_off_axis(request->guess)) {
     SXL_TRY(sxl_check_for_island(probes, request->guess, &orbit));
   }
@@ -206,7 +206,7 @@ static int32_t probe_for_rf(struct sxl_probes *probes, sxl_elements *copy, int64
   const int32_t status = sxl_probe_turn(probes, (struct sxl_vector){{0}}, &map);
   *has_rf = probes->rf.voltage > 0.0 ||
             (status == SXL_OK && map.matrix.at[FIELD_DELTA][FIELD_ZETA] != 0.0);
-  /* The optics will say better what is wrong with such a ring. */
+  /* Solving the optics gives a better message for such a ring. */
   return status == SXL_ERROR_NO_SOLUTION ? SXL_OK : status;
 }
 

@@ -4,18 +4,18 @@
 
 #include "optics/rf_potential.h"
 
-/* Zeroed, it asks for the optics in 4-D on turn 0. */
+/* A zeroed request asks for the optics in 4-D on turn 0. */
 struct sxl_optics_request {
   struct sxl_vector guess;
   bool synchrotron_motion;
-  bool seeks_bucket; /* Even where the RF has its unstable point at zeta = 0. */
+  bool seeks_bucket; /* Finds a bucket even if zeta = 0 is the RF's unstable point. */
   bool ideal_rf;     /* A linear force at the end of the line takes the place of the cavities. */
   int64_t turn;
-  int64_t num_turns; /* After which the orbit closes; 0 stands for 1. */
+  int64_t num_turns; /* The turns after which the orbit closes; 0 stands for 1. */
 };
 
-/* In 6-D `well` receives the RF potential, and it is an error if that cannot be traced. It may be
- * NULL. The line must not be locked. */
+/* `well` may be NULL. Otherwise it receives the RF potential in 6-D, and a potential that cannot be
+ * traced is an error. The line must not be locked. */
 int32_t sxl_solve_optics(const sxl_elements *line, const struct sxl_optics_request *request,
                          sxl_table **twiss, struct sxl_well *well);
 

@@ -1,14 +1,14 @@
-/* Optics are those of a machine that does not change. */
+/* Removes a line's dependence on time, since optics are those of a machine that does not change. */
 #ifndef SXL_OPTICS_STATIC_LINE_H
 #define SXL_OPTICS_STATIC_LINE_H
 
 #include "lattice/elements.h"
 
-/* Keeps a private line as it is on one turn, and switches off what only excites the beam. */
+/* Freezes a private line at one turn, and switches off the elements that only excite the beam. */
 int32_t sxl_make_static(sxl_elements *line, int64_t turn);
 
-/* What a ramp adds to a particle's coordinates from one turn to the next, which a line that is
- * held still leaves out. */
+/* What a ramp adds to a particle's coordinates from one turn to the next, which a static line
+ * leaves out. */
 struct sxl_ramp {
   double zeta, delta;
 };

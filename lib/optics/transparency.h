@@ -1,4 +1,4 @@
-/* Optics and studies pass some elements by. */
+/* Removes the effect of elements that optics and studies ignore. */
 #ifndef SXL_OPTICS_TRANSPARENCY_H
 #define SXL_OPTICS_TRANSPARENCY_H
 

@@ -21,7 +21,7 @@ int32_t sxl_read_twiss(const sxl_table *table, struct sxl_twiss *twiss) {
                                                            "zeta", "delta", "local_p0c"};
   static const char *const names[] = {"s", "pzeta", "p0c", "mass0", "q0", "beta0"};
   table = sxl_table_original(table);
-  /* No other table has this column, so the shapes of the rest follow. */
+  /* Only a table of optics has this column, so the shapes of the other columns need no check. */
   int64_t entries = 0;
   SXL_TRY(sxl_table_get_reals(table, "W_matrix", &twiss->normalizers, &entries));
   twiss->rows = entries / N / N;

@@ -1,4 +1,4 @@
-/* Reads a table of optics. What these give is borrowed from it. */
+/* Reads a table of optics. The pointers are borrowed from the table. */
 #ifndef SXL_OPTICS_TWISS_H
 #define SXL_OPTICS_TWISS_H
 
@@ -16,7 +16,7 @@ struct sxl_twiss {
 
 int32_t sxl_read_twiss(const sxl_table *table, struct sxl_twiss *twiss);
 
-/* Any real columns. */
+/* Finds real columns by name. */
 int32_t sxl_read_columns(const sxl_table *table, const char *const *names, int64_t count,
                          const double **columns);
 

@@ -1,5 +1,5 @@
-/* The local momentum acceptance. An item is one sign of delta in one search. Each round
- * divides the step in which the last found the first loss, and the item's word counts the finest
+/* The local momentum acceptance. An item is one sign of delta in one search. Each round divides the
+ * step in which the previous round found the first loss, and the item's word counts the finest
  * steps that are known to survive. */
 #include "base/memory.h"
 #include "studies/lifetime.h"
@@ -41,10 +41,11 @@ static const struct sxl_option options[] = {SXL_STUDY_OPTIONS(1000),
                                             [NEMITT_Y] = {"nemitt_y", 0, 0, 1e30, false},
                                             {0}};
 
-/* Unless the caller says where to start. More hardly change a lifetime. */
+/* The limit on searches, unless the caller says where to start. More hardly change a lifetime. */
 enum { MOST_SEARCHES = 64 };
 
-/* The finest steps in the interval that a round divides. That of round 0 is the whole range. */
+/* The number of finest steps in the interval that a round divides. Round 0 divides the whole
+ * range. */
 static double span_of(const struct sxl_study_run *run, int64_t round) {
   double span = 1.0;
   for (; round < (int64_t)run->options[ROUNDS]; ++round) {
@@ -128,7 +129,7 @@ static int32_t plan(struct sxl_study_run *run) {
   run->plan.item_words = 1;
   run->plan.adds_to_words = true;
   run->plan.rounds = (int64_t)run->options[ROUNDS];
-  ++run->plan.last_turn; /* The way to the end of the line does not count. */
+  ++run->plan.last_turn; /* The partial turn to the end of the line does not count. */
   return SXL_OK;
 }
 
@@ -176,8 +177,8 @@ static int32_t make(struct sxl_study_run *run, const struct sxl_study_part *part
 /* A run of fewer synchrotron periods may end before a particle has left the bucket. */
 #define LEAST_PERIODS 1.5
 
-/* Tracking may never lose a particle that has left the bucket. It shows by its zeta, unless the run
- * is too short for that; then the bucket's height decides. */
+/* Tracking may never lose a particle that has left the bucket. Such a particle is recognised by its
+ * zeta, unless the run is too short for that; then the bucket's height decides. */
 struct bucket {
   double least_zeta, greatest_zeta, height;
   double period; /* In turns. */
@@ -200,8 +201,9 @@ static int32_t find_bucket(struct sxl_study_run *run, int64_t variant, struct bu
   const double centre = *columns[0] + turns * sxl_find_rf_systems(run->lines[variant]).drift;
   const bool is_short = turns < LEAST_PERIODS * period;
   bucket->period = period;
-  /* Where a period's loss is like the height, damping captures particles from well above that. So
-   * a short run of such a ring can only say what it has lost so far. */
+  /* If the energy loss in a synchrotron period is comparable to the bucket's height, damping
+   * captures particles from well above that height. So a short run of such a ring can only say what
+   * it has lost so far. */
   if (!is_short || *columns[4] / *columns[3] * period < 0.5 * height) {
     *bucket = (struct bucket){centre - rim.left, centre + rim.right, is_short ? height : INFINITY,
                               period};

@@ -1,7 +1,7 @@
-/* A study's checkpoint: what tells its inputs from others, its plan, where it stands, its words,
- * and the job of the round under way. The inputs themselves are not kept, since resuming is running
- * again. The plan is, so that a later release goes on with it even where it would choose another.
- */
+/* A study's checkpoint holds digests of its inputs, its plan, its position, its words, and the job
+ * of the round under way. The inputs themselves are not kept, since the caller gives them again to
+ * resume. The plan is kept so that a later release follows it, even where that release would plan
+ * otherwise. */
 #include "studies/checkpoint.h"
 
 #include "base/arithmetic.h"
@@ -38,7 +38,7 @@ static int32_t walk_primaries(struct sxl_container *file, void *context) {
                              sizeof *primaries / sizeof(int64_t), sizeof(int64_t));
 }
 
-/* A source is known by what its user gave, since the last bits of optics differ by release. */
+/* A source is identified by its user's options, since the last bits of optics differ by release. */
 static int32_t walk_source(struct sxl_container *file, struct sxl_study_beam *beam) {
   struct sxl_beam_description *source = &beam->source;
   int64_t facts[] = {source->shape, source->match.made, beam->primaries.pass.first_id, beam->count};
@@ -79,17 +79,17 @@ static int32_t refuse(const char *difference) {
                   difference);
 }
 
-/* These write a value, or check that the file has the same. */
+/* The next two functions write a value, or check that the file holds the same value. */
 
-static int32_t match_integer(struct sxl_container *file, const char *name, int64_t value,
-                             const char *meaning) {
+static int32_t walk_same_integer(struct sxl_container *file, const char *name, int64_t value,
+                                 const char *meaning) {
   int64_t saved = value;
   SXL_TRY(sxl_container_integers(file, name, &saved, 1));
   return saved == value ? SXL_OK : refuse(meaning);
 }
 
-static int32_t match_text(struct sxl_container *file, const char *name, const char *value,
-                          const char *meaning) {
+static int32_t walk_same_text(struct sxl_container *file, const char *name, const char *value,
+                              const char *meaning) {
   if (!sxl_container_is_reading(file)) {
     return sxl_container_put_string(file, name, value);
   }
@@ -126,7 +126,7 @@ static bool was_default_in_0_1(const struct sxl_option *option, double value) {
          (is_end_of_map && value == 10.0);
 }
 
-/* An option that is asked for as it was at first has the value that was planned then. */
+/* If an option is given as in the first run, it takes the value that was planned then. */
 static int32_t take_option(struct sxl_study_work *work, int index, double asked, double planned) {
   struct sxl_study_run *run = work->run;
   const struct sxl_option *option = &run->kind->options[index];
@@ -165,10 +165,10 @@ static int32_t walk_options(struct sxl_container *file, struct sxl_study_work *w
   return SXL_OK;
 }
 
-static int32_t match_lines(struct sxl_container *file, const struct sxl_study_work *work,
-                           int64_t digest) {
+static int32_t walk_lines_digest(struct sxl_container *file, const struct sxl_study_work *work,
+                                 int64_t digest) {
   if (!has_changed_release(work)) {
-    return match_integer(file, "lines_digest", digest, "the lattice or its variants");
+    return walk_same_integer(file, "lines_digest", digest, "the lattice or its variants");
   }
   int64_t saved = digest;
   SXL_TRY(sxl_container_integers(file, "lines_digest", &saved, 1));
@@ -179,10 +179,10 @@ static int32_t match_lines(struct sxl_container *file, const struct sxl_study_wo
   return SXL_OK;
 }
 
-/* The run goes on with the very primaries that it began with. */
+/* The run continues with exactly the primaries that it began with. */
 static int32_t walk_made_beam(struct sxl_container *file, const struct sxl_study_work *work) {
   struct sxl_study_beam *beam = &work->run->beam;
-  SXL_TRY(match_integer(file, "beam_digest", work->beam_digest, "the beam"));
+  SXL_TRY(walk_same_integer(file, "beam_digest", work->beam_digest, "the beam"));
   if (!has_source(beam)) {
     return SXL_OK;
   }
@@ -217,10 +217,10 @@ static int32_t match_as_release_0_1(const sxl_elements *line, struct sxl_study_b
   return status;
 }
 
-/* Its digest is of the primaries as that release made them. Those of a bunch in its bucket, or
- * of a line that was imported otherwise, cannot
- * be made again, so of them only the count is checked, with the study's share of the work. */
-static int32_t match_beam_of_0_1(struct sxl_container *file, const struct sxl_study_work *work) {
+/* A checkpoint of release 0.1 has the digest of the primaries as that release made them. The
+ * primaries of a bunch in its bucket, or of a line that was imported otherwise, cannot be made
+ * again. For those only the count is checked, through the study's share of the work. */
+static int32_t check_beam_of_0_1(struct sxl_container *file, const struct sxl_study_work *work) {
   struct sxl_study_run *run = work->run;
   struct sxl_study_beam *beam = &run->beam;
   int64_t saved = 0;
@@ -238,33 +238,33 @@ static int32_t match_beam_of_0_1(struct sxl_container *file, const struct sxl_st
   return saved == digest ? SXL_OK : refuse("the beam");
 }
 
-/* Reading plans the study, with all that the file has chosen. */
+/* Reading also plans the study, with the choices that the file holds. */
 static int32_t walk_plan(struct sxl_container *file, struct sxl_study_work *work) {
   struct sxl_study_run *run = work->run;
   const bool reading = sxl_container_is_reading(file);
   SXL_TRY(walk_releases(file, &work->releases));
-  SXL_TRY(match_text(file, "study", run->kind->name, "the kind of study"));
+  SXL_TRY(walk_same_text(file, "study", run->kind->name, "the kind of study"));
   SXL_TRY(walk_options(file, work));
   const bool is_version_1 = reading && !sxl_container_has(file, "asked");
   int64_t is_of_0_1 = run->is_of_0_1 || is_version_1;
   if (!is_version_1) {
-    SXL_TRY(match_lines(file, work, work->lines_digest));
+    SXL_TRY(walk_lines_digest(file, work, work->lines_digest));
     SXL_TRY(walk_made_beam(file, work));
     SXL_TRY(sxl_container_integer(file, "is_of_0_1", &is_of_0_1, 0, 1));
     SXL_TRY(run->kind->walk_state != NULL ? run->kind->walk_state(file, run) : SXL_OK);
   }
   run->is_of_0_1 = is_of_0_1 != 0;
   SXL_TRY(reading ? sxl_plan_study(work) : SXL_OK);
-  if (is_version_1) { /* Its digest is of the lines as planning left them. */
+  if (is_version_1) { /* Release 0.1 took the digest of the lines after planning. */
     int64_t digest = 0;
     SXL_TRY(sxl_container_digest(walk_lines, run, &digest));
-    SXL_TRY(match_lines(file, work, digest));
-    SXL_TRY(match_beam_of_0_1(file, work));
+    SXL_TRY(walk_lines_digest(file, work, digest));
+    SXL_TRY(check_beam_of_0_1(file, work));
   }
-  SXL_TRY(match_integer(file, "share_begin", work->begin,
-                        "its share of the work, or the number of ranks"));
-  return match_integer(file, "share_end", work->end,
-                       "its share of the work, or the number of ranks");
+  SXL_TRY(walk_same_integer(file, "share_begin", work->begin,
+                            "its share of the work, or the number of ranks"));
+  return walk_same_integer(file, "share_end", work->end,
+                           "its share of the work, or the number of ranks");
 }
 
 /* ---- The state ------------------------------------------------------------------------------ */

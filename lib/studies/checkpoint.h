@@ -4,8 +4,7 @@
 
 #include "studies/work.h"
 
-/* Plans the study as its checkpoint has it, and takes that up; or else plans, and makes the first.
- */
+/* Resumes the study from its checkpoint. If there is none, plans the study and writes the first. */
 int32_t sxl_open_study_checkpoint(struct sxl_study_work *work);
 int32_t sxl_save_study_checkpoint(struct sxl_study_work *work);
 

@@ -16,7 +16,7 @@ static const struct sxl_option options[] = {
     [DA_ANGLES] = {"angles", 21, 1, 1e7, true},
     {0}};
 
-/* Enough for three in each decade of the option "turns". */
+/* Enough marks for three in each decade of the option "turns". */
 enum { MOST_MARKS = 40 };
 
 struct grid {
@@ -32,12 +32,12 @@ static double radius_after(const struct sxl_study_run *run, double steps) {
   return run->options[DA_R_MAX] * steps / run->options[DA_STEPS];
 }
 
-/* Each ray lies in the middle of its sector. Motion that starts in the horizontal plane may stay
- * there, so a ray along an axis would show an aperture that no real beam has. */
-static double angle_of(const struct sxl_study_run *run, int64_t ray) {
+/* Each direction lies in the middle of its sector. Motion that starts in the horizontal plane may
+ * stay there, so a direction along an axis would show an aperture that no real beam has. */
+static double angle_of(const struct sxl_study_run *run, int64_t direction) {
   const double *option = run->options;
-  return option[DA_ANGLE_MIN] +
-         (option[DA_ANGLE_MAX] - option[DA_ANGLE_MIN]) * ((double)ray + 0.5) / option[DA_ANGLES];
+  return option[DA_ANGLE_MIN] + (option[DA_ANGLE_MAX] - option[DA_ANGLE_MIN]) *
+                                    ((double)direction + 0.5) / option[DA_ANGLES];
 }
 
 static int32_t plan(struct sxl_study_run *run) {
@@ -47,7 +47,8 @@ static int32_t plan(struct sxl_study_run *run) {
     struct sxl_range range;
     SXL_TRY(sxl_find_range(run, angle_of(run, 0), angle_of(run, grid_of(run).angles - 1), &range));
     option[DA_R_MAX] = range.radius;
-    if (!run->is_set[DA_STEPS]) { /* A flat aperture needs more, to resolve its narrow side. */
+    /* A flat aperture needs more steps, to resolve its narrow side. */
+    if (!run->is_set[DA_STEPS]) {
       option[DA_STEPS] *= fmin(ceil(range.radius / range.least / 3.0), 4.0);
     }
   }
@@ -63,9 +64,9 @@ static int32_t make(struct sxl_study_run *run, const struct sxl_study_part *part
   for (int64_t i = 0; i < part->count; ++i) {
     const int64_t item = part->begin + i;
     const double radius = radius_after(run, (double)(item % steps + 1));
-    const struct phasor direction = sxl_phasor(angle_of(run, item / steps));
-    sxl_reals(*particles, FIELD_X)[i] = radius * direction.cos;
-    sxl_reals(*particles, FIELD_Y)[i] = radius * direction.sin;
+    const struct phasor unit = sxl_phasor(angle_of(run, item / steps));
+    sxl_reals(*particles, FIELD_X)[i] = radius * unit.cos;
+    sxl_reals(*particles, FIELD_Y)[i] = radius * unit.sin;
   }
   return sxl_place_at_amplitudes(run, part->variant, *particles);
 }
@@ -105,8 +106,8 @@ static int32_t add_grid(const struct sxl_study_run *run, const struct marks *mar
   int64_t *survived =
       sxl_table_add_integers(table, "survived", SXL_SHAPE(grid.variants, grid.angles, grid.steps));
   SXL_TRY(table->status);
-  for (int64_t ray = 0; ray < grid.angles; ++ray) {
-    angles[ray] = angle_of(run, ray);
+  for (int64_t direction = 0; direction < grid.angles; ++direction) {
+    angles[direction] = angle_of(run, direction);
   }
   for (int64_t step = 0; step < grid.steps; ++step) {
     radii[step] = radius_after(run, (double)(step + 1));
@@ -121,10 +122,10 @@ static int32_t add_grid(const struct sxl_study_run *run, const struct marks *mar
 }
 
 /* Islands beyond the first loss do not count. */
-static int64_t stable_steps(const struct sxl_study_run *run, int64_t variant, int64_t ray,
+static int64_t stable_steps(const struct sxl_study_run *run, int64_t variant, int64_t direction,
                             int64_t turns) {
   const int64_t steps = grid_of(run).steps;
-  const union sxl_word *survived = sxl_item_words(run, variant, ray * steps);
+  const union sxl_word *survived = sxl_item_words(run, variant, direction * steps);
   int64_t stable = 0;
   while (stable < steps && survived[stable].integer >= turns) {
     ++stable;

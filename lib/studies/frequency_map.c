@@ -26,12 +26,12 @@ static const struct sxl_option options[] = {SXL_STUDY_OPTIONS(2000),
 enum { SURVIVED, LINEAR_TUNES, SHIFTS = LINEAR_TUNES + NAFF_MODES };
 enum { ITEM_WORDS = SHIFTS + NAFF_TUNES_EACH };
 
-/* Each half must be longer than the main lobe of the widest window. */
+/* Each half of the turns must be longer than the main lobe of the widest window. */
 enum { FEWEST_TURNS = 32 };
 
 /* A smaller change of tune is rounding. */
 #define LEAST_DRIFT 1e-16
-/* Below this slip factor, the phase that chromaticity ties to zeta is left in. */
+/* Below this slip factor, the phase that chromaticity ties to zeta is not removed. */
 #define LEAST_SLIP 1e-6
 #define LOG_TEN 0x1.26bb1bbb55516p+1
 
@@ -46,7 +46,8 @@ static double amplitude_at(const struct sxl_study_run *run, int plane, int64_t s
          (option[FMA_X_MAX] - option[FMA_X_MIN]) * ((double)step + 0.5) / option[FMA_X_STEPS];
 }
 
-/* At the end, the monitor leaves every element its place, and so its random numbers. */
+/* The monitor goes at the end, so that every element keeps its place, and with it its random
+ * numbers. */
 static int32_t append_monitor(sxl_elements *line, double turns) {
   int64_t place = 0;
   SXL_TRY(sxl_elements_append(line, "Monitor", NULL, &place));
@@ -86,7 +87,7 @@ static int32_t plan(struct sxl_study_run *run) {
   }
   SXL_TRY(sxl_plan_amplitudes(run, has_range));
   /* Damping would move each particle through the tunes of all smaller amplitudes. Release 0.1 left
-   * it in, and one map must not have points of both kinds. */
+   * damping on, and one map must not have points of both kinds. */
   for (int64_t variant = 0; !run->is_of_0_1 && variant < run->variants; ++variant) {
     SXL_TRY(sxl_elements_set_model(run->lines[variant], "radiation", "off"));
   }
@@ -110,8 +111,8 @@ static int32_t make(struct sxl_study_run *run, const struct sxl_study_part *part
   return sxl_place_at_amplitudes(run, part->variant, *particles);
 }
 
-/* The linear modes. Records hold delta for pzeta, which is right to first order; the rest adds weak
- * lines at harmonics of the synchrotron tune, and moves none. */
+/* The linear modes. Records hold delta for pzeta, which is right to first order; the error adds
+ * weak spectral lines at harmonics of the synchrotron tune, and moves no line. */
 static int32_t read_modes_of(const sxl_table *twiss, bool synchrotron_motion,
                              struct sxl_matrix *normalizer, double *tunes) {
   static const char *const names[] = {"qx", "qy", "W_matrix"};
@@ -128,8 +129,8 @@ static int32_t read_modes_of(const sxl_table *twiss, bool synchrotron_motion,
   return SXL_OK;
 }
 
-/* While delta moves a particle along zeta by -slip_factor * length a turn, it adds the chromaticity
- * to its phase. Near transition that no longer ties the two together. */
+/* In a turn, zeta changes by -slip_factor * length * delta, and the phase by chromaticity * delta.
+ * So the phase follows zeta, except near transition. */
 static int32_t read_chromatic_phases(const sxl_table *twiss, struct sxl_tune_search *search) {
   static const char *const names[] = {"dqx", "dqy", "slip_factor", "length"};
   const double *columns[SXL_COUNT_OF(names)];

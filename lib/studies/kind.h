@@ -1,8 +1,9 @@
-/* What a kind of study gives the frame, and what the frame gives it.
+/* The interface between a kind of study and the study runner (studies/run.h).
  *
- * A study is a list of independent items, the same for each variant of the line. The frame works
- * them off in pieces that fit the memory budget, and tracks each piece in one or more rounds. All
- * that a kind keeps of a round lies in 64-bit words, which the frame saves, restores and merges. */
+ * A study is a list of independent items, the same for each variant of the line. The runner divides
+ * them into pieces that fit the memory budget, and tracks each piece in one or more rounds. All
+ * that a kind keeps of a round lies in 64-bit words, which the runner saves, restores and
+ * merges. */
 #ifndef SXL_STUDIES_KIND_H
 #define SXL_STUDIES_KIND_H
 
@@ -43,17 +44,18 @@ enum sxl_study_option {
   {"ignore_apertures", 0, 0, 1, true}
 /* clang-format on */
 
-/* The size of a study. Planning finds it with one particle, one round, and the option "turns". */
+/* The size of a study. Planning starts from one particle, one round, and the option "turns". */
 struct sxl_study_plan {
-  int64_t items; /* Of each variant. */
+  int64_t items; /* The number of items in each variant. */
   int64_t particles_per_item;
   int64_t item_words;
   int64_t shared_words; /* Integers that any item may add to. */
-  bool adds_to_words;   /* Then all of them are integers from 0 to 2^62. */
+  bool adds_to_words;   /* If true, all words are integers from 0 to 2^62. */
   int64_t rounds;
-  int64_t last_turn;        /* Until which a round tracks. */
-  double bytes_per_item;    /* What a round needs beside the particles, as for records. */
-  bool follows_secondaries; /* Then a part's particles, to collect, are all its finished tracks. */
+  int64_t last_turn;     /* The turn until which a round tracks. */
+  double bytes_per_item; /* What a round needs beside the particles, as for records. */
+  /* If true, a part's particles for collecting are all its finished tracks. */
+  bool follows_secondaries;
 };
 
 /* What the user gave to track. */
@@ -61,26 +63,27 @@ struct sxl_study_beam {
   int64_t count;
   sxl_particles *particles; /* Current on the host, and never changed; or NULL, for primaries. */
   struct sxl_primaries primaries;
-  struct sxl_beam_description source; /* Of the primaries. */
+  struct sxl_beam_description source; /* The source of the primaries. */
 };
 
 /* One run of a study. Its inputs are its own copies. */
 struct sxl_study_run {
   const struct sxl_study_kind *kind;
   double options[MOST_STUDY_OPTIONS]; /* Planning fills in those that it chooses. */
-  bool is_set[MOST_STUDY_OPTIONS];    /* By the caller, or by the checkpoint. */
-  bool is_of_0_1; /* It resumes a checkpoint of that release, whose words follow its own plan. */
+  bool is_set[MOST_STUDY_OPTIONS];    /* Whether the caller or the checkpoint set the option. */
+  /* The run resumes a checkpoint of release 0.1, whose words follow that release's plan. */
+  bool is_of_0_1;
   sxl_controller *controller;
   sxl_elements **lines; /* One for each variant, without monitors. Planning may edit them. */
   int64_t variants;
   struct sxl_study_beam beam;
 
   struct sxl_study_plan plan;
-  union sxl_word *words; /* The shared ones, and then those of each item. They start as zeros. */
+  union sxl_word *words; /* The shared words, then each item's. All start as zeros. */
   int64_t word_count;
-  void *state; /* The kind's, made by planning. free() ends it. */
+  void *state; /* The kind's own data, which planning allocates and free() releases. */
 
-  /* See orbit.h. */
+  /* The cached optics; see studies/orbit.h. */
   sxl_table *twiss;
   struct sxl_well well;
   int64_t twiss_variant;
@@ -98,12 +101,12 @@ struct sxl_study_part {
   int64_t first, count;
 };
 
-/* These are called in the default floating-point modes. An item's words must not depend on which
- * other items share its part. */
+/* The functions are called in the default floating-point modes. An item's words must not depend on
+ * which other items share its part. */
 struct sxl_study_kind {
   const char *name;
   const struct sxl_option *options;
-  bool takes_beam; /* In place of variants. */
+  bool takes_beam; /* The study takes a beam, and no variants. */
 
   /* Checks the options against each other, and fills in run->plan. */
   int32_t (*plan)(struct sxl_study_run *run);
@@ -112,12 +115,13 @@ struct sxl_study_kind {
    */
   int32_t (*walk_state)(struct sxl_container *file, struct sxl_study_run *run);
 
-  /* Makes a part's particles, item by item. The frame releases them, even after a failure. It may
-   * read the words of earlier rounds, but must write none: a resumed round is made again. */
+  /* Makes a part's particles, item by item. The runner releases them, even after a failure. This
+   * function may read the words of earlier rounds, but must write none: a resumed round is made
+   * again. */
   int32_t (*make)(struct sxl_study_run *run, const struct sxl_study_part *part,
                   sxl_particles **particles);
 
-  /* Takes what the tracked particles show into the words. */
+  /* Records the outcome of the tracked particles in the words. */
   int32_t (*collect)(struct sxl_study_run *run, const struct sxl_study_part *part);
 
   /* Adds the columns of the result, from the words of all items. */

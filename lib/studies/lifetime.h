@@ -8,7 +8,7 @@
 
 enum { SIDE_BELOW, SIDE_ABOVE, SXL_SIDES };
 
-/* The acceptance at each start. Their stretch is taken to repeat. */
+/* The acceptance at each start. The stretch that the starts cover is taken to repeat. */
 struct sxl_acceptance_curve {
   const struct sxl_starts *starts;
   const double *limits[SXL_SIDES];

@@ -26,7 +26,7 @@ static int64_t *tally_of_all(const struct sxl_study_run *run) {
 
 /* ---- Planning ------------------------------------------------------------------------------- */
 
-static int32_t survey_particles(struct sxl_study_run *run, struct beam_totals *totals) {
+static int32_t count_live_particles(struct sxl_study_run *run, struct beam_totals *totals) {
   const sxl_particles *beam = run->beam.particles;
   const double *weights = sxl_reals(beam, FIELD_WEIGHT);
   totals->format = sxl_sum_format_for(weights, beam->count);
@@ -55,8 +55,8 @@ static bool makes_secondaries(const sxl_elements *line) {
   return makes;
 }
 
-/* A beam passes a transfer line once. One that does not close may still be the cell of a ring,
- * which shows by a source that is matched to it, or else by its having periodic optics. */
+/* A beam passes a transfer line once. A line that does not close may still be the cell of a ring.
+ * It counts as one if the source is matched to it, or else if it has periodic optics. */
 static int32_t choose_turns(struct sxl_study_run *run) {
   if (run->beam.source.match.made || sxl_is_ring(run->lines[0])) {
     return SXL_OK;
@@ -83,7 +83,7 @@ static int32_t plan(struct sxl_study_run *run) {
   SXL_NEW(totals, 1);
   run->state = totals;
   if (beam->particles != NULL) {
-    SXL_TRY(survey_particles(run, totals));
+    SXL_TRY(count_live_particles(run, totals));
   } else {
     const double weight = beam->primaries.pass.centre[FIELD_WEIGHT];
     *totals = (struct beam_totals){sxl_sum_format_for(&weight, 1), beam->count,
@@ -109,7 +109,7 @@ static int32_t make(struct sxl_study_run *run, const struct sxl_study_part *part
   }
   SXL_TRY(sxl_particles_create(part->count, 1.0, given->mass0, given->q0, particles));
   SXL_TRY(sxl_particles_copy_range(given, part->begin, part->count, *particles, 0));
-  /* Those that were lost before are no part of the map. */
+  /* Particles that were already lost are no part of the map. */
   int64_t *states = sxl_integers(*particles, FIELD_STATE);
   for (int64_t i = 0; i < part->count; ++i) {
     states[i] = states[i] > 0 ? states[i] : SXL_STATE_ABSENT;

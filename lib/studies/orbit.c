@@ -6,7 +6,8 @@
 
 #include <string.h>
 
-/* A beam with less than this part of its emittance in y is too flat to be the unit of a grid. */
+/* A beam with less than this fraction of its emittance in y is too flat to be the unit of a
+ * grid. */
 #define LEAST_COUPLING 1e-3
 
 int32_t sxl_study_choose_optics(struct sxl_study_run *run) {
@@ -51,7 +52,7 @@ int32_t sxl_plan_amplitudes(struct sxl_study_run *run, bool has_range) {
   double geometric[2] = {run->options[STUDY_GEMITT_X], run->options[STUDY_GEMITT_Y]};
   const struct sxl_reference reference = run->lines[0]->reference;
   for (int plane = 0; plane < 2; ++plane) {
-    /* A checkpoint gives back the one that was found from the other. */
+    /* A checkpoint restores both emittances, of which one was computed from the other. */
     SXL_CHECK(normalized[plane] * geometric[plane] == 0.0 ||
                   normalized[plane] == geometric[plane] * reference.p0c / reference.mass0,
               SXL_ERROR_ARGUMENT, "an emittance is given twice, as nemitt and as gemitt");
@@ -78,7 +79,7 @@ static void shift(sxl_particles *particles, enum sxl_field field, double offset)
   }
 }
 
-/* With RF no orbit closes off momentum, so the particles start on the dispersive one. */
+/* With RF no orbit closes off momentum, so the particles start on the dispersive orbit. */
 static int32_t add_momentum(const sxl_table *twiss, double delta, sxl_particles *particles) {
   static const char *const dispersions[] = {"dx", "dpx", "dy", "dpy"};
   const double *columns[FIELD_ZETA];

@@ -5,7 +5,7 @@
 #include "optics/twiss.h"
 #include "studies/kind.h"
 
-/* A kind that starts particles at amplitudes has these options after the frame's. */
+/* A kind that starts particles at amplitudes has these options after the common ones. */
 enum {
   STUDY_NEMITT_X = STUDY_OPTIONS,
   STUDY_NEMITT_Y,
@@ -30,7 +30,7 @@ int32_t sxl_study_choose_optics(struct sxl_study_run *run);
 int32_t sxl_study_optics(struct sxl_study_run *run, int64_t variant, double delta,
                          const sxl_table **twiss);
 
-/* For after a line has been changed. */
+/* Drops the cached optics. Call it after changing a line. */
 void sxl_forget_optics(struct sxl_study_run *run);
 
 /* For planning. Chooses the optics, and leaves the unit of amplitudes in the options nemitt_x and

@@ -23,7 +23,7 @@ int32_t sxl_set_job_options(const struct sxl_study_run *run, sxl_job *job) {
   return sxl_job_set_option(job, "freeze_longitudinal", run->options[STUDY_FREEZE_LONGITUDINAL]);
 }
 
-/* Secondaries wait for the slots of those that are lost or have finished. */
+/* Secondaries wait for the slots of particles that are lost or have finished. */
 static int32_t put_in_slots(sxl_particles **particles, int64_t capacity) {
   sxl_particles *slots = NULL;
   SXL_TRY(sxl_particles_create_slots(*particles, capacity, &slots));

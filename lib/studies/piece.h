@@ -15,7 +15,7 @@ int32_t sxl_refuse_in_study(const struct sxl_element *element);
 int32_t sxl_begin_round(struct sxl_study_run *run, const struct sxl_study_position *at,
                         sxl_job **job);
 
-/* Has the kind collect from that job, once it has tracked. */
+/* Calls the kind to collect from the round's job, once the job has tracked. */
 int32_t sxl_end_round(struct sxl_study_run *run, const struct sxl_study_position *at, sxl_job *job);
 
 #endif

@@ -9,7 +9,7 @@
 /* The fields, as the kind makes them and as the job holds them, and the job's lists. */
 enum { BYTES_PER_PARTICLE = sizeof(double) * SXL_FIELDS * 2 + 64 };
 
-/* More would not make any device faster, and would make checkpoints slower. */
+/* Larger pieces would not make any device faster, and would make checkpoints slower. */
 enum { MOST_PARTICLES_PER_PIECE = 1 << 20 };
 
 static int32_t size_pieces(struct sxl_study_work *work) {
@@ -43,7 +43,7 @@ int32_t sxl_plan_study(struct sxl_study_work *work) {
   return size_pieces(work);
 }
 
-/* The end of the items that one job could track, from the next on. */
+/* The end of the items that one job could track, from the present position on. */
 static int64_t end_of_like_variants(const struct sxl_study_work *work) {
   const struct sxl_study_run *run = work->run;
   const int64_t first = work->at.begin / run->plan.items;

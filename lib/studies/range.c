@@ -3,29 +3,30 @@
 #include "kernels/math/maths.h"
 #include "studies/orbit.h"
 
-/* The amplitudes of a ray fall in equal ratios, from 2 m at the start of the line to 8 um. */
-enum { RAYS = 7, RUNGS = 72, MOST_TURNS = 100 };
+/* In each direction the amplitudes fall in equal ratios, from 2 m to 8 um at the start of the
+ * line. */
+enum { DIRECTIONS = 7, LEVELS = 72, MOST_TURNS = 100 };
 #define FARTHEST 2.0
-#define RUNG_RATIO 0.8408964152537145
+#define LEVEL_RATIO 0.8408964152537145
 
-/* Other variants and other rays may reach further. */
+/* Other variants and other directions may reach further. */
 #define MARGIN 1.1
 
 struct scan {
   double first_angle, last_angle;
-  double sizes[2]; /* Of the unit of amplitude, in metres. */
+  double sizes[2]; /* The unit of amplitude in x and y, in metres. */
 };
 
-static struct phasor direction_of(const struct scan *scan, int ray) {
-  return sxl_phasor(scan->first_angle + (scan->last_angle - scan->first_angle) * ray / (RAYS - 1));
+static struct phasor direction_of(const struct scan *scan, int direction) {
+  return sxl_phasor(scan->first_angle +
+                    (scan->last_angle - scan->first_angle) * direction / (DIRECTIONS - 1));
 }
 
-static double radius_of(const struct scan *scan, int ray, int rung) {
-  const struct phasor direction = direction_of(scan, ray);
-  double radius =
-      FARTHEST / fmax(fabs(direction.cos) * scan->sizes[0], fabs(direction.sin) * scan->sizes[1]);
-  for (; rung < RUNGS - 1; ++rung) {
-    radius *= RUNG_RATIO;
+static double radius_of(const struct scan *scan, int direction, int level) {
+  const struct phasor unit = direction_of(scan, direction);
+  double radius = FARTHEST / fmax(fabs(unit.cos) * scan->sizes[0], fabs(unit.sin) * scan->sizes[1]);
+  for (; level < LEVELS - 1; ++level) {
+    radius *= LEVEL_RATIO;
   }
   return radius;
 }
@@ -75,25 +76,26 @@ double sxl_round_up(double value) {
 
 static int32_t run_scan(struct sxl_study_run *run, const struct scan *scan,
                         sxl_particles *particles, struct sxl_range *range) {
-  for (int i = 0; i < RAYS * RUNGS; ++i) {
-    const double radius = radius_of(scan, i / RUNGS, i % RUNGS);
-    sxl_reals(particles, FIELD_X)[i] = radius * direction_of(scan, i / RUNGS).cos;
-    sxl_reals(particles, FIELD_Y)[i] = radius * direction_of(scan, i / RUNGS).sin;
+  for (int i = 0; i < DIRECTIONS * LEVELS; ++i) {
+    const double radius = radius_of(scan, i / LEVELS, i % LEVELS);
+    sxl_reals(particles, FIELD_X)[i] = radius * direction_of(scan, i / LEVELS).cos;
+    sxl_reals(particles, FIELD_Y)[i] = radius * direction_of(scan, i / LEVELS).sin;
   }
   SXL_TRY(sxl_place_at_amplitudes(run, 0, particles));
   SXL_TRY(track(run, particles));
   *range = (struct sxl_range){0};
   double least = INFINITY;
-  for (int ray = 0; ray < RAYS; ++ray) {
-    int rung = 0;
-    while (rung < RUNGS - 1 && sxl_integers(particles, FIELD_STATE)[ray * RUNGS + rung] > 0) {
-      ++rung;
+  for (int direction = 0; direction < DIRECTIONS; ++direction) {
+    int level = 0;
+    while (level < LEVELS - 1 &&
+           sxl_integers(particles, FIELD_STATE)[direction * LEVELS + level] > 0) {
+      ++level;
     }
-    const double radius = MARGIN * radius_of(scan, ray, rung);
+    const double radius = MARGIN * radius_of(scan, direction, level);
     least = fmin(least, radius);
     range->radius = fmax(range->radius, radius);
-    range->x = fmax(range->x, radius * fabs(direction_of(scan, ray).cos));
-    range->y = fmax(range->y, radius * fabs(direction_of(scan, ray).sin));
+    range->x = fmax(range->x, radius * fabs(direction_of(scan, direction).cos));
+    range->y = fmax(range->y, radius * fabs(direction_of(scan, direction).sin));
   }
   *range =
       (struct sxl_range){sxl_round_up(range->radius), sxl_round_up(fmax(range->x, DBL_EPSILON)),
@@ -107,7 +109,7 @@ int32_t sxl_find_range(struct sxl_study_run *run, double first_angle, double las
   SXL_TRY(sxl_blame_variant(run, 0, find_sizes(run, scan.sizes)));
   sxl_particles *particles = NULL;
   int32_t status = sxl_study_create_particles(
-      run, &(struct sxl_study_part){.count = (int64_t)RAYS * RUNGS}, &particles);
+      run, &(struct sxl_study_part){.count = (int64_t)DIRECTIONS * LEVELS}, &particles);
   status = status == SXL_OK ? run_scan(run, &scan, particles, range) : status;
   sxl_particles_release(particles);
   return status;

@@ -11,7 +11,8 @@
 
 /* ---- Progress ------------------------------------------------------------------------------- */
 
-/* Those now alive are expected to last, and later rounds to cost what the earlier ones have. */
+/* Estimates the total of turns. The live particles are expected to survive, and later rounds to
+ * cost as much as the earlier ones. */
 static double expect_turns(const struct sxl_study_work *work, double left_in_round) {
   const struct sxl_study_position *at = &work->at;
   const double rounds = (double)work->run->plan.rounds;
@@ -25,18 +26,19 @@ static bool is_time_to_save(const struct sxl_study_work *work) {
          sxl_now() - work->saved_at >= work->run->options[STUDY_CHECKPOINT_SECONDS];
 }
 
-/* Only an idle job can be saved, so that too ends the track call, as conferring does. */
+/* Only an idle job can be saved, so a due checkpoint ends the track call, as a due exchange
+ * does. */
 static int32_t between_launches(void *user, int64_t turns_done, int64_t turns, int64_t alive) {
   struct sxl_study_work *work = user;
-  /* Among slots, the count goes back as secondaries come in. */
+  /* In a set of slots, `turns_done` decreases when secondaries start. */
   work->at.tracked += (double)alive * fmax((double)(turns_done - work->turns_counted), 0.0);
   work->turns_counted = turns_done;
   const double expected = expect_turns(work, (double)alive * (double)(turns - turns_done));
-  work->company.own[NEWS_DONE] = sxl_count_turns(work, work->at.tracked);
-  work->company.own[NEWS_EXPECTED] = sxl_count_turns(work, expected);
-  work->company.own[NEWS_ALIVE] = alive;
+  work->peers.own[PROGRESS_DONE] = sxl_count_turns(work, work->at.tracked);
+  work->peers.own[PROGRESS_EXPECTED] = sxl_count_turns(work, expected);
+  work->peers.own[PROGRESS_ALIVE] = alive;
   sxl_report_study_progress(work);
-  return work->cancelled || is_time_to_save(work) || sxl_is_time_to_confer(work);
+  return work->cancelled || is_time_to_save(work) || sxl_is_time_to_exchange(work);
 }
 
 /* ---- Working -------------------------------------------------------------------------------- */
@@ -68,13 +70,14 @@ static int32_t advance(struct sxl_study_work *work) {
   return SXL_OK;
 }
 
-static int32_t work_off_share(struct sxl_study_work *work) {
+static int32_t track_share(struct sxl_study_work *work) {
   SXL_TRY(work->checkpoint != NULL ? sxl_open_study_checkpoint(work) : sxl_plan_study(work));
   work->saved_at = sxl_now();
   while (work->at.begin < work->end && !work->cancelled) {
     SXL_TRY(advance(work));
-    /* A rank that is cancelled saves before it waits for anyone. */
-    SXL_TRY(!work->cancelled && sxl_is_time_to_confer(work) ? sxl_confer(work) : SXL_OK);
+    /* A rank that is cancelled saves before it waits for the other ranks. */
+    SXL_TRY(!work->cancelled && sxl_is_time_to_exchange(work) ? sxl_exchange_progress(work)
+                                                              : SXL_OK);
     const bool is_last = work->cancelled || work->at.begin == work->end;
     if (is_time_to_save(work) || (is_last && work->checkpoint != NULL)) {
       SXL_TRY(sxl_save_study_checkpoint(work));
@@ -98,12 +101,12 @@ static int32_t tabulate(const struct sxl_study_work *work, sxl_table **result) {
 }
 
 int32_t sxl_run_study(struct sxl_study_work *work, sxl_table **result) {
-  int32_t status = work_off_share(work);
+  int32_t status = track_share(work);
   sxl_job_release(work->job);
   sxl_end_claim(&work->claim);
   status = status == SXL_OK ? sxl_merge_shares(work) : status;
   status = status == SXL_OK ? tabulate(work, result) : status;
-  free(work->company.checkpoint);
+  free(work->peers.checkpoint);
   free(work->releases.data);
   return status;
 }

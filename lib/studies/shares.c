@@ -6,8 +6,9 @@
 #include <stdio.h>
 #include <string.h>
 
-/* A rank waits up to one launch for the others, which is then a small part of the time. */
-enum { LAUNCHES_PER_CONFERENCE = 25 };
+/* A rank waits up to one launch for the other ranks, which at this interval is a small part of the
+ * time. */
+enum { LAUNCHES_PER_EXCHANGE = 25 };
 
 static int64_t first_of_share(int64_t items, int64_t rank, int64_t size) {
   return items / size * rank + items % size * rank / size;
@@ -26,9 +27,9 @@ int32_t sxl_name_checkpoint(struct sxl_study_work *work) {
     return SXL_OK;
   }
   const size_t bytes = strlen(work->checkpoint) + sizeof ".2147483647";
-  SXL_NEW(work->company.checkpoint, (int64_t)bytes);
-  (void)snprintf(work->company.checkpoint, bytes, "%s.%d", work->checkpoint, work->ranks->rank);
-  work->checkpoint = work->company.checkpoint;
+  SXL_NEW(work->peers.checkpoint, (int64_t)bytes);
+  (void)snprintf(work->peers.checkpoint, bytes, "%s.%d", work->checkpoint, work->ranks->rank);
+  work->checkpoint = work->peers.checkpoint;
   return SXL_OK;
 }
 
@@ -43,57 +44,57 @@ int32_t sxl_choose_share(struct sxl_study_work *work) {
   work->begin = first_of_share(items, ranks->rank, ranks->size);
   work->end = first_of_share(items, ranks->rank + 1, ranks->size);
   SXL_TRY(check_same_study(ranks, work->run));
-  work->company.started_at = work->company.conferred_at = sxl_now();
+  work->peers.started_at = work->peers.exchanged_at = sxl_now();
   return SXL_OK;
 }
 
 void sxl_report_study_progress(struct sxl_study_work *work) {
-  const int64_t *own = work->company.own;
-  const int64_t *others = work->company.others;
+  const int64_t *own = work->peers.own;
+  const int64_t *others = work->peers.others;
   if (work->progress != NULL && !work->cancelled) {
-    work->cancelled = work->progress(work->user, own[NEWS_DONE] + others[NEWS_DONE],
-                                     own[NEWS_EXPECTED] + others[NEWS_EXPECTED],
-                                     own[NEWS_ALIVE] + others[NEWS_ALIVE]) != 0;
+    work->cancelled = work->progress(work->user, own[PROGRESS_DONE] + others[PROGRESS_DONE],
+                                     own[PROGRESS_EXPECTED] + others[PROGRESS_EXPECTED],
+                                     own[PROGRESS_ALIVE] + others[PROGRESS_ALIVE]) != 0;
   }
 }
 
-/* They confer often at first, so that the time remaining is soon known. */
-bool sxl_is_time_to_confer(const struct sxl_study_work *work) {
-  const struct sxl_study_company *company = &work->company;
+/* Exchanges are frequent at first, so that the time remaining is soon known. */
+bool sxl_is_time_to_exchange(const struct sxl_study_work *work) {
+  const struct sxl_study_peers *peers = &work->peers;
   const double launch = work->run->controller->devices[0]->options[OPTION_LAUNCH_SECONDS];
   const double interval =
-      fmin(company->conferred_at - company->started_at, LAUNCHES_PER_CONFERENCE * launch);
-  return work->ranks != NULL && sxl_now() - company->conferred_at >= interval;
+      fmin(peers->exchanged_at - peers->started_at, LAUNCHES_PER_EXCHANGE * launch);
+  return work->ranks != NULL && sxl_now() - peers->exchanged_at >= interval;
 }
 
-int32_t sxl_confer(struct sxl_study_work *work) {
-  struct sxl_study_company *company = &work->company;
-  int64_t *own = company->own;
-  own[NEWS_BUSY] = work->at.begin < work->end;
-  own[NEWS_CANCELLED] = work->cancelled;
-  if (!own[NEWS_BUSY]) {
-    own[NEWS_DONE] = own[NEWS_EXPECTED] = sxl_count_turns(work, work->at.tracked);
-    own[NEWS_ALIVE] = 0;
+int32_t sxl_exchange_progress(struct sxl_study_work *work) {
+  struct sxl_study_peers *peers = &work->peers;
+  int64_t *own = peers->own;
+  own[PROGRESS_BUSY] = work->at.begin < work->end;
+  own[PROGRESS_CANCELLED] = work->cancelled;
+  if (!own[PROGRESS_BUSY]) {
+    own[PROGRESS_DONE] = own[PROGRESS_EXPECTED] = sxl_count_turns(work, work->at.tracked);
+    own[PROGRESS_ALIVE] = 0;
   }
-  int64_t all[NEWS_WORDS];
+  int64_t all[PROGRESS_WORDS];
   memcpy(all, own, sizeof all);
-  SXL_TRY(sxl_ranks_sum(work->ranks, all, NEWS_WORDS));
-  for (int word = 0; word < NEWS_WORDS; ++word) {
-    company->others[word] = all[word] - own[word];
+  SXL_TRY(sxl_ranks_sum(work->ranks, all, PROGRESS_WORDS));
+  for (int word = 0; word < PROGRESS_WORDS; ++word) {
+    peers->others[word] = all[word] - own[word];
   }
-  work->cancelled = all[NEWS_CANCELLED] > 0;
-  company->adjourned = work->cancelled || all[NEWS_BUSY] == 0;
-  company->conferred_at = sxl_now();
+  work->cancelled = all[PROGRESS_CANCELLED] > 0;
+  peers->are_done = work->cancelled || all[PROGRESS_BUSY] == 0;
+  peers->exchanged_at = sxl_now();
   return SXL_OK;
 }
 
 int32_t sxl_merge_shares(struct sxl_study_work *work) {
-  const struct sxl_study_company *company = &work->company;
-  while (work->ranks != NULL && !company->adjourned) {
-    SXL_TRY(sxl_confer(work));
+  const struct sxl_study_peers *peers = &work->peers;
+  while (work->ranks != NULL && !peers->are_done) {
+    SXL_TRY(sxl_exchange_progress(work));
     sxl_report_study_progress(work);
   }
-  SXL_CHECK(work->at.begin == work->end && company->others[NEWS_BUSY] == 0, SXL_CANCELLED,
+  SXL_CHECK(work->at.begin == work->end && peers->others[PROGRESS_BUSY] == 0, SXL_CANCELLED,
             "the study was cancelled");
   /* The words of an item outside a share are zeros, so a sum merges them, whatever they hold. */
   return sxl_ranks_sum(work->ranks, &work->run->words->integer, work->run->word_count);

@@ -5,7 +5,7 @@
 
 #include "studies/work.h"
 
-/* Turns for a progress report, so limited that those of all ranks can be added. */
+/* Limits a count of turns so that the sum over all ranks cannot overflow. */
 static inline int64_t sxl_count_turns(const struct sxl_study_work *work, double turns) {
   return (int64_t)fmin(turns, 0x1p62 / (work->ranks != NULL ? work->ranks->size : 1));
 }
@@ -16,14 +16,16 @@ int32_t sxl_name_checkpoint(struct sxl_study_work *work);
 /* After planning: chooses the items that this process tracks. */
 int32_t sxl_choose_share(struct sxl_study_work *work);
 
-/* Reports this rank's own news, added to the last of the others. */
+/* Reports this rank's progress, added to the last that the other ranks sent. */
 void sxl_report_study_progress(struct sxl_study_work *work);
 
-/* Exchanges news with the other ranks. If any is cancelled, all are. */
-bool sxl_is_time_to_confer(const struct sxl_study_work *work);
-int32_t sxl_confer(struct sxl_study_work *work);
+/* Whether an exchange of progress with the other ranks is due. */
+bool sxl_is_time_to_exchange(const struct sxl_study_work *work);
 
-/* Once this rank has stopped: waits for the others, and merges the words if all are done. */
+/* Exchanges progress with the other ranks. If any rank is cancelled, all are. */
+int32_t sxl_exchange_progress(struct sxl_study_work *work);
+
+/* Once this rank has stopped: waits for the other ranks, and merges the words if all are done. */
 int32_t sxl_merge_shares(struct sxl_study_work *work);
 
 #endif

@@ -6,11 +6,12 @@
 #include "lattice/periods.h"
 #include "studies/orbit.h"
 
-/* A particle that has changed its momentum follows the orbit until that is deflected. This much, in
- * radians, moves it by about 10 um at a delta of 10%. */
+/* A particle that has changed its momentum follows the orbit until that is deflected. This
+ * deflection, in radians, moves the particle by about 10 um at a delta of 10%. */
 #define MOST_DEFLECTION 1e-5
 
-/* In groups of more searches than this, the longest stretches could all be alike. */
+/* If a group has more searches than this, the longest stretches of all groups could be alike. So
+ * the choice within each group then follows the golden section. */
 enum { WIDE_STRIDE = 4 };
 #define GOLDEN_SECTION 0.6180339887498949
 
@@ -55,7 +56,7 @@ static int32_t list_elements(const struct sxl_twiss *twiss, struct sxl_starts_re
   return SXL_OK;
 }
 
-/* These hold their bends and their dispersion where the orbit does not show them. */
+/* Maps hold their bends and their dispersion where the orbit does not show them. */
 static bool is_map(const struct sxl_element *element) {
   const enum sxl_type_id type = element->type->id;
   return type == TYPE_LineSegmentMap || type == TYPE_FirstOrderTaylorMap ||
@@ -73,7 +74,7 @@ static double deflection_by(const sxl_elements *line, const struct sxl_twiss *tw
   return sum;
 }
 
-/* Variants have orbits of their own, so with them nothing is shared. */
+/* Variants have orbits of their own, so a study with variants shares no search. */
 static void share_searches(const struct sxl_study_run *run, const struct sxl_twiss *twiss,
                            struct sxl_starts *starts) {
   double deflection = INFINITY;
@@ -121,20 +122,20 @@ static void drop_searches(struct sxl_starts *starts, const double *s, int64_t wa
 /* Keeps the first point of each search, and an even share of the rest. */
 static void drop_points(struct sxl_starts *starts, int64_t wanted) {
   const int64_t spare = starts->count - starts->searches;
-  const int64_t room = wanted - starts->searches;
+  const int64_t extra = wanted - starts->searches;
   int64_t kept = 0;
   for (int64_t point = 0, passed = 0; point < starts->count; ++point) {
     const struct sxl_start start = starts->points[point];
     const bool is_first = start.place == starts->origins[start.search];
     passed += !is_first;
-    if (is_first || passed * room / spare > (passed - 1) * room / spare) {
+    if (is_first || passed * extra / spare > (passed - 1) * extra / spare) {
       starts->points[kept++] = start;
     }
   }
   starts->count = kept;
 }
 
-/* That release spread its starts evenly over the elements, with a search for each. */
+/* Release 0.1 spread its starts evenly over the elements, with a search for each. */
 static int32_t choose_as_release_0_1(const struct sxl_twiss *twiss,
                                      struct sxl_starts_request request, struct sxl_starts *starts) {
   starts->periods = 1;

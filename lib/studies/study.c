@@ -13,13 +13,13 @@
 static const struct sxl_study_kind *const kinds[] = {&sxl_dynamic_aperture, &sxl_frequency_map,
                                                      &sxl_momentum_acceptance, &sxl_loss_map};
 
-/* More than any run could track. */
+/* A bound above the number of primaries that any run could track. */
 #define MOST_PRIMARIES 1e11
 
 struct sxl_study {
   struct sxl_object object;
   const struct sxl_study_kind *kind;
-  pthread_mutex_t mutex; /* It guards all that follows. */
+  pthread_mutex_t mutex; /* Guards all the members that follow. */
   double options[MOST_STUDY_OPTIONS];
   bool is_set[MOST_STUDY_OPTIONS];
   sxl_elements **lines;

@@ -5,7 +5,7 @@
 /* The integral ends where its exponential has fallen by this power of e. */
 #define TAIL 40.0
 
-/* Past this, the asymptotic series of I0 reaches rounding before it diverges. */
+/* Past this argument, the asymptotic series of I0 reaches rounding before it diverges. */
 #define LARGE_ARGUMENT 20.0
 
 enum { PANELS = 12, NODES = 4 };
@@ -34,7 +34,7 @@ struct scattering {
   double least, b2, decay;
 };
 
-/* His integrand, per unit of u = log(tau / tau_m). */
+/* Piwinski's integrand, per unit of u = log(tau / tau_m). */
 static double integrand(const struct scattering *scattering, double u) {
   const double growth = sxl_exp(u);
   const double tau = scattering->least * growth;
@@ -66,25 +66,25 @@ double sxl_touschek_rate(const struct sxl_touschek_bunch *bunch,
   /* 1 / sigma_h^2 is the sum of `spread` and the two `slopes`. */
   double spread = 1.0 / (bunch->sigma_delta * bunch->sigma_delta);
   double slopes[2];
-  double coldness[2]; /* One over the variance of the angle, at one point of the bunch. */
+  double inverse_variances[2]; /* 1 / <angle^2>, at one point of the bunch. */
   for (int i = 0; i < 2; ++i) {
     const struct sxl_touschek_plane *plane = &planes[i];
     const double variance = plane->beta * bunch->emittances[i];
     const double slope = plane->alpha * plane->dispersion + plane->beta * plane->dispersion_slope;
     spread += plane->dispersion * plane->dispersion / variance;
     slopes[i] = slope * slope / variance;
-    coldness[i] = plane->beta / bunch->emittances[i];
+    inverse_variances[i] = plane->beta / bunch->emittances[i];
   }
   const double h_squared = 1.0 / (spread + slopes[0] + slopes[1]);
   const double momentum_squared = bunch->beta_gamma * bunch->beta_gamma;
   const double gamma_squared = 1.0 + momentum_squared;
 
-  /* B1 + B2 and B1 - B2 are the eigenvalues of a symmetric matrix. A flat beam's second would be
-   * lost in the difference, so it comes from the determinant. */
+  /* B1 + B2 and B1 - B2 are the eigenvalues of a symmetric matrix. For a flat beam, B1 - B2 would
+   * be lost to cancellation, so it comes from the determinant. */
   const double scale = h_squared / momentum_squared;
-  const double xx = scale * coldness[0] * (spread + slopes[1]);
-  const double yy = scale * coldness[1] * (spread + slopes[0]);
-  const double both = scale * scale * coldness[0] * coldness[1];
+  const double xx = scale * inverse_variances[0] * (spread + slopes[1]);
+  const double yy = scale * inverse_variances[1] * (spread + slopes[0]);
+  const double both = scale * scale * inverse_variances[0] * inverse_variances[1];
   const double b2 = sqrt(0.25 * (xx - yy) * (xx - yy) + both * slopes[0] * slopes[1]);
   const struct scattering scattering = {
       .least = momentum_squared / gamma_squared * acceptance * acceptance,

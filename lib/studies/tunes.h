@@ -15,12 +15,12 @@ struct sxl_tune_search {
   int64_t first, count; /* The particles. */
 };
 
-/* What one particle's record and its analysis take. */
+/* The bytes that one particle's record and its analysis take. */
 double sxl_tune_search_bytes(int64_t turns);
 
 /* Analyses the two halves of the first record of an idle job's set 0, which must have a column for
  * each particle. A particle gets NAFF_TUNES_EACH fractional tunes: x and y of the first half, and
- * then of the second. One is NaN where samples are missing or the mode stands still. */
+ * then of the second. A tune is NaN if samples are missing or the mode does not oscillate. */
 int32_t sxl_find_tunes(sxl_job *job, const struct sxl_tune_search *search, double *tunes);
 
 #endif
