@@ -4,7 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Fixed, so that reporting a failure cannot itself fail; long enough for a build log. */
+/* The buffers have fixed sizes, so that reporting a failure cannot itself fail. The message is long
+ * enough for a build log. */
 enum { MESSAGE_BYTES = 32768, PREFIX_BYTES = 4608 };
 
 static _Thread_local char message[MESSAGE_BYTES];
@@ -52,8 +53,8 @@ void sxl_error_prefix(const char *format, ...) {
 
 void sxl_error_append(const char *text) {
   const size_t length = strlen(message);
-  const size_t room = sizeof message - length;
-  if ((size_t)snprintf(message + length, room, "%s", text) >= room) {
+  const size_t capacity = sizeof message - length;
+  if ((size_t)snprintf(message + length, capacity, "%s", text) >= capacity) {
     mark_cut(message, sizeof message);
   }
 }

@@ -1,5 +1,5 @@
-/* Each word holds one digit in base 2^24, the lowest first, and the last also all that is carried
- * into it. Checkpoints hold these words, so the layout must stay. */
+/* Each word holds one digit in base 2^24, the lowest first. The last word also takes all carries.
+ * Checkpoints hold these words, so the layout must stay. */
 #include "base/exact_sum.h"
 
 #include "base/memory.h"

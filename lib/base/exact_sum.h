@@ -13,7 +13,7 @@ struct sxl_sum_format {
   int words;
 };
 
-/* Enough for any doubles. */
+/* Enough words for any doubles. */
 enum { SXL_MOST_SUM_WORDS = 92 };
 
 /* A format for up to 2^58 terms, none of which lies outside the range of the positive `values`. */
@@ -24,11 +24,11 @@ bool sxl_sum_holds(struct sxl_sum_format format, double term);
 
 void sxl_sum_add(struct sxl_sum_format format, int64_t *sum, double term, int32_t times);
 
-/* The nearest double. */
+/* Rounds a sum to the nearest double. */
 double sxl_sum_round(struct sxl_sum_format format, const int64_t *sum);
 
-/* Sums whose terms are not known beforehand. With all but `count` zeroed, each is 0. Their owner
- * frees `words`. */
+/* Sums whose terms are not known beforehand. With all members but `count` zeroed, each sum is 0.
+ * Their owner frees `words`. */
 struct sxl_sums {
   int64_t count;
   double range[2]; /* The least and the greatest positive term. The format follows from them. */

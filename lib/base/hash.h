@@ -1,4 +1,4 @@
-/* FNV-1a, by Fowler, Noll and Vo. Files hold these hashes, so it must not change. */
+/* FNV-1a, by Fowler, Noll and Vo. Files hold these hashes, so the function must not change. */
 #ifndef SXL_BASE_HASH_H
 #define SXL_BASE_HASH_H
 

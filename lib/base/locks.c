@@ -6,9 +6,9 @@
 #include <stdbool.h>
 #include <time.h>
 
-/* A thread that forks holds the turnstile, at which newcomers wait, so that they cannot starve it.
- */
-static pthread_mutex_t turnstile = PTHREAD_MUTEX_INITIALIZER;
+/* A thread that forks holds this mutex. Threads that are about to take their first lock wait for
+ * it, so that they cannot starve the fork. */
+static pthread_mutex_t fork_mutex = PTHREAD_MUTEX_INITIALIZER;
 static atomic_bool is_forking;
 static atomic_int threads_inside;
 static _Thread_local int depth;
@@ -19,8 +19,8 @@ void sxl_delay_forks(void) {
   }
   for (++threads_inside; is_forking; ++threads_inside) {
     --threads_inside;
-    pthread_mutex_lock(&turnstile);
-    pthread_mutex_unlock(&turnstile);
+    pthread_mutex_lock(&fork_mutex);
+    pthread_mutex_unlock(&fork_mutex);
   }
 }
 
@@ -41,7 +41,7 @@ void sxl_unlock(const pthread_mutex_t *mutex) {
 }
 
 static void before_fork(void) {
-  pthread_mutex_lock(&turnstile);
+  pthread_mutex_lock(&fork_mutex);
   is_forking = true;
   while (threads_inside > (depth > 0)) {
     nanosleep(&(struct timespec){.tv_nsec = 100000}, NULL);
@@ -50,11 +50,11 @@ static void before_fork(void) {
 
 static void after_fork(void) {
   is_forking = false;
-  pthread_mutex_unlock(&turnstile);
+  pthread_mutex_unlock(&fork_mutex);
 }
 
 static void after_fork_in_child(void) {
-  threads_inside = depth > 0; /* A newcomer may have been about to turn back. */
+  threads_inside = depth > 0; /* Another thread may have counted itself briefly. */
   after_fork();
 }
 

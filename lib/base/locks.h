@@ -4,12 +4,13 @@
 
 #include <pthread.h>
 
-/* Whoever holds one must not wait for the user's code, nor for a thread that has yet to take one.
- * A lock is no part of its object's value, so that of a const object can be taken. */
+/* A thread that holds a lock must not wait for the user's code, nor for a thread that has yet to
+ * take a lock. A lock is no part of its object's value, so that of a const object can be taken. */
 void sxl_lock(const pthread_mutex_t *mutex);
 void sxl_unlock(const pthread_mutex_t *mutex);
 
-/* The same, around a call that takes another library's locks. They may nest. */
+/* Makes fork() wait in the same way, around a call that takes another library's locks. Calls may
+ * nest. */
 void sxl_delay_forks(void);
 void sxl_allow_forks(void);
 

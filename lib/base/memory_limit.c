@@ -16,16 +16,16 @@ static int64_t least(int64_t a, int64_t b) {
 }
 
 /* The text is empty if the file cannot be read. */
-static void read_start(const char *path, char *text, size_t room) {
+static void read_start(const char *path, char *text, size_t capacity) {
   const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-  const ssize_t length = descriptor >= 0 ? read(descriptor, text, room - 1) : 0;
+  const ssize_t length = descriptor >= 0 ? read(descriptor, text, capacity - 1) : 0;
   text[length > 0 ? length : 0] = '\0';
   if (descriptor >= 0) {
     close(descriptor);
   }
 }
 
-/* A group is bound by the limits of all above it. It cuts `group` down to the root. */
+/* A group is bound by the limits of all above it. The function cuts `group` down to the root. */
 static int64_t limit_of_group(const char *mount, char *group, const char *file) {
   int64_t limit = INT64_MAX;
   for (char *end = strchr(group, '\0'); end != NULL; end = strrchr(group, '/')) {

@@ -8,11 +8,11 @@
 /* The bytes that this process may fill: the host's physical memory, or any lower limit on it. */
 int64_t sxl_host_memory(void);
 
-/* `work` is a subject such as "the job". */
-static inline int32_t sxl_check_memory(const char *work, double bytes, int64_t room) {
-  SXL_CHECK(bytes <= (double)room, SXL_ERROR_MEMORY,
+/* Fails if `bytes` exceeds `limit`. `work` is the subject of the message, such as "the job". */
+static inline int32_t sxl_check_memory(const char *work, double bytes, int64_t limit) {
+  SXL_CHECK(bytes <= (double)limit, SXL_ERROR_MEMORY,
             "%s needs %.0f bytes of memory, but there is room for only %" PRId64, work, bytes,
-            room);
+            limit);
   return SXL_OK;
 }
 

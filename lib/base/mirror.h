@@ -1,4 +1,4 @@
-/* Host memory that may have a twin on one device, copied only when the other side is newer. */
+/* Host memory that may have a copy on one device. Data moves only when the other side is newer. */
 #ifndef SXL_BASE_MIRROR_H
 #define SXL_BASE_MIRROR_H
 
@@ -23,15 +23,15 @@ struct sxl_mirror {
   size_t bytes;
   struct sxl_space *space;
   void *handle;
-  bool defined;   /* Something has been written, so a new twin needs a copy. */
+  bool defined;   /* Something has been written, so a new device copy must be filled. */
   uint64_t stamp; /* Each write gives it a value that no mirror has had. */
   bool host_stale, device_stale;
   bool borrowed;               /* The host memory is the user's. */
-  bool in_place;               /* The twin is the host memory itself. */
+  bool in_place;               /* The device uses the host memory itself. */
   struct sxl_traffic *traffic; /* Counts its copies. If NULL, the thread's own counter does. */
 };
 
-/* Makes room for `count` items. If the mirror has to grow, its contents are lost. */
+/* Reserves `count` items. If the mirror has to grow, its contents are lost. */
 int32_t sxl_mirror_reserve(struct sxl_mirror *mirror, int64_t count, size_t item_size);
 void sxl_mirror_free(struct sxl_mirror *mirror);
 
@@ -48,7 +48,8 @@ int32_t sxl_mirror_fetch(struct sxl_mirror *mirror, struct sxl_space *space);
 /* Makes only the first `bytes` current on the host. */
 int32_t sxl_mirror_peek(struct sxl_mirror *mirror, size_t bytes);
 
-/* Notes that a part of the host's copy has changed. A twin that was current gets just that part. */
+/* Notes that a part of the host's copy has changed. A device copy that was current gets just that
+ * part. */
 int32_t sxl_mirror_wrote_part(struct sxl_mirror *mirror, size_t offset, size_t bytes);
 
 /* Notes that the copy in `space` has changed. */

@@ -13,12 +13,12 @@ struct sxl_name_list {
   size_t stride, offset;
 };
 
-/* Of an array of strings, and of one of structs with a member `name`. */
+/* The list of an array of strings, and the list of an array of structs with a member `name`. */
 #define SXL_STRINGS(items, count) ((struct sxl_name_list){items, count, sizeof(char *), 0})
 #define SXL_NAMES_OF(items, count) \
   ((struct sxl_name_list){items, count, sizeof *(items), offsetof(__typeof__(*(items)), name)})
 
-/* The list's count if the name is not in it. */
+/* The index of the name, or the list's count if the name is not in it. */
 int64_t sxl_index_of(struct sxl_name_list list, const char *name);
 
 void sxl_error_append_names(struct sxl_name_list list);

@@ -1,4 +1,4 @@
-/* The head of every counted object. */
+/* The header of every reference-counted object. */
 #ifndef SXL_BASE_OBJECT_H
 #define SXL_BASE_OBJECT_H
 
@@ -24,7 +24,7 @@ struct sxl_object {
 /* A zeroed object of `bytes`, with one reference; or NULL. */
 void *sxl_object_create(const struct sxl_class *class, size_t bytes);
 
-/* These ignore NULL, and a handle of another class. Retaining returns its argument. */
+/* Both functions ignore NULL, and a handle of another class. Retaining returns its argument. */
 void *sxl_object_retain(void *handle, const struct sxl_class *class);
 void sxl_object_release(void *handle, const struct sxl_class *class);
 

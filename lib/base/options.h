@@ -1,4 +1,4 @@
-/* Named numeric options, as controllers, buffers and jobs have them. */
+/* Named numeric options, as controllers, lines and jobs have them. */
 #ifndef SXL_BASE_OPTIONS_H
 #define SXL_BASE_OPTIONS_H
 

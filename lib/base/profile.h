@@ -1,4 +1,4 @@
-/* Where time and bytes go. */
+/* Measures time, and the copies between the host and a device. */
 #ifndef SXL_BASE_PROFILE_H
 #define SXL_BASE_PROFILE_H
 

@@ -86,16 +86,16 @@ int64_t *sxl_table_add_integers(struct sxl_table_builder *builder, const char *n
 }
 
 void sxl_table_add_real(struct sxl_table_builder *builder, const char *name, double value) {
-  double *slot = sxl_table_add_reals(builder, name, SXL_SINGLE);
-  if (slot != NULL) {
-    *slot = value;
+  double *cell = sxl_table_add_reals(builder, name, SXL_SINGLE);
+  if (cell != NULL) {
+    *cell = value;
   }
 }
 
 void sxl_table_add_integer(struct sxl_table_builder *builder, const char *name, int64_t value) {
-  int64_t *slot = sxl_table_add_integers(builder, name, SXL_SINGLE);
-  if (slot != NULL) {
-    *slot = value;
+  int64_t *cell = sxl_table_add_integers(builder, name, SXL_SINGLE);
+  if (cell != NULL) {
+    *cell = value;
   }
 }
 

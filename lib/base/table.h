@@ -47,10 +47,11 @@ bool sxl_table_is_unshared(const sxl_table *table);
 /* Marks the table as another presentation of `original`, which it retains. */
 void sxl_table_set_original(struct sxl_table_builder *builder, sxl_table *original);
 
-/* The table that this one presents, or else itself. It passes on whatever is no table. */
+/* The table that this one presents, or else itself. A pointer that is no table is returned as it
+ * is. */
 const sxl_table *sxl_table_original(const sxl_table *table);
 
-/* Hands over the table, or releases it and returns the failure. */
+/* Gives the table to the caller, or releases it and returns the failure. */
 int32_t sxl_table_finish(struct sxl_table_builder *builder, sxl_table **table);
 
 #endif

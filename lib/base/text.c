@@ -10,7 +10,7 @@
 #include <stdio.h>
 #include <string.h>
 
-static char *make_room(struct sxl_text *text, size_t count) {
+static char *extend(struct sxl_text *text, size_t count) {
   if (text->status != SXL_OK) {
     return NULL;
   }
@@ -26,9 +26,9 @@ static char *make_room(struct sxl_text *text, size_t count) {
 }
 
 void sxl_text_append_bytes(struct sxl_text *text, const char *bytes, size_t count) {
-  char *room = make_room(text, count);
-  if (room != NULL) {
-    memcpy(room, bytes, count);
+  char *tail = extend(text, count);
+  if (tail != NULL) {
+    memcpy(tail, bytes, count);
   }
 }
 
@@ -37,10 +37,10 @@ void sxl_text_append(struct sxl_text *text, const char *format, ...) {
   va_start(arguments, format);
   const int count = vsnprintf(NULL, 0, format, arguments);
   va_end(arguments);
-  char *room = count > 0 ? make_room(text, (size_t)count) : NULL;
-  if (room != NULL) {
+  char *tail = count > 0 ? extend(text, (size_t)count) : NULL;
+  if (tail != NULL) {
     va_start(arguments, format);
-    (void)vsnprintf(room, (size_t)count + 1, format, arguments);
+    (void)vsnprintf(tail, (size_t)count + 1, format, arguments);
     va_end(arguments);
   }
 }
@@ -61,7 +61,7 @@ static void create_c_locale(void) {
   c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
 }
 
-/* Affects this thread alone. */
+/* The change of locale affects only this thread. */
 static locale_t enter_c_locale(void) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once, create_c_locale);

@@ -38,7 +38,7 @@ struct sxl_digits {
 /* The fewest digits, from 15 up, that read back as exactly `value`. */
 struct sxl_digits sxl_format_real(double value);
 
-/* The same, by the C library, which is several times slower. */
+/* As sxl_format_real(), but by the C library, which is several times slower. */
 struct sxl_digits sxl_print_real(double value);
 
 struct sxl_digits sxl_format_integer(int64_t value);

@@ -1,7 +1,7 @@
 /* SpaceChargeDirect: kicks each particle by the field of all the others.
  *
- * One close pair can outweigh the rest by any factor, so no fixed point would suit these sums. They
- * are freed of the particles' order by sorting the charges instead. */
+ * One close pair can outweigh the rest by any factor, so no fixed-point format would suit these
+ * sums. Instead, the charges are sorted, so that the sums do not depend on the particles' order. */
 #include "kernels/collective/direct_kick.h"
 #include "base/memory.h"
 #include "collective/kinds.h"
@@ -24,7 +24,7 @@ static int compare(double a, double b) {
   return (a > b) - (a < b);
 }
 
-/* Charges that it cannot tell apart add the same terms. */
+/* Charges that compare equal add the same terms, so their order does not matter. */
 static int compare_charges(const void *left, const void *right) {
   const struct sxl_charge *a = left;
   const struct sxl_charge *b = right;
@@ -75,7 +75,7 @@ static int32_t sort_charges(struct sxl_ranks *ranks, struct workspace *workspace
   const double *charges = workspace->charges.host;
   int64_t count = 0;
   for (int64_t i = 0; i < entries; ++i, place += SXL_AXES) {
-    /* One that has run away must not take the others' results out of range. */
+    /* A particle that is very far away must not make the other particles' sums overflow. */
     if (charges[i] != 0.0 && fabs(place[0]) + fabs(place[1]) + fabs(place[2]) <= SXL_FARTHEST) {
       sorted[count++] = (struct sxl_charge){{place[0], place[1], place[2]}, charges[i]};
     }

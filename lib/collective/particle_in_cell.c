@@ -16,7 +16,7 @@ struct workspace {
   struct sxl_mirror deposit;
   struct sxl_solver *solvers;
   int64_t count, capacity;
-  int64_t build, sets; /* Of the job, when the solvers were last reviewed. */
+  int64_t build, sets; /* The job's values when the solvers were last reviewed. */
 };
 
 static void release(void *pointer) {
@@ -39,7 +39,7 @@ static bool have_same_cells(const struct sxl_pic *a, const struct sxl_pic *b) {
          a->spacing[2] == b->spacing[2] && a->gamma0 == b->gamma0;
 }
 
-/* How many different cells the line asks of a solver. */
+/* The number of different cell sizes for which the line uses a solver. */
 static int64_t count_cells(const struct sxl_solver *solver, const struct sxl_code *code) {
   int64_t count = 0;
   for (int64_t i = 0; i < code->monitor_count; ++i) {
@@ -54,8 +54,8 @@ static int64_t count_cells(const struct sxl_solver *solver, const struct sxl_cod
   return count;
 }
 
-/* Closes the solvers that have no use left. The others keep one turn's Green functions, so that a
- * ramp of the energy does not pile up stale ones. */
+/* Closes the solvers that have no use left. The other solvers keep one turn's Green functions, so
+ * that a ramp of the energy does not pile up stale ones. */
 static void review(struct workspace *workspace, const sxl_job *job) {
   int64_t kept = 0;
   for (int64_t i = 0; i < workspace->count; ++i) {
@@ -121,23 +121,24 @@ static int32_t act(const struct sxl_barrier *barrier, const struct sxl_populatio
       .mesh = solver->convolution.mesh,
       .charge_scale = population->charge_scale,
       .kick_per_field = {strength, strength, pic->kicks_delta ? strength : 0.0}};
-  struct sxl_charge_grid source = {.charges = &workspace->deposit,
-                                   .integers = true,
-                                   .unit = barrier->beam->particles->q0 / population->charge_scale,
-                                   .gamma = pic->gamma0 > 0.0 ? pic->gamma0 : population->gamma0,
-                                   .wraps = pic->wraps};
+  struct sxl_charge_grid charge_grid = {
+      .charges = &workspace->deposit,
+      .integers = true,
+      .unit = barrier->beam->particles->q0 / population->charge_scale,
+      .gamma = pic->gamma0 > 0.0 ? pic->gamma0 : population->gamma0,
+      .wraps = pic->wraps};
   settings.mesh.wraps = pic->wraps;
   for (int axis = 0; axis < 3; ++axis) {
     settings.low[axis] = pic->low[axis];
     settings.high[axis] = pic->high[axis];
     settings.inverse_spacing[axis] = 1.0 / pic->spacing[axis];
-    source.spacing[axis] = pic->spacing[axis];
+    charge_grid.spacing[axis] = pic->spacing[axis];
   }
   struct sxl_pass pass = {
       .kind = SXL_PASS_PIC, SXL_SETTINGS(settings), .cost = INSTRUCTIONS_PER_PARTICLE};
   SXL_TRY(sxl_barrier_deposit(barrier, &pass, &settings.range, volume_of(pic->nodes),
                               &workspace->deposit));
-  SXL_TRY(sxl_solver_solve(solver, &source));
+  SXL_TRY(sxl_solver_solve(solver, &charge_grid));
 
   settings.kicks = 1;
   settings.range.sums = PIC_SUMS;

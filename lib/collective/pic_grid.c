@@ -2,31 +2,32 @@
 
 #include "kernels/collective/pic_window.h"
 
-/* Shares of the charge: that which may lie outside the grid, and that which a fitted axis leaves
- * out rather than have cells twice as large. */
+/* The fraction of the charge that may lie outside the grid, and the fraction that a fitted axis may
+ * leave out to avoid cells twice as large. */
 #define MOST_OUTSIDE 0.01
 #define MOST_TRIMMED 0.0005
 
-/* A beam that is this long, in circumferences, coasts. */
+/* A beam that is at least this long, in circumferences, counts as coasting. */
 #define COASTING_LENGTH 0.9
 
 enum { MOST_HALVINGS = 64 };
 
 static const char *const range_names[] = {"x_range", "y_range", "z_range"};
 
-/* Of the particles that a window holds along one axis, whatever their other coordinates. */
+/* Statistics of the particles that a window holds along one axis, whatever their other
+ * coordinates. */
 struct axis_content {
   double least, greatest, mean;
-  double outside; /* The share of the charge that it does not hold. */
+  double outside; /* The fraction of the charge outside the window. */
 };
 
 struct content {
   struct axis_content axes[3];
-  double outside; /* Along any axis. */
+  double outside; /* The fraction of the charge that is outside along any axis. */
 };
 
-static int32_t look_through(const struct sxl_barrier *barrier, struct sxl_window_pass window,
-                            struct content *content) {
+static int32_t measure_window(const struct sxl_barrier *barrier, struct sxl_window_pass window,
+                              struct content *content) {
   struct sxl_pass pass = {.kind = SXL_PASS_WINDOW, SXL_SETTINGS(window), .cost = 40};
   int64_t totals[WINDOW_WORDS] = {0};
   SXL_TRY(sxl_barrier_tally(barrier, &pass, &window.range, totals));
@@ -50,12 +51,12 @@ static void set_window(struct sxl_window_pass *window, int axis, double low, dou
   window->inverse_width[axis] = high - low >= SXL_LEAST_SPACING ? 1.0 / (high - low) : 0.0;
 }
 
-/* Halves the window about the charge for as long as it loses only strays, which would otherwise
+/* Halves the window about the charge for as long as it loses only outliers, which would otherwise
  * leave the core in a cell or two. */
 static int32_t trim(const struct sxl_barrier *barrier, const bool *fits,
                     struct sxl_window_pass *window) {
   struct content content;
-  SXL_TRY(look_through(barrier, *window, &content));
+  SXL_TRY(measure_window(barrier, *window, &content));
   bool shrinks[3] = {fits[0], fits[1], fits[2]};
   for (int i = 0; i < MOST_HALVINGS && (shrinks[0] || shrinks[1] || shrinks[2]); ++i) {
     struct sxl_window_pass trial = *window;
@@ -63,7 +64,7 @@ static int32_t trim(const struct sxl_barrier *barrier, const bool *fits,
       const double reach = shrinks[axis] ? 0.25 * (window->high[axis] - window->low[axis]) : 0.0;
       set_window(&trial, axis, content.axes[axis].mean - reach, content.axes[axis].mean + reach);
     }
-    SXL_TRY(look_through(barrier, trial, &content));
+    SXL_TRY(measure_window(barrier, trial, &content));
     for (int axis = 0; axis < 3; ++axis) {
       const struct axis_content held = content.axes[axis];
       shrinks[axis] &= held.outside <= MOST_TRIMMED && held.greatest > held.least;
@@ -154,19 +155,19 @@ int32_t sxl_lay_grid(const struct sxl_barrier *barrier, const struct sxl_populat
     window.high[axis] = pic->fits[axis] ? DBL_MAX : pic->high[axis];
   }
   struct content content;
-  SXL_TRY(look_through(barrier, window, &content));
-  /* A line in which nothing bends shows that it is a ring by being passed again, or by a beam that
-   * has slipped past its ends. */
+  SXL_TRY(measure_window(barrier, window, &content));
+  /* A line in which nothing bends counts as a ring once it is passed again, or once the beam has
+   * slipped past its ends. */
   if (spans_line(pic, length, code->is_ring) &&
       (code->is_ring || barrier->at.turn > 0 || content.axes[2].outside > MOST_OUTSIDE)) {
     wrap(pic, length);
     window.low[2] = -DBL_MAX;
     window.high[2] = DBL_MAX;
-    SXL_TRY(look_through(barrier, window, &content));
+    SXL_TRY(measure_window(barrier, window, &content));
   }
   SXL_TRY(check_outside(&content, pic));
-  /* Test particles need a kick too, so half of what counts in fitting is the number of particles.
-   */
+  /* Test particles need a kick too, so the fit gives half its weight to the charge and half to the
+   * number of particles. */
   window.charge_scale *= 0.5;
   window.least_charge = 0x1p61 / (double)population->count;
   return sxl_follows_beam(pic) ? fit(barrier, window, &content, pic) : SXL_OK;

@@ -42,7 +42,7 @@ struct sxl_charges {
   _Atomic double options[CHARGES_OPTIONS];
   pthread_mutex_t mutex; /* Held while the devices are in use. */
   struct sxl_balancer balancer;
-  struct sxl_direct_sum *sums; /* For each of its members. */
+  struct sxl_direct_sum *sums; /* One for each member of the load balancer. */
   int64_t *labels;             /* The user's index of each charge that is not zero. */
 };
 

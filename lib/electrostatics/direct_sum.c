@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-/* With these, the first launch is short even on a slow GPU, and a fast one is full. */
+/* These sizes keep the first launch short even on a slow GPU, and still fill a fast GPU. */
 enum { PLACES_PER_LAUNCH = 1 << 20, FIRST_PAIRS = 1 << 27, FEWEST_PLACES_COUNTED = 1 << 14 };
 enum { USUAL_BLOCK = 128, CPU_VECTOR_WIDTH = 8, MOST_GROWTH = 16 };
 
@@ -23,7 +23,7 @@ int32_t sxl_direct_sum_reserve(struct sxl_direct_sum *sum, int64_t count,
 
 void sxl_direct_sum_commit(struct sxl_direct_sum *sum, int64_t count) {
   struct sxl_charge *charges = sum->charges.host;
-  /* The padding stands on a real charge, so that it is never the nearest. */
+  /* The padding has the position of a real charge, so that it is never the nearest. */
   for (int64_t i = count; i % SXL_QUARTET != 0; ++i) {
     charges[i] = charges[0];
     charges[i].charge = 0.0;
@@ -39,7 +39,7 @@ void sxl_direct_sum_free(struct sxl_direct_sum *sum) {
   sxl_mirror_free(&sum->sums);
 }
 
-/* The scale is a power of two, so that the other places have no effect on one's result. */
+/* The scale is a power of two, so that the other places do not change the result at any place. */
 static void choose_single_units(const struct sxl_direct_sum *sum, const double *places,
                                 int64_t count, struct sxl_charge_range *charge_range) {
   const struct sxl_charge *charges = sum->charges.host;
@@ -108,7 +108,7 @@ int32_t sxl_direct_sum_launch(const struct sxl_direct_sum *sum, struct sxl_pass 
   return SXL_OK;
 }
 
-static int32_t sum_batch(const struct sxl_direct_sum *sum, struct sxl_pass *pass,
+static int32_t sum_chunk(const struct sxl_direct_sum *sum, struct sxl_pass *pass,
                          struct sxl_coulomb_pass *settings, int32_t quartets) {
   struct sxl_charge_range *charge_range = &settings->charge_range;
   const int64_t places =
@@ -135,12 +135,12 @@ int32_t sxl_direct_sum_run(struct sxl_direct_sum *sum, int64_t count) {
                           .arrays = {[COULOMB_PLACES] = &sum->places, [COULOMB_SUMS] = &sum->sums},
                           .written = ARRAY_BIT(COULOMB_SUMS)};
   SXL_TRY(sxl_direct_sum_prepare(sum, sum->places.host, count, &settings.charge_range, &pass));
-  /* Batches are equal, since a small last one would leave most of a GPU idle. */
-  const int64_t batches = (count + PLACES_PER_LAUNCH - 1) / PLACES_PER_LAUNCH;
-  for (int64_t batch = 1; batch <= batches; ++batch) {
+  /* The chunks are equal, since a small last one would leave most of a GPU idle. */
+  const int64_t chunks = (count + PLACES_PER_LAUNCH - 1) / PLACES_PER_LAUNCH;
+  for (int64_t chunk = 1; chunk <= chunks; ++chunk) {
     settings.first += settings.count;
-    settings.count = count * batch / batches - settings.first;
-    SXL_TRY(sum_batch(sum, &pass, &settings, count_quartets(sum->count)));
+    settings.count = count * chunk / chunks - settings.first;
+    SXL_TRY(sum_chunk(sum, &pass, &settings, count_quartets(sum->count)));
   }
   return SXL_OK;
 }

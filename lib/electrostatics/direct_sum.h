@@ -11,7 +11,7 @@
 
 enum { SXL_PAIR_INSTRUCTIONS = 26 };
 
-/* Zeroed, with a device and an engine that it borrows, it holds no charge. */
+/* A zeroed sum holds no charge. It borrows its device and engine. */
 struct sxl_direct_sum {
   struct sxl_device *device;
   struct sxl_engine *engine;
@@ -26,17 +26,18 @@ struct sxl_charge {
   double position[SXL_AXES], charge;
 };
 
-/* Makes room for `count` charges, which the caller writes there before it calls the next. */
+/* Reserves `count` charges. The caller writes them to `*charges`, and then calls
+ * sxl_direct_sum_commit(). */
 int32_t sxl_direct_sum_reserve(struct sxl_direct_sum *sum, int64_t count,
                                struct sxl_charge **charges);
 
-/* Takes up the first `count` of them. */
+/* Makes the first `count` reserved charges the charges of the sum. */
 void sxl_direct_sum_commit(struct sxl_direct_sum *sum, int64_t count);
 
 void sxl_direct_sum_free(struct sxl_direct_sum *sum);
 
-/* Describes all the charges to a pass, and enters them and the form of its kernel. It will look at
- * no place further out than the box around these `count`. */
+/* Fills in the range of all the charges, and sets the pass's charge arrays and the form of its
+ * kernel. The pass must evaluate the field only within the box around the `count` places. */
 int32_t sxl_direct_sum_prepare(struct sxl_direct_sum *sum, const double *places, int64_t count,
                                struct sxl_charge_range *charge_range, struct sxl_pass *pass);
 
@@ -44,7 +45,8 @@ int32_t sxl_direct_sum_prepare(struct sxl_direct_sum *sum, const double *places,
 int32_t sxl_direct_sum_launch(const struct sxl_direct_sum *sum, struct sxl_pass *pass,
                               int32_t *amount, int32_t most);
 
-/* Sets the sums, on the device, for the first `count` places, which are current on the host. */
+/* Computes the sums, on the device, at the first `count` places, which must be current on the
+ * host. */
 int32_t sxl_direct_sum_run(struct sxl_direct_sum *sum, int64_t count);
 
 #endif

@@ -6,11 +6,12 @@
 
 #include <string.h>
 
-/* A batch of lines is small enough for one step of them all to be a short launch. */
+/* A chunk of lines is small enough for one step of them all to be a short launch. */
 enum { FEWEST_LINES = 1 << 10, MOST_LINES = 1 << 16, MOST_ATTEMPTS = 32 };
-static const double batch_pairs = 0x1p31;
+static const double chunk_pairs = 0x1p31;
 
-/* The first two are fractions of the box's diagonal, and the last of the charges' radius. */
+/* The usual radius and step are fractions of the box's diagonal. The least step is a fraction of
+ * the charges' radius. */
 static const double usual_radius = 1e-4, usual_step = 1e-2, least_step = 1e-6;
 
 struct point {
@@ -78,14 +79,14 @@ static int32_t collect(struct tracer *tracer, int32_t attempts) {
 static int32_t trace(struct tracer *tracer, int64_t begin, int64_t end) {
   struct sxl_field_lines_pass *settings = &tracer->settings;
   const double charges = (double)tracer->sum->count + 1.0;
-  const int64_t batch = (int64_t)fmin(fmin(fmax(batch_pairs / charges, FEWEST_LINES), MOST_LINES),
+  const int64_t chunk = (int64_t)fmin(fmin(fmax(chunk_pairs / charges, FEWEST_LINES), MOST_LINES),
                                       (double)(end - begin));
-  SXL_TRY(sxl_mirror_reserve(&tracer->states, batch, sizeof(struct sxl_field_line)));
-  SXL_TRY(sxl_mirror_reserve(&tracer->trails, batch * MOST_ATTEMPTS, SXL_AXES * sizeof(double)));
+  SXL_TRY(sxl_mirror_reserve(&tracer->states, chunk, sizeof(struct sxl_field_line)));
+  SXL_TRY(sxl_mirror_reserve(&tracer->trails, chunk * MOST_ATTEMPTS, SXL_AXES * sizeof(double)));
   int32_t attempts = 1;
   for (int64_t next = begin; next < end || settings->count > 0;) {
     /* New lines take the places of those that have ended. */
-    for (; next < end && settings->count < batch; ++next) {
+    for (; next < end && settings->count < chunk; ++next) {
       struct sxl_field_line *line =
           (struct sxl_field_line *)tracer->states.host + settings->count++;
       *line = (struct sxl_field_line){.seed = next};
@@ -101,7 +102,7 @@ static int32_t trace(struct tracer *tracer, int64_t begin, int64_t end) {
   return SXL_OK;
 }
 
-static int32_t trace_hand(void *tracers, int64_t member, int64_t begin, int64_t end) {
+static int32_t trace_share(void *tracers, int64_t member, int64_t begin, int64_t end) {
   struct tracer *tracer = (struct tracer *)tracers + member;
   const int64_t earlier_points = tracer->point_count;
   const int32_t status = trace(tracer, begin, end);
@@ -109,9 +110,9 @@ static int32_t trace_hand(void *tracers, int64_t member, int64_t begin, int64_t 
   return status;
 }
 
-/* Several devices first take small parts, by which their speeds are found. */
+/* Several devices first trace small parts, from which the load balancer learns their speeds. */
 static int32_t trace_all(struct sxl_balancer *balancer, struct tracer *tracers, int64_t count) {
-  const struct sxl_work work = {.run = trace_hand, .context = tracers, .cost = 1.0};
+  const struct sxl_work work = {.run = trace_share, .context = tracers, .cost = 1.0};
   int64_t begin = 0;
   for (int64_t divisor = balancer->count > 1 ? 64 : 1; divisor > 0; divisor /= 8) {
     SXL_TRY(sxl_balancer_run(balancer, &work, begin, count / divisor));

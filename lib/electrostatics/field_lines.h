@@ -13,8 +13,8 @@ struct sxl_tracing {
   bool backward;
 };
 
-/* Adds the columns of sxl_charges_trace_lines(). `sums` holds the charges for each of the dealer's
- * members, and `labels` the user's index of each charge. */
+/* Adds the columns of sxl_charges_trace_lines(). `sums` holds the charges for each member of the
+ * load balancer, and `labels` the user's index of each charge. */
 int32_t sxl_trace_field_lines(struct sxl_balancer *balancer, struct sxl_direct_sum *sums,
                               const int64_t *labels, const struct sxl_tracing *tracing,
                               const double *seeds, int64_t count, struct sxl_table_builder *table);

@@ -92,9 +92,9 @@ static int32_t tabulate(struct sxl_solver *solver, sxl_table **solution) {
 static int32_t solve(sxl_poisson *poisson, const double *spacing, int64_t count,
                      const double *charges, sxl_table **solution) {
   static const char *const spacing_names[] = {"dx", "dy", "dz"};
-  struct sxl_charge_grid source = {.charges = &poisson->charges, .unit = 1.0, .gamma = 1.0};
+  struct sxl_charge_grid charge_grid = {.charges = &poisson->charges, .unit = 1.0, .gamma = 1.0};
   for (int axis = 0; axis < 3; ++axis) {
-    source.spacing[axis] = spacing[axis];
+    charge_grid.spacing[axis] = spacing[axis];
     SXL_TRY(sxl_check_range(spacing_names[axis], spacing[axis], SXL_LEAST_SPACING,
                             1.0 / SXL_LEAST_SPACING, false));
   }
@@ -107,7 +107,7 @@ static int32_t solve(sxl_poisson *poisson, const double *spacing, int64_t count,
   }
   memcpy(poisson->charges.host, charges, (size_t)count * sizeof *charges);
   sxl_mirror_wrote(&poisson->charges, NULL);
-  SXL_TRY(sxl_solver_solve(&poisson->solver, &source));
+  SXL_TRY(sxl_solver_solve(&poisson->solver, &charge_grid));
   return tabulate(&poisson->solver, solution);
 }
 

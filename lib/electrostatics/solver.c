@@ -20,7 +20,7 @@ struct sxl_mesh sxl_mesh_for(const int32_t nodes[3], int axes) {
   struct sxl_mesh mesh = {.axes = axes};
   for (int axis = 0; axis < 3; ++axis) {
     int32_t corner = mesh.nodes[axis] = nodes[axis];
-    /* Even, because VkFFT transforms real rows in pairs. */
+    /* The size must be even, because VkFFT transforms real rows in pairs. */
     while (axis < axes && (corner % 2 != 0 || !transforms_well(corner))) {
       ++corner;
     }
@@ -83,7 +83,8 @@ static int32_t load(struct sxl_solver *solver, enum sxl_grid_step step, double s
 }
 
 /* A cell's integral is twice its positive part at 0, and elsewhere it stands for its mirror image
- * too. That 2 for each axis, over the period that normalises the transforms, leaves 1 / corner. */
+ * too. That factor of 2 for each axis, divided by the period that normalises the transforms, leaves
+ * 1 / corner. */
 static int32_t compute_spectrum(struct sxl_solver *solver, const double spacing[3],
                                 struct sxl_mirror *spectrum) {
   struct sxl_convolution *convolution = &solver->convolution;
@@ -134,20 +135,23 @@ static int32_t find_green(struct sxl_solver *solver, const double spacing[3],
   return SXL_OK;
 }
 
-/* In 3-D it solves in the rest frame, where z is gamma times longer and the potential gamma times
- * lower. In 2-D a plane's charges are lines, whose density does not enter the Green function. */
-int32_t sxl_solver_solve(struct sxl_solver *solver, const struct sxl_charge_grid *source) {
+/* In 3-D the equation is solved in the rest frame, where z is gamma times longer and the potential
+ * gamma times lower. In 2-D a plane's charges are lines, whose density does not enter the Green
+ * function. */
+int32_t sxl_solver_solve(struct sxl_solver *solver, const struct sxl_charge_grid *charge_grid) {
   struct sxl_convolution *convolution = &solver->convolution;
-  const double *spacing = source->spacing;
+  const double *spacing = charge_grid->spacing;
   const bool deep = convolution->mesh.axes == 3;
-  convolution->mesh.wraps = source->wraps;
+  convolution->mesh.wraps = charge_grid->wraps;
   struct sxl_green *green = NULL;
   SXL_TRY(find_green(
-      solver, (const double[]){spacing[0], spacing[1], deep ? source->gamma * spacing[2] : 0.0},
+      solver,
+      (const double[]){spacing[0], spacing[1], deep ? charge_grid->gamma * spacing[2] : 0.0},
       &green));
   green->last_use = ++solver->uses;
-  SXL_TRY(load(solver, source->integers ? GRID_LOAD_INTEGERS : GRID_LOAD_REALS,
-               source->unit * (deep ? source->gamma : 1.0 / spacing[2]), source->charges));
+  SXL_TRY(load(solver, charge_grid->integers ? GRID_LOAD_INTEGERS : GRID_LOAD_REALS,
+               charge_grid->unit * (deep ? charge_grid->gamma : 1.0 / spacing[2]),
+               charge_grid->charges));
   SXL_TRY(convolution->device->backend->convolver->convolve(convolution, &green->spectrum));
   const struct sxl_grid_pass settings = {
       .step = GRID_FIELD,

@@ -11,20 +11,20 @@ struct sxl_green {
   struct sxl_mirror spectrum;
 };
 
-/* It borrows its device and engine. */
+/* A solver borrows its device and engine. */
 struct sxl_solver {
   struct sxl_convolution convolution;
   struct sxl_mirror nodes; /* The last solution: NODE_VALUES for each node. */
   struct sxl_green *greens;
   int64_t green_count, green_capacity, uses;
-  int64_t most_greens; /* Beyond these, the one that was used longest ago is replaced. */
+  int64_t most_greens; /* Beyond this number, the least recently used is replaced. */
 };
 
 /* Charges on a grid that moves along z. */
 struct sxl_charge_grid {
   struct sxl_mirror *charges;
   bool integers;
-  double unit; /* Of the charges, in elementary charges. */
+  double unit; /* The unit of `charges`, in elementary charges. */
   double spacing[3];
   double gamma;
   bool wraps; /* The first plane of z follows the last. */
@@ -38,10 +38,10 @@ int32_t sxl_solver_open(struct sxl_solver *solver, struct sxl_device *device,
                         struct sxl_engine *engine, const struct sxl_mesh *mesh);
 void sxl_solver_close(struct sxl_solver *solver);
 
-/* The most that it takes on its device, with `most_greens` Green functions. */
+/* The most bytes that the solver takes on its device, with `most_greens` Green functions. */
 int64_t sxl_solver_bytes(const struct sxl_solver *solver);
 
 /* Leaves the potential in the laboratory, and minus its gradient, in `nodes`, on the device. */
-int32_t sxl_solver_solve(struct sxl_solver *solver, const struct sxl_charge_grid *source);
+int32_t sxl_solver_solve(struct sxl_solver *solver, const struct sxl_charge_grid *charge_grid);
 
 #endif

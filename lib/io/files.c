@@ -130,7 +130,7 @@ struct writing {
   bool compressed;
 };
 
-/* Closes the descriptor. */
+/* Writes the file, and closes the descriptor. */
 static int32_t write_to(int descriptor, const struct writing *writing, bool durable) {
   struct sxl_output output = {gzdopen(descriptor, writing->compressed ? "wb" : "wbT")};
   if (output.file == NULL) {
@@ -149,7 +149,8 @@ static int32_t write_to(int descriptor, const struct writing *writing, bool dura
   return status != SXL_OK ? status : check_zlib(closed, "write it");
 }
 
-/* Makes a renaming outlast a loss of power, where the file system allows. It cuts up `path`. */
+/* Makes a renaming outlast a loss of power, where the file system allows. The function overwrites
+ * `path`. */
 static void sync_folder(char *path) {
   char *slash = strrchr(path, '/');
   if (slash != NULL) {

@@ -5,10 +5,10 @@
 #include "base/text.h"
 
 /* Reads UTF-8, less any byte-order mark. The caller frees the text, even after a failure. After
- * SXL_ERROR_FORMAT it holds what came before the fault. */
+ * SXL_ERROR_FORMAT the text holds what came before the fault. */
 int32_t sxl_read_file(const char *path, int64_t most_bytes, struct sxl_text *text);
 
-/* For reading in parts. The caller closes the descriptor. */
+/* Opens a file for reading in parts. The caller closes the descriptor. */
 int32_t sxl_open_regular_file(const char *path, int *descriptor, int64_t *bytes);
 int32_t sxl_read_at(int descriptor, int64_t offset, void *bytes, int64_t count);
 
@@ -26,7 +26,7 @@ struct sxl_output;
 int32_t sxl_write_file(const char *path, const char *suffix,
                        int32_t (*produce)(struct sxl_output *, void *context), void *context);
 
-/* The same, never gzipped. */
+/* As sxl_write_file(), but never gzipped, and with any suffix. */
 int32_t sxl_write_plain_file(const char *path,
                              int32_t (*produce)(struct sxl_output *, void *context), void *context);
 

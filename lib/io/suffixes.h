@@ -1,4 +1,4 @@
-/* The formats that files' names promise. */
+/* Checks that a file's suffix does not name another format. */
 #ifndef SXL_IO_SUFFIXES_H
 #define SXL_IO_SUFFIXES_H
 

@@ -39,7 +39,7 @@ static int32_t append_identity(struct sxl_text *text, const struct sxl_cl_device
 
 /* ---- Writing -------------------------------------------------------------------------------- */
 
-/* A program has a place for a binary for each device of its context, built or not. */
+/* The driver lists a binary for each device of the context, whether or not it was built. */
 static int32_t append_binary(struct sxl_text *text, const sxl_program *program) {
   cl_program handle = program->executable.handle;
   cl_device_id devices[MOST_DEVICES] = {0};
@@ -87,7 +87,7 @@ static int32_t compose_body(struct sxl_text *body, const sxl_program *program) {
   return body->status;
 }
 
-static int32_t write_sealed(struct sxl_output *output, void *context) {
+static int32_t write_with_checksum(struct sxl_output *output, void *context) {
   const struct sxl_text *body = context;
   struct sxl_text head = {0};
   sxl_text_append(&head, MAGIC " " FORMAT_VERSION "\nchecksum " HASH_FORMAT "\n",
@@ -106,7 +106,7 @@ SXL_EXPORT int32_t sxl_program_save(const sxl_program *program, const char *path
   struct sxl_text body = {0};
   int32_t status = compose_body(&body, program);
   if (status == SXL_OK) {
-    status = sxl_blame_file(path, sxl_write_file(path, "bin", write_sealed, &body));
+    status = sxl_blame_file(path, sxl_write_file(path, "bin", write_with_checksum, &body));
   }
   free(body.data);
   return status;
@@ -114,7 +114,8 @@ SXL_EXPORT int32_t sxl_program_save(const sxl_program *program, const char *path
 
 /* ---- Reading -------------------------------------------------------------------------------- */
 
-/* If the line at the cursor has this key, ends it with a zero, passes it and gives its value. */
+/* If the line at the cursor has this key, terminates the line, moves the cursor past it, and
+ * returns its value. Otherwise returns NULL. */
 static char *take(char **cursor, const char *key) {
   const size_t length = strlen(key);
   char *end = strchr(*cursor, '\n');
@@ -133,7 +134,7 @@ static int32_t require(char **cursor, const char *key, char **value) {
   return SXL_OK;
 }
 
-static int32_t check_seal(char **cursor) {
+static int32_t check_header(char **cursor) {
   char *value = take(cursor, MAGIC);
   SXL_CHECK(value != NULL, SXL_ERROR_FORMAT, "it is not a program that sixlane saved");
   SXL_CHECK(strcmp(value, FORMAT_VERSION) == 0, SXL_ERROR_UNSUPPORTED,
@@ -223,7 +224,7 @@ static int32_t build_binary(sxl_program *program, char *hex) {
 static int32_t parse(sxl_program *program, char *cursor) {
   struct sxl_executable *executable = &program->executable;
   char *value = NULL;
-  SXL_TRY(check_seal(&cursor));
+  SXL_TRY(check_header(&cursor));
   SXL_TRY(require(&cursor, "device", &value));
   SXL_TRY(check_device(value, program->device));
   SXL_TRY(require(&cursor, "recipe", &value));

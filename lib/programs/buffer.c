@@ -23,12 +23,12 @@ static int32_t fill(const sxl_buffer *buffer, int64_t begin, int64_t end, const 
   return SXL_OK;
 }
 
-/* Filling also makes a driver that allocates lazily tell now if it has no room. */
+/* Filling also makes a driver that allocates lazily report a lack of memory now. */
 static int32_t allocate(sxl_buffer *buffer) {
-  const int64_t room = buffer->count > 0 ? buffer->count : 1; /* OpenCL has no empty buffers. */
+  const int64_t capacity = buffer->count > 0 ? buffer->count : 1; /* OpenCL has no empty buffers. */
   CL_CREATE(buffer->memory, clCreateBuffer, buffer->device->context, CL_MEM_READ_WRITE,
-            bytes_of(buffer, room), NULL);
-  return fill(buffer, 0, room, &(union sxl_number){.bits64 = 0});
+            bytes_of(buffer, capacity), NULL);
+  return fill(buffer, 0, capacity, &(union sxl_number){.bits64 = 0});
 }
 
 SXL_EXPORT int32_t sxl_buffer_create(sxl_controller *controller, const char *type, int64_t count,

@@ -25,7 +25,8 @@ static void clear_log(sxl_program *program) {
   program->log = (struct sxl_text){0};
 }
 
-/* Builds from the file at `path` if there is one and it serves, and otherwise from source. */
+/* Builds from the file at `path` if there is one and it is usable, and otherwise from source
+ * code. */
 static int32_t make_executable(sxl_program *program, const char *path, bool *from_source) {
   SXL_TRY(sxl_program_check_unbuilt(program));
   SXL_TRY(sxl_cl_check_process());

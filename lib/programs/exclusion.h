@@ -1,4 +1,4 @@
-/* One thread at a time, without waiting. */
+/* Exclusive use of an object by one thread, without waiting. */
 #ifndef SXL_PROGRAMS_EXCLUSION_H
 #define SXL_PROGRAMS_EXCLUSION_H
 
@@ -11,7 +11,7 @@ static inline int32_t sxl_enter(atomic_bool *busy, const char *what) {
   return SXL_OK;
 }
 
-/* Passes on `status`. */
+/* Ends the exclusive use, and returns `status`. */
 static inline int32_t sxl_leave(atomic_bool *busy, int32_t status) {
   *busy = false;
   return status;

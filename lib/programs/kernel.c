@@ -1,4 +1,4 @@
-/* The life of a kernel, and its work-group. */
+/* The sxl_kernel handle, and its work-group. */
 #include "programs/kernel.h"
 
 #include "base/memory.h"

@@ -9,7 +9,8 @@
 
 enum { AXES = 3 };
 
-/* The driver has every argument but a field, whose memory is known only at a launch. */
+/* Every argument is passed to the driver when it is set, except a particle field, whose memory is
+ * known only at a launch. */
 struct sxl_argument {
   bool is_set;
   sxl_buffer *buffer;
@@ -33,7 +34,7 @@ struct sxl_kernel {
   cl_kernel handle;
   struct sxl_kernel_limits limits;
 
-  atomic_bool busy; /* Guards the rest, and the handle's arguments. */
+  atomic_bool busy; /* Guards the members below, and the handle's arguments. */
   struct sxl_argument *arguments;
   size_t group[AXES]; /* Zeros if the driver chooses. */
   struct sxl_usage usage;

@@ -20,8 +20,8 @@ static int32_t check_arguments(const sxl_kernel *kernel) {
                                   "the kernel '%s' has no argument for ", kernel->signature->name);
 }
 
-/* Drivers count work-groups in 32 bits, and some abort past that. Where they choose the size, each
- * item may be one. */
+/* Drivers count work-groups in 32 bits, and some abort past that. If the driver chooses the size,
+ * each item may be a work-group. */
 static int32_t check_group_count(const sxl_kernel *kernel, const struct grid *grid) {
   double groups = 1.0;
   for (int axis = 0; axis < AXES; ++axis) {
@@ -45,7 +45,7 @@ static int32_t check_grid(const sxl_kernel *kernel, const struct grid *grid) {
   return check_group_count(kernel, grid);
 }
 
-/* The set of an argument, unless an earlier argument has it too; or NULL. */
+/* The particle set of an argument; NULL if it has none, or if an earlier argument has the same. */
 static sxl_particles *new_set_at(const sxl_kernel *kernel, int64_t index) {
   for (int64_t i = 0; i < index; ++i) {
     if (kernel->arguments[i].particles == kernel->arguments[index].particles) {
@@ -107,7 +107,7 @@ static int32_t run(sxl_kernel *kernel, const struct grid *grid) {
   for (int64_t i = 0; i < claimed; ++i) {
     sxl_particles *particles = new_set_at(kernel, i);
     if (particles != NULL) {
-      /* Ending the claim would refresh the views too, but uncounted. */
+      /* Ending the claim would refresh the views too, but without counting the copies. */
       status = status == SXL_OK ? fetch(kernel, particles, particles->shared, NULL) : status;
       status = sxl_particles_unclaim(particles, status);
     }

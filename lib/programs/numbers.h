@@ -28,7 +28,7 @@ static inline bool sxl_number_is_real(const struct sxl_number_type *type) {
 /* The type named by the first `length` characters, or NULL. */
 const struct sxl_number_type *sxl_number_type_named(const char *name, size_t length);
 
-/* The same for a whole name, with an error that lists the types. */
+/* Finds the type of a whole name. The error lists the types. */
 int32_t sxl_number_type_find(const char *name, const struct sxl_number_type **type);
 
 int32_t sxl_number_from_integer(const struct sxl_number_type *type, int64_t value,

@@ -26,7 +26,7 @@ struct sxl_program {
   struct sxl_text log;
   struct sxl_executable executable;
   atomic_bool busy;
-  atomic_bool built; /* Nothing changes from then on. */
+  atomic_bool built; /* Once it is built, a program does not change. */
 };
 
 extern const struct sxl_class sxl_program_class;
@@ -37,7 +37,7 @@ int32_t sxl_program_check_unbuilt(const sxl_program *program);
 void sxl_program_discard_executable(sxl_program *program);
 
 /* Builds the executable's handle with its options, and appends to the program's log. If the driver
- * finds fault with either, the status is `refusal`. */
+ * rejects the code or the options, the status is `refusal`. */
 int32_t sxl_program_compile(sxl_program *program, int32_t refusal);
 
 /* The hash that an executable built from this program's source has. */

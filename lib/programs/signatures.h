@@ -13,14 +13,15 @@ struct sxl_parameter {
   char *name, *type_name;
   enum sxl_address_space space;
   bool read_only;
-  bool is_resource;                   /* An image, a sampler or the like, which we cannot make. */
-  const struct sxl_number_type *type; /* Itself or its target; NULL for a struct or a typedef. */
-  size_t lanes;                       /* The room that a vector takes, in numbers; or 1. */
+  bool is_resource; /* An image, a sampler or the like, which we cannot make. */
+  /* The type of the value or the pointee; NULL for a struct or a typedef. */
+  const struct sxl_number_type *type;
+  size_t lanes; /* The size of a vector, in numbers; or 1. */
 };
 
 struct sxl_signature {
   char *symbol;     /* The driver's name for the kernel. */
-  const char *name; /* That in the source, which is the end of `symbol`. */
+  const char *name; /* The name in the source code, a suffix of `symbol`. */
   struct sxl_parameter *parameters;
   int64_t count, capacity;
 };
@@ -33,16 +34,18 @@ struct sxl_signatures {
 
 int32_t sxl_signatures_add_kernel(struct sxl_signatures *signatures, const char *symbol);
 
-/* Adds to the last kernel. */
+/* Adds a parameter to the last kernel. */
 int32_t sxl_signatures_add_parameter(struct sxl_signatures *signatures, const char *name,
                                      const char *type_name, enum sxl_address_space space,
                                      bool read_only);
 
-/* Asks the driver, which need only answer for a program built from source. */
+/* Asks the driver for the signatures. It need only know those of a program built from source
+ * code. */
 int32_t sxl_signatures_query(struct sxl_signatures *signatures, cl_program program);
 void sxl_signatures_free(struct sxl_signatures *signatures);
 
-/* These fail with a list of what there is. A parameter is a name, or a position in digits. */
+/* If the name is not found, the error lists the names. A parameter is a name, or a position in
+ * digits. */
 int32_t sxl_signatures_find(const struct sxl_signatures *signatures, const char *name,
                             const struct sxl_signature **signature);
 int32_t sxl_signature_find_parameter(const struct sxl_signature *signature, const char *parameter,

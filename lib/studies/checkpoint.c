@@ -304,7 +304,7 @@ int32_t sxl_open_study_checkpoint(struct sxl_study_work *work) {
   SXL_TRY(sxl_container_digest(walk_lines, work->run, &work->lines_digest));
   SXL_TRY(sxl_container_digest(walk_beam, &work->run->beam, &work->beam_digest));
   SXL_TRY(sxl_name_checkpoint(work));
-  SXL_TRY(sxl_claim_file(work->checkpoint, &work->claim));
+  SXL_TRY(sxl_lock_file(work->checkpoint, &work->lock));
   if (access(work->checkpoint, F_OK) == 0 || errno != ENOENT) {
     return sxl_container_read(work->checkpoint, KIND_OF_FILE, walk_work, work);
   }

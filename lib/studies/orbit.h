@@ -17,7 +17,8 @@ enum {
 
 /* clang-format off */
 #define SXL_AMPLITUDE_OPTIONS \
-  {"nemitt_x", 0, 0, 1e30, false}, {"nemitt_y", 0, 0, 1e30, false}, {"delta", 0, -0.999, 1e3, false}, \
+  {"nemitt_x", 0, 0, 1e30, false}, {"nemitt_y", 0, 0, 1e30, false}, \
+  {"delta", 0, -0.999, 1e3, false}, \
   {"gemitt_x", 0, 0, 1e30, false}, {"gemitt_y", 0, 0, 1e30, false}
 /* clang-format on */
 

@@ -103,7 +103,7 @@ static int32_t tabulate(const struct sxl_study_work *work, sxl_table **result) {
 int32_t sxl_run_study(struct sxl_study_work *work, sxl_table **result) {
   int32_t status = track_share(work);
   sxl_job_release(work->job);
-  sxl_end_claim(&work->claim);
+  sxl_unlock_file(&work->lock);
   status = status == SXL_OK ? sxl_merge_shares(work) : status;
   status = status == SXL_OK ? tabulate(work, result) : status;
   free(work->peers.checkpoint);

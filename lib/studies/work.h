@@ -2,7 +2,7 @@
 #ifndef SXL_STUDIES_WORK_H
 #define SXL_STUDIES_WORK_H
 
-#include "io/claims.h"
+#include "io/file_lock.h"
 #include "studies/kind.h"
 
 /* Where a run stands. Items are numbered through all variants here. */
@@ -48,7 +48,7 @@ struct sxl_study_work {
   int64_t lines_digest, beam_digest;
   double asked[MOST_STUDY_OPTIONS]; /* The options that the first caller set, and else NaN. */
   struct sxl_text releases;         /* The releases that worked on the study, joined by ", ". */
-  struct sxl_claim claim;
+  struct sxl_file_lock lock;
   struct sxl_study_peers peers;
 };
 

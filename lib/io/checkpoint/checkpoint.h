@@ -6,7 +6,7 @@
 #include "io/checkpoint/line.h"
 #include "tracking/job/job.h"
 
-/* ---- checkpoint_sets.c ---- */
+/* ---- sets.c ---- */
 
 /* An entered job's options, and each set with its records, queue and finished tracks. Reading needs
  * a job of the same lines that has never tracked, with sets of the same sizes. */
@@ -22,7 +22,7 @@ int32_t sxl_add_saved_sets(struct sxl_container *file, sxl_job *job);
 int32_t sxl_walk_fields(struct sxl_container *file, void *const *fields, int64_t count,
                         size_t stride);
 
-/* ---- checkpoint_slots.c ---- */
+/* ---- slots.c ---- */
 
 struct sxl_primaries;
 int32_t sxl_walk_primaries(struct sxl_container *file, struct sxl_primaries *primaries);

@@ -13,7 +13,7 @@
 
 enum { FORMAT_VERSION = 1, WORD = 8, CHUNK_WORDS = 4096, LONGEST_NAME = 255, OPTIONAL = 1 };
 
-/* As in PNG, the odd bytes show up a transfer in text mode. */
+/* As in PNG, the odd bytes reveal a transfer in text mode. */
 static const char signature[WORD] = {'\x89', 'S', 'X', 'L', '\r', '\n', '\x1a', '\n'};
 
 /* The words before each section's name. The mark of the end has zeros in all of them. */
@@ -22,7 +22,7 @@ enum { HEAD_NAME_BYTES, HEAD_TYPE, HEAD_FLAGS, HEAD_COUNT, HEAD_WORDS };
 struct section {
   char *name;
   int64_t type, count, offset;
-  bool settled; /* It was read, or need not be. */
+  bool is_known; /* The section was read, or is optional. */
 };
 
 struct sxl_container {
@@ -66,7 +66,7 @@ int32_t sxl_container_status(const struct sxl_container *file) {
   return file->status != SXL_OK ? file->status : file->path.status;
 }
 
-static int32_t spell(struct sxl_container *file, const char *name) {
+static int32_t set_path(struct sxl_container *file, const char *name) {
   SXL_TRY(file->status);
   file->path.length = file->folder_bytes;
   sxl_text_append_bytes(&file->path, name, strlen(name));
@@ -74,7 +74,7 @@ static int32_t spell(struct sxl_container *file, const char *name) {
 }
 
 void sxl_container_enter(struct sxl_container *file, const char *name, int64_t number) {
-  if (spell(file, name) == SXL_OK) {
+  if (set_path(file, name) == SXL_OK) {
     if (number >= 0) {
       sxl_text_append(&file->path, ".%" PRId64, number);
     }
@@ -126,7 +126,7 @@ static int32_t put_words(struct sxl_container *file, const void *values, int64_t
 
 static int32_t put_section(struct sxl_container *file, const char *name, int32_t type,
                            const void *values, int64_t count, size_t stride) {
-  SXL_TRY(spell(file, name));
+  SXL_TRY(set_path(file, name));
   const int64_t head[HEAD_WORDS] = {file->path.length, type, file->optional ? OPTIONAL : 0, count};
   SXL_TRY(put_words(file, head, HEAD_WORDS, WORD));
   SXL_TRY(put_padded(file, file->path.data, file->path.length));
@@ -278,7 +278,7 @@ static int32_t list_sections(struct sxl_container *file) {
   return SXL_OK;
 }
 
-/* The first section whose name does not sort before the spelled one, or NULL. */
+/* The first section whose name does not sort before the current path, or NULL. */
 static struct section *seek(const struct sxl_container *file) {
   int64_t low = 0;
   for (int64_t high = file->count; low < high;) {
@@ -293,7 +293,7 @@ static struct section *seek(const struct sxl_container *file) {
 }
 
 bool sxl_container_has(struct sxl_container *file, const char *name) {
-  if (spell(file, name) != SXL_OK) {
+  if (set_path(file, name) != SXL_OK) {
     return false;
   }
   const struct section *section = seek(file);
@@ -308,7 +308,7 @@ bool sxl_container_has(struct sxl_container *file, const char *name) {
 /* A `type` of 0 stands for any. */
 static int32_t find(struct sxl_container *file, const char *name, int32_t type,
                     struct section **found) {
-  SXL_TRY(spell(file, name));
+  SXL_TRY(set_path(file, name));
   struct section *section = seek(file);
   SXL_CHECK(section != NULL && strcmp(section->name, file->path.data) == 0, SXL_ERROR_FORMAT,
             "it lacks the section '%s'", file->path.data);
@@ -332,14 +332,14 @@ static int32_t get_section(struct sxl_container *file, const char *name, int32_t
   SXL_CHECK(section->count == count, SXL_ERROR_FORMAT,
             "the section '%s' has %" PRId64 " values, but should have %" PRId64, section->name,
             section->count, count);
-  section->settled = true;
+  section->is_known = true;
   return get_words(file, section->offset, values, count, stride);
 }
 
 static int32_t get_text(struct sxl_container *file, const char *name, struct sxl_text *text) {
   struct section *section = NULL;
   SXL_TRY(find(file, name, SXL_TEXT, &section));
-  section->settled = true;
+  section->is_known = true;
   SXL_NEW(text->data, section->count + 1);
   text->length = section->count;
   text->capacity = section->count + 1;
@@ -353,7 +353,7 @@ static int32_t get_contents(struct sxl_container *file, const struct task *task,
   SXL_TRY(sxl_as_format_error(task->walk(file, task->context)));
   SXL_TRY(sxl_container_status(file));
   for (int64_t i = 0; i < file->count; ++i) {
-    SXL_CHECK(file->sections[i].settled, SXL_ERROR_UNSUPPORTED,
+    SXL_CHECK(file->sections[i].is_known, SXL_ERROR_UNSUPPORTED,
               "sixlane %s does not know its section '%s'; sixlane %.40s wrote it", sxl_version(),
               file->sections[i].name, release);
   }

@@ -1,8 +1,8 @@
-/* A binary file of named sections, as docs/checkpoints.md lays it out.
+/* A binary file of named sections, as docs/internals/checkpoint-format.md lays it out.
  *
  * Every later release must read it. So never rename a section or change its meaning: add one, and
  * give it a default where sxl_container_has() says that an older file lacks it. An older reader
- * refuses a file with a section that it did not ask for, unless that is an aside. */
+ * refuses a file with a section that it did not ask for, unless the section is optional. */
 #ifndef SXL_IO_CHECKPOINT_CONTAINER_H
 #define SXL_IO_CHECKPOINT_CONTAINER_H
 
@@ -14,20 +14,22 @@ struct sxl_container;
 
 typedef int32_t (*sxl_container_walk)(struct sxl_container *file, void *context);
 
-/* `kind` says what the file is for, as in "job". These put the path before any error message.
- * Writing is atomic and durable. Reading checks the whole file before `walk` sees any of it. */
+/* `kind` says what the file is for, as in "job". Both functions put the path before any error
+ * message. Writing is atomic and durable. Reading checks the whole file before `walk` sees any of
+ * it. */
 int32_t sxl_container_write(const char *path, const char *kind, sxl_container_walk walk,
                             void *context);
 int32_t sxl_container_read(const char *path, const char *kind, sxl_container_walk walk,
                            void *context);
 
-/* A hash of all that `walk` writes, less the asides. No file is made. */
+/* A hash of all that `walk` writes, less the optional sections. No file is made. */
 int32_t sxl_container_digest(sxl_container_walk walk, void *context, int64_t *digest);
 
 bool sxl_container_is_reading(const struct sxl_container *file);
 int32_t sxl_container_status(const struct sxl_container *file);
 
-/* Until it is left, names lie in the folder `name`, or `name`.`number` unless that is negative. */
+/* Until sxl_container_leave(), names lie in the folder `name`, or `name`.`number` if the number is
+ * not negative. */
 void sxl_container_enter(struct sxl_container *file, const char *name, int64_t number);
 void sxl_container_leave(struct sxl_container *file);
 
@@ -57,7 +59,8 @@ static inline int32_t sxl_container_integers(struct sxl_container *file, const c
 int32_t sxl_container_integer(struct sxl_container *file, const char *name, int64_t *value,
                               int64_t least, int64_t most);
 
-/* Integers that count something. A file must keep them from 0 to 2^62, which leaves room to add. */
+/* Integers that count something. A file must keep them from 0 to 2^62, so that adding to them
+ * cannot overflow. */
 int32_t sxl_container_tallies(struct sxl_container *file, const char *name, int64_t *values,
                               int64_t count);
 
@@ -68,7 +71,8 @@ int32_t sxl_container_text(struct sxl_container *file, const char *name, struct 
 
 int32_t sxl_container_put_string(struct sxl_container *file, const char *name, const char *string);
 
-/* Until it is called again with false, what is written changes no result: a reader may skip it. */
+/* Marks the sections that follow as optional, or as required. An optional section changes no
+ * result, and a reader may skip it. */
 void sxl_container_mark_optional(struct sxl_container *file, bool optional);
 
 #endif

@@ -14,7 +14,7 @@ struct list {
 };
 
 enum list_id {
-  NAMES, /* These three have an entry for each element. */
+  NAMES, /* NAMES, TYPES and ATTRIBUTE_COUNTS have an entry for each element. */
   TYPES,
   ATTRIBUTE_COUNTS,
   ATTRIBUTES, /* One for each attribute that is set. Its kind says which list holds its value. */
@@ -22,7 +22,7 @@ enum list_id {
   ARRAY_LENGTHS,
   TEXTS,
   PLACES,
-  FROM_FILE, /* These two tell the writer of JSON what to leave as it is. */
+  FROM_FILE, /* FROM_FILE and EDITED tell the writer of JSON what to leave as it is. */
   EDITED,
   LISTS
 };
@@ -314,17 +314,17 @@ static int32_t walk_string(struct sxl_container *file, const char *name, char **
 
 /* What sxl_elements_save() needs, to keep the rest of the file that the line came from. */
 static int32_t walk_origin(struct sxl_container *file, sxl_elements *elements,
-                           const char *first_source) {
+                           const char *first_json) {
   int64_t edited = elements->reference_edited;
-  int64_t shared = first_source != NULL && elements->source != NULL &&
-                   strcmp(first_source, elements->source) == 0;
+  int64_t shared =
+      first_json != NULL && elements->source != NULL && strcmp(first_json, elements->source) == 0;
   sxl_container_integer(file, "reference_edited", &edited, 0, 1);
-  SXL_TRY(sxl_container_integer(file, "json_is_shared", &shared, 0, first_source != NULL));
+  SXL_TRY(sxl_container_integer(file, "json_is_shared", &shared, 0, first_json != NULL));
   elements->reference_edited = edited != 0;
   if (shared == 0) {
     SXL_TRY(walk_string(file, "json", &elements->source));
-  } else if (elements->source == NULL && first_source != NULL) {
-    elements->source = sxl_duplicate(first_source);
+  } else if (elements->source == NULL && first_json != NULL) {
+    elements->source = sxl_duplicate(first_json);
     SXL_TRY(elements->source != NULL ? SXL_OK : SXL_ERROR_MEMORY);
   }
   return walk_string(file, "json_line", &elements->source_line);
@@ -366,11 +366,10 @@ static int32_t walk_presets(struct sxl_container *file, sxl_elements *elements) 
   return sxl_container_status(file);
 }
 
-int32_t sxl_walk_line(struct sxl_container *file, sxl_elements *elements,
-                      const char *first_source) {
+int32_t sxl_walk_line(struct sxl_container *file, sxl_elements *elements, const char *first_json) {
   SXL_TRY(walk_elements(file, elements));
-  /* A study knows its line by a digest of these sections, which an unused option must not change.
-   */
+  /* A study identifies its line by a digest of these sections, which an unused option must not
+   * change. */
   const bool unused =
       !sxl_container_is_reading(file) && elements->options[LINE_SPEED_OF_LIGHT] == 0.0;
   SXL_TRY(sxl_walk_options(file, sxl_line_options, elements->options,
@@ -379,7 +378,7 @@ int32_t sxl_walk_line(struct sxl_container *file, sxl_elements *elements,
   SXL_TRY(walk_reference(file, &elements->reference));
   SXL_TRY(walk_program(file, &elements->program));
   sxl_container_mark_optional(file, true);
-  int32_t status = walk_origin(file, elements, first_source);
+  int32_t status = walk_origin(file, elements, first_json);
   status = status == SXL_OK ? walk_presets(file, elements) : status;
   sxl_container_mark_optional(file, false);
   return status;

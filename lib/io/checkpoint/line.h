@@ -6,12 +6,13 @@
 #include "io/checkpoint/container.h"
 #include "lattice/elements.h"
 
-/* Needs the lock; reading needs a new buffer. Where the line came from the JSON `first_source`,
- * which may be NULL, that text is not kept again. Lines with one digest track alike, users'
- * functions aside. */
-int32_t sxl_walk_line(struct sxl_container *file, sxl_elements *elements, const char *first_source);
+/* The caller holds the line's lock. Reading needs a new, empty line. If the line came from the text
+ * `first_json`, which may be NULL, that text is not stored again. Lines with the same digest track
+ * alike, except for users' functions. */
+int32_t sxl_walk_line(struct sxl_container *file, sxl_elements *elements, const char *first_json);
 
-/* All but those whose bits are set in `left_out`. Those that a file lacks keep their values. */
+/* Walks the options, except those whose bits are set in `left_out`. An option that the file lacks
+ * keeps its value. */
 int32_t sxl_walk_options(struct sxl_container *file, const struct sxl_option *options,
                          double *values, unsigned left_out);
 

@@ -34,7 +34,8 @@ struct faces {
   struct sxl_element *terms[SIDES][TERMS];
 };
 
-/* A name that stands in the line gets a suffix. One that an earlier file left is taken again. */
+/* A name that is used in the line gets a suffix. An unused name that an earlier file left is
+ * reused. */
 static int32_t define_term(sxl_elements *stated, const struct sxl_element *magnet, const char *type,
                            const char *role, struct sxl_element **term) {
   static const enum sxl_attribute_id shared[] = {ATTR_SHIFT_X, ATTR_SHIFT_Y, ATTR_ROT_S_RAD,
@@ -118,7 +119,8 @@ static int32_t state_magnets(sxl_elements *stated, struct faces *faces) {
     for (int side = 0; side < SIDES; ++side) {
       SXL_TRY(state_face(stated, magnet, side, faces[i].terms[side]));
     }
-    /* This marks it as edited, so that it is written afresh, without the attribute. */
+    /* Setting the attribute marks the magnet as edited, so that it is written afresh, without the
+     * attribute. */
     if (sxl_is_set(magnet, ATTR_DISCRETISATION)) {
       SXL_TRY(sxl_element_set_number(magnet, ATTR_DISCRETISATION, DISCRETISATION_XSUITE));
     }
@@ -151,7 +153,8 @@ static json_object *note_of(const struct sxl_document *document, const struct sx
   return sxl_json_get(sxl_json_get(sxl_json_get(document->elements, element->name), "extra"), key);
 }
 
-/* It is moved to the end, so that a file that is read and saved again stays the same. */
+/* Finds or makes an element's "extra", and moves it to the end, so that a file that is read and
+ * saved again stays the same. */
 static int32_t find_extra(const struct sxl_document *document, const struct sxl_element *element,
                           json_object **extra) {
   json_object *description = sxl_json_get(document->elements, element->name);

@@ -16,8 +16,8 @@ int32_t sxl_state_choices(const sxl_elements *line, sxl_elements **stated);
 int32_t sxl_write_choices(const struct sxl_document *document, const sxl_elements *line,
                           const sxl_elements *stated);
 
-/* Undoes both for a line that has just been read. A choice that was changed since it was saved is
- * the user's, and leaves its magnet as the file has it. */
+/* Makes the choices open again, in a line that has just been read. A choice that was changed since
+ * it was saved is the user's, and leaves its magnet as the file has it. */
 int32_t sxl_reopen_choices(const struct sxl_document *document, sxl_elements *line);
 
 #endif

@@ -9,10 +9,10 @@ struct sxl_document {
   json_object *line;        /* Holds the names and the settings. */
   json_object *environment; /* Holds the elements and the knobs. It may be the line. */
   json_object *names, *elements;
-  json_object *wrapped_particle; /* Of {"line": ..., "particle": ...}, or NULL. */
+  json_object *wrapped_particle; /* The particle of {"line": ..., "particle": ...}, or NULL. */
 };
 
-/* `line` may be NULL. The caller puts the root, even after a failure. */
+/* `line` may be NULL. The caller releases the root with json_object_put(), even after a failure. */
 int32_t sxl_document_open(const char *text, const char *line, struct sxl_document *document);
 
 /* The reference particle's description, or NULL. */
@@ -23,7 +23,7 @@ json_object *sxl_document_reference(const struct sxl_document *document);
 #define EXACT_DRIFTS_KEY "XTRACK_USE_EXACT_DRIFTS"
 #define NO_RADIATION_KEY "XTRACK_MULTIPOLE_NO_SYNRAD"
 
-/* In its "_extra_config". */
+/* A key in the line's "_extra_config". */
 #define RADIATION_MODEL_KEY "_radiation_model"
 
 /* What only sixlane has is saved under this key, in an element's "extra" or the line's "metadata",

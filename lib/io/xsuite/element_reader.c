@@ -169,7 +169,7 @@ static int32_t read_keys(struct sxl_reader *reader, struct sxl_element *element,
     SXL_TRY(read_key(reader, element, description, key, value));
   }
   SXL_TRY(sxl_read_beam_field(reader, element, description));
-  /* Reading k0 clears this flag, but in a file the flag has the last word. */
+  /* Reading k0 clears this flag, but in a file the flag takes precedence. */
   if (sxl_type_has(element->type, ATTR_K0_FROM_H)) {
     const struct sxl_spelling flag = {ATTRIBUTE, ATTR_K0_FROM_H};
     SXL_TRY(read_attribute(reader, element, ATTR_K0_FROM_H,

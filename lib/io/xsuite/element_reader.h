@@ -4,8 +4,8 @@
 
 #include "io/xsuite/reader.h"
 
-/* Finds the element `name`, defining it from the file the first time. One of a type that we lack
- * is noted as refused, and defined as a marker so that reading can go on. */
+/* Finds the element `name`, defining it from the file the first time. An element of a type that we
+ * lack is noted as refused, and defined as a marker so that reading can go on. */
 int32_t sxl_read_element(struct sxl_reader *reader, const char *name, struct sxl_element **element);
 
 #endif

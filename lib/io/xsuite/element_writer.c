@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-/* ATTR_END asks about any attribute. */
+/* Whether the attribute was edited; with ATTR_END, whether any was. */
 static bool is_edited(const struct sxl_element *element, enum sxl_attribute_id id) {
   bool edited = !element->from_file;
   for (int64_t i = 0; i < element->value_count; ++i) {

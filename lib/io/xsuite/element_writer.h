@@ -5,7 +5,7 @@
 #include "io/xsuite/document.h"
 #include "lattice/elements.h"
 
-/* Adds or rewrites the element's entry. One that is as the file had it is left alone. */
+/* Adds or rewrites the element's entry. An entry that is as the file had it is left alone. */
 int32_t sxl_write_element(const struct sxl_document *document, const struct sxl_element *element);
 
 /* Removes the knob expressions that would overwrite what has been set since loading. */

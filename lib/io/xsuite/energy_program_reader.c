@@ -12,7 +12,7 @@ static const char *text_at(json_object *pair, size_t index) {
   return json_object_is_type(text, json_type_string) ? json_object_get_string(text) : "";
 }
 
-/* Whatever follows the time does so through an expression that names it. */
+/* Anything that depends on time does so through an expression that names t_turn_s. */
 static int32_t refuse_knobs(struct sxl_reader *reader, bool *drives_program) {
   json_object *list =
       sxl_json_get_typed(reader->document.environment, "_var_manager", json_type_array);

@@ -26,7 +26,7 @@ int32_t sxl_json_number(json_object *value, const char *name, double *number) {
             SXL_ERROR_FORMAT, "%s is %.60s, but must be a number", name,
             json_object_to_json_string_ext(value, JSON_C_TO_STRING_NOSLASHESCAPE));
   *number = json_object_get_double(value);
-  /* json-c clamps longer integers without a word. */
+  /* json-c clamps longer integers silently. */
   SXL_CHECK(type != json_type_int || fabs(*number) < 0x1p63, SXL_ERROR_FORMAT,
             "%s is an integer of more than 63 bits; write it with an exponent", name);
   return SXL_OK;

@@ -20,7 +20,7 @@ json_object *sxl_json_get_typed(json_object *object, const char *key, json_type 
 /* Accepts a number or a boolean, alone or as the one entry of an array, as NumPy leaves them. */
 int32_t sxl_json_number(json_object *value, const char *name, double *number);
 
-/* Whether it is null, false, 0, or an array of those. */
+/* Whether the value is null, false, 0, or an array of those. */
 bool sxl_json_is_zero(json_object *value);
 
 bool sxl_json_is_text(json_object *value, const char *text);
@@ -28,10 +28,10 @@ bool sxl_json_is_text(json_object *value, const char *text);
 /* A real in the fewest digits that read back exactly. */
 json_object *sxl_json_real(double value);
 
-/* The whole of `root` as indented text, which lasts as long as it does. */
+/* The whole of `root` as indented text, which lasts as long as `root`. */
 int32_t sxl_json_print(json_object *root, const char **text, size_t *length);
 
-/* These take over `value`, even when they fail. NULL stands for a failed allocation. */
+/* Both functions take over `value`, even when they fail. NULL stands for a failed allocation. */
 int32_t sxl_json_set(json_object *object, const char *key, json_object *value);
 int32_t sxl_json_push(json_object *array, json_object *value);
 

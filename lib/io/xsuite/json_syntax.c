@@ -20,7 +20,7 @@ enum { TEXT_COPIES = 3, TOKENER_BYTES = 1 << 16 };
 enum { FREE_OBJECTS = 100000, TEXT_PER_OBJECT = 16 };
 
 static json_object *run_tokener(json_tokener *tokener, const char *text, size_t length) {
-  sxl_delay_forks(); /* It takes the C library's lock of locales. */
+  sxl_delay_forks(); /* json-c takes the C library's lock of locales. */
   json_object *value = json_tokener_parse_ex(tokener, text, (int)length);
   sxl_allow_forks();
   return value;
@@ -30,7 +30,8 @@ static json_object *run_tokener(json_tokener *tokener, const char *text, size_t 
 
 struct walk {
   const char *at;
-  struct sxl_substring string; /* The last one passed, with its quotes. At a colon it is the key. */
+  /* The last string passed, with its quotes. At a colon it is the key. */
+  struct sxl_substring string;
 };
 
 static const char *after_string(const char *at) {
@@ -49,7 +50,8 @@ static const char *after_comment(const char *at) {
   return end != NULL ? end + 2 : at + strlen(at);
 }
 
-/* These begin a string or a comment. Like json-c, the walk allows comments and single quotes. */
+/* These characters begin a string or a comment. Like json-c, the walk allows comments and single
+ * quotes. */
 #define OPENERS "\"'/"
 
 /* Passes the next of the `marks` that is no opener and gives it, or 0 at the end. */

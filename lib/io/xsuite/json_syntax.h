@@ -7,7 +7,7 @@
 /* json-c counts bytes in an int. */
 enum { SXL_MOST_JSON_BYTES = INT32_MAX - 1 };
 
-/* The caller puts the root, even after a failure. */
+/* The caller releases the root with json_object_put(), even after a failure. */
 int32_t sxl_json_parse(const char *text, json_object **root);
 
 /* Adds to the error message the members that are open after `length` bytes of the text, such as an

@@ -20,8 +20,9 @@ static int32_t read_optional(json_object *object, const char *key, double *numbe
   return value != NULL ? sxl_json_number(value, key, number) : SXL_OK;
 }
 
-/* We pass over the keys that we do not know, so a misspelt one would silently leave its default.
- * The spellings, in any case, end with NULL; they are harmless beside the key that they mean. */
+/* Unknown keys are ignored, so a misspelt key would silently leave its default. `spellings` lists
+ * the misspellings, in any case, and ends with NULL. A misspelling is harmless beside the key that
+ * it means. */
 static int32_t refuse_misspelt(json_object *object, const char *const spellings[][2]) {
   json_object_object_foreach (object, key, value) {
     (void)value;
@@ -143,7 +144,7 @@ static int32_t check_line(const sxl_elements *elements) {
   return status;
 }
 
-static int32_t read_source(sxl_elements *elements) {
+static int32_t read_json(sxl_elements *elements) {
   struct sxl_reader reader = {.elements = elements};
   int32_t status = sxl_document_open(elements->source, elements->source_line, &reader.document);
   if (status == SXL_OK) {
@@ -153,18 +154,18 @@ static int32_t read_source(sxl_elements *elements) {
   return status != SXL_OK ? status : sxl_as_format_error(check_line(elements));
 }
 
-/* Takes over `source`. NULL stands for a failed allocation. */
-static int32_t create_from(char *source, const char *line, sxl_elements **elements) {
+/* Takes over `json`. NULL stands for a failed allocation. */
+static int32_t create_from(char *json, const char *line, sxl_elements **elements) {
   sxl_elements *created = NULL;
-  if (source == NULL || sxl_elements_create(&created) != SXL_OK) {
-    free(source);
+  if (json == NULL || sxl_elements_create(&created) != SXL_OK) {
+    free(json);
     return SXL_ERROR_MEMORY;
   }
-  created->source = source;
+  created->source = json;
   created->source_line = line != NULL ? sxl_duplicate(line) : NULL;
   const fenv_t callers = sxl_arithmetic_enter();
   const int32_t status =
-      line != NULL && created->source_line == NULL ? SXL_ERROR_MEMORY : read_source(created);
+      line != NULL && created->source_line == NULL ? SXL_ERROR_MEMORY : read_json(created);
   sxl_arithmetic_leave(&callers);
   if (status == SXL_OK) {
     *elements = created;

@@ -25,7 +25,7 @@ static void note(struct sxl_presets *presets, enum sxl_use use, const char *owne
                  const char *key) {
   char *list = presets->unsupported[use];
   const size_t length = strlen(list);
-  /* A list that is full has said enough. */
+  /* A list that is full is cut short. */
   (void)snprintf(list + length, sizeof presets->unsupported[use] - length, "%s%s%.60s",
                  length > 0 ? ", " : "", owner, key);
 }

@@ -10,7 +10,7 @@ struct sxl_reader {
   struct sxl_document document;
   sxl_elements *elements;
   struct sxl_refusals refusals;
-  int depth; /* Of references from one element to another. */
+  int depth; /* The depth of references from one element to another. */
 };
 
 #endif

@@ -10,7 +10,7 @@ enum sxl_meaning {
   INERT,     /* It does not affect tracking, and is kept. */
   DERIVED,   /* It follows from the attributes, and is dropped when they change. */
   IF_ZERO,   /* It is supported only while it is zero. */
-  RADIATION, /* The same, unless the line has radiation switched off. */
+  RADIATION, /* As IF_ZERO, unless the line has radiation switched off. */
   /* These give an attribute where the file does not, and are otherwise derived. */
   SQUARE,
   SINE,
