@@ -16,8 +16,8 @@ support = libsupport.la $(fixtures) $(CHECK_LIBS)
 
 scripts = abi.sh exports.sh header.sh install.sh layers.sh neon.sh
 EXTRA_DIST = $(scripts) install/user.c install/user.cpp maths/entry.cl support/common.sh \
-  fuzz/entry.c fuzz/fuzzer.mk fuzz/run.sh oclgrind/census.cl oclgrind/check.sh \
-  oclgrind/hoard.c soak.py
+  fuzz/entry.c fuzz/fuzzer.mk fuzz/run.sh oclgrind/coverage.cl oclgrind/check.sh \
+  oclgrind/keep_buffers.c soak.py
 TESTS = $(scripts)
 AM_TESTS_ENVIRONMENT = export top_srcdir='$(abs_top_srcdir)' top_builddir='$(abs_top_builddir)' \
   CC='$(CC)' CFLAGS='$(CFLAGS)' LDFLAGS='$(LDFLAGS)' MAKE='$(MAKE)' PKG_CONFIG='$(PKG_CONFIG)' \
@@ -42,7 +42,7 @@ TESTS += $(programs)
 check_LTLIBRARIES += libsupport.la
 libsupport_la_SOURCES = support/backends.c support/expect.c support/grids.c support/grids.h \
   support/laws.c support/main.c support/random_lines.c support/random_lines.h support/recipes.c \
-  support/studies.c support/support.h support/system.c support/team.c support/team.h
+  support/studies.c support/support.h support/system.c support/rank_group.c support/rank_group.h
 
 suite_SOURCES = acceptance.c adaptive.c apertures.c beam_beam.c binaries.c bits.c callbacks.c \
   cases.c charges.c checkpoints.c collectives.c direct_space_charge.c drifts.c dynamic_aperture.c \

@@ -17,7 +17,7 @@ static void expect_refused(const char *path, int32_t status, const char *reason)
 }
 
 /* Changes one character of a saved program, and gives it the right checksum again. */
-static const char *resealed(const char *path, const char *key) {
+static const char *with_new_checksum(const char *path, const char *key) {
   char *body = strstr(read_file(path), "device ");
   char *value = strstr(body, key) + strlen(key);
   *value = *value == 'f' ? 'e' : 'f';
@@ -44,7 +44,7 @@ OPENCL_TEST(a_binary_serves_until_it_is_stale_foreign_or_damaged) {
 
   expect_rebuilt(path, NULL, "43", "stale");
   expect_rebuilt(path, "-w", "42", "stale");
-  expect_refused(resealed(path, "device "), SXL_ERROR_UNSUPPORTED, "was built for");
+  expect_refused(with_new_checksum(path, "device "), SXL_ERROR_UNSUPPORTED, "was built for");
   expect_refused(path_for("absent"), SXL_ERROR_FILE, "cannot open");
   expect_refused(write_file("other", answer), SXL_ERROR_FORMAT, "not a program");
   expect_refused(write_file("newer", "sixlane-program 2\n"), SXL_ERROR_UNSUPPORTED, "version 2");

@@ -28,7 +28,7 @@ HOST_GRID_TEST(it_acts_once_in_the_range_that_holds_it) {
   EXPECT_EQUAL(*integers_in(record_of(job, 0, 1), "at_turn"), -1);
 }
 
-HOST_GRID_TEST(those_who_pass_on_one_turn_meet_and_no_others) {
+HOST_GRID_TEST(only_particles_of_one_turn_share_a_barrier) {
   sxl_elements *line = line_of("Marker; Marker;" USUAL_GRID);
   sxl_particles *all = BEAM(PROTONS, {.x = 1e-3}, {.y = 1e-3}, {.x = -1e-3}, {.y = -2e-3});
   set_integer(all, "at_element", 1, 1);

@@ -33,7 +33,7 @@ HOST_TEST(off_momentum_the_grid_is_about_the_dispersive_orbit) {
   static const struct {
     const char *ring, *study;
     int synchrotron_motion;
-    double room;
+    double aperture;
   } cases[] = {
       {"", "", 0, 0.025},
       {"qs=0.0137 bets=50", "freeze_longitudinal=1", 0, 0.025},
@@ -47,7 +47,7 @@ HOST_TEST(off_momentum_the_grid_is_about_the_dispersive_orbit) {
         study_of(linear_ring(text_of("dx=5 %s", cases[i].ring)),
                  "da r_max=0.03 steps=61 angles=1 angle_max=0 delta=1e-3 %s", cases[i].study));
     EXPECT_EQUAL(integers_in(result, "synchrotron_motion")[0], cases[i].synchrotron_motion);
-    EXPECT_NEAR(final_value(result, "minimum", 0), cases[i].room, 0.03 / 61);
+    EXPECT_NEAR(final_value(result, "minimum", 0), cases[i].aperture, 0.03 / 61);
   }
 }
 

@@ -320,7 +320,7 @@ HOST_TEST(utf_16_is_refused_by_name) {
   EXPECT_ERROR(sxl_particles_load(path, 1, 1, 1, &beam), SXL_ERROR_FORMAT, "UTF-16", "line 1");
 }
 
-static void save_without_room(void *path) {
+static void save_to_full_disk(void *path) {
   const struct rlimit limit = {1000, 1000};
   if (signal(SIGXFSZ, SIG_IGN) == SIG_ERR || setrlimit(RLIMIT_FSIZE, &limit) != 0) {
     FAIL("cannot limit the size of files");
@@ -332,7 +332,7 @@ static void save_without_room(void *path) {
 
 HOST_TEST(a_failed_save_leaves_the_old_file) {
   const char *path = write_file("precious", "old");
-  run_in_child(save_without_room, (void *)path);
+  run_in_child(save_to_full_disk, (void *)path);
   ck_assert_str_eq(read_file(path), "old");
   EXPECT_ERROR(sxl_elements_save(line_of("Marker"), path_for("no/folder.json")), SXL_ERROR_FILE,
                "no/folder.json");

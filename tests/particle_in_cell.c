@@ -32,7 +32,7 @@ static long double gaussian_kick(const struct species *species, const double sig
 enum { PROBES = 60 };
 
 /* The worst error of a kick, over the largest along its axis. Weighted particles on a lattice make
- * a bunch that is free of noise, and weightless ones probe it. */
+ * a bunch that is free of noise, and weightless ones sample its field. */
 static double gaussian_error(const char *solver, const double sigma[3], int cells, int axes) {
   const double reach = 4.5;
   const int64_t count = PROBES + (int64_t)cells * cells * cells;

@@ -50,8 +50,8 @@ HOST_TEST(derived_fields_follow_their_definitions) {
       OK(sxl_particles_derive(beam, fields[i].name, 1, &value));
       EXPECT_NEAR(value, fields[i].value, 4 * DBL_EPSILON * fabsl(fields[i].value));
     }
-    double room[2];
-    EXPECT_ERROR(sxl_particles_derive(beam, "chi", 2, room), SXL_ERROR_ARGUMENT, "room for 2");
-    EXPECT_ERROR(sxl_particles_derive(beam, "x", 1, room), SXL_ERROR_NOT_FOUND, "'x'", "ptau");
+    double values[2];
+    EXPECT_ERROR(sxl_particles_derive(beam, "chi", 2, values), SXL_ERROR_ARGUMENT, "room for 2");
+    EXPECT_ERROR(sxl_particles_derive(beam, "x", 1, values), SXL_ERROR_NOT_FOUND, "'x'", "ptau");
   }
 }

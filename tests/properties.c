@@ -182,7 +182,7 @@ static void compare_with_fresh_builds(uint64_t seed) {
   sxl_job *job = finished(run_on(reference_backend(), &draft)).job;
   for (int round = 0; round < 4; ++round) {
     const char *changes = "";
-    for (int64_t left = 1 + roll(&draft, 3); left > 0; --left) {
+    for (int64_t left = 1 + draw_below(&draft, 3); left > 0; --left) {
       changes = text_of("%s; %.60s", changes, change_at_random(&draft));
     }
     context("seed %" PRIu64 ", round %d%s", seed, round, changes);
@@ -265,7 +265,7 @@ static void compare_with_saved_table(const struct species *species, sxl_particle
 
 static void compare_with_checkpoint(struct draft draft, struct run expected) {
   struct run run = run_on(reference_backend(), &draft);
-  OK(sxl_job_track(run.job, roll(&draft, TURNS)));
+  OK(sxl_job_track(run.job, draw_below(&draft, TURNS)));
   OK(sxl_job_save(run.job, path_for("job"), NULL));
   OK(sxl_job_load(reference_backend()->controller, path_for("job"), &run.job, NULL));
   KEEP(run.job);

@@ -1,6 +1,6 @@
 /* Jobs that span ranks, with threads as the ranks. */
 #include "support/grids.h"
-#include "support/team.h"
+#include "support/rank_group.h"
 
 enum { COUNT = 300, TURNS = 9 };
 
@@ -13,8 +13,8 @@ static sxl_elements *ring_with(const char *elements) {
 
 enum { FIRST_ADDED = 5 };
 
-/* Those with the ids [begin, end). The last few start late, in mid-turn; the first few die early.
- */
+/* The particles with the ids [begin, end). The last few start late, in mid-turn; the first few are
+ * lost early. */
 static sxl_particles *share_of(int64_t begin, int64_t end) {
   int64_t *ids = scratch(end - begin + 1, sizeof *ids);
   for (int64_t id = begin; id < end; ++id) {
@@ -37,16 +37,16 @@ static int32_t track_job(struct member *member) {
   return sxl_job_track(member->job, TURNS);
 }
 
-static struct team *team_for(const struct backend *which, sxl_elements *line, int size,
-                             const int64_t *cuts) {
-  struct team *team = team_of(which, size);
+static struct rank_group *group_for(const struct backend *which, sxl_elements *line, int size,
+                                    const int64_t *cuts) {
+  struct rank_group *group = group_of(which, size);
   for (int rank = 0; rank < size; ++rank) {
-    struct member *member = &team->members[rank];
+    struct member *member = &group->members[rank];
     member->beam = share_of(cuts[rank], cuts[rank + 1]);
     OK(sxl_job_create(member->controller, line, member->beam, &member->job));
     KEEP(member->job);
   }
-  return team;
+  return group;
 }
 
 static const int64_t thirds[] = {0, COUNT / 3, 2 * COUNT / 3, COUNT};
@@ -63,13 +63,13 @@ static void expect_bits_of_one_rank(const struct backend *which, const char *ele
   OK(sxl_job_track(KEEP(alone), TURNS));
   EXPECT_FATE(all, 0, SXL_STATE_APERTURE, 0, FIRST_ADDED - 1);
   for (int i = 0; i < (which->is_opencl ? 1 : COUNT_OF(splits)); ++i) {
-    struct team *team = team_for(which, line, splits[i].size, splits[i].cuts);
-    run_team(team, track_job);
-    EXPECT_OUTCOME(team, SXL_OK, "");
-    for (int rank = 0; rank < team->size; ++rank) {
+    struct rank_group *group = group_for(which, line, splits[i].size, splits[i].cuts);
+    run_group(group, track_job);
+    EXPECT_OUTCOME(group, SXL_OK, "");
+    for (int rank = 0; rank < group->size; ++rank) {
       context("split %d, rank %d", i, rank);
-      EXPECT_PART_OF(team->members[rank].beam, all);
-      EXPECT_SAME_TABLE(record_of(team->members[rank].job, 0, FIRST_ADDED),
+      EXPECT_PART_OF(group->members[rank].beam, all);
+      EXPECT_SAME_TABLE(record_of(group->members[rank].job, 0, FIRST_ADDED),
                         record_of(alone, 0, FIRST_ADDED));
     }
   }
@@ -119,31 +119,31 @@ static sxl_particles *finished_of(sxl_job *job) {
   return KEEP(finished);
 }
 
-HOST_TEST(primaries_and_secondaries_meet_across_ranks) {
+HOST_TEST(primaries_and_secondaries_share_a_barrier_across_ranks) {
   sxl_elements *line = ring_with("Monitor moments=1 samples=9; Foil areal_density=0.02 charges=0,1 "
                                  "fractions=0.1,0.3; SpaceChargeDirect length=1e6 softening=1e-5");
   sxl_job *alone = cascade(reference_backend()->controller, line, 0, 2);
   OK(sxl_job_finish(alone, TURNS));
-  struct team *team = team_of(reference_backend(), 3);
+  struct rank_group *group = group_of(reference_backend(), 3);
   for (int rank = 0; rank < 3; ++rank) {
-    team->members[rank].job = cascade(team->members[rank].controller, line, rank, rank);
+    group->members[rank].job = cascade(group->members[rank].controller, line, rank, rank);
   }
-  run_team(team, finish_job);
-  EXPECT_OUTCOME(team, SXL_OK, "");
+  run_group(group, finish_job);
+  EXPECT_OUTCOME(group, SXL_OK, "");
   int64_t finished = 0;
   for (int rank = 0; rank < 3; ++rank) {
-    EXPECT_SAME_TABLE(record_of(team->members[rank].job, 0, FIRST_ADDED),
+    EXPECT_SAME_TABLE(record_of(group->members[rank].job, 0, FIRST_ADDED),
                       record_of(alone, 0, FIRST_ADDED));
-    finished += particles_in(finished_of(team->members[rank].job));
+    finished += particles_in(finished_of(group->members[rank].job));
   }
   ck_assert(finished > 200);
   EXPECT_EQUAL(finished, particles_in(finished_of(alone)));
 }
 
 HOST_TEST(a_new_job_counts_turns_from_the_rearmost_track_of_any_rank) {
-  struct team *team = team_of(reference_backend(), 3);
+  struct rank_group *group = group_of(reference_backend(), 3);
   for (int rank = 0; rank < 3; ++rank) {
-    struct member *member = &team->members[rank];
+    struct member *member = &group->members[rank];
     sxl_particles *first = beam_of(PROTONS, rank > 0, NULL);
     if (rank > 0) {
       set_integer(first, "at_turn", 0, 50 - rank);
@@ -153,10 +153,10 @@ HOST_TEST(a_new_job_counts_turns_from_the_rearmost_track_of_any_rank) {
     KEEP(member->job);
   }
   for (int call = 1; call <= 2; ++call) {
-    run_team(team, track_job);
-    EXPECT_OUTCOME(team, SXL_OK, "");
-    EXPECT_FATE(team->members[1].beam, 0, SXL_STATE_ALIVE, 48 + call * TURNS, 0);
-    EXPECT_FATE(team->members[2].beam, 0, SXL_STATE_ALIVE, 48 + call * TURNS, 0);
+    run_group(group, track_job);
+    EXPECT_OUTCOME(group, SXL_OK, "");
+    EXPECT_FATE(group->members[1].beam, 0, SXL_STATE_ALIVE, 48 + call * TURNS, 0);
+    EXPECT_FATE(group->members[2].beam, 0, SXL_STATE_ALIVE, 48 + call * TURNS, 0);
   }
 }
 
@@ -178,17 +178,17 @@ static int32_t track_until_end(struct member *member) {
 
 HOST_TEST(cancelling_one_rank_stops_all_on_one_turn) {
   sxl_elements *line = ring_with("SpaceChargeDirect length=1 softening=1e-5");
-  struct team *team = team_for(reference_backend(), line, 3, thirds);
+  struct rank_group *group = group_for(reference_backend(), line, 3, thirds);
   struct watch watches[3] = {{.stop_after = -1}, {.stop_after = 4}, {.stop_after = -1}};
-  OK(sxl_controller_set_option(team->members[2].controller, "launch_seconds", 0));
+  OK(sxl_controller_set_option(group->members[2].controller, "launch_seconds", 0));
   for (int rank = 0; rank < 3; ++rank) {
-    OK(sxl_job_set_progress_callback(team->members[rank].job, watch_progress, &watches[rank]));
+    OK(sxl_job_set_progress_callback(group->members[rank].job, watch_progress, &watches[rank]));
   }
-  run_team(team, track_until_end);
-  EXPECT_OUTCOME(team, SXL_CANCELLED, "after 4 of 9 turns");
+  run_group(group, track_until_end);
+  EXPECT_OUTCOME(group, SXL_CANCELLED, "after 4 of 9 turns");
   watches[1].stop_after = -1;
-  run_team(team, track_until_end);
-  EXPECT_OUTCOME(team, SXL_OK, "");
+  run_group(group, track_until_end);
+  EXPECT_OUTCOME(group, SXL_OK, "");
 
   sxl_particles *all = share_of(0, COUNT);
   OK(sxl_job_track_until(job_on(reference_backend(), line, all), TURNS));
@@ -197,7 +197,7 @@ HOST_TEST(cancelling_one_rank_stops_all_on_one_turn) {
     alive += integer_of(all, "state", i) > 0;
   }
   for (int rank = 0; rank < 3; ++rank) {
-    EXPECT_PART_OF(team->members[rank].beam, all);
+    EXPECT_PART_OF(group->members[rank].beam, all);
     EXPECT_EQUAL(watches[rank].alive, alive);
   }
 }
@@ -220,23 +220,24 @@ HOST_TEST(a_failure_in_mid_run_reaches_every_rank) {
   atomic_int calls = 0;
   sxl_elements *line = ring_with("Callback c; Monitor moments=1 samples=9");
   OK(sxl_elements_set_callback(line, "c", revive, &calls));
-  struct team *team = team_for(reference_backend(), line, 3, (const int64_t[]){0, 0, 4, COUNT});
-  run_team(team, track_job);
-  EXPECT_OUTCOME(team, SXL_ERROR_ARGUMENT, "not revive");
-  EXPECT_CONTAINS(team->members[2].message, "in mid-run", "rank 1: a callback");
+  struct rank_group *group =
+      group_for(reference_backend(), line, 3, (const int64_t[]){0, 0, 4, COUNT});
+  run_group(group, track_job);
+  EXPECT_OUTCOME(group, SXL_ERROR_ARGUMENT, "not revive");
+  EXPECT_CONTAINS(group->members[2].message, "in mid-run", "rank 1: a callback");
   EXPECT_EQUAL(calls, 9);
 }
 
 HOST_TEST(a_refusal_on_one_rank_moves_no_particle) {
-  struct team *team = team_for(reference_backend(), ring_with("Marker"), 3, thirds);
-  set_integer(team->members[2].beam, "at_element", 0, 77);
-  run_team(team, track_job);
-  EXPECT_OUTCOME(team, SXL_ERROR_ARGUMENT, "at_element is 77");
-  EXPECT_CONTAINS(team->members[0].message, "rank 2: ");
-  EXPECT_SAME_BEAM(team->members[0].beam, share_of(thirds[0], thirds[1]));
-  set_integer(team->members[2].beam, "at_element", 0, 0);
-  run_team(team, track_job);
-  EXPECT_OUTCOME(team, SXL_OK, "");
+  struct rank_group *group = group_for(reference_backend(), ring_with("Marker"), 3, thirds);
+  set_integer(group->members[2].beam, "at_element", 0, 77);
+  run_group(group, track_job);
+  EXPECT_OUTCOME(group, SXL_ERROR_ARGUMENT, "at_element is 77");
+  EXPECT_CONTAINS(group->members[0].message, "rank 2: ");
+  EXPECT_SAME_BEAM(group->members[0].beam, share_of(thirds[0], thirds[1]));
+  set_integer(group->members[2].beam, "at_element", 0, 0);
+  run_group(group, track_job);
+  EXPECT_OUTCOME(group, SXL_OK, "");
 }
 
 static int32_t track_own_rank(struct member *member) {
@@ -244,17 +245,17 @@ static int32_t track_own_rank(struct member *member) {
 }
 
 HOST_TEST(ranks_that_differ_are_refused) {
-  struct team *team = team_for(reference_backend(), ring_with("Marker"), 3, thirds);
-  run_team(team, track_own_rank);
-  EXPECT_OUTCOME(team, SXL_ERROR_ARGUMENT, "ranks 0 and 2 differ in the track call");
-  OK(sxl_job_add_particles(team->members[1].job, cloud_of(1, NULL), NULL));
-  run_team(team, track_job);
-  EXPECT_OUTCOME(team, SXL_ERROR_ARGUMENT, "ranks 0 and 1 differ in the number");
-  struct member *last = &team->members[2];
+  struct rank_group *group = group_for(reference_backend(), ring_with("Marker"), 3, thirds);
+  run_group(group, track_own_rank);
+  EXPECT_OUTCOME(group, SXL_ERROR_ARGUMENT, "ranks 0 and 2 differ in the track call");
+  OK(sxl_job_add_particles(group->members[1].job, cloud_of(1, NULL), NULL));
+  run_group(group, track_job);
+  EXPECT_OUTCOME(group, SXL_ERROR_ARGUMENT, "ranks 0 and 1 differ in the number");
+  struct member *last = &group->members[2];
   OK(sxl_job_create(last->controller, ring_with("Monitor moments=1"), last->beam, &last->job));
   KEEP(last->job);
-  run_team(team, track_job);
-  EXPECT_OUTCOME(team, SXL_ERROR_ARGUMENT, "ranks 0 and 2 differ in their lines");
+  run_group(group, track_job);
+  EXPECT_OUTCOME(group, SXL_ERROR_ARGUMENT, "ranks 0 and 2 differ in their lines");
 }
 
 static sxl_study *shared_study;
@@ -266,7 +267,7 @@ static int32_t cancel_last_rank(void *user, int64_t done, int64_t expected, int6
   (void)expected;
   (void)alive;
   const struct member *member = user;
-  return member->rank == member->team->size - 1 && atomic_fetch_sub(&reports_to_cancel, 1) == 1;
+  return member->rank == member->group->size - 1 && atomic_fetch_sub(&reports_to_cancel, 1) == 1;
 }
 
 static int32_t run_study(struct member *member) {
@@ -278,20 +279,20 @@ HOST_TEST(a_study_spans_the_ranks_and_resumes_after_one_is_cancelled) {
   shared_study = study_of(ring_with("Marker"), "lossmap turns=20");
   OK(sxl_study_set_particles(shared_study, share_of(0, COUNT)));
   sxl_table *expected = result_on(reference_backend(), shared_study);
-  struct team *team = team_of(reference_backend(), 3);
-  OK(sxl_controller_set_option(team->members[2].controller, "launch_seconds", 0));
+  struct rank_group *group = group_of(reference_backend(), 3);
+  OK(sxl_controller_set_option(group->members[2].controller, "launch_seconds", 0));
   checkpoint = path_for("study");
   reports_to_cancel = 3;
-  run_team(team, run_study);
-  EXPECT_OUTCOME(team, SXL_CANCELLED, "the study was cancelled");
-  run_team(team, run_study);
-  EXPECT_OUTCOME(team, SXL_OK, "");
+  run_group(group, run_study);
+  EXPECT_OUTCOME(group, SXL_CANCELLED, "the study was cancelled");
+  run_group(group, run_study);
+  EXPECT_OUTCOME(group, SXL_OK, "");
   for (int rank = 0; rank < 3; ++rank) {
-    EXPECT_SAME_TABLE(KEEP(team->members[rank].result), expected);
+    EXPECT_SAME_TABLE(KEEP(group->members[rank].result), expected);
   }
-  team = team_of(reference_backend(), 2);
-  run_team(team, run_study);
-  EXPECT_OUTCOME(team, SXL_ERROR_UNSUPPORTED, "the number of ranks");
+  group = group_of(reference_backend(), 2);
+  run_group(group, run_study);
+  EXPECT_OUTCOME(group, SXL_ERROR_UNSUPPORTED, "the number of ranks");
 }
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): it is an sxl_sum_callback. */
@@ -302,7 +303,7 @@ static int32_t answer(void *user, int64_t count, int64_t *values) {
 }
 
 HOST_TEST(bad_ranks_and_bad_sums_are_errors) {
-  struct member *member = team_for(reference_backend(), ring_with("Marker"), 1, thirds)->members;
+  struct member *member = group_for(reference_backend(), ring_with("Marker"), 1, thirds)->members;
   int32_t result = 17;
   EXPECT_ERROR(sxl_controller_set_ranks(member->controller, 2, 2, answer, NULL), SXL_ERROR_ARGUMENT,
                "the rank", "2");

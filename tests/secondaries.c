@@ -53,7 +53,7 @@ DEVICE_TEST(a_users_element_emits_the_same_everywhere) {
                "max_secondaries");
 }
 
-HOST_TEST(a_secondary_starts_where_it_was_born_and_its_parent_goes_on) {
+HOST_TEST(a_secondary_starts_where_it_was_emitted_and_its_parent_goes_on) {
   sxl_particles *all = finish(splitting(reference_backend(), 50, 2));
   double passages = 0;
   double photons = 0;
@@ -72,9 +72,9 @@ HOST_TEST(a_secondary_starts_where_it_was_born_and_its_parent_goes_on) {
       EXPECT_EQUAL(integer_of(all, "at_element", i), 1);
       EXPECT_NEAR(real_of(all, "x", i), 0.01 * (1 + 2 * turn), 1e-16);
     } else if (state > 0) {
-      /* Its slope is 0.022, from a birth on one of three turns, at 1, 3 or 5 m of the 6. */
-      const double birth = (0.022 * 6 - real_of(all, "x", i)) / 0.012;
-      EXPECT_NEAR(fabs(fabs(birth - 3) - 1), 1, 1e-12);
+      /* The slope is 0.022, from an emission on one of three turns, at 1, 3 or 5 m of the 6. */
+      const double emitted_at = (0.022 * 6 - real_of(all, "x", i)) / 0.012;
+      EXPECT_NEAR(fabs(fabs(emitted_at - 3) - 1), 1, 1e-12);
     }
   }
   EXPECT_NEAR(photons, 0.4 * passages, 4 * sqrt(0.24 * passages));
@@ -87,16 +87,16 @@ DEVICE_TEST(a_random_kick_belongs_to_its_particle) {
   for (int64_t i = 1; i < COUNT; ++i) {
     ck_assert(real_of(all, "px", i) != real_of(all, "px", i - 1));
   }
-  sxl_particles *batch = beam_of(PROTONS, COUNT / 2, NULL);
+  sxl_particles *half_beam = beam_of(PROTONS, COUNT / 2, NULL);
   for (int64_t i = 0; i < COUNT / 2; ++i) {
-    set_integer(batch, "particle_id", i, COUNT - 1 - 2 * i);
+    set_integer(half_beam, "particle_id", i, COUNT - 1 - 2 * i);
   }
   set_backend_option("threads", 2);
   sxl_job *job = NULL;
-  OK(sxl_job_create(backend->controller, line, batch, &job));
+  OK(sxl_job_create(backend->controller, line, half_beam, &job));
   OK(sxl_job_track(KEEP(job), 1));
   OK(sxl_job_track(job, 1));
-  EXPECT_PART_OF(batch, all);
+  EXPECT_PART_OF(half_beam, all);
 }
 
 HOST_TEST(foils_and_decays_name_what_is_wrong) {

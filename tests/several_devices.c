@@ -1,7 +1,8 @@
 /* One job on several devices. A failing device is in mock/controller.c. */
 #include "support/support.h"
 
-/* The back end under test and another, with launches short enough to be dealt many times. */
+/* The back end under test and another, with launches so short that the load balancer shares them
+ * out many times. */
 static const struct backend *pair(void) {
   struct backend *both = scratch(1, sizeof *both);
   const int length = (int)strcspn(backend->name, "+");

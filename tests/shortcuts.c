@@ -1,4 +1,5 @@
-/* What the compiler and the kernels do only for speed: joined slices, series and phrases. */
+/* What the compiler and the kernels do only for speed: joined slices, series and
+ * superinstructions. */
 #include "support/support.h"
 
 /* Each of these lowers to a slice, and equal ones in a row to one op. */
@@ -65,7 +66,7 @@ CPU_TEST(a_turning_frame_is_exact_at_every_slope) {
   }
 }
 
-/* It enters along the axis, and only the field takes it out of the series' range. */
+/* The particle enters along the axis, and only the field takes it out of the series' range. */
 CPU_TEST(a_particle_that_a_bend_throws_wide_gets_exact_drifts) {
   static const struct species light = {"light", 1e9, 938e6, 1, 0.01, 1};
   const long double chi = 100;
@@ -90,7 +91,7 @@ CPU_TEST(a_particle_that_a_bend_throws_wide_gets_exact_drifts) {
   EXPECT_POINT(map(line, &light, (point){0}), expected, 5e-16);
 }
 
-/* Every light op recurs here often enough to earn a place in a phrase. */
+/* Every light op recurs here often enough to become part of a superinstruction. */
 static sxl_elements *repetitive_line(void) {
   sxl_elements *line = line_of("Marker");
   for (int cell = 0; cell < 60; ++cell) {

@@ -169,8 +169,8 @@ DEVICE_TEST(a_full_queue_spills_up_to_a_limit_and_drops_nothing) {
   EXPECT_EQUAL(*integers_in(histogram, "outside"), count_state(all, 1));
 }
 
-/* The moments' count is checked against the births and ends that the record shows. */
-HOST_TEST(a_meeting_waits_for_every_live_track) {
+/* The moments' count is checked against the starts and ends of tracks that the record shows. */
+HOST_TEST(a_barrier_waits_for_every_live_track) {
   enum { MONITOR = 9 };
   sxl_elements *line = ring();
   add(line, "Monitor m moments=1 samples=%d", TURNS);
@@ -181,14 +181,14 @@ HOST_TEST(a_meeting_waits_for_every_live_track) {
   for (int64_t i = 0; i < particles_in(all); ++i) {
     const int64_t id = integer_of(all, "particle_id", i);
     const int64_t parent = integer_of(all, "parent_id", i);
-    int64_t birth = id >= 5000 ? 7 : 0;
+    int64_t first_turn = id >= 5000 ? 7 : 0;
     for (int64_t low = 0, high = particles_in(all); parent >= 0 && low < high;) {
       const int64_t middle = (low + high) / 2;
       *(integer_of(all, "particle_id", middle) < parent ? &low : &high) =
           middle + (integer_of(all, "particle_id", middle) < parent);
-      birth = low == high ? integer_of(all, "at_turn", low) : birth;
+      first_turn = low == high ? integer_of(all, "at_turn", low) : first_turn;
     }
-    for (int64_t turn = birth; turn < integer_of(all, "at_turn", i); ++turn) {
+    for (int64_t turn = first_turn; turn < integer_of(all, "at_turn", i); ++turn) {
       ++expected[turn];
     }
   }
@@ -200,7 +200,7 @@ HOST_TEST(a_meeting_waits_for_every_live_track) {
                SXL_ERROR_UNSUPPORTED, "every live track");
 }
 
-HOST_TEST(primaries_for_a_past_turn_attend_every_meeting_on_their_way) {
+HOST_TEST(primaries_for_a_past_turn_stop_at_every_barrier_on_their_way) {
   sxl_elements *line = line_of("Drift length=1; Monitor moments=1 samples=8; Drift length=1");
   sxl_job *job = job_with_slots(reference_backend(), line, PROTONS, 10);
   OK(sxl_job_inject(job, 0, source_of(PROTONS, "kv"), 0, 1, 0));

@@ -1,4 +1,4 @@
-/* The frame of the studies, tried on the dynamic aperture. */
+/* The study runner, tried on the dynamic aperture. */
 #include "support/study_rings.h"
 
 static sxl_study *study_of_seeds(const char *options) {
@@ -101,7 +101,7 @@ static int run_haltingly(sxl_study *study, const char *checkpoint, sxl_table **r
 DEVICE_TEST(a_study_resumes_in_mid_piece_on_any_device) {
   const sxl_table *expected = result_on(reference_backend(), study_of_seeds(""));
   sxl_table *result = NULL;
-  /* It has two pieces, and a job's first launch is of one turn. */
+  /* The study has two pieces, and a job's first launch is of one turn. */
   ck_assert_int_gt(run_haltingly(study_of_seeds("memory=40000"), path_for("da"), &result), 30);
   EXPECT_SAME_TABLE(KEEP(result), expected);
 

@@ -256,7 +256,7 @@ static void add_parameter(void *user, int64_t count, double **variables, const d
   }
 }
 
-HOST_TEST(a_users_parameter_is_driven_between_meetings) {
+HOST_TEST(a_users_parameter_is_driven_between_barriers) {
   sxl_elements *line = line_of("UserElement u parameter_names=a,k table=2;"
                                "Monitor moments=1 samples=6;"
                                "Drive targets=u attribute=k values=0,8 turns=0,8");

@@ -24,7 +24,7 @@ module callbacks
     procedure :: report
   end type
 
-  ! Plays a second rank that gives what the first does. Rows come in pairs, and sums singly.
+  ! Acts as a second rank with the same values as the first. Rows come in pairs, and sums singly.
   type, extends(sxl_adder) :: twin
     integer :: status = 0
   contains

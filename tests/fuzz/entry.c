@@ -8,8 +8,8 @@
 
 int LLVMFuzzerInitialize(int *count, char ***arguments);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
-size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed);
-size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t room);
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsigned seed);
+size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t capacity);
 
 static const struct reader *reader;
 
@@ -66,12 +66,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   return 0;
 }
 
-size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed) {
-  struct draft dice = {.throws = (uint64_t)seed << 32};
-  const bool keeps_syntax = reader->mutate != NULL && roll(&dice, 6) > 0;
-  const size_t changed = keeps_syntax ? reader->mutate((struct bytes){data, size}, room, &dice) : 0;
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsigned seed) {
+  struct draft draft = {.throws = (uint64_t)seed << 32};
+  const bool keeps_syntax = reader->mutate != NULL && draw_below(&draft, 6) > 0;
+  const size_t changed =
+      keeps_syntax ? reader->mutate((struct bytes){data, size}, capacity, &draft) : 0;
   clean_up();
-  return changed > 0 ? changed : LLVMFuzzerMutate(data, size, room);
+  return changed > 0 ? changed : LLVMFuzzerMutate(data, size, capacity);
 }
 
 /* NOLINTEND(concurrency-mt-unsafe) */

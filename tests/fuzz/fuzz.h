@@ -1,5 +1,5 @@
-/* The readers as a fuzzer sees them. Any input may be refused; one that is accepted must then bear
- * use. Whatever else happens ends in FAIL(), or in a sanitizer's report. */
+/* The readers as a fuzzer sees them. Any input may be refused; one that is accepted must then be
+ * usable. Whatever else happens ends in FAIL(), or in a sanitizer's report. */
 #ifndef SXL_TESTS_FUZZ_H
 #define SXL_TESTS_FUZZ_H
 
@@ -25,7 +25,7 @@ struct reader {
   /* For the dictionary. */
   void (*list_words)(word_sink sink);
   /* One of the mutations below, or NULL. */
-  size_t (*mutate)(struct bytes input, size_t room, struct draft *dice);
+  size_t (*mutate)(struct bytes input, size_t capacity, struct draft *draft);
 };
 
 extern const struct reader lattice_reader, job_reader, study_reader, table_reader, device_reader;
@@ -46,11 +46,11 @@ void list_fields(word_sink sink);
 struct bytes bytes_in(const char *path);
 struct bytes bytes_of(const char *text);
 
-/* Writes them to a file, and gives its path. */
+/* Writes the bytes to a file, and gives its path. */
 const char *file_of(struct bytes bytes);
 
-/* The same for a checkpoint, whose checksum it makes right. */
-const char *sealed_file_of(struct bytes bytes);
+/* As file_of(), for a checkpoint, whose checksum is corrected. */
+const char *checksummed_file_of(struct bytes bytes);
 
 /* Whether the status is SXL_OK. Any other must come with a message. */
 bool succeeded(int32_t status);
@@ -71,12 +71,13 @@ void list_catalogue(word_sink sink);
 
 /* ---- Mutations that keep the syntax (mutate_json.c, mutate_sections.c) ---- */
 
-/* They change `input` in place, up to `room` bytes, and give its new size; or 0 if they cannot. */
-size_t mutate_json(struct bytes input, size_t room, struct draft *dice);
-size_t mutate_sections(struct bytes input, size_t room, struct draft *dice);
+/* The mutators change `input` in place, up to `capacity` bytes, and give its new size; or 0 if they
+ * cannot. */
+size_t mutate_json(struct bytes input, size_t capacity, struct draft *draft);
+size_t mutate_sections(struct bytes input, size_t capacity, struct draft *draft);
 
 /* Numbers at which arithmetic and limits tend to break. */
-int64_t odd_integer(struct draft *dice);
-double odd_real(struct draft *dice);
+int64_t odd_integer(struct draft *draft);
+double odd_real(struct draft *draft);
 
 #endif

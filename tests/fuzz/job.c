@@ -11,8 +11,8 @@ static sxl_job *saved_and_loaded(sxl_job *job, const char *path) {
 static bool read_job(struct bytes input) {
   sxl_job *job = NULL;
   sxl_table *contents = NULL;
-  if (!succeeded(
-          sxl_job_load(reference_backend()->controller, sealed_file_of(input), &job, &contents))) {
+  if (!succeeded(sxl_job_load(reference_backend()->controller, checksummed_file_of(input), &job,
+                              &contents))) {
     return false;
   }
   KEEP(contents);

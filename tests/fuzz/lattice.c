@@ -42,7 +42,7 @@ static bool read_lattice(struct bytes input) {
   return true;
 }
 
-/* They stand in other quotes, to be legible. */
+/* These seeds use other quotes, to be legible. */
 static const char *const foreign_seeds[] = {
     "{'line': {'element_names': ['a', 'b', 'c', 'd'], 'elements': ["
     "{'__class__': 'SRotation', 'sin_z': 0.6, 'cos_z': 0.8},"

@@ -39,9 +39,9 @@ static int list_sections(struct bytes input, struct section *sections) {
 }
 
 /* Makes the bytes that ended at `from` end at `to`, and fills any gap with zeros. */
-static size_t move_tail(struct bytes input, size_t room, size_t from, size_t to) {
+static size_t move_tail(struct bytes input, size_t capacity, size_t from, size_t to) {
   const size_t size = input.size - from + to;
-  if (size > room) {
+  if (size > capacity) {
     return 0;
   }
   memmove(input.data + to, input.data + from, input.size - from);
@@ -49,42 +49,42 @@ static size_t move_tail(struct bytes input, size_t room, size_t from, size_t to)
   return size;
 }
 
-static size_t resize(struct bytes input, size_t room, struct section section, int64_t count) {
+static size_t resize(struct bytes input, size_t capacity, struct section section, int64_t count) {
   section.head.count = count;
   memcpy(input.data + section.begin, &section.head, sizeof section.head);
-  return move_tail(input, room, section.end, section.values + bytes_of_values(section.head));
+  return move_tail(input, capacity, section.end, section.values + bytes_of_values(section.head));
 }
 
-static void change_value(struct bytes input, struct section section, struct draft *dice) {
-  const size_t index = (size_t)roll(dice, section.head.count);
+static void change_value(struct bytes input, struct section section, struct draft *draft) {
+  const size_t index = (size_t)draw_below(draft, section.head.count);
   uint8_t *word = input.data + section.values + index * WORD;
   if (section.head.type == SXL_TEXT) {
-    input.data[section.values + index] = (uint8_t)roll(dice, 128);
-  } else if (section.head.type == SXL_REAL || roll(dice, 8) == 0) {
-    memcpy(word, &(double){odd_real(dice)}, WORD);
+    input.data[section.values + index] = (uint8_t)draw_below(draft, 128);
+  } else if (section.head.type == SXL_REAL || draw_below(draft, 8) == 0) {
+    memcpy(word, &(double){odd_real(draft)}, WORD);
   } else {
-    memcpy(word, &(int64_t){odd_integer(dice)}, WORD);
+    memcpy(word, &(int64_t){odd_integer(draft)}, WORD);
   }
 }
 
-size_t mutate_sections(struct bytes input, size_t room, struct draft *dice) {
+size_t mutate_sections(struct bytes input, size_t capacity, struct draft *draft) {
   struct section *sections = scratch(MOST_SECTIONS, sizeof *sections);
   const int count = list_sections(input, sections);
   if (count == 0) {
     return 0;
   }
-  struct section section = sections[roll(dice, count)];
-  /* Integers are what selects memory. */
+  struct section section = sections[draw_below(draft, count)];
+  /* Integers are preferred, since they index memory. */
   for (int tries = 2; tries > 0 && section.head.type != SXL_INTEGER; --tries) {
-    section = sections[roll(dice, count)];
+    section = sections[draw_below(draft, count)];
   }
-  const int64_t action = roll(dice, 24);
+  const int64_t action = draw_below(draft, 24);
   if (action == 0) {
-    return move_tail(input, room, section.end, section.begin);
+    return move_tail(input, capacity, section.end, section.begin);
   }
   if (action == 1 || section.head.count == 0) {
-    return resize(input, room, section, roll(dice, section.head.count + 3));
+    return resize(input, capacity, section, draw_below(draft, section.head.count + 3));
   }
-  change_value(input, section, dice);
+  change_value(input, section, draft);
   return input.size;
 }

@@ -9,10 +9,10 @@ static void try_seed(struct bytes seed) {
   context("%s, seed %d", reader->name, seeds++);
   ck_assert_msg(reader->read(seed), "it was refused: %s", sxl_error_message());
   if (reader->mutate != NULL) {
-    struct draft dice = {.throws = (uint64_t)seeds << 32};
-    const size_t room = 2 * seed.size;
-    struct bytes changed = {memcpy(scratch((int64_t)room, 1), seed.data, seed.size), seed.size};
-    changed.size = reader->mutate(changed, room, &dice);
+    struct draft draft = {.throws = (uint64_t)seeds << 32};
+    const size_t capacity = 2 * seed.size;
+    struct bytes changed = {memcpy(scratch((int64_t)capacity, 1), seed.data, seed.size), seed.size};
+    changed.size = reader->mutate(changed, capacity, &draft);
     reader->read(changed);
   }
 }

@@ -41,7 +41,7 @@ static bool names_kind(struct bytes input, const char *description) {
 }
 
 static bool read_study(struct bytes input) {
-  const char *path = sealed_file_of(input);
+  const char *path = checksummed_file_of(input);
   for (int number = 0; number < COUNT_OF(descriptions); ++number) {
     if (!names_kind(input, descriptions[number])) {
       continue;

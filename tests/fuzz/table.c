@@ -17,7 +17,7 @@ static bool read_table(struct bytes input) {
   if (strcmp(read_file(path_for("first")), read_file(path_for("second"))) != 0) {
     FAIL("loading and saving changed the table");
   }
-  /* Ids and turns select rows and columns of the records, and frames of the drive. */
+  /* Ids and turns select rows and columns of the records, and the drive's turn values. */
   sxl_elements *line = line_of("Monitor samples=2 rolling=1 id_count=4; Multipole q knl=0,0.1;"
                                "Drive targets=q attribute=knl[1] values=0,1e-3 period=2;"
                                "Drift length=1; LimitRect max_x=0.1; Monitor samples=2 moments=1");

@@ -26,7 +26,7 @@ const char *file_of(struct bytes bytes) {
   return path;
 }
 
-const char *sealed_file_of(struct bytes bytes) {
+const char *checksummed_file_of(struct bytes bytes) {
   enum { WORD = 8 };
   uint8_t *sealed = memcpy(scratch((int64_t)bytes.size, 1), bytes.data, bytes.size);
   if (bytes.size >= WORD) {
@@ -110,7 +110,7 @@ void list_catalogue(word_sink sink) {
   }
 }
 
-int64_t odd_integer(struct draft *dice) {
+int64_t odd_integer(struct draft *draft) {
   static const int64_t edges[] = {0,
                                   SXL_STATE_EMITTING,
                                   SXL_STATE_ABSENT,
@@ -124,16 +124,17 @@ int64_t odd_integer(struct draft *dice) {
                                   INT64_C(1) << 62,
                                   INT64_MAX - 1,
                                   INT64_MIN + 1};
-  return roll(dice, 2) == 0 ? roll(dice, 12) - 2
-                            : edges[roll(dice, COUNT_OF(edges))] + roll(dice, 3) - 1;
+  return draw_below(draft, 2) == 0
+             ? draw_below(draft, 12) - 2
+             : edges[draw_below(draft, COUNT_OF(edges))] + draw_below(draft, 3) - 1;
 }
 
-double odd_real(struct draft *dice) {
+double odd_real(struct draft *draft) {
   static const double sizes[] = {0.0, 5e-324, 1e-300, 1e-60, 1e-9,  0.5,   1.5,      100.0,
                                  1e6, 1e15,   1e30,   1e60,  1e160, 1e308, INFINITY, NAN};
-  if (roll(dice, 3) == 0) {
-    return (double)odd_integer(dice);
+  if (draw_below(draft, 3) == 0) {
+    return (double)odd_integer(draft);
   }
-  const double size = sizes[roll(dice, COUNT_OF(sizes))];
-  return roll(dice, 3) == 0 ? -size : size;
+  const double size = sizes[draw_below(draft, COUNT_OF(sizes))];
+  return draw_below(draft, 3) == 0 ? -size : size;
 }

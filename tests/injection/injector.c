@@ -15,13 +15,13 @@
 /* A sanitizer allocates before it is ready for the code that it has instrumented. */
 #define EARLY __attribute__((no_sanitize("address", "thread", "undefined")))
 
-enum { BUCKETS = 4096, BUCKET_SLOTS = 16 };
+enum { BUCKETS = 4096, BUCKET_ENTRIES = 16 };
 enum { OUT_OF_DEVICE_MEMORY = -4, OUT_OF_RESOURCES = -5 };
 
 struct injector injector;
 
 static _Thread_local bool is_watched, is_parsing;
-static _Atomic(void *) blocks[BUCKETS][BUCKET_SLOTS];
+static _Atomic(void *) blocks[BUCKETS][BUCKET_ENTRIES];
 static atomic_long live_bytes, most_bytes;
 
 void watch_this_thread(bool watches) {
@@ -46,14 +46,14 @@ EARLY static bool fails(enum resource resource, int error) {
   return failing;
 }
 
-/* ---- The ledger of blocks ------------------------------------------------------------------- */
+/* ---- The table of live blocks --------------------------------------------------------------- */
 
 EARLY static bool replace_entry(void *block, void *from, void *to) {
   _Atomic(void *) *bucket =
       blocks[((uintptr_t)block * UINT64_C(0x9e3779b97f4a7c15) >> 40) % BUCKETS];
-  for (int slot = 0; slot < BUCKET_SLOTS; ++slot) {
+  for (int entry = 0; entry < BUCKET_ENTRIES; ++entry) {
     void *expected = from;
-    if (bucket[slot] == from && atomic_compare_exchange_strong(&bucket[slot], &expected, to)) {
+    if (bucket[entry] == from && atomic_compare_exchange_strong(&bucket[entry], &expected, to)) {
       return true;
     }
   }
@@ -77,7 +77,7 @@ EARLY static void *enter(void *block, bool is_counted, bool is_fragile) {
   return block;
 }
 
-EARLY static bool strike(void *block) {
+EARLY static bool forget_block(void *block) {
   const bool found = block != NULL && injector.live_blocks > 0 && replace_entry(block, block, NULL);
   if (found) {
     --injector.live_blocks;
@@ -87,8 +87,8 @@ EARLY static bool strike(void *block) {
 }
 
 void forget_blocks(void) {
-  for (int i = 0; injector.live_blocks > 0 && i < BUCKETS * BUCKET_SLOTS; ++i) {
-    strike(blocks[i / BUCKET_SLOTS][i % BUCKET_SLOTS]);
+  for (int i = 0; injector.live_blocks > 0 && i < BUCKETS * BUCKET_ENTRIES; ++i) {
+    forget_block(blocks[i / BUCKET_ENTRIES][i % BUCKET_ENTRIES]);
   }
 }
 
@@ -125,7 +125,7 @@ EARLY void *realloc(void *block, size_t size) {
   if (allocation_fails()) {
     return NULL;
   }
-  const bool was_counted = strike(block);
+  const bool was_counted = forget_block(block);
   return enter(next(block, size), was_counted || is_ours(), is_parsing);
 }
 
@@ -138,7 +138,7 @@ EARLY void free(void *block) {
     next = __extension__(__typeof__(next)) dlsym(RTLD_NEXT, "free");
   }
   if (next != NULL) {
-    strike(block);
+    forget_block(block);
     next(block);
   }
 }
@@ -208,7 +208,7 @@ int fsync(int descriptor) {
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
 
 /* A device that is short of memory may have some later, but one that is broken stays so. */
-static int32_t judge_call(const char *call) {
+static int32_t choose_error(const char *call) {
   (void)call;
   if (!fails(DEVICE, 0)) {
     return 0;
@@ -218,7 +218,7 @@ static int32_t judge_call(const char *call) {
 
 __attribute__((constructor)) static void insert_layer(void) {
   Dl_info found;
-  layer.verdict = judge_call;
+  layer.injected_error = choose_error;
   if (dladdr(dlsym(RTLD_NEXT, "clInitLayer"), &found) != 0) {
     /* No other thread runs yet. NOLINTNEXTLINE(concurrency-mt-unsafe) */
     setenv("OPENCL_LAYERS", found.dli_fname, 1);

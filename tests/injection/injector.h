@@ -1,4 +1,4 @@
-/* Stands before the C library and the OpenCL driver, and fails the calls that it is told to. */
+/* Intercepts calls to the C library and the OpenCL driver, and fails those that it is told to. */
 #ifndef SXL_TESTS_INJECTOR_H
 #define SXL_TESTS_INJECTOR_H
 
@@ -12,14 +12,14 @@ enum resource {
 };
 
 struct injector {
-  /* Orders. */
+  /* Settings. */
   enum resource resource;
   atomic_long countdown; /* To the call that fails; 0 lets all succeed. */
   bool lasts;            /* Later ones fail too. */
 
   /* Observations. */
   atomic_bool has_failed;
-  atomic_long live_blocks; /* Of those allocated while it watched. */
+  atomic_long live_blocks; /* Counts only blocks that were allocated on a watched thread. */
   /* json-c's parser and FFTW do not survive a failed allocation, so they get none. This says that
    * they have used more memory than the same call had shown to be there. */
   atomic_bool is_overdrawn;
@@ -27,7 +27,7 @@ struct injector {
 
 extern struct injector injector;
 
-/* It acts only on a thread that it watches, and on those that this starts. */
+/* The injector acts only on a watched thread, and on the threads which that one starts. */
 void watch_this_thread(bool watches);
 
 /* Stops counting the blocks that are live now. */

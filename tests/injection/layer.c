@@ -13,7 +13,7 @@ static int32_t fail_late_launches(const char *call) {
   return strcmp(call, "clFinish") == 0 && ++launches > GOOD_LAUNCHES ? CL_OUT_OF_RESOURCES : 0;
 }
 
-struct layer layer = {.verdict = fail_late_launches};
+struct layer layer = {.injected_error = fail_late_launches};
 
 static const cl_icd_dispatch *driver;
 static _Thread_local bool inside;
@@ -46,18 +46,18 @@ bool is_in_driver(void) {
  * waited, as that of a real driver does. */
 #define CALL(name, gain, count, ...) \
   static cl_int CL_API_CALL own_##name(TAKE##count(__VA_ARGS__)) { \
-    const cl_int verdict = (gain) < 0 ? 0 : layer.verdict(#name); \
+    const cl_int injected = (gain) < 0 ? 0 : layer.injected_error(#name); \
     inside = true; \
-    const bool goes_on = verdict == 0 || strcmp(#name, "clFinish") == 0; \
-    const cl_int code = goes_on ? driver->name(PASS##count) : verdict; \
+    const bool goes_on = injected == 0 || strcmp(#name, "clFinish") == 0; \
+    const cl_int code = goes_on ? driver->name(PASS##count) : injected; \
     inside = false; \
     layer.references += code == CL_SUCCESS ? (gain) : 0; \
-    return verdict != 0 ? verdict : code; \
+    return injected != 0 ? injected : code; \
   }
 
 #define CREATION(name, result, count, ...) \
   static result CL_API_CALL own_##name(TAKE##count(__VA_ARGS__)) { \
-    *a1 = layer.verdict(#name); \
+    *a1 = layer.injected_error(#name); \
     inside = true; \
     result created = *a1 == 0 ? driver->name(PASS##count) : NULL; \
     inside = false; \
@@ -119,9 +119,9 @@ FUNCTIONS(CALL, CREATION)
 static const cl_icd_dispatch dispatch = {FUNCTIONS(ENTRY, ENTRY)};
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
-cl_int CL_API_CALL clGetLayerInfo(cl_layer_info name, size_t room, void *value, size_t *size) {
+cl_int CL_API_CALL clGetLayerInfo(cl_layer_info name, size_t capacity, void *value, size_t *size) {
   const cl_layer_api_version version = CL_LAYER_API_VERSION_100;
-  if (name != CL_LAYER_API_VERSION || room < sizeof version || size != NULL) {
+  if (name != CL_LAYER_API_VERSION || capacity < sizeof version || size != NULL) {
     return CL_INVALID_VALUE;
   }
   memcpy(value, &version, sizeof version);

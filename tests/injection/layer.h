@@ -8,7 +8,7 @@
 
 struct layer {
   /* The error that a call is to give, or 0. By default, every launch after the third fails. */
-  int32_t (*verdict)(const char *call);
+  int32_t (*injected_error)(const char *call);
   atomic_long references; /* To OpenCL's objects. */
   bool is_loaded;
 };

@@ -26,7 +26,7 @@ sxl_elements *linear_ring(void);
 /* Compares all that the line holds. */
 void expect_line(const sxl_elements *line);
 
-/* It outlives what the paths keep, until the next one is asked for. */
+/* The controller outlives what the paths keep, until the next one is asked for. */
 sxl_controller *controller_for(const char *selection, int threads);
 
 /* Two instruction sets as two devices; or NULL, and a skip is reported. */
@@ -39,7 +39,7 @@ bool can_fail_calls(void);
 bool wants_slow_sweeps(void);
 
 #define SWEEP_UNSPOILED(path, resource, controller) \
-  EXPECT_EQUAL(SWEEP(path, resource, controller).spoiled, 0)
+  EXPECT_EQUAL(SWEEP(path, resource, controller).undefined_jobs, 0)
 
 #define MEMORY_TEST(path) \
   HOST_TEST(any_allocation_may_fail_in_##path) { \

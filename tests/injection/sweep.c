@@ -11,7 +11,7 @@ enum { MOST_RESULTS = 32 };
 
 static const char old_content[] = "what was there before";
 
-bool is_spoiled;
+bool is_job_undefined;
 
 static struct {
   sxl_table *table;
@@ -21,7 +21,7 @@ static struct {
 static int result_count;
 static bool is_reference;
 
-/* The fault has had its turn once the attempt in which it fell has ended. */
+/* The fault is over once the attempt in which it fell has ended. */
 static bool is_over, has_asked_again;
 
 void begin_attempt(void) {
@@ -41,7 +41,7 @@ bool end_attempt(struct site site, const char *call, int32_t status) {
   if (injector.is_overdrawn) {
     fail_at(site.file, site.line, "%s let a library take memory that may not be there", call);
   }
-  if (status == SXL_OK || is_spoiled) {
+  if (status == SXL_OK || is_job_undefined) {
     return false;
   }
   if (!was_hit) {
@@ -50,12 +50,12 @@ bool end_attempt(struct site site, const char *call, int32_t status) {
   const bool is_broken = injector.resource == DEVICE && injector.lasts;
   expect_error(site, call, status, is_broken ? SXL_ERROR_DEVICE : statuses[injector.resource],
                (const char *const[]){causes[injector.resource], NULL});
-  is_spoiled = strstr(sxl_error_message(), "undefined") != NULL;
+  is_job_undefined = strstr(sxl_error_message(), "undefined") != NULL;
   return true;
 }
 
 void expect_recovery(const char *call, int32_t status) {
-  if (status != SXL_OK && !is_spoiled) {
+  if (status != SXL_OK && !is_job_undefined) {
     FAIL("the second %s gave %s: %s", call, sxl_status_name(status), sxl_error_message());
   }
 }
@@ -81,7 +81,7 @@ void expect_table(sxl_table *table) {
     return;
   }
   KEEP(table);
-  if (!is_spoiled) {
+  if (!is_job_undefined) {
     EXPECT_SAME_TABLE(table, *expected);
   }
 }
@@ -91,7 +91,7 @@ void expect_beam(sxl_particles *beam) {
   KEEP(beam);
   if (is_reference) {
     OK(sxl_particles_copy(beam, expected));
-  } else if (!is_spoiled) {
+  } else if (!is_job_undefined) {
     EXPECT_SAME_BEAM(beam, *expected);
   }
 }
@@ -100,7 +100,7 @@ void expect_text(const char *text) {
   char **expected = &results[result_count++].text;
   if (is_reference) {
     *expected = strdup(text);
-  } else if (!is_spoiled && strcmp(text, *expected) != 0) {
+  } else if (!is_job_undefined && strcmp(text, *expected) != 0) {
     FAIL("the text is not the usual one: %s", text);
   }
 }
@@ -124,7 +124,8 @@ static void take(void (*path)(sxl_controller *), sxl_controller *controller, lon
                  bool lasts) {
   injector.countdown = fault;
   injector.lasts = lasts;
-  injector.has_failed = injector.is_overdrawn = is_over = has_asked_again = is_spoiled = false;
+  injector.has_failed = injector.is_overdrawn = is_over = has_asked_again = is_job_undefined =
+      false;
   result_count = 0;
   path(controller);
   remove_files();
@@ -143,7 +144,7 @@ struct tally sweep(const char *name, void (*path)(sxl_controller *controller),
   take(path, controller, 0, false);
   is_reference = false;
 
-  /* That has filled the caches of the device and of FFTW. */
+  /* The first pass has filled the caches of the device and of FFTW. */
   long cached_blocks = injector.live_blocks;
   const long references = layer.references;
   const int descriptor = first_free_descriptor();
@@ -165,12 +166,12 @@ struct tally sweep(const char *name, void (*path)(sxl_controller *controller),
       EXPECT_EQUAL(layer.references, references);
       EXPECT_EQUAL(first_free_descriptor(), descriptor);
       tally.faults += injector.has_failed;
-      tally.spoiled += is_spoiled;
+      tally.undefined_jobs += is_job_undefined;
     }
   }
   release_results();
   printf("%s: %ld %ss failed, and %ld left a job undefined\n", name, tally.faults,
-         resources[resource], tally.spoiled);
+         resources[resource], tally.undefined_jobs);
   ck_assert_int_gt(tally.faults, 0);
   return tally;
 }

@@ -11,7 +11,7 @@
 
 struct tally {
   long faults;
-  long spoiled; /* Of those, the ones that left a job undefined. */
+  long undefined_jobs; /* The faults that left a job undefined. */
 };
 
 /* A path makes all its objects anew, since all that is kept is released after it. */
@@ -27,9 +27,9 @@ bool end_attempt(struct site site, const char *call, int32_t status);
 /* Makes the call again if it fails. Once a job is undefined, calls need only return. */
 #define ATTEMPT(call) (FAILS(call) ? expect_recovery(#call, call) : (void)0)
 void expect_recovery(const char *call, int32_t status);
-extern bool is_spoiled;
+extern bool is_job_undefined;
 
-/* The same for a call that writes `path`, which a failure must leave as it was. */
+/* As ATTEMPT(), for a call that writes `path`, which a failure must leave as it was. */
 #define ATTEMPT_SAVE(path, call) \
   (write_old_file(path), \
    FAILS(call) ? (expect_old_file(path), expect_recovery(#call, call)) : (void)0)

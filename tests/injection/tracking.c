@@ -17,14 +17,15 @@ static sxl_job *job_of(sxl_controller *controller, sxl_elements *line, sxl_parti
   return KEEP(job);
 }
 
-/* After a failure it goes on in the same job, and every other time from a checkpoint of it. */
+/* After a failure, tracking goes on in the same job, or every other time from a checkpoint of
+ * it. */
 static sxl_job *advance(sxl_controller *controller, sxl_job *job,
                         int32_t (*track_to)(sxl_job *job, int64_t turn), int64_t turn) {
   static int failures;
   if (!FAILS(track_to(job, turn))) {
     return job;
   }
-  if (is_spoiled) {
+  if (is_job_undefined) {
     EXPECT_ERROR(sxl_job_save(job, path_for("job"), NULL), SXL_ERROR_UNSUPPORTED, "undefined");
     EXPECT_ERROR(track_to(job, turn), SXL_ERROR_UNSUPPORTED, "undefined");
     return job;
@@ -38,7 +39,8 @@ static sxl_job *advance(sxl_controller *controller, sxl_job *job,
   return job;
 }
 
-/* It loses particles on each turn, in segments that end at the monitor of moments and elsewhere. */
+/* This line loses particles on each turn, in segments that end at the monitor of moments and
+ * elsewhere. */
 #define LOSSY_LINE \
   "Monitor samples=2 id_count=5; Drift length=2; LimitEllipse a=0.03 b=0.03; Multipole m " \
   "knl=1e-4;" \
@@ -113,7 +115,7 @@ static void crowded_slots(sxl_controller *controller) {
   stream(controller, "Marker", 2, 4);
 }
 
-static void slots_that_meet(sxl_controller *controller) {
+static void slots_at_a_barrier(sxl_controller *controller) {
   stream(controller, "Monitor moments=1 samples=2", 20, 2);
 }
 
@@ -184,7 +186,7 @@ HOST_GRID_TEST(any_allocation_may_fail_in_particle_in_cell) {
 }
 
 HOST_TEST(slots_that_meet_are_left_undefined_but_safe) {
-  ck_assert_int_gt(SWEEP(slots_that_meet, MEMORY, controller_for("cpu", 1)).spoiled, 0);
+  ck_assert_int_gt(SWEEP(slots_at_a_barrier, MEMORY, controller_for("cpu", 1)).undefined_jobs, 0);
 }
 
 HOST_TEST(the_threads_that_start_do_the_work_of_those_that_cannot) {

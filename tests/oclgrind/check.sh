@@ -8,17 +8,17 @@ driver=${OCLGRIND_DRIVER:-/usr/lib/oclgrind/liboclgrind-rt-icd.so}
 [ -e "$driver" ] || fail "there is no $driver; OCLGRIND_DRIVER names another"
 mkdir "$work/vendors"
 echo "$driver" >"$work/vendors/oclgrind.icd"
-cp "$top_srcdir/tests/oclgrind/census.cl" "$work"
-$CC -shared -fPIC -o "$work/hoard.so" "$top_srcdir/tests/oclgrind/hoard.c"
+cp "$top_srcdir/tests/oclgrind/coverage.cl" "$work"
+$CC -shared -fPIC -o "$work/keep_buffers.so" "$top_srcdir/tests/oclgrind/keep_buffers.c"
 
 # Optimising or inlining makes instructions that the search for uninitialised values does not know.
 # Without carets, the compiler does not print its count of warnings.
-options="-cl-opt-disable -Dalways_inline= -fno-caret-diagnostics -include $work/census.cl"
+options="-cl-opt-disable -Dalways_inline= -fno-caret-diagnostics -include $work/coverage.cl"
 
 # Oclgrind counts as a GPU. Emulating one tries the path without 64-bit atomics. A kernel that
 # Oclgrind abandons reports no error, and is launched until the memory is full: hence the limit.
 status=0
-OCL_ICD_VENDORS=$work/vendors OPENCL_LAYERS=$work/hoard.so OCLGRIND_BUILD_OPTIONS=$options \
+OCL_ICD_VENDORS=$work/vendors OPENCL_LAYERS=$work/keep_buffers.so OCLGRIND_BUILD_OPTIONS=$options \
   OCLGRIND_DATA_RACES=1 OCLGRIND_UNINITIALIZED=1 OCLGRIND_CHECK_API=1 OCLGRIND_MAX_WGSIZE=4 \
   OCLGRIND_MAX_ERRORS=10000 SIXLANE_TEST_DEVICES=opencl,opencl+emulate_gpu \
   prlimit --as=6000000000 "$top_builddir/tests/tour" >"$work/output" 2>"$work/log" || status=$?

@@ -39,7 +39,7 @@ enum kept {
 void *keep(void *object, enum kept kind);
 void release_kept(void);
 
-/* Hands over the caller's reference, and gives the handle back. */
+/* Takes over the caller's reference, and returns the handle. */
 #define KEEP(handle) \
   ((__typeof__(handle))keep(handle, _Generic(handle, sxl_table * \
                                              : KEPT_TABLE, sxl_elements * \
@@ -98,7 +98,7 @@ struct species {
 enum { SPECIES = 7 };
 extern const struct species all_species[SPECIES];
 #define PROTONS (&all_species[0]) /* At 1 GeV/c. */
-/* It declares `s`. NOLINTNEXTLINE(bugprone-macro-parentheses) */
+/* The loop declares `s`. NOLINTNEXTLINE(bugprone-macro-parentheses) */
 #define EACH_SPECIES(s) for (const struct species *s = all_species; s < all_species + SPECIES; ++s)
 
 typedef union {
@@ -168,7 +168,7 @@ int64_t row_of(const sxl_table *table, const char *column, const char *text);
  * tests of equal bits cover each kind that is here, and OpenCL builds no other kernel for it. */
 void add_common_ops(sxl_elements *line);
 
-/* Of the cavities from `begin` on, since a line with a ramp refuses it. */
+/* Clears absolute_time in the cavities from `begin` on, since a line with a ramp refuses it. */
 void clear_absolute_time(sxl_elements *line, int64_t begin);
 
 /* Appends a stretch that lowers to the ops of the thick magnets, the lenses and the maps. */

@@ -82,7 +82,7 @@ static void add_driven(struct draft *draft) {
   static const char *const targets[][2] = {
       {"Multipole", "knl[1]"},  {"Multipole", "ksl[0]"}, {"Quadrupole", "k1"},  {"Cavity", "phase"},
       {"Sextupole", "shift_x"}, {"XYShift", "dy"},       {"LimitRect", "max_x"}};
-  const char *const *target = targets[roll(draft, COUNT_OF(targets))];
+  const char *const *target = targets[draw_below(draft, COUNT_OF(targets))];
   drive(draft, append(draft, target[0], NULL), target[1]);
 }
 
@@ -128,31 +128,31 @@ static const char *const kicks[] = {"knl=~1e-5",
                                     "knl=0,~0.03,~1 shift_x=1e-4 ?rot_s_rad=0.01"};
 
 static const char *any_kick(struct draft *draft) {
-  return kicks[roll(draft, COUNT_OF(kicks))];
+  return kicks[draw_below(draft, COUNT_OF(kicks))];
 }
 
 /* Now and then, something that a short cut must stop at, or step over. */
 static void interrupt(struct draft *draft, const char *last_kick) {
   static const char *const types[] = {"Marker", "LimitRect", "LimitEllipse", "Monitor", "Cavity"};
-  const int64_t choice = roll(draft, 30);
+  const int64_t choice = draw_below(draft, 30);
   if (choice < COUNT_OF(types)) {
     append(draft, types[choice], NULL);
   } else if (choice == COUNT_OF(types) && last_kick != NULL) {
-    drive(draft, last_kick, text_of("knl[%d]", (int)roll(draft, 4)));
+    drive(draft, last_kick, text_of("knl[%d]", (int)draw_below(draft, 4)));
   }
 }
 
 static void add_like_kicks(struct draft *draft) {
   const char *kick = any_kick(draft);
-  const char *drift = roll(draft, 2) == 0 ? "length=0.125" : "length=0.02:0.2";
-  for (int64_t left = 2 + roll(draft, 8); left > 0; --left) {
+  const char *drift = draw_below(draft, 2) == 0 ? "length=0.125" : "length=0.02:0.2";
+  for (int64_t left = 2 + draw_below(draft, 8); left > 0; --left) {
     append(draft, "Drift", drift);
     interrupt(draft, append(draft, "Multipole", kick));
   }
 }
 
 static void add_neighbouring_kicks(struct draft *draft) {
-  for (int64_t left = 2 + roll(draft, 4); left > 0; --left) {
+  for (int64_t left = 2 + draw_below(draft, 4); left > 0; --left) {
     interrupt(draft, append(draft, "Multipole", any_kick(draft)));
   }
   append(draft, "Drift", NULL);
@@ -161,7 +161,7 @@ static void add_neighbouring_kicks(struct draft *draft) {
 static void add_repeated_cell(struct draft *draft) {
   const char *drift = define(draft, "Drift", "length=0.02:0.2");
   const char *kick = define(draft, "Multipole", any_kick(draft));
-  for (int64_t left = 2 + roll(draft, 6); left > 0; --left) {
+  for (int64_t left = 2 + draw_below(draft, 6); left > 0; --left) {
     place(draft, drift);
     interrupt(draft, place(draft, kick));
   }
@@ -169,10 +169,10 @@ static void add_repeated_cell(struct draft *draft) {
 
 static void add_equal_slices(struct draft *draft) {
   static const char *const types[] = {"Bend", "RBend", "Quadrupole", "Sextupole", "Octupole"};
-  const char *type = types[roll(draft, COUNT_OF(types))];
+  const char *type = types[draw_below(draft, COUNT_OF(types))];
   const char *parent = define(draft, type, NULL);
-  const bool thick = roll(draft, 3) == 0;
-  const int64_t count = 2 + roll(draft, 4);
+  const bool thick = draw_below(draft, 3) == 0;
+  const int64_t count = 2 + draw_below(draft, 4);
   const char *share = text_of("weight=%a parent_name=%s", 1.0 / (double)count, parent);
   const char *whole = text_of("parent_name=%s", parent);
   append(draft, text_of("ThinSlice%sEntry", type), whole);
@@ -192,9 +192,9 @@ static void add_like_magnets(struct draft *draft) {
                                            {"Quadrupole", "length=0.2 k1=~0.1"},
                                            {"Octupole", "length=0.1 k3=~1e3"},
                                            {"ATElement", NULL}};
-  const char *const *magnet = magnets[roll(draft, COUNT_OF(magnets))];
-  const char *drift = roll(draft, 2) == 0 ? "length=0" : "length=0.1";
-  for (int64_t left = 2 + roll(draft, 3); left > 0; --left) {
+  const char *const *magnet = magnets[draw_below(draft, COUNT_OF(magnets))];
+  const char *drift = draw_below(draft, 2) == 0 ? "length=0" : "length=0.1";
+  for (int64_t left = 2 + draw_below(draft, 3); left > 0; --left) {
     append(draft, magnet[0], magnet[1] != NULL ? magnet[1] : recipe_for("ATElement:bend"));
     append(draft, "Drift", drift);
     interrupt(draft, NULL);
@@ -208,8 +208,8 @@ struct draft begin_draft(uint64_t seed) {
                         0};
   const struct species *species = draft.species;
   OK(sxl_elements_set_reference(draft.line, species->p0c, species->mass0, species->q0));
-  OK(sxl_elements_set_option(draft.line, "exact_drifts", roll(&draft, 5) == 0));
-  OK(sxl_elements_set_option(draft.line, "radiation", roll(&draft, 4) == 0));
+  OK(sxl_elements_set_option(draft.line, "exact_drifts", draw_below(&draft, 5) == 0));
+  OK(sxl_elements_set_option(draft.line, "radiation", draw_below(&draft, 4) == 0));
   return draft;
 }
 
@@ -229,15 +229,15 @@ void add_random_stretch(struct draft *draft, uint64_t seed, int extras) {
   const int64_t count = extent_of(KEEP(types), "name", 0);
   for (int64_t row = (int64_t)(seed % SEEDS_FOR_ALL_TYPES); row < count;
        row += SEEDS_FOR_ALL_TYPES) {
-    const int64_t rows[] = {row, roll(draft, count)};
+    const int64_t rows[] = {row, draw_below(draft, count)};
     for (int i = 0; i < COUNT_OF(rows); ++i) {
       const char *type = text_in(types, "name", rows[i]);
       if ((needs_of(type) & ~extras) == 0 && !(radiates != 0 && is(type, "SimpleThinBend"))) {
         add_random_element(draft, type);
       }
     }
-    if (roll(draft, 3) > 0) {
-      patterns[roll(draft, COUNT_OF(patterns))](draft);
+    if (draw_below(draft, 3) > 0) {
+      patterns[draw_below(draft, COUNT_OF(patterns))](draft);
     }
   }
   give_functions(draft->line);
@@ -252,7 +252,7 @@ struct draft random_line(uint64_t seed, int extras) {
 const char *change_at_random(struct draft *draft) {
   const char *assignment = NULL;
   while (assignment == NULL) {
-    assignment = redraw_attribute(draft, text_of("e%d", (int)roll(draft, draft->names)));
+    assignment = redraw_attribute(draft, text_of("e%d", (int)draw_below(draft, draft->names)));
   }
   return assignment;
 }

@@ -7,7 +7,7 @@
 
 #include <stdbool.h>
 
-/* A line in the making, and the dice that go on to change it. */
+/* A line under construction, and the state of the random numbers that change it. */
 struct draft {
   sxl_elements *line;
   const struct species *species;
@@ -17,8 +17,8 @@ struct draft {
 
 /* ---- One element (recipes.c) ---------------------------------------------------------------- */
 
-/* From 0 to count - 1. */
-int64_t roll(struct draft *draft, int64_t count);
+/* A random integer from 0 to count - 1. */
+int64_t draw_below(struct draft *draft, int64_t count);
 
 /* Gentle, valid attributes for a type, as draw_attributes() takes them. */
 const char *recipe_for(const char *type);
@@ -38,7 +38,7 @@ const char *redraw_attribute(struct draft *draft, const char *name);
 /* Types that not every test can take. */
 enum { WITH_DECAYS = 1, WITH_TRANSFORMS = 2, WITH_SOURCE = 4 };
 
-/* So many seeds in a row deal out every type. */
+/* This many consecutive seeds cover every type. */
 enum { SEEDS_FOR_ALL_TYPES = 12 };
 
 /* An empty line, with the seed's reference particle and options. */

@@ -149,17 +149,17 @@ static double fraction(struct draft *draft) {
   return 0.5 + 0.5 * noise(draft->throws++);
 }
 
-int64_t roll(struct draft *draft, int64_t count) {
+int64_t draw_below(struct draft *draft, int64_t count) {
   return (int64_t)(fraction(draft) * (double)count) % count;
 }
 
-/* It cuts `list` up. */
+/* Picks one entry, and overwrites `list`. */
 static char *pick(struct draft *draft, char *list, const char *separator) {
   int64_t count = 1;
   for (const char *c = list; *c != '\0'; ++c) {
     count += *c == *separator;
   }
-  for (int64_t skipped = roll(draft, count); skipped > 0; --skipped) {
+  for (int64_t skipped = draw_below(draft, count); skipped > 0; --skipped) {
     strsep(&list, separator);
   }
   return strsep(&list, separator);
@@ -178,7 +178,7 @@ static double draw_number(struct draft *draft, const char *entry) {
   char *end = NULL;
   double number = strtod(entry + (*entry == '~'), &end);
   if (*entry == '~') {
-    number = roll(draft, 6) == 0 ? 0.0 : number * noise(draft->throws++);
+    number = draw_below(draft, 6) == 0 ? 0.0 : number * noise(draft->throws++);
   } else if (*end == ':') {
     number += (strtod(end + 1, &end) - number) * fraction(draft);
   }
@@ -215,7 +215,7 @@ static const char *draw_word(struct draft *draft, const char *name, char *word) 
 void draw_attributes(struct draft *draft, const char *name, const char *recipe) {
   for (char *words = text_of("%s", recipe); words != NULL;) {
     char *word = strsep(&words, " ");
-    if (*word != '\0' && (*word != '?' || roll(draft, 2) == 0)) {
+    if (*word != '\0' && (*word != '?' || draw_below(draft, 2) == 0)) {
       draw_word(draft, name, word);
     }
   }

@@ -70,7 +70,7 @@ void set_backend_option(const char *name, double value);
  * needs a live particle at element 0. */
 void show_common_ops(sxl_job *job, sxl_elements *line);
 
-/* These do that where it helps. `beam` may be NULL. */
+/* These call show_common_ops() where it helps. `beam` may be NULL. */
 sxl_job *job_on(const struct backend *which, sxl_elements *line, sxl_particles *beam);
 sxl_job *job_for(sxl_elements *line, sxl_particles *beam);
 
@@ -191,7 +191,7 @@ bool skips_under_sanitizer(const char *test);
 void run_in_child(void (*body)(void *), void *argument);
 extern bool is_child;
 
-/* The same, for a test that must clean up before it fails. Success is 0. */
+/* As run_in_child(), for a test that must clean up before it fails. Success is 0. */
 int wait_status_of_child(void (*body)(void *), void *argument);
 
 #endif

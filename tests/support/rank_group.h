@@ -1,6 +1,6 @@
 /* Threads that stand for the ranks of a run. */
-#ifndef SXL_TESTS_TEAM_H
-#define SXL_TESTS_TEAM_H
+#ifndef SXL_TESTS_RANK_GROUP_H
+#define SXL_TESTS_RANK_GROUP_H
 
 #include "support/support.h"
 
@@ -10,7 +10,7 @@
 enum { MOST_MEMBERS = 3 };
 
 struct member {
-  struct team *team;
+  struct rank_group *group;
   int rank;
   sxl_controller *controller;
 
@@ -19,16 +19,16 @@ struct member {
   sxl_job *job;
   sxl_table *result;
 
-  /* Of the last run. */
+  /* The outcome of the last run. */
   int32_t status;
   char message[512];
 
-  /* Of the sum under way. */
+  /* The terms of the sum under way. */
   const int64_t *values;
   int64_t count;
 };
 
-struct team {
+struct rank_group {
   int size;
   struct member members[MOST_MEMBERS];
   int32_t (*work)(struct member *member);
@@ -38,13 +38,14 @@ struct team {
 };
 
 /* Each member has a controller of its own on that back end. */
-struct team *team_of(const struct backend *which, int size);
+struct rank_group *group_of(const struct backend *which, int size);
 
 /* Has all members work at once. They must call nothing of the tests' support. */
-void run_team(struct team *team, int32_t (*work)(struct member *member));
+void run_group(struct rank_group *group, int32_t (*work)(struct member *member));
 
 /* Each member's work ended with the status, and with a message that holds the text. */
-#define EXPECT_OUTCOME(team, status, text) expect_outcome(HERE, team, status, text)
-void expect_outcome(struct site site, const struct team *team, int32_t status, const char *text);
+#define EXPECT_OUTCOME(group, status, text) expect_outcome(HERE, group, status, text)
+void expect_outcome(struct site site, const struct rank_group *group, int32_t status,
+                    const char *text);
 
 #endif

@@ -11,9 +11,9 @@ static cl_int CL_API_CALL keep(cl_mem buffer) {
 }
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
-cl_int CL_API_CALL clGetLayerInfo(cl_layer_info name, size_t room, void *value, size_t *size) {
+cl_int CL_API_CALL clGetLayerInfo(cl_layer_info name, size_t capacity, void *value, size_t *size) {
   const cl_layer_api_version version = CL_LAYER_API_VERSION_100;
-  if (name != CL_LAYER_API_VERSION || room < sizeof version || size != NULL) {
+  if (name != CL_LAYER_API_VERSION || capacity < sizeof version || size != NULL) {
     return CL_INVALID_VALUE;
   }
   memcpy(value, &version, sizeof version);

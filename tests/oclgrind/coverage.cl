@@ -1,10 +1,10 @@
 /* check.sh puts this before each kernel's source, so that the kernel prints what it runs. */
-#define CENSUS_QUOTE(text) #text
-#define CENSUS_TEXT(macro) CENSUS_QUOTE(macro)
+#define COVERAGE_QUOTE(text) #text
+#define COVERAGE_TEXT(macro) COVERAGE_QUOTE(macro)
 
 #if defined(SXL_PASS)
 /* Every pass starts with this call. */
-#define get_global_size(axis) (printf("ran " CENSUS_TEXT(SXL_PASS) "\n"), get_global_size(axis))
+#define get_global_size(axis) (printf("ran " COVERAGE_TEXT(SXL_PASS) "\n"), get_global_size(axis))
 #elif defined(SXL_THREADS)
 /* The interpreter switches on the kind of each op. */
 /* clang-format off */
