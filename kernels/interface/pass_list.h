@@ -30,8 +30,8 @@
 #define SXL_PASS_ARRAY_LIST(F) \
   SXL_REAL_FIELD_LIST(F) \
   SXL_INTEGER_FIELD_LIST(F) \
-  F(OWN_0, own_0) F(OWN_1, own_1) F(OWN_2, own_2) F(OWN_3, own_3) F(OWN_4, own_4) F(OWN_5, own_5) \
-      F(OWN_6, own_6)
+  F(OWN_0, own_0) \
+  F(OWN_1, own_1) F(OWN_2, own_2) F(OWN_3, own_3) F(OWN_4, own_4) F(OWN_5, own_5) F(OWN_6, own_6)
 
 #define SXL_PASS_ARRAY_ID(NAME, name) SXL_PASS_ARRAY_##NAME,
 enum { SXL_PASS_ARRAY_LIST(SXL_PASS_ARRAY_ID) SXL_PASS_ARRAYS };

@@ -1,6 +1,7 @@
 #include "collective/kinds.h"
 
 #include "base/memory.h"
+#include "base/table.h"
 
 #define LIST_KIND(kind, name) [COLLECTIVE_##kind] = &sxl_##name##_kind,
 const struct sxl_collective_kind *const sxl_collective_kinds[COLLECTIVE_KINDS] = {
@@ -60,4 +61,21 @@ void sxl_release_collectives(sxl_job *job) {
       free(job->workspaces[kind]);
     }
   }
+}
+
+int32_t sxl_tabulate_report(const struct sxl_record *record, sxl_table **table) {
+  struct sxl_table_builder builder = {0};
+  const struct sxl_collective_kind *kind =
+      sxl_collective_kinds[record->monitor.sampling.collective.kind];
+  const struct sxl_report *report = record->report;
+  sxl_table_add_integer(&builder, "kicks", report->kicks);
+  sxl_table_add_integer(&builder, "at_turn", report->turn);
+  sxl_table_add_integer(&builder, "count", report->count);
+  for (int i = 0; i < SXL_REPORT_VALUES && kind->integers[i] != NULL; ++i) {
+    sxl_table_add_integer(&builder, kind->integers[i], report->integers[i]);
+  }
+  for (int i = 0; i < SXL_REPORT_VALUES && kind->reals[i] != NULL; ++i) {
+    sxl_table_add_real(&builder, kind->reals[i], report->kicks > 0 ? report->reals[i] : NAN);
+  }
+  return sxl_table_finish(&builder, table);
 }

@@ -33,6 +33,9 @@ int32_t sxl_prepare_collectives(sxl_job *job);
 int32_t sxl_run_collective(const struct sxl_barrier *barrier, const struct sxl_record *record);
 void sxl_release_collectives(sxl_job *job);
 
+/* Gives a collective element's report as the table that sixlane.h describes. */
+int32_t sxl_tabulate_report(const struct sxl_record *record, sxl_table **table);
+
 /* The change of px, for the reference species, for each V/m of the beam's transverse electric field
  * in the laboratory. The magnetic force leaves 1 / gamma0^2 of the electric one. */
 static inline double sxl_kick_per_field(const struct sxl_barrier *barrier,

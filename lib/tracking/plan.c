@@ -29,19 +29,6 @@ static int32_t check_users_code(const struct sxl_code *code) {
   return SXL_OK;
 }
 
-static int32_t check_place(const struct sxl_cohort *cohort, int64_t count) {
-  SXL_CHECK(cohort->at.element <= count, SXL_ERROR_ARGUMENT,
-            "a particle's at_element is %" PRId64 ", but the line has %" PRId64 " elements",
-            cohort->at.element, count);
-  return SXL_OK;
-}
-
-int32_t sxl_aim_cohort(struct sxl_cohort *cohort, int64_t turn, int64_t count) {
-  cohort->goal = (struct sxl_position){turn, 0};
-  cohort->active = sxl_is_before(cohort->at, cohort->goal);
-  return check_place(cohort, count);
-}
-
 static int32_t plan_cohort(struct sxl_cohort *cohort, const struct sxl_request *request,
                            int64_t count) {
   if (request->kind != OVER_RANGE) {
@@ -54,7 +41,7 @@ static int32_t plan_cohort(struct sxl_cohort *cohort, const struct sxl_request *
   cohort->goal = request->finish_turn ? (struct sxl_position){cohort->at.turn + 1, 0}
                                       : (struct sxl_position){cohort->at.turn, request->end};
   cohort->active = cohort->at.element <= request->end;
-  return check_place(cohort, count);
+  return sxl_check_cohort(cohort, count);
 }
 
 static int32_t check_set(const sxl_job *job, const struct sxl_beam *beam,
@@ -89,7 +76,7 @@ static int32_t check_set(const sxl_job *job, const struct sxl_beam *beam,
   }
   for (int64_t i = injections->first; i < injections->end; ++i) {
     const struct sxl_primaries_pass *pass = &injections->items[i].primaries.pass;
-    SXL_TRY(check_place(&(struct sxl_cohort){.at = pass->position}, job->code.count));
+    SXL_TRY(sxl_check_cohort(&(struct sxl_cohort){.at = pass->position}, job->code.count));
     if (sxl_check_variant(job, pass->variant) != SXL_OK) {
       sxl_error_prefix("the primaries from id %" PRId64 ": ", pass->first_id);
       return SXL_ERROR_ARGUMENT;
@@ -132,7 +119,7 @@ static int32_t plan_slots(sxl_job *job, struct sxl_beam *beam, const struct sxl_
   return SXL_OK;
 }
 
-static int32_t take_up_edits(const sxl_job *job, struct sxl_beam *beam) {
+static int32_t apply_edits(const sxl_job *job, struct sxl_beam *beam) {
   SXL_TRY(sxl_records_check_ids(&beam->records, beam->particles));
   SXL_TRY(sxl_ensemble_check_particles(job, beam->particles));
   SXL_TRY(sxl_job_gather(job, &beam->cohorts, beam->particles, SXL_STATE_ALIVE));
@@ -154,7 +141,7 @@ static int32_t plan_beam(sxl_job *job, struct sxl_beam *beam, const struct sxl_r
   /* Planning moves the cohorts, so they count as wrong until the call has succeeded. */
   beam->epoch = SXL_NONE;
   beam->disturbed = false;
-  SXL_TRY(stale ? take_up_edits(job, beam) : SXL_OK);
+  SXL_TRY(stale ? apply_edits(job, beam) : SXL_OK);
   struct sxl_request own = *request;
   if (beam->slots != NULL) {
     SXL_TRY(plan_slots(job, beam, request));

@@ -14,7 +14,4 @@ struct sxl_request {
 /* The job's sets must be claimed. */
 int32_t sxl_plan_call(sxl_job *job, const struct sxl_request *request);
 
-/* Makes the start of a turn a cohort's goal, in a line of `count` elements. */
-int32_t sxl_aim_cohort(struct sxl_cohort *cohort, int64_t turn, int64_t count);
-
 #endif

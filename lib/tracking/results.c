@@ -1,5 +1,6 @@
 /* Hands out what a job has recorded. */
 #include "base/memory.h"
+#include "collective/kinds.h"
 #include "tracking/slots/slot_sets.h"
 
 #include <string.h>
@@ -36,7 +37,9 @@ static int32_t get_record(sxl_job *job, int64_t set, int64_t index, sxl_table **
   struct sxl_record *record = &beam->records.items[monitor];
   SXL_TRY(sxl_particles_claim(beam->particles));
   return sxl_particles_unclaim(
-      beam->particles, sxl_records_tabulate(&beam->records, record, beam->particles, table));
+      beam->particles, record->report != NULL
+                           ? sxl_tabulate_report(record, table)
+                           : sxl_records_tabulate(&beam->records, record, beam->particles, table));
 }
 
 SXL_EXPORT int32_t sxl_job_get_record(sxl_job *job, int64_t set, int64_t index,

@@ -2,9 +2,10 @@
 #include "base/arithmetic.h"
 #include "tracking/job/recovery.h"
 #include "tracking/plan.h"
+#include "tracking/scheduler/hooks.h"
 #include "tracking/slots/slot_sets.h"
 
-struct outlook {
+struct progress {
   int64_t turns_left, alive;
   bool active;
 };
@@ -17,38 +18,48 @@ static int64_t turns_in_queue(const struct sxl_slots *slots) {
   return (int64_t)ceil(part * (double)slots->turn);
 }
 
-static struct outlook look_ahead(const sxl_job *job) {
-  struct outlook outlook = {0};
+static struct progress own_progress(const sxl_job *job) {
+  struct progress progress = {0};
   for (int64_t set = 0; set < job->beam_count; ++set) {
     const struct sxl_beam *beam = &job->beams[set];
-    outlook.alive += beam->alive;
+    progress.alive += beam->alive;
     const int64_t queued = beam->slots != NULL ? turns_in_queue(beam->slots) : 0;
     if (sxl_awaits_exchange(beam)) {
-      outlook.turns_left = queued > outlook.turns_left ? queued : outlook.turns_left;
-      outlook.active = true;
+      progress.turns_left = queued > progress.turns_left ? queued : progress.turns_left;
+      progress.active = true;
     }
     for (int64_t i = 0; i < beam->cohorts.count; ++i) {
       const struct sxl_cohort *cohort = &beam->cohorts.items[i];
       if (cohort->active) {
         const int64_t left = queued > 0 ? queued : cohort->goal.turn - cohort->at.turn;
-        outlook.turns_left = left > outlook.turns_left ? left : outlook.turns_left;
-        outlook.active = true;
+        progress.turns_left = left > progress.turns_left ? left : progress.turns_left;
+        progress.active = true;
       }
     }
   }
-  return outlook;
+  return progress;
 }
 
-static int32_t look_across_ranks(const sxl_job *job, struct outlook *outlook) {
-  *outlook = look_ahead(job);
-  int64_t most[] = {outlook->turns_left, outlook->active};
+static int32_t progress_of_all_ranks(const sxl_job *job, struct progress *progress) {
+  *progress = own_progress(job);
+  int64_t most[] = {progress->turns_left, progress->active};
   SXL_TRY(sxl_ranks_maximize(job->ranks, most, 2));
-  outlook->turns_left = most[0];
-  outlook->active = most[1] != 0;
-  return sxl_ranks_sum(job->ranks, &outlook->alive, 1);
+  progress->turns_left = most[0];
+  progress->active = most[1] != 0;
+  return sxl_ranks_sum(job->ranks, &progress->alive, 1);
 }
 
-static int32_t settle_slots(sxl_job *job, struct sxl_beam *beam) {
+/* The slots come before the ranks, which compare what the slots have planned, and before the
+ * barriers, which need every new track. */
+static const struct sxl_hook *const hooks[] = {&sxl_slots_hook,    &sxl_ranks_hook,
+                                               &sxl_barriers_hook, &sxl_drives_hook,
+                                               &sxl_recovery_hook, NULL};
+
+static int32_t run_round(sxl_job *job, struct sxl_beam *beam) {
+  return sxl_run_round(job, beam, hooks);
+}
+
+static int32_t force_exchange(sxl_job *job, struct sxl_beam *beam) {
   return beam->slots != NULL ? sxl_exchange_tracks(job, beam, true) : SXL_OK;
 }
 
@@ -63,8 +74,8 @@ static int32_t for_each_set(sxl_job *job, int32_t (*action)(sxl_job *job, struct
 }
 
 static int32_t run(sxl_job *job) {
-  int64_t turns = look_ahead(job).turns_left;
-  SXL_TRY(for_each_set(job, settle_slots));
+  int64_t turns = own_progress(job).turns_left;
+  SXL_TRY(for_each_set(job, force_exchange));
   for (int64_t set = 0; set < job->beam_count; ++set) {
     const struct sxl_slots *slots = job->beams[set].slots;
     turns = slots != NULL && slots->turn - slots->reached > turns ? slots->turn - slots->reached
@@ -73,22 +84,22 @@ static int32_t run(sxl_job *job) {
   SXL_TRY(sxl_ranks_maximize(job->ranks, &turns, 1));
   int64_t done = 0;
   for (;;) {
-    SXL_TRY(for_each_set(job, sxl_run_round));
-    struct outlook outlook;
-    SXL_TRY(look_across_ranks(job, &outlook));
-    done = turns - outlook.turns_left > done ? turns - outlook.turns_left : done;
+    SXL_TRY(for_each_set(job, run_round));
+    struct progress progress;
+    SXL_TRY(progress_of_all_ranks(job, &progress));
+    done = turns - progress.turns_left > done ? turns - progress.turns_left : done;
     /* The callback may switch to a coroutine, whose track call need not end before this one. */
     struct sxl_traffic *traffic = sxl_count_copies_in(NULL);
-    const bool refused =
-        job->progress != NULL && job->progress(job->progress_user, done, turns, outlook.alive) != 0;
+    const bool refused = job->progress != NULL &&
+                         job->progress(job->progress_user, done, turns, progress.alive) != 0;
     sxl_count_copies_in(traffic);
-    if (!outlook.active) {
+    if (!progress.active) {
       return SXL_OK;
     }
     int64_t cancellations = refused || atomic_load(&job->activity) == JOB_CANCELLING;
     SXL_TRY(sxl_ranks_sum(job->ranks, &cancellations, 1));
     if (cancellations > 0) {
-      SXL_TRY(for_each_set(job, settle_slots));
+      SXL_TRY(for_each_set(job, force_exchange));
       return SXL_FAIL(SXL_CANCELLED,
                       "tracking was cancelled after %" PRId64 " of %" PRId64 " turns", done, turns);
     }

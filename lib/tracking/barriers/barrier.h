@@ -57,6 +57,9 @@ int32_t sxl_barrier_moments(const struct sxl_barrier *barrier, const struct sxl_
 /* Takes a monitor's sample. Particles that pass on its turn in different track calls add up. */
 int32_t sxl_barrier_sample(const struct sxl_barrier *barrier, const struct sxl_record *record);
 
+/* Calls the function of a Callback element, which the particles have just passed. */
+int32_t sxl_run_callback(const struct sxl_barrier *barrier, const struct sxl_monitor *monitor);
+
 /* The power of two that scales magnitudes up to `reach` to less than 1. */
 double sxl_scale_for(double reach);
 

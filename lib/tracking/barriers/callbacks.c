@@ -1,11 +1,11 @@
 /* Lends a set to the user's function in the middle of a turn. */
 #include "base/arithmetic.h"
-#include "tracking/job/job.h"
+#include "tracking/barriers/barrier.h"
 
 #include <sched.h>
 
 /* Particles that the function has lost stand just behind the element; they were lost at it. */
-static int32_t take_up_losses(struct sxl_beam *beam, struct sxl_position at) {
+static int32_t apply_losses(struct sxl_beam *beam, struct sxl_position at) {
   sxl_particles *particles = beam->particles;
   SXL_TRY(sxl_particles_fetch(particles, POSITION_FIELDS, NULL));
   const int32_t *order = beam->cohorts.order.host;
@@ -31,8 +31,10 @@ static int32_t take_up_losses(struct sxl_beam *beam, struct sxl_position at) {
   return SXL_OK;
 }
 
-int32_t sxl_run_callback(sxl_job *job, struct sxl_beam *beam, const struct sxl_monitor *monitor,
-                         struct sxl_position at) {
+int32_t sxl_run_callback(const struct sxl_barrier *barrier, const struct sxl_monitor *monitor) {
+  sxl_job *job = barrier->job;
+  struct sxl_beam *beam = barrier->beam;
+  const struct sxl_position at = barrier->at;
   sxl_particles *particles = beam->particles;
   const int64_t epoch = particles->epoch;
   const int32_t lent = sxl_particles_unclaim(particles, SXL_OK);
@@ -52,7 +54,7 @@ int32_t sxl_run_callback(sxl_job *job, struct sxl_beam *beam, const struct sxl_m
   }
   SXL_TRY(lent);
   if (particles->epoch != epoch) {
-    SXL_TRY(take_up_losses(beam, at));
+    SXL_TRY(apply_losses(beam, at));
   }
   SXL_CHECK(answer == 0, SXL_CANCELLED,
             "the callback of element '%s' stopped tracking on turn %" PRId64,

@@ -18,7 +18,7 @@ static int compare_cohorts(const void *left, const void *right) {
   return (int)sxl_is_before(b->at, a->at) - (int)sxl_is_before(a->at, b->at);
 }
 
-static bool stand_together(const struct sxl_cohort *a, const struct sxl_cohort *b) {
+static bool share_position(const struct sxl_cohort *a, const struct sxl_cohort *b) {
   return a->variant == b->variant && sxl_is_same(a->at, b->at);
 }
 
@@ -38,7 +38,7 @@ static int32_t count_keys(struct sxl_cohorts *cohorts, struct sxl_loss *keys, in
                                        variants != NULL ? (int32_t)variants[keys[i].index] : 0,
                                    .first = (int32_t)cohorts->count};
     uint64_t entry = hash_of(&own) >> (64 - bits);
-    while (table[entry] != 0 && !stand_together(&cohorts->items[table[entry] - 1], &own)) {
+    while (table[entry] != 0 && !share_position(&cohorts->items[table[entry] - 1], &own)) {
       entry = (entry + 1) & ((UINT64_C(1) << bits) - 1);
     }
     if (table[entry] == 0) {
@@ -155,7 +155,7 @@ void sxl_cohorts_merge(struct sxl_cohorts *cohorts) {
   for (int64_t i = 0; i < cohorts->count; ++i) {
     const struct sxl_cohort *next = &cohorts->items[i];
     struct sxl_cohort *last = kept > 0 ? &cohorts->items[kept - 1] : NULL;
-    if (last != NULL && stand_together(last, next) && sxl_is_same(last->goal, next->goal) &&
+    if (last != NULL && share_position(last, next) && sxl_is_same(last->goal, next->goal) &&
         last->active == next->active) {
       last->count += next->count;
     } else {
@@ -163,4 +163,17 @@ void sxl_cohorts_merge(struct sxl_cohorts *cohorts) {
     }
   }
   cohorts->count = kept;
+}
+
+int32_t sxl_check_cohort(const struct sxl_cohort *cohort, int64_t count) {
+  SXL_CHECK(cohort->at.element <= count, SXL_ERROR_ARGUMENT,
+            "a particle's at_element is %" PRId64 ", but the line has %" PRId64 " elements",
+            cohort->at.element, count);
+  return SXL_OK;
+}
+
+int32_t sxl_aim_cohort(struct sxl_cohort *cohort, int64_t turn, int64_t count) {
+  cohort->goal = (struct sxl_position){turn, 0};
+  cohort->active = sxl_is_before(cohort->at, cohort->goal);
+  return sxl_check_cohort(cohort, count);
 }

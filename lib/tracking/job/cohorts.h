@@ -50,6 +50,12 @@ int32_t sxl_cohorts_gather(struct sxl_cohorts *cohorts, sxl_particles *particles
 /* Where the last of the active stands, or sxl_never. */
 struct sxl_position sxl_cohorts_rear(const struct sxl_cohorts *cohorts);
 
+/* Checks that a cohort stands in a line of `count` elements. */
+int32_t sxl_check_cohort(const struct sxl_cohort *cohort, int64_t count);
+
+/* Makes the start of a turn a cohort's goal, and checks its place. */
+int32_t sxl_aim_cohort(struct sxl_cohort *cohort, int64_t turn, int64_t count);
+
 /* Drops the lost particles from the index list. */
 int32_t sxl_cohorts_pack(struct sxl_cohorts *cohorts, sxl_particles *particles);
 

@@ -1,6 +1,6 @@
-/* Adds variants to a job, keeps them compiled, and checks what they must share. */
+/* Keeps a job's line and its variants compiled, and checks what they must share. */
 #include "base/memory.h"
-#include "tracking/job/job.h"
+#include "tracking/job/footprint.h"
 
 #include <string.h>
 
@@ -21,25 +21,6 @@ void sxl_ensemble_free(struct sxl_ensemble *ensemble) {
   free(ensemble->superinstructions.source.data);
   free(ensemble->functions);
   *ensemble = (struct sxl_ensemble){0};
-}
-
-int64_t sxl_variant_count(const sxl_job *job) {
-  return 1 + job->ensemble.count;
-}
-
-sxl_elements *sxl_variant_elements(const sxl_job *job, int64_t variant) {
-  return variant > 0 ? job->ensemble.added[variant - 1]->elements : job->elements;
-}
-
-struct sxl_code *sxl_variant_code(sxl_job *job, int64_t variant) {
-  return variant == 0 ? &job->code : &job->ensemble.added[variant - 1]->code;
-}
-
-int32_t sxl_variant_prefix_error(const sxl_job *job, int64_t variant, int32_t status) {
-  if (status != SXL_OK && (variant > 0 || job->ensemble.count > 0)) {
-    sxl_error_prefix("variant %" PRId64 ": ", variant);
-  }
-  return status;
 }
 
 static int32_t check_independence(const struct sxl_code *code) {
@@ -127,7 +108,7 @@ static void add_needs(struct sxl_needs *needs, const struct sxl_code *code) {
   needs->untrusted = users->untrusted != NULL ? users->untrusted : needs->untrusted;
 }
 
-static int32_t enlist(sxl_job *job, struct sxl_code *code) {
+static int32_t register_code(sxl_job *job, struct sxl_code *code) {
   add_needs(&job->ensemble.needs, code);
   return job->device->backend->builds_kernels
              ? sxl_mark_superinstructions(&job->ensemble.superinstructions, code)
@@ -150,28 +131,46 @@ static int32_t list_functions(sxl_job *job) {
   return SXL_OK;
 }
 
-int32_t sxl_ensemble_compile(sxl_job *job) {
+static int32_t compile_own_line(sxl_job *job) {
+  sxl_elements_lock(job->elements);
+  const double start = sxl_now();
+  int32_t status = sxl_code_prepare(&job->code, job->elements);
+  job->profile.lower_seconds += sxl_now() - start;
+  for (int64_t set = 0; status == SXL_OK && set < job->beam_count; ++set) {
+    struct sxl_beam *beam = &job->beams[set];
+    if (beam->records.build != job->code.build) {
+      beam->epoch = SXL_NONE;
+      beam->seconds_per_turn = 0.0;
+      status = sxl_records_update(&beam->records, &job->code, beam->particles->count,
+                                  sxl_memory_for_records(job, beam));
+    }
+  }
+  return sxl_variant_prefix_error(job, 0, sxl_elements_unlock(job->elements, status));
+}
+
+int32_t sxl_job_compile(sxl_job *job) {
+  SXL_TRY(compile_own_line(job));
   struct sxl_ensemble *ensemble = &job->ensemble;
   ensemble->needs = (struct sxl_needs){0};
-  SXL_TRY(enlist(job, &job->code));
+  SXL_TRY(register_code(job, &job->code));
   if (ensemble->count == 0) {
     return SXL_OK;
   }
   SXL_TRY(sxl_variant_prefix_error(job, 0, check_independence(&job->code)));
   for (int64_t i = 0; i < ensemble->count; ++i) {
     SXL_TRY(sxl_variant_prefix_error(job, i + 1, compile_variant(job, ensemble->added[i])));
-    SXL_TRY(enlist(job, &ensemble->added[i]->code));
+    SXL_TRY(register_code(job, &ensemble->added[i]->code));
   }
   return list_functions(job);
 }
 
-static int32_t add_variant(sxl_job *job, sxl_elements *elements, int64_t *number) {
+int32_t sxl_ensemble_add(sxl_job *job, sxl_elements *elements, int64_t *number) {
   struct sxl_ensemble *ensemble = &job->ensemble;
   SXL_RESERVE(ensemble->added, ensemble->capacity, ensemble->count + 1);
   struct sxl_variant *variant = NULL;
   SXL_NEW(variant, 1);
   variant->elements = sxl_object_retain(elements, &sxl_elements_class);
-  int32_t status = sxl_job_compile_own_line(job);
+  int32_t status = compile_own_line(job);
   if (status == SXL_OK) {
     status = check_independence(&job->code);
   }
@@ -187,54 +186,4 @@ static int32_t add_variant(sxl_job *job, sxl_elements *elements, int64_t *number
     *number = ensemble->count;
   }
   return SXL_OK;
-}
-
-SXL_EXPORT int32_t sxl_job_add_variant(sxl_job *job, sxl_elements *elements, int64_t *variant) {
-  SXL_CHECK_HANDLE(job, sxl_job_class);
-  SXL_CHECK_HANDLE(elements, sxl_elements_class);
-  SXL_TRY(sxl_job_enter(job));
-  return sxl_job_leave(job, add_variant(job, elements, variant));
-}
-
-SXL_EXPORT int32_t sxl_job_get_elements(sxl_job *job, int64_t variant, sxl_elements **elements) {
-  SXL_CHECK_HANDLE(job, sxl_job_class);
-  SXL_CHECK_POINTER(elements);
-  SXL_TRY(sxl_job_enter(job));
-  const int32_t status = sxl_check_variant(job, variant);
-  if (status == SXL_OK) {
-    *elements = sxl_object_retain(sxl_variant_elements(job, variant), &sxl_elements_class);
-  }
-  return sxl_job_leave(job, status);
-}
-
-int32_t sxl_check_variant(const sxl_job *job, int64_t variant) {
-  SXL_CHECK(variant >= 0 && variant < sxl_variant_count(job), SXL_ERROR_ARGUMENT,
-            "there is no variant %" PRId64 ": the job has %" PRId64, variant,
-            sxl_variant_count(job));
-  return SXL_OK;
-}
-
-int32_t sxl_ensemble_check_particles(const sxl_job *job, sxl_particles *particles) {
-  if (!(sxl_present_fields(particles) & FIELD_BIT(FIELD_VARIANT))) {
-    return SXL_OK;
-  }
-  SXL_TRY(sxl_particles_fetch(particles, FIELD_BIT(FIELD_VARIANT) | FIELD_BIT(FIELD_STATE), NULL));
-  const int64_t *variants = sxl_integers(particles, FIELD_VARIANT);
-  const int64_t *states = sxl_integers(particles, FIELD_STATE);
-  for (int64_t i = 0; i < particles->count; ++i) {
-    if (variants[i] != 0 && (states[i] > 0 || states[i] == SXL_STATE_EMITTING) &&
-        sxl_check_variant(job, variants[i]) != SXL_OK) {
-      sxl_error_prefix("particle %" PRId64 ": ", i);
-      return SXL_ERROR_ARGUMENT;
-    }
-  }
-  return SXL_OK;
-}
-
-int32_t sxl_ensemble_fetch_variants(const sxl_job *job, sxl_particles *particles,
-                                    const int64_t **variants) {
-  const bool several =
-      job->ensemble.count > 0 && (sxl_present_fields(particles) & FIELD_BIT(FIELD_VARIANT));
-  *variants = several ? sxl_integers(particles, FIELD_VARIANT) : NULL;
-  return several ? sxl_particles_fetch(particles, FIELD_BIT(FIELD_VARIANT), NULL) : SXL_OK;
 }

@@ -43,8 +43,8 @@ int64_t sxl_variant_count(const sxl_job *job);
 sxl_elements *sxl_variant_elements(const sxl_job *job, int64_t variant);
 struct sxl_code *sxl_variant_code(sxl_job *job, int64_t variant);
 
-/* Takes up the changes to the added variants, and checks them against the job's compiled line. */
-int32_t sxl_ensemble_compile(sxl_job *job);
+/* Compiles another variant, and checks it against the job's own line. `number` may be NULL. */
+int32_t sxl_ensemble_add(sxl_job *job, sxl_elements *elements, int64_t *number);
 
 /* Puts "variant N: " before the message of a failure, if there are several. Passes `status` on. */
 int32_t sxl_variant_prefix_error(const sxl_job *job, int64_t variant, int32_t status);

@@ -1,7 +1,4 @@
-/* A track job. A track call (track.c) plans a goal for each cohort of each set (plan.c), and moves
- * towards it in rounds (rounds.c). A round is one launch (launch.c), or several where all particles
- * must meet, for moments (moments.c), a callback (callbacks.c) or a collective element
- * (collectives.c). */
+/* The state of a track job, which all parts of lib/tracking work on. */
 #ifndef SXL_TRACKING_JOB_JOB_H
 #define SXL_TRACKING_JOB_JOB_H
 
@@ -94,27 +91,21 @@ int32_t sxl_find_beam(sxl_job *job, int64_t set, struct sxl_beam **beam);
 /* Takes up the changes to the line, and to its variants. */
 int32_t sxl_job_compile(sxl_job *job);
 
-/* The first part of that, which is not enough for a launch. */
-int32_t sxl_job_compile_own_line(sxl_job *job);
-
 /* Forms cohorts from a claimed set's particles of one state; SXL_STATE_ALIVE takes all the live. */
 int32_t sxl_job_gather(const sxl_job *job, struct sxl_cohorts *cohorts, sxl_particles *particles,
                        int64_t state);
 
-/* Moves a set's active cohorts on by about one launch's time, to the end of a turn or their goal.
- */
-int32_t sxl_run_round(sxl_job *job, struct sxl_beam *beam);
-
 /* Moves the cohorts that are marked as moving to their stops, and settles their losses. */
 int32_t sxl_launch_cohorts(sxl_job *job, struct sxl_beam *beam);
 
-/* Takes the parked through their elements, as births.h says. It starts from `counts`, and updates
- * them. */
-int32_t sxl_launch_emission(sxl_job *job, struct sxl_beam *beam, struct sxl_cohorts *suspended,
-                            int32_t *counts);
+/* The lists of struct sxl_track that take the live secondaries, and those that are lost at once. */
+struct sxl_emission {
+  struct sxl_mirror *queue, *finished;
+};
 
-/* Calls a Callback element, which the last launch has brought cohorts just behind. */
-int32_t sxl_run_callback(sxl_job *job, struct sxl_beam *beam, const struct sxl_monitor *monitor,
-                         struct sxl_position at);
+/* Takes suspended particles through their elements, as kernels/state/secondaries.h describes. The
+ * secondaries are appended at `counts`, which it updates. */
+int32_t sxl_launch_emission(sxl_job *job, struct sxl_beam *beam, struct sxl_cohorts *suspended,
+                            const struct sxl_emission *emission, int32_t *counts);
 
 #endif

@@ -1,6 +1,6 @@
 /* One launch, and the replay of the losses that it found. */
+#include "tracking/job/drives.h"
 #include "tracking/job/recovery.h"
-#include "tracking/slots/slot_sets.h"
 
 #include <string.h>
 
@@ -73,7 +73,7 @@ static void note_turns(struct sxl_records *records, const struct sxl_cohorts *co
 }
 
 static int32_t launch_moving(sxl_job *job, struct sxl_beam *beam, struct sxl_cohorts *cohorts,
-                             enum purpose purpose) {
+                             enum purpose purpose, const struct sxl_emission *emission) {
   const bool replay = purpose != TO_TRACK;
   const struct sxl_backend *backend = job->device->backend;
   struct sxl_records *records = &beam->records;
@@ -101,8 +101,8 @@ static int32_t launch_moving(sxl_job *job, struct sxl_beam *beam, struct sxl_coh
                                            .coasting = job->options[JOB_COASTING] != 0.0,
                                            .speed_of_light = job->code.speed_of_light}};
   if (purpose == TO_EMIT) {
-    launch.buffers[BUFFER_QUEUE] = &beam->slots->queue.tracks;
-    launch.buffers[BUFFER_FINISHED] = &beam->slots->finished.tracks;
+    launch.buffers[BUFFER_QUEUE] = emission->queue;
+    launch.buffers[BUFFER_FINISHED] = emission->finished;
   }
   int32_t team_size = 0;
   const struct sxl_workload workload = {
@@ -159,10 +159,10 @@ static int32_t replay_losses(sxl_job *job, struct sxl_beam *beam, struct sxl_los
     cohort->stop = (struct sxl_position){cohort->at.turn, steps[cohort->at.element].fused_end};
     cohort->moving = true;
   }
-  return launch_moving(job, beam, &job->replays, TO_REPLAY);
+  return launch_moving(job, beam, &job->replays, TO_REPLAY, NULL);
 }
 
-static int32_t settle_losses(sxl_job *job, struct sxl_beam *beam, int64_t count) {
+static int32_t locate_losses(sxl_job *job, struct sxl_beam *beam, int64_t count) {
   SXL_TRY(sxl_guard_update(
       job, sxl_mirror_peek(&beam->losses, (size_t)count * sizeof(struct sxl_loss))));
   struct sxl_loss *losses = beam->losses.host;
@@ -172,51 +172,18 @@ static int32_t settle_losses(sxl_job *job, struct sxl_beam *beam, int64_t count)
       losses[provisional++] = losses[i];
     }
   }
-  return provisional > 0 ? sxl_take_back_losses(job, beam, losses, provisional,
-                                                replay_losses(job, beam, losses, provisional))
+  return provisional > 0 ? sxl_undo_losses(job, beam, losses, provisional,
+                                           replay_losses(job, beam, losses, provisional))
                          : SXL_OK;
 }
 
-/* For the cohorts of one variant, which start at `*next`. It leaves that at those of the next. */
-static int32_t make_variants_frames(sxl_job *job, const struct sxl_cohorts *cohorts,
-                                    int64_t *next) {
-  const int32_t variant = cohorts->items[*next].variant;
-  int64_t first = INT64_MAX;
-  int64_t end = 0;
-  for (; *next < cohorts->count && cohorts->items[*next].variant == variant; ++*next) {
-    const struct sxl_cohort *cohort = &cohorts->items[*next];
-    if (cohort->moving) {
-      const int64_t cohorts_end = cohort->stop.turn + (cohort->stop.element > 0);
-      first = cohort->at.turn < first ? cohort->at.turn : first;
-      end = cohorts_end > end ? cohorts_end : end;
-    }
-  }
-  struct sxl_schedule *schedule = &sxl_variant_code(job, variant)->schedule;
-  return schedule->values_per_turn > 0 && first < end
-             ? sxl_variant_prefix_error(job, variant, sxl_schedule_cover(schedule, first, end))
-             : SXL_OK;
-}
-
-/* Computes what changes from turn to turn, for the moving cohorts and for their replays. */
-static int32_t make_frames(sxl_job *job, const struct sxl_cohorts *cohorts) {
-  if (job->ensemble.needs.values_per_turn == 0) {
-    return SXL_OK;
-  }
-  const double start = sxl_now();
-  for (int64_t next = 0; next < cohorts->count;) {
-    SXL_TRY(make_variants_frames(job, cohorts, &next));
-  }
-  job->profile.lower_seconds += sxl_now() - start;
-  return SXL_OK;
-}
-
 static int32_t launch_and_count(sxl_job *job, struct sxl_beam *beam, struct sxl_cohorts *cohorts,
-                                enum purpose purpose, int32_t *counts) {
+                                const struct sxl_emission *emission, int32_t *counts) {
   SXL_TRY(sxl_mirror_reserve(&job->counts, SXL_COUNTS, sizeof *counts));
   memcpy(job->counts.host, counts, SXL_COUNTS * sizeof *counts);
   sxl_mirror_wrote(&job->counts, NULL);
-  SXL_TRY(make_frames(job, cohorts));
-  SXL_TRY(launch_moving(job, beam, cohorts, purpose));
+  SXL_TRY(sxl_make_turn_values(job, cohorts));
+  SXL_TRY(launch_moving(job, beam, cohorts, emission != NULL ? TO_EMIT : TO_TRACK, emission));
   SXL_TRY(sxl_guard_update(job, sxl_mirror_fetch(&job->counts, NULL)));
   memcpy(counts, job->counts.host, SXL_COUNTS * sizeof *counts);
   job->is_undefined |= counts[COUNT_EXCESS] != 0;
@@ -228,9 +195,8 @@ static int32_t launch_and_count(sxl_job *job, struct sxl_beam *beam, struct sxl_
 }
 
 int32_t sxl_launch_emission(sxl_job *job, struct sxl_beam *beam, struct sxl_cohorts *suspended,
-                            int32_t *counts) {
-  const int64_t slots = job->ensemble.needs.values_per_turn;
-  const int64_t span = slots > 0 ? sxl_schedule_span(slots) : INT64_MAX;
+                            const struct sxl_emission *emission, int32_t *counts) {
+  const int64_t span = sxl_most_turns_per_launch(job);
   for (int64_t i = 0; i < suspended->count; ++i) {
     suspended->items[i].active = true;
   }
@@ -243,14 +209,14 @@ int32_t sxl_launch_emission(sxl_job *job, struct sxl_beam *beam, struct sxl_coho
       cohort->active &= !cohort->moving;
       left -= cohort->moving;
     }
-    SXL_TRY(launch_and_count(job, beam, suspended, TO_EMIT, counts));
+    SXL_TRY(launch_and_count(job, beam, suspended, emission, counts));
   }
   return SXL_OK;
 }
 
 int32_t sxl_launch_cohorts(sxl_job *job, struct sxl_beam *beam) {
   int32_t counts[SXL_COUNTS] = {0};
-  SXL_TRY(launch_and_count(job, beam, &beam->cohorts, TO_TRACK, counts));
+  SXL_TRY(launch_and_count(job, beam, &beam->cohorts, NULL, counts));
   for (int64_t i = 0; i < beam->cohorts.count; ++i) {
     struct sxl_cohort *cohort = &beam->cohorts.items[i];
     if (cohort->moving) {
@@ -259,5 +225,5 @@ int32_t sxl_launch_cohorts(sxl_job *job, struct sxl_beam *beam) {
     }
   }
   beam->alive -= counts[COUNT_LOSSES];
-  return counts[COUNT_LOSSES] > 0 ? settle_losses(job, beam, counts[COUNT_LOSSES]) : SXL_OK;
+  return counts[COUNT_LOSSES] > 0 ? locate_losses(job, beam, counts[COUNT_LOSSES]) : SXL_OK;
 }

@@ -13,8 +13,8 @@ static bool begin_repair(sxl_job *job, sxl_particles *particles) {
   return !job->is_undefined;
 }
 
-int32_t sxl_take_back_losses(sxl_job *job, struct sxl_beam *beam, const struct sxl_loss *losses,
-                             int64_t count, int32_t status) {
+int32_t sxl_undo_losses(sxl_job *job, struct sxl_beam *beam, const struct sxl_loss *losses,
+                        int64_t count, int32_t status) {
   sxl_particles *particles = beam->particles;
   if (status == SXL_OK || !begin_repair(job, particles)) {
     return status;
@@ -28,12 +28,11 @@ int32_t sxl_take_back_losses(sxl_job *job, struct sxl_beam *beam, const struct s
   return status;
 }
 
-/* The element's own step changes no coordinate, so they can take it again. */
-int32_t sxl_take_back_arrivals(sxl_job *job, struct sxl_beam *beam, struct sxl_position barrier,
-                               int32_t status) {
+/* The element's own step changes no coordinate, so the particles can take it again. */
+void sxl_undo_arrivals(sxl_job *job, struct sxl_beam *beam, struct sxl_position barrier) {
   sxl_particles *particles = beam->particles;
-  if (status == SXL_OK || !begin_repair(job, particles)) {
-    return status;
+  if (!begin_repair(job, particles)) {
+    return;
   }
   const int32_t *order = beam->cohorts.order.host;
   int64_t *elements = sxl_integers(particles, FIELD_AT_ELEMENT);
@@ -48,7 +47,6 @@ int32_t sxl_take_back_arrivals(sxl_job *job, struct sxl_beam *beam, struct sxl_p
     }
   }
   sxl_mirror_wrote(&particles->fields[FIELD_AT_ELEMENT], NULL);
-  return status;
 }
 
 /* A meeting cannot be taken back where other ranks may have held it, or tracks have changed slots

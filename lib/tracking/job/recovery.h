@@ -11,12 +11,11 @@
 int32_t sxl_guard_update(sxl_job *job, int32_t status);
 
 /* For a replay: revives its provisional losses, which are stored as they entered their segments. */
-int32_t sxl_take_back_losses(sxl_job *job, struct sxl_beam *beam, const struct sxl_loss *losses,
-                             int64_t count, int32_t status);
+int32_t sxl_undo_losses(sxl_job *job, struct sxl_beam *beam, const struct sxl_loss *losses,
+                        int64_t count, int32_t status);
 
-/* For a meeting that was not held: puts those who have come to it back before its element. */
-int32_t sxl_take_back_arrivals(sxl_job *job, struct sxl_beam *beam, struct sxl_position barrier,
-                               int32_t status);
+/* Moves the particles that reached a barrier back to the entrance of its element. */
+void sxl_undo_arrivals(sxl_job *job, struct sxl_beam *beam, struct sxl_position barrier);
 
 /* For a whole run, while its sets are claimed: says in the message what a failure has left. */
 int32_t sxl_assess_run(sxl_job *job, int32_t status);

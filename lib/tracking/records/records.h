@@ -60,7 +60,7 @@ int32_t sxl_records_begin_trace(struct sxl_records *records, int64_t begin, int6
 void sxl_records_clear(struct sxl_records *records);
 void sxl_records_free(struct sxl_records *records);
 
-/* The tables that sixlane.h describes. The set must be claimed. */
+/* The tables of samples that sixlane.h describes. The set must be claimed. */
 int32_t sxl_records_tabulate(struct sxl_records *records, struct sxl_record *record,
                              sxl_particles *particles, sxl_table **table);
 int32_t sxl_records_tabulate_trace(struct sxl_records *records, sxl_particles *particles,

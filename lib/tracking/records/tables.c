@@ -5,7 +5,6 @@
  * changed rows are written again. */
 #include "base/memory.h"
 #include "base/table.h"
-#include "collective/kinds.h"
 #include "kernels/state/sampling.h"
 #include "tracking/records/columns.h"
 
@@ -155,21 +154,6 @@ static void fill_moments(const struct view *view, const struct sxl_record *recor
   }
 }
 
-static void add_report(struct sxl_table_builder *table, const struct sxl_record *record) {
-  const struct sxl_collective_kind *kind =
-      sxl_collective_kinds[record->monitor.sampling.collective.kind];
-  const struct sxl_report *report = record->report;
-  sxl_table_add_integer(table, "kicks", report->kicks);
-  sxl_table_add_integer(table, "at_turn", report->turn);
-  sxl_table_add_integer(table, "count", report->count);
-  for (int i = 0; i < SXL_REPORT_VALUES && kind->integers[i] != NULL; ++i) {
-    sxl_table_add_integer(table, kind->integers[i], report->integers[i]);
-  }
-  for (int i = 0; i < SXL_REPORT_VALUES && kind->reals[i] != NULL; ++i) {
-    sxl_table_add_real(table, kind->reals[i], report->kicks > 0 ? report->reals[i] : NAN);
-  }
-}
-
 /* ---- Whole tables --------------------------------------------------------------------------- */
 
 /* A view without a table gets a new one. */
@@ -209,11 +193,6 @@ static struct view *unshared_view_of(struct sxl_kept_tables *kept) {
 
 int32_t sxl_records_tabulate(struct sxl_records *records, struct sxl_record *record,
                              sxl_particles *particles, sxl_table **table) {
-  if (record->report != NULL) {
-    struct sxl_table_builder builder = {0};
-    add_report(&builder, record);
-    return sxl_table_finish(&builder, table);
-  }
   const struct sxl_sampler *sampler = &record->monitor.sampling.sampler;
   if (record->was_tabulated && record->kept == NULL && sampler->rows >= FEWEST_KEPT_ROWS) {
     SXL_NEW(record->kept, 1);

@@ -1,13 +1,12 @@
 /* Moves tracks into and out of a set's slots. A track depends on nothing but its own past, so no
  * result depends on when this happens. */
 #include "tracking/job/recovery.h"
-#include "tracking/plan.h"
 #include "tracking/slots/slot_sets.h"
 
 enum { SLOTS_PER_CHUNK = 16, MOST_CHUNKS = 32768 };
 
 /* An exchange costs a sweep of all slots, so it waits for this part of the live tracks to go. */
-enum { PATIENCE = 8 };
+enum { LIVE_PER_VACANCY = 8 };
 
 /* Primaries that are lost at birth start no round, but must leave a call open to cancelling. */
 enum { MOST_IDLE_EXCHANGES = 16 };
@@ -39,7 +38,9 @@ static int32_t emit(sxl_job *job, struct sxl_beam *beam) {
   SXL_TRY(sxl_finished_reserve(job, slots, most));
   int32_t counts[SXL_COUNTS] = {[COUNT_QUEUED] = (int32_t)slots->queue.count};
   /* It may take several launches, and those before a failure have had their births. */
-  const int32_t status = sxl_launch_emission(job, beam, suspended, counts);
+  const int32_t status = sxl_launch_emission(
+      job, beam, suspended, &(struct sxl_emission){&slots->queue.tracks, &slots->finished.tracks},
+      counts);
   slots->born += counts[COUNT_QUEUED] - slots->queue.count + counts[COUNT_FINISHED];
   slots->queue.count = counts[COUNT_QUEUED];
   SXL_TRY(sxl_guard_update(job, sxl_finished_take_up(job, beam, counts[COUNT_FINISHED])));
@@ -83,8 +84,8 @@ static int32_t plan(const sxl_job *job, struct sxl_beam *beam) {
 }
 
 static int32_t check_residence(const sxl_job *job, const struct sxl_beam *beam,
-                               struct sxl_position horizon) {
-  const int64_t waiting = sxl_queue_count(&beam->slots->queue, horizon);
+                               struct sxl_position limit) {
+  const int64_t waiting = sxl_queue_count(&beam->slots->queue, limit);
   for (int64_t i = 0; waiting > 0 && i < job->code.monitor_count; ++i) {
     const struct sxl_monitor *monitor = &job->code.monitors[i];
     SXL_CHECK(
@@ -96,18 +97,18 @@ static int32_t check_residence(const sxl_job *job, const struct sxl_beam *beam,
   return SXL_OK;
 }
 
-static int32_t exchange(sxl_job *job, struct sxl_beam *beam, struct sxl_position horizon) {
+static int32_t exchange(sxl_job *job, struct sxl_beam *beam, struct sxl_position limit) {
   int64_t vacancies = 0;
   SXL_TRY(may_have_suspended(job, beam) ? emit(job, beam) : SXL_OK);
   beam->slots->found_suspended = false;
   SXL_TRY(collect(job, beam, &vacancies));
-  SXL_TRY(sxl_guard_update(job, sxl_queue_admit(job, beam, vacancies, horizon)));
+  SXL_TRY(sxl_guard_update(job, sxl_queue_admit(job, beam, vacancies, limit)));
   SXL_TRY(plan(job, beam));
-  return check_residence(job, beam, horizon);
+  return check_residence(job, beam, limit);
 }
 
 /* Where all must meet, a primary takes no slot until the others have come as far as its start. */
-static struct sxl_position horizon_of(const struct sxl_beam *beam) {
+static struct sxl_position admission_limit(const struct sxl_beam *beam) {
   const struct sxl_position goal = {beam->slots->turn, 0};
   struct sxl_position rear = sxl_rear_with_primaries(beam, sxl_cohorts_rear(&beam->cohorts), goal);
   ++rear.element;
@@ -118,32 +119,32 @@ static bool is_idle(const struct sxl_beam *beam) {
   return sxl_is_same(sxl_cohorts_rear(&beam->cohorts), sxl_never);
 }
 
-static bool has_gathered(const struct sxl_beam *beam) {
+static bool is_worth_exchanging(const struct sxl_beam *beam) {
   int64_t gone = beam->slots->occupied - beam->alive;
   for (int64_t i = 0; beam->slots->finishing && i < beam->cohorts.count; ++i) {
     gone += beam->cohorts.items[i].active ? 0 : beam->cohorts.items[i].count;
   }
-  return gone > 0 && PATIENCE * gone >= beam->alive;
+  return gone > 0 && LIVE_PER_VACANCY * gone >= beam->alive;
 }
 
 /* Whether another exchange would find anything to do. */
-static bool is_unsettled(const struct sxl_beam *beam) {
+static bool has_pending_tracks(const struct sxl_beam *beam) {
   const struct sxl_slots *slots = beam->slots;
   return slots->occupied > (slots->finishing ? 0 : beam->alive) ||
          (slots->occupied < beam->particles->count &&
-          sxl_queue_count(&slots->queue, horizon_of(beam)) > 0);
+          sxl_queue_count(&slots->queue, admission_limit(beam)) > 0);
 }
 
 bool sxl_awaits_exchange(const struct sxl_beam *beam) {
-  return beam->slots != NULL && is_idle(beam) && is_unsettled(beam);
+  return beam->slots != NULL && is_idle(beam) && has_pending_tracks(beam);
 }
 
 int32_t sxl_exchange_tracks(sxl_job *job, struct sxl_beam *beam, bool forced) {
-  if (forced || has_gathered(beam)) {
-    SXL_TRY(exchange(job, beam, horizon_of(beam)));
+  if (forced || is_worth_exchanging(beam)) {
+    SXL_TRY(exchange(job, beam, admission_limit(beam)));
   }
   for (int i = 0; i < MOST_IDLE_EXCHANGES && sxl_awaits_exchange(beam); ++i) {
-    SXL_TRY(exchange(job, beam, horizon_of(beam)));
+    SXL_TRY(exchange(job, beam, admission_limit(beam)));
   }
   return SXL_OK;
 }

@@ -109,11 +109,11 @@ void sxl_injections_sort(struct sxl_injections *injections) {
   injections->is_unsorted = false;
 }
 
-int64_t sxl_injections_count(const struct sxl_injections *injections, struct sxl_position horizon) {
+int64_t sxl_injections_count(const struct sxl_injections *injections, struct sxl_position limit) {
   int64_t low = injections->first;
   for (int64_t high = injections->end; low < high;) {
     const int64_t middle = low + (high - low) / 2;
-    if (sxl_is_before(start_of(&injections->items[middle]), horizon)) {
+    if (sxl_is_before(start_of(&injections->items[middle]), limit)) {
       low = middle + 1;
     } else {
       high = middle;

@@ -38,7 +38,7 @@ void sxl_injections_sort_ranges(struct sxl_injections *injections);
 void sxl_injections_sort(struct sxl_injections *injections);
 
 /* The primaries that start before `horizon`. */
-int64_t sxl_injections_count(const struct sxl_injections *injections, struct sxl_position horizon);
+int64_t sxl_injections_count(const struct sxl_injections *injections, struct sxl_position limit);
 
 /* The earliest, or NULL. The caller may make some of them, and then drops what is used up. */
 struct sxl_primaries *sxl_injections_next(const struct sxl_injections *injections);

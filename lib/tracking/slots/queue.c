@@ -31,8 +31,8 @@ int32_t sxl_queue_primaries(sxl_job *job, int64_t set, const struct sxl_primarie
   return SXL_OK;
 }
 
-int64_t sxl_queue_count(const struct sxl_queue *queue, struct sxl_position horizon) {
-  return queue->count + queue->spilled.count + sxl_injections_count(&queue->injections, horizon);
+int64_t sxl_queue_count(const struct sxl_queue *queue, struct sxl_position limit) {
+  return queue->count + queue->spilled.count + sxl_injections_count(&queue->injections, limit);
 }
 
 struct sxl_position sxl_rear_with_primaries(const struct sxl_beam *beam, struct sxl_position rear,
@@ -45,13 +45,13 @@ struct sxl_position sxl_rear_with_primaries(const struct sxl_beam *beam, struct 
              : rear;
 }
 
-static int64_t room_of(const struct sxl_queue *queue) {
+static int64_t capacity_of(const struct sxl_queue *queue) {
   return (int64_t)(queue->tracks.bytes / sizeof(struct sxl_track));
 }
 
-int32_t sxl_queue_reserve(const sxl_job *job, struct sxl_beam *beam, int64_t births) {
+int32_t sxl_queue_reserve(const sxl_job *job, struct sxl_beam *beam, int64_t secondaries) {
   struct sxl_queue *queue = &beam->slots->queue;
-  if (queue->count + births <= room_of(queue)) {
+  if (queue->count + secondaries <= capacity_of(queue)) {
     return SXL_OK;
   }
   if (queue->count > 0) {
@@ -63,7 +63,7 @@ int32_t sxl_queue_reserve(const sxl_job *job, struct sxl_beam *beam, int64_t bir
     queue->count = 0;
   }
   const int64_t capacity = beam->particles->count;
-  return sxl_mirror_reserve(&queue->tracks, births > capacity ? births : capacity,
+  return sxl_mirror_reserve(&queue->tracks, secondaries > capacity ? secondaries : capacity,
                             sizeof(struct sxl_track));
 }
 
@@ -89,7 +89,7 @@ static int32_t fetch_spilled(struct sxl_queue *queue, int64_t wanted) {
 }
 
 int32_t sxl_queue_admit(sxl_job *job, struct sxl_beam *beam, int64_t vacancies,
-                        struct sxl_position horizon) {
+                        struct sxl_position limit) {
   struct sxl_slots *slots = beam->slots;
   struct sxl_queue *queue = &slots->queue;
   SXL_TRY(fetch_spilled(queue, vacancies));
@@ -101,7 +101,7 @@ int32_t sxl_queue_admit(sxl_job *job, struct sxl_beam *beam, int64_t vacancies,
   }
   while (filled < vacancies) {
     struct sxl_primaries *next = sxl_injections_next(&queue->injections);
-    if (next == NULL || !sxl_is_before(next->pass.position, horizon)) {
+    if (next == NULL || !sxl_is_before(next->pass.position, limit)) {
       break;
     }
     const int64_t count = least(next->pass.count, vacancies - filled);

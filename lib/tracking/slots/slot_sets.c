@@ -1,8 +1,7 @@
-/* What the parts of a set of slots share, and its census. */
+/* What the queue, the finished tracks and the exchange of a set of slots have in common. */
 #include "tracking/slots/slot_sets.h"
 
 #include "base/memory.h"
-#include "base/table.h"
 
 void sxl_slots_free(struct sxl_slots *slots) {
   if (slots == NULL) {
@@ -26,12 +25,7 @@ int32_t sxl_find_slots(sxl_job *job, int64_t set, struct sxl_beam **beam) {
   return SXL_OK;
 }
 
-struct occupancy {
-  int64_t alive, lost;
-  bool any_suspended;
-};
-
-static int32_t count_occupants(sxl_particles *particles, struct occupancy *occupancy) {
+int32_t sxl_count_occupants(sxl_particles *particles, struct sxl_occupancy *occupancy) {
   SXL_TRY(sxl_particles_fetch(particles, FIELD_BIT(FIELD_STATE), NULL));
   const int64_t *states = sxl_integers(particles, FIELD_STATE);
   for (int64_t i = 0; i < particles->count; ++i) {
@@ -44,8 +38,8 @@ static int32_t count_occupants(sxl_particles *particles, struct occupancy *occup
 }
 
 int32_t sxl_slots_recount(struct sxl_beam *beam) {
-  struct occupancy occupancy = {0};
-  SXL_TRY(count_occupants(beam->particles, &occupancy));
+  struct sxl_occupancy occupancy = {0};
+  SXL_TRY(sxl_count_occupants(beam->particles, &occupancy));
   beam->slots->born += occupancy.alive + occupancy.lost - beam->slots->occupied;
   beam->slots->occupied = occupancy.alive + occupancy.lost;
   beam->slots->found_suspended = occupancy.any_suspended;
@@ -97,35 +91,4 @@ int32_t sxl_run_slots_stage(sxl_job *job, struct sxl_beam *beam, enum sxl_slots_
       .cost = SXL_FIELDS * tracks_per_item};
   SXL_TRY(sxl_pass_fields(job->device, beam->particles, ALL_FIELDS, &pass));
   return sxl_run_pass(job->device, job->engine, &pass);
-}
-
-static int32_t take_census(struct sxl_beam *beam, sxl_table **census) {
-  const struct sxl_slots *slots = beam->slots;
-  if (beam->epoch != beam->particles->epoch) {
-    SXL_TRY(sxl_slots_recount(beam));
-  }
-  struct occupancy occupancy = {0};
-  SXL_TRY(count_occupants(beam->particles, &occupancy));
-  struct sxl_table_builder table = {0};
-  sxl_table_add_integer(&table, "born", slots->born);
-  sxl_table_add_integer(&table, "alive", occupancy.alive);
-  sxl_table_add_integer(&table, "finished", slots->finished.count + occupancy.lost);
-  sxl_table_add_integer(&table, "queued", sxl_queue_count(&slots->queue, sxl_never));
-  sxl_table_add_integer(&table, "spilled", slots->queue.spilled.count);
-  sxl_table_add_integer(&table, "turn", slots->reached);
-  return sxl_table_finish(&table, census);
-}
-
-static int32_t get_census(sxl_job *job, int64_t set, sxl_table **census) {
-  struct sxl_beam *beam = NULL;
-  SXL_TRY(sxl_find_slots(job, set, &beam));
-  SXL_TRY(sxl_particles_claim(beam->particles));
-  return sxl_particles_unclaim(beam->particles, take_census(beam, census));
-}
-
-SXL_EXPORT int32_t sxl_job_get_census(sxl_job *job, int64_t set, sxl_table **census) {
-  SXL_CHECK_HANDLE(job, sxl_job_class);
-  SXL_CHECK_POINTER(census);
-  SXL_TRY(sxl_job_enter(job));
-  return sxl_job_leave(job, get_census(job, set, census));
 }

@@ -46,6 +46,14 @@ void sxl_slots_free(struct sxl_slots *slots);
 /* Finds a set that is one of slots. */
 int32_t sxl_find_slots(sxl_job *job, int64_t set, struct sxl_beam **beam);
 
+/* The tracks in the slots. Suspended ones count as alive. */
+struct sxl_occupancy {
+  int64_t alive, lost;
+  bool any_suspended;
+};
+
+int32_t sxl_count_occupants(sxl_particles *particles, struct sxl_occupancy *occupancy);
+
 /* Takes up the particles that the user has put into a claimed set's slots, or taken out. */
 int32_t sxl_slots_recount(struct sxl_beam *beam);
 
@@ -62,7 +70,7 @@ int32_t sxl_run_slots_stage(sxl_job *job, struct sxl_beam *beam, enum sxl_slots_
 int32_t sxl_queue_primaries(sxl_job *job, int64_t set, const struct sxl_primaries *primaries);
 
 /* The secondaries, and the primaries that start before `horizon`. */
-int64_t sxl_queue_count(const struct sxl_queue *queue, struct sxl_position horizon);
+int64_t sxl_queue_count(const struct sxl_queue *queue, struct sxl_position limit);
 
 /* Where all must meet, the primaries that have yet to start before `end` hold the others back. Any
  * other set keeps its `rear`. */
@@ -70,11 +78,11 @@ struct sxl_position sxl_rear_with_primaries(const struct sxl_beam *beam, struct 
                                             struct sxl_position end);
 
 /* Leaves room for `births` on the device. */
-int32_t sxl_queue_reserve(const sxl_job *job, struct sxl_beam *beam, int64_t births);
+int32_t sxl_queue_reserve(const sxl_job *job, struct sxl_beam *beam, int64_t secondaries);
 
 /* Fills as many of the listed vacancies as it can. */
 int32_t sxl_queue_admit(sxl_job *job, struct sxl_beam *beam, int64_t vacancies,
-                        struct sxl_position horizon);
+                        struct sxl_position limit);
 
 /* ---- finished.c ---- */
 
