@@ -1,4 +1,4 @@
-/* Tables of particles, as we write them and as people do. */
+/* Tables of particles and of other numbers, as we write them and as people do. */
 #include "support/support.h"
 
 #include <float.h>
@@ -103,4 +103,53 @@ HOST_TEST(a_bad_or_ambiguous_table_is_refused_with_its_file_line_and_cause) {
   EXPECT_ERROR(sxl_particles_load(path_for("none.csv"), 1, 1, 1, &beam), SXL_ERROR_FILE,
                "none.csv");
   ck_assert_ptr_null(beam);
+}
+
+static const double *column_of(const sxl_table *table, const char *name, int64_t rows) {
+  const double *values = NULL;
+  int64_t count = 0;
+  OK(sxl_table_get_reals(table, name, &values, &count));
+  EXPECT_EQUAL(count, rows);
+  return values;
+}
+
+HOST_TEST(a_table_of_numbers_has_the_columns_that_are_asked_for) {
+  const char *path = write_file("charges.csv", "Charge\nCHARGE;x\n-2;0,5\n# None\n3;1D-3\n");
+  sxl_table *table = NULL;
+  OK(sxl_table_load_csv(path, "x,y,z,charge", "z,y", &table));
+  KEEP(table);
+  EXPECT_NEAR(column_of(table, "x", 2)[0], 0.5, 0);
+  EXPECT_NEAR(column_of(table, "x", 2)[1], 1e-3, 0);
+  EXPECT_NEAR(column_of(table, "y", 2)[1], 0, 0);
+  EXPECT_NEAR(column_of(table, "charge", 2)[0], -2, 0);
+  OK(sxl_table_load_csv(write_file("empty.csv", "x\n"), "x", "", &table));
+  (void)column_of(KEEP(table), "x", 0);
+}
+
+HOST_TEST(a_bad_table_of_numbers_is_refused) {
+  static const char *const faults[][3] = {
+      {"", "line 1: the table is empty", "the header must be x,y,z; z is optional"},
+      {"x,z\n1,2\n", "line 1 is 'x,z'", "the header must be"},
+      {"Title\nx,y,q\n1,2,3\n", "line 2 is 'x,y,q'", "the header must be"},
+      {"x,y,X\n1,2,3\n", "line 1", "twice"},
+      {",x,y\n0,1,2\n", "line 2", "the index that pandas"},
+      {"x,y\n1,inf\n", "line 2", "y is not finite"}};
+  sxl_table *table = NULL;
+  for (int i = 0; i < COUNT_OF(faults); ++i) {
+    context("%s", faults[i][0]);
+    EXPECT_ERROR(sxl_table_load_csv(write_file("bad.csv", faults[i][0]), "x,y,z", "z", &table),
+                 SXL_ERROR_FORMAT, "bad.csv", faults[i][1], faults[i][2]);
+  }
+  static const char *const lists[][3] = {{"", "", "unlike ''"},
+                                         {"x,", "", "unlike ''"},
+                                         {"x,Y", "", "unlike 'Y'"},
+                                         {"x,x", "", "twice"},
+                                         {"x,y", "z", "'z' is optional"}};
+  const char *path = write_file("good.csv", "x\n1\n");
+  for (int i = 0; i < COUNT_OF(lists); ++i) {
+    context("%s", lists[i][0]);
+    EXPECT_ERROR(sxl_table_load_csv(path, lists[i][0], lists[i][1], &table), SXL_ERROR_ARGUMENT,
+                 lists[i][2]);
+  }
+  ck_assert_ptr_null(table);
 }

@@ -155,6 +155,15 @@ module sixlane_c
       integer(c_int32_t) :: sxl_table_load
     end function
 
+    function sxl_table_load_csv(path, columns, optional, table) bind(C)
+      import
+      character(kind=c_char), intent(in) :: path(*)
+      character(kind=c_char), intent(in) :: columns(*)
+      character(kind=c_char), intent(in) :: optional(*)
+      type(c_ptr), intent(inout) :: table
+      integer(c_int32_t) :: sxl_table_load_csv
+    end function
+
     function sxl_devices_list(list) bind(C)
       import
       type(c_ptr), intent(inout) :: list

@@ -11,7 +11,7 @@ module sixlane_table
 
   type, extends(sxl_handle) :: sxl_table
   contains
-    procedure :: adopt, identify, rows, save_tfs, save, load
+    procedure :: adopt, identify, rows, save_tfs, save, load, load_csv
     procedure :: count => count_of
     procedure, private :: get_real, get_reals_1, get_reals_2, get_reals_3, get_text
     procedure, private :: get_integer, get_integers_1, get_integers_2, get_integers_3
@@ -94,6 +94,22 @@ contains
     character(*), intent(inout), optional :: errmsg
     type(c_ptr) :: made
     if (ok(sxl_table_load(to_c(path), made), stat, errmsg)) call self%adopt(made)
+  end subroutine
+
+  ! Reads reals from a table in text. `columns` lists their names, as in 'x,y,z,charge'. The file
+  ! may lack those that `optional` lists, which then hold zeros.
+  subroutine load_csv(self, path, columns, optional, stat, errmsg)
+    class(sxl_table), intent(inout) :: self
+    character(*), intent(in) :: path, columns
+    character(*), intent(in), optional :: optional
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    character(:), allocatable :: may_lack
+    type(c_ptr) :: made
+    may_lack = ''
+    if (present(optional)) may_lack = optional
+    if (ok(sxl_table_load_csv(to_c(path), to_c(columns), to_c(may_lack), made), stat, errmsg)) &
+      call self%adopt(made)
   end subroutine
 
   subroutine get_text(self, name, text, row, stat, errmsg)

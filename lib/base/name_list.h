@@ -18,6 +18,8 @@ struct sxl_name_list {
 #define SXL_NAMES_OF(items, count) \
   ((struct sxl_name_list){items, count, sizeof *(items), offsetof(__typeof__(*(items)), name)})
 
+const char *sxl_name_at(struct sxl_name_list list, int64_t index);
+
 /* The index of the name, or the list's count if the name is not in it. */
 int64_t sxl_index_of(struct sxl_name_list list, const char *name);
 

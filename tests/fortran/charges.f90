@@ -13,7 +13,8 @@ contains
     type(sxl_controller) :: cpu
     type(sxl_charges) :: proton
     type(sxl_table) :: table
-    real(dp), allocatable :: field(:, :)
+    real(dp), allocatable :: field(:, :), x(:), z(:)
+    integer :: unit
 
     call cpu%create('cpu')
     call proton%create(cpu, places, [1.0_dp], stat, errmsg)
@@ -29,6 +30,18 @@ contains
     call proton%set_option('backward', .true.)
     call proton%trace_lines(places, -corner, corner, table)
     call expect(text_in(table, 'end', 2) == 'charge', 'a line leads back to its charge')
+    call table%release()
+
+    open (newunit=unit, file='points.csv')
+    write (unit, '(a)') 'y x', '1 2.5D0'
+    close (unit)
+    call table%load_csv('points.csv', 'x,y,z', stat=stat, errmsg=errmsg)
+    call expect_error(SXL_ERROR_FORMAT, 'the header must be x,y,z')
+    call table%load_csv('points.csv', 'x,y,z', optional='z')
+    call delete('points.csv')
+    call table%get('x', x)
+    call table%get('z', z)
+    call expect(same([x, z], [2.5_dp, 0.0_dp]), 'a table of points')
     call table%release()
     call proton%release()
     call cpu%release()

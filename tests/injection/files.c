@@ -39,6 +39,8 @@ static void table_files(sxl_controller *controller) {
   path = path_for("places.tfs");
   ATTEMPT_SAVE(path, sxl_table_save_tfs(places, path, "PLACES"));
   expect_text(read_file(path));
+  path = write_file("points.csv", "x,y\n1,2\n");
+  ATTEMPT_TABLE(sxl_table_load_csv(path, "x,y,z", "z", &table));
 }
 
 static void checkpoints(sxl_controller *controller) {

@@ -7,6 +7,7 @@ test_bad_calls.py until it has a row in `OWN_ARGUMENTS`.
 import ctypes
 import functools
 from functools import cached_property
+from pathlib import Path
 
 from bindings.generate.header import parse
 from sixlane._ffi import _library
@@ -106,6 +107,11 @@ OWN_ARGUMENTS = {
     "sxl_job_get_histogram": {"job": lambda scene: scene.after("sxl_job_add_histogram_axis")},
     "sxl_job_load": {"path": lambda scene: scene.saved("sxl_job_save")},
     "sxl_table_load": {"path": lambda scene: scene.saved("sxl_table_save")},
+    "sxl_table_load_csv": {
+        "path": lambda scene: scene.written("x\n1\n"),
+        "columns": "x,y",
+        "optional": "y",
+    },
     "sxl_job_get_samples": {"count": 1, "places": [0]},
     "sxl_job_inject": {"begin": 5, "end": 6},
     "sxl_study_add_variant": {"study": lambda scene: scene.make("sxl_study_create", kind="da")},
@@ -252,6 +258,10 @@ class Scene:
 
     def saved(self, name):
         return self.succeed(name)["path"]
+
+    def written(self, text):
+        Path("typed").write_text(text)
+        return "typed"
 
     def defined(self, kind):
         return self.succeed("sxl_elements_define", type=kind, name=kind)["name"]

@@ -58,6 +58,13 @@ def test_command_draws_each_line_of_a_dipole_once(draw, capsys):
     assert "<svg" in Path("lines.svg").read_text()
 
 
+def test_command_refuses_a_table_of_over_128_mebibytes(draw, capsys):
+    with Path("seeds.csv").open("wb") as file:
+        file.truncate(2**27 + 1)
+    assert draw(DIPOLE, "--seeds", "seeds.csv") == 1
+    assert f"more than {2**27} bytes" in capsys.readouterr().err
+
+
 def test_command_traces_given_seeds_both_ways(draw, capsys):
     Path("seeds.csv").write_text("x,y,z\n0,0.5,0.5\n")
     assert draw(DIPOLE, "--seeds", "seeds.csv", "--view", "3d") == 0
@@ -68,12 +75,12 @@ def test_command_traces_given_seeds_both_ways(draw, capsys):
     ("table", "options", "message"),
     [
         ("", [], "the header must be x,y,z,charge"),
-        ("x,y,charge\n0,0,1\n\n1,2\n", [], "line 4 does not have one value"),
+        ("x,y,charge\n0,0,1\n\n1,2\n", [], "line 4: it has fewer values"),
         ("x,y,charge\n0,0,0\n", [], "holds no charge"),
-        ("x,y,charge\n0,nan,1\n", [], "line 2: 'nan' is not a number"),
+        ("x,y,charge\n0,nan,1\n", [], "line 2: y is not finite"),
         (DIPOLE, ["--max-angle", "0"], "max_angle is 0"),
         (DIPOLE, ["--lines", "1e9"], "at most 100000"),
-        (DIPOLE, ["--seeds", "/dev/zero"], "at most 128 MiB"),
+        (DIPOLE, ["--seeds", "/dev/zero"], "holds a zero byte"),
         (DIPOLE, ["--box", *"556666"], "bounds in z"),
         (DIPOLE, ["--box", *"555666"], "the box holds no seed"),
     ],

@@ -12,7 +12,7 @@ import pytest
 
 import sixlane as sl
 from sixlane.commands import main
-from sixlane.commands._point_table import read_columns
+from sixlane.commands._point_charges import read_points
 from support import EXAMPLE_RING, output_of, run_command, run_python
 
 NAMES = [
@@ -119,13 +119,14 @@ def test_a_name_stays_text_in_a_kernel(opencl):
         "\ufeffCharge,Y,X\r\n-2,0.5,0.001\r\n",
         "Two charges, 2026\n\nx;y;charge;\n;;\n0,001;0,5;-2;\n",
         "# x\ty\tz\tcharge\n# A comment\n1.0D-3\t5d-1\t0\t-2 # another\n",
+        "Charge\nx,y,charge\n1.0-003,0.5,-2\n",
         "x y charge\n1e\N{MINUS SIGN}3 0.5 \N{MINUS SIGN}2\n",
         '"x","y","charge"\n"0,001","0,5",-2\n',
     ],
 )
 def test_charges_may_be_typed_as_particles_are(table):
     Path("charges.csv").write_text(table, encoding="utf-8")
-    assert read_columns("charges.csv", ("x", "y", "z", "charge")).tolist() == [[1e-3, 0.5, 0, -2]]
+    assert read_points("charges.csv", "charge").tolist() == [[1e-3, 0.5, 0, -2]]
 
 
 @pytest.mark.parametrize(
@@ -133,16 +134,16 @@ def test_charges_may_be_typed_as_particles_are(table):
     [
         ("Title\nx,y,q\n1,2,3\n", "line 2 is 'x,y,q'"),
         ("x,y,note\n1,2,checked\n", "line 1 is 'x,y,note'"),
-        ("x,y\n#N/A,2\n", "line 2: '#N/A' is not a number"),
-        ("x,y\n0,1,0,2\n", "line 2 does not have one value"),
-        ("x;y\n0;1,234\n", "line 2: the mark in '1,234'"),
-        ("x;y\n1.5;0\n0;0,5\n", "line 3: the mark in '0,5'"),
+        ("x,y\n#N/A,2\n", "line 2: x is '#N/A', which is not a number"),
+        ("x,y\n0,1,0,2\n", "line 2: it has more values"),
+        ("x;y\n0;1,234\n", "line 2: '1,234' is ambiguous"),
+        ("x;y\n1.5;0\n0;0,5\n", "line 3: '0,5' has a comma, but '1.5' on line 2"),
     ],
 )
 def test_a_bad_table_of_points_names_its_line(table, message):
     Path("seeds.csv").write_text(table)
     with pytest.raises(sl.FormatError, match=f"seeds.csv: {message}"):
-        read_columns("seeds.csv", "xyz")
+        read_points("seeds.csv")
 
 
 def test_small_binary_files_cannot_stand_for_many_particles(ring):

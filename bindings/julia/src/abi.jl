@@ -224,6 +224,16 @@ function sxl_table_load(path, table)
     return check(status)
 end
 
+function sxl_table_load_csv(path, columns, optional, table)
+    status = @ccall gc_safe = true library.sxl_table_load_csv(
+        path::Cstring,
+        columns::Cstring,
+        optional::Cstring,
+        table::Ptr{Ptr{sxl_table}},
+    )::Int32
+    return check(status)
+end
+
 function sxl_devices_list(list)
     status = @ccall gc_safe = true library.sxl_devices_list(
         list::Ptr{Ptr{sxl_table}},

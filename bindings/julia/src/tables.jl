@@ -88,13 +88,22 @@ function Base.write(path::AbstractString, table::Table; title::AbstractString = 
     return filesize(path)
 end
 
-export save_table, load_table
+export save_table, load_table, load_csv
 
 "Write a whole table, with every bit, for [`load_table`](@ref)."
 save_table(path::AbstractString, table::Table) = (C.sxl_table_save(table, path); path)
 
 "Read a table that [`save_table`](@ref) wrote."
 load_table(path::AbstractString) = Table(C.sxl_table_load, path)
+
+"""
+    load_csv(path, columns; optional = ())
+
+Read the reals under the names `columns` from a table in text, in the forms that one of particles
+may have. The file may lack the columns in `optional`, which then hold zeros.
+"""
+load_csv(path::AbstractString, columns; optional = ()) =
+    Table(C.sxl_table_load_csv, path, join(columns, ','), join(optional, ','))
 
 Base.show(io::IO, table::Table) = print(io, "Table(", join(keys(table), ", "), ')')
 

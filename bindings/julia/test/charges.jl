@@ -11,3 +11,11 @@
     @test status_of(() -> dipole.softening = -1) === :argument
     @test_throws DimensionMismatch field_at(dipole, [0 0])
 end
+
+@testset "a table of points" begin
+    path = tempname()
+    write(path, "y;x\n1;2,5\n")
+    points = load_csv(path, (:x, :y, :z); optional = [:z])
+    @test (points.x, points.y, points.z) == ([2.5], [1], [0])
+    @test status_of(() -> load_csv(path, ["x", "y", "z"])) === :format
+end

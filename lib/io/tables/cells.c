@@ -1,5 +1,7 @@
 #include "io/tables/cells.h"
 
+#include "io/files.h"
+
 #include <string.h>
 
 /* Beside ',' and ';'. Any run of spaces and tabs is one separator. */
@@ -70,10 +72,17 @@ static bool is_tabulated(struct sxl_substring line, int64_t cells) {
 
 /* ---- Lines ---------------------------------------------------------------------------------- */
 
+int32_t sxl_blame_line(int64_t line, int32_t status) {
+  if (status != SXL_OK) {
+    sxl_error_prefix("line %" PRId64 ": ", line);
+  }
+  return sxl_as_format_error(status);
+}
+
 struct line {
   struct sxl_substring whole;
-  struct sxl_substring
-      content; /* Without the mark of a comment, or a comment that follows values. */
+  /* Without the mark of a comment, or a comment that follows values. */
+  struct sxl_substring content;
   bool is_comment, is_empty;
 };
 
@@ -127,21 +136,24 @@ bool sxl_rows_next(struct sxl_rows *rows, struct sxl_substring *row) {
 
 /* ---- The header ----------------------------------------------------------------------------- */
 
-/* In any case. SXL_FIELDS if it names none. */
-static enum sxl_field field_in(struct sxl_substring cell) {
-  const struct sxl_excerpt name = sxl_excerpt_of(cell);
-  int field = 0;
-  while (field < SXL_FIELDS && !(strlen(sxl_fields[field].name) == sxl_length_of(cell) &&
-                                 sxl_text_contains(name.text, sxl_fields[field].name))) {
-    ++field;
+/* Returns the index of the name that a cell spells in any case, or the count of the names. */
+static int name_in(const struct sxl_schema *schema, struct sxl_substring cell) {
+  const struct sxl_excerpt spelling = sxl_excerpt_of(cell);
+  int index = 0;
+  for (; index < schema->names.count; ++index) {
+    const char *name = sxl_name_at(schema->names, index);
+    if (strlen(name) == sxl_length_of(cell) && sxl_text_contains(spelling.text, name)) {
+      break;
+    }
   }
-  return field;
+  return index;
 }
 
 /* From the least like a header to the most. NumPy writes its header as a comment. */
 enum likeness { NUMBERS, NOTHING, GARBLED_NUMBERS, WORDS, SOME_NAMES, COMMENTED_NAMES, NAMES };
 
-static enum likeness likeness_of(struct line line) {
+static enum likeness likeness_of(const struct sxl_schema *schema, struct line line) {
+  uint64_t missing = schema->required;
   int64_t cells = 0;
   int64_t names = 0;
   int64_t numbers = 0;
@@ -150,11 +162,15 @@ static enum likeness likeness_of(struct line line) {
     const struct sxl_substring cell = take_filled_cell(&line.content, ANY_SEPARATOR);
     struct sxl_numeral numeral;
     cells += cell.begin < cell.end;
-    names += field_in(cell) != SXL_FIELDS;
+    const int name = name_in(schema, cell);
+    if (name < schema->names.count) {
+      ++names;
+      missing &= ~(UINT64_C(1) << name);
+    }
     numbers += sxl_read_numeral(cell, &numeral);
   }
   if (names > 0) {
-    return names < cells ? SOME_NAMES : line.is_comment ? COMMENTED_NAMES : NAMES;
+    return names < cells || missing != 0 ? SOME_NAMES : line.is_comment ? COMMENTED_NAMES : NAMES;
   }
   if (line.is_comment || line.is_empty) {
     return NOTHING;
@@ -170,7 +186,7 @@ static int32_t find_header(struct sxl_rows *rows, struct sxl_substring *header) 
   enum likeness last = NOTHING;
   while (*search.rest != '\0' && last != NUMBERS && last != NAMES) {
     const struct line line = take_line(&search);
-    last = likeness_of(line);
+    last = likeness_of(rows->schema, line);
     if (last >= best) {
       best = last;
       *header = line.content;
@@ -179,48 +195,66 @@ static int32_t find_header(struct sxl_rows *rows, struct sxl_substring *header) 
   }
   if (best == NOTHING) {
     rows->line = search.line > 0 ? search.line : 1;
-    return SXL_FAIL(SXL_ERROR_FORMAT, "%s, but it needs a header such as x,px,y,py",
-                    last == NUMBERS ? "the table starts with numbers" : "the table is empty");
+    return SXL_FAIL(SXL_ERROR_FORMAT, "%s, but %s",
+                    last == NUMBERS ? "the table starts with numbers" : "the table is empty",
+                    rows->schema->header_rule);
   }
   return SXL_OK;
 }
 
-static int32_t add_column(struct sxl_rows *rows, struct sxl_substring name, int64_t position) {
-  enum sxl_field field = field_in(name);
-  if (field == SXL_FIELDS) {
-    SXL_TRY(sxl_field_find(sxl_excerpt_of(name).text, &field));
-  }
+static int32_t refuse_header(const struct sxl_rows *rows, struct sxl_substring header) {
+  return SXL_FAIL(SXL_ERROR_FORMAT, "line %" PRId64 " is '%s', but %s", rows->line,
+                  sxl_excerpt_of(header).text, rows->schema->header_rule);
+}
+
+static int32_t add_column(struct sxl_rows *rows, struct sxl_column column) {
   for (int i = 0; i < rows->column_count; ++i) {
-    SXL_CHECK(rows->columns[i].field != field, SXL_ERROR_FORMAT, "the column '%s' appears twice",
-              sxl_fields[field].name);
+    SXL_CHECK(rows->columns[i].name != column.name, SXL_ERROR_FORMAT,
+              "the column '%s' appears twice", sxl_column_name(rows, i));
   }
-  rows->columns[rows->column_count++] = (struct sxl_column){field, position};
+  rows->columns[rows->column_count++] = column;
   return SXL_OK;
 }
 
-int32_t sxl_rows_open(const char *text, struct sxl_rows *rows) {
-  *rows = (struct sxl_rows){.rest = text};
+static int32_t read_columns(struct sxl_rows *rows, struct sxl_substring header) {
+  const struct sxl_schema *schema = rows->schema;
+  uint64_t missing = schema->required;
+  struct sxl_substring rest = header;
+  for (int64_t position = 0; rest.begin < rest.end; ++position) {
+    const struct sxl_substring cell = take_cell(&rest, rows->separator);
+    if (cell.begin == cell.end) {
+      rows->starts_unnamed |= position == 0;
+      continue;
+    }
+    const int name = name_in(schema, cell);
+    if (name == schema->names.count) {
+      return schema->refuse_name == NULL
+                 ? refuse_header(rows, header)
+                 : sxl_blame_line(rows->line, schema->refuse_name(sxl_excerpt_of(cell).text));
+    }
+    SXL_TRY(sxl_blame_line(rows->line, add_column(rows, (struct sxl_column){name, position})));
+    missing &= ~(UINT64_C(1) << name);
+  }
+  return missing == 0 ? SXL_OK : refuse_header(rows, header);
+}
+
+int32_t sxl_rows_open(const char *text, const struct sxl_schema *schema, struct sxl_rows *rows) {
+  *rows = (struct sxl_rows){.schema = schema, .rest = text};
   struct sxl_substring header = {text, text};
-  SXL_TRY(find_header(rows, &header));
+  const int32_t found = find_header(rows, &header);
+  SXL_TRY(sxl_blame_line(rows->line, found));
   rows->separator = (char)(holds(header, ';') ? ';' : holds(header, ',') ? ',' : BLANKS);
   rows->starts_unnamed = header.begin < header.end && *header.begin == '\t';
   rows->is_tabulated = rows->separator == BLANKS && holds(header, '\t') && !holds(header, ' ') &&
                        is_tabulated(header, count_filled_cells(header, BLANKS));
-  for (int64_t position = 0; header.begin < header.end; ++position) {
-    const struct sxl_substring name = take_cell(&header, rows->separator);
-    if (name.begin < name.end) {
-      SXL_TRY(add_column(rows, name, position));
-    } else if (position == 0) {
-      rows->starts_unnamed = true;
-    }
-  }
-  return SXL_OK;
+  return read_columns(rows, header);
 }
 
 /* ---- Rows ----------------------------------------------------------------------------------- */
 
 static int32_t fail_to_fit(const struct sxl_rows *rows, struct sxl_substring row) {
   const int64_t count = count_filled_cells(row, rows->separator);
+  const char *index = rows->schema->index_name;
   const bool has_more = count > rows->column_count;
   const char *separators = rows->separator == BLANKS ? "blanks"
                            : rows->separator == ','  ? "commas"
@@ -229,7 +263,8 @@ static int32_t fail_to_fit(const struct sxl_rows *rows, struct sxl_substring row
             "it has a value in a column that the header does not name");
   SXL_CHECK(count != rows->column_count + 1 || !rows->starts_unnamed, SXL_ERROR_FORMAT,
             "its first value has no name in the header; if that is the index that pandas or R "
-            "writes, leave it out, or name it particle_id");
+            "writes, leave it out%s%s",
+            index != NULL ? ", or name it " : "", index != NULL ? index : "");
   return SXL_FAIL(SXL_ERROR_FORMAT,
                   "it has %s values than the header has names: %" PRId64 " for %d, between %s%s",
                   has_more ? "more" : "fewer", count, rows->column_count, separators,

@@ -2,49 +2,49 @@
 #include "base/arithmetic.h"
 #include "base/memory.h"
 #include "io/files.h"
-#include "io/tables/cells.h"
+#include "io/tables/reader.h"
 #include "lattice/elements.h"
+#include "particles/particles.h"
 
 #include <math.h>
 #include <string.h>
 
 #define MOST_TABLE_BYTES (INT64_C(1) << 36)
 
-struct reader {
-  struct sxl_rows rows;
-  struct sxl_decimal_mark decimal_mark;
+_Static_assert((int)SXL_FIELDS <= (int)SXL_MOST_COLUMNS,
+               "a table must be able to name every field");
+
+struct loading {
+  struct sxl_reference reference;
   sxl_particles *particles;
 };
 
-static int32_t blame_line(int64_t line, int32_t status) {
-  if (status != SXL_OK) {
-    sxl_error_prefix("line %" PRId64 ": ", line);
-  }
-  return sxl_as_format_error(status);
+static int32_t refuse_field(const char *name) {
+  enum sxl_field field = SXL_FIELDS;
+  return sxl_field_find(name, &field);
 }
 
-static int32_t read_cell(struct reader *reader, struct sxl_substring cell, enum sxl_field field,
-                         int64_t index) {
-  struct sxl_numeral numeral;
-  SXL_CHECK(sxl_read_numeral(cell, &numeral), SXL_ERROR_FORMAT, "%s is '%s', which is not a number",
-            sxl_fields[field].name, sxl_excerpt_of(cell).text);
-  if ((int)field < SXL_REAL_FIELDS) {
-    sxl_reals(reader->particles, field)[index] = numeral.real;
-  } else {
-    SXL_TRY(sxl_particles_add_fields(reader->particles, FIELD_BIT(field)));
-    SXL_CHECK(numeral.is_integer, SXL_ERROR_FORMAT, "%s is '%s', which is not a 64-bit integer",
-              sxl_fields[field].name, sxl_excerpt_of(cell).text);
-    sxl_integers(reader->particles, field)[index] = numeral.integer;
-  }
-  return sxl_note_decimal_mark(&reader->decimal_mark, &numeral, cell, reader->rows.line);
+static int32_t create_particles(void *context, int64_t count) {
+  struct loading *loading = context;
+  const struct sxl_reference reference = loading->reference;
+  return sxl_particles_create(count, reference.p0c, reference.mass0, reference.q0,
+                              &loading->particles);
 }
 
-static int32_t read_row(struct reader *reader, struct sxl_substring row, int64_t index) {
-  const sxl_particles *particles = reader->particles;
-  struct sxl_substring cells[SXL_FIELDS];
-  SXL_TRY(sxl_rows_split(&reader->rows, row, cells));
-  for (int i = 0; i < reader->rows.column_count; ++i) {
-    SXL_TRY(read_cell(reader, cells[i], reader->rows.columns[i].field, index));
+static int32_t store_particle(void *context, const struct sxl_row *row) {
+  sxl_particles *particles = ((struct loading *)context)->particles;
+  const int64_t index = row->index;
+  for (int i = 0; i < row->rows->column_count; ++i) {
+    const int field = row->rows->columns[i].name;
+    SXL_TRY(index == 0 ? sxl_particles_add_fields(particles, FIELD_BIT(field)) : SXL_OK);
+    if (field < SXL_REAL_FIELDS) {
+      sxl_reals(particles, field)[index] = row->numerals[i].real;
+    } else {
+      SXL_CHECK(row->numerals[i].is_integer, SXL_ERROR_FORMAT,
+                "%s is '%s', which is not a 64-bit integer", sxl_fields[field].name,
+                sxl_excerpt_of(row->cells[i]).text);
+      sxl_integers(particles, field)[index] = row->numerals[i].integer;
+    }
   }
   /* In memory such a particle is merely lost, but in a file it is a mistake. */
   for (int field = 0; field < SXL_PHASE_SPACE; ++field) {
@@ -55,49 +55,27 @@ static int32_t read_row(struct reader *reader, struct sxl_substring row, int64_t
   return sxl_particle_validate(particles, index);
 }
 
-static int64_t count_rows(struct sxl_rows rows) {
-  int64_t count = 0;
-  for (struct sxl_substring row; sxl_rows_next(&rows, &row);) {
-    ++count;
-  }
-  return count;
-}
-
-static int32_t read_table(struct reader *reader, const char *text, struct sxl_reference reference) {
-  struct sxl_rows *rows = &reader->rows;
-  const int32_t opened = sxl_rows_open(text, rows);
-  SXL_TRY(blame_line(rows->line, opened));
-  SXL_TRY(sxl_particles_create(count_rows(*rows), reference.p0c, reference.mass0, reference.q0,
-                               &reader->particles));
-  struct sxl_substring row;
-  for (int64_t index = 0; sxl_rows_next(rows, &row); ++index) {
-    SXL_TRY(blame_line(rows->line, read_row(reader, row, index)));
-  }
-  return blame_line(reader->decimal_mark.line,
-                    sxl_check_decimal_mark(&reader->decimal_mark, rows->separator));
-}
-
 SXL_EXPORT int32_t sxl_particles_load(const char *path, double p0c, double mass0, double q0,
                                       sxl_particles **particles) {
   SXL_CHECK_POINTER(path);
   SXL_CHECK_POINTER(particles);
-  const struct sxl_reference reference = {p0c, mass0, q0};
-  SXL_TRY(sxl_check_reference(reference));
-  struct sxl_text text = {0};
-  struct reader reader = {.particles = NULL};
-  int32_t status = sxl_read_file(path, MOST_TABLE_BYTES, &text);
+  struct loading loading = {.reference = {p0c, mass0, q0}};
+  SXL_TRY(sxl_check_reference(loading.reference));
+  const struct sxl_table_reader reader = {
+      .schema = {.names = SXL_NAMES_OF(sxl_fields, SXL_FIELDS),
+                 .header_rule = "it needs a header such as x,px,y,py",
+                 .index_name = "particle_id",
+                 .refuse_name = refuse_field},
+      .most_bytes = MOST_TABLE_BYTES,
+      .allocate = create_particles,
+      .store = store_particle};
+  const int32_t status = sxl_read_table(path, &reader, &loading);
   if (status == SXL_OK) {
-    const fenv_t callers = sxl_arithmetic_enter();
-    status = read_table(&reader, text.data, reference);
-    sxl_arithmetic_leave(&callers);
-  }
-  free(text.data);
-  if (status == SXL_OK) {
-    *particles = reader.particles;
+    *particles = loading.particles;
   } else {
-    sxl_particles_release(reader.particles);
+    sxl_particles_release(loading.particles);
   }
-  return sxl_blame_file(path, status);
+  return status;
 }
 
 static const enum sxl_field written_order[SXL_FIELDS] = {

@@ -185,6 +185,14 @@ sxl_table_load = Function(
     ("path", ctypes.c_char_p),
     ("table", ctypes.POINTER(ctypes.POINTER(sxl_table))),
 )
+sxl_table_load_csv = Function(
+    "sxl_table_load_csv",
+    STATUS,
+    ("path", ctypes.c_char_p),
+    ("columns", ctypes.c_char_p),
+    ("optional", ctypes.c_char_p),
+    ("table", ctypes.POINTER(ctypes.POINTER(sxl_table))),
+)
 sxl_devices_list = Function(
     "sxl_devices_list",
     STATUS,

@@ -1,7 +1,8 @@
 """Results of the C library: named arrays that never change."""
 
 import math
-from collections.abc import Iterator, Mapping
+import os
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -45,6 +46,20 @@ class Table(Mapping[str, Any]):
         count = _abi.sxl_table_count(self._handle)
         self._columns = dict(self._describe(column) for column in range(count))
         self._arrays: dict[str, NDArray[Any]] = {}
+
+    @staticmethod
+    def load_csv(
+        path: str | os.PathLike[str], columns: Sequence[str], *, optional: Sequence[str] = ()
+    ) -> "Table":
+        """Read finite reals from a table in text, in the forms that `Particles.load` takes.
+
+        Args:
+            path: The file, plain or gzipped.
+            columns: The names that its header must have, in lower case. It may have no other.
+            optional: Those of `columns` that it may lack, which then hold zeros.
+        """
+        lists = (each if isinstance(each, str) else ",".join(each) for each in (columns, optional))
+        return Table(_abi.sxl_table_load_csv(os.fsencode(path), *lists))
 
     def __reduce__(self) -> tuple[object, ...]:
         saved = _files.bytes_of(lambda path: _abi.sxl_table_save(self._handle, bytes(path)))

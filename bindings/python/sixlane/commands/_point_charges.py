@@ -1,4 +1,4 @@
-"""Makes up the box and the seeds for `fieldlines`."""
+"""Reads the charges, and makes up the box and the seeds for `fieldlines`."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,6 +8,12 @@ import sixlane as sl
 Points = NDArray[np.float64]
 
 _GOLDEN_TURN = (3 - 5**0.5) / 2
+
+
+def read_points(path: str, *further: str) -> Points:
+    """Return a row of x, y, z and any further columns for each point of a table."""
+    table = sl.Table.load_csv(path, ["x", "y", "z", *further], optional=["z"])
+    return np.column_stack(list(table.values()))
 
 
 def box_around(points: Points) -> tuple[Points, Points]:

@@ -94,12 +94,11 @@ def run(arguments: argparse.Namespace) -> None:
     """Trace the lines, draw them, and say how they ended."""
     import numpy as np  # noqa: PLC0415 (every command loads this module, and NumPy is slow)
 
-    from ._point_charges import box_around, seeds_around  # noqa: PLC0415
-    from ._point_table import read_columns  # noqa: PLC0415
+    from ._point_charges import box_around, read_points, seeds_around  # noqa: PLC0415
 
     if arguments.lines > _MOST_LINES:
         raise sl.ArgumentError(f"--lines is {arguments.lines}, but must be at most {_MOST_LINES}")
-    table = read_columns(arguments.charges, ("x", "y", "z", "charge"))
+    table = read_points(arguments.charges, "charge")
     if not table[:, 3].any():
         raise sl.ArgumentError(f"{arguments.charges} holds no charge")
     given = {name: getattr(arguments, name) for name in (*_OPTIONS, "single_precision")}
@@ -107,7 +106,7 @@ def run(arguments: argparse.Namespace) -> None:
     controller = sl.Controller(arguments.device, threads=arguments.threads)
     charges = sl.PointCharges(table[:, :3], table[:, 3], controller, **options)
 
-    seeds = table[:0, :3] if arguments.seeds is None else read_columns(arguments.seeds, "xyz")
+    seeds = table[:0, :3] if arguments.seeds is None else read_points(arguments.seeds)
     low, high = box_around(np.concatenate([charges.positions, seeds[np.isfinite(seeds).all(1)]]))
     if arguments.box is not None:
         low, high = np.reshape(arguments.box, (2, 3))
