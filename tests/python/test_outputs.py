@@ -264,7 +264,7 @@ def test_a_second_run_on_one_checkpoint_is_refused(command, first):
             assert process.poll() is None
         finally:
             process.kill()
-    with _streams.claimed(Path("run")):
+    with _streams.locked(Path("run")):
         pass
     assert not Path("run.lock").exists()
 
@@ -273,7 +273,7 @@ def test_a_second_run_on_one_checkpoint_is_refused(command, first):
 def test_records_that_are_in_use_or_too_large_are_refused(command):
     pytest.importorskip("h5py")
     words = [*TRACK[:-2], "-o", "out.csv", "--records", "r.h5", "--turns"]
-    with _streams.claimed(Path("r.h5")):
+    with _streams.locked(Path("r.h5")):
         assert "another run is using it" in command(*words, 1, status=1)
     for turns in ("3e10", "1e15"):
         assert "more than its disk has free" in command(*words, turns, status=1)

@@ -43,7 +43,7 @@ def open_stream(path: Path) -> int:
 
 
 @contextlib.contextmanager
-def claimed(path: Path) -> Iterator[None]:
+def locked(path: Path) -> Iterator[None]:
     """Hold NAME.lock beside a file, as the library does for a study, or raise BusyError."""
     lock = Path(f"{os.path.realpath(path)}.lock")
     while True:

@@ -187,7 +187,7 @@ class RecordStream(Uncopyable):
         )
         self._written_at = time.monotonic()
         with contextlib.ExitStack() as stack:
-            stack.enter_context(_streams.claimed(self._path))
+            stack.enter_context(_streams.locked(self._path))
             self._open(stack, resume=resume)
             for batch in self._batches:
                 batch.make_room(self._turns_held)

@@ -34,7 +34,7 @@ from . import (
     track,
     twiss,
 )
-from ._checkpoint import Stopped
+from ._driver import Stopped
 from ._ranks import Ending
 
 _COMMANDS = {

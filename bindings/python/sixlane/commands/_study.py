@@ -3,6 +3,7 @@
 import argparse
 import contextlib
 import csv
+import functools
 import gzip
 import importlib.util
 import io
@@ -17,7 +18,7 @@ import sixlane as sl
 from sixlane._io._streams import is_stream
 from sixlane._lattice._model import AS_IN_FILE, Model
 
-from . import _checkpoint, _lattice, _options, _outputs, _placement, _ranks
+from . import _checkpoint, _driver, _lattice, _options, _outputs, _placement, _ranks
 
 _MEBIBYTE = 2**20
 
@@ -176,27 +177,23 @@ def _loading_matplotlib(*, wanted: bool) -> Iterator[None]:
 
 def run_and_report(arguments: argparse.Namespace, study: "sl.Study", **drawing: Any) -> None:
     """Run a study, print its summary, and write its table and its plot."""
-    from sixlane._tracking._progress import StudyLog  # noqa: PLC0415 (it loads the library)
+    from sixlane._tracking._progress import StudyBar, StudyLog, shown  # noqa: PLC0415 (it is slow)
 
     plot = arguments.plot
     controller = _placement.open_controller(arguments)
     is_logged = sys.stderr is not None and not sys.stderr.isatty()
-    with _checkpoint.claimed(arguments.checkpoint):
-        pass  # The library claims it again, for the run.
     with (
-        _checkpoint.stopping_on_signals(arguments.checkpoint),
+        _driver.driving(arguments) as driver,
         _loading_matplotlib(wanted=plot is not None and _ranks.rank() == 0),
+        shown(StudyLog(sys.stderr) if is_logged else True, StudyBar) as report,
     ):
-        result = study.run(
-            controller,
-            checkpoint=arguments.checkpoint,
-            progress=StudyLog(sys.stderr) if is_logged else True,
-        )
+        advance = functools.partial(study.run, controller, checkpoint=arguments.checkpoint)
+        result = driver.run(advance, report)
     if _ranks.rank() > 0:
         return
     _write_table(result.flat(), arguments.output)
-    report = sys.stderr if _outputs.is_standard_output(arguments.output) else sys.stdout
-    print(result.summary(), file=report)
+    console = sys.stderr if _outputs.is_standard_output(arguments.output) else sys.stdout
+    print(result.summary(), file=console)
     if plot is not None:
         _outputs.save_figure(result.plot(title=_title(arguments), **drawing), plot)
-    print(f"Wrote {arguments.output}" + (f" and {plot}" if plot else ""), file=report)
+    print(f"Wrote {arguments.output}" + (f" and {plot}" if plot else ""), file=console)

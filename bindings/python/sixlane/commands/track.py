@@ -10,7 +10,17 @@ from pathlib import Path
 import sixlane as sl
 from sixlane._base._format import counted
 
-from . import _beam, _checkpoint, _lattice, _options, _outputs, _ranks, _resuming, _shares
+from . import (
+    _beam,
+    _checkpoint,
+    _driver,
+    _job_checkpoint,
+    _lattice,
+    _options,
+    _outputs,
+    _ranks,
+    _shares,
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -117,11 +127,17 @@ def _track_unsaved(arguments: argparse.Namespace, job: "sl.TrackJob") -> None:
         raise KeyboardInterrupt(report) from None
 
 
-def _track_saved(arguments: argparse.Namespace, job: "sl.TrackJob") -> "sl.TrackJob":
+def _track_saved(
+    arguments: argparse.Namespace, job: "sl.TrackJob", driver: _driver.Driver
+) -> "sl.TrackJob":
     """Return the job that has finished, which is another if the run was resumed."""
+    from sixlane._tracking._progress import shown  # noqa: PLC0415 (it loads the library)
+
     until = _last_turn(arguments, job.particle_sets[0])
-    note = _resuming.describe_inputs(arguments, job.particle_sets[0])
-    files = _resuming.JobFiles(arguments.checkpoint, note, same_lattice=arguments.same_lattice)
+    note = _job_checkpoint.describe_inputs(arguments, job.particle_sets[0])
+    files = _job_checkpoint.JobFiles(
+        arguments.checkpoint, note, same_lattice=arguments.same_lattice
+    )
     saved = files.load(job)
     job = job if saved is None else saved
     advance: Callable[..., None]
@@ -138,8 +154,14 @@ def _track_saved(arguments: argparse.Namespace, job: "sl.TrackJob") -> "sl.Track
             stream.flush()
         files.save(job)
 
-    with stream or contextlib.nullcontext():
-        _resuming.track_and_save(arguments, advance, save)
+    with stream or contextlib.nullcontext(), shown(progress=True) as bar:
+
+        def report(done: int, turns: int, alive: int) -> None:
+            # Each track call counts from its own start, and the bar from that of the whole run.
+            if bar is not None:
+                bar(arguments.turns - (turns - done), arguments.turns, alive)
+
+        driver.run(advance, report, save)
     return job
 
 
@@ -157,11 +179,8 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.checkpoint is None:
         _track_unsaved(arguments, job)
     else:
-        with (
-            _checkpoint.claimed(arguments.checkpoint),
-            _checkpoint.stopping_on_signals(arguments.checkpoint),
-        ):
-            job = _track_saved(arguments, job)
+        with _driver.driving(arguments) as driver:
+            job = _track_saved(arguments, job, driver)
     beam = _outcome(arguments, job)
     if beam is None:
         return

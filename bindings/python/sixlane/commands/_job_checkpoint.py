@@ -1,19 +1,15 @@
-"""Saves the job of `sixlane track` as it runs, and takes it up again."""
+"""The checkpoint files of `sixlane track`, and the check that they belong to this run."""
 
 import argparse
-import contextlib
 import functools
 import hashlib
 import json
-import time
-from collections.abc import Callable
 from pathlib import Path
 
 import sixlane as sl
 from sixlane._io._files import bytes_of
 
 from . import _ranks
-from ._checkpoint import DEFAULT_SECONDS, Stopped, handling_signals
 
 # Those that can change the output. The device and the threads cannot.
 _OPTIONS = {
@@ -120,41 +116,3 @@ class JobFiles:
         _ranks.exchange(None)
         if _ranks.rank() == 0:
             job.save(self._own_path(), note)
-
-
-class _DueError(Exception):
-    """Ends a track call, since only an idle job can be saved."""
-
-
-def track_and_save(
-    arguments: argparse.Namespace, advance: Callable[..., None], save: Callable[[], None]
-) -> None:
-    """Call `advance(progress=...)` until done. Save at intervals, on a signal, and at the end."""
-    from sixlane._tracking._progress import shown  # noqa: PLC0415 (it loads the library)
-
-    seconds = arguments.checkpoint_seconds
-    interval = DEFAULT_SECONDS if seconds is None else seconds
-    last_save = time.monotonic()
-    # A signal waits until the ranks can all stop at one point.
-    signals: list[int] = []
-    with shown(progress=True) as report, handling_signals(signals.append):
-
-        def between_launches(done: int, turns: int, alive: int) -> None:
-            if report is not None:
-                report(arguments.turns - (turns - done), arguments.turns, alive)
-            if signals or (done < turns and time.monotonic() - last_save >= interval):
-                raise _DueError
-
-        finished = False
-        while not finished:
-            with contextlib.suppress(_DueError, sl.CancelledError):
-                advance(progress=between_launches)
-                finished = True
-            save()
-            last_save = time.monotonic()
-            finished = all(_ranks.exchange(finished))
-            if number := max(_ranks.exchange(max(signals, default=0))):
-                raise Stopped(number)
-    # One that came after the ranks last spoke must not be lost.
-    if signals:
-        raise Stopped(signals[0])
