@@ -32,7 +32,7 @@ __all__ = [
 _SWITCH = {"on": True, "off": False}
 _FLAGS: dict[str, dict[str, Any]] = {
     "--rf": _SWITCH,
-    "--radiation": {name: name for name in ("on", "mean", "quantum", "off")} | {"none": "off"},
+    "--radiation": {name: name for name in ("on", "mean", "quantum", "off")},
     "--taper": _SWITCH,
 }
 _SPEEDS = {"light": True, "true": False}
