@@ -6,7 +6,7 @@ import wake_numpy as wake
 
 import sixlane as sl
 
-SOURCE = """
+SOURCE_CODE = """
 kernel void kick(global double *px, global const double *x, global const double *zeta,
                  global const long *state, double strength, double wave_number, double damping) {
   const size_t i = get_global_id(0), count = get_global_size(0);
@@ -28,11 +28,11 @@ def main() -> None:
     controller = sl.Controller(arguments.device, emulate_gpu=arguments.emulate_gpu)
     job = wake.make_job(controller, arguments.count)
     queue = controller.pyopencl_queue()
-    kernel = cl.Program(queue.context, SOURCE).build().kick
+    kernel = cl.Program(queue.context, SOURCE_CODE).build().kick
 
     px = job.pyopencl_array("px")
-    sources = [job.pyopencl_array(field, writable=False) for field in ("x", "zeta", "state")]
-    buffers = [array.data for array in (px, *sources)]
+    inputs = [job.pyopencl_array(field, writable=False) for field in ("x", "zeta", "state")]
+    buffers = [array.data for array in (px, *inputs)]
     constants = np.array([wake.STRENGTH, wake.WAVE_NUMBER, wake.DAMPING])
 
     wake.track_with(

@@ -21,7 +21,7 @@ module sixlane_buffer
     generic :: read => read_double, read_float, read_long, read_int, read_short, read_char
   end type
 
-  ! The types that each kind serves. Fortran has no unsigned or half, so integers carry their bits.
+  ! The OpenCL types of each kind. Fortran has no unsigned or half, so integers carry their bits.
   character(*), parameter :: doubles = 'double'
   character(*), parameter :: floats = 'float'
   character(*), parameter :: longs = 'long ulong'

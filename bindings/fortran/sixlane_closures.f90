@@ -9,7 +9,7 @@ module sixlane_closures
   type, abstract :: sxl_closure
   end type
 
-  ! What C takes for a callback. The default removes one.
+  ! The two pointers of a C callback. Their defaults remove the callback.
   type :: c_callback
     type(c_funptr) :: function = c_null_funptr
     type(c_ptr) :: user = c_null_ptr

@@ -158,7 +158,8 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(c_ptr) :: found
-    if (ok(sxl_elements_get_model(self%raw(), to_c(part), found), stat, errmsg)) value = from_c(found)
+    if (ok(sxl_elements_get_model(self%raw(), to_c(part), found), stat, errmsg)) &
+      value = from_c(found)
   end subroutine
 
   subroutine define(self, type, name, stat, errmsg)

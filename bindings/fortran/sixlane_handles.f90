@@ -1,7 +1,7 @@
 ! One reference to a C object. A handle is a plain value, like a unit number: all copies of it name
 ! the same reference, and releasing any of them makes them all invalid.
 !
-! The reference lies in a slot, which is reused but never freed, and whose generation moves on at
+! The reference lies in a holder, which is reused but never freed, and whose generation grows at
 ! each release. So a stale copy is always recognised, however it was made.
 !
 ! Finalisers and a counting assignment cannot be relied on. allocate(source=) and constructors
@@ -21,35 +21,35 @@ module sixlane_handles
     end subroutine
   end interface
 
-  type :: slot
+  type :: holder
     type(c_ptr) :: object = c_null_ptr
     procedure(counter), pointer, nopass :: retain => null(), release => null()
     integer(c_int64_t) :: generation = 0
-    type(slot), pointer :: next_free => null()
+    type(holder), pointer :: next_free => null()
   end type
 
   type :: sxl_handle
     private
-    type(slot), pointer :: held => null()
+    type(holder), pointer :: held => null()
     integer(c_int64_t) :: generation = 0
   contains
     procedure :: is_valid, raw, retain, release
   end type
 
-  type(slot), pointer :: free_slots => null()
+  type(holder), pointer :: free_holders => null()
 
 contains
 
-  ! Makes `self` name one reference to `object`. What it named before is left to its copies.
+  ! Makes `self` name one reference to `object`. Its copies still name what it named before.
   subroutine hold(self, object, retain, release)
     class(sxl_handle), intent(inout) :: self
     type(c_ptr), value :: object
     procedure(counter) :: retain, release
-    type(slot), pointer :: taken
+    type(holder), pointer :: taken
 
     call lock()
-    taken => free_slots
-    if (associated(taken)) free_slots => taken%next_free
+    taken => free_holders
+    if (associated(taken)) free_holders => taken%next_free
     call unlock()
     if (.not. associated(taken)) allocate (taken)
     taken%object = object
@@ -76,15 +76,15 @@ contains
   ! Gives up the reference. It does nothing to an invalid handle.
   impure elemental subroutine release(self)
     class(sxl_handle), intent(inout) :: self
-    type(slot) :: last
+    type(holder) :: last
 
     if (.not. associated(self%held)) return
     call lock()
     if (self%is_valid()) then
       last = self%held
       self%held%generation = last%generation + 1
-      self%held%next_free => free_slots
-      free_slots => self%held
+      self%held%next_free => free_holders
+      free_holders => self%held
     end if
     call unlock()
     nullify (self%held)
@@ -94,7 +94,7 @@ contains
   ! Gives this copy a reference of its own, which is released apart from the others.
   impure elemental subroutine retain(self)
     class(sxl_handle), intent(inout) :: self
-    type(slot) :: shared
+    type(holder) :: shared
 
     if (.not. self%is_valid()) return
     shared = self%held

@@ -33,7 +33,7 @@ module sixlane_job
     procedure, nopass :: c_get_option => sxl_job_get_option
   end type
 
-  ! Hears of a run between its launches. `cancel` starts false, and true ends the run.
+  ! Receives a run's progress between launches. `cancel` starts false, and true ends the run.
   type, abstract, extends(sxl_closure) :: sxl_progress
   contains
     procedure(report), deferred :: report

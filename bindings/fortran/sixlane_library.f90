@@ -1,4 +1,4 @@
-! What the library says of itself: its version, devices, types of element and particle fields.
+! The library's version, and its lists of devices, types of element and particle fields.
 module sixlane_library
   use sixlane_c
   use sixlane_errors

@@ -5,7 +5,7 @@ module sixlane_lock
   private
   public :: lock, unlock
 
-  ! Room for any pthread_mutex_t. On Linux, its initialiser is all zeros.
+  ! It is large enough for any pthread_mutex_t. On Linux, its initialiser is all zeros.
   integer(c_int64_t), target :: mutex(16) = 0
 
   abstract interface

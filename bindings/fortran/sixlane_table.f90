@@ -275,7 +275,7 @@ contains
       call self%identify(column, found, type, extents)
       if (found == name) return
     end do
-    ! No column has the name, and the library words the complaint.
+    ! No column has the name, so this call fails with the library's message.
     measure = ok(sxl_table_get_text(self%raw(), to_c(name), offset(), unused), stat, errmsg)
   end function
 end module sixlane_table

@@ -25,7 +25,7 @@ module sixlane_user_elements
     procedure(apply), deferred :: apply
   end type
 
-  ! Is lent the particles at a Callback element. `cancel` starts false, and true ends the run.
+  ! Receives the particles at a Callback element. `cancel` starts false, and true ends the run.
   type, abstract, extends(sxl_closure) :: sxl_visitor
   contains
     procedure(visit), deferred :: visit
@@ -91,7 +91,7 @@ contains
     random = sxl_element_random(self%variables, offset(index), long(draw))
   end function
 
-  ! Bears a secondary where the block's particle `index` is.
+  ! Emits a secondary where the block's particle `index` is.
   recursive subroutine emit(self, index, px, py, delta, mass_ratio, charge_ratio)
     class(sxl_block), intent(in) :: self
     integer, intent(in) :: index

@@ -66,9 +66,9 @@ class Header:
     functions: dict[str, Function] = field(default_factory=dict)
 
 
-def parse(source: str) -> Header:
+def parse(text: str) -> Header:
     """Parse the text of the header."""
-    code = _DIRECTIVE.sub("", _CPLUSPLUS.sub("", _COMMENT.sub(" ", source)))
+    code = _DIRECTIVE.sub("", _CPLUSPLUS.sub("", _COMMENT.sub(" ", text)))
     header = Header()
     for statement in _split(code, ";"):
         if match := _HANDLE.fullmatch(statement):

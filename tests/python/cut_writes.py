@@ -68,7 +68,7 @@ WRITERS = {
 }
 
 
-def _write_within(name, room, is_killed):
+def _write_within(name, limit, is_killed):
     """Return the exit status of a child that writes a file."""
     if (child := os.fork()) > 0:
         return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
@@ -76,7 +76,7 @@ def _write_within(name, room, is_killed):
     try:
         signal.signal(signal.SIGXFSZ, signal.SIG_DFL if is_killed else signal.SIG_IGN)
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
         WRITERS[name](name)
         status = 0
     except Exception as error:  # noqa: BLE001
@@ -89,15 +89,15 @@ def _write_within(name, room, is_killed):
         os._exit(status)
 
 
-def _cut(name, room, is_killed):
+def _cut(name, limit, is_killed):
     path = Path(name)
     path.write_text("old")
-    status = _write_within(name, room, is_killed)
+    status = _write_within(name, limit, is_killed)
     parts = list(Path().glob("*.part"))
     found = {"status": status, "content": path.read_bytes()[:20], "parts": len(parts)}
     wanted = {"status": -signal.SIGXFSZ if is_killed else REFUSED, "content": b"old"}
     if found != wanted | {"parts": int(is_killed)}:
-        print(f"{name}, with room for {room} bytes: {found}", file=sys.stderr)
+        print(f"{name}, with a limit of {limit} bytes: {found}", file=sys.stderr)
     for part in parts:
         part.unlink()
 
@@ -111,7 +111,7 @@ def main():
         write(name)
         size = Path(name).stat().st_size
         gc.freeze()
-        for room in (0, size // 2, size - 9):
+        for limit in (0, size // 2, size - 9):
             for is_killed in (False, True):
-                _cut(name, room, is_killed)
+                _cut(name, limit, is_killed)
                 print(name)

@@ -16,7 +16,7 @@ LIBRARY = _library.load()._name
 PREFIX = ROOT / "build/prefix"
 OLDEST_JULIA = "1.12"
 
-# For each kind of source: its compiler, and its package of pkg-config.
+# For each language: its compiler, and its package of pkg-config.
 COMPILERS = {
     ".c": (["cc", "-std=c11", "-Wall", "-Werror"], "sixlane"),
     ".f90": (["gfortran", "-std=f2008", "-fcheck=all"], "sixlane-fortran"),
@@ -63,11 +63,11 @@ def installed_environment(package="sixlane"):
     }
 
 
-def compile_program(source, folder):
+def compile_program(path, folder):
     """Build a C or Fortran program as a user would, and return a function that runs it."""
-    compiler, package = COMPILERS[source.suffix]
+    compiler, package = COMPILERS[path.suffix]
     environment = installed_environment(package)
     flags = output_of(run("pkg-config", "--cflags", "--libs", package, env=environment))
-    program = folder / source.stem
-    output_of(run(*compiler, source, *shlex.split(flags), "-lm", "-o", program, cwd=folder))
+    program = folder / path.stem
+    output_of(run(*compiler, path, *shlex.split(flags), "-lm", "-o", program, cwd=folder))
     return functools.partial(run, program, env=environment)

@@ -14,7 +14,7 @@ EXAMPLE_RING = ROOT / "examples/ring.json"
 COMMAND = [sys.executable, "-m", "sixlane"]
 
 COORDINATES = ("x", "px", "y", "py", "zeta", "delta")
-FATE = ("state", "at_turn", "at_element")
+STATE_FIELDS = ("state", "at_turn", "at_element")
 
 # A limit for what would otherwise hang; it measures nothing.
 PATIENCE = 120
@@ -93,8 +93,8 @@ def assert_same_bits(actual, expected):
 
 
 def assert_agree(actual, expected, tolerance):
-    """Assert equal fates, and coordinates within `tolerance` of the largest in their column."""
-    for field in FATE:
+    """Assert equal STATE_FIELDS, and coordinates within `tolerance` of their column's largest."""
+    for field in STATE_FIELDS:
         np.testing.assert_array_equal(actual[field], expected[field], err_msg=field)
     for field in COORDINATES:
         limit = tolerance * np.abs(expected[field]).max()

@@ -1,4 +1,4 @@
-"""Lists what users rely on by name, beside the functions that lib/sixlane.abi guards.
+"""Lists what users rely on by name, beside the functions that lib/sixlane.abi checks.
 
 A surface gives each subject, such as an element type or a method, a set of facts, which are words:
 
@@ -114,7 +114,7 @@ def options():
         "elements": line,
         "particles": sl.Particles(line.reference),
         "job": sl.TrackJob(line),
-        "source": sl.Source("gaussian", line.reference),
+        "code": sl.Source("gaussian", line.reference),
         "charges": sl.PointCharges(np.zeros((1, 3)), [1]),
     }
     for kind, owner in owners.items():
@@ -122,7 +122,7 @@ def options():
     optics = _abi.sxl_optics_create(line._handle)
     yield "options of optics", options_of("optics", optics)
     _abi.sxl_optics_release(optics)
-    yield "shapes of source", offered(sl.Source, "?", line.reference)
+    yield "shapes of code", offered(sl.Source, "?", line.reference)
     for kind in offered(sl.Study, "?", line):
         yield f"options of study {kind}", options_of("study", sl.Study(kind, line)._handle)
 
@@ -256,15 +256,15 @@ def command():
         yield f"command {name}", [fact for action in actions for fact in flag_facts(action)]
 
 
-def names_after(keyword, source):
-    lists = re.findall(rf"^ *{keyword} (\w[^#=\n]*)", source, re.MULTILINE)
+def names_after(keyword, code):
+    lists = re.findall(rf"^ *{keyword} (\w[^#=\n]*)", code, re.MULTILINE)
     return [name.strip() for each in lists for name in each.split(",")]
 
 
 def julia():
-    source = "".join(path.read_text() for path in sorted(ROOT.glob("bindings/julia/src/*.jl")))
+    code = "".join(path.read_text() for path in sorted(ROOT.glob("bindings/julia/src/*.jl")))
     for keyword in ("export", "public"):
-        yield f"julia {keyword}", sorted(names_after(keyword, source))
+        yield f"julia {keyword}", sorted(names_after(keyword, code))
 
 
 def fortran():
@@ -272,8 +272,8 @@ def fortran():
     names = []
     uses = re.findall(r"use (\w+)(?:, only: (.*))?", (folder / "sixlane.f90").read_text())
     for module, only in uses:
-        source = (folder / f"{module}.f90").read_text().replace("&\n", "")
-        names += only.split(", ") if only else names_after("public ::", source)
-        for name, body in re.findall(r"(?s)\n  type[^\n]* :: (sxl_\w+)\n(.*?)end type", source):
+        code = (folder / f"{module}.f90").read_text().replace("&\n", "")
+        names += only.split(", ") if only else names_after("public ::", code)
+        for name, body in re.findall(r"(?s)\n  type[^\n]* :: (sxl_\w+)\n(.*?)end type", code):
             yield f"fortran {name}", names_after(r"(?:procedure|generic|.*deferred) ::", body)
     yield "fortran", names

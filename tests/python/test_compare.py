@@ -49,16 +49,16 @@ def compare(command):
 @pytest.fixture
 def plant(monkeypatch):
     """Changes sixlane's copy of the lattice, and not that of its own code."""
-    open_source = importers.open_source
+    open_importer = importers.open_importer
 
     def change(name, **attributes):
         def open_changed(*arguments, **options):
-            source = open_source(*arguments, **options)
+            importer = open_importer(*arguments, **options)
             for attribute, value in attributes.items():
-                setattr(source.elements[name], attribute, value)
-            return source
+                setattr(importer.elements[name], attribute, value)
+            return importer
 
-        monkeypatch.setattr(importers, "open_source", open_changed)
+        monkeypatch.setattr(importers, "open_importer", open_changed)
 
     return change
 

@@ -115,7 +115,7 @@ def watched(ring, samples, *, rolling):
     line.insert(0, sl.Monitor(name="a/b", **shared))
     line.append(sl.Monitor(name="some", start=3, stride=4, first_id=2, id_count=60, **shared))
     line.append(sl.Monitor(name="sizes", stride=2, moments=True, **shared))
-    line.append(sl.ParticlesMonitor(name="frame", stop_at_turn=5, part_id_end=4))
+    line.append(sl.ParticlesMonitor(name="window", stop_at_turn=5, part_id_end=4))
     line.append(sl.Multipole(name="push"))
     line.append(sl.Drive(targets="push", attribute="knl[0]", values=np.linspace(0, 8e-3, 40)))
     beam = random_beam(ring.reference, 30, y=2e-3, py=3e-4)
@@ -144,7 +144,7 @@ def test_streamed_records_equal_whole_ones(ring):
         stream.track()
     with h5py.File("records.h5") as file:
         assert file["turns_written"][()] == 41
-        for name, rows in {"a/b": 41, "some": 10, "sizes": 21, "frame": 5}.items():
+        for name, rows in {"a/b": 41, "some": 10, "sizes": 21, "window": 5}.items():
             for column, values in whole.record(name).items():
                 expected = values if column == "particle_id" else values[:rows]
                 found = file["monitors"][name.replace("/", "%2F")][column]
@@ -173,8 +173,8 @@ def test_data_frames(ring):
     job = watched(ring, 3, rolling=False)
     job.track(3)
     beam = job.particle_sets[0]
-    frame = beam.to_pandas()
-    assert (frame.x.tolist(), frame.attrs["q0"]) == (beam.x.tolist(), 1)
+    data_frame = beam.to_pandas()
+    assert (data_frame.x.tolist(), data_frame.attrs["q0"]) == (beam.x.tolist(), 1)
 
     samples = job.record("a/b").to_pandas().set_index(["sample", "particle_id"])
     assert samples.x[2, 7] == job.record("a/b").x[2, 7]
@@ -185,9 +185,15 @@ def test_data_frames(ring):
     assert job.profile().to_pandas().launches.tolist() == [job.profile().launches]
 
     twiss = ring.twiss()
-    frame = twiss.to_pandas()
-    assert (frame.name.iloc[-1], frame.W_matrix_0_1[4]) == ("_end_point", twiss.W_matrix[4, 0, 1])
-    assert (frame.attrs["qx"], frame.attrs["R_matrix"]) == (twiss.qx, twiss.R_matrix.tolist())
+    data_frame = twiss.to_pandas()
+    assert (data_frame.name.iloc[-1], data_frame.W_matrix_0_1[4]) == (
+        "_end_point",
+        twiss.W_matrix[4, 0, 1],
+    )
+    assert (data_frame.attrs["qx"], data_frame.attrs["R_matrix"]) == (
+        twiss.qx,
+        twiss.R_matrix.tolist(),
+    )
 
     lines = sl.PointCharges([0, 0, 0], 1).trace_lines([[0.5, 0, 0], [0, 0.9, 0]], [-1] * 3, [1] * 3)
     assert lines.to_pandas().query("line == 1").points_1.tolist() == lines.paths()[1][:, 1].tolist()

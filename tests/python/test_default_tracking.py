@@ -1,4 +1,4 @@
-"""Fates, random numbers and moments that must not depend on how a job is put together."""
+"""Losses, random numbers and moments that must not depend on how a job is put together."""
 
 import numpy as np
 import pytest

@@ -88,13 +88,13 @@ def line_and_witness(name, *flags):
     if name in (*MADX_MACHINES, "lhc_errors"):
         _lattice.open_lattice(parse(words)).save("saved.json")
         words = ["saved.json"]
-    with _lattice.open_source(parse(words)) as source:
-        peer = source.peer()
+    with _lattice.open_importer(parse(words)) as importer:
+        peer = importer.peer()
 
         def survive(start):
             return np.isfinite(peer.track(np.array(start), PEER_TURNS).coordinates).all(axis=0)
 
-        yield source.elements, survive
+        yield importer.elements, survive
 
 
 def parse(words):
@@ -177,7 +177,7 @@ def about_the_orbit(line, summary, x, y):
     twiss = line.twiss("6d" if "6-D" in summary else "4d")
     beam = sl.Particles(line.reference, len(x))
     if "gemitt_x" in summary:
-        # The summary's four digits would move a chaotic particle to another fate.
+        # The summary's four digits would move a chaotic particle to another final state.
         exact = sl.Study("da", line, turns=1, angles=1, steps=1).run(progress=False)
         assert exact.gemitt_x == pytest.approx(number_after("gemitt_x", summary), rel=1e-3)
         sizes = {name: exact[name] for name in ("nemitt_x", "nemitt_y")}

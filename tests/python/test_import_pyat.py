@@ -440,8 +440,8 @@ def test_each_format_is_tracked_and_converted(suffix, command):
     shipped("thomx.m").save(path)
     sl.particles_from_pyat(sl.from_pyat(path).reference, start).save("in.csv")
     command("convert", path, "-o", "ours.json.gz")
-    for source, result in ((path, "direct.csv"), ("ours.json.gz", "converted.csv")):
-        command("track", source, "--particles", "in.csv", "--turns", 3, "-o", result)
+    for file, result in ((path, "direct.csv"), ("ours.json.gz", "converted.csv")):
+        command("track", file, "--particles", "in.csv", "--turns", 3, "-o", result)
     end = read_csv("direct.csv")
     np.testing.assert_array_equal(read_csv("converted.csv"), end)
     ours = [end["x"], end["px"], end["y"], end["py"], end["delta"], -end["zeta"]]
@@ -469,7 +469,7 @@ def test_compare_finds_no_difference_but_one_that_is_planted(command, monkeypatc
     place = ring.get_uint32_index(at.Quadrupole)[3]
     ring[place].PolynomB[1] *= 1.001
     monkeypatch.setattr(
-        sl.importers.pyat.PyatSource, "peer", lambda _: sl.importers.pyat.PyatPeer(ring)
+        sl.importers.pyat.PyatImporter, "peer", lambda _: sl.importers.pyat.PyatPeer(ring)
     )
     result = json.loads(command("compare", MACHINES / "thomx.m", "--json", status=3))
     assert result["first_difference"]["index"] == place

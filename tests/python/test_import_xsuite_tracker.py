@@ -27,7 +27,7 @@ def line():
 
 
 def make_particles(**fields):
-    """Ions of several kinds and momenta, out of order, some lost, and with room to spare."""
+    """Ions of several kinds and momenta, out of order, some lost, and with spare capacity."""
     random = np.random.default_rng(1)
     state = np.ones(COUNT, dtype=int)
     state[[2, 9]] = 0, -5
@@ -149,11 +149,11 @@ def test_freeze_longitudinal(line):
     assert_close(ours.x, track_4d(line, theirs, 2)["x"], "x")
 
 
-@pytest.mark.parametrize("framed", [False, True])
-def test_turn_by_turn_monitor(line, framed):
+@pytest.mark.parametrize("repeats", [False, True])
+def test_turn_by_turn_monitor(line, repeats):
     def monitor():
-        frames = {"n_repetitions": 2, "repetition_period": 3, "particle_id_range": (3, 20)}
-        return not framed or xt.ParticlesMonitor(start_at_turn=1, stop_at_turn=3, **frames)
+        windows = {"n_repetitions": 2, "repetition_period": 3, "particle_id_range": (3, 20)}
+        return not repeats or xt.ParticlesMonitor(start_at_turn=1, stop_at_turn=3, **windows)
 
     ours, theirs = make_particles(), make_particles()
     tracker = sl.XsuiteTracker(line)

@@ -1,7 +1,7 @@
 """One lattice and beam give the same bits from every language, on every back end.
 
 Each program of tests/languages reads the six coordinates from the file `start`, and writes them and
-the three fields of a particle's fate to the file `end`. The files hold raw arrays, one after
+state, at_turn and at_element to the file `end`. The files hold raw arrays, one after
 another, which pass through the language's own arrays.
 """
 
@@ -12,7 +12,7 @@ import pytest
 
 import sixlane as sl
 from languages import LIBRARY, compile_program, run_julia
-from support import COORDINATES, EXAMPLE_RING, FATE, ROOT, output_of, random_coordinates
+from support import COORDINATES, EXAMPLE_RING, ROOT, STATE_FIELDS, output_of, random_coordinates
 
 PROGRAMS = ROOT / "tests/languages"
 COUNT = 101
@@ -24,7 +24,7 @@ def with_ctypes(device, _folder):
     ring = sl.Elements.load(EXAMPLE_RING)
     beam = sl.Particles(ring.reference, **START)
     sl.TrackJob(ring, beam, device).track(TURNS)
-    return b"".join(beam[field].tobytes() for field in COORDINATES + FATE)
+    return b"".join(beam[field].tobytes() for field in COORDINATES + STATE_FIELDS)
 
 
 def with_cffi(device, _folder):
@@ -46,7 +46,7 @@ def with_cffi(device, _folder):
     lib.sxl_elements_get_reference(ring, reference, reference + 1, reference + 2)
     beam = make("sxl_particles", lib.sxl_particles_create, COUNT, *reference)
     views = {}
-    for field in COORDINATES + FATE:
+    for field in COORDINATES + STATE_FIELDS:
         kind, view = ("double", "reals") if field in START else ("int64_t", "integers")
         begin = getattr(lib, f"sxl_particles_view_{view}")
         views[field] = result(kind, begin, beam, field.encode(), lib.SXL_WRITE)[0:COUNT]
@@ -82,7 +82,7 @@ def with_julia(device, folder):
 @pytest.mark.parametrize("track", [with_c, with_ctypes, with_cffi, with_julia, with_fortran])
 def test_the_same_bits(track, device, tmp_path):
     def fields(data):
-        return np.frombuffer(data, np.int64).reshape(len(COORDINATES + FATE), COUNT)
+        return np.frombuffer(data, np.int64).reshape(len(COORDINATES + STATE_FIELDS), COUNT)
 
     expected = fields(with_ctypes("cpu:portable", tmp_path))
     turns = expected[-2]

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 import sixlane as sl
-from sixlane.commands._placement import deal_cores, pick_gpu
+from sixlane.commands._placement import divide_cores, pick_gpu
 from support import (
     COMMAND,
     EXAMPLE_RING,
@@ -172,11 +172,11 @@ def test_mpi4py_is_needed_under_a_launcher_and_only_there():
 
 
 def test_ranks_divide_the_cores_and_the_gpus_of_a_host():
-    assert deal_cores([set(range(8))] * 3) == [3, 3, 2]
-    assert deal_cores([{0, 1, 2, 3}, {4, 5, 6, 7}, {0, 1, 2, 3}]) == [2, 4, 2]
-    assert deal_cores([{0}] * 2) == [1, 1]
+    assert divide_cores([set(range(8))] * 3) == [3, 3, 2]
+    assert divide_cores([{0, 1, 2, 3}, {4, 5, 6, 7}, {0, 1, 2, 3}]) == [2, 4, 2]
+    assert divide_cores([{0}] * 2) == [1, 1]
     gpus = {"opencl:0.0": "Iris\nIntel", "opencl:1.0": "H100\nNVIDIA", "opencl:1.1": "H100\nNVIDIA"}
-    assert [pick_gpu("gpu", gpus, seat) for seat in range(4)] == [*gpus, "opencl:0.0"]
+    assert [pick_gpu("gpu", gpus, local_rank) for local_rank in range(4)] == [*gpus, "opencl:0.0"]
     assert pick_gpu("opencl:nvidia", gpus, 1) == "opencl:1.1"
     for other in ("cpu", "opencl:1.0", "opencl:pocl"):
         assert pick_gpu(other, gpus, 2) == other

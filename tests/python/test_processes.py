@@ -76,7 +76,7 @@ def test_drivers_leave_the_signal_handlers_as_they_were(opencl):
 import ctypes
 
 def handlers():
-    action = (ctypes.c_void_p * 64)()  # Room for a struct sigaction, whose handler comes first.
+    action = (ctypes.c_void_p * 64)()  # It holds a struct sigaction, whose handler comes first.
     for number in sorted(signal.valid_signals() - {signal.SIGFPE}):
         assert ctypes.CDLL(None).sigaction(number, None, action) == 0
         yield number, action[0]

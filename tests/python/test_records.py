@@ -55,7 +55,7 @@ MONITORS = {
     "all": lambda: sl.Monitor(samples=40, start=3, stride=2),
     "ids": lambda: sl.Monitor(samples=80, first_id=2, id_count=9),
     "moments": lambda: sl.Monitor(samples=60, moments=True),
-    "frames": lambda: sl.ParticlesMonitor(
+    "repetitions": lambda: sl.ParticlesMonitor(
         start_at_turn=2, stop_at_turn=9, n_repetitions=5, repetition_period=11, part_id_end=6
     ),
 }

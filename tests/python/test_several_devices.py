@@ -5,8 +5,8 @@ from support import EXAMPLE_RING, ROOT, assert_same_bits, output_of, run, run_co
 
 
 def test_a_device_that_fails_changes_no_bit(opencl, tmp_path, monkeypatch):
-    layer, source = tmp_path / "layer.so", ROOT / "tests/injection/layer.c"
-    output_of(run("cc", "-shared", "-fPIC", "-o", layer, source))
+    layer, code = tmp_path / "layer.so", ROOT / "tests/injection/layer.c"
+    output_of(run("cc", "-shared", "-fPIC", "-o", layer, code))
     beam = ["--beam", "gaussian", "--count", "300", "--nemitt", "1e-4", "1e-4", "--turns", "3000"]
 
     def track(device):

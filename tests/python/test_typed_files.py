@@ -54,7 +54,7 @@ print(locale.localeconv()["decimal_point"])
 def test_the_locale_changes_nothing(tmp_path):
     # Turkish has a decimal comma, and its capital I is not that of i.
     if not (shutil.which("localedef") and Path("/usr/share/i18n/locales/tr_TR").exists()):
-        pytest.skip("there is no source of a Turkish locale")
+        pytest.skip("there is no definition of a Turkish locale")
     subprocess.run(["localedef", "-i", "tr_TR", "-f", "ISO-8859-9", tmp_path / "tr"], check=True)
     extra = '{"extra": [Infinity, -Infinity, NaN, 1.5E-3],'
     Path("ring.json").write_text(EXAMPLE_RING.read_text().replace("{", extra, 1))

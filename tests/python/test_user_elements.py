@@ -1,4 +1,4 @@
-"""Elements that run users' source, C functions and Python callbacks."""
+"""Elements that run users' source code, C functions and Python callbacks."""
 
 import copy
 import ctypes

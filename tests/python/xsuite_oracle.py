@@ -1,4 +1,4 @@
-"""Xsuite as the source of right answers. Importing this skips the tests where it is absent.
+"""Xsuite as the oracle. Importing this skips the tests where it is absent.
 
 All here runs on Xsuite's prebuilt kernels: it needs no compiler, and takes no time to build.
 """
@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import sixlane as sl
-from support import COORDINATES, FATE, random_coordinates
+from support import COORDINATES, STATE_FIELDS, random_coordinates
 
 xt = pytest.importorskip("xtrack")
 xo = pytest.importorskip("xobjects")
@@ -63,9 +63,9 @@ def make_beams(reference, fields):
 
 
 def results(particles):
-    """Return the coordinates and fates of Xsuite's particles, in their input order."""
+    """Return the coordinates and STATE_FIELDS of Xsuite's particles, in their input order."""
     order = np.argsort(particles.particle_id)
-    return {name: np.array(getattr(particles, name))[order] for name in COORDINATES + FATE}
+    return {name: np.array(getattr(particles, name))[order] for name in COORDINATES + STATE_FIELDS}
 
 
 def track(line, particles, turns=1):

@@ -57,10 +57,10 @@ function c_range(array, start::Integer, count::Integer)
 end
 
 function Base.copyto!(
-    target::Buffer{T}, at::Integer, source::AbstractArray, start::Integer, count::Integer
+    target::Buffer{T}, at::Integer, from::AbstractArray, start::Integer, count::Integer
 ) where {T}
-    offset, _ = c_range(source, start, count)
-    values = convert(Array{T}, source)
+    offset, _ = c_range(from, start, count)
+    values = convert(Array{T}, from)
     GC.@preserve values begin
         C.sxl_buffer_write(target, c_range(target, at, count)..., pointer(values, offset + 1))
     end
@@ -68,26 +68,26 @@ function Base.copyto!(
 end
 
 function Base.copyto!(
-    target::Array{T}, at::Integer, source::Buffer{T}, start::Integer, count::Integer
+    target::Array{T}, at::Integer, from::Buffer{T}, start::Integer, count::Integer
 ) where {T}
     offset, _ = c_range(target, at, count)
     GC.@preserve target begin
-        C.sxl_buffer_read(source, c_range(source, start, count)..., pointer(target, offset + 1))
+        C.sxl_buffer_read(from, c_range(from, start, count)..., pointer(target, offset + 1))
     end
     return target
 end
 
-function Base.copyto!(target::Buffer, at::Integer, source::Buffer, start::Integer, count::Integer)
+function Base.copyto!(target::Buffer, at::Integer, from::Buffer, start::Integer, count::Integer)
     offset, _ = c_range(target, at, count)
-    C.sxl_buffer_copy(source, c_range(source, start, count)..., target, offset)
+    C.sxl_buffer_copy(from, c_range(from, start, count)..., target, offset)
     return target
 end
 
-function Base.copyto!(target::Buffer, source::Union{AbstractArray,Buffer})
-    return copyto!(target, 1, source, 1, length(source))
+function Base.copyto!(target::Buffer, from::Union{AbstractArray,Buffer})
+    return copyto!(target, 1, from, 1, length(from))
 end
 
-Base.copyto!(target::Array, source::Buffer) = copyto!(target, 1, source, 1, length(source))
+Base.copyto!(target::Array, from::Buffer) = copyto!(target, 1, from, 1, length(from))
 
 function Base.fill!(buffer::Buffer{T}, value, items::AbstractUnitRange = 1:length(buffer)) where {T}
     C.sxl_buffer_fill(buffer, c_range(buffer, first(items), length(items))..., Ref{T}(value))

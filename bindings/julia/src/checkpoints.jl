@@ -16,7 +16,7 @@ end
 Make a saved job again, on any device. Tracking on gives the bits of an unbroken run.
 
 Its `elements`, `variants` and `sets` are new objects. Give each `Callback` and `UserElement` its
-function again; source needs its line's `trust_source`.
+function again; source code needs its line's `trust_source`.
 """
 function Base.read(path::AbstractString, ::Type{TrackJob}; device = "cpu", threads = nothing)
     controller = as_controller(device)
@@ -27,7 +27,8 @@ function Base.read(path::AbstractString, ::Type{TrackJob}; device = "cpu", threa
     contents = Table(place -> place[] = table[])
     keep!(created, :note, only(contents.note))
     line(variant) = Elements(note_loaded!(new_line(C.sxl_job_get_elements, created, variant)))
-    sets = Particles[adopt_particles(C.sxl_job_get_particles, created, i) for i in 0:contents.sets-1]
+    numbers = 0:contents.sets-1
+    sets = Particles[adopt_particles(C.sxl_job_get_particles, created, i) for i in numbers]
     return adopt_job(created, controller, sets, map(line, 0:contents.variants-1))
 end
 

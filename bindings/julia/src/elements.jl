@@ -86,14 +86,14 @@ function changed_attributes(element::Element)
     changed = Pair{Symbol,Any}[]
     for attribute in attributes_of(type_of(element))
         value = get_attribute(address(element)..., attribute)
-        # Such a k0 only follows the curvature, which setting it would end.
+        # This k0 follows the curvature, and setting it in a copy would end that.
         follows = attribute.name === :k0 && hasproperty(element, :k0_from_h) && element.k0_from_h
         follows || isequal(value, attribute.default) || push!(changed, attribute.name => value)
     end
     return changed
 end
 
-# All that a copy must be given.
+# The attributes from which a copy is made.
 settings_of(element::Element) = changed_attributes(element)
 
 Base.copy(element::Element) = free_element(type_of(element), element.name, settings_of(element))

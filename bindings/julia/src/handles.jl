@@ -55,7 +55,7 @@ function show_object(describe, io::IO, object)
 end
 
 # Calls `f(arguments..., &a, &b, ...)` with a place for each of `types`, and returns (a, b, ...).
-# A String is copied while the arguments, which lend it, still live.
+# A String is copied while the arguments, which own its memory, still live.
 function results(types::Tuple, f, @nospecialize(arguments...))
     places = map(T -> T === String ? Ref{Cstring}() : Ref{T}(), types)
     GC.@preserve arguments begin

@@ -35,7 +35,7 @@ end
 
 function adopt_job(created, controller, sets, lines)
     job = TrackJob(created, lines[1], controller, sets, lines)
-    # It is set even with nothing to report, as only it lets Ctrl-C in.
+    # Ctrl-C is enabled only in this callback, so it is set even with nothing to report.
     C.sxl_job_set_progress_callback(job, C.@sxl_progress_callback(between_launches), C_NULL)
     return job
 end
@@ -177,7 +177,7 @@ end
 """
     samples(job, monitors, turns, set = 1)
 
-What several like monitors hold of a range of turns, with the columns of [`record`](@ref). Each
+What several equal monitors hold of a range of turns, with the columns of [`record`](@ref). Each
 monitor in turn has a row for each of those turns that it samples.
 """
 function samples(job::TrackJob, monitors, turns::AbstractUnitRange, set = 1)

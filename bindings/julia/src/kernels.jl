@@ -83,7 +83,8 @@ function set_arguments!(kernel::Kernel, by_position...; by_name...)
 end
 
 set_argument(kernel, name, _, buffer::Buffer) = C.sxl_kernel_set_buffer(kernel, name, buffer)
-set_argument(kernel, name, _, room::LocalMemory) = C.sxl_kernel_set_local(kernel, name, room.bytes)
+set_argument(kernel, name, _, memory::LocalMemory) =
+    C.sxl_kernel_set_local(kernel, name, memory.bytes)
 set_argument(kernel, name, type, set::Particles) = set_argument(kernel, name, type, set => name)
 
 function set_argument(kernel, name, _, (particles, field)::Pair{Particles})
@@ -98,7 +99,7 @@ function set_argument(kernel, name, type, value)
         set_bytes(kernel, name, [value])
     elseif T !== nothing && width !== nothing
         check_length(name, value, parse(Int, width))
-        # Three numbers take the room of four.
+        # OpenCL pads a vector of three numbers to four.
         set_bytes(kernel, name, width == "3" ? T[value..., 0] : T[value...])
     elseif type == "ulong" && value isa Integer && value > typemax(Int64)
         set_bytes(kernel, name, UInt64[value])
@@ -115,7 +116,7 @@ set_bytes(kernel, name, values) = C.sxl_kernel_set_bytes(kernel, name, sizeof(va
 
 function (kernel::Kernel)(grid, by_position...; by_name...)
     sizes = Int64[grid...]
-    # The library guards each of its calls, but not a row of them.
+    # The library locks each call, but setting the arguments and launching are several calls.
     @lock kernel.calling begin
         set_arguments!(kernel, by_position...; by_name...)
         C.sxl_kernel_launch(kernel, length(sizes), sizes)

@@ -16,7 +16,7 @@ The properties are `reference`, which is `nothing` where the line has none, and 
 - `exact_drifts`: makes every `Drift` exact, whatever its model.
 - `radiation`: lets elements radiate by their `radiation_flag`, and applies their tapers.
 - `speed_of_light`: moves every particle at that speed, as pyAT does.
-- `trust_source`: lets the source of each `UserElement` that came from a file run.
+- `trust_source`: lets each `UserElement` run source code that came from a file.
 - `ignore_unsupported`: goes on without the settings of its file that are refused by name.
 """
 struct Elements <: AbstractVector{Element}
@@ -166,7 +166,7 @@ Base.pushfirst!(line::Elements, @nospecialize(item)) = insert!(line, 1, item)
 function Base.append!(line::Elements, @nospecialize(items))
     # Another line's element is copied once, and stands at as many places as it does there.
     copies = Dict{Element,Element}()
-    for item in collect(Any, items) # They may be this line's own.
+    for item in collect(Any, items) # The items may be this line itself.
         push!(line, get(copies, item, item))
         item isa Element && (copies[item] = line[end])
     end

@@ -1,7 +1,8 @@
 export twiss, check_lattice, normalized, denormalize!, place_space_charge!
 
 """
-    twiss(line; synchrotron_motion = false, turn = 0, num_turns = 1, reverse = false, x, px, y, py, zeta, delta)
+    twiss(line; synchrotron_motion = false, turn = 0, num_turns = 1, reverse = false,
+          x, px, y, py, zeta, delta)
 
 A [`Table`](@ref) of the periodic, linear optics, with Xsuite's names, such as `qx` and `betx`.
 There is a row for the entrance of each element, and a last one for the end of the line.
@@ -66,9 +67,9 @@ end
 """
     place_space_charge!(line, model, count; nemitt_x, nemitt_y, sigma_delta = 0)
 
-Spread `count` copies of the `SpaceChargeBiGaussian` named `model` evenly around a ring. The model gives
-the intensity and the profile, and needs no place: see [`define!`](@ref). Each copy's centre and sizes
-come from the present optics, the normalised emittances and the r.m.s. spread of delta.
+Spread `count` copies of the `SpaceChargeBiGaussian` named `model` evenly around a ring. The model
+gives the intensity and the profile, and needs no place: see [`define!`](@ref). Each copy's centre
+and sizes come from the present optics, the normalised emittances and the r.m.s. spread of delta.
 """
 function place_space_charge!(
     line::Elements, model::AbstractString, count::Integer; nemitt_x, nemitt_y, sigma_delta = 0,

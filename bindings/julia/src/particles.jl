@@ -117,7 +117,7 @@ end
 """
     read(particles, field::Symbol)
 
-A copy of a field, as a `Vector`. Unlike a view, it gives a GPU nothing to fetch back.
+A copy of a field, as a `Vector`. Unlike a view, it causes no later copy to a GPU.
 """
 function Base.read(particles::Particles, field::Symbol)
     field_kind(field) == "derived" || return with_view(copy, particles, field, C.SXL_READ)

@@ -4,8 +4,8 @@ export Program
     Program(device, source; defines = (;), options = "")
 
 OpenCL C, built for one `device`: a [`Controller`](@ref), or a string that selects one. Particles
-stay on the device between a job and a kernel only if the two share a controller. If the source does
-not compile, the error holds the log.
+stay on the device between a job and a kernel only if the two share a controller. If the source code
+does not compile, the error holds the log.
 
 `defines` gives macros by name; a value is a number or one line of text, and never an option.
 `options` are for the compiler. The properties are `controller`, `kernel_names`, `log`, and
@@ -47,7 +47,7 @@ end
 Take a binary that `write(path, program)` saved. It holds code, so read only what you trust.
 
 Given `source`, a file that is missing, damaged, stale or for another device or driver is passed
-over, and the source is built: `from_source` is then true, and `log` says why.
+over, and the source code is built: `from_source` is then true, and `log` says why.
 """
 function Base.read(path::AbstractString, ::Type{Program}, device, source = nothing; settings...)
     controller = as_controller(device)

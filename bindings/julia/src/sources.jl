@@ -9,7 +9,8 @@ Describes a beam, each particle of which is a pure function of the seed and its 
 `:gaussian`, `:waterbag`, `:kv`, `:halo`, `:pencil`, `:cartesian` or `:polar`.
 
 Given a ring, it is matched to the optics at the place `at`, and to the RF bucket if there is one
-and `synchrotron_motion` is not false. The options, such as `nemitt_x`, `sigma_zeta` and `seed`, are also its properties.
+and `synchrotron_motion` is not false. The options, such as `nemitt_x`, `sigma_zeta` and `seed`,
+are also its properties.
 """
 struct Source <: Configurable
     handle::Handle{C.sxl_source}
@@ -32,7 +33,8 @@ function Source(
 end
 
 options(::Source) =
-    (get = C.sxl_source_get_option, set = C.sxl_source_set_option, types = (seed = Int, variant = Int))
+    (get = C.sxl_source_get_option, set = C.sxl_source_set_option,
+     types = (seed = Int, variant = Int))
 
 Base.show(io::IO, source::Source) = show_object(() -> "seed = $(source.seed)", io, source)
 

@@ -2,14 +2,15 @@
 
 const FunctionElement = Union{Callback,UserElement}
 
-# One element's function. A track call may be using the slot, so it lasts as long as the line.
-mutable struct Slot
+# One element's function. A track call may be using it, so it lasts as long as the line.
+mutable struct KeptFunction
     func::Any
 end
 
-function slot_of(element::FunctionElement)
+function kept_function(element::FunctionElement)
     line, name = address(element)
-    return @lock keeping get!(() -> Slot(nothing), line.kept, (type_of(element), name))::Slot
+    key = (type_of(element), name)
+    return @lock keeping get!(() -> KeptFunction(nothing), line.kept, key)::KeptFunction
 end
 
 """
@@ -27,20 +28,20 @@ function particles_at(set::Ptr{C.sxl_particles}, call::TrackCall)
     return adopt_particles(place -> (C.sxl_particles_retain(set); place[] = set))
 end
 
-function lend_particles(slot::Ptr{Cvoid}, set::Ptr{C.sxl_particles}, turn::Int64)
+function run_callback(holder::Ptr{Cvoid}, set::Ptr{C.sxl_particles}, turn::Int64)
     call = current_track_call()
-    return guarded(call) do
-        func = (unsafe_pointer_to_objref(slot)::Slot).func
+    return deferring_errors(call) do
+        func = (unsafe_pointer_to_objref(holder)::KeptFunction).func
         func === nothing || invokelatest(func, particles_at(set, call), turn)
     end
 end
 
-function bind!(element::Callback, slot::Slot, func)
-    callback = func === nothing ? C_NULL : C.@sxl_element_callback(lend_particles)
-    C.sxl_elements_set_callback(address(element)..., callback, pointer_from_objref(slot))
+function bind!(element::Callback, holder::KeptFunction, func)
+    callback = func === nothing ? C_NULL : C.@sxl_element_callback(run_callback)
+    C.sxl_elements_set_callback(address(element)..., callback, pointer_from_objref(holder))
 end
 
-function bind!(element::UserElement, ::Slot, func)
+function bind!(element::UserElement, ::KeptFunction, func)
     if !(func isa Union{Ptr,Nothing})
         throw(ArgumentError("func must be a pointer to a C function; for Julia code, use Callback"))
     end
@@ -48,28 +49,29 @@ function bind!(element::UserElement, ::Slot, func)
 end
 
 "In an element function: a number in (0, 1) for its particle `index`, another for each `draw`."
-random(variables::Ptr, index::Integer, draw::Integer) = C.sxl_element_random(variables, index - 1, draw)
+random(variables::Ptr, index::Integer, draw::Integer) =
+    C.sxl_element_random(variables, index - 1, draw)
 
-"In an element function: bear a secondary where its particle `index` is."
+"In an element function: emit a secondary where its particle `index` is."
 function emit(variables::Ptr, index::Integer; px = 0, py = 0, delta, mass_ratio, charge_ratio = 0)
     return C.sxl_element_emit(variables, index - 1, px, py, delta, mass_ratio, charge_ratio)
 end
 
 function Base.getproperty(element::FunctionElement, name::Symbol)
-    return name === :func ? slot_of(element).func : attribute_value(element, name)
+    return name === :func ? kept_function(element).func : attribute_value(element, name)
 end
 
 function Base.setproperty!(element::FunctionElement, name::Symbol, @nospecialize(value))
     if name === :func
-        slot = slot_of(element)
-        bind!(element, slot, value)
-        slot.func = value
+        holder = kept_function(element)
+        bind!(element, holder, value)
+        holder.func = value
     elseif name === :parameters && value isa NamedTuple
         name_parameters!(element, value)
     else
         set_attribute!(element, name, value)
         line, key = address(element)
-        name === :source && keep!(line, (:own_source, key), true)
+        name === :source && keep!(line, (:own_source_code, key), true)
     end
     return value
 end
@@ -97,10 +99,10 @@ end
 
 note_loaded!(line::Line) = (keep!(line, :loaded, true); line)
 
-# A source that is set counts as the user's own, so copying would get round the line's rule.
-function check_source_is_trusted(element::UserElement)
+# Source code that is set counts as the user's own, so a copy would bypass trust_source.
+function check_code_is_trusted(element::UserElement)
     line, name = address(element)
-    from_file = kept(line, :loaded) === true && kept(line, (:own_source, name)) === nothing
+    from_file = kept(line, :loaded) === true && kept(line, (:own_source_code, name)) === nothing
     if from_file && !isempty(element.source) && !Elements(line).trust_source
         message = "element '$name' (UserElement): its source is code from a file; to copy it, \
                    set its line's trust_source, if you trust the file"
@@ -109,14 +111,14 @@ function check_source_is_trusted(element::UserElement)
 end
 
 function settings_of(element::FunctionElement)
-    element isa UserElement && check_source_is_trusted(element)
+    element isa UserElement && check_code_is_trusted(element)
     return push!(changed_attributes(element), :func => element.func)
 end
 
-# Gives a new copy of a line slots of its own, and the notes on its sources.
+# Gives a new copy of a line the functions, and the record of whose source code it has.
 function copy_user_code!(copy::Line, original::Line)
     for (key, value) in @lock keeping collect(original.kept)
-        if value isa Slot
+        if value isa KeptFunction
             type, name = key
             element = if_found(() -> element_named(copy, name))
             # The name may since have gone to another type.

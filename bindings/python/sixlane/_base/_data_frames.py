@@ -9,7 +9,7 @@ from ._optional import require
 
 
 def data_frame(columns: Mapping[str, Any], rest: Mapping[str, Any]) -> Any:
-    """Return a frame of a copy of `columns`, with all else that `rest` holds in its `attrs`.
+    """Return a data frame of a copy of `columns`, with all else that `rest` holds in its `attrs`.
 
     An array with further axes becomes a column for each entry: `mean` gives `mean_0` and so on.
     """
@@ -19,11 +19,11 @@ def data_frame(columns: Mapping[str, Any], rest: Mapping[str, Any]) -> Any:
         for name, values in columns.items()
         for entry in np.ndindex(values.shape[1:])
     }
-    frame = pandas.DataFrame(flat, copy=True)
-    # pandas compares attrs when it joins frames, which it cannot do with arrays.
+    result = pandas.DataFrame(flat, copy=True)
+    # pandas compares attrs when it joins data frames, and cannot compare arrays.
     others = [name for name in rest if name not in columns]
-    frame.attrs = {name: np.asarray(rest[name]).tolist() for name in others}
-    return frame
+    result.attrs = {name: np.asarray(rest[name]).tolist() for name in others}
+    return result
 
 
 def columns_of(table: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Refuses an argument of the wrong class, before its lack of an attribute can hide the cause."""
+"""Checks the classes of arguments, so that a mistake is a TypeError and not an AttributeError."""
 
 from collections.abc import Iterable
 from typing import TypeVar

@@ -1,4 +1,4 @@
-"""The shapes of a source, apart from it so that the command's parser need not load NumPy."""
+"""The shapes of a beam. They have their own module, so that the parser need not load NumPy."""
 
 from typing import Literal
 

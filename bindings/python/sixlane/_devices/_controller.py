@@ -35,7 +35,7 @@ class Controller(Uncopyable):
     Args:
         device: A string such as "cpu", "cpu:avx2", "gpu", "opencl:0.1" or "opencl:nvidia";
             or several, joined by commas.
-        on_error: Receives each message that an OpenCL driver reports, and the news that one of
+        on_error: Receives each message that an OpenCL driver reports, and the report that one of
             several devices has failed, which is otherwise a RuntimeWarning. It may be called on
             any thread, and must not call sixlane.
         **options: First values for `threads` and the other options.
@@ -120,8 +120,8 @@ class Controller(Uncopyable):
         )
 
     @contextlib.contextmanager
-    def _summing(self) -> Iterator[None]:
-        """Give the error of a call whose sum has failed that failure as its cause."""
+    def _chaining_sum_failure(self) -> Iterator[None]:
+        """If the sum over ranks raised an exception, make it the cause of the DeviceError."""
         try:
             yield
         except DeviceError as error:

@@ -1,4 +1,4 @@
-"""C objects that hold memory on a device, which users may want back at a time of their choosing."""
+"""C objects that hold memory on a device, which users may free before they are collected."""
 
 from collections.abc import Callable
 from typing import TypeVar
@@ -33,7 +33,7 @@ class Resource(Uncopyable):
         return self._controller
 
     def release(self) -> None:
-        """Give the object up. Any further use is an error, but what depends on it stays valid."""
+        """Free the object. Any further use is an error, but what depends on it stays valid."""
         # A call under way on another thread holds the handle, and so ends safely.
         self._reference = None
 

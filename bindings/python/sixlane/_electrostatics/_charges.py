@@ -48,7 +48,7 @@ class FieldLines(Table):
         """Return each line's points, of the shape (count, 3)."""
         return np.split(self.points, self.first[1:])[:-1]
 
-    def _frame_columns(self) -> dict[str, Any]:
+    def _data_frame_columns(self) -> dict[str, Any]:
         line = np.repeat(np.arange(len(self.end)), np.diff(self.first))
         return {
             "line": line,

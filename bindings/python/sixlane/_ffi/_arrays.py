@@ -10,7 +10,7 @@ from .._base._errors import ArgumentError
 
 
 def check_plain(name: str, values: object) -> None:
-    """Refuse what NumPy would strip in silence: a mask, or a unit."""
+    """Refuse a mask or a unit, which NumPy would drop without warning."""
     if isinstance(values, list | tuple):
         if any(issubclass(kind, np.ndarray | list | tuple) for kind in set(map(type, values))):
             for row in values:

@@ -1,4 +1,4 @@
-"""Carries exceptions out of callbacks from C, where ctypes would print and then drop them."""
+"""Defers exceptions in callbacks from C, which ctypes would otherwise print and drop."""
 
 import contextlib
 import functools
@@ -17,11 +17,11 @@ _SIGNALS = [
 ]
 
 
-class CallbackGuard:
-    """Holds back the first exception during a C call, and raises it once the call has returned.
+class DeferredErrors:
+    """Stores the first exception during a C call, and raises it once the call has returned.
 
     Python runs a signal's handler wherever it next gets control, which may be as a callback is
-    entered and so before any `try`. Handlers are therefore guarded too, while the context lasts.
+    entered and so before any `try`. So the context also defers what the handlers raise.
     """
 
     def __init__(self) -> None:
@@ -34,7 +34,7 @@ class CallbackGuard:
         return self._failure is not None
 
     def call(self, function: Callable[..., object], *arguments: object) -> bool:
-        """Call `function`, holding back what it raises, and return whether it succeeded."""
+        """Call `function`, deferring what it raises, and return whether it succeeded."""
         try:
             function(*arguments)
         except BaseException as failure:  # noqa: BLE001 (raised again on exit)
@@ -43,7 +43,7 @@ class CallbackGuard:
             return False
         return True
 
-    def __enter__(self) -> "CallbackGuard":
+    def __enter__(self) -> "DeferredErrors":
         if threading.current_thread() is threading.main_thread():
             with contextlib.ExitStack() as restore:
                 for number in _SIGNALS:
@@ -61,6 +61,7 @@ class CallbackGuard:
     ) -> None:
         self._restore.close()
         failure, self._failure = self._failure, None
-        # Any error but the cancellation that we asked for says more about the particles' state.
+        # An error of the C call comes first, since it tells the particles' state. A cancellation
+        # is only the effect of the stored exception.
         if failure is not None and (error is None or isinstance(error, CancelledError)):
             raise failure from failure.__cause__

@@ -40,7 +40,7 @@ STATUS: Final = object()
 
 
 def _is_masked(value: Any) -> bool:
-    # NumPy is slow to import, and a number seldom comes from it.
+    # This avoids np.ma.is_masked(), since NumPy is slow to import.
     return getattr(value, "size", 0) == 1 and bool(getattr(value, "recordmask", False))
 
 

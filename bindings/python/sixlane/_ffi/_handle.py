@@ -1,4 +1,4 @@
-"""Ties the lifetime of C objects, and of the memory that they lend, to Python's."""
+"""Ties the lifetime of C objects, and of arrays over their memory, to Python's."""
 
 import ctypes
 import weakref
@@ -44,18 +44,18 @@ class Uncopyable:
         raise TypeError(f"a {name} cannot be copied or pickled; make another from its arguments")
 
 
-class _Loan:
-    """The base of an array over C memory: NumPy keeps it alive, and it keeps the lender alive."""
+class _ArrayBase:
+    """The base of an array over C memory: NumPy keeps it alive, and it keeps the owner alive."""
 
-    def __init__(self, lender: object, interface: dict[str, object]) -> None:
-        self.lender = lender
+    def __init__(self, owner: object, interface: dict[str, object]) -> None:
+        self.owner = owner
         self.__array_interface__ = interface
 
 
 def borrow_array(
-    lender: object, pointer: Any, shape: tuple[int, ...], dtype: DTypeLike, *, writable: bool
+    owner: object, pointer: Any, shape: tuple[int, ...], dtype: DTypeLike, *, writable: bool
 ) -> NDArray[Any]:
-    """Return an array over the memory at `pointer`, which is valid while `lender` lives."""
+    """Return an array over the memory at `pointer`, which is valid while `owner` lives."""
     if 0 in shape:  # The pointer may then be NULL, which NumPy refuses.
         empty = np.empty(shape, dtype)
         empty.flags.writeable = writable
@@ -67,4 +67,4 @@ def borrow_array(
         "shape": shape,
         "typestr": np.dtype(dtype).str,
     }
-    return np.asarray(_Loan(lender, interface))
+    return np.asarray(_ArrayBase(owner, interface))

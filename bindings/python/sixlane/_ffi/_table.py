@@ -71,7 +71,7 @@ class Table(Mapping[str, Any]):
         return cls(pointer, *arguments)
 
     def _further_arguments(self) -> tuple[object, ...]:
-        """Return those of a subclass's constructor."""
+        """Return the arguments that a subclass's constructor takes after the pointer."""
         return ()
 
     def _describe(self, column: int) -> tuple[str, _Column]:
@@ -130,9 +130,9 @@ class Table(Mapping[str, Any]):
         A record of particles has a row for each sample of each particle, and a table of single
         values has one row. An array such as `mean[samples, 6]` gives `mean_0` to `mean_5`.
         """
-        return data_frame(self._frame_columns(), self)
+        return data_frame(self._data_frame_columns(), self)
 
-    def _frame_columns(self) -> dict[str, Any]:
+    def _data_frame_columns(self) -> dict[str, Any]:
         return columns_of(self)
 
     def rows(self) -> list[dict[str, Any]]:

@@ -19,7 +19,7 @@ _MOST_EXPANSION = 1100  # Deflate packs at most 1,032 bytes into one.
 
 
 def check_expansion(path: Path, size: int) -> None:
-    """Refuse a file that stands for more bytes than it can have packed, or than memory holds."""
+    """Refuse a file whose unpacked `size` is beyond any compression ratio, or beyond memory."""
     if size > 2**24 + _MOST_EXPANSION * path.stat().st_size:
         raise UnsupportedError(
             f"it unpacks to {size} bytes, which is more than 16 MiB plus {_MOST_EXPANSION} times "
@@ -71,7 +71,7 @@ def writing(path: Path) -> Iterator[None]:
 
 
 def check_free_space(folder: Path, size: int) -> None:
-    """Raise OSError if a folder's disk lacks so many bytes, before any is asked of it."""
+    """Raise OSError if a folder's disk has fewer than `size` bytes free."""
     disk = os.statvfs(folder)
     if disk.f_blocks > 0 and size > disk.f_bfree * disk.f_frsize:
         raise OSError(f"it needs {size} bytes, which is more than its disk has free")
@@ -84,8 +84,8 @@ def sync(path: Path) -> None:
 
 
 @contextlib.contextmanager
-def _passing_on(path: Path) -> Iterator[Path]:
-    """Some formats cannot be written in order, so a stream gets a copy of the whole."""
+def _copying_to_stream(path: Path) -> Iterator[Path]:
+    """Yield a temporary file, and then copy it to a stream, since some writers need to seek."""
     with writing(path), tempfile.TemporaryDirectory(prefix="sixlane-") as folder:
         yield Path(folder, "part")
         with (
@@ -97,7 +97,7 @@ def _passing_on(path: Path) -> Iterator[Path]:
 
 def replacing(path: Path) -> contextlib.AbstractContextManager[Path]:
     """Give a path to write to in place of this one. A failure leaves a file as it was."""
-    return _passing_on(path) if _streams.is_stream(path) else _renaming(path)
+    return _copying_to_stream(path) if _streams.is_stream(path) else _renaming(path)
 
 
 @contextlib.contextmanager

@@ -12,37 +12,37 @@ from .._base._optional import require
 
 
 def h5py() -> Any:
-    """Return that module."""
+    """Return the module h5py, or raise MissingPackageError."""
     return require("h5py", "hdf5", "an HDF5 file")
 
 
-class _PatientFile(io.FileIO):
-    """Keeps its first failure for later, since HDF5 cannot close a file after one."""
+class _DeferringFile(io.FileIO):
+    """Stores its first failure and goes on, since HDF5 cannot close a file after a failure."""
 
     failure: OSError | None = None
 
     def write(self, data: Any) -> int:
         rest = whole = memoryview(data).cast("B")
-        with self._keeping_failure():
+        with self._deferring_failure():
             while rest and self.failure is None:
                 rest = rest[super().write(rest) :]
         return len(whole)
 
     def truncate(self, size: int | None = None) -> int:
-        with self._keeping_failure():
+        with self._deferring_failure():
             return super().truncate(size)
         return 0
 
     @contextlib.contextmanager
-    def _keeping_failure(self) -> Iterator[None]:
+    def _deferring_failure(self) -> Iterator[None]:
         try:
             yield
         except OSError as error:
             self.failure = self.failure or error
 
 
-def _claim_room(descriptor: int) -> None:
-    """Take from the disk all that a file with holes will need."""
+def _allocate_blocks(descriptor: int) -> None:
+    """Allocate the disk blocks of a sparse file, so that later writes cannot fill the disk."""
     facts = os.fstat(descriptor)
     try:
         os.posix_fallocate(descriptor, 0, facts.st_size)
@@ -53,12 +53,12 @@ def _claim_room(descriptor: int) -> None:
 
 @contextlib.contextmanager
 def new_file(path: Path, **options: object) -> Iterator[Any]:
-    """Yield a new HDF5 file. Datasets that are left unwritten get their room on the disk too."""
-    with _PatientFile(path, "w+") as raw:
+    """Yield a new HDF5 file. Disk space is allocated even for datasets that are left unwritten."""
+    with _DeferringFile(path, "w+") as raw:
         try:
             with h5py().File(raw, "w", **options) as file:
                 yield file
         finally:
             if raw.failure is not None:
                 raise raw.failure
-        _claim_room(raw.fileno())
+        _allocate_blocks(raw.fileno())

@@ -1,4 +1,4 @@
-"""Tells the paths that stand for a stream or a device, and keeps two runs from one file."""
+"""Recognises paths of streams and devices, and locks a file against other runs."""
 
 import contextlib
 import errno
@@ -28,7 +28,7 @@ def is_stream(path: Path) -> bool:
 
 
 def first_bytes(path: Path, count: int) -> bytes:
-    """Return the start of a regular file, and nothing of any other, since a pipe reads but once."""
+    """Return the start of a regular file. Any other gives no bytes, since reading drains a pipe."""
     with contextlib.suppress(OSError):
         if path.is_file():
             with path.open("rb") as file:
@@ -50,19 +50,19 @@ def locked(path: Path) -> Iterator[None]:
         try:
             descriptor = os.open(lock, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o666)
         except OSError:
-            break  # Where no file can be made, none can be replaced either.
+            break  # The folder is not writable, so no run can replace the file either.
         with os.fdopen(descriptor, "rb") as file:
             try:
                 fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except OSError as error:  # Some network file systems have no locks, and must serve.
+            except OSError as error:  # A network file system may have no locks, which is no error.
                 if error.errno == errno.EWOULDBLOCK:
                     raise BusyError(f"{path}: another run is using it") from None
             if os.fstat(descriptor).st_nlink == 0:
-                continue  # The last holder has removed it since it was opened.
+                continue  # The lock's last holder removed the file after we opened it.
             try:
                 yield
             finally:
-                if os.fstat(descriptor).st_size == 0:  # One with content is the user's own.
+                if os.fstat(descriptor).st_size == 0:  # A file with content belongs to the user.
                     lock.unlink(missing_ok=True)
             return
     yield

@@ -32,7 +32,7 @@ class AttributeArray(np.ndarray[Any, np.dtype[np.float64]]):
         return array
 
     def __setitem__(self, key: Any, value: Any) -> None:
-        if self._access is None:  # A slice, which refuses, or a copy, which is the user's own.
+        if self._access is None:  # This is a read-only slice, or an independent copy.
             super().__setitem__(key, value)
             return
         read, write, name = self._access
@@ -76,7 +76,7 @@ def _length_for(key: object) -> int:
 
 
 def _extended(values: NDArray[np.float64], index: int) -> NDArray[np.float64]:
-    """Return the values with zeros up to an index. The system gives those no memory yet."""
+    """Return the values with zeros up to an index. The system allocates zero pages lazily."""
     try:
         longer = np.zeros(index + 1)
     except (MemoryError, ValueError):

@@ -85,7 +85,7 @@ class _Attribute:
             text = checked_text(self.name, value)
             buffer = element._address[0]
             if self.kind == "name" and element._free and not is_defined(buffer, value):
-                # It holds the name, which is looked for when the element joins a line.
+                # A placeholder has the name until the element joins a line, which must have it.
                 _abi.sxl_elements_define(buffer, "Marker", value)
             _abi.sxl_elements_set_text(*target, text)
 
@@ -163,13 +163,13 @@ class Element:
             elif value != attribute.default:
                 changed[name] = value
         if "k0" in changed and self._attributes["k0_from_h"].get(self):
-            del changed["k0"]  # It only follows the curvature, which setting it would end.
+            del changed["k0"]  # k0 follows the curvature, and setting it in a copy would end that.
         if "K" in changed and changed.get("PassMethod") != "SolenoidLinearPass":
             del changed["K"]  # It is another name for PolynomB[1].
         return changed
 
     def _values(self) -> dict[str, Any]:
-        """Return all that a copy must be given."""
+        """Return the attributes from which a copy is made."""
         return self._changed()
 
     def __reduce__(self) -> tuple[object, ...]:

@@ -42,7 +42,7 @@ class Elements:
     exact_drifts = Option(bool, "Makes every Drift exact, whatever its model.")
     radiation = Option(bool, "Lets elements radiate by their radiation_flag, and applies tapers.")
     speed_of_light = Option(bool, "Moves every particle at that speed, as pyAT does.")
-    trust_source = Option(bool, "Lets the source of UserElements that came from a file run.")
+    trust_source = Option(bool, "Lets UserElements run source code that came from a file.")
     ignore_unsupported = Option(bool, "Goes on without the file's settings that we refuse.")
 
     def __init__(
@@ -147,7 +147,7 @@ class Elements:
     ) -> Twiss:
         """Compute the periodic optics. Raises NoSolutionError where no closed orbit is stable.
 
-        What is left out is as an Xsuite line's `twiss_default` has it, if that says.
+        An argument that is left out takes its value from an Xsuite line's `twiss_default`.
 
         Args:
             method: "4d" for a coasting beam, which is the default, or "6d" with synchrotron motion.
@@ -238,7 +238,7 @@ class Elements:
     def extend(self, elements: Iterable[Element]) -> None:
         """Append each of the elements. One that is repeated among them is copied at most once."""
         placer = Placer(self._handle)
-        for element in list(elements):  # They may be this line's own.
+        for element in list(elements):  # The iterable may be this line itself.
             placer.insert(len(self), element)
 
     def remove(self, place: Place | slice) -> None:

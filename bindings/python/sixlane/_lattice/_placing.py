@@ -9,7 +9,7 @@ from ._element_classes import element_at, element_named
 
 
 class Placer:
-    """Serves one call that adds to a buffer, and copies each element of another line only once."""
+    """The state of one call that adds to a buffer. It copies another line's element only once."""
 
     def __init__(self, buffer: Handle) -> None:
         self._buffer = buffer

@@ -9,7 +9,7 @@ from ._user_elements import HAS_CALLBACKS, OWN_SOURCE_CODE, Callback, KeptFuncti
 
 
 def note_loaded(buffer: Handle) -> None:
-    """Note that the sources in a buffer came from a file."""
+    """Note that the source code in a buffer came from a file."""
     buffer.kept[OWN_SOURCE_CODE] = set()
 
 
@@ -19,7 +19,7 @@ def may_call_python(buffer: Handle) -> bool:
 
 
 def copy_user_code(original: Handle, copy: Handle) -> None:
-    """Give a new copy of a buffer its own hold on the functions, and the notes on the sources."""
+    """Give a new copy of a buffer the functions, and the record of whose source code it has."""
     for key, kept in list(original.kept.items()):
         if key == OWN_SOURCE_CODE:
             copy.kept[key] = set(kept)
@@ -31,8 +31,8 @@ def copy_user_code(original: Handle, copy: Handle) -> None:
 
 
 def take_user_code(line: Any) -> dict[str, Any]:
-    """Return, by element, the callbacks and the user's own sources, which a checkpoint lacks."""
-    own_sources, code = line._handle.kept.get(OWN_SOURCE_CODE), {}
+    """Return each element's callback or user's own source code, which a checkpoint lacks."""
+    own_code, code = line._handle.kept.get(OWN_SOURCE_CODE), {}
     places = line.describe()
     for name, kind in dict(zip(places.name.tolist(), places.type.tolist(), strict=True)).items():
         if kind not in ("Callback", "UserElement", "Replica"):
@@ -46,12 +46,12 @@ def take_user_code(line: Any) -> dict[str, Any]:
         elif isinstance(element, UserElement):
             if element.function is not None:
                 raise TypeError(f"element {name!r} has a C function, which cannot be pickled")
-            if own_sources is None or element.name in own_sources:
+            if own_code is None or element.name in own_code:
                 code[str(element.name)] = element.source
     return code
 
 
 def give_user_code(line: Any, code: dict[str, Any]) -> None:
-    """Put back what `take_user_code` gave."""
+    """Put back what `take_user_code` returned."""
     for name, value in code.items():
         setattr(line[name], "source" if isinstance(value, str) else "function", value)

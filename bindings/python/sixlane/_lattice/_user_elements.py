@@ -9,15 +9,15 @@ from typing import Any, ClassVar
 from .._base._errors import ArgumentError, UnsupportedError
 from .._ffi import _abi
 from .._ffi._function import checked_real
-from ._callbacks import HostCallback, lend
+from ._callbacks import HostCallback, run_callback
 from ._element import Element, described
 
 ElementFunction = _abi.sxl_element_function
 """The ctypes prototype of a UserElement's function."""
 
-# Beside the slots, a buffer keeps these notes.
+# Keys of a buffer's `kept`, beside those of the functions.
 HAS_CALLBACKS = "has callbacks"
-OWN_SOURCE_CODE = "own sources"  # In a buffer from a file: the elements whose source was set since.
+OWN_SOURCE_CODE = "own source code"  # After loading: the elements whose source code was set since.
 
 
 class KeptFunction:
@@ -34,22 +34,22 @@ class _FunctionElement(Element):
     __slots__ = ()
     _extras: ClassVar[tuple[str, ...]] = ("function",)
 
-    def _bind(self, slot: KeptFunction, function: Any) -> None:
+    def _bind(self, kept: KeptFunction, function: Any) -> None:
         raise NotImplementedError
 
     @property
     def function(self) -> Any:
         """The element's function, or None. Files do not hold it."""
         buffer, name = self._address
-        slot = buffer.kept.get((self._type, name))
-        return None if slot is None else slot.function
+        kept = buffer.kept.get((self._type, name))
+        return None if kept is None else kept.function
 
     @function.setter
     def function(self, function: Any) -> None:
         buffer, name = self._address
-        slot = buffer.kept.setdefault((self._type, name), KeptFunction())
-        self._bind(slot, function)
-        slot.function = function
+        kept = buffer.kept.setdefault((self._type, name), KeptFunction())
+        self._bind(kept, function)
+        kept.function = function
 
     def _values(self) -> dict[str, Any]:
         return super()._values() | {"function": self.function}
@@ -88,9 +88,9 @@ class UserElement(_FunctionElement):
     __slots__ = ()
     parameter_names: str
 
-    def _bind(self, slot: KeptFunction, function: Any) -> None:
+    def _bind(self, kept: KeptFunction, function: Any) -> None:
         address = 0 if function is None else _address_of(function)
-        slot.code[id(function)] = function
+        kept.code[id(function)] = function
         _abi.sxl_elements_set_function(*self._address, ElementFunction(address), None)
 
     def _parameter_names(self) -> list[str]:
@@ -112,10 +112,10 @@ class UserElement(_FunctionElement):
             raise
 
     def _values(self) -> dict[str, Any]:
-        # A source that is set counts as the user's own, so copying would get round the line's rule.
+        # Source code that is set counts as the user's own, so a copy would bypass trust_source.
         buffer, name = self._address
-        own_sources = buffer.kept.get(OWN_SOURCE_CODE)
-        from_file = own_sources is not None and name not in own_sources and self.source
+        own_code = buffer.kept.get(OWN_SOURCE_CODE)
+        from_file = own_code is not None and name not in own_code and self.source
         if from_file and not _abi.sxl_elements_get_option(buffer, "trust_source"):
             raise UnsupportedError(
                 f"element {name!r} (UserElement): its source is code from a file; to copy it, "
@@ -162,7 +162,7 @@ class Callback(_FunctionElement):
     ) -> None:
         super().__init__(name=name, function=function, **attributes)
 
-    def _bind(self, slot: KeptFunction, function: Any) -> None:
+    def _bind(self, kept: KeptFunction, function: Any) -> None:
         if function is None:
             _abi.sxl_elements_set_callback(*self._address, _abi.sxl_element_callback(), None)
             return
@@ -170,9 +170,9 @@ class Callback(_FunctionElement):
             raise TypeError(f"function must be callable with (particles, turn), not {function!r}")
 
         def call(_user: object, particles: object, turn: int) -> bool:
-            current = slot.function
-            return current is not None and lend(current, particles, turn)
+            current = kept.function
+            return current is not None and run_callback(current, particles, turn)
 
-        entry = slot.code.setdefault(0, _abi.sxl_element_callback(call))
+        entry = kept.code.setdefault(0, _abi.sxl_element_callback(call))
         self._address[0].kept[HAS_CALLBACKS] = True
         _abi.sxl_elements_set_callback(*self._address, entry, None)

@@ -58,7 +58,7 @@ class Twiss(Table):
         # The one-turn matrix is the only array that has no rows.
         return [name for name in self if self._columns[name].shape and name != "R_matrix"]
 
-    def _frame_columns(self) -> dict[str, Any]:
+    def _data_frame_columns(self) -> dict[str, Any]:
         return {name: self[name] for name in self._row_names()}
 
     def summary(self) -> dict[str, float]:
@@ -144,7 +144,7 @@ def compute_twiss(
     held: Mapping[str, float | None],
     guess: Mapping[str, float] | None,
 ) -> Twiss:
-    """Serve `Elements.twiss`. `held` has the zeta and delta that 4-D optics keep, if given."""
+    """Implement `Elements.twiss`. `held` has the zeta and delta that 4-D optics keep, if given."""
     start = {name: value for name, value in held.items() if value is not None}
     if method == "6d" and start:
         raise ArgumentError(f"{next(iter(start))}0 is for the method 4d; in 6d the RF decides it")

@@ -10,7 +10,7 @@ Check = Callable[[bool], None]
 """Raises an error unless the array may be read, or, given True, written."""
 
 
-class GuardedArray(np.ndarray[Any, np.dtype[Any]]):
+class CheckedArray(np.ndarray[Any, np.dtype[Any]]):
     """An array that runs a check before each use. Its slices do too, but not its copies.
 
     Code that takes the bare memory, such as `np.asarray`, escapes the check, so the memory must
@@ -20,17 +20,17 @@ class GuardedArray(np.ndarray[Any, np.dtype[Any]]):
     _check: Check | None = None
 
     @classmethod
-    def over(cls, array: NDArray[Any], check: Check) -> "GuardedArray":
-        """Return a guarded view of `array`."""
-        guarded = array.view(cls)
-        guarded._check = check
-        return guarded
+    def over(cls, array: NDArray[Any], check: Check) -> "CheckedArray":
+        """Return a checked view of `array`."""
+        checked = array.view(cls)
+        checked._check = check
+        return checked
 
-    def __array_finalize__(self, source: Any) -> None:
-        if isinstance(source, GuardedArray) and source._check is not None:
-            source._check(False)
-            if np.may_share_memory(np.asarray(self), np.asarray(source)):
-                self._check = source._check
+    def __array_finalize__(self, parent: Any) -> None:
+        if isinstance(parent, CheckedArray) and parent._check is not None:
+            parent._check(False)
+            if np.may_share_memory(np.asarray(self), np.asarray(parent)):
+                self._check = parent._check
 
     def __getitem__(self, key: Any) -> Any:
         _plain(self)
@@ -60,7 +60,7 @@ class GuardedArray(np.ndarray[Any, np.dtype[Any]]):
 
 
 def _plain(value: Any, *, writing: bool = False) -> Any:
-    if not isinstance(value, GuardedArray):
+    if not isinstance(value, CheckedArray):
         return value
     if value._check is not None:
         value._check(writing)

@@ -21,7 +21,7 @@ class Format(NamedTuple):
     """How one kind of file is read and written. A writer uses only the reference's species."""
 
     name: str
-    read: Callable[[Path, Reference, bool], Fields]  # The flag lets any beam pass.
+    read: Callable[[Path, Reference, bool], Fields]  # The flag is `any_beam`.
     write: Callable[[Path, Fields, Reference], None]
 
 

@@ -10,11 +10,11 @@ from .._base._errors import ArgumentError, NotFoundError
 from .._ffi import _abi
 from .._ffi._constants import SXL_READ, SXL_WRITE
 from .._ffi._handle import Handle, borrow_array
-from ._checked_array import GuardedArray
+from ._checked_array import CheckedArray
 
 
-class _Lease:
-    """Whether a mapping still lasts. Its arrays hold this, so that they form no cycle with it."""
+class _MappingState:
+    """Whether a set is still mapped. The arrays refer to this, which avoids a reference cycle."""
 
     def __init__(self, *, writable: bool) -> None:
         self.writable = writable
@@ -30,7 +30,7 @@ class _Lease:
 class MappedFields(Mapping[str, NDArray[Any]]):
     """The stored fields of a mapped set, by name: `fields["x"]`."""
 
-    __slots__ = ("_arrays", "_lease", "_particles")
+    __slots__ = ("_arrays", "_particles", "_state")
 
     def __init__(
         self, particles: Handle, dtypes: Mapping[str, DTypeLike], *, writable: bool
@@ -41,22 +41,22 @@ class MappedFields(Mapping[str, NDArray[Any]]):
         access = SXL_WRITE if writable else SXL_READ
         _abi.sxl_particles_map(particles, access, len(addresses), addresses)
         self._particles = particles
-        self._lease = _Lease(writable=writable)
+        self._state = _MappingState(writable=writable)
         self._arrays = {
-            field: GuardedArray.over(
-                borrow_array(particles, address, shape, dtype, writable=writable), self._lease.check
+            field: CheckedArray.over(
+                borrow_array(particles, address, shape, dtype, writable=writable), self._state.check
             )
             for (field, dtype), address in zip(dtypes.items(), addresses, strict=True)
         }
 
     def _unmap(self) -> None:
-        self._lease.ended = True
+        self._state.ended = True
         for array in self._arrays.values():
             array.flags.writeable = False
         _abi.sxl_particles_unmap(self._particles)
 
     def __getitem__(self, field: str) -> NDArray[Any]:
-        self._lease.check(writing=False)
+        self._state.check(writing=False)
         if field not in self._arrays:
             raise NotFoundError(f"no stored field {field!r}; there are {', '.join(self)}")
         return self._arrays[field]

@@ -1,7 +1,7 @@
 """Particles in openPMD's extension BeamPhysics, in HDF5.
 
-The standard has absolute momenta and times, and no turns, so a conversion rounds and forgets. Our
-files therefore also hold the stored fields, which count for as long as the standard records agree.
+The standard has absolute momenta and times, and no turns, so a conversion loses information.
+Our files therefore also hold the stored fields, which are read if the standard records match them.
 """
 
 import itertools
@@ -92,7 +92,7 @@ def _to_standard(fields: Fields, reference: Reference) -> Fields:
             "momentum/z": np.where(state == SXL_STATE_BACKWARD, -pz, pz) * scale,
             "time": -fields["zeta"] * np.hypot(p0c, reference.mass0) / (p0c * SPEED_OF_LIGHT),
             "weight": fields["weight"] * np.abs(charge) * _CHARGE,
-            # There, 0 means not yet emitted.
+            # In openPMD, the status 0 means not yet emitted.
             "particleStatus": np.where(state > 0, 1, state - 1),
             "id": fields["particle_id"],
             "mass": reference.mass0 * fields["mass_ratio"],
@@ -172,7 +172,7 @@ def _species_groups(file: Any) -> list[Any]:
 
 
 def _unit_factor(node: Any, name: str, unit: _Unit) -> float:
-    """Return what takes a component's numbers to our unit."""
+    """Return the factor that converts a component to our unit."""
     # The standard puts the dimension on the record, and BeamPhysics on each of its components.
     holder = node.parent if "/" in name and "unitDimension" not in node.attrs else node
     expected = [*unit.powers, 0, 0, 0]
@@ -254,7 +254,7 @@ def _from_standard(records: Fields, reference: Reference) -> Fields:
     flight = np.zeros(z.shape)
     if alive.any() and np.ptp(z[alive]) > 0:
         flight[alive] = (z[alive].mean() - z[alive]) / pz[alive]
-    # The offset of time is the reference particle's. That of a lost one stopped with it.
+    # timeOffset is the reference particle's time. A lost particle keeps that of its loss.
     offset = records["timeOffset"]
     time = records["time"] + (offset - (offset[alive] if alive.any() else offset)[:1])
     ct = time * SPEED_OF_LIGHT + flight * np.hypot(momentum, mass)
@@ -316,8 +316,8 @@ def _own_fields(file: Any, species: list[Fields], reference: Reference) -> Field
     return fields if agree else None
 
 
-def _claimed_bytes(file: Any) -> int:
-    """Return the size of the arrays, of which constant and unwritten ones take no room on disk."""
+def _unpacked_bytes(file: Any) -> int:
+    """Return the size of the arrays, of which constant and unwritten ones take no disk space."""
     counts = (np.asarray(group.attrs["numParticles"]).item() for group in _species_groups(file))
     sizes = [8 * abs(int(count)) for count in counts]
     file.visititems(lambda _name, node: sizes.append(getattr(node, "nbytes", 0)))
@@ -333,7 +333,7 @@ def is_ours(path: Path) -> bool:
 def read(path: Path, reference: Reference, any_beam: bool) -> Fields:
     """Return the fields of all the particles in a file of one iteration."""
     with _hdf5.h5py().File(path, "r") as file:
-        _files.check_expansion(path, _claimed_bytes(file))
+        _files.check_expansion(path, _unpacked_bytes(file))
         species = [_read_species(group) for group in _species_groups(file)]
         if not species:
             raise FormatError("it holds no species")

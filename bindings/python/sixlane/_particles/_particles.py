@@ -23,7 +23,7 @@ from .._ffi._handle import Handle, borrow_array, when_collected
 from .._ffi._option import Option
 from .._ffi._table import Table
 from .._io import _files
-from ._checked_array import GuardedArray
+from ._checked_array import CheckedArray
 from ._formats import check_columns, format_of
 from ._mapping import MappedFields
 from ._reference import Reference, unpack
@@ -224,7 +224,7 @@ class Particles:
             form.write(part, self.to_dict(), self._species())
 
     def _species(self) -> Reference:
-        # Any momentum serves here, since each particle brings its own.
+        # The momentum is arbitrary, since each particle has its own p0c.
         return Reference(self.mass0, self.mass0, self.q0)
 
     def copy(self) -> "Particles":
@@ -260,7 +260,7 @@ class Particles:
         return borrow_array(view, view.pointer, (len(self),), view.dtype, writable=writable)
 
     def read(self, field: str) -> NDArray[Any]:
-        """Return a copy of a field. Unlike a view, it gives a GPU nothing to fetch back."""
+        """Return a copy of a field. Unlike a view, it causes no later copy to a GPU."""
         if _kind(field) in _VIEWS:
             return self._view(field, SXL_READ).copy()
         values = np.empty(len(self))
@@ -285,7 +285,7 @@ class Particles:
 
     @contextlib.contextmanager
     def mapped(self, *, writable: bool = True) -> Iterator[MappedFields]:
-        """Lend every stored field for a `with` block, during which the set cannot be tracked.
+        """Map every stored field for a `with` block, during which the set cannot be tracked.
 
         Nothing is copied, unless the set is on a device with memory of its own.
         """
@@ -307,13 +307,13 @@ class Particles:
     def __getitem__(self, field: str) -> NDArray[Any]:
         stored = _kind(field) in _VIEWS
         if stored:
-            # A field that a device may write can still be read. If the set is tracking, that fails.
+            # If a device has a writable view, the host gets a read-only copy instead.
             with contextlib.suppress(BusyError):
                 return self._view(field, SXL_WRITE)
         values = self.read(field)
         values.flags.writeable = False
         if stored:
-            return GuardedArray.over(values, functools.partial(_refuse_writing, field))
+            return CheckedArray.over(values, functools.partial(_refuse_writing, field))
         return values
 
     def __setitem__(self, field: str, values: ArrayLike) -> None:
@@ -322,7 +322,7 @@ class Particles:
             raise ArgumentError(f"{field} has the shape {array.shape}, for {len(self)} particles")
         view = self._view(field, SXL_WRITE)
         view[:] = array
-        if self.explicit_copies:  # The user may hold no view by which to push it later.
+        if self.explicit_copies:  # The view ends here, so a later push() would leave the field out.
             self.push(field)
 
     def __getattr__(self, name: str) -> NDArray[Any]:

@@ -20,11 +20,11 @@ else:
 
 _COLOURS: dict[str, Any] = {"cmap": "turbo", "vmin": -12, "vmax": -2, "rasterized": True}
 _LINE_COLOUR = "#57606a"
-_STRAYS = 0.01  # A few chaotic orbits at each side must not shrink the footprint to a dot.
+_OUTLIERS = 0.01  # A few chaotic orbits at each side must not shrink the footprint to a dot.
 _MARGIN = 0.12
 _LEAST_MARGIN = 1e-6
 _MOST_LABELS = 10
-_SHORTEST_LABELLED = 0.3  # This and the next are parts of the panel.
+_SHORTEST_LABELLED = 0.3  # This and the next are fractions of the panel's size.
 _LABEL_INSET = 0.07
 
 
@@ -47,7 +47,7 @@ def _cell_edges(centres: NDArray[np.float64]) -> NDArray[np.float64]:
 
 
 def _window(tunes: NDArray[np.float64], linear: NDArray[np.float64]) -> Interval:
-    shown = np.append(linear, np.quantile(tunes, [_STRAYS, 1 - _STRAYS]) if tunes.size else [])
+    shown = np.append(linear, np.quantile(tunes, [_OUTLIERS, 1 - _OUTLIERS]) if tunes.size else [])
     margin = max(_MARGIN * float(np.ptp(shown)), _LEAST_MARGIN)
     return float(shown.min()) - margin, float(shown.max()) + margin
 

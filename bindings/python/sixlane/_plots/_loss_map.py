@@ -16,8 +16,8 @@ else:
     Figure = require("matplotlib.figure", "plot", "a plot").Figure
 
 _MOST_NAMES = 12
-_NAME_WIDTH = 0.018  # Of an upright name, as a part of the ring.
-_LETTER_HEIGHT = 0.021  # Of such a name, as a part of the panel.
+_NAME_WIDTH = 0.018  # The width of an upright name, as a fraction of the ring's length.
+_LETTER_HEIGHT = 0.021  # The height of each of its letters, as a fraction of the panel's.
 _MOST_LETTERS = 28
 
 

@@ -94,7 +94,7 @@ class Kernel(Resource):
 
     @property
     def name(self) -> str:
-        """Its name in the source."""
+        """Its name in the source code."""
         return self._name
 
     @property
@@ -135,7 +135,7 @@ class Kernel(Resource):
 
     @contextlib.contextmanager
     def _exclusive(self) -> Iterator[Handle]:
-        # The library guards each of its calls, but not a row of them.
+        # The library locks each call, but setting the arguments and launching are several calls.
         if not self._calling.acquire(blocking=False):
             raise BusyError("the kernel is in use on another thread")
         try:

@@ -36,7 +36,7 @@ class Program(Resource):
     Args:
         device: A Controller, or a string that selects an OpenCL device. Particles stay on the
             device between a job and a kernel only if the two share a Controller.
-        source: The text of the program.
+        source: The program's source code.
         defines: Macros by name. A value is a number or one line of text, and never an option.
         options: Options for the compiler, such as "-cl-mad-enable".
     """
@@ -68,7 +68,7 @@ class Program(Resource):
         """Take a binary that `save` wrote. It holds code, so load only what you trust.
 
         Given `source`, a file that is missing, damaged, stale or for another device or driver is
-        passed over, and the source is built: `from_source` is then true, and `log` says why.
+        passed over, and the source code is built: then `from_source` is true, and `log` says why.
         """
         program = cls.__new__(cls)
         program._create(device, source, defines, options)
@@ -90,7 +90,7 @@ class Program(Resource):
 
     @property
     def from_source(self) -> bool:
-        """Whether it was built from source, and not taken from a saved binary."""
+        """Whether it was built from source code, and not taken from a saved binary."""
         return self._from_source
 
     @property

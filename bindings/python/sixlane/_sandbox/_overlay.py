@@ -41,7 +41,7 @@ class Overlay:
 
     def __init__(self, folder: Path, originals: dict[str, Path]) -> None:
         self._folder, self._originals = folder, originals
-        self._changed: dict[Path, Path] = {}  # A file that was removed has one that is not there.
+        self._changed: dict[Path, Path] = {}  # A removed file maps to a path that does not exist.
         self.read: set[Path] = set()
 
     def _own(self, path: Path, *, keeps_content: bool) -> Path:
@@ -77,7 +77,7 @@ class Overlay:
 
 
 class Listener(contextlib.AbstractContextManager["Listener"]):
-    """A thread that takes the calls of a process to an overlay. It owns both descriptors."""
+    """A thread that passes a process's file calls to an overlay. It owns both descriptors."""
 
     def __init__(self, overlay: Overlay, listener: int, memory: int) -> None:
         self._overlay, self._listener, self._memory = overlay, listener, memory
@@ -106,13 +106,13 @@ class Listener(contextlib.AbstractContextManager["Listener"]):
     def _answer_next(self) -> None:
         request = bytearray(_REQUEST.size)
         fcntl.ioctl(self._listener, _RECEIVE, request)
-        ticket, process, _, number, _, _, *arguments = _REQUEST.unpack(request)
+        request_id, process, _, number, _, _, *arguments = _REQUEST.unpack(request)
         try:
-            result = self._perform(ticket, process, self._calls[number], arguments)
+            result = self._perform(request_id, process, self._calls[number], arguments)
             response = (0, 0, _CONTINUE) if result is None else (result, 0, 0)
         except OSError as error:
             response = (0, -(error.errno or errno.EIO), 0)
-        fcntl.ioctl(self._listener, _SEND, _RESPONSE.pack(ticket, *response))
+        fcntl.ioctl(self._listener, _SEND, _RESPONSE.pack(request_id, *response))
 
     def _path(self, process: int, folder: int, address: int) -> Path:
         name = os.fsdecode(os.pread(self._memory, _LONGEST_PATH, address).partition(b"\0")[0])
@@ -120,7 +120,9 @@ class Listener(contextlib.AbstractContextManager["Listener"]):
         start = "cwd" if folder == _WORKING_DIRECTORY else f"fd/{folder}"
         return Path(os.path.realpath(Path(f"/proc/{process}/{start}", name)))
 
-    def _perform(self, ticket: int, process: int, call: str, arguments: list[int]) -> int | None:
+    def _perform(
+        self, request_id: int, process: int, call: str, arguments: list[int]
+    ) -> int | None:
         """Return the call's result, or None if the kernel is to go on with it."""
         if call == "rename":
             arguments = [_WORKING_DIRECTORY, arguments[0], _WORKING_DIRECTORY, arguments[1]]
@@ -133,12 +135,12 @@ class Listener(contextlib.AbstractContextManager["Listener"]):
             self._overlay.remove(path)
         else:
             descriptor = self._overlay.open(path, arguments[2] & 0x7FFFFFFF)
-            return None if descriptor is None else self._hand_over(ticket, descriptor)
+            return None if descriptor is None else self._add_descriptor(request_id, descriptor)
         return 0
 
-    def _hand_over(self, ticket: int, descriptor: int) -> int:
+    def _add_descriptor(self, request_id: int, descriptor: int) -> int:
         try:
-            addition = bytearray(_ADDITION.pack(ticket, 0, descriptor, 0, 0))
+            addition = bytearray(_ADDITION.pack(request_id, 0, descriptor, 0, 0))
             return int(fcntl.ioctl(self._listener, _ADD_DESCRIPTOR, addition))
         finally:
             os.close(descriptor)

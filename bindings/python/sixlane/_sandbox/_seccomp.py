@@ -120,6 +120,6 @@ def confine(wants_listener: bool) -> bool:
                 _confine_with_listener(channel)
                 return True
         except OSError:
-            pass  # Kernels before 5.9 have none, and some containers hold the only one.
+            pass  # Linux before 5.9 has no listeners, and a container may use the only one.
         _confine_to_reading()
     return False

@@ -26,7 +26,7 @@ class StudyResult(Table):
 
     @abc.abstractmethod
     def _findings(self) -> str:
-        """Return the summary, but for the model."""
+        """Return the summary without its line on the model."""
 
     def summary(self) -> str:
         """Return the answer, and the model that it holds for, in a few lines of text."""
@@ -42,7 +42,7 @@ class StudyResult(Table):
     def flat(self) -> dict[str, NDArray[Any]]:
         """Return the table that the command writes, as columns of one length."""
 
-    def _frame_columns(self) -> dict[str, Any]:
+    def _data_frame_columns(self) -> dict[str, Any]:
         return self.flat()
 
     @abc.abstractmethod

@@ -9,7 +9,7 @@ from .._base._type_checks import expect, one_or_several
 from .._beams._source import Source, id_range
 from .._devices._controller import Controller, as_controller
 from .._ffi import _abi
-from .._ffi._deferred_errors import CallbackGuard
+from .._ffi._deferred_errors import DeferredErrors
 from .._ffi._function import checked_real
 from .._ffi._handle import Handle, Uncopyable
 from .._lattice._elements import Elements
@@ -102,9 +102,9 @@ class Study(Uncopyable):
         controller = as_controller(device)
         path = None if checkpoint is None else os.fsencode(checkpoint)
         with (
-            CallbackGuard() as guard,
-            reporting(progress, guard, StudyBar) as callback,
-            controller._summing(),
+            DeferredErrors() as errors,
+            reporting(progress, errors, StudyBar) as callback,
+            controller._chaining_sum_failure(),
         ):
             table = _abi.sxl_study_run(self._handle, controller._handle, path, callback, None)
             result = _RESULTS[self._kind](table, "")

@@ -15,12 +15,12 @@ from .._devices import _pyopencl
 from .._devices._controller import Controller, as_controller
 from .._ffi import _abi
 from .._ffi._constants import SXL_OWN_ELEMENT
-from .._ffi._deferred_errors import CallbackGuard
+from .._ffi._deferred_errors import DeferredErrors
 from .._ffi._function import Function
 from .._ffi._handle import Handle, Uncopyable
 from .._ffi._option import Option
 from .._ffi._table import Table
-from .._lattice._callbacks import lending
+from .._lattice._callbacks import track_call
 from .._lattice._elements import Elements, Place
 from .._lattice._user_code import may_call_python
 from .._particles._particles import Particles, stored_dtype
@@ -107,7 +107,7 @@ class TrackJob(Uncopyable):
         """Make a saved job again, on any device. Tracking on gives the bits of an unbroken run.
 
         Its `elements`, `variants` and `particle_sets` are new objects. Give each `Callback` and
-        `UserElement` its function again; source needs its line's `trust_source`.
+        `UserElement` its function again; source code needs its line's `trust_source`.
         """
         controller = as_controller(device, threads)
         pointer, table = _abi.sxl_job_load(controller._handle, os.fsencode(path))
@@ -272,7 +272,7 @@ class TrackJob(Uncopyable):
     def samples(
         self, monitors: Iterable[Place], turns: range, particles: Particles | int = 0
     ) -> Table:
-        """Return what several like monitors hold of a range of turns, with a row for each sample.
+        """Return what several equal monitors hold of a range of turns, with a row for each sample.
 
         The columns are those of `record`, with the rows of one monitor after another's.
         """
@@ -360,7 +360,7 @@ class TrackJob(Uncopyable):
             raise BusyError("the job is already tracking")
 
     def _run_one_pass(self, function: Function, *arguments: object) -> None:
-        # A run stops only at the end of a turn, so signals can wait, and guarding them is slow.
+        # One pass cannot stop early, so it skips the signal handlers, which are slow to install.
         if self._controller._ranks > 1 or any(
             may_call_python(line._handle) for line in self._lines
         ):
@@ -375,12 +375,12 @@ class TrackJob(Uncopyable):
     def _run(
         self, function: Function, *arguments: object, progress: bool | ProgressCallback = False
     ) -> None:
-        with CallbackGuard() as guard, contextlib.ExitStack() as cleanup:
+        with DeferredErrors() as errors, contextlib.ExitStack() as cleanup:
             self._begin_tracking()
             cleanup.callback(self._tracking.release)
-            cleanup.enter_context(self._controller._summing())
-            cleanup.enter_context(lending(self._sets, guard))
-            callback = cleanup.enter_context(reporting(progress, guard))
+            cleanup.enter_context(self._controller._chaining_sum_failure())
+            cleanup.enter_context(track_call(self._sets, errors))
+            callback = cleanup.enter_context(reporting(progress, errors))
             set_callback = _abi.sxl_job_set_progress_callback
             set_callback(self._handle, callback, None)
             cleanup.callback(set_callback, self._handle, _abi.sxl_progress_callback(), None)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from typing import TextIO
 
 from .._ffi import _abi
-from .._ffi._deferred_errors import CallbackGuard
+from .._ffi._deferred_errors import DeferredErrors
 
 ProgressCallback = Callable[[int, int, int], object]
 """Receives the turns done, the turns asked for, and the number of particles alive."""
@@ -34,8 +34,8 @@ class _Timer:
         self._interval = interval
         self._first_report: tuple[float, int] | None = None
 
-    def outlook(self, turns_done: int, turns: int) -> str | None:
-        """Return None if no report is due, and else how it ends: with the time left, if known."""
+    def time_left(self, turns_done: int, turns: int) -> str | None:
+        """Return the end of a report, such as ", 1:05 left" or "", or None if no report is due."""
         now = time.monotonic()
         # The rate counts from the first report, since the time before it includes building kernels.
         first_time, first_turns = self._first_report = self._first_report or (now, turns_done)
@@ -62,16 +62,16 @@ class ProgressBar:
         return f"turn {turns_done:,} of {turns:,}, {alive:,} alive"
 
     def __call__(self, turns_done: int, turns: int, alive: int) -> None:
-        if (outlook := self._timer.outlook(turns_done, turns)) is None:
+        if (time_left := self._timer.time_left(turns_done, turns)) is None:
             return
-        text = self.describe(turns_done, turns, alive) + outlook
+        text = self.describe(turns_done, turns, alive) + time_left
         # A terminal that has gone away is no reason to end a long run.
         with contextlib.suppress(OSError):
-            # A line that wraps cannot be drawn over, so the bar gives way to the text.
-            room = (os.get_terminal_size(self._terminal.fileno()).columns or 80) - 1
-            width = min(_BAR_WIDTH, room - len(f"[] {text}"))
+            # A line that wraps cannot be drawn over, so the bar shrinks to fit the text.
+            columns = (os.get_terminal_size(self._terminal.fileno()).columns or 80) - 1
+            width = min(_BAR_WIDTH, columns - len(f"[] {text}"))
             bar = ("#" * (width * turns_done // turns)).ljust(width, "-")
-            self._draw(f"[{bar}] {text}" if width > 0 else text[:room])
+            self._draw(f"[{bar}] {text}" if width > 0 else text[:columns])
 
     def erase(self) -> None:
         """Leave the terminal as it was."""
@@ -102,8 +102,8 @@ class StudyLog:
         self._timer = _Timer(_LOG_SECONDS, _LOG_SECONDS)
 
     def __call__(self, turns_done: int, turns: int, alive: int) -> None:
-        if (outlook := self._timer.outlook(turns_done, turns)) is not None:
-            text = StudyBar.describe(turns_done, turns, alive) + outlook
+        if (time_left := self._timer.time_left(turns_done, turns)) is not None:
+            text = StudyBar.describe(turns_done, turns, alive) + time_left
             with contextlib.suppress(OSError):
                 print(text, file=self._log, flush=True)
 
@@ -123,15 +123,15 @@ def shown(
 @contextlib.contextmanager
 def reporting(
     progress: bool | ProgressCallback,
-    guard: CallbackGuard,
+    errors: DeferredErrors,
     bar: type[ProgressBar] = ProgressBar,
 ) -> Iterator[object]:
     """Yield the C callback that the keyword `progress` stands for."""
     with shown(progress, bar) as report:
-        # It is needed even with nothing to report, as only it lets Python's signal handlers run.
+        # Python's signal handlers run only in this callback, so it is set even with no report.
         def between_launches(_user: object, turns_done: int, turns: int, alive: int) -> bool:
-            if report is not None and not guard.failed:
-                guard.call(report, turns_done, turns, alive)
-            return guard.failed
+            if report is not None and not errors.failed:
+                errors.call(report, turns_done, turns, alive)
+            return errors.failed
 
         yield _abi.sxl_progress_callback(between_launches)

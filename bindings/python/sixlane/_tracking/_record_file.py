@@ -1,6 +1,6 @@
 """The HDF5 file of a job's records.
 
-Every dataset gets its whole room on the disk when the file is made. After that only values change,
+Every dataset gets all its disk space when the file is made. After that only values change,
 never the file's structure, so they are written straight to their places, and a process that is
 killed leaves a file that can be read and resumed.
 """
@@ -35,7 +35,7 @@ class Group(NamedTuple):
 
 
 class Run(NamedTuple):
-    """What tells a run from others. Release 0.1 had no identity, which 0 stands for."""
+    """What identifies a run. The files of release 0.1 have no identity, which is read as 0."""
 
     identity: int
     until: int
@@ -49,7 +49,7 @@ class _Layout(NamedTuple):
 
 
 def _add_datasets(file: Any, groups: Mapping[str, Group]) -> dict[str, dict[str, int]]:
-    """Use HDF5's own calls, since those of h5py take four times as long."""
+    """Create the datasets, and return their offsets. h5py's high-level calls are 4 times slower."""
     h5py = _hdf5.h5py()
     settings = h5py.h5p.create(h5py.h5p.DATASET_CREATE)
     settings.set_alloc_time(h5py.h5d.ALLOC_TIME_EARLY)
@@ -73,7 +73,7 @@ def _add_datasets(file: Any, groups: Mapping[str, Group]) -> dict[str, dict[str,
         made = h5py.h5g.create(monitors, name.encode(), unicode_name)
         h5py.h5a.create(made, b"place", types["i"], scalar).write(np.array(group.place, np.int64))
         ids = group.sample.get("particle_id")
-        if id(ids) in holders:  # Like monitors have one array of ids, and so one dataset.
+        if id(ids) in holders:  # Equal monitors share one array of ids, and so one dataset.
             made.links.create_hard(b"particle_id", holders[id(ids)], b"particle_id")
         elif ids is not None:
             add(made, "particle_id", ids.shape, ids).write(h5py.h5s.ALL, h5py.h5s.ALL, ids)
@@ -145,7 +145,7 @@ class RecordFile:
         return cls(path, layout, first, written)
 
     def write(self, group: str, column: str, start: int, values: Any) -> None:
-        """Write contiguous values, so many bytes into a dataset."""
+        """Write contiguous values to a dataset, from the byte `start` on."""
         self._put(self._layout.columns[group][column] + start, values)
 
     def _put(self, offset: int, values: Any) -> None:

@@ -57,7 +57,7 @@ class _Monitor(NamedTuple):
 
 
 class _Batch:
-    """Like monitors, and their samples that wait to be written: [monitor, row, ...] by column."""
+    """Equal monitors, and their buffered samples: [monitor, row, ...] by column."""
 
     def __init__(self, rolling: _Rolling, monitors: list[_Monitor], sample: Table) -> None:
         self.rolling, self.monitors, self.sample = rolling, monitors, dict(sample)
@@ -66,14 +66,14 @@ class _Batch:
         self.row_bytes = max(sum(shapes), 1)
         self._held: dict[str, NDArray[Any]] = {}
 
-    def make_room(self, turns: int) -> None:
-        """Make room for the samples of so many turns."""
+    def allocate(self, turns: int) -> None:
+        """Allocate arrays for the samples of `turns` turns."""
         rows = (len(self.monitors), -(-turns // self.rolling.stride))
         for name, values in self._empty.items():
             self._held[name] = np.empty((*rows, *values.shape[1:]), values.dtype)
 
     def fetch(self, samples: Callable[[list[int], range], Table], since: int, turns: range) -> None:
-        """Add the samples of some turns to those that have waited since a turn."""
+        """Add the samples of `turns` to the buffer, which begins at the turn `since`."""
         begin, end = (self.rolling.rows(since, turn) for turn in (turns.start, turns.stop))
         if begin == end:
             return
@@ -81,11 +81,11 @@ class _Batch:
         for first in range(0, len(self.monitors), step):
             table = samples([each.place for each in self.monitors[first : first + step]], turns)
             for name, held in self._held.items():
-                room = held[first : first + step, begin:end]
-                room[...] = table[name].reshape(room.shape)
+                block = held[first : first + step, begin:end]
+                block[...] = table[name].reshape(block.shape)
 
     def write(self, file: RecordFile, turns: range) -> None:
-        """Write the samples that wait, which are those of these turns."""
+        """Write the buffered samples, which are those of `turns`."""
         row, count = (
             self.rolling.rows(file.first, turns.start),
             self.rolling.rows(turns.start, turns.stop),
@@ -116,7 +116,7 @@ def _find_monitors(line: Elements) -> Iterator[_Monitor]:
 
 
 def _bytes_of(line: Elements, records: Path) -> bytes:
-    """Pass it through the folder of the records, the one place that is known to take files."""
+    """Return the saved line. It is written beside the records, since that folder is writable."""
     saved = Path(f"{os.path.realpath(records)}.{os.getpid()}.sxl")
     try:
         line.save(saved)
@@ -153,7 +153,7 @@ class RecordStream(Uncopyable):
         until: The turn to track to, as for `TrackJob.track_until`.
         particles: The set whose records are written, or its number.
         resume: Whether to go on in the file. The job must stand where it stood at some `flush`, as
-            one does that was saved just after it, and loaded again. Another's file is refused.
+            one does that was saved just after it, and loaded again. Any other file is refused.
     """
 
     def __init__(
@@ -190,7 +190,7 @@ class RecordStream(Uncopyable):
             stack.enter_context(_streams.locked(self._path))
             self._open(stack, resume=resume)
             for batch in self._batches:
-                batch.make_room(self._turns_held)
+                batch.allocate(self._turns_held)
             self._cleanup: contextlib.ExitStack | None = stack.pop_all()
         when_collected(self, self._cleanup.close)
 
@@ -208,18 +208,18 @@ class RecordStream(Uncopyable):
         ]
 
     def _open(self, stack: contextlib.ExitStack, *, resume: bool) -> None:
-        rear = self._rear()
+        earliest = self._earliest_turn()
         identity = self._job.run if resume else _identity_of(self._job, self._beam, self._path)
         run = Run(identity, self._until)
         if resume:
             self._file = RecordFile.open(self._path, run, self._groups_from)
         else:
-            first = min(self._until, rear or 0)
+            first = min(self._until, earliest or 0)
             self._file = RecordFile.create(self._path, run, self._groups_from(first), first)
             self._job.run = run.identity
         stack.callback(self._file.close)
         first, written = self._file.first, self._file.written
-        turn = written if rear is None else min(rear, self._until)
+        turn = written if earliest is None else min(earliest, self._until)
         if not first <= turn <= written:
             raise ArgumentError(
                 f"{self._path}: it covers turns {first} to {written}, but the job is on turn {turn}"
@@ -238,7 +238,7 @@ class RecordStream(Uncopyable):
             groups |= {each.group: Group(each.place, rows, batch.sample) for each in batch.monitors}
         return groups
 
-    def _rear(self) -> int | None:
+    def _earliest_turn(self) -> int | None:
         """Return the earliest turn that a live particle is on."""
         turns = self._beam.read("at_turn")[self._beam.read("state") > 0]
         return int(turns.min()) if turns.size else None
@@ -282,16 +282,16 @@ class RecordStream(Uncopyable):
         self.close()
 
     def _fetch(self) -> None:
-        """Take the samples of the turns that all particles have left behind."""
-        rear = self._rear()
-        turns = range(self._fetched, self._goal if rear is None else min(rear, self._goal))
+        """Buffer the samples of the turns that all live particles have finished."""
+        earliest = self._earliest_turn()
+        turns = range(self._fetched, self._goal if earliest is None else min(earliest, self._goal))
         if turns:
             for batch in self._batches:
                 batch.fetch(self._samples, self._written, turns)
             self._fetched = turns.stop
 
     def _write_held(self) -> None:
-        """Doing this twice, after an interruption, does no harm."""
+        """Write the buffered samples. After an interruption, this may safely be repeated."""
         with _files.writing(self._path):
             for batch in self._batches:
                 batch.write(self._file, range(self._written, self._fetched))

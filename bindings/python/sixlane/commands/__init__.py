@@ -123,7 +123,7 @@ def _run_to_ending(argv: Sequence[str]) -> Ending:
     except BrokenPipeError:
         return _fail("the output's reader has gone (broken pipe)", _SIGNALLED + signal.SIGPIPE)
     except sl.CancelledError as error:
-        return Ending(_FAILED, str(error), secondhand=True)
+        return Ending(_FAILED, str(error), is_indirect=True)
     except (sl.Error, OSError) as error:
         return _fail(error)
     except MemoryError:

@@ -87,7 +87,7 @@ def describe_source(arguments: argparse.Namespace, line: "sl.Elements") -> "sl.S
             raise sl.ArgumentError(
                 f"at_element is {place:g}, but must be a whole number from 0 to {len(line)}"
             )
-        # These two decide whether it is matched to the RF bucket.
+        # These two sizes decide whether the beam is matched to the RF bucket.
         sizes = {name: options[name] for name in ("sigma_zeta", "sigma_delta")}
         is_bunch = sizes["sigma_zeta"] and not sizes["sigma_delta"]
         method: Method | None = "4d" if arguments.freeze_longitudinal and not is_bunch else None

@@ -11,7 +11,7 @@ from sixlane._io._files import bytes_of
 
 from . import _ranks
 
-# Those that can change the output. The device and the threads cannot.
+# The options that can change the output. The device and the threads cannot.
 _OPTIONS = {
     "turns": "--turns",
     "seed": "--seed",
@@ -29,7 +29,7 @@ _RELEASE = "the release that began it"
 
 
 def describe_inputs(arguments: argparse.Namespace, beam: "sl.Particles") -> str:
-    """Return the note that tells this run from others, but for its lattice."""
+    """Return the checkpoint's note, which identifies all inputs of the run except its lattice."""
     digest = hashlib.sha256()
     # Leaving out zeros keeps the digest when a release adds a field.
     for field, values in beam.to_dict().items() if arguments.beam is None else ():
@@ -78,7 +78,7 @@ class JobFiles:
     """The checkpoint of a job, which has a file for each rank.
 
     Rank 0 writes last, and its file says which save is whole. The other ranks write to two files in
-    turn, so that a kill between the writes leaves them the save that it names.
+    turn, so that after a kill between the writes they still have the save that rank 0 names.
     """
 
     def __init__(self, path: str, note: str, *, same_lattice: bool) -> None:

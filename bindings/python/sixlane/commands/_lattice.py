@@ -15,7 +15,7 @@ from . import _outputs
 from ._options import count_from
 
 if TYPE_CHECKING:
-    from sixlane.importers import Source
+    from sixlane.importers import Importer
 
 __all__ = [
     "Model",
@@ -23,8 +23,8 @@ __all__ = [
     "add_paths",
     "asked_model",
     "describe",
+    "open_importer",
     "open_lattice",
-    "open_source",
     "spell_out",
 ]
 
@@ -91,7 +91,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def spell_out(words: Sequence[str]) -> list[str]:
-    """Give its value to each bare flag of the model, which would take a file's name for one."""
+    """Write a bare --rf as --rf=on, and so on, where argparse would take a path as its value."""
     spelt = list(words)
     for index, (word, following) in enumerate(itertools.pairwise(words)):
         if word == "--":
@@ -106,7 +106,7 @@ def _is_path(word: str) -> bool:
 
 
 def add_paths(arguments: argparse.Namespace, words: Sequence[str]) -> bool:
-    """Take words that a flag has parted from LATTICE as more of it, if they all name files."""
+    """Add the words that follow a flag to LATTICE, if they all name files. Say if they do."""
     if not (hasattr(arguments, "lattice_paths") and all(map(os.path.lexists, words))):
         return False
     arguments.lattice = " ".join([arguments.lattice, *words])
@@ -135,7 +135,7 @@ def asked_model(arguments: argparse.Namespace) -> Model:
     return Model(*values, speed_of_light=_SPEEDS.get(arguments.speed))  # type: ignore[misc]
 
 
-def _open(arguments: argparse.Namespace, default: Model, *, need_reference: bool) -> "Source":
+def _open(arguments: argparse.Namespace, default: Model, *, need_reference: bool) -> "Importer":
     from sixlane import importers  # noqa: PLC0415 (it imports NumPy)
 
     model = asked_model(arguments)
@@ -144,7 +144,7 @@ def _open(arguments: argparse.Namespace, default: Model, *, need_reference: bool
             flag = "--rf" if model.rf else "--radiation" if model.radiates else "--taper"
             raise sl.ArgumentError(f"{flag} cannot act with --4d, which holds delta fixed")
         default = AS_IN_FILE
-    source = importers.open_source(
+    importer = importers.open_importer(
         arguments.lattice_paths,
         arguments.sequence,
         importers.ReferenceOptions(arguments.p0c, arguments.mass0, arguments.q0),
@@ -154,31 +154,33 @@ def _open(arguments: argparse.Namespace, default: Model, *, need_reference: bool
         trust_source=arguments.trust_source,
     )
     with contextlib.ExitStack() as on_failure:
-        on_failure.enter_context(source)
-        # Only now is it known what the files call, and whether we would write the same format.
-        kind = _outputs.LATTICE if isinstance(source, importers.XsuiteSource) else _outputs.OTHER
-        paths = (*arguments.lattice_paths, *source.files)
+        on_failure.enter_context(importer)
+        # Only the importer knows which further files were read, and in which format.
+        kind = (
+            _outputs.LATTICE if isinstance(importer, importers.XsuiteImporter) else _outputs.OTHER
+        )
+        paths = (*arguments.lattice_paths, *importer.files)
         _outputs.protect(arguments, map(_outputs.input_of(kind), paths))
-        source.elements.ignore_unsupported = arguments.ignore_unsupported
-        if need_reference and not source.elements.has_reference:
+        importer.elements.ignore_unsupported = arguments.ignore_unsupported
+        if need_reference and not importer.elements.has_reference:
             raise sl.ArgumentError(
                 f"{arguments.lattice} has no reference particle: give --p0c, "
                 "with --mass0 and --q0 unless it is a proton"
             )
         on_failure.pop_all()
-    return source
+    return importer
 
 
-def open_source(arguments: argparse.Namespace) -> "Source":
+def open_importer(arguments: argparse.Namespace) -> "Importer":
     """Return the lattice that the arguments name, to be tracked in its own code too."""
-    source = _open(arguments, AS_IN_FILE, need_reference=True)
-    if source.is_edited and not source.peer_takes_edits:
-        with source:
+    importer = _open(arguments, AS_IN_FILE, need_reference=True)
+    if importer.is_edited and not importer.peer_takes_edits:
+        with importer:
             raise sl.UnsupportedError(
                 f"the code that {arguments.lattice} is written for cannot be given this model "
-                f"({describe_model(source.elements)}); set the model in the file"
+                f"({describe_model(importer.elements)}); set the model in the file"
             )
-    return source
+    return importer
 
 
 def open_lattice(
@@ -191,8 +193,8 @@ def open_lattice(
         need_reference: A line without a reference particle is an error.
         default: The command's own model, for a pyAT lattice whose cavities are off.
     """
-    with _open(arguments, default, need_reference=need_reference) as source:
-        return source.elements
+    with _open(arguments, default, need_reference=need_reference) as importer:
+        return importer.elements
 
 
 def describe(arguments: argparse.Namespace, line: "sl.Elements") -> str:

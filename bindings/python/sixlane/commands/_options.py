@@ -65,7 +65,7 @@ def add_job_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def make_job(arguments: argparse.Namespace, line: "sl.Elements") -> "sl.TrackJob":
-    """Return the job that those options describe, as yet without particles."""
+    """Return the job that `add_job_arguments` describes, as yet without particles."""
     return sl.TrackJob(
         line,
         device=open_controller(arguments),

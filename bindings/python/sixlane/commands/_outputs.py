@@ -1,7 +1,7 @@
 """The one place that decides what a command may write, and how it opens that.
 
 Each argument that names a file has the type `input_of(KIND)` or `output_of(KIND)`. Before a command
-runs, `check` holds all of them against each other.
+runs, `check` compares them all with each other.
 """
 
 import argparse
@@ -103,7 +103,7 @@ def _check_access(output: File) -> None:
         elif path.exists() and not os.access(path, os.W_OK):
             raise OSError(errno.EACCES, os.strerror(errno.EACCES))
         if not _streams.is_stream(path):
-            # A regular file is replaced by one written beside it, so its folder must take that.
+            # A regular file is replaced by one written beside it, so its folder must be writable.
             tempfile.TemporaryFile(dir=Path(os.path.realpath(path)).parent).close()
         elif output.kind.needs_file:
             raise OSError(0, f"only a regular file can hold {output.kind.noun}")
@@ -117,14 +117,14 @@ def _is_same(first: str, second: str) -> bool:
     return os.path.realpath(first) == os.path.realpath(second)
 
 
-def _updates_whole(output: File, source: File) -> bool:
+def _updates_whole(output: File, input_file: File) -> bool:
     """Return whether an output holds all that an input did, in the same format."""
-    if output.kind is not source.kind or _suffixes(output) != _suffixes(source):
+    if output.kind is not input_file.kind or _suffixes(output) != _suffixes(input_file):
         return False
-    if _suffixes(source)[0] in _HDF5:
+    if _suffixes(input_file)[0] in _HDF5:
         from sixlane._particles._openpmd import is_ours  # noqa: PLC0415 (it imports NumPy)
 
-        if not is_ours(Path(source)):  # Another code's file has records that we do not keep.
+        if not is_ours(Path(input_file)):  # Another code's file has records that we do not keep.
             return False
     return not _streams.is_stream(Path(output))
 
@@ -144,10 +144,10 @@ def _files_in(arguments: argparse.Namespace) -> Iterator[File]:
 def protect(arguments: argparse.Namespace, inputs: Iterable[File]) -> None:
     """Raise if any of the command's outputs would destroy one of these inputs."""
     outputs = [each for each in _files_in(arguments) if each.is_output]
-    for source, output in itertools.product(inputs, outputs):
-        is_lost = _is_same(source, output) and not _updates_whole(output, source)
-        if is_lost and Path(source).is_file():
-            through = "" if source == output else f" {source}"
+    for input_file, output in itertools.product(inputs, outputs):
+        is_lost = _is_same(input_file, output) and not _updates_whole(output, input_file)
+        if is_lost and Path(input_file).is_file():
+            through = "" if input_file == output else f" {input_file}"
             raise sl.ArgumentError(
                 f"cannot write {output.kind.noun} to {output}: it is the input{through}, which "
                 "would be lost"

@@ -12,17 +12,17 @@ from . import _ranks
 _NUMBERED = re.compile(r"opencl:\d+\.\d+")
 
 
-def deal_cores(allowed: Sequence[Set[int]]) -> list[int]:
+def divide_cores(allowed: Sequence[Set[int]]) -> list[int]:
     """Return how many cores each rank of a host gets, given those that each may run on."""
     counts = [0] * len(allowed)
     for core in sorted(set().union(*allowed)):
-        takers = [rank for rank, cores in enumerate(allowed) if core in cores]
-        counts[min(takers, key=counts.__getitem__)] += 1
+        candidates = [rank for rank, cores in enumerate(allowed) if core in cores]
+        counts[min(candidates, key=counts.__getitem__)] += 1
     return [max(count, 1) for count in counts]
 
 
-def pick_gpu(selection: str, gpus: dict[str, str], seat: int) -> str:
-    """Return the device for the rank at `seat` on its host. `gpus` describes each, by its id.
+def pick_gpu(selection: str, gpus: dict[str, str], local_rank: int) -> str:
+    """Return the device for the host's rank number `local_rank`. `gpus` describes each, by id.
 
     The ranks take turns among the GPUs that `selection` could mean. Any other is left as it is.
     """
@@ -30,7 +30,7 @@ def pick_gpu(selection: str, gpus: dict[str, str], seat: int) -> str:
     if kind not in ("gpu", "opencl") or _NUMBERED.fullmatch(selection.strip()):
         return selection
     fitting = [id_ for id_, about in gpus.items() if text.lower() in about.lower()]
-    return fitting[seat % len(fitting)] if fitting else selection
+    return fitting[local_rank % len(fitting)] if fitting else selection
 
 
 def _usable_gpus() -> dict[str, str]:
@@ -55,16 +55,16 @@ def open_controller(arguments: argparse.Namespace) -> "sl.Controller":
         return sl.Controller(arguments.device, threads=arguments.threads)
     import socket  # noqa: PLC0415 (slow to import)
 
-    seats = _ranks.exchange((socket.gethostname(), _allowed_cores()))
-    host = seats[_ranks.rank()][0]
-    neighbours = {rank: cores for rank, (name, cores) in enumerate(seats) if name == host}
-    seat = list(neighbours).index(_ranks.rank())
+    places = _ranks.exchange((socket.gethostname(), _allowed_cores()))
+    host = places[_ranks.rank()][0]
+    neighbours = {rank: cores for rank, (name, cores) in enumerate(places) if name == host}
+    local_rank = list(neighbours).index(_ranks.rank())
     parts = arguments.device.split(",")
-    # Listing the devices starts the OpenCL drivers, which work on the CPU does without.
+    # Listing the devices starts the OpenCL drivers, which a run on the CPU does not need.
     gpus = {} if all(part.strip().startswith("cpu") for part in parts) else _usable_gpus()
     controller = sl.Controller(
-        ",".join(pick_gpu(part, gpus, seat) for part in parts),
-        threads=arguments.threads or deal_cores(list(neighbours.values()))[seat],
+        ",".join(pick_gpu(part, gpus, local_rank) for part in parts),
+        threads=arguments.threads or divide_cores(list(neighbours.values()))[local_rank],
     )
     controller.join(_ranks.communicator())
     return controller

@@ -21,7 +21,7 @@ _LAUNCHERS = (
 )
 _OPT_OUT = "set SIXLANE_MPI=0 if each process is to run by itself"
 
-# How long a rank that has failed waits for the rest, so that a failure of all is told once.
+# How long a rank that has failed waits for the rest, so that a common failure is printed once.
 _GRACE_SECONDS = 3.0
 _POLL_SECONDS = 0.01
 
@@ -31,7 +31,7 @@ class Ending(NamedTuple):
 
     status: int
     message: str | None = None
-    secondhand: bool = False  # Another rank knows more of the cause.
+    is_indirect: bool = False  # The cause lies on another rank, whose message is better.
 
 
 @dataclasses.dataclass
@@ -129,7 +129,7 @@ def end(own: Ending) -> Ending:
     if size() == 1:
         return own
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    # A launcher ends the others once a rank has failed, so the first gets a head start.
+    # A launcher ends the others once a rank has failed, so rank 0 times out first, and prints.
     grace = _GRACE_SECONDS * (1 if rank() == 0 else 2)
     if _world.endings is None:
         time.sleep(grace if rank() > 0 else 0)
@@ -141,8 +141,8 @@ def end(own: Ending) -> Ending:
             _abort(own)
         time.sleep(_POLL_SECONDS)
     endings: list[Ending] = _world.endings.allgather(own)
-    chosen = min(endings, key=lambda ending: (ending.status == 0, ending.secondhand))
+    chosen = min(endings, key=lambda ending: (ending.status == 0, ending.is_indirect))
     if rank() > 0:
         return Ending(chosen.status)
-    source = endings.index(chosen)
-    return Ending(chosen.status, f"rank {source}: {chosen.message}") if source else chosen
+    origin = endings.index(chosen)
+    return Ending(chosen.status, f"rank {origin}: {chosen.message}") if origin else chosen

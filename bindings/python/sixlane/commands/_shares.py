@@ -20,7 +20,7 @@ def own_share(beam: "sl.Particles") -> "sl.Particles":
     return _like(beam, {name: values[part.start : part.stop] for name, values in fields.items()})
 
 
-def with_occupants(finished: "sl.Particles", slots: "sl.Particles") -> "sl.Particles":
+def with_unfinished(finished: "sl.Particles", slots: "sl.Particles") -> "sl.Particles":
     """Return the finished tracks and those that are still in their slots, in order of id."""
     import numpy as np  # noqa: PLC0415 (the commands start without it)
 

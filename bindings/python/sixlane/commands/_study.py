@@ -85,7 +85,7 @@ def add_aperture_argument(group: "argparse._ArgumentGroup") -> None:
 
 
 def amplitude_options(arguments: argparse.Namespace) -> dict[str, float | None]:
-    """Return the study's options that those stand for."""
+    """Return the study's options for the flags of `add_amplitude_arguments`."""
     options = {name: getattr(arguments, name) for name in ("delta", "ignore_apertures")}
     for name in ("nemitt", "gemitt"):
         options[f"{name}_x"], options[f"{name}_y"] = pair = getattr(arguments, name) or (None, None)
@@ -159,10 +159,10 @@ def _write_table(columns: Mapping[str, Any], name: str) -> None:
 
 @contextlib.contextmanager
 def _loading_matplotlib(*, wanted: bool) -> Iterator[None]:
-    """Load it and its fonts while the library tracks, since that takes as long as a short study."""
+    """Load Matplotlib and its fonts in a thread, since that takes as long as a short study."""
 
     def load() -> None:
-        with contextlib.suppress(ImportError):  # Drawing will say so.
+        with contextlib.suppress(ImportError):  # Drawing reports the missing package.
             figure = importlib.import_module("matplotlib.figure").Figure(figsize=(1, 1))
             figure.subplots().set_xscale("log")
             figure.draw_without_rendering()

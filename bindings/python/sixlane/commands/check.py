@@ -14,7 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    """Print a verdict and a finding for each topic."""
+    """Print the row of each topic that `Elements.check` returns."""
     line = _lattice.open_lattice(arguments, default=_lattice.Model(rf=True))
     print_columns(
         [

@@ -65,10 +65,10 @@ def _measure(arguments: argparse.Namespace) -> dict[str, Any]:
     from sixlane.importers import _comparison  # noqa: PLC0415 (it imports NumPy)
 
     controller = sl.Controller(arguments.device, threads=1)
-    with _lattice.open_source(arguments) as source:
-        line = source.elements
+    with _lattice.open_importer(arguments) as importer:
+        line = importer.elements
         given = arguments.particles and _read_particles(arguments.particles, line.reference)
-        peer = source.peer()
+        peer = importer.peer()
         start = given if arguments.particles else _comparison.sample_particles(line, peer.scale)
         tolerance = peer.tolerance if arguments.tolerance is None else arguments.tolerance
         comparison = _comparison.compare(line, peer, start, arguments.turns, tolerance, controller)
@@ -124,11 +124,11 @@ def _describe_first_difference(result: dict[str, Any]) -> list[tuple[str, str]]:
 
 
 def _print_report(result: dict[str, Any]) -> None:
-    fates = f"{result['survivors']:,} survive in both codes and {result['lost_in_one']:,} in one"
+    survival = f"{result['survivors']:,} survive in both codes and {result['lost_in_one']:,} in one"
     print_columns(
         [
             ("Codes", f"sixlane {sl.version()} on {result['device']}, and {result['peer']}"),
-            ("Particles", f"{result['count']:,}, of which {fates}"),
+            ("Particles", f"{result['count']:,}, of which {survival}"),
             *_describe_agreement(result),
             *_describe_speed(result),
             *_describe_first_difference(result),

@@ -72,7 +72,7 @@ def _add_beam(arguments: argparse.Namespace, job: "sl.TrackJob") -> None:
 
 
 def _last_turn(arguments: argparse.Namespace, beam: "sl.Particles") -> int:
-    """Return the turn on which a run ends that must be told so, and not how many to go."""
+    """Return the turn on which the run ends, for the calls that take it in place of a count."""
     own = beam.read("at_turn")[beam.read("state") > 0]
     extremes = _ranks.exchange([int(own.min()), int(own.max())] if own.size else [])
     turns = {turn for each in extremes for turn in each}
@@ -96,7 +96,7 @@ def _save_interrupted(arguments: argparse.Namespace, job: "sl.TrackJob") -> str 
     queued, beam = 0, job.particle_sets[0]
     if arguments.capacity is not None:
         queued = sum(_ranks.exchange(job.census().queued))
-        beam = _shares.with_occupants(job.finished(), beam)
+        beam = _shares.with_unfinished(job.finished(), beam)
     whole = _shares.join(beam, by_id=arguments.capacity is not None)
     if whole is None:
         return None

@@ -1,7 +1,7 @@
 """Lattices from other codes.
 
-Each code has one module, with a subclass of `Source`. It imports that code's package only when
-it is needed.
+Each code has one subpackage, with a subclass of `Importer`. It imports that code's package
+only when it is needed.
 """
 
 import contextlib
@@ -10,18 +10,18 @@ from pathlib import Path
 
 from .._base._errors import ArgumentError
 from .._lattice._model import AS_IN_FILE, Model, apply_model, state_of_rf
-from ._common._importer import ReferenceOptions, Source
-from .madx import MadxSource
-from .pyat import PyatSource
-from .xsuite import XsuiteSource
+from ._common._importer import Importer, ReferenceOptions
+from .madx import MadxImporter
+from .pyat import PyatImporter
+from .xsuite import XsuiteImporter
 
-__all__ = ["ReferenceOptions", "Source", "XsuiteSource", "open_source"]
+__all__ = ["Importer", "ReferenceOptions", "XsuiteImporter", "open_importer"]
 
 # Files that none of these recognises are taken for Xsuite's JSON, which is also our own format.
-_SOURCES: tuple[type[Source], ...] = (PyatSource, MadxSource)
+_IMPORTERS: tuple[type[Importer], ...] = (PyatImporter, MadxImporter)
 
 
-def open_source(
+def open_importer(
     paths: Sequence[Path],
     sequence: str | None,
     options: ReferenceOptions,
@@ -30,7 +30,7 @@ def open_source(
     model: Model = AS_IN_FILE,
     default: Model = AS_IN_FILE,
     trust_source: bool = False,
-) -> Source:
+) -> Importer:
     """Load the lattice in some files, with the importer of the code that they are written for.
 
     Args:
@@ -42,23 +42,23 @@ def open_source(
         default: What holds for a lattice whose cavities are off, unless the user asks.
         trust_source: Whether code in the files may run.
     """
-    recognised = (source for source in _SOURCES if any(map(source.recognises, paths)))
-    kind = next(recognised, XsuiteSource)
-    source: Source
-    if kind is PyatSource:
-        source = PyatSource(
+    recognised = (each for each in _IMPORTERS if any(map(each.recognises, paths)))
+    kind = next(recognised, XsuiteImporter)
+    importer: Importer
+    if kind is PyatImporter:
+        importer = PyatImporter(
             paths, sequence, options, periods, model, default, trust_source=trust_source
         )
     elif periods is None:
-        source = kind(paths, sequence, options, trust_source=trust_source)
+        importer = kind(paths, sequence, options, trust_source=trust_source)
     else:
         raise ArgumentError("--periods is for pyAT's files, since only they have a periodicity")
     with contextlib.ExitStack() as on_failure:
-        line = on_failure.enter_context(source).elements
-        if isinstance(source, PyatSource):
-            model = source.model
+        line = on_failure.enter_context(importer).elements
+        if isinstance(importer, PyatImporter):
+            model = importer.model
         elif model != AS_IN_FILE:
             model = model.completed(default, state_of_rf(line))
-        source.is_edited = apply_model(line, model)
+        importer.is_edited = apply_model(line, model)
         on_failure.pop_all()
-    return source
+    return importer

@@ -1,4 +1,4 @@
-"""Tracks the same particles here and in a peer, and finds where they part."""
+"""Tracks the same particles here and in a peer, and finds where they differ."""
 
 import contextlib
 from collections.abc import Mapping
@@ -28,7 +28,7 @@ _TIMING_SECONDS = 0.5
 
 @dataclass(frozen=True)
 class Difference:
-    """Where two codes first part.
+    """Where two codes first differ.
 
     Attributes:
         index: The element's place in our line.
@@ -101,13 +101,13 @@ def _relative_differences(ours: Coordinates, theirs: Coordinates) -> NDArray[np.
     both = np.expand_dims(_is_alive(ours) & _is_alive(theirs), -2)
     difference = np.abs(ours - theirs).max(axis=-1, where=both, initial=0)
     scale = np.maximum(np.abs(ours), np.abs(theirs)).max(axis=-1, where=both, initial=0)
-    if scale.ndim > 1:  # A waist of the beam along a trace must not magnify what came before.
+    if scale.ndim > 1:  # At a waist, an earlier difference must not be divided by a small size.
         scale = np.maximum.accumulate(scale)
     return np.asarray(difference / np.where(scale > 0, scale, 1))
 
 
 def _difference_at(line: Elements, end: int, sizes: NDArray[np.float64] | None) -> Difference:
-    """Blame the element before the place `end`: for these differences, or else for a loss."""
+    """Describe the element before the place `end`. `sizes` is None if only the losses differ."""
     index = max(end - 1, 0)
     element = line[index]
     place = index, str(element.name), type(element).__name__, float(line.describe().s[index])
@@ -125,13 +125,13 @@ def _first_difference(
     while trace is not None:
         places, theirs = trace
         sizes = _relative_differences(ours[places], theirs)
-        fates_differ = (_is_alive(ours[places]) != _is_alive(theirs)).any(axis=-1)
-        beyond = fates_differ | (sizes > tolerance).any(axis=-1)
+        losses_differ = (_is_alive(ours[places]) != _is_alive(theirs)).any(axis=-1)
+        beyond = losses_differ | (sizes > tolerance).any(axis=-1)
         if not beyond.any():
             break
         sample = int(beyond.argmax())
         begin, end = int(places[sample - 1]) if sample else begin, int(places[sample])
-        found = _difference_at(job.elements, end, None if fates_differ[sample] else sizes[sample])
+        found = _difference_at(job.elements, end, None if losses_differ[sample] else sizes[sample])
         trace = peer.trace_between(start, begin, end)
     return found
 
@@ -180,7 +180,7 @@ def time_both(
         ours = time_job(job, seconds=_TIMING_SECONDS)
     except ArgumentError:
         return None
-    # Xsuite and MAD-X spend no time on a lost particle, which would flatter them.
+    # Xsuite and MAD-X spend no time on a lost particle, which would shorten their times.
     start = start[:, job.particle_sets[0].read("state") > 0][:, : peer.most_particles]
     turns = 1
     while start.size:

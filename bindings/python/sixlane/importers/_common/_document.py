@@ -1,4 +1,4 @@
-"""Hands a line to the C library's reader, the one place that knows Xsuite's spellings."""
+"""Passes a line to the C library's reader, the one place that knows Xsuite's spellings."""
 
 import json
 from collections import defaultdict

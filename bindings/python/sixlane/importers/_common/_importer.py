@@ -1,4 +1,4 @@
-"""What each code that we import from provides."""
+"""The interface of an importer, and its options for the reference particle."""
 
 import contextlib
 import dataclasses
@@ -32,8 +32,8 @@ class ReferenceOptions:
         return Elements(reference=reference).reference  # The C library checks its values.
 
 
-class Source(contextlib.AbstractContextManager["Source"]):
-    """A lattice from another code's files. Leaving its context ends whatever runs that code.
+class Importer(contextlib.AbstractContextManager["Importer"]):
+    """Loads a lattice from another code's files. Leaving its context ends that code's process.
 
     Args:
         paths: The files, in the order in which to read them.

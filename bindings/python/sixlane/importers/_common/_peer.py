@@ -52,9 +52,9 @@ class Peer(ABC):
     def trace_between(self, start: Coordinates, begin: int, end: int) -> Trace | None:
         """Sample more closely after the place `begin`, up to `end`, or return None if it cannot.
 
-        Only a code that finds samples costly, and so leaves most out of `trace`, has need of this.
+        Only a code whose `trace` leaves out elements, because samples are slow, needs this.
         """
         return None
 
     def optimize(self) -> None:  # noqa: B027 (most codes have nothing to do)
-        """Do what a user in a hurry would, before being timed. Traces may then be wrong."""
+        """Apply the code's own optimisations, before it is timed. Traces may then be wrong."""

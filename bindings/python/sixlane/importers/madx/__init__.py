@@ -7,17 +7,17 @@ from typing import Any
 from ..._base._errors import ArgumentError
 from ..._lattice._elements import Elements
 from ..._particles._reference import Reference
-from .._common._importer import ReferenceOptions, Source
+from .._common._importer import Importer, ReferenceOptions
 from .._common._peer import Peer
 from . import _files
 from ._peer import make_peer
 from ._sequence import import_sequence, pick_sequence, read_reference
 from ._session import Session
 
-__all__ = ["MadxSource", "from_madx"]
+__all__ = ["MadxImporter", "from_madx"]
 
 
-class MadxSource(Source):
+class MadxImporter(Importer):
     """MAD-X files, or folders of them, read by an instance of our own."""
 
     def __init__(
@@ -51,7 +51,7 @@ class MadxSource(Source):
 
 
 def from_madx(
-    *sources: Any,
+    *inputs: Any,
     sequence: str | None = None,
     reference: Reference | None = None,
     trust_source: bool = False,
@@ -59,7 +59,7 @@ def from_madx(
     """Import a MAD-X sequence, with its beam, apertures, field errors and misalignments.
 
     Args:
-        *sources: Files or folders, in the order in which to read them. Or one live
+        *inputs: Files or folders, in the order in which to read them. Or one live
             `cpymad.madx.Madx`, which is only read from, and so must have used the sequence.
         sequence: The sequence's name. By default, the one in use, or else the only one that is
             not part of another.
@@ -67,14 +67,14 @@ def from_madx(
         trust_source: Lets the files start programs, and write outside a scratch folder.
     """
     options = ReferenceOptions() if reference is None else ReferenceOptions(**vars(reference))
-    if len(sources) == 1 and hasattr(sources[0], "_libmadx"):
-        madx = sources[0]
+    if len(inputs) == 1 and hasattr(inputs[0], "_libmadx"):
+        madx = inputs[0]
         if not madx:
             raise ArgumentError("this instance of MAD-X is no longer running")
         name = pick_sequence(madx, sequence)
         return import_sequence(madx, name, options.apply(read_reference(madx, name))).elements
-    if not sources:
+    if not inputs:
         raise TypeError("from_madx() needs files, or a cpymad.madx.Madx")
-    paths = [Path(each) for each in sources]
-    with MadxSource(paths, sequence, options, trust_source=trust_source) as source:
-        return source.elements
+    paths = [Path(each) for each in inputs]
+    with MadxImporter(paths, sequence, options, trust_source=trust_source) as importer:
+        return importer.elements

@@ -12,11 +12,11 @@ from .._common._document import Description
 _X, _Y, _S = range(3)
 
 
-def _turn(angle: float, source: int, target: int) -> NDArray[np.float64]:
+def _turn(angle: float, start: int, target: int) -> NDArray[np.float64]:
     """Return the rotation that moves one axis towards another."""
     matrix = np.eye(3)
-    matrix[source, source] = matrix[target, target] = math.cos(angle)
-    matrix[target, source], matrix[source, target] = math.sin(angle), -math.sin(angle)
+    matrix[start, start] = matrix[target, target] = math.cos(angle)
+    matrix[target, start], matrix[start, target] = math.sin(angle), -math.sin(angle)
     return matrix
 
 

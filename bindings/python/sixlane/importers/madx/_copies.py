@@ -1,4 +1,4 @@
-"""Copies of MAD-X's files, from which it drops nothing in silence.
+"""Corrected copies of MAD-X's files, from which MAD-X drops nothing without a warning.
 
 MAD-X takes a byte-order mark for part of the first name, forgets a last statement that has no
 semicolon, and reports the statements that it drops only while its option `warn` is on.
@@ -65,7 +65,7 @@ class Copies:
         """Return the copy of a file, whose calls start from a folder."""
         self._folder, self._called = folder, {}
         text = self._mended(_read(path))
-        # A STOP at the very end changes nothing, but that MAD-X could not track afterwards.
+        # A STOP at the very end is removed, since MAD-X could not track after it.
         if is_last and (stop := _LAST_STOP.search(statements := _without_remarks(text))):
             text = statements[: stop.start() + 1]
         return self._write(path, text)
@@ -76,7 +76,7 @@ class Copies:
         return copy
 
     def _mended(self, text: bytes) -> bytes:
-        # Joining files leaves their marks at the start of a line.
+        # Joining files leaves their byte-order marks at the start of a line.
         text = _TOKENS.sub(self._replace, text.replace(codecs.BOM_UTF8, b""))
         return text if _without_remarks(text).rstrip().endswith(b";") else text + b"\n;\n"
 

@@ -61,13 +61,13 @@ def _inverse_radii(outline: Outline, directions: Outline) -> NDArray[np.float64]
 
 
 def union(first: Outline, second: Outline) -> Outline:
-    """Return the outline of two stars together."""
+    """Return the outline of the union of two star-shaped polygons."""
     rays = np.exp(1j * np.unique(np.angle(np.concatenate([first, second]))))
     one, other = _inverse_radii(first, rays), _inverse_radii(second, rays)
     # Between two rays both outlines are straight, so each inverse radius is linear there.
     gap, next_gap = one - other, np.roll(one - other, -1)
     crosses = gap * next_gap < 0
     part = np.divide(gap, gap - next_gap, out=np.zeros_like(gap), where=crosses)
-    meeting = (rays + part * (np.roll(rays, -1) - rays)) / (one + part * (np.roll(one, -1) - one))
-    candidates = np.stack([rays / np.minimum(one, other), meeting], axis=1)
+    crossing = (rays + part * (np.roll(rays, -1) - rays)) / (one + part * (np.roll(one, -1) - one))
+    candidates = np.stack([rays / np.minimum(one, other), crossing], axis=1)
     return np.asarray(candidates[np.stack([np.ones_like(crosses), crosses], axis=1)])

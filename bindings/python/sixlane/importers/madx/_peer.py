@@ -119,14 +119,14 @@ class _TwissPeer(_MadxPeer):
         return Trace(np.array([span.end for span in self._spans]), orbits.transpose(2, 1, 0))
 
 
-def _defeats_track(span: Span) -> bool:
+def _is_beyond_track(span: Span) -> bool:
     """TRACK stops at these thick elements or skips their length, and leaves a crab cavity off."""
     return span.type == "crabcavity" or (span.length != 0 and span.type in _TOO_THICK_FOR_TRACK)
 
 
 def make_peer(session: Session, name: str, imported: Imported) -> Peer:
     """Return the better of the two ways to track a sequence."""
-    obstacle = next(filter(_defeats_track, imported.spans), None)
+    obstacle = next(filter(_is_beyond_track, imported.spans), None)
     peer = (_TrackPeer if obstacle is None else _TwissPeer)(session, name, imported)
     method = "TRACK" if obstacle is None else f"TWISS, as TRACK cannot take {obstacle.name}"
     peer.name = f"MAD-X {session.madx.version.release} ({method})"

@@ -99,7 +99,7 @@ def _changes_energy(description: Description) -> bool:
 
 
 def _without_zeros(description: Description) -> Description:
-    """Leave out the numbers and lists that say nothing. No default that matters is otherwise."""
+    """Leave out zeros and empty lists, which are the defaults of the attributes concerned."""
     return {key: value for key, value in description.items() if value not in (0, [])}
 
 
@@ -138,7 +138,7 @@ def import_sequence(madx: Any, name: str, reference: Reference | None) -> Import
             names.append(key)
         node.refuse_unread()
         spans.append(Span(node.name, raw.occ_cnt, node.type, raw.length, len(names)))
-    # It makes the orbit's momentum the reference, and a line's orbit is the user's to choose.
+    # changerefp0 makes the orbit's momentum the reference, but the importer knows no orbit.
     if radiates or any(map(_changes_energy, elements.values())):
         for span in spans:
             if span.type == "changerefp0":

@@ -20,7 +20,7 @@ from ._expansion import is_in_use
 from ._sequence import EV_PER_GEV, pick_sequence, read_reference
 
 _IDENTIFIER = re.compile(r"[a-z][a-z0-9_.$]{0,40}")
-_COMPLAINT = re.compile(r"fatal|error", re.IGNORECASE)
+_ERROR = re.compile(r"fatal|error", re.IGNORECASE)
 # MAD-X's warnings that it has dropped a statement which defines elements, values or errors.
 _DROPPED = re.compile(
     r"warning: (statement not recognised|statement illegal|skipped, command or element|"
@@ -103,12 +103,12 @@ class Session:
             if self.madx.input(statement):
                 return
         if self._was_stopped_by_kernel():
-            deed = "start a program, as `system` and a `plot` of tracks do"
-            deed += "" if self._can_write else ", or to write a file"
+            action = "start a program, as `system` and a `plot` of tracks do"
+            action += "" if self._can_write else ", or to write a file"
             raise UnsupportedError(
-                f"{subject} was stopped as it tried to {deed}; {_process.ADVICE}"
+                f"{subject} was stopped as it tried to {action}; {_process.ADVICE}"
             )
-        raise FormatError(f"{subject} failed:\n{self._complaint(start)}")
+        raise FormatError(f"{subject} failed:\n{self._error_lines(start)}")
 
     def prepare(
         self, sequence: str | None, options: ReferenceOptions
@@ -188,7 +188,7 @@ class Session:
             text = text.replace(alias, str(path))
         return [line.strip() for line in text.splitlines() if line.strip()]
 
-    def _complaint(self, start: int) -> str:
+    def _error_lines(self, start: int) -> str:
         lines = self._lines_from(start)
-        lines = [line for line in lines if _COMPLAINT.search(line)] or lines
+        lines = [line for line in lines if _ERROR.search(line)] or lines
         return "\n".join(f"  {line}" for line in lines[-_MOST_LINES:]) or "  (it gave no reason)"

@@ -9,17 +9,17 @@ from ..._base._errors import ArgumentError
 from ..._lattice._elements import Elements
 from ..._lattice._model import AS_IN_FILE, Model
 from ..._particles._reference import Reference
-from .._common._importer import ReferenceOptions, Source
+from .._common._importer import Importer, ReferenceOptions
 from .._common._peer import Peer
 from . import _files, _switches
 from ._coordinates import particles_from_pyat, particles_to_pyat
 from ._lattice import count_periods, import_lattice
 from ._peer import PyatPeer
 
-__all__ = ["PyatSource", "from_pyat", "particles_from_pyat", "particles_to_pyat"]
+__all__ = ["PyatImporter", "from_pyat", "particles_from_pyat", "particles_to_pyat"]
 
 
-class PyatSource(Source):
+class PyatImporter(Importer):
     """One file, read by pyAT. Its model is set there first, since the import keeps only what acts.
 
     Args:
@@ -88,7 +88,7 @@ def from_pyat(
     options = ReferenceOptions() if reference is None else ReferenceOptions(**vars(reference))
     if isinstance(ring, str | os.PathLike):
         model = Model(speed_of_light=speed_of_light)
-        return PyatSource(
+        return PyatImporter(
             [Path(ring)], sequence, options, periods, model, trust_source=trust_source
         ).elements
     if not (isinstance(ring, list) and hasattr(ring, "particle")):

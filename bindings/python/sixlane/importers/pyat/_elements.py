@@ -71,7 +71,7 @@ _DELTA = 4
 _PLAIN_TYPES = {"IdentityPass": "Marker", "DriftPass": "Drift", "ExactDriftPass": "DriftExact"}
 
 # Up to this Lorentz factor, pyAT's loss is under 1e-12 in a metre at a curvature of 1 / m.
-_GREATEST_DARK_GAMMA = 8
+_NEGLIGIBLE_LOSS_GAMMA = 8
 
 
 class Surroundings(NamedTuple):
@@ -245,12 +245,12 @@ def radiates_wrongly(element: Any, reference: Reference) -> bool:
     )
     # These take the electron's mass too.
     mass = ELECTRON_MASS if method.endswith(("E2RadPass", "QuantPass")) else reference.mass0
-    is_dark = reference.energy0 < _GREATEST_DARK_GAMMA * mass
-    return method in _RADIATING and not (is_electron or is_dark)
+    is_negligible = reference.energy0 < _NEGLIGIBLE_LOSS_GAMMA * mass
+    return method in _RADIATING and not (is_electron or is_negligible)
 
 
 def _remedy(element: Any) -> str:
-    """Say so if switching off the element's radiation or collective effect makes it importable."""
+    """Return advice, if the element is importable without its radiation or collective effect."""
     switch = getattr(element, "set_longt_motion", None)
     quiet = switch and switch(False, new_pass="auto", copy=True)
     if quiet and quiet.PassMethod in (*_READS, *_CAVITIES):

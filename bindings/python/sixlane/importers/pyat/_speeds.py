@@ -71,7 +71,7 @@ def retuning(ring: Any, reference: Reference) -> float:
 
 
 def check_speed_of_light(ring: Any, origin: str, reference: Reference) -> None:
-    """Object to pyAT's speed, which nobody has asked for, where the particle is far slower."""
+    """Warn or raise if a far slower particle is tracked at the speed of light by default."""
     if not ring.particle.rest_energy or reference.gamma0 >= _LEAST_QUIET_GAMMA:
         return
     cycles = _cycles(ring)

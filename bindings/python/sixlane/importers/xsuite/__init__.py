@@ -5,16 +5,16 @@ from pathlib import Path
 
 from ..._base._errors import ArgumentError
 from ..._lattice._elements import Elements
-from .._common._importer import ReferenceOptions, Source
+from .._common._importer import Importer, ReferenceOptions
 from .._common._peer import Peer
 from ._live import XsuiteElements, from_xsuite
 from ._peer import XsuitePeer
 from ._tracker import XsuiteTracker
 
-__all__ = ["XsuiteElements", "XsuiteSource", "XsuiteTracker", "from_xsuite"]
+__all__ = ["XsuiteElements", "XsuiteImporter", "XsuiteTracker", "from_xsuite"]
 
 
-class XsuiteSource(Source):
+class XsuiteImporter(Importer):
     """A file of Xsuite's JSON. Only its peer needs Xsuite."""
 
     def __init__(

@@ -113,7 +113,7 @@ def _structure_error(what: str) -> StructureError:
     return StructureError(f"{_ORIGIN} has changed in {what}; import it again with from_xsuite()")
 
 
-def _copy_values(source: Element, target: Element, keys: list[str]) -> None:
+def _copy_values(original: Element, target: Element, keys: list[str]) -> None:
     """Copy the attributes that these keys of a description stand for."""
     attributes = target._attributes
     if not set(keys) <= set(attributes):  # Another spelling, such as a_squ for a.
@@ -121,7 +121,7 @@ def _copy_values(source: Element, target: Element, keys: list[str]) -> None:
     if "k0_from_h" in attributes:
         keys = [*keys, "k0", "k0_from_h"]  # Setting k0 clears the flag, and the flag hides k0.
     for key in keys:
-        value = getattr(source, key)
+        value = getattr(original, key)
         if attributes[key].kind != "name" or value:
             setattr(target, key, value)
 

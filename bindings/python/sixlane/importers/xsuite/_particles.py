@@ -14,8 +14,8 @@ _TRACKED = (*COORDINATES, "p0c", "state", "at_turn")
 _DERIVED = ("pzeta", "rpp", "rvv", "beta0", "gamma0")
 
 
-class Loan:
-    """The live particles of an `xtrack.Particles`, while we track them from the element `start`.
+class LiveParticles:
+    """A copy of the live particles of an `xtrack.Particles`, to track from the element `start`.
 
     Args:
         particles: Xsuite's particles, which must not be reordered meanwhile.
@@ -30,7 +30,7 @@ class Loan:
         if not isinstance(particles.x, np.ndarray):
             raise UnsupportedError("Xsuite's particles must be in a CPU context; move() them first")
         self._particles, self._positions = particles, positions
-        self._slots = np.flatnonzero(np.asarray(particles.state) > 0)
+        self._indices = np.flatnonzero(np.asarray(particles.state) > 0)
         fields: dict[str, Any] = {
             field: self._read(field)
             for field in (*_TRACKED, "charge_ratio", "weight", "particle_id")
@@ -45,19 +45,19 @@ class Loan:
         self._first_s_offset = self._read("s") - positions[start]
 
     def _read(self, field: str) -> NDArray[Any]:
-        return np.asarray(getattr(self._particles, field))[self._slots]
+        return np.asarray(getattr(self._particles, field))[self._indices]
 
     def _write(self, field: str, values: NDArray[Any]) -> None:
         # The private names reach the arrays without the setters that recompute other fields.
         stored = self._particles._rename.get(field, field)
-        np.asarray(getattr(self._particles, stored))[self._slots] = values
+        np.asarray(getattr(self._particles, stored))[self._indices] = values
 
     def turns_done(self) -> int:
         """Return the most turns that any particle has finished."""
         return int((self.beam.read("at_turn") - self._first_turn).max(initial=0))
 
     def write_back(self) -> None:
-        """Bring Xsuite's particles up to date, each in the slot that it came from."""
+        """Bring Xsuite's particles up to date, each at the index that it came from."""
         for field in (*_TRACKED, *_DERIVED, "at_element"):
             self._write(field, self.beam.read(field))
         # The global limit is met at an element's exit, and every other loss at its entrance.
@@ -72,14 +72,14 @@ def record(particles: Any, monitor: Any) -> None:
     turns = np.asarray(particles.at_turn) - monitor.start_at_turn
     id_count = monitor.part_id_end - monitor.part_id_start
     turn_count = monitor.stop_at_turn - monitor.start_at_turn
-    frames = np.zeros_like(turns)
+    repetitions = np.zeros_like(turns)
     if monitor.n_repetitions > 1:
-        frames, turns = np.divmod(turns, monitor.repetition_period)
-    index, shape = (frames, ids, turns), (monitor.n_repetitions, id_count, turn_count)
+        repetitions, turns = np.divmod(turns, monitor.repetition_period)
+    index, shape = (repetitions, ids, turns), (monitor.n_repetitions, id_count, turn_count)
     wanted = np.asarray(particles.state) > 0
     for values, size in zip(index, shape, strict=True):
         wanted &= (values >= 0) & (values < size)
-    cells = ((frames * id_count + ids) * turn_count + turns)[wanted]
+    cells = ((repetitions * id_count + ids) * turn_count + turns)[wanted]
     for _, name in particles.per_particle_vars:
         field = particles._rename.get(name, name)
         values = np.asarray(getattr(particles, field))[: wanted.size]

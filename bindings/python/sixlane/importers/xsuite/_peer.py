@@ -23,7 +23,7 @@ _GZIP_MAGIC = b"\x1f\x8b"
 
 @contextmanager
 def _quietly() -> Iterator[None]:
-    """Hold back Xsuite's progress bars, and its warnings about older spellings."""
+    """Suppress Xsuite's progress bars, and its warnings about older spellings."""
     sink = io.StringIO()
     with redirect_stdout(sink), redirect_stderr(sink), warnings.catch_warnings():
         warnings.simplefilter("ignore")

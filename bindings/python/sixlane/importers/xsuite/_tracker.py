@@ -13,7 +13,7 @@ from ..._lattice._elements import Place
 from ..._particles._reference import SPEED_OF_LIGHT
 from ..._tracking._job import TrackJob
 from ._live import XsuiteElements, from_xsuite
-from ._particles import Loan, record
+from ._particles import LiveParticles, record
 
 
 @public
@@ -73,12 +73,12 @@ class XsuiteTracker:
         monitor = self._monitor(particles, turn_by_turn_monitor, turns + (last_stop > 0))
         places = line.describe()
         positions = np.append(places.s, places.s[-1] + places.length[-1])
-        loan = Loan(particles, start, positions)
-        job = TrackJob(line, loan.beam, self._controller, freeze_longitudinal=freeze_longitudinal)
+        live = LiveParticles(particles, start, positions)
+        job = TrackJob(line, live.beam, self._controller, freeze_longitudinal=freeze_longitudinal)
 
         def sample() -> None:
             if monitor is not None:
-                loan.write_back()
+                live.write_back()
                 record(particles, monitor)
 
         self.record_last_track = monitor
@@ -91,9 +91,9 @@ class XsuiteTracker:
                 sample()
                 job.track_range(end=last_stop)
         finally:
-            loan.write_back()
+            live.write_back()
             particles.reorganize()
-            _advance_clock(particles, loan.turns_done(), positions[-1])
+            _advance_clock(particles, live.turns_done(), positions[-1])
 
     def _start(self, particles: Any, ele_start: Place | None) -> int:
         start = self._elements._resolve(ele_start or 0, allow_end=True)
