@@ -1,4 +1,4 @@
-/* The code of each pass that pass_list.h names. */
+/* Includes the code of each pass that kernels/interface/pass_list.h names. */
 #ifndef SXL_KERNELS_PASSES_H
 #define SXL_KERNELS_PASSES_H
 

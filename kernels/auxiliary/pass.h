@@ -43,7 +43,7 @@ INLINE struct share share_of(const struct worker *worker, int64_t items) {
   return part_of(worker->index, worker->count, items);
 }
 
-/* It declares `item`. NOLINTBEGIN(bugprone-macro-parentheses) */
+/* Declares `item`, and loops over a share. NOLINTBEGIN(bugprone-macro-parentheses) */
 #define EACH_ITEM(item, share) \
   for (int64_t item = (share).begin; item < (share).end; item += (share).stride)
 /* NOLINTEND(bugprone-macro-parentheses) */

@@ -22,11 +22,11 @@ enum { BUCKET_CELLS = 128, BUCKET_NODES = 2 * BUCKET_CELLS + 1 };
 
 /* Lengths are in the sigmas of the linear match, and energies in their squares. */
 struct sxl_bucket {
-  double left, right; /* The table's reach; both are positive. 0 if there is no bucket. */
+  double left, right; /* The table's extent on each side, or 0 if there is no bucket. */
   double separatrix;
 
-  /* The width of a Gaussian that is nowhere steeper than exp(-u). If it is not positive, zeta is
-   * drawn evenly instead, and this is the least u. */
+  /* The width of a Gaussian that is nowhere steeper than exp(-u). If the value is not positive,
+   * zeta is drawn uniformly instead, and the value is the least u. */
   double envelope;
 };
 
@@ -40,22 +40,24 @@ struct sxl_primaries_pass {
   double matrix[SXL_PHASE_SPACE][SXL_PHASE_SPACE];
   double centre[SXL_REAL_FIELDS];
   double mass0;
-  double length;            /* Of a uniform spread in zeta. */
-  struct sxl_span spans[2]; /* Of each plane, or of a polar grid's radius and angle. */
+  double length;            /* The full width of a uniform spread in zeta. */
+  struct sxl_span spans[2]; /* For each plane, or for a polar grid's radius and angle. */
   struct sxl_bucket bucket;
   struct sxl_position position;
   int64_t seed, first_id, count;
-  int64_t first_vacancy; /* Where its slots begin in the list; SXL_NONE fills slots from 0. */
+  /* The first entry of the vacancies to fill; SXL_NONE fills slots from 0. */
+  int64_t first_vacancy;
   int64_t shape, variant;
 };
 
 /* The arrays that follow the fields. */
 enum { PRIMARIES_RATIOS = SXL_FIELDS, PRIMARIES_VACANCIES };
 
-/* Whatever draws again after a rejection counts on from its own first draw. */
+/* The numbers of the random draws. A draw that is rejected is repeated with the next `attempt`. */
 enum { DRAW_X, DRAW_Y, DRAW_LENGTH, DRAW_ZETA, DRAWS_PER_TRY };
 
-/* No source comes near this. A damaged description gives NaN, and does not hang the device. */
+/* No valid source needs this many attempts. With the limit, a damaged description gives NaN and
+ * does not hang the device. */
 enum { MOST_ATTEMPTS = 65536 };
 
 INLINE int needs_attempt(int64_t attempt, struct pair found) {
@@ -63,10 +65,10 @@ INLINE int needs_attempt(int64_t attempt, struct pair found) {
 }
 
 INLINE struct block draw_for_primary(struct random_key random_key, int draw, int64_t attempt) {
-  return roll(random_key, attempt, PLACE_OF_PRIMARIES, draw);
+  return random_block(random_key, attempt, PLACE_OF_PRIMARIES, draw);
 }
 
-/* It is infinite outside the table. */
+/* The potential is infinite outside the table. */
 INLINE double bucket_potential(const struct sxl_bucket *bucket, GLOBAL const double *ratios,
                                double zeta) {
   const double node = BUCKET_CELLS * (1.0 + zeta / (zeta < 0.0 ? bucket->left : bucket->right));
@@ -77,8 +79,9 @@ INLINE double bucket_potential(const struct sxl_bucket *bucket, GLOBAL const dou
   return 0.5 * zeta * zeta * (ratios[cell] + (node - cell) * (ratios[cell + 1] - ratios[cell]));
 }
 
-/* The density exp(-H) - exp(-H at the separatrix), by rejection. It depends on H alone, and so
- * stands still; and it falls to 0 at the edge, so that none starts on the brink of leaving. */
+/* Samples the density exp(-H) - exp(-H_separatrix) by rejection. The density depends on H alone, so
+ * it is stationary. It falls to 0 at the separatrix, so no particle starts where it would leave at
+ * once. */
 OUTLINE struct pair bunch_in_bucket(const struct sxl_bucket *bucket, GLOBAL const double *ratios,
                                     struct random_key random_key) {
   struct pair found = {SPLAT((double)NAN), SPLAT((double)NAN)};
@@ -132,7 +135,8 @@ OUTLINE struct pair pencil(const struct sxl_span *span, struct random_key random
   return found;
 }
 
-/* For the shapes whose planes are independent. A plane with no span is Gaussian. */
+/* Draws one plane, for the shapes whose planes are independent. A plane with no span is
+ * Gaussian. */
 OUTLINE struct pair one_plane(const struct sxl_primaries_pass *pass, struct random_key random_key,
                               int plane) {
   const struct sxl_span span = pass->spans[plane];
@@ -174,7 +178,7 @@ INLINE void transverse_sigmas(const struct sxl_primaries_pass *pass, real_bits i
     planes[0].second = planes[1].second = SPLAT(0.0);
   } else if (pass->shape == SHAPE_KV || pass->shape == SHAPE_WATERBAG) {
     /* On a sphere in four dimensions, one plane's part of the squared radius is uniform. The radii,
-     * 2 for the shell and the root of 6 for the ball, make each rms 1. */
+     * 2 for the shell and sqrt(6) for the ball, make each rms 1. */
     const struct block first = draw_for_primary(random_key, DRAW_X, 0);
     const struct block second = draw_for_primary(random_key, DRAW_Y, 0);
     const real square = pass->shape == SHAPE_KV ? SPLAT(4.0) : 6.0 * root(uniform(second.low));
@@ -238,7 +242,7 @@ INLINE void pass_primaries(const struct sxl_primaries_pass *pass, const struct w
         real_field(worker, field)[slot] = pass->centre[field];
       }
       integer_field(worker, FIELD_PARTICLE_ID)[slot] = ids.lane[lane];
-      /* A draw far out may ask for less than the energy at rest. */
+      /* A draw far in the tail may give an energy below the rest energy. */
       integer_field(worker, FIELD_STATE)[slot] =
           coordinates[FIELD_DELTA].lane[lane] > -1.0 ? 1 : -CAUSE_UNPHYSICAL;
       integer_field(worker, FIELD_AT_TURN)[slot] = pass->position.turn;

@@ -1,7 +1,7 @@
 /* Empties and refills a set's slots. Outside a set, a track is SXL_FIELDS words in a row.
  *
- * The slots are dealt out to chunks. One stage counts each chunk's finished tracks and vacancies.
- * The prefix sums of those counts then tell each chunk where to write its own. */
+ * The slots are divided into chunks. One stage counts each chunk's finished tracks and vacancies.
+ * The prefix sums of those counts then give each chunk its offsets in the two lists. */
 #ifndef SXL_KERNELS_AUXILIARY_SLOTS_H
 #define SXL_KERNELS_AUXILIARY_SLOTS_H
 
@@ -29,7 +29,7 @@ struct sxl_binning {
 struct sxl_slots_pass {
   int64_t stage, items;
   int64_t capacity, queued;
-  int64_t last_turn; /* A track that has reached it is finished. */
+  int64_t last_turn; /* A track that has reached this turn is finished. */
   struct sxl_binning binning;
 };
 
@@ -40,8 +40,8 @@ struct sxl_chunk {
 /* The arrays that follow the fields. */
 enum { SLOTS_CHUNKS = SXL_FIELDS, SLOTS_VACANCIES, SLOTS_QUEUE, SLOTS_FINISHED, SLOTS_BINS };
 
-/* SLOTS_BINS counts the tracks whose weight is not that of the first, and then those of each bin.
- */
+/* SLOTS_BINS counts the tracks whose weight differs from the first track's, and then the tracks in
+ * each bin. */
 enum { FRESH_MIXED, FRESH_BINS };
 
 INLINE GLOBAL union sxl_word *track_at(const struct worker *worker, int array, int64_t index) {

@@ -1,4 +1,4 @@
-/* What a job hands to a kernel. Every struct has the same layout in C and in OpenCL C. */
+/* What a job passes to a kernel. Every struct has the same layout in C and in OpenCL C. */
 #ifndef SXL_KERNELS_INTERFACE_LAUNCH_H
 #define SXL_KERNELS_INTERFACE_LAUNCH_H
 
@@ -10,7 +10,7 @@ enum { SXL_VACANT = -999999999 };
 /* Secondaries have the ids from here up. */
 #define SXL_PRIMARY_IDS ((int64_t)1 << 62)
 
-/* What a user's element sees of a particle: the coordinates, and then these. */
+/* The variables of a user's element that follow the particle's coordinates. */
 enum {
   USER_CHI = SXL_COORDINATES,
   USER_BETA0,
@@ -29,12 +29,13 @@ struct sxl_user_function {
   void *user;
 };
 
-/* One call of such a function, which is given `variables` and can find the rest by it. */
+/* One call of an element function. The function receives `variables`, whose address is also that of
+ * this struct. */
 struct sxl_user_call {
   double *variables[USER_VARIABLES];
   int64_t count;
   double (*random)(const struct sxl_user_call *call, int64_t index, int64_t draw);
-  /* It is given px, py, delta, mass_ratio and charge_ratio. */
+  /* `given` holds px, py, delta, mass_ratio and charge_ratio. */
   void (*emit)(const struct sxl_user_call *call, int64_t index, const double *given);
   const void *context;
 };
@@ -48,8 +49,7 @@ struct sxl_position {
 /* Where one variant of the line starts in each of a launch's arrays, in items of that array. */
 struct sxl_bases {
   int64_t stream, steps, tables, functions;
-  int64_t turn_values,
-      values_per_turn; /* From the group's first turn on, in the order of their turns. */
+  int64_t turn_values, values_per_turn; /* The values begin with the group's first turn. */
 };
 
 /* Particles that move together: `count` entries of the index list, from `first`. A team, which is
@@ -74,15 +74,15 @@ struct sxl_sampler {
 enum { SXL_RECORD_PLANES = SXL_COORDINATES + 1 };
 
 /* One entry of the log of losses. A loss in a fused step is provisional: the particle is stored as
- * it entered the segment, and a replay from `replay_from` settles it. Otherwise that is SXL_NONE.
- */
+ * it entered the segment, and a replay from the element `replay_from` locates the loss. For any
+ * other loss, `replay_from` is SXL_NONE. */
 struct sxl_loss {
   int64_t turn;
   int32_t replay_from, index;
 };
 
-/* What a launch counts: the entries of the log, of the queue and of the finished tracks. The last
- * is 0, or one more than the place of an element that has emitted more than it may. */
+/* What a launch counts: the entries of the log of losses, of the queue and of the finished tracks.
+ * COUNT_EXCESS is 0, or 1 + the place of an element that has emitted more than it may. */
 enum { COUNT_LOSSES, COUNT_QUEUED, COUNT_FINISHED, COUNT_EXCESS, SXL_COUNTS };
 
 /* The buffers of a launch besides the particles' fields, as B(NAME, name, type of item, use,
@@ -122,7 +122,7 @@ struct sxl_settings {
   int32_t unfused;  /* Take every element's own step. */
   int32_t replay;   /* The particles are provisional losses. */
   int32_t coasting; /* RF changes no particle's energy. */
-  int32_t emitting; /* The replay is of parked particles, which now bear their secondaries. */
+  int32_t emitting; /* The replay is of suspended particles, which now emit their secondaries. */
   int32_t speed_of_light;
 };
 

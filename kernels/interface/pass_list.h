@@ -1,4 +1,4 @@
-/* The passes that exist. pass.h says how one is written. */
+/* The list of passes. kernels/auxiliary/pass.h says how to write one. */
 #ifndef SXL_KERNELS_INTERFACE_PASS_LIST_H
 #define SXL_KERNELS_INTERFACE_PASS_LIST_H
 

@@ -71,14 +71,15 @@ INLINE void map_decay(struct particle *p, const struct call *call) {
                          unit * root(FMA(p->momentum, p->momentum, -FMA(px, px, py * py)))};
   const real survival = sxl_exp(-k[DECAY_PROPER_LENGTHS].number / boost[2]);
   const real mismatch = magnitude(FMA(p->mass_ratio, call->mass0, -k[DECAY_MASS].number));
-  const mask decayed = LESS(survival, uniform(roll(*call->random_key, turn, place, 0).low)) &
-                       LESS(mismatch, DECAY_MASS_TOLERANCE * k[DECAY_MASS].number);
+  const mask decayed =
+      LESS(survival, uniform(random_block(*call->random_key, turn, place, 0).low)) &
+      LESS(mismatch, DECAY_MASS_TOLERANCE * k[DECAY_MASS].number);
   finish_or_suspend(call->batch, call->loss_code, decayed, k[DECAY_LOSS_CODE].number,
                     CAUSE_DECAYED);
   if (!call->batch->emitting) {
     return;
   }
-  const struct block direction = roll(*call->random_key, turn, place, 1);
+  const struct block direction = random_block(*call->random_key, turn, place, 1);
   const real cosine = FMA(2.0, uniform(direction.low), -1.0);
   const real sine = root(FMA(-cosine, cosine, 1.0));
   const struct phasor azimuth = sxl_phasor_of_cycles(uniform(direction.high));

@@ -80,14 +80,16 @@ INLINE void map_foil(struct particle *p, const struct call *call) {
   const int64_t turn = (int64_t)call->turn;
   const int64_t place = place_of_loss_code(k[FOIL_LOSS_CODE].number);
   const real charge = p->charge_ratio * call->q0;
-  const real behind = CHOOSE(
-      hit, charge_behind_foil(charge, call, uniform(roll(*call->random_key, turn, place, 0).low)),
-      charge);
+  const real behind =
+      CHOOSE(hit,
+             charge_behind_foil(charge, call,
+                                uniform(random_block(*call->random_key, turn, place, 0).low)),
+             charge);
 
   real angle;
   const real loss = cross_matter(p, call, behind, &angle);
   const mask touched = hit & LESS(0.0, magnitude(behind));
-  const struct pair normal = gaussian_pair(roll(*call->random_key, turn, place, 1));
+  const struct pair normal = gaussian_pair(random_block(*call->random_key, turn, place, 1));
   const real u = FMA(angle, normal.first, p->now[FIELD_PX] * p->inverse_momentum);
   const real v = FMA(angle, normal.second, p->now[FIELD_PY] * p->inverse_momentum);
   const real delta = p->now[FIELD_DELTA];

@@ -56,7 +56,7 @@ INLINE double radiating_mass(double mass0) {
 }
 
 /* The scales of a particle's radiation, as fractions of its momentum at unit curvature. */
-struct source {
+struct radiation_scales {
   real power;    /* The loss per metre. */
   real critical; /* The loss to a photon of the critical energy. */
 };
@@ -65,14 +65,16 @@ INLINE real classical_radius(const struct particle *p, double mass0, double q0) 
   return q0 * q0 * COULOMB_CONSTANT / radiating_mass(mass0) * (p->chi * p->chi * p->mass_ratio);
 }
 
-INLINE struct source source_of(const struct particle *p, double mass0, double q0, double factor) {
+INLINE struct radiation_scales radiation_scales_of(const struct particle *p, double mass0,
+                                                   double q0, double factor) {
   const double inverse_mass = 1.0 / radiating_mass(mass0);
   const real beta_gamma = factor * inverse_mass * p->now[FIELD_P0C] * p->momentum;
   const real gamma_squared = FMA(beta_gamma, beta_gamma, 1.0);
   const real radius = classical_radius(p, mass0, q0);
-  const struct source source = {(2.0 / 3.0) * radius * beta_gamma * gamma_squared,
-                                1.5 * HBAR_C * inverse_mass * gamma_squared / p->mass_ratio};
-  return source;
+  const struct radiation_scales scales = {(2.0 / 3.0) * radius * beta_gamma * gamma_squared,
+                                          1.5 * HBAR_C * inverse_mass * gamma_squared /
+                                              p->mass_ratio};
+  return scales;
 }
 
 /* Settles the ray, which goes on from here as if it had been resumed. */
@@ -231,7 +233,7 @@ OUTLINE void op_mean_radiation(struct batch *batch, op_pointer op) {
   EACH_WAY (w) {
     struct particle *p = &batch->particles[w];
     const real power =
-        source_of(p, batch->mass0, batch->q0, k[RADIATION_ENERGY_FACTOR].number).power;
+        radiation_scales_of(p, batch->mass0, batch->q0, k[RADIATION_ENERGY_FACTOR].number).power;
     const real path = bendings[w].path + path_in_wedges(&batch->rays[w], p, k);
     real fraction = power * bendings[w].curvature_squared * path;
     if (k[RADIATION_FORM].number == FORM_LUMP) {
@@ -271,8 +273,8 @@ OUTLINE struct photons emit_photons(const struct random_key *random_key, real ex
   real product = CHOOSE(countable, 1.0, 0.0); /* Its logarithm is minus the time waited. */
   struct photons sums = {CHOOSE(countable, 0.0, (double)NAN), SPLAT(0.0), SPLAT(0.0)};
   for (int photon = 0; photon < DRAWS_PER_SLICE; ++photon) {
-    const struct block block = roll(*random_key, turn, (int64_t)k[RADIATION_PLACE].number,
-                                    (int64_t)k[RADIATION_FIRST_DRAW].number + photon);
+    const struct block block = random_block(*random_key, turn, (int64_t)k[RADIATION_PLACE].number,
+                                            (int64_t)k[RADIATION_FIRST_DRAW].number + photon);
     product *= uniform(block.high & ~LOW_WORD);
     const mask emits = LESS(chance_of_none, product);
     product = CHOOSE(emits, product, 0.0);
@@ -303,15 +305,15 @@ OUTLINE void op_quantum_radiation(struct batch *batch, op_pointer op) {
   for (int w = 0; w < SXL_WAYS; ++w) {
     struct ray *r = &batch->rays[w];
     struct particle *p = &batch->particles[w];
-    const struct source source =
-        source_of(p, batch->mass0, batch->q0, k[RADIATION_ENERGY_FACTOR].number);
+    const struct radiation_scales scales =
+        radiation_scales_of(p, batch->mass0, batch->q0, k[RADIATION_ENERGY_FACTOR].number);
     const real curvature = root(bendings[w].curvature_squared);
     const real expected =
-        source.power * curvature * bendings[w].path / (MEAN_PHOTON * source.critical);
+        scales.power * curvature * bendings[w].path / (MEAN_PHOTON * scales.critical);
     const struct photons photons =
         emit_photons(&batch->random_key[w], expected, (int64_t)batch->turn, k);
-    const real unit = source.critical * curvature;
-    const real per_metre = source.power * bendings[w].curvature_squared;
+    const real unit = scales.critical * curvature;
+    const real per_metre = scales.power * bendings[w].curvature_squared;
     const real in_wedges = per_metre * path_in_wedges(r, p, k);
     /* What is spread evenly along the slice, beside the photons. */
     const real even =
@@ -336,9 +338,9 @@ INLINE void map_noise(struct particle *p, const struct call *call) {
     kicks[i] = SPLAT(0.0);
   }
   for (int j = 0; j < N; j += 2) {
-    const struct pair normal =
-        gaussian_pair(roll(*call->random_key, (int64_t)call->turn, (int64_t)k[NOISE_PLACE].number,
-                           (int64_t)k[NOISE_FIRST_DRAW].number + j / 2));
+    const struct pair normal = gaussian_pair(
+        random_block(*call->random_key, (int64_t)call->turn, (int64_t)k[NOISE_PLACE].number,
+                     (int64_t)k[NOISE_FIRST_DRAW].number + j / 2));
     UNROLLED for (int i = 0; i < N; ++i) {
       const op_pointer row = k + (int)(NOISE_MATRIX + i * N + j);
       kicks[i] = FMA(row[0].number, normal.first, FMA(row[1].number, normal.second, kicks[i]));

@@ -21,8 +21,9 @@ INLINE struct parent user_particle(const struct batch *batch, op_pointer k, int 
 }
 
 OUTLINE double user_random(struct parent parent, int64_t draw) {
-  const struct block block = roll(parent.batch->random_key[parent.way], (int64_t)parent.batch->turn,
-                                  parent.place, draw & (int64_t)LOW_WORD);
+  const struct block block =
+      random_block(parent.batch->random_key[parent.way], (int64_t)parent.batch->turn, parent.place,
+                   draw & (int64_t)LOW_WORD);
   return lane_of(uniform(block.low), parent.lane);
 }
 

@@ -53,7 +53,8 @@ enum { PLACE_OF_PRIMARIES = -1, PLACE_OF_SIGNALS = -2 };
 
 /* An element that needs more than one block on a turn numbers its draws, from 0 to 2^32 - 1. The
  * numbers must not depend on whether the step is fused, nor on the other lanes. */
-INLINE struct block roll(struct random_key random_key, int64_t turn, int64_t place, int64_t draw) {
+INLINE struct block random_block(struct random_key random_key, int64_t turn, int64_t place,
+                                 int64_t draw) {
   const struct block counter = {random_key.offset ^ (uint64_t)turn,
                                 spread_bits((int64_t)((uint64_t)place << 32 | (uint64_t)draw))};
   return philox(counter, random_key.key);

@@ -1,8 +1,8 @@
-/* Particles as they are held during a launch, and the ways between their two forms.
+/* Particles as a launch holds them, and the conversions between their two forms.
  *
  * The stored form is Xsuite's. Inside a step, a particle is a ray: its momenta are divided by its
- * own total momentum. Static magnets then depend on energy and species only through one factor,
- * and time of flight waits, as a path length, until something reads zeta. */
+ * own total momentum. Static magnets then depend on energy and species only through one factor, and
+ * the time of flight accumulates as a path length until an op reads zeta. */
 #ifndef SXL_KERNELS_STATE_PARTICLE_H
 #define SXL_KERNELS_STATE_PARTICLE_H
 
@@ -11,7 +11,7 @@
 
 struct ray {
   real x, u, y, v;  /* u = px / (1 + delta), v = py / (1 + delta) */
-  real excess_path; /* Twice the path length in excess of the reference's, since last settled. */
+  real excess_path; /* 2 (path length - reference's path length), since the last settling. */
   real response;    /* chi / (1 + delta) */
 };
 
@@ -31,8 +31,8 @@ struct particle {
 struct memory;
 struct lane_map;
 
-/* All that one thread tracks. A verdict is infinite for a live particle that has passed every
- * test. In an idle lane it is NaN, as is the ray, so that no test can fail there. */
+/* The particles that one thread tracks. The loss code is infinite for a live particle that has
+ * passed every test. In an idle lane it is NaN, as is the ray, so that no test can fail there. */
 struct batch {
   struct ray rays[SXL_WAYS];
   real loss_codes[SXL_WAYS];
@@ -68,7 +68,7 @@ INLINE void mark_lost(real *loss_code, mask failed, double new_loss_code) {
   }
 }
 
-/* Brings up to date what follows from delta. */
+/* Recomputes the members that depend on delta. */
 INLINE void derive_energy(struct particle *p) {
   const real delta = p->now[FIELD_DELTA];
   const real excess = delta * (2.0 + delta);
@@ -79,7 +79,7 @@ INLINE void derive_energy(struct particle *p) {
   p->slip = p->inverse_gamma0_squared * excess / (p->momentum * (p->momentum + p->energy));
 }
 
-/* Brings up to date what follows from p0c and delta. */
+/* Recomputes the members that depend on p0c and delta. */
 INLINE void derive_reference(struct particle *p, double mass0) {
   const real p0c = p->now[FIELD_P0C];
   const real energy0_squared = FMA(p0c, p0c, mass0 * mass0);
@@ -104,7 +104,8 @@ INLINE real ptau_of(const struct particle *p) {
   return p->beta0 * (delta * (2.0 + delta)) / (1.0 + p->energy);
 }
 
-/* Works on the increment, so that rounding errors scale with the kick and not with delta. */
+/* Computes the increment of delta, so that rounding errors scale with the kick and not with
+ * delta. */
 INLINE void add_ptau(struct particle *p, real kick) {
   const real total = p->energy / p->beta0;
   const real gain = CHOOSE(LESS(-kick, total), kick * FMA(2.0, total, kick), (double)NAN);
@@ -112,7 +113,7 @@ INLINE void add_ptau(struct particle *p, real kick) {
   derive_energy(p);
 }
 
-/* From the stored form to the ray. */
+/* Converts the stored form to a ray. */
 INLINE void resume(struct ray *ray, struct particle *p) {
   ray->x = p->now[FIELD_X];
   ray->y = p->now[FIELD_Y];
@@ -133,7 +134,7 @@ INLINE real zeta_of(const struct ray *ray, const struct particle *p, op_pointer 
   return p->now[FIELD_ZETA] + FMA(operands[0].number, p->slip, shift);
 }
 
-/* From the ray to the stored form, with the operands of zeta_of(). A momentum that nothing has
+/* Converts a ray to the stored form, with the operands of zeta_of(). A momentum that nothing has
  * kicked keeps its bits. */
 INLINE void settle(const struct ray *ray, struct particle *p, op_pointer operands, int frozen) {
   p->now[FIELD_X] = ray->x;
@@ -143,7 +144,7 @@ INLINE void settle(const struct ray *ray, struct particle *p, op_pointer operand
   p->now[FIELD_ZETA] = zeta_of(ray, p, operands, frozen);
 }
 
-/* length, shift of zeta. Ends every step. */
+/* Ends every step. The operands are those of zeta_of(). */
 OUTLINE void op_settle(struct batch *batch, op_pointer op) {
   EACH_WAY (w) {
     settle(&batch->rays[w], &batch->particles[w], op + 1, batch->frozen);

@@ -1,22 +1,22 @@
-/* How elements give birth to secondaries.
+/* How elements emit secondaries.
  *
- * A launch cannot know how much room its births would need. So a particle that is about to emit is
- * only parked, as a loss at the element's entrance. Once the job has counted them and made room, a
- * launch that is `emitting` takes the parked through that element again, with the same random
- * numbers, and stores what they bear. */
+ * A launch cannot know how much memory its secondaries would need. So a particle that is about to
+ * emit is only suspended, as a loss at the element's entrance. The job counts the suspended
+ * particles and reserves memory. An `emitting` launch then takes them through that element again,
+ * with the same random numbers, and stores their secondaries. */
 #ifndef SXL_KERNELS_STATE_SECONDARIES_H
 #define SXL_KERNELS_STATE_SECONDARIES_H
 
 #include "kernels/state/storage.h"
 
-/* Its momenta are over p0 and its own mass_ratio; those of a massless one, over p0 alone. */
+/* A secondary's momenta are divided by p0 * mass_ratio, or by p0 alone if it is massless. */
 struct secondary {
   double coordinates[SXL_PHASE_SPACE];
   double mass_ratio, charge_ratio;
   int backward;
 };
 
-/* One lane of one way, at one place. */
+/* The particle that emits: one lane of one way, at one place. */
 struct parent {
   const struct batch *batch;
   int way, lane;
@@ -33,13 +33,13 @@ INLINE int64_t place_of_loss_code(double loss_code) {
   return (int64_t)loss_code / SXL_CAUSES;
 }
 
-/* Ends the tracks of `parents` for a cause, or parks them until the launch that emits. */
+/* Ends the tracks of `parents` for a cause, or suspends them until the emitting launch. */
 INLINE void finish_or_suspend(const struct batch *batch, real *loss_code, mask parents,
                               double first_loss_code, int cause) {
   mark_lost(loss_code, parents, first_loss_code + (batch->emitting ? cause : CAUSE_EMITTING));
 }
 
-INLINE int64_t state_at_birth(const struct secondary *child) {
+INLINE int64_t initial_state_of(const struct secondary *child) {
   double unsound = 0.0 * child->mass_ratio * child->charge_ratio;
   for (int field = 0; field < SXL_PHASE_SPACE; ++field) {
     unsound += 0.0 * child->coordinates[field];
@@ -60,7 +60,7 @@ OUTLINE void emit_secondary(struct parent parent, int64_t ordinal, const struct 
                            spread_bits(memory->lineage[index])};
   identity = philox(philox(identity, spread_bits(turn)), spread_bits(parent.place << 32 | ordinal));
 
-  const int64_t state = state_at_birth(child);
+  const int64_t state = initial_state_of(child);
   GLOBAL struct sxl_track *list = state > 0 ? memory->queue : memory->finished;
   GLOBAL int32_t *count = &memory->counts[state > 0 ? COUNT_QUEUED : COUNT_FINISHED];
   GLOBAL union sxl_word *track = list[fetch_and_increment(count)].fields;

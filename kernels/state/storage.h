@@ -1,4 +1,4 @@
-/* Moves particles between a bunch and memory: their fields, records and the log of losses. */
+/* Moves particles between a batch and memory: their fields, records and the log of losses. */
 #ifndef SXL_KERNELS_STATE_STORAGE_H
 #define SXL_KERNELS_STATE_STORAGE_H
 
@@ -26,8 +26,8 @@ struct lane_map {
   int alive;
 };
 
-/* Fills the bunch from the entries first + way * stride + lane of the index list, up to `end`. A
- * replay starts with the provisional verdict, which stands unless an earlier test fails. */
+/* Fills the batch from the entries first + way * stride + lane of the index list, up to `end`. A
+ * replay starts with the provisional loss code, which holds unless an earlier test fails. */
 OUTLINE void load_batch(struct batch *batch, struct lane_map *lane_map, const struct memory *memory,
                         int64_t first, int64_t stride, int64_t end,
                         const struct sxl_settings *settings) {
@@ -54,8 +54,8 @@ OUTLINE void load_batch(struct batch *batch, struct lane_map *lane_map, const st
       }
       lane_map->alive += index != SXL_NONE;
     }
-    /* One field at a time: they are all aligned to pages, so they compete for one set of a cache.
-     */
+    /* The fields are loaded one at a time: all are aligned to pages, so they compete for one set of
+     * the cache. */
     for (int field = 0; field < FIELD_WEIGHT; ++field) {
       for (int lane = 0; lane < SXL_LANES; ++lane) {
         const int32_t index = lane_map->index[w][lane];
@@ -90,7 +90,7 @@ OUTLINE void store_survivors(const struct batch *batch, const struct lane_map *l
                              const struct memory *memory, int64_t turn, int64_t element) {
   for (int w = 0; w < SXL_WAYS; ++w) {
     const int32_t *indices = lane_map->index[w];
-    /* One field at a time, as they were loaded. */
+    /* The fields are stored one at a time, for the reason that load_batch() gives. */
     for (int field = 0; field < SXL_COORDINATES; ++field) {
       union lanes value;
       value.all = batch->particles[w].now[field];
@@ -112,7 +112,7 @@ OUTLINE void store_survivors(const struct batch *batch, const struct lane_map *l
   }
 }
 
-/* Stores and logs the particles of one way whose verdicts lie below `due`, and idles their lanes.
+/* Stores and logs the particles of one way whose loss codes lie below `due`, and idles their lanes.
  * `unsound` is NaN where a coordinate is not finite. `replay_from` is as in struct sxl_loss. */
 OUTLINE void store_losses(struct batch *batch, struct lane_map *lane_map,
                           const struct memory *memory, int w, real unsound, double due,
@@ -128,7 +128,7 @@ OUTLINE void store_losses(struct batch *batch, struct lane_map *lane_map,
     }
     const int32_t index = lane_map->index[w][lane];
     const int64_t loss_code = (int64_t)loss_codes.lane[lane];
-    /* An emitter's segment is the element alone, so one that is parked needs no replay. */
+    /* An emitter's segment is the element alone, so a suspended particle needs no replay. */
     const int suspended = loss_code % SXL_CAUSES == CAUSE_EMITTING;
     const int final = replay_from == SXL_NONE && !suspended;
     const int sound = soundness.lane[lane] == 0.0;
@@ -152,7 +152,7 @@ OUTLINE void store_losses(struct batch *batch, struct lane_map *lane_map,
   }
 }
 
-/* Writes the live particles to one row of a probe's record. */
+/* Writes the live particles to one row of a sampler's record. */
 OUTLINE void store_sample(const struct batch *batch, const struct lane_map *lane_map,
                           const struct memory *memory, GLOBAL double *records,
                           const struct sxl_sampler *sampler, int64_t row) {

@@ -47,8 +47,9 @@ INLINE void copy_rays(struct ray *to, const struct ray *from) {
   }
 }
 
-/* A GPU has registers to spare, and only the kinds in use, so there long ops join the light loop.
- * On a CPU they would spoil its allocation of registers, and each is a function of its own. */
+/* A GPU has registers to spare and compiles only the kinds in use, so there long ops join the light
+ * loop. On a CPU they would degrade the loop's register allocation, so each is a function of its
+ * own. */
 #if SXL_STAGED
 #define LOOP_CASES \
   SXL_COUNTED_OPS(COUNTED_CASE) \
@@ -122,11 +123,12 @@ INLINE void run_known_op(struct ray *rays, real *loss_codes, op_pointer op, int 
   }
 }
 
-/* The compiler writes its definition, after this source. It returns the op after the phrase. */
+/* lib/compiler/superinstructions.c generates the definition, which follows this source code. It
+ * returns the op after the superinstruction. */
 INLINE op_pointer run_superinstruction(struct ray *rays, real *loss_codes, op_pointer op);
 #endif
 
-/* Returns the first op that is not for this loop, which makes no call. */
+/* Runs ops in a loop that makes no call. Returns the first op that the loop does not handle. */
 LONG_MAP op_pointer run_light_ops(struct batch *batch, op_pointer op) {
   struct ray rays[SXL_WAYS];
   copy_rays(rays, batch->rays);

@@ -1,11 +1,12 @@
-/* Settles the doubts that op_limit_margin() raises. The team goes through the segment once more,
- * element by element, and keeps only the verdicts. So a recheck changes no bit of a survivor. */
+/* Rechecks the particles that op_limit_margin() has flagged. The team goes through the segment once
+ * more, element by element, and keeps only the loss codes. So a recheck changes no bit of a
+ * survivor. */
 #ifndef SXL_KERNELS_TRACKER_RECHECK_H
 #define SXL_KERNELS_TRACKER_RECHECK_H
 
 #include "kernels/maps/apertures.h"
 
-/* The outcome of the fused step, which is put aside during the recheck. */
+/* The outcome of the fused step, which is saved during the recheck. */
 struct fused_outcome {
   struct particle particles[SXL_WAYS];
   real loss_codes[SXL_WAYS];
@@ -20,7 +21,8 @@ INLINE int needs_recheck(const struct batch *batch) {
   return ANY_LANE(flagged);
 }
 
-/* Only the lanes in doubt can get a verdict, so that no fate depends on a neighbour. */
+/* Only the flagged lanes can get a loss code, so that no particle's fate depends on another
+ * lane. */
 OUTLINE void begin_recheck(struct batch *batch, struct fused_outcome *outcome) {
   for (int w = 0; w < SXL_WAYS; ++w) {
     struct particle *p = &batch->particles[w];

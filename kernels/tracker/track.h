@@ -10,7 +10,7 @@
 /* A thread's place in the launch. */
 struct thread {
   int32_t team, index, team_size;
-  STREAM union sxl_word *stage; /* Room for one run, shared by the team. */
+  STREAM union sxl_word *stage; /* Memory for one run, shared by the team. */
 };
 
 INLINE GLOBAL const struct sxl_group *find_group(GLOBAL const struct sxl_group *groups, int count,
@@ -34,7 +34,7 @@ INLINE void wait_for_team(void) {
 }
 
 #ifdef __OPENCL_VERSION__
-/* A thread asks for several words before it waits for any. */
+/* Each thread starts several loads before it waits for any, to hide their latency. */
 INLINE void copy_run(GLOBAL const union sxl_word *run, int words, const struct thread *thread) {
   enum { AT_ONCE = 8 };
   ROLLED for (int first = thread->index; first < words; first += AT_ONCE * SXL_THREADS) {
@@ -54,8 +54,8 @@ INLINE void copy_run(GLOBAL const union sxl_word *run, int words, const struct t
 #endif
 
 /* A GPU waits hundreds of cycles for each op that it reads from global memory, so the team fetches
- * a whole run at once. A CPU copies a run only to patch it. Every thread must come here, even if it
- * has no live particle. */
+ * a whole run at once. A CPU copies a run only to patch it. Every thread must call this function,
+ * even if it has no live particle. */
 INLINE op_pointer stage_run(GLOBAL const union sxl_word *run, int words, int patches,
                             GLOBAL const double *turn_values, const struct thread *thread) {
 #if !SXL_STAGED && !SXL_PATCHED
@@ -83,7 +83,7 @@ INLINE op_pointer stage_run(GLOBAL const union sxl_word *run, int words, int pat
 #endif
 }
 
-/* A GPU's team must go on together, so its threads agree on whether any of them says yes. */
+/* Whether `yes` holds in any thread of the team. A GPU's team must take the same branches. */
 INLINE int any_in_team(int yes, const struct thread *thread) {
   if (!SXL_STAGED) {
     return yes;
@@ -98,7 +98,7 @@ INLINE int any_in_team(int yes, const struct thread *thread) {
   return thread->stage[0].integer != 0;
 }
 
-/* Agreeing takes barriers, so a team does not ask at every step. */
+/* any_in_team() costs barriers on a GPU, so there it is called only where `asks` is set. */
 INLINE int goes_on(int alive, int asks, const struct thread *thread) {
   return (SXL_STAGED && !asks) || any_in_team(alive, thread);
 }
@@ -113,7 +113,7 @@ OUTLINE void begin_step(struct batch *batch) {
   }
 }
 
-/* Tests for NaN, and acts on the verdicts of the elements before `end`. */
+/* Tests for NaN, and stores the losses at the elements before `end`. */
 OUTLINE void end_step(struct batch *batch, struct lane_map *lane_map, const struct memory *memory,
                       int64_t turn, int32_t end, int32_t replay_from, int log) {
   const double due = (double)end * SXL_CAUSES;
@@ -147,7 +147,7 @@ INLINE void track_team(const struct sxl_settings *settings, const struct memory 
   GLOBAL const struct sxl_group *own =
       find_group(memory->groups, settings->group_count, thread->team);
   const struct sxl_group group = *own;
-  /* They are read again for each step, so that they take no registers during it. */
+  /* The bases are read again for each step, so that they take no registers during it. */
   GLOBAL const struct sxl_bases *bases = &own->bases;
   const int64_t stride = (int64_t)thread->team_size * SXL_LANES;
   const int64_t first = group.first + (thread->team - group.first_team) * stride * SXL_WAYS +
@@ -172,7 +172,7 @@ INLINE void track_team(const struct sxl_settings *settings, const struct memory 
   int64_t turn = group.start.turn;
   int32_t element = (int32_t)group.start.element;
   struct fused_outcome outcome;
-  outcome.begin = SXL_NONE; /* In there, it takes no register from the maps. */
+  outcome.begin = SXL_NONE; /* Kept in the struct, it takes no register from the maps. */
   while (goes_on(lane_map.alive, settings->replay || element == 0, thread)) {
     batch.turn = (double)turn;
     if (settings->trace_begin != SXL_NONE && turn == group.start.turn) {

@@ -16,7 +16,7 @@ static const char *after_backend(const char *name, const struct sxl_backend *bac
                                                                           : NULL;
 }
 
-/* Loading a driver is slow, so it is left out where the string names a back end that needs none. */
+/* Loading a driver is slow, so none is loaded where the string names a back end that needs none. */
 static bool needs_drivers(const char *name) {
   for (const struct sxl_backend *const *row = sxl_backends; *row != NULL; ++row) {
     if (strcmp(name, (*row)->name) == 0 || after_backend(name, *row) != NULL) {
@@ -182,7 +182,7 @@ SXL_EXPORT int32_t sxl_controller_create(const char *selection, sxl_controller *
   return SXL_OK;
 }
 
-/* Frees the list. */
+/* Makes the table of a list of devices, and frees the list. */
 static int32_t tabulate(struct sxl_device_list *list, int32_t status, sxl_table **devices) {
   static const char *const columns[] = {"id", "kind", "name", "platform", "version", "problem"};
   struct sxl_table_builder table = {NULL, status};

@@ -4,7 +4,8 @@
 
 #include "backends/common/backend.h"
 
-/* It ends with NULL. Where a device string fits several devices equally, the earlier row wins. */
+/* The table ends with NULL. Where a device string fits several devices equally, the earlier row
+ * wins. */
 extern const struct sxl_backend *const sxl_backends[];
 
 #endif

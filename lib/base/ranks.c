@@ -19,7 +19,7 @@ static const char call_made[] = "the call that they make";
 /* ---- Setting up ----------------------------------------------------------------------------- */
 
 void sxl_ranks_free(struct sxl_ranks *ranks) {
-  free(ranks->roll);
+  free(ranks->statuses);
 }
 
 static int32_t occupy(struct sxl_ranks *ranks) {
@@ -35,18 +35,18 @@ int32_t sxl_ranks_set(struct sxl_ranks *ranks, int32_t rank, int32_t size, sxl_s
   SXL_CHECK(sum != NULL || size == 1, SXL_ERROR_ARGUMENT,
             "%d ranks need a function that sums over them", size);
   SXL_TRY(occupy(ranks));
-  int64_t *room = sxl_allocate((int64_t)size * (1 + SXL_MOST_MAXIMA), sizeof *room);
-  if (room != NULL) {
+  int64_t *words = sxl_allocate((int64_t)size * (1 + SXL_MOST_MAXIMA), sizeof *words);
+  if (words != NULL) {
     sxl_ranks_free(ranks);
     ranks->rank = rank;
     ranks->size = size;
     ranks->sum = sum;
     ranks->user = user;
-    ranks->roll = room;
-    ranks->table = room + size;
+    ranks->statuses = words;
+    ranks->table = words + size;
   }
   atomic_store(&ranks->open, false);
-  return room != NULL ? SXL_OK : SXL_ERROR_MEMORY;
+  return words != NULL ? SXL_OK : SXL_ERROR_MEMORY;
 }
 
 int32_t sxl_ranks_open(struct sxl_ranks *own, struct sxl_ranks **ranks) {
@@ -59,12 +59,12 @@ int32_t sxl_ranks_open(struct sxl_ranks *own, struct sxl_ranks **ranks) {
   return SXL_OK;
 }
 
-/* ---- Roll calls ----------------------------------------------------------------------------- */
+/* ---- Status exchanges ----------------------------------------------------------------------- */
 
 static int32_t add_up(struct sxl_ranks *ranks, int64_t *values, int64_t count) {
   for (int64_t first = 0; first < count; first += MOST_WORDS_PER_SUM) {
     const int64_t part = count - first < MOST_WORDS_PER_SUM ? count - first : MOST_WORDS_PER_SUM;
-    /* The function may switch to a coroutine that stands for another rank. */
+    /* The user's function may switch to a coroutine that acts as another rank. */
     struct sxl_traffic *traffic = sxl_count_copies_in(NULL);
     const int32_t answer = ranks->sum(ranks->user, part, values + first);
     sxl_count_copies_in(traffic);
@@ -76,50 +76,50 @@ static int32_t add_up(struct sxl_ranks *ranks, int64_t *values, int64_t count) {
   return SXL_OK;
 }
 
-/* Leaves each rank's word in the roll. */
-static int32_t post(struct sxl_ranks *ranks, int64_t word) {
-  memset(ranks->roll, 0, (size_t)ranks->size * sizeof *ranks->roll);
-  ranks->roll[ranks->rank] = word;
-  return add_up(ranks, ranks->roll, ranks->size);
+/* Gathers one word from each rank into `statuses`. */
+static int32_t gather_statuses(struct sxl_ranks *ranks, int64_t word) {
+  memset(ranks->statuses, 0, (size_t)ranks->size * sizeof *ranks->statuses);
+  ranks->statuses[ranks->rank] = word;
+  return add_up(ranks, ranks->statuses, ranks->size);
 }
 
-/* The first rank that has failed; failing that, the first that was cancelled; or -1. */
-static int32_t find_culprit(const struct sxl_ranks *ranks) {
-  int32_t culprit = -1;
+/* The first rank that has failed, or else the first that was cancelled, or else -1. */
+static int32_t find_failed_rank(const struct sxl_ranks *ranks) {
+  int32_t failed_rank = -1;
   for (int32_t rank = ranks->size - 1; rank >= 0; --rank) {
-    const bool is_outweighed = ranks->roll[rank] == -SXL_CANCELLED && culprit >= 0 &&
-                               ranks->roll[culprit] != -SXL_CANCELLED;
-    culprit = ranks->roll[rank] < 0 && !is_outweighed ? rank : culprit;
+    const bool is_outweighed = ranks->statuses[rank] == -SXL_CANCELLED && failed_rank >= 0 &&
+                               ranks->statuses[failed_rank] != -SXL_CANCELLED;
+    failed_rank = ranks->statuses[rank] < 0 && !is_outweighed ? rank : failed_rank;
   }
-  return culprit;
+  return failed_rank;
 }
 
-static int32_t adopt_failure(struct sxl_ranks *ranks, int32_t culprit) {
-  const int32_t status = (int32_t)-ranks->roll[culprit];
+static int32_t adopt_failure(struct sxl_ranks *ranks, int32_t failed_rank) {
+  const int32_t status = (int32_t)-ranks->statuses[failed_rank];
   int64_t message[MESSAGE_WORDS] = {0};
-  if (ranks->rank == culprit) {
+  if (ranks->rank == failed_rank) {
     (void)snprintf((char *)message, sizeof message, "%s", sxl_error_message());
   }
   ranks->ended = true;
   SXL_TRY(add_up(ranks, message, MESSAGE_WORDS));
-  if (ranks->roll[ranks->rank] != -status) {
-    sxl_error_set("rank %d: %s", culprit, (const char *)message);
+  if (ranks->statuses[ranks->rank] != -status) {
+    sxl_error_set("rank %d: %s", failed_rank, (const char *)message);
   }
   return status;
 }
 
-/* A rank answers with minus its status if it has failed, and otherwise with its next step. */
-static int32_t call_roll(struct sxl_ranks *ranks, int64_t answer, const char *what) {
-  SXL_TRY(post(ranks, answer));
-  const int32_t culprit = find_culprit(ranks);
-  if (culprit >= 0) {
-    return adopt_failure(ranks, culprit);
+/* A rank's `answer` is -status if it has failed, and otherwise a digest of its next step. */
+static int32_t exchange_statuses(struct sxl_ranks *ranks, int64_t answer, const char *what) {
+  SXL_TRY(gather_statuses(ranks, answer));
+  const int32_t failed_rank = find_failed_rank(ranks);
+  if (failed_rank >= 0) {
+    return adopt_failure(ranks, failed_rank);
   }
   for (int32_t rank = 1; rank < ranks->size; ++rank) {
-    ranks->ended |= ranks->roll[rank] != ranks->roll[0];
+    ranks->ended |= ranks->statuses[rank] != ranks->statuses[0];
     SXL_CHECK(!ranks->ended, SXL_ERROR_ARGUMENT, "ranks 0 and %d differ in %s", rank, what);
   }
-  SXL_CHECK(ranks->roll[0] == answer, SXL_ERROR_ARGUMENT,
+  SXL_CHECK(ranks->statuses[0] == answer, SXL_ERROR_ARGUMENT,
             "the function that sums over ranks does not give the sum");
   return SXL_OK;
 }
@@ -137,12 +137,13 @@ uint64_t sxl_digest_real(uint64_t digest, double value) {
 
 static int32_t begin_step(struct sxl_ranks *ranks, enum step step, uint64_t detail,
                           const char *what) {
-  return call_roll(ranks, (int64_t)(sxl_digest_integer(detail * 4, step) >> 1), what);
+  return exchange_statuses(ranks, (int64_t)(sxl_digest_integer(detail * 4, step) >> 1), what);
 }
 
 int32_t sxl_ranks_share_failure(struct sxl_ranks *ranks, int32_t status) {
-  return ranks != NULL && !ranks->ended && status != SXL_OK ? call_roll(ranks, -status, call_made)
-                                                            : status;
+  return ranks != NULL && !ranks->ended && status != SXL_OK
+             ? exchange_statuses(ranks, -status, call_made)
+             : status;
 }
 
 int32_t sxl_ranks_close(struct sxl_ranks *ranks, int32_t status) {

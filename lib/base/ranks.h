@@ -1,11 +1,11 @@
 /* Work that spans processes, through the user's function that sums integers over them.
  *
  * Between opening and closing, all ranks take the same steps in the same order. Each step begins
- * with a roll call of a fixed size, and nothing can fail between that and the step's own sum. So a
- * rank may fail anywhere else: its closing answers the others' next roll call, and their step then
- * fails with its status and message.
+ * with a status exchange of a fixed size, and nothing can fail between that and the step's own sum.
+ * So a rank may fail anywhere else: as it closes, it takes part in the other ranks' next status
+ * exchange, and their step then fails with its status and message.
  *
- * NULL stands for a process that works alone, whose steps leave their values as they are. */
+ * NULL means a process that works alone, whose steps leave their values as they are. */
 #ifndef SXL_BASE_RANKS_H
 #define SXL_BASE_RANKS_H
 
@@ -14,14 +14,14 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 
-/* Zeroed, it is one process. */
+/* A zeroed struct describes a single process. */
 struct sxl_ranks {
   int32_t rank, size;
   sxl_sum_callback sum;
   void *user;
   atomic_bool open;
-  bool ended;            /* No further step may be taken in this call. */
-  int64_t *roll, *table; /* Room for a word from each rank, and for a row of maxima. */
+  bool ended;                /* No further step may be taken in this call. */
+  int64_t *statuses, *table; /* A word from each rank, and a row of maxima from each. */
 };
 
 enum { SXL_MOST_MAXIMA = 16 };
@@ -36,10 +36,11 @@ int32_t sxl_ranks_set(struct sxl_ranks *ranks, int32_t rank, int32_t size, sxl_s
  */
 int32_t sxl_ranks_open(struct sxl_ranks *own, struct sxl_ranks **ranks);
 
-/* Ends it, with `status`, or with the failure of another rank. */
+/* Ends the call. Returns `status`, or the failure of another rank. */
 int32_t sxl_ranks_close(struct sxl_ranks *ranks, int32_t status);
 
-/* Tells the others of a failure before closing does, and passes `status` on. */
+/* Tells the other ranks of a failure without waiting for the call to end, and passes `status`
+ * on. */
 int32_t sxl_ranks_share_failure(struct sxl_ranks *ranks, int32_t status);
 
 /* Adds one value to a digest of what the ranks must have in common. A digest starts as 0. */

@@ -1,15 +1,15 @@
-/* Collective elements: what each kind does when a set's particles meet just behind it. */
+/* The table of the kinds of collective element, and the calls that a job makes through it. */
 #ifndef SXL_COLLECTIVE_KINDS_H
 #define SXL_COLLECTIVE_KINDS_H
 
 #include "tracking/barriers/barrier.h"
 
-/* A job keeps one workspace for each kind, which all its elements and sets share. It starts
- * zeroed, and no result may depend on what earlier meetings left in it. */
+/* A job keeps one workspace for each kind, which all its elements and sets share. The workspace
+ * starts zeroed, and no result may depend on what earlier kicks left in it. */
 struct sxl_collective_kind {
   size_t workspace_bytes;
 
-  /* Does what may fail, if it can, before a track call moves any particle. It may be NULL. */
+  /* Does the work that can fail before a track call moves any particle. It may be NULL. */
   int32_t (*prepare)(sxl_job *job, const struct sxl_collective *element, void *workspace);
 
   /* Kicks the particles, of which at least one is alive, and updates its part of the report. */
@@ -19,7 +19,7 @@ struct sxl_collective_kind {
   /* Frees what the workspace holds. */
   void (*release)(void *workspace);
 
-  /* The names of the report's values, as far as it has any. */
+  /* The names of the report's values. Unused entries are NULL. */
   const char *integers[SXL_REPORT_VALUES], *reals[SXL_REPORT_VALUES];
 };
 
@@ -36,8 +36,9 @@ void sxl_release_collectives(sxl_job *job);
 /* Gives a collective element's report as the table that sixlane.h describes. */
 int32_t sxl_tabulate_report(const struct sxl_record *record, sxl_table **table);
 
-/* The change of px, for the reference species, for each V/m of the beam's transverse electric field
- * in the laboratory. The magnetic force leaves 1 / gamma0^2 of the electric one. */
+/* The change of px of the reference species, per V/m of the beam's transverse electric field in the
+ * laboratory: q0 L / (p0c beta0 gamma0^2). The factor 1 / gamma0^2 comes from the magnetic
+ * force. */
 static inline double sxl_kick_per_field(const struct sxl_barrier *barrier,
                                         const struct sxl_population *population, double length) {
   return barrier->beam->particles->q0 * length /

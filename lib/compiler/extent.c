@@ -14,7 +14,7 @@ static double kicks_asked_of(const struct sxl_element *element) {
   struct sxl_discretisation chosen;
   if (sxl_chooses_kicks(element)) {
     /* A magnet that does not converge is reported later, when it is lowered. */
-    const int32_t status = sxl_discretise(element, 1.0, SAMPLED_BY_NOBODY, &chosen);
+    const int32_t status = sxl_discretise(element, 1.0, NOT_SAMPLED, &chosen);
     return status == SXL_OK ? (double)chosen.kicks : 0.0;
   }
   return sxl_number(element, ATTR_NUM_MULTIPOLE_KICKS) + sxl_number(element, ATTR_NUM_KICKS) +

@@ -38,8 +38,8 @@ int32_t sxl_copy_contents(const sxl_elements *from, sxl_elements *to) {
     to->options[option] = from->options[option];
   }
   SXL_TRY(sxl_energy_program_copy(&from->program, &to->program));
-  SXL_TRY(copy_text(from->source, &to->source));
-  return copy_text(from->source_line, &to->source_line);
+  SXL_TRY(copy_text(from->json, &to->json));
+  return copy_text(from->json_line, &to->json_line);
 }
 
 SXL_EXPORT int32_t sxl_elements_copy(const sxl_elements *elements, sxl_elements **copy) {

@@ -21,7 +21,7 @@ void sxl_drives_free(struct sxl_drives *drives) {
   free(drives->channels);
   free(drives->undriven);
   free(drives->first_channel);
-  free(drives->taps);
+  free(drives->targets);
   *drives = (struct sxl_drives){0};
 }
 
@@ -98,8 +98,8 @@ struct collection {
   bool *in_use; /* By the number of the element: it has a place, or is a parent of one that has. */
 };
 
-static int32_t add_tap(const struct collection *c, const struct sxl_element *drive,
-                       const char *name, double weight) {
+static int32_t add_target(const struct collection *c, const struct sxl_element *drive,
+                          const char *name, double weight) {
   struct sxl_drives *drives = c->drives;
   struct sxl_element *target = NULL;
   SXL_TRY(sxl_element_find(c->elements, name, &target));
@@ -108,17 +108,18 @@ static int32_t add_tap(const struct collection *c, const struct sxl_element *dri
   SXL_CHECK(target->type->id != TYPE_Drive && !sxl_stands_alone(target), SXL_ERROR_UNSUPPORTED,
             "its target '%s' is a %s, which cannot be driven", name, target->type->name);
   SXL_TRY(sxl_snapshot_element(&drives->snapshot, c->elements, target, &target));
-  struct sxl_tap driven = {drive, SXL_NO_CHANNEL, weight};
+  struct sxl_drive_target driven = {drive, SXL_NO_CHANNEL, weight};
   SXL_TRY(sxl_element_prefix_error(
       target,
       find_channel(drives, target, sxl_text_of(drive, ATTR_DRIVE_ATTRIBUTE), &driven.channel)));
-  SXL_RESERVE(drives->taps, drives->tap_capacity, drives->tap_count + 1);
-  drives->taps[drives->tap_count++] = driven;
+  SXL_RESERVE(drives->targets, drives->target_capacity, drives->target_count + 1);
+  drives->targets[drives->target_count++] = driven;
   return SXL_OK;
 }
 
 /* `names` is cut up in place. */
-static int32_t add_taps(const struct collection *c, const struct sxl_element *drive, char *names) {
+static int32_t add_targets(const struct collection *c, const struct sxl_element *drive,
+                           char *names) {
   const struct sxl_array weights = sxl_array(drive, ATTR_DRIVE_WEIGHTS);
   int64_t count = 0;
   for (char *name = names; *(name += strspn(name, " ")) != '\0'; ++count) {
@@ -126,7 +127,7 @@ static int32_t add_taps(const struct collection *c, const struct sxl_element *dr
     if (*rest != '\0') {
       *rest++ = '\0';
     }
-    SXL_TRY(add_tap(c, drive, name, weights.count > 0 ? sxl_entry(weights, count) : 1.0));
+    SXL_TRY(add_target(c, drive, name, weights.count > 0 ? sxl_entry(weights, count) : 1.0));
     name = rest;
   }
   SXL_CHECK(count > 0, SXL_ERROR_ARGUMENT, "targets names no element");
@@ -140,7 +141,7 @@ static int32_t add_drive(const struct collection *c, const struct sxl_element *o
   SXL_TRY(sxl_snapshot_element(&c->drives->snapshot, c->elements, original, &drive));
   SXL_TRY(sxl_check_signal(drive));
   char *names = sxl_duplicate(sxl_text_of(drive, ATTR_DRIVE_TARGETS));
-  const int32_t status = names != NULL ? add_taps(c, drive, names) : SXL_ERROR_MEMORY;
+  const int32_t status = names != NULL ? add_targets(c, drive, names) : SXL_ERROR_MEMORY;
   free(names);
   return status;
 }
@@ -213,13 +214,13 @@ int32_t sxl_drives_evaluate(const struct sxl_drives *drives, int64_t turn, doubl
   for (int64_t i = 0; i < drives->channel_count; ++i) {
     values[i] = drives->undriven[i];
   }
-  for (int64_t i = 0; i < drives->tap_count;) {
-    const struct sxl_element *drive = drives->taps[i].drive;
+  for (int64_t i = 0; i < drives->target_count;) {
+    const struct sxl_element *drive = drives->targets[i].drive;
     const double signal = sxl_signal_on(drive, turn);
     const int mode = sxl_choice(drive, ATTR_DRIVE_MODE);
-    for (; i < drives->tap_count && drives->taps[i].drive == drive; ++i) {
-      const double term = drives->taps[i].weight * signal;
-      double *value = &values[drives->taps[i].channel];
+    for (; i < drives->target_count && drives->targets[i].drive == drive; ++i) {
+      const double term = drives->targets[i].weight * signal;
+      double *value = &values[drives->targets[i].channel];
       *value = mode == DRIVE_SET ? term : *value + (mode == DRIVE_ADD ? term : *value * term);
     }
   }

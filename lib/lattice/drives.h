@@ -16,7 +16,7 @@ struct sxl_channel {
 enum { SXL_NO_CHANNEL = -1 };
 
 /* One target of one Drive. */
-struct sxl_tap {
+struct sxl_drive_target {
   const struct sxl_element *drive; /* A copy, in the snapshot. */
   int64_t channel;
   double weight;
@@ -30,8 +30,8 @@ struct sxl_drives {
   double *undriven;       /* Each channel's value without any Drive. */
   double least, greatest; /* A value between these is in the range of every channel. */
   int64_t *first_channel; /* By the number of the element. NULL if the line has no Drive. */
-  struct sxl_tap *taps;   /* In the order of the line. */
-  int64_t tap_count, tap_capacity;
+  struct sxl_drive_target *targets; /* In the order of the line. */
+  int64_t target_count, target_capacity;
 };
 
 /* Collects from a locked buffer. `drives` must be empty, and is to be freed even after a

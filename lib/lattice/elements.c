@@ -31,8 +31,8 @@ static void finalize(struct sxl_object *object) {
   free(elements->places);
   free(elements->serials);
   sxl_energy_program_free(&elements->program);
-  free(elements->source);
-  free(elements->source_line);
+  free(elements->json);
+  free(elements->json_line);
   pthread_mutex_destroy(&elements->mutex);
 }
 

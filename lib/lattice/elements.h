@@ -71,7 +71,7 @@ struct sxl_elements {
 
   /* The JSON that was loaded, and the line picked from it. The text is a twelfth the size of its
    * parsed form, and is all that saving needs in order to keep the rest of the file. */
-  char *source, *source_line;
+  char *json, *json_line;
 };
 
 extern const struct sxl_class sxl_elements_class;

@@ -71,7 +71,7 @@ int64_t sxl_last_change(const struct sxl_element *element) {
   return revision;
 }
 
-bool sxl_next_member(const sxl_elements *line, struct sxl_member *member) {
+bool sxl_advance_cursor(const sxl_elements *line, struct sxl_line_cursor *member) {
   const bool goes_up = member->element != NULL && ++member->depth <= 2 * LONGEST_CHAIN + 1;
   member->element = goes_up ? sxl_linked(member->element, ATTR_PARENT_NAME) : NULL;
   if (member->element == NULL && member->next_place < line->count) {

@@ -40,13 +40,13 @@ bool sxl_takes_taper(const struct sxl_element *element);
 
 /* An iterator, which starts zeroed. It visits the element at each place of a line, and then that
  * element's parents. */
-struct sxl_member {
+struct sxl_line_cursor {
   struct sxl_element *element;
   int64_t next_place, depth;
 };
 
 /* Advances the iterator, and gives false at the end of the line. */
-bool sxl_next_member(const sxl_elements *line, struct sxl_member *member);
+bool sxl_advance_cursor(const sxl_elements *line, struct sxl_line_cursor *member);
 
 /* The most secondaries that one particle can emit in one passage. */
 int64_t sxl_most_secondaries(const struct sxl_element *element);

@@ -64,7 +64,7 @@ static double noise_on(const struct sxl_element *drive, int64_t turn) {
   const struct random_key random_key =
       random_key_of(seed, seed == 0 ? sxl_hash_text(SXL_EMPTY_HASH, drive->name) : 0, 0);
   const int64_t sample = turn / (int64_t)sxl_number(drive, ATTR_DRIVE_NOISE_TURNS);
-  return gaussian_pair(roll(random_key, sample, PLACE_OF_SIGNALS, 0)).first;
+  return gaussian_pair(random_block(random_key, sample, PLACE_OF_SIGNALS, 0)).first;
 }
 
 double sxl_signal_on(const struct sxl_element *drive, int64_t turn) {

@@ -74,7 +74,7 @@ static int32_t refine(sxl_elements *line, int64_t *count) {
     if (element->uses > 0 &&
         (is_at ? sxl_at_reads(element, ATTR_AT_STEPS) : has_own_kicks(element))) {
       const enum sxl_attribute_id id = is_at ? ATTR_AT_STEPS : ATTR_NUM_MULTIPOLE_KICKS;
-      SXL_TRY(is_at ? SXL_OK : sxl_fix_discretisation(element, SAMPLED_BY_NOBODY));
+      SXL_TRY(is_at ? SXL_OK : sxl_fix_discretisation(element, NOT_SAMPLED));
       /* Xsuite rounds a count of kicks up to whole steps, which have up to 15. */
       const double more = REFINEMENT * (sxl_number(element, id) + (is_at ? 0.0 : 7.0));
       SXL_TRY(sxl_element_set_number(element, id, fmin(more, sxl_attributes[id].maximum)));

@@ -37,7 +37,7 @@ static int radiation_of(const sxl_elements *line, const struct sxl_element *elem
 
 enum sxl_radiation_model sxl_find_radiation(const sxl_elements *line) {
   int found = RADIATION_NONE;
-  for (struct sxl_member member = {0}; sxl_next_member(line, &member);) {
+  for (struct sxl_line_cursor member = {0}; sxl_advance_cursor(line, &member);) {
     const int own = radiation_of(line, member.element);
     found = own > found ? own : found;
   }
@@ -55,7 +55,7 @@ static int32_t clear_both(struct sxl_element *element, enum sxl_attribute_id fir
 
 static int32_t set_magnets(sxl_elements *line, enum sxl_radiation_model model) {
   bool is_from_at = false;
-  for (struct sxl_member member = {0}; sxl_next_member(line, &member);) {
+  for (struct sxl_line_cursor member = {0}; sxl_advance_cursor(line, &member);) {
     is_from_at |= member.element->type->id == TYPE_ATElement;
     /* A lump of diffusion stands for the photons of the magnets, which must not count twice. */
     model = is_diffusion(member.element) ? RADIATION_MEAN : model;
@@ -66,7 +66,7 @@ static int32_t set_magnets(sxl_elements *line, enum sxl_radiation_model model) {
     return SXL_OK;
   }
   /* A radiating lattice of pyAT has chosen which of its magnets radiate. */
-  for (struct sxl_member member = {0}; sxl_next_member(line, &member);) {
+  for (struct sxl_line_cursor member = {0}; sxl_advance_cursor(line, &member);) {
     if (is_at_magnet(member.element) && sxl_number(member.element, ATTR_RADIATION_FLAG) != 0.0) {
       SXL_TRY(sxl_element_set_number(member.element, ATTR_RADIATION_FLAG, model));
     }
@@ -80,8 +80,8 @@ int32_t sxl_switch_radiation(sxl_elements *line, enum sxl_radiation_model model)
   } else {
     SXL_TRY(set_magnets(line, model));
   }
-  for (struct sxl_member member = {0};
-       model != RADIATION_QUANTUM && sxl_next_member(line, &member);) {
+  for (struct sxl_line_cursor member = {0};
+       model != RADIATION_QUANTUM && sxl_advance_cursor(line, &member);) {
     struct sxl_element *element = member.element;
     SXL_TRY(clear_both(element, ATTR_UNCORRELATED_GAUSS_NOISE, ATTR_CORRELATED_GAUSS_NOISE));
     if (model == RADIATION_NONE) {

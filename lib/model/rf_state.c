@@ -33,18 +33,18 @@ static bool has_frequency(const struct sxl_element *element) {
          sxl_number(element, ATTR_AT_FREQUENCY) != 0.0;
 }
 
-/* Whether the tap gives a voltage to an element whose own is 0. */
-static bool gives_voltage(const struct sxl_drives *drives, const struct sxl_tap *tap) {
-  const enum sxl_attribute_id id = drives->channels[tap->channel].id;
+/* Whether the target gives a voltage to an element whose own is 0. */
+static bool gives_voltage(const struct sxl_drives *drives, const struct sxl_drive_target *target) {
+  const enum sxl_attribute_id id = drives->channels[target->channel].id;
   return (id == ATTR_VOLTAGE || id == ATTR_AT_VOLTAGE || id == ATTR_VOLTAGE_RF) &&
-         tap->weight != 0.0 && sxl_choice(tap->drive, ATTR_DRIVE_MODE) != DRIVE_RELATIVE;
+         target->weight != 0.0 && sxl_choice(target->drive, ATTR_DRIVE_MODE) != DRIVE_RELATIVE;
 }
 
 int32_t sxl_find_rf_state(const sxl_elements *line, enum sxl_rf_state *state) {
   bool has_cavity = false;
   bool is_powered = false;
   bool is_on = false;
-  for (struct sxl_member member = {0}; sxl_next_member(line, &member);) {
+  for (struct sxl_line_cursor member = {0}; sxl_advance_cursor(line, &member);) {
     const enum sxl_type_id type = member.element->type->id;
     has_cavity |= type == TYPE_Cavity || type == TYPE_ATCavity;
     is_powered |= has_voltage(member.element);
@@ -52,10 +52,10 @@ int32_t sxl_find_rf_state(const sxl_elements *line, enum sxl_rf_state *state) {
   }
   struct sxl_drives drives = {0};
   const int32_t status = is_on ? SXL_OK : sxl_drives_collect(&drives, line);
-  for (int64_t i = 0; status == SXL_OK && i < drives.tap_count; ++i) {
-    if (gives_voltage(&drives, &drives.taps[i])) {
+  for (int64_t i = 0; status == SXL_OK && i < drives.target_count; ++i) {
+    if (gives_voltage(&drives, &drives.targets[i])) {
       is_powered = true;
-      is_on |= has_frequency(drives.channels[drives.taps[i].channel].element);
+      is_on |= has_frequency(drives.channels[drives.targets[i].channel].element);
     }
   }
   sxl_drives_free(&drives);
@@ -84,15 +84,15 @@ int32_t sxl_switch_rf_off(sxl_elements *line) {
   struct sxl_drives drives = {0};
   int32_t status = sxl_drives_collect(&drives, line);
   /* A relative drive leaves a voltage of 0 as it is. */
-  for (int64_t i = 0; status == SXL_OK && i < drives.tap_count; ++i) {
-    if (gives_voltage(&drives, &drives.taps[i])) {
-      status = sxl_element_set_number(line->defined[drives.taps[i].drive->number], ATTR_DRIVE_MODE,
-                                      DRIVE_RELATIVE);
+  for (int64_t i = 0; status == SXL_OK && i < drives.target_count; ++i) {
+    if (gives_voltage(&drives, &drives.targets[i])) {
+      status = sxl_element_set_number(line->defined[drives.targets[i].drive->number],
+                                      ATTR_DRIVE_MODE, DRIVE_RELATIVE);
     }
   }
   sxl_drives_free(&drives);
   SXL_TRY(status);
-  for (struct sxl_member member = {0}; sxl_next_member(line, &member);) {
+  for (struct sxl_line_cursor member = {0}; sxl_advance_cursor(line, &member);) {
     SXL_TRY(has_voltage(member.element) ? switch_off(member.element) : SXL_OK);
   }
   return SXL_OK;

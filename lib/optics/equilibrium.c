@@ -36,7 +36,7 @@ static void excite(struct observer *observer, const struct sxl_matrix *inverse,
 
 /* The variance of the relative momentum loss in a slice, given its mean. Both have the sign of the
  * length, which an integrator's step may reverse. */
-static double variance_of(struct source emitter, double mean, double length) {
+static double variance_of(struct radiation_scales emitter, double mean, double length) {
   const double curvature = sqrt(fabs(mean / (emitter.power * length)));
   return mean != 0.0 ? mean * emitter.critical * curvature * MEAN_SQUARE_PHOTON / MEAN_PHOTON : 0.0;
 }
@@ -56,9 +56,9 @@ static void add_photons(struct observer *observer, const struct sxl_matrix *inve
   static const double weights[] = {5.0 / 18.0, 8.0 / 18.0, 5.0 / 18.0};
   const struct particle *before = &observer->last;
   const double mean = (before->now[FIELD_DELTA] - here->now[FIELD_DELTA]) / before->momentum;
-  const struct source emitter =
-      source_of(before, constants[SXL_CONSTANT_MASS0], constants[SXL_CONSTANT_Q0],
-                parameters[PHOTONS_ENERGY_FACTOR]);
+  const struct radiation_scales emitter =
+      radiation_scales_of(before, constants[SXL_CONSTANT_MASS0], constants[SXL_CONSTANT_Q0],
+                          parameters[PHOTONS_ENERGY_FACTOR]);
   const double variance = variance_of(emitter, mean, parameters[PHOTONS_LENGTH]);
   double bending[PLANE_ZETA] = {parameters[PHOTONS_TURN], 0.0};
   for (int plane = 0; plane < PLANE_ZETA; ++plane) {

@@ -9,7 +9,7 @@
 
 #include <pthread.h>
 
-/* Kernels index particles with 32 bits, with room to round up to whole teams. */
+/* Kernels index particles with 32 bits, with a margin for rounding up to whole teams. */
 enum { SXL_MAX_PARTICLES = 2000000000 };
 
 struct sxl_particles {
@@ -61,8 +61,8 @@ int32_t sxl_particles_make_slots(sxl_particles *particles);
 int32_t sxl_particles_copy_range(const sxl_particles *from, int64_t first, int64_t count,
                                  sxl_particles *to, int64_t at);
 
-/* Gives one thread the set, or fails with SXL_ERROR_BUSY. Whatever was written through views
- * becomes the set's value. */
+/* Gives one thread exclusive use of the set, or fails with SXL_ERROR_BUSY. Whatever was written
+ * through views becomes the set's value. */
 int32_t sxl_particles_claim(sxl_particles *particles);
 
 /* Brings a claimed set's writable views, and its views on a device, up to date. */
@@ -75,7 +75,7 @@ int32_t sxl_particles_unclaim(sxl_particles *particles, int32_t status);
 void sxl_particles_note_edit(sxl_particles *particles, enum sxl_field field,
                              const struct sxl_space *space);
 
-/* Checks that a claimed set may be worked on in `space`: that no view or mapping holds it back. */
+/* Checks that no view or mapping forbids work on a claimed set in `space`. */
 int32_t sxl_particles_check_free(const sxl_particles *particles, const struct sxl_space *space);
 
 /* Begins a view, on the host or in `space`. */
@@ -94,7 +94,7 @@ int32_t sxl_particles_fetch(sxl_particles *particles, unsigned fields, struct sx
 /* Checks the edited fields of the live particles. */
 int32_t sxl_particles_validate(sxl_particles *particles);
 
-/* The same for all fields of one particle, which must be current on the host. */
+/* Checks all fields of one particle, which must be current on the host. */
 int32_t sxl_particle_validate(const sxl_particles *particles, int64_t index);
 
 #endif

@@ -127,7 +127,7 @@ SXL_EXPORT int32_t sxl_particles_wrap(sxl_particles *particles, const char *fiel
   return status;
 }
 
-/* NULL selects all. */
+/* A NULL name selects all fields. */
 static int32_t select_fields(const char *name, unsigned *fields) {
   enum sxl_field field = SXL_FIELDS;
   SXL_TRY(name != NULL ? sxl_field_find(name, &field) : SXL_OK);

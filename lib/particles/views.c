@@ -26,8 +26,8 @@ static bool follows_host(const sxl_particles *particles, enum sxl_field field) {
   return has_views(particles, field, SXL_WRITE) && !particles->explicit_copies;
 }
 
-/* Nobody knows when a writable view was written to, so it always counts as the newer side. */
-static void take_up_writes(sxl_particles *particles, enum sxl_field field) {
+/* A write through a view cannot be detected, so a writable view always counts as the newer copy. */
+static void note_view_writes(sxl_particles *particles, enum sxl_field field) {
   if (has_views(particles, field, SXL_DEVICE_WRITE)) {
     sxl_particles_note_edit(particles, field, particles->fields[field].space);
   } else if (follows_host(particles, field)) {
@@ -42,7 +42,7 @@ int32_t sxl_particles_claim(sxl_particles *particles) {
     particles->claimed = true;
     particles->shared = particles->pinned = 0;
     for (int field = 0; field < SXL_FIELDS; ++field) {
-      take_up_writes(particles, field);
+      note_view_writes(particles, field);
       if (follows_host(particles, field)) {
         particles->shared |= FIELD_BIT(field);
       }
@@ -100,7 +100,7 @@ static int32_t begin_locked(sxl_particles *particles, enum sxl_field field, int3
   SXL_CHECK(space == NULL || particles->mapped == 0, SXL_ERROR_BUSY,
             "the particle set is mapped; unmap it first");
   SXL_TRY(sxl_particles_add_fields(particles, FIELD_BIT(field)));
-  take_up_writes(particles, field);
+  note_view_writes(particles, field);
   SXL_TRY(sxl_mirror_fetch(mirror, space));
   ++particles->views[field][access];
   sxl_particles_retain(particles);
@@ -164,9 +164,9 @@ SXL_EXPORT int32_t sxl_particles_end_view(sxl_particles *particles, const char *
   /* A wrapped array counts as a view that cannot be ended. */
   const bool lives =
       particles->views[found][access] > (access == SXL_WRITE && particles->fields[found].borrowed);
-  /* A claim has already taken up what was written, and its results must not be overruled. */
+  /* A claim has already applied what was written, and its results must not be overwritten. */
   if (lives && is_write(access) && !particles->claimed) {
-    take_up_writes(particles, found);
+    note_view_writes(particles, found);
   }
   particles->views[found][access] -= lives;
   sxl_unlock(&particles->mutex);

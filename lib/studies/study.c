@@ -183,8 +183,8 @@ static int32_t copy_line(const struct sxl_study_run *run, const sxl_elements *li
                          sxl_elements **copy) {
   SXL_TRY(sxl_elements_copy(line, copy));
   /* Only saving needs the file's text, which is the larger part of a line. */
-  free((*copy)->source);
-  (*copy)->source = NULL;
+  free((*copy)->json);
+  (*copy)->json = NULL;
   SXL_TRY(check_for_callbacks(*copy));
   const bool open = run->options[STUDY_IGNORE_APERTURES] != 0.0;
   return sxl_make_transparent(*copy, MONITOR | (open ? APERTURE : 0));

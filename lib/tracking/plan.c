@@ -62,11 +62,11 @@ static int32_t check_set(const sxl_job *job, const struct sxl_beam *beam,
             emitter->name, emitter->type->name);
   for (int64_t i = 0; i < job->code.monitor_count; ++i) {
     const struct sxl_monitor *monitor = &job->code.monitors[i];
-    SXL_CHECK(
-        sxl_is_barrier(&monitor->sampling) || monitor->sampling.sampler.first_id != SXL_NONE,
-        SXL_ERROR_ARGUMENT,
-        "element '%s' (Monitor): slots change hands, so it must record by first_id and id_count",
-        monitor->element->name);
+    SXL_CHECK(sxl_is_barrier(&monitor->sampling) || monitor->sampling.sampler.first_id != SXL_NONE,
+              SXL_ERROR_ARGUMENT,
+              "element '%s' (Monitor): a slot holds one track after another, so it must "
+              "record by first_id and id_count",
+              monitor->element->name);
   }
   struct sxl_injections *injections = &beam->slots->queue.injections;
   sxl_injections_sort(injections);
@@ -138,7 +138,7 @@ static int32_t plan_beam(sxl_job *job, struct sxl_beam *beam, const struct sxl_r
   SXL_TRY(sxl_particles_validate(particles));
   SXL_TRY(check_set(job, beam, request));
   const bool stale = beam->epoch != particles->epoch;
-  /* Planning moves the cohorts, so they count as wrong until the call has succeeded. */
+  /* Planning moves the cohorts, so they count as stale until the call has succeeded. */
   beam->epoch = SXL_NONE;
   beam->disturbed = false;
   SXL_TRY(stale ? apply_edits(job, beam) : SXL_OK);
@@ -157,7 +157,7 @@ static int32_t plan_beam(sxl_job *job, struct sxl_beam *beam, const struct sxl_r
   return sxl_mirror_reserve(&beam->losses, beam->cohorts.listed, sizeof(struct sxl_loss));
 }
 
-/* Ranks that took different steps would be found out, but only in mid-run. */
+/* Without this check, ranks that take different steps would be detected only in mid-run. */
 static int32_t check_ranks_agree(const sxl_job *job, const struct sxl_request *request) {
   const int64_t call[] = {request->kind,        request->turns, request->begin,        request->end,
                           request->finish_turn, request->trace, request->finish_tracks};

@@ -2,7 +2,8 @@
 #include "base/locks.h"
 #include "tracking/job/job.h"
 
-/* A set counts its own copies, whoever causes them, so a job reports those since it last looked. */
+/* A set counts its own copies, whoever causes them, so a job reports those since its profile
+ * began. */
 static int32_t sum_particle_traffic(sxl_job *job, bool restart, struct sxl_traffic *sum) {
   for (int64_t set = 0; set < job->beam_count; ++set) {
     struct sxl_beam *beam = &job->beams[set];

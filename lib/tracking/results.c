@@ -1,4 +1,4 @@
-/* Hands out what a job has recorded. */
+/* The public calls that return what a job has recorded. */
 #include "base/memory.h"
 #include "collective/kinds.h"
 #include "tracking/slots/slot_sets.h"
@@ -50,7 +50,7 @@ SXL_EXPORT int32_t sxl_job_get_record(sxl_job *job, int64_t set, int64_t index,
   return sxl_job_leave(job, get_record(job, set, index, record));
 }
 
-/* `numbers` comes with the places, and is overwritten. */
+/* `numbers` holds the monitors' places on entry, and is overwritten. */
 static int32_t get_samples(sxl_job *job, int64_t set, int64_t count, int64_t *numbers,
                            struct sxl_turn_range turns, sxl_table **table) {
   struct sxl_beam *beam = NULL;

@@ -10,7 +10,8 @@ struct progress {
   bool active;
 };
 
-/* Where tracks stream through slots, progress is the part of them that has left the queue. */
+/* Where tracks stream through slots, the turns left are estimated from the fraction that is still
+ * queued. */
 static int64_t turns_in_queue(const struct sxl_slots *slots) {
   const double queued =
       (double)sxl_queue_count(&slots->queue, (struct sxl_position){slots->turn, 0});

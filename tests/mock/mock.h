@@ -19,8 +19,8 @@
 enum { MOCK_LARGEST_BUFFER = 1 << 24 };
 
 struct mock {
-  /* Orders. */
-  int platforms;                              /* The first so many are there. */
+  /* What the test asks of the mock. */
+  int platforms;                              /* How many of the platforms exist. */
   const char *platform_version, *gpu_version; /* NULL for OpenCL 1.2. */
   const char *failing_name;
   int failing_call; /* Counted from 1. */
@@ -30,7 +30,7 @@ struct mock {
   _Atomic(const char *) failed_name;
   _Atomic int calls, builds, bytes_moved, live_objects;
   _Atomic bool needed_a_file;         /* A program had an #include, or an -I. */
-  _Atomic bool has_superinstructions; /* The last build had code for some. */
+  _Atomic bool has_superinstructions; /* The last build had superinstructions. */
   void(CL_CALLBACK *notify)(const char *, const void *, size_t, void *);
   void *notify_user;
 };

@@ -60,7 +60,7 @@ static cl_int release(void *object) {
 }
 
 struct question {
-  size_t room;
+  size_t capacity;
   void *answer;
   size_t *size;
 };
@@ -69,7 +69,7 @@ static cl_int answer(struct question question, const void *value, size_t bytes) 
   if (question.size != NULL) {
     *question.size = bytes;
   }
-  if (question.answer != NULL && question.room < bytes) {
+  if (question.answer != NULL && question.capacity < bytes) {
     return CL_INVALID_VALUE;
   }
   if (question.answer != NULL) {
@@ -84,7 +84,7 @@ static cl_int answer_text(struct question question, const char *text) {
 
 #define ANSWER(type, value) answer(question, &(type){value}, sizeof(type))
 
-cl_int clGetPlatformIDs(cl_uint room, cl_platform_id *platforms, cl_uint *count) {
+cl_int clGetPlatformIDs(cl_uint capacity, cl_platform_id *platforms, cl_uint *count) {
   enum { PLATFORM_NOT_FOUND_KHR = -1001 };
   MAY_FAIL();
   for (*count = 0; (int)*count < mock.platforms; ++*count) {
@@ -93,15 +93,15 @@ cl_int clGetPlatformIDs(cl_uint room, cl_platform_id *platforms, cl_uint *count)
   return *count > 0 ? CL_SUCCESS : PLATFORM_NOT_FOUND_KHR;
 }
 
-cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info name, size_t room, void *value,
-                         size_t *size) {
+cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info name, size_t capacity,
+                         void *value, size_t *size) {
   MAY_FAIL();
   const char *version = mock.platform_version != NULL ? mock.platform_version : "OpenCL 1.2 mock";
-  return answer_text((struct question){room, value, size},
+  return answer_text((struct question){capacity, value, size},
                      name == CL_PLATFORM_VERSION ? version : platform->name);
 }
 
-cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint room,
+cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint capacity,
                       cl_device_id *devices, cl_uint *count) {
   MAY_FAIL();
   *count = 0;
@@ -113,10 +113,11 @@ cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint room
   return *count > 0 ? CL_SUCCESS : CL_DEVICE_NOT_FOUND;
 }
 
-cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t room, void *value,
+cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t capacity, void *value,
                        size_t *size) {
-  const struct question question = {room, value, size};
-  /* To refuse this one is an answer, not a failure. */
+  const struct question question = {capacity, value, size};
+  /* Refusing this query is how a device says that it has no doubles, so it never fails on
+   * request. */
   if (name == CL_DEVICE_DOUBLE_FP_CONFIG) {
     return device->has_doubles ? ANSWER(cl_device_fp_config, CL_FP_FMA | CL_FP_DENORM)
                                : CL_INVALID_VALUE;
@@ -186,8 +187,8 @@ cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id *dev
 }
 
 cl_int clGetProgramBuildInfo(cl_program program, cl_device_id device, cl_program_build_info name,
-                             size_t room, void *value, size_t *size) {
-  return answer_text((struct question){room, value, size}, MOCK_BUILD_LOG);
+                             size_t capacity, void *value, size_t *size) {
+  return answer_text((struct question){capacity, value, size}, MOCK_BUILD_LOG);
 }
 
 cl_kernel clCreateKernel(cl_program program, const char *name, cl_int *code) {

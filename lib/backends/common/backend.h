@@ -26,10 +26,10 @@ struct sxl_device_info {
   char id[32];
   const char *kind;
   char name[SXL_INFO_BYTES], platform[SXL_INFO_BYTES], version[SXL_INFO_BYTES];
-  const char *problem; /* NULL if it can be used. */
+  const char *problem; /* NULL if the device can be used. */
   int32_t failure;     /* If its driver failed, the status; `version` then holds the message. */
   int64_t compute_units, memory;
-  int platform_number, device_number; /* For its back end to open it by. */
+  int platform_number, device_number; /* The back end opens the device by these. */
 };
 
 struct sxl_device_list {
@@ -49,7 +49,7 @@ struct sxl_device {
   void *callback_user;
 };
 
-/* A slice of the wanted number of teams, or else the least that fills the device. */
+/* The teams in one slice of a launch: `teams`, but at least enough to fill the device. */
 static inline int64_t sxl_slice_for(const struct sxl_device *device, int64_t teams) {
   const int64_t filling = 64 * device->info.compute_units;
   return teams > filling ? teams : filling;
@@ -58,15 +58,16 @@ static inline int64_t sxl_slice_for(const struct sxl_device *device, int64_t tea
 struct sxl_workload {
   const struct sxl_op_set *used_ops;
   int64_t particles, particles_per_group, particles_per_variant;
-  bool brief; /* Too short to be worth building another kernel. */
-  /* Users' code. Each of the names is that of an element which lacks one form of it, or NULL. */
+  bool brief; /* The launch is too short to be worth building another kernel. */
+  /* The source code of users' elements; then the name of an element that has no source code, and of
+   * one that has no function. Each name may be NULL. */
   const char *source, *lacks_source, *lacks_function;
   const char *untrusted;         /* An element whose source may not be run, or NULL. */
-  int64_t revision;              /* While it stays the same, so does the source. */
-  const char *superinstructions; /* Their source, or nothing. Once there, it stays the same. */
+  int64_t revision;              /* While the revision stays the same, so does the source code. */
+  const char *superinstructions; /* Their source code, or "". Once set, it stays the same. */
 };
 
-/* The workload of some of its particles. */
+/* The same workload, for fewer particles. */
 static inline struct sxl_workload sxl_workload_part(struct sxl_workload workload,
                                                     int64_t particles) {
   workload.particles = particles;
@@ -82,13 +83,13 @@ _Static_assert(SXL_PASS_ARRAYS <= 32, "a set of arrays is an unsigned integer");
 #define SXL_PASS_KIND(kind, name) SXL_PASS_##kind,
 enum sxl_pass_kind { SXL_PASSES(SXL_PASS_KIND) SXL_PASS_KINDS };
 
-/* One run of a pass. What is left at zero takes a default. */
+/* One run of a pass. Members that are left at zero take a default. */
 struct sxl_pass {
   enum sxl_pass_kind kind;
   const void *settings;
   size_t settings_bytes;
   struct sxl_mirror *arrays[SXL_PASS_ARRAYS];
-  unsigned written; /* A bit for each array that it changes. */
+  unsigned written; /* A bit for each array that the pass changes. */
   bool is_followed; /* A later pass or copy will wait for it, so a GPU need not finish it now. */
 
   /* There are no more workers than `items` fill with lanes, nor than `most_workers`, except to make
@@ -96,10 +97,10 @@ struct sxl_pass {
    */
   int64_t items, most_workers;
   double cost;
-  int64_t workers, teams; /* How many it had. */
+  int64_t workers, teams; /* Results: the numbers that ran the pass. */
 
-  /* How OpenCL builds it: SXL_THREADS for a GPU's team, which is a power of two and may come out
-   * smaller; SXL_LANES; the size of the stage; and more options, such as "-DNAME=1". */
+  /* How a GPU back end builds the pass: SXL_THREADS for a team, which is a power of two and may
+   * come out smaller; SXL_LANES; the size of the stage; and more options, such as "-DNAME=1". */
   int team, lanes, stage_words;
   const char *defines;
 };
@@ -112,7 +113,7 @@ static inline int64_t sxl_pass_workers(const struct sxl_pass *pass, int lanes, i
   return workers > 1 ? workers : 1;
 }
 
-/* An engine is one job's share of a device. Calls return when the device has finished. */
+/* An engine is one job's state on a device. Calls return when the device has finished. */
 struct sxl_engine;
 
 /* A back end is a row of the table in backends/table.c. */
@@ -124,7 +125,7 @@ struct sxl_backend {
    * are listed only on request, and "NAME:TEXT" finds one by a part of its name. */
   const char *driver;
 
-  /* Appends its devices, the usable and the others. */
+  /* Appends all the back end's devices, usable or not. */
   int32_t (*list)(struct sxl_device_list *list);
   int32_t (*open)(const struct sxl_device_info *info, struct sxl_device **device);
 
@@ -139,7 +140,7 @@ struct sxl_backend {
   int32_t (*run_pass)(struct sxl_engine *engine, struct sxl_pass *pass);
 
   const struct sxl_convolver *convolver;
-  bool builds_kernels; /* At run time, so that they can have code for the line's phrases. */
+  bool builds_kernels; /* It builds them at run time, so they can have superinstructions. */
 };
 
 /* A zeroed device of `bytes` with its head filled in, or NULL. Its class's finalizer must end with

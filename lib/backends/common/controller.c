@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-/* The devices, then the fleet, and then NULL. */
+/* By rising index: the devices, then the multi-device back end if there is one, and then NULL. */
 static struct sxl_device *device_at(const sxl_controller *controller, int64_t index) {
   return index < controller->count    ? controller->devices[index]
          : index == controller->count ? controller->multi

@@ -8,7 +8,7 @@ struct sxl_controller {
   struct sxl_object object;
   struct sxl_device **devices;
   int64_t count, capacity;
-  struct sxl_device *multi; /* Stands for them all, if there are several. */
+  struct sxl_device *multi; /* Represents all the devices, if there are several. */
   struct sxl_ranks ranks;
 };
 

@@ -5,7 +5,7 @@
 #include "backends/common/pass.h"
 #include "kernels/electrostatics/grid.h"
 
-/* The caller fills in the first three. */
+/* The caller fills in `device`, `engine` and `mesh`. */
 struct sxl_convolution {
   struct sxl_device *device;
   struct sxl_engine *engine;

@@ -12,7 +12,7 @@ enum sxl_launch_buffer {
   SXL_LAUNCH_BUFFERS(SXL_BUFFER_ID) LAUNCH_BUFFERS
 };
 
-/* kernels/interface/launch.h explains all but the first, which is that of a particle's field. */
+/* USE_FIELD is for a particle's field. kernels/interface/launch.h explains the other uses. */
 enum sxl_buffer_use { USE_FIELD, USE_LAYOUT, USE_CODE, USE_UPDATED, USE_APPENDED };
 
 struct sxl_buffer_info {
@@ -24,12 +24,12 @@ struct sxl_buffer_info {
 extern const struct sxl_buffer_info sxl_buffers[LAUNCH_BUFFERS];
 
 struct sxl_launch {
-  struct sxl_mirror *buffers[LAUNCH_BUFFERS]; /* Those that the launch lacks are NULL. */
+  struct sxl_mirror *buffers[LAUNCH_BUFFERS]; /* NULL for a buffer that the launch lacks. */
   struct sxl_settings settings;
   const struct sxl_user_function *functions;
   int64_t sampler_count;
   int64_t teams;
-  int64_t teams_per_slice; /* The most that may be given to the device at once. */
+  int64_t teams_per_slice; /* The most teams that the device may be given at once. */
   double instructions;     /* As the fused steps count them, if no particle is lost. */
 };
 

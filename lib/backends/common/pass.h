@@ -12,7 +12,8 @@
  * engine comes from the device's back end. */
 int32_t sxl_run_pass(struct sxl_device *device, struct sxl_engine *engine, struct sxl_pass *pass);
 
-/* Enters some fields of a claimed set, given as bits, among the first arrays of a pass. */
+/* Makes some fields of a claimed set, given as bits, current on the device, and puts them among the
+ * first arrays of a pass. */
 int32_t sxl_pass_fields(const struct sxl_device *device, sxl_particles *particles, unsigned fields,
                         struct sxl_pass *pass);
 

@@ -16,7 +16,8 @@
 enum { FORWARD, BACKWARD, DIRECTIONS };
 enum { INSTRUCTIONS_PER_MODE = 100 };
 
-/* FFTW aborts if an allocation fails. These exceed what it takes to plan, and on each thread. */
+/* FFTW aborts if an allocation fails, so memory is tested first. These sizes exceed what FFTW needs
+ * for planning, and on each thread. */
 enum { PLANNING_BYTES = 4 << 20, THREAD_BYTES = 1 << 20 };
 
 struct sxl_transform_plan {

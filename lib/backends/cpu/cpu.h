@@ -19,7 +19,7 @@ extern const struct sxl_backend sxl_cpu_backend;
 struct sxl_instruction_set {
   const char *id, *name;
   bool (*is_supported)(void);
-  /* The first is for as many particles as it has lanes. Shorter vectors divide in less time. */
+  /* `shortest` serves groups that fit in its lanes, since shorter vectors divide in less time. */
   const struct sxl_cpu_kernel *shortest, *narrow, *wide;
   const struct sxl_cpu_passes *passes;
 };

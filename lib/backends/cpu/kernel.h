@@ -21,7 +21,7 @@ struct sxl_cpu_passes {
   void (*run[SXL_PASS_KINDS])(const void *settings, const struct worker *worker);
 };
 
-/* Tracks with one number of ways. */
+/* A tracking kernel, compiled for one number of ways. */
 struct sxl_cpu_kernel {
   int32_t team_size;
   void (*track_team)(const struct sxl_launch *launch, int32_t team);

@@ -15,27 +15,27 @@ struct queue {
   atomic_int_fast64_t next;
 };
 
-struct crew {
+struct thread_group {
   struct queue *queue;
   int64_t threads;
 };
 
-/* Each thread starts half of its crew, so that all are running after log2(threads) steps. They
- * inherit its floating-point modes. */
+/* Each new thread starts half of the remaining threads, so that all are running after log2(threads)
+ * steps. They inherit the caller's floating-point modes. */
 static void *work(void *argument) {
-  const struct crew *crew = argument;
-  struct queue *queue = crew->queue;
-  struct crew halves[16];
+  const struct thread_group *group = argument;
+  struct queue *queue = group->queue;
+  struct thread_group halves[16];
   pthread_t helpers[16];
   int started = 0;
-  if (crew->threads > 1) {
+  if (group->threads > 1) {
     /* Signals belong to the caller's threads. */
     sigset_t all;
     sigset_t callers;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &callers);
-    for (int64_t left = crew->threads; left > 1 && started < 16; left -= left / 2) {
-      halves[started] = (struct crew){queue, left / 2};
+    for (int64_t left = group->threads; left > 1 && started < 16; left -= left / 2) {
+      halves[started] = (struct thread_group){queue, left / 2};
       started += pthread_create(&helpers[started], NULL, work, &halves[started]) == 0;
     }
     pthread_sigmask(SIG_SETMASK, &callers, NULL);
@@ -53,8 +53,8 @@ static void *work(void *argument) {
 void sxl_run_in_parallel(void (*task)(const void *context, int64_t index), const void *context,
                          int64_t tasks, int64_t threads) {
   struct queue queue = {task, context, tasks, 0};
-  struct crew crew = {&queue, threads < tasks ? threads : tasks};
-  work(&crew);
+  struct thread_group group = {&queue, threads < tasks ? threads : tasks};
+  work(&group);
 }
 
 int64_t sxl_count_cpus(void) {

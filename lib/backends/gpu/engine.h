@@ -23,10 +23,10 @@ struct sxl_engine {
   void *track;
   struct sxl_gpu_shape shape;
   struct sxl_op_set
-      used_ops; /* It only grows, so a knob that passes through zero builds nothing. */
+      used_ops; /* The set only grows, so a knob that passes through zero causes no build. */
   bool has_superinstructions;
   char *user_source; /* The users' source code that the kernel was built with. */
-  int64_t revision;  /* The line's, when that source code was last compared. */
+  int64_t revision;  /* The line's revision when that source code was last compared. */
   struct sxl_gpu_pass passes[SXL_PASS_KINDS];
 };
 

@@ -23,7 +23,7 @@ struct sxl_gpu_call {
     size_t bytes;
   } values[2];
   int64_t teams;
-  int threads; /* Of a team. */
+  int threads; /* In each team. */
 };
 
 /* Programs and kernels are the driver's own handles. */

@@ -30,7 +30,7 @@ static int32_t find_kernel(struct sxl_engine *engine, const struct sxl_pass *pas
   return SXL_OK;
 }
 
-/* Whole teams, one at the least. */
+/* The workers make up whole teams, and at least one. */
 static int64_t count_workers(const struct sxl_gpu *gpu, const struct sxl_pass *pass, int threads) {
   const int64_t filling =
       gpu->head.info.compute_units *

@@ -106,7 +106,7 @@ static void cut_shares(struct sxl_balancer *balancer, int64_t begin, int64_t end
   last->end += end - next;
 }
 
-/* A first hand also pays for building kernels, so it is not timed. */
+/* A device's first share also pays for building kernels, so it is not timed. */
 static void measure(struct sxl_member *member, double cost) {
   struct sxl_traffic *traffic = sxl_count_copies_in(NULL);
   if (traffic != NULL) {
@@ -124,7 +124,7 @@ struct range {
   int64_t begin, end;
 };
 
-/* Adds the hands that have to be dealt again to the list. */
+/* Runs one range, and appends the shares of the devices that failed to `left`. */
 static int32_t run_once(const struct assignment *assignment, struct range range, struct range *left,
                         int64_t *count) {
   struct sxl_balancer *balancer = assignment->balancer;
@@ -162,7 +162,7 @@ int32_t sxl_balancer_run(struct sxl_balancer *balancer, const struct sxl_work *w
   int32_t status = run_once(&assignment, (struct range){begin, end}, left, &count);
   while (status == SXL_OK && count > 0) {
     const struct range range = left[--count];
-    /* If nobody can take over a hand, its device's failure stands. */
+    /* If no device can take over a share, the result is the original device's failure. */
     status = run_once(&assignment, range, left, &count) == SXL_OK ? SXL_OK : SXL_ERROR_DEVICE;
   }
   free(left);

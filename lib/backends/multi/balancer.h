@@ -1,4 +1,5 @@
-/* Deals independent items out to a controller's devices, by their measured speed. */
+/* The load balancer divides independent items among a controller's devices, by their measured
+ * speed. */
 #ifndef SXL_BACKENDS_MULTI_BALANCER_H
 #define SXL_BACKENDS_MULTI_BALANCER_H
 
@@ -8,16 +9,16 @@ struct sxl_member {
   struct sxl_device *device;
   struct sxl_engine *engine;
   double speed; /* In any unit that all members share. */
-  int64_t runs; /* That it has finished. */
+  int64_t runs; /* The shares that the device has finished. */
   bool failed;
-  int64_t begin, end; /* Its last hand. */
+  int64_t begin, end; /* The items of its last share. */
   double seconds;
   struct sxl_traffic traffic;
   int32_t status;
   char *message;
 };
 
-/* Zeroed, it can be closed. */
+/* A zeroed balancer can be closed. */
 struct sxl_balancer {
   struct sxl_device *reporter;
   struct sxl_member *members;
@@ -25,17 +26,17 @@ struct sxl_balancer {
 };
 
 struct sxl_work {
-  /* Does a hand of items, on a thread of its own. After a failure, it must be as if it had not. */
+  /* Works on a share of the items, on a thread of its own. A failure must change nothing. */
   int32_t (*run)(void *context, int64_t member, int64_t begin, int64_t end);
-  /* Once all hands are played, these take up what each has left: the first on a thread of its own,
-   * and then the second on the dealer's. They may be NULL. */
+  /* Once all shares have run, these merge each share's results: `commit` on a thread for each
+   * member, and then `collect` on the caller's thread. Either may be NULL. */
   void (*commit)(void *context, int64_t member);
   void (*collect)(void *context, int64_t member);
   void *context;
   double cost; /* Of an item; 0 if this work says nothing of the members' speeds. */
 };
 
-/* Gives each device an engine. The devices must outlive the dealer. */
+/* Gives each device an engine. The devices must outlive the balancer. */
 int32_t sxl_balancer_open(struct sxl_balancer *balancer, struct sxl_device *reporter,
                           struct sxl_device *const *devices, int64_t count);
 void sxl_balancer_close(struct sxl_balancer *balancer);
@@ -43,12 +44,12 @@ void sxl_balancer_close(struct sxl_balancer *balancer);
 /* The part of all work that a member is given. */
 double sxl_balancer_part(const struct sxl_balancer *balancer, int64_t member);
 
-/* Passes on a member's status. If its device has failed and another is left, it warns instead, and
- * uses that member no more. */
+/* Passes on a member's status. If the member's device has failed and another is left, it warns
+ * instead, and uses that member no more. */
 int32_t sxl_balancer_tolerate(struct sxl_balancer *balancer, int64_t member, int32_t status);
 
-/* Has the items [begin, end) done. The hand of a member that is excused goes to the others. Unless
- * a failure is SXL_ERROR_DEVICE, no hand has been taken up. */
+/* Runs the items [begin, end). The other members take over the share of one whose failure is
+ * tolerated. After any failure but SXL_ERROR_DEVICE, no share's results have been merged. */
 int32_t sxl_balancer_run(struct sxl_balancer *balancer, const struct sxl_work *work, int64_t begin,
                          int64_t end);
 

@@ -74,9 +74,9 @@ static int32_t track_share(void *context, int64_t index, int64_t begin, int64_t 
                          member->engine, engine->workload);
 }
 
-static void give_back_share(void *context, int64_t index) {
+static void copy_back_share(void *context, int64_t index) {
   const struct sxl_engine *engine = context;
-  sxl_share_give_back(&engine->shares[index], engine->launch);
+  sxl_share_copy_back(&engine->shares[index], engine->launch);
 }
 
 static void append_share(void *context, int64_t index) {
@@ -91,7 +91,7 @@ static int32_t track(struct sxl_engine *engine, const struct sxl_launch *launch)
                           : launch->instructions / (double)launch->teams;
   return sxl_balancer_run(
       &engine->balancer,
-      &(struct sxl_work){track_share, give_back_share, append_share, engine, cost}, 0,
+      &(struct sxl_work){track_share, copy_back_share, append_share, engine, cost}, 0,
       launch->teams);
 }
 

@@ -12,7 +12,7 @@ void sxl_share_free(struct sxl_share *share) {
   free(share->indices);
 }
 
-/* With room to spare, since shares change from launch to launch. */
+/* Reserves some spare capacity, since shares change from launch to launch. */
 static int32_t reserve(struct sxl_share *share, int buffer, int64_t count, size_t item_size) {
   struct sxl_mirror *mirror = &share->buffers[buffer];
   if ((size_t)count * item_size > mirror->bytes || (size_t)count * item_size < mirror->bytes / 2) {
@@ -131,7 +131,7 @@ static int32_t fetch_results(struct sxl_share *share, struct sxl_space *space) {
   return SXL_OK;
 }
 
-void sxl_share_give_back(const struct sxl_share *share, const struct sxl_launch *whole) {
+void sxl_share_copy_back(const struct sxl_share *share, const struct sxl_launch *whole) {
   for (int field = 0; field < SXL_FIELDS; ++field) {
     if (TRACKED_FIELDS & FIELD_BIT(field)) {
       union sxl_word *all = whole->buffers[field]->host;

@@ -1,13 +1,13 @@
-/* A share's samples. Its records have room for its own particles and for one launch's turns. */
+/* A share's samples. Its records hold only its own particles, and one launch's turns. */
 #ifndef SXL_BACKENDS_MULTI_SHARE_RECORDS_H
 #define SXL_BACKENDS_MULTI_SHARE_RECORDS_H
 
 #include "backends/multi/share.h"
 
-/* Makes the share's probes, and empty records. Its groups are in place. */
+/* Makes the share's samplers, and empty records. The share's groups must be in place. */
 int32_t sxl_share_begin_records(struct sxl_share *share, const struct sxl_launch *whole);
 
-/* Puts each sample where the whole launch would have. Shares write to different columns. */
+/* Puts each sample where an undivided launch would have. Shares write to different columns. */
 void sxl_share_merge_records(const struct sxl_share *share, const struct sxl_launch *whole);
 
 #endif

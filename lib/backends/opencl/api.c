@@ -18,7 +18,7 @@ static bool bind(void *library, const char *name, void *pointer) {
 }
 
 static void load(void) {
-  /* It is never closed: drivers leave threads and exit handlers behind. */
+  /* The loader is never closed, since drivers leave threads and exit handlers behind. */
   void *library = dlopen("libOpenCL.so.1", RTLD_NOW | RTLD_LOCAL);
   bool complete = library != NULL;
 #define BIND(name) complete = complete && bind(library, #name, &sxl_cl.name);

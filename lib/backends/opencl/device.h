@@ -35,7 +35,7 @@ int32_t sxl_cl_device_of(const sxl_controller *controller, struct sxl_cl_device 
 int32_t sxl_cl_locate(const struct sxl_device_info *info, cl_platform_id *platform,
                       cl_device_id *device);
 
-/* The log of the last build, which the caller frees; or NULL. It leaves the error message alone. */
+/* The log of the last build, which the caller frees, or NULL. The error message is not changed. */
 char *sxl_cl_build_log(const struct sxl_cl_device *device, cl_program program);
 
 /* Appends that log to the error message. */

@@ -4,8 +4,8 @@
 
 #include <stdint.h>
 
-/* Runs `work`, which may start drivers. Until it has once succeeded, callers take turns, and each
- * puts back the handlers that it found. */
+/* Runs `work`, which may start drivers. Until `work` has succeeded once, callers are serialised,
+ * and each restores the handlers that it found. */
 int32_t sxl_start_drivers(int32_t (*work)(void *), void *context);
 
 #endif

@@ -18,7 +18,8 @@
 #pragma GCC optimize("O0")
 #endif
 
-/* It must take all through our ledger, print nothing, and leave the process's locale alone. */
+/* VkFFT must acquire everything through our resource list, print nothing, and leave the process's
+ * locale alone. */
 #define NOTED(name, ...) sxl_resources_note(sxl_cl.name(__VA_ARGS__), #name)
 #define ENTERED(kind, name, code, ...) \
   sxl_resources_add(kind, sxl_cl.name(__VA_ARGS__, code), code, #name)
@@ -48,7 +49,8 @@
 #define printf(...) ((void)0)
 #define setlocale(category, name) NULL
 
-/* It takes this as the most work-groups, and rounds it through a double, which would overflow. */
+/* VkFFT takes this as the most work-groups, and rounds it through a double, which would
+ * overflow. */
 #undef UINT64_MAX
 #define UINT64_MAX (UINT64_C(1) << 62)
 
@@ -96,7 +98,7 @@ static int32_t build(struct sxl_transform_plan *plan, const struct sxl_mesh *mes
     configuration.fft_zeropad_right[axis] = configuration.size[axis] =
         2 * (uint64_t)mesh->corner[axis];
   }
-  /* It prints numbers into the kernels' source. This locale is for this thread alone. */
+  /* VkFFT prints numbers into its kernels' source code. This locale is for this thread alone. */
   const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
   SXL_CHECK(plain != (locale_t)0, SXL_ERROR_MEMORY, "out of memory for a locale");
   const locale_t callers = uselocale(plain);

@@ -36,7 +36,8 @@ static int32_t append(struct sxl_resource entry) {
   return SXL_OK;
 }
 
-/* Returns the object; or NULL, if it is that already or there is no room to enter it. */
+/* Adds an object to the list and returns it. Returns NULL if the object is NULL or the list cannot
+ * grow. */
 static void *hold(struct sxl_resource entry) {
   if (entry.object != NULL && append(entry) == SXL_OK) {
     return entry.object;

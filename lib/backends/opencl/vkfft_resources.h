@@ -1,5 +1,5 @@
-/* Stands between VkFFT and what it takes. When a call fails, VkFFT drops the cause, and forgets
- * some of its memory and OpenCL objects. These functions act on the ledger that the thread has
+/* A list of the resources that VkFFT acquires. When a call fails, VkFFT drops the cause, and leaks
+ * some of its memory and OpenCL objects. These functions act on the list that the thread has
  * open. */
 #ifndef SXL_BACKENDS_OPENCL_VKFFT_RESOURCES_H
 #define SXL_BACKENDS_OPENCL_VKFFT_RESOURCES_H
@@ -11,7 +11,7 @@ enum sxl_resource_kind { HELD_MEMORY, HELD_BUFFER, HELD_KERNEL, HELD_PROGRAM, HE
 struct sxl_resources {
   struct sxl_resource *entries;
   int64_t count, capacity;
-  int32_t status; /* Of the first failure since it was opened. */
+  int32_t status; /* That of the first failure since the list was opened. */
 };
 
 void sxl_resources_open(struct sxl_resources *resources);
@@ -23,10 +23,10 @@ void *sxl_resources_allocate(size_t count, size_t item_size);
 cl_int sxl_resources_note(cl_int code, const char *call);
 void *sxl_resources_add(enum sxl_resource_kind kind, void *object, cl_int *code, const char *call);
 
-/* Frees or releases it, if it is still held. */
+/* Frees or releases an object, if it is still in the list. */
 cl_int sxl_resources_release(void *object);
 
-/* Releases all that is still held, and the ledger's own memory. */
+/* Releases all that is still in the list, and the list's own memory. */
 void sxl_resources_release_all(void);
 
 #endif

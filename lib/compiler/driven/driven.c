@@ -48,13 +48,13 @@ static void set_peak_values(const struct sxl_drives *drives) {
   for (int64_t i = 0; i < drives->channel_count; ++i) {
     *drives->channels[i].value = drives->undriven[i];
   }
-  for (int64_t i = 0; i < drives->tap_count;) {
-    const struct sxl_element *drive = drives->taps[i].drive;
+  for (int64_t i = 0; i < drives->target_count;) {
+    const struct sxl_element *drive = drives->targets[i].drive;
     const double peak = peak_of(drive);
     const int mode = sxl_choice(drive, ATTR_DRIVE_MODE);
-    for (; i < drives->tap_count && drives->taps[i].drive == drive; ++i) {
-      double *value = drives->channels[drives->taps[i].channel].value;
-      const double term = copysign(drives->taps[i].weight * peak, *value);
+    for (; i < drives->target_count && drives->targets[i].drive == drive; ++i) {
+      double *value = drives->channels[drives->targets[i].channel].value;
+      const double term = copysign(drives->targets[i].weight * peak, *value);
       *value = mode == DRIVE_SET ? term : *value + (mode == DRIVE_ADD ? term : fabs(*value) * term);
     }
   }
@@ -68,7 +68,7 @@ static int32_t fix_kicks(const struct sxl_drives *drives) {
     struct sxl_element *magnet = channel->element;
     if (sxl_chooses_kicks(magnet)) {
       const bool radiates = sxl_number(magnet, ATTR_RADIATION_FLAG) != RADIATION_NONE;
-      SXL_TRY(sxl_fix_discretisation(magnet, radiates ? SAMPLED_BY_US : SAMPLED_BY_NOBODY));
+      SXL_TRY(sxl_fix_discretisation(magnet, radiates ? SAMPLED_BY_SIXLANE : NOT_SAMPLED));
     }
     channel->value = sxl_element_storage(magnet, channel->id) + channel->entry;
   }

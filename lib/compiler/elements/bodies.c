@@ -135,7 +135,7 @@ int32_t sxl_emit_magnet_body(struct sxl_emitter *out, const struct sxl_element *
   struct sxl_discretisation steps = {.model = MODEL_THIN};
   if (part != THIN_SLICE) {
     SXL_TRY(sxl_discretise(element, weight,
-                           sxl_radiates(out->line) ? SAMPLED_BY_US : SAMPLED_BY_NOBODY, &steps));
+                           sxl_radiates(out->line) ? SAMPLED_BY_SIXLANE : NOT_SAMPLED, &steps));
   }
   struct sxl_body body;
   sxl_split_body(&body, element, steps.model, weight, out->taper);

@@ -102,7 +102,7 @@ static double error_of(const struct scheme *scheme, struct focusing focusing, do
 }
 
 static double least_steps(struct focusing focusing, enum sxl_sampled_by radiation) {
-  if (radiation == SAMPLED_BY_NOBODY) {
+  if (radiation == NOT_SAMPLED) {
     return 1.0;
   }
   const double most = focusing.is_dipole ? DIPOLE_SLICE_FOCUSING : OTHER_SLICE_FOCUSING;

@@ -12,7 +12,7 @@ struct sxl_discretisation {
 
 /* The code that samples radiation at the steps, which must be short enough for it as well as for
  * the map. */
-enum sxl_sampled_by { SAMPLED_BY_NOBODY, SAMPLED_BY_US, SAMPLED_BY_XSUITE };
+enum sxl_sampled_by { NOT_SAMPLED, SAMPLED_BY_SIXLANE, SAMPLED_BY_XSUITE };
 
 /* Whether the element is a thick magnet whose open choices follow the physics, and not Xsuite's
  * rules. */

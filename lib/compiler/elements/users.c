@@ -18,7 +18,7 @@ void sxl_users_free(struct sxl_users *users) {
   free(users->items);
   free(users->functions);
   free(users->source.data);
-  free(users->authors.data);
+  free(users->source_elements.data);
   *users = (struct sxl_users){0};
 }
 
@@ -51,8 +51,8 @@ static int32_t assign_source(struct sxl_users *users, struct sxl_user *user) {
   if (users->source.length == 0) {
     sxl_write_user_head(&users->source);
   }
-  sxl_text_list(&users->authors, element->name);
-  SXL_TRY(users->authors.status);
+  sxl_text_list(&users->source_elements, element->name);
+  SXL_TRY(users->source_elements.status);
   return sxl_element_prefix_error(element,
                                   sxl_write_user_case(&users->source, element, user->source));
 }

@@ -17,8 +17,8 @@ struct sxl_users {
   struct sxl_user *items; /* Sorted by the number of the element. */
   int64_t count;
   struct sxl_user_function *functions;
-  struct sxl_text source;  /* Defines run_user_source(). Empty if no element has source. */
-  struct sxl_text authors; /* The first element with each distinct source, as a list. */
+  struct sxl_text source;          /* Defines run_user_source(). Empty if no element has source. */
+  struct sxl_text source_elements; /* The first element with each distinct source, as a list. */
   const char *lacks_source, *lacks_function; /* The name of one such element, or NULL. */
   const char *untrusted;                     /* Likewise, for source that may not be run yet. */
 };

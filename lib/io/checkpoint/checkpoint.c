@@ -21,7 +21,7 @@ static int32_t put_line(struct sxl_container *file, sxl_job *job, int64_t varian
   SXL_CHECK(elements->revision == sxl_variant_code(job, variant)->revision, SXL_ERROR_BUSY,
             "another thread changed the line while the job was being saved");
   sxl_container_enter(file, "line", variant);
-  SXL_TRY(sxl_walk_line(file, elements, variant > 0 ? job->elements->source : NULL));
+  SXL_TRY(sxl_walk_line(file, elements, variant > 0 ? job->elements->json : NULL));
   sxl_container_leave(file);
   return SXL_OK;
 }
@@ -68,8 +68,7 @@ static int32_t get_line(struct sxl_container *file, struct loading *loading, int
   sxl_elements *elements = NULL;
   SXL_TRY(sxl_elements_create(&elements));
   sxl_container_enter(file, "line", variant);
-  int32_t status =
-      sxl_walk_line(file, elements, variant > 0 ? loading->job->elements->source : NULL);
+  int32_t status = sxl_walk_line(file, elements, variant > 0 ? loading->job->elements->json : NULL);
   sxl_container_leave(file);
   if (status == SXL_OK) {
     status = variant > 0 ? sxl_job_add_variant(loading->job, elements, NULL)

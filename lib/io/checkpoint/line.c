@@ -317,17 +317,17 @@ static int32_t walk_origin(struct sxl_container *file, sxl_elements *elements,
                            const char *first_json) {
   int64_t edited = elements->reference_edited;
   int64_t shared =
-      first_json != NULL && elements->source != NULL && strcmp(first_json, elements->source) == 0;
+      first_json != NULL && elements->json != NULL && strcmp(first_json, elements->json) == 0;
   sxl_container_integer(file, "reference_edited", &edited, 0, 1);
   SXL_TRY(sxl_container_integer(file, "json_is_shared", &shared, 0, first_json != NULL));
   elements->reference_edited = edited != 0;
   if (shared == 0) {
-    SXL_TRY(walk_string(file, "json", &elements->source));
-  } else if (elements->source == NULL && first_json != NULL) {
-    elements->source = sxl_duplicate(first_json);
-    SXL_TRY(elements->source != NULL ? SXL_OK : SXL_ERROR_MEMORY);
+    SXL_TRY(walk_string(file, "json", &elements->json));
+  } else if (elements->json == NULL && first_json != NULL) {
+    elements->json = sxl_duplicate(first_json);
+    SXL_TRY(elements->json != NULL ? SXL_OK : SXL_ERROR_MEMORY);
   }
-  return walk_string(file, "json_line", &elements->source_line);
+  return walk_string(file, "json_line", &elements->json_line);
 }
 
 static int32_t walk_unsupported(struct sxl_container *file, const char *name, char *names,

@@ -11,8 +11,8 @@ static int32_t walk_species(struct sxl_container *file, double *mass0, double *q
   return sxl_container_reals(file, "q0", q0, 1);
 }
 
-/* The job fills a record as soon as it has the set, so the file must first show that it holds one
- * of that size. */
+/* Adding a set makes the job allocate its records, so the file must first show that it holds a
+ * record of that size. */
 static int32_t check_record_size(struct sxl_container *file, const struct sxl_monitor *monitor,
                                  int64_t particles) {
   const struct sxl_sampling *sampling = &monitor->sampling;

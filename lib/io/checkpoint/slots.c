@@ -36,7 +36,7 @@ static int32_t walk_list(struct sxl_container *file, const char *name,
   return walk_tracks(file, name, list->items, list->count);
 }
 
-/* A track enters its slot unchecked. */
+/* A queued track is not checked when it enters its slot, so it is checked here. */
 static int32_t check_waiting(const struct sxl_track *tracks, int64_t count) {
   for (int64_t i = 0; i < count; ++i) {
     const union sxl_word *fields = tracks[i].fields;
@@ -57,7 +57,7 @@ static int32_t walk_secondaries(struct sxl_container *file, struct sxl_queue *qu
   }
   SXL_TRY(count_tracks(file, "queued", &queue->count));
   if (queue->count + queue->spilled.count > 0) {
-    /* The spilled come back through it, up to a track for each slot at once. */
+    /* Spilled tracks return through this buffer, up to one for each slot at once. */
     SXL_TRY(sxl_mirror_reserve(&queue->tracks, queue->count > capacity ? queue->count : capacity,
                                sizeof(struct sxl_track)));
     memset(queue->tracks.host, 0, queue->tracks.bytes);
@@ -172,7 +172,7 @@ static int32_t walk_weights(struct sxl_container *file, struct sxl_sums *weights
 static int32_t walk_histogram(struct sxl_container *file, struct sxl_histogram *histogram) {
   int64_t count = histogram->binning.axis_count;
   SXL_TRY(sxl_container_integer(file, "axes", &count, 0, SXL_HISTOGRAM_AXES));
-  /* Each axis makes the histogram anew, and none may make it larger than the file's. */
+  /* Each axis reallocates the histogram, which must not grow larger than the file's. */
   int64_t most_bins = 0;
   if (count > 0 && sxl_container_is_reading(file)) {
     SXL_TRY(sxl_container_count(file, "bins", &most_bins));

@@ -110,8 +110,7 @@ static int32_t place_terms(sxl_elements *stated, const struct faces *faces) {
 }
 
 static int32_t state_magnets(sxl_elements *stated, struct faces *faces) {
-  const enum sxl_sampled_by radiation =
-      sxl_radiates(stated) ? SAMPLED_BY_XSUITE : SAMPLED_BY_NOBODY;
+  const enum sxl_sampled_by radiation = sxl_radiates(stated) ? SAMPLED_BY_XSUITE : NOT_SAMPLED;
   const int64_t count = stated->defined_count;
   for (int64_t i = 0; i < count; ++i) {
     struct sxl_element *magnet = stated->defined[i];

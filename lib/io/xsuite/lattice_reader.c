@@ -146,7 +146,7 @@ static int32_t check_line(const sxl_elements *elements) {
 
 static int32_t read_json(sxl_elements *elements) {
   struct sxl_reader reader = {.elements = elements};
-  int32_t status = sxl_document_open(elements->source, elements->source_line, &reader.document);
+  int32_t status = sxl_document_open(elements->json, elements->json_line, &reader.document);
   if (status == SXL_OK) {
     status = sxl_as_format_error(sxl_refusals_finish(&reader.refusals, read_line(&reader)));
   }
@@ -161,11 +161,11 @@ static int32_t create_from(char *json, const char *line, sxl_elements **elements
     free(json);
     return SXL_ERROR_MEMORY;
   }
-  created->source = json;
-  created->source_line = line != NULL ? sxl_duplicate(line) : NULL;
+  created->json = json;
+  created->json_line = line != NULL ? sxl_duplicate(line) : NULL;
   const fenv_t callers = sxl_arithmetic_enter();
   const int32_t status =
-      line != NULL && created->source_line == NULL ? SXL_ERROR_MEMORY : read_json(created);
+      line != NULL && created->json_line == NULL ? SXL_ERROR_MEMORY : read_json(created);
   sxl_arithmetic_leave(&callers);
   if (status == SXL_OK) {
     *elements = created;

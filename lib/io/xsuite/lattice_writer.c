@@ -108,8 +108,8 @@ static int32_t write_metadata(const struct sxl_document *document, const sxl_ele
 }
 
 static int32_t build_document(const sxl_elements *elements, struct sxl_document *document) {
-  SXL_TRY(sxl_document_open(elements->source != NULL ? elements->source : blank_document,
-                            elements->source_line, document));
+  SXL_TRY(sxl_document_open(elements->json != NULL ? elements->json : blank_document,
+                            elements->json_line, document));
   for (int64_t i = 0; i < elements->defined_count; ++i) {
     SXL_TRY(sxl_write_element(document, elements->defined[i]));
   }

@@ -11,7 +11,7 @@ static bool is_at_barrier(const struct sxl_barrier *barrier, int64_t cohort) {
          sxl_is_same(cohorts->items[cohort].at, barrier->at);
 }
 
-/* Moves on to the next neighbouring cohorts that attend. `cohort` starts at 0. */
+/* Finds the next range of adjacent cohorts that are at the barrier. `cohort` starts at 0. */
 static bool next_range(const struct sxl_barrier *barrier, int64_t *cohort,
                        struct sxl_entry_range *range) {
   const struct sxl_cohorts *cohorts = &barrier->beam->cohorts;
@@ -63,7 +63,7 @@ static void enter_totals(const struct sxl_barrier *barrier, struct sxl_pass *pas
   pass->is_followed = true;
   pass->arrays[BARRIER_TOTALS] = totals;
   pass->written |= ARRAY_BIT(BARRIER_TOTALS);
-  /* An emulated GPU tries the path of the devices that lack 64-bit atomics. */
+  /* An emulated GPU exercises the code for devices that lack 64-bit atomics. */
   if (barrier->job->device->options[OPTION_EMULATE_GPU] != 0.0 && pass->defines == NULL) {
     pass->defines = "-DSXL_NARROW_ATOMICS";
   }

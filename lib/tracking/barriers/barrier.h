@@ -1,6 +1,6 @@
-/* Work on all the particles of a set that stand at one position together. Every sum over particles
- * is formed here, in integers, by sxl_barrier_tally() or sxl_barrier_deposit(). The sums span the
- * job's ranks, which all hold each meeting, even with no particle of their own at it. */
+/* Work on all the particles of a set that have reached a barrier. Every sum over particles is
+ * formed here, in integers, by sxl_barrier_tally() or sxl_barrier_deposit(). The sums span the
+ * job's ranks, so every rank runs each barrier, even if none of its own particles is there. */
 #ifndef SXL_TRACKING_BARRIERS_BARRIER_H
 #define SXL_TRACKING_BARRIERS_BARRIER_H
 
@@ -8,24 +8,25 @@
 #include "kernels/collective/totals.h"
 #include "tracking/job/job.h"
 
-/* Those who attend are in the cohorts that the last launch brought to `at`, just behind the
- * element. */
+/* The particles at a barrier are those of the cohorts that the last launch brought to `at`, just
+ * behind the element. */
 struct sxl_barrier {
   sxl_job *job;
   struct sxl_beam *beam;
   struct sxl_position at;
 };
 
-/* The entries of this rank's index list that attend. Some of their particles may be lost. */
+/* The number of entries of this rank's index list that are at the barrier. Some of their particles
+ * may be lost. */
 int64_t sxl_barrier_entries(const struct sxl_barrier *barrier);
 
-/* Runs a pass over them, in one stretch or several. It fills in `stretch`, which lies in the pass's
- * settings, and the fields, the index list and `items`. */
+/* Runs a pass over the particles at the barrier, once for each range of adjacent entries. It fills
+ * in `range`, which lies in the pass's settings, and the fields, the index list and `items`. */
 int32_t sxl_barrier_run(const struct sxl_barrier *barrier, struct sxl_pass *pass,
                         struct sxl_entry_range *range);
 
-/* Runs a pass that ends in submit_tally(), with as many sums and maxima as `stretch` says, and
- * gives their totals on the host. */
+/* Runs a pass that ends in submit_tally(), with as many sums and maxima as `range` says, and gives
+ * their totals on the host. */
 int32_t sxl_barrier_tally(const struct sxl_barrier *barrier, struct sxl_pass *pass,
                           struct sxl_entry_range *range, int64_t *totals);
 
@@ -34,12 +35,12 @@ int32_t sxl_barrier_deposit(const struct sxl_barrier *barrier, struct sxl_pass *
                             struct sxl_entry_range *range, int64_t words,
                             struct sxl_mirror *totals);
 
-/* Tallies a pass that calls kick_particle(), and takes up its changes and losses. */
+/* Tallies a pass that calls kick_particle(), and notes its changes and losses. */
 int32_t sxl_barrier_kick(const struct sxl_barrier *barrier, struct sxl_pass *pass,
                          struct sxl_entry_range *range, int64_t *totals);
 
 struct sxl_population {
-  int64_t count; /* Of the live particles. If it is 0, so is the rest. */
+  int64_t count; /* The live particles. If there are none, all other members are 0. */
   double p0c, beta0, gamma0;
 
   /* A power of two. Charges times this, however they are split up, add up to less than 2^62. */
@@ -49,8 +50,8 @@ struct sxl_population {
 /* Fails if the particles disagree on p0c, since a beam's field is found in one rest frame. */
 int32_t sxl_barrier_count(const struct sxl_barrier *barrier, struct sxl_population *population);
 
-/* The weighted moments of the particles whose ids a probe takes; of all, if it is NULL. If there
- * are none, it leaves `moments` alone. */
+/* The weighted moments of the particles whose ids a sampler selects, or of all if `sampler` is
+ * NULL. If there are no such particles, `moments` is not changed. */
 int32_t sxl_barrier_moments(const struct sxl_barrier *barrier, const struct sxl_sampler *sampler,
                             struct sxl_moments *moments);
 

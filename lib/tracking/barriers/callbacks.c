@@ -1,10 +1,12 @@
-/* Lends a set to the user's function in the middle of a turn. */
+/* Calls the user's function of a Callback element, with the set unclaimed, in the middle of a
+ * turn. */
 #include "base/arithmetic.h"
 #include "tracking/barriers/barrier.h"
 
 #include <sched.h>
 
-/* Particles that the function has lost stand just behind the element; they were lost at it. */
+/* Particles that the function has marked as lost are just behind the element, but count as lost at
+ * it. */
 static int32_t apply_losses(struct sxl_beam *beam, struct sxl_position at) {
   sxl_particles *particles = beam->particles;
   SXL_TRY(sxl_particles_fetch(particles, POSITION_FIELDS, NULL));
@@ -48,7 +50,8 @@ int32_t sxl_run_callback(const struct sxl_barrier *barrier, const struct sxl_mon
     sxl_count_copies_in(traffic);
     job->profile.callback_seconds += sxl_now() - start;
   }
-  /* The track call must end holding its claim, so it waits for any other thread that stepped in. */
+  /* The track call must end holding its claim, so it waits for any other thread that has taken
+   * it. */
   while (sxl_particles_claim(particles) != SXL_OK) {
     sched_yield();
   }

@@ -28,7 +28,7 @@ static int32_t tally(const struct sxl_barrier *barrier, struct sxl_moments_pass 
   return sxl_barrier_tally(barrier, &pass, &settings->range, totals);
 }
 
-/* Centres each factor as the pass already says, and scales it into [-1, 1]. */
+/* Chooses the scales that bring each factor, less the pass's centre, into [-1, 1]. */
 static void choose_scales(struct sxl_moments_pass *pass, const int64_t *extents) {
   for (int a = 0; a < SXL_MOMENT_FACTORS; ++a) {
     const double greatest = number_of_key(extents[MOMENT_VALUES + 2 * a]);
@@ -58,7 +58,7 @@ int32_t sxl_barrier_moments(const struct sxl_barrier *barrier, const struct sxl_
   if (extents[MOMENT_COUNT] == 0) {
     return SXL_OK;
   }
-  /* More would overflow the sums, and only the shares of several ranks can be so many. */
+  /* More particles would overflow the sums. Only several ranks together can hold so many. */
   SXL_CHECK(extents[MOMENT_COUNT] <= SXL_MAX_PARTICLES, SXL_ERROR_UNSUPPORTED,
             "moments are taken of up to 2e9 particles, but the ranks hold %" PRId64,
             extents[MOMENT_COUNT]);
@@ -137,8 +137,8 @@ int32_t sxl_barrier_sample(const struct sxl_barrier *barrier, const struct sxl_r
   if (sample.turn == SXL_NONE) {
     return SXL_OK;
   }
-  /* More particles than were awaited have been put back by the caller, and start a new run. Slots
-   * take in new tracks instead, and none of them twice. */
+  /* If more particles arrive than the row awaited, the caller has moved them back, and they start a
+   * new sample. In a set of slots they are new tracks instead, and none arrives twice. */
   const bool continues = beam->slots != NULL || counts[BEHIND] + counts[PRESENT] <= row->awaited;
   if (continues && row->turn > sample.turn) {
     return SXL_OK; /* A rolling monitor keeps the later turn. */

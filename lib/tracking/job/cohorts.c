@@ -28,8 +28,8 @@ static uint64_t hash_of(const struct sxl_cohort *cohort) {
   return ((uint64_t)cohort->at.turn * golden + place) * golden;
 }
 
-/* Counts the keys into cohorts, and leaves its cohort's number in place of each key's turn.
- * `table` is a zeroed hash table of 2^bits entries, for one more than each number. */
+/* Counts the keys into cohorts, and replaces each key's turn by the number of its cohort. `table`
+ * is a zeroed hash table of 2^bits entries, each of which receives 1 + a cohort's number. */
 static int32_t count_keys(struct sxl_cohorts *cohorts, struct sxl_loss *keys, int64_t count,
                           const int64_t *variants, int32_t *table, int bits) {
   for (int64_t i = 0; i < count; ++i) {
@@ -52,7 +52,7 @@ static int32_t count_keys(struct sxl_cohorts *cohorts, struct sxl_loss *keys, in
   return SXL_OK;
 }
 
-/* `next` has room for a number for each cohort. */
+/* `next` is scratch memory, with an entry for each cohort. */
 static void list_keys(struct sxl_cohorts *cohorts, const struct sxl_loss *keys, int64_t count,
                       int32_t *next) {
   qsort(cohorts->items, (size_t)cohorts->count, sizeof *cohorts->items, compare_cohorts);

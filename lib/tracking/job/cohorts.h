@@ -7,16 +7,16 @@
 
 struct sxl_cohort {
   struct sxl_position at;
-  struct sxl_position goal;   /* Of the track call. */
-  struct sxl_position target; /* Of the round, after which the call can be cancelled. */
-  struct sxl_position stop;   /* Of the launch. */
+  struct sxl_position goal;   /* Where the track call ends. */
+  struct sxl_position target; /* Where the round ends, after which the call can be cancelled. */
+  struct sxl_position stop;   /* Where the launch ends. */
   int32_t variant;
   int32_t first, count; /* Entries of the index list. */
-  bool active;          /* It has not yet been stored at its goal. */
-  bool moving;          /* It is in the launch. */
+  bool active;          /* The cohort has not yet been stored at its goal. */
+  bool moving;          /* The cohort is in the launch. */
 };
 
-/* Zeroed, it is empty. Its cohorts lie in the order of their entries, with no gaps. */
+/* A zeroed list is empty. The cohorts lie in the order of their entries, with no gaps. */
 struct sxl_cohorts {
   struct sxl_mirror order;
   struct sxl_cohort *items;
@@ -38,16 +38,16 @@ static inline struct sxl_position sxl_earlier(struct sxl_position a, struct sxl_
   return sxl_is_before(a, b) ? a : b;
 }
 
-/* Forms cohorts from `count` keys, whose `replay_from` is the element. It spoils their turns.
- * `variants` has that of each particle, or is NULL if all are 0. */
+/* Forms cohorts from `count` keys, whose `replay_from` is the element. It overwrites the keys'
+ * turns. `variants` holds each particle's variant, or is NULL if all are 0. */
 int32_t sxl_cohorts_form(struct sxl_cohorts *cohorts, struct sxl_loss *keys, int64_t count,
                          const int64_t *variants);
 
-/* The same, from a set's particles of one state; SXL_STATE_ALIVE takes all the live. */
+/* Forms cohorts from a set's particles of one state; SXL_STATE_ALIVE takes all live particles. */
 int32_t sxl_cohorts_gather(struct sxl_cohorts *cohorts, sxl_particles *particles, int64_t state,
                            const int64_t *variants);
 
-/* Where the last of the active stands, or sxl_never. */
+/* The position of the rearmost active cohort, or sxl_never. */
 struct sxl_position sxl_cohorts_rear(const struct sxl_cohorts *cohorts);
 
 /* Checks that a cohort stands in a line of `count` elements. */

@@ -5,7 +5,8 @@ int64_t sxl_most_turns_per_launch(const sxl_job *job) {
   return values > 0 ? sxl_schedule_span(values) : INT64_MAX;
 }
 
-/* Serves the cohorts of one variant, which start at `*next`, and moves `*next` past them. */
+/* Computes the turn values for the cohorts of one variant, which start at `*next`, and moves
+ * `*next` past them. */
 static int32_t make_for_variant(sxl_job *job, const struct sxl_cohorts *cohorts, int64_t *next) {
   const int32_t variant = cohorts->items[*next].variant;
   int64_t first = INT64_MAX;

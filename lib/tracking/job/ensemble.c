@@ -60,8 +60,8 @@ static int32_t check_monitors(const struct sxl_code *code, const struct sxl_code
   return SXL_OK;
 }
 
-static const char *authors_of(const struct sxl_code *code) {
-  return code->users.authors.length > 0 ? code->users.authors.data : "no element";
+static const char *source_elements_of(const struct sxl_code *code) {
+  return code->users.source_elements.length > 0 ? code->users.source_elements.data : "no element";
 }
 
 static int32_t check_likeness(const struct sxl_code *code, const struct sxl_code *first) {
@@ -77,7 +77,7 @@ static int32_t check_likeness(const struct sxl_code *code, const struct sxl_code
             SXL_ERROR_UNSUPPORTED,
             "variants share one kernel, but the source of its UserElements (%s) differs from that "
             "of variant 0 (%s)",
-            authors_of(code), authors_of(first));
+            source_elements_of(code), source_elements_of(first));
   return SXL_OK;
 }
 

@@ -9,7 +9,7 @@
 #include "compiler/superinstructions.h"
 #include "particles/particles.h"
 
-/* A code points into itself, so a variant never moves. */
+/* A struct sxl_code points into itself, so a variant never moves. */
 struct sxl_variant {
   sxl_elements *elements;
   struct sxl_code code;
@@ -21,13 +21,13 @@ enum sxl_pool { POOL_STREAM, POOL_STEPS, POOL_TABLES, POOL_TURN_VALUES, SXL_POOL
 /* What any of the variants needs, as of the last compilation. */
 struct sxl_needs {
   struct sxl_op_set used_ops;
-  int64_t values_per_turn; /* Of all together. */
+  int64_t values_per_turn; /* The sum over all variants. */
   const struct sxl_element *emitter;
   int64_t most_secondaries;
   const char *lacks_source, *lacks_function, *untrusted; /* As in struct sxl_users. */
 };
 
-/* Zeroed, it has variant 0 alone. */
+/* A zeroed ensemble has variant 0 alone. */
 struct sxl_ensemble {
   struct sxl_variant **added; /* From variant 1 on. */
   int64_t count, capacity;
@@ -38,7 +38,7 @@ struct sxl_ensemble {
   int64_t function_capacity;
 };
 
-/* These count variant 0. */
+/* These three include variant 0. */
 int64_t sxl_variant_count(const sxl_job *job);
 sxl_elements *sxl_variant_elements(const sxl_job *job, int64_t variant);
 struct sxl_code *sxl_variant_code(sxl_job *job, int64_t variant);
@@ -62,7 +62,7 @@ int32_t sxl_ensemble_fetch_variants(const sxl_job *job, sxl_particles *particles
 /* Gives a launch the buffers and functions of all variants, with their present contents. */
 int32_t sxl_ensemble_bind(sxl_job *job, struct sxl_launch *launch);
 
-/* Where those hold one variant, for a group that starts on `turn`. */
+/* Where one variant starts in each of those buffers, for a group that starts on `turn`. */
 struct sxl_bases sxl_ensemble_locate(sxl_job *job, int64_t variant, int64_t turn);
 
 void sxl_ensemble_free(struct sxl_ensemble *ensemble);

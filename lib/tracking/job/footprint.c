@@ -30,7 +30,8 @@ int32_t sxl_check_footprint(sxl_job *job, int64_t more) {
 
 int32_t sxl_check_sets_fit(sxl_job *job) {
   SXL_TRY(sxl_check_footprint(job, 0));
-  /* A device refuses a buffer when it first gets it. For a later set that would be in mid-run. */
+  /* A device refuses an oversized buffer only when it first receives it. For any set but the first,
+   * that would be in mid-run, so their largest buffers are sent now. */
   for (int64_t set = 1; set < job->beam_count; ++set) {
     struct sxl_beam *beam = &job->beams[set];
     struct sxl_mirror *const largest[] = {&beam->particles->fields[FIELD_X], &beam->losses,
@@ -45,9 +46,9 @@ int32_t sxl_check_sets_fit(sxl_job *job) {
 int64_t sxl_memory_for_records(const sxl_job *job, const struct sxl_beam *replaced) {
   /* Records lie on the host too, and reading one copies it. */
   const int64_t on_host = sxl_host_memory() / 2;
-  int64_t room = on_host < job->device->info.memory ? on_host : job->device->info.memory;
+  int64_t left = on_host < job->device->info.memory ? on_host : job->device->info.memory;
   for (int64_t set = 0; set < job->beam_count; ++set) {
-    room -= &job->beams[set] != replaced ? (int64_t)job->beams[set].records.samples.bytes : 0;
+    left -= &job->beams[set] != replaced ? (int64_t)job->beams[set].records.samples.bytes : 0;
   }
-  return room;
+  return left;
 }

@@ -17,7 +17,7 @@
 struct sxl_beam {
   sxl_particles *particles;
   struct sxl_cohorts cohorts;
-  int64_t epoch; /* Of the set, when the cohorts were last right; or SXL_NONE. */
+  int64_t epoch; /* The set's epoch when the cohorts were last valid, or SXL_NONE. */
   int64_t alive;
   struct sxl_mirror losses;
   struct sxl_records records;
@@ -25,14 +25,15 @@ struct sxl_beam {
   double seconds_per_turn; /* In the last round; 0 if unknown. */
   double round_seconds;    /* Starts short, so that early losses are packed away early. */
   bool disturbed;          /* A callback has edited the set in this call. */
-  struct sxl_traffic earlier_traffic; /* The part of the set's that the profile leaves out. */
+  /* The part of the set's traffic that the profile leaves out. */
+  struct sxl_traffic earlier_traffic;
 };
 
 struct sxl_profile {
   double lower_seconds, compile_seconds, run_seconds, callback_seconds;
   double instructions;
   int64_t launches;
-  struct sxl_traffic traffic; /* Of all but the particles. */
+  struct sxl_traffic traffic; /* All copies but those of the particles. */
 };
 
 enum sxl_job_option {
@@ -51,7 +52,7 @@ enum sxl_activity { JOB_IDLE, JOB_BUSY, JOB_CANCELLING };
 
 struct sxl_job {
   struct sxl_object object;
-  atomic_int activity; /* Whoever takes it from JOB_IDLE may use all the rest. */
+  atomic_int activity; /* The thread that changes it from JOB_IDLE may use all other members. */
   sxl_controller *controller;
   struct sxl_device *device;
   struct sxl_engine *engine;
@@ -63,12 +64,12 @@ struct sxl_job {
   double options[JOB_OPTIONS];
   sxl_progress_callback progress;
   void *progress_user;
-  bool alone;        /* It takes no notice of its controller's ranks. */
+  bool alone;        /* The job ignores its controller's ranks. */
   bool is_undefined; /* A failure has left its particles and records undefined. */
   struct sxl_profile profile;
-  struct sxl_traffic *outer_traffic; /* Where this thread counted before it entered. */
+  struct sxl_traffic *outer_traffic; /* The thread's counter of copies before it entered the job. */
 
-  /* Of the track call under way. */
+  /* These describe the track call under way. */
   struct sxl_ranks *ranks; /* Or NULL. */
   int64_t line_end;
   fenv_t callers_modes;
@@ -88,17 +89,18 @@ int32_t sxl_job_leave(sxl_job *job, int32_t status);
 
 int32_t sxl_find_beam(sxl_job *job, int64_t set, struct sxl_beam **beam);
 
-/* Takes up the changes to the line, and to its variants. */
+/* Compiles the changes to the line and to its variants. */
 int32_t sxl_job_compile(sxl_job *job);
 
-/* Forms cohorts from a claimed set's particles of one state; SXL_STATE_ALIVE takes all the live. */
+/* Forms cohorts from a claimed set's particles of one state; SXL_STATE_ALIVE takes all live
+ * particles. */
 int32_t sxl_job_gather(const sxl_job *job, struct sxl_cohorts *cohorts, sxl_particles *particles,
                        int64_t state);
 
-/* Moves the cohorts that are marked as moving to their stops, and settles their losses. */
+/* Moves the cohorts that are marked as moving to their stops, and locates their losses. */
 int32_t sxl_launch_cohorts(sxl_job *job, struct sxl_beam *beam);
 
-/* The lists of struct sxl_track that take the live secondaries, and those that are lost at once. */
+/* The lists of struct sxl_track for the live secondaries, and for those that are lost at once. */
 struct sxl_emission {
   struct sxl_mirror *queue, *finished;
 };

@@ -54,8 +54,8 @@ static int64_t variants_among(const struct sxl_cohorts *cohorts) {
   return variants;
 }
 
-/* Sets often have the same ids, so each has a key of its own. The factor is 2^64 over the golden
- * ratio, whose multiples lie far from all seeds. */
+/* Sets often have the same ids, so each set has a seed of its own. The factor is 2^64 / (golden
+ * ratio), whose multiples lie far from all the seeds that users can give. */
 static int64_t seed_of(const sxl_job *job, const struct sxl_beam *beam) {
   const uint64_t set = (uint64_t)(beam - job->beams);
   return (int64_t)((uint64_t)job->options[JOB_SEED] ^ set * UINT64_C(0x9e3779b97f4a7c15));
@@ -119,9 +119,9 @@ static int32_t launch_moving(sxl_job *job, struct sxl_beam *beam, struct sxl_coh
       .revision = job->code.revision};
   const double preparing = sxl_now();
   const int32_t prepared = backend->prepare(job->engine, workload, &team_size);
-  /* Not every driver's log says whose source is at fault. */
-  if (prepared == SXL_ERROR_DEVICE && users->authors.length > 0) {
-    sxl_error_prefix("building the kernel with the source of %s: ", users->authors.data);
+  /* Not every driver's log says which element's source code is at fault. */
+  if (prepared == SXL_ERROR_DEVICE && users->source_elements.length > 0) {
+    sxl_error_prefix("building the kernel with the source of %s: ", users->source_elements.data);
   }
   SXL_TRY(prepared);
   job->profile.compile_seconds += sxl_now() - preparing;

@@ -1,7 +1,7 @@
 /* Lays the buffers of all variants end to end, for one launch.
  *
- * A variant's mirror borrows its stretch of the pool, so a patch lands in place. The pool stands in
- * for its device: `device_stale` says that the stretch has changed. One that has to grow, or is
+ * A variant's mirror borrows its part of the pool, so a patch lands in place. The pool acts as that
+ * mirror's device: `device_stale` says that the part has changed. A mirror that has to grow, or is
  * built anew, takes memory of its own, and then the pool is laid out again. */
 #include "tracking/job/job.h"
 

@@ -6,7 +6,7 @@ int32_t sxl_guard_update(sxl_job *job, int32_t status) {
   return status;
 }
 
-/* Returns whether the particles are sound, and their positions current on the host. */
+/* Returns whether the particles are still defined, and their positions current on the host. */
 static bool begin_repair(sxl_job *job, sxl_particles *particles) {
   job->is_undefined =
       job->is_undefined || sxl_particles_fetch(particles, POSITION_FIELDS, NULL) != SXL_OK;
@@ -49,9 +49,9 @@ void sxl_undo_arrivals(sxl_job *job, struct sxl_beam *beam, struct sxl_position 
   sxl_mirror_wrote(&particles->fields[FIELD_AT_ELEMENT], NULL);
 }
 
-/* A meeting cannot be taken back where other ranks may have held it, or tracks have changed slots
- * on the way to it. */
-static bool has_lost_a_barrier(const sxl_job *job, const struct sxl_beam *beam) {
+/* The arrival at a barrier cannot be undone where other ranks may have run its element, or where
+ * tracks have changed slots on the way to it. */
+static bool cannot_undo_arrivals(const sxl_job *job, const struct sxl_beam *beam) {
   return beam->records.has_barriers && (job->ranks != NULL || beam->slots != NULL);
 }
 
@@ -60,8 +60,8 @@ int32_t sxl_assess_run(sxl_job *job, int32_t status) {
   job->is_undefined |= job->has_launched && status == SXL_ERROR_DEVICE;
   for (int64_t set = 0; job->has_launched && set < job->beam_count; ++set) {
     const struct sxl_beam *beam = &job->beams[set];
-    job->is_undefined |= has_failed && has_lost_a_barrier(job, beam);
-    /* A writable view that is left stale would overrule the results. */
+    job->is_undefined |= has_failed && cannot_undo_arrivals(job, beam);
+    /* A writable view that is left stale would overwrite the results. */
     const int32_t refreshed =
         status == SXL_ERROR_DEVICE ? SXL_OK : sxl_particles_refresh_views(beam->particles);
     job->is_undefined |= refreshed != SXL_OK;

@@ -1,23 +1,26 @@
-/* A track call that fails in mid-run takes back whatever it has left half done, so that each
- * particle stands where an unbroken run would have stored it. Where it cannot, the job is spoiled.
- * Each of these passes on `status`, and does nothing if that is SXL_OK. */
+/* A track call that fails in mid-run undoes whatever it has left half done, so that each particle
+ * is where an unbroken run would have stored it. Where that is impossible, the job becomes
+ * undefined. Each function that takes a `status` passes it on, and undoes nothing if it is
+ * SXL_OK. */
 #ifndef SXL_TRACKING_JOB_RECOVERY_H
 #define SXL_TRACKING_JOB_RECOVERY_H
 
 #include "tracking/job/job.h"
 
-/* For work that changes tracks. In the host's memory it is done whole or not at all, but nobody
- * knows how far a device has come. */
+/* Takes the status of work that changes tracks. In the host's memory such work is done whole or not
+ * at all, but a device that fails may leave the tracks partly updated. */
 int32_t sxl_guard_update(sxl_job *job, int32_t status);
 
-/* For a replay: revives its provisional losses, which are stored as they entered their segments. */
+/* After a replay has failed, revives its provisional losses, which are stored as they entered their
+ * segments. */
 int32_t sxl_undo_losses(sxl_job *job, struct sxl_beam *beam, const struct sxl_loss *losses,
                         int64_t count, int32_t status);
 
 /* Moves the particles that reached a barrier back to the entrance of its element. */
 void sxl_undo_arrivals(sxl_job *job, struct sxl_beam *beam, struct sxl_position barrier);
 
-/* For a whole run, while its sets are claimed: says in the message what a failure has left. */
+/* Adds to the message of a failed run what state it has left the job in. The sets must be
+ * claimed. */
 int32_t sxl_assess_run(sxl_job *job, int32_t status);
 
 #endif

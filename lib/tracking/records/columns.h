@@ -5,16 +5,19 @@
 #include "base/table.h"
 #include "tracking/records/records.h"
 
-/* What a column shows of its particle besides the samples. The turn is 0 unless it is lost. */
+/* What a column shows of its particle besides the samples. The turn is 0 unless the particle is
+ * lost. */
 struct sxl_fate {
   int64_t id, state, turn;
 };
 
-/* For each of a probe's columns. The ids and positions must be current on the host. */
+/* Finds the fate for each of a sampler's columns. The ids and positions must be current on the
+ * host. */
 void sxl_find_fates(const struct sxl_sampler *sampler, const sxl_particles *particles,
                     struct sxl_fate *fates);
 
-/* The samples that a monitor takes before a turn. Unless it is rolling, its rows bound them. */
+/* The number of samples that a monitor takes before a turn: at most its rows, unless it is
+ * rolling. */
 int64_t sxl_samples_before(const struct sxl_sampler *sampler, int64_t turn);
 
 struct sxl_sample_columns {

@@ -100,7 +100,8 @@ static int compare_serials(const void *first, const void *second) {
   return (a > b) - (a < b);
 }
 
-/* It reorders the old records, which are about to be freed. */
+/* Copies what unchanged monitors have recorded. It reorders the old records, which are about to be
+ * freed. */
 static void carry_over(const struct sxl_records *from, const struct sxl_records *to) {
   if (from->count == 0) {
     return;

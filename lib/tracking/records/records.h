@@ -16,28 +16,28 @@ enum { SXL_REPORT_VALUES = 8 };
 /* What a collective element has done. Its kind names the values. */
 struct sxl_report {
   int64_t kicks;
-  int64_t turn, count; /* Of the last. */
+  int64_t turn, count; /* The turn and the number of particles of the last kick. */
   int64_t integers[SXL_REPORT_VALUES];
   double reals[SXL_REPORT_VALUES];
 };
 
 struct sxl_record {
-  struct sxl_monitor monitor; /* With its probe filled in. */
+  struct sxl_monitor monitor; /* Its sampler's columns and offset are filled in. */
   struct sxl_moments *moments;
   struct sxl_report *report;
   bool was_tabulated;
-  struct sxl_kept_tables *kept; /* See record_tables.c. */
+  struct sxl_kept_tables *kept; /* See tracking/records/tables.c. */
 };
 
 struct sxl_turn_range {
   int64_t begin, end;
 };
 
-/* Zeroed, it is empty. */
+/* A zeroed struct is empty. */
 struct sxl_records {
   struct sxl_record *items; /* One for each of the code's monitors, in their order. */
   int64_t count;
-  int64_t build; /* Of the code that they follow. */
+  int64_t build; /* The build of the code that the records follow. */
   bool has_barriers, keeps_tables;
   struct sxl_mirror samplers, samples;
   struct sxl_mirror trace;
@@ -45,8 +45,8 @@ struct sxl_records {
   int64_t trace_begin;
 };
 
-/* Follows the monitors of a new build, keeping what unchanged ones have recorded. They may take
- * `memory` bytes. */
+/* Lays the records out for the monitors of a new build, keeping what unchanged monitors have
+ * recorded. The records may take `memory` bytes. */
 int32_t sxl_records_update(struct sxl_records *records, const struct sxl_code *code,
                            int64_t particles, int64_t memory);
 
@@ -71,7 +71,8 @@ int32_t sxl_records_tabulate_turns(struct sxl_records *records, int64_t count,
                                    const int64_t *numbers, struct sxl_turn_range turns,
                                    sxl_particles *particles, sxl_table **table);
 
-/* To be called before a launch that may take samples on the turns from `first` to `last`. */
+/* Marks the kept tables as stale, before a launch that may take samples on the turns from `first`
+ * to `last`. */
 void sxl_records_note_turns(struct sxl_records *records, int64_t first, int64_t last);
 
 void sxl_record_drop_tables(struct sxl_record *record);

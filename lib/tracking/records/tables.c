@@ -21,13 +21,14 @@ struct rows {
 struct view {
   sxl_table *table;
   struct sxl_sample_columns out;
-  struct sxl_fate *fates; /* Of its columns when it was last written; or NULL before that. */
+  /* The columns' fates when the table was last written, or NULL before that. */
+  struct sxl_fate *fates;
   struct rows stale;
 };
 
 struct sxl_kept_tables {
   struct view views[KEPT_TABLES];
-  int next; /* The one to replace. */
+  int next; /* The view to replace next. */
 };
 
 static void free_view(struct view *view) {

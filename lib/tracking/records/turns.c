@@ -25,7 +25,7 @@ static void write_particles(const struct sxl_sample_columns *out, int64_t row,
   }
 }
 
-/* Returns the row after its last. */
+/* Writes one monitor's samples from `row` on, and returns the row after them. */
 static int64_t write_record(const struct sxl_sample_columns *out, int64_t row,
                             const struct sxl_records *records, const struct sxl_record *record,
                             struct sxl_turn_range turns, const struct sxl_fate *fates) {

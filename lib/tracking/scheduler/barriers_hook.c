@@ -67,7 +67,7 @@ static int32_t arrive(struct sxl_advance *advance) {
   struct sxl_cohorts *cohorts = &barrier.beam->cohorts;
   if (advance->due->monitor.sampling.calls) {
     advance->is_final = true; /* A callback fails only after it has acted. */
-    /* Whether it is called must not depend on when the lost particles were last packed away. */
+    /* Whether the callback is called must not depend on when the index list was last packed. */
     if (barrier.beam->alive < cohorts->listed) {
       SXL_TRY(sxl_guard_update(barrier.job, sxl_cohorts_pack(cohorts, barrier.beam->particles)));
     }

@@ -1,4 +1,4 @@
-/* All that hooks into the scheduler, each in a file of its name. */
+/* The scheduler's hooks. The hook NAME is defined in NAME_hook.c. */
 #ifndef SXL_TRACKING_SCHEDULER_HOOKS_H
 #define SXL_TRACKING_SCHEDULER_HOOKS_H
 

@@ -15,19 +15,19 @@ struct sxl_round {
   int64_t first_turn; /* That of the rearmost particle; INT64_MAX if none has to move. */
   int64_t turns;
   struct sxl_position limit; /* No cohort goes beyond it. */
-  bool is_aligned;           /* It ends at a multiple of `turns`, which is a power of two. */
+  bool is_aligned;           /* The round ends at a multiple of `turns`, which is a power of two. */
   bool is_lockstep;          /* Cohorts in front wait for the rearmost. */
-  struct sxl_position end;   /* Of the rearmost cohort. It is set once the round is planned. */
+  struct sxl_position end;   /* The rearmost cohort's target, set once the round is planned. */
 };
 
 /* One launch, and what is due at its end. */
 struct sxl_advance {
   const struct sxl_round *round;
-  struct sxl_position start;      /* Of the rearmost particle; sxl_never once the round is over. */
+  struct sxl_position start;      /* The rearmost position, or sxl_never once the round is over. */
   struct sxl_position stop;       /* No cohort goes beyond it. */
-  const struct sxl_record *due;   /* That of the next barrier, or NULL. */
+  const struct sxl_record *due;   /* The record of the next barrier's element, or NULL. */
   struct sxl_position barrier_at; /* Just behind that barrier's element, or sxl_never. */
-  bool is_final;                  /* After a failure, it must not be undone. */
+  bool is_final;                  /* The advance must not be undone after a failure. */
 };
 
 /* Each function may be NULL. Hooks are called in the order of their list.

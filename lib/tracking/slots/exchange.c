@@ -5,10 +5,11 @@
 
 enum { SLOTS_PER_CHUNK = 16, MOST_CHUNKS = 32768 };
 
-/* An exchange costs a sweep of all slots, so it waits for this part of the live tracks to go. */
+/* An exchange costs a sweep of all slots, so it waits for one vacancy per this many live tracks. */
 enum { LIVE_PER_VACANCY = 8 };
 
-/* Primaries that are lost at birth start no round, but must leave a call open to cancelling. */
+/* Primaries that are lost at once start no round. This limit keeps a call that has only such
+ * primaries open to cancelling. */
 enum { MOST_IDLE_EXCHANGES = 16 };
 
 static bool may_have_suspended(const sxl_job *job, const struct sxl_beam *beam) {
@@ -33,17 +34,18 @@ static int32_t emit(sxl_job *job, struct sxl_beam *beam) {
   const int64_t most =
       each > 0 ? suspended->listed * each : 1; /* A launch takes no empty buffer. */
   SXL_CHECK(most <= SXL_MAX_PARTICLES, SXL_ERROR_MEMORY,
-            "%" PRId64 " secondaries may be born at once, which is more than 2e9", most);
+            "%" PRId64 " secondaries may be emitted at once, which is more than 2e9", most);
   SXL_TRY(sxl_queue_reserve(job, beam, most));
   SXL_TRY(sxl_finished_reserve(job, slots, most));
   int32_t counts[SXL_COUNTS] = {[COUNT_QUEUED] = (int32_t)slots->queue.count};
-  /* It may take several launches, and those before a failure have had their births. */
+  /* Emission may take several launches, and those before a failure have emitted their
+   * secondaries. */
   const int32_t status = sxl_launch_emission(
       job, beam, suspended, &(struct sxl_emission){&slots->queue.tracks, &slots->finished.tracks},
       counts);
   slots->born += counts[COUNT_QUEUED] - slots->queue.count + counts[COUNT_FINISHED];
   slots->queue.count = counts[COUNT_QUEUED];
-  SXL_TRY(sxl_guard_update(job, sxl_finished_take_up(job, beam, counts[COUNT_FINISHED])));
+  SXL_TRY(sxl_guard_update(job, sxl_finished_store(job, beam, counts[COUNT_FINISHED])));
   return status;
 }
 
@@ -66,7 +68,7 @@ static int32_t collect(sxl_job *job, struct sxl_beam *beam, int64_t *vacancies) 
   SXL_TRY(sxl_guard_update(job, sxl_run_slots_stage(job, beam, STAGE_COLLECT, count)));
   slots->occupied -= sum.finished;
   *vacancies = sum.vacancies;
-  return sxl_guard_update(job, sxl_finished_take_up(job, beam, sum.finished));
+  return sxl_guard_update(job, sxl_finished_store(job, beam, sum.finished));
 }
 
 static int32_t plan(const sxl_job *job, struct sxl_beam *beam) {
@@ -107,7 +109,8 @@ static int32_t exchange(sxl_job *job, struct sxl_beam *beam, struct sxl_position
   return check_residence(job, beam, limit);
 }
 
-/* Where all must meet, a primary takes no slot until the others have come as far as its start. */
+/* In a line with barriers, a primary takes no slot until the other tracks have reached its
+ * start. */
 static struct sxl_position admission_limit(const struct sxl_beam *beam) {
   const struct sxl_position goal = {beam->slots->turn, 0};
   struct sxl_position rear = sxl_rear_with_primaries(beam, sxl_cohorts_rear(&beam->cohorts), goal);

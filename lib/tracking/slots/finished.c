@@ -12,12 +12,12 @@ int32_t sxl_finished_reserve(const sxl_job *job, struct sxl_slots *slots, int64_
   return sxl_mirror_reserve(&finished->tracks, count, sizeof(struct sxl_track));
 }
 
-int32_t sxl_finished_take_up(sxl_job *job, struct sxl_beam *beam, int64_t count) {
+int32_t sxl_finished_store(sxl_job *job, struct sxl_beam *beam, int64_t count) {
   struct sxl_finished *finished = &beam->slots->finished;
   if (count > 0 && finished->histogram.counts != NULL) {
     sxl_histogram_begin(&finished->histogram);
     SXL_TRY(sxl_run_slots_stage(job, beam, STAGE_BIN, count));
-    const int32_t status = sxl_histogram_take_up(&finished->histogram, &finished->tracks, count);
+    const int32_t status = sxl_histogram_accumulate(&finished->histogram, &finished->tracks, count);
     job->is_undefined |= status != SXL_OK; /* The tracks have left their slots. */
     SXL_TRY(status);
   }

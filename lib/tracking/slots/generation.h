@@ -11,13 +11,14 @@ struct sxl_primaries {
   double q0;
 };
 
-/* Makes the next `count` in a claimed set, and counts them off. `vacancies` lists the slots, from
- * its entry `first_vacancy` on; with SXL_NONE there, it is not used. */
+/* Makes the next `count` primaries in a claimed set, and removes them from the description.
+ * `vacancies` lists the slots from its entry `first_vacancy` on, and is not used if that is
+ * SXL_NONE. */
 int32_t sxl_make_primaries(struct sxl_device *device, struct sxl_engine *engine,
                            struct sxl_primaries *primaries, int64_t count, sxl_particles *particles,
                            struct sxl_mirror *vacancies, int64_t first_vacancy);
 
-/* Makes them all, as a new set that the host's memory has yet to see. */
+/* Makes all the primaries as a new set, and leaves it on the device. */
 int32_t sxl_generate_primaries(struct sxl_device *device, struct sxl_primaries *primaries,
                                sxl_particles **particles);
 

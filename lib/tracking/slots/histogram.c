@@ -38,7 +38,7 @@ int32_t sxl_histogram_add_axis(struct sxl_histogram *histogram, const char *name
       axis.bins * (histogram->binning.axis_count > 0 ? histogram->bin_count : 1);
   SXL_TRY(sxl_check_range("the number of bins in all", (double)bin_count, 1, MOST_BINS, true));
   SXL_TRY(sxl_mirror_reserve(&histogram->fresh, FRESH_BINS + bin_count + 1, sizeof(int32_t)));
-  /* Weights near 1 then need no memory in mid-run. */
+  /* With the range prepared for 1.0, weights near 1 need no allocation in mid-run. */
   struct sxl_sums weights = {.count = bin_count + 1};
   SXL_TRY(sxl_sums_admit(&weights, 1.0));
   int64_t *counts = sxl_allocate(bin_count + 1, sizeof *counts);
@@ -69,8 +69,8 @@ static int32_t add_tracks(struct sxl_histogram *histogram, int64_t bin, double w
 }
 
 /* Tracks of one weight, as those of one source are, need not leave their device. */
-int32_t sxl_histogram_take_up(struct sxl_histogram *histogram, struct sxl_mirror *tracks,
-                              int64_t count) {
+int32_t sxl_histogram_accumulate(struct sxl_histogram *histogram, struct sxl_mirror *tracks,
+                                 int64_t count) {
   SXL_TRY(sxl_mirror_fetch(&histogram->fresh, NULL));
   const int32_t *fresh = histogram->fresh.host;
   const bool mixed = fresh[FRESH_MIXED] != 0;

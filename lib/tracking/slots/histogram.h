@@ -6,8 +6,8 @@
 #include "base/mirror.h"
 #include "kernels/auxiliary/slots.h"
 
-/* Zeroed, there is none. Each array has an entry for the tracks outside, and then one for each bin.
- */
+/* A zeroed struct means no histogram. Each array has an entry for the tracks outside, and then one
+ * for each bin. */
 struct sxl_histogram {
   struct sxl_binning binning;
   int64_t bin_count;
@@ -16,14 +16,14 @@ struct sxl_histogram {
   struct sxl_mirror fresh; /* What STAGE_BIN counts. */
 };
 
-/* Gives it an axis along the field `name`, and empties it. */
+/* Adds an axis along the field `name`, and empties the histogram. */
 int32_t sxl_histogram_add_axis(struct sxl_histogram *histogram, const char *name,
                                struct sxl_axis axis);
 
-/* Before and after STAGE_BIN runs over `count` tracks. */
+/* These two are called before and after STAGE_BIN runs over `count` tracks. */
 void sxl_histogram_begin(struct sxl_histogram *histogram);
-int32_t sxl_histogram_take_up(struct sxl_histogram *histogram, struct sxl_mirror *tracks,
-                              int64_t count);
+int32_t sxl_histogram_accumulate(struct sxl_histogram *histogram, struct sxl_mirror *tracks,
+                                 int64_t count);
 
 int32_t sxl_histogram_tabulate(const struct sxl_histogram *histogram, sxl_table **table);
 

@@ -86,7 +86,7 @@ void sxl_injections_sort_ranges(struct sxl_injections *injections) {
         compare_ranges);
 }
 
-/* Those of one start keep the order in which they came. */
+/* Injections with the same start keep the order in which they were added. */
 static int compare_injections(const void *first, const void *second) {
   const struct sxl_injection *a = first;
   const struct sxl_injection *b = second;

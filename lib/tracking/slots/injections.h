@@ -5,20 +5,20 @@
 #include "tracking/slots/generation.h"
 
 struct sxl_injection {
-  struct sxl_primaries primaries; /* Those not yet made. */
-  int64_t total;                  /* Its primaries as it was added, and all those before it. */
+  struct sxl_primaries primaries; /* The primaries not yet made. */
+  int64_t total; /* The running sum of the counts, up to and including this injection. */
 };
 
 struct sxl_id_range {
   int64_t begin, end;
 };
 
-/* Zeroed, it is empty. */
+/* A zeroed struct is empty. */
 struct sxl_injections {
   struct sxl_injection *items;
-  int64_t first, end, capacity; /* Those before `first` are used up. */
+  int64_t first, end, capacity; /* The items before `first` are used up. */
   bool is_unsorted;
-  int64_t greatest_element, greatest_variant; /* Bounds, which save a check of each. */
+  int64_t greatest_element, greatest_variant; /* Bounds, which save a check of each item. */
   struct sxl_id_range *ranges;                /* Disjoint and ascending. */
   int64_t range_count, range_capacity;
 };
@@ -29,18 +29,20 @@ void sxl_injections_free(struct sxl_injections *injections);
 int32_t sxl_injections_add(struct sxl_injections *injections,
                            const struct sxl_primaries *primaries);
 
-/* For a checkpoint, which holds the ranges apart. These come in any order. */
+/* These restore a checkpoint, which holds the ranges of ids separately and in any order. */
 int32_t sxl_injections_restore(struct sxl_injections *injections,
                                const struct sxl_primaries *primaries);
 void sxl_injections_sort_ranges(struct sxl_injections *injections);
 
-/* Puts the earliest first. The functions below need that, but to count with no horizon. */
+/* Puts the earliest injection first. The functions below need that order, except to count with the
+ * limit sxl_never. */
 void sxl_injections_sort(struct sxl_injections *injections);
 
-/* The primaries that start before `horizon`. */
+/* The number of primaries that start before `limit`. */
 int64_t sxl_injections_count(const struct sxl_injections *injections, struct sxl_position limit);
 
-/* The earliest, or NULL. The caller may make some of them, and then drops what is used up. */
+/* The earliest injection, or NULL. The caller may make some of its primaries, and then drops it if
+ * it is used up. */
 struct sxl_primaries *sxl_injections_next(const struct sxl_injections *injections);
 void sxl_injections_drop_used(struct sxl_injections *injections);
 

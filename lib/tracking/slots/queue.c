@@ -71,7 +71,7 @@ static int64_t least(int64_t a, int64_t b) {
   return a < b ? a : b;
 }
 
-/* Spilling has left the queue with room for a track in each slot. */
+/* sxl_queue_reserve() has left the queue with the capacity for a track in each slot. */
 static int32_t fetch_spilled(struct sxl_queue *queue, int64_t wanted) {
   const int64_t count = least(wanted - queue->count, queue->spilled.count);
   if (count <= 0) {
