@@ -5,7 +5,7 @@
 #include "base/locks.h"
 #include "base/name_list.h"
 #include "base/options.h"
-#include "tracking/slots/slot_sets.h"
+#include "tracking/slots/queue.h"
 
 static const char *const shape_names[SXL_BEAM_SHAPES] = {
     [SHAPE_GAUSSIAN] = "gaussian",  [SHAPE_WATERBAG] = "waterbag", [SHAPE_KV] = "kv",

@@ -1,6 +1,6 @@
 /* SpaceChargeBiGaussian, where it measures the beam before each kick. */
 #include "kernels/collective/adaptive.h"
-#include "collective/kinds.h"
+#include "collective/kind.h"
 #include "compiler/elements/gaussian_beams.h"
 
 #include <string.h>

@@ -4,7 +4,7 @@
  * sums. Instead, the charges are sorted, so that the sums do not depend on the particles' order. */
 #include "kernels/collective/direct_kick.h"
 #include "base/memory.h"
-#include "collective/kinds.h"
+#include "collective/kind.h"
 #include "electrostatics/direct_sum.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 /* The element SpaceCharge3D: deposit, solve and kick, with the grid never leaving the device. */
 #include "base/memory.h"
-#include "collective/kinds.h"
+#include "collective/kind.h"
 #include "collective/pic_grid.h"
 #include "electrostatics/solver.h"
 #include "kernels/collective/pic.h"

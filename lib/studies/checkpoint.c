@@ -6,7 +6,10 @@
 
 #include "base/arithmetic.h"
 #include "base/memory.h"
-#include "io/checkpoint/checkpoint.h"
+#include "io/checkpoint/fields.h"
+#include "io/checkpoint/line.h"
+#include "io/checkpoint/sets.h"
+#include "io/checkpoint/slots.h"
 #include "io/files.h"
 #include "studies/piece.h"
 #include "studies/plan.h"

@@ -1,7 +1,7 @@
 /* The public calls that return what a job has recorded. */
 #include "base/memory.h"
 #include "collective/kinds.h"
-#include "tracking/slots/slot_sets.h"
+#include "tracking/slots/finished.h"
 
 #include <string.h>
 

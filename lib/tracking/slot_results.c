@@ -1,6 +1,7 @@
 /* The public calls that report on a set of slots: its census, finished tracks and histogram. */
 #include "base/table.h"
-#include "tracking/slots/slot_sets.h"
+#include "tracking/slots/finished.h"
+#include "tracking/slots/queue.h"
 
 static int32_t take_census(struct sxl_beam *beam, sxl_table **census) {
   const struct sxl_slots *slots = beam->slots;

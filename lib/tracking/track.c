@@ -3,7 +3,8 @@
 #include "tracking/job/recovery.h"
 #include "tracking/plan.h"
 #include "tracking/scheduler/hooks.h"
-#include "tracking/slots/slot_sets.h"
+#include "tracking/slots/exchange.h"
+#include "tracking/slots/queue.h"
 
 struct progress {
   int64_t turns_left, alive;

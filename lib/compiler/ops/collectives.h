@@ -1,5 +1,5 @@
 /* Collective elements emit no op. Their lowering copies their attributes, for a job to act on when
- * all particles have reached the barrier behind the element (collective/kinds.h). */
+ * all particles have reached the barrier behind the element (collective/kind.h). */
 #ifndef SXL_COMPILER_OPS_COLLECTIVES_H
 #define SXL_COMPILER_OPS_COLLECTIVES_H
 

@@ -1,8 +1,8 @@
 /* Saves a whole job, and makes it again. */
-#include "io/checkpoint/checkpoint.h"
-
 #include "base/arithmetic.h"
 #include "base/table.h"
+#include "io/checkpoint/line.h"
+#include "io/checkpoint/sets.h"
 
 #include <stdlib.h>
 

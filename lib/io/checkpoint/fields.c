@@ -1,5 +1,6 @@
-/* The fields of particles, each in a section of its name. */
-#include "io/checkpoint/checkpoint.h"
+#include "io/checkpoint/fields.h"
+
+#include "particles/fields.h"
 
 /* The rows from here on may be newer than the file, and then keep their defaults. */
 enum { ROWS_IN_EVERY_FILE = 16 };

@@ -1,6 +1,9 @@
-/* A job's particle sets, and what its monitors and collective elements hold of each. */
+#include "io/checkpoint/sets.h"
+
 #include "collective/kinds.h"
-#include "io/checkpoint/checkpoint.h"
+#include "io/checkpoint/fields.h"
+#include "io/checkpoint/line.h"
+#include "io/checkpoint/slots.h"
 
 #include <math.h>
 

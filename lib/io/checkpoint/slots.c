@@ -1,7 +1,8 @@
-/* What a set of slots has outside its slots: the queue, and the finished tracks. */
+#include "io/checkpoint/slots.h"
+
 #include "base/memory.h"
-#include "io/checkpoint/checkpoint.h"
-#include "tracking/slots/slot_sets.h"
+#include "io/checkpoint/fields.h"
+#include "tracking/slots/queue.h"
 
 #include <string.h>
 

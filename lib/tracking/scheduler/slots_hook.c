@@ -1,6 +1,7 @@
 /* Refills a set of slots between rounds, and brings new tracks to each barrier. */
 #include "tracking/scheduler/hooks.h"
-#include "tracking/slots/slot_sets.h"
+#include "tracking/slots/exchange.h"
+#include "tracking/slots/queue.h"
 
 static int32_t plan_round(struct sxl_round *round) {
   const struct sxl_beam *beam = round->beam;

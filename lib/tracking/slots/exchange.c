@@ -1,7 +1,8 @@
-/* Moves tracks into and out of a set's slots. A track depends on nothing but its own past, so no
- * result depends on when this happens. */
+#include "tracking/slots/exchange.h"
+
 #include "tracking/job/recovery.h"
-#include "tracking/slots/slot_sets.h"
+#include "tracking/slots/finished.h"
+#include "tracking/slots/queue.h"
 
 enum { SLOTS_PER_CHUNK = 16, MOST_CHUNKS = 32768 };
 

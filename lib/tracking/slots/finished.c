@@ -1,5 +1,4 @@
-/* Where finished tracks go: a record, a histogram, both or neither. */
-#include "tracking/slots/slot_sets.h"
+#include "tracking/slots/finished.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,4 @@
-/* The tracks that wait for a slot. A primary waits as its description, and takes no memory. */
-#include "tracking/slots/slot_sets.h"
+#include "tracking/slots/queue.h"
 
 #include "base/memory.h"
 #include "base/options.h"

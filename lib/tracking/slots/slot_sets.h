@@ -40,8 +40,6 @@ struct sxl_slots {
   bool finishing;  /* In the last call, a track that reaches the goal is finished. */
 };
 
-/* ---- slot_sets.c ---- */
-
 void sxl_slots_free(struct sxl_slots *slots);
 
 /* Finds a set by number, and fails unless it is a set of slots. */
@@ -65,49 +63,5 @@ int32_t sxl_slots_reserve(const sxl_job *job, struct sxl_slots *slots, struct sx
 /* Runs one stage of the pass in kernels/auxiliary/slots.h. */
 int32_t sxl_run_slots_stage(sxl_job *job, struct sxl_beam *beam, enum sxl_slots_stage stage,
                             int64_t items);
-
-/* ---- queue.c ---- */
-
-int32_t sxl_queue_primaries(sxl_job *job, int64_t set, const struct sxl_primaries *primaries);
-
-/* The number of queued secondaries, plus the primaries that start before `limit`. */
-int64_t sxl_queue_count(const struct sxl_queue *queue, struct sxl_position limit);
-
-/* In a line with barriers, a queued primary that starts before `end` holds the other tracks back:
- * the result is the earlier of its start and `rear`. For any other set it is `rear`. */
-struct sxl_position sxl_rear_with_primaries(const struct sxl_beam *beam, struct sxl_position rear,
-                                            struct sxl_position end);
-
-/* Reserves capacity for this many more secondaries on the device. */
-int32_t sxl_queue_reserve(const sxl_job *job, struct sxl_beam *beam, int64_t secondaries);
-
-/* Fills as many of the listed vacancies as it can. */
-int32_t sxl_queue_admit(sxl_job *job, struct sxl_beam *beam, int64_t vacancies,
-                        struct sxl_position limit);
-
-/* ---- finished.c ---- */
-
-/* These two are called before and after `count` tracks are written to finished.tracks. */
-int32_t sxl_finished_reserve(const sxl_job *job, struct sxl_slots *slots, int64_t count);
-int32_t sxl_finished_store(sxl_job *job, struct sxl_beam *beam, int64_t count);
-
-/* Makes a new set of the tracks that were kept, in the order of their ids. */
-int32_t sxl_finished_copy(const struct sxl_beam *beam, sxl_particles **particles);
-
-void sxl_finished_clear(struct sxl_finished *finished);
-
-/* ---- exchange.c ---- */
-
-/* Between rounds: emits, collects and refills, and plans the cohorts anew. Unless `forced` is set,
- * it waits until enough tracks have finished. */
-int32_t sxl_exchange_tracks(sxl_job *job, struct sxl_beam *beam, bool forced);
-
-/* Whether a set has no track to advance, but tracks to collect or admit. */
-bool sxl_awaits_exchange(const struct sxl_beam *beam);
-
-/* After a launch towards a barrier, brings the tracks that have started meanwhile as far as the
- * others, in a round that ends at `target`. */
-int32_t sxl_catch_up(sxl_job *job, struct sxl_beam *beam, struct sxl_position target,
-                     struct sxl_position barrier);
 
 #endif
