@@ -15,7 +15,7 @@
  * Memory     Strings are UTF-8. Strings and arrays that are passed in are not kept, unless stated.
  *            Those that are given back are borrowed for the time stated; the caller frees none.
  * Options    They are numbers that go by name. A switch is 0 or 1, and 0 by default unless stated.
- * Callbacks  `user` is handed back untouched, and must stay valid while its function is set. The
+ * Callbacks  `user` is passed back untouched, and must stay valid while its function is set. The
  *            other arguments are borrowed for the one call. A callback must return: no longjmp() or
  *            exception may cross the library.
  * Threads    Any call may be made from any thread. A job that is tracking, and its particle sets,
@@ -212,7 +212,7 @@ int32_t sxl_types_describe(const char *type, sxl_table **attributes);
 /* ---- Beam-element buffers -------------------------------------------------------------------- */
 /* A buffer is a line of named elements. As in Xsuite, one element may stand at several places, and
  * a change to it shows at all of them. Every call here is allowed while jobs use the buffer: each
- * job takes up the changes at the start of its next track call. Rules that tie several attributes
+ * job applies the changes at the start of its next track call. Rules that tie several attributes
  * together are checked then, and when a file is loaded. */
 
 /* Creates an empty line, with no reference particle. */
@@ -356,8 +356,8 @@ enum {
   SXL_STATE_UNPHYSICAL = -3,
   SXL_STATE_DECAYED = -4,
   SXL_STATE_STRIPPED = -5, /* A foil changed its charge, and it goes on as a secondary. */
-  /* Secondaries that are recorded at birth, and not tracked. The momenta of one whose mass_ratio is
-   * 0 are over p0 alone. One that flies backwards may be massless too. */
+  /* Secondaries that are recorded when emitted, and not tracked. The momenta of one whose
+   * mass_ratio is 0 are over p0 alone. One that flies backwards may be massless too. */
   SXL_STATE_MASSLESS = -6,
   SXL_STATE_BACKWARD = -7,
   SXL_STATE_OUTSIDE_MAP = -11, /* Off the grid of a field map. */
@@ -400,7 +400,7 @@ int32_t sxl_particles_get_species(const sxl_particles *particles, double *mass0,
 
 /* Borrows a stored field as a host array with one value for each particle, in input order, brought
  * up to date. `access` is SXL_READ or SXL_WRITE. A field stays at its address, and a view keeps
- * the set alive. While a writable view lives, each track call takes up what was written to it and
+ * the set alive. While a writable view lives, each track call applies what was written to it and
  * leaves it current; a read-only view is current only until the next track call. Touch no view
  * during tracking. */
 int32_t sxl_particles_view_reals(sxl_particles *particles, const char *field, int32_t access,
@@ -411,7 +411,7 @@ int32_t sxl_particles_view_integers(sxl_particles *particles, const char *field,
 /* Ends one view, given as it was asked for. This is allowed during tracking. */
 int32_t sxl_particles_end_view(sxl_particles *particles, const char *field, int32_t access);
 
-/* Computes a derived field into `values`, which has room for exactly `count` particles. */
+/* Computes a derived field into `values`, an array for exactly `count` particles. */
 int32_t sxl_particles_derive(sxl_particles *particles, const char *field, int64_t count,
                              double *values);
 
@@ -424,7 +424,7 @@ int32_t sxl_particles_derive(sxl_particles *particles, const char *field, int64_
 
 /* Borrows a stored field as the cl_mem that holds it on a controller's OpenCL device, at `offset`
  * bytes, in input order. `access` is SXL_DEVICE_READ or SXL_DEVICE_WRITE. Each track call leaves
- * the view current, and takes up what was written through the controller's queue, with no copy.
+ * the view current, and applies what was written through the controller's queue, with no copy.
  * sxl_particles_end_view() ends it. */
 int32_t sxl_particles_view_device(sxl_particles *particles, const sxl_controller *controller,
                                   const char *field, int32_t access, void **memory,
@@ -433,7 +433,7 @@ int32_t sxl_particles_view_device(sxl_particles *particles, const sxl_controller
 /* Gives the host address of each stored field, in the order of sxl_fields_list(), up to `capacity`
  * of them, brought up to date. `access` is SXL_READ or SXL_WRITE. The set's own arrays are aligned
  * to 4096 bytes. Nothing is copied unless the set is on a device with memory of its own. The
- * mapping keeps the set alive; unmapping takes up what was written. */
+ * mapping keeps the set alive; unmapping applies what was written. */
 int32_t sxl_particles_map(sxl_particles *particles, int32_t access, int64_t capacity,
                           void **addresses);
 int32_t sxl_particles_unmap(sxl_particles *particles);
@@ -449,7 +449,7 @@ int32_t sxl_array_allocate(int64_t bytes, void **array);
 void sxl_array_free(void *array);
 
 /* A set has one option:
- *   "explicit_copies"  1 stops track calls from taking up and refreshing writable host views; the
+ *   "explicit_copies"  1 stops track calls from applying and refreshing writable host views; the
  *                      user then pushes after writing, and collects before reading */
 int32_t sxl_particles_set_option(sxl_particles *particles, const char *name, double value);
 int32_t sxl_particles_get_option(const sxl_particles *particles, const char *name, double *value);
@@ -499,7 +499,7 @@ typedef void (*sxl_element_function)(void *user, int64_t count, double **variabl
  * source calls them as random(draw) and emit(px, py, delta, mass_ratio, charge_ratio).
  *
  * The first gives a number in (0, 1) that depends on the job's seed, the set, the particle's id and
- * lineage, the turn, the place, and `draw`, from 0 to 2^32 - 1. The second bears a secondary at the
+ * lineage, the turn, the place, and `draw`, from 0 to 2^32 - 1. The second emits a secondary at the
  * particle's present x, y and zeta, with its weight, up to the element's `max_secondaries`. */
 double sxl_element_random(double **variables, int64_t index, int64_t draw);
 void sxl_element_emit(double **variables, int64_t index, double px, double py, double delta,
@@ -558,7 +558,7 @@ int32_t sxl_job_add_particles(sxl_job *job, sxl_particles *particles, int64_t *s
 /* Adds a variant of the line, such as another error seed or working point. `variant` receives its
  * number, and may be NULL; the job's own line is variant 0. Each particle follows the variant that
  * its field `variant` names, with the bits that a job of that line alone would give, and one launch
- * moves them all. Changes to a variant's line are taken up at the next call.
+ * moves them all. Changes to a variant's line take effect at the next call.
  *
  * Variants must have the same number of places, the same monitors at the same places, and the same
  * source in their UserElements. A set has one record, and one sum of moments, for all its variants.
@@ -693,7 +693,8 @@ int32_t sxl_optics_set_option(sxl_optics *optics, const char *name, double value
 int32_t sxl_optics_get_option(const sxl_optics *optics, const char *name, double *value);
 
 /* Computes the optics of the line as it is now. Without a stable closed orbit it is
- * SXL_ERROR_NO_SOLUTION, and the message names the plane, or the element that lost a probe.
+ * SXL_ERROR_NO_SOLUTION, and the message names the plane, or the element that lost a probe
+ * particle.
  *
  * There is a row for the entrance of each element, and a last one, "_end_point". Beside the text
  * columns name and type, all are real:

@@ -112,7 +112,7 @@ DEVICE_TEST(the_moments_of_a_subset_are_those_of_its_particles_alone) {
   EXPECT_SAME_TABLE(record_of(job, 0, PLACE), record_of(alone, 0, PLACE));
 }
 
-DEVICE_TEST(particles_on_different_turns_meet_in_the_sample_of_each_turn) {
+DEVICE_TEST(particles_on_different_turns_add_up_in_the_sample_of_each_turn) {
   for (int until = 0; until < 2; ++until) {
     sxl_particles *beam = busy_beam(90, NULL);
     sxl_job *job = job_for(ring_with("Monitor moments=1 samples=7; Monitor samples=7"), beam);

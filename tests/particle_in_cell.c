@@ -29,21 +29,21 @@ static long double gaussian_kick(const struct species *species, const double sig
   return species->q0 * field / (axis < 2 ? gamma : 1) / (species->p0c * beta_of(species, 0));
 }
 
-enum { PROBES = 60 };
+enum { TEST_CHARGES = 60 };
 
 /* The worst error of a kick, over the largest along its axis. Weighted particles on a lattice make
  * a bunch that is free of noise, and weightless ones sample its field. */
 static double gaussian_error(const char *solver, const double sigma[3], int cells, int axes) {
   const double reach = 4.5;
-  const int64_t count = PROBES + (int64_t)cells * cells * cells;
+  const int64_t count = TEST_CHARGES + (int64_t)cells * cells * cells;
   point *points = scratch(count, sizeof *points);
   double *weights = scratch(count, sizeof *weights);
   for (int64_t i = 0; i < count; ++i) {
-    weights[i] = i < PROBES ? 0 : 1e9;
-    for (int64_t axis = 0, rest = i - PROBES; axis < 3; ++axis, rest /= cells) {
+    weights[i] = i < TEST_CHARGES ? 0 : 1e9;
+    for (int64_t axis = 0, rest = i - TEST_CHARGES; axis < 3; ++axis, rest /= cells) {
       const double step = 2 * reach / cells;
-      const double sigmas = i < PROBES ? (double)(1 + i % 3) * noise((uint64_t)(3 * i + axis))
-                                       : ((double)(rest % cells) + 0.5) * step - reach;
+      const double sigmas = i < TEST_CHARGES ? (double)(1 + i % 3) * noise((uint64_t)(3 * i + axis))
+                                             : ((double)(rest % cells) + 0.5) * step - reach;
       PLACE(points[i], axis) = sigmas * sigma[axis];
       weights[i] *= step * exp(-sigmas * sigmas / 2) / sqrt(2 * (double)PI);
     }
@@ -60,7 +60,7 @@ static double gaussian_error(const char *solver, const double sigma[3], int cell
   for (int axis = 0; axis < axes; ++axis) {
     double largest = 0;
     double error = 0;
-    for (int i = 0; i < PROBES; ++i) {
+    for (int i = 0; i < TEST_CHARGES; ++i) {
       const double expected = (double)(1e9 * gaussian_kick(PROTONS, sigma, points[i], axis));
       largest = fmax(largest, fabs(expected));
       error = fmax(error, fabs(MOMENTUM(point_of(beam, i), axis) - expected));
@@ -98,7 +98,7 @@ HOST_GRID_TEST(the_kick_agrees_with_the_direct_sum) {
   for (int i = 0; i < COUNT; ++i) {
     /* A lopsided bunch, from a sequence of low discrepancy. */
     static const double steps[3] = {0.8191725133961645, 0.6710436067037893, 0.5497004779019703};
-    weights[i] = i < PROBES ? 0 : 1e4;
+    weights[i] = i < TEST_CHARGES ? 0 : 1e4;
     for (int axis = 0; axis < 3; ++axis) {
       const double u = 2 * fmod(steps[axis] * (i + 1), 1) - 1;
       PLACE(points[i], axis) = 1e-3 * u;
@@ -115,15 +115,15 @@ HOST_GRID_TEST(the_kick_agrees_with_the_direct_sum) {
   sxl_table *direct = NULL;
   OK(sxl_charges_create(reference_backend()->controller, COUNT, at_rest, weights, &charges));
   OK(sxl_charges_set_option(KEEP(charges), "softening", 3e-5));
-  OK(sxl_charges_compute_field(charges, PROBES, at_rest, &direct));
+  OK(sxl_charges_compute_field(charges, TEST_CHARGES, at_rest, &direct));
   const double *field = reals_in(KEEP(direct), "field");
   for (int axis = 0; axis < 3; ++axis) {
     const double scale = (double)((axis < 2 ? gamma : 1) * PROTONS->p0c * beta_of(PROTONS, 0));
     double largest = 0;
-    for (int i = 0; i < PROBES; ++i) {
+    for (int i = 0; i < TEST_CHARGES; ++i) {
       largest = fmax(largest, fabs(field[3 * i + axis]));
     }
-    for (int i = 0; i < PROBES; ++i) {
+    for (int i = 0; i < TEST_CHARGES; ++i) {
       EXPECT_NEAR(scale * MOMENTUM(point_of(beam, i), axis), field[3 * i + axis], 0.01 * largest);
     }
   }

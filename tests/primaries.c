@@ -58,7 +58,7 @@ HOST_TEST(the_seed_and_the_whole_id_count) {
 }
 
 /* With the seed 0, this is the first id that is drawn so far out. */
-DEVICE_TEST(a_primary_with_less_than_the_energy_at_rest_is_born_lost) {
+DEVICE_TEST(a_primary_with_less_than_the_energy_at_rest_is_lost_at_once) {
   enum { UNLUCKY = 1394720 };
   sxl_particles *beam =
       generate(backend, source_of(PROTONS, "kv sigma_delta=0.118"), UNLUCKY - 1, UNLUCKY + 1);

@@ -60,7 +60,7 @@ build() {
   local requirements=("$@")
   mkdir -p build
   (
-    flock 9 # Two builds at once would spoil each other's files.
+    flock 9 # Two builds at once would overwrite each other's files.
     side_by_side build_library build_package
   ) 9>build/lock
 }

@@ -71,14 +71,14 @@ int64_t sxl_last_change(const struct sxl_element *element) {
   return revision;
 }
 
-bool sxl_advance_cursor(const sxl_elements *line, struct sxl_line_cursor *member) {
-  const bool goes_up = member->element != NULL && ++member->depth <= 2 * LONGEST_CHAIN + 1;
-  member->element = goes_up ? sxl_linked(member->element, ATTR_PARENT_NAME) : NULL;
-  if (member->element == NULL && member->next_place < line->count) {
-    member->element = line->places[member->next_place++];
-    member->depth = 0;
+bool sxl_advance_cursor(const sxl_elements *line, struct sxl_line_cursor *cursor) {
+  const bool goes_up = cursor->element != NULL && ++cursor->depth <= 2 * LONGEST_CHAIN + 1;
+  cursor->element = goes_up ? sxl_linked(cursor->element, ATTR_PARENT_NAME) : NULL;
+  if (cursor->element == NULL && cursor->next_place < line->count) {
+    cursor->element = line->places[cursor->next_place++];
+    cursor->depth = 0;
   }
-  return member->element != NULL;
+  return cursor->element != NULL;
 }
 
 int64_t sxl_most_secondaries(const struct sxl_element *element) {

@@ -46,7 +46,7 @@ struct sxl_line_cursor {
 };
 
 /* Advances the iterator, and gives false at the end of the line. */
-bool sxl_advance_cursor(const sxl_elements *line, struct sxl_line_cursor *member);
+bool sxl_advance_cursor(const sxl_elements *line, struct sxl_line_cursor *cursor);
 
 /* The most secondaries that one particle can emit in one passage. */
 int64_t sxl_most_secondaries(const struct sxl_element *element);

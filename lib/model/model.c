@@ -95,10 +95,10 @@ static int32_t separate_magnets(sxl_elements *line) {
 static int32_t clear_tapers(sxl_elements *line) {
   static const enum sxl_attribute_id tapers[] = {ATTR_DELTA_TAPER, ATTR_PHASE_TAPER,
                                                  ATTR_LAG_TAPER};
-  for (struct sxl_line_cursor member = {0}; sxl_advance_cursor(line, &member);) {
+  for (struct sxl_line_cursor cursor = {0}; sxl_advance_cursor(line, &cursor);) {
     for (int i = 0; i < SXL_COUNT_OF(tapers); ++i) {
-      if (sxl_number(member.element, tapers[i]) != 0.0) {
-        SXL_TRY(sxl_element_set_number(member.element, tapers[i], 0.0));
+      if (sxl_number(cursor.element, tapers[i]) != 0.0) {
+        SXL_TRY(sxl_element_set_number(cursor.element, tapers[i], 0.0));
       }
     }
   }
@@ -106,9 +106,9 @@ static int32_t clear_tapers(sxl_elements *line) {
 }
 
 static bool is_tapered(const sxl_elements *line) {
-  for (struct sxl_line_cursor member = {0};
-       sxl_radiates(line) && sxl_advance_cursor(line, &member);) {
-    if (sxl_number(member.element, ATTR_DELTA_TAPER) != 0.0) {
+  for (struct sxl_line_cursor cursor = {0};
+       sxl_radiates(line) && sxl_advance_cursor(line, &cursor);) {
+    if (sxl_number(cursor.element, ATTR_DELTA_TAPER) != 0.0) {
       return true;
     }
   }

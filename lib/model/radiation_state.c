@@ -37,8 +37,8 @@ static int radiation_of(const sxl_elements *line, const struct sxl_element *elem
 
 enum sxl_radiation_model sxl_find_radiation(const sxl_elements *line) {
   int found = RADIATION_NONE;
-  for (struct sxl_line_cursor member = {0}; sxl_advance_cursor(line, &member);) {
-    const int own = radiation_of(line, member.element);
+  for (struct sxl_line_cursor cursor = {0}; sxl_advance_cursor(line, &cursor);) {
+    const int own = radiation_of(line, cursor.element);
     found = own > found ? own : found;
   }
   return found;
@@ -55,10 +55,10 @@ static int32_t clear_both(struct sxl_element *element, enum sxl_attribute_id fir
 
 static int32_t set_magnets(sxl_elements *line, enum sxl_radiation_model model) {
   bool is_from_at = false;
-  for (struct sxl_line_cursor member = {0}; sxl_advance_cursor(line, &member);) {
-    is_from_at |= member.element->type->id == TYPE_ATElement;
+  for (struct sxl_line_cursor cursor = {0}; sxl_advance_cursor(line, &cursor);) {
+    is_from_at |= cursor.element->type->id == TYPE_ATElement;
     /* A lump of diffusion stands for the photons of the magnets, which must not count twice. */
-    model = is_diffusion(member.element) ? RADIATION_MEAN : model;
+    model = is_diffusion(cursor.element) ? RADIATION_MEAN : model;
   }
   if (!is_from_at || sxl_find_radiation(line) == RADIATION_NONE) {
     SXL_TRY(sxl_set_radiation_flags(line, model));
@@ -66,9 +66,9 @@ static int32_t set_magnets(sxl_elements *line, enum sxl_radiation_model model) {
     return SXL_OK;
   }
   /* A radiating lattice of pyAT has chosen which of its magnets radiate. */
-  for (struct sxl_line_cursor member = {0}; sxl_advance_cursor(line, &member);) {
-    if (is_at_magnet(member.element) && sxl_number(member.element, ATTR_RADIATION_FLAG) != 0.0) {
-      SXL_TRY(sxl_element_set_number(member.element, ATTR_RADIATION_FLAG, model));
+  for (struct sxl_line_cursor cursor = {0}; sxl_advance_cursor(line, &cursor);) {
+    if (is_at_magnet(cursor.element) && sxl_number(cursor.element, ATTR_RADIATION_FLAG) != 0.0) {
+      SXL_TRY(sxl_element_set_number(cursor.element, ATTR_RADIATION_FLAG, model));
     }
   }
   return SXL_OK;
@@ -80,9 +80,9 @@ int32_t sxl_switch_radiation(sxl_elements *line, enum sxl_radiation_model model)
   } else {
     SXL_TRY(set_magnets(line, model));
   }
-  for (struct sxl_line_cursor member = {0};
-       model != RADIATION_QUANTUM && sxl_advance_cursor(line, &member);) {
-    struct sxl_element *element = member.element;
+  for (struct sxl_line_cursor cursor = {0};
+       model != RADIATION_QUANTUM && sxl_advance_cursor(line, &cursor);) {
+    struct sxl_element *element = cursor.element;
     SXL_TRY(clear_both(element, ATTR_UNCORRELATED_GAUSS_NOISE, ATTR_CORRELATED_GAUSS_NOISE));
     if (model == RADIATION_NONE) {
       SXL_TRY(clear_both(element, ATTR_UNCORRELATED_RAD_DAMPING, ATTR_CORRELATED_RAD_DAMPING));

@@ -44,11 +44,11 @@ int32_t sxl_find_rf_state(const sxl_elements *line, enum sxl_rf_state *state) {
   bool has_cavity = false;
   bool is_powered = false;
   bool is_on = false;
-  for (struct sxl_line_cursor member = {0}; sxl_advance_cursor(line, &member);) {
-    const enum sxl_type_id type = member.element->type->id;
+  for (struct sxl_line_cursor cursor = {0}; sxl_advance_cursor(line, &cursor);) {
+    const enum sxl_type_id type = cursor.element->type->id;
     has_cavity |= type == TYPE_Cavity || type == TYPE_ATCavity;
-    is_powered |= has_voltage(member.element);
-    is_on |= has_voltage(member.element) && has_frequency(member.element);
+    is_powered |= has_voltage(cursor.element);
+    is_on |= has_voltage(cursor.element) && has_frequency(cursor.element);
   }
   struct sxl_drives drives = {0};
   const int32_t status = is_on ? SXL_OK : sxl_drives_collect(&drives, line);
@@ -92,8 +92,8 @@ int32_t sxl_switch_rf_off(sxl_elements *line) {
   }
   sxl_drives_free(&drives);
   SXL_TRY(status);
-  for (struct sxl_line_cursor member = {0}; sxl_advance_cursor(line, &member);) {
-    SXL_TRY(has_voltage(member.element) ? switch_off(member.element) : SXL_OK);
+  for (struct sxl_line_cursor cursor = {0}; sxl_advance_cursor(line, &cursor);) {
+    SXL_TRY(has_voltage(cursor.element) ? switch_off(cursor.element) : SXL_OK);
   }
   return SXL_OK;
 }

@@ -17,7 +17,7 @@ static void try_seed(struct bytes seed) {
   }
 }
 
-HOST_TEST(each_reader_accepts_its_seeds_and_bears_a_change_to_them) {
+HOST_TEST(each_reader_accepts_its_seeds_and_survives_a_change_to_them) {
   const struct reader *const readers[] = {READERS};
   for (int i = 0; i < COUNT_OF(readers); ++i) {
     reader = readers[i];

@@ -48,6 +48,6 @@ static void ranks_at_a_barrier(sxl_controller *controller) {
 
 MEMORY_TEST(independent_ranks)
 
-HOST_TEST(ranks_that_meet_are_left_undefined_together) {
+HOST_TEST(ranks_at_a_barrier_are_left_undefined_together) {
   ck_assert_int_gt(SWEEP(ranks_at_a_barrier, MEMORY, NULL).undefined_jobs, 0);
 }

@@ -185,7 +185,7 @@ HOST_GRID_TEST(any_allocation_may_fail_in_particle_in_cell) {
   SWEEP_UNSPOILED(particle_in_cell, MEMORY, controller_for("cpu", 1));
 }
 
-HOST_TEST(slots_that_meet_are_left_undefined_but_safe) {
+HOST_TEST(slots_at_a_barrier_are_left_undefined_but_safe) {
   ck_assert_int_gt(SWEEP(slots_at_a_barrier, MEMORY, controller_for("cpu", 1)).undefined_jobs, 0);
 }
 
