@@ -20,7 +20,7 @@ struct thread_group {
   int64_t threads;
 };
 
-/* Each new thread starts half of the remaining threads, so that all are running after log2(threads)
+/* Each thread delegates half of its group, so that all threads are running after log2(threads)
  * steps. They inherit the caller's floating-point modes. */
 static void *work(void *argument) {
   const struct thread_group *group = argument;
