@@ -206,8 +206,8 @@ CAPPED_TEST(particles_that_the_host_cannot_hold_are_refused_with_their_size) {
   EXPECT_ERROR(sxl_particles_create(2000000001, 1, 1, 1, &beam), SXL_ERROR_ARGUMENT, "2000000000");
   EXPECT_ERROR(sxl_particles_create(2000000000, 1, 1, 1, &beam), SXL_ERROR_MEMORY,
                "224000000000 bytes");
-  EXPECT_ERROR(load_table(write_file("many.csv", text_of("x\n%s", repeated("0\n", 8000000)))),
-               SXL_ERROR_MEMORY, "896000000 bytes");
+  EXPECT_ERROR(load_table(write_file("many.csv", text_of("x\n%s", repeated("0\n", 10000000)))),
+               SXL_ERROR_MEMORY, "1120000000 bytes");
 }
 
 CAPPED_TEST(records_may_take_half_of_the_hosts_memory) {
