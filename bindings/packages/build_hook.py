@@ -74,7 +74,8 @@ def _build_library() -> Path:
     no_autotools = [f"{tool}=:" for tool in ("ACLOCAL", "AUTOCONF", "AUTOHEADER", "AUTOMAKE")]
     jobs = len(os.sched_getaffinity(0))
     _run("make", f"--jobs={jobs}", *no_autotools, folder=_OBJECTS / "lib")
-    _run("strip", "--strip-unneeded", "-o", _LIBRARY, f"lib/.libs/{_LIBRARY}", folder=_OBJECTS)
+    strip = os.environ.get("STRIP") or "strip"  # A cross-compiled library needs its own.
+    _run(strip, "--strip-unneeded", "-o", _LIBRARY, f"lib/.libs/{_LIBRARY}", folder=_OBJECTS)
     return _OBJECTS / _LIBRARY
 
 

@@ -148,3 +148,33 @@ def test_missing_tools_are_named(tmp_path):
 def test_editable_install_builds_nothing(tmp_path):
     output_of(call_backend("build_editable", tmp_path, PATH=""))
     assert len(list(tmp_path.glob("*-py3-none-any.whl"))) == 1
+
+
+@pytest.mark.slow
+def test_the_arm_wheel_gives_our_bits_under_qemu(tmp_path, beam):
+    if not (shutil.which("qemu-aarch64") and shutil.which("aarch64-linux-gnu-gcc")):
+        pytest.skip("QEMU and the cross-compiler for Arm are needed")
+    scripts = make_repository(tmp_path) / "bindings/packages"
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    succeed(scripts / "make_arm_wheel.sh", tmp_path, PATH=path)
+    (wheel,) = tmp_path.glob("*manylinux*_aarch64.whl")
+
+    # This system has no json-c, so the wheel must bring its own.
+    system, site = tmp_path / "system", tmp_path / "site"
+    succeed(scripts / "unpack_arm_packages.sh", system, "python3", "libstdc++6")
+    python = (system / "usr/bin/python3").resolve()
+    target = ["--python-version", python.name.removeprefix("python"), "--only-binary=:all:"]
+    for glibc in range(17, int(re.findall(r"manylinux_2_(\d+)", wheel.name)[-1]) + 1):
+        target += ["--platform", f"manylinux_2_{glibc}_aarch64"]
+    succeed(sys.executable, "-m", "pip", "install", "--target", site, *target, wheel)
+
+    command = ["qemu-aarch64", "-L", system, python, "-m", "sixlane"]
+    options = {"cwd": tmp_path, "PYTHONPATH": str(site), "PYTHONHOME": str(system / "usr")}
+    assert "cpu:neon" in succeed(*command, "devices", **options)
+    beam.save(tmp_path / "in.csv")
+    track = ["track", EXAMPLE_RING, "--particles", "in.csv", "--turns", 20, "-o", "out.csv"]
+    succeed(*command, *track, **options)
+    ring = sl.Elements.load(EXAMPLE_RING)
+    expected = sl.Particles.load(tmp_path / "in.csv", ring.reference)
+    sl.TrackJob(ring, expected).track(20)
+    assert_same_bits(sl.Particles.load(tmp_path / "out.csv", ring.reference), expected)
