@@ -114,7 +114,7 @@ def options():
         "elements": line,
         "particles": sl.Particles(line.reference),
         "job": sl.TrackJob(line),
-        "code": sl.Source("gaussian", line.reference),
+        "source": sl.Source("gaussian", line.reference),
         "charges": sl.PointCharges(np.zeros((1, 3)), [1]),
     }
     for kind, owner in owners.items():
@@ -122,7 +122,7 @@ def options():
     optics = _abi.sxl_optics_create(line._handle)
     yield "options of optics", options_of("optics", optics)
     _abi.sxl_optics_release(optics)
-    yield "shapes of code", offered(sl.Source, "?", line.reference)
+    yield "shapes of source", offered(sl.Source, "?", line.reference)
     for kind in offered(sl.Study, "?", line):
         yield f"options of study {kind}", options_of("study", sl.Study(kind, line)._handle)
 

@@ -80,7 +80,7 @@ def _extended(values: NDArray[np.float64], index: int) -> NDArray[np.float64]:
     try:
         longer = np.zeros(index + 1)
     except (MemoryError, ValueError):
-        raise IndexError(f"no array has room for the index {index}") from None
+        raise IndexError(f"the index {index} is too large for an array") from None
     longer[: len(values)] = values
     return longer
 

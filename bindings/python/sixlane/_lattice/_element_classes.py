@@ -5,7 +5,7 @@ from .._ffi._handle import Handle
 from ._element import Element, described
 from ._user_elements import Callback, UserElement
 
-# These two are written by hand. The others are made at their first use.
+# These two have code of their own. The others are made at their first use.
 _classes: dict[str, type[Element]] = {"Callback": Callback, "UserElement": UserElement}
 
 
