@@ -5,6 +5,7 @@ import pytest
 
 import sixlane as sl
 from machines import at_ring, load_madx
+from support import EXAMPLE_RING
 
 LIGHT = 299792458.0
 
@@ -184,3 +185,19 @@ def test_weak_damping_has_its_partition_numbers(mass):
     assert numbers == pytest.approx(expected.J, abs=2e-3)
     if mass == sl.ELECTRON_MASS:
         assert twiss.eq_gemitt_x == pytest.approx(expected.emittances[0], rel=3e-3)
+
+
+@pytest.mark.parametrize("mass", np.linspace(0.93e9, 0.94e9, 6))
+def test_weak_damping_is_not_lost_in_the_rounding_behind_a_cavity(mass):
+    """The ring's cavity is at its end, so only a second turn has bends behind one."""
+    ring = sl.Elements.load(EXAMPLE_RING)
+    ring.reference = sl.Reference(1e12, mass, 1)
+    ring.configure_radiation("mean")
+    (cavity,) = (element for element in ring if isinstance(element, sl.Cavity))
+    cavity.lag += 180  # At this momentum the ring is above transition.
+    one = ring.twiss("6d")
+    for turns in (2, 3):
+        more = ring.twiss("6d", num_turns=turns)
+        numbers = [more[f"partition_number_{plane}"] for plane in ("x", "y", "zeta")]
+        assert sum(numbers) == pytest.approx(4, abs=1e-3)
+        assert more.eq_gemitt_x == pytest.approx(one.eq_gemitt_x, rel=1e-3)
