@@ -14,13 +14,9 @@ enum {
   MOST_OPS_SEARCHED = 16384
 };
 
-#define OP_BIT(kind, map) | (UINT64_C(1) << OP_##kind)
-static const uint64_t counted_ops = 0 SXL_COUNTED_OPS(OP_BIT);
-static const uint64_t light_ops = 0 SXL_COUNTED_OPS(OP_BIT) SXL_LIGHT_OPS(OP_BIT);
-
-static bool is_among(const union sxl_word *op, uint64_t kinds) {
-  return (kinds >> op->op.kind & 1) != 0;
-}
+#define LIST_OP(kind, map) [OP_##kind] = true,
+static const bool is_counted[OP_KINDS] = {SXL_COUNTED_OPS(LIST_OP)};
+static const bool is_light[OP_KINDS] = {SXL_COUNTED_OPS(LIST_OP) SXL_LIGHT_OPS(LIST_OP)};
 
 static bool is_alike(const union sxl_word *a, const union sxl_word *b) {
   return a->op.kind == b->op.kind && a->op.count == b->op.count && a->op.words == b->op.words;
@@ -66,7 +62,7 @@ static void list_ops(struct search *search, const struct sxl_code *code) {
   for (union sxl_word *run = stream; run - stream < code->fused_words; run = next_run(run)) {
     for (const union sxl_word *op = run + 1; search->count < MOST_OPS_SEARCHED;
          op += op->op.words) {
-      search->ops[search->count++] = is_among(op, light_ops) ? op : NULL;
+      search->ops[search->count++] = is_light[op->op.kind] ? op : NULL;
       if (op->op.kind == OP_END) {
         break;
       }
@@ -98,7 +94,7 @@ static void count_rows_from(struct search *search, int64_t first, int budget,
     if (op == NULL || cost > budget || cost > SUPERINSTRUCTION_COST) {
       return;
     }
-    gain += DISPATCH_GAIN + (is_among(op, counted_ops) ? LOOP_GAIN * op->op.count : 0);
+    gain += DISPATCH_GAIN + (is_counted[op->op.kind] ? LOOP_GAIN * op->op.count : 0);
     node = extend_row(search, node, op);
     struct row *row = &search->rows[node];
     if (row->end <= first) {

@@ -1,5 +1,5 @@
-#include "kernels/maps/apertures.h"
 /* Apertures, and the cut in zeta and pzeta. */
+#include "kernels/maps/apertures.h"
 #include "compiler/elements/lowering.h"
 
 #include <float.h>
