@@ -12,7 +12,7 @@ _WIDTH = 120
 
 _INTRODUCTION = """# Speed
 
-One script measures every figure here, keeps the results in `speed.json`, and writes this page:
+One script can measure every figure here. It keeps the results in `speed.json`, and writes this page:
 
     python bench/speed.py LATTICES \\
         --results docs/reference/speed.json --page docs/reference/speed.md
@@ -52,7 +52,10 @@ def _section_text(name: str, rows: Rows, picture: str) -> str:
     if name == "throughput":
         parts.append(f"![Throughput against the number of particles]({picture})")
         name += " gpu-throughput"
-    parts.append(f"These are for sixlane {common(rows, 'release')}. To measure: `--only {name}`.")
+    origin = f"These are for sixlane {common(rows, 'release')}"
+    if any("copied_from" in row for row in rows):
+        origin += ", in part as measured by that version's own benchmarks"
+    parts.append(f"{origin}. To measure: `--only {name}`.")
     return "\n\n".join(filter(None, parts))
 
 
