@@ -2,7 +2,9 @@
  *
  * A `real` holds SXL_LANES particles' values, and a thread works on SXL_WAYS of them side by side
  * to hide latency. Kernels may use only + - * / and what is defined here, all correctly rounded,
- * so every target gives the same bits. Comparisons with NaN are false. */
+ * so every target gives the same bits. real_c.h and real_opencl.h add SPLAT (a real from a double),
+ * root, magnitude, nearest, opposite (of a mask) and ANY_LANE. kernels/math/maths.h has the
+ * elementary functions. Comparisons with NaN are false. */
 #ifndef SXL_KERNELS_DIALECT_REAL_H
 #define SXL_KERNELS_DIALECT_REAL_H
 

@@ -15,7 +15,7 @@
 #define STREAM
 #define CONSTANT static const
 #define CONSTANT_POINTER const
-#define SXL_STAGED 0
+#define SXL_STAGED 0 /* Only a GPU's teams stage the op stream in local memory. */
 #define SXL_PATCHED 1
 #define INLINE static inline __attribute__((always_inline))
 #define OUTLINE static __attribute__((noinline, unused))

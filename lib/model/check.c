@@ -96,7 +96,7 @@ static int32_t compare_steps(struct report *report, const sxl_elements *finer,
   const double tune = change_of(report->twiss, twiss, "qx", "qy");
   const double chromaticity = change_of(report->twiss, twiss, "dqx", "dqy");
   if (tune == 0.0 && chromaticity == 0.0) {
-    FIND(report, STEPS, FINE, "no step count of the lattice's own bears on the optics");
+    FIND(report, STEPS, FINE, "the lattice fixes no number of steps that affects the optics");
     return SXL_OK;
   }
   const bool radiates = beams[1].emittances[0] > 0.0;

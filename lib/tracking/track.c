@@ -90,7 +90,8 @@ static int32_t run(sxl_job *job) {
     struct progress progress;
     SXL_TRY(progress_of_all_ranks(job, &progress));
     done = turns - progress.turns_left > done ? turns - progress.turns_left : done;
-    /* The callback may switch to a coroutine, whose track call need not end before this one. */
+    /* This job stops counting copies during the callback, which may switch to a coroutine whose
+     * own track call outlasts this one. */
     struct sxl_traffic *traffic = sxl_count_copies_in(NULL);
     const bool refused = job->progress != NULL &&
                          job->progress(job->progress_user, done, turns, progress.alive) != 0;
