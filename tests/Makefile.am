@@ -86,6 +86,7 @@ check_PROGRAMS += fuzz_seeds
 TESTS += fuzz_seeds
 fuzz_seeds_SOURCES = fuzz/device.c fuzz/fuzz.h fuzz/job.c fuzz/lattice.c fuzz/mutate_json.c \
   fuzz/mutate_sections.c fuzz/replay.c fuzz/study.c fuzz/table.c fuzz/use.c
+fuzz_seeds_SOURCES += fuzz/kick_map.c
 fuzz_seeds_CPPFLAGS = $(AM_CPPFLAGS) $(DEPENDENCIES_CFLAGS)
 fuzz_seeds_LDFLAGS = $(program_flags)
 fuzz_seeds_LDADD = mock/libOpenCL.la $(support) $(DEPENDENCIES_LIBS)

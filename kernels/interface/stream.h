@@ -53,6 +53,7 @@
   X(SECTOR, op_sector) \
   X(MATRIX, op_matrix) \
   X(SOLENOID, op_solenoid) \
+  X(WIGGLER, op_wiggler) \
   X(DIPOLE_FRINGE, op_dipole_fringe) \
   X(MULTIPOLE_FRINGE, op_multipole_fringe) \
   X(AT_BEND_EDGE, op_at_bend_edge) \
@@ -64,6 +65,7 @@
 /* Beam ops act on the ray too, but read the particle's energy, or its zeta. */
 #define SXL_BEAM_OPS(X) \
   X(SPACE_CHARGE, op_space_charge) \
+  X(KICK_MAP, op_kick_map) \
   X(BEAM_BEAM, op_beam_beam)
 
 /* Canonical ops act on the stored form. Their first two operands are those of SETTLE, and `count`
@@ -97,6 +99,7 @@
   X(MEAN_RADIATION, op_mean_radiation) \
   X(QUANTUM_RADIATION, op_quantum_radiation) \
   X(AT_RADIATING_BODY, op_at_radiating_body) \
+  X(RADIATING_WIGGLER, op_radiating_wiggler) \
   X(POLYGON, op_polygon) \
   X(USER_KICK, op_user_kick) \
   X(USER_MAP, op_user_map)

@@ -14,6 +14,7 @@
 #include "kernels/maps/foil.h"
 #include "kernels/maps/frames.h"
 #include "kernels/maps/fringes.h"
+#include "kernels/maps/kick_map.h"
 #include "kernels/maps/lenses.h"
 #include "kernels/maps/rf.h"
 #include "kernels/maps/slices.h"
@@ -23,6 +24,7 @@
 #include "kernels/maps/thin.h"
 #include "kernels/maps/transfer.h"
 #include "kernels/maps/user.h"
+#include "kernels/maps/wiggler.h"
 
 /* A GPU back end defines this for the kinds that its line uses, and the rest compile away. */
 #ifndef IS_USED

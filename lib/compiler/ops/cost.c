@@ -1,6 +1,8 @@
 #include "compiler/ops/cost.h"
 
 #include "kernels/maps/at_radiation.h"
+#include "kernels/maps/kick_map.h"
+#include "kernels/maps/wiggler.h"
 
 #include <stdbool.h>
 
@@ -80,6 +82,13 @@ static const struct {
                      [OP_USER_KICK] = {DRIFT + 9, 0},
                      [OP_USER_MAP] = {CANONICAL + ENERGY + 6, 0}};
 
+/* It is an estimate, which counts every stage as a move. */
+static int wiggler_cost(const union sxl_word *k) {
+  const double each = k[WIGGLER_IS_PLANAR].number != 0.0 ? 27.0 : 4.0 * (PHASOR + 33.0);
+  const double stages = k[WIGGLER_REPEATS].number * k[WIGGLER_STAGES].number;
+  return (int)fmin(stages * (11.0 + each * k[WIGGLER_HARMONICS].number), 1e9);
+}
+
 int sxl_op_cost(const union sxl_word *op) {
   const int kind = op->op.kind;
   const bool skips_drift = kind == OP_MULTIPOLE && op[1].integer == 0;
@@ -87,6 +96,13 @@ int sxl_op_cost(const union sxl_word *op) {
     const int kicks = 3 * (int)op[3 + AT_RADIATING_STEPS].number;
     const int each = RADIATING_KICK + 2 * (op->op.count - AT_RADIATING_TERMS - 2);
     return DRIFT + SETTLING + ENERGY + 16 + kicks * each;
+  }
+  if (kind == OP_WIGGLER || kind == OP_RADIATING_WIGGLER) {
+    return wiggler_cost(op + (kind == OP_WIGGLER ? 2 : 3));
+  }
+  if (kind == OP_KICK_MAP) {
+    const int each = op[2 + KICK_MAP_HAS_FIRST_ORDER].number != 0.0 ? 48 : 33;
+    return DRIFT + (int)op[2 + KICK_MAP_SLICES].number * (DRIFT + each);
   }
   return costs[kind].fixed + costs[kind].each * op->op.count - (skips_drift ? DRIFT : 0);
 }
