@@ -267,14 +267,13 @@ struct photons {
 /* Draws photons from a Poisson process whose mean number is `expected`. Each draw gives the wait
  * for a photon, its energy and its position, so a lane's sums do not depend on the other lanes. */
 OUTLINE struct photons emit_photons(const struct random_key *random_key, real expected,
-                                    int64_t turn, op_pointer k) {
+                                    int64_t turn, int64_t place, int64_t first_draw) {
   const mask countable = LESS(expected, (double)MOST_PHOTONS);
   const real chance_of_none = sxl_exp(-expected);
   real product = CHOOSE(countable, 1.0, 0.0); /* Its logarithm is minus the time waited. */
   struct photons sums = {CHOOSE(countable, 0.0, (double)NAN), SPLAT(0.0), SPLAT(0.0)};
   for (int photon = 0; photon < DRAWS_PER_SLICE; ++photon) {
-    const struct block block = random_block(*random_key, turn, (int64_t)k[RADIATION_PLACE].number,
-                                            (int64_t)k[RADIATION_FIRST_DRAW].number + photon);
+    const struct block block = random_block(*random_key, turn, place, first_draw + photon);
     product *= uniform(block.high & ~LOW_WORD);
     const mask emits = LESS(chance_of_none, product);
     product = CHOOSE(emits, product, 0.0);
@@ -311,7 +310,8 @@ OUTLINE void op_quantum_radiation(struct batch *batch, op_pointer op) {
     const real expected =
         scales.power * curvature * bendings[w].path / (MEAN_PHOTON * scales.critical);
     const struct photons photons =
-        emit_photons(&batch->random_key[w], expected, (int64_t)batch->turn, k);
+        emit_photons(&batch->random_key[w], expected, (int64_t)batch->turn,
+                     (int64_t)k[RADIATION_PLACE].number, (int64_t)k[RADIATION_FIRST_DRAW].number);
     const real unit = scales.critical * curvature;
     const real per_metre = scales.power * bendings[w].curvature_squared;
     const real in_wedges = per_metre * path_in_wedges(r, p, k);

@@ -1,6 +1,7 @@
 #include "compiler/extent.h"
 
 #include "compiler/elements/discretisation.h"
+#include "compiler/elements/insertion_devices.h"
 #include "lattice/parents.h"
 
 #include <math.h>
@@ -11,6 +12,12 @@ enum { MOST_KICKS = 10000000, MOST_MONITORS = 100000, MOST_SOURCE_MIB = 64 };
 /* The kicks, steps or slices of an element. A type has at most one of the attributes that are
  * summed. */
 static double kicks_asked_of(const struct sxl_element *element) {
+  if (element->type->id == TYPE_Wiggler) {
+    return sxl_wiggler_steps(element, sxl_radiation_model(element) != RADIATION_NONE);
+  }
+  if (element->type->id == TYPE_KickMap) {
+    return sxl_kick_map_slices(element);
+  }
   struct sxl_discretisation chosen;
   if (sxl_chooses_kicks(element)) {
     /* A magnet that does not converge is reported later, when it is lowered. */

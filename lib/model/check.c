@@ -67,10 +67,23 @@ static bool has_own_kicks(const struct sxl_element *element) {
          sxl_element_length(element) != 0.0;
 }
 
+/* The attribute in which an insertion device names its own count of steps, or ATTR_END. */
+static enum sxl_attribute_id own_steps_of(const struct sxl_element *element) {
+  return sxl_number(element, ATTR_STEPS_PER_PERIOD) != 0.0 ? ATTR_STEPS_PER_PERIOD
+         : sxl_number(element, ATTR_NUM_SLICES) != 0.0     ? ATTR_NUM_SLICES
+                                                           : ATTR_END;
+}
+
 static int32_t refine(sxl_elements *line, int64_t *count) {
   for (int64_t i = 0; i < line->defined_count; ++i) {
     struct sxl_element *element = line->defined[i];
     const bool is_at = element->type->id == TYPE_ATElement;
+    const enum sxl_attribute_id steps = own_steps_of(element);
+    if (element->uses > 0 && steps != ATTR_END) {
+      const double more = REFINEMENT * sxl_number(element, steps);
+      SXL_TRY(sxl_element_set_number(element, steps, fmin(more, sxl_attributes[steps].maximum)));
+      ++*count;
+    }
     if (element->uses > 0 &&
         (is_at ? sxl_at_reads(element, ATTR_AT_STEPS) : has_own_kicks(element))) {
       const enum sxl_attribute_id id = is_at ? ATTR_AT_STEPS : ATTR_NUM_MULTIPOLE_KICKS;

@@ -53,6 +53,14 @@ static int32_t clear_both(struct sxl_element *element, enum sxl_attribute_id fir
   return sxl_element_set_number(element, second, 0.0);
 }
 
+/* A radiating lattice of pyAT has chosen which of its own magnets radiate. */
+static bool is_chosen(const struct sxl_element *element) {
+  const bool radiates = sxl_number(element, ATTR_RADIATION_FLAG) != 0.0;
+  return element->type->id == TYPE_Wiggler
+             ? radiates || sxl_number(element, ATTR_PYAT_RADIATION) == 0.0
+             : radiates && is_at_magnet(element);
+}
+
 static int32_t set_magnets(sxl_elements *line, enum sxl_radiation_model model) {
   bool is_from_at = false;
   for (struct sxl_line_cursor cursor = {0}; sxl_advance_cursor(line, &cursor);) {
@@ -65,9 +73,8 @@ static int32_t set_magnets(sxl_elements *line, enum sxl_radiation_model model) {
     line->options[LINE_RADIATION] = 1.0;
     return SXL_OK;
   }
-  /* A radiating lattice of pyAT has chosen which of its magnets radiate. */
   for (struct sxl_line_cursor cursor = {0}; sxl_advance_cursor(line, &cursor);) {
-    if (is_at_magnet(cursor.element) && sxl_number(cursor.element, ATTR_RADIATION_FLAG) != 0.0) {
+    if (is_chosen(cursor.element)) {
       SXL_TRY(sxl_element_set_number(cursor.element, ATTR_RADIATION_FLAG, model));
     }
   }

@@ -1,5 +1,6 @@
 #include "optics/energy_loss.h"
 
+#include "compiler/elements/insertion_devices.h"
 #include "kernels/maps/synchrotron.h"
 #include "lattice/geometry.h"
 #include "lattice/parents.h"
@@ -8,12 +9,13 @@
 /* The relative loss in a turn at the scaled momentum. */
 #define SMALL_LOSS 1e-4
 
-/* U / E = 2/3 r gamma^3 sum(angle^2 / length). */
+/* U / E = 2/3 r gamma^3 sum(angle^2 / length), with the same integral for wigglers. */
 double sxl_relative_loss(const sxl_elements *line) {
   double integral = 0.0;
   for (int64_t place = 0; place < line->count; ++place) {
     const struct sxl_element *element = sxl_resolve(line->places[place]);
     const double angle = sxl_bending_angle(element);
+    integral += element->type->id == TYPE_Wiggler ? sxl_wiggler_second_integral(element) : 0.0;
     if (angle != 0.0) {
       const struct sxl_element *magnet =
           element->type->traits & SLICE ? sxl_parent(element) : element;

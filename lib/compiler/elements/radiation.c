@@ -43,7 +43,7 @@ int32_t sxl_prepare_radiation(struct sxl_emitter *out, const struct sxl_element 
   return SXL_OK;
 }
 
-static void observe(struct sxl_emitter *out, struct sxl_operands parameters) {
+void sxl_emit_observation(struct sxl_emitter *out, struct sxl_operands parameters) {
   if (out->line->observer != NULL && out->status == SXL_OK) {
     const int32_t status = sxl_emit_user_code(
         out, out->line->observer, (struct sxl_array){parameters.values, parameters.count});
@@ -59,7 +59,7 @@ const struct sxl_radiator *sxl_begin_radiation(struct sxl_emitter *out,
   if (is_slice(radiator->form)) {
     sxl_emit_canonical(out, OP_RESTART, (struct sxl_operands){NULL, 0});
   }
-  observe(out, OPERANDS(OBSERVE_START));
+  sxl_emit_observation(out, OPERANDS(OBSERVE_START));
   return radiator;
 }
 
@@ -114,9 +114,9 @@ void sxl_emit_step_radiation(struct sxl_emitter *out, const struct sxl_radiator 
                              is_last ? radiator->faces[SIDE_EXIT] : 0.0});
   const bool behind = is_slice(radiator->form) && radiator->ks == 0.0;
   const double turn_sign = behind ? 1.0 : radiator->form == FORM_EXPANDED_KICK ? -1.0 : 0.0;
-  observe(out,
-          OPERANDS(OBSERVE_PHOTONS, length, radiator->energy_factor, depth_of(radiator, length),
-                   turn_sign * radiator->curvature * length, behind));
+  sxl_emit_observation(out, OPERANDS(OBSERVE_PHOTONS, length, radiator->energy_factor,
+                                     depth_of(radiator, length),
+                                     turn_sign * radiator->curvature * length, behind));
 }
 
 void sxl_emit_radiation(struct sxl_emitter *out, const struct sxl_radiator *radiator,
@@ -133,18 +133,18 @@ void sxl_emit_wedge_radiation(struct sxl_emitter *out, double k0, double tangent
   sxl_add_strength(&wedge.field, 0, k0, 0.0);
   emit_loss(out, OP_MEAN_RADIATION, sxl_begin_radiation(out, &wedge),
             (struct stretch){.exit_face = tangent});
-  observe(out, OPERANDS(OBSERVE_LUMP));
+  sxl_emit_observation(out, OPERANDS(OBSERVE_LUMP));
 }
 
 void sxl_emit_lumped_loss(struct sxl_emitter *out, double energy, bool uniform) {
   static const struct sxl_radiator lump = {.form = FORM_LUMP};
-  observe(out, OPERANDS(OBSERVE_START));
+  sxl_emit_observation(out, OPERANDS(OBSERVE_START));
   if (uniform) {
     sxl_emit_canonical(out, OP_ENERGY_KICK, OPERANDS(-energy));
   } else {
     emit_loss(out, OP_MEAN_RADIATION, &lump, (struct stretch){.length = energy});
   }
-  observe(out, OPERANDS(OBSERVE_LUMP));
+  sxl_emit_observation(out, OPERANDS(OBSERVE_LUMP));
 }
 
 void sxl_emit_noise(struct sxl_emitter *out, const double *matrix) {
@@ -154,7 +154,7 @@ void sxl_emit_noise(struct sxl_emitter *out, const double *matrix) {
   out->draws += N / 2;
   if (out->line->noiseless) {
     words[NOISE_MATRIX - 1] = OBSERVE_NOISE;
-    observe(out, (struct sxl_operands){words + NOISE_MATRIX - 1, 1 + N * N});
+    sxl_emit_observation(out, (struct sxl_operands){words + NOISE_MATRIX - 1, 1 + N * N});
   } else {
     sxl_emit_canonical(out, OP_NOISE, (struct sxl_operands){words, NOISE_MATRIX + N * N});
   }

@@ -61,4 +61,7 @@ enum {
   PHOTONS_ARE_BEHIND /* 1 in a slice, which has deflected the particle since. */
 };
 
+/* Calls the line's observer, if it has one. */
+void sxl_emit_observation(struct sxl_emitter *out, struct sxl_operands parameters);
+
 #endif

@@ -1,0 +1,21 @@
+/* What the rest of the library needs to know of kick maps and wigglers. */
+#ifndef SXL_COMPILER_ELEMENTS_INSERTION_DEVICES_H
+#define SXL_COMPILER_ELEMENTS_INSERTION_DEVICES_H
+
+#include "compiler/elements/lowering.h"
+
+/* The slices of a KickMap, whether they are given or chosen. */
+double sxl_kick_map_slices(const struct sxl_element *element);
+
+/* The steps of a whole Wiggler, whether they are given or chosen; 0 if it is off or has no period.
+ */
+double sxl_wiggler_steps(const struct sxl_element *element, bool radiates);
+
+/* The integral of the squared curvature along a Wiggler's axis. */
+double sxl_wiggler_second_integral(const struct sxl_element *element);
+
+/* Gives the field over the element's rigidity, which must be set. */
+int32_t sxl_over_rigidity(const struct sxl_emitter *out, const struct sxl_element *element,
+                          double field, double *strength);
+
+#endif
