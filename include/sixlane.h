@@ -246,6 +246,10 @@ int32_t sxl_elements_count(const sxl_elements *elements, int64_t *count);
  * element of that name, which must have no place, and to which no other may refer. */
 int32_t sxl_elements_define(sxl_elements *elements, const char *type, const char *name);
 
+/* Defines a KickMapTable, as sxl_elements_define() does, from up to 128 MiB of text in the format
+ * of Radia, plain or gzipped. A fault of the file leaves the line as it was. */
+int32_t sxl_elements_load_kick_map(sxl_elements *elements, const char *path, const char *name);
+
 /* Defines an element and puts it before `index`, which may equal the count. A NULL name makes one
  * up from the type. */
 int32_t sxl_elements_insert(sxl_elements *elements, int64_t index, const char *type,

@@ -319,6 +319,14 @@ module sixlane_c
       integer(c_int32_t) :: sxl_elements_define
     end function
 
+    function sxl_elements_load_kick_map(self, path, name) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: path(*)
+      character(kind=c_char), intent(in) :: name(*)
+      integer(c_int32_t) :: sxl_elements_load_kick_map
+    end function
+
     function sxl_elements_insert(self, index, type, name) bind(C)
       import
       type(c_ptr), value :: self

@@ -20,6 +20,7 @@ module sixlane_elements
     procedure :: define, insert, append, remove, find, identify, get_type
     procedure :: repeat => repeat_element
     procedure :: set_reference, get_reference, set_map, set_visitor, place_space_charge
+    procedure :: load_kick_map
     procedure :: configure_radiation, taper, set_model, get_model
     procedure :: check => check_lattice
     procedure, private :: set_real, set_integer, set_logical, set_array, set_text
@@ -133,6 +134,15 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     call check(sxl_elements_configure_radiation(self%raw(), to_c(model)), stat, errmsg)
+  end subroutine
+
+  ! Defines a KickMapTable from a text file in Radia's format.
+  subroutine load_kick_map(self, path, name, stat, errmsg)
+    class(sxl_elements), intent(in) :: self
+    character(*), intent(in) :: path, name
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call check(sxl_elements_load_kick_map(self%raw(), to_c(path), to_c(name)), stat, errmsg)
   end subroutine
 
   subroutine taper(self, stat, errmsg)

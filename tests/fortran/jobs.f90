@@ -146,6 +146,7 @@ contains
     type(sxl_table) :: twiss
     real(dp), allocatable :: r(:, :), sigmas(:, :)
     real(dp) :: qx, length
+    integer :: unit
 
     call cell%parse('{"elements": {"d": {"__class__": "Drift", "length": 2},'// &
                     '"qf": {"__class__": "Multipole", "knl": [0, 0.5]},'// &
@@ -169,6 +170,15 @@ contains
     call expect(all(abs(field_of(beam, 'x') - [2e-3_dp, 4e-3_dp, 6e-3_dp]) < 1e-12_dp), 'and back')
     call beam%denormalize(twiss, emittances, sigmas(:, :4), stat, errmsg)
     call expect_error(SXL_ERROR_ARGUMENT, '6 columns, not 4')
+
+    open (newunit=unit, file='kicks.txt')
+    write (unit, '(a)') '1.5D0', '2', '2', 'START', '0 1', '0 1 2', '1 3 4', &
+      'START', '0 1', '0 1 2', '1 3 4'
+    close (unit)
+    call cell%load_kick_map('kicks.txt', 'kicks')
+    call delete('kicks.txt')
+    call cell%get('kicks', 'length', length)
+    call expect(abs(length - 1.5_dp) < 1e-12_dp, 'a kick map is read')
 
     call cell%define('SpaceChargeBiGaussian', 'sc')
     call cell%place_space_charge('sc', 3, 1e-6_dp, 2e-6_dp, 0.0_dp)

@@ -29,7 +29,9 @@ struct reader {
 };
 
 extern const struct reader lattice_reader, job_reader, study_reader, table_reader, device_reader;
-#define READERS &lattice_reader, &job_reader, &study_reader, &table_reader, &device_reader
+extern const struct reader kick_map_reader;
+#define READERS \
+  &lattice_reader, &job_reader, &study_reader, &table_reader, &kick_map_reader, &device_reader
 
 /* ---- lattice.c ---- */
 

@@ -41,6 +41,9 @@ static void table_files(sxl_controller *controller) {
   expect_text(read_file(path));
   path = write_file("points.csv", "x,y\n1,2\n");
   ATTEMPT_TABLE(sxl_table_load_csv(path, "x,y,z", "z", &table));
+  sxl_elements *line = line_of("Marker");
+  path = write_file("kicks.txt", "1\n2\n2\nSTART\n0 1\n0 1 2\n1 3 4\nSTART\n0 1\n0 1 2\n1 3 4\n");
+  ATTEMPT(sxl_elements_load_kick_map(line, path, "kicks"));
 }
 
 static void checkpoints(sxl_controller *controller) {

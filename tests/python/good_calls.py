@@ -92,6 +92,10 @@ OWN_ARGUMENTS = {
     "sxl_elements_taper": {"elements": lambda scene: scene.radiating_ring},
     "sxl_elements_set_function": {"name": lambda scene: scene.defined("UserElement")},
     "sxl_elements_set_callback": {"name": lambda scene: scene.defined("Callback")},
+    "sxl_elements_load_kick_map": {
+        "path": lambda scene: scene.written("1\n2\n2\n" + 2 * "START\n0 1\n0 1 2\n1 3 4\n"),
+        "name": "kicks",
+    },
     "sxl_elements_place_space_charge": {
         "model": lambda scene: scene.defined("SpaceChargeBiGaussian")
     },

@@ -411,6 +411,15 @@ function sxl_elements_define(elements, type, name)
     return check(status)
 end
 
+function sxl_elements_load_kick_map(elements, path, name)
+    status = @ccall gc_safe = true library.sxl_elements_load_kick_map(
+        elements::Ptr{sxl_elements},
+        path::Cstring,
+        name::Cstring,
+    )::Int32
+    return check(status)
+end
+
 function sxl_elements_insert(elements, index, type, name)
     status = @ccall gc_safe = true library.sxl_elements_insert(
         elements::Ptr{sxl_elements},

@@ -1,4 +1,4 @@
-export Elements, define!, places, summarize
+export Elements, define!, load_kick_map!, places, summarize
 
 """
     Elements([elements]; reference, options...) <: AbstractVector{Element}
@@ -194,6 +194,16 @@ it can name the line's other elements, as the `parent_name` of a slice does.
 function define!(line::Elements, type::Type{<:Element}, name::AbstractString; settings...)
     C.sxl_elements_define(line, type.parameters[1]::Symbol, name)
     return configure!(line[name], Pair{Symbol,Any}[settings...])
+end
+
+"""
+    load_kick_map!(line, path, name)
+
+Define a `KickMapTable` from a text file in Radia's format, and return it.
+"""
+function load_kick_map!(line::Elements, path::AbstractString, name::AbstractString)
+    C.sxl_elements_load_kick_map(line, path, name)
+    return line[name]
 end
 
 Base.show(io::IO, line::Elements) = show_object(() -> "$(length(line)) places", io, line)

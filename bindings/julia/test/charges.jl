@@ -12,6 +12,15 @@
     @test_throws DimensionMismatch field_at(dipole, [0 0])
 end
 
+@testset "a table of kicks" begin
+    path, line = tempname(), Elements()
+    write(path, "1.5\n2\n2\n" * "START\n0 1\n1 3 4\n0 1 2\n"^2)
+    table = load_kick_map!(line, path, "t")
+    @test (table.length, table.ykick) == (1.5, [1, 2, 3, 4])
+    write(path, "1.5\n2\n")
+    @test status_of(() -> load_kick_map!(line, path, "t")) === :format
+end
+
 @testset "a table of points" begin
     path = tempname()
     write(path, "y;x\n1;2,5\n")

@@ -330,6 +330,13 @@ sxl_elements_define = Function(
     ("type", ctypes.c_char_p),
     ("name", ctypes.c_char_p),
 )
+sxl_elements_load_kick_map = Function(
+    "sxl_elements_load_kick_map",
+    STATUS,
+    ("elements", ctypes.POINTER(sxl_elements)),
+    ("path", ctypes.c_char_p),
+    ("name", ctypes.c_char_p),
+)
 sxl_elements_insert = Function(
     "sxl_elements_insert",
     STATUS,

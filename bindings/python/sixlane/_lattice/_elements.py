@@ -216,6 +216,11 @@ class Elements:
         """
         return Placer(self._handle).define(element, name)
 
+    def load_kick_map(self, path: str | os.PathLike[str], name: str) -> Element:
+        """Define a KickMapTable from a text file in Radia's format, and return it."""
+        _abi.sxl_elements_load_kick_map(self._handle, os.fsencode(path), name)
+        return element_named(self._handle, name)
+
     def place_space_charge(
         self, model: str, count: int, *, nemitt_x: float, nemitt_y: float, sigma_delta: float = 0.0
     ) -> list[Element]:
