@@ -81,6 +81,12 @@ ATTRIBUTES = {
         **{"nx": 3, "x_min": -0.1, "dx": 0.1, "y_min": -0.1, "dy": 0.2, "z_min": -2, "dz": 4},
         "phi": np.arange(12) % 5,
     },
+    "Wiggler": {"length": 0.4, "period": 0.2, "peak_field": 0.5, "rigidity": 7},
+    "KickMap": {"table": "KickMapTable", "length": 0.2, "rigidity": 7},
+    "KickMapTable": {
+        **{"x": [-0.5, 0.1, 0.5], "y": [-0.5, 0.5]},
+        **{"xkick": np.arange(6) % 4 / 1e3, "ykick1": np.arange(6) % 3 / 1e4},
+    },
     "SpaceChargeDirect": {"length": 1, "softening": 1e-3},
     "FirstOrderTaylorMap": {"m0": np.full(6, 1e-5), "m1": MATRIX},
     "SecondOrderTaylorMap": {"R": MATRIX.T, "T": np.arange(216) % 7 / 1e3},

@@ -91,6 +91,13 @@ static const struct {
     {"ElectronCloud", "length=~1e-7 ?x_shift=~1e-3 ?dipolar_py_kick=~1e-7" SHIFTED},
     {"TriCubicInterpolatedFieldMap",
      "nx=3 x_min=-0.02 dx=0.02:0.03 y_min=-0.1 dy=0.2 z_min=-20 dz=40 phi=~5*12"},
+    {"Wiggler", "length=0.2|0.4 period=0.2 peak_field=~1 rigidity=20:40 steps_per_period=0|3|4"
+                " ?by_harmonics=1,0,1,1,~3|1,0.75,1.25,1,0,~0.1,0,3,3,~3 ?bx_harmonics=~1,1,0,1,~3"
+                " ?integrator_order=2|4 ?pyat_radiation=0|1 ?radiation_flag=0|1|2"
+                " ?delta_taper=~1e-3" MISALIGNED},
+    {"KickMap", "?length=0|0.1:0.3 rigidity=5:10 ?field_factor=0|~1 ?num_slices=0|1|3" MISALIGNED},
+    {"KickMapTable", "x=-0.03:-0.02,~0.01,0.02:0.03 y=-0.1,0.1 xkick=~1e-3*6 ykick=~1e-3*6"
+                     " ?xkick1=~1e-4*6 ?ykick1=~1e-4*6"},
     {"SpaceChargeDirect", "length=0:1 softening=1e-4:1e-3 ?apply_z_kick=0|1"},
     {"SpaceCharge3D", "length=0:1 ?solver=* nx=4 ny=3|4 nz=3 x_range=-0.03,0.03"
                       " y_range=-0.03,0.03 z_range=-1,1 ?apply_z_kick=0|1"},
