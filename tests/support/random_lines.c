@@ -94,6 +94,8 @@ void add_random_element(struct draft *draft, const char *type) {
   } else if (is(type, "ElectronCloud") || is(type, "TriCubicInterpolatedFieldMap")) {
     const char *map = append(draft, "TriCubicInterpolatedFieldMap", NULL);
     place(draft, define_link(draft, "ElectronCloud", "fieldmap", map));
+  } else if (is(type, "KickMap") || is(type, "KickMapTable")) {
+    place(draft, define_link(draft, "KickMap", "table", append(draft, "KickMapTable", NULL)));
   } else if (is(type, "SpaceChargeBiGaussian") || is(type, "LineDensity")) {
     const char *density = append(draft, "LineDensity", NULL);
     place(draft, define_link(draft, "SpaceChargeBiGaussian", "density_name", density));
