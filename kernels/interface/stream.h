@@ -58,6 +58,7 @@
   X(MULTIPOLE_FRINGE, op_multipole_fringe) \
   X(AT_BEND_EDGE, op_at_bend_edge) \
   X(AT_QUADRUPOLE_FRINGE, op_at_quadrupole_fringe) \
+  X(AT_LINEAR_FRINGE, op_at_linear_fringe) \
   X(AT_DIPOLE_FRINGE, op_at_dipole_fringe) \
   X(AT_LINEAR, op_at_linear) \
   X(AT_SECOND_ORDER_BEND, op_at_second_order_bend)
@@ -77,11 +78,14 @@
   X(ADVANCE, map_advance) \
   X(EXCITER, map_exciter) \
   X(AC_DIPOLE, map_ac_dipole) \
+  X(AT_CRAB, map_at_crab) \
+  X(AT_SIGNAL, map_at_signal) \
   X(LONGITUDINAL_LIMIT, map_longitudinal_limit) \
   X(FIELD_MAP, map_field_map) \
   X(TAYLOR, map_taylor) \
   X(DISPERSION, map_dispersion) \
   X(BETATRON, map_betatron) \
+  X(AT_DETUNING, map_at_detuning) \
   X(SYNCHROTRON, map_synchrotron) \
   X(SLIP, map_slip) \
   X(COLLISION, map_collision) \

@@ -4,8 +4,10 @@
 
 #include "kernels/maps/apertures.h"
 #include "kernels/maps/at_bodies.h"
+#include "kernels/maps/at_detuning.h"
 #include "kernels/maps/at_fringes.h"
 #include "kernels/maps/at_radiation.h"
+#include "kernels/maps/at_waves.h"
 #include "kernels/maps/beam_beam.h"
 #include "kernels/maps/decay.h"
 #include "kernels/maps/energy.h"

@@ -105,6 +105,12 @@ const struct sxl_attribute sxl_attributes[ATTR_COUNT] = {
 #include "lattice/attributes.def"
 };
 
+const struct sxl_at_role sxl_at_roles[ATTR_COUNT] = {
+#define ALIAS(id, stored, methods) [ATTR_##id] = {~(methods), ATTR_##stored},
+#define READ_BY(id, methods) ALIAS(id, END, methods)
+#include "lattice/at_attributes.def"
+};
+
 static const struct sxl_type types[TYPE_COUNT] = {
 #define TYPE(name, lowering, traits, summary, ...) \
   {TYPE_##name, #name, summary, traits, (const enum sxl_attribute_id[]){__VA_ARGS__, ATTR_END}},
@@ -201,6 +207,25 @@ SXL_EXPORT int32_t sxl_types_list(sxl_table **list) {
   return sxl_table_finish(&table, list);
 }
 
+static void add_roles(struct sxl_table_builder *table, const struct sxl_type *type, int64_t rows) {
+  const int64_t aliases = sxl_table_add_texts(table, "alias_of", rows);
+  const int64_t methods = sxl_table_add_texts(table, "pass_methods", rows);
+  for (int64_t row = 0; table->status == SXL_OK && row < rows; ++row) {
+    const struct sxl_at_role role = sxl_at_roles[type->attributes[row]];
+    struct sxl_text list = {0};
+    for (int method = 0; type->id == TYPE_ATElement && method < AT_METHODS; ++method) {
+      if ((role.idle_methods >> method & 1U) == 0) {
+        sxl_text_append(&list, "%s%s", list.length > 0 ? "," : "", at_methods[method].name);
+      }
+    }
+    table->status = list.status;
+    sxl_table_set_text(table, methods, row, sxl_text_string(&list));
+    free(list.data);
+    sxl_table_set_text(table, aliases, row,
+                       role.stored != ATTR_END ? sxl_attributes[role.stored].name : "");
+  }
+}
+
 SXL_EXPORT int32_t sxl_types_describe(const char *type, sxl_table **attributes) {
   SXL_CHECK_POINTER(type);
   SXL_CHECK_POINTER(attributes);
@@ -235,5 +260,6 @@ SXL_EXPORT int32_t sxl_types_describe(const char *type, sxl_table **attributes) 
     sxl_table_set_text(&table, units, row, attribute->unit);
     sxl_table_set_text(&table, summaries, row, attribute->summary);
   }
+  add_roles(&table, found, rows);
   return sxl_table_finish(&table, attributes);
 }

@@ -68,7 +68,8 @@ enum sxl_kick_plane { KICK_NOWHERE, KICK_HORIZONTAL, KICK_VERTICAL };
   X(StrMPoleSymplectic4) X(BndMPoleSymplectic4) X(BndMPoleSymplectic4E2) \
   X(BndStrMPoleSymplectic4) X(QuadLinear) X(BendLinear) X(SolenoidLinear) X(WiggLinear) \
   X(ExactMultipole) X(ExactSectorBend) X(ExactRectBend) X(ExactRectangularBend) \
-  X(EnergyLoss) X(SimpleRadiation) X(QuantDiff)
+  X(EnergyLoss) X(SimpleRadiation) X(QuantDiff) \
+  X(QuadLinearF) X(Matrix66Rad) X(DeltaQ) X(DeltaQRad) X(CrabCavity) X(VariableThinMPole)
 #define SXL_AT_METHOD_ID(name) AT_##name,
 enum sxl_at_method { SXL_AT_METHODS(SXL_AT_METHOD_ID) AT_METHODS };
 /* clang-format on */
@@ -143,6 +144,14 @@ struct sxl_type {
 };
 
 extern const struct sxl_attribute sxl_attributes[ATTR_COUNT];
+
+/* The part that an attribute plays in an ATElement; see at_attributes.def. */
+struct sxl_at_role {
+  uint64_t idle_methods;        /* A bit for each pass method that does not read it. */
+  enum sxl_attribute_id stored; /* What it is an alias of, or ATTR_END. */
+};
+
+extern const struct sxl_at_role sxl_at_roles[ATTR_COUNT];
 
 /* These look-ups give NULL, or ATTR_END, for an unknown name. */
 const struct sxl_type *sxl_type_named(const char *name);

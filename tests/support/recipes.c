@@ -116,6 +116,15 @@ static const struct {
      "PassMethod=IdentityPass|DriftPass|ExactDriftPass length=0.1:0.4" AT_SURROUNDINGS},
     {"ATElement:thin", "PassMethod=CorrectorPass|ThinMPolePass KickAngle=~1e-5*2" AT_SURROUNDINGS},
     {"ATElement:linear", "PassMethod=QuadLinearPass|BendLinearPass length=0.1:0.4 K=~0.1"},
+    {"ATElement:fringed",
+     "PassMethod=QuadLinearFPass length=0.1:0.4 k1=~0.1 ?I1a=~1e-3 ?I1b=~1e-3 ?shift_x=~2e-4"},
+    {"ATElement:detuning", "PassMethod=DeltaQPass|DeltaQRadPass Beta=8:12*2 ?Alpha=~0.1*2"
+                           " ?Dispersion=~0.1*4 ChromX=~0.1,~1 ?Detuning=~5*3 ?Alphac=0,~1e-3"},
+    {"ATElement:crab", "PassMethod=CrabCavityPass length=0|0.1:0.3 Voltages=~1e-6p*2"
+                       " Frequency=1e7:1e8 ?PhaseLag=~1 ?SigPhi=0|0.01 ?SigVV=0|0.01"},
+    {"ATElement:variable",
+     "PassMethod=VariableThinMPolePass Mode=0|1|2|3 AmplitudeB=~1e-5,~0.01 FrequencyB=1e7:1e8"
+     " FuncB=~1*3 TinterpolateB=0,1e-8,3e-8 ?Periodic=0|1 ?Sinmax=0:1 ?Ramps=-1,1,2,4"},
     {"ATElement:solenoid", "PassMethod=SolenoidLinearPass length=0.1:0.4 K=~0.2"},
     {"ATElement:wiggler", "PassMethod=WiggLinearPass length=0.1:0.4 InvRho=~0.05"},
     {"ATElement:matrix", "PassMethod=Matrix66Pass|MatrixTijkPass M66=" MATRIX},
