@@ -205,6 +205,8 @@ int32_t sxl_types_list(sxl_table **list);
  *   name, unit, summary
  *   kind      "real", "integer" or "flag" (set as numbers), "array", "choice", "name" or "text"
  *   choices   for a choice, its values joined by commas, the default first
+ *   alias_of  for one that is computed from others, and so is no part of a copy, the chief of them
+ *   pass_methods   of an ATElement, those that read it, joined by commas
  * and the real columns default, minimum and maximum. An array is empty by default, and its limits
  * hold for each entry. */
 int32_t sxl_types_describe(const char *type, sxl_table **attributes);
@@ -265,7 +267,8 @@ int32_t sxl_elements_repeat(sxl_elements *elements, int64_t index, const char *n
 /* Takes the places [begin, end) out of the line. Their elements stay defined. */
 int32_t sxl_elements_remove(sxl_elements *elements, int64_t begin, int64_t end);
 
-/* The first place of `name` at or after `begin`, or SXL_ERROR_NOT_FOUND. */
+/* The first place of `name` at or after `begin`, or SXL_ERROR_NOT_FOUND. If no element has the
+ * name, it stands for its family: NAME:1, NAME:2 and so on. */
 int32_t sxl_elements_find(const sxl_elements *elements, const char *name, int64_t begin,
                           int64_t *index);
 
@@ -338,8 +341,10 @@ int32_t sxl_elements_set_model(sxl_elements *elements, const char *part, const c
  * "no_frequency"; the radiation "off", "mean" or "quantum"; and the taper "off" or "on". */
 int32_t sxl_elements_get_model(const sxl_elements *elements, const char *part, const char **value);
 
-/* Lists the line, a row for each place: the text columns name and type, and the real columns s (at
- * the entrance) and length (along the line: 0 for a thin element). */
+/* Lists the line, a row for each place: the text columns name, type, kind and family, and the real
+ * columns s (at the entrance) and length (along the line: 0 for a thin element). The kind is the
+ * type, except that an ATElement or ATCavity is called what it is, such as "Quadrupole". The family
+ * is the name, less any endings such as ":2". */
 int32_t sxl_elements_describe(const sxl_elements *elements, sxl_table **places);
 
 /* Compiles the line and reports single values: the real `length`, and the integers `segments`,

@@ -195,6 +195,8 @@ static void expect_attribute_as_described(sxl_elements *line, const sxl_table *t
     OK(sxl_elements_set_text(line, "e", name, "words"));
     OK(sxl_elements_get_text(line, "e", name, &text));
     ck_assert_str_eq(text, "words");
+  } else if (*text_in(table, "alias_of", row) != '\0') {
+    ck_assert(number_of(line, "e", name) == 0.0); /* What it stands for decides what it may be. */
   } else if (strcmp(kind, "name") != 0) {
     ck_assert(number_of(line, "e", name) == reals_in(table, "default")[row]);
     for (int sign = -1; sign <= 1; sign += 2) {

@@ -51,6 +51,34 @@ INLINE void op_at_quadrupole_fringe(struct ray *rays, real *loss_codes, op_point
 }
 
 enum {
+  AT_LINEAR_FRINGE_CUBIC,  /* The step in k1, over 6. */
+  AT_LINEAR_FRINGE_STRETCH /* The relative growth of x. */
+};
+
+/* Forest and Milutinovic's hard edge (NIM A 269, 474), as two cubic shears along the diagonals;
+ * and then the stretch that a soft edge gives. Neither changes the path. */
+INLINE void op_at_linear_fringe(struct ray *rays, real *loss_codes, op_pointer op) {
+  (void)loss_codes;
+  const op_pointer k = op + 1;
+  EACH_WAY (w) {
+    struct ray *r = &rays[w];
+    /* The diagonal coordinates a and b are sqrt(2) times too large, which halves the strength. */
+    const real cubic = 0.5 * k[AT_LINEAR_FRINGE_CUBIC].number * r->response;
+    const real b = r->y - r->x;
+    const real da = -cubic * b * b * b;
+    const real db_slope = 3.0 * cubic * b * b * (r->u + r->v);
+    const real a = r->x + r->y + da;
+    const real db = -cubic * a * a * a;
+    const real da_slope = 3.0 * cubic * a * a * (r->v - r->u + db_slope);
+    const real growth = FMA(k[AT_LINEAR_FRINGE_STRETCH].number, r->response, 1.0);
+    r->x = FMA(0.5, da - db, r->x) * growth;
+    r->y = FMA(0.5, da + db, r->y) / growth;
+    r->u = FMA(0.5, da_slope - db_slope, r->u) / growth;
+    r->v = FMA(0.5, da_slope + db_slope, r->v) * growth;
+  }
+}
+
+enum {
   AT_FRINGE_STEP,     /* The step in k0. */
   AT_FRINGE_SOFTENING /* The angle that a soft fringe takes off for the reference particle. */
 };

@@ -37,6 +37,20 @@ INLINE real sample_at(real time, op_pointer k, GLOBAL const double *tables) {
   return lanes.all;
 }
 
+/* The terms are the real and imaginary parts of the field's coefficients, highest order first. */
+INLINE void kick_by_polynomial(struct particle *p, op_pointer first, op_pointer end,
+                               real response) {
+  real re = SPLAT(0.0);
+  real im = SPLAT(0.0);
+  for (op_pointer term = first; term != end; term += 2) {
+    const real old_re = re;
+    re = FMA(old_re, p->now[FIELD_X], FMA(-im, p->now[FIELD_Y], term[0].number));
+    im = FMA(im, p->now[FIELD_X], FMA(old_re, p->now[FIELD_Y], term[1].number));
+  }
+  p->now[FIELD_PX] = FMA(-response, re, p->now[FIELD_PX]);
+  p->now[FIELD_PY] = FMA(response, im, p->now[FIELD_PY]);
+}
+
 INLINE void map_exciter(struct particle *p, const struct call *call) {
   const op_pointer k = call->operands;
   const double turns = call->turn - k[EXCITER_START_TURN].number;
@@ -45,16 +59,7 @@ INLINE void map_exciter(struct particle *p, const struct call *call) {
   const double on_time = turns / k[EXCITER_TURN_RATE].number - k[EXCITER_START_TIME].number;
   const real arrival = on_time - ahead / p->beta0 / SPEED_OF_LIGHT;
   const real response = p->chi * sample_at(k[EXCITER_RATE].number * arrival, k, call->tables);
-
-  real re = SPLAT(0.0);
-  real im = SPLAT(0.0);
-  for (op_pointer term = k + EXCITER_TERMS; term != k + call->count; term += 2) {
-    const real old_re = re;
-    re = FMA(old_re, p->now[FIELD_X], FMA(-im, p->now[FIELD_Y], term[0].number));
-    im = FMA(im, p->now[FIELD_X], FMA(old_re, p->now[FIELD_Y], term[1].number));
-  }
-  p->now[FIELD_PX] = FMA(-response, re, p->now[FIELD_PX]);
-  p->now[FIELD_PY] = FMA(response, im, p->now[FIELD_PY]);
+  kick_by_polynomial(p, k + EXCITER_TERMS, k + call->count, response);
 }
 
 /* Rises from 0 to 1 between the first two of four turns, and falls between the other two. */

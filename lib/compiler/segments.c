@@ -1,6 +1,7 @@
 #include "compiler/segments.h"
 
 #include "kernels/maps/apertures.h"
+#include "lattice/at_attributes.h"
 #include "lattice/geometry.h"
 #include "lattice/parents.h"
 
@@ -62,7 +63,7 @@ static struct stretch begin_stretch(struct sxl_emitter *out) {
 static double hidden_deflection(const struct sxl_element *element) {
   const enum sxl_type_id type = element->type->id;
   if (type == TYPE_FirstOrderTaylorMap || type == TYPE_SecondOrderTaylorMap ||
-      type == TYPE_LineSegmentMap || type == TYPE_UserElement || sxl_is_set(element, ATTR_AT_M66)) {
+      type == TYPE_LineSegmentMap || type == TYPE_UserElement || sxl_is_at_map(element)) {
     return INFINITY;
   }
   return fabs((sxl_dipole_strength(element) - sxl_curvature(element)) * sxl_body_length(element));

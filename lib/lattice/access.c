@@ -1,5 +1,6 @@
 /* Reading and setting attributes by name. */
 #include "base/arithmetic.h"
+#include "lattice/at_aliases.h"
 #include "lattice/at_attributes.h"
 #include "lattice/elements.h"
 #include "lattice/geometry.h"
@@ -50,7 +51,8 @@ static int32_t finish_change(const struct access *access, int32_t status) {
   if (status == SXL_OK) {
     const int64_t revision = access->element->revision = ++access->elements->revision;
     const bool shared = access->element->type->traits & SHARED;
-    if (shared || access->id == ATTR_TABLE || access->id == ATTR_WAVEFORM) {
+    const bool is_signal = access->id >= ATTR_AT_FUNC_B && access->id <= ATTR_AT_TIMES_A;
+    if (shared || is_signal || access->id == ATTR_TABLE || access->id == ATTR_WAVEFORM) {
       access->element->table_revision = revision;
     }
     /* Edges follow the radiation of the magnets beside them. */
@@ -62,6 +64,12 @@ static int32_t finish_change(const struct access *access, int32_t status) {
 }
 
 static int32_t set_number(struct sxl_element *element, enum sxl_attribute_id id, double value) {
+  if (sxl_is_at_alias(id)) {
+    const fenv_t callers = sxl_arithmetic_enter();
+    const int32_t status = sxl_set_at_alias_number(element, id, value);
+    sxl_arithmetic_leave(&callers);
+    return status;
+  }
   if (sxl_is_at_gradient(element, id)) {
     SXL_TRY(sxl_check_range("K", value, -1e60, 1e60, false));
     SXL_TRY(sxl_admit_at_order(element, ATTR_AT_POLYNOM_B, 1));
@@ -72,6 +80,9 @@ static int32_t set_number(struct sxl_element *element, enum sxl_attribute_id id,
 }
 
 static double number_of(const struct sxl_element *element, enum sxl_attribute_id id) {
+  if (sxl_is_at_alias(id)) {
+    return sxl_at_alias_number(element, id);
+  }
   if (sxl_is_at_gradient(element, id)) {
     return sxl_entry(sxl_array(element, ATTR_AT_POLYNOM_B), 1);
   }
@@ -80,6 +91,12 @@ static double number_of(const struct sxl_element *element, enum sxl_attribute_id
 
 static int32_t set_array(struct sxl_element *element, enum sxl_attribute_id id,
                          struct sxl_array array) {
+  if (sxl_is_at_alias(id)) {
+    const fenv_t callers = sxl_arithmetic_enter();
+    const int32_t status = sxl_set_at_alias_array(element, id, array);
+    sxl_arithmetic_leave(&callers);
+    return status;
+  }
   const bool may_be_idle =
       element->type->id == TYPE_ATElement && array.count <= sxl_attributes[id].longest;
   for (int64_t i = 0; may_be_idle && i < array.count; ++i) {
@@ -148,7 +165,12 @@ SXL_EXPORT int32_t sxl_elements_get_array(const sxl_elements *elements, const ch
   struct access access;
   const int32_t status = begin(&access, elements, name, attribute, AS_ARRAY);
   if (status == SXL_OK) {
-    const struct sxl_array array = sxl_array(access.element, access.id);
+    double computed[SXL_MAX_TERMS];
+    const fenv_t callers = sxl_arithmetic_enter();
+    const struct sxl_array array = sxl_is_at_alias(access.id)
+                                       ? sxl_at_alias_array(access.element, access.id, computed)
+                                       : sxl_array(access.element, access.id);
+    sxl_arithmetic_leave(&callers);
     for (int64_t i = 0; i < array.count && i < capacity; ++i) {
       values[i] = array.values[i];
     }

@@ -1,87 +1,36 @@
 #include "lattice/at_attributes.h"
 
-#define OF(method) (1U << AT_##method)
-#define EXPANDED_BENDS \
-  (OF(BndMPoleSymplectic4) | OF(BndMPoleSymplectic4E2) | OF(BndStrMPoleSymplectic4))
-#define RECTANGULAR (OF(ExactRectBend) | OF(ExactRectangularBend))
-#define EXACT_BENDS (OF(ExactSectorBend) | RECTANGULAR)
-#define SOFT_EDGED (OF(StrMPoleSymplectic4) | OF(BndMPoleSymplectic4))
-#define THICK_MAGNETS (OF(StrMPoleSymplectic4) | OF(ExactMultipole) | EXPANDED_BENDS | EXACT_BENDS)
-#define MULTIPOLES (THICK_MAGNETS | OF(ThinMPole))
-#define LINEAR_MAGNETS (OF(QuadLinear) | OF(BendLinear))
-
-/* A bit for each pass method that reads the attribute. */
-static unsigned readers_of(enum sxl_attribute_id id) {
-  switch (id) {
-  case ATTR_AT_POLYNOM_B:
-    return MULTIPOLES | LINEAR_MAGNETS;
-  case ATTR_AT_POLYNOM_A:
-    return MULTIPOLES & ~OF(BndMPoleSymplectic4E2);
-  case ATTR_AT_MAX_ORDER:
-    return MULTIPOLES;
-  case ATTR_AT_STEPS:
-    return THICK_MAGNETS;
-  case ATTR_AT_KICK_ANGLE:
-  case ATTR_AT_SCALING:
-    return MULTIPOLES | OF(Corrector);
-  case ATTR_AT_ANGLE:
-  case ATTR_AT_ENTRY_ANGLE:
-  case ATTR_AT_EXIT_ANGLE:
-    return EXPANDED_BENDS | EXACT_BENDS | OF(BendLinear);
-  case ATTR_AT_ENTRY_BEND_FRINGE:
-  case ATTR_AT_EXIT_BEND_FRINGE:
-    return OF(BndMPoleSymplectic4) | EXACT_BENDS;
-  case ATTR_AT_GAP:
-  case ATTR_AT_ENTRY_FINT:
-  case ATTR_AT_EXIT_FINT:
-    return EXPANDED_BENDS | OF(BendLinear);
-  case ATTR_AT_GK:
-    return EXACT_BENDS;
-  case ATTR_AT_H1:
-  case ATTR_AT_H2:
-    return OF(BndMPoleSymplectic4E2);
-  case ATTR_AT_ENTRY_QUAD_FRINGE:
-  case ATTR_AT_EXIT_QUAD_FRINGE:
-    return SOFT_EDGED | OF(ExactMultipole) | EXACT_BENDS;
-  case ATTR_AT_INNER_INTEGRALS:
-  case ATTR_AT_OUTER_INTEGRALS:
-    return SOFT_EDGED;
-  case ATTR_AT_X0REF:
-  case ATTR_AT_REF_DZ:
-    return OF(BndStrMPoleSymplectic4) | RECTANGULAR;
-  case ATTR_AT_BY_ERROR:
-    return OF(BendLinear);
-  case ATTR_AT_K:
-    return OF(SolenoidLinear);
-  case ATTR_AT_INV_RHO:
-  case ATTR_AT_KX_KZ:
-    return OF(WiggLinear);
-  case ATTR_AT_M66:
-    return OF(Matrix66) | OF(MatrixTijk) | OF(SimpleRadiation);
-  case ATTR_AT_TIJK:
-    return OF(MatrixTijk);
-  case ATTR_AT_ENERGY_LOSS:
-    return OF(EnergyLoss) | OF(SimpleRadiation);
-  case ATTR_AT_LMATP:
-    return OF(QuantDiff);
-  default:
-    return ~0U;
-  }
+bool sxl_at_reads(const struct sxl_element *element, enum sxl_attribute_id id) {
+  /* An element of another type has the code of IdentityPass. */
+  return (sxl_at_roles[id].idle_methods >> sxl_choice(element, ATTR_AT_METHOD) & 1U) == 0;
 }
 
-bool sxl_at_reads(const struct sxl_element *element, enum sxl_attribute_id id) {
-  return (readers_of(id) >> sxl_choice(element, ATTR_AT_METHOD) & 1U) != 0;
+bool sxl_is_at_map(const struct sxl_element *element) {
+  return sxl_is_set(element, ATTR_AT_M66) || sxl_is_set(element, ATTR_AT_M66_RAD) ||
+         sxl_at_reads(element, ATTR_AT_DETUNING);
 }
 
 bool sxl_is_at_gradient(const struct sxl_element *element, enum sxl_attribute_id id) {
   return id == ATTR_AT_K && sxl_at_reads(element, ATTR_AT_POLYNOM_B);
 }
 
+static const char *remedy_for(const struct sxl_element *element, enum sxl_attribute_id id) {
+  const bool is_integrated = id == ATTR_AT_KNL || id == ATTR_AT_KSL;
+  const bool is_per_metre = id >= ATTR_AT_K0 && id <= ATTR_AT_K3S;
+  if (is_integrated && sxl_at_reads(element, ATTR_AT_K1)) {
+    return "take k1 and its like, or PolynomB and PolynomA";
+  }
+  if (is_per_metre && sxl_at_reads(element, ATTR_AT_KNL)) {
+    return "take knl and ksl";
+  }
+  return sxl_is_at_gradient(element, id) ? "take PolynomB[1]" : "set PassMethod first";
+}
+
 int32_t sxl_check_at_reads(const struct sxl_element *element, enum sxl_attribute_id id) {
   SXL_CHECK(!sxl_is_set(element, ATTR_AT_METHOD) || sxl_at_reads(element, id), SXL_ERROR_ARGUMENT,
             "%s would have no effect, since %s does not read it; %s", sxl_attributes[id].name,
             sxl_choice_name(ATTR_AT_METHOD, sxl_number(element, ATTR_AT_METHOD)),
-            sxl_is_at_gradient(element, id) ? "take PolynomB[1]" : "set PassMethod first");
+            remedy_for(element, id));
   return SXL_OK;
 }
 

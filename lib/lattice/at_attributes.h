@@ -8,6 +8,9 @@
 
 bool sxl_at_reads(const struct sxl_element *element, enum sxl_attribute_id id);
 
+/* Whether the element stands for a stretch of machine, by a matrix or by its tunes. */
+bool sxl_is_at_map(const struct sxl_element *element);
+
 /* Whether the attribute is K, and stands for PolynomB[1], as it does in all but a solenoid. */
 bool sxl_is_at_gradient(const struct sxl_element *element, enum sxl_attribute_id id);
 

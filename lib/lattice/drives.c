@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/options.h"
+#include "lattice/at_aliases.h"
 #include "lattice/at_attributes.h"
 #include "lattice/geometry.h"
 #include "lattice/parameters.h"
@@ -73,10 +74,28 @@ static int32_t store(struct sxl_element *element, const struct sxl_channel *chan
              : sxl_element_set_number(element, channel->id, value);
 }
 
+/* Turns k1 and its like, of an ATElement, into the entry that they stand for. */
+static int32_t resolve_alias(struct sxl_channel *channel, struct sxl_drive_target *target) {
+  const int order = sxl_at_order_of(channel->id);
+  const enum sxl_attribute_id stored = sxl_at_roles[channel->id].stored;
+  SXL_CHECK(order > 0, SXL_ERROR_UNSUPPORTED,
+            "%s cannot be driven, since it is computed; drive what it stands for, such as %s",
+            sxl_attributes[channel->id].name, sxl_attributes[stored].name);
+  SXL_TRY(sxl_check_at_reads(channel->element, channel->id));
+  channel->id = stored;
+  channel->entry = order;
+  if (sxl_choice(target->drive, ATTR_DRIVE_MODE) != DRIVE_RELATIVE) {
+    target->weight /= sxl_at_factorial(order);
+  }
+  return SXL_OK;
+}
+
 static int32_t find_channel(struct sxl_drives *drives, struct sxl_element *copy,
-                            const char *attribute, int64_t *found) {
+                            const char *attribute, struct sxl_drive_target *target) {
+  int64_t *found = &target->channel;
   struct sxl_channel channel = {.element = copy, .next = drives->first_channel[copy->number]};
   SXL_TRY(read_attribute(attribute, &channel));
+  SXL_TRY(sxl_is_at_alias(channel.id) ? resolve_alias(&channel, target) : SXL_OK);
   for (*found = channel.next; *found != SXL_NO_CHANNEL; *found = drives->channels[*found].next) {
     const struct sxl_channel *known = &drives->channels[*found];
     if (known->id == channel.id && known->entry == channel.entry) {
@@ -110,8 +129,7 @@ static int32_t add_target(const struct collection *c, const struct sxl_element *
   SXL_TRY(sxl_snapshot_element(&drives->snapshot, c->elements, target, &target));
   struct sxl_drive_target driven = {drive, SXL_NO_CHANNEL, weight};
   SXL_TRY(sxl_element_prefix_error(
-      target,
-      find_channel(drives, target, sxl_text_of(drive, ATTR_DRIVE_ATTRIBUTE), &driven.channel)));
+      target, find_channel(drives, target, sxl_text_of(drive, ATTR_DRIVE_ATTRIBUTE), &driven)));
   SXL_RESERVE(drives->targets, drives->target_capacity, drives->target_count + 1);
   drives->targets[drives->target_count++] = driven;
   return SXL_OK;

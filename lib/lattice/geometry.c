@@ -1,6 +1,7 @@
 #include "lattice/geometry.h"
 
 #include "kernels/math/maths.h"
+#include "lattice/at_attributes.h"
 #include "lattice/elements.h"
 #include "lattice/parents.h"
 
@@ -60,13 +61,15 @@ bool sxl_is_ring(const sxl_elements *elements) {
   double angle = 0.0;
   const struct sxl_element *first_map = NULL;
   const struct sxl_element *last_map = NULL;
+  bool has_tunes = false;
   for (int64_t place = 0; place < elements->count; ++place) {
     const struct sxl_element *element = sxl_resolve(elements->places[place]);
     last_map = element->type->id == TYPE_LineSegmentMap ? element : last_map;
     first_map = first_map != NULL ? first_map : last_map;
     angle += sxl_bending_angle(element);
+    has_tunes |= sxl_at_reads(element, ATTR_AT_DETUNING);
   }
-  return fabs(angle) >= 0.98 * TWO_PI ||
+  return has_tunes || fabs(angle) >= 0.98 * TWO_PI ||
          (first_map != NULL && ends_as_begun(first_map, last_map, ATTR_BETX) &&
           ends_as_begun(first_map, last_map, ATTR_BETY));
 }

@@ -2,8 +2,10 @@
 #include "base/arithmetic.h"
 #include "base/memory.h"
 #include "base/table.h"
+#include "base/text.h"
 #include "lattice/elements.h"
 #include "lattice/geometry.h"
+#include "lattice/kinds.h"
 #include "lattice/parents.h"
 
 #include <stdio.h>
@@ -153,14 +155,16 @@ SXL_EXPORT int32_t sxl_elements_count(const sxl_elements *elements, int64_t *cou
 static int32_t find_place(const sxl_elements *elements, const char *name, int64_t begin,
                           int64_t *index) {
   SXL_CHECK(begin >= 0, SXL_ERROR_ARGUMENT, "the search cannot begin at %" PRId64, begin);
-  struct sxl_element *element = NULL;
-  SXL_TRY(sxl_element_find(elements, name, &element));
+  struct sxl_element *element = sxl_element_named(elements, name);
   for (int64_t i = begin; i < elements->count; ++i) {
-    if (elements->places[i] == element) {
+    if (element != NULL ? elements->places[i] == element
+                        : sxl_is_of_family(elements->places[i], name)) {
       *index = i;
       return SXL_OK;
     }
   }
+  SXL_TRY(sxl_family_member(elements, name) == NULL ? sxl_element_find(elements, name, &element)
+                                                    : SXL_OK);
   return SXL_FAIL(SXL_ERROR_NOT_FOUND, "'%s' has no place at or after index %" PRId64, name, begin);
 }
 
@@ -187,6 +191,20 @@ SXL_EXPORT int32_t sxl_elements_identify(const sxl_elements *elements, int64_t i
   return sxl_elements_unlock(elements, status);
 }
 
+static void add_kinds_and_families(struct sxl_table_builder *table, const sxl_elements *elements) {
+  const int64_t kinds = sxl_table_add_texts(table, "kind", elements->count);
+  const int64_t families = sxl_table_add_texts(table, "family", elements->count);
+  for (int64_t row = 0; table->status == SXL_OK && row < elements->count; ++row) {
+    const char *name = elements->places[row]->name;
+    struct sxl_text family = {0};
+    sxl_text_append_bytes(&family, name, sxl_family_length(name));
+    table->status = family.status;
+    sxl_table_set_text(table, families, row, sxl_text_string(&family));
+    free(family.data);
+    sxl_table_set_text(table, kinds, row, sxl_kind_of(elements->places[row]));
+  }
+}
+
 SXL_EXPORT int32_t sxl_elements_describe(const sxl_elements *elements, sxl_table **places) {
   SXL_CHECK_HANDLE(elements, sxl_elements_class);
   SXL_CHECK_POINTER(places);
@@ -204,6 +222,7 @@ SXL_EXPORT int32_t sxl_elements_describe(const sxl_elements *elements, sxl_table
     sxl_table_set_text(&table, names, row, element->name);
     sxl_table_set_text(&table, types, row, element->type->name);
   }
+  add_kinds_and_families(&table, elements);
   sxl_arithmetic_leave(&callers);
   return sxl_elements_unlock(elements, sxl_table_finish(&table, places));
 }

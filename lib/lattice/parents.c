@@ -55,7 +55,7 @@ int sxl_radiation_model(const struct sxl_element *element) {
 bool sxl_takes_taper(const struct sxl_element *element) {
   if (element->type->id == TYPE_ATElement) {
     const int method = sxl_choice(element, ATTR_AT_METHOD);
-    return method == AT_Corrector || method == AT_ThinMPole ||
+    return method == AT_Corrector || method == AT_ThinMPole || method == AT_QuadLinearF ||
            (method >= AT_StrMPoleSymplectic4 && method <= AT_ExactRectangularBend);
   }
   return sxl_type_has(element->type, ATTR_DELTA_TAPER) && !(element->type->traits & UNMOVED) &&

@@ -27,9 +27,9 @@ static int radiation_of(const sxl_elements *line, const struct sxl_element *elem
     return RADIATION_NONE;
   }
   if (element->type->id == TYPE_ATElement && !is_at_magnet(element)) {
-    return is_diffusion(element)                        ? RADIATION_QUANTUM
-           : sxl_at_reads(element, ATTR_AT_ENERGY_LOSS) ? RADIATION_MEAN
-                                                        : RADIATION_NONE;
+    const bool damps =
+        sxl_at_reads(element, ATTR_AT_ENERGY_LOSS) || sxl_at_reads(element, ATTR_AT_M66_RAD);
+    return is_diffusion(element) ? RADIATION_QUANTUM : damps ? RADIATION_MEAN : RADIATION_NONE;
   }
   const int model = sxl_radiation_model(element);
   return model > RADIATION_QUANTUM ? RADIATION_QUANTUM : model;

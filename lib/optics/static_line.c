@@ -12,6 +12,17 @@ static int32_t stop_program(sxl_elements *line, int64_t turn) {
   return SXL_OK;
 }
 
+static int32_t stop_at_signals(struct sxl_element *element) {
+  if (sxl_choice(element, ATTR_AT_METHOD) == AT_VariableThinMPole) {
+    return sxl_element_set_number(element, ATTR_AT_METHOD, AT_Identity);
+  }
+  if (sxl_choice(element, ATTR_AT_METHOD) == AT_CrabCavity) {
+    SXL_TRY(sxl_element_set_number(element, ATTR_AT_SIG_PHI, 0.0));
+    SXL_TRY(sxl_element_set_number(element, ATTR_AT_SIG_VV, 0.0));
+  }
+  return SXL_OK;
+}
+
 int32_t sxl_make_static(sxl_elements *line, int64_t turn) {
   SXL_TRY(line->program.count > 0 ? stop_program(line, turn) : SXL_OK);
   SXL_TRY(sxl_drives_freeze(line, turn));
@@ -21,6 +32,8 @@ int32_t sxl_make_static(sxl_elements *line, int64_t turn) {
       SXL_TRY(sxl_element_set_array(element, ATTR_WAVEFORM, (struct sxl_array){NULL, 0}));
     } else if (element->type->id == TYPE_ACDipole) {
       SXL_TRY(sxl_element_set_number(element, ATTR_VOLT, 0.0));
+    } else if (element->type->id == TYPE_ATElement) {
+      SXL_TRY(stop_at_signals(element));
     }
   }
   return SXL_OK;

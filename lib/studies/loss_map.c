@@ -3,6 +3,7 @@
 #include "base/exact_sum.h"
 #include "base/memory.h"
 #include "lattice/geometry.h"
+#include "lattice/kinds.h"
 #include "lattice/parents.h"
 #include "optics/ring_optics.h"
 #include "studies/kind.h"
@@ -164,6 +165,7 @@ static int32_t tabulate(struct sxl_study_run *run, struct sxl_table_builder *tab
   double *positions = sxl_table_add_reals(table, "s", SXL_SHAPE(rows));
   int64_t *counts = sxl_table_add_integers(table, "count", SXL_SHAPE(rows));
   double *weights = sxl_table_add_reals(table, "weight", SXL_SHAPE(rows));
+  const int64_t kinds = sxl_table_add_texts(table, "kind", rows);
   SXL_TRY(table->status);
   double s = 0.0;
   for (int64_t place = 0, row = 0; place <= line->count; ++place) {
@@ -172,6 +174,7 @@ static int32_t tabulate(struct sxl_study_run *run, struct sxl_table_builder *tab
     if (*tally > 0) {
       sxl_table_set_text(table, names, row, element != NULL ? element->name : "_end_point");
       sxl_table_set_text(table, types, row, element != NULL ? element->type->name : "Marker");
+      sxl_table_set_text(table, kinds, row, element != NULL ? sxl_kind_of(element) : "Marker");
       places[row] = place;
       positions[row] = s;
       counts[row] = *tally;

@@ -1,6 +1,7 @@
 #include "studies/starts.h"
 
 #include "base/memory.h"
+#include "lattice/at_attributes.h"
 #include "lattice/geometry.h"
 #include "lattice/parents.h"
 #include "lattice/periods.h"
@@ -60,8 +61,8 @@ static int32_t list_elements(const struct sxl_twiss *twiss, struct sxl_starts_re
 static bool is_map(const struct sxl_element *element) {
   const enum sxl_type_id type = element->type->id;
   return type == TYPE_LineSegmentMap || type == TYPE_FirstOrderTaylorMap ||
-         type == TYPE_SecondOrderTaylorMap || type == TYPE_UserElement ||
-         sxl_is_set(element, ATTR_AT_M66) || sxl_is_set(element, ATTR_AT_INV_RHO);
+         type == TYPE_SecondOrderTaylorMap || type == TYPE_UserElement || sxl_is_at_map(element) ||
+         sxl_is_set(element, ATTR_AT_INV_RHO);
 }
 
 static double deflection_by(const sxl_elements *line, const struct sxl_twiss *twiss,

@@ -119,6 +119,7 @@ THIN = ["IdentityPass", "ThinMPolePass", "ChangePRefPass"]
 THIN_OR_THICK = ["CorrectorPass", "RFCavityPass", "CavityPass", "Matrix66Pass", "MatrixTijkPass"]
 EXACT = ["ExactDriftPass", "ExactMultipolePass", "ExactSectorBendPass"]
 EXACT += ["ExactRectBendPass", "ExactRectangularBendPass"]
+LUMPED = ["DeltaQPass", "DeltaQRadPass", "Matrix66RadPass"]
 METHODS = [
     *THIN,
     *THIN_OR_THICK,
@@ -132,11 +133,53 @@ METHODS = [
     "BendLinearPass",
     "SolenoidLinearPass",
     "WiggLinearPass",
+    "QuadLinearFPass",
+    "CrabCavityPass",
+    "VariableThinMPolePass",
+    *LUMPED,
 ]
 
 
+def draw_lumped(random):
+    """pyAT reads one term past each MaxOrder."""
+    attributes = {"ChromX": random.uniform(-3, 3, 4), "ChromY": random.uniform(-3, 3, 4)}
+    attributes |= {"Alphac": random.uniform(-1, 1, 4), "Detuning": random.uniform(-50, 50, 3)}
+    attributes |= {name: int(random.integers(3)) for name in ("Chrom_MaxOrder", "Alphac_MaxOrder")}
+    for end in ("", "Rad"):
+        attributes |= {f"Beta{end}": random.uniform(1, 9, 2), f"Alpha{end}": random.normal(size=2)}
+        attributes[f"Dispersion{end}"] = random.uniform(-0.2, 0.2, 4)
+    attributes |= {name: random.uniform(-1e-4, 1e-4, 6) for name in ("T1Rad", "T2Rad")}
+    return attributes | {"M66Rad": np.asfortranarray(np.eye(6) + random.normal(0, 0.01, (6, 6)))}
+
+
+def draw_signals(random):
+    attributes = {"Mode": int(random.choice([0, 2, 3])), "Periodic": int(random.integers(2))}
+    attributes |= {"Sinmin": random.uniform(-1.2, 0), "Sinmax": random.uniform(0, 1.2)}
+    attributes["Ramps"] = np.sort(random.integers(-2, 9, 4)) - np.array([3.0, 0, 0, 0])
+    for part in "AB":
+        attributes[f"Amplitude{part}"] = random.uniform(-1, 1, 5) * [1e-4, 1e-2, 1, 10, 100]
+        attributes[f"Frequency{part}"] = random.uniform(1e7, 1e9)
+        attributes[f"Phase{part}"] = random.uniform(-3, 3)
+        attributes[f"NSamples{part}"] = 4
+        attributes[f"Func{part}"], attributes[f"Finterpolate{part}"] = random.normal(size=(2, 5))
+        attributes[f"Tinterpolate{part}"] = np.cumsum(random.uniform(1e-10, 3e-9, 5)) - 1e-9
+    moved = at.Marker("moved")
+    moved.transform(**dict(zip(("dx", "dy", "tilt"), random.normal(0, 1e-3, 3), strict=True)))
+    return attributes | {name: getattr(moved, name) for name in ("T1", "R1", "R2", "T2")}
+
+
+OWN_DRAWS = {
+    "QuadLinearFPass": lambda random: {
+        name: float(random.choice([0, 1, 1]) * random.uniform(0, 1e-2)) for name in ("I1a", "I1b")
+    },
+    "CrabCavityPass": lambda random: {"Voltages": random.uniform(-1e6, 1e6, 2)},
+    "VariableThinMPolePass": draw_signals,
+    **dict.fromkeys(LUMPED, draw_lumped),
+}
+
+
 def draw_element(random, method, **overrides):
-    attributes = draw_attributes(random) | overrides
+    attributes = draw_attributes(random) | OWN_DRAWS.get(method, lambda _: {})(random) | overrides
     thin = method in THIN or (method in THIN_OR_THICK and random.random() < 0.5)
     if method == "ThinMPolePass":
         del attributes["BendingAngle"]
@@ -208,6 +251,7 @@ SYMPLECTIC = {
     **{method: {} for method in (*EXACT, "DriftPass", "CorrectorPass", "SolenoidLinearPass")},
     "RFCavityPass": {"Frequency": 1e8},
     "ThinMPolePass": {},
+    "VariableThinMPolePass": {"Mode": 2},
     "StrMPoleSymplectic4Pass": HARD_EDGED,
     "BndMPoleSymplectic4Pass": HARD_EDGED,
     "BndStrMPoleSymplectic4Pass": {"FullGap": 0.0},
@@ -228,7 +272,9 @@ def test_the_path_through_a_defocusing_linear_quadrupole_is_not_symplectic_as_in
 
 
 @pytest.mark.parametrize(
-    "method", [m for m in METHODS if m.startswith(("Str", "Bnd", "Exact"))] + METHODS[-4:]
+    "method",
+    [m for m in METHODS if m.startswith(("Str", "Bnd", "Exact"))]
+    + [m for m in METHODS if "Linear" in m],
 )
 def test_magnets_see_only_the_rigidity(method):
     aligned = {"R1": np.eye(6), "R2": np.eye(6), "FringeQuadEntrance": 1, "FringeQuadExit": 1}
@@ -378,7 +424,7 @@ def test_only_places_that_hold_one_object_share_an_element():
 
 def test_one_error_lists_all_that_is_refused():
     ring = shipped("hmba.mat").enable_6d(copy=True)
-    ring.append(at.Wiggler("wiggler", 1.0, 0.05, 1.0, 6e9))
+    ring.append(element("pyDriftPass", 1.0, "scripted"))
     ring.append(at.Quadrupole("pushed", 1, 1, T1=[0, 0, 0, 0, 1e-3, 0]))
     ring.append(element("AperturePass", 1.0, "long", Limits=np.array([-1, 1, -1, 1.0])))
     ring.append(at.ThinMultipole("bent", [0], [0], BendingAngle=0.1))
@@ -386,7 +432,7 @@ def test_one_error_lists_all_that_is_refused():
         sl.from_pyat(ring)
     rows = dict(row.strip().rsplit(": ", 1) for row in str(refusal.value).splitlines()[1:])
     assert rows == {
-        "GWigSymplecticPass": "wiggler",
+        "pyDriftPass": "scripted",
         "a T1 or R1 that changes delta, with StrMPoleSymplectic4Pass": "pushed",
         "a Length, with AperturePass": "long",
         "a BendingAngle, with ThinMPolePass": "bent",
@@ -417,6 +463,10 @@ def test_the_remedy_for_wakes_works():
         (at.Dipole("bad", 1, 0.1, FringeBendExit=7), "FringeBendExit"),
         (at.Drift("bad", 1, T1=np.full(6, np.nan)), "T1"),
         (element("RFCavityPass", name="bad"), "Voltage"),
+        (element("CrabCavityPass", name="bad", Frequency=1e8), "Voltages"),
+        (at.DeltaQ("bad", beta=[1, -1]), "Beta must have two positive"),
+        (at.VariableThinMultipole("bad", AmplitudeB=1, Ramps=[0, 5, 4, 9]), "Ramps must not"),
+        (element("VariableThinMPolePass", 0, "bad", Mode=2, MaxOrder=0, AmplitudeA=[1]), "FuncA"),
     ],
 )
 def test_bad_elements_are_named(bad, message):
@@ -451,7 +501,9 @@ def test_each_format_is_tracked_and_converted(suffix, command):
 
 def test_the_other_commands_take_a_pyat_file(command):
     path, ring = MACHINES / "hmba.mat", shipped("hmba.mat")
-    assert "ATElement" in command("info", path)
+    kinds = command("info", path)
+    assert "Quadrupole" in kinds
+    assert "ATElement" not in kinds
     optics = json.loads(command("twiss", path, "--json"))
     assert optics["length"] == pytest.approx(ring.circumference)
     assert json.loads(command("bench", path, "--count", 8, "--turns", 2, "--json"))

@@ -33,6 +33,8 @@ def test_each_attribute_acts_as_in_pyat_or_is_refused(method):
     base, tried = full_element(method), 0
     for name in sorted(key for key, value in base.items() if not isinstance(value, str)):
         attributes = base | {name: changed(base[name])}
+        if attributes.get("Mode") == 1:
+            continue  # White noise has a test of its own.
         ring = lattice(at.Element(attributes.pop("FamName"), **attributes))
         try:
             line = sl.from_pyat(ring)
@@ -55,6 +57,10 @@ def test_no_attribute_can_be_set_to_no_effect(method):
     values = {"K": 0.3, "InvRho": 0.1, "ByError": 0.01, "H1": 0.5, "X0ref": 1e-3, "RefDZ": 1e-3}
     values |= {"PolynomB": [0, 0, 0, 0, 0, 1e9], "PolynomA": [1e-3], "KickAngle": [1e-3, 0]}
     values |= {"EnergyLoss": 1e6, "M66": 1.1 * np.eye(6), "EntranceAngle": 0.3, "FieldScaling": 1.2}
+    values |= {"k0": 0.01, "k1": 0.3, "k2s": 5.0, "k3": 1e4, "ks": 0.2, "knl": [1e-3], "I1a": 0.1}
+    values |= {"Voltages": [1e5, 0], "Detuning": [1e3, 0, 0], "M66Rad": 0.9 * np.eye(6)}
+    if method == "Matrix66RadPass":
+        del values["M66"]  # It acts while the line does not radiate.
     for name, value in values.items():
         line = sl.from_pyat(ring)
         before = ours_through(line)

@@ -16,7 +16,10 @@ struct Attribute
     name::Symbol
     kind::String
     default::Any
+    is_alias::Bool
 end
+
+Attribute(name, kind, default) = Attribute(name, kind, default, false)
 
 const NUMBER_KINDS = Dict("real" => Float64, "integer" => Int64, "flag" => Bool)
 const attributes_by_type = Dict{Symbol,Vector{Attribute}}()
@@ -33,7 +36,7 @@ function list_attributes(table::Table)
         else
             kind == "array" ? Float64[] : String(first(eachsplit(table.choices[row], ',')))
         end
-        Attribute(Symbol(table.name[row]), kind, default)
+        Attribute(Symbol(table.name[row]), kind, default, !isempty(table.alias_of[row]))
     end
 end
 

@@ -85,6 +85,7 @@ Base.propertynames(element::Element) = attribute_names(element)
 function changed_attributes(element::Element)
     changed = Pair{Symbol,Any}[]
     for attribute in attributes_of(type_of(element))
+        attribute.is_alias && continue
         value = get_attribute(address(element)..., attribute)
         # This k0 follows the curvature, and setting it in a copy would end that.
         follows = attribute.name === :k0 && hasproperty(element, :k0_from_h) && element.k0_from_h

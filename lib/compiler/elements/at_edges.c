@@ -110,6 +110,23 @@ void sxl_at_emit_quadrupole_fringe(struct sxl_emitter *out, const struct sxl_at_
   }
 }
 
+/* The hard edge lies outside the stretch, at both ends. */
+void sxl_at_emit_linear_fringe(struct sxl_emitter *out, const struct sxl_at_element *at,
+                               enum sxl_side side) {
+  const double step = sign_of(side) * at->scaling * at->gradient;
+  const double stretch = -step * sxl_at_on_side(at, side, ATTR_AT_I1A, ATTR_AT_I1B);
+  if (stretch == 0.0) {
+    return;
+  }
+  if (side == SIDE_EXIT) {
+    sxl_emit(out, OP_AT_LINEAR_FRINGE, 0,
+             OPERANDS([AT_LINEAR_FRINGE_CUBIC] = 0.0, [AT_LINEAR_FRINGE_STRETCH] = stretch));
+  }
+  sxl_emit(out, OP_AT_LINEAR_FRINGE, 0,
+           OPERANDS([AT_LINEAR_FRINGE_CUBIC] = step / 6.0, [AT_LINEAR_FRINGE_STRETCH] =
+                                                               side == SIDE_ENTRY ? stretch : 0.0));
+}
+
 void sxl_at_emit_bend_edge(struct sxl_emitter *out, const struct sxl_at_element *at,
                            enum sxl_side side) {
   if (side == SIDE_EXIT) {

@@ -3,6 +3,9 @@
 #include "compiler/elements/frames.h"
 #include "compiler/elements/lowering.h"
 #include "kernels/maps/apertures.h"
+#include "lattice/at_aliases.h"
+#include "lattice/at_attributes.h"
+#include "lattice/elements.h"
 
 enum {
   INTEGRATES = 1,  /* The method reads NumIntSteps, and spreads KickAngle over its length. */
@@ -15,35 +18,42 @@ static const struct method {
   sxl_at_end *edge;
   sxl_at_body *body;
   int traits;
+  sxl_at_preparation *prepare;
 } methods[AT_METHODS] = {
-    [AT_Identity] = {NULL, NULL, 0},
-    [AT_Drift] = {NULL, sxl_at_emit_drift, 0},
-    [AT_ExactDrift] = {NULL, sxl_at_emit_drift, 0},
-    [AT_Corrector] = {NULL, sxl_at_emit_corrector, 0},
-    [AT_ThinMPole] = {NULL, sxl_at_emit_thin_multipole, 0},
-    [AT_Matrix66] = {NULL, sxl_at_emit_matrix, 0},
-    [AT_MatrixTijk] = {NULL, sxl_at_emit_matrix, 0},
-    [AT_EnergyLoss] = {NULL, sxl_at_emit_lump, 0},
-    [AT_SimpleRadiation] = {NULL, sxl_at_emit_lump, 0},
-    [AT_QuantDiff] = {NULL, sxl_at_emit_lump, 0},
+    [AT_Identity] = {NULL, NULL, 0, NULL},
+    [AT_Drift] = {NULL, sxl_at_emit_drift, 0, NULL},
+    [AT_ExactDrift] = {NULL, sxl_at_emit_drift, 0, NULL},
+    [AT_Corrector] = {NULL, sxl_at_emit_corrector, 0, NULL},
+    [AT_ThinMPole] = {NULL, sxl_at_emit_thin_multipole, 0, NULL},
+    [AT_Matrix66] = {NULL, sxl_at_emit_matrix, 0, NULL},
+    [AT_Matrix66Rad] = {NULL, sxl_at_emit_matrix, 0, NULL},
+    [AT_MatrixTijk] = {NULL, sxl_at_emit_matrix, 0, NULL},
+    [AT_EnergyLoss] = {NULL, sxl_at_emit_lump, 0, NULL},
+    [AT_SimpleRadiation] = {NULL, sxl_at_emit_lump, 0, NULL},
+    [AT_QuantDiff] = {NULL, sxl_at_emit_lump, 0, NULL},
+    [AT_DeltaQ] = {NULL, sxl_at_emit_detuning, 0, sxl_at_check_detuning},
+    [AT_DeltaQRad] = {NULL, sxl_at_emit_detuning, 0, sxl_at_check_detuning},
+    [AT_CrabCavity] = {NULL, sxl_at_emit_crab_cavity, 0, NULL},
+    [AT_VariableThinMPole] = {NULL, sxl_at_emit_variable_multipole, 0, sxl_at_prepare_signals},
     [AT_StrMPoleSymplectic4] = {sxl_at_emit_quadrupole_fringe, sxl_at_emit_expanded_body,
-                                INTEGRATES},
+                                INTEGRATES, NULL},
     [AT_BndMPoleSymplectic4] = {sxl_at_emit_bend_edge, sxl_at_emit_expanded_body,
-                                INTEGRATES | BENDS},
-    [AT_BndMPoleSymplectic4E2] = {NULL, sxl_at_emit_second_order_bend, INTEGRATES | BENDS},
+                                INTEGRATES | BENDS, NULL},
+    [AT_BndMPoleSymplectic4E2] = {NULL, sxl_at_emit_second_order_bend, INTEGRATES | BENDS, NULL},
     [AT_BndStrMPoleSymplectic4] = {sxl_at_emit_chord_edge, sxl_at_emit_exact_body,
-                                   INTEGRATES | BENDS},
-    [AT_QuadLinear] = {NULL, sxl_at_emit_linear_magnet, 0},
-    [AT_BendLinear] = {sxl_at_emit_linear_edge, sxl_at_emit_linear_magnet, BENDS},
-    [AT_SolenoidLinear] = {NULL, sxl_at_emit_solenoid, 0},
-    [AT_WiggLinear] = {NULL, sxl_at_emit_wiggler, 0},
-    [AT_ExactMultipole] = {sxl_at_emit_multipole_fringe, sxl_at_emit_exact_body, INTEGRATES},
+                                   INTEGRATES | BENDS, NULL},
+    [AT_QuadLinear] = {NULL, sxl_at_emit_linear_magnet, 0, NULL},
+    [AT_QuadLinearF] = {sxl_at_emit_linear_fringe, sxl_at_emit_linear_magnet, 0, NULL},
+    [AT_BendLinear] = {sxl_at_emit_linear_edge, sxl_at_emit_linear_magnet, BENDS, NULL},
+    [AT_SolenoidLinear] = {NULL, sxl_at_emit_solenoid, 0, NULL},
+    [AT_WiggLinear] = {NULL, sxl_at_emit_wiggler, 0, NULL},
+    [AT_ExactMultipole] = {sxl_at_emit_multipole_fringe, sxl_at_emit_exact_body, INTEGRATES, NULL},
     [AT_ExactSectorBend] = {sxl_at_emit_exact_edge, sxl_at_emit_exact_body,
-                            INTEGRATES | BENDS | SOLVES},
+                            INTEGRATES | BENDS | SOLVES, NULL},
     [AT_ExactRectBend] = {sxl_at_emit_exact_edge, sxl_at_emit_exact_body,
-                          INTEGRATES | BENDS | SOLVES | TURNS_FIRST},
+                          INTEGRATES | BENDS | SOLVES | TURNS_FIRST, NULL},
     [AT_ExactRectangularBend] = {sxl_at_emit_exact_edge, sxl_at_emit_exact_body,
-                                 INTEGRATES | BENDS | TURNS_FIRST}};
+                                 INTEGRATES | BENDS | TURNS_FIRST, NULL}};
 
 static double chord_of(const struct sxl_at_element *at) {
   const double half = 0.5 * sxl_at_number(at, ATTR_AT_ANGLE);
@@ -91,8 +101,20 @@ static int32_t check_count(const struct sxl_element *element, enum sxl_attribute
   return SXL_OK;
 }
 
+/* Only a file can have stored an alias, and nothing would read it. */
+static int32_t check_no_alias(const struct sxl_element *element) {
+  for (int64_t i = 0; i < element->value_count; ++i) {
+    const enum sxl_attribute_id id = element->values[i].id;
+    SXL_CHECK(!sxl_is_at_alias(id), SXL_ERROR_FORMAT, "a file must give %s, and not %s",
+              sxl_attributes[sxl_at_roles[id].stored].name, sxl_attributes[id].name);
+  }
+  return SXL_OK;
+}
+
 static int32_t read_element(const struct sxl_emitter *out, const struct sxl_element *element,
                             struct sxl_at_element *at) {
+  SXL_TRY(check_no_alias(element));
+  SXL_TRY(check_count(element, ATTR_AT_RAMPS));
   SXL_TRY(check_count(element, ATTR_AT_RECTANGLE));
   SXL_TRY(check_count(element, ATTR_AT_ELLIPSE));
   SXL_TRY(check_count(element, ATTR_AT_INNER_INTEGRALS));
@@ -105,6 +127,8 @@ static int32_t read_element(const struct sxl_emitter *out, const struct sxl_elem
   at->method = sxl_choice(element, ATTR_AT_METHOD);
   at->length = sxl_number(element, ATTR_LENGTH);
   at->scaling = out->taper * sxl_number(element, ATTR_AT_SCALING);
+  at->is_damped = sxl_at_reads(element, ATTR_AT_T1_RAD) && sxl_radiates(out->line);
+  at->table = 0.0;
   const int traits = methods[at->method].traits;
   const char *name = sxl_choice_name(ATTR_AT_METHOD, at->method);
   SXL_CHECK(!(traits & BENDS) || at->length != 0.0, SXL_ERROR_ARGUMENT,
@@ -158,6 +182,7 @@ int32_t sxl_lower_at_element(struct sxl_emitter *out, const struct sxl_element *
   struct sxl_at_element at;
   SXL_TRY(read_element(out, element, &at));
   const struct method *method = &methods[at.method];
+  SXL_TRY(method->prepare != NULL ? method->prepare(out, &at) : SXL_OK);
   /* The layers of an end are listed from the outside in. */
   sxl_at_end *const layers[] = {
       sxl_at_emit_misalignment, method->traits & TURNS_FIRST ? emit_face_turn : NULL,

@@ -110,16 +110,17 @@ static void emit_offset(struct sxl_emitter *out, const struct sxl_at_element *at
 void sxl_at_emit_misalignment(struct sxl_emitter *out, const struct sxl_at_element *at,
                               enum sxl_side side) {
   if (side == SIDE_ENTRY) {
-    emit_offset(out, at, values_of(at, ATTR_AT_T1));
+    emit_offset(out, at, values_of(at, at->is_damped ? ATTR_AT_T1_RAD : ATTR_AT_T1));
     sxl_at_emit_linear_map(out, at, values_of(at, ATTR_AT_R1));
   } else {
     sxl_at_emit_linear_map(out, at, values_of(at, ATTR_AT_R2));
-    emit_offset(out, at, values_of(at, ATTR_AT_T2));
+    emit_offset(out, at, values_of(at, at->is_damped ? ATTR_AT_T2_RAD : ATTR_AT_T2));
   }
 }
 
 void sxl_at_emit_matrix(struct sxl_emitter *out, const struct sxl_at_element *at) {
-  sxl_at_emit_linear_map(out, at, values_of(at, ATTR_AT_M66));
+  const double *damped = at->is_damped ? values_of(at, ATTR_AT_M66_RAD) : NULL;
+  sxl_at_emit_linear_map(out, at, damped != NULL ? damped : values_of(at, ATTR_AT_M66));
   const double *tensor = values_of(at, ATTR_AT_TIJK);
   if (at->method == AT_MatrixTijk && tensor != NULL) {
     emit_map(out, (struct map){NULL, NULL, tensor});

@@ -17,6 +17,8 @@ struct sxl_at_element {
   double scaling;  /* FieldScaling, and the taper. */
   double gradient; /* PolynomB[1], which fringes read whatever MaxOrder is. */
   struct sxl_strengths field; /* As k0, k1, ...: steering and scaling included, and h not. */
+  bool is_damped;             /* The attributes that end in Rad take the place of the plain ones. */
+  double table;               /* The offset of its samples in the launch's tables. */
 };
 
 /* Below this curvature, the exact pass methods track as in a straight line. */
@@ -36,6 +38,7 @@ static inline double sxl_at_face(const struct sxl_at_element *at, enum sxl_side 
   return sxl_at_on_side(at, side, ATTR_AT_ENTRY_ANGLE, ATTR_AT_EXIT_ANGLE);
 }
 
+typedef int32_t sxl_at_preparation(struct sxl_emitter *out, struct sxl_at_element *at);
 typedef void sxl_at_body(struct sxl_emitter *out, const struct sxl_at_element *at);
 typedef void sxl_at_end(struct sxl_emitter *out, const struct sxl_at_element *at,
                         enum sxl_side side);
@@ -50,7 +53,8 @@ void sxl_at_emit_linear_map(struct sxl_emitter *out, const struct sxl_at_element
 
 /* at_edges.c */
 sxl_at_end sxl_at_emit_quadrupole_fringe, sxl_at_emit_linear_edge, sxl_at_emit_bend_edge,
-    sxl_at_emit_chord_edge, sxl_at_emit_multipole_fringe, sxl_at_emit_exact_edge;
+    sxl_at_emit_chord_edge, sxl_at_emit_multipole_fringe, sxl_at_emit_exact_edge,
+    sxl_at_emit_linear_fringe;
 
 /* Gives the AT_BROWN_WORDS operands of an edge of the second-order bend. */
 void sxl_at_second_order_edge(const struct sxl_at_element *at, enum sxl_side side, double *words);
@@ -59,5 +63,13 @@ void sxl_at_second_order_edge(const struct sxl_at_element *at, enum sxl_side sid
 sxl_at_body sxl_at_emit_drift, sxl_at_emit_corrector, sxl_at_emit_thin_multipole,
     sxl_at_emit_expanded_body, sxl_at_emit_second_order_bend, sxl_at_emit_exact_body,
     sxl_at_emit_linear_magnet, sxl_at_emit_solenoid, sxl_at_emit_wiggler;
+
+/* at_detuning.c */
+sxl_at_preparation sxl_at_check_detuning;
+sxl_at_body sxl_at_emit_detuning;
+
+/* at_waves.c */
+sxl_at_preparation sxl_at_prepare_signals;
+sxl_at_body sxl_at_emit_crab_cavity, sxl_at_emit_variable_multipole;
 
 #endif

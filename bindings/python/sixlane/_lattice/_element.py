@@ -41,6 +41,7 @@ class _Attribute:
     kind: str
     default: object
     doc: str
+    is_alias: bool
 
     @classmethod
     def from_row(cls, row: dict[str, Any]) -> "_Attribute":
@@ -56,7 +57,7 @@ class _Attribute:
             doc += f" [{row['unit']}]"
         if row["choices"]:
             doc += f"; one of {row['choices'].replace(',', ', ')}"
-        return cls(row["name"], kind, default, f"{doc}.")
+        return cls(row["name"], kind, default, f"{doc}.", bool(row["alias_of"]))
 
     def get(self, element: "Element") -> Any:
         if self.kind == "array":
@@ -121,14 +122,18 @@ class Element:
         self._address = buffer, key
         self._name = name
         self._free = True
-        # The pass method says what the other attributes mean.
-        for attribute, value in sorted(
-            attributes.items(), key=lambda item: item[0] != "PassMethod"
-        ):
+        for attribute, value in sorted(attributes.items(), key=lambda item: self._rank(item[0])):
             if attribute not in self._attributes and attribute not in self._extras:
                 known = ", ".join([*self._attributes, *self._extras]) or "none"
                 raise TypeError(f"{self._type} has no attribute {attribute!r}; it has {known}")
             setattr(self, attribute, value)
+
+    @classmethod
+    def _rank(cls, name: str) -> int:
+        """Order the setting of attributes, so that each follows those that say what it means."""
+        if name in cls._attributes and cls._attributes[name].is_alias:
+            return 2 if name == "angle" else 3
+        return 0 if name == "PassMethod" else 1
 
     def _join(self, buffer: Handle, name: str) -> None:
         self._address = buffer, name
@@ -156,6 +161,8 @@ class Element:
     def _changed(self) -> dict[str, Any]:
         changed = {}
         for name, attribute in self._attributes.items():
+            if attribute.is_alias:
+                continue
             value = attribute.get(self)
             if attribute.kind == "array":
                 if value.size:

@@ -123,7 +123,7 @@ class Elements:
         return True
 
     def describe(self) -> Table:
-        """List the places, with the columns `name`, `type`, `s` at the entrance, and `length`."""
+        """List the places: `name`, `type`, `kind`, `family`, `s` at the entrance, and `length`."""
         return Table(_abi.sxl_elements_describe(self._handle))
 
     def summarize(self) -> Table:
@@ -183,9 +183,31 @@ class Elements:
         return value
 
     def find(self, name: str, begin: int = 0) -> int:
-        """Return the first place of `name` at or after `begin`, or raise NotFoundError."""
+        """Return the first place of `name` at or after `begin`, or raise NotFoundError.
+
+        A name that no element has stands for its family.
+        """
         index: int = _abi.sxl_elements_find(self._handle, name, begin)
         return index
+
+    def family(self, name: str) -> list[Element]:
+        """Return each element of the line that is named NAME, NAME:1, NAME:2 and so on, once.
+
+        Raises NotFoundError if there is none.
+        """
+        places = self.describe()
+        members = dict.fromkeys(places.name[places.family == name].tolist())
+        if not members:
+            raise NotFoundError(f"the line has no family {name!r}")
+        return [element_named(self._handle, member) for member in members]
+
+    def _named(self, name: str) -> Element:
+        try:
+            return element_named(self._handle, name)
+        except NotFoundError as error:
+            if name not in self.describe().family:
+                raise
+            raise NotFoundError(f"{error}, but family({name!r}) lists some") from None
 
     def _resolve(self, place: Place, *, allow_end: bool = False, search_from: int = 0) -> int:
         if isinstance(place, str):
@@ -275,7 +297,7 @@ class Elements:
         if isinstance(place, slice):
             return [element_at(self._handle, index) for index in range(len(self))[place]]
         if isinstance(place, str):
-            return element_named(self._handle, place)
+            return self._named(place)
         return element_at(self._handle, self._resolve(place))
 
     def __iter__(self) -> Iterator[Element]:
@@ -289,7 +311,8 @@ class Elements:
         if not isinstance(name, str):
             return False
         try:
-            return item in (name, self[self.find(name)])
+            found = self[self.find(name)]
+            return found.name == name and item in (name, found)
         except NotFoundError:
             return False
 

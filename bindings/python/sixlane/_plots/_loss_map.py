@@ -48,7 +48,8 @@ def _draw_losses(
     panel: "Axes", result: Table, fractions: NDArray[np.float64], ranking: NDArray[np.intp]
 ) -> None:
     shown = result.weight > 0
-    s, heights, types = result.s[shown], fractions[shown], result.type[shown]
+    kinds = result["kind" if "kind" in result else "type"]  # Release 0.1 saved no kinds.
+    s, heights, types = result.s[shown], fractions[shown], kinds[shown]
     floor = heights.min() / 3
     for number, type_ in enumerate(np.unique(types)):
         rows, colour = types == type_, f"C{number}"

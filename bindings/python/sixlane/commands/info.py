@@ -34,7 +34,7 @@ def run(arguments: argparse.Namespace) -> None:
     summary = line.summarize()
     stream = f"{counted(summary.ops, 'op')} in {counted(summary.segments, 'segment')}"
     total = f"{len(line):,}"
-    types = Counter(line.describe().type.tolist()).most_common()
+    types = Counter(line.describe().kind.tolist()).most_common()
     print_columns(
         [
             *_describe_reference(line),

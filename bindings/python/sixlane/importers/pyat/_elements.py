@@ -8,42 +8,7 @@ import numpy as np
 from ..._base._errors import ArgumentError
 from ..._particles._reference import ELECTRON_MASS, SPEED_OF_LIGHT, Reference
 from .._common._document import Description, Refusals
-
-_MISALIGNMENT = ("T1", "R1", "R2", "T2")
-_SURROUNDINGS = (*_MISALIGNMENT, "RApertures", "EApertures")
-_STEERING = (*_SURROUNDINGS, "FieldScaling", "KickAngle")
-_THIN = (*_STEERING, "PolynomB", "PolynomA", "MaxOrder")
-_THICK = (*_THIN, "NumIntSteps")
-_FACES = ("BendingAngle", "EntranceAngle", "ExitAngle")
-_GAP = ("FullGap", "FringeInt1", "FringeInt2")
-_BEND_FRINGES = ("FringeBendEntrance", "FringeBendExit")
-_HARD_FRINGES = ("FringeQuadEntrance", "FringeQuadExit")
-_SOFT_FRINGES = (*_HARD_FRINGES, "fringeIntM0", "fringeIntP0")
-_EXACT_BEND = (*_THICK, *_FACES, *_BEND_FRINGES, *_HARD_FRINGES, "gK")
-_CHORD = ("X0ref", "RefDZ")
-
-# What each pass method of an ATElement reads.
-_READS = {
-    "IdentityPass": _SURROUNDINGS,
-    "DriftPass": _SURROUNDINGS,
-    "ExactDriftPass": _SURROUNDINGS,
-    "CorrectorPass": _STEERING,
-    "ThinMPolePass": (*_THIN, "BendingAngle"),
-    "Matrix66Pass": (*_MISALIGNMENT, "M66"),
-    "MatrixTijkPass": (*_MISALIGNMENT, "M66", "Tijk"),
-    "StrMPoleSymplectic4Pass": (*_THICK, *_SOFT_FRINGES),
-    "BndMPoleSymplectic4Pass": (*_THICK, *_FACES, *_GAP, *_BEND_FRINGES, *_SOFT_FRINGES),
-    "BndMPoleSymplectic4E2Pass": (*_THICK, *_FACES, *_GAP, "H1", "H2"),
-    "BndStrMPoleSymplectic4Pass": (*_THICK, *_FACES, *_GAP, *_CHORD),
-    "QuadLinearPass": (*_MISALIGNMENT, "PolynomB"),
-    "BendLinearPass": (*_MISALIGNMENT, "PolynomB", *_FACES, *_GAP, "ByError"),
-    "SolenoidLinearPass": (*_MISALIGNMENT, "K"),
-    "WiggLinearPass": (*_MISALIGNMENT, "InvRho", "KxKz"),
-    "ExactMultipolePass": (*_THICK, *_HARD_FRINGES),
-    "ExactSectorBendPass": _EXACT_BEND,
-    "ExactRectBendPass": (*_EXACT_BEND, *_CHORD),
-    "ExactRectangularBendPass": (*_EXACT_BEND, *_CHORD),
-}
+from ._attributes import attributes_by_method, changes_on_entry, length_of, read
 
 # The pass methods that radiate: the method of an ATElement, and its radiation_flag.
 _RADIATING = {
@@ -55,9 +20,6 @@ _RADIATING = {
     )
     for stem in stems.split()
 }
-_ARRAYS = {*_SURROUNDINGS, "KickAngle", "PolynomB", "PolynomA", "fringeIntM0", "fringeIntP0"}
-_ARRAYS |= {"M66", "Tijk"}
-_NEUTRAL = {"T1": 0, "T2": 0, "R1": np.eye(6), "R2": np.eye(6), "M66": np.eye(6)}
 
 # These divide by 1 + delta as it was before T1 and R1.
 _KEEP_OUTER_MOMENTUM = (
@@ -66,7 +28,11 @@ _KEEP_OUTER_MOMENTUM = (
     "BndMPoleSymplectic4Pass",
     "SolenoidLinearPass",
 )
-_DELTA = 4
+_DELTA, _CT = 4, 5
+_SINE, _BY_TIME = 0, 3  # Two of the Modes of a variable multipole.
+
+# pyAT sizes a monitor for each call, but ours has a size of its own.
+_MONITORED_TURNS = 10_000
 
 _PLAIN_TYPES = {"IdentityPass": "Marker", "DriftPass": "Drift", "ExactDriftPass": "DriftExact"}
 
@@ -82,50 +48,25 @@ class Surroundings(NamedTuple):
         energy: The lattice's energy.
         retuning: The factor on the frequencies of cavities.
         loss_factor: The factor on the loss of an EnergyLossRadPass.
+        periods: The number of times that the line repeats the lattice.
     """
 
     charge: float
     energy: float
     retuning: float
     loss_factor: float
-
-
-def _length(element: Any) -> float:
-    return float(getattr(element, "Length", 0))
+    periods: int
 
 
 def _at_element(method: str, length: float, **attributes: Any) -> Description:
     return {"__class__": "ATElement", "PassMethod": method, "length": length, **attributes}
 
 
-def _read(element: Any, method: str, **spellings: str) -> Description:
-    """Return the attributes that the pass method reads, less the maps that do nothing."""
-    attributes: Description = {}
-    for name in _READS[method]:
-        if (given := getattr(element, spellings.get(name, name), None)) is None:
-            continue
-        value = np.asarray(given, dtype=float)
-        if name == "RApertures":  # A side that is left open is infinite in pyAT.
-            value = value.clip(-np.finfo(float).max, np.finfo(float).max)
-        if name not in _NEUTRAL or (value != _NEUTRAL[name]).any():
-            attributes[name] = value if name in _ARRAYS else value.item()
-    if method in ("QuadLinearPass", "BendLinearPass") and "PolynomB" not in attributes:
-        attributes["PolynomB"] = [0, float(getattr(element, "K", 0))]
-    if method == "SolenoidLinearPass" and not attributes.get("K"):
-        return {}  # AT skips its misalignment too.
-    return attributes
-
-
-def _changes_delta_on_entry(attributes: Description) -> bool:
-    shifted = "T1" in attributes and attributes["T1"].flat[_DELTA] != 0
-    return shifted or ("R1" in attributes and (attributes["R1"] != np.eye(6))[_DELTA].any())
-
-
 def _magnet(element: Any, method: str, refusals: Refusals) -> Description:
-    attributes, length = _read(element, method), _length(element)
-    if method in _KEEP_OUTER_MOMENTUM and _changes_delta_on_entry(attributes):
+    attributes, length = read(element, method), length_of(element)
+    if method in _KEEP_OUTER_MOMENTUM and changes_on_entry(attributes, _DELTA):
         refusals.add(f"a T1 or R1 that changes delta, with {method}", str(element.FamName))
-    if method == "ThinMPolePass" and attributes.get("BendingAngle"):
+    if method == "ThinMPolePass" and getattr(element, "BendingAngle", 0):
         refusals.add(f"a BendingAngle, with {method}", str(element.FamName))
     plain = None if attributes else _PLAIN_TYPES.get(method)
     if plain == "Marker" and length == 0:
@@ -143,10 +84,10 @@ def _cavity(element: Any, surroundings: Surroundings) -> Description:
     if element.PassMethod == "RFCavityPass":
         wave = {"Voltage": voltage, "Frequency": frequency}
         wave |= {"TimeLag": time_lag, "PhaseLag": phase_lag}
-        return {"__class__": "ATCavity", "length": _length(element), **wave}
+        return {"__class__": "ATCavity", "length": length_of(element), **wave}
     phase = math.pi - phase_lag - math.tau * frequency * time_lag / SPEED_OF_LIGHT
     wave = {"voltage": voltage, "frequency": frequency, "phase": phase}
-    return {"__class__": "Cavity", "length": _length(element), **wave}
+    return {"__class__": "Cavity", "length": length_of(element), **wave}
 
 
 def _rectangle(element: Any) -> Description:
@@ -179,15 +120,64 @@ def _radiating_magnet(element: Any, method: str, refusals: Refusals) -> Descript
 
 def _damped_matrix(element: Any) -> Description:
     matrix = "M66Rad" if hasattr(element, "M66Rad") else "M66"
-    attributes = _read(element, "Matrix66Pass", M66=matrix, T1="T1Rad", T2="T2Rad")
-    return _at_element("Matrix66Pass", _length(element), **attributes)
+    damped = read(element, "Matrix66Pass", M66=matrix, T1="T1Rad", T2="T2Rad")
+    plain = read(element, "Matrix66Pass")
+    if plain.keys() == damped.keys() and all(np.array_equal(plain[k], damped[k]) for k in plain):
+        return _at_element("Matrix66Pass", length_of(element), **plain)
+    return _at_element("Matrix66RadPass", length_of(element), **read(element, "Matrix66RadPass"))
+
+
+def _detuning(element: Any, surroundings: Surroundings) -> Description:
+    method = str(element.PassMethod)
+    attributes = read(element, method)
+    # pyAT's own constructor asks for one term more than it gives, which we take for 0.
+    for name in ("ChromX", "ChromY"):
+        attributes[name] = np.ravel(getattr(element, name))[: int(element.Chrom_MaxOrder) + 1]
+    if "Alphac" in attributes:
+        terms = int(getattr(element, "Alphac_MaxOrder", 1)) + 1
+        attributes["Alphac"] = attributes["Alphac"].ravel()[:terms] / surroundings.periods
+    return _at_element(method, length_of(element), **attributes)
+
+
+def _crab_cavity(element: Any, surroundings: Surroundings) -> Description:
+    wave = read(element, "CrabCavityPass")
+    wave["Voltages"] = np.asarray(element.Voltages, dtype=float) / surroundings.charge
+    wave["Frequency"] = float(element.Frequency) * surroundings.retuning
+    wave["TimeLag"] = wave.get("TimeLag", 0) / surroundings.retuning
+    return _at_element("CrabCavityPass", length_of(element), **wave)
+
+
+def _variable_multipole(element: Any, refusals: Refusals) -> Description:
+    method, mode = "VariableThinMPolePass", int(element.Mode)
+    tables = {f"Func{part}": f"Finterpolate{part}" for part in "AB" if mode == _BY_TIME}
+    attributes = read(element, method, **tables)
+    for part in "AB":
+        samples = int(getattr(element, f"NSamples{part}", 1))
+        counts = {"Amplitude": int(element.MaxOrder) + 1, "Func": samples, "Tinterpolate": samples}
+        for stem, count in counts.items():
+            if stem + part in attributes:
+                attributes[stem + part] = attributes[stem + part].ravel()[:count]
+    # pyAT reads the time of arrival before it displaces the particle.
+    powered = any(np.any(attributes.get(f"Amplitude{part}")) for part in "AB")
+    if powered and mode in (_SINE, _BY_TIME) and changes_on_entry(attributes, _CT):
+        refusals.add(f"a T1 or R1 that changes ct, with {method}", str(element.FamName))
+    return _at_element(method, length_of(element), **attributes)
+
+
+def _beam_monitor(_element: Any) -> Description:
+    return {"__class__": "Monitor", "moments": 1, "samples": _MONITORED_TURNS}
+
+
+def _slice_monitor(element: Any) -> Description:
+    start, end = int(element._startturn), int(element._endturn)
+    return {"__class__": "Monitor", "moments": 1, "start": start, "samples": end - start}
 
 
 def _energy_loss(element: Any, surroundings: Surroundings) -> Description:
     loss = float(element.EnergyLoss) * surroundings.loss_factor
     if hasattr(element, "Energy"):  # No other pass method prefers it to the lattice's.
         loss *= surroundings.energy / float(element.Energy)
-    return _at_element("EnergyLossPass", _length(element), EnergyLoss=loss)
+    return _at_element("EnergyLossPass", length_of(element), EnergyLoss=loss)
 
 
 def _simple_radiation(element: Any) -> Description:
@@ -196,12 +186,12 @@ def _simple_radiation(element: Any) -> Description:
     dispersion[:_DELTA, _DELTA] = [float(getattr(element, name, 0)) for name in names]
     matrix = dispersion @ np.diag(element.damp_mat_diag) @ (2 * np.eye(6) - dispersion)
     loss = float(element.U0)
-    return _at_element("SimpleRadiationPass", _length(element), EnergyLoss=loss, M66=matrix)
+    return _at_element("SimpleRadiationPass", length_of(element), EnergyLoss=loss, M66=matrix)
 
 
 def _diffusion(element: Any) -> Description:
     matrix = np.asarray(element.Lmatp, dtype=float)
-    return _at_element("QuantDiffPass", _length(element), Lmatp=matrix)
+    return _at_element("QuantDiffPass", length_of(element), Lmatp=matrix)
 
 
 def _simple_diffusion(element: Any) -> Description:
@@ -213,7 +203,7 @@ def _simple_diffusion(element: Any) -> Description:
     matrix = np.zeros((6, 6))
     for axis, (square, turns) in squares.items():
         matrix[axis, axis] = 2 * math.sqrt(float(square) / float(turns)) if square else 0
-    return _at_element("QuantDiffPass", _length(element), Lmatp=matrix)
+    return _at_element("QuantDiffPass", length_of(element), Lmatp=matrix)
 
 
 _LUMPS = {
@@ -227,14 +217,17 @@ _THIN_ONLY = {
     "EAperturePass": _ellipse,
     "LongtAperturePass": _longitudinal_limit,
     "ChangePRefPass": _momentum_change,
+    "BeamMomentsPass": _beam_monitor,
+    "SliceMomentsPass": _slice_monitor,
 }
 _LOSS = "EnergyLossRadPass"
+_DETUNING = ("DeltaQPass", "DeltaQRadPass")
 _CAVITIES = ("RFCavityPass", "CavityPass")
 
 
 def radiates(element: Any) -> bool:
     """Return whether the element needs the line to radiate."""
-    return element.PassMethod in (*_RADIATING, *_LUMPS, _LOSS)
+    return element.PassMethod in (*_RADIATING, *_LUMPS, "DeltaQRadPass", _LOSS)
 
 
 def radiates_wrongly(element: Any, reference: Reference) -> bool:
@@ -253,7 +246,7 @@ def _remedy(element: Any) -> str:
     """Return advice, if the element is importable without its radiation or collective effect."""
     switch = getattr(element, "set_longt_motion", None)
     quiet = switch and switch(False, new_pass="auto", copy=True)
-    if quiet and quiet.PassMethod in (*_READS, *_CAVITIES):
+    if quiet and quiet.PassMethod in (*attributes_by_method(), *_CAVITIES):
         return " (ring.disable_6d(cavity_pass=None) switches it off, and keeps the RF)"
     return ""
 
@@ -262,17 +255,23 @@ def describe(element: Any, surroundings: Surroundings, refusals: Refusals) -> De
     """Return the element that tracks alike."""
     method = str(element.PassMethod)
     try:
-        if method in _READS:
+        if method in _DETUNING:
+            return _detuning(element, surroundings)
+        if method == "CrabCavityPass":
+            return _crab_cavity(element, surroundings)
+        if method == "VariableThinMPolePass":
+            return _variable_multipole(element, refusals)
+        if method in _LUMPS:
+            return _LUMPS[method](element)
+        if method in attributes_by_method():
             return _magnet(element, method, refusals)
         if method in _RADIATING:
             return _radiating_magnet(element, method, refusals)
-        if method in _LUMPS:
-            return _LUMPS[method](element)
         if method == _LOSS:
             return _energy_loss(element, surroundings)
         if method in _CAVITIES:
             return _cavity(element, surroundings)
-        if method in _THIN_ONLY and _length(element) == 0:
+        if method in _THIN_ONLY and length_of(element) == 0:
             return _THIN_ONLY[method](element)
     except (AttributeError, TypeError, ValueError, ZeroDivisionError) as error:
         raise ArgumentError(f"element {element.FamName!r} ({method}): {error}") from None

@@ -2,6 +2,7 @@
 
 import math
 import numbers
+import warnings
 from collections import Counter
 from typing import Any
 
@@ -47,6 +48,22 @@ def _names(ring: Any) -> list[str]:
     return [names[id(element)] for element in ring]
 
 
+def _warn_of_pooled_moments(ring: Any, origin: str) -> None:
+    has_bunches = getattr(ring, "nbunch", 1) > 1
+    pooled = {
+        str(each.FamName): None
+        for each in ring
+        if each.PassMethod in ("BeamMomentsPass", "SliceMomentsPass")
+        and (has_bunches or getattr(each, "nslice", 1) > 1 or hasattr(each, "ZCuts"))
+    }
+    if pooled:
+        warnings.warn(
+            f"{origin}: these record the moments of the whole beam, and not of each bunch or "
+            f"slice: {', '.join(pooled)}",
+            stacklevel=4,
+        )
+
+
 def import_lattice(
     ring: Any, origin: str, options: ReferenceOptions, periods: int, speed_of_light: bool | None
 ) -> Elements:
@@ -58,6 +75,7 @@ def import_lattice(
         energy=float(ring.energy),
         retuning=1.0 if at_light or reference is None else _speeds.retuning(ring, reference),
         loss_factor=1.0,
+        periods=periods,
     )
     if at_light and reference is not None and not ring.particle.rest_energy:
         # pyAT divides a lumped loss by beta^2, as we do, but takes this particle's beta for 1.
@@ -75,6 +93,7 @@ def import_lattice(
             )
     refusals.raise_if_any(origin)
     line = build_line(origin, describe_reference(reference), elements, names * periods)
+    _warn_of_pooled_moments(ring, origin)
     line.radiation = any(map(radiates, ring))
     line.speed_of_light = at_light
     if at_light and speed_of_light is None and reference is not None:

@@ -11,6 +11,16 @@ from ._coordinates import from_at, to_at
 from ._files import import_pyat
 
 
+def _mended_detuning(element: Any, periods: int) -> Any:
+    """Return a DeltaQ whose series pyAT does not read past, and that adds the path of one cell."""
+    mended = element.copy()
+    for name in ("ChromX", "ChromY"):
+        setattr(mended, name, np.append(getattr(element, name), 0.0))
+    if hasattr(element, "Alphac"):
+        mended.Alphac = np.append(element.Alphac, 0.0) / periods
+    return mended
+
+
 class PyatPeer(Peer):
     """An `at.Lattice`, repeated so many times."""
 
@@ -21,6 +31,9 @@ class PyatPeer(Peer):
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # It objects to a part of a ring.
             self._ring = ring.repeat(periods, copy_elements=False)
+        for index, element in enumerate(self._ring):
+            if element.PassMethod in ("DeltaQPass", "DeltaQRadPass"):
+                self._ring[index] = _mended_detuning(element, periods)
         self.name = f"pyAT {import_pyat().__version__}"
         self.track(np.zeros((6, 1)), 1)  # Loads the integrators.
 

@@ -15,7 +15,8 @@ def _cavities(ring: Any) -> list[Any]:
 
 
 def _is_on(cavity: Any) -> bool:
-    return str(cavity.PassMethod).endswith("CavityPass")
+    method = str(cavity.PassMethod)
+    return method.endswith("CavityPass") and method != "CrabCavityPass"
 
 
 def state_of_rf(ring: Any) -> Cavities:
