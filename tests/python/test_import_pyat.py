@@ -141,7 +141,7 @@ METHODS = [
 
 
 def draw_lumped(random):
-    """pyAT reads one term past each MaxOrder."""
+    """The series are longer than each MaxOrder, since pyAT reads one term past it."""
     attributes = {"ChromX": random.uniform(-3, 3, 4), "ChromY": random.uniform(-3, 3, 4)}
     attributes |= {"Alphac": random.uniform(-1, 1, 4), "Detuning": random.uniform(-50, 50, 3)}
     attributes |= {name: int(random.integers(3)) for name in ("Chrom_MaxOrder", "Alphac_MaxOrder")}

@@ -25,7 +25,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:.*pyAT warns of", "ignore::at.At
 
 
 def padded(ring):
-    """pyAT reads one number past the end of each series of a DeltaQ."""
+    """Append a 0 to each series of a DeltaQ, since pyAT reads one number past its end."""
     ring = ring.deepcopy()
     for each in ring.select(at.DeltaQ):
         for name in {"ChromX", "ChromY", "Alphac"} & vars(each).keys():
@@ -87,7 +87,8 @@ def test_a_simple_ring_has_the_optics_and_the_beam_that_it_was_given():
 def test_a_fast_ring_has_the_equilibrium_of_its_lattice():
     whole = sl.from_pyat(shipped("hmba.mat").enable_6d(copy=True), periods=1).twiss("6d")
     fast = sl.from_pyat(fast_ring(), periods=1).twiss("6d")
-    for name in ("eq_gemitt_x", "eq_gemitt_zeta", "damping_time_x", "damping_time_zeta"):
+    names = ["eq_gemitt_x", "eq_gemitt_zeta", "damping_time_x", "damping_time_zeta"]
+    for name in (*names, "energy_loss", "partition_number_x"):
         assert fast[name] == pytest.approx(whole[name], rel=0.02)
 
 

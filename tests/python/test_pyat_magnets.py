@@ -1,4 +1,4 @@
-"""An imported magnet under Xsuite's names: its strengths, its alignment, its family and its kind."""
+"""An imported magnet under Xsuite's names: its strengths, alignment, family and kind."""
 
 import copy
 

@@ -2,6 +2,7 @@
 #include "compiler/elements/at_parts.h"
 #include "compiler/elements/frames.h"
 #include "compiler/elements/lowering.h"
+#include "compiler/elements/radiation.h"
 #include "kernels/maps/apertures.h"
 #include "lattice/at_aliases.h"
 #include "lattice/at_attributes.h"
@@ -183,6 +184,11 @@ int32_t sxl_lower_at_element(struct sxl_emitter *out, const struct sxl_element *
   SXL_TRY(read_element(out, element, &at));
   const struct method *method = &methods[at.method];
   SXL_TRY(method->prepare != NULL ? method->prepare(out, &at) : SXL_OK);
+  /* The offsets of a damped matrix hold the energy that its stretch of ring radiates. */
+  const bool loses = at.is_damped && at.method == AT_Matrix66Rad;
+  if (loses) {
+    sxl_emit_observation(out, OPERANDS(OBSERVE_START));
+  }
   /* The layers of an end are listed from the outside in. */
   sxl_at_end *const layers[] = {
       sxl_at_emit_misalignment, method->traits & TURNS_FIRST ? emit_face_turn : NULL,
@@ -200,6 +206,9 @@ int32_t sxl_lower_at_element(struct sxl_emitter *out, const struct sxl_element *
     if (layers[i] != NULL) {
       layers[i](out, &at, SIDE_EXIT);
     }
+  }
+  if (loses) {
+    sxl_emit_observation(out, OPERANDS(OBSERVE_LUMP));
   }
   return SXL_OK;
 }

@@ -9,6 +9,7 @@ from ..._base._errors import ArgumentError
 from ..._particles._reference import ELECTRON_MASS, SPEED_OF_LIGHT, Reference
 from .._common._document import Description, Refusals
 from ._attributes import attributes_by_method, changes_on_entry, length_of, read
+from ._insertion_devices import KICK_MAP, WIGGLERS, describe_kick_map, describe_wiggler
 
 # The pass methods that radiate: the method of an ATElement, and its radiation_flag.
 _RADIATING = {
@@ -46,6 +47,7 @@ class Surroundings(NamedTuple):
     Attributes:
         charge: The magnitude of the particle's charge.
         energy: The lattice's energy.
+        rigidity: That of its particle at that energy, in T m.
         retuning: The factor on the frequencies of cavities.
         loss_factor: The factor on the loss of an EnergyLossRadPass.
         periods: The number of times that the line repeats the lattice.
@@ -53,6 +55,7 @@ class Surroundings(NamedTuple):
 
     charge: float
     energy: float
+    rigidity: float
     retuning: float
     loss_factor: float
     periods: int
@@ -227,19 +230,28 @@ _CAVITIES = ("RFCavityPass", "CavityPass")
 
 def radiates(element: Any) -> bool:
     """Return whether the element needs the line to radiate."""
-    return element.PassMethod in (*_RADIATING, *_LUMPS, "DeltaQRadPass", _LOSS)
+    return element.PassMethod in (*_RADIATING, *_LUMPS, "DeltaQRadPass", _LOSS) or bool(
+        WIGGLERS.get(element.PassMethod)
+    )
+
+
+def _is_electron(reference: Reference) -> bool:
+    return abs(reference.q0) == 1 and math.isclose(reference.mass0, ELECTRON_MASS, rel_tol=1e-6)
+
+
+def wiggles_wrongly(element: Any, reference: Reference) -> bool:
+    """Return whether the element is a powered wiggler, and the particle no electron."""
+    is_powered = element.PassMethod in WIGGLERS and bool(element.Bmax)
+    return is_powered and not _is_electron(reference)
 
 
 def radiates_wrongly(element: Any, reference: Reference) -> bool:
     """Return whether pyAT's loss in the element is off by more than rounding, for this particle."""
     method = str(element.PassMethod)
-    is_electron = abs(reference.q0) == 1 and math.isclose(
-        reference.mass0, ELECTRON_MASS, rel_tol=1e-6
-    )
     # These take the electron's mass too.
     mass = ELECTRON_MASS if method.endswith(("E2RadPass", "QuantPass")) else reference.mass0
     is_negligible = reference.energy0 < _NEGLIGIBLE_LOSS_GAMMA * mass
-    return method in _RADIATING and not (is_electron or is_negligible)
+    return method in _RADIATING and not (_is_electron(reference) or is_negligible)
 
 
 def _remedy(element: Any) -> str:
@@ -261,6 +273,10 @@ def describe(element: Any, surroundings: Surroundings, refusals: Refusals) -> De
             return _crab_cavity(element, surroundings)
         if method == "VariableThinMPolePass":
             return _variable_multipole(element, refusals)
+        if method in WIGGLERS:
+            return describe_wiggler(element, surroundings.rigidity, refusals)
+        if method == KICK_MAP:
+            return describe_kick_map(element, refusals)
         if method in _LUMPS:
             return _LUMPS[method](element)
         if method in attributes_by_method():

@@ -11,7 +11,8 @@ from ..._lattice._elements import Elements
 from .._common._document import Description, Refusals, build_line, describe_reference
 from .._common._importer import ReferenceOptions
 from . import _speeds
-from ._elements import Surroundings, describe, radiates, radiates_wrongly
+from ._elements import Surroundings, describe, radiates, radiates_wrongly, wiggles_wrongly
+from ._insertion_devices import name_tables
 
 _MOST_PLACES = 10**7  # The C library's limit.
 
@@ -73,6 +74,7 @@ def import_lattice(
     surroundings = Surroundings(
         charge=abs(float(ring.particle.charge)),
         energy=float(ring.energy),
+        rigidity=_speeds.rigidity_of(ring),
         retuning=1.0 if at_light or reference is None else _speeds.retuning(ring, reference),
         loss_factor=1.0,
         periods=periods,
@@ -91,7 +93,14 @@ def import_lattice(
                 f"({_speeds.TRUE_SPEED} takes the particle's own)",
                 str(ring.particle.name),
             )
+        if at_light and reference is not None and wiggles_wrongly(element, reference):
+            refusals.add(
+                "a wiggler, in which pyAT takes the electron's charge and mass "
+                f"({_speeds.TRUE_SPEED} takes the particle's own)",
+                str(element.FamName),
+            )
     refusals.raise_if_any(origin)
+    name_tables(elements)
     line = build_line(origin, describe_reference(reference), elements, names * periods)
     _warn_of_pooled_moments(ring, origin)
     line.radiation = any(map(radiates, ring))

@@ -27,6 +27,13 @@ def mass_of(particle: Any) -> float:
     return float(particle.rest_energy) or ELECTRON_MASS
 
 
+def rigidity_of(ring: Any) -> float:
+    """Return the magnitude of the particle's rigidity in T m, or 0 if it has none."""
+    square = float(ring.energy) ** 2 - mass_of(ring.particle) ** 2
+    charge = abs(float(ring.particle.charge))
+    return math.sqrt(square) / (charge * SPEED_OF_LIGHT) if square > 0 and charge else 0.0
+
+
 def reference_of(ring: Any, origin: str, options: ReferenceOptions) -> Reference | None:
     """Return the ring's particle, changed by the options. A new mass keeps the energy."""
     energy, charge = float(ring.energy), float(ring.particle.charge)
