@@ -210,7 +210,7 @@ double sxl_at_alignment(const struct sxl_element *element, enum sxl_attribute_id
 }
 
 /* Solves the two rows of x and y, or of px and py, for those two entries of `offset`. */
-static void solve_pair(const struct map *map, int first, double *offset) {
+static void solve_pair(const struct map *map, ptrdiff_t first, double *offset) {
   const double *upper = &map->matrix[first * N];
   const double *lower = &map->matrix[(first + 2) * N];
   double rest[2] = {map->constants[first], map->constants[first + 2]};

@@ -18,7 +18,7 @@ from pyat_oracle import (
     vectors,
 )
 from sixlane.importers import _comparison
-from support import assert_same_bits, shared
+from support import assert_same_bits, shared_file
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*pyAT warns of", "ignore::at.AtWarning")
 
@@ -141,9 +141,9 @@ def test_the_flags_switch_a_wigglers_radiation_in_both_codes(command, monkeypatc
 
 
 def test_diamond_tracks_as_in_pyat_with_its_wigglers_off_and_on():
-    ring, start = at.load_lattice(shared("pyat/diamond_I04.mat")), vectors(SMALL, 4)
+    ring, start = at.load_lattice(shared_file("pyat/diamond_I04.mat")), vectors(SMALL, 4)
     assert_tracks_alike(ring, start, 1e-9)
     for each in ring.select(at.Wiggler):
         each.Bmax = 1.5
     assert_tracks_alike(ring, start, 1e-9)
-    assert_tracks_alike(ring.enable_6d(copy=True), start, 1e-9)
+    assert_tracks_alike(ring.enable_6d(at.Wiggler, at.RFCavity, copy=True), start, 1e-9)

@@ -69,7 +69,7 @@ def _magnet(element: Any, method: str, refusals: Refusals) -> Description:
     attributes, length = read(element, method), length_of(element)
     if method in _KEEP_OUTER_MOMENTUM and changes_on_entry(attributes, _DELTA):
         refusals.add(f"a T1 or R1 that changes delta, with {method}", str(element.FamName))
-    if method == "ThinMPolePass" and getattr(element, "BendingAngle", 0):
+    if method == "ThinMPolePass" and float(getattr(element, "BendingAngle", 0)):
         refusals.add(f"a BendingAngle, with {method}", str(element.FamName))
     plain = None if attributes else _PLAIN_TYPES.get(method)
     if plain == "Marker" and length == 0:
