@@ -68,7 +68,7 @@ static struct map map_into(struct pose pose) {
   const double(*a)[3] = ((const struct pose *)&pose)->axes.at;
   const double flight = along(pose.axes, 2, pose.origin) / a[2][2];
   map.matrix[DELTA * N + DELTA] = map.matrix[CT * N + CT] = 1.0;
-  map.constants[CT] = flight;
+  map.constants[CT] = flight + 0.0;
   for (int to = 0; to < 2; ++to) {
     const int q = 2 * to;
     for (int from = 0; from < 2; ++from) {
