@@ -67,6 +67,8 @@
 #define SXL_BEAM_OPS(X) \
   X(SPACE_CHARGE, op_space_charge) \
   X(KICK_MAP, op_kick_map) \
+  X(BORIS_KICK, op_boris_kick) \
+  X(RAMP_CURVATURE, op_ramp_curvature) \
   X(BEAM_BEAM, op_beam_beam)
 
 /* Canonical ops act on the stored form. Their first two operands are those of SETTLE, and `count`

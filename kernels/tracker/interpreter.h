@@ -26,6 +26,7 @@
 #include "kernels/maps/thin.h"
 #include "kernels/maps/transfer.h"
 #include "kernels/maps/user.h"
+#include "kernels/maps/varying_fields.h"
 #include "kernels/maps/wiggler.h"
 
 /* A GPU back end defines this for the kinds that its line uses, and the rest compile away. */

@@ -18,6 +18,11 @@ static const struct sxl_choice edge_models[] = {{"full", EDGE_FULL},
                                                 {"dipole-only", EDGE_DIPOLE_ONLY},
                                                 {"suppressed", EDGE_SUPPRESSED},
                                                 {0}};
+static const struct sxl_choice magnet_edge_models[] = {{"linear", EDGE_LINEAR},
+                                                       {"full", EDGE_FULL},
+                                                       {"dipole-only", EDGE_DIPOLE_ONLY},
+                                                       {"suppressed", EDGE_SUPPRESSED},
+                                                       {0}};
 static const struct sxl_choice discretisation_rules[] = {
     {"converged", DISCRETISATION_CONVERGED}, {"xsuite", DISCRETISATION_XSUITE}, {0}};
 static const struct sxl_choice rbend_models[] = {{"adaptive", RBEND_ADAPTIVE},

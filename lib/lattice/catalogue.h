@@ -9,6 +9,8 @@
 
 /* Multipole orders 0 to 170: the next factorial overflows a double. */
 enum { SXL_MAX_TERMS = 171 };
+/* A SplineBoris has five values for each quartic, and fields up to the 14-pole. */
+enum { SXL_SPLINE_VALUES = 5, SXL_SPLINE_ORDERS = 7 };
 enum { SXL_MAX_PARAMETERS = 256 };
 enum { SXL_MAX_NODES = 1024 }; /* Along each axis of a Poisson solver's grid. */
 enum { SXL_MAX_CHARGE_STATES = 128 };

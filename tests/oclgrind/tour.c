@@ -114,6 +114,8 @@ OPENCL_TEST(radiation_and_time) {
       AT_BEND "PassMethod=BndMPoleSymplectic4Pass radiation_flag=1;"
       "Wiggler length=0.1 period=0.1 peak_field=1 rigidity=10 steps_per_period=2 radiation_flag=2 "
       "pyat_radiation=1;"
+      "VariableSolenoid length=0.1 ks_profile=0.1,0.3 radiation_flag=1;"
+      "SplineBoris length=0.1 n_steps=1 by=0,1,0,1,0.1 radiation_flag=1;"
       "ATElement PassMethod=QuantDiffPass Lmatp=%s radiation_flag=2;"
       "Exciter knl=1e-5,1e-4 samples=1,-2,3 sampling_frequency=1e9 frev=3e5 nduration=20000;"
       "ACDipole volt=1e-4 freq=0.27 ramp=0,0,4,7 plane=h; ZetaShift dzeta=1e-3",

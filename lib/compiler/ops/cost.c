@@ -54,6 +54,8 @@ static const struct {
                      [OP_AT_LINEAR] = {85, 0},
                      [OP_AT_SECOND_ORDER_BEND] = {1200, 120}, /* For AT's usual ten steps. */
                      [OP_SPACE_CHARGE] = {DRIFT + GAUSSIAN_KICK + 10, 20},
+                     [OP_BORIS_KICK] = {30, 1},
+                     [OP_RAMP_CURVATURE] = {40, 4},
                      [OP_BEAM_BEAM] = {DRIFT + GAUSSIAN_KICK + 8, 0},
                      [OP_COLLISION] = {CANONICAL + PTAU + 90 - 20 * SLICE_WORD, SLICE_WORD},
                      [OP_RF] = {CANONICAL + PHASOR + PTAU + 17, 3},
