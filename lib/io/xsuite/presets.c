@@ -94,9 +94,6 @@ int32_t sxl_read_presets(json_object *extra, json_object *particle, struct sxl_p
              ratios[i % 2]);
       }
     }
-    if (!sxl_json_is_zero(sxl_json_get(extra, "_spin_model"))) {
-      note(presets, use, "", "_spin_model");
-    }
   }
   json_object *defaults = sxl_json_get_typed(extra, "twiss_default", json_type_object);
   return defaults != NULL ? read_defaults(defaults, presets) : SXL_OK;

@@ -74,6 +74,12 @@ class XsuiteTracker:
         places = line.describe()
         positions = np.append(places.s, places.s[-1] + places.length[-1])
         live = LiveParticles(particles, start, positions)
+        # Xsuite turns spins whenever its kernel is built for radiation, as it is for spin alone.
+        if line.radiation and any(live._read(f"spin_{axis}").any() for axis in "xyz"):
+            raise UnsupportedError(
+                "the particles have spins, which would stay as they are; set them to 0 to track "
+                "the orbits alone"
+            )
         job = TrackJob(line, live.beam, self._controller, freeze_longitudinal=freeze_longitudinal)
 
         def sample() -> None:
