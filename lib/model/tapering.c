@@ -9,6 +9,7 @@
 #include "lattice/parents.h"
 #include "optics/closed_orbit.h"
 #include "optics/coasting.h"
+#include "optics/energy_loss.h"
 #include "optics/static_line.h"
 
 enum { MOST_ROUNDS = 100 };
@@ -176,13 +177,13 @@ static int32_t guess_tapers(struct plan *plan, const struct sxl_probes *probes,
                             struct sxl_vector *start) {
   const double ratio = 8.0;
   const double cube = ratio * ratio * ratio;
-  plan->line->reference.p0c /= ratio;
+  SXL_TRY(sxl_scale_momentum(plan->line, 1.0 / ratio));
   for (int round = 0; round < 3; ++round) {
     SXL_TRY(apply_guess(plan));
     SXL_TRY(sxl_probe_line(probes, *start, note_orbit, plan));
     (void)improve(plan, start);
   }
-  plan->line->reference.p0c *= ratio;
+  SXL_TRY(sxl_scale_momentum(plan->line, ratio));
   plan->share *= cube * ratio;
   start->at[FIELD_DELTA] *= cube;
   for (int64_t i = 0; i < plan->line->defined_count; ++i) {

@@ -29,6 +29,18 @@ double sxl_relative_loss(const sxl_elements *line) {
   return 2.0 / 3.0 * COULOMB_CONSTANT * charge * charge / mass * gamma * gamma * gamma * integral;
 }
 
+int32_t sxl_scale_momentum(sxl_elements *line, double factor) {
+  line->reference.p0c *= factor;
+  for (int64_t i = 0; i < line->defined_count; ++i) {
+    struct sxl_element *element = line->defined[i];
+    if (element->type->id == TYPE_SplineBoris) {
+      const double scale = factor * sxl_number(element, ATTR_SCALE_B);
+      SXL_TRY(sxl_element_set_number(element, ATTR_SCALE_B, scale));
+    }
+  }
+  return SXL_OK;
+}
+
 int32_t sxl_scale_to_small_loss(sxl_elements *line, double *scale) {
   *scale = 0.0;
   SXL_TRY(sxl_make_static(line, 0));
@@ -37,7 +49,7 @@ int32_t sxl_scale_to_small_loss(sxl_elements *line, double *scale) {
     return SXL_OK;
   }
   *scale = sxl_exp(sxl_log(SMALL_LOSS / loss) / 3.0);
-  line->reference.p0c *= *scale;
+  SXL_TRY(sxl_scale_momentum(line, *scale));
   for (int64_t i = 0; i < line->defined_count; ++i) {
     if (sxl_is_set(line->defined[i], ATTR_DELTA_TAPER)) {
       SXL_TRY(sxl_element_set_number(line->defined[i], ATTR_DELTA_TAPER, 0.0));

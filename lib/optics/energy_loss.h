@@ -10,6 +10,9 @@
 /* The fraction of its energy that the reference particle would radiate in the bends in a turn. */
 double sxl_relative_loss(const sxl_elements *line);
 
+/* Multiplies the momentum of a private line, and with it the fields that are given in tesla. */
+int32_t sxl_scale_momentum(sxl_elements *line, double factor);
+
 /* Makes a private line static, clears its tapers, and multiplies its momentum by `*scale`. The
  * scale is chosen so that the loss is too small to need tapering, and large enough to show above
  * rounding. If nothing bends, the scale is 0 and the momentum stays. */
