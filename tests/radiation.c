@@ -154,6 +154,8 @@ static sxl_elements *noisy_ring(void) {
   const double noise[36] = {[0] = 1e-5, [6] = 1e-6, [7] = 1e-6, [21] = 1e-5, [35] = 1e-5};
   add(ring, "LineSegmentMap correlated_gauss_noise=1 gauss_noise_matrix=%s", list_of(noise, 36));
   add(ring, "UniformSolenoid ks=0.01 length=0.01 radiation_flag=1");
+  add(ring, "VariableSolenoid ks_profile=0.01,0.03 length=0.01 radiation_flag=1;"
+            "SplineBoris length=0.01 n_steps=2 by=0,100,0,100,0 radiation_flag=2");
   add(ring, "ATElement PassMethod=StrMPoleSymplectic4Pass length=0.01 PolynomB=0,1 NumIntSteps=1 "
             "radiation_flag=1; LimitRect max_x=6e-3; Drift length=0.01");
   return ring;

@@ -35,6 +35,7 @@ enum {
 enum sxl_radiation_form {
   FORM_SLICE,      /* As in Xsuite, the mean loss is at the end, by the field between the ends. */
   FORM_CONTINUOUS, /* A slice whose loss is spread along it, by the mean square of the field. */
+  FORM_GIVEN,      /* A slice whose squared curvature an earlier op has left in `scratch`. */
   FORM_STEP,       /* A slice whose photons all leave at its end, as in the Accelerator Toolbox. */
   /* The Accelerator Toolbox radiates at each kick, over a path that it estimates in two ways. */
   FORM_EXPANDED_KICK,
@@ -140,6 +141,13 @@ INLINE struct bending bending_at_kick(const struct ray *r, real bx, real by, op_
 
 INLINE void find_bending(const struct batch *batch, op_pointer op, struct bending *bendings) {
   const op_pointer k = op + 3;
+  if (k[RADIATION_FORM].number == FORM_GIVEN) {
+    EACH_WAY (w) {
+      bendings[w].curvature_squared = batch->particles[w].scratch;
+      bendings[w].path = FMA(0.5, batch->rays[w].excess_path, k[RADIATION_LENGTH].number);
+    }
+    return;
+  }
   const int in_slice = is_slice(k[RADIATION_FORM].number);
   const int has_gradient = k[RADIATION_VARIANCE].number != 0.0;
   struct ray rays[SXL_WAYS];

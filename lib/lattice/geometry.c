@@ -7,7 +7,8 @@
 
 double sxl_body_length(const struct sxl_element *element) {
   if (element->type->id != TYPE_RBend) {
-    return sxl_number(element, ATTR_LENGTH);
+    return sxl_number(element,
+                      element->type->id == TYPE_SplineBoris ? ATTR_SPLINE_LENGTH : ATTR_LENGTH);
   }
   const double half = 0.5 * sxl_number(element, ATTR_ANGLE);
   const double chord_over_arc = half != 0.0 ? sxl_phasor(half).sin / half : 1.0;
@@ -36,6 +37,12 @@ double sxl_curvature(const struct sxl_element *element) {
 double sxl_dipole_strength(const struct sxl_element *element) {
   return sxl_number(element, ATTR_K0_FROM_H) != 0.0 ? sxl_curvature(element)
                                                     : sxl_number(element, ATTR_K0);
+}
+
+double sxl_solenoid_strength(const struct sxl_element *element) {
+  const struct sxl_array profile = sxl_array(element, ATTR_KS_PROFILE);
+  return profile.count > 0 ? 0.5 * (sxl_entry(profile, 0) + sxl_entry(profile, 1))
+                           : sxl_number(element, ATTR_KS);
 }
 
 double sxl_bending_angle(const struct sxl_element *element) {

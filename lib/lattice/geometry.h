@@ -10,9 +10,12 @@ double sxl_element_length(const struct sxl_element *element);
 /* The length of an element that is not a slice or a replica, even if it is tracked as thin. */
 double sxl_body_length(const struct sxl_element *element);
 
-/* Both are 0 for any element but a Bend or an RBend. */
+/* Both are 0 for any element but a Bend, an RBend or a Magnet. */
 double sxl_curvature(const struct sxl_element *element);
 double sxl_dipole_strength(const struct sxl_element *element);
+
+/* The mean of ks along a solenoid. */
+double sxl_solenoid_strength(const struct sxl_element *element);
 
 /* The angle by which an element turns the reference, in the element's own frame. The element must
  * not be a replica. */

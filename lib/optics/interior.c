@@ -58,7 +58,7 @@ double sxl_solenoid_of(const struct sxl_element *element) {
   if (magnet == NULL) {
     return 0.0;
   }
-  return sxl_number(magnet, ATTR_KS) +
+  return sxl_solenoid_strength(magnet) +
          (sxl_at_reads(magnet, ATTR_AT_K) ? sxl_number(magnet, ATTR_AT_K) : 0.0);
 }
 

@@ -29,6 +29,8 @@ MODELS = {
     "CrabCavity": RF_MODELS,
     "UniformSolenoid": (None,),
 }
+# Xsuite cannot slice these.
+WHOLE_MODELS = {"Magnet": CURVED_MODELS, "VariableSolenoid": (None,)}
 FIXED_IN_PLACE = {
     "Drift",
     "DriftExact",
@@ -42,6 +44,8 @@ FIXED_IN_PLACE = {
     "YRotation",
     "SRotation",
     "ZetaShift",
+    "Misalignment",
+    "SplineBoris",
     "ReferenceEnergyIncrease",
 }
 
@@ -126,12 +130,28 @@ class Maker:
         magnet |= {"main_order": self.pick([0, 1]), "main_is_skew": self.pick([0, 1])}
         return magnet | {"length": self.length(), "isthick": True}
 
+    def Magnet(self):
+        magnet = {key: value for key, value in self.Bend().items() if "_rel" not in key}
+        magnet |= self.near(k3=50, k0s=1e-3, k1s=0.05, k2s=1, k3s=50)
+        return magnet | self.pick([{}, {}, {"angle": 0, "k0": 1e-3}])
+
     def UniformSolenoid(self):
         magnet = self.near(ks=3) | self.maybe(self.near(x0=1e-3, y0=1e-3))
         return magnet | {"length": self.length()} | self.errors(relative=False)
 
     def Solenoid(self):
         return self.near(ks=0.5) | {"length": self.length()}
+
+    def VariableSolenoid(self):
+        magnet = {key: value for key, value in self.UniformSolenoid().items() if key != "ks"}
+        return magnet | self.near(ks_profile=[1, 1])
+
+    def SplineBoris(self):
+        sizes = 5e-3 * np.outer(10.0 ** np.arange(7), np.ones(5))
+        magnet = self.near(bx=sizes[: self.pick([1, 2, 4, 7])], by=sizes[: self.pick([1, 3, 7])])
+        magnet |= self.maybe(self.near(bs=[1] * 5)) | self.maybe(self.near(scale_b=1))
+        magnet |= self.maybe(self.near(shift_x=1e-3, shift_y=1e-3)) | self.errors(relative=False)
+        return magnet | {"length": self.length(), "n_steps": self.pick([1, 2, 9])}
 
     def Cavity(self):
         return self.wave() | self.near(voltage=5e6) | {"length": self.length()}
@@ -161,6 +181,17 @@ class Maker:
         sizes = [0.1, 3, 100, 1e4]
         return self.near(kn=sizes, ks=sizes) | {"is_exit": self.pick([0, 1])}
 
+    def MagnetEdge(self):
+        edge = self.near(kn=[0.1, 0.3, 10], ks=[0.1, 0.3]) | {"is_exit": self.pick([0, 1])}
+        edge |= self.near(face_angle=0.2, face_angle_feed_down=0.02)
+        edge |= self.maybe({"fringe_integral": 0.5, "half_gap": 0.03})
+        edge |= self.errors(relative=False) | self.maybe({"length": self.length()})
+        return edge | {"model": self.pick(EDGE_MODELS)}
+
+    def Wedge(self):
+        wedge = self.near(angle=2e-3) | self.maybe(self.near(k=0.3)) | self.maybe(self.near(k1=30))
+        return wedge | {"quad_wedge_then_dip_wedge": self.pick([0, 1])}
+
     def SimpleThinBend(self):
         angle = self.sized(0.05)
         return {"knl": [0.99 * angle], "hxl": angle, "length": self.length()}
@@ -174,6 +205,12 @@ class Maker:
     def Rotation(self):
         order = "".join(self.random.permutation(list("xys")))
         return self.near(rot_x_rad=2e-3, rot_y_rad=2e-3, rot_s_rad=1) | {"seq": order}
+
+    def Misalignment(self):
+        moves = self.near(dx=1e-3, dy=1e-3, ds=1e-2, theta=2e-3, phi=2e-3, psi=1e-2, h=0.2)
+        moves |= self.maybe(self.near(tilt=0.5)) | self.maybe({"anchor": self.length()})
+        moves |= self.maybe(self.near(angle=0.2)) | self.maybe({"length": self.length()})
+        return moves | {"is_exit": self.pick([0, 1])}
 
     def TimeDelay(self):
         return self.near(shift_zeta=0.02)
@@ -241,19 +278,21 @@ class Maker:
     def element(self, kind, model=None, integrator=None, misaligned=True):
         """Return the attributes of one element; what is not given is drawn too."""
         attributes = getattr(self, kind)()
-        if kind in MODELS:
+        if models := (MODELS | WHOLE_MODELS).get(kind):
             kicks = "num_kicks" if "Cavity" in kind else "num_multipole_kicks"
             attributes[kicks] = self.pick([0, 1, 2, 5, 9, 17])
             attributes["integrator"] = integrator or self.pick(INTEGRATORS)
-            if model := model or self.pick(MODELS[kind]):
+            if model := model or self.pick(models):
                 attributes["model"] = model
         if misaligned and kind not in FIXED_IN_PLACE:
-            attributes |= self.maybe(self.misalignment())
+            # Xsuite turns a MagnetEdge as if it took up the length of its magnet.
+            turned = kind != "MagnetEdge" or "length" not in attributes
+            attributes |= self.maybe(self.misalignment(turned))
         return attributes
 
     def variants(self, kind):
         """Return at least 24 elements of a kind, with every pair of its models and integrators."""
-        pairs = list(itertools.product(MODELS.get(kind, [None]), INTEGRATORS))
+        pairs = list(itertools.product((MODELS | WHOLE_MODELS).get(kind, [None]), INTEGRATORS))
         return [self.element(kind, *pair) for pair in pairs * -(-24 // len(pairs))]
 
     def line(self, kinds):
@@ -262,3 +301,6 @@ class Maker:
 
 
 KINDS = tuple(name for name in vars(Maker) if name[0].isupper())
+# A line of every kind would lose the beam, so a random line is drawn from one of two groups.
+GENERAL = ("Magnet", "VariableSolenoid", "SplineBoris", "MagnetEdge", "Wedge", "Misalignment")
+GROUPS = {"classic": tuple(kind for kind in KINDS if kind not in GENERAL), "general": 2 * GENERAL}

@@ -26,6 +26,15 @@ def magnets():
         "thin": xt.Multipole(knl=[0.1, 0.2], hxl=0.1, length=2),
         "thick": xt.Multipole(knl=[0.01, 0.2], length=1, isthick=True),
         "solenoid": xt.UniformSolenoid(length=1, ks=1, x0=0.01, num_multipole_kicks=3),
+        "magnet": xt.Magnet(length=2, angle=0.1, k0s=0.02, k1s=0.1, k3=100, ksl=[0, 0, 1]),
+        "ramp": xt.VariableSolenoid(length=1, ks_profile=[0.5, 2], x0=0.01, y0=-0.02),
+        "reversal": xt.VariableSolenoid(length=0.3, ks_profile=[-2, 2], x0=0.01),
+        "ramp with kicks": xt.VariableSolenoid(
+            length=1, ks_profile=[2, 0], knl=[0.01, 0.1], ksl=[0.02], num_multipole_kicks=3
+        ),
+        "splines": xt.SplineBoris(
+            bs=[0, 3, 2, 0, 1], by=[[0, 9, 1, -3, 2], [5, 0, 9, 1, 8]], ksl=[0.01], n_steps=7
+        ),
     }
 
 

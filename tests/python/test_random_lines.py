@@ -7,7 +7,7 @@ import pytest
 
 import sixlane as sl
 import xsuite_oracle as oracle
-from random_elements import KINDS, MODELS, Maker
+from random_elements import GROUPS, KINDS, MODELS, Maker
 from support import COORDINATES, assert_agree, assert_same_bits, random_coordinates
 from xsuite_oracle import xt
 
@@ -21,6 +21,7 @@ PROTONS = sl.Reference(p0c=2e9)
 NOT_SYMPLECTIC = {"FirstOrderTaylorMap", "SecondOrderTaylorMap", "ReferenceEnergyIncrease"}
 NOT_SYMPLECTIC |= {"LineSegmentMap", "Elens"}
 NOT_MAGNETS = NOT_SYMPLECTIC | {"Cavity", "CrabCavity", "RFMultipole"}
+NOT_SYMPLECTIC |= {"SplineBoris"}
 
 
 def our_line(descriptions):
@@ -54,6 +55,7 @@ def assert_range_agrees(elements, line, begin, end):
 def test_every_type_that_moves_a_particle_is_drawn():
     elsewhere = {"Marker", "Replica", "ReferenceEnergyChange", "Monitor", "ParticlesMonitor"}
     elsewhere |= {"Exciter", "ACDipole"}  # They follow the turn: test_time_dependence.py.
+    elsewhere |= {"DipoleFringe"}  # Xsuite cannot make one: test_general_magnets.py.
     shared = {name for name in sl.element_types().name if hasattr(xt, name)} - elsewhere
     assert {name for name in shared if "Slice" not in name and not name.startswith("Limit")} == set(
         KINDS
@@ -71,9 +73,10 @@ def test_each_model_and_integrator_agrees_with_xsuite(kind):
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_a_random_line_agrees_with_xsuite(seed):
+@pytest.mark.parametrize("group", GROUPS)
+def test_a_random_line_agrees_with_xsuite(group, seed):
     reference = [PROTONS, oracle.SPECIES["electrons"][0], oracle.SPECIES["lead ions"][0]][seed % 3]
-    descriptions = Maker(seed).line(KINDS)
+    descriptions = Maker(seed).line(GROUPS[group])
     for _, attributes in descriptions:
         # Xsuite's linear RF has no meaning for a negative charge.
         if reference.q0 < 0:
@@ -86,9 +89,10 @@ def test_a_random_line_agrees_with_xsuite(seed):
     )
 
 
-def test_xsuite_reads_back_a_line_made_here(tmp_path):
+@pytest.mark.parametrize("group", GROUPS)
+def test_xsuite_reads_back_a_line_made_here(group, tmp_path):
     elements = sl.Elements()
-    for kind, attributes in Maker(3).line(KINDS):
+    for kind, attributes in Maker(3).line(GROUPS[group]):
         elements.append(getattr(sl, kind)(**attributes))
     elements.save(tmp_path / "line.json")
     ours, theirs = oracle.make_beams(PROTONS, random_coordinates(16))

@@ -9,7 +9,7 @@ import pytest
 import sixlane as sl
 import xsuite_oracle as oracle
 from every_element import ATTRIBUTES
-from support import COORDINATES, EXAMPLE_RING, random_coordinates
+from support import COORDINATES, EXAMPLE_RING, assert_agree, random_coordinates
 from xsuite_oracle import xt
 
 REFERENCE = sl.Reference(p0c=2e9)
@@ -20,6 +20,7 @@ TYPES = {
 }
 # Slices have their parents' attributes, and monitors change no particle.
 SWEPT = sorted(name for name in set(TYPES) & set(ATTRIBUTES) if "Monitor" not in name)
+SWEPT.remove("DipoleFringe")  # Xsuite cannot make one.
 STARTS = ATTRIBUTES | {
     "Exciter": {"knl": [1e-6], "samples": [1, -0.5], "sampling_frequency": 1e5, "frev": 1e6},
     "LineSegmentMap": {"length": 1, "qx": 0.01, "qy": 0.02, "betx": 10, "bety": 8},
@@ -30,6 +31,7 @@ STARTS = ATTRIBUTES | {
 RANDOM = ("uncorrelated_gauss_noise", "correlated_gauss_noise")
 # Xsuite derives these from other attributes, or from the lengths of its arrays.
 DERIVED = ("inv_factorial_order", "order", "cos_z", "sin_z", "cos_angle", "sin_angle", "tan_angle")
+DERIVED += ("k_order", "kl_order", "multipole_order")
 # What Xsuite raises for a value that it cannot take.
 REFUSALS = (AttributeError, ValueError, AssertionError, RuntimeError, TypeError)
 
@@ -174,11 +176,27 @@ def test_a_reference_of_another_species_is_refused(line, load, name):
     assert ours.twiss().qx == sl.Elements.load(EXAMPLE_RING).twiss().qx
 
 
-def test_spin_in_a_file_is_refused(line, command):
+@LOADERS
+def test_a_line_that_tracks_spin_has_the_same_orbits(line, load):
+    plain = load(line)
     line.configure_spin("auto")
-    line.to_json("spin.json")
-    assert "_spin_model" in command("twiss", "spin.json", status=1)
-    assert "Tune" in command("twiss", "spin.json", "--ignore-unsupported")
+    ours = load(line)
+    assert ours.twiss().qx == plain.twiss().qx
+    beam, theirs = oracle.make_beams(ours.reference, random_coordinates(4, x=1e-4, y=1e-4))
+    theirs.spin_x = 1
+    sl.TrackJob(ours, beam).track(1)
+    assert_agree(beam, oracle.track(line, theirs), 1e-9)
+
+
+def test_spins_that_xsuite_would_turn_are_refused(line):
+    line.configure_spin("auto")
+    tracker = sl.XsuiteTracker(line)
+    tracker.track(line.build_particles(x=1e-4))
+    particles = line.build_particles(x=1e-4)
+    particles.spin_y = 1
+    with pytest.raises(sl.UnsupportedError, match="spin"):
+        tracker.track(particles)
+    assert particles.at_turn[0] == 0
 
 
 def test_a_refresh_notices_new_defaults(line):

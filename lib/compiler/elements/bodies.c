@@ -120,6 +120,12 @@ static const struct sxl_radiator *begin_radiation(struct sxl_emitter *out,
                             .ks = body->ks,
                             .x0 = body->x0,
                             .y0 = body->y0};
+  const struct sxl_array profile = sxl_array(element, ATTR_KS_PROFILE);
+  if (sxl_entry(profile, 0) != sxl_entry(profile, 1)) {
+    radiator->form = FORM_GIVEN;
+    radiator->ks_entry = sxl_entry(profile, 0);
+    radiator->ks_slope = (sxl_entry(profile, 1) - radiator->ks_entry) / body->length;
+  }
   for (int side = SIDE_ENTRY; part == WHOLE_BODY && side <= SIDE_EXIT; ++side) {
     radiator->faces[side] = sxl_face_tangent(element, side);
   }

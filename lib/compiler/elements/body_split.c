@@ -8,7 +8,7 @@ void sxl_split_body(struct sxl_body *body, const struct sxl_element *element,
   const double h = sxl_frame_curvature(element);
   body->model = model;
   body->length = weight * sxl_field_length(element);
-  body->ks = sxl_number(element, ATTR_KS);
+  body->ks = sxl_solenoid_strength(element);
   body->x0 = sxl_number(element, ATTR_X0);
   body->y0 = sxl_number(element, ATTR_Y0);
   const bool matrix = model == MODEL_MAT_KICK_MAT || model == MODEL_MAT_KICK_MAT_EXACT;

@@ -151,13 +151,13 @@ static int32_t converge(const struct sxl_element *element, enum sxl_sampled_by r
 
 static enum sxl_body_model model_of(const struct sxl_element *element, double h) {
   const enum sxl_type_id type = element->type->id;
-  if (type == TYPE_UniformSolenoid || type == TYPE_Solenoid) {
+  if (type == TYPE_UniformSolenoid || type == TYPE_Solenoid || type == TYPE_VariableSolenoid) {
     return MODEL_SOLENOID;
   }
   if (type == TYPE_Multipole && sxl_number(element, ATTR_ISTHICK) == 0.0) {
     return MODEL_THIN;
   }
-  const bool bends = type == TYPE_Bend || type == TYPE_RBend;
+  const bool bends = sxl_has_pole_faces(element);
   int model = sxl_choice(element, bends ? ATTR_CURVED_MODEL : ATTR_STRAIGHT_MODEL);
   if (model == MODEL_ADAPTIVE && !bends) {
     return type == TYPE_Quadrupole ? MODEL_MAT_KICK_MAT : MODEL_EXPANDED_DRIFTS;

@@ -137,6 +137,65 @@ int32_t sxl_lower_multipole_edge(struct sxl_emitter *out, const struct sxl_eleme
   return SXL_OK;
 }
 
+int32_t sxl_lower_dipole_fringe(struct sxl_emitter *out, const struct sxl_element *element) {
+  const struct edge edge = {.side = SIDE_ENTRY,
+                            .extent =
+                                sxl_number(element, ATTR_HGAP) * sxl_number(element, ATTR_FINT),
+                            .step = sxl_number(element, ATTR_EDGE_K)};
+  emit_dipole_fringe(out, &edge);
+  return SXL_OK;
+}
+
+int32_t sxl_lower_wedge(struct sxl_emitter *out, const struct sxl_element *element) {
+  /* The wedge of an edge turns the frame back from its face. */
+  const struct edge edge = {.face = -sxl_number(element, ATTR_WEDGE_ANGLE),
+                            .k0 = sxl_number(element, ATTR_EDGE_K),
+                            .k1 = sxl_number(element, ATTR_WEDGE_K1)};
+  const bool gradient_first = sxl_number(element, ATTR_WEDGE_QUADRUPOLE_FIRST) != 0.0;
+  (gradient_first ? emit_quadrupole_wedge : emit_wedge)(out, &edge);
+  (gradient_first ? emit_wedge : emit_quadrupole_wedge)(out, &edge);
+  out->deflection += fabs(edge.face);
+  return SXL_OK;
+}
+
+/* `normal` and `skew` are the strengths for each metre, and `per_metre` is the factor on the
+ * element's integrated ones. */
+static void add_fields(struct edge *edge, const struct sxl_element *element,
+                       struct sxl_array normal, struct sxl_array skew, double per_metre) {
+  const struct sxl_array knl = sxl_array(element, ATTR_KNL);
+  const double error = sxl_entry(knl, 0) +
+                       sxl_main_strength(element) * sxl_entry(sxl_array(element, ATTR_KNL_REL), 0);
+  edge->k0 = sxl_entry(normal, 0);
+  edge->step = edge->k0 + error * per_metre;
+  if (edge->model != EDGE_FULL) {
+    return;
+  }
+  edge->k1 = sxl_entry(normal, 1);
+  struct sxl_strengths *multipoles = &edge->multipoles;
+  sxl_add_strengths(multipoles, normal, skew, 1.0);
+  sxl_add_strengths(multipoles, knl, sxl_array(element, ATTR_KSL), per_metre);
+  multipoles->normal[0] = multipoles->skew[0] = 0.0;
+  multipoles->terms = multipoles->terms > 1 ? multipoles->terms : 0;
+}
+
+/* The integrated strengths of a magnet with no length have no edge. */
+static double per_metre_of(double factor, double length) {
+  return fabs(length) > 1e-10 ? factor / length : 0.0;
+}
+
+int32_t sxl_lower_magnet_edge(struct sxl_emitter *out, const struct sxl_element *element) {
+  struct edge edge = {.side = sxl_number(element, ATTR_IS_EXIT) != 0.0 ? SIDE_EXIT : SIDE_ENTRY,
+                      .model = sxl_choice(element, ATTR_MAGNET_EDGE_MODEL),
+                      .face = sxl_number(element, ATTR_FACE_ANGLE),
+                      .feed_down = sxl_number(element, ATTR_FACE_ANGLE_FEED_DOWN),
+                      .extent = sxl_number(element, ATTR_FRINGE_INTEGRAL) *
+                                sxl_number(element, ATTR_HALF_GAP)};
+  add_fields(&edge, element, sxl_array(element, ATTR_EDGE_KN), sxl_array(element, ATTR_EDGE_KS),
+             per_metre_of(1.0, sxl_number(element, ATTR_MAGNET_LENGTH)));
+  emit_edge(out, &edge);
+  return SXL_OK;
+}
+
 static const struct end {
   enum sxl_attribute_id fringe_active, active, model, face, feed_down, fint, hgap;
 } ends[] = {[SIDE_ENTRY] = {ATTR_FRINGE_ENTRY_ACTIVE, ATTR_EDGE_ENTRY_ACTIVE, ATTR_EDGE_ENTRY_MODEL,
@@ -145,27 +204,6 @@ static const struct end {
             [SIDE_EXIT] = {ATTR_FRINGE_EXIT_ACTIVE, ATTR_EDGE_EXIT_ACTIVE, ATTR_EDGE_EXIT_MODEL,
                            ATTR_EDGE_EXIT_ANGLE, ATTR_EDGE_EXIT_ANGLE_FDOWN, ATTR_EDGE_EXIT_FINT,
                            ATTR_EDGE_EXIT_HGAP}};
-
-static void add_fields(struct edge *edge, const struct sxl_element *element, double taper) {
-  const struct sxl_named_strengths named = sxl_named_strengths(element, taper);
-  const double length = sxl_field_length(element);
-  const double per_metre = fabs(length) > 1e-10 ? taper / length : 0.0;
-  const struct sxl_array knl = sxl_array(element, ATTR_KNL);
-  const double error = sxl_entry(knl, 0) +
-                       sxl_main_strength(element) * sxl_entry(sxl_array(element, ATTR_KNL_REL), 0);
-  edge->k0 = named.normal[0];
-  edge->step = edge->k0 + error * per_metre;
-  if (edge->model != EDGE_FULL) {
-    return;
-  }
-  edge->k1 = named.normal[1];
-  struct sxl_strengths *multipoles = &edge->multipoles;
-  sxl_add_strengths(multipoles, (struct sxl_array){named.normal, SXL_NAMED_ORDERS},
-                    (struct sxl_array){named.skew, SXL_NAMED_ORDERS}, 1.0);
-  sxl_add_strengths(multipoles, knl, sxl_array(element, ATTR_KSL), per_metre);
-  multipoles->normal[0] = multipoles->skew[0] = 0.0;
-  multipoles->terms = multipoles->terms > 1 ? multipoles->terms : 0;
-}
 
 /* The angle between the orbit and the normal to one of an RBend's faces. */
 static double incidence_of(const struct sxl_element *element, enum sxl_side side) {
@@ -196,7 +234,7 @@ enum sxl_attribute_id sxl_edge_model_attribute(enum sxl_side side) {
 static bool describe_edge(struct edge *edge, const struct sxl_element *element, enum sxl_side side,
                           double taper) {
   const struct end *end = &ends[side];
-  const bool bends = element->type->id == TYPE_Bend || element->type->id == TYPE_RBend;
+  const bool bends = sxl_has_pole_faces(element);
   if (sxl_number(element, bends ? end->active : end->fringe_active) == 0.0) {
     return false;
   }
@@ -205,7 +243,10 @@ static bool describe_edge(struct edge *edge, const struct sxl_element *element, 
                         .face = sxl_number(element, end->face),
                         .feed_down = sxl_number(element, end->feed_down),
                         .extent = sxl_number(element, end->fint) * sxl_number(element, end->hgap)};
-  add_fields(edge, element, taper);
+  const struct sxl_named_strengths named = sxl_named_strengths(element, taper);
+  add_fields(edge, element, (struct sxl_array){named.normal, SXL_NAMED_ORDERS},
+             (struct sxl_array){named.skew, SXL_NAMED_ORDERS},
+             per_metre_of(taper, sxl_field_length(element)));
   if (element->type->id == TYPE_RBend) {
     *(sxl_is_straightened(element) ? &edge->feed_down : &edge->face) += incidence_of(element, side);
   }

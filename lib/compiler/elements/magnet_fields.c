@@ -5,7 +5,7 @@
 struct sxl_named_strengths sxl_named_strengths(const struct sxl_element *element, double taper) {
   struct sxl_named_strengths named = {{sxl_dipole_strength(element), sxl_number(element, ATTR_K1),
                                        sxl_number(element, ATTR_K2), sxl_number(element, ATTR_K3)},
-                                      {0.0, sxl_number(element, ATTR_K1S),
+                                      {sxl_number(element, ATTR_K0S), sxl_number(element, ATTR_K1S),
                                        sxl_number(element, ATTR_K2S),
                                        sxl_number(element, ATTR_K3S)}};
   for (int order = 0; order < SXL_NAMED_ORDERS; ++order) {

@@ -6,7 +6,7 @@
 
 enum { SXL_NAMED_ORDERS = 4 };
 
-/* The strengths that have attributes of their own, k0 to k3 and k1s to k3s, for each metre. */
+/* The strengths that have attributes of their own, k0 to k3 and k0s to k3s, for each metre. */
 struct sxl_named_strengths {
   double normal[SXL_NAMED_ORDERS], skew[SXL_NAMED_ORDERS];
 };
@@ -15,6 +15,12 @@ struct sxl_named_strengths sxl_named_strengths(const struct sxl_element *element
 
 /* The integrated strength that knl_rel and ksl_rel are relative to. */
 double sxl_main_strength(const struct sxl_element *element);
+
+/* Whether the element has a dipole's models and pole faces, even if it does not bend. */
+static inline bool sxl_has_pole_faces(const struct sxl_element *element) {
+  const enum sxl_type_id type = element->type->id;
+  return type == TYPE_Bend || type == TYPE_RBend || type == TYPE_Magnet;
+}
 
 /* Whether the element is an RBend that is tracked in a straight frame, square to its faces. */
 static inline bool sxl_is_straightened(const struct sxl_element *element) {

@@ -1,5 +1,6 @@
 #include "compiler/elements/misalignment.h"
 
+#include "compiler/elements/lowering.h"
 #include "lattice/geometry.h"
 #include "lattice/parents.h"
 
@@ -121,6 +122,14 @@ void sxl_emit_misalignment(struct sxl_emitter *out, const struct sxl_misalignmen
   }
 }
 
+static bool is_turned(const struct sxl_misalignment *m) {
+  return m->yaw != 0.0 || m->pitch != 0.0 || m->roll != 0.0;
+}
+
+static bool is_moved(const struct sxl_misalignment *m) {
+  return is_turned(m) || m->shift[0] != 0.0 || m->shift[1] != 0.0 || m->shift[2] != 0.0;
+}
+
 int32_t sxl_find_misalignment(const struct sxl_element *element, struct sxl_misalignment *found) {
   const bool inherits = (element->type->traits & (SLICE | UNMOVED)) == SLICE;
   const struct sxl_element *whole = inherits ? sxl_parent(element) : element;
@@ -131,8 +140,7 @@ int32_t sxl_find_misalignment(const struct sxl_element *element, struct sxl_misa
                                .pitch = sxl_number(whole, ATTR_ROT_X_RAD),
                                .roll = sxl_number(whole, ATTR_ROT_S_RAD_NO_FRAME),
                                .tilt = sxl_number(whole, ATTR_ROT_S_RAD)};
-  const bool turned = m.yaw != 0.0 || m.pitch != 0.0 || m.roll != 0.0;
-  m.moved = turned || m.shift[0] != 0.0 || m.shift[1] != 0.0 || m.shift[2] != 0.0;
+  m.moved = is_moved(&m);
   if (m.moved) {
     m.curvature = sxl_curvature(whole);
     m.before = sxl_number(whole, ATTR_ROT_SHIFT_ANCHOR) - sxl_number(element, ATTR_SLICE_OFFSET);
@@ -141,10 +149,35 @@ int32_t sxl_find_misalignment(const struct sxl_element *element, struct sxl_misa
   /* A thin slice of a bend turns the frame as its share of the arc would. */
   if (inherits && m.curvature != 0.0 && !(element->type->traits & THICK)) {
     const double weight = sxl_number(element, ATTR_WEIGHT);
-    SXL_CHECK(!turned || weight == 0.0, SXL_ERROR_UNSUPPORTED,
+    SXL_CHECK(!is_turned(&m) || weight == 0.0, SXL_ERROR_UNSUPPORTED,
               "a bend with rot_x_rad, rot_y_rad or rot_s_rad_no_frame cannot have thin slices");
     m.after += weight * sxl_body_length(whole);
   }
   *found = m;
+  return SXL_OK;
+}
+
+int32_t sxl_lower_misalignment(struct sxl_emitter *out, const struct sxl_element *element) {
+  struct sxl_misalignment m = {.shift = {sxl_number(element, ATTR_MISALIGNMENT_DX),
+                                         sxl_number(element, ATTR_MISALIGNMENT_DY),
+                                         sxl_number(element, ATTR_MISALIGNMENT_DS)},
+                               .yaw = sxl_number(element, ATTR_MISALIGNMENT_THETA),
+                               .pitch = sxl_number(element, ATTR_MISALIGNMENT_PHI),
+                               .roll = sxl_number(element, ATTR_MISALIGNMENT_PSI),
+                               .tilt = sxl_number(element, ATTR_MISALIGNMENT_TILT),
+                               .before = sxl_number(element, ATTR_MISALIGNMENT_ANCHOR)};
+  m.moved = is_moved(&m);
+  const double angle = sxl_number(element, ATTR_MISALIGNMENT_ANGLE);
+  double arc = sxl_number(element, ATTR_MISALIGNMENT_LENGTH);
+  if (m.moved && angle != 0.0) {
+    const double h = sxl_number(element, ATTR_MISALIGNMENT_H);
+    SXL_CHECK(arc != 0.0 || h != 0.0, SXL_ERROR_ARGUMENT,
+              "angle is set, but neither length nor h is");
+    arc = arc != 0.0 ? arc : angle / h;
+    m.curvature = angle / arc;
+  }
+  m.after = arc - m.before;
+  const bool is_exit = sxl_number(element, ATTR_MISALIGNMENT_IS_EXIT) != 0.0;
+  sxl_emit_misalignment(out, &m, is_exit ? SIDE_EXIT : SIDE_ENTRY);
   return SXL_OK;
 }

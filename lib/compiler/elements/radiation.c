@@ -1,6 +1,7 @@
 #include "compiler/elements/radiation.h"
 
 #include "compiler/elements/users.h"
+#include "kernels/maps/varying_fields.h"
 #include "lattice/parents.h"
 
 #include <string.h>
@@ -53,7 +54,9 @@ void sxl_emit_observation(struct sxl_emitter *out, struct sxl_operands parameter
 
 const struct sxl_radiator *sxl_begin_radiation(struct sxl_emitter *out,
                                                const struct sxl_radiator *radiator) {
-  if (out->radiation == RADIATION_NONE || (radiator->field.terms == 0 && radiator->ks == 0.0)) {
+  const bool has_field =
+      radiator->field.terms > 0 || radiator->ks != 0.0 || radiator->form == FORM_GIVEN;
+  if (out->radiation == RADIATION_NONE || !has_field) {
     return NULL;
   }
   if (is_slice(radiator->form)) {
@@ -103,10 +106,26 @@ static void emit_loss(struct sxl_emitter *out, enum sxl_op_kind kind,
                      (struct sxl_operands){words, RADIATION_TERMS + (count > 0 ? count : 2)});
 }
 
+static void emit_ramp_curvature(struct sxl_emitter *out, const struct sxl_radiator *radiator,
+                                bool is_first) {
+  double words[RAMP_TERMS + 2 * SXL_MAX_TERMS] = {
+      [RAMP_START] = 0.5 * (is_first ? radiator->ks_entry : radiator->ks),
+      [RAMP_MEAN] = 0.5 * radiator->ks,
+      [RAMP_SLOPE] = 0.5 * radiator->ks_slope,
+      [RAMP_X0] = radiator->x0,
+      [RAMP_Y0] = radiator->y0};
+  const int count = sxl_write_polynomial(words + RAMP_TERMS, &radiator->field, 1.0);
+  const int terms = count > 0 ? count / 2 : 1;
+  sxl_emit(out, OP_RAMP_CURVATURE, terms, (struct sxl_operands){words, RAMP_TERMS + 2 * terms});
+}
+
 void sxl_emit_step_radiation(struct sxl_emitter *out, const struct sxl_radiator *radiator,
                              double length, bool is_first, bool is_last) {
   if (radiator == NULL) {
     return;
+  }
+  if (radiator->ks_slope != 0.0) {
+    emit_ramp_curvature(out, radiator, is_first);
   }
   emit_loss(out, out->radiation == RADIATION_MEAN ? OP_MEAN_RADIATION : OP_QUANTUM_RADIATION,
             radiator,

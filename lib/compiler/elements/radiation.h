@@ -19,6 +19,7 @@ struct sxl_radiator {
   double faces[2];  /* The tangents of the pole faces at its entrance and its exit. */
   double turning;   /* The curvature that its kicks turn the frame by, with the old momentum. */
   double ks, x0, y0;
+  double ks_slope, ks_entry; /* Of a solenoid whose field changes; the form is then FORM_GIVEN. */
 };
 
 /* Is called before a body radiates. Gives NULL if the body does not radiate, and otherwise

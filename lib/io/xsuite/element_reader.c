@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "io/xsuite/beam_fields.h"
+#include "io/xsuite/magnet_forms.h"
 #include "io/xsuite/spellings.h"
 #include "kernels/math/maths.h"
 
@@ -60,6 +61,9 @@ static int32_t read_attribute(struct sxl_reader *reader, struct sxl_element *ele
   }
   if (id == ATTR_K0 && sxl_json_is_text(value, "from_h")) {
     return SXL_OK;
+  }
+  if (sxl_is_spline(id)) {
+    return sxl_read_spline(element, id, value);
   }
   if (attribute->kind == KIND_ARRAY) {
     return read_array(element, id, value);
@@ -165,6 +169,9 @@ static int32_t read_key(struct sxl_reader *reader, struct sxl_element *element,
 
 static int32_t read_keys(struct sxl_reader *reader, struct sxl_element *element,
                          json_object *description) {
+  if (element->type->id == TYPE_SplineBoris) {
+    SXL_TRY(sxl_element_set_number(element, ATTR_SPLINE_STEPS, 1.0)); /* Xsuite's default. */
+  }
   json_object_object_foreach (description, key, value) {
     SXL_TRY(read_key(reader, element, description, key, value));
   }
@@ -195,7 +202,7 @@ int32_t sxl_read_element(struct sxl_reader *reader, const char *name,
   json_object *class = sxl_json_get_typed(description, "__class__", json_type_string);
   SXL_CHECK(class != NULL, SXL_ERROR_FORMAT, "element '%s' has no __class__", name);
 
-  const struct sxl_type *type = sxl_type_named(json_object_get_string(class));
+  const struct sxl_type *type = sxl_type_of_class(json_object_get_string(class), description);
   SXL_TRY(sxl_element_define(reader->elements, type != NULL ? type : sxl_type_named("Marker"), name,
                              element));
   if (type == NULL) {

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "io/xsuite/beam_fields.h"
+#include "io/xsuite/magnet_forms.h"
 #include "io/xsuite/spellings.h"
 
 #include <string.h>
@@ -106,9 +107,11 @@ static int32_t check_name_is_free(const struct sxl_document *document, const cha
 }
 
 int32_t sxl_write_element(const struct sxl_document *document, const struct sxl_element *element) {
-  /* Xtrack 0.119 reads an omitted shift as NaN, though its older releases wrote such files. */
+  /* Xtrack 0.119 reads an omitted shift as NaN, though its older releases wrote such files; and
+   * it cannot read a DipoleFringe. */
   const bool is_shift = element->type->id == TYPE_XYShift;
-  if (!is_shift && !is_edited(element, ATTR_END)) {
+  const bool is_unreadable = is_shift || element->type->id == TYPE_DipoleFringe;
+  if (!is_unreadable && !is_edited(element, ATTR_END)) {
     return SXL_OK;
   }
   if (!element->from_file) {
@@ -131,6 +134,7 @@ int32_t sxl_write_element(const struct sxl_document *document, const struct sxl_
     SXL_TRY(in_full || sxl_is_set(element, *id) ? write_attribute(description, element, *id)
                                                 : SXL_OK);
   }
+  SXL_TRY(sxl_write_magnet_form(description, element));
   return sxl_write_beam_field(description, element);
 }
 

@@ -36,6 +36,9 @@ static const struct row {
     {"h", {CURVATURE, ATTR_ANGLE}},
     {"length", {IMPLIED, ATTR_LENGTH_STRAIGHT}},
     {"order", {INERT, ATTR_EDGE_KN}},
+    {"k_order", {INERT, ATTR_MAGNET_EDGE_MODEL}},
+    {"kl_order", {INERT, ATTR_MAGNET_EDGE_MODEL}},
+    {"multipole_order", {DERIVED, ATTR_SPLINE_BS}},
     {"polynomial_order", {DERIVED, ATTR_COEFFICIENTS_POLYNOMIAL}},
 
     {"order", {INERT, ATTR_KS}},

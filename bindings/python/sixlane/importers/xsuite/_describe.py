@@ -89,6 +89,8 @@ def _describe(element: Any) -> Description:
             description[field] = value
     if description["__class__"] == "LineSegmentMap":  # Its mode does not follow later changes.
         description["longitudinal_mode_flag"] = element.longitudinal_mode_flag
+    if description["__class__"] == "SplineBoris":
+        description |= {field: getattr(element, field) for field in ("bs", "bx", "by")}
     if description["__class__"] == "XYShift":  # Xtrack holds NaN for a shift that was not given.
         description = {key: 0.0 if _is_nan(value) else value for key, value in description.items()}
     description |= dict.fromkeys(_updates(element), 1)
@@ -130,8 +132,6 @@ def describe_settings(line: Any) -> Description:
     flags = {} if line.tracker is None else line.tracker.track_flags.flags
     if raised := [flag for flag, on in flags.items() if on]:
         raise UnsupportedError(f"Xsuite's track flags are not supported: {', '.join(raised)}")
-    if line._extra_config.get("_spin_model"):
-        raise UnsupportedError("the Xsuite line tracks spin, which is not supported")
 
     switches: Description = {
         key: on for key, on in line._extra_config.items() if isinstance(on, int)

@@ -1,0 +1,134 @@
+#include "io/xsuite/magnet_forms.h"
+
+#include <string.h>
+
+/* In the "extra" of a DipoleEdge that stands in for a DipoleFringe, which Xsuite cannot make. */
+#define CLASS_KEY "sixlane_class"
+
+/* ---- Classes -------------------------------------------------------------------------------- */
+
+/* An edge that has been edited in Xsuite may have become more than a fringe. */
+static bool is_saved_fringe(json_object *description, const struct sxl_type *fringe) {
+  if (!sxl_json_is_text(sxl_json_get(sxl_json_get(description, "extra"), CLASS_KEY),
+                        fringe->name) ||
+      !sxl_json_is_text(sxl_json_get(description, "model"), "full")) {
+    return false;
+  }
+  int others = 0;
+  json_object_object_foreach (description, key, value) {
+    (void)value;
+    others += sxl_attribute_named(fringe, key) == ATTR_END;
+  }
+  return others == 3; /* They are the class, the model and "extra". */
+}
+
+const struct sxl_type *sxl_type_of_class(const char *class, json_object *description) {
+  if (strcmp(class, "DipoleEdge") == 0) {
+    const struct sxl_type *fringe = sxl_type_named("DipoleFringe");
+    if (is_saved_fringe(description, fringe)) {
+      json_object_object_del(description, "model");
+      return fringe;
+    }
+  }
+  /* Xsuite once had this name for a Bend with a gradient. */
+  return sxl_type_named(strcmp(class, "CombinedFunctionMagnet") == 0 ? "Bend" : class);
+}
+
+static int32_t write_fringe(json_object *description, const struct sxl_element *fringe) {
+  SXL_TRY(sxl_json_set(description, "__class__", json_object_new_string("DipoleEdge")));
+  SXL_TRY(sxl_json_set(description, "model", json_object_new_string("full")));
+  json_object *extra = NULL;
+  SXL_TRY(sxl_json_branch(description, "extra", &extra));
+  SXL_TRY(sxl_json_set(extra, CLASS_KEY, json_object_new_string(fringe->type->name)));
+  /* With "extra" at the end, a file that is read and saved again stays the same. */
+  json_object_get(extra);
+  json_object_object_del(description, "extra");
+  return sxl_json_set(description, "extra", extra);
+}
+
+/* ---- Quartics ------------------------------------------------------------------------------- */
+
+static int32_t read_quartic(json_object *quartic, const char *name, double *values) {
+  static const char *const keys[SXL_SPLINE_VALUES] = {"val_start", "der_start", "val_end",
+                                                      "der_end", "mean"};
+  const bool is_list = json_object_is_type(quartic, json_type_array);
+  SXL_CHECK(is_list ? json_object_array_length(quartic) == SXL_SPLINE_VALUES
+                    : json_object_is_type(quartic, json_type_object),
+            SXL_ERROR_FORMAT,
+            "each quartic of %s must have val_start, der_start, val_end, der_end and mean", name);
+  for (size_t i = 0; i < SXL_SPLINE_VALUES; ++i) {
+    json_object *value =
+        is_list ? json_object_array_get_idx(quartic, i) : sxl_json_get(quartic, keys[i]);
+    SXL_CHECK(value != NULL, SXL_ERROR_FORMAT, "a quartic of %s lacks %s", name, keys[i]);
+    SXL_TRY(sxl_json_number(value, name, &values[i]));
+  }
+  return SXL_OK;
+}
+
+int32_t sxl_read_spline(struct sxl_element *element, enum sxl_attribute_id id, json_object *value) {
+  const char *name = sxl_attributes[id].name;
+  const bool is_list = id != ATTR_SPLINE_BS && json_object_is_type(value, json_type_array);
+  double values[SXL_SPLINE_ORDERS * SXL_SPLINE_VALUES] = {0};
+  int64_t count = 0;
+  for (size_t order = 0; order < (is_list ? json_object_array_length(value) : 1); ++order) {
+    json_object *quartic = is_list ? json_object_array_get_idx(value, order) : value;
+    if (quartic != NULL) {
+      SXL_CHECK(order < SXL_SPLINE_ORDERS, SXL_ERROR_FORMAT, "%s may have at most %d quartics",
+                name, SXL_SPLINE_ORDERS);
+      SXL_TRY(read_quartic(quartic, name, values + order * SXL_SPLINE_VALUES));
+      count = (int64_t)(order + 1) * SXL_SPLINE_VALUES;
+    }
+  }
+  return sxl_element_set_array(element, id, (struct sxl_array){values, count});
+}
+
+/* Xsuite needs the zeros that an array leaves out at its end. */
+static int32_t push_entries(json_object *list, struct sxl_array array, int64_t first,
+                            int64_t count) {
+  for (int64_t i = first; i < first + count; ++i) {
+    SXL_TRY(sxl_json_push(list, sxl_json_real(sxl_entry(array, i))));
+  }
+  return SXL_OK;
+}
+
+static int32_t write_in_full(json_object *description, const struct sxl_element *element,
+                             enum sxl_attribute_id id) {
+  json_object *list = json_object_new_array();
+  SXL_TRY(sxl_json_set(description, sxl_attributes[id].name, list));
+  return push_entries(list, sxl_array(element, id), 0, sxl_attributes[id].longest);
+}
+
+static int32_t write_quartics(json_object *description, const struct sxl_element *element,
+                              enum sxl_attribute_id id) {
+  const struct sxl_array array = sxl_array(element, id);
+  json_object *list = json_object_new_array();
+  SXL_TRY(sxl_json_set(description, sxl_attributes[id].name, list));
+  for (int64_t first = 0; first < array.count; first += SXL_SPLINE_VALUES) {
+    json_object *quartic = json_object_new_array();
+    SXL_TRY(sxl_json_push(list, quartic));
+    SXL_TRY(push_entries(quartic, array, first, SXL_SPLINE_VALUES));
+  }
+  return SXL_OK;
+}
+
+static int32_t write_splines(json_object *description, const struct sxl_element *element) {
+  SXL_TRY(write_in_full(description, element, ATTR_SPLINE_BS));
+  SXL_TRY(write_quartics(description, element, ATTR_SPLINE_BX));
+  SXL_TRY(write_quartics(description, element, ATTR_SPLINE_BY));
+  const int64_t steps = (int64_t)sxl_number(element, ATTR_SPLINE_STEPS);
+  return sxl_json_set(description, sxl_attributes[ATTR_SPLINE_STEPS].name,
+                      json_object_new_int64(steps));
+}
+
+int32_t sxl_write_magnet_form(json_object *description, const struct sxl_element *element) {
+  switch (element->type->id) {
+  case TYPE_DipoleFringe:
+    return write_fringe(description, element);
+  case TYPE_VariableSolenoid:
+    return write_in_full(description, element, ATTR_KS_PROFILE);
+  case TYPE_SplineBoris:
+    return write_splines(description, element);
+  default:
+    return SXL_OK;
+  }
+}
