@@ -102,6 +102,19 @@ def test_xsuite_reads_back_a_line_made_here(group, tmp_path):
     assert_same_bits(again, ours)
 
 
+@pytest.mark.parametrize("kind", ["Bend", "RBend", "Magnet"])
+def test_the_terms_of_a_saved_face_move_with_its_magnet(kind, tmp_path):
+    maker = Maker(4)
+    faces = {f"edge_{side}_model": "full" for side in ("entry", "exit")}
+    for _ in range(6):
+        attributes = maker.element(kind) | maker.misalignment() | faces
+        elements = sl.Elements([getattr(sl, kind)(**attributes)])
+        elements.save(tmp_path / "line.json")
+        ours, theirs = oracle.make_beams(PROTONS, random_coordinates(4))
+        sl.TrackJob(elements, ours).track(1)
+        assert_agree(ours.to_dict(), oracle.track(xt.load(tmp_path / "line.json"), theirs), 1e-10)
+
+
 def sliced(seed, mode, turned):
     maker = Maker(seed)
     elements = {}

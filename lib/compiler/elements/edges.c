@@ -272,6 +272,9 @@ static bool take_face_terms(struct edge *edge, const struct sxl_element *element
 bool sxl_find_face_terms(const struct sxl_element *element, enum sxl_side side,
                          struct sxl_face_terms *terms) {
   struct edge edge;
+  const bool straightened = sxl_is_straightened(element);
+  terms->yaw = straightened ? -sign_of(side) * incidence_of(element, side) : 0.0;
+  terms->dx = straightened ? -offset_of(element, side) : 0.0;
   return describe_edge(&edge, element, side, 1.0) && take_face_terms(&edge, element, terms);
 }
 

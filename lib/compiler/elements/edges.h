@@ -12,6 +12,7 @@ enum sxl_attribute_id sxl_edge_model_attribute(enum sxl_side side);
 struct sxl_face_terms {
   double k2l;                      /* For the wedge of the gradient that the face cuts off. */
   struct sxl_strengths multipoles; /* For each metre. Their hard edge is square to the orbit. */
+  double yaw, dx; /* Of the frame that they act in, which differs at a straight body. */
 };
 
 /* Gives false for any other edge, and for one that follows Xsuite. */

@@ -56,6 +56,14 @@ static struct matrix rotation(int from, int to, struct phasor angle) {
   return r;
 }
 
+static bool is_turned(const struct sxl_misalignment *m) {
+  return m->yaw != 0.0 || m->pitch != 0.0 || m->roll != 0.0;
+}
+
+static bool is_moved(const struct sxl_misalignment *m) {
+  return is_turned(m) || m->shift[0] != 0.0 || m->shift[1] != 0.0 || m->shift[2] != 0.0;
+}
+
 static struct pose along_orbit(const struct sxl_misalignment *m, double length) {
   if (m->curvature == 0.0) {
     return (struct pose){identity, {{0.0, 0.0, length}}};
@@ -90,29 +98,60 @@ static struct phasor direction(double cos, double sin) {
   return (struct phasor){cos / norm, sin / norm};
 }
 
+static struct pose pose_at_end(const struct sxl_misalignment *m, enum sxl_side side) {
+  return displacement(m, side == SIDE_ENTRY ? m->before : -m->after);
+}
+
+struct angles {
+  struct phasor yaw, pitch, roll;
+};
+
+static struct angles angles_of(struct matrix axes) {
+  const double *y = axes.at[1];
+  return (struct angles){direction(axes.at[2][2], axes.at[0][2]),
+                         direction(sqrt(y[0] * y[0] + y[1] * y[1]), y[2]), direction(y[1], y[0])};
+}
+
+struct sxl_misalignment sxl_misalignment_at_end(const struct sxl_misalignment *whole,
+                                                enum sxl_side side, double yaw, double dx) {
+  struct pose pose = pose_at_end(whole, side);
+  const struct matrix tilt = rotation(0, 1, sxl_phasor(whole->tilt));
+  if (yaw != 0.0) {
+    const struct matrix turn = product(tilt, rotation(2, 0, sxl_phasor(yaw)));
+    pose.axes = product(pose.axes, product(turn, transpose(tilt)));
+  }
+  const struct vector step = apply(product(pose.axes, tilt), (struct vector){{dx, 0.0, 0.0}});
+  const struct angles angles = angles_of(pose.axes);
+  struct sxl_misalignment m = {.yaw = sxl_atan2(angles.yaw.sin, angles.yaw.cos),
+                               .pitch = sxl_atan2(angles.pitch.sin, angles.pitch.cos),
+                               .roll = sxl_atan2(angles.roll.sin, angles.roll.cos),
+                               .tilt = whole->tilt};
+  for (int i = 0; i < 3; ++i) {
+    m.shift[i] = pose.origin.at[i] + step.at[i];
+  }
+  m.moved = is_moved(&m);
+  return m;
+}
+
 void sxl_emit_misalignment(struct sxl_emitter *out, const struct sxl_misalignment *misalignment,
                            enum sxl_side side) {
   if (side == SIDE_EXIT && misalignment->tilt != 0.0) {
     sxl_emit_roll(out, sxl_phasor(-misalignment->tilt));
   }
   if (misalignment->moved) {
-    const struct pose pose = displacement(misalignment, side == SIDE_ENTRY ? misalignment->before
-                                                                           : -misalignment->after);
-    const double(*r)[3] = pose.axes.at;
+    const struct pose pose = pose_at_end(misalignment, side);
     const double *origin = pose.origin.at;
-    const struct phasor yaw = direction(r[2][2], r[0][2]);
-    const struct phasor pitch = direction(sqrt(r[1][0] * r[1][0] + r[1][1] * r[1][1]), r[1][2]);
-    const struct phasor roll = direction(r[1][1], r[1][0]);
+    const struct angles angles = angles_of(pose.axes);
     if (side == SIDE_ENTRY) {
       sxl_emit_shift(out, origin[0], origin[1]);
       sxl_emit_advance(out, origin[2]);
-      sxl_emit_horizontal_turn(out, sxl_reversed(yaw));
-      sxl_emit_vertical_turn(out, sxl_reversed(pitch));
-      sxl_emit_roll(out, roll);
+      sxl_emit_horizontal_turn(out, sxl_reversed(angles.yaw));
+      sxl_emit_vertical_turn(out, sxl_reversed(angles.pitch));
+      sxl_emit_roll(out, angles.roll);
     } else {
-      sxl_emit_roll(out, sxl_reversed(roll));
-      sxl_emit_vertical_turn(out, pitch);
-      sxl_emit_horizontal_turn(out, yaw);
+      sxl_emit_roll(out, sxl_reversed(angles.roll));
+      sxl_emit_vertical_turn(out, angles.pitch);
+      sxl_emit_horizontal_turn(out, angles.yaw);
       sxl_emit_advance(out, -origin[2]);
       sxl_emit_shift(out, -origin[0], -origin[1]);
     }
@@ -120,14 +159,6 @@ void sxl_emit_misalignment(struct sxl_emitter *out, const struct sxl_misalignmen
   if (side == SIDE_ENTRY && misalignment->tilt != 0.0) {
     sxl_emit_roll(out, sxl_phasor(misalignment->tilt));
   }
-}
-
-static bool is_turned(const struct sxl_misalignment *m) {
-  return m->yaw != 0.0 || m->pitch != 0.0 || m->roll != 0.0;
-}
-
-static bool is_moved(const struct sxl_misalignment *m) {
-  return is_turned(m) || m->shift[0] != 0.0 || m->shift[1] != 0.0 || m->shift[2] != 0.0;
 }
 
 int32_t sxl_find_misalignment(const struct sxl_element *element, struct sxl_misalignment *found) {

@@ -17,6 +17,11 @@ struct sxl_misalignment {
 /* The element must be resolved, and if it is a slice, its parent must be valid. */
 int32_t sxl_find_misalignment(const struct sxl_element *element, struct sxl_misalignment *found);
 
+/* The misalignment that puts a thin element at one end of a displaced one, in a frame that is
+ * further yawed by `yaw`, and then shifted by `dx`, within the bending plane. */
+struct sxl_misalignment sxl_misalignment_at_end(const struct sxl_misalignment *whole,
+                                                enum sxl_side side, double yaw, double dx);
+
 void sxl_emit_misalignment(struct sxl_emitter *out, const struct sxl_misalignment *misalignment,
                            enum sxl_side side);
 

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "compiler/elements/discretisation.h"
 #include "compiler/elements/edges.h"
+#include "compiler/elements/misalignment.h"
 #include "lattice/parents.h"
 
 #include <string.h>
@@ -38,8 +39,6 @@ struct faces {
  * reused. */
 static int32_t define_term(sxl_elements *stated, const struct sxl_element *magnet, const char *type,
                            const char *role, struct sxl_element **term) {
-  static const enum sxl_attribute_id shared[] = {ATTR_SHIFT_X, ATTR_SHIFT_Y, ATTR_ROT_S_RAD,
-                                                 ATTR_ROT_S_RAD_NO_FRAME};
   struct sxl_text name = {0};
   sxl_text_append(&name, "%s:%s", magnet->name, role);
   for (const struct sxl_element *other = NULL; name.status == SXL_OK &&
@@ -51,10 +50,18 @@ static int32_t define_term(sxl_elements *stated, const struct sxl_element *magne
                              ? sxl_element_define(stated, sxl_type_named(type), name.data, term)
                              : name.status;
   free(name.data);
-  SXL_TRY(status);
-  for (int i = 0; i < SXL_COUNT_OF(shared); ++i) {
-    const double value = sxl_number(magnet, shared[i]);
-    SXL_TRY(value != 0.0 ? sxl_element_set_number(*term, shared[i], value) : SXL_OK);
+  return status;
+}
+
+/* Moves a term to where its face lies. */
+static int32_t align_term(struct sxl_element *term, const struct sxl_misalignment *m) {
+  static const enum sxl_attribute_id ids[] = {
+      ATTR_SHIFT_X,   ATTR_SHIFT_Y,   ATTR_SHIFT_S,           ATTR_ROT_S_RAD,
+      ATTR_ROT_X_RAD, ATTR_ROT_Y_RAD, ATTR_ROT_S_RAD_NO_FRAME};
+  const double values[] = {m->shift[0], m->shift[1], m->shift[2], m->tilt,
+                           m->pitch,    m->yaw,      m->roll};
+  for (int i = 0; i < SXL_COUNT_OF(ids); ++i) {
+    SXL_TRY(values[i] != 0.0 ? sxl_element_set_number(term, ids[i], values[i]) : SXL_OK);
   }
   return SXL_OK;
 }
@@ -76,6 +83,12 @@ static int32_t state_face(sxl_elements *stated, struct sxl_element *magnet, enum
   SXL_TRY(sxl_element_set_array(terms[1], ATTR_EDGE_KS,
                                 (struct sxl_array){fringe->skew, fringe->terms}));
   SXL_TRY(sxl_element_set_number(terms[1], ATTR_IS_EXIT, exit));
+  struct sxl_misalignment whole;
+  SXL_TRY(sxl_find_misalignment(magnet, &whole));
+  const struct sxl_misalignment at_face = sxl_misalignment_at_end(&whole, side, face.yaw, face.dx);
+  for (int i = 0; i < TERMS; ++i) {
+    SXL_TRY(align_term(terms[i], &at_face));
+  }
   return sxl_element_set_number(magnet, sxl_edge_model_attribute(side), EDGE_DIPOLE_ONLY);
 }
 
