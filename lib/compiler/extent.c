@@ -25,6 +25,7 @@ static double kicks_asked_of(const struct sxl_element *element) {
     return status == SXL_OK ? (double)chosen.kicks : 0.0;
   }
   return sxl_number(element, ATTR_NUM_MULTIPOLE_KICKS) + sxl_number(element, ATTR_NUM_KICKS) +
+         sxl_number(element, ATTR_SOLENOID_KICKS) +
          (double)sxl_array(element, ATTR_STRONG_PARTICLES).count +
          (element->type->id == TYPE_SplineBoris ? sxl_number(element, ATTR_SPLINE_STEPS) : 0.0) +
          (sxl_type_has(element->type, ATTR_AT_STEPS) ? sxl_number(element, ATTR_AT_STEPS) : 0.0);

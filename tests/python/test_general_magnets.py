@@ -238,6 +238,33 @@ def test_the_old_name_of_a_bend_with_a_gradient_is_read():
     assert (type(bend), bend.angle, bend.k1) == (sl.Bend, 0.2, 0.2)
 
 
+@pytest.mark.filterwarnings("ignore::FutureWarning")
+@pytest.mark.parametrize("ks", [0, 0.7])
+def test_the_older_solenoid_has_displaced_multipoles(ks):
+    solenoid = {"length": 1.1, "ks": ks, "knl": [1e-3, 0.2, 9], "ksl": [0, 0.1]}
+    solenoid |= {"mult_shift_x": 2e-3, "mult_shift_y": -1e-3, "mult_shift_s": 0.1}
+    solenoid |= {"mult_rot_x_rad": 0.02, "mult_rot_y_rad": -0.03}
+    line = oracle.make_line([xt.Solenoid(num_multipole_kicks=3, **solenoid)], IONS)
+    assert_agree(*oracle.track_both(line, IONS, START), 1e-11)
+    line.configure_radiation("mean")
+    with pytest.raises(sl.Error, match="cannot radiate"):
+        oracle.to_sixlane(line)
+    with pytest.raises(sl.FormatError, match="num_multipole_kicks is 0"):
+        parse(e={"__class__": "Solenoid", **solenoid})
+
+
+def test_an_electron_cooler_is_refused_only_with_a_current(tmp_path):
+    cooler = {"length": 1.5, "radius_e_beam": 0.03, "magnetic_field": 0.06, "temp_perp": 0.1}
+    line = oracle.make_line({"e": xt.ElectronCooler(**cooler), "d": xt.Drift(length=1)}, IONS)
+    assert_agree(*oracle.track_both(line, IONS, START), 1e-11)
+    live = sl.from_xsuite(line)
+    live.save(tmp_path / "line.json")
+    assert xt.load(tmp_path / "line.json")["e"].radius_e_beam == 0.03
+    line["e"].current = 0.5
+    with pytest.raises(sl.UnsupportedError, match="ElectronCooler"):
+        live.refresh()
+
+
 def test_a_wiggler_in_tesla_radiates_as_in_xsuite(tmp_path):
     ring = make_ring(3e9, 8.0, "mean", discretisation="xsuite")
     # This quartic is Legendre's polynomial, so the orbit leaves as it entered.

@@ -1,6 +1,7 @@
 """Each of Xsuite's types, attributes and settings acts here as it does there, or is refused."""
 
 import inspect
+import json
 import warnings
 
 import numpy as np
@@ -25,7 +26,7 @@ STARTS = ATTRIBUTES | {
     "Exciter": {"knl": [1e-6], "samples": [1, -0.5], "sampling_frequency": 1e5, "frev": 1e6},
     "LineSegmentMap": {"length": 1, "qx": 0.01, "qy": 0.02, "betx": 10, "bety": 8},
     "SecondOrderTaylorMap": {"k": np.zeros(6), "R": np.eye(6), "T": np.full((6, 6, 6), 1e-3)},
-    "Solenoid": {"length": 0.2, "ks": -0.1},
+    "Solenoid": {"length": 0.2, "ks": -0.1, "knl": [1e-4, 0.2, 9], "num_multipole_kicks": 2},
 }
 # Random kicks have no single result to compare.
 RANDOM = ("uncorrelated_gauss_noise", "correlated_gauss_noise")
@@ -99,7 +100,8 @@ def test_each_attribute_acts_or_is_refused(name):
 
 @pytest.mark.parametrize("name", sorted(set(TYPES) - set(sl.element_types().name.tolist())))
 def test_each_other_type_is_refused_by_name(name):
-    text = f'{{"elements": {{"e": {{"__class__": "{name}"}}}}, "element_names": ["e"]}}'
+    powered = {"__class__": name, "current": 1}
+    text = json.dumps({"elements": {"e": powered}, "element_names": ["e"]})
     with pytest.raises(sl.UnsupportedError, match=name):
         sl.Elements.parse(text)
 

@@ -59,7 +59,8 @@ static int32_t read_attribute(struct sxl_reader *reader, struct sxl_element *ele
   if (value == NULL) {
     return SXL_OK; /* Python's None asks for the default. */
   }
-  if (id == ATTR_K0 && sxl_json_is_text(value, "from_h")) {
+  if ((id == ATTR_K0 && sxl_json_is_text(value, "from_h")) ||
+      sxl_is_unstored_zero(element->type, id, value)) {
     return SXL_OK;
   }
   if (sxl_is_spline(id)) {
@@ -205,6 +206,10 @@ int32_t sxl_read_element(struct sxl_reader *reader, const char *name,
   const struct sxl_type *type = sxl_type_of_class(json_object_get_string(class), description);
   SXL_TRY(sxl_element_define(reader->elements, type != NULL ? type : sxl_type_named("Marker"), name,
                              element));
+  if (type == NULL && sxl_is_switched_off(json_object_get_string(class), description)) {
+    (*element)->from_file = true; /* It is a Marker here, and is saved as it was read. */
+    return SXL_OK;
+  }
   if (type == NULL) {
     return sxl_refuse(&reader->refusals, "element type", json_object_get_string(class),
                       (*element)->name);

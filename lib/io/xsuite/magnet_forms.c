@@ -34,6 +34,18 @@ const struct sxl_type *sxl_type_of_class(const char *class, json_object *descrip
   return sxl_type_named(strcmp(class, "CombinedFunctionMagnet") == 0 ? "Bend" : class);
 }
 
+bool sxl_is_switched_off(const char *class, json_object *description) {
+  return strcmp(class, "ElectronCooler") == 0 &&
+         sxl_json_is_zero(sxl_json_get(description, "current"));
+}
+
+bool sxl_is_unstored_zero(const struct sxl_type *type, enum sxl_attribute_id id,
+                          json_object *value) {
+  const bool is_of_multipoles =
+      id == ATTR_KNL || id == ATTR_KSL || (id >= ATTR_SOLENOID_KICKS && id <= ATTR_MULT_ROT_Y);
+  return type->id == TYPE_Solenoid && is_of_multipoles && sxl_json_is_zero(value);
+}
+
 static int32_t write_fringe(json_object *description, const struct sxl_element *fringe) {
   SXL_TRY(sxl_json_set(description, "__class__", json_object_new_string("DipoleEdge")));
   SXL_TRY(sxl_json_set(description, "model", json_object_new_string("full")));

@@ -9,6 +9,14 @@
  * stands in for one of ours, this removes the keys that only that class has. */
 const struct sxl_type *sxl_type_of_class(const char *class, json_object *description);
 
+/* Whether an element of a class that we lack does nothing, and takes up no length. */
+bool sxl_is_switched_off(const char *class, json_object *description);
+
+/* Whether a key restates a default that release 0.1 did not store. Storing it would change the
+ * digest of the line. */
+bool sxl_is_unstored_zero(const struct sxl_type *type, enum sxl_attribute_id id,
+                          json_object *value);
+
 static inline bool sxl_is_spline(enum sxl_attribute_id id) {
   return id == ATTR_SPLINE_BS || id == ATTR_SPLINE_BX || id == ATTR_SPLINE_BY;
 }

@@ -41,17 +41,9 @@ static const struct row {
     {"multipole_order", {DERIVED, ATTR_SPLINE_BS}},
     {"polynomial_order", {DERIVED, ATTR_COEFFICIENTS_POLYNOMIAL}},
 
-    {"order", {INERT, ATTR_KS}},
-    {"inv_factorial_order", {DERIVED, ATTR_KS}},
-    {"num_multipole_kicks", {INERT, ATTR_KS}},
-    {"knl", {IF_ZERO, ATTR_KS}},
-    {"ksl", {IF_ZERO, ATTR_KS}},
     {"ksi", {IF_ZERO, ATTR_KS}},
-    {"mult_rot_x_rad", {IF_ZERO, ATTR_KS}},
-    {"mult_rot_y_rad", {IF_ZERO, ATTR_KS}},
-    {"mult_shift_x", {IF_ZERO, ATTR_KS}},
-    {"mult_shift_y", {IF_ZERO, ATTR_KS}},
-    {"mult_shift_s", {IF_ZERO, ATTR_KS}},
+    {"mult_shift_s",
+     {INERT, ATTR_SOLENOID_KICKS}}, /* Xsuite adds it to s, and takes it off again. */
 
     {"nsamples", {DERIVED, ATTR_WAVEFORM}},
 
