@@ -205,6 +205,23 @@ def test_xsuite_reads_arrays_that_leave_out_their_last_zeros(tmp_path):
     assert_same_bits(again, ours)
 
 
+@pytest.mark.parametrize("attribute", ["scale_b", "by[4]"])
+def test_a_drive_ramps_a_spline_from_zero(attribute):
+    def magnet(value):
+        fields = {"scale_b": value, "by": [0, 0, 0, 0, 0.01]}
+        fields = fields if attribute == "scale_b" else {"by": [0, 0, 0, 0, value]}
+        return sl.SplineBoris(name="e", n_steps=3, **fields)
+
+    values = [0, 0.01, 0.02]
+    drive = sl.Drive(targets="e", attribute=attribute, mode="set", values=values)
+    beam = sl.Particles(IONS, **START)
+    sl.TrackJob(sl.Elements([magnet(1), drive]), beam).track(len(values))
+    expected = sl.Particles(IONS, **START)
+    for value in values:
+        sl.TrackJob(sl.Elements([magnet(value)]), expected).track(1)
+    assert_agree(beam, expected.to_dict(), 1e-13)
+
+
 QUARTIC = {"val_start": 1, "der_start": 2, "val_end": 3, "der_end": 4, "mean": 5}
 
 
