@@ -69,6 +69,9 @@ static bool has_own_kicks(const struct sxl_element *element) {
 
 /* The attribute in which an insertion device names its own count of steps, or ATTR_END. */
 static enum sxl_attribute_id own_steps_of(const struct sxl_element *element) {
+  if (element->type->id == TYPE_SplineBoris) {
+    return ATTR_SPLINE_STEPS;
+  }
   return sxl_number(element, ATTR_STEPS_PER_PERIOD) != 0.0 ? ATTR_STEPS_PER_PERIOD
          : sxl_number(element, ATTR_NUM_SLICES) != 0.0     ? ATTR_NUM_SLICES
                                                            : ATTR_END;
