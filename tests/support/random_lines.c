@@ -205,13 +205,22 @@ static void add_like_magnets(struct draft *draft) {
 
 /* ---- Lines ---------------------------------------------------------------------------------- */
 
+/* A SimpleThinBend cannot radiate, so the seed that must hold one does not. */
+static bool may_radiate(uint64_t seed) {
+  sxl_table *types = NULL;
+  OK(sxl_types_list(&types));
+  const uint64_t row = (uint64_t)row_of(KEEP(types), "name", "SimpleThinBend");
+  return seed % SEEDS_FOR_ALL_TYPES != row % SEEDS_FOR_ALL_TYPES;
+}
+
 struct draft begin_draft(uint64_t seed) {
   struct draft draft = {line_of("Drift first length=0.1"), &all_species[seed % SPECIES], seed << 32,
                         0};
   const struct species *species = draft.species;
   OK(sxl_elements_set_reference(draft.line, species->p0c, species->mass0, species->q0));
   OK(sxl_elements_set_option(draft.line, "exact_drifts", draw_below(&draft, 5) == 0));
-  OK(sxl_elements_set_option(draft.line, "radiation", draw_below(&draft, 4) == 0));
+  OK(sxl_elements_set_option(draft.line, "radiation",
+                             draw_below(&draft, 4) == 0 && may_radiate(seed)));
   return draft;
 }
 
