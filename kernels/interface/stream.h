@@ -56,6 +56,8 @@
   X(WIGGLER, op_wiggler) \
   X(DIPOLE_FRINGE, op_dipole_fringe) \
   X(MULTIPOLE_FRINGE, op_multipole_fringe) \
+  X(SLOPE_EDGE, op_slope_edge) \
+  X(POTENTIAL_KICK, op_potential_kick) \
   X(AT_BEND_EDGE, op_at_bend_edge) \
   X(AT_QUADRUPOLE_FRINGE, op_at_quadrupole_fringe) \
   X(AT_LINEAR_FRINGE, op_at_linear_fringe) \
@@ -85,6 +87,7 @@
   X(LONGITUDINAL_LIMIT, map_longitudinal_limit) \
   X(FIELD_MAP, map_field_map) \
   X(TAYLOR, map_taylor) \
+  X(SLOPE_TAYLOR, map_slope_taylor) \
   X(DISPERSION, map_dispersion) \
   X(BETATRON, map_betatron) \
   X(AT_DETUNING, map_at_detuning) \

@@ -17,6 +17,9 @@ static const struct sxl_choice edge_models[] = {{"full", EDGE_FULL},
                                                 {"linear", EDGE_LINEAR},
                                                 {"dipole-only", EDGE_DIPOLE_ONLY},
                                                 {"suppressed", EDGE_SUPPRESSED},
+                                                {"chromatic", EDGE_CHROMATIC},
+                                                {"slopes", EDGE_SLOPES},
+                                                {"slopes-second-order", EDGE_SLOPES_SECOND_ORDER},
                                                 {0}};
 static const struct sxl_choice magnet_edge_models[] = {{"linear", EDGE_LINEAR},
                                                        {"full", EDGE_FULL},
@@ -43,6 +46,7 @@ static const struct sxl_choice straight_models[] = {
     DRIFTING_MODELS,
     {"mat-kick-mat", MODEL_MAT_KICK_MAT},
     {"mat-kick-mat-exact", MODEL_MAT_KICK_MAT_EXACT},
+    {"rot-kick-rot-curved-field", MODEL_ROT_CURVED_FIELD},
     {"full", MODEL_FULL},
     {0}};
 static const struct sxl_choice curved_models[] = {DRIFTING_MODELS,

@@ -17,7 +17,16 @@ enum { SXL_MAX_CHARGE_STATES = 128 };
 
 /* The values of choices are the codes that Xsuite's older files hold in place of names. */
 enum sxl_drift_model { DRIFT_ADAPTIVE, DRIFT_EXPANDED, DRIFT_EXACT };
-enum sxl_edge_model { EDGE_SUPPRESSED = -1, EDGE_LINEAR, EDGE_FULL, EDGE_DIPOLE_ONLY };
+enum sxl_edge_model {
+  EDGE_SUPPRESSED = -1,
+  EDGE_LINEAR,
+  EDGE_FULL,
+  EDGE_DIPOLE_ONLY,
+  /* Xsuite has none of these. */
+  EDGE_CHROMATIC = 100,
+  EDGE_SLOPES,
+  EDGE_SLOPES_SECOND_ORDER
+};
 enum sxl_discretisation_rule { DISCRETISATION_XSUITE, DISCRETISATION_CONVERGED };
 enum sxl_solver_kind { SOLVER_SLICES, SOLVER_3D };
 enum sxl_radiation_model {
@@ -43,7 +52,8 @@ enum sxl_body_model {
   MODEL_EXPANDED_DRIFTS,
   MODEL_ROT_LOW_ORDER,
   MODEL_ROT_HIGH_ORDER,
-  MODEL_MAT_KICK_MAT_EXACT
+  MODEL_MAT_KICK_MAT_EXACT,
+  MODEL_ROT_CURVED_FIELD = 100 /* Xsuite has no such model. */
 };
 enum sxl_integrator {
   INTEGRATOR_ADAPTIVE,

@@ -47,6 +47,8 @@ static const struct {
                      [OP_SOLENOID] = {43, 0},
                      [OP_DIPOLE_FRINGE] = {PHASOR + 70, 0},
                      [OP_MULTIPOLE_FRINGE] = {42, 16},
+                     [OP_SLOPE_EDGE] = {20, 0},
+                     [OP_POTENTIAL_KICK] = {5, 9}, /* For the usual fifth degree. */
                      [OP_AT_BEND_EDGE] = {PHASOR + 14, 0},
                      [OP_AT_QUADRUPOLE_FRINGE] = {50, 0},
                      [OP_AT_LINEAR_FRINGE] = {40, 0},
@@ -69,6 +71,7 @@ static const struct {
                      [OP_LONGITUDINAL_LIMIT] = {CANONICAL + 6, 0},
                      [OP_FIELD_MAP] = {CANONICAL + PTAU + 248, 0},
                      [OP_TAYLOR] = {CANONICAL + PTAU + 1, 1},
+                     [OP_SLOPE_TAYLOR] = {CANONICAL + ENERGY + 10, 1},
                      [OP_DISPERSION] = {CANONICAL + 17, 0},
                      [OP_BETATRON] = {CANONICAL + 2 * PHASOR + 22, 1},
                      [OP_AT_DETUNING] = {CANONICAL + 2 * PHASOR + 31, 1},
