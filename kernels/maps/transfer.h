@@ -15,17 +15,9 @@ enum {
   TAYLOR_WORDS = TAYLOR_TENSOR + SXL_PHASE_SPACE * SXL_PHASE_SPACE * SXL_PHASE_SPACE
 };
 
-INLINE void map_taylor(struct particle *p, const struct call *call) {
+INLINE void evaluate_taylor(const real *in, const struct call *call, real *out) {
   enum { N = SXL_PHASE_SPACE };
   const op_pointer k = call->operands;
-  const int in_tau = k[TAYLOR_IN_TAU].number != 0.0;
-  real in[N];
-  for (int i = 0; i < N; ++i) {
-    in[i] = p->now[i];
-  }
-  in[FIELD_ZETA] = in_tau ? in[FIELD_ZETA] / p->beta0 : in[FIELD_ZETA];
-  in[FIELD_DELTA] = in_tau ? ptau_of(p) : ptau_of(p) / p->beta0;
-  real out[N];
   for (int i = 0; i < N; ++i) {
     out[i] = SPLAT(k[TAYLOR_CONSTANTS + i].number);
     UNROLLED for (int j = 0; j < N; ++j) {
@@ -38,6 +30,20 @@ INLINE void map_taylor(struct particle *p, const struct call *call) {
       out[i] = FMA(factor, in[j], out[i]);
     }
   }
+}
+
+INLINE void map_taylor(struct particle *p, const struct call *call) {
+  enum { N = SXL_PHASE_SPACE };
+  const op_pointer k = call->operands;
+  const int in_tau = k[TAYLOR_IN_TAU].number != 0.0;
+  real in[N];
+  for (int i = 0; i < N; ++i) {
+    in[i] = p->now[i];
+  }
+  in[FIELD_ZETA] = in_tau ? in[FIELD_ZETA] / p->beta0 : in[FIELD_ZETA];
+  in[FIELD_DELTA] = in_tau ? ptau_of(p) : ptau_of(p) / p->beta0;
+  real out[N];
+  evaluate_taylor(in, call, out);
   for (int i = 0; i < FIELD_ZETA; ++i) {
     p->now[i] = out[i];
   }

@@ -63,7 +63,8 @@ static struct stretch begin_stretch(struct sxl_emitter *out) {
 static double hidden_deflection(const struct sxl_element *element) {
   const enum sxl_type_id type = element->type->id;
   if (type == TYPE_FirstOrderTaylorMap || type == TYPE_SecondOrderTaylorMap ||
-      type == TYPE_LineSegmentMap || type == TYPE_UserElement || sxl_is_at_map(element)) {
+      type == TYPE_SlopeTaylorMap || type == TYPE_LineSegmentMap || type == TYPE_UserElement ||
+      sxl_is_at_map(element)) {
     return INFINITY;
   }
   return fabs((sxl_dipole_strength(element) - sxl_curvature(element)) * sxl_body_length(element));

@@ -61,8 +61,8 @@ static int32_t list_elements(const struct sxl_twiss *twiss, struct sxl_starts_re
 static bool is_map(const struct sxl_element *element) {
   const enum sxl_type_id type = element->type->id;
   return type == TYPE_LineSegmentMap || type == TYPE_FirstOrderTaylorMap ||
-         type == TYPE_SecondOrderTaylorMap || type == TYPE_UserElement || sxl_is_at_map(element) ||
-         sxl_is_set(element, ATTR_AT_INV_RHO);
+         type == TYPE_SecondOrderTaylorMap || type == TYPE_SlopeTaylorMap ||
+         type == TYPE_UserElement || sxl_is_at_map(element) || sxl_is_set(element, ATTR_AT_INV_RHO);
 }
 
 static double deflection_by(const sxl_elements *line, const struct sxl_twiss *twiss,

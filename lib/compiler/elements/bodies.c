@@ -1,6 +1,7 @@
 /* The body of a magnet. Its model says which part of the Hamiltonian the flow solves, and the
  * kicks take the rest. The models are Xsuite's. */
 #include "compiler/elements/body_split.h"
+#include "compiler/elements/curved_field.h"
 #include "compiler/elements/discretisation.h"
 #include "compiler/elements/edges.h"
 #include "compiler/elements/frames.h"
@@ -73,7 +74,7 @@ static void flow(struct sxl_emitter *out, const void *context, double length) {
     sxl_emit_shift(out, -body->x0, -body->y0);
   } else if (body->model == MODEL_BEND_KICK_BEND) {
     sxl_emit_sector(out, length, body->h, body->k0);
-  } else if (body->model == MODEL_ROT_LOW_ORDER) {
+  } else if (sxl_has_polar_flow(body->model)) {
     emit_polar_step(out, body, length, (struct sxl_step_weights){.flow = {1.0}});
   } else {
     const bool high = body->model == MODEL_ROT_HIGH_ORDER;
@@ -84,6 +85,13 @@ static void flow(struct sxl_emitter *out, const void *context, double length) {
 
 static void kick(struct sxl_emitter *out, const void *context, double weight) {
   const struct sxl_body *body = context;
+  const struct sxl_strengths *field = &body->strengths;
+  /* An upright dipole needs no further terms. */
+  if (body->model == MODEL_ROT_CURVED_FIELD &&
+      (field->terms > 1 || (field->terms == 1 && field->skew[0] != 0.0))) {
+    sxl_emit_curved_field(out, field, body->h, weight);
+    return;
+  }
   /* The difference between an exact drift and an expanded one is applied half before the kick, and
    * half after. */
   const double correction =

@@ -14,7 +14,7 @@ void sxl_split_body(struct sxl_body *body, const struct sxl_element *element,
   const bool matrix = model == MODEL_MAT_KICK_MAT || model == MODEL_MAT_KICK_MAT_EXACT;
   const bool solves_dipole = matrix || model == MODEL_BEND_KICK_BEND;
   const bool nests_dipole = sxl_nests_dipole(model);
-  const bool turns_frame = solves_dipole || nests_dipole || model == MODEL_ROT_LOW_ORDER;
+  const bool turns_frame = solves_dipole || nests_dipole || sxl_has_polar_flow(model);
   struct sxl_named_strengths named = sxl_named_strengths(element, taper);
 
   struct sxl_strengths *strengths = &body->strengths;

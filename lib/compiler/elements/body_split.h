@@ -20,6 +20,11 @@ struct sxl_body {
 void sxl_split_body(struct sxl_body *body, const struct sxl_element *element,
                     enum sxl_body_model model, double weight, double taper);
 
+/* Whether the flow is one polar drift, which leaves the whole field to the kicks. */
+static inline bool sxl_has_polar_flow(enum sxl_body_model model) {
+  return model == MODEL_ROT_LOW_ORDER || model == MODEL_ROT_CURVED_FIELD;
+}
+
 /* Whether the flow is itself an integrator, of polar drifts and dipole kicks. */
 static inline bool sxl_nests_dipole(enum sxl_body_model model) {
   return model == MODEL_ROT_KICK_ROT || model == MODEL_ROT_HIGH_ORDER;

@@ -166,7 +166,7 @@ static enum sxl_body_model model_of(const struct sxl_element *element, double h)
     return MODEL_BEND_KICK_BEND; /* It is exact in the dipole field, and the cheapest that is. */
   }
   model = model == MODEL_ADAPTIVE || model == MODEL_FULL ? MODEL_ROT_KICK_ROT : model;
-  const bool rotates = sxl_nests_dipole(model) || model == MODEL_ROT_LOW_ORDER;
+  const bool rotates = sxl_nests_dipole(model) || sxl_has_polar_flow(model);
   return rotates && fabs(h) < SXL_LEAST_CURVATURE ? MODEL_EXACT_DRIFTS : model;
 }
 

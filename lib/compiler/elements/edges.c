@@ -1,6 +1,7 @@
 /* The edges of magnets. */
 #include "compiler/elements/edges.h"
 
+#include "compiler/elements/brown_edges.h"
 #include "compiler/elements/discretisation.h"
 #include "compiler/elements/frames.h"
 #include "compiler/elements/lowering.h"
@@ -105,6 +106,9 @@ static void emit_edge(struct sxl_emitter *out, const struct edge *edge) {
   enum { LAYERS = sizeof layers / sizeof *layers };
   if (edge->model == EDGE_LINEAR) {
     emit_linear(out, edge);
+  } else if (sxl_is_brown_edge(edge->model)) {
+    sxl_emit_brown_edge(out, (struct sxl_brown_edge){edge->model, edge->side, edge->face,
+                                                     edge->extent, edge->k0, edge->k1});
   } else if (edge->model != EDGE_SUPPRESSED) {
     for (int i = 0; i < LAYERS; ++i) {
       layers[edge->side == SIDE_ENTRY ? i : LAYERS - 1 - i](out, edge);

@@ -16,7 +16,7 @@ struct taylor {
   struct sxl_array constants, matrix, tensor;
 };
 
-static void emit_taylor(struct sxl_emitter *out, struct taylor map) {
+static void emit_series(struct sxl_emitter *out, enum sxl_op_kind kind, struct taylor map) {
   double operands[TAYLOR_WORDS] = {[TAYLOR_IN_TAU] = map.in_tau};
   for (int i = 0; i < N; ++i) {
     operands[TAYLOR_CONSTANTS + i] = sxl_entry(map.constants, i);
@@ -29,8 +29,12 @@ static void emit_taylor(struct sxl_emitter *out, struct taylor map) {
   for (int i = 0; i < map.tensor.count; ++i) {
     operands[TAYLOR_TENSOR + i] = map.tensor.values[i];
   }
-  sxl_emit_canonical(out, OP_TAYLOR,
+  sxl_emit_canonical(out, kind,
                      (struct sxl_operands){operands, TAYLOR_TENSOR + (int)map.tensor.count});
+}
+
+static void emit_taylor(struct sxl_emitter *out, struct taylor map) {
+  emit_series(out, OP_TAYLOR, map);
 }
 
 int32_t sxl_lower_first_order_map(struct sxl_emitter *out, const struct sxl_element *element) {
@@ -43,6 +47,16 @@ int32_t sxl_lower_second_order_map(struct sxl_emitter *out, const struct sxl_ele
   emit_taylor(out, (struct taylor){false, false, sxl_array(element, ATTR_TAYLOR_K),
                                    sxl_array(element, ATTR_TAYLOR_R),
                                    sxl_array(element, ATTR_TAYLOR_T)});
+  return SXL_OK;
+}
+
+int32_t sxl_lower_slope_map(struct sxl_emitter *out, const struct sxl_element *element) {
+  emit_series(out, OP_SLOPE_TAYLOR,
+              (struct taylor){false, false, sxl_array(element, ATTR_SLOPE_C),
+                              sxl_array(element, ATTR_TAYLOR_R),
+                              sxl_array(element, ATTR_TAYLOR_T)});
+  /* The map gives only the excess over this length, along which speeds differ too. */
+  out->unsettled_length += sxl_number(element, ATTR_LENGTH);
   return SXL_OK;
 }
 
