@@ -56,6 +56,7 @@
   X(WIGGLER, op_wiggler) \
   X(DIPOLE_FRINGE, op_dipole_fringe) \
   X(MULTIPOLE_FRINGE, op_multipole_fringe) \
+  X(SOFTENING, op_softening) \
   X(SLOPE_EDGE, op_slope_edge) \
   X(POTENTIAL_KICK, op_potential_kick) \
   X(AT_BEND_EDGE, op_at_bend_edge) \

@@ -80,6 +80,24 @@ INLINE void op_dipole_fringe(struct ray *rays, real *loss_codes, op_pointer op) 
   }
 }
 
+enum { SOFTENING_FIELD, SOFTENING_FACE, SOFTENING_TANGENT, SOFTENING_ANGLE };
+
+/* What the extent of a fringe adds to a hard edge in SLAC-75: a vertical lens with the potential
+ * k0 (tan(face - angle response) - tan(face)) y^2 / 2. */
+INLINE void op_softening(struct ray *rays, real *loss_codes, op_pointer op) {
+  (void)loss_codes;
+  const op_pointer k = op + 1;
+  EACH_WAY (w) {
+    struct ray *r = &rays[w];
+    const real back = k[SOFTENING_ANGLE].number * r->response;
+    const struct phasor face = sxl_phasor(k[SOFTENING_FACE].number - back);
+    const real tangent = face.sin / face.cos;
+    const real pull = k[SOFTENING_FIELD].number * r->response * r->y;
+    r->v = FMA(pull, k[SOFTENING_TANGENT].number - tangent, r->v);
+    r->excess_path = FMA(-pull * r->y, back * FMA(tangent, tangent, 1.0), r->excess_path);
+  }
+}
+
 /* sum (x + iy) + (re + i im) */
 INLINE struct complex_real horner_step(struct complex_real sum, const struct ray *r, double re,
                                        double im) {

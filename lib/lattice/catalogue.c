@@ -17,6 +17,7 @@ static const struct sxl_choice edge_models[] = {{"full", EDGE_FULL},
                                                 {"linear", EDGE_LINEAR},
                                                 {"dipole-only", EDGE_DIPOLE_ONLY},
                                                 {"suppressed", EDGE_SUPPRESSED},
+                                                {"second-order", EDGE_SECOND_ORDER},
                                                 {"chromatic", EDGE_CHROMATIC},
                                                 {"slopes", EDGE_SLOPES},
                                                 {"slopes-second-order", EDGE_SLOPES_SECOND_ORDER},
@@ -46,16 +47,17 @@ static const struct sxl_choice straight_models[] = {
     DRIFTING_MODELS,
     {"mat-kick-mat", MODEL_MAT_KICK_MAT},
     {"mat-kick-mat-exact", MODEL_MAT_KICK_MAT_EXACT},
-    {"rot-kick-rot-curved-field", MODEL_ROT_CURVED_FIELD},
     {"full", MODEL_FULL},
     {0}};
-static const struct sxl_choice curved_models[] = {DRIFTING_MODELS,
-                                                  {"rot-kick-rot", MODEL_ROT_KICK_ROT},
-                                                  {"bend-kick-bend", MODEL_BEND_KICK_BEND},
-                                                  {"mat-kick-mat", MODEL_MAT_KICK_MAT},
-                                                  {"full", MODEL_FULL},
-                                                  {"expanded", MODEL_MAT_KICK_MAT},
-                                                  {0}};
+static const struct sxl_choice curved_models[] = {
+    DRIFTING_MODELS,
+    {"rot-kick-rot", MODEL_ROT_KICK_ROT},
+    {"rot-kick-rot-curved-field", MODEL_ROT_CURVED_FIELD},
+    {"bend-kick-bend", MODEL_BEND_KICK_BEND},
+    {"mat-kick-mat", MODEL_MAT_KICK_MAT},
+    {"full", MODEL_FULL},
+    {"expanded", MODEL_MAT_KICK_MAT},
+    {0}};
 
 /* Xsuite's "yoshida4" has always been of the sixth order. */
 static const struct sxl_choice integrators[] = {

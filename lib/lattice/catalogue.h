@@ -23,7 +23,8 @@ enum sxl_edge_model {
   EDGE_FULL,
   EDGE_DIPOLE_ONLY,
   /* Xsuite has none of these. */
-  EDGE_CHROMATIC = 100,
+  EDGE_SECOND_ORDER = 100,
+  EDGE_CHROMATIC,
   EDGE_SLOPES,
   EDGE_SLOPES_SECOND_ORDER
 };

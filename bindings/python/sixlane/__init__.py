@@ -67,6 +67,7 @@ _LAZY = {
     "aligned_array": "_devices._aligned",
     "devices": "_devices._controller",
     "element_types": "_lattice._element",
+    "from_elegant": "importers.elegant",
     "from_madx": "importers.madx",
     "from_pyat": "importers.pyat",
     "from_xsuite": "importers.xsuite",
@@ -126,6 +127,7 @@ __all__ = [
     "aligned_array",
     "devices",
     "element_types",
+    "from_elegant",
     "from_madx",
     "from_pyat",
     "from_xsuite",
@@ -160,6 +162,7 @@ if TYPE_CHECKING:
     from ._tracking._job import TrackJob
     from ._tracking._profile import Profile
     from ._tracking._record_stream import RecordStream
+    from .importers.elegant import from_elegant
     from .importers.madx import from_madx
     from .importers.pyat import from_pyat, particles_from_pyat, particles_to_pyat
     from .importers.xsuite import XsuiteElements, XsuiteTracker, from_xsuite

@@ -1,12 +1,30 @@
 #include "compiler/elements/brown_edges.h"
 
+#include "compiler/elements/kicks.h"
 #include "kernels/maps/at_fringes.h"
 #include "kernels/maps/slopes.h"
+
+/* What the extent of the fringe takes off the face's angle in the vertical plane. */
+static double softening_of(struct sxl_brown_edge edge, struct phasor face) {
+  return 2.0 * edge.k0 * edge.extent * (1.0 + face.sin * face.sin) / face.cos;
+}
+
+void sxl_emit_half_face_terms(struct sxl_emitter *out, struct sxl_brown_edge edge) {
+  const struct phasor face = sxl_phasor(edge.face);
+  const double t = face.sin / face.cos;
+  const double softening = softening_of(edge, face);
+  sxl_emit_lone_kick(out, 2, -edge.k1 * t, 0.0, (struct sxl_curving){0});
+  if (softening != 0.0) {
+    sxl_emit(out, OP_SOFTENING, 0,
+             OPERANDS([SOFTENING_FIELD] = 0.5 * edge.k0, [SOFTENING_FACE] = edge.face,
+                      [SOFTENING_TANGENT] = t, [SOFTENING_ANGLE] = softening));
+  }
+}
 
 void sxl_emit_brown_edge(struct sxl_emitter *out, struct sxl_brown_edge edge) {
   const struct phasor face = sxl_phasor(edge.face);
   const double t = face.sin / face.cos;
-  const double softening = 2.0 * edge.k0 * edge.extent * (1.0 + face.sin * face.sin) / face.cos;
+  const double softening = softening_of(edge, face);
   const bool second_order = edge.model == EDGE_SLOPES_SECOND_ORDER;
   if (t == 0.0 && softening == 0.0 && !second_order) {
     return;

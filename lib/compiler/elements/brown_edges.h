@@ -19,4 +19,7 @@ struct sxl_brown_edge {
 
 void sxl_emit_brown_edge(struct sxl_emitter *out, struct sxl_brown_edge edge);
 
+/* Emits half of what Brown's edge of the second order has beyond the hard edge of a pure dipole. */
+void sxl_emit_half_face_terms(struct sxl_emitter *out, struct sxl_brown_edge edge);
+
 #endif

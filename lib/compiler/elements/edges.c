@@ -99,20 +99,31 @@ static void emit_wedge(struct sxl_emitter *out, const struct edge *edge) {
   }
 }
 
-static void emit_edge(struct sxl_emitter *out, const struct edge *edge) {
+static void emit_layers(struct sxl_emitter *out, const struct edge *edge) {
   /* The layers of an edge are listed from the outside in. */
   static void (*const layers[])(struct sxl_emitter *, const struct edge *) = {
       emit_face_turn, emit_dipole_fringe, emit_multipole_fringe, emit_quadrupole_wedge, emit_wedge};
   enum { LAYERS = sizeof layers / sizeof *layers };
+  for (int i = 0; i < LAYERS; ++i) {
+    layers[edge->side == SIDE_ENTRY ? i : LAYERS - 1 - i](out, edge);
+  }
+}
+
+static void emit_edge(struct sxl_emitter *out, const struct edge *edge) {
+  const struct sxl_brown_edge brown = {edge->model,  edge->side, edge->face,
+                                       edge->extent, edge->k0,   edge->k1};
   if (edge->model == EDGE_LINEAR) {
     emit_linear(out, edge);
+  } else if (edge->model == EDGE_SECOND_ORDER) {
+    sxl_emit_half_face_terms(out, brown);
+    emit_layers(
+        out,
+        &(struct edge){.side = edge->side, .face = edge->face, .step = edge->step, .k0 = edge->k0});
+    sxl_emit_half_face_terms(out, brown);
   } else if (sxl_is_brown_edge(edge->model)) {
-    sxl_emit_brown_edge(out, (struct sxl_brown_edge){edge->model, edge->side, edge->face,
-                                                     edge->extent, edge->k0, edge->k1});
+    sxl_emit_brown_edge(out, brown);
   } else if (edge->model != EDGE_SUPPRESSED) {
-    for (int i = 0; i < LAYERS; ++i) {
-      layers[edge->side == SIDE_ENTRY ? i : LAYERS - 1 - i](out, edge);
-    }
+    emit_layers(out, edge);
   }
 }
 

@@ -47,6 +47,7 @@ static const struct {
                      [OP_SOLENOID] = {43, 0},
                      [OP_DIPOLE_FRINGE] = {PHASOR + 70, 0},
                      [OP_MULTIPOLE_FRINGE] = {42, 16},
+                     [OP_SOFTENING] = {PHASOR + 12, 0},
                      [OP_SLOPE_EDGE] = {20, 0},
                      [OP_POTENTIAL_KICK] = {5, 9}, /* For the usual fifth degree. */
                      [OP_AT_BEND_EDGE] = {PHASOR + 14, 0},

@@ -46,7 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action=_Lattice,
         metavar="LATTICE",
         help="Xsuite's JSON, plain or gzipped; MAD-X files in order, or a folder of them; "
-        "or a pyAT file",
+        "a pyAT file; or elegant's .lte",
     )
     group = parser.add_argument_group("lattice")
     group.add_argument("--sequence", metavar="NAME", help="the line to use, of several in the file")
@@ -67,7 +67,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--mass0",
         type=float,
         metavar="EV",
-        help="reference mass (default: the file's, or a proton's)",
+        help="reference mass (default: the file's, an electron's for elegant, or else a proton's)",
     )
     group.add_argument(
         "--q0", type=float, metavar="CHARGE", help="reference charge (default: the file's, or 1)"
@@ -164,8 +164,7 @@ def _open(arguments: argparse.Namespace, default: Model, *, need_reference: bool
         importer.elements.ignore_unsupported = arguments.ignore_unsupported
         if need_reference and not importer.elements.has_reference:
             raise sl.ArgumentError(
-                f"{arguments.lattice} has no reference particle: give --p0c, "
-                "with --mass0 and --q0 unless it is a proton"
+                f"{arguments.lattice} has no reference particle: {importer.advice_on_reference}"
             )
         on_failure.pop_all()
     return importer

@@ -11,6 +11,8 @@ from pathlib import Path
 from .._base._errors import ArgumentError
 from .._lattice._model import AS_IN_FILE, Model, apply_model, state_of_rf
 from ._common._importer import Importer, ReferenceOptions
+from ._foreign import refuse_foreign
+from .elegant import ElegantImporter
 from .madx import MadxImporter
 from .pyat import PyatImporter
 from .xsuite import XsuiteImporter
@@ -18,7 +20,7 @@ from .xsuite import XsuiteImporter
 __all__ = ["Importer", "ReferenceOptions", "XsuiteImporter", "open_importer"]
 
 # Files that none of these recognises are taken for Xsuite's JSON, which is also our own format.
-_IMPORTERS: tuple[type[Importer], ...] = (PyatImporter, MadxImporter)
+_IMPORTERS: tuple[type[Importer], ...] = (PyatImporter, ElegantImporter, MadxImporter)
 
 
 def open_importer(
@@ -42,6 +44,8 @@ def open_importer(
         default: What holds for a lattice whose cavities are off, unless the user asks.
         trust_source: Whether code in the files may run.
     """
+    for path in paths:
+        refuse_foreign(path, is_elegant=ElegantImporter.recognises(path))
     recognised = (each for each in _IMPORTERS if any(map(each.recognises, paths)))
     kind = next(recognised, XsuiteImporter)
     importer: Importer

@@ -46,12 +46,14 @@ class Importer(contextlib.AbstractContextManager["Importer"]):
         files: Any that were read besides `paths`.
         is_edited: Whether a command's options have changed the model of `elements`.
         peer_takes_edits: Whether `peer` then tracks the changed lattice.
+        advice_on_reference: What to tell the user of a lattice with no reference particle.
     """
 
     elements: Elements
     files: Sequence[Path] = ()
     is_edited = False
     peer_takes_edits = False
+    advice_on_reference = "give --p0c, with --mass0 and --q0 unless it is a proton"
 
     @abstractmethod
     def __init__(

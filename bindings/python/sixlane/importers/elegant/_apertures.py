@@ -1,0 +1,88 @@
+"""Collimators, scrapers and the beam pipe."""
+
+import numpy as np
+
+from .._common._document import Description
+from ._settings import Parts, Settings, drift, without_zeros
+
+_OPEN = 1e3  # A limit beyond any particle, in metres.
+_SIDES = {"+X": "max_x", "-X": "min_x", "+Y": "max_y", "-Y": "min_y"}
+_DIRECTIONS = ("+X", "+Y", "-X", "-Y")
+_VERTICES = 256
+
+
+def _side_named(settings: Settings, name: str) -> str:
+    side = settings.text(name).upper().replace("H", "X").replace("V", "Y")
+    if side and side not in (*_SIDES, "X", "Y"):
+        raise settings.error(f"{name} is {settings.text(name)!r}, but must be +x, -x, +y or -y")
+    return side
+
+
+def _superellipse(a: float, b: float, exponents: tuple[float, float], side: str) -> Description:
+    angles = np.linspace(0, 2 * np.pi, _VERTICES, endpoint=False)
+    circle = np.round([np.cos(angles), np.sin(angles)], 15)
+    outline = np.sign(circle) * np.abs(circle) ** (2 / np.array(exponents)[:, None]) * [[a], [b]]
+    if side:
+        axis, sign = "XY".index(side[1]), 1 if side[0] == "+" else -1
+        beyond = sign * outline[axis] > 0
+        outline[axis, beyond] = sign * _OPEN
+    return {"__class__": "LimitPolygon", "x_vertices": outline[0].tolist()} | {
+        "y_vertices": outline[1].tolist()
+    }
+
+
+def _opening(settings: Settings, *, is_round: bool) -> Description | None:
+    """Return the aperture with the half-widths X_MAX and Y_MAX, of which 0 is no limit."""
+    a, b, side = settings["X_MAX"], settings["Y_MAX"], _side_named(settings, "OPEN_SIDE")
+    exponents = settings["EXPONENT"], settings["YEXPONENT"] or settings["EXPONENT"]
+    settings.is_off = a <= 0 and b <= 0
+    if settings.is_off:
+        return None
+    side = f"+{side}" if len(side) == 1 else side
+    limits = ({"min_x": -a, "max_x": a} if a > 0 else {}) | ({"min_y": -b, "max_y": b} if b > 0 else {})
+    if not is_round or a <= 0 or b <= 0:
+        limits.pop(_SIDES.get(side, ""), None)
+        return {"__class__": "LimitRect"} | limits
+    if any(exponent < 2 or exponent % 2 for exponent in exponents):
+        raise settings.error("EXPONENT and YEXPONENT must be even, and at least 2")
+    if exponents != (2, 2):
+        return _superellipse(a, b, exponents, side)
+    if not side:
+        return {"__class__": "LimitEllipse", "a": a, "b": b}
+    limits[_SIDES[side]] = _OPEN if side[0] == "+" else -_OPEN
+    return {"__class__": "LimitRacetrack", "a": a, "b": b} | limits
+
+
+def _at_both_ends(settings: Settings, aperture: Description | None) -> Parts:
+    length = settings["L"]
+    if aperture is None:
+        return {"": drift(length)}
+    aperture = aperture | without_zeros(shift_x=settings["DX"], shift_y=settings["DY"])
+    return {"": aperture} | ({":body": drift(length), ":exit": aperture} if length else {})
+
+
+def collimator(settings: Settings) -> Parts:
+    """Describe an RCOL or an ECOL."""
+    return _at_both_ends(settings, _opening(settings, is_round=settings.kind == "ECOL"))
+
+
+def beam_pipe(settings: Settings) -> Parts:
+    """Describe a MAXAMP, at its own place."""
+    return {"": _opening(settings, is_round=bool(settings["ELLIPTICAL"])) or drift(0)}
+
+
+def scraper(settings: Settings) -> Parts:
+    """Describe a SCRAPER that stops whatever hits it."""
+    side, position = _side_named(settings, "INSERT_FROM"), settings["POSITION"]
+    if (direction := settings["DIRECTION"]) in range(len(_DIRECTIONS)) and not side:
+        side = _DIRECTIONS[int(direction)]
+    if not side:
+        raise settings.error("it needs INSERT_FROM")
+    if settings["L"] and (settings["XO"] or settings["Z"]):
+        settings.refuse("a material (XO or Z)")
+    settings.ignore_others()
+    if side in _SIDES:
+        limits = {_SIDES[side]: position}
+    else:
+        limits = {_SIDES[f"+{side}"]: abs(position), _SIDES[f"-{side}"]: -abs(position)}
+    return _at_both_ends(settings, {"__class__": "LimitRect"} | limits)

@@ -1,0 +1,214 @@
+"""Turns the elements of a beamline into a line of ours."""
+
+import functools
+import math
+import warnings
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ..._base._errors import Error
+from ..._lattice._elements import Elements
+from ..._particles._reference import Reference
+from .._common._document import Description, Refusals, build_line, describe_reference
+from . import _cavities, _lumped_radiation
+from ._beamlines import Occurrence
+from ._bends import length_of_arc
+from ._definitions import Definition
+from ._elements import describe
+from ._settings import Parts, Settings, Surroundings, drift
+from ._source import Source
+
+_BENDS = ("SBEN", "RBEN", "CSBEND", "CSRCSBEND")
+_CAVITIES = ("RFCA", "RFCW")
+_MOVING_THE_BEAM = ("MALIGN", "ROTATE", "EMATRIX")
+
+
+class Stop(NamedTuple):
+    """One of elegant's elements in the line.
+
+    Attributes:
+        settings: Its parameters.
+        names: Our elements for it, in their order.
+        delay: The time that the reference takes to reach it, times c.
+        reference: The reference particle behind it.
+    """
+
+    settings: Settings
+    names: list[str]
+    delay: float
+    reference: Reference | None
+
+
+@dataclass(frozen=True)
+class Imported:
+    """A line, with what each of its stretches came from, and the reference's time for it all."""
+
+    elements: Elements
+    stops: list[Stop]
+    delay: float
+
+
+def _joined_bends(occurrences: list[Occurrence]) -> set[int]:
+    """Find the bends that follow another of the same name, with only marks between them.
+
+    elegant takes such a row for one magnet, and gives it no inner edges. Each index is that of a
+    bend with no entrance, and each negative one that of a bend with no exit, less the count.
+    """
+    joined, last = set(), None
+    for index, (definition, _) in enumerate(occurrences):
+        if definition.kind in ("MARK", "WATCH"):
+            continue
+        if definition.kind in _BENDS and last is not None and occurrences[last][0] is definition:
+            joined |= {index, last - len(occurrences)}
+        last = index
+    return joined
+
+
+class _Builder:
+    """Describes the elements in turn, and gives each distinct one a name."""
+
+    def __init__(self, occurrences: list[Occurrence], source: Source, reference: Reference | None):
+        self._occurrences, self._reference = occurrences, reference
+        self._counts = Counter(definition for definition, _ in occurrences)
+        self._taken = {definition.name for definition in self._counts}
+        self._variants: dict[tuple[str, str], str] = {}
+        self._numbers: Counter[str] = Counter()
+        self._surroundings = Surroundings(source, reference, has_charge=False)
+        plain = [Settings(definition, self._surroundings) for definition in self._counts]
+        self._surroundings.has_charge = any(
+            each.kind == "CHARGE" and (each["TOTAL"] or each["PER_PARTICLE"]) for each in plain
+        )
+        self._lengths = {each.definition: length_of_arc(each) for each in plain}
+        changers = (each for each in plain if each.kind in (*_CAVITIES, "ENERGY"))
+        self._timing = _cavities.Timing(
+            math.fsum(self._lengths[each] * count for each, count in self._counts.items()),
+            is_periodic=not any(map(_cavities.changes_reference, changers)),
+        )
+        turn = sum(s["ANGLE"] * self._counts[s.definition] for s in plain if s.kind in _BENDS)
+        self._is_ring = math.isclose(abs(turn), math.tau, rel_tol=1e-3)
+        self.elements: dict[str, Description] = {}
+        self.refusals = Refusals()
+        self.remarks: dict[str, dict[str, None]] = {}
+
+    def _name(self, definition: Definition, suffix: str, element: Description) -> str:
+        """Return the element's own name, or that with a number for one that differs by place."""
+        wanted = definition.name + suffix
+        if (name := self._variants.get((wanted, repr(element)))) is None:
+            name = wanted
+            while name in self.elements or (name != definition.name and name in self._taken):
+                self._numbers[wanted] += 1
+                name = f"{wanted}:{self._numbers[wanted] + 1}"
+            self._variants[wanted, repr(element)] = name
+            self.elements[name] = element
+        return name
+
+    def add(self, settings: Settings, describer: Callable[[Settings], Parts]) -> list[str]:
+        """Describe an element, and return the names of its parts."""
+        definition = settings.definition
+        try:
+            parts = describer(settings)
+        except (ArithmeticError, ValueError) as error:
+            if isinstance(error, Error):
+                raise
+            raise settings.error("its parameters are out of range") from None
+        for what in settings.refusals():
+            self.refusals.add(what, f"{definition.name} ({definition.place})")
+        for remark in settings.remarks:
+            self.remarks.setdefault(remark, {})[definition.name] = None
+        return [self._name(definition, suffix, part) for suffix, part in parts.items()]
+
+    def _describe(self, settings: Settings) -> Parts:
+        if settings.kind in _CAVITIES:
+            return _cavities.cavity(settings, self._timing)
+        if settings.kind == "SREFFECTS":  # It needs the optics, and so is described last.
+            settings.is_off = _lumped_radiation.is_idle(settings)
+            settings.ignore_others()
+            return {"" if settings.is_off else ":place": drift(0)}
+        return describe(settings)
+
+    def stops(self) -> list[Stop]:
+        """Describe all elements."""
+        here, joined, stops = self._surroundings, _joined_bends(self._occurrences), []
+        known: dict[object, tuple[Settings, list[str]]] = {}
+        for index, (definition, is_reflected) in enumerate(self._occurrences):
+            edges = index not in joined, index - len(self._occurrences) not in joined
+            before, key = here.reference, (definition, is_reflected, edges, here.reference)
+            if key not in known or definition.kind in (*_CAVITIES, "ENERGY"):
+                settings = Settings(definition, here, is_reflected=is_reflected, has_edges=edges)
+                known[key] = settings, self.add(settings, self._describe)
+            stops.append(Stop(*known[key], here.delay, here.reference))
+            length = self._lengths[definition]
+            here.position += length
+            if before is not None and here.reference is not None:
+                here.delay += length * (1 / before.beta0 + 1 / here.reference.beta0) / 2
+        return stops
+
+    def with_beam_pipe(self, stops: list[Stop]) -> list[Stop]:
+        """Put the last MAXAMP behind each element that moves particles across. A ring's wraps."""
+        pipes = [stop for stop in stops if stop.settings.kind == "MAXAMP"]
+        pipe = pipes[-1] if pipes and self._is_ring else None
+        lined = []
+        for stop in stops:
+            settings = stop.settings
+            pipe = stop if settings.kind == "MAXAMP" else pipe
+            moves = settings.kind in _MOVING_THE_BEAM and not settings.is_off
+            if pipe and not pipe.settings.is_off and (moves or self._lengths[settings.definition]):
+                lined.append(stop._replace(names=stop.names + pipe.names))
+            else:
+                lined.append(stop)
+        return lined
+
+    def check_recirculation(self, stops: list[Stop]) -> None:
+        """Refuse a line whose turns leave out its first part."""
+        last = max((i for i, s in enumerate(stops) if s.settings.kind == "RECIRC"), default=0)
+        before = (stop.settings for stop in stops[:last] if stop.settings.kind != "MAXAMP")
+        if any(not each.is_off or self._lengths[each.definition] for each in before):
+            definition = stops[last].settings.definition
+            what = "RECIRC behind other elements (pick the line that follows it)"
+            self.refusals.add(what, f"{definition.name} ({definition.place})")
+
+    def build(self, origin: str, stops: list[Stop]) -> Elements:
+        """Return the line, unless anything was refused."""
+        self.refusals.raise_if_any(origin)
+        names = [name for stop in stops for name in stop.names]
+        elements = {name: self.elements[name] for name in dict.fromkeys(names)}
+        elements.update(self._surroundings.shared.values())
+        line = build_line(origin, describe_reference(self._reference), elements, names)
+        line.radiation = any(
+            "radiation_flag" in each or "EnergyLoss" in each for each in elements.values()
+        )
+        return line
+
+    def with_lumps(self, origin: str, stops: list[Stop]) -> list[Stop]:
+        """Describe each SREFFECTS that acts."""
+        filled, place, optics = [], 0, None
+        for stop in stops:
+            names = stop.names
+            if stop.settings.kind == "SREFFECTS" and not stop.settings.is_off:
+                optics = optics or _lumped_radiation.Ring(self.build(origin, stops))
+                names = self.add(stop.settings, functools.partial(optics.describe, place=place))
+            filled.append(stop._replace(names=names))
+            place += len(stop.names)
+        return filled
+
+    @property
+    def delay(self) -> float:
+        """The reference's time so far, times c."""
+        return self._surroundings.delay
+
+
+def import_lattice(
+    origin: str, occurrences: list[Occurrence], source: Source, reference: Reference | None
+) -> Imported:
+    """Return the line. Errors name the `origin`."""
+    builder = _Builder(occurrences, source, reference)
+    stops = builder.with_beam_pipe(builder.stops())
+    builder.check_recirculation(stops)
+    stops = builder.with_lumps(origin, stops)
+    line = builder.build(origin, stops)
+    for remark, names in builder.remarks.items():
+        others = f" and {len(names) - 1} more" if len(names) > 1 else ""
+        warnings.warn(f"{origin}: {remark}: {next(iter(names))}{others}", stacklevel=4)
+    return Imported(line, stops, builder.delay)

@@ -1,0 +1,228 @@
+"""Straight magnets and correctors."""
+
+import cmath
+import math
+
+import numpy as np
+
+from .._common._document import Description
+from ._settings import Parts, Settings, alignment, drift, factorial, radiation, without_zeros
+
+CONVERGED = {"discretisation": "converged"}
+_EXACT_DRIFTS = {"model": "drift-kick-drift-exact"}
+# For each INTEGRATION_ORDER, the integrator and the kicks of one slice.
+_INTEGRATORS = {2: ("uniform", 1), 4: ("yoshida-4", 3), 6: ("yoshida-6", 7)}
+_TYPES = {1: "Quadrupole", 2: "Sextupole", 3: "Octupole"}
+_ORDERS = {"QUAD": 1, "SEXT": 2, "OCTU": 3, "KQUAD": 1, "KQUSE": 1, "KSEXT": 2, "KOCT": 3}
+_HIGHEST_ORDER = 100
+_FRINGE_INTEGRALS = [f"{name}{side}" for name in ("I0", "I1", "I2", "I3", "LAMBDA2") for side in "PM"]
+
+
+class Strengths:
+    """Integrated multipoles, as knl + i ksl."""
+
+    def __init__(self) -> None:
+        self._terms: dict[int, complex] = {}
+
+    def __bool__(self) -> bool:
+        return bool(self._terms)
+
+    def add(self, order: int, normal: float, skew: float = 0.0) -> None:
+        """Add to one order."""
+        if normal or skew:
+            self._terms[order] = self._terms.get(order, 0) + complex(normal, skew)
+
+    def described(self) -> Description:
+        """Return the attributes that hold them."""
+        terms = [self._terms.get(order, 0j) for order in range(max(self._terms, default=-1) + 1)]
+        return {"knl": [z.real for z in terms], "ksl": [z.imag for z in terms]} if terms else {}
+
+
+def slicing(settings: Settings, slices: float) -> Description:
+    """Return the integrator for so many of elegant's slices."""
+    settings.ignore("SQRT_ORDER", "TRACKING_MATRIX", "MATRIX_ORDER")
+    order = int(settings["INTEGRATION_ORDER"]) if settings.kind != "MULT" else 2
+    if order not in _INTEGRATORS or slices < 1:
+        raise settings.error("it needs a slice, and an INTEGRATION_ORDER of 2, 4 or 6")
+    integrator, kicks = _INTEGRATORS[order]
+    steps: Description = {"integrator": integrator, "num_multipole_kicks": kicks * int(slices)}
+    if settings["EXPAND_HAMILTONIAN"]:
+        settings.is_approximate = True
+        return steps | {"model": "drift-kick-drift-expanded"}
+    return steps | _EXACT_DRIFTS
+
+
+def slices_by_either_name(settings: Settings) -> float:
+    """Return the slices of a type for which N_KICKS is another name of N_SLICES."""
+    settings.ignore("N_KICKS", "N_SLICES")
+    given = [name for name in settings.definition.values if name in ("N_KICKS", "N_SLICES")]
+    return settings[given[-1] if given else "N_SLICES"]
+
+
+def take_matrix(settings: Settings) -> None:
+    """Accept an element for which elegant has a matrix, unless its ORDER leaves out the optics."""
+    settings.is_approximate |= not settings.is_off
+    if 0 < settings["ORDER"] < (3 if settings.kind == "OCTU" else 2):
+        settings.refuse(f"ORDER={settings['ORDER']:g}")
+
+
+def _steering(settings: Settings) -> tuple[float, float]:
+    settings.ignore("HSTEERING", "VSTEERING", "STEERING")
+    return settings["HKICK"] * settings["HCALIBRATION"], settings["VKICK"] * settings["VCALIBRATION"]
+
+
+def _sinc(square: float) -> float:
+    """Return sin(phase) / phase, given the phase's square."""
+    phase = cmath.sqrt(square)
+    return (cmath.sin(phase) / phase).real if square else 1.0
+
+
+def _pole_field(settings: Settings, order: int, name: str) -> float:
+    return factorial(order) * settings[name] / settings["BORE"] ** order / settings.rigidity()
+
+
+def _add_systematic(settings: Settings, strengths: Strengths, order: int, main: float) -> None:
+    """Add the errors in a file, which are fractions of the main field at a radius."""
+    limits = {name: settings[f"{name}_ORDER"] for name in ("MIN_NORMAL", "MAX_NORMAL")}
+    limits |= {name: settings[f"{name}_ORDER"] for name in ("MIN_SKEW", "MAX_SKEW")}
+    factor = settings["SYSTEMATIC_MULTIPOLE_FACTOR"] if settings.kind != "KOCT" else 1.0
+    if not (settings.text("SYSTEMATIC_MULTIPOLES") and factor and main):
+        return
+    page = settings.table("SYSTEMATIC_MULTIPOLES")
+    radius, orders = page.parameters.get("referenceRadius", 0.0), page.column("order")
+    if not (radius > 0 and np.isin(orders, range(_HIGHEST_ORDER)).all()):
+        raise settings.error(
+            f"{page.path} needs a positive referenceRadius, and orders below {_HIGHEST_ORDER}"
+        )
+
+    def is_kept(n: int, plane: str) -> bool:
+        least, most = limits[f"MIN_{plane}"], limits[f"MAX_{plane}"]
+        return settings.kind == "KOCT" or (n >= least and (most < 0 or n <= most))
+
+    columns = orders, page.column("normal", "an"), page.column("skew", "bn")
+    for n, normal, skew in zip(*(column.tolist() for column in columns), strict=True):
+        scale = factor * main * factorial(n) / factorial(order) / radius ** (n - order)
+        strengths.add(
+            int(n), scale * normal * is_kept(n, "NORMAL"), -scale * skew * is_kept(n, "SKEW")
+        )
+
+
+def _ignore_idle_files(settings: Settings, *, steers: bool) -> None:
+    for stem, acts in (("RANDOM", True), ("STEERING", steers)):
+        name, factor = f"{stem}_MULTIPOLES", f"{stem}_MULTIPOLE_FACTOR"
+        if not acts or (settings.is_given(factor) and not settings[factor]):
+            settings.ignore(name)
+        settings.ignore(factor)
+
+
+def _fringes(settings: Settings) -> Description:
+    """Return the hard edges of a quadrupole, which are of the third order."""
+    levels = [settings[f"EDGE{side}_EFFECTS"] for side in (1, 2)]
+    if settings.kind == "QUAD":
+        settings.ignore("FRINGE_TYPE")
+        active = [level > 0 and settings["ORDER"] >= 3 for level in levels]
+    else:
+        settings.ignore("EDGE1_LINEAR", "EDGE2_LINEAR")
+        factors = [settings[f"EDGE{side}_NONLINEAR_FACTOR"] for side in (1, 2)]
+        levels = levels[::-1] if settings.is_reflected else levels
+        active = [level > 1 and factor != 0 for level, factor in zip(levels, factors, strict=True)]
+        if any(on and factor != 1 for on, factor in zip(active, factors, strict=True)):
+            settings.refuse("EDGE1_NONLINEAR_FACTOR or EDGE2_NONLINEAR_FACTOR")
+    if not any(levels):
+        settings.ignore(*_FRINGE_INTEGRALS)
+    settings.is_approximate |= any(active)
+    return without_zeros(edge_entry_active=int(active[0]), edge_exit_active=int(active[1]))
+
+
+def multipole_magnet(settings: Settings) -> Parts:
+    """Describe a quadrupole, a sextupole or an octupole, of either family."""
+    order, is_canonical = _ORDERS[settings.kind], settings.kind.startswith("K")
+    length = settings["LEFFECTIVE"] if settings["LEFFECTIVE"] > 0 else settings["L"]
+    main = settings[f"K{order}"]
+    settings.ignore("B")
+    if settings["BORE"]:
+        main = _pole_field(settings, order, "B")
+    main *= 1 + settings["FSE"] + settings["FSE1"]
+    strengths, (kick_x, kick_y) = Strengths(), _steering(settings)
+    if settings.kind == "QUAD":  # Its kicks are the slopes at its exit.
+        kick_x, kick_y = kick_x / _sinc(main * length**2), kick_y / _sinc(-main * length**2)
+    strengths.add(0, -kick_x, kick_y)
+    if order == 2:
+        strengths.add(1, settings["K1"] * length, -settings["J1"] * length)
+    if settings.kind == "KQUSE":
+        strengths.add(2, settings["K2"] * (1 + settings["FSE2"]) * length)
+    settings.is_off = not (main * length or strengths)
+    magnet = {"__class__": _TYPES[order], "length": length, f"k{order}": main}
+    if is_canonical:
+        _add_systematic(settings, strengths, order, main * length)
+        _ignore_idle_files(settings, steers=bool(kick_x or kick_y))
+        if (kicks := settings["N_KICKS"]) > 0:
+            settings.ignore("N_SLICES")
+            stages = settings["INTEGRATION_ORDER"]
+            slices = math.ceil(kicks / stages) if stages > 2 else kicks
+        else:
+            slices = settings["N_SLICES"]
+        magnet |= slicing(settings, slices) | radiation(settings)
+    else:
+        take_matrix(settings)
+        magnet |= CONVERGED | (_EXACT_DRIFTS if order > 1 else {})
+    magnet |= strengths.described() | alignment(settings)
+    if settings.kind in ("QUAD", "KQUAD"):
+        magnet |= _fringes(settings)
+    if length == 0 and strengths:
+        thin = ("knl", "ksl", "shift_x", "shift_y", "shift_s", "rot_s_rad")
+        magnet = {"__class__": "Multipole"} | {key: magnet[key] for key in thin if key in magnet}
+    if (rest := (settings["L"] - length) / 2) == 0:
+        return {"": magnet}
+    if any(key in magnet for key in ("rot_x_rad", "rot_y_rad")):
+        settings.refuse("LEFFECTIVE, and PITCH or YAW")
+    return {":entry": drift(rest), "": magnet, ":exit": drift(rest)}
+
+
+def single_multipole(settings: Settings) -> Parts:
+    """Describe a MULT."""
+    order, strength = settings["ORDER"], settings["KNL"]
+    if not 0 <= order < _HIGHEST_ORDER:
+        raise settings.error(f"ORDER is {order:g}, but must be from 0 to {_HIGHEST_ORDER - 1}")
+    settings.ignore("BTIPL")
+    if settings["BORE"]:
+        strength = _pole_field(settings, int(order), "BTIPL")
+    magnet = {"__class__": "Multipole", "knl": [0.0] * int(order) + [strength * settings["FACTOR"]]}
+    steps = slicing(settings, slices_by_either_name(settings)) | radiation(settings)
+    thick = {"length": settings["L"], "isthick": True} | steps if settings["L"] else {}
+    return {"": magnet | thick | alignment(settings)}
+
+
+def solenoid(settings: Settings) -> Parts:
+    """Describe a SOLE."""
+    strength = settings["KS"]
+    if settings["B"] and not strength:
+        strength = -settings["B"] / settings.rigidity()
+    settings.is_off = not strength
+    take_matrix(settings)
+    magnet = {"__class__": "UniformSolenoid", "length": settings["L"], "ks": strength}
+    return {"": magnet | alignment(settings)}
+
+
+def corrector(settings: Settings) -> Parts:
+    """Describe a steering magnet, whose kicks are the angles by which it deflects."""
+    kick_x, kick_y = _steering(settings)
+    kick = settings["KICK"] * settings["CALIBRATION"]
+    kick_x += kick * settings.kind.endswith("HKICK")
+    kick_y += kick * settings.kind.endswith("VKICK")
+    length, radiating_length = settings["L"], settings["LERAD"]
+    settings.is_off = not (kick_x or kick_y)
+    settings.is_approximate = not settings.is_off
+    settings.ignore("ORDER", "MATRIX_ORDER")
+    settings.ignore(*(() if length else ("B2", "EDGE_EFFECTS")))
+    _ignore_idle_files(settings, steers=True)
+    magnet = {"__class__": "Multipole", "knl": [0.0 - math.sin(kick_x)], "ksl": [math.sin(kick_y)]}
+    if length:
+        steps = {"integrator": "yoshida-4", "num_multipole_kicks": 3}
+        magnet |= {"length": length, "isthick": True} | _EXACT_DRIFTS | steps
+    else:
+        magnet |= without_zeros(length=radiating_length)
+    if settings["SYNCH_RAD"] and (length or radiating_length):
+        magnet |= radiation(settings)
+    settings.ignore("ISR")
+    return {"": magnet | alignment(settings)}

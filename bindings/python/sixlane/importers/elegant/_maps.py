@@ -1,0 +1,85 @@
+"""Elements that are given as maps: MALIGN, ROTATE, EMATRIX and ENERGY."""
+
+import dataclasses
+import itertools
+import math
+
+import numpy as np
+
+from ..._particles._reference import SPEED_OF_LIGHT
+from ._settings import Parts, Settings, alignment, drift, without_zeros
+
+_PATH = 4  # The index of the path length among elegant's coordinates.
+
+
+def _acts_on_every_pass(settings: Settings) -> None:
+    if settings["ON_PASS"] >= 0:
+        settings.refuse("ON_PASS (give the particles that offset instead)")
+
+
+def offset(settings: Settings) -> Parts:
+    """Describe a MALIGN, which moves the beam."""
+    settings.ignore("FORCE_MODIFY_MATRIX", "FLOOR", "EXCLUDE_ORBIT")
+    _acts_on_every_pass(settings)
+    shifts = without_zeros(shift_x=-settings["DX"], shift_y=-settings["DY"])
+    constants = [0.0, settings["DXP"], 0.0, settings["DYP"], 0.0, settings["DP"]]
+    parts: Parts = {}
+    if advance := settings["DZ"]:
+        parts[":advance"] = {"__class__": "Translation", "shift_s": advance}
+    if shifts:
+        parts[":shift"] = {"__class__": "Translation"} | shifts
+    if any(constants):
+        parts[":kick"] = {"__class__": "SlopeTaylorMap", "C": constants}
+    if settings["DE"]:  # Each particle's energy grows by this share of itself.
+        settings.is_approximate = True
+        share = settings["DE"] / settings.reference().beta0 ** 2
+        parts[":gain"] = {"__class__": "SlopeTaylorMap", "C": [0.0] * 5 + [share]}
+        parts[":gain"]["R"] = np.diag([1, 1, 1, 1, 1, 1 + share]).tolist()
+    if delay := settings["DT"]:
+        distance = delay * SPEED_OF_LIGHT * settings.reference().beta0
+        parts[":delay"] = {"__class__": "TimeDelay", "shift_zeta": distance}
+    settings.is_off = not parts
+    return parts if len(parts) > 1 else {"": next(iter(parts.values()), drift(0))}
+
+
+def rotation(settings: Settings) -> Parts:
+    """Describe a ROTATE."""
+    settings.ignore("EXCLUDE_FLOOR", "EXCLUDE_OPTICS")
+    _acts_on_every_pass(settings)
+    settings.is_off = not settings["TILT"]
+    return {"": {"__class__": "Rotation", "rot_s_rad": settings["TILT"]}}
+
+
+def matrix(settings: Settings) -> Parts:
+    """Describe an EMATRIX. Its ORDER cuts it off."""
+    order, axes = settings["ORDER"], range(6)
+    constants = [settings[f"C{i + 1}"] for i in axes]
+    constants[_PATH] -= settings["L"]
+    linear = np.array([[settings[f"R{i + 1}{j + 1}"] for j in axes] for i in axes])
+    tensor = np.zeros((6, 6, 6))
+    for i, j, k in itertools.product(axes, repeat=3):
+        tensor[i, j, k] = settings[f"T{i + 1}{j + 1}{k + 1}"] if k <= j else 0
+    tensor *= order != 1
+    # In elegant these terms multiply the whole path since the start of the run.
+    reads_path = tensor[:, _PATH].any() or tensor[:, :, _PATH].any()
+    if reads_path or (linear[:, _PATH] != np.eye(6)[_PATH]).any():
+        settings.refuse("terms in the path length other than R55=1")
+    described = {"__class__": "SlopeTaylorMap", "length": settings["L"], "C": constants}
+    described |= {"R": linear.tolist()} | ({"T": tensor.tolist()} if tensor.any() else {})
+    return {"": described | alignment(settings)}
+
+
+def reference_change(settings: Settings) -> Parts:
+    """Describe an ENERGY, whose values are in units of the particle's mass."""
+    for name in ("MATCH_BEAMLINE", "MATCH_PARTICLES"):
+        if settings[name]:
+            settings.refuse(name)
+    momentum, gamma = settings["CENTRAL_MOMENTUM"], settings["CENTRAL_ENERGY"]
+    if not (momentum or gamma):
+        return {"": drift(0)}
+    if momentum < 0 or (gamma and gamma <= 1):
+        raise settings.error("it leaves the reference no momentum")
+    reference = settings.reference()
+    p0c = reference.mass0 * (math.sqrt(gamma**2 - 1) if gamma else momentum)
+    settings.surroundings.reference = dataclasses.replace(reference, p0c=p0c)
+    return {"": {"__class__": "ReferenceEnergyChange", "p0c": p0c}}
