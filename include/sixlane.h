@@ -312,6 +312,8 @@ int32_t sxl_elements_get_reference(const sxl_elements *elements, double *p0c, do
  *   "radiation"       1 lets elements radiate by their radiation_flag, and applies their tapers
  *   "speed_of_light"  1 moves every particle at that speed whatever its mass, as the Accelerator
  *                     Toolbox does: a gain in energy over the reference's energy adds to delta
+ *   "converged_optics"  1 gives sxl_optics_compute() converged steps in place of the magnets' own,
+ *                     as elegant has matrices for its optics. All else keeps the magnets' steps
  *   "trust_source"    1 lets the source of UserElements that came from a file be built and run
  *   "ignore_unsupported"  1 lets jobs and optics go on without the settings of the line's file that
  *                     they do not follow, such as spin. Otherwise they are SXL_ERROR_UNSUPPORTED */

@@ -12,6 +12,7 @@ const struct sxl_option sxl_line_options[] = {
     [LINE_EXACT_DRIFTS] = {"exact_drifts", 0, 0, 1, true},
     [LINE_RADIATION] = {"radiation", 0, 0, 1, true},
     [LINE_SPEED_OF_LIGHT] = {"speed_of_light", 0, 0, 1, true},
+    [LINE_CONVERGED_OPTICS] = {"converged_optics", 0, 0, 1, true},
     [LINE_TRUST_SOURCE] = {"trust_source", 0, 0, 1, true},
     [LINE_IGNORE_UNSUPPORTED] = {"ignore_unsupported", 0, 0, 1, true},
     [LINE_OPTIONS] = {0}};

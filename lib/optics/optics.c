@@ -3,6 +3,7 @@
 
 #include "base/arithmetic.h"
 #include "base/options.h"
+#include "compiler/elements/discretisation.h"
 #include "optics/reversal.h"
 
 enum { N = SXL_PHASE_SPACE };
@@ -106,6 +107,34 @@ int32_t sxl_optics_describe(const sxl_optics *optics, struct sxl_optics_order *o
   return SXL_OK;
 }
 
+static int32_t converge_steps(sxl_elements *line) {
+  for (int64_t i = 0; i < line->defined_count; ++i) {
+    struct sxl_element *magnet = line->defined[i];
+    if (sxl_type_has(magnet->type, ATTR_NUM_MULTIPOLE_KICKS) && !sxl_chooses_kicks(magnet)) {
+      SXL_TRY(sxl_element_set_number(magnet, ATTR_DISCRETISATION, DISCRETISATION_CONVERGED));
+      SXL_TRY(sxl_element_set_number(magnet, ATTR_INTEGRATOR, INTEGRATOR_ADAPTIVE));
+      SXL_TRY(sxl_element_set_number(magnet, ATTR_NUM_MULTIPOLE_KICKS, 0.0));
+    }
+  }
+  return SXL_OK;
+}
+
+/* Only the optics that the user asks for follow the line's option. Studies and sources need those
+ * of the very maps that they track with. */
+static int32_t solve(const struct sxl_optics_order *order, sxl_table **twiss) {
+  double converges = 0.0;
+  SXL_TRY(sxl_elements_get_option(order->line, "converged_optics", &converges));
+  if (converges == 0.0) {
+    return sxl_solve_optics(order->line, &order->request, twiss, NULL);
+  }
+  sxl_elements *copy = NULL;
+  SXL_TRY(sxl_elements_copy(order->line, &copy));
+  int32_t status = converge_steps(copy);
+  status = status == SXL_OK ? sxl_solve_optics(copy, &order->request, twiss, NULL) : status;
+  sxl_elements_release(copy);
+  return status;
+}
+
 SXL_EXPORT int32_t sxl_optics_compute(const sxl_optics *optics, sxl_table **twiss) {
   struct sxl_optics_order order;
   SXL_TRY(sxl_optics_describe(optics, &order));
@@ -113,7 +142,7 @@ SXL_EXPORT int32_t sxl_optics_compute(const sxl_optics *optics, sxl_table **twis
   const bool reverse = optics->options[OPTICS_REVERSE] != 0.0;
   sxl_table *proper = NULL;
   const fenv_t callers = sxl_arithmetic_enter();
-  int32_t status = sxl_solve_optics(order.line, &order.request, reverse ? &proper : twiss, NULL);
+  int32_t status = solve(&order, reverse ? &proper : twiss);
   status = status == SXL_OK && reverse ? sxl_reverse_optics(proper, twiss) : status;
   sxl_arithmetic_leave(&callers);
   sxl_table_release(proper);

@@ -16,6 +16,7 @@ The properties are `reference`, which is `nothing` where the line has none, and 
 - `exact_drifts`: makes every `Drift` exact, whatever its model.
 - `radiation`: lets elements radiate by their `radiation_flag`, and applies their tapers.
 - `speed_of_light`: moves every particle at that speed, as pyAT does.
+- `converged_optics`: computes the optics with converged steps, as elegant does with matrices.
 - `trust_source`: lets each `UserElement` run source code that came from a file.
 - `ignore_unsupported`: goes on without the settings of its file that are refused by name.
 """
@@ -91,6 +92,7 @@ options(::Elements) = (
         exact_drifts = Bool,
         radiation = Bool,
         speed_of_light = Bool,
+        converged_optics = Bool,
         trust_source = Bool,
         ignore_unsupported = Bool,
     ),

@@ -120,14 +120,15 @@ static const struct sxl_radiator *begin_radiation(struct sxl_emitter *out,
   }
   const struct sxl_strengths *kicks = &body->strengths;
   const bool thin = body->model == MODEL_THIN;
-  *radiator =
-      (struct sxl_radiator){.form = !thin && sxl_converges(element) ? FORM_CONTINUOUS : FORM_SLICE,
-                            .energy_factor = 1.0,
-                            .curvature = body->h + body->curving.angle / body->length,
-                            .is_thin = thin,
-                            .ks = body->ks,
-                            .x0 = body->x0,
-                            .y0 = body->y0};
+  const bool is_continuous =
+      !thin && (sxl_converges(element) || body->model == MODEL_ROT_CURVED_FIELD);
+  *radiator = (struct sxl_radiator){.form = is_continuous ? FORM_CONTINUOUS : FORM_SLICE,
+                                    .energy_factor = 1.0,
+                                    .curvature = body->h + body->curving.angle / body->length,
+                                    .is_thin = thin,
+                                    .ks = body->ks,
+                                    .x0 = body->x0,
+                                    .y0 = body->y0};
   const struct sxl_array profile = sxl_array(element, ATTR_KS_PROFILE);
   if (sxl_entry(profile, 0) != sxl_entry(profile, 1)) {
     radiator->form = FORM_GIVEN;

@@ -182,10 +182,10 @@ static void add_fields(struct edge *edge, const struct sxl_element *element,
                        sxl_main_strength(element) * sxl_entry(sxl_array(element, ATTR_KNL_REL), 0);
   edge->k0 = sxl_entry(normal, 0);
   edge->step = edge->k0 + error * per_metre;
+  edge->k1 = edge->model != EDGE_DIPOLE_ONLY ? sxl_entry(normal, 1) : 0.0;
   if (edge->model != EDGE_FULL) {
     return;
   }
-  edge->k1 = sxl_entry(normal, 1);
   struct sxl_strengths *multipoles = &edge->multipoles;
   sxl_add_strengths(multipoles, normal, skew, 1.0);
   sxl_add_strengths(multipoles, knl, sxl_array(element, ATTR_KSL), per_metre);

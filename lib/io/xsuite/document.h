@@ -30,5 +30,6 @@ json_object *sxl_document_reference(const struct sxl_document *document);
  * which Xsuite keeps and does not read. An element of a type that Xsuite lacks is a Marker. */
 #define OUR_KEY "sixlane"
 #define SPEED_OF_LIGHT_KEY "speed_of_light"
+#define CONVERGED_OPTICS_KEY "converged_optics"
 
 #endif

@@ -111,6 +111,8 @@ static int32_t read_settings(struct sxl_reader *reader) {
   json_object *ours = sxl_json_get(sxl_json_get(line, "metadata"), OUR_KEY);
   reader->elements->options[LINE_SPEED_OF_LIGHT] =
       !sxl_json_is_zero(sxl_json_get(ours, SPEED_OF_LIGHT_KEY));
+  reader->elements->options[LINE_CONVERGED_OPTICS] =
+      !sxl_json_is_zero(sxl_json_get(ours, CONVERGED_OPTICS_KEY));
   json_object *particle = sxl_document_reference(&reader->document);
   SXL_TRY(
       sxl_read_presets(sxl_json_get(line, "_extra_config"), particle, &reader->elements->presets));

@@ -96,15 +96,21 @@ static int32_t write_config(const struct sxl_document *document, const sxl_eleme
   return write_radiation(document, config, elements);
 }
 
-static int32_t write_metadata(const struct sxl_document *document, const sxl_elements *elements) {
-  const bool on = elements->options[LINE_SPEED_OF_LIGHT] != 0.0;
+static int32_t write_switch(const struct sxl_document *document, const char *key, bool on) {
   json_object *ours = sxl_json_get(sxl_json_get(document->line, "metadata"), OUR_KEY);
-  if (on != sxl_json_is_zero(sxl_json_get(ours, SPEED_OF_LIGHT_KEY))) {
+  if (on != sxl_json_is_zero(sxl_json_get(ours, key))) {
     return SXL_OK;
   }
   SXL_TRY(sxl_json_branch(document->line, "metadata", &ours));
   SXL_TRY(sxl_json_branch(ours, OUR_KEY, &ours));
-  return sxl_json_set(ours, SPEED_OF_LIGHT_KEY, json_object_new_boolean(on));
+  return sxl_json_set(ours, key, json_object_new_boolean(on));
+}
+
+static int32_t write_metadata(const struct sxl_document *document, const sxl_elements *elements) {
+  SXL_TRY(
+      write_switch(document, SPEED_OF_LIGHT_KEY, elements->options[LINE_SPEED_OF_LIGHT] != 0.0));
+  return write_switch(document, CONVERGED_OPTICS_KEY,
+                      elements->options[LINE_CONVERGED_OPTICS] != 0.0);
 }
 
 static int32_t build_document(const sxl_elements *elements, struct sxl_document *document) {

@@ -42,6 +42,7 @@ class Elements:
     exact_drifts = Option(bool, "Makes every Drift exact, whatever its model.")
     radiation = Option(bool, "Lets elements radiate by their radiation_flag, and applies tapers.")
     speed_of_light = Option(bool, "Moves every particle at that speed, as pyAT does.")
+    converged_optics = Option(bool, "Gives twiss() converged steps in place of the magnets' own.")
     trust_source = Option(bool, "Lets UserElements run source code that came from a file.")
     ignore_unsupported = Option(bool, "Goes on without the file's settings that we refuse.")
 

@@ -129,6 +129,8 @@ def run(arguments: argparse.Namespace) -> None:
     twiss = line.twiss(method, delta0=arguments.delta, turn=arguments.turn)
     method = "6d" if "bucket_height" in twiss else "4d"
     model = describe_model(line, in_4d=method == "4d")
+    if line.converged_optics:
+        model += ", with converged steps in place of those for tracking"
     if arguments.plot is not None:
         title = f"{Path(arguments.lattice).name} ({model})"
         _outputs.save_figure(twiss.plot(title=title), arguments.plot)

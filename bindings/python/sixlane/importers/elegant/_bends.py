@@ -76,7 +76,27 @@ def _canonical_body(settings: Settings) -> Description:
     if 0 < settings["EXPANSION_ORDER"] < 4:
         settings.refuse("an EXPANSION_ORDER below 4")
     body = slicing(settings, slices_by_either_name(settings)) | radiation(settings)
-    return body if settings["EXPAND_HAMILTONIAN"] else body | {"model": "rot-kick-rot-curved-field"}
+    if settings["EXPAND_HAMILTONIAN"]:
+        settings.refuse("EXPAND_HAMILTONIAN")
+    return body | {"model": "rot-kick-rot-curved-field"}
+
+
+def _alignment(settings: Settings, length: float, angle: float) -> Description:
+    """Return the moves of a rigid body, which elegant only approximates."""
+    moved, tilt = alignment(settings), settings["TILT"]
+    roll = settings["ETILT"] * (1 if settings["MALIGN_METHOD"] else settings["ETILT_SIGN"])
+    settings.ignore("ETILT_SIGN")
+    yaw, pitch = moved.get("rot_y_rad", 0.0), moved.get("rot_x_rad", 0.0)
+    if tilt and (yaw or pitch):
+        settings.refuse("a TILT, and EPITCH or EYAW")
+    if "rot_shift_anchor" in moved and angle:  # elegant turns it about the middle of its chord.
+        sagitta = length / angle * (1 - math.cos(angle / 2))
+        moved["shift_y"] = settings["DY"] + sagitta * roll * math.cos(tilt)
+        moved["shift_x"] = settings["DX"] - sagitta * roll * math.sin(tilt)
+        moved["shift_s"] = settings["DZ"] - sagitta * yaw
+    is_shifted = any(moved.get(f"shift_{axis}") for axis in "xys")
+    settings.is_approximate |= bool(roll or (is_shifted and tilt))
+    return moved | without_zeros(rot_s_rad_no_frame=roll)
 
 
 def _orbit_correction(bend: Description) -> Description:
@@ -128,11 +148,10 @@ def bend(settings: Settings) -> Parts:
 
     magnet: Description = {"__class__": "Bend", "length": length, "angle": angle}
     magnet |= {"k0_from_h": True} if dipole == 1 else {"k0": curvature * dipole, "k0_from_h": False}
-    magnet |= without_zeros(k1=k1.real, k2=k2.real) | strengths.described() | alignment(settings)
-    magnet |= without_zeros(rot_s_rad_no_frame=settings["ETILT"] * settings["ETILT_SIGN"])
-    # elegant only approximates these moves of a bend.
-    is_shifted = any(f"shift_{axis}" in magnet for axis in "xys")
-    settings.is_approximate |= bool(settings["ETILT"] or (is_shifted and settings["TILT"]))
+    magnet |= without_zeros(k1=k1.real, k2=k2.real) | strengths.described()
+    magnet |= _alignment(settings, length, angle)
+    # elegant's skew dipole lacks the term that Maxwell's equations add in a curved frame.
+    settings.is_approximate |= settings["YKICK"] != 0
     if "CSBEND" in settings.kind:
         magnet |= _canonical_body(settings)
     else:

@@ -21,6 +21,7 @@ from ._settings import Parts, Settings, Surroundings, drift
 from ._source import Source
 
 _BENDS = ("SBEN", "RBEN", "CSBEND", "CSRCSBEND")
+_CANONICAL = ("CSBEND", "CSRCSBEND", "KQUAD", "KQUSE", "KSEXT", "KOCT", "MULT")
 _CAVITIES = ("RFCA", "RFCW")
 _MOVING_THE_BEAM = ("MALIGN", "ROTATE", "EMATRIX")
 
@@ -179,6 +180,7 @@ class _Builder:
         line.radiation = any(
             "radiation_flag" in each or "EnergyLoss" in each for each in elements.values()
         )
+        line.converged_optics = any(stop.settings.kind in _CANONICAL for stop in stops)
         return line
 
     def with_lumps(self, origin: str, stops: list[Stop]) -> list[Stop]:

@@ -71,10 +71,10 @@ def _steering(settings: Settings) -> tuple[float, float]:
     return settings["HKICK"] * settings["HCALIBRATION"], settings["VKICK"] * settings["VCALIBRATION"]
 
 
-def _sinc(square: float) -> float:
-    """Return sin(phase) / phase, given the phase's square."""
-    phase = cmath.sqrt(square)
-    return (cmath.sin(phase) / phase).real if square else 1.0
+def _spread(focusing: float) -> float:
+    """Return the factor by which elegant spreads a QUAD's kick along it, given k1 L^2."""
+    half_phase = cmath.sqrt(focusing) / 2
+    return (half_phase / cmath.tan(half_phase)).real if focusing else 1.0
 
 
 def _pole_field(settings: Settings, order: int, name: str) -> float:
@@ -144,8 +144,8 @@ def multipole_magnet(settings: Settings) -> Parts:
         main = _pole_field(settings, order, "B")
     main *= 1 + settings["FSE"] + settings["FSE1"]
     strengths, (kick_x, kick_y) = Strengths(), _steering(settings)
-    if settings.kind == "QUAD":  # Its kicks are the slopes at its exit.
-        kick_x, kick_y = kick_x / _sinc(main * length**2), kick_y / _sinc(-main * length**2)
+    if settings.kind == "QUAD":
+        kick_x, kick_y = kick_x * _spread(main * length**2), kick_y * _spread(-main * length**2)
     strengths.add(0, -kick_x, kick_y)
     if order == 2:
         strengths.add(1, settings["K1"] * length, -settings["J1"] * length)

@@ -55,7 +55,9 @@ class ElegantPeer(Peer):
         self._overhead = self.track(np.zeros((6, 1)), 1).seconds
         release = re.search(r"This is elegant ([\w.]+)", self._banner)
         self.name = f"elegant {release[1]}" if release else "elegant"
-        self.tolerance = 1e-8
+        # elegant rounds x in a CSBEND to a share of the bending radius, at every step.
+        has_bends = any("CSBEND" in stop.settings.kind for stop in imported.stops)
+        self.tolerance = 1e-6 if has_bends else 1e-8
         if any(stop.settings.is_approximate for stop in imported.stops):
             self.name += ", with its matrices of the second order"
             self.tolerance, self.scale = 1e-5, 0.1
