@@ -53,6 +53,15 @@ create_venv() {
   quietly "$python" -m venv --clear "$venv"
 }
 
+# conda_install FOLDER PACKAGE: installs a package of conda-forge afresh, into build/FOLDER.
+conda_install() {
+  say "Installing $2"
+  rm -rf "build/$1" # An installation that was cut short may have left some.
+  quietly micromamba create --yes --prefix "$root/build/$1" --override-channels \
+    --channel conda-forge "$2"
+  touch "build/$1/dev.stamp"
+}
+
 # Debian has no Julia, so unless the user has one, it comes from conda-forge.
 install_julia() {
   [[ -f build/julia/dev.stamp ]] && return 0
@@ -61,9 +70,15 @@ install_julia() {
     say "The Julia tests cannot run. Put Julia 1.12 or later on PATH, or micromamba to install it."
     return 1
   fi
-  say "Installing Julia"
-  rm -rf build/julia # An installation that was cut short may have left some.
-  quietly micromamba create --yes --prefix "$root/build/julia" --override-channels \
-    --channel conda-forge julia=1.12
-  touch build/julia/dev.stamp
+  conda_install julia julia=1.12
+}
+
+# The tests compare with one release of elegant, which conda-forge has for x86-64.
+install_elegant() {
+  [[ -f build/elegant/dev.stamp ]] && return 0
+  if ! command -v micromamba >/dev/null || [[ $(uname -m) != x86_64 ]]; then
+    say "The comparisons with elegant need it on PATH, or micromamba on x86-64 to install it."
+    return 1
+  fi
+  conda_install elegant elegant=2026.3
 }

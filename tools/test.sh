@@ -28,8 +28,10 @@ build_for_tests() {
   ((${#pytest_arguments[@]} > 0)) || build_test_programs
 }
 
-get_julia() {
-  install_julia || { [[ ${NEED_JULIA:-0} == 0 ]] && say "Going on without them"; }
+# One follows the other, since micromamba locks its cache.
+get_julia_and_elegant() {
+  install_julia || { [[ ${NEED_JULIA:-0} == 0 ]] && say "Going on without them"; } || return
+  install_elegant || { [[ ${NEED_ELEGANT:-0} == 0 ]] && say "Going on without them"; }
 }
 
 # It shows that the tarball is whole. The test programs read no file of the project, so it is enough
