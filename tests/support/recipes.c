@@ -112,6 +112,7 @@ static const struct {
     {"SpaceCharge3D", "length=0:1 ?solver=* nx=4 ny=3|4 nz=3 x_range=-2,2"
                       " y_range=-2,2 z_range=-1,1 ?apply_z_kick=0|1"},
     {"FirstOrderTaylorMap", "?m0=~1e-5*6 m1=" MATRIX " ?length=~0.2" SHIFTED},
+    {"SlopeTaylorMap", "?C=~1e-5*6 ?R=" MATRIX " ?T=~1e-4*216 ?length=~0.2" SHIFTED},
     {"SecondOrderTaylorMap", "?k=~1e-5*6 ?R=" MATRIX " T=~1e-4*216 ?length=~0.2" SHIFTED},
     {"LineSegmentMap",
      "length=0.1:1 qx=~0.01 qy=~0.01 ?dqx=~0.1 ?ddqy=~1 ?det_xx=~5 ?det_yx=~5 betx=8:12|8:12*2"
