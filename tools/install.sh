@@ -73,11 +73,11 @@ install_julia() {
   conda_install julia julia=1.12
 }
 
-# The tests compare with one release of elegant, which conda-forge has for x86-64.
+# The tests compare with one release of elegant, from conda-forge.
 install_elegant() {
   [[ -f build/elegant/dev.stamp ]] && return 0
-  if ! command -v micromamba >/dev/null || [[ $(uname -m) != x86_64 ]]; then
-    say "The comparisons with elegant need it on PATH, or micromamba on x86-64 to install it."
+  if ! command -v micromamba >/dev/null; then
+    say "The comparisons with elegant need it on PATH, or micromamba to install it."
     return 1
   fi
   conda_install elegant elegant=2026.3
