@@ -111,4 +111,6 @@ def refuse_foreign(path: Path, *, is_elegant: bool) -> None:
         is_elegant: Whether it has elegant's elements, without which its syntax is MAD8's.
     """
     if found := _format_of(path, is_elegant=is_elegant):
-        raise UnsupportedError(f"{path} is {found.title}, which sixlane does not read: {found.advice}")
+        raise UnsupportedError(
+            f"{path} is {found.title}, which sixlane does not read: {found.advice}"
+        )

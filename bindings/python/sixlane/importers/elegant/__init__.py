@@ -23,8 +23,21 @@ __all__ = ["ElegantImporter", "from_elegant"]
 
 # Under another suffix, such as the .new of save_lattice, a file is known by what MAD-X lacks.
 _OWN_TYPES = rb"CSBEND?|CSRCSBEND?|KQUAD|KSEXT|EDRIFT?|DRIF|SBEN|RFCA|MALIGN|MAXAMP|WATCH"
-_OWN_STATEMENT = re.compile(rb'^[^!\n]{1,200}:[ \t]*(%b)[ \t]*(,[^;\n]*)?\r?$' % _OWN_TYPES, re.I | re.M)
-_SUFFIXES_OF_OTHERS = (".madx", ".mad", ".seq", ".str", ".beam", ".json", ".gz", ".m", ".mat", ".repr")
+_OWN_STATEMENT = re.compile(
+    rb"^[^!\n]{1,200}:[ \t]*(%b)[ \t]*(,[^;\n]*)?\r?$" % _OWN_TYPES, re.I | re.M
+)
+_SUFFIXES_OF_OTHERS = (
+    ".madx",
+    ".mad",
+    ".seq",
+    ".str",
+    ".beam",
+    ".json",
+    ".gz",
+    ".m",
+    ".mat",
+    ".repr",
+)
 _SNIFFED_BYTES = 2**16
 
 

@@ -39,7 +39,9 @@ def _opening(settings: Settings, *, is_round: bool) -> Description | None:
     if settings.is_off:
         return None
     side = f"+{side}" if len(side) == 1 else side
-    limits = ({"min_x": -a, "max_x": a} if a > 0 else {}) | ({"min_y": -b, "max_y": b} if b > 0 else {})
+    limits = ({"min_x": -a, "max_x": a} if a > 0 else {}) | (
+        {"min_y": -b, "max_y": b} if b > 0 else {}
+    )
     if not is_round or a <= 0 or b <= 0:
         limits.pop(_SIDES.get(side, ""), None)
         return {"__class__": "LimitRect"} | limits

@@ -101,7 +101,16 @@ def _alignment(settings: Settings, length: float, angle: float) -> Description:
 
 def _orbit_correction(bend: Description) -> Description:
     """Return the map that takes the integrator's error off the orbit of a bend without errors."""
-    kept = ("__class__", "length", "angle", "k1", "k2", "model", "integrator", "num_multipole_kicks")
+    kept = (
+        "__class__",
+        "length",
+        "angle",
+        "k1",
+        "k2",
+        "model",
+        "integrator",
+        "num_multipole_kicks",
+    )
     ideal = {name: value for name, value in bend.items() if name in kept} | {"k0_from_h": True}
     ideal |= {name: value for name, value in bend.items() if name.startswith("edge_exit")}
     reference = Reference(p0c=1e12)  # Any will do, since the strengths are normalised.

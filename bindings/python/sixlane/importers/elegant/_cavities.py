@@ -133,5 +133,7 @@ def changes_reference(settings: Settings) -> bool:
     """Return whether an element gives the reference another momentum."""
     if settings.kind == "ENERGY":
         return bool(settings["CENTRAL_MOMENTUM"] or settings["CENTRAL_ENERGY"])
-    accelerates = settings["VOLT"] and (settings["PHASE"] % 180 or not takes_time_from_beam(settings))
+    accelerates = settings["VOLT"] and (
+        settings["PHASE"] % 180 or not takes_time_from_beam(settings)
+    )
     return bool(settings["CHANGE_P0"] and accelerates)

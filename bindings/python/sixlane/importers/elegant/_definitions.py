@@ -87,7 +87,9 @@ def _parse(statement: Statement) -> Any:
         wanted = next((text for name, text in _EXPECTED.items() if name in expected), "the end")
         found = shortened(statement.text[offset:]) if not has_ended else "the end of the line"
         advice = "; a statement goes on only after &" if has_ended or wanted == "a colon" else ""
-        raise statement.place(offset).error(f"expected {wanted}, but found {found}{advice}") from None
+        raise statement.place(offset).error(
+            f"expected {wanted}, but found {found}{advice}"
+        ) from None
 
 
 def name_in(word: str) -> str:

@@ -6,16 +6,13 @@ from . import _apertures, _bends, _insertion_devices, _magnets, _maps
 from ._settings import Parts, Settings, drift
 
 # These only observe the beam, or tell other elements and commands about it.
-_PASSIVE = (
-    "DRIF EDRIFT MARK MONI HMON VMON WATCH HISTOGRAM MHISTOGRAM SLICE CHARGE FLOOR TRCOUNT RECIRC "
-    "TFBPICKUP CPICKUP TSCATTER"
-).split()
+_PASSIVE = ["DRIF", "EDRIFT", "MARK", "MONI", "HMON", "VMON", "WATCH", "HISTOGRAM", "MHISTOGRAM", "SLICE", "CHARGE", "FLOOR", "TRCOUNT", "RECIRC", "TFBPICKUP", "CPICKUP", "TSCATTER"]
 
 # These act only on a beam with a charge. Each is off if its switches, which default to 1, are 0.
 _COLLECTIVE = {
-    **dict.fromkeys("WAKE TRWAKE CWAKE LRWAKE ZLONGIT ZTRANSVERSE IMPEDANCE".split(), "FACTOR"),
-    **dict.fromkeys("FRFMODE IBSCATTER".split(), "FACTOR"),
-    **dict.fromkeys("RFMODE TRFMODE FTRFMODE CORGPIPE CORGPLATES IONEFFECTS".split(), ""),
+    **dict.fromkeys(["WAKE", "TRWAKE", "CWAKE", "LRWAKE", "ZLONGIT", "ZTRANSVERSE", "IMPEDANCE"], "FACTOR"),
+    **dict.fromkeys(["FRFMODE", "IBSCATTER"], "FACTOR"),
+    **dict.fromkeys(["RFMODE", "TRFMODE", "FTRFMODE", "CORGPIPE", "CORGPLATES", "IONEFFECTS"], ""),
     "CSRDRIFT": "CSR",
     "LSCDRIFT": "LSC",
 }
@@ -44,7 +41,8 @@ _FACTORS = ("FMULT", "KPOLY", "SHRFDF", "DSCATTER")
 
 
 def _passive(settings: Settings) -> Parts:
-    settings.is_off = True
+    settings.is_off = not (settings.kind == "DRIF" and settings["ORDER"] == 1 and settings["L"])
+    settings.refuse("ORDER=1")
     return {"": drift(settings["L"])}
 
 
@@ -59,7 +57,9 @@ def _is_off(settings: Settings) -> bool:
     if settings.kind in _STRENGTHS:
         # A name that we do not know may be an abbreviation of a strength.
         strengths = _STRENGTHS[settings.kind].split()
-        is_set = (name for name, value in values.items() if value and (name != "L" or "L" in strengths))
+        is_set = (
+            name for name, value in values.items() if value and (name != "L" or "L" in strengths)
+        )
         return not any(strength.startswith(name) for name in is_set for strength in strengths)
     return settings.kind == "TWISS" and bool(values.get("DISABLE"))
 
@@ -72,8 +72,8 @@ def _unsupported(settings: Settings) -> Parts:
 
 _DESCRIBERS: dict[str, Callable[[Settings], Parts]] = {
     **dict.fromkeys(_PASSIVE, _passive),
-    **dict.fromkeys("QUAD SEXT OCTU KQUAD KSEXT KOCT KQUSE".split(), _magnets.multipole_magnet),
-    **dict.fromkeys("HKICK VKICK KICKER EHKICK EVKICK EKICKER".split(), _magnets.corrector),
+    **dict.fromkeys(["QUAD", "SEXT", "OCTU", "KQUAD", "KSEXT", "KOCT", "KQUSE"], _magnets.multipole_magnet),
+    **dict.fromkeys(["HKICK", "VKICK", "KICKER", "EHKICK", "EVKICK", "EKICKER"], _magnets.corrector),
     **dict.fromkeys(("SBEN", "RBEN", "CSBEND"), _bends.bend),
     **dict.fromkeys(("RCOL", "ECOL"), _apertures.collimator),
     "CSRCSBEND": _bends.bend_with_csr,

@@ -57,12 +57,12 @@ def canonical_wiggler(settings: Settings) -> Parts:
     length, periods = settings["L"], settings["PERIODS"]
     peak_x, peak_y = (settings["B_MAX"] or settings[name] for name in ("BX_MAX", "BY_MAX"))
     settings.ignore("BX_MAX", "BY_MAX", "FIELD_OUTPUT", "VERBOSITY", "GAP", *_GAP_MODEL)
-    settings.ignore("FORCE_MATCHED", *(() if settings["TGU"] else ("TGU_GRADIENT", "TGU_COMP_FACTOR")))
-    if settings["TGU"]:
-        settings.refuse("TGU")
+    settings.ignore("FORCE_MATCHED", "TGU_COMP_FACTOR")
     _refuse_gap(settings)
     if not (peak_x or peak_y):
-        settings.is_off = not (settings["GAP"] or settings["BX_CONSTANT"] or settings["BY_CONSTANT"])
+        settings.is_off = not (
+            settings["GAP"] or settings["BX_CONSTANT"] or settings["BY_CONSTANT"]
+        )
         return {"": drift(length)}
     if periods < 1 or length <= 0:
         raise settings.error("it needs a length and PERIODS")
@@ -75,6 +75,11 @@ def canonical_wiggler(settings: Settings) -> Parts:
         by, bx = ([], [peak_x, 1, 0, 1, 0]) if settings["VERTICAL"] else ([peak_y, 0, 1, 1, 0], [])
     if not (by or bx):
         raise settings.error("it needs SINUSOIDAL=1, BY_FILE or BX_FILE")
+    if settings["FORCE_MATCHED"] and any(rows and rows[4] % math.pi for rows in (by, bx)):
+        settings.remarks.append(
+            "a CWIGGLER keeps its whole length, where FORCE_MATCHED would take a period off a "
+            "field that begins away from its peak"
+        )
     settings.is_approximate = True
     described = {"__class__": "Wiggler", "length": length, "period": length / periods}
     described |= {"peak_field": 1.0, "rigidity": settings.rigidity()}
@@ -116,17 +121,19 @@ def kick_map(settings: Settings) -> Parts:
     settings.is_off = not factor
     if settings.is_off:
         return {"": drift(settings["L"])}
-    settings.ignore("KREF", "KACTUAL", "PERIODS", *(() if settings["SYNCH_RAD"] else ("ISR",)))
-    if settings["SYNCH_RAD"] and (settings["KREF"] or settings["KACTUAL"] or not is_undulator):
-        settings.refuse("SYNCH_RAD")
+    settings.ignore("PERIODS")
+    if is_undulator and not (settings["KREF"] or settings["KACTUAL"]):
+        settings.ignore("SYNCH_RAD", "ISR")  # It radiates by its K alone.
     if settings["SINGLE_PERIOD_MAP"]:
         factor *= math.sqrt(settings["PERIODS"])
     if not settings.text("INPUT_FILE") or settings["N_KICKS"] < 1:
         raise settings.error("it needs an INPUT_FILE, and N_KICKS of at least 1")
-    names = {"xkick": "xpFactor", "ykick": "ypFactor"} if is_undulator else {}
-    table = _grid(
-        settings.table("INPUT_FILE"), settings["XY_FACTOR"], names or {"xkick1": "xp", "ykick1": "yp"}
-    )
+    suffix = "" if is_undulator else "1"
+    names = {f"xkick{suffix}": "xpFactor", f"ykick{suffix}": "ypFactor"}
+    table = _grid(settings.table("INPUT_FILE"), settings["XY_FACTOR"], names)
+    units = {settings.tables["INPUT_FILE"].units[name] for name in names.values()}
+    if units != {unit := "(T*m)$a2$n" if is_undulator else ""}:
+        raise settings.error(f"the kicks in its file must have the unit {unit!r}")
     settings.is_approximate = True
     settings.ignore("YAW_END")
     if settings["YAW"]:

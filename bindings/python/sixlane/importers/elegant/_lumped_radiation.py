@@ -18,6 +18,8 @@ _DELTA = 4  # The elements that hold the maps have AT's order: x, px, y, py, del
 _NEGLIGIBLE_DISPERSION = 1e-9
 _LEAST_CUTOFF = 5  # In sigmas. Ours has none, and this one changes a variance by 2e-5.
 _HEAVIER = 100.0
+# The cavity covers any loss, at a tune so low that it hardly couples to the other modes.
+_RF_GAIN, _SYNCHROTRON_TUNE = 1e-3, 1e-3
 
 
 class Equilibrium(NamedTuple):
@@ -31,7 +33,9 @@ class Equilibrium(NamedTuple):
 def is_idle(settings: Settings) -> bool:
     """Return whether the element has nothing to do."""
     effects = settings["DAMPING"] or settings["QEXCITATION"] or settings["LOSSES"]
-    return not (effects and settings["FRACTION"] and (settings["DDELTAREF"] or not settings["PREF"]))
+    return not (
+        effects and settings["FRACTION"] and (settings["DDELTAREF"] or not settings["PREF"])
+    )
 
 
 def _stated(settings: Settings) -> Equilibrium:
@@ -55,8 +59,9 @@ def _of_the_magnets(ring: Elements, slip_factor: float) -> Equilibrium:
     heavy = ring.reference = Reference(_HEAVIER * own.p0c, _HEAVIER * own.mass0, own.q0)
     if ring.get_model("rf") == "on":
         ring.set_model("rf", "off")
-    voltage, lag = 1e-3 * heavy.p0c / abs(heavy.q0), 180 * (slip_factor > 0)
-    ring.append(element_class("Cavity")(voltage=voltage, harmonic=100, lag=lag))
+    voltage, lag = _RF_GAIN * heavy.p0c / abs(heavy.q0), 180 * (slip_factor > 0)
+    harmonic = math.tau * _SYNCHROTRON_TUNE**2 / abs(slip_factor * _RF_GAIN)
+    ring.append(element_class("Cavity")(voltage=voltage, harmonic=harmonic, lag=lag))
     ring.configure_radiation("mean")
     optics = ring.twiss("6d")
     return Equilibrium(
@@ -123,7 +128,11 @@ def _lump(settings: Settings, equilibrium: Equilibrium, optics: dict[str, Any]) 
         damping += (np.eye(6) - damping) @ dispersion
         dispersion[:] = 0
     energy = -fraction * loss * bool(settings["LOSSES"]) * reference.p0c * reference.beta0
-    parts = {"": _at_element("SimpleRadiationPass", EnergyLoss=energy / factor_delta, M66=damping.tolist())}
+    parts = {
+        "": _at_element(
+            "SimpleRadiationPass", EnergyLoss=energy / factor_delta, M66=damping.tolist()
+        )
+    }
     if squares.any():
         noise = np.diag([0, noise_x, 0, noise_y, noise_delta, 0])
         parts[":excitation"] = _at_element("QuantDiffPass", Lmatp=noise.tolist())
@@ -131,6 +140,7 @@ def _lump(settings: Settings, equilibrium: Equilibrium, optics: dict[str, Any]) 
         return parts
     # Between these two, positions are measured from the orbit of the particle's momentum.
     entry, leaving = (
-        _at_element("Matrix66Pass", M66=(np.eye(6) + sign * dispersion).tolist()) for sign in (-1, 1)
+        _at_element("Matrix66Pass", M66=(np.eye(6) + sign * dispersion).tolist())
+        for sign in (-1, 1)
     )
     return {":entry": entry} | parts | {":exit": leaving}

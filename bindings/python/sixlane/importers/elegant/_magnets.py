@@ -15,7 +15,9 @@ _INTEGRATORS = {2: ("uniform", 1), 4: ("yoshida-4", 3), 6: ("yoshida-6", 7)}
 _TYPES = {1: "Quadrupole", 2: "Sextupole", 3: "Octupole"}
 _ORDERS = {"QUAD": 1, "SEXT": 2, "OCTU": 3, "KQUAD": 1, "KQUSE": 1, "KSEXT": 2, "KOCT": 3}
 _HIGHEST_ORDER = 100
-_FRINGE_INTEGRALS = [f"{name}{side}" for name in ("I0", "I1", "I2", "I3", "LAMBDA2") for side in "PM"]
+_FRINGE_INTEGRALS = [
+    f"{name}{side}" for name in ("I0", "I1", "I2", "I3", "LAMBDA2") for side in "PM"
+]
 
 
 class Strengths:
@@ -68,7 +70,9 @@ def take_matrix(settings: Settings) -> None:
 
 def _steering(settings: Settings) -> tuple[float, float]:
     settings.ignore("HSTEERING", "VSTEERING", "STEERING")
-    return settings["HKICK"] * settings["HCALIBRATION"], settings["VKICK"] * settings["VCALIBRATION"]
+    return settings["HKICK"] * settings["HCALIBRATION"], settings["VKICK"] * settings[
+        "VCALIBRATION"
+    ]
 
 
 def _spread(focusing: float) -> float:
@@ -196,7 +200,7 @@ def single_multipole(settings: Settings) -> Parts:
 def solenoid(settings: Settings) -> Parts:
     """Describe a SOLE."""
     strength = settings["KS"]
-    if settings["B"] and not strength:
+    if settings["B"]:
         strength = -settings["B"] / settings.rigidity()
     settings.is_off = not strength
     take_matrix(settings)

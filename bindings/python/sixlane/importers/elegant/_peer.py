@@ -25,7 +25,9 @@ from ._lattice import Imported, Stop
 from ._sdds import Page, read_page, write_page
 from ._settings import Settings
 
-_ELECTRON_MASS = 9.1093897e-31 * SPEED_OF_LIGHT**2 / 1.60217733e-19  # In eV, by elegant's constants.
+_ELECTRON_MASS = (
+    9.1093897e-31 * SPEED_OF_LIGHT**2 / 1.60217733e-19
+)  # In eV, by elegant's constants.
 _MOST_SAMPLES = 64  # Each has a file of its own.
 _KEYWORDS = ("OPEN_SIDE", "INSERT_FROM")  # The import has checked their values.
 _LEFT_OUT = ("ISR", "USE_RAD_DIST", "QEXCITATION", "CHANGE_T", "CHANGE_P0", "CSR")

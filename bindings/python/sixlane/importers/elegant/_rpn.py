@@ -97,7 +97,7 @@ class Calculator:
             except KeyError:
                 cause = "is neither a stored variable nor an arithmetic function"
             except IndexError:
-                cause = "lacks an operand; an expression is in RPN, as in \"1 2 +\""
+                cause = 'lacks an operand; an expression is in RPN, as in "1 2 +"'
             except (ArithmeticError, ValueError):
                 cause = "gives no finite number"
             else:

@@ -115,9 +115,12 @@ class _Reader:
             rows.append([self.number(word) for word, each in pairs if each["type"] in _NUMBERS])
         return rows
 
-    def take(self, dtype: np.dtype[np.generic], count: int) -> NDArray[np.generic]:
-        if not 0 <= count * dtype.itemsize <= len(self.content) - self.offset:
+    def _expect(self, size: int) -> None:
+        if not 0 <= size <= len(self.content) - self.offset:
             raise FormatError(f"{self.path}: its binary data is cut short, after line {self.line}")
+
+    def take(self, dtype: np.dtype[np.generic], count: int) -> NDArray[np.generic]:
+        self._expect(count * dtype.itemsize)
         values = np.frombuffer(self.content, dtype, count, self.offset)
         self.offset += values.nbytes
         return values
@@ -131,8 +134,14 @@ class _Reader:
 
     def binary_columns(self, count: int, *, by_column: bool) -> list[NDArray[np.generic]]:
         kinds = [column["type"] for column in self.entries["column"]]
-        if any(kind in _TEXTS for kind in kinds):
-            raise FormatError(f"{self.path}: a column of text in a binary file is not supported")
+        if any(kind in _TEXTS for kind in kinds):  # Such rows differ in size.
+            self._expect(count * len(kinds))
+            if by_column:
+                table = np.array([[self.binary(kind) for _ in range(count)] for kind in kinds])
+            else:
+                table = np.array([[self.binary(kind) for kind in kinds] for _ in range(count)]).T
+            columns = zip(kinds, table.reshape(len(kinds), count), strict=True)
+            return [column for kind, column in columns if kind in _NUMBERS]
         types = [np.dtype(self.order + _NUMBERS[kind]) for kind in kinds]
         if by_column:
             return [self.take(each, count) for each in types]
@@ -149,7 +158,9 @@ def read_page(path: Path, content: bytes) -> Page:
         raise reader.error("the file has no column of numbers")
     is_binary = data.get("mode", "binary") == "binary"
     count = int(reader.binary("long")) if is_binary else 0
-    for _ in zip(range(int(reader.number(data.get("additional_header_lines", "0")))), reader.lines()):
+    for _ in zip(
+        range(int(reader.number(data.get("additional_header_lines", "0")))), reader.lines()
+    ):
         pass
     parameters = {}
     for entry in reader.entries["parameter"]:

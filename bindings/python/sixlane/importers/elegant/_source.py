@@ -17,7 +17,9 @@ _MOST_NESTING = 10  # As in elegant.
 
 _CODE = re.compile(r'(?:[^"!]+|"[^"]*"?)*')
 _INCLUDE = re.compile(r'#\s*include\b\s*:?\s*(?:"([^"]*)"|([^"\s]*))\s*', re.IGNORECASE)
-_COMMAND = re.compile(r'(USE|RETU(?:RN?)?|TITLE?)\b[\s,]*("[^"]*"|[^\s:,]*|(?<=,).*)', re.IGNORECASE)
+_COMMAND = re.compile(
+    r'(USE|RETU(?:RN?)?|TITLE?)\b[\s,]*("[^"]*"|[^\s:,]*|(?<=,).*)', re.IGNORECASE
+)
 
 
 class Place(NamedTuple):
@@ -108,7 +110,9 @@ class Source:
             raise FileError(f"cannot open {path}: {error.strerror}") from None
         self._bytes_left -= len(content)
         if self._bytes_left < 0:
-            raise FormatError(f"{path}: with it, the lattice's files exceed {_MOST_BYTES >> 20} MiB")
+            raise FormatError(
+                f"{path}: with it, the lattice's files exceed {_MOST_BYTES >> 20} MiB"
+            )
         self.files[path] = None
         return content
 

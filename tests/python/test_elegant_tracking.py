@@ -1,0 +1,252 @@
+"""Lattices of elegant track as they do there, and their new maps obey the laws of physics."""
+
+import json
+import os
+
+import numpy as np
+import pytest
+from scipy.integrate import solve_ivp
+
+import sixlane as sl
+from elegant_oracle import (
+    MOMENTUM,
+    REFERENCE,
+    compare,
+    find_elegant,
+    load,
+    page_of,
+    run_elegant,
+    sample,
+    track_here,
+    write_tables,
+)
+from support import shared_file
+
+BEND = "CSBEND,L=1,ANGLE=0.2,E1=0.1,E2=0.2,HGAP=0.02"
+RING = """
+QF: KQUAD,L=0.3,K1=1.0,N_SLICES=3
+QD: KQUAD,L=0.3,K1=-0.9,N_SLICES=3
+SF: KSEXT,L=0.1,K2=4
+B: CSBEND,L=1,ANGLE="pi 8 /",E1=0.2,E2=0.1,HGAP=0.02,N_SLICES=8
+D: DRIF,L=0.4
+RF: RFCA,VOLT=5e5,PHASE=180,FREQ={frequency!r}
+HALF: LINE=(QF,SF,D,B,D,QD)
+{more}
+RING: LINE=({first}RF,4*(HALF,-HALF),4*(HALF,-HALF){last})
+"""
+LENGTH = 16 * 2.5
+
+
+def ring(harmonic=60, more="", first="", last=""):
+    frequency = harmonic * REFERENCE.beta0 * 299792458 / LENGTH
+    return RING.format(frequency=frequency, more=more, first=first, last=last)
+
+
+@pytest.fixture
+def elegant_on_path(monkeypatch):
+    monkeypatch.setenv("PATH", f"{os.environ['PATH']}{os.pathsep}{find_elegant().parent}")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{BEND},K1=0.5,K2=10,K3=300,DX=1e-3,DY=1e-3,DZ=1e-3",
+        f"{BEND},K1=0.5,K2=10,EDGE_ORDER=2,ANGLE=-0.2,TILT=0.3,INTEGRATION_ORDER=6",
+        f"{BEND},EDGE1_EFFECTS=3,EDGE2_EFFECTS=0,FSE=1e-3,INTEGRATION_ORDER=2",
+        f"{BEND},USE_BN=1,B1=2,B2=30,FSE_DIPOLE=1e-3,FSE_QUADRUPOLE=0.01,XKICK=1e-3",
+        f"B: {BEND},FINT1=0.2,EDGE2_EFFECTS=3\nD: EDRIFT,L=1\nH: LINE=(B,D)\nL: LINE=(H,D,-H,D,-B)",
+        f"B: {BEND}\nM: MARK\nP: MONI\nL: LINE=(B,B,M,-B,P,B)",
+        "KQUAD,L=0.5,B=0.2,BORE=0.03,INTEGRATION_ORDER=6,N_KICKS=7,LEFFECTIVE=0.4,HKICK=1e-4",
+        "MULT,L=0.2,BTIPL=0.1,BORE=0.02,ORDER=3",
+        "MALIGN,DX=1e-3,DY=2e-3,DZ=0.01,DXP=1e-4,DYP=2e-4,DP=1e-3",
+        "D: DRIF,L=3\nC: RFCA,VOLT=1e6,PHASE=150,PHASE_REFERENCE=3,T_REFERENCE=1e-9\nL: LINE=(2*(D,C))",
+        'D: DRIF,L=300\nC: RFCA,VOLT=1e6,PHASE=150,FIDUCIAL="light"\nL: LINE=(D,C)',
+    ],
+)
+def test_a_map_that_elegant_names_is_the_same_here(text, tmp_path):
+    assert compare(tmp_path, text) < 1e-9
+
+
+@pytest.mark.parametrize(
+    ("text", "tolerance"),
+    [
+        (f"{BEND},EDGE_ORDER=2,H1=1,H2=2", 1e-5),
+        (f"{BEND},REFERENCE_CORRECTION=1,K1=1,TILT=0.2", 1e-4),
+        (f"{BEND},MALIGN_METHOD=4,EYAW=1e-3,EPITCH=1e-3,ETILT=1e-3,DX=1e-4", 2e-3),
+        ("KQUAD,L=0.5,K1=2,PITCH=1e-3,YAW=2e-3,MALIGN_METHOD=4,TILT=0.5,DX=1e-3", 2e-5),
+        ("KQUAD,L=0.5,K1=2,EDGE1_EFFECTS=2,EDGE2_EFFECTS=3", 1e-9),
+        ('CWIGGLER,L=0.4,B_MAX=1,PERIODS=4,BY_FILE="by.sdds",STEPS_PER_PERIOD=24', 1e-6),
+        ('CWIGGLER,L=0.4,BX_MAX=1,PERIODS=4,BX_FILE="bx.sdds",TILT=0.3', 1e-6),
+    ],
+)
+def test_other_maps_agree_to_elegants_order(text, tolerance, tmp_path):
+    write_tables(tmp_path)
+    assert compare(tmp_path, text) < tolerance
+
+
+@pytest.mark.parametrize("harmonic", [60, 60.0005])
+def test_a_cavitys_phase_runs_on_from_turn_to_turn(harmonic, tmp_path):
+    assert compare(tmp_path, ring(harmonic), turns=20) < 1e-8
+
+
+@pytest.mark.parametrize(
+    "shape", ["", ",ELLIPTICAL=1", ',ELLIPTICAL=1,OPEN_SIDE="+x"', ",ELLIPTICAL=1,EXPONENT=4"]
+)
+def test_maxamp_holds_from_its_place_on(shape, tmp_path):
+    text = f"A: MAXAMP,X_MAX=2e-3,Y_MAX=1.5e-3{shape}\nZ: MAXAMP\nD: DRIF,L=3\nL: LINE=(D,A,D,Z,D)"
+    assert 20 < np.isnan(track_here(load(tmp_path, text), sample(200))[0]).sum() < 150
+    assert compare(tmp_path, text, sample(200)) < 1e-9
+
+
+def test_a_rings_last_maxamp_holds_at_its_start(tmp_path):
+    line = load(tmp_path, ring(more="A: MAXAMP,X_MAX=0.01", last=",A"))
+    assert [type(each).__name__ for each in line[:3]] == ["Cavity", "Quadrupole", "LimitRect"]
+
+
+@pytest.mark.parametrize("offsets", [0, 1])
+def test_sreffects_damps_as_in_elegant(offsets, tmp_path):
+    lump = f"S: SREFFECTS,JX=1.2,JDELTA=1.8,DDELTAREF=-2e-4,PREF=1800,INCLUDE_OFFSETS={offsets}"
+    text = ring(more=f"{lump},QEXCITATION=0", last=",S")
+    assert compare(tmp_path, text, turns=10, first=["twiss_output"]) < 1e-4
+    line = load(tmp_path, text)
+    damped = track_here(line, sample(), 10)
+    line.radiation = False
+    assert np.abs(damped - track_here(line, sample(), 10))[3].max() > 2e-7
+
+
+def test_sreffects_gives_the_equilibrium_of_the_magnets(tmp_path):
+    line = load(tmp_path, ring(more="S: SREFFECTS,COUPLING=0.1", last=",S"))
+    twiss = "twiss_output filename=optics, radiation_integrals=1"
+    run_elegant(tmp_path, [f"run_setup lattice=ours.lte, p_central={MOMENTUM!r}", twiss])
+    ours, theirs = line.twiss("6d"), page_of(tmp_path / "optics").parameters
+    emittance = theirs["ex0"] / (1 + 0.1 / theirs["Jx"])
+    assert ours.energy_loss == pytest.approx(1e6 * theirs["U0"], rel=1e-3)
+    assert ours.damping_time_x == pytest.approx(theirs["taux"], rel=1e-2)
+    assert ours.eq_gemitt_x == pytest.approx(emittance, rel=1e-2)
+    assert ours.eq_gemitt_y == pytest.approx(0.1 * emittance, rel=1e-2)
+    assert ours.eq_sigma_delta == pytest.approx(theirs["Sdelta0"], rel=1e-2)
+
+
+def test_the_optics_are_converged_and_the_tracking_is_not(tmp_path):
+    line = load(tmp_path, ring())
+    run_elegant(
+        tmp_path, ["run_setup lattice=ours.lte, p_central=1e3", "twiss_output filename=optics"]
+    )
+    theirs = page_of(tmp_path / "optics").parameters
+    line.save(tmp_path / "saved.json")
+    for optics in (line.twiss(), sl.Elements.load(tmp_path / "saved.json").twiss()):
+        assert (optics.qx, optics.qy) == pytest.approx((theirs["nux"], theirs["nuy"]), abs=1e-6)
+        assert (optics.dqx, optics.dqy) == pytest.approx(
+            (theirs["dnux/dp"], theirs["dnuy/dp"]), abs=1e-3
+        )
+    line.converged_optics = False
+    assert abs(line.twiss().qx - theirs["nux"]) > 1e-5
+
+
+def test_compare_takes_the_lattice_to_elegant_without_its_text(command, tmp_path, elegant_on_path):
+    more = (
+        f'X: SCRIPT,COMMAND="touch {tmp_path}/ran"\nP: MONI,XREADOUT="\\ touch {tmp_path}/ran @"\n'
+        f'W: WATCH,FILENAME="{tmp_path}/ran"\nR: RCOL,L=0,X_MAX=1.5e-4'
+    )
+    (tmp_path / "ring.lte").write_text(ring(more=more, first="P,W,R,"))
+    result = json.loads(command("compare", "ring.lte", "--p0c", 1e9, "--turns", 3, "--json"))
+    assert result["peer"].startswith("elegant 20")
+    assert max(result["differences"].values()) < 1e-8
+    assert 100 < result["survivors"] < result["count"]
+    assert [path.name for path in tmp_path.iterdir()] == ["ring.lte"]
+
+
+def test_the_reference_follows_a_linac(command, tmp_path, elegant_on_path):
+    text = "C: RFCA,L=0.5,VOLT=2e7,PHASE=70,CHANGE_P0=1\nQ: KQUAD,L=0.2,B=0.1,BORE=0.1\nL: LINE=(3*(C,Q))"
+    (tmp_path / "linac.lte").write_text(text)
+    command("compare", "linac.lte", "--p0c", 1e9)
+    line = sl.from_elegant("linac.lte", p0c=1e9)
+    assert line[-2].p0c == pytest.approx(1e9 + 6e7 * np.sin(np.radians(70)), rel=1e-7)
+    assert line[-1].k1 == pytest.approx(299792458 / line[-2].p0c)
+
+
+def test_compare_finds_the_element_that_differs(command, tmp_path, elegant_on_path):
+    text = "Q: QUAD,L=1,K1=1\nD: EDRIFT,L=0.1\nL: LINE=(150*D,Q,50*D)"
+    (tmp_path / "line.lte").write_text(text)
+    words = "compare", "line.lte", "--p0c", 1e9, "--tolerance", 1e-10, "--json"
+    assert json.loads(command(*words, status=3))["first_difference"]["index"] == 150
+
+
+def test_compare_says_if_elegant_is_missing(command, tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    (tmp_path / "ring.lte").write_text(ring())
+    assert "elegant on PATH" in command("compare", "ring.lte", "--p0c", 1e9, status=1)
+
+
+def test_the_commands_take_a_ring(command, tmp_path):
+    (tmp_path / "ring.lte").write_text(ring())
+    lattice = "ring.lte", "--p0c", 1e9
+    command("convert", *lattice, "-o", "ring.json")
+    saved, own = sl.Elements.load("ring.json"), sl.from_elegant("ring.lte", p0c=1e9)
+    assert saved.reference == own.reference == sl.Reference(1e9, sl.ELECTRON_MASS, -1)
+    np.testing.assert_array_equal(track_here(saved, sample()), track_here(own, sample()))
+    assert "converged steps" in command("twiss", *lattice, "--taper")
+    assert "Bend" in command("info", *lattice)
+    assert "aperture" in command("da", *lattice, "--turns", 2)
+
+
+# ---- Without elegant ---------------------------------------------------------------------------
+
+
+def jacobian(line, start, step=1e-6):
+    """Return that of the map at a point, in which delta is conjugate to zeta for a fast particle."""
+    steps = step * np.hstack([np.eye(6), -np.eye(6)])
+    ends = track_here(line, start[:, None] + steps)
+    return (ends[:, :6] - ends[:, 6:]) / (2 * step)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "SBEN,L=1,ANGLE=0.7,K1=0.4,E1=0.4,E2=0.2,HGAP=0.05",
+        "CSBEND,L=1,ANGLE=0.7,K1=0.4,K2=9,K4=1e4,YKICK=0.01,XREFERENCE=0.1,G1=0.1,G2=0.1",
+    ],
+)
+def test_a_bend_is_symplectic(text, tmp_path):
+    line = load(tmp_path, text)
+    line.speed_of_light = True
+    matrix = jacobian(line, np.array([0.01, 0.004, 0.02, -0.003, 0, 0.01]))
+    form = np.kron(np.eye(3), [[0, 1], [-1, 0]])
+    np.testing.assert_allclose(matrix.T @ form @ matrix, form, atol=2e-9)
+
+
+def test_the_curved_field_is_that_of_a_magnet_with_rotational_symmetry():
+    # With r = 1 + h x, B_y = a + b (r^2 - 2 h^2 y^2) and B_x = 2 b h r y have no curl or divergence.
+    h, a, b = 0.5, 0.1, 0.4
+    bend = sl.Bend(length=1, angle=h, k1=2 * b * h, k2=2 * b * h * h, integrator="yoshida-6")
+    bend.model, bend.num_multipole_kicks = "rot-kick-rot-curved-field", 280
+    bend.edge_entry_active = bend.edge_exit_active = False
+
+    def motion(_s, state):
+        x, px, y, py = state
+        r, forward = 1 + h * x, np.sqrt(1 - px**2 - py**2)
+        by, bx = a + b * (r**2 - 2 * (h * y) ** 2), 2 * b * h * r * y
+        return r * px / forward, h * forward - r * by, r * py / forward, r * bx
+
+    start = np.array([0.03, 0.01, 0.04, -0.02, 0, 0])
+    expected = solve_ivp(motion, (0, 1), start[:4], "DOP853", rtol=1e-13, atol=1e-15).y[:, -1]
+    ours = track_here(sl.Elements([bend], reference=REFERENCE), start[:, None])
+    np.testing.assert_allclose(ours[:4, 0], expected, atol=1e-11)
+
+
+@pytest.mark.parametrize(
+    ("name", "p0c", "tunes", "chromaticities", "emittance"),
+    [
+        ("par", 450e6, (2.177000, 1.211450), (-0.061, 0.015), 336.2e-9),
+        ("aps", 7e9, (36.203944, 19.271796), (4.003, 6.684), 2.514e-9),
+    ],
+)
+def test_a_real_ring_has_its_known_optics(name, p0c, tunes, chromaticities, emittance):
+    line = sl.from_elegant(shared_file(f"elegant/{name}.lte"), p0c=p0c)
+    optics = line.twiss()
+    assert (optics.qx, optics.qy) == pytest.approx(tunes, abs=1e-6)
+    assert (optics.dqx, optics.dqy) == pytest.approx(chromaticities, abs=2e-3)
+    if name == "par":  # Its file has no cavity.
+        line.append(sl.Cavity(voltage=3e4, harmonic=1, lag=180))
+        line.configure_radiation("mean")
+    assert line.twiss("6d").eq_gemitt_x == pytest.approx(emittance, rel=2e-3)

@@ -1,0 +1,166 @@
+"""Each parameter of elegant's elements changes our result as it changes theirs, or is refused."""
+
+import re
+import warnings
+
+import numpy as np
+import pytest
+
+import sixlane as sl
+from elegant_oracle import (
+    difference,
+    length_of,
+    load,
+    run_elegant,
+    sample,
+    track_here,
+    track_there,
+    write_tables,
+)
+from sixlane.importers.elegant._dictionary import TYPES, parameters_of
+
+BEND = "L=1,ANGLE=0.1,K1=0.3,E1=0.1,E2=0.05,HGAP=0.02"
+IDENTITY = ",".join(f"R{i}{i}=1" for i in range(1, 7))
+
+# For each type, parameters that switch it on, and how well the codes then agree.
+BASES = {
+    "DRIF": ("L=2", 1e-9),
+    "EDRIFT": ("L=2", 1e-9),
+    "QUAD": ("L=0.5,K1=1", 2e-5),
+    "SEXT": ("L=0.2,K2=20", 2e-5),
+    "OCTU": ("L=0.2,K3=1e4", 3e-5),
+    "SBEN": (BEND, 2e-5),
+    "RBEN": (BEND, 2e-5),
+    "SOLE": ("L=1,KS=0.5", 2e-5),
+    "KQUAD": ('L=0.5,K1=2,SYSTEMATIC_MULTIPOLES="errors.sdds"', 1e-9),
+    "KSEXT": ('L=0.2,K2=50,SYSTEMATIC_MULTIPOLES="errors.sdds"', 1e-9),
+    "KOCT": ("L=0.2,K3=5e4", 1e-9),
+    "KQUSE": ("L=0.3,K1=1,K2=40", 1e-9),
+    "MULT": ("L=0.3,KNL=0.5", 1e-9),
+    "CSBEND": (f"{BEND},XREFERENCE=0.02", 1e-9),
+    "CSRCSBEND": (f"{BEND},BINS=20,CSR=0", 1e-9),
+    "HKICK": ("L=0.2,KICK=2e-4", 2e-5),
+    "VKICK": ("KICK=2e-4", 2e-5),
+    "KICKER": ("L=0.2,HKICK=1e-4,VKICK=2e-4", 2e-5),
+    "EHKICK": ("KICK=2e-4", 2e-5),
+    "EVKICK": ("L=0.2,KICK=2e-4", 2e-5),
+    "EKICKER": ("L=0.2,HKICK=1e-4,VKICK=2e-4", 2e-5),
+    "RFCA": ("VOLT=1e6,PHASE=150", 1e-9),
+    "RFCW": ("L=0.3,CELL_LENGTH=0.1,VOLT=1e6,PHASE=150,N_KICKS=1", 1e-7),
+    "RCOL": ("X_MAX=1.5e-3,Y_MAX=1e-3", 1e-9),
+    "ECOL": ("X_MAX=1.5e-3,Y_MAX=1e-3", 1e-9),
+    "SCRAPER": ('POSITION=5e-4,INSERT_FROM="+x"', 1e-9),
+    "MALIGN": ("DX=1e-4,DYP=1e-5", 1e-9),
+    "ROTATE": ("TILT=0.3", 1e-9),
+    "EMATRIX": (f"{IDENTITY},R21=0.1,ORDER=2", 1e-9),
+    "WIGGLER": ("L=1,B=0.5,POLES=4", 5e-3),
+    "CWIGGLER": ("L=0.4,B_MAX=1,PERIODS=4,SINUSOIDAL=1,FORCE_MATCHED=0", 1e-6),
+    "UKICKMAP": ('L=1,INPUT_FILE="undulator.sdds",PERIODS=4', 1e-6),
+    "GKICKMAP": ('L=1,INPUT_FILE="kicks.sdds"', 1e-6),
+}
+
+# The value to try, by a pattern for the name. Any other gets 2e-3 more than it had, or 1 more.
+VALUES = {
+    r"K[0-8]|KS|J1|H[12]|B[1-8]|[FG][1-8]|T\d\d\d": 0.5,
+    r"[HVXY]?KICK|D[XY]P?|C[1-4]|POSITION": 2e-4,
+    r"L|LEFFECTIVE|LERAD|TILT|FINT[12]?|E[12]|.*CALIBRATION|.*FACTOR|BORE|K": 0.4,
+    r"INTEGRATION_ORDER": 2,
+    r"N_KICKS|N_SLICES|EXPANSION_ORDER": 5,
+    r"M.._.*_ORDER": 4,
+    r"Y?EXPONENT|PERIODS|POLES|STEPS_PER_PERIOD": 6,
+    r"DT|T_REFERENCE": 1e-11,
+    r"FREQ": 3e8,
+    r"OPEN_SIDE|INSERT_FROM": '"-y"',
+    r"FIDUCIAL": '"light"',
+    r"BODY_FOCUS_MODEL": '"SRS"',
+    r"FRINGE_TYPE": '"inset"',
+    r".*_MULTIPOLES": '"errors.sdds"',
+}
+
+# elegant rejects these as they are tried here, or answers at random.
+LEFT_OUT = {
+    "QUAD": "LEFFECTIVE",
+    "KQUAD": "STEERING_MULTIPOLES",
+    "KSEXT": "STEERING_MULTIPOLES",
+    "CSBEND": "USE_RAD_DIST",
+    "CSRCSBEND": "CSR IGF",
+    "RFCW": "LSC",
+    "CWIGGLER": "BX_MAX BY_MAX SINUSOIDAL DX DY DZ",  # It does not undo a shift at the exit.
+    "UKICKMAP": "SYNCH_RAD ISR",
+}
+
+# With these set, the maps are only alike to this much.
+LOOSER = {"EXPAND_HAMILTONIAN": 1e-6, "SYNCH_RAD": 2e-5}
+
+
+@pytest.fixture(scope="module")
+def dictionary(tmp_path_factory):
+    """The parameters of every type as elegant lists them, each with its type and default."""
+    folder = tmp_path_factory.mktemp("dictionary")
+    run_elegant(folder, ["print_dictionary filename=types, SDDS_form=1"])
+    pages = (folder / "types").read_text().split("!***** element type ")[1:]
+    row = re.compile(r'^"(\w+)" ".*?" "(\w+)"\s+(\S+)', re.MULTILINE)
+    return {page.split(":")[0]: {name: rest for name, *rest in row.findall(page)} for page in pages}
+
+
+def test_our_dictionary_is_elegants(dictionary):
+    assert set(TYPES) == set(dictionary)
+    assert {kind for kind in TYPES if parameters_of(kind)} == {*BASES, "MAXAMP", "SREFFECTS"}
+    for kind in filter(parameters_of, TYPES):
+        for name, (form, text) in dictionary[kind].items():
+            default, is_integer = parameters_of(kind)[name]
+            assert is_integer == (form in ("long", "short")), (kind, name)
+            text = text.strip('"').replace("NULL", "")
+            assert default == (text if isinstance(default, str) else float(text)), (kind, name)
+
+
+def changes_of(kind, names):
+    """Yield each parameter with another value. Most strings name outputs, and are left alone."""
+    base = dict(setting.split("=") for setting in BASES[kind][0].split(","))
+    for name in names:
+        default, is_integer = parameters_of(kind)[name]
+        chosen = (value for pattern, value in VALUES.items() if re.fullmatch(pattern, name))
+        if name in LEFT_OUT.get(kind, "").split() or re.fullmatch(r"T[2-5]\d\d", name):
+            continue
+        if (value := next(chosen, None)) is not None:
+            yield name, value
+        elif is_integer:
+            yield name, 0 if int(base.get(name, default)) == 1 else int(base.get(name, default)) + 1
+        elif not isinstance(default, str):
+            yield name, float(base.get(name, default)) + 2e-3
+
+
+@pytest.mark.parametrize("kind", BASES)
+def test_each_parameter_acts_alike_or_is_refused(kind, dictionary, tmp_path):
+    write_tables(tmp_path)
+    base, tolerance = BASES[kind]
+    start = sample(60 if kind in ("RCOL", "ECOL", "SCRAPER") else 6)
+    lines = {f"{kind},{base}": load(tmp_path, f"{kind},{base}")}
+    for name, value in changes_of(kind, dictionary[kind]):
+        text = f"{kind},{base},{name}={value}"
+        try:
+            with warnings.catch_warnings(record=True):
+                lines[text] = load(tmp_path, text)
+        except sl.UnsupportedError as error:
+            assert name in str(error) or "path length" in str(error)  # noqa: PT017 (either may be)
+    theirs = track_there(tmp_path, lines, start, map(length_of, lines.values()))
+    misses = {}
+    for (text, line), expected in zip(lines.items(), theirs, strict=True):
+        error = difference(track_here(line, start), expected)
+        change = np.nanmax(np.abs(expected - theirs[0]) / np.abs(start).max(axis=1)[:, None])
+        # Where the maps are not the same, the change of the parameter must still be.
+        if error > tolerance + LOOSER.get(re.findall(r"(\w+)=", text)[-1], 0) + 0.02 * change:
+            misses[text.split(",")[-1]] = f"{error:.1e} of {change:.1e}"
+    assert not misses, str(misses)
+
+
+@pytest.mark.parametrize("kind", sorted({*TYPES} - {*BASES, "MAXAMP", "SREFFECTS"}))
+def test_any_other_type_is_refused_or_leaves_the_beam_alone(kind, dictionary, tmp_path):
+    text = f"{kind},L=0.5" if "L" in dictionary[kind] else kind
+    try:
+        line = load(tmp_path, text)
+    except sl.UnsupportedError as error:
+        assert kind in str(error)  # noqa: PT017 (either may be)
+    else:
+        assert [type(each).__name__ for each in line] in (["DriftExact"], ["Marker"])
+        assert length_of(line) == (0.5 if "L" in dictionary[kind] else 0)
