@@ -57,9 +57,10 @@ def elegant_on_path(monkeypatch):
         f"B: {BEND},FINT1=0.2,EDGE2_EFFECTS=3\nD: EDRIFT,L=1\nH: LINE=(B,D)\nL: LINE=(H,D,-H,D,-B)",
         f"B: {BEND}\nM: MARK\nP: MONI\nL: LINE=(B,B,M,-B,P,B)",
         "KQUAD,L=0.5,B=0.2,BORE=0.03,INTEGRATION_ORDER=6,N_KICKS=7,LEFFECTIVE=0.4,HKICK=1e-4",
+        "E: ENERGY,CENTRAL_ENERGY=1950\nQ: KQUAD,L=0.01,B=0.2,BORE=0.03\nL: LINE=(E,Q)",
         "MULT,L=0.2,BTIPL=0.1,BORE=0.02,ORDER=3",
         "MALIGN,DX=1e-3,DY=2e-3,DZ=0.01,DXP=1e-4,DYP=2e-4,DP=1e-3",
-        "D: DRIF,L=3\nC: RFCA,VOLT=1e6,PHASE=150,PHASE_REFERENCE=3,T_REFERENCE=1e-9\nL: LINE=(2*(D,C))",
+        "D: DRIF,L=3\nC: RFCA,VOLT=1e6,PHASE_REFERENCE=3,T_REFERENCE=1e-9\nL: LINE=(2*(D,C))",
         'D: DRIF,L=300\nC: RFCA,VOLT=1e6,PHASE=150,FIDUCIAL="light"\nL: LINE=(D,C)',
     ],
 )
@@ -115,7 +116,7 @@ def test_sreffects_damps_as_in_elegant(offsets, tmp_path):
 
 
 def test_sreffects_gives_the_equilibrium_of_the_magnets(tmp_path):
-    line = load(tmp_path, ring(more="S: SREFFECTS,COUPLING=0.1", last=",S"))
+    line = load(tmp_path, ring(1, more="S: SREFFECTS,COUPLING=0.1", last=",S"))
     twiss = "twiss_output filename=optics, radiation_integrals=1"
     run_elegant(tmp_path, [f"run_setup lattice=ours.lte, p_central={MOMENTUM!r}", twiss])
     ours, theirs = line.twiss("6d"), page_of(tmp_path / "optics").parameters
@@ -157,7 +158,8 @@ def test_compare_takes_the_lattice_to_elegant_without_its_text(command, tmp_path
 
 
 def test_the_reference_follows_a_linac(command, tmp_path, elegant_on_path):
-    text = "C: RFCA,L=0.5,VOLT=2e7,PHASE=70,CHANGE_P0=1\nQ: KQUAD,L=0.2,B=0.1,BORE=0.1\nL: LINE=(3*(C,Q))"
+    text = "C: RFCA,L=0.5,VOLT=2e7,PHASE=70,CHANGE_P0=1\n"
+    text += "Q: KQUAD,L=0.2,B=0.1,BORE=0.1\nL: LINE=(3*(C,Q))"
     (tmp_path / "linac.lte").write_text(text)
     command("compare", "linac.lte", "--p0c", 1e9)
     line = sl.from_elegant("linac.lte", p0c=1e9)
@@ -194,7 +196,7 @@ def test_the_commands_take_a_ring(command, tmp_path):
 
 
 def jacobian(line, start, step=1e-6):
-    """Return that of the map at a point, in which delta is conjugate to zeta for a fast particle."""
+    """Return that of the map at a point. At the speed of light, delta is conjugate to zeta."""
     steps = step * np.hstack([np.eye(6), -np.eye(6)])
     ends = track_here(line, start[:, None] + steps)
     return (ends[:, :6] - ends[:, 6:]) / (2 * step)
@@ -216,7 +218,7 @@ def test_a_bend_is_symplectic(text, tmp_path):
 
 
 def test_the_curved_field_is_that_of_a_magnet_with_rotational_symmetry():
-    # With r = 1 + h x, B_y = a + b (r^2 - 2 h^2 y^2) and B_x = 2 b h r y have no curl or divergence.
+    # With r = 1 + h x, B_y = a + b (r^2 - 2 h^2 y^2) and B_x = 2 b h r y obey Maxwell's laws.
     h, a, b = 0.5, 0.1, 0.4
     bend = sl.Bend(length=1, angle=h, k1=2 * b * h, k2=2 * b * h * h, integrator="yoshida-6")
     bend.model, bend.num_multipole_kicks = "rot-kick-rot-curved-field", 280

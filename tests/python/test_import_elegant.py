@@ -157,6 +157,7 @@ def test_expressions_have_elegants_values(tmp_path):
             "line 102: .* nested",
         ),
         ("B: SBEN,ANGLE=1\nX: LINE=(B)", "line 2: B: it has an ANGLE, but no length"),
+        ("Q: KQUAD,L=1,N_SLICES=1e9\nX: LINE=(Q)", "line 2: element 'Q' .*num_multipole_kicks"),
         ("Q: QUAD\0", "line 2: it holds binary data"),
         ("", "it defines no LINE"),
     ],

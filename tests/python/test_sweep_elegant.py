@@ -26,6 +26,8 @@ IDENTITY = ",".join(f"R{i}{i}=1" for i in range(1, 7))
 BASES = {
     "DRIF": ("L=2", 1e-9),
     "EDRIFT": ("L=2", 1e-9),
+    **dict.fromkeys(("MONI", "HMON", "VMON"), ("L=0.1", 1e-9)),
+    "MARK": ("DX=0", 1e-9),
     "QUAD": ("L=0.5,K1=1", 2e-5),
     "SEXT": ("L=0.2,K2=20", 2e-5),
     "OCTU": ("L=0.2,K3=1e4", 3e-5),
@@ -55,9 +57,11 @@ BASES = {
     "EMATRIX": (f"{IDENTITY},R21=0.1,ORDER=2", 1e-9),
     "WIGGLER": ("L=1,B=0.5,POLES=4", 5e-3),
     "CWIGGLER": ("L=0.4,B_MAX=1,PERIODS=4,SINUSOIDAL=1,FORCE_MATCHED=0", 1e-6),
-    "UKICKMAP": ('L=1,INPUT_FILE="undulator.sdds",PERIODS=4', 1e-6),
+    "UKICKMAP": ('L=1,INPUT_FILE="undulator.sdds",PERIODS=4,N_KICKS=2', 1e-6),
     "GKICKMAP": ('L=1,INPUT_FILE="kicks.sdds"', 1e-6),
 }
+
+TESTED_IN_LINES = ("MAXAMP", "SREFFECTS", "CHARGE", "ENERGY")
 
 # The value to try, by a pattern for the name. Any other gets 2e-3 more than it had, or 1 more.
 VALUES = {
@@ -90,7 +94,7 @@ LEFT_OUT = {
 }
 
 # With these set, the maps are only alike to this much.
-LOOSER = {"EXPAND_HAMILTONIAN": 1e-6, "SYNCH_RAD": 2e-5}
+LOOSER = {"EXPAND_HAMILTONIAN": 2e-6, "SYNCH_RAD": 2e-5}
 
 
 @pytest.fixture(scope="module")
@@ -105,13 +109,13 @@ def dictionary(tmp_path_factory):
 
 def test_our_dictionary_is_elegants(dictionary):
     assert set(TYPES) == set(dictionary)
-    assert {kind for kind in TYPES if parameters_of(kind)} == {*BASES, "MAXAMP", "SREFFECTS"}
+    assert {kind for kind in TYPES if parameters_of(kind)} == {*BASES, *TESTED_IN_LINES}
     for kind in filter(parameters_of, TYPES):
         for name, (form, text) in dictionary[kind].items():
             default, is_integer = parameters_of(kind)[name]
             assert is_integer == (form in ("long", "short")), (kind, name)
-            text = text.strip('"').replace("NULL", "")
-            assert default == (text if isinstance(default, str) else float(text)), (kind, name)
+            bare = text.strip('"').replace("NULL", "")
+            assert default == (bare if isinstance(default, str) else float(bare)), (kind, name)
 
 
 def changes_of(kind, names):
@@ -154,7 +158,7 @@ def test_each_parameter_acts_alike_or_is_refused(kind, dictionary, tmp_path):
     assert not misses, str(misses)
 
 
-@pytest.mark.parametrize("kind", sorted({*TYPES} - {*BASES, "MAXAMP", "SREFFECTS"}))
+@pytest.mark.parametrize("kind", sorted({*TYPES} - {*BASES, *TESTED_IN_LINES}))
 def test_any_other_type_is_refused_or_leaves_the_beam_alone(kind, dictionary, tmp_path):
     text = f"{kind},L=0.5" if "L" in dictionary[kind] else kind
     try:

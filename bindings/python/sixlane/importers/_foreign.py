@@ -66,7 +66,7 @@ _FORMATS = (
     _Format(
         "a lattice of Tracy",
         (),
-        rb"define +lattice *;|\w+ *: *bending *,",
+        rb"define +lattice *;|\w+ *: *bending *,[^;]*\bt *=",
         'convert it with pyAT, as in at.load_tracy(FILE, harmonic_number=H).save("ring.mat")',
     ),
     _Format(

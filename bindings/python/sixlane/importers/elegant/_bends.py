@@ -99,7 +99,7 @@ def _alignment(settings: Settings, length: float, angle: float) -> Description:
     return moved | without_zeros(rot_s_rad_no_frame=roll)
 
 
-def _orbit_correction(bend: Description) -> Description:
+def _orbit_correction(bend: Description, origin: str) -> Description:
     """Return the map that takes the integrator's error off the orbit of a bend without errors."""
     kept = (
         "__class__",
@@ -114,7 +114,7 @@ def _orbit_correction(bend: Description) -> Description:
     ideal = {name: value for name, value in bend.items() if name in kept} | {"k0_from_h": True}
     ideal |= {name: value for name, value in bend.items() if name.startswith("edge_exit")}
     reference = Reference(p0c=1e12)  # Any will do, since the strengths are normalised.
-    line = build_line("a CSBEND", describe_reference(reference), {"ideal": ideal}, ["ideal"])
+    line = build_line(origin, describe_reference(reference), {"ideal": ideal}, ["ideal"])
     probe = Particles(reference)
     TrackJob(line, probe, device="cpu").track(1, progress=False)
     x, px, zeta = (float(probe.read(name)[0]) for name in ("x", "px", "zeta"))
@@ -176,7 +176,7 @@ def bend(settings: Settings) -> Parts:
             faces[end] = {f":{_ENDS[end]}_face": _face(magnet, k2l, end)}
     if settings["REFERENCE_CORRECTION"] and angle:
         settings.is_approximate = True
-        faces[1][":correction"] = _orbit_correction(magnet)
+        faces[1][":correction"] = _orbit_correction(magnet, str(settings.definition.place))
     return faces[0] | {"": magnet} | faces[1]
 
 

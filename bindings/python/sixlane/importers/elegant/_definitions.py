@@ -5,8 +5,6 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-import lark
-
 from ..._base._errors import FormatError
 from ._dictionary import TYPES, Parameter, parameters_of
 from ._rpn import NUMBER, Calculator
@@ -73,11 +71,15 @@ class Beamline:
 
 
 @functools.cache
-def _parser() -> lark.Lark:
+def _parser() -> Any:
+    import lark  # noqa: PLC0415 (other formats need not wait for it)
+
     return lark.Lark(_GRAMMAR, parser="lalr")
 
 
 def _parse(statement: Statement) -> Any:
+    import lark  # noqa: PLC0415 (as above)
+
     try:
         return _parser().parse(statement.text)
     except lark.UnexpectedInput as error:
@@ -191,7 +193,8 @@ class Definitions:
         for *prefixes, last in (member.children for member in group.children):
             if level > _MOST_DEPTH:
                 break
-            if isinstance(last, lark.Tree):
+            is_list = not isinstance(last, str)
+            if is_list:
                 item: Definition | Beamline = self._beamline(last, at, level + 1)
             elif (found := self.named.get(name_in(last))) is not None:
                 item = found
@@ -205,7 +208,7 @@ class Definitions:
             size += member.repeats * (item.size if isinstance(item, Beamline) else 1)
             if isinstance(item, Beamline):
                 self.nested.add(item)
-                depth = max(depth, item.depth + (not isinstance(last, lark.Tree)) * level)
+                depth = max(depth, item.depth + (0 if is_list else level))
         if depth > _MOST_DEPTH:
             raise at.place().error(f"the lines are nested more than {_MOST_DEPTH} deep")
         return Beamline(members, size, depth, at.place())

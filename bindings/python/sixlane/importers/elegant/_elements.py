@@ -6,11 +6,16 @@ from . import _apertures, _bends, _insertion_devices, _magnets, _maps
 from ._settings import Parts, Settings, drift
 
 # These only observe the beam, or tell other elements and commands about it.
-_PASSIVE = ["DRIF", "EDRIFT", "MARK", "MONI", "HMON", "VMON", "WATCH", "HISTOGRAM", "MHISTOGRAM", "SLICE", "CHARGE", "FLOOR", "TRCOUNT", "RECIRC", "TFBPICKUP", "CPICKUP", "TSCATTER"]
+_PASSIVE = (
+    *("DRIF", "EDRIFT", "MARK", "MONI", "HMON", "VMON", "WATCH", "HISTOGRAM", "MHISTOGRAM"),
+    *("SLICE", "CHARGE", "FLOOR", "TRCOUNT", "RECIRC", "TFBPICKUP", "CPICKUP", "TSCATTER"),
+)
 
-# These act only on a beam with a charge. Each is off if its switches, which default to 1, are 0.
+# These act only on a beam with a charge. Each is off if its switch, if it has one, is 0.
 _COLLECTIVE = {
-    **dict.fromkeys(["WAKE", "TRWAKE", "CWAKE", "LRWAKE", "ZLONGIT", "ZTRANSVERSE", "IMPEDANCE"], "FACTOR"),
+    **dict.fromkeys(
+        ["WAKE", "TRWAKE", "CWAKE", "LRWAKE", "ZLONGIT", "ZTRANSVERSE", "IMPEDANCE"], "FACTOR"
+    ),
     **dict.fromkeys(["FRFMODE", "IBSCATTER"], "FACTOR"),
     **dict.fromkeys(["RFMODE", "TRFMODE", "FTRFMODE", "CORGPIPE", "CORGPLATES", "IONEFFECTS"], ""),
     "CSRDRIFT": "CSR",
@@ -72,8 +77,12 @@ def _unsupported(settings: Settings) -> Parts:
 
 _DESCRIBERS: dict[str, Callable[[Settings], Parts]] = {
     **dict.fromkeys(_PASSIVE, _passive),
-    **dict.fromkeys(["QUAD", "SEXT", "OCTU", "KQUAD", "KSEXT", "KOCT", "KQUSE"], _magnets.multipole_magnet),
-    **dict.fromkeys(["HKICK", "VKICK", "KICKER", "EHKICK", "EVKICK", "EKICKER"], _magnets.corrector),
+    **dict.fromkeys(
+        ["QUAD", "SEXT", "OCTU", "KQUAD", "KSEXT", "KOCT", "KQUSE"], _magnets.multipole_magnet
+    ),
+    **dict.fromkeys(
+        ["HKICK", "VKICK", "KICKER", "EHKICK", "EVKICK", "EKICKER"], _magnets.corrector
+    ),
     **dict.fromkeys(("SBEN", "RBEN", "CSBEND"), _bends.bend),
     **dict.fromkeys(("RCOL", "ECOL"), _apertures.collimator),
     "CSRCSBEND": _bends.bend_with_csr,

@@ -125,7 +125,7 @@ def kick_map(settings: Settings) -> Parts:
     if is_undulator and not (settings["KREF"] or settings["KACTUAL"]):
         settings.ignore("SYNCH_RAD", "ISR")  # It radiates by its K alone.
     if settings["SINGLE_PERIOD_MAP"]:
-        factor *= math.sqrt(settings["PERIODS"])
+        factor *= math.sqrt(settings["N_KICKS"])  # Each kick is that of the whole file.
     if not settings.text("INPUT_FILE") or settings["N_KICKS"] < 1:
         raise settings.error("it needs an INPUT_FILE, and N_KICKS of at least 1")
     suffix = "" if is_undulator else "1"

@@ -2,11 +2,14 @@
 
 import functools
 import math
+import re
 import warnings
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
+
+import numpy as np
 
 from ..._base._errors import Error
 from ..._lattice._elements import Elements
@@ -18,7 +21,7 @@ from ._bends import length_of_arc
 from ._definitions import Definition
 from ._elements import describe
 from ._settings import Parts, Settings, Surroundings, drift
-from ._source import Source
+from ._source import Place, Source
 
 _BENDS = ("SBEN", "RBEN", "CSBEND", "CSRCSBEND")
 _CANONICAL = ("CSBEND", "CSRCSBEND", "KQUAD", "KQUSE", "KSEXT", "KOCT", "MULT")
@@ -75,6 +78,7 @@ class _Builder:
         self._counts = Counter(definition for definition, _ in occurrences)
         self._taken = {definition.name for definition in self._counts}
         self._variants: dict[tuple[str, str], str] = {}
+        self._places: dict[str, Place] = {}
         self._numbers: Counter[str] = Counter()
         self._surroundings = Surroundings(source, reference, has_charge=False)
         plain = [Settings(definition, self._surroundings) for definition in self._counts]
@@ -102,14 +106,15 @@ class _Builder:
                 self._numbers[wanted] += 1
                 name = f"{wanted}:{self._numbers[wanted] + 1}"
             self._variants[wanted, repr(element)] = name
-            self.elements[name] = element
+            self.elements[name], self._places[name] = element, definition.place
         return name
 
     def add(self, settings: Settings, describer: Callable[[Settings], Parts]) -> list[str]:
         """Describe an element, and return the names of its parts."""
         definition = settings.definition
         try:
-            parts = describer(settings)
+            with np.errstate(over="raise", invalid="raise", divide="raise"):
+                parts = describer(settings)
         except (ArithmeticError, ValueError) as error:
             if isinstance(error, Error):
                 raise
@@ -176,7 +181,13 @@ class _Builder:
         names = [name for stop in stops for name in stop.names]
         elements = {name: self.elements[name] for name in dict.fromkeys(names)}
         elements.update(self._surroundings.shared.values())
-        line = build_line(origin, describe_reference(self._reference), elements, names)
+        try:
+            line = build_line(origin, describe_reference(self._reference), elements, names)
+        except Error as error:
+            cause = str(error).removeprefix(f"{origin}: ")
+            named = re.search(r"element '(.*?)' \(", cause)
+            place = self._places.get(named[1], origin) if named else origin
+            raise type(error)(f"{place}: {cause}") from None
         line.radiation = any(
             "radiation_flag" in each or "EnergyLoss" in each for each in elements.values()
         )

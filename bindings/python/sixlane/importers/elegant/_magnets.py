@@ -8,8 +8,8 @@ import numpy as np
 from .._common._document import Description
 from ._settings import Parts, Settings, alignment, drift, factorial, radiation, without_zeros
 
-CONVERGED = {"discretisation": "converged"}
-_EXACT_DRIFTS = {"model": "drift-kick-drift-exact"}
+CONVERGED: Description = {"discretisation": "converged"}
+_EXACT_DRIFTS: Description = {"model": "drift-kick-drift-exact"}
 # For each INTEGRATION_ORDER, the integrator and the kicks of one slice.
 _INTEGRATORS = {2: ("uniform", 1), 4: ("yoshida-4", 3), 6: ("yoshida-6", 7)}
 _TYPES = {1: "Quadrupole", 2: "Sextupole", 3: "Octupole"}
@@ -220,7 +220,8 @@ def corrector(settings: Settings) -> Parts:
     settings.ignore("ORDER", "MATRIX_ORDER")
     settings.ignore(*(() if length else ("B2", "EDGE_EFFECTS")))
     _ignore_idle_files(settings, steers=True)
-    magnet = {"__class__": "Multipole", "knl": [0.0 - math.sin(kick_x)], "ksl": [math.sin(kick_y)]}
+    magnet: Description = {"__class__": "Multipole"}
+    magnet |= {"knl": [0.0 - math.sin(kick_x)], "ksl": [math.sin(kick_y)]}
     if length:
         steps = {"integrator": "yoshida-4", "num_multipole_kicks": 3}
         magnet |= {"length": length, "isthick": True} | _EXACT_DRIFTS | steps

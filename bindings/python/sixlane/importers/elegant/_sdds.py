@@ -99,7 +99,8 @@ class _Reader:
         raise self.error(f"the file ends before {what}")
 
     def text_rows(self, data: dict[str, str]) -> list[list[float]]:
-        columns, rows = self.entries["column"], []
+        columns = self.entries["column"]
+        rows: list[list[float]] = []
         is_counted = data.get("no_row_counts", "0") == "0"
         count = self.number(self.words("the number of rows")[0]) if is_counted else math.inf
         while len(rows) < count:
@@ -158,10 +159,8 @@ def read_page(path: Path, content: bytes) -> Page:
         raise reader.error("the file has no column of numbers")
     is_binary = data.get("mode", "binary") == "binary"
     count = int(reader.binary("long")) if is_binary else 0
-    for _ in zip(
-        range(int(reader.number(data.get("additional_header_lines", "0")))), reader.lines()
-    ):
-        pass
+    for _ in range(min(int(reader.number(data.get("additional_header_lines", "0"))), len(content))):
+        next(reader.lines(), None)
     parameters = {}
     for entry in reader.entries["parameter"]:
         name, is_number = entry["name"], entry["type"] in _NUMBERS

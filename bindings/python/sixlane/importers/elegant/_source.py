@@ -63,7 +63,8 @@ def shortened(text: str) -> str:
 
 
 def _statements_in(path: Path, text: str) -> Iterator[Statement]:
-    statement, pieces, length, is_quoted = Statement(path), [], 0, False
+    statement, length, is_quoted = Statement(path), 0, False
+    pieces: list[str] = []
     for number, line in enumerate(re.split(r"\r\n?|\n", text), start=1):
         # A quotation may go on over lines, and keeps its blanks.
         code = _CODE.match('"' + line if is_quoted else line.lstrip())
