@@ -46,7 +46,7 @@ _FACTORS = ("FMULT", "KPOLY", "SHRFDF", "DSCATTER")
 
 
 def _passive(settings: Settings) -> Parts:
-    settings.is_off = not (settings.kind == "DRIF" and settings["ORDER"] == 1 and settings["L"])
+    settings.is_off = not (settings["ORDER"] == 1 and settings["L"])
     settings.refuse("ORDER=1")
     return {"": drift(settings["L"])}
 

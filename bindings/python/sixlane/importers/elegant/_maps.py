@@ -70,16 +70,16 @@ def matrix(settings: Settings) -> Parts:
 
 
 def reference_change(settings: Settings) -> Parts:
-    """Describe an ENERGY, whose values are in units of the particle's mass."""
+    """Describe an ENERGY, whose momentum or kinetic energy is in units of the particle's mass."""
     for name in ("MATCH_BEAMLINE", "MATCH_PARTICLES"):
         if settings[name]:
             settings.refuse(name)
-    momentum, gamma = settings["CENTRAL_MOMENTUM"], settings["CENTRAL_ENERGY"]
-    if not (momentum or gamma):
+    momentum, kinetic = settings["CENTRAL_MOMENTUM"], settings["CENTRAL_ENERGY"]
+    if not (momentum or kinetic):
         return {"": drift(0)}
-    if momentum < 0 or (gamma and gamma <= 1):
+    if momentum < 0 or kinetic < 0:
         raise settings.error("it leaves the reference no momentum")
     reference = settings.reference()
-    p0c = reference.mass0 * (math.sqrt(gamma**2 - 1) if gamma else momentum)
+    p0c = reference.mass0 * (math.sqrt(kinetic * (kinetic + 2)) if kinetic else momentum)
     settings.surroundings.reference = dataclasses.replace(reference, p0c=p0c)
     return {"": {"__class__": "ReferenceEnergyChange", "p0c": p0c}}

@@ -65,7 +65,7 @@ class ElegantPeer(Peer):
             self.tolerance, self.scale = 1e-5, 0.1
         if radiates:
             self.name += ", and the mean radiation in both"
-            self.tolerance = 1e-3
+            self.tolerance = 1e-2  # elegant's loss lags by a share of a slice.
 
     def _definition(self, stop: Stop, reference: Reference, folder: Path, number: int) -> str:
         settings = stop.settings

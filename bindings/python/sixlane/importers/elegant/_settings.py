@@ -14,7 +14,7 @@ from ._sdds import Page, read_page
 from ._source import Source
 
 NO_MOMENTUM = (
-    "an .lte file names no momentum: give p0c= (--p0c) in eV, which is 1e6 times the "
+    "an .lte file names no momentum, so give --p0c (p0c=) in eV, which is 1e6 times the "
     "p_central_mev of your .ele file"
 )
 
