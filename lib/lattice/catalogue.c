@@ -82,8 +82,10 @@ static const struct sxl_choice density_interpolations[] = {
     {"linear", DENSITY_LINEAR}, {"cubic", DENSITY_CUBIC}, {0}};
 static const struct sxl_choice axis_orders[] = {{"yxs", 0}, {"ysx", 1}, {"xys", 2}, {"xsy", 3},
                                                 {"sxy", 4}, {"syx", 5}, {0}};
-static const struct sxl_choice solvers[] = {
-    {"FFTSolver2p5D", SOLVER_SLICES}, {"FFTSolver3D", SOLVER_3D}, {0}};
+static const struct sxl_choice solvers[] = {{"FFTSolver2p5D", SOLVER_SLICES},
+                                            {"FFTSolver3D", SOLVER_3D},
+                                            {"FFTSolver2p5DAveraged", SOLVER_AVERAGED},
+                                            {0}};
 static const struct sxl_choice sides[] = {{"entry", SIDE_ENTRY}, {"exit", SIDE_EXIT}, {0}};
 #define AT_METHOD(name) {#name "Pass", AT_##name},
 static const struct sxl_choice at_methods[] = {SXL_AT_METHODS(AT_METHOD){0}};

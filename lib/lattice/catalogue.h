@@ -29,7 +29,7 @@ enum sxl_edge_model {
   EDGE_SLOPES_SECOND_ORDER
 };
 enum sxl_discretisation_rule { DISCRETISATION_XSUITE, DISCRETISATION_CONVERGED };
-enum sxl_solver_kind { SOLVER_SLICES, SOLVER_3D };
+enum sxl_solver_kind { SOLVER_SLICES, SOLVER_3D, SOLVER_AVERAGED };
 enum sxl_radiation_model {
   RADIATION_NONE,
   RADIATION_MEAN,
