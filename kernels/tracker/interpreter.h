@@ -82,7 +82,7 @@ SXL_THICK_OPS(DEFINE_THICK)
 SXL_BEAM_OPS(DEFINE_BEAM)
 #endif
 
-/* In 4-D, whatever a map does to zeta and delta is undone. */
+/* Whatever a map does to a frozen coordinate is undone. */
 #define DEFINE_CANONICAL(kind, map) \
   OUTLINE void call_##map(struct batch *batch, op_pointer op) { \
     for (int w = 0; w < SXL_WAYS; ++w) { \
@@ -103,8 +103,8 @@ SXL_BEAM_OPS(DEFINE_BEAM)
       const real delta = p->now[FIELD_DELTA]; \
       map(p, &call); \
       if (batch->frozen) { \
-        p->now[FIELD_ZETA] = zeta; \
-        p->now[FIELD_DELTA] = delta; \
+        p->now[FIELD_ZETA] = batch->frozen & FROZEN_ZETA ? zeta : p->now[FIELD_ZETA]; \
+        p->now[FIELD_DELTA] = batch->frozen & FROZEN_DELTA ? delta : p->now[FIELD_DELTA]; \
         derive_energy(p); \
       } \
       resume(&batch->rays[w], p); \
