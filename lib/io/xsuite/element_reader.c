@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "io/xsuite/beam_fields.h"
 #include "io/xsuite/magnet_forms.h"
+#include "io/xsuite/monitors.h"
 #include "io/xsuite/spellings.h"
 #include "kernels/math/maths.h"
 
@@ -142,6 +143,9 @@ static int32_t read_indirectly(struct sxl_reader *reader, struct sxl_element *el
 
 static int32_t read_key(struct sxl_reader *reader, struct sxl_element *element,
                         json_object *description, const char *key, json_object *value) {
+  if (sxl_is_monitor_key(element, key)) {
+    return sxl_read_monitor_key(element, key, value);
+  }
   const struct sxl_spelling spelling = sxl_spelling_of(element->type, key);
   switch (spelling.meaning) {
   case ATTRIBUTE:

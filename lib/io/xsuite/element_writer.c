@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "io/xsuite/beam_fields.h"
 #include "io/xsuite/magnet_forms.h"
+#include "io/xsuite/monitors.h"
 #include "io/xsuite/spellings.h"
 
 #include <string.h>
@@ -135,6 +136,7 @@ int32_t sxl_write_element(const struct sxl_document *document, const struct sxl_
                                                 : SXL_OK);
   }
   SXL_TRY(sxl_write_magnet_form(description, element));
+  SXL_TRY(sxl_write_monitor(description, element));
   return sxl_write_beam_field(description, element);
 }
 
