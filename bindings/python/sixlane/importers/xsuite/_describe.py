@@ -10,6 +10,7 @@ from ..._base._errors import NotFoundError, UnsupportedError
 from ..._particles._reference import Reference
 from .._common._document import Description, describe_reference
 from ._field_maps import MapNames, describe_cloud, describe_map, is_cloud, is_map
+from ._settings_only import describe_settings_only
 
 # These say nothing of tracking, lie outside an element's memory, and need not fit in JSON.
 _LABELS = ("extra", "prototype", "name_associated_aperture", "installed_pipe_name")
@@ -42,6 +43,8 @@ def _updates(element: Any) -> tuple[str, ...]:
 
 
 def _fingerprint(element: Any) -> Fingerprint:
+    if settings := describe_settings_only(element):
+        return Fingerprint(type(element), None, repr(settings).encode(), updates=())
     # The memory shows every change, whether a knob or an assignment made it.
     state = vars(element)
     data = state.get("_xobject")
@@ -102,6 +105,8 @@ def _describe_named(line: Any, name: str, parent: str | None) -> Description:
     if is_map(line, name):
         return describe_map(line, name)
     element = line._element_dict[name]
+    if settings := describe_settings_only(element):
+        return settings
     return describe_cloud(element, parent) if is_cloud(element) else _describe(element)
 
 
@@ -130,6 +135,9 @@ def describe_settings(line: Any) -> Description:
     if line.mode == "compose":
         raise UnsupportedError("the Xsuite line is still being composed; call its end_compose()")
     flags = {} if line.tracker is None else line.tracker.track_flags.flags
+    if flags and line.tracker._sync_time_controller is None:
+        # Each track call of Xsuite's sets this one anew, if the line follows an energy program.
+        flags = flags | {"XS_FLAG_USE_TIME_BASED_ZETA_UPDATE": False}
     if raised := [flag for flag, on in flags.items() if on]:
         raise UnsupportedError(f"Xsuite's track flags are not supported: {', '.join(raised)}")
 
@@ -143,10 +151,19 @@ def describe_settings(line: Any) -> Description:
     settings: Description = {"config": dict(line.config.data), "_extra_config": switches}
     if (particle := line.particle_ref) is not None:
         reference = Reference(float(particle.p0c[0]), float(particle.mass0), float(particle.q0))
-        settings |= describe_reference(reference)
+        settings |= describe_reference(_at_start_of_program(line, reference))
         ratios = {name: float(getattr(particle, name)[0]) for name in ("chi", "charge_ratio")}
         settings["particle_ref"] |= {name: ratio for name, ratio in ratios.items() if ratio != 1}
     return settings
+
+
+def _at_start_of_program(line: Any, reference: Reference) -> Reference:
+    """Undo the change that Xsuite's tracking makes to the reference of a ramped line."""
+    if line.energy_program is None or not line.enable_time_dependent_vars:
+        return reference
+    first, now = (float(line.energy_program.get_p0c_at_t_s(time)) for time in (0, line["t_turn_s"]))
+    has_moved = now != first and math.isclose(reference.p0c, now, rel_tol=1e-12)
+    return Reference(first, reference.mass0, reference.q0) if has_moved else reference
 
 
 def _plain(value: Any) -> Any:
