@@ -59,6 +59,19 @@ OPENCL_TEST(a_step_of_several_runs_with_patches_and_superinstructions) {
   expect_same_tracks(line, cloud_of(5, NULL));
 }
 
+OPENCL_TEST(monitors_with_bins) {
+  sxl_elements *line = line_of("BeamSizeMonitor stop_at_turn=2; BeamStatsMonitor stats=betx "
+                               "zeta_range=-1,1 num_slices=3 profile_x=-0.01,0.01,4");
+  const struct backend *both[] = {backend, reference_backend()};
+  sxl_job *jobs[2];
+  for (int i = 0; i < 2; ++i) {
+    jobs[i] = plain_job(both[i], line, busy_beam(FEW, NULL));
+    OK(sxl_job_track(jobs[i], 1));
+  }
+  EXPECT_SAME_TABLE(record_of(jobs[0], 0, 0), record_of(jobs[1], 0, 0));
+  EXPECT_SAME_TABLE(record_of(jobs[0], 0, 1), record_of(jobs[1], 0, 1));
+}
+
 OPENCL_TEST(monitors_losses_traces_and_variants) {
   sxl_elements *line = line_of("Monitor samples=2 id_count=9; Monitor samples=2 moments=1");
   add_common_ops(line);
@@ -185,7 +198,7 @@ OPENCL_TEST(collective_space_charge) {
 
 /* Transforms differ between devices by their rounding. */
 GRID_TEST(particle_in_cell, ON_OPENCL, backend) {
-  static const char *const solvers[] = {"FFTSolver3D", "FFTSolver2p5D"};
+  static const char *const solvers[] = {"FFTSolver3D", "FFTSolver2p5D", "FFTSolver2p5DAveraged"};
   for (int i = 0; i < COUNT_OF(solvers) && can_transform(reference_backend()); ++i) {
     sxl_elements *line = line_of(USUAL_GRID);
     change(line, "sc nx=4 ny=4 nz=4 solver=%s", solvers[i]);

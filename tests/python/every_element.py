@@ -122,6 +122,12 @@ ATTRIBUTES = {
     "Callback": {"start": 2, "stride": 3},
     "Monitor": {"samples": 2, "moments": True},
     "ParticlesMonitor": {"stop_at_turn": 2, "part_id_end": 2},
+    "BeamPositionMonitor": {"stop_at_turn": 2, "frev": 1e6, "sampling_frequency": 2e6},
+    "BeamSizeMonitor": {"stop_at_turn": 2, "particle_id_start": 1, "num_particles": 3},
+    "BeamProfileMonitor": {"stop_at_turn": 2, "nx": 3, "dx": 1e-3, "ny": 2, "dy": 2e-3},
+    "BeamStatsMonitor": {"stop_at_turn": 2, "stats": "mean_x,cov_y_py", "profile_y": [-1, 1, 4]},
+    "LastTurnsMonitor": {"n_last_turns": 2, "num_particles": 3},
+    "MultiElementMonitor": {"stop_at_turn": 2, "part_id_end": 2, "obs_names": "a,b"},
     "Replica": {"parent_name": "Quadrupole"},
 }
 
