@@ -31,7 +31,11 @@ static bool read_table(struct bytes input) {
 
 static void make_tables(seed_sink sink) {
   static const char *const by_hand[] = {
-      "x,px\n1e-3,0\n", "# A comment\r\n\r\n\"y\" , state,at_turn\r\n0.5,1,3.0e0\r\nnan,-1,2\r\n"};
+      "x,px\n1e-3,0\n", "# A comment\r\n\r\n\"y\" , state,at_turn\r\n0.5,1,3.0e0\r\nnan,-1,2\r\n",
+      ",particle_id,chi,x,pzeta,state,parent_particle_id,reference_turns\n0,0,1,,1e-3,0,2,\n"
+      "1,1,1,0.5,0,1,1,\n2,2,1,0,0,-999999999,2,\n",
+      "{\"particle\": {\"x\": [0, 1e-3], \"chi\": [1, 0.5], \"charge_ratio\": 1, \"ptau\": [1e-3],"
+      " \"gamma0\": 2, \"state\": [1, -999999999], \"start_tracking_at_element\": 1}}"};
   for (int count = 0; count < 4; ++count) {
     const char *path = path_for(count == 1 ? "seed.gz" : "seed");
     OK(sxl_particles_save(busy_beam(count, NULL), path));

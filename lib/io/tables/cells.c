@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-/* Beside ',' and ';'. Any run of spaces and tabs is one separator. */
+/* Beside ',', ';' and a tab. Any run of spaces and tabs is one separator. */
 enum { BLANKS = ' ', ANY_SEPARATOR = '\0' };
 
 static bool is_blank(char letter) {
@@ -34,7 +34,7 @@ static struct sxl_substring trimmed(struct sxl_substring part) {
 
 /* Takes a cell off the front, without the blanks and quotes around it. */
 static struct sxl_substring take_cell(struct sxl_substring *rest, char separator) {
-  const char *begin = trimmed(*rest).begin;
+  const char *begin = separator == '\t' ? rest->begin : trimmed(*rest).begin;
   const char *end = begin;
   for (bool quoted = false; end < rest->end && (quoted || !separates(*end, separator)); ++end) {
     quoted ^= *end == '"' && separator != ANY_SEPARATOR;
@@ -202,6 +202,18 @@ static int32_t find_header(struct sxl_rows *rows, struct sxl_substring *header) 
   return SXL_OK;
 }
 
+bool sxl_has_required_names(const char *text, const struct sxl_schema *schema) {
+  struct sxl_rows rows = {.schema = schema, .rest = text};
+  struct sxl_substring header = {text, text};
+  uint64_t missing = schema->required;
+  const bool found = find_header(&rows, &header) == SXL_OK;
+  while (found && header.begin < header.end) {
+    const int name = name_in(schema, take_filled_cell(&header, ANY_SEPARATOR));
+    missing &= name < schema->names.count ? ~(UINT64_C(1) << name) : UINT64_MAX;
+  }
+  return missing == 0;
+}
+
 static int32_t refuse_header(const struct sxl_rows *rows, struct sxl_substring header) {
   return SXL_FAIL(SXL_ERROR_FORMAT, "line %" PRId64 " is '%s', but %s", rows->line,
                   sxl_excerpt_of(header).text, rows->schema->header_rule);
@@ -244,6 +256,11 @@ int32_t sxl_rows_open(const char *text, const struct sxl_schema *schema, struct 
   const int32_t found = find_header(rows, &header);
   SXL_TRY(sxl_blame_line(rows->line, found));
   rows->separator = (char)(holds(header, ';') ? ';' : holds(header, ',') ? ',' : BLANKS);
+  if (schema->is_from_pandas && rows->separator == BLANKS) {
+    /* A run of blanks would hide an empty cell. */
+    rows->separator = '\t';
+    SXL_TRY(holds(header, '\t') ? SXL_OK : refuse_header(rows, header));
+  }
   rows->starts_unnamed = header.begin < header.end && *header.begin == '\t';
   rows->is_tabulated = rows->separator == BLANKS && holds(header, '\t') && !holds(header, ' ') &&
                        is_tabulated(header, count_filled_cells(header, BLANKS));
@@ -253,6 +270,8 @@ int32_t sxl_rows_open(const char *text, const struct sxl_schema *schema, struct 
 /* ---- Rows ----------------------------------------------------------------------------------- */
 
 static int32_t fail_to_fit(const struct sxl_rows *rows, struct sxl_substring row) {
+  SXL_CHECK(!rows->schema->is_from_pandas, SXL_ERROR_FORMAT,
+            "its cells do not line up with the header's %d names", rows->column_count);
   const int64_t count = count_filled_cells(row, rows->separator);
   const char *index = rows->schema->index_name;
   const bool has_more = count > rows->column_count;
@@ -276,11 +295,14 @@ int32_t sxl_rows_split(const struct sxl_rows *rows, struct sxl_substring row,
                        struct sxl_substring *cells) {
   struct sxl_substring rest = row;
   int found = 0;
-  for (int64_t position = 0; rest.begin < rest.end; ++position) {
+  const bool is_from_pandas = rows->schema->is_from_pandas;
+  bool ends_empty = is_from_pandas && row.begin < row.end && row.end[-1] == rows->separator;
+  for (int64_t position = 0; rest.begin < rest.end || ends_empty; ++position) {
+    ends_empty &= rest.begin < rest.end;
     const struct sxl_substring cell = take_cell(&rest, rows->separator);
     if (found < rows->column_count && rows->columns[found].position == position) {
       cells[found++] = cell;
-    } else if (cell.begin < cell.end) {
+    } else if (cell.begin < cell.end && !(is_from_pandas && position == 0)) {
       return fail_to_fit(rows, row);
     }
   }

@@ -15,6 +15,7 @@ struct sxl_schema {
   const char *index_name;     /* The column that can hold the index of pandas or R, or NULL. */
   /* Fails for a name that is not listed. If it is NULL, the message gives the `header_rule`. */
   int32_t (*refuse_name)(const char *name);
+  bool is_from_pandas; /* An unnamed first column is passed over, and an empty cell is NaN. */
 };
 
 struct sxl_column {
@@ -41,6 +42,9 @@ static inline const char *sxl_column_name(const struct sxl_rows *rows, int colum
 /* After a failure, puts the line's number before the message, and returns a format error in place
  * of one about an argument. */
 int32_t sxl_blame_line(int64_t line, int32_t status);
+
+/* Whether the text has a header with all the names that the schema requires, among any others. */
+bool sxl_has_required_names(const char *text, const struct sxl_schema *schema);
 
 /* Finds and reads the header. An error names the line at fault. */
 int32_t sxl_rows_open(const char *text, const struct sxl_schema *schema, struct sxl_rows *rows);

@@ -1,81 +1,65 @@
-/* Particles as a table in text. */
+#include "io/tables/particle_table.h"
+
 #include "base/arithmetic.h"
 #include "base/memory.h"
 #include "io/files.h"
 #include "io/tables/reader.h"
-#include "lattice/elements.h"
-#include "particles/particles.h"
 
-#include <math.h>
 #include <string.h>
 
-#define MOST_TABLE_BYTES (INT64_C(1) << 36)
-
-_Static_assert((int)SXL_FIELDS <= (int)SXL_MOST_COLUMNS,
-               "a table must be able to name every field");
-
-struct loading {
-  struct sxl_reference reference;
-  sxl_particles *particles;
-};
+_Static_assert((int)QUANTITIES < (int)SXL_MOST_COLUMNS,
+               "a table must be able to name every quantity");
 
 static int32_t refuse_field(const char *name) {
   enum sxl_field field = SXL_FIELDS;
   return sxl_field_find(name, &field);
 }
 
+static int32_t refuse_quantity(const char *name) {
+  return SXL_FAIL(SXL_ERROR_FORMAT, "'%s' is neither a stored field nor one of Xsuite's", name);
+}
+
 static int32_t create_particles(void *context, int64_t count) {
-  struct loading *loading = context;
-  const struct sxl_reference reference = loading->reference;
-  return sxl_particles_create(count, reference.p0c, reference.mass0, reference.q0,
-                              &loading->particles);
+  return sxl_begin_particles(context, count);
 }
 
 static int32_t store_particle(void *context, const struct sxl_row *row) {
-  sxl_particles *particles = ((struct loading *)context)->particles;
-  const int64_t index = row->index;
+  struct sxl_particle_row particle;
+  particle.given = 0;
   for (int i = 0; i < row->rows->column_count; ++i) {
-    const int field = row->rows->columns[i].name;
-    SXL_TRY(index == 0 ? sxl_particles_add_fields(particles, FIELD_BIT(field)) : SXL_OK);
-    if (field < SXL_REAL_FIELDS) {
-      sxl_reals(particles, field)[index] = row->numerals[i].real;
-    } else {
+    const int quantity = row->rows->columns[i].name;
+    particle.given |= QUANTITY_BIT(quantity);
+    if (sxl_is_integer_quantity(quantity)) {
       SXL_CHECK(row->numerals[i].is_integer, SXL_ERROR_FORMAT,
-                "%s is '%s', which is not a 64-bit integer", sxl_fields[field].name,
+                "%s is '%s', which is not a 64-bit integer", sxl_column_name(row->rows, i),
                 sxl_excerpt_of(row->cells[i]).text);
-      sxl_integers(particles, field)[index] = row->numerals[i].integer;
+      particle.values[quantity].integer = row->numerals[i].integer;
+    } else {
+      particle.values[quantity].number = row->numerals[i].real;
     }
   }
-  /* In memory such a particle is merely lost, but in a file it is a mistake. */
-  for (int field = 0; field < SXL_PHASE_SPACE; ++field) {
-    SXL_CHECK(isfinite(sxl_reals(particles, field)[index]) ||
-                  sxl_integers(particles, FIELD_STATE)[index] <= 0,
-              SXL_ERROR_FORMAT, "%s is not finite", sxl_fields[field].name);
-  }
-  return sxl_particle_validate(particles, index);
+  return sxl_store_particle(context, &particle);
 }
 
-SXL_EXPORT int32_t sxl_particles_load(const char *path, double p0c, double mass0, double q0,
-                                      sxl_particles **particles) {
-  SXL_CHECK_POINTER(path);
-  SXL_CHECK_POINTER(particles);
-  struct loading loading = {.reference = {p0c, mass0, q0}};
-  SXL_TRY(sxl_check_reference(loading.reference));
-  const struct sxl_table_reader reader = {
-      .schema = {.names = SXL_NAMES_OF(sxl_fields, SXL_FIELDS),
-                 .header_rule = "it needs a header such as x,px,y,py",
-                 .index_name = "particle_id",
-                 .refuse_name = refuse_field},
-      .most_bytes = MOST_TABLE_BYTES,
-      .allocate = create_particles,
-      .store = store_particle};
-  const int32_t status = sxl_read_table(path, &reader, &loading);
-  if (status == SXL_OK) {
-    *particles = loading.particles;
-  } else {
-    sxl_particles_release(loading.particles);
-  }
-  return status;
+/* Names such as s mean other things in other codes, so they count only in a table that is plainly
+ * Xsuite's. */
+int32_t sxl_read_particle_table(const char *text, struct sxl_particle_loading *loading) {
+  const char *names[QUANTITIES];
+  const struct sxl_schema xsuites = {
+      .names = sxl_list_quantities(names),
+      .required = QUANTITY_BIT(FIELD_PARTICLE_ID) | QUANTITY_BIT(QUANTITY_CHI),
+      .header_rule = "Xsuite's table needs commas, semicolons or tabs between its names",
+      .refuse_name = refuse_quantity,
+      .is_from_pandas = true};
+  const struct sxl_schema ours = {.names = SXL_NAMES_OF(sxl_fields, SXL_FIELDS),
+                                  .header_rule = "it needs a header such as x,px,y,py",
+                                  .index_name = "particle_id",
+                                  .refuse_name = refuse_field};
+  loading->is_xsuites = sxl_has_required_names(text, &xsuites);
+  const struct sxl_table_reader reader = {.schema = loading->is_xsuites ? xsuites : ours,
+                                          .allocate = create_particles,
+                                          .store = store_particle};
+  return sxl_read_table_text(text, &reader, loading);
 }
 
 static const enum sxl_field written_order[SXL_FIELDS] = {

@@ -3,6 +3,7 @@
 #include "base/arithmetic.h"
 #include "io/files.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 static int64_t count_rows(struct sxl_rows rows) {
@@ -18,6 +19,10 @@ static int32_t read_row(struct sxl_substring text, struct sxl_decimal_mark *mark
   const struct sxl_rows *rows = row->rows;
   SXL_TRY(sxl_rows_split(rows, text, row->cells));
   for (int i = 0; i < rows->column_count; ++i) {
+    if (rows->schema->is_from_pandas && sxl_length_of(row->cells[i]) == 0) {
+      row->numerals[i] = (struct sxl_numeral){.real = NAN};
+      continue;
+    }
     SXL_CHECK(sxl_read_numeral(row->cells[i], &row->numerals[i]), SXL_ERROR_FORMAT,
               "%s is '%s', which is not a number", sxl_column_name(rows, i),
               sxl_excerpt_of(row->cells[i]).text);
@@ -26,7 +31,8 @@ static int32_t read_row(struct sxl_substring text, struct sxl_decimal_mark *mark
   return SXL_OK;
 }
 
-static int32_t read_text(const char *text, const struct sxl_table_reader *reader, void *context) {
+int32_t sxl_read_table_text(const char *text, const struct sxl_table_reader *reader,
+                            void *context) {
   struct sxl_rows rows;
   SXL_TRY(sxl_rows_open(text, &reader->schema, &rows));
   SXL_TRY(reader->allocate(context, count_rows(rows)));
@@ -44,7 +50,7 @@ int32_t sxl_read_table(const char *path, const struct sxl_table_reader *reader, 
   int32_t status = sxl_read_file(path, reader->most_bytes, &text);
   if (status == SXL_OK) {
     const fenv_t callers = sxl_arithmetic_enter();
-    status = read_text(text.data, reader, context);
+    status = sxl_read_table_text(text.data, reader, context);
     sxl_arithmetic_leave(&callers);
   }
   free(text.data);

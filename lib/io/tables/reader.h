@@ -24,4 +24,7 @@ struct sxl_table_reader {
  * caller frees what `allocate` made, even after a failure. */
 int32_t sxl_read_table(const char *path, const struct sxl_table_reader *reader, void *context);
 
+/* The same for a text in memory, whatever `most_bytes` is. An error names only the line. */
+int32_t sxl_read_table_text(const char *text, const struct sxl_table_reader *reader, void *context);
+
 #endif

@@ -203,8 +203,8 @@ class Particles:
         """Read any stored fields from a file, in the format that its suffix names.
 
         That is NumPy's for ".npy" and ".npz", openPMD-beamphysics for ".h5" and ".hdf5", and else
-        comma-separated values, plain or gzipped. An openPMD file must hold a beam of the
-        reference's species and of about its momentum, unless `any_beam` is set.
+        comma-separated values or Xsuite's JSON, plain or gzipped. An openPMD file must hold a beam
+        of the reference's species and of about its momentum, unless `any_beam` is set.
         """
         numbers = unpack(reference)
         if (form := format_of(path)) is None:
