@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 
+#include <math.h>
 #include <string.h>
 
 #define SWITCH "enable_time_dependent_vars"
@@ -56,6 +57,27 @@ static int32_t read_program(sxl_elements *elements, json_object *description) {
   return status;
 }
 
+/* Tracking in Xsuite moves the reference along the program, but our particles start on turn 0. */
+static int32_t rewind_reference(struct sxl_reader *reader) {
+  json_object *data = sxl_json_get(reader->document.environment, "_var_management_data");
+  json_object *given = sxl_json_get(sxl_json_get(data, "var_values"), "t_turn_s");
+  double time = 0.0;
+  SXL_TRY(given != NULL ? sxl_json_number(given, "t_turn_s", &time) : SXL_OK);
+  const struct sxl_energy_program *program = &reader->elements->program;
+  struct sxl_reference *reference = &reader->elements->reference;
+  for (int64_t i = 1; i < program->count; ++i) {
+    const struct sxl_knot *before = &program->knots[i - 1];
+    const struct sxl_knot *after = &program->knots[i];
+    const double share = (time - before->time) / (after->time - before->time);
+    const double p0c = before->p0c + share * (after->p0c - before->p0c);
+    /* Any other momentum is one that the user has chosen since. */
+    if (share > 0.0 && share <= 1.0 && fabs(reference->p0c - p0c) <= 1e-12 * p0c) {
+      reference->p0c = program->knots[0].p0c;
+    }
+  }
+  return SXL_OK;
+}
+
 int32_t sxl_read_energy_program(struct sxl_reader *reader) {
   json_object *settings = sxl_json_get(reader->document.line, "_extra_config");
   if (sxl_json_is_zero(sxl_json_get(settings, SWITCH))) {
@@ -73,6 +95,7 @@ int32_t sxl_read_energy_program(struct sxl_reader *reader) {
   const int32_t status = read_program(reader->elements, description);
   if (status != SXL_OK) {
     sxl_error_prefix("the energy program: ");
+    return status;
   }
-  return status;
+  return rewind_reference(reader);
 }
