@@ -4,6 +4,7 @@
 #include "collective/pic_grid.h"
 #include "electrostatics/solver.h"
 #include "kernels/collective/pic.h"
+#include "kernels/collective/pic_average.h"
 #include "tracking/job/footprint.h"
 
 #include <string.h>
@@ -13,7 +14,7 @@ enum { REPORT_OUTSIDE, REPORT_TOTAL_OUTSIDE };
 
 /* Elements with the same numbers of nodes share a solver. */
 struct workspace {
-  struct sxl_mirror deposit;
+  struct sxl_mirror deposit, sums;
   struct sxl_solver *solvers;
   int64_t count, capacity;
   int64_t build, sets; /* The job's values when the solvers were last reviewed. */
@@ -26,6 +27,7 @@ static void release(void *pointer) {
   }
   free(workspace->solvers);
   sxl_mirror_free(&workspace->deposit);
+  sxl_mirror_free(&workspace->sums);
 }
 
 static bool serves(const struct sxl_solver *solver, const struct sxl_collective *element) {
@@ -108,6 +110,30 @@ static int32_t prepare(sxl_job *job, const struct sxl_collective *element, void 
   return sxl_check_footprint(job, bytes);
 }
 
+static int32_t average_planes(const sxl_job *job, const int32_t *nodes,
+                              struct workspace *workspace) {
+  struct sxl_average_pass settings = {.nx = nodes[0], .ny = nodes[1], .nz = nodes[2]};
+  const int64_t items[AVERAGE_STEPS] = {[AVERAGE_ROWS] = (settings.nx + settings.nz) * settings.ny,
+                                        [AVERAGE_PLANES] = settings.nz + 1,
+                                        [AVERAGE_NODES] = volume_of(nodes)};
+  SXL_TRY(sxl_mirror_reserve(&workspace->sums, items[AVERAGE_ROWS] + items[AVERAGE_PLANES],
+                             sizeof(int64_t)));
+  for (; settings.step < AVERAGE_STEPS; ++settings.step) {
+    settings.items = items[settings.step];
+    const bool is_last = settings.step == AVERAGE_NODES;
+    struct sxl_pass pass = {
+        .kind = SXL_PASS_AVERAGE,
+        SXL_SETTINGS(settings),
+        .arrays = {[AVERAGE_CHARGES] = &workspace->deposit, [AVERAGE_SUMS] = &workspace->sums},
+        .written = ARRAY_BIT(is_last ? AVERAGE_CHARGES : AVERAGE_SUMS),
+        .is_followed = true,
+        .items = settings.items,
+        .cost = is_last ? 20 : nodes[1]};
+    SXL_TRY(sxl_run_pass(job->device, job->engine, &pass));
+  }
+  return SXL_OK;
+}
+
 static int32_t act(const struct sxl_barrier *barrier, const struct sxl_population *population,
                    const struct sxl_collective *element, void *pointer, struct sxl_report *report) {
   struct sxl_pic laid = element->pic;
@@ -123,7 +149,7 @@ static int32_t act(const struct sxl_barrier *barrier, const struct sxl_populatio
       .kick_per_field = {strength, strength, pic->kicks_delta ? strength : 0.0}};
   struct sxl_charge_grid charge_grid = {
       .charges = &workspace->deposit,
-      .integers = true,
+      .integers = !pic->averages,
       .unit = barrier->beam->particles->q0 / population->charge_scale,
       .gamma = pic->gamma0 > 0.0 ? pic->gamma0 : population->gamma0,
       .wraps = pic->wraps};
@@ -138,6 +164,7 @@ static int32_t act(const struct sxl_barrier *barrier, const struct sxl_populatio
       .kind = SXL_PASS_PIC, SXL_SETTINGS(settings), .cost = INSTRUCTIONS_PER_PARTICLE};
   SXL_TRY(sxl_barrier_deposit(barrier, &pass, &settings.range, volume_of(pic->nodes),
                               &workspace->deposit));
+  SXL_TRY(pic->averages ? average_planes(barrier->job, pic->nodes, workspace) : SXL_OK);
   SXL_TRY(sxl_solver_solve(solver, &charge_grid));
 
   settings.kicks = 1;

@@ -7,6 +7,7 @@ int32_t sxl_lower_particle_in_cell(struct sxl_emitter *out, const struct sxl_ele
                                                  ATTR_PIC_Z_RANGE};
   struct sxl_pic pic = {.axes = sxl_choice(element, ATTR_PIC_SOLVER) == SOLVER_3D ? 3 : 2,
                         .kicks_delta = sxl_number(element, ATTR_PIC_APPLY_Z_KICK) != 0.0,
+                        .averages = sxl_choice(element, ATTR_PIC_SOLVER) == SOLVER_AVERAGED,
                         .gamma0 = sxl_number(element, ATTR_PIC_GAMMA0)};
   SXL_CHECK(pic.gamma0 == 0.0 || pic.gamma0 >= 1.0, SXL_ERROR_ARGUMENT,
             "gamma0 is %g, but must be at least 1, or 0 to follow the beam", pic.gamma0);

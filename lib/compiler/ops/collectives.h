@@ -27,8 +27,9 @@ struct sxl_pic {
   double low[3], high[3], spacing[3];
   double gamma0; /* Or 0, for the beam's own. */
   bool kicks_delta;
-  bool fits[3]; /* The axis has no range of its own, and follows the beam. */
-  bool wraps;   /* The nodes of zeta are spread over a ring. */
+  bool averages; /* Every plane takes the transverse shape of the whole beam. */
+  bool fits[3];  /* The axis has no range of its own, and follows the beam. */
+  bool wraps;    /* The nodes of zeta are spread over a ring. */
 };
 
 enum { SXL_ADAPTIVE_OPERANDS = 18 };
