@@ -111,6 +111,9 @@ enum { COUNT_LOSSES, COUNT_QUEUED, COUNT_FINISHED, COUNT_EXCESS, SXL_COUNTS };
   B(QUEUE, queue, struct sxl_track, APPENDED, COUNT_QUEUED) \
   B(FINISHED, finished, struct sxl_track, APPENDED, COUNT_FINISHED)
 
+/* The bits that say which coordinates keep their values. */
+enum { FROZEN_ZETA = 1, FROZEN_DELTA = 2 };
+
 struct sxl_settings {
   double mass0, q0;
   int64_t seed;
@@ -118,7 +121,7 @@ struct sxl_settings {
   struct sxl_sampler trace;
   int32_t group_count;
   int32_t line_end; /* The element at which a turn ends. */
-  int32_t frozen;   /* zeta and delta keep their values. */
+  int32_t frozen;   /* FROZEN_ZETA, FROZEN_DELTA, both or neither. */
   int32_t unfused;  /* Take every element's own step. */
   int32_t replay;   /* The particles are provisional losses. */
   int32_t coasting; /* RF changes no particle's energy. */

@@ -76,7 +76,7 @@ INLINE void end_radiating(struct batch *batch, int way, real delta, real lag, op
   struct ray *r = &batch->rays[way];
   struct particle *p = &batch->particles[way];
   if (batch->frozen) {
-    restart(r, p, op + 1, 1);
+    restart(r, p, op + 1, batch->frozen);
     return;
   }
   p->now[FIELD_DELTA] = delta;

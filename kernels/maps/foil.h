@@ -93,7 +93,7 @@ INLINE void map_foil(struct particle *p, const struct call *call) {
   const real u = FMA(angle, normal.first, p->now[FIELD_PX] * p->inverse_momentum);
   const real v = FMA(angle, normal.second, p->now[FIELD_PY] * p->inverse_momentum);
   const real delta = p->now[FIELD_DELTA];
-  add_ptau(p, call->batch->frozen ? SPLAT(0.0) : loss);
+  add_ptau(p, call->batch->frozen & FROZEN_DELTA ? SPLAT(0.0) : loss);
   p->now[FIELD_PX] = CHOOSE(touched, u * p->momentum, p->now[FIELD_PX]);
   p->now[FIELD_PY] = CHOOSE(touched, v * p->momentum, p->now[FIELD_PY]);
   p->now[FIELD_DELTA] = CHOOSE(touched, p->now[FIELD_DELTA], delta);

@@ -163,9 +163,14 @@ OUTLINE void op_user_map(struct batch *batch, op_pointer op) {
   run_user_code(batch, &block, op + 3, op->op.count - USER_PARAMETERS);
   EACH_WAY (w) {
     struct particle *p = &batch->particles[w];
-    const int changed = batch->frozen ? FIELD_ZETA : SXL_PHASE_SPACE;
-    for (int field = 0; field < changed; ++field) {
+    for (int field = 0; field < FIELD_ZETA; ++field) {
       p->now[field] = block.values[field][w].all;
+    }
+    if (!(batch->frozen & FROZEN_ZETA)) {
+      p->now[FIELD_ZETA] = block.values[FIELD_ZETA][w].all;
+    }
+    if (!(batch->frozen & FROZEN_DELTA)) {
+      p->now[FIELD_DELTA] = block.values[FIELD_DELTA][w].all;
     }
     derive_energy(p);
     resume(&batch->rays[w], p);

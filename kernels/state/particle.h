@@ -127,7 +127,7 @@ INLINE void resume(struct ray *ray, struct particle *p) {
  * operands[1]. */
 INLINE real zeta_of(const struct ray *ray, const struct particle *p, op_pointer operands,
                     int frozen) {
-  if (frozen) {
+  if (frozen & FROZEN_ZETA) {
     return p->now[FIELD_ZETA];
   }
   const real shift = FMA(-0.5 * p->slowness, ray->excess_path, operands[1].number);

@@ -18,6 +18,8 @@ enum sxl_line_option {
   LINE_RADIATION,
   LINE_SPEED_OF_LIGHT,
   LINE_CONVERGED_OPTICS,
+  LINE_FREEZE_ZETA,
+  LINE_FREEZE_ENERGY,
   LINE_TRUST_SOURCE,
   LINE_IGNORE_UNSUPPORTED,
   LINE_OPTIONS
@@ -105,7 +107,7 @@ int32_t sxl_check_supported(const sxl_elements *elements, enum sxl_use use);
 /* Gives every magnet that model. The caller must update the line's option and its revision. */
 int32_t sxl_set_radiation_flags(sxl_elements *elements, enum sxl_radiation_model model);
 
-/* Fails if the line radiates, and has a bend whose loss cannot be known. */
+/* Fails if the line radiates, and has a bend whose loss cannot be known or a frozen coordinate. */
 int32_t sxl_check_radiators(const sxl_elements *elements);
 
 /* Gives NULL for an unknown name. */

@@ -1,7 +1,7 @@
 /* Switching the radiation of a whole line. */
 #include "base/memory.h"
 #include "base/name_list.h"
-#include "lattice/elements.h"
+#include "lattice/frozen.h"
 #include "lattice/parents.h"
 
 /* The element's attribute radiation_flag, or ATTR_END if it has none. */
@@ -48,6 +48,11 @@ SXL_EXPORT int32_t sxl_elements_configure_radiation(sxl_elements *elements, cons
 int32_t sxl_check_radiators(const sxl_elements *elements) {
   for (int64_t place = 0; sxl_radiates(elements) && place < elements->count; ++place) {
     const struct sxl_element *element = sxl_resolve(elements->places[place]);
+    SXL_CHECK(sxl_frozen_in(elements) == 0 || sxl_radiation_model(element) == RADIATION_NONE,
+              SXL_ERROR_UNSUPPORTED,
+              "element '%s' is to radiate, but the line's option freeze_zeta or freeze_energy is "
+              "set; clear that, or switch the radiation off",
+              element->name);
     if (sxl_number(element, ATTR_HXL) == 0.0) {
       continue;
     }

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "compiler/elements/discretisation.h"
 #include "lattice/at_attributes.h"
+#include "lattice/frozen.h"
 #include "lattice/geometry.h"
 #include "lattice/parents.h"
 #include "optics/energy_loss.h"
@@ -191,6 +192,12 @@ static void check_voltage(struct report *report, const struct sxl_rf_systems *rf
 static int32_t check_rf(struct report *report, const sxl_elements *line) {
   const struct sxl_rf_systems rf = sxl_find_rf_systems(report->line);
   const double geometric_loss = sxl_relative_loss(report->line) * report->line->reference.p0c;
+  if (sxl_frozen_in(line) != 0) {
+    FIND(report, RF_FREQUENCY, SKIPPED, "the longitudinal motion is frozen");
+    FIND(report, RF_PHASE, SKIPPED, "the longitudinal motion is frozen");
+    FIND(report, RF_VOLTAGE, SKIPPED, "the longitudinal motion is frozen");
+    return SXL_OK;
+  }
   if (rf.voltage == 0.0) {
     const bool radiates = sxl_radiates(line) && geometric_loss > 0.0;
     FIND(report, RF_FREQUENCY, SKIPPED, "no RF");

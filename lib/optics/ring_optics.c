@@ -1,6 +1,7 @@
 #include "optics/ring_optics.h"
 
 #include "kernels/math/maths.h"
+#include "lattice/frozen.h"
 #include "lattice/parents.h"
 #include "optics/bunch.h"
 #include "optics/equilibrium.h"
@@ -168,6 +169,7 @@ static int32_t solve(struct sxl_table_builder *table, sxl_elements *copy,
                      struct sxl_well *well) {
   SXL_TRY(sxl_check_supported(copy, USE_OPTICS));
   SXL_TRY(request->synchrotron_motion ? sxl_check_supported(copy, USE_OPTICS_6D) : SXL_OK);
+  SXL_TRY(request->synchrotron_motion ? sxl_check_synchrotron_motion(copy) : SXL_OK);
   const int64_t turns = request->num_turns > 1 ? request->num_turns : 1;
   struct sxl_ramp ramp = {0};
   SXL_TRY(request->synchrotron_motion ? sxl_find_ramp(copy, request->turn, &ramp) : SXL_OK);
@@ -200,6 +202,10 @@ int32_t sxl_solve_optics(const sxl_elements *line, const struct sxl_optics_reque
 
 static int32_t probe_for_rf(struct sxl_probes *probes, sxl_elements *copy, int64_t turn,
                             bool *has_rf) {
+  if (sxl_frozen_in(copy) != 0) {
+    *has_rf = false;
+    return SXL_OK;
+  }
   SXL_TRY(sxl_make_static(copy, turn));
   SXL_TRY(sxl_probes_open(probes, copy, SXL_PLANES));
   struct sxl_transfer map;

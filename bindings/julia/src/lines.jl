@@ -17,6 +17,7 @@ The properties are `reference`, which is `nothing` where the line has none, and 
 - `radiation`: lets elements radiate by their `radiation_flag`, and applies their tapers.
 - `speed_of_light`: moves every particle at that speed, as pyAT does.
 - `converged_optics`: computes the optics with converged steps, as elegant does with matrices.
+- `freeze_zeta`, `freeze_energy`: keep `zeta`, or `delta`, at its value.
 - `trust_source`: lets each `UserElement` run source code that came from a file.
 - `ignore_unsupported`: goes on without the settings of its file that are refused by name.
 """
@@ -93,6 +94,8 @@ options(::Elements) = (
         radiation = Bool,
         speed_of_light = Bool,
         converged_optics = Bool,
+        freeze_zeta = Bool,
+        freeze_energy = Bool,
         trust_source = Bool,
         ignore_unsupported = Bool,
     ),

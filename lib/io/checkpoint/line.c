@@ -370,14 +370,13 @@ int32_t sxl_walk_line(struct sxl_container *file, sxl_elements *elements, const 
   SXL_TRY(walk_elements(file, elements));
   /* A study identifies its line by a digest of these sections, which an unused option must not
    * change. */
-  const unsigned unused = sxl_container_is_reading(file)
-                              ? 0U
-                              : (unsigned)(elements->options[LINE_SPEED_OF_LIGHT] == 0.0)
-                                        << LINE_SPEED_OF_LIGHT |
-                                    (unsigned)(elements->options[LINE_CONVERGED_OPTICS] == 0.0)
-                                        << LINE_CONVERGED_OPTICS;
-  SXL_TRY(sxl_walk_options(file, sxl_line_options, elements->options,
-                           1U << LINE_TRUST_SOURCE | 1U << LINE_IGNORE_UNSUPPORTED | unused));
+  static const int added[] = {LINE_SPEED_OF_LIGHT, LINE_CONVERGED_OPTICS, LINE_FREEZE_ZETA,
+                              LINE_FREEZE_ENERGY};
+  unsigned left_out = 1U << LINE_TRUST_SOURCE | 1U << LINE_IGNORE_UNSUPPORTED;
+  for (int i = 0; !sxl_container_is_reading(file) && i < SXL_COUNT_OF(added); ++i) {
+    left_out |= (unsigned)(elements->options[added[i]] == 0.0) << added[i];
+  }
+  SXL_TRY(sxl_walk_options(file, sxl_line_options, elements->options, left_out));
   SXL_TRY(walk_reference(file, &elements->reference));
   SXL_TRY(walk_program(file, &elements->program));
   sxl_container_mark_optional(file, true);

@@ -8,6 +8,7 @@
 #include "io/xsuite/choices.h"
 #include "io/xsuite/element_reader.h"
 #include "io/xsuite/energy_program_reader.h"
+#include "io/xsuite/frozen_variables.h"
 #include "io/xsuite/json_syntax.h"
 #include "io/xsuite/presets.h"
 #include "kernels/math/constants.h"
@@ -56,9 +57,9 @@ static int32_t read_reference(json_object *particle, struct sxl_reference *refer
 
 /* Switches that change tracking in ways that we do not follow. */
 static int32_t refuse_switches(struct sxl_reader *reader, json_object *config) {
-  static const char *const prefixes[] = {
-      "FREEZE_VAR_",   "XTRACK_CAVITY_PRESERVE_ANGLE", "XTRACK_FRINGE_FROM_PTC", "XSUITE_BACKTRACK",
-      "XSUITE_MIRROR", "XSUITE_RESTORE_LOSS"};
+  static const char *const prefixes[] = {"XTRACK_CAVITY_PRESERVE_ANGLE", "XTRACK_FRINGE_FROM_PTC",
+                                         "XSUITE_BACKTRACK", "XSUITE_MIRROR",
+                                         "XSUITE_RESTORE_LOSS"};
   json_object_object_foreach (config, key, value) {
     for (int64_t i = 0; i < SXL_COUNT_OF(prefixes); ++i) {
       if (strncmp(key, prefixes[i], strlen(prefixes[i])) == 0 && !sxl_json_is_zero(value)) {
@@ -85,6 +86,7 @@ static int32_t read_config(struct sxl_reader *reader, json_object *config) {
       !sxl_json_is_zero(sxl_json_get(config, EXACT_DRIFTS_KEY));
   reader->elements->options[LINE_RADIATION] =
       sxl_json_is_zero(sxl_json_get(config, NO_RADIATION_KEY));
+  SXL_TRY(sxl_read_frozen_variables(reader, config));
   return refuse_switches(reader, config);
 }
 

@@ -5,6 +5,7 @@
 #include "io/files.h"
 #include "io/xsuite/choices.h"
 #include "io/xsuite/element_writer.h"
+#include "io/xsuite/frozen_variables.h"
 #include "lattice/parents.h"
 
 #include <math.h>
@@ -93,6 +94,7 @@ static int32_t write_config(const struct sxl_document *document, const sxl_eleme
   if (exact == sxl_json_is_zero(sxl_json_get(config, EXACT_DRIFTS_KEY))) {
     SXL_TRY(sxl_json_set(config, EXACT_DRIFTS_KEY, json_object_new_boolean(exact)));
   }
+  SXL_TRY(sxl_write_frozen_variables(config, elements));
   return write_radiation(document, config, elements);
 }
 

@@ -39,7 +39,7 @@ static int32_t run_range(const struct sxl_barrier *barrier, struct sxl_pass *pas
                          struct sxl_entry_range *range) {
   sxl_job *job = barrier->job;
   range->place = (int32_t)barrier->at.element - 1;
-  range->frozen = job->options[JOB_FREEZE_LONGITUDINAL] != 0.0;
+  range->frozen = (sxl_job_frozen(job) & FROZEN_DELTA) != 0;
   pass->items = range->count;
   pass->arrays[BARRIER_ORDER] = &barrier->beam->cohorts.order;
   SXL_TRY(sxl_pass_fields(job->device, barrier->beam->particles,

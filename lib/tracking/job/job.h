@@ -81,6 +81,12 @@ struct sxl_job {
   void *workspaces[COLLECTIVE_KINDS];
 };
 
+/* The coordinates that the job or its compiled line freezes. */
+static inline int sxl_job_frozen(const sxl_job *job) {
+  return job->options[JOB_FREEZE_LONGITUDINAL] != 0.0 ? FROZEN_ZETA | FROZEN_DELTA
+                                                      : job->code.frozen;
+}
+
 extern const struct sxl_class sxl_job_class;
 
 /* Gives the job to this thread, or fails with SXL_ERROR_BUSY. Leaving passes `status` on. */

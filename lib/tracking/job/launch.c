@@ -94,7 +94,7 @@ static int32_t launch_moving(sxl_job *job, struct sxl_beam *beam, struct sxl_coh
                                            .trace_begin = tracing ? records->trace_begin : SXL_NONE,
                                            .trace = records->trace_sampler,
                                            .line_end = (int32_t)job->line_end,
-                                           .frozen = job->options[JOB_FREEZE_LONGITUDINAL] != 0.0,
+                                           .frozen = sxl_job_frozen(job),
                                            .unfused = tracing || replay,
                                            .replay = replay,
                                            .emitting = purpose == TO_EMIT,

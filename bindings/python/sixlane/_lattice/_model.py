@@ -82,6 +82,9 @@ def apply_model(line: "Elements", model: Model) -> bool:
     """Give the line a completed model, or raise an error. Return whether that changed it."""
     if model == AS_IN_FILE:
         return False
+    if line.freeze_energy and (model.rf or model.radiates or model.taper):
+        flag = "--rf" if model.rf else "--radiation" if model.radiates else "--taper"
+        raise ArgumentError(f"{flag} cannot act, since the lattice freezes the energy")
     before = describe_model(line)
     if model.speed_of_light is not None:
         line.speed_of_light = model.speed_of_light
@@ -104,6 +107,7 @@ def describe_model(line: "Elements", *, in_4d: bool = False, undamped: bool = Fa
         in_4d: It is used in 4-D, where neither RF nor radiation acts.
         undamped: It is used without its radiation.
     """
+    in_4d = in_4d or (line.freeze_zeta and line.freeze_energy)
     radiation = "off" if in_4d or undamped else line.get_model("radiation")
     words = ["4-D"] if in_4d else []
     words.append("RF on" if not in_4d and state_of_rf(line) is Cavities.ON else "no RF")
@@ -112,6 +116,8 @@ def describe_model(line: "Elements", *, in_4d: bool = False, undamped: bool = Fa
     else:
         words.append(f"{radiation} radiation")
         words.append("tapered" if line.get_model("taper") == "on" else "not tapered")
+    if not in_4d and (line.freeze_zeta or line.freeze_energy):
+        words.append("zeta frozen" if line.freeze_zeta else "energy frozen")
     if line.speed_of_light or (line.has_reference and line.reference.mass0 < _TINY_MASS):
         words.append("at the speed of light")
     return ", ".join(words)

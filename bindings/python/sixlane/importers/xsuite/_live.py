@@ -105,6 +105,7 @@ class XsuiteElements(Elements):
         if settings != self._settings:
             self.global_limit, self.exact_drifts = sample.global_limit, sample.exact_drifts
             self.radiation = sample.radiation
+            self.freeze_zeta, self.freeze_energy = sample.freeze_zeta, sample.freeze_energy
             if sample.has_reference:
                 self.reference = sample.reference
 
