@@ -314,6 +314,8 @@ int32_t sxl_elements_get_reference(const sxl_elements *elements, double *p0c, do
  *                     Toolbox does: a gain in energy over the reference's energy adds to delta
  *   "converged_optics"  1 gives sxl_optics_compute() converged steps in place of the magnets' own,
  *                     as elegant has matrices for its optics. All else keeps the magnets' steps
+ *   "freeze_zeta"     1 keeps zeta at its value, in tracking, optics and studies
+ *   "freeze_energy"   1 does so for delta. With both, the line is tracked in 4-D
  *   "trust_source"    1 lets the source of UserElements that came from a file be built and run
  *   "ignore_unsupported"  1 lets jobs and optics go on without the settings of the line's file that
  *                     they do not follow, such as spin. Otherwise they are SXL_ERROR_UNSUPPORTED */
@@ -391,7 +393,8 @@ int32_t sxl_particles_create(int64_t count, double p0c, double mass0, double q0,
                              sxl_particles **particles);
 
 /* Reads a table of text, plain or gzipped, in the forms of docs/reference/files.md. Its header
- * names any of the stored fields; the others are as sxl_particles_create() sets them. */
+ * names any of the stored fields; the others are as sxl_particles_create() sets them. It also
+ * reads Xsuite's particles, as JSON or as the table of their to_pandas(). */
 int32_t sxl_particles_load(const char *path, double p0c, double mass0, double q0,
                            sxl_particles **particles);
 
@@ -639,6 +642,8 @@ int32_t sxl_job_get_trace(sxl_job *job, int64_t set, sxl_table **trace);
  * weight [samples], mean [samples, 6] and covariance [samples, 6, 6], weighted, over the live
  * particles. Where no sample was taken, at_turn is -1, count is 0 and the moments are NaN. A sample
  * is of all the particles that have passed on its turn, in one track call or in several.
+ *
+ * The records of Xsuite's other monitors have its names: see docs/reference/xsuite.md.
  *
  * A collective element's record has the single integers kicks (so far), and at_turn and count (the
  * particles) of the last kick, and further single values that depend on its type. */

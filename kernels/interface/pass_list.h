@@ -10,6 +10,7 @@
   X(CLEAR, clear) \
   X(POPULATION, population) \
   X(MOMENTS, moments) \
+  X(BINS, bins) \
   X(COULOMB, coulomb) \
   X(REST_FRAME, rest_frame) \
   X(DIRECT_KICK, direct_kick) \
@@ -17,6 +18,7 @@
   X(GREEN, green) \
   X(GRID, grid) \
   X(PIC, pic) \
+  X(AVERAGE, average) \
   X(WINDOW, window) \
   X(PRIMARIES, primaries) \
   X(SLOTS, slots) \

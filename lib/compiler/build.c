@@ -4,9 +4,11 @@
 #include "base/memory.h"
 #include "base/table.h"
 #include "compiler/code.h"
+#include "compiler/elements/binning.h"
 #include "compiler/extent.h"
 #include "compiler/patch.h"
 #include "compiler/segments.h"
+#include "lattice/frozen.h"
 #include "lattice/geometry.h"
 #include "lattice/parents.h"
 
@@ -16,15 +18,21 @@ static int32_t add_monitor(struct sxl_code *code, const sxl_elements *elements, 
                            struct sxl_sampling sampling) {
   SXL_RESERVE(code->monitors, code->monitor_capacity, code->monitor_count + 1);
   const struct sxl_element *element = sxl_resolve(elements->places[place]);
-  code->monitors[code->monitor_count++] =
-      (struct sxl_monitor){element, element->revision, elements->serials[place], place, sampling};
-  return SXL_OK;
+  struct sxl_monitor *monitor = &code->monitors[code->monitor_count++];
+  *monitor = (struct sxl_monitor){element, element->revision, elements->serials[place],
+                                  place,   sampling,          NULL};
+  if (!sampling.binned) {
+    return SXL_OK;
+  }
+  return sxl_element_prefix_error(
+      element, sxl_find_binning(element, code->positions[code->count], &monitor->binning));
 }
 
 static int32_t lower_steps(struct sxl_code *code, struct sxl_layout layout,
                            struct sxl_emitter *out) {
   struct sxl_step *steps = code->steps.host;
   code->speed_of_light = layout.line.elements->options[LINE_SPEED_OF_LIGHT] != 0.0;
+  code->frozen = sxl_frozen_in(layout.line.elements);
   for (int64_t place = 0; place < code->count; ++place) {
     steps[place] = (struct sxl_step){SXL_NONE, SXL_NONE, 0, SXL_NONE};
   }

@@ -10,6 +10,9 @@ void sxl_code_free(struct sxl_code *code) {
   sxl_users_free(&code->users);
   sxl_schedule_free(&code->schedule);
   sxl_shared_tables_free(&code->tables);
+  for (int64_t i = 0; i < code->monitor_count; ++i) {
+    free(code->monitors[i].binning);
+  }
   free(code->monitors);
   *code = (struct sxl_code){0};
 }

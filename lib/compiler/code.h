@@ -17,6 +17,7 @@ struct sxl_monitor {
   int64_t revision, serial;
   int64_t place;
   struct sxl_sampling sampling;
+  struct sxl_monitor_binning *binning; /* The code owns it. NULL unless the sampling is binned. */
 };
 
 /* A zeroed code has compiled nothing. */
@@ -38,6 +39,7 @@ struct sxl_code {
   int64_t revision;                   /* The buffer's, at the last build or patch. */
   int64_t build;                      /* The revision of the last whole build. */
   int64_t segments, ops, fused_words; /* As of that build. */
+  int frozen;                         /* The coordinates that the line's options freeze. */
   bool speed_of_light, tests_every_exit;
   bool is_ring;   /* Set only if the line has a collective element. */
   bool is_marked; /* Superinstructions have been marked since the last change. */

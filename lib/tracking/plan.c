@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "collective/kinds.h"
+#include "compiler/elements/binning.h"
 #include "tracking/job/footprint.h"
 #include "tracking/slots/slot_sets.h"
 
@@ -173,6 +174,9 @@ static int32_t check_ranks_agree(const sxl_job *job, const struct sxl_request *r
     const int64_t when[] = {monitor->place, sampler->start, sampler->period, sampler->rows};
     for (int64_t j = 0; sxl_is_barrier(&monitor->sampling) && j < SXL_COUNT_OF(when); ++j) {
       digest = sxl_digest_integer(digest, when[j]);
+    }
+    if (monitor->binning != NULL) {
+      digest = sxl_digest_integer(digest, (int64_t)monitor->binning->digest);
     }
   }
   SXL_TRY(sxl_ranks_agree(job->ranks, digest, "their lines"));

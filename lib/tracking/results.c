@@ -35,6 +35,12 @@ static int32_t get_record(sxl_job *job, int64_t set, int64_t index, sxl_table **
   SXL_TRY(sxl_job_compile(job));
   SXL_TRY(find_monitor(job, index, &monitor));
   struct sxl_record *record = &beam->records.items[monitor];
+  if (record->bins != NULL) {
+    return sxl_record_tabulate_bins(record, table);
+  }
+  if (record->monitor.sampling.has_locations) {
+    return sxl_records_tabulate_locations(&beam->records, record, job->code.positions, table);
+  }
   SXL_TRY(sxl_particles_claim(beam->particles));
   return sxl_particles_unclaim(
       beam->particles, record->report != NULL

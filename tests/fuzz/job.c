@@ -54,9 +54,19 @@ static void make_cascade(seed_sink sink, const char *shape, const char *extra) {
 }
 
 static void make_jobs(seed_sink sink) {
-  static const char *const types[] = {"Monitor",       "ParticlesMonitor",  "Drive",
-                                      "ElectronCloud", "SpaceChargeDirect", "LineDensity",
-                                      "UserElement",   "ThinSliceBend",     "Callback"};
+  static const char *const types[] = {"Monitor",
+                                      "ParticlesMonitor",
+                                      "Drive",
+                                      "ElectronCloud",
+                                      "SpaceChargeDirect",
+                                      "LineDensity",
+                                      "UserElement",
+                                      "ThinSliceBend",
+                                      "Callback",
+                                      "BeamStatsMonitor",
+                                      "BeamProfileMonitor",
+                                      "LastTurnsMonitor",
+                                      "MultiElementMonitor"};
   for (int i = 0; i < COUNT_OF(types); ++i) {
     struct draft draft = begin_draft((uint64_t)i);
     add_random_element(&draft, types[i]);

@@ -42,7 +42,7 @@ static void independent_ranks(sxl_controller *controller) {
 
 static void ranks_at_a_barrier(sxl_controller *controller) {
   (void)controller;
-  track_on_two_ranks("Monitor samples=2 moments=1;"
+  track_on_two_ranks("Monitor samples=2 moments=1; BeamSizeMonitor stop_at_turn=2;"
                      "SpaceChargeBiGaussian length=2 update_on_track=1 sigma_z=1");
 }
 

@@ -179,9 +179,3 @@ def test_bad_options_leave_the_particles(line, options, error, words):
     with pytest.raises(error, match=words):
         sl.XsuiteTracker(line).track(particles, **options)
     np.testing.assert_array_equal(particles.x, make_particles().x)
-
-
-def test_monitor_in_the_line_is_refused(line):
-    line.append("bpm", xt.ParticlesMonitor(start_at_turn=0, stop_at_turn=2, num_particles=2))
-    with pytest.raises(sl.UnsupportedError, match="bpm"):
-        sl.XsuiteTracker(line)

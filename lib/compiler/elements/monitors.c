@@ -1,4 +1,6 @@
 /* Monitors emit no op: they say what to sample at the boundary of a segment. */
+#include "base/options.h"
+#include "compiler/elements/binning.h"
 #include "compiler/elements/lowering.h"
 
 static int64_t integer(const struct sxl_element *element, enum sxl_attribute_id id) {
@@ -38,6 +40,41 @@ int32_t sxl_lower_particles_monitor(struct sxl_emitter *out, const struct sxl_el
             "n_repetitions asks for more than 1e15 samples");
   sampler.rows = sampler.window * repetitions;
   out->sampling = (struct sxl_sampling){.sampler = sampler};
+  return SXL_OK;
+}
+
+int32_t sxl_lower_binned_monitor(struct sxl_emitter *out, const struct sxl_element *element) {
+  out->sampling = (struct sxl_sampling){.binned = true};
+  return sxl_find_binned_turns(element, &out->sampling.sampler);
+}
+
+int32_t sxl_lower_last_turns_monitor(struct sxl_emitter *out, const struct sxl_element *element) {
+  const struct sxl_sampler sampler = {.window = 1,
+                                      .period = integer(element, ATTR_EVERY_N_TURNS),
+                                      .rows = integer(element, ATTR_N_LAST_TURNS),
+                                      .rolling = 1,
+                                      .first_id = integer(element, ATTR_PARTICLE_ID_START),
+                                      .columns = integer(element, ATTR_LAST_TURNS_PARTICLES)};
+  out->sampling = (struct sxl_sampling){.sampler = sampler, .ends_newest = true};
+  return SXL_OK;
+}
+
+/* Each place records as a ParticlesMonitor does, and the table joins the places. */
+int32_t sxl_lower_multi_element_monitor(struct sxl_emitter *out,
+                                        const struct sxl_element *element) {
+  SXL_TRY(sxl_lower_particles_monitor(out, element));
+  const char *names = sxl_text_of(element, ATTR_OBS_NAMES);
+  int64_t locations = *names != '\0';
+  for (; *names != '\0'; ++names) {
+    locations += *names == ',';
+  }
+  const struct sxl_array mapping = sxl_array(element, ATTR_AT_ELEMENT_MAPPING);
+  const double location = out->place < mapping.count ? mapping.values[out->place] : SXL_NONE;
+  SXL_TRY(sxl_check_range("its entry of at_element_mapping, which numbers the obs_names,", location,
+                          SXL_NONE, (double)locations - 1.0, true));
+  out->sampling.has_locations = true;
+  out->sampling.locations = locations;
+  out->sampling.location = (int64_t)location;
   return SXL_OK;
 }
 

@@ -15,6 +15,11 @@
 struct sxl_sampling {
   struct sxl_sampler sampler;
   bool moments;
+  bool binned;      /* It sums particles in bins: see compiler/elements/binning.h. */
+  bool ends_newest; /* A rolling record's last row is each particle's last sample. */
+  /* A MultiElementMonitor's count of locations, and that of this place or SXL_NONE. */
+  bool has_locations;
+  int64_t locations, location;
   bool calls; /* The element is a Callback, and records nothing. */
   sxl_element_callback callback;
   void *user;
@@ -23,7 +28,8 @@ struct sxl_sampling {
 
 /* Whether all particles must stand at the monitor together, between launches. */
 static inline bool sxl_is_barrier(const struct sxl_sampling *sampling) {
-  return sampling->moments || sampling->calls || sampling->collective.kind != NOT_COLLECTIVE;
+  return sampling->moments || sampling->binned || sampling->calls ||
+         sampling->collective.kind != NOT_COLLECTIVE;
 }
 
 /* An operand that is `gain` times the turn value with this index; or a constant, if the index is

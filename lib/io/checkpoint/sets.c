@@ -1,6 +1,7 @@
 #include "io/checkpoint/sets.h"
 
 #include "collective/kinds.h"
+#include "compiler/elements/binning.h"
 #include "io/checkpoint/fields.h"
 #include "io/checkpoint/line.h"
 #include "io/checkpoint/slots.h"
@@ -14,6 +15,21 @@ static int32_t walk_species(struct sxl_container *file, double *mass0, double *q
   return sxl_container_reals(file, "q0", q0, 1);
 }
 
+static int32_t check_bins_size(struct sxl_container *file, const struct sxl_monitor *monitor) {
+  const struct sxl_monitor_binning *binning = monitor->binning;
+  sxl_container_enter(file, "record", monitor->place);
+  for (int i = 0; i < binning->array_count; ++i) {
+    const struct sxl_bin_array *array = &binning->arrays[i];
+    int64_t count = 0;
+    SXL_TRY(sxl_container_count(file, array->name, &count));
+    SXL_CHECK(count == binning->bins * array->per_bin, SXL_ERROR_FORMAT,
+              "the monitor '%s' takes %" PRId64 " values of %s, but its record has %" PRId64,
+              monitor->element->name, binning->bins * array->per_bin, array->name, count);
+  }
+  sxl_container_leave(file);
+  return SXL_OK;
+}
+
 /* Adding a set makes the job allocate its records, so the file must first show that it holds a
  * record of that size. */
 static int32_t check_record_size(struct sxl_container *file, const struct sxl_monitor *monitor,
@@ -21,6 +37,9 @@ static int32_t check_record_size(struct sxl_container *file, const struct sxl_mo
   const struct sxl_sampling *sampling = &monitor->sampling;
   if (sampling->calls || sampling->collective.kind != NOT_COLLECTIVE) {
     return SXL_OK;
+  }
+  if (sampling->binned) {
+    return check_bins_size(file, monitor);
   }
   const int64_t columns =
       sampling->sampler.first_id == SXL_NONE ? particles : sampling->sampler.columns;
@@ -147,11 +166,24 @@ static int32_t walk_report(struct sxl_container *file, const struct sxl_record *
   return sxl_container_status(file);
 }
 
+static int32_t walk_bins(struct sxl_container *file, const struct sxl_record *record) {
+  const struct sxl_monitor_binning *binning = record->monitor.binning;
+  for (int i = 0; i < binning->array_count; ++i) {
+    const struct sxl_bin_array *array = &binning->arrays[i];
+    sxl_container_reals(file, array->name, record->bins->values + array->first * binning->bins,
+                        array->per_bin * binning->bins);
+  }
+  return sxl_container_status(file);
+}
+
 static int32_t walk_record(struct sxl_container *file, struct sxl_records *records,
                            const struct sxl_record *record) {
   const struct sxl_sampling *sampling = &record->monitor.sampling;
   if (record->report != NULL) {
     return walk_report(file, record);
+  }
+  if (record->bins != NULL) {
+    return walk_bins(file, record);
   }
   if (record->moments != NULL) {
     return walk_moments(file, record->moments, sampling->sampler.rows);

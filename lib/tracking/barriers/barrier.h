@@ -58,6 +58,9 @@ int32_t sxl_barrier_moments(const struct sxl_barrier *barrier, const struct sxl_
 /* Takes a monitor's sample. Particles that pass on its turn in different track calls add up. */
 int32_t sxl_barrier_sample(const struct sxl_barrier *barrier, const struct sxl_record *record);
 
+/* Adds the particles to the bins of a monitor that has them. */
+int32_t sxl_barrier_bin(const struct sxl_barrier *barrier, const struct sxl_record *record);
+
 /* Calls the function of a Callback element, which the particles have just passed. */
 int32_t sxl_run_callback(const struct sxl_barrier *barrier, const struct sxl_monitor *monitor);
 

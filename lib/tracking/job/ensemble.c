@@ -1,5 +1,6 @@
 /* Keeps a job's line and its variants compiled, and checks what they must share. */
 #include "base/memory.h"
+#include "compiler/elements/binning.h"
 #include "tracking/job/footprint.h"
 
 #include <string.h>
@@ -41,6 +42,10 @@ static bool has_monitor(const struct sxl_code *code, int64_t index,
     return false;
   }
   const struct sxl_monitor *own = &code->monitors[index];
+  if (own->binning != NULL || like->binning != NULL) {
+    return own->place == like->place && own->binning != NULL && like->binning != NULL &&
+           own->binning->digest == like->binning->digest;
+  }
   return own->place == like->place && own->sampling.moments == like->sampling.moments &&
          memcmp(&own->sampling.sampler, &like->sampling.sampler, sizeof like->sampling.sampler) ==
              0;
@@ -70,6 +75,8 @@ static int32_t check_likeness(const struct sxl_code *code, const struct sxl_code
             first->count);
   SXL_CHECK(code->speed_of_light == first->speed_of_light, SXL_ERROR_ARGUMENT,
             "its option speed_of_light differs from that of variant 0");
+  SXL_CHECK(code->frozen == first->frozen, SXL_ERROR_ARGUMENT,
+            "its option freeze_zeta or freeze_energy differs from that of variant 0");
   SXL_TRY(check_independence(code));
   SXL_TRY(check_monitors(code, first));
   SXL_CHECK(strcmp(sxl_text_string(&code->users.source), sxl_text_string(&first->users.source)) ==

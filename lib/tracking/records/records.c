@@ -1,14 +1,24 @@
 #include "tracking/records/records.h"
 
 #include "base/memory_limit.h"
+#include "compiler/elements/binning.h"
 #include "kernels/state/sampling.h"
 
 #include <string.h>
+
+static void free_bins(struct sxl_bins *bins) {
+  if (bins != NULL) {
+    sxl_mirror_free(&bins->bunch_in_slot);
+    sxl_mirror_free(&bins->deposit);
+    free(bins);
+  }
+}
 
 static void free_monitors(struct sxl_records *records) {
   for (int64_t i = 0; i < records->count; ++i) {
     free(records->items[i].moments);
     free(records->items[i].report);
+    free_bins(records->items[i].bins);
     sxl_record_drop_tables(&records->items[i]);
   }
   free(records->items);
@@ -41,10 +51,17 @@ void sxl_records_clear(struct sxl_records *records) {
     if (record->report != NULL) {
       *record->report = (struct sxl_report){.turn = SXL_NONE};
     }
+    if (record->bins != NULL) {
+      memset(record->bins->values, 0, (size_t)record->bins->count * sizeof(double));
+    }
   }
 }
 
-static double bytes_of(const struct sxl_sampling *sampling) {
+static double bytes_of(const struct sxl_monitor *monitor) {
+  const struct sxl_sampling *sampling = &monitor->sampling;
+  if (sampling->binned) {
+    return (double)(monitor->binning->bins * monitor->binning->rule.values) * sizeof(double);
+  }
   if (sampling->collective.kind != NOT_COLLECTIVE) {
     return sizeof(struct sxl_report);
   }
@@ -52,6 +69,17 @@ static double bytes_of(const struct sxl_sampling *sampling) {
                          ? sizeof(struct sxl_moments)
                          : (double)sampling->sampler.columns * SXL_RECORD_PLANES * sizeof(double);
   return (double)sampling->sampler.rows * row;
+}
+
+static int32_t make_bins(struct sxl_record *record) {
+  const struct sxl_monitor_binning *binning = record->monitor.binning;
+  const int64_t count = binning->bins * binning->rule.values;
+  record->bins = sxl_allocate(1, sizeof *record->bins + (size_t)count * sizeof(double));
+  if (record->bins == NULL) {
+    return SXL_ERROR_MEMORY;
+  }
+  record->bins->count = count;
+  return SXL_OK;
 }
 
 static int32_t lay_out(struct sxl_records *records, const struct sxl_code *code, int64_t particles,
@@ -67,12 +95,14 @@ static int32_t lay_out(struct sxl_records *records, const struct sxl_code *code,
     struct sxl_sampler *sampler = &record->monitor.sampling.sampler;
     sampler->columns = sampler->first_id == SXL_NONE ? particles : sampler->columns;
     sampler->offset = samples;
-    bytes += bytes_of(&record->monitor.sampling);
+    bytes += bytes_of(&record->monitor);
     SXL_TRY(sxl_element_prefix_error(record->monitor.element,
                                      sxl_check_memory("recording", bytes, memory)));
     records->has_barriers |= sxl_is_barrier(&record->monitor.sampling);
     if (record->monitor.sampling.moments) {
       SXL_NEW(record->moments, sampler->rows);
+    } else if (record->monitor.sampling.binned) {
+      SXL_TRY(make_bins(record));
     } else if (record->monitor.sampling.collective.kind != NOT_COLLECTIVE) {
       SXL_NEW(record->report, 1);
     } else {
@@ -88,6 +118,9 @@ static int32_t lay_out(struct sxl_records *records, const struct sxl_code *code,
 static void *data_of(const struct sxl_records *records, const struct sxl_record *record) {
   if (record->report != NULL) {
     return record->report;
+  }
+  if (record->bins != NULL) {
+    return record->bins->values;
   }
   return record->moments != NULL
              ? (void *)record->moments
@@ -113,7 +146,7 @@ static void carry_over(const struct sxl_records *from, const struct sxl_records 
         bsearch(now, from->items, (size_t)from->count, sizeof *now, compare_serials);
     if (old != NULL && old->monitor.element == now->monitor.element &&
         old->monitor.revision == now->monitor.revision) {
-      memcpy(data_of(to, now), data_of(from, old), (size_t)bytes_of(&now->monitor.sampling));
+      memcpy(data_of(to, now), data_of(from, old), (size_t)bytes_of(&now->monitor));
     }
   }
 }
@@ -173,7 +206,8 @@ int32_t sxl_records_begin_trace(struct sxl_records *records, int64_t begin, int6
                                 int64_t particles, int64_t memory) {
   const struct sxl_sampling sampling = {
       .sampler = {.rows = end - begin + 1, .first_id = SXL_NONE, .columns = particles}};
-  SXL_TRY(sxl_check_memory("the trace", bytes_of(&sampling), memory));
+  SXL_TRY(
+      sxl_check_memory("the trace", bytes_of(&(struct sxl_monitor){.sampling = sampling}), memory));
   SXL_TRY(sxl_mirror_reserve(&records->trace, sampling.sampler.rows * particles * SXL_RECORD_PLANES,
                              sizeof(double)));
   mark_absent(&records->trace);

@@ -21,10 +21,18 @@ struct sxl_report {
   double reals[SXL_REPORT_VALUES];
 };
 
+/* What a binned monitor has summed, in the arrays of its binning. */
+struct sxl_bins {
+  struct sxl_mirror bunch_in_slot, deposit; /* For the passes at its barrier. */
+  int64_t count;
+  double values[];
+};
+
 struct sxl_record {
   struct sxl_monitor monitor; /* Its sampler's columns and offset are filled in. */
   struct sxl_moments *moments;
   struct sxl_report *report;
+  struct sxl_bins *bins;
   bool was_tabulated;
   struct sxl_kept_tables *kept; /* See tracking/records/tables.c. */
 };
@@ -65,6 +73,11 @@ int32_t sxl_records_tabulate(struct sxl_records *records, struct sxl_record *rec
                              sxl_particles *particles, sxl_table **table);
 int32_t sxl_records_tabulate_trace(struct sxl_records *records, sxl_particles *particles,
                                    sxl_table **table);
+
+/* These need the code that the records follow. `positions` holds the s of each place. */
+int32_t sxl_record_tabulate_bins(const struct sxl_record *record, sxl_table **table);
+int32_t sxl_records_tabulate_locations(struct sxl_records *records, const struct sxl_record *record,
+                                       const double *positions, sxl_table **table);
 
 /* The samples of the turns [begin, end), of the records with these numbers. */
 int32_t sxl_records_tabulate_turns(struct sxl_records *records, int64_t count,

@@ -76,6 +76,17 @@ static int64_t oldest_row(const double *turns, int64_t rows, int64_t stride) {
   return oldest;
 }
 
+/* The row after a rolling record's newest sample. */
+static int64_t row_after_newest(const double *turns, int64_t rows, int64_t stride) {
+  int64_t newest = 0;
+  for (int64_t row = 1; row < rows; ++row) {
+    if (!isnan(turns[row * stride]) && !(turns[newest * stride] > turns[row * stride])) {
+      newest = row;
+    }
+  }
+  return newest + 1;
+}
+
 /* The rows of a trace, which has no window, and of a rolling record belong to no fixed turn. */
 static bool is_before_turn(const struct sxl_sampler *sampler, int64_t row, int64_t turn) {
   if (sampler->window == 0 || sampler->rolling) {
@@ -89,13 +100,16 @@ static bool is_before_turn(const struct sxl_sampler *sampler, int64_t row, int64
 
 /* A loss explains only the samples that come after it. */
 static void fill_column(const struct view *view, const double *samples,
-                        const struct sxl_sampler *sampler, int64_t column, struct sxl_fate fate) {
+                        const struct sxl_sampling *sampling, int64_t column, struct sxl_fate fate) {
+  const struct sxl_sampler *sampler = &sampling->sampler;
   const int64_t plane = sampler->rows * sampler->columns;
   const double *turns = samples + SXL_COORDINATES * plane;
-  const bool is_rotated =
-      sampler->rolling && sampler->rows > 0 && turns[column] != (double)sampler->start;
-  const int64_t oldest =
-      is_rotated ? oldest_row(turns + column, sampler->rows, sampler->columns) : 0;
+  const bool is_rotated = sampler->rolling && sampler->rows > 0 &&
+                          (sampling->ends_newest || turns[column] != (double)sampler->start);
+  const int64_t oldest = !is_rotated ? 0
+                         : sampling->ends_newest
+                             ? row_after_newest(turns + column, sampler->rows, sampler->columns)
+                             : oldest_row(turns + column, sampler->rows, sampler->columns);
   const bool is_new =
       is_rotated || view->fates == NULL || memcmp(&view->fates[column], &fate, sizeof fate) != 0;
   const struct rows rows = is_new ? (struct rows){0, sampler->rows} : view->stale;
@@ -121,14 +135,15 @@ static void fill_column(const struct view *view, const double *samples,
 }
 
 static int32_t fill_samples(struct view *view, struct sxl_mirror *buffer,
-                            const struct sxl_sampler *sampler, sxl_particles *particles) {
+                            const struct sxl_sampling *sampling, sxl_particles *particles) {
+  const struct sxl_sampler *sampler = &sampling->sampler;
   SXL_TRY(sxl_mirror_fetch(buffer, NULL));
   SXL_TRY(sxl_particles_fetch(particles, FIELD_BIT(FIELD_PARTICLE_ID) | POSITION_FIELDS, NULL));
   struct sxl_fate *fates = NULL;
   SXL_NEW(fates, sampler->columns);
   sxl_find_fates(sampler, particles, fates);
   for (int64_t column = 0; column < sampler->columns; ++column) {
-    fill_column(view, (const double *)buffer->host + sampler->offset, sampler, column,
+    fill_column(view, (const double *)buffer->host + sampler->offset, sampling, column,
                 fates[column]);
   }
   free(view->fates);
@@ -174,7 +189,7 @@ static int32_t update_view(struct view *view, struct sxl_records *records,
   if (record->moments != NULL) {
     fill_moments(view, record);
   } else {
-    SXL_TRY(fill_samples(view, &records->samples, sampler, particles));
+    SXL_TRY(fill_samples(view, &records->samples, &record->monitor.sampling, particles));
   }
   view->stale = (struct rows){sampler->rows, 0};
   return SXL_OK;
@@ -218,7 +233,8 @@ int32_t sxl_records_tabulate_trace(struct sxl_records *records, sxl_particles *p
   struct view view = {0};
   sxl_add_sample_columns(&builder, sampler->rows, sampler->columns, &view.out);
   if (builder.status == SXL_OK) {
-    builder.status = fill_samples(&view, &records->trace, sampler, particles);
+    builder.status = fill_samples(&view, &records->trace,
+                                  &(struct sxl_sampling){.sampler = *sampler}, particles);
   }
   free_view(&view);
   int64_t *elements = sxl_table_add_integers(&builder, "at_element", SXL_SHAPE(sampler->rows));

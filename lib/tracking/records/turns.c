@@ -55,6 +55,9 @@ static int32_t count_rows(const struct sxl_records *records, int64_t count, cons
     const struct sxl_record *record = &records->items[numbers[i]];
     const struct sxl_sampling *own = &record->monitor.sampling;
     const struct sxl_sampler *sampler = &own->sampler;
+    SXL_CHECK(!own->binned, SXL_ERROR_ARGUMENT,
+              "the monitor '%s' sums particles in bins, so it has only a whole record",
+              record->monitor.element->name);
     SXL_CHECK(record->report == NULL && own->moments == first->moments &&
                   (own->moments || (sampler->first_id == first->sampler.first_id &&
                                     sampler->columns == first->sampler.columns)),

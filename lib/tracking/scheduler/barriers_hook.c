@@ -1,5 +1,5 @@
 /* Stops all particles behind each element that needs them together, and runs it: a collective
- * element, a monitor of moments or a callback. */
+ * element, a monitor of moments or of bins, or a callback. */
 #include "collective/kinds.h"
 #include "kernels/state/sampling.h"
 #include "tracking/job/recovery.h"
@@ -49,6 +49,9 @@ static int32_t run_element(const struct sxl_barrier *barrier, const struct sxl_r
   }
   if (sampling->moments) {
     return sxl_barrier_sample(barrier, record);
+  }
+  if (sampling->binned) {
+    return sxl_barrier_bin(barrier, record);
   }
   /* A trace that ends here must sample the particles again, after their kick. */
   struct sxl_cohorts *cohorts = &barrier->beam->cohorts;

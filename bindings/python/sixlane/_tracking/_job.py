@@ -264,7 +264,8 @@ class TrackJob(Uncopyable):
 
         A record of particles has `particle_id[particles]` and, each `[samples, particles]`, the six
         coordinates, `p0c`, `at_turn` and `state`. A record of moments has `at_turn`, `count` and
-        `weight` `[samples]`, `mean[samples, 6]` and `covariance[samples, 6, 6]`.
+        `weight` `[samples]`, `mean[samples, 6]` and `covariance[samples, 6, 6]`. The records of
+        Xsuite's other monitors have Xsuite's names.
         """
         index = self.elements._resolve(monitor)
         return Table(_abi.sxl_job_get_record(self._handle, self._set_number(particles), index))

@@ -25,12 +25,14 @@ class Group(NamedTuple):
     """What one monitor needs in the file."""
 
     place: int
-    rows: int
+    rows: int | None  # None if each column has the shape of the sample's.
     sample: Mapping[str, NDArray[Any]]  # Its columns, with any number of rows.
 
     def shapes(self) -> dict[str, tuple[int, ...]]:
         """Return the shape of each column that has rows."""
         columns = {name: values for name, values in self.sample.items() if name != "particle_id"}
+        if self.rows is None:
+            return {name: values.shape for name, values in columns.items()}
         return {name: (self.rows, *values.shape[1:]) for name, values in columns.items()}
 
 

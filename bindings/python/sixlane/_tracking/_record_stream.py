@@ -100,7 +100,8 @@ def _find_monitors(line: Elements) -> Iterator[_Monitor]:
     places = line.describe()
     names = places.name.tolist()
     uses = Counter(names)
-    for place in np.flatnonzero(np.isin(places.type, ["Monitor", "ParticlesMonitor", "Replica"])):
+    may_record = np.char.endswith(places.type, "Monitor") | (places.type == "Replica")
+    for place in np.flatnonzero(may_record):
         name = names[place]
         element: Any = line[int(place)]
         while type(element).__name__ == "Replica":
@@ -111,7 +112,7 @@ def _find_monitors(line: Elements) -> Iterator[_Monitor]:
         if type(element).__name__ == "Monitor" and element.rolling and element.samples > 0:
             rolling = _Rolling(*(getattr(element, field) for field in _Rolling._fields))
             yield _Monitor(group, int(place), rolling, element.samples * rolling.stride)
-        elif type(element).__name__ in ("Monitor", "ParticlesMonitor"):
+        elif type(element).__name__.endswith("Monitor"):
             yield _Monitor(group, int(place))
 
 
@@ -230,9 +231,13 @@ class RecordStream(Uncopyable):
         groups = {}
         for each in self._whole:
             record = self._job.record(each.place, self._beam)
-            no_rows = {name: values[:0].copy() for name, values in record.items()}
+            # These have the columns' shapes and types, and take no memory.
+            blanks = {
+                name: np.broadcast_to(np.zeros((), values.dtype), values.shape)
+                for name, values in record.items()
+            }
             ids = {name: record[name].copy() for name in record if name == "particle_id"}
-            groups[each.group] = Group(each.place, len(record.at_turn), no_rows | ids)
+            groups[each.group] = Group(each.place, None, blanks | ids)
         for batch in self._batches:
             rows = batch.rolling.rows(first, self._until)
             groups |= {each.group: Group(each.place, rows, batch.sample) for each in batch.monitors}

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._base._errors import UnsupportedError
+from ..._ffi._table import Table
 from ..._particles._particles import Particles, State
 from ..._particles._reference import Reference
 from .._common._peer import COORDINATES
@@ -39,7 +40,8 @@ class LiveParticles:
         chi = self._read("chi")
         mass_ratio = np.divide(fields["charge_ratio"], chi, out=np.ones_like(chi), where=chi != 0)
         mass0 = float(particles.mass0)
-        species = Reference(mass0, mass0, float(particles.q0))  # Each particle has its own p0c.
+        # Each particle has its own p0c.
+        self._species = species = Reference(mass0, mass0, float(particles.q0))
         self.beam = Particles(species, **fields, mass_ratio=mass_ratio, at_element=start)
         self._first_turn = fields["at_turn"]
         self._first_s_offset = self._read("s") - positions[start]
@@ -55,6 +57,22 @@ class LiveParticles:
     def turns_done(self) -> int:
         """Return the most turns that any particle has finished."""
         return int((self.beam.read("at_turn") - self._first_turn).max(initial=0))
+
+    def complete_samples(self, record: Table, place: int) -> dict[str, NDArray[Any]]:
+        """Return all that Xsuite stores of a particle, for each sample that a record holds."""
+        taken = record.state > 0
+        ids = self._read("particle_id")
+        order = np.argsort(ids)
+        sampled = np.broadcast_to(record.particle_id, taken.shape)[taken]
+        origins = order[np.searchsorted(ids, sampled, sorter=order)]
+        fields = {name: self._read(name)[origins] for _, name in self._particles.per_particle_vars}
+        tracked: dict[str, Any] = {name: record[name][taken] for name in _TRACKED}
+        samples = Particles(self._species, **tracked)
+        fields |= tracked | {name: samples.read(name) for name in _DERIVED}
+        on_first_turn = fields["at_turn"] == self._first_turn[origins]
+        fields["s"] = self._positions[place] + on_first_turn * self._first_s_offset[origins]
+        fields["at_element"] = np.full(origins.size, place)
+        return {self._particles._rename.get(name, name): each for name, each in fields.items()}
 
     def write_back(self) -> None:
         """Bring Xsuite's particles up to date, each at the index that it came from."""

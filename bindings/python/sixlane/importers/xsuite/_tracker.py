@@ -1,6 +1,7 @@
 """Stands in for the track() of an Xsuite line."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from ..._lattice._elements import Place
 from ..._particles._reference import SPEED_OF_LIGHT
 from ..._tracking._job import TrackJob
 from ._live import XsuiteElements, from_xsuite
+from ._monitors import Observer, fill_monitor, find_monitors
 from ._particles import LiveParticles, record
 
 
@@ -26,25 +28,22 @@ class XsuiteTracker:
 
     Attributes:
         record_last_track: The monitor of the last call, or None.
+        record_multi_element_last_track: Likewise, the one of `multi_element_monitor_at`.
     """
 
     def __init__(self, line: Any, device: str | Controller = "cpu") -> None:
         self._xtrack = require("xtrack", "xsuite", "tracking Xsuite's particles")
+        self._xobjects = require("xobjects", "xsuite", "tracking Xsuite's particles")
         self._controller = as_controller(device)
         self._adopt(from_xsuite(line))
         self.record_last_track: Any = None
+        self.record_multi_element_last_track: Any = None
 
     def _adopt(self, elements: XsuiteElements) -> None:
         if elements._line.enable_time_dependent_vars:
             raise UnsupportedError(
                 "Xsuite's particles follow an energy program by a clock of their own; "
                 "track with from_xsuite() and a TrackJob, which follows it by at_turn"
-            )
-        places = elements.describe()
-        if monitors := places.name[places.type == "ParticlesMonitor"].tolist():
-            raise UnsupportedError(
-                f"the monitors in the line would stay empty: {', '.join(monitors)}; "
-                "track with from_xsuite() and a TrackJob, and read its record()"
             )
         self._elements = elements
 
@@ -59,6 +58,7 @@ class XsuiteTracker:
         *,
         freeze_longitudinal: bool = False,
         with_progress: bool = False,
+        multi_element_monitor_at: Sequence[str] | str | None = None,
     ) -> None:
         """Track as `xtrack.Line.track` does. On Ctrl-C, the particles stop at the end of a turn."""
         if not isinstance(particles, self._xtrack.Particles):
@@ -73,6 +73,10 @@ class XsuiteTracker:
         monitor = self._monitor(particles, turn_by_turn_monitor, turns + (last_stop > 0))
         places = line.describe()
         positions = np.append(places.s, places.s[-1] + places.length[-1])
+        observer = self._observer(particles, multi_element_monitor_at, turns + (last_stop > 0))
+        monitors = find_monitors(line._line, places)
+        if any(not isinstance(each._context, self._xobjects.ContextCpu) for each, _ in monitors):
+            raise UnsupportedError("the line's monitors must be in a CPU context, to be filled")
         live = LiveParticles(particles, start, positions)
         # Xsuite turns spins whenever its kernel is built for radiation, as it is for spin alone.
         if line.radiation and any(live._read(f"spin_{axis}").any() for axis in "xyz"):
@@ -82,22 +86,31 @@ class XsuiteTracker:
             )
         job = TrackJob(line, live.beam, self._controller, freeze_longitudinal=freeze_longitudinal)
 
-        def sample() -> None:
+        def sample(begin: int, end: int) -> None:
             if monitor is not None:
                 live.write_back()
                 record(particles, monitor)
+            if observer is not None:
+                for place in (each for each in observer.places if begin <= each < end):
+                    job.track_range(end=place)
+                    live.write_back()
+                    observer.sample(particles, place)
 
         self.record_last_track = monitor
+        self.record_multi_element_last_track = None if observer is None else observer.monitor
         particles.start_tracking_at_element = -1
         try:
-            for step in [turns] if monitor is None else [1] * turns:
-                sample()
+            for step in [turns] if monitor is None and observer is None else [1] * turns:
+                sample(start, len(line))
                 job.track(step, progress=bool(with_progress))
+                start = 0
             if last_stop > 0:
-                sample()
+                sample(start, last_stop)
                 job.track_range(end=last_stop)
         finally:
             live.write_back()
+            for each, own_places in monitors:
+                fill_monitor(each, own_places, job, live)
             particles.reorganize()
             _advance_clock(particles, live.turns_done(), positions[-1])
 
@@ -130,6 +143,14 @@ class XsuiteTracker:
         stop = self._elements._resolve(ele_stop, allow_end=True)
         # A stop that is not ahead lies in the next turn.
         return divmod((turns - (stop > start)) * count + stop, count)
+
+    def _observer(
+        self, particles: Any, names: Sequence[str] | str | None, turns: int
+    ) -> Observer | None:
+        if names is None or len(names) == 0:
+            return None
+        kind = self._xtrack.MultiElementMonitor
+        return Observer(kind, self._elements._line, names, particles, turns)
 
     def _monitor(self, particles: Any, wanted: Any, turns: int) -> Any:
         if wanted is None or wanted is False:
