@@ -178,7 +178,7 @@ static int32_t divide_turn(struct sxl_monitor_binning *binning, const struct sxl
                            double circumference) {
   struct sxl_bin_rule *rule = &binning->rule;
   const struct sxl_array range = sxl_array(monitor, ATTR_ZETA_RANGE);
-  const int64_t slices = integer(monitor, ATTR_NUM_SLICES);
+  const int64_t slices = integer(monitor, ATTR_MONITOR_SLICES);
   rule->spacing = sxl_number(monitor, ATTR_BUNCH_SPACING_ZETA);
   rule->slices = slices > 0 ? slices : 1;
   const bool has_bunches = rule->spacing > 0.0 || sxl_array(monitor, ATTR_FILLED_SLOTS).count > 0 ||

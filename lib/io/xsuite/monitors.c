@@ -135,7 +135,7 @@ static int32_t write_profiles(json_object *description, const struct sxl_element
 
 static int32_t write_statistics(json_object *description, const struct sxl_element *element) {
   /* Where we have a default, Xsuite wants no value. */
-  static const enum sxl_attribute_id optional[] = {ATTR_STATS_STOP, ATTR_NUM_SLICES,
+  static const enum sxl_attribute_id optional[] = {ATTR_STATS_STOP, ATTR_MONITOR_SLICES,
                                                    ATTR_BUNCH_SPACING_ZETA};
   for (int i = 0; i < SXL_COUNT_OF(optional); ++i) {
     if (sxl_number(element, optional[i]) == sxl_attributes[optional[i]].initial) {
