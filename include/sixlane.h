@@ -314,7 +314,7 @@ int32_t sxl_elements_get_reference(const sxl_elements *elements, double *p0c, do
  *                     Toolbox does: a gain in energy over the reference's energy adds to delta
  *   "converged_optics"  1 gives sxl_optics_compute() converged steps in place of the magnets' own,
  *                     as elegant has matrices for its optics. All else keeps the magnets' steps
- *   "freeze_zeta"     1 keeps zeta at its value, in tracking, optics and studies
+ *   "freeze_zeta"     1 keeps zeta at its value, and leaves the line only 4-D optics
  *   "freeze_energy"   1 does so for delta. With both, the line is tracked in 4-D
  *   "trust_source"    1 lets the source of UserElements that came from a file be built and run
  *   "ignore_unsupported"  1 lets jobs and optics go on without the settings of the line's file that

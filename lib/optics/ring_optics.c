@@ -170,6 +170,7 @@ static int32_t solve(struct sxl_table_builder *table, sxl_elements *copy,
   SXL_TRY(sxl_check_supported(copy, USE_OPTICS));
   SXL_TRY(request->synchrotron_motion ? sxl_check_supported(copy, USE_OPTICS_6D) : SXL_OK);
   SXL_TRY(request->synchrotron_motion ? sxl_check_synchrotron_motion(copy) : SXL_OK);
+  copy->options[LINE_FREEZE_ZETA] = 0.0; /* The slip and the momentum compaction are the ring's. */
   const int64_t turns = request->num_turns > 1 ? request->num_turns : 1;
   struct sxl_ramp ramp = {0};
   SXL_TRY(request->synchrotron_motion ? sxl_find_ramp(copy, request->turn, &ramp) : SXL_OK);

@@ -86,9 +86,8 @@ def test_optics_and_studies_of_a_frozen_ring_are_in_4d(ring, held, command):
     in_4d = sl.Study("da", ring, freeze_longitudinal=True, **grid).run()
     ring.freeze_zeta, ring.freeze_energy = "zeta" in held, "delta" in held
     frozen = ring.twiss()
-    for name in ("qx", "qy", "dqx", "betx", "dx"):
+    for name in ("qx", "qy", "dqx", "betx", "dx", "slip_factor"):
         np.testing.assert_allclose(frozen[name], free[name], rtol=1e-12)
-    assert frozen.slip_factor == (0 if ring.freeze_zeta else free.slip_factor)
     with pytest.raises(sl.Error, match="no synchrotron motion, since its option freeze_"):
         ring.twiss("6d")
     result = sl.Study("da", ring, **grid).run()
@@ -108,6 +107,23 @@ def test_other_frozen_variables_are_refused_by_name(line, load, names):
         load(line)
     line.unfreeze_vars(names)
     assert not load(line).freeze_energy
+
+
+def test_comparing_a_frozen_line_asks_for_xsuites_compiler(ring, command):
+    ring.freeze_energy = True
+    ring.save("ring.json")
+    with xt.settings.override(allow_kernel_compilation=False):
+        assert "XSUITE_ALLOW_KERNEL_COMPILATION=1" in command("compare", "ring.json", status=1)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("held", FROZEN)
+def test_xsuites_own_frozen_kernel_agrees(line, held):
+    line.freeze_vars(FROZEN[held])
+    with xt.settings.override(allow_kernel_compilation=True):
+        ours, theirs = oracle.track_both(line, sl.Reference(2e9), random_coordinates(8), turns=3)
+    for name in COORDINATES:
+        np.testing.assert_allclose(ours[name], theirs[name], rtol=1e-9, atol=1e-14)
 
 
 def test_an_older_file_freezes_ptau():

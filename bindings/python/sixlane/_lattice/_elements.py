@@ -43,8 +43,8 @@ class Elements:
     radiation = Option(bool, "Lets elements radiate by their radiation_flag, and applies tapers.")
     speed_of_light = Option(bool, "Moves every particle at that speed, as pyAT does.")
     converged_optics = Option(bool, "Gives twiss() converged steps in place of the magnets' own.")
-    freeze_zeta = Option(bool, "Keeps zeta at its value, in tracking, optics and studies.")
-    freeze_energy = Option(bool, "Keeps delta at its value, in tracking, optics and studies.")
+    freeze_zeta = Option(bool, "Keeps zeta at its value, and leaves only the 4-D optics.")
+    freeze_energy = Option(bool, "Keeps delta at its value, and leaves only the 4-D optics.")
     trust_source = Option(bool, "Lets UserElements run source code that came from a file.")
     ignore_unsupported = Option(bool, "Goes on without the file's settings that we refuse.")
 

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from ..._base._errors import FormatError
+from ..._base._errors import FormatError, UnsupportedError
 from ..._base._optional import require
 from ..._lattice._elements import Elements
 from .._common._importer import pick
@@ -28,6 +28,20 @@ def _quietly() -> Iterator[None]:
     with redirect_stdout(sink), redirect_stderr(sink), warnings.catch_warnings():
         warnings.simplefilter("ignore")
         yield
+
+
+@contextmanager
+def _explaining_compilation() -> Iterator[None]:
+    """Leave it to the user to let Xsuite start a compiler, as frozen variables need."""
+    try:
+        yield
+    except Exception as error:
+        if type(error).__name__ != "PrebuiltKernelNotFoundError":
+            raise
+        raise UnsupportedError(
+            "Xsuite has no prebuilt kernel for this line's settings; set "
+            "XSUITE_ALLOW_KERNEL_COMPILATION=1 to let it compile one"
+        ) from None
 
 
 def _without_code(saved: dict[str, Any]) -> dict[str, Any]:
@@ -72,7 +86,7 @@ class XsuitePeer(Peer):
         self._reference = reference = ours.reference
         self.name = f"Xtrack {self._xtrack.__version__}"
         try:
-            with _quietly():
+            with _quietly(), _explaining_compilation():
                 self._line = self._load(path, sequence)
                 self._line.particle_ref = self._xtrack.Particles(**vars(reference))
                 self._line.build_tracker()
@@ -96,7 +110,7 @@ class XsuitePeer(Peer):
     def track(self, start: Coordinates, turns: int) -> Tracked:
         """Track for whole turns."""
         particles = self._particles(start)
-        with _quietly():
+        with _quietly(), _explaining_compilation():
             began = time.perf_counter()
             self._line.track(particles, num_turns=turns)
             seconds = time.perf_counter() - began
@@ -104,7 +118,7 @@ class XsuitePeer(Peer):
 
     def trace(self, start: Coordinates) -> Trace:
         """Sample at every element."""
-        with _quietly():
+        with _quietly(), _explaining_compilation():
             self._line.track(self._particles(start), turn_by_turn_monitor="ONE_TURN_EBE")
         samples = _coordinates(self._line.record_last_track).transpose(2, 0, 1)
         return Trace(np.arange(len(self._entrances)), samples[self._entrances])
