@@ -161,7 +161,7 @@ static const struct {
     {"Monitor", "samples=1|3 ?rolling=0|1 ?moments=0|1 id_count=3|40" SAMPLING},
     {"ParticlesMonitor", "?start_at_turn=0|1 stop_at_turn=1|3 ?part_id_start=0|2 part_id_end=2|9"},
     {"BeamPositionMonitor", "stop_at_turn=1|3 ?sampling_frequency=1|2.5 ?num_particles=-1|5"},
-    {"BeamSizeMonitor", "?start_at_turn=0|1 stop_at_turn=1|3 ?frev=1|0.5"},
+    {"BeamSizeMonitor", "?start_at_turn=0|1 stop_at_turn=1|3 ?frev=1|0.5" SHIFTED},
     {"BeamProfileMonitor", "stop_at_turn=1|3 nx=3|8 ny=2|5 x_min=-4e-3 dx=1e-3:2e-3 dy=1e-3:2e-3"},
     {"BeamStatsMonitor", "?stop_at_turn=1|4 ?every_n_turns=1|2 ?stats=sigma_pzeta|nemitt_x "
                          "zeta_range=-0.1,0.1 num_slices=1|3 ?profile_y=-2e-3,2e-3,4"},
