@@ -44,6 +44,7 @@ struct sxl_bin_rule {
   int64_t values;
   double revolution_frequency, sampling_frequency, circumference;
   double low, spacing, width; /* The lower end of slot 0, and the sizes of slots and slices. */
+  double shift_x, shift_y, roll_cos, roll_sin; /* Of the monitor, in whose frame it reads. */
   struct sxl_bin_profile profiles[READ_COORDINATES];
   int32_t kind, term_count;
   short terms[SXL_MOST_TERMS + 1][2]; /* The spare row leaves no padding. */
@@ -121,6 +122,14 @@ INLINE int64_t read_into_bin(const struct sxl_bins_pass *pass, const struct work
   }
   for (int field = 0; field < SXL_PHASE_SPACE; ++field) {
     readings[field] = real_field(worker, field)[index];
+  }
+  readings[FIELD_X] -= rule->shift_x;
+  readings[FIELD_Y] -= rule->shift_y;
+  for (int field = FIELD_X; field <= FIELD_PX; ++field) {
+    const double x = readings[field];
+    const double y = readings[field + FIELD_Y];
+    readings[field] = rule->roll_cos * x + rule->roll_sin * y;
+    readings[field + FIELD_Y] = rule->roll_cos * y - rule->roll_sin * x;
   }
   const double p0c = real_field(worker, FIELD_P0C)[index];
   const double beta0 = p0c / sqrt(p0c * p0c + pass->kinematic_mass * pass->kinematic_mass);

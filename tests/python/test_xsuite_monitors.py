@@ -28,6 +28,7 @@ PROFILES = {
     "pzeta": {"range": (-1e-3, 2e-3), "num_bins": 4},
     "zeta": {"range": (-9, 3), "num_bins": 5},
 }
+MISALIGNED = {"shift_x": 1e-3, "shift_y": -2e-4, "rot_s_rad": 0.3}
 TRAIN = {"bunch_spacing_zeta": 8, "filled_slots": [0, 1, 3], "selected_slots": [3, 0]}
 
 
@@ -39,8 +40,10 @@ def statistics(**options):
 MONITORS = {
     "position": lambda: xt.BeamPositionMonitor(**TIMING),
     "size": lambda: xt.BeamSizeMonitor(**TIMING, particle_id_range=(5, 400)),
+    "shifted": lambda: xt.BeamSizeMonitor(**TIMING, **MISALIGNED),
     "profile": lambda: xt.BeamProfileMonitor(**TIMING, nx=7, ny=4, x_range=(0, 4e-3), range=3e-3),
     "beam": statistics(particle_id_range=(5, 400)),
+    "rolled": statistics(**MISALIGNED),
     "bunches": statistics(**TRAIN),
     "slices": statistics(**TRAIN, zeta_range=(-3, 2), num_slices=3),
     "one bunch": statistics(zeta_range=(-3, 2), num_slices=2, stats=None, profiles=None),
@@ -145,7 +148,7 @@ def test_records_have_xsuites_names_and_values(kind):
     line = line_with(kind)
     record = job_through(sl.from_xsuite(line)).record("m")
     assert_same_results(record, filled_by_xsuite(line))
-    if kind != "locations":  # Xsuite cannot save that one.
+    if kind not in ("locations", "rolled"):  # Xsuite cannot save one, and drops the other's roll.
         assert_same_record(job_through(oracle.to_sixlane(line)).record("m"), record)
     assert len(record.to_pandas()) > 0
 

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/options.h"
 #include "base/ranks.h"
+#include "kernels/math/maths.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -290,6 +291,11 @@ int32_t sxl_find_binning(const struct sxl_element *monitor, double circumference
   rule->start = integer(monitor, ATTR_START_AT_TURN);
   rule->stride = rule->bunches = rule->slices = 1;
   rule->slots = slots;
+  rule->shift_x = sxl_number(monitor, ATTR_SHIFT_X);
+  rule->shift_y = sxl_number(monitor, ATTR_SHIFT_Y);
+  const struct phasor roll = sxl_phasor(sxl_number(monitor, ATTR_ROT_S_RAD));
+  rule->roll_cos = roll.cos;
+  rule->roll_sin = roll.sin;
   SXL_TRY(count_rows(monitor, &rule->rows));
   SXL_TRY(has_statistics(monitor) ? bin_by_turn(made, monitor, circumference)
                                   : bin_by_time(made, monitor));

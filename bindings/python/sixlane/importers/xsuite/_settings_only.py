@@ -49,7 +49,7 @@ def describe_settings_only(element: Any) -> Description | None:
         description[name] = getattr(element, name).item()
     for name in element._fields:
         if name.startswith(("shift_", "rot_")) and getattr(element, name) != 0:
-            description[name] = float(getattr(element, name))  # For the reader to refuse.
+            description[name] = float(getattr(element, name))
     if kind == "SpaceCharge3D":
         description |= _describe_grid(element)
     elif kind == "BeamStatsMonitor":
