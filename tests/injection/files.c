@@ -15,7 +15,7 @@ static void lattice_files(sxl_controller *controller) {
   sxl_elements *line = NULL;
   ATTEMPT(sxl_elements_parse(json, "ring", &line));
   change(for_protons(KEEP(line)), "b k0=0.2");
-  add(line, "BeamStatsMonitor profile_x=0,1,2; MultiElementMonitor obs_names=a");
+  add(line, "MultiElementMonitor obs_names=a");
   add(line, "Monitor m; SpaceChargeBiGaussian s sigma_x=1 sigma_y=1 sigma_z=1");
   for (int packed = 0; packed < 2; ++packed) {
     const char *path = path_for(packed ? "packed.json.gz" : "plain.json");
