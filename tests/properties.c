@@ -177,9 +177,18 @@ HOST_TEST(a_compiled_line_equals_its_elements_one_by_one_to_rounding) {
   for_each_seed(compare_with_single_steps, 5);
 }
 
+/* A job tracks all its sets, and an older one might dwindle to a single particle. */
+static sxl_job *without_survivors(struct run run) {
+  sxl_particles *beam = beam_in(run);
+  for (int64_t i = 0; !run.in_slots && i < particles_in(beam); ++i) {
+    set_integer(beam, "state", i, SXL_STATE_APERTURE);
+  }
+  return run.job;
+}
+
 static void compare_with_fresh_builds(uint64_t seed) {
   struct draft draft = random_line(seed, TRACKABLE);
-  sxl_job *job = finished(run_on(reference_backend(), &draft)).job;
+  sxl_job *job = without_survivors(finished(run_on(reference_backend(), &draft)));
   for (int round = 0; round < 4; ++round) {
     const char *changes = "";
     for (int64_t left = 1 + draw_below(&draft, 3); left > 0; --left) {
@@ -192,6 +201,7 @@ static void compare_with_fresh_builds(uint64_t seed) {
     const struct run fresh = finished(reference_for(changed, &copy));
     expect_same_results(changed, fresh);
     expect_same_traces(changed, fresh);
+    without_survivors(changed);
   }
 }
 
