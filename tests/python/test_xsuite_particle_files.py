@@ -52,7 +52,7 @@ def load(content, reference=IONS):
 def test_json(theirs, options):
     theirs.to_json("beam.json", **options)
     assert_same(sl.Particles.load("beam.json", IONS), theirs)
-    marked = b"\xef\xbb\xbf\r\n" + Path("beam.json").read_bytes()
+    marked = b"\xef\xbb\xbf// Ions\r\n/* at injection */ " + Path("beam.json").read_bytes()
     Path("beam.gz").write_bytes(gzip.compress(marked))
     assert_same(sl.Particles.load("beam.gz", IONS), theirs)
 

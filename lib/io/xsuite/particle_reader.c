@@ -18,10 +18,16 @@ struct columns {
   int64_t count;
 };
 
-/* A table's title may begin with a brace too, but hardly with a quoted key. */
+/* Comments may come first. A table's title may begin with a brace too, but hardly with a quoted
+ * key. */
 static bool is_json(const char *text) {
   static const char blanks[] = " \t\r\n";
   text += strspn(text, blanks);
+  while (text[0] == '/' && (text[1] == '/' || text[1] == '*')) {
+    const char *end = text[1] == '*' ? strstr(text + 2, "*/") : NULL;
+    text = end != NULL ? end + 2 : text + strcspn(text, text[1] == '/' ? "\r\n" : "");
+    text += strspn(text, blanks);
+  }
   return *text == '{' && strchr("\"'}/", text[1 + strspn(text + 1, blanks)]) != NULL;
 }
 
