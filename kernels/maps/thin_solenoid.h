@@ -1,0 +1,38 @@
+/* A slice of a solenoid, as a thin lens. */
+#ifndef SXL_KERNELS_MAPS_THIN_SOLENOID_H
+#define SXL_KERNELS_MAPS_THIN_SOLENOID_H
+
+#include "kernels/math/oscillator.h"
+#include "kernels/state/particle.h"
+
+enum {
+  THIN_SOLENOID_ANGLE,   /* ksi / 2 */
+  THIN_SOLENOID_FOCUSING /* ks ksi / 4 */
+};
+
+/* What a solenoid adds to the Hamiltonian of an expanded drift is a (y u - x v) + g (x^2 + y^2) /
+ * 2, with the Larmor angle a and the focusing g (Ripken and Schmidt, DESY 95-063). The two terms
+ * commute, and each is constant under both flows, so their sum gives the path length. */
+INLINE void op_thin_solenoid(struct ray *rays, real *loss_codes, op_pointer op) {
+  (void)loss_codes;
+  const op_pointer k = op + 1;
+  EACH_WAY (w) {
+    struct ray *r = &rays[w];
+    const real angle = k[THIN_SOLENOID_ANGLE].number * r->response;
+    const real focusing = k[THIN_SOLENOID_FOCUSING].number * r->response * r->response;
+    const real x = r->x;
+    const real y = r->y;
+    r->excess_path += FMA(focusing, FMA(x, x, y * y), 2.0 * angle * FMA(y, r->u, -(x * r->v)));
+
+    const struct stumpff c = stumpff(angle * angle);
+    const real sin = angle * c.c1;
+    const real u = FMA(-focusing, x, r->u);
+    const real v = FMA(-focusing, y, r->v);
+    r->x = FMA(c.c0, x, sin * y);
+    r->y = FMA(c.c0, y, -(sin * x));
+    r->u = FMA(c.c0, u, sin * v);
+    r->v = FMA(c.c0, v, -(sin * u));
+  }
+}
+
+#endif
