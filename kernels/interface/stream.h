@@ -54,6 +54,7 @@
   X(MATRIX, op_matrix) \
   X(SOLENOID, op_solenoid) \
   X(WIGGLER, op_wiggler) \
+  X(THIN_SOLENOID, op_thin_solenoid) \
   X(DIPOLE_FRINGE, op_dipole_fringe) \
   X(MULTIPOLE_FRINGE, op_multipole_fringe) \
   X(SOFTENING, op_softening) \
@@ -98,6 +99,7 @@
   X(NOISE, map_noise) \
   X(WIRE, map_wire) \
   X(ELECTRON_LENS, map_electron_lens) \
+  X(SEPARATOR, map_separator) \
   X(FOIL, map_foil) \
   X(DECAY, map_decay) \
   X(NONLINEAR_LENS, map_nonlinear_lens)

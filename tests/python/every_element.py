@@ -32,6 +32,7 @@ ATTRIBUTES = {
         "by": [[0, 0.01, 0, 0.02, 1e-3], [0.1, 0, 0.2, 0, 0.1]],
         "n_steps": 4,
     },
+    "ThinSolenoid": {"ksi": 0.02, "ks": 0.1},
     "SimpleThinBend": {"length": 0.5, "knl": [1e-4], "hxl": 1e-4},
     "SimpleThinQuadrupole": {"knl": [0, 0.01]},
     "DipoleEdge": {"k": 0.02, "e1": 0.1, "hgap": 0.02, "fint": 0.5, "side": "exit"},
@@ -54,6 +55,7 @@ ATTRIBUTES = {
         "outer_radius": 4e-3,
     },
     "NonLinearLens": {"knll": 1e-5, "cnll": 0.06},
+    "ElectrostaticSeparator": {"length": 0.2, "ex_l": 1e3, "ey_l": -2e3},
     "SpaceChargeBiGaussian": {
         "length": 1,
         "number_of_particles": 1e10,

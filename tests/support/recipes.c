@@ -72,6 +72,8 @@ static const struct {
     {"Elens", "current=~1e-2 voltage=5e3:1e4 elens_length=0:1 inner_radius=1e-3:2e-3"
               " outer_radius=3e-3:6e-3 ?residual_kick_x=~1e-7" SHIFTED},
     {"NonLinearLens", "knll=~1e-5 cnll=0.04:0.08" SHIFTED},
+    {"ThinSolenoid", "ksi=~0.05 ?ks=~0.2" MISALIGNED},
+    {"ElectrostaticSeparator", "?length=0.1:0.5 ex_l=~1e-6p ?ey_l=~1e-6p" MISALIGNED},
     {"SpaceChargeBiGaussian",
      "length=0:1 number_of_particles=0:1e6 sigma_x=2e-3:5e-3 sigma_y=2e-3:5e-3 ?mean_x=~1e-3"
      " ?profile=* sigma_z=0.1:0.5 ?q_parameter=1|0.2:1.4 ?z0=~0.05 ?z_max=0.1:1"

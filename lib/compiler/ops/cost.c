@@ -45,6 +45,7 @@ static const struct {
                      [OP_SECTOR] = {36, 0},
                      [OP_MATRIX] = {85, 0},
                      [OP_SOLENOID] = {43, 0},
+                     [OP_THIN_SOLENOID] = {41, 0},
                      [OP_DIPOLE_FRINGE] = {PHASOR + 70, 0},
                      [OP_MULTIPOLE_FRINGE] = {42, 16},
                      [OP_SOFTENING] = {PHASOR + 12, 0},
@@ -84,6 +85,7 @@ static const struct {
                      [OP_QUANTUM_RADIATION] = {600, 2}, /* For a few photons. */
                      [OP_WIRE] = {CANONICAL + 15, 0},
                      [OP_ELECTRON_LENS] = {CANONICAL + 14, 1},
+                     [OP_SEPARATOR] = {CANONICAL + 55, 0},
                      [OP_NONLINEAR_LENS] = {CANONICAL + 90, 0},
                      [OP_FOIL] = {CANONICAL + PHASOR + PTAU + 130, 0},
                      [OP_DECAY] = {CANONICAL + 30, 0},
