@@ -14,12 +14,16 @@ class MadxMachine(NamedTuple):
     mass0: float = sl.PROTON_MASS
     q0: float = 1
     files: tuple[str, ...] = ("",)
+    folder: str | None = None  # None where it has the machine's name.
 
 
+LHC_FILES = ("lhc.seq", "injection_optics.madx")
 MADX_MACHINES = {
     "elena": MadxMachine("elena"),
     "fcc_ee": MadxMachine("fccee_p_ring", 182.5e9, sl.ELECTRON_MASS),
-    "lhc": MadxMachine("lhcb1", 450e9, files=("lhc.seq", "injection_optics.madx")),
+    "hllhc": MadxMachine("lhcb1"),
+    "lhc": MadxMachine("lhcb1", 450e9, files=LHC_FILES),
+    "lhcb2": MadxMachine("lhcb2", 450e9, files=LHC_FILES, folder="lhc"),
     "pimms": MadxMachine("pimms", 0.64e9),
     "ps": MadxMachine("ps", 14e9),
     "psb": MadxMachine("psb1", 0.5708e9),
@@ -28,9 +32,24 @@ MADX_MACHINES = {
     "ti2": MadxMachine("ti2", 450e9),
 }
 
+# From MAD-X's TWISS, as the folder's README gives them.
+MADX_TUNES = {
+    "elena": (2.3616898, 1.3899257),
+    "fcc_ee": (398.15, 398.19),
+    "hllhc": (62.298170, 60.322808),
+    "lhc": (62.31, 60.32),
+    "lhcb2": (62.31, 60.32),
+    "pimms": (1.6395175, 1.7201281),
+    "ps": (6.2552724, 6.2982543),
+    "psb": (4.40, 4.45),
+    "sls": (39.3699982, 15.2199999),
+    "sps": (20.13, 20.18),
+}
+
 
 def madx_paths(name):
-    return [shared_file(f"madx/{name}/{file}") for file in MADX_MACHINES[name].files]
+    machine = MADX_MACHINES[name]
+    return [shared_file(f"madx/{machine.folder or name}/{file}") for file in machine.files]
 
 
 def madx_words(name):

@@ -1,4 +1,4 @@
-"""MAD-X's TWISS and TRACK, and our own tracking in their coordinates."""
+"""MAD-X's TWISS, TRACK and PTC, and our own tracking in their coordinates."""
 
 import contextlib
 import importlib
@@ -14,6 +14,8 @@ Madx = pytest.importorskip("cpymad.madx").Madx
 
 MADX_COORDINATES = ("x", "px", "y", "py", "t", "pt")
 PROTONS = "particle=proton, pc=1.2"
+START = np.array([1e-4, 2e-5, -2e-4, 3e-5, 1e-3, 1e-4])
+ALIGN = "ealign, dx=1e-4, dy=-2e-4, ds=3e-4, dtheta=2e-4, dphi=-1e-4, dpsi=3e-4"
 
 
 class Modules(multiprocessing.managers.BaseManager):
@@ -62,6 +64,31 @@ def track_in_madx(madx, starts):
     table = madx.table.trackone
     last = table.turn == 1
     return table.number[last].astype(int) - 1, np.array([table[c][last] for c in MADX_COORDINATES])
+
+
+def track_in_ptc(madx, start):
+    """Return a particle after one turn of PTC, with its exact model."""
+    madx.input("""ptc_create_universe;
+        ptc_create_layout, model=2, method=6, nst=10, exact, time=true; ptc_align""")
+    madx.ptc_start(**dict(zip(MADX_COORDINATES, start, strict=True)))
+    madx.input("ptc_track, icase=6, turns=1, onetable; ptc_track_end; ptc_end")
+    return np.array([madx.table.trackone[name][-1] for name in MADX_COORDINATES])
+
+
+def assert_matches_twiss(madx, line, orbit_limit=1e-10, matrix_limit=1e-6):
+    """The limits are the size of the third-order terms, which TWISS leaves out."""
+    start = dict(zip(MADX_COORDINATES, START, strict=True))
+    table = madx.twiss(betx=1, bety=1, rmatrix=True, **start)
+    orbit = [table[name][-1] for name in MADX_COORDINATES]
+    np.testing.assert_allclose(follow(line, START)[:, 0], orbit, rtol=0, atol=orbit_limit)
+    steps = 1e-6 * np.eye(6)
+    matrix = (follow(line, START[:, None] + steps) - follow(line, START[:, None] - steps)) / 2e-6
+    np.testing.assert_allclose(matrix, table.getmat("re", -1, 6, 6), rtol=0, atol=matrix_limit)
+
+
+def assert_matches_track(madx, line, limit=1e-14):
+    _, expected = track_in_madx(madx, [START])
+    np.testing.assert_allclose(follow(line, START), expected, rtol=0, atol=limit)
 
 
 def survivors(line, x, y, device="cpu"):

@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 
 import sixlane as sl
-from machines import MADX_MACHINES, madx_words
+from machines import MADX_MACHINES, MADX_TUNES, madx_words
 from sixlane.commands import _lattice, _parser, main
 from support import COORDINATES, read_csv, shared_file
 
@@ -34,17 +34,6 @@ PYAT = (
 MACHINES = (*MADX_MACHINES, *XSUITE, *DIAMOND, *PYAT)
 RINGS = [name for name in MACHINES if name != "ti2"]
 
-# From MAD-X's TWISS, as the folder's README gives them.
-TUNES = {
-    "elena": (2.3616898, 1.3899257),
-    "fcc_ee": (398.15, 398.19),
-    "lhc": (62.31, 60.32),
-    "pimms": (1.6395175, 1.7201281),
-    "ps": (6.2552724, 6.2982543),
-    "psb": (4.40, 4.45),
-    "sls": (39.3699982, 15.2199999),
-    "sps": (20.13, 20.18),
-}
 DEVICE = ["--device", os.environ.get("SIXLANE_TEST_DEVICE", "cpu")]
 PEER_TURNS = 20
 
@@ -62,8 +51,8 @@ def words_of(name):
 
 def known_tunes(name):
     """Return the tunes in 4-D, and how well they are known."""
-    if name in TUNES:
-        return TUNES[name], 6e-3 if name == "fcc_ee" else 1e-5
+    if name in MADX_TUNES:
+        return MADX_TUNES[name], 6e-3 if name == "fcc_ee" else 1e-5
     if name in ("hllhc14_beambeam", "sps_spacecharge"):
         xt = pytest.importorskip("xtrack")
         line, reference = xt.load(words_of(name)[0]), sl.Elements.load(words_of(name)[0]).reference

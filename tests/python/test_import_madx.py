@@ -1,31 +1,26 @@
 """Imported MAD-X sequences, against MAD-X's own TWISS and TRACK."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 
 import sixlane as sl
-from madx_oracle import MADX_COORDINATES, PROTONS, Madx, build, follow, survivors, track_in_madx
+from madx_oracle import (
+    ALIGN,
+    PROTONS,
+    START,
+    Madx,
+    assert_matches_track,
+    assert_matches_twiss,
+    build,
+    follow,
+    survivors,
+    track_in_madx,
+)
 from support import shared_file
 
-START = np.array([1e-4, 2e-5, -2e-4, 3e-5, 1e-3, 1e-4])
-ALIGN = "ealign, dx=1e-4, dy=-2e-4, ds=3e-4, dtheta=2e-4, dphi=-1e-4, dpsi=3e-4"
 THIN_BEND = "multipole, knl={0.1, 0.02, 3}, ksl={0, 0.01}, lrad=1"
-
-
-def assert_matches_twiss(madx, line, orbit_limit=1e-10, matrix_limit=1e-6):
-    """The limits are the size of the third-order terms, which TWISS leaves out."""
-    start = dict(zip(MADX_COORDINATES, START, strict=True))
-    table = madx.twiss(betx=1, bety=1, rmatrix=True, **start)
-    orbit = [table[name][-1] for name in MADX_COORDINATES]
-    np.testing.assert_allclose(follow(line, START)[:, 0], orbit, rtol=0, atol=orbit_limit)
-    steps = 1e-6 * np.eye(6)
-    matrix = (follow(line, START[:, None] + steps) - follow(line, START[:, None] - steps)) / 2e-6
-    np.testing.assert_allclose(matrix, table.getmat("re", -1, 6, 6), rtol=0, atol=matrix_limit)
-
-
-def assert_matches_track(madx, line, limit=1e-14):
-    _, expected = track_in_madx(madx, [START])
-    np.testing.assert_allclose(follow(line, START), expected, rtol=0, atol=limit)
 
 
 STRAIGHT = [
@@ -117,6 +112,7 @@ def test_bend_that_twiss_takes_to_first_order(madx, element, errors):
         ("nllens, knll=1e-5, cnll=0.01", "", 1e-14),
         ("xrotation, angle=1e-2", "", 1e-14),
         ("yrotation, angle=1e-2", "", 1e-14),
+        ("srotation, angle=0.3", "ealign, dx=1e-3, dphi=1e-3", 1e-14),
     ],
 )
 def test_element_against_track(madx, element, errors, limit):
@@ -272,10 +268,104 @@ def test_racetrack_corners(madx, device):
     assert alive.tolist() == [True, False, False]
 
 
-def test_aperture_from_a_file_is_refused(madx, tmp_path):
-    (tmp_path / "shape.dat").write_text("0.02 0\n0 0.01\n-0.02 0\n0 -0.01\n")
-    with pytest.raises(sl.UnsupportedError, match=r"apertype shape\.dat.*: e"):
+DIAMOND = "0.04 0\n0 0.02\n-0.03 0\n0 -0.03\n"
+
+
+@pytest.mark.parametrize("rest", ["", ", aperture={0.03, 0.015}", ", aper_offset={0.01}, tilt=0.3"])
+def test_aperture_from_a_file_against_track(madx, tmp_path, rest):
+    (tmp_path / "Shape.dat").write_text(DIAMOND)
+    line = build(madx, f'multipole, apertype="Shape.dat"{rest}')
+    x, y = np.random.default_rng(0).uniform(-0.05, 0.05, (2, 300))
+    expected, _ = track_in_madx(madx, zip(x, 0 * x, y, strict=True))
+    assert 20 < len(expected) < 280
+    assert np.flatnonzero(survivors(line, x, y)).tolist() == sorted(expected)
+
+
+SHAPED = 'beam; s: sequence, l=1; m: marker, at=0, apertype="shape.dat"; endsequence;'
+
+
+@pytest.mark.filterwarnings("ignore:MAD-X warns")
+def test_aperture_file_beside_its_lattice_as_people_save_it(tmp_path):
+    (tmp_path / "ring.madx").write_text(SHAPED)
+    text = "\ufeff# x y\n\n+4E-2,\t0 ! right\n0 .02\n-0.03 , 0.\n0 -0.03".replace("\n", "\r\n")
+    (tmp_path / "shape.dat").write_text(text)
+    polygon = sl.from_madx(tmp_path / "ring.madx")["m:aperture"]
+    assert polygon.x_vertices.tolist() == [0.04, 0, -0.03, 0]
+    assert polygon.y_vertices.tolist() == [0, 0.02, 0, -0.03]
+
+
+def test_aperture_file_that_the_job_writes_stays_in_its_scratch_folder(workspace):
+    rows = "".join(f'print, text="{row}";' for row in DIAMOND.splitlines())
+    Path("job.madx").write_text(f'assign, echo="shape.dat"; {rows} assign, echo=terminal; {SHAPED}')
+    assert sl.from_madx("job.madx")["m:aperture"].x_vertices.tolist() == [0.04, 0, -0.03, 0]
+    assert not Path("shape.dat").exists()
+
+
+def test_aperture_file_is_an_input_that_no_command_replaces(command):
+    Path("ring.madx").write_text(SHAPED.replace("shape.dat", "shape.json"))
+    Path("shape.json").write_text(DIAMOND)
+    assert "shape.json" in command("convert", "ring.madx", "-o", "shape.json", status=1)
+    assert Path("shape.json").read_text() == DIAMOND
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("0 1\n1 0\n0,5 0,5\n", r"shape\.dat, line 3: .* two numbers"),
+        ("0 1\n1e999 0\n", r"shape\.dat, line 2"),
+        ("0 1\n1 0\n0 1\n", "fewer than 3 vertices"),
+        ("\n" * (2**20 + 1), "larger than"),
+    ],
+    ids=["decimal commas", "overflow", "two vertices", "large"],
+)
+def test_broken_aperture_file(madx, tmp_path, text, words):
+    (tmp_path / "shape.dat").write_text(text)
+    with pytest.raises(sl.FormatError, match=words):
         build(madx, 'marker, apertype="shape.dat"')
+
+
+def test_missing_aperture_file(madx, tmp_path):
+    (tmp_path / "ring.madx").write_text(SHAPED)
+    with pytest.raises(sl.FormatError, match=r"not existing +shape\.dat"):
+        sl.from_madx(tmp_path / "ring.madx")
+    (tmp_path / "shape.dat").write_text(DIAMOND)
+    build(madx, 'marker, apertype="shape.dat"')
+    (tmp_path / "shape.dat").unlink()
+    with pytest.raises(sl.UnsupportedError, match=r"apertype shape\.dat, which is neither .*: e"):
+        sl.from_madx(madx)
+
+
+def test_aperture_holds_at_both_ends(madx):
+    line = build(madx, "collimator, l=4, aperture={0.01}")
+    beam = sl.Particles(line.reference, x=[0.011, 0.005, 0.005], px=[-1e-3, 1.3e-3, 1.2e-3])
+    sl.TrackJob(line, beam).track()
+    assert (beam.state > 0).tolist() == [False, False, True]
+    assert [line[int(at)].name for at in beam.at_element[:2]] == ["e:aperture", "e:exit_aperture"]
+
+
+@pytest.mark.parametrize("element", ["quadrupole, l=2, k1=0.1", "sbend, l=2, angle=0.6, k1=0.1"])
+def test_exit_aperture_moves_with_its_element(madx, element):
+    """Its losses are those of an aperture inside the magnet's own change of frame."""
+    errors = "ealign, dx=2e-3, dy=-3e-3, ds=0.02, dtheta=4e-3, dphi=-2e-3, dpsi=0.2"
+    line = build(madx, f"{element}, tilt=0.3, {RECTANGLE}, aper_offset={{0.004}}", errors)
+    moved = {"shift_x": 2e-3, "shift_y": -3e-3, "shift_s": 0.02}
+    turned = {"rot_y_rad": 4e-3, "rot_x_rad": 2e-3, "rot_s_rad": 0.2 + 0.3}
+    limit = {"min_x": -0.026, "max_x": 0.034, "min_y": -0.01, "max_y": 0.01}
+    magnet = (
+        sl.Bend(length=2, angle=0.6, k1=0.1)
+        if "bend" in element
+        else sl.Quadrupole(length=2, k1=0.1)
+    )
+    parts = [sl.DriftExact(length=1), sl.Translation(**moved), sl.Rotation(**turned)]
+    parts += [sl.LimitRect(**limit), magnet, sl.LimitRect(**limit)]
+    x, y = np.random.default_rng(0).uniform(-0.04, 0.04, (2, 4000))
+    expected = survivors(sl.Elements(parts, reference=line.reference), x, y)
+    assert (
+        100
+        < expected.sum()
+        < survivors(sl.Elements(parts[:-1], reference=line.reference), x, y).sum() - 100
+    )
+    np.testing.assert_array_equal(survivors(line, x, y), expected)
 
 
 def test_sizes_of_old_collimators(madx):
@@ -305,19 +395,45 @@ def test_another_reference_leaves_a_beam_radiating(tmp_path):
 
 
 def test_one_error_names_all_that_is_unsupported(madx):
-    madx.input(f"""beam, {PROTONS}, bv=-1; s: sequence, l=9;
-        zs1: elseparator, at=1, l=1, ex=1; zs2: elseparator, at=2, l=1, ey=1;
-        pole: sbend, at=3, l=1, angle=0.1, h1=0.2; lens: solenoid, at=4, ks=0.1, ksi=0.1;
-        map: matrix, at=5, tm111=1; fine: quadrupole, at=6, l=1, k1=1, slot_id=3, kmax=2;
-        odd: hkicker, at=7, sinkick=1; both: multipole, at=8, knl={{0.1}}, ksl={{0.1}};
-        endsequence; use, sequence=s""")
+    madx.input(f"""beam, {PROTONS}; s: sequence, l=9;
+        tw1: twcavity, at=1, l=1, volt=1; tw2: twcavity, at=2, l=1, volt=2;
+        lens: solenoid, at=4, l=1, ks=0.1, xtilt=0.1; flat: beambeam, at=5, sigx=1, sigy=1, bbshape=2;
+        fine: quadrupole, at=6, l=1, k1=1, slot_id=3, kmax=2;
+        odd: multipole, at=7, knl={{0, 1}}, noise=1; endsequence; use, sequence=s""")
     with pytest.raises(sl.UnsupportedError) as caught:
         sl.from_madx(madx)
     items = str(caught.value).splitlines()[1:]
-    names = [item.rpartition(": ")[2] for item in items]
-    assert names == ["s", "zs1, zs2", "pole", "lens", "map", "odd", "both"]
-    for item, word in zip(items, ["bv", "elsep", "h1", "thin", "tm111"], strict=False):
+    assert [item.rpartition(": ")[2] for item in items] == ["tw1, tw2", "lens", "flat", "odd"]
+    for item, word in zip(items, ["twcavity", "xtilt", "bbshape", "noise"], strict=True):
         assert word in item
+
+
+@pytest.mark.parametrize(
+    "element",
+    [
+        "twcavity, l=1, freq=200",
+        "solenoid, l=1, xtilt=0.1",
+        "rfcavity, l=1, fringe=1, modulationq=0.1",
+        "multipole, noise=1, npeak={0.1}",
+        "quadrupole, l=1, e1=0.1",
+        "crabcavity, harmon=3, rv1=5, rv3=9, volterr=0.1",
+        "beambeam, bbshape=2, angle=0.1",
+        "thinwire, xma={0.01}",
+        "wire, l=1, xma={0.01}",
+        "hacdipole, freq=0.3, ramp4=9",
+    ],
+)
+def test_element_that_is_off_is_never_refused(madx, element):
+    line = build(madx, element)
+    drift = sl.Elements([sl.DriftExact(length=4)], reference=line.reference)
+    # A quadrupole's drift is the expanded one.
+    np.testing.assert_allclose(follow(line, START), follow(drift, START), rtol=0, atol=1e-13)
+
+
+def test_length_that_madx_skips_is_a_drift_with_a_warning(madx):
+    with pytest.warns(UserWarning, match="MAD-X skips the length of e"):
+        line = build(madx, "vacdipole, l=1")
+    assert line["e"].length == 1
 
 
 def test_live_instance_is_sent_no_command(tmp_path):

@@ -21,19 +21,21 @@ APERTURES = (
 )
 
 
-def lattice(random, bends, apertures):
+def lattice(random, bends, apertures, bv):
     uniform, choice = random.uniform, random.choice
     refer, offset = [("entry", 0), ("centre", 0.5), ("exit", 1)][random.integers(3)]
     parts = (("qf", 0.1, 0.4), ("sx", 0.6, 0.2), ("b", 1, 3), ("qd", 5, 0.4), ("b", 6, 3))
     places = " ".join(f"{name}, at={start + offset * length};" for name, start, length in parts)
     cells = " ".join(f"cell, at={10 * index};" for index in range(CELLS))
     faces = f"e1={uniform(0, 0.1)}, e2={uniform(0, 0.1)}"
+    # Without k0, TWISS gives a second beam's edges the first beam's field.
+    field = f"k0=pi/{3 * CELLS}, " if bv < 0 else ""
     return f"""
-        option, -rbarc, -info, -twiss_print; beam, particle=proton, pc={uniform(1, 10)};
+        option, -rbarc, -info, -twiss_print; beam, particle=proton, pc={uniform(1, 10)}, bv={bv};
         qf: quadrupole, l=0.4, k1:=kf, {choice(apertures)};
         qd: quadrupole, l=0.4, k1=-0.48, tilt={uniform(-1e-3, 1e-3)}, {choice(apertures)};
         sx: sextupole, l=0.2, k2={uniform(-0.5, 0.5)};
-        b: {choice(bends)}, l=3, angle=pi/{CELLS}, k1:=kb, {faces};
+        b: {choice(bends)}, l=3, angle=pi/{CELLS}, {field}k1:=kb, {faces};
         cell: sequence, l=10, refer={refer}; {places} endsequence;
         s: sequence, l={10 * CELLS}, refer=entry; {cells} endsequence;
         kf = {uniform(0.6, 0.64)}; kb = {uniform(-4e-3, 4e-3)};"""
@@ -69,15 +71,16 @@ def errors(seed, magnets):
         efcomp, dkn:={{0, 2e-4*gauss()}};"""
 
 
-def start(madx, seed, bends=("sbend", "rbend"), apertures=APERTURES):
+def start(madx, seed, bends=("sbend", "rbend"), apertures=APERTURES, bv=1):
     random = np.random.default_rng(seed)
-    assert madx.input(lattice(random, bends, apertures) + edits(random))
+    assert madx.input(lattice(random, bends, apertures, bv) + edits(random))
     return random
 
 
+@pytest.mark.parametrize("bv", [1, -1])
 @pytest.mark.parametrize("seed", SEEDS)
-def test_optics_are_those_of_twiss(madx, seed):
-    start(madx, seed)
+def test_optics_are_those_of_twiss(madx, seed, bv):
+    start(madx, seed, bv=bv)
     madx.input(errors(seed, "class=quadrupole"))
     ours, theirs = sl.from_madx(madx).twiss(), madx.twiss()
     assert (ours.qx, ours.qy) == pytest.approx((theirs.summary.q1, theirs.summary.q2), abs=1e-6)

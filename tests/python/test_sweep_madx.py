@@ -33,18 +33,32 @@ BASES = {
     "crabcavity": RF,
     "rfmultipole": f"{RF}, knl={{1e-4, 0.01}}, ksl={{1e-4}}",
     "nllens": "knll=1e-5, cnll=0.01",
-    "beambeam": "charge=0, sigx=1e-3, sigy=1e-3",
+    "beambeam": "npart=1e11, sigx=1e-3, sigy=2e-3",
+    "elseparator": "l=1, ex=0.1",
+    "wire": "current={100}, xma={0.01}, yma={0.002}, l_phy={1}, l_int={2}",
+    **dict.fromkeys(("hacdipole", "vacdipole"), "volt=1e-3, freq=0.3, ramp3=9, ramp4=9"),
     **dict.fromkeys(("xrotation", "yrotation", "srotation"), "angle=0.01"),
     **dict.fromkeys(("marker", "translation", "changeref", "changerefp0", "sixmarker"), "l=0"),
-    **dict.fromkeys(("thinwire", "hacdipole", "vacdipole"), "l=0"),
+    "thinwire": "l=0",
 }
 QUICK = ("sbend", "quadrupole", "rfcavity")
-OTHERS = "drift matrix elseparator twcavity wire instrument placeholder collimator ecollimator "
+OTHERS = "drift matrix twcavity instrument placeholder collimator ecollimator "
 OTHERS += "rcollimator monitor hmonitor vmonitor slmonitor blmonitor imonitor"
 TYPES = [*BASES, *OTHERS.split()]
 
 # They place the element, name files, or are apertures, which test_import_madx.py holds to TRACK.
 NOT_SWEPT = ("at", "from", "aper", "lfile", "tfile", "xsize", "ysize")
+
+# Neither TWISS nor TRACK reads these. test_import_madx_fields.py holds them to other witnesses.
+THICK = ("knl", "ksl")
+BEYOND_MADX = {
+    **dict.fromkeys(("sbend", "rbend"), (*THICK, "k0s", "k1s", "k2s", "k3", "k3s")),
+    **dict.fromkeys(("sextupole", "octupole", "solenoid"), THICK),
+    "quadrupole": (*THICK, "k0"),
+    "dipedge": ("he",),
+    **dict.fromkeys(("beambeam", "changeref", "changerefp0", "sixmarker", "thinwire"), ("l",)),
+    **dict.fromkeys(("hacdipole", "vacdipole"), ("l",)),
+}
 
 
 def changed_value(parameter):
@@ -68,7 +82,7 @@ class Witness:
     def _use(self, element, settings):
         name = f"e{self._count}"
         self._count += 1
-        self.madx.input(f"""option, -info, -twiss_print, -warn; beam, {PROTONS}; {settings};
+        self.madx.input(f"""option, -info, -twiss_print, -warn, bborbit; beam, {PROTONS}; {settings};
             {name}: {element}; d: drift, l=1; s{name}: line=(d, {name}, d);
             use, sequence=s{name}""")
 
@@ -126,6 +140,7 @@ def test_every_type_is_swept(madx):
     assert set(madx.base_types) == set(TYPES)
 
 
+@pytest.mark.filterwarnings("ignore:.*MAD-X skips the length")
 @pytest.mark.parametrize(
     "kind",
     [each if each in QUICK else pytest.param(each, marks=pytest.mark.slow) for each in TYPES],
@@ -140,6 +155,8 @@ def test_each_attribute(witness, kind):
             element = f"{base}, {name}={changed_value(parameter)}"
             after = witness.results(element, tracks=before[2] is not None)
             faults[name] = disagreement(before, after, name, kind)
+            if name in BEYOND_MADX.get(kind, ()):
+                faults[name] = "it does nothing" if np.array_equal(after[0], before[0]) else None
             if not isinstance(after[0], str) and all(each is None for each in after[1:]):
                 unanswered.append(name)
     assert len(faults) > 8

@@ -10,6 +10,7 @@ from ..._particles._reference import Reference
 from .._common._importer import Importer, ReferenceOptions
 from .._common._peer import Peer
 from . import _files
+from ._aperture_files import ApertureFiles
 from ._peer import make_peer
 from ._sequence import import_sequence, pick_sequence, read_reference
 from ._session import Session
@@ -33,8 +34,11 @@ class MadxImporter(Importer):
         try:
             self._name, reference = self._session.prepare(sequence, options)
             self._session.pass_on_warnings()
+            madx = self._session.madx
+            folders = [Path(madx._libmadx.getcwd()), *(file.absolute().parent for file in files)]
+            apertures = ApertureFiles(folders, self._session.open_input)
+            self._imported = import_sequence(madx, self._name, reference, apertures)
             self.files = [*files, *self._session.files_read()]
-            self._imported = import_sequence(self._session.madx, self._name, reference)
         except BaseException:
             self._session.close()
             raise
@@ -43,7 +47,7 @@ class MadxImporter(Importer):
     recognises = staticmethod(_files.recognises)
 
     def peer(self) -> Peer:
-        """Track in the instance that read the files."""
+        """Track in the instance that read the files. `elements` loses what that cannot follow."""
         return make_peer(self._session, self._name, self._imported)
 
     def __exit__(self, *_exception: object) -> None:

@@ -20,6 +20,11 @@ def _turn(angle: float, start: int, target: int) -> NDArray[np.float64]:
     return matrix
 
 
+def _bend(angle: float, tilt: float) -> NDArray[np.float64]:
+    """Return the axes of the reference frame behind a bend."""
+    return _turn(tilt, _X, _Y) @ _turn(angle, _X, _S) @ _turn(-tilt, _X, _Y)
+
+
 def rotation(theta: float, phi: float, psi: float) -> NDArray[np.float64]:
     """Return the axes of a frame that is yawed, pitched and rolled by MAD-X's angles."""
     return _turn(theta, _S, _X) @ _turn(phi, _S, _Y) @ _turn(psi, _X, _Y)
@@ -73,8 +78,19 @@ class Misalignment(NamedTuple):
         dx, dy, ds = (offset + np.array([self.dx, self.dy, self.ds])).tolist()
         return Misalignment(dx, dy, ds, self.dtheta, self.dphi, self.dpsi)
 
+    def further_along(self, length: float, angle: float, tilt: float) -> "Misalignment":
+        """Return that of the frame which lies an arc of this length and angle down the element."""
+        if not (length and any(self)):
+            return self
+        axes = _bend(angle, tilt)
+        chord = length * np.sinc(angle / math.tau) * _bend(angle / 2, tilt)[:, _S]
+        # With the rotation less the identity, a pure shift stays one exactly.
+        excess = self._rotation() - np.eye(3)
+        origin = axes.T @ (excess @ chord + (self.dx, self.dy, self.ds))
+        return Misalignment.of_frame(origin, np.eye(3) + axes.T @ excess @ axes)
+
     def undone_after_thin_bend(self, angle: float, tilt: float) -> "Misalignment":
         """Return where the design's exit frame is, in that of the misaligned bend."""
-        bend = _turn(tilt, _X, _Y) @ _turn(angle, _X, _S) @ _turn(-tilt, _X, _Y)
+        bend = _bend(angle, tilt)
         to_exit = (self._rotation() @ bend).T
         return Misalignment.of_frame(to_exit @ (-self.dx, -self.dy, -self.ds), to_exit @ bend)

@@ -1,4 +1,4 @@
-"""MAD-X's apertures as TRACK tests them: at the entrance of their element, and moving with it."""
+"""MAD-X's apertures with the shapes that TRACK tests, and moving with their element."""
 
 import math
 from collections.abc import Callable
@@ -8,6 +8,8 @@ import numpy as np
 
 from .._common._document import Description
 from . import _outlines
+from ._alignment import Misalignment
+from ._aperture_files import ApertureFiles
 from ._node import Node
 from ._outlines import Outline
 
@@ -105,7 +107,7 @@ def _either(node: Node, shape: _Shape, vertices: Outline) -> _Shape:
     outline = shape.outline()
     if not _outlines.is_star(vertices):
         if not _outlines.contains(vertices, outline):
-            node.refuse("an aperture that reaches out of an aper_vx which folds back on itself")
+            node.refuse("an aperture that reaches out of a polygon which folds back on itself")
         return _polygon(vertices)
     if _outlines.contains(outline, vertices):
         return shape
@@ -113,7 +115,13 @@ def _either(node: Node, shape: _Shape, vertices: Outline) -> _Shape:
     return _polygon(vertices if _outlines.contains(vertices * (1 + 1e-12), both) else both)
 
 
-def _shape(node: Node) -> _Shape | None:
+def _from_file(node: Node, vertices: Outline, width: float, height: float) -> _Shape:
+    """With a file, TRACK takes the two sizes for a rectangle in which a particle is safe too."""
+    polygon = _polygon(vertices)
+    return _either(node, _rectangle(width, height), vertices) if min(width, height) > 0 else polygon
+
+
+def _shape(node: Node, files: ApertureFiles) -> _Shape | None:
     kind, sizes = node.get("apertype", "circle"), node.get("aperture", [])
     xs, ys = node.get("aper_vx", []), node.get("aper_vy", [])
     old_sizes = [node.get("xsize"), node.get("ysize")]
@@ -122,7 +130,9 @@ def _shape(node: Node) -> _Shape | None:
     sizes = [*sizes, 0.0, 0.0, 0.0, 0.0][:4]
     has_polygon = len(xs) > 1 or len(ys) > 1
     if kind not in _SHAPES:
-        problem = f"apertype {kind} (aper_vx and aper_vy can give any polygon)"
+        if (outline := files.outline(kind)) is not None:
+            return _from_file(node, outline, *sizes[:2])
+        problem = f"apertype {kind}, which is neither a shape nor a file that can be read"
     elif kind == "octagon" and sizes[3] > _RIGHT_ANGLE:
         problem = "an octagon with an angle beyond pi/2 (its angles are in radians)"
     elif has_polygon and len(xs) != len(ys):
@@ -137,15 +147,28 @@ def _shape(node: Node) -> _Shape | None:
     return None
 
 
-def convert_aperture(node: Node) -> Description | None:
+class Aperture(NamedTuple):
+    """A shape, with its centre and roll in the tilted frame of its element."""
+
+    shape: Description
+    x: float
+    y: float
+    tilt: float
+    roll: float
+
+    def placed(self, misalignment: Misalignment) -> Description:
+        """Return it at a place along the element that is so misaligned."""
+        place = misalignment.moved_by(self.x, self.y, self.tilt).attributes()
+        return self.shape | place | {"rot_s_rad": self.tilt + self.roll}
+
+
+def convert_aperture(node: Node, files: ApertureFiles) -> Aperture | None:
     """Return a node's aperture, if it has one."""
     x, y = [*node.get("aper_offset", []), 0.0, 0.0][:2]
     roll = node.get("aper_tilt")
-    shape = _shape(node)
+    shape = _shape(node, files)
     if shape is None:
         return None
     if errors := node.raw.align_errors:
         x, y = x + errors.arex, y + errors.arey
-    tilt = node.get("tilt")
-    place = node.misalignment.moved_by(x, y, tilt).attributes() | {"rot_s_rad": tilt + roll}
-    return shape.description | place
+    return Aperture(shape.description, x, y, node.get("tilt"), roll)

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from .._common._document import Refusals
 from ._alignment import Misalignment
+from ._direction import reversed_values
 from ._expansion import Place
 
 # Attributes that neither TWISS nor TRACK uses, except on the types whose converters read them.
@@ -19,6 +20,9 @@ _FRINGES = "fringe kill_ent_fringe kill_exi_fringe f1 f2"
 _INERT = frozenset(f"{_BOOKKEEPING} {_POWERING} {_SLICING} {_PTC} {_FRINGES}".split())
 # The node has its own copy of these, and MAD-X reads that, whatever the element says by now.
 _COPIED = frozenset(("l", "chkick", "cvkick", *Misalignment._fields))
+# A type that has some of these does nothing while they are all 0.
+_MAGNETIC = "angle k0 k0s k1 k1s k2 k2s k3 k3s knl ksl ks ksi h kick hkick vkick sinpeak knll"
+_STRENGTHS = frozenset(f"{_MAGNETIC} volt ex ey ex_l ey_l current ilnorm".split())
 
 
 class Node:
@@ -30,6 +34,7 @@ class Node:
         place: One node of an expanded sequence.
         defaults: The attributes of its base type.
         refusals: Where to note what is not supported.
+        is_reversed: Whether the beam has bv = -1. Attributes and errors are given as it sees them.
 
     Attributes:
         raw: What cpymad knows of the node.
@@ -39,13 +44,19 @@ class Node:
         misalignment: The sum of its permanent misalignment and of its error.
     """
 
-    def __init__(self, place: Place, defaults: Mapping[str, Any], refusals: Refusals) -> None:
+    def __init__(
+        self, place: Place, defaults: Mapping[str, Any], refusals: Refusals, *, is_reversed: bool
+    ) -> None:
         self.raw = element = place.raw
         self.name: str = element.name
         self.type: str = element.base_type
         self.length: float = element.length
         self.misalignment = place.misalignment.with_errors(element.align_errors)
         self._values = {key: parameter.value for key, parameter in element.data.items()}
+        self._values |= {"chkick": element.chkick, "cvkick": element.cvkick}
+        if is_reversed:
+            self._values = reversed_values(self.type, self._values)
+        self.is_reversed = is_reversed
         self._defaults = defaults
         self._refusals = refusals
         self._unread = {*self._values, "field_errors", "phase_errors"} - _INERT - _COPIED
@@ -70,7 +81,20 @@ class Node:
         """Return the normal and the skew errors, as integrated strengths."""
         self._unread.discard("field_errors")
         normal, skew = self.raw.field_errors or ((), ())
-        return np.array(normal, dtype=float), np.array(skew, dtype=float)
+        sign = -1.0 if self.is_reversed and self.type != "rfmultipole" else 1.0
+        return sign * np.array(normal, dtype=float), sign * np.array(skew, dtype=float)
+
+    def is_off(self) -> bool:
+        """Return whether its type has strengths, and all of them and its errors are 0."""
+        values = [self._values[name] for name in _STRENGTHS & self._values.keys()]
+        if not values or self.type == "beambeam":  # Its angle is that of the crossing.
+            return False
+        values += [self.raw.chkick, self.raw.cvkick, *map(list, self.raw.field_errors or ())]
+        return not any(any(each) if isinstance(each, list) else each for each in values)
+
+    def refuse_nothing(self) -> None:
+        """Declare that nothing about it matters from now on."""
+        self._refusals = Refusals()
 
     def refuse(self, what: str) -> None:
         """Note something that is not supported."""

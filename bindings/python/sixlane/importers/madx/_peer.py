@@ -9,13 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._base._errors import UnsupportedError
+from ..._lattice._elements import Elements
 from .._common._peer import Coordinates, Peer, Trace, Tracked
+from ._orbit_kicks import LENSES
 from ._sequence import Imported, Span
 from ._session import Session
 
 _COLUMNS = ("x", "px", "y", "py", "t", "pt")
 _MOST_OBSERVED = 32  # Observing every node of a large ring would take MAD-X many minutes.
-_TOO_THICK_FOR_TRACK = ("sextupole", "octupole", "elseparator", "collimator")
 
 
 class _MadxPeer(Peer):
@@ -119,15 +120,36 @@ class _TwissPeer(_MadxPeer):
         return Trace(np.array([span.end for span in self._spans]), orbits.transpose(2, 1, 0))
 
 
-def _is_beyond_track(span: Span) -> bool:
-    """TRACK stops at these thick elements or skips their length, and leaves a crab cavity off."""
-    return span.type == "crabcavity" or (span.length != 0 and span.type in _TOO_THICK_FOR_TRACK)
+def _restore_orbit_kicks(session: Session, line: Elements) -> bool:
+    """Without bborbit, TWISS would kick no particle and TRACK would subtract a stale kick."""
+    lenses = [each for each in line if type(each).__name__ in LENSES]
+    if not lenses or session.madx.options.bborbit:
+        return False
+    session.run("option, bborbit")
+    for lens in lenses:
+        lens.post_subtract_px = lens.post_subtract_py = 0.0
+    return True
+
+
+def _freeze(line: Elements) -> bool:
+    """Switch off what follows the turn, which TWISS lacks. Return whether there was any."""
+    found = False
+    for element in line:
+        if type(element).__name__ == "ACDipole":
+            element.volt, found = 0.0, True
+        elif type(element).__name__ == "Drive":
+            element.weights, found = [0.0], True
+    return found
 
 
 def make_peer(session: Session, name: str, imported: Imported) -> Peer:
-    """Return the better of the two ways to track a sequence."""
-    obstacle = next(filter(_is_beyond_track, imported.spans), None)
+    """Return the better of the two ways to track a sequence, and fit our line to it."""
+    obstacle = next((span for span in imported.spans if span.is_beyond_track), None)
     peer = (_TrackPeer if obstacle is None else _TwissPeer)(session, name, imported)
     method = "TRACK" if obstacle is None else f"TWISS, as TRACK cannot take {obstacle.name}"
+    if _restore_orbit_kicks(session, imported.elements):
+        method += "; both with bborbit"
+    if obstacle is not None and _freeze(imported.elements):
+        method += "; both without what follows the turn"
     peer.name = f"MAD-X {session.madx.version.release} ({method})"
     return peer

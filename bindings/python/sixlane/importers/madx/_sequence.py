@@ -2,7 +2,9 @@
 
 import functools
 import math
+import warnings
 from collections import Counter
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..._base._errors import ArgumentError
@@ -10,13 +12,19 @@ from ..._lattice._elements import Elements
 from ..._particles._reference import Reference
 from .._common._document import Description, Refusals, build_line, describe_reference
 from .._common._importer import pick
-from ._apertures import convert_aperture
-from ._elements import Machine, convert_element
-from ._expansion import is_in_use, read_places
+from ._aperture_files import ApertureFiles
+from ._direction import is_reversed
+from ._expansion import Place, is_in_use, read_places
 from ._node import Node
+from ._orbit_kicks import LENSES, without_orbit_kicks
+from ._parts import Machine
+from ._placement import convert_node
+from ._track_limits import is_beyond_track
 
 EV_PER_GEV = 1e9
 _LEAST_DRIFT = 1e-6  # MAD-X leaves out any that is shorter.
+# MAD-X counts the length of these in s, but neither TWISS nor TRACK drifts along it.
+_THIN_ONLY = "beambeam changeref changerefp0 hacdipole vacdipole sixmarker thinwire"
 
 
 class Span(NamedTuple):
@@ -25,7 +33,7 @@ class Span(NamedTuple):
     name: str
     occurrence: int
     type: str
-    length: float
+    is_beyond_track: bool
     end: int
 
 
@@ -62,89 +70,121 @@ def read_reference(madx: Any, name: str) -> Reference | None:
     return beam and Reference(beam.pc * EV_PER_GEV, beam.mass * EV_PER_GEV, beam.charge)
 
 
-def _refuse_settings(madx: Any, name: str, refusals: Refusals) -> None:
-    beam = _beam(madx, name)
-    if beam is not None and beam.bv != 1:
-        refusals.add("a beam with bv = -1 (import the reflected sequence, with bv = 1)", name)
-    if madx.options.thin_cf:
-        refusals.add("the option thin_cf", name)
-
-
-def _convert(node: Node, machine: Machine) -> dict[str, Description]:
-    """Return the elements that stand for a node, in order, by what their names add to its own."""
-    misalignment = node.misalignment
-    aperture = convert_aperture(node)
-    parts = {} if aperture is None else {":aperture": aperture}
-    body = convert_element(node, machine)
-    if body["__class__"] in ("Drift", "Marker"):
-        node.ignore("tilt")
-        return parts | {"": body}
-    if body["__class__"] in ("Rotation", "Translation"):
-        if any(misalignment):
-            node.refuse(f"misalignment of {node.type}")
-        return parts | {"": body}
-
-    body["rot_s_rad"] = body.get("rot_s_rad", 0.0) + node.get("tilt")
-    if not (any(misalignment) and body.get("hxl")):
-        return parts | {"": body | misalignment.attributes()}
-    # A Multipole's own attributes would turn the design orbit along with its field.
-    back = misalignment.undone_after_thin_bend(body["hxl"], body["rot_s_rad"])
-    suffixes = (":shift", ":turn", "", ":shift_back", ":turn_back")
-    return parts | dict(zip(suffixes, (*misalignment.frames(), body, *back.frames()), strict=True))
+def _machine(madx: Any, name: str, reference: Reference | None, places: list[Place]) -> Machine:
+    beam, options = _beam(madx, name), madx.options
+    length, whole = math.fsum(place.raw.length for place in places), madx.sequence[name].length
+    is_part = whole and abs(length - whole) > _LEAST_DRIFT * len(places)
+    return Machine(
+        reference=reference,
+        thin_focusing=options.thin_foc,
+        radiates=beam is not None and bool(beam.radiate),
+        length=whole or length,
+        share=length / whole if is_part else 1.0,
+        particles=1.0 if beam is None else beam.npart,
+        ultra_relativistic=options.bb_ultra_relati,
+        lenses_follow_beam=options.bb_sxy_update,
+    )
 
 
 def _changes_energy(description: Description) -> bool:
     kicks = (description.get(key) for key in ("voltage", "crab_voltage"))
-    return any(kicks) or description["__class__"] in ("RFMultipole", "FirstOrderTaylorMap")
+    return any(kicks) or description["__class__"].endswith(("RFMultipole", "TaylorMap"))
 
 
 def _without_zeros(description: Description) -> Description:
-    """Leave out zeros and empty lists, which are the defaults of the attributes concerned."""
-    return {key: value for key, value in description.items() if value not in (0, [])}
+    """Leave out zeros and empty lists, which are the defaults of all attributes but one."""
+    return {
+        key: value
+        for key, value in description.items()
+        if value not in (0, []) or key == "other_beam_beta0"
+    }
 
 
-def import_sequence(madx: Any, name: str, reference: Reference | None) -> Imported:
-    """Convert a sequence for a reference particle, or raise one error for all that prevents it."""
-    origin, sequence = f"the MAD-X sequence {name}", madx.sequence[name]
+class _Line:
+    """The elements found so far, and their places.
+
+    Args:
+        has_own_lenses: Whether a wire or a beam-beam lens needs an element for each of its places.
+    """
+
+    def __init__(self, *, has_own_lenses: bool) -> None:
+        self.elements: dict[str, Description] = {}
+        self.names: list[str] = []
+        self._own = LENSES if has_own_lenses else ()
+        self._occurrences: Counter[str] = (
+            Counter()
+        )  # MAD-X's count repeats in copies of a sequence.
+
+    def add(self, name: str, parts: dict[str, Description]) -> None:
+        """Append the elements that stand for a node."""
+        self._occurrences[name] += 1
+        keys = {}
+        for suffix, full in parts.items():
+            key, description = name + suffix, _without_zeros(full)
+            if description["__class__"] == "Drive":
+                key, description["targets"] = keys[""] + suffix, keys[""]
+                if key in self.elements:  # A second place would make it act twice.
+                    continue
+            # One element may have other errors at each of its places.
+            elif key in self.elements and (
+                self.elements[key] != description or description["__class__"] in self._own
+            ):
+                key = f"{name}:{self._occurrences[name]}{suffix}"
+            keys[suffix], self.elements[key] = key, description
+            self.names.append(key)
+
+
+def _warn_of_untracked_lengths(origin: str, places: list[Place]) -> None:
+    types, nodes = _THIN_ONLY.split(), (place.raw for place in places)
+    if names := dict.fromkeys(raw.name for raw in nodes if raw.length and raw.base_type in types):
+        warnings.warn(
+            f"{origin}: MAD-X skips the length of {', '.join(names)}; sixlane drifts along it",
+            stacklevel=4,
+        )
+
+
+def import_sequence(
+    madx: Any, name: str, reference: Reference | None, files: ApertureFiles | None = None
+) -> Imported:
+    """Convert a sequence for a reference particle, or raise one error for all that prevents it.
+
+    By default, the files of apertures are found from MAD-X's working directory.
+    """
+    origin = f"the MAD-X sequence {name}"
     if not is_in_use(madx, name):
         raise ArgumentError(f"{origin} is not in use; call madx.use(sequence={name!r}) first")
+    files = files or ApertureFiles([Path(madx._libmadx.getcwd())])
     refusals = Refusals()
-    _refuse_settings(madx, name, refusals)
 
     @functools.cache
     def defaults(base_type: str) -> dict[str, Any]:
         return {key: each.value for key, each in madx.base_types[base_type].cmdpar.items()}
 
-    beam = _beam(madx, name)
-    radiates = beam is not None and bool(beam.radiate)
     places = read_places(madx, name)
-    length, whole = math.fsum(place.raw.length for place in places), sequence.length
-    share = length / whole if whole and abs(length - whole) > _LEAST_DRIFT * len(places) else 1.0
-    machine = Machine(reference.q0 if reference else 1.0, madx.options.thin_foc, radiates, share)
-    elements: dict[str, Description] = {}
-    names: list[str] = []
-    spans = []
-    occurrences: Counter[str] = Counter()  # MAD-X's own count repeats in copies of a sequence.
+    machine = _machine(madx, name, reference, places)
+    reverses, keeps_orbit = is_reversed(places, _beam(madx, name)), not madx.options.bborbit
+    line, spans = _Line(has_own_lenses=keeps_orbit), []
     for place in places:
-        raw = place.raw
-        node = Node(place, defaults(raw.base_type), refusals)
-        occurrences[node.name] += 1
-        for suffix, full in _convert(node, machine).items():
-            key, description = node.name + suffix, _without_zeros(full)
-            # One element may have other errors at each of its places.
-            if elements.get(key, description) != description:
-                key = f"{node.name}:{occurrences[node.name]}{suffix}"
-            elements[key] = description
-            names.append(key)
+        node = Node(place, defaults(place.raw.base_type), refusals, is_reversed=reverses)
+        parts = convert_node(node, machine, files)
+        if keeps_orbit and reference is None and parts[""]["__class__"] == "Wire":
+            node.refuse("a wire without a beam (give one, or --p0c)")
+        line.add(node.name, parts)
         node.refuse_unread()
-        spans.append(Span(node.name, raw.occ_cnt, node.type, raw.length, len(names)))
+        spans.append(
+            Span(node.name, node.raw.occ_cnt, node.type, is_beyond_track(node), len(line.names))
+        )
     # changerefp0 makes the orbit's momentum the reference, but the importer knows no orbit.
-    if radiates or any(map(_changes_energy, elements.values())):
+    if machine.radiates or any(map(_changes_energy, line.elements.values())):
         for span in spans:
             if span.type == "changerefp0":
                 refusals.add("changerefp0, in a line that changes the energy", span.name)
     refusals.raise_if_any(origin)
-    line = build_line(origin, describe_reference(reference), elements, names)
-    if radiates:
-        line.configure_radiation("mean")
-    return Imported(line, spans)
+    _warn_of_untracked_lengths(origin, places)
+    build = functools.partial(build_line, origin, describe_reference(reference))
+    if keeps_orbit:
+        line.elements |= without_orbit_kicks(line.elements, line.names, build)
+    elements = build(line.elements, line.names)
+    if machine.radiates:
+        elements.configure_radiation("mean")
+    return Imported(elements, spans)

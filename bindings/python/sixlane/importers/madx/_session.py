@@ -1,6 +1,7 @@
 """An instance of MAD-X of our own, of whose output the user sees the warnings and the failures."""
 
 import contextlib
+import os
 import re
 import signal
 import subprocess
@@ -30,7 +31,7 @@ _DROPPED = re.compile(
     r"ERROR, but no active sequence|emass given to unknown particle|table not found)"
 )
 _WARNING = re.compile(r"\++ *warning: *(.*)", re.IGNORECASE)
-_MISSING_FILE = "cannot open input file"
+_MISSING_FILE = re.compile("cannot open input file|Aperture File is not existing")
 _MOST_LINES = 12
 
 
@@ -76,13 +77,18 @@ class Session:
         try:
             return cls(is_trusted=is_trusted)._read(files, from_own_folders=False)
         except FormatError as error:
-            if _MISSING_FILE not in str(error):
+            if not _MISSING_FILE.search(str(error)):
                 raise
         return cls(is_trusted=is_trusted)._read(files, from_own_folders=True)
 
     def files_read(self) -> list[Path]:
         """Return the user's files that it has read. Of a trusted job, we know only the calls."""
         return sorted(self._overlay.read | self._copies.seen)
+
+    def open_input(self, path: Path, flags: int) -> int:
+        """Open a file for reading as MAD-X sees it, with what the job itself has written there."""
+        descriptor = self._overlay.open(Path(os.path.realpath(path)), flags)
+        return os.open(path, flags) if descriptor is None else descriptor
 
     def pass_on_warnings(self) -> None:
         """Warn, once, of all that MAD-X has warned of so far."""
