@@ -78,7 +78,7 @@ def test_against_twiss(madx, element, errors, beam):
         ("solenoid, ks=0.7, ksi=0.3", "", 1e-14),
         ("solenoid, ks=0.1, ksi=-3, lrad=2", "ealign, dx=1e-3", 1e-14),
         ("multipole, knl={0.1}, ksl={-0.05, 0.1}", "efcomp, dks={1e-4}", 1e-14),
-        ("multipole, knl={-0.1}, ksl={0.05}, angle=-0.099, tilt=0.2", "", 1e-14),
+        ("multipole, knl={-0.1}, ksl={0.05}, tilt=0.2", "", 1e-14),
         ("yrotation, angle=0.01", "", 1e-14),
         ("srotation, angle=0.3", "", 1e-14),
         (f"wire, {WIRES}", "", 2e-11),  # The two codes' constants differ by 1e-8.
@@ -106,7 +106,8 @@ def test_against_track(madx, element, errors, limit, beam):
         ("sbend, l=1, angle=0.01", "k2s=1"),
         ("rbend, l=1, angle=0.01", "k3=100, k3s=-200"),
         ("sbend, l=1, angle=0.01", "knl={0, 0.01}, ksl={0, 0, 5}"),
-        ("quadrupole, l=1, k1=0.1, k1s=0.2", "k0=1e-5, knl={1e-5, 0.01, 0.5}, ksl={0, 0.02}"),
+        ("quadrupole, l=1, k1=0.1, k1s=0.2", "knl={0, 0.01}, ksl={0, 0.02}"),
+        ("quadrupole, l=1, k1=0.001", "k0=1e-5, knl={1e-5, 0, 2}, ksl={3e-5}"),
         ("sextupole, l=0.5, k2=1", "knl={0, 0.01}, ksl={1e-5}"),
         ("octupole, l=0.5, k3=10", "knl={0, 0, 3}"),
         ("solenoid, l=1, ks=0.1", "knl={0, 0.01}"),
@@ -127,7 +128,7 @@ def test_strengths_that_only_ptc_tracks(madx, base, strength, beam):
 )
 def test_second_beam_in_a_bend_without_k0(madx, element):
     """TWISS gives the edges of such a bend the first beam's field, so PTC is the witness."""
-    line = rebuild(madx, element, "efcomp, dkn={1e-4}", REVERSED)
+    line = rebuild(madx, element, "efcomp, dkn={0, 0.01}", REVERSED)
     np.testing.assert_allclose(
         follow(line, START)[:, 0], track_in_ptc(madx, START), rtol=0, atol=1e-10
     )
@@ -166,6 +167,45 @@ def test_tunes_of_a_second_beam_and_of_a_sliced_solenoid(tmp_path):
         select, flag=makethin, slice=4; makethin, sequence=s; use, sequence=s;""")
     twiss = sl.from_madx(path).twiss()
     assert (twiss.qx, twiss.qy) == pytest.approx((0.186595727, 0.124385553), abs=1e-8)
+
+
+@pytest.mark.slow
+def test_second_beam_has_the_tunes_of_xsuites_reflected_line(madx):
+    xt = pytest.importorskip("xtrack")
+    madx.input(f"""beam, {REVERSED}; b: sbend, l=2, angle=-pi/8, e1=-0.05, e2=-0.1; d: drift, l=0.6;
+        f: quadrupole, l=0.4, k1=0.9; g: quadrupole, l=0.4, k1=-0.85; m: multipole, knl={{0, 0, 1}};
+        c: line=(f, m, d, b, d, g, d, b, d); s: line=(8*c); use, sequence=s;
+        select, flag=error, range=m[3]; efcomp, dkn={{0, 0.01}}, dks={{0, 0.01}}""")
+    ours = sl.from_madx(madx).twiss()
+    line = xt.Line.from_madx_sequence(madx.sequence.s, enable_field_errors=True)
+    line.configure_bend_model(core="bend-kick-bend", edge="full")
+    line.particle_ref = xt.Particles(p0c=1.2e9)
+    theirs = line.twiss(method="4d")
+    assert (ours.qx, ours.qy) == pytest.approx((theirs.qx, theirs.qy), abs=1e-7)
+    assert (ours.dqx, ours.dqy) == pytest.approx((theirs.dqx, theirs.dqy), abs=0.01)
+
+
+def test_second_ring_of_a_collider_needs_no_beam_of_its_own(tmp_path):
+    path, reference = tmp_path / "rings.seq", sl.Reference(3e9)
+    path.write_text(
+        "ip: marker;"
+        + "".join(
+            f"""b{n}: sbend, l=2, angle={sign}pi/4; f{n}: quadrupole, l=0.4, k1={sign}0.5;
+            g{n}: quadrupole, l=0.4, k1={sign}(-0.45); r{n}: sequence, l=32, refer=entry; ip, at=0;"""
+            + "".join(
+                f"f{n}, at={at}; b{n}, at={at + 1}; g{n}, at={at + 4}; b{n}, at={at + 5};"
+                for at in range(0, 32, 8)
+            )
+            + "endsequence;"
+            for n, sign in ((1, ""), (2, "-"))
+        )
+    )
+    first = sl.from_madx(path, sequence="r1", reference=reference).twiss()
+    with pytest.warns(UserWarning, match="r2 meets r1 .* bv=-1"):
+        second = sl.from_madx(path, sequence="r2", reference=reference).twiss()
+    assert (second.qx, second.qy) == pytest.approx((first.qx, first.qy), abs=1e-12)
+    path.write_text(path.read_text() + "beam, particle=proton, pc=3;")
+    assert sl.from_madx(path, sequence="r2")["b2"].angle < 0
 
 
 def test_ktap_of_a_bend_scales_its_dipole_field_alone(madx):

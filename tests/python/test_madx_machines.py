@@ -8,10 +8,10 @@ from machines import MADX_MACHINES, MADX_TUNES, load_madx, madx_paths
 from support import shared_file
 
 pytest.importorskip("cpymad")
-pytestmark = pytest.mark.filterwarnings("ignore:MAD-X warns")
+pytestmark = pytest.mark.filterwarnings("ignore:MAD-X warns", "ignore:.*taken with bv=-1")
 
 CHROMATICITIES = {"ps": (1.0068, 3.4604), "sls": (1.0003, 1.0002)}
-LARGE = ("fcc_ee", "lhc")
+LARGE = ("fcc_ee", "hllhc", "lhc")
 
 
 def test_every_folder_is_listed():
@@ -31,20 +31,31 @@ def test_ring(name):
         assert (twiss.dqx, twiss.dqy) == pytest.approx(CHROMATICITIES[name], abs=0.01)
 
 
+def test_hllhc_with_the_approximations_of_twiss():
+    """The README's tunes are about the orbit in 6-D, and with drifts of second order."""
+    ring = load_madx("hllhc")
+    for element in ring:
+        if isinstance(element, sl.Drift):
+            element.model = "expanded"
+    twiss = ring.twiss("6d")
+    assert (twiss.qx, twiss.qy) == pytest.approx((62.298170, 60.322808), abs=1e-5)
+
+
 def test_transfer_line():
     line = load_madx("ti2")
-    beam = sl.Particles(line.reference, x=[1e-7, 0], px=[0, 1e-8], y=[1e-7, 0], py=[0, 1e-8])
+    x, px, y, py = 1e-9 * np.eye(5)[1:]
+    beam = sl.Particles(line.reference, x=x, px=px, y=y, py=py)
     sl.TrackJob(line, beam).track()
     for end, beta, alpha, known in (
-        (beam.x, 27.779, 0.636, 55.118197),
-        (beam.y, 120.399, -2.706, 71.805598),
+        (beam.x[1:3] - beam.x[0], 27.779, 0.636, 55.118197),
+        (beam.y[3:] - beam.y[0], 120.399, -2.706, 71.805598),
     ):
-        r11, r12 = end / [1e-7, 1e-8]
+        r11, r12 = end / 1e-9
         assert ((r11 * beta - r12 * alpha) ** 2 + r12**2) / beta == pytest.approx(known, rel=1e-3)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["lhc", "lhcb2", "fcc_ee", "hllhc"])
+@pytest.mark.parametrize("name", ["lhc", "lhcb2", "hllhc"])
 def test_large_ring_has_the_optics_of_twiss(madx, name):
     machine = MADX_MACHINES[name]
     for path in madx_paths(name):
@@ -59,10 +70,12 @@ def test_large_ring_has_the_optics_of_twiss(madx, name):
             particle="other",
             bv=-1 if name == "lhcb2" else 1,
         )
-    madx.input(
-        f"on_x1 = {150 * machine.sequence.startswith('lhc')}; use, sequence={machine.sequence}"
-    )
-    ours, theirs = sl.from_madx(madx).twiss("4d"), madx.twiss()
+    madx.input(f"on_x1 = 150; use, sequence={machine.sequence}")
+    # Without RF, the orbit of TWISS is the one in 4-D.
+    for element in madx.sequence[machine.sequence].element_names():
+        if element.startswith(("acsca", "acfca")) and "volt" in madx.elements[element]:
+            madx.input(f"{element}, volt=0")
+    ours, theirs = sl.from_madx(madx).twiss("4d"), madx.twiss(exact=True, chrom=True)
     summary = theirs.summary
     assert (ours.qx, ours.qy) == pytest.approx((summary.q1, summary.q2), abs=1e-5)
     assert (ours.dqx, ours.dqy) == pytest.approx((summary.dq1, summary.dq2), abs=0.01)

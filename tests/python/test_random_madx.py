@@ -33,12 +33,12 @@ def lattice(random, bends, apertures, bv):
     return f"""
         option, -rbarc, -info, -twiss_print; beam, particle=proton, pc={uniform(1, 10)}, bv={bv};
         qf: quadrupole, l=0.4, k1:=kf, {choice(apertures)};
-        qd: quadrupole, l=0.4, k1=-0.48, tilt={uniform(-1e-3, 1e-3)}, {choice(apertures)};
+        qd: quadrupole, l=0.4, k1={-0.48 * bv}, tilt={uniform(-1e-3, 1e-3)}, {choice(apertures)};
         sx: sextupole, l=0.2, k2={uniform(-0.5, 0.5)};
         b: {choice(bends)}, l=3, angle=pi/{CELLS}, {field}k1:=kb, {faces};
         cell: sequence, l=10, refer={refer}; {places} endsequence;
         s: sequence, l={10 * CELLS}, refer=entry; {cells} endsequence;
-        kf = {uniform(0.6, 0.64)}; kb = {uniform(-4e-3, 4e-3)};"""
+        kf = {bv * uniform(0.6, 0.64)}; kb = {uniform(-4e-3, 4e-3)};"""
 
 
 def edits(random):

@@ -30,7 +30,7 @@ BASES = {
     "kicker": "l=1, hkick=1e-4",
     "tkicker": "l=1, vkick=1e-4",
     "rfcavity": f"l=1, {RF}",
-    "crabcavity": RF,
+    "crabcavity": f"{RF}, lagf=0.1, rv3=9, rv4=9",
     "rfmultipole": f"{RF}, knl={{1e-4, 0.01}}, ksl={{1e-4}}",
     "nllens": "knll=1e-5, cnll=0.01",
     "beambeam": "npart=1e11, sigx=1e-3, sigy=2e-3",
@@ -168,9 +168,10 @@ def test_each_attribute(witness, kind):
 @pytest.mark.parametrize("command", ["beam", "option"])
 def test_each_setting(tmp_path, madx, command):
     element = "line=(b, m, c)"
-    parts = f"""b: rbend, {BEND}, k1=0.1; m: multipole, knl={{0.01, 0.2}}, lrad=1;
+    parts = f"""b: rbend, {BEND}, k0=0.1, k1=0.1; m: multipole, knl={{0.01, 0.2}}, lrad=1;
         c: rfcavity, {RF}; beam, particle=electron, energy=2"""
     skipped = ("sequence", "particle", "reset", "tell", "debug", "trace", "verbose", "threader")
+    skipped += ("thin_cf",)  # It changes only terms of higher order, as its own test shows.
     results = {}
     for name, parameter in [("", None), *madx.command[command].cmdpar.items()]:
         if name not in skipped:

@@ -10,6 +10,7 @@ from ._parts import EXACT_DRIFTS, MEGA, Converter, Machine, Part, centred, drive
 _SPEED_OF_LIGHT = 299792458.0
 # A flat top of this many turns is how a job tells TRACK that a crab cavity is simply on.
 _ENDLESS = 1e9
+_VOLTAGE_STAGES = ("rv1", "rv2", "rv3", "rv4")
 
 
 def _voltage(node: Node, machine: Machine) -> float:
@@ -50,10 +51,15 @@ def _corners(node: Node, *durations: str) -> list[float]:
     return [end - 1.0 for end in itertools.accumulate(map(abs, turns))]
 
 
+def has_ramp(node: Node) -> bool:
+    """Return whether a crab cavity has a ramp of its voltage, without which TRACK leaves it off."""
+    return any(int(node[stage]) for stage in _VOLTAGE_STAGES)
+
+
 def _voltage_ramp(node: Node) -> list[Part]:
-    turns = _corners(node, "rv1", "rv2", "rv3", "rv4")
-    is_given, is_always_on = turns[3] >= 0, turns[1] <= 0 and turns[2] + 1 >= _ENDLESS
-    if not is_given or is_always_on:
+    turns = _corners(node, *_VOLTAGE_STAGES)
+    is_always_on = turns[1] <= 0 and turns[2] + 1 >= _ENDLESS
+    if is_always_on or not has_ramp(node):
         return []
     values = [-1.0, 0.0, 0.0, -1.0]
     return [drive(":ramp", "crab_voltage", mode="relative", turns=turns, values=values)]
@@ -63,7 +69,8 @@ def _phase_ramp(node: Node) -> list[Part]:
     """TRACK holds the phase at lag, and then takes it from 0 to lagf."""
     start, end = _corners(node, "rph1", "rph2")
     lag, final = node["lag"], node["lagf"]
-    if end < 0 and final in (0, lag):
+    # Without a ramp, only TWISS tracks the cavity, at the phase lag.
+    if end < 0 and (final in (0, lag) or not has_ramp(node)):
         return []
     values = [0.0, -math.tau * lag, math.tau * (final - lag)]
     return [drive(":phase_ramp", "phase", turns=[start, start, end], values=values)]

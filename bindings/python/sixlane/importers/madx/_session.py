@@ -1,6 +1,7 @@
 """An instance of MAD-X of our own, of whose output the user sees the warnings and the failures."""
 
 import contextlib
+import math
 import os
 import re
 import signal
@@ -131,7 +132,15 @@ class Session:
             self.run("beam")
         # Using it again would wipe out its errors.
         if not is_in_use(madx, name):
-            self.run(f"use, sequence={name}", f"using the sequence {name}, MAD-X")
+            self._use(name)
+            if own is None and (first := self._opposite_ring(name)):
+                warnings.warn(
+                    f"the files give no beam, and {name} meets {first} but bends the other way, "
+                    "so it is taken with bv=-1",
+                    stacklevel=4,
+                )
+                self.run("beam, bv=-1")
+                self._use(name)
         name = pick_sequence(madx, name)
         if reference is not None and reference != own:
             mass, pc = reference.mass0 / EV_PER_GEV, reference.p0c / EV_PER_GEV
@@ -147,6 +156,33 @@ class Session:
         alias = self._new_name(folder)
         alias.symlink_to(folder.absolute())
         self.run(f'chdir, dir="{alias}"')
+
+    def _use(self, name: str) -> None:
+        self.run(f"use, sequence={name}", f"using the sequence {name}, MAD-X")
+
+    def _turns_of_survey(self) -> int:
+        """Return the whole turns of the sequence in use: 1 if positive angles close it."""
+        self.run("survey")
+        return round(-float(self.madx.table.survey.theta[-1]) / math.tau)
+
+    def _opposite_ring(self, name: str) -> str | None:
+        """Return a ring that shares elements with the one in use, and does so only if bv = -1."""
+        sequences = self.madx.sequence
+        length = sequences[name].length
+        others = [
+            other
+            for other in sequences
+            if other != name and math.isclose(sequences[other].length, length, rel_tol=1e-3)
+        ]
+        if not others or self._turns_of_survey() != -1:
+            return None
+        elements, found = set(sequences[name].element_names()), None
+        for other in others:
+            if not found and elements.intersection(sequences[other].element_names()):
+                self._use(other)
+                found = other if self._turns_of_survey() == 1 else None
+        self._use(name)
+        return found
 
     def _was_stopped_by_kernel(self) -> bool:
         with contextlib.suppress(subprocess.TimeoutExpired):

@@ -1,6 +1,7 @@
 """The elements that MAD-X's TRACK stops at, or tracks otherwise than its TWISS."""
 
 from ._node import Node
+from ._rf import has_ramp
 
 _ONLY_THIN = (
     "sextupole",
@@ -16,9 +17,8 @@ _BLIND_TO_BV = ("sbend", "rbend", "quadrupole", "dipedge")
 
 def _is_odd_crab_cavity(node: Node) -> bool:
     """TRACK leaves it off without a ramp, has lagf for its phase, and gets bv = -1 wrong."""
-    has_ramp = any(node[f"rv{stage}"] for stage in range(1, 5))
     has_phase = node["rph1"] or node["rph2"] or node["lagf"] or not node["lag"]
-    return node.is_reversed or not (has_ramp and has_phase)
+    return node.is_reversed or not (has_ramp(node) and has_phase)
 
 
 def is_beyond_track(node: Node) -> bool:
