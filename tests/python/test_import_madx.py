@@ -324,6 +324,14 @@ def test_broken_aperture_file(madx, tmp_path, text, words):
         build(madx, 'marker, apertype="shape.dat"')
 
 
+def test_aperture_file_of_too_many_vertices(madx, tmp_path):
+    (tmp_path / "shape.dat").write_text(DIAMOND)
+    build(madx, 'marker, apertype="shape.dat"')
+    (tmp_path / "shape.dat").write_text(DIAMOND * 501)
+    with pytest.raises(sl.FormatError, match="more than 2,000 vertices"):
+        sl.from_madx(madx)
+
+
 def test_missing_aperture_file(madx, tmp_path):
     (tmp_path / "ring.madx").write_text(SHAPED)
     with pytest.raises(sl.FormatError, match=r"not existing +shape\.dat"):
@@ -397,7 +405,8 @@ def test_another_reference_leaves_a_beam_radiating(tmp_path):
 def test_one_error_names_all_that_is_unsupported(madx):
     madx.input(f"""beam, {PROTONS}; s: sequence, l=9;
         tw1: twcavity, at=1, l=1, volt=1; tw2: twcavity, at=2, l=1, volt=2;
-        lens: solenoid, at=4, l=1, ks=0.1, xtilt=0.1; flat: beambeam, at=5, sigx=1, sigy=1, bbshape=2;
+        lens: solenoid, at=4, l=1, ks=0.1, xtilt=0.1;
+        flat: beambeam, at=5, sigx=1, sigy=1, bbshape=2;
         fine: quadrupole, at=6, l=1, k1=1, slot_id=3, kmax=2;
         odd: multipole, at=7, knl={{0, 1}}, noise=1; endsequence; use, sequence=s""")
     with pytest.raises(sl.UnsupportedError) as caught:

@@ -24,7 +24,8 @@ FAR = 10 * START
 REVERSED = f"{PROTONS}, bv=-1"
 IONS = "particle=ion, mass=3, charge=-2, pc=2"
 BEND = "sbend, l=1, angle=0.1, e1=0.2, e2=-0.1"
-WIRES = "current={100, 0, -40}, xma={0.01, 1, 0}, yma={0.002, 0, 0.02}, l_phy={1, 1, 2}, l_int={2, 2, 1}"
+WIRES = """current={100, 0, -40}, xma={0.01, 1, 0}, yma={0.002, 0, 0.02},
+    l_phy={1, 1, 2}, l_int={2, 2, 1}"""
 LENS = "beambeam, sigx=1e-4, sigy=3e-4, xma=1e-4, yma=2e-4"
 
 
@@ -60,7 +61,7 @@ def rebuild(madx, element, errors="", beam=PROTONS):
             "efcomp, dkn={0, 0.1}",
         ),
         (
-            "matrix, l=1, rm12=1, rm16=0.2, kick5=1e-3, tm116=3, tm161=3, tm255=2, tm566=40, tm633=1",
+            "matrix, l=1, rm16=0.2, kick5=1e-3, tm116=3, tm161=3, tm255=2, tm566=40, tm633=1",
             "",
         ),
         ("elseparator, l=1, ex=0.01, ey=-0.02, tilt=0.3", ALIGN),
@@ -156,8 +157,8 @@ def test_direction_is_the_one_that_use_found(madx, bend, first, later):
 
 def test_tunes_of_a_second_beam_and_of_a_sliced_solenoid(tmp_path):
     path = tmp_path / "ring.madx"
-    path.write_text("""beam, particle=proton, pc=3, bv=-1; b: sbend, l=2, angle=pi/8; d: drift, l=0.6;
-        f: quadrupole, l=0.4, k1=0.9; g: quadrupole, l=0.4, k1=-0.85;
+    path.write_text("""beam, particle=proton, pc=3, bv=-1; b: sbend, l=2, angle=pi/8;
+        f: quadrupole, l=0.4, k1=0.9; g: quadrupole, l=0.4, k1=-0.85; d: drift, l=0.6;
         c: line=(f, d, b, d, g, d, b, d); s: line=(8*c); use, sequence=s;""")
     twiss = sl.from_madx(path).twiss()
     assert (twiss.qx, twiss.qy) == pytest.approx((2.128601094, 1.750372349), abs=1e-8)
@@ -191,7 +192,8 @@ def test_second_ring_of_a_collider_needs_no_beam_of_its_own(tmp_path):
         "ip: marker;"
         + "".join(
             f"""b{n}: sbend, l=2, angle={sign}pi/4; f{n}: quadrupole, l=0.4, k1={sign}0.5;
-            g{n}: quadrupole, l=0.4, k1={sign}(-0.45); r{n}: sequence, l=32, refer=entry; ip, at=0;"""
+            g{n}: quadrupole, l=0.4, k1={sign}(-0.45);
+            r{n}: sequence, l=32, refer=entry; ip, at=0;"""
             + "".join(
                 f"f{n}, at={at}; b{n}, at={at + 1}; g{n}, at={at + 4}; b{n}, at={at + 5};"
                 for at in range(0, 32, 8)

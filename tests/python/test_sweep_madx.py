@@ -82,8 +82,8 @@ class Witness:
     def _use(self, element, settings):
         name = f"e{self._count}"
         self._count += 1
-        self.madx.input(f"""option, -info, -twiss_print, -warn, bborbit; beam, {PROTONS}; {settings};
-            {name}: {element}; d: drift, l=1; s{name}: line=(d, {name}, d);
+        self.madx.input(f"""option, -info, -twiss_print, -warn, bborbit; beam, {PROTONS};
+            {settings}; {name}: {element}; d: drift, l=1; s{name}: line=(d, {name}, d);
             use, sequence=s{name}""")
 
     def _twiss(self):

@@ -14,7 +14,7 @@ from ..._base._errors import FormatError
 from ._outlines import Outline
 
 _MOST_BYTES = 2**20
-_LEAST_VERTICES = 3
+_LEAST_VERTICES, _MOST_VERTICES = 3, 2000
 _REMARK = re.compile(rb"[!#].*|//.*")
 _NUMBER = rb"([-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?)"
 _VERTEX = re.compile(_NUMBER + rb"(?:\s*,\s*|\s+)" + _NUMBER, re.IGNORECASE)
@@ -23,7 +23,7 @@ _VERTEX = re.compile(_NUMBER + rb"(?:\s*,\s*|\s+)" + _NUMBER, re.IGNORECASE)
 def _parse(path: Path, text: bytes) -> Outline:
     if len(text) > _MOST_BYTES:
         raise FormatError(f"the aperture {path} is larger than {_MOST_BYTES:,} bytes")
-    vertices = []
+    vertices: list[complex] = []
     for number, line in enumerate(text.removeprefix(codecs.BOM_UTF8).splitlines(), start=1):
         if content := _REMARK.sub(b"", line).strip():
             found = _VERTEX.fullmatch(content)
@@ -32,6 +32,8 @@ def _parse(path: Path, text: bytes) -> Outline:
                 raise FormatError(
                     f"{path}, line {number}: a vertex of an aperture is two numbers, x and y"
                 )
+            if len(vertices) == _MOST_VERTICES:
+                raise FormatError(f"the aperture {path} has more than {_MOST_VERTICES:,} vertices")
             vertices.append(complex(x, y))
     if len(set(vertices)) < _LEAST_VERTICES:
         raise FormatError(f"the aperture {path} has fewer than {_LEAST_VERTICES} vertices")

@@ -12,7 +12,7 @@ def _wire(node: Node, machine: Machine) -> list[Part]:
     """A collimator may hold wires too."""
     node.ignore("closed_orbit", "field_errors")  # MAD-X goes by the option bborbit alone.
     columns = (node[name] for name in ("current", "xma", "yma", "l_phy", "l_int"))
-    wires = []
+    wires: list[Part] = []
     rows = itertools.zip_longest(*columns, fillvalue=0.0)
     for number, (current, x, y, physical, integrated) in enumerate(rows, start=1):
         if current:

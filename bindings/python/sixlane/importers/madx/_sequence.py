@@ -118,7 +118,7 @@ class _Line:
     def add(self, name: str, parts: dict[str, Description]) -> None:
         """Append the elements that stand for a node."""
         self._occurrences[name] += 1
-        keys = {}
+        keys: dict[str, str] = {}
         for suffix, full in parts.items():
             key, description = name + suffix, _without_zeros(full)
             if description["__class__"] == "Drive":
