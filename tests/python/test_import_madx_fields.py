@@ -172,11 +172,12 @@ def test_tunes_of_a_second_beam_and_of_a_sliced_solenoid(tmp_path):
 
 @pytest.mark.slow
 def test_second_beam_has_the_tunes_of_xsuites_reflected_line(madx):
+    """Xsuite gives an error of the normal gradient the opposite sign to TWISS, so there is none."""
     xt = pytest.importorskip("xtrack")
     madx.input(f"""beam, {REVERSED}; b: sbend, l=2, angle=-pi/8, e1=-0.05, e2=-0.1; d: drift, l=0.6;
         f: quadrupole, l=0.4, k1=0.9; g: quadrupole, l=0.4, k1=-0.85; m: multipole, knl={{0, 0, 1}};
         c: line=(f, m, d, b, d, g, d, b, d); s: line=(8*c); use, sequence=s;
-        select, flag=error, range=m[3]; efcomp, dkn={{0, 0.01}}, dks={{0, 0.01}}""")
+        select, flag=error, range=m[3]; efcomp, dks={{0, 0.01}}""")
     ours = sl.from_madx(madx).twiss()
     line = xt.Line.from_madx_sequence(madx.sequence.s, enable_field_errors=True)
     line.configure_bend_model(core="bend-kick-bend", edge="full")

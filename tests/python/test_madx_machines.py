@@ -75,8 +75,14 @@ def test_large_ring_has_the_optics_of_twiss(madx, name):
     for element in madx.sequence[machine.sequence].element_names():
         if element.startswith(("acsca", "acfca")) and "volt" in madx.elements[element]:
             madx.input(f"{element}, volt=0")
-    ours, theirs = sl.from_madx(madx).twiss("4d"), madx.twiss(exact=True, chrom=True)
-    summary = theirs.summary
-    assert (ours.qx, ours.qy) == pytest.approx((summary.q1, summary.q2), abs=1e-5)
-    assert (ours.dqx, ours.dqy) == pytest.approx((summary.dq1, summary.dq2), abs=0.01)
+    ours, theirs = sl.from_madx(madx).twiss("4d"), madx.twiss(exact=True)
+    assert (ours.qx, ours.qy) == pytest.approx((theirs.mux[-1], theirs.muy[-1]), abs=1e-5)
     assert np.abs(ours.y).max() == pytest.approx(np.abs(theirs.y).max(), abs=1e-7)
+
+    def tunes_at(delta):
+        table = madx.twiss(exact=True, deltap=f"{delta:.7f}")
+        return np.array([table.mux[-1], table.muy[-1]])
+
+    # The chromaticity that TWISS itself gives does not hold near the HL-LHC's coupling resonance.
+    slopes = (tunes_at(1e-7) - tunes_at(-1e-7)) / 2e-7
+    assert [ours.dqx, ours.dqy] == pytest.approx(slopes, rel=1e-3, abs=0.01)
