@@ -10,9 +10,9 @@ enum {
   THIN_SOLENOID_FOCUSING /* ks ksi / 4 */
 };
 
-/* What a solenoid adds to the Hamiltonian of an expanded drift is a (y u - x v) + g (x^2 + y^2) /
- * 2, with the Larmor angle a and the focusing g (Ripken and Schmidt, DESY 95-063). The two terms
- * commute, and each is constant under both flows, so their sum gives the path length. */
+/* With the Larmor angle a and the focusing g, a solenoid adds a (y u - x v) + g (x^2 + y^2) / 2 to
+ * the Hamiltonian of an expanded drift. The two terms commute, and each is constant under both
+ * flows, so their sum gives the path length. */
 INLINE void op_thin_solenoid(struct ray *rays, real *loss_codes, op_pointer op) {
   (void)loss_codes;
   const op_pointer k = op + 1;
