@@ -35,7 +35,9 @@ def main() -> None:
     drift = attributes_of("Drift")
     alignment = [each for each in attributes_of("Device") if each not in drift]
     print(INTRODUCTION)
-    print("\n## Misalignment\n\nThe types that are said to be movable have these attributes too.")
+    print(
+        "\n## Movable elements\n\nThe types that are said to be movable have these attributes too."
+    )
     print_attributes(alignment)
     slices = [name for name in types if "Slice" in name]
     for name, summary in types.items():

@@ -318,7 +318,8 @@ int32_t sxl_elements_get_reference(const sxl_elements *elements, double *p0c, do
  *   "freeze_energy"   1 does so for delta. With both, the line is tracked in 4-D
  *   "trust_source"    1 lets the source of UserElements that came from a file be built and run
  *   "ignore_unsupported"  1 lets jobs and optics go on without the settings of the line's file that
- *                     they do not follow, such as spin. Otherwise they are SXL_ERROR_UNSUPPORTED */
+ *                     they do not follow, such as a reference of another species. Otherwise they
+ *                     are SXL_ERROR_UNSUPPORTED */
 int32_t sxl_elements_set_option(sxl_elements *elements, const char *name, double value);
 int32_t sxl_elements_get_option(const sxl_elements *elements, const char *name, double *value);
 

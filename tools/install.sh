@@ -6,10 +6,12 @@ readonly build_packages=(build-essential autoconf automake libtool pkg-config li
 test_packages=(check gfortran libmpfr-dev ocl-icd-libopencl1 pocl-opencl-icd abigail-tools git
   openmpi-bin locales libseccomp2)
 # An Arm host runs the NEON kernels itself.
+arm_packages=()
 if [[ $(uname -m) == x86_64 ]]; then
-  test_packages+=(gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user)
+  arm_packages=(gcc-aarch64-linux-gnu libc6-dev-arm64-cross)
+  test_packages+=("${arm_packages[@]}" qemu-user)
 fi
-readonly test_packages
+readonly arm_packages test_packages
 readonly test_requirements=(tests/python/requirements.txt bindings/packages/requirements.txt)
 readonly lint_packages=(clang-format clang-tidy shellcheck)
 

@@ -12,7 +12,7 @@ _WIDTH = 120
 
 _INTRODUCTION = """# Speed
 
-One script can measure every figure here. It keeps the results in `speed.json`, and writes this page:
+One script can measure every figure here. It keeps them in `speed.json`, and writes this page:
 
     python bench/speed.py LATTICES \\
         --results docs/reference/speed.json --page docs/reference/speed.md

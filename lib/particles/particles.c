@@ -54,6 +54,23 @@ int32_t sxl_particles_add_fields(sxl_particles *particles, unsigned fields) {
   return SXL_OK;
 }
 
+static bool holds_only_default(const sxl_particles *particles, enum sxl_field field) {
+  for (int64_t i = 0; i < particles->count; ++i) {
+    if (sxl_particle_get(particles, field, i).integer != sxl_fields[field].default_value.integer) {
+      return false;
+    }
+  }
+  return true;
+}
+
+void sxl_particles_drop_defaults(sxl_particles *particles, unsigned fields) {
+  for (int field = 0; field < SXL_FIELDS; ++field) {
+    if ((fields & FIELD_BIT(field)) && holds_only_default(particles, field)) {
+      sxl_mirror_free(&particles->fields[field]);
+    }
+  }
+}
+
 int32_t sxl_particles_make_slots(sxl_particles *particles) {
   particles->slots = true;
   return sxl_particles_add_fields(particles, ALL_FIELDS);

@@ -54,6 +54,30 @@ static inline int64_t *sxl_integers(const sxl_particles *particles, enum sxl_fie
 int32_t sxl_particles_allocate(int64_t count, double mass0, double q0, int64_t memory,
                                sxl_particles **particles);
 
+/* One value of a field that is current on the host, or its default if the set lacks the field. */
+static inline union sxl_word sxl_particle_get(const sxl_particles *particles, enum sxl_field field,
+                                              int64_t index) {
+  const union sxl_word *values = particles->fields[field].host;
+  return values != NULL ? values[index] : sxl_fields[field].default_value;
+}
+
+/* Sets one value in a new set. It adds an optional field only for a value other than its default.
+ */
+static inline int32_t sxl_particle_set(sxl_particles *particles, enum sxl_field field,
+                                       int64_t index, union sxl_word value) {
+  if (particles->fields[field].host == NULL) {
+    if (value.integer == sxl_fields[field].default_value.integer) {
+      return SXL_OK;
+    }
+    SXL_TRY(sxl_particles_add_fields(particles, FIELD_BIT(field)));
+  }
+  ((union sxl_word *)particles->fields[field].host)[index] = value;
+  return SXL_OK;
+}
+
+/* Takes back those of some fields, just added, that still hold only their defaults on the host. */
+void sxl_particles_drop_defaults(sxl_particles *particles, unsigned fields);
+
 /* Makes a new set a set of slots, which has all fields. */
 int32_t sxl_particles_make_slots(sxl_particles *particles);
 

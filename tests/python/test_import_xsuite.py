@@ -94,7 +94,7 @@ def test_all_that_is_unsupported_is_named():
         def track(self, particles):
             pass
 
-    line = make_line({"wake": Wake(), "cooler": xt.ElectronCooler()})
+    line = make_line({"wake": Wake(), "cooler": xt.ElectronCooler(current=1.0)})
     with pytest.raises(sl.UnsupportedError, match=r"(?s)Wake.*'wake'.*ElectronCooler.*'cooler'"):
         sl.from_xsuite(line)
 

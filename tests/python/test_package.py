@@ -30,8 +30,8 @@ def test_public_names():
     assert all(hasattr(sl, name) for name in sl.__all__)
     assert set(sl._LAZY) <= set(sl.__all__)
     assert {"Drift", "TrackJob"} <= set(dir(sl))
-    with pytest.raises(AttributeError, match="Wiggler"):
-        sl.Wiggler()
+    with pytest.raises(AttributeError, match="Undulator"):
+        sl.Undulator()
 
 
 def test_example_in_the_docstring():
@@ -213,9 +213,16 @@ def test_controller_options():
 def test_table_is_a_read_only_mapping():
     line = sl.Elements([sl.Drift(name="é", length=2), sl.Marker(name="end")])
     table = line.describe()
-    assert set(table) == {"name", "type", "s", "length"}
+    assert set(table) == {"name", "type", "kind", "family", "s", "length"}
     assert table.name.tolist() == ["é", "end"]
-    assert table.rows()[1] == {"name": "end", "type": "Marker", "s": 2.0, "length": 0.0}
+    assert table.rows()[1] == {
+        "name": "end",
+        "type": "Marker",
+        "kind": "Marker",
+        "family": "end",
+        "s": 2.0,
+        "length": 0.0,
+    }
     assert table.get("beta") is None
     with pytest.raises(ValueError, match="read-only"):
         table.s[0] = 1

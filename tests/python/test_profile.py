@@ -44,3 +44,28 @@ def test_bench_prints_the_profile():
     command = ["bench", EXAMPLE_RING, "--count=8", "--turns=2", "--profile"]
     assert "fp64 rate" in output_of(run_command(*command))
     assert json.loads(output_of(run_command(*command, "--json")))["profile"]["launches"] >= 2
+
+
+def test_optional_fields_take_no_memory_until_they_are_used(tmp_path):
+    """Only the arrays that a set has are copied to a device with memory of its own."""
+    if not any(id.startswith("opencl") for id in sl.devices().id):
+        pytest.skip("there is no OpenCL device")
+    device, count = sl.Controller("opencl", emulate_gpu=True), 1000
+    line = sl.Elements([sl.Drift(length=1)], reference=sl.Reference(1e9))
+
+    def arrays_of(job):
+        job.track(1)
+        return job.profile().particle_bytes_to_device / (8 * count)
+
+    beam = sl.Particles(line.reference, x=np.zeros(count))
+    beam.save(tmp_path / "beam.csv")
+    sl.TrackJob(line, beam, device).save(tmp_path / "job")
+    assert arrays_of(sl.TrackJob(line, beam, device)) == 14
+    assert arrays_of(sl.TrackJob.load(tmp_path / "job", device)) == 14
+    loaded = sl.Particles.load(tmp_path / "beam.csv", line.reference)
+    assert arrays_of(sl.TrackJob(line, loaded, device)) == 14
+
+    sl.Particles(line.reference, lineage=np.arange(count)).save(tmp_path / "beam.csv")
+    loaded = sl.Particles.load(tmp_path / "beam.csv", line.reference)
+    assert arrays_of(sl.TrackJob(line, loaded, device)) == 15
+    assert loaded.lineage.tolist() == list(range(count))

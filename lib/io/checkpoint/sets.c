@@ -87,9 +87,9 @@ int32_t sxl_add_saved_sets(struct sxl_container *file, sxl_job *job) {
 }
 
 static int32_t walk_particles(struct sxl_container *file, sxl_particles *particles) {
-  SXL_TRY(sxl_particles_fetch(
-      particles, sxl_container_is_reading(file) ? ALL_FIELDS : sxl_present_fields(particles),
-      NULL));
+  const unsigned present = sxl_present_fields(particles);
+  const unsigned walked = sxl_container_is_reading(file) ? ALL_FIELDS : present;
+  SXL_TRY(sxl_particles_fetch(particles, walked, NULL));
   void *fields[SXL_FIELDS];
   for (int field = 0; field < SXL_FIELDS; ++field) {
     fields[field] = particles->fields[field].host;
@@ -101,6 +101,7 @@ static int32_t walk_particles(struct sxl_container *file, sxl_particles *particl
   sxl_container_enter(file, "particles", SXL_NONE);
   sxl_walk_fields(file, fields, particles->count, sizeof(double));
   sxl_container_leave(file);
+  sxl_particles_drop_defaults(particles, walked & ~present);
   return sxl_container_status(file);
 }
 

@@ -134,14 +134,9 @@ int32_t sxl_store_particle(struct sxl_particle_loading *loading, struct sxl_part
   }
   sxl_particles *particles = loading->particles;
   const int64_t index = loading->stored++;
-  const unsigned optional = (unsigned)row->given & OPTIONAL_FIELDS;
-  SXL_TRY(optional != 0 ? sxl_particles_add_fields(particles, optional) : SXL_OK);
   for (int field = 0; field < SXL_FIELDS; ++field) {
-    if (has(row, field) && field < SXL_REAL_FIELDS) {
-      sxl_reals(particles, field)[index] = row->values[field].number;
-    } else if (has(row, field)) {
-      sxl_integers(particles, field)[index] = row->values[field].integer;
-    }
+    SXL_TRY(has(row, field) ? sxl_particle_set(particles, field, index, row->values[field])
+                            : SXL_OK);
   }
   /* In memory such a particle is merely lost, but in a file it is a mistake. */
   for (int field = 0; field < SXL_PHASE_SPACE; ++field) {

@@ -62,11 +62,13 @@ int32_t sxl_read_particle_table(const char *text, struct sxl_particle_loading *l
   return sxl_read_table_text(text, &reader, loading);
 }
 
-static const enum sxl_field written_order[SXL_FIELDS] = {
+static const enum sxl_field written_order[] = {
     FIELD_PARTICLE_ID, FIELD_X,          FIELD_PX,           FIELD_Y,       FIELD_PY,
     FIELD_ZETA,        FIELD_DELTA,      FIELD_STATE,        FIELD_AT_TURN, FIELD_AT_ELEMENT,
     FIELD_P0C,         FIELD_MASS_RATIO, FIELD_CHARGE_RATIO, FIELD_WEIGHT,  FIELD_PARENT_ID,
     FIELD_LINEAGE,     FIELD_VARIANT};
+
+_Static_assert(SXL_COUNT_OF(written_order) == SXL_FIELDS, "each field needs a column");
 
 /* Row -1 is the header. */
 static void format_row(const sxl_particles *particles, int64_t row, struct sxl_text *line) {
@@ -75,9 +77,10 @@ static void format_row(const sxl_particles *particles, int64_t row, struct sxl_t
     if (row < 0) {
       sxl_text_append(line, "%s", sxl_fields[field].name);
     } else {
-      const struct sxl_digits digits =
-          (int)field < SXL_REAL_FIELDS ? sxl_format_real(sxl_reals(particles, field)[row])
-                                       : sxl_format_integer(sxl_integers(particles, field)[row]);
+      const union sxl_word value = sxl_particle_get(particles, field, row);
+      const struct sxl_digits digits = (int)field < SXL_REAL_FIELDS
+                                           ? sxl_format_real(value.number)
+                                           : sxl_format_integer(value.integer);
       sxl_text_append_bytes(line, digits.text, strlen(digits.text));
     }
     sxl_text_append_bytes(line, column + 1 < SXL_FIELDS ? "," : "\n", 1);
@@ -86,7 +89,7 @@ static void format_row(const sxl_particles *particles, int64_t row, struct sxl_t
 
 static int32_t write_rows(struct sxl_output *output, void *context) {
   sxl_particles *particles = context;
-  int32_t status = sxl_particles_fetch(particles, ALL_FIELDS, NULL);
+  int32_t status = sxl_particles_fetch(particles, sxl_present_fields(particles), NULL);
   struct sxl_text line = {0};
   const fenv_t callers = sxl_arithmetic_enter();
   for (int64_t row = -1; status == SXL_OK && row < particles->count; ++row) {
