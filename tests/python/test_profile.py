@@ -2,6 +2,7 @@
 
 import json
 
+import numpy as np
 import pytest
 
 import sixlane as sl
@@ -46,11 +47,9 @@ def test_bench_prints_the_profile():
     assert json.loads(output_of(run_command(*command, "--json")))["profile"]["launches"] >= 2
 
 
-def test_optional_fields_take_no_memory_until_they_are_used(tmp_path):
+def test_optional_fields_take_no_memory_until_they_are_used(opencl, tmp_path):
     """Only the arrays that a set has are copied to a device with memory of its own."""
-    if not any(id.startswith("opencl") for id in sl.devices().id):
-        pytest.skip("there is no OpenCL device")
-    device, count = sl.Controller("opencl", emulate_gpu=True), 1000
+    device, count = sl.Controller(opencl, emulate_gpu=True), 1000
     line = sl.Elements([sl.Drift(length=1)], reference=sl.Reference(1e9))
 
     def arrays_of(job):
