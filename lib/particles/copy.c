@@ -6,7 +6,7 @@
 
 int32_t sxl_particles_copy_range(const sxl_particles *from, int64_t first, int64_t count,
                                  sxl_particles *to, int64_t at) {
-  const unsigned fields = sxl_present_fields(from);
+  const unsigned fields = from->present;
   SXL_TRY(sxl_particles_add_fields(to, fields));
   for (int field = 0; field < SXL_FIELDS; ++field) {
     if (fields & FIELD_BIT(field)) {
@@ -28,7 +28,7 @@ static int32_t fill_copy(const sxl_particles *particles, bool slots, sxl_particl
 
 static int32_t copy_claimed(sxl_particles *particles, int64_t count, bool slots,
                             sxl_particles **copy) {
-  SXL_TRY(sxl_particles_fetch(particles, sxl_present_fields(particles), NULL));
+  SXL_TRY(sxl_particles_fetch(particles, particles->present, NULL));
   sxl_particles *created = NULL;
   SXL_TRY(sxl_particles_create(count, particles->mass0, particles->mass0, particles->q0, &created));
   SXL_TRY(sxl_release_if_failed(created, fill_copy(particles, slots, created)));

@@ -30,16 +30,8 @@ static void fill_with_default(sxl_particles *particles, enum sxl_field field) {
   sxl_mirror_wrote(array, NULL);
 }
 
-unsigned sxl_present_fields(const sxl_particles *particles) {
-  unsigned fields = 0;
-  for (int field = 0; field < SXL_FIELDS; ++field) {
-    fields |= particles->fields[field].host != NULL ? FIELD_BIT(field) : 0;
-  }
-  return fields;
-}
-
 int32_t sxl_particles_add_fields(sxl_particles *particles, unsigned fields) {
-  const unsigned present = sxl_present_fields(particles);
+  const unsigned present = particles->present;
   const unsigned missing = fields & ~present;
   if (missing == 0) {
     return SXL_OK;
@@ -49,6 +41,7 @@ int32_t sxl_particles_add_fields(sxl_particles *particles, unsigned fields) {
     if (missing & FIELD_BIT(field)) {
       SXL_TRY(sxl_mirror_reserve(&particles->fields[field], particles->count, sizeof(double)));
       fill_with_default(particles, field);
+      particles->present |= FIELD_BIT(field);
     }
   }
   return SXL_OK;
@@ -67,6 +60,7 @@ void sxl_particles_drop_defaults(sxl_particles *particles, unsigned fields) {
   for (int field = 0; field < SXL_FIELDS; ++field) {
     if ((fields & FIELD_BIT(field)) && holds_only_default(particles, field)) {
       sxl_mirror_free(&particles->fields[field]);
+      particles->present &= ~FIELD_BIT(field);
     }
   }
 }
@@ -88,6 +82,7 @@ int32_t sxl_particles_allocate(int64_t count, double mass0, double q0, int64_t m
   created->count = count;
   created->mass0 = mass0;
   created->q0 = q0;
+  created->present = ALL_FIELDS & ~OPTIONAL_FIELDS;
 
   for (int field = 0; field < SXL_FIELDS; ++field) {
     struct sxl_mirror *buffer = &created->fields[field];
@@ -165,7 +160,7 @@ int32_t sxl_particles_fetch(sxl_particles *particles, unsigned fields, struct sx
     SXL_TRY(sxl_particles_check_free(particles, space));
   }
   SXL_TRY(sxl_particles_add_fields(particles, fields));
-  for (int field = 0; field < SXL_FIELDS; ++field) {
+  for (int field = 0; fields >> field != 0; ++field) {
     if (fields & FIELD_BIT(field)) {
       SXL_TRY(sxl_mirror_fetch(&particles->fields[field], space));
     }

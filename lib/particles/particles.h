@@ -18,6 +18,7 @@ struct sxl_particles {
   double mass0, q0;
   bool slots; /* Its slots are emptied and refilled: see tracking/slots/slot_sets.h. */
   struct sxl_mirror fields[SXL_FIELDS];
+  unsigned present; /* The fields that have arrays: all but the optional ones not yet needed. */
 
   /* The mutex guards the counts of views and `claimed`; a claim guards all the rest. */
   pthread_mutex_t mutex;
@@ -32,9 +33,6 @@ struct sxl_particles {
 };
 
 extern const struct sxl_class sxl_particles_class;
-
-/* The fields that have arrays: all but the optional ones that nothing has needed yet. */
-unsigned sxl_present_fields(const sxl_particles *particles);
 
 /* Gives a set those of the fields that it lacks, filled with their defaults. The set is claimed, or
  * its mutex is held, or no other thread knows it yet. */

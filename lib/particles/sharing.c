@@ -49,7 +49,7 @@ static int32_t check_writers(sxl_particles *particles, unsigned fields, int32_t 
 static int32_t map(sxl_particles *particles, int32_t access, int64_t capacity, void **addresses) {
   SXL_CHECK(particles->mapped == 0, SXL_ERROR_BUSY, "the particle set is already mapped");
   SXL_TRY(check_writers(particles, ALL_FIELDS, access));
-  unsigned fields = sxl_present_fields(particles);
+  unsigned fields = particles->present;
   for (int row = 0; row < SXL_FIELDS && row < capacity; ++row) {
     fields |= FIELD_BIT(sxl_field_in_row[row]);
   }
@@ -158,8 +158,8 @@ SXL_EXPORT int32_t sxl_particles_push(sxl_particles *particles, const char *fiel
   unsigned fields = 0;
   SXL_TRY(select_fields(field, &fields));
   SXL_TRY(sxl_particles_claim(particles));
-  return sxl_particles_unclaim(
-      particles, push(particles, fields & sxl_present_fields(particles), field != NULL));
+  return sxl_particles_unclaim(particles,
+                               push(particles, fields & particles->present, field != NULL));
 }
 
 SXL_EXPORT int32_t sxl_particles_collect(sxl_particles *particles, const char *field) {
@@ -167,8 +167,8 @@ SXL_EXPORT int32_t sxl_particles_collect(sxl_particles *particles, const char *f
   unsigned fields = 0;
   SXL_TRY(select_fields(field, &fields));
   SXL_TRY(sxl_particles_claim(particles));
-  return sxl_particles_unclaim(
-      particles, sxl_particles_fetch(particles, fields & sxl_present_fields(particles), NULL));
+  return sxl_particles_unclaim(particles,
+                               sxl_particles_fetch(particles, fields & particles->present, NULL));
 }
 
 SXL_EXPORT int32_t sxl_array_allocate(int64_t bytes, void **array) {

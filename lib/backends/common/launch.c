@@ -5,7 +5,7 @@ const struct sxl_buffer_info sxl_buffers[LAUNCH_BUFFERS] = {SXL_LAUNCH_BUFFERS(I
 
 int32_t sxl_launch_fetch(const struct sxl_launch *launch, struct sxl_space *space) {
   for (int buffer = 0; buffer < LAUNCH_BUFFERS; ++buffer) {
-    if (launch->buffers[buffer] != NULL) {
+    if (launch->buffers[buffer] != NULL && (space != NULL || launch->buffers[buffer]->host_stale)) {
       SXL_TRY(sxl_mirror_fetch(launch->buffers[buffer], space));
     }
   }

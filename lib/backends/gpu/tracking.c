@@ -29,7 +29,7 @@ static struct sxl_gpu_shape choose_shape(const struct sxl_gpu *gpu, struct sxl_w
 static void define_used_ops(struct sxl_text *preamble, const struct sxl_op_set *ops) {
   sxl_text_append(preamble, "#define SXL_PATCHED %d\n#define IS_USED(kind) (0", ops->has_patches);
   for (int kind = 0; kind < OP_KINDS; ++kind) {
-    if (ops->has[kind]) {
+    if (sxl_op_set_has(ops, kind)) {
       sxl_text_append(preamble, " || (kind) == %d", kind);
     }
   }

@@ -98,7 +98,7 @@ static int32_t write_op(struct sxl_emitter *out, enum sxl_op_kind kind, int coun
   for (int i = 0; i < operands.count; ++i) {
     out->words[out->count++].number = operands.values[i];
   }
-  out->used_ops.has[kind] = true;
+  sxl_op_set_insert(&out->used_ops, kind);
   ++out->ops;
   out->instructions += sxl_op_cost(&out->words[out->last_op]);
   return out->dependences != NULL && operands.count > 0 ? add_patches(out, operands.count) : SXL_OK;

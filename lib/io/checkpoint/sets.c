@@ -87,7 +87,7 @@ int32_t sxl_add_saved_sets(struct sxl_container *file, sxl_job *job) {
 }
 
 static int32_t walk_particles(struct sxl_container *file, sxl_particles *particles) {
-  const unsigned present = sxl_present_fields(particles);
+  const unsigned present = particles->present;
   const unsigned walked = sxl_container_is_reading(file) ? ALL_FIELDS : present;
   SXL_TRY(sxl_particles_fetch(particles, walked, NULL));
   void *fields[SXL_FIELDS];

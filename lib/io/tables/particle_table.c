@@ -89,7 +89,7 @@ static void format_row(const sxl_particles *particles, int64_t row, struct sxl_t
 
 static int32_t write_rows(struct sxl_output *output, void *context) {
   sxl_particles *particles = context;
-  int32_t status = sxl_particles_fetch(particles, sxl_present_fields(particles), NULL);
+  int32_t status = sxl_particles_fetch(particles, particles->present, NULL);
   struct sxl_text line = {0};
   const fenv_t callers = sxl_arithmetic_enter();
   for (int64_t row = -1; status == SXL_OK && row < particles->count; ++row) {

@@ -42,8 +42,8 @@ static int32_t run_range(const struct sxl_barrier *barrier, struct sxl_pass *pas
   range->frozen = (sxl_job_frozen(job) & FROZEN_DELTA) != 0;
   pass->items = range->count;
   pass->arrays[BARRIER_ORDER] = &barrier->beam->cohorts.order;
-  SXL_TRY(sxl_pass_fields(job->device, barrier->beam->particles,
-                          sxl_present_fields(barrier->beam->particles), pass));
+  SXL_TRY(sxl_pass_fields(job->device, barrier->beam->particles, barrier->beam->particles->present,
+                          pass));
   return sxl_run_pass(job->device, job->engine, pass);
 }
 

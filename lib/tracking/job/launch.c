@@ -131,7 +131,7 @@ static int32_t launch_moving(sxl_job *job, struct sxl_beam *beam, struct sxl_coh
   launch.teams_per_slice = teams_per_slice(job, beam, launch.teams);
 
   struct sxl_space *space = job->device->space;
-  const unsigned fields = sxl_present_fields(beam->particles);
+  const unsigned fields = beam->particles->present;
   for (int field = 0; field < SXL_FIELDS; ++field) {
     launch.buffers[field] = fields & FIELD_BIT(field) ? &beam->particles->fields[field] : NULL;
   }

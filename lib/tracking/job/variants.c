@@ -28,7 +28,7 @@ int32_t sxl_check_variant(const sxl_job *job, int64_t variant) {
 }
 
 int32_t sxl_ensemble_check_particles(const sxl_job *job, sxl_particles *particles) {
-  if (!(sxl_present_fields(particles) & FIELD_BIT(FIELD_VARIANT))) {
+  if (!(particles->present & FIELD_BIT(FIELD_VARIANT))) {
     return SXL_OK;
   }
   SXL_TRY(sxl_particles_fetch(particles, FIELD_BIT(FIELD_VARIANT) | FIELD_BIT(FIELD_STATE), NULL));
@@ -46,8 +46,7 @@ int32_t sxl_ensemble_check_particles(const sxl_job *job, sxl_particles *particle
 
 int32_t sxl_ensemble_fetch_variants(const sxl_job *job, sxl_particles *particles,
                                     const int64_t **variants) {
-  const bool several =
-      job->ensemble.count > 0 && (sxl_present_fields(particles) & FIELD_BIT(FIELD_VARIANT));
+  const bool several = job->ensemble.count > 0 && (particles->present & FIELD_BIT(FIELD_VARIANT));
   *variants = several ? sxl_integers(particles, FIELD_VARIANT) : NULL;
   return several ? sxl_particles_fetch(particles, FIELD_BIT(FIELD_VARIANT), NULL) : SXL_OK;
 }

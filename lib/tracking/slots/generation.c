@@ -13,7 +13,7 @@ int32_t sxl_make_primaries(struct sxl_device *device, struct sxl_engine *engine,
   settings.count = count;
   settings.first_vacancy = first_vacancy;
   const unsigned fields =
-      sxl_present_fields(particles) | (settings.variant != 0 ? FIELD_BIT(FIELD_VARIANT) : 0);
+      particles->present | (settings.variant != 0 ? FIELD_BIT(FIELD_VARIANT) : 0);
   struct sxl_mirror ratios = {0};
   struct sxl_pass pass = {
       .kind = SXL_PASS_PRIMARIES,
