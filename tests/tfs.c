@@ -8,8 +8,8 @@ HOST_TEST(any_table_of_columns_can_be_saved_as_tfs) {
   const char *path = path_for("table.tfs");
   OK(sxl_elements_describe(line, &table));
   OK(sxl_table_save_tfs(KEEP(table), path, "a line"));
-  EXPECT_CONTAINS(read_file(path), "@ TYPE %s \"a%20line\"\n* NAME ", " LENGTH\n$ %s ",
-                  "\n  \"%40a%20%22b%22%0A5%25\" \"Marker\" ", " 0.1\n");
+  EXPECT_CONTAINS(read_file(path), "@ TYPE %s \"a%20line\"\n* NAME ", " FAMILY\n$ %s ",
+                  "\n  \"%40a%20%22b%22%0A5%25\" \"Marker\" ", " 0.1 ");
   OK(sxl_elements_summarize(line, &table));
   OK(sxl_table_save_tfs(KEEP(table), path, "summary"));
   EXPECT_CONTAINS(read_file(path), "@ LENGTH %le 0.1\n@ SEGMENTS %d 1\n");

@@ -53,8 +53,9 @@ def assert_range_agrees(elements, line, begin, end):
 
 
 def test_every_type_that_moves_a_particle_is_drawn():
-    elsewhere = {"Marker", "Replica", "ReferenceEnergyChange", "Monitor", "ParticlesMonitor"}
+    elsewhere = {"Marker", "Replica", "ReferenceEnergyChange"}
     elsewhere |= {"Exciter", "ACDipole"}  # They follow the turn: test_time_dependence.py.
+    elsewhere |= {name for name in sl.element_types().name if name.endswith("Monitor")}
     elsewhere |= {"DipoleFringe"}  # Xsuite cannot make one: test_general_magnets.py.
     shared = {name for name in sl.element_types().name if hasattr(xt, name)} - elsewhere
     assert {name for name in shared if "Slice" not in name and not name.startswith("Limit")} == set(
