@@ -32,6 +32,7 @@ def parse_arguments() -> argparse.Namespace:
         "lattices", nargs="*", type=Path, metavar="LATTICE", help="a line file, or a folder of them"
     )
     add("--only", nargs="+", choices=SECTIONS, metavar="SECTION", help=", ".join(SECTIONS))
+    add("--light-source", type=Path, metavar="RING.mat", help="pyAT's, for insertion-devices")
     add("--results", type=Path, default=Path("speed.json"), help="default: speed.json")
     add("--page", type=Path, help="where to write the page and its plot (default: print the page)")
     add("--cpu-name", default="", metavar="NAME", help="for the page, if the CPU hides its model")
@@ -44,7 +45,12 @@ def parse_arguments() -> argparse.Namespace:
         "--patience", type=float, default=170, help="seconds for Xsuite's GPU set-up (default: 170)"
     )
     add("--prebuilt", action="store_true", help="take Xsuite's general CPU kernel; compile none")
-    return parser.parse_args()
+    arguments = parser.parse_args()
+    if "insertion-devices" in (arguments.only or ()) and not arguments.light_source:
+        parser.error("insertion-devices needs --light-source")
+    if arguments.light_source and not arguments.lattices:
+        arguments.only = ["insertion-devices"]
+    return arguments
 
 
 def start_xsuite(
@@ -88,6 +94,7 @@ def measure(arguments: argparse.Namespace, results: Results) -> list[str]:
         arguments.seconds,
         arguments.most_particles,
         arguments.most_turns,
+        arguments.light_source,
     )
     possible = [name for name, section in SECTIONS.items() if plan.gpu or not section.needs_gpu]
     if lacking := set(arguments.only or ()) - set(possible):
@@ -110,7 +117,7 @@ def main() -> None:
     """Measure, and write the page."""
     arguments = parse_arguments()
     results = Results(arguments.results)
-    failed = measure(arguments, results) if arguments.lattices else []
+    failed = measure(arguments, results) if arguments.lattices or arguments.light_source else []
     if not results.sections:
         raise SystemExit(f"{arguments.results} holds no results")
     if arguments.page:

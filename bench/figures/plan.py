@@ -22,6 +22,7 @@ class Plan:
     seconds: float
     most_particles: int
     most_turns: int
+    light_source: Path | None = None
     xsuite: dict[str, dict[str, XsuiteProcess]] = field(default_factory=dict)
 
     @property

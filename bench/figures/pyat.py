@@ -2,7 +2,9 @@
 
 import warnings
 from functools import partial
+from importlib.metadata import version
 from importlib.resources import files
+from typing import Any
 
 import numpy as np
 
@@ -39,6 +41,12 @@ def _measure(plan: Plan, file: str, *, radiates: bool) -> Row:
             ring.set_cavity_phase()
         else:
             ring.disable_6d()
+    return time_both(plan, ring)
+
+
+def time_both(plan: Plan, ring: Any) -> Row:
+    """Time one pass through an `at.Lattice`, in pyAT and with each of our instruction sets."""
+    with warnings.catch_warnings(action="ignore"):
         line = sl.from_pyat(ring, periods=1)
     (count,) = plan.counts(_PARTICLES)
     jobs = {device: core_job(line, count, device, 1) for device in instruction_sets()}
@@ -59,7 +67,7 @@ def _measure(plan: Plan, file: str, *, radiates: bool) -> Row:
         seconds = interleave(runs, plan.repeats)
     return {
         "hardware": plan.hardware("cpu"),
-        "peer": f"pyAT {at.__version__}",
+        "peer": f"pyAT {version('accelerator-toolbox')}",
         "particles": count,
         "elements": len(ring),
         "seconds": seconds,

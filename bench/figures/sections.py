@@ -11,6 +11,7 @@ from . import (
     gpu,
     gpu_xsuite,
     growth,
+    insertion_devices,
     one_core,
     one_particle,
     particle_in_cell,
@@ -60,6 +61,12 @@ SECTIONS = {
     ),
     "floor": Section("The floor", floor.METHOD, floor.rows, floor.table),
     "pyat": Section("Against pyAT", pyat.METHOD, pyat.rows, pyat.table),
+    "insertion-devices": Section(
+        "Insertion devices, against pyAT",
+        insertion_devices.METHOD,
+        insertion_devices.rows,
+        pyat.table,
+    ),
     "throughput": Section("The number of particles", "", throughput.cpu_rows, throughput.table),
     "gpu-throughput": Section(
         "", "", throughput.gpu_rows, throughput.table, needs_gpu=True, times_host=False

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import sixlane as sl
-from support import EXAMPLE_RING, ROOT, run
+from support import EXAMPLE_RING, ROOT, run, shared_file
 
 PAGE = ROOT / "docs/reference/speed.md"
 RESULTS = PAGE.with_suffix(".json")
@@ -104,6 +104,13 @@ def test_against_xsuite_and_the_floor(tmp_path):
     result = speed(tmp_path, EXAMPLE_RING, *BRIEFLY, "--prebuilt", "--only", "one-core")
     assert result.returncode == 0, result.stderr
     assert re.search(r"^\| `ring` \| .* \| \d+% \|$", result.stdout, re.MULTILINE)
+
+
+def test_insertion_devices_against_pyat(tmp_path):
+    pytest.importorskip("at")
+    result = speed(tmp_path, "--light-source", shared_file("pyat/diamond_I04.mat"), *BRIEFLY)
+    assert result.returncode == 0, result.stderr
+    assert "| `diamond_I04.mat` |" in sections_of(result.stdout)["Insertion devices, against pyAT"]
 
 
 def test_a_row_that_fails_costs_no_other(tmp_path):
