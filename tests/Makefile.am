@@ -17,7 +17,7 @@ support = libsupport.la $(fixtures) $(CHECK_LIBS)
 scripts = abi.sh exports.sh header.sh install.sh layers.sh neon.sh
 EXTRA_DIST = $(scripts) install/user.c install/user.cpp maths/entry.cl support/common.sh \
   fuzz/elegant.py fuzz/entry.c fuzz/fuzzer.mk fuzz/run.sh oclgrind/coverage.cl oclgrind/check.sh \
-  oclgrind/keep_buffers.c layers/folders.awk layers/imports.py soak.py
+  fuzz/aperture.py oclgrind/keep_buffers.c layers/folders.awk layers/imports.py soak.py
 TESTS = $(scripts)
 AM_TESTS_ENVIRONMENT = export top_srcdir='$(abs_top_srcdir)' top_builddir='$(abs_top_builddir)' \
   CC='$(CC)' CFLAGS='$(CFLAGS)' LDFLAGS='$(LDFLAGS)' MAKE='$(MAKE)' PKG_CONFIG='$(PKG_CONFIG)' \
