@@ -1,5 +1,6 @@
 """Imported MAD-X sequences, against MAD-X's own TWISS and TRACK."""
 
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +19,7 @@ from madx_oracle import (
     survivors,
     track_in_madx,
 )
-from support import shared_file
+from support import ROOT, output_of, run, shared_file
 
 THIN_BEND = "multipole, knl={0.1, 0.02, 3}, ksl={0, 0.01}, lrad=1"
 
@@ -301,6 +302,11 @@ def test_aperture_file_that_the_job_writes_stays_in_its_scratch_folder(workspace
     assert not Path("shape.dat").exists()
 
 
+def test_the_aperture_fuzzers_seeds_and_first_mutations_pass(tmp_path):
+    output = output_of(run(sys.executable, ROOT / "tests/fuzz/aperture.py", "0", cwd=tmp_path))
+    assert "aperture: 150 runs, 0 findings" in output
+
+
 def test_aperture_file_is_an_input_that_no_command_replaces(command):
     Path("ring.madx").write_text(SHAPED.replace("shape.dat", "shape.json"))
     Path("shape.json").write_text(DIAMOND)
@@ -313,15 +319,22 @@ def test_aperture_file_is_an_input_that_no_command_replaces(command):
     [
         ("0 1\n1 0\n0,5 0,5\n", r"shape\.dat, line 3: .* two numbers"),
         ("0 1\n1e999 0\n", r"shape\.dat, line 2"),
+        ("0 1\n1e308 0\n", r"shape\.dat, line 2: a vertex is beyond"),
         ("0 1\n1 0\n0 1\n", "fewer than 3 vertices"),
         ("\n" * (2**20 + 1), "larger than"),
     ],
-    ids=["decimal commas", "overflow", "two vertices", "large"],
+    ids=["decimal commas", "overflow", "far", "two vertices", "large"],
 )
 def test_broken_aperture_file(madx, tmp_path, text, words):
     (tmp_path / "shape.dat").write_text(text)
     with pytest.raises(sl.FormatError, match=words):
         build(madx, 'marker, apertype="shape.dat"')
+
+
+def test_aperture_with_a_side_through_the_axis_and_a_rectangle(madx, tmp_path):
+    (tmp_path / "shape.dat").write_text("0.04 0\n-0.03 0\n0 -0.03\n")
+    with pytest.raises(sl.UnsupportedError, match="not around the axis"):
+        build(madx, 'marker, apertype="shape.dat", aperture={0.03, 0.015}')
 
 
 def test_aperture_file_of_too_many_vertices(madx, tmp_path):

@@ -15,6 +15,7 @@ from ._outlines import Outline
 
 _MOST_BYTES = 2**20
 _LEAST_VERTICES, _MOST_VERTICES = 3, 2000
+_FARTHEST = 1e6  # In metres. Products of far larger coordinates would overflow.
 _REMARK = re.compile(rb"[!#].*|//.*")
 _NUMBER = rb"([-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?)"
 _VERTEX = re.compile(_NUMBER + rb"(?:\s*,\s*|\s+)" + _NUMBER, re.IGNORECASE)
@@ -32,6 +33,8 @@ def _parse(path: Path, text: bytes) -> Outline:
                 raise FormatError(
                     f"{path}, line {number}: a vertex of an aperture is two numbers, x and y"
                 )
+            if max(abs(x), abs(y)) > _FARTHEST:
+                raise FormatError(f"{path}, line {number}: a vertex is beyond {_FARTHEST:,.0f} m")
             if len(vertices) == _MOST_VERTICES:
                 raise FormatError(f"the aperture {path} has more than {_MOST_VERTICES:,} vertices")
             vertices.append(complex(x, y))

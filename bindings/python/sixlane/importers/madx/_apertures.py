@@ -107,7 +107,10 @@ def _either(node: Node, shape: _Shape, vertices: Outline) -> _Shape:
     outline = shape.outline()
     if not _outlines.is_star(vertices):
         if not _outlines.contains(vertices, outline):
-            node.refuse("an aperture that reaches out of a polygon which folds back on itself")
+            node.refuse(
+                "an aperture that reaches out of a polygon which folds back on itself, or is not "
+                "around the axis"
+            )
         return _polygon(vertices)
     if _outlines.contains(outline, vertices):
         return shape

@@ -7,6 +7,7 @@ Outline = NDArray[np.complex128]
 
 # A chord then lies within 3e-7 of the radius from its arc.
 _ARC = np.exp(0.5j * np.pi * np.linspace(0, 1, 1025))
+_NEAREST = 1e-9  # In metres. A side that passes nearer to the origin goes through it.
 
 
 def _cross(a: Outline, b: Outline) -> NDArray[np.float64]:
@@ -48,7 +49,10 @@ def contains(outline: Outline, points: Outline) -> bool:
 def is_star(outline: Outline) -> bool:
     """Return whether every ray from the origin crosses the outline once."""
     outline = _distinct(outline)
-    angles = np.angle(np.roll(outline, -1) * outline.conj())
+    following = np.roll(outline, -1)
+    if (np.abs(_cross(outline, following)) < _NEAREST * np.abs(following - outline)).any():
+        return False
+    angles = np.angle(following * outline.conj())
     return bool(((angles > 0).all() or (angles < 0).all()) and abs(angles.sum()) < 3 * np.pi)
 
 
