@@ -130,6 +130,17 @@ def test_the_warnings_of_madx_reach_the_user(job):
         sl.from_madx(job(""))
 
 
+def test_many_warnings_of_one_kind_hide_no_other(job):
+    names = [f"m{letter}" for letter in "bcdefghijklmnopq"]
+    places = "".join(f"{name}: marker, at={index};" for index, name in enumerate(names))
+    twice = "".join(f"{name}: sequence, l=20; {places} endsequence;" for name in ("one", "two"))
+    with pytest.warns(UserWarning, match="MAD-X warns") as caught:
+        sl.from_madx(job(f'{twice} removefile, file="absent";'), sequence="one")
+    _, rare, common = str(caught[0].message).splitlines()
+    assert "absent" in rare
+    assert common.endswith("re-definition ignored: mb (and 15 more of this kind)")
+
+
 CODE = "open('ran','w')"
 HEAD = "function ring=cell()\nring={...\n"
 PYAT_FILES = {

@@ -16,7 +16,7 @@ from ..._base._errors import ArgumentError, FileError, FormatError, UnsupportedE
 from ..._particles._reference import Reference
 from ..._sandbox._overlay import Overlay
 from .._common._importer import ReferenceOptions
-from . import _process
+from . import _process, _warnings
 from ._copies import Copies
 from ._expansion import is_in_use
 from ._sequence import EV_PER_GEV, pick_sequence, read_reference
@@ -94,10 +94,8 @@ class Session:
     def pass_on_warnings(self) -> None:
         """Warn, once, of all that MAD-X has warned of so far."""
         matches = filter(None, map(_WARNING.match, self._lines_from(0)))
-        if texts := list(dict.fromkeys(match[1] for match in matches)):
-            shown = "".join(f"\n  {text}" for text in texts[:_MOST_LINES])
-            rest = f"\n  and {len(texts) - _MOST_LINES:,} more" if texts[_MOST_LINES:] else ""
-            warnings.warn(f"MAD-X warns:{shown}{rest}", stacklevel=4)
+        if lines := _warnings.summarise(match[1] for match in matches):
+            warnings.warn("\n  ".join(["MAD-X warns:", *lines]), stacklevel=4)
 
     def close(self) -> None:
         """End MAD-X, and remove the scratch folder."""
