@@ -80,7 +80,7 @@ def test_info(ring):
     assert f"p0c {ring.reference.p0c:.10g} eV" in output
     assert re.search(r"^Length +120 m$", output, re.MULTILINE)
     assert re.search(r"^  Multipole +72$", output, re.MULTILINE)
-    assert f"{ring.summarize().ops} ops" in output
+    assert re.search(r"^Compiled size +[\d.]+ \w*B$", output, re.MULTILINE)
 
 
 def test_track(ring, device):
@@ -176,7 +176,7 @@ def test_sequence_picks_a_line():
     }
     Path("env.json").write_text(json.dumps(environment))
     assert " 6 m" in output_of(run_command("info", "env.json", "--sequence", "long"))
-    assert_fails(run_command("info", "env.json"), "short", "long")
+    assert_fails(run_command("info", "env.json"), "short", "long", "--sequence")
     assert_fails(run_command("info", "env.json", "--sequence", "third"), "third", "short")
 
 

@@ -11,6 +11,7 @@ import sixlane as sl
 from machines import madx_words
 from sixlane import importers
 from sixlane.importers import _comparison
+from sixlane.importers.xsuite import _unreadable
 from support import EXAMPLE_RING, shared_file
 
 THIN = """
@@ -147,3 +148,73 @@ def test_a_saved_ring_with_turned_faces_means_the_same_to_xsuite(command):
     pytest.importorskip("xtrack")
     command("convert", shared_file("cases/turned_faces.madx"), "-o", "ring.json")
     assert "Xtrack" in command("compare", "ring.json", status=0)
+
+
+def test_threads_are_named_in_the_speed_ratio(compare):
+    pytest.importorskip("xtrack")
+    assert "on one core each" in compare(EXAMPLE_RING, "--threads", 1)
+    assert "on 2 threads against one" in compare(EXAMPLE_RING, "--threads", 2)
+
+
+@pytest.mark.parametrize("kind", ["photons", "white noise", "crab"])
+def test_random_kicks_of_pyat_are_left_out(compare, plant, kind):
+    at = pytest.importorskip("at")
+    amplitudes = {"AmplitudeA": [1e-5], "AmplitudeB": [1e-5, 1e-3]}
+    element = {
+        "photons": at.Dipole("e", 1, 0.1, PassMethod="BndMPoleSymplectic4QuantPass"),
+        "white noise": at.VariableThinMultipole("e", at.ACMode.WHITENOISE, **amplitudes),
+        "crab": at.CrabCavity("e", 0, [3e4, 6e4], 4e8, 1, SigPhi=0.1, SigVV=0.1),
+    }[kind]
+    at.Lattice([element, at.Quadrupole("q", 1, 0.1)], energy=3e9, periodicity=1).save("line.mat")
+    assert "both without random kicks" in compare("line.mat")
+    plant("q", k1=0.11)
+    assert "q (ATElement)" in compare("line.mat", status=3)
+
+
+@pytest.mark.parametrize("kind", ["quantum", "sliced", "noise"])
+def test_random_kicks_of_xsuite_are_left_out(compare, kind):
+    xt = pytest.importorskip("xtrack")
+    rf = {"voltage_rf": 1e6, "frequency_rf": 4e8, "momentum_compaction_factor": 1e-3}
+    noisy = xt.LineSegmentMap(length=100, qx=0.3, qy=0.2, **rf, gauss_noise_ampl_px=1e-6)
+    line = xt.Line([noisy if kind == "noise" else xt.Bend(length=1, angle=0.01)])
+    line.particle_ref = xt.Particles(p0c=2e10, mass0=sl.ELECTRON_MASS)
+    if kind != "noise":
+        if kind == "sliced":
+            line.slice_thick_elements([xt.Strategy(xt.Teapot(2))])
+        line.configure_radiation("quantum")
+    line.to_json("line.json")
+    assert "both without random kicks" in compare("line.json")
+
+
+@pytest.mark.parametrize("name", ["saved.json", "saved.sxl"])
+def test_a_file_that_xsuite_cannot_open_is_named_as_such(command, ring, name):
+    assert "Xsuite" not in command("convert", EXAMPLE_RING, "-o", name)
+    ring.append(sl.ATElement(PassMethod="DriftPass"))
+    ring.save("ours.json")
+    summary = command("convert", "ours.json", "-o", name)
+    assert ("Xsuite cannot open this file" in summary) == name.endswith(".json")
+    message = command("compare", name, status=1)
+    assert ("ATElement" if name.endswith(".json") else "binary format") in message
+    assert "compare the original" in message
+
+
+def test_xsuites_own_refusal_is_no_internal_error(compare):
+    xt = pytest.importorskip("xtrack")
+    xt.Line([xt.LineSegmentMap(qx=0.3, qy=0.2)]).to_json("line.json")
+    assert "Xsuite cannot load line.json" in compare("line.json", "--p0c", 1e9, status=1)
+
+
+def test_settings_that_xsuite_cannot_read_are_named(command):
+    sizes = {f"other_beam_Sigma_{key}": size for key, size in ((11, 4), (13, 1), (33, 2))}
+    elements = sl.SpaceChargeBiGaussian(profile="coasting"), sl.BeamBeamBiGaussian2D(**sizes)
+    sl.Elements(elements).save("line.json")
+    summary = command("convert", "line.json", "-o", "saved.json")
+    assert "with a coasting profile, tilted BeamBeamBiGaussian2D" in summary
+
+
+def test_every_type_that_xsuite_lacks_is_known():
+    packages = [pytest.importorskip(name) for name in ("xtrack", "xfields")]
+    saved_as_markers = {"Callback", "LineDensity", "Monitor"}
+    types = set(sl.element_types().name.tolist()) - saved_as_markers
+    lacking = {name for name in types if not any(hasattr(each, name) for each in packages)}
+    assert lacking == _unreadable._OUR_TYPES

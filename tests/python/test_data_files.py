@@ -151,7 +151,7 @@ def test_streamed_records_equal_whole_ones(ring):
                 np.testing.assert_array_equal(found, expected, err_msg=f"{name} {column}")
     with pytest.raises(sl.ArgumentError, match="another end"):
         sl.RecordStream(job, "records.h5", 42, resume=True)
-    with pytest.raises(sl.ArgumentError, match="no monitor"):
+    with pytest.raises(sl.ArgumentError, match=r"no monitor.*append\(sl\.Monitor"):
         sl.RecordStream(sl.TrackJob(ring, job.particle_sets), "other.h5", 1)
     with pytest.raises(sl.UnsupportedError, match="slots"):
         sl.RecordStream(sl.TrackJob(job.elements, sl.Particles.slots(ring.reference, 1)), "b.h5", 1)

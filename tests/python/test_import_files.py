@@ -60,7 +60,13 @@ def test_files_in_order(convert):
 def test_folder(convert, command):
     assert_is_the_ring(convert("ring"))
     write("ring/other.str", "kq = 0.1;")
-    assert "a.str, m.beam, other.str, z.seq" in command("info", "ring", status=1)
+    message = command("info", "ring", status=1)
+    assert "holds more than one .str file;" in message
+    assert "z.seq, m.beam, a.str, other.str" in message
+    Path("ring/other.str").rename("ring/b.madx")
+    message = command("info", "ring", status=1)
+    assert "holds a .madx file, which" in message
+    assert "z.seq, m.beam, a.str, b.madx" in message
 
 
 @pytest.mark.parametrize("prefix", ["", "ring/"], ids=["own folder", "working directory"])
@@ -83,7 +89,7 @@ def test_errors_that_a_file_sets_are_kept(convert):
 
 def test_picking_a_sequence(convert, command):
     more = write("more.seq", "stub: sequence, l=1; endsequence; pair: line=(qf, qd);")
-    assert "cell, stub" in command("info", "ring", more, status=1)
+    assert "(--sequence): cell, stub" in command("info", "ring", more, status=1)
     assert "cell, stub" in command("info", "ring", more, "--sequence", "arc", status=1)
     assert convert("ring", more, "--sequence", "STUB").summarize().length == 1
     assert len(convert("ring", more, "--sequence", "pair")) == 4

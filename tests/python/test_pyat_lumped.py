@@ -109,6 +109,8 @@ def test_the_commands_take_a_lumped_ring(make, command, monkeypatch):
     assert "stable" in command("check", "ring.mat")
     result = json.loads(command("compare", "ring.mat", "--radiation", "mean", "--json"))
     assert result["first_difference"] is None
+    assert "random" not in result["peer"]
+    assert "both without random kicks" in command("compare", "ring.mat", "--turns", 3)
 
 
 # ---- Kicks that follow the time ------------------------------------------------------------------

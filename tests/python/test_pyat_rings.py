@@ -1,6 +1,7 @@
 """A pyAT lattice as a whole ring: its cells, its particle, and its model."""
 
 import json
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -88,3 +89,37 @@ def test_the_acceptance_of_an_electron_ring_has_its_loss(command):
     assert "RF on, mean radiation" in command(*words)
     assert "more turns may lower the limits" in command(*words)
     assert "RF on, no radiation" in command(*words, "--radiation", "off")
+
+
+@pytest.mark.parametrize("is_live", [True, False])
+def test_the_import_switches_on_what_it_would_drop(is_live, workspace):
+    ring = small_ring()
+    ring.save("ring.mat")
+    source = ring if is_live else "ring.mat"
+    with pytest.warns(UserWarning, match="cavities that are off become drifts .* rf=True"):
+        plain = sl.from_pyat(source)
+    assert plain.get_model("rf") == "absent"
+    with warnings.catch_warnings():
+        warnings.filterwarnings("error", ".*cavities that are off")
+        assert sl.from_pyat(source, rf=False).get_model("rf") == "absent"
+        line, radiating = sl.from_pyat(source, rf=True), sl.from_pyat(source, radiation="mean")
+    assert (line.get_model("rf"), line.get_model("radiation")) == ("on", "off")
+    assert not ring.is_6d
+    line.set_model("radiation", "mean")
+    assert radiating.describe().name.tolist() == plain.describe().name.tolist()
+    expected = sl.from_pyat(ring.enable_6d(copy=True)).twiss("6d").eq_gemitt_x
+    assert radiating.twiss("6d").eq_gemitt_x == expected
+    # Unlike enable_6d, set_model lets the sextupoles radiate too.
+    assert line.twiss("6d").eq_gemitt_x == pytest.approx(expected, rel=1e-4)
+    assert sl.from_pyat(source, radiation="quantum").get_model("radiation") == "quantum"
+    for name in "rf", "radiation":
+        with pytest.raises(sl.ArgumentError, match=f"{name} is 'yes'"):
+            sl.from_pyat(source, **{name: "yes"})
+
+
+def test_convert_says_how_to_keep_a_cavity_that_is_off(command):
+    small_ring().save("ring.mat")
+    assert "--rf keeps them" in command("convert", "ring.mat", "-o", "ring.json")
+    for flag in "off", "on":
+        assert "drifts" not in command("convert", "ring.mat", "--rf", flag, "-o", "ring.json")
+    assert "RF on, mean radiation" in command("twiss", "ring.json", "--radiation")

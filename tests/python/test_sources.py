@@ -164,7 +164,8 @@ def test_the_command_takes_a_beam(ring, tmp_path):
     for slots in [], ["--capacity", "7"]:
         assert "50 particles" in output_of(run_command(*arguments, *beam, *slots))
         np.testing.assert_array_equal(read_csv(tmp_path / "out.csv")["x"], expected.x)
-    assert "--beam needs --count and --nemitt" in run_command(*arguments, *beam[:4]).stderr
+    for given, missing in (beam[:4], "--nemitt"), (beam[:2], "--count and --nemitt"):
+        assert run_command(*arguments, *given).stderr.endswith(f"--beam needs {missing}\n")
 
 
 def test_the_package_knows_the_librarys_shapes():

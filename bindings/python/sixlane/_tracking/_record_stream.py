@@ -170,7 +170,10 @@ class RecordStream(Uncopyable):
         self._beam = job._set(particles)
         monitors = list(_find_monitors(job.elements))
         if not monitors:
-            raise ArgumentError("the line has no monitor, so there is nothing to record")
+            raise ArgumentError(
+                "the line has no monitor, so there is nothing to record; add one in Python, as "
+                "with line.append(sl.Monitor(samples=TURNS)), and for a command save the line"
+            )
         if self._beam._has_slots:
             raise UnsupportedError("tracks pass through slots in no order, and cannot be streamed")
         if self._path.suffix.lower() in _OTHER_SUFFIXES and not resume:

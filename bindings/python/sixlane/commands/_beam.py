@@ -69,8 +69,8 @@ def describe_source(arguments: argparse.Namespace, line: "sl.Elements") -> "sl.S
             if getattr(arguments, name) is not None:
                 raise sl.ArgumentError(f"--{name.replace('_', '-')} goes with --beam")
         return None
-    if arguments.count is None or arguments.nemitt is None:
-        raise sl.ArgumentError("--beam needs --count and --nemitt")
+    if missing := [f"--{name}" for name in ("count", "nemitt") if getattr(arguments, name) is None]:
+        raise sl.ArgumentError(f"--beam needs {' and '.join(missing)}")
     options = {
         "seed": arguments.seed,
         "nemitt_x": arguments.nemitt[0],

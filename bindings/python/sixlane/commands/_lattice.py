@@ -25,6 +25,7 @@ __all__ = [
     "describe",
     "open_importer",
     "open_lattice",
+    "open_to_save",
     "spell_out",
 ]
 
@@ -180,6 +181,11 @@ def open_importer(arguments: argparse.Namespace) -> "Importer":
                 f"({describe_model(importer.elements)}); set the model in the file"
             )
     return importer
+
+
+def open_to_save(arguments: argparse.Namespace) -> "Importer":
+    """Return the lattice that the arguments name, which needs no reference particle."""
+    return _open(arguments, AS_IN_FILE, need_reference=False)
 
 
 def open_lattice(

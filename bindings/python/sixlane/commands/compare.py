@@ -41,6 +41,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--device", default="cpu", metavar="D", help="where sixlane tracks (default: one CPU core)"
     )
+    parser.add_argument(
+        "--threads",
+        type=_options.count_from(0),
+        default=1,
+        metavar="T",
+        help="sixlane's CPU threads (default: 1, as the other code has)",
+    )
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
     _lattice.add_arguments(parser)
 
@@ -64,7 +71,7 @@ def _read_particles(path: str, reference: "sl.Reference") -> "Coordinates":
 def _measure(arguments: argparse.Namespace) -> dict[str, Any]:
     from sixlane.importers import _comparison  # noqa: PLC0415 (it imports NumPy)
 
-    controller = sl.Controller(arguments.device, threads=1)
+    controller = sl.Controller(arguments.device, threads=arguments.threads)
     with _lattice.open_importer(arguments) as importer:
         line = importer.elements
         given = arguments.particles and _read_particles(arguments.particles, line.reference)
@@ -98,13 +105,15 @@ def _describe_agreement(result: dict[str, Any]) -> list[tuple[str, str]]:
     ]
 
 
-def _describe_speed(result: dict[str, Any]) -> list[tuple[str, str]]:
+def _describe_speed(result: dict[str, Any], threads: int) -> list[tuple[str, str]]:
     if result["speed_ratio"] is None:
         return [("Speed ratio", "unknown, as the particles are soon lost")]
     ours = format_seconds(result["seconds_per_particle_turn"])
     theirs = format_seconds(result["peer_seconds_per_particle_turn"])
-    native = result["device"].startswith("cpu")
-    where = "on one core each" if native else "on that device against one core"
+    where = "on that device against one core"
+    if result["device"].startswith("cpu"):
+        cores = f"{threads} threads" if threads else "all cores"
+        where = "on one core each" if threads == 1 else f"on {cores} against one"
     return [
         ("Speed ratio", f"{result['speed_ratio']:,.1f}, {where}, set-up excluded"),
         ("", f"{ours} per particle per turn here, {theirs} there"),
@@ -123,14 +132,14 @@ def _describe_first_difference(result: dict[str, Any]) -> list[tuple[str, str]]:
     return [("First difference", place), ("", detail)]
 
 
-def _print_report(result: dict[str, Any]) -> None:
+def _print_report(result: dict[str, Any], threads: int) -> None:
     survival = f"{result['survivors']:,} survive in both codes and {result['lost_in_one']:,} in one"
     print_columns(
         [
             ("Codes", f"sixlane {sl.version()} on {result['device']}, and {result['peer']}"),
             ("Particles", f"{result['count']:,}, of which {survival}"),
             *_describe_agreement(result),
-            *_describe_speed(result),
+            *_describe_speed(result, threads),
             *_describe_first_difference(result),
         ]
     )
@@ -150,5 +159,5 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.json:
         print(json.dumps(result, indent=2))
     else:
-        _print_report(result)
+        _print_report(result, arguments.threads)
     return _DIFFERENT if _differs(result) else 0

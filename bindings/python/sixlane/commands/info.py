@@ -4,7 +4,7 @@ import argparse
 from collections import Counter
 
 import sixlane as sl
-from sixlane._base._format import counted, format_bytes
+from sixlane._base._format import format_bytes
 
 from . import _lattice
 from ._printing import print_columns
@@ -32,7 +32,6 @@ def run(arguments: argparse.Namespace) -> None:
     """Print the description."""
     line = _lattice.open_lattice(arguments, need_reference=False)
     summary = line.summarize()
-    stream = f"{counted(summary.ops, 'op')} in {counted(summary.segments, 'segment')}"
     total = f"{len(line):,}"
     types = Counter(line.describe().kind.tolist()).most_common()
     print_columns(
@@ -40,7 +39,7 @@ def run(arguments: argparse.Namespace) -> None:
             *_describe_reference(line),
             ("Model", _lattice.describe(arguments, line)),
             ("Length", f"{summary.length:.10g} m"),
-            ("Op stream", f"{stream}, {format_bytes(summary.bytes)}"),
+            ("Compiled size", format_bytes(summary.bytes)),
             ("Elements", total),
             *((f"  {name}", f"{count:{len(total)},}") for name, count in types),
         ]

@@ -12,6 +12,8 @@ from ..._lattice._elements import Elements
 from ..._particles._reference import Reference
 from ._peer import Peer
 
+HOW_TO_PICK = "with sequence= (--sequence)"
+
 
 @dataclass(frozen=True)
 class ReferenceOptions:
@@ -44,6 +46,7 @@ class Importer(contextlib.AbstractContextManager["Importer"]):
     Attributes:
         elements: The lattice, in our elements.
         files: Any that were read besides `paths`.
+        dropped_cavities: The names of those that are off, and so have become drifts.
         is_edited: Whether a command's options have changed the model of `elements`.
         peer_takes_edits: Whether `peer` then tracks the changed lattice.
         advice_on_reference: What to tell the user of a lattice with no reference particle.
@@ -51,6 +54,7 @@ class Importer(contextlib.AbstractContextManager["Importer"]):
 
     elements: Elements
     files: Sequence[Path] = ()
+    dropped_cavities: Sequence[str] = ()
     is_edited = False
     peer_takes_edits = False
     advice_on_reference = "give --p0c, with --mass0 and --q0 unless it is a proton"
@@ -83,7 +87,9 @@ def pick(name: str | None, names: Collection[str], noun: str) -> str:
     known = ", ".join(names) or "none"
     if name is None:
         if len(names) != 1:
-            raise ArgumentError(f"there are {len(names)} {noun}s, so one must be picked: {known}")
+            raise ArgumentError(
+                f"there are {len(names)} {noun}s, so one must be picked, {HOW_TO_PICK}: {known}"
+            )
         return next(iter(names))
     if name not in names:
         raise NotFoundError(f"there is no {noun} {name!r}; the {noun}s are: {known}")

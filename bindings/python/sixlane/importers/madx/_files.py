@@ -30,12 +30,16 @@ def _files_in(folder: Path) -> list[Path]:
     if len(files) == 1:
         return files
     # Two files of one kind are usually alternatives, and a job file calls those that it wants.
-    if len(set(suffixes) & set(_PARTS)) != len(files):
+    doubts = [f"more than one {part} file" for part in _PARTS if suffixes.count(part) > 1]
+    if jobs := [suffix for suffix in suffixes if suffix not in _PARTS]:
+        doubts.append(f"a {jobs[0]} file, which may call the others or follow them")
+    files.sort(key=lambda path: _SUFFIXES.index(path.suffix.lower()))
+    if doubts:
         raise ArgumentError(
-            f"{folder} holds more than one file each of {', '.join(_PARTS)}; "
+            f"{folder} holds {' and '.join(doubts)}; "
             f"name those to read, in order, from: {', '.join(path.name for path in files)}"
         )
-    return sorted(files, key=lambda path: _PARTS.index(path.suffix.lower()))
+    return files
 
 
 def expand(paths: Iterable[Path]) -> list[Path]:

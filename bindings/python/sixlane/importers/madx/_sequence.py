@@ -11,7 +11,7 @@ from ..._base._errors import ArgumentError
 from ..._lattice._elements import Elements
 from ..._particles._reference import Reference
 from .._common._document import Description, Refusals, build_line, describe_reference
-from .._common._importer import pick
+from .._common._importer import HOW_TO_PICK, pick
 from ._aperture_files import ApertureFiles
 from ._direction import is_reversed
 from ._expansion import Place, is_in_use, read_places
@@ -50,7 +50,9 @@ def pick_sequence(madx: Any, name: str | None) -> str:
     if name is not None:
         return pick(name.lower(), names, "sequence")
     if not names:
-        raise ArgumentError("MAD-X has no sequence; a LINE must be picked by its name")
+        raise ArgumentError(
+            f"MAD-X has no sequence; a LINE must be picked by its name, {HOW_TO_PICK}"
+        )
     # Defining a sequence also makes it the current one, but does not expand it.
     if (active := madx.sequence()) is not None and active.is_expanded:
         return str(active.name)

@@ -1,14 +1,17 @@
 """pyAT, the Accelerator Toolbox for Python: its live lattices, its files and its coordinates."""
 
+import copy
 import os
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from ..._base._errors import ArgumentError
 from ..._lattice._elements import Elements
-from ..._lattice._model import AS_IN_FILE, Model
+from ..._lattice._model import AS_IN_FILE, Model, apply_model
 from ..._particles._reference import Reference
+from .._common import _random_kicks
 from .._common._importer import Importer, ReferenceOptions
 from .._common._peer import Peer
 from . import _files, _switches
@@ -17,6 +20,10 @@ from ._lattice import count_periods, import_lattice
 from ._peer import PyatPeer
 
 __all__ = ["PyatImporter", "from_pyat", "particles_from_pyat", "particles_to_pyat"]
+
+_RADIATION = {None: None, True: "on", False: "off"} | {
+    name: name for name in ("on", "off", "mean", "quantum")
+}
 
 
 class PyatImporter(Importer):
@@ -53,6 +60,7 @@ class PyatImporter(Importer):
         self._periods = count_periods(self._ring, origin, periods)
         self.model = model.completed(default, _switches.state_of_rf(self._ring))
         _switches.switch(self._ring, self.model)
+        self.dropped_cavities = _switches.dropped_cavities(self._ring, self.model)
         self.elements = import_lattice(
             self._ring, origin, options, self._periods, model.speed_of_light
         )
@@ -60,8 +68,13 @@ class PyatImporter(Importer):
     recognises = staticmethod(_files.recognises)
 
     def peer(self) -> Peer:
-        """Track the lattice that pyAT read."""
-        return PyatPeer(self._ring, self._periods)
+        """Track the lattice that pyAT read. Both it and `elements` lose their random kicks."""
+        is_random = _random_kicks.remove_from_elements(self._ring, radiates=False)
+        peer = PyatPeer(self._ring, self._periods)
+        if is_random:
+            _random_kicks.remove_from_line(self.elements)
+            peer.name += _random_kicks.REMARK
+        return peer
 
 
 def from_pyat(
@@ -70,6 +83,8 @@ def from_pyat(
     sequence: str | None = None,
     reference: Reference | None = None,
     periods: int | None = None,
+    rf: bool | None = None,
+    radiation: bool | str | None = None,
     speed_of_light: bool | None = None,
     trust_source: bool = False,
 ) -> Elements:
@@ -81,20 +96,46 @@ def from_pyat(
         reference: Takes the place of the ring's particle and energy.
         periods: The number of cells in a turn; by default the lattice's periodicity. With 1, a
             turn is one pass through the lattice, as in pyAT's tracking.
+        rf: Whether the cavities accelerate; by default, as in the lattice. One that is off becomes
+            a drift, which cannot be switched on later.
+        radiation: "mean", "quantum" or False; or True for the lattice's own, or else the mean
+            loss. Radiation brings the RF with it. By default, as in the lattice.
         speed_of_light: Whether particles move at that speed, as in pyAT, or at their true ones.
             By default they do, unless `reference` is given.
         trust_source: Lets a .m or .repr file hold Python code, which pyAT then runs.
     """
     options = ReferenceOptions() if reference is None else ReferenceOptions(**vars(reference))
+    if rf not in (None, True, False):
+        raise ArgumentError(f"rf is {rf!r}, but must be True or False")
+    if radiation not in _RADIATION:
+        raise ArgumentError(
+            f"radiation is {radiation!r}, but must be 'mean', 'quantum', True or False"
+        )
+    model = Model(rf, _RADIATION[radiation], speed_of_light=speed_of_light)  # type: ignore[arg-type]
     if isinstance(ring, str | os.PathLike):
-        model = Model(speed_of_light=speed_of_light)
-        return PyatImporter(
+        importer = PyatImporter(
             [Path(ring)], sequence, options, periods, model, trust_source=trust_source
-        ).elements
-    if not (isinstance(ring, list) and hasattr(ring, "particle")):
+        )
+        origin, line, model = os.fspath(ring), importer.elements, importer.model
+        dropped = importer.dropped_cavities
+    elif not (isinstance(ring, list) and hasattr(ring, "particle")):
         raise TypeError(f"from_pyat() needs an at.Lattice or a path, not {type(ring).__name__}")
-    if sequence is not None:
+    elif sequence is not None:
         raise ArgumentError("a live lattice has no sequences to pick from")
-    origin = "the pyAT lattice"
-    periods = count_periods(ring, origin, periods)
-    return import_lattice(ring, origin, options, periods, speed_of_light)
+    else:
+        origin = "the pyAT lattice"
+        periods = count_periods(ring, origin, periods)
+        if not model.keeps_rf_and_radiation:
+            model = model.completed(AS_IN_FILE, _switches.state_of_rf(ring))
+            ring = copy.deepcopy(ring)
+            _switches.switch(ring, model)
+        line = import_lattice(ring, origin, options, periods, speed_of_light)
+        dropped = _switches.dropped_cavities(ring, model)
+    apply_model(line, model)
+    if dropped:
+        warnings.warn(
+            f"{origin}: cavities that are off become drifts ({', '.join(dropped)}); give rf=True "
+            "to keep them, switched on, or rf=False to do without",
+            stacklevel=2,
+        )
+    return line

@@ -3,15 +3,17 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..._base._errors import ArgumentError
+from ..._base._errors import ArgumentError, UnsupportedError
 from ..._lattice._elements import Elements
+from .._common import _random_kicks
 from .._common._importer import Importer, ReferenceOptions
 from .._common._peer import Peer
 from ._live import XsuiteElements, from_xsuite
 from ._peer import XsuitePeer
 from ._tracker import XsuiteTracker
+from ._unreadable import unreadable_in
 
-__all__ = ["XsuiteElements", "XsuiteImporter", "XsuiteTracker", "from_xsuite"]
+__all__ = ["XsuiteElements", "XsuiteImporter", "XsuiteTracker", "from_xsuite", "unreadable_in"]
 
 
 class XsuiteImporter(Importer):
@@ -29,7 +31,11 @@ class XsuiteImporter(Importer):
             names = ", ".join(map(str, paths))
             raise ArgumentError(f"only MAD-X's lattices may be in several files, unlike {names}")
         self._path, self._sequence = paths[0], sequence
-        self.elements = line = Elements.load(self._path, line=sequence)
+        try:
+            self.elements = line = Elements.load(self._path, line=sequence)
+        except ArgumentError as error:  # The C library knows nothing of the command's flags.
+            advice = str(error).replace("must be picked:", "must be picked, with --sequence:")
+            raise ArgumentError(advice) from None
         line.trust_source = trust_source
         if reference := options.apply(line.reference if line.has_reference else None):
             line.reference = reference
@@ -40,5 +46,13 @@ class XsuiteImporter(Importer):
         return path.name.lower().endswith((".json", ".json.gz"))
 
     def peer(self) -> Peer:
-        """Load the same file in Xsuite."""
-        return XsuitePeer(self._path, self._sequence, self.elements)
+        """Load the same file in Xsuite. Both its line and `elements` lose their random kicks."""
+        is_binary = self._path.suffix.lower() == ".sxl"
+        unreadable = ["binary format"] if is_binary else unreadable_in(self.elements)
+        if unreadable:
+            raise UnsupportedError(
+                f"Xsuite cannot open {self._path}, since it does not read its "
+                f"{', '.join(unreadable)}; if the file was converted, compare the original"
+            )
+        is_random = _random_kicks.remove_from_line(self.elements)
+        return XsuitePeer(self._path, self._sequence, self.elements, is_random=is_random)

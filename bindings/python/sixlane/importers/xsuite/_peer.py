@@ -15,10 +15,15 @@ import numpy as np
 from ..._base._errors import FormatError, UnsupportedError
 from ..._base._optional import require
 from ..._lattice._elements import Elements
+from .._common import _random_kicks
 from .._common._importer import pick
 from .._common._peer import COORDINATES, Coordinates, Peer, Trace, Tracked
 
 _GZIP_MAGIC = b"\x1f\x8b"
+_REJECTIONS = (
+    *(ValueError, TypeError, KeyError, NameError, AttributeError),
+    *(AssertionError, NotImplementedError),
+)
 
 
 @contextmanager
@@ -76,22 +81,28 @@ def _entrances(ours: Sequence[str], theirs: Sequence[str]) -> list[int]:
 
 
 class XsuitePeer(Peer):
-    """One line of a JSON file, as Xsuite itself reads it."""
+    """One line of a JSON file, as Xsuite itself reads it, but without any random kicks."""
 
     tolerance = 1e-8
     most_particles = 256
 
-    def __init__(self, path: Path, sequence: str | None, ours: Elements) -> None:
+    def __init__(
+        self, path: Path, sequence: str | None, ours: Elements, *, is_random: bool = False
+    ) -> None:
         self._xtrack = require("xtrack", "xsuite", "comparing with Xsuite")
         self._reference = reference = ours.reference
         self.name = f"Xtrack {self._xtrack.__version__}"
         try:
             with _quietly(), _explaining_compilation():
                 self._line = self._load(path, sequence)
+                if is_random:
+                    elements = self._line.element_dict.values()
+                    _random_kicks.remove_from_elements(elements, radiates=ours.radiation)
+                    self.name += _random_kicks.REMARK
                 self._line.particle_ref = self._xtrack.Particles(**vars(reference))
                 self._line.build_tracker()
-        except (ValueError, TypeError, KeyError, NameError, AttributeError) as error:
-            raise FormatError(f"Xsuite cannot load {path}: {error}") from None
+        except _REJECTIONS as error:
+            raise FormatError(f"Xsuite cannot load {path}: {error!r}") from None
         self._entrances = _entrances(ours.describe().name.tolist(), self._line.element_names)
 
     def _load(self, path: Path, sequence: str | None) -> Any:
