@@ -39,6 +39,8 @@ _SUFFIXES_OF_OTHERS = (
     ".repr",
 )
 _SNIFFED_BYTES = 2**16
+# The least momentum over the mass. Below it, the kinetic energy is a few keV at most.
+_SLOWEST_ELECTRON, _SLOWEST_ION = 0.1, 1e-3
 
 
 class ElegantImporter(Importer):
@@ -67,6 +69,13 @@ class ElegantImporter(Importer):
         is_light = options.mass0 is None or options.mass0 < 2 * ELECTRON_MASS
         electron = Reference(1.0, ELECTRON_MASS, -1.0 if is_light else 1.0)
         reference = None if options.p0c is None else options.apply(electron)
+        slowest = _SLOWEST_ELECTRON if is_light else _SLOWEST_ION
+        if reference is not None and reference.p0c < slowest * reference.mass0:
+            raise ArgumentError(
+                f"{paths[0]}: a momentum of {reference.p0c:g} eV is far below the particle's mass "
+                f"of {reference.mass0:g} eV; the unit of --p0c (p0c=) is eV, so "
+                f"{reference.p0c:g} MeV is {reference.p0c:g}e6"
+            )
         self._imported = import_lattice(str(paths[0]), occurrences, source, reference)
         self.elements, self.files = self._imported.elements, list(source.files)
         self._rf = self.elements.get_model("rf")

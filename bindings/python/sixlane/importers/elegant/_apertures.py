@@ -1,14 +1,17 @@
-"""Collimators, scrapers and the beam pipe."""
+"""Collimators, scrapers, tapers, cuts and the beam pipe."""
+
+import math
 
 import numpy as np
 
 from .._common._document import Description
-from ._settings import Parts, Settings, drift, without_zeros
+from ._settings import Parts, Settings, alignment, drift, without_zeros
 
 _OPEN = 1e3  # A limit beyond any particle, in metres.
 _SIDES = {"+X": "max_x", "-X": "min_x", "+Y": "max_y", "-Y": "min_y"}
 _DIRECTIONS = ("+X", "+Y", "-X", "-Y")
 _VERTICES = 256
+_HALF_WIDTHS = {"TAPERAPC": "RR", "TAPERAPE": "AB", "TAPERAPR": "XY"}
 
 
 def _side_named(settings: Settings, name: str) -> str:
@@ -73,13 +76,67 @@ def beam_pipe(settings: Settings) -> Parts:
     return {"": _opening(settings, is_round=bool(settings["ELLIPTICAL"])) or drift(0)}
 
 
+def _end_of_taper(settings: Settings, ends: tuple[str, ...]) -> Description:
+    stems = _HALF_WIDTHS[settings.kind]
+    a, b = (min(settings[stem + end] for end in ends) for stem in stems)
+    if min(a, b) <= 0:
+        raise settings.error("its half-widths must be positive at both ends")
+    exponents = settings["XEXPONENT"], settings["YEXPONENT"]
+    shape: Description = {"__class__": "LimitEllipse", "a": a, "b": b}
+    if settings.kind == "TAPERAPR":
+        shape = {"__class__": "LimitRect", "min_x": -a, "max_x": a, "min_y": -b, "max_y": b}
+    elif settings.kind == "TAPERAPE" and exponents != (2, 2):
+        if any(exponent < 2 or exponent % 2 for exponent in exponents):
+            raise settings.error("XEXPONENT and YEXPONENT must be even, and at least 2")
+        shape = _superellipse(a, b, exponents, "")
+    return shape | alignment(settings)
+
+
+def taper(settings: Settings) -> Parts:
+    """Describe a TAPERAPC, a TAPERAPE or a TAPERAPR, by the apertures at its ends."""
+    settings.ignore("RESOLUTION")
+    if not settings["L"]:
+        return {"": _end_of_taper(settings, ("START", "END"))}
+    ends = ("END", "START") if settings.is_reflected else ("START", "END")
+    first, last = (_end_of_taper(settings, (end,)) for end in ends)
+    return {"": first, ":body": drift(settings["L"]), ":exit": last}
+
+
+def cut(settings: Settings) -> Parts:
+    """Describe a CLEAN whose limits are fixed, and do not follow the beam."""
+    limits = {name: settings[f"{name}LIMIT"] for name in ("X", "XP", "Y", "YP", "T", "DELTA")}
+    limits = {name: limit for name, limit in limits.items() if limit > 0}
+    settings.is_off = not limits
+    mode = settings.text("MODE").lower()
+    if not (mode.startswith("absv") and "absvalue".startswith(mode)):
+        settings.refuse("a MODE that follows the beam (any but absvalue)")
+        return {"": drift(0)}
+    for name in sorted(limits.keys() & {"XP", "YP", "T"}):
+        settings.refuse(f"{name}LIMIT")
+    box: Description = {}
+    for name in sorted(limits.keys() & {"X", "Y"}):
+        box |= {f"min_{name.lower()}": -limits[name], f"max_{name.lower()}": limits[name]}
+    parts = {"": {"__class__": "LimitRect"} | box if box else drift(0)}
+    if limit := limits.get("DELTA"):
+        reference = settings.reference()
+        least, most = (
+            (math.hypot(reference.p0c * share, reference.mass0) - reference.energy0)
+            / (reference.beta0 * reference.p0c)
+            for share in (max(1 - limit, 0), 1 + limit)
+        )
+        window = {"__class__": "LongitudinalLimitRect", "min_pzeta": least, "max_pzeta": most}
+        parts[":momentum" if box else ""] = window
+    return parts
+
+
 def scraper(settings: Settings) -> Parts:
     """Describe a SCRAPER that stops whatever hits it."""
     side, position = _side_named(settings, "INSERT_FROM"), settings["POSITION"]
     if (direction := settings["DIRECTION"]) in range(len(_DIRECTIONS)) and not side:
         side = _DIRECTIONS[int(direction)]
-    if not side:
-        raise settings.error("it needs INSERT_FROM")
+    settings.is_off = not side
+    if settings.is_off:
+        return {"": drift(settings["L"])}
     if settings["L"] and (settings["XO"] or settings["Z"]):
         settings.refuse("a material (XO or Z)")
     settings.ignore_others()

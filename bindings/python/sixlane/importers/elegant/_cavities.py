@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from ..._particles._reference import SPEED_OF_LIGHT, Reference
 from .._common._document import Description
+from ._cavity_focusing import Focusing, has_standing_wave_body
 from ._settings import Parts, Settings, without_zeros
 
 # In cycles a turn. A cavity this close to a harmonic is taken to be on it.
@@ -23,11 +24,13 @@ class Timing:
         length: That of the line.
         is_periodic: Whether the reference momentum stays the same, so that turns may follow.
         fiducials: For each PHASE_REFERENCE, the cycles of its first cavity at the fiducial time.
+        energy: That of the particle that began as the reference, once it has met a cavity.
     """
 
     length: float
     is_periodic: bool
     fiducials: dict[float, float] = field(default_factory=dict)
+    energy: float | None = None
 
 
 def takes_time_from_beam(settings: Settings) -> bool:
@@ -64,7 +67,7 @@ def _check_wakes(settings: Settings) -> None:
     if settings.surroundings.has_charge and (has_wakes or settings["LSC"]):
         settings.refuse("wakes or LSC")
         settings.is_off = False
-    for name in ("Q", "END1_FOCUS", "END2_FOCUS", "STANDING_WAVE", "LINEARIZE", "LOCK_PHASE"):
+    for name in ("Q", "LINEARIZE", "LOCK_PHASE"):
         if settings[name]:
             settings.refuse(name)
     settings.ignore_others()
@@ -88,9 +91,9 @@ def cavity(settings: Settings, timing: Timing) -> Parts:
     described = {"__class__": "Cavity", "frequency": frequency} | without_zeros(length=length)
     described |= {"model": "drift-kick-drift-exact"} if length else {}
     settings.is_off = not settings["VOLT"]
-    settings.ignore("CHANGE_T", "DX", "DY", *(() if length else ("END1_FOCUS", "END2_FOCUS")))
-    if settings.text("BODY_FOCUS_MODEL").upper() not in ("", "NONE"):
-        settings.refuse("BODY_FOCUS_MODEL")
+    settings.ignore("CHANGE_T", "DX", "DY")
+    if settings["STANDING_WAVE"] and length and settings["N_KICKS"] > 1:
+        settings.refuse("STANDING_WAVE and N_KICKS above 1")
     if settings.kind == "RFCW":
         _check_wakes(settings)
     if not settings["VOLT"]:
@@ -100,7 +103,9 @@ def cavity(settings: Settings, timing: Timing) -> Parts:
     lag = _lag(settings, timing, reference.beta0)
     gain = abs(reference.q0) * settings["VOLT"] * math.sin(math.radians(lag))
     described |= {"voltage": settings["VOLT"], "lag": lag}
-    kicks = settings["N_KICKS"]
+    energy = reference.energy0 if timing.energy is None else timing.energy
+    timing.energy = energy + gain
+    kicks = 0 if has_standing_wave_body(settings) else settings["N_KICKS"]
     if length and kicks <= 0:
         settings.is_approximate = True
         kicks = min(math.ceil(abs(gain) / (_LARGEST_STEP * reference.p0c)), _MOST_KICKS)
@@ -126,7 +131,8 @@ def cavity(settings: Settings, timing: Timing) -> Parts:
         settings.surroundings.reference = after
         settings.is_approximate |= length != 0
         parts[":reference"] = {"__class__": "ReferenceEnergyChange", "p0c": after.p0c}
-    return parts
+    focusing = Focusing(settings, reference, energy, math.radians(lag))
+    return focusing.entrance() | parts | focusing.exit(settings.reference())
 
 
 def changes_reference(settings: Settings) -> bool:

@@ -1,13 +1,14 @@
 """Parses the statements of a lattice into its elements and beamlines."""
 
 import functools
+import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from ..._base._errors import FormatError
 from ._dictionary import TYPES, Parameter, parameters_of
-from ._rpn import NUMBER, Calculator
+from ._rpn import DECIMAL_COMMA, NUMBER, Calculator
 from ._source import Place, Statement, shortened
 
 _MOST_DEPTH = 100
@@ -30,6 +31,7 @@ VALUE: /[^\s,"]+/
 QUOTED: /"[^"]*"/
 %ignore /\s+/
 """
+_SPLIT_NUMBER = re.compile(rf'"[^"]*"|=\s*({DECIMAL_COMMA.pattern})(?![\w=])')
 _EXPECTED = {
     "COLON": "a colon",
     "EQUAL": "=",
@@ -87,11 +89,26 @@ def _parse(statement: Statement) -> Any:
         offset = len(statement.text) if has_ended else error.pos_in_stream or 0
         expected = getattr(error, "expected", None) or getattr(error, "allowed", ())
         wanted = next((text for name, text in _EXPECTED.items() if name in expected), "the end")
+        numbers = (match for match in _SPLIT_NUMBER.finditer(statement.text) if match[1])
+        if wanted == "=" and (number := next(numbers, None)):
+            cause = f"{shortened(number[1])} has a decimal comma; write a point"
+            raise statement.place(number.start(1)).error(cause) from None
         found = shortened(statement.text[offset:]) if not has_ended else "the end of the line"
         advice = "; a statement goes on only after &" if has_ended or wanted == "a colon" else ""
         raise statement.place(offset).error(
             f"expected {wanted}, but found {found}{advice}"
         ) from None
+
+
+def _check_commas(word: Any, value: Any, at: Statement) -> None:
+    """Refuse a setting that is joined to its neighbour, since elegant would drop one in silence."""
+    before = word.start_pos - 1
+    while at.text[before].isspace():
+        before -= 1
+    if at.text[before] != ",":
+        raise at.place(word.start_pos).error(f"a comma is missing before {shortened(str(word))}")
+    if "=" in value and not value.startswith('"'):  # The blanks around an & do not count.
+        raise at.place(value.start_pos).error(f"a comma is missing in {shortened(str(value))}")
 
 
 def name_in(word: str) -> str:
@@ -159,6 +176,7 @@ class Definitions:
             kind, values = _type_named(base, at.place()), {}
         known = parameters_of(kind)
         for word, text in (setting.children for setting in settings):
+            _check_commas(word, text, at)
             place, key = at.place(word.start_pos), word.upper()
             if key == "GROUP":
                 continue

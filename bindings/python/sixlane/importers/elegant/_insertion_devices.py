@@ -41,7 +41,10 @@ def wiggler(settings: Settings) -> Parts:
     period = length / max(poles // 2, 1)
     settings.is_approximate = True
     described = {"__class__": "Wiggler", "length": length, "period": period}
-    return {"": described | strength | alignment(settings)}
+    # elegant's matrix leaves out the longer path, and a ring's RF is matched to that.
+    slope = strength["peak_field"] / strength["rigidity"] * period / math.tau
+    advance = {"__class__": "TimeDelay", "shift_zeta": -length * slope**2 / 4}
+    return {"": described | strength | alignment(settings), ":path": advance}
 
 
 def _harmonics(settings: Settings, name: str, peak: float) -> list[float]:

@@ -26,7 +26,7 @@ from ._source import Place, Source
 _BENDS = ("SBEN", "RBEN", "CSBEND", "CSRCSBEND")
 _CANONICAL = ("CSBEND", "CSRCSBEND", "KQUAD", "KQUSE", "KSEXT", "KOCT", "MULT")
 _CAVITIES = ("RFCA", "RFCW")
-_MOVING_THE_BEAM = ("MALIGN", "ROTATE", "EMATRIX")
+_MOVING_THE_BEAM = ("MALIGN", "ROTATE", "EMATRIX", "MATR")
 
 
 class Stop(NamedTuple):
@@ -68,6 +68,10 @@ def _joined_bends(occurrences: list[Occurrence]) -> set[int]:
             joined |= {index, last - len(occurrences)}
         last = index
     return joined
+
+
+def _acts_on_first_pass(settings: Settings) -> bool:
+    return settings.kind in ("MALIGN", "ROTATE") and settings["ON_PASS"] == 0
 
 
 class _Builder:
@@ -123,7 +127,11 @@ class _Builder:
             self.refusals.add(what, f"{definition.name} ({definition.place})")
         for remark in settings.remarks:
             self.remarks.setdefault(remark, {})[definition.name] = None
-        return [self._name(definition, suffix, part) for suffix, part in parts.items()]
+        names: dict[str, str] = {}
+        for suffix, part in parts.items():
+            target = {"targets": names[""]} if part["__class__"] == "Drive" else {}
+            names[suffix] = self._name(definition, suffix, part | target)
+        return list(names.values())
 
     def _describe(self, settings: Settings) -> Parts:
         if settings.kind in _CAVITIES:
@@ -170,7 +178,8 @@ class _Builder:
         """Refuse a line whose turns leave out its first part."""
         last = max((i for i, s in enumerate(stops) if s.settings.kind == "RECIRC"), default=0)
         before = (stop.settings for stop in stops[:last] if stop.settings.kind != "MAXAMP")
-        if any(not each.is_off or self._lengths[each.definition] for each in before):
+        repeated = (each for each in before if not _acts_on_first_pass(each))
+        if any(not each.is_off or self._lengths[each.definition] for each in repeated):
             definition = stops[last].settings.definition
             what = "RECIRC behind other elements (pick the line that follows it)"
             self.refusals.add(what, f"{definition.name} ({definition.place})")

@@ -6,6 +6,7 @@ import math
 import numpy as np
 
 from .._common._document import Description
+from ._quadrupole_fringes import INTEGRALS, soft_fringe
 from ._settings import Parts, Settings, alignment, drift, factorial, radiation, without_zeros
 
 CONVERGED: Description = {"discretisation": "converged"}
@@ -15,9 +16,6 @@ _INTEGRATORS = {2: ("uniform", 1), 4: ("yoshida-4", 3), 6: ("yoshida-6", 7)}
 _TYPES = {1: "Quadrupole", 2: "Sextupole", 3: "Octupole"}
 _ORDERS = {"QUAD": 1, "SEXT": 2, "OCTU": 3, "KQUAD": 1, "KQUSE": 1, "KSEXT": 2, "KOCT": 3}
 _HIGHEST_ORDER = 100
-_FRINGE_INTEGRALS = [
-    f"{name}{side}" for name in ("I0", "I1", "I2", "I3", "LAMBDA2") for side in "PM"
-]
 
 
 class Strengths:
@@ -44,6 +42,8 @@ def slicing(settings: Settings, slices: float) -> Description:
     """Return the integrator for so many of elegant's slices."""
     settings.ignore("SQRT_ORDER", "TRACKING_MATRIX", "MATRIX_ORDER")
     order = int(settings["INTEGRATION_ORDER"]) if settings.kind != "MULT" else 2
+    if settings.is_off:
+        order, slices = order if order in _INTEGRATORS else 2, max(slices, 1)
     if order not in _INTEGRATORS or slices < 1:
         raise settings.error("it needs a slice, and an INTEGRATION_ORDER of 2, 4 or 6")
     integrator, kicks = _INTEGRATORS[order]
@@ -132,10 +132,25 @@ def _fringes(settings: Settings) -> Description:
         active = [level > 1 and factor != 0 for level, factor in zip(levels, factors, strict=True)]
         if any(on and factor != 1 for on, factor in zip(active, factors, strict=True)):
             settings.refuse("EDGE1_NONLINEAR_FACTOR or EDGE2_NONLINEAR_FACTOR")
-    if not any(levels):
-        settings.ignore(*_FRINGE_INTEGRALS)
     settings.is_approximate |= any(active)
     return without_zeros(edge_entry_active=int(active[0]), edge_exit_active=int(active[1]))
+
+
+def _soft_fringes(settings: Settings, k1: float) -> tuple[Parts, Parts]:
+    """Return the maps before and behind a quadrupole that has fringe integrals."""
+    integrals = [settings[name] for name in INTEGRALS]
+    ends: tuple[Parts, Parts] = {}, {}
+    if not (k1 and any(integrals)):
+        return ends
+    moved = alignment(settings)
+    if "rot_x_rad" in moved or "rot_y_rad" in moved:
+        settings.refuse("fringe integrals, and PITCH or YAW")
+    sides = (2, 1) if settings.is_reflected else (1, 2)
+    for end, side, suffix in zip(ends, sides, (":entry_fringe", ":exit_fringe"), strict=True):
+        is_linear = settings.kind == "QUAD" or settings[f"EDGE{side}_LINEAR"]
+        if settings[f"EDGE{side}_EFFECTS"] > 0 and is_linear:
+            end[suffix] = soft_fringe(settings, k1, is_entrance=end is ends[0]) | moved
+    return ends
 
 
 def multipole_magnet(settings: Settings) -> Parts:
@@ -176,11 +191,13 @@ def multipole_magnet(settings: Settings) -> Parts:
     if length == 0 and strengths:
         thin = ("knl", "ksl", "shift_x", "shift_y", "shift_s", "rot_s_rad")
         magnet = {"__class__": "Multipole"} | {key: magnet[key] for key in thin if key in magnet}
+    before, behind = _soft_fringes(settings, main if length else 0)
+    parts = before | {"": magnet} | behind
     if (rest := (settings["L"] - length) / 2) == 0:
-        return {"": magnet}
+        return parts
     if any(key in magnet for key in ("rot_x_rad", "rot_y_rad")):
         settings.refuse("LEFFECTIVE, and PITCH or YAW")
-    return {":entry": drift(rest), "": magnet, ":exit": drift(rest)}
+    return {":entry": drift(rest)} | parts | {":exit": drift(rest)}
 
 
 def single_multipole(settings: Settings) -> Parts:
@@ -192,6 +209,7 @@ def single_multipole(settings: Settings) -> Parts:
     if settings["BORE"]:
         strength = _pole_field(settings, int(order), "BTIPL")
     magnet = {"__class__": "Multipole", "knl": [0.0] * int(order) + [strength * settings["FACTOR"]]}
+    settings.is_off = not strength * settings["FACTOR"]
     steps = slicing(settings, slices_by_either_name(settings)) | radiation(settings)
     thick = {"length": settings["L"], "isthick": True} | steps if settings["L"] else {}
     return {"": magnet | thick | alignment(settings)}

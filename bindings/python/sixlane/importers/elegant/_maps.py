@@ -1,4 +1,4 @@
-"""Elements that are given as maps: MALIGN, ROTATE, EMATRIX and ENERGY."""
+"""Elements that are given as maps: MALIGN, ROTATE, EMATRIX, MATR and ENERGY."""
 
 import dataclasses
 import itertools
@@ -7,20 +7,43 @@ import math
 import numpy as np
 
 from ..._particles._reference import SPEED_OF_LIGHT
+from .._common._document import Description
+from ._matrix_file import read_matrix
 from ._settings import Parts, Settings, alignment, drift, without_zeros
 
 _PATH = 4  # The index of the path length among elegant's coordinates.
+_TERMS_IN_PATH = "terms in the path length other than R55=1"
 
 
-def _acts_on_every_pass(settings: Settings) -> None:
-    if settings["ON_PASS"] >= 0:
-        settings.refuse("ON_PASS (give the particles that offset instead)")
+def _on_one_pass(settings: Settings, element: Description, changes: dict[str, float]) -> Parts:
+    """Return an element that does nothing, and the drives that set it on the turn ON_PASS."""
+    turn, parts = int(settings["ON_PASS"]), {"": element}
+    for attribute, value in without_zeros(**changes).items():
+        table = {turn - 1: 0.0, turn: value, turn + 1: 0.0}
+        table.pop(-1, None)
+        # It sets the value, so that a second place of the element does not double it.
+        drive = {"__class__": "Drive", "attribute": attribute, "mode": "set"}
+        parts[f":drive{len(parts)}"] = drive | {"turns": [*table], "values": [*table.values()]}
+    settings.is_off = len(parts) == 1
+    return {"": drift(0)} if settings.is_off else parts
+
+
+def _offset_on_one_pass(settings: Settings) -> Parts:
+    names = {"DX": 0, "DXP": 1, "DY": 2, "DYP": 3, "DP": 5}
+    changes = {f"C[{index}]": settings[name] for name, index in names.items()}
+    parts = _on_one_pass(settings, {"__class__": "SlopeTaylorMap", "C": [0.0] * 6}, changes)
+    for name in ("DZ", "DT", "DE", "FORCE_MODIFY_MATRIX"):
+        if settings[name]:
+            settings.refuse(f"ON_PASS and {name}")
+            settings.is_off &= name == "FORCE_MODIFY_MATRIX"
+    return parts
 
 
 def offset(settings: Settings) -> Parts:
     """Describe a MALIGN, which moves the beam."""
     settings.ignore("FORCE_MODIFY_MATRIX", "FLOOR", "EXCLUDE_ORBIT")
-    _acts_on_every_pass(settings)
+    if settings["ON_PASS"] >= 0:
+        return _offset_on_one_pass(settings)
     shifts = without_zeros(shift_x=-settings["DX"], shift_y=-settings["DY"])
     constants = [0.0, settings["DXP"], 0.0, settings["DYP"], 0.0, settings["DP"]]
     parts: Parts = {}
@@ -45,7 +68,8 @@ def offset(settings: Settings) -> Parts:
 def rotation(settings: Settings) -> Parts:
     """Describe a ROTATE."""
     settings.ignore("EXCLUDE_FLOOR", "EXCLUDE_OPTICS")
-    _acts_on_every_pass(settings)
+    if settings["ON_PASS"] >= 0:
+        return _on_one_pass(settings, {"__class__": "Rotation"}, {"rot_s_rad": settings["TILT"]})
     settings.is_off = not settings["TILT"]
     return {"": {"__class__": "Rotation", "rot_s_rad": settings["TILT"]}}
 
@@ -63,10 +87,27 @@ def matrix(settings: Settings) -> Parts:
     # In elegant these terms multiply the whole path since the start of the run.
     reads_path = tensor[:, _PATH].any() or tensor[:, :, _PATH].any()
     if reads_path or (linear[:, _PATH] != np.eye(6)[_PATH]).any():
-        settings.refuse("terms in the path length other than R55=1")
+        settings.refuse(_TERMS_IN_PATH)
     described = {"__class__": "SlopeTaylorMap", "length": settings["L"], "C": constants}
     described |= {"R": linear.tolist()} | ({"T": tensor.tolist()} if tensor.any() else {})
     return {"": described | alignment(settings)}
+
+
+def matrix_from_file(settings: Settings) -> Parts:
+    """Describe a MATR, as the EMATRIX with the terms of its file."""
+    name, order, source = settings.text("FILENAME"), settings["ORDER"], settings.surroundings.source
+    if not name or order < 1:
+        raise settings.error("it needs a FILENAME, and an ORDER of at least 1")
+    if order > 2:
+        settings.refuse("ORDER above 2")
+    path = source.find(name, settings.definition.place)
+    values = read_matrix(path, source.read(path), int(order)) | {"L": settings["L"], "ORDER": order}
+    definition = dataclasses.replace(settings.definition, kind="EMATRIX", values=values)
+    settings.stand_in = Settings(definition, settings.surroundings)
+    parts = matrix(settings.stand_in)
+    if settings.stand_in.refusals():
+        settings.refuse(_TERMS_IN_PATH)
+    return parts
 
 
 def reference_change(settings: Settings) -> Parts:

@@ -29,7 +29,8 @@ _ELECTRON_MASS = (
     9.1093897e-31 * SPEED_OF_LIGHT**2 / 1.60217733e-19
 )  # In eV, by elegant's constants.
 _MOST_SAMPLES = 64  # Each has a file of its own.
-_KEYWORDS = ("OPEN_SIDE", "INSERT_FROM")  # The import has checked their values.
+_KEYWORDS = ("OPEN_SIDE", "INSERT_FROM", "MODE", "BODY_FOCUS_MODEL")
+_PLAIN_WORD = re.compile(r"[-+]?[A-Za-z]+")
 _LEFT_OUT = ("ISR", "USE_RAD_DIST", "QEXCITATION", "CHANGE_T", "CHANGE_P0", "CSR")
 _PLAIN_TYPES = {"CSRCSBEND": "CSBEND", "RFCW": "RFCA"}
 
@@ -68,7 +69,7 @@ class ElegantPeer(Peer):
             self.tolerance = 1e-2  # elegant's loss lags by a share of a slice.
 
     def _definition(self, stop: Stop, reference: Reference, folder: Path, number: int) -> str:
-        settings = stop.settings
+        settings = stop.settings.stand_in or stop.settings
         kind = _PLAIN_TYPES.get(settings.kind, settings.kind)
         if kind in ("MARK", "WATCH", "ENERGY"):
             return "MARK"
@@ -80,7 +81,8 @@ class ElegantPeer(Peer):
             for name, value in settings.definition.values.items()
             if name in known and name not in _LEFT_OUT and not isinstance(value, str)
         }
-        values |= {name: f'"{settings.text(name)}"' for name in _KEYWORDS if settings.text(name)}
+        words = {name: settings.text(name) for name in _KEYWORDS if name in known}
+        values |= {name: f'"{word}"' for name, word in words.items() if _PLAIN_WORD.fullmatch(word)}
         for name, page in settings.tables.items():
             values[name] = f'"table{number}{name}"'
             write_page(_with_plain_names(page, folder / values[name].strip('"')))

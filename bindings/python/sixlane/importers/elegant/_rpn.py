@@ -8,6 +8,7 @@ from collections.abc import Callable
 from ..._particles._reference import ELECTRON_MASS, SPEED_OF_LIGHT
 from ._source import Place, shortened
 
+DECIMAL_COMMA = re.compile(r"[-+]?[0-9]+,[0-9]+(?:[eE][-+]?[0-9]+)?")
 NUMBER = re.compile(r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 
 _UNARY: dict[str, Callable[[float], float]] = {
@@ -96,6 +97,8 @@ class Calculator:
                     self._variables[name] = stack[-1]
             except KeyError:
                 cause = "is neither a stored variable nor an arithmetic function"
+                if DECIMAL_COMMA.fullmatch(word):
+                    cause = "has a decimal comma; write a point"
             except IndexError:
                 cause = 'lacks an operand; an expression is in RPN, as in "1 2 +"'
             except (ArithmeticError, ValueError):

@@ -16,7 +16,7 @@ from ._source import Place, shortened
 _NUMBERS = {"double": "f8", "float": "f4", "long": "i4", "ulong": "u4", "short": "i2"}
 _NUMBERS |= {"ushort": "u2", "long64": "i8", "ulong64": "u8"}
 _TEXTS = ("string", "character")
-_WORD = re.compile(r'"(?:[^"\\]|\\.)*"|!.*|[^\s"!]+')
+_WORD = re.compile(r'"(?:[^"\\]|\\.)*"?|!.*|[^\s"!]+')
 _FIELD = re.compile(r'\b(\w+)\s*=\s*(?:"((?:[^"\\]|\\.)*)"|([^\s,&]*))')
 _MOST_HEADER_LINE = 10_000
 

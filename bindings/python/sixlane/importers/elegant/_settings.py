@@ -56,6 +56,7 @@ class Settings:
         is_approximate: Set if elegant's map is a truncation of ours, or another model of the same.
         remarks: What the user must be told.
         tables: The files that it has read, by parameter.
+        stand_in: An element with the same map and no file, which a comparison gives to elegant.
     """
 
     def __init__(
@@ -71,6 +72,7 @@ class Settings:
         self.is_off = self.is_approximate = False
         self.remarks: list[str] = []
         self.tables: dict[str, Page] = {}
+        self.stand_in: Settings | None = None
         self._known = parameters_of(self.kind)
         self._read: set[str] = set()
         self._refused: list[str] = []
@@ -125,7 +127,8 @@ class Settings:
         """Return the reference particle, which this element cannot do without."""
         if self.surroundings.reference is None:
             name = self.definition.name
-            raise ArgumentError(f"{self.definition.place}: {name} needs it, but {NO_MOMENTUM}")
+            cause = f"{name} needs the reference momentum, but {NO_MOMENTUM}"
+            raise ArgumentError(f"{self.definition.place}: {cause}")
         return self.surroundings.reference
 
     def rigidity(self) -> float:

@@ -16,7 +16,7 @@ _MOST_INCLUDES = 1000
 _MOST_NESTING = 10  # As in elegant.
 
 _CODE = re.compile(r'(?:[^"!]+|"[^"]*"?)*')
-_INCLUDE = re.compile(r'#\s*include\b\s*:?\s*(?:"([^"]*)"|([^"\s]*))\s*', re.IGNORECASE)
+_INCLUDE = re.compile(r'#\s*include\b[\s:]*(?:"([^"]+)"|([^"\s:][^"\s]*))', re.IGNORECASE)
 _COMMAND = re.compile(
     r'(USE|RETU(?:RN?)?|TITLE?)\b[\s,]*("[^"]*"|[^\s:,]*|(?<=,).*)', re.IGNORECASE
 )
@@ -135,7 +135,7 @@ class Source:
 
     def _included(self, statement: Statement, outer: tuple[Path, ...]) -> Path:
         place, match = statement.place(), _INCLUDE.fullmatch(statement.text)
-        if match is None or not (match[1] or match[2]):
+        if match is None:
             raise place.error('a line that begins with # must be #include: "FILE"')
         path = self.find(match[1] or match[2], place)
         self._includes_left -= 1
