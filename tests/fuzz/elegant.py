@@ -1,6 +1,6 @@
 """Fuzzes the readers of elegant's files by mutating seeds. `./dev fuzz` calls it.
 
-    elegant.py [SECONDS [READER...]]    600 s for each of lte and sdds
+    elegant.py [SECONDS [READER...]]    600 s for each of lte, sdds and matrix
 
 An input must give a line that can be tracked, or one of our errors with the file's name, and do so
 quickly. With 0 seconds, only the seeds and a few fixed mutations run. Findings stay in
@@ -52,7 +52,13 @@ K: KICKER,L=0.1,HKICK=1e-4
 W: CWIGGLER,L=0.2,PERIODS=2,B_MAX=1,SINUSOIDAL=1
 G: WIGGLER,L=1,POLES=5,K=2
 N: ENERGY,CENTRAL_MOMENTUM=2000
-L: LINE=(C,A,E,P,O,X,K,W,G,N)
+F: RFCA,L=1,VOLT=1e7,PHASE=80,CHANGE_P0=1,END1_FOCUS=1,END2_FOCUS=1,BODY_FOCUS_MODEL=SRS
+T: TAPERAPE,L=1,ASTART=0.02,AEND=0.01,BSTART=0.01,BEND=0.01
+U: CLEAN,MODE=absvalue,XLIMIT=0.1,DELTALIMIT=0.1
+I: MALIGN,DX=1e-3,ON_PASS=0
+Q: KQUAD,L=1,K1=1,EDGE1_EFFECTS=1,I1P=1e-4,I2M=1e-5
+Z: BGGEXP,L=1,STRENGTH=0
+L: LINE=(C,A,E,P,O,X,K,W,G,N,F,T,U,I,Q,Z)
 RETURN
 """
 RING = b"""Q: QUAD,L=0.3,K1=1
@@ -62,8 +68,14 @@ L: LINE=(4*(Q,B),S)
 """
 USER = b"""U: UKICKMAP,L=1,INPUT_FILE="table.sdds",N_KICKS=2
 Q: KQUAD,L=1,K1=1,SYSTEMATIC_MULTIPOLES="table.sdds"
-L: LINE=(U,Q)
+M: MATR,FILENAME="matrix.txt"
+L: LINE=(U,Q,M)
 """
+# A pattern that backtracks would take too long over these.
+BLANKS = b'#_include_:_"part.lte"\nL_:_LINE_=_(2_*_D_)\nUSE_,_L'.replace(b"_", b" " * 20_000)
+MATRIX = b"a title\nC: 0 0 0 0 0 0\n" + b"".join(
+    b"R%d:%b 1%b\n" % (i + 1, b" 0" * i, b" 0" * (5 - i)) for i in range(6)
+)
 HEADER = b"""SDDS1
 &description text="a table, of kicks" &end
 &parameter name=referenceRadius, type=double, units=m &end
@@ -86,7 +98,11 @@ TABLES = [
     + b"".join(struct.pack("<i6d", *row) for row in ROWS),
 ]
 # For each reader, the file that is mutated, and its seeds.
-READERS = {"lte": ("main.lte", [MAGNETS, OTHERS, RING, USER]), "sdds": ("table.sdds", TABLES)}
+READERS = {
+    "lte": ("main.lte", [MAGNETS, OTHERS, RING, USER, BLANKS]),
+    "sdds": ("table.sdds", TABLES),
+    "matrix": ("matrix.txt", [MATRIX]),
+}
 
 NUMBERS = b"0 -1 1 2 3 6 0.5 -0.5 1e-320 1e-12 1e9 1e30 -1e300 1e308 99999 nan".split()
 WORDS = [
@@ -100,7 +116,7 @@ def mutate(content, seeds, chance):
     """Return the content after a few changes, most of which keep its syntax."""
     for _ in range(chance.choice([1, 1, 2, 4])):
         at = chance.randrange(len(content) + 1)
-        end, choice = min(at + chance.choice([0, 1, 4, 40]), len(content)), chance.randrange(8)
+        end, choice = min(at + chance.choice([0, 1, 4, 40]), len(content)), chance.randrange(9)
         numbers = list(re.finditer(rb"(?<![\w.])-?\d[\d.e-]*", content))
         kinds = list(re.finditer(rb": (\w+)(,.*)?", content))
         if choice < 2 and numbers:
@@ -116,6 +132,8 @@ def mutate(content, seeds, chance):
             other = chance.choice(seeds)
             start = chance.randrange(len(other))
             new = other[start : start + chance.randrange(80)]
+        elif choice == 6:
+            new = chance.choice([b" ", b'\\"', content[at : at + 1]]) * 20_000
         else:
             new = chance.choice([chance.choice(WORDS), chance.randbytes(1), b""])
         content = content[:at] + new + content[end:]
@@ -143,6 +161,7 @@ def fuzz(reader, seconds, folder):
         "main.lte": USER,
         "part.lte": b"D: DRIF,L=1",
         "table.sdds": TABLES[0],
+        "matrix.txt": MATRIX,
     }.items():
         (folder / file).write_bytes(content)
     chance, corpus = random.Random(time.time() if seconds else 0), list(seeds)

@@ -116,6 +116,12 @@ def write_tables(folder):
     """Write the files that the tests' elements name."""
     write_kick_map(folder / "undulator.sdds")
     write_kick_map(folder / "kicks.sdds", unit="")
+    linear = np.eye(6) + np.diag([0.5, 0, 0.4, 0, 0.01], 1) + np.diag([-0.1, 0, 0.2, 0, 0], -1)
+    rows = {"C": [1e-4, 0, 0, 0, 0.5, 0]} | {f"R{i + 1}": linear[i] for i in range(6)}
+    for i, j in np.ndindex(6, 6):
+        rows[f"T{i + 1}{j + 1}"] = [0.1 * (i - j + k) * (4 not in (j, k)) for k in range(j + 1)]
+    lines = (f"{label}: {' '.join(map(str, row))}\n" for label, row in rows.items())
+    (folder / "matrix.txt").write_text("a title\n" + "".join(lines))
     errors = {"order": [3, 5], "normal": [2e-2, -0.1], "skew": [1e-2, 0.3]}
     write_page(
         Page(folder / "errors.sdds", {"referenceRadius": 0.01}, errors, {"referenceRadius": "m"})

@@ -12,17 +12,23 @@ from elegant_oracle import (
     MOMENTUM,
     REFERENCE,
     compare,
+    difference,
     find_elegant,
     load,
     page_of,
     run_elegant,
     sample,
     track_here,
+    track_there,
     write_tables,
 )
 from support import shared_file
 
 BEND = "CSBEND,L=1,ANGLE=0.2,E1=0.1,E2=0.2,HGAP=0.02"
+FRINGES = (
+    "I0P=0.01,I1P=2e-4,I2P=3e-5,I3P=2e-6,LAMBDA2P=3e-6,"
+    "I0M=-0.01,I1M=3e-4,I2M=-2e-5,I3M=1e-6,LAMBDA2M=2e-6,EDGE1_EFFECTS=1"
+)
 RING = """
 QF: KQUAD,L=0.3,K1=1.0,N_SLICES=3
 QD: KQUAD,L=0.3,K1=-0.9,N_SLICES=3
@@ -58,6 +64,9 @@ def elegant_on_path(monkeypatch):
         f"B: {BEND}\nM: MARK\nP: MONI\nL: LINE=(B,B,M,-B,P,B)",
         "KQUAD,L=0.5,B=0.2,BORE=0.03,INTEGRATION_ORDER=6,N_KICKS=7,LEFFECTIVE=0.4,HKICK=1e-4",
         "E: ENERGY,CENTRAL_ENERGY=1955.9\nQ: KQUAD,L=0.1,K1=2\nL: LINE=(E,Q)",
+        f"KQUAD,L=0.5,K1=2,{FRINGES},EDGE2_EFFECTS=1,FSE=0.1,TILT=0.2,DX=1e-3,DZ=0.01",
+        f"KQUAD,L=0.5,K1=2,{FRINGES},EDGE2_EFFECTS=2,EDGE2_LINEAR=0,LEFFECTIVE=0.4",
+        f"Q: KQUAD,L=0.5,K1=2,{FRINGES}\nL: LINE=(Q,-Q)",
         "MULT,L=0.2,BTIPL=0.1,BORE=0.02,ORDER=3",
         "MALIGN,DX=1e-3,DY=2e-3,DZ=0.01,DXP=1e-4,DYP=2e-4,DP=1e-3",
         "D: DRIF,L=3\nC: RFCA,VOLT=1e6,PHASE_REFERENCE=3,T_REFERENCE=1e-9\nL: LINE=(2*(D,C))",
@@ -83,6 +92,80 @@ def test_a_map_that_elegant_names_is_the_same_here(text, tmp_path):
 def test_other_maps_agree_to_elegants_order(text, tolerance, tmp_path):
     write_tables(tmp_path)
     assert compare(tmp_path, text) < tolerance
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        "END1_FOCUS=1,END2_FOCUS=1,N_KICKS=1,DX=1e-4,STANDING_WAVE=1",
+        "END2_FOCUS=1,N_KICKS=5",
+        "END1_FOCUS=1,END2_FOCUS=1,BODY_FOCUS_MODEL=SRS",
+        "BODY_FOCUS_MODEL=SRS,N_KICKS=1,PHASE=180",
+    ],
+)
+def test_a_cavity_focuses_as_in_elegant(settings, tmp_path):
+    text = f"C: RFCA,L=1,VOLT=5e7,PHASE=70,FREQ=2856e6,{settings}\nL: LINE=(2*C)"
+    start = sample(zeta=1e-3, delta=1e-3) / 10
+    with pytest.warns(UserWarning, match="focusing is linear in zeta"):
+        ours = track_here(load(tmp_path, text), start)
+    (theirs,) = track_there(tmp_path, [text], start, [2])
+    assert difference(ours[:4], theirs[:4]) < 5e-6
+
+
+@pytest.mark.filterwarnings("ignore:.*ON_PASS=0")
+@pytest.mark.parametrize("turn", [0, 2])
+def test_an_offset_acts_on_its_pass_alone(turn, tmp_path):
+    more = f"M: MALIGN,DX=1e-4,DYP=1e-5,DP=1e-4,ON_PASS={turn}\nT: ROTATE,TILT=0.1,ON_PASS=1"
+    assert compare(tmp_path, ring(more=more, last=",M,T,D,M"), turns=4) < 1e-8
+
+
+def test_an_offset_before_recirc_is_imported_and_named_for_the_optics(tmp_path):
+    text = ring(more="M: MALIGN,DX=1e-4,ON_PASS=0\nR: RECIRC", first="M,R,")
+    with pytest.warns(UserWarning, match="turn=1"):
+        load(tmp_path, text).save(tmp_path / "saved.json")
+    line = sl.Elements.load(tmp_path / "saved.json")
+    assert np.abs(line.twiss(turn=1).x).max() < 1e-7
+    (theirs,) = track_there(tmp_path, [text], sample(), [LENGTH], turns=3)
+    assert difference(track_here(line, sample(), 3), theirs) < 1e-8
+
+
+def test_a_reflected_taper_has_its_ends_swapped(tmp_path):
+    text = "T: TAPERAPR,L=3,XSTART=2e-3,XEND=1e-3,YSTART=1e-3\nL: LINE=(-T)"
+    assert compare(tmp_path, text, sample(200)) < 1e-9
+
+
+def test_an_elliptical_taper_is_an_ellipse_at_both_ends(tmp_path):
+    with pytest.warns(UserWarning, match="TAPERAPE"):
+        line = load(tmp_path, "TAPERAPE,L=2,ASTART=2e-3,AEND=1.5e-3,BSTART=1e-3,BEND=2e-3")
+    start = sample(200)
+    end = track_here(load(tmp_path, "EDRIFT,L=2"), start)
+    hits = np.hypot(start[0] / 2e-3, start[2] / 1e-3) > 1
+    hits |= np.hypot(end[0] / 1.5e-3, end[2] / 2e-3) > 1
+    np.testing.assert_array_equal(np.isnan(track_here(line, start)[0]), hits)
+
+
+@pytest.mark.parametrize("strength", ["B=1,POLES=20", "K=9.3,POLES=21", "RADIUS=5,POLES=8"])
+def test_a_wiggler_has_elegants_path_on_the_axis(strength, tmp_path):
+    line = load(tmp_path, f"WIGGLER,L=1,{strength}")
+    assert np.abs(track_here(line, np.zeros((6, 1)))).max() < 1e-14
+
+
+@pytest.mark.filterwarnings("ignore:.*focusing is linear")
+@pytest.mark.parametrize(
+    "text",
+    [
+        "WIGGLER,L=1,B=1,POLES=20",
+        'MATR,L=0.5,FILENAME="matrix.txt",ORDER=2',
+        "CLEAN,MODE=absvalue,XLIMIT=1e-4",
+        "MALIGN,DX=1e-5,ON_PASS=1",
+        "RFCA,L=1,VOLT=2e7,PHASE=80,CHANGE_P0=1,END1_FOCUS=1,END2_FOCUS=1,BODY_FOCUS_MODEL=SRS",
+    ],
+)
+def test_compare_raises_no_alarm(text, command, tmp_path, elegant_on_path):
+    write_tables(tmp_path)
+    (tmp_path / "line.lte").write_text(f"E: {text}\nD: EDRIFT,L=1\nL: LINE=(D,E,D,E)")
+    result = json.loads(command("compare", "line.lte", "--p0c", 1e9, "--turns", 1, "--json"))
+    assert max(result["differences"].values()) < (5e-5 if "WIGGLER" in text else 1e-5)
 
 
 @pytest.mark.parametrize("harmonic", [60, 60.0005])

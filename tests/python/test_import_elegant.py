@@ -4,6 +4,7 @@ import math
 import re
 import struct
 import sys
+import time
 
 import numpy as np
 import pytest
@@ -82,8 +83,33 @@ def test_the_momentum_is_asked_for(command, tmp_path):
     assert not sl.from_elegant("ring.lte").has_reference
     assert "p_central_mev" in command("twiss", "ring.lte", status=1)
     (tmp_path / "ring.lte").write_text("C: RFCA,VOLT=1e6\nL: LINE=(C)")
-    with pytest.raises(sl.ArgumentError, match=r"line 1: C .*p0c"):
+    with pytest.raises(sl.ArgumentError, match=r"line 1: C needs the reference momentum, .*p0c"):
         sl.from_elegant("ring.lte")
+
+
+def test_a_momentum_in_mev_is_refused(command, tmp_path):
+    (tmp_path / "ring.lte").write_text(CLEAN)
+    assert "is eV, so 450 MeV is 450e6" in command("twiss", "ring.lte", "--p0c", 450, status=1)
+    for slip in (sl.Reference(45600, sl.ELECTRON_MASS, -1), sl.Reference(7000, sl.PROTON_MASS, 1)):
+        with pytest.raises(sl.ArgumentError, match="far below the particle's mass"):
+            sl.from_elegant("ring.lte", reference=slip)
+    for slow in (sl.Reference(3e5, sl.ELECTRON_MASS, -1), sl.Reference(1e7, sl.PROTON_MASS, 1)):
+        assert sl.from_elegant("ring.lte", reference=slow).reference == slow
+
+
+@pytest.mark.parametrize("piece", [" ", ",", ":", "1", "a", '\\"', "=1", '"'])
+def test_a_long_run_of_one_piece_is_read_quickly(piece, tmp_path):
+    long, began = piece * 50_000, time.process_time()
+    starts = "#", "#include", "USE", "%", "A", "A: DRIF,L=", "A: DRIF,L=1", "A: LINE", "A: LINE=(2"
+    for start in starts:
+        (tmp_path / "long.lte").write_text(f'{start}{long}"a"b\n')
+        with pytest.raises(sl.FormatError):
+            sl.from_elegant(tmp_path / "long.lte", p0c=1e9)
+    header = "SDDS1\n&column name=x, type=double &end\n&data mode=ascii &end\n1\n"
+    for text in (f'{header}"{long}x', f'SDDS1\n&column name="{long[:9000]} &end'):
+        with pytest.raises(sl.FormatError):
+            read_page(tmp_path, text.encode())
+    assert time.process_time() - began < 5
 
 
 def test_a_saved_lattice_is_known_by_its_content(command, tmp_path):
@@ -131,7 +157,17 @@ def test_expressions_have_elegants_values(tmp_path):
         ("Q: MAGNET", "line 2: 'MAGNET' is no type of element"),
         ("Q: QUAD,L=1/2", "line 2: L is '1/2', which is no number"),
         ("Q: QUAD,L=1.0D-3", "line 2: L is '1.0D-3', which is no number"),
-        ("Q: QUAD,L=1,5", "line 2: expected =, but found the end"),
+        ("Q: QUAD,L=0,4", "line 2: '0,4' has a decimal comma"),
+        ("Q: QUAD,L=1,&\nK1=-1,5e-2,DX=0", "line 3: '-1,5e-2' has a decimal comma"),
+        ('Q: QUAD,L="0,4 2 /"', "line 2: in .* '0,4' has a decimal comma"),
+        ("Q: QUAD,L=1,K1", "line 2: expected =, but found the end"),
+        ("Q: KQUAD, l=0.05 k1=0.3", "line 2: a comma is missing before 'k1'"),
+        ('Q: KQUAD,L="1"K1=0.3', "line 2: a comma is missing before 'K1'"),
+        ("Q: KQUAD L=1", "line 2: a comma is missing before 'L'"),
+        ("Q: KQUAD,L=1 &\n K1=2", "line 2: a comma is missing in '1K1=2'"),
+        ("W: WATCH,MODE=centroid &\n INTERVAL=2", "line 2: a comma is missing in"),
+        ("X: LINE=(D D)", "line 2: expected a comma or \\)"),
+        ('#include: ""', "line 2: a line that begins with # must be"),
         ("Q: QUAD,L=", "line 2: expected a value"),
         ("Q: QUAD,L=1,\nK1=2", "line 3: expected a colon, but found '=2'; .* only after &"),
         ('Q: QUAD,L="1 + 2"', "line 2: in '1 \\+ 2', '\\+' lacks an operand"),
@@ -171,12 +207,12 @@ def test_a_fault_is_reported_with_its_line(text, message, tmp_path):
 
 def test_all_that_acts_and_is_not_imported_is_named(tmp_path):
     text = (
-        "Q: KQUAD,L=1,K1=1,RADIAL=1\nB: CCBEND,L=1,ANGLE=0.1\nM: MALIGN,DX=1e-3,ON_PASS=0\n"
+        "Q: KQUAD,L=1,K1=1,RADIAL=1\nB: NIBEND,L=1,ANGLE=0.1\nM: MALIGN,DZ=1e-3,ON_PASS=0\n"
         "C: CHARGE,TOTAL=1e-9\nW: WAKE\nR: RECIRC\nL: LINE=(Q,B,M,C,W,R)"
     )
     with pytest.raises(sl.UnsupportedError) as refusal:
         load(tmp_path, text)
-    for part in ("KQUAD with RADIAL: Q", "CCBEND: B", "ON_PASS", "WAKE with a CHARGE", "RECIRC"):
+    for part in ("KQUAD with RADIAL: Q", "NIBEND: B", "ON_PASS", "WAKE with a CHARGE", "RECIRC"):
         assert part in str(refusal.value)
     assert "ours.lte, line 2" in str(refusal.value)
 
@@ -188,6 +224,41 @@ def test_what_is_switched_off_is_not_refused(tmp_path):
         "U: UKICKMAP,L=4,FIELD_FACTOR=0,INPUT_FILE=none\nF: RFCA,Q=1e4\nL: LINE=(M,R,Q,B,C,W,D,U,F)"
     )
     assert load(tmp_path, text).describe().s[-1] == 10
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "TWPL,L=1,STATIC_VOLTAGE=1e3",
+        "BGGEXP,L=1,STR=0,BY=0.1",
+        "BMXYZ,L=1",
+        "CENTER,X=0,Y=0",
+        "SAMPLE,INT=2",
+        "HKPOLY,E200=1",
+        "CLEAN,XLIMIT=3",
+        "CLEAN,MODE=absvalue,XPLIMIT=1e-3",
+        "TAPERAPC,L=1,RSTART=0.1,REND=0.1,STICKY=1",
+        "QUAD,L=1,K1=1,I1P=1e-4",
+        "RFCA,L=1,VOLT=1e6,BODY_FOCUS_MODEL=TW1,N_KICKS=10",
+    ],
+)
+def test_what_only_seems_switched_off_or_known_is_refused(text, tmp_path):
+    with pytest.raises(sl.UnsupportedError, match=text.split(",")[0]):
+        load(tmp_path, text)
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ("R1: 1 0 0 0 0 0", "line 1: expected C: and 6 numbers, but found no more rows"),
+        ("C: 0 0 0 0 0 0\n\nR1: 1 0 0 0 0", "line 3: expected R1: and 6 numbers"),
+        ("title\nC: 0 0 0 0 nan 0", "line 2: 'nan' is no finite number"),
+    ],
+)
+def test_a_broken_matrix_is_reported(rows, message, tmp_path):
+    (tmp_path / "matrix.txt").write_text(rows)
+    with pytest.raises(sl.FormatError, match=rf"matrix\.txt, {message}"):
+        load(tmp_path, 'MATR,FILENAME="matrix.txt"')
 
 
 def test_a_fringe_that_we_replace_is_named(tmp_path):
@@ -235,4 +306,4 @@ def test_a_broken_kick_map_is_reported(damage, message, tmp_path):
 
 def test_the_fuzzers_seeds_and_first_mutations_pass(tmp_path):
     output = output_of(run(sys.executable, ROOT / "tests/fuzz/elegant.py", "0", cwd=tmp_path))
-    assert output.count(" 0 findings") == 2
+    assert output.count(" 0 findings") == 3

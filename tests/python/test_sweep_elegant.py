@@ -18,6 +18,7 @@ from elegant_oracle import (
     write_tables,
 )
 from sixlane.importers.elegant._dictionary import TYPES, parameters_of
+from sixlane.importers.elegant._idle import CONDITIONS
 
 BEND = "L=1,ANGLE=0.1,K1=0.3,E1=0.1,E2=0.05,HGAP=0.02"
 IDENTITY = ",".join(f"R{i}{i}=1" for i in range(1, 7))
@@ -52,10 +53,15 @@ BASES = {
     "RCOL": ("X_MAX=1.5e-3,Y_MAX=1e-3", 1e-9),
     "ECOL": ("X_MAX=1.5e-3,Y_MAX=1e-3", 1e-9),
     "SCRAPER": ('POSITION=5e-4,INSERT_FROM="+x"', 1e-9),
+    "TAPERAPC": ("L=1,RSTART=2e-3,REND=1.5e-3", 1e-9),
+    "TAPERAPE": ("L=1,ASTART=2e-3,AEND=1.5e-3,BSTART=2e-3,BEND=1.5e-3", 1e-9),
+    "TAPERAPR": ("L=1,XSTART=2e-3,XEND=1.5e-3,YSTART=1e-3,YEND=2e-3", 1e-9),
+    "CLEAN": ("MODE=absvalue,XLIMIT=1e-3,DELTALIMIT=1.5e-3", 1e-9),
+    "MATR": ('L=0.5,FILENAME="matrix.txt"', 1e-9),
     "MALIGN": ("DX=1e-4,DYP=1e-5", 1e-9),
     "ROTATE": ("TILT=0.3", 1e-9),
     "EMATRIX": (f"{IDENTITY},R21=0.1,ORDER=2", 1e-9),
-    "WIGGLER": ("L=1,B=0.5,POLES=4", 5e-3),
+    "WIGGLER": ("L=1,B=0.5,POLES=4", 2e-4),
     "CWIGGLER": ("L=0.4,B_MAX=1,PERIODS=4,SINUSOIDAL=1,FORCE_MATCHED=0", 1e-6),
     "UKICKMAP": ('L=1,INPUT_FILE="undulator.sdds",PERIODS=4,N_KICKS=2', 1e-6),
     "GKICKMAP": ('L=1,INPUT_FILE="kicks.sdds"', 1e-6),
@@ -89,6 +95,7 @@ LEFT_OUT = {
     "CSBEND": "USE_RAD_DIST",
     "CSRCSBEND": "CSR IGF",
     "RFCW": "LSC",
+    "TAPERAPE": "ASTART AEND BSTART BEND XEXPONENT YEXPONENT",  # Its wall is no ellipse.
     "CWIGGLER": "BX_MAX BY_MAX SINUSOIDAL DX DY DZ",  # It does not undo a shift at the exit.
     "UKICKMAP": "SYNCH_RAD ISR",
 }
@@ -138,7 +145,7 @@ def changes_of(kind, names):
 def test_each_parameter_acts_alike_or_is_refused(kind, dictionary, tmp_path):
     write_tables(tmp_path)
     base, tolerance = BASES[kind]
-    start = sample(60 if kind in ("RCOL", "ECOL", "SCRAPER") else 6)
+    start = sample(60 if re.match("[RE]COL|SCRAPER|TAPER|CLEAN", kind) else 6)
     lines = {f"{kind},{base}": load(tmp_path, f"{kind},{base}")}
     for name, value in changes_of(kind, dictionary[kind]):
         text = f"{kind},{base},{name}={value}"
@@ -162,9 +169,64 @@ def test_each_parameter_acts_alike_or_is_refused(kind, dictionary, tmp_path):
 def test_any_other_type_is_refused_or_leaves_the_beam_alone(kind, dictionary, tmp_path):
     text = f"{kind},L=0.5" if "L" in dictionary[kind] else kind
     try:
-        line = load(tmp_path, text)
+        with warnings.catch_warnings(record=True):
+            line = load(tmp_path, text)
     except sl.UnsupportedError as error:
         assert kind in str(error)  # noqa: PT017 (either may be)
     else:
         assert [type(each).__name__ for each in line] in (["DriftExact"], ["Marker"])
         assert length_of(line) == (0.5 if "L" in dictionary[kind] else 0)
+
+
+# How to switch off each type that is not off by default, or that has more to go wrong.
+SWITCHED_OFF = {
+    **dict.fromkeys(("BGGEXP", "BMXYZ", "BOFFAXE"), "STRENGTH=0"),
+    **dict.fromkeys(("BRAT", "DSCATTER", "FMULT", "FTABLE", "MAPSOLENOID"), "FACTOR=0"),
+    **dict.fromkeys(("CENTER", "REMCOR"), "X=0,XP=0,Y=0,YP=0"),
+    **dict.fromkeys(("KQUAD", "KSEXT", "KOCT", "KQUSE", "MULT", "CSBEND"), "N_SLICES=0,N_KICKS=0"),
+    "GKICKMAP": "FACTOR=0",
+    "UKICKMAP": "FIELD_FACTOR=0",
+    "MRFDF": "A1=1e6,FACTOR=0",
+    "SAMPLE": "FRACTION=1",
+    "SREFFECTS": "DAMPING=0,QEXCITATION=0,LOSSES=0",
+    "TWISS": "DISABLE=1",
+    "EMATRIX": f"{IDENTITY},R12=0.5,R34=0.5,C5=0.5",
+}
+# No parameter switches these off.
+NEVER_OFF = "ALPH APCONTOUR BEDGE BRANCH ILMATRIX LGBEND MATR MATTER PEPPOT POLAR POLYSERIES RAMPP"
+NEVER_OFF += " REFLECT SCRIPT TAPERAPC TAPERAPE"
+# Without more settings, elegant stops at these, loses the beam in them, or does not move it.
+NO_ORACLE = (
+    "BEAMBEAM BMAPXY BMXYZ BOFFAXE BRAT BUMPER CCBEND CKICKER CORGPIPE CORGPLATES CPICKUP CWAKE "
+    "CWIGGLER DSCATTER FMULT FRFMODE FTABLE FTRFMODE GFWIGGLER GKICKMAP HISTOGRAM HKPOLY "
+    "IBSCATTER IMPEDANCE IONEFFECTS LRWAKE LSCDRIFT LSRMDLTR MAPSOLENOID MBUMPER MHISTOGRAM "
+    "NIBEND NISEPT RFCW RFMODE RFTMEZ0 SHRFDF SLICE SREFFECTS TFBDRIVER TFBPICKUP TRFMODE "
+    "TRWAKE TUBEND TWMTA UKICKMAP WAKE WATCH WIGGLER ZLONGIT ZTRANSVERSE "
+)
+
+
+def switched_off(kind, dictionary):
+    settings = [kind, "L=0.5" * ("L" in dictionary[kind]), SWITCHED_OFF.get(kind)]
+    return ",".join(filter(None, settings))
+
+
+@pytest.mark.filterwarnings("ignore:.*HKPOLY")
+def test_an_element_that_is_switched_off_is_a_drift(dictionary, tmp_path):
+    kinds, start = sorted({*TYPES} - {*NEVER_OFF.split()}), sample()
+    lines = {kind: load(tmp_path, switched_off(kind, dictionary)) for kind in kinds}
+    ours = {kind: track_here(line, start) for kind, line in lines.items()}
+    drifts = {size: track_here(load(tmp_path, f"EDRIFT,L={size}"), start) for size in (0, 0.5)}
+    for kind in kinds:
+        assert difference(ours[kind], drifts[0.5 * ("L" in dictionary[kind])]) < 1e-5, kind
+    kinds = [kind for kind in kinds if kind not in NO_ORACLE.split()]
+    texts = [re.sub(r",N_\w+=0", "", switched_off(kind, dictionary)) for kind in kinds]
+    theirs = track_there(tmp_path, texts, start, [length_of(lines[kind]) for kind in kinds])
+    for kind, expected in zip(kinds, theirs, strict=True):
+        assert difference(ours[kind], expected) < 1e-5, kind
+
+
+def test_the_conditions_of_being_off_have_elegants_names_and_defaults(dictionary):
+    for kind, conditions in CONDITIONS.items():
+        for name, must_be_given, value in re.findall(r"(\w+)(!?)=?(\S*)", conditions):
+            default = dictionary[kind][name][1].strip('"').replace("NULL", "")
+            assert (float(default or 0) != float(value or 0)) == bool(must_be_given), (kind, name)

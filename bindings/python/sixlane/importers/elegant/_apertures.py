@@ -76,29 +76,39 @@ def beam_pipe(settings: Settings) -> Parts:
     return {"": _opening(settings, is_round=bool(settings["ELLIPTICAL"])) or drift(0)}
 
 
-def _end_of_taper(settings: Settings, ends: tuple[str, ...]) -> Description:
+def _end_of_taper(settings: Settings, end: str) -> Description:
     stems = _HALF_WIDTHS[settings.kind]
-    a, b = (min(settings[stem + end] for end in ends) for stem in stems)
-    if min(a, b) <= 0:
-        raise settings.error("its half-widths must be positive at both ends")
-    exponents = settings["XEXPONENT"], settings["YEXPONENT"]
-    shape: Description = {"__class__": "LimitEllipse", "a": a, "b": b}
+    a, b = (settings[stem + end] for stem in stems)
+    has_walls = [min(settings[f"{stem}START"], settings[f"{stem}END"]) > 0 for stem in stems]
     if settings.kind == "TAPERAPR":
-        shape = {"__class__": "LimitRect", "min_x": -a, "max_x": a, "min_y": -b, "max_y": b}
-    elif settings.kind == "TAPERAPE" and exponents != (2, 2):
-        if any(exponent < 2 or exponent % 2 for exponent in exponents):
-            raise settings.error("XEXPONENT and YEXPONENT must be even, and at least 2")
-        shape = _superellipse(a, b, exponents, "")
-    return shape | alignment(settings)
+        settings.is_off = not any(has_walls)
+        limits = {"min_x": -a, "max_x": a} if has_walls[0] else {}
+        limits |= {"min_y": -b, "max_y": b} if has_walls[1] else {}
+        return {"__class__": "LimitRect"} | limits
+    if not all(has_walls):
+        raise settings.error("its half-widths must be positive at both ends")
+    exponents = (settings["XEXPONENT"], settings["YEXPONENT"]) if stems == "AB" else (2, 2)
+    if any(exponent < 2 or exponent % 2 for exponent in exponents):
+        raise settings.error("XEXPONENT and YEXPONENT must be even, and at least 2")
+    if a != b or exponents != (2, 2):
+        settings.remarks.append(
+            "a TAPERAPE has the shape that elegant's manual gives it, where elegant's own wall "
+            "lies further out between the axes"
+        )
+    if exponents != (2, 2):
+        return _superellipse(a, b, exponents, "")
+    return {"__class__": "LimitEllipse", "a": a, "b": b}
 
 
 def taper(settings: Settings) -> Parts:
     """Describe a TAPERAPC, a TAPERAPE or a TAPERAPR, by the apertures at its ends."""
     settings.ignore("RESOLUTION")
-    if not settings["L"]:
-        return {"": _end_of_taper(settings, ("START", "END"))}
+    if settings["L"] <= 0:
+        settings.refuse("no length")
     ends = ("END", "START") if settings.is_reflected else ("START", "END")
-    first, last = (_end_of_taper(settings, (end,)) for end in ends)
+    first, last = (_end_of_taper(settings, end) | alignment(settings) for end in ends)
+    if settings.is_off:
+        return {"": drift(settings["L"])}
     return {"": first, ":body": drift(settings["L"]), ":exit": last}
 
 

@@ -25,10 +25,10 @@ Matrix = NDArray[np.float64]
 def has_standing_wave_body(settings: Settings) -> bool:
     """Return whether the body focuses, by the model of Rosenzweig and Serafini."""
     model = settings.text("BODY_FOCUS_MODEL").upper()
-    is_known = model == "SRS" and settings["N_KICKS"] <= 1
-    if settings["L"] and not is_known and model not in ("", "NONE"):
-        settings.refuse("BODY_FOCUS_MODEL other than SRS in one step")
-    return is_known and settings["L"] != 0
+    is_known = model == "SRS" and settings["N_KICKS"] <= 1 and settings["L"] != 0
+    if not is_known and model not in ("", "NONE"):
+        settings.refuse("BODY_FOCUS_MODEL other than SRS in one step of some length")
+    return is_known
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,10 @@ class Focusing:
         wave_number = self._peak / (math.sqrt(8) * length)  # Times the energy.
         advance = wave_number * length / start * _log_over(gain / start)
         cos, sin = math.cos(advance), math.sin(advance)
-        wave = [[cos, sin * start / wave_number], [-sin * wave_number / energy, cos * start / energy]]
+        wave = [
+            [cos, sin * start / wave_number],
+            [-sin * wave_number / energy, cos * start / energy],
+        ]
         growth = self._momentum(energy) / self._momentum(start)
         uniform = [[1, length * _log_over(growth - 1)], [0, 1 / growth]]
         return np.asarray(wave @ np.linalg.inv(uniform), dtype=np.float64)

@@ -21,6 +21,8 @@ def _passive(settings: Settings) -> Parts:
 
 def _unsupported(settings: Settings) -> Parts:
     settings.is_off = is_idle(settings)
+    if settings.kind == "HKPOLY" and settings.is_off and settings["L"]:
+        settings.remarks.append("an HKPOLY without terms is a drift here, and no map in elegant")
     settings.refuse("a CHARGE in the line" if settings.kind in COLLECTIVE else "")
     return {"": drift(settings["L"])}
 

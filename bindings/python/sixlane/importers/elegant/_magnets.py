@@ -132,13 +132,15 @@ def _fringes(settings: Settings) -> Description:
         active = [level > 1 and factor != 0 for level, factor in zip(levels, factors, strict=True)]
         if any(on and factor != 1 for on, factor in zip(active, factors, strict=True)):
             settings.refuse("EDGE1_NONLINEAR_FACTOR or EDGE2_NONLINEAR_FACTOR")
+    if not any(levels):
+        settings.ignore(*INTEGRALS)
     settings.is_approximate |= any(active)
     return without_zeros(edge_entry_active=int(active[0]), edge_exit_active=int(active[1]))
 
 
 def _soft_fringes(settings: Settings, k1: float) -> tuple[Parts, Parts]:
-    """Return the maps before and behind a quadrupole that has fringe integrals."""
-    integrals = [settings[name] for name in INTEGRALS]
+    """Return the maps before and behind a KQUAD that has fringe integrals."""
+    integrals = [settings[name] for name in INTEGRALS] if settings.kind == "KQUAD" else []
     ends: tuple[Parts, Parts] = {}, {}
     if not (k1 and any(integrals)):
         return ends
@@ -147,8 +149,7 @@ def _soft_fringes(settings: Settings, k1: float) -> tuple[Parts, Parts]:
         settings.refuse("fringe integrals, and PITCH or YAW")
     sides = (2, 1) if settings.is_reflected else (1, 2)
     for end, side, suffix in zip(ends, sides, (":entry_fringe", ":exit_fringe"), strict=True):
-        is_linear = settings.kind == "QUAD" or settings[f"EDGE{side}_LINEAR"]
-        if settings[f"EDGE{side}_EFFECTS"] > 0 and is_linear:
+        if settings[f"EDGE{side}_EFFECTS"] > 0 and settings[f"EDGE{side}_LINEAR"]:
             end[suffix] = soft_fringe(settings, k1, is_entrance=end is ends[0]) | moved
     return ends
 
@@ -161,6 +162,7 @@ def multipole_magnet(settings: Settings) -> Parts:
     settings.ignore("B")
     if settings["BORE"]:
         main = _pole_field(settings, order, "B")
+    nominal = main  # elegant's fringes leave out the error of the strength.
     main *= 1 + settings["FSE"] + settings["FSE1"]
     strengths, (kick_x, kick_y) = Strengths(), _steering(settings)
     if settings.kind == "QUAD":
@@ -191,7 +193,7 @@ def multipole_magnet(settings: Settings) -> Parts:
     if length == 0 and strengths:
         thin = ("knl", "ksl", "shift_x", "shift_y", "shift_s", "rot_s_rad")
         magnet = {"__class__": "Multipole"} | {key: magnet[key] for key in thin if key in magnet}
-    before, behind = _soft_fringes(settings, main if length else 0)
+    before, behind = _soft_fringes(settings, nominal if main * length else 0)
     parts = before | {"": magnet} | behind
     if (rest := (settings["L"] - length) / 2) == 0:
         return parts

@@ -25,6 +25,11 @@ def _on_one_pass(settings: Settings, element: Description, changes: dict[str, fl
         drive = {"__class__": "Drive", "attribute": attribute, "mode": "set"}
         parts[f":drive{len(parts)}"] = drive | {"turns": [*table], "values": [*table.values()]}
     settings.is_off = len(parts) == 1
+    if turn == 0 and not settings.is_off:
+        settings.remarks.append(
+            "the optics are those of turn 0, on which ON_PASS=0 acts; for elegant's, give twiss "
+            "turn=1 (--turn 1)"
+        )
     return {"": drift(0)} if settings.is_off else parts
 
 
@@ -96,10 +101,10 @@ def matrix(settings: Settings) -> Parts:
 def matrix_from_file(settings: Settings) -> Parts:
     """Describe a MATR, as the EMATRIX with the terms of its file."""
     name, order, source = settings.text("FILENAME"), settings["ORDER"], settings.surroundings.source
-    if not name or order < 1:
-        raise settings.error("it needs a FILENAME, and an ORDER of at least 1")
-    if order > 2:
-        settings.refuse("ORDER above 2")
+    if not name:
+        raise settings.error("it needs a FILENAME")
+    if order not in (1, 2):
+        settings.refuse("an ORDER other than 1 or 2")
     path = source.find(name, settings.definition.place)
     values = read_matrix(path, source.read(path), int(order)) | {"L": settings["L"], "ORDER": order}
     definition = dataclasses.replace(settings.definition, kind="EMATRIX", values=values)

@@ -24,7 +24,9 @@ def read_matrix(path: Path, content: bytes, order: int) -> dict[str, float | str
         words = rest.replace(",", " ").split()
         if found.strip().upper() != label or len(words) != count:
             what = shortened(line) if line else "no more rows"
-            raise Place(path, number).error(f"expected {label}: and {count} numbers, but found {what}")
+            raise Place(path, number).error(
+                f"expected {label}: and {count} numbers, but found {what}"
+            )
         for index, word in enumerate(words, 1):
             if not (NUMBER.fullmatch(word) and math.isfinite(float(word))):
                 raise Place(path, number).error(f"{shortened(word)} is no finite number")

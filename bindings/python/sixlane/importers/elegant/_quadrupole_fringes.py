@@ -1,6 +1,6 @@
-"""The linear effect of a quadrupole's soft fringes, from their integrals.
+"""The linear effect of a KQUAD's soft fringes, from their integrals.
 
-The maps are those of D. Zhou, J. Tang, Y. Chen and N. Wang, IPAC'10, THPD091.
+The maps are of the kind of Zhou, Tang, Chen and Wang (IPAC 2010), with the terms that elegant has.
 """
 
 import math
@@ -34,6 +34,4 @@ def soft_fringe(settings: Settings, k1: float, *, is_entrance: bool) -> Descript
     for plane, k in ((slice(0, 2), k1), (slice(2, 4), -k1)):
         block = _exit_matrix(settings, k)
         matrix[plane, plane] = block[::-1, ::-1].T if is_entrance else block
-    if settings.kind == "QUAD":
-        return {"__class__": "SlopeTaylorMap", "R": matrix.tolist()}
     return {"__class__": "FirstOrderTaylorMap", "m1": matrix.tolist()}
