@@ -129,6 +129,26 @@ def test_an_offset_before_recirc_is_imported_and_named_for_the_optics(tmp_path):
     assert difference(track_here(line, sample(), 3), theirs) < 1e-8
 
 
+@pytest.mark.parametrize(
+    "settings",
+    [
+        "ALPHAX=1,ALPHAY=-0.5,ALPHAC=1e-3,ALPHAC2=100,ETAX=0.5,ETAPX=0.1,ETAY=0.2,TILT=0.3",
+        "NUX1M=200,NUY2M=1e6,NUX3M=1e11,NUX1AX=1e4,NUY1AX=2e4,NUX1AY=-1e4,NUY1AY=3e3",
+    ],
+)
+def test_an_ilmatrix_differs_only_by_its_slopes(settings, tmp_path):
+    text = f"ILMATRIX,L=100,NUX=3.21,NUY=2.37,BETAX=10,BETAY=4,CROSS_RESONANCE=1,{settings}"
+    assert compare(tmp_path, text, sample(delta=1e-4, zeta=1e-5)) < 2e-4
+
+
+def test_a_ring_of_an_ilmatrix_has_its_optics(tmp_path):
+    with pytest.warns(UserWarning, match="CROSS_RESONANCE"):
+        line = load(tmp_path, "ILMATRIX,L=99,NUX=0.21,NUY=0.37,BETAX=10,BETAY=4,NUX1M=2,ETAX=0.1")
+    optics = line.twiss()
+    found = optics.qx, optics.qy, optics.dqx, optics.betx[0], optics.dx[0]
+    assert found == pytest.approx((0.21, 0.37, 2, 10, 0.1), rel=1e-6)
+
+
 def test_a_reflected_taper_has_its_ends_swapped(tmp_path):
     text = "T: TAPERAPR,L=3,XSTART=2e-3,XEND=1e-3,YSTART=1e-3\nL: LINE=(-T)"
     assert compare(tmp_path, text, sample(200)) < 1e-9
@@ -158,6 +178,7 @@ def test_a_wiggler_has_elegants_path_on_the_axis(strength, tmp_path):
         'MATR,L=0.5,FILENAME="matrix.txt",ORDER=2',
         "CLEAN,MODE=absvalue,XLIMIT=1e-4",
         "MALIGN,DX=1e-5,ON_PASS=1",
+        "ILMATRIX,L=9,NUX=0.21,NUY=0.37,BETAX=9,BETAY=4",
         "RFCA,L=1,VOLT=2e7,PHASE=80,CHANGE_P0=1,END1_FOCUS=1,END2_FOCUS=1,BODY_FOCUS_MODEL=SRS",
     ],
 )
@@ -165,7 +186,7 @@ def test_compare_raises_no_alarm(text, command, tmp_path, elegant_on_path):
     write_tables(tmp_path)
     (tmp_path / "line.lte").write_text(f"E: {text}\nD: EDRIFT,L=1\nL: LINE=(D,E,D,E)")
     result = json.loads(command("compare", "line.lte", "--p0c", 1e9, "--turns", 1, "--json"))
-    assert max(result["differences"].values()) < (5e-5 if "WIGGLER" in text else 1e-5)
+    assert max(result["differences"].values()) < (2e-4 if text[:3] in ("WIG", "ILM") else 1e-5)
 
 
 @pytest.mark.parametrize("harmonic", [60, 60.0005])

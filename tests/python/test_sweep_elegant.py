@@ -57,6 +57,7 @@ BASES = {
     "TAPERAPE": ("L=1,ASTART=2e-3,AEND=1.5e-3,BSTART=2e-3,BEND=1.5e-3", 1e-9),
     "TAPERAPR": ("L=1,XSTART=2e-3,XEND=1.5e-3,YSTART=1e-3,YEND=2e-3", 1e-9),
     "CLEAN": ("MODE=absvalue,XLIMIT=1e-3,DELTALIMIT=1.5e-3", 1e-9),
+    "ILMATRIX": ("L=9,NUX=0.21,NUY=0.37,BETAX=9,BETAY=4,ETAX=0.2,CROSS_RESONANCE=1", 2e-3),
     "MATR": ('L=0.5,FILENAME="matrix.txt"', 1e-9),
     "MALIGN": ("DX=1e-4,DYP=1e-5", 1e-9),
     "ROTATE": ("TILT=0.3", 1e-9),

@@ -90,7 +90,7 @@ class Focusing:
             tensor[plane, _PATH, plane], tensor[plane, _DELTA, plane] = by_path, by_delta
         self.settings.is_approximate = True
         self.settings.remarks.append(
-            "a cavity's focusing is linear in zeta here, so it holds only near the reference's phase"
+            "a cavity's focusing is linear in zeta here, and holds only near the reference's phase"
         )
         shifts = without_zeros(shift_x=self.settings["DX"], shift_y=self.settings["DY"])
         return {"__class__": "SlopeTaylorMap", "R": linear.tolist(), "T": tensor.tolist()} | shifts

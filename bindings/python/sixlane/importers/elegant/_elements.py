@@ -51,6 +51,7 @@ _DESCRIBERS: dict[str, Callable[[Settings], Parts]] = {
     "MALIGN": _maps.offset,
     "ROTATE": _maps.rotation,
     "EMATRIX": _maps.matrix,
+    "ILMATRIX": _maps.ring_segment,
     "MATR": _maps.matrix_from_file,
     "ENERGY": _maps.reference_change,
 }

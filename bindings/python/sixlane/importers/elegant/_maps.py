@@ -1,4 +1,4 @@
-"""Elements that are given as maps: MALIGN, ROTATE, EMATRIX, MATR and ENERGY."""
+"""Elements that are given as maps: MALIGN, ROTATE, EMATRIX, MATR, ILMATRIX and ENERGY."""
 
 import dataclasses
 import itertools
@@ -112,6 +112,40 @@ def matrix_from_file(settings: Settings) -> Parts:
     parts = matrix(settings.stand_in)
     if settings.stand_in.refusals():
         settings.refuse(_TERMS_IN_PATH)
+    return parts
+
+
+def ring_segment(settings: Settings) -> Parts:
+    """Describe an ILMATRIX. Its amplitudes are twice our actions."""
+    if min(settings["BETAX"], settings["BETAY"]) <= 0:
+        raise settings.error("it needs a positive BETAX and BETAY")
+    settings.ignore("VERBOSITY")
+    segment: Description = {"__class__": "LineSegmentMap", "length": settings["L"]}
+    spreads_tunes = False
+    for u in "xy":
+        tune, plane = f"NU{u.upper()}", u.upper()
+        segment |= {f"q{u}": settings[tune], f"bet{u}": [settings[f"BETA{plane}"]]}
+        segment |= {f"alf{u}": [settings[f"ALPHA{plane}"]], f"d{u}": [settings[f"ETA{plane}"]]}
+        segment[f"dp{u}"] = [settings[f"ETAP{plane}"]]
+        shifts = {f"dq{u}": settings[f"{tune}1M"], f"ddq{u}": settings[f"{tune}2M"]}
+        shifts |= {f"det_{u}{v}": 2 * settings[f"{tune}1A{v.upper()}"] for v in "xy"}
+        segment |= without_zeros(**shifts)
+        if cubic := settings[f"{tune}3M"]:
+            segment[f"coeffs_dq{u}"] = [0.0, 0.0, 0.0, cubic / 6]
+        spreads_tunes |= any([cubic, *shifts.values()])
+    if not settings["CROSS_RESONANCE"] and spreads_tunes:
+        settings.remarks.append(
+            "an ILMATRIX keeps a particle whose tune crosses an integer or a half, as with "
+            "CROSS_RESONANCE=1"
+        )
+    segment |= {"longitudinal_mode": "nonlinear", "momentum_compaction_factor": settings["ALPHAC"]}
+    segment |= {"voltage_rf": [0.0], "frequency_rf": [0.0], "lag_rf": [0.0]}
+    settings.is_approximate = True
+    parts = {"": segment | alignment(settings)}
+    if curvature := settings["ALPHAC2"] * settings["L"]:
+        tensor = np.zeros((6, 6, 6))
+        tensor[_PATH, 5, 5] = curvature
+        parts[":compaction"] = {"__class__": "SlopeTaylorMap", "T": tensor.tolist()}
     return parts
 
 

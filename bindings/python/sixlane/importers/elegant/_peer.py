@@ -64,10 +64,9 @@ class ElegantPeer(Peer):
         if any(stop.settings.is_approximate for stop in imported.stops):
             self.name += ", with its matrices of the second order"
             self.tolerance, self.scale = 1e-5, 0.1
-        if any(
-            stop.settings.kind == "WIGGLER" and not stop.settings.is_off for stop in imported.stops
-        ):
-            self.tolerance = 1e-3  # elegant's matrix has no term beyond the first order.
+        acting = {stop.settings.kind for stop in imported.stops if not stop.settings.is_off}
+        if acting & {"WIGGLER", "ILMATRIX"}:
+            self.tolerance = 1e-3  # These agree only to the first order.
         if radiates:
             self.name += ", and the mean radiation in both"
             self.tolerance = 1e-2  # elegant's loss lags by a share of a slice.
