@@ -5,6 +5,7 @@ and phase. It is expanded to the first order in those two, about the particle th
 at the start of the line.
 """
 
+import functools
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -99,7 +100,7 @@ class Focusing:
         """Return the map before the cavity, if it has one."""
         if not (self.settings["END1_FOCUS"] and self.settings["L"]):
             return {}
-        lens = self._expanded(lambda *at: self._end(*at, -1), self.energy, self.reference)
+        lens = self._expanded(functools.partial(self._end, sign=-1), self.energy, self.reference)
         return {":entry": lens}
 
     def exit(self, reference: Reference) -> Parts:

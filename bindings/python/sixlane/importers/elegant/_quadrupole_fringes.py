@@ -16,7 +16,8 @@ INTEGRALS = [f"{name}{side}" for side in "MP" for name in ("I0", "I1", "I2", "I3
 
 def _half(squeeze: float, drift: float, lens: float) -> NDArray[np.float64]:
     scale = math.exp(squeeze)
-    return np.array([[1, 0], [lens, 1]]) @ [[1, drift], [0, 1]] @ np.diag([scale, 1 / scale])
+    shears = np.array([[1, 0], [lens, 1]]) @ [[1, drift], [0, 1]]
+    return np.asarray(shears @ np.diag([scale, 1 / scale]), dtype=np.float64)
 
 
 def _exit_matrix(settings: Settings, k: float) -> NDArray[np.float64]:
