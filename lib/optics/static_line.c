@@ -23,7 +23,18 @@ static int32_t stop_at_signals(struct sxl_element *element) {
   return SXL_OK;
 }
 
+static void remove_exciting_drives(sxl_elements *line) {
+  for (int64_t i = 0; i < line->defined_count; ++i) {
+    struct sxl_element *element = line->defined[i];
+    if (element->type->id == TYPE_Drive && sxl_number(element, ATTR_DRIVE_EXCITES) != 0.0) {
+      sxl_element_clear(element);
+      element->type = sxl_type_named("Marker");
+    }
+  }
+}
+
 int32_t sxl_make_static(sxl_elements *line, int64_t turn) {
+  remove_exciting_drives(line);
   SXL_TRY(line->program.count > 0 ? stop_program(line, turn) : SXL_OK);
   SXL_TRY(sxl_drives_freeze(line, turn));
   for (int64_t i = 0; i < line->defined_count; ++i) {

@@ -226,7 +226,9 @@ def test_unknown_elements_are_all_named():
     write_line(
         w1={"__class__": "Undulator"}, d={"__class__": "Drift"}, t7={"__class__": "Teleporter"}
     )
-    assert_fails(run_command("info", "line.json"), "line.json", "w1", "Undulator", "t7", "Teleporter")
+    assert_fails(
+        run_command("info", "line.json"), "line.json", "w1", "Undulator", "t7", "Teleporter"
+    )
     with pytest.raises(sl.UnsupportedError):
         sl.Elements.load("line.json")
 

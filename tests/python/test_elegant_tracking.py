@@ -112,19 +112,17 @@ def test_a_cavity_focuses_as_in_elegant(settings, tmp_path):
     assert difference(ours[:4], theirs[:4]) < 5e-6
 
 
-@pytest.mark.filterwarnings("ignore:.*ON_PASS=0")
 @pytest.mark.parametrize("turn", [0, 2])
 def test_an_offset_acts_on_its_pass_alone(turn, tmp_path):
     more = f"M: MALIGN,DX=1e-4,DYP=1e-5,DP=1e-4,ON_PASS={turn}\nT: ROTATE,TILT=0.1,ON_PASS=1"
     assert compare(tmp_path, ring(more=more, last=",M,T,D,M"), turns=4) < 1e-8
 
 
-def test_an_offset_before_recirc_is_imported_and_named_for_the_optics(tmp_path):
+def test_an_offset_before_recirc_is_tracked_and_left_out_of_the_optics(tmp_path):
     text = ring(more="M: MALIGN,DX=1e-4,ON_PASS=0\nR: RECIRC", first="M,R,")
-    with pytest.warns(UserWarning, match="turn=1"):
-        load(tmp_path, text).save(tmp_path / "saved.json")
+    load(tmp_path, text).save(tmp_path / "saved.json")
     line = sl.Elements.load(tmp_path / "saved.json")
-    assert np.abs(line.twiss(turn=1).x).max() < 1e-7
+    assert np.abs(line.twiss().x).max() < 1e-7
     (theirs,) = track_there(tmp_path, [text], sample(), [LENGTH], turns=3)
     assert difference(track_here(line, sample(), 3), theirs) < 1e-8
 

@@ -22,14 +22,9 @@ def _on_one_pass(settings: Settings, element: Description, changes: dict[str, fl
         table = {turn - 1: 0.0, turn: value, turn + 1: 0.0}
         table.pop(-1, None)
         # It sets the value, so that a second place of the element does not double it.
-        drive = {"__class__": "Drive", "attribute": attribute, "mode": "set"}
+        drive = {"__class__": "Drive", "attribute": attribute, "mode": "set", "only_excites": True}
         parts[f":drive{len(parts)}"] = drive | {"turns": [*table], "values": [*table.values()]}
     settings.is_off = len(parts) == 1
-    if turn == 0 and not settings.is_off:
-        settings.remarks.append(
-            "the optics are those of turn 0, on which ON_PASS=0 acts; for elegant's, give twiss "
-            "turn=1 (--turn 1)"
-        )
     return {"": drift(0)} if settings.is_off else parts
 
 
