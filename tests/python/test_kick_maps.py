@@ -1,6 +1,7 @@
 """Kick maps and their files, against pyAT and the wiggler that they stand for."""
 
 import gzip
+import re
 
 import numpy as np
 import pytest
@@ -116,7 +117,27 @@ def test_a_wrong_kick_map_is_refused(name, attribute, value, message, tmp_path):
 
 
 CLEAN = text_of()
+
+
+def from_spreadsheet(separator, mark="."):
+    rows = [[line] if "#" in line else line.split() for line in CLEAN.splitlines()]
+    rows[0] = ['"# A device, or two; ""new"""']
+    rows = [["", *row] if len(row) == len(X) else row for row in rows]
+    quote = '"' if mark == separator else ""
+    rows = [[quote + c.replace(".", mark) + quote if "." in c else c for c in row] for row in rows]
+    return "".join(separator.join([*row, *[""] * 9][:9]) + "\r\n" for row in rows)
+
+
 VARIANTS = {
+    "commas": from_spreadsheet(","),
+    "commas and quoted decimal commas": from_spreadsheet(",", ","),
+    "semicolons": from_spreadsheet(";"),
+    "semicolons and decimal commas": from_spreadsheet(";", ","),
+    "quoted comment": from_spreadsheet("\t"),
+    **{
+        unit: CLEAN.replace("# Kicks", f"# Kicks at 1.8 T, gap 5 mm {unit}")
+        for unit in ("[T2m2]", "(T^2 m^2)", "in T\xb2\xb7m\xb2", "[(T m)^2]", "[Tesla**2*meter**2]")
+    },
     "Windows": "\ufeff" + CLEAN.replace("\n", "\r\n"),
     "old Macintosh": CLEAN.replace("\n", "\r"),
     "tabs and empty lines": CLEAN.replace(" ", "\t").replace("\n", "\t\n\n"),
@@ -137,13 +158,26 @@ def test_a_file_as_people_save_it_gives_the_clean_table(variant, tmp_path):
     assert table.to_dict() == {"x": X.tolist(), "y": Y[::-1].tolist(), "length": 1.5, **kicks}
 
 
+def test_a_complete_last_number_needs_no_line_break(tmp_path):
+    assert line_from(tmp_path / "id.txt", ROUNDED)["t"].ykick[-1] == 4e-3
+
+
 def with_line(number, text):
     lines = CLEAN.splitlines()
     lines[number - 1] = text
     return "\n".join(lines)
 
 
+ROUNDED = CLEAN.rsplit("START", 1)[0] + "START\n" + " ".join(map(str, X))
+ROUNDED += "".join(f"\n{y}" + " 4.00000e-03" * len(X) for y in Y)
+UNITS = ("T2mm2", "T^2 mm^2", "kG2 m2", "G2cm2", "mT2 m2", "T m", "1e-6 T2m2", "T2m2/GeV2")
 FAULTS = [
+    *((with_line(7, f"# Kick [{u}]"), 8, f"in '{re.escape(u)}', but") for u in UNITS),
+    (with_line(7, "# Kick in T2mm2\n# ----"), 9, "said to be in 'T2mm2'"),
+    (text_of(4).replace("# Kicks", "# [T2m2]"), 24, "block 3 .* must be in T m"),
+    *((ROUNDED[:-cut], 22, f"cut short.*'{ROUNDED[-11:-cut]}'") for cut in (1, 4, 7, 10)),
+    (from_spreadsheet(",").replace(f",{KICKS[0, 0, 2]}", ","), 10, "the row has 7 entries"),
+    (with_line(2, "# Length (cm)"), 3, "said to be in cm"),
     ("", 1, "ends before the length"),
     (with_line(3, "long"), 3, "the length is 'long'"),
     (with_line(2, "# Length [mm]"), 3, "must be in m"),

@@ -5,12 +5,14 @@
 #include "base/memory.h"
 #include "io/files.h"
 #include "io/tables/cells.h"
+#include "io/tables/field_units.h"
 #include "lattice/elements.h"
 
 #include <math.h>
 #include <string.h>
 
 #define MOST_BYTES (INT64_C(1) << 27)
+#define DIGITS "0123456789"
 #define BLANKS " \t\f\v"
 
 enum { MOST_BLOCKS = 4, SQUARED_FIELD_BLOCK = 2 };
@@ -19,12 +21,21 @@ struct block {
   double *x, *y, *values;
 };
 
+/* The digits of a number, or the fewest among several. */
+struct form {
+  int64_t decimals, exponent_digits;
+  bool is_set, decimals_vary;
+};
+
 struct reading {
   const char *next_line;
   int64_t line;
   struct sxl_substring rest;    /* Of the present line, up to any comment. */
   struct sxl_substring caption; /* The last comment since the line of data before. */
   int64_t caption_line;
+  const char *comments; /* Where the lines after that line of data begin. */
+  char separator;
+  struct form others; /* Of the block's values so far, except those that are 0. */
   struct sxl_decimal_mark mark;
 
   double length;
@@ -36,9 +47,40 @@ struct reading {
 
 /* ---- Lines and words ------------------------------------------------------------------------ */
 
+/* A row has at least three cells, and a decimal comma is alone in its number and has digits after
+ * it. */
+static char find_separator(const char *text) {
+  char separator = ' ';
+  int commas = 0;
+  for (const char *at = text; *at != '\0'; ++at) {
+    at += *at == '#' ? strcspn(at, "\r\n") - 1 : 0;
+    if (*at == ';') {
+      return ';';
+    }
+    commas = strchr(BLANKS "\r\n", *at) != NULL ? 0 : commas + (*at == ',');
+    if (*at == ',' && (commas > 1 || strchr(BLANKS "\r\n", at[1]) != NULL)) {
+      separator = ',';
+    }
+  }
+  return separator;
+}
+
+/* Turns a spreadsheet's separators and quotes into blanks. A row with an empty cell is then short
+ * of an entry. */
+static void blank_separators(char *text, char separator) {
+  bool is_quoted = false;
+  for (char *at = text; *at != '\0'; ++at) {
+    is_quoted = *at != '\r' && *at != '\n' && is_quoted != (*at == '"');
+    if (*at == '"' || (*at == separator && !is_quoted)) {
+      *at = ' ';
+    }
+  }
+}
+
 /* Goes to the next line that has data. Gives false at the end of the text. */
 static bool advance(struct reading *reading) {
   reading->caption = (struct sxl_substring){reading->next_line, reading->next_line};
+  reading->comments = reading->next_line;
   while (*reading->next_line != '\0') {
     const char *begin = reading->next_line + strspn(reading->next_line, BLANKS);
     const char *comment = begin + strcspn(begin, "#\r\n");
@@ -49,7 +91,7 @@ static bool advance(struct reading *reading) {
       reading->rest = (struct sxl_substring){begin, comment};
       return true;
     }
-    if (end > comment + 1) {
+    if (end > comment + strspn(comment, "#" BLANKS)) {
       reading->caption = (struct sxl_substring){comment, end};
       reading->caption_line = reading->line;
     }
@@ -124,8 +166,11 @@ static int32_t read_count(struct reading *reading, const char *what, int64_t *co
 
 static int32_t read_header(struct reading *reading) {
   SXL_TRY(read_single(reading, "the length", &reading->length));
-  SXL_CHECK(!mentions(reading->caption, "[mm]") && !mentions(reading->caption, "(mm)"),
-            SXL_ERROR_FORMAT, "the length is said to be in mm, but all lengths must be in m");
+  static const char *const units[] = {"[mm]", "(mm)", "[cm]", "(cm)"};
+  for (int i = 0; i < SXL_COUNT_OF(units); ++i) {
+    SXL_CHECK(!mentions(reading->caption, units[i]), SXL_ERROR_FORMAT,
+              "the length is said to be in %.2s, but all lengths must be in m", units[i] + 1);
+  }
   SXL_CHECK(reading->length >= 0.0 && reading->length <= 1e6, SXL_ERROR_FORMAT,
             "the length is %g, but must be from 0 to 1e6 m", reading->length);
   SXL_TRY(read_count(reading, "the number of horizontal points", &reading->columns));
@@ -161,6 +206,45 @@ static int32_t check_caption(struct reading *reading) {
       fits, SXL_ERROR_FORMAT, "block %d must hold the %s kicks of the %s, but its comment is '%s'",
       reading->count + 1, is_horizontal ? "horizontal" : "vertical",
       is_second ? "second order, in T^2 m^2" : "first order, in T m", sxl_excerpt_of(caption).text);
+  const struct sxl_substring comments = {reading->comments, reading->next_line};
+  const struct sxl_substring unit = sxl_find_other_field_unit(comments, is_second ? 2 : 1);
+  SXL_CHECK(sxl_length_of(unit) == 0, SXL_ERROR_FORMAT,
+            "block %d is said to be in '%s', but its kicks must be in %s", reading->count + 1,
+            sxl_excerpt_of(unit).text, is_second ? "T^2 m^2" : "T m");
+  return SXL_OK;
+}
+
+static struct form form_of(const char *number) {
+  const char *fraction = number + strspn(number, "+-" DIGITS);
+  fraction += *fraction == '.' || *fraction == ',';
+  const size_t decimals = strspn(fraction, DIGITS);
+  const char *exponent = fraction + decimals + strspn(fraction + decimals, "eEdD+-");
+  return (struct form){(int64_t)decimals, (int64_t)strspn(exponent, DIGITS), true, false};
+}
+
+static void note_form(struct form *all, struct form one) {
+  *all = all->is_set ? *all : one;
+  all->decimals_vary |= one.decimals != all->decimals;
+  if (one.exponent_digits < all->exponent_digits) {
+    all->exponent_digits = one.exponent_digits;
+  }
+}
+
+static int32_t take_value(struct reading *reading, double *value) {
+  const char *number = reading->rest.begin + strspn(reading->rest.begin, BLANKS);
+  SXL_TRY(take_number(reading, "a value", value));
+  const struct form own = form_of(number);
+  const struct form *others = &reading->others;
+  const bool is_short = own.exponent_digits < others->exponent_digits ||
+                        (!others->decimals_vary && own.decimals < others->decimals);
+  SXL_CHECK(
+      *reading->rest.begin != '\0' || !is_short, SXL_ERROR_FORMAT,
+      "the file seems to be cut short, since its last number, '%s', has fewer digits than the "
+      "others and no line break after it; add one if the number is complete",
+      sxl_excerpt_of((struct sxl_substring){number, reading->rest.begin}).text);
+  if (*value != 0.0) {
+    note_form(&reading->others, own);
+  }
   return SXL_OK;
 }
 
@@ -184,7 +268,7 @@ static int32_t read_row(struct reading *reading, struct block *block, int64_t ro
             reading->columns);
   SXL_TRY(take_node(reading, "y", block->y, row));
   for (int64_t column = 0; column < reading->columns; ++column) {
-    SXL_TRY(take_number(reading, "a value", &block->values[row * reading->columns + column]));
+    SXL_TRY(take_value(reading, &block->values[row * reading->columns + column]));
   }
   return SXL_OK;
 }
@@ -225,6 +309,7 @@ static int32_t read_block(struct reading *reading) {
   const int64_t rows = reading->rows;
   const int64_t start = reading->line;
   struct block *block = &reading->blocks[reading->count++];
+  reading->others = (struct form){0};
   SXL_CHECK(advance(reading), SXL_ERROR_FORMAT, "the file ends after START");
   const int64_t words = count_words(reading->rest);
   SXL_CHECK(words == columns, SXL_ERROR_FORMAT,
@@ -271,7 +356,8 @@ static int32_t read_blocks(struct reading *reading) {
 static int32_t read_text(struct reading *reading) {
   const int32_t status = read_blocks(reading);
   SXL_TRY(sxl_blame_line(reading->line > 0 ? reading->line : 1, status));
-  return sxl_blame_line(reading->mark.line, sxl_check_decimal_mark(&reading->mark, ' '));
+  return sxl_blame_line(reading->mark.line,
+                        sxl_check_decimal_mark(&reading->mark, reading->separator));
 }
 
 /* ---- The element ---------------------------------------------------------------------------- */
@@ -303,6 +389,8 @@ SXL_EXPORT int32_t sxl_elements_load_kick_map(sxl_elements *elements, const char
   struct reading reading = {0};
   int32_t status = sxl_read_file(path, MOST_BYTES, &text);
   if (status == SXL_OK) {
+    reading.separator = find_separator(text.data);
+    blank_separators(text.data, reading.separator);
     reading.next_line = text.data;
     const fenv_t callers = sxl_arithmetic_enter();
     status = read_text(&reading);
