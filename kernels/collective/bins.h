@@ -80,8 +80,8 @@ INLINE int64_t row_on_turn(const struct sxl_bin_rule *rule, int64_t turn) {
 INLINE int64_t bin_in_time(const struct sxl_bin_rule *rule, int64_t turn, double delay) {
   const double sample = rule->sampling_frequency *
                         ((double)(turn - rule->start) / rule->revolution_frequency + delay);
-  const double nearest = floor(sample) + (sample - floor(sample) >= 0.5 ? 1.0 : 0.0);
-  return sample > -0.5 && nearest < (double)rule->rows ? (int64_t)nearest : SXL_NONE;
+  const double rounded = floor(sample) + (sample - floor(sample) >= 0.5 ? 1.0 : 0.0);
+  return sample > -0.5 && rounded < (double)rule->rows ? (int64_t)rounded : SXL_NONE;
 }
 
 /* Folds zeta into the turn on which the particle arrives. */
