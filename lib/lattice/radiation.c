@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "base/name_list.h"
 #include "lattice/frozen.h"
+#include "lattice/lumps.h"
 #include "lattice/parents.h"
 
 /* The element's attribute radiation_flag, or ATTR_END if it has none. */
@@ -9,7 +10,23 @@ static enum sxl_attribute_id flag_of(const struct sxl_element *element) {
   return sxl_attribute_named(element->type, sxl_attributes[ATTR_RADIATION_FLAG].name);
 }
 
+/* The lump gives the radiation of the magnets, so only those that radiate beside it change. */
+static int32_t set_flags_beside_lump(sxl_elements *elements, enum sxl_radiation_model model) {
+  for (int64_t i = 0; i < elements->defined_count; ++i) {
+    struct sxl_element *element = elements->defined[i];
+    const enum sxl_attribute_id flag = flag_of(element);
+    const double value = flag != ATTR_END ? sxl_number(element, flag) : RADIATION_NONE;
+    if (value != RADIATION_NONE && value != RADIATION_OF_PARENT) {
+      SXL_TRY(sxl_element_set_number(element, flag, model));
+    }
+  }
+  return model == RADIATION_QUANTUM ? sxl_switch_diffusion(elements, true) : SXL_OK;
+}
+
 int32_t sxl_set_radiation_flags(sxl_elements *elements, enum sxl_radiation_model model) {
+  if (sxl_has_lumped_radiation(elements)) {
+    return set_flags_beside_lump(elements, model);
+  }
   for (int64_t i = 0; i < elements->defined_count; ++i) {
     struct sxl_element *element = elements->defined[i];
     SXL_CHECK(element->type->id != TYPE_SimpleThinBend || element->uses == 0, SXL_ERROR_UNSUPPORTED,

@@ -8,6 +8,7 @@
 #include "lattice/frozen.h"
 #include "lattice/geometry.h"
 #include "lattice/parents.h"
+#include "model/radiation_state.h"
 #include "optics/energy_loss.h"
 #include "optics/natural_beam.h"
 #include "optics/ring_optics.h"
@@ -198,8 +199,10 @@ static int32_t check_rf(struct report *report, const sxl_elements *line) {
     FIND(report, RF_VOLTAGE, SKIPPED, "the longitudinal motion is frozen");
     return SXL_OK;
   }
+  /* A line that is set up for spin has its switch on, although nothing radiates. */
+  const bool has_radiation = sxl_find_radiation(report->line) != RADIATION_NONE;
   if (rf.voltage == 0.0) {
-    const bool radiates = sxl_radiates(line) && geometric_loss > 0.0;
+    const bool radiates = sxl_radiates(line) && has_radiation && geometric_loss > 0.0;
     FIND(report, RF_FREQUENCY, SKIPPED, "no RF");
     FIND(report, RF_PHASE, SKIPPED, "no RF");
     FIND(report, RF_VOLTAGE, radiates ? WARNING : SKIPPED, "no RF%s",
@@ -216,7 +219,7 @@ static int32_t check_rf(struct report *report, const sxl_elements *line) {
       line, &(struct sxl_optics_request){.synchrotron_motion = true}, &twiss, NULL);
   SXL_TRY(status == SXL_ERROR_NO_SOLUTION ? SXL_OK : status);
   const char *side = value_in(report->twiss, "slip_factor") > 0.0 ? "above" : "below";
-  const bool has_loss = twiss != NULL && sxl_table_has(twiss, "energy_loss");
+  const bool has_loss = has_radiation && twiss != NULL && sxl_table_has(twiss, "energy_loss");
   const double loss = (has_loss ? value_in(twiss, "energy_loss") : geometric_loss) + ramp_gain;
   check_voltage(report, &rf, loss);
   if (status != SXL_OK && (rf.stray != NULL || report->verdicts[RF_VOLTAGE] == WARNING)) {

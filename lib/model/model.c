@@ -3,6 +3,8 @@
 #include "base/name_list.h"
 #include "base/text.h"
 #include "lattice/drives.h"
+#include "lattice/frozen.h"
+#include "lattice/lumps.h"
 #include "lattice/parents.h"
 #include "model/radiation_state.h"
 #include "model/rf_state.h"
@@ -121,14 +123,14 @@ static int32_t let_electrons_radiate(sxl_elements *line, bool *needs_taper) {
   enum sxl_rf_state rf = RF_ON;
   SXL_TRY(sxl_find_rf_state(line, &rf));
   if (rf != RF_ON || line->reference.p0c == 0.0 || line->reference.mass0 >= SXL_HEAVIEST_ELECTRON ||
-      sxl_find_radiation(line) != RADIATION_NONE) {
+      sxl_frozen_in(line) != 0 || sxl_find_radiation(line) != RADIATION_NONE) {
     return SXL_OK;
   }
   SXL_TRY(sxl_switch_radiation(line, RADIATION_MEAN));
-  /* Rings from pyAT are tracked as they stand. Other rings are tapered, since the largest cannot be
-   * tracked otherwise. */
-  *needs_taper =
-      sxl_find_radiation(line) != RADIATION_NONE && line->options[LINE_SPEED_OF_LIGHT] == 0.0;
+  /* Rings from pyAT, and those with lumped radiation, are tracked as they stand. Other rings are
+   * tapered, since the largest cannot be tracked otherwise. */
+  *needs_taper = sxl_find_radiation(line) != RADIATION_NONE &&
+                 line->options[LINE_SPEED_OF_LIGHT] == 0.0 && !sxl_has_lumped_radiation(line);
   return *needs_taper ? separate_magnets(line) : SXL_OK;
 }
 

@@ -1,6 +1,7 @@
 #include "model/radiation_state.h"
 
 #include "lattice/at_attributes.h"
+#include "lattice/lumps.h"
 #include "lattice/parents.h"
 
 static bool is_at_magnet(const struct sxl_element *element) {
@@ -62,13 +63,15 @@ static bool is_chosen(const struct sxl_element *element) {
 }
 
 static int32_t set_magnets(sxl_elements *line, enum sxl_radiation_model model) {
+  const bool is_lumped = sxl_has_lumped_radiation(line);
+  SXL_TRY(is_lumped ? sxl_switch_diffusion(line, model == RADIATION_QUANTUM) : SXL_OK);
   bool is_from_at = false;
   for (struct sxl_line_cursor cursor = {0}; sxl_advance_cursor(line, &cursor);) {
     is_from_at |= cursor.element->type->id == TYPE_ATElement;
     /* A lump of diffusion stands for the photons of the magnets, which must not count twice. */
     model = is_diffusion(cursor.element) ? RADIATION_MEAN : model;
   }
-  if (!is_from_at || sxl_find_radiation(line) == RADIATION_NONE) {
+  if (is_lumped || !is_from_at || sxl_find_radiation(line) == RADIATION_NONE) {
     SXL_TRY(sxl_set_radiation_flags(line, model));
     line->options[LINE_RADIATION] = 1.0;
     return SXL_OK;
@@ -93,9 +96,7 @@ int32_t sxl_switch_radiation(sxl_elements *line, enum sxl_radiation_model model)
     SXL_TRY(clear_both(element, ATTR_UNCORRELATED_GAUSS_NOISE, ATTR_CORRELATED_GAUSS_NOISE));
     if (model == RADIATION_NONE) {
       SXL_TRY(clear_both(element, ATTR_UNCORRELATED_RAD_DAMPING, ATTR_CORRELATED_RAD_DAMPING));
-    } else if (is_diffusion(element)) {
-      SXL_TRY(sxl_element_set_number(element, ATTR_AT_METHOD, AT_Identity));
     }
   }
-  return SXL_OK;
+  return model == RADIATION_MEAN ? sxl_switch_diffusion(line, false) : SXL_OK;
 }

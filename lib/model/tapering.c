@@ -9,8 +9,8 @@
 #include "lattice/parents.h"
 #include "optics/closed_orbit.h"
 #include "optics/coasting.h"
-#include "optics/energy_loss.h"
 #include "optics/static_line.h"
+#include "optics/trial_momentum.h"
 
 enum { MOST_ROUNDS = 100 };
 

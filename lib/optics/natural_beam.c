@@ -1,8 +1,9 @@
 /* Emittances scale as E^2, and the momentum spread as E. So they are found at an energy whose loss
- * needs no tapering, and scaled back. */
+ * needs no tapering, and scaled back. A ring whose radiation is lumped keeps its energy. */
 #include "optics/natural_beam.h"
 
 #include "base/table.h"
+#include "lattice/lumps.h"
 #include "optics/energy_loss.h"
 #include "optics/ring_optics.h"
 #include "optics/twiss.h"
@@ -24,9 +25,14 @@ static int32_t read_beam(const sxl_table *twiss, double scale, struct sxl_natura
 }
 
 static int32_t find_at_scale(sxl_elements *copy, struct sxl_natural_beam *beam) {
+  copy->options[LINE_FREEZE_ZETA] = copy->options[LINE_FREEZE_ENERGY] = 0.0;
   SXL_TRY(sxl_elements_configure_radiation(copy, "mean"));
-  double scale = 0.0;
-  SXL_TRY(sxl_scale_to_small_loss(copy, &scale));
+  double scale = 1.0;
+  if (!sxl_has_lumped_radiation(copy)) {
+    /* The photons of the magnets take the place of a lump of diffusion. */
+    SXL_TRY(sxl_switch_diffusion(copy, false));
+    SXL_TRY(sxl_scale_to_small_loss(copy, &scale));
+  }
   if (scale == 0.0) {
     return SXL_OK;
   }

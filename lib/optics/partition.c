@@ -1,5 +1,6 @@
 #include "optics/partition.h"
 
+#include "lattice/lumps.h"
 #include "optics/energy_loss.h"
 #include "optics/equilibrium.h"
 
@@ -29,7 +30,8 @@ int32_t sxl_find_weak_partition(const struct sxl_probes *probes, double numbers[
   }
   const bool is_weak = sxl_radiates(probes->line) && !probes->has_ideal_rf &&
                        sxl_relative_loss(probes->line) < SXL_WEAK_LOSS;
-  if (!is_weak) {
+  /* The damping of a lump does not follow the momentum. */
+  if (!is_weak || sxl_has_lumped_radiation(probes->line)) {
     return SXL_OK;
   }
   sxl_elements *copy = NULL;

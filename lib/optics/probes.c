@@ -1,5 +1,6 @@
 #include "optics/probes.h"
 
+#include "lattice/lumps.h"
 #include "optics/transparency.h"
 #include "tracking/job/job.h"
 
@@ -52,6 +53,8 @@ int32_t sxl_probes_open(struct sxl_probes *probes, sxl_elements *copy, int plane
   copy->options[LINE_RADIATION] *= planes == SXL_PLANES;
   copy->options[LINE_IGNORE_UNSUPPORTED] = 1.0; /* The optics have checked what bears on them. */
   if (planes == SXL_PLANES) {
+    /* The equilibrium counts a lump's diffusion under the mean model, as it counts photons. */
+    SXL_TRY(sxl_has_lumped_radiation(copy) ? sxl_switch_diffusion(copy, true) : SXL_OK);
     probes->rf = sxl_find_rf_systems(copy);
     probes->closure.zeta = -probes->rf.drift;
   }

@@ -1,4 +1,4 @@
-/* What the rest of the library needs to know of kick maps and wigglers. */
+/* What the rest of the library needs to know of kick maps, wigglers and spline fields. */
 #ifndef SXL_COMPILER_ELEMENTS_INSERTION_DEVICES_H
 #define SXL_COMPILER_ELEMENTS_INSERTION_DEVICES_H
 
@@ -13,6 +13,9 @@ double sxl_wiggler_steps(const struct sxl_element *element, bool radiates);
 
 /* The integral of the squared curvature along a Wiggler's axis. */
 double sxl_wiggler_second_integral(const struct sxl_element *element);
+
+/* The integral of the squared transverse field along a SplineBoris's axis, in T^2 m. */
+double sxl_spline_squared_field(const struct sxl_element *element);
 
 /* Gives the field over the element's rigidity, which must be set. */
 int32_t sxl_over_rigidity(const struct sxl_emitter *out, const struct sxl_element *element,

@@ -5,6 +5,7 @@
  *   (j + 1) (j + 2) phi_(j+2) = -(d^2/dx^2 + d^2/ds^2) phi_j,
  *
  * and the series ends, since all are polynomials. */
+#include "compiler/elements/insertion_devices.h"
 #include "compiler/elements/lowering.h"
 #include "compiler/elements/radiation.h"
 #include "kernels/maps/varying_fields.h"
@@ -37,6 +38,22 @@ static double coefficient_of(struct sxl_array splines, int order, int power, dou
     sum += basis[i][power] * (i % 2 == 1 ? value * length : value);
   }
   return sum;
+}
+
+double sxl_spline_squared_field(const struct sxl_element *element) {
+  const double length = sxl_number(element, ATTR_SPLINE_LENGTH);
+  const double scale = sxl_number(element, ATTR_SCALE_B);
+  double mean = 0.0;
+  for (int plane = 0; plane < 2; ++plane) {
+    const struct sxl_array field = sxl_array(element, plane == 0 ? ATTR_SPLINE_BX : ATTR_SPLINE_BY);
+    for (int i = 0; i < SXL_SPLINE_VALUES; ++i) {
+      for (int j = 0; j < SXL_SPLINE_VALUES; ++j) {
+        mean +=
+            coefficient_of(field, 0, i, length) * coefficient_of(field, 0, j, length) / (i + j + 1);
+      }
+    }
+  }
+  return scale * scale * mean * length;
 }
 
 static void set_midplane(struct potential *phi, const struct sxl_element *element, double length) {
