@@ -324,7 +324,8 @@ int32_t sxl_elements_set_option(sxl_elements *elements, const char *name, double
 int32_t sxl_elements_get_option(const sxl_elements *elements, const char *name, double *value);
 
 /* With the model "mean" or "quantum", gives it to every magnet and sets the option "radiation".
- * "none" clears that option, and leaves the elements as they are. */
+ * "none" clears that option, and leaves the elements as they are. Where a lumped element gives the
+ * ring's radiation, only the magnets that radiate already take the model. */
 int32_t sxl_elements_configure_radiation(sxl_elements *elements, const char *model);
 
 /* Matches a radiating ring to the energy that its reference particle has at each place. It sets
