@@ -50,6 +50,7 @@ def names_in(line):
         lambda text: text.replace("B: C", "A: C").replace("ARC:", "B: A,GROUP=x\nARC:").encode(),
         lambda text: f"TITLE\nA ring: of ours\n{text}RETURN\nanything".encode(),
         lambda text: text.replace("USE,RING", "").replace("2*D", "1*(D,,D,)").encode(),
+        lambda text: text.replace("2*D", "2 \x1f*D").encode(),
     ],
 )
 def test_a_file_reads_the_same_however_it_is_typed(rewrite, tmp_path):

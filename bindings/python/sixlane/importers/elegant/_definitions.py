@@ -218,7 +218,9 @@ class Definitions:
                 item = found
             else:
                 raise at.place(last.start_pos).error(f"{shortened(str(last))} is not defined above")
-            counts = [int(prefix.rstrip("* \t")) for prefix in prefixes if prefix != "-"]
+            counts = [
+                int(prefix.removesuffix("*").rstrip()) for prefix in prefixes if prefix != "-"
+            ]
             if len(counts) > 1 or len(prefixes) > len(counts) + 1:
                 raise at.place(prefixes[0].start_pos).error("a member has two signs or two counts")
             member = Member(item, counts[0] if counts else 1, "-" in prefixes)
