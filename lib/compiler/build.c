@@ -89,11 +89,11 @@ static int32_t build(struct sxl_code *code, const sxl_elements *elements, struct
 }
 
 static void find_secondaries(struct sxl_code *code, const sxl_elements *elements) {
-  code->emitter = NULL;
+  code->emitting_element = NULL;
   code->most_secondaries = 0;
   for (int64_t place = elements->count - 1; place >= 0; --place) {
     const int64_t most = sxl_most_secondaries(elements->places[place]);
-    code->emitter = most > 0 ? elements->places[place] : code->emitter;
+    code->emitting_element = most > 0 ? elements->places[place] : code->emitting_element;
     code->most_secondaries = most > code->most_secondaries ? most : code->most_secondaries;
   }
 }

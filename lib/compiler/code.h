@@ -33,8 +33,8 @@ struct sxl_code {
   struct sxl_op_set used_ops;
   struct sxl_monitor *monitors;
   int64_t monitor_count, monitor_capacity;
-  const struct sxl_element *collective; /* The first collective element, or NULL. */
-  const struct sxl_element *emitter;    /* The first element with secondaries, or NULL. */
+  const struct sxl_element *collective;       /* The first collective element, or NULL. */
+  const struct sxl_element *emitting_element; /* The first element with secondaries, or NULL. */
   int64_t most_secondaries;
   int64_t revision;                   /* The buffer's, at the last build or patch. */
   int64_t build;                      /* The revision of the last whole build. */

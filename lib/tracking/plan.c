@@ -47,7 +47,7 @@ static int32_t plan_cohort(struct sxl_cohort *cohort, const struct sxl_request *
 
 static int32_t check_set(const sxl_job *job, const struct sxl_beam *beam,
                          const struct sxl_request *request) {
-  const struct sxl_element *emitter = job->ensemble.needs.emitter;
+  const struct sxl_element *emitter = job->ensemble.needs.emitting_element;
   if (beam->slots == NULL) {
     SXL_CHECK(emitter == NULL, SXL_ERROR_ARGUMENT,
               "element '%s' (%s) makes secondaries, so the particles must be a set of slots, with "

@@ -106,7 +106,7 @@ static void add_needs(struct sxl_needs *needs, const struct sxl_code *code) {
   sxl_op_set_add(&needs->used_ops, &code->used_ops);
   needs->values_per_turn += code->schedule.values_per_turn;
   if (code->most_secondaries > needs->most_secondaries) {
-    needs->emitter = code->emitter;
+    needs->emitting_element = code->emitting_element;
     needs->most_secondaries = code->most_secondaries;
   }
   needs->lacks_source = users->lacks_source != NULL ? users->lacks_source : needs->lacks_source;

@@ -22,7 +22,7 @@ enum sxl_pool { POOL_STREAM, POOL_STEPS, POOL_TABLES, POOL_TURN_VALUES, SXL_POOL
 struct sxl_needs {
   struct sxl_op_set used_ops;
   int64_t values_per_turn; /* The sum over all variants. */
-  const struct sxl_element *emitter;
+  const struct sxl_element *emitting_element;
   int64_t most_secondaries;
   const char *lacks_source, *lacks_function, *untrusted; /* As in struct sxl_users. */
 };

@@ -15,7 +15,7 @@ enum { MOST_IDLE_EXCHANGES = 16 };
 
 static bool may_have_suspended(const sxl_job *job, const struct sxl_beam *beam) {
   return beam->slots->found_suspended ||
-         (job->ensemble.needs.emitter != NULL && beam->slots->occupied > beam->alive);
+         (job->ensemble.needs.emitting_element != NULL && beam->slots->occupied > beam->alive);
 }
 
 static int32_t emit(sxl_job *job, struct sxl_beam *beam) {
