@@ -159,9 +159,13 @@ static void balance(const struct sxl_closed_orbit *orbit, const double *partitio
     const double area = fabs(sxl_area_of_mode(&orbit->normalizer, mode, SXL_PLANES));
     const double gain = area * equilibrium->emittances[mode];
     const double by_partition = partition[mode] * equilibrium->relative_loss;
-    /* If the matrix and the partition number disagree by more than rounding, something other than
-     * the magnets damps. */
-    const bool is_weak = fabs(1.0 - kept - by_partition) < 0.01 * SXL_WEAK_LOSS;
+    const double difference = fabs(1.0 - kept - by_partition);
+    /* A partition number of the scaled ring is good to 1e-3. Near the bound on the loss the matrix
+     * is often better, and is kept if it agrees that well. */
+    const bool is_confirmed =
+        equilibrium->relative_loss > 0.1 * SXL_WEAK_LOSS && difference < 1e-3 * by_partition;
+    /* If the two disagree by more than rounding, something other than the magnets damps. */
+    const bool is_weak = !is_confirmed && difference < 0.01 * SXL_WEAK_LOSS;
     const double taken = is_weak ? by_partition : 1.0 - kept;
     equilibrium->decrements[mode] = is_weak ? 0.5 * taken : -0.5 * sxl_log(kept);
     equilibrium->emittances[mode] = taken > 0.0 ? kept * gain / taken : INFINITY;
