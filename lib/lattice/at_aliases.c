@@ -23,7 +23,7 @@ static double strength_of(const struct sxl_element *element, enum sxl_attribute_
   const bool acts = sxl_at_reads(element, ATTR_AT_MAX_ORDER)
                         ? order <= sxl_number(element, ATTR_AT_MAX_ORDER)
                         : order == 1 && sxl_at_reads(element, polynomial);
-  return acts ? sxl_at_factorial(order) * sxl_entry(sxl_array(element, polynomial), order) : 0.0;
+  return acts ? sxl_factorial(order) * sxl_entry(sxl_array(element, polynomial), order) : 0.0;
 }
 
 double sxl_at_alias_number(const struct sxl_element *element, enum sxl_attribute_id id) {
@@ -56,7 +56,7 @@ int32_t sxl_set_at_alias_number(struct sxl_element *element, enum sxl_attribute_
   }
   SXL_TRY(sxl_admit_at_order(element, stored, order));
   return sxl_element_set_entry(element, stored, order,
-                               (value - bending_field(element, id)) / sxl_at_factorial(order));
+                               (value - bending_field(element, id)) / sxl_factorial(order));
 }
 
 /* The part of knl[0] or ksl[0] that KickAngle gives. */
@@ -96,7 +96,7 @@ int32_t sxl_set_at_alias_array(struct sxl_element *element, enum sxl_attribute_i
   int highest = -1;
   for (int order = 0; order < array.count; ++order) {
     SXL_TRY(sxl_check_range(name, array.values[order], -1e60, 1e60, false));
-    values[order] = array.values[order] / sxl_at_factorial(order);
+    values[order] = array.values[order] / sxl_factorial(order);
     highest = values[order] != 0.0 ? order : highest;
   }
   if (!sxl_at_reads(element, id) && highest < 0) {

@@ -2,6 +2,7 @@
 #ifndef SXL_LATTICE_AT_ALIASES_H
 #define SXL_LATTICE_AT_ALIASES_H
 
+#include "base/factorial.h"
 #include "lattice/element.h"
 
 static inline bool sxl_is_at_alias(enum sxl_attribute_id id) {
@@ -22,13 +23,5 @@ int32_t sxl_set_at_alias_number(struct sxl_element *element, enum sxl_attribute_
                                 double value);
 int32_t sxl_set_at_alias_array(struct sxl_element *element, enum sxl_attribute_id id,
                                struct sxl_array array);
-
-static inline double sxl_at_factorial(int order) {
-  double product = 1.0;
-  for (int factor = 2; factor <= order; ++factor) {
-    product *= factor;
-  }
-  return product;
-}
 
 #endif

@@ -85,7 +85,7 @@ static int32_t resolve_alias(struct sxl_channel *channel, struct sxl_drive_targe
   channel->id = stored;
   channel->entry = order;
   if (sxl_choice(target->drive, ATTR_DRIVE_MODE) != DRIVE_RELATIVE) {
-    target->weight /= sxl_at_factorial(order);
+    target->weight /= sxl_factorial(order);
   }
   return SXL_OK;
 }
@@ -275,8 +275,7 @@ int32_t sxl_drives_freeze(sxl_elements *elements, int64_t turn) {
   sxl_drives_free(&drives);
   for (int64_t i = 0; status == SXL_OK && i < elements->defined_count; ++i) {
     if (elements->defined[i]->type->id == TYPE_Drive) {
-      sxl_element_clear(elements->defined[i]);
-      elements->defined[i]->type = sxl_type_named("Marker");
+      sxl_element_make_marker(elements->defined[i]);
     }
   }
   return status;

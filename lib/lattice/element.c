@@ -193,3 +193,8 @@ void sxl_element_clear(struct sxl_element *element) {
   element->callback = NULL;
   element->value_count = element->value_capacity = 0;
 }
+
+void sxl_element_make_marker(struct sxl_element *element) {
+  sxl_element_clear(element);
+  element->type = sxl_type_named("Marker");
+}

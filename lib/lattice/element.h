@@ -81,6 +81,9 @@ int32_t sxl_element_copy(const struct sxl_element *from, struct sxl_element *to)
 /* Returns every attribute to its default. */
 void sxl_element_clear(struct sxl_element *element);
 
+/* Makes an element of a private line a Marker, which keeps its name and its places. */
+void sxl_element_make_marker(struct sxl_element *element);
+
 /* Puts the element's name and type before the current error message, and passes `status` on. */
 static inline int32_t sxl_element_prefix_error(const struct sxl_element *element, int32_t status) {
   if (status != SXL_OK) {

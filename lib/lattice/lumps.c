@@ -6,7 +6,8 @@
 /* The index of delta among the six coordinates of the Accelerator Toolbox. */
 enum { DELTA = 4, COORDINATES = 6 };
 
-static bool is_diffusion(const struct sxl_element *element) {
+/* A lump of diffusion keeps its matrix while it is switched off. */
+static bool can_diffuse(const struct sxl_element *element) {
   const int method = sxl_choice(element, ATTR_AT_METHOD);
   return method == AT_QuantDiff || (method == AT_Identity && sxl_is_set(element, ATTR_AT_LMATP));
 }
@@ -29,7 +30,7 @@ bool sxl_has_lumped_radiation(const sxl_elements *line) {
       return true;
     }
     has_matrix |= method == AT_Matrix66Rad;
-    has_diffusion |= is_diffusion(cursor.element);
+    has_diffusion |= can_diffuse(cursor.element);
   }
   /* These two make a fast ring. A damped matrix alone may stand for a single device. */
   return has_matrix && has_diffusion;
@@ -50,7 +51,7 @@ double sxl_lumped_loss(const sxl_elements *line, const struct sxl_element *eleme
 
 int32_t sxl_switch_diffusion(sxl_elements *line, bool on) {
   for (struct sxl_line_cursor cursor = {0}; sxl_advance_cursor(line, &cursor);) {
-    if (is_diffusion(cursor.element)) {
+    if (can_diffuse(cursor.element)) {
       SXL_TRY(
           sxl_element_set_number(cursor.element, ATTR_AT_METHOD, on ? AT_QuantDiff : AT_Identity));
     }

@@ -27,8 +27,7 @@ static void remove_exciting_drives(sxl_elements *line) {
   for (int64_t i = 0; i < line->defined_count; ++i) {
     struct sxl_element *element = line->defined[i];
     if (element->type->id == TYPE_Drive && sxl_number(element, ATTR_DRIVE_EXCITES) != 0.0) {
-      sxl_element_clear(element);
-      element->type = sxl_type_named("Marker");
+      sxl_element_make_marker(element);
     }
   }
 }

@@ -3,13 +3,11 @@
 #include "lattice/parents.h"
 
 int32_t sxl_make_transparent(sxl_elements *line, int traits) {
-  const struct sxl_type *marker = sxl_type_named("Marker");
   for (int64_t i = 0; i < line->defined_count; ++i) {
     struct sxl_element *element = line->defined[i];
     if ((element->type->traits & traits) ||
         ((traits & APERTURE) && sxl_most_secondaries(element) > 0)) {
-      sxl_element_clear(element);
-      element->type = marker;
+      sxl_element_make_marker(element);
     } else if ((traits & COLLECTIVE) && element->type->id == TYPE_SpaceChargeBiGaussian) {
       SXL_TRY(sxl_element_set_number(element, ATTR_UPDATE_ON_TRACK, 0.0));
       SXL_TRY(sxl_element_set_number(element, ATTR_UPDATE_PROFILE, 0.0));

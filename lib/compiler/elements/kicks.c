@@ -5,14 +5,6 @@
 
 #include <math.h>
 
-double sxl_factorial(int order) {
-  double product = 1.0;
-  for (int factor = 2; factor <= order; ++factor) {
-    product *= factor;
-  }
-  return product;
-}
-
 void sxl_add_strength(struct sxl_strengths *strengths, int order, double normal, double skew) {
   if (normal == 0.0 && skew == 0.0) {
     return;

@@ -2,6 +2,7 @@
 #ifndef SXL_COMPILER_ELEMENTS_KICKS_H
 #define SXL_COMPILER_ELEMENTS_KICKS_H
 
+#include "base/factorial.h"
 #include "compiler/ops/emitter.h"
 #include "lattice/element.h"
 
@@ -36,7 +37,5 @@ void sxl_emit_kick(struct sxl_emitter *out, const struct sxl_strengths *strength
 /* Emits a kick of one order. */
 void sxl_emit_lone_kick(struct sxl_emitter *out, int order, double normal, double skew,
                         struct sxl_curving curving);
-
-double sxl_factorial(int order);
 
 #endif

@@ -5,6 +5,7 @@
 #define SXL_TRACKING_BARRIERS_BARRIER_H
 
 #include "backends/common/pass.h"
+#include "kernels/collective/moments.h"
 #include "kernels/collective/totals.h"
 #include "tracking/job/job.h"
 
@@ -57,6 +58,11 @@ int32_t sxl_barrier_moments(const struct sxl_barrier *barrier, const struct sxl_
 
 /* Takes a monitor's sample. Particles that pass on its turn in different track calls add up. */
 int32_t sxl_barrier_sample(const struct sxl_barrier *barrier, const struct sxl_record *record);
+
+/* The value of a sum that a pass has formed in two integer limbs. */
+static inline double sxl_value_of_limbs(const int64_t *limbs) {
+  return ((double)limbs[0] + (double)limbs[1] / SXL_LIMB) / SXL_LIMB;
+}
 
 /* Adds the particles to the bins of a monitor that has them. */
 int32_t sxl_barrier_bin(const struct sxl_barrier *barrier, const struct sxl_record *record);

@@ -42,7 +42,7 @@ static void add_deposit(struct sxl_bins *bins, const struct sxl_monitor_binning 
       const int b = i < rule->term_count ? rule->terms[i][1] : READ_ONE;
       double *sums = bins->values + array->first * binning->bins + bin * array->per_bin;
       for (int64_t cell = 0; cell < array->per_bin; ++cell, limbs += 2) {
-        const double scaled = ((double)limbs[0] + (double)limbs[1] / SXL_LIMB) / SXL_LIMB;
+        const double scaled = sxl_value_of_limbs(limbs);
         sums[cell] += scaled / pass->scale[READ_WEIGHT] / pass->scale[a] / pass->scale[b];
       }
     }

@@ -41,8 +41,7 @@ static void choose_scales(struct sxl_moments_pass *pass, const int64_t *extents)
 /* The scaled sum of weight * a * b, for a <= b. */
 static double sum_of(const int64_t *sums, int a, int b) {
   const int64_t pair = a * SXL_MOMENT_FACTORS - a * (a - 1) / 2 + b - a;
-  const int64_t *limbs = sums + MOMENT_VALUES + 2 * pair;
-  return ((double)limbs[0] + (double)limbs[1] / SXL_LIMB) / SXL_LIMB;
+  return sxl_value_of_limbs(sums + MOMENT_VALUES + 2 * pair);
 }
 
 int32_t sxl_barrier_moments(const struct sxl_barrier *barrier, const struct sxl_sampler *sampler,
