@@ -358,6 +358,16 @@ int32_t sxl_elements_describe(const sxl_elements *elements, sxl_table **places);
  * particle spends on it. */
 int32_t sxl_elements_summarize(const sxl_elements *elements, sxl_table **summary);
 
+/* ---- Selections ------------------------------------------------------------------------------ */
+
+/* Selects the line's elements by `name`, `type` (or kind) and `family`, each of which may be NULL.
+ * Each is a regular expression that must match the whole word, in either case; but a text that is
+ * exactly some element's word stands for that alone. The table has a row for each element, in the
+ * order of the line, with the text columns name and type, and the integer column place, its first.
+ * A slice or a replica gives its parent. If nothing is selected, that is SXL_ERROR_NOT_FOUND. */
+int32_t sxl_elements_select(const sxl_elements *elements, const char *name, const char *type,
+                            const char *family, sxl_table **selection);
+
 /* ---- Particle sets --------------------------------------------------------------------------- */
 
 /* Values of the field `state`. Any positive value is alive; any other is lost and never changes.

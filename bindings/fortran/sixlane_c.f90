@@ -521,6 +521,16 @@ module sixlane_c
       integer(c_int32_t) :: sxl_elements_summarize
     end function
 
+    function sxl_elements_select(self, name, type, family, selection) bind(C)
+      import
+      type(c_ptr), value :: self
+      type(c_ptr), value :: name
+      type(c_ptr), value :: type
+      type(c_ptr), value :: family
+      type(c_ptr), intent(inout) :: selection
+      integer(c_int32_t) :: sxl_elements_select
+    end function
+
     function sxl_fields_list(list) bind(C)
       import
       type(c_ptr), intent(inout) :: list

@@ -23,6 +23,7 @@ _NULLABLE_STRINGS = {
     "sxl_elements_insert": {"name"},
     "sxl_elements_load": {"line"},
     "sxl_elements_parse": {"line"},
+    "sxl_elements_select": {"name", "type", "family"},
     "sxl_job_save": {"note"},
     "sxl_particles_collect": {"field"},
     "sxl_particles_push": {"field"},

@@ -33,6 +33,12 @@ const struct sxl_element *sxl_parent(const struct sxl_element *slice) {
   return parent != NULL && names_parent(slice->type->name, parent->type->name) ? parent : NULL;
 }
 
+const struct sxl_element *sxl_whole(const struct sxl_element *element) {
+  element = sxl_resolve(element);
+  const struct sxl_element *parent = element->type->traits & SLICE ? sxl_parent(element) : NULL;
+  return parent != NULL ? parent : element;
+}
+
 bool sxl_can_radiate(const struct sxl_element *element) {
   return element->type->traits & SLICE
              ? !(element->type->traits & UNMOVED) && sxl_parent(element) != NULL &&

@@ -11,6 +11,9 @@ const struct sxl_element *sxl_resolve(const struct sxl_element *element);
 /* The resolved parent of a slice, or NULL if it has none of the type that its own type names. */
 const struct sxl_element *sxl_parent(const struct sxl_element *slice);
 
+/* The element that holds the attributes: the parent of a slice, and otherwise as sxl_resolve(). */
+const struct sxl_element *sxl_whole(const struct sxl_element *element);
+
 static inline bool sxl_has_trait(const struct sxl_element *element, enum sxl_trait trait) {
   return (sxl_resolve(element)->type->traits & trait) != 0;
 }

@@ -637,6 +637,17 @@ function sxl_elements_summarize(elements, summary)
     return check(status)
 end
 
+function sxl_elements_select(elements, name, type, family, selection)
+    status = @ccall gc_safe = true library.sxl_elements_select(
+        elements::Ptr{sxl_elements},
+        name::Cstring,
+        type::Cstring,
+        family::Cstring,
+        selection::Ptr{Ptr{sxl_table}},
+    )::Int32
+    return check(status)
+end
+
 function sxl_fields_list(list)
     status = @ccall gc_safe = true library.sxl_fields_list(
         list::Ptr{Ptr{sxl_table}},

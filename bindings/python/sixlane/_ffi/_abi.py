@@ -508,6 +508,15 @@ sxl_elements_summarize = Function(
     ("elements", ctypes.POINTER(sxl_elements)),
     ("summary", ctypes.POINTER(ctypes.POINTER(sxl_table))),
 )
+sxl_elements_select = Function(
+    "sxl_elements_select",
+    STATUS,
+    ("elements", ctypes.POINTER(sxl_elements)),
+    ("name", ctypes.c_char_p),
+    ("type", ctypes.c_char_p),
+    ("family", ctypes.c_char_p),
+    ("selection", ctypes.POINTER(ctypes.POINTER(sxl_table))),
+)
 sxl_fields_list = Function(
     "sxl_fields_list",
     STATUS,

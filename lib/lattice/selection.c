@@ -1,0 +1,154 @@
+#include "lattice/selection.h"
+
+#include "base/memory.h"
+#include "base/pattern.h"
+#include "base/table.h"
+#include "base/text.h"
+#include "lattice/kinds.h"
+#include "lattice/parents.h"
+
+#include <string.h>
+
+enum aspect { BY_NAME, BY_TYPE, BY_FAMILY, ASPECTS };
+
+struct criterion {
+  enum aspect aspect;
+  const char *text;
+  bool is_literal;
+  struct sxl_pattern pattern;
+};
+
+static bool accepts(struct criterion *criterion, const char *word, size_t length) {
+  return criterion->is_literal
+             ? strncmp(criterion->text, word, length) == 0 && criterion->text[length] == '\0'
+             : sxl_pattern_matches(&criterion->pattern, word, (int64_t)length);
+}
+
+static bool meets(struct criterion *criterion, const struct sxl_element *element) {
+  if (criterion->text == NULL) {
+    return true;
+  }
+  if (criterion->aspect == BY_TYPE) {
+    const char *type = element->type->name;
+    const char *kind = sxl_kind_of(element);
+    return accepts(criterion, type, strlen(type)) || accepts(criterion, kind, strlen(kind));
+  }
+  const char *name = element->name;
+  return accepts(criterion, name,
+                 criterion->aspect == BY_NAME ? strlen(name) : sxl_family_length(name));
+}
+
+static bool place_meets(struct criterion *criterion, const struct sxl_element *element) {
+  const struct sxl_element *whole = sxl_whole(element);
+  return meets(criterion, element) || (whole != element && meets(criterion, whole));
+}
+
+static int32_t prepare(struct criterion *criterion, const sxl_elements *line) {
+  criterion->is_literal = true;
+  for (int64_t place = 0; place < line->count; ++place) {
+    if (place_meets(criterion, line->places[place])) {
+      return SXL_OK;
+    }
+  }
+  criterion->is_literal = false;
+  return criterion->text != NULL ? sxl_pattern_compile(&criterion->pattern, criterion->text)
+                                 : SXL_OK;
+}
+
+static int32_t refuse_empty(const struct criterion *criteria) {
+  static const char *const words[ASPECTS] = {"name", "type", "family"};
+  struct sxl_text text = {0};
+  for (int aspect = 0; aspect < ASPECTS; ++aspect) {
+    if (criteria[aspect].text != NULL) {
+      sxl_text_append(&text, " %s the %s '%.100s'", text.length > 0 ? "and" : "with", words[aspect],
+                      criteria[aspect].text);
+    }
+  }
+  return SXL_FAIL_WITH(&text, SXL_ERROR_NOT_FOUND, "the line has no element");
+}
+
+static int32_t collect(const sxl_elements *line, struct criterion *criteria,
+                       struct sxl_selection *selection) {
+  SXL_NEW(selection->elements, line->count);
+  SXL_NEW(selection->places, line->count);
+  bool *is_taken = NULL;
+  SXL_NEW(is_taken, line->defined_count);
+  for (int64_t place = 0; place < line->count; ++place) {
+    const struct sxl_element *element = line->places[place];
+    const struct sxl_element *whole = sxl_whole(element);
+    const struct sxl_element *chosen = meets(&criteria[BY_TYPE], whole)     ? whole
+                                       : meets(&criteria[BY_TYPE], element) ? element
+                                                                            : NULL;
+    if (chosen != NULL && !is_taken[chosen->number] && place_meets(&criteria[BY_NAME], element) &&
+        place_meets(&criteria[BY_FAMILY], element)) {
+      is_taken[chosen->number] = true;
+      selection->places[selection->count] = place;
+      selection->elements[selection->count++] = line->defined[chosen->number];
+    }
+  }
+  free(is_taken);
+  return selection->count > 0 ? SXL_OK : refuse_empty(criteria);
+}
+
+int32_t sxl_select(const sxl_elements *line, struct sxl_criteria criteria,
+                   struct sxl_selection *selection) {
+  *selection = (struct sxl_selection){0};
+  struct criterion each[ASPECTS] = {{.aspect = BY_NAME, .text = criteria.name},
+                                    {.aspect = BY_TYPE, .text = criteria.type},
+                                    {.aspect = BY_FAMILY, .text = criteria.family}};
+  int32_t status = SXL_OK;
+  for (int aspect = 0; status == SXL_OK && aspect < ASPECTS; ++aspect) {
+    status = prepare(&each[aspect], line);
+  }
+  status = status == SXL_OK ? collect(line, each, selection) : status;
+  for (int aspect = 0; aspect < ASPECTS; ++aspect) {
+    sxl_pattern_free(&each[aspect].pattern);
+  }
+  return status;
+}
+
+int32_t sxl_read_selection(const sxl_elements *line, const sxl_table *table,
+                           struct sxl_selection *selection) {
+  *selection = (struct sxl_selection){0};
+  const int64_t *places = NULL;
+  int64_t count = 0;
+  SXL_TRY(sxl_table_get_integers(table, "place", &places, &count));
+  SXL_NEW(selection->elements, count);
+  for (; selection->count < count; ++selection->count) {
+    const char *name = NULL;
+    SXL_TRY(sxl_table_get_text(table, "name", selection->count, &name));
+    SXL_TRY(sxl_element_find(line, name, &selection->elements[selection->count]));
+  }
+  return SXL_OK;
+}
+
+void sxl_selection_free(struct sxl_selection *selection) {
+  free(selection->elements);
+  free(selection->places);
+}
+
+static int32_t tabulate(const struct sxl_selection *selection, sxl_table **selected) {
+  struct sxl_table_builder table = {0};
+  const int64_t names = sxl_table_add_texts(&table, "name", selection->count);
+  const int64_t types = sxl_table_add_texts(&table, "type", selection->count);
+  int64_t *places = sxl_table_add_integers(&table, "place", SXL_SHAPE(selection->count));
+  for (int64_t row = 0; table.status == SXL_OK && row < selection->count; ++row) {
+    places[row] = selection->places[row];
+    sxl_table_set_text(&table, names, row, selection->elements[row]->name);
+    sxl_table_set_text(&table, types, row, selection->elements[row]->type->name);
+  }
+  return sxl_table_finish(&table, selected);
+}
+
+SXL_EXPORT int32_t sxl_elements_select(const sxl_elements *elements, const char *name,
+                                       const char *type, const char *family,
+                                       sxl_table **selection) {
+  SXL_CHECK_HANDLE(elements, sxl_elements_class);
+  SXL_CHECK_POINTER(selection);
+  struct sxl_selection found;
+  sxl_elements_lock(elements);
+  int32_t status = sxl_select(elements, (struct sxl_criteria){name, type, family}, &found);
+  status = status == SXL_OK ? tabulate(&found, selection) : status;
+  sxl_selection_free(&found);
+  return sxl_elements_unlock(elements, status);
+}

@@ -1,0 +1,32 @@
+/* Selects elements by name, type and family. */
+#ifndef SXL_LATTICE_SELECTION_H
+#define SXL_LATTICE_SELECTION_H
+
+#include "lattice/elements.h"
+
+/* Each is a pattern, or NULL for any. An element must meet all. A text that is exactly the name,
+ * the type or the family of some element of the line stands for that alone. */
+struct sxl_criteria {
+  const char *name, *type, *family;
+};
+
+/* Distinct elements, in the order of the line. A slice or a replica gives its parent, which holds
+ * the attributes, unless the type selects only the slice or the replica itself. */
+struct sxl_selection {
+  struct sxl_element **elements;
+  int64_t *places; /* The first place of each. */
+  int64_t count;
+};
+
+/* Selects from a locked buffer, and fails if no element is selected. The selection is to be freed
+ * even after a failure. */
+int32_t sxl_select(const sxl_elements *line, struct sxl_criteria criteria,
+                   struct sxl_selection *selection);
+
+/* The elements that a table names in its column `name`, with no places. Otherwise as above. */
+int32_t sxl_read_selection(const sxl_elements *line, const sxl_table *table,
+                           struct sxl_selection *selection);
+
+void sxl_selection_free(struct sxl_selection *selection);
+
+#endif
