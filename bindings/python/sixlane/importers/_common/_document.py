@@ -37,6 +37,9 @@ class Refusals:
     def __init__(self) -> None:
         self._names: dict[str, dict[str, None]] = defaultdict(dict)
 
+    def __bool__(self) -> bool:
+        return bool(self._names)
+
     def add(self, what: str, name: str) -> None:
         """Note that the element `name` has something unsupported."""
         self._names[what][name] = None

@@ -37,7 +37,8 @@ class MadxImporter(Importer):
             madx = self._session.madx
             folders = [Path(madx._libmadx.getcwd()), *(file.absolute().parent for file in files)]
             apertures = ApertureFiles(folders, self._session.open_input)
-            self._imported = import_sequence(madx, self._name, reference, apertures)
+            circular = self._session.circular_variables()
+            self._imported = import_sequence(madx, self._name, reference, apertures, circular)
             self.files = [*files, *self._session.files_read()]
         except BaseException:
             self._session.close()

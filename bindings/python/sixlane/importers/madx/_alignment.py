@@ -74,6 +74,8 @@ class Misalignment(NamedTuple):
 
     def moved_by(self, x: float, y: float, tilt: float) -> "Misalignment":
         """Return that of a point of the element, given in its frame once that is tilted."""
+        if not (x or y):
+            return self
         offset = self._rotation() @ _turn(tilt, _X, _Y) @ (x, y, 0.0)
         dx, dy, ds = (offset + np.array([self.dx, self.dy, self.ds])).tolist()
         return Misalignment(dx, dy, ds, self.dtheta, self.dphi, self.dpsi)

@@ -7,6 +7,7 @@ RF's time reversed. Tilts, misalignments, apertures and the types not named here
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from ._deferred import is_zero
 from ._expansion import Place
 
 _FIELDS = "k0 k0s k1 k1s k2 k2s k3 k3s knl ksl"
@@ -30,10 +31,11 @@ def _negated(value: Any) -> Any:
 def reversed_values(kind: str, values: Mapping[str, Any]) -> dict[str, Any]:
     """Return the attributes with which a beam with bv = 1 would be tracked alike."""
     names = _NEGATED.get(kind, "").split()
-    # TWISS keeps the faces' focusing as it is written, unless k0 gives the field a sign of its own.
-    if kind in ("sbend", "rbend") and not values["k0"]:
-        names += ["e1", "e2"]
     turned = {name: _negated(value) if name in names else value for name, value in values.items()}
+    # TWISS keeps the faces' focusing as it is written, unless k0 gives the field a sign of its own.
+    if kind in ("sbend", "rbend"):
+        sign = 1.0 - 2.0 * is_zero(values["k0"])
+        turned |= {face: sign * values[face] for face in ("e1", "e2")}
     if kind == "rfcavity":
         turned["lag"] += 0.5  # The voltage changes its sign too.
     return turned

@@ -1,38 +1,32 @@
 """The converter of each of MAD-X's types, and those of its maps and changes of frame."""
 
-import itertools
-
-import numpy as np
+import math
+from typing import Any
 
 from . import _lenses, _magnets, _rf
+from ._deferred import can_be_set
 from ._node import Node
 from ._parts import Converter, Machine, Part, free_space
 
-_INDICES = range(1, 7)
+
+def _terms(node: Node, name: str, rank: int, scale: list[float], *at: int) -> Any:
+    """Return nested lists of a map's terms, for coordinates that are MAD-X's times `scale`."""
+    if len(at) < rank:
+        return [_terms(node, name, rank, scale, *at, index) for index in range(len(scale))]
+    factor = scale[at[0]] / math.prod(scale[index] for index in at[1:])
+    return node[name + "".join(str(index + 1) for index in at)] * factor
 
 
 def _matrix(node: Node, machine: Machine) -> list[Part]:
     node.ignore("field_errors")
-    constant, linear, quadratic = (
-        np.reshape(
-            [node[name + "".join(map(str, at))] for at in itertools.product(_INDICES, repeat=rank)],
-            (len(_INDICES),) * rank,
-        )
-        for rank, name in enumerate(("kick", "rm", "tm"), start=1)
-    )
-    if not quadratic.any():
-        terms = {"__class__": "FirstOrderTaylorMap", "m0": constant.tolist(), "m1": linear.tolist()}
-        return [Part(terms | {"length": node.length})]
-    # The quadratic map is in zeta = beta0 t and pzeta = pt / beta0.
-    beta0 = machine.beta0(node, "second-order terms of matrix")
-    scale = np.array([1, 1, 1, 1, beta0, 1 / beta0])
-    terms = {
-        "__class__": "SecondOrderTaylorMap",
-        "k": (scale * constant).tolist(),
-        "R": (linear * np.divide.outer(scale, scale)).tolist(),
-        "T": (quadratic * np.divide.outer(scale, np.outer(scale, scale))).tolist(),
-    }
-    return [Part(terms | {"length": node.length})]
+    kind, keys, scale = "FirstOrderTaylorMap", ["m0", "m1"], [1.0] * 6
+    if can_be_set(_terms(node, "tm", 3, scale)):
+        # The quadratic map is in zeta = beta0 t and pzeta = pt / beta0.
+        beta0 = machine.beta0(node, "second-order terms of matrix")
+        kind, keys, scale[4:] = "SecondOrderTaylorMap", ["k", "R", "T"], [beta0, 1 / beta0]
+    names = enumerate(zip(keys, ("kick", "rm", "tm"), strict=False), start=1)
+    terms = {key: _terms(node, name, rank, scale) for rank, (key, name) in names}
+    return [Part({"__class__": kind, "length": node.length, **terms})]
 
 
 def _rotation(attribute: str) -> Converter:

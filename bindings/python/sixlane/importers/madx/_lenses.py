@@ -2,6 +2,7 @@
 
 import itertools
 
+from ._deferred import can_be_set, first_set
 from ._node import Node
 from ._parts import MEGA, Converter, Machine, Part, centred, free_space
 
@@ -15,7 +16,7 @@ def _wire(node: Node, machine: Machine) -> list[Part]:
     wires: list[Part] = []
     rows = itertools.zip_longest(*columns, fillvalue=0.0)
     for number, (current, x, y, physical, integrated) in enumerate(rows, start=1):
-        if current:
+        if can_be_set(current):
             # MAD-X's kick is that of a unit charge, whatever the beam's.
             wire = {"__class__": "Wire", "current": current / machine.charge, "xma": x, "yma": y}
             wire |= {"L_phy": physical, "L_int": integrated}
@@ -24,9 +25,9 @@ def _wire(node: Node, machine: Machine) -> list[Part]:
 
 
 def _beam_beam(node: Node, machine: Machine) -> list[Part]:
-    particles = node["npart"] or machine.particles
+    particles = first_set(node["npart"], machine.particles)
     # TWISS gives no kick to a lens that has no size.
-    if not (node["charge"] and particles and node["sigx"] and node["sigy"]):
+    if not (can_be_set(node["charge"] * particles) and node["sigx"] and node["sigy"]):
         node.ignore_all()
         return free_space(node, machine)
     node.ignore("width", "field_errors")
@@ -60,7 +61,7 @@ def _separator(node: Node, machine: Machine) -> list[Part]:
         f"{name}_l": MEGA * (node[name] * node.length if node.length else node[f"{name}_l"])
         for name in ("ex", "ey")
     }
-    if not any(fields.values()):
+    if not can_be_set(list(fields.values())):
         return free_space(node, machine)
     return [Part({"__class__": "ElectrostaticSeparator", "length": node.length, **fields})]
 

@@ -5,9 +5,20 @@ import itertools
 import math
 from collections.abc import Iterable
 
-import numpy as np
-
 from .._common._document import Description
+from ._deferred import (
+    Deferred,
+    Number,
+    call,
+    can_be_set,
+    first_set,
+    hypot,
+    is_below,
+    is_nonzero,
+    is_zero,
+    quotient,
+    sign,
+)
 from ._node import Node
 from ._parts import EXACT_DRIFTS, Converter, Machine, Part, drive, free_space
 
@@ -15,38 +26,44 @@ from ._parts import EXACT_DRIFTS, Converter, Machine, Part, drive, free_space
 _CONVERGED = {"discretisation": "converged"}
 
 
-def _sum(*terms: Iterable[float]) -> list[float]:
+def _sum(*terms: Iterable[Number]) -> list[Number]:
     """Add lists of strengths, and trim the zeros at the end."""
-    total = [float(sum(each)) for each in itertools.zip_longest(*terms, fillvalue=0.0)]
-    return total[: max(np.flatnonzero(total), default=-1) + 1]
+    total = [sum(each, 0.0) for each in itertools.zip_longest(*terms, fillvalue=0.0)]
+    while total and not can_be_set(total[-1]):
+        total.pop()
+    return total
 
 
-def _strengths(node: Node, knl: Iterable[float] = (), ksl: Iterable[float] = ()) -> Description:
+def _strengths(node: Node, knl: Iterable[Number] = (), ksl: Iterable[Number] = ()) -> Description:
     """Return these integrated strengths, with the node's errors."""
     normal, skew = node.field_errors()
     return {"knl": _sum(knl, normal), "ksl": _sum(ksl, skew)}
 
 
 def _further_strengths(
-    node: Node, normal: Iterable[float] = (), skew: Iterable[float] = ()
+    node: Node, normal: Iterable[Number] = (), skew: Iterable[Number] = ()
 ) -> Description:
     """Return a thick magnet's knl, ksl and errors, with these strengths for each metre."""
     knl, ksl = ([node.length * each for each in strengths] for strengths in (normal, skew))
     return _strengths(node, _sum(knl, node["knl"]), _sum(ksl, node["ksl"]))
 
 
-def _fields(strengths: Description) -> list[complex]:
-    pairs = itertools.zip_longest(strengths["knl"], strengths["ksl"], fillvalue=0.0)
-    return [complex(*pair) for pair in pairs]
+def _fields(strengths: Description) -> list[tuple[Number, Number]]:
+    """Return the normal and the skew strength of each order."""
+    return list(itertools.zip_longest(strengths["knl"], strengths["ksl"], fillvalue=0.0))
 
 
-def _rolled(fields: list[complex], roll: float) -> Description:
+def _rolled(fields: list[tuple[Number, Number]], roll: Number) -> Description:
     """Return a roll, and the strengths with which a magnet so rolled has these fields."""
-    turned = [field * cmath.rect(1, (order + 1) * roll) for order, field in enumerate(fields)]
-    return {"rot_s_rad": roll, "knl": _sum(np.real(turned)), "ksl": _sum(np.imag(turned))}
+    knl, ksl = [], []
+    for order, (normal, skew) in enumerate(fields, start=1):
+        cos, sin = call("cos", order * roll), call("sin", order * roll)
+        knl.append(normal * cos - skew * sin)
+        ksl.append(normal * sin + skew * cos)
+    return {"rot_s_rad": roll, "knl": _sum(knl), "ksl": _sum(ksl)}
 
 
-def _tapering(node: Node, *, as_taper: bool) -> tuple[float, Description]:
+def _tapering(node: Node, *, as_taper: bool) -> tuple[Number, Description]:
     """Return ktap, as a factor on the strengths or as the element's own taper.
 
     The second suits a beam that radiates, since tapering the line again then replaces it.
@@ -71,11 +88,11 @@ def _without_length(node: Node, machine: Machine) -> list[Part]:
     return _thin(strengths, "") or free_space(node, machine)
 
 
-def _curved_face(field: float, face: float, curvature: float, side: str) -> list[Part]:
+def _curved_face(field: Number, face: Number, curvature: Number, side: str) -> list[Part]:
     """A face takes the length curvature x^2 / (2 cos^3 face) off the field (Brown, SLAC-75)."""
-    k2l = -field * curvature / math.cos(face) ** 3
+    k2l = -field * curvature / call("cos", face) ** 3
     sextupole = {"__class__": "Multipole", "knl": [0.0, 0.0, k2l]}
-    return [Part(sextupole, f":{side}_face", float(side == "exit"))] if k2l else []
+    return [Part(sextupole, f":{side}_face", float(side == "exit"))] if can_be_set(k2l) else []
 
 
 def _bend(node: Node, machine: Machine) -> list[Part]:
@@ -85,20 +102,22 @@ def _bend(node: Node, machine: Machine) -> list[Part]:
             node.refuse(f"{node.type} of no length")
         return _without_length(node, machine)
     # ktap leaves a bend's gradient alone, which the element's own taper would not.
-    scale, taper = _tapering(node, as_taper=machine.radiates and not (node["k1"] or node["k2"]))
-    k0 = scale * (node["k0"] or angle / length)
+    has_gradient = can_be_set([node["k1"], node["k2"]])
+    scale, taper = _tapering(node, as_taper=machine.radiates and not has_gradient)
+    k0 = scale * first_set(node["k0"], angle / length)
     bend = {"__class__": "Bend", "length": length, "angle": angle, **_CONVERGED, **taper}
     bend |= {"k1": node["k1"], "k2": node["k2"]}
     skew = [node[f"k{order}s"] for order in range(4)]
     bend |= _further_strengths(node, [0.0, 0.0, 0.0, node["k3"]], skew)
-    if node["k0"] or scale != 1:
+    if can_be_set([node["k0"], scale - 1]):
         bend["k0"] = k0
     wedge = angle / 2 if node.type == "rbend" else 0.0
     fint, fintx = node["fint"], node["fintx"]
+    fintx = is_below(fintx, 0.0) * fint + (1.0 - is_below(fintx, 0.0)) * fintx
     faces = {}
     for side, face, curvature, integral, killed in (
         ("entry", node["e1"], node["h1"], fint, node["kill_ent_fringe"]),
-        ("exit", node["e2"], node["h2"], fint if fintx < 0 else fintx, node["kill_exi_fringe"]),
+        ("exit", node["e2"], node["h2"], fintx, node["kill_exi_fringe"]),
     ):
         bend |= {
             f"edge_{side}_model": "suppressed" if killed else "full",
@@ -130,16 +149,18 @@ def _quadrupole(node: Node, machine: Machine) -> list[Part]:
         return _without_length(node, machine)
     _ignore_dipole_fringe(node)
     scale, taper = _tapering(node, as_taper=machine.radiates)
-    gradient = scale * complex(node["k1"], node["k1s"])
+    k1, k1s = scale * node["k1"], scale * node["k1s"]
     others = _fields(_further_strengths(node, [node["k0"]]))
     # Only k1 has an exact map, so any further gradient joins it, and a roll makes it normal.
     if len(others) > 1:
-        gradient, others[1] = gradient + others[1] / length, 0j
-    k1, roll = gradient.real, 0.0
-    if gradient.imag:
-        k1, roll = abs(gradient), -cmath.phase(gradient) / 2
-    quadrupole = {"__class__": "Quadrupole", "length": length, "k1": k1, **_CONVERGED, **taper}
-    return [Part(quadrupole | _rolled(others, roll))]
+        k1, k1s, others[1] = k1 + others[1][0] / length, k1s + others[1][1] / length, (0.0, 0.0)
+    roll = 0.0
+    # The roll would jump where a knob takes the gradient through 0, and so have no derivative.
+    if not (isinstance(k1, Deferred) or isinstance(k1s, Deferred)) and k1s:
+        gradient = complex(k1, k1s)
+        k1, k1s, roll = abs(gradient), 0.0, -cmath.phase(gradient) / 2
+    quadrupole = {"__class__": "Quadrupole", "length": length, "k1": k1, "k1s": k1s}
+    return [Part(quadrupole | _CONVERGED | taper | _rolled(others, roll))]
 
 
 def _non_linear_magnet(name: str, strength: str) -> Converter:
@@ -157,20 +178,27 @@ def _non_linear_magnet(name: str, strength: str) -> Converter:
     return convert
 
 
+def _plane_of_bend(horizontal: Number, vertical: Number) -> tuple[Number, Number]:
+    """Return the roll of the frame in which a thin dipole bends horizontally, and its angle."""
+    if not can_be_set(horizontal):
+        return -math.pi / 2, vertical
+    roll = -call("atan", quotient(vertical, horizontal))
+    roll -= math.pi / 2 * is_zero(horizontal) * is_nonzero(vertical)
+    return roll, sign(first_set(horizontal, vertical)) * hypot(horizontal, vertical)
+
+
 def _multipole(node: Node, machine: Machine) -> list[Part]:
     knl, ksl = node["knl"], node["ksl"]
     # The design dipole turns the reference, unless an angle says otherwise.
-    horizontal, vertical = node["angle"] or sum(knl[:1]), sum(ksl[:1])
-    if machine.radiates and node["lrad"] and not machine.thin_focusing:
+    horizontal, vertical = first_set(node["angle"], sum(knl[:1])), sum(ksl[:1])
+    if machine.radiates and not machine.thin_focusing and node["lrad"]:
         node.refuse("lrad of a multipole that radiates, without the option thin_foc")
     length = node["lrad"] if machine.thin_focusing else 0.0
     scale, taper = _tapering(node, as_taper=machine.radiates)
     multipole = {"__class__": "Multipole", "hxl": horizontal, "length": length, **taper}
     multipole |= _strengths(node, (scale * each for each in knl), (scale * each for each in ksl))
-    if vertical:
-        # In a frame rolled into the plane of the bend, it bends horizontally.
-        roll = -math.atan(vertical / horizontal) if horizontal else -math.pi / 2
-        multipole["hxl"] = math.copysign(math.hypot(horizontal, vertical), horizontal or vertical)
+    if can_be_set(vertical):
+        roll, multipole["hxl"] = _plane_of_bend(horizontal, vertical)
         multipole |= _rolled(_fields(multipole), roll)
     return [Part(multipole)]
 
@@ -184,7 +212,8 @@ def _sinusoidal_kicks(node: Node) -> list[Part]:
     wave = {"tunes": [tune], "phases": [node["sinphase"] + math.tau * tune]}
     in_x = drive(":sine_x", "knl[0]", amplitudes=[-peak], **wave)
     in_y = drive(":sine_y", "ksl[0]", amplitudes=[peak], **wave)
-    return {"hkicker": [in_x], "vkicker": [in_y]}.get(node.type, [in_x, in_y]) if peak else []
+    drives = {"hkicker": [in_x], "vkicker": [in_y]}.get(node.type, [in_x, in_y])
+    return drives if can_be_set(peak) else []
 
 
 def _kicker(node: Node, machine: Machine) -> list[Part]:
@@ -198,7 +227,7 @@ def _kicker(node: Node, machine: Machine) -> list[Part]:
         horizontal, vertical = horizontal + node["hkick"], vertical + node["vkick"]
     # A dipole error adds to its kick, so the normal one has the opposite sign to a multipole's.
     normal, skew = node.field_errors()
-    normal[:1] *= -1
+    normal[:1] = [-each for each in normal[:1]]
     knl, ksl = _sum([-horizontal], normal), _sum([vertical], skew)
     kicker: Description = {"__class__": "Multipole", "knl": knl, "ksl": ksl}
     if node.length:
@@ -214,14 +243,14 @@ def _solenoid(node: Node, machine: Machine) -> list[Part]:
     _ignore_dipole_fringe(node)
     strengths = _further_strengths(node)
     if length:
-        solenoid = {"__class__": "UniformSolenoid", "length": length, "ks": ks or ksi / length}
-        return [Part(solenoid | _CONVERGED | strengths)]
-    if not ksi:
+        solenoid = {"__class__": "UniformSolenoid", "length": length, **_CONVERGED}
+        return [Part(solenoid | {"ks": first_set(ks, ksi / length)} | strengths)]
+    if not can_be_set(ksi):
         return _thin(strengths, "") or free_space(node, machine)
     lens = {
         "__class__": "ThinSolenoid",
         "ksi": ksi,
-        "ks": ksi / node["lrad"] if node["lrad"] else ks,
+        "ks": quotient(ksi, node["lrad"]) + is_zero(node["lrad"]) * ks,
     }
     return [Part(lens), *_thin(strengths, ":multipoles")]
 

@@ -3,11 +3,9 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
 from .._common._document import Refusals
 from ._alignment import Misalignment
+from ._deferred import can_be_set, value_of
 from ._direction import reversed_values
 from ._expansion import Place
 
@@ -34,6 +32,7 @@ class Node:
         place: One node of an expanded sequence.
         defaults: The attributes of its base type.
         refusals: Where to note what is not supported.
+        deferred: Those of its attributes that follow knobs.
         is_reversed: Whether the beam has bv = -1. Attributes and errors are given as it sees them.
 
     Attributes:
@@ -45,7 +44,13 @@ class Node:
     """
 
     def __init__(
-        self, place: Place, defaults: Mapping[str, Any], refusals: Refusals, *, is_reversed: bool
+        self,
+        place: Place,
+        defaults: Mapping[str, Any],
+        refusals: Refusals,
+        deferred: Mapping[str, Any],
+        *,
+        is_reversed: bool,
     ) -> None:
         self.raw = element = place.raw
         self.name: str = element.name
@@ -53,12 +58,13 @@ class Node:
         self.length: float = element.length
         self.misalignment = place.misalignment.with_errors(element.align_errors)
         self._values = {key: parameter.value for key, parameter in element.data.items()}
-        self._values |= {"chkick": element.chkick, "cvkick": element.cvkick}
+        self._values |= {**deferred, "chkick": element.chkick, "cvkick": element.cvkick}
         if is_reversed:
             self._values = reversed_values(self.type, self._values)
         self.is_reversed = is_reversed
         self._defaults = defaults
         self._refusals = refusals
+        self._deferred = deferred.keys()
         self._unread = {*self._values, "field_errors", "phase_errors"} - _INERT - _COPIED
 
     def __getitem__(self, attribute: str) -> Any:
@@ -77,20 +83,24 @@ class Node:
         """Declare that no attribute has any effect here."""
         self._unread.clear()
 
-    def field_errors(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    def field_errors(self) -> tuple[list[float], list[float]]:
         """Return the normal and the skew errors, as integrated strengths."""
         self._unread.discard("field_errors")
         normal, skew = self.raw.field_errors or ((), ())
         sign = -1.0 if self.is_reversed and self.type != "rfmultipole" else 1.0
-        return sign * np.array(normal, dtype=float), sign * np.array(skew, dtype=float)
+        return [sign * each for each in normal], [sign * each for each in skew]
 
     def is_off(self) -> bool:
-        """Return whether its type has strengths, and all of them and its errors are 0."""
+        """Return whether its type has strengths, and all of them and its errors stay 0."""
         values = [self._values[name] for name in _STRENGTHS & self._values.keys()]
         if not values or self.type == "beambeam":  # Its angle is that of the crossing.
             return False
         values += [self.raw.chkick, self.raw.cvkick, *map(list, self.raw.field_errors or ())]
-        return not any(any(each) if isinstance(each, list) else each for each in values)
+        return not can_be_set(values)
+
+    def drop_expressions(self) -> None:
+        """Give plain numbers from now on, for a reader whose choices no knob need respect."""
+        self._values |= {key: value_of(self._values[key]) for key in self._deferred}
 
     def refuse_nothing(self) -> None:
         """Declare that nothing about it matters from now on."""

@@ -4,6 +4,7 @@ from .._common._document import Description
 from ._alignment import Misalignment
 from ._aperture_files import ApertureFiles
 from ._apertures import convert_aperture
+from ._deferred import can_be_set
 from ._elements import convert_element
 from ._node import Node
 from ._parts import Machine, Part
@@ -17,7 +18,7 @@ def _placed(part: Part, tilt: float, misalignment: Misalignment) -> dict[str, De
     if body["__class__"] in _UNMOVED:
         return {part.suffix: body}
     body = body | {"rot_s_rad": body.get("rot_s_rad", 0.0) + tilt}
-    if not (any(misalignment) and body.get("hxl")):
+    if not (any(misalignment) and can_be_set(body.get("hxl"))):
         return {part.suffix: body | misalignment.attributes()}
     # A Multipole's own attributes would turn the design orbit along with its field.
     back = misalignment.undone_after_thin_bend(body["hxl"], body["rot_s_rad"])

@@ -3,6 +3,7 @@
 import itertools
 import math
 
+from ._deferred import Number, can_be_set, first_set, is_zero
 from ._magnets import static_errors
 from ._node import Node
 from ._parts import EXACT_DRIFTS, MEGA, Converter, Machine, Part, centred, drive, free_space
@@ -13,18 +14,20 @@ _ENDLESS = 1e9
 _VOLTAGE_STAGES = ("rv1", "rv2", "rv3", "rv4")
 
 
-def _voltage(node: Node, machine: Machine) -> float:
+def _voltage(node: Node, machine: Machine) -> Number:
     """MAD-X's is the energy that the reference particle gains, whatever its charge."""
-    return float(node["volt"] * MEGA / abs(machine.charge))
+    volt: Number = node["volt"]
+    return volt * MEGA / abs(machine.charge)
 
 
-def _frequency(node: Node, machine: Machine) -> float:
+def _frequency(node: Node, machine: Machine) -> Number:
     """Only a Cavity keeps a harmonic number, so for the other types it becomes a frequency."""
-    frequency, harmonic = node["freq"] * MEGA, node["harmon"]
-    if frequency or not harmonic or not machine.length:
-        return float(frequency)
+    frequency: Number = node["freq"] * MEGA
+    harmonic = node["harmon"]
+    if not (machine.length and can_be_set(is_zero(frequency) * harmonic)):
+        return frequency
     speed = _SPEED_OF_LIGHT * machine.beta0(node, f"harmon of {node.type}")
-    return float(harmonic * speed / machine.length)
+    return first_set(frequency, harmonic * speed / machine.length)
 
 
 def _cavity(node: Node, machine: Machine) -> list[Part]:
@@ -40,7 +43,7 @@ def _cavity(node: Node, machine: Machine) -> list[Part]:
     node.ignore("field_errors")
     # TWISS writes the frequency of a harmonic into the element, where it can go stale.
     frequency, harmonic = node["freq"] * MEGA, node["harmon"] * machine.share
-    return [Part(cavity | ({"harmonic": harmonic} if harmonic else {"frequency": frequency}))]
+    return [Part(cavity | {"harmonic": harmonic, "frequency": is_zero(harmonic) * frequency})]
 
 
 def _corners(node: Node, *durations: str) -> list[float]:
@@ -70,7 +73,7 @@ def _phase_ramp(node: Node) -> list[Part]:
     start, end = _corners(node, "rph1", "rph2")
     lag, final = node["lag"], node["lagf"]
     # Without a ramp, only TWISS tracks the cavity, at the phase lag.
-    if end < 0 and (final in (0, lag) or not has_ramp(node)):
+    if end < 0 and not (can_be_set(final) and can_be_set(final - lag) and has_ramp(node)):
         return []
     values = [0.0, -math.tau * lag, math.tau * (final - lag)]
     return [drive(":phase_ramp", "phase", turns=[start, start, end], values=values)]
@@ -100,7 +103,7 @@ def _rf_multipole(node: Node, machine: Machine) -> list[Part]:
 
 def _ac_dipole(node: Node, machine: Machine) -> list[Part]:
     node.ignore("harmon", "field_errors")
-    if not node["volt"]:
+    if not can_be_set(node["volt"]):
         return free_space(node, machine)
     dipole = {
         "__class__": "ACDipole",

@@ -3,7 +3,7 @@
 import functools
 import math
 import warnings
-from collections import Counter
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,10 +13,14 @@ from ..._particles._reference import Reference
 from .._common._document import Description, Refusals, build_line, describe_reference
 from .._common._importer import HOW_TO_PICK, pick
 from ._aperture_files import ApertureFiles
+from ._deferred import deferred_in
 from ._direction import is_reversed
 from ._expansion import Place, is_in_use, read_places
+from ._geometry import fix_geometry
+from ._knobs import Knobs
+from ._line import Line
 from ._node import Node
-from ._orbit_kicks import LENSES, without_orbit_kicks
+from ._orbit_kicks import LENSES, subtract_orbit_kicks
 from ._parts import Machine
 from ._placement import convert_node
 from ._track_limits import is_beyond_track
@@ -88,52 +92,39 @@ def _machine(madx: Any, name: str, reference: Reference | None, places: list[Pla
     )
 
 
-def _changes_energy(description: Description) -> bool:
-    kicks = (description.get(key) for key in ("voltage", "crab_voltage"))
-    return any(kicks) or description["__class__"].endswith(("RFMultipole", "TaylorMap"))
+def _changes_energy(element: Mapping[str, Any]) -> bool:
+    kicks = (element.get(key) for key in ("voltage", "crab_voltage"))
+    return any(kicks) or element["__class__"].endswith(("RFMultipole", "TaylorMap"))
 
 
-def _without_zeros(description: Description) -> Description:
-    """Leave out zeros and empty lists, which are the defaults of all attributes but one."""
-    return {
-        key: value
-        for key, value in description.items()
-        if value not in (0, []) or key == "other_beam_beta0"
-    }
+def _check_changes_of_reference(
+    line: Line, spans: list[Span], machine: Machine, refusals: Refusals
+) -> None:
+    """changerefp0 makes the orbit's momentum the reference, but the importer knows no orbit."""
+    names = [span.name for span in spans if span.type == "changerefp0"]
+    elements = (each | line.deferred[name] for name, each in line.elements.items())
+    if names and (machine.radiates or any(map(_changes_energy, elements))):
+        for name in names:
+            refusals.add("changerefp0, in a line that changes the energy", name)
 
 
-class _Line:
-    """The elements found so far, and their places.
-
-    Args:
-        has_own_lenses: Whether a wire or a beam-beam lens needs an element for each of its places.
-    """
-
-    def __init__(self, *, has_own_lenses: bool) -> None:
-        self.elements: dict[str, Description] = {}
-        self.names: list[str] = []
-        self._own = LENSES if has_own_lenses else ()
-        self._occurrences: Counter[str] = (
-            Counter()
-        )  # MAD-X's count repeats in copies of a sequence.
-
-    def add(self, name: str, parts: dict[str, Description]) -> None:
-        """Append the elements that stand for a node."""
-        self._occurrences[name] += 1
-        keys: dict[str, str] = {}
-        for suffix, full in parts.items():
-            key, description = name + suffix, _without_zeros(full)
-            if description["__class__"] == "Drive":
-                key, description["targets"] = keys[""] + suffix, keys[""]
-                if key in self.elements:  # A second place would make it act twice.
-                    continue
-            # One element may have other errors at each of its places.
-            elif key in self.elements and (
-                self.elements[key] != description or description["__class__"] in self._own
-            ):
-                key = f"{name}:{self._occurrences[name]}{suffix}"
-            keys[suffix], self.elements[key] = key, description
-            self.names.append(key)
+def _add_node(
+    line: Line,
+    make_node: Callable[[Refusals, Mapping[str, Any]], Node],
+    convert: Callable[[Node], dict[str, Description]],
+    deferred: Mapping[str, Any],
+    refusals: Refusals,
+) -> Node:
+    """Convert a node for any values of the knobs or, if that is refused, for their present ones."""
+    node = make_node(trial := Refusals(), deferred)
+    parts = convert(node)
+    if trial:
+        for _, number in deferred_in(list(deferred.values())):
+            float(number)  # It notes that the number must keep its value.
+        parts = convert(node := make_node(refusals, {}))
+    line.add(node.name, parts)
+    node.drop_expressions()
+    return node
 
 
 def _warn_of_untracked_lengths(origin: str, places: list[Place]) -> None:
@@ -146,11 +137,16 @@ def _warn_of_untracked_lengths(origin: str, places: list[Place]) -> None:
 
 
 def import_sequence(
-    madx: Any, name: str, reference: Reference | None, files: ApertureFiles | None = None
+    madx: Any,
+    name: str,
+    reference: Reference | None,
+    files: ApertureFiles | None = None,
+    left_out: Collection[str] = (),
 ) -> Imported:
     """Convert a sequence for a reference particle, or raise one error for all that prevents it.
 
-    By default, the files of apertures are found from MAD-X's working directory.
+    By default, the files of apertures are found from MAD-X's working directory. The variables
+    of `left_out` do not become knobs.
     """
     origin = f"the MAD-X sequence {name}"
     if not is_in_use(madx, name):
@@ -165,28 +161,30 @@ def import_sequence(
     places = read_places(madx, name)
     machine = _machine(madx, name, reference, places)
     reverses, keeps_orbit = is_reversed(places, _beam(madx, name)), not madx.options.bborbit
-    line, spans = _Line(has_own_lenses=keeps_orbit), []
-    for place in places:
-        node = Node(place, defaults(place.raw.base_type), refusals, is_reversed=reverses)
+    knobs = Knobs(madx, (place.raw for place in places), left_out)
+    fix_geometry(madx, name, places, knobs)
+
+    def convert(node: Node) -> dict[str, Description]:
         parts = convert_node(node, machine, files)
         if keeps_orbit and reference is None and parts[""]["__class__"] == "Wire":
             node.refuse("a wire without a beam (give one, or --p0c)")
-        line.add(node.name, parts)
         node.refuse_unread()
-        spans.append(
-            Span(node.name, node.raw.occ_cnt, node.type, is_beyond_track(node), len(line.names))
-        )
-    # changerefp0 makes the orbit's momentum the reference, but the importer knows no orbit.
-    if machine.radiates or any(map(_changes_energy, line.elements.values())):
-        for span in spans:
-            if span.type == "changerefp0":
-                refusals.add("changerefp0, in a line that changes the energy", span.name)
+        return parts
+
+    line, spans = Line(LENSES if keeps_orbit else ()), []
+    for place in places:
+        raw = place.raw
+        make_node = functools.partial(Node, place, defaults(raw.base_type), is_reversed=reverses)
+        node = _add_node(line, make_node, convert, knobs.of_element(raw.name, raw.data), refusals)
+        spans.append(Span(raw.name, raw.occ_cnt, node.type, is_beyond_track(node), len(line.names)))
+    _check_changes_of_reference(line, spans, machine, refusals)
     refusals.raise_if_any(origin)
     _warn_of_untracked_lengths(origin, places)
-    build = functools.partial(build_line, origin, describe_reference(reference))
+    settings = describe_reference(reference)
     if keeps_orbit:
-        line.elements |= without_orbit_kicks(line.elements, line.names, build)
-    elements = build(line.elements, line.names)
+        subtract_orbit_kicks(line, knobs, functools.partial(build_line, origin, settings))
+    settings |= knobs.describe(line.expressions())
+    elements = build_line(origin, settings, line.elements, line.names)
     if machine.radiates:
         elements.configure_radiation("mean")
     return Imported(elements, spans)

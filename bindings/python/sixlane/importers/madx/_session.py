@@ -20,6 +20,7 @@ from . import _process, _warnings
 from ._copies import Copies
 from ._expansion import is_in_use
 from ._sequence import EV_PER_GEV, pick_sequence, read_reference
+from ._variables import circular
 
 _IDENTIFIER = re.compile(r"[a-z][a-z0-9_.$]{0,40}")
 _ERROR = re.compile(r"fatal|error", re.IGNORECASE)
@@ -33,7 +34,9 @@ _DROPPED = re.compile(
 )
 _WARNING = re.compile(r"\++ *warning: *(.*)", re.IGNORECASE)
 _MISSING_FILE = re.compile("cannot open input file|Aperture File is not existing")
+_DEFINITION = re.compile(r"([\w.$]+) *:=([^;]*);")
 _MOST_LINES = 12
+_SHOWN_AT_ONCE = 200
 
 
 class Session:
@@ -146,8 +149,19 @@ class Session:
             beam = madx.sequence[name].beam
             kept = f"bv={beam.bv}, radiate={'true' if beam.radiate else 'false'}"
             particle = f"particle=other, mass={mass!r}, charge={float(reference.q0)!r}"
+            if name not in madx.beams:  # `beam->pc` reads the default beam, which it had so far.
+                self.run(f"beam, {particle}, pc={pc!r}")
             self.run(f"beam, sequence={name}, {particle}, pc={pc!r}, {kept}")
         return name, reference
+
+    def circular_variables(self) -> set[str]:
+        """Return those that MAD-X cannot evaluate, from the definitions that SHOW prints."""
+        names = self.madx._libmadx.get_globals()
+        self.run("assign, echo=terminal")
+        start = self._log.seek(0, 2)
+        for first in range(0, len(names), _SHOWN_AT_ONCE):
+            self.run(f"show, {', '.join(names[first : first + _SHOWN_AT_ONCE])}")
+        return circular(dict(_DEFINITION.findall("".join(self._lines_from(start)))))
 
     def change_folder(self, folder: Path) -> None:
         """Make MAD-X read and write in a folder."""
