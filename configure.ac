@@ -20,6 +20,7 @@ AC_DEFINE_UNQUOTED([SXL_ABI_MINOR], [$abi_minor], [The ABI's minor number.])
 
 AC_CANONICAL_HOST
 AC_PROG_CC
+SXL_CXX
 AC_USE_SYSTEM_EXTENSIONS
 AC_PROG_AWK
 AM_PROG_AR
@@ -48,8 +49,9 @@ AS_IF([test "$enable_werror" = yes], [WARNINGS="$WARNINGS -Werror"])
 AC_SUBST([WARNINGS])
 
 # Equal bits need these whatever else is asked for, so they follow even the CFLAGS given to make.
-AC_SUBST([EXACT_ARITHMETIC],
-  ['override CFLAGS += $(late_cflags) -fno-fast-math -fno-math-errno -ffp-contract=off'])
+AC_SUBST([EXACT_FLAGS], ['-fno-fast-math -fno-math-errno -ffp-contract=off'])
+AC_SUBST([EXACT_ARITHMETIC], ['override CFLAGS += $(late_cflags) $(EXACT_FLAGS)
+override CXXFLAGS += $(late_cflags) $(EXACT_FLAGS)'])
 AM_SUBST_NOTMAKE([EXACT_ARITHMETIC])
 
 AC_CONFIG_FILES([Makefile lib/Makefile tests/Makefile sixlane.pc])

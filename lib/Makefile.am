@@ -15,6 +15,7 @@ include base/sources.am
 include lattice/sources.am
 include particles/sources.am
 include compiler/sources.am
+include derivatives/sources.am
 include backends/sources.am
 include tracking/sources.am
 include electrostatics/sources.am
@@ -44,6 +45,26 @@ if NEON_KERNELS
 noinst_LTLIBRARIES += libneon.la
 libneon_la_SOURCES = $(kernel_sources)
 libneon_la_CFLAGS = $(AM_CFLAGS) -DSXL_NEON
+endif
+
+# The maps are compiled once for each kind of number with derivatives. AVX-512 runs those of AVX2.
+# The C compiler links the library, so no C++ runtime can come in.
+AM_CXXFLAGS = -std=gnu++17 -nostdinc++ -fno-exceptions -fno-rtti -fvisibility=hidden \
+  $(filter-out %-prototypes -Wshadow,$(WARNINGS))
+derivatives/lib%.lo: late_cflags = $(KERNEL_CFLAGS)
+noinst_LTLIBRARIES += librecorder.la libjets1.la libjets3.la
+librecorder_la_SOURCES = derivatives/compiled_maps.cpp
+librecorder_la_CXXFLAGS = $(AM_CXXFLAGS)
+libjets1_la_SOURCES = derivatives/compiled_maps.cpp
+libjets1_la_CXXFLAGS = $(AM_CXXFLAGS) -DSXL_TERMS=1
+libjets3_la_SOURCES = derivatives/compiled_maps.cpp
+libjets3_la_CXXFLAGS = $(AM_CXXFLAGS) -DSXL_TERMS=3
+if VECTOR_KERNELS
+noinst_LTLIBRARIES += libvectorjets1.la libvectorjets3.la
+libvectorjets1_la_SOURCES = derivatives/compiled_maps.cpp
+libvectorjets1_la_CXXFLAGS = $(libjets1_la_CXXFLAGS) $(JET_VECTOR_CFLAGS)
+libvectorjets3_la_SOURCES = derivatives/compiled_maps.cpp
+libvectorjets3_la_CXXFLAGS = $(libjets3_la_CXXFLAGS) $(JET_VECTOR_CFLAGS)
 endif
 
 nodist_libsixlane_la_SOURCES = kernel_source.c

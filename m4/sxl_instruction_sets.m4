@@ -8,6 +8,11 @@ AC_DEFUN([SXL_INSTRUCTION_SETS], [
     [aarch64], [AC_DEFINE([HAVE_NEON_KERNELS], [1], [Define to use the NEON kernels.])])
   AC_SUBST([AVX2_CFLAGS], ["-DSXL_AVX2 -mavx2 -mfma"])
   AC_SUBST([AVX512_CFLAGS], ["-DSXL_AVX512 -mavx512f -mavx512dq -mfma"])
+  AS_CASE([$host_cpu],
+    [x86_64], [JET_VECTOR_CFLAGS=$AVX2_CFLAGS],
+    [aarch64], [JET_VECTOR_CFLAGS=-DSXL_NEON])
+  AC_SUBST([JET_VECTOR_CFLAGS])
+  AM_CONDITIONAL([VECTOR_KERNELS], [test -n "$JET_VECTOR_CFLAGS"])
   AM_CONDITIONAL([X86_KERNELS], [test "$host_cpu" = x86_64])
   AM_CONDITIONAL([NEON_KERNELS], [test "$host_cpu" = aarch64])
 ])

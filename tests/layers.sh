@@ -10,7 +10,7 @@ checkers=$top_srcdir/tests/layers
 
 # Prints each file of the tree at $1 with each file that it includes, and once with itself.
 includes() {
-  (cd "$1" && find kernels lib \( -name '*.[ch]' -o -name '*.cl' -o -name '*.def' \) \
+  (cd "$1" && find kernels lib \( -name '*.[ch]' -o -name '*.[ch]pp' -o -name '*.cl' -o -name '*.def' \) \
     ! -path lib/kernel_source.c -exec awk -F '"' '
       FNR == 1 { print FILENAME, FILENAME }
       /^ *# *include *".*\// { print FILENAME, ($2 ~ /^kernels\// ? "" : "lib/") $2 }' {} +)
@@ -21,6 +21,7 @@ includes() {
 links() {
   (cd "$2" && find lib -name '*.o') | while read -r object; do
     source=$(echo "$object" | sed -E 's,/\.libs/,/,; s,/lib[a-z0-9]+_la-,/,; s,\.o$,.c,')
+    [ -f "$1/$source" ] || source=${source}pp
     if [ -f "$1/$source" ] && [ "$source" != lib/kernel_source.c ]; then
       nm -gP "$2/$object" | sed "s,^,$source ,"
     fi

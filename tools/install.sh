@@ -8,7 +8,7 @@ test_packages=(check gfortran libmpfr-dev ocl-icd-libopencl1 pocl-opencl-icd abi
 # An Arm host runs the NEON kernels itself.
 arm_packages=()
 if [[ $(uname -m) == x86_64 ]]; then
-  arm_packages=(gcc-aarch64-linux-gnu libc6-dev-arm64-cross)
+  arm_packages=(g++-aarch64-linux-gnu libc6-dev-arm64-cross)
   test_packages+=("${arm_packages[@]}" qemu-user)
 fi
 readonly arm_packages test_packages

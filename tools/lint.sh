@@ -7,7 +7,7 @@ sources() {
 }
 
 lint_c_format() {
-  { sources '*.[ch]' && sources '*.cl'; } | xargs -0 clang-format --dry-run --Werror
+  { sources '*.[ch]' && sources '*.[ch]pp' && sources '*.cl'; } | xargs -0 clang-format --dry-run --Werror
 }
 
 lint_c() {
@@ -16,6 +16,13 @@ lint_c() {
   # The filter drops clang's count of the warnings that it hid in system headers.
   sources '*.c' | xargs -0 -P "$jobs" -I '{}' clang-tidy --quiet '{}' -- -std=c11 -DHAVE_CONFIG_H \
     -I"$objects" -Iinclude -I. -Ilib -Itests "${flags[@]}" 2>&1 |
+    sed '/^[0-9]* warnings\? generated\.$/d'
+}
+
+# The C++ is checked as it is compiled for tapes, and for jets.
+lint_cpp() {
+  printf '%s\0' -USXL_TERMS -DSXL_TERMS=3 | xargs -0 -P "$jobs" -n 1 clang-tidy --quiet \
+    lib/derivatives/compiled_maps.cpp -- -std=gnu++17 -nostdinc++ -Iinclude -I. -Ilib 2>&1 |
     sed '/^[0-9]* warnings\? generated\.$/d'
 }
 
@@ -38,7 +45,7 @@ lint_python_types() {
 
 run_linters() {
   local linter failed=()
-  for linter in c_format c shell python python_format python_types; do
+  for linter in c_format c cpp shell python python_format python_types; do
     say "Linting: ${linter//_/ }"
     "lint_$linter" || failed+=("$linter")
   done

@@ -182,12 +182,6 @@ INLINE void find_bin_extents(const struct sxl_bins_pass *pass, const struct work
 }
 
 /* Adds a number from [-1, 1] to the two limbs of a sum. */
-INLINE void add_to_limbs(int64_t *limbs, double term) {
-  const int64_t high = (int64_t)(term * SXL_LIMB);
-  limbs[0] += high;
-  limbs[1] += (int64_t)((term * SXL_LIMB - (double)high) * SXL_LIMB);
-}
-
 /* Moves limbs to a bin's values from `first` on, and leaves them 0. */
 INLINE void deposit_limbs(const struct sxl_bins_pass *pass, const struct worker *worker,
                           int64_t bin, int64_t first, int64_t *limbs, int count) {
@@ -228,7 +222,7 @@ INLINE void fill_bins(const struct sxl_bins_pass *pass, const struct worker *wor
                                : SXL_NONE;
       if (cell != SXL_NONE) {
         int64_t own[2] = {0, 0};
-        add_to_limbs(own, weight);
+        add_to_limbs(own, weight * SXL_LIMB);
         deposit_limbs(pass, worker, bin, profile.first + cell, own, 2);
       }
     }
@@ -236,7 +230,8 @@ INLINE void fill_bins(const struct sxl_bins_pass *pass, const struct worker *wor
     for (int term = 0; term < rule->term_count; ++term, sum += 2) {
       const int a = rule->terms[term][0];
       const int b = rule->terms[term][1];
-      add_to_limbs(sum, weight * (readings[a] * pass->scale[a]) * (readings[b] * pass->scale[b]));
+      add_to_limbs(sum, weight * (readings[a] * pass->scale[a]) * (readings[b] * pass->scale[b]) *
+                            SXL_LIMB);
     }
   }
   deposit_limbs(pass, worker, held, 0, limbs, 2 * rule->term_count);

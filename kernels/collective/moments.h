@@ -16,6 +16,13 @@ enum {
 /* A sum is held in two limbs of this many bits, which allows for 2^31 terms. */
 #define SXL_LIMB 0x1p31
 
+/* The term is in units of the upper limb. */
+INLINE void add_to_limbs(int64_t *limbs, double term) {
+  const int64_t high = (int64_t)term;
+  limbs[0] += high;
+  limbs[1] += (int64_t)((term - (double)high) * SXL_LIMB);
+}
+
 struct sxl_moments_pass {
   struct sxl_entry_range range;
   double centre[SXL_MOMENT_FACTORS], scale[SXL_MOMENT_FACTORS];
@@ -59,10 +66,7 @@ INLINE void pass_moments(const struct sxl_moments_pass *pass, const struct worke
     factors[SXL_PHASE_SPACE] = 1.0;
     for (int a = 0; a < SXL_MOMENT_FACTORS; ++a) {
       for (int b = a; b < SXL_MOMENT_FACTORS; ++b, pair += 2) {
-        const double term = weight * factors[a] * factors[b];
-        const int64_t high = (int64_t)term;
-        pair[0] += high;
-        pair[1] += (int64_t)((term - (double)high) * SXL_LIMB);
+        add_to_limbs(pair, weight * factors[a] * factors[b]);
       }
     }
   }

@@ -4,7 +4,10 @@
  * to hide latency. Kernels may use only + - * / and what is defined here, all correctly rounded,
  * so every target gives the same bits. real_c.h and real_opencl.h add SPLAT (a real from a double),
  * root, magnitude, nearest, opposite (of a mask) and ANY_LANE. kernels/math/maths.h has the
- * elementary functions. Comparisons with NaN are false. */
+ * elementary functions. Comparisons with NaN are false.
+ *
+ * lib/derivatives runs the maps on other kinds of `real`, which carry derivatives. For those it
+ * defines SXL_DERIVATIVES, and replaces this dialect and kernels/math/maths.h. */
 #ifndef SXL_KERNELS_DIALECT_REAL_H
 #define SXL_KERNELS_DIALECT_REAL_H
 
@@ -44,6 +47,20 @@
 #define EQUAL(a, b) is_equal(SPLAT(a), SPLAT(b))
 #define CHOOSE(condition, if_true, if_false) \
   ((real)choose(condition, SPLAT(if_true), SPLAT(if_false)))
+
+/* A number that is the same in all lanes, but may have derivatives: an operand, or what follows
+ * from operands. */
+typedef double scalar;
+#define OP_WORD union sxl_word
+
+/* These macros change only derivatives, and here they do not even compile their second argument.
+ *
+ *   VALUE_OF           has no derivatives. It serves to choose a cell or a branch.
+ *   DIFFERENTIATED_AS  has the derivatives of `smooth`, where a shortcut gives the value.
+ *   SERIES_OF          likewise, for a polynomial that gives three derivatives of `exact`. */
+#define VALUE_OF(a) (a)
+#define DIFFERENTIATED_AS(shortcut, smooth) (shortcut)
+#define SERIES_OF(series, exact) (series)
 
 union lanes {
   real all;

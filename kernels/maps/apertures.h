@@ -75,7 +75,7 @@ INLINE void op_global_limit(struct ray *rays, real *loss_codes, op_pointer op) {
   const op_pointer k = op + 2;
   drift(rays, op[1].number);
   EACH_WAY (w) {
-    const double limit = k[LIMIT_BOUND].number;
+    const scalar limit = k[LIMIT_BOUND].number;
     const mask outside = LESS(limit, magnitude(rays[w].x)) | LESS(limit, magnitude(rays[w].y));
     mark_lost(&loss_codes[w], outside, k[LIMIT_LOSS_CODE].number);
   }

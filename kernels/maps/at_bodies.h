@@ -2,8 +2,8 @@
 #ifndef SXL_KERNELS_MAPS_AT_BODIES_H
 #define SXL_KERNELS_MAPS_AT_BODIES_H
 
+#include "kernels/maps/frames.h"
 #include "kernels/maps/thick.h"
-#include "kernels/maps/thin.h"
 
 /* The operands of a linear body. Fields are multiplied by the ray's response. */
 enum {
@@ -22,14 +22,14 @@ enum {
 };
 
 /* The term in position^2 of twice the excess path through a focusing body. */
-INLINE real excess_of_offset(real position, real focusing, double length) {
+INLINE real excess_of_offset(real position, real focusing, scalar length) {
   const struct stumpff c = stumpff(focusing * (length * length));
   const real pull = focusing * position;
   return 0.5 * length * length * length * pull * pull * FMA(c.c1, c.c2, c.c3);
 }
 
 INLINE void cross_linear_magnet(struct ray *r, op_pointer op) {
-  const double length = op[AT_LINEAR_LENGTH].number;
+  const scalar length = op[AT_LINEAR_LENGTH].number;
   const real focusing_x = op[AT_LINEAR_FOCUSING_X].number * r->response;
   const real focusing_y = op[AT_LINEAR_FOCUSING_Y].number * r->response;
   if (op[AT_LINEAR_NEGATES_X].number != 0.0) {
@@ -51,7 +51,7 @@ INLINE void cross_linear_magnet(struct ray *r, op_pointer op) {
 
 /* In the Larmor frame, which turns about the axis, a paraxial solenoid is a round lens. */
 INLINE void cross_linear_solenoid(struct ray *r, op_pointer op) {
-  const double length = op[AT_LINEAR_LENGTH].number;
+  const scalar length = op[AT_LINEAR_LENGTH].number;
   const real rate = op[AT_LINEAR_SOLENOID].number * r->response;
   const real turning = 2.0 * length * rate * FMA(r->u, r->y, -(r->v * r->x));
   const real steady = length * rate * rate * FMA(r->x, r->x, r->y * r->y);
@@ -59,11 +59,7 @@ INLINE void cross_linear_solenoid(struct ray *r, op_pointer op) {
   oscillate(&r->x, &r->u, rate * rate, SPLAT(0.0), 0.0, length);
   oscillate(&r->y, &r->v, rate * rate, SPLAT(0.0), 0.0, length);
   const struct phasor larmor = sxl_phasor(rate * length);
-  const struct ray lens = *r;
-  r->x = FMA(larmor.cos, lens.x, larmor.sin * lens.y);
-  r->y = FMA(larmor.cos, lens.y, -(larmor.sin * lens.x));
-  r->u = FMA(larmor.cos, lens.u, larmor.sin * lens.v);
-  r->v = FMA(larmor.cos, lens.v, -(larmor.sin * lens.u));
+  rotate_ray(r, larmor.cos, larmor.sin);
 }
 
 INLINE void op_at_linear(struct ray *rays, real *loss_codes, op_pointer op) {
@@ -101,8 +97,8 @@ enum {
 };
 
 INLINE void cross_second_order_edge(struct ray *rays, const real *responses, op_pointer edge) {
-  const double t111 = edge[AT_T111].number;
-  const double t133 = edge[AT_T133].number;
+  const scalar t111 = edge[AT_T111].number;
+  const scalar t133 = edge[AT_T133].number;
   EACH_WAY (w) {
     const struct ray r = rays[w];
     const real yy = r.y * r.y;
@@ -117,8 +113,8 @@ INLINE void cross_second_order_edge(struct ray *rays, const real *responses, op_
 }
 
 /* A drift under (1 + h x) (px^2 + py^2) / 2, as a series that stops where AT's does. */
-INLINE void drift_to_second_order(struct ray *rays, const real *momenta, double length, double h) {
-  const double half_angle = 0.5 * h * length;
+INLINE void drift_to_second_order(struct ray *rays, const real *momenta, scalar length, scalar h) {
+  const scalar half_angle = 0.5 * h * length;
   EACH_WAY (w) {
     struct ray *r = &rays[w];
     const real path = FMA(h * length, r->x, length);
@@ -131,11 +127,11 @@ INLINE void drift_to_second_order(struct ray *rays, const real *momenta, double 
   }
 }
 
-INLINE void kick_to_second_order(struct ray *rays, const real *responses, double length,
+INLINE void kick_to_second_order(struct ray *rays, const real *responses, scalar length,
                                  op_pointer op) {
-  const double h = op[AT_E2_CURVATURE].number;
-  const double gradient = op[AT_E2_GRADIENT].number;
-  const double sextupole = op[AT_E2_SEXTUPOLE].number;
+  const scalar h = op[AT_E2_CURVATURE].number;
+  const scalar gradient = op[AT_E2_GRADIENT].number;
+  const scalar sextupole = op[AT_E2_SEXTUPOLE].number;
   struct complex_lanes field;
   multipole_field(rays, op + AT_E2_TERMS, op->op.count, 0, &field);
   EACH_WAY (w) {
@@ -156,7 +152,7 @@ INLINE void kick_to_second_order(struct ray *rays, const real *responses, double
 /* A whole bend, with the terms of the second order that matter at a small radius. */
 INLINE void op_at_second_order_bend(struct ray *rays, real *loss_codes, op_pointer op) {
   (void)loss_codes;
-  const double h = op[AT_E2_CURVATURE].number;
+  const scalar h = op[AT_E2_CURVATURE].number;
   real responses[SXL_WAYS];
   real momenta[SXL_WAYS];
   EACH_WAY (w) {

@@ -28,7 +28,7 @@ struct radiating {
   real lag;             /* The sum of each change of 1 / momentum^2 times the path before it. */
 };
 
-INLINE struct radiating begin_radiating(const struct batch *batch, int way, double factor) {
+INLINE struct radiating begin_radiating(const struct batch *batch, int way, scalar factor) {
   const struct particle *p = &batch->particles[way];
   const real beta_gamma = factor / radiating_mass(batch->mass0) * p->now[FIELD_P0C];
   const double share = batch->frozen ? 0.0 : 2.0 / 3.0; /* In 4-D nothing radiates. */
@@ -45,8 +45,8 @@ INLINE struct radiating begin_radiating(const struct batch *batch, int way, doub
 
 /* The reference has gone the distance `gone` since the ray was settled. */
 INLINE void radiate_and_kick(struct ray *r, struct radiating *s, real chi, real bx, real by,
-                             double length, double gone, op_pointer k) {
-  const double h = k[AT_RADIATING_CURVATURE].number;
+                             scalar length, scalar gone, op_pointer k) {
+  const scalar h = k[AT_RADIATING_CURVATURE].number;
   const real stretch = FMA(h, r->x, 1.0);
   const real slopes = FMA(r->u, r->u, r->v * r->v);
   const real along = FMA(bx, r->u, by * r->v);
@@ -97,11 +97,11 @@ OUTLINE void op_at_radiating_body(struct batch *batch, op_pointer op) {
     rays[w] = batch->rays[w];
     states[w] = begin_radiating(batch, w, k[AT_RADIATING_ENERGY_FACTOR].number);
   }
-  double gone = op[1].number - k[AT_RADIATING_LENGTH].number;
-  double gap = k[AT_RADIATING_DRIFTS].number;
+  scalar gone = op[1].number - k[AT_RADIATING_LENGTH].number;
+  scalar gap = k[AT_RADIATING_DRIFTS].number;
   int stage = 0;
   for (int64_t kicks = 3 * (int64_t)k[AT_RADIATING_STEPS].number; kicks > 0; --kicks) {
-    const double length = k[AT_RADIATING_KICKS + (stage == 1)].number;
+    const scalar length = k[AT_RADIATING_KICKS + (stage == 1)].number;
     struct complex_lanes field;
     drift(rays, gap);
     gone += gap;

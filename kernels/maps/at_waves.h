@@ -83,17 +83,24 @@ enum {
 };
 
 /* Linear between the samples, and constant beyond them. */
-INLINE double at_interpolate(GLOBAL const double *times, GLOBAL const double *values, int64_t count,
-                             double time) {
-  if (!(time > times[0]) || time >= times[count - 1]) {
-    return values[time > times[0] ? count - 1 : 0];
+INLINE real at_interpolate(GLOBAL const double *times, GLOBAL const double *values, int64_t count,
+                           real time) {
+  union lanes at, start, interval, value, rise;
+  at.all = VALUE_OF(time);
+  for (int lane = 0; lane < SXL_LANES; ++lane) {
+    int64_t first = 0;
+    for (int64_t span = count - 1; span > 1; span -= span / 2) {
+      first += times[first + span / 2] <= at.lane[lane] ? span / 2 : 0;
+    }
+    const int64_t next = first + (count > 1);
+    start.lane[lane] = times[first];
+    interval.lane[lane] = times[next] - times[first];
+    value.lane[lane] = values[first];
+    rise.lane[lane] = values[next] - values[first];
   }
-  int64_t first = 0;
-  for (int64_t span = count - 1; span > 1; span -= span / 2) {
-    first += times[first + span / 2] <= time ? span / 2 : 0;
-  }
-  const double part = (time - times[first]) / (times[first + 1] - times[first]);
-  return first_lane(FMA(part, values[first + 1] - values[first], values[first]));
+  const real inside = FMA((time - start.all) / interval.all, rise.all, value.all);
+  return CHOOSE(LESS(times[0], time),
+                CHOOSE(LESS(time, times[count - 1]), inside, values[count - 1]), values[0]);
 }
 
 INLINE real at_signal_by_time(const struct particle *p, const struct call *call) {
@@ -101,19 +108,15 @@ INLINE real at_signal_by_time(const struct particle *p, const struct call *call)
   GLOBAL const double *times = call->tables + (int64_t)k[AT_SIGNAL_TIMES].number;
   GLOBAL const double *values = call->tables + (int64_t)k[AT_SIGNAL_VALUES].number;
   const int64_t count = (int64_t)k[AT_SIGNAL_SAMPLES].number;
-  union lanes lanes;
-  lanes.all = FMA(call->turn, k[AT_WAVE_CIRCUMFERENCE].number, -p->now[FIELD_ZETA]) /
+  real time = FMA(call->turn, k[AT_WAVE_CIRCUMFERENCE].number, -p->now[FIELD_ZETA]) /
               (SPEED_OF_LIGHT * p->beta0);
   if (k[AT_SIGNAL_REPEATS].number != 0.0) {
     const double period = times[count - 1] - times[0];
-    const real cycles = (lanes.all - times[0]) / period;
+    const real cycles = (time - times[0]) / period;
     const real whole = nearest(cycles);
-    lanes.all = FMA(-period, CHOOSE(LESS(cycles, whole), whole - 1.0, whole), lanes.all);
+    time = FMA(-period, CHOOSE(LESS(cycles, whole), whole - 1.0, whole), time);
   }
-  for (int lane = 0; lane < SXL_LANES; ++lane) {
-    lanes.lane[lane] = at_interpolate(times, values, count, lanes.lane[lane]);
-  }
-  return lanes.all;
+  return at_interpolate(times, values, count, time);
 }
 
 INLINE real at_signal(const struct particle *p, const struct call *call) {

@@ -18,8 +18,8 @@ enum {
 
 INLINE void op_beam_beam(struct ray *rays, const struct batch *batch, op_pointer op) {
   const op_pointer k = op + 2;
-  const double strength = k[BEAM_BEAM_STRENGTH].number * batch->q0;
-  const double speed = k[BEAM_BEAM_SPEED].number;
+  const scalar strength = k[BEAM_BEAM_STRENGTH].number * batch->q0;
+  const scalar speed = k[BEAM_BEAM_SPEED].number;
   real strengths[SXL_WAYS];
   drift(rays, op[1].number);
   EACH_WAY (w) {
@@ -60,7 +60,7 @@ enum {
 };
 
 struct crossing {
-  double cos, sin, secant, plane_x, plane_y;
+  scalar cos, sin, secant, plane_x, plane_y;
 };
 
 /* Below, v is a point of phase space with pzeta in the place of delta. */
@@ -78,7 +78,7 @@ INLINE real in_plane(struct crossing c, real x, real y) {
 
 /* Boosts into the frame where the beams meet head on. */
 INLINE void boost(real *v, struct crossing c) {
-  const double tangent = c.sin * c.secant;
+  const scalar tangent = c.sin * c.secant;
   const real deficit = momentum_deficit(v);
   const real sideways = tangent * deficit;
   v[FIELD_DELTA] = FMA(tangent, sideways - in_plane(c, v[FIELD_PX], v[FIELD_PY]), v[FIELD_DELTA]);
@@ -95,7 +95,7 @@ INLINE void boost(real *v, struct crossing c) {
 }
 
 INLINE void undo_boost(real *v, struct crossing c) {
-  const double tangent = c.sin * c.secant;
+  const scalar tangent = c.sin * c.secant;
   const real deficit = momentum_deficit(v);
   const real along = in_plane(c, v[FIELD_PX], v[FIELD_PY]);
   const real forward = 1.0 + FMA(c.sin, along, FMA(-c.cos * c.cos, deficit, v[FIELD_DELTA]));
@@ -136,7 +136,7 @@ INLINE real potential_slope(struct symmetric gradient, struct phasor tilt, op_po
 /* Xsuite makes a slice round where the squared difference of its principal variances is below
  * `singular`. Here that needs them within 1% of their mean too, or nanometre beams would be made
  * round. */
-INLINE struct symmetric covariance_at(op_pointer slice, real s, double singular) {
+INLINE struct symmetric covariance_at(op_pointer slice, real s, scalar singular) {
   struct symmetric c = {quadratic(slice + SLICE_XX, s), quadratic(slice + SLICE_XY, s),
                         quadratic(slice + SLICE_YY, s)};
   const real mean = 0.5 * (c.xx + c.yy);
@@ -147,6 +147,18 @@ INLINE struct symmetric covariance_at(op_pointer slice, real s, double singular)
   c.xy = CHOOSE(is_round, 0.0, c.xy);
   return c;
 }
+
+#ifdef SXL_DERIVATIVES
+/* A slice that is made round still changes its shape as its covariance does. */
+INLINE struct gaussian_field smooth_slice_field(const struct gaussian *beam, op_pointer slice,
+                                                real s, struct transverse offset) {
+  const struct symmetric c = covariance_of(beam);
+  const struct symmetric covariance = {DIFFERENTIATED_AS(c.xx, quadratic(slice + SLICE_XX, s)),
+                                       DIFFERENTIATED_AS(c.xy, quadratic(slice + SLICE_XY, s)),
+                                       DIFFERENTIATED_AS(c.yy, quadratic(slice + SLICE_YY, s))};
+  return integrate_gaussian_field(covariance, offset);
+}
+#endif
 
 /* `response` is the kick for each volt of the field's integral. */
 INLINE void collide_with_slice(real *v, real response, op_pointer k, op_pointer slice) {
@@ -162,10 +174,17 @@ INLINE void collide_with_slice(real *v, real response, op_pointer k, op_pointer 
       gaussian_field_at(&beam, turned(offset, beam.tilt.cos, -beam.tilt.sin));
 
   const real strength = response * slice[SLICE_STRENGTH].number;
-  const struct transverse kick =
-      turned(found.field, strength * beam.tilt.cos, strength * beam.tilt.sin);
+  struct transverse kick = turned(found.field, strength * beam.tilt.cos, strength * beam.tilt.sin);
+  real slope = potential_slope(found.gradient, beam.tilt, slice, s);
+#ifdef SXL_DERIVATIVES
+  const struct gaussian_field smooth = smooth_slice_field(&beam, slice, s, offset);
+  const struct phasor upright = {SPLAT(1.0), SPLAT(0.0)};
+  kick.x = DIFFERENTIATED_AS(kick.x, strength * smooth.field.x);
+  kick.y = DIFFERENTIATED_AS(kick.y, strength * smooth.field.y);
+  slope = DIFFERENTIATED_AS(slope, potential_slope(smooth.gradient, upright, slice, s));
+#endif
   const real work = FMA(kick.x, FMA(0.5, kick.x, px), kick.y * FMA(0.5, kick.y, py));
-  v[FIELD_DELTA] += 0.5 * FMA(strength, potential_slope(found.gradient, beam.tilt, slice, s), work);
+  v[FIELD_DELTA] += 0.5 * FMA(strength, slope, work);
   v[FIELD_X] = FMA(-s, kick.x, v[FIELD_X]);
   v[FIELD_Y] = FMA(-s, kick.y, v[FIELD_Y]);
   v[FIELD_PX] += kick.x;

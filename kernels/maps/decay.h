@@ -22,7 +22,7 @@ enum {
 OUTLINE void emit_product(const struct particle *p, const struct call *call, mask decayed,
                           const real *boost, const real *rest, int product) {
   const op_pointer k = call->operands;
-  const double mass = k[DECAY_MASSES + product].number;
+  const double mass = (double)k[DECAY_MASSES + product].number;
   real along = SPLAT(0.0);
   real gamma_squared = SPLAT(1.0);
   for (int axis = 0; axis < 3; ++axis) {
@@ -84,7 +84,7 @@ INLINE void map_decay(struct particle *p, const struct call *call) {
   const real sine = root(FMA(-cosine, cosine, 1.0));
   const struct phasor azimuth = sxl_phasor_of_cycles(uniform(direction.high));
   for (int product = 0; product < 2; ++product) {
-    const double momentum = (product == 0 ? 1.0 : -1.0) * k[DECAY_MOMENTUM].number;
+    const scalar momentum = (product == 0 ? 1.0 : -1.0) * k[DECAY_MOMENTUM].number;
     const real rest[3] = {momentum * sine * azimuth.cos, momentum * sine * azimuth.sin,
                           momentum * cosine};
     emit_product(p, call, decayed, boost, rest, product);

@@ -18,7 +18,7 @@ INLINE void map_reference(struct particle *p, const struct call *call) {
   const op_pointer k = call->operands;
   const real old_p0c = p->now[FIELD_P0C];
   const real old_beta0 = p->beta0;
-  const double gain = k[REFERENCE_ENERGY_GAIN].number;
+  const scalar gain = k[REFERENCE_ENERGY_GAIN].number;
   real p0c = FMA(k[REFERENCE_FACTOR].number, old_p0c, k[REFERENCE_P0C].number);
   if (gain != 0.0) {
     p0c = root(FMA(gain, FMA(2.0, old_p0c / old_beta0, gain), old_p0c * old_p0c));

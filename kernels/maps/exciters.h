@@ -27,7 +27,7 @@ enum {
 INLINE real sample_at(real time, op_pointer k, GLOBAL const double *tables) {
   GLOBAL const double *samples = tables + (int64_t)k[EXCITER_TABLE].number;
   union lanes lanes;
-  lanes.all = time;
+  lanes.all = VALUE_OF(time);
   for (int lane = 0; lane < SXL_LANES; ++lane) {
     const double at = lanes.lane[lane];
     lanes.lane[lane] = at >= 0.0 && at < k[EXCITER_DURATION].number
@@ -53,17 +53,17 @@ INLINE void kick_by_polynomial(struct particle *p, op_pointer first, op_pointer 
 
 INLINE void map_exciter(struct particle *p, const struct call *call) {
   const op_pointer k = call->operands;
-  const double turns = call->turn - k[EXCITER_START_TURN].number;
+  const scalar turns = call->turn - k[EXCITER_START_TURN].number;
   const real ahead = p->now[FIELD_ZETA] -
                      FMA(call->turn, k[EXCITER_CIRCUMFERENCE].number, k[EXCITER_POSITION].number);
-  const double on_time = turns / k[EXCITER_TURN_RATE].number - k[EXCITER_START_TIME].number;
+  const scalar on_time = turns / k[EXCITER_TURN_RATE].number - k[EXCITER_START_TIME].number;
   const real arrival = on_time - ahead / p->beta0 / SPEED_OF_LIGHT;
   const real response = p->chi * sample_at(k[EXCITER_RATE].number * arrival, k, call->tables);
   kick_by_polynomial(p, k + EXCITER_TERMS, k + call->count, response);
 }
 
 /* Rises from 0 to 1 between the first two of four turns, and falls between the other two. */
-INLINE double trapezoid(op_pointer corners, double turn) {
+INLINE scalar trapezoid(op_pointer corners, double turn) {
   if (turn < corners[0].number) {
     return 0.0;
   }

@@ -32,7 +32,7 @@ struct grid_place {
 };
 
 INLINE struct grid_place place_on_grid(real coordinate, op_pointer axis) {
-  const double cells = axis[MAP_CELLS].number;
+  const scalar cells = axis[MAP_CELLS].number;
   const real offset = (coordinate - axis[MAP_ORIGIN].number) * axis[MAP_CELLS_PER_METRE].number;
   const real sign = CHOOSE(LESS(offset, 0.0), axis[MAP_SIGN_BELOW].number, 1.0);
   const real position = sign * offset;
@@ -109,22 +109,26 @@ INLINE struct face_jet across_face(const struct map_cell *cell, int64_t offset) 
   return face;
 }
 
-/* A particle outside the grid is lost, with its coordinates unchanged. */
-INLINE void map_field_map(struct particle *p, const struct call *call) {
+struct map_gradient {
+  real x, y, z;
+  mask outside;
+};
+
+INLINE struct map_gradient gradient_in_map(real x, real y, real z, const struct call *call) {
   const op_pointer k = call->operands;
   const op_pointer x_axis = k + MAP_AXES;
   const op_pointer y_axis = x_axis + MAP_AXIS_WORDS;
   const op_pointer z_axis = y_axis + MAP_AXIS_WORDS;
   struct map_cell cell;
-  cell.x = place_on_grid(p->now[FIELD_X], x_axis);
-  cell.y = place_on_grid(p->now[FIELD_Y], y_axis);
-  cell.z = place_on_grid(p->now[FIELD_ZETA], z_axis);
-  const double row = SXL_NODE_NUMBERS * (x_axis[MAP_CELLS].number + 1.0);
-  const double layer = row * (y_axis[MAP_CELLS].number + 1.0);
+  cell.x = place_on_grid(x, x_axis);
+  cell.y = place_on_grid(y, y_axis);
+  cell.z = place_on_grid(z, z_axis);
+  const scalar row = SXL_NODE_NUMBERS * (x_axis[MAP_CELLS].number + 1.0);
+  const scalar layer = row * (y_axis[MAP_CELLS].number + 1.0);
   union lanes corners;
-  corners.all =
+  corners.all = VALUE_OF(
       FMA(cell.z.cell, layer,
-          FMA(cell.y.cell, row, FMA(cell.x.cell, 1.0 * SXL_NODE_NUMBERS, k[MAP_TABLE].number)));
+          FMA(cell.y.cell, row, FMA(cell.x.cell, 1.0 * SXL_NODE_NUMBERS, k[MAP_TABLE].number))));
   UNROLLED for (int lane = 0; lane < SXL_LANES; ++lane) {
     cell.corner[lane] = call->tables + (int64_t)corners.lane[lane];
   }
@@ -136,20 +140,43 @@ INLINE void map_field_map(struct particle *p, const struct call *call) {
   const struct face_jet far_z = across_face(&cell, (int64_t)layer + NODE_ALONG_Z);
 #define THROUGH_CELL(part) \
   hermite(&cell.z, (struct jet){near.part, near_z.part}, (struct jet){far.part, far_z.part})
-  const real gradient_x = THROUGH_CELL(slope_x).value * cell.x.cells_per_metre;
-  const real gradient_y = THROUGH_CELL(slope_y).value * cell.y.cells_per_metre;
-  const real gradient_z = THROUGH_CELL(value).slope * cell.z.cells_per_metre;
+  struct map_gradient gradient;
+  gradient.x = THROUGH_CELL(slope_x).value * cell.x.cells_per_metre;
+  gradient.y = THROUGH_CELL(slope_y).value * cell.y.cells_per_metre;
+  gradient.z = THROUGH_CELL(value).slope * cell.z.cells_per_metre;
 #undef THROUGH_CELL
+  gradient.outside = cell.x.outside | cell.y.outside | cell.z.outside;
+  return gradient;
+}
 
-  const mask outside = cell.x.outside | cell.y.outside | cell.z.outside;
+/* A particle outside the grid is lost, with its coordinates unchanged. */
+INLINE void map_field_map(struct particle *p, const struct call *call) {
+  const op_pointer k = call->operands;
+  const op_pointer x_axis = k + MAP_AXES;
+  const op_pointer y_axis = x_axis + MAP_AXIS_WORDS;
+  const op_pointer z_axis = y_axis + MAP_AXIS_WORDS;
+  const real x = p->now[FIELD_X];
+  const real y = p->now[FIELD_Y];
+  const real z = p->now[FIELD_ZETA];
+  const struct map_gradient gradient = gradient_in_map(x, y, z, call);
+#ifdef SXL_DERIVATIVES
+  const scalar dx = NODE_WIDTH / x_axis[MAP_CELLS_PER_METRE].number;
+  const scalar dy = NODE_WIDTH / y_axis[MAP_CELLS_PER_METRE].number;
+  const scalar dz = NODE_WIDTH / z_axis[MAP_CELLS_PER_METRE].number;
+  const struct map_gradient below = gradient_in_map(x - dx, y - dy, z - dz, call);
+  const struct map_gradient above = gradient_in_map(x + dx, y + dy, z + dz, call);
+#endif
+  const mask outside = gradient.outside;
   mark_lost(call->loss_code, outside, k[MAP_LOSS_CODE].number);
-#define KICK(gradient, axis) \
+#define KICK(part, axis) \
   CHOOSE(outside, 0.0, \
-         -p->chi *FMA(k[MAP_LENGTH].number, gradient, (axis)[MAP_DIPOLAR_KICK].number))
-  p->now[FIELD_PX] += KICK(gradient_x, x_axis);
-  p->now[FIELD_PY] += KICK(gradient_y, y_axis);
+         -p->chi *FMA(k[MAP_LENGTH].number, \
+                      DIFFERENTIATED_AS(gradient.part, 0.5 * (below.part + above.part)), \
+                      (axis)[MAP_DIPOLAR_KICK].number))
+  p->now[FIELD_PX] += KICK(x, x_axis);
+  p->now[FIELD_PY] += KICK(y, y_axis);
   if (!call->coasting) {
-    add_ptau(p, p->beta0 * KICK(gradient_z, z_axis));
+    add_ptau(p, p->beta0 * KICK(z, z_axis));
   }
 #undef KICK
 }

@@ -17,10 +17,15 @@ INLINE void op_shift(struct ray *rays, real *loss_codes, op_pointer op) {
   }
 }
 
-INLINE void rotate_pair(real *a, real *b, double cos, double sin) {
+INLINE void rotate_pair(real *a, real *b, real cos, real sin) {
   const real old_a = *a;
   *a = FMA(cos, old_a, sin * *b);
   *b = FMA(cos, *b, -(sin * old_a));
+}
+
+INLINE void rotate_ray(struct ray *r, real cos, real sin) {
+  rotate_pair(&r->x, &r->y, cos, sin);
+  rotate_pair(&r->u, &r->v, cos, sin);
 }
 
 enum { ROLL_COS, ROLL_SIN };
@@ -31,8 +36,7 @@ INLINE void op_roll(struct ray *rays, real *loss_codes, op_pointer op) {
   const op_pointer k = op + 2;
   drift(rays, op[1].number);
   EACH_WAY (w) {
-    rotate_pair(&rays[w].x, &rays[w].y, k[ROLL_COS].number, k[ROLL_SIN].number);
-    rotate_pair(&rays[w].u, &rays[w].v, k[ROLL_COS].number, k[ROLL_SIN].number);
+    rotate_ray(&rays[w], SPLAT(k[ROLL_COS].number), SPLAT(k[ROLL_SIN].number));
   }
 }
 

@@ -35,7 +35,7 @@ struct softness {
 /* The generating function is G y^2 / 2 + quartic k0^2 y^4, where k0 is the step in the field and
  * G = k0 tan(atan(tilt) - extent * shape). */
 INLINE void cross_dipole_fringe(struct ray *r, struct incidence i, struct softness soft, real step,
-                                double quartic_coefficient) {
+                                scalar quartic_coefficient) {
   const struct phasor back = sxl_phasor(soft.extent * soft.shape);
   const real tangent = FMA(i.tilt, back.cos, -back.sin) / FMA(i.tilt, back.sin, back.cos);
 
@@ -99,8 +99,8 @@ INLINE void op_softening(struct ray *rays, real *loss_codes, op_pointer op) {
 }
 
 /* sum (x + iy) + (re + i im) */
-INLINE struct complex_real horner_step(struct complex_real sum, const struct ray *r, double re,
-                                       double im) {
+INLINE struct complex_real horner_step(struct complex_real sum, const struct ray *r, scalar re,
+                                       scalar im) {
   struct complex_real next;
   next.re = FMA(sum.re, r->x, FMA(-sum.im, r->y, re));
   next.im = FMA(sum.im, r->x, FMA(sum.re, r->y, im));
@@ -128,9 +128,9 @@ INLINE void op_multipole_fringe(struct ray *rays, real *loss_codes, op_pointer o
     struct complex_real dp = p;
     struct complex_real dq = p;
     for (op_pointer term = op + 1; term != end; term += FRINGE_TERM_WORDS) {
-      const double re = term[FRINGE_TERM_RE].number;
-      const double im = term[FRINGE_TERM_IM].number;
-      const double power = term[FRINGE_TERM_POWER].number;
+      const scalar re = term[FRINGE_TERM_RE].number;
+      const scalar im = term[FRINGE_TERM_IM].number;
+      const scalar power = term[FRINGE_TERM_POWER].number;
       p = horner_step(p, r, re, im);
       q = horner_step(q, r, term[FRINGE_TERM_WEIGHT].number * re,
                       term[FRINGE_TERM_WEIGHT].number * im);

@@ -24,7 +24,7 @@ struct gaussian {
 
 /* Finds the principal axes from the covariance. Sizes that differ by less than `round_within` are
  * replaced by their mean. */
-INLINE struct gaussian gaussian_of(struct symmetric covariance, double round_within) {
+INLINE struct gaussian gaussian_of(struct symmetric covariance, scalar round_within) {
   const real difference = covariance.xx - covariance.yy;
   const real coupling = 2.0 * covariance.xy;
   const real spread = root(FMA(difference, difference, coupling * coupling));
@@ -121,6 +121,23 @@ INLINE struct gaussian_field gaussian_field_at(const struct gaussian *beam, stru
   return result;
 }
 
+#ifdef SXL_DERIVATIVES
+/* The formula above is singular for a round beam, and its series ends early. So derivatives come
+ * from an integral, which lib/derivatives defines. It takes and gives all along x and y. */
+static struct gaussian_field integrate_gaussian_field(struct symmetric covariance,
+                                                      struct transverse at);
+
+INLINE struct symmetric covariance_of(const struct gaussian *beam) {
+  const real narrow = beam->minor * beam->minor;
+  const real excess = (beam->major - beam->minor) * (beam->major + beam->minor);
+  const struct phasor tilt = beam->tilt;
+  const struct symmetric covariance = {FMA(excess * tilt.cos, tilt.cos, narrow),
+                                       excess * tilt.cos * tilt.sin,
+                                       FMA(excess * tilt.sin, tilt.sin, narrow)};
+  return covariance;
+}
+#endif
+
 /* The operands that describe a beam whose shape is the same for every particle. */
 enum {
   GAUSSIAN_X,
@@ -162,8 +179,11 @@ LONG_MAP void gaussian_kick(struct ray *ray, real strength, op_pointer k) {
   const struct gaussian_field found =
       gaussian_field_at(&beam, turned(offset, beam.tilt.cos, -beam.tilt.sin));
   const struct transverse field = turned(found.field, beam.tilt.cos, beam.tilt.sin);
-  ray->u = FMA(strength, field.x, ray->u);
-  ray->v = FMA(strength, field.y, ray->v);
+#ifdef SXL_DERIVATIVES
+  const struct transverse smooth = integrate_gaussian_field(covariance_of(&beam), offset).field;
+#endif
+  ray->u = FMA(strength, DIFFERENTIATED_AS(field.x, smooth.x), ray->u);
+  ray->v = FMA(strength, DIFFERENTIATED_AS(field.y, smooth.y), ray->v);
 }
 
 #endif

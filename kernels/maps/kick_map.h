@@ -46,7 +46,7 @@ INLINE struct kick_cell find_kick_cell(const struct kick_axis *axis, real coordi
   const double top = axis->cells - 1.0;
   const real guess = nearest(FMA(coordinate - axis->first, axis->cells_per_metre, -0.5));
   union lanes index;
-  index.all = CHOOSE(LESS(0.0, guess), CHOOSE(LESS(guess, top), guess, top), 0.0);
+  index.all = VALUE_OF(CHOOSE(LESS(0.0, guess), CHOOSE(LESS(guess, top), guess, top), 0.0));
   for (;;) {
     union lanes start;
     union lanes end;
@@ -60,7 +60,7 @@ INLINE struct kick_cell find_kick_cell(const struct kick_axis *axis, real coordi
       const struct kick_cell cell = {index.all, (coordinate - start.all) / (end.all - start.all)};
       return cell;
     }
-    index.all += CHOOSE(down, -1.0, CHOOSE(up, 1.0, 0.0));
+    index.all += VALUE_OF(CHOOSE(down, -1.0, CHOOSE(up, 1.0, 0.0)));
   }
 }
 
@@ -85,17 +85,19 @@ INLINE real kick_in_cell(const struct kick_corners *at, int which) {
              (1.0 - at->along_y) * kick_along_row(at, which));
 }
 
-/* A particle outside the table is lost, and is not kicked. */
-INLINE void kick_by_table(struct ray *r, real *loss_code, const struct kick_axis *x_axis,
-                          const struct kick_axis *y_axis, op_pointer k) {
-  const mask outside = is_off_axis_range(x_axis, r->x) | is_off_axis_range(y_axis, r->y);
-  mark_lost(loss_code, outside, k[KICK_MAP_LOSS_CODE].number);
-  const struct kick_cell column = find_kick_cell(x_axis, r->x);
-  const struct kick_cell row = find_kick_cell(y_axis, r->y);
-  const double columns = k[KICK_MAP_COLUMNS].number;
+struct kicked_slopes {
+  real u, v;
+};
+
+INLINE struct kicked_slopes kick_from(real x, real y, const struct ray *r,
+                                      const struct kick_axis *x_axis,
+                                      const struct kick_axis *y_axis, op_pointer k) {
+  const struct kick_cell column = find_kick_cell(x_axis, x);
+  const struct kick_cell row = find_kick_cell(y_axis, y);
+  const double columns = (double)k[KICK_MAP_COLUMNS].number;
   GLOBAL const double *kicks = y_axis->nodes + (int64_t)k[KICK_MAP_ROWS].number;
   union lanes node;
-  node.all = FMA(row.index, columns, column.index);
+  node.all = VALUE_OF(FMA(row.index, columns, column.index));
   struct kick_corners at;
   UNROLLED for (int lane = 0; lane < SXL_LANES; ++lane) {
     at.first[lane] = kicks + KICKS_PER_NODE * (int64_t)node.lane[lane];
@@ -112,23 +114,40 @@ INLINE void kick_by_table(struct ray *r, real *loss_code, const struct kick_axis
     u = FMA(first, kick_in_cell(&at, FIRST_ORDER_X), u);
     v = FMA(first, kick_in_cell(&at, FIRST_ORDER_Y), v);
   }
-  r->u = CHOOSE(outside, r->u, u);
-  r->v = CHOOSE(outside, r->v, v);
+  const struct kicked_slopes slopes = {u, v};
+  return slopes;
+}
+
+/* A particle outside the table is lost, and is not kicked. */
+INLINE void kick_by_table(struct ray *r, real *loss_code, const struct kick_axis *x_axis,
+                          const struct kick_axis *y_axis, op_pointer k) {
+  const mask outside = is_off_axis_range(x_axis, r->x) | is_off_axis_range(y_axis, r->y);
+  mark_lost(loss_code, outside, k[KICK_MAP_LOSS_CODE].number);
+  const struct kicked_slopes slopes = kick_from(r->x, r->y, r, x_axis, y_axis, k);
+#ifdef SXL_DERIVATIVES
+  const double dx = NODE_WIDTH / x_axis->cells_per_metre;
+  const double dy = NODE_WIDTH / y_axis->cells_per_metre;
+  const struct kicked_slopes below = kick_from(r->x - dx, r->y - dy, r, x_axis, y_axis, k);
+  const struct kicked_slopes above = kick_from(r->x + dx, r->y + dy, r, x_axis, y_axis, k);
+#endif
+  r->u = CHOOSE(outside, r->u, DIFFERENTIATED_AS(slopes.u, 0.5 * (below.u + above.u)));
+  r->v = CHOOSE(outside, r->v, DIFFERENTIATED_AS(slopes.v, 0.5 * (below.v + above.v)));
 }
 
 /* The length, and the operands above. */
 INLINE void op_kick_map(struct ray *rays, struct batch *batch, op_pointer op) {
   const op_pointer k = op + 2;
-  const double columns = k[KICK_MAP_COLUMNS].number;
+  const double columns = (double)k[KICK_MAP_COLUMNS].number;
   GLOBAL const double *table = batch->tables + (int64_t)k[KICK_MAP_TABLE].number;
   const struct kick_axis x_axis = kick_axis_at(table, columns);
-  const struct kick_axis y_axis = kick_axis_at(table + (int64_t)columns, k[KICK_MAP_ROWS].number);
+  const struct kick_axis y_axis =
+      kick_axis_at(table + (int64_t)columns, (double)k[KICK_MAP_ROWS].number);
   EACH_WAY (w) {
     mark_lost(&batch->loss_codes[w],
               is_off_axis_range(&x_axis, rays[w].x) | is_off_axis_range(&y_axis, rays[w].y),
               k[KICK_MAP_LOSS_CODE].number);
   }
-  const double slice = op[1].number / k[KICK_MAP_SLICES].number;
+  const scalar slice = op[1].number / k[KICK_MAP_SLICES].number;
   drift(rays, 0.5 * slice);
   for (int64_t left = (int64_t)k[KICK_MAP_SLICES].number; left > 0; --left) {
     EACH_WAY (w) {

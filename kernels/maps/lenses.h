@@ -44,8 +44,8 @@ enum {
 
 INLINE void map_electron_lens(struct particle *p, const struct call *call) {
   const op_pointer k = call->operands;
-  const double inner = k[ELENS_INNER_RADIUS].number;
-  const double outer = k[ELENS_OUTER_RADIUS].number;
+  const scalar inner = k[ELENS_INNER_RADIUS].number;
+  const scalar outer = k[ELENS_OUTER_RADIUS].number;
   const real x = p->now[FIELD_X];
   const real y = p->now[FIELD_Y];
   const real square = FMA(x, x, y * y);
@@ -63,8 +63,18 @@ INLINE void map_electron_lens(struct particle *p, const struct call *call) {
   const real strength = -call->q0 * k[ELENS_STRENGTH].number * enclosed * (1.0 + speeds) *
                         p->momentum / (p->now[FIELD_P0C] * speeds * square);
   const mask hollow = opposite(LESS(inner, radius));
-  kick(p, p->chi, CHOOSE(hollow, k[ELENS_HOLLOW_KICK_X].number, strength * x),
-       CHOOSE(hollow, k[ELENS_HOLLOW_KICK_Y].number, strength * y));
+  real kick_x = CHOOSE(hollow, k[ELENS_HOLLOW_KICK_X].number, strength * x);
+  real kick_y = CHOOSE(hollow, k[ELENS_HOLLOW_KICK_Y].number, strength * y);
+#ifdef SXL_DERIVATIVES
+  if (call->count == ELENS_PROFILE && inner == 0.0) {
+    /* A solid beam is a linear lens, whose strength above is 0 / 0 on the axis. */
+    const real linear = -call->q0 * k[ELENS_STRENGTH].number * (1.0 + speeds) * p->momentum /
+                        (p->now[FIELD_P0C] * speeds * (outer * outer));
+    kick_x = DIFFERENTIATED_AS(kick_x, CHOOSE(LESS(outer, radius), kick_x, linear * x));
+    kick_y = DIFFERENTIATED_AS(kick_y, CHOOSE(LESS(outer, radius), kick_y, linear * y));
+  }
+#endif
+  kick(p, p->chi, kick_x, kick_y);
 }
 
 enum {

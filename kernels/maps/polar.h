@@ -23,8 +23,8 @@ struct approach {
 
 /* forward = sqrt(1 - u^2 - v^2) */
 INLINE struct approach turn_frame(const struct ray *r, real forward, op_pointer arc) {
-  const double cos = arc[ARC_COS].number;
-  const double sin = arc[ARC_SIN].number;
+  const scalar cos = arc[ARC_COS].number;
+  const scalar sin = arc[ARC_SIN].number;
   struct approach a;
   a.u = FMA(cos, r->u, sin * forward);
   a.forward = FMA(cos, forward, -(sin * r->u));
@@ -39,6 +39,14 @@ INLINE struct approach turn_frame(const struct ray *r, real forward, op_pointer 
 #define PARAXIAL_ANGLE 0.025
 CONSTANT double shortfall_series[] = {-5.0 / 128, -1.0 / 16, -1.0 / 8, -1.0 / 2};
 CONSTANT double secant_series[] = {35.0 / 128, 5.0 / 16, 3.0 / 8, 1.0 / 2, 1.0};
+
+INLINE real shortfall_of(real t) {
+  return SERIES_OF(POLYNOMIAL(t, shortfall_series), -1.0 / (1.0 + root(1.0 - t)));
+}
+
+INLINE real secant_of(real t) {
+  return SERIES_OF(POLYNOMIAL(t, secant_series), 1.0 / root(1.0 - t));
+}
 
 /* Each ray takes the series or not by its own angle, so that none depends on its neighbours. */
 INLINE void pass_stages(struct ray *rays, op_pointer op, int known, const mask *steep,
@@ -57,10 +65,10 @@ INLINE void pass_stages(struct ray *rays, op_pointer op, int known, const mask *
       const real forward = any_is_steep ? root(1.0 - transverse) : SPLAT(1.0);
       const struct approach a = turn_frame(r, forward, stage);
       /* Each stage waits for the last one's u, so the series comes last in the sum. */
-      real u = FMA(stage[ARC_SIN].number * transverse, POLYNOMIAL(transverse, shortfall_series),
+      real u = FMA(stage[ARC_SIN].number * transverse, shortfall_of(transverse),
                    FMA(stage[ARC_COS].number, r->u, stage[ARC_SIN].number));
       real distance = a.distance;
-      real secant = POLYNOMIAL(FMA(u, u, vertical[w]), secant_series);
+      real secant = secant_of(FMA(u, u, vertical[w]));
       if (any_is_steep) {
         u = CHOOSE(steep[w], a.u, u);
         distance = CHOOSE(steep[w], a.distance / a.forward, distance);
@@ -81,7 +89,7 @@ INLINE void pass_stages(struct ray *rays, op_pointer op, int known, const mask *
 /* Each stage is an exact drift in a frame that turns, and then a dipole kick. */
 INLINE void op_polar_drifts(struct ray *rays, op_pointer op, int known) {
   const op_pointer k = op + 2;
-  const double headroom = PARAXIAL_ANGLE - k[POLAR_SWING].number;
+  const scalar headroom = PARAXIAL_ANGLE - k[POLAR_SWING].number;
   mask steep[SXL_WAYS];
   EACH_WAY (w) {
     const struct ray *r = &rays[w];

@@ -25,7 +25,7 @@ INLINE void separate_thin(struct particle *p, real kx, real ky, real work) {
  *   dp/dt = a energy        d energy/dt = a . p,
  *
  * so the energy is a sum of hyperbolic functions of |a| t, and all else is an integral of it. */
-INLINE void separate_thick(struct particle *p, real kx, real ky, real work, double length) {
+INLINE void separate_thick(struct particle *p, real kx, real ky, real work, scalar length) {
   const real px = p->now[FIELD_PX];
   const real py = p->now[FIELD_PY];
   const real gain = work / length;

@@ -8,7 +8,7 @@
 #include "kernels/math/complex_real.h"
 
 struct slices {
-  double length;
+  scalar length;
   op_pointer later;
 };
 
@@ -18,8 +18,8 @@ INLINE struct slices slices_of(op_pointer op, int operands) {
 }
 
 /* Each length is read a slice ahead. After the last, that is the next op's head. */
-INLINE double take_length(struct slices *slices) {
-  const double length = slices->length;
+INLINE scalar take_length(struct slices *slices) {
+  const scalar length = slices->length;
   slices->length = (slices->later++)->number;
   return length;
 }
@@ -29,7 +29,7 @@ INLINE double take_length(struct slices *slices) {
  * the whole row. */
 INLINE void op_thin_bend(struct ray *rays, op_pointer op, int known) {
   const op_pointer k = op + 3;
-  const double twice_angle = k[BEND_TWICE_ANGLE].number;
+  const scalar twice_angle = k[BEND_TWICE_ANGLE].number;
   real mismatch[SXL_WAYS];
   real focusing[SXL_WAYS];
   EACH_WAY (w) {
@@ -41,7 +41,7 @@ INLINE void op_thin_bend(struct ray *rays, op_pointer op, int known) {
   }
   struct slices slices = slices_of(op, 2 + BEND_TERMS + 1);
   REPEAT(known, count_of(op, known), {
-    const double length = take_length(&slices);
+    const scalar length = take_length(&slices);
     EACH_WAY (w) {
       struct ray *r = &rays[w];
       r->x = FMA(length, r->u, r->x);

@@ -21,8 +21,8 @@ enum {
 INLINE void op_slope_edge(struct ray *rays, real *loss_codes, op_pointer op) {
   (void)loss_codes;
   const op_pointer k = op + 1;
-  const double tangent = k[SLOPE_EDGE_TANGENT].number;
-  const double side = k[SLOPE_EDGE_SIDE].number;
+  const scalar tangent = k[SLOPE_EDGE_TANGENT].number;
+  const scalar side = k[SLOPE_EDGE_SIDE].number;
   EACH_WAY (w) {
     struct ray *r = &rays[w];
     const real x = r->x;

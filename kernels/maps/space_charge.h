@@ -52,28 +52,29 @@ INLINE int64_t find_density_piece(GLOBAL const double *table, double z) {
   return index;
 }
 
-INLINE double look_up_density(GLOBAL const double *table, double z) {
-  const int64_t index = find_density_piece(table, z);
-  if (index == SXL_NONE) {
-    return 0.0;
-  }
-  GLOBAL const double *piece = table + DENSITY_HEAD + DENSITY_PIECE_WORDS * index;
-  z -= piece[0];
-  return fma(fma(fma(piece[1], z, piece[2]), z, piece[3]), z, piece[4]);
-}
-
 OUTLINE real tabulated_density(GLOBAL const double *table, real z) {
-  union lanes values;
-  values.all = z;
+  union lanes at;
+  union lanes found;
+  union lanes piece[DENSITY_PIECE_WORDS];
+  at.all = VALUE_OF(z);
   for (int lane = 0; lane < SXL_LANES; ++lane) {
-    values.lane[lane] = look_up_density(table, values.lane[lane]);
+    const int64_t index = find_density_piece(table, at.lane[lane]);
+    found.lane[lane] = (double)index;
+    GLOBAL const double *words =
+        table + DENSITY_HEAD + DENSITY_PIECE_WORDS * (index == SXL_NONE ? 0 : index);
+    UNROLLED for (int i = 0; i < DENSITY_PIECE_WORDS; ++i) {
+      piece[i].lane[lane] = words[i];
+    }
   }
-  return values.all;
+  z -= piece[0].all;
+  const real density =
+      FMA(FMA(FMA(piece[1].all, z, piece[2].all), z, piece[3].all), z, piece[4].all);
+  return CHOOSE(LESS(found.all, 0.0), 0.0, density);
 }
 
 /* (1 + (1 - q) a)^(1 / (1 - q)), or 0 where the base is not positive. What rounding takes from
  * the base is put back, so that q may come close to 1. */
-OUTLINE real q_exponential(real a, double one_less_q) {
+OUTLINE real q_exponential(real a, scalar one_less_q) {
   const real excess = one_less_q * a;
   const real base = 1.0 + excess;
   const real logarithm = sxl_log(base) + (excess - (base - 1.0)) / base;
@@ -98,7 +99,7 @@ INLINE real line_density(GLOBAL const double *tables, int kind, op_pointer k, re
 
 INLINE void op_space_charge(struct ray *rays, const struct batch *batch, op_pointer op) {
   const op_pointer k = op + 2;
-  const double strength = k[SPACE_CHARGE_STRENGTH].number * batch->q0 * batch->q0;
+  const scalar strength = k[SPACE_CHARGE_STRENGTH].number * batch->q0 * batch->q0;
   real strengths[SXL_WAYS];
   drift(rays, op[1].number);
   EACH_WAY (w) {

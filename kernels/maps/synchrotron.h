@@ -43,7 +43,7 @@ enum sxl_radiation_form {
   FORM_LUMP /* The length is the energy that the reference loses, and there is no field. */
 };
 
-INLINE int is_slice(double form) {
+INLINE int is_slice(scalar form) {
   return form <= FORM_STEP;
 }
 
@@ -67,7 +67,7 @@ INLINE real classical_radius(const struct particle *p, double mass0, double q0) 
 }
 
 INLINE struct radiation_scales radiation_scales_of(const struct particle *p, double mass0,
-                                                   double q0, double factor) {
+                                                   double q0, scalar factor) {
   const double inverse_mass = 1.0 / radiating_mass(mass0);
   const real beta_gamma = factor * inverse_mass * p->now[FIELD_P0C] * p->momentum;
   const real gamma_squared = FMA(beta_gamma, beta_gamma, 1.0);
@@ -105,7 +105,7 @@ INLINE real path_in_wedges(const struct ray *r, const struct particle *p, op_poi
 
 /* `r` is the ray midway, but with the excess path of the whole slice. */
 INLINE struct bending bending_in_slice(const struct ray *r, real bx, real by, op_pointer k) {
-  const double half_ks = k[RADIATION_SOLENOID].number;
+  const scalar half_ks = k[RADIATION_SOLENOID].number;
   const real u = FMA(half_ks * r->response, r->y - k[RADIATION_Y0].number, r->u);
   const real v = FMA(-half_ks * r->response, r->x - k[RADIATION_X0].number, r->v);
   /* The square of the cross product, in a form that does not cancel along a solenoid. */
@@ -162,7 +162,7 @@ INLINE void find_bending(const struct batch *batch, op_pointer op, struct bendin
     }
     if (has_gradient) {
       /* The mean position on the cubic that has the slopes of both ends. */
-      const double bulge = k[RADIATION_DEPTH].number * (1.0 / 12.0);
+      const scalar bulge = k[RADIATION_DEPTH].number * (1.0 / 12.0);
       rays[w].x = FMA(bulge, p->settled_u - batch->rays[w].u, rays[w].x);
       rays[w].y = FMA(bulge, p->settled_v - batch->rays[w].v, rays[w].y);
     }
@@ -192,7 +192,7 @@ INLINE void bend_further(struct ray *r, const struct particle *p, real first, re
   if (k[RADIATION_FORM].number == FORM_STEP || k[RADIATION_SOLENOID].number != 0.0) {
     return;
   }
-  const double turn = k[RADIATION_CURVATURE].number * k[RADIATION_LENGTH].number;
+  const scalar turn = k[RADIATION_CURVATURE].number * k[RADIATION_LENGTH].number;
   const real deflection_u = (r->u - p->settled_u) - turn;
   const real deflection_v = r->v - p->settled_v;
   const real lever = k[RADIATION_DEPTH].number * second;

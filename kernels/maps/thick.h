@@ -8,7 +8,8 @@
 
 INLINE real atan_over_argument(real t) {
   const real square = t * t;
-  const real ratio = FMA(square, POLYNOMIAL(square, atan_fit), 1.0);
+  const real ratio =
+      SERIES_OF(FMA(square, POLYNOMIAL(square, atan_fit), 1.0), exact_atan_ratio(square));
   const mask beyond_fit = LESS(0.4375, magnitude(t));
   return ANY_LANE(beyond_fit) ? CHOOSE(beyond_fit, sxl_atan2(t, SPLAT(1.0)) / t, ratio) : ratio;
 }
@@ -38,8 +39,8 @@ INLINE void op_sector(struct ray *rays, real *loss_codes, op_pointer op) {
 
 /* Advances one plane under x'' = force - focusing x. Returns twice the excess path: the integral of
  * x'^2 + 2 h x. */
-INLINE real oscillate(real *position, real *slope, real focusing, real force, double h,
-                      double length) {
+INLINE real oscillate(real *position, real *slope, real focusing, real force, scalar h,
+                      scalar length) {
   const struct stumpff c = stumpff(focusing * (length * length));
   const real sine = length * c.c1;
   const real versine = length * length * c.c2;
@@ -61,8 +62,8 @@ enum { MATRIX_K0, MATRIX_K1, MATRIX_CURVATURE };
 INLINE void op_matrix(struct ray *rays, real *loss_codes, op_pointer op) {
   (void)loss_codes;
   const op_pointer k = op + 2;
-  const double length = op[1].number;
-  const double h = k[MATRIX_CURVATURE].number;
+  const scalar length = op[1].number;
+  const scalar h = k[MATRIX_CURVATURE].number;
   EACH_WAY (w) {
     struct ray *r = &rays[w];
     const real bending = k[MATRIX_K0].number * r->response;

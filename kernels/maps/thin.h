@@ -8,7 +8,7 @@ struct complex_lanes {
   real re[SXL_WAYS], im[SXL_WAYS];
 };
 
-INLINE void drift(struct ray *rays, double length) {
+INLINE void drift(struct ray *rays, scalar length) {
   EACH_WAY (w) {
     struct ray *r = &rays[w];
     r->x = FMA(length, r->u, r->x);
@@ -18,8 +18,8 @@ INLINE void drift(struct ray *rays, double length) {
 }
 
 INLINE void multiply_add(struct complex_lanes *sum, const struct ray *rays, op_pointer term) {
-  const double normal = term[0].number;
-  const double skew = term[1].number;
+  const scalar normal = term[0].number;
+  const scalar skew = term[1].number;
   EACH_WAY (w) {
     const real re = sum->re[w];
     const real im = sum->im[w];

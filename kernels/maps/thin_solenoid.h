@@ -2,8 +2,8 @@
 #ifndef SXL_KERNELS_MAPS_THIN_SOLENOID_H
 #define SXL_KERNELS_MAPS_THIN_SOLENOID_H
 
+#include "kernels/maps/frames.h"
 #include "kernels/math/oscillator.h"
-#include "kernels/state/particle.h"
 
 enum {
   THIN_SOLENOID_ANGLE,   /* ksi / 2 */
@@ -25,13 +25,9 @@ INLINE void op_thin_solenoid(struct ray *rays, real *loss_codes, op_pointer op) 
     r->excess_path += FMA(focusing, FMA(x, x, y * y), 2.0 * angle * FMA(y, r->u, -(x * r->v)));
 
     const struct stumpff c = stumpff(angle * angle);
-    const real sin = angle * c.c1;
-    const real u = FMA(-focusing, x, r->u);
-    const real v = FMA(-focusing, y, r->v);
-    r->x = FMA(c.c0, x, sin * y);
-    r->y = FMA(c.c0, y, -(sin * x));
-    r->u = FMA(c.c0, u, sin * v);
-    r->v = FMA(c.c0, v, -(sin * u));
+    r->u = FMA(-focusing, x, r->u);
+    r->v = FMA(-focusing, y, r->v);
+    rotate_ray(r, c.c0, angle * c.c1);
   }
 }
 

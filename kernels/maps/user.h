@@ -8,10 +8,20 @@
 
 /* For each variable, the values of all the thread's particles lie together. */
 struct user_block {
+#ifdef SXL_DERIVATIVES
+  struct {
+    real all;
+  } values[USER_VARIABLES][SXL_WAYS];
+#else
   union lanes values[USER_VARIABLES][SXL_WAYS];
+#endif
 };
 
-#if defined(SXL_USER_SOURCE)
+#if defined(SXL_DERIVATIVES)
+/* Users' code knows only doubles, so lib/derivatives defines this function by differences. */
+static void run_user_code(const struct batch *batch, struct user_block *block, op_pointer k,
+                          int parameters);
+#elif defined(SXL_USER_SOURCE)
 #define sxl_math_sin(x) first_lane(sxl_phasor(SPLAT(x)).sin)
 #define sxl_math_cos(x) first_lane(sxl_phasor(SPLAT(x)).cos)
 #define sxl_math_exp(x) first_lane(sxl_exp(SPLAT(x)))
@@ -106,7 +116,7 @@ INLINE void fill_constants(struct user_block *block, int w, const struct particl
 
 /* A state from 0 down to 1 - CAUSE_EMITTING is a loss with that cause; a lower state counts as 1 -
  * CAUSE_EMITTING. */
-INLINE void mark_user_loss(real *loss_code, real state, double first_loss_code) {
+INLINE void mark_user_loss(real *loss_code, real state, scalar first_loss_code) {
   const mask lost = opposite(LESS(0.0, state));
   if (ANY_LANE(lost)) {
     const real cause =
@@ -175,7 +185,7 @@ OUTLINE void op_user_map(struct batch *batch, op_pointer op) {
     derive_energy(p);
     resume(&batch->rays[w], p);
     /* A particle that emits is suspended first, even if the user's code also loses it. */
-    const double first_loss_code = op[3 + USER_LOSS_CODE].number;
+    const scalar first_loss_code = op[3 + USER_LOSS_CODE].number;
     const mask suspended =
         LESS(batch->emitting ? (double)INFINITY : 0.0, block.values[USER_EMITTED][w].all);
     mark_lost(&batch->loss_codes[w], suspended, first_loss_code + CAUSE_EMITTING);

@@ -58,7 +58,7 @@ struct user_context {
 };
 
 INLINE struct parent particle_of_call(const struct sxl_user_call *call, int64_t index) {
-  const struct user_context *context = call->context;
+  const struct user_context *context = (const struct user_context *)call->context;
   const int flat = context->lanes != NULL ? context->lanes[index] : (int)index;
   return user_particle(context->batch, context->k, flat / SXL_LANES, flat % SXL_LANES);
 }
@@ -69,7 +69,7 @@ OUTLINE double random_for_function(const struct sxl_user_call *call, int64_t ind
 
 OUTLINE void emit_for_function(const struct sxl_user_call *call, int64_t index,
                                const double *given) {
-  const struct user_context *context = call->context;
+  const struct user_context *context = (const struct user_context *)call->context;
   double *const *variables = call->variables;
   variables[USER_EMITTED][index] =
       user_emit(particle_of_call(call, index), context->k, variables[USER_EMITTED][index],

@@ -105,8 +105,8 @@ enum {
  * ends, as is the kinetic momentum. */
 INLINE void op_ramp_curvature(struct ray *rays, struct batch *batch, op_pointer op) {
   const op_pointer k = op + 1;
-  const double x0 = k[RAMP_X0].number;
-  const double y0 = k[RAMP_Y0].number;
+  const scalar x0 = k[RAMP_X0].number;
+  const scalar y0 = k[RAMP_Y0].number;
   struct ray middles[SXL_WAYS];
   EACH_WAY (w) {
     middles[w] = rays[w];

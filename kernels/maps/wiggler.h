@@ -81,7 +81,9 @@ struct growth {
 
 INLINE struct growth growth_at(real t) {
   const real square = t * t;
-  struct growth growth = {POLYNOMIAL(square, cosh_series), t * POLYNOMIAL(square, sinh_series)};
+  struct growth growth = {
+      SERIES_OF(POLYNOMIAL(square, cosh_series), exact_stumpff(0, -square)),
+      t * SERIES_OF(POLYNOMIAL(square, sinh_series), exact_stumpff(1, -square))};
   const mask far = LESS(4.0, square);
   if (ANY_LANE(far)) {
     const real rising = 0.5 * sxl_exp(t);
@@ -102,7 +104,7 @@ INLINE op_pointer stage_after(op_pointer stage, op_pointer k) {
 
 /* Here ay is 0 and ax depends on y alone, so one value of the potential serves the whole move. */
 INLINE void move_in_planar_wiggler(struct ray *rays, op_pointer k, op_pointer stage) {
-  const double length = stage[STAGE_LENGTH].number;
+  const scalar length = stage[STAGE_LENGTH].number;
   real potential[SXL_WAYS];
   real gradient[SXL_WAYS];
   EACH_WAY (w) {
@@ -110,8 +112,8 @@ INLINE void move_in_planar_wiggler(struct ray *rays, op_pointer k, op_pointer st
     potential[w] = gradient[w] = SPLAT(0.0);
   }
   for (int i = 0; i < (int)k[WIGGLER_HARMONICS].number; ++i) {
-    const double kg = k[WIGGLER_WORDS + i * HARMONIC_WORDS + HARMONIC_KG].number;
-    const double amplitude = stage[STAGE_AMPLITUDES + i * AMPLITUDE_WORDS + AMPLITUDE_VALUE].number;
+    const scalar kg = k[WIGGLER_WORDS + i * HARMONIC_WORDS + HARMONIC_KG].number;
+    const scalar amplitude = stage[STAGE_AMPLITUDES + i * AMPLITUDE_WORDS + AMPLITUDE_VALUE].number;
     EACH_WAY (w) {
       const struct growth growth = growth_at(kg * rays[w].y);
       potential[w] = FMA(amplitude, growth.even, potential[w]);
@@ -141,9 +143,9 @@ struct wiggler_field {
 /* `along` is the plane of t. */
 INLINE void add_harmonic(struct wiggler_field *field, real t, real g, int along,
                          op_pointer harmonic, op_pointer amplitudes, int radiates) {
-  const double kg = harmonic[HARMONIC_KG].number;
-  const double sideways = harmonic[HARMONIC_KT2_OVER_KG].number;
-  const double value = amplitudes[AMPLITUDE_VALUE].number;
+  const scalar kg = harmonic[HARMONIC_KG].number;
+  const scalar sideways = harmonic[HARMONIC_KT2_OVER_KG].number;
+  const scalar value = amplitudes[AMPLITUDE_VALUE].number;
   const struct growth growth = growth_at(kg * g);
   struct phasor wave = {SPLAT(1.0), SPLAT(0.0)};
   real sine = t;
@@ -156,7 +158,7 @@ INLINE void add_harmonic(struct wiggler_field *field, real t, real g, int along,
   field->potential[along] = FMA(value, even, field->potential[along]);
   field->potential[1 - along] = FMA(value * sideways, odd, field->potential[1 - along]);
   if (radiates) {
-    const double rate = amplitudes[AMPLITUDE_RATE].number;
+    const scalar rate = amplitudes[AMPLITUDE_RATE].number;
     field->rate[along] = FMA(rate, even, field->rate[along]);
     field->rate[1 - along] = FMA(rate * sideways, odd, field->rate[1 - along]);
     field->curl =
@@ -196,7 +198,7 @@ LONG_MAP void find_potentials(const struct ray *rays, op_pointer k, op_pointer s
 }
 
 /* Solves the term of one plane. `fields` are those at the rays, before and after. */
-INLINE void move_in_plane(struct ray *rays, int plane, double length, op_pointer k,
+INLINE void move_in_plane(struct ray *rays, int plane, scalar length, op_pointer k,
                           op_pointer stage, struct wiggler_field *fields) {
   real slopes[SXL_WAYS];
   real before[SXL_WAYS];
@@ -232,7 +234,7 @@ LONG_MAP void move_in_wiggler(struct ray *rays, op_pointer k, op_pointer stage) 
     move_in_planar_wiggler(rays, k, stage);
     return;
   }
-  const double length = stage[STAGE_LENGTH].number;
+  const scalar length = stage[STAGE_LENGTH].number;
   struct wiggler_field fields[SXL_WAYS];
   find_potentials(rays, k, stage, fields);
   move_in_plane(rays, 1, 0.5 * length, k, stage, fields);
@@ -256,7 +258,7 @@ INLINE void op_wiggler(struct ray *rays, real *loss_codes, op_pointer op) {
 /* The square of the field across the velocity, and the path that a stage stands for. The
  * Accelerator Toolbox takes both as for a particle that moves along s. */
 INLINE struct bending bending_in_wiggler(const struct wiggler_field *field, real u, real v,
-                                         op_pointer k, double length) {
+                                         op_pointer k, scalar length) {
   const real *rate = field->rate;
   struct bending bending = {FMA(rate[0], rate[0], rate[1] * rate[1]), SPLAT(length)};
   if (k[WIGGLER_IS_AT].number == 0.0) {
@@ -273,7 +275,7 @@ INLINE struct bending bending_in_wiggler(const struct wiggler_field *field, real
 /* Light leaves along the velocity, so the slopes less the potential are kept. The reference has
  * gone the distance `gone` since the ray was settled. */
 INLINE void radiate_in_wiggler(struct batch *batch, int way, struct radiating *s, op_pointer k,
-                               op_pointer stage, double gone, int64_t draw) {
+                               op_pointer stage, scalar gone, int64_t draw) {
   struct ray *r = &batch->rays[way];
   const struct particle *p = &batch->particles[way];
   const struct wiggler_field field = wiggler_field_at(r->x, r->y, k, stage, 1);
@@ -330,7 +332,7 @@ OUTLINE void op_radiating_wiggler(struct batch *batch, op_pointer op) {
   EACH_WAY (w) {
     states[w] = begin_radiating(batch, w, 1.0);
   }
-  double gone = op[1].number - k[WIGGLER_LENGTH].number;
+  scalar gone = op[1].number - k[WIGGLER_LENGTH].number;
   int64_t draw = (int64_t)k[WIGGLER_FIRST_DRAW].number;
   for (int64_t repeats = (int64_t)k[WIGGLER_REPEATS].number; repeats > 0; --repeats) {
     op_pointer stage = first_stage_of(k);

@@ -40,8 +40,9 @@ INLINE struct stumpff stumpff(real z) {
        large = LESS(1.0, magnitude(reduced))) {
     reduced = CHOOSE(large, 0.25 * reduced, reduced);
   }
-  struct stumpff c = complete_stumpff(reduced, POLYNOMIAL(reduced, stumpff_c2_series),
-                                      POLYNOMIAL(reduced, stumpff_c3_series));
+  struct stumpff c = complete_stumpff(
+      reduced, SERIES_OF(POLYNOMIAL(reduced, stumpff_c2_series), exact_stumpff(2, reduced)),
+      SERIES_OF(POLYNOMIAL(reduced, stumpff_c3_series), exact_stumpff(3, reduced)));
   for (mask small = LESS(magnitude(reduced), magnitude(z)); ANY_LANE(small);
        small = LESS(magnitude(reduced), magnitude(z))) {
     reduced = CHOOSE(small, 4.0 * reduced, reduced);

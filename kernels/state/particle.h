@@ -48,7 +48,7 @@ struct batch {
 #endif
 };
 
-typedef STREAM const union sxl_word *op_pointer;
+typedef STREAM const OP_WORD *op_pointer;
 
 /* A counted op is given its count as `known` where that is a constant, and otherwise 0. */
 INLINE int count_of(op_pointer op, int known) {
@@ -62,7 +62,7 @@ INLINE double canonical(double value) {
   return value == value ? value : quiet.number;
 }
 
-INLINE void mark_lost(real *loss_code, mask failed, double new_loss_code) {
+INLINE void mark_lost(real *loss_code, mask failed, scalar new_loss_code) {
   if (ANY_LANE(failed)) {
     *loss_code = CHOOSE(failed & LESS(new_loss_code, *loss_code), new_loss_code, *loss_code);
   }
@@ -139,8 +139,12 @@ INLINE real zeta_of(const struct ray *ray, const struct particle *p, op_pointer 
 INLINE void settle(const struct ray *ray, struct particle *p, op_pointer operands, int frozen) {
   p->now[FIELD_X] = ray->x;
   p->now[FIELD_Y] = ray->y;
-  p->now[FIELD_PX] = CHOOSE(EQUAL(ray->u, p->settled_u), p->now[FIELD_PX], ray->u * p->momentum);
-  p->now[FIELD_PY] = CHOOSE(EQUAL(ray->v, p->settled_v), p->now[FIELD_PY], ray->v * p->momentum);
+  const real px = ray->u * p->momentum;
+  const real py = ray->v * p->momentum;
+  p->now[FIELD_PX] =
+      DIFFERENTIATED_AS(CHOOSE(EQUAL(ray->u, p->settled_u), p->now[FIELD_PX], px), px);
+  p->now[FIELD_PY] =
+      DIFFERENTIATED_AS(CHOOSE(EQUAL(ray->v, p->settled_v), p->now[FIELD_PY], py), py);
   p->now[FIELD_ZETA] = zeta_of(ray, p, operands, frozen);
 }
 

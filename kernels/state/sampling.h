@@ -15,7 +15,7 @@ INLINE int64_t sample_row(const struct sxl_sampler *sampler, int64_t turn) {
   if (sampler->rolling) {
     return sample % sampler->rows;
   }
-  return sample < sampler->rows ? sample : SXL_NONE;
+  return sample < sampler->rows ? sample : (int64_t)SXL_NONE;
 }
 
 INLINE int is_in_subset(int64_t id, int64_t first_id, int64_t id_count) {

@@ -29,13 +29,13 @@ INLINE int64_t lane_of_bits(real_bits bits, int lane) {
   return lanes.lane[lane];
 }
 
-INLINE int64_t place_of_loss_code(double loss_code) {
+INLINE int64_t place_of_loss_code(scalar loss_code) {
   return (int64_t)loss_code / SXL_CAUSES;
 }
 
 /* Ends the tracks of `parents` for a cause, or suspends them until the emitting launch. */
 INLINE void finish_or_suspend(const struct batch *batch, real *loss_code, mask parents,
-                              double first_loss_code, int cause) {
+                              scalar first_loss_code, int cause) {
   mark_lost(loss_code, parents, first_loss_code + (batch->emitting ? cause : CAUSE_EMITTING));
 }
 

@@ -79,7 +79,7 @@ INLINE void store_lane(const struct memory *memory, int32_t index, const real *c
                        int lane, int64_t turn, int64_t element) {
   for (int field = 0; field < SXL_COORDINATES; ++field) {
     union lanes value;
-    value.all = coordinates[field];
+    value.all = VALUE_OF(coordinates[field]);
     memory->reals[field][index] = canonical(value.lane[lane]);
   }
   memory->at_turn[index] = turn;
@@ -93,7 +93,7 @@ OUTLINE void store_survivors(const struct batch *batch, const struct lane_map *l
     /* The fields are stored one at a time, for the reason that load_batch() gives. */
     for (int field = 0; field < SXL_COORDINATES; ++field) {
       union lanes value;
-      value.all = batch->particles[w].now[field];
+      value.all = VALUE_OF(batch->particles[w].now[field]);
       for (int lane = 0; lane < SXL_LANES; ++lane) {
         if (indices[lane] != SXL_NONE) {
           memory->reals[field][indices[lane]] = canonical(value.lane[lane]);
@@ -120,8 +120,8 @@ OUTLINE void store_losses(struct batch *batch, struct lane_map *lane_map,
   struct particle *p = &batch->particles[w];
   union lanes loss_codes;
   union lanes soundness;
-  loss_codes.all = batch->loss_codes[w];
-  soundness.all = unsound;
+  loss_codes.all = VALUE_OF(batch->loss_codes[w]);
+  soundness.all = VALUE_OF(unsound);
   for (int lane = 0; lane < SXL_LANES; ++lane) {
     if (!(loss_codes.lane[lane] < due)) {
       continue;
@@ -173,7 +173,7 @@ OUTLINE void store_sample(const struct batch *batch, const struct lane_map *lane
       GLOBAL double *sample = records + sampler->offset + row * sampler->columns + column;
       for (int field = 0; field < SXL_COORDINATES; ++field) {
         union lanes value;
-        value.all = batch->particles[w].now[field];
+        value.all = VALUE_OF(batch->particles[w].now[field]);
         sample[field * plane] = canonical(value.lane[lane]);
       }
       sample[SXL_COORDINATES * plane] = batch->turn;

@@ -17,7 +17,7 @@ static int32_t copy(const struct sxl_mirror *mirror, bool to_device, size_t offs
                     : space->pull(space, mirror, bytes));
   struct sxl_traffic *traffic = mirror->traffic != NULL ? mirror->traffic : threads_traffic;
   if (traffic != NULL) {
-    struct sxl_flow *flow = to_device ? &traffic->to_device : &traffic->to_host;
+    struct sxl_transfers *flow = to_device ? &traffic->to_device : &traffic->to_host;
     flow->seconds += sxl_now() - start;
     flow->bytes += mirror->in_place ? 0 : (int64_t)bytes;
   }

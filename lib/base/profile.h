@@ -7,14 +7,14 @@
 /* Seconds since some fixed time. */
 double sxl_now(void);
 
-struct sxl_flow {
+struct sxl_transfers {
   double seconds;
   int64_t bytes;
 };
 
 /* Copies between the host and a device. Memory that the two share adds no bytes. */
 struct sxl_traffic {
-  struct sxl_flow to_device, to_host;
+  struct sxl_transfers to_device, to_host;
 };
 
 /* Adds `sign` times `part`. */

@@ -1,0 +1,47 @@
+/* The maps, as compiled for each kind of number. */
+#ifndef SXL_DERIVATIVES_COMPILED_MAPS_H
+#define SXL_DERIVATIVES_COMPILED_MAPS_H
+
+#include "derivatives/jet.h"
+#include "derivatives/tape.h"
+#include "kernels/interface/launch.h"
+
+/* What a launch would give the maps. */
+struct sxl_conditions {
+  const double *tables;
+  const struct sxl_user_function *functions;
+  double mass0, q0, turn;
+  int frozen, coasting, speed_of_light;
+  int64_t observer; /* The index of the function that `observe` stands in for, or SXL_NONE. */
+  sxl_jet_observer *observe;
+  void *context;
+};
+
+/* The outcome of a step is one of these, or the state of a lost particle. Near the limit, a fused
+ * step cannot tell whether the particle has passed it. A singular step has a derivative that is not
+ * finite. */
+enum { STEP_PASSED = 1, STEP_NEAR_LIMIT = 2, STEP_SINGULAR = 3 };
+
+/* Takes a jet through the step that begins with `run`, and returns the outcome. The jet changes
+ * only if that is STEP_PASSED or STEP_NEAR_LIMIT. */
+typedef int sxl_jet_step(const struct sxl_conditions *conditions, const union sxl_word *run,
+                         struct sxl_jet *jet);
+
+/* By the number of terms. */
+sxl_jet_step sxl_portable_jet_step_1, sxl_portable_jet_step_3;
+sxl_jet_step sxl_vector_jet_step_1, sxl_vector_jet_step_3;
+
+/* A step for a tape that already has its inputs. */
+struct sxl_taped_step {
+  const union sxl_word *run;     /* It may be NULL. */
+  const int32_t *operands;       /* NULL; or for each word from `run` on, its node or SXL_NONE. */
+  unsigned constants;            /* FIELD_BIT() of the coordinates that are not read from inputs. */
+  double point[SXL_COORDINATES]; /* It is moved through the step. */
+  bool varies_reference;         /* Set if p0c has come to depend on an input. */
+};
+
+/* Appends the step's nodes, sets the outputs, and returns the outcome. */
+int sxl_tape_step(const struct sxl_conditions *conditions, struct sxl_taped_step *step,
+                  struct sxl_step_tape *on);
+
+#endif

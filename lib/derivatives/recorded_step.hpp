@@ -1,0 +1,49 @@
+/* Records one step on a tape. */
+#ifndef SXL_DERIVATIVES_RECORDED_STEP_HPP
+#define SXL_DERIVATIVES_RECORDED_STEP_HPP
+
+#include "derivatives/steps.hpp"
+
+/* An operand that varies is not 0 as an integer either. */
+static void record_run(struct batch *batch, const union sxl_word *run, const int32_t *operands) {
+  struct recorded_word words[SXL_RUN_WORDS];
+  for (int i = 0; i < run->run.words; ++i) {
+    const real number(run[i].number, operands != nullptr ? operands[i] : SXL_NONE);
+    words[i] = {number, is_constant(number) ? run[i].integer : 1, run[i].op};
+  }
+  run_ops(batch, words + 1);
+}
+
+int sxl_tape_step(const struct sxl_conditions *conditions, struct sxl_taped_step *step,
+                  struct sxl_step_tape *on) {
+  struct sxl_step_tape *outer = tape; /* A user's function may record too. */
+  tape = on;
+  struct batch batch;
+  real *now = batch.particles[0].now;
+  for (int field = 0; field < SXL_COORDINATES; ++field) {
+    const bool varies = field < SXL_PHASE_SPACE && !(step->constants & FIELD_BIT(field));
+    now[field] = real(step->point[field], varies ? field : SXL_NONE);
+  }
+  begin_batch(&batch, conditions);
+  const union sxl_word *run = step->run;
+  for (bool continues = run != nullptr; continues; run += run->run.words) {
+    continues = run->run.continues != 0;
+    record_run(&batch, run,
+               step->operands != nullptr ? step->operands + (run - step->run) : nullptr);
+  }
+  for (int field = 0; field < SXL_COORDINATES; ++field) {
+    step->point[field] = now[field].value;
+  }
+  for (int field = 0; field < SXL_PHASE_SPACE; ++field) {
+    on->outputs[field] = node_of(now[field]);
+  }
+  step->varies_reference = !is_constant(now[FIELD_P0C]);
+  tape = outer;
+  return outcome_of(&batch);
+}
+
+void sxl_expand_function(enum sxl_node_kind kind, double at, int order, double *coefficients) {
+  plain::expand(kind, at, order, coefficients);
+}
+
+#endif

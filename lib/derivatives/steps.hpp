@@ -1,0 +1,44 @@
+/* What begins and ends a step, on either kind of `real`. */
+#ifndef SXL_DERIVATIVES_STEPS_HPP
+#define SXL_DERIVATIVES_STEPS_HPP
+
+#include "derivatives/gaussian.hpp"
+#include "derivatives/users.hpp"
+
+/* The particle has its coordinates already. It is of the reference's species, and draws the random
+ * numbers of the key 0. */
+INLINE void begin_batch(struct batch *batch, const struct sxl_conditions *conditions) {
+  batch->mass0 = conditions->mass0;
+  batch->q0 = conditions->q0;
+  batch->turn = conditions->turn;
+  batch->frozen = conditions->frozen;
+  batch->coasting = conditions->coasting;
+  batch->speed_of_light = conditions->speed_of_light;
+  batch->emitting = 0;
+  batch->tables = conditions->tables;
+  batch->functions = conditions->functions;
+  batch->random_key[0].key = batch->random_key[0].offset = spread_bits(0);
+  batch->loss_codes[0] = (double)INFINITY;
+  struct particle *p = &batch->particles[0];
+  p->chi = p->mass_ratio = p->charge_ratio = 1.0;
+  derive_reference(p, kinematic_mass(batch));
+  resume(&batch->rays[0], p);
+}
+
+INLINE int outcome_of(const struct batch *batch) {
+  const struct particle *p = &batch->particles[0];
+  const double loss_code = first_lane(batch->loss_codes[0]);
+  if (loss_code < LOSS_CODE_RECHECK) {
+    return -(int)((int64_t)loss_code % SXL_CAUSES);
+  }
+  double unsound = 0.0 * first_lane(p->momentum);
+  for (int field = 0; field < SXL_PHASE_SPACE; ++field) {
+    unsound += 0.0 * first_lane(p->now[field]);
+  }
+  if (unsound != 0.0) {
+    return -CAUSE_UNPHYSICAL;
+  }
+  return loss_code == LOSS_CODE_RECHECK ? STEP_NEAR_LIMIT : STEP_PASSED;
+}
+
+#endif
