@@ -20,8 +20,14 @@ AC_DEFINE_UNQUOTED([SXL_ABI_MINOR], [$abi_minor], [The ABI's minor number.])
 
 AC_CANONICAL_HOST
 AC_PROG_CC
-SXL_CXX
 AC_USE_SYSTEM_EXTENSIONS
+# One file is C++, for its operators, and needs no C++ library. So the C compiler's driver and flags
+# serve for it, with any target or sanitizer that they name.
+CXX=$CC CXXFLAGS=$CFLAGS
+AC_PROG_CXX
+AC_LANG_PUSH([C++])
+AC_COMPILE_IFELSE([AC_LANG_PROGRAM], [], [AC_MSG_ERROR([$CC must also compile C++ (on Debian: g++)])])
+AC_LANG_POP([C++])
 AC_PROG_AWK
 AM_PROG_AR
 SXL_FORTRAN

@@ -1,7 +1,7 @@
 #!/bin/sh
 # Usage: make_arm_wheel.sh FOLDER
 # Cross-compiles the wheel for Linux on 64-bit Arm into FOLDER. It needs what make_packages.sh does,
-# and Debian's gcc-aarch64-linux-gnu and libc6-dev-arm64-cross.
+# and Debian's g++-aarch64-linux-gnu and libc6-dev-arm64-cross.
 set -eu
 folder=${1:?the folder for the wheel is not given}
 here=$(dirname "$0")
