@@ -697,7 +697,7 @@ int32_t sxl_job_load(sxl_controller *controller, const char *path, sxl_job **job
                      sxl_table **contents);
 
 /* ---- Optics ---------------------------------------------------------------------------------- */
-/* The periodic, linear optics of a line, for its reference particle, on one turn. They come from
+/* The optics of a ring or an open line, for its reference particle, on one turn. They come from
  * the tracking maps, ignore apertures, monitors and the global limit, and have the same bits on
  * every host. Names and definitions are Xsuite's. */
 
@@ -715,10 +715,27 @@ void sxl_optics_release(sxl_optics *optics);
  *   "num_turns"           the turns after which the orbit closes, as in an island; the rows and the
  *                         tunes are those of all of them. Until it is set, a search that starts in
  *                         an island is SXL_ERROR_NO_SOLUTION
- *   "reverse"             1 gives the table against the beam's direction, as Xsuite does
+ *   "only_orbit"          1 gives only the orbit and R_matrix, also of an unstable fixed point
+ *   "start", "end"        the first and the last index of a range, which may run across the end of
+ *                         the line; -1, the default, is none. With only a start, the periodic
+ *                         solution is of a whole turn, and an open line runs to the line's end
+ *   "reverse"             1 gives the table against the beam's direction, as Xsuite does; ranges
+ *                         and initial values are then in that direction too
+ *   "betx", "bety"        initial values, which make the line an open one. It starts on the orbit
+ *                         "x" to "delta", and is in 6-D unless "synchrotron_motion" is set to 0
+ *   "alfx", "alfy", "dx", "dpx", "dy", "dpy", "mux", "muy", "muzeta", "ax_chrom", "bx_chrom",
+ *   "ay_chrom", "by_chrom", "ddx", "ddpx", "ddy", "ddpy", "bets"
+ *                         further initial values; "bets" is 1 m by default, and the others 0
+ *   "init_at"             the index at whose entrance they hold; the start by default. The number
+ *                         of elements stands for the end of the range
  * The twiss_default of an Xsuite line takes the place of these defaults. */
 int32_t sxl_optics_set_option(sxl_optics *optics, const char *name, double value);
 int32_t sxl_optics_get_option(const sxl_optics *optics, const char *name, double *value);
+
+/* Makes the line an open one, with the initial values of a row of other optics, coupling included.
+ * It is in 4-D or 6-D as those are. Options that are set take the place of the row's values;
+ * setting a beta, an alpha or a dispersion leaves the coupling out. */
+int32_t sxl_optics_set_initial(sxl_optics *optics, const sxl_table *twiss, int64_t row);
 
 /* Computes the optics of the line as it is now. Without a stable closed orbit it is
  * SXL_ERROR_NO_SOLUTION, and the message names the plane, or the element that lost a probe

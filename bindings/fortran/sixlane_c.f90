@@ -986,6 +986,14 @@ module sixlane_c
       integer(c_int32_t) :: sxl_optics_get_option
     end function
 
+    function sxl_optics_set_initial(self, twiss, row) bind(C)
+      import
+      type(c_ptr), value :: self
+      type(c_ptr), value :: twiss
+      integer(c_int64_t), value :: row
+      integer(c_int32_t) :: sxl_optics_set_initial
+    end function
+
     function sxl_optics_compute(self, twiss) bind(C)
       import
       type(c_ptr), value :: self

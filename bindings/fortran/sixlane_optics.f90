@@ -1,10 +1,12 @@
-! The optics of a ring.
+! The optics of a ring or an open line.
 module sixlane_optics
+  use sixlane_arguments
   use sixlane_c
   use sixlane_elements
   use sixlane_errors
   use sixlane_handles
   use sixlane_options
+  use sixlane_strings
   use sixlane_table
   implicit none
   private
@@ -12,7 +14,7 @@ module sixlane_optics
 
   type, extends(sxl_configurable) :: sxl_optics
   contains
-    procedure :: adopt, create, compute
+    procedure :: adopt, create, set_range, set_initial, compute
     procedure, nopass :: c_set_option => sxl_optics_set_option
     procedure, nopass :: c_get_option => sxl_optics_get_option
   end type
@@ -33,6 +35,38 @@ contains
     character(*), intent(inout), optional :: errmsg
     type(c_ptr) :: made
     if (ok(sxl_optics_create(elements%raw(), made), stat, errmsg)) call self%adopt(made)
+  end subroutine
+
+  ! The first and the last place, and the one at whose entrance initial values hold. An absent one
+  ! has its default.
+  subroutine set_range(self, first, last, init_at, stat, errmsg)
+    class(sxl_optics), intent(in) :: self
+    integer, intent(in), optional :: first, last, init_at
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    if (.not. ok(set_place(self, 'start', first), stat, errmsg)) return
+    if (.not. ok(set_place(self, 'end', last), stat, errmsg)) return
+    call check(set_place(self, 'init_at', init_at), stat, errmsg)
+  end subroutine
+
+  integer(c_int32_t) function set_place(self, name, place) result(status)
+    class(sxl_optics), intent(in) :: self
+    character(*), intent(in) :: name
+    integer, intent(in), optional :: place
+    real(c_double) :: index
+    index = -1
+    ! The place 0 must be refused, and not be taken for the default.
+    if (present(place)) index = merge(place - 1, place - 2, place > 0)
+    status = sxl_optics_set_option(self%raw(), to_c(name), index)
+  end function
+
+  subroutine set_initial(self, twiss, row, stat, errmsg)
+    class(sxl_optics), intent(in) :: self
+    type(sxl_table), intent(in) :: twiss
+    integer, intent(in) :: row
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call check(sxl_optics_set_initial(self%raw(), twiss%raw(), offset(row)), stat, errmsg)
   end subroutine
 
   subroutine compute(self, twiss, stat, errmsg)

@@ -1,5 +1,7 @@
 #include "base/table.h"
 
+#include "base/arithmetic.h"
+#include "base/locks.h"
 #include "base/memory.h"
 #include "base/name_list.h"
 #include "base/object.h"
@@ -11,7 +13,9 @@ struct column {
   int32_t type;
   struct sxl_shape shape;
   int64_t count;
-  void *values;
+  void *values; /* Of a deferred column: NULL until it is read, and guarded by the table's lock. */
+  struct sxl_deferral deferral;
+  int64_t first, together; /* The columns that are filled with this one. */
 };
 
 struct sxl_table {
@@ -19,20 +23,28 @@ struct sxl_table {
   struct column *columns;
   int64_t count, capacity;
   sxl_table *original;
+  pthread_mutex_t mutex;
 };
+
+static void free_values(const struct column *column, void *values) {
+  for (int64_t row = 0; values != NULL && column->type == SXL_TEXT && row < column->count; ++row) {
+    free(((char **)values)[row]);
+  }
+  free(values);
+}
 
 static void finalize(struct sxl_object *object) {
   sxl_table *table = (sxl_table *)object;
   for (int64_t i = 0; i < table->count; ++i) {
     const struct column *column = &table->columns[i];
-    for (int64_t row = 0; column->type == SXL_TEXT && row < column->count; ++row) {
-      free(((char **)column->values)[row]);
-    }
-    free(column->values);
+    struct sxl_object *source = column->deferral.source;
+    sxl_object_release(source, source != NULL ? source->class : NULL);
+    free_values(column, column->values);
     free(column->name);
   }
   free(table->columns);
   sxl_table_release(table->original);
+  pthread_mutex_destroy(&table->mutex);
 }
 
 static const struct sxl_class table_class = {"sxl_table", finalize};
@@ -45,23 +57,26 @@ static int32_t add_column(struct sxl_table_builder *builder, const char *name,
                           struct column column) {
   if (builder->table == NULL) {
     builder->table = sxl_object_create(&table_class, sizeof(sxl_table));
+    if (builder->table == NULL) {
+      return SXL_ERROR_MEMORY;
+    }
+    pthread_mutex_init(&builder->table->mutex, NULL);
   }
   sxl_table *table = builder->table;
-  if (table == NULL) {
-    return SXL_ERROR_MEMORY;
-  }
   SXL_RESERVE(table->columns, table->capacity, table->count + 1);
   column.count = 1;
   for (int axis = 0; axis < column.shape.rank; ++axis) {
     SXL_CHECK(!__builtin_mul_overflow(column.count, column.shape.extents[axis], &column.count),
               SXL_ERROR_MEMORY, "out of memory: the column '%s' is too large", name);
   }
-  column.values = sxl_allocate(column.count, sizeof(double));
-  column.name = column.values != NULL ? sxl_duplicate(name) : NULL;
+  struct sxl_object *source = column.deferral.source;
+  column.values = source == NULL ? sxl_allocate(column.count, sizeof(double)) : NULL;
+  column.name = column.values != NULL || source != NULL ? sxl_duplicate(name) : NULL;
   if (column.name == NULL) {
     free(column.values);
     return SXL_ERROR_MEMORY;
   }
+  sxl_object_retain(source, source != NULL ? source->class : NULL);
   table->columns[table->count++] = column;
   return SXL_OK;
 }
@@ -110,6 +125,53 @@ void sxl_table_set_text(struct sxl_table_builder *builder, int64_t column, int64
     texts[row] = sxl_duplicate(text);
     builder->status = texts[row] != NULL ? SXL_OK : SXL_ERROR_MEMORY;
   }
+}
+
+void sxl_table_defer(struct sxl_table_builder *builder, struct sxl_deferral deferral,
+                     const struct sxl_heading *headings, int count) {
+  const int64_t first = builder->table != NULL ? builder->table->count : 0;
+  for (int i = 0; builder->status == SXL_OK && i < count; ++i) {
+    builder->status = add_column(builder, headings[i].name,
+                                 (struct column){.type = headings[i].type,
+                                                 .shape = headings[i].shape,
+                                                 .deferral = deferral,
+                                                 .first = first,
+                                                 .together = count});
+  }
+}
+
+/* After a failure the columns stay deferred. */
+static int32_t fill_together(struct column *columns) {
+  void *values[SXL_MOST_DEFERRED] = {0};
+  int32_t status = SXL_OK;
+  for (int64_t i = 0; status == SXL_OK && i < columns->together; ++i) {
+    values[i] = sxl_allocate(columns[i].count, sizeof(double));
+    status = values[i] != NULL ? SXL_OK : SXL_ERROR_MEMORY;
+  }
+  if (status == SXL_OK) {
+    const fenv_t callers = sxl_arithmetic_enter();
+    status = columns->deferral.fill(columns->deferral.source, columns->deferral.key, values);
+    sxl_arithmetic_leave(&callers);
+  }
+  for (int64_t i = 0; i < columns->together; ++i) {
+    if (status == SXL_OK) {
+      columns[i].values = values[i];
+    } else {
+      free_values(&columns[i], values[i]);
+    }
+  }
+  return status;
+}
+
+static int32_t fill_if_deferred(const sxl_table *table, const struct column *column) {
+  if (column->deferral.source == NULL) {
+    return SXL_OK;
+  }
+  sxl_lock(&table->mutex);
+  const int32_t status =
+      column->values == NULL ? fill_together(&table->columns[column->first]) : SXL_OK;
+  sxl_unlock(&table->mutex);
+  return status;
 }
 
 void sxl_table_set_original(struct sxl_table_builder *builder, sxl_table *original) {
@@ -165,6 +227,14 @@ SXL_EXPORT int32_t sxl_table_identify(const sxl_table *table, int64_t column, co
   return SXL_OK;
 }
 
+int32_t sxl_table_heading(const sxl_table *table, int64_t column, struct sxl_heading *heading) {
+  const int64_t *extents = NULL;
+  SXL_TRY(sxl_table_identify(table, column, &heading->name, &heading->type, &heading->shape.rank,
+                             &extents));
+  heading->shape = table->columns[column].shape;
+  return SXL_OK;
+}
+
 static int32_t find_column(const sxl_table *table, const char *name, int32_t type,
                            const struct column **column) {
   static const char *const type_names[] = {
@@ -176,7 +246,7 @@ static int32_t find_column(const sxl_table *table, const char *name, int32_t typ
   *column = &table->columns[index];
   SXL_CHECK((*column)->type == type, SXL_ERROR_ARGUMENT, "the column '%s' holds %s, not %s", name,
             type_names[(*column)->type], type_names[type]);
-  return SXL_OK;
+  return fill_if_deferred(table, *column);
 }
 
 SXL_EXPORT int32_t sxl_table_get_reals(const sxl_table *table, const char *name,

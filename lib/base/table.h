@@ -39,6 +39,28 @@ int64_t sxl_table_add_texts(struct sxl_table_builder *builder, const char *name,
 void sxl_table_set_text(struct sxl_table_builder *builder, int64_t column, int64_t row,
                         const char *text);
 
+struct sxl_heading {
+  const char *name;
+  int32_t type;
+  struct sxl_shape shape;
+};
+
+int32_t sxl_table_heading(const sxl_table *table, int64_t column, struct sxl_heading *heading);
+
+/* How to compute columns when one of them is first read. `fill` gets the zeroed values of each, and
+ * stores a text as a new string. It runs in the default arithmetic, on any thread, under the
+ * table's lock: so it must not read that table's other deferred columns, nor call users' code. */
+struct sxl_deferral {
+  void *source; /* A counted object, which the table retains. */
+  int32_t (*fill)(const void *source, int64_t key, void *const *values);
+  int64_t key;
+};
+
+enum { SXL_MOST_DEFERRED = 16 }; /* Columns that are filled together. */
+
+void sxl_table_defer(struct sxl_table_builder *builder, struct sxl_deferral deferral,
+                     const struct sxl_heading *headings, int count);
+
 bool sxl_table_has(const sxl_table *table, const char *name);
 
 /* Whether the caller holds the only reference, so that it may change the values unseen. */

@@ -18,13 +18,14 @@ bool sxl_is_source_default(const struct sxl_beam_description *beam, int option) 
 static int32_t read_match(const sxl_table *table, struct sxl_match *match) {
   struct sxl_twiss twiss;
   SXL_TRY(sxl_read_twiss(table, &twiss));
-  SXL_CHECK(match->place >= 0 && match->place < twiss.rows, SXL_ERROR_ARGUMENT,
-            "there is no index %" PRId64 " in a line of %" PRId64 " elements", match->place,
-            twiss.rows - 1);
+  const int64_t row = sxl_row_of_place(&twiss, match->place);
+  SXL_CHECK(row != SXL_NONE, SXL_ERROR_ARGUMENT,
+            "there is no index %" PRId64 " in a %s of %" PRId64 " elements", match->place,
+            twiss.places != NULL ? "range" : "line", twiss.rows - 1);
   match->made = true;
-  match->orbit = sxl_orbit_at(&twiss, match->place);
-  match->p0c = twiss.orbit[FIELD_P0C][match->place];
-  match->normalizer = sxl_normalizer_at(&twiss, match->place);
+  match->orbit = sxl_orbit_at(&twiss, row);
+  match->p0c = twiss.orbit[FIELD_P0C][row];
+  match->normalizer = sxl_normalizer_at(&twiss, row);
   return SXL_OK;
 }
 
@@ -32,11 +33,12 @@ static int32_t solve_for_match(struct sxl_optics_order order, struct sxl_match *
                                sxl_table **twiss) {
   struct sxl_optics_request *request = &order.request;
   request->seeks_bucket = true;
+  request->only_orbit = request->chromatic_functions = request->radiation_integrals = false;
   if (order.is_method_open) {
     SXL_TRY(sxl_has_rf(order.line, request->turn, &request->synchrotron_motion));
   }
   const int32_t status = sxl_solve_optics(order.line, request, twiss, &match->well);
-  match->bunched = request->synchrotron_motion && status == SXL_OK;
+  match->bunched = request->synchrotron_motion && !request->is_open && status == SXL_OK;
   match->lacks_bucket =
       order.is_method_open && request->synchrotron_motion && status == SXL_ERROR_NO_SOLUTION;
   request->synchrotron_motion = false;

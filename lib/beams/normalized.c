@@ -19,7 +19,7 @@ struct optics {
 
 /* The conversion at one place: coordinates = orbit + matrix normalised. */
 struct conversion {
-  int64_t place;
+  int64_t row;
   struct sxl_matrix matrix, inverse;
 };
 
@@ -44,22 +44,24 @@ static int32_t check_request(sxl_particles *particles, const struct optics *opti
   SXL_TRY(sxl_particles_fetch(particles, COORDINATE_FIELDS | POSITION_FIELDS, NULL));
   const int64_t *places = sxl_integers(particles, FIELD_AT_ELEMENT);
   for (int64_t i = 0; i < count; ++i) {
-    SXL_CHECK(places[i] >= 0 && places[i] < optics->twiss.rows, SXL_ERROR_ARGUMENT,
-              "particle %" PRId64 ": at_element is %" PRId64 ", but the line has %" PRId64
-              " elements",
-              i, places[i], optics->twiss.rows - 1);
+    SXL_CHECK(sxl_row_of_place(&optics->twiss, places[i]) != SXL_NONE, SXL_ERROR_ARGUMENT,
+              "particle %" PRId64 ": at_element is %" PRId64 ", but the %s has %" PRId64
+              " elements%s",
+              i, places[i], optics->twiss.places != NULL ? "range" : "line", optics->twiss.rows - 1,
+              optics->twiss.places != NULL ? ", and that is none of them" : "");
   }
   return SXL_OK;
 }
 
 static void move_conversion(struct conversion *conversion, const struct optics *optics,
                             int64_t place) {
-  if (conversion->place == place) {
+  const int64_t row = sxl_row_of_place(&optics->twiss, place);
+  if (conversion->row == row) {
     return;
   }
-  conversion->place = place;
-  conversion->matrix = sxl_normalizer_at(&optics->twiss, place);
-  const double beta_gamma = optics->twiss.orbit[FIELD_P0C][place] / optics->twiss.reference.mass0;
+  conversion->row = row;
+  conversion->matrix = sxl_normalizer_at(&optics->twiss, row);
+  const double beta_gamma = optics->twiss.orbit[FIELD_P0C][row] / optics->twiss.reference.mass0;
   for (int j = 0; j < N; ++j) {
     const double size = sqrt(optics->emittances[j / 2] / beta_gamma);
     for (int i = 0; i < N; ++i) {
@@ -74,7 +76,7 @@ static bool is_alive(const sxl_particles *particles, int64_t index) {
 }
 
 static struct sxl_vector offset_of(const sxl_particles *particles, int64_t index,
-                                   const struct optics *optics, int64_t place) {
+                                   const struct optics *optics, int64_t row) {
   const struct particle particle =
       sxl_kinematics(sxl_reals(particles, FIELD_DELTA)[index],
                      sxl_reals(particles, FIELD_P0C)[index], optics->twiss.kinematic_mass);
@@ -82,7 +84,7 @@ static struct sxl_vector offset_of(const sxl_particles *particles, int64_t index
   for (int field = 0; field < N; ++field) {
     const double value = field == FIELD_DELTA ? ptau_of(&particle) / particle.beta0
                                               : sxl_reals(particles, field)[index];
-    offset.at[field] = value - optics->twiss.orbit[field][place];
+    offset.at[field] = value - optics->twiss.orbit[field][row];
   }
   return offset;
 }
@@ -92,16 +94,17 @@ static int32_t normalize(sxl_particles *particles, const struct optics *optics, 
   const int64_t *places = sxl_integers(particles, FIELD_AT_ELEMENT);
   const double *p0c = sxl_reals(particles, FIELD_P0C);
   for (int64_t i = 0; i < count; ++i) {
-    const double local_p0c = optics->twiss.orbit[FIELD_P0C][places[i]];
+    const double local_p0c =
+        optics->twiss.orbit[FIELD_P0C][sxl_row_of_place(&optics->twiss, places[i])];
     SXL_CHECK(!is_alive(particles, i) || agrees(p0c[i], local_p0c), SXL_ERROR_ARGUMENT,
               "particle %" PRId64 ": p0c is %.15g, but the optics are for %.15g", i, p0c[i],
               local_p0c);
   }
-  struct conversion conversion = {.place = SXL_NONE};
+  struct conversion conversion = {.row = SXL_NONE};
   for (int64_t i = 0; i < count; ++i) {
     move_conversion(&conversion, optics, places[i]);
     const struct sxl_vector normalized =
-        sxl_apply(&conversion.inverse, offset_of(particles, i, optics, places[i]));
+        sxl_apply(&conversion.inverse, offset_of(particles, i, optics, conversion.row));
     for (int field = 0; field < N; ++field) {
       values[field * count + i] = is_alive(particles, i) ? normalized.at[field] : NAN;
     }
@@ -119,9 +122,9 @@ static struct sxl_vector point_of(const double *values, int64_t stride,
   }
   point = sxl_apply(&conversion->matrix, point);
   for (int field = 0; field < N; ++field) {
-    point.at[field] += optics->twiss.orbit[field][conversion->place];
+    point.at[field] += optics->twiss.orbit[field][conversion->row];
   }
-  struct particle particle = sxl_kinematics(0.0, optics->twiss.orbit[FIELD_P0C][conversion->place],
+  struct particle particle = sxl_kinematics(0.0, optics->twiss.orbit[FIELD_P0C][conversion->row],
                                             optics->twiss.kinematic_mass);
   add_ptau(&particle, particle.beta0 * point.at[FIELD_DELTA]);
   point.at[FIELD_DELTA] = particle.now[FIELD_DELTA];
@@ -131,7 +134,7 @@ static struct sxl_vector point_of(const double *values, int64_t stride,
 /* Without `store` this only checks, so that a failure can leave every particle as it was. */
 static int32_t place_particles(sxl_particles *particles, const struct optics *optics,
                                const double *values, bool store) {
-  struct conversion conversion = {.place = SXL_NONE};
+  struct conversion conversion = {.row = SXL_NONE};
   for (int64_t i = 0; i < particles->count; ++i) {
     if (!is_alive(particles, i)) {
       continue;
@@ -144,7 +147,7 @@ static int32_t place_particles(sxl_particles *particles, const struct optics *op
               i);
     for (int field = 0; store && field < SXL_COORDINATES; ++field) {
       sxl_reals(particles, field)[i] =
-          field < N ? point.at[field] : optics->twiss.orbit[field][conversion.place];
+          field < N ? point.at[field] : optics->twiss.orbit[field][conversion.row];
     }
   }
   return SXL_OK;

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "lattice/elements.h"
 #include "lattice/parents.h"
-#include "optics/ring_optics.h"
+#include "optics/solution.h"
 #include "optics/twiss.h"
 
 #include <math.h>

@@ -21,6 +21,8 @@ const struct sxl_option sxl_line_options[] = {
 
 static void finalize(struct sxl_object *object) {
   sxl_elements *elements = (sxl_elements *)object;
+  struct sxl_object *cache = elements->optics_cache;
+  sxl_object_release(cache, cache != NULL ? cache->class : NULL);
   /* Clearing an element touches those that it refers to, so none is freed before all are clear. */
   for (int64_t i = 0; i < elements->defined_count; ++i) {
     sxl_element_clear(elements->defined[i]);

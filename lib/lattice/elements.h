@@ -69,6 +69,10 @@ struct sxl_elements {
   bool noiseless; /* Radiation is the mean, and noise is left out. */
   const struct sxl_element *observer;
 
+  /* The private line and the code of the last optics, or NULL. It is no part of the line's value.
+   */
+  struct sxl_object *optics_cache;
+
   int64_t revision;        /* Grows with every change that can affect tracking. */
   int64_t layout_revision; /* The revision of the last change to places, links or options. */
 

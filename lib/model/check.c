@@ -11,7 +11,7 @@
 #include "model/radiation_state.h"
 #include "optics/energy_loss.h"
 #include "optics/natural_beam.h"
-#include "optics/ring_optics.h"
+#include "optics/solution.h"
 #include "optics/static_line.h"
 #include "optics/twiss.h"
 

@@ -9,7 +9,7 @@
 #include "lattice/parents.h"
 #include "optics/closed_orbit.h"
 #include "optics/coasting.h"
-#include "optics/static_line.h"
+#include "optics/compiled_line.h"
 #include "optics/trial_momentum.h"
 
 enum { MOST_ROUNDS = 100 };
@@ -173,17 +173,19 @@ static int32_t find_phases(struct plan *plan) {
 
 /* A ring that loses several percent a turn cannot be passed without tapers. So the first guess
  * comes from a turn at a low energy, since the relative loss scales as E^3. */
-static int32_t guess_tapers(struct plan *plan, const struct sxl_probes *probes,
+static int32_t guess_tapers(struct plan *plan, struct sxl_passage *passage,
                             struct sxl_vector *start) {
   const double ratio = 8.0;
   const double cube = ratio * ratio * ratio;
   SXL_TRY(sxl_scale_momentum(plan->line, 1.0 / ratio));
+  passage->p0c = plan->line->reference.p0c;
   for (int round = 0; round < 3; ++round) {
     SXL_TRY(apply_guess(plan));
-    SXL_TRY(sxl_probe_line(probes, *start, note_orbit, plan));
+    SXL_TRY(sxl_trace_passage(passage, *start, note_orbit, plan));
     (void)improve(plan, start);
   }
   SXL_TRY(sxl_scale_momentum(plan->line, ratio));
+  passage->p0c = plan->line->reference.p0c;
   plan->share *= cube * ratio;
   start->at[FIELD_DELTA] *= cube;
   for (int64_t i = 0; i < plan->line->defined_count; ++i) {
@@ -192,11 +194,11 @@ static int32_t guess_tapers(struct plan *plan, const struct sxl_probes *probes,
   return SXL_OK;
 }
 
-static int32_t converge(struct plan *plan, const struct sxl_probes *probes,
+static int32_t converge(struct plan *plan, const struct sxl_passage *passage,
                         struct sxl_vector start) {
   for (int round = 0; round < MOST_ROUNDS; ++round) {
     SXL_TRY(apply_guess(plan));
-    SXL_TRY(sxl_probe_line(probes, start, note_orbit, plan));
+    SXL_TRY(sxl_trace_passage(passage, start, note_orbit, plan));
     if (improve(plan, &start) <= TOLERANCE) {
       return SXL_OK;
     }
@@ -205,22 +207,23 @@ static int32_t converge(struct plan *plan, const struct sxl_probes *probes,
                   MOST_ROUNDS);
 }
 
-static int32_t iterate(struct plan *plan, struct sxl_probes *probes) {
+static int32_t iterate(struct plan *plan, struct sxl_passage *passage) {
   struct sxl_closed_orbit ideal;
-  SXL_TRY(sxl_probes_open(probes, plan->line, PLANE_ZETA));
-  SXL_TRY(sxl_find_closed_orbit(probes, (struct sxl_vector){{0}}, &ideal));
+  SXL_TRY(sxl_prepare_for_optics(plan->line, PLANE_ZETA));
+  SXL_TRY(sxl_open_passage(passage, plan->line, NULL, PLANE_ZETA));
+  SXL_TRY(sxl_find_closed_orbit(passage, (struct sxl_vector){{0}}, &ideal));
   plan->above_transition = sxl_coasting_slip(&ideal.turn) < 0.0;
   SXL_TRY(classify_elements(plan));
-  SXL_TRY(sxl_job_set_option(probes->job, "coasting", 0));
+  SXL_TRY(sxl_job_set_option(passage->job, "coasting", 0));
   plan->line->options[LINE_RADIATION] = 1.0;
-  int32_t status = converge(plan, probes, ideal.start);
+  int32_t status = converge(plan, passage, ideal.start);
   if (status == SXL_ERROR_NO_SOLUTION) {
     plan->share = 0.0;
     for (int64_t i = 0; i < plan->line->defined_count; ++i) {
       plan->states[i].value = 0.0;
     }
-    SXL_TRY(guess_tapers(plan, probes, &ideal.start));
-    status = converge(plan, probes, ideal.start);
+    SXL_TRY(guess_tapers(plan, passage, &ideal.start));
+    status = converge(plan, passage, ideal.start);
   }
   return status == SXL_OK ? find_phases(plan) : status;
 }
@@ -231,9 +234,9 @@ static int32_t make_plan(struct plan *plan) {
   SXL_TRY(sxl_make_static(plan->line, 0));
   SXL_NEW(plan->states, plan->line->defined_count);
   SXL_NEW(plan->orbit, plan->line->count + 1);
-  struct sxl_probes probes = {0};
-  const int32_t status = iterate(plan, &probes);
-  sxl_probes_close(&probes);
+  struct sxl_passage passage = {0};
+  const int32_t status = iterate(plan, &passage);
+  sxl_close_passage(&passage);
   return status;
 }
 

@@ -2,7 +2,7 @@
 #ifndef SXL_OPTICS_CLOSED_ORBIT_H
 #define SXL_OPTICS_CLOSED_ORBIT_H
 
-#include "optics/probes.h"
+#include "optics/passage.h"
 
 struct sxl_closed_orbit {
   struct sxl_vector start;
@@ -13,7 +13,11 @@ struct sxl_closed_orbit {
 
 /* Searches from `guess`, whose zeta and delta a coasting beam keeps, and spaces the probes to suit
  * the optics. Without a stable orbit, the status is SXL_ERROR_NO_SOLUTION. */
-int32_t sxl_find_closed_orbit(struct sxl_probes *probes, struct sxl_vector guess,
+int32_t sxl_find_closed_orbit(struct sxl_passage *passage, struct sxl_vector guess,
                               struct sxl_closed_orbit *orbit);
+
+/* As sxl_find_closed_orbit(), for an orbit that may be unstable. It finds no normaliser. */
+int32_t sxl_find_fixed_point(struct sxl_passage *passage, struct sxl_vector guess,
+                             struct sxl_closed_orbit *orbit);
 
 #endif

@@ -132,9 +132,9 @@ static int32_t add_observer(sxl_elements *line, struct observer *observer) {
   return sxl_elements_set_function(line, line->observer->name, observe, observer);
 }
 
-static int32_t observe_ring(const struct sxl_probes *probes, const struct sxl_closed_orbit *orbit,
+static int32_t observe_ring(const struct sxl_passage *passage, const struct sxl_closed_orbit *orbit,
                             struct observer *observer) {
-  const double rate = sxl_pzeta_per_delta(probes->line, orbit->start.at[FIELD_DELTA]);
+  const double rate = sxl_starting_rate(passage, orbit->start.at[FIELD_DELTA]);
   observer->task = DIFFERENTIATE;
   for (int probe = 0; probe < 2 * N; ++probe) {
     const double offset = probe % 2 ? -AMPLITUDE : AMPLITUDE;
@@ -145,11 +145,11 @@ static int32_t observe_ring(const struct sxl_probes *probes, const struct sxl_cl
     for (int i = 0; i < N; ++i) {
       start.at[i] += offset * orbit->normalizer.at[i][probe / 2] / (i == FIELD_DELTA ? rate : 1.0);
     }
-    SXL_TRY(sxl_probe_alone(probes, start));
+    SXL_TRY(sxl_probe_alone(passage, start));
   }
   observer->task = SUM;
   observer->seen = 0;
-  return sxl_probe_alone(probes, orbit->start);
+  return sxl_probe_alone(passage, orbit->start);
 }
 
 static void balance(const struct sxl_closed_orbit *orbit, const double *partition,
@@ -172,20 +172,39 @@ static void balance(const struct sxl_closed_orbit *orbit, const double *partitio
   }
 }
 
-int32_t sxl_find_equilibrium(const struct sxl_probes *probes, const struct sxl_closed_orbit *orbit,
-                             const double partition[SXL_PLANES],
-                             struct sxl_equilibrium *equilibrium) {
+static int32_t find_on_copy(sxl_elements *copy, const struct sxl_passage *passage,
+                            const struct sxl_closed_orbit *orbit,
+                            const double partition[SXL_PLANES],
+                            struct sxl_equilibrium *equilibrium) {
   *equilibrium = (struct sxl_equilibrium){0};
   struct observer observer = {.task = COUNT, .sums = equilibrium};
-  SXL_TRY(add_observer(probes->line, &observer));
-  SXL_TRY(sxl_probe_alone(probes, orbit->start));
+  SXL_TRY(add_observer(copy, &observer));
+  SXL_TRY(sxl_probe_alone(passage, orbit->start));
   equilibrium->exists = observer.count > 0;
   if (!equilibrium->exists) {
     return SXL_OK;
   }
   SXL_NEW(observer.responses, observer.count);
-  const int32_t status = observe_ring(probes, orbit, &observer);
+  const int32_t status = observe_ring(passage, orbit, &observer);
   free(observer.responses);
   balance(orbit, partition, equilibrium);
+  return status;
+}
+
+int32_t sxl_find_equilibrium(const struct sxl_passage *passage,
+                             const struct sxl_closed_orbit *orbit,
+                             const double partition[SXL_PLANES],
+                             struct sxl_equilibrium *equilibrium) {
+  sxl_elements *copy = NULL;
+  SXL_TRY(sxl_elements_copy(passage->line, &copy));
+  copy->noiseless = true;
+  struct sxl_passage observed = {0};
+  int32_t status = sxl_open_passage(&observed, copy, NULL, SXL_PLANES);
+  observed.first = passage->first;
+  observed.count = passage->count + sxl_ends_passed(passage);
+  observed.p0c = passage->p0c;
+  status = status == SXL_OK ? find_on_copy(copy, &observed, orbit, partition, equilibrium) : status;
+  sxl_close_passage(&observed);
+  sxl_elements_release(copy);
   return status;
 }

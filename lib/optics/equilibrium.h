@@ -18,9 +18,9 @@ struct sxl_equilibrium {
 };
 
 /* Finds the equilibrium about an orbit in 6-D. Partition numbers that are not NaN give the
- * decrements of a ring with a weak loss. The call adds an element to the probes' line, so it must
- * be the last use of the probes. */
-int32_t sxl_find_equilibrium(const struct sxl_probes *probes, const struct sxl_closed_orbit *orbit,
+ * decrements of a ring with a weak loss. */
+int32_t sxl_find_equilibrium(const struct sxl_passage *passage,
+                             const struct sxl_closed_orbit *orbit,
                              const double partition[SXL_PLANES],
                              struct sxl_equilibrium *equilibrium);
 

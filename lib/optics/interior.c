@@ -6,61 +6,13 @@
  * That needs no angle at either end, so the kicks of the edges do not enter. */
 #include "optics/interior.h"
 
-#include "base/memory.h"
 #include "kernels/math/maths.h"
-#include "lattice/at_attributes.h"
-#include "lattice/geometry.h"
-#include "lattice/parents.h"
-#include "optics/twiss.h"
 
 /* The table holds the values at each eighth of an element. Maxima are sought in finer steps. */
 enum { PARTS = 8, STEPS_PER_RADIAN = 128, MOST_STEPS = 65536 };
 
 /* The body is not uniform if its ends disagree with S(L) by more than this fraction. */
 #define MOST_MISMATCH 0.05
-
-static double gradient_of(const struct sxl_element *magnet) {
-  if (magnet->type->id == TYPE_ATElement) {
-    const bool reads = sxl_is_at_gradient(magnet, ATTR_AT_K);
-    return reads ? sxl_entry(sxl_array(magnet, ATTR_AT_POLYNOM_B), 1) : 0.0;
-  }
-  const double roll = sxl_number(magnet, ATTR_ROT_S_RAD);
-  const double extra = sxl_entry(sxl_array(magnet, ATTR_KNL), 1) / sxl_body_length(magnet);
-  return (sxl_number(magnet, ATTR_K1) + extra) * sxl_phasor(2.0 * roll).cos;
-}
-
-/* The curvature of the reference in one plane. */
-static double curvature_of(const struct sxl_element *magnet, int plane) {
-  const struct phasor roll = sxl_phasor(sxl_number(magnet, ATTR_ROT_S_RAD));
-  return sxl_bending_angle(magnet) / sxl_body_length(magnet) *
-         (plane == PLANE_X ? roll.cos : roll.sin);
-}
-
-/* The element whose fields fill this one, or NULL if it has none or no length. */
-static const struct sxl_element *magnet_of(const struct sxl_element *element) {
-  if (sxl_element_length(element) == 0.0 || (element->type->traits & UNMOVED)) {
-    return NULL;
-  }
-  return element->type->traits & SLICE ? sxl_parent(element) : element;
-}
-
-double sxl_focusing_of(const struct sxl_element *element, int plane) {
-  const struct sxl_element *magnet = magnet_of(element);
-  if (magnet == NULL) {
-    return 0.0;
-  }
-  const double h = curvature_of(magnet, plane);
-  return (plane == PLANE_X ? 1.0 : -1.0) * gradient_of(magnet) + h * h;
-}
-
-double sxl_solenoid_of(const struct sxl_element *element) {
-  const struct sxl_element *magnet = magnet_of(element);
-  if (magnet == NULL) {
-    return 0.0;
-  }
-  return sxl_solenoid_strength(magnet) +
-         (sxl_at_reads(magnet, ATTR_AT_K) ? sxl_number(magnet, ATTR_AT_K) : 0.0);
-}
 
 struct body {
   double length, k, h;
@@ -102,23 +54,24 @@ static struct values values_at(const struct body *body, double part) {
                          body->dispersion[0] * first + body->dispersion[1] * last + driven};
 }
 
-enum { BETA, PHASE, DISPERSION, DELTA, COLUMNS };
-
-static struct body body_at(const sxl_elements *line, const double *const *columns, int64_t row,
-                           int plane) {
-  const int64_t next = row < line->count ? row + 1 : row;
-  struct body body = {.beta = {columns[BETA][row], columns[BETA][next]},
-                      .dispersion = {columns[DISPERSION][row], columns[DISPERSION][next]}};
-  const struct sxl_element *element = next > row ? sxl_resolve(line->places[row]) : NULL;
-  if (element == NULL || sxl_element_length(element) == 0.0) {
+static struct body body_at(const struct sxl_rows *rows, int64_t row, int plane) {
+  const int64_t next = row + 1 < rows->count ? row + 1 : row;
+  struct body body = {0};
+  for (int end = 0; end < 2; ++end) {
+    const struct sxl_matrix *normalizer = sxl_normalizer_in(rows, end == 0 ? row : next);
+    body.beta[end] = sxl_beta_of(sxl_get_block(normalizer, plane, plane));
+    body.dispersion[end] = sxl_dispersion_of(normalizer, plane).b;
+  }
+  const struct sxl_body *fields = next > row ? &rows->bodies->at[sxl_place_at(rows, row)] : NULL;
+  if (fields == NULL || fields->length == 0.0) {
     return body;
   }
-  const struct sxl_element *magnet = magnet_of(element);
-  const double momentum = 1.0 + columns[DELTA][row];
-  const struct phasor advance = sxl_phasor_of_cycles(columns[PHASE][next] - columns[PHASE][row]);
-  body.length = sxl_element_length(element);
-  body.k = sxl_focusing_of(element, plane) / momentum;
-  body.h = magnet != NULL ? curvature_of(magnet, plane) : 0.0;
+  const double momentum = 1.0 + rows->orbit[FIELD_DELTA][row];
+  const struct phasor advance =
+      sxl_phasor_of_cycles(rows->phases[plane][next] - rows->phases[plane][row]);
+  body.length = fields->length;
+  body.k = fields->focusing[plane] / momentum;
+  body.h = fields->curvature[plane];
   body.cos = advance.cos;
   const double whole = sine_like(body.k, body.length);
   const double found = momentum * sqrt(body.beta[0] * body.beta[1]) * advance.sin;
@@ -145,33 +98,43 @@ static void seek_greatest(const struct body *body, struct values *greatest) {
   }
 }
 
-static int32_t add_plane(struct sxl_table_builder *table, const sxl_elements *line, int plane) {
-  static const char *const given[][COLUMNS] = {{"betx", "mux", "dx", "delta"},
-                                               {"bety", "muy", "dy", "delta"}};
-  static const char *const added[][4] = {{"betx_inside", "dx_inside", "betx_max", "dx_max"},
-                                         {"bety_inside", "dy_inside", "bety_max", "dy_max"}};
-  const int64_t rows = line->count + 1;
-  double *betas = sxl_table_add_reals(table, added[plane][0], SXL_SHAPE(rows, PARTS - 1));
-  double *dispersions = sxl_table_add_reals(table, added[plane][1], SXL_SHAPE(rows, PARTS - 1));
-  SXL_TRY(table->status);
-  const double *columns[COLUMNS];
-  SXL_TRY(sxl_read_columns(table->table, given[plane], COLUMNS, columns));
-  struct values greatest = {0};
-  for (int64_t row = 0; row < rows; ++row) {
-    const struct body body = body_at(line, columns, row, plane);
+static int32_t fill_samples(const void *source, int64_t plane, void *const *values) {
+  const struct sxl_rows *rows = source;
+  double *betas = values[0];
+  double *dispersions = values[1];
+  for (int64_t row = 0; row < rows->count; ++row) {
+    const struct body body = body_at(rows, row, (int)plane);
     for (int part = 1; part < PARTS; ++part) {
-      const struct values values = values_at(&body, (double)part / PARTS);
-      *betas++ = values.beta;
-      *dispersions++ = values.dispersion;
+      const struct values sample = values_at(&body, (double)part / PARTS);
+      *betas++ = sample.beta;
+      *dispersions++ = sample.dispersion;
     }
-    seek_greatest(&body, &greatest);
   }
-  sxl_table_add_real(table, added[plane][2], greatest.beta);
-  sxl_table_add_real(table, added[plane][3], greatest.dispersion);
-  return table->status;
+  return SXL_OK;
 }
 
-int32_t sxl_add_interior(struct sxl_table_builder *table, const sxl_elements *line) {
-  SXL_TRY(add_plane(table, line, PLANE_X));
-  return add_plane(table, line, PLANE_Y);
+static int32_t fill_greatest(const void *source, int64_t plane, void *const *values) {
+  const struct sxl_rows *rows = source;
+  struct values greatest = {0};
+  for (int64_t row = 0; row < rows->count; ++row) {
+    const struct body body = body_at(rows, row, (int)plane);
+    seek_greatest(&body, &greatest);
+  }
+  *(double *)values[0] = greatest.beta;
+  *(double *)values[1] = greatest.dispersion;
+  return SXL_OK;
+}
+
+void sxl_add_interior(struct sxl_table_builder *table, struct sxl_rows *rows) {
+  static const char *const names[][4] = {{"betx_inside", "dx_inside", "betx_max", "dx_max"},
+                                         {"bety_inside", "dy_inside", "bety_max", "dy_max"}};
+  const struct sxl_shape shape = SXL_SHAPE(rows->count, PARTS - 1);
+  for (int plane = 0; plane < PLANE_ZETA; ++plane) {
+    const struct sxl_heading headings[] = {{names[plane][0], SXL_REAL, shape},
+                                           {names[plane][1], SXL_REAL, shape},
+                                           {names[plane][2], SXL_REAL, SXL_SINGLE},
+                                           {names[plane][3], SXL_REAL, SXL_SINGLE}};
+    sxl_table_defer(table, (struct sxl_deferral){rows, fill_samples, plane}, headings, 2);
+    sxl_table_defer(table, (struct sxl_deferral){rows, fill_greatest, plane}, headings + 2, 2);
+  }
 }

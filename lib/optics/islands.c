@@ -1,25 +1,10 @@
 #include "optics/islands.h"
 
-#include "base/memory.h"
-
 enum { MOST_TURNS = 16 };
 
 /* A guess is at the middle of an island if it is closer than this fraction of its distance from the
  * closed orbit. */
 #define NEARNESS 0.1
-
-int32_t sxl_repeat_line(sxl_elements *line, int64_t turns) {
-  SXL_CHECK(line->count <= SXL_MAX_PLACES / turns, SXL_ERROR_ARGUMENT,
-            "%" PRId64 " turns of this line have more than %d places", turns, SXL_MAX_PLACES);
-  SXL_TRY(sxl_multiply_harmonics(line, (double)turns));
-  struct sxl_element **places = NULL;
-  SXL_NEW(places, line->count * turns);
-  for (int64_t place = 0; place < line->count * turns; ++place) {
-    places[place] = line->places[place % line->count];
-  }
-  SXL_TRY(sxl_replace_places(line, places, line->count * turns));
-  return SXL_OK;
-}
 
 /* The distance in the normalised transverse coordinates, which `inverse` gives. */
 static double distance(const struct sxl_matrix *inverse, struct sxl_vector a, struct sxl_vector b) {
@@ -35,20 +20,20 @@ static double distance(const struct sxl_matrix *inverse, struct sxl_vector a, st
   return sqrt(square);
 }
 
-int32_t sxl_check_for_island(struct sxl_probes *probes, struct sxl_vector guess,
+int32_t sxl_check_for_island(struct sxl_passage *passage, struct sxl_vector guess,
                              const struct sxl_closed_orbit *orbit) {
   const struct sxl_matrix inverse = sxl_inverse(orbit->normalizer);
   const double reach = NEARNESS * distance(&inverse, guess, orbit->start);
   struct sxl_transfer turn = {.point = guess};
   for (int64_t turns = 1; turns <= MOST_TURNS; ++turns) {
-    int32_t status = sxl_probe_turn(probes, turn.point, &turn);
+    int32_t status = sxl_pass(passage, turn.point, &turn);
     if (status != SXL_OK) {
       return status == SXL_ERROR_NO_SOLUTION ? SXL_OK : status;
     }
     if (turns > 1 && distance(&inverse, turn.point, guess) < reach) {
-      struct sxl_probes repeated = *probes;
+      struct sxl_passage repeated = *passage;
       struct sxl_closed_orbit island;
-      repeated.more_turns = turns - 1;
+      repeated.count *= turns;
       status = sxl_find_closed_orbit(&repeated, guess, &island);
       SXL_TRY(status == SXL_ERROR_NO_SOLUTION ? SXL_OK : status);
       SXL_CHECK(status != SXL_OK || distance(&inverse, island.start, guess) > reach,

@@ -4,11 +4,8 @@
 
 #include "optics/closed_orbit.h"
 
-/* Repeats a private, static line `turns` times. */
-int32_t sxl_repeat_line(sxl_elements *line, int64_t turns);
-
 /* Fails if `guess` lies in an island, although the search from it has ended on another orbit. */
-int32_t sxl_check_for_island(struct sxl_probes *probes, struct sxl_vector guess,
+int32_t sxl_check_for_island(struct sxl_passage *passage, struct sxl_vector guess,
                              const struct sxl_closed_orbit *orbit);
 
 #endif

@@ -2,20 +2,30 @@
 #ifndef SXL_OPTICS_LATTICE_FUNCTIONS_H
 #define SXL_OPTICS_LATTICE_FUNCTIONS_H
 
-#include "base/table.h"
-#include "optics/closed_orbit.h"
+#include "optics/rows.h"
 
-/* The totals over the whole line. */
-struct sxl_ring_totals {
-  double length;
-  double tunes[SXL_PLANES]; /* Signed, with their integer parts. */
-  double closest_approach;  /* The closest approach of qx and qy. */
-};
+/* Carries the orbit and a normalising matrix from the first row to all others. `whole` receives the
+ * matrix of the range, with no closure. */
+int32_t sxl_fill_rows(struct sxl_rows *rows, const struct sxl_passage *passage,
+                      struct sxl_vector start, const struct sxl_matrix *normalizer,
+                      struct sxl_matrix *whole);
 
-/* Adds the columns that have a row for each place, and one for the end. */
-int32_t sxl_add_lattice_functions(struct sxl_table_builder *table, const struct sxl_probes *probes,
-                                  const struct sxl_closed_orbit *orbit,
-                                  struct sxl_ring_totals *totals);
+/* Fills the modes of a row from those of another table, by the map through a part of an element. */
+void sxl_continue_row(struct sxl_rows *rows, int64_t row, const struct sxl_rows *from,
+                      int64_t entrance, const struct sxl_body *body,
+                      const struct sxl_transfer *map);
+
+/* Adds c_minus. */
+void sxl_add_closest_approach(struct sxl_table_builder *table, struct sxl_rows *rows);
+
+static inline double sxl_length_of_rows(const struct sxl_rows *rows) {
+  return rows->s[rows->count - 1] - rows->s[0];
+}
+
+/* The phase advance from the first row to the last, in turns. */
+static inline double sxl_advance_of(const struct sxl_rows *rows, int mode) {
+  return rows->phases[mode][rows->count - 1] - rows->phases[mode][0];
+}
 
 /* Replaces the third mode by the dispersion, and leaves zeta and pzeta unnormalised, as a coasting
  * beam needs. */

@@ -37,8 +37,22 @@ struct sxl_vector sxl_solve_periodic(const struct sxl_matrix *turn, int planes,
 
 bool sxl_vector_is_finite(struct sxl_vector vector);
 
-struct sxl_block sxl_get_block(const struct sxl_matrix *matrix, int to, int from);
-void sxl_set_block(struct sxl_matrix *matrix, int to, int from, struct sxl_block block);
+static inline struct sxl_block sxl_get_block(const struct sxl_matrix *matrix, int to, int from) {
+  const int i = 2 * to;
+  const int j = 2 * from;
+  return (struct sxl_block){matrix->at[i][j], matrix->at[i][j + 1], matrix->at[i + 1][j],
+                            matrix->at[i + 1][j + 1]};
+}
+
+static inline void sxl_set_block(struct sxl_matrix *matrix, int to, int from,
+                                 struct sxl_block block) {
+  const int i = 2 * to;
+  const int j = 2 * from;
+  matrix->at[i][j] = block.a;
+  matrix->at[i][j + 1] = block.b;
+  matrix->at[i + 1][j] = block.c;
+  matrix->at[i + 1][j + 1] = block.d;
+}
 
 static inline struct sxl_block sxl_block_product(struct sxl_block left, struct sxl_block right) {
   return (struct sxl_block){

@@ -5,7 +5,7 @@
 #include "base/table.h"
 #include "lattice/lumps.h"
 #include "optics/energy_loss.h"
-#include "optics/ring_optics.h"
+#include "optics/solution.h"
 #include "optics/twiss.h"
 
 #include <math.h>

@@ -9,8 +9,6 @@
 
 enum { N = SXL_PHASE_SPACE };
 
-#define DELTA_STEP 0x1p-16
-
 /* The change of the orbit per pzeta, where all but zeta is periodic. With RF, a change of frequency
  * moves the orbit in this direction. */
 static struct sxl_vector direction_of(const struct sxl_matrix *turn, int planes) {
@@ -31,45 +29,26 @@ static struct sxl_vector direction_of(const struct sxl_matrix *turn, int planes)
   return direction;
 }
 
-static int32_t differentiate_turn(const struct sxl_probes *probes, struct sxl_vector start,
-                                  struct sxl_vector direction, struct sxl_matrix *slope) {
-  struct sxl_transfer turns[SXL_STENCIL];
-  for (int sample = 0; sample < SXL_STENCIL; ++sample) {
-    struct sxl_vector moved = start;
-    for (int i = 0; i < N; ++i) {
-      moved.at[i] += sxl_stencil_offset(sample) * DELTA_STEP * direction.at[i];
-    }
-    SXL_TRY(sxl_probe_turn(probes, moved, &turns[sample]));
-  }
-  *slope = (struct sxl_matrix){0};
-  for (int i = 0; i < 2 * probes->planes; ++i) {
-    for (int j = 0; j < 2 * probes->planes; ++j) {
-      double samples[SXL_STENCIL];
-      for (int sample = 0; sample < SXL_STENCIL; ++sample) {
-        samples[sample] = turns[sample].matrix.at[i][j];
-      }
-      slope->at[i][j] = sxl_stencil_slope(samples, DELTA_STEP);
-    }
-  }
-  return SXL_OK;
+double sxl_slip_of(const struct sxl_matrix *turn, int planes) {
+  const struct sxl_vector direction = direction_of(turn, planes);
+  return sxl_apply(turn, direction).at[FIELD_ZETA] - direction.at[FIELD_ZETA];
 }
 
-int32_t sxl_find_off_momentum(const struct sxl_probes *probes, const struct sxl_closed_orbit *orbit,
-                              struct sxl_off_momentum *result) {
-  struct sxl_vector direction = direction_of(&orbit->turn, probes->planes);
-  result->slip = sxl_apply(&orbit->turn, direction).at[FIELD_ZETA] - direction.at[FIELD_ZETA];
-
-  const double rate = sxl_pzeta_per_delta(probes->line, orbit->start.at[FIELD_DELTA]);
+int32_t sxl_add_chromaticity(const struct sxl_optics_work *work) {
+  const struct sxl_closed_orbit *orbit = work->orbit;
+  struct sxl_curve curve = {{orbit->start, direction_of(&orbit->turn, work->passage->planes)}};
+  const double rate = sxl_starting_rate(work->passage, orbit->start.at[FIELD_DELTA]);
   for (int i = 0; i < FIELD_DELTA; ++i) {
-    direction.at[i] *= rate;
+    curve.terms[1].at[i] *= rate;
   }
-  struct sxl_matrix slope;
-  SXL_TRY(differentiate_turn(probes, orbit->start, direction, &slope));
+  struct sxl_expansion turn;
+  SXL_TRY(sxl_expand(work->passage, &curve, &turn));
   for (int mode = 0; mode < PLANE_ZETA; ++mode) {
     const struct sxl_block rotation = sxl_block_of_mode(&orbit->turn, &orbit->normalizer, mode);
     const struct sxl_block change = sxl_block_product(
-        sxl_adjugate(rotation), sxl_block_of_mode(&slope, &orbit->normalizer, mode));
-    result->chromaticity[mode] = 0.5 * (change.b - change.c) / (TWO_PI * sxl_determinant(rotation));
+        sxl_adjugate(rotation), sxl_block_of_mode(&turn.terms[1].matrix, &orbit->normalizer, mode));
+    sxl_table_add_real(work->table, mode == PLANE_X ? "dqx" : "dqy",
+                       0.5 * (change.b - change.c) / (TWO_PI * sxl_determinant(rotation)));
   }
-  return SXL_OK;
+  return work->table->status;
 }

@@ -2,14 +2,12 @@
 #ifndef SXL_OPTICS_OFF_MOMENTUM_H
 #define SXL_OPTICS_OFF_MOMENTUM_H
 
-#include "optics/closed_orbit.h"
+#include "optics/work.h"
 
-struct sxl_off_momentum {
-  double slip;                     /* d zeta / d pzeta, over one turn. */
-  double chromaticity[PLANE_ZETA]; /* d tune / d delta. */
-};
+/* d zeta / d pzeta over one turn, on the orbit that is periodic in all else. */
+double sxl_slip_of(const struct sxl_matrix *turn, int planes);
 
-int32_t sxl_find_off_momentum(const struct sxl_probes *probes, const struct sxl_closed_orbit *orbit,
-                              struct sxl_off_momentum *result);
+/* Adds the chromaticities of a periodic solution. */
+int32_t sxl_add_chromaticity(const struct sxl_optics_work *work);
 
 #endif

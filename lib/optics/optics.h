@@ -2,14 +2,11 @@
 #ifndef SXL_OPTICS_OPTICS_H
 #define SXL_OPTICS_OPTICS_H
 
-#include "optics/ring_optics.h"
-
-struct sxl_optics_order {
-  const sxl_elements *line; /* Borrowed from the handle. */
-  struct sxl_optics_request request;
-  bool is_method_open; /* No option that the caller has set implies 4-D or 6-D. */
-};
+#include "optics/solution.h"
 
 int32_t sxl_optics_describe(const sxl_optics *optics, struct sxl_optics_order *order);
+
+/* Gives a new reference to a solution's table, or to that table reversed. */
+int32_t sxl_present_solution(const struct sxl_solution *solution, bool reverse, sxl_table **twiss);
 
 #endif

@@ -3,9 +3,9 @@
 #ifndef SXL_OPTICS_PARTITION_H
 #define SXL_OPTICS_PARTITION_H
 
-#include "optics/probes.h"
+#include "optics/passage.h"
 
 /* Gives NaN unless the probes' ring has such a weak loss, and an equilibrium at that energy. */
-int32_t sxl_find_weak_partition(const struct sxl_probes *probes, double numbers[SXL_PLANES]);
+int32_t sxl_find_weak_partition(const struct sxl_passage *passage, double numbers[SXL_PLANES]);
 
 #endif

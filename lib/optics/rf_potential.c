@@ -13,28 +13,29 @@ enum { SIDE_OFFSETS = 132, ALL_OFFSETS = 2 * SIDE_OFFSETS + 1 };
 /* With several waves, an even scan covers the longest wavelength to each side. */
 enum { STEPS_PER_WAVE = 128, MOST_STEPS = 8192 };
 
-static int32_t track_offsets(const struct sxl_probes *probes, sxl_particles *beam,
+static int32_t track_offsets(const struct sxl_passage *passage, sxl_particles *beam,
                              struct sxl_vector orbit, const double *offsets, double *kicks) {
   for (int64_t i = 0; i < beam->count; ++i) {
     for (int field = 0; field < SXL_PHASE_SPACE; ++field) {
       sxl_reals(beam, field)[i] = orbit.at[field] + (field == FIELD_ZETA ? offsets[i] : 0.0);
     }
   }
-  SXL_TRY(sxl_probes_track(probes, beam));
+  SXL_TRY(sxl_track_passage(passage, beam));
+  const double turns = (double)sxl_ends_passed(passage);
   for (int64_t i = 0; i < beam->count; ++i) {
     const double kick = sxl_reals(beam, FIELD_DELTA)[i] - orbit.at[FIELD_DELTA];
-    kicks[i] = sxl_integers(beam, FIELD_STATE)[i] > 0 ? kick + probes->closure.delta : NAN;
+    kicks[i] = sxl_integers(beam, FIELD_STATE)[i] > 0 ? kick + turns * passage->closure.delta : NAN;
   }
   return SXL_OK;
 }
 
 /* One turn's change of delta at each offset in zeta, or NaN where the particle is lost. */
-static int32_t find_kicks(const struct sxl_probes *probes, struct sxl_vector orbit, int64_t count,
+static int32_t find_kicks(const struct sxl_passage *passage, struct sxl_vector orbit, int64_t count,
                           const double *offsets, double *kicks) {
-  const struct sxl_reference reference = probes->line->reference;
+  const struct sxl_reference reference = passage->line->reference;
   sxl_particles *beam = NULL;
-  SXL_TRY(sxl_particles_create(count, reference.p0c, reference.mass0, reference.q0, &beam));
-  const int32_t status = track_offsets(probes, beam, orbit, offsets, kicks);
+  SXL_TRY(sxl_particles_create(count, passage->p0c, reference.mass0, reference.q0, &beam));
+  const int32_t status = track_offsets(passage, beam, orbit, offsets, kicks);
   sxl_particles_release(beam);
   return status;
 }
@@ -55,7 +56,7 @@ static double find_edge(const double *offsets, const double *kicks, int directio
   return 0.0;
 }
 
-static int32_t scan_geometrically(const struct sxl_probes *probes, struct sxl_vector orbit,
+static int32_t scan_geometrically(const struct sxl_passage *passage, struct sxl_vector orbit,
                                   struct sxl_rim *bucket) {
   double offsets[ALL_OFFSETS] = {0};
   double kicks[ALL_OFFSETS] = {0};
@@ -64,7 +65,7 @@ static int32_t scan_geometrically(const struct sxl_probes *probes, struct sxl_ve
         node == 1 ? FIRST_OFFSET : OFFSET_RATIO * offsets[SIDE_OFFSETS + node - 1];
     offsets[SIDE_OFFSETS - node] = -offsets[SIDE_OFFSETS + node];
   }
-  SXL_TRY(find_kicks(probes, orbit, ALL_OFFSETS, offsets, kicks));
+  SXL_TRY(find_kicks(passage, orbit, ALL_OFFSETS, offsets, kicks));
   bucket->right = find_edge(offsets, kicks, 1);
   bucket->left = bucket->right > 0.0 ? find_edge(offsets, kicks, -1) : 0.0;
   return SXL_OK;
@@ -83,9 +84,9 @@ struct span {
   int64_t low, high;
 };
 
-static int32_t run_scan(const struct sxl_probes *probes, struct sxl_vector orbit, double slope,
+static int32_t run_scan(const struct sxl_passage *passage, struct sxl_vector orbit, double slope,
                         struct scan *scan) {
-  const struct sxl_rf_systems *rf = &probes->rf;
+  const struct sxl_rf_systems *rf = &passage->rf;
   scan->middle = (int64_t)fmin(STEPS_PER_WAVE * rf->longest / rf->shortest, MOST_STEPS);
   scan->count = 2 * scan->middle + 1;
   scan->step = 1.1 * rf->longest / (double)scan->middle;
@@ -95,7 +96,7 @@ static int32_t run_scan(const struct sxl_probes *probes, struct sxl_vector orbit
   for (int64_t i = 0; i < scan->count; ++i) {
     scan->offsets[i] = (double)(i - scan->middle) * scan->step;
   }
-  SXL_TRY(find_kicks(probes, orbit, scan->count, scan->offsets, scan->kicks));
+  SXL_TRY(find_kicks(passage, orbit, scan->count, scan->offsets, scan->kicks));
   for (int way = -1; way <= 1; way += 2) {
     for (int64_t i = scan->middle + way; i >= 0 && i < scan->count; i += way) {
       const double force = 0.5 * (scan->kicks[i] + scan->kicks[i - way]) / slope;
@@ -177,10 +178,10 @@ static int32_t read_bottom(const struct scan *scan, bool deepest, double *zeta, 
   return SXL_OK;
 }
 
-int32_t sxl_find_synchronous_point(const struct sxl_probes *probes, double slip, bool deepest,
+int32_t sxl_find_synchronous_point(const struct sxl_passage *passage, double slip, bool deepest,
                                    struct sxl_vector *start, double *stiffness) {
   struct scan scan = {0};
-  int32_t status = run_scan(probes, *start, slip > 0.0 ? -1.0 : 1.0, &scan);
+  int32_t status = run_scan(passage, *start, slip > 0.0 ? -1.0 : 1.0, &scan);
   if (status == SXL_OK) {
     status = read_bottom(&scan, deepest, &start->at[FIELD_ZETA], stiffness);
   }
@@ -192,10 +193,10 @@ static struct sxl_rim rim_of(const struct scan *scan, struct span span) {
   return (struct sxl_rim){-scan->offsets[span.low], scan->offsets[span.high], level_of(scan, span)};
 }
 
-static int32_t scan_edges(const struct sxl_probes *probes, struct sxl_vector orbit, double slope,
+static int32_t scan_edges(const struct sxl_passage *passage, struct sxl_vector orbit, double slope,
                           struct sxl_well *well) {
   struct scan scan = {0};
-  const int32_t status = run_scan(probes, orbit, slope, &scan);
+  const int32_t status = run_scan(passage, orbit, slope, &scan);
   if (status == SXL_OK) {
     const struct span own = well_at_middle(&scan);
     const struct span bucket = widen(&scan, own);
@@ -229,7 +230,7 @@ static double integrate_side(struct sxl_well *well, const double *forces, int wa
   return greatest;
 }
 
-static int32_t tabulate(const struct sxl_probes *probes, struct sxl_vector orbit, double slope,
+static int32_t tabulate(const struct sxl_passage *passage, struct sxl_vector orbit, double slope,
                         struct sxl_well *well) {
   enum { MIDDLE = 2 * WELL_CELLS, SAMPLES = 2 * MIDDLE + 1 };
   double offsets[SAMPLES];
@@ -237,7 +238,7 @@ static int32_t tabulate(const struct sxl_probes *probes, struct sxl_vector orbit
   for (int i = 0; i < SAMPLES; ++i) {
     offsets[i] = (i < MIDDLE ? well->bucket.left : well->bucket.right) * (i - MIDDLE) / MIDDLE;
   }
-  SXL_TRY(find_kicks(probes, orbit, SAMPLES, offsets, forces));
+  SXL_TRY(find_kicks(passage, orbit, SAMPLES, offsets, forces));
   const double on_orbit = forces[MIDDLE];
   for (int i = 0; i < SAMPLES; ++i) {
     forces[i] = (forces[i] - on_orbit) / slope;
@@ -250,14 +251,14 @@ static int32_t tabulate(const struct sxl_probes *probes, struct sxl_vector orbit
   return SXL_OK;
 }
 
-int32_t sxl_find_well(const struct sxl_probes *probes, struct sxl_vector orbit,
+int32_t sxl_find_well(const struct sxl_passage *passage, struct sxl_vector orbit,
                       const struct sxl_matrix *turn, struct sxl_well *well) {
-  const double rate = sxl_pzeta_per_delta(probes->line, orbit.at[FIELD_DELTA]);
+  const double rate = sxl_starting_rate(passage, orbit.at[FIELD_DELTA]);
   const double slope = turn->at[FIELD_DELTA][FIELD_ZETA];
   *well = (struct sxl_well){.beta = sqrt(fabs(sxl_coasting_slip(turn) / slope))};
-  SXL_TRY(sxl_has_harmonics(&probes->rf) ? scan_edges(probes, orbit, slope / rate, well)
-                                         : scan_geometrically(probes, orbit, &well->bucket));
-  return well->bucket.left > 0.0 ? tabulate(probes, orbit, slope / rate, well) : SXL_OK;
+  SXL_TRY(sxl_has_harmonics(&passage->rf) ? scan_edges(passage, orbit, slope / rate, well)
+                                          : scan_geometrically(passage, orbit, &well->bucket));
+  return well->bucket.left > 0.0 ? tabulate(passage, orbit, slope / rate, well) : SXL_OK;
 }
 
 /* Hermite's cubic, which keeps a short bunch's parabola whatever the size of a cell. */

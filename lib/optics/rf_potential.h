@@ -4,7 +4,7 @@
 #ifndef SXL_OPTICS_RF_POTENTIAL_H
 #define SXL_OPTICS_RF_POTENTIAL_H
 
-#include "optics/probes.h"
+#include "optics/passage.h"
 
 enum { WELL_CELLS = 128, WELL_NODES = 2 * WELL_CELLS + 1 };
 
@@ -26,11 +26,11 @@ struct sxl_well {
 
 /* Moves `start` in zeta to the bottom of its well, or of the deepest in its bucket. `slip` is d
  * zeta / d pzeta over a turn. `stiffness` receives the bucket's mean slope. */
-int32_t sxl_find_synchronous_point(const struct sxl_probes *probes, double slip, bool deepest,
+int32_t sxl_find_synchronous_point(const struct sxl_passage *passage, double slip, bool deepest,
                                    struct sxl_vector *start, double *stiffness);
 
 /* Traces the bucket about a closed orbit, whose one-turn matrix is `turn`. */
-int32_t sxl_find_well(const struct sxl_probes *probes, struct sxl_vector orbit,
+int32_t sxl_find_well(const struct sxl_passage *passage, struct sxl_vector orbit,
                       const struct sxl_matrix *turn, struct sxl_well *well);
 
 /* The potential u at an offset within the bucket. */

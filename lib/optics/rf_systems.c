@@ -101,7 +101,3 @@ int32_t sxl_remove_voltages(sxl_elements *line) {
   SXL_TRY(scale_all(line, ATTR_VOLTAGE, 0.0));
   return scale_all(line, ATTR_AT_VOLTAGE, 0.0);
 }
-
-int32_t sxl_multiply_harmonics(sxl_elements *line, double factor) {
-  return scale_all(line, ATTR_HARMONIC, factor);
-}

@@ -27,9 +27,7 @@ static inline bool sxl_has_harmonics(const struct sxl_rf_systems *rf) {
 /* The cavity that the element is, or is a slice of; otherwise NULL. */
 const struct sxl_element *sxl_cavity_of(const struct sxl_element *element, double *weight);
 
-/* Both functions change a private line. Multiplying the harmonics prepares the line to be
- * repeated. */
+/* Changes a private line. */
 int32_t sxl_remove_voltages(sxl_elements *line);
-int32_t sxl_multiply_harmonics(sxl_elements *line, double factor);
 
 #endif

@@ -23,6 +23,19 @@ static int32_t stop_at_signals(struct sxl_element *element) {
   return SXL_OK;
 }
 
+int32_t sxl_stop_excitation(struct sxl_element *element) {
+  switch (element->type->id) {
+  case TYPE_Exciter:
+    return sxl_element_set_array(element, ATTR_WAVEFORM, (struct sxl_array){NULL, 0});
+  case TYPE_ACDipole:
+    return sxl_element_set_number(element, ATTR_VOLT, 0.0);
+  case TYPE_ATElement:
+    return stop_at_signals(element);
+  default:
+    return SXL_OK;
+  }
+}
+
 static void remove_exciting_drives(sxl_elements *line) {
   for (int64_t i = 0; i < line->defined_count; ++i) {
     struct sxl_element *element = line->defined[i];
@@ -37,16 +50,17 @@ int32_t sxl_make_static(sxl_elements *line, int64_t turn) {
   SXL_TRY(line->program.count > 0 ? stop_program(line, turn) : SXL_OK);
   SXL_TRY(sxl_drives_freeze(line, turn));
   for (int64_t i = 0; i < line->defined_count; ++i) {
-    struct sxl_element *element = line->defined[i];
-    if (element->type->id == TYPE_Exciter) {
-      SXL_TRY(sxl_element_set_array(element, ATTR_WAVEFORM, (struct sxl_array){NULL, 0}));
-    } else if (element->type->id == TYPE_ACDipole) {
-      SXL_TRY(sxl_element_set_number(element, ATTR_VOLT, 0.0));
-    } else if (element->type->id == TYPE_ATElement) {
-      SXL_TRY(stop_at_signals(element));
-    }
+    SXL_TRY(sxl_stop_excitation(line->defined[i]));
   }
   return SXL_OK;
+}
+
+bool sxl_depends_on_turn(const sxl_elements *line) {
+  bool depends = line->program.count > 0;
+  for (int64_t i = 0; i < line->defined_count; ++i) {
+    depends |= line->defined[i]->type->id == TYPE_Drive;
+  }
+  return depends;
 }
 
 static int32_t momentum_on(const sxl_elements *line, int64_t turn, double *p0c) {

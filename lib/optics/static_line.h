@@ -7,6 +7,12 @@
 /* Freezes a private line at one turn, and switches off the elements that only excite the beam. */
 int32_t sxl_make_static(sxl_elements *line, int64_t turn);
 
+/* Switches off one element of a private line, if it only excites the beam. */
+int32_t sxl_stop_excitation(struct sxl_element *element);
+
+/* Whether sxl_make_static() does more than that to the line. */
+bool sxl_depends_on_turn(const sxl_elements *line);
+
 /* What a ramp adds to a particle's coordinates from one turn to the next, which a static line
  * leaves out. */
 struct sxl_ramp {

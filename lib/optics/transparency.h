@@ -6,5 +6,6 @@
 
 /* Makes markers of the elements of a private line that have any of the `traits`. */
 int32_t sxl_make_transparent(sxl_elements *line, int traits);
+int32_t sxl_make_element_transparent(struct sxl_element *element, int traits);
 
 #endif

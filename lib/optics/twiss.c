@@ -27,11 +27,26 @@ int32_t sxl_read_twiss(const sxl_table *table, struct sxl_twiss *twiss) {
   twiss->rows = entries / N / N;
   const double *columns[SXL_COUNT_OF(names)];
   SXL_TRY(sxl_read_columns(table, names, SXL_COUNT_OF(names), columns));
+  twiss->places = NULL;
+  if (sxl_table_has(table, "place")) {
+    SXL_TRY(sxl_table_get_integers(table, "place", &twiss->places, &entries));
+  }
   twiss->s = columns[0];
   twiss->pzeta = columns[1];
   twiss->reference = (struct sxl_reference){*columns[2], *columns[3], *columns[4]};
   twiss->kinematic_mass = *columns[5] < 1.0 ? twiss->reference.mass0 : 0.0;
   return sxl_read_columns(table, orbit_names, SXL_COORDINATES, twiss->orbit);
+}
+
+int64_t sxl_row_of_place(const struct sxl_twiss *twiss, int64_t place) {
+  if (twiss->places == NULL) {
+    return place >= 0 && place < twiss->rows ? place : SXL_NONE;
+  }
+  /* Places rise by one a row, but for the step back to 0 at the end of the line. */
+  const int64_t last = twiss->rows - 1;
+  const int64_t row =
+      place >= twiss->places[0] ? place - twiss->places[0] : last - (twiss->places[last] - place);
+  return row >= 0 && row <= last && twiss->places[row] == place ? row : SXL_NONE;
 }
 
 struct sxl_vector sxl_orbit_at(const struct sxl_twiss *twiss, int64_t row) {

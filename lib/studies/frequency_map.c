@@ -1,7 +1,6 @@
 /* Frequency map analysis. An item is one point of a rectangular grid of amplitudes. */
 #include "base/memory.h"
 #include "model/radiation_state.h"
-#include "optics/probes.h"
 #include "studies/orbit.h"
 #include "studies/range.h"
 #include "studies/tunes.h"

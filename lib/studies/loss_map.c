@@ -5,7 +5,7 @@
 #include "lattice/geometry.h"
 #include "lattice/kinds.h"
 #include "lattice/parents.h"
-#include "optics/ring_optics.h"
+#include "optics/solution.h"
 #include "studies/kind.h"
 
 static const struct sxl_option options[] = {SXL_STUDY_OPTIONS(100), {0}};

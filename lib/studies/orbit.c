@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "optics/natural_beam.h"
-#include "optics/ring_optics.h"
+#include "optics/solution.h"
 
 #include <string.h>
 

@@ -39,6 +39,7 @@ _ARGUMENTS = {
     **dict.fromkeys(("nemitt_x", "nemitt_y", "sigma_delta", "px", "py", "delta", "low"), 1e-6),
     **dict.fromkeys(("count", "capacity", "bins", "nx", "ny", "nz"), PARTICLES),
     **dict.fromkeys(("line", "user"), None),
+    "row": 0,
     **{"p0c": 1e9, "mass0": 938272088.16, "mass_ratio": 1, "charge_ratio": 1, "bytes": 8},
     **{"status": 0, "name": "m", "type": "Drift", "field": "x", "path": "file", "title": "T"},
     **{"selection": "cpu", "json": _RING, "note": "", "shape": "kv", "kind": "lossmap"},

@@ -1157,6 +1157,15 @@ function sxl_optics_get_option(optics, name, value)
     return check(status)
 end
 
+function sxl_optics_set_initial(optics, twiss, row)
+    status = @ccall gc_safe = true library.sxl_optics_set_initial(
+        optics::Ptr{sxl_optics},
+        twiss::Ptr{sxl_table},
+        row::Int64,
+    )::Int32
+    return check(status)
+end
+
 function sxl_optics_compute(optics, twiss)
     status = @ccall gc_safe = true library.sxl_optics_compute(
         optics::Ptr{sxl_optics},

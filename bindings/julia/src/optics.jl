@@ -2,23 +2,45 @@ export twiss, check_lattice, normalized, denormalize!, place_space_charge!
 
 """
     twiss(line; synchrotron_motion = false, turn = 0, num_turns = 1, reverse = false,
-          x, px, y, py, zeta, delta)
+          start, stop, init, init_at, only_orbit = false, x, px, y, py, zeta, delta, betx, bety, ...)
 
-A [`Table`](@ref) of the periodic, linear optics, with Xsuite's names, such as `qx` and `betx`.
-There is a row for the entrance of each element, and a last one for the end of the line.
+A [`Table`](@ref) of the optics, with Xsuite's names, such as `qx` and `betx`. There is a row for the
+entrance of each element, and a last one for the end of the line.
 
-The optics are in 4-D, or with `synchrotron_motion` in 6-D. The coordinates say where the search for
-the closed orbit starts; in 4-D the orbit keeps this `zeta` and `delta`. Without a stable orbit, the
-[`SixlaneError`](@ref) has the status `:no_solution`.
+A ring's optics are in 4-D, or with `synchrotron_motion` in 6-D. The coordinates say where the search
+for the closed orbit starts; in 4-D the orbit keeps this `zeta` and `delta`. Without a stable orbit,
+the [`SixlaneError`](@ref) has the status `:no_solution`.
+
+`start` and `stop` are the first and the last element of a range, by name or index. Initial values
+make the line an open one: `betx`, `bety` and any others, or `init = (table, row)`. They hold at the
+entrance of `init_at`, which is `start` by default, or `:end_point`.
 """
 twiss(line::Elements; settings...) = Table(C.sxl_optics_compute, optics_of(line; settings...))
 
-function optics_of(line::Elements; settings...)
+function optics_of(
+    line::Elements; start = nothing, stop = nothing, init = nothing, init_at = nothing, settings...,
+)
     optics = Handle{C.sxl_optics}(C.sxl_optics_release, C.sxl_optics_create, line)
     for (name, value) in settings
         isnothing(value) || C.sxl_optics_set_option(optics, name, as_real(name, value))
     end
+    from = isnothing(start) ? 0 : c_index(line, start)
+    for (name, place) in ((:start, start), (:end, stop), (:init_at, init_at))
+        isnothing(place) || C.sxl_optics_set_option(optics, name, index_in_ring(line, place, from))
+    end
+    isnothing(init) || C.sxl_optics_set_initial(optics, init[1], init[2] - 1)
     return optics
+end
+
+# A name is sought at or after `from`, and then before it.
+function index_in_ring(line::Elements, place, from)
+    place === :end_point && return length(line)
+    try
+        return c_index(line, place; from, past_end = true)
+    catch error
+        error isa SixlaneError && error.status == :not_found || rethrow()
+        return c_index(line, place)
+    end
 end
 
 """

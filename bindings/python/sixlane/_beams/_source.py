@@ -9,7 +9,8 @@ from .._ffi import _abi
 from .._ffi._function import checked_real
 from .._ffi._handle import Handle, Uncopyable
 from .._lattice._elements import Elements, Place
-from .._optics._twiss import Method, make_optics
+from .._optics._request import optics_of
+from .._optics._twiss import Method
 from .._particles._particles import Particles
 from .._particles._reference import Reference, unpack
 from ._shapes import Shape
@@ -49,7 +50,7 @@ class Source(Uncopyable):
         self._shape = shape
         if isinstance(about, Elements):
             bunched = options.get("sigma_zeta") and not options.get("sigma_delta")
-            optics = make_optics(about._handle, method or ("6d" if bunched else None), turn=turn)
+            optics = optics_of(about._handle, method or ("6d" if bunched else None), turn=turn)
             _abi.sxl_source_match(self._handle, optics, about._resolve(at or 0, allow_end=True))
         elif (at, method, turn) != (None, None, 0):
             raise ArgumentError("at, method and turn are for a source that is matched to a ring")

@@ -920,6 +920,13 @@ sxl_optics_get_option = Function(
     ("name", ctypes.c_char_p),
     ("value", ctypes.POINTER(ctypes.c_double)),
 )
+sxl_optics_set_initial = Function(
+    "sxl_optics_set_initial",
+    STATUS,
+    ("optics", ctypes.POINTER(sxl_optics)),
+    ("twiss", ctypes.POINTER(sxl_table)),
+    ("row", ctypes.c_int64),
+)
 sxl_optics_compute = Function(
     "sxl_optics_compute",
     STATUS,

@@ -12,7 +12,8 @@ from .._ffi._handle import Handle
 from .._ffi._option import Option
 from .._ffi._table import Table
 from .._io import _files
-from .._optics._twiss import Method, Twiss, compute_twiss, make_optics
+from .._optics._request import Init, optics_of
+from .._optics._twiss import Method, Twiss
 from .._particles._reference import Reference, unpack
 from ._element import Element
 from ._element_classes import element_at, element_named
@@ -147,13 +148,21 @@ class Elements:
         turn: int = 0,
         num_turns: int | None = None,
         reverse: bool | None = None,
+        start: Place | None = None,
+        end: Place | None = None,
+        init: Init | None = None,
+        init_at: Place | None = None,
+        only_orbit: bool = False,
+        **values: float | None,
     ) -> Twiss:
-        """Compute the periodic optics. Raises NoSolutionError where no closed orbit is stable.
+        """Compute the periodic optics, or those of an open line from initial values.
 
+        Raises NoSolutionError where no closed orbit is stable.
         An argument that is left out takes its value from an Xsuite line's `twiss_default`.
 
         Args:
-            method: "4d" for a coasting beam, which is the default, or "6d" with synchrotron motion.
+            method: "4d" for a coasting beam, which is a ring's default, or "6d" with the RF acting,
+                which is an open line's.
             delta0: In 4-D, the momentum offset; 0 by default.
             zeta0: In 4-D, zeta at the start of the line; 0 by default.
             co_guess: Coordinates, by name, from which to search for the closed orbit.
@@ -161,9 +170,32 @@ class Elements:
             num_turns: The turns after which the orbit closes, as in an island. The rows and the
                 tunes are those of all of them.
             reverse: Gives the table against the beam's direction, as is usual for a second beam.
+            start: The first element of a range, by name or index.
+            end: Its last element, which may lie across the end of a ring.
+            init: Initial values: a row such as `other.at("ip1")`, or a table, whose row at
+                `init_at` is taken.
+            init_at: The element at whose entrance the initial values hold; `start` by default.
+                "_end_point" is the exit of the range.
+            only_orbit: Gives only the orbit and `R_matrix`, also of an unstable fixed point.
+            **values: Initial values, such as `betx`, `bety`, `alfx`, `dx`, `x` and `delta`.
         """
-        optics = make_optics(self._handle, method, turn=turn, num_turns=num_turns, reverse=reverse)
-        return compute_twiss(optics, method, {"zeta": zeta0, "delta": delta0}, co_guess)
+        optics = optics_of(
+            self._handle,
+            method,
+            delta0=delta0,
+            zeta0=zeta0,
+            co_guess=co_guess,
+            start=start,
+            end=end,
+            init=init,
+            init_at=init_at,
+            turn=turn,
+            num_turns=num_turns,
+            reverse=reverse,
+            only_orbit=only_orbit,
+            **values,
+        )
+        return Twiss(_abi.sxl_optics_compute(optics))
 
     def configure_radiation(self, model: Literal["mean", "quantum"] | None) -> None:
         """Make every magnet radiate: the mean loss, or random photons. None switches it off."""

@@ -1,1 +1,1 @@
-"""The linear optics of a ring."""
+"""The optics of rings and open lines."""

@@ -1,8 +1,7 @@
-"""The periodic, linear optics of a ring."""
+"""The table of a line's optics."""
 
 import itertools
 import os
-from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -14,7 +13,6 @@ from .._base._type_checks import expect
 from .._ffi import _abi
 from .._ffi._arrays import as_reals, real_pointer
 from .._ffi._function import checked_real
-from .._ffi._handle import Handle
 from .._ffi._table import Table
 from .._particles._particles import Particles
 
@@ -23,7 +21,20 @@ if TYPE_CHECKING:
 
 Method = Literal["4d", "6d"]
 
-_COORDINATES = ("x", "px", "y", "py", "zeta", "delta")
+COORDINATES = ("x", "px", "y", "py", "zeta", "delta")
+
+
+class Row(dict[str, Any]):
+    """A row that knows its table, so that optics can start from it with their coupling."""
+
+    __slots__ = ("index", "table")
+
+    def __init__(self, values: dict[str, Any], table: "Twiss", index: int) -> None:
+        super().__init__(values)
+        self.table, self.index = table, index
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return dict, (dict(self),)
 
 
 @public
@@ -42,17 +53,23 @@ class Twiss(Table):
 
     def at(self, place: int | str) -> dict[str, Any]:
         """Return one row, by its index or by the first place of an element's name."""
+        index = self._index_of(place) if isinstance(place, str) else place
         if not self._rows:
-            self._places = dict(reversed(list(zip(self.name.tolist(), itertools.count()))))
             self._rows = [(name, self[name]) for name in self._row_names()]
-        if isinstance(place, str):
-            if place not in self._places:
-                raise NotFoundError(f"the line has no element {place!r}")
-            place = self._places[place]
-        return {
-            name: values.item(place) if values.ndim == 1 else values[place]
-            for name, values in self._rows
+        values = {
+            name: column.item(index) if column.ndim == 1 else column[index]
+            for name, column in self._rows
         }
+        return Row(values, self, index % len(self.s))
+
+    def _index_of(self, name: str) -> int:
+        if not self._places:
+            self._places = dict(reversed(list(zip(self.name.tolist(), itertools.count()))))
+        if name not in self._places:
+            raise NotFoundError(
+                f"the {'table' if 'place' in self else 'line'} has no element {name!r}"
+            )
+        return self._places[name]
 
     def _row_names(self) -> list[str]:
         # The one-turn matrix is the only array that has no rows.
@@ -62,7 +79,7 @@ class Twiss(Table):
         return {name: self[name] for name in self._row_names()}
 
     def summary(self) -> dict[str, float]:
-        """Return the values that belong to the whole ring."""
+        """Return the values that belong to the whole ring, or range."""
         return {name: self[name] for name in self if not self._columns[name].shape}
 
     def _emittances(self, x: float, y: float, zeta: float | None) -> object:
@@ -84,7 +101,7 @@ class Twiss(Table):
         normalised ones, in metres. The third defaults to a geometric emittance of 1 m, so that in
         4-D the last two rows are plain offsets of zeta and pzeta.
         """
-        values = np.empty((len(_COORDINATES), len(expect(Particles, particles))))
+        values = np.empty((len(COORDINATES), len(expect(Particles, particles))))
         emittances = self._emittances(nemitt_x, nemitt_y, nemitt_zeta)
         _abi.sxl_particles_normalize(
             particles._handle, self._handle, emittances, len(particles), real_pointer(values)
@@ -102,10 +119,10 @@ class Twiss(Table):
     ) -> None:
         """Set the live particles' coordinates, as the reverse of `normalize`."""
         values = np.ascontiguousarray(as_reals("normalized", normalized))
-        if values.shape != (len(_COORDINATES), len(expect(Particles, particles))):
+        if values.shape != (len(COORDINATES), len(expect(Particles, particles))):
             raise ArgumentError(
                 f"normalized has the shape {values.shape}, "
-                f"but must be ({len(_COORDINATES)}, {len(particles)})"
+                f"but must be ({len(COORDINATES)}, {len(particles)})"
             )
         emittances = self._emittances(nemitt_x, nemitt_y, nemitt_zeta)
         _abi.sxl_particles_denormalize(
@@ -123,39 +140,5 @@ class Twiss(Table):
         return draw(self, title)
 
     def __repr__(self) -> str:
-        return f"<sixlane.Twiss: {len(self.s)} rows, qx={self.qx:.6f}, qy={self.qy:.6f}>"
-
-
-def make_optics(line: Handle, method: Method | None, **options: float | None) -> Handle:
-    """Return the C object that computes a line's optics. What is None keeps its default."""
-    if method not in ("4d", "6d", None):
-        raise ArgumentError(f"method is {method!r}, but must be '4d' or '6d'")
-    optics = Handle(_abi.sxl_optics_create(line), _abi.sxl_optics_release)
-    options["synchrotron_motion"] = None if method is None else method == "6d"
-    for name, value in options.items():
-        if value is not None:
-            _abi.sxl_optics_set_option(optics, name, checked_real(name, value))
-    return optics
-
-
-def compute_twiss(
-    optics: Handle,
-    method: Method | None,
-    held: Mapping[str, float | None],
-    guess: Mapping[str, float] | None,
-) -> Twiss:
-    """Implement `Elements.twiss`. `held` has the zeta and delta that 4-D optics keep, if given."""
-    start = {name: value for name, value in held.items() if value is not None}
-    if method == "6d" and start:
-        raise ArgumentError(f"{next(iter(start))}0 is for the method 4d; in 6d the RF decides it")
-    if start:
-        _abi.sxl_optics_set_option(optics, "synchrotron_motion", 0)
-    in_6d = _abi.sxl_optics_get_option(optics, "synchrotron_motion")
-    searched = [name for name in _COORDINATES if in_6d or name not in held]
-    for name in guess or {}:
-        if name not in searched:
-            raise ArgumentError(f"co_guess has {name!r}, but may have only {', '.join(searched)}")
-
-    for name, value in {**start, **(guess or {})}.items():
-        _abi.sxl_optics_set_option(optics, name, checked_real(name, value))
-    return Twiss(_abi.sxl_optics_compute(optics))
+        tunes = f", qx={self.qx:.6f}, qy={self.qy:.6f}" if "qx" in self else ""
+        return f"<sixlane.Twiss: {len(self.s)} rows{tunes}>"
