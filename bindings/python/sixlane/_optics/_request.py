@@ -110,7 +110,7 @@ def _set_method(optics: Handle, method: Method | None, held: Mapping[str, float 
     _set(optics, {"synchrotron_motion": method == "6d" if method or given else None, **held})
 
 
-def optics_of(  # noqa: PLR0913 (they are the keywords of twiss)
+def optics_of(
     line: Handle,
     method: Method | None = None,
     *,
