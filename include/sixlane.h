@@ -368,6 +368,42 @@ int32_t sxl_elements_summarize(const sxl_elements *elements, sxl_table **summary
 int32_t sxl_elements_select(const sxl_elements *elements, const char *name, const char *type,
                             const char *family, sxl_table **selection);
 
+/* ---- Geometry -------------------------------------------------------------------------------- */
+/* docs/reference/geometry.md states the conventions, and what each call refuses. */
+
+/* Follows the reference frame through space, from its position and its angles at the entrance of
+ * `place`, which may equal the count. The table has a row for the entrance of each element, and one
+ * for the end: name, s, length, X, Y, Z, theta, phi, psi, E_matrix[3][3], rot_s_rad, and the
+ * strengths angle, k1l, k1sl, k2l, k3l, ksi and voltage. Its single values are gap and gap_angle,
+ * by which the end misses the start, and the integer is_ring. */
+int32_t sxl_elements_survey(const sxl_elements *elements, int64_t place, double x0, double y0,
+                            double z0, double theta0, double phi0, double psi0, sxl_table **survey);
+
+/* Makes a copy of a ring that starts at `place`. Its cavities keep their phases to the beam. */
+int32_t sxl_elements_cycle(const sxl_elements *elements, int64_t place, sxl_elements **cycled);
+
+/* Makes the mirror image of a line: its elements are in the opposite order, each with its ends
+ * exchanged. With `retrace`, solenoids and RF are reversed too, so that a particle whose px, py and
+ * zeta are negated goes back along its path. An element that cannot be reversed is
+ * SXL_ERROR_UNSUPPORTED. */
+int32_t sxl_elements_reverse(const sxl_elements *elements, int32_t retrace,
+                             sxl_elements **reversed);
+
+/* Replaces thick elements by slices, which follow them. The `style` is "thick", or "teapot"
+ * for thin kicks between drifts. Each element gets `count` slices, or more
+ * if they would be longer than `max_length`, which may be infinite. A `selection` of NULL takes all
+ * that can be sliced; otherwise an element that cannot is SXL_ERROR_UNSUPPORTED. */
+int32_t sxl_elements_slice(sxl_elements *elements, const sxl_table *selection, const char *style,
+                           int64_t count, double max_length);
+
+/* Makes thick slices, so that an element begins or ends at each of the positions `s`. */
+int32_t sxl_elements_cut(sxl_elements *elements, int64_t count, const double *s);
+
+/* Gives the existing element `name` a place with its centre at `s`, and cuts what is there. No
+ * other element moves: one that has a length takes that of the drifts, and must meet nothing else.
+ * `index` receives the place. */
+int32_t sxl_elements_place_at(sxl_elements *elements, double s, const char *name, int64_t *index);
+
 /* ---- Particle sets --------------------------------------------------------------------------- */
 
 /* Values of the field `state`. Any positive value is alive; any other is lost and never changes.

@@ -22,6 +22,7 @@ include electrostatics/sources.am
 include collective/sources.am
 include optics/sources.am
 include model/sources.am
+include geometry/sources.am
 include beams/sources.am
 include io/sources.am
 include studies/sources.am

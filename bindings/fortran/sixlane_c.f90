@@ -531,6 +531,63 @@ module sixlane_c
       integer(c_int32_t) :: sxl_elements_select
     end function
 
+    function sxl_elements_survey(self, place, x0, y0, z0, theta0, phi0, psi0, survey) bind(C)
+      import
+      type(c_ptr), value :: self
+      integer(c_int64_t), value :: place
+      real(c_double), value :: x0
+      real(c_double), value :: y0
+      real(c_double), value :: z0
+      real(c_double), value :: theta0
+      real(c_double), value :: phi0
+      real(c_double), value :: psi0
+      type(c_ptr), intent(inout) :: survey
+      integer(c_int32_t) :: sxl_elements_survey
+    end function
+
+    function sxl_elements_cycle(self, place, cycled) bind(C)
+      import
+      type(c_ptr), value :: self
+      integer(c_int64_t), value :: place
+      type(c_ptr), intent(inout) :: cycled
+      integer(c_int32_t) :: sxl_elements_cycle
+    end function
+
+    function sxl_elements_reverse(self, retrace, reversed) bind(C)
+      import
+      type(c_ptr), value :: self
+      integer(c_int32_t), value :: retrace
+      type(c_ptr), intent(inout) :: reversed
+      integer(c_int32_t) :: sxl_elements_reverse
+    end function
+
+    function sxl_elements_slice(self, selection, style, count, max_length) bind(C)
+      import
+      type(c_ptr), value :: self
+      type(c_ptr), value :: selection
+      character(kind=c_char), intent(in) :: style(*)
+      integer(c_int64_t), value :: count
+      real(c_double), value :: max_length
+      integer(c_int32_t) :: sxl_elements_slice
+    end function
+
+    function sxl_elements_cut(self, count, s) bind(C)
+      import
+      type(c_ptr), value :: self
+      integer(c_int64_t), value :: count
+      real(c_double), intent(in) :: s(*)
+      integer(c_int32_t) :: sxl_elements_cut
+    end function
+
+    function sxl_elements_place_at(self, s, name, index) bind(C)
+      import
+      type(c_ptr), value :: self
+      real(c_double), value :: s
+      character(kind=c_char), intent(in) :: name(*)
+      integer(c_int64_t), intent(inout) :: index
+      integer(c_int32_t) :: sxl_elements_place_at
+    end function
+
     function sxl_fields_list(list) bind(C)
       import
       type(c_ptr), intent(inout) :: list

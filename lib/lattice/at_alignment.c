@@ -3,6 +3,7 @@
 #include "lattice/at_alignment.h"
 
 #include "kernels/math/maths.h"
+#include "lattice/poses.h"
 
 #include <math.h>
 
@@ -15,52 +16,10 @@ _Static_assert(ATTR_AT_SHIFT_X + ROLL == ATTR_AT_ROT_S_NO_FRAME, "the ids are in
 #define ROUNDING 1e-15
 #define TOLERANCE 1e-10
 
-/* Axes are x, y and s. */
-struct rotation {
-  double at[3][3];
-};
-
-/* A frame, seen from another: its axes as columns, and its origin. */
-struct pose {
-  struct rotation axes;
-  double origin[3];
-};
-
 /* z -> matrix z + constants. */
 struct map {
   double matrix[N * N], constants[N];
 };
-
-static struct rotation product(struct rotation a, struct rotation b) {
-  struct rotation c = {0};
-  for (int i = 0; i < 27; ++i) {
-    c.at[i / 9][i / 3 % 3] += a.at[i / 9][i % 3] * b.at[i % 3][i / 3 % 3];
-  }
-  return c;
-}
-
-static struct rotation inverse(struct rotation a) {
-  struct rotation t;
-  for (int i = 0; i < 9; ++i) {
-    t.at[i / 3][i % 3] = a.at[i % 3][i / 3];
-  }
-  return t;
-}
-
-/* Turns the axis `from` towards the axis `to`. */
-static struct rotation turning(int from, int to, double angle) {
-  const struct phasor phasor = sxl_phasor(angle);
-  struct rotation r = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
-  r.at[from][from] = r.at[to][to] = phasor.cos;
-  r.at[to][from] = phasor.sin;
-  r.at[from][to] = -phasor.sin;
-  return r;
-}
-
-/* The component of a vector along one of the axes. */
-static double along(struct rotation axes, int axis, const double *vector) {
-  return axes.at[0][axis] * vector[0] + axes.at[1][axis] * vector[1] + axes.at[2][axis] * vector[2];
-}
 
 /* The momentum is projected onto the new axes, and the particle flies on to the new plane. */
 static struct map map_into(struct pose pose) {

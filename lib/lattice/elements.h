@@ -128,6 +128,10 @@ int32_t sxl_element_define(sxl_elements *elements, const struct sxl_type *type, 
 int32_t sxl_element_create(sxl_elements *elements, const struct sxl_type *type, const char *name,
                            struct sxl_element **element);
 
+/* Undoes all definitions but the first `count`. They must have been made since the lock was taken,
+ * and nothing may refer to them. */
+void sxl_forget_definitions(sxl_elements *elements, int64_t count);
+
 /* Copies into an empty buffer. */
 int32_t sxl_copy_contents(const sxl_elements *from, sxl_elements *to);
 

@@ -163,6 +163,15 @@ static int32_t find_place(const sxl_elements *elements, const char *name, int64_
       return SXL_OK;
     }
   }
+  /* An element that has been sliced stands where its first slice does. */
+  for (int64_t i = begin; element != NULL && i < elements->count; ++i) {
+    const struct sxl_element *here = elements->places[i];
+    if ((here->type->traits & SLICE) && sxl_parent(here) == element &&
+        sxl_number(here, ATTR_SLICE_OFFSET) == 0.0) {
+      *index = i;
+      return SXL_OK;
+    }
+  }
   SXL_TRY(sxl_family_member(elements, name) == NULL ? sxl_element_find(elements, name, &element)
                                                     : SXL_OK);
   return SXL_FAIL(SXL_ERROR_NOT_FOUND, "'%s' has no place at or after index %" PRId64, name, begin);

@@ -69,6 +69,17 @@ int32_t sxl_element_define(sxl_elements *elements, const struct sxl_type *type, 
   return SXL_OK;
 }
 
+void sxl_forget_definitions(sxl_elements *elements, int64_t count) {
+  /* The last name to enter the index lies on the way to no other, so it can simply be taken out. */
+  while (elements->defined_count > count) {
+    struct sxl_element *last = elements->defined[--elements->defined_count];
+    *find_entry(elements->index, elements->index_size, last->name) = NULL;
+    sxl_element_clear(last);
+    free(last->name);
+    free(last);
+  }
+}
+
 int32_t sxl_element_create(sxl_elements *elements, const struct sxl_type *type, const char *name,
                            struct sxl_element **element) {
   /* The values come first, so that a failure leaves the buffer as it was. */

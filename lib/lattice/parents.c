@@ -2,6 +2,7 @@
 
 #include "lattice/elements.h"
 
+#include <stdio.h>
 #include <string.h>
 
 enum { LONGEST_CHAIN = 64 };
@@ -33,10 +34,35 @@ const struct sxl_element *sxl_parent(const struct sxl_element *slice) {
   return parent != NULL && names_parent(slice->type->name, parent->type->name) ? parent : NULL;
 }
 
+static int32_t check_resolved(const struct sxl_element *element) {
+  SXL_CHECK(element->type->id != TYPE_Replica, SXL_ERROR_ARGUMENT,
+            "parent_name is not set, or leads in a circle");
+  SXL_CHECK(!(element->type->traits & SLICE) || sxl_parent(element) != NULL, SXL_ERROR_ARGUMENT,
+            "parent_name does not name an element of the type that this one is a slice of");
+  return SXL_OK;
+}
+
+int32_t sxl_check_parent(const struct sxl_element *element) {
+  element = sxl_resolve(element);
+  return sxl_element_prefix_error(element, check_resolved(element));
+}
+
 const struct sxl_element *sxl_whole(const struct sxl_element *element) {
   element = sxl_resolve(element);
   const struct sxl_element *parent = element->type->traits & SLICE ? sxl_parent(element) : NULL;
   return parent != NULL ? parent : element;
+}
+
+bool sxl_is_edge_slice(const struct sxl_element *element, enum sxl_side side) {
+  return (element->type->traits & SLICE) &&
+         strstr(element->type->name, side == SIDE_ENTRY ? "Entry" : "Exit") != NULL;
+}
+
+const struct sxl_type *sxl_slice_type(const char *prefix, const struct sxl_element *parent,
+                                      const char *suffix) {
+  char name[80];
+  (void)snprintf(name, sizeof name, "%s%s%s", prefix, parent->type->name, suffix);
+  return sxl_type_named(name);
 }
 
 bool sxl_can_radiate(const struct sxl_element *element) {
@@ -59,8 +85,8 @@ int sxl_radiation_model(const struct sxl_element *element) {
 }
 
 bool sxl_takes_taper(const struct sxl_element *element) {
-  if (element->type->id == TYPE_ATElement) {
-    const int method = sxl_choice(element, ATTR_AT_METHOD);
+  if (sxl_whole(element)->type->id == TYPE_ATElement && element->type->id != TYPE_Replica) {
+    const int method = sxl_choice(sxl_whole(element), ATTR_AT_METHOD);
     return method == AT_Corrector || method == AT_ThinMPole || method == AT_QuadLinearF ||
            (method >= AT_StrMPoleSymplectic4 && method <= AT_ExactRectangularBend);
   }

@@ -11,8 +11,18 @@ const struct sxl_element *sxl_resolve(const struct sxl_element *element);
 /* The resolved parent of a slice, or NULL if it has none of the type that its own type names. */
 const struct sxl_element *sxl_parent(const struct sxl_element *slice);
 
+/* Fails, with the element's name, for a replica or a slice that lacks a fitting parent. */
+int32_t sxl_check_parent(const struct sxl_element *element);
+
 /* The element that holds the attributes: the parent of a slice, and otherwise as sxl_resolve(). */
 const struct sxl_element *sxl_whole(const struct sxl_element *element);
+
+/* Whether the element is the slice for that edge of its parent. */
+bool sxl_is_edge_slice(const struct sxl_element *element, enum sxl_side side);
+
+/* The type of slice with that name round its parent's, such as "ThinSlice" and "Exit"; or NULL. */
+const struct sxl_type *sxl_slice_type(const char *prefix, const struct sxl_element *parent,
+                                      const char *suffix);
 
 static inline bool sxl_has_trait(const struct sxl_element *element, enum sxl_trait trait) {
   return (sxl_resolve(element)->type->traits & trait) != 0;

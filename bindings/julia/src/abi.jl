@@ -648,6 +648,69 @@ function sxl_elements_select(elements, name, type, family, selection)
     return check(status)
 end
 
+function sxl_elements_survey(elements, place, x0, y0, z0, theta0, phi0, psi0, survey)
+    status = @ccall gc_safe = true library.sxl_elements_survey(
+        elements::Ptr{sxl_elements},
+        place::Int64,
+        x0::Float64,
+        y0::Float64,
+        z0::Float64,
+        theta0::Float64,
+        phi0::Float64,
+        psi0::Float64,
+        survey::Ptr{Ptr{sxl_table}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_elements_cycle(elements, place, cycled)
+    status = @ccall gc_safe = true library.sxl_elements_cycle(
+        elements::Ptr{sxl_elements},
+        place::Int64,
+        cycled::Ptr{Ptr{sxl_elements}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_elements_reverse(elements, retrace, reversed)
+    status = @ccall gc_safe = true library.sxl_elements_reverse(
+        elements::Ptr{sxl_elements},
+        retrace::Int32,
+        reversed::Ptr{Ptr{sxl_elements}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_elements_slice(elements, selection, style, count, max_length)
+    status = @ccall gc_safe = true library.sxl_elements_slice(
+        elements::Ptr{sxl_elements},
+        selection::Ptr{sxl_table},
+        style::Cstring,
+        count::Int64,
+        max_length::Float64,
+    )::Int32
+    return check(status)
+end
+
+function sxl_elements_cut(elements, count, s)
+    status = @ccall gc_safe = true library.sxl_elements_cut(
+        elements::Ptr{sxl_elements},
+        count::Int64,
+        s::Ptr{Float64},
+    )::Int32
+    return check(status)
+end
+
+function sxl_elements_place_at(elements, s, name, index)
+    status = @ccall gc_safe = true library.sxl_elements_place_at(
+        elements::Ptr{sxl_elements},
+        s::Float64,
+        name::Cstring,
+        index::Ptr{Int64},
+    )::Int32
+    return check(status)
+end
+
 function sxl_fields_list(list)
     status = @ccall gc_safe = true library.sxl_fields_list(
         list::Ptr{Ptr{sxl_table}},

@@ -118,7 +118,7 @@ void sxl_at_emit_expanded_body(struct sxl_emitter *out, const struct sxl_at_elem
   struct sxl_radiator radiator;
   body.radiator = begin_radiation(out, at, FORM_EXPANDED_KICK, at->h, &radiator);
   radiator.turning = radiates_at_kicks(body.radiator) ? at->h : 0.0;
-  const double steps = sxl_at_number(at, ATTR_AT_STEPS);
+  const double steps = at->steps;
   /* An observer must see the particle at each kick. */
   if (radiates_at_kicks(body.radiator) && out->line->observer == NULL) {
     emit_radiating_body(out, &body, steps);
@@ -141,7 +141,7 @@ void sxl_at_emit_exact_body(struct sxl_emitter *out, const struct sxl_at_element
   sxl_emit_shift(out, -offset, 0.0);
   struct sxl_radiator radiator;
   body.radiator = begin_radiation(out, at, FORM_EXACT_KICK, curved ? at->h : 0.0, &radiator);
-  integrate(out, &body, sxl_at_number(at, ATTR_AT_STEPS), at->chord);
+  integrate(out, &body, at->steps, at->chord);
   sxl_emit_shift(out, offset, 0.0);
   if (straightened) {
     /* One method measures the path against the chord, and the others against the arc. */
@@ -196,7 +196,7 @@ static void emit_radiating_second_order(struct sxl_emitter *out, const struct sx
  * depend on that factor too. */
 void sxl_at_emit_second_order_bend(struct sxl_emitter *out, const struct sxl_at_element *at) {
   const struct sxl_step_weights weights = sxl_step_weights(INTEGRATOR_YOSHIDA_4);
-  const double steps = sxl_at_number(at, ATTR_AT_STEPS);
+  const double steps = at->steps;
   const double b2 = sxl_normal(&at->field, 2) / (2.0 * at->scaling);
   double words[AT_E2_TERMS + 2 * SXL_MAX_TERMS] = {0};
   words[AT_E2_STEPS] = steps;

@@ -1,18 +1,22 @@
 /* An element of the Accelerator Toolbox: its pass method picks an edge and a body. */
 #include "compiler/elements/at_parts.h"
 #include "compiler/elements/frames.h"
+#include "compiler/elements/integrators.h"
 #include "compiler/elements/lowering.h"
+#include "compiler/elements/parts.h"
 #include "compiler/elements/radiation.h"
 #include "kernels/maps/apertures.h"
 #include "lattice/at_aliases.h"
 #include "lattice/at_attributes.h"
 #include "lattice/elements.h"
+#include "lattice/parents.h"
 
 enum {
   INTEGRATES = 1,  /* The method reads NumIntSteps, and spreads KickAngle over its length. */
   BENDS = 2,       /* The method divides BendingAngle by its length. */
   SOLVES = 4,      /* With no multipoles, the method needs no steps. */
   TURNS_FIRST = 8, /* The apertures lie in the planes of the faces. */
+  UNIFORM = 16,    /* The body is the same all along, in the frame of the orbit. */
 };
 
 static const struct method {
@@ -22,9 +26,9 @@ static const struct method {
   sxl_at_preparation *prepare;
 } methods[AT_METHODS] = {
     [AT_Identity] = {NULL, NULL, 0, NULL},
-    [AT_Drift] = {NULL, sxl_at_emit_drift, 0, NULL},
-    [AT_ExactDrift] = {NULL, sxl_at_emit_drift, 0, NULL},
-    [AT_Corrector] = {NULL, sxl_at_emit_corrector, 0, NULL},
+    [AT_Drift] = {NULL, sxl_at_emit_drift, UNIFORM, NULL},
+    [AT_ExactDrift] = {NULL, sxl_at_emit_drift, UNIFORM, NULL},
+    [AT_Corrector] = {NULL, sxl_at_emit_corrector, UNIFORM, NULL},
     [AT_ThinMPole] = {NULL, sxl_at_emit_thin_multipole, 0, NULL},
     [AT_Matrix66] = {NULL, sxl_at_emit_matrix, 0, NULL},
     [AT_Matrix66Rad] = {NULL, sxl_at_emit_matrix, 0, NULL},
@@ -37,20 +41,20 @@ static const struct method {
     [AT_CrabCavity] = {NULL, sxl_at_emit_crab_cavity, 0, NULL},
     [AT_VariableThinMPole] = {NULL, sxl_at_emit_variable_multipole, 0, sxl_at_prepare_signals},
     [AT_StrMPoleSymplectic4] = {sxl_at_emit_quadrupole_fringe, sxl_at_emit_expanded_body,
-                                INTEGRATES, NULL},
+                                INTEGRATES | UNIFORM, NULL},
     [AT_BndMPoleSymplectic4] = {sxl_at_emit_bend_edge, sxl_at_emit_expanded_body,
-                                INTEGRATES | BENDS, NULL},
+                                INTEGRATES | BENDS | UNIFORM, NULL},
     [AT_BndMPoleSymplectic4E2] = {NULL, sxl_at_emit_second_order_bend, INTEGRATES | BENDS, NULL},
     [AT_BndStrMPoleSymplectic4] = {sxl_at_emit_chord_edge, sxl_at_emit_exact_body,
                                    INTEGRATES | BENDS, NULL},
-    [AT_QuadLinear] = {NULL, sxl_at_emit_linear_magnet, 0, NULL},
-    [AT_QuadLinearF] = {sxl_at_emit_linear_fringe, sxl_at_emit_linear_magnet, 0, NULL},
-    [AT_BendLinear] = {sxl_at_emit_linear_edge, sxl_at_emit_linear_magnet, BENDS, NULL},
-    [AT_SolenoidLinear] = {NULL, sxl_at_emit_solenoid, 0, NULL},
-    [AT_WiggLinear] = {NULL, sxl_at_emit_wiggler, 0, NULL},
-    [AT_ExactMultipole] = {sxl_at_emit_multipole_fringe, sxl_at_emit_exact_body, INTEGRATES, NULL},
+    [AT_QuadLinear] = {NULL, sxl_at_emit_linear_magnet, UNIFORM, NULL},
+    [AT_QuadLinearF] = {sxl_at_emit_linear_fringe, sxl_at_emit_linear_magnet, UNIFORM, NULL},
+    [AT_BendLinear] = {sxl_at_emit_linear_edge, sxl_at_emit_linear_magnet, BENDS | UNIFORM, NULL},
+    [AT_SolenoidLinear] = {NULL, sxl_at_emit_solenoid, UNIFORM, NULL},
+    [AT_WiggLinear] = {NULL, sxl_at_emit_wiggler, UNIFORM, NULL},
+    [AT_ExactMultipole] = {sxl_at_emit_multipole_fringe, sxl_at_emit_exact_body, INTEGRATES | UNIFORM, NULL},
     [AT_ExactSectorBend] = {sxl_at_emit_exact_edge, sxl_at_emit_exact_body,
-                            INTEGRATES | BENDS | SOLVES, NULL},
+                            INTEGRATES | BENDS | SOLVES | UNIFORM, NULL},
     [AT_ExactRectBend] = {sxl_at_emit_exact_edge, sxl_at_emit_exact_body,
                           INTEGRATES | BENDS | SOLVES | TURNS_FIRST, NULL},
     [AT_ExactRectangularBend] = {sxl_at_emit_exact_edge, sxl_at_emit_exact_body,
@@ -130,6 +134,7 @@ static int32_t read_element(const struct sxl_emitter *out, const struct sxl_elem
   at->scaling = out->taper * sxl_number(element, ATTR_AT_SCALING);
   at->is_damped = sxl_at_reads(element, ATTR_AT_T1_RAD) && sxl_radiates(out->line);
   at->table = 0.0;
+  at->steps = sxl_number(element, ATTR_AT_STEPS);
   const int traits = methods[at->method].traits;
   const char *name = sxl_choice_name(ATTR_AT_METHOD, at->method);
   SXL_CHECK(!(traits & BENDS) || at->length != 0.0, SXL_ERROR_ARGUMENT,
@@ -179,6 +184,21 @@ static void emit_face_turn(struct sxl_emitter *out, const struct sxl_at_element 
   sxl_emit_horizontal_turn(out, sxl_phasor(sxl_at_face(at, side)));
 }
 
+static void emit_end(struct sxl_emitter *out, const struct sxl_at_element *at, enum sxl_side side) {
+  const struct method *method = &methods[at->method];
+  /* The layers of an end are listed from the outside in. */
+  sxl_at_end *const layers[] = {
+      sxl_at_emit_misalignment, method->traits & TURNS_FIRST ? emit_face_turn : NULL,
+      emit_apertures, at->method == AT_ExactSectorBend ? emit_face_turn : NULL, method->edge};
+  enum { LAYERS = sizeof layers / sizeof *layers };
+  for (int i = 0; i < LAYERS; ++i) {
+    sxl_at_end *const layer = layers[side == SIDE_ENTRY ? i : LAYERS - 1 - i];
+    if (layer != NULL) {
+      layer(out, at, side);
+    }
+  }
+}
+
 int32_t sxl_lower_at_element(struct sxl_emitter *out, const struct sxl_element *element) {
   struct sxl_at_element at;
   SXL_TRY(read_element(out, element, &at));
@@ -189,26 +209,40 @@ int32_t sxl_lower_at_element(struct sxl_emitter *out, const struct sxl_element *
   if (loses) {
     sxl_emit_observation(out, OPERANDS(OBSERVE_START));
   }
-  /* The layers of an end are listed from the outside in. */
-  sxl_at_end *const layers[] = {
-      sxl_at_emit_misalignment, method->traits & TURNS_FIRST ? emit_face_turn : NULL,
-      emit_apertures, at.method == AT_ExactSectorBend ? emit_face_turn : NULL, method->edge};
-  enum { LAYERS = sizeof layers / sizeof *layers };
-  for (int i = 0; i < LAYERS; ++i) {
-    if (layers[i] != NULL) {
-      layers[i](out, &at, SIDE_ENTRY);
-    }
-  }
+  emit_end(out, &at, SIDE_ENTRY);
   if (method->body != NULL) {
     method->body(out, &at);
   }
-  for (int i = LAYERS - 1; i >= 0; --i) {
-    if (layers[i] != NULL) {
-      layers[i](out, &at, SIDE_EXIT);
-    }
-  }
+  emit_end(out, &at, SIDE_EXIT);
   if (loses) {
     sxl_emit_observation(out, OPERANDS(OBSERVE_LUMP));
   }
+  return SXL_OK;
+}
+
+bool sxl_at_can_be_sliced(const struct sxl_element *element) {
+  return methods[sxl_choice(element, ATTR_AT_METHOD)].traits & UNIFORM;
+}
+
+int32_t sxl_emit_at_slice(struct sxl_emitter *out, const struct sxl_element *slice) {
+  const struct sxl_element *parent = sxl_parent(slice);
+  SXL_CHECK(sxl_at_can_be_sliced(parent), SXL_ERROR_UNSUPPORTED,
+            "its parent's pass method cannot be sliced");
+  struct sxl_at_element at;
+  SXL_TRY(sxl_element_prefix_error(parent, read_element(out, parent, &at)));
+  if (!(slice->type->traits & THICK)) {
+    emit_end(out, &at, sxl_is_edge_slice(slice, SIDE_ENTRY) ? SIDE_ENTRY : SIDE_EXIT);
+    return SXL_OK;
+  }
+  const double weight = sxl_number(slice, ATTR_WEIGHT);
+  at.length *= weight;
+  at.chord *= weight;
+  at.steps = (double)sxl_share_of_kicks(at.steps, weight);
+  /* Only a corrector's field is integrated over its length. */
+  if (at.method == AT_Corrector && at.field.terms > 0) {
+    at.field.normal[0] *= weight;
+    at.field.skew[0] *= weight;
+  }
+  methods[at.method].body(out, &at);
   return SXL_OK;
 }

@@ -11,7 +11,7 @@ enum { AT_X, AT_PX, AT_Y, AT_PY, AT_DELTA, AT_CT };
 struct sxl_at_element {
   const struct sxl_element *element;
   enum sxl_at_method method;
-  double length;
+  double length, steps;
   double h;        /* BendingAngle / length; 0 for a method that does not bend over its length. */
   double chord;    /* The length of the body, in the frame that it is tracked in. */
   double scaling;  /* FieldScaling, and the taper. */

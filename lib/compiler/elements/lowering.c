@@ -26,10 +26,6 @@ void sxl_enter_place(struct sxl_emitter *out, struct sxl_line_context line, int6
 }
 
 static int32_t lower_resolved(struct sxl_emitter *out, const struct sxl_element *element) {
-  SXL_CHECK(element->type->id != TYPE_Replica, SXL_ERROR_ARGUMENT,
-            "parent_name is not set, or leads in a circle");
-  SXL_CHECK(!(element->type->traits & SLICE) || sxl_parent(element) != NULL, SXL_ERROR_ARGUMENT,
-            "parent_name does not name an element of the type that this one is a slice of");
   SXL_TRY(sxl_prepare_radiation(out, element));
   struct sxl_misalignment misalignment;
   SXL_TRY(sxl_find_misalignment(element, &misalignment));
@@ -40,6 +36,7 @@ static int32_t lower_resolved(struct sxl_emitter *out, const struct sxl_element 
 }
 
 int32_t sxl_lower(struct sxl_emitter *out, const struct sxl_element *element) {
+  SXL_TRY(sxl_check_parent(element));
   element = sxl_resolve(element);
   return sxl_element_prefix_error(element, lower_resolved(out, element));
 }

@@ -32,4 +32,8 @@ void sxl_emit_multipole_fringe(struct sxl_emitter *out, const struct sxl_strengt
 int32_t sxl_emit_cavity_part(struct sxl_emitter *out, const struct sxl_element *element,
                              double weight, bool thin);
 
+/* Whether the pass method of an ATElement allows slices, and any such slice. */
+bool sxl_at_can_be_sliced(const struct sxl_element *element);
+int32_t sxl_emit_at_slice(struct sxl_emitter *out, const struct sxl_element *slice);
+
 #endif

@@ -38,7 +38,8 @@ int32_t sxl_prepare_radiation(struct sxl_emitter *out, const struct sxl_element 
   const bool random = model >= RADIATION_QUANTUM;
   out->radiation = !random ? model : out->line->noiseless ? RADIATION_MEAN : RADIATION_QUANTUM;
   /* Xsuite's magnets are tapered only while they radiate. */
-  if (model != RADIATION_NONE || type == TYPE_DipoleEdge || type == TYPE_ATElement) {
+  if (model != RADIATION_NONE || type == TYPE_DipoleEdge ||
+      sxl_whole(element)->type->id == TYPE_ATElement) {
     out->taper += sxl_number(element, ATTR_DELTA_TAPER);
   }
   return SXL_OK;

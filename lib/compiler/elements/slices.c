@@ -10,6 +10,8 @@ static int32_t lower_body(struct sxl_emitter *out, const struct sxl_element *sli
   case TYPE_Cavity:
   case TYPE_CrabCavity:
     return sxl_element_prefix_error(parent, sxl_emit_cavity_part(out, parent, weight, thin));
+  case TYPE_ATElement:
+    return sxl_emit_at_slice(out, slice);
   case TYPE_Drift:
   case TYPE_DriftExact:
   case TYPE_Device:
@@ -35,12 +37,18 @@ int32_t sxl_lower_drift_slice(struct sxl_emitter *out, const struct sxl_element 
 }
 
 int32_t sxl_lower_entry_slice(struct sxl_emitter *out, const struct sxl_element *element) {
+  if (sxl_parent(element)->type->id == TYPE_ATElement) {
+    return sxl_emit_at_slice(out, element);
+  }
   sxl_emit_magnet_edge(out, sxl_parent(element), SIDE_ENTRY);
   sxl_emit_face_radiation(out, sxl_parent(element), SIDE_ENTRY);
   return SXL_OK;
 }
 
 int32_t sxl_lower_exit_slice(struct sxl_emitter *out, const struct sxl_element *element) {
+  if (sxl_parent(element)->type->id == TYPE_ATElement) {
+    return sxl_emit_at_slice(out, element);
+  }
   sxl_emit_face_radiation(out, sxl_parent(element), SIDE_EXIT);
   sxl_emit_magnet_edge(out, sxl_parent(element), SIDE_EXIT);
   return SXL_OK;

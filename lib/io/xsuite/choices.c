@@ -97,8 +97,7 @@ static struct sxl_element *const *
 terms_beside(const struct faces *faces, const struct sxl_element *element, enum sxl_side side) {
   element = sxl_resolve(element);
   if (element->type->traits & SLICE) {
-    const bool is_edge = strstr(element->type->name, side == SIDE_ENTRY ? "Entry" : "Exit") != NULL;
-    element = is_edge ? sxl_parent(element) : NULL;
+    element = sxl_is_edge_slice(element, side) ? sxl_parent(element) : NULL;
   }
   const bool has_terms = element != NULL && faces[element->number].terms[side][0] != NULL;
   return has_terms ? faces[element->number].terms[side] : NULL;

@@ -517,6 +517,57 @@ sxl_elements_select = Function(
     ("family", ctypes.c_char_p),
     ("selection", ctypes.POINTER(ctypes.POINTER(sxl_table))),
 )
+sxl_elements_survey = Function(
+    "sxl_elements_survey",
+    STATUS,
+    ("elements", ctypes.POINTER(sxl_elements)),
+    ("place", ctypes.c_int64),
+    ("x0", ctypes.c_double),
+    ("y0", ctypes.c_double),
+    ("z0", ctypes.c_double),
+    ("theta0", ctypes.c_double),
+    ("phi0", ctypes.c_double),
+    ("psi0", ctypes.c_double),
+    ("survey", ctypes.POINTER(ctypes.POINTER(sxl_table))),
+)
+sxl_elements_cycle = Function(
+    "sxl_elements_cycle",
+    STATUS,
+    ("elements", ctypes.POINTER(sxl_elements)),
+    ("place", ctypes.c_int64),
+    ("cycled", ctypes.POINTER(ctypes.POINTER(sxl_elements))),
+)
+sxl_elements_reverse = Function(
+    "sxl_elements_reverse",
+    STATUS,
+    ("elements", ctypes.POINTER(sxl_elements)),
+    ("retrace", ctypes.c_int32),
+    ("reversed", ctypes.POINTER(ctypes.POINTER(sxl_elements))),
+)
+sxl_elements_slice = Function(
+    "sxl_elements_slice",
+    STATUS,
+    ("elements", ctypes.POINTER(sxl_elements)),
+    ("selection", ctypes.POINTER(sxl_table)),
+    ("style", ctypes.c_char_p),
+    ("count", ctypes.c_int64),
+    ("max_length", ctypes.c_double),
+)
+sxl_elements_cut = Function(
+    "sxl_elements_cut",
+    STATUS,
+    ("elements", ctypes.POINTER(sxl_elements)),
+    ("count", ctypes.c_int64),
+    ("s", ctypes.POINTER(ctypes.c_double)),
+)
+sxl_elements_place_at = Function(
+    "sxl_elements_place_at",
+    STATUS,
+    ("elements", ctypes.POINTER(sxl_elements)),
+    ("s", ctypes.c_double),
+    ("name", ctypes.c_char_p),
+    ("index", ctypes.POINTER(ctypes.c_int64)),
+)
 sxl_fields_list = Function(
     "sxl_fields_list",
     STATUS,

@@ -1,13 +1,19 @@
 """Lines of elements."""
 
+import builtins
 import operator
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Literal, NoReturn, SupportsIndex, overload
 
+import numpy as np
+from numpy.typing import ArrayLike
+
 from .._base._errors import NotFoundError
 from .._base._public import public
 from .._ffi import _abi
+from .._ffi._arrays import as_reals, real_pointer
+from .._ffi._function import checked_real
 from .._ffi._handle import Handle
 from .._ffi._option import Option
 from .._ffi._table import Table
@@ -18,6 +24,8 @@ from .._particles._reference import Reference, unpack
 from ._element import Element
 from ._element_classes import element_at, element_named
 from ._placing import Placer
+from ._selection import Selection, Style, slice_elements
+from ._survey import Survey
 from ._user_code import copy_user_code, give_user_code, note_loaded, take_user_code
 
 Place = SupportsIndex | str
@@ -88,7 +96,10 @@ class Elements:
 
     def copy(self) -> "Elements":
         """Return an independent copy."""
-        copy = self._adopt(_abi.sxl_elements_copy(self._handle))
+        return self._adopt_copy(_abi.sxl_elements_copy(self._handle))
+
+    def _adopt_copy(self, pointer: object) -> "Elements":
+        copy = self._adopt(pointer)
         copy_user_code(self._handle, copy._handle)
         return copy
 
@@ -197,6 +208,65 @@ class Elements:
         )
         return Twiss(_abi.sxl_optics_compute(optics))
 
+    def survey(  # noqa: PLR0913
+        self,
+        *,
+        X0: float = 0.0,  # noqa: N803 (these are Xsuite's names)
+        Y0: float = 0.0,  # noqa: N803
+        Z0: float = 0.0,  # noqa: N803
+        theta0: float = 0.0,
+        phi0: float = 0.0,
+        psi0: float = 0.0,
+        element0: Place = 0,
+    ) -> Survey:
+        """Compute the geometry, from the position and the angles at the entrance of `element0`."""
+        place = self._resolve(element0, allow_end=True)
+        return Survey(_abi.sxl_elements_survey(self._handle, place, X0, Y0, Z0, theta0, phi0, psi0))
+
+    def cycled(self, start: Place) -> "Elements":
+        """Return a copy of the ring that starts at another element."""
+        return self._adopt_copy(_abi.sxl_elements_cycle(self._handle, self._resolve(start)))
+
+    def reversed(self, *, retrace: bool = False) -> "Elements":
+        """Return the mirror image: the elements in the opposite order, with their ends exchanged.
+
+        With `retrace`, solenoids and RF are reversed too, so that a particle whose px, py and zeta
+        are negated goes back along its path.
+        """
+        return self._adopt_copy(_abi.sxl_elements_reverse(self._handle, bool(retrace)))
+
+    def cut(self, s: ArrayLike) -> None:
+        """Make thick slices, so that an element begins or ends at each of the positions `s`."""
+        positions = np.ascontiguousarray(as_reals("s", s)).ravel()
+        _abi.sxl_elements_cut(self._handle, positions.size, real_pointer(positions))
+
+    def slice(
+        self,
+        count: int | None = None,
+        *,
+        max_length: float | None = None,
+        style: Style = "thick",
+    ) -> None:
+        """Replace all elements that can be sliced by slices, which follow them.
+
+        `select(...).slice(...)` takes only some.
+
+        Args:
+            count: The slices of each element.
+            max_length: An element gets more slices, if they would be longer than this.
+            style: "thick", or "teapot" for thin kicks between drifts.
+        """
+        slice_elements(self._handle, None, count, max_length, style)
+
+    def select(
+        self, name: str | None = None, *, type: str | None = None, family: str | None = None  # noqa: A002
+    ) -> Selection:
+        """Return the elements that match all the patterns, which are regular expressions.
+
+        Each must match the whole word, in either case. Raises NotFoundError if no element does.
+        """
+        return Selection(self._handle, Table(_abi.sxl_elements_select(self._handle, name, type, family)))
+
     def configure_radiation(self, model: Literal["mean", "quantum"] | None) -> None:
         """Make every magnet radiate: the mean loss, or random photons. None switches it off."""
         _abi.sxl_elements_configure_radiation(self._handle, "none" if model is None else model)
@@ -266,6 +336,14 @@ class Elements:
         """Put an element at the end, as `insert` does."""
         return self.insert(len(self), element, name)
 
+    def insert_at(self, s: float, element: Element, name: str | None = None) -> Element:
+        """Put an element with its centre at `s`, cutting what is there, and return it.
+
+        No other element moves: one that has a length takes that of the drifts, and must meet
+        nothing else. The element and its name are as for `insert`.
+        """
+        return Placer(self._handle).insert_at(checked_real("s", s), element, name)
+
     def define(self, element: Element, name: str | None = None) -> Element:
         """Add an element without giving it a place, such as a table that others name.
 
@@ -303,7 +381,7 @@ class Elements:
         for element in list(elements):  # The iterable may be this line itself.
             placer.insert(len(self), element)
 
-    def remove(self, place: Place | slice) -> None:
+    def remove(self, place: Place | builtins.slice) -> None:
         """Take one place, or a slice of places, out of the line. Their elements stay defined."""
         if not isinstance(place, slice):
             index = self._resolve(place)
@@ -327,8 +405,8 @@ class Elements:
     @overload
     def __getitem__(self, place: Place) -> Element: ...
     @overload
-    def __getitem__(self, place: slice) -> list[Element]: ...
-    def __getitem__(self, place: Place | slice) -> Element | list[Element]:
+    def __getitem__(self, place: builtins.slice) -> list[Element]: ...
+    def __getitem__(self, place: Place | builtins.slice) -> Element | list[Element]:
         if isinstance(place, slice):
             return [element_at(self._handle, index) for index in range(len(self))[place]]
         if isinstance(place, str):

@@ -40,6 +40,21 @@ class Placer:
             _abi.sxl_elements_remove(self._buffer, index, index + 1)
             raise
 
+    def insert_at(self, s: float, element: Element, name: str | None = None) -> Element:
+        """Put an element at a position, as `Elements.insert_at` describes."""
+        # It gets its name and its attributes at the end of the line, which changes no position.
+        end = _abi.sxl_elements_count(self._buffer)
+        name = _name_for(element, name)
+        before = element._address, element._name, element._free
+        placed = self.insert(end, element, name)
+        _abi.sxl_elements_remove(self._buffer, end, end + 1)
+        try:
+            _abi.sxl_elements_place_at(self._buffer, s, placed.name)
+        except BaseException:
+            element._address, element._name, element._free = before
+            raise
+        return placed
+
     def _fill(self, made: Element, element: Element, attributes: dict[str, Any]) -> Element:
         if not element._free:
             self._copies[element._address] = made

@@ -31,6 +31,7 @@ from . import (
     fma,
     info,
     lossmap,
+    survey,
     track,
     twiss,
 )
@@ -44,6 +45,7 @@ _COMMANDS = {
     "track": track,
     "bench": bench,
     "twiss": twiss,
+    "survey": survey,
     "da": da,
     "fma": fma,
     "acceptance": acceptance,
@@ -53,7 +55,7 @@ _COMMANDS = {
     "fieldlines": fieldlines,
 }
 
-_FOR_ONE_PROCESS = (devices, info, check, bench, twiss, convert, compare, fieldlines)
+_FOR_ONE_PROCESS = (devices, info, check, bench, twiss, survey, convert, compare, fieldlines)
 
 # Left to itself, argparse takes a number such as -1e-3 for a flag.
 _NEGATIVE_NUMBER = re.compile(r"-\.?\d")

@@ -1,0 +1,128 @@
+"""Elements that are read and set together."""
+
+import math
+from collections.abc import Iterator
+from typing import Any, Literal, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._base._errors import ArgumentError, NotFoundError
+from .._base._public import public
+from .._ffi import _abi
+from .._ffi._arrays import as_reals, real_pointer
+from .._ffi._handle import Handle
+from .._ffi._table import Table
+from ._attribute_array import AttributeArray
+from ._element import Element
+from ._element_classes import element_named
+
+Style = Literal["thick", "teapot"]
+
+_MOST_SHOWN = 5
+
+
+@public
+class Selection:
+    """What `Elements.select` returns: distinct elements, in the order of the line.
+
+    An attribute, such as `k1`, reads as an array with a value for each element. It is set for all
+    of them or for none, from one value, from one for each, or from an expression. An entry of an
+    array is an item, as in `selection["knl[1]"]`. Iterating gives the elements.
+    """
+
+    __slots__ = ("_line", "_table")
+    _line: Handle
+    _table: Table
+
+    def __init__(self, line: Handle, table: Table) -> None:
+        """Selections come from `Elements.select`, not from users."""
+        object.__setattr__(self, "_line", line)
+        object.__setattr__(self, "_table", table)
+
+    @property
+    def names(self) -> list[str]:
+        """The names of the elements."""
+        names: list[str] = self._table.name.tolist()
+        return names
+
+    def slice(
+        self, count: int | None = None, *, max_length: float | None = None, style: Style = "thick"
+    ) -> None:
+        """Slice these elements, as `Elements.slice` does. One that cannot be is an error."""
+        slice_elements(self._line, self._table._handle, count, max_length, style)
+
+    def _read(self, attribute: str) -> NDArray[np.float64]:
+        values = np.empty(len(self))
+        target = (self._line, self._table._handle, attribute)
+        _abi.sxl_elements_get_selected(*target, values.size, real_pointer(values))
+        return values
+
+    @overload
+    def __getitem__(self, key: int) -> Element: ...
+    @overload
+    def __getitem__(self, key: str) -> NDArray[Any]: ...
+    def __getitem__(self, key: int | str) -> Element | NDArray[Any]:
+        if not isinstance(key, str):
+            return element_named(self._line, self._table.name.item(key))
+        first = self[0]._attributes.get(key)
+        if first is not None and first.kind in ("choice", "name", "text"):
+            texts = np.array([_abi.sxl_elements_get_text(self._line, n, key) for n in self.names])
+            texts.flags.writeable = False
+            return texts
+        return AttributeArray.attached(
+            lambda: self._read(key), lambda values: self.__setitem__(key, values), key
+        )
+
+    def __setitem__(self, attribute: str, value: Any) -> None:
+        target = (self._line, self._table._handle, attribute)
+        if isinstance(value, str):
+            _abi.sxl_elements_set_selected_text(*target, value)
+            return
+        values = as_reals(attribute, value)
+        if values.shape not in ((), (len(self),)):
+            raise ArgumentError(
+                f"{attribute} has the shape {values.shape}, but needs one value or {len(self)}"
+            )
+        values = np.ascontiguousarray(values)
+        _abi.sxl_elements_set_selected(*target, values.size, real_pointer(values))
+
+    def __getattr__(self, attribute: str) -> NDArray[Any]:
+        if attribute.startswith("_"):
+            raise AttributeError(attribute)
+        try:
+            return self[attribute]
+        except NotFoundError as error:
+            raise AttributeError(str(error)) from None
+
+    def __setattr__(self, attribute: str, value: Any) -> None:
+        try:
+            self[attribute] = value
+        except NotFoundError as error:
+            if isinstance(value, str):  # It may be a knob that is unknown.
+                raise
+            raise AttributeError(str(error)) from None
+
+    def __reduce__(self) -> tuple[object, ...]:
+        raise TypeError("a selection belongs to its line: copy that, and select again")
+
+    def __len__(self) -> int:
+        return len(self._table.place)
+
+    def __iter__(self) -> Iterator[Element]:
+        return (element_named(self._line, name) for name in self.names)
+
+    def __repr__(self) -> str:
+        names = self.names
+        shown = ", ".join(names[:_MOST_SHOWN]) + ", ..." * (len(names) > _MOST_SHOWN)
+        return f"<sixlane.Selection of {len(names)}: {shown}>"
+
+
+def slice_elements(
+    line: Handle, selection: Handle | None, count: int | None, max_length: float | None, style: str
+) -> None:
+    """Implement `slice`, of a line or of a selection."""
+    if count is None and max_length is None:
+        raise TypeError("slice() needs a count or a max_length")
+    limit = math.inf if max_length is None else max_length
+    _abi.sxl_elements_slice(line, selection, style, 1 if count is None else count, limit)
