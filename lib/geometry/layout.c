@@ -36,8 +36,8 @@ const char *sxl_obstacle_to_slicing(const struct sxl_element *element, bool thin
   }
   struct sxl_misalignment m = {0};
   (void)sxl_find_misalignment(whole, &m);
-  if (m.moved && (sxl_is_straightened(whole) || sxl_number(whole, ATTR_HXL) != 0.0)) {
-    return "it is misaligned, and bends in a straight body";
+  if (thin && m.moved && (sxl_is_straightened(whole) || sxl_number(whole, ATTR_HXL) != 0.0)) {
+    return "a misaligned magnet that bends in a straight body has only thick slices";
   }
   if (thin && m.curvature != 0.0 && (m.yaw != 0.0 || m.pitch != 0.0 || m.roll != 0.0)) {
     return "a bend with rot_x_rad, rot_y_rad or rot_s_rad_no_frame has only thick slices";

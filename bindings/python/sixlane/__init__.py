@@ -151,6 +151,8 @@ if TYPE_CHECKING:
     from ._ffi._table import Table
     from ._lattice._element import Element, element_types
     from ._lattice._elements import Elements
+    from ._lattice._selection import Selection
+    from ._lattice._survey import Survey
     from ._lattice._user_elements import Callback, ElementFunction, UserElement
     from ._optics._twiss import Twiss
     from ._particles._particles import Particles, State, particle_fields
