@@ -3,7 +3,7 @@ module sixlane_arguments
   use, intrinsic :: iso_c_binding
   implicit none
   private
-  public :: long, offset, flag
+  public :: long, offset, flag, or_zero
 
 contains
 
@@ -24,5 +24,11 @@ contains
     logical, intent(in), optional :: set
     flag = 0
     if (present(set)) flag = merge(1, 0, set)
+  end function
+
+  pure real(c_double) function or_zero(value)
+    real(c_double), intent(in), optional :: value
+    or_zero = 0
+    if (present(value)) or_zero = value
   end function
 end module sixlane_arguments

@@ -21,6 +21,10 @@ module sixlane_elements
     procedure :: repeat => repeat_element
     procedure :: set_reference, get_reference, set_map, set_visitor, place_space_charge
     procedure :: load_kick_map
+    procedure :: survey => survey_line
+    procedure :: cycle => cycle_line
+    procedure :: select => select_elements
+    procedure :: reverse, slice, cut, place_at
     procedure :: configure_radiation, taper, set_model, get_model
     procedure :: check => check_lattice
     procedure, private :: set_real, set_integer, set_logical, set_array, set_text
@@ -170,6 +174,107 @@ contains
     type(c_ptr) :: found
     if (ok(sxl_elements_get_model(self%raw(), to_c(part), found), stat, errmsg)) &
       value = from_c(found)
+  end subroutine
+
+  ! The position and the angles are 0 if absent, and hold at the entrance of the place `element0`.
+  subroutine survey_line(self, survey, x0, y0, z0, theta0, phi0, psi0, element0, stat, errmsg)
+    class(sxl_elements), intent(in) :: self
+    type(sxl_table), intent(inout) :: survey
+    real(c_double), intent(in), optional :: x0, y0, z0, theta0, phi0, psi0
+    integer, intent(in), optional :: element0
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(c_ptr) :: made
+    if (ok(sxl_elements_survey(self%raw(), offset(element0), or_zero(x0), or_zero(y0), &
+                               or_zero(z0), or_zero(theta0), or_zero(phi0), or_zero(psi0), made), &
+           stat, errmsg)) call survey%adopt(made)
+  end subroutine
+
+  ! Becomes a copy of `original` that starts at its place `first`.
+  subroutine cycle_line(self, original, first, stat, errmsg)
+    class(sxl_elements), intent(inout) :: self
+    type(sxl_elements), intent(in) :: original
+    integer, intent(in) :: first
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(c_ptr) :: made
+    if (ok(sxl_elements_cycle(original%raw(), offset(first), made), stat, errmsg)) &
+      call self%adopt(made)
+  end subroutine
+
+  ! Becomes the mirror image of `original`.
+  subroutine reverse(self, original, retrace, stat, errmsg)
+    class(sxl_elements), intent(inout) :: self
+    type(sxl_elements), intent(in) :: original
+    logical, intent(in), optional :: retrace
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(c_ptr) :: made
+    if (ok(sxl_elements_reverse(original%raw(), flag(retrace), made), stat, errmsg)) &
+      call self%adopt(made)
+  end subroutine
+
+  ! It needs `count` or `max_length`. The style is 'thick' if absent.
+  subroutine slice(self, count, max_length, style, selection, stat, errmsg)
+    class(sxl_elements), intent(in) :: self
+    integer, intent(in), optional :: count
+    real(c_double), intent(in), optional :: max_length
+    character(*), intent(in), optional :: style
+    type(sxl_table), intent(in), optional :: selection
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer(c_int64_t) :: least, columns
+    real(c_double) :: limit
+    type(c_ptr) :: chosen
+    least = flag(present(max_length))
+    if (present(count)) least = count
+    limit = huge(limit)
+    if (present(max_length)) limit = max_length
+    chosen = c_null_ptr
+    if (present(selection)) then
+      ! A table that was never made must not stand for all elements.
+      chosen = selection%raw()
+      if (.not. ok(sxl_table_count(chosen, columns), stat, errmsg)) return
+    end if
+    if (present(style)) then
+      call check(sxl_elements_slice(self%raw(), chosen, to_c(style), least, limit), stat, errmsg)
+    else
+      call check(sxl_elements_slice(self%raw(), chosen, to_c('thick'), least, limit), stat, errmsg)
+    end if
+  end subroutine
+
+  subroutine cut(self, s, stat, errmsg)
+    class(sxl_elements), intent(in) :: self
+    real(c_double), intent(in) :: s(:)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call check(sxl_elements_cut(self%raw(), size(s, kind=c_int64_t), s), stat, errmsg)
+  end subroutine
+
+  subroutine place_at(self, s, name, place, stat, errmsg)
+    class(sxl_elements), intent(in) :: self
+    real(c_double), intent(in) :: s
+    character(*), intent(in) :: name
+    integer, intent(inout), optional :: place
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer(c_int64_t) :: index
+    if (.not. ok(sxl_elements_place_at(self%raw(), s, to_c(name), index), stat, errmsg)) return
+    if (present(place)) place = int(index) + 1
+  end subroutine
+
+  ! `set` and `get` take the selection in place of a name. Its column `place` counts from 0.
+  subroutine select_elements(self, selection, name, type, family, stat, errmsg)
+    class(sxl_elements), intent(in) :: self
+    type(sxl_table), intent(inout) :: selection
+    character(*), intent(in), optional :: name, type, family
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    character(kind=c_char), allocatable, target :: c_name(:), c_type(:), c_family(:)
+    type(c_ptr) :: made
+    if (ok(sxl_elements_select(self%raw(), to_c_or_null(name, c_name), to_c_or_null(type, c_type), &
+                               to_c_or_null(family, c_family), made), stat, errmsg)) &
+      call selection%adopt(made)
   end subroutine
 
   subroutine define(self, type, name, stat, errmsg)

@@ -63,8 +63,8 @@ SXL_EXPORT int32_t sxl_elements_cut(sxl_elements *elements, int64_t count, const
   return sxl_elements_unlock(elements, status);
 }
 
-/* Finds the places [*begin, *end) of the cut line that a new element between two positions takes. It
- * comes after the thin elements at its entrance, but before the edge of the next magnet. */
+/* Finds the places [*begin, *end) of the cut line that a new element between two positions takes.
+ * It comes after the thin elements at its entrance, but before the edge of the next magnet. */
 static int32_t find_room(const struct sxl_layout *layout, double entrance, double exit,
                          int64_t *begin, int64_t *end) {
   double s = 0.0;

@@ -54,8 +54,8 @@ static int32_t check_elements(const sxl_elements *line, const struct span *spans
     sxl_text_append(&names, " and %" PRId64 " more", count - MOST_LISTED);
   }
   return count == 0 ? SXL_OK
-                    : SXL_FAIL_WITH(&names, SXL_ERROR_UNSUPPORTED, "these cannot be %s: ",
-                                    retrace ? "retraced" : "reversed");
+                    : SXL_FAIL_WITH(&names, SXL_ERROR_UNSUPPORTED,
+                                    "these cannot be %s: ", retrace ? "retraced" : "reversed");
 }
 
 /* With absolute_time a wave has the phase phi + k s. The mirror image keeps that sum, and retracing

@@ -63,8 +63,8 @@ static const struct rule {
 /* clang-format on */
 
 /* Each of these says which end something is, by 0 or 1. */
-static const enum sxl_attribute_id switches[] = {
-    ATTR_SIDE, ATTR_IS_EXIT, ATTR_MISALIGNMENT_IS_EXIT, ATTR_WEDGE_QUADRUPOLE_FIRST};
+static const enum sxl_attribute_id switches[] = {ATTR_SIDE, ATTR_IS_EXIT, ATTR_MISALIGNMENT_IS_EXIT,
+                                                 ATTR_WEDGE_QUADRUPOLE_FIRST};
 
 enum { N = 6, HARMONIC_KZ = 3, HARMONIC_PHASE, HARMONIC_NUMBERS };
 
@@ -117,9 +117,9 @@ static int32_t reverse_anchor(struct sxl_derived_line *derived, struct sxl_eleme
                          (id != ATTR_ROT_S_RAD && sxl_curvature(element) != 0.0);
     matters |= is_felt && may_act(derived, element, id);
   }
-  return matters ? subtract_from(derived, element, ATTR_ROT_SHIFT_ANCHOR,
-                                 sxl_element_length(element))
-                 : SXL_OK;
+  return matters
+             ? subtract_from(derived, element, ATTR_ROT_SHIFT_ANCHOR, sxl_element_length(element))
+             : SXL_OK;
 }
 
 static int32_t reverse_slice(struct sxl_element *slice) {
@@ -203,7 +203,8 @@ static int32_t reverse_at_alignment(struct sxl_derived_line *derived, struct sxl
   }
   for (int i = 0; i < 4; ++i) {
     if (counts[i] + counts[3 - i] > 0) {
-      SXL_TRY(sxl_element_set_array(element, ATTR_AT_T1 + i, (struct sxl_array){values[i], counts[i]}));
+      SXL_TRY(
+          sxl_element_set_array(element, ATTR_AT_T1 + i, (struct sxl_array){values[i], counts[i]}));
     }
   }
   return SXL_OK;

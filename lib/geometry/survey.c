@@ -53,7 +53,9 @@ static struct pose arc_of(double length, double angle) {
 
 /* The angle has the sign that Xsuite's and MAD-X's rotations have. */
 static struct pose rotation_about(char axis, double angle) {
-  return axis == 'x' ? turned(Y, S, angle) : axis == 'y' ? turned(S, X, angle) : turned(X, Y, angle);
+  return axis == 'x'   ? turned(Y, S, angle)
+         : axis == 'y' ? turned(S, X, angle)
+                       : turned(X, Y, angle);
 }
 
 static struct pose rotation_of(const struct sxl_element *element) {
@@ -154,7 +156,8 @@ static void write_row(const struct columns *columns, int64_t row, const struct p
   memcpy(columns->axes + 9 * row, a, sizeof pose->axes.at);
 }
 
-/* Goes from the row `first`, which is written, to one end of the line, and gives the frame there. */
+/* Goes from the row `first`, which is written, to one end of the line, and gives the frame there.
+ */
 static struct pose walk(const sxl_elements *line, const struct columns *columns, int64_t first,
                         struct pose pose, int step) {
   for (int64_t row = first; row != (step > 0 ? line->count : 0); row += step) {

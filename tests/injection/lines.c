@@ -54,6 +54,29 @@ static void compiling(sxl_controller *controller) {
   ATTEMPT_TABLE(sxl_elements_summarize(line, &table));
 }
 
+static void geometry(sxl_controller *controller) {
+  (void)controller;
+  sxl_elements *line = for_protons(line_of("Bend length=1 angle=0.1 edge_entry_angle=0.1; "
+                                           "Drift length=1; Quadrupole length=1 rot_x_rad=1e-3"));
+  sxl_elements *cycled = NULL;
+  sxl_elements *reversed = NULL;
+  sxl_table *selection = NULL;
+  int64_t place = 0;
+  ATTEMPT(sxl_elements_select(line, ".*", "Bend|Quad.+", NULL, &selection));
+  KEEP(selection);
+  ATTEMPT(sxl_elements_slice(line, selection, "teapot", 2, INFINITY));
+  ATTEMPT(sxl_elements_cut(line, 1, (const double[]){1.5}));
+  ATTEMPT(sxl_elements_define(line, "Marker", "m"));
+  ATTEMPT(sxl_elements_place_at(line, 0.5, "m", &place));
+  ATTEMPT(sxl_elements_cycle(line, place, &cycled));
+  KEEP(cycled);
+  ATTEMPT(sxl_elements_reverse(cycled, 1, &reversed));
+  KEEP(reversed);
+  ATTEMPT_TABLE(sxl_elements_survey(reversed, 1, 0, 0, 0, 0, 0, 0, &table));
+  expect_line(reversed);
+}
+
 MEMORY_TEST(catalogues)
 MEMORY_TEST(editing)
+MEMORY_TEST(geometry)
 MEMORY_TEST(compiling)

@@ -28,6 +28,8 @@ OPTIONAL = {
     "sxl_elements_parse": {"line"},
     "sxl_elements_insert": {"name"},
     "sxl_elements_append": {"name", "index"},
+    "sxl_elements_select": {"name", "type", "family"},
+    "sxl_elements_slice": {"selection"},
     "sxl_particles_push": {"field"},
     "sxl_particles_collect": {"field"},
     "sxl_job_create": {"particles"},
@@ -44,6 +46,7 @@ OPTIONAL = {
 # The extreme numbers, or whole kinds of them, that have a meaning.
 MEANINGFUL = {
     "sxl_elements_get_array capacity": {"overflowing"},
+    "sxl_elements_slice max_length": {math.inf},
     "sxl_particles_map capacity": {"overflowing"},
     "sxl_job_track_range begin": {-1},
     "sxl_job_trace begin": {-1},

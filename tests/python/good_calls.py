@@ -28,6 +28,8 @@ _RING = """{"element_names": ["monitor", "m", "map"], "particle_ref": {"p0c": 1e
   "m": {"__class__": "Multipole", "knl": [0, 1e-3]},
   "map": {"__class__": "LineSegmentMap", "length": 1, "qx": 0.31, "qy": 0.22}}}"""
 
+_THIN_LINE = """{"element_names": ["m"], "elements": {"m": {"__class__": "Multipole"}}}"""
+
 _SOURCE = """kernel void k(global double *x, double real, long whole, local int *shared) {
   x[0] = real + whole;
 }"""
@@ -87,6 +89,19 @@ OWN_ARGUMENTS = {
     "sxl_elements_set_text": {"name": lambda scene: scene.defined("Drift"), "attribute": "model"}
     | {"text": "exact"},
     "sxl_elements_get_text": {"name": lambda scene: scene.defined("Drift"), "attribute": "model"},
+    "sxl_elements_select": {"type": "Multipole", "family": "m"},
+    "sxl_elements_survey": dict.fromkeys(("place", "x0", "y0", "z0", "theta0", "phi0", "psi0"), 0),
+    "sxl_elements_cycle": {"place": 1},
+    "sxl_elements_reverse": {"elements": lambda scene: scene.make("sxl_elements_create")}
+    | {"retrace": 1},
+    "sxl_elements_slice": {
+        "selection": lambda scene: scene.make("sxl_elements_select"),
+        "elements": lambda scene: scene.make("sxl_elements_parse", json=_THIN_LINE),
+        "style": "thick",
+        "max_length": 1,
+    },
+    "sxl_elements_cut": {"s": [0, 1]},
+    "sxl_elements_place_at": {"s": 0},
     "sxl_elements_configure_radiation": {"model": "mean"},
     "sxl_elements_set_model": {"part": "rf", "value": "off"},
     "sxl_elements_get_model": {"part": "rf"},

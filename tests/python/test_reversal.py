@@ -102,8 +102,8 @@ def test_the_mirror_image_is_that_of_elegant(tmp_path):
         R: RFCA, L=0.5, VOLT=1e6, PHASE=120, FREQ=5e8
         A: LINE=(B, S, R)
         M: LINE=(-A)\n"""
-    mirrored = load(tmp_path, text, beamline="A").reversed()
-    assert_near(follow(mirrored), follow(load(tmp_path, text, beamline="M")), 1e-15)
+    mirrored = load(tmp_path, text, sequence="A").reversed()
+    assert_near(follow(mirrored), follow(load(tmp_path, text, sequence="M")), 1e-15)
 
 
 def test_what_cannot_be_reversed_is_refused_by_name():

@@ -77,7 +77,9 @@ def test_random_lines_agree_with_xsuite(seed):
     kinds = ["Bend", "RBend", "Quadrupole", "Drift", "Translation", "Rotation", "Cavity"] * 3
     elements = [getattr(xt, kind)(**values) for kind, values in Maker(seed).line(kinds)]
     theirs = make_line([*elements, xt.Multipole(hxl=0.1, length=1, rot_s_rad=0.3)])
-    assert_near(frames(to_sixlane(theirs).survey(**INITIAL)), frames(theirs.survey(**INITIAL)), 1e-13)
+    assert_near(
+        frames(to_sixlane(theirs).survey(**INITIAL)), frames(theirs.survey(**INITIAL)), 1e-13
+    )
 
 
 @pytest.mark.parametrize("seed", range(2))
@@ -172,7 +174,7 @@ def test_lines_agree_with_elegant(name, tmp_path):
         L: LINE=(A, D, C, M, B, Q, A, C, D, B)\n"""
     used = {"random": "L", "par": "PAR", "aps": "RING"}[name]
     text = text if name == "random" else shared_file(f"elegant/{name}.lte").read_text()
-    survey = load(tmp_path, text, beamline=used).survey()
+    survey = load(tmp_path, text, sequence=used).survey()
     setup = f"run_setup lattice=ours.lte, use_beamline={used}, p_central={MOMENTUM}"
     run_elegant(tmp_path, [setup, "floor_coordinates filename=floor"])
     page = page_of(tmp_path / "floor")

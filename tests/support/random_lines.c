@@ -69,7 +69,10 @@ static const char *define_link(struct draft *draft, const char *type, const char
 static const char *parent_type(const char *slice) {
   const char *middle = strstr(slice, "Slice");
   char *parent = text_of("%s", middle + strlen("Slice"));
-  parent[strcspn(parent, "E")] = '\0';
+  char *edge = strstr(parent, "Entry") != NULL ? strstr(parent, "Entry") : strstr(parent, "Exit");
+  if (edge != NULL) {
+    *edge = '\0';
+  }
   return *parent != '\0' ? parent : text_of("%.*s", (int)(middle - slice), slice);
 }
 

@@ -259,13 +259,19 @@ class Elements:
         slice_elements(self._handle, None, count, max_length, style)
 
     def select(
-        self, name: str | None = None, *, type: str | None = None, family: str | None = None  # noqa: A002
+        self,
+        name: str | None = None,
+        *,
+        type: str | None = None,
+        family: str | None = None,  # noqa: A002
     ) -> Selection:
         """Return the elements that match all the patterns, which are regular expressions.
 
         Each must match the whole word, in either case. Raises NotFoundError if no element does.
         """
-        return Selection(self._handle, Table(_abi.sxl_elements_select(self._handle, name, type, family)))
+        return Selection(
+            self._handle, Table(_abi.sxl_elements_select(self._handle, name, type, family))
+        )
 
     def configure_radiation(self, model: Literal["mean", "quantum"] | None) -> None:
         """Make every magnet radiate: the mean loss, or random photons. None switches it off."""

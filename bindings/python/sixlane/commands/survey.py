@@ -80,7 +80,11 @@ def run(arguments: argparse.Namespace) -> None:
 
     if arguments.json:
         end = {name: float(survey[name][-1]) for name in ("s", *_UNITS)}
-        closure = {"is_ring": bool(survey.is_ring), "gap": survey.gap, "gap_angle": survey.gap_angle}
+        closure = {
+            "is_ring": bool(survey.is_ring),
+            "gap": survey.gap,
+            "gap_angle": survey.gap_angle,
+        }
         print(json.dumps(end | closure, indent=1))
     elif not is_taken:
         if arguments.table:
