@@ -33,9 +33,12 @@ def test_a_particle_retraces_its_path_through_every_element(kind):
 def test_a_particle_retraces_its_path_through_slices(style):
     for seed in range(8):
         line = random_line(["Bend", "Quadrupole", "Cavity", "RBend", "UniformSolenoid"], seed)
+        for bend in line.select(type="R?Bend"):
+            bend.edge_entry_model = bend.edge_exit_model = "linear"
+        line[1].edge_entry_active = line[1].edge_exit_active = False
         line.cut([0.1, 1.7])
         line.slice(3, style=style)
-        assert_near(retraced(line), START, FRINGED["Bend"])
+        assert_near(retraced(line), START, 1e-13)
 
 
 def test_a_particle_retraces_its_path_through_other_elements():

@@ -179,7 +179,8 @@ def test_lines_agree_with_elegant(name, tmp_path):
     run_elegant(tmp_path, [setup, "floor_coordinates filename=floor"])
     page = page_of(tmp_path / "floor")
     expected = [page.column(column)[-1] for column in ("X", "Y", "Z", "theta", "phi", "psi")]
-    assert_near(frames(survey, -1), expected, 1e-10)
+    errors = frames(survey, -1) - expected
+    assert_near([errors[:3], np.sin(errors[3:] / 2)], 0, 1e-10)  # elegant drops whole turns.
 
 
 def test_the_command_gives_the_end_of_ti2():

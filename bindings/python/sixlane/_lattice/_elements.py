@@ -208,7 +208,7 @@ class Elements:
         )
         return Twiss(_abi.sxl_optics_compute(optics))
 
-    def survey(  # noqa: PLR0913
+    def survey(
         self,
         *,
         X0: float = 0.0,  # noqa: N803 (these are Xsuite's names)
@@ -263,7 +263,7 @@ class Elements:
         name: str | None = None,
         *,
         type: str | None = None,
-        family: str | None = None,  # noqa: A002
+        family: str | None = None,
     ) -> Selection:
         """Return the elements that match all the patterns, which are regular expressions.
 

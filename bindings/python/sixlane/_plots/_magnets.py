@@ -37,8 +37,8 @@ def magnets_of(table: Table) -> list[Magnets]:
         ("Solenoid", "#999999", table.ksi != 0, 0.6, None),
         ("Quadrupole", "#d55e00", strongest == 0, 1.0, table.k1l),
         ("Skew quadrupole", "#cc79a7", strongest == 1, 0.85, table.k1sl),
-        ("Sextupole", "#009e73", strongest == 2, 0.7, table.k2l),  # noqa: PLR2004
-        ("Octupole", "#5d3a9b", strongest == 3, 0.55, table.k3l),  # noqa: PLR2004
+        ("Sextupole", "#009e73", strongest == 2, 0.7, table.k2l),
+        ("Octupole", "#5d3a9b", strongest == 3, 0.55, table.k3l),
         ("Cavity", "#e6b800", table.voltage != 0, 0.8, None),
     )
     found = []
