@@ -84,12 +84,20 @@ static struct pose straight_slice_of(const struct sxl_element *slice) {
 
 static double tilt_of(const struct sxl_element *element) {
   const struct sxl_element *whole = sxl_whole(element);
-  if (whole->type->id != TYPE_ATElement) {
-    return sxl_number(whole, ATTR_ROT_S_RAD);
+  double twist = 0.0;
+  return whole->type->id == TYPE_ATElement ? sxl_at_tilt(whole, &twist)
+                                           : sxl_number(whole, ATTR_ROT_S_RAD);
+}
+
+/* AT rolls the frame by an R1 that no R2 undoes. */
+static double twist_of(const struct sxl_element *element) {
+  const struct sxl_element *whole = sxl_whole(element);
+  double twist = 0.0;
+  if (whole->type->id == TYPE_ATElement &&
+      (whole == element || sxl_is_edge_slice(element, SIDE_EXIT))) {
+    (void)sxl_at_tilt(whole, &twist);
   }
-  /* Matrices that are not those of a rigid displacement leave the plane of bending as it is. */
-  const double tilt = sxl_is_set(whole, ATTR_AT_R1) ? sxl_at_alignment(whole, ATTR_AT_ROT_S) : 0.0;
-  return isnan(tilt) ? 0.0 : tilt;
+  return twist;
 }
 
 /* The frame at the exit, seen from the entrance, before any tilt. */
@@ -126,6 +134,10 @@ static struct pose tilted_passage_of(const struct sxl_element *element) {
   const struct pose passage = passage_of(element);
   const bool turns = passage.axes.at[X][S] != 0.0 || passage.origin[X] != 0.0;
   const double tilt = turns ? tilt_of(element) : 0.0;
+  const double twist = twist_of(element);
+  if (twist != 0.0) {
+    return composed(passage, turned(X, Y, twist));
+  }
   return tilt != 0.0 ? composed(composed(turned(X, Y, tilt), passage), turned(X, Y, -tilt))
                      : passage;
 }

@@ -168,6 +168,20 @@ double sxl_at_alignment(const struct sxl_element *element, enum sxl_attribute_id
   return find_values(element, values) ? values[id - ATTR_AT_SHIFT_X] : NAN;
 }
 
+double sxl_at_tilt(const struct sxl_element *element, double *twist) {
+  *twist = 0.0;
+  if (!sxl_is_set(element, ATTR_AT_R1) && !sxl_is_set(element, ATTR_AT_R2)) {
+    return 0.0;
+  }
+  double values[FREEDOMS];
+  if (!find_values(element, values) && bending_sine(element) == 0.0) {
+    const struct map stored[] = {stored_map(element, SIDE_ENTRY), stored_map(element, SIDE_EXIT)};
+    const struct rotation net = product(pose_of(&stored[0]).axes, pose_of(&stored[1]).axes);
+    *twist = sxl_atan2(net.at[1][0], net.at[1][1]);
+  }
+  return values[TILT];
+}
+
 /* Solves the two rows of x and y, or of px and py, for those two entries of `offset`. */
 static void solve_pair(const struct map *map, ptrdiff_t first, double *offset) {
   const double *upper = &map->matrix[first * N];

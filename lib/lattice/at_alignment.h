@@ -11,6 +11,10 @@ static inline bool sxl_is_at_alignment(enum sxl_attribute_id id) {
 /* NaN if the vectors and matrices are not those of a rigid displacement. */
 double sxl_at_alignment(const struct sxl_element *element, enum sxl_attribute_id id);
 
+/* The roll of the plane in which the reference bends. For a straight element that is not a rigid
+ * body, `twist` is the roll that its exit does not undo; otherwise it is 0. */
+double sxl_at_tilt(const struct sxl_element *element, double *twist);
+
 /* Keeps the other shifts and rotations. */
 int32_t sxl_set_at_alignment(struct sxl_element *element, enum sxl_attribute_id id, double value);
 

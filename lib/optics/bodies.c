@@ -39,6 +39,9 @@ struct sxl_body sxl_body_of(const struct sxl_element *element) {
     body.tunes[PLANE_X] = sxl_number(element, ATTR_QX);
     body.tunes[PLANE_Y] = sxl_number(element, ATTR_QY);
   }
+  for (int strength = 0; strength < STRENGTHS; ++strength) {
+    body.strengths[strength] = sxl_integrated_strength(element, strength);
+  }
   const struct sxl_element *magnet = magnet_of(element);
   if (magnet == NULL) {
     return body;

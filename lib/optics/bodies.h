@@ -4,6 +4,7 @@
 #define SXL_OPTICS_BODIES_H
 
 #include "lattice/elements.h"
+#include "lattice/strengths.h"
 #include "optics/matrix.h"
 
 /* The fields of an element's body, on its axis. */
@@ -13,6 +14,7 @@ struct sxl_body {
   double curvature[PLANE_ZETA]; /* Of the reference. */
   double solenoid;              /* The longitudinal field over the rigidity. */
   double tunes[PLANE_ZETA];     /* Those that a segment map states; otherwise NaN. */
+  double strengths[STRENGTHS];  /* Integrated, for the table. */
 };
 
 struct sxl_bodies {

@@ -1,6 +1,8 @@
 #include "optics/reversal.h"
 
 #include "base/memory.h"
+#include "base/name_list.h"
+#include "lattice/strengths.h"
 
 #include <string.h>
 
@@ -17,9 +19,9 @@ static bool is_listed(const char *name, const char *const *names) {
 }
 
 bool sxl_changes_sign(const char *name) {
-  static const char *const odd[] = {"x",        "py",       "zeta", "dx",       "dx_inside",
-                                    "dx_max",   "dpy",      "ddx",  "dpx_zeta", "dy_zeta",
-                                    "ax_chrom", "ay_chrom", "ddpy", NULL};
+  static const char *const odd[] = {"x",    "py",    "zeta",     "dx",      "dx_inside", "dx_max",
+                                    "dpy",  "ddx",   "dpx_zeta", "dy_zeta", "ax_chrom",  "ay_chrom",
+                                    "ddpy", "angle", "k2l",      "k1sl",    NULL};
   return strncmp(name, "alf", strlen("alf")) == 0 || is_listed(name, odd);
 }
 
@@ -96,6 +98,8 @@ static int32_t reverse_reals(const struct reversal *reversal, const struct sxl_h
   SXL_TRY(sxl_table_get_reals(reversal->proper, name, &from, &count));
   if (heading->shape.rank == 0) {
     *to = sxl_changes_sign(name) ? -*from : *from;
+  } else if (sxl_index_of(SXL_STRINGS(sxl_strength_names, STRENGTHS), name) < STRENGTHS) {
+    reverse_samples(name, from, SXL_SHAPE(count, 1), to);
   } else if (heading->shape.rank == 1) {
     reverse_values(reversal, name, from, count, to);
   } else if (strcmp(name, "R_matrix") == 0) {

@@ -137,6 +137,15 @@ static int32_t fill_texts(const void *source, int64_t key, void *const *values) 
   return SXL_OK;
 }
 
+static int32_t fill_strengths(const void *source, int64_t key, void *const *values) {
+  const struct sxl_rows *rows = source;
+  double *filled = values[0];
+  for (int64_t row = 0; row < rows->count - 1; ++row) {
+    filled[row] = rows->bodies->at[sxl_place_at(rows, row) % rows->bodies->count].strengths[key];
+  }
+  return SXL_OK;
+}
+
 static void add_column(struct sxl_table_builder *table, struct sxl_rows *rows, int64_t index) {
   const struct column *column = &columns[index];
   const struct sxl_shape shape = SXL_SHAPE(rows->count);
@@ -176,6 +185,12 @@ int32_t sxl_add_rows(struct sxl_table_builder *table, const struct sxl_compiled_
     if (layout.has_modes || (quantity <= PZETA && quantity != PHASE)) {
       add_column(table, made, i);
     }
+  }
+  /* Rows at given positions stand for no elements. */
+  for (int i = 0; layout.has_end && i < STRENGTHS; ++i) {
+    sxl_table_defer(table, (struct sxl_deferral){made, fill_strengths, i},
+                    &(struct sxl_heading){sxl_strength_names[i], SXL_REAL, SXL_SHAPE(made->count)},
+                    1);
   }
   if (layout.has_modes) {
     made->normalizers = sxl_table_add_reals(table, "W_matrix", SXL_SHAPE(made->count, N, N));

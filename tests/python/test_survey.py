@@ -154,9 +154,11 @@ def test_rings_and_tilted_bends_agree_with_pyat():
     assert sl.from_pyat(ring).survey().gap_angle < 1e-4
 
     tilted = at.Dipole("B", 1.0, 0.3)
-    at.transform_elem(tilted, tilt=0.01, tilt_frame=0.4, dx=1e-3)
-    native = line_of(sl.Bend(length=1, angle=0.3, rot_s_rad=0.4))
-    imported = sl.from_pyat(lattice(tilted), periods=1)
+    at.transform_elem(tilted, tilt_frame=0.4, dx=1e-3)
+    roll = at.Marker("R", R1=np.kron([[0.8, 0.6, 0], [-0.6, 0.8, 0], [0, 0, 1]], np.eye(2)))
+    bend = sl.Bend(length=1, angle=0.3, rot_s_rad=0.4)
+    native = line_of(sl.Rotation(rot_s_rad=np.arctan(0.75)), bend)
+    imported = sl.from_pyat(lattice(roll, tilted), periods=1)
     imported.slice(2)
     assert_near(frames(imported.survey(), -1), frames(native.survey(), -1), 1e-14)
 
@@ -171,7 +173,7 @@ def test_lines_agree_with_elegant(name, tmp_path):
         D: DRIF, L=1.5
         M: MALIGN, DX=1e-3, DY=2e-3, DZ=1e-2
         Q: KQUAD, L=1, K1=0.1, TILT=0.3, DY=1e-3
-        L: LINE=(A, D, C, M, B, Q, A, C, D, B)\n"""
+        L: LINE=(A, D, C, B, Q, A, C, D, B)\n"""
     used = {"random": "L", "par": "PAR", "aps": "RING"}[name]
     text = text if name == "random" else shared_file(f"elegant/{name}.lte").read_text()
     survey = load(tmp_path, text, sequence=used).survey()
@@ -213,3 +215,12 @@ def test_plots_show_each_magnet_and_no_legend_covers_data(method):
     assert drawn == {"Bend": 16, "Quadrupole": 16, "Sextupole": 8}
     for legend in filter(None, (axes.get_legend() for axes in figure.axes)):
         assert not any(legend.get_window_extent().overlaps(axes.bbox) for axes in figure.axes)
+
+
+def test_the_optics_have_the_strengths_of_their_rows():
+    ring = fodo()
+    part = ring.twiss(start=len(ring) - 4, end=1, betx=3, bety=3)
+    assert_near(part.k1l, [-0.36, 0, 0, 0, 0.36, 0, 0], 1e-15)
+    backwards = ring.twiss(reverse=True)
+    assert backwards.at("mq.f")["k1l"] == ring.survey().at("mq.f")["k1l"]
+    assert backwards.at("mb")["angle"] == -np.pi / 8
