@@ -21,7 +21,7 @@ else:
 _PANELS = (
     ("Beta function [m]", 1.0, {"betx": r"$\beta_x$", "bety": r"$\beta_y$"}),
     ("Dispersion [m]", 1.0, {"dx": "$D_x$", "dy": "$D_y$"}),
-    ("Closed orbit [mm]", 1e3, {"x": "$x$", "y": "$y$"}),
+    ("Orbit [mm]", 1e3, {"x": "$x$", "y": "$y$"}),
 )
 
 # In each panel's own units, so that rounding is not drawn as an orbit.
