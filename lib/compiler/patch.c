@@ -1,5 +1,6 @@
 #include "compiler/patch.h"
 
+#include "compiler/elements/wall.h"
 #include "compiler/segments.h"
 #include "lattice/geometry.h"
 #include "lattice/parents.h"
@@ -34,6 +35,14 @@ static bool replace_step(struct sxl_code *code, int32_t offset, struct sxl_emitt
   return true;
 }
 
+static bool has_changed(const sxl_elements *line, int64_t place, int64_t revision) {
+  int64_t ends[2];
+  return sxl_last_change(line->places[place]) > revision ||
+         (sxl_find_wall_apertures(line, place, ends) &&
+          (sxl_last_change(line->places[ends[SIDE_ENTRY]]) > revision ||
+           sxl_last_change(line->places[ends[SIDE_EXIT]]) > revision));
+}
+
 static bool patch_segment(struct sxl_code *code, struct sxl_layout layout, int64_t begin,
                           struct sxl_emitter *out) {
   const struct sxl_step *steps = code->steps.host;
@@ -41,7 +50,7 @@ static bool patch_segment(struct sxl_code *code, struct sxl_layout layout, int64
   bool changed = false;
   for (int64_t place = begin; place < steps[begin].fused_end; ++place) {
     const struct sxl_element *element = layout.line.elements->places[place];
-    if (sxl_last_change(element) <= code->revision) {
+    if (!has_changed(layout.line.elements, place, code->revision)) {
       continue;
     }
     changed = true;

@@ -1,5 +1,6 @@
 #include "compiler/segments.h"
 
+#include "compiler/elements/wall.h"
 #include "kernels/maps/apertures.h"
 #include "lattice/at_attributes.h"
 #include "lattice/geometry.h"
@@ -42,9 +43,25 @@ bool sxl_tests_every_exit(const sxl_elements *elements) {
   return isfinite(limit) && (is_small || limit != sxl_line_options[LINE_GLOBAL_LIMIT].initial);
 }
 
-static int32_t lower_place(struct sxl_emitter *out, struct sxl_layout layout, int64_t place) {
+static bool is_driven(struct sxl_layout layout, int64_t place) {
+  return layout.schedule->item_at != NULL && layout.schedule->item_at[place] > 0;
+}
+
+/* A driven place has the same operands in every step, which a wall would not give it. */
+static bool find_wall(struct sxl_layout layout, int64_t place, bool is_fused, struct sxl_wall *wall) {
+  int64_t ends[2];
+  return sxl_find_wall_apertures(layout.line.elements, place, ends) && !is_driven(layout, place) &&
+         !is_driven(layout, ends[SIDE_ENTRY]) && !is_driven(layout, ends[SIDE_EXIT]) &&
+         sxl_plan_wall(layout.line, place, ends, is_fused, wall);
+}
+
+static int32_t lower_place(struct sxl_emitter *out, struct sxl_layout layout, int64_t place, bool is_fused) {
   sxl_enter_place(out, layout.line, place);
-  return sxl_schedule_lower(layout.schedule, layout.line.elements, out);
+  struct sxl_wall wall;
+  out->wall = find_wall(layout, place, is_fused, &wall) ? &wall : NULL;
+  const int32_t status = sxl_schedule_lower(layout.schedule, layout.line.elements, out);
+  out->wall = NULL;
+  return status;
 }
 
 /* The elements since the last test of the limit. */
@@ -94,7 +111,7 @@ static void emit_limit_test(struct sxl_emitter *out, struct stretch stretch) {
 int32_t sxl_lower_single(struct sxl_emitter *out, struct sxl_layout layout, int64_t place,
                          int32_t *offset) {
   sxl_begin_step(out);
-  SXL_TRY(lower_place(out, layout, place));
+  SXL_TRY(lower_place(out, layout, place, false));
   if (has_trait(layout.line.elements, place, THICK)) {
     emit_limit_test(out, (struct stretch){.exits = 1});
   }
@@ -120,7 +137,7 @@ int32_t sxl_lower_segment(struct sxl_emitter *out, struct sxl_layout layout, int
   int64_t place = begin;
   struct stretch stretch = begin_stretch(out);
   for (bool full = sxl_has_own_segment(elements->places[begin]);;) {
-    SXL_TRY(lower_place(out, layout, place));
+    SXL_TRY(lower_place(out, layout, place, true));
     out->deflection += hidden_deflection(sxl_resolve(elements->places[place]));
     /* As in Xsuite, the limit applies after thick elements only. */
     if (has_trait(elements, place, THICK)) {

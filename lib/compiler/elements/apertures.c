@@ -1,6 +1,8 @@
 /* Apertures, and the cut in zeta and pzeta. */
-#include "kernels/maps/apertures.h"
+#include "compiler/elements/apertures.h"
+
 #include "compiler/elements/lowering.h"
+#include "kernels/maps/apertures.h"
 
 #include <float.h>
 #include <math.h>
@@ -14,32 +16,46 @@ static struct rectangle rectangle_of(const struct sxl_element *element) {
                             sxl_number(element, ATTR_MIN_Y), sxl_number(element, ATTR_MAX_Y)};
 }
 
-static void emit_rectangle(struct sxl_emitter *out, struct rectangle r) {
+static void emit_rectangle(struct sxl_emitter *out, struct rectangle r, double loss_code) {
   sxl_emit_fused(out, OP_RECTANGLE, 0,
-                 OPERANDS([RECTANGLE_LOSS_CODE] = sxl_loss_code(out, CAUSE_APERTURE),
+                 OPERANDS([RECTANGLE_LOSS_CODE] = loss_code,
                           [RECTANGLE_MIN_X] = r.min_x, [RECTANGLE_MAX_X] = r.max_x,
                           [RECTANGLE_MIN_Y] = r.min_y, [RECTANGLE_MAX_Y] = r.max_y));
 }
 
+void sxl_emit_window(struct sxl_emitter *out, struct sxl_window window, double loss_code) {
+  const double a = window.a;
+  const double b = window.b;
+  if (window.is_ellipse) {
+    sxl_emit_fused(out, OP_ELLIPSE, 0,
+                 OPERANDS([ELLIPSE_LOSS_CODE] = loss_code,
+                          [ELLIPSE_SHAPE + SHAPE_AA] = a * a, [ELLIPSE_SHAPE + SHAPE_BB] = b * b,
+                          [ELLIPSE_SHAPE + SHAPE_AABB] = (a * a) * (b * b)));
+  } else {
+    emit_rectangle(out, (struct rectangle){-a, a, -b, b}, loss_code);
+  }
+}
+
+static struct sxl_window ellipse_of(const struct sxl_element *element) {
+  return (struct sxl_window){true, sxl_number(element, ATTR_SEMI_AXIS_A), sxl_number(element, ATTR_SEMI_AXIS_B)};
+}
+
+static struct sxl_window sides_of(const struct sxl_element *element) {
+  return (struct sxl_window){false, sxl_number(element, ATTR_HALF_WIDTH), sxl_number(element, ATTR_HALF_HEIGHT)};
+}
+
 int32_t sxl_lower_limit_rect(struct sxl_emitter *out, const struct sxl_element *element) {
-  emit_rectangle(out, rectangle_of(element));
+  emit_rectangle(out, rectangle_of(element), sxl_loss_code(out, CAUSE_APERTURE));
   return SXL_OK;
 }
 
 int32_t sxl_lower_limit_ellipse(struct sxl_emitter *out, const struct sxl_element *element) {
-  const double a = sxl_number(element, ATTR_SEMI_AXIS_A);
-  const double b = sxl_number(element, ATTR_SEMI_AXIS_B);
-  sxl_emit_fused(out, OP_ELLIPSE, 0,
-                 OPERANDS([ELLIPSE_LOSS_CODE] = sxl_loss_code(out, CAUSE_APERTURE),
-                          [ELLIPSE_SHAPE + SHAPE_AA] = a * a, [ELLIPSE_SHAPE + SHAPE_BB] = b * b,
-                          [ELLIPSE_SHAPE + SHAPE_AABB] = (a * a) * (b * b)));
+  sxl_emit_window(out, ellipse_of(element), sxl_loss_code(out, CAUSE_APERTURE));
   return SXL_OK;
 }
 
 int32_t sxl_lower_limit_rect_ellipse(struct sxl_emitter *out, const struct sxl_element *element) {
-  const double width = sxl_number(element, ATTR_HALF_WIDTH);
-  const double height = sxl_number(element, ATTR_HALF_HEIGHT);
-  emit_rectangle(out, (struct rectangle){-width, width, -height, height});
+  sxl_emit_window(out, sides_of(element), sxl_loss_code(out, CAUSE_APERTURE));
   return sxl_lower_limit_ellipse(out, element);
 }
 
@@ -51,7 +67,7 @@ int32_t sxl_lower_limit_racetrack(struct sxl_emitter *out, const struct sxl_elem
             "a is %g, which is more than half of max_x - min_x", a);
   SXL_CHECK(2.0 * b <= r.max_y - r.min_y, SXL_ERROR_ARGUMENT,
             "b is %g, which is more than half of max_y - min_y", b);
-  emit_rectangle(out, r);
+  emit_rectangle(out, r, sxl_loss_code(out, CAUSE_APERTURE));
   if (a > 0.0 && b > 0.0) {
     sxl_emit(out, OP_CORNERS, 0,
              OPERANDS([CORNERS_LOSS_CODE] = sxl_loss_code(out, CAUSE_APERTURE),
@@ -69,9 +85,10 @@ struct edge {
   double slope; /* dx / dy, or 0 if the edge is horizontal. */
 };
 
-static struct edge edge_of(struct sxl_array xs, struct sxl_array ys, int64_t vertex) {
+/* `stretch` is a factor on y. */
+static struct edge edge_of(struct sxl_array xs, struct sxl_array ys, double stretch, int64_t vertex) {
   const int64_t next = (vertex + 1) % xs.count;
-  struct edge e = {xs.values[vertex], ys.values[vertex], xs.values[next], ys.values[next], 0.0};
+  struct edge e = {xs.values[vertex], stretch * ys.values[vertex], xs.values[next], stretch * ys.values[next], 0.0};
   e.slope = e.by != e.ay ? (e.bx - e.ax) / (e.by - e.ay) : 0.0;
   return e;
 }
@@ -115,11 +132,11 @@ static double clearance_of(struct edge e) {
  * edge changes the winding number by 1, and it is 0 far away, so the even-odd rule holds a point to
  * be inside if its winding number is odd. That of the origin is a quarter of the quadrants swept.
  */
-static double inner_radius_squared(struct sxl_array xs, struct sxl_array ys) {
+static double inner_radius_squared(struct sxl_array xs, struct sxl_array ys, double stretch) {
   double radius = INFINITY;
   int64_t quadrants = 0;
   for (int64_t vertex = 0; vertex < xs.count; ++vertex) {
-    const struct edge e = edge_of(xs, ys, vertex);
+    const struct edge e = edge_of(xs, ys, stretch, vertex);
     radius = fmin(radius, clearance_of(e));
     quadrants += quadrants_swept(e);
   }
@@ -136,14 +153,14 @@ int32_t sxl_lower_limit_polygon(struct sxl_emitter *out, const struct sxl_elemen
             ", but they must have the same number, and at least 3",
             xs.count, ys.count);
   double words[POLYGON_EDGES + POLYGON_EDGE_WORDS * EDGES_PER_OP];
-  words[POLYGON_INNER_RADIUS_SQUARED] = inner_radius_squared(xs, ys);
+  words[POLYGON_INNER_RADIUS_SQUARED] = inner_radius_squared(xs, ys, 1.0);
   for (int64_t vertex = 0; vertex < xs.count;) {
     words[POLYGON_IS_FIRST] = vertex == 0;
     int edges = 0;
     int count = POLYGON_EDGES;
     for (; edges < EDGES_PER_OP && vertex < xs.count;
          ++edges, ++vertex, count += POLYGON_EDGE_WORDS) {
-      const struct edge e = edge_of(xs, ys, vertex);
+      const struct edge e = edge_of(xs, ys, 1.0, vertex);
       words[count + POLYGON_EDGE_X] = e.ax;
       words[count + POLYGON_EDGE_Y] = e.ay;
       words[count + POLYGON_EDGE_END_Y] = e.by;
@@ -153,6 +170,73 @@ int32_t sxl_lower_limit_polygon(struct sxl_emitter *out, const struct sxl_elemen
     sxl_emit(out, OP_POLYGON, edges, (struct sxl_operands){words, count});
   }
   return SXL_OK;
+}
+
+bool sxl_is_transverse_aperture(const struct sxl_element *element) {
+  const enum sxl_type_id type = element->type->id;
+  return type == TYPE_LimitRect || type == TYPE_LimitEllipse || type == TYPE_LimitRectEllipse ||
+         type == TYPE_LimitRacetrack || type == TYPE_LimitPolygon;
+}
+
+static double largest_of(struct sxl_array array) {
+  double largest = 0.0;
+  for (int64_t i = 0; i < array.count; ++i) {
+    largest = fmax(largest, fabs(array.values[i]));
+  }
+  return largest;
+}
+
+static struct sxl_window window_in_polygon(const struct sxl_element *polygon) {
+  const struct sxl_array xs = sxl_array(polygon, ATTR_X_VERTICES);
+  const struct sxl_array ys = sxl_array(polygon, ATTR_Y_VERTICES);
+  const double stretch = largest_of(xs) / largest_of(ys);
+  if (xs.count != ys.count || !isnormal(stretch)) {
+    return (struct sxl_window){0};
+  }
+  const double radius = sqrt(fmax(inner_radius_squared(xs, ys, stretch), 0.0));
+  return (struct sxl_window){true, radius, radius / stretch};
+}
+
+struct sxl_window sxl_inner_window(const struct sxl_element *aperture) {
+  const struct rectangle r = rectangle_of(aperture);
+  const struct sxl_window ellipse = ellipse_of(aperture);
+  const struct sxl_window sides = sides_of(aperture);
+  switch (aperture->type->id) {
+  case TYPE_LimitEllipse:
+    return ellipse;
+  case TYPE_LimitRectEllipse: {
+    const double x = sides.a / ellipse.a;
+    const double y = sides.b / ellipse.b;
+    return x * x + y * y <= 1.0 ? sides : (struct sxl_window){true, fmin(sides.a, ellipse.a), fmin(sides.b, ellipse.b)};
+  }
+  case TYPE_LimitPolygon:
+    return window_in_polygon(aperture);
+  default: {
+    /* The ellipse that touches a racetrack's sides is inside it, if its corners are no larger. */
+    const struct sxl_window window = {aperture->type->id == TYPE_LimitRacetrack, fmin(-r.min_x, r.max_x), fmin(-r.min_y, r.max_y)};
+    const bool fits = sxl_number(aperture, ATTR_CORNER_A) <= window.a && sxl_number(aperture, ATTR_CORNER_B) <= window.b;
+    return fits || !window.is_ellipse ? window : (struct sxl_window){0};
+  }
+  }
+}
+
+double sxl_outer_radius(const struct sxl_element *aperture) {
+  const struct rectangle r = rectangle_of(aperture);
+  const struct sxl_window ellipse = ellipse_of(aperture);
+  double x = fmax(-r.min_x, r.max_x);
+  double y = fmax(-r.min_y, r.max_y);
+  if (aperture->type->id == TYPE_LimitEllipse) {
+    return fmax(ellipse.a, ellipse.b);
+  }
+  if (aperture->type->id == TYPE_LimitRectEllipse) {
+    const struct sxl_window sides = sides_of(aperture);
+    return fmin(fmax(ellipse.a, ellipse.b), sqrt(sides.a * sides.a + sides.b * sides.b));
+  }
+  if (aperture->type->id == TYPE_LimitPolygon) {
+    x = largest_of(sxl_array(aperture, ATTR_X_VERTICES));
+    y = largest_of(sxl_array(aperture, ATTR_Y_VERTICES));
+  }
+  return sqrt(x * x + y * y);
 }
 
 int32_t sxl_lower_longitudinal_limit(struct sxl_emitter *out, const struct sxl_element *element) {

@@ -9,6 +9,7 @@
 #include "compiler/elements/magnet_fields.h"
 #include "compiler/elements/parts.h"
 #include "compiler/elements/radiation.h"
+#include "compiler/elements/wall.h"
 #include "kernels/maps/thick.h"
 #include "lattice/elements.h"
 #include "lattice/geometry.h"
@@ -145,12 +146,41 @@ static const struct sxl_radiator *begin_radiation(struct sxl_emitter *out,
   return sxl_begin_radiation(out, radiator);
 }
 
+static struct sxl_splitting splitting_of(const struct sxl_body *body) {
+  return (struct sxl_splitting){body, flow, has_kick(body) ? kick : NULL, !sxl_nests_dipole(body->model)};
+}
+
+/* Takes the particle along the wall, and back. The scheme is symmetric, so the way back undoes the
+ * way there, whatever the magnet's own steps are. */
+static int32_t test_wall(struct sxl_emitter *out, const struct sxl_element *element,
+                         enum sxl_body_model model, double weight) {
+  const struct sxl_wall *wall = out->wall;
+  const double position = out->position;
+  const double unsettled_length = out->unsettled_length;
+  struct sxl_body body;
+  sxl_split_body(&body, element, model, weight / wall->pieces, out->taper);
+  const struct sxl_splitting splitting = splitting_of(&body);
+  for (int piece = 0; piece < wall->tests; ++piece) {
+    sxl_integrate(out, &splitting, INTEGRATOR_UNIFORM, 1, body.length);
+    SXL_TRY(sxl_emit_wall_test(out, piece));
+  }
+  sxl_split_body(&body, element, model, -weight * wall->tests / wall->pieces, out->taper);
+  sxl_integrate(out, &splitting, INTEGRATOR_UNIFORM, wall->tests, body.length);
+  out->position = position;
+  out->unsettled_length = unsettled_length;
+  return SXL_OK;
+}
+
 int32_t sxl_emit_magnet_body(struct sxl_emitter *out, const struct sxl_element *element,
                              double weight, enum sxl_body_part part) {
   struct sxl_discretisation steps = {.model = MODEL_THIN};
   if (part != THIN_SLICE) {
     SXL_TRY(sxl_discretise(element, weight,
                            sxl_radiates(out->line) ? SAMPLED_BY_SIXLANE : NOT_SAMPLED, &steps));
+  }
+  sxl_emit_wall_window(out);
+  if (out->wall != NULL && !sxl_has_window(out->wall)) {
+    SXL_TRY(test_wall(out, element, steps.model, weight));
   }
   struct sxl_body body;
   sxl_split_body(&body, element, steps.model, weight, out->taper);
@@ -161,9 +191,9 @@ int32_t sxl_emit_magnet_body(struct sxl_emitter *out, const struct sxl_element *
     sxl_emit_radiation(out, radiator, body.length);
     return SXL_OK;
   }
-  const struct sxl_splitting splitting = {&body, flow, has_kick(&body) ? kick : NULL,
-                                          !sxl_nests_dipole(body.model)};
+  const struct sxl_splitting splitting = splitting_of(&body);
   sxl_integrate_radiating(out, &splitting, steps.integrator, steps.kicks, body.length, radiator);
   sxl_shift_zeta(out, weight * sxl_body_length(element) - body.length);
+  sxl_emit_wall_window(out);
   return SXL_OK;
 }

@@ -12,6 +12,9 @@
 /* In a magnet's "extra": the attributes that we set, with their values. */
 #define CHOSEN_KEY "sixlane_chose"
 
+/* In the "extra" of a magnet that has aperture_along. */
+#define WALL_KEY "sixlane_aperture_along"
+
 /* In the "extra" of a face's term: the name of its magnet. */
 static const char *const face_keys[] = {
     [SIDE_ENTRY] = "sixlane_entry_of", [SIDE_EXIT] = "sixlane_exit_of"};
@@ -135,6 +138,9 @@ static int32_t state_magnets(sxl_elements *stated, struct faces *faces) {
     if (sxl_is_set(magnet, ATTR_DISCRETISATION)) {
       SXL_TRY(sxl_element_set_number(magnet, ATTR_DISCRETISATION, DISCRETISATION_XSUITE));
     }
+    if (sxl_is_set(magnet, ATTR_APERTURE_ALONG)) {
+      SXL_TRY(sxl_element_set_number(magnet, ATTR_APERTURE_ALONG, 0.0));
+    }
   }
   return place_terms(stated, faces);
 }
@@ -142,7 +148,7 @@ static int32_t state_magnets(sxl_elements *stated, struct faces *faces) {
 int32_t sxl_state_choices(const sxl_elements *line, sxl_elements **stated) {
   bool any = false;
   for (int64_t i = 0; i < line->defined_count; ++i) {
-    any |= sxl_is_set(line->defined[i], ATTR_DISCRETISATION);
+    any |= sxl_is_set(line->defined[i], ATTR_DISCRETISATION) || sxl_is_set(line->defined[i], ATTR_APERTURE_ALONG);
   }
   *stated = NULL;
   if (!any) {
@@ -198,6 +204,17 @@ static int32_t note_magnet(const struct sxl_document *document, const struct sxl
   return SXL_OK;
 }
 
+static int32_t note_wall(const struct sxl_document *document, const struct sxl_element *own) {
+  const bool has_wall = sxl_number(own, ATTR_APERTURE_ALONG) != 0.0;
+  if (!has_wall && note_of(document, own, WALL_KEY) == NULL) {
+    return SXL_OK;
+  }
+  json_object *extra = NULL;
+  SXL_TRY(find_extra(document, own, &extra));
+  json_object_object_del(extra, WALL_KEY);
+  return has_wall ? sxl_json_set(extra, WALL_KEY, json_object_new_boolean(true)) : SXL_OK;
+}
+
 /* The places that `stated` has gained are terms, and stand right beside their magnets. */
 static int32_t note_terms(const struct sxl_document *document, const sxl_elements *line,
                           const sxl_elements *stated) {
@@ -223,6 +240,7 @@ int32_t sxl_write_choices(const struct sxl_document *document, const sxl_element
                           const sxl_elements *stated) {
   for (int64_t i = 0; i < line->defined_count; ++i) {
     SXL_TRY(note_magnet(document, line->defined[i], stated->defined[i]));
+    SXL_TRY(note_wall(document, line->defined[i]));
   }
   return note_terms(document, line, stated);
 }
@@ -276,6 +294,9 @@ int32_t sxl_reopen_choices(const struct sxl_document *document, sxl_elements *li
     json_object *note = note_of(document, line->defined[i], CHOSEN_KEY);
     any |= note != NULL;
     SXL_TRY(reopen_magnet(line->defined[i], note));
+    if (sxl_type_has(line->defined[i]->type, ATTR_APERTURE_ALONG) && !sxl_json_is_zero(note_of(document, line->defined[i], WALL_KEY))) {
+      SXL_TRY(sxl_element_set_number(line->defined[i], ATTR_APERTURE_ALONG, 1.0));
+    }
   }
   if (!any) {
     return SXL_OK;

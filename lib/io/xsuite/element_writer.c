@@ -40,6 +40,9 @@ static int32_t write_attribute(json_object *description, const struct sxl_elemen
     return sxl_json_set(description, key, sxl_json_real(number));
   case KIND_INTEGER:
   case KIND_FLAG:
+    if (id == ATTR_APERTURE_ALONG) {
+      return SXL_OK; /* Xsuite has no name for it, so choices.c keeps it in a note. */
+    }
     return sxl_json_set(description, key, json_object_new_int64((int64_t)number));
   case KIND_CHOICE:
     if (id == ATTR_DISCRETISATION ||

@@ -11,6 +11,7 @@ from ._parts import Machine, Part
 
 # Moving a change of frame as a rigid body changes nothing.
 _UNMOVED = ("Drift", "Marker", "Drive", "Rotation", "Translation")
+_MAGNETS = ("Bend", "Quadrupole", "Sextupole", "Octupole", "Multipole", "UniformSolenoid")
 
 
 def _placed(part: Part, tilt: float, misalignment: Misalignment) -> dict[str, Description]:
@@ -40,4 +41,6 @@ def convert_node(node: Node, machine: Machine, files: ApertureFiles) -> dict[str
         elements |= _placed(part, tilt, misalignment_at(part.start))
     if aperture and node.length:
         elements[":exit_aperture"] = aperture.placed(misalignment_at(1.0))
+        if elements[""]["__class__"] in _MAGNETS:
+            elements[""] = elements[""] | {"aperture_along": True}
     return elements
