@@ -335,15 +335,19 @@ int32_t sxl_elements_configure_radiation(sxl_elements *elements, const char *mod
 int32_t sxl_elements_taper(sxl_elements *elements);
 
 /* Sets one part of the line's model, whatever elements make it up, as the command's flags do:
- *   "rf"         "off" takes every voltage away; "on" fails unless the line has RF
+ *   "rf"         "off" takes every voltage away; "on" makes each ATCavity active, and fails unless
+ *                the line then has RF
  *   "radiation"  "off", "mean" or "quantum"; "on", for its own or else the mean; or "natural",
- * which gives an electron ring that has RF and no radiation the mean loss, and tapers it unless it
- * has the option "speed_of_light" "taper"      "off"; or "on", which brings radiation, and gives a
- * repeated magnet a copy, NAME:2 and so on, at each later place A failure may leave a part of the
- * change made. */
+ *                which gives an electron ring that has RF and no radiation the mean loss, and
+ *                tapers it unless it has the option "speed_of_light". All but "off" switch on RF
+ *                that is "off"
+ *   "taper"      "off"; or "on", which brings radiation, and gives a repeated magnet a copy, NAME:2
+ *                and so on, at each later place
+ *
+ * A failure may leave a part of the change made. */
 int32_t sxl_elements_set_model(sxl_elements *elements, const char *part, const char *value);
 
-/* Names one such part, with a static string. The RF is "on", "absent", "no_voltage" or
+/* Names one such part, with a static string. The RF is "on", "off", "absent", "no_voltage" or
  * "no_frequency"; the radiation "off", "mean" or "quantum"; and the taper "off" or "on". */
 int32_t sxl_elements_get_model(const sxl_elements *elements, const char *part, const char **value);
 

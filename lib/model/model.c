@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "lattice/drives.h"
 #include "lattice/frozen.h"
+#include "lattice/idle_cavities.h"
 #include "lattice/lumps.h"
 #include "lattice/parents.h"
 #include "model/radiation_state.h"
@@ -20,6 +21,7 @@ static const char *const value_names[] = {"off", "on", "mean", "quantum", "natur
 static const struct {
   const char *name, *meaning;
 } rf_states[] = {[RF_ON] = {"on", NULL},
+                 [RF_OFF] = {"off", "the lattice's cavities are off"},
                  [RF_ABSENT] = {"absent", "the lattice has no cavity"},
                  [RF_NO_VOLTAGE] = {"no_voltage", "the lattice's cavities have no voltage"},
                  [RF_NO_FREQUENCY] = {"no_frequency", "the lattice's cavities have no frequency"}};
@@ -31,7 +33,13 @@ static int32_t check_rf(const sxl_elements *line) {
   return SXL_OK;
 }
 
+/* A ring that radiates needs its RF. */
+static int32_t activate_idle_rf(sxl_elements *line) {
+  return sxl_has_idle_rf(line) ? sxl_activate_cavities(line) : SXL_OK;
+}
+
 static int32_t set_radiation(sxl_elements *line, enum value value) {
+  SXL_TRY(value != OFF ? activate_idle_rf(line) : SXL_OK);
   if (value == ON && sxl_find_radiation(line) != RADIATION_NONE) {
     return SXL_OK;
   }
@@ -39,6 +47,7 @@ static int32_t set_radiation(sxl_elements *line, enum value value) {
                                          : value == QUANTUM ? RADIATION_QUANTUM
                                                             : RADIATION_MEAN;
   SXL_TRY(sxl_switch_radiation(line, model));
+  SXL_TRY(sxl_restore_radiating_maps(line, model));
   const enum sxl_radiation_model found = sxl_find_radiation(line);
   SXL_CHECK(found == model, SXL_ERROR_ARGUMENT, "the lattice has %s",
             found == RADIATION_NONE ? "no magnet that can radiate" : "only lumps of mean loss");
@@ -120,6 +129,7 @@ static bool is_tapered(const sxl_elements *line) {
 /* ---- The whole model ------------------------------------------------------------------------ */
 
 static int32_t let_electrons_radiate(sxl_elements *line, bool *needs_taper) {
+  SXL_TRY(activate_idle_rf(line));
   enum sxl_rf_state rf = RF_ON;
   SXL_TRY(sxl_find_rf_state(line, &rf));
   if (rf != RF_ON || line->reference.p0c == 0.0 || line->reference.mass0 >= SXL_HEAVIEST_ELECTRON ||
@@ -138,6 +148,7 @@ static int32_t let_electrons_radiate(sxl_elements *line, bool *needs_taper) {
 static int32_t set_part(sxl_elements *line, enum part part, enum value value, bool *needs_taper) {
   line->layout_revision = ++line->revision;
   if (part == PART_RF) {
+    SXL_TRY(value == ON ? sxl_activate_cavities(line) : SXL_OK);
     return value == ON ? check_rf(line) : sxl_switch_rf_off(line);
   }
   if (part == PART_RADIATION) {
@@ -147,6 +158,7 @@ static int32_t set_part(sxl_elements *line, enum part part, enum value value, bo
     return clear_tapers(line);
   }
   *needs_taper = true;
+  SXL_TRY(activate_idle_rf(line));
   SXL_TRY(check_rf(line));
   SXL_TRY(set_radiation(line, ON));
   return separate_magnets(line);

@@ -45,13 +45,53 @@ enum sxl_radiation_model sxl_find_radiation(const sxl_elements *line) {
   return found;
 }
 
-static int32_t clear_both(struct sxl_element *element, enum sxl_attribute_id first,
-                          enum sxl_attribute_id second) {
-  if (!has_either(element, first, second)) {
+/* A matrix of a LineSegmentMap, and the flags that let its diagonal or all of it act. */
+struct map_part {
+  enum sxl_attribute_id matrix, diagonal, whole;
+};
+
+static const struct map_part damping = {ATTR_DAMPING_FACTORS, ATTR_UNCORRELATED_RAD_DAMPING, ATTR_CORRELATED_RAD_DAMPING};
+static const struct map_part noise = {ATTR_GAUSS_NOISE_MATRIX, ATTR_UNCORRELATED_GAUSS_NOISE, ATTR_CORRELATED_GAUSS_NOISE};
+
+static bool is_on_diagonal(int64_t entry) {
+  return entry % 7 == 0;
+}
+
+/* Only the entries that acted are kept, since they tell which flag to set again. */
+static int32_t switch_off(struct sxl_element *map, struct map_part part) {
+  if (!has_either(map, part.diagonal, part.whole)) {
     return SXL_OK;
   }
-  SXL_TRY(sxl_element_set_number(element, first, 0.0));
-  return sxl_element_set_number(element, second, 0.0);
+  const bool is_whole = sxl_number(map, part.whole) != 0.0;
+  for (int64_t i = 0; !is_whole && i < sxl_array(map, part.matrix).count; ++i) {
+    SXL_TRY(is_on_diagonal(i) ? SXL_OK : sxl_element_set_entry(map, part.matrix, i, 0.0));
+  }
+  SXL_TRY(sxl_element_set_number(map, part.diagonal, 0.0));
+  return sxl_element_set_number(map, part.whole, 0.0);
+}
+
+/* A matrix of zeros is none, and neither is one with `neutral` all along its diagonal alone. */
+static int32_t restore(struct sxl_element *map, struct map_part part, double neutral) {
+  const struct sxl_array matrix = sxl_array(map, part.matrix);
+  bool is_given = false;
+  bool acts = false;
+  bool couples = false;
+  for (int64_t i = 0; i < matrix.count; ++i) {
+    is_given |= matrix.values[i] != 0.0;
+    acts |= matrix.values[i] != (is_on_diagonal(i) ? neutral : 0.0);
+    couples |= matrix.values[i] != 0.0 && !is_on_diagonal(i);
+  }
+  return is_given && acts && !has_either(map, part.diagonal, part.whole)
+             ? sxl_element_set_number(map, couples ? part.whole : part.diagonal, 1.0)
+             : SXL_OK;
+}
+
+int32_t sxl_restore_radiating_maps(sxl_elements *line, enum sxl_radiation_model model) {
+  for (struct sxl_line_cursor cursor = {0}; model != RADIATION_NONE && sxl_advance_cursor(line, &cursor);) {
+    SXL_TRY(restore(cursor.element, damping, 1.0));
+    SXL_TRY(model == RADIATION_QUANTUM ? restore(cursor.element, noise, 0.0) : SXL_OK);
+  }
+  return SXL_OK;
 }
 
 /* A radiating lattice of pyAT has chosen which of its own magnets radiate. */
@@ -92,11 +132,8 @@ int32_t sxl_switch_radiation(sxl_elements *line, enum sxl_radiation_model model)
   }
   for (struct sxl_line_cursor cursor = {0};
        model != RADIATION_QUANTUM && sxl_advance_cursor(line, &cursor);) {
-    struct sxl_element *element = cursor.element;
-    SXL_TRY(clear_both(element, ATTR_UNCORRELATED_GAUSS_NOISE, ATTR_CORRELATED_GAUSS_NOISE));
-    if (model == RADIATION_NONE) {
-      SXL_TRY(clear_both(element, ATTR_UNCORRELATED_RAD_DAMPING, ATTR_CORRELATED_RAD_DAMPING));
-    }
+    SXL_TRY(switch_off(cursor.element, noise));
+    SXL_TRY(model == RADIATION_NONE ? switch_off(cursor.element, damping) : SXL_OK);
   }
   return model == RADIATION_MEAN ? sxl_switch_diffusion(line, false) : SXL_OK;
 }

@@ -13,4 +13,8 @@ enum sxl_radiation_model sxl_find_radiation(const sxl_elements *line);
  * sxl_find_radiation(). */
 int32_t sxl_switch_radiation(sxl_elements *line, enum sxl_radiation_model model);
 
+/* A LineSegmentMap that is switched off keeps its matrices. This lets those act again which the
+ * model includes. */
+int32_t sxl_restore_radiating_maps(sxl_elements *line, enum sxl_radiation_model model);
+
 #endif

@@ -1,6 +1,7 @@
 #include "model/rf_state.h"
 
 #include "lattice/drives.h"
+#include "lattice/idle_cavities.h"
 #include "lattice/parents.h"
 
 static bool has_entry(struct sxl_array array) {
@@ -33,6 +34,10 @@ static bool has_frequency(const struct sxl_element *element) {
          sxl_number(element, ATTR_AT_FREQUENCY) != 0.0;
 }
 
+static bool can_accelerate(const struct sxl_element *element) {
+  return has_frequency(element) && !sxl_is_idle_cavity(element);
+}
+
 /* Whether the target gives a voltage to an element whose own is 0. */
 static bool gives_voltage(const struct sxl_drives *drives, const struct sxl_drive_target *target) {
   const enum sxl_attribute_id id = drives->channels[target->channel].id;
@@ -48,18 +53,18 @@ int32_t sxl_find_rf_state(const sxl_elements *line, enum sxl_rf_state *state) {
     const enum sxl_type_id type = cursor.element->type->id;
     has_cavity |= type == TYPE_Cavity || type == TYPE_ATCavity;
     is_powered |= has_voltage(cursor.element);
-    is_on |= has_voltage(cursor.element) && has_frequency(cursor.element);
+    is_on |= has_voltage(cursor.element) && can_accelerate(cursor.element);
   }
   struct sxl_drives drives = {0};
   const int32_t status = is_on ? SXL_OK : sxl_drives_collect(&drives, line);
   for (int64_t i = 0; status == SXL_OK && i < drives.target_count; ++i) {
     if (gives_voltage(&drives, &drives.targets[i])) {
       is_powered = true;
-      is_on |= has_frequency(drives.channels[drives.targets[i].channel].element);
+      is_on |= can_accelerate(drives.channels[drives.targets[i].channel].element);
     }
   }
   sxl_drives_free(&drives);
-  *state = is_on ? RF_ON : is_powered ? RF_NO_FREQUENCY : has_cavity ? RF_NO_VOLTAGE : RF_ABSENT;
+  *state = is_on ? RF_ON : sxl_has_idle_rf(line) ? RF_OFF : is_powered ? RF_NO_FREQUENCY : has_cavity ? RF_NO_VOLTAGE : RF_ABSENT;
   return status;
 }
 

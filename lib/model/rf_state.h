@@ -5,7 +5,7 @@
 
 #include "lattice/elements.h"
 
-enum sxl_rf_state { RF_ON, RF_ABSENT, RF_NO_VOLTAGE, RF_NO_FREQUENCY };
+enum sxl_rf_state { RF_ON, RF_OFF, RF_ABSENT, RF_NO_VOLTAGE, RF_NO_FREQUENCY };
 
 /* A voltage that only a Drive gives counts too. */
 int32_t sxl_find_rf_state(const sxl_elements *line, enum sxl_rf_state *state);

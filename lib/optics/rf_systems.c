@@ -2,6 +2,7 @@
 
 #include "compiler/elements/rf.h"
 #include "lattice/geometry.h"
+#include "lattice/idle_cavities.h"
 #include "lattice/parents.h"
 #include "optics/kinematics.h"
 
@@ -19,9 +20,8 @@ const struct sxl_element *sxl_cavity_of(const struct sxl_element *element, doubl
   const enum sxl_type_id type = element->type->id;
   const bool sliced = type == TYPE_ThinSliceCavity || type == TYPE_ThickSliceCavity;
   *weight = sliced ? sxl_number(element, ATTR_WEIGHT) : 1.0;
-  return sliced                                         ? sxl_parent(element)
-         : type == TYPE_Cavity || type == TYPE_ATCavity ? element
-                                                        : NULL;
+  const bool is_whole = type == TYPE_Cavity || (type == TYPE_ATCavity && !sxl_is_idle_cavity(element));
+  return sliced ? sxl_parent(element) : is_whole ? element : NULL;
 }
 
 static void add_wave(struct scan *scan, const struct sxl_element *owner, struct sxl_wave wave,
@@ -71,7 +71,7 @@ static void scan_line(struct scan *scan, const sxl_elements *line) {
     const struct sxl_element *cavity = sxl_cavity_of(element, &weight);
     if (element->type->id == TYPE_LineSegmentMap) {
       add_segment_map(scan, element);
-    } else if (element->type->id == TYPE_ATCavity) {
+    } else if (cavity != NULL && cavity->type->id == TYPE_ATCavity) {
       add_wave(scan, element, sxl_at_cavity_wave(element, false), 1.0);
     } else if (cavity != NULL || element->type->id == TYPE_RFMultipole) {
       cavity = cavity != NULL ? cavity : element;

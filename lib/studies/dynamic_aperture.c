@@ -1,5 +1,4 @@
-/* The dynamic aperture. An item is one point of a polar grid, and its word the turns it survived.
- */
+/* The dynamic aperture. An item is one point of a polar grid. Its word is the turns that it survived, plus STATE_UNIT times 1 - state if it was lost. */
 #include "kernels/math/maths.h"
 #include "studies/orbit.h"
 #include "studies/range.h"
@@ -18,6 +17,19 @@ static const struct sxl_option options[] = {
 
 /* Enough marks for three in each decade of the option "turns". */
 enum { MOST_MARKS = 40 };
+
+#define STATE_UNIT ((int64_t)1 << 48)
+
+/* Checkpoints of release 0.1 hold only the turns. */
+enum { UNKNOWN_STATE = -99 };
+
+static int64_t turns_in(union sxl_word word) {
+  return word.integer % STATE_UNIT;
+}
+
+static int64_t state_in(union sxl_word word, int64_t last_turn) {
+  return word.integer < last_turn ? UNKNOWN_STATE : 1 - word.integer / STATE_UNIT;
+}
 
 struct grid {
   int64_t variants, angles, steps;
@@ -74,7 +86,8 @@ static int32_t make(struct sxl_study_run *run, const struct sxl_study_part *part
 static int32_t collect(struct sxl_study_run *run, const struct sxl_study_part *part) {
   union sxl_word *survived = sxl_item_words(run, part->variant, part->begin);
   for (int64_t i = 0; i < part->count; ++i) {
-    survived[i].integer = sxl_integers(part->particles, FIELD_AT_TURN)[part->first + i];
+    const int64_t state = sxl_integers(part->particles, FIELD_STATE)[part->first + i];
+    survived[i].integer = sxl_integers(part->particles, FIELD_AT_TURN)[part->first + i] + (state > 0 ? 0 : STATE_UNIT * (1 - state));
   }
   return SXL_OK;
 }
@@ -105,6 +118,7 @@ static int32_t add_grid(const struct sxl_study_run *run, const struct marks *mar
   int64_t *turns = sxl_table_add_integers(table, "turn", SXL_SHAPE(marks->count));
   int64_t *survived =
       sxl_table_add_integers(table, "survived", SXL_SHAPE(grid.variants, grid.angles, grid.steps));
+  int64_t *states = sxl_table_add_integers(table, "state", SXL_SHAPE(grid.variants, grid.angles, grid.steps));
   SXL_TRY(table->status);
   for (int64_t direction = 0; direction < grid.angles; ++direction) {
     angles[direction] = angle_of(run, direction);
@@ -116,7 +130,8 @@ static int32_t add_grid(const struct sxl_study_run *run, const struct marks *mar
     turns[mark] = marks->turns[mark];
   }
   for (int64_t item = 0; item < run->word_count; ++item) {
-    survived[item] = run->words[item].integer;
+    survived[item] = turns_in(run->words[item]);
+    states[item] = state_in(run->words[item], run->plan.last_turn);
   }
   return SXL_OK;
 }
@@ -127,7 +142,7 @@ static int64_t stable_steps(const struct sxl_study_run *run, int64_t variant, in
   const int64_t steps = grid_of(run).steps;
   const union sxl_word *survived = sxl_item_words(run, variant, direction * steps);
   int64_t stable = 0;
-  while (stable < steps && survived[stable].integer >= turns) {
+  while (stable < steps && turns_in(survived[stable]) >= turns) {
     ++stable;
   }
   return stable;

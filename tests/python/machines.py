@@ -36,7 +36,7 @@ MADX_MACHINES = {
 MADX_TUNES = {
     "elena": (2.3616898, 1.3899257),
     "fcc_ee": (398.15, 398.19),
-    "hllhc": (62.2988134, 60.3222995),  # With exact drifts and no RF, unlike the README's.
+    "hllhc": (62.2988134, 60.3222995),  # PTC's in 4-D, where the README's are in 6-D.
     "lhc": (62.31, 60.32),
     "lhcb2": (62.31, 60.32),
     "pimms": (1.6395175, 1.7201281),

@@ -253,3 +253,15 @@ def test_studies_and_sources_find_the_bucket_wherever_it_is(ring, lag):
     np.testing.assert_allclose(run("da", ring, turns=50, r_max=0.03).minimum, expected, atol=4e-4)
     beam = sl.Source("gaussian", ring, sigma_zeta=0.1, sigma_delta=1e-4).generate(1000)
     assert abs(beam.zeta.mean()) == pytest.approx(15 * lag / 360, abs=0.02)
+
+
+def test_da_says_what_stopped_the_particles():
+    turn = sl.LineSegmentMap(qx=0.31, qy=0.2201)
+    slit = sl.LimitRect(min_x=-0.1, max_x=0.1, min_y=-9, max_y=9)
+    ring = sl.Elements([turn, slit], sl.Reference(1e9))
+    options = {"turns": 50, "r_max": 2, "steps": 40, "angles": 3, "angle_max": np.radians(106)}
+    result = sl.Study("da", ring, **options).run(progress=False)
+    assert "an aperture on 2 rays, the global limit on 1 ray" in result.summary()
+    np.testing.assert_array_equal(result.state == 1, result.survived == 50)
+    assert result.state[0, 0, 2] == 0
+    assert result.state[0, 2, -1] == -1

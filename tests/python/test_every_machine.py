@@ -14,6 +14,7 @@ import numpy as np
 import pytest
 
 import sixlane as sl
+from elegant_oracle import find_elegant
 from machines import MADX_MACHINES, MADX_TUNES, madx_words
 from sixlane.commands import _lattice, _parser, main
 from support import COORDINATES, read_csv, shared_file
@@ -21,7 +22,9 @@ from support import COORDINATES, read_csv, shared_file
 pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore")]
 
 XSUITE = ("hllhc14", "hllhc14_beambeam", "lep", "lhc_errors", "sps_spacecharge")
-DIAMOND = ("diamond_DIAD.mat",)
+DIAMOND = ("diamond_DIAD.mat", "diamond_I04.mat")
+# The line, its momentum, and the tunes that elegant gives.
+ELEGANT = {"par": ("PAR", 450e6, (2.177000, 1.211450)), "aps": ("RING", 7e9, (36.203944, 19.271796))}
 PYAT = (
     "australian_synchrotron.m",
     "dba.mat",
@@ -31,7 +34,7 @@ PYAT = (
     "soleil.m",
     "thomx.m",
 )
-MACHINES = (*MADX_MACHINES, *XSUITE, *DIAMOND, *PYAT)
+MACHINES = (*MADX_MACHINES, *XSUITE, "lep_spin", *DIAMOND, *PYAT, *ELEGANT)
 RINGS = [name for name in MACHINES if name != "ti2"]
 
 DEVICE = ["--device", os.environ.get("SIXLANE_TEST_DEVICE", "cpu")]
@@ -44,6 +47,11 @@ def words_of(name):
         return madx_words(name)
     if name in XSUITE:
         return [shared_file(f"lattices/{name}.json.gz")]
+    if name == "lep_spin":
+        return [shared_file("xsuite/lep_spin.json.gz")]
+    if name in ELEGANT:
+        sequence, p0c, _ = ELEGANT[name]
+        return [shared_file(f"elegant/{name}.lte"), "--sequence", sequence, "--p0c", p0c]
     from pyat_oracle import MACHINES as FOLDER  # noqa: PLC0415 (it skips the test without pyAT)
 
     return [shared_file(f"pyat/{name}") if name in DIAMOND else FOLDER / name]
@@ -52,7 +60,12 @@ def words_of(name):
 def known_tunes(name):
     """Return the tunes in 4-D, and how well they are known."""
     if name in MADX_TUNES:
-        return MADX_TUNES[name], 6e-3 if name == "fcc_ee" else 1e-5
+        return MADX_TUNES[name], 1e-5
+    if name in ELEGANT:
+        return ELEGANT[name][2], 1e-5
+    if name == "lep_spin":
+        twiss = pytest.importorskip("xtrack").load(words_of(name)[0]).twiss(method="4d")
+        return (twiss.qx, twiss.qy), 1e-5
     if name in ("hllhc14_beambeam", "sps_spacecharge"):
         xt = pytest.importorskip("xtrack")
         line, reference = xt.load(words_of(name)[0]), sl.Elements.load(words_of(name)[0]).reference
@@ -65,6 +78,12 @@ def known_tunes(name):
 
     ring = at.load_lattice(str(words_of(name)[0])).disable_6d(copy=True)
     return ring.get_tune(get_integer=True)[:2], 1e-5
+
+
+@pytest.fixture
+def peer_on_path(name, monkeypatch):
+    if name in ELEGANT:
+        monkeypatch.setenv("PATH", str(find_elegant().parent), prepend=os.pathsep)
 
 
 @contextlib.contextmanager
@@ -112,6 +131,7 @@ def test_twiss_info_check_and_convert(name, command):
 
 
 @pytest.mark.parametrize("name", MACHINES)
+@pytest.mark.usefixtures("peer_on_path")
 def test_compare_and_bench(name, command):
     # Xtrack 0.119.2 reads the shifts that this file leaves out as NaN.
     command("compare", *words_of(name), status=3 if name == "lhc_errors" else 0)
@@ -178,6 +198,7 @@ def about_the_orbit(line, summary, x, y):
 
 
 @pytest.mark.parametrize("name", RINGS)
+@pytest.mark.usefixtures("peer_on_path")
 def test_da(name, study):
     summary = study("da", name)
     table = read_csv("da.csv")
@@ -209,6 +230,7 @@ def test_fma(name, study):
 
 
 @pytest.mark.parametrize("name", RINGS)
+@pytest.mark.usefixtures("peer_on_path")
 def test_acceptance(name, study):
     summary = study("acceptance", name)
     first = np.genfromtxt("acceptance.csv", delimiter=",", names=True, usecols=range(6), ndmin=1)[0]

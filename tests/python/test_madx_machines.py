@@ -24,9 +24,7 @@ def test_every_folder_is_listed():
 )
 def test_ring(name):
     twiss = load_madx(name).twiss("4d")
-    # The README gives FCC-ee's tunes to two decimals.
-    tolerance = 6e-3 if name == "fcc_ee" else 1e-5
-    assert (twiss.qx, twiss.qy) == pytest.approx(MADX_TUNES[name], abs=tolerance)
+    assert (twiss.qx, twiss.qy) == pytest.approx(MADX_TUNES[name], abs=1e-5)
     if name in CHROMATICITIES:
         assert (twiss.dqx, twiss.dqy) == pytest.approx(CHROMATICITIES[name], abs=0.01)
 
@@ -39,6 +37,27 @@ def test_hllhc_with_the_approximations_of_twiss():
             element.model = "expanded"
     twiss = ring.twiss("6d")
     assert (twiss.qx, twiss.qy) == pytest.approx((62.298170, 60.322808), abs=1e-5)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["hllhc", "fcc_ee"])
+def test_large_ring_has_the_tunes_of_ptc(madx, name):
+    machine = MADX_MACHINES[name]
+    (file,) = madx_paths(name)[0].iterdir()
+    madx.call(str(file))
+    if machine.p0c:
+        madx.beam(particle="positron", pc=machine.p0c / 1e9)
+    for element in set(madx.sequence[machine.sequence].element_names()):
+        if "volt" in madx.elements[element]:
+            madx.input(f"{element}, volt=0")
+    madx.use(sequence=machine.sequence)
+    ours = sl.from_madx(madx).twiss("4d")
+    madx.input("""
+        ptc_create_universe; ptc_create_layout, model=2, method=6, nst=10, exact;
+        ptc_twiss, icase=4, closed_orbit, no=1; ptc_end;
+    """)
+    theirs = madx.table.ptc_twiss
+    assert (ours.qx, ours.qy) == pytest.approx((theirs.mu1[-1], theirs.mu2[-1]), abs=1e-7)
 
 
 def test_transfer_line():

@@ -92,17 +92,14 @@ def test_the_acceptance_of_an_electron_ring_has_its_loss(command):
 
 
 @pytest.mark.parametrize("is_live", [True, False])
-def test_the_import_switches_on_what_it_would_drop(is_live, workspace):
+def test_the_import_switches_rf_and_radiation(is_live, workspace):
     ring = small_ring()
     ring.save("ring.mat")
     source = ring if is_live else "ring.mat"
-    with pytest.warns(UserWarning, match="cavities that are off become drifts .* rf=True"):
-        plain = sl.from_pyat(source)
-    assert plain.get_model("rf") == "absent"
-    with warnings.catch_warnings():
-        warnings.filterwarnings("error", ".*cavities that are off")
-        assert sl.from_pyat(source, rf=False).get_model("rf") == "absent"
-        line, radiating = sl.from_pyat(source, rf=True), sl.from_pyat(source, radiation="mean")
+    plain = sl.from_pyat(source)
+    assert plain.get_model("rf") == "off"
+    assert sl.from_pyat(source, rf=False).get_model("rf") == "no_voltage"
+    line, radiating = sl.from_pyat(source, rf=True), sl.from_pyat(source, radiation="mean")
     assert (line.get_model("rf"), line.get_model("radiation")) == ("on", "off")
     assert not ring.is_6d
     line.set_model("radiation", "mean")
@@ -117,9 +114,36 @@ def test_the_import_switches_on_what_it_would_drop(is_live, workspace):
             sl.from_pyat(source, **{name: "yes"})
 
 
-def test_convert_says_how_to_keep_a_cavity_that_is_off(command):
+@pytest.mark.parametrize(
+    ("part", "value"),
+    [("rf", "on"), ("radiation", "mean"), ("radiation", "natural"), ("taper", "on")],
+)
+def test_a_cavity_that_is_off_can_be_switched_on_later(part, value, workspace):
+    sl.from_pyat(small_ring()).save("ring.json")
+    later, at_once = sl.Elements.load("ring.json"), sl.from_pyat(small_ring(), rf=True)
+    assert later.twiss("6d").qs == at_once.twiss("6d").qs > 0
+    assert later.get_model("rf") == "off"
+    for line in later, at_once:
+        line.set_model(part, value)
+    assert later.get_model("rf") == "on"
+    assert later.twiss("6d").zeta.tolist() == at_once.twiss("6d").zeta.tolist()
+
+
+def test_a_cavity_is_a_drift_with_apertures_only_while_it_is_off():
+    cavity = at.RFCavity("RF", 0.5, 1e6, 5e8, 1, 3e9, PassMethod="DriftPass", EApertures=[0.01] * 2)
+    line = sl.from_pyat(at.Lattice([cavity], energy=3e9, periodicity=1))
+    job = sl.TrackJob(line, beam := sl.Particles(line.reference, px=[0.01, 0.03], zeta=0.1))
+    job.track()
+    assert (beam.x[0], beam.delta[0], beam.state.tolist()) == (0.005, 0, [1, 0])
+    line.set_model("rf", "on")
+    job.track()
+    assert beam.delta[0] == pytest.approx(1e6 / 3e9 * np.sin(2e8 * np.pi / 299792458 / 2), rel=0.01)
+    assert beam.state[0] == 1
+
+
+def test_convert_keeps_a_cavity_that_is_off(command):
     small_ring().save("ring.mat")
-    assert "--rf keeps them" in command("convert", "ring.mat", "-o", "ring.json")
-    for flag in "off", "on":
-        assert "drifts" not in command("convert", "ring.mat", "--rf", flag, "-o", "ring.json")
+    assert "no RF" in command("convert", "ring.mat", "-o", "ring.json")
+    assert "RF on, no radiation" in command("twiss", "ring.json", "--method", "6d")
     assert "RF on, mean radiation" in command("twiss", "ring.json", "--radiation")
+    assert "no RF, mean radiation" in command("info", "ring.json", "--radiation", "--rf", "off")

@@ -61,6 +61,26 @@ def test_a_map_with_damping_and_noise_settles_at_their_balance(kind):
     np.testing.assert_allclose([twiss[f"eq_gemitt_{p}"] for p in PLANES], expected, rtol=1e-6)
 
 
+@pytest.mark.parametrize("kind", ["correlated", "uncorrelated"])
+@pytest.mark.parametrize("between", ["mean", "off"])
+def test_a_map_gets_its_damping_and_noise_back(kind, between):
+    matrix = np.eye(6) + np.eye(6, k=1) / 50
+    flags = {f"{kind}_rad_damping": True, f"{kind}_gauss_noise": True}
+    matrices = {"damping_factors": 0.9 * matrix, "gauss_noise_matrix": 1e-5 * matrix}
+    ring = sl.Elements([sl.LineSegmentMap(qx=0.31, **flags, **matrices)], sl.Reference(p0c=1e9))
+
+    def tracked():
+        beam = sl.Particles(ring.reference, x=[1e-3], px=2e-3)
+        sl.TrackJob(ring, beam, seed=1).track(3)
+        return beam.x[0]
+
+    before = tracked()
+    ring.set_model("radiation", between)
+    assert (ring.get_model("radiation"), tracked() != before) == (between, True)
+    ring.set_model("radiation", "quantum")
+    assert tracked() == before
+
+
 def test_the_command_prints_the_equilibrium(tmp_path, capsys):
     ring, path = make_ring(*REAL, "mean"), tmp_path / "ring.json"
     ring.save(path)

@@ -34,6 +34,15 @@ STEMS = "StrMPoleSymplectic4 BndMPoleSymplectic4 BndMPoleSymplectic4E2 ExactMult
 STEMS += " ExactSectorBend ExactRectBend ExactRectangularBend"
 
 
+@pytest.mark.parametrize("stem", ["BndMPoleSymplectic4", "ExactSectorBend"])
+def test_the_loss_at_the_speed_of_light_is_pyats_at_a_low_energy_too(stem):
+    """The true loss is smaller by 1 - beta, which here is 5e-7."""
+    ring, start = lattice(element(f"{stem}RadPass", 1.0, **MAGNET), energy=5e8), vectors(LARGE)
+    start[2:5] = 0
+    losses = track(sl.from_pyat(ring), start).delta
+    np.testing.assert_allclose(losses, track_in_pyat(ring, start)[4], rtol=2e-8)
+
+
 @pytest.mark.parametrize("stem", STEMS.split())
 def test_a_magnet_loses_what_it_does_in_pyat(stem):
     ring, start = lattice(element(f"{stem}RadPass", 1.0, **MAGNET), energy=20e9), vectors(LARGE)

@@ -22,6 +22,24 @@ struct body {
   const struct sxl_radiator *radiator; /* NULL if it does not radiate. */
 };
 
+/* The true loss goes as b (1 + b^2), where b is beta gamma. AT's particles move at the speed of
+ * light, and theirs goes as gamma^3. This is the factor on b that gives AT's loss at `plain` times the energy. */
+static double mean_energy_factor(const sxl_elements *line, double plain) {
+  const struct sxl_reference reference = line->reference;
+  if (line->options[LINE_SPEED_OF_LIGHT] == 0.0 || reference.p0c <= reference.mass0) {
+    return plain;
+  }
+  const double ratio = reference.mass0 / reference.p0c;
+  const double inverse_square = ratio * ratio;
+  const double target = plain * plain * plain * (1.0 + inverse_square) * sqrt(1.0 + inverse_square);
+  double factor = plain;
+  for (int i = 0; i < 4; ++i) {
+    const double square = factor * factor;
+    factor -= (factor * (square + inverse_square) - target) / (3.0 * square + inverse_square);
+  }
+  return factor;
+}
+
 /* Gives NULL for a body that does not radiate. `curvature` is that of the body's frame. The mean
  * loss is taken at each kick, in the given form, and photons are drawn after each step. */
 static const struct sxl_radiator *begin_radiation(struct sxl_emitter *out,
@@ -33,9 +51,10 @@ static const struct sxl_radiator *begin_radiation(struct sxl_emitter *out,
     return NULL;
   }
   /* AT radiates with the energy that FieldScaling has left the particle inside the element. */
+  const double factor = 1.0 / sxl_at_number(at, ATTR_AT_SCALING);
   *radiator = (struct sxl_radiator){.form = mean ? form : FORM_STEP,
                                     .field = at->field,
-                                    .energy_factor = 1.0 / sxl_at_number(at, ATTR_AT_SCALING),
+                                    .energy_factor = mean ? mean_energy_factor(out->line, factor) : factor,
                                     .curvature = curvature};
   sxl_add_strength(&radiator->field, 0, at->scaling * at->h, 0.0);
   return sxl_begin_radiation(out, radiator);

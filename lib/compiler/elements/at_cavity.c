@@ -2,7 +2,7 @@
 #include "compiler/elements/lowering.h"
 #include "compiler/elements/rf.h"
 #include "kernels/math/maths.h"
-#include "lattice/elements.h"
+#include "lattice/idle_cavities.h"
 
 struct sxl_wave sxl_at_cavity_wave(const struct sxl_element *element, bool tapered) {
   const double taper = tapered ? sxl_number(element, ATTR_PHASE_TAPER) : 0.0;
@@ -16,6 +16,9 @@ struct sxl_wave sxl_at_cavity_wave(const struct sxl_element *element, bool taper
 }
 
 int32_t sxl_lower_at_cavity(struct sxl_emitter *out, const struct sxl_element *element) {
+  if (sxl_is_idle_cavity(element)) {
+    return sxl_lower_at_element(out, element);
+  }
   const double half = 0.5 * sxl_number(element, ATTR_LENGTH);
   const struct sxl_wave wave = sxl_at_cavity_wave(element, sxl_radiates(out->line));
   sxl_emit_drift(out, OP_DRIFT, half);

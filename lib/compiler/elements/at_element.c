@@ -8,7 +8,7 @@
 #include "kernels/maps/apertures.h"
 #include "lattice/at_aliases.h"
 #include "lattice/at_attributes.h"
-#include "lattice/elements.h"
+#include "lattice/idle_cavities.h"
 #include "lattice/parents.h"
 
 enum {
@@ -130,7 +130,7 @@ static int32_t read_element(const struct sxl_emitter *out, const struct sxl_elem
             "EApertures has a semi-axis of 0");
 
   at->element = element;
-  at->method = sxl_choice(element, ATTR_AT_METHOD);
+  at->method = sxl_is_idle_cavity(element) ? AT_Drift : sxl_choice(element, ATTR_AT_METHOD);
   at->length = sxl_number(element, ATTR_LENGTH);
   at->scaling = out->taper * sxl_number(element, ATTR_AT_SCALING);
   at->is_damped = sxl_at_reads(element, ATTR_AT_T1_RAD) && sxl_radiates(out->line);

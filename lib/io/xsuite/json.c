@@ -3,6 +3,7 @@
 #include "base/text.h"
 
 #include <errno.h>
+#include <json-c/linkhash.h>
 #include <math.h>
 #include <string.h>
 
@@ -79,8 +80,14 @@ int32_t sxl_json_print(json_object *root, const char **text, size_t *length) {
   return sxl_json_fail_memory();
 }
 
+/* json-c leaks its copy of a key if the object's table then fails to grow, so that grows first. */
+static bool make_room(json_object *object) {
+  struct lh_table *table = json_object_get_object(object);
+  return table->count < table->size * LH_LOAD_FACTOR || lh_table_resize(table, 2 * table->size) == 0;
+}
+
 int32_t sxl_json_set(json_object *object, const char *key, json_object *value) {
-  if (value == NULL || json_object_object_add(object, key, value) != 0) {
+  if (value == NULL || !make_room(object) || json_object_object_add(object, key, value) != 0) {
     json_object_put(value);
     return sxl_json_fail_memory();
   }

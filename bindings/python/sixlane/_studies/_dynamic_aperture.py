@@ -1,5 +1,6 @@
 """The result of a study of the dynamic aperture."""
 
+from collections import Counter
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,6 +12,15 @@ from ._result import StudyResult
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+_CAUSES = {
+    0: "an aperture",
+    -1: "the global limit",
+    -2: "a longitudinal limit",
+    -3: "a map with no finite result",
+    -11: "the edge of a field map",
+    -99: "a cause that was not recorded",
+}
 
 
 @public
@@ -26,6 +36,15 @@ class DynamicAperture(StudyResult):
 
     def _amplitude(self, value: float) -> str:
         return f"{value:.4g} sigma" if self._in_sigmas else f"{1e3 * value:.4g} mm"
+
+    def _causes(self) -> str:
+        """Return what stopped the first particle that was lost on each ray."""
+        rays = self.state.reshape(-1, len(self.radius))
+        firsts = rays[np.arange(len(rays)), (rays <= 0).argmax(axis=1)]
+        return ", ".join(
+            f"{_CAUSES.get(state, f'the state {state}')} on {counted(count, 'ray')}"
+            for state, count in Counter(firsts[firsts <= 0].tolist()).most_common()
+        )
 
     def _findings(self) -> str:
         """Return the least and the mean aperture, and say where the grid was too small."""
@@ -44,6 +63,8 @@ class DynamicAperture(StudyResult):
             f"  minimum  {self._amplitude(final.min())}, {where}",
             f"  mean     {self._amplitude(final.mean())}, over {over}",
         ]
+        if causes := self._causes():
+            lines.append(f"  set by   {causes}")
         if self._in_sigmas:
             lines.append(
                 f"  sigmas of gemitt_x {self.gemitt_x:.4g} m, gemitt_y {self.gemitt_y:.4g} m"

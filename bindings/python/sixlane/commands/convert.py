@@ -30,8 +30,6 @@ def _remarks(importer: "Importer", output: str) -> Iterator[str]:
     """Yield what the user may miss in the file."""
     from sixlane.importers.xsuite import unreadable_in  # noqa: PLC0415 (it imports NumPy)
 
-    if names := ", ".join(importer.dropped_cavities):
-        yield f"Cavities that are off became drifts ({names}); --rf keeps them, switched on"
     if not output.lower().endswith(".sxl") and (types := unreadable_in(importer.elements)):
         yield f"Xsuite cannot open this file, since it does not read its {', '.join(types)}"
 

@@ -46,7 +46,6 @@ class Importer(contextlib.AbstractContextManager["Importer"]):
     Attributes:
         elements: The lattice, in our elements.
         files: Any that were read besides `paths`.
-        dropped_cavities: The names of those that are off, and so have become drifts.
         is_edited: Whether a command's options have changed the model of `elements`.
         peer_takes_edits: Whether `peer` then tracks the changed lattice.
         advice_on_reference: What to tell the user of a lattice with no reference particle.
@@ -54,7 +53,6 @@ class Importer(contextlib.AbstractContextManager["Importer"]):
 
     elements: Elements
     files: Sequence[Path] = ()
-    dropped_cavities: Sequence[str] = ()
     is_edited = False
     peer_takes_edits = False
     advice_on_reference = "give --p0c, with --mass0 and --q0 unless it is a proton"

@@ -2,7 +2,6 @@
 
 import copy
 import os
-import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -60,7 +59,6 @@ class PyatImporter(Importer):
         self._periods = count_periods(self._ring, origin, periods)
         self.model = model.completed(default, _switches.state_of_rf(self._ring))
         _switches.switch(self._ring, self.model)
-        self.dropped_cavities = _switches.dropped_cavities(self._ring, self.model)
         self.elements = import_lattice(
             self._ring, origin, options, self._periods, model.speed_of_light
         )
@@ -96,8 +94,8 @@ def from_pyat(
         reference: Takes the place of the ring's particle and energy.
         periods: The number of cells in a turn; by default the lattice's periodicity. With 1, a
             turn is one pass through the lattice, as in pyAT's tracking.
-        rf: Whether the cavities accelerate; by default, as in the lattice. One that is off becomes
-            a drift, which cannot be switched on later.
+        rf: Whether the cavities accelerate; by default, as in the lattice. `set_model` can switch
+            on those that are off, but not after False, which takes their voltage away.
         radiation: "mean", "quantum" or False; or True for the lattice's own, or else the mean
             loss. Radiation brings the RF with it. By default, as in the lattice.
         speed_of_light: Whether particles move at that speed, as in pyAT, or at their true ones.
@@ -117,7 +115,6 @@ def from_pyat(
             [Path(ring)], sequence, options, periods, model, trust_source=trust_source
         )
         origin, line, model = os.fspath(ring), importer.elements, importer.model
-        dropped = importer.dropped_cavities
     elif not (isinstance(ring, list) and hasattr(ring, "particle")):
         raise TypeError(f"from_pyat() needs an at.Lattice or a path, not {type(ring).__name__}")
     elif sequence is not None:
@@ -130,12 +127,5 @@ def from_pyat(
             ring = copy.deepcopy(ring)
             _switches.switch(ring, model)
         line = import_lattice(ring, origin, options, periods, speed_of_light)
-        dropped = _switches.dropped_cavities(ring, model)
     apply_model(line, model)
-    if dropped:
-        warnings.warn(
-            f"{origin}: cavities that are off become drifts ({', '.join(dropped)}); give rf=True "
-            "to keep them, switched on, or rf=False to do without",
-            stacklevel=2,
-        )
     return line

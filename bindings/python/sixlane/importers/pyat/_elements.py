@@ -9,6 +9,7 @@ from ..._base._errors import ArgumentError
 from ..._particles._reference import ELECTRON_MASS, SPEED_OF_LIGHT, Reference
 from .._common._document import Description, Refusals
 from ._attributes import attributes_by_method, changes_on_entry, length_of, read
+from ._files import import_pyat
 from ._insertion_devices import KICK_MAP, WIGGLERS, describe_kick_map, describe_wiggler
 
 # The pass methods that radiate: the method of an ATElement, and its radiation_flag.
@@ -79,18 +80,25 @@ def _magnet(element: Any, method: str, refusals: Refusals) -> Description:
     return _at_element(method, length, **attributes)
 
 
-def _cavity(element: Any, surroundings: Surroundings) -> Description:
+def _cavity(element: Any, method: str, surroundings: Surroundings) -> Description:
     # pyAT's Voltage is the energy that the particle gains, whatever its charge.
     voltage, frequency = float(element.Voltage) / surroundings.charge, float(element.Frequency)
     time_lag, phase_lag = (float(getattr(element, name, 0)) for name in ("TimeLag", "PhaseLag"))
     frequency, time_lag = frequency * surroundings.retuning, time_lag / surroundings.retuning
-    if element.PassMethod == "RFCavityPass":
+    if method == "RFCavityPass":
         wave = {"Voltage": voltage, "Frequency": frequency}
         wave |= {"TimeLag": time_lag, "PhaseLag": phase_lag}
         return {"__class__": "ATCavity", "length": length_of(element), **wave}
     phase = math.pi - phase_lag - math.tau * frequency * time_lag / SPEED_OF_LIGHT
     wave = {"voltage": voltage, "frequency": frequency, "phase": phase}
     return {"__class__": "Cavity", "length": length_of(element), **wave}
+
+
+def _is_idle_cavity(element: Any) -> bool:
+    """Return whether it is a cavity that is off, and so a drift."""
+    is_thin = element.PassMethod == "IdentityPass" and length_of(element) == 0
+    is_cavity = isinstance(element, import_pyat().RFCavity)
+    return is_cavity and (is_thin or element.PassMethod == "DriftPass")
 
 
 def _rectangle(element: Any) -> Description:
@@ -279,6 +287,9 @@ def describe(element: Any, surroundings: Surroundings, refusals: Refusals) -> De
             return describe_kick_map(element, refusals)
         if method in _LUMPS:
             return _LUMPS[method](element)
+        if _is_idle_cavity(element):
+            cavity = _cavity(element, "RFCavityPass", surroundings)
+            return cavity | read(element, method) | {"active": False}
         if method in attributes_by_method():
             return _magnet(element, method, refusals)
         if method in _RADIATING:
@@ -286,7 +297,7 @@ def describe(element: Any, surroundings: Surroundings, refusals: Refusals) -> De
         if method == _LOSS:
             return _energy_loss(element, surroundings)
         if method in _CAVITIES:
-            return _cavity(element, surroundings)
+            return _cavity(element, method, surroundings)
         if method in _THIN_ONLY and length_of(element) == 0:
             return _THIN_ONLY[method](element)
     except (AttributeError, TypeError, ValueError, ZeroDivisionError) as error:

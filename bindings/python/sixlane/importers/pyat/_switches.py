@@ -30,12 +30,6 @@ def state_of_rf(ring: Any) -> Cavities:
     )
 
 
-def dropped_cavities(ring: Any, model: Model) -> list[str]:
-    """Name the families of cavities that could work, but are off without the model's asking."""
-    off = (each for each in _cavities(ring) if model.rf is None and not _is_on(each))
-    return list({str(each.FamName): None for each in off if each.Voltage and each.Frequency})
-
-
 def switch(ring: Any, model: Model) -> None:
     """Change the lattice's pass methods, as far towards a completed model as pyAT has them."""
     for cavity in _cavities(ring):
