@@ -48,14 +48,16 @@ static bool is_driven(struct sxl_layout layout, int64_t place) {
 }
 
 /* A driven place has the same operands in every step, which a wall would not give it. */
-static bool find_wall(struct sxl_layout layout, int64_t place, bool is_fused, struct sxl_wall *wall) {
+static bool find_wall(struct sxl_layout layout, int64_t place, bool is_fused,
+                      struct sxl_wall *wall) {
   int64_t ends[2];
   return sxl_find_wall_apertures(layout.line.elements, place, ends) && !is_driven(layout, place) &&
          !is_driven(layout, ends[SIDE_ENTRY]) && !is_driven(layout, ends[SIDE_EXIT]) &&
          sxl_plan_wall(layout.line, place, ends, is_fused, wall);
 }
 
-static int32_t lower_place(struct sxl_emitter *out, struct sxl_layout layout, int64_t place, bool is_fused) {
+static int32_t lower_place(struct sxl_emitter *out, struct sxl_layout layout, int64_t place,
+                           bool is_fused) {
   sxl_enter_place(out, layout.line, place);
   struct sxl_wall wall;
   out->wall = find_wall(layout, place, is_fused, &wall) ? &wall : NULL;

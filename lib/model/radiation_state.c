@@ -50,8 +50,10 @@ struct map_part {
   enum sxl_attribute_id matrix, diagonal, whole;
 };
 
-static const struct map_part damping = {ATTR_DAMPING_FACTORS, ATTR_UNCORRELATED_RAD_DAMPING, ATTR_CORRELATED_RAD_DAMPING};
-static const struct map_part noise = {ATTR_GAUSS_NOISE_MATRIX, ATTR_UNCORRELATED_GAUSS_NOISE, ATTR_CORRELATED_GAUSS_NOISE};
+static const struct map_part damping = {ATTR_DAMPING_FACTORS, ATTR_UNCORRELATED_RAD_DAMPING,
+                                        ATTR_CORRELATED_RAD_DAMPING};
+static const struct map_part noise = {ATTR_GAUSS_NOISE_MATRIX, ATTR_UNCORRELATED_GAUSS_NOISE,
+                                      ATTR_CORRELATED_GAUSS_NOISE};
 
 static bool is_on_diagonal(int64_t entry) {
   return entry % 7 == 0;
@@ -87,7 +89,8 @@ static int32_t restore(struct sxl_element *map, struct map_part part, double neu
 }
 
 int32_t sxl_restore_radiating_maps(sxl_elements *line, enum sxl_radiation_model model) {
-  for (struct sxl_line_cursor cursor = {0}; model != RADIATION_NONE && sxl_advance_cursor(line, &cursor);) {
+  for (struct sxl_line_cursor cursor = {0};
+       model != RADIATION_NONE && sxl_advance_cursor(line, &cursor);) {
     SXL_TRY(restore(cursor.element, damping, 1.0));
     SXL_TRY(model == RADIATION_QUANTUM ? restore(cursor.element, noise, 0.0) : SXL_OK);
   }

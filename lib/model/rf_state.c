@@ -64,7 +64,11 @@ int32_t sxl_find_rf_state(const sxl_elements *line, enum sxl_rf_state *state) {
     }
   }
   sxl_drives_free(&drives);
-  *state = is_on ? RF_ON : sxl_has_idle_rf(line) ? RF_OFF : is_powered ? RF_NO_FREQUENCY : has_cavity ? RF_NO_VOLTAGE : RF_ABSENT;
+  *state = is_on                   ? RF_ON
+           : sxl_has_idle_rf(line) ? RF_OFF
+           : is_powered            ? RF_NO_FREQUENCY
+           : has_cavity            ? RF_NO_VOLTAGE
+                                   : RF_ABSENT;
   return status;
 }
 

@@ -20,7 +20,8 @@ const struct sxl_element *sxl_cavity_of(const struct sxl_element *element, doubl
   const enum sxl_type_id type = element->type->id;
   const bool sliced = type == TYPE_ThinSliceCavity || type == TYPE_ThickSliceCavity;
   *weight = sliced ? sxl_number(element, ATTR_WEIGHT) : 1.0;
-  const bool is_whole = type == TYPE_Cavity || (type == TYPE_ATCavity && !sxl_is_idle_cavity(element));
+  const bool is_whole =
+      type == TYPE_Cavity || (type == TYPE_ATCavity && !sxl_is_idle_cavity(element));
   return sliced ? sxl_parent(element) : is_whole ? element : NULL;
 }
 

@@ -44,51 +44,56 @@ static double speed_of_electrons(const struct sxl_element *lens) {
   return sqrt(1.0 - 1.0 / (gamma * gamma));
 }
 
-static int32_t scale_element(struct sxl_element *element, const struct change *change) {
+/* The factor on an attribute that keeps its element's kick. It is the attribute that has the
+ * dimension, so any type that has it follows. */
+static double factor_on(const struct sxl_element *element, enum sxl_attribute_id id,
+                        const struct change *change) {
   const double factor = change->factor;
   const double electric = factor * change->after.beta0 / change->before.beta0;
-  switch (element->type->id) {
-  case TYPE_SplineBoris:
-    return scale_number(element, ATTR_SCALE_B, factor);
-  case TYPE_Wire:
-    return scale_number(element, ATTR_CURRENT, factor);
-  case TYPE_ACDipole:
-    return scale_number(element, ATTR_VOLT, factor);
-  case TYPE_CrabCavity:
-    return scale_number(element, ATTR_CRAB_VOLTAGE, factor);
-  case TYPE_ElectrostaticSeparator:
-    SXL_TRY(scale_number(element, ATTR_EX_L, electric));
-    return scale_number(element, ATTR_EY_L, electric);
-  case TYPE_Elens:
-    return scale_number(element, ATTR_CURRENT,
-                        factor_of_beam(change, speed_of_electrons(element), 0.0));
-  case TYPE_BeamBeamBiGaussian2D: {
+  switch (id) {
+  case ATTR_VOLT:
+  case ATTR_SCALE_B:
+  case ATTR_CRAB_VOLTAGE:
+  case ATTR_AT_VOLTAGES:
+  case ATTR_STRONG_PARTICLES:
+  case ATTR_P0C:
+  case ATTR_DELTA_P0C:
+    return factor;
+  case ATTR_EX_L:
+  case ATTR_EY_L:
+  case ATTR_ENERGY_INCREMENT:
+  case ATTR_ENERGY_REF_INCREMENT:
+    return electric;
+  case ATTR_CURRENT:
+    return sxl_type_has(element->type, ATTR_ELENS_VOLTAGE)
+               ? factor_of_beam(change, speed_of_electrons(element), 0.0)
+               : factor;
+  case ATTR_OTHER_BEAM_PARTICLES: {
     const double speed = sxl_number(element, ATTR_OTHER_BEAM_BETA0);
-    return scale_number(element, ATTR_OTHER_BEAM_PARTICLES, factor_of_beam(change, speed, speed));
+    return factor_of_beam(change, speed, speed);
   }
-  case TYPE_BeamBeamBiGaussian3D:
-    return scale_array(element, ATTR_STRONG_PARTICLES, factor);
-  case TYPE_SpaceChargeBiGaussian: {
+  case ATTR_NUMBER_OF_PARTICLES: {
     /* The kick is proportional to 1 / (p beta gamma^2), and is 0 at the speed of light. */
     const double after = change->after.inverse_gamma0_squared;
-    return scale_number(element, ATTR_NUMBER_OF_PARTICLES,
-                        after > 0.0 ? electric * change->before.inverse_gamma0_squared / after
-                                    : 1.0);
+    return after > 0.0 ? electric * change->before.inverse_gamma0_squared / after : 1.0;
   }
-  case TYPE_ReferenceEnergyChange:
-    return scale_number(element, ATTR_P0C, factor);
-  case TYPE_ReferenceEnergyIncrease:
-    return scale_number(element, ATTR_DELTA_P0C, factor);
-  case TYPE_LineSegmentMap:
-    SXL_TRY(scale_number(element, ATTR_ENERGY_INCREMENT, electric));
-    return scale_number(element, ATTR_ENERGY_REF_INCREMENT, electric);
-  case TYPE_ATElement:
+  case ATTR_AT_ENERGY_LOSS:
     /* A lumped loss follows the energy as that of a magnet does. */
-    SXL_TRY(scale_number(element, ATTR_AT_ENERGY_LOSS, factor * factor * factor * factor));
-    return scale_array(element, ATTR_AT_VOLTAGES, factor);
+    return factor * factor * factor * factor;
   default:
-    return SXL_OK;
+    return 1.0;
   }
+}
+
+static int32_t scale_element(struct sxl_element *element, const struct change *change) {
+  for (const enum sxl_attribute_id *id = element->type->attributes; *id != ATTR_END; ++id) {
+    const double factor = factor_on(element, *id, change);
+    if (factor != 1.0) {
+      SXL_TRY(sxl_attributes[*id].kind == KIND_ARRAY ? scale_array(element, *id, factor)
+                                                     : scale_number(element, *id, factor));
+    }
+  }
+  return SXL_OK;
 }
 
 int32_t sxl_scale_momentum(sxl_elements *line, double factor) {

@@ -1,4 +1,5 @@
-/* The dynamic aperture. An item is one point of a polar grid. Its word is the turns that it survived, plus STATE_UNIT times 1 - state if it was lost. */
+/* The dynamic aperture. An item is one point of a polar grid. Its word is the turns that it
+ * survived, plus STATE_UNIT times 1 - state if it was lost. */
 #include "kernels/math/maths.h"
 #include "studies/orbit.h"
 #include "studies/range.h"
@@ -87,7 +88,8 @@ static int32_t collect(struct sxl_study_run *run, const struct sxl_study_part *p
   union sxl_word *survived = sxl_item_words(run, part->variant, part->begin);
   for (int64_t i = 0; i < part->count; ++i) {
     const int64_t state = sxl_integers(part->particles, FIELD_STATE)[part->first + i];
-    survived[i].integer = sxl_integers(part->particles, FIELD_AT_TURN)[part->first + i] + (state > 0 ? 0 : STATE_UNIT * (1 - state));
+    survived[i].integer = sxl_integers(part->particles, FIELD_AT_TURN)[part->first + i] +
+                          (state > 0 ? 0 : STATE_UNIT * (1 - state));
   }
   return SXL_OK;
 }
@@ -118,7 +120,8 @@ static int32_t add_grid(const struct sxl_study_run *run, const struct marks *mar
   int64_t *turns = sxl_table_add_integers(table, "turn", SXL_SHAPE(marks->count));
   int64_t *survived =
       sxl_table_add_integers(table, "survived", SXL_SHAPE(grid.variants, grid.angles, grid.steps));
-  int64_t *states = sxl_table_add_integers(table, "state", SXL_SHAPE(grid.variants, grid.angles, grid.steps));
+  int64_t *states =
+      sxl_table_add_integers(table, "state", SXL_SHAPE(grid.variants, grid.angles, grid.steps));
   SXL_TRY(table->status);
   for (int64_t direction = 0; direction < grid.angles; ++direction) {
     angles[direction] = angle_of(run, direction);

@@ -18,8 +18,9 @@ static void lattice_files(sxl_controller *controller) {
   add(line, "MultiElementMonitor obs_names=a");
   add(line, "Monitor m; SpaceChargeBiGaussian s sigma_x=1 sigma_y=1 sigma_z=1");
   /* json-c grows the table of an object that has this many keys. */
-  add(line, "Quadrupole length=1 k1=1 k1s=1 shift_x=1e-3 shift_y=1e-3 shift_s=1e-3 rot_s_rad=1e-3 "
-            "rot_x_rad=1e-3 rot_y_rad=1e-3 delta_taper=1e-3 num_multipole_kicks=2 aperture_along=1");
+  add(line,
+      "Quadrupole length=1 k1=1 k1s=1 shift_x=1e-3 shift_y=1e-3 shift_s=1e-3 rot_s_rad=1e-3 "
+      "rot_x_rad=1e-3 rot_y_rad=1e-3 delta_taper=1e-3 num_multipole_kicks=2 aperture_along=1");
   for (int packed = 0; packed < 2; ++packed) {
     const char *path = path_for(packed ? "packed.json.gz" : "plain.json");
     ATTEMPT_SAVE(path, sxl_elements_save(line, path));

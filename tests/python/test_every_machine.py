@@ -24,7 +24,10 @@ pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore")]
 XSUITE = ("hllhc14", "hllhc14_beambeam", "lep", "lhc_errors", "sps_spacecharge")
 DIAMOND = ("diamond_DIAD.mat", "diamond_I04.mat")
 # The line, its momentum, and the tunes that elegant gives.
-ELEGANT = {"par": ("PAR", 450e6, (2.177000, 1.211450)), "aps": ("RING", 7e9, (36.203944, 19.271796))}
+ELEGANT = {
+    "par": ("PAR", 450e6, (2.177000, 1.211450)),
+    "aps": ("RING", 7e9, (36.203944, 19.271796)),
+}
 PYAT = (
     "australian_synchrotron.m",
     "dba.mat",

@@ -1,7 +1,6 @@
 """A pyAT lattice as a whole ring: its cells, its particle, and its model."""
 
 import json
-import warnings
 from pathlib import Path
 
 import numpy as np

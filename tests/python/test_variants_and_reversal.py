@@ -80,7 +80,9 @@ def test_each_variant_has_the_bits_of_its_own_line(kind):
     alone = [coordinates_after(line, beam_of()) for line in lines]
     assert (alone[0] != alone[1]).any()
     for number, expected in enumerate(alone):
-        np.testing.assert_array_equal(together[:, variant == number], expected[:, variant == number])
+        np.testing.assert_array_equal(
+            together[:, variant == number], expected[:, variant == number]
+        )
 
 
 @pytest.mark.parametrize("kind", MONITORS)
@@ -139,4 +141,6 @@ def test_reversed_optics_follow_the_inverse_map(kind):
         turn = complex(*back.W_matrix[row, 2 * plane, own]) / complex(*position)
         assert advance == pytest.approx(np.angle(turn) / 2 / np.pi, abs=1e-6)
         ends = back[f"bet{name}"][row : row + 2]
-        assert back[f"bet{name}_max"][row] == pytest.approx(ends.max(), rel=1e-3)
+        inside = back[f"bet{name}_inside"][row]
+        assert inside.tolist() == forward[f"bet{name}_inside"][1, ::-1].tolist()
+        assert 0.999 * ends.min() < inside.min() <= inside.max() < 1.001 * ends.max()

@@ -18,9 +18,9 @@ static struct rectangle rectangle_of(const struct sxl_element *element) {
 
 static void emit_rectangle(struct sxl_emitter *out, struct rectangle r, double loss_code) {
   sxl_emit_fused(out, OP_RECTANGLE, 0,
-                 OPERANDS([RECTANGLE_LOSS_CODE] = loss_code,
-                          [RECTANGLE_MIN_X] = r.min_x, [RECTANGLE_MAX_X] = r.max_x,
-                          [RECTANGLE_MIN_Y] = r.min_y, [RECTANGLE_MAX_Y] = r.max_y));
+                 OPERANDS([RECTANGLE_LOSS_CODE] = loss_code, [RECTANGLE_MIN_X] = r.min_x,
+                          [RECTANGLE_MAX_X] = r.max_x, [RECTANGLE_MIN_Y] = r.min_y,
+                          [RECTANGLE_MAX_Y] = r.max_y));
 }
 
 void sxl_emit_window(struct sxl_emitter *out, struct sxl_window window, double loss_code) {
@@ -28,20 +28,22 @@ void sxl_emit_window(struct sxl_emitter *out, struct sxl_window window, double l
   const double b = window.b;
   if (window.is_ellipse) {
     sxl_emit_fused(out, OP_ELLIPSE, 0,
-                 OPERANDS([ELLIPSE_LOSS_CODE] = loss_code,
-                          [ELLIPSE_SHAPE + SHAPE_AA] = a * a, [ELLIPSE_SHAPE + SHAPE_BB] = b * b,
-                          [ELLIPSE_SHAPE + SHAPE_AABB] = (a * a) * (b * b)));
+                   OPERANDS([ELLIPSE_LOSS_CODE] = loss_code, [ELLIPSE_SHAPE + SHAPE_AA] = a * a,
+                            [ELLIPSE_SHAPE + SHAPE_BB] = b * b,
+                            [ELLIPSE_SHAPE + SHAPE_AABB] = (a * a) * (b * b)));
   } else {
     emit_rectangle(out, (struct rectangle){-a, a, -b, b}, loss_code);
   }
 }
 
 static struct sxl_window ellipse_of(const struct sxl_element *element) {
-  return (struct sxl_window){true, sxl_number(element, ATTR_SEMI_AXIS_A), sxl_number(element, ATTR_SEMI_AXIS_B)};
+  return (struct sxl_window){true, sxl_number(element, ATTR_SEMI_AXIS_A),
+                             sxl_number(element, ATTR_SEMI_AXIS_B)};
 }
 
 static struct sxl_window sides_of(const struct sxl_element *element) {
-  return (struct sxl_window){false, sxl_number(element, ATTR_HALF_WIDTH), sxl_number(element, ATTR_HALF_HEIGHT)};
+  return (struct sxl_window){false, sxl_number(element, ATTR_HALF_WIDTH),
+                             sxl_number(element, ATTR_HALF_HEIGHT)};
 }
 
 int32_t sxl_lower_limit_rect(struct sxl_emitter *out, const struct sxl_element *element) {
@@ -86,9 +88,11 @@ struct edge {
 };
 
 /* `stretch` is a factor on y. */
-static struct edge edge_of(struct sxl_array xs, struct sxl_array ys, double stretch, int64_t vertex) {
+static struct edge edge_of(struct sxl_array xs, struct sxl_array ys, double stretch,
+                           int64_t vertex) {
   const int64_t next = (vertex + 1) % xs.count;
-  struct edge e = {xs.values[vertex], stretch * ys.values[vertex], xs.values[next], stretch * ys.values[next], 0.0};
+  struct edge e = {xs.values[vertex], stretch * ys.values[vertex], xs.values[next],
+                   stretch * ys.values[next], 0.0};
   e.slope = e.by != e.ay ? (e.bx - e.ax) / (e.by - e.ay) : 0.0;
   return e;
 }
@@ -207,14 +211,18 @@ struct sxl_window sxl_inner_window(const struct sxl_element *aperture) {
   case TYPE_LimitRectEllipse: {
     const double x = sides.a / ellipse.a;
     const double y = sides.b / ellipse.b;
-    return x * x + y * y <= 1.0 ? sides : (struct sxl_window){true, fmin(sides.a, ellipse.a), fmin(sides.b, ellipse.b)};
+    return x * x + y * y <= 1.0
+               ? sides
+               : (struct sxl_window){true, fmin(sides.a, ellipse.a), fmin(sides.b, ellipse.b)};
   }
   case TYPE_LimitPolygon:
     return window_in_polygon(aperture);
   default: {
     /* The ellipse that touches a racetrack's sides is inside it, if its corners are no larger. */
-    const struct sxl_window window = {aperture->type->id == TYPE_LimitRacetrack, fmin(-r.min_x, r.max_x), fmin(-r.min_y, r.max_y)};
-    const bool fits = sxl_number(aperture, ATTR_CORNER_A) <= window.a && sxl_number(aperture, ATTR_CORNER_B) <= window.b;
+    const struct sxl_window window = {aperture->type->id == TYPE_LimitRacetrack,
+                                      fmin(-r.min_x, r.max_x), fmin(-r.min_y, r.max_y)};
+    const bool fits = sxl_number(aperture, ATTR_CORNER_A) <= window.a &&
+                      sxl_number(aperture, ATTR_CORNER_B) <= window.b;
     return fits || !window.is_ellipse ? window : (struct sxl_window){0};
   }
   }

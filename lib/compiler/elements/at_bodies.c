@@ -23,7 +23,8 @@ struct body {
 };
 
 /* The true loss goes as b (1 + b^2), where b is beta gamma. AT's particles move at the speed of
- * light, and theirs goes as gamma^3. This is the factor on b that gives AT's loss at `plain` times the energy. */
+ * light, and theirs goes as gamma^3. This is the factor on b that gives AT's loss at `plain` times
+ * the energy. */
 static double mean_energy_factor(const sxl_elements *line, double plain) {
   const struct sxl_reference reference = line->reference;
   if (line->options[LINE_SPEED_OF_LIGHT] == 0.0 || reference.p0c <= reference.mass0) {
@@ -52,10 +53,11 @@ static const struct sxl_radiator *begin_radiation(struct sxl_emitter *out,
   }
   /* AT radiates with the energy that FieldScaling has left the particle inside the element. */
   const double factor = 1.0 / sxl_at_number(at, ATTR_AT_SCALING);
-  *radiator = (struct sxl_radiator){.form = mean ? form : FORM_STEP,
-                                    .field = at->field,
-                                    .energy_factor = mean ? mean_energy_factor(out->line, factor) : factor,
-                                    .curvature = curvature};
+  *radiator =
+      (struct sxl_radiator){.form = mean ? form : FORM_STEP,
+                            .field = at->field,
+                            .energy_factor = mean ? mean_energy_factor(out->line, factor) : factor,
+                            .curvature = curvature};
   sxl_add_strength(&radiator->field, 0, at->scaling * at->h, 0.0);
   return sxl_begin_radiation(out, radiator);
 }

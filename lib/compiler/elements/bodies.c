@@ -147,7 +147,8 @@ static const struct sxl_radiator *begin_radiation(struct sxl_emitter *out,
 }
 
 static struct sxl_splitting splitting_of(const struct sxl_body *body) {
-  return (struct sxl_splitting){body, flow, has_kick(body) ? kick : NULL, !sxl_nests_dipole(body->model)};
+  return (struct sxl_splitting){body, flow, has_kick(body) ? kick : NULL,
+                                !sxl_nests_dipole(body->model)};
 }
 
 /* Takes the particle along the wall, and back. The scheme is symmetric, so the way back undoes the

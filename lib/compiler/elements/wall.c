@@ -122,7 +122,8 @@ static struct sxl_window window_of(const struct sxl_wall *wall, const struct sxl
   }
   for (int i = 0; fmin(w.a, w.b) > offset && i <= MOST_HALVINGS; ++i) {
     const double least = fmin(w.a, w.b);
-    const double margin = offset + bulge_of(body, w.is_ellipse ? fmax(w.a, w.b) : modulus(w.a, w.b));
+    const double margin =
+        offset + bulge_of(body, w.is_ellipse ? fmax(w.a, w.b) : modulus(w.a, w.b));
     if (margin <= 0.25 * least) {
       return w.is_ellipse ? (struct sxl_window){true, w.a * (1.0 - margin / least),
                                                 w.b * (1.0 - margin / least)}

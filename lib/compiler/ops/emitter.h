@@ -76,10 +76,10 @@ struct sxl_emitter {
   double position, circumference;
   bool exact_drifts;
   const sxl_elements *line;
-  int radiation; /* The element's model: none, mean or quantum. */
-  double taper;  /* The factor on its fields. */
+  int radiation;               /* The element's model: none, mean or quantum. */
+  double taper;                /* The factor on its fields. */
   const struct sxl_wall *wall; /* See compiler/elements/wall.h. May be NULL. */
-  int64_t draws; /* The blocks of random numbers that its ops have used. */
+  int64_t draws;               /* The blocks of random numbers that its ops have used. */
   const struct sxl_users *users;
   struct sxl_shared_tables *tables;
   struct sxl_sampling sampling;

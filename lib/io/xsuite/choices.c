@@ -148,7 +148,8 @@ static int32_t state_magnets(sxl_elements *stated, struct faces *faces) {
 int32_t sxl_state_choices(const sxl_elements *line, sxl_elements **stated) {
   bool any = false;
   for (int64_t i = 0; i < line->defined_count; ++i) {
-    any |= sxl_is_set(line->defined[i], ATTR_DISCRETISATION) || sxl_is_set(line->defined[i], ATTR_APERTURE_ALONG);
+    any |= sxl_is_set(line->defined[i], ATTR_DISCRETISATION) ||
+           sxl_is_set(line->defined[i], ATTR_APERTURE_ALONG);
   }
   *stated = NULL;
   if (!any) {
@@ -294,7 +295,8 @@ int32_t sxl_reopen_choices(const struct sxl_document *document, sxl_elements *li
     json_object *note = note_of(document, line->defined[i], CHOSEN_KEY);
     any |= note != NULL;
     SXL_TRY(reopen_magnet(line->defined[i], note));
-    if (sxl_type_has(line->defined[i]->type, ATTR_APERTURE_ALONG) && !sxl_json_is_zero(note_of(document, line->defined[i], WALL_KEY))) {
+    if (sxl_type_has(line->defined[i]->type, ATTR_APERTURE_ALONG) &&
+        !sxl_json_is_zero(note_of(document, line->defined[i], WALL_KEY))) {
       SXL_TRY(sxl_element_set_number(line->defined[i], ATTR_APERTURE_ALONG, 1.0));
     }
   }

@@ -83,7 +83,8 @@ int32_t sxl_json_print(json_object *root, const char **text, size_t *length) {
 /* json-c leaks its copy of a key if the object's table then fails to grow, so that grows first. */
 static bool make_room(json_object *object) {
   struct lh_table *table = json_object_get_object(object);
-  return table->count < table->size * LH_LOAD_FACTOR || lh_table_resize(table, 2 * table->size) == 0;
+  return table->count < table->size * LH_LOAD_FACTOR ||
+         lh_table_resize(table, 2 * table->size) == 0;
 }
 
 int32_t sxl_json_set(json_object *object, const char *key, json_object *value) {

@@ -61,7 +61,7 @@ def open_importer(
         line = on_failure.enter_context(importer).elements
         if isinstance(importer, PyatImporter):
             model = importer.model
-        elif model != AS_IN_FILE:
+        elif (model, default) != (AS_IN_FILE, AS_IN_FILE):
             model = model.completed(default, state_of_rf(line))
         importer.is_edited = apply_model(line, model)
         on_failure.pop_all()
