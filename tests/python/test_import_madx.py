@@ -377,6 +377,7 @@ def test_exit_aperture_moves_with_its_element(madx, element):
         if "bend" in element
         else sl.Quadrupole(length=2, k1=0.1)
     )
+    magnet.aperture_along = True
     parts = [sl.DriftExact(length=1), sl.Translation(**moved), sl.Rotation(**turned)]
     parts += [sl.LimitRect(**limit), magnet, sl.LimitRect(**limit)]
     x, y = np.random.default_rng(0).uniform(-0.04, 0.04, (2, 4000))

@@ -143,4 +143,5 @@ def test_reversed_optics_follow_the_inverse_map(kind):
         ends = back[f"bet{name}"][row : row + 2]
         inside = back[f"bet{name}_inside"][row]
         assert inside.tolist() == forward[f"bet{name}_inside"][1, ::-1].tolist()
-        assert 0.999 * ends.min() < inside.min() <= inside.max() < 1.001 * ends.max()
+        # These elements focus by k L^2 < 0.01, and beta leaves its chord by a quarter of that.
+        np.testing.assert_allclose(inside, np.linspace(*ends, 9)[1:-1], rtol=2.5e-3)
