@@ -1,5 +1,6 @@
 #include "beams/distribution.h"
 
+#include "lattice/idle_cavities.h"
 #include "optics/lattice_functions.h"
 #include "optics/optics.h"
 #include "optics/twiss.h"
@@ -37,6 +38,12 @@ static int32_t solve_for_match(struct sxl_optics_order order, struct sxl_match *
   if (order.is_method_open) {
     SXL_TRY(sxl_has_rf(order.line, request->turn, &request->synchrotron_motion));
   }
+  /* The optics would switch the cavities on, but the tracking of the bunch would not. */
+  sxl_elements_lock(order.line);
+  const bool is_off = request->synchrotron_motion && sxl_has_idle_rf(order.line);
+  sxl_elements_unlock(order.line, SXL_OK);
+  SXL_CHECK(!is_off, SXL_ERROR_ARGUMENT,
+            "a bunch needs RF, but the lattice's cavities are off; set the model's rf to on");
   const int32_t status = sxl_solve_optics(order.line, request, twiss, &match->well);
   match->bunched = request->synchrotron_motion && !request->is_open && status == SXL_OK;
   match->lacks_bucket =

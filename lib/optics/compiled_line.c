@@ -6,6 +6,7 @@
 #include "base/table.h"
 #include "compiler/elements/discretisation.h"
 #include "lattice/frozen.h"
+#include "lattice/idle_cavities.h"
 #include "lattice/lumps.h"
 #include "lattice/parents.h"
 #include "optics/rf_systems.h"
@@ -82,6 +83,8 @@ static int32_t make_static_copy(struct sxl_compiled_line *compiled, const sxl_el
   if (use.planes == SXL_PLANES) {
     SXL_TRY(sxl_check_supported(line, USE_OPTICS_6D));
     SXL_TRY(sxl_check_synchrotron_motion(line));
+    compiled->activates_cavities = sxl_has_idle_rf(line);
+    SXL_TRY(compiled->activates_cavities ? sxl_activate_cavities(line) : SXL_OK);
     SXL_TRY(sxl_find_ramp(line, use.turn, &compiled->ramp));
   }
   line->options[LINE_FREEZE_ZETA] = 0.0; /* The slip and the momentum compaction are the ring's. */
@@ -101,7 +104,7 @@ static bool stands_for_itself(const struct sxl_element *original, const struct s
   const int method = sxl_choice(original, ATTR_AT_METHOD);
   return original->type == copy->type && method == sxl_choice(copy, ATTR_AT_METHOD) &&
          method != AT_SimpleRadiation && !sxl_is_set(original, ATTR_AT_LMATP) &&
-         sxl_most_secondaries(original) == 0;
+         sxl_most_secondaries(original) == 0 && !sxl_is_idle_cavity(original);
 }
 
 static int32_t copy_again(struct sxl_compiled_line *compiled, const struct sxl_element *original) {
@@ -129,7 +132,10 @@ static bool has_same_layout(const struct sxl_compiled_line *compiled, const sxl_
   const struct sxl_reference *reference = &original->reference;
   const bool is_unchanged = compiled->revision == original->revision;
   return compiled->use.planes == use.planes && compiled->use.converges == use.converges &&
-         !use.ideal_rf && compiled->revision >= original->layout_revision &&
+         !use.ideal_rf &&
+         (is_unchanged || use.planes != SXL_PLANES ||
+          compiled->activates_cavities == sxl_has_idle_rf(original)) &&
+         compiled->revision >= original->layout_revision &&
          compiled->line->defined_count == original->defined_count &&
          compiled->reference.p0c == reference->p0c &&
          compiled->reference.mass0 == reference->mass0 && compiled->reference.q0 == reference->q0 &&

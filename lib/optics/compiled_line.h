@@ -27,6 +27,7 @@ struct sxl_compiled_line {
   struct sxl_reference reference; /* The original's. */
   int64_t revision;               /* The original's, when it was last copied. */
   bool depends_on_turn;
+  bool activates_cavities; /* The optics are in 6-D, and the original's RF is merely off. */
 };
 
 /* Gives the caller the only use of a compiled line that is up to date. It is the one that

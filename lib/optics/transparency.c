@@ -9,7 +9,7 @@ int32_t sxl_make_element_transparent(struct sxl_element *element, int traits) {
   } else if ((traits & COLLECTIVE) && element->type->id == TYPE_SpaceChargeBiGaussian) {
     SXL_TRY(sxl_element_set_number(element, ATTR_UPDATE_ON_TRACK, 0.0));
     SXL_TRY(sxl_element_set_number(element, ATTR_UPDATE_PROFILE, 0.0));
-  } else if ((traits & APERTURE) && element->type->id == TYPE_ATElement) {
+  } else if ((traits & APERTURE) && sxl_type_has(element->type, ATTR_AT_RECTANGLE)) {
     SXL_TRY(sxl_element_set_array(element, ATTR_AT_RECTANGLE, (struct sxl_array){NULL, 0}));
     SXL_TRY(sxl_element_set_array(element, ATTR_AT_ELLIPSE, (struct sxl_array){NULL, 0}));
   }

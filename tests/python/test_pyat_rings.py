@@ -128,6 +128,16 @@ def test_a_cavity_that_is_off_can_be_switched_on_later(part, value, workspace):
     assert later.twiss("6d").zeta.tolist() == at_once.twiss("6d").zeta.tolist()
 
 
+def test_what_is_tracked_leaves_a_cavity_off_until_asked():
+    line = sl.from_pyat(small_ring())
+    assert not sl.Study("da", line, turns=1, r_max=1e-3).run(progress=False).synchrotron_motion
+    with pytest.raises(sl.ArgumentError, match="cavities are off"):
+        sl.Source("gaussian", line, method="6d", nemitt_x=1e-6, nemitt_y=1e-6, sigma_delta=1e-3)
+    before = line.twiss("6d").qs
+    line[0].Voltage *= 4
+    assert line.twiss("6d").qs == pytest.approx(2 * before, rel=0.01)
+
+
 def test_a_cavity_is_a_drift_with_apertures_only_while_it_is_off():
     cavity = at.RFCavity("RF", 0.5, 1e6, 5e8, 1, 3e9, PassMethod="DriftPass", EApertures=[0.01] * 2)
     line = sl.from_pyat(at.Lattice([cavity], energy=3e9, periodicity=1))
