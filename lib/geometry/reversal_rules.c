@@ -245,6 +245,7 @@ static int32_t reverse_by_type(struct sxl_derived_line *derived, struct sxl_elem
     SXL_TRY(reverse_harmonics(derived, element, ATTR_BY_HARMONICS));
     return reverse_harmonics(derived, element, ATTR_BX_HARMONICS);
   case TYPE_ATElement:
+  case TYPE_ATCavity:
     return reverse_at_alignment(derived, element);
   default:
     return element->type->traits & SLICE ? reverse_slice(element) : SXL_OK;

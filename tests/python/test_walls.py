@@ -100,6 +100,31 @@ def test_the_way_back_undoes_the_tests(madx, magnet):
         np.testing.assert_allclose(walled[name][kept], plain[name][kept], rtol=0, atol=1e-15)
 
 
+@pytest.mark.parametrize(("count", "style"), [(3, "thick"), (60, "teapot")])
+def test_slices_keep_the_wall(madx, count, style):
+    inside = survivors(build(madx, "quadrupole", "moved", inset=UNSEEN))
+    near = survivors(build(madx, "quadrupole", "moved", inset=-UNSEEN))
+    line = build(madx, "quadrupole", "moved")
+    line.slice(count, style=style)
+    kept = survivors(line)
+    assert not (kept & ~near).any()
+    assert not (inside & ~kept).any()
+
+
+def test_a_reversed_line_keeps_the_wall(madx):
+    build(madx, "quadrupole", "moved")
+    madx.input("select, flag=error, full; ealign, dx=2e-3, dtheta=1e-3, dpsi=0.2;")
+    line = sl.from_madx(madx)
+    back = line.reversed(retrace=True)
+    kept, plain = survivors(line), track(at_ends_only(line))
+    ends = plain.state > 0
+    signs = dict(zip(COORDINATES, (1, -1, 1, -1, -1, 1), strict=True))
+    beam = sl.Particles(line.reference, **{name: signs[name] * plain[name][ends] for name in signs})
+    sl.TrackJob(back, beam).track()
+    assert (~kept[ends]).sum() > 20
+    np.testing.assert_array_equal(beam.state > 0, kept[ends])
+
+
 def test_wall_moves_with_a_misaligned_magnet(madx):
     aligned = build(madx, "quadrupole", "rectangle")
     madx.input("""select, flag=error, full;

@@ -181,7 +181,8 @@ int32_t sxl_emit_magnet_body(struct sxl_emitter *out, const struct sxl_element *
   }
   sxl_emit_wall_window(out);
   if (out->wall != NULL && !sxl_has_window(out->wall)) {
-    SXL_TRY(test_wall(out, element, steps.model, weight));
+    SXL_TRY(part == THIN_SLICE ? sxl_emit_wall_test(out, 0)
+                               : test_wall(out, element, steps.model, weight));
   }
   struct sxl_body body;
   sxl_split_body(&body, element, steps.model, weight, out->taper);

@@ -147,7 +147,7 @@ bool sxl_plan_wall(struct sxl_line_context line, int64_t place, const int64_t ap
   const double start = line.positions[apertures[SIDE_ENTRY]];
   const double span = line.positions[apertures[SIDE_EXIT]] - start;
   struct sxl_misalignment misalignment;
-  if (sxl_element_length(element) == 0.0 || span == 0.0 || !have_one_shape(entry, exit) ||
+  if (span == 0.0 || !have_one_shape(entry, exit) ||
       sxl_find_misalignment(magnet, &misalignment) != SXL_OK) {
     return false;
   }
@@ -160,6 +160,11 @@ bool sxl_plan_wall(struct sxl_line_context line, int64_t place, const int64_t ap
     offset = fmax(offset, modulus(wall->ends[side].x, wall->ends[side].y));
   }
   const bool is_slice = element != magnet;
+  if (sxl_element_length(element) == 0.0) {
+    /* The path is straight between thin slices, so one test at each is exact. */
+    wall->pieces = wall->tests = 1;
+    return is_slice;
+  }
   const double taper = sxl_radiates(line.elements) ? sxl_number(element, ATTR_DELTA_TAPER) : 0.0;
   struct sxl_body body;
   sxl_split_body(&body, magnet, MODEL_BEND_KICK_BEND,
