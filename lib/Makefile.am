@@ -12,6 +12,7 @@ EXTRA_DIST = sixlane.abi sixlane.map backends/gpu/embed.awk
 
 libsixlane_la_SOURCES =
 include base/sources.am
+include expressions/sources.am
 include lattice/sources.am
 include particles/sources.am
 include compiler/sources.am

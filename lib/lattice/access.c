@@ -1,9 +1,6 @@
 /* Reading and setting attributes by name. */
 #include "base/arithmetic.h"
-#include "lattice/at_aliases.h"
-#include "lattice/at_attributes.h"
-#include "lattice/elements.h"
-#include "lattice/geometry.h"
+#include "lattice/knob_change.h"
 #include "lattice/parameters.h"
 
 enum form { AS_NUMBER, AS_ARRAY, AS_TEXT };
@@ -14,6 +11,7 @@ struct access {
   enum sxl_attribute_id id;
   int parameter;    /* Of a UserElement, if the attribute is one; otherwise -1. */
   bool keeps_shape; /* An array is given as many entries as it had. */
+  struct sxl_backups backup;
 };
 
 /* Takes the lock, whatever the result: finish() releases it. */
@@ -24,7 +22,7 @@ static int32_t begin(struct access *access, const sxl_elements *elements, const 
       [KIND_ARRAY] = AS_ARRAY, [KIND_CHOICE] = AS_TEXT,    [KIND_NAME] = AS_TEXT,
       [KIND_TEXT] = AS_TEXT};
   static const char *const form_names[] = {"a number", "an array", "text"};
-  *access = (struct access){(sxl_elements *)elements, NULL, ATTR_END, -1, false};
+  *access = (struct access){(sxl_elements *)elements, NULL, ATTR_END, -1, false, {0}};
   sxl_elements_lock(elements);
   SXL_CHECK(name != NULL && attribute != NULL, SXL_ERROR_ARGUMENT,
             "the name of the element or of its attribute is NULL");
@@ -47,76 +45,37 @@ static int32_t finish(const struct access *access, int32_t status) {
   return sxl_elements_unlock(access->elements, status);
 }
 
-static int32_t finish_change(const struct access *access, int32_t status) {
+static int32_t begin_change(struct access *access, sxl_elements *elements, const char *name,
+                            const char *attribute, enum form form) {
+  SXL_TRY(begin(access, elements, name, attribute, form));
+  return sxl_begin_edit(elements, access->element, &access->backup);
+}
+
+static int32_t finish_change(struct access *access, int32_t status) {
+  if (access->backup.count > 0) {
+    const bool is_named = access->parameter >= 0;
+    const struct sxl_address edited = {access->element, is_named ? ATTR_PARAMETERS : access->id,
+                                       is_named ? access->parameter : SXL_EVERY_ENTRY};
+    const fenv_t callers = sxl_arithmetic_enter();
+    status = sxl_end_edit(access->elements, edited, &access->backup, status);
+    sxl_arithmetic_leave(&callers);
+  }
+  sxl_backups_free(&access->backup);
   if (status == SXL_OK) {
-    const int64_t revision = access->element->revision = ++access->elements->revision;
-    const bool shared = access->element->type->traits & SHARED;
-    const bool is_signal = access->id >= ATTR_AT_FUNC_B && access->id <= ATTR_AT_TIMES_A;
-    if (shared || is_signal || access->id == ATTR_TABLE || access->id == ATTR_WAVEFORM) {
-      access->element->table_revision = revision;
-    }
-    /* Edges follow the radiation of the magnets beside them. */
-    if ((shared && !access->keeps_shape) || access->id == ATTR_RADIATION_FLAG) {
-      access->elements->layout_revision = revision;
-    }
+    sxl_note_change(access->elements, access->element, access->id, access->keeps_shape);
   }
   return finish(access, status);
-}
-
-static int32_t set_number(struct sxl_element *element, enum sxl_attribute_id id, double value) {
-  if (sxl_is_at_alias(id)) {
-    const fenv_t callers = sxl_arithmetic_enter();
-    const int32_t status = sxl_set_at_alias_number(element, id, value);
-    sxl_arithmetic_leave(&callers);
-    return status;
-  }
-  if (sxl_is_at_gradient(element, id)) {
-    SXL_TRY(sxl_check_range("K", value, -1e60, 1e60, false));
-    SXL_TRY(sxl_admit_at_order(element, ATTR_AT_POLYNOM_B, 1));
-    return sxl_element_set_entry(element, ATTR_AT_POLYNOM_B, 1, value);
-  }
-  SXL_TRY(value != sxl_number(element, id) ? sxl_check_at_reads(element, id) : SXL_OK);
-  return sxl_element_set_number(element, id, value);
-}
-
-static double number_of(const struct sxl_element *element, enum sxl_attribute_id id) {
-  if (sxl_is_at_alias(id)) {
-    return sxl_at_alias_number(element, id);
-  }
-  if (sxl_is_at_gradient(element, id)) {
-    return sxl_entry(sxl_array(element, ATTR_AT_POLYNOM_B), 1);
-  }
-  return id == ATTR_K0 ? sxl_dipole_strength(element) : sxl_number(element, id);
-}
-
-static int32_t set_array(struct sxl_element *element, enum sxl_attribute_id id,
-                         struct sxl_array array) {
-  if (sxl_is_at_alias(id)) {
-    const fenv_t callers = sxl_arithmetic_enter();
-    const int32_t status = sxl_set_at_alias_array(element, id, array);
-    sxl_arithmetic_leave(&callers);
-    return status;
-  }
-  const bool may_be_idle =
-      element->type->id == TYPE_ATElement && array.count <= sxl_attributes[id].longest;
-  for (int64_t i = 0; may_be_idle && i < array.count; ++i) {
-    if (array.values[i] != sxl_entry(sxl_array(element, id), i)) {
-      SXL_TRY(sxl_check_at_reads(element, id));
-      SXL_TRY(array.values[i] != 0.0 ? sxl_admit_at_order(element, id, i) : SXL_OK);
-    }
-  }
-  return sxl_element_set_array(element, id, array);
 }
 
 SXL_EXPORT int32_t sxl_elements_set_number(sxl_elements *elements, const char *name,
                                            const char *attribute, double value) {
   SXL_CHECK_HANDLE(elements, sxl_elements_class);
   struct access access;
-  int32_t status = begin(&access, elements, name, attribute, AS_NUMBER);
+  int32_t status = begin_change(&access, elements, name, attribute, AS_NUMBER);
   if (status == SXL_OK) {
     status = access.parameter >= 0
                  ? sxl_element_set_parameter(access.element, access.parameter, attribute, value)
-                 : set_number(access.element, access.id, value);
+                 : sxl_set_visible_number(access.element, access.id, value);
   }
   return finish_change(&access, status);
 }
@@ -131,7 +90,7 @@ SXL_EXPORT int32_t sxl_elements_get_number(const sxl_elements *elements, const c
     *value = sxl_entry(sxl_array(access.element, ATTR_PARAMETERS), access.parameter);
   } else if (status == SXL_OK) {
     const fenv_t callers = sxl_arithmetic_enter();
-    *value = number_of(access.element, access.id);
+    *value = sxl_address_get((struct sxl_address){access.element, access.id, 0});
     sxl_arithmetic_leave(&callers);
   }
   return finish(&access, status);
@@ -145,10 +104,10 @@ SXL_EXPORT int32_t sxl_elements_set_array(sxl_elements *elements, const char *na
     SXL_CHECK_POINTER(values);
   }
   struct access access;
-  int32_t status = begin(&access, elements, name, attribute, AS_ARRAY);
+  int32_t status = begin_change(&access, elements, name, attribute, AS_ARRAY);
   if (status == SXL_OK) {
     access.keeps_shape = sxl_array(access.element, access.id).count == count;
-    status = set_array(access.element, access.id, (struct sxl_array){values, count});
+    status = sxl_set_visible_array(access.element, access.id, (struct sxl_array){values, count});
   }
   return finish_change(&access, status);
 }
@@ -167,9 +126,7 @@ SXL_EXPORT int32_t sxl_elements_get_array(const sxl_elements *elements, const ch
   if (status == SXL_OK) {
     double computed[SXL_MAX_TERMS];
     const fenv_t callers = sxl_arithmetic_enter();
-    const struct sxl_array array = sxl_is_at_alias(access.id)
-                                       ? sxl_at_alias_array(access.element, access.id, computed)
-                                       : sxl_array(access.element, access.id);
+    const struct sxl_array array = sxl_visible_array(access.element, access.id, computed);
     sxl_arithmetic_leave(&callers);
     for (int64_t i = 0; i < array.count && i < capacity; ++i) {
       values[i] = array.values[i];
@@ -199,7 +156,7 @@ SXL_EXPORT int32_t sxl_elements_set_text(sxl_elements *elements, const char *nam
   SXL_CHECK_HANDLE(elements, sxl_elements_class);
   SXL_CHECK_POINTER(text);
   struct access access;
-  int32_t status = begin(&access, elements, name, attribute, AS_TEXT);
+  int32_t status = begin_change(&access, elements, name, attribute, AS_TEXT);
   if (status == SXL_OK) {
     status = sxl_set_from_text(elements, access.element, access.id, text);
   }
@@ -229,7 +186,7 @@ SXL_EXPORT int32_t sxl_elements_get_text(const sxl_elements *elements, const cha
 /* Takes the lock, as begin() does. */
 static int32_t begin_binding(struct access *access, sxl_elements *elements, const char *name,
                              enum sxl_type_id type, void *user) {
-  *access = (struct access){elements, NULL, ATTR_END, -1, false};
+  *access = (struct access){elements, NULL, ATTR_END, -1, false, {0}};
   sxl_elements_lock(elements);
   SXL_TRY(sxl_element_find(elements, name, &access->element));
   SXL_CHECK(access->element->type->id == type, SXL_ERROR_ARGUMENT, "only a %s takes this function",

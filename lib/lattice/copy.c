@@ -38,6 +38,7 @@ int32_t sxl_copy_contents(const sxl_elements *from, sxl_elements *to) {
     to->options[option] = from->options[option];
   }
   SXL_TRY(sxl_energy_program_copy(&from->program, &to->program));
+  SXL_TRY(sxl_knobs_share(&from->knobs, &to->knobs));
   SXL_TRY(copy_text(from->json, &to->json));
   return copy_text(from->json_line, &to->json_line);
 }

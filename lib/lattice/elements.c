@@ -15,6 +15,7 @@ const struct sxl_option sxl_line_options[] = {
     [LINE_CONVERGED_OPTICS] = {"converged_optics", 0, 0, 1, true},
     [LINE_FREEZE_ZETA] = {"freeze_zeta", 0, 0, 1, true},
     [LINE_FREEZE_ENERGY] = {"freeze_energy", 0, 0, 1, true},
+    [LINE_FREEZE_TIME] = {"freeze_time", 0, 0, 1, true},
     [LINE_TRUST_SOURCE] = {"trust_source", 0, 0, 1, true},
     [LINE_IGNORE_UNSUPPORTED] = {"ignore_unsupported", 0, 0, 1, true},
     [LINE_OPTIONS] = {0}};
@@ -36,6 +37,7 @@ static void finalize(struct sxl_object *object) {
   free(elements->places);
   free(elements->serials);
   sxl_energy_program_free(&elements->program);
+  sxl_knobs_free(&elements->knobs);
   free(elements->json);
   free(elements->json_line);
   pthread_mutex_destroy(&elements->mutex);

@@ -5,6 +5,7 @@
 #include "base/locks.h"
 #include "base/object.h"
 #include "base/options.h"
+#include "expressions/graph.h"
 #include "lattice/element.h"
 #include "lattice/energy_program.h"
 
@@ -20,6 +21,7 @@ enum sxl_line_option {
   LINE_CONVERGED_OPTICS,
   LINE_FREEZE_ZETA,
   LINE_FREEZE_ENERGY,
+  LINE_FREEZE_TIME,
   LINE_TRUST_SOURCE,
   LINE_IGNORE_UNSUPPORTED,
   LINE_OPTIONS
@@ -63,6 +65,7 @@ struct sxl_elements {
   double options[LINE_OPTIONS];
   struct sxl_energy_program program; /* Only a file gives one, and saving keeps it there. */
   struct sxl_presets presets;
+  struct sxl_knobs knobs;
 
   /* Only the optics set these, in their own copy of the line. See compiler/elements/radiation.h for
    * the observer. */

@@ -1,6 +1,7 @@
 /* Defining elements, and finding them by name. */
 #include "base/hash.h"
 #include "base/memory.h"
+#include "expressions/printer.h"
 #include "lattice/elements.h"
 
 #include <string.h>
@@ -43,12 +44,44 @@ int32_t sxl_element_find(const sxl_elements *elements, const char *name,
   return SXL_OK;
 }
 
+/* Checks that no other element's expression, nor a knob's, reads an element that is to be replaced.
+ * If it has any node, the graph becomes the buffer's own. */
+static int32_t prepare_to_forget(struct sxl_knobs *knobs, const char *name, bool *has_nodes) {
+  const struct sxl_graph *graph = knobs->graph;
+  for (int32_t i = sxl_graph_namesake(graph, name); i != SXL_NO_NODE;
+       i = graph->nodes[i].next_namesake) {
+    const struct sxl_node *node = &graph->nodes[i];
+    *has_nodes |= sxl_is_of_element(node);
+    int32_t cursor = sxl_is_of_element(node) ? node->first_reader : SXL_NO_NODE;
+    for (int32_t reader = 0; (reader = sxl_graph_next_reader(graph, &cursor)) != SXL_NO_NODE;) {
+      if (!sxl_is_of_element(&graph->nodes[reader]) || graph->nodes[reader].name != node->name) {
+        return sxl_node_prefix_error(
+            graph, reader,
+            SXL_FAIL(SXL_ERROR_ARGUMENT, "it reads the element '%s', so that name is in use", name));
+      }
+    }
+  }
+  return *has_nodes ? sxl_knobs_own(knobs, 0, 0) : SXL_OK;
+}
+
+static void forget(struct sxl_graph *graph, const char *name) {
+  for (int32_t i = sxl_graph_namesake(graph, name); i != SXL_NO_NODE;
+       i = graph->nodes[i].next_namesake) {
+    if (sxl_is_of_element(&graph->nodes[i])) {
+      sxl_graph_define(graph, i, NULL, 0);
+      graph->nodes[i].is_removed = true;
+    }
+  }
+}
+
 int32_t sxl_element_define(sxl_elements *elements, const struct sxl_type *type, const char *name,
                            struct sxl_element **element) {
   struct sxl_element *found = sxl_element_named(elements, name);
+  SXL_CHECK(found == NULL || found->uses == 0, SXL_ERROR_ARGUMENT,
+            "the name '%s' is in use, by an element of type %s", name, found->type->name);
+  bool has_nodes = false;
+  SXL_TRY(prepare_to_forget(&elements->knobs, name, &has_nodes));
   if (found != NULL) {
-    SXL_CHECK(found->uses == 0, SXL_ERROR_ARGUMENT,
-              "the name '%s' is in use, by an element of type %s", name, found->type->name);
     sxl_element_clear(found);
     found->from_file = false;
   } else {
@@ -62,6 +95,9 @@ int32_t sxl_element_define(sxl_elements *elements, const struct sxl_type *type, 
     found->number = elements->defined_count;
     elements->defined[elements->defined_count++] = found;
     *find_entry(elements->index, elements->index_size, name) = found;
+  }
+  if (has_nodes) {
+    forget(elements->knobs.graph, name);
   }
   found->type = type;
   found->revision = found->table_revision = ++elements->revision;

@@ -1,0 +1,239 @@
+#include "lattice/knob_names.h"
+
+#include "base/memory.h"
+#include "lattice/at_alignment.h"
+
+#include <math.h>
+#include <string.h>
+
+/* ---- Nodes and numbers ---------------------------------------------------------------------- */
+
+int32_t sxl_node_at(const sxl_elements *line, struct sxl_address address) {
+  const struct sxl_graph *graph = line->knobs.graph;
+  int32_t found = sxl_graph_namesake(graph, address.element->name);
+  for (; found != SXL_NO_NODE; found = graph->nodes[found].next_namesake) {
+    const struct sxl_node *node = &graph->nodes[found];
+    if (node->kind == NODE_NUMBER && !node->is_removed && node->attribute == (int32_t)address.id &&
+        node->entry == address.entry) {
+      break;
+    }
+  }
+  return found;
+}
+
+int32_t sxl_knobs_resolve_address(sxl_elements *line, struct sxl_address address, int32_t *node) {
+  *node = sxl_node_at(line, address);
+  if (*node == SXL_NO_NODE) {
+    SXL_TRY(sxl_knobs_add(&line->knobs, NODE_NUMBER, address.element->name,
+                          sxl_address_member(address).text, sxl_address_get(address), node));
+    line->knobs.graph->nodes[*node].attribute = (int32_t)address.id;
+    line->knobs.graph->nodes[*node].entry = (int32_t)address.entry;
+  } else if (!sxl_has_expression(&line->knobs.graph->nodes[*node])) {
+    line->knobs.values[*node] = sxl_address_get(address);
+  }
+  return SXL_OK;
+}
+
+struct sxl_address sxl_node_address(const sxl_elements *line, int32_t node) {
+  const struct sxl_graph *graph = line->knobs.graph;
+  const struct sxl_node *number = &graph->nodes[node];
+  struct sxl_address address = {NULL, number->attribute, number->entry};
+  if (number->kind == NODE_NUMBER && !number->is_removed) {
+    struct sxl_element *element = sxl_element_named(line, sxl_graph_text(graph, number->name));
+    address.element = element != NULL && sxl_type_has(element->type, address.id) ? element : NULL;
+  }
+  return address;
+}
+
+double sxl_knobs_get(const sxl_elements *line, int32_t node) {
+  const struct sxl_address address = sxl_node_address(line, node);
+  return address.element != NULL ? sxl_address_get(address) : line->knobs.values[node];
+}
+
+bool sxl_node_was_changed(const sxl_elements *line, int32_t node) {
+  const struct sxl_address address = sxl_node_address(line, node);
+  if (address.element == NULL) {
+    return false;
+  }
+  /* The shifts of an ATElement are worked out from its matrices, and so round each other. */
+  const double rounding = sxl_is_at_alignment(address.id) ? 1e-14 : 0.0;
+  return !(fabs(sxl_address_get(address) - line->knobs.values[node]) <= rounding);
+}
+
+bool sxl_node_follows(const sxl_elements *line, int32_t node) {
+  return sxl_has_expression(&line->knobs.graph->nodes[node]) && !sxl_node_was_changed(line, node);
+}
+
+int32_t sxl_time_node(const sxl_elements *line) {
+  const struct sxl_graph *graph = line->knobs.graph;
+  const int32_t node = sxl_graph_find(graph, NODE_KNOB, SXL_TIME_KNOB, "");
+  int32_t cursor = node != SXL_NO_NODE ? graph->nodes[node].first_reader : SXL_NO_NODE;
+  return sxl_graph_next_reader(graph, &cursor) != SXL_NO_NODE ? node : SXL_NO_NODE;
+}
+
+/* ---- Near names ----------------------------------------------------------------------------- */
+
+enum { LONGEST_COMPARED = 63, FARTHEST = 2, SUGGESTIONS = 4 };
+
+static int lower(char letter) {
+  return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
+}
+
+/* Levenshtein's, whatever the case; or any greater number if that is above FARTHEST. */
+static int distance(const char *a, const char *b) {
+  const int rows = (int)strnlen(a, LONGEST_COMPARED + 1);
+  const int columns = (int)strnlen(b, LONGEST_COMPARED + 1);
+  if (rows > LONGEST_COMPARED || columns > LONGEST_COMPARED || abs(rows - columns) > FARTHEST) {
+    return FARTHEST + 1;
+  }
+  int costs[LONGEST_COMPARED + 1];
+  for (int j = 0; j <= LONGEST_COMPARED; ++j) {
+    costs[j] = j;
+  }
+  for (int i = 0, least = 0; i < rows; ++i) {
+    if (least > FARTHEST) {
+      return least;
+    }
+    int diagonal = costs[0];
+    least = costs[0] = i + 1;
+    for (int j = 0; j < columns; ++j) {
+      const int replaced = diagonal + (lower(a[i]) != lower(b[j]));
+      const int skipped = 1 + (costs[j] < costs[j + 1] ? costs[j] : costs[j + 1]);
+      diagonal = costs[j + 1];
+      costs[j + 1] = replaced < skipped ? replaced : skipped;
+      least = costs[j + 1] < least ? costs[j + 1] : least;
+    }
+  }
+  return costs[columns];
+}
+
+/* The names that are nearest so far. */
+struct suggestions {
+  const char *names[SUGGESTIONS];
+  int count, distance;
+};
+
+static void consider(struct suggestions *best, const char *wanted, const char *name) {
+  const int away = distance(wanted, name);
+  if (away < best->distance) {
+    *best = (struct suggestions){.distance = away};
+  }
+  if (away == best->distance && best->count < SUGGESTIONS) {
+    best->names[best->count++] = name;
+  }
+}
+
+static void suggest(const struct suggestions *best, const char *opening) {
+  for (int i = 0; i < best->count; ++i) {
+    sxl_error_append(i == 0 ? opening : i + 1 < best->count ? "', '" : "' or '");
+    sxl_error_append(best->names[i]);
+  }
+  sxl_error_append(best->count > 0 ? "'?" : "");
+}
+
+static int32_t refuse_name(const sxl_elements *line, const char *name, const char *element) {
+  const struct sxl_graph *graph = line->knobs.graph;
+  struct suggestions best = {.distance = strlen(name) > 3 ? FARTHEST : 1};
+  for (int64_t i = 0; graph != NULL && i < graph->count; ++i) {
+    if (graph->nodes[i].kind == NODE_KNOB && !graph->nodes[i].is_removed) {
+      consider(&best, name, sxl_graph_text(graph, graph->nodes[i].name));
+    }
+  }
+  sxl_error_set("there is no knob '%.200s'", name);
+  if (best.count > 0 || element == NULL) {
+    suggest(&best, "; did you mean '");
+    return SXL_ERROR_NOT_FOUND;
+  }
+  for (int64_t i = 0; i < line->defined_count; ++i) {
+    consider(&best, element, line->defined[i]->name);
+  }
+  sxl_error_set("there is no knob '%.200s', and no element '%.200s'", name, element);
+  suggest(&best, "; did you mean the element '");
+  return SXL_ERROR_NOT_FOUND;
+}
+
+/* ---- Parameters ----------------------------------------------------------------------------- */
+
+static int32_t find_knob(sxl_elements *line, const char *name, int32_t *node) {
+  *node = sxl_graph_find(line->knobs.graph, NODE_KNOB, name, "");
+  return *node == SXL_NO_NODE && strcmp(name, SXL_TIME_KNOB) == 0
+             ? sxl_knobs_add(&line->knobs, NODE_KNOB, name, "", 0.0, node)
+             : SXL_OK;
+}
+
+static int32_t find_member(sxl_elements *line, struct sxl_element *element, const char *member,
+                           int32_t *node) {
+  struct sxl_address address = {0};
+  SXL_TRY(sxl_element_prefix_error(element, sxl_address_parse(element, member, &address)));
+  return sxl_knobs_resolve_address(line, address, node);
+}
+
+/* `name` is a copy of the parameter, which is cut down to the name of its element. */
+static int32_t find_number(sxl_elements *line, const char *parameter, char *name, bool must_exist,
+                           int32_t *node) {
+  char *arrow = strrchr(name, '>');
+  char *end = strrchr(name, '.');
+  const bool has_arrow = arrow != NULL && arrow > name && arrow[-1] == '-' &&
+                         (end == NULL || end < arrow);
+  if (end == NULL && !has_arrow) {
+    return must_exist ? refuse_name(line, parameter, NULL) : SXL_OK;
+  }
+  const char *member = has_arrow ? arrow + 1 : end + 1;
+  *(has_arrow ? arrow - 1 : end) = '\0';
+  struct sxl_element *element = sxl_element_named(line, name);
+  if (element == NULL) {
+    return must_exist ? refuse_name(line, parameter, name) : SXL_OK;
+  }
+  const int32_t status = find_member(line, element, member, node);
+  return status == SXL_ERROR_NOT_FOUND && !must_exist ? SXL_OK : status;
+}
+
+static int32_t find_parameter(sxl_elements *line, const char *parameter, bool must_exist,
+                              int32_t *node) {
+  SXL_TRY(find_knob(line, parameter, node));
+  if (*node != SXL_NO_NODE) {
+    return SXL_OK;
+  }
+  char *name = sxl_duplicate(parameter);
+  const int32_t status =
+      name != NULL ? find_number(line, parameter, name, must_exist, node) : SXL_ERROR_MEMORY;
+  free(name);
+  return status;
+}
+
+int32_t sxl_knobs_resolve(sxl_elements *line, const char *parameter, int32_t *node) {
+  return find_parameter(line, parameter, true, node);
+}
+
+int32_t sxl_knobs_look_up(sxl_elements *line, const char *parameter, int32_t *node) {
+  return find_parameter(line, parameter, false, node);
+}
+
+static int32_t find_term(void *context, const struct sxl_reference_text *reference,
+                         struct sxl_term *term) {
+  sxl_elements *line = context;
+  const char *name = sxl_text_string(&reference->name);
+  *term = (struct sxl_term){.operation = TERM_LOAD};
+  if (reference->referent == REFERS_TO_MEMBER) {
+    struct sxl_element *element = NULL;
+    SXL_TRY(sxl_element_find(line, name, &element));
+    return find_member(line, element, sxl_text_string(&reference->member), &term->node);
+  }
+  SXL_TRY(find_knob(line, name, &term->node));
+  if (term->node != SXL_NO_NODE) {
+    return SXL_OK;
+  }
+  if (reference->referent == REFERS_TO_KNOB) {
+    return refuse_name(line, name, NULL);
+  }
+  if (strcmp(name, "pi") == 0) {
+    *term = (struct sxl_term){.operation = TERM_NUMBER, .number = 3.141592653589793};
+    return SXL_OK;
+  }
+  return sxl_knobs_resolve(line, name, &term->node);
+}
+
+int32_t sxl_knobs_parse(sxl_elements *line, const char *expression, struct sxl_terms *terms) {
+  const struct sxl_scope scope = {SYNTAX_OF_USERS, &line->knobs, find_term, line};
+  return sxl_parse_expression(expression, &scope, terms);
+}
