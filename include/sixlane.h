@@ -228,9 +228,8 @@ int32_t sxl_elements_load(const char *path, const char *line, sxl_elements **ele
 /* As sxl_elements_load(), from JSON text in memory. */
 int32_t sxl_elements_parse(const char *json, const char *line, sxl_elements **elements);
 
-/* Writes Xsuite's JSON, gzipped if `path` ends in ".gz". All else that the loaded file held is
- * kept, less the knob expressions of attributes that were set since. A failure leaves an existing
- * file as it was.
+/* Writes Xsuite's JSON with the knobs, gzipped if `path` ends in ".gz". All else that the loaded
+ * file held is kept. A failure leaves an existing file as it was.
  *
  * If `path` ends in ".sxl", this and sxl_elements_load() use the form of a checkpoint instead. That
  * holds any buffer exactly, with its elements that have no place, but Xsuite cannot read it. */
@@ -300,6 +299,39 @@ int32_t sxl_elements_set_text(sxl_elements *elements, const char *name, const ch
 int32_t sxl_elements_get_text(const sxl_elements *elements, const char *name, const char *attribute,
                               const char **text);
 
+/* Knobs are variables. A knob, or a number of an element, may follow an expression, such as
+ * "kqf0 + 2 * trim". The calls below name either: "kqf", "qf.k1" or "mq.knl[1]". A change reaches all
+ * that follows from it, or fails and changes nothing. Setting a number, in any way, ends that
+ * number's expression, and setting an array ends those of its entries. docs/reference/knobs.md has
+ * the syntax and its limits.
+ *
+ * Only defining makes a new knob; for the other calls an unknown name is SXL_ERROR_NOT_FOUND. An
+ * expression of constants, such as "0.1", gives a plain number. */
+int32_t sxl_elements_define_knob(sxl_elements *elements, const char *name, const char *expression);
+int32_t sxl_elements_set_expression(sxl_elements *elements, const char *name,
+                                    const char *expression);
+int32_t sxl_elements_set_knob(sxl_elements *elements, const char *name, double value);
+int32_t sxl_elements_get_knob(const sxl_elements *elements, const char *name, double *value);
+
+/* Fails while an expression reads the knob. */
+int32_t sxl_elements_remove_knob(sxl_elements *elements, const char *name);
+
+/* Defines a function for expressions to call, or gives it new points. It is linear between the
+ * points, whose `x` ascend, and constant beyond them. */
+int32_t sxl_elements_define_function(sxl_elements *elements, const char *name, int64_t count,
+                                     const double *x, const double *y);
+
+/* Lists all knobs if `name` is NULL, and otherwise that knob or number alone; "qf->" lists the
+ * numbers of qf that have expressions. The columns are the texts name and expression (empty for a plain number), the real value, and the integer readers,
+ * which counts the expressions that read it. */
+int32_t sxl_elements_describe_knobs(const sxl_elements *elements, const char *name,
+                                    sxl_table **knobs);
+
+/* Lists in that way all that follows from `name`, with the real column derivative. The derivatives
+ * are NaN if one of them is not finite. */
+int32_t sxl_elements_trace_knob(const sxl_elements *elements, const char *name,
+                                sxl_table **reached);
+
 /* The line's reference particle. Getting is SXL_ERROR_NOT_FOUND where it has none. Tracking uses
  * each particle set's own reference, for which this one is the usual choice. */
 int32_t sxl_elements_set_reference(sxl_elements *elements, double p0c, double mass0, double q0);
@@ -316,6 +348,7 @@ int32_t sxl_elements_get_reference(const sxl_elements *elements, double *p0c, do
  *                     as elegant has matrices for its optics. All else keeps the magnets' steps
  *   "freeze_zeta"     1 keeps zeta at its value, and leaves the line only 4-D optics
  *   "freeze_energy"   1 does so for delta. With both, the line is tracked in 4-D
+ *   "freeze_time"     1 makes t_turn_s a plain knob. Otherwise it is the time of each turn's start
  *   "trust_source"    1 lets the source of UserElements that came from a file be built and run
  *   "ignore_unsupported"  1 lets jobs and optics go on without the settings of the line's file that
  *                     they do not follow, such as a reference of another species. Otherwise they

@@ -19,6 +19,7 @@ _ARRAYS = {("shape", 1), ("sizes", 1), ("values", 1), ("addresses", 2), ("variab
 
 # Fortran 2008 cannot pass NULL for a string, so those that may be NULL are passed by address.
 _NULLABLE_STRINGS = {
+    "sxl_elements_describe_knobs": {"name"},
     "sxl_elements_append": {"name"},
     "sxl_elements_insert": {"name"},
     "sxl_elements_load": {"line"},

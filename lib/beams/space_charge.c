@@ -4,6 +4,7 @@
 #include "base/options.h"
 #include "base/text.h"
 #include "lattice/elements.h"
+#include "lattice/knobs.h"
 #include "lattice/parents.h"
 #include "optics/solution.h"
 #include "optics/twiss.h"
@@ -149,6 +150,7 @@ static int32_t add_kick(struct plan *plan, struct site site, int64_t number) {
   struct sxl_element *kick = NULL;
   SXL_TRY(add_element(plan, plan->model->type, number, "", &kick));
   SXL_TRY(sxl_element_copy(plan->model, kick));
+  SXL_TRY(sxl_knobs_copy_element(plan->line, plan->model, kick));
   kick->from_file = false;
   struct sxl_element *density = sxl_linked(plan->model, ATTR_DENSITY_NAME);
   if (density != NULL) {

@@ -105,6 +105,7 @@ static int32_t keep_text(struct sxl_graph *graph, const char *text) {
 }
 
 static int32_t fill(const struct sxl_graph *from, struct sxl_graph *to) {
+  to->ignores_case = from != NULL && from->ignores_case;
   if (from == NULL || from->count == 0) {
     SXL_TRY(reserve(to, 0, 0, 1));
     keep_text(to, "");
@@ -193,10 +194,10 @@ int32_t sxl_knobs_add(struct sxl_knobs *knobs, enum sxl_node_kind kind, const ch
   return SXL_OK;
 }
 
-int32_t sxl_knobs_keep_source(struct sxl_knobs *knobs, int32_t node, const char *source) {
+int32_t sxl_knobs_keep(struct sxl_knobs *knobs, const char *text, int32_t *offset) {
   SXL_TRY(sxl_knobs_own(knobs, 0, 0));
-  SXL_TRY(reserve(knobs->graph, 0, 0, (int64_t)strlen(source) + 1));
-  knobs->graph->nodes[node].source = keep_text(knobs->graph, source);
+  SXL_TRY(reserve(knobs->graph, 0, 0, (int64_t)strlen(text) + 1));
+  *offset = keep_text(knobs->graph, text);
   return SXL_OK;
 }
 
@@ -231,6 +232,12 @@ int32_t sxl_graph_next_reader(const struct sxl_graph *graph, int32_t *cursor) {
     }
   }
   return SXL_NO_NODE;
+}
+
+int32_t sxl_graph_time(const struct sxl_graph *graph) {
+  const int32_t node = sxl_graph_find(graph, NODE_KNOB, SXL_TIME_KNOB, "");
+  int32_t cursor = node != SXL_NO_NODE ? graph->nodes[node].first_reader : SXL_NO_NODE;
+  return sxl_graph_next_reader(graph, &cursor) != SXL_NO_NODE ? node : SXL_NO_NODE;
 }
 
 double sxl_graph_interpolate(const struct sxl_graph *graph, int32_t function, double x,

@@ -9,9 +9,13 @@
 
 enum { SXL_NO_NODE = -1 };
 
+/* Xsuite's knob for the time at which a turn starts. Every line has it. */
+#define SXL_TIME_KNOB "t_turn_s"
+
 enum sxl_node_kind {
   NODE_KNOB,
   NODE_FUNCTION,
+  NODE_FIXED,       /* What an importer decided by an expression, which must keep its value. */
   NODE_NUMBER,      /* A number of one of the line's elements. */
   NODE_OUTSIDE,     /* A number of an element that only the line's file holds. */
   NODE_UNSUPPORTED, /* Something of the file that we can neither read nor set. */
@@ -24,6 +28,7 @@ struct sxl_node {
   bool is_opaque; /* We cannot follow its expression, whose terms only list what it reads. */
   int32_t name;   /* Of the knob, the function or the element. */
   int32_t member; /* What follows the element's name, such as "knl[1]". */
+  int32_t holder; /* In Xsuite, the nested object that has the member; or 0. */
   int32_t attribute, entry;
   int32_t source; /* The expression as a file gave it. */
   int32_t first_term, term_count;
@@ -46,6 +51,7 @@ struct sxl_graph {
   char *text;
   int64_t text_length, text_capacity;
   int64_t unused; /* Terms and knots. */
+  bool ignores_case; /* Its names are in lower case, and users may write them in any. */
 };
 
 /* What one line has of knobs. It is empty when zeroed. */
@@ -79,8 +85,8 @@ int32_t sxl_knobs_own(struct sxl_knobs *knobs, int64_t terms, int64_t knots);
 int32_t sxl_knobs_add(struct sxl_knobs *knobs, enum sxl_node_kind kind, const char *name,
                       const char *member, double value, int32_t *node);
 
-/* Keeps a file's text of a node's expression, until sxl_graph_define(). */
-int32_t sxl_knobs_keep_source(struct sxl_knobs *knobs, int32_t node, const char *source);
+/* Puts a text into the pool. */
+int32_t sxl_knobs_keep(struct sxl_knobs *knobs, const char *text, int32_t *offset);
 
 /* These two need sxl_knobs_own(). No terms means no expression. */
 void sxl_graph_define(struct sxl_graph *graph, int32_t node, const struct sxl_term *terms,
@@ -109,6 +115,9 @@ int32_t sxl_graph_find(const struct sxl_graph *graph, enum sxl_node_kind kind, c
 /* The next node whose expression reads another, or SXL_NO_NODE. `cursor` starts at the other's
  * first_reader. */
 int32_t sxl_graph_next_reader(const struct sxl_graph *graph, int32_t *cursor);
+
+/* The node of the time, if an expression reads it; or else SXL_NO_NODE. */
+int32_t sxl_graph_time(const struct sxl_graph *graph);
 
 /* A function is linear between its knots, and constant beyond them. */
 double sxl_graph_interpolate(const struct sxl_graph *graph, int32_t function, double x,

@@ -42,6 +42,9 @@ void sxl_print_reference(struct sxl_text *text, const struct sxl_graph *graph, i
     print_keyed(text, named->kind == NODE_KNOB ? "vars" : "f", name);
   } else {
     print_keyed(text, "element_refs", name);
+    if (syntax == SYNTAX_OF_XSUITE && named->holder != 0) {
+      sxl_text_append(text, ".%s", sxl_graph_text(graph, named->holder));
+    }
     sxl_text_append(text, ".%s", sxl_graph_text(graph, named->member));
   }
 }

@@ -14,15 +14,14 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Longer arrays are tables, which kernels look up and ops do not hold. */
-enum { LONGEST_DRIVEN_ARRAY = 1000 };
-
 void sxl_drives_free(struct sxl_drives *drives) {
   sxl_snapshot_free(&drives->snapshot);
   free(drives->channels);
   free(drives->undriven);
   free(drives->first_channel);
   free(drives->targets);
+  free(drives->timed_targets);
+  sxl_timed_knobs_free(&drives->timed);
   *drives = (struct sxl_drives){0};
 }
 
@@ -43,7 +42,7 @@ static int32_t read_attribute(const char *text, struct sxl_channel *channel) {
   if (attribute->kind == KIND_REAL && *index == '\0') {
     return SXL_OK;
   }
-  SXL_CHECK(attribute->kind == KIND_ARRAY && attribute->longest <= LONGEST_DRIVEN_ARRAY,
+  SXL_CHECK(attribute->kind == KIND_ARRAY && attribute->longest <= SXL_LONGEST_ADDRESSED_ARRAY,
             SXL_ERROR_ARGUMENT,
             "%s cannot be driven: only a real can, or one entry of an array that is not a table",
             text);
@@ -74,8 +73,8 @@ static int32_t store(struct sxl_element *element, const struct sxl_channel *chan
              : sxl_element_set_number(element, channel->id, value);
 }
 
-/* Turns k1 and its like, of an ATElement, into the entry that they stand for. */
-static int32_t resolve_alias(struct sxl_channel *channel, struct sxl_drive_target *target) {
+/* Turns k1 and its like, of an ATElement, into the entry that they are `factor` times. */
+static int32_t resolve_alias(struct sxl_channel *channel, double *factor) {
   const int order = sxl_at_order_of(channel->id);
   const enum sxl_attribute_id stored = sxl_at_roles[channel->id].stored;
   SXL_CHECK(order > 0, SXL_ERROR_UNSUPPORTED,
@@ -84,18 +83,20 @@ static int32_t resolve_alias(struct sxl_channel *channel, struct sxl_drive_targe
   SXL_TRY(sxl_check_at_reads(channel->element, channel->id));
   channel->id = stored;
   channel->entry = order;
-  if (sxl_choice(target->drive, ATTR_DRIVE_MODE) != DRIVE_RELATIVE) {
-    target->weight /= sxl_factorial(order);
-  }
+  *factor = sxl_factorial(order);
   return SXL_OK;
 }
 
-static int32_t find_channel(struct sxl_drives *drives, struct sxl_element *copy,
-                            const char *attribute, struct sxl_drive_target *target) {
-  int64_t *found = &target->channel;
-  struct sxl_channel channel = {.element = copy, .next = drives->first_channel[copy->number]};
-  SXL_TRY(read_attribute(attribute, &channel));
-  SXL_TRY(sxl_is_at_alias(channel.id) ? resolve_alias(&channel, target) : SXL_OK);
+static int32_t find_channel(struct sxl_drives *drives, struct sxl_channel channel, int64_t *found,
+                            double *factor) {
+  struct sxl_element *copy = channel.element;
+  channel.next = drives->first_channel[copy->number];
+  *factor = 1.0;
+  SXL_TRY(sxl_is_at_alias(channel.id) ? resolve_alias(&channel, factor) : SXL_OK);
+  if (sxl_is_at_gradient(copy, channel.id)) {
+    channel.id = ATTR_AT_POLYNOM_B;
+    channel.entry = 1;
+  }
   for (*found = channel.next; *found != SXL_NO_CHANNEL; *found = drives->channels[*found].next) {
     const struct sxl_channel *known = &drives->channels[*found];
     if (known->id == channel.id && known->entry == channel.entry) {
@@ -128,8 +129,12 @@ static int32_t add_target(const struct collection *c, const struct sxl_element *
             "its target '%s' is a %s, which cannot be driven", name, target->type->name);
   SXL_TRY(sxl_snapshot_element(&drives->snapshot, c->elements, target, &target));
   struct sxl_drive_target driven = {drive, SXL_NO_CHANNEL, weight};
+  struct sxl_channel channel = {.element = target};
+  double factor = 1.0;
   SXL_TRY(sxl_element_prefix_error(
-      target, find_channel(drives, target, sxl_text_of(drive, ATTR_DRIVE_ATTRIBUTE), &driven)));
+      target, read_attribute(sxl_text_of(drive, ATTR_DRIVE_ATTRIBUTE), &channel)));
+  SXL_TRY(sxl_element_prefix_error(target, find_channel(drives, channel, &driven.channel, &factor)));
+  driven.weight /= sxl_choice(drive, ATTR_DRIVE_MODE) != DRIVE_RELATIVE ? factor : 1.0;
   SXL_RESERVE(drives->targets, drives->target_capacity, drives->target_count + 1);
   drives->targets[drives->target_count++] = driven;
   return SXL_OK;
@@ -162,6 +167,36 @@ static int32_t add_drive(const struct collection *c, const struct sxl_element *o
   const int32_t status = names != NULL ? add_targets(c, drive, names) : SXL_ERROR_MEMORY;
   free(names);
   return status;
+}
+
+static int32_t add_timed_target(const struct collection *c, int64_t item) {
+  struct sxl_drives *drives = c->drives;
+  const struct sxl_address address = drives->timed.reach.items[item].address;
+  const struct sxl_attribute *attribute = &sxl_attributes[address.id];
+  const bool is_table = attribute->kind == KIND_ARRAY && attribute->longest > SXL_LONGEST_ADDRESSED_ARRAY;
+  SXL_CHECK(address.element->type->id != TYPE_Drive && !sxl_stands_alone(address.element) &&
+                !(address.element->type->traits & SHARED) && !is_table &&
+                (attribute->kind == KIND_REAL || attribute->kind == KIND_ARRAY),
+            SXL_ERROR_UNSUPPORTED, "its %s cannot follow " SXL_TIME_KNOB, attribute->name);
+  struct sxl_channel channel = {.id = address.id, .entry = address.entry};
+  struct sxl_timed_target target = {.item = item};
+  SXL_TRY(sxl_snapshot_element(&drives->snapshot, c->elements, address.element, &channel.element));
+  SXL_TRY(find_channel(drives, channel, &target.channel, &target.divisor));
+  SXL_RESERVE(drives->timed_targets, drives->timed_capacity, drives->timed_count + 1);
+  drives->timed_targets[drives->timed_count++] = target;
+  return SXL_OK;
+}
+
+static int32_t add_timed_targets(const struct collection *c) {
+  const struct sxl_timed_knobs *timed = &c->drives->timed;
+  SXL_TRY(sxl_timed_knobs_collect(&c->drives->timed, c->elements));
+  for (int64_t i = 0; i < timed->reach.count; ++i) {
+    const struct sxl_element *element = timed->reach.items[i].address.element;
+    if (element != NULL && (c->in_use[element->number] || (element->type->traits & SHARED))) {
+      SXL_TRY(sxl_element_prefix_error(element, add_timed_target(c, i)));
+    }
+  }
+  return SXL_OK;
 }
 
 /* Adding a channel may move the values in the snapshot, so their addresses are taken only when all
@@ -202,11 +237,12 @@ static int32_t add_drives(const struct collection *c) {
       SXL_TRY(sxl_element_prefix_error(element, add_drive(c, element)));
     }
   }
+  SXL_TRY(add_timed_targets(c));
   return locate_channels(drives);
 }
 
 int32_t sxl_drives_collect(struct sxl_drives *drives, const sxl_elements *elements) {
-  bool any = false;
+  bool any = sxl_follows_time(elements);
   for (int64_t i = 0; i < elements->defined_count; ++i) {
     any |= elements->defined[i]->type->id == TYPE_Drive;
   }
@@ -228,10 +264,66 @@ static int32_t refuse_value(const struct sxl_channel *channel, int64_t turn, dou
   return sxl_element_prefix_error(channel->element, status);
 }
 
+static double timed_value(const struct sxl_drives *drives, const struct sxl_timed_target *target) {
+  return drives->timed.reach.items[target->item].value / target->divisor;
+}
+
+static int32_t follow_time(const struct sxl_drives *drives, int64_t turn, double *values) {
+  double time = 0.0;
+  SXL_TRY(sxl_time_of_turn(&drives->timed, turn, &time));
+  const int32_t status = sxl_timed_knobs_evaluate(&drives->timed, time);
+  if (status != SXL_OK) {
+    sxl_error_prefix("on turn %" PRId64 ": ", turn);
+    return status;
+  }
+  for (int64_t i = 0; i < drives->timed_count; ++i) {
+    values[drives->timed_targets[i].channel] = timed_value(drives, &drives->timed_targets[i]);
+  }
+  return SXL_OK;
+}
+
+static void raise_peaks(const struct sxl_drives *drives, double time) {
+  const bool has_values = sxl_timed_knobs_evaluate(&drives->timed, time) == SXL_OK;
+  for (int64_t i = 0; has_values && i < drives->timed_count; ++i) {
+    const struct sxl_channel *channel = &drives->channels[drives->timed_targets[i].channel];
+    const double value = timed_value(drives, &drives->timed_targets[i]);
+    if (fabs(value) > fabs(*channel->value) && sxl_channel_allows(channel, value)) {
+      *channel->value = value;
+    }
+  }
+}
+
+void sxl_drives_find_peaks(const struct sxl_drives *drives) {
+  enum { LAST_TURN = 100000, MOST_KNOTS = 1000 };
+  for (int64_t i = 0; i < drives->channel_count; ++i) {
+    *drives->channels[i].value = drives->undriven[i];
+  }
+  if (drives->timed_count == 0) {
+    return;
+  }
+  for (int64_t i = 0; i < drives->timed_count; ++i) {
+    *drives->channels[drives->timed_targets[i].channel].value = 0.0;
+  }
+  double time = 0.0;
+  for (int64_t turn = 0; turn <= LAST_TURN && sxl_time_of_turn(&drives->timed, turn, &time) == SXL_OK;
+       turn += 1 + turn / 32) {
+    raise_peaks(drives, time);
+  }
+  const struct sxl_graph *graph = drives->timed.knobs.graph;
+  for (int64_t i = 0, left = MOST_KNOTS; i < graph->count && left > 0; ++i) {
+    const struct sxl_node *function = &graph->nodes[i];
+    for (int64_t knot = 0; knot < function->knot_count; knot += 1 + function->knot_count / 250) {
+      raise_peaks(drives, graph->knots[function->first_knot + knot]);
+      --left;
+    }
+  }
+}
+
 int32_t sxl_drives_evaluate(const struct sxl_drives *drives, int64_t turn, double *values) {
   for (int64_t i = 0; i < drives->channel_count; ++i) {
     values[i] = drives->undriven[i];
   }
+  SXL_TRY(drives->timed_count > 0 ? follow_time(drives, turn, values) : SXL_OK);
   for (int64_t i = 0; i < drives->target_count;) {
     const struct sxl_element *drive = drives->targets[i].drive;
     const double signal = sxl_signal_on(drive, turn);
@@ -267,6 +359,7 @@ static int32_t apply(const struct sxl_drives *drives, sxl_elements *elements, in
 }
 
 int32_t sxl_drives_freeze(sxl_elements *elements, int64_t turn) {
+  SXL_TRY(sxl_hold_time(elements, turn));
   struct sxl_drives drives = {0};
   int32_t status = sxl_drives_collect(&drives, elements);
   if (status == SXL_OK) {

@@ -51,6 +51,14 @@ bool sxl_is_as_loaded(const struct sxl_element *element, enum sxl_attribute_id i
   return value != NULL && (!value->edited || value->restored);
 }
 
+bool sxl_is_edited(const struct sxl_element *element, enum sxl_attribute_id id) {
+  bool edited = !element->from_file;
+  for (int64_t i = 0; i < element->value_count; ++i) {
+    edited |= element->values[i].edited && (id == ATTR_END || id == element->values[i].id);
+  }
+  return edited;
+}
+
 static void drop_value(const struct sxl_value *value) {
   free((void *)value->array.values);
   free(value->text);

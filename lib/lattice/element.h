@@ -48,6 +48,9 @@ bool sxl_is_set(const struct sxl_element *element, enum sxl_attribute_id id);
 /* Whether the value is one that a file gave. */
 bool sxl_is_as_loaded(const struct sxl_element *element, enum sxl_attribute_id id);
 
+/* Whether the attribute was set since a file gave the element; with ATTR_END, whether any was. */
+bool sxl_is_edited(const struct sxl_element *element, enum sxl_attribute_id id);
+
 static inline int sxl_choice(const struct sxl_element *element, enum sxl_attribute_id id) {
   return (int)sxl_number(element, id);
 }

@@ -90,8 +90,10 @@ SXL_EXPORT int32_t sxl_elements_set_reference(sxl_elements *elements, double p0c
   sxl_elements_lock(elements);
   elements->reference = reference;
   elements->reference_edited = true;
-  /* At the speed of light, the ops of a radiating ATElement depend on the reference. */
-  if (elements->options[LINE_SPEED_OF_LIGHT] != 0.0 && sxl_radiates(elements)) {
+  /* At the speed of light, the ops of a radiating ATElement depend on the reference. So does the
+   * time of a turn, which knobs may follow. */
+  if ((elements->options[LINE_SPEED_OF_LIGHT] != 0.0 && sxl_radiates(elements)) ||
+      sxl_graph_time(elements->knobs.graph) != SXL_NO_NODE) {
     elements->layout_revision = ++elements->revision;
   }
   return sxl_elements_unlock(elements, SXL_OK);

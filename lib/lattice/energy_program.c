@@ -63,6 +63,14 @@ double sxl_energy_program_at(const struct sxl_energy_program *program, double di
   return momentum_at(program, sxl_knot_before(starts, distance), distance);
 }
 
+double sxl_energy_program_time(const struct sxl_energy_program *program, double distance) {
+  const int64_t i =
+      sxl_knot_before((struct sxl_array){program->distances, program->count - 1}, distance);
+  const double beta =
+      mean_beta(program->knots[i].p0c, momentum_at(program, i, distance), program->mass0);
+  return program->knots[i].time + (distance - program->distances[i]) / (beta * SPEED_OF_LIGHT);
+}
+
 int32_t sxl_energy_program_check(const struct sxl_energy_program *program, double circumference,
                                  int64_t turn) {
   SXL_CHECK(circumference > 0.0, SXL_ERROR_ARGUMENT,

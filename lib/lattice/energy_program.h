@@ -27,6 +27,9 @@ int32_t sxl_energy_program_copy(const struct sxl_energy_program *from,
 /* The momentum once the reference has gone a distance that the program covers. */
 double sxl_energy_program_at(const struct sxl_energy_program *program, double distance);
 
+/* The time that the reference takes for that distance. */
+double sxl_energy_program_time(const struct sxl_energy_program *program, double distance);
+
 /* Fails unless the program covers the whole turn. */
 int32_t sxl_energy_program_check(const struct sxl_energy_program *program, double circumference,
                                  int64_t turn);

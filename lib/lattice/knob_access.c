@@ -124,7 +124,27 @@ static void add_rows(struct sxl_table_builder *table, const sxl_elements *line,
   free(text.data);
 }
 
+/* `name` ends in "->". */
+static int32_t choose_members(const sxl_elements *line, const char *name, struct sxl_nodes *nodes) {
+  const struct sxl_graph *graph = line->knobs.graph;
+  struct sxl_text own = {0};
+  struct sxl_element *element = NULL;
+  sxl_text_append_bytes(&own, name, strlen(name) - 2);
+  int32_t status = own.status == SXL_OK ? sxl_element_find(line, own.data, &element) : own.status;
+  free(own.data);
+  SXL_TRY(status);
+  for (int32_t i = sxl_graph_namesake(graph, element->name); status == SXL_OK && i != SXL_NO_NODE;
+       i = graph->nodes[i].next_namesake) {
+    const bool is_listed = sxl_node_address(line, i).element != NULL && sxl_node_follows(line, i);
+    status = is_listed ? sxl_nodes_push(nodes, i) : SXL_OK;
+  }
+  return status;
+}
+
 static int32_t choose_knobs(sxl_elements *line, const char *name, struct sxl_nodes *nodes) {
+  if (name != NULL && strlen(name) >= 2 && strcmp(name + strlen(name) - 2, "->") == 0) {
+    return choose_members(line, name, nodes);
+  }
   if (name != NULL) {
     int32_t node = SXL_NO_NODE;
     SXL_TRY(sxl_knobs_resolve(line, name, &node));
@@ -165,8 +185,10 @@ static int32_t trace(sxl_elements *line, const char *name, struct sxl_nodes *nod
     status = SXL_ERROR_MEMORY;
   }
   for (int64_t i = 1; status == SXL_OK && i < reach.count; ++i) {
-    (*derivatives)[i - 1] = is_smooth ? reach.items[i].derivative : NAN;
-    status = sxl_nodes_push(nodes, reach.items[i].node);
+    if (line->knobs.graph->nodes[reach.items[i].node].kind != NODE_FIXED) {
+      (*derivatives)[nodes->count] = is_smooth ? reach.items[i].derivative : NAN;
+      status = sxl_nodes_push(nodes, reach.items[i].node);
+    }
   }
   free(reach.items);
   return status;

@@ -28,6 +28,13 @@ int32_t sxl_nodes_push(struct sxl_nodes *nodes, int32_t node) {
   return SXL_OK;
 }
 
+int32_t sxl_check_not_fixed(const struct sxl_node *node, double old, double value) {
+  SXL_CHECK(node->kind != NODE_FIXED || value == old, SXL_ERROR_UNSUPPORTED,
+            "it would change, but was fixed when the lattice was imported; change the knob in the "
+            "lattice's own file");
+  return SXL_OK;
+}
+
 static void mark_steps(const struct work *work, int32_t mark) {
   for (int64_t i = 0; i < work->order.count; ++i) {
     work->line->knobs.marks[work->order.steps[i].node] = mark;
@@ -83,6 +90,8 @@ static int32_t take_step(struct work *work, int64_t i) {
     return SXL_OK;
   }
   SXL_TRY(find_value(work, i, held));
+  SXL_TRY(sxl_check_not_fixed(&work->line->knobs.graph->nodes[step->node],
+                              work->outcomes[i].old_value, *held));
   if (step->address.element == NULL) {
     return SXL_OK;
   }

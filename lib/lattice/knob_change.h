@@ -15,6 +15,9 @@ struct sxl_change {
 /* The nodes lose any expression that they had. */
 int32_t sxl_apply_change(sxl_elements *line, struct sxl_change change);
 
+/* Fails if the node is one that must keep its value, and would not. */
+int32_t sxl_check_not_fixed(const struct sxl_node *node, double old, double value);
+
 enum { SXL_EVERY_ENTRY = -1 };
 
 /* These two enclose a user's setting of an attribute. The first makes a backup if the element has

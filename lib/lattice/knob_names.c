@@ -1,3 +1,5 @@
+#include "config.h"
+
 #include "lattice/knob_names.h"
 
 #include "base/memory.h"
@@ -21,11 +23,22 @@ int32_t sxl_node_at(const sxl_elements *line, struct sxl_address address) {
   return found;
 }
 
+static const char *holder_of(struct sxl_address address) {
+  const enum sxl_attribute_id id = address.id;
+  const bool is_of_profile = id == ATTR_NUMBER_OF_PARTICLES || id == ATTR_SIGMA_Z ||
+                             id == ATTR_Z0 || id == ATTR_Q_PARAMETER;
+  return is_of_profile && sxl_type_has(address.element->type, ATTR_PROFILE) ? "longitudinal_profile"
+                                                                            : "";
+}
+
 int32_t sxl_knobs_resolve_address(sxl_elements *line, struct sxl_address address, int32_t *node) {
   *node = sxl_node_at(line, address);
   if (*node == SXL_NO_NODE) {
+    int32_t holder = 0;
+    SXL_TRY(sxl_knobs_keep(&line->knobs, holder_of(address), &holder));
     SXL_TRY(sxl_knobs_add(&line->knobs, NODE_NUMBER, address.element->name,
                           sxl_address_member(address).text, sxl_address_get(address), node));
+    line->knobs.graph->nodes[*node].holder = holder;
     line->knobs.graph->nodes[*node].attribute = (int32_t)address.id;
     line->knobs.graph->nodes[*node].entry = (int32_t)address.entry;
   } else if (!sxl_has_expression(&line->knobs.graph->nodes[*node])) {
@@ -64,11 +77,9 @@ bool sxl_node_follows(const sxl_elements *line, int32_t node) {
   return sxl_has_expression(&line->knobs.graph->nodes[node]) && !sxl_node_was_changed(line, node);
 }
 
-int32_t sxl_time_node(const sxl_elements *line) {
-  const struct sxl_graph *graph = line->knobs.graph;
-  const int32_t node = sxl_graph_find(graph, NODE_KNOB, SXL_TIME_KNOB, "");
-  int32_t cursor = node != SXL_NO_NODE ? graph->nodes[node].first_reader : SXL_NO_NODE;
-  return sxl_graph_next_reader(graph, &cursor) != SXL_NO_NODE ? node : SXL_NO_NODE;
+bool sxl_knobs_has_expression(const sxl_elements *line, struct sxl_address address) {
+  const int32_t node = sxl_node_at(line, address);
+  return node != SXL_NO_NODE && sxl_node_follows(line, node);
 }
 
 /* ---- Near names ----------------------------------------------------------------------------- */
@@ -188,8 +199,8 @@ static int32_t find_number(sxl_elements *line, const char *parameter, char *name
   return status == SXL_ERROR_NOT_FOUND && !must_exist ? SXL_OK : status;
 }
 
-static int32_t find_parameter(sxl_elements *line, const char *parameter, bool must_exist,
-                              int32_t *node) {
+static int32_t find_as_written(sxl_elements *line, const char *parameter, bool must_exist,
+                               int32_t *node) {
   SXL_TRY(find_knob(line, parameter, node));
   if (*node != SXL_NO_NODE) {
     return SXL_OK;
@@ -197,6 +208,28 @@ static int32_t find_parameter(sxl_elements *line, const char *parameter, bool mu
   char *name = sxl_duplicate(parameter);
   const int32_t status =
       name != NULL ? find_number(line, parameter, name, must_exist, node) : SXL_ERROR_MEMORY;
+  free(name);
+  return status;
+}
+
+char *sxl_knob_name_for(const sxl_elements *line, const char *typed) {
+  const bool lowers = line->knobs.graph != NULL && line->knobs.graph->ignores_case;
+  char *name = sxl_duplicate(typed);
+  for (char *letter = name; lowers && letter != NULL && *letter != '\0'; ++letter) {
+    *letter = (char)lower(*letter);
+  }
+  return name;
+}
+
+static int32_t find_parameter(sxl_elements *line, const char *parameter, bool must_exist,
+                              int32_t *node) {
+  SXL_TRY(find_as_written(line, parameter, false, node));
+  if (*node != SXL_NO_NODE) {
+    return SXL_OK;
+  }
+  char *name = sxl_knob_name_for(line, parameter);
+  const int32_t status =
+      name != NULL ? find_as_written(line, name, must_exist, node) : SXL_ERROR_MEMORY;
   free(name);
   return status;
 }

@@ -89,14 +89,14 @@ int32_t sxl_knobs_copy_element(sxl_elements *line, const struct sxl_element *ori
 /* Where a node's number goes. A factor of 0 means that it stays as it is. */
 struct move {
   int32_t to;
-  double factor;
+  double factor, offset;
 };
 
 struct transformation {
   sxl_elements *line;
   int64_t count;
   const struct sxl_address *from, *to;
-  const double *factors;
+  const double *factors, *offsets;
   struct sxl_knob_state old;
   struct move *moves; /* For each node of the old graph. */
   double *values;     /* For each pair. */
@@ -115,6 +115,11 @@ static int32_t push_scaling(struct sxl_terms *terms, enum sxl_operation operatio
   return push(terms, operation, 0);
 }
 
+static int32_t push_shift(struct sxl_terms *terms, double offset) {
+  SXL_TRY(offset != 0.0 ? push_number(terms, fabs(offset)) : SXL_OK);
+  return offset != 0.0 ? push(terms, offset < 0.0 ? TERM_SUBTRACT : TERM_ADD, 0) : SXL_OK;
+}
+
 static int32_t move_expression(struct transformation *work, int32_t node) {
   const struct sxl_graph *old = work->old.knobs.graph;
   const struct move own = work->moves[node];
@@ -127,6 +132,7 @@ static int32_t move_expression(struct transformation *work, int32_t node) {
     changes |= read.factor != 0.0;
     term.node = read.factor != 0.0 ? read.to : term.node;
     SXL_TRY(sxl_terms_push(terms, term));
+    SXL_TRY(push_shift(terms, -read.offset));
     SXL_TRY(push_scaling(terms, TERM_DIVIDE, read.factor));
   }
   if (!changes || !sxl_has_expression(&old->nodes[node])) {
@@ -134,6 +140,7 @@ static int32_t move_expression(struct transformation *work, int32_t node) {
   }
   SXL_TRY(check_transparent(old, node));
   SXL_TRY(push_scaling(terms, TERM_MULTIPLY, own.factor));
+  SXL_TRY(push_shift(terms, own.offset));
   SXL_TRY(sxl_knobs_own(&work->line->knobs, terms->count, 0));
   sxl_graph_define(work->line->knobs.graph, own.factor != 0.0 ? own.to : node, terms->items,
                    terms->count);
@@ -148,6 +155,7 @@ static int32_t move_expressions(struct transformation *work) {
     const int32_t node = sxl_node_at(line, work->from[i]);
     if (node != SXL_NO_NODE && node < nodes) {
       work->moves[node].factor = work->factors[i];
+      work->moves[node].offset = work->offsets != NULL ? work->offsets[i] : 0.0;
       SXL_TRY(sxl_knobs_resolve_address(line, work->to[i], &work->moves[node].to));
       SXL_TRY(sxl_knobs_own(&line->knobs, 0, 0));
       sxl_graph_define(line->knobs.graph, node, NULL, 0);
@@ -164,6 +172,9 @@ static int32_t transform(struct transformation *work) {
   SXL_NEW(work->values, work->count);
   for (int64_t i = 0; i < work->count; ++i) {
     work->values[i] = work->factors[i] * sxl_address_get(work->from[i]);
+    if (work->offsets != NULL && work->offsets[i] != 0.0) {
+      work->values[i] += work->offsets[i];
+    }
   }
   SXL_TRY(line->knobs.graph != NULL ? move_expressions(work) : SXL_OK);
   for (int64_t i = 0; i < work->count; ++i) {
@@ -185,8 +196,8 @@ static int32_t transform(struct transformation *work) {
 }
 
 int32_t sxl_knobs_transform(sxl_elements *line, int64_t count, const struct sxl_address *from,
-                            const struct sxl_address *to, const double *factors) {
-  struct transformation work = {line, count, from, to, .factors = factors};
+                            const struct sxl_address *to, const double *factors, const double *offsets) {
+  struct transformation work = {line, count, from, to, .factors = factors, .offsets = offsets};
   int32_t status = sxl_knobs_reconcile(line);
   status = status == SXL_OK ? sxl_knobs_share(&line->knobs, &work.old.knobs) : status;
   if (status == SXL_OK && (status = transform(&work)) != SXL_OK) {

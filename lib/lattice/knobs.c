@@ -53,8 +53,12 @@ int32_t sxl_knobs_define(sxl_elements *line, const char *name, const char *expre
     return sxl_knobs_set_expression(line, *node, expression);
   }
   SXL_TRY(check_new_name(name, "knob"));
-  SXL_TRY(sxl_knobs_add(&line->knobs, NODE_KNOB, name, "", 0.0, node));
-  const int32_t status = sxl_knobs_set_expression(line, *node, expression);
+  char *own = sxl_knob_name_for(line, name);
+  int32_t status =
+      own != NULL ? sxl_knobs_add(&line->knobs, NODE_KNOB, own, "", 0.0, node) : SXL_ERROR_MEMORY;
+  free(own);
+  SXL_TRY(status);
+  status = sxl_knobs_set_expression(line, *node, expression);
   line->knobs.graph->nodes[*node].is_removed = status != SXL_OK;
   return status;
 }

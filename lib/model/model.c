@@ -1,4 +1,5 @@
 /* Sets and names the parts of a line's model. */
+#include "base/arithmetic.h"
 #include "base/memory.h"
 #include "base/name_list.h"
 #include "base/text.h"
@@ -78,6 +79,7 @@ static int32_t place_copy(sxl_elements *line, int64_t place, const struct sxl_el
   copy->from_file = false;
   struct sxl_element *parent = sxl_linked(original, ATTR_PARENT_NAME);
   SXL_TRY(parent != NULL ? sxl_element_set_link(copy, ATTR_PARENT_NAME, parent) : SXL_OK);
+  SXL_TRY(sxl_knobs_copy_element(line, original, copy));
   --line->places[place]->uses;
   line->places[place] = copy;
   ++copy->uses;
@@ -185,8 +187,11 @@ SXL_EXPORT int32_t sxl_elements_set_model(sxl_elements *elements, const char *pa
                     "%s cannot be '%s'; it is one of ", part, value);
   bool needs_taper = false;
   sxl_elements_lock(elements);
-  SXL_TRY(
-      sxl_elements_unlock(elements, set_part(elements, which, (enum value)choice, &needs_taper)));
+  const fenv_t callers = sxl_arithmetic_enter();
+  int32_t status = set_part(elements, which, (enum value)choice, &needs_taper);
+  status = status == SXL_OK ? sxl_knobs_reconcile(elements) : status;
+  sxl_arithmetic_leave(&callers);
+  SXL_TRY(sxl_elements_unlock(elements, status));
   return needs_taper ? sxl_elements_taper(elements) : SXL_OK;
 }
 

@@ -38,11 +38,13 @@ static bool can_accelerate(const struct sxl_element *element) {
   return has_frequency(element) && !sxl_is_idle_cavity(element);
 }
 
+static bool is_voltage(enum sxl_attribute_id id) {
+  return id == ATTR_VOLTAGE || id == ATTR_AT_VOLTAGE || id == ATTR_VOLTAGE_RF;
+}
+
 /* Whether the target gives a voltage to an element whose own is 0. */
 static bool gives_voltage(const struct sxl_drives *drives, const struct sxl_drive_target *target) {
-  const enum sxl_attribute_id id = drives->channels[target->channel].id;
-  return (id == ATTR_VOLTAGE || id == ATTR_AT_VOLTAGE || id == ATTR_VOLTAGE_RF) &&
-         target->weight != 0.0 && sxl_choice(target->drive, ATTR_DRIVE_MODE) != DRIVE_RELATIVE;
+  return is_voltage(drives->channels[target->channel].id) && target->weight != 0.0 && sxl_choice(target->drive, ATTR_DRIVE_MODE) != DRIVE_RELATIVE;
 }
 
 int32_t sxl_find_rf_state(const sxl_elements *line, enum sxl_rf_state *state) {
@@ -62,6 +64,11 @@ int32_t sxl_find_rf_state(const sxl_elements *line, enum sxl_rf_state *state) {
       is_powered = true;
       is_on |= can_accelerate(drives.channels[drives.targets[i].channel].element);
     }
+  }
+  for (int64_t i = 0; status == SXL_OK && i < drives.timed_count; ++i) {
+    const struct sxl_channel *channel = &drives.channels[drives.timed_targets[i].channel];
+    is_powered |= is_voltage(channel->id);
+    is_on |= is_voltage(channel->id) && can_accelerate(channel->element);
   }
   sxl_drives_free(&drives);
   *state = is_on                   ? RF_ON
@@ -89,6 +96,19 @@ static int32_t switch_off(struct sxl_element *element) {
              : SXL_OK;
 }
 
+/* A voltage that is 0 now must not come back with a knob, or with the time. */
+static int32_t end_expressions(sxl_elements *line) {
+  static const double zero = 0.0;
+  for (int32_t i = 0; line->knobs.graph != NULL && i < line->knobs.graph->count; ++i) {
+    const struct sxl_address address = sxl_node_address(line, i);
+    if (address.element != NULL && address.element->uses > 0 && is_voltage(address.id) &&
+        sxl_address_get(address) == 0.0 && sxl_node_follows(line, i)) {
+      SXL_TRY(sxl_knobs_set(line, 1, &i, &zero));
+    }
+  }
+  return SXL_OK;
+}
+
 int32_t sxl_switch_rf_off(sxl_elements *line) {
   struct sxl_drives drives = {0};
   int32_t status = sxl_drives_collect(&drives, line);
@@ -104,5 +124,5 @@ int32_t sxl_switch_rf_off(sxl_elements *line) {
   for (struct sxl_line_cursor cursor = {0}; sxl_advance_cursor(line, &cursor);) {
     SXL_TRY(has_voltage(cursor.element) ? switch_off(cursor.element) : SXL_OK);
   }
-  return SXL_OK;
+  return end_expressions(line);
 }

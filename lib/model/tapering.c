@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "compiler/elements/rf.h"
 #include "lattice/geometry.h"
+#include "lattice/knobs.h"
 #include "lattice/parents.h"
 #include "optics/closed_orbit.h"
 #include "optics/coasting.h"
@@ -258,7 +259,7 @@ static int32_t apply(const struct plan *plan, sxl_elements *elements) {
     }
   }
   elements->layout_revision = ++elements->revision;
-  return SXL_OK;
+  return sxl_knobs_reconcile(elements);
 }
 
 SXL_EXPORT int32_t sxl_elements_taper(sxl_elements *elements) {

@@ -47,6 +47,7 @@ static void remove_exciting_drives(sxl_elements *line) {
 
 int32_t sxl_make_static(sxl_elements *line, int64_t turn) {
   remove_exciting_drives(line);
+  SXL_TRY(sxl_hold_time(line, turn));
   SXL_TRY(line->program.count > 0 ? stop_program(line, turn) : SXL_OK);
   SXL_TRY(sxl_drives_freeze(line, turn));
   for (int64_t i = 0; i < line->defined_count; ++i) {

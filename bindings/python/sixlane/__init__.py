@@ -40,6 +40,7 @@ _LAZY = {
     "Element": "_lattice._element",
     "ElementFunction": "_lattice._user_elements",
     "Elements": "_lattice._elements",
+    "Knobs": "_lattice._knobs",
     "FieldLines": "_electrostatics._charges",
     "GridField": "_electrostatics._poisson",
     "Kernel": "_programs._kernel",
@@ -100,6 +101,7 @@ __all__ = [
     "FrequencyMap",
     "GridField",
     "Kernel",
+    "Knobs",
     "LibraryError",
     "LocalMemory",
     "LossMap",
@@ -151,6 +153,7 @@ if TYPE_CHECKING:
     from ._ffi._table import Table
     from ._lattice._element import Element, element_types
     from ._lattice._elements import Elements
+    from ._lattice._knobs import Knobs
     from ._lattice._selection import Selection
     from ._lattice._survey import Survey
     from ._lattice._user_elements import Callback, ElementFunction, UserElement

@@ -45,9 +45,7 @@ static double peak_of(const struct sxl_element *drive) {
 }
 
 static void set_peak_values(const struct sxl_drives *drives) {
-  for (int64_t i = 0; i < drives->channel_count; ++i) {
-    *drives->channels[i].value = drives->undriven[i];
-  }
+  sxl_drives_find_peaks(drives);
   for (int64_t i = 0; i < drives->target_count;) {
     const struct sxl_element *drive = drives->targets[i].drive;
     const double peak = peak_of(drive);
@@ -134,7 +132,7 @@ static int32_t check_shape(const struct sxl_driven *driven, const struct sxl_tap
              : sxl_element_prefix_error(
                    driven->element,
                    SXL_FAIL(SXL_ERROR_UNSUPPORTED,
-                            "a Drive changes its length, its time of flight or its "
+                            "a Drive or a knob changes its length, its time of flight or its "
                             "number of kicks, which must be the same on every turn"));
 }
 

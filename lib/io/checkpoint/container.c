@@ -138,6 +138,10 @@ int32_t sxl_container_put_string(struct sxl_container *file, const char *name, c
   return file->status = put_section(file, name, SXL_TEXT, string, (int64_t)strlen(string), 1);
 }
 
+bool sxl_container_skips(const struct sxl_container *file) {
+  return file->optional && file->output == NULL && !sxl_container_is_reading(file);
+}
+
 void sxl_container_mark_optional(struct sxl_container *file, bool optional) {
   file->optional = optional;
 }

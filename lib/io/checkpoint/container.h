@@ -75,4 +75,7 @@ int32_t sxl_container_put_string(struct sxl_container *file, const char *name, c
  * result, and a reader may skip it. */
 void sxl_container_mark_optional(struct sxl_container *file, bool optional);
 
+/* Whether the sections that follow go nowhere, as optional ones do in a digest. */
+bool sxl_container_skips(const struct sxl_container *file);
+
 #endif

@@ -2,7 +2,10 @@
 #include "io/checkpoint/line.h"
 
 #include "base/memory.h"
+#include "io/xsuite/knob_reader.h"
+#include "io/xsuite/knob_writer.h"
 #include "kernels/interface/stream.h"
+#include "lattice/timed_knobs.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -366,13 +369,46 @@ static int32_t walk_presets(struct sxl_container *file, sxl_elements *elements) 
   return sxl_container_status(file);
 }
 
+/* Release 0.1 kept the knobs only in the text of the line's file. */
+static int32_t read_old_knobs(sxl_elements *elements) {
+  const bool has_any = elements->json != NULL && strstr(elements->json, "\"_var_man") != NULL;
+  return has_any ? sxl_parse_knobs(elements->json, elements->json_line, elements, true) : SXL_OK;
+}
+
+static int32_t walk_knob_text(struct sxl_container *file, sxl_elements *elements,
+                              struct sxl_text *text) {
+  const bool reading = sxl_container_is_reading(file);
+  int64_t is_frozen = elements->options[LINE_FREEZE_TIME] != 0.0;
+  SXL_TRY(reading ? SXL_OK : sxl_print_knobs(elements, text));
+  sxl_container_text(file, "knobs", text);
+  SXL_TRY(sxl_container_integer(file, "freeze_time", &is_frozen, 0, 1));
+  if (reading) {
+    SXL_TRY(text->length > 0 ? sxl_parse_knobs(text->data, NULL, elements, false) : SXL_OK);
+    elements->options[LINE_FREEZE_TIME] = (double)is_frozen;
+  }
+  return SXL_OK;
+}
+
+/* The elements hold all that knobs give them, so knobs change a result only if they follow the
+ * time. */
+static int32_t walk_knobs(struct sxl_container *file, sxl_elements *elements) {
+  if (sxl_container_is_reading(file) && !sxl_container_has(file, "knobs")) {
+    return read_old_knobs(elements);
+  }
+  sxl_container_mark_optional(file, !sxl_follows_time(elements));
+  struct sxl_text text = {0};
+  const int32_t status = sxl_container_skips(file) ? SXL_OK : walk_knob_text(file, elements, &text);
+  free(text.data);
+  return status;
+}
+
 int32_t sxl_walk_line(struct sxl_container *file, sxl_elements *elements, const char *first_json) {
   SXL_TRY(walk_elements(file, elements));
   /* A study identifies its line by a digest of these sections, which an unused option must not
    * change. */
   static const int added[] = {LINE_SPEED_OF_LIGHT, LINE_CONVERGED_OPTICS, LINE_FREEZE_ZETA,
                               LINE_FREEZE_ENERGY};
-  unsigned left_out = 1U << LINE_TRUST_SOURCE | 1U << LINE_IGNORE_UNSUPPORTED;
+  unsigned left_out = 1U << LINE_TRUST_SOURCE | 1U << LINE_IGNORE_UNSUPPORTED | 1U << LINE_FREEZE_TIME;
   for (int i = 0; !sxl_container_is_reading(file) && i < SXL_COUNT_OF(added); ++i) {
     left_out |= (unsigned)(elements->options[added[i]] == 0.0) << added[i];
   }
@@ -382,6 +418,7 @@ int32_t sxl_walk_line(struct sxl_container *file, sxl_elements *elements, const 
   sxl_container_mark_optional(file, true);
   int32_t status = walk_origin(file, elements, first_json);
   status = status == SXL_OK ? walk_presets(file, elements) : status;
+  status = status == SXL_OK ? walk_knobs(file, elements) : status;
   sxl_container_mark_optional(file, false);
   return status;
 }

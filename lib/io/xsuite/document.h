@@ -12,6 +12,8 @@ struct sxl_document {
   json_object *wrapped_particle; /* The particle of {"line": ..., "particle": ...}, or NULL. */
 };
 
+#define SXL_BLANK_DOCUMENT "{\"__class__\": \"Line\", \"elements\": {}, \"element_names\": []}"
+
 /* `line` may be NULL. The caller releases the root with json_object_put(), even after a failure. */
 int32_t sxl_document_open(const char *text, const char *line, struct sxl_document *document);
 

@@ -8,15 +8,6 @@
 
 #include <string.h>
 
-/* Whether the attribute was edited; with ATTR_END, whether any was. */
-static bool is_edited(const struct sxl_element *element, enum sxl_attribute_id id) {
-  bool edited = !element->from_file;
-  for (int64_t i = 0; i < element->value_count; ++i) {
-    edited |= element->values[i].edited && (id == ATTR_END || id == element->values[i].id);
-  }
-  return edited;
-}
-
 /* Fills `list` with a tensor, nested as Xsuite wants it. NOLINTNEXTLINE(misc-no-recursion) */
 static int32_t write_nested(json_object *list, struct sxl_array array, int rank) {
   const int64_t stride = rank > 1 ? array.count / 6 : 1;
@@ -115,7 +106,7 @@ int32_t sxl_write_element(const struct sxl_document *document, const struct sxl_
    * it cannot read a DipoleFringe. */
   const bool is_shift = element->type->id == TYPE_XYShift;
   const bool is_unreadable = is_shift || element->type->id == TYPE_DipoleFringe;
-  if (!is_unreadable && !is_edited(element, ATTR_END)) {
+  if (!is_unreadable && !sxl_is_edited(element, ATTR_END)) {
     return SXL_OK;
   }
   if (!element->from_file) {
@@ -141,52 +132,4 @@ int32_t sxl_write_element(const struct sxl_document *document, const struct sxl_
   SXL_TRY(sxl_write_magnet_form(description, element));
   SXL_TRY(sxl_write_monitor(description, element));
   return sxl_write_beam_field(description, element);
-}
-
-/* `target` is Python, such as element_refs['mq.1'].knl[1]. It is cut up in place. */
-static bool is_overruled(char *target, const sxl_elements *elements) {
-  static const char prefix[] = "element_refs[";
-  if (strncmp(target, prefix, strlen(prefix)) != 0 || target[strlen(prefix)] == '\0') {
-    return false;
-  }
-  const char quote = target[strlen(prefix)];
-  char *from = target + strlen(prefix) + 1;
-  char *to = target;
-  for (; *from != quote && *from != '\0'; ++from) {
-    from += *from == '\\' && from[1] != '\0';
-    *to++ = *from;
-  }
-  *to = '\0';
-  const struct sxl_element *element = sxl_element_named(elements, target);
-  if (element == NULL || *from == '\0' || strncmp(from + 1, "].", 2) != 0) {
-    return false;
-  }
-  char *key = from + 3;
-  /* A member of a nested object, as in fieldmap.sigma_x, has the name of its attribute. */
-  char *member = strchr(key, '.');
-  key = member != NULL ? member + 1 : key;
-  key[strcspn(key, "[.")] = '\0';
-  const enum sxl_attribute_id id = sxl_spelling_of(element->type, key).attribute;
-  return !element->from_file || (id != ATTR_END && is_edited(element, id));
-}
-
-int32_t sxl_drop_overruled_expressions(const struct sxl_document *document,
-                                       const sxl_elements *elements) {
-  json_object *list = sxl_json_get_typed(document->environment, "_var_manager", json_type_array);
-  for (size_t i = list != NULL ? json_object_array_length(list) : 0; i-- > 0;) {
-    json_object *pair = json_object_array_get_idx(list, i);
-    json_object *first =
-        json_object_is_type(pair, json_type_array) ? json_object_array_get_idx(pair, 0) : NULL;
-    if (json_object_is_type(first, json_type_string)) {
-      char *target = sxl_duplicate(json_object_get_string(first));
-      if (target == NULL) {
-        return SXL_ERROR_MEMORY;
-      }
-      if (is_overruled(target, elements)) {
-        json_object_array_del_idx(list, i, 1);
-      }
-      free(target);
-    }
-  }
-  return SXL_OK;
 }

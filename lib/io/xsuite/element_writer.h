@@ -8,8 +8,4 @@
 /* Adds or rewrites the element's entry. An entry that is as the file had it is left alone. */
 int32_t sxl_write_element(const struct sxl_document *document, const struct sxl_element *element);
 
-/* Removes the knob expressions that would overwrite what has been set since loading. */
-int32_t sxl_drop_overruled_expressions(const struct sxl_document *document,
-                                       const sxl_elements *elements);
-
 #endif

@@ -1,33 +1,17 @@
 #include "io/xsuite/energy_program_reader.h"
 
 #include "base/memory.h"
+#include "io/xsuite/knob_reader.h"
 
 #include <math.h>
-#include <string.h>
 
-#define SWITCH "enable_time_dependent_vars"
-
-static const char *text_at(json_object *pair, size_t index) {
-  json_object *text =
-      json_object_is_type(pair, json_type_array) ? json_object_array_get_idx(pair, index) : NULL;
-  return json_object_is_type(text, json_type_string) ? json_object_get_string(text) : "";
-}
-
-/* Anything that depends on time does so through an expression that names t_turn_s. */
-static int32_t refuse_knobs(struct sxl_reader *reader, bool *drives_program) {
-  json_object *list =
-      sxl_json_get_typed(reader->document.environment, "_var_manager", json_type_array);
+static bool program_follows_time(const struct sxl_document *document) {
+  json_object *list = sxl_json_get_typed(document->environment, EXPRESSIONS_KEY, json_type_array);
+  bool follows = false;
   for (size_t i = 0; list != NULL && i < json_object_array_length(list); ++i) {
-    const char *target = text_at(json_object_array_get_idx(list, i), 0);
-    const char *formula = text_at(json_object_array_get_idx(list, i), 1);
-    if (strcmp(target, "element_refs['energy_program'].t_turn_s_line") == 0 &&
-        strcmp(formula, "vars['t_turn_s']") == 0) {
-      *drives_program = true;
-    } else if (strstr(formula, "t_turn_s") != NULL) {
-      SXL_TRY(sxl_refuse(&reader->refusals, "time-dependent knob", target, NULL));
-    }
+    follows |= sxl_is_program_link(json_object_array_get_idx(list, i));
   }
-  return SXL_OK;
+  return follows;
 }
 
 static int32_t read_knots(json_object *times, json_object *momenta, struct sxl_knot *knots) {
@@ -59,7 +43,7 @@ static int32_t read_program(sxl_elements *elements, json_object *description) {
 
 /* Tracking in Xsuite moves the reference along the program, but our particles start on turn 0. */
 static int32_t rewind_reference(struct sxl_reader *reader) {
-  json_object *data = sxl_json_get(reader->document.environment, "_var_management_data");
+  json_object *data = sxl_json_get(reader->document.environment, KNOB_DATA_KEY);
   json_object *given = sxl_json_get(sxl_json_get(data, "var_values"), "t_turn_s");
   double time = 0.0;
   SXL_TRY(given != NULL ? sxl_json_number(given, "t_turn_s", &time) : SXL_OK);
@@ -80,17 +64,15 @@ static int32_t rewind_reference(struct sxl_reader *reader) {
 
 int32_t sxl_read_energy_program(struct sxl_reader *reader) {
   json_object *settings = sxl_json_get(reader->document.line, "_extra_config");
-  if (sxl_json_is_zero(sxl_json_get(settings, SWITCH))) {
+  if (sxl_json_is_zero(sxl_json_get(settings, TIME_SWITCH_KEY))) {
     return SXL_OK;
   }
-  bool drives_program = false;
-  SXL_TRY(refuse_knobs(reader, &drives_program));
-  json_object *description = sxl_json_get(reader->document.elements, "energy_program");
-  if (description == NULL || !drives_program) {
-    return sxl_refuse(&reader->refusals, "setting", SWITCH, NULL);
+  if (!sxl_json_is_zero(sxl_json_get(settings, TIME_STEP_KEY))) {
+    SXL_TRY(sxl_refuse(&reader->refusals, "setting", TIME_STEP_KEY, NULL));
   }
-  if (!sxl_json_is_zero(sxl_json_get(settings, "dt_update_time_dependent_vars"))) {
-    SXL_TRY(sxl_refuse(&reader->refusals, "setting", "dt_update_time_dependent_vars", NULL));
+  json_object *description = sxl_json_get(reader->document.elements, "energy_program");
+  if (description == NULL || !program_follows_time(&reader->document)) {
+    return SXL_OK;
   }
   const int32_t status = read_program(reader->elements, description);
   if (status != SXL_OK) {

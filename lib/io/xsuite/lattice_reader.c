@@ -3,13 +3,14 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "compiler/code.h"
-#include "io/checkpoint/line_file.h"
 #include "io/files.h"
 #include "io/xsuite/choices.h"
 #include "io/xsuite/element_reader.h"
 #include "io/xsuite/energy_program_reader.h"
 #include "io/xsuite/frozen_variables.h"
 #include "io/xsuite/json_syntax.h"
+#include "io/xsuite/knob_reader.h"
+#include "io/xsuite/lattice_file.h"
 #include "io/xsuite/presets.h"
 #include "kernels/math/constants.h"
 
@@ -137,13 +138,18 @@ static int32_t read_line(struct sxl_reader *reader) {
     SXL_TRY(sxl_reserve_place(reader->elements, place));
     sxl_place(reader->elements, place, element);
   }
-  return sxl_reopen_choices(&reader->document, reader->elements);
+  SXL_TRY(sxl_reopen_choices(&reader->document, reader->elements));
+  return sxl_read_knobs(&reader->document, reader->elements, false);
 }
 
-/* Compiling finds the attributes that are valid one by one, but not together. */
-static int32_t check_line(const sxl_elements *elements) {
+/* Compiling finds the attributes that are valid one by one, but not together. What the knobs do in
+ * time is left to jobs, so that it keeps no file from opening. */
+static int32_t check_line(sxl_elements *elements) {
   struct sxl_code code = {0};
+  const double is_frozen = elements->options[LINE_FREEZE_TIME];
+  elements->options[LINE_FREEZE_TIME] = 1.0;
   const int32_t status = sxl_code_update(&code, elements);
+  elements->options[LINE_FREEZE_TIME] = is_frozen;
   sxl_code_free(&code);
   return status;
 }
@@ -185,14 +191,7 @@ SXL_EXPORT int32_t sxl_elements_parse(const char *json, const char *line, sxl_el
   return sxl_blame_file("the lattice's text", create_from(sxl_duplicate(json), line, elements));
 }
 
-SXL_EXPORT int32_t sxl_elements_load(const char *path, const char *line, sxl_elements **elements) {
-  SXL_CHECK_POINTER(path);
-  SXL_CHECK_POINTER(elements);
-  if (sxl_names_line_file(path)) {
-    SXL_CHECK(line == NULL, SXL_ERROR_ARGUMENT, "%s holds one line, so '%s' cannot be picked", path,
-              line);
-    return sxl_load_line_file(path, elements);
-  }
+int32_t sxl_load_xsuite_file(const char *path, const char *line, sxl_elements **elements) {
   struct sxl_text text = {0};
   int32_t status = sxl_read_file(path, SXL_MOST_JSON_BYTES, &text);
   if (status == SXL_ERROR_FORMAT) {

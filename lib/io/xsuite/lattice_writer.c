@@ -1,17 +1,15 @@
 /* Writes a line as Xsuite's JSON, by editing the document that it was read from. */
 #include "base/arithmetic.h"
 #include "base/memory.h"
-#include "io/checkpoint/line_file.h"
 #include "io/files.h"
 #include "io/xsuite/choices.h"
 #include "io/xsuite/element_writer.h"
 #include "io/xsuite/frozen_variables.h"
+#include "io/xsuite/knob_writer.h"
+#include "io/xsuite/lattice_file.h"
 #include "lattice/parents.h"
 
 #include <math.h>
-
-static const char blank_document[] =
-    "{\"__class__\": \"Line\", \"elements\": {}, \"element_names\": []}";
 
 static int32_t write_names(const struct sxl_document *document, const sxl_elements *elements) {
   json_object *names = json_object_new_array();
@@ -116,18 +114,18 @@ static int32_t write_metadata(const struct sxl_document *document, const sxl_ele
 }
 
 static int32_t build_document(const sxl_elements *elements, struct sxl_document *document) {
-  SXL_TRY(sxl_document_open(elements->json != NULL ? elements->json : blank_document,
+  SXL_TRY(sxl_document_open(elements->json != NULL ? elements->json : SXL_BLANK_DOCUMENT,
                             elements->json_line, document));
   for (int64_t i = 0; i < elements->defined_count; ++i) {
     SXL_TRY(sxl_write_element(document, elements->defined[i]));
   }
-  SXL_TRY(sxl_drop_overruled_expressions(document, elements));
   SXL_TRY(write_names(document, elements));
   if (elements->reference_edited) {
     SXL_TRY(write_reference(document, elements->reference));
   }
   SXL_TRY(write_metadata(document, elements));
-  return write_config(document, elements);
+  SXL_TRY(write_config(document, elements));
+  return sxl_write_knobs(document, elements);
 }
 
 static int32_t build_with_choices(const sxl_elements *elements, struct sxl_document *document) {
@@ -149,12 +147,7 @@ static int32_t write_document(struct sxl_output *output, void *root) {
   return sxl_write(output, "\n", 1);
 }
 
-SXL_EXPORT int32_t sxl_elements_save(const sxl_elements *elements, const char *path) {
-  SXL_CHECK_HANDLE(elements, sxl_elements_class);
-  SXL_CHECK_POINTER(path);
-  if (sxl_names_line_file(path)) {
-    return sxl_save_line_file(elements, path);
-  }
+int32_t sxl_save_xsuite_file(const sxl_elements *elements, const char *path) {
   struct sxl_document document = {0};
   const fenv_t callers = sxl_arithmetic_enter();
   sxl_elements_lock(elements);

@@ -1,6 +1,6 @@
 """The value of an element's array attribute."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from .._ffi._arrays import as_reals, check_plain
 
 _Read = Callable[[], NDArray[np.float64]]
-_Write = Callable[[NDArray[np.float64]], None]
+_Write = Callable[[NDArray[np.float64] | str, Sequence[int]], None]
 
 _WITHOUT_GAPS = ("weights", "turns", "betx", "bety")
 
@@ -18,7 +18,8 @@ class AttributeArray(np.ndarray[Any, np.dtype[np.float64]]):
     """A copy of an array attribute, on which `a[i] = v` and `a *= v` also change the element.
 
     It is otherwise read-only, as are its slices, so that no write can be lost in silence. Setting
-    an entry past its end extends the attribute, with zeros between.
+    an entry past its end extends the attribute, with zeros between. One entry may be given an
+    expression.
     """
 
     _access: tuple[_Read, _Write, str] | None = None
@@ -42,8 +43,14 @@ class AttributeArray(np.ndarray[Any, np.dtype[np.float64]]):
             if first > len(current) and name in _WITHOUT_GAPS:
                 raise IndexError(f"the entries that {name} lacks are not zeros, so set it whole")
             current = _extended(current, length - 1)
-        current[key] = as_reals("the value", value)
-        write(current)
+        is_one = isinstance(key, int | np.integer)
+        entries = [range(len(current))[key]] if is_one else _entries_at(key, current.size)
+        if isinstance(value, str) and is_one:
+            write(value, entries)
+            current = read()
+        else:
+            current[key] = as_reals("the value", value)
+            write(current, entries)
         if self.base is not None and current.shape == self.shape:
             self.base[...] = current
 
@@ -65,6 +72,13 @@ class AttributeArray(np.ndarray[Any, np.dtype[np.float64]]):
 
     def __repr__(self) -> str:
         return repr(np.asarray(self))
+
+
+def _entries_at(key: Any, length: int) -> Sequence[int]:
+    if isinstance(key, slice) or key is Ellipsis:
+        return range(length)[slice(None) if key is Ellipsis else key]
+    entries: list[int] = np.ravel(np.arange(length)[key]).tolist()
+    return entries
 
 
 def _length_for(key: object) -> int:

@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
@@ -62,7 +63,7 @@ class _Attribute:
     def get(self, element: "Element") -> Any:
         if self.kind == "array":
             read = functools.partial(self._get_array, element)
-            return AttributeArray.attached(read, functools.partial(self.set, element), self.name)
+            return AttributeArray.attached(read, functools.partial(self._write, element), self.name)
         if self.kind in _NUMBER_KINDS:
             number = _abi.sxl_elements_get_number(*element._address, self.name)
             return _NUMBER_KINDS[self.kind](number)
@@ -74,9 +75,25 @@ class _Attribute:
         _abi.sxl_elements_get_array(*target, values.size, real_pointer(values))
         return values
 
+    def _write(self, element: "Element", values: Any, entries: Sequence[int]) -> None:
+        """Set some entries to those of `values`, or to one expression. Others keep theirs."""
+        if isinstance(values, str):
+            for entry in entries:
+                set_expression(element, f"{self.name}[{entry}]", values)
+            return
+        buffer, name = element._address
+        others = {member for member in expressions_of(element) if member.startswith(self.name + "[")}
+        if not others or not others - {f"{self.name}[{entry}]" for entry in entries}:
+            self.set(element, values)
+            return
+        for entry in entries:
+            _abi.sxl_elements_set_knob(buffer, f"{name}->{self.name}[{entry}]", values[entry])
+
     def set(self, element: "Element", value: Any) -> None:
         target = (*element._address, self.name)
-        if self.kind == "array":
+        if self.kind == "real" and isinstance(value, str):
+            set_expression(element, self.name, value)
+        elif self.kind == "array":
             # The C library keeps every array flat, in C order.
             values = as_reals(self.name, value).ravel()
             _abi.sxl_elements_set_array(*target, values.size, real_pointer(values))
@@ -89,6 +106,27 @@ class _Attribute:
                 # A placeholder has the name until the element joins a line, which must have it.
                 _abi.sxl_elements_define(buffer, "Marker", value)
             _abi.sxl_elements_set_text(*target, text)
+
+
+def set_expression(element: "Element", member: str, expression: str) -> None:
+    """Let a number of an element, such as "k1" or "knl[1]", follow an expression."""
+    if element._free:
+        raise TypeError(
+            f"{member} must be a real number, not {expression!r}; only an element of a line can "
+            "follow an expression"
+        )
+    buffer, name = element._address
+    _abi.sxl_elements_set_expression(buffer, f"{name}->{member}", expression)
+
+
+def expressions_of(element: "Element") -> dict[str, str]:
+    """Return the expressions of an element's numbers, by "k1" or "knl[1]"."""
+    if element._free:
+        return {}
+    buffer, name = element._address
+    table = Table(_abi.sxl_elements_describe_knobs(buffer, f"{name}->"))
+    members = (each[len(name) :].lstrip(".->") for each in table.name.tolist())
+    return dict(zip(members, table.expression.tolist(), strict=True))
 
 
 def is_defined(buffer: Handle, name: str) -> bool:

@@ -23,6 +23,7 @@ from .._optics._twiss import Method, Twiss
 from .._particles._reference import Reference, unpack
 from ._element import Element
 from ._element_classes import element_at, element_named
+from ._knobs import Knobs
 from ._placing import Placer
 from ._selection import Selection, Style, slice_elements
 from ._survey import Survey
@@ -54,6 +55,7 @@ class Elements:
     converged_optics = Option(bool, "Gives twiss() converged steps in place of the magnets' own.")
     freeze_zeta = Option(bool, "Keeps zeta at its value, and leaves only the 4-D optics.")
     freeze_energy = Option(bool, "Keeps delta at its value, and leaves only the 4-D optics.")
+    freeze_time = Option(bool, "Makes t_turn_s a plain knob, which does not follow the turn.")
     trust_source = Option(bool, "Lets UserElements run source code that came from a file.")
     ignore_unsupported = Option(bool, "Goes on without the file's settings that we refuse.")
 
@@ -90,7 +92,7 @@ class Elements:
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write Xsuite's JSON, gzipped if `path` ends in ".gz".
 
-        All else that a loaded file held is kept, less the expressions of attributes set since.
+        It holds the knobs, and all else that a loaded file held.
         """
         _abi.sxl_elements_save(self._handle, os.fsencode(path))
 
@@ -136,6 +138,11 @@ class Elements:
         except NotFoundError:
             return False
         return True
+
+    @property
+    def vars(self) -> Knobs:
+        """The line's knobs: `ring.vars["kqf"] = 0.0117`, or `= "kqf0 + trim"`."""
+        return Knobs._of(self._handle)
 
     def describe(self) -> Table:
         """List the places: `name`, `type`, `kind`, `family`, `s` at the entrance, and `length`."""

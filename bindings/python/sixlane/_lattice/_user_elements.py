@@ -10,7 +10,7 @@ from .._base._errors import ArgumentError, UnsupportedError
 from .._ffi import _abi
 from .._ffi._function import checked_real
 from ._callbacks import HostCallback, run_callback
-from ._element import Element, described
+from ._element import Element, described, set_expression
 
 ElementFunction = _abi.sxl_element_function
 """The ctypes prototype of a UserElement's function."""
@@ -133,6 +133,8 @@ class UserElement(_FunctionElement):
             self._set_parameters(value)
         elif hasattr(type(self), name) or name not in self._parameter_names():
             super().__setattr__(name, value)
+        elif isinstance(value, str):
+            set_expression(self, name, value)
         else:
             _abi.sxl_elements_set_number(*self._address, name, checked_real(name, value))
         if name == "source":

@@ -37,6 +37,7 @@ def describe_inputs(arguments: argparse.Namespace, beam: "sl.Particles") -> str:
             digest.update(field.encode() + values.tobytes())
     inputs = {option: getattr(arguments, name) for name, option in _OPTIONS.items()}
     inputs |= {"--particles": digest.hexdigest(), "--records": arguments.records is not None}
+    inputs["--set"] = [list(setting) for setting in arguments.settings] or None
     return json.dumps(inputs | {"the number of ranks": _ranks.size()})
 
 

@@ -52,6 +52,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("lattice")
     group.add_argument("--sequence", metavar="NAME", help="the line to use, of several in the file")
     group.add_argument(
+        "--set",
+        dest="settings",
+        action="append",
+        type=_setting,
+        default=[],
+        metavar="NAME=VALUE",
+        help="give a knob, or ELEMENT.ATTRIBUTE, a value or an expression; may be repeated",
+    )
+    group.add_argument(
         "--trust-source",
         action="store_true",
         help="let the files start programs, write files and run code",
@@ -89,6 +98,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--speed", choices=_SPEEDS, help="that of light, as in pyAT, or each particle's true one"
     )
+
+
+def _setting(text: str) -> tuple[str, str]:
+    name, _, value = text.partition("=")
+    name = name.removesuffix(":").strip()  # MAD-X writes an expression after :=
+    if not name or not value.strip():
+        raise argparse.ArgumentTypeError(f"{text!r} is not NAME=VALUE, such as kqf=0.0117")
+    return name, value
 
 
 def spell_out(words: Sequence[str]) -> list[str]:
@@ -153,6 +170,8 @@ def _open(arguments: argparse.Namespace, default: Model, *, need_reference: bool
         model=model,
         default=default,
         trust_source=arguments.trust_source,
+        ignore_unsupported=arguments.ignore_unsupported,
+        settings=arguments.settings,
     )
     with contextlib.ExitStack() as on_failure:
         on_failure.enter_context(importer)
@@ -162,7 +181,6 @@ def _open(arguments: argparse.Namespace, default: Model, *, need_reference: bool
         )
         paths = (*arguments.lattice_paths, *importer.files)
         _outputs.protect(arguments, map(_outputs.input_of(kind), paths))
-        importer.elements.ignore_unsupported = arguments.ignore_unsupported
         if need_reference and not importer.elements.has_reference:
             raise sl.ArgumentError(
                 f"{arguments.lattice} has no reference particle: {importer.advice_on_reference}"
@@ -174,6 +192,12 @@ def _open(arguments: argparse.Namespace, default: Model, *, need_reference: bool
 def open_importer(arguments: argparse.Namespace) -> "Importer":
     """Return the lattice that the arguments name, to be tracked in its own code too."""
     importer = _open(arguments, AS_IN_FILE, need_reference=True)
+    if importer.knob_settings and not importer.peer_takes_settings:
+        with importer:
+            raise sl.UnsupportedError(
+                f"the code that {arguments.lattice} is written for cannot be given --set; "
+                "set the value in the file"
+            )
     if importer.is_edited and not importer.peer_takes_edits:
         with importer:
             raise sl.UnsupportedError(

@@ -1,4 +1,4 @@
-"""Show a lattice's reference particle, model, length, elements and compiled size."""
+"""Show a lattice's reference particle, model, length, knobs, elements and compiled size."""
 
 import argparse
 from collections import Counter
@@ -40,6 +40,7 @@ def run(arguments: argparse.Namespace) -> None:
             ("Model", _lattice.describe(arguments, line)),
             ("Length", f"{summary.length:.10g} m"),
             ("Compiled size", format_bytes(summary.bytes)),
+            ("Knobs", f"{len(line.vars):,}"),
             ("Elements", total),
             *((f"  {name}", f"{count:{len(total)},}") for name, count in types),
         ]

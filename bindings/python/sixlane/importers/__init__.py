@@ -32,6 +32,8 @@ def open_importer(
     model: Model = AS_IN_FILE,
     default: Model = AS_IN_FILE,
     trust_source: bool = False,
+    ignore_unsupported: bool = False,
+    settings: Sequence[tuple[str, str]] = (),
 ) -> Importer:
     """Load the lattice in some files, with the importer of the code that they are written for.
 
@@ -43,6 +45,8 @@ def open_importer(
         model: What the user asks for. It is an error if the lattice cannot have it.
         default: What holds for a lattice whose cavities are off, unless the user asks.
         trust_source: Whether code in the files may run.
+        ignore_unsupported: The line's option of that name.
+        settings: Knobs or numbers of elements, each with its value or expression, in order.
     """
     for path in paths:
         refuse_foreign(path, is_elegant=ElegantImporter.recognises(path))
@@ -59,6 +63,10 @@ def open_importer(
         raise ArgumentError("--periods is for pyAT's files, since only they have a periodicity")
     with contextlib.ExitStack() as on_failure:
         line = on_failure.enter_context(importer).elements
+        line.ignore_unsupported = ignore_unsupported
+        for name, value in settings:
+            line.vars.set(name, value)
+        importer.knob_settings = settings
         if isinstance(importer, PyatImporter):
             model = importer.model
         elif (model, default) != (AS_IN_FILE, AS_IN_FILE):

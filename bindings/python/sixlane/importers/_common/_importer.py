@@ -48,6 +48,8 @@ class Importer(contextlib.AbstractContextManager["Importer"]):
         files: Any that were read besides `paths`.
         is_edited: Whether a command's options have changed the model of `elements`.
         peer_takes_edits: Whether `peer` then tracks the changed lattice.
+        knob_settings: What `--set` has changed in `elements`: names, and values or expressions.
+        peer_takes_settings: Whether `peer` then tracks with those.
         advice_on_reference: What to tell the user of a lattice with no reference particle.
     """
 
@@ -55,6 +57,8 @@ class Importer(contextlib.AbstractContextManager["Importer"]):
     files: Sequence[Path] = ()
     is_edited = False
     peer_takes_edits = False
+    knob_settings: Sequence[tuple[str, str]] = ()
+    peer_takes_settings = False
     advice_on_reference = "give --p0c, with --mass0 and --q0 unless it is a proton"
 
     @abstractmethod

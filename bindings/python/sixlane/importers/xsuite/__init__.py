@@ -1,5 +1,6 @@
 """Xsuite: its JSON, which the C library reads by itself, and its live lines."""
 
+import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -18,6 +19,8 @@ __all__ = ["XsuiteElements", "XsuiteImporter", "XsuiteTracker", "from_xsuite", "
 
 class XsuiteImporter(Importer):
     """A file of Xsuite's JSON. Only its peer needs Xsuite."""
+
+    peer_takes_settings = True
 
     def __init__(
         self,
@@ -54,5 +57,10 @@ class XsuiteImporter(Importer):
                 f"Xsuite cannot open {self._path}, since it does not read its "
                 f"{', '.join(unreadable)}; if the file was converted, compare the original"
             )
-        is_random = _random_kicks.remove_from_line(self.elements)
-        return XsuitePeer(self._path, self._sequence, self.elements, is_random=is_random)
+        with tempfile.TemporaryDirectory() as folder:
+            # Xsuite runs no expression of the file, so it gets the values that we have computed.
+            path = Path(folder, self._path.name) if self.knob_settings else self._path
+            if self.knob_settings:
+                self.elements.save(path)
+            is_random = _random_kicks.remove_from_line(self.elements)
+            return XsuitePeer(path, self._sequence, self.elements, is_random=is_random)
