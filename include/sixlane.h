@@ -300,8 +300,8 @@ int32_t sxl_elements_get_text(const sxl_elements *elements, const char *name, co
                               const char **text);
 
 /* Knobs are variables. A knob, or a number of an element, may follow an expression, such as
- * "kqf0 + 2 * trim". The calls below name either: "kqf", "qf.k1" or "mq.knl[1]". A change reaches all
- * that follows from it, or fails and changes nothing. Setting a number, in any way, ends that
+ * "kqf0 + 2 * trim". The calls below name either: "kqf", "qf.k1" or "mq.knl[1]". A change reaches
+ * all that follows from it, or fails and changes nothing. Setting a number, in any way, ends that
  * number's expression, and setting an array ends those of its entries. docs/reference/knobs.md has
  * the syntax and its limits.
  *
@@ -322,8 +322,9 @@ int32_t sxl_elements_define_function(sxl_elements *elements, const char *name, i
                                      const double *x, const double *y);
 
 /* Lists all knobs if `name` is NULL, and otherwise that knob or number alone; "qf->" lists the
- * numbers of qf that have expressions. The columns are the texts name and expression (empty for a plain number), the real value, and the integer readers,
- * which counts the expressions that read it. */
+ * numbers of qf that have expressions. The columns are the texts name and expression (empty for a
+ * plain number), the real value, and the integer readers, which counts the expressions that read
+ * it. */
 int32_t sxl_elements_describe_knobs(const sxl_elements *elements, const char *name,
                                     sxl_table **knobs);
 

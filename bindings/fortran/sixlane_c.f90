@@ -444,6 +444,71 @@ module sixlane_c
       integer(c_int32_t) :: sxl_elements_get_text
     end function
 
+    function sxl_elements_define_knob(self, name, expression) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: name(*)
+      character(kind=c_char), intent(in) :: expression(*)
+      integer(c_int32_t) :: sxl_elements_define_knob
+    end function
+
+    function sxl_elements_set_expression(self, name, expression) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: name(*)
+      character(kind=c_char), intent(in) :: expression(*)
+      integer(c_int32_t) :: sxl_elements_set_expression
+    end function
+
+    function sxl_elements_set_knob(self, name, value) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: name(*)
+      real(c_double), value :: value
+      integer(c_int32_t) :: sxl_elements_set_knob
+    end function
+
+    function sxl_elements_get_knob(self, name, value) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: name(*)
+      real(c_double), intent(inout) :: value
+      integer(c_int32_t) :: sxl_elements_get_knob
+    end function
+
+    function sxl_elements_remove_knob(self, name) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: name(*)
+      integer(c_int32_t) :: sxl_elements_remove_knob
+    end function
+
+    function sxl_elements_define_function(self, name, count, x, y) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: name(*)
+      integer(c_int64_t), value :: count
+      real(c_double), intent(in) :: x(*)
+      real(c_double), intent(in) :: y(*)
+      integer(c_int32_t) :: sxl_elements_define_function
+    end function
+
+    function sxl_elements_describe_knobs(self, name, knobs) bind(C)
+      import
+      type(c_ptr), value :: self
+      type(c_ptr), value :: name
+      type(c_ptr), intent(inout) :: knobs
+      integer(c_int32_t) :: sxl_elements_describe_knobs
+    end function
+
+    function sxl_elements_trace_knob(self, name, reached) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: name(*)
+      type(c_ptr), intent(inout) :: reached
+      integer(c_int32_t) :: sxl_elements_trace_knob
+    end function
+
     function sxl_elements_set_reference(self, p0c, mass0, q0) bind(C)
       import
       type(c_ptr), value :: self

@@ -53,7 +53,7 @@ void sxl_knobs_move(struct sxl_knobs *from, struct sxl_knobs *to) {
 
 void sxl_graph_define(struct sxl_graph *graph, int32_t node, const struct sxl_term *terms,
                       int64_t count) {
-  struct sxl_node *defined = &graph->nodes[node];
+  struct sxl_knob_node *defined = &graph->nodes[node];
   graph->unused += defined->term_count;
   defined->first_term = (int32_t)graph->term_count;
   defined->term_count = (int32_t)count;
@@ -72,7 +72,7 @@ void sxl_graph_define(struct sxl_graph *graph, int32_t node, const struct sxl_te
 
 void sxl_graph_tabulate(struct sxl_graph *graph, int32_t node, const double *x, const double *y,
                         int64_t count) {
-  struct sxl_node *function = &graph->nodes[node];
+  struct sxl_knob_node *function = &graph->nodes[node];
   graph->unused += 2 * (int64_t)function->knot_count;
   function->first_knot = (int32_t)graph->knot_count;
   function->knot_count = (int32_t)count;
@@ -124,7 +124,7 @@ static int32_t fill(const struct sxl_graph *from, struct sxl_graph *to) {
     to->nodes[i].first_reader = SXL_NO_NODE;
   }
   for (int32_t i = 0; i < from->count; ++i) {
-    const struct sxl_node *node = &from->nodes[i];
+    const struct sxl_knob_node *node = &from->nodes[i];
     const double *x = from->knots + node->first_knot;
     sxl_graph_tabulate(to, i, x, x + node->knot_count, node->knot_count);
     sxl_graph_define(to, i, from->terms + node->first_term, node->term_count);
@@ -175,7 +175,7 @@ static int32_t reserve_node(struct sxl_graph *graph) {
   return SXL_OK;
 }
 
-int32_t sxl_knobs_add(struct sxl_knobs *knobs, enum sxl_node_kind kind, const char *name,
+int32_t sxl_knobs_add(struct sxl_knobs *knobs, enum sxl_knob_node_kind kind, const char *name,
                       const char *member, double value, int32_t *node) {
   SXL_TRY(sxl_knobs_own(knobs, 0, 0));
   struct sxl_graph *graph = knobs->graph;
@@ -184,8 +184,8 @@ int32_t sxl_knobs_add(struct sxl_knobs *knobs, enum sxl_node_kind kind, const ch
   SXL_RESERVE(knobs->values, knobs->capacity, graph->count + 1);
   int32_t *entry = find_entry(graph, graph->index, graph->index_size, name);
   *node = (int32_t)graph->count++;
-  struct sxl_node *added = &graph->nodes[*node];
-  *added = (struct sxl_node){.kind = kind, .first_reader = SXL_NO_NODE};
+  struct sxl_knob_node *added = &graph->nodes[*node];
+  *added = (struct sxl_knob_node){.kind = kind, .first_reader = SXL_NO_NODE};
   added->next_namesake = *entry - 1;
   added->name = *entry > 0 ? graph->nodes[*entry - 1].name : keep_text(graph, name);
   added->member = keep_text(graph, member);
@@ -209,11 +209,11 @@ int32_t sxl_graph_namesake(const struct sxl_graph *graph, const char *name) {
              : SXL_NO_NODE;
 }
 
-int32_t sxl_graph_find(const struct sxl_graph *graph, enum sxl_node_kind kind, const char *name,
-                       const char *member) {
+int32_t sxl_graph_find(const struct sxl_graph *graph, enum sxl_knob_node_kind kind,
+                       const char *name, const char *member) {
   int32_t found = sxl_graph_namesake(graph, name);
   for (; found != SXL_NO_NODE; found = graph->nodes[found].next_namesake) {
-    const struct sxl_node *node = &graph->nodes[found];
+    const struct sxl_knob_node *node = &graph->nodes[found];
     if (node->kind == kind && !node->is_removed &&
         strcmp(sxl_graph_text(graph, node->member), member) == 0) {
       break;

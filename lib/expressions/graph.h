@@ -12,7 +12,7 @@ enum { SXL_NO_NODE = -1 };
 /* Xsuite's knob for the time at which a turn starts. Every line has it. */
 #define SXL_TIME_KNOB "t_turn_s"
 
-enum sxl_node_kind {
+enum sxl_knob_node_kind {
   NODE_KNOB,
   NODE_FUNCTION,
   NODE_FIXED,       /* What an importer decided by an expression, which must keep its value. */
@@ -22,8 +22,8 @@ enum sxl_node_kind {
 };
 
 /* Texts are offsets into the graph's pool, where 0 is the empty text. */
-struct sxl_node {
-  enum sxl_node_kind kind;
+struct sxl_knob_node {
+  enum sxl_knob_node_kind kind;
   bool is_removed;
   bool is_opaque; /* We cannot follow its expression, whose terms only list what it reads. */
   int32_t name;   /* Of the knob, the function or the element. */
@@ -40,7 +40,7 @@ struct sxl_node {
 /* The pools only grow. What is no longer used goes when the graph is next copied. */
 struct sxl_graph {
   struct sxl_object object;
-  struct sxl_node *nodes;
+  struct sxl_knob_node *nodes;
   int64_t count, capacity;
   int32_t *index; /* By the hash of a name: one more than its first node, or 0. */
   int64_t index_size;
@@ -50,7 +50,7 @@ struct sxl_graph {
   int64_t knot_count, knot_capacity;
   char *text;
   int64_t text_length, text_capacity;
-  int64_t unused; /* Terms and knots. */
+  int64_t unused;    /* Terms and knots. */
   bool ignores_case; /* Its names are in lower case, and users may write them in any. */
 };
 
@@ -82,7 +82,7 @@ void sxl_knobs_move(struct sxl_knobs *from, struct sxl_knobs *to);
 int32_t sxl_knobs_own(struct sxl_knobs *knobs, int64_t terms, int64_t knots);
 
 /* Adds a node without an expression. The texts must not lie in the graph. */
-int32_t sxl_knobs_add(struct sxl_knobs *knobs, enum sxl_node_kind kind, const char *name,
+int32_t sxl_knobs_add(struct sxl_knobs *knobs, enum sxl_knob_node_kind kind, const char *name,
                       const char *member, double value, int32_t *node);
 
 /* Puts a text into the pool. */
@@ -98,19 +98,19 @@ static inline const char *sxl_graph_text(const struct sxl_graph *graph, int32_t 
   return graph->text + offset;
 }
 
-static inline bool sxl_has_expression(const struct sxl_node *node) {
+static inline bool sxl_has_expression(const struct sxl_knob_node *node) {
   return node->term_count > 0 || node->is_opaque;
 }
 
-static inline bool sxl_is_of_element(const struct sxl_node *node) {
+static inline bool sxl_is_of_element(const struct sxl_knob_node *node) {
   return node->kind >= NODE_NUMBER && !node->is_removed;
 }
 
 /* The first of the nodes that have a name, removed ones too. `graph` may be NULL. */
 int32_t sxl_graph_namesake(const struct sxl_graph *graph, const char *name);
 
-int32_t sxl_graph_find(const struct sxl_graph *graph, enum sxl_node_kind kind, const char *name,
-                       const char *member);
+int32_t sxl_graph_find(const struct sxl_graph *graph, enum sxl_knob_node_kind kind,
+                       const char *name, const char *member);
 
 /* The next node whose expression reads another, or SXL_NO_NODE. `cursor` starts at the other's
  * first_reader. */

@@ -33,7 +33,7 @@ void sxl_print_parameter(struct sxl_text *text, const struct sxl_graph *graph, i
 
 void sxl_print_reference(struct sxl_text *text, const struct sxl_graph *graph, int32_t node,
                          enum sxl_syntax syntax) {
-  const struct sxl_node *named = &graph->nodes[node];
+  const struct sxl_knob_node *named = &graph->nodes[node];
   const char *name = sxl_graph_text(graph, named->name);
   const bool is_verbatim = named->kind == NODE_UNSUPPORTED && named->member == 0;
   if (is_verbatim || (syntax == SYNTAX_OF_USERS && sxl_is_plain_name(name))) {
@@ -119,7 +119,8 @@ static void print_terms(const struct printer *printer, int32_t count) {
       sxl_text_append_bytes(printer->text, ")", visit->is_enclosed);
       --depth;
     } else {
-      const int32_t inner = (visit->done == operands - 1 ? visit->term : starts[visit->term - 1]) - 1;
+      const int32_t inner =
+          (visit->done == operands - 1 ? visit->term : starts[visit->term - 1]) - 1;
       printer->stack[depth++] =
           (struct visit){inner, 0, needs_parentheses(term, visit->done++, &printer->terms[inner])};
     }
@@ -136,7 +137,7 @@ static bool works_on_bits(const struct sxl_term *terms, int32_t count) {
 
 void sxl_print_expression(struct sxl_text *text, const struct sxl_graph *graph, int32_t node,
                           enum sxl_syntax syntax) {
-  const struct sxl_node *printed = &graph->nodes[node];
+  const struct sxl_knob_node *printed = &graph->nodes[node];
   const struct sxl_term *terms = graph->terms + printed->first_term;
   const int32_t count = printed->term_count;
   syntax = works_on_bits(terms, count) ? SYNTAX_OF_XSUITE : syntax;
@@ -161,7 +162,7 @@ void sxl_print_expression(struct sxl_text *text, const struct sxl_graph *graph, 
 
 int32_t sxl_node_prefix_error(const struct sxl_graph *graph, int32_t node, int32_t status) {
   if (status != SXL_OK) {
-    const struct sxl_node *named = &graph->nodes[node];
+    const struct sxl_knob_node *named = &graph->nodes[node];
     const char *kind = named->kind == NODE_KNOB       ? "knob "
                        : named->kind == NODE_FUNCTION ? "function "
                                                       : "";

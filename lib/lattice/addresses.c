@@ -13,7 +13,8 @@
 
 /* ---- Whole attributes ----------------------------------------------------------------------- */
 
-int32_t sxl_set_visible_number(struct sxl_element *element, enum sxl_attribute_id id, double value) {
+int32_t sxl_set_visible_number(struct sxl_element *element, enum sxl_attribute_id id,
+                               double value) {
   if (sxl_is_at_alias(id)) {
     const fenv_t callers = sxl_arithmetic_enter();
     const int32_t status = sxl_set_at_alias_number(element, id, value);
@@ -40,7 +41,7 @@ static double number_of(const struct sxl_element *element, enum sxl_attribute_id
 }
 
 int32_t sxl_set_visible_array(struct sxl_element *element, enum sxl_attribute_id id,
-                         struct sxl_array array) {
+                              struct sxl_array array) {
   if (sxl_is_at_alias(id)) {
     const fenv_t callers = sxl_arithmetic_enter();
     const int32_t status = sxl_set_at_alias_array(element, id, array);

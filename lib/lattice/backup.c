@@ -39,7 +39,8 @@ int32_t sxl_backups_add(struct sxl_backups *backups, struct sxl_element *element
         drop_last(backups);
         return SXL_ERROR_MEMORY;
       }
-      value.array.values = memcpy(copy, value.array.values, (size_t)value.array.count * sizeof *copy);
+      value.array.values =
+          memcpy(copy, value.array.values, (size_t)value.array.count * sizeof *copy);
     }
     backup->values[backup->count] = value;
   }

@@ -133,7 +133,8 @@ static int32_t add_target(const struct collection *c, const struct sxl_element *
   double factor = 1.0;
   SXL_TRY(sxl_element_prefix_error(
       target, read_attribute(sxl_text_of(drive, ATTR_DRIVE_ATTRIBUTE), &channel)));
-  SXL_TRY(sxl_element_prefix_error(target, find_channel(drives, channel, &driven.channel, &factor)));
+  SXL_TRY(
+      sxl_element_prefix_error(target, find_channel(drives, channel, &driven.channel, &factor)));
   driven.weight /= sxl_choice(drive, ATTR_DRIVE_MODE) != DRIVE_RELATIVE ? factor : 1.0;
   SXL_RESERVE(drives->targets, drives->target_capacity, drives->target_count + 1);
   drives->targets[drives->target_count++] = driven;
@@ -173,7 +174,8 @@ static int32_t add_timed_target(const struct collection *c, int64_t item) {
   struct sxl_drives *drives = c->drives;
   const struct sxl_address address = drives->timed.reach.items[item].address;
   const struct sxl_attribute *attribute = &sxl_attributes[address.id];
-  const bool is_table = attribute->kind == KIND_ARRAY && attribute->longest > SXL_LONGEST_ADDRESSED_ARRAY;
+  const bool is_table =
+      attribute->kind == KIND_ARRAY && attribute->longest > SXL_LONGEST_ADDRESSED_ARRAY;
   SXL_CHECK(address.element->type->id != TYPE_Drive && !sxl_stands_alone(address.element) &&
                 !(address.element->type->traits & SHARED) && !is_table &&
                 (attribute->kind == KIND_REAL || attribute->kind == KIND_ARRAY),
@@ -305,13 +307,14 @@ void sxl_drives_find_peaks(const struct sxl_drives *drives) {
     *drives->channels[drives->timed_targets[i].channel].value = 0.0;
   }
   double time = 0.0;
-  for (int64_t turn = 0; turn <= LAST_TURN && sxl_time_of_turn(&drives->timed, turn, &time) == SXL_OK;
+  for (int64_t turn = 0;
+       turn <= LAST_TURN && sxl_time_of_turn(&drives->timed, turn, &time) == SXL_OK;
        turn += 1 + turn / 32) {
     raise_peaks(drives, time);
   }
   const struct sxl_graph *graph = drives->timed.knobs.graph;
   for (int64_t i = 0, left = MOST_KNOTS; i < graph->count && left > 0; ++i) {
-    const struct sxl_node *function = &graph->nodes[i];
+    const struct sxl_knob_node *function = &graph->nodes[i];
     for (int64_t knot = 0; knot < function->knot_count; knot += 1 + function->knot_count / 250) {
       raise_peaks(drives, graph->knots[function->first_knot + knot]);
       --left;

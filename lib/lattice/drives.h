@@ -35,9 +35,9 @@ struct sxl_drives {
   struct sxl_snapshot snapshot;
   struct sxl_channel *channels;
   int64_t channel_count, channel_capacity;
-  double *undriven;       /* Each channel's value without any Drive. */
-  double least, greatest; /* A value between these is in the range of every channel. */
-  int64_t *first_channel; /* By the number of the element. NULL if nothing is driven. */
+  double *undriven;                 /* Each channel's value without any Drive. */
+  double least, greatest;           /* A value between these is in the range of every channel. */
+  int64_t *first_channel;           /* By the number of the element. NULL if nothing is driven. */
   struct sxl_drive_target *targets; /* In the order of the line. */
   int64_t target_count, target_capacity;
   struct sxl_timed_knobs timed;

@@ -28,7 +28,7 @@ int32_t sxl_nodes_push(struct sxl_nodes *nodes, int32_t node) {
   return SXL_OK;
 }
 
-int32_t sxl_check_not_fixed(const struct sxl_node *node, double old, double value) {
+int32_t sxl_check_not_fixed(const struct sxl_knob_node *node, double old, double value) {
   SXL_CHECK(node->kind != NODE_FIXED || value == old, SXL_ERROR_UNSUPPORTED,
             "it would change, but was fixed when the lattice was imported; change the knob in the "
             "lattice's own file");
@@ -62,7 +62,7 @@ static int32_t check_for_circle(const struct work *work) {
 
 static int32_t find_value(const struct work *work, int64_t i, double *value) {
   const struct sxl_knobs *knobs = &work->line->knobs;
-  const struct sxl_node *node = &knobs->graph->nodes[work->order.steps[i].node];
+  const struct sxl_knob_node *node = &knobs->graph->nodes[work->order.steps[i].node];
   const struct sxl_terms *given = work->change.terms;
   const struct sxl_evaluation evaluation = {knobs->graph, knobs->values, NULL};
   struct sxl_dual result = {0};
@@ -141,9 +141,9 @@ static int32_t take_steps(struct work *work) {
     const int32_t status = take_step(work, i);
     if (status != SXL_OK) {
       const bool is_named_later = i == 0 && work->change.count == 1;
-      return is_named_later
-                 ? status
-                 : sxl_node_prefix_error(work->line->knobs.graph, work->order.steps[i].node, status);
+      return is_named_later ? status
+                            : sxl_node_prefix_error(work->line->knobs.graph,
+                                                    work->order.steps[i].node, status);
     }
   }
   return SXL_OK;
@@ -200,7 +200,7 @@ int32_t sxl_begin_edit(sxl_elements *line, struct sxl_element *element,
              : SXL_OK;
 }
 
-static bool is_replaced(const struct sxl_node *node, struct sxl_address edited) {
+static bool is_replaced(const struct sxl_knob_node *node, struct sxl_address edited) {
   const bool is_whole = sxl_attributes[edited.id].kind == KIND_ARRAY && edited.entry < 0;
   edited.entry = edited.entry < 0 ? 0 : edited.entry;
   const struct sxl_address set = sxl_address_stored(edited);

@@ -16,7 +16,7 @@ struct sxl_change {
 int32_t sxl_apply_change(sxl_elements *line, struct sxl_change change);
 
 /* Fails if the node is one that must keep its value, and would not. */
-int32_t sxl_check_not_fixed(const struct sxl_node *node, double old, double value);
+int32_t sxl_check_not_fixed(const struct sxl_knob_node *node, double old, double value);
 
 enum { SXL_EVERY_ENTRY = -1 };
 

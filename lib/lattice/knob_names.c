@@ -14,7 +14,7 @@ int32_t sxl_node_at(const sxl_elements *line, struct sxl_address address) {
   const struct sxl_graph *graph = line->knobs.graph;
   int32_t found = sxl_graph_namesake(graph, address.element->name);
   for (; found != SXL_NO_NODE; found = graph->nodes[found].next_namesake) {
-    const struct sxl_node *node = &graph->nodes[found];
+    const struct sxl_knob_node *node = &graph->nodes[found];
     if (node->kind == NODE_NUMBER && !node->is_removed && node->attribute == (int32_t)address.id &&
         node->entry == address.entry) {
       break;
@@ -49,7 +49,7 @@ int32_t sxl_knobs_resolve_address(sxl_elements *line, struct sxl_address address
 
 struct sxl_address sxl_node_address(const sxl_elements *line, int32_t node) {
   const struct sxl_graph *graph = line->knobs.graph;
-  const struct sxl_node *number = &graph->nodes[node];
+  const struct sxl_knob_node *number = &graph->nodes[node];
   struct sxl_address address = {NULL, number->attribute, number->entry};
   if (number->kind == NODE_NUMBER && !number->is_removed) {
     struct sxl_element *element = sxl_element_named(line, sxl_graph_text(graph, number->name));
@@ -184,8 +184,8 @@ static int32_t find_number(sxl_elements *line, const char *parameter, char *name
                            int32_t *node) {
   char *arrow = strrchr(name, '>');
   char *end = strrchr(name, '.');
-  const bool has_arrow = arrow != NULL && arrow > name && arrow[-1] == '-' &&
-                         (end == NULL || end < arrow);
+  const bool has_arrow =
+      arrow != NULL && arrow > name && arrow[-1] == '-' && (end == NULL || end < arrow);
   if (end == NULL && !has_arrow) {
     return must_exist ? refuse_name(line, parameter, NULL) : SXL_OK;
   }

@@ -38,7 +38,7 @@ static int32_t enter(struct search *search, struct sxl_knob_step step) {
 }
 
 static int32_t refuse(const struct search *search, int32_t node) {
-  const struct sxl_node *reached = &search->graph->nodes[node];
+  const struct sxl_knob_node *reached = &search->graph->nodes[node];
   const int32_t status = SXL_FAIL(
       SXL_ERROR_UNSUPPORTED,
       "it would change with its file's expression %.200s, but %s. Go on without it by the line's "
@@ -49,7 +49,7 @@ static int32_t refuse(const struct search *search, int32_t node) {
 }
 
 static int32_t visit_reader(struct search *search, int32_t node) {
-  const struct sxl_node *reader = &search->graph->nodes[node];
+  const struct sxl_knob_node *reader = &search->graph->nodes[node];
   if (search->marks[node] == CLOSED) {
     return SXL_OK;
   }
@@ -70,7 +70,7 @@ static int32_t visit_reader(struct search *search, int32_t node) {
 
 /* Visits another node of the same element, if the element works it out from `source`. */
 static int32_t visit_namesake(struct search *search, struct sxl_address source, int32_t node) {
-  const struct sxl_node *other = &search->graph->nodes[node];
+  const struct sxl_knob_node *other = &search->graph->nodes[node];
   if (search->marks[node] != UNSEEN || !sxl_is_of_element(other)) {
     return SXL_OK;
   }

@@ -29,8 +29,9 @@ static int32_t list_steps(const sxl_elements *line, const struct sxl_order *orde
   free(reach->items);
   *reach = (struct sxl_reach){0};
   SXL_NEW(reach->items, order->count);
-  for (const struct sxl_knob_step *step = order->steps; step < order->steps + order->count; ++step) {
-    const struct sxl_node *node = &graph->nodes[step->node];
+  for (const struct sxl_knob_step *step = order->steps; step < order->steps + order->count;
+       ++step) {
+    const struct sxl_knob_node *node = &graph->nodes[step->node];
     if (step->kind == STEP_READ) {
       SXL_TRY(check_unread(graph, step->node));
       continue;

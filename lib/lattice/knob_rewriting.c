@@ -104,7 +104,8 @@ struct transformation {
 };
 
 static int32_t push_scaling(struct sxl_terms *terms, enum sxl_operation operation, double factor) {
-  if (factor == -1.0 && terms->count > 0 && terms->items[terms->count - 1].operation == TERM_NEGATE) {
+  if (factor == -1.0 && terms->count > 0 &&
+      terms->items[terms->count - 1].operation == TERM_NEGATE) {
     --terms->count;
     return SXL_OK;
   }
@@ -128,7 +129,8 @@ static int32_t move_expression(struct transformation *work, int32_t node) {
   terms->count = 0;
   for (int32_t i = 0; i < old->nodes[node].term_count; ++i) {
     struct sxl_term term = old->terms[old->nodes[node].first_term + i];
-    const struct move read = term.operation == TERM_LOAD ? work->moves[term.node] : (struct move){0};
+    const struct move read =
+        term.operation == TERM_LOAD ? work->moves[term.node] : (struct move){0};
     changes |= read.factor != 0.0;
     term.node = read.factor != 0.0 ? read.to : term.node;
     SXL_TRY(sxl_terms_push(terms, term));
@@ -196,7 +198,8 @@ static int32_t transform(struct transformation *work) {
 }
 
 int32_t sxl_knobs_transform(sxl_elements *line, int64_t count, const struct sxl_address *from,
-                            const struct sxl_address *to, const double *factors, const double *offsets) {
+                            const struct sxl_address *to, const double *factors,
+                            const double *offsets) {
   struct transformation work = {line, count, from, to, .factors = factors, .offsets = offsets};
   int32_t status = sxl_knobs_reconcile(line);
   status = status == SXL_OK ? sxl_knobs_share(&line->knobs, &work.old.knobs) : status;

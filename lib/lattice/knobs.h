@@ -37,11 +37,12 @@ int32_t sxl_knobs_add_term(sxl_elements *line, int32_t node, double factor, int3
 int32_t sxl_knobs_copy_element(sxl_elements *line, const struct sxl_element *original,
                                struct sxl_element *copy);
 
-/* Sets each to[i] to factors[i] times what from[i] was, plus offsets[i] unless that is NULL, all at once. Expressions move with their
- * numbers, and those that read one keep their value. `to` must be a permutation of `from`, and no
- * factor may be 0. */
+/* Sets each to[i] to factors[i] times what from[i] was, plus offsets[i] unless that is NULL, all at
+ * once. Expressions move with their numbers, and those that read one keep their value. `to` must be
+ * a permutation of `from`, and no factor may be 0. */
 int32_t sxl_knobs_transform(sxl_elements *line, int64_t count, const struct sxl_address *from,
-                            const struct sxl_address *to, const double *factors, const double *offsets);
+                            const struct sxl_address *to, const double *factors,
+                            const double *offsets);
 
 /* To be called after the library has set attributes of a user's line by sxl_element_set_number()
  * and its like. Those that changed lose their expressions, and what reads them follows. */

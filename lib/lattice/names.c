@@ -50,14 +50,15 @@ static int32_t prepare_to_forget(struct sxl_knobs *knobs, const char *name, bool
   const struct sxl_graph *graph = knobs->graph;
   for (int32_t i = sxl_graph_namesake(graph, name); i != SXL_NO_NODE;
        i = graph->nodes[i].next_namesake) {
-    const struct sxl_node *node = &graph->nodes[i];
+    const struct sxl_knob_node *node = &graph->nodes[i];
     *has_nodes |= sxl_is_of_element(node);
     int32_t cursor = sxl_is_of_element(node) ? node->first_reader : SXL_NO_NODE;
     for (int32_t reader = 0; (reader = sxl_graph_next_reader(graph, &cursor)) != SXL_NO_NODE;) {
       if (!sxl_is_of_element(&graph->nodes[reader]) || graph->nodes[reader].name != node->name) {
-        return sxl_node_prefix_error(
-            graph, reader,
-            SXL_FAIL(SXL_ERROR_ARGUMENT, "it reads the element '%s', so that name is in use", name));
+        return sxl_node_prefix_error(graph, reader,
+                                     SXL_FAIL(SXL_ERROR_ARGUMENT,
+                                              "it reads the element '%s', so that name is in use",
+                                              name));
       }
     }
   }

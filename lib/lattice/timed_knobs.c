@@ -2,8 +2,8 @@
 
 #include "expressions/evaluation.h"
 #include "expressions/printer.h"
-#include "kernels/math/maths.h"
 #include "kernels/math/constants.h"
+#include "kernels/math/maths.h"
 #include "lattice/geometry.h"
 #include "lattice/knob_change.h"
 #include "lattice/parents.h"
@@ -58,7 +58,8 @@ int32_t sxl_time_of_turn(const struct sxl_timed_knobs *timed, int64_t turn, doub
     return SXL_OK;
   }
   SXL_CHECK(turn == 0 || isfinite(timed->period), SXL_ERROR_UNSUPPORTED,
-            "knobs follow " SXL_TIME_KNOB ", but the time of a turn is not known: that needs a line "
+            "knobs follow " SXL_TIME_KNOB
+            ", but the time of a turn is not known: that needs a line "
             "with a length, and a reference particle that no element changes");
   *time = turn != 0 ? (double)turn * timed->period : 0.0;
   return SXL_OK;

@@ -44,7 +44,8 @@ static bool is_voltage(enum sxl_attribute_id id) {
 
 /* Whether the target gives a voltage to an element whose own is 0. */
 static bool gives_voltage(const struct sxl_drives *drives, const struct sxl_drive_target *target) {
-  return is_voltage(drives->channels[target->channel].id) && target->weight != 0.0 && sxl_choice(target->drive, ATTR_DRIVE_MODE) != DRIVE_RELATIVE;
+  return is_voltage(drives->channels[target->channel].id) && target->weight != 0.0 &&
+         sxl_choice(target->drive, ATTR_DRIVE_MODE) != DRIVE_RELATIVE;
 }
 
 int32_t sxl_find_rf_state(const sxl_elements *line, enum sxl_rf_state *state) {

@@ -550,6 +550,79 @@ function sxl_elements_get_text(elements, name, attribute, text)
     return check(status)
 end
 
+function sxl_elements_define_knob(elements, name, expression)
+    status = @ccall gc_safe = true library.sxl_elements_define_knob(
+        elements::Ptr{sxl_elements},
+        name::Cstring,
+        expression::Cstring,
+    )::Int32
+    return check(status)
+end
+
+function sxl_elements_set_expression(elements, name, expression)
+    status = @ccall gc_safe = true library.sxl_elements_set_expression(
+        elements::Ptr{sxl_elements},
+        name::Cstring,
+        expression::Cstring,
+    )::Int32
+    return check(status)
+end
+
+function sxl_elements_set_knob(elements, name, value)
+    status = @ccall gc_safe = true library.sxl_elements_set_knob(
+        elements::Ptr{sxl_elements},
+        name::Cstring,
+        value::Float64,
+    )::Int32
+    return check(status)
+end
+
+function sxl_elements_get_knob(elements, name, value)
+    status = @ccall gc_safe = true library.sxl_elements_get_knob(
+        elements::Ptr{sxl_elements},
+        name::Cstring,
+        value::Ptr{Float64},
+    )::Int32
+    return check(status)
+end
+
+function sxl_elements_remove_knob(elements, name)
+    status = @ccall gc_safe = true library.sxl_elements_remove_knob(
+        elements::Ptr{sxl_elements},
+        name::Cstring,
+    )::Int32
+    return check(status)
+end
+
+function sxl_elements_define_function(elements, name, count, x, y)
+    status = @ccall gc_safe = true library.sxl_elements_define_function(
+        elements::Ptr{sxl_elements},
+        name::Cstring,
+        count::Int64,
+        x::Ptr{Float64},
+        y::Ptr{Float64},
+    )::Int32
+    return check(status)
+end
+
+function sxl_elements_describe_knobs(elements, name, knobs)
+    status = @ccall gc_safe = true library.sxl_elements_describe_knobs(
+        elements::Ptr{sxl_elements},
+        name::Cstring,
+        knobs::Ptr{Ptr{sxl_table}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_elements_trace_knob(elements, name, reached)
+    status = @ccall gc_safe = true library.sxl_elements_trace_knob(
+        elements::Ptr{sxl_elements},
+        name::Cstring,
+        reached::Ptr{Ptr{sxl_table}},
+    )::Int32
+    return check(status)
+end
+
 function sxl_elements_set_reference(elements, p0c, mass0, q0)
     status = @ccall gc_safe = true library.sxl_elements_set_reference(
         elements::Ptr{sxl_elements},

@@ -408,7 +408,8 @@ int32_t sxl_walk_line(struct sxl_container *file, sxl_elements *elements, const 
    * change. */
   static const int added[] = {LINE_SPEED_OF_LIGHT, LINE_CONVERGED_OPTICS, LINE_FREEZE_ZETA,
                               LINE_FREEZE_ENERGY};
-  unsigned left_out = 1U << LINE_TRUST_SOURCE | 1U << LINE_IGNORE_UNSUPPORTED | 1U << LINE_FREEZE_TIME;
+  unsigned left_out =
+      1U << LINE_TRUST_SOURCE | 1U << LINE_IGNORE_UNSUPPORTED | 1U << LINE_FREEZE_TIME;
   for (int i = 0; !sxl_container_is_reading(file) && i < SXL_COUNT_OF(added); ++i) {
     left_out |= (unsigned)(elements->options[added[i]] == 0.0) << added[i];
   }

@@ -1,5 +1,5 @@
-/* Loads and saves a line: by itself in the format of a checkpoint, which holds all of it, or else as
- * Xsuite's JSON. */
+/* Loads and saves a line: by itself in the format of a checkpoint, which holds all of it, or else
+ * as Xsuite's JSON. */
 #include "base/arithmetic.h"
 #include "io/checkpoint/line.h"
 #include "io/xsuite/lattice_file.h"

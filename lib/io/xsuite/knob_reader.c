@@ -39,7 +39,8 @@ bool sxl_is_skipped_pair(const sxl_elements *line, json_object *pair) {
 
 bool sxl_split_member(const char *member, char key[SXL_LONGEST_KEY], int64_t *entry) {
   const size_t length = strcspn(member, "[.");
-  return length < SXL_LONGEST_KEY && snprintf(key, SXL_LONGEST_KEY, "%.*s", (int)length, member) > 0 &&
+  return length < SXL_LONGEST_KEY &&
+         snprintf(key, SXL_LONGEST_KEY, "%.*s", (int)length, member) > 0 &&
          sxl_parse_entry(member + length, ATTR_KNL, entry) == SXL_OK &&
          *entry < SXL_LONGEST_ADDRESSED_ARRAY;
 }
@@ -47,7 +48,7 @@ bool sxl_split_member(const char *member, char key[SXL_LONGEST_KEY], int64_t *en
 /* ---- Nodes ---------------------------------------------------------------------------------- */
 
 /* A value that is not known is NaN, so that nothing is computed from it. */
-static int32_t find_or_add(sxl_elements *line, enum sxl_node_kind kind, const char *name,
+static int32_t find_or_add(sxl_elements *line, enum sxl_knob_node_kind kind, const char *name,
                            const char *member, int32_t *node) {
   *node = sxl_graph_find(line->knobs.graph, kind, name, member);
   const double value = kind == NODE_KNOB && strcmp(name, SXL_TIME_KNOB) == 0 ? 0.0 : NAN;
@@ -68,7 +69,8 @@ double sxl_outside_value(json_object *description, const char *key, int64_t entr
                : NAN;
   }
   json_object *class = sxl_json_get_typed(description, "__class__", json_type_string);
-  const struct sxl_type *type = class != NULL ? sxl_type_named(json_object_get_string(class)) : NULL;
+  const struct sxl_type *type =
+      class != NULL ? sxl_type_named(json_object_get_string(class)) : NULL;
   const enum sxl_attribute_id id = type != NULL ? sxl_attribute_named(type, key) : ATTR_END;
   const bool has_default = id != ATTR_END && id != ATTR_K0 && sxl_attributes[id].kind == KIND_REAL;
   return value == NULL && has_default ? sxl_attributes[id].initial : number_in(value);
@@ -171,13 +173,12 @@ static int32_t define(struct reading *reading, int32_t node, const char *formula
 
 static bool was_edited(const sxl_elements *line, int32_t node) {
   const struct sxl_graph *graph = line->knobs.graph;
-  const struct sxl_node *target = &graph->nodes[node];
+  const struct sxl_knob_node *target = &graph->nodes[node];
   const struct sxl_element *element =
       sxl_is_of_element(target) ? sxl_element_named(line, sxl_graph_text(graph, target->name))
                                 : NULL;
-  return element != NULL &&
-         (!element->from_file ||
-          (target->attribute != ATTR_END && sxl_is_edited(element, target->attribute)));
+  return element != NULL && (!element->from_file || (target->attribute != ATTR_END &&
+                                                     sxl_is_edited(element, target->attribute)));
 }
 
 /* A first pass only finds the targets, so that their nodes have the order of the list. */

@@ -59,7 +59,7 @@ static int32_t update_entry(json_object *description, const char *key, size_t en
 }
 
 static int32_t write_outside(const struct writing *writing, int32_t node) {
-  const struct sxl_node *outside = &writing->graph->nodes[node];
+  const struct sxl_knob_node *outside = &writing->graph->nodes[node];
   const char *name = sxl_graph_text(writing->graph, outside->name);
   const double value = writing->line->knobs.values[node];
   json_object *elements = writing->document->elements;
@@ -91,7 +91,7 @@ static int32_t write_knots(json_object *description, const char *key, const doub
   return SXL_OK;
 }
 
-static int32_t write_function(const struct writing *writing, const struct sxl_node *function) {
+static int32_t write_function(const struct writing *writing, const struct sxl_knob_node *function) {
   const double *x = writing->graph->knots + function->first_knot;
   json_object *description = NULL;
   SXL_TRY(sxl_json_branch(writing->functions, sxl_graph_text(writing->graph, function->name),
@@ -150,13 +150,14 @@ static int32_t write_expression(struct writing *writing, int32_t node) {
   }
   sxl_print_expression(&writing->text, graph, node, SYNTAX_OF_XSUITE);
   SXL_TRY(push_text(pair, &writing->text));
-  return is_fixed ? sxl_json_push(pair, json_object_new_string(
-                                            sxl_graph_text(graph, graph->nodes[node].name)))
-                  : SXL_OK;
+  return is_fixed
+             ? sxl_json_push(pair,
+                             json_object_new_string(sxl_graph_text(graph, graph->nodes[node].name)))
+             : SXL_OK;
 }
 
 static int32_t write_node(struct writing *writing, int32_t node) {
-  const struct sxl_node *written = &writing->graph->nodes[node];
+  const struct sxl_knob_node *written = &writing->graph->nodes[node];
   if (written->kind == NODE_KNOB) {
     SXL_TRY(update(writing->values, sxl_graph_text(writing->graph, written->name),
                    writing->line->knobs.values[node]));
@@ -216,7 +217,7 @@ static int32_t write_time_switch(const struct writing *writing) {
 static bool has_contents(const struct sxl_graph *graph) {
   bool found = false;
   for (int64_t i = 0; graph != NULL && i < graph->count; ++i) {
-    const struct sxl_node *node = &graph->nodes[i];
+    const struct sxl_knob_node *node = &graph->nodes[i];
     found |= node->kind != NODE_NUMBER || sxl_has_expression(node);
   }
   return found || (graph != NULL && graph->ignores_case);

@@ -441,6 +441,63 @@ sxl_elements_get_text = Function(
     ("attribute", ctypes.c_char_p),
     ("text", ctypes.POINTER(ctypes.c_char_p)),
 )
+sxl_elements_define_knob = Function(
+    "sxl_elements_define_knob",
+    STATUS,
+    ("elements", ctypes.POINTER(sxl_elements)),
+    ("name", ctypes.c_char_p),
+    ("expression", ctypes.c_char_p),
+)
+sxl_elements_set_expression = Function(
+    "sxl_elements_set_expression",
+    STATUS,
+    ("elements", ctypes.POINTER(sxl_elements)),
+    ("name", ctypes.c_char_p),
+    ("expression", ctypes.c_char_p),
+)
+sxl_elements_set_knob = Function(
+    "sxl_elements_set_knob",
+    STATUS,
+    ("elements", ctypes.POINTER(sxl_elements)),
+    ("name", ctypes.c_char_p),
+    ("value", ctypes.c_double),
+)
+sxl_elements_get_knob = Function(
+    "sxl_elements_get_knob",
+    STATUS,
+    ("elements", ctypes.POINTER(sxl_elements)),
+    ("name", ctypes.c_char_p),
+    ("value", ctypes.POINTER(ctypes.c_double)),
+)
+sxl_elements_remove_knob = Function(
+    "sxl_elements_remove_knob",
+    STATUS,
+    ("elements", ctypes.POINTER(sxl_elements)),
+    ("name", ctypes.c_char_p),
+)
+sxl_elements_define_function = Function(
+    "sxl_elements_define_function",
+    STATUS,
+    ("elements", ctypes.POINTER(sxl_elements)),
+    ("name", ctypes.c_char_p),
+    ("count", ctypes.c_int64),
+    ("x", ctypes.POINTER(ctypes.c_double)),
+    ("y", ctypes.POINTER(ctypes.c_double)),
+)
+sxl_elements_describe_knobs = Function(
+    "sxl_elements_describe_knobs",
+    STATUS,
+    ("elements", ctypes.POINTER(sxl_elements)),
+    ("name", ctypes.c_char_p),
+    ("knobs", ctypes.POINTER(ctypes.POINTER(sxl_table))),
+)
+sxl_elements_trace_knob = Function(
+    "sxl_elements_trace_knob",
+    STATUS,
+    ("elements", ctypes.POINTER(sxl_elements)),
+    ("name", ctypes.c_char_p),
+    ("reached", ctypes.POINTER(ctypes.POINTER(sxl_table))),
+)
 sxl_elements_set_reference = Function(
     "sxl_elements_set_reference",
     STATUS,

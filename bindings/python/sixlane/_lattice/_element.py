@@ -82,7 +82,9 @@ class _Attribute:
                 set_expression(element, f"{self.name}[{entry}]", values)
             return
         buffer, name = element._address
-        others = {member for member in expressions_of(element) if member.startswith(self.name + "[")}
+        others = {
+            member for member in expressions_of(element) if member.startswith(self.name + "[")
+        }
         if not others or not others - {f"{self.name}[{entry}]" for entry in entries}:
             self.set(element, values)
             return

@@ -68,7 +68,9 @@ class Knobs(MutableMapping[str, float]):
 
     def expression(self, name: str) -> str | None:
         """Return the expression of a knob or of an element's number, or None if it has none."""
-        return str(Table(_abi.sxl_elements_describe_knobs(self._handle, name)).expression[0]) or None
+        return (
+            str(Table(_abi.sxl_elements_describe_knobs(self._handle, name)).expression[0]) or None
+        )
 
     def table(self) -> Table:
         """List the knobs: `name`, `value`, `expression`, and the count of their `readers`."""
