@@ -14,7 +14,7 @@ struct outcome {
 
 struct work {
   sxl_elements *line;
-  struct sxl_change change;
+  struct sxl_knob_change change;
   struct sxl_order order;
   struct outcome *outcomes; /* For each step. */
   int64_t begun;            /* The steps that have an old value. */
@@ -122,7 +122,7 @@ static bool loses_expression(const struct work *work, const struct sxl_knob_step
 }
 
 static int32_t prepare(struct work *work) {
-  const struct sxl_change *change = &work->change;
+  const struct sxl_knob_change *change = &work->change;
   SXL_TRY(sxl_find_order(work->line, change->count, change->nodes, &work->order));
   SXL_TRY(change->terms != NULL ? check_for_circle(work) : SXL_OK);
   work->redefines = reads_anything(change->terms);
@@ -172,7 +172,7 @@ static void commit(const struct work *work) {
   }
 }
 
-int32_t sxl_apply_change(sxl_elements *line, struct sxl_change change) {
+int32_t sxl_apply_change(sxl_elements *line, struct sxl_knob_change change) {
   struct work work = {line, .change = change};
   int32_t status = change.count > 0 ? prepare(&work) : SXL_OK;
   status = status == SXL_OK ? take_steps(&work) : status;
@@ -218,7 +218,7 @@ static int32_t follow_edit(sxl_elements *line, struct sxl_address edited, struct
       SXL_TRY(sxl_nodes_push(nodes, i));
     }
   }
-  return sxl_apply_change(line, (struct sxl_change){nodes->count, .nodes = nodes->items});
+  return sxl_apply_change(line, (struct sxl_knob_change){nodes->count, .nodes = nodes->items});
 }
 
 int32_t sxl_end_edit(sxl_elements *line, struct sxl_address edited, struct sxl_backups *backup,

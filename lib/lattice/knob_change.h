@@ -5,7 +5,7 @@
 #include "lattice/backup.h"
 #include "lattice/knob_names.h"
 
-struct sxl_change {
+struct sxl_knob_change {
   int64_t count;
   const int32_t *nodes;
   const double *values;          /* NULL if the nodes have changed already, or there are terms. */
@@ -13,7 +13,7 @@ struct sxl_change {
 };
 
 /* The nodes lose any expression that they had. */
-int32_t sxl_apply_change(sxl_elements *line, struct sxl_change change);
+int32_t sxl_apply_change(sxl_elements *line, struct sxl_knob_change change);
 
 /* Fails if the node is one that must keep its value, and would not. */
 int32_t sxl_check_not_fixed(const struct sxl_knob_node *node, double old, double value);

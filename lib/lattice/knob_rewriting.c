@@ -42,7 +42,7 @@ static int32_t add_term(sxl_elements *line, int32_t node, double factor, int32_t
   SXL_TRY(push(terms, TERM_LOAD, knob));
   SXL_TRY(push(terms, TERM_MULTIPLY, 0));
   SXL_TRY(push(terms, factor < 0.0 ? TERM_SUBTRACT : TERM_ADD, 0));
-  return sxl_apply_change(line, (struct sxl_change){1, &node, NULL, terms});
+  return sxl_apply_change(line, (struct sxl_knob_change){1, &node, NULL, terms});
 }
 
 int32_t sxl_knobs_add_term(sxl_elements *line, int32_t node, double factor, int32_t knob) {

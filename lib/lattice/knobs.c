@@ -23,7 +23,7 @@ int32_t sxl_knobs_set(sxl_elements *line, int64_t count, const int32_t *nodes,
   for (int64_t i = 0; i < count; ++i) {
     SXL_TRY(check_not_time(line, nodes[i]));
   }
-  return sxl_apply_change(line, (struct sxl_change){count, nodes, values, NULL});
+  return sxl_apply_change(line, (struct sxl_knob_change){count, nodes, values, NULL});
 }
 
 int32_t sxl_knobs_set_expression(sxl_elements *line, int32_t node, const char *expression) {
@@ -32,7 +32,7 @@ int32_t sxl_knobs_set_expression(sxl_elements *line, int32_t node, const char *e
   int32_t status = sxl_knobs_parse(line, expression, &terms);
   status = sxl_node_prefix_error(line->knobs.graph, node, status);
   if (status == SXL_OK) {
-    status = sxl_apply_change(line, (struct sxl_change){1, &node, NULL, &terms});
+    status = sxl_apply_change(line, (struct sxl_knob_change){1, &node, NULL, &terms});
   }
   free(terms.items);
   return status;
@@ -91,7 +91,7 @@ int32_t sxl_knobs_reconcile(sxl_elements *line) {
     status = sxl_node_was_changed(line, i) ? sxl_nodes_push(&nodes, i) : SXL_OK;
   }
   if (status == SXL_OK) {
-    status = sxl_apply_change(line, (struct sxl_change){nodes.count, .nodes = nodes.items});
+    status = sxl_apply_change(line, (struct sxl_knob_change){nodes.count, .nodes = nodes.items});
   }
   free(nodes.items);
   return status;
@@ -137,7 +137,7 @@ int32_t sxl_knobs_define_function(sxl_elements *line, const char *name, int64_t 
   status = status == SXL_OK ? sxl_knobs_own(&line->knobs, 0, count) : status;
   if (status == SXL_OK) {
     sxl_graph_tabulate(line->knobs.graph, node, x, y, count);
-    status = sxl_apply_change(line, (struct sxl_change){1, .nodes = &node});
+    status = sxl_apply_change(line, (struct sxl_knob_change){1, .nodes = &node});
   }
   if (status != SXL_OK && old.graph != NULL) {
     sxl_knobs_move(&old, &line->knobs);
