@@ -7,6 +7,7 @@
 #include "kernels/auxiliary/slots.h"
 #include "kernels/collective/adaptive.h"
 #include "kernels/collective/bins.h"
+#include "kernels/collective/centroid.h"
 #include "kernels/collective/direct_kick.h"
 #include "kernels/collective/moments.h"
 #include "kernels/collective/pic.h"

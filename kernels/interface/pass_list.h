@@ -11,6 +11,7 @@
   X(POPULATION, population) \
   X(MOMENTS, moments) \
   X(BINS, bins) \
+  X(CENTROID, centroid) \
   X(COULOMB, coulomb) \
   X(REST_FRAME, rest_frame) \
   X(DIRECT_KICK, direct_kick) \

@@ -59,6 +59,8 @@
   X(MULTIPOLE_FRINGE, op_multipole_fringe) \
   X(SOFTENING, op_softening) \
   X(SLOPE_EDGE, op_slope_edge) \
+  X(SLOPE_FRINGE, op_slope_fringe) \
+  X(SOFT_FRINGE, op_soft_fringe) \
   X(POTENTIAL_KICK, op_potential_kick) \
   X(AT_BEND_EDGE, op_at_bend_edge) \
   X(AT_QUADRUPOLE_FRINGE, op_at_quadrupole_fringe) \

@@ -24,6 +24,7 @@
 #include "kernels/maps/slices.h"
 #include "kernels/maps/slopes.h"
 #include "kernels/maps/space_charge.h"
+#include "kernels/maps/straight_fringes.h"
 #include "kernels/maps/synchrotron.h"
 #include "kernels/maps/thick.h"
 #include "kernels/maps/thin.h"

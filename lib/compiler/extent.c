@@ -18,6 +18,9 @@ static double kicks_asked_of(const struct sxl_element *element) {
   if (element->type->id == TYPE_KickMap) {
     return sxl_kick_map_slices(element);
   }
+  if (element->type->id == TYPE_CartesianBend) {
+    return sxl_number(element, ATTR_CARTESIAN_SLICES) * sxl_number(element, ATTR_CARTESIAN_ORDER);
+  }
   struct sxl_discretisation chosen;
   if (sxl_chooses_kicks(element)) {
     /* A magnet that does not converge is reported later, when it is lowered. */

@@ -29,6 +29,10 @@ static const struct sxl_choice magnet_edge_models[] = {{"linear", EDGE_LINEAR},
                                                        {0}};
 static const struct sxl_choice discretisation_rules[] = {
     {"converged", DISCRETISATION_CONVERGED}, {"xsuite", DISCRETISATION_XSUITE}, {0}};
+static const struct sxl_choice straight_edge_models[] = {
+    {"integrals", STRAIGHT_EDGE_INTEGRALS}, {"slopes", STRAIGHT_EDGE_SLOPES}, {0}};
+static const struct sxl_choice offset_fits[] = {
+    {"sagitta", FIT_SAGITTA}, {"exit", FIT_EXIT}, {"none", FIT_NONE}, {0}};
 static const struct sxl_choice rbend_models[] = {{"adaptive", RBEND_ADAPTIVE},
                                                  {"curved-body", RBEND_CURVED},
                                                  {"straight-body", RBEND_STRAIGHT},

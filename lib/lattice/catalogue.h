@@ -39,6 +39,8 @@ enum sxl_radiation_model {
 };
 enum sxl_side { SIDE_ENTRY, SIDE_EXIT };
 enum sxl_rbend_model { RBEND_ADAPTIVE, RBEND_CURVED, RBEND_STRAIGHT };
+enum sxl_straight_edge_model { STRAIGHT_EDGE_INTEGRALS, STRAIGHT_EDGE_SLOPES };
+enum sxl_offset_fit { FIT_SAGITTA, FIT_EXIT, FIT_NONE };
 enum sxl_line_profile { PROFILE_BUNCHED, PROFILE_COASTING, PROFILE_TABULATED };
 enum sxl_density_interpolation { DENSITY_LINEAR, DENSITY_CUBIC };
 enum sxl_body_model {

@@ -35,8 +35,9 @@ double sxl_curvature(const struct sxl_element *element) {
 }
 
 double sxl_dipole_strength(const struct sxl_element *element) {
-  return sxl_number(element, ATTR_K0_FROM_H) != 0.0 ? sxl_curvature(element)
-                                                    : sxl_number(element, ATTR_K0);
+  const bool follows_angle =
+      sxl_number(element, ATTR_K0_FROM_H) != 0.0 || element->type->id == TYPE_CartesianBend;
+  return follows_angle ? sxl_curvature(element) : sxl_number(element, ATTR_K0);
 }
 
 double sxl_solenoid_strength(const struct sxl_element *element) {

@@ -10,7 +10,7 @@ double sxl_element_length(const struct sxl_element *element);
 /* The length of an element that is not a slice or a replica, even if it is tracked as thin. */
 double sxl_body_length(const struct sxl_element *element);
 
-/* Both are 0 for any element but a Bend, an RBend or a Magnet. */
+/* Both are 0 for any element that has no `angle` of its orbit. */
 double sxl_curvature(const struct sxl_element *element);
 double sxl_dipole_strength(const struct sxl_element *element);
 

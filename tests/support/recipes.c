@@ -103,6 +103,10 @@ static const struct {
     {"ElectronCloud", "length=~1e-7 ?x_shift=~1e-3 ?dipolar_py_kick=~1e-7" SHIFTED},
     {"TriCubicInterpolatedFieldMap",
      "nx=3 x_min=-0.02 dx=0.02:0.03 y_min=-0.1 dy=0.2 z_min=-20 dz=40 phi=~5*12"},
+    {"CartesianBend",
+     "length=0.1:0.5 angle=0|0.01:0.05 ?k1=~0.3 ?k2=~1 ?kn=0,0,0,~50 ?knl=~1e-5 ?field_error=~1e-3"
+     " num_slices=1|2 integrator_order=2|4|6 ?fit_strength=0|1 ?fit_offset=* ?edge_model=*"
+     " ?edge_entry_integrals=~1e-5*8 ?edge_exit_knl=0,0,~0.1 ?radiation_flag=0|1|2" MISALIGNED},
     {"Wiggler", "length=0.2|0.4 period=0.2 peak_field=~1 rigidity=20:40 steps_per_period=0|3|4"
                 " ?by_harmonics=1,0,1,1,~3|1,0.75,1.25,1,0,~0.1,0,3,3,~3 ?bx_harmonics=~1,1,0,1,~3"
                 " ?integrator_order=2|4 ?pyat_radiation=0|1 ?radiation_flag=0|1|2"
@@ -110,6 +114,8 @@ static const struct {
     {"KickMap", "?length=0|0.1:0.3 rigidity=5:10 ?field_factor=0|~1 ?num_slices=0|1|3" MISALIGNED},
     {"KickMapTable", "x=-0.03:-0.02,~0.01,0.02:0.03 y=-0.1,0.1 xkick=~1e-3*6 ykick=~1e-3*6"
                      " ?xkick1=~1e-4*6 ?ykick1=~1e-4*6"},
+    {"HaloCut", "x_limit=2:4 ?py_limit=2:4 ?delta_limit=2:4 ?in_sigmas=0|1"},
+    {"Centring", "?centres_x=0|1 ?centres_py=0|1"},
     {"SpaceChargeDirect", "length=0:1 softening=1e-4:1e-3 ?apply_z_kick=0|1"},
     {"SpaceCharge3D", "length=0:1 ?solver=* nx=4 ny=3|4 nz=3 x_range=-2,2"
                       " y_range=-2,2 z_range=-50,50 ?apply_z_kick=0|1"},

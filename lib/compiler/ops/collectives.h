@@ -3,6 +3,8 @@
 #ifndef SXL_COMPILER_OPS_COLLECTIVES_H
 #define SXL_COMPILER_OPS_COLLECTIVES_H
 
+#include "kernels/interface/fields.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -12,6 +14,7 @@
   X(PIC, pic) \
   X(ADAPTIVE, adaptive) \
   X(DIRECT, direct) \
+  X(CENTROID, centroid) \
   /* End of the list. */
 
 #define SXL_COLLECTIVE_ID(kind, name) COLLECTIVE_##kind,
@@ -44,12 +47,18 @@ struct sxl_adaptive {
   double q, round_within;
 };
 
+struct sxl_centroid {
+  double limits[SXL_PHASE_SPACE]; /* On the distance from the centroid; 0 is none. */
+  bool in_sigmas, centres[SXL_PHASE_SPACE];
+};
+
 struct sxl_collective {
   enum sxl_collective_id kind;
   double length; /* Of the stretch of line whose force it stands for. */
   union {
     struct sxl_pic pic;
     struct sxl_adaptive adaptive;
+    struct sxl_centroid centroid;
     struct {
       double softening;
       bool kicks_z;

@@ -50,6 +50,8 @@ static const struct {
                      [OP_MULTIPOLE_FRINGE] = {42, 16},
                      [OP_SOFTENING] = {PHASOR + 12, 0},
                      [OP_SLOPE_EDGE] = {20, 0},
+                     [OP_SLOPE_FRINGE] = {20, 0},
+                     [OP_SOFT_FRINGE] = {125, 0},
                      [OP_POTENTIAL_KICK] = {5, 9}, /* For the usual fifth degree. */
                      [OP_AT_BEND_EDGE] = {PHASOR + 14, 0},
                      [OP_AT_QUADRUPOLE_FRINGE] = {50, 0},
