@@ -129,3 +129,26 @@ def write_tables(folder):
     for name, (kx, ky) in (("by.sdds", (0.75, 1.25)), ("bx.sdds", (1.25, 0.75))):
         terms = {"Cmn": [0.9, 0.1], "KxOverKw": [kx, 3 * kx], "KyOverKw": [ky, 3 * ky]}
         write_page(Page(folder / name, {}, terms | {"KzOverKw": [1, 3], "Phase": [0, 0]}, {}))
+    write_configuration(folder / "segments.sdds")
+
+
+INTEGRALS = {"K0": 2e-5, "I0": 3e-3, "K2": 4e-4, "I1": 2e-4, "K4": 1e-4, "K5": 3e-3, "K6": 0.2}
+INTEGRALS |= {"K7": 1e-4}
+
+
+def write_configuration(path, angles=(0.03, 0.02, 0.01)):
+    """Write that of an LGBEND whose orbit is nearly a row of circles."""
+    heading, offset, pages = 0.6 * sum(angles), -2e-3, []
+    for number, angle in enumerate(angles):
+        depth = 0.3 + 0.1 * number
+        values = {"LONGIT_L": depth, "ANGLE": angle, "K1": 0.05 - 0.04 * number, "K2": 2.0}
+        for side, factor in ((1, 1.0), (2, -0.3 - number / 5))[number > 0 :]:
+            values |= {f"FRINGE{side}{name}": factor * value for name, value in INTEGRALS.items()}
+        if number == 0:
+            values |= {"ENTRY_X": offset, "ENTRY_ANGLE": heading, "PREDRIFT": 0.05}
+        offset, heading = offset + depth * np.tan(heading - angle / 2), heading - angle
+        values |= {"EXIT_X": offset, "EXIT_ANGLE": heading}
+        values |= {"POSTDRIFT": 0.02} if number == len(angles) - 1 else {}
+        columns = {"ParameterValue": list(values.values())}
+        pages.append(Page(path, {}, columns, {}, {"ParameterName": list(values)}))
+    write_page(*pages)

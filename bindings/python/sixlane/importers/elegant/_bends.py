@@ -2,21 +2,32 @@
 
 import math
 
-from ..._particles._particles import Particles
-from ..._particles._reference import Reference
-from ..._tracking._job import TrackJob
-from .._common._document import Description, build_line, describe_reference
-from ._magnets import CONVERGED, Strengths, slices_by_either_name, slicing, take_matrix
+from .._common._document import Description
+from ._magnets import CONVERGED, slices_by_either_name, slicing, take_matrix
+from ._multipole_files import Strengths
+from ._probe import correction, orbit_behind
+from ._segments import read_configuration
 from ._settings import Parts, Settings, alignment, factorial, radiation, without_zeros
 
+SECTOR_BENDS = ("SBEN", "RBEN", "CSBEND", "CSRCSBEND")
 _LARGEST_RADIUS = 1e6  # Beyond it, elegant takes a bend for straight.
 _ENDS = ("entry", "exit")
 
 
 def length_of_arc(settings: Settings) -> float:
     """Return the length of any element along the orbit. An RBEN's L is its chord."""
+    if settings.kind == "LGBEND":
+        configuration = read_configuration(settings)
+        return math.fsum([*configuration.drifts, *(each.arc for each in configuration.segments)])
     half = settings["ANGLE"] / 2 if settings.kind == "RBEN" else 0.0
     return settings["L"] * (half / math.sin(half) if half else 1.0)
+
+
+def angle_of(settings: Settings) -> float:
+    """Return the angle by which any element turns the orbit."""
+    if settings.kind == "LGBEND":
+        return sum(each.angle for each in read_configuration(settings).segments)
+    return settings["ANGLE"] if settings.kind in (*SECTOR_BENDS, "CCBEND") else 0.0
 
 
 def _gradients(settings: Settings, curvature: float) -> list[complex]:
@@ -99,7 +110,7 @@ def _alignment(settings: Settings, length: float, angle: float) -> Description:
     return moved | without_zeros(rot_s_rad_no_frame=roll)
 
 
-def _orbit_correction(bend: Description, origin: str) -> Description:
+def _orbit_correction(settings: Settings, bend: Description) -> Description:
     """Return the map that takes the integrator's error off the orbit of a bend without errors."""
     kept = (
         "__class__",
@@ -113,13 +124,8 @@ def _orbit_correction(bend: Description, origin: str) -> Description:
     )
     ideal = {name: value for name, value in bend.items() if name in kept} | {"k0_from_h": True}
     ideal |= {name: value for name, value in bend.items() if name.startswith("edge_exit")}
-    reference = Reference(p0c=1e12)  # Any will do, since the strengths are normalised.
-    line = build_line(origin, describe_reference(reference), {"ideal": ideal}, ["ideal"])
-    probe = Particles(reference)
-    TrackJob(line, probe, device="cpu").track(1, progress=False)
-    x, px, zeta = (float(probe.read(name)[0]) for name in ("x", "px", "zeta"))
     roll = without_zeros(rot_s_rad=bend.get("rot_s_rad", 0.0))
-    return {"__class__": "SlopeTaylorMap", "C": [-x, -px, 0.0, 0.0, zeta, 0.0]} | roll
+    return correction(orbit_behind(settings, {"": ideal})) | roll
 
 
 def _face(bend: Description, k2l: float, end: int) -> Description:
@@ -176,7 +182,7 @@ def bend(settings: Settings) -> Parts:
             faces[end] = {f":{_ENDS[end]}_face": _face(magnet, k2l, end)}
     if settings["REFERENCE_CORRECTION"] and angle:
         settings.is_approximate = True
-        faces[1][":correction"] = _orbit_correction(magnet, str(settings.definition.place))
+        faces[1][":correction"] = _orbit_correction(settings, magnet)
     return faces[0] | {"": magnet} | faces[1]
 
 

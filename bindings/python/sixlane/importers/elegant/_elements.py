@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from . import _apertures, _bends, _insertion_devices, _magnets, _maps
+from . import _apertures, _bends, _insertion_devices, _magnets, _maps, _straight_bends
 from ._idle import COLLECTIVE, is_idle
 from ._settings import Parts, Settings, drift
 
@@ -39,6 +39,8 @@ _DESCRIBERS: dict[str, Callable[[Settings], Parts]] = {
     **dict.fromkeys(("RCOL", "ECOL"), _apertures.collimator),
     **dict.fromkeys(("TAPERAPC", "TAPERAPE", "TAPERAPR"), _apertures.taper),
     "CSRCSBEND": _bends.bend_with_csr,
+    "CCBEND": _straight_bends.cartesian_bend,
+    "LGBEND": _straight_bends.segmented_bend,
     "MULT": _magnets.single_multipole,
     "SOLE": _magnets.solenoid,
     "WIGGLER": _insertion_devices.wiggler,

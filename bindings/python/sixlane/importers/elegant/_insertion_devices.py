@@ -134,7 +134,7 @@ def kick_map(settings: Settings) -> Parts:
     suffix = "" if is_undulator else "1"
     names = {f"xkick{suffix}": "xpFactor", f"ykick{suffix}": "ypFactor"}
     table = _grid(settings.table("INPUT_FILE"), settings["XY_FACTOR"], names)
-    units = {settings.tables["INPUT_FILE"].units[name] for name in names.values()}
+    units = {settings.table("INPUT_FILE").units[name] for name in names.values()}
     if units != {unit := "(T*m)$a2$n" if is_undulator else ""}:
         raise settings.error(f"the kicks in its file must have the unit {unit!r}")
     settings.is_approximate = True

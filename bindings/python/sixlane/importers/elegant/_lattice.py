@@ -17,13 +17,12 @@ from ..._particles._reference import Reference
 from .._common._document import Description, Refusals, build_line, describe_reference
 from . import _cavities, _lumped_radiation
 from ._beamlines import Occurrence
-from ._bends import length_of_arc
+from ._bends import SECTOR_BENDS, angle_of, length_of_arc
 from ._definitions import Definition
 from ._elements import describe
 from ._settings import Parts, Settings, Surroundings, drift
 from ._source import Place, Source
 
-_BENDS = ("SBEN", "RBEN", "CSBEND", "CSRCSBEND")
 _CANONICAL = ("CSBEND", "CSRCSBEND", "KQUAD", "KQUSE", "KSEXT", "KOCT", "MULT")
 _CAVITIES = ("RFCA", "RFCW")
 _MOVING_THE_BEAM = ("MALIGN", "ROTATE", "EMATRIX", "MATR")
@@ -64,7 +63,7 @@ def _joined_bends(occurrences: list[Occurrence]) -> set[int]:
     for index, (definition, _) in enumerate(occurrences):
         if definition.kind in ("MARK", "WATCH"):
             continue
-        if definition.kind in _BENDS and last is not None and occurrences[last][0] is definition:
+        if definition.kind in SECTOR_BENDS and last is not None and occurrences[last][0] is definition:
             joined |= {index, last - len(occurrences)}
         last = index
     return joined
@@ -95,7 +94,7 @@ class _Builder:
             math.fsum(self._lengths[each] * count for each, count in self._counts.items()),
             is_periodic=not any(map(_cavities.changes_reference, changers)),
         )
-        turn = sum(s["ANGLE"] * self._counts[s.definition] for s in plain if s.kind in _BENDS)
+        turn = sum(angle_of(each) * self._counts[each.definition] for each in plain)
         self._is_ring = math.isclose(abs(turn), math.tau, rel_tol=1e-3)
         self.elements: dict[str, Description] = {}
         self.refusals = Refusals()

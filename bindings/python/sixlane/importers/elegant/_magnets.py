@@ -3,9 +3,8 @@
 import cmath
 import math
 
-import numpy as np
-
 from .._common._document import Description
+from ._multipole_files import HIGHEST_ORDER, Strengths, add_from_file, ignore_idle_files, systematic_factor
 from ._quadrupole_fringes import INTEGRALS, soft_fringe
 from ._settings import Parts, Settings, alignment, drift, factorial, radiation, without_zeros
 
@@ -15,27 +14,6 @@ _EXACT_DRIFTS: Description = {"model": "drift-kick-drift-exact"}
 _INTEGRATORS = {2: ("uniform", 1), 4: ("yoshida-4", 3), 6: ("yoshida-6", 7)}
 _TYPES = {1: "Quadrupole", 2: "Sextupole", 3: "Octupole"}
 _ORDERS = {"QUAD": 1, "SEXT": 2, "OCTU": 3, "KQUAD": 1, "KQUSE": 1, "KSEXT": 2, "KOCT": 3}
-_HIGHEST_ORDER = 100
-
-
-class Strengths:
-    """Integrated multipoles, as knl + i ksl."""
-
-    def __init__(self) -> None:
-        self._terms: dict[int, complex] = {}
-
-    def __bool__(self) -> bool:
-        return bool(self._terms)
-
-    def add(self, order: int, normal: float, skew: float = 0.0) -> None:
-        """Add to one order."""
-        if normal or skew:
-            self._terms[order] = self._terms.get(order, 0) + complex(normal, skew)
-
-    def described(self) -> Description:
-        """Return the attributes that hold them."""
-        terms = [self._terms.get(order, 0j) for order in range(max(self._terms, default=-1) + 1)]
-        return {"knl": [z.real for z in terms], "ksl": [z.imag for z in terms]} if terms else {}
 
 
 def slicing(settings: Settings, slices: float) -> Description:
@@ -83,40 +61,6 @@ def _spread(focusing: float) -> float:
 
 def _pole_field(settings: Settings, order: int, name: str) -> float:
     return factorial(order) * settings[name] / settings["BORE"] ** order / settings.rigidity()
-
-
-def _add_systematic(settings: Settings, strengths: Strengths, order: int, main: float) -> None:
-    """Add the errors in a file, which are fractions of the main field at a radius."""
-    limits = {name: settings[f"{name}_ORDER"] for name in ("MIN_NORMAL", "MAX_NORMAL")}
-    limits |= {name: settings[f"{name}_ORDER"] for name in ("MIN_SKEW", "MAX_SKEW")}
-    factor = settings["SYSTEMATIC_MULTIPOLE_FACTOR"] if settings.kind != "KOCT" else 1.0
-    if not (settings.text("SYSTEMATIC_MULTIPOLES") and factor and main):
-        return
-    page = settings.table("SYSTEMATIC_MULTIPOLES")
-    radius, orders = page.parameters.get("referenceRadius", 0.0), page.column("order")
-    if not (radius > 0 and np.isin(orders, range(_HIGHEST_ORDER)).all()):
-        raise settings.error(
-            f"{page.path} needs a positive referenceRadius, and orders below {_HIGHEST_ORDER}"
-        )
-
-    def is_kept(n: int, plane: str) -> bool:
-        least, most = limits[f"MIN_{plane}"], limits[f"MAX_{plane}"]
-        return settings.kind == "KOCT" or (n >= least and (most < 0 or n <= most))
-
-    columns = orders, page.column("normal", "an"), page.column("skew", "bn")
-    for n, normal, skew in zip(*(column.tolist() for column in columns), strict=True):
-        scale = factor * main * factorial(n) / factorial(order) / radius ** (n - order)
-        strengths.add(
-            int(n), scale * normal * is_kept(n, "NORMAL"), -scale * skew * is_kept(n, "SKEW")
-        )
-
-
-def _ignore_idle_files(settings: Settings, *, steers: bool) -> None:
-    for stem, acts in (("RANDOM", True), ("STEERING", steers)):
-        name, factor = f"{stem}_MULTIPOLES", f"{stem}_MULTIPOLE_FACTOR"
-        if not acts or (settings.is_given(factor) and not settings[factor]):
-            settings.ignore(name)
-        settings.ignore(factor)
 
 
 def _fringes(settings: Settings) -> Description:
@@ -175,8 +119,9 @@ def multipole_magnet(settings: Settings) -> Parts:
     settings.is_off = not (main * length or strengths)
     magnet = {"__class__": _TYPES[order], "length": length, f"k{order}": main}
     if is_canonical:
-        _add_systematic(settings, strengths, order, main * length)
-        _ignore_idle_files(settings, steers=bool(kick_x or kick_y))
+        systematic = main * length * systematic_factor(settings)
+        add_from_file(settings, "SYSTEMATIC_MULTIPOLES", strengths, order, systematic)
+        ignore_idle_files(settings, steers=bool(kick_x or kick_y))
         if (kicks := settings["N_KICKS"]) > 0:
             settings.ignore("N_SLICES")
             stages = settings["INTEGRATION_ORDER"]
@@ -205,8 +150,8 @@ def multipole_magnet(settings: Settings) -> Parts:
 def single_multipole(settings: Settings) -> Parts:
     """Describe a MULT."""
     order, strength = settings["ORDER"], settings["KNL"]
-    if not 0 <= order < _HIGHEST_ORDER:
-        raise settings.error(f"ORDER is {order:g}, but must be from 0 to {_HIGHEST_ORDER - 1}")
+    if not 0 <= order < HIGHEST_ORDER:
+        raise settings.error(f"ORDER is {order:g}, but must be from 0 to {HIGHEST_ORDER - 1}")
     settings.ignore("BTIPL")
     if settings["BORE"]:
         strength = _pole_field(settings, int(order), "BTIPL")
@@ -239,7 +184,7 @@ def corrector(settings: Settings) -> Parts:
     settings.is_approximate = not settings.is_off
     settings.ignore("ORDER", "MATRIX_ORDER")
     settings.ignore(*(() if length else ("B2", "EDGE_EFFECTS")))
-    _ignore_idle_files(settings, steers=True)
+    ignore_idle_files(settings, steers=True)
     magnet: Description = {"__class__": "Multipole"}
     magnet |= {"knl": [0.0 - math.sin(kick_x)], "ksl": [math.sin(kick_y)]}
     if length:

@@ -86,9 +86,10 @@ class ElegantPeer(Peer):
         }
         words = {name: settings.text(name) for name in _KEYWORDS if name in known}
         values |= {name: f'"{word}"' for name, word in words.items() if _PLAIN_WORD.fullmatch(word)}
-        for name, page in settings.tables.items():
+        for name, pages in settings.tables.items():
             values[name] = f'"table{number}{name}"'
-            write_page(_with_plain_names(page, folder / values[name].strip('"')))
+            path = folder / values[name].strip('"')
+            write_page(*(_with_plain_names(page, path) for page in pages))
         if "SYNCH_RAD" in known:
             has_loss = settings["SYNCH_RAD"] or settings["USE_RAD_DIST"]
             values["SYNCH_RAD"] = "1" if has_loss and self._radiates else "0"
@@ -234,4 +235,6 @@ def _with_plain_names(page: Page, path: Path) -> Page:
     parameters = {name: value for name, value in page.parameters.items() if name.isidentifier()}
     columns = {name: value for name, value in page.columns.items() if name.isidentifier()}
     units = {name: unit for name, unit in page.units.items() if re.fullmatch(r"[\w()*$]*", unit)}
-    return Page(path, parameters, columns, units | {"referenceRadius": "m"})
+    texts = {name: words for name, words in page.texts.items() if all(map(str.isidentifier, words))}
+    texts = {name: words for name, words in texts.items() if name.isidentifier()}
+    return Page(path, parameters, columns, units | {"referenceRadius": "m"}, texts)

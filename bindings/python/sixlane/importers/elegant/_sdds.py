@@ -1,9 +1,10 @@
-"""Reads the first page of an SDDS file, in text or binary, and writes one in text."""
+"""Reads the pages of an SDDS file, in text or binary, and writes them in text."""
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
+from types import MappingProxyType
 from typing import NamedTuple
 
 import numpy as np
@@ -18,16 +19,18 @@ _NUMBERS |= {"ushort": "u2", "long64": "i8", "ulong64": "u8"}
 _TEXTS = ("string", "character")
 _WORD = re.compile(r'"(?:[^"\\]|\\.)*"?|!.*|[^\s"!]+')
 _FIELD = re.compile(r'\b(\w+)\s*=\s*(?:"((?:[^"\\]|\\.)*)"|([^\s,&]*))')
+_DATA = re.compile(rb"^[ \t]*[^\s!]", re.MULTILINE)
 _MOST_HEADER_LINE = 10_000
 
 
 class Page(NamedTuple):
-    """The numbers of a page, by name. `units` holds those of the columns."""
+    """The numbers of a page, by name. `units` and `texts` are of its columns."""
 
     path: Path
     parameters: dict[str, float]
     columns: dict[str, NDArray[np.float64]]
     units: dict[str, str]
+    texts: Mapping[str, list[str]] = MappingProxyType({})
 
     def column(self, *names: str) -> NDArray[np.float64]:
         """Return a column, which may have any of these names."""
@@ -44,6 +47,7 @@ class _Reader:
         self.path, self.content, self.offset, self.line = path, content, 0, 0
         self.entries: dict[str, list[dict[str, str]]] = {"parameter": [], "column": []}
         self.order = "<"
+        self.texts: dict[str, list[str]] = {}
 
     def error(self, cause: str) -> FormatError:
         return Place(self.path, self.line).error(cause)
@@ -112,7 +116,10 @@ class _Reader:
                 words += self.words(f"the end of row {len(rows) + 1}")
             if len(words) != len(columns):
                 raise self.error(f"the row has {len(words)} values, but {len(columns)} columns")
-            pairs = zip(words, columns, strict=True)
+            pairs = list(zip(words, columns, strict=True))
+            for word, each in pairs:
+                if each["type"] in _TEXTS:
+                    self.texts[each["name"]].append(word.strip('"'))
             rows.append([self.number(word) for word, each in pairs if each["type"] in _NUMBERS])
         return rows
 
@@ -126,10 +133,11 @@ class _Reader:
         self.offset += values.nbytes
         return values
 
-    def binary(self, kind: str) -> float:
-        """Read one value. A text gives 0."""
+    def binary(self, kind: str, column: str = "") -> float:
+        """Read one value. A text gives 0, and joins the texts of its column."""
         if kind in _TEXTS:
-            self.take(np.dtype("u1"), int(self.binary("long")) if kind == "string" else 1)
+            text = self.take(np.dtype("u1"), int(self.binary("long")) if kind == "string" else 1)
+            self.texts.get(column, []).append(text.tobytes().decode("latin-1"))
             return 0.0
         return float(self.take(np.dtype(self.order + _NUMBERS[kind]), 1)[0])
 
@@ -137,10 +145,11 @@ class _Reader:
         kinds = [column["type"] for column in self.entries["column"]]
         if any(kind in _TEXTS for kind in kinds):  # Such rows differ in size.
             self._expect(count * len(kinds))
+            cells = [(column["type"], column["name"]) for column in self.entries["column"]]
             if by_column:
-                table = np.array([[self.binary(kind) for _ in range(count)] for kind in kinds])
+                table = np.array([[self.binary(*cell) for _ in range(count)] for cell in cells])
             else:
-                table = np.array([[self.binary(kind) for kind in kinds] for _ in range(count)]).T
+                table = np.array([[self.binary(*cell) for cell in cells] for _ in range(count)]).T
             columns = zip(kinds, table.reshape(len(kinds), count), strict=True)
             return [column for kind, column in columns if kind in _NUMBERS]
         types = [np.dtype(self.order + _NUMBERS[kind]) for kind in kinds]
@@ -150,17 +159,13 @@ class _Reader:
         return [rows[f"f{i}"] for i in range(len(types))]  # type: ignore[call-overload]
 
 
-def read_page(path: Path, content: bytes) -> Page:
-    """Return the first page of a file with this content."""
-    reader = _Reader(path, content)
-    data = reader.header()
+def _next_page(reader: _Reader, data: dict[str, str]) -> Page:
     numeric = [column for column in reader.entries["column"] if column["type"] in _NUMBERS]
     if not numeric:
         raise reader.error("the file has no column of numbers")
+    reader.texts = {each["name"]: [] for each in reader.entries["column"] if each["type"] in _TEXTS}
     is_binary = data.get("mode", "binary") == "binary"
     count = int(reader.binary("long")) if is_binary else 0
-    for _ in range(min(int(reader.number(data.get("additional_header_lines", "0"))), len(content))):
-        next(reader.lines(), None)
     parameters = {}
     for entry in reader.entries["parameter"]:
         name, is_number = entry["name"], entry["type"] in _NUMBERS
@@ -177,22 +182,44 @@ def read_page(path: Path, content: bytes) -> Page:
         arrays = list(np.array(reader.text_rows(data)).reshape(-1, len(numeric)).T)
     with np.errstate(invalid="ignore"):
         columns = {c["name"]: a.astype(float) for c, a in zip(numeric, arrays, strict=True)}
-    return Page(path, parameters, columns, {c["name"]: c.get("units", "") for c in numeric})
+    units = {column["name"]: column.get("units", "") for column in numeric}
+    return Page(reader.path, parameters, columns, units, reader.texts)
 
 
-def write_page(page: Page) -> None:
-    """Write a page to its path. The columns order and particleID are integers."""
+def read_pages(path: Path, content: bytes) -> Iterator[Page]:
+    """Yield the pages of a file with this content, of which there is at least one."""
+    reader = _Reader(path, content)
+    data = reader.header()
+    for _ in range(min(int(reader.number(data.get("additional_header_lines", "0"))), len(content))):
+        next(reader.lines(), None)
+    yield _next_page(reader, data)
+    is_binary = data.get("mode", "binary") == "binary"
+    while reader.offset < len(content) and (is_binary or _DATA.search(content, reader.offset)):
+        yield _next_page(reader, data)
 
-    def define(kind: str, name: str, unit: str) -> str:
+
+def read_page(path: Path, content: bytes) -> Page:
+    """Return the first page of a file with this content."""
+    return next(read_pages(path, content))
+
+
+def write_page(first: Page, *others: Page) -> None:
+    """Write pages to the path of the first. The columns order and particleID are integers."""
+
+    def define(kind: str, name: str) -> str:
         number = "long" if name in ("order", "particleID") else "double"
-        return f'&{kind} name={name}, type={number}, units="{unit}" &end'
+        return f'&{kind} name={name}, type={number}, units="{first.units.get(name, "")}" &end'
 
     lines = [
         "SDDS1",
-        *(define("parameter", name, page.units.get(name, "")) for name in page.parameters),
-        *(define("column", name, page.units.get(name, "")) for name in page.columns),
+        *(define("parameter", name) for name in first.parameters),
+        *(define("column", name) for name in first.columns),
+        *(f"&column name={name}, type=string &end" for name in first.texts),
         "&data mode=ascii &end",
-        *(f"{value:.17g}" for value in page.parameters.values()),
     ]
-    rows = np.transpose(list(page.columns.values()))
-    np.savetxt(page.path, rows, "%.17g", header="\n".join([*lines, str(len(rows))]), comments="")
+    for page in (first, *others):
+        cells = [[f"{value:.17g}" for value in column] for column in page.columns.values()]
+        cells += [page.texts[name] for name in first.texts]
+        lines += [f"{value:.17g}" for value in page.parameters.values()]
+        lines += [str(len(cells[0])), *map(" ".join, zip(*cells, strict=True))]
+    first.path.write_text("\n".join(lines) + "\n")

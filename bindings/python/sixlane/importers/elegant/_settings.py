@@ -1,7 +1,8 @@
 """An element's parameters as the import reads them, and what it knows of the line around it."""
 
+import itertools
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ from ..._particles._reference import SPEED_OF_LIGHT, Reference
 from .._common._document import Description
 from ._definitions import Definition
 from ._dictionary import parameters_of
-from ._sdds import Page, read_page
+from ._sdds import Page, read_pages
 from ._source import Source
 
 NO_MOMENTUM = (
@@ -41,7 +42,7 @@ class Surroundings:
     has_charge: bool
     position: float = 0.0
     delay: float = 0.0
-    pages: dict[Path, Page] = field(default_factory=dict)
+    pages: dict[tuple[Path, int], list[Page]] = field(default_factory=dict)
     shared: dict[object, tuple[str, Description]] = field(default_factory=dict)
 
 
@@ -71,7 +72,7 @@ class Settings:
         self.kind, self.is_reflected, self.has_edges = definition.kind, is_reflected, has_edges
         self.is_off = self.is_approximate = False
         self.remarks: list[str] = []
-        self.tables: dict[str, Page] = {}
+        self.tables: dict[str, list[Page]] = {}
         self.stand_in: Settings | None = None
         self._known = parameters_of(self.kind)
         self._read: set[str] = set()
@@ -96,6 +97,11 @@ class Settings:
     def is_given(self, name: str) -> bool:
         """Return whether the file sets a parameter."""
         return name in self.definition.values
+
+    def with_values(self, **values: float) -> "Settings":
+        """Return the same element with some other values."""
+        definition = replace(self.definition, values=self.definition.values | values)
+        return Settings(definition, self.surroundings, is_reflected=self.is_reflected)
 
     def ignore(self, *names: str) -> None:
         """Accept any value of parameters that do not act."""
@@ -135,18 +141,22 @@ class Settings:
         """Return the magnitude of the reference's rigidity, in T m."""
         return self.reference().p0c / (abs(self.reference().q0) * SPEED_OF_LIGHT)
 
-    def table(self, name: str) -> Page:
-        """Return the SDDS file that a parameter names."""
-        source, pages = self.surroundings.source, self.surroundings.pages
+    def pages(self, name: str, most: int) -> list[Page]:
+        """Return the first pages of the SDDS file that a parameter names."""
+        source, known = self.surroundings.source, self.surroundings.pages
         path = source.find(self.text(name), self.definition.place)
-        if path not in pages:
-            pages[path] = read_page(path, source.read(path))
-        self.tables[name] = pages[path]
-        return pages[path]
+        if (path, most) not in known:
+            known[path, most] = list(itertools.islice(read_pages(path, source.read(path)), most))
+        self.tables[name] = known[path, most]
+        return self.tables[name]
+
+    def table(self, name: str) -> Page:
+        """Return the first page alone."""
+        return self.pages(name, 1)[0]
 
     def share(self, table: Description) -> str:
         """Define the table of a kick map, once for each file and scale, and return its name."""
-        key = self.tables["INPUT_FILE"].path, self["XY_FACTOR"], self.kind
+        key = self.table("INPUT_FILE").path, self["XY_FACTOR"], self.kind
         return self.surroundings.shared.setdefault(key, (f"{self.definition.name}#table", table))[0]
 
 
