@@ -92,6 +92,7 @@
   X(FIELD_MAP, map_field_map) \
   X(TAYLOR, map_taylor) \
   X(SLOPE_TAYLOR, map_slope_taylor) \
+  X(SLOPES, map_slopes) \
   X(DISPERSION, map_dispersion) \
   X(BETATRON, map_betatron) \
   X(AT_DETUNING, map_at_detuning) \

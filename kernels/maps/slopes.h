@@ -84,4 +84,14 @@ INLINE void map_slope_taylor(struct particle *p, const struct call *call) {
   p->now[FIELD_PY] = out[FIELD_PY] * new_forward;
 }
 
+/* Puts the slopes in the place of px and py. With the operand -1 and not 1, it undoes that. */
+INLINE void map_slopes(struct particle *p, const struct call *call) {
+  const real square = FMA(p->now[FIELD_PX], p->now[FIELD_PX], p->now[FIELD_PY] * p->now[FIELD_PY]);
+  const real factor = call->operands[0].number > 0.0
+                          ? 1.0 / root(FMA(p->momentum, p->momentum, -square))
+                          : p->momentum / root(1.0 + square);
+  p->now[FIELD_PX] *= factor;
+  p->now[FIELD_PY] *= factor;
+}
+
 #endif

@@ -47,6 +47,13 @@ def track_here(line, start, turns=1):
     return np.where(beam.state > 0, [beam.read(name) for name in COORDINATES], np.nan)
 
 
+def jacobian(line, start, step=1e-6):
+    """Return that of the map at a point. At the speed of light, delta is conjugate to zeta."""
+    steps = step * np.hstack([np.eye(6), -np.eye(6)])
+    ends = track_here(line, start[:, None] + steps)
+    return (ends[:, :6] - ends[:, 6:]) / (2 * step)
+
+
 def run_elegant(folder, commands):
     (folder / "definitions").write_text("3.141592653589793 sto pi pop\n")
     (folder / "run.ele").write_text("".join(f"&{command} &end\n" for command in commands))
@@ -125,6 +132,10 @@ def write_tables(folder):
     errors = {"order": [3, 5], "normal": [2e-2, -0.1], "skew": [1e-2, 0.3]}
     write_page(
         Page(folder / "errors.sdds", {"referenceRadius": 0.01}, errors, {"referenceRadius": "m"})
+    )
+    even = errors | {"order": [2, 4]}
+    write_page(
+        Page(folder / "even.sdds", {"referenceRadius": 0.01}, even, {"referenceRadius": "m"})
     )
     for name, (kx, ky) in (("by.sdds", (0.75, 1.25)), ("bx.sdds", (1.25, 0.75))):
         terms = {"Cmn": [0.9, 0.1], "KxOverKw": [kx, 3 * kx], "KyOverKw": [ky, 3 * ky]}

@@ -107,6 +107,7 @@ ATTRIBUTES = {
     "SpaceChargeDirect": {"length": 1, "softening": 1e-3},
     "FirstOrderTaylorMap": {"m0": np.full(6, 1e-5), "m1": MATRIX},
     "SecondOrderTaylorMap": {"R": MATRIX.T, "T": np.arange(216) % 7 / 1e3},
+    "SlopeCoordinates": {"is_exit": True},
     "SlopeTaylorMap": {"C": np.full(6, 1e-5), "R": MATRIX, "length": 0.1},
     "LineSegmentMap": {"length": 1, "qx": 0.01, "qy": 0.02, "betx": [10], "bety": [8]},
     "ATElement": {"PassMethod": "StrMPoleSymplectic4Pass", "length": 0.2, "PolynomB": [0, 0.1]},

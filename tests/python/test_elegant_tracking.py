@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from scipy.integrate import solve_ivp
 
+import elegant_oracle
 import sixlane as sl
 from elegant_oracle import (
     MOMENTUM,
@@ -14,6 +15,7 @@ from elegant_oracle import (
     compare,
     difference,
     find_elegant,
+    jacobian,
     load,
     page_of,
     run_elegant,
@@ -67,6 +69,9 @@ def elegant_on_path(monkeypatch):
         f"KQUAD,L=0.5,K1=2,{FRINGES},EDGE2_EFFECTS=1,FSE=0.1,TILT=0.2,DX=1e-3,DZ=0.01",
         f"KQUAD,L=0.5,K1=2,{FRINGES},EDGE2_EFFECTS=2,EDGE2_LINEAR=0,LEFFECTIVE=0.4",
         f"Q: KQUAD,L=0.5,K1=2,{FRINGES}\nL: LINE=(Q,-Q)",
+        f"KQUAD,L=0.5,K1=2,{FRINGES},EDGE2_EFFECTS=1,MALIGN_METHOD=4,YAW=1e-3,PITCH=1e-3",
+        "MALIGN,DP=1e-3,DE=1e-4,DT=1e-12",
+        "ROTATE,TILT=0.2,EXCLUDE_FLOOR=1",
         "MULT,L=0.2,BTIPL=0.1,BORE=0.02,ORDER=3",
         "MALIGN,DX=1e-3,DY=2e-3,DZ=0.01,DXP=1e-4,DYP=2e-4,DP=1e-3",
         "D: DRIF,L=3\nC: RFCA,VOLT=1e6,PHASE_REFERENCE=3,T_REFERENCE=1e-9\nL: LINE=(2*(D,C))",
@@ -85,6 +90,8 @@ def test_a_map_that_elegant_names_is_the_same_here(text, tmp_path):
         (f"{BEND},MALIGN_METHOD=4,EYAW=1e-3,EPITCH=1e-3,ETILT=1e-3,DX=1e-4", 2e-3),
         ("KQUAD,L=0.5,K1=2,PITCH=1e-3,YAW=2e-3,MALIGN_METHOD=4,TILT=0.5,DX=1e-3", 2e-5),
         ("KQUAD,L=0.5,K1=2,EDGE1_EFFECTS=2,EDGE2_EFFECTS=3", 1e-9),
+        ('KSEXT,L=0.5,K2=2,HKICK=1e-4,VKICK=2e-4,STEERING_MULTIPOLES="even.sdds"', 1e-9),
+        ('EVKICK,KICK=2e-4,STEERING_MULTIPOLES="even.sdds",STEERING_MULTIPOLE_FACTOR=9', 1e-6),
         ('CWIGGLER,L=0.4,B_MAX=1,PERIODS=4,BY_FILE="by.sdds",STEPS_PER_PERIOD=24', 1e-6),
         ('CWIGGLER,L=0.4,BX_MAX=1,PERIODS=4,BX_FILE="bx.sdds",TILT=0.3', 1e-6),
     ],
@@ -112,9 +119,73 @@ def test_a_cavity_focuses_as_in_elegant(settings, tmp_path):
     assert difference(ours[:4], theirs[:4]) < 5e-6
 
 
+@pytest.mark.parametrize(
+    ("settings", "tolerance"),
+    [
+        (f"{FRINGES},FRINGE_TYPE=integrals,FSE=0.1,LEFFECTIVE=0.4", 1e-8),
+        (f"{FRINGES},FRINGE_TYPE=integrals,EDGE1_EFFECTS=0", 1e-8),
+        (FRINGES, 1e-8),
+        ("FFRINGE=0.3,TILT=0.2", 1e-6),
+        ("FFRINGE=0.3,FRINGE_TYPE=inset", 1e-6),
+    ],
+)
+def test_a_quad_has_elegants_soft_fringes(settings, tolerance, tmp_path):
+    text = f"Q: QUAD,L=0.5,K1=2,{settings}\nL: LINE=(Q,-Q)"
+    assert compare(tmp_path, text, sample() / 100) < tolerance
+
+
+@pytest.mark.filterwarnings("ignore:.*focusing is linear")
+@pytest.mark.parametrize(
+    "settings",
+    [
+        "N_KICKS=0",
+        "N_KICKS=1",
+        "N_KICKS=10,END1_FOCUS=1,END2_FOCUS=1,BODY_FOCUS_MODEL=TW1",
+        "BODY_FOCUS_MODEL=SRS,END1_FOCUS=1,END2_FOCUS=1",
+        "N_KICKS=10,STANDING_WAVE=1,L=0.05,VOLT=1e6,PHASE=0,END2_FOCUS=1",
+        "N_KICKS=10,CHANGE_P0=0",
+    ],
+)
+def test_a_slow_beam_keeps_its_phase_along_a_linac(settings, tmp_path, monkeypatch):
+    slow = sl.Reference(2e7, REFERENCE.mass0, -1)
+    monkeypatch.setattr(elegant_oracle, "REFERENCE", slow)
+    monkeypatch.setattr(elegant_oracle, "MOMENTUM", slow.p0c / slow.mass0)
+    text = f"C: RFCA,L=3,VOLT=3e7,PHASE=60,FREQ=2856e6,CHANGE_P0=1,{settings}\nD: EDRIFT,L=1\n"
+    text += "E: ENERGY,MATCH_BEAMLINE=1\nL: LINE=(C,D,C,D,E)"
+    line, start = load(tmp_path, text), sample(zeta=1e-3, delta=1e-3) / 100
+    (theirs,) = track_there(tmp_path, [text], start, [0])
+    momentum = page_of(tmp_path / "0.out").parameters["pCentral"] * slow.mass0
+    assert line[-1].p0c == pytest.approx(momentum, rel=2e-7)
+    ours = track_here(line, start)
+    assert difference(ours[:4], theirs[:4]) < 3e-6
+    assert np.abs(ours[5] - theirs[5]).max() < 1e-6
+    assert np.abs(track_here(line, np.zeros((6, 1)))).max() < 1e-12
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "CLEAN,XLIMIT=1,YPLIMIT=1.2,DELTALIMIT=1.5,TLIMIT=1.5",
+        "CLEAN,MODE=absdev,TLIMIT=2e-11,YLIMIT=1e-3,XPLIMIT=2e-4",
+        "PFILTER,DELTALIMIT=1e-3,BEAMCENTERED=1",
+        "CENTER,DELTA=1,Y=0",
+        "ENERGY,MATCH_PARTICLES=1",
+    ],
+)
+def test_an_element_follows_the_beam_as_in_elegant(text, tmp_path):
+    start = sample(200) + 2e-4
+    assert compare(tmp_path, text, start) < 1e-9
+    assert not np.allclose(track_here(load(tmp_path, text), start), start)
+
+
+def test_a_cut_in_sigmas_keeps_a_lone_particle(tmp_path):
+    start = sample()[:, :1]
+    assert difference(track_here(load(tmp_path, "CLEAN,XLIMIT=3,TLIMIT=3"), start), start) < 1e-12
+
+
 @pytest.mark.parametrize("turn", [0, 2])
 def test_an_offset_acts_on_its_pass_alone(turn, tmp_path):
-    more = f"M: MALIGN,DX=1e-4,DYP=1e-5,DP=1e-4,ON_PASS={turn}\nT: ROTATE,TILT=0.1,ON_PASS=1"
+    more = f"M: MALIGN,DX=1e-4,DYP=1e-5,DZ=1e-3,DT=1e-12,DE=1e-4,ON_PASS={turn}\nT: ROTATE,TILT=0.1,ON_PASS=1"
     assert compare(tmp_path, ring(more=more, last=",M,T,D,M"), turns=4) < 1e-8
 
 
@@ -134,9 +205,9 @@ def test_an_offset_before_recirc_is_tracked_and_left_out_of_the_optics(tmp_path)
         "NUX1M=200,NUY2M=1e6,NUX3M=1e11,NUX1AX=1e4,NUY1AX=2e4,NUX1AY=-1e4,NUY1AY=3e3",
     ],
 )
-def test_an_ilmatrix_differs_only_by_its_slopes(settings, tmp_path):
+def test_an_ilmatrix_turns_the_slopes(settings, tmp_path):
     text = f"ILMATRIX,L=100,NUX=3.21,NUY=2.37,BETAX=10,BETAY=4,CROSS_RESONANCE=1,{settings}"
-    assert compare(tmp_path, text, sample(delta=1e-4, zeta=1e-5)) < 2e-4
+    assert compare(tmp_path, text, sample(delta=1e-4, zeta=1e-3)) < 1e-8
 
 
 def test_a_ring_of_an_ilmatrix_has_its_optics(tmp_path):
@@ -175,6 +246,11 @@ def test_a_wiggler_has_elegants_path_on_the_axis(strength, tmp_path):
         "WIGGLER,L=1,B=1,POLES=20",
         'MATR,L=0.5,FILENAME="matrix.txt",ORDER=2',
         "CLEAN,MODE=absvalue,XLIMIT=1e-4",
+        "CLEAN,XPLIMIT=1.5",
+        "CENTER",
+        "ENERGY,MATCH_PARTICLES=1",
+        "QUAD,L=0.5,K1=1,I1P=1e-3,FRINGE_TYPE=integrals",
+        "RFCA,L=1,VOLT=2e7,PHASE=60,CHANGE_P0=1,N_KICKS=10,BODY_FOCUS_MODEL=TW1",
         "MALIGN,DX=1e-5,ON_PASS=1",
         "ILMATRIX,L=9,NUX=0.21,NUY=0.37,BETAX=9,BETAY=4",
         "RFCA,L=1,VOLT=2e7,PHASE=80,CHANGE_P0=1,END1_FOCUS=1,END2_FOCUS=1,BODY_FOCUS_MODEL=SRS",
@@ -184,7 +260,7 @@ def test_compare_raises_no_alarm(text, command, tmp_path, elegant_on_path):
     write_tables(tmp_path)
     (tmp_path / "line.lte").write_text(f"E: {text}\nD: EDRIFT,L=1\nL: LINE=(D,E,D,E)")
     result = json.loads(command("compare", "line.lte", "--p0c", 1e9, "--turns", 1, "--json"))
-    assert max(result["differences"].values()) < (2e-4 if text[:3] in ("WIG", "ILM") else 1e-5)
+    assert max(result["differences"].values()) < (2e-4 if text[:3] == "WIG" else 1e-5)
 
 
 @pytest.mark.parametrize("harmonic", [60, 60.0005])
@@ -295,13 +371,6 @@ def test_the_commands_take_a_ring(command, tmp_path):
 
 
 # ---- Without elegant ---------------------------------------------------------------------------
-
-
-def jacobian(line, start, step=1e-6):
-    """Return that of the map at a point. At the speed of light, delta is conjugate to zeta."""
-    steps = step * np.hstack([np.eye(6), -np.eye(6)])
-    ends = track_here(line, start[:, None] + steps)
-    return (ends[:, :6] - ends[:, 6:]) / (2 * step)
 
 
 @pytest.mark.parametrize(

@@ -207,12 +207,12 @@ def test_a_fault_is_reported_with_its_line(text, message, tmp_path):
 
 def test_all_that_acts_and_is_not_imported_is_named(tmp_path):
     text = (
-        "Q: KQUAD,L=1,K1=1,RADIAL=1\nB: NIBEND,L=1,ANGLE=0.1\nM: MALIGN,DZ=1e-3,ON_PASS=0\n"
+        "Q: KQUAD,L=1,K1=1,RADIAL=1\nB: NIBEND,L=1,ANGLE=0.1\nM: MALIGN,DZ=1e-3,END_PID=3\n"
         "C: CHARGE,TOTAL=1e-9\nW: WAKE\nR: RECIRC\nL: LINE=(Q,B,M,C,W,R)"
     )
     with pytest.raises(sl.UnsupportedError) as refusal:
         load(tmp_path, text)
-    for part in ("KQUAD with RADIAL: Q", "NIBEND: B", "ON_PASS", "WAKE with a CHARGE", "RECIRC"):
+    for part in ("KQUAD with RADIAL: Q", "NIBEND: B", "END_PID", "WAKE with a CHARGE", "RECIRC"):
         assert part in str(refusal.value)
     assert "ours.lte, line 2" in str(refusal.value)
 
@@ -239,7 +239,7 @@ def test_what_is_switched_off_is_not_refused(tmp_path):
         "CLEAN,MODE=absvalue,XPLIMIT=1e-3",
         "TAPERAPC,L=1,RSTART=0.1,REND=0.1,STICKY=1",
         "QUAD,L=1,K1=1,I1P=1e-4",
-        "RFCA,L=1,VOLT=1e6,BODY_FOCUS_MODEL=TW1,N_KICKS=10",
+        "RFCA,L=1,VOLT=1e6,BODY_FOCUS_MODEL=SRS,N_KICKS=10",
     ],
 )
 def test_what_only_seems_switched_off_or_known_is_refused(text, tmp_path):

@@ -42,6 +42,9 @@ BASES = {
     "MULT": ("L=0.3,KNL=0.5", 1e-9),
     "CSBEND": (f"{BEND},XREFERENCE=0.02", 1e-9),
     "CSRCSBEND": (f"{BEND},BINS=20,CSR=0", 1e-9),
+    # elegant's path is short behind these; test_straight_bends.py holds them closer.
+    "CCBEND": ("L=1,ANGLE=0.02,K1=0.3,HGAP=0.02,SYSTEMATIC_MULTIPOLE_FACTOR=1e-3", 1e-6),
+    "LGBEND": ('CONFIGURATION="segments.sdds"', 3e-6),
     "HKICK": ("L=0.2,KICK=2e-4", 2e-5),
     "VKICK": ("KICK=2e-4", 2e-5),
     "KICKER": ("L=0.2,HKICK=1e-4,VKICK=2e-4", 2e-5),
@@ -57,7 +60,10 @@ BASES = {
     "TAPERAPE": ("L=1,ASTART=2e-3,AEND=1.5e-3,BSTART=2e-3,BEND=1.5e-3", 1e-9),
     "TAPERAPR": ("L=1,XSTART=2e-3,XEND=1.5e-3,YSTART=1e-3,YEND=2e-3", 1e-9),
     "CLEAN": ("MODE=absvalue,XLIMIT=1e-3,DELTALIMIT=1.5e-3", 1e-9),
-    "ILMATRIX": ("L=9,NUX=0.21,NUY=0.37,BETAX=9,BETAY=4,ETAX=0.2,CROSS_RESONANCE=1", 2e-3),
+    "PFILTER": ("DELTALIMIT=1e-3", 1e-9),
+    "CENTER": ("Y=0", 1e-9),
+    "MAGNIFY": ("MX=1.5", 1e-9),
+    "ILMATRIX": ("L=9,NUX=0.21,NUY=0.37,BETAX=9,BETAY=4,ETAX=0.2,CROSS_RESONANCE=1", 1e-8),
     "MATR": ('L=0.5,FILENAME="matrix.txt"', 1e-9),
     "MALIGN": ("DX=1e-4,DYP=1e-5", 1e-9),
     "ROTATE": ("TILT=0.3", 1e-9),
@@ -85,14 +91,16 @@ VALUES = {
     r"FIDUCIAL": '"light"',
     r"BODY_FOCUS_MODEL": '"SRS"',
     r"FRINGE_TYPE": '"inset"',
+    r"STEERING_MULTIPOLES": '"even.sdds"',
     r".*_MULTIPOLES": '"errors.sdds"',
 }
 
 # elegant rejects these as they are tried here, or answers at random.
 LEFT_OUT = {
     "QUAD": "LEFFECTIVE",
-    "KQUAD": "STEERING_MULTIPOLES",
-    "KSEXT": "STEERING_MULTIPOLES",
+    # elegant drops a fringe with no I1, and rolls only the exit for an ETILT alone.
+    "CCBEND": "FRINGEMODEL ETILT USE_RAD_DIST",
+    "LGBEND": "USE_RAD_DIST",
     "CSBEND": "USE_RAD_DIST",
     "CSRCSBEND": "CSR IGF",
     "RFCW": "LSC",
@@ -146,7 +154,7 @@ def changes_of(kind, names):
 def test_each_parameter_acts_alike_or_is_refused(kind, dictionary, tmp_path):
     write_tables(tmp_path)
     base, tolerance = BASES[kind]
-    start = sample(60 if re.match("[RE]COL|SCRAPER|TAPER|CLEAN", kind) else 6)
+    start = sample(60 if re.match("[RE]COL|SCRAPER|TAPER|CLEAN|PFILTER", kind) else 6)
     lines = {f"{kind},{base}": load(tmp_path, f"{kind},{base}")}
     for name, value in changes_of(kind, dictionary[kind]):
         text = f"{kind},{base},{name}={value}"

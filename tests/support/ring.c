@@ -45,7 +45,7 @@ void add_thick_ops(sxl_elements *line) {
       "CartesianBend length=0.1 angle=1e-3 k1=0.1 num_slices=1 integrator_order=2 "
       "edge_entry_integrals=1e-6,1e-4,1e-4,1e-4,1e-5,1e-3,0.01,1e-5;"
       "CartesianBend length=0.1 angle=-1e-3 k2=1 num_slices=1 integrator_order=2 edge_model=slopes;"
-      "SlopeTaylorMap C=0,1e-6,0,0,0,0;"
+      "SlopeCoordinates; SlopeTaylorMap C=0,1e-6,0,0,0,0; SlopeCoordinates is_exit=1;"
       "UniformSolenoid length=0.2 ks=1.5;"
       "VariableSolenoid length=0.1 ks_profile=0.2,-0.4 x0=1e-3 knl=0,0.01 num_multipole_kicks=2;"
       "SplineBoris length=0.1 n_steps=2 bs=0,1,0.1,0,0.07 bx=0,0.01,0,0,1e-4 knl=0,0.01 "

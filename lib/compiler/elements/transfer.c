@@ -60,6 +60,12 @@ int32_t sxl_lower_slope_map(struct sxl_emitter *out, const struct sxl_element *e
   return SXL_OK;
 }
 
+int32_t sxl_lower_slope_coordinates(struct sxl_emitter *out, const struct sxl_element *element) {
+  const bool restores = sxl_number(element, ATTR_RESTORES_MOMENTA) != 0.0;
+  sxl_emit_canonical(out, OP_SLOPES, OPERANDS(restores ? -1.0 : 1.0));
+  return SXL_OK;
+}
+
 static double at_end(const struct sxl_element *element, enum sxl_attribute_id id,
                      enum sxl_side side, double otherwise) {
   const struct sxl_array values = sxl_array(element, id);

@@ -67,6 +67,7 @@ static const struct {
                      [OP_RF] = {CANONICAL + PHASOR + PTAU + 17, 3},
                      [OP_ENERGY_KICK] = {CANONICAL + PTAU + 2, 0},
                      [OP_REFERENCE] = {CANONICAL + ENERGY + 13, 0},
+                     [OP_SLOPES] = {CANONICAL + 7, 0},
                      [OP_ADVANCE] = {CANONICAL + 1, 0},
                      [OP_EXCITER] = {CANONICAL - 8, 2},
                      [OP_AC_DIPOLE] = {CANONICAL + PHASOR + 12, 0},

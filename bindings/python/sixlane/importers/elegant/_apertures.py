@@ -4,13 +4,15 @@ import math
 
 import numpy as np
 
+from ..._particles._reference import SPEED_OF_LIGHT
 from .._common._document import Description
-from ._settings import Parts, Settings, alignment, drift, without_zeros
+from ._settings import Parts, Settings, alignment, drift, on_slopes, without_zeros
 
 _OPEN = 1e3  # A limit beyond any particle, in metres.
 _SIDES = {"+X": "max_x", "-X": "min_x", "+Y": "max_y", "-Y": "min_y"}
 _DIRECTIONS = ("+X", "+Y", "-X", "-Y")
 _VERTICES = 256
+_COORDINATES = {"X": "x", "XP": "px", "Y": "y", "YP": "py", "T": "zeta", "DELTA": "delta"}
 _HALF_WIDTHS = {"TAPERAPC": "RR", "TAPERAPE": "AB", "TAPERAPR": "XY"}
 
 
@@ -112,31 +114,61 @@ def taper(settings: Settings) -> Parts:
     return {"": first, ":body": drift(settings["L"]), ":exit": last}
 
 
+def _halo_cut(settings: Settings, limits: dict[str, float], *, in_sigmas: bool) -> Parts:
+    if "T" in limits and not in_sigmas:
+        limits["T"] *= settings.reference().beta0 * SPEED_OF_LIGHT
+    bounds = {f"{_COORDINATES[name]}_limit": limit for name, limit in limits.items()}
+    halo = {"__class__": "HaloCut", "in_sigmas": in_sigmas} | bounds
+    return on_slopes(halo) if limits.keys() & {"XP", "YP"} else {"": halo}
+
+
 def cut(settings: Settings) -> Parts:
-    """Describe a CLEAN whose limits are fixed, and do not follow the beam."""
-    limits = {name: settings[f"{name}LIMIT"] for name in ("X", "XP", "Y", "YP", "T", "DELTA")}
+    """Describe a CLEAN."""
+    limits = {name: settings[f"{name}LIMIT"] for name in _COORDINATES}
     limits = {name: limit for name, limit in limits.items() if limit > 0}
     settings.is_off = not limits
-    mode = settings.text("MODE").lower()
-    if not (mode.startswith("absv") and "absvalue".startswith(mode)):
-        settings.refuse("a MODE that follows the beam (any but absvalue)")
+    word = settings.text("MODE").lower()
+    modes = [mode for mode in ("stdeviation", "absdeviation", "absvalue") if mode.startswith(word)]
+    if settings.is_off:
         return {"": drift(0)}
+    if not modes:
+        raise settings.error("MODE must be stdeviation, absdeviation or absvalue")
+    if modes[0] != "absvalue":
+        return _halo_cut(settings, limits, in_sigmas=modes[0] == "stdeviation")
     for name in sorted(limits.keys() & {"XP", "YP", "T"}):
-        settings.refuse(f"{name}LIMIT")
+        settings.refuse(f"absvalue and {name}LIMIT")
     box: Description = {}
     for name in sorted(limits.keys() & {"X", "Y"}):
         box |= {f"min_{name.lower()}": -limits[name], f"max_{name.lower()}": limits[name]}
     parts = {"": {"__class__": "LimitRect"} | box if box else drift(0)}
     if limit := limits.get("DELTA"):
-        reference = settings.reference()
-        least, most = (
-            (math.hypot(reference.p0c * share, reference.mass0) - reference.energy0)
-            / (reference.beta0 * reference.p0c)
-            for share in (max(1 - limit, 0), 1 + limit)
-        )
-        window = {"__class__": "LongitudinalLimitRect", "min_pzeta": least, "max_pzeta": most}
-        parts[":momentum" if box else ""] = window
+        parts[":momentum" if box else ""] = _momentum_window(settings, limit)
     return parts
+
+
+def _momentum_window(settings: Settings, limit: float) -> Description:
+    reference = settings.reference()
+    least, most = (
+        (math.hypot(reference.p0c * share, reference.mass0) - reference.energy0)
+        / (reference.beta0 * reference.p0c)
+        for share in (max(1 - limit, 0), 1 + limit)
+    )
+    return {"__class__": "LongitudinalLimitRect", "min_pzeta": least, "max_pzeta": most}
+
+
+def momentum_filter(settings: Settings) -> Parts:
+    """Describe a PFILTER with a DELTALIMIT."""
+    limit, is_centred = settings["DELTALIMIT"], settings["BEAMCENTERED"]
+    settings.ignore("FIXPLIMITS", "BINS")
+    if limit <= 0:
+        if limit == 0:
+            settings.refuse("DELTALIMIT=0")
+        fractions = [settings.definition.values.get(f"{end}FRACTION") for end in ("LOWER", "UPPER")]
+        settings.is_off = limit < 0 and not any(fractions)
+        return {"": drift(0)}
+    if is_centred:
+        return _halo_cut(settings, {"DELTA": limit}, in_sigmas=False)
+    return {"": _momentum_window(settings, limit)}
 
 
 def scraper(settings: Settings) -> Parts:

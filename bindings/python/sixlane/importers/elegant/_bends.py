@@ -107,7 +107,7 @@ def _alignment(settings: Settings, length: float, angle: float) -> Description:
         moved["shift_s"] = settings["DZ"] - sagitta * yaw
     is_shifted = any(moved.get(f"shift_{axis}") for axis in "xys")
     settings.is_approximate |= bool(roll or (is_shifted and tilt))
-    return moved | without_zeros(rot_s_rad_no_frame=roll)
+    return moved | without_zeros(rot_s_rad_no_frame=roll + moved.get("rot_s_rad_no_frame", 0.0))
 
 
 def _orbit_correction(settings: Settings, bend: Description) -> Description:

@@ -9,6 +9,7 @@ import functools
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,36 +18,60 @@ from ..._particles._reference import SPEED_OF_LIGHT, Reference
 from .._common._document import Description
 from ._settings import Parts, Settings, without_zeros
 
+# Where elegant solves the motion, one of our kicks adds at most this share of the momentum.
+LARGEST_STEP = 2e-3
 _STEP = 1e-5  # Of the derivatives, as a share of the momentum or in radians.
 _PATH, _DELTA = 4, 5
 
 Matrix = NDArray[np.float64]
 
 
-def has_standing_wave_body(settings: Settings) -> bool:
-    """Return whether the body focuses, by the model of Rosenzweig and Serafini."""
+def _body_model(settings: Settings) -> str:
+    """Return SRS, of Rosenzweig and Serafini; TW1, for a travelling wave; or nothing."""
     model = settings.text("BODY_FOCUS_MODEL").upper()
-    is_known = model == "SRS" and settings["N_KICKS"] <= 1 and settings["L"] != 0
-    if not is_known and model not in ("", "NONE"):
-        settings.refuse("BODY_FOCUS_MODEL other than SRS in one step of some length")
-    return is_known
+    if model not in ("", "NONE", "SRS", "TW1"):
+        raise settings.error("BODY_FOCUS_MODEL must be none, SRS or TW1")
+    if model == "SRS" and settings["N_KICKS"] > 1 and settings["L"]:
+        settings.refuse("BODY_FOCUS_MODEL=SRS and N_KICKS above 1")
+    if model == "TW1" and settings["L"] and (settings["STANDING_WAVE"] or settings["N_KICKS"] < 1):
+        raise settings.error("BODY_FOCUS_MODEL=TW1 needs N_KICKS, and no STANDING_WAVE")
+    return model if model != "NONE" and settings["L"] else ""
+
+
+def has_own_kicks(settings: Settings) -> bool:
+    """Return whether elegant tracks a cavity in kicks, and does not solve the motion."""
+    return settings["N_KICKS"] > 0 and _body_model(settings) != "SRS"
+
+
+class Passage(NamedTuple):
+    """That of the particle which the maps are expanded about.
+
+    Attributes:
+        start: Its energy at the entrance.
+        end: That at the exit.
+        phases: The phase at each of our kicks, in radians.
+        lateness: Its time behind a particle that keeps the reference's speed, times c.
+    """
+
+    start: float
+    end: float
+    phases: list[float]
+    lateness: float
 
 
 @dataclass(frozen=True)
 class Focusing:
-    """That of one cavity.
+    """That of one cavity. A `shift` is a change of all its phases.
 
     Attributes:
         settings: Its parameters.
         reference: The reference particle before it.
-        energy: The energy before it that the maps are expanded about.
-        phase: The phase that they are expanded about, in radians.
+        passage: What the maps are expanded about.
     """
 
     settings: Settings
     reference: Reference
-    energy: float
-    phase: float
+    passage: Passage
 
     @property
     def _peak(self) -> float:
@@ -55,38 +80,69 @@ class Focusing:
     def _momentum(self, energy: float) -> float:
         return math.sqrt(energy**2 - self.reference.mass0**2)
 
-    def _end(self, energy: float, phase: float, sign: int) -> Matrix:
+    def _end(self, energy: float, shift: float, sign: int) -> Matrix:
         """Return the lens of an end, whose radial impulse is half of the gradient times x."""
+        phase = self.passage.phases[0 if sign < 0 else -1] + shift
         strength = self._peak * math.sin(phase) / (2 * energy * self.settings["L"])
         return np.array([[1, 0], [sign * strength, 1]])
 
-    def _body(self, energy: float, phase: float) -> Matrix:
-        """Return what takes the motion in a uniform field to that in a standing wave."""
-        length, gain = self.settings["L"], self._peak * math.sin(phase)
+    def _kicked(self, energy: float, shift: float, *, focuses: bool) -> Matrix:
+        """Return the motion through the kicks, given the energy behind them."""
+        phases = self.passage.phases
+        half_step = np.array([[1, self.settings["L"] / (2 * len(phases))], [0, 1]])
+        wave_number = math.tau * self.settings["FREQ"] / SPEED_OF_LIGHT
+        peak, matrix = self._peak / len(phases), np.eye(2)
+        for phase in reversed(phases):
+            after = self._momentum(energy)
+            energy -= peak * math.sin(phase + shift)
+            before = self._momentum(energy)
+            # In a travelling wave, the magnetic force cancels all but 1 - beta of the electric one.
+            impulse = (
+                focuses * peak * wave_number * math.cos(phase + shift) * (energy / before - 1) / 2
+            )
+            matrix = matrix @ half_step @ [[1, 0], [impulse / after, before / after]] @ half_step
+        return matrix
+
+    def _solved(self, energy: float, shift: float) -> Matrix:
+        """Return the motion in a standing wave, or else in a uniform field."""
+        length, gain = self.settings["L"], self._peak * math.sin(self.passage.phases[0] + shift)
         start = energy - gain
+        if _body_model(self.settings) != "SRS":
+            growth = self._momentum(energy) / self._momentum(start)
+            return np.array([[1, length * _log_over(growth - 1)], [0, 1 / growth]])
         wave_number = self._peak / (math.sqrt(8) * length)  # Times the energy.
         advance = wave_number * length / start * _log_over(gain / start)
         cos, sin = math.cos(advance), math.sin(advance)
-        wave = [
-            [cos, sin * start / wave_number],
-            [-sin * wave_number / energy, cos * start / energy],
-        ]
-        growth = self._momentum(energy) / self._momentum(start)
-        uniform = [[1, length * _log_over(growth - 1)], [0, 1 / growth]]
-        return np.asarray(wave @ np.linalg.inv(uniform), dtype=np.float64)
+        first, second = sin * start / wave_number, -sin * wave_number / energy
+        return np.array([[cos, first], [second, cos * start / energy]])
+
+    def _body(self, energy: float, shift: float) -> Matrix:
+        """Return what takes the motion through our kicks to elegant's."""
+        if has_own_kicks(self.settings):
+            wanted = self._kicked(energy, shift, focuses=True)
+        else:
+            wanted = self._solved(energy, shift)
+        ours = self._kicked(energy, shift, focuses=False)
+        return np.asarray(wanted @ np.linalg.inv(ours), dtype=np.float64)
+
+    def _has_body(self) -> bool:
+        gain = abs(self.passage.end / self.passage.start - 1)
+        is_coarse = not has_own_kicks(self.settings) and len(self.passage.phases) == 1
+        is_coarse &= gain > 2 * LARGEST_STEP and self.settings["L"] != 0
+        return is_coarse or _body_model(self.settings) != ""
 
     def _expanded(
         self, matrix: Callable[[float, float], Matrix], energy: float, reference: Reference
     ) -> Description:
         momentum = self._momentum(energy)
         step = _STEP * momentum**2 / energy
-        by_delta = matrix(energy + step, self.phase) - matrix(energy - step, self.phase)
+        by_delta = matrix(energy + step, 0.0) - matrix(energy - step, 0.0)
         by_delta *= reference.p0c / (2 * _STEP * momentum)
-        by_path = matrix(energy, self.phase + _STEP) - matrix(energy, self.phase - _STEP)
+        by_path = matrix(energy, _STEP) - matrix(energy, -_STEP)
         by_path *= math.pi * self.settings["FREQ"] * energy / (_STEP * SPEED_OF_LIGHT * momentum)
         linear, tensor = np.eye(6), np.zeros((6, 6, 6))
         for plane in (slice(0, 2), slice(2, 4)):
-            linear[plane, plane] = matrix(energy, self.phase)
+            linear[plane, plane] = matrix(energy, 0.0)
             linear[plane, plane] -= by_delta * (momentum / reference.p0c - 1)
             tensor[plane, _PATH, plane], tensor[plane, _DELTA, plane] = by_path, by_delta
         self.settings.is_approximate = True
@@ -100,22 +156,23 @@ class Focusing:
         """Return the map before the cavity, if it has one."""
         if not (self.settings["END1_FOCUS"] and self.settings["L"]):
             return {}
-        lens = self._expanded(functools.partial(self._end, sign=-1), self.energy, self.reference)
+        lens = self._expanded(
+            functools.partial(self._end, sign=-1), self.passage.start, self.reference
+        )
         return {":entry": lens}
 
     def exit(self, reference: Reference) -> Parts:
         """Return the map behind the cavity, where the reference may be another."""
         has_end = self.settings["END2_FOCUS"] and self.settings["L"]
-        has_body = has_standing_wave_body(self.settings)
+        has_body = self._has_body()
         if not (has_end or has_body):
             return {}
 
-        def matrix(energy: float, phase: float) -> Matrix:
-            end = self._end(energy, phase, 1 if has_end else 0)
-            return end @ self._body(energy, phase) if has_body else end
+        def matrix(energy: float, shift: float) -> Matrix:
+            end = self._end(energy, shift, 1 if has_end else 0)
+            return end @ self._body(energy, shift) if has_body else end
 
-        energy = self.energy + self._peak * math.sin(self.phase)
-        return {":exit": self._expanded(matrix, energy, reference)}
+        return {":exit": self._expanded(matrix, self.passage.end, reference)}
 
 
 def _log_over(share: float) -> float:

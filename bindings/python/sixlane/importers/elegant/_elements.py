@@ -50,15 +50,17 @@ _DESCRIBERS: dict[str, Callable[[Settings], Parts]] = {
     "MAXAMP": _apertures.beam_pipe,
     "SCRAPER": _apertures.scraper,
     "CLEAN": _apertures.cut,
+    "PFILTER": _apertures.momentum_filter,
+    "CENTER": _maps.centring,
+    "MAGNIFY": _maps.magnification,
     "MALIGN": _maps.offset,
     "ROTATE": _maps.rotation,
     "EMATRIX": _maps.matrix,
     "ILMATRIX": _maps.ring_segment,
     "MATR": _maps.matrix_from_file,
-    "ENERGY": _maps.reference_change,
 }
 
 
 def describe(settings: Settings) -> Parts:
-    """Return the elements that track alike, for any type but cavities and SREFFECTS."""
+    """Return the elements that track alike, for any type but cavities, ENERGY and SREFFECTS."""
     return _DESCRIBERS.get(settings.kind, _unsupported)(settings)

@@ -25,7 +25,7 @@ from ._source import Place, Source
 
 _CANONICAL = ("CSBEND", "CSRCSBEND", "KQUAD", "KQUSE", "KSEXT", "KOCT", "MULT")
 _CAVITIES = ("RFCA", "RFCW")
-_MOVING_THE_BEAM = ("MALIGN", "ROTATE", "EMATRIX", "MATR")
+_MOVING_THE_BEAM = ("MALIGN", "ROTATE", "EMATRIX", "MATR", "MAGNIFY", "CENTER")
 
 
 class Stop(NamedTuple):
@@ -63,7 +63,11 @@ def _joined_bends(occurrences: list[Occurrence]) -> set[int]:
     for index, (definition, _) in enumerate(occurrences):
         if definition.kind in ("MARK", "WATCH"):
             continue
-        if definition.kind in SECTOR_BENDS and last is not None and occurrences[last][0] is definition:
+        if (
+            definition.kind in SECTOR_BENDS
+            and last is not None
+            and occurrences[last][0] is definition
+        ):
             joined |= {index, last - len(occurrences)}
         last = index
     return joined
@@ -90,12 +94,11 @@ class _Builder:
         )
         self._lengths = {each.definition: length_of_arc(each) for each in plain}
         changers = (each for each in plain if each.kind in (*_CAVITIES, "ENERGY"))
-        self._timing = _cavities.Timing(
-            math.fsum(self._lengths[each] * count for each, count in self._counts.items()),
-            is_periodic=not any(map(_cavities.changes_reference, changers)),
-        )
         turn = sum(angle_of(each) * self._counts[each.definition] for each in plain)
         self._is_ring = math.isclose(abs(turn), math.tau, rel_tol=1e-3)
+        is_periodic = not any(map(_cavities.changes_reference, changers))
+        length = math.fsum(self._lengths[each] * count for each, count in self._counts.items())
+        self._timing = _cavities.Timing(length, is_periodic, is_periodic and self._is_ring)
         self.elements: dict[str, Description] = {}
         self.refusals = Refusals()
         self.remarks: dict[str, dict[str, None]] = {}
@@ -135,6 +138,8 @@ class _Builder:
     def _describe(self, settings: Settings) -> Parts:
         if settings.kind in _CAVITIES:
             return _cavities.cavity(settings, self._timing)
+        if settings.kind == "ENERGY":
+            return _cavities.reference_change(settings, self._timing)
         if settings.kind == "SREFFECTS":  # It needs the optics, and so is described last.
             settings.is_off = _lumped_radiation.is_idle(settings)
             settings.ignore_others()
@@ -147,15 +152,20 @@ class _Builder:
         known: dict[object, tuple[Settings, list[str]]] = {}
         for index, (definition, is_reflected) in enumerate(self._occurrences):
             edges = index not in joined, index - len(self._occurrences) not in joined
-            before, key = here.reference, (definition, is_reflected, edges, here.reference)
+            before, delay = here.reference, here.delay
+            key = definition, is_reflected, edges, before
             if key not in known or definition.kind in (*_CAVITIES, "ENERGY"):
                 settings = Settings(definition, here, is_reflected=is_reflected, has_edges=edges)
                 known[key] = settings, self.add(settings, self._describe)
-            stops.append(Stop(*known[key], here.delay, here.reference))
+            stops.append(Stop(*known[key], delay, here.reference))
             length = self._lengths[definition]
             here.position += length
-            if before is not None and here.reference is not None:
-                here.delay += length * (1 / before.beta0 + 1 / here.reference.beta0) / 2
+            if before is not None:
+                here.delay += length / before.beta0
+                is_followed = definition.kind in _CAVITIES and not known[key][0].is_off
+                self._timing.lateness = self._timing.lateness_after(
+                    length * (not is_followed), before
+                )
         return stops
 
     def with_beam_pipe(self, stops: list[Stop]) -> list[Stop]:

@@ -4,7 +4,14 @@ import cmath
 import math
 
 from .._common._document import Description
-from ._multipole_files import HIGHEST_ORDER, Strengths, add_from_file, ignore_idle_files, systematic_factor
+from ._multipole_files import (
+    HIGHEST_ORDER,
+    Strengths,
+    add_from_file,
+    add_steering,
+    ignore_idle_random_errors,
+    systematic_factor,
+)
 from ._quadrupole_fringes import INTEGRALS, soft_fringe
 from ._settings import Parts, Settings, alignment, drift, factorial, radiation, without_zeros
 
@@ -12,6 +19,9 @@ CONVERGED: Description = {"discretisation": "converged"}
 _EXACT_DRIFTS: Description = {"model": "drift-kick-drift-exact"}
 # For each INTEGRATION_ORDER, the integrator and the kicks of one slice.
 _INTEGRATORS = {2: ("uniform", 1), 4: ("yoshida-4", 3), 6: ("yoshida-6", 7)}
+_ROUNDING = 1e-14
+# For a field that rises linearly, these uniform quarters are two steps of the fourth order.
+_RAMP_SHARES = (1 / 12, 5 / 12, 7 / 12, 11 / 12)
 _TYPES = {1: "Quadrupole", 2: "Sextupole", 3: "Octupole"}
 _ORDERS = {"QUAD": 1, "SEXT": 2, "OCTU": 3, "KQUAD": 1, "KQUSE": 1, "KSEXT": 2, "KOCT": 3}
 
@@ -67,7 +77,6 @@ def _fringes(settings: Settings) -> Description:
     """Return the hard edges of a quadrupole, which are of the third order."""
     levels = [settings[f"EDGE{side}_EFFECTS"] for side in (1, 2)]
     if settings.kind == "QUAD":
-        settings.ignore("FRINGE_TYPE")
         active = [level > 0 and settings["ORDER"] >= 3 for level in levels]
     else:
         settings.ignore("EDGE1_LINEAR", "EDGE2_LINEAR")
@@ -76,26 +85,60 @@ def _fringes(settings: Settings) -> Description:
         active = [level > 1 and factor != 0 for level, factor in zip(levels, factors, strict=True)]
         if any(on and factor != 1 for on, factor in zip(active, factors, strict=True)):
             settings.refuse("EDGE1_NONLINEAR_FACTOR or EDGE2_NONLINEAR_FACTOR")
-    if not any(levels):
-        settings.ignore(*INTEGRALS)
     settings.is_approximate |= any(active)
     return without_zeros(edge_entry_active=int(active[0]), edge_exit_active=int(active[1]))
 
 
-def _soft_fringes(settings: Settings, k1: float) -> tuple[Parts, Parts]:
-    """Return the maps before and behind a KQUAD that has fringe integrals."""
-    integrals = [settings[name] for name in INTEGRALS] if settings.kind == "KQUAD" else []
-    ends: tuple[Parts, Parts] = {}, {}
-    if not (k1 and any(integrals)):
-        return ends
+def _alignment_at(settings: Settings, place: float) -> Description:
+    """Return the move of a part that begins so far along its magnet."""
     moved = alignment(settings)
     if "rot_x_rad" in moved or "rot_y_rad" in moved:
-        settings.refuse("fringe integrals, and PITCH or YAW")
-    sides = (2, 1) if settings.is_reflected else (1, 2)
+        moved["rot_shift_anchor"] = moved.get("rot_shift_anchor", 0.0) - place
+    return moved
+
+
+def _fringe_type(settings: Settings) -> str:
+    word = settings.text("FRINGE_TYPE").lower()
+    found = [name for name in ("inset", "fixed-strength", "integrals") if name.startswith(word)]
+    if not found:
+        raise settings.error("FRINGE_TYPE must be inset, fixed-strength or integrals")
+    return found[0]
+
+
+def _soft_fringes(settings: Settings, k1: float) -> tuple[Parts, Parts]:
+    """Return the maps before and behind a quadrupole that has fringe integrals."""
+    ends: tuple[Parts, Parts] = {}, {}
+    integrals = [settings[name] for name in INTEGRALS]
+    is_matrix = settings.kind == "QUAD"
+    if not (k1 and any(integrals)) or (is_matrix and _fringe_type(settings) != "integrals"):
+        return ends
+    sides = (2, 1) if settings.is_reflected and not is_matrix else (1, 2)
     for end, side, suffix in zip(ends, sides, (":entry_fringe", ":exit_fringe"), strict=True):
-        if settings[f"EDGE{side}_EFFECTS"] > 0 and settings[f"EDGE{side}_LINEAR"]:
+        if settings[f"EDGE{side}_EFFECTS"] > 0 and (is_matrix or settings[f"EDGE{side}_LINEAR"]):
+            moved = _alignment_at(settings, 0 if end is ends[0] else settings["L"])
             end[suffix] = soft_fringe(settings, k1, is_entrance=end is ends[0]) | moved
     return ends
+
+
+def _with_ramps(settings: Settings, magnet: Description) -> Parts:
+    """Return a QUAD, whose gradient may rise and fall linearly over the share FFRINGE."""
+    length, kind = settings["L"], _fringe_type(settings)
+    ramp = length * settings["FFRINGE"] / 2
+    if not (ramp and "k1" in magnet) or kind == "integrals":
+        return {"": magnet}
+    core = length - (2 if kind == "inset" else 1) * ramp
+    if core < 0 or ramp < 0 or settings["LEFFECTIVE"] > 0:
+        raise settings.error("FFRINGE must leave it a core, and cannot stand beside LEFFECTIVE")
+    quarter = {"__class__": "Quadrupole", "length": ramp / 4} | CONVERGED
+    rising = [quarter | {"k1": magnet["k1"] * share} for share in _RAMP_SHARES]
+    parts = {f":rise{i + 1}": piece for i, piece in enumerate(rising)}
+    parts[""] = magnet | {"length": core, "edge_entry_active": 0, "edge_exit_active": 0}
+    parts |= {f":fall{i + 1}": piece for i, piece in enumerate(reversed(rising))}
+    place = (length - core) / 2 - ramp
+    for suffix, part in parts.items():
+        parts[suffix] = part | _alignment_at(settings, place)
+        place += part["length"]
+    return parts
 
 
 def multipole_magnet(settings: Settings) -> Parts:
@@ -108,7 +151,7 @@ def multipole_magnet(settings: Settings) -> Parts:
         main = _pole_field(settings, order, "B")
     nominal = main  # elegant's fringes leave out the error of the strength.
     main *= 1 + settings["FSE"] + settings["FSE1"]
-    strengths, (kick_x, kick_y) = Strengths(), _steering(settings)
+    strengths, at_ends, (kick_x, kick_y) = Strengths(), Strengths(), _steering(settings)
     if settings.kind == "QUAD":
         kick_x, kick_y = kick_x * _spread(main * length**2), kick_y * _spread(-main * length**2)
     strengths.add(0, -kick_x, kick_y)
@@ -121,7 +164,9 @@ def multipole_magnet(settings: Settings) -> Parts:
     if is_canonical:
         systematic = main * length * systematic_factor(settings)
         add_from_file(settings, "SYSTEMATIC_MULTIPOLES", strengths, order, systematic)
-        ignore_idle_files(settings, steers=bool(kick_x or kick_y))
+        add_from_file(settings, "EDGE_MULTIPOLES", at_ends, order, systematic)
+        add_steering(settings, strengths, kick_x, kick_y)
+        ignore_idle_random_errors(settings)
         if (kicks := settings["N_KICKS"]) > 0:
             settings.ignore("N_SLICES")
             stages = settings["INTEGRATION_ORDER"]
@@ -138,11 +183,17 @@ def multipole_magnet(settings: Settings) -> Parts:
     if length == 0 and strengths:
         thin = ("knl", "ksl", "shift_x", "shift_y", "shift_s", "rot_s_rad")
         magnet = {"__class__": "Multipole"} | {key: magnet[key] for key in thin if key in magnet}
-    before, behind = _soft_fringes(settings, nominal if main * length else 0)
-    parts = before | {"": magnet} | behind
-    if (rest := (settings["L"] - length) / 2) == 0:
+    parts = _with_ramps(settings, magnet) if settings.kind == "QUAD" else {"": magnet}
+    if at_ends:
+        lens = {"__class__": "Multipole"} | at_ends.described()
+        before, behind = (lens | _alignment_at(settings, place) for place in (0, length))
+        parts = {":entry_multipoles": before} | parts | {":exit_multipoles": behind}
+    before, behind = _soft_fringes(settings, (nominal if is_canonical else main) * bool(length))
+    parts = before | parts | behind
+    covered = math.fsum(part.get("length", 0.0) for part in parts.values())
+    if abs(rest := (settings["L"] - covered) / 2) <= _ROUNDING * abs(covered):
         return parts
-    if any(key in magnet for key in ("rot_x_rad", "rot_y_rad")):
+    if length != settings["L"] and any(key in magnet for key in ("rot_x_rad", "rot_y_rad")):
         settings.refuse("LEFFECTIVE, and PITCH or YAW")
     return {":entry": drift(rest)} | parts | {":exit": drift(rest)}
 
@@ -184,9 +235,12 @@ def corrector(settings: Settings) -> Parts:
     settings.is_approximate = not settings.is_off
     settings.ignore("ORDER", "MATRIX_ORDER")
     settings.ignore(*(() if length else ("B2", "EDGE_EFFECTS")))
-    ignore_idle_files(settings, steers=True)
-    magnet: Description = {"__class__": "Multipole"}
-    magnet |= {"knl": [0.0 - math.sin(kick_x)], "ksl": [math.sin(kick_y)]}
+    ignore_idle_random_errors(settings)
+    strengths = Strengths()
+    strengths.add(0, -math.sin(kick_x), math.sin(kick_y))
+    add_steering(settings, strengths, kick_x, kick_y)
+    magnet: Description = {"__class__": "Multipole", "knl": [0.0], "ksl": [0.0]}
+    magnet |= strengths.described()
     if length:
         steps = {"integrator": "yoshida-4", "num_multipole_kicks": 3}
         magnet |= {"length": length, "isthick": True} | _EXACT_DRIFTS | steps

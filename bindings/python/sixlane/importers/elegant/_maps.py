@@ -1,4 +1,4 @@
-"""Elements that are given as maps: MALIGN, ROTATE, EMATRIX, MATR, ILMATRIX and ENERGY."""
+"""Elements that are given as maps: MALIGN, ROTATE, CENTER, MAGNIFY, EMATRIX, MATR and ILMATRIX."""
 
 import dataclasses
 import itertools
@@ -9,34 +9,66 @@ import numpy as np
 from ..._particles._reference import SPEED_OF_LIGHT
 from .._common._document import Description
 from ._matrix_file import read_matrix
-from ._settings import Parts, Settings, alignment, drift, without_zeros
+from ._settings import Parts, Settings, alignment, drift, on_slopes, without_zeros
 
 _PATH = 4  # The index of the path length among elegant's coordinates.
 _TERMS_IN_PATH = "terms in the path length other than R55=1"
 
+Changes = dict[str, tuple[float, float]]
+"""For each attribute, its value on all other turns and on the one."""
 
-def _on_one_pass(settings: Settings, element: Description, changes: dict[str, float]) -> Parts:
+
+def _on_one_pass(settings: Settings, idle: Description, changes: Changes) -> Parts:
     """Return an element that does nothing, and the drives that set it on the turn ON_PASS."""
-    turn, parts = int(settings["ON_PASS"]), {"": element}
-    for attribute, value in without_zeros(**changes).items():
-        table = {turn - 1: 0.0, turn: value, turn + 1: 0.0}
+    turn, parts = int(settings["ON_PASS"]), {"": idle}
+    for attribute, (rest, value) in changes.items():
+        table = {turn - 1: rest, turn: value, turn + 1: rest}
         table.pop(-1, None)
         # It sets the value, so that a second place of the element does not double it.
         drive = {"__class__": "Drive", "attribute": attribute, "mode": "set", "only_excites": True}
-        parts[f":drive{len(parts)}"] = drive | {"turns": [*table], "values": [*table.values()]}
+        drive |= {"turns": [*table], "values": [*table.values()]}
+        parts |= {f":drive{len(parts)}": drive} if value != rest else {}
     settings.is_off = len(parts) == 1
     return {"": drift(0)} if settings.is_off else parts
 
 
+def _gain(settings: Settings) -> float:
+    """Return the share of its momentum that a particle gains, for the share DE of its energy."""
+    settings.is_approximate |= settings["DE"] != 0
+    return settings["DE"] / settings.reference().beta0 ** 2 if settings["DE"] else 0.0
+
+
+def _delay(settings: Settings) -> float:
+    return settings["DT"] * SPEED_OF_LIGHT * settings.reference().beta0 if settings["DT"] else 0.0
+
+
+def _step_of_delta(settings: Settings) -> float:
+    """Return DP, which elegant drops beside a DE."""
+    settings.ignore("DP")
+    return 0.0 if settings["DE"] else settings["DP"]
+
+
 def _offset_on_one_pass(settings: Settings) -> Parts:
-    names = {"DX": 0, "DXP": 1, "DY": 2, "DYP": 3, "DP": 5}
-    changes = {f"C[{index}]": settings[name] for name, index in names.items()}
-    parts = _on_one_pass(settings, {"__class__": "SlopeTaylorMap", "C": [0.0] * 6}, changes)
-    for name in ("DZ", "DT", "DE", "FORCE_MODIFY_MATRIX"):
-        if settings[name]:
-            settings.refuse(f"ON_PASS and {name}")
-            settings.is_off &= name == "FORCE_MODIFY_MATRIX"
-    return parts
+    gain, advance = _gain(settings), settings["DZ"]
+    constants = [settings[name] for name in ("DX", "DXP", "DY", "DYP")]
+    constants += [advance + _delay(settings), gain + _step_of_delta(settings)]
+    changes = {f"C[{i}]": (0.0, value) for i, value in enumerate(constants)}
+    kick: Description = {"__class__": "SlopeTaylorMap", "C": [0.0] * 6}
+    if gain or advance:
+        kick["R"] = np.eye(6).tolist()
+        changes[_entry("R", 5, 5)] = 1.0, 1 + gain
+        changes |= {_entry("R", u, u + 1): (0.0, advance) for u in (0, 2)}
+    if advance:
+        kick["T"] = np.zeros((6, 6, 6)).tolist()
+        changes |= {_entry("T", _PATH, u, u): (0.0, advance / 2) for u in (1, 3)}
+    settings.is_approximate |= constants[_PATH] != 0  # The path is taken for the reference's speed.
+    if settings["FORCE_MODIFY_MATRIX"]:
+        settings.refuse("ON_PASS and FORCE_MODIFY_MATRIX")
+    return _on_one_pass(settings, kick, changes)
+
+
+def _entry(tensor: str, *indices: int) -> str:
+    return f"{tensor}[{np.ravel_multi_index(indices, [6] * len(indices))}]"
 
 
 def offset(settings: Settings) -> Parts:
@@ -44,22 +76,19 @@ def offset(settings: Settings) -> Parts:
     settings.ignore("FORCE_MODIFY_MATRIX", "FLOOR", "EXCLUDE_ORBIT")
     if settings["ON_PASS"] >= 0:
         return _offset_on_one_pass(settings)
-    shifts = without_zeros(shift_x=-settings["DX"], shift_y=-settings["DY"])
-    constants = [0.0, settings["DXP"], 0.0, settings["DYP"], 0.0, settings["DP"]]
+    constants = [0.0, settings["DXP"], 0.0, settings["DYP"], 0.0, _step_of_delta(settings)]
     parts: Parts = {}
-    if advance := settings["DZ"]:
-        parts[":advance"] = {"__class__": "Translation", "shift_s": advance}
-    if shifts:
-        parts[":shift"] = {"__class__": "Translation"} | shifts
+    # A survey follows a Translation, and not a Misalignment.
+    kind, prefix = ("Translation", "shift_") if settings["FLOOR"] else ("Misalignment", "d")
+    moves = {"x": -settings["DX"], "y": -settings["DY"], "s": settings["DZ"]}
+    if shifts := without_zeros(**{prefix + axis: move for axis, move in moves.items()}):
+        parts[":shift"] = {"__class__": kind} | shifts
     if any(constants):
         parts[":kick"] = {"__class__": "SlopeTaylorMap", "C": constants}
-    if settings["DE"]:  # Each particle's energy grows by this share of itself.
-        settings.is_approximate = True
-        share = settings["DE"] / settings.reference().beta0 ** 2
+    if share := _gain(settings):
         parts[":gain"] = {"__class__": "SlopeTaylorMap", "C": [0.0] * 5 + [share]}
         parts[":gain"]["R"] = np.diag([1, 1, 1, 1, 1, 1 + share]).tolist()
-    if delay := settings["DT"]:
-        distance = delay * SPEED_OF_LIGHT * settings.reference().beta0
+    if distance := _delay(settings):
         parts[":delay"] = {"__class__": "TimeDelay", "shift_zeta": distance}
     settings.is_off = not parts
     return parts if len(parts) > 1 else {"": next(iter(parts.values()), drift(0))}
@@ -67,11 +96,31 @@ def offset(settings: Settings) -> Parts:
 
 def rotation(settings: Settings) -> Parts:
     """Describe a ROTATE."""
-    settings.ignore("EXCLUDE_FLOOR", "EXCLUDE_OPTICS")
-    if settings["ON_PASS"] >= 0:
-        return _on_one_pass(settings, {"__class__": "Rotation"}, {"rot_s_rad": settings["TILT"]})
+    settings.ignore("EXCLUDE_OPTICS")
     settings.is_off = not settings["TILT"]
-    return {"": {"__class__": "Rotation", "rot_s_rad": settings["TILT"]}}
+    kind, name = ("Misalignment", "psi") if settings["EXCLUDE_FLOOR"] else ("Rotation", "rot_s_rad")
+    if settings["ON_PASS"] >= 0:
+        changes = {"rot_s_rad": (0.0, settings["TILT"])}
+        return _on_one_pass(settings, {"__class__": "Rotation"}, changes)
+    return {"": {"__class__": kind, name: settings["TILT"]}}
+
+
+def centring(settings: Settings) -> Parts:
+    """Describe a CENTER."""
+    names = {"X": "x", "XP": "px", "Y": "y", "YP": "py", "DELTA": "delta"}
+    centres = {f"centres_{ours}": bool(settings[name]) for name, ours in names.items()}
+    settings.is_off = not (any(centres.values()) or settings["S"] or settings["T"])
+    if settings["S"] or settings["T"]:  # These take off the whole time since the start.
+        settings.refuse("S or T")
+    return {"": drift(0)} if settings.is_off else on_slopes({"__class__": "Centring"} | centres)
+
+
+def magnification(settings: Settings) -> Parts:
+    """Describe a MAGNIFY, unless it scales the path, which in elegant is the whole one."""
+    factors = [*(settings[name] for name in ("MX", "MXP", "MY", "MYP")), 1.0, settings["MDP"]]
+    settings.is_off = {*factors, settings.definition.values.get("MS", 1.0)} == {1.0}
+    scaling = {"__class__": "SlopeTaylorMap", "R": np.diag(factors).tolist()}
+    return {"": drift(0) if settings.is_off else scaling}
 
 
 def matrix(settings: Settings) -> Parts:
@@ -136,25 +185,9 @@ def ring_segment(settings: Settings) -> Parts:
     segment |= {"longitudinal_mode": "nonlinear", "momentum_compaction_factor": settings["ALPHAC"]}
     segment |= {"voltage_rf": [0.0], "frequency_rf": [0.0], "lag_rf": [0.0]}
     settings.is_approximate = True
-    parts = {"": segment | alignment(settings)}
+    parts = on_slopes(segment | alignment(settings))
     if curvature := settings["ALPHAC2"] * settings["L"]:
         tensor = np.zeros((6, 6, 6))
         tensor[_PATH, 5, 5] = curvature
         parts[":compaction"] = {"__class__": "SlopeTaylorMap", "T": tensor.tolist()}
     return parts
-
-
-def reference_change(settings: Settings) -> Parts:
-    """Describe an ENERGY, whose momentum or kinetic energy is in units of the particle's mass."""
-    for name in ("MATCH_BEAMLINE", "MATCH_PARTICLES"):
-        if settings[name]:
-            settings.refuse(name)
-    momentum, kinetic = settings["CENTRAL_MOMENTUM"], settings["CENTRAL_ENERGY"]
-    if not (momentum or kinetic):
-        return {"": drift(0)}
-    if momentum < 0 or kinetic < 0:
-        raise settings.error("it leaves the reference no momentum")
-    reference = settings.reference()
-    p0c = reference.mass0 * (math.sqrt(kinetic * (kinetic + 2)) if kinetic else momentum)
-    settings.surroundings.reference = dataclasses.replace(reference, p0c=p0c)
-    return {"": {"__class__": "ReferenceEnergyChange", "p0c": p0c}}

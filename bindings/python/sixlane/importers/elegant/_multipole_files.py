@@ -10,22 +10,22 @@ _PLANES = ("NORMAL", "SKEW")
 
 
 class Strengths:
-    """Integrated multipoles, as knl + i ksl."""
+    """Integrated multipoles, whose `terms` are knl + i ksl by order."""
 
     def __init__(self) -> None:
-        self._terms: dict[int, complex] = {}
+        self.terms: dict[int, complex] = {}
 
     def __bool__(self) -> bool:
-        return bool(self._terms)
+        return bool(self.terms)
 
     def add(self, order: int, normal: float, skew: float = 0.0) -> None:
         """Add to one order."""
         if normal or skew:
-            self._terms[order] = self._terms.get(order, 0) + complex(normal, skew)
+            self.terms[order] = self.terms.get(order, 0) + complex(normal, skew)
 
     def described(self, normal: str = "knl", skew: str = "ksl") -> Description:
         """Return the attributes that hold them."""
-        terms = [self._terms.get(order, 0j) for order in range(max(self._terms, default=-1) + 1)]
+        terms = [self.terms.get(order, 0j) for order in range(max(self.terms, default=-1) + 1)]
         return {normal: [z.real for z in terms], skew: [z.imag for z in terms]} if terms else {}
 
 
@@ -33,7 +33,7 @@ def add_from_file(
     settings: Settings, name: str, strengths: Strengths, order: int, main: float
 ) -> None:
     """Add the errors in the file `name`, for a main field of this order and strength."""
-    is_limited = name == "SYSTEMATIC_MULTIPOLES" and settings.kind != "KOCT"
+    is_limited = settings.is_known("MAX_NORMAL_ORDER")
     least = [settings[f"MIN_{plane}_ORDER"] for plane in _PLANES]
     most = [settings[f"MAX_{plane}_ORDER"] for plane in _PLANES]
     if not (settings.text(name) and main):
@@ -44,6 +44,12 @@ def add_from_file(
         raise settings.error(
             f"{page.path} needs a positive referenceRadius, and orders below {HIGHEST_ORDER}"
         )
+
+    # A CCBEND takes the strength of its own REFERENCE_ORDER for that of the file's.
+    if (own := page.parameters.get("referenceOrder", -1.0)) >= 0 and own != order:
+        if settings.kind != "CCBEND" or own not in range(HIGHEST_ORDER):
+            raise settings.error(f"{page.path} has the referenceOrder {own:g}, and not {order}")
+        order = int(own)
 
     def is_kept(n: int, plane: int) -> bool:
         return not is_limited or (n >= least[plane] and (most[plane] < 0 or n <= most[plane]))
@@ -59,10 +65,16 @@ def systematic_factor(settings: Settings) -> float:
     return settings["SYSTEMATIC_MULTIPOLE_FACTOR"] if settings.kind != "KOCT" else 1.0
 
 
-def ignore_idle_files(settings: Settings, *, steers: bool) -> None:
-    """Accept the files of errors that are not imported, where they do not act."""
-    for stem, acts in (("RANDOM", True), ("STEERING", steers)):
-        name, factor = f"{stem}_MULTIPOLES", f"{stem}_MULTIPOLE_FACTOR"
-        if not acts or (settings.is_given(factor) and not settings[factor]):
-            settings.ignore(name)
-        settings.ignore(factor)
+def add_steering(settings: Settings, strengths: Strengths, kick_x: float, kick_y: float) -> None:
+    """Add the errors that go with the kicks of a corrector."""
+    factor, errors = settings["STEERING_MULTIPOLE_FACTOR"], Strengths()
+    add_from_file(settings, "STEERING_MULTIPOLES", errors, 0, factor * bool(kick_x or kick_y))
+    for order, term in errors.terms.items():
+        strengths.add(order, -kick_x * term.real, -kick_y * term.real)  # Both take the normal ones.
+
+
+def ignore_idle_random_errors(settings: Settings) -> None:
+    """Accept a file of random errors, which are not imported, if it does not act."""
+    if settings.is_given("RANDOM_MULTIPOLE_FACTOR") and not settings["RANDOM_MULTIPOLE_FACTOR"]:
+        settings.ignore("RANDOM_MULTIPOLES")
+    settings.ignore("RANDOM_MULTIPOLE_FACTOR")

@@ -4,6 +4,7 @@ elegant never sees the user's files, whose expressions and SCRIPT elements could
 is given a lattice that we write, with our own names and with numbers for all expressions.
 """
 
+import math
 import os
 import re
 import shutil
@@ -24,13 +25,14 @@ from ._dictionary import parameters_of
 from ._lattice import Imported, Stop
 from ._sdds import Page, read_page, write_page
 from ._settings import Settings
+from ._straight_bends import exit_face
 
 _ELECTRON_MASS = (
     9.1093897e-31 * SPEED_OF_LIGHT**2 / 1.60217733e-19
 )  # In eV, by elegant's constants.
 _MOST_SAMPLES = 64  # Each has a file of its own.
-_KEYWORDS = ("OPEN_SIDE", "INSERT_FROM", "MODE", "BODY_FOCUS_MODEL")
-_PLAIN_WORD = re.compile(r"[-+]?[A-Za-z]+")
+_KEYWORDS = ("OPEN_SIDE", "INSERT_FROM", "MODE", "BODY_FOCUS_MODEL", "FRINGE_TYPE")
+_PLAIN_WORD = re.compile(r"[-+]?[A-Za-z][-A-Za-z1]*")
 _LEFT_OUT = ("ISR", "USE_RAD_DIST", "QEXCITATION", "CHANGE_T", "CHANGE_P0", "CSR")
 _PLAIN_TYPES = {"CSRCSBEND": "CSBEND", "RFCW": "RFCA"}
 
@@ -65,8 +67,11 @@ class ElegantPeer(Peer):
             self.name += ", with its matrices of the second order"
             self.tolerance, self.scale = 1e-5, 0.1
         acting = {stop.settings.kind for stop in imported.stops if not stop.settings.is_off}
-        if acting & {"WIGGLER", "ILMATRIX"}:
-            self.tolerance = 1e-3  # These agree only to the first order.
+        if acting & {"CCBEND", "LGBEND"}:
+            self.name += ", and the whole path behind its straight dipoles"
+            self.tolerance = max(self.tolerance, 1e-6)  # That path is added to the second order.
+        if "WIGGLER" in acting:
+            self.tolerance = 1e-3  # elegant's matrix has the same focusing for every momentum.
         if radiates:
             self.name += ", and the mean radiation in both"
             self.tolerance = 1e-2  # elegant's loss lags by a share of a slice.
@@ -74,7 +79,7 @@ class ElegantPeer(Peer):
     def _definition(self, stop: Stop, reference: Reference, folder: Path, number: int) -> str:
         settings = stop.settings.stand_in or stop.settings
         kind = _PLAIN_TYPES.get(settings.kind, settings.kind)
-        if kind in ("MARK", "WATCH", "ENERGY"):
+        if kind in ("MARK", "WATCH") or (kind == "ENERGY" and not settings["MATCH_PARTICLES"]):
             return "MARK"
         if (settings.is_off and kind != "MAXAMP") or (kind == "SREFFECTS" and not self._radiates):
             return f"EDRIFT,L={length_of_arc(settings)!r}"
@@ -115,6 +120,9 @@ class ElegantPeer(Peer):
                 names[key] = f"E{index}"
                 lines.append(f"E{index}: {self._definition(stop, reference, folder, index)}")
             members.append("-" * settings.is_reflected + names[key])
+            if settings.kind in ("CCBEND", "LGBEND") and not settings.is_off:
+                lines.append(f"F{index}: {_missing_path(settings)}")
+                members.append(f"F{index}")
             if stop.reference is not None and stop.reference != reference:
                 reference = stop.reference
                 lines.append(f"P{index}: ENERGY,CENTRAL_MOMENTUM={_momentum(reference)!r}")
@@ -226,8 +234,25 @@ def _momentum(reference: Reference) -> float:
 def _timing(settings: Settings, delay: float, beta: float) -> dict[str, str]:
     """Phase a cavity on the reference particle, where elegant would take the sample's mean."""
     if takes_time_from_beam(settings):
-        return {"T_REFERENCE": repr((delay + first_kick(settings) / beta) / SPEED_OF_LIGHT)}
+        return {
+            "T_REFERENCE": repr(
+                (delay + settings.lateness + first_kick(settings) / beta) / SPEED_OF_LIGHT
+            )
+        }
     return {"FIDUCIAL": '"light"'} if settings["T_REFERENCE"] == -1 else {}
+
+
+def _missing_path(settings: Settings) -> str:
+    """Return a map for what elegant leaves out of the path behind a straight dipole's face.
+
+    It takes the advance along the poles, x sin(e), for the path to the reference's plane.
+    """
+    angle, behind = exit_face(settings)
+    tangent = math.tan(angle)
+    first, second = tangent - math.sin(angle), -(tangent**2)
+    terms = {"R51": first, "R52": -behind * first, "T521": second, "T522": -behind * second}
+    terms |= {f"R{i}{i}": 1.0 for i in "123456"} | {"TILT": settings["TILT"], "ORDER": 2}
+    return ",".join(["EMATRIX", *(f"{name}={value!r}" for name, value in terms.items())])
 
 
 def _with_plain_names(page: Page, path: Path) -> Page:

@@ -53,7 +53,9 @@ class Segment:
     @property
     def arc(self) -> float:
         """The length of that circle."""
-        return self.angle / self.curvature if self.angle else self.depth / math.cos(self.headings[0])
+        return (
+            self.angle / self.curvature if self.angle else self.depth / math.cos(self.headings[0])
+        )
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from ..._particles._reference import SPEED_OF_LIGHT, Reference
 from .._common._document import Description
 from ._definitions import Definition
 from ._dictionary import parameters_of
+from ._rotations import angles_of, turned_axes
 from ._sdds import Page, read_pages
 from ._source import Source
 
@@ -58,6 +59,7 @@ class Settings:
         remarks: What the user must be told.
         tables: The files that it has read, by parameter.
         stand_in: An element with the same map and no file, which a comparison gives to elegant.
+        lateness: For a cavity, the time by which the beam follows the reference, times c.
     """
 
     def __init__(
@@ -74,6 +76,7 @@ class Settings:
         self.remarks: list[str] = []
         self.tables: dict[str, list[Page]] = {}
         self.stand_in: Settings | None = None
+        self.lateness = 0.0
         self._known = parameters_of(self.kind)
         self._read: set[str] = set()
         self._refused: list[str] = []
@@ -93,6 +96,10 @@ class Settings:
     def text(self, name: str) -> str:
         """Return a string, which is empty if it is not set."""
         return str(self._get(name) or "").strip()
+
+    def is_known(self, name: str) -> bool:
+        """Return whether the type has a parameter."""
+        return name in self._known
 
     def is_given(self, name: str) -> bool:
         """Return whether the file sets a parameter."""
@@ -165,6 +172,12 @@ def drift(length: float) -> Description:
     return {"__class__": "DriftExact", "length": length} if length else {"__class__": "Marker"}
 
 
+def on_slopes(element: Description) -> Parts:
+    """Return an element that acts on the slopes, where by itself it would act on px and py."""
+    change = {"__class__": "SlopeCoordinates"}
+    return {":entry": change, "": element, ":exit": change | {"is_exit": True}}
+
+
 def without_zeros(**attributes: float) -> Description:
     """Return those of the attributes that are not 0."""
     return {name: value for name, value in attributes.items() if value}
@@ -185,7 +198,7 @@ def alignment(settings: Settings) -> Description:
     pitch, yaw = settings["PITCH"] + settings["EPITCH"], settings["YAW"] + settings["EYAW"]
     settings.is_approximate |= bool(moved or pitch or yaw)
     anchor = settings["L"] / 2 if method in (2, 4) else 0
-    return moved | without_zeros(rot_x_rad=-pitch, rot_y_rad=yaw, rot_shift_anchor=anchor)
+    return moved | without_zeros(rot_shift_anchor=anchor, **angles_of(turned_axes(pitch, yaw)))
 
 
 def radiation(settings: Settings) -> Description:

@@ -7,8 +7,9 @@ from numpy.typing import NDArray
 
 from .._common._document import Description
 from ._magnets import slices_by_either_name
-from ._multipole_files import Strengths, add_from_file, ignore_idle_files, systematic_factor
+from ._multipole_files import Strengths, add_from_file, ignore_idle_random_errors, systematic_factor
 from ._probe import correction, orbit_behind
+from ._rotations import S, X, Y, angles_of, turn, turned_axes
 from ._segments import INTEGRALS, Segment, read_configuration, reversed_integrals
 from ._settings import Parts, Settings, drift, radiation, without_zeros
 
@@ -39,14 +40,6 @@ def _integrals(settings: Settings, end: str, integrals: list[float], angle: floa
     return {f"edge_{end}_integrals": np.multiply(signs, integrals).tolist()}
 
 
-def _turn(first: int, second: int, angle: float) -> NDArray[np.float64]:
-    """Return the rotation that turns one of the axes x, y and s towards another."""
-    matrix = np.eye(3)
-    matrix[first, first] = matrix[second, second] = math.cos(angle)
-    matrix[second, first], matrix[first, second] = math.sin(angle), -math.sin(angle)
-    return matrix
-
-
 def _alignment(
     settings: Settings, angle: float, heading: float, entrance: tuple[float, float]
 ) -> Description:
@@ -55,27 +48,24 @@ def _alignment(
     elegant moves it along the axes of its poles. `heading` is the orbit's angle to them, and
     `entrance` is its x and s from the point that the body turns about.
     """
-    sign, tilt = math.copysign(1, angle), _turn(0, 1, settings["TILT"])
+    sign, tilt = math.copysign(1, angle), turn(X, Y, settings["TILT"])
     has_turns = settings.kind == "LGBEND" or settings["MALIGN_METHOD"] != 0
     yaw, pitch = (sign * settings[name] * has_turns for name in ("EYAW", "EPITCH"))
     along = settings["DZ"] * (-1 if settings.is_reflected else 1)
     shift = tilt.T @ [settings["DX"], settings["DY"], along]
     if not (yaw or pitch or settings["ETILT"] or shift.any()):
         return without_zeros(rot_s_rad=settings["TILT"])
-    settings.is_approximate = True
-    turn = _turn(2, 0, yaw) @ _turn(1, 2, pitch) @ _turn(0, 1, settings["ETILT"])
-    frame = tilt @ _turn(2, 0, heading).T
-    x, y, s = (frame @ (shift + (turn - np.eye(3)) @ [entrance[0], 0, entrance[1]])).tolist()
-    axes = np.eye(3) + frame @ (turn - np.eye(3)) @ frame.T
-    return without_zeros(
-        shift_x=x,
-        shift_y=y,
-        shift_s=s,
-        rot_y_rad=math.atan2(axes[0, 2], axes[2, 2]),
-        rot_x_rad=math.asin(axes[1, 2]),
-        rot_s_rad_no_frame=math.atan2(axes[1, 0], axes[1, 1]),
-        rot_s_rad=settings["TILT"],
-    )
+    settings.is_approximate |= bool(yaw or pitch or settings["ETILT"])
+    if settings.kind == "CCBEND" and not (yaw or pitch or shift.any()):
+        settings.remarks.append(
+            "a CCBEND with ETILT and no shift is rolled as a whole, where elegant rolls only the "
+            "beam at its exit"
+        )
+    change = turned_axes(pitch, yaw, settings["ETILT"]) - np.eye(3)
+    frame = tilt @ turn(S, X, heading).T
+    x, y, s = (frame @ (shift + change @ [entrance[0], 0, entrance[1]])).tolist()
+    angles = angles_of(np.eye(3) + frame @ change @ frame.T)
+    return without_zeros(shift_x=x, shift_y=y, shift_s=s, rot_s_rad=settings["TILT"], **angles)
 
 
 def _fringes(settings: Settings) -> Description:
@@ -114,7 +104,8 @@ def _multipoles(settings: Settings, chord: float) -> Description:
         name = own if settings.text(own) else "EDGE_MULTIPOLES"
         add_from_file(settings, name, edge, int(order), main * chord)
         described |= edge.described(f"edge_{end}_knl", f"edge_{end}_ksl")
-    ignore_idle_files(settings, steers=False)
+    ignore_idle_random_errors(settings)
+    settings.is_approximate |= bool(settings.tables)  # elegant's fit does not scale them.
     return described | body.described("kn", "ks")
 
 
@@ -133,6 +124,8 @@ def cartesian_bend(settings: Settings) -> Parts:
     corrections = int(settings["REFERENCE_CORRECTION"]) if fits else 0
     settings.ignore("OPTIMIZE_DX", "OPTIMIZE_FSE_ONCE", "OPTIMIZE_DX_ONCE", "DX_DY_SIGN")
     settings.ignore("REFERENCE_CORRECTION")
+    # Without that fit, elegant leaves a share of the offset in the orbit.
+    settings.is_approximate |= centring == "exit" and not settings["OPTIMIZE_DX"]
     bend: Description = {"__class__": "CartesianBend", "length": length, "angle": angle}
     bend |= without_zeros(k1=settings["K1"], k2=settings["K2"])
     bend |= without_zeros(entry_incidence=-yaw, exit_incidence=yaw)
@@ -233,3 +226,11 @@ def segmented_bend(settings: Settings) -> Parts:
         position += each.depth
     parts = ({":entry": drift(before)} if before else {}) | parts
     return parts | ({":exit": drift(behind)} if behind else {})
+
+
+def exit_face(settings: Settings) -> tuple[float, float]:
+    """Return the orbit's angle to the normal of the last face, and the drift behind that face."""
+    if settings.kind == "CCBEND":
+        return settings["ANGLE"] / 2 + settings["YAW"] * (-1 if settings.is_reflected else 1), 0.0
+    configuration = read_configuration(settings)
+    return -configuration.segments[-1].headings[1], configuration.drifts[1]

@@ -5,7 +5,7 @@ from ..._lattice._elements import Elements
 _OUR_TYPES = {
     *("ATCavity", "ATElement", "Decay", "Drive", "ElectrostaticSeparator", "Foil", "KickMap"),
     *("KickMapTable", "SlopeTaylorMap", "SpaceChargeDirect", "ThinSolenoid", "UserElement"),
-    *("CartesianBend", "Centring", "HaloCut", "Wiggler"),
+    *("CartesianBend", "Centring", "HaloCut", "SlopeCoordinates", "Wiggler"),
 }
 # Xsuite has these, but reads them from no file.
 _LIVE_TYPES = {"ElectronCloud", "SpaceCharge3D", "TriCubicInterpolatedFieldMap"}
