@@ -105,7 +105,7 @@ INLINE real flow_of_cubic_terms(struct ray *r, op_pointer k) {
   const real growth = sxl_exp(xyv * r->x);
   real action = -xyv * r->x * product;
   r->u += FMA(xyv, product, -(r->response * k[SOFT_XXX].number * r->x * r->x));
-  r->y /= growth;
+  r->y = r->y / growth;
   r->v *= growth;
 
   const real wyy = r->response * k[SOFT_WYY].number;
@@ -120,7 +120,7 @@ INLINE real flow_of_cubic_terms(struct ray *r, op_pointer k) {
   const real share = r->response * k[SOFT_XXW].number * r->x;
   const real rest = 1.0 - share;
   action = FMA(share * r->x, r->u, action);
-  r->x /= rest;
+  r->x = r->x / rest;
   r->u *= rest * rest;
   return action;
 }

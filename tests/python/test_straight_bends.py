@@ -215,10 +215,10 @@ def ring(folder, radiates):
     write_configuration(folder / "segments.sdds", np.pi / 48 * np.array([0.5, 0.3, 0.2]))
     steps = f"N_SLICES=20,SYNCH_RAD={radiates}"
     (folder / "ring.lte").write_text(
-        f'B: CCBEND,L=1,ANGLE="pi 48 /",K1=-0.2,K2=-0.1,{steps}\n'
+        f'B: CCBEND,L=1,ANGLE="pi 48 /",K1=-0.05,K2=-0.1,{steps}\n'
         f'G: LGBEND,CONFIGURATION="segments.sdds",{steps}\nQ: KQUAD,L=0.3,K1=0.6,N_SLICES=20\n'
         "D: EDRIFT,L=0.3\nRF: RFCA,VOLT=1e6,PHASE=180,FREQ={frequency}\n"
-        "HALF: LINE=(Q,D,G,D,B)\nRING: LINE=(RF,24*(HALF,-HALF))\n"
+        "QD: Q,K1=-0.5\nHALF: LINE=(Q,D,G,D,B,QD)\nRING: LINE=(RF,24*(HALF,-HALF))\n"
     )
     text = (folder / "ring.lte").read_text()
     frequency = (

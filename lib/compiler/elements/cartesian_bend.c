@@ -65,10 +65,9 @@ static void power(struct bend *bend, double fitted, struct errors errors) {
   for (int side = SIDE_ENTRY; side <= SIDE_EXIT; ++side) {
     const bool enters = side == SIDE_ENTRY;
     bend->ends[side].terms = 0;
-    sxl_add_strengths(&bend->ends[side],
-                      sxl_array(element, enters ? ATTR_EDGE_ENTRY_KNL : ATTR_EDGE_EXIT_KNL),
-                      sxl_array(element, enters ? ATTR_EDGE_ENTRY_KSL : ATTR_EDGE_EXIT_KSL),
-                      others);
+    sxl_add_strengths(
+        &bend->ends[side], sxl_array(element, enters ? ATTR_EDGE_ENTRY_KNL : ATTR_EDGE_EXIT_KNL),
+        sxl_array(element, enters ? ATTR_EDGE_ENTRY_KSL : ATTR_EDGE_EXIT_KSL), others);
     bend->fringes[side] = sxl_straight_fringe_of(
         element, (struct sxl_straight_face){side, bend->incidence[side], h, k1, k2, errors.taper});
   }

@@ -129,7 +129,7 @@ def _lags(settings: Settings, lag: float, kicks: int, beta: float) -> list[float
     outrun = settings["FREQ"] * settings["L"] / SPEED_OF_LIGHT * lead * has_own_kicks(settings)
     if abs(outrun) <= _NEGLIGIBLE_OUTRUN:
         settings.is_approximate |= kicks > 1
-        return [lag] * kicks
+        return [lag + 180 * outrun * (1 - 1 / kicks)] * kicks
     return [lag + 360 * outrun * index / kicks for index in range(kicks)]
 
 
@@ -183,7 +183,7 @@ def cavity(settings: Settings, timing: Timing) -> Parts:
     # In a ring, radiation takes away what the cavities give.
     if not timing.is_ring:
         timing.energy, timing.lateness = passage.end, passage.lateness
-    described |= {"voltage": settings["VOLT"], "lag": lag}
+    described |= {"voltage": settings["VOLT"], "lag": lags[0]}
     described |= {"integrator": "uniform", "num_kicks": kicks} if kicks > 1 else {}
 
     per_metre = frequency / (reference.beta0 * SPEED_OF_LIGHT)
@@ -191,7 +191,7 @@ def cavity(settings: Settings, timing: Timing) -> Parts:
     if slips and timing.is_periodic:
         parts = _running_on(described, lags, settings.surroundings.position, per_metre)
     else:
-        parts = _pieces(described, lags) if lags[-1] != lag else {"": described}
+        parts = _pieces(described, lags) if lags[-1] != lags[0] else {"": described}
     if settings["CHANGE_P0"] and not timing.is_periodic:
         settings.is_approximate |= length != 0
         parts |= _follow_beam(settings, timing, passage.end, ":reference")

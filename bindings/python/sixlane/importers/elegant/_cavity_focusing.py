@@ -31,8 +31,8 @@ def _body_model(settings: Settings) -> str:
     model = settings.text("BODY_FOCUS_MODEL").upper()
     if model not in ("", "NONE", "SRS", "TW1"):
         raise settings.error("BODY_FOCUS_MODEL must be none, SRS or TW1")
-    if model == "SRS" and settings["N_KICKS"] > 1 and settings["L"]:
-        settings.refuse("BODY_FOCUS_MODEL=SRS and N_KICKS above 1")
+    if model == "SRS" and (settings["N_KICKS"] > 1 or not settings["L"]):
+        settings.refuse("BODY_FOCUS_MODEL=SRS, and no length or N_KICKS above 1")
     if model == "TW1" and settings["L"] and (settings["STANDING_WAVE"] or settings["N_KICKS"] < 1):
         raise settings.error("BODY_FOCUS_MODEL=TW1 needs N_KICKS, and no STANDING_WAVE")
     return model if model != "NONE" and settings["L"] else ""
