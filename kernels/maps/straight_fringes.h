@@ -26,7 +26,7 @@ INLINE void op_slope_fringe(struct ray *rays, real *loss_codes, op_pointer op) {
 }
 
 /* A soft fringe is the exact flow of four generators in turn, after Lindberg and Borland, "Fringe
- * field maps for Cartesian dipoles with longitudinal and/or transverse gradients" (2023). With
+ * field maps for symplectic models of general Cartesian dipoles" (2023). With
  * w = u - SINE, and each times the response r, they are
  *
  *   SQUEEZE (x w - y v) + SHIFT w - KICK x - LENS_X x^2 / 2 - (LENS_Y + r SOFTENING) y^2 / 2,

@@ -1,6 +1,6 @@
 """Fuzzes the readers of elegant's files by mutating seeds. `./dev fuzz` calls it.
 
-    elegant.py [SECONDS [READER...]]    600 s for each of lte, sdds and matrix
+    elegant.py [SECONDS [READER...]]    600 s for each of lte, sdds, matrix and segments
 
 An input must give a line that can be tracked, or one of our errors with the file's name, and do so
 quickly. With 0 seconds, only the seeds and a few fixed mutations run. Findings stay in
@@ -70,7 +70,37 @@ L: LINE=(4*(Q,B),S)
 USER = b"""U: UKICKMAP,L=1,INPUT_FILE="table.sdds",N_KICKS=2
 Q: KQUAD,L=1,K1=1,SYSTEMATIC_MULTIPOLES="table.sdds"
 M: MATR,FILENAME="matrix.txt"
-L: LINE=(U,Q,M)
+G: LGBEND,CONFIGURATION="segments.sdds",N_SLICES=1
+L: LINE=(U,Q,M,-G)
+"""
+STRAIGHT = b"""C: CCBEND,L=1,ANGLE=0.1,K1=0.3,K2=1,YAW=0.01,HGAP=0.02,FINT1=0.5,FSE=1e-3
+S: CCBEND,L=1,ANGLE=-0.1,FRINGEMODEL=1,FRINGE1I1=1e-4,EDGE_MULTIPOLES="table.sdds",DX=1e-3
+G: LGBEND,CONFIGURATION="segments.sdds",EYAW=1e-3
+Q: QUAD,L=1,K1=1,FFRINGE=0.2
+H: CLEAN,XPLIMIT=3,TLIMIT=4
+M: CENTER,DELTA=1
+R: RFCA,L=1,VOLT=1e7,PHASE=60,N_KICKS=10,BODY_FOCUS_MODEL=TW1
+E: ENERGY,MATCH_BEAMLINE=1
+L: LINE=(C,-S,G,Q,H,M,R,E)
+"""
+SEGMENTS = b"""SDDS1
+&column name=ParameterName, type=string &end
+&column name=ParameterValue, type=double &end
+&data mode=ascii, no_row_counts=1 &end
+LONGIT_L 0.5
+ANGLE 0.02
+ENTRY_X 0
+ENTRY_ANGLE 0.02
+EXIT_X 0.005
+EXIT_ANGLE 0
+FRINGE1I1 1e-4
+PREDRIFT 0.1
+
+LONGIT_L 0.5
+ANGLE 0.02
+K1 0.1
+EXIT_X 0
+EXIT_ANGLE -0.02
 """
 # A pattern that backtracks would take too long over these.
 BLANKS = b'#_include_:_"part.lte"\nL_:_LINE_=_(2_*_D_)\nUSE_,_L'.replace(b"_", b" " * 20_000)
@@ -100,9 +130,10 @@ TABLES = [
 ]
 # For each reader, the file that is mutated, and its seeds.
 READERS = {
-    "lte": ("main.lte", [MAGNETS, OTHERS, RING, USER, BLANKS]),
+    "lte": ("main.lte", [MAGNETS, OTHERS, RING, USER, STRAIGHT, BLANKS]),
     "sdds": ("table.sdds", TABLES),
     "matrix": ("matrix.txt", [MATRIX]),
+    "segments": ("segments.sdds", [SEGMENTS]),
 }
 
 NUMBERS = b"0 -1 1 2 3 6 0.5 -0.5 1e-320 1e-12 1e9 1e30 -1e300 1e308 99999 nan".split()
@@ -163,6 +194,7 @@ def fuzz(reader, seconds, folder):
         "part.lte": b"D: DRIF,L=1",
         "table.sdds": TABLES[0],
         "matrix.txt": MATRIX,
+        "segments.sdds": SEGMENTS,
     }.items():
         (folder / file).write_bytes(content)
     chance, corpus = random.Random(time.time() if seconds else 0), list(seeds)

@@ -306,4 +306,4 @@ def test_a_broken_kick_map_is_reported(damage, message, tmp_path):
 
 def test_the_fuzzers_seeds_and_first_mutations_pass(tmp_path):
     output = output_of(run(sys.executable, ROOT / "tests/fuzz/elegant.py", "0", cwd=tmp_path))
-    assert output.count(" 0 findings") == 3
+    assert output.count(" 0 findings") == 4

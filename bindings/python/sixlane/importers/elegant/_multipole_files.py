@@ -70,7 +70,10 @@ def add_steering(settings: Settings, strengths: Strengths, kick_x: float, kick_y
     factor, errors = settings["STEERING_MULTIPOLE_FACTOR"], Strengths()
     add_from_file(settings, "STEERING_MULTIPOLES", errors, 0, factor * bool(kick_x or kick_y))
     for order, term in errors.terms.items():
-        strengths.add(order, -kick_x * term.real, -kick_y * term.real)  # Both take the normal ones.
+        if order % 2:
+            raise settings.error("its STEERING_MULTIPOLES must have even orders")
+        # The vertical corrector is the horizontal one, rolled by a right angle.
+        strengths.add(order, -kick_x * term.real, (-1) ** (order // 2) * kick_y * term.real)
 
 
 def ignore_idle_random_errors(settings: Settings) -> None:
