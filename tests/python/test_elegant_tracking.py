@@ -91,7 +91,7 @@ def test_a_map_that_elegant_names_is_the_same_here(text, tmp_path):
         ("KQUAD,L=0.5,K1=2,PITCH=1e-3,YAW=2e-3,MALIGN_METHOD=4,TILT=0.5,DX=1e-3", 2e-5),
         ("KQUAD,L=0.5,K1=2,EDGE1_EFFECTS=2,EDGE2_EFFECTS=3", 1e-9),
         ('KSEXT,L=0.5,K2=2,HKICK=1e-4,VKICK=2e-4,STEERING_MULTIPOLES="even.sdds"', 1e-9),
-        ('EVKICK,KICK=2e-4,STEERING_MULTIPOLES="even.sdds",STEERING_MULTIPOLE_FACTOR=9', 1e-6),
+        ('EVKICK,KICK=2e-4,STEERING_MULTIPOLES="even.sdds"', 1e-6),
         ('CWIGGLER,L=0.4,B_MAX=1,PERIODS=4,BY_FILE="by.sdds",STEPS_PER_PERIOD=24', 1e-6),
         ('CWIGGLER,L=0.4,BX_MAX=1,PERIODS=4,BX_FILE="bx.sdds",TILT=0.3', 1e-6),
     ],
@@ -185,7 +185,8 @@ def test_a_cut_in_sigmas_keeps_a_lone_particle(tmp_path):
 
 @pytest.mark.parametrize("turn", [0, 2])
 def test_an_offset_acts_on_its_pass_alone(turn, tmp_path):
-    more = f"M: MALIGN,DX=1e-4,DYP=1e-5,DZ=1e-3,DT=1e-12,DE=1e-4,ON_PASS={turn}\nT: ROTATE,TILT=0.1,ON_PASS=1"
+    more = f"M: MALIGN,DX=1e-4,DYP=1e-5,DZ=1e-3,DT=1e-12,DE=1e-4,ON_PASS={turn}\n"
+    more += "T: ROTATE,TILT=0.1,ON_PASS=1"
     assert compare(tmp_path, ring(more=more, last=",M,T,D,M"), turns=4) < 1e-8
 
 

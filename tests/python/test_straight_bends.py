@@ -217,7 +217,8 @@ def ring(folder, radiates):
         f'B: CCBEND,L=1,ANGLE="pi 48 /",K1=-0.05,K2=-0.1,{steps}\n'
         f'G: LGBEND,CONFIGURATION="segments.sdds",{steps}\nQ: KQUAD,L=0.3,K1=0.6,N_SLICES=20\n'
         "D: EDRIFT,L=0.3\nRF: RFCA,VOLT=1e6,PHASE=180,FREQ={frequency}\n"
-        "QD: KQUAD,L=0.3,K1=-0.5,N_SLICES=20\nHALF: LINE=(Q,D,G,D,B,QD)\nRING: LINE=(RF,24*(HALF,-HALF))\n"
+        "QD: KQUAD,L=0.3,K1=-0.5,N_SLICES=20\n"
+        "HALF: LINE=(Q,D,G,D,B,QD)\nRING: LINE=(RF,24*(HALF,-HALF))\n"
     )
     text = (folder / "ring.lte").read_text()
     frequency = (

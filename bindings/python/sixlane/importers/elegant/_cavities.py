@@ -11,7 +11,7 @@ from ._settings import Parts, Settings, drift, on_slopes, without_zeros
 # In cycles a turn. A cavity this close to a harmonic is taken to be on it.
 _NEGLIGIBLE_SLIP = 1e-10
 _MOST_KICKS = 1000
-# In cycles. A particle that slips less against the wave, along a cavity, is taken to keep its phase.
+# In cycles. A particle that slips less against the wave, along a cavity, keeps its phase.
 _NEGLIGIBLE_OUTRUN = 2e-6
 _WAKE_FILES = {"ZWAKE": "ZWAKEFILE", "TRWAKE": "TRWAKEFILE"}
 

@@ -165,7 +165,7 @@ def multipole_magnet(settings: Settings) -> Parts:
         systematic = main * length * systematic_factor(settings)
         add_from_file(settings, "SYSTEMATIC_MULTIPOLES", strengths, order, systematic)
         add_from_file(settings, "EDGE_MULTIPOLES", at_ends, order, systematic)
-        add_steering(settings, strengths, kick_x, kick_y)
+        add_steering(settings, strengths, kick_x, 1j * kick_y)
         ignore_idle_random_errors(settings)
         if (kicks := settings["N_KICKS"]) > 0:
             settings.ignore("N_SLICES")
@@ -238,7 +238,7 @@ def corrector(settings: Settings) -> Parts:
     ignore_idle_random_errors(settings)
     strengths = Strengths()
     strengths.add(0, -math.sin(kick_x), math.sin(kick_y))
-    add_steering(settings, strengths, kick_x, kick_y)
+    add_steering(settings, strengths, complex(kick_x, kick_y))
     magnet: Description = {"__class__": "Multipole", "knl": [0.0], "ksl": [0.0]}
     magnet |= strengths.described()
     if length:

@@ -1,5 +1,7 @@
 """Integrated multipoles, and the files that give them as fractions of a magnet's main field."""
 
+import itertools
+
 import numpy as np
 
 from .._common._document import Description
@@ -65,15 +67,13 @@ def systematic_factor(settings: Settings) -> float:
     return settings["SYSTEMATIC_MULTIPOLE_FACTOR"] if settings.kind != "KOCT" else 1.0
 
 
-def add_steering(settings: Settings, strengths: Strengths, kick_x: float, kick_y: float) -> None:
-    """Add the errors that go with the kicks of a corrector."""
+def add_steering(settings: Settings, strengths: Strengths, *kicks: complex) -> None:
+    """Add the errors of correctors. Each is a horizontal one, rolled to give its kick x + i y."""
     factor, errors = settings["STEERING_MULTIPOLE_FACTOR"], Strengths()
-    add_from_file(settings, "STEERING_MULTIPOLES", errors, 0, factor * bool(kick_x or kick_y))
-    for order, term in errors.terms.items():
-        if order % 2:
-            raise settings.error("its STEERING_MULTIPOLES must have even orders")
-        # The vertical corrector is the horizontal one, rolled by a right angle.
-        strengths.add(order, -kick_x * term.real, (-1) ** (order // 2) * kick_y * term.real)
+    add_from_file(settings, "STEERING_MULTIPOLES", errors, 0, factor * any(kicks))
+    for (order, error), kick in itertools.product(errors.terms.items(), filter(None, kicks)):
+        term = -error.real * abs(kick) * (abs(kick) / kick) ** (order + 1)
+        strengths.add(order, term.real, term.imag)
 
 
 def ignore_idle_random_errors(settings: Settings) -> None:

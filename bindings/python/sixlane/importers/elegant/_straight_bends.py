@@ -222,7 +222,7 @@ def segmented_bend(settings: Settings) -> Parts:
     position = -sum(each.depth for each in segments) / 2
     for part, each in zip(parts.values(), segments, strict=True):
         entrance = each.offsets[0], position
-        part |= _alignment(settings, segments[0].angle, each.headings[0], entrance)
+        part.update(_alignment(settings, segments[0].angle, each.headings[0], entrance))
         position += each.depth
     parts = ({":entry": drift(before)} if before else {}) | parts
     return parts | ({":exit": drift(behind)} if behind else {})
