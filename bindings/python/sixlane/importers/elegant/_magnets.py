@@ -131,7 +131,7 @@ def _with_ramps(settings: Settings, magnet: Description) -> Parts:
         raise settings.error("FFRINGE must leave it a core, and cannot stand beside LEFFECTIVE")
     quarter = {"__class__": "Quadrupole", "length": ramp / 4} | CONVERGED
     rising = [quarter | {"k1": magnet["k1"] * share} for share in _RAMP_SHARES]
-    parts = {f":rise{i + 1}": piece for i, piece in enumerate(rising)}
+    parts: Parts = {f":rise{i + 1}": piece for i, piece in enumerate(rising)}
     parts[""] = magnet | {"length": core, "edge_entry_active": 0, "edge_exit_active": 0}
     parts |= {f":fall{i + 1}": piece for i, piece in enumerate(reversed(rising))}
     place = (length - core) / 2 - ramp
@@ -183,11 +183,11 @@ def multipole_magnet(settings: Settings) -> Parts:
     if length == 0 and strengths:
         thin = ("knl", "ksl", "shift_x", "shift_y", "shift_s", "rot_s_rad")
         magnet = {"__class__": "Multipole"} | {key: magnet[key] for key in thin if key in magnet}
-    parts = _with_ramps(settings, magnet) if settings.kind == "QUAD" else {"": magnet}
+    parts: Parts = _with_ramps(settings, magnet) if settings.kind == "QUAD" else {"": magnet}
     if at_ends:
-        lens = {"__class__": "Multipole"} | at_ends.described()
-        before, behind = (lens | _alignment_at(settings, place) for place in (0, length))
-        parts = {":entry_multipoles": before} | parts | {":exit_multipoles": behind}
+        lens: Description = {"__class__": "Multipole"} | at_ends.described()
+        first, last = (lens | _alignment_at(settings, place) for place in (0, length))
+        parts = {":entry_multipoles": first} | parts | {":exit_multipoles": last}
     before, behind = _soft_fringes(settings, (nominal if is_canonical else main) * bool(length))
     parts = before | parts | behind
     covered = math.fsum(part.get("length", 0.0) for part in parts.values())

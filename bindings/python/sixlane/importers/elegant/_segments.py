@@ -1,6 +1,5 @@
 """Reads the configuration of an LGBEND, which has a page for each segment."""
 
-import dataclasses
 import math
 from dataclasses import dataclass
 
@@ -70,8 +69,8 @@ class Configuration:
         heading, segments = -self.segments[-1].headings[1], []
         for each in reversed(self.segments):
             last, first = (fringe and reversed_integrals(fringe) for fringe in each.fringes)
-            ends = {"headings": (heading, heading - each.angle), "offsets": each.offsets[::-1]}
-            segments.append(dataclasses.replace(each, fringes=(first, last), **ends))
+            ends = (heading, heading - each.angle), each.offsets[::-1], (first, last)
+            segments.append(Segment(each.depth, each.angle, each.k1, each.k2, *ends))
             heading -= each.angle
         return Configuration(segments, self.drifts[::-1])
 

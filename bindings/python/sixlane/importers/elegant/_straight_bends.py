@@ -90,19 +90,19 @@ def _multipoles(settings: Settings, chord: float) -> Description:
     body, described = Strengths(), Description()
     for order in range(3, 9):
         body.add(order, settings[f"K{order}"])
-    order = settings["REFERENCE_ORDER"]
+    order = int(settings["REFERENCE_ORDER"])
     if order not in (0, 1, 2):
         raise settings.error(f"REFERENCE_ORDER is {order:g}, but must be 0, 1 or 2")
-    main = settings[f"K{order:g}"] if order else settings["ANGLE"] / settings["L"]
+    main = settings[f"K{order}"] if order else settings["ANGLE"] / settings["L"]
     main *= systematic_factor(settings)
     # elegant rolls a bend with a negative angle over, and then negates the odd orders.
     main *= -1 if settings["ANGLE"] < 0 and order == 1 else 1
-    add_from_file(settings, "SYSTEMATIC_MULTIPOLES", body, int(order), main)
+    add_from_file(settings, "SYSTEMATIC_MULTIPOLES", body, order, main)
     settings.ignore("EDGE_MULTIPOLES")
     for end, side in zip(_ENDS, "21" if settings.is_reflected else "12", strict=True):
         edge, own = Strengths(), f"EDGE{side}_MULTIPOLES"
         name = own if settings.text(own) else "EDGE_MULTIPOLES"
-        add_from_file(settings, name, edge, int(order), main * chord)
+        add_from_file(settings, name, edge, order, main * chord)
         described |= edge.described(f"edge_{end}_knl", f"edge_{end}_ksl")
     ignore_idle_random_errors(settings)
     settings.is_approximate |= bool(settings.tables)  # elegant's fit does not scale them.
