@@ -105,11 +105,19 @@ def line_and_witness(name, *flags):
         def survive(start):
             return np.isfinite(peer.track(np.array(start), PEER_TURNS).coordinates).all(axis=0)
 
+        importer.elements.converged_optics = False
         yield importer.elements, survive
 
 
 def parse(words):
     return _parser().parse_args(["info", *map(str, words)])
+
+
+def tracked_line(words):
+    """Return the line, with the optics of the very maps that it tracks with."""
+    line = _lattice.open_lattice(parse(words))
+    line.converged_optics = False
+    return line
 
 
 def number_after(label, text):
@@ -124,8 +132,10 @@ def test_twiss_info_check_and_convert(name, command):
     assert number_after("Length", command("info", *words_of(name))) == pytest.approx(
         twiss["length"]
     )
+    # `check` judges the steps that are tracked, which for elegant's rings are not the optics'.
+    tracked = tracked_line(words_of(name)).twiss("4d").qx if name in ELEGANT else tunes[0]
     assert number_after("tunes", command("check", *words_of(name))) == pytest.approx(
-        tunes[0], abs=tolerance
+        tracked, abs=tolerance
     )
     command("convert", *words_of(name), "-o", "saved.json")
     assert json.loads(command("twiss", "saved.json", "--json"))["qy"] == pytest.approx(
@@ -145,12 +155,14 @@ def test_compare_and_bench(name, command):
 @pytest.mark.parametrize("name", RINGS)
 def test_track_and_lossmap(name, command):
     """A beam that is far smaller than any aperture loses nothing, and keeps its emittance."""
-    line = _lattice.open_lattice(parse(words_of(name)))
+    # The photons that APS's file asks for would outweigh so small a beam.
+    words = [*words_of(name), *["--radiation", "mean"] * (name == "aps")]
+    line = tracked_line(words)
     nemitt = 1e-13 * line.reference.p0c / line.reference.mass0
     beam = ["--beam", "kv", "--count", 64, "--nemitt", nemitt, nemitt]
-    command("lossmap", *words_of(name), *beam)
+    command("lossmap", *words, *beam)
     assert len(Path("lossmap.csv").read_text().splitlines()) == 1
-    command("track", *words_of(name), *beam, "--turns", 1, "-o", "end.csv")
+    command("track", *words, *beam, "--turns", 1, "-o", "end.csv")
     method = "6d" if "RF on" in command("info", *words_of(name)) else "4d"
     twiss = line.twiss(method)
     end = sl.Particles.load("end.csv", line.reference)
