@@ -156,7 +156,9 @@ def multipole_magnet(settings: Settings) -> Parts:
         kick_x, kick_y = kick_x * _spread(main * length**2), kick_y * _spread(-main * length**2)
     strengths.add(0, -kick_x, kick_y)
     if order == 2:
-        strengths.add(1, settings["K1"] * length, -settings["J1"] * length)
+        # FSE acts on the gradients of a SEXT, and not on those of a KSEXT.
+        reach = length * (1 if is_canonical else 1 + settings["FSE"])
+        strengths.add(1, settings["K1"] * reach, -settings["J1"] * reach)
     if settings.kind == "KQUSE":
         strengths.add(2, settings["K2"] * (1 + settings["FSE2"]) * length)
     settings.is_off = not (main * length or strengths)
