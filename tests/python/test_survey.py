@@ -122,17 +122,10 @@ def test_real_machines_agree_with_madx(name, tmp_path):
         madx.use(machine.sequence)
         table = madx.survey()
         theirs = np.array([table[column] for column in ("s", "x", "y", "z")])
-    # A second beam goes the other way round, so only the distances are the same.
-    s = theirs[0, -1] - theirs[0, ::-1] if name == "lhcb2" else theirs[0]
-    rows = np.searchsorted(survey.s, s - 1e-7)
-    common = np.abs(survey.s[rows] - s) < 1e-7
+    rows = np.searchsorted(survey.s, theirs[0] - 1e-7)
+    common = np.abs(survey.s[rows] - theirs[0]) < 1e-7
     assert common.mean() > 0.9
-    ours = frames(survey, rows[common])[:3]
-    if name == "lhcb2":
-        distances = np.linalg.norm(theirs[1:, ::-1] - theirs[1:, -1:], axis=0)
-        assert_near(np.linalg.norm(ours, axis=0), distances[common], 1e-7)
-    else:
-        assert_near(ours, theirs[1:, common], 1e-7)
+    assert_near(frames(survey, rows[common])[:3], theirs[1:, common], 1e-7)
 
 
 @SLOW
