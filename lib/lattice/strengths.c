@@ -52,7 +52,9 @@ double sxl_integrated_strength(const struct sxl_element *element, enum sxl_stren
   if (element->value_count == 0 || element->type->id == TYPE_Drift || (traits & UNMOVED)) {
     return 0.0;
   }
-  const double share = traits & SLICE ? sxl_number(element, ATTR_WEIGHT) : 1.0;
+  const bool is_edge =
+      sxl_is_edge_slice(element, SIDE_ENTRY) || sxl_is_edge_slice(element, SIDE_EXIT);
+  const double share = is_edge ? 0.0 : traits & SLICE ? sxl_number(element, ATTR_WEIGHT) : 1.0;
   return share * strength_of(sxl_whole(element), strength) + 0.0;
 }
 

@@ -54,7 +54,9 @@ def draw(survey: Table, title: str) -> Figure:
     for label, colour, rows, low, high in kinds:
         inner, outer = (plan[rows] + side[:, None, None] * sideways[rows] for side in (low, high))
         shapes = np.concatenate([inner, outer[:, ::-1]], axis=1)
-        above.add_collection(PolyCollection(shapes, color=colour, linewidth=outline, label=label))
+        above.add_collection(
+            PolyCollection(list(shapes), color=colour, linewidth=outline, label=label)
+        )
     above.plot(*plan[0, 0], "o", color="black", fillstyle="none", label="Start")
     above.set(xlabel="Z [m]", ylabel="X [m]")
     above.set_aspect("equal", adjustable="datalim")

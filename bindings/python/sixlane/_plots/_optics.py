@@ -49,7 +49,9 @@ def _draw_magnets(strip: "Axes", twiss: Table) -> None:
     for label, colour, rows, low, high in kinds:
         s = twiss.s[rows[:, None] + [0, 1, 1, 0]]
         shapes = np.stack([s, np.column_stack([low, low, high, high])], axis=-1)
-        strip.add_collection(PolyCollection(shapes, color=colour, linewidth=outline, label=label))
+        strip.add_collection(
+            PolyCollection(list(shapes), color=colour, linewidth=outline, label=label)
+        )
     strip.set_ylim(-1.05, 1.05)
     strip.set_axis_off()
     if kinds:
