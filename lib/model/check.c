@@ -265,6 +265,7 @@ static bool is_magnet(const struct sxl_element *element) {
 }
 
 static bool has_aperture(const struct sxl_element *element) {
+  element = sxl_whole(element);
   return (element->type->traits & APERTURE) || sxl_array(element, ATTR_AT_RECTANGLE).count > 0 ||
          sxl_array(element, ATTR_AT_ELLIPSE).count > 0;
 }

@@ -19,20 +19,14 @@
 
 enum { MOST_PIECES = 64, MOST_HALVINGS = 6 };
 
-static const struct sxl_element *whole_of(const struct sxl_element *element) {
-  element = sxl_resolve(element);
-  const struct sxl_element *parent = element->type->traits & SLICE ? sxl_parent(element) : NULL;
-  return parent != NULL ? parent : element;
-}
-
 static bool find_aperture(const sxl_elements *line, int64_t place, int step, int64_t *found) {
-  const struct sxl_element *magnet = whole_of(line->places[place]);
+  const struct sxl_element *magnet = sxl_whole(line->places[place]);
   for (*found = place + step; *found >= 0 && *found < line->count; *found += step) {
     const struct sxl_element *element = sxl_resolve(line->places[*found]);
     if (sxl_is_transverse_aperture(element)) {
       return true;
     }
-    const bool is_own_slice = element != magnet && whole_of(element) == magnet;
+    const bool is_own_slice = element != magnet && sxl_whole(element) == magnet;
     if (!is_own_slice && sxl_element_length(element) != 0.0) {
       break;
     }
@@ -41,7 +35,7 @@ static bool find_aperture(const sxl_elements *line, int64_t place, int step, int
 }
 
 bool sxl_find_wall_apertures(const sxl_elements *line, int64_t place, int64_t apertures[2]) {
-  return sxl_number(whole_of(line->places[place]), ATTR_APERTURE_ALONG) != 0.0 &&
+  return sxl_number(sxl_whole(line->places[place]), ATTR_APERTURE_ALONG) != 0.0 &&
          find_aperture(line, place, -1, &apertures[SIDE_ENTRY]) &&
          find_aperture(line, place, 1, &apertures[SIDE_EXIT]);
 }
@@ -141,7 +135,7 @@ static struct sxl_window window_of(const struct sxl_wall *wall, const struct sxl
 bool sxl_plan_wall(struct sxl_line_context line, int64_t place, const int64_t apertures[2],
                    bool is_fused, struct sxl_wall *wall) {
   const struct sxl_element *element = sxl_resolve(line.elements->places[place]);
-  const struct sxl_element *magnet = whole_of(element);
+  const struct sxl_element *magnet = sxl_whole(element);
   const struct sxl_element *entry = sxl_resolve(line.elements->places[apertures[SIDE_ENTRY]]);
   const struct sxl_element *exit = sxl_resolve(line.elements->places[apertures[SIDE_EXIT]]);
   const double start = line.positions[apertures[SIDE_ENTRY]];
