@@ -406,6 +406,17 @@ int32_t sxl_elements_summarize(const sxl_elements *elements, sxl_table **summary
 int32_t sxl_elements_select(const sxl_elements *elements, const char *name, const char *type,
                             const char *family, sxl_table **selection);
 
+/* One number of each selected element, such as "k1" or "knl[1]". `count` is the number of rows; in
+ * setting it may be 1, for the same value in all. A number takes the place of any expression. */
+int32_t sxl_elements_get_selected(const sxl_elements *elements, const sxl_table *selection,
+                                  const char *attribute, int64_t count, double *values);
+int32_t sxl_elements_set_selected(sxl_elements *elements, const sxl_table *selection,
+                                  const char *attribute, int64_t count, const double *values);
+
+/* Gives each selected element the same choice, or the same expression for a number. */
+int32_t sxl_elements_set_selected_text(sxl_elements *elements, const sxl_table *selection,
+                                       const char *attribute, const char *text);
+
 /* ---- Geometry -------------------------------------------------------------------------------- */
 /* docs/reference/geometry.md states the conventions, and what each call refuses. */
 

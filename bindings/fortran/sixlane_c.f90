@@ -596,6 +596,35 @@ module sixlane_c
       integer(c_int32_t) :: sxl_elements_select
     end function
 
+    function sxl_elements_get_selected(self, selection, attribute, count, values) bind(C)
+      import
+      type(c_ptr), value :: self
+      type(c_ptr), value :: selection
+      character(kind=c_char), intent(in) :: attribute(*)
+      integer(c_int64_t), value :: count
+      real(c_double), intent(inout) :: values(*)
+      integer(c_int32_t) :: sxl_elements_get_selected
+    end function
+
+    function sxl_elements_set_selected(self, selection, attribute, count, values) bind(C)
+      import
+      type(c_ptr), value :: self
+      type(c_ptr), value :: selection
+      character(kind=c_char), intent(in) :: attribute(*)
+      integer(c_int64_t), value :: count
+      real(c_double), intent(in) :: values(*)
+      integer(c_int32_t) :: sxl_elements_set_selected
+    end function
+
+    function sxl_elements_set_selected_text(self, selection, attribute, text) bind(C)
+      import
+      type(c_ptr), value :: self
+      type(c_ptr), value :: selection
+      character(kind=c_char), intent(in) :: attribute(*)
+      character(kind=c_char), intent(in) :: text(*)
+      integer(c_int32_t) :: sxl_elements_set_selected_text
+    end function
+
     function sxl_elements_survey(self, place, x0, y0, z0, theta0, phi0, psi0, survey) bind(C)
       import
       type(c_ptr), value :: self

@@ -32,6 +32,10 @@ module sixlane_elements
     ! An attribute of the element of a name.
     generic :: set => set_real, set_integer, set_logical, set_array, set_text
     generic :: get => get_real, get_array, get_text
+    procedure, private :: set_selected_real, set_selected_array, set_selected_text, get_selected
+    ! An attribute of each element of a selection.
+    generic :: set => set_selected_real, set_selected_array, set_selected_text
+    generic :: get => get_selected
     procedure, nopass :: c_set_option => sxl_elements_set_option
     procedure, nopass :: c_get_option => sxl_elements_get_option
   end type
@@ -275,6 +279,55 @@ contains
     if (ok(sxl_elements_select(self%raw(), to_c_or_null(name, c_name), to_c_or_null(type, c_type), &
                                to_c_or_null(family, c_family), made), stat, errmsg)) &
       call selection%adopt(made)
+  end subroutine
+
+  subroutine set_selected_real(self, selection, attribute, value, stat, errmsg)
+    class(sxl_elements), intent(in) :: self
+    type(sxl_table), intent(in) :: selection
+    character(*), intent(in) :: attribute
+    real(c_double), intent(in) :: value
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call set_selected_array(self, selection, attribute, [value], stat, errmsg)
+  end subroutine
+
+  subroutine set_selected_array(self, selection, attribute, values, stat, errmsg)
+    class(sxl_elements), intent(in) :: self
+    type(sxl_table), intent(in) :: selection
+    character(*), intent(in) :: attribute
+    real(c_double), intent(in) :: values(:)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call check(sxl_elements_set_selected(self%raw(), selection%raw(), to_c(attribute), &
+                                         size(values, kind=c_int64_t), values), stat, errmsg)
+  end subroutine
+
+  subroutine set_selected_text(self, selection, attribute, text, stat, errmsg)
+    class(sxl_elements), intent(in) :: self
+    type(sxl_table), intent(in) :: selection
+    character(*), intent(in) :: attribute
+    character(*), intent(in) :: text
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call check(sxl_elements_set_selected_text(self%raw(), selection%raw(), to_c(attribute), &
+                                              to_c(text)), stat, errmsg)
+  end subroutine
+
+  subroutine get_selected(self, selection, attribute, values, stat, errmsg)
+    class(sxl_elements), intent(in) :: self
+    type(sxl_table), intent(in) :: selection
+    character(*), intent(in) :: attribute
+    real(c_double), allocatable, intent(inout) :: values(:)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    real(c_double), allocatable :: found(:)
+    integer(c_int64_t) :: rows
+    type(c_ptr) :: places
+    if (.not. ok(sxl_table_get_integers(selection%raw(), to_c('place'), places, rows), stat, &
+                 errmsg)) return
+    allocate (found(rows))
+    if (ok(sxl_elements_get_selected(self%raw(), selection%raw(), to_c(attribute), rows, found), &
+           stat, errmsg)) call move_alloc(found, values)
   end subroutine
 
   subroutine define(self, type, name, stat, errmsg)

@@ -4,15 +4,19 @@
 #include "base/memory.h"
 #include "kernels/math/maths.h"
 #include "lattice/geometry.h"
+#include "lattice/knob_names.h"
+#include "lattice/knobs.h"
 #include "lattice/parents.h"
 
 #include <math.h>
 #include <string.h>
 
-static double value_of(const struct sxl_element *element, struct sxl_part part) {
-  return sxl_attributes[part.id].kind == KIND_ARRAY
-             ? sxl_entry(sxl_array(element, part.id), part.entry)
-             : sxl_number(element, part.id);
+static struct sxl_address address_of(struct sxl_element *element, struct sxl_part part) {
+  return (struct sxl_address){element, part.id, part.entry};
+}
+
+static double value_of(struct sxl_element *element, struct sxl_part part) {
+  return sxl_address_get(address_of(element, part));
 }
 
 static int64_t channel_of(const struct sxl_drives *drives, const struct sxl_element *element,
@@ -27,7 +31,8 @@ static int64_t channel_of(const struct sxl_drives *drives, const struct sxl_elem
 
 bool sxl_varies(const struct sxl_derived_line *derived, struct sxl_element *element,
                 struct sxl_part part) {
-  return channel_of(&derived->drives, element, part) != SXL_NO_CHANNEL;
+  return channel_of(&derived->drives, element, part) != SXL_NO_CHANNEL ||
+         sxl_knobs_has_expression(derived->line, address_of(element, part));
 }
 
 /* A Drive still does the same only if it adds to a number that merely gets an offset. */
@@ -152,19 +157,25 @@ int32_t sxl_reorder_places(sxl_elements *line, int64_t first, int64_t step) {
   return sxl_replace_places(line, places, line->count);
 }
 
-static int32_t make_changes(struct sxl_derived_line *derived) {
-  for (struct sxl_change *change = derived->changes; change < derived->changes + derived->count;
-       ++change) {
-    change->offset += change->factor * value_of(change->element, change->from);
+static int32_t make_changes(const struct sxl_derived_line *derived) {
+  const int64_t count = derived->count;
+  struct sxl_address *addresses = NULL;
+  SXL_NEW(addresses, 2 * count);
+  double *numbers = sxl_allocate(2 * count, sizeof *numbers);
+  for (int64_t i = 0; numbers != NULL && i < count; ++i) {
+    const struct sxl_change *change = &derived->changes[i];
+    addresses[i] = address_of(change->element, change->from);
+    addresses[count + i] = address_of(change->element, change->to);
+    numbers[i] = change->factor;
+    numbers[count + i] = change->offset;
   }
-  for (const struct sxl_change *change = derived->changes;
-       change < derived->changes + derived->count; ++change) {
-    SXL_TRY(sxl_attributes[change->to.id].kind == KIND_ARRAY
-                ? sxl_element_set_entry(change->element, change->to.id, change->to.entry,
-                                        change->offset)
-                : sxl_element_set_number(change->element, change->to.id, change->offset));
-  }
-  return SXL_OK;
+  const int32_t status = numbers != NULL
+                             ? sxl_knobs_transform(derived->line, count, addresses,
+                                                   addresses + count, numbers, numbers + count)
+                             : SXL_ERROR_MEMORY;
+  free(addresses);
+  free(numbers);
+  return status;
 }
 
 static int32_t work_on_copy(struct sxl_derived_line *derived, sxl_derivation *derive,

@@ -44,8 +44,8 @@ static int32_t set_choices(sxl_elements *line, const struct sxl_selection *selec
       struct sxl_element *element = selection->elements[i];
       enum sxl_attribute_id id = ATTR_END;
       int code = 0;
-      SXL_TRY(sxl_element_prefix_error(
-          element, sxl_attribute_find(element->type, request->attribute, &id)));
+      SXL_TRY(sxl_element_prefix_error(element,
+                                       sxl_attribute_find(element->type, request->attribute, &id)));
       SXL_CHECK(sxl_attributes[id].kind == KIND_CHOICE, SXL_ERROR_ARGUMENT,
                 "the %s of '%s' is not a choice", request->attribute, element->name);
       SXL_TRY(sxl_element_prefix_error(element, sxl_choice_find(id, request->text, &code)));

@@ -6,6 +6,7 @@ program suite
   use checkpoints
   use checks
   use devices
+  use geometry
   use jobs
   use lifetimes
   use lines
@@ -16,6 +17,7 @@ program suite
 
   call test_lifetimes()
   call test_lines()
+  call test_geometry()
   call test_beams()
   call test_jobs()
   call test_callbacks()

@@ -64,6 +64,11 @@ static void geometry(sxl_controller *controller) {
   int64_t place = 0;
   ATTEMPT(sxl_elements_select(line, ".*", "Bend|Quad.+", NULL, &selection));
   KEEP(selection);
+  double values[] = {0.01, 0.02};
+  ATTEMPT(sxl_elements_set_selected(line, selection, "knl[1]", 2, values));
+  ATTEMPT(sxl_elements_set_selected_text(line, selection, "shift_s", "1e-3 * 2"));
+  ATTEMPT(sxl_elements_set_selected_text(line, selection, "integrator", "teapot"));
+  ATTEMPT(sxl_elements_get_selected(line, selection, "shift_s", 2, values));
   ATTEMPT(sxl_elements_slice(line, selection, "teapot", 2, INFINITY));
   ATTEMPT(sxl_elements_cut(line, 1, (const double[]){1.5}));
   ATTEMPT(sxl_elements_define(line, "Marker", "m"));

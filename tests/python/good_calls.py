@@ -90,6 +90,13 @@ OWN_ARGUMENTS = {
     | {"text": "exact"},
     "sxl_elements_get_text": {"name": lambda scene: scene.defined("Drift"), "attribute": "model"},
     "sxl_elements_select": {"type": "Multipole", "family": "m"},
+    **{
+        f"sxl_elements_{verb}": {
+            "selection": lambda scene: scene.make("sxl_elements_select"),
+            **{"attribute": "length", "count": 1, "text": "1"},
+        }
+        for verb in ("get_selected", "set_selected", "set_selected_text")
+    },
     "sxl_elements_survey": dict.fromkeys(("place", "x0", "y0", "z0", "theta0", "phi0", "psi0"), 0),
     "sxl_elements_cycle": {"place": 1},
     "sxl_elements_reverse": {"elements": lambda scene: scene.make("sxl_elements_create")}

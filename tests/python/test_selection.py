@@ -32,7 +32,9 @@ def test_patterns_match_as_pythons_do():
 
     def pattern(depth):
         atoms = ["[a]", "(b)", ".", r"[\.]", r"\d", "[^a]", "[0-9b]", "(é)"]
-        atom = f"({pattern(depth - 1)})" if depth and random.random() < 0.4 else random.choice(atoms)
+        atom = (
+            f"({pattern(depth - 1)})" if depth and random.random() < 0.4 else random.choice(atoms)
+        )
         text = atom + random.choice(["", "", "*", "+", "?", "{2}", "{1,2}", "{,2}", "{2,}"])
         return text + (random.choice(["", "", "|"]) + pattern(depth - 1) if depth else "")
 

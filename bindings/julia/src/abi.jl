@@ -721,6 +721,38 @@ function sxl_elements_select(elements, name, type, family, selection)
     return check(status)
 end
 
+function sxl_elements_get_selected(elements, selection, attribute, count, values)
+    status = @ccall gc_safe = true library.sxl_elements_get_selected(
+        elements::Ptr{sxl_elements},
+        selection::Ptr{sxl_table},
+        attribute::Cstring,
+        count::Int64,
+        values::Ptr{Float64},
+    )::Int32
+    return check(status)
+end
+
+function sxl_elements_set_selected(elements, selection, attribute, count, values)
+    status = @ccall gc_safe = true library.sxl_elements_set_selected(
+        elements::Ptr{sxl_elements},
+        selection::Ptr{sxl_table},
+        attribute::Cstring,
+        count::Int64,
+        values::Ptr{Float64},
+    )::Int32
+    return check(status)
+end
+
+function sxl_elements_set_selected_text(elements, selection, attribute, text)
+    status = @ccall gc_safe = true library.sxl_elements_set_selected_text(
+        elements::Ptr{sxl_elements},
+        selection::Ptr{sxl_table},
+        attribute::Cstring,
+        text::Cstring,
+    )::Int32
+    return check(status)
+end
+
 function sxl_elements_survey(elements, place, x0, y0, z0, theta0, phi0, psi0, survey)
     status = @ccall gc_safe = true library.sxl_elements_survey(
         elements::Ptr{sxl_elements},

@@ -574,6 +574,32 @@ sxl_elements_select = Function(
     ("family", ctypes.c_char_p),
     ("selection", ctypes.POINTER(ctypes.POINTER(sxl_table))),
 )
+sxl_elements_get_selected = Function(
+    "sxl_elements_get_selected",
+    STATUS,
+    ("elements", ctypes.POINTER(sxl_elements)),
+    ("selection", ctypes.POINTER(sxl_table)),
+    ("attribute", ctypes.c_char_p),
+    ("count", ctypes.c_int64),
+    ("values", ctypes.POINTER(ctypes.c_double)),
+)
+sxl_elements_set_selected = Function(
+    "sxl_elements_set_selected",
+    STATUS,
+    ("elements", ctypes.POINTER(sxl_elements)),
+    ("selection", ctypes.POINTER(sxl_table)),
+    ("attribute", ctypes.c_char_p),
+    ("count", ctypes.c_int64),
+    ("values", ctypes.POINTER(ctypes.c_double)),
+)
+sxl_elements_set_selected_text = Function(
+    "sxl_elements_set_selected_text",
+    STATUS,
+    ("elements", ctypes.POINTER(sxl_elements)),
+    ("selection", ctypes.POINTER(sxl_table)),
+    ("attribute", ctypes.c_char_p),
+    ("text", ctypes.c_char_p),
+)
 sxl_elements_survey = Function(
     "sxl_elements_survey",
     STATUS,
