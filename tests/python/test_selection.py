@@ -84,6 +84,9 @@ def test_selected_elements_are_set_together():
     chosen.k1s = "2 * k"
     ring.vars["k"] = 0.25
     assert chosen.k1s.tolist() == [0.5, 0.5]
+    chosen.k1s[0] = 0.1
+    ring.vars["k"] = 1
+    assert chosen.k1s.tolist() == [0.1, 2]
 
 
 def test_a_failure_sets_no_element():

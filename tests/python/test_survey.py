@@ -166,7 +166,7 @@ def test_lines_agree_with_elegant(name, tmp_path):
         D: DRIF, L=1.5
         M: MALIGN, DX=1e-3, DY=2e-3, DZ=1e-2
         Q: KQUAD, L=1, K1=0.1, TILT=0.3, DY=1e-3
-        L: LINE=(A, D, C, B, Q, A, C, D, B)\n"""
+        L: LINE=(A, D, C, M, B, Q, A, C, D, B)\n"""
     used = {"random": "L", "par": "PAR", "aps": "RING"}[name]
     text = text if name == "random" else shared_file(f"elegant/{name}.lte").read_text()
     survey = load(tmp_path, text, sequence=used).survey()

@@ -77,7 +77,12 @@ function assign!(selected::SelectedValues, values::Vector{Float64})
 end
 
 function Base.setindex!(selected::SelectedValues, value, row::Int)
-    return assign!(selected, setindex!(selected.chosen[selected.attribute].values, value, row))
+    # The other elements keep their expressions.
+    table = table_of(selected.chosen)
+    alone = select(line_of(selected.chosen), table.name[row]; type = table.type[row])
+    alone[selected.attribute] = value
+    selected.values[row] = alone[selected.attribute][1]
+    return selected
 end
 
 function Base.Broadcast.materialize!(selected::SelectedValues, values::Base.Broadcast.Broadcasted)

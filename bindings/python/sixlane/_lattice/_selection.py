@@ -1,7 +1,8 @@
 """Elements that are read and set together."""
 
+import functools
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, Literal, overload
 
 import numpy as np
@@ -58,6 +59,23 @@ class Selection:
         _abi.sxl_elements_get_selected(*target, values.size, real_pointer(values))
         return values
 
+    def _write(
+        self, attribute: str, values: NDArray[np.float64] | str, rows: Sequence[int]
+    ) -> None:
+        """Set only some rows, so that the others keep their expressions."""
+        if len(set(rows)) == len(self):
+            self[attribute] = values
+            return
+        if len(rows) > 1:  # A trial on a copy keeps a refusal from leaving some rows set.
+            trial = Handle(_abi.sxl_elements_copy(self._line), _abi.sxl_elements_release)
+            Selection(trial, self._table)[attribute] = values
+        for row in rows:
+            name, type_name = self._table.name.item(row), self._table.type.item(row)
+            alone = Table(_abi.sxl_elements_select(self._line, name, type_name, None))
+            Selection(self._line, alone)[attribute] = (
+                values if isinstance(values, str) else values[row]
+            )
+
     @overload
     def __getitem__(self, key: int) -> Element: ...
     @overload
@@ -71,7 +89,7 @@ class Selection:
             texts.flags.writeable = False
             return texts
         return AttributeArray.attached(
-            lambda: self._read(key), lambda values: self.__setitem__(key, values), key
+            lambda: self._read(key), functools.partial(self._write, key), key
         )
 
     def __setitem__(self, attribute: str, value: Any) -> None:
