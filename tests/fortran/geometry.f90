@@ -27,7 +27,7 @@ contains
     call line%set(chosen, 'k1', [0.25_dp, 0.5_dp])
     call line%set(chosen, 'integrator', 'teapot')
     call line%get(chosen, 'k1', values)
-    call expect(all(same(values, [0.25_dp, 0.5_dp])), 'the selected strengths')
+    call expect(same(values, [0.25_dp, 0.5_dp]), 'the selected strengths')
     call line%select(survey, family='none', stat=status)
     call expect(status == SXL_ERROR_NOT_FOUND, 'an empty selection')
 
