@@ -8,11 +8,6 @@
 #include <math.h>
 #include <string.h>
 
-/* Lowering drops what is zero. So a driven zero is lowered as TINY, and an operand that this leaves
- * below NEGLIGIBLE is zero again. */
-#define TINY 0x1p-300
-#define NEGLIGIBLE 0x1p-230
-
 /* The values at which a place is lowered on trial. They have both signs and are far apart, so that
  * no curve is mistaken for a straight line. The first is a power of two, so operand / value is
  * exact there. */
@@ -207,8 +202,8 @@ int32_t sxl_driven_fill(const struct sxl_driven *driven, const struct sxl_drives
   double least = 0.0;
   for (int64_t i = 0; i < driven->channel_count; ++i) {
     const double value = turn_values[driven->channels[i]];
-    values[i] = value != 0.0 ? value : TINY;
-    least = value != 0.0 ? least : NEGLIGIBLE;
+    values[i] = value != 0.0 ? value : SXL_TINY;
+    least = value != 0.0 ? least : SXL_NEGLIGIBLE;
   }
   SXL_TRY(record_with(driven, drives, scratch, values));
   if (!has_typical_shape(driven, scratch)) {

@@ -9,6 +9,11 @@
 #include "compiler/ops/emitter.h"
 #include "lattice/drives.h"
 
+/* Lowering drops what is zero. So a zero that varies is lowered as SXL_TINY, and an operand that
+ * this leaves below SXL_NEGLIGIBLE is zero again. */
+#define SXL_TINY 0x1p-300
+#define SXL_NEGLIGIBLE 0x1p-230
+
 enum { SXL_MOST_CHANNELS = 1024 }; /* Of one place. */
 
 struct sxl_driven {

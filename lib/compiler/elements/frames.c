@@ -5,8 +5,8 @@
 #include "kernels/maps/frames.h"
 #include "kernels/maps/thick.h"
 
-static bool is_null(struct phasor angle) {
-  return angle.sin == 0.0 && angle.cos > 0.0;
+static bool is_null(const struct sxl_emitter *out, struct phasor angle) {
+  return !out->keeps_frames && angle.sin == 0.0 && angle.cos > 0.0;
 }
 
 struct sxl_arc sxl_arc_of(double length, double curvature) {
@@ -20,7 +20,7 @@ struct sxl_arc sxl_arc_of(double length, double curvature) {
 }
 
 void sxl_emit_shift(struct sxl_emitter *out, double dx, double dy) {
-  if (dx != 0.0 || dy != 0.0) {
+  if (dx != 0.0 || dy != 0.0 || out->keeps_frames) {
     sxl_emit_fused(out, OP_SHIFT, 0, OPERANDS([SHIFT_DX] = dx, [SHIFT_DY] = dy));
     out->displacement += fabs(dx) + fabs(dy);
   }
@@ -28,19 +28,23 @@ void sxl_emit_shift(struct sxl_emitter *out, double dx, double dy) {
 
 void sxl_emit_advance(struct sxl_emitter *out, double ds) {
   const double position = out->position;
-  sxl_emit_drift(out, OP_EXACT_DRIFT, ds);
+  if (out->keeps_frames) {
+    sxl_emit_body(out, OP_EXACT_DRIFT, 0, ds, (struct sxl_operands){NULL, 0});
+  } else {
+    sxl_emit_drift(out, OP_EXACT_DRIFT, ds);
+  }
   sxl_shift_zeta(out, -ds);
   out->position = position;
 }
 
 void sxl_emit_roll(struct sxl_emitter *out, struct phasor angle) {
-  if (!is_null(angle)) {
+  if (!is_null(out, angle)) {
     sxl_emit_fused(out, OP_ROLL, 0, OPERANDS([ROLL_COS] = angle.cos, [ROLL_SIN] = angle.sin));
   }
 }
 
 void sxl_emit_horizontal_turn(struct sxl_emitter *out, struct phasor angle) {
-  if (!is_null(angle)) {
+  if (!is_null(out, angle)) {
     out->deflection += fabs(angle.sin);
     const double swing = fabs(angle.sin) + (1.0 - angle.cos);
     sxl_emit_body(out, OP_POLAR_DRIFTS, 1, 0.0,
@@ -53,7 +57,7 @@ void sxl_emit_horizontal_turn(struct sxl_emitter *out, struct phasor angle) {
 
 /* A roll by a right angle is exact, so this needs no op of its own. */
 void sxl_emit_vertical_turn(struct sxl_emitter *out, struct phasor angle) {
-  if (!is_null(angle)) {
+  if (!is_null(out, angle)) {
     sxl_emit_roll(out, (struct phasor){0.0, 1.0});
     sxl_emit_horizontal_turn(out, angle);
     sxl_emit_roll(out, (struct phasor){0.0, -1.0});

@@ -75,6 +75,7 @@ struct sxl_emitter {
   int64_t place;
   double position, circumference;
   bool exact_drifts;
+  bool keeps_frames; /* Changes of frame are emitted even if they change nothing. */
   const sxl_elements *line;
   int radiation;               /* The element's model: none, mean or quantum. */
   double taper;                /* The factor on its fields. */

@@ -49,6 +49,12 @@ static int32_t fill(struct sxl_shared_tables *tables, struct sxl_held_table *hel
 
 int32_t sxl_hold_table(struct sxl_shared_tables *tables, const struct sxl_element *table,
                        const struct sxl_table_format *format, double *offset) {
+  if (tables->is_borrowed) {
+    SXL_CHECK(table->number < tables->count && tables->held[table->number].used,
+              SXL_ERROR_UNSUPPORTED, "it would need the table of '%s'", table->name);
+    *offset = (double)tables->held[table->number].offset;
+    return SXL_OK;
+  }
   SXL_RESERVE(tables->held, tables->capacity, table->number + 1);
   while (tables->count <= table->number) {
     tables->held[tables->count++] = (struct sxl_held_table){0};

@@ -33,6 +33,7 @@ struct sxl_shared_tables {
   int64_t end;
   struct sxl_held_table *held; /* By the number of the element. */
   int64_t count, capacity;
+  bool is_borrowed; /* This is a shallow copy, which only looks up the tables that are held. */
 };
 
 /* Brings a table up to date, and gives its offset as an operand. A failure names the table. */
