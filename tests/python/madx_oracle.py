@@ -95,3 +95,14 @@ def survivors(line, x, y, device="cpu"):
     beam = sl.Particles(line.reference, x=x, y=y)
     sl.TrackJob(line, beam, device).track()
     return beam.state > 0
+
+
+def assert_same_attributes(line, expected):
+    """Compare each number to 1e-14, of itself or, where it is a sum that cancels, of 1e-3."""
+    assert line.describe().name.tolist() == expected.describe().name.tolist()
+    for ours, theirs in zip(line, expected, strict=True):
+        ours, theirs = ours.to_dict(), theirs.to_dict()  # noqa: PLW2901
+        assert ours.keys() == theirs.keys()
+        for key in (key for key in ours if not np.array_equal(ours[key], theirs[key])):
+            message = f"{key} of {ours}"
+            np.testing.assert_allclose(ours[key], theirs[key], 1e-14, 1e-17, err_msg=message)
