@@ -103,9 +103,10 @@ static int32_t check_name_is_free(const struct sxl_document *document, const cha
 
 int32_t sxl_write_element(const struct sxl_document *document, const struct sxl_element *element) {
   /* Xtrack 0.119 reads an omitted shift as NaN, though its older releases wrote such files; and
-   * it cannot read a DipoleFringe. */
+   * it cannot read a DipoleFringe or a ThinSolenoid. */
   const bool is_shift = element->type->id == TYPE_XYShift;
-  const bool is_unreadable = is_shift || element->type->id == TYPE_DipoleFringe;
+  const bool is_unreadable =
+      is_shift || element->type->id == TYPE_DipoleFringe || element->type->id == TYPE_ThinSolenoid;
   if (!is_unreadable && !sxl_is_edited(element, ATTR_END)) {
     return SXL_OK;
   }

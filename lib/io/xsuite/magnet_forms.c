@@ -2,33 +2,36 @@
 
 #include <string.h>
 
-/* In the "extra" of a DipoleEdge that stands in for a DipoleFringe, which Xsuite cannot make. */
+/* In the "extra" of a class that stands in for one that Xsuite cannot make: a DipoleEdge for a
+ * DipoleFringe, and a Solenoid for a ThinSolenoid, which Xsuite then reads while it is off. */
 #define CLASS_KEY "sixlane_class"
 
 /* ---- Classes -------------------------------------------------------------------------------- */
 
-/* An edge that has been edited in Xsuite may have become more than a fringe. */
-static bool is_saved_fringe(json_object *description, const struct sxl_type *fringe) {
-  if (!sxl_json_is_text(sxl_json_get(sxl_json_get(description, "extra"), CLASS_KEY),
-                        fringe->name) ||
-      !sxl_json_is_text(sxl_json_get(description, "model"), "full")) {
+/* One that has been edited in Xsuite may have become more, and then has more `own_keys`. */
+static bool stands_in(json_object *description, const struct sxl_type *type, int own_keys) {
+  if (!sxl_json_is_text(sxl_json_get(sxl_json_get(description, "extra"), CLASS_KEY), type->name)) {
     return false;
   }
   int others = 0;
   json_object_object_foreach (description, key, value) {
     (void)value;
-    others += sxl_attribute_named(fringe, key) == ATTR_END;
+    others += sxl_attribute_named(type, key) == ATTR_END;
   }
-  return others == 3; /* They are the class, the model and "extra". */
+  return others == own_keys + 2; /* The class and "extra" are always there. */
 }
 
 const struct sxl_type *sxl_type_of_class(const char *class, json_object *description) {
   if (strcmp(class, "DipoleEdge") == 0) {
     const struct sxl_type *fringe = sxl_type_named("DipoleFringe");
-    if (is_saved_fringe(description, fringe)) {
+    if (sxl_json_is_text(sxl_json_get(description, "model"), "full") &&
+        stands_in(description, fringe, 1)) {
       json_object_object_del(description, "model");
       return fringe;
     }
+  }
+  if (strcmp(class, "Solenoid") == 0 && stands_in(description, sxl_type_named("ThinSolenoid"), 0)) {
+    return sxl_type_named("ThinSolenoid");
   }
   /* Xsuite once had this name for a Bend with a gradient. */
   return sxl_type_named(strcmp(class, "CombinedFunctionMagnet") == 0 ? "Bend" : class);
@@ -46,12 +49,12 @@ bool sxl_is_unstored_zero(const struct sxl_type *type, enum sxl_attribute_id id,
   return type->id == TYPE_Solenoid && is_of_multipoles && sxl_json_is_zero(value);
 }
 
-static int32_t write_fringe(json_object *description, const struct sxl_element *fringe) {
-  SXL_TRY(sxl_json_set(description, "__class__", json_object_new_string("DipoleEdge")));
-  SXL_TRY(sxl_json_set(description, "model", json_object_new_string("full")));
+static int32_t write_stand_in(json_object *description, const struct sxl_element *element,
+                              const char *class) {
+  SXL_TRY(sxl_json_set(description, "__class__", json_object_new_string(class)));
   json_object *extra = NULL;
   SXL_TRY(sxl_json_branch(description, "extra", &extra));
-  SXL_TRY(sxl_json_set(extra, CLASS_KEY, json_object_new_string(fringe->type->name)));
+  SXL_TRY(sxl_json_set(extra, CLASS_KEY, json_object_new_string(element->type->name)));
   /* With "extra" at the end, a file that is read and saved again stays the same. */
   json_object_get(extra);
   json_object_object_del(description, "extra");
@@ -135,7 +138,10 @@ static int32_t write_splines(json_object *description, const struct sxl_element 
 int32_t sxl_write_magnet_form(json_object *description, const struct sxl_element *element) {
   switch (element->type->id) {
   case TYPE_DipoleFringe:
-    return write_fringe(description, element);
+    SXL_TRY(sxl_json_set(description, "model", json_object_new_string("full")));
+    return write_stand_in(description, element, "DipoleEdge");
+  case TYPE_ThinSolenoid:
+    return write_stand_in(description, element, "Solenoid");
   case TYPE_VariableSolenoid:
     return write_in_full(description, element, ATTR_KS_PROFILE);
   case TYPE_SplineBoris:

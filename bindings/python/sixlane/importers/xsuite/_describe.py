@@ -74,7 +74,7 @@ def _is_nan(value: object) -> bool:
     return isinstance(value, float) and math.isnan(value)
 
 
-def _describe(element: Any) -> Description:
+def describe_element(element: Any) -> Description:
     """Return what the element's to_dict() does, with the small values that it leaves out."""
     class_only = {"__class__": type(element).__name__}
     if not hasattr(element, "_xobject"):  # A replica, or a user's class for the reader to refuse.
@@ -107,7 +107,7 @@ def _describe_named(line: Any, name: str, parent: str | None) -> Description:
     element = line._element_dict[name]
     if settings := describe_settings_only(element):
         return settings
-    return describe_cloud(element, parent) if is_cloud(element) else _describe(element)
+    return describe_cloud(element, parent) if is_cloud(element) else describe_element(element)
 
 
 def describe_elements(line: Any, prints: Mapping[str, Fingerprint]) -> dict[str, Description]:
@@ -115,19 +115,6 @@ def describe_elements(line: Any, prints: Mapping[str, Fingerprint]) -> dict[str,
     examples = {fingerprint: name for name, fingerprint in prints.items()}
     described = {key: _describe_named(line, name, key.parent) for key, name in examples.items()}
     return {name: described[fingerprint] for name, fingerprint in prints.items()}
-
-
-def describe_time_dependence(line: Any) -> tuple[Description, dict[str, Description]]:
-    """Return the settings and the elements that say what in the line follows the time."""
-    if not line.enable_time_dependent_vars:
-        return {}, {}
-    knobs = [pair for pair in line._xdeps_manager.dump() if "t_turn_s" in pair[1]]
-    if line.energy_program is None:
-        return {"_var_manager": knobs}, {}
-    curve = line.energy_program.p0c_interpolator
-    knots = {"x": np.asarray(curve.x).tolist(), "y": np.asarray(curve.y).tolist()}
-    program = {"__class__": "EnergyProgram", "p0c_interpolator": knots}
-    return {"_var_manager": knobs}, {"energy_program": program}
 
 
 def describe_settings(line: Any) -> Description:

@@ -12,11 +12,11 @@ from .._common._importer import pick
 from ._describe import (
     describe_elements,
     describe_settings,
-    describe_time_dependence,
     fingerprint_elements,
     presets_of,
 )
 from ._field_maps import copy_potentials, is_map
+from ._knobs import Knobs, describe_knobs, repeat_own_changes
 
 _ORIGIN = "the Xsuite line"
 
@@ -25,7 +25,7 @@ _ORIGIN = "the Xsuite line"
 class XsuiteElements(Elements):
     """A line that `from_xsuite` imported, and that can take up changes to the Xsuite line."""
 
-    __slots__ = ("_elements", "_line", "_names", "_prints", "_settings", "_timing")
+    __slots__ = ("_elements", "_imported", "_knobs", "_line", "_names", "_prints", "_settings")
 
     def __init__(self, line: Any) -> None:
         self._line = line
@@ -33,15 +33,13 @@ class XsuiteElements(Elements):
         self._names = tuple(line.element_names)
         self._prints = fingerprint_elements(line)
         self._elements = describe_elements(line, self._prints)
-        self._timing = describe_time_dependence(line)
-        self._handle = self._build(self._settings, self._elements, self._names)._handle
+        self._knobs = self._describe_knobs()
+        self._imported = _build(self._settings, self._knobs, self._elements, self._names)
+        self._handle = self._imported.copy()._handle
         copy_potentials(line, self, self._prints)
 
-    def _build(
-        self, settings: Description, elements: dict[str, Description], names: Sequence[str]
-    ) -> Elements:
-        knobs, program = self._timing
-        return build_line(_ORIGIN, settings | knobs, elements | program, names)
+    def _describe_knobs(self) -> Knobs:
+        return describe_knobs(self._line, self._prints)
 
     @classmethod
     def _adopt(cls, pointer: object) -> Elements:
@@ -50,7 +48,8 @@ class XsuiteElements(Elements):
     def refresh(self) -> list[str]:
         """Take up the Xsuite line's present values, and return the names of the changed elements.
 
-        Tracking then gives the bits of a fresh import. After an error, nothing has changed.
+        Tracking then gives the bits of a fresh import, but for the knobs and attributes that were
+        changed here and not in Xsuite. After an error, nothing has changed.
 
         Raises:
             StructureError: Elements were added, removed, reordered or replaced by other types.
@@ -59,8 +58,9 @@ class XsuiteElements(Elements):
         prints = fingerprint_elements(self._line)
         if tuple(self._line.element_names) != self._names:
             raise _structure_error("its list of elements")
-        if describe_time_dependence(self._line) != self._timing:
-            raise _structure_error("what follows the time")
+        knobs = self._describe_knobs()
+        if _timing(settings, knobs) != _timing(self._settings, self._knobs):
+            raise _structure_error("enable_time_dependent_vars, or its energy program")
         if "particle_ref" in self._settings and "particle_ref" not in settings:
             raise _structure_error("whether it has a reference particle")
         if presets_of(settings) != presets_of(self._settings):
@@ -77,16 +77,16 @@ class XsuiteElements(Elements):
             for name in touched
             if elements[name] != self._elements[name] or is_map(self._line, name)
         ]
-        if changed or settings != self._settings:
-            self._apply(settings, elements, changed)
+        if changed or settings != self._settings or knobs != self._knobs:
+            self._apply(settings, knobs, elements, changed)
             copy_potentials(self._line, self, changed)
-        self._settings, self._elements, self._prints = settings, elements, prints
+        self._settings, self._knobs, self._elements, self._prints = settings, knobs, elements, prints
         return changed
 
-    def _apply(
+    def _sample(
         self, settings: Description, elements: dict[str, Description], changed: list[str]
-    ) -> None:
-        """Have the reader check and interpret the changed elements alone, and copy its values."""
+    ) -> Elements:
+        """Have the reader check and interpret the changed elements alone."""
         # A switch such as radiation bears on every element.
         checked = changed if settings["config"] == self._settings["config"] else list(elements)
         # A cavity with a harmonic number needs a ring of some length.
@@ -96,18 +96,58 @@ class XsuiteElements(Elements):
             while name is not None:
                 needed[name] = elements[name]
                 name = self._prints[name].parent
-        sample = self._build(settings, needed, [*checked, ""])
+        return _build(settings, Knobs({}, {}), needed, [*checked, ""])
 
+    def _apply(
+        self,
+        settings: Description,
+        knobs: Knobs,
+        elements: dict[str, Description],
+        changed: list[str],
+    ) -> None:
+        numbers: list[str] = []
+        if has_knobs := knobs != self._knobs or bool(knobs.settings.get("_var_manager")):
+            imported = _build(settings, knobs, elements, self._names)
+            sample = imported.copy()
+            numbers = repeat_own_changes(self, self._imported, sample)
+            self._imported = imported
+            self.vars.copy_from(Elements())  # The values that come now need no evaluation.
+        else:
+            sample = self._sample(settings, elements, changed)
         for each in changed:
             old, new = self._elements[each], elements[each]
             keys = [key for key in old | new if old.get(key) != new.get(key)]
             _copy_values(sample[each], self[each], keys)
+        for number in numbers:
+            self.vars[number] = sample.vars[number]
+        if has_knobs:
+            self.vars.copy_from(sample)
         if settings != self._settings:
             self.global_limit, self.exact_drifts = sample.global_limit, sample.exact_drifts
             self.radiation = sample.radiation
             self.freeze_zeta, self.freeze_energy = sample.freeze_zeta, sample.freeze_energy
             if sample.has_reference:
                 self.reference = sample.reference
+
+
+class TrackedElements(XsuiteElements):
+    """The line of an XsuiteTracker. Nobody turns its knobs, so it needs only those of the time."""
+
+    __slots__ = ()
+
+    def _describe_knobs(self) -> Knobs:
+        return super()._describe_knobs() if self._line.enable_time_dependent_vars else Knobs({}, {})
+
+
+def _build(
+    settings: Description, knobs: Knobs, elements: dict[str, Description], names: Sequence[str]
+) -> Elements:
+    return build_line(_ORIGIN, settings | knobs.settings, elements | knobs.elements, names)
+
+
+def _timing(settings: Description, knobs: Knobs) -> tuple[Any, ...]:
+    is_on = settings["_extra_config"].get("enable_time_dependent_vars")
+    return bool(is_on), knobs.elements.get("energy_program")
 
 
 def _structure_error(what: str) -> StructureError:
@@ -127,12 +167,17 @@ def _copy_values(original: Element, target: Element, keys: list[str]) -> None:
             setattr(target, key, value)
 
 
-def from_xsuite(line: Any, *, sequence: str | None = None) -> XsuiteElements:
-    """Import an `xtrack.Line`, or the line `sequence` of an `xtrack.Environment`."""
+def line_of(line: Any, sequence: str | None = None) -> Any:
+    """Return an `xtrack.Line`, or the line `sequence` of an `xtrack.Environment`."""
     if hasattr(line, "element_names"):
         if sequence is not None:
             raise TypeError("sequence picks a line of an Environment, but this is a single line")
-        return XsuiteElements(line)
+        return line
     if hasattr(line, "lines"):
-        return XsuiteElements(line.lines[pick(sequence, list(line.lines.keys()), "line")])
+        return line.lines[pick(sequence, list(line.lines.keys()), "line")]
     raise TypeError(f"expected an xtrack.Line or Environment, not {line!r:.60}")
+
+
+def from_xsuite(line: Any, *, sequence: str | None = None) -> XsuiteElements:
+    """Import an `xtrack.Line` with its knobs, or the line `sequence` of an `xtrack.Environment`."""
+    return XsuiteElements(line_of(line, sequence))

@@ -13,7 +13,7 @@ from ..._devices._controller import Controller, as_controller
 from ..._lattice._elements import Place
 from ..._particles._reference import SPEED_OF_LIGHT
 from ..._tracking._job import TrackJob
-from ._live import XsuiteElements, from_xsuite
+from ._live import TrackedElements, line_of
 from ._monitors import Observer, fill_monitor, find_monitors
 from ._particles import LiveParticles, record
 
@@ -35,17 +35,17 @@ class XsuiteTracker:
         self._xtrack = require("xtrack", "xsuite", "tracking Xsuite's particles")
         self._xobjects = require("xobjects", "xsuite", "tracking Xsuite's particles")
         self._controller = as_controller(device)
-        self._adopt(from_xsuite(line))
+        self._import(line_of(line))
         self.record_last_track: Any = None
         self.record_multi_element_last_track: Any = None
 
-    def _adopt(self, elements: XsuiteElements) -> None:
-        if elements._line.enable_time_dependent_vars:
+    def _import(self, line: Any) -> None:
+        if line.enable_time_dependent_vars and line.energy_program is not None:
             raise UnsupportedError(
                 "Xsuite's particles follow an energy program by a clock of their own; "
                 "track with from_xsuite() and a TrackJob, which follows it by at_turn"
             )
-        self._elements = elements
+        self._elements = TrackedElements(line)
 
     def track(
         self,
@@ -66,7 +66,7 @@ class XsuiteTracker:
         try:
             self._elements.refresh()
         except StructureError:
-            self._adopt(from_xsuite(self._elements._line))
+            self._import(self._elements._line)
         line = self._elements
         start = self._start(particles, ele_start)
         turns, last_stop = self._extent(start, ele_stop, num_elements, num_turns)
@@ -77,6 +77,8 @@ class XsuiteTracker:
         monitors = find_monitors(line._line, places)
         if any(not isinstance(each._context, self._xobjects.ContextCpu) for each, _ in monitors):
             raise UnsupportedError("the line's monitors must be in a CPU context, to be filled")
+        if follows_time := line._line.enable_time_dependent_vars:
+            period = _check_clock(particles, line.reference.beta0, positions[-1])
         live = LiveParticles(particles, start, positions)
         # Xsuite turns spins whenever its kernel is built for radiation, as it is for spin alone.
         if line.radiation and any(live._read(f"spin_{axis}").any() for axis in "xyz"):
@@ -113,6 +115,9 @@ class XsuiteTracker:
                 fill_monitor(each, own_places, job, live)
             particles.reorganize()
             _advance_clock(particles, live.turns_done(), positions[-1])
+            # Xsuite leaves its line as it was on the last turn that began.
+            if follows_time and (last_stop > 0 or live.turns_done()):
+                line._line.vars["t_turn_s"] = particles.time_s - (last_stop == 0) * period
 
     def _start(self, particles: Any, ele_start: Place | None) -> int:
         start = self._elements._resolve(ele_start or 0, allow_end=True)
@@ -165,6 +170,22 @@ class XsuiteTracker:
             "turn_by_turn_monitor must be True or a turn-by-turn ParticlesMonitor; "
             "TrackJob.trace() records element by element"
         )
+
+
+def _check_clock(particles: Any, beta0: float, length: float) -> float:
+    """Return the time of a turn. Our knobs take the time from at_turn, and Xsuite's from time_s."""
+    period = float(length / (beta0 * SPEED_OF_LIGHT))
+    alive = np.asarray(particles.state) > 0
+    turns = np.asarray(particles.at_turn)[alive]
+    if not (
+        np.allclose(turns * period, particles.time_s, rtol=1e-9, atol=0)
+        and np.allclose(np.asarray(particles.beta0)[alive], beta0, rtol=1e-12, atol=0)
+    ):
+        raise UnsupportedError(
+            f"the line's knobs follow the time, which is at_turn times {period:.9g} s here, but "
+            f"the particles have time_s = {particles.time_s:.9g} s, or another p0c than the line"
+        )
+    return period
 
 
 def _advance_clock(particles: Any, turns: int, length: float) -> None:

@@ -4,7 +4,7 @@ from ..._lattice._elements import Elements
 
 _OUR_TYPES = {
     *("ATCavity", "ATElement", "Decay", "Drive", "ElectrostaticSeparator", "Foil", "KickMap"),
-    *("KickMapTable", "SlopeTaylorMap", "SpaceChargeDirect", "ThinSolenoid", "UserElement"),
+    *("KickMapTable", "SlopeTaylorMap", "SpaceChargeDirect", "UserElement"),
     *("CartesianBend", "Centring", "HaloCut", "SlopeCoordinates", "Wiggler"),
 }
 # Xsuite has these, but reads them from no file.
@@ -21,4 +21,6 @@ def unreadable_in(line: Elements) -> list[str]:
     for name in set(places.name[places.type == "BeamBeamBiGaussian2D"].tolist()):
         if getattr(line[name], "other_beam_Sigma_13", 0):
             found.add("tilted BeamBeamBiGaussian2D")
+    if any(line[name].ksi for name in places.name[places.type == "ThinSolenoid"].tolist()):
+        found.add("ThinSolenoid")
     return sorted(found)
