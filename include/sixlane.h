@@ -316,6 +316,11 @@ int32_t sxl_elements_get_knob(const sxl_elements *elements, const char *name, do
 /* Fails while an expression reads the knob. */
 int32_t sxl_elements_remove_knob(sxl_elements *elements, const char *name);
 
+/* Replaces the knobs, functions and expressions by those of `source`, a line with the same names,
+ * along with its option "freeze_time". No expression is evaluated for that, so a number that has
+ * another value here than in `source` stays, and follows nothing. */
+int32_t sxl_elements_copy_knobs(sxl_elements *elements, const sxl_elements *source);
+
 /* Defines a function for expressions to call, or gives it new points. It is linear between the
  * points, whose `x` ascend, and constant beyond them. */
 int32_t sxl_elements_define_function(sxl_elements *elements, const char *name, int64_t count,

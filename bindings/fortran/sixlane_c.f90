@@ -483,6 +483,13 @@ module sixlane_c
       integer(c_int32_t) :: sxl_elements_remove_knob
     end function
 
+    function sxl_elements_copy_knobs(self, source) bind(C)
+      import
+      type(c_ptr), value :: self
+      type(c_ptr), value :: source
+      integer(c_int32_t) :: sxl_elements_copy_knobs
+    end function
+
     function sxl_elements_define_function(self, name, count, x, y) bind(C)
       import
       type(c_ptr), value :: self

@@ -78,6 +78,39 @@ SXL_EXPORT int32_t sxl_elements_remove_knob(sxl_elements *elements, const char *
   return finish(&call, status == SXL_OK ? sxl_knobs_remove(elements, node) : status);
 }
 
+/* The caller frees `knobs`, which then has what the line had, or after a failure nothing. */
+static int32_t exchange_knobs(sxl_elements *line, struct sxl_knobs *knobs, double freezes_time) {
+  const struct sxl_knobs old = line->knobs;
+  const bool had_time = sxl_time_node(line) != SXL_NO_NODE;
+  line->knobs = *knobs;
+  *knobs = old;
+  const int32_t status = sxl_knobs_reconcile(line);
+  if (status != SXL_OK) {
+    sxl_knobs_move(knobs, &line->knobs);
+    return status;
+  }
+  line->options[LINE_FREEZE_TIME] = freezes_time;
+  if (had_time || sxl_time_node(line) != SXL_NO_NODE) {
+    line->layout_revision = ++line->revision;
+  }
+  return SXL_OK;
+}
+
+SXL_EXPORT int32_t sxl_elements_copy_knobs(sxl_elements *elements, const sxl_elements *source) {
+  SXL_CHECK_HANDLE(elements, sxl_elements_class);
+  SXL_CHECK_HANDLE(source, sxl_elements_class);
+  struct sxl_knobs knobs = {0};
+  sxl_elements_lock(source);
+  const double freezes_time = source->options[LINE_FREEZE_TIME];
+  int32_t status = sxl_elements_unlock(source, sxl_knobs_share(&source->knobs, &knobs));
+  if (status == SXL_OK) {
+    const struct call call = begin(elements);
+    status = finish(&call, exchange_knobs(elements, &knobs, freezes_time));
+  }
+  sxl_knobs_free(&knobs);
+  return status;
+}
+
 SXL_EXPORT int32_t sxl_elements_define_function(sxl_elements *elements, const char *name,
                                                 int64_t count, const double *x, const double *y) {
   SXL_CHECK_HANDLE(elements, sxl_elements_class);

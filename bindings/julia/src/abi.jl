@@ -594,6 +594,14 @@ function sxl_elements_remove_knob(elements, name)
     return check(status)
 end
 
+function sxl_elements_copy_knobs(elements, source)
+    status = @ccall gc_safe = true library.sxl_elements_copy_knobs(
+        elements::Ptr{sxl_elements},
+        source::Ptr{sxl_elements},
+    )::Int32
+    return check(status)
+end
+
 function sxl_elements_define_function(elements, name, count, x, y)
     status = @ccall gc_safe = true library.sxl_elements_define_function(
         elements::Ptr{sxl_elements},

@@ -475,6 +475,12 @@ sxl_elements_remove_knob = Function(
     ("elements", ctypes.POINTER(sxl_elements)),
     ("name", ctypes.c_char_p),
 )
+sxl_elements_copy_knobs = Function(
+    "sxl_elements_copy_knobs",
+    STATUS,
+    ("elements", ctypes.POINTER(sxl_elements)),
+    ("source", ctypes.POINTER(sxl_elements)),
+)
 sxl_elements_define_function = Function(
     "sxl_elements_define_function",
     STATUS,

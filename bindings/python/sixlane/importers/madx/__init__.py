@@ -1,5 +1,6 @@
 """MAD-X: its files and its live instances, through cpymad."""
 
+import functools
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ from .._common._importer import Importer, ReferenceOptions
 from .._common._peer import Peer
 from . import _files
 from ._aperture_files import ApertureFiles
-from ._peer import make_peer
+from ._peer import make_peer, set_knobs
 from ._sequence import import_sequence, pick_sequence, read_reference
 from ._session import Session
 
@@ -20,6 +21,8 @@ __all__ = ["MadxImporter", "from_madx"]
 
 class MadxImporter(Importer):
     """MAD-X files, or folders of them, read by an instance of our own."""
+
+    peer_takes_settings = True
 
     def __init__(
         self,
@@ -38,7 +41,10 @@ class MadxImporter(Importer):
             folders = [Path(madx._libmadx.getcwd()), *(file.absolute().parent for file in files)]
             apertures = ApertureFiles(folders, self._session.open_input)
             circular = self._session.circular_variables()
-            self._imported = import_sequence(madx, self._name, reference, apertures, circular)
+            self._import = functools.partial(
+                import_sequence, madx, self._name, reference, apertures, circular
+            )
+            self._imported = self._import()
             self.files = [*files, *self._session.files_read()]
         except BaseException:
             self._session.close()
@@ -49,7 +55,12 @@ class MadxImporter(Importer):
 
     def peer(self) -> Peer:
         """Track in the instance that read the files. `elements` loses what that cannot follow."""
-        return make_peer(self._session, self._name, self._imported)
+        imported = self._imported
+        if self.knob_settings:
+            set_knobs(self._session, self.elements, [name for name, _ in self.knob_settings])
+            # Which way of tracking suits the line depends on its values.
+            imported = imported._replace(spans=self._import().spans)
+        return make_peer(self._session, self._name, imported)
 
     def __exit__(self, *_exception: object) -> None:
         self._session.close()

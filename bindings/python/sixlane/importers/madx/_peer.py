@@ -142,6 +142,18 @@ def _freeze(line: Elements) -> bool:
     return found
 
 
+def set_knobs(session: Session, line: Elements, names: Sequence[str]) -> None:
+    """Give MAD-X's variables the values that these knobs have in our line."""
+    variables = set(session.madx.globals)
+    for name in names:
+        if name.lower() not in variables:
+            raise UnsupportedError(
+                f"{name} is not one of MAD-X's variables, so MAD-X cannot be given its value; "
+                "set it in the file"
+            )
+        session.run(f"{name.lower()} = {line.vars[name]!r}")
+
+
 def make_peer(session: Session, name: str, imported: Imported) -> Peer:
     """Return the better of the two ways to track a sequence, and fit our line to it."""
     obstacle = next((span for span in imported.spans if span.is_beyond_track), None)

@@ -5,6 +5,7 @@ from typing import Any
 
 from ..._base._errors import StructureError
 from ..._base._public import public
+from ..._ffi import _abi
 from ..._lattice._element import Element
 from ..._lattice._elements import Elements
 from .._common._document import Description, build_line
@@ -111,7 +112,8 @@ class XsuiteElements(Elements):
             sample = imported.copy()
             numbers = repeat_own_changes(self, self._imported, sample)
             self._imported = imported
-            self.vars.copy_from(Elements())  # The values that come now need no evaluation.
+            # The values that come now need no evaluation.
+            _abi.sxl_elements_copy_knobs(self._handle, Elements()._handle)
         else:
             sample = self._sample(settings, elements, changed)
         for each in changed:
@@ -121,7 +123,7 @@ class XsuiteElements(Elements):
         for number in numbers:
             self.vars[number] = sample.vars[number]
         if has_knobs:
-            self.vars.copy_from(sample)
+            _abi.sxl_elements_copy_knobs(self._handle, sample._handle)
         if settings != self._settings:
             self.global_limit, self.exact_drifts = sample.global_limit, sample.exact_drifts
             self.radiation = sample.radiation
