@@ -106,8 +106,9 @@ def test_switches_that_change_tracking_are_refused():
     with pytest.raises(sl.UnsupportedError, match="KILL_CAVITY_KICK"):
         sl.from_xsuite(line)
     line.discard_tracker()
-    line.enable_time_dependent_vars = True
-    with pytest.raises(sl.UnsupportedError, match="enable_time_dependent_vars"):
+    line.enable_time_dependent_vars, line.dt_update_time_dependent_vars = True, 1e-3
+    line["kq"] = "0.3 + t_turn_s"
+    with pytest.raises(sl.UnsupportedError, match="dt_update_time_dependent_vars"):
         sl.from_xsuite(line)
 
 
