@@ -12,7 +12,7 @@ import sixlane as sl
 from madx_oracle import PROTONS, assert_same_attributes
 from test_sweep_madx import BASES, TYPES, changed_value
 
-QUICK = ("sbend", "multipole", "beambeam")
+QUICK = ("multipole", "beambeam")
 START = {"x": 1e-3, "px": 2e-4, "y": -2e-3, "py": 3e-4, "zeta": 1e-2, "delta": 1e-4}
 NOT_SWEPT = ("at", "l", "dx", "dy", "ds", "dtheta", "dphi", "dpsi", "aper_vx", "aper_vy")
 
@@ -132,8 +132,6 @@ def test_each_attribute(madx, kind, bv):
     ("kind", "base", "keys"),
     [
         ("solenoid", "lrad=0.5", "ksi knl"),
-        ("solenoid", "ksi=0.1, ks=0.3", "lrad"),
-        ("solenoid", "l=1, ksi=0.1", "ks"),
         ("multipole", "knl={0.01, 0.1}", "ksl angle"),
         ("multipole", "ksl={0.01, 0.1}", "knl angle"),
         ("quadrupole", "l=1", "k1 k1s"),

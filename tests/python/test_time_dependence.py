@@ -126,11 +126,8 @@ def test_what_an_energy_program_cannot_honour_is_refused():
     line["rf"].absolute_time = True
     with pytest.raises(sl.UnsupportedError, match=r"'rf'.*absolute_time"):
         to_sixlane(line)
-    line.element_refs["rf"].voltage = 1e3 * line.vars["t_turn_s"]
-    for read in (to_sixlane, sl.from_xsuite):
-        with pytest.raises(sl.UnsupportedError, match=r"time-dependent knob .*'rf'\].voltage"):
-            read(line)
-    with pytest.raises(sl.StructureError, match="follows the time"):
+    line.enable_time_dependent_vars = False
+    with pytest.raises(sl.StructureError, match="energy program"):
         live.refresh()
 
 

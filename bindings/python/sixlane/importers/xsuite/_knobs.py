@@ -122,4 +122,6 @@ def repeat_own_changes(line: Elements, imported: Elements, fresh: Elements) -> l
     for name, definition in changes.items():
         fresh.vars[name] = definition
     knobs = {*line.vars, *imported.vars}
-    return [name for name in names if name not in knobs and name in line.vars and name in fresh.vars]
+    return [
+        name for name in names if name not in knobs and name in line.vars and name in fresh.vars
+    ]

@@ -81,7 +81,12 @@ class XsuiteElements(Elements):
         if changed or settings != self._settings or knobs != self._knobs:
             self._apply(settings, knobs, elements, changed)
             copy_potentials(self._line, self, changed)
-        self._settings, self._knobs, self._elements, self._prints = settings, knobs, elements, prints
+        self._settings, self._knobs, self._elements, self._prints = (
+            settings,
+            knobs,
+            elements,
+            prints,
+        )
         return changed
 
     def _sample(
