@@ -39,7 +39,8 @@ def _needed(pairs: list[tuple[str, str]], names: Collection[str]) -> tuple[list[
     for pair in pairs:
         by_element[(match := _ELEMENT.match(pair[0])) and match[1]].append(pair)
     owners = [owner for owner in by_element if owner is None or owner in names]
-    kept, outside = [], set()
+    kept: list[tuple[str, str]] = []
+    outside: set[str] = set()
     while owners:
         for pair in by_element[owners.pop()]:
             kept.append(pair)
