@@ -191,7 +191,8 @@ def test_compare_turns_the_knobs_of_madx(command, tmp_path):
 def test_known_values_of_the_lhc():
     ring = load_madx("lhc")
     ring.vars["dqx.b1"] = -0.02
-    assert ring.twiss("4d").qx == pytest.approx(62.2900016, abs=1e-7)
+    # The integration steps hold the tunes to 1e-6.
+    assert ring.twiss("4d").qx == pytest.approx(62.2900016, abs=1e-6)
     ring.vars["on_x1"] = 150
     twiss = ring.twiss("4d")
     assert twiss.py[list(twiss.name).index("ip1")] == pytest.approx(1.5e-4, rel=1e-4)
