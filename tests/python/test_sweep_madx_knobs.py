@@ -15,6 +15,7 @@ from test_sweep_madx import BASES, TYPES, changed_value
 QUICK = ("multipole", "beambeam")
 START = {"x": 1e-3, "px": 2e-4, "y": -2e-3, "py": 3e-4, "zeta": 1e-2, "delta": 1e-4}
 NOT_SWEPT = ("at", "l", "dx", "dy", "ds", "dtheta", "dphi", "dpsi", "aper_vx", "aper_vy")
+NOT_SWEPT += ("cnll",)  # A lens that is on cannot have its default.
 
 BEND = "k0 k0s k1 k1s k2 k2s k3 k3s knl ksl e1 e2 h1 h2 fint fintx hgap tilt ktap"
 KICKER = "tilt sinpeak sintune sinphase"

@@ -23,6 +23,7 @@ def _placed_sequences(madx: Any, name: str, places: Sequence[Place]) -> Iterator
 def fix_geometry(madx: Any, name: str, places: Sequence[Place], knobs: Knobs) -> None:
     """Note that positions, lengths and permanent misalignments stay as they are."""
     subjects = {"at": "position", "l": "length"}
+    subjects |= dict.fromkeys(("chkick", "cvkick"), "initial correction")
     moved = subjects | dict.fromkeys(Misalignment._fields, "permanent misalignment")
     arcs = moved | {"angle": "length"} if madx.options.rbarc else moved
     for raw in (place.raw for place in places):

@@ -3,7 +3,7 @@
 import itertools
 import math
 
-from ._deferred import Number, can_be_set, first_set, is_zero
+from ._deferred import Number, can_be_set, first_set, is_nonzero, is_zero
 from ._magnets import static_errors
 from ._node import Node
 from ._parts import EXACT_DRIFTS, MEGA, Converter, Machine, Part, centred, drive, free_space
@@ -75,7 +75,8 @@ def _phase_ramp(node: Node) -> list[Part]:
     # Without a ramp, only TWISS tracks the cavity, at the phase lag.
     if end < 0 and not (can_be_set(final) and can_be_set(final - lag) and has_ramp(node)):
         return []
-    values = [0.0, -math.tau * lag, math.tau * (final - lag)]
+    is_taken = is_nonzero(final) if end < 0 else 1.0
+    values = [0.0, -math.tau * lag, is_taken * math.tau * (final - lag)]
     return [drive(":phase_ramp", "phase", turns=[start, start, end], values=values)]
 
 
