@@ -30,7 +30,8 @@ FOLLOWED = {
     "multipole": "angle knl ksl lrad tilt ktap",
     "solenoid": "ks ksi knl ksl",
     **dict.fromkeys(("hkicker", "vkicker"), f"kick {KICKER}"),
-    **dict.fromkeys(("kicker", "tkicker"), f"hkick vkick {KICKER}"),
+    "kicker": f"hkick vkick {KICKER}",
+    "tkicker": "hkick vkick tilt",
     "rfcavity": "volt lag lagtap freq harmon",
     "crabcavity": "volt lag lagf freq harmon tilt",
     "rfmultipole": "volt lag freq harmon knl ksl pnl psl tilt",
@@ -44,7 +45,7 @@ FOLLOWED = {
     "translation": "dx dy ds",
 }
 SINE = "sinkick=1, sinpeak=1e-5, sintune=0.1"
-OWN_BASES = {kind: f"{BASES[kind]}, {SINE}" for kind in FOLLOWED if kind.endswith("kicker")}
+OWN_BASES = {kind: f"{BASES[kind]}, {SINE}" for kind in FOLLOWED if "sinpeak" in FOLLOWED[kind]}
 OWN_BASES["rfcavity"] = "l=1, volt=0.1, lag=0.1, freq=400, harmon=0"
 
 
@@ -68,7 +69,9 @@ class Row:
                 f"{{{knob}, 20*{knob}}}" if isinstance(self.parameters[key].value, list) else knob
             )
             names.append(f"e{self.count}_{key}")
-            text += f"{names[-1]}: {self.base}, {key}{':=' if deferred else '='}{value};"
+            # Defining a thick solenoid replaces an expression for ks that is 0, so this comes later.
+            text += f"{names[-1]}: {self.base};"
+            text += f"{names[-1]}, {key}{':=' if deferred else '='}{value};"
         places = "".join(f"{name}, edge, " for name in names)
         line = f"s{self.count}"
         self.madx.input(f"{text} {line}: line=(gap, edge, {places}gap); use, sequence={line}")
