@@ -22,6 +22,7 @@ include tracking/sources.am
 include electrostatics/sources.am
 include collective/sources.am
 include optics/sources.am
+include taylor/sources.am
 include model/sources.am
 include geometry/sources.am
 include beams/sources.am
@@ -34,11 +35,11 @@ kernel_sources = backends/cpu/instance.h backends/cpu/narrow.c backends/cpu/pass
   backends/cpu/wide.c
 backends/cpu/lib%.lo: late_cflags = $(KERNEL_CFLAGS)
 noinst_LTLIBRARIES = libportable.la
-libportable_la_SOURCES = $(kernel_sources)
+libportable_la_SOURCES = $(kernel_sources) taylor/series/loops.c
 libportable_la_CFLAGS = $(AM_CFLAGS)
 if X86_KERNELS
 noinst_LTLIBRARIES += libavx2.la libavx512.la
-libavx2_la_SOURCES = $(kernel_sources)
+libavx2_la_SOURCES = $(kernel_sources) taylor/series/loops.c
 libavx2_la_CFLAGS = $(AM_CFLAGS) $(AVX2_CFLAGS)
 libavx512_la_SOURCES = $(kernel_sources)
 libavx512_la_CFLAGS = $(AM_CFLAGS) $(AVX512_CFLAGS)

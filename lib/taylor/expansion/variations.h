@@ -1,0 +1,18 @@
+/* How the attributes of the optics' private line follow the parameters of the user's line. */
+#ifndef SXL_TAYLOR_EXPANSION_VARIATIONS_H
+#define SXL_TAYLOR_EXPANSION_VARIATIONS_H
+
+#include "optics/compiled_line.h"
+#include "taylor/expansion/expander.h"
+
+/* Resolves the parameters to `nodes`, and adds their variations of the first order, with the knob
+ * monomial 1 + p for parameter p. Each is varied alone, so one that follows another moves with
+ * that. `compiled` is the line's, which must not be locked.
+ *
+ * A parameter that reaches an attribute with no derivative is SXL_ERROR_UNSUPPORTED; or, if
+ * `is_exact` is not NULL, it is only marked there, and adds nothing. */
+int32_t sxl_find_variations(const sxl_elements *line, const struct sxl_compiled_line *compiled,
+                            int64_t count, const char *const *parameters, int32_t *nodes,
+                            bool *is_exact, struct sxl_variations *variations);
+
+#endif
