@@ -80,6 +80,11 @@ class Row:
 
 def through_each(line):
     """Return a particle after each element of a Row, having started before that element."""
+    # A fixed skew gradient becomes a roll, and gets other steps. With fine ones, that cannot show.
+    line = line.copy()
+    for element in line:
+        if isinstance(element, sl.Quadrupole):
+            element.integrator, element.num_multipole_kicks = "yoshida-6", 280
     edges = np.flatnonzero(line.describe().name == "edge")
     ends = []
     for begin, end in itertools.pairwise(edges):
@@ -101,9 +106,7 @@ def turn(row, ring, before, after):
     row.set_in_madx(values)
     assert_same_attributes(ring, sl.from_madx(row.madx))
     plain = row.load(values, deferred=False)
-    # A skew gradient that follows a knob has other steps, which converge to 2e-9, than a fixed one.
-    limits = [1e-11, 1e-11, 1e-11, 1e-11, 1e-10, 1e-11]
-    assert (np.abs(through_each(ring) - through_each(plain)) <= limits).all()
+    np.testing.assert_allclose(through_each(ring), through_each(plain), rtol=0, atol=1e-11)
     return [key for key in after if values[key] == after[key]]
 
 
