@@ -69,7 +69,7 @@ class Row:
                 f"{{{knob}, 20*{knob}}}" if isinstance(self.parameters[key].value, list) else knob
             )
             names.append(f"e{self.count}_{key}")
-            # Defining a thick solenoid replaces an expression for ks that is 0, so this comes later.
+            # Defining a thick solenoid drops an expression for ks that is 0, so this comes later.
             text += f"{names[-1]}: {self.base};"
             text += f"{names[-1]}, {key}{':=' if deferred else '='}{value};"
         places = "".join(f"{name}, edge, " for name in names)
