@@ -818,6 +818,10 @@ void sxl_optics_release(sxl_optics *optics);
  *                         further initial values; "bets" is 1 m by default, and the others 0
  *   "init_at"             the index at whose entrance they hold; the start by default. The number
  *                         of elements stands for the end of the range
+ *   "radiation_integrals" 1 adds the single values that start with rad_int_
+ *   "nemitt_x", "nemitt_y", "gemitt_x", "gemitt_y", "sigma_delta"
+ *                         normalised or geometric emittances and the rms spread of delta, which add
+ *                         the beam's sizes; those of an equilibrium are the defaults
  * The twiss_default of an Xsuite line takes the place of these defaults. */
 int32_t sxl_optics_set_option(sxl_optics *optics, const char *name, double value);
 int32_t sxl_optics_get_option(const sxl_optics *optics, const char *name, double *value);
@@ -826,6 +830,10 @@ int32_t sxl_optics_get_option(const sxl_optics *optics, const char *name, double
  * It is in 4-D or 6-D as those are. Options that are set take the place of the row's values;
  * setting a beta, an alpha or a dispersion leaves the coupling out. */
 int32_t sxl_optics_set_initial(sxl_optics *optics, const sxl_table *twiss, int64_t row);
+
+/* Asks for a row at each of up to 1e6 positions, in metres and in any order, in place of one for
+ * each element. A count of 0 undoes that. Such a table has no chromatic columns. */
+int32_t sxl_optics_set_positions(sxl_optics *optics, int64_t count, const double *s);
 
 /* Computes the optics of the line as it is now. Without a stable closed orbit it is
  * SXL_ERROR_NO_SOLUTION, and the message names the plane, or the element that lost a probe
@@ -843,11 +851,21 @@ int32_t sxl_optics_set_initial(sxl_optics *optics, const sxl_table *twiss, int64
  *   dx_zeta, dpx_zeta, dy_zeta, dpy_zeta   the same, per zeta
  *   W_matrix [rows, 6, 6]                  from normalised coordinates to offsets from the orbit
  *   betx_inside, bety_inside, dx_inside, dy_inside [rows, 7]  at each eighth of the element
+ *   dmux, dmuy, ax_chrom, bx_chrom, wx_chrom, ay_chrom, by_chrom, wy_chrom  changes with delta
+ *   ddx, ddpx, ddy, ddpy                   the orbit's second derivatives by delta
+ *   sigma_x, sigma_px, sigma_y, sigma_py, sigma_pzeta, and in 6-D sigma_zeta  rms sizes
+ * A table of a range or of positions also has the integer column place, with each row's index.
  * R_matrix [6, 6] is the one-turn matrix at the start. Matrices act on x, px, y, py, zeta, pzeta.
- * The single values are the tunes qx, qy and qs (0 in 4-D), the chromaticities dqx and dqy, the
- * closest tune approach c_minus, momentum_compaction_factor and slip_factor (NaN for a line of no
- * length), length, t_rev0, turn, and the reference's p0c, mass0, q0, beta0 and gamma0; and
- * betx_max, bety_max, dx_max and dy_max, the largest in magnitude, inside elements too.
+ * The single values are the tunes qx, qy and qs (0 in 4-D), the chromaticities dqx, dqy, ddqx and
+ * ddqy, the closest tune approach c_minus, momentum_compaction_factor and slip_factor (NaN for a
+ * line of no length), length, t_rev0, turn, and the reference's p0c, mass0, q0, beta0 and gamma0;
+ * and betx_max, bety_max, dx_max and dy_max, the largest in magnitude, inside elements too.
+ *
+ * An open line has its whole advance in qx and qy, its whole map in R_matrix, the single value
+ * synchrotron_motion, and nothing that needs a period.
+ *
+ * Most columns are computed when they are first read, from any thread, and still show the line as
+ * it was. Reading one can run out of memory. The line keeps its compiled form for the next call.
  *
  * In 6-D the orbit is that of the synchronous particle, with any loss, ramp and offset of the RF
  * frequency, and bucket_height is the greatest offset of pzeta that its bucket holds.

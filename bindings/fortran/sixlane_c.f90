@@ -1152,6 +1152,14 @@ module sixlane_c
       integer(c_int32_t) :: sxl_optics_set_initial
     end function
 
+    function sxl_optics_set_positions(self, count, s) bind(C)
+      import
+      type(c_ptr), value :: self
+      integer(c_int64_t), value :: count
+      real(c_double), intent(in) :: s(*)
+      integer(c_int32_t) :: sxl_optics_set_positions
+    end function
+
     function sxl_optics_compute(self, twiss) bind(C)
       import
       type(c_ptr), value :: self

@@ -83,6 +83,7 @@ static int32_t build(struct sxl_code *code, const sxl_elements *elements, struct
   }
   sxl_mirror_wrote(&code->steps, NULL);
   sxl_mirror_wrote(&code->stream, NULL);
+  code->words = out->count;
   code->used_ops = out->used_ops;
   code->build = elements->revision;
   return SXL_OK;

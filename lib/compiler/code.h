@@ -36,10 +36,10 @@ struct sxl_code {
   const struct sxl_element *collective;       /* The first collective element, or NULL. */
   const struct sxl_element *emitting_element; /* The first element with secondaries, or NULL. */
   int64_t most_secondaries;
-  int64_t revision;                   /* The buffer's, at the last build or patch. */
-  int64_t build;                      /* The revision of the last whole build. */
-  int64_t segments, ops, fused_words; /* As of that build. */
-  int frozen;                         /* The coordinates that the line's options freeze. */
+  int64_t revision;                          /* The buffer's, at the last build or patch. */
+  int64_t build;                             /* The revision of the last whole build. */
+  int64_t segments, ops, fused_words, words; /* As of that build. */
+  int frozen;                                /* The coordinates that the line's options freeze. */
   bool speed_of_light, tests_every_exit;
   bool is_ring;   /* Set only if the line has a collective element. */
   bool is_marked; /* Superinstructions have been marked since the last change. */

@@ -172,21 +172,25 @@ static int32_t find_phases(struct plan *plan) {
   return SXL_OK;
 }
 
+static int32_t trace_guess(struct plan *plan, struct sxl_code *code, struct sxl_vector start) {
+  SXL_TRY(apply_guess(plan));
+  SXL_TRY(sxl_code_prepare(code, plan->line));
+  const struct sxl_passage passage = sxl_one_turn(plan->line, code, SXL_PLANES);
+  const struct sxl_matrix identity = sxl_identity();
+  return sxl_trace_passage(&passage, start, &identity, note_orbit, plan);
+}
+
 /* A ring that loses several percent a turn cannot be passed without tapers. So the first guess
  * comes from a turn at a low energy, since the relative loss scales as E^3. */
-static int32_t guess_tapers(struct plan *plan, struct sxl_passage *passage,
-                            struct sxl_vector *start) {
+static int32_t guess_tapers(struct plan *plan, struct sxl_code *code, struct sxl_vector *start) {
   const double ratio = 8.0;
   const double cube = ratio * ratio * ratio;
   SXL_TRY(sxl_scale_momentum(plan->line, 1.0 / ratio));
-  passage->p0c = plan->line->reference.p0c;
   for (int round = 0; round < 3; ++round) {
-    SXL_TRY(apply_guess(plan));
-    SXL_TRY(sxl_trace_passage(passage, *start, note_orbit, plan));
+    SXL_TRY(trace_guess(plan, code, *start));
     (void)improve(plan, start);
   }
   SXL_TRY(sxl_scale_momentum(plan->line, ratio));
-  passage->p0c = plan->line->reference.p0c;
   plan->share *= cube * ratio;
   start->at[FIELD_DELTA] *= cube;
   for (int64_t i = 0; i < plan->line->defined_count; ++i) {
@@ -195,11 +199,9 @@ static int32_t guess_tapers(struct plan *plan, struct sxl_passage *passage,
   return SXL_OK;
 }
 
-static int32_t converge(struct plan *plan, const struct sxl_passage *passage,
-                        struct sxl_vector start) {
+static int32_t converge(struct plan *plan, struct sxl_code *code, struct sxl_vector start) {
   for (int round = 0; round < MOST_ROUNDS; ++round) {
-    SXL_TRY(apply_guess(plan));
-    SXL_TRY(sxl_trace_passage(passage, start, note_orbit, plan));
+    SXL_TRY(trace_guess(plan, code, start));
     if (improve(plan, &start) <= TOLERANCE) {
       return SXL_OK;
     }
@@ -208,23 +210,23 @@ static int32_t converge(struct plan *plan, const struct sxl_passage *passage,
                   MOST_ROUNDS);
 }
 
-static int32_t iterate(struct plan *plan, struct sxl_passage *passage) {
+static int32_t iterate(struct plan *plan, struct sxl_code *code) {
   struct sxl_closed_orbit ideal;
   SXL_TRY(sxl_prepare_for_optics(plan->line, PLANE_ZETA));
-  SXL_TRY(sxl_open_passage(passage, plan->line, NULL, PLANE_ZETA));
-  SXL_TRY(sxl_find_closed_orbit(passage, (struct sxl_vector){{0}}, &ideal));
+  SXL_TRY(sxl_code_prepare(code, plan->line));
+  struct sxl_passage passage = sxl_one_turn(plan->line, code, PLANE_ZETA);
+  SXL_TRY(sxl_find_closed_orbit(&passage, (struct sxl_vector){{0}}, &ideal));
   plan->above_transition = sxl_coasting_slip(&ideal.turn) < 0.0;
   SXL_TRY(classify_elements(plan));
-  SXL_TRY(sxl_job_set_option(passage->job, "coasting", 0));
   plan->line->options[LINE_RADIATION] = 1.0;
-  int32_t status = converge(plan, passage, ideal.start);
+  int32_t status = converge(plan, code, ideal.start);
   if (status == SXL_ERROR_NO_SOLUTION) {
     plan->share = 0.0;
     for (int64_t i = 0; i < plan->line->defined_count; ++i) {
       plan->states[i].value = 0.0;
     }
-    SXL_TRY(guess_tapers(plan, passage, &ideal.start));
-    status = converge(plan, passage, ideal.start);
+    SXL_TRY(guess_tapers(plan, code, &ideal.start));
+    status = converge(plan, code, ideal.start);
   }
   return status == SXL_OK ? find_phases(plan) : status;
 }
@@ -235,9 +237,9 @@ static int32_t make_plan(struct plan *plan) {
   SXL_TRY(sxl_make_static(plan->line, 0));
   SXL_NEW(plan->states, plan->line->defined_count);
   SXL_NEW(plan->orbit, plan->line->count + 1);
-  struct sxl_passage passage = {0};
-  const int32_t status = iterate(plan, &passage);
-  sxl_close_passage(&passage);
+  struct sxl_code code = {0};
+  const int32_t status = iterate(plan, &code);
+  sxl_code_free(&code);
   return status;
 }
 

@@ -32,9 +32,9 @@ static const struct sxl_element *magnet_of(const struct sxl_element *element) {
   return element->type->traits & SLICE ? sxl_parent(element) : element;
 }
 
-struct sxl_body sxl_body_of(const struct sxl_element *element) {
+struct sxl_linear_body sxl_linear_body_of(const struct sxl_element *element) {
   element = sxl_resolve(element);
-  struct sxl_body body = {.length = sxl_element_length(element), .tunes = {NAN, NAN}};
+  struct sxl_linear_body body = {.length = sxl_element_length(element), .tunes = {NAN, NAN}};
   if (element->type->id == TYPE_LineSegmentMap) {
     body.tunes[PLANE_X] = sxl_number(element, ATTR_QX);
     body.tunes[PLANE_Y] = sxl_number(element, ATTR_QY);
@@ -64,7 +64,7 @@ static void finalize(struct sxl_object *object) {
 static const struct sxl_class bodies_class = {"sxl_bodies", finalize};
 
 int32_t sxl_update_bodies(struct sxl_bodies **bodies, const sxl_elements *line, int64_t revision) {
-  const size_t bytes = (size_t)line->count * sizeof(struct sxl_body);
+  const size_t bytes = (size_t)line->count * sizeof(struct sxl_linear_body);
   const bool is_new = *bodies == NULL;
   if (is_new || atomic_load(&(*bodies)->object.references) > 1) {
     struct sxl_bodies *own = sxl_object_create(&bodies_class, sizeof *own + bytes);
@@ -80,7 +80,7 @@ int32_t sxl_update_bodies(struct sxl_bodies **bodies, const sxl_elements *line, 
   }
   for (int64_t place = 0; place < line->count; ++place) {
     if (is_new || sxl_last_change(line->places[place]) > revision) {
-      (*bodies)->at[place] = sxl_body_of(line->places[place]);
+      (*bodies)->at[place] = sxl_linear_body_of(line->places[place]);
     }
   }
   return SXL_OK;

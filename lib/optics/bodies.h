@@ -8,7 +8,7 @@
 #include "optics/matrix.h"
 
 /* The fields of an element's body, on its axis. */
-struct sxl_body {
+struct sxl_linear_body {
   double length;
   double focusing[PLANE_ZETA];  /* The k of x'' = -k x, and the same in y, in 1/m^2. */
   double curvature[PLANE_ZETA]; /* Of the reference. */
@@ -20,10 +20,10 @@ struct sxl_body {
 struct sxl_bodies {
   struct sxl_object object;
   int64_t count;
-  struct sxl_body at[];
+  struct sxl_linear_body at[];
 };
 
-struct sxl_body sxl_body_of(const struct sxl_element *element);
+struct sxl_linear_body sxl_linear_body_of(const struct sxl_element *element);
 
 /* Describes the places that have changed since a revision of the line, or all if `*bodies` is NULL.
  * Bodies that others hold are replaced by a copy first. */

@@ -9,8 +9,13 @@
 
 enum { MOST_STEPS = 50, MOST_HALVINGS = 20 };
 
-/* The search ends after a correction of this size, in spacings of the passage. */
+/* Corrections are measured in these units, within which a map is linear: a hundredth of the size of
+ * the LHC's beam, and a thousandth of a short RF wave. */
+static const struct sxl_vector units = {{0x1p-20, 0x1p-24, 0x1p-20, 0x1p-24, 0x1p-13, 0x1p-18}};
+
+/* The search ends after a correction of the first size, and at once if it is below the second. */
 #define TOLERANCE 1e-6
+#define NEGLIGIBLE 1e-9
 
 /* The rounding error that is allowed in energy changes that cancel. */
 #define ENERGY_TOLERANCE 1e-12
@@ -46,8 +51,8 @@ struct attempt {
 static double size_of(const struct sxl_passage *passage, struct sxl_vector vector) {
   double square = 0.0;
   for (int i = 0; i < 2 * passage->planes; ++i) {
-    const double spacings = vector.at[i] / passage->steps.at[i];
-    square += spacings * spacings;
+    const double scaled = vector.at[i] / units.at[i];
+    square += scaled * scaled;
   }
   return sqrt(square);
 }
@@ -114,8 +119,7 @@ static int32_t fail_to_close(const struct sxl_passage *passage, const struct att
   const struct sxl_vector residual = residual_of(best);
   int worst = 0;
   for (int i = 1; i < 2 * passage->planes; ++i) {
-    if (fabs(residual.at[i] / passage->steps.at[i]) >
-        fabs(residual.at[worst] / passage->steps.at[worst])) {
+    if (fabs(residual.at[i] / units.at[i]) > fabs(residual.at[worst] / units.at[worst])) {
       worst = i;
     }
   }
@@ -135,9 +139,12 @@ static int32_t close_orbit(const struct sxl_passage *passage, struct attempt *be
     if (!sxl_vector_is_finite(correction)) {
       break;
     }
-    /* The map is linear within the spacing of the passage, so there only rounding can make a whole
+    /* The map is linear within one unit, so there only rounding can make a whole
      * step fail. */
     const double size = size_of(passage, correction);
+    if (size <= NEGLIGIBLE) {
+      return SXL_OK;
+    }
     const bool linear = size <= 1.0;
     bool advanced = false;
     /* Near the crest of the RF, a whole step would jump to another bucket. */
@@ -169,12 +176,13 @@ static void note_growth(void *context, int64_t place, const struct sxl_transfer 
   }
 }
 
-/* A very unstable ring loses the passage, or spreads them until the matrix means nothing, and by
- * then non-linear fields have mixed the planes. So the message names the plane in which offsets
+/* A very unstable ring loses the particle, or has a matrix in which rounding and coupling have
+ * mixed the planes. So the message names the plane in which offsets
  * grew first. */
 static int32_t diagnose_instability(const struct sxl_passage *passage, struct sxl_vector guess) {
   struct runaway runaway = {SXL_PLANES, 0};
-  const int32_t status = sxl_trace_passage(passage, guess, note_growth, &runaway);
+  const struct sxl_matrix identity = sxl_identity();
+  const int32_t status = sxl_trace_passage(passage, guess, &identity, note_growth, &runaway);
   if (runaway.plane == SXL_PLANES || (status != SXL_OK && status != SXL_ERROR_NO_SOLUTION)) {
     return status != SXL_OK ? status : SXL_ERROR_NO_SOLUTION;
   }
@@ -277,26 +285,20 @@ int32_t sxl_find_fixed_point(struct sxl_passage *passage, struct sxl_vector gues
   orbit->is_closed = true;
   orbit->start = best.start;
   orbit->turn = best.turn.matrix;
-  return SXL_OK;
+  return sxl_complete_turn(passage, orbit->start, &orbit->turn);
 }
 
 static int32_t search(struct sxl_passage *passage, struct sxl_vector guess,
                       struct sxl_closed_orbit *orbit) {
   SXL_TRY(sxl_find_fixed_point(passage, guess, orbit));
   const bool has_waves = passage->rf.voltage > 0.0;
-  struct attempt best = {.start = orbit->start};
   const struct sxl_matrix *turn = &orbit->turn;
   const int32_t status = find_modes(passage, turn, &orbit->normalizer);
   if (status != SXL_OK && has_waves &&
       sxl_coasting_slip(turn) * turn->at[FIELD_DELTA][FIELD_ZETA] > 0.0) {
     sxl_error_prefix("the RF's phase is not on the stable side, so ");
   }
-  SXL_TRY(status);
-
-  sxl_probes_set_spacing(passage, &orbit->normalizer);
-  SXL_TRY(sxl_pass(passage, best.start, &best.turn));
-  orbit->turn = best.turn.matrix;
-  return find_modes(passage, &orbit->turn, &orbit->normalizer);
+  return status;
 }
 
 /* Samples the phases of the longest wave, and takes the one on a focusing slope that comes nearest

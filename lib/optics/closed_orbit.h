@@ -11,8 +11,8 @@ struct sxl_closed_orbit {
   bool is_closed;               /* After a failure: an orbit was found, but it is unstable. */
 };
 
-/* Searches from `guess`, whose zeta and delta a coasting beam keeps, and spaces the probes to suit
- * the optics. Without a stable orbit, the status is SXL_ERROR_NO_SOLUTION. */
+/* Searches from `guess`, whose zeta and delta a coasting beam keeps. Without a stable orbit, the
+ * status is SXL_ERROR_NO_SOLUTION. */
 int32_t sxl_find_closed_orbit(struct sxl_passage *passage, struct sxl_vector guess,
                               struct sxl_closed_orbit *orbit);
 

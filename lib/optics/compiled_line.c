@@ -213,3 +213,10 @@ void sxl_keep_compiled_line(const sxl_elements *original, struct sxl_compiled_li
   sxl_elements_unlock(original, SXL_OK);
   sxl_object_release(older, &compiled_class);
 }
+
+struct sxl_passage sxl_whole_passage(const struct sxl_compiled_line *compiled) {
+  struct sxl_passage passage = sxl_one_turn(compiled->line, &compiled->code, compiled->use.planes);
+  passage.closure.zeta += compiled->ramp.zeta;
+  passage.closure.delta += compiled->ramp.delta;
+  return passage;
+}

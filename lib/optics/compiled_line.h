@@ -3,8 +3,8 @@
 #ifndef SXL_OPTICS_COMPILED_LINE_H
 #define SXL_OPTICS_COMPILED_LINE_H
 
-#include "compiler/code.h"
 #include "optics/bodies.h"
+#include "optics/passage.h"
 #include "optics/static_line.h"
 
 /* What the copy depends on, besides the line. */
@@ -40,6 +40,9 @@ void sxl_keep_compiled_line(const sxl_elements *original, struct sxl_compiled_li
 
 struct sxl_compiled_line *sxl_retain_compiled_line(struct sxl_compiled_line *compiled);
 void sxl_release_compiled_line(struct sxl_compiled_line *compiled);
+
+/* One turn, with the steps of any ramp. */
+struct sxl_passage sxl_whole_passage(const struct sxl_compiled_line *compiled);
 
 /* Takes monitors, apertures, noise and the global limit out of a private line. A coasting beam,
  * which has two planes, does not radiate either. */

@@ -1,6 +1,6 @@
 /* Chao's method (J. Appl. Phys. 50 (1979) 2595). Each random kick is taken back to the start of the
  * line and split among the modes, whose actions it raises until damping removes as much. The kicks
- * lie inside elements, so an observer samples the probes there, one probe at a time. */
+ * lie inside elements, so an observer is shown the map to each. */
 #include "optics/equilibrium.h"
 
 #include "base/memory.h"
@@ -9,19 +9,11 @@
 
 enum { N = SXL_PHASE_SPACE };
 
-/* The offset of a probe in normalised coordinates, in sqrt(m). A central difference of the second
- * order is exact to 1e-10 at this size. */
-#define AMPLITUDE 0x1p-24
-
-enum task { COUNT, DIFFERENTIATE, SUM };
+/* The observer's own element shows it this, which is no kind of observation. */
+#define OWN_PLACE (-1.0)
 
 struct observer {
-  enum task task;
-  int64_t seen;
-  int column;                   /* The normalised coordinate that this probe is displaced in. */
-  double weight;                /* This probe's weight in the difference. */
-  struct sxl_matrix *responses; /* d(coordinates) / d(normalised), at each observation. */
-  int64_t count;
+  const sxl_elements *line;
   struct particle last;
   struct sxl_equilibrium *sums; /* Its emittances sum the actions gained in a turn. */
 };
@@ -50,14 +42,13 @@ static void add_loss(struct observer *observer, const struct particle *here) {
 /* A photon that is emitted with the fraction t of the slice still ahead has made dispersion by the
  * slice's end. Gauss's rule of three points integrates over t exactly. */
 static void add_photons(struct observer *observer, const struct sxl_matrix *inverse,
-                        const struct particle *here, const double *constants,
-                        const double *parameters) {
+                        const struct particle *here, const double *parameters) {
   static const double nodes[] = {0.1127016653792583, 0.5, 0.8872983346207417};
   static const double weights[] = {5.0 / 18.0, 8.0 / 18.0, 5.0 / 18.0};
   const struct particle *before = &observer->last;
   const double mean = (before->now[FIELD_DELTA] - here->now[FIELD_DELTA]) / before->momentum;
   const struct radiation_scales emitter =
-      radiation_scales_of(before, constants[SXL_CONSTANT_MASS0], constants[SXL_CONSTANT_Q0],
+      radiation_scales_of(before, observer->line->reference.mass0, observer->line->reference.q0,
                           parameters[PHOTONS_ENERGY_FACTOR]);
   const double variance = variance_of(emitter, mean, parameters[PHOTONS_LENGTH]);
   double bending[PLANE_ZETA] = {parameters[PHOTONS_TURN], 0.0};
@@ -77,15 +68,26 @@ static void add_photons(struct observer *observer, const struct sxl_matrix *inve
   }
 }
 
-static void add_observation(struct observer *observer, const struct particle *here,
-                            const double *constants, const double *parameters) {
+/* The matrix of `map` takes normalised coordinates at the start to offsets here. */
+static void observe(void *context, const struct sxl_transfer *map, const double *parameters) {
+  struct observer *observer = context;
+  if (parameters[0] == OWN_PLACE) {
+    return;
+  }
+  observer->sums->exists = true;
+  struct particle here =
+      sxl_kinematics(map->point.at[FIELD_DELTA], map->p0c, observer->line->reference.mass0);
+  here.chi = here.mass_ratio = 1.0;
+  for (int i = 0; i < FIELD_DELTA; ++i) {
+    here.now[i] = map->point.at[i];
+  }
   const enum sxl_observation kind = (int)parameters[0];
-  const struct sxl_matrix inverse = sxl_inverse(observer->responses[observer->seen]);
+  const struct sxl_matrix inverse = sxl_inverse(map->matrix);
   if (kind == OBSERVE_LUMP || kind == OBSERVE_PHOTONS) {
-    add_loss(observer, here);
+    add_loss(observer, &here);
   }
   if (kind == OBSERVE_PHOTONS) {
-    add_photons(observer, &inverse, here, constants, parameters);
+    add_photons(observer, &inverse, &here, parameters);
   }
   for (int j = 0; kind == OBSERVE_NOISE && j < N; ++j) {
     struct sxl_vector kick;
@@ -94,62 +96,31 @@ static void add_observation(struct observer *observer, const struct particle *he
     }
     excite(observer, &inverse, kick, 1.0);
   }
-  observer->last = *here;
+  observer->last = here;
 }
 
-static void observe(void *user, int64_t count, double **variables, const double *constants,
-                    int64_t parameter_count, const double *parameters, int64_t table_count,
-                    const double *table) {
-  (void)count;
-  (void)table;
-  (void)table_count;
-  struct observer *observer = user;
-  observer->count += observer->task == COUNT && parameter_count > 0;
-  /* The observer is called without parameters at its own place in the line, and the replay of a
-   * lost probe repeats the calls. */
-  if (observer->task == COUNT || parameter_count == 0 || observer->seen == observer->count) {
-    return;
-  }
-  struct particle here =
-      sxl_kinematics(*variables[FIELD_DELTA], *variables[FIELD_P0C], constants[SXL_CONSTANT_MASS0]);
-  here.chi = here.mass_ratio = 1.0;
-  for (int i = 0; i < FIELD_DELTA; ++i) {
-    here.now[i] = *variables[i];
-  }
-  for (int i = 0; observer->task == DIFFERENTIATE && i < N; ++i) {
-    const double value = i == FIELD_DELTA ? ptau_of(&here) / here.beta0 : here.now[i];
-    observer->responses[observer->seen].at[i][observer->column] += observer->weight * value;
-  }
-  if (observer->task == SUM) {
-    add_observation(observer, &here, constants, parameters);
-  }
-  ++observer->seen;
+/* The observer's element needs a function, although jets call observe() in its place. */
+static void do_nothing(void *user, int64_t count, double **variables, const double *constants,
+                       int64_t parameter_count, const double *parameters, int64_t table_count,
+                       const double *table) {
+  (void)user, (void)count, (void)variables, (void)constants;
+  (void)parameter_count, (void)parameters, (void)table_count, (void)table;
 }
 
-static int32_t add_observer(sxl_elements *line, struct observer *observer) {
-  SXL_TRY(sxl_elements_append(line, "UserElement", NULL, NULL));
-  line->observer = line->places[line->count - 1];
-  return sxl_elements_set_function(line, line->observer->name, observe, observer);
-}
-
-static int32_t observe_ring(const struct sxl_passage *passage, const struct sxl_closed_orbit *orbit,
-                            struct observer *observer) {
-  const double rate = sxl_starting_rate(passage, orbit->start.at[FIELD_DELTA]);
-  observer->task = DIFFERENTIATE;
-  for (int probe = 0; probe < 2 * N; ++probe) {
-    const double offset = probe % 2 ? -AMPLITUDE : AMPLITUDE;
-    observer->seen = 0;
-    observer->column = probe / 2;
-    observer->weight = 0.5 / offset;
-    struct sxl_vector start = orbit->start;
-    for (int i = 0; i < N; ++i) {
-      start.at[i] += offset * orbit->normalizer.at[i][probe / 2] / (i == FIELD_DELTA ? rate : 1.0);
-    }
-    SXL_TRY(sxl_probe_alone(passage, start));
-  }
-  observer->task = SUM;
-  observer->seen = 0;
-  return sxl_probe_alone(passage, orbit->start);
+static int32_t observe_copy(struct sxl_passage passage, sxl_elements *copy, struct sxl_code *code,
+                            const struct sxl_closed_orbit *orbit, struct sxl_equilibrium *sums) {
+  copy->noiseless = true;
+  SXL_TRY(sxl_elements_append(copy, "UserElement", NULL, NULL));
+  struct sxl_element *element = copy->places[copy->count - 1];
+  SXL_TRY(sxl_element_set_entry(element, ATTR_PARAMETERS, 0, OWN_PLACE));
+  element->function = do_nothing;
+  copy->observer = element;
+  SXL_TRY(sxl_code_update(code, copy));
+  passage.count += sxl_ends_passed(&passage);
+  passage.line = copy;
+  passage.code = code;
+  struct observer observer = {.line = copy, .sums = sums};
+  return sxl_observe_passage(&passage, orbit->start, &orbit->normalizer, observe, &observer);
 }
 
 static void balance(const struct sxl_closed_orbit *orbit, const double *partition,
@@ -172,39 +143,19 @@ static void balance(const struct sxl_closed_orbit *orbit, const double *partitio
   }
 }
 
-static int32_t find_on_copy(sxl_elements *copy, const struct sxl_passage *passage,
-                            const struct sxl_closed_orbit *orbit,
-                            const double partition[SXL_PLANES],
-                            struct sxl_equilibrium *equilibrium) {
-  *equilibrium = (struct sxl_equilibrium){0};
-  struct observer observer = {.task = COUNT, .sums = equilibrium};
-  SXL_TRY(add_observer(copy, &observer));
-  SXL_TRY(sxl_probe_alone(passage, orbit->start));
-  equilibrium->exists = observer.count > 0;
-  if (!equilibrium->exists) {
-    return SXL_OK;
-  }
-  SXL_NEW(observer.responses, observer.count);
-  const int32_t status = observe_ring(passage, orbit, &observer);
-  free(observer.responses);
-  balance(orbit, partition, equilibrium);
-  return status;
-}
-
 int32_t sxl_find_equilibrium(const struct sxl_passage *passage,
                              const struct sxl_closed_orbit *orbit,
                              const double partition[SXL_PLANES],
                              struct sxl_equilibrium *equilibrium) {
+  *equilibrium = (struct sxl_equilibrium){0};
   sxl_elements *copy = NULL;
   SXL_TRY(sxl_elements_copy(passage->line, &copy));
-  copy->noiseless = true;
-  struct sxl_passage observed = {0};
-  int32_t status = sxl_open_passage(&observed, copy, NULL, SXL_PLANES);
-  observed.first = passage->first;
-  observed.count = passage->count + sxl_ends_passed(passage);
-  observed.p0c = passage->p0c;
-  status = status == SXL_OK ? find_on_copy(copy, &observed, orbit, partition, equilibrium) : status;
-  sxl_close_passage(&observed);
+  struct sxl_code code = {0};
+  const int32_t status = observe_copy(*passage, copy, &code, orbit, equilibrium);
+  sxl_code_free(&code);
   sxl_elements_release(copy);
+  if (status == SXL_OK && equilibrium->exists) {
+    balance(orbit, partition, equilibrium);
+  }
   return status;
 }

@@ -4,10 +4,9 @@
 
 #include "optics/closed_orbit.h"
 
-/* Behind a cavity, the rounding of 1 + delta shows in the probes through the dispersion. So a
- * decrement from the one-turn matrix is good only to a few 1e-8. That error matters if the relative
- * loss in a turn is below this bound. */
-#define SXL_WEAK_LOSS 1e-5
+/* A decrement from the one-turn matrix is good only to the rounding of that matrix's determinant.
+ * That error matters if the relative loss in a turn is below this bound. */
+#define SXL_WEAK_LOSS 1e-7
 
 struct sxl_equilibrium {
   bool exists;                   /* If false, nothing radiates and the rest is not set. */

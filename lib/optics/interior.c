@@ -62,7 +62,8 @@ static struct body body_at(const struct sxl_rows *rows, int64_t row, int plane) 
     body.beta[end] = sxl_beta_of(sxl_get_block(normalizer, plane, plane));
     body.dispersion[end] = sxl_dispersion_of(normalizer, plane).b;
   }
-  const struct sxl_body *fields = next > row ? &rows->bodies->at[sxl_place_at(rows, row)] : NULL;
+  const struct sxl_linear_body *fields =
+      next > row ? &rows->bodies->at[sxl_place_at(rows, row)] : NULL;
   if (fields == NULL || fields->length == 0.0) {
     return body;
   }

@@ -92,7 +92,7 @@ static double advance_in_solenoid(const struct place *entrance, int mode, double
  * the length and is up to a turn, so an apparent decrease is an advance of more than half a turn.
  * Coupling can truly decrease the phase, but only a little, and only in an element that does not
  * focus through a node. */
-static double windings_of(const struct sxl_body *body, const struct place *entrance,
+static double windings_of(const struct sxl_linear_body *body, const struct place *entrance,
                           const struct place *exit, int mode) {
   const double change = exit->angles[mode] - entrance->angles[mode];
   if (mode != PLANE_ZETA && !isnan(body->tunes[mode])) {
@@ -144,20 +144,16 @@ static void store_modes(struct sxl_rows *rows, int64_t row, const struct place *
 
 struct walk {
   struct sxl_rows *rows;
-  const struct sxl_matrix *first_normalizer;
   double first_angles[SXL_PLANES];
   struct place places[2]; /* This row's and the last, in turn. */
-  struct sxl_matrix whole;
 };
 
 static void visit(void *context, int64_t row, const struct sxl_transfer *map) {
   struct walk *walk = context;
   struct sxl_rows *rows = walk->rows;
-  const struct sxl_body *body = row > 0 ? &rows->bodies->at[sxl_place_at(rows, row - 1)] : NULL;
+  const struct sxl_linear_body *body =
+      row > 0 ? &rows->bodies->at[sxl_place_at(rows, row - 1)] : NULL;
   sxl_store_orbit(rows, row, map);
-  if (row == rows->count - 1) {
-    walk->whole = map->matrix;
-  }
   if (body != NULL) {
     rows->s[row] = rows->s[row - 1] + body->length;
   }
@@ -167,7 +163,7 @@ static void visit(void *context, int64_t row, const struct sxl_transfer *map) {
   const struct place *last = &walk->places[(row + 1) % 2];
   struct place *here = &walk->places[row % 2];
   here->momentum = 1.0 + map->point.at[FIELD_DELTA];
-  here->carried = sxl_product(&map->matrix, walk->first_normalizer);
+  here->carried = map->matrix;
   normalize(here, rows->planes);
   if (body == NULL) {
     memcpy(walk->first_angles, here->angles, sizeof here->angles);
@@ -179,21 +175,17 @@ static void visit(void *context, int64_t row, const struct sxl_transfer *map) {
 }
 
 int32_t sxl_fill_rows(struct sxl_rows *rows, const struct sxl_passage *passage,
-                      struct sxl_vector start, const struct sxl_matrix *normalizer,
-                      struct sxl_matrix *whole) {
+                      struct sxl_vector start, const struct sxl_matrix *normalizer) {
   for (int64_t row = 0; rows->places != NULL && row < rows->count; ++row) {
     rows->places[row] = row < passage->count ? sxl_place_of_row(passage, row)
                                              : sxl_place_of_row(passage, row - 1) + 1;
   }
   rows->s[0] = passage->code->positions[passage->first];
-  struct walk walk = {.rows = rows, .first_normalizer = normalizer};
-  SXL_TRY(sxl_trace_passage(passage, start, visit, &walk));
-  *whole = walk.whole;
-  return SXL_OK;
+  return sxl_trace_passage(passage, start, normalizer, visit, &(struct walk){.rows = rows});
 }
 
 void sxl_continue_row(struct sxl_rows *rows, int64_t row, const struct sxl_rows *from,
-                      int64_t entrance, const struct sxl_body *body,
+                      int64_t entrance, const struct sxl_linear_body *body,
                       const struct sxl_transfer *map) {
   struct place last = {.momentum = 1.0 + from->orbit[FIELD_DELTA][entrance],
                        .carried = *sxl_normalizer_in(from, entrance)};

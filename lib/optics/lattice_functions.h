@@ -4,15 +4,13 @@
 
 #include "optics/rows.h"
 
-/* Carries the orbit and a normalising matrix from the first row to all others. `whole` receives the
- * matrix of the range, with no closure. */
+/* Carries the orbit and a normalising matrix from the first row to all others. */
 int32_t sxl_fill_rows(struct sxl_rows *rows, const struct sxl_passage *passage,
-                      struct sxl_vector start, const struct sxl_matrix *normalizer,
-                      struct sxl_matrix *whole);
+                      struct sxl_vector start, const struct sxl_matrix *normalizer);
 
 /* Fills the modes of a row from those of another table, by the map through a part of an element. */
 void sxl_continue_row(struct sxl_rows *rows, int64_t row, const struct sxl_rows *from,
-                      int64_t entrance, const struct sxl_body *body,
+                      int64_t entrance, const struct sxl_linear_body *body,
                       const struct sxl_transfer *map);
 
 /* Adds c_minus. */

@@ -10,7 +10,7 @@
 /* Both iterations converge quadratically. */
 enum { SWEEPS = 8 };
 
-/* Eigenvalues closer than this are equal, within the accuracy of finite differences. */
+/* Eigenvalues closer than this are equal, within the accuracy of a ring's matrix. */
 #define RESOLUTION 1e-9
 
 /* The coupling that may remain between two modes, in normalised coordinates. */
@@ -208,6 +208,29 @@ int32_t sxl_normal_form(const struct sxl_matrix *turn, int planes, double most_g
   SXL_TRY(check_stability(&basis, most_growth));
   *normalizer = basis.vectors;
   return SXL_OK;
+}
+
+struct sxl_matrix sxl_change_of_modes(const struct sxl_matrix *turn, const struct sxl_matrix *slope,
+                                      const struct sxl_matrix *normalizer, int planes) {
+  /* cancel() leaves a large coupling alone, but a derivative stands for a small one. */
+  const double small = 0x1p-100;
+  struct basis basis = {sxl_identity(), *slope, planes};
+  change_basis(&basis, normalizer);
+  struct sxl_block rotations[SXL_PLANES];
+  for (int mode = 0; mode < planes; ++mode) {
+    rotations[mode] = sxl_block_of_mode(turn, normalizer, mode);
+  }
+  struct sxl_matrix change = {0};
+  for (int to = 0; to < planes; ++to) {
+    for (int from = 0; from < planes; ++from) {
+      const struct sxl_block coupling =
+          sxl_block_scaled(sxl_get_block(&basis.turn, to, from), small);
+      sxl_set_block(
+          &change, to, from,
+          sxl_block_scaled(cancel(coupling, rotations[to], rotations[from]), 1.0 / small));
+    }
+  }
+  return sxl_product(normalizer, &change);
 }
 
 struct sxl_block sxl_block_of_mode(const struct sxl_matrix *matrix,

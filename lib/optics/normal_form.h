@@ -12,6 +12,10 @@
 int32_t sxl_normal_form(const struct sxl_matrix *turn, int planes, double most_growth,
                         struct sxl_matrix *normalizer);
 
+/* The derivative of the normaliser, where that of the one-turn matrix is `slope`. */
+struct sxl_matrix sxl_change_of_modes(const struct sxl_matrix *turn, const struct sxl_matrix *slope,
+                                      const struct sxl_matrix *normalizer, int planes);
+
 /* What a matrix does within one mode, in normalised coordinates. */
 struct sxl_block sxl_block_of_mode(const struct sxl_matrix *matrix,
                                    const struct sxl_matrix *normalizer, int mode);

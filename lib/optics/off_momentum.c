@@ -4,27 +4,40 @@
 #include "optics/off_momentum.h"
 
 #include "kernels/math/maths.h"
-#include "optics/coasting.h"
+#include "optics/chromatic_functions.h"
 #include "optics/normal_form.h"
 
 enum { N = SXL_PHASE_SPACE };
 
-/* The change of the orbit per pzeta, where all but zeta is periodic. With RF, a change of frequency
- * moves the orbit in this direction. */
-static struct sxl_vector direction_of(const struct sxl_matrix *turn, int planes) {
-  if (planes < SXL_PLANES) {
-    return sxl_coasting_dispersion(turn, FIELD_DELTA);
+/* The change of the orbit that is periodic in all but zeta, and has no pzeta, where a turn adds
+ * `drive` to the orbit. A coasting beam keeps its first zeta. With RF, a change of frequency takes
+ * up the slip, which replaces pzeta among the unknowns. */
+static struct sxl_vector periodic_change(const struct sxl_matrix *turn, int planes,
+                                         struct sxl_vector drive) {
+  for (int i = 0; i < N; ++i) {
+    drive.at[i] = -drive.at[i];
   }
-  /* The slip takes the place of pzeta among the unknowns. */
+  if (planes < SXL_PLANES) {
+    return sxl_solve_periodic(turn, planes, drive);
+  }
   struct sxl_matrix system = *turn;
-  struct sxl_vector drive;
   for (int i = 0; i < N; ++i) {
     system.at[i][i] -= 1.0;
-    drive.at[i] = -system.at[i][FIELD_DELTA];
     system.at[i][FIELD_DELTA] = i == FIELD_ZETA ? -1.0 : 0.0;
   }
   const struct sxl_matrix inverse = sxl_inverse(system);
-  struct sxl_vector direction = sxl_apply(&inverse, drive);
+  struct sxl_vector change = sxl_apply(&inverse, drive);
+  change.at[FIELD_DELTA] = 0.0;
+  return change;
+}
+
+/* The change of the orbit per pzeta. */
+static struct sxl_vector direction_of(const struct sxl_matrix *turn, int planes) {
+  struct sxl_vector drive;
+  for (int i = 0; i < N; ++i) {
+    drive.at[i] = turn->at[i][FIELD_DELTA] - (i == FIELD_DELTA);
+  }
+  struct sxl_vector direction = periodic_change(turn, planes, drive);
   direction.at[FIELD_DELTA] = 1.0;
   return direction;
 }
@@ -35,20 +48,28 @@ double sxl_slip_of(const struct sxl_matrix *turn, int planes) {
 }
 
 int32_t sxl_add_chromaticity(const struct sxl_optics_work *work) {
+  const struct sxl_passage *passage = work->passage;
   const struct sxl_closed_orbit *orbit = work->orbit;
-  struct sxl_curve curve = {{orbit->start, direction_of(&orbit->turn, work->passage->planes)}};
-  const double rate = sxl_starting_rate(work->passage, orbit->start.at[FIELD_DELTA]);
+  struct sxl_expansion first = {{orbit->start, direction_of(&orbit->turn, passage->planes)},
+                                {sxl_identity()}};
+  const double rate = sxl_starting_rate(passage, orbit->start.at[FIELD_DELTA]);
   for (int i = 0; i < FIELD_DELTA; ++i) {
-    curve.terms[1].at[i] *= rate;
+    first.point[1].at[i] *= rate;
   }
-  struct sxl_expansion turn;
-  SXL_TRY(sxl_expand(work->passage, &curve, &turn));
+  struct sxl_expansion turn = first;
+  SXL_TRY(sxl_expand(passage, passage->count, &turn, NULL, NULL));
+  sxl_close_expansion(passage, &turn);
   for (int mode = 0; mode < PLANE_ZETA; ++mode) {
     const struct sxl_block rotation = sxl_block_of_mode(&orbit->turn, &orbit->normalizer, mode);
     const struct sxl_block change = sxl_block_product(
-        sxl_adjugate(rotation), sxl_block_of_mode(&turn.terms[1].matrix, &orbit->normalizer, mode));
+        sxl_adjugate(rotation), sxl_block_of_mode(&turn.matrix[1], &orbit->normalizer, mode));
     sxl_table_add_real(work->table, mode == PLANE_X ? "dqx" : "dqy",
                        0.5 * (change.b - change.c) / (TWO_PI * sxl_determinant(rotation)));
   }
-  return work->table->status;
+  turn.point[2].at[FIELD_DELTA] *= rate;
+  first.point[2] = periodic_change(&orbit->turn, passage->planes, turn.point[2]);
+  first.matrix[0] = orbit->normalizer;
+  first.matrix[1] =
+      sxl_change_of_modes(&orbit->turn, &turn.matrix[1], &orbit->normalizer, passage->planes);
+  return sxl_add_chromatic_functions(work, &first);
 }

@@ -7,7 +7,7 @@
 /* d zeta / d pzeta over one turn, on the orbit that is periodic in all else. */
 double sxl_slip_of(const struct sxl_matrix *turn, int planes);
 
-/* Adds the chromaticities of a periodic solution. */
+/* Adds the chromaticities and the chromatic functions of a periodic solution. */
 int32_t sxl_add_chromaticity(const struct sxl_optics_work *work);
 
 #endif

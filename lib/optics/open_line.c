@@ -4,6 +4,7 @@
 #include "optics/open_line.h"
 
 #include "kernels/math/maths.h"
+#include "optics/chromatic_functions.h"
 #include "optics/lattice_functions.h"
 #include "optics/mode_series.h"
 #include "optics/range.h"
@@ -72,50 +73,47 @@ static int32_t find_start(const struct sxl_passage *passage, int64_t row, struct
   return SXL_OK;
 }
 
-/* The orbit by delta, at the row of the initial values. */
-static struct sxl_curve initial_curve(const struct sxl_optics_request *request, double rate) {
-  struct sxl_curve curve = {{request->guess, {{[FIELD_DELTA] = 1.0}}}};
-  for (int plane = 0; plane < PLANE_ZETA; ++plane) {
-    const struct sxl_block dispersion = sxl_dispersion_of(&request->initial.normalizer, plane);
-    const int position = 2 * plane;
-    curve.terms[1].at[position] = rate * dispersion.b;
-    curve.terms[1].at[position + 1] = rate * dispersion.d;
-  }
-  for (int i = 0; i < FIELD_ZETA; ++i) {
-    curve.terms[2].at[i] = 0.5 * request->initial.second_dispersion[i];
-  }
-  return curve;
-}
-
-/* With beta and alpha linear in delta, and u^2 = 1 + b delta, a mode's columns are multiplied by
+/* The orbit and the normalising matrix by delta, at the row of the initial values. With beta and
+ * alpha linear in delta, and u^2 = 1 + b delta, a mode's columns are multiplied by
  * [[u, 0], [-a delta / u, 1 / u]]. */
-static struct sxl_matrix_series initial_series(const struct sxl_initial_values *initial) {
-  struct sxl_matrix_series series = {{initial->normalizer}};
+static struct sxl_expansion initial_series(const struct sxl_optics_request *request, double rate) {
+  const struct sxl_initial_values *initial = &request->initial;
+  struct sxl_expansion series = {{request->guess, {{[FIELD_DELTA] = 1.0}}}, {initial->normalizer}};
   for (int mode = 0; mode < PLANE_ZETA; ++mode) {
+    const struct sxl_block dispersion = sxl_dispersion_of(&initial->normalizer, mode);
+    const int position = 2 * mode;
+    series.point[1].at[position] = rate * dispersion.b;
+    series.point[1].at[position + 1] = rate * dispersion.d;
     const double a = initial->chromatic_a[mode];
     const double b = initial->chromatic_b[mode];
-    sxl_set_block(&series.terms[1], mode, mode, (struct sxl_block){0.5 * b, 0.0, -a, -0.5 * b});
-    sxl_set_block(&series.terms[2], mode, mode,
+    sxl_set_block(&series.matrix[1], mode, mode, (struct sxl_block){0.5 * b, 0.0, -a, -0.5 * b});
+    sxl_set_block(&series.matrix[2], mode, mode,
                   (struct sxl_block){-0.125 * b * b, 0.0, 0.5 * a * b, 0.375 * b * b});
   }
+  for (int i = 0; i < FIELD_ZETA; ++i) {
+    series.point[2].at[i] = 0.5 * initial->second_dispersion[i];
+  }
   for (int term = 1; term < SXL_TERMS; ++term) {
-    series.terms[term] = sxl_product(&initial->normalizer, &series.terms[term]);
+    series.matrix[term] = sxl_product(&initial->normalizer, &series.matrix[term]);
   }
   return series;
 }
 
-/* Replaces the values at a later row by those at the start, whose orbit and map are known. */
+/* Replaces the series at a later row by those at the start, whose orbit and map are known. */
 static int32_t take_back(const struct sxl_passage *passage, int64_t row, struct sxl_vector start,
-                         const struct sxl_transfer *map, struct sxl_curve *curve,
-                         struct sxl_matrix_series *normalizer) {
-  struct sxl_curve first = {{start, change_of_start(passage, start, map, curve->terms[1])}};
-  struct sxl_expansion expansion;
-  SXL_TRY(sxl_expand_to(passage, row, &first, &expansion));
-  first.terms[2] =
-      change_of_start(passage, start, map, difference(curve->terms[2], expansion.terms[2].point));
-  SXL_TRY(sxl_expand_to(passage, row, &first, &expansion));
-  *curve = first;
-  *normalizer = sxl_carry_series_back(&expansion, normalizer);
+                         const struct sxl_transfer *map, struct sxl_expansion *series) {
+  struct sxl_expansion first = {{start, change_of_start(passage, start, map, series->point[1])},
+                                {sxl_identity()}};
+  struct sxl_expansion later = first;
+  SXL_TRY(sxl_expand(passage, row, &later, NULL, NULL));
+  first.point[2] =
+      change_of_start(passage, start, map, difference(series->point[2], later.point[2]));
+  later = first;
+  SXL_TRY(sxl_expand(passage, row, &later, NULL, NULL));
+  sxl_divide_series(&later, series);
+  for (int term = 0; term < SXL_TERMS; ++term) {
+    series->point[term] = first.point[term];
+  }
   return SXL_OK;
 }
 
@@ -124,22 +122,19 @@ static int32_t add_chromaticity(const struct sxl_optics_work *work, int64_t row,
   const struct sxl_passage *passage = work->passage;
   const struct particle particle =
       sxl_kinematics(to_row->point.at[FIELD_DELTA], to_row->p0c, sxl_kinematic_mass(passage->line));
-  struct sxl_curve curve = initial_curve(work->request, 1.0 / particle.slowness);
-  struct sxl_matrix_series first = initial_series(&work->request->initial);
-  SXL_TRY(row > 0 ? take_back(passage, row, work->orbit->start, to_row, &curve, &first) : SXL_OK);
-  struct sxl_expansion whole;
-  SXL_TRY(sxl_expand_to(passage, passage->count, &curve, &whole));
-  const struct sxl_matrix_series last = sxl_carry_series(&whole, &first);
+  struct sxl_expansion first = initial_series(work->request, 1.0 / particle.slowness);
+  SXL_TRY(row > 0 ? take_back(passage, row, work->orbit->start, to_row, &first) : SXL_OK);
+  struct sxl_expansion last = first;
+  SXL_TRY(sxl_expand(passage, passage->count, &last, NULL, NULL));
   for (int mode = 0; mode < PLANE_ZETA; ++mode) {
     struct sxl_complex before[SXL_TERMS];
     struct sxl_complex after[SXL_TERMS];
     sxl_phase_series(&first, mode, before);
     sxl_phase_series(&last, mode, after);
     sxl_table_add_real(work->table, mode == PLANE_X ? "dqx" : "dqy",
-                       (after[1].im - before[1].im) /
-                           (TWO_PI * whole.terms[1].point.at[FIELD_DELTA]));
+                       (after[1].im - before[1].im) / (TWO_PI * last.point[1].at[FIELD_DELTA]));
   }
-  return work->table->status;
+  return sxl_add_chromatic_functions(work, &first);
 }
 
 static void shift_phases(struct sxl_rows *rows, int64_t initial_row, const double *phases) {
@@ -164,7 +159,10 @@ int32_t sxl_add_open_line(const struct sxl_optics_work *work, int64_t *initial_r
     const struct sxl_matrix inverse = sxl_inverse(to_row.matrix);
     orbit->normalizer = sxl_product(&inverse, &request->initial.normalizer);
   }
-  SXL_TRY(sxl_fill_rows(work->rows, passage, orbit->start, &orbit->normalizer, &orbit->turn));
+  struct sxl_transfer whole;
+  SXL_TRY(sxl_pass_to(passage, passage->count, orbit->start, &whole));
+  orbit->turn = whole.matrix;
+  SXL_TRY(sxl_fill_rows(work->rows, passage, orbit->start, &orbit->normalizer));
   if (!request->only_orbit) {
     sxl_table_add_real(work->table, "qx", sxl_advance_of(work->rows, PLANE_X));
     sxl_table_add_real(work->table, "qy", sxl_advance_of(work->rows, PLANE_Y));

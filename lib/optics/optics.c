@@ -2,19 +2,28 @@
 #include "optics/optics.h"
 
 #include "base/arithmetic.h"
+#include "base/memory.h"
+#include "optics/positions.h"
 #include "optics/reversal.h"
 #include "optics/settings.h"
+
+#include <string.h>
+
+enum { MOST_POSITIONS = 1000000 };
 
 struct sxl_optics {
   struct sxl_object object;
   sxl_elements *elements;
   pthread_mutex_t mutex; /* Guards what follows. */
   struct sxl_optics_settings settings;
+  double *positions;
+  int64_t position_count;
 };
 
 static void finalize(struct sxl_object *object) {
   sxl_optics *optics = (sxl_optics *)object;
   sxl_elements_release(optics->elements);
+  free(optics->positions);
   pthread_mutex_destroy(&optics->mutex);
 }
 
@@ -83,6 +92,33 @@ SXL_EXPORT int32_t sxl_optics_set_initial(sxl_optics *optics, const sxl_table *t
   return SXL_OK;
 }
 
+SXL_EXPORT int32_t sxl_optics_set_positions(sxl_optics *optics, int64_t count, const double *s) {
+  SXL_CHECK_HANDLE(optics, optics_class);
+  SXL_TRY(sxl_check_range("the number of positions", (double)count, 0.0, MOST_POSITIONS, true));
+  double *copy = NULL;
+  if (count > 0) {
+    SXL_CHECK_POINTER(s);
+    for (int64_t i = 0; i < count; ++i) {
+      SXL_TRY(sxl_check_range("a position", s[i], -DBL_MAX, DBL_MAX, false));
+    }
+    SXL_NEW(copy, count);
+    memcpy(copy, s, (size_t)count * sizeof *s);
+  }
+  sxl_lock(&optics->mutex);
+  free(optics->positions);
+  optics->positions = copy;
+  optics->position_count = count;
+  sxl_unlock(&optics->mutex);
+  return SXL_OK;
+}
+
+bool sxl_optics_has_positions(const sxl_optics *optics) {
+  sxl_lock(&optics->mutex);
+  const bool has_positions = optics->position_count > 0;
+  sxl_unlock(&optics->mutex);
+  return has_positions;
+}
+
 int32_t sxl_optics_describe(const sxl_optics *optics, struct sxl_optics_order *order) {
   SXL_CHECK_HANDLE(optics, optics_class);
   sxl_lock(&optics->mutex);
@@ -104,6 +140,37 @@ int32_t sxl_present_solution(const struct sxl_solution *solution, bool reverse, 
   return sxl_reverse_optics(solution->table, origins, true, twiss);
 }
 
+/* Copies the positions, in the beam's own direction and order. The handle is locked. */
+static int32_t copy_positions(const sxl_optics *optics, bool reverse, double origin, double **copy,
+                              int64_t *count) {
+  *count = optics->position_count;
+  SXL_NEW(*copy, *count);
+  for (int64_t i = 0; i < *count; ++i) {
+    (*copy)[i] = reverse ? origin - optics->positions[*count - 1 - i] : optics->positions[i];
+  }
+  return SXL_OK;
+}
+
+static int32_t present_at_positions(const sxl_optics *optics, const struct sxl_solution *solution,
+                                    bool reverse, sxl_table **twiss) {
+  const struct sxl_origins origins =
+      sxl_origins_of(solution->rows, &solution->passage, solution->is_open);
+  double *s = NULL;
+  int64_t count = 0;
+  sxl_lock(&optics->mutex);
+  int32_t status = copy_positions(optics, reverse, origins.s, &s, &count);
+  sxl_unlock(&optics->mutex);
+  sxl_table *proper = NULL;
+  if (status == SXL_OK) {
+    status =
+        sxl_optics_at_positions(solution, (struct sxl_array){s, count}, reverse ? &proper : twiss);
+  }
+  status = status == SXL_OK && reverse ? sxl_reverse_optics(proper, origins, false, twiss) : status;
+  sxl_table_release(proper);
+  free(s);
+  return status;
+}
+
 SXL_EXPORT int32_t sxl_optics_compute(const sxl_optics *optics, sxl_table **twiss) {
   struct sxl_optics_order order;
   SXL_TRY(sxl_optics_describe(optics, &order));
@@ -111,8 +178,11 @@ SXL_EXPORT int32_t sxl_optics_compute(const sxl_optics *optics, sxl_table **twis
   const fenv_t callers = sxl_arithmetic_enter();
   struct sxl_solution solution = {0};
   int32_t status = sxl_solve(&order, &solution);
-  status =
-      status == SXL_OK ? sxl_present_solution(&solution, order.request.reverse, twiss) : status;
+  if (status == SXL_OK) {
+    status = sxl_optics_has_positions(optics)
+                 ? present_at_positions(optics, &solution, order.request.reverse, twiss)
+                 : sxl_present_solution(&solution, order.request.reverse, twiss);
+  }
   sxl_solution_free(&solution);
   sxl_arithmetic_leave(&callers);
   return status;

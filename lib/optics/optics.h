@@ -6,6 +6,9 @@
 
 int32_t sxl_optics_describe(const sxl_optics *optics, struct sxl_optics_order *order);
 
+/* Whether its table has rows at given positions, in place of those of its solution. */
+bool sxl_optics_has_positions(const sxl_optics *optics);
+
 /* Gives a new reference to a solution's table, or to that table reversed. */
 int32_t sxl_present_solution(const struct sxl_solution *solution, bool reverse, sxl_table **twiss);
 

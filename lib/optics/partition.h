@@ -5,7 +5,7 @@
 
 #include "optics/passage.h"
 
-/* Gives NaN unless the probes' ring has such a weak loss, and an equilibrium at that energy. */
+/* Gives NaN unless the passage's ring has such a weak loss, and an equilibrium at that energy. */
 int32_t sxl_find_weak_partition(const struct sxl_passage *passage, double numbers[SXL_PLANES]);
 
 #endif

@@ -35,16 +35,10 @@ struct sxl_passage {
   bool has_ideal_rf; /* The closure restores the loss, and does all the focusing. */
   /* An unstable orbit at zeta = 0 is no failure if there is a bucket beside it. */
   bool seeks_bucket;
-  struct sxl_vector steps; /* The spacing of the probes in each coordinate. */
-  sxl_particles *particles;
-  sxl_job *job;
 };
 
-/* One turn of a line, from its start. `passage` starts zeroed, and is closed even after a failure.
- */
-int32_t sxl_open_passage(struct sxl_passage *passage, const sxl_elements *line,
-                         const struct sxl_code *code, int planes);
-void sxl_close_passage(struct sxl_passage *passage);
+/* One turn of a line, from its start. The code must be up to date whenever the passage is used. */
+struct sxl_passage sxl_one_turn(const sxl_elements *line, const struct sxl_code *code, int planes);
 
 static inline int64_t sxl_place_of_row(const struct sxl_passage *passage, int64_t row) {
   return (passage->first + row) % passage->line->count;
@@ -60,44 +54,51 @@ static inline double sxl_starting_rate(const struct sxl_passage *passage, double
   return 1.0 / sxl_kinematics(delta, passage->p0c, sxl_kinematic_mass(passage->line)).slowness;
 }
 
-/* Spaces the probes to suit the beam's shape at the start, which a normalising matrix gives. */
-void sxl_probes_set_spacing(struct sxl_passage *passage, const struct sxl_matrix *normalizer);
-
 /* Tracks particles through the range. */
 int32_t sxl_track_passage(const struct sxl_passage *passage, sxl_particles *particles);
 
-/* The map of the range, with the closure. A lost particle is SXL_ERROR_NO_SOLUTION. */
+/* The map of the range, with the closure. A lost particle is SXL_ERROR_NO_SOLUTION. The columns of
+ * a plane that the passage lacks are those of the identity, until the second function fills them.
+ */
 int32_t sxl_pass(const struct sxl_passage *passage, struct sxl_vector start,
                  struct sxl_transfer *turn);
+int32_t sxl_complete_turn(const struct sxl_passage *passage, struct sxl_vector start,
+                          struct sxl_matrix *turn);
 
-/* Takes one probe round, with no other beside it. */
-int32_t sxl_probe_alone(const struct sxl_passage *passage, struct sxl_vector start);
-
-/* Calls `visit` with the map to each row in order. The last row has no closure. */
-typedef void sxl_transfer_visitor(void *context, int64_t row, const struct sxl_transfer *map);
-int32_t sxl_trace_passage(const struct sxl_passage *passage, struct sxl_vector start,
-                          sxl_transfer_visitor *visit, void *context);
-
-/* The map to the row `rows`, with no closure there. */
+/* The whole map to the row `rows`, with no closure there. */
 int32_t sxl_pass_to(const struct sxl_passage *passage, int64_t rows, struct sxl_vector start,
                     struct sxl_transfer *map);
 
-/* A start that depends on a parameter, and the maps from it, as Taylor coefficients. */
+/* Calls `visit` at each row in order, with the map to it times `first`. The last row has no
+ * closure. */
+typedef void sxl_transfer_visitor(void *context, int64_t row, const struct sxl_transfer *map);
+int32_t sxl_trace_passage(const struct sxl_passage *passage, struct sxl_vector start,
+                          const struct sxl_matrix *first, sxl_transfer_visitor *visit,
+                          void *context);
+
+/* As sxl_trace_passage(), at each op of the line's observer. */
+typedef void sxl_transfer_observer(void *context, const struct sxl_transfer *map,
+                                   const double *parameters);
+int32_t sxl_observe_passage(const struct sxl_passage *passage, struct sxl_vector start,
+                            const struct sxl_matrix *first, sxl_transfer_observer *observe,
+                            void *context);
+
+/* A point and a matrix as Taylor series in a parameter. The matrices cover the passage's planes,
+ * and are constantly the identity in the others. */
 enum { SXL_TERMS = 3 };
 
-struct sxl_curve {
-  struct sxl_vector terms[SXL_TERMS];
-};
-
-/* The matrices cover the passage's planes, and are the identity in the others. */
 struct sxl_expansion {
-  struct sxl_transfer terms[SXL_TERMS];
+  struct sxl_vector point[SXL_TERMS];
+  struct sxl_matrix matrix[SXL_TERMS];
 };
 
-/* As sxl_pass() and sxl_pass_to(). */
-int32_t sxl_expand(const struct sxl_passage *passage, const struct sxl_curve *start,
-                   struct sxl_expansion *turn);
-int32_t sxl_expand_to(const struct sxl_passage *passage, int64_t rows,
-                      const struct sxl_curve *start, struct sxl_expansion *map);
+/* Carries an expansion from the start to the row `rows`, with no closure there. `visit` may be
+ * NULL. */
+typedef void sxl_expansion_visitor(void *context, int64_t row, const struct sxl_expansion *here);
+int32_t sxl_expand(const struct sxl_passage *passage, int64_t rows, struct sxl_expansion *expansion,
+                   sxl_expansion_visitor *visit, void *context);
+
+/* Applies the closure's focusing to an expansion at the end of the range. */
+void sxl_close_expansion(const struct sxl_passage *passage, struct sxl_expansion *expansion);
 
 #endif

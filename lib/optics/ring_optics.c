@@ -160,8 +160,7 @@ static int32_t add_modes(const struct sxl_optics_work *work, const struct sxl_ma
 int32_t sxl_add_ring(const struct sxl_optics_work *work, struct sxl_well *well) {
   SXL_TRY(find_orbit(work));
   const struct sxl_matrix normalizer = first_normalizer_of(work->orbit, work->passage->planes);
-  struct sxl_matrix whole;
-  SXL_TRY(sxl_fill_rows(work->rows, work->passage, work->orbit->start, &normalizer, &whole));
+  SXL_TRY(sxl_fill_rows(work->rows, work->passage, work->orbit->start, &normalizer));
   const struct sxl_matrix turn = true_turn(work->passage, work->orbit->turn);
   if (work->request->only_orbit) {
     sxl_table_add_real(work->table, "length", sxl_length_of_rows(work->rows));

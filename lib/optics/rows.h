@@ -7,6 +7,13 @@
 #include "optics/compiled_line.h"
 #include "optics/passage.h"
 
+/* The geometric emittance of each mode where the reference momentum is `p0c`, which is 0 if they
+ * are not known. */
+struct sxl_beam_emittances {
+  double modes[SXL_PLANES];
+  double p0c;
+};
+
 struct sxl_rows {
   struct sxl_object object;
   int64_t count;
@@ -20,8 +27,8 @@ struct sxl_rows {
 
   sxl_table *names;
   struct sxl_bodies *bodies;
-  bool has_end;                      /* The last row is the end of the range, and no element's. */
-  double emittances[SXL_PLANES + 1]; /* See optics/beam_sizes.c. */
+  bool has_end; /* The last row is the end of the range, and no element's. */
+  struct sxl_beam_emittances beam;
 };
 
 struct sxl_row_layout {

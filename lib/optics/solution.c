@@ -3,9 +3,11 @@
 #include "kernels/math/maths.h"
 #include "lattice/frozen.h"
 #include "lattice/geometry.h"
+#include "optics/beam_sizes.h"
 #include "optics/interior.h"
 #include "optics/lattice_functions.h"
 #include "optics/open_line.h"
+#include "optics/radiation_summary.h"
 #include "optics/range.h"
 #include "optics/ring_optics.h"
 
@@ -22,18 +24,16 @@ static void add_reference(struct sxl_table_builder *table, const struct sxl_pass
 }
 
 static int32_t open_range(struct sxl_solution *solution, const struct sxl_optics_request *request) {
-  const struct sxl_compiled_line *compiled = solution->compiled;
   struct sxl_passage *passage = &solution->passage;
-  SXL_TRY(sxl_open_passage(passage, compiled->line, &compiled->code, compiled->use.planes));
-  passage->closure.zeta += compiled->ramp.zeta;
-  passage->closure.delta += compiled->ramp.delta;
+  *passage = sxl_whole_passage(solution->compiled);
   passage->seeks_bucket = request->seeks_bucket;
   passage->has_ideal_rf = request->ideal_rf;
   return sxl_choose_range(passage, request);
 }
 
 static int32_t add_optics(struct sxl_table_builder *table, struct sxl_solution *solution,
-                          const struct sxl_optics_request *request, struct sxl_well *well) {
+                          const struct sxl_optics_order *order, struct sxl_well *well) {
+  const struct sxl_optics_request *request = &order->request;
   struct sxl_passage *passage = &solution->passage;
   const struct sxl_row_layout layout = {.count = passage->count + 1,
                                         .has_places = passage->first != 0 ||
@@ -48,9 +48,13 @@ static int32_t add_optics(struct sxl_table_builder *table, struct sxl_solution *
   SXL_TRY(request->is_open ? sxl_add_open_line(&work, &solution->initial_row)
                            : sxl_add_ring(&work, well));
   add_reference(table, passage);
-  if (layout.has_modes) {
-    sxl_add_interior(table, solution->rows);
+  if (request->only_orbit) {
+    return table->status;
   }
+  sxl_add_interior(table, solution->rows);
+  SXL_TRY(request->radiation_integrals ? sxl_add_radiation_summary(&work, order->line) : SXL_OK);
+  SXL_TRY(request->beam_sizes ? sxl_choose_emittances(&work, solution->initial_row) : SXL_OK);
+  sxl_add_beam_sizes(table, solution->rows);
   return table->status;
 }
 
@@ -62,7 +66,7 @@ static int32_t solve(const struct sxl_optics_order *order, struct sxl_solution *
   SXL_TRY(sxl_take_compiled_line(order->line, use, &solution->compiled));
   SXL_TRY(open_range(solution, request));
   struct sxl_table_builder table = {0};
-  table.status = add_optics(&table, solution, request, well);
+  table.status = add_optics(&table, solution, order, well);
   return sxl_table_finish(&table, &solution->table);
 }
 
@@ -78,7 +82,6 @@ int32_t sxl_solve(const struct sxl_optics_order *order, struct sxl_solution *sol
 }
 
 void sxl_solution_free(struct sxl_solution *solution) {
-  sxl_close_passage(&solution->passage);
   sxl_release_rows(solution->rows);
   sxl_table_release(solution->table);
   if (solution->keeper != NULL && solution->compiled != NULL) {
@@ -101,18 +104,18 @@ int32_t sxl_solve_optics(const sxl_elements *line, const struct sxl_optics_reque
   return status;
 }
 
-static int32_t seek_rf(struct sxl_passage *passage, sxl_elements *copy, int64_t turn,
-                       bool *has_rf) {
+static int32_t seek_rf(struct sxl_code *code, sxl_elements *copy, int64_t turn, bool *has_rf) {
   if (sxl_frozen_in(copy) != 0) {
     *has_rf = false;
     return SXL_OK;
   }
   SXL_TRY(sxl_make_static(copy, turn));
   SXL_TRY(sxl_prepare_for_optics(copy, SXL_PLANES));
-  SXL_TRY(sxl_open_passage(passage, copy, NULL, SXL_PLANES));
+  SXL_TRY(sxl_code_prepare(code, copy));
+  const struct sxl_passage passage = sxl_one_turn(copy, code, SXL_PLANES);
   struct sxl_transfer map;
-  const int32_t status = sxl_pass(passage, (struct sxl_vector){{0}}, &map);
-  *has_rf = passage->rf.voltage > 0.0 ||
+  const int32_t status = sxl_pass(&passage, (struct sxl_vector){{0}}, &map);
+  *has_rf = passage.rf.voltage > 0.0 ||
             (status == SXL_OK && map.matrix.at[FIELD_DELTA][FIELD_ZETA] != 0.0);
   /* Solving the optics gives a better message for such a ring. */
   return status == SXL_ERROR_NO_SOLUTION ? SXL_OK : status;
@@ -121,9 +124,9 @@ static int32_t seek_rf(struct sxl_passage *passage, sxl_elements *copy, int64_t 
 int32_t sxl_has_rf(const sxl_elements *line, int64_t turn, bool *has_rf) {
   sxl_elements *copy = NULL;
   SXL_TRY(sxl_elements_copy(line, &copy));
-  struct sxl_passage passage = {0};
-  const int32_t status = seek_rf(&passage, copy, turn, has_rf);
-  sxl_close_passage(&passage);
+  struct sxl_code code = {0};
+  const int32_t status = seek_rf(&code, copy, turn, has_rf);
+  sxl_code_free(&code);
   sxl_elements_release(copy);
   return status;
 }

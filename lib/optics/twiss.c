@@ -27,6 +27,7 @@ int32_t sxl_read_twiss(const sxl_table *table, struct sxl_twiss *twiss) {
   twiss->rows = entries / N / N;
   const double *columns[SXL_COUNT_OF(names)];
   SXL_TRY(sxl_read_columns(table, names, SXL_COUNT_OF(names), columns));
+  twiss->is_at_positions = sxl_table_has(table, "at_s");
   twiss->places = NULL;
   if (sxl_table_has(table, "place")) {
     SXL_TRY(sxl_table_get_integers(table, "place", &twiss->places, &entries));
@@ -46,7 +47,8 @@ int64_t sxl_row_of_place(const struct sxl_twiss *twiss, int64_t place) {
   const int64_t last = twiss->rows - 1;
   const int64_t row =
       place >= twiss->places[0] ? place - twiss->places[0] : last - (twiss->places[last] - place);
-  return row >= 0 && row <= last && twiss->places[row] == place ? row : SXL_NONE;
+  const bool is_found = row >= 0 && row <= last && twiss->places[row] == place;
+  return is_found && !twiss->is_at_positions ? row : SXL_NONE;
 }
 
 struct sxl_vector sxl_orbit_at(const struct sxl_twiss *twiss, int64_t row) {

@@ -10,6 +10,7 @@ struct sxl_twiss {
   int64_t rows;
   const double *s, *orbit[SXL_COORDINATES], *pzeta;
   const double *normalizers;
+  bool is_at_positions;  /* Its rows may lie inside elements. */
   const int64_t *places; /* NULL if each row has the number of its place. */
   struct sxl_reference reference;
   double kinematic_mass; /* As sxl_kinematic_mass() gives it. */

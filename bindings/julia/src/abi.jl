@@ -1342,6 +1342,15 @@ function sxl_optics_set_initial(optics, twiss, row)
     return check(status)
 end
 
+function sxl_optics_set_positions(optics, count, s)
+    status = @ccall gc_safe = true library.sxl_optics_set_positions(
+        optics::Ptr{sxl_optics},
+        count::Int64,
+        s::Ptr{Float64},
+    )::Int32
+    return check(status)
+end
+
 function sxl_optics_compute(optics, twiss)
     status = @ccall gc_safe = true library.sxl_optics_compute(
         optics::Ptr{sxl_optics},

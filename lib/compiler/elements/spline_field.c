@@ -56,6 +56,22 @@ double sxl_spline_squared_field(const struct sxl_element *element) {
   return scale * scale * mean * length;
 }
 
+struct sxl_axis_field sxl_spline_field(const struct sxl_element *element, double s) {
+  const double length = sxl_number(element, ATTR_SPLINE_LENGTH);
+  struct sxl_axis_field field = {0};
+  for (int plane = 0; plane < 2; ++plane) {
+    const struct sxl_array given = sxl_array(element, plane == 0 ? ATTR_SPLINE_BY : ATTR_SPLINE_BX);
+    double factor = (plane == 0 ? 1.0 : -1.0) * sxl_number(element, ATTR_SCALE_B);
+    for (int power = 0; power < SXL_SPLINE_VALUES; ++power) {
+      const double term = factor * coefficient_of(given, 0, power, length);
+      field.curvature[plane] += term;
+      field.potential[plane] += term * s / (power + 1);
+      factor *= s / length;
+    }
+  }
+  return field;
+}
+
 static void set_midplane(struct potential *phi, const struct sxl_element *element, double length) {
   const struct sxl_array bs = sxl_array(element, ATTR_SPLINE_BS);
   const struct sxl_array bx = sxl_array(element, ATTR_SPLINE_BX);

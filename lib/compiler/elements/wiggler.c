@@ -60,6 +60,23 @@ double sxl_wiggler_second_integral(const struct sxl_element *element) {
   return peak * peak * mean_square * sxl_number(element, ATTR_LENGTH);
 }
 
+struct sxl_axis_field sxl_wiggler_field(const struct sxl_element *element, double s) {
+  const double peak = sxl_number(element, ATTR_PEAK_FIELD) / sxl_number(element, ATTR_RIGIDITY);
+  const double period = sxl_number(element, ATTR_WIGGLER_PERIOD);
+  struct sxl_axis_field field = {0};
+  for (int plane = 0; plane < 2; ++plane) {
+    const struct sxl_array rows = rows_of(element, plane);
+    for (int64_t i = 0; i + ROW_NUMBERS <= rows.count; i += ROW_NUMBERS) {
+      const double *row = rows.values + i;
+      const struct phasor wave =
+          sxl_phasor_of_cycles(row[ROW_KZ] * s / period + row[ROW_PHASE] / TWO_PI);
+      field.curvature[plane] += peak * row[ROW_WEIGHT] * wave.cos;
+      field.potential[plane] += peak * row[ROW_WEIGHT] * period / (TWO_PI * row[ROW_KZ]) * wave.sin;
+    }
+  }
+  return field;
+}
+
 /* ---- The number of steps -------------------------------------------------------------------- */
 
 /* The Accelerator Toolbox has only the fourth order while it radiates. */

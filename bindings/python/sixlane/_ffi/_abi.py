@@ -1067,6 +1067,13 @@ sxl_optics_set_initial = Function(
     ("twiss", ctypes.POINTER(sxl_table)),
     ("row", ctypes.c_int64),
 )
+sxl_optics_set_positions = Function(
+    "sxl_optics_set_positions",
+    STATUS,
+    ("optics", ctypes.POINTER(sxl_optics)),
+    ("count", ctypes.c_int64),
+    ("s", ctypes.POINTER(ctypes.c_double)),
+)
 sxl_optics_compute = Function(
     "sxl_optics_compute",
     STATUS,

@@ -170,7 +170,9 @@ class Elements:
         end: Place | None = None,
         init: Init | None = None,
         init_at: Place | None = None,
+        at_s: ArrayLike | None = None,
         only_orbit: bool = False,
+        radiation_integrals: bool = False,
         **values: float | None,
     ) -> Twiss:
         """Compute the periodic optics, or those of an open line from initial values.
@@ -194,8 +196,11 @@ class Elements:
                 `init_at` is taken.
             init_at: The element at whose entrance the initial values hold; `start` by default.
                 "_end_point" is the exit of the range.
+            at_s: Positions, inside thick elements too, which take the place of the usual rows.
             only_orbit: Gives only the orbit and `R_matrix`, also of an unstable fixed point.
-            **values: Initial values, such as `betx`, `bety`, `alfx`, `dx`, `x` and `delta`.
+            radiation_integrals: Adds them, and the beam that they give, as `rad_int_i2` and so on.
+            **values: Initial values, such as `betx`, `bety`, `alfx`, `dx`, `x` and `delta`; and
+                `nemitt_x`, `nemitt_y`, `gemitt_x`, `gemitt_y` or `sigma_delta`, for beam sizes.
         """
         optics = optics_of(
             self._handle,
@@ -210,7 +215,9 @@ class Elements:
             turn=turn,
             num_turns=num_turns,
             reverse=reverse,
+            at_s=at_s,
             only_orbit=only_orbit,
+            radiation_integrals=radiation_integrals,
             **values,
         )
         return Twiss(_abi.sxl_optics_compute(optics))

@@ -4,8 +4,12 @@ import operator
 from collections.abc import Mapping
 from typing import Any, Literal, SupportsIndex
 
+import numpy as np
+from numpy.typing import ArrayLike
+
 from .._base._errors import ArgumentError, NotFoundError
 from .._ffi import _abi
+from .._ffi._arrays import as_reals, real_pointer
 from .._ffi._function import checked_real
 from .._ffi._handle import Handle
 from ._twiss import COORDINATES, Method, Row, Twiss
@@ -110,6 +114,13 @@ def _set_method(optics: Handle, method: Method | None, held: Mapping[str, float 
     _set(optics, {"synchrotron_motion": method == "6d" if method or given else None, **held})
 
 
+def _set_positions(optics: Handle, at_s: ArrayLike) -> None:
+    positions = np.ascontiguousarray(as_reals("at_s", at_s))
+    if positions.ndim > 1 or not positions.size:
+        raise ArgumentError(f"at_s has the shape {positions.shape}, but must list some positions")
+    _abi.sxl_optics_set_positions(optics, positions.size, real_pointer(positions))
+
+
 def optics_of(
     line: Handle,
     method: Method | None = None,
@@ -121,6 +132,7 @@ def optics_of(
     end: Place | None = None,
     init: Init | None = None,
     init_at: Place | None = None,
+    at_s: ArrayLike | None = None,
     **values: float | None,
 ) -> Handle:
     """Return the C object for the keywords of `Elements.twiss`. What is None keeps its default."""
@@ -151,4 +163,6 @@ def optics_of(
         raise ArgumentError("co_guess is for a closed orbit, but initial values are given")
     _set_search(optics, held, co_guess or {})
     _set(optics, values)
+    if at_s is not None:
+        _set_positions(optics, at_s)
     return optics

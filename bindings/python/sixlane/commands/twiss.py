@@ -9,16 +9,30 @@ from typing import Any
 import sixlane as sl
 from sixlane._lattice._model import describe_model
 
-from . import _lattice, _optics, _outputs
+from . import _lattice, _optics, _options, _outputs
 from ._printing import print_columns
 
 _TABLE = ("s", "betx", "alfx", "mux", "bety", "alfy", "muy", "dx", "dy", "x", "y")
+_HEAVIEST_ELECTRON = 1e6
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Add the command's arguments."""
     _lattice.add_arguments(parser)
     _optics.add_arguments(parser)
+    parser.add_argument(
+        "--at-s",
+        type=float,
+        nargs="+",
+        metavar="S",
+        help="print rows at these positions, inside thick elements too; -o then writes those",
+    )
+    for flag, meaning in (
+        ("--nemitt-x", "a normalised emittance in metres, for the beam's sizes"),
+        ("--nemitt-y", "the same in y"),
+        ("--sigma-delta", "the rms spread of delta, for those too"),
+    ):
+        parser.add_argument(flag, type=_options.non_negative, metavar="VALUE", help=meaning)
     printed = parser.add_mutually_exclusive_group()
     printed.add_argument(
         "--json",
@@ -50,11 +64,13 @@ def _numbers(values: dict[str, Any]) -> dict[str, float | None]:
     }
 
 
-def _print_json(twiss: "sl.Twiss", method: str, model: str) -> None:
+def _print_json(twiss: "sl.Twiss", rows: "sl.Twiss", method: str, model: str) -> None:
     values: dict[str, Any] = _numbers(twiss.summary() | twiss.at(0))
     values |= {"R_matrix": twiss.R_matrix.tolist(), "W_matrix": twiss.W_matrix[0].tolist()}
     if "qs" not in twiss:
         values["end"] = _numbers(twiss.at(-1)) | {"W_matrix": twiss.W_matrix[-1].tolist()}
+    if rows is not twiss:
+        values["at_s"] = [_numbers(rows.at(row)) for row in range(len(rows.s))]
     print(json.dumps({"method": method, "model": model, **values}, indent=1))
 
 
@@ -64,9 +80,10 @@ def _planes(twiss: "sl.Twiss") -> dict[str, tuple[float, float]]:
 
     is_open = "qs" not in twiss
     row, where = (-1, "end") if is_open else (0, "start")
-    return {
+    planes = {
         "Phase advance [turns]" if is_open else "Tune": (twiss.qx, twiss.qy),
         "Chromaticity": (twiss.dqx, twiss.dqy),
+        "Second-order chromaticity": (twiss.ddqx, twiss.ddqy),
         f"Beta at the {where} [m]": (twiss.betx[row], twiss.bety[row]),
         f"Alpha at the {where}": (twiss.alfx[row], twiss.alfy[row]),
         f"Dispersion at the {where} [m]": (twiss.dx[row], twiss.dy[row]),
@@ -75,21 +92,46 @@ def _planes(twiss: "sl.Twiss") -> dict[str, tuple[float, float]]:
         "Largest dispersion [m]": (twiss.dx_max, twiss.dy_max),
         "Largest orbit [m]": (extreme("x"), extreme("y")),
     }
+    uncoupled = (twiss.betx_edw_teng[row], twiss.bety_edw_teng[row])
+    if not math.isclose(uncoupled[0], twiss.betx[row], rel_tol=1e-7):
+        planes[f"Edwards-Teng beta at the {where} [m]"] = uncoupled
+    if "sigma_x" in twiss:
+        planes[f"Beam size at the {where} [m]"] = (twiss.sigma_x[row], twiss.sigma_y[row])
+    return planes
+
+
+def _radiation(twiss: "sl.Twiss") -> tuple[dict[str, tuple[float, ...]], dict[str, float]]:
+    """Return values by mode, and single ones: the model's, or else the radiation integrals'."""
+
+    def by_mode(name: str, modes: tuple[str, ...] = ("x", "y", "zeta")) -> tuple[float, ...]:
+        return tuple(twiss[name.format(mode)] for mode in modes)
+
+    if "energy_loss" in twiss:
+        times, prefix = by_mode("damping_time_{}"), ""
+        beam = {"Bunch length [m]": "eq_sigma_zeta", "Energy spread": "eq_sigma_delta"}
+    elif twiss.mass0 < _HEAVIEST_ELECTRON and twiss.get("rad_int_energy_loss", 0) > 0:
+        rates, prefix = by_mode("rad_int_damping_constant_{}_s"), "rad_int_"
+        times = tuple(1 / rate if rate else math.inf for rate in rates)
+        beam = {"Bunch length [m]": "rad_int_sigma_zeta", "Energy spread": "rad_int_sigma_delta"}
+    else:
+        return {}, {}
+    modes = {
+        "Damping time [s]": times,
+        "Partition number": by_mode(prefix + "partition_number_{}"),
+        "Equilibrium emittance [m]": by_mode(prefix + "eq_gemitt_{}", ("x", "y", "zeta")[: 2 if prefix else 3]),
+    }
+    single = {f"Longitudinal {label.lower()}": each[2] for label, each in modes.items() if each[2:]}
+    names = {"Energy loss per turn [eV]": prefix + "energy_loss", **beam}
+    return modes, single | {label: twiss[name] for label, name in names.items() if name in twiss}
 
 
 def _print_summary(twiss: "sl.Twiss", method: str, model: str) -> None:
-    planes = _planes(twiss)
-    radiation = {}
-    if "energy_loss" in twiss:
-        labels = {"Damping time [s]": "damping_time", "Partition number": "partition_number"}
-        for label, name in (labels | {"Equilibrium emittance [m]": "eq_gemitt"}).items():
-            planes[label] = (twiss[f"{name}_x"], twiss[f"{name}_y"])
-            radiation[f"Longitudinal {label.lower()}"] = twiss[f"{name}_zeta"]
-        radiation["Energy loss per turn [eV]"] = twiss.energy_loss
-        radiation["Bunch length [m]"] = twiss.eq_sigma_zeta
-        radiation["Energy spread"] = twiss.eq_sigma_delta
-    names = {"Synchrotron tune": "qs", "Bucket height": "bucket_height"} if method == "6d" else {}
-    names |= {
+    modes, radiation = _radiation(twiss)
+    planes = _planes(twiss) | {label: each[:2] for label, each in modes.items()}
+    prefix = "rad_int_" if method == "4d" else ""
+    names = {
+        "Synchrotron tune": prefix + "qs",
+        "Bucket height": prefix + "bucket_height",
         "Closest tune approach": "c_minus",
         "Momentum compaction": "momentum_compaction_factor",
         "Slip factor": "slip_factor",
@@ -110,8 +152,9 @@ def _print_summary(twiss: "sl.Twiss", method: str, model: str) -> None:
 
 
 def _print_table(twiss: "sl.Twiss") -> None:
-    columns = ([f"{value: .7g}" for value in twiss[name].tolist()] for name in _TABLE)
-    heading = ("name", *(f" {name}" for name in _TABLE))
+    names = (*_TABLE, *(("sigma_x", "sigma_y") if "sigma_x" in twiss else ()))
+    columns = ([f"{value: .7g}" for value in twiss[name].tolist()] for name in names)
+    heading = ("name", *(f" {name}" for name in names))
     print_columns([heading, *zip(twiss.name.tolist(), *columns, strict=True)])
     print()
 
@@ -122,8 +165,12 @@ def run(arguments: argparse.Namespace) -> None:
     if (arguments.json or arguments.table) and any(map(_outputs.is_standard_output, outputs)):
         raise sl.ArgumentError("--json and --table print to the standard output, which is taken")
     line, keywords = _optics.open_line(arguments)
+    keywords |= {name: getattr(arguments, name) for name in ("nemitt_x", "nemitt_y", "sigma_delta")}
     with _optics.pointing_to_init():
-        twiss = line.twiss(**keywords)
+        twiss = line.twiss(**keywords, radiation_integrals=True)
+    rows = twiss
+    if arguments.at_s:
+        rows = line.twiss(**keywords, radiation_integrals=True, at_s=arguments.at_s)
     method = "6d" if "bucket_height" in twiss or twiss.get("synchrotron_motion") else "4d"
     model = describe_model(line, in_4d=method == "4d")
     if line.converged_optics:
@@ -132,12 +179,11 @@ def run(arguments: argparse.Namespace) -> None:
         title = f"{Path(arguments.lattice).name} ({model})"
         _outputs.save_figure(twiss.plot(title=title), arguments.plot)
     if arguments.output is not None:
-        twiss.save_tfs(arguments.output)
+        rows.save_tfs(arguments.output)
 
     if arguments.json:
-        _print_json(twiss, method, model)
-    elif arguments.table:
-        _print_table(twiss)
-        _print_summary(twiss, method, model)
+        _print_json(twiss, rows, method, model)
     elif not any(map(_outputs.is_standard_output, outputs)):
+        if arguments.table or arguments.at_s:
+            _print_table(rows)
         _print_summary(twiss, method, model)
