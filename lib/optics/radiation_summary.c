@@ -19,6 +19,15 @@ static void add_integrals(struct sxl_table_builder *table,
   sxl_table_add_real(table, "rad_int_i5y", sums->i5[PLANE_Y]);
 }
 
+static double mean_delta(const struct sxl_rows *rows) {
+  const double *delta = rows->orbit[FIELD_DELTA];
+  double sum = 0.0;
+  for (int64_t row = 1; row < rows->count; ++row) {
+    sum += 0.5 * (delta[row - 1] + delta[row]) * (rows->s[row] - rows->s[row - 1]);
+  }
+  return sum != 0.0 ? sum / sxl_length_of_rows(rows) : delta[0];
+}
+
 struct bunch {
   double tune, bucket_height, length;
 };
@@ -74,8 +83,7 @@ int32_t sxl_add_radiation_summary(const struct sxl_optics_work *work,
     return work->table->status;
   }
   const struct sxl_reference reference = passage->line->reference;
-  const double delta = passage->planes < SXL_PLANES ? work->orbit->start.at[FIELD_DELTA] : 0.0;
-  const double momentum = passage->p0c * (1.0 + delta);
+  const double momentum = passage->p0c * (1.0 + mean_delta(work->rows));
   const double mass = radiating_mass(reference.mass0);
   const double gamma = momentum / mass;
   const double loss = 2.0 / 3.0 * COULOMB_CONSTANT * reference.q0 * reference.q0 / mass * gamma *

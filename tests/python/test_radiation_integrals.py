@@ -29,7 +29,8 @@ def light_source(bend=sl.Bend, **attributes):
 
 
 def assert_is_equilibrium(ring, tolerance, modes="x"):
-    ours = ring.twiss(radiation_integrals=True)
+    # An orbit of another length makes the RF hold the beam off momentum.
+    ours = ring.twiss(delta0=ring.twiss("6d").delta[0], radiation_integrals=True)
     ring.configure_radiation("mean")
     ring.taper()
     theirs = ring.twiss("6d")
