@@ -1,5 +1,6 @@
 #include "optics/beam_sizes.h"
 
+#include "optics/energy_loss.h"
 #include "optics/twiss.h"
 
 enum { N = SXL_PHASE_SPACE };
@@ -22,13 +23,15 @@ int32_t sxl_choose_emittances(const struct sxl_optics_work *work, int64_t row) {
   struct sxl_rows *rows = work->rows;
   const double p0c = rows->orbit[FIELD_P0C][row];
   const double beta_gamma = p0c / work->passage->line->reference.mass0;
+  /* Heavier beams keep the emittances that they came with. */
+  const bool is_light = work->passage->line->reference.mass0 < SXL_HEAVIEST_ELECTRON;
   double *modes = rows->beam.modes;
   for (int mode = 0; mode < SXL_PLANES; ++mode) {
     modes[mode] = mode == PLANE_ZETA              ? given->sigma_delta
                   : isnan(given->geometric[mode]) ? given->normalized[mode] / beta_gamma
                                                   : given->geometric[mode];
     SXL_TRY(default_to(work->table->table, natural[mode][0], &modes[mode]));
-    SXL_TRY(default_to(work->table->table, natural[mode][1], &modes[mode]));
+    SXL_TRY(is_light ? default_to(work->table->table, natural[mode][1], &modes[mode]) : SXL_OK);
     rows->beam.p0c = isnan(modes[mode]) ? rows->beam.p0c : p0c;
     modes[mode] = isnan(modes[mode]) ? 0.0 : modes[mode];
   }

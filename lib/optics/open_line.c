@@ -73,10 +73,10 @@ static int32_t find_start(const struct sxl_passage *passage, int64_t row, struct
   return SXL_OK;
 }
 
-/* The orbit and the normalising matrix by delta, at the row of the initial values. With beta and
+/* With beta and
  * alpha linear in delta, and u^2 = 1 + b delta, a mode's columns are multiplied by
  * [[u, 0], [-a delta / u, 1 / u]]. */
-static struct sxl_expansion initial_series(const struct sxl_optics_request *request, double rate) {
+struct sxl_expansion sxl_initial_series(const struct sxl_optics_request *request, double rate) {
   const struct sxl_initial_values *initial = &request->initial;
   struct sxl_expansion series = {{request->guess, {{[FIELD_DELTA] = 1.0}}}, {initial->normalizer}};
   for (int mode = 0; mode < PLANE_ZETA; ++mode) {
@@ -122,7 +122,7 @@ static int32_t add_chromaticity(const struct sxl_optics_work *work, int64_t row,
   const struct sxl_passage *passage = work->passage;
   const struct particle particle =
       sxl_kinematics(to_row->point.at[FIELD_DELTA], to_row->p0c, sxl_kinematic_mass(passage->line));
-  struct sxl_expansion first = initial_series(work->request, 1.0 / particle.slowness);
+  struct sxl_expansion first = sxl_initial_series(work->request, 1.0 / particle.slowness);
   SXL_TRY(row > 0 ? take_back(passage, row, work->orbit->start, to_row, &first) : SXL_OK);
   struct sxl_expansion last = first;
   SXL_TRY(sxl_expand(passage, passage->count, &last, NULL, NULL));

@@ -132,7 +132,7 @@ def test_sizes_follow_from_the_emittances(method):
     np.testing.assert_allclose(twiss.sigma_x, np.sqrt(square), rtol=1e-13 if method == "4d" else 1e-3)
     assert twiss.sigma_pzeta[0] == pytest.approx(1e-3, rel=1e-3)
     assert ("sigma_zeta" in twiss) == (method == "6d")
-    assert "sigma_x" not in cells().twiss(method)
+    assert "sigma_x" not in cells().twiss(method, radiation_integrals=True)
 
 
 def test_an_emittance_is_given_once():
@@ -143,5 +143,5 @@ def test_an_emittance_is_given_once():
 def test_the_command_gives_rows_at_positions(ring):
     words = ("twiss", EXAMPLE_RING, "--at-s", "1.25", "7", "--nemitt-x", "1e-6", "--json")
     printed = json.loads(output_of(run_command(*words)))
-    twiss = ring.twiss(at_s=[1.25, 7], nemitt_x=1e-6, radiation_integrals=True)
+    twiss = ring.twiss(at_s=[1.25, 7], nemitt_x=1e-6)
     assert [row["sigma_x"] for row in printed["at_s"]] == twiss.sigma_x.tolist()

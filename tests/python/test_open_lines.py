@@ -70,7 +70,9 @@ def test_ti2_has_its_known_values():
 def test_an_open_range_agrees_with_xsuite(method, init_at):
     oracle = pytest.importorskip("xsuite_oracle")
     line = rough_ring(oracle, oracle.SPECIES["slow protons"][0])
-    span = {"start": line.element_names[60], "end": line.element_names[81]}
+    # Xsuite holds values at `end` at its exit, so that is a marker here.
+    line.append("last", oracle.xt.Marker())
+    span = {"start": line.element_names[60], "end": "last"}
     options = {"method": method, "init_at": span[init_at], **span, **INITIAL}
     ours = oracle.to_sixlane(line).twiss(**options)
     steps = {"gemitt_x": 1e-10, "gemitt_y": 1e-10, "delta_disp": 1e-7, "delta_chrom": 1e-4}
