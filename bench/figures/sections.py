@@ -14,6 +14,7 @@ from . import (
     insertion_devices,
     one_core,
     one_particle,
+    optics,
     particle_in_cell,
     primaries,
     pyat,
@@ -49,6 +50,7 @@ SECTIONS = {
     "one-particle": Section(
         "One particle", one_particle.METHOD, one_particle.rows, one_particle.table, xsuite="cpu"
     ),
+    "optics": Section("Optics, against Xsuite", optics.METHOD, optics.rows, optics.table),
     "gpu": Section("GPU", "", gpu.rows, gpu.table, needs_gpu=True, times_host=False),
     "gpu-xsuite": Section(
         "GPU, against Xsuite",

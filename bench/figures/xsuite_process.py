@@ -15,19 +15,20 @@ from .timing import Run, paced
 
 
 @functools.cache
-def _line_of_this_process(lattice: Path, folder: str) -> object:
+def _line_of_this_process(lattice: Path, folder: str, for_optics: bool) -> object:
     os.environ |= {"XSUITE_ALLOW_KERNEL_COMPILATION": "1", "TQDM_DISABLE": "1"}
     from .xsuite_line import XsuiteLine  # noqa: PLC0415 (only the other process needs Xsuite)
+    from .xsuite_optics import XsuiteOptics  # noqa: PLC0415
 
-    return XsuiteLine(lattice, folder)
-
-
-def _prepare(lattice: Path, folder: str) -> None:
-    _line_of_this_process(lattice, folder)
+    return (XsuiteOptics if for_optics else XsuiteLine)(lattice, folder)
 
 
-def _call(lattice: Path, folder: str, method: str, *arguments: object) -> Any:
-    return getattr(_line_of_this_process(lattice, folder), method)(*arguments)
+def _prepare(lattice: Path, folder: str, for_optics: bool) -> None:
+    _line_of_this_process(lattice, folder, for_optics)
+
+
+def _call(lattice: Path, folder: str, for_optics: bool, method: str, *arguments: object) -> Any:
+    return getattr(_line_of_this_process(lattice, folder, for_optics), method)(*arguments)
 
 
 class XsuiteProcess:
@@ -35,7 +36,7 @@ class XsuiteProcess:
 
     Args:
         lattice: The line's file.
-        context: "cpu" or "cupy".
+        context: "cpu" or "cupy" for tracking, or "optics".
         patience: The seconds after which a GPU's set-up is given up.
     """
 
@@ -43,7 +44,7 @@ class XsuiteProcess:
         self._context = context
         self._deadline = time.monotonic() + patience if context == "cupy" else None
         self._folder = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
-        self._line = (lattice, self._folder.name)
+        self._line = (lattice, self._folder.name, context == "optics")
         spawn = multiprocessing.get_context("spawn")
         self._executor = concurrent.futures.ProcessPoolExecutor(1, spawn)
         self._pid = self._executor.submit(os.getpid)
@@ -104,3 +105,7 @@ class XsuiteProcess:
             return float(call.result())
 
         return paced(time_turns, count, seconds)
+
+    def retuning(self) -> Run:
+        """Return a run that changes the knob and computes the optics."""
+        return lambda: float(self._executor.submit(_call, *self._line, "retune").result())

@@ -14,7 +14,7 @@ module sixlane_optics
 
   type, extends(sxl_configurable) :: sxl_optics
   contains
-    procedure :: adopt, create, set_range, set_initial, compute
+    procedure :: adopt, create, set_range, set_initial, set_positions, compute
     procedure, nopass :: c_set_option => sxl_optics_set_option
     procedure, nopass :: c_get_option => sxl_optics_get_option
   end type
@@ -67,6 +67,15 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     call check(sxl_optics_set_initial(self%raw(), twiss%raw(), offset(row)), stat, errmsg)
+  end subroutine
+
+  ! An empty array brings back a row for each element.
+  subroutine set_positions(self, s, stat, errmsg)
+    class(sxl_optics), intent(in) :: self
+    real(c_double), intent(in) :: s(:)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call check(sxl_optics_set_positions(self%raw(), size(s, kind=c_int64_t), s), stat, errmsg)
   end subroutine
 
   subroutine compute(self, twiss, stat, errmsg)

@@ -12,6 +12,7 @@ contains
     call record_two_sets()
     call track_variants()
     call compute_optics()
+    call compute_open_line()
   end subroutine
 
   subroutine track_variants()
@@ -138,6 +139,32 @@ contains
   end subroutine
 
   ! A thin FODO cell, with sin(mu / 2) = L / (2 f) = 1 / 2.
+  subroutine compute_open_line()
+    type(sxl_elements) :: line
+    type(sxl_optics) :: whole, tail
+    type(sxl_table) :: twiss
+    real(dp), allocatable :: betx(:)
+
+    call line%parse('{"elements": {"d": {"__class__": "Drift", "length": 2}},'// &
+                    '"element_names": ["d", "d", "d"]}')
+    call line%set_reference(p0c, mass0, q0)
+    call whole%create(line)
+    call whole%set_option('betx', 1.0_dp)
+    call whole%set_option('bety', 1.0_dp)
+    call whole%compute(twiss)
+    call tail%create(line)
+    call tail%set_range(first=2, last=3)
+    call tail%set_initial(twiss, 2)
+    call tail%set_positions([3.0_dp, 6.0_dp])
+    call tail%compute(twiss)
+    call twiss%get('betx', betx)
+    call expect(all(abs(betx - [10, 37]) < 1e-12_dp), 'a range goes on from a row')
+    call line%release()
+    call whole%release()
+    call tail%release()
+    call twiss%release()
+  end subroutine
+
   subroutine compute_optics()
     real(dp), parameter :: emittances(3) = 1e-6_dp
     type(sxl_elements) :: cell

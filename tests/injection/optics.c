@@ -11,6 +11,26 @@ static void optics(sxl_controller *controller) {
   sxl_optics_release(computer);
 }
 
+static void open_line(sxl_controller *controller) {
+  (void)controller;
+  sxl_elements *line = line_of("Bend b length=1 angle=0.1; Quadrupole q length=1 k1=0.1");
+  for_protons(line);
+  sxl_optics *computer = NULL;
+  OK(sxl_optics_create(line, &computer));
+  OK(sxl_optics_set_option(computer, "betx", 2));
+  OK(sxl_optics_set_option(computer, "bety", 3));
+  OK(sxl_optics_set_option(computer, "radiation_integrals", 1));
+  sxl_table *first = NULL;
+  ATTEMPT(sxl_optics_compute(computer, &first));
+  OK(sxl_elements_set_number(line, "q", "k1", 0.2));
+  ATTEMPT(sxl_optics_set_initial(computer, first, 1));
+  ATTEMPT(sxl_optics_set_positions(computer, 1, (const double[]){0.5}));
+  OK(sxl_optics_set_option(computer, "reverse", 1));
+  ATTEMPT_TABLE(sxl_optics_compute(computer, &table));
+  sxl_table_release(first);
+  sxl_optics_release(computer);
+}
+
 static void sources(sxl_controller *controller) {
   sxl_optics *computer = NULL;
   sxl_source *source = NULL;
@@ -60,6 +80,7 @@ static void placing_space_charge(sxl_controller *controller) {
 }
 
 MEMORY_TEST(optics)
+MEMORY_TEST(open_line)
 MEMORY_TEST(sources)
 MEMORY_TEST(normalized_coordinates)
 MEMORY_TEST(tapering)

@@ -105,6 +105,11 @@ def test_every_column_agrees_with_xsuite(oracle, species, options):
 
     ours_only = {"turn", "name", "type", "length", "local_p0c", "mass0", "q0", "bucket_height"}
     ours_only |= {name for name in ours if name.endswith(("_inside", "_max"))}
+    ours_only |= {"angle", "k1l", "k2l", "k3l", "k1sl", "ksi", "voltage"}
+    # Xsuite's second derivatives are differences of differences.
+    chromatic = {name for name in ours if name.startswith(("dd", "dmu")) or "chrom" in name}
+    assert_columns_agree(ours, theirs, chromatic, 3e-3)
+    ours_only |= chromatic
     coarse = {"dqx", "dqy"}
     columns = COMPARABLE_AXES[options["method"]]
     assert_columns_agree(ours, theirs, set(ours) - ours_only - coarse - {"W_matrix"}, 1e-6)

@@ -14,11 +14,15 @@ the [`SixlaneError`](@ref) has the status `:no_solution`.
 `start` and `stop` are the first and the last element of a range, by name or index. Initial values
 make the line an open one: `betx`, `bety` and any others, or `init = (table, row)`. They hold at the
 entrance of `init_at`, which is `start` by default, or `:end_point`.
+
+`at_s` lists positions, inside thick elements too, which take the place of the usual rows. Any other
+option of the C library is a keyword too, such as `radiation_integrals` and `nemitt_x`.
 """
 twiss(line::Elements; settings...) = Table(C.sxl_optics_compute, optics_of(line; settings...))
 
 function optics_of(
-    line::Elements; start = nothing, stop = nothing, init = nothing, init_at = nothing, settings...,
+    line::Elements; start = nothing, stop = nothing, init = nothing, init_at = nothing,
+    at_s = nothing, settings...,
 )
     optics = Handle{C.sxl_optics}(C.sxl_optics_release, C.sxl_optics_create, line)
     for (name, value) in settings
@@ -29,6 +33,10 @@ function optics_of(
         isnothing(place) || C.sxl_optics_set_option(optics, name, index_in_ring(line, place, from))
     end
     isnothing(init) || C.sxl_optics_set_initial(optics, init[1], init[2] - 1)
+    if !isnothing(at_s)
+        isempty(at_s) && throw(ArgumentError("at_s must list some positions"))
+        C.sxl_optics_set_positions(optics, length(at_s), Float64[s for s in at_s])
+    end
     return optics
 end
 

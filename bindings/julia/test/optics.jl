@@ -1,5 +1,15 @@
 ring = example_ring()
 
+@testset "open lines, ranges and positions" begin
+    drift = Elements([Drift(; length = 2)]; ring.reference)
+    @test twiss(drift; betx = 1, bety = 2, at_s = [1.0, 2.0]).betx ≈ [2, 5]
+    @test twiss(drift; betx = 1, bety = 2, init_at = :end_point).betx[1] ≈ 5
+    whole = twiss(ring; radiation_integrals = true)
+    part = twiss(ring; start = 9, stop = 3, init = (whole, 9))
+    @test part.betx[end] ≈ whole.betx[4]
+    @test whole.rad_int_i1x / whole.length ≈ whole.momentum_compaction_factor rtol = 1e-3
+end
+
 @testset "the one-turn matrix is not transposed" begin
     optics = twiss(ring)
     phase = 2π * optics.qx
