@@ -46,7 +46,7 @@ typedef struct sxl_controller sxl_controller; /* The devices to work on. */
 typedef struct sxl_elements sxl_elements;     /* A beam-element buffer: a line of elements. */
 typedef struct sxl_particles sxl_particles;   /* A particle set. */
 typedef struct sxl_job sxl_job;               /* Tracks particle sets through one line. */
-typedef struct sxl_optics sxl_optics;         /* Computes the optics of one ring. */
+typedef struct sxl_optics sxl_optics;         /* Computes the optics of one line. */
 typedef struct sxl_source sxl_source;         /* Describes a beam of primaries. */
 typedef struct sxl_study sxl_study;           /* A whole study of a line and its variants. */
 typedef struct sxl_charges sxl_charges;       /* Point charges, and their field. */

@@ -36,7 +36,8 @@ static int32_t lower_steps(struct sxl_code *code, struct sxl_layout layout,
   for (int64_t place = 0; place < code->count; ++place) {
     steps[place] = (struct sxl_step){SXL_NONE, SXL_NONE, 0, SXL_NONE};
   }
-  for (int64_t begin = 0; begin < code->count; begin = steps[begin].fused_end) {
+  for (int64_t begin = 0; !code->is_unfused && begin < code->count;
+       begin = steps[begin].fused_end) {
     SXL_TRY(sxl_lower_segment(out, layout, begin, &steps[begin].fused, &steps[begin].fused_end));
     ++code->segments;
     code->ops += out->ops;
@@ -110,8 +111,10 @@ int32_t sxl_code_update(struct sxl_code *code, const sxl_elements *elements) {
     struct sxl_emitter out = {.tables = &code->tables};
     const struct sxl_shared_tables kept = code->tables;
     code->tables = (struct sxl_shared_tables){0};
+    const bool is_unfused = code->is_unfused;
     sxl_code_free(code);
     code->tables = kept;
+    code->is_unfused = is_unfused;
     status = build(code, elements, &out);
     sxl_emitter_free(&out);
   }

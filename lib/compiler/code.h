@@ -41,6 +41,9 @@ struct sxl_code {
   int64_t segments, ops, fused_words, words; /* As of that build. */
   int frozen;                                /* The coordinates that the line's options freeze. */
   bool speed_of_light, tests_every_exit;
+  /* The owner may set this before the first build. The code then has no fused steps, so a change
+   * lowers only its own elements again. No job can run it. */
+  bool is_unfused;
   bool is_ring;   /* Set only if the line has a collective element. */
   bool is_marked; /* Superinstructions have been marked since the last change. */
 };

@@ -43,17 +43,17 @@ static bool has_changed(const sxl_elements *line, int64_t place, int64_t revisio
            sxl_last_change(line->places[ends[SIDE_EXIT]]) > revision));
 }
 
-static bool patch_segment(struct sxl_code *code, struct sxl_layout layout, int64_t begin,
-                          struct sxl_emitter *out) {
+/* Patches the elements' own steps. `changed` says whether any needed it. */
+static bool patch_places(struct sxl_code *code, struct sxl_layout layout, int64_t begin,
+                         int64_t end, struct sxl_emitter *out, bool *changed) {
   const struct sxl_step *steps = code->steps.host;
   int32_t offset = SXL_NONE;
-  bool changed = false;
-  for (int64_t place = begin; place < steps[begin].fused_end; ++place) {
+  for (int64_t place = begin; place < end; ++place) {
     const struct sxl_element *element = layout.line.elements->places[place];
     if (!has_changed(layout.line.elements, place, code->revision)) {
       continue;
     }
-    changed = true;
+    *changed = true;
     /* A change of length affects other elements' ops, through positions and the circumference. */
     const double exit = code->positions[place] + sxl_element_length(element);
     if (sxl_has_own_segment(element) || sxl_monitor_at(code, place) != SXL_NONE ||
@@ -63,6 +63,17 @@ static bool patch_segment(struct sxl_code *code, struct sxl_layout layout, int64
       return false;
     }
   }
+  return true;
+}
+
+static bool patch_segment(struct sxl_code *code, struct sxl_layout layout, int64_t begin,
+                          struct sxl_emitter *out) {
+  const struct sxl_step *steps = code->steps.host;
+  bool changed = false;
+  if (!patch_places(code, layout, begin, steps[begin].fused_end, out, &changed)) {
+    return false;
+  }
+  int32_t offset = SXL_NONE;
   int32_t end = 0;
   return !changed || (sxl_lower_segment(out, layout, begin, &offset, &end) == SXL_OK &&
                       end == steps[begin].fused_end && replace_step(code, steps[begin].fused, out));
@@ -89,13 +100,14 @@ bool sxl_code_patch(struct sxl_code *code, const sxl_elements *elements) {
   struct sxl_emitter out = {.tables = &code->tables};
   bool fits = !sxl_snapshot_is_stale(&code->schedule.drives.snapshot, code->revision) &&
               patch_users(code, elements) && sxl_shared_tables_refresh(&code->tables);
-  for (int64_t begin = 0; fits && begin < code->count; begin = steps[begin].fused_end) {
-    fits = patch_segment(code,
-                         (struct sxl_layout){{elements, code->positions, &code->users},
-                                             &code->schedule,
-                                             NULL,
-                                             code->tests_every_exit},
-                         begin, &out);
+  const struct sxl_layout layout = {
+      {elements, code->positions, &code->users}, &code->schedule, NULL, code->tests_every_exit};
+  if (code->is_unfused) {
+    fits = fits && patch_places(code, layout, 0, code->count, &out, &(bool){false});
+  }
+  for (int64_t begin = 0; fits && !code->is_unfused && begin < code->count;
+       begin = steps[begin].fused_end) {
+    fits = patch_segment(code, layout, begin, &out);
   }
   sxl_emitter_free(&out);
   return fits;

@@ -98,7 +98,8 @@ int64_t sxl_last_change(const struct sxl_element *element) {
   int64_t revision = 0;
   for (int depth = 0; element != NULL && depth <= 2 * LONGEST_CHAIN + 1; ++depth) {
     revision = element->revision > revision ? element->revision : revision;
-    element = sxl_linked(element, ATTR_PARENT_NAME);
+    const bool has_parent = (element->type->traits & SLICE) || element->type->id == TYPE_Replica;
+    element = has_parent ? sxl_linked(element, ATTR_PARENT_NAME) : NULL;
   }
   return revision;
 }

@@ -180,6 +180,19 @@ static int32_t take_kept(const sxl_elements *original, struct sxl_line_use use,
   return status;
 }
 
+/* A knob touches most segments. Where they hold thick magnets, lowering them again costs more than
+ * their fused steps save. Only types count, since a copy keeps those. */
+static bool has_thick_magnets(const sxl_elements *line) {
+  int64_t magnets = 0;
+  for (int64_t place = 0; place < line->count; ++place) {
+    const struct sxl_type *type = line->places[place]->type;
+    const bool is_slice =
+        (type->traits & (SLICE | UNMOVED)) == SLICE && type->id != TYPE_DriftSlice;
+    magnets += (type->traits & THICK) && (is_slice || sxl_type_has(type, ATTR_RADIATION_FLAG));
+  }
+  return 16 * magnets > line->count;
+}
+
 static int32_t compile(struct sxl_compiled_line *compiled) {
   const int64_t revision = compiled->code.revision;
   if (compiled->bodies != NULL && revision == compiled->line->revision) {
@@ -200,6 +213,7 @@ int32_t sxl_take_compiled_line(const sxl_elements *original, struct sxl_line_use
     }
     own->use = use;
     SXL_TRY(sxl_release_if_failed(own, make_static_copy(own, original)));
+    own->code.is_unfused = has_thick_magnets(own->line);
   }
   SXL_TRY(sxl_release_if_failed(own, compile(own)));
   *compiled = own;

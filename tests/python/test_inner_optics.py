@@ -56,7 +56,9 @@ def test_a_quadrupole_has_its_closed_form():
     np.testing.assert_allclose(twiss.bety, np.cosh(6 * s) / 3, rtol=1e-7)
 
 
-@pytest.mark.parametrize("options", [{"method": "6d"}, {"reverse": True}, {"start": "bd5"}], ids=str)
+@pytest.mark.parametrize(
+    "options", [{"method": "6d"}, {"reverse": True}, {"start": "bd5"}], ids=str
+)
 def test_positions_between_elements_give_the_rows(options):
     ring = cells()
     whole = ring.twiss(**options)
@@ -129,7 +131,9 @@ def test_sizes_follow_from_the_emittances(method):
     twiss = cells().twiss(method, nemitt_x=2e-6, gemitt_y=3e-7, sigma_delta=1e-3)
     emittance = 2e-6 / (twiss.beta0 * twiss.gamma0)
     square = emittance * twiss.betx + 3e-7 * twiss.betx2 + (1e-3 * twiss.dx) ** 2
-    np.testing.assert_allclose(twiss.sigma_x, np.sqrt(square), rtol=1e-13 if method == "4d" else 1e-3)
+    np.testing.assert_allclose(
+        twiss.sigma_x, np.sqrt(square), rtol=1e-13 if method == "4d" else 1e-3
+    )
     assert twiss.sigma_pzeta[0] == pytest.approx(1e-3, rel=1e-3)
     assert ("sigma_zeta" in twiss) == (method == "6d")
     assert "sigma_x" not in cells().twiss(method, radiation_integrals=True)

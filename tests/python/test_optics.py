@@ -106,9 +106,13 @@ def test_every_column_agrees_with_xsuite(oracle, species, options):
     ours_only = {"turn", "name", "type", "length", "local_p0c", "mass0", "q0", "bucket_height"}
     ours_only |= {name for name in ours if name.endswith(("_inside", "_max"))}
     ours_only |= {"angle", "k1l", "k2l", "k3l", "k1sl", "ksi", "voltage"}
-    # Xsuite's second derivatives are differences of differences.
+    # Xsuite's second derivatives are differences of differences, which need wider steps.
+    wide = line.twiss(
+        **options, **{"zeta0": 0.0} if options["method"] == "4d" else {}, delta_chrom=5e-4
+    )
     chromatic = {name for name in ours if name.startswith(("dd", "dmu")) or "chrom" in name}
-    assert_columns_agree(ours, theirs, chromatic, 3e-3)
+    assert_columns_agree(ours, wide, chromatic - {"ddqx", "ddqy"}, 3e-3)
+    assert (ours.ddqx, ours.ddqy) == pytest.approx((wide.ddqx, wide.ddqy), abs=0.05)
     ours_only |= chromatic
     coarse = {"dqx", "dqy"}
     columns = COMPARABLE_AXES[options["method"]]

@@ -88,16 +88,17 @@ def _planes(twiss: "sl.Twiss") -> dict[str, tuple[float, float]]:
         f"Alpha at the {where}": (twiss.alfx[row], twiss.alfy[row]),
         f"Dispersion at the {where} [m]": (twiss.dx[row], twiss.dy[row]),
         f"Orbit at the {where} [m]": (twiss.x[row], twiss.y[row]),
+    }
+    uncoupled = (twiss.betx_edw_teng[row], twiss.bety_edw_teng[row])
+    if not math.isclose(uncoupled[0], twiss.betx[row], rel_tol=1e-7):
+        planes["Edwards-Teng beta there [m]"] = uncoupled
+    if "sigma_x" in twiss:
+        planes[f"Beam size at the {where} [m]"] = (twiss.sigma_x[row], twiss.sigma_y[row])
+    return planes | {
         "Largest beta [m]": (twiss.betx_max, twiss.bety_max),
         "Largest dispersion [m]": (twiss.dx_max, twiss.dy_max),
         "Largest orbit [m]": (extreme("x"), extreme("y")),
     }
-    uncoupled = (twiss.betx_edw_teng[row], twiss.bety_edw_teng[row])
-    if not math.isclose(uncoupled[0], twiss.betx[row], rel_tol=1e-7):
-        planes[f"Edwards-Teng beta at the {where} [m]"] = uncoupled
-    if "sigma_x" in twiss:
-        planes[f"Beam size at the {where} [m]"] = (twiss.sigma_x[row], twiss.sigma_y[row])
-    return planes
 
 
 def _radiation(twiss: "sl.Twiss") -> tuple[dict[str, tuple[float, ...]], dict[str, float]]:
@@ -118,7 +119,9 @@ def _radiation(twiss: "sl.Twiss") -> tuple[dict[str, tuple[float, ...]], dict[st
     modes = {
         "Damping time [s]": times,
         "Partition number": by_mode(prefix + "partition_number_{}"),
-        "Equilibrium emittance [m]": by_mode(prefix + "eq_gemitt_{}", ("x", "y", "zeta")[: 2 if prefix else 3]),
+        "Equilibrium emittance [m]": by_mode(
+            prefix + "eq_gemitt_{}", ("x", "y", "zeta")[: 2 if prefix else 3]
+        ),
     }
     single = {f"Longitudinal {label.lower()}": each[2] for label, each in modes.items() if each[2:]}
     names = {"Energy loss per turn [eV]": prefix + "energy_loss", **beam}
