@@ -70,6 +70,12 @@ libvectorjets3_la_SOURCES = derivatives/compiled_maps.cpp
 libvectorjets3_la_CXXFLAGS = $(libjets3_la_CXXFLAGS) $(JET_VECTOR_CFLAGS)
 endif
 
+# The same objects, for tests of what the library does not export.
+check_LTLIBRARIES = libinternals.la
+libinternals_la_SOURCES =
+libinternals_la_LIBADD = $(libsixlane_la_OBJECTS) $(libsixlane_la_LIBADD)
+EXTRA_libinternals_la_DEPENDENCIES = libsixlane.la
+
 nodist_libsixlane_la_SOURCES = kernel_source.c
 CLEANFILES = kernel_source.c
 kernel_source.c: backends/gpu/embed.awk $(top_srcdir)/kernels/entry.cl \

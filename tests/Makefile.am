@@ -35,7 +35,7 @@ fingerprint_LDFLAGS = $(program_flags)
 fingerprint_LDADD = libsamples.la $(fixtures)
 
 if HAVE_TEST_LIBRARIES
-programs = suite accuracy controller faults
+programs = suite accuracy controller faults beneath
 check_PROGRAMS += $(programs)
 TESTS += $(programs)
 
@@ -57,6 +57,12 @@ suite_SOURCES = acceptance.c adaptive.c apertures.c beam_beam.c binaries.c bits.
   support/study_rings.h
 suite_LDFLAGS = $(program_flags)
 suite_LDADD = $(support) $(DEPENDENCIES_LIBS)
+
+# These tests reach beneath the public header, so they link the library's own objects.
+beneath_SOURCES = internals/attributes.c internals/coordinates.c internals/curves.c \
+  internals/curves.h internals/orders.c internals/walks.c
+beneath_LDFLAGS = $(program_flags)
+beneath_LDADD = libsupport.la libfixtures.la $(top_builddir)/lib/libinternals.la $(CHECK_LIBS)
 
 # The OpenCL loader opens the layer too, so it is a shared library.
 check_LTLIBRARIES += injection/liblayer.la

@@ -18,13 +18,21 @@ tests=source/tests
 } >config.h
 
 compile() {
-  $cross -std=c11 -pthread -fno-math-errno -ffp-contract=off -Wall -Wextra -Werror -I. \
+  $cross -std="${standard:-c11}" -pthread -fno-math-errno -ffp-contract=off -Wall -Wextra -Werror -I. \
     -Isource/include -Isource -I"$lib" -I"$tests" "$@"
 }
 
 cpu=$lib/backends/cpu
 for source in "$cpu/narrow.c" "$cpu/passes.c" "$cpu/wide.c" "$tests/maths/lanes.c"; do
   compile -O2 -DSXL_NEON -c -o "neon_$(basename "$source" .c).o" "$source"
+done
+
+# The optics use the jets, which would take minutes to compile with their operators inlined.
+for terms in 1 3; do
+  for set in -DSXL_NEON -USXL_NEON; do
+    (standard=gnu++17 && compile -O0 -nostdinc++ -fno-exceptions -Dalways_inline= -DSXL_TERMS=$terms \
+      $set -c -o "jets$terms$set.o" "$lib/derivatives/compiled_maps.cpp")
+  done
 done
 
 # lib/io is left out, since json-c and zlib are seldom installed for another target. The linker

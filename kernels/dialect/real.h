@@ -7,7 +7,8 @@
  * elementary functions. Comparisons with NaN are false.
  *
  * lib/derivatives runs the maps on other kinds of `real`, which carry derivatives. For those it
- * defines SXL_DERIVATIVES, and replaces this dialect and kernels/math/maths.h. */
+ * defines SXL_DERIVATIVES, and SXL_TAPES too where they must hold to any order. It replaces this
+ * dialect and kernels/math/maths.h. */
 #ifndef SXL_KERNELS_DIALECT_REAL_H
 #define SXL_KERNELS_DIALECT_REAL_H
 

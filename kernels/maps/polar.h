@@ -40,17 +40,11 @@ INLINE struct approach turn_frame(const struct ray *r, real forward, op_pointer 
 CONSTANT double shortfall_series[] = {-5.0 / 128, -1.0 / 16, -1.0 / 8, -1.0 / 2};
 CONSTANT double secant_series[] = {35.0 / 128, 5.0 / 16, 3.0 / 8, 1.0 / 2, 1.0};
 
-INLINE real shortfall_of(real t) {
-  return SERIES_OF(POLYNOMIAL(t, shortfall_series), -1.0 / (1.0 + root(1.0 - t)));
-}
-
-INLINE real secant_of(real t) {
-  return SERIES_OF(POLYNOMIAL(t, secant_series), 1.0 / root(1.0 - t));
-}
+enum steep_rays { NONE_STEEP, SOME_STEEP, ALL_STEEP };
 
 /* Each ray takes the series or not by its own angle, so that none depends on its neighbours. */
 INLINE void pass_stages(struct ray *rays, op_pointer op, int known, const mask *steep,
-                        int any_is_steep) {
+                        enum steep_rays which) {
   op_pointer stage = op + 2 + POLAR_STAGES;
   real vertical[SXL_WAYS];
   real path[SXL_WAYS];
@@ -62,14 +56,18 @@ INLINE void pass_stages(struct ray *rays, op_pointer op, int known, const mask *
     EACH_WAY (w) {
       struct ray *r = &rays[w];
       const real transverse = FMA(r->u, r->u, vertical[w]);
-      const real forward = any_is_steep ? root(1.0 - transverse) : SPLAT(1.0);
+      const real forward = which != NONE_STEEP ? root(1.0 - transverse) : SPLAT(1.0);
       const struct approach a = turn_frame(r, forward, stage);
-      /* Each stage waits for the last one's u, so the series comes last in the sum. */
-      real u = FMA(stage[ARC_SIN].number * transverse, shortfall_of(transverse),
-                   FMA(stage[ARC_COS].number, r->u, stage[ARC_SIN].number));
+      real u = a.u;
       real distance = a.distance;
-      real secant = secant_of(FMA(u, u, vertical[w]));
-      if (any_is_steep) {
+      real secant = SPLAT(1.0);
+      if (which != ALL_STEEP) {
+        /* Each stage waits for the last one's u, so the series comes last in the sum. */
+        u = FMA(stage[ARC_SIN].number * transverse, POLYNOMIAL(transverse, shortfall_series),
+                FMA(stage[ARC_COS].number, r->u, stage[ARC_SIN].number));
+        secant = POLYNOMIAL(FMA(u, u, vertical[w]), secant_series);
+      }
+      if (which != NONE_STEEP) {
         u = CHOOSE(steep[w], a.u, u);
         distance = CHOOSE(steep[w], a.distance / a.forward, distance);
         secant = CHOOSE(steep[w], 1.0, secant);
@@ -100,11 +98,26 @@ INLINE void op_polar_drifts(struct ray *rays, op_pointer op, int known) {
   EACH_WAY (w) {
     some_steep |= steep[w];
   }
+#ifdef SXL_TAPES
+  /* On a tape the root and the division are right to any order, and shorter than the series. */
+  const mask all = 1;
+  struct ray exact = rays[0];
+  pass_stages(&exact, op, 0, &all, ALL_STEEP);
+  rays[0] = (struct ray){VALUE_OF(rays->x), VALUE_OF(rays->u),           VALUE_OF(rays->y),
+                         VALUE_OF(rays->v), VALUE_OF(rays->excess_path), VALUE_OF(rays->response)};
+#endif
   if (ANY_LANE(some_steep)) {
-    pass_stages(rays, op, 0, steep, 1);
+    pass_stages(rays, op, 0, steep, SOME_STEEP);
   } else {
-    pass_stages(rays, op, known, steep, 0);
+    pass_stages(rays, op, known, steep, NONE_STEEP);
   }
+#ifdef SXL_TAPES
+  exact.x = DIFFERENTIATED_AS(rays->x, exact.x);
+  exact.u = DIFFERENTIATED_AS(rays->u, exact.u);
+  exact.y = DIFFERENTIATED_AS(rays->y, exact.y);
+  exact.excess_path = DIFFERENTIATED_AS(rays->excess_path, exact.excess_path);
+  rays[0] = exact;
+#endif
 }
 
 #endif

@@ -12,6 +12,7 @@ struct sxl_conditions {
   const struct sxl_user_function *functions;
   double mass0, q0, turn;
   int frozen, coasting, speed_of_light;
+  uint64_t random_key[2];
   int64_t observer; /* The index of the function that `observe` stands in for, or SXL_NONE. */
   sxl_jet_observer *observe;
   void *context;
@@ -22,10 +23,16 @@ struct sxl_conditions {
  * finite. */
 enum { STEP_PASSED = 1, STEP_NEAR_LIMIT = 2, STEP_SINGULAR = 3 };
 
+/* The jet as the maps hold it, which spares them loading it for each step. */
+struct sxl_held_jet {
+  bool is_current; /* The caller clears this whenever the jet is not the one of the last step. */
+  double room[2048] __attribute__((aligned(64)));
+};
+
 /* Takes a jet through the step that begins with `run`, and returns the outcome. The jet changes
  * only if that is STEP_PASSED or STEP_NEAR_LIMIT. */
 typedef int sxl_jet_step(const struct sxl_conditions *conditions, const union sxl_word *run,
-                         struct sxl_jet *jet);
+                         struct sxl_jet *jet, struct sxl_held_jet *held);
 
 /* By the number of terms. */
 sxl_jet_step sxl_portable_jet_step_1, sxl_portable_jet_step_3;

@@ -14,7 +14,6 @@
 
 #define SPLAT(a) real(a)
 #define VALUE_OF(a) value_of(a)
-#define DIFFERENTIATED_AS(shortcut, smooth) with_value(smooth, value_of(shortcut))
 #define FMA(a, b, c) multiply_add(a, b, real(c))
 #define LESS(a, b) plain::less(value_of(a), value_of(b))
 #define EQUAL(a, b) plain::equal(value_of(a), value_of(b))

@@ -1,4 +1,5 @@
-/* A compiled line, as the reference species passes it on one turn. */
+/* A compiled line, as the reference species passes it on one turn. Random numbers are those of
+ * particle 0 with the seed 0. */
 #ifndef SXL_DERIVATIVES_FLOW_H
 #define SXL_DERIVATIVES_FLOW_H
 

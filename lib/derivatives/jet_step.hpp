@@ -32,19 +32,21 @@ OPERATOR void load_columns(struct particle *p, const struct sxl_jet *jet, int fi
 }
 
 INLINE void store_jet(const struct batch *batches, struct sxl_jet *jet) {
-  const int columns = jet->columns;
-  for (int field = 0; field < SXL_PHASE_SPACE; ++field) {
+  const real *now = batches->particles[0].now;
+  UNROLLED for (int field = 0; field < SXL_PHASE_SPACE; ++field) {
     EACH_TERM(k) {
-      jet->point[k][field] = plain::first_lane(batches->particles[0].now[field].value[k]);
-      UNROLLED for (int j = 0; j < SXL_PHASE_SPACE; ++j) {
-        if (j < columns) {
-          jet->matrix[k][field][j] = plain::lane_of(
-              batches[j / SXL_LANES].particles[0].now[field].slope[k], j % SXL_LANES);
-        }
+      jet->point[k][field] = plain::first_lane(now[field].value[k]);
+    }
+  }
+  jet->p0c = first_lane(now[FIELD_P0C]);
+  for (int column = 0; column < jet->columns; ++column) {
+    now = batches[column / SXL_LANES].particles[0].now;
+    UNROLLED for (int field = 0; field < SXL_PHASE_SPACE; ++field) {
+      EACH_TERM(k) {
+        jet->matrix[k][field][column] = ((const double *)&now[field].slope[k])[column % SXL_LANES];
       }
     }
   }
-  jet->p0c = first_lane(batches->particles[0].now[FIELD_P0C]);
 }
 
 OPERATOR bool is_singular(const struct particle *p) {
@@ -87,13 +89,18 @@ OUTLINE op_pointer run_observed(struct batch *batches, int count, op_pointer fir
 }
 
 int JET_STEP(const struct sxl_conditions *conditions, const union sxl_word *run,
-             struct sxl_jet *jet) {
-  struct batch batches[MOST_BATCHES];
-  int count = 0;
-  do {
-    load_columns(&batches[count].particles[0], jet, count * SXL_LANES);
-    begin_batch(&batches[count], conditions);
-  } while (++count * SXL_LANES < jet->columns);
+             struct sxl_jet *jet, struct sxl_held_jet *held) {
+  static_assert(MOST_BATCHES * sizeof(struct batch) <= sizeof held->room, "the batches must fit");
+  struct batch *batches = (struct batch *)held->room;
+  const int count = (jet->columns + SXL_LANES - 1) / SXL_LANES;
+  for (int i = 0; i < count; ++i) {
+    if (!held->is_current) {
+      load_columns(&batches[i].particles[0], jet, i * SXL_LANES);
+      begin_batch(&batches[i], conditions);
+    }
+    begin_step(&batches[i]);
+  }
+  held->is_current = false;
   for (bool continues = true; continues; run += run->run.words) {
     continues = run->run.continues != 0;
     run_batches(batches, count,
@@ -111,6 +118,7 @@ int JET_STEP(const struct sxl_conditions *conditions, const union sxl_word *run,
     }
   }
   store_jet(batches, jet);
+  held->is_current = true;
   return outcome;
 }
 

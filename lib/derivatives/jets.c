@@ -8,6 +8,7 @@ struct walk {
   const struct sxl_flow *flow;
   struct sxl_conditions conditions;
   sxl_jet_step *step;
+  struct sxl_held_jet held;
 };
 
 static sxl_jet_step *step_for(const struct sxl_flow *flow, int terms) {
@@ -36,7 +37,7 @@ static int32_t report(const struct sxl_flow *flow, const struct sxl_jet *jet, in
                   jet->point[0][FIELD_Y]);
 }
 
-static int32_t take_single_steps(const struct walk *walk, int64_t end, struct sxl_jet *jet,
+static int32_t take_single_steps(struct walk *walk, int64_t end, struct sxl_jet *jet,
                                  sxl_jet_visitor *visit, void *context) {
   for (;; ++jet->place) {
     if (visit != NULL) {
@@ -46,7 +47,8 @@ static int32_t take_single_steps(const struct walk *walk, int64_t end, struct sx
       return SXL_OK;
     }
     const union sxl_word *run = sxl_stride_at(walk->flow->code, jet->place, end, false).run;
-    const int outcome = run != NULL ? walk->step(&walk->conditions, run, jet) : STEP_PASSED;
+    const int outcome =
+        run != NULL ? walk->step(&walk->conditions, run, jet, &walk->held) : STEP_PASSED;
     if (outcome != STEP_PASSED) {
       return report(walk->flow, jet, outcome);
     }
@@ -54,25 +56,28 @@ static int32_t take_single_steps(const struct walk *walk, int64_t end, struct sx
 }
 
 /* As in tracking, the elements' own steps locate a loss, and test the limit where it was near. */
-static int32_t take_fused_step(const struct walk *walk, struct sxl_stride stride,
-                               struct sxl_jet *jet) {
+static int32_t take_fused_step(struct walk *walk, struct sxl_stride stride, struct sxl_jet *jet) {
   struct sxl_jet replayed = *jet;
-  const int outcome =
-      stride.run != NULL ? walk->step(&walk->conditions, stride.run, jet) : STEP_PASSED;
+  const int outcome = stride.run != NULL
+                          ? walk->step(&walk->conditions, stride.run, jet, &walk->held)
+                          : STEP_PASSED;
   jet->place = stride.end;
   if (outcome == STEP_PASSED) {
     return SXL_OK;
   }
-  struct walk unobserved = *walk;
-  unobserved.conditions.observer = SXL_NONE;
-  const int32_t status = take_single_steps(&unobserved, stride.end, &replayed, NULL, NULL);
+  const int64_t observer = walk->conditions.observer;
+  walk->conditions.observer = SXL_NONE;
+  walk->held.is_current = false;
+  const int32_t status = take_single_steps(walk, stride.end, &replayed, NULL, NULL);
+  walk->conditions.observer = observer;
+  walk->held.is_current = false;
   if (status != SXL_OK || outcome != STEP_NEAR_LIMIT) {
     *jet = replayed;
   }
   return status;
 }
 
-static int32_t take_steps(const struct walk *walk, int64_t end, struct sxl_jet *jet) {
+static int32_t take_steps(struct walk *walk, int64_t end, struct sxl_jet *jet) {
   while (jet->place < end) {
     const struct sxl_stride stride = sxl_stride_at(walk->flow->code, jet->place, end, true);
     SXL_TRY(stride.is_fused ? take_fused_step(walk, stride, jet)
@@ -83,7 +88,10 @@ static int32_t take_steps(const struct walk *walk, int64_t end, struct sxl_jet *
 
 static int32_t move(const struct sxl_flow *flow, int64_t begin, int64_t end, struct sxl_jet *jet,
                     bool fuses, sxl_jet_visitor *visit, void *context) {
-  struct walk walk = {.flow = flow, .step = step_for(flow, jet->terms)};
+  struct walk walk;
+  walk.flow = flow;
+  walk.step = step_for(flow, jet->terms);
+  walk.held.is_current = false;
   jet->place = begin;
   SXL_TRY(sxl_flow_conditions(flow, &walk.conditions));
   const fenv_t callers = sxl_arithmetic_enter();

@@ -122,6 +122,9 @@ OUTLINE real operator/(real a, real b) {
 
 OUTLINE real multiply_add(real a, real b, real c) {
   const double value = fma(a.value, b.value, c.value);
+  if (is_constant(a) && is_constant(b) && is_constant(c)) {
+    return value;
+  }
   if (a == 0.0 || b == 0.0 || c == 0.0) {
     return with_value(c == 0.0 ? a * b : c, value);
   }
@@ -144,11 +147,24 @@ INLINE real root(real a) {
 }
 
 OUTLINE real polynomial(real x, const double *coefficients, int count) {
+  if (is_constant(x)) {
+    return plain::polynomial(x.value, coefficients, count);
+  }
   real sum = coefficients[0];
   for (int i = 1; i < count; ++i) {
     sum = multiply_add(sum, x, coefficients[i]);
   }
   return sum;
+}
+
+/* A shortcut differs only by rounding, so the node itself takes its value, which spares a copy. */
+INLINE real with_rounding(real a, double value) {
+  if (is_constant(a) || a.node < tape->inputs ||
+      !(fabs(a.value - value) <= 0x1p-40 * fabs(value))) {
+    return with_value(a, value);
+  }
+  tape->nodes[a.node].value = value;
+  return {value, a.node};
 }
 
 INLINE real chosen(plain::mask condition, real if_true, real if_false) {
@@ -166,6 +182,8 @@ INLINE real exact_atan_ratio(real square) {
 
 } // namespace
 
+#define SXL_TAPES 1
+#define DIFFERENTIATED_AS(shortcut, smooth) with_rounding(smooth, value_of(shortcut))
 #define SERIES_OF(series, exact) DIFFERENTIATED_AS(series, exact)
 #undef OP_WORD
 #define OP_WORD struct recorded_word

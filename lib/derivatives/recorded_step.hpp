@@ -25,6 +25,7 @@ int sxl_tape_step(const struct sxl_conditions *conditions, struct sxl_taped_step
     now[field] = real(step->point[field], varies ? field : SXL_NONE);
   }
   begin_batch(&batch, conditions);
+  begin_step(&batch);
   const union sxl_word *run = step->run;
   for (bool continues = run != nullptr; continues; run += run->run.words) {
     continues = run->run.continues != 0;

@@ -5,8 +5,7 @@
 #include "derivatives/gaussian.hpp"
 #include "derivatives/users.hpp"
 
-/* The particle has its coordinates already. It is of the reference's species, and draws the random
- * numbers of the key 0. */
+/* The particle has its coordinates already. It is of the reference's species. */
 INLINE void begin_batch(struct batch *batch, const struct sxl_conditions *conditions) {
   batch->mass0 = conditions->mass0;
   batch->q0 = conditions->q0;
@@ -17,12 +16,16 @@ INLINE void begin_batch(struct batch *batch, const struct sxl_conditions *condit
   batch->emitting = 0;
   batch->tables = conditions->tables;
   batch->functions = conditions->functions;
-  batch->random_key[0].key = batch->random_key[0].offset = spread_bits(0);
-  batch->loss_codes[0] = (double)INFINITY;
+  batch->random_key[0].key = spread_bits((int64_t)conditions->random_key[0]);
+  batch->random_key[0].offset = spread_bits((int64_t)conditions->random_key[1]);
   struct particle *p = &batch->particles[0];
   p->chi = p->mass_ratio = p->charge_ratio = 1.0;
   derive_reference(p, kinematic_mass(batch));
-  resume(&batch->rays[0], p);
+}
+
+OPERATOR void begin_step(struct batch *batch) {
+  batch->loss_codes[0] = (double)INFINITY;
+  resume(&batch->rays[0], &batch->particles[0]);
 }
 
 INLINE int outcome_of(const struct batch *batch) {

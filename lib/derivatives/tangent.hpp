@@ -213,6 +213,7 @@ FOR_CONSTANT OPERATOR real operator/(Constant a, real b) {
 
 } // namespace
 
+#define DIFFERENTIATED_AS(shortcut, smooth) with_value(smooth, value_of(shortcut))
 #define SERIES_OF(series, exact) (series)
 
 #endif

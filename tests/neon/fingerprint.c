@@ -48,6 +48,19 @@ static void print_run(sxl_controller *controller, sxl_elements *ring, int ways) 
   }
 }
 
+/* The optics show the bits of the derivatives. */
+static void print_optics(void) {
+  sxl_elements *ring = line_of("Marker");
+  for (int cell = 0; cell < 8; ++cell) {
+    add(ring, "Quadrupole length=0.3 k1=1; Bend length=2 angle=0.4; Sextupole length=0.1 k2=1;"
+              "Quadrupole length=0.3 k1=-1; Multipole knl=1e-5 ksl=1e-5; Drift length=2");
+  }
+  OK(sxl_elements_set_reference(ring, PROTONS->p0c, PROTONS->mass0, PROTONS->q0));
+  const sxl_table *optics = optics_with(ring, "delta", 1e-3);
+  printf("optics %016" PRIx64 " %a\n", hash_of(reals_in(optics, "betx"), (int)places_in(ring)),
+         *reals_in(optics, "dqx"));
+}
+
 int main(int argc, char **argv) {
   sxl_controller *controller = NULL;
   OK(sxl_controller_create(argc > 1 ? argv[1] : "cpu", &controller));
@@ -61,6 +74,7 @@ int main(int argc, char **argv) {
   add_beam_field_ops(thick);
   add(thick, "Monitor moments=1 samples=3");
   print_run(controller, thick, 4);
+  print_optics();
   double *results = scratch(SAMPLES, sizeof *results);
   for (int function = 0; function < FUNCTIONS; ++function) {
     EVALUATE(function, samples_for(function), results);
