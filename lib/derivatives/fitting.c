@@ -13,6 +13,10 @@ enum { POINTS = 16, IDLE_COEFFICIENTS = 3, MOST_NARROWINGS = 24 };
 #define ROUNDING 0x1p-50
 #define MOST_ROUNDING 0x1p-45
 
+/* Lengths, cosines and kicks are of the order of 1 at most, and leave at most this if they
+ * cancel, or come from an iteration. */
+#define CANCELLED_ROUNDING 0x1p-42
+
 /* Trials stay at least this part of a value apart, or their differences would be rounding. */
 #define LEAST_RADIUS 0x1p-16
 
@@ -104,27 +108,25 @@ static int32_t test_linearity(struct sxl_fit *fit, int which, bool *is_linear) {
   return SXL_OK;
 }
 
-static int32_t test_convergence(struct sxl_fit *fit, int which, bool *converges) {
+/* Gives the greatest of the last coefficients that is more than an operand's own rounding: 0 if
+ * there is none, and infinity if the ops change. */
+static int32_t find_rest(struct sxl_fit *fit, int which, double *rest) {
   double cosines[COSINES];
   double parts[POINTS];
   fill_cosines(cosines);
   for (int i = 0; i < POINTS; ++i) {
     parts[i] = chebyshev_point(i);
   }
-  SXL_TRY(scan(fit, which, parts, POINTS, converges));
-  /* An operand whose terms cancel is left with the rounding of the greatest one. */
-  double greatest = 0.0;
-  for (int64_t i = 0; *converges && i < fit->count; ++i) {
-    greatest = fmax(greatest, fit->operands[i].follows & bit(which) ? fabs(fit->samples[i]) : 0.0);
-  }
-  const double noise = fmax(fit->trials->numbers[which].noise, ROUNDING * greatest);
-  for (int64_t i = 0; *converges && i < fit->count; ++i) {
+  bool fits = false;
+  SXL_TRY(scan(fit, which, parts, POINTS, &fits));
+  *rest = fits ? 0.0 : INFINITY;
+  for (int64_t i = 0; fits && i < fit->count; ++i) {
     double coefficients[POINTS];
-    const double size = fit->operands[i].follows & bit(which)
-                            ? transform(&fit->samples[i], fit->count, cosines, coefficients)
-                            : 0.0;
-    for (int k = POINTS - IDLE_COEFFICIENTS; size != 0.0 && k < POINTS; ++k) {
-      *converges &= fabs(coefficients[k]) <= noise + MOST_ROUNDING * size;
+    const double size = transform(&fit->samples[i], fit->count, cosines, coefficients);
+    for (int k = POINTS - IDLE_COEFFICIENTS; k < POINTS; ++k) {
+      if (!(fabs(coefficients[k]) <= MOST_ROUNDING * size)) {
+        *rest = isnan(coefficients[k]) ? INFINITY : fmax(*rest, fabs(coefficients[k]));
+      }
     }
   }
   return SXL_OK;
@@ -156,12 +158,19 @@ static int32_t find_radius(struct sxl_fit *fit, int which) {
   SXL_TRY(test_linearity(fit, which, &found));
   const double scale = fabs(number->present);
   const double least = LEAST_RADIUS * (scale > 0x1p-40 * number->radius ? scale : number->radius);
+  double last_rest = INFINITY;
   for (int narrowings = 0; !found; ++narrowings) {
     if (narrowings == MOST_NARROWINGS || number->radius < least) {
       return sxl_refuse_derivative(number->varied, "does not act smoothly at its present value");
     }
-    SXL_TRY(test_convergence(fit, which, &found));
-    number->radius *= found ? 1.0 : 0.25;
+    double rest = 0.0;
+    SXL_TRY(find_rest(fit, which, &rest));
+    /* An operand whose terms cancel keeps their rounding. Unlike a true remainder, that does not
+     * fall with the radius, and narrowing would only magnify it. */
+    const bool is_rounding = last_rest <= CANCELLED_ROUNDING && rest > 0.3 * last_rest;
+    found = rest == 0.0 || is_rounding;
+    number->radius *= is_rounding ? 4.0 : found ? 1.0 : 0.25;
+    last_rest = rest;
   }
   return SXL_OK;
 }

@@ -72,7 +72,6 @@ static int32_t add_number(struct sxl_trials *trials, struct sxl_varied varied, i
   }
   const char *unit = sxl_attributes[varied.id].unit;
   const bool is_geometric = strcmp(unit, "m") == 0 || strcmp(unit, "rad") == 0;
-  trials->out.keeps_frames |= is_geometric;
   const bool is_own = varied.element->number == trials->element.number;
   const double value = sxl_varied_value(varied);
   struct sxl_trial_number *number = &trials->numbers[trials->number_count++];
@@ -220,6 +219,7 @@ int32_t sxl_trials_open(struct sxl_trials *trials, const struct sxl_flow *flow, 
   trials->tables = code->tables;
   trials->tables.is_borrowed = true;
   trials->out.tables = &trials->tables;
+  trials->out.keeps_frames = true;
   sxl_enter_place(&trials->out,
                   (struct sxl_line_context){flow->line, code->positions, &code->users}, place);
   trials->position = trials->out.position;
