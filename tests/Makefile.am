@@ -48,6 +48,7 @@ suite_SOURCES = acceptance.c adaptive.c apertures.c beam_beam.c binaries.c bits.
   cases.c centroid.c \
   charges.c checkpoints.c collectives.c direct_space_charge.c drifts.c dynamic_aperture.c \
   edges.c editing.c elements.c ensembles.c exciters.c field_lines.c field_maps.c files.c frames.c \
+  knobs.c \
   frequency_map.c geometry.c interface.c job.c limits.c loss_map.c moments.c monitors.c multipoles.c \
   normalized.c optics.c particle_in_cell.c particles.c poisson.c primaries.c programs.c \
   progress.c properties.c radiation.c random.c ranks.c rf.c secondaries.c several_devices.c \
@@ -93,7 +94,7 @@ check_PROGRAMS += fuzz_seeds
 TESTS += fuzz_seeds
 fuzz_seeds_SOURCES = fuzz/device.c fuzz/fuzz.h fuzz/job.c fuzz/lattice.c fuzz/mutate_json.c \
   fuzz/mutate_sections.c fuzz/replay.c fuzz/study.c fuzz/table.c fuzz/use.c
-fuzz_seeds_SOURCES += fuzz/kick_map.c
+fuzz_seeds_SOURCES += fuzz/expression.c fuzz/kick_map.c
 fuzz_seeds_CPPFLAGS = $(AM_CPPFLAGS) $(DEPENDENCIES_CFLAGS)
 fuzz_seeds_LDFLAGS = $(program_flags)
 fuzz_seeds_LDADD = mock/libOpenCL.la $(support) $(DEPENDENCIES_LIBS)

@@ -21,6 +21,11 @@ module sixlane_elements
     procedure :: repeat => repeat_element
     procedure :: set_reference, get_reference, set_map, set_visitor, place_space_charge
     procedure :: load_kick_map
+    procedure :: get_knob, remove_knob, define_function, describe_knobs, trace_knob
+    procedure, private :: define_knob_real, define_knob_text, set_knob_real, set_knob_text
+    ! A knob, or a number such as 'qf.k1', takes a value or an expression. Only defining makes one.
+    generic :: define_knob => define_knob_real, define_knob_text
+    generic :: set_knob => set_knob_real, set_knob_text
     procedure :: survey => survey_line
     procedure :: cycle => cycle_line
     procedure :: select => select_elements
@@ -151,6 +156,100 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     call check(sxl_elements_load_kick_map(self%raw(), to_c(path), to_c(name)), stat, errmsg)
+  end subroutine
+
+  subroutine define_knob_text(self, name, expression, stat, errmsg)
+    class(sxl_elements), intent(in) :: self
+    character(*), intent(in) :: name, expression
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call check(sxl_elements_define_knob(self%raw(), to_c(name), to_c(expression)), stat, errmsg)
+  end subroutine
+
+  subroutine define_knob_real(self, name, value, stat, errmsg)
+    class(sxl_elements), intent(in) :: self
+    character(*), intent(in) :: name
+    real(c_double), intent(in) :: value
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    character(32) :: digits
+    write (digits, '(es32.17e3)') value
+    call self%define_knob(name, digits, stat, errmsg)
+  end subroutine
+
+  subroutine set_knob_text(self, name, expression, stat, errmsg)
+    class(sxl_elements), intent(in) :: self
+    character(*), intent(in) :: name, expression
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call check(sxl_elements_set_expression(self%raw(), to_c(name), to_c(expression)), stat, errmsg)
+  end subroutine
+
+  subroutine set_knob_real(self, name, value, stat, errmsg)
+    class(sxl_elements), intent(in) :: self
+    character(*), intent(in) :: name
+    real(c_double), intent(in) :: value
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call check(sxl_elements_set_knob(self%raw(), to_c(name), value), stat, errmsg)
+  end subroutine
+
+  subroutine get_knob(self, name, value, stat, errmsg)
+    class(sxl_elements), intent(in) :: self
+    character(*), intent(in) :: name
+    real(c_double), intent(inout) :: value
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call check(sxl_elements_get_knob(self%raw(), to_c(name), value), stat, errmsg)
+  end subroutine
+
+  subroutine remove_knob(self, name, stat, errmsg)
+    class(sxl_elements), intent(in) :: self
+    character(*), intent(in) :: name
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call check(sxl_elements_remove_knob(self%raw(), to_c(name)), stat, errmsg)
+  end subroutine
+
+  ! `points` has two columns, x and y. Any other shape counts as no points, which is an error.
+  subroutine define_function(self, name, points, stat, errmsg)
+    class(sxl_elements), intent(in) :: self
+    character(*), intent(in) :: name
+    real(c_double), intent(in) :: points(:, :)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer(c_int64_t) :: count
+    real(c_double) :: x(size(points, 1)), y(size(points, 1))
+    count = 0
+    if (size(points, 2) == 2) then
+      count = size(points, 1)
+      x = points(:, 1)
+      y = points(:, 2)
+    end if
+    call check(sxl_elements_define_function(self%raw(), to_c(name), count, x, y), stat, errmsg)
+  end subroutine
+
+  subroutine describe_knobs(self, knobs, name, stat, errmsg)
+    class(sxl_elements), intent(in) :: self
+    type(sxl_table), intent(inout) :: knobs
+    character(*), intent(in), optional :: name
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    character(kind=c_char), allocatable, target :: text(:)
+    type(c_ptr) :: made
+    if (ok(sxl_elements_describe_knobs(self%raw(), to_c_or_null(name, text), made), stat, errmsg)) &
+      call knobs%adopt(made)
+  end subroutine
+
+  subroutine trace_knob(self, name, reached, stat, errmsg)
+    class(sxl_elements), intent(in) :: self
+    character(*), intent(in) :: name
+    type(sxl_table), intent(inout) :: reached
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(c_ptr) :: made
+    if (ok(sxl_elements_trace_knob(self%raw(), to_c(name), made), stat, errmsg)) &
+      call reached%adopt(made)
   end subroutine
 
   subroutine taper(self, stat, errmsg)

@@ -11,6 +11,7 @@ contains
     call ask_the_library()
     call edit_places()
     call set_attributes()
+    call turn_knobs()
     call save_and_load()
     call radiate()
   end subroutine
@@ -37,6 +38,32 @@ contains
     row = table%rows('absent', stat, errmsg)
     call expect_error(SXL_ERROR_NOT_FOUND, 'absent')
     call table%release()
+  end subroutine
+
+  subroutine turn_knobs()
+    type(sxl_elements) :: line
+    type(sxl_table) :: table
+    real(dp) :: value
+
+    call line%create()
+    call line%append('Quadrupole', 'qf')
+    call line%define_knob('trim', -1/3.0_dp)
+    call line%get_knob('trim', value)
+    call expect(same(value, -1/3.0_dp), 'a knob keeps its bits')
+    call line%define_function('ramp', reshape([0.0_dp, 1.0_dp, 0.0_dp, 4.0_dp], [2, 2]))
+    call line%define_knob('kqf', '0.5 + ramp(trim)')
+    call line%set_knob('qf.k1', '2 * kqf')
+    call line%set_knob('trim', 0.25_dp)
+    call line%get('qf', 'k1', value)
+    call expect(same(value, 3.0_dp), 'an attribute follows its knob')
+    call line%describe_knobs(table, 'kqf')
+    call expect(text_in(table, 'expression', 1) == '0.5 + ramp(trim)', 'the expression')
+    call line%trace_knob('trim', table)
+    call expect(text_in(table, 'name', 2) == 'qf.k1', 'what a knob drives')
+    call line%remove_knob('kqf', stat, errmsg)
+    call expect_error(SXL_ERROR_ARGUMENT, 'drives qf.k1')
+    call table%release()
+    call line%release()
   end subroutine
 
   subroutine edit_places()

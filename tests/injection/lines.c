@@ -45,6 +45,30 @@ static void editing(sxl_controller *controller) {
   expect_line(copy);
 }
 
+static void knobs(sxl_controller *controller) {
+  (void)controller;
+  sxl_elements *line = for_protons(line_of("Multipole m; Quadrupole q length=1"));
+  sxl_elements *loaded = NULL;
+  double value = 0.0;
+  ATTEMPT(sxl_elements_define_knob(line, "k", "0.1"));
+  ATTEMPT(sxl_elements_define_knob(line, "spare", "k"));
+  ATTEMPT(sxl_elements_define_function(line, "f", 2, (double[]){0, 1}, (double[]){0, 1}));
+  ATTEMPT(sxl_elements_set_expression(line, "q.k1", "k * (1 + f(t_turn_s))"));
+  ATTEMPT(sxl_elements_set_expression(line, "m.knl[1]", "-q.k1 * q.length"));
+  (void)copy_of_line(line);
+  ATTEMPT(sxl_elements_remove_knob(line, "spare"));
+  ATTEMPT(sxl_elements_set_knob(line, "k", 0.2));
+  ATTEMPT(sxl_elements_set_number(line, "q", "length", 2));
+  ATTEMPT(sxl_elements_define_function(line, "f", 1, (double[]){0}, (double[]){1}));
+  ATTEMPT(sxl_elements_get_knob(line, "m.ksl[0]", &value));
+  ATTEMPT_TABLE(sxl_elements_describe_knobs(line, NULL, &table));
+  ATTEMPT_TABLE(sxl_elements_trace_knob(line, "k", &table));
+  ATTEMPT_TABLE(sxl_elements_summarize(line, &table));
+  ATTEMPT(sxl_elements_save(line, path_for("knobs.sxl")));
+  ATTEMPT(sxl_elements_load(path_for("knobs.sxl"), NULL, &loaded));
+  expect_line(KEEP(loaded));
+}
+
 static void compiling(sxl_controller *controller) {
   (void)controller;
   sxl_elements *line = for_protons(line_of("Marker"));
@@ -84,4 +108,5 @@ static void geometry(sxl_controller *controller) {
 MEMORY_TEST(catalogues)
 MEMORY_TEST(editing)
 MEMORY_TEST(geometry)
+MEMORY_TEST(knobs)
 MEMORY_TEST(compiling)

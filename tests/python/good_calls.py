@@ -26,7 +26,8 @@ _RING = """{"element_names": ["monitor", "m", "map"], "particle_ref": {"p0c": 1e
   "monitor": {"__class__": "Marker", "extra": {"sixlane": {"__class__": "Monitor",
     "id_count": 2}}},
   "m": {"__class__": "Multipole", "knl": [0, 1e-3]},
-  "map": {"__class__": "LineSegmentMap", "length": 1, "qx": 0.31, "qy": 0.22}}}"""
+  "map": {"__class__": "LineSegmentMap", "length": 1, "qx": 0.31, "qy": 0.22}},
+  "_var_management_data": {"var_values": {"k": 1}}}"""
 
 _THIN_LINE = """{"element_names": ["m"], "elements": {"m": {"__class__": "Multipole"}}}"""
 
@@ -110,6 +111,11 @@ OWN_ARGUMENTS = {
     "sxl_elements_cut": {"s": [0, 1]},
     "sxl_elements_place_at": {"s": 0},
     "sxl_elements_configure_radiation": {"model": "mean"},
+    "sxl_elements_define_knob": {"name": "new", "expression": "2 * k"},
+    "sxl_elements_set_expression": {"name": "m.knl[1]", "expression": "1e-3 * k"},
+    **{f"sxl_elements_{verb}_knob": {"name": "k"} for verb in ("set", "get", "remove", "trace")},
+    "sxl_elements_describe_knobs": {"name": "k"},
+    "sxl_elements_define_function": {"x": [0.5] * PARTICLES, "y": [0.5] * PARTICLES},
     "sxl_elements_set_model": {"part": "rf", "value": "off"},
     "sxl_elements_get_model": {"part": "rf"},
     "sxl_elements_taper": {"elements": lambda scene: scene.radiating_ring},

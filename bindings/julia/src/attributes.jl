@@ -97,9 +97,21 @@ function store!(vector::AttributeVector, values::Vector{Float64})
     return vector
 end
 
+const LONGEST_DRIVEN_ARRAY = 1000
+
 function Base.setindex!(vector::AttributeVector, value, index::Int)
     current = get_attribute(vector.line, vector.name, vector.attribute)
-    return store!(vector, setindex!(current, value, index))
+    checkbounds(current, index)
+    entry = "$(vector.name)->$(vector.attribute.name)[$(index - 1)]"
+    if value isa AbstractString
+        C.sxl_elements_set_expression(vector.line, entry, value)
+    elseif length(current) <= LONGEST_DRIVEN_ARRAY # The other entries keep their expressions.
+        C.sxl_elements_set_knob(vector.line, entry, as_real(vector.attribute.name, value))
+    else
+        return store!(vector, setindex!(current, value, index))
+    end
+    copy!(vector.values, get_attribute(vector.line, vector.name, vector.attribute))
+    return vector
 end
 
 function Base.copyto!(vector::AttributeVector, values::Broadcast.Broadcasted{Nothing})

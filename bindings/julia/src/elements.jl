@@ -72,7 +72,13 @@ end
 
 function set_attribute!(element::Element, name::Symbol, value)
     name === :name && throw(ArgumentError("an element's name cannot be changed"))
-    set_attribute!(address(element)..., find_attribute(element, name), value)
+    attribute = find_attribute(element, name)
+    line, key = address(element)
+    if attribute.kind == "real" && value isa AbstractString && !getfield(element, :free)
+        C.sxl_elements_set_expression(line, "$key->$name", value)
+    else
+        set_attribute!(line, key, attribute, value)
+    end
     return value
 end
 

@@ -10,7 +10,8 @@ One element may stand at several places, and a change to it shows at all of them
 call. A free element that is put in joins the line, one of this line takes one more place, and any
 other is copied. `name => element` gives it a new name.
 
-The properties are `reference`, which is `nothing` where the line has none, and the options:
+The properties are `reference`, which is `nothing` where the line has none, the knobs `vars`, and
+the options:
 
 - `global_limit`: the |x| or |y| past which a particle is lost, in metres.
 - `exact_drifts`: makes every `Drift` exact, whatever its model.
@@ -18,6 +19,7 @@ The properties are `reference`, which is `nothing` where the line has none, and 
 - `speed_of_light`: moves every particle at that speed, as pyAT does.
 - `converged_optics`: computes the optics with converged steps, as elegant does with matrices.
 - `freeze_zeta`, `freeze_energy`: keep `zeta`, or `delta`, at its value.
+- `freeze_time`: makes `t_turn_s` a plain knob, which does not follow the turn.
 - `trust_source`: lets each `UserElement` run source code that came from a file.
 - `ignore_unsupported`: goes on without the settings of its file that are refused by name.
 """
@@ -59,8 +61,8 @@ end
 """
     write(path, line::Elements)
 
-Write Xsuite's JSON, gzipped for a ".gz" path. All else that a loaded file held is kept, less the
-expressions of attributes that were set since.
+Write Xsuite's JSON, gzipped for a ".gz" path. It holds the knobs, and all else that a loaded file
+held.
 """
 Base.write(path::AbstractString, line::Elements) = write_file(C.sxl_elements_save, path, line)
 
@@ -96,6 +98,7 @@ options(::Elements) = (
         converged_optics = Bool,
         freeze_zeta = Bool,
         freeze_energy = Bool,
+        freeze_time = Bool,
         trust_source = Bool,
         ignore_unsupported = Bool,
     ),
@@ -106,6 +109,7 @@ function reference_of(line::Elements)
 end
 
 function Base.getproperty(line::Elements, name::Symbol)
+    name === :vars && return Knobs(handle(line))
     return name === :reference ? if_found(() -> reference_of(line)) : get_option(line, name)
 end
 
@@ -115,7 +119,7 @@ function Base.setproperty!(line::Elements, name::Symbol, value)
     return value
 end
 
-Base.propertynames(line::Elements) = (:reference, option_names(line)...)
+Base.propertynames(line::Elements) = (:reference, :vars, option_names(line)...)
 
 Base.size(line::Elements) = (result(Int64, C.sxl_elements_count, line),)
 Base.getindex(line::Elements, place::Int) = element_at(handle(line), c_index(line, place))

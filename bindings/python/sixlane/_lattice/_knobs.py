@@ -10,7 +10,10 @@ from .._ffi import _abi
 from .._ffi._arrays import as_reals, real_pointer
 from .._ffi._function import checked_real
 from .._ffi._handle import Handle
+from .._ffi._idle_knobs import NEW_KNOBS
 from .._ffi._table import Table
+
+_KNOWN = "known knobs"
 
 
 @public
@@ -20,6 +23,9 @@ class Knobs(MutableMapping[str, float]):
     Assigning a number or an expression, such as "kqf0 + trim", changes all that follows from the
     knob, and makes the knob if it is new. A key may also name a number of an element, such as
     "qf.k1" or "mq.knl[1]"; those are not listed.
+
+    If a new knob still drives nothing when the line is used, and its name is near another, a
+    warning says so.
     """
 
     __slots__ = ("_handle",)
@@ -40,9 +46,15 @@ class Knobs(MutableMapping[str, float]):
 
     def __setitem__(self, name: str, value: float | str) -> None:
         text = value if isinstance(value, str) else repr(checked_real(name, value))
-        if not isinstance(value, str) and text in ("nan", "inf", "-inf"):
+        if text in ("nan", "inf", "-inf"):
             raise ArgumentError(f"knob {name!r}: its value must be finite, not {text}")
+        known = self._handle.kept.get(_KNOWN)
+        if known is None:
+            known = self._handle.kept[_KNOWN] = set(self)
         _abi.sxl_elements_define_knob(self._handle, name, text)
+        if name not in known and not isinstance(value, str):
+            self._handle.kept.setdefault(NEW_KNOBS, set()).add(name)
+        known.add(name)
 
     def __delitem__(self, name: str) -> None:
         _abi.sxl_elements_remove_knob(self._handle, name)

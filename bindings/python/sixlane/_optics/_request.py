@@ -12,6 +12,7 @@ from .._ffi import _abi
 from .._ffi._arrays import as_reals, real_pointer
 from .._ffi._function import checked_real
 from .._ffi._handle import Handle
+from .._ffi._idle_knobs import warn_of_idle_knobs
 from ._twiss import COORDINATES, Method, Row, Twiss
 
 Place = SupportsIndex | str
@@ -139,6 +140,7 @@ def optics_of(
     for name in values:
         if name not in _OPTIONS and name not in INITIAL_VALUES:
             raise TypeError(f"twiss() got an unexpected keyword argument {name!r}")
+    warn_of_idle_knobs(line)
     optics = Handle(_abi.sxl_optics_create(line), _abi.sxl_optics_release)
     held = {"zeta": zeta0, "delta": delta0}
     _set_method(optics, method, held)

@@ -12,6 +12,7 @@ from .._ffi import _abi
 from .._ffi._deferred_errors import DeferredErrors
 from .._ffi._function import checked_real
 from .._ffi._handle import Handle, Uncopyable
+from .._ffi._idle_knobs import warn_of_idle_knobs
 from .._lattice._elements import Elements
 from .._lattice._model import describe_model
 from .._particles._particles import Particles
@@ -47,6 +48,7 @@ class Study(Uncopyable):
         given = one_or_several(Elements, lines)
         if not given:
             raise ArgumentError("a study needs at least one line")
+        warn_of_idle_knobs(given[0]._handle)
         pointer = _abi.sxl_study_create(kind, given[0]._handle)
         self._handle = Handle(pointer, _abi.sxl_study_release)
         self._kind = kind
