@@ -26,17 +26,29 @@ static double angle_of(double y, double x) {
   return copysign(sxl_atan2(fabs(ldexp(y, -exponent)), ldexp(x, -exponent)), y);
 }
 
+/* A number as the sum of two doubles, so that repeated products round only once. */
+struct wide {
+  double high, low;
+};
+
+static struct wide multiply(struct wide a, struct wide b) {
+  const double high = a.high * b.high;
+  const double low = fma(a.high, b.high, -high) + (a.high * b.low + a.low * b.high);
+  return (struct wide){high, isfinite(high) ? low : 0.0};
+}
+
 static double whole_power(double x, int64_t exponent) {
-  double result = 1.0;
+  struct wide result = {1.0, 0.0};
+  struct wide square = {x, 0.0};
   for (int64_t left = exponent < 0 ? -exponent : exponent; left > 0; left /= 2) {
-    result *= left % 2 != 0 ? x : 1.0;
-    x *= x;
+    result = left % 2 != 0 ? multiply(result, square) : result;
+    square = multiply(square, square);
   }
-  return exponent < 0 ? 1.0 / result : result;
+  return exponent < 0 ? 1.0 / (result.high + result.low) : result.high + result.low;
 }
 
 static double power(double x, double y) {
-  if (is_whole(y) && fabs(y) <= 32.0) {
+  if (is_whole(y) && fabs(y) <= 1e6) {
     return whole_power(x, (int64_t)y);
   }
   if (y == 0.5) {

@@ -31,6 +31,10 @@ static bool changes_reference(const sxl_elements *line) {
   return changes;
 }
 
+static double period_of(const struct sxl_timed_knobs *timed, double p0c, double mass0) {
+  return timed->circumference / (p0c / sqrt(p0c * p0c + mass0 * mass0) * SPEED_OF_LIGHT);
+}
+
 int32_t sxl_timed_knobs_collect(struct sxl_timed_knobs *timed, const sxl_elements *line) {
   if (!sxl_follows_time(line)) {
     return SXL_OK;
@@ -42,11 +46,11 @@ int32_t sxl_timed_knobs_collect(struct sxl_timed_knobs *timed, const sxl_element
   SXL_TRY(sxl_knobs_share(&line->knobs, &timed->knobs));
   SXL_TRY(sxl_energy_program_copy(&line->program, &timed->program));
   const double p0c = line->reference.p0c;
-  const double mass0 = sxl_kinematic_mass(line);
+  timed->mass0 = sxl_kinematic_mass(line);
   timed->circumference = sxl_line_length(line);
   timed->period = NAN;
   if (p0c > 0.0 && timed->circumference > 0.0 && !changes_reference(line)) {
-    timed->period = timed->circumference / (p0c / sqrt(p0c * p0c + mass0 * mass0) * SPEED_OF_LIGHT);
+    timed->period = period_of(timed, p0c, timed->mass0);
   }
   return SXL_OK;
 }
@@ -62,6 +66,16 @@ int32_t sxl_time_of_turn(const struct sxl_timed_knobs *timed, int64_t turn, doub
             ", but the time of a turn is not known: that needs a line "
             "with a length, and a reference particle that no element changes");
   *time = turn != 0 ? (double)turn * timed->period : 0.0;
+  return SXL_OK;
+}
+
+int32_t sxl_check_timed_reference(const struct sxl_timed_knobs *timed, double p0c, double mass0) {
+  const double period = period_of(timed, p0c, timed->mass0 != 0.0 ? mass0 : 0.0);
+  SXL_CHECK(
+      timed->program.count > 0 || !(fabs(period / timed->period - 1.0) > 1e-6), SXL_ERROR_ARGUMENT,
+      "knobs follow " SXL_TIME_KNOB ", for which a turn of the line's reference takes %.9g s, "
+      "but one of the particles' takes %.9g s; give both the same reference",
+      timed->period, period);
   return SXL_OK;
 }
 

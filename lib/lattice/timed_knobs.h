@@ -11,6 +11,7 @@ struct sxl_timed_knobs {
   struct sxl_energy_program program;
   double circumference;
   double period; /* NaN if the line does not say how long its turns take. */
+  double mass0;  /* 0 at the speed of light. */
 };
 
 /* Whether the line has knobs that change from turn to turn. */
@@ -20,6 +21,9 @@ bool sxl_follows_time(const sxl_elements *line);
 int32_t sxl_timed_knobs_collect(struct sxl_timed_knobs *timed, const sxl_elements *line);
 
 int32_t sxl_time_of_turn(const struct sxl_timed_knobs *timed, int64_t turn, double *time);
+
+/* Fails if the time of a turn would not be that of particles with this reference. */
+int32_t sxl_check_timed_reference(const struct sxl_timed_knobs *timed, double p0c, double mass0);
 
 /* Gives each item of the reach its value at a time. */
 int32_t sxl_timed_knobs_evaluate(const struct sxl_timed_knobs *timed, double time);

@@ -120,10 +120,25 @@ static int32_t plan_slots(sxl_job *job, struct sxl_beam *beam, const struct sxl_
   return SXL_OK;
 }
 
-static int32_t apply_edits(const sxl_job *job, struct sxl_beam *beam) {
+static int32_t check_speeds(sxl_job *job, const struct sxl_beam *beam) {
+  const int32_t *order = beam->cohorts.order.host;
+  for (int64_t i = 0; i < beam->cohorts.count; ++i) {
+    const struct sxl_cohort *cohort = &beam->cohorts.items[i];
+    const struct sxl_drives *drives = &sxl_variant_code(job, cohort->variant)->schedule.drives;
+    if (drives->timed_count > 0 && cohort->count > 0) {
+      SXL_TRY(sxl_particles_fetch(beam->particles, FIELD_BIT(FIELD_P0C), NULL));
+      const double p0c = sxl_reals(beam->particles, FIELD_P0C)[order[cohort->first]];
+      SXL_TRY(sxl_check_timed_reference(&drives->timed, p0c, beam->particles->mass0));
+    }
+  }
+  return SXL_OK;
+}
+
+static int32_t apply_edits(sxl_job *job, struct sxl_beam *beam) {
   SXL_TRY(sxl_records_check_ids(&beam->records, beam->particles));
   SXL_TRY(sxl_ensemble_check_particles(job, beam->particles));
   SXL_TRY(sxl_job_gather(job, &beam->cohorts, beam->particles, SXL_STATE_ALIVE));
+  SXL_TRY(check_speeds(job, beam));
   SXL_TRY(beam->slots != NULL ? sxl_slots_recount(beam) : SXL_OK);
   if (beam->cohorts.listed > beam->alive) {
     beam->seconds_per_turn = 0.0;

@@ -18,6 +18,7 @@ from .._ffi._constants import SXL_OWN_ELEMENT
 from .._ffi._deferred_errors import DeferredErrors
 from .._ffi._function import Function
 from .._ffi._handle import Handle, Uncopyable
+from .._ffi._idle_knobs import warn_of_idle_knobs
 from .._ffi._option import Option
 from .._ffi._table import Table
 from .._lattice._callbacks import track_call
@@ -356,6 +357,8 @@ class TrackJob(Uncopyable):
         return first, line._resolve(end, allow_end=True, search_from=max(first, 0))
 
     def _begin_tracking(self) -> None:
+        for line in self._lines:
+            warn_of_idle_knobs(line._handle)
         # Without the lock, a second thread could replace and free the first one's callback.
         if not self._tracking.acquire(blocking=False):
             raise BusyError("the job is already tracking")
