@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "lattice/parents.h"
+#include "lattice/timed_knobs.h"
 
 #include <math.h>
 #include <string.h>
@@ -49,7 +50,8 @@ int32_t sxl_count_periods(const sxl_elements *line, int64_t *periods) {
   const struct sxl_element **acting = NULL;
   SXL_NEW(acting, line->count);
   int64_t count = 0;
-  bool is_driven = false; /* A Drive tells equal elements apart by their names. */
+  /* A Drive tells equal elements apart by their names, and so do knobs that follow the time. */
+  bool is_driven = sxl_follows_time(line);
   for (int64_t place = 0; place < line->count; ++place) {
     const struct sxl_element *element = sxl_resolve(line->places[place]);
     is_driven |= element->type->id == TYPE_Drive;

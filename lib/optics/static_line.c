@@ -57,7 +57,7 @@ int32_t sxl_make_static(sxl_elements *line, int64_t turn) {
 }
 
 bool sxl_depends_on_turn(const sxl_elements *line) {
-  bool depends = line->program.count > 0;
+  bool depends = line->program.count > 0 || sxl_follows_time(line);
   for (int64_t i = 0; i < line->defined_count; ++i) {
     depends |= line->defined[i]->type->id == TYPE_Drive;
   }

@@ -120,8 +120,9 @@ def test_a_cavity_that_is_switched_off_stays_off(cell):
 
 
 FUNCTIONS = {
-    **{name: getattr(math, name) for name in ["sin", "cos", "tan", "atan", "sinh", "cosh", "tanh", "exp", "erf"]},
-    **{name: getattr(math, name) for name in ["erfc", "sqrt", "log", "log10", "asin", "acos", "floor", "ceil"]},
+    **{name: getattr(math, name) for name in ("sin", "cos", "tan", "asin", "acos", "atan", "sqrt")},
+    **{name: getattr(math, name) for name in ("sinh", "cosh", "tanh", "exp", "log", "log10")},
+    **{name: getattr(math, name) for name in ("erf", "erfc", "floor", "ceil")},
     "abs": abs,
     "round": round,
     "frac": lambda x: x % 1,
@@ -206,7 +207,9 @@ def test_what_an_importer_has_fixed_cannot_change():
 def test_files_keep_knobs(name, cell, tmp_path):
     cell.append(sl.Drive(name="d", targets="qf", attribute="k1", amplitudes=[0], tunes=[0.1]))
     cell["d"].amplitudes[0] = "trim / 10"
-    cell.vars.define_function("ramp", [0, 1e-7], [0, 1e-3])
+    cell.vars.define_function("ramp", *np.array([[0, 0], [1e-7, 1e-3]]).T)
+    cell.vars["half"] = "ramp(5e-8)"
+    assert cell.vars["half"] == pytest.approx(5e-4)
     cell["m"].ksl[0] = "ramp(t_turn_s)"
     if name == "job":
         sl.TrackJob(cell, random_beam(PROTONS, 1)).save(tmp_path / name)

@@ -97,6 +97,7 @@ class Knobs(MutableMapping[str, float]):
         xs, ys = as_reals("x", x), as_reals("y", y)
         if xs.ndim != 1 or xs.shape != ys.shape or not xs.size:
             raise ArgumentError(f"function {name!r}: x and y must be lists of one length, not 0")
+        xs, ys = xs.ravel(), ys.ravel()  # A column of a table is not contiguous.
         _abi.sxl_elements_define_function(
             self._handle, name, xs.size, real_pointer(xs), real_pointer(ys)
         )
