@@ -57,14 +57,17 @@ static double power(double x, double y) {
   if (x == 0.0 || (x < 0.0 && !is_whole(y))) {
     return x == 0.0 && y > 0.0 ? 0.0 : NAN;
   }
-  /* The logarithm and the product each carry their rounding error, which exp() would magnify. */
+  /* exp() would magnify the rounding of its argument, so it gets only the fraction of the exponent,
+   * and the errors of the logarithm and of the product are put back. */
+  const double whole = fabs(y) <= 1e6 ? trunc(y) : 0.0;
+  const double rest = y - whole;
   const double logarithm = sxl_log(fabs(x));
   const double log_error = fma(fabs(x), sxl_exp(-logarithm), -1.0);
-  const double product = y * logarithm;
-  const double error = fabs(logarithm) > 1.0 && fabs(logarithm) < 700.0 ? y * log_error : 0.0;
+  const double product = rest * logarithm;
+  const double error = fabs(logarithm) > 1.0 && fabs(logarithm) < 700.0 ? rest * log_error : 0.0;
   const double size = sxl_exp(product);
-  return (x < 0.0 && fmod(y, 2.0) != 0.0 ? -1.0 : 1.0) *
-         fma(size, fma(y, logarithm, -product) + error, size);
+  return (x < 0.0 && fmod(y, 2.0) != 0.0 ? -1.0 : 1.0) * whole_power(fabs(x), (int64_t)whole) *
+         fma(size, fma(rest, logarithm, -product) + error, size);
 }
 
 static double decimal_log(double x) {

@@ -109,6 +109,15 @@ def test_knobs_follow_the_time_as_in_xsuite(state, device):
             ring.vars["t_turn_s"] = 1e-3
 
 
+def test_a_saved_magnet_has_the_kicks_that_its_ramp_needs(tmp_path):
+    line = sl.Elements([sl.Sextupole(name="s", length=1), sl.Drift(length=9)], SLOW)
+    line.vars.define_function("ramp", [0, 1e-7], [0, 50])
+    line["s"].k2 = "ramp(t_turn_s)"
+    ours, theirs = make_beams(SLOW, random_coordinates(5, px=1e-5, py=1e-5))
+    sl.TrackJob(line, ours).track(4)
+    assert_agree(ours, track(in_xsuite(line, tmp_path), theirs, 4), 1e-12)
+
+
 def test_particles_of_another_speed_are_refused():
     ring = to_sixlane(rippling_line())
     ring.freeze_time = False
@@ -125,7 +134,7 @@ def test_the_chicane_of_the_psb_collapses_as_in_xsuite(tmp_path):
         ring.vars[name] = f"{name}_table(t_turn_s)"
     for number, sign in enumerate("+--+", 1):
         name = f"bi1.bsw1l1.{number}"
-        ring[name].k0 = f"{sign}bsw_k0l / {name}.length_straight"
+        ring[name].k0 = f"{sign}bsw_k0l / {name}.length"
         ring[name].knl[2] = f"{sign}bsw_k2l"
     line = in_xsuite(ring, tmp_path)
     assert json.loads((tmp_path / "line.json").read_text())["_extra_config"][

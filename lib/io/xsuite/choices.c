@@ -5,6 +5,7 @@
 #include "compiler/elements/discretisation.h"
 #include "compiler/elements/edges.h"
 #include "compiler/elements/misalignment.h"
+#include "lattice/drives.h"
 #include "lattice/parents.h"
 
 #include <string.h>
@@ -124,9 +125,42 @@ static int32_t place_terms(sxl_elements *stated, const struct faces *faces) {
   return sxl_replace_places(stated, places, count);
 }
 
+static int32_t state_peaks(sxl_elements *stated, const struct sxl_drives *drives,
+                           enum sxl_sampled_by radiation) {
+  static const enum sxl_attribute_id ids[] = {ATTR_CURVED_MODEL, ATTR_INTEGRATOR,
+                                              ATTR_NUM_MULTIPOLE_KICKS};
+  sxl_drives_find_peaks(drives);
+  for (int64_t i = 0; i < drives->timed_count; ++i) {
+    struct sxl_element *peak = drives->channels[drives->timed_targets[i].channel].element;
+    const bool is_open = sxl_chooses_kicks(peak);
+    SXL_TRY(is_open ? sxl_fix_discretisation(peak, radiation) : SXL_OK);
+    for (int j = 0; is_open && j < SXL_COUNT_OF(ids); ++j) {
+      SXL_TRY(sxl_is_set(peak, ids[j]) ? sxl_element_set_number(stated->defined[peak->number],
+                                                                ids[j], sxl_number(peak, ids[j]))
+                                       : SXL_OK);
+    }
+  }
+  return SXL_OK;
+}
+
+/* A magnet that follows the time is tracked with the kicks that it needs at its peak. A line whose
+ * knobs cannot be tracked is still saved. */
+static int32_t state_timed_magnets(sxl_elements *stated, enum sxl_sampled_by radiation) {
+  struct sxl_drives drives = {0};
+  int32_t status = sxl_follows_time(stated) ? sxl_drives_collect(&drives, stated) : SXL_OK;
+  if (status == SXL_OK) {
+    status = state_peaks(stated, &drives, radiation);
+  } else if (status != SXL_ERROR_MEMORY) {
+    status = SXL_OK;
+  }
+  sxl_drives_free(&drives);
+  return status;
+}
+
 static int32_t state_magnets(sxl_elements *stated, struct faces *faces) {
   const enum sxl_sampled_by radiation = sxl_radiates(stated) ? SAMPLED_BY_XSUITE : NOT_SAMPLED;
   const int64_t count = stated->defined_count;
+  SXL_TRY(state_timed_magnets(stated, radiation));
   for (int64_t i = 0; i < count; ++i) {
     struct sxl_element *magnet = stated->defined[i];
     SXL_TRY(sxl_chooses_kicks(magnet) ? sxl_fix_discretisation(magnet, radiation) : SXL_OK);
