@@ -66,7 +66,8 @@ class Knobs(MutableMapping[str, float]):
             return False
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self.table().name.tolist())
+        names: list[str] = self.table().name.tolist()
+        return iter(names)
 
     def __len__(self) -> int:
         return len(self.table().name)
