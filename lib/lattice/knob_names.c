@@ -142,15 +142,15 @@ static void suggest(const struct suggestions *best, const char *opening) {
   sxl_error_append(best->count > 0 ? "'?" : "");
 }
 
-static int32_t refuse_name(const sxl_elements *line, const char *name, const char *element) {
+static int32_t refuse_name(const sxl_elements *line, const char *parameter, const char *element) {
   const struct sxl_graph *graph = line->knobs.graph;
-  struct suggestions best = {.distance = strlen(name) > 3 ? FARTHEST : 1};
+  struct suggestions best = {.distance = strlen(parameter) > 3 ? FARTHEST : 1};
   for (int64_t i = 0; graph != NULL && i < graph->count; ++i) {
     if (graph->nodes[i].kind == NODE_KNOB && !graph->nodes[i].is_removed) {
-      consider(&best, name, sxl_graph_text(graph, graph->nodes[i].name));
+      consider(&best, parameter, sxl_graph_text(graph, graph->nodes[i].name));
     }
   }
-  sxl_error_set("there is no knob '%.200s'", name);
+  sxl_error_set("there is no knob '%.200s'", parameter);
   if (best.count > 0 || element == NULL) {
     suggest(&best, "; did you mean '");
     return SXL_ERROR_NOT_FOUND;
@@ -158,7 +158,7 @@ static int32_t refuse_name(const sxl_elements *line, const char *name, const cha
   for (int64_t i = 0; i < line->defined_count; ++i) {
     consider(&best, element, line->defined[i]->name);
   }
-  sxl_error_set("there is no knob '%.200s', and no element '%.200s'", name, element);
+  sxl_error_set("there is no knob '%.200s', and no element '%.200s'", parameter, element);
   suggest(&best, "; did you mean the element '");
   return SXL_ERROR_NOT_FOUND;
 }
