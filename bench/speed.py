@@ -33,6 +33,7 @@ def parse_arguments() -> argparse.Namespace:
     )
     add("--only", nargs="+", choices=SECTIONS, metavar="SECTION", help=", ".join(SECTIONS))
     add("--light-source", type=Path, metavar="RING.mat", help="pyAT's, for insertion-devices")
+    add("--lhc", type=Path, metavar="FOLDER", help="of the LHC's MAD-X files, for matching")
     add("--results", type=Path, default=Path("speed.json"), help="default: speed.json")
     add("--page", type=Path, help="where to write the page and its plot (default: print the page)")
     add("--cpu-name", default="", metavar="NAME", help="for the page, if the CPU hides its model")
@@ -48,8 +49,11 @@ def parse_arguments() -> argparse.Namespace:
     arguments = parser.parse_args()
     if "insertion-devices" in (arguments.only or ()) and not arguments.light_source:
         parser.error("insertion-devices needs --light-source")
-    if arguments.light_source and not arguments.lattices:
-        arguments.only = ["insertion-devices"]
+    if "matching" in (arguments.only or ()) and not arguments.lhc:
+        parser.error("matching needs --lhc")
+    if not arguments.lattices:
+        own_files = {"insertion-devices": arguments.light_source, "matching": arguments.lhc}
+        arguments.only = [name for name, path in own_files.items() if path]
     return arguments
 
 
@@ -95,6 +99,7 @@ def measure(arguments: argparse.Namespace, results: Results) -> list[str]:
         arguments.most_particles,
         arguments.most_turns,
         arguments.light_source,
+        arguments.lhc,
     )
     possible = [name for name, section in SECTIONS.items() if plan.gpu or not section.needs_gpu]
     if lacking := set(arguments.only or ()) - set(possible):
@@ -117,7 +122,7 @@ def main() -> None:
     """Measure, and write the page."""
     arguments = parse_arguments()
     results = Results(arguments.results)
-    failed = measure(arguments, results) if arguments.lattices or arguments.light_source else []
+    failed = measure(arguments, results) if arguments.lattices or arguments.only else []
     if not results.sections:
         raise SystemExit(f"{arguments.results} holds no results")
     if arguments.page:

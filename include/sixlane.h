@@ -47,6 +47,7 @@ typedef struct sxl_elements sxl_elements;     /* A beam-element buffer: a line o
 typedef struct sxl_particles sxl_particles;   /* A particle set. */
 typedef struct sxl_job sxl_job;               /* Tracks particle sets through one line. */
 typedef struct sxl_optics sxl_optics;         /* Computes the optics of one line. */
+typedef struct sxl_match sxl_match;           /* Varies knobs until the optics meet targets. */
 typedef struct sxl_source sxl_source;         /* Describes a beam of primaries. */
 typedef struct sxl_study sxl_study;           /* A whole study of a line and its variants. */
 typedef struct sxl_charges sxl_charges;       /* Point charges, and their field. */
@@ -903,6 +904,70 @@ int32_t sxl_elements_check(const sxl_elements *elements, sxl_table **findings);
  * drift cuts it into slices; inside any other element, it moves to the nearer end. */
 int32_t sxl_elements_place_space_charge(sxl_elements *elements, const char *model, int64_t count,
                                         double nemitt_x, double nemitt_y, double sigma_delta);
+
+/* ---- Matching and response matrices ---------------------------------------------------------- */
+/* Values, targets and variables are texts, in the notation of docs/reference/matching.md:
+ *   a value     "qx"; "betx@ip1"; "x@bpm.*", by pattern; "betx@a/b", each row of a range;
+ *               "mux@a/b", a phase advance; "b2:qx", in one line of several
+ *   a target    a value and a goal: "qx=62.28", "qx+=0.01", "betx@a/b<200",
+ * "dqx>1,tol=0.1,weight=2" a variable  a knob or an attribute, or a pattern: "kqf",
+ * "qf.k1,min=0,max=1,scale=2", "c.*.hkick" Results have the same bits on every host. */
+
+/* Gives the derivatives of values by parameters, which are variables without settings. Commas
+ * separate the items of each list. The table has the text columns name [values] and parameter
+ * [parameters], and the real columns value [values] and matrix [values, parameters]. */
+int32_t sxl_optics_compute_response(const sxl_optics *optics, const char *values,
+                                    const char *parameters, sxl_table **response);
+
+/* Creates an empty match. Each call that uses it looks its names up anew, and starts from the lines
+ * as they are then. Such a call sets trial values in the lines, so no other thread should use them
+ * meanwhile; and it occupies the match. */
+int32_t sxl_match_create(sxl_match **match);
+void sxl_match_retain(sxl_match *match);
+void sxl_match_release(sxl_match *match);
+
+/* Adds a line, through optics that it shares with the caller. The name of an only line may be "". A
+ * variable is one number in all the lines that have it, and a target that names no line holds for
+ * each. */
+int32_t sxl_match_add_line(sxl_match *match, sxl_optics *optics, const char *name);
+int32_t sxl_match_add_variable(sxl_match *match, const char *variable);
+int32_t sxl_match_add_target(sxl_match *match, const char *target);
+
+/* The options of a match:
+ *   "max_trials"  the most trial values of the variables; 500 by default
+ *   "best_fit"    1 accepts the least sum of squared residuals, where the targets cannot all be met
+ */
+int32_t sxl_match_set_option(sxl_match *match, const char *name, double value);
+int32_t sxl_match_get_option(const sxl_match *match, const char *name, double *value);
+
+/* Changes the variables until every target is within its tolerance. A variable keeps any
+ * expression, to which its change is added. If that cannot be done, the call is
+ * SXL_ERROR_NO_SOLUTION, and its message names the targets missed and the variables at their
+ * bounds.
+ *
+ * `progress` may be NULL. It receives the trials made, "max_trials", and the number of values that
+ * miss their goals. If it cancels, the call is SXL_CANCELLED. The result has
+ *   for each variable  the text variable, and the reals start, value, minimum and maximum
+ *   for each value     the text target; the reals reached, goal, tolerance and residual, which is
+ *                      weight * miss / tolerance; and the integer met
+ * the single integers trials and jacobians, and the text column report, whose one row is for
+ * people. */
+int32_t sxl_match_solve(sxl_match *match, sxl_progress_callback progress, void *user,
+                        sxl_table **result);
+
+/* As sxl_match_solve(), but puts the change into a new knob, in which the variables are linear. The
+ * knob is left at `before`, where the lines are as they were; at `after` they meet the targets. */
+int32_t sxl_match_make_knob(sxl_match *match, const char *name, double before, double after,
+                            sxl_progress_callback progress, void *user, sxl_table **result);
+
+/* For other solvers. Gives the columns of the variables and of the values, for `count` values of
+ * the variables; or for the present ones, if `count` is 0, when `values` may be NULL. The switch
+ * adds the residuals' jacobian [values, variables]. The lines are left as they were. */
+int32_t sxl_match_evaluate(sxl_match *match, int64_t count, const double *values,
+                           int32_t with_jacobian, sxl_table **result);
+
+/* Sets the variables as sxl_match_solve() does, whatever their bounds and the targets. */
+int32_t sxl_match_apply(sxl_match *match, int64_t count, const double *values);
 
 /* ---- Sources of primaries -------------------------------------------------------------------- */
 /* A primary is a pure function of its source and its id, with the same bits on every device. */

@@ -56,6 +56,7 @@ suite_SOURCES = acceptance.c adaptive.c apertures.c beam_beam.c binaries.c bits.
   thick.c threads.c time_dependence.c user_elements.c views.c support/bare_ring.h \
   support/charges.h support/gaussian.h support/optics.h support/programs.h \
   support/study_rings.h
+suite_SOURCES += matching.c
 suite_LDFLAGS = $(program_flags)
 suite_LDADD = $(support) $(DEPENDENCIES_LIBS)
 
@@ -72,6 +73,7 @@ injection_liblayer_la_LDFLAGS = -rpath /nowhere
 faults_SOURCES = injection/fields.c injection/files.c injection/injector.c injection/injector.h \
   injection/lines.c injection/optics.c injection/paths.c injection/paths.h injection/programs.c \
   injection/ranks.c injection/studies.c injection/sweep.c injection/sweep.h injection/tracking.c
+faults_SOURCES += injection/matching.c
 faults_LDFLAGS = $(program_flags)
 faults_LDADD = injection/liblayer.la $(support)
 

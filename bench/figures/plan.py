@@ -23,6 +23,7 @@ class Plan:
     most_particles: int
     most_turns: int
     light_source: Path | None = None
+    lhc: Path | None = None
     xsuite: dict[str, dict[str, XsuiteProcess]] = field(default_factory=dict)
 
     @property

@@ -14,6 +14,7 @@ libsixlane_fortran_la_SOURCES = sixlane.f90 sixlane_arguments.f90 sixlane_arrays
   sixlane_options.f90 sixlane_particles.f90 sixlane_poisson.f90 sixlane_program.f90 \
   sixlane_source.f90 sixlane_study.f90 \
   sixlane_strings.f90 sixlane_table.f90 sixlane_user_elements.f90 sixlane_views.f90
+libsixlane_fortran_la_SOURCES += sixlane_match.f90
 
 modules = $(libsixlane_fortran_la_SOURCES:.f90=.mod)
 nodist_fortranmodule_DATA = $(modules)

@@ -10,6 +10,7 @@ module sixlane
   use sixlane_job, only: sxl_job, sxl_progress
   use sixlane_kernel
   use sixlane_library
+  use sixlane_match
   use sixlane_optics
   use sixlane_particles
   use sixlane_poisson

@@ -1206,6 +1206,108 @@ module sixlane_c
       integer(c_int32_t) :: sxl_elements_place_space_charge
     end function
 
+    function sxl_optics_compute_response(self, values, parameters, response) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: values(*)
+      character(kind=c_char), intent(in) :: parameters(*)
+      type(c_ptr), intent(inout) :: response
+      integer(c_int32_t) :: sxl_optics_compute_response
+    end function
+
+    function sxl_match_create(match) bind(C)
+      import
+      type(c_ptr), intent(inout) :: match
+      integer(c_int32_t) :: sxl_match_create
+    end function
+
+    subroutine sxl_match_retain(self) bind(C)
+      import
+      type(c_ptr), value :: self
+    end subroutine
+
+    subroutine sxl_match_release(self) bind(C)
+      import
+      type(c_ptr), value :: self
+    end subroutine
+
+    function sxl_match_add_line(self, optics, name) bind(C)
+      import
+      type(c_ptr), value :: self
+      type(c_ptr), value :: optics
+      character(kind=c_char), intent(in) :: name(*)
+      integer(c_int32_t) :: sxl_match_add_line
+    end function
+
+    function sxl_match_add_variable(self, variable) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: variable(*)
+      integer(c_int32_t) :: sxl_match_add_variable
+    end function
+
+    function sxl_match_add_target(self, target) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: target(*)
+      integer(c_int32_t) :: sxl_match_add_target
+    end function
+
+    function sxl_match_set_option(self, name, value) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: name(*)
+      real(c_double), value :: value
+      integer(c_int32_t) :: sxl_match_set_option
+    end function
+
+    function sxl_match_get_option(self, name, value) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: name(*)
+      real(c_double), intent(inout) :: value
+      integer(c_int32_t) :: sxl_match_get_option
+    end function
+
+    function sxl_match_solve(self, progress, user, result) bind(C)
+      import
+      type(c_ptr), value :: self
+      type(c_funptr), value :: progress
+      type(c_ptr), value :: user
+      type(c_ptr), intent(inout) :: result
+      integer(c_int32_t) :: sxl_match_solve
+    end function
+
+    function sxl_match_make_knob(self, name, before, after, progress, user, result) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: name(*)
+      real(c_double), value :: before
+      real(c_double), value :: after
+      type(c_funptr), value :: progress
+      type(c_ptr), value :: user
+      type(c_ptr), intent(inout) :: result
+      integer(c_int32_t) :: sxl_match_make_knob
+    end function
+
+    function sxl_match_evaluate(self, count, values, with_jacobian, result) bind(C)
+      import
+      type(c_ptr), value :: self
+      integer(c_int64_t), value :: count
+      real(c_double), intent(in) :: values(*)
+      integer(c_int32_t), value :: with_jacobian
+      type(c_ptr), intent(inout) :: result
+      integer(c_int32_t) :: sxl_match_evaluate
+    end function
+
+    function sxl_match_apply(self, count, values) bind(C)
+      import
+      type(c_ptr), value :: self
+      integer(c_int64_t), value :: count
+      real(c_double), intent(in) :: values(*)
+      integer(c_int32_t) :: sxl_match_apply
+    end function
+
     function sxl_source_create(shape, p0c, mass0, q0, source) bind(C)
       import
       character(kind=c_char), intent(in) :: shape(*)

@@ -15,6 +15,7 @@ module sixlane_optics
   type, extends(sxl_configurable) :: sxl_optics
   contains
     procedure :: adopt, create, set_range, set_initial, set_positions, compute
+    procedure :: compute_response
     procedure, nopass :: c_set_option => sxl_optics_set_option
     procedure, nopass :: c_get_option => sxl_optics_get_option
   end type
@@ -85,5 +86,17 @@ contains
     character(*), intent(inout), optional :: errmsg
     type(c_ptr) :: made
     if (ok(sxl_optics_compute(self%raw(), made), stat, errmsg)) call twiss%adopt(made)
+  end subroutine
+
+  ! The table's matrix has the shape (parameters, values).
+  subroutine compute_response(self, values, parameters, response, stat, errmsg)
+    class(sxl_optics), intent(in) :: self
+    character(*), intent(in) :: values, parameters
+    type(sxl_table), intent(inout) :: response
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(c_ptr) :: made
+    if (ok(sxl_optics_compute_response(self%raw(), to_c(values), to_c(parameters), made), &
+           stat, errmsg)) call response%adopt(made)
   end subroutine
 end module sixlane_optics

@@ -81,6 +81,14 @@ struct sxl_digits sxl_print_real(double value) {
   return digits;
 }
 
+struct sxl_digits sxl_round_real(double value, int precision) {
+  struct sxl_digits digits;
+  const locale_t callers = enter_c_locale();
+  (void)snprintf(digits.text, sizeof digits.text, "%.*g", precision, value);
+  uselocale(callers);
+  return digits;
+}
+
 double sxl_parse_real(const char *text, char **end) {
   const locale_t callers = enter_c_locale();
   const double value = strtod(text, end);

@@ -41,6 +41,9 @@ struct sxl_digits sxl_format_real(double value);
 /* As sxl_format_real(), but by the C library, which is several times slower. */
 struct sxl_digits sxl_print_real(double value);
 
+/* Rounds to a number of significant digits, for people to read. */
+struct sxl_digits sxl_round_real(double value, int precision);
+
 struct sxl_digits sxl_format_integer(int64_t value);
 
 /* As strtod() in the C locale. */

@@ -10,6 +10,7 @@ program suite
   use jobs
   use lifetimes
   use lines
+  use matching
   use poisson
   use sources
   use studies
@@ -23,6 +24,7 @@ program suite
   call test_callbacks()
   call test_charges()
   call test_checkpoints()
+  call test_matching()
   call test_poisson()
   call test_sources()
   call test_studies()

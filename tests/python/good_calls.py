@@ -58,6 +58,7 @@ _OPTIONS = {
     "job": "seed",
     "optics": "turn",
     "source": "seed",
+    "match": "best_fit",
     "study": "seed",
     "charges": "softening",
 }
@@ -147,6 +148,13 @@ OWN_ARGUMENTS = {
     },
     "sxl_job_get_samples": {"count": 1, "places": [0]},
     "sxl_job_inject": {"begin": 5, "end": 6},
+    "sxl_optics_compute_response": {"values": "qx", "parameters": "m.knl[1]"},
+    "sxl_match_add_line": {"match": lambda scene: scene.make("sxl_match_create")},
+    "sxl_match_add_variable": {"variable": "m.knl[1]"},
+    "sxl_match_add_target": {"target": "qx+=1e-3"},
+    "sxl_match_make_knob": {"name": "new", "before": 0, "after": 1},
+    "sxl_match_evaluate": {"count": 1, "values": [0.0], "with_jacobian": 1},
+    "sxl_match_apply": {"count": 1, "values": [0.0]},
     "sxl_study_add_variant": {"study": lambda scene: scene.make("sxl_study_create", kind="da")},
     "sxl_study_run": {"study": lambda scene: scene.after("sxl_study_set_source")}
     | {"checkpoint": None},
@@ -338,6 +346,13 @@ class Scene:
     @cached_property
     def optics(self):
         return self.make("sxl_optics_create")
+
+    @cached_property
+    def match(self):
+        match = self.make("sxl_match_create")
+        for part in ("line", "variable", "target"):
+            self.succeed(f"sxl_match_add_{part}", match=match)
+        return match
 
     @cached_property
     def table(self):

@@ -23,3 +23,9 @@ def test_the_tracking_example_loses_part_of_its_beam():
 def test_the_page_of_elements_is_current():
     page = output_of(run(sys.executable, ROOT / "docs/list_elements.py"))
     assert page == (ROOT / "docs/reference/elements.md").read_text()
+
+
+def test_a_robust_loss_of_scipy_ignores_a_wrong_monitor():
+    output = output_of(run(sys.executable, ROOT / "examples/match_scipy.py"))
+    before, linear, robust = map(float, re.findall(r"([\d.]+) um", output))
+    assert 10 * robust < min(before, linear)

@@ -113,6 +113,14 @@ def test_insertion_devices_against_pyat(tmp_path):
     assert "| `diamond_I04.mat` |" in sections_of(result.stdout)["Insertion devices, against pyAT"]
 
 
+@pytest.mark.slow
+def test_matching_against_xsuite(tmp_path):
+    pytest.importorskip("xtrack")
+    result = speed(tmp_path, "--lhc", shared_file("madx/lhc"), *BRIEFLY)
+    assert result.returncode == 0, result.stderr
+    assert "| `lhcb1` |" in sections_of(result.stdout)["Matching"]
+
+
 def test_a_row_that_fails_costs_no_other(tmp_path):
     (folder := tmp_path / "lattices").mkdir()
     (folder / "broken.json").write_text("{")

@@ -6,6 +6,7 @@ abstract type sxl_elements end
 abstract type sxl_particles end
 abstract type sxl_job end
 abstract type sxl_optics end
+abstract type sxl_match end
 abstract type sxl_source end
 abstract type sxl_study end
 abstract type sxl_charges end
@@ -1397,6 +1398,121 @@ function sxl_elements_place_space_charge(elements, model, count, nemitt_x, nemit
         nemitt_x::Float64,
         nemitt_y::Float64,
         sigma_delta::Float64,
+    )::Int32
+    return check(status)
+end
+
+function sxl_optics_compute_response(optics, values, parameters, response)
+    status = @ccall gc_safe = true library.sxl_optics_compute_response(
+        optics::Ptr{sxl_optics},
+        values::Cstring,
+        parameters::Cstring,
+        response::Ptr{Ptr{sxl_table}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_match_create(match)
+    status = @ccall gc_safe = true library.sxl_match_create(
+        match::Ptr{Ptr{sxl_match}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_match_retain(match)
+    @ccall gc_safe = true library.sxl_match_retain(
+        match::Ptr{sxl_match},
+    )::Cvoid
+end
+
+function sxl_match_release(match)
+    @ccall gc_safe = true library.sxl_match_release(
+        match::Ptr{sxl_match},
+    )::Cvoid
+end
+
+function sxl_match_add_line(match, optics, name)
+    status = @ccall gc_safe = true library.sxl_match_add_line(
+        match::Ptr{sxl_match},
+        optics::Ptr{sxl_optics},
+        name::Cstring,
+    )::Int32
+    return check(status)
+end
+
+function sxl_match_add_variable(match, variable)
+    status = @ccall gc_safe = true library.sxl_match_add_variable(
+        match::Ptr{sxl_match},
+        variable::Cstring,
+    )::Int32
+    return check(status)
+end
+
+function sxl_match_add_target(match, target)
+    status = @ccall gc_safe = true library.sxl_match_add_target(
+        match::Ptr{sxl_match},
+        target::Cstring,
+    )::Int32
+    return check(status)
+end
+
+function sxl_match_set_option(match, name, value)
+    status = @ccall gc_safe = true library.sxl_match_set_option(
+        match::Ptr{sxl_match},
+        name::Cstring,
+        value::Float64,
+    )::Int32
+    return check(status)
+end
+
+function sxl_match_get_option(match, name, value)
+    status = @ccall gc_safe = true library.sxl_match_get_option(
+        match::Ptr{sxl_match},
+        name::Cstring,
+        value::Ptr{Float64},
+    )::Int32
+    return check(status)
+end
+
+function sxl_match_solve(match, progress, user, result)
+    status = @ccall gc_safe = true library.sxl_match_solve(
+        match::Ptr{sxl_match},
+        progress::Ptr{Cvoid},
+        user::Ptr{Cvoid},
+        result::Ptr{Ptr{sxl_table}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_match_make_knob(match, name, before, after, progress, user, result)
+    status = @ccall gc_safe = true library.sxl_match_make_knob(
+        match::Ptr{sxl_match},
+        name::Cstring,
+        before::Float64,
+        after::Float64,
+        progress::Ptr{Cvoid},
+        user::Ptr{Cvoid},
+        result::Ptr{Ptr{sxl_table}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_match_evaluate(match, count, values, with_jacobian, result)
+    status = @ccall gc_safe = true library.sxl_match_evaluate(
+        match::Ptr{sxl_match},
+        count::Int64,
+        values::Ptr{Float64},
+        with_jacobian::Int32,
+        result::Ptr{Ptr{sxl_table}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_match_apply(match, count, values)
+    status = @ccall gc_safe = true library.sxl_match_apply(
+        match::Ptr{sxl_match},
+        count::Int64,
+        values::Ptr{Float64},
     )::Int32
     return check(status)
 end

@@ -47,6 +47,8 @@ _LAZY = {
     "LocalMemory": "_programs._kernel",
     "FrequencyMap": "_studies._frequency_map",
     "LossMap": "_studies._loss_map",
+    "Match": "_matching._match",
+    "MatchResult": "_matching._match",
     "MomentumAcceptance": "_studies._momentum_acceptance",
     "PROTON_MASS": "_particles._reference",
     "Particles": "_particles._particles",
@@ -105,6 +107,8 @@ __all__ = [
     "LibraryError",
     "LocalMemory",
     "LossMap",
+    "Match",
+    "MatchResult",
     "MissingPackageError",
     "MomentumAcceptance",
     "NoSolutionError",
@@ -157,6 +161,7 @@ if TYPE_CHECKING:
     from ._lattice._selection import Selection
     from ._lattice._survey import Survey
     from ._lattice._user_elements import Callback, ElementFunction, UserElement
+    from ._matching._match import Match, MatchResult
     from ._optics._twiss import Twiss
     from ._particles._particles import Particles, State, particle_fields
     from ._particles._reference import ELECTRON_MASS, PROTON_MASS, Reference

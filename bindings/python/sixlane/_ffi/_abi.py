@@ -32,6 +32,10 @@ class sxl_optics(ctypes.Structure):
     """An opaque handle."""
 
 
+class sxl_match(ctypes.Structure):
+    """An opaque handle."""
+
+
 class sxl_source(ctypes.Structure):
     """An opaque handle."""
 
@@ -1113,6 +1117,97 @@ sxl_elements_place_space_charge = Function(
     ("nemitt_x", ctypes.c_double),
     ("nemitt_y", ctypes.c_double),
     ("sigma_delta", ctypes.c_double),
+)
+sxl_optics_compute_response = Function(
+    "sxl_optics_compute_response",
+    STATUS,
+    ("optics", ctypes.POINTER(sxl_optics)),
+    ("values", ctypes.c_char_p),
+    ("parameters", ctypes.c_char_p),
+    ("response", ctypes.POINTER(ctypes.POINTER(sxl_table))),
+)
+sxl_match_create = Function(
+    "sxl_match_create",
+    STATUS,
+    ("match", ctypes.POINTER(ctypes.POINTER(sxl_match))),
+)
+sxl_match_retain = Function(
+    "sxl_match_retain",
+    None,
+    ("match", ctypes.POINTER(sxl_match)),
+)
+sxl_match_release = Function(
+    "sxl_match_release",
+    None,
+    ("match", ctypes.POINTER(sxl_match)),
+)
+sxl_match_add_line = Function(
+    "sxl_match_add_line",
+    STATUS,
+    ("match", ctypes.POINTER(sxl_match)),
+    ("optics", ctypes.POINTER(sxl_optics)),
+    ("name", ctypes.c_char_p),
+)
+sxl_match_add_variable = Function(
+    "sxl_match_add_variable",
+    STATUS,
+    ("match", ctypes.POINTER(sxl_match)),
+    ("variable", ctypes.c_char_p),
+)
+sxl_match_add_target = Function(
+    "sxl_match_add_target",
+    STATUS,
+    ("match", ctypes.POINTER(sxl_match)),
+    ("target", ctypes.c_char_p),
+)
+sxl_match_set_option = Function(
+    "sxl_match_set_option",
+    STATUS,
+    ("match", ctypes.POINTER(sxl_match)),
+    ("name", ctypes.c_char_p),
+    ("value", ctypes.c_double),
+)
+sxl_match_get_option = Function(
+    "sxl_match_get_option",
+    STATUS,
+    ("match", ctypes.POINTER(sxl_match)),
+    ("name", ctypes.c_char_p),
+    ("value", ctypes.POINTER(ctypes.c_double)),
+)
+sxl_match_solve = Function(
+    "sxl_match_solve",
+    STATUS,
+    ("match", ctypes.POINTER(sxl_match)),
+    ("progress", sxl_progress_callback),
+    ("user", ctypes.c_void_p),
+    ("result", ctypes.POINTER(ctypes.POINTER(sxl_table))),
+)
+sxl_match_make_knob = Function(
+    "sxl_match_make_knob",
+    STATUS,
+    ("match", ctypes.POINTER(sxl_match)),
+    ("name", ctypes.c_char_p),
+    ("before", ctypes.c_double),
+    ("after", ctypes.c_double),
+    ("progress", sxl_progress_callback),
+    ("user", ctypes.c_void_p),
+    ("result", ctypes.POINTER(ctypes.POINTER(sxl_table))),
+)
+sxl_match_evaluate = Function(
+    "sxl_match_evaluate",
+    STATUS,
+    ("match", ctypes.POINTER(sxl_match)),
+    ("count", ctypes.c_int64),
+    ("values", ctypes.POINTER(ctypes.c_double)),
+    ("with_jacobian", ctypes.c_int32),
+    ("result", ctypes.POINTER(ctypes.POINTER(sxl_table))),
+)
+sxl_match_apply = Function(
+    "sxl_match_apply",
+    STATUS,
+    ("match", ctypes.POINTER(sxl_match)),
+    ("count", ctypes.c_int64),
+    ("values", ctypes.POINTER(ctypes.c_double)),
 )
 sxl_source_create = Function(
     "sxl_source_create",

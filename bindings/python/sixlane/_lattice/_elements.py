@@ -4,7 +4,7 @@ import builtins
 import operator
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Literal, NoReturn, SupportsIndex, overload
+from typing import Any, Literal, NoReturn, SupportsIndex, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,6 +18,9 @@ from .._ffi._handle import Handle
 from .._ffi._option import Option
 from .._ffi._table import Table
 from .._io import _files
+from .._matching._match import Match, MatchResult
+from .._matching._notation import Names, Targets, Variables
+from .._matching._response import compute_orbit_response, compute_response
 from .._optics._request import Init, optics_of
 from .._optics._twiss import Method, Twiss
 from .._particles._reference import Reference, unpack
@@ -286,6 +289,45 @@ class Elements:
         return Selection(
             self._handle, Table(_abi.sxl_elements_select(self._handle, name, type, family))
         )
+
+    def match(self, vary: Variables, targets: Targets, **options: Any) -> MatchResult:
+        """Change knobs or attributes until the optics meet the targets; see `Match`.
+
+        Otherwise it raises NoSolutionError, and the line is as it was.
+        """
+        return Match(self, vary, targets, **options).solve()
+
+    def match_knob(
+        self,
+        knob_name: str,
+        vary: Variables,
+        targets: Targets,
+        *,
+        knob_value_start: float = 0.0,
+        knob_value_end: float = 1.0,
+        **options: Any,
+    ) -> MatchResult:
+        """Make a knob at whose start the line is as it is, and at whose end it is matched."""
+        match = Match(self, vary, targets, **options)
+        return match.make_knob(knob_name, knob_value_start, knob_value_end)
+
+    def response(self, values: Names, parameters: Names, **optics: Any) -> Table:
+        """Differentiate values, such as "qx" or "betx@bpm.*", by knobs or attributes.
+
+        The table's `name` and `parameter` label the rows and the columns of its `matrix`. Further
+        keywords are those of `twiss`.
+        """
+        return compute_response(optics_of(self._handle, **optics), values, parameters)
+
+    def orbit_response(
+        self, monitors: Names, horizontal: Names = (), vertical: Names = (), **optics: Any
+    ) -> Table:
+        """Return the `response` of the orbit at monitors to the kicks of correctors, in m/rad.
+
+        Each is a name, a family, a pattern or a list of them. The horizontal plane comes first.
+        """
+        handle = optics_of(self._handle, **optics)
+        return compute_orbit_response(handle, monitors, horizontal, vertical)
 
     def configure_radiation(self, model: Literal["mean", "quantum"] | None) -> None:
         """Make every magnet radiate: the mean loss, or random photons. None switches it off."""

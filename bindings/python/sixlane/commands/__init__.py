@@ -31,6 +31,7 @@ from . import (
     fma,
     info,
     lossmap,
+    match,
     survey,
     track,
     twiss,
@@ -46,6 +47,7 @@ _COMMANDS = {
     "bench": bench,
     "twiss": twiss,
     "survey": survey,
+    "match": match,
     "da": da,
     "fma": fma,
     "acceptance": acceptance,
@@ -55,7 +57,7 @@ _COMMANDS = {
     "fieldlines": fieldlines,
 }
 
-_FOR_ONE_PROCESS = (devices, info, check, bench, twiss, survey, convert, compare, fieldlines)
+_FOR_ONE_PROCESS = (devices, info, check, bench, twiss, survey, match, convert, compare, fieldlines)
 
 # Left to itself, argparse takes a number such as -1e-3 for a flag.
 _NEGATIVE_NUMBER = re.compile(r"-\.?\d")

@@ -1,0 +1,240 @@
+#include "matching/variables.h"
+
+#include "base/memory.h"
+#include "base/pattern.h"
+#include "base/text.h"
+#include "lattice/kinds.h"
+#include "lattice/knob_names.h"
+#include "lattice/parameter_names.h"
+#include "lattice/selection.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Two lines may have reached the value of one knob by different arithmetic. */
+#define SAME_VALUE 1e-13
+
+/* The look-up of one variation in one line. */
+struct lookup {
+  struct sxl_variables *variables;
+  const struct sxl_variation *variation;
+  struct sxl_varied_line *varied;
+  int prefix;    /* The length of any LINE: that the name starts with. */
+  int64_t first; /* The first variable of this variation. */
+  int64_t found;
+};
+
+struct sxl_varied_line *sxl_varied_in(const struct sxl_variables *variables,
+                                      const sxl_elements *line) {
+  struct sxl_varied_line *varied = variables->lines;
+  while (varied < variables->lines + variables->line_count && varied->line != line) {
+    ++varied;
+  }
+  return varied;
+}
+
+int32_t sxl_variables_open(struct sxl_variables *variables, struct sxl_lines lines) {
+  SXL_NEW(variables->lines, lines.count);
+  for (int64_t i = 0; i < lines.count; ++i) {
+    struct sxl_varied_line *varied = sxl_varied_in(variables, lines.items[i].elements);
+    variables->line_count += varied->line == NULL;
+    varied->line = lines.items[i].elements;
+  }
+  return SXL_OK;
+}
+
+void sxl_variables_free(struct sxl_variables *variables) {
+  for (int64_t line = 0; line < variables->line_count; ++line) {
+    struct sxl_varied_line *varied = &variables->lines[line];
+    for (int64_t i = 0; i < varied->count; ++i) {
+      free(varied->parameters[i].name);
+      free(varied->parameters[i].expression);
+    }
+    sxl_knob_state_free(&varied->saved);
+    free(varied->parameters);
+    free(varied->nodes);
+    free(varied->numbers);
+  }
+  for (int64_t j = 0; j < variables->count; ++j) {
+    free(variables->items[j].name);
+  }
+  free(variables->lines);
+  free(variables->items);
+}
+
+/* Finds the variable that an earlier line has given this name, or makes it. */
+static int32_t share_variable(struct lookup *lookup, const char *name, double start,
+                              int64_t *index) {
+  struct sxl_variables *variables = lookup->variables;
+  const struct sxl_variation *variation = lookup->variation;
+  for (*index = lookup->first; *index < variables->count; ++*index) {
+    const struct sxl_variable *other = &variables->items[*index];
+    if (strcmp(other->name + lookup->prefix, name) == 0) {
+      SXL_CHECK(fabs(other->start - start) <= SAME_VALUE * fabs(start), SXL_ERROR_ARGUMENT,
+                "%s is %s in one line and %s in another; give it one value, or vary each LINE:%s",
+                name, sxl_format_real(other->start).text, sxl_format_real(start).text, name);
+      return SXL_OK;
+    }
+  }
+  SXL_CHECK(variables->count < SXL_MAX_VARIABLES, SXL_ERROR_ARGUMENT,
+            "there may be at most %d variables", SXL_MAX_VARIABLES);
+  SXL_RESERVE(variables->items, variables->capacity, variables->count + 1);
+  struct sxl_text text = {0};
+  sxl_text_append(&text, "%.*s%s", lookup->prefix, variation->name, name);
+  SXL_TRY(text.status);
+  variables->items[variables->count++] = (struct sxl_variable){
+      text.data, start, variation->minimum, variation->maximum, variation->scale};
+  return SXL_OK;
+}
+
+/* Makes the variable `name` stand for `sign` times a parameter, if the line has that. */
+static int32_t add_parameter(struct lookup *lookup, const char *name, const char *parameter,
+                             double sign) {
+  struct sxl_varied_line *varied = lookup->varied;
+  struct sxl_parameter added = {.sign = sign};
+  sxl_elements_lock(varied->line);
+  const int32_t status = sxl_knobs_look_up(varied->line, parameter, &added.node);
+  const bool exists = status == SXL_OK && added.node != SXL_NO_NODE;
+  const double value = exists ? sxl_knobs_get(varied->line, added.node) : 0.0;
+  sxl_elements_unlock(varied->line, status);
+  if (!exists) {
+    return status;
+  }
+  for (int64_t i = 0; i < varied->count; ++i) {
+    SXL_CHECK(varied->parameters[i].node != added.node, SXL_ERROR_ARGUMENT,
+              "%s is listed twice, first as %s", name,
+              lookup->variables->items[varied->parameters[i].variable].name);
+  }
+  SXL_TRY(share_variable(lookup, name, 0.0 + sign * value, &added.variable));
+  SXL_RESERVE(varied->parameters, varied->capacity, varied->count + 1);
+  added.name = sxl_duplicate(parameter);
+  SXL_TRY(added.name != NULL ? SXL_OK : SXL_ERROR_MEMORY);
+  varied->parameters[varied->count++] = added;
+  ++lookup->found;
+  return SXL_OK;
+}
+
+/* The attributes hkick and vkick are the angles that a magnet adds to px and py. */
+static int32_t add_attribute(struct lookup *lookup, const struct sxl_element *element,
+                             const char *attribute) {
+  const char *stored = attribute;
+  double sign = 1.0;
+  const bool is_horizontal = strcmp(attribute, "hkick") == 0;
+  if (is_horizontal || strcmp(attribute, "vkick") == 0) {
+    if (sxl_type_has(element->type, ATTR_AT_KICK_ANGLE)) {
+      stored = is_horizontal ? "KickAngle[0]" : "KickAngle[1]";
+    } else if (sxl_type_has(element->type, ATTR_KSL)) {
+      stored = is_horizontal ? "knl[0]" : "ksl[0]";
+      sign = is_horizontal ? -1.0 : 1.0;
+    }
+  }
+  struct sxl_text name = {0};
+  struct sxl_text parameter = {0};
+  sxl_text_append(&name, "%s.%s", element->name, attribute);
+  sxl_text_append(&parameter, "%s.%s", element->name, stored);
+  const int32_t status = name.status == SXL_OK && parameter.status == SXL_OK
+                             ? add_parameter(lookup, name.data, parameter.data, sign)
+                             : SXL_ERROR_MEMORY;
+  free(name.data);
+  free(parameter.data);
+  return status;
+}
+
+static int32_t select_elements(const sxl_elements *line, const char *text,
+                               struct sxl_selection *selection) {
+  sxl_elements_lock(line);
+  const bool is_family =
+      sxl_element_named(line, text) == NULL && sxl_family_member(line, text) != NULL;
+  const struct sxl_criteria criteria = {is_family ? NULL : text, NULL, is_family ? text : NULL};
+  return sxl_elements_unlock(line, sxl_select(line, criteria, selection));
+}
+
+/* Whether the text has the form of k1 or of knl[1]. */
+static bool is_attribute(const char *text) {
+  const char *end = text;
+  while (sxl_is_word_letter(*end)) {
+    ++end;
+  }
+  return end > text && (*end == '\0' ||
+                        (*end == '[' && strcmp(end + 1 + strspn(end + 1, "0123456789"), "]") == 0));
+}
+
+/* Takes the name for ELEMENTS.ATTRIBUTE, and passes over the elements that lack the attribute. */
+static int32_t add_attributes(struct lookup *lookup, const char *name) {
+  const char *dot = strrchr(name, '.');
+  if (dot == NULL || dot == name || dot[-1] == '\\' || !is_attribute(dot + 1)) {
+    return SXL_OK;
+  }
+  struct sxl_text pattern = {0};
+  sxl_text_append_bytes(&pattern, name, (size_t)(dot - name));
+  SXL_TRY(pattern.status);
+  struct sxl_selection selection = {0};
+  int32_t status = select_elements(lookup->varied->line, pattern.data, &selection);
+  for (int64_t i = 0; status == SXL_OK && i < selection.count; ++i) {
+    status = add_attribute(lookup, selection.elements[i], dot + 1);
+  }
+  sxl_selection_free(&selection);
+  free(pattern.data);
+  return status == SXL_ERROR_NOT_FOUND ? SXL_OK : status;
+}
+
+static int32_t add_matching_knobs(struct lookup *lookup, struct sxl_pattern *pattern,
+                                  const sxl_table *knobs) {
+  const double *values = NULL;
+  int64_t count = 0;
+  SXL_TRY(sxl_table_get_reals(knobs, "value", &values, &count));
+  for (int64_t row = 0; row < count; ++row) {
+    const char *name = NULL;
+    SXL_TRY(sxl_table_get_text(knobs, "name", row, &name));
+    if (sxl_pattern_matches(pattern, name, (int64_t)strlen(name))) {
+      SXL_TRY(add_parameter(lookup, name, name, 1.0));
+    }
+  }
+  return SXL_OK;
+}
+
+static int32_t add_knobs(struct lookup *lookup, const char *text) {
+  struct sxl_pattern pattern = {0};
+  sxl_table *knobs = NULL;
+  int32_t status = sxl_pattern_compile(&pattern, text);
+  status =
+      status == SXL_OK ? sxl_elements_describe_knobs(lookup->varied->line, NULL, &knobs) : status;
+  status = status == SXL_OK ? add_matching_knobs(lookup, &pattern, knobs) : status;
+  sxl_table_release(knobs);
+  sxl_pattern_free(&pattern);
+  return status;
+}
+
+static int32_t add_in_line(struct lookup *lookup) {
+  const char *name = lookup->variation->name + lookup->prefix;
+  const int64_t before = lookup->found;
+  SXL_TRY(add_parameter(lookup, name, name, 1.0));
+  SXL_TRY(lookup->found == before ? add_attributes(lookup, name) : SXL_OK);
+  /* A plain name is no pattern here, or a slip of typing could match through its dots. */
+  const bool is_pattern = strpbrk(name, "*+?[(|") != NULL;
+  return lookup->found == before && is_pattern ? add_knobs(lookup, name) : SXL_OK;
+}
+
+int32_t sxl_variables_add(struct sxl_variables *variables, struct sxl_lines lines,
+                          const struct sxl_variation *variation) {
+  struct lookup lookup = {variables, variation, .first = variables->count};
+  struct sxl_varied_line *begin = variables->lines;
+  struct sxl_varied_line *end = begin + variables->line_count;
+  for (int64_t i = 0; i < lines.count; ++i) {
+    const size_t length = strlen(lines.items[i].name);
+    if (length > 0 && strncmp(variation->name, lines.items[i].name, length) == 0 &&
+        variation->name[length] == ':') {
+      lookup.prefix = (int)length + 1;
+      begin = sxl_varied_in(variables, lines.items[i].elements);
+      end = begin + 1;
+    }
+  }
+  for (lookup.varied = begin; lookup.varied < end; ++lookup.varied) {
+    SXL_TRY(add_in_line(&lookup));
+  }
+  /* A name that no line has fails here, with a message that suggests near ones. */
+  double value = 0.0;
+  return lookup.found > 0
+             ? SXL_OK
+             : sxl_elements_get_knob(begin->line, variation->name + lookup.prefix, &value);
+}
