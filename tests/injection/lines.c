@@ -49,6 +49,7 @@ static void knobs(sxl_controller *controller) {
   (void)controller;
   sxl_elements *line = for_protons(line_of("Multipole m; Quadrupole q length=1"));
   sxl_elements *loaded = NULL;
+  const char *path = path_for("knobs.sxl");
   double value = 0.0;
   ATTEMPT(sxl_elements_define_knob(line, "k", "0.1"));
   ATTEMPT(sxl_elements_define_knob(line, "spare", "k"));
@@ -64,8 +65,8 @@ static void knobs(sxl_controller *controller) {
   ATTEMPT_TABLE(sxl_elements_describe_knobs(line, NULL, &table));
   ATTEMPT_TABLE(sxl_elements_trace_knob(line, "k", &table));
   ATTEMPT_TABLE(sxl_elements_summarize(line, &table));
-  ATTEMPT(sxl_elements_save(line, path_for("knobs.sxl")));
-  ATTEMPT(sxl_elements_load(path_for("knobs.sxl"), NULL, &loaded));
+  ATTEMPT(sxl_elements_save(line, path));
+  ATTEMPT(sxl_elements_load(path, NULL, &loaded));
   expect_line(KEEP(loaded));
 }
 

@@ -27,6 +27,7 @@ OPTIONAL = {
     "sxl_elements_load": {"line"},
     "sxl_elements_parse": {"line"},
     "sxl_elements_insert": {"name"},
+    "sxl_elements_describe_knobs": {"name"},
     "sxl_elements_append": {"name", "index"},
     "sxl_elements_select": {"name", "type", "family"},
     "sxl_elements_slice": {"selection"},
