@@ -23,6 +23,7 @@ include electrostatics/sources.am
 include collective/sources.am
 include optics/sources.am
 include taylor/sources.am
+include response/sources.am
 include matching/sources.am
 include model/sources.am
 include geometry/sources.am

@@ -2,7 +2,7 @@
 #ifndef SXL_MATCHING_KINDS_H
 #define SXL_MATCHING_KINDS_H
 
-#include "matching/differences.h"
+#include "response/response.h"
 
 #include <stdbool.h>
 

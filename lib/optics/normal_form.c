@@ -10,9 +10,6 @@
 /* Both iterations converge quadratically. */
 enum { SWEEPS = 8 };
 
-/* Eigenvalues closer than this are equal, within the accuracy of a ring's matrix. */
-#define RESOLUTION 1e-9
-
 /* The coupling that may remain between two modes, in normalised coordinates. */
 #define MOST_COUPLING 1e-6
 
@@ -49,7 +46,7 @@ static struct pair pair_of(const struct sxl_matrix *turn, int first, int second)
 /* Two symplectic rotations decouple the planes. This takes the one nearer to the identity. */
 static void rotate_apart(struct basis *basis, int first, int second) {
   const struct pair pair = pair_of(&basis->turn, first, second);
-  if (!(pair.discriminant > RESOLUTION * RESOLUTION)) {
+  if (!(pair.discriminant > SXL_MODE_RESOLUTION * SXL_MODE_RESOLUTION)) {
     return;
   }
   const double split = pair.gap < 0.0 ? -sqrt(pair.discriminant) : sqrt(pair.discriminant);
@@ -73,7 +70,8 @@ static int32_t separate_planes(struct basis *basis) {
   }
   for (int second = 1; second < basis->planes; ++second) {
     for (int first = 0; first < second; ++first) {
-      SXL_CHECK(!(pair_of(&basis->turn, first, second).discriminant < -RESOLUTION * RESOLUTION),
+      SXL_CHECK(!(pair_of(&basis->turn, first, second).discriminant <
+                  -SXL_MODE_RESOLUTION * SXL_MODE_RESOLUTION),
                 SXL_ERROR_NO_SOLUTION,
                 "the ring is unstable in the %s and %s planes, which are coupled on a resonance",
                 sxl_plane_name(first), sxl_plane_name(second));
@@ -99,7 +97,8 @@ static int32_t check_stability(const struct basis *basis, double most_growth) {
   for (int plane = basis->planes - 1; plane >= 0; --plane) {
     const struct sxl_block block = sxl_get_block(&basis->turn, plane, plane);
     const double growth = growth_of(block);
-    if (sine_squared(block) > RESOLUTION * RESOLUTION && growth <= 1.0 + most_growth) {
+    if (sine_squared(block) > SXL_MODE_RESOLUTION * SXL_MODE_RESOLUTION &&
+        growth <= 1.0 + most_growth) {
       continue;
     }
     if (status == SXL_OK) {
@@ -107,7 +106,7 @@ static int32_t check_stability(const struct basis *basis, double most_growth) {
     } else {
       sxl_error_prefix(", and ");
     }
-    if (fabs(growth - 1.0) <= 2.0 * RESOLUTION) {
+    if (fabs(growth - 1.0) <= 2.0 * SXL_MODE_RESOLUTION) {
       sxl_error_prefix("in the %s plane, whose tune is %s", sxl_plane_name(plane),
                        block.a + block.d > 0.0 ? "an integer" : "a half-integer");
     } else {
@@ -150,7 +149,8 @@ static struct sxl_block cancel(struct sxl_block coupling, struct sxl_block to,
     const double re = to.a - from.a;
     const double im = to.b - sign * from.b;
     const double distance = re * re + im * im;
-    if (distance > RESOLUTION * RESOLUTION && distance > fabs(sxl_determinant(part))) {
+    if (distance > SXL_MODE_RESOLUTION * SXL_MODE_RESOLUTION &&
+        distance > fabs(sxl_determinant(part))) {
       const struct sxl_block divided = sxl_block_product((struct sxl_block){re, -im, im, re}, part);
       solution = sxl_block_sum(solution, sxl_block_scaled(divided, -1.0 / distance));
     }

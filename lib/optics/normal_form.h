@@ -5,6 +5,9 @@
 #include "base/error.h"
 #include "optics/matrix.h"
 
+/* Eigenvalues closer than this are equal, within the accuracy of a ring's matrix. */
+#define SXL_MODE_RESOLUTION 1e-9
+
 /* Finds W such that W^-1 turn W rotates each of the first `planes` planes on its own; in the others
  * W is the identity. Each mode takes the place of the plane that holds most of it. A matrix that is
  * unstable, or lets an amplitude grow by more than the fraction `most_growth`, gives

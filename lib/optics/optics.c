@@ -112,6 +112,15 @@ SXL_EXPORT int32_t sxl_optics_set_positions(sxl_optics *optics, int64_t count, c
   return SXL_OK;
 }
 
+int32_t sxl_optics_for_line(const sxl_optics *optics, sxl_elements *line, sxl_optics **same) {
+  SXL_TRY(sxl_optics_create(line, same));
+  sxl_lock(&optics->mutex);
+  (*same)->settings = optics->settings;
+  const int32_t status = sxl_optics_set_positions(*same, optics->position_count, optics->positions);
+  sxl_unlock(&optics->mutex);
+  return status;
+}
+
 bool sxl_optics_has_positions(const sxl_optics *optics) {
   sxl_lock(&optics->mutex);
   const bool has_positions = optics->position_count > 0;

@@ -12,4 +12,7 @@ bool sxl_optics_has_positions(const sxl_optics *optics);
 /* Gives a new reference to a solution's table, or to that table reversed. */
 int32_t sxl_present_solution(const struct sxl_solution *solution, bool reverse, sxl_table **twiss);
 
+/* Makes optics with the same settings for another line, to be released even after a failure. */
+int32_t sxl_optics_for_line(const sxl_optics *optics, sxl_elements *line, sxl_optics **same);
+
 #endif
