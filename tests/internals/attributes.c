@@ -70,7 +70,7 @@ static bool check_attribute(sxl_elements *line, struct sxl_varied varied,
   double unit =
       fmin(1.0 / slope,
            value != 0.0 && sxl_attributes[varied.id].minimum >= 0.0 ? value : fmax(value, 1.0));
-  for (int attempt = 0; attempt < 3; ++attempt, unit /= 32.0) {
+  for (int attempt = 0; attempt < 3; ++attempt) {
     struct differences differences;
     const struct curve curve = {.start = start, .varied = &varied, .rates = &unit, .count = 1};
     if (differences_of(line, curve, 0x1p-6, &differences) && differences.errors[1] < 1e-11 &&
@@ -85,6 +85,7 @@ static bool check_attribute(sxl_elements *line, struct sxl_varied varied,
       }
       return true;
     }
+    unit /= 32.0;
   }
   return false;
 }

@@ -17,11 +17,11 @@ static point direction_of(uint64_t key) {
   return direction;
 }
 
-static point along(point start, double t, point direction) {
+static point along(point sum, double t, point term) {
   for (int i = 0; i < N; ++i) {
-    start.axis[i] += t * direction.axis[i];
+    sum.axis[i] += t * term.axis[i];
   }
-  return start;
+  return sum;
 }
 
 static point point_in(const struct sxl_jet *jet, int term) {

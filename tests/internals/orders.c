@@ -18,7 +18,7 @@ static void expect_same_expansion(const struct expansion *a, const struct expans
   }
 }
 
-static long double factorial_of(int n) {
+static long double factorial_of(int64_t n) {
   return n > 1 ? n * factorial_of(n - 1) : 1.0L;
 }
 
@@ -90,7 +90,7 @@ static sxl_elements *gaussian_lens(double sigma_x, double sigma_y) {
 HOST_TEST(a_round_beam_has_its_series_at_the_centre) {
   const struct expansion found =
       expansion_of(gaussian_lens(1e-3, 1e-3), (point){.x = 0}, (point){.x = 0.6e-3, .y = 0.8e-3});
-  for (int n = 0; 2 * n + 1 <= ORDER; ++n) {
+  for (int64_t n = 0; 2 * n + 1 <= ORDER; ++n) {
     const long double expected = found.terms[1].px * powl(-0.5L, n) / factorial_of(n + 1);
     EXPECT_NEAR(found.terms[2 * n + 1].px, expected, 1e-12 * fabsl(expected));
     EXPECT_NEAR(found.terms[2 * n + 1].py, expected * 4 / 3, 1e-12 * fabsl(expected));
