@@ -48,6 +48,7 @@ typedef struct sxl_particles sxl_particles;   /* A particle set. */
 typedef struct sxl_job sxl_job;               /* Tracks particle sets through one line. */
 typedef struct sxl_optics sxl_optics;         /* Computes the optics of one line. */
 typedef struct sxl_match sxl_match;           /* Varies knobs until the optics meet targets. */
+typedef struct sxl_taylor_map sxl_taylor_map; /* A line's map, as power series. */
 typedef struct sxl_source sxl_source;         /* Describes a beam of primaries. */
 typedef struct sxl_study sxl_study;           /* A whole study of a line and its variants. */
 typedef struct sxl_charges sxl_charges;       /* Point charges, and their field. */
@@ -968,6 +969,64 @@ int32_t sxl_match_evaluate(sxl_match *match, int64_t count, const double *values
 
 /* Sets the variables as sxl_match_solve() does, whatever their bounds and the targets. */
 int32_t sxl_match_apply(sxl_match *match, int64_t count, const double *values);
+
+/* ---- Taylor maps ----------------------------------------------------------------------------- */
+/* A Taylor map gives x, px, y, py, zeta and pzeta at the exit of a range, as power series in their
+ * offsets from its origin at the entrance, and in the offsets of knobs from their values. It never
+ * changes, so threads may share it, and it has the same bits on every host.
+ *
+ * `progress` may be NULL. It receives the steps done, their number, and 1. If it cancels, the call
+ * is SXL_CANCELLED. */
+
+/* Computes the map of the optics' range up to `order`, about the optics' orbit and in the beam's
+ * direction. `knobs` lists up to 100 knobs or attributes, such as "ko,qf.k1", or is "". Terms are
+ * kept up to `knob_order` in those, whatever their degree in the coordinates.
+ *
+ * A map that would not fit is SXL_ERROR_MEMORY, at once. A user's element, a Callback, a Foil and a
+ * collective element are SXL_ERROR_UNSUPPORTED. */
+int32_t sxl_taylor_map_compute(const sxl_optics *optics, int32_t order, const char *knobs,
+                               int32_t knob_order, sxl_progress_callback progress, void *user,
+                               sxl_taylor_map **map);
+void sxl_taylor_map_retain(sxl_taylor_map *map);
+void sxl_taylor_map_release(sxl_taylor_map *map);
+
+/* The table has the integers order, knob_order and synchrotron_motion; the texts knobs [knobs]; and
+ * the reals knob_values [knobs], origin [6], its image [6], R_matrix [6, 6], length, p0c, exit_p0c,
+ * mass0 and q0. */
+int32_t sxl_taylor_map_describe(const sxl_taylor_map *map, sxl_table **description);
+
+/* The table has a row for each monomial with a coefficient other than 0: the integers
+ * powers [rows, 6 + knobs], and the coefficients x, px, y, py, zeta and pzeta. */
+int32_t sxl_taylor_map_list_terms(const sxl_taylor_map *map, sxl_table **terms);
+
+/* The coefficient of one monomial in the series of `coordinate`, such as "px". `powers` has those
+ * of the six coordinates, and may go on with those of all knobs. */
+int32_t sxl_taylor_map_get_coefficient(const sxl_taylor_map *map, const char *coordinate,
+                                       int64_t count, const int64_t *powers, double *value);
+
+/* Gives the images of points. Both arrays have the shape [6, count], and may be the same.
+ * `knob_values` has the values of all knobs; or `knob_count` is 0, and they keep their own. */
+int32_t sxl_taylor_map_evaluate(const sxl_taylor_map *map, int64_t knob_count,
+                                const double *knob_values, int64_t count, const double *points,
+                                double *images);
+
+/* As sxl_taylor_map_evaluate(), on the coordinates and p0c of the live particles, which must have
+ * the map's reference. One whose image is not physical is lost, and stays where it was. */
+int32_t sxl_taylor_map_track(const sxl_taylor_map *map, int64_t knob_count,
+                             const double *knob_values, sxl_particles *particles);
+
+/* Makes the map of `first` followed by `second`, to the lower of their orders. They must have the
+ * same knobs, at the same values. */
+int32_t sxl_taylor_map_compose(const sxl_taylor_map *first, const sxl_taylor_map *second,
+                               sxl_progress_callback progress, void *user, sxl_taylor_map **map);
+
+/* Makes the inverse, whose origin is the image of the map's. */
+int32_t sxl_taylor_map_invert(const sxl_taylor_map *map, sxl_progress_callback progress, void *user,
+                              sxl_taylor_map **inverse);
+
+/* Writes a map, in the form of a checkpoint, and reads it back. */
+int32_t sxl_taylor_map_save(const sxl_taylor_map *map, const char *path);
+int32_t sxl_taylor_map_load(const char *path, sxl_taylor_map **map);
 
 /* ---- Sources of primaries -------------------------------------------------------------------- */
 /* A primary is a pure function of its source and its id, with the same bits on every device. */

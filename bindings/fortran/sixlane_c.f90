@@ -1308,6 +1308,105 @@ module sixlane_c
       integer(c_int32_t) :: sxl_match_apply
     end function
 
+    function sxl_taylor_map_compute(optics, order, knobs, knob_order, progress, user, map) bind(C)
+      import
+      type(c_ptr), value :: optics
+      integer(c_int32_t), value :: order
+      character(kind=c_char), intent(in) :: knobs(*)
+      integer(c_int32_t), value :: knob_order
+      type(c_funptr), value :: progress
+      type(c_ptr), value :: user
+      type(c_ptr), intent(inout) :: map
+      integer(c_int32_t) :: sxl_taylor_map_compute
+    end function
+
+    subroutine sxl_taylor_map_retain(self) bind(C)
+      import
+      type(c_ptr), value :: self
+    end subroutine
+
+    subroutine sxl_taylor_map_release(self) bind(C)
+      import
+      type(c_ptr), value :: self
+    end subroutine
+
+    function sxl_taylor_map_describe(self, description) bind(C)
+      import
+      type(c_ptr), value :: self
+      type(c_ptr), intent(inout) :: description
+      integer(c_int32_t) :: sxl_taylor_map_describe
+    end function
+
+    function sxl_taylor_map_list_terms(self, terms) bind(C)
+      import
+      type(c_ptr), value :: self
+      type(c_ptr), intent(inout) :: terms
+      integer(c_int32_t) :: sxl_taylor_map_list_terms
+    end function
+
+    function sxl_taylor_map_get_coefficient(self, coordinate, count, powers, value) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: coordinate(*)
+      integer(c_int64_t), value :: count
+      integer(c_int64_t), intent(in) :: powers(*)
+      real(c_double), intent(inout) :: value
+      integer(c_int32_t) :: sxl_taylor_map_get_coefficient
+    end function
+
+    function sxl_taylor_map_evaluate(self, knob_count, knob_values, count, points, images) bind(C)
+      import
+      type(c_ptr), value :: self
+      integer(c_int64_t), value :: knob_count
+      real(c_double), intent(in) :: knob_values(*)
+      integer(c_int64_t), value :: count
+      real(c_double), intent(in) :: points(*)
+      real(c_double), intent(inout) :: images(*)
+      integer(c_int32_t) :: sxl_taylor_map_evaluate
+    end function
+
+    function sxl_taylor_map_track(self, knob_count, knob_values, particles) bind(C)
+      import
+      type(c_ptr), value :: self
+      integer(c_int64_t), value :: knob_count
+      real(c_double), intent(in) :: knob_values(*)
+      type(c_ptr), value :: particles
+      integer(c_int32_t) :: sxl_taylor_map_track
+    end function
+
+    function sxl_taylor_map_compose(self, second, progress, user, map) bind(C)
+      import
+      type(c_ptr), value :: self
+      type(c_ptr), value :: second
+      type(c_funptr), value :: progress
+      type(c_ptr), value :: user
+      type(c_ptr), intent(inout) :: map
+      integer(c_int32_t) :: sxl_taylor_map_compose
+    end function
+
+    function sxl_taylor_map_invert(self, progress, user, inverse) bind(C)
+      import
+      type(c_ptr), value :: self
+      type(c_funptr), value :: progress
+      type(c_ptr), value :: user
+      type(c_ptr), intent(inout) :: inverse
+      integer(c_int32_t) :: sxl_taylor_map_invert
+    end function
+
+    function sxl_taylor_map_save(self, path) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: path(*)
+      integer(c_int32_t) :: sxl_taylor_map_save
+    end function
+
+    function sxl_taylor_map_load(path, map) bind(C)
+      import
+      character(kind=c_char), intent(in) :: path(*)
+      type(c_ptr), intent(inout) :: map
+      integer(c_int32_t) :: sxl_taylor_map_load
+    end function
+
     function sxl_source_create(shape, p0c, mass0, q0, source) bind(C)
       import
       character(kind=c_char), intent(in) :: shape(*)

@@ -16,6 +16,7 @@ _POINTER = "type(c_ptr)"
 # C spells an array and a single result alike, and Fortran does not. A pointer to const numbers is
 # an array, and so are the parameters of these names and depths.
 _ARRAYS = {("shape", 1), ("sizes", 1), ("values", 1), ("addresses", 2), ("variables", 2)}
+_ARRAYS |= {("images", 1)}
 
 # Fortran 2008 cannot pass NULL for a string, so those that may be NULL are passed by address.
 _NULLABLE_STRINGS = {

@@ -158,6 +158,11 @@ OWN_ARGUMENTS = {
     "sxl_study_add_variant": {"study": lambda scene: scene.make("sxl_study_create", kind="da")},
     "sxl_study_run": {"study": lambda scene: scene.after("sxl_study_set_source")}
     | {"checkpoint": None},
+    "sxl_taylor_map_compute": {"order": 2, "knobs": "m.knl[1]", "knob_order": 1},
+    "sxl_taylor_map_get_coefficient": {"coordinate": "x", "count": 6, "powers": [0] * 6},
+    "sxl_taylor_map_evaluate": {"knob_count": 1, "knob_values": [0], "points": [0] * 6 * PARTICLES},
+    "sxl_taylor_map_track": {"knob_count": 1, "knob_values": [0]},
+    "sxl_taylor_map_load": {"path": lambda scene: scene.saved("sxl_taylor_map_save")},
     "sxl_poisson_create": {"dimensions": 3},
     "sxl_poisson_solve": {"count": 8},
     "sxl_program_create": {"source": _SOURCE},
@@ -357,6 +362,10 @@ class Scene:
     @cached_property
     def table(self):
         return self.make("sxl_optics_compute")
+
+    @cached_property
+    def taylor_map(self):
+        return self.make("sxl_taylor_map_compute")
 
     @cached_property
     def source(self):

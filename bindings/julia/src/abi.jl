@@ -7,6 +7,7 @@ abstract type sxl_particles end
 abstract type sxl_job end
 abstract type sxl_optics end
 abstract type sxl_match end
+abstract type sxl_taylor_map end
 abstract type sxl_source end
 abstract type sxl_study end
 abstract type sxl_charges end
@@ -1513,6 +1514,117 @@ function sxl_match_apply(match, count, values)
         match::Ptr{sxl_match},
         count::Int64,
         values::Ptr{Float64},
+    )::Int32
+    return check(status)
+end
+
+function sxl_taylor_map_compute(optics, order, knobs, knob_order, progress, user, map)
+    status = @ccall gc_safe = true library.sxl_taylor_map_compute(
+        optics::Ptr{sxl_optics},
+        order::Int32,
+        knobs::Cstring,
+        knob_order::Int32,
+        progress::Ptr{Cvoid},
+        user::Ptr{Cvoid},
+        map::Ptr{Ptr{sxl_taylor_map}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_taylor_map_retain(map)
+    @ccall gc_safe = true library.sxl_taylor_map_retain(
+        map::Ptr{sxl_taylor_map},
+    )::Cvoid
+end
+
+function sxl_taylor_map_release(map)
+    @ccall gc_safe = true library.sxl_taylor_map_release(
+        map::Ptr{sxl_taylor_map},
+    )::Cvoid
+end
+
+function sxl_taylor_map_describe(map, description)
+    status = @ccall gc_safe = true library.sxl_taylor_map_describe(
+        map::Ptr{sxl_taylor_map},
+        description::Ptr{Ptr{sxl_table}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_taylor_map_list_terms(map, terms)
+    status = @ccall gc_safe = true library.sxl_taylor_map_list_terms(
+        map::Ptr{sxl_taylor_map},
+        terms::Ptr{Ptr{sxl_table}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_taylor_map_get_coefficient(map, coordinate, count, powers, value)
+    status = @ccall gc_safe = true library.sxl_taylor_map_get_coefficient(
+        map::Ptr{sxl_taylor_map},
+        coordinate::Cstring,
+        count::Int64,
+        powers::Ptr{Int64},
+        value::Ptr{Float64},
+    )::Int32
+    return check(status)
+end
+
+function sxl_taylor_map_evaluate(map, knob_count, knob_values, count, points, images)
+    status = @ccall gc_safe = true library.sxl_taylor_map_evaluate(
+        map::Ptr{sxl_taylor_map},
+        knob_count::Int64,
+        knob_values::Ptr{Float64},
+        count::Int64,
+        points::Ptr{Float64},
+        images::Ptr{Float64},
+    )::Int32
+    return check(status)
+end
+
+function sxl_taylor_map_track(map, knob_count, knob_values, particles)
+    status = @ccall gc_safe = true library.sxl_taylor_map_track(
+        map::Ptr{sxl_taylor_map},
+        knob_count::Int64,
+        knob_values::Ptr{Float64},
+        particles::Ptr{sxl_particles},
+    )::Int32
+    return check(status)
+end
+
+function sxl_taylor_map_compose(first, second, progress, user, map)
+    status = @ccall gc_safe = true library.sxl_taylor_map_compose(
+        first::Ptr{sxl_taylor_map},
+        second::Ptr{sxl_taylor_map},
+        progress::Ptr{Cvoid},
+        user::Ptr{Cvoid},
+        map::Ptr{Ptr{sxl_taylor_map}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_taylor_map_invert(map, progress, user, inverse)
+    status = @ccall gc_safe = true library.sxl_taylor_map_invert(
+        map::Ptr{sxl_taylor_map},
+        progress::Ptr{Cvoid},
+        user::Ptr{Cvoid},
+        inverse::Ptr{Ptr{sxl_taylor_map}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_taylor_map_save(map, path)
+    status = @ccall gc_safe = true library.sxl_taylor_map_save(
+        map::Ptr{sxl_taylor_map},
+        path::Cstring,
+    )::Int32
+    return check(status)
+end
+
+function sxl_taylor_map_load(path, map)
+    status = @ccall gc_safe = true library.sxl_taylor_map_load(
+        path::Cstring,
+        map::Ptr{Ptr{sxl_taylor_map}},
     )::Int32
     return check(status)
 end

@@ -64,6 +64,7 @@ _LAZY = {
     "Study": "_studies._study",
     "Survey": "_lattice._survey",
     "Table": "_ffi._table",
+    "TaylorMap": "_taylor._map",
     "TrackJob": "_tracking._job",
     "Twiss": "_optics._twiss",
     "UserElement": "_lattice._user_elements",
@@ -128,6 +129,7 @@ __all__ = [
     "Study",
     "Survey",
     "Table",
+    "TaylorMap",
     "TrackJob",
     "Twiss",
     "UnsupportedError",
@@ -173,6 +175,7 @@ if TYPE_CHECKING:
     from ._studies._loss_map import LossMap
     from ._studies._momentum_acceptance import MomentumAcceptance
     from ._studies._study import Study
+    from ._taylor._map import TaylorMap
     from ._tracking._job import TrackJob
     from ._tracking._profile import Profile
     from ._tracking._record_stream import RecordStream

@@ -192,6 +192,7 @@ int32_t sxl_evaluate_tape(struct sxl_registers *registers, const struct sxl_step
     registers->of_node[index] = NULL;
     if (tape->nodes[index].kind != NODE_CONSTANT) {
       SXL_TRY(evaluate_node(registers, tape->nodes, index));
+      SXL_TRY(sxl_watch_count(registers->algebra->watch, registers->algebra->size));
     }
   }
   return collect_outputs(registers, tape, series);

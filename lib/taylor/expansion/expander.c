@@ -51,7 +51,7 @@ int32_t sxl_expander_open(struct sxl_expander *expander, const struct sxl_flow *
     SXL_TRY(sxl_registers_take(&expander->registers, &expander->coordinates[i]));
     sxl_series_set(algebra, expander->coordinates[i], particle.point[i]);
   }
-  return index_variations(expander, variations);
+  return variations->count > 0 ? index_variations(expander, variations) : SXL_OK;
 }
 
 void sxl_expander_close(struct sxl_expander *expander) {
@@ -81,9 +81,10 @@ static bool is_varied(const struct sxl_expander *expander, int64_t place) {
   return varied;
 }
 
-/* Adds the attributes of one element to the `count` inputs that follow the coordinates. */
+/* Lists the attributes of one element after the `count` that the place has so far. With `seeds`, it
+ * also makes their series, which follow the coordinates. */
 static int32_t add_inputs(struct sxl_expander *expander, const struct sxl_element *element,
-                          int64_t *count) {
+                          bool seeds, int64_t *count) {
   const struct sxl_algebra *algebra = expander->registers.algebra;
   const int64_t *first = &expander->first_variation[element->number];
   for (int64_t i = first[0]; i < first[1]; ++i) {
@@ -91,43 +92,70 @@ static int32_t add_inputs(struct sxl_expander *expander, const struct sxl_elemen
     if (i == first[0] || compare_attributes(&term[-1].attribute, &term->attribute) != 0) {
       SXL_RESERVE(expander->attributes, expander->attribute_capacity, *count + 1);
       SXL_RESERVE(expander->coordinates, expander->coordinate_capacity, N + *count + 1);
-      SXL_TRY(sxl_registers_take(&expander->registers, &expander->coordinates[N + *count]));
-      sxl_series_set(algebra, expander->coordinates[N + *count], 0.0);
+      if (seeds) {
+        SXL_TRY(sxl_registers_take(&expander->registers, &expander->coordinates[N + *count]));
+        sxl_series_set(algebra, expander->coordinates[N + *count], 0.0);
+      }
       expander->attributes[(*count)++] = term->attribute;
     }
-    sxl_series_add_term(algebra, expander->coordinates[N + *count - 1], 0, term->knob_monomial,
-                        term->coefficient);
+    if (seeds) {
+      sxl_series_add_term(algebra, expander->coordinates[N + *count - 1], 0, term->knob_monomial,
+                          term->coefficient);
+    }
   }
   return SXL_OK;
 }
 
-static int32_t record_varied_place(struct sxl_expander *expander) {
+static int32_t list_inputs(struct sxl_expander *expander, int64_t place, bool seeds,
+                           int64_t *count) {
   const struct sxl_element *sources[2];
-  const int source_count = sources_of(expander->flow->line, expander->particle.place, sources);
-  int64_t count = 0;
+  const int source_count = sources_of(expander->flow->line, place, sources);
   for (int i = 0; i < source_count; ++i) {
-    SXL_TRY(add_inputs(expander, sources[i], &count));
+    SXL_TRY(add_inputs(expander, sources[i], seeds, count));
   }
+  return SXL_OK;
+}
+
+/* The first varied place from `place` on, or `end`. */
+static int64_t next_varied(struct sxl_expander *expander, int64_t place, int64_t end) {
+  if (expander->first_variation == NULL) {
+    return end;
+  }
+  if (place < expander->unvaried_begin || place > expander->unvaried_end) {
+    expander->unvaried_begin = expander->unvaried_end = place;
+  }
+  while (expander->unvaried_end < end && !is_varied(expander, expander->unvaried_end)) {
+    ++expander->unvaried_end;
+  }
+  return expander->unvaried_end < end ? expander->unvaried_end : end;
+}
+
+int32_t sxl_expander_record(struct sxl_expander *expander, int64_t end,
+                            struct sxl_recorded_particle *particle, struct sxl_step_tape *tape) {
+  const int64_t limit = next_varied(expander, particle->place, end);
+  if (limit > particle->place) {
+    return sxl_record_step(expander->flow, limit, particle, tape);
+  }
+  int64_t count = 0;
+  SXL_TRY(list_inputs(expander, particle->place, false, &count));
   return sxl_record_varied(expander->flow, expander->attributes, count,
-                           expander->registers.algebra->knobs.order, &expander->particle,
-                           &expander->tape);
+                           expander->registers.algebra->knobs.order, particle, tape);
+}
+
+int32_t sxl_expander_evaluate(struct sxl_expander *expander, int64_t place,
+                              const struct sxl_step_tape *tape) {
+  SXL_TRY(tape->inputs > N ? list_inputs(expander, place, true, &(int64_t){0}) : SXL_OK);
+  if (expander->differenced == SXL_NONE) {
+    expander->differenced = tape->differenced;
+  }
+  return sxl_evaluate_tape(&expander->registers, tape, expander->coordinates);
 }
 
 int32_t sxl_expander_advance(struct sxl_expander *expander, int64_t end) {
-  struct sxl_recorded_particle *particle = &expander->particle;
-  int64_t next_varied = particle->place;
-  while (particle->place < end) {
-    next_varied = next_varied > particle->place ? next_varied : particle->place;
-    while (next_varied < end && !is_varied(expander, next_varied)) {
-      ++next_varied;
-    }
-    SXL_TRY(next_varied == particle->place
-                ? record_varied_place(expander)
-                : sxl_record_step(expander->flow, next_varied, particle, &expander->tape));
-    SXL_TRY(sxl_evaluate_tape(&expander->registers, &expander->tape, expander->coordinates));
-    if (expander->differenced == SXL_NONE) {
-      expander->differenced = expander->tape.differenced;
-    }
+  while (expander->particle.place < end) {
+    const int64_t place = expander->particle.place;
+    SXL_TRY(sxl_expander_record(expander, end, &expander->particle, &expander->tape));
+    SXL_TRY(sxl_expander_evaluate(expander, place, &expander->tape));
   }
   return SXL_OK;
 }

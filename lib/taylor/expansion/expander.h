@@ -29,8 +29,9 @@ struct sxl_expander {
 
   struct sxl_registers registers;
   struct sxl_step_tape tape;
-  struct sxl_variation *variations; /* By element, attribute and entry. */
-  int64_t *first_variation;         /* By the number of the element, and one more. */
+  struct sxl_variation *variations;     /* By element, attribute and entry. */
+  int64_t *first_variation;             /* By the number of the element, and one more; or NULL. */
+  int64_t unvaried_begin, unvaried_end; /* Places that are known to follow no knob. */
   struct sxl_varied *attributes;
   int64_t attribute_capacity, coordinate_capacity;
 };
@@ -44,5 +45,12 @@ void sxl_expander_close(struct sxl_expander *expander);
 
 /* Goes on to the entrance of the place `end`. */
 int32_t sxl_expander_advance(struct sxl_expander *expander, int64_t end);
+
+/* The two halves of one step, for a caller with a particle and a tape of its own. Any expander with
+ * the same variations can evaluate a tape; `place` is where the step began. */
+int32_t sxl_expander_record(struct sxl_expander *expander, int64_t end,
+                            struct sxl_recorded_particle *particle, struct sxl_step_tape *tape);
+int32_t sxl_expander_evaluate(struct sxl_expander *expander, int64_t place,
+                              const struct sxl_step_tape *tape);
 
 #endif

@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "derivatives/varied.h"
 #include "lattice/drives.h"
-#include "lattice/knobs.h"
+#include "taylor/expansion/knob_series.h"
 
 struct search {
   const struct sxl_compiled_line *compiled;
@@ -11,6 +11,8 @@ struct search {
   const char *const *parameters;
   int32_t *nodes;
   bool *is_exact;
+  const struct sxl_monomials *knobs; /* NULL if each parameter is varied alone. */
+  double *values;                    /* Of the parameters, if they are varied together. */
   struct sxl_variations *variations;
   struct sxl_drives drives; /* Empty unless the line depends on the turn. */
 };
@@ -73,7 +75,25 @@ static int32_t add_parameter(const struct search *search, sxl_elements *line, in
   return SXL_OK;
 }
 
+static int32_t add_term(void *search, const struct sxl_reached *reached, int32_t knob_monomial) {
+  return add_reached(search, reached, knob_monomial);
+}
+
+static int32_t add_together(const struct search *search, sxl_elements *line) {
+  for (int64_t i = 0; i < search->count; ++i) {
+    for (int64_t earlier = 0; earlier < i; ++earlier) {
+      SXL_CHECK(search->nodes[earlier] != search->nodes[i], SXL_ERROR_ARGUMENT,
+                "the knob '%.200s' is listed twice", search->parameters[i]);
+    }
+    search->values[i] = sxl_knobs_get(line, search->nodes[i]);
+  }
+  return sxl_visit_knob_terms(line, search->knobs, search->nodes, add_term, (void *)search);
+}
+
 static int32_t add_parameters(const struct search *search, sxl_elements *line) {
+  if (search->knobs != NULL) {
+    return add_together(search, line);
+  }
   for (int64_t parameter = 0; parameter < search->count; ++parameter) {
     SXL_TRY(add_parameter(search, line, parameter));
   }
@@ -116,4 +136,20 @@ int32_t sxl_find_variations(const sxl_elements *line, const struct sxl_compiled_
   /* Resolving a parameter changes no value of the line. */
   sxl_elements_lock(line);
   return sxl_elements_unlock(line, search_line(&search, (sxl_elements *)line));
+}
+
+int32_t sxl_expand_variations(const sxl_elements *line, const struct sxl_compiled_line *compiled,
+                              const struct sxl_monomials *knobs, const char *const *parameters,
+                              double *values, struct sxl_variations *variations) {
+  struct search search = {.compiled = compiled,
+                          .count = knobs->variables,
+                          .parameters = parameters,
+                          .knobs = knobs,
+                          .values = values,
+                          .variations = variations};
+  SXL_NEW(search.nodes, search.count);
+  sxl_elements_lock(line);
+  const int32_t status = sxl_elements_unlock(line, search_line(&search, (sxl_elements *)line));
+  free(search.nodes);
+  return status;
 }

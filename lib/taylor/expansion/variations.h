@@ -15,4 +15,10 @@ int32_t sxl_find_variations(const sxl_elements *line, const struct sxl_compiled_
                             int64_t count, const char *const *parameters, int32_t *nodes,
                             bool *is_exact, struct sxl_variations *variations);
 
+/* Adds the variations up to the order of `knobs`, whose variables are the parameters, and gives
+ * their values. They are varied together, so one that follows another is held. */
+int32_t sxl_expand_variations(const sxl_elements *line, const struct sxl_compiled_line *compiled,
+                              const struct sxl_monomials *knobs, const char *const *parameters,
+                              double *values, struct sxl_variations *variations);
+
 #endif

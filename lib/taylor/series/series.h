@@ -7,6 +7,7 @@
 #define SXL_TAYLOR_SERIES_SERIES_H
 
 #include "taylor/series/loops.h"
+#include "taylor/series/watch.h"
 
 #include <stdbool.h>
 
@@ -31,6 +32,7 @@ struct sxl_algebra {
   int64_t size;  /* The room for all terms. */
   const struct sxl_series_loops *loops;
   struct sxl_series *spare;
+  struct sxl_watch *watch; /* If the owner sets it, tapes and substitutions report to it. */
 };
 
 /* The memory that an algebra and `count` series take. */

@@ -13,6 +13,8 @@ struct substitution {
   struct sxl_series *results;
   struct sxl_series *powers; /* By degree, and then one for a coefficient. */
   bool *is_needed;           /* Whether a series has the monomial, or one beyond it in the tree. */
+  /* No argument has a value or a knob, so a power has no terms below its own degree. */
+  bool is_centred;
 };
 
 static bool has_knob_terms(const struct sxl_algebra *algebra, const struct sxl_series *a,
@@ -37,6 +39,41 @@ static void find_needed(const struct substitution *work) {
   }
 }
 
+/* A multiple of the vector's width, below which a power has only zeros. */
+static int64_t first_term(const struct substitution *work, int degree) {
+  const struct sxl_monomials *monomials = &work->to->coordinates;
+  const int32_t first = degree <= monomials->order ? monomials->starts[degree] : monomials->count;
+  return first - first % SXL_SERIES_VECTOR;
+}
+
+static void add_power(const struct substitution *work, struct sxl_series *sum, double factor,
+                      int degree) {
+  const struct sxl_series *power = &work->powers[degree];
+  if (!work->is_centred) {
+    sxl_series_combine(work->to, sum, 1.0, sum, factor, power);
+    return;
+  }
+  const int64_t first = first_term(work, degree);
+  work->to->loops->combine(work->to->plain - first, sum->terms + first, 1.0, sum->terms + first,
+                           factor, power->terms + first);
+  sum->coordinates |= power->coordinates;
+}
+
+static void raise_power(const struct substitution *work, int degree,
+                        const struct sxl_series *argument) {
+  const struct sxl_algebra *to = work->to;
+  const struct sxl_series *power = &work->powers[degree];
+  struct sxl_series *next = &work->powers[degree + 1];
+  if (!work->is_centred || degree == 0) {
+    sxl_series_multiply(to, next, power, argument);
+    return;
+  }
+  const int64_t first = first_term(work, degree + 1);
+  memset(next->terms + first, 0, (size_t)(to->plain - first) * sizeof(double));
+  to->loops->add_sparse_product(&to->coordinates, next->terms, 1.0, power->terms, argument->terms);
+  next->coordinates = power->coordinates | argument->coordinates;
+}
+
 static void add_terms(const struct substitution *work, int32_t monomial,
                       const struct sxl_series *power) {
   const struct sxl_algebra *to = work->to;
@@ -50,12 +87,13 @@ static void add_terms(const struct substitution *work, int32_t monomial,
              (size_t)to->width * sizeof(double));
       sxl_series_add_product(to, &work->results[i], 1.0, coefficient, power);
     } else if (a->terms[monomial] != 0.0) {
-      sxl_series_combine(to, &work->results[i], 1.0, &work->results[i], a->terms[monomial], power);
+      add_power(work, &work->results[i], a->terms[monomial],
+                work->from->coordinates.degrees[monomial]);
     }
   }
 }
 
-static void visit(const struct substitution *work, int32_t monomial) {
+static int32_t visit(const struct substitution *work, int32_t monomial) {
   const struct sxl_monomials *monomials = &work->from->coordinates;
   const int degree = monomials->degrees[monomial];
   add_terms(work, monomial, &work->powers[degree]);
@@ -63,26 +101,29 @@ static void visit(const struct substitution *work, int32_t monomial) {
        degree < monomials->order && factor < monomials->variables; ++factor) {
     const int32_t next = sxl_monomial_product(monomials, monomial, 1 + factor);
     if (work->is_needed[next]) {
-      sxl_series_multiply(work->to, &work->powers[degree + 1], &work->powers[degree],
-                          &work->arguments[factor]);
-      visit(work, next);
+      raise_power(work, degree, &work->arguments[factor]);
+      SXL_TRY(visit(work, next));
     }
   }
+  return sxl_watch_count(work->to->watch, work->to->size);
 }
 
 int32_t sxl_series_substitute(const struct sxl_algebra *from, int64_t count,
                               const struct sxl_series *series, const struct sxl_algebra *to,
                               const struct sxl_series *arguments, struct sxl_series *results) {
-  struct substitution work = {from, to, count, series, arguments, results, NULL, NULL};
+  struct substitution work = {from, to, count, series, arguments, results, NULL, NULL, true};
+  for (int i = 0; i < from->coordinates.variables; ++i) {
+    work.is_centred &= arguments[i].terms[0] == 0.0 && !arguments[i].has_knobs;
+  }
   SXL_NEW(work.is_needed, from->coordinates.count);
-  const int32_t status = sxl_series_create(to, from->coordinates.order + 2, &work.powers);
+  int32_t status = sxl_series_create(to, from->coordinates.order + 2, &work.powers);
   if (status == SXL_OK) {
     for (int64_t i = 0; i < count; ++i) {
       sxl_series_set(to, &results[i], 0.0);
     }
     find_needed(&work);
     work.powers[0].terms[0] = 1.0;
-    visit(&work, 0);
+    status = visit(&work, 0);
   }
   free(work.powers);
   free(work.is_needed);

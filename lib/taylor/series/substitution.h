@@ -7,7 +7,8 @@
 /* Evaluates `count` series of the algebra `from` at `arguments`, one for each of its coordinates.
  * The arguments and the results belong to the algebra `to`, which has the same knobs and may be the
  * same. The results are none of the other series. The cost is about one product in `to` for each
- * monomial of `from` that is used, and with knobs one more for each series. */
+ * monomial of `from` that is used, and with knobs one more for each series. Arguments that have
+ * the value 0 and no knobs cost much less. */
 int32_t sxl_series_substitute(const struct sxl_algebra *from, int64_t count,
                               const struct sxl_series *series, const struct sxl_algebra *to,
                               const struct sxl_series *arguments, struct sxl_series *results);

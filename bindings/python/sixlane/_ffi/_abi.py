@@ -36,6 +36,10 @@ class sxl_match(ctypes.Structure):
     """An opaque handle."""
 
 
+class sxl_taylor_map(ctypes.Structure):
+    """An opaque handle."""
+
+
 class sxl_source(ctypes.Structure):
     """An opaque handle."""
 
@@ -1208,6 +1212,95 @@ sxl_match_apply = Function(
     ("match", ctypes.POINTER(sxl_match)),
     ("count", ctypes.c_int64),
     ("values", ctypes.POINTER(ctypes.c_double)),
+)
+sxl_taylor_map_compute = Function(
+    "sxl_taylor_map_compute",
+    STATUS,
+    ("optics", ctypes.POINTER(sxl_optics)),
+    ("order", ctypes.c_int32),
+    ("knobs", ctypes.c_char_p),
+    ("knob_order", ctypes.c_int32),
+    ("progress", sxl_progress_callback),
+    ("user", ctypes.c_void_p),
+    ("map", ctypes.POINTER(ctypes.POINTER(sxl_taylor_map))),
+)
+sxl_taylor_map_retain = Function(
+    "sxl_taylor_map_retain",
+    None,
+    ("map", ctypes.POINTER(sxl_taylor_map)),
+)
+sxl_taylor_map_release = Function(
+    "sxl_taylor_map_release",
+    None,
+    ("map", ctypes.POINTER(sxl_taylor_map)),
+)
+sxl_taylor_map_describe = Function(
+    "sxl_taylor_map_describe",
+    STATUS,
+    ("map", ctypes.POINTER(sxl_taylor_map)),
+    ("description", ctypes.POINTER(ctypes.POINTER(sxl_table))),
+)
+sxl_taylor_map_list_terms = Function(
+    "sxl_taylor_map_list_terms",
+    STATUS,
+    ("map", ctypes.POINTER(sxl_taylor_map)),
+    ("terms", ctypes.POINTER(ctypes.POINTER(sxl_table))),
+)
+sxl_taylor_map_get_coefficient = Function(
+    "sxl_taylor_map_get_coefficient",
+    STATUS,
+    ("map", ctypes.POINTER(sxl_taylor_map)),
+    ("coordinate", ctypes.c_char_p),
+    ("count", ctypes.c_int64),
+    ("powers", ctypes.POINTER(ctypes.c_int64)),
+    ("value", ctypes.POINTER(ctypes.c_double)),
+)
+sxl_taylor_map_evaluate = Function(
+    "sxl_taylor_map_evaluate",
+    STATUS,
+    ("map", ctypes.POINTER(sxl_taylor_map)),
+    ("knob_count", ctypes.c_int64),
+    ("knob_values", ctypes.POINTER(ctypes.c_double)),
+    ("count", ctypes.c_int64),
+    ("points", ctypes.POINTER(ctypes.c_double)),
+    ("images", ctypes.POINTER(ctypes.c_double)),
+)
+sxl_taylor_map_track = Function(
+    "sxl_taylor_map_track",
+    STATUS,
+    ("map", ctypes.POINTER(sxl_taylor_map)),
+    ("knob_count", ctypes.c_int64),
+    ("knob_values", ctypes.POINTER(ctypes.c_double)),
+    ("particles", ctypes.POINTER(sxl_particles)),
+)
+sxl_taylor_map_compose = Function(
+    "sxl_taylor_map_compose",
+    STATUS,
+    ("first", ctypes.POINTER(sxl_taylor_map)),
+    ("second", ctypes.POINTER(sxl_taylor_map)),
+    ("progress", sxl_progress_callback),
+    ("user", ctypes.c_void_p),
+    ("map", ctypes.POINTER(ctypes.POINTER(sxl_taylor_map))),
+)
+sxl_taylor_map_invert = Function(
+    "sxl_taylor_map_invert",
+    STATUS,
+    ("map", ctypes.POINTER(sxl_taylor_map)),
+    ("progress", sxl_progress_callback),
+    ("user", ctypes.c_void_p),
+    ("inverse", ctypes.POINTER(ctypes.POINTER(sxl_taylor_map))),
+)
+sxl_taylor_map_save = Function(
+    "sxl_taylor_map_save",
+    STATUS,
+    ("map", ctypes.POINTER(sxl_taylor_map)),
+    ("path", ctypes.c_char_p),
+)
+sxl_taylor_map_load = Function(
+    "sxl_taylor_map_load",
+    STATUS,
+    ("path", ctypes.c_char_p),
+    ("map", ctypes.POINTER(ctypes.POINTER(sxl_taylor_map))),
 )
 sxl_source_create = Function(
     "sxl_source_create",

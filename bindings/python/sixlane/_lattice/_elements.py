@@ -3,7 +3,7 @@
 import builtins
 import operator
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, Literal, NoReturn, SupportsIndex, overload
 
 import numpy as np
@@ -24,6 +24,7 @@ from .._matching._response import compute_orbit_response, compute_response
 from .._optics._request import Init, optics_of
 from .._optics._twiss import Method, Twiss
 from .._particles._reference import Reference, unpack
+from .._taylor._map import TaylorMap, compute_map
 from ._element import Element
 from ._element_classes import element_at, element_named
 from ._knobs import Knobs
@@ -224,6 +225,28 @@ class Elements:
             **values,
         )
         return Twiss(_abi.sxl_optics_compute(optics))
+
+    def taylor_map(
+        self,
+        order: int,
+        knobs: str | Sequence[str] = (),
+        *,
+        knob_order: int = 1,
+        method: Method | None = None,
+        **orbit: Any,
+    ) -> TaylorMap:
+        """Compute the Taylor map of the line or a range, about the closed orbit or a given point.
+
+        Args:
+            order: The highest degree in the coordinates.
+            knobs: Up to 100 knobs or attributes, such as "ko" or "qf.k1", as further variables.
+            knob_order: The highest degree in those.
+            method: As for `twiss`: "4d" is a ring's default, and "6d" that about a given point.
+            **orbit: The keywords of `twiss` that choose the range and the orbit, such as `start`,
+                `end` and `delta0`. Any of `x`, `px`, `y`, `py`, `zeta` and `delta` gives a point
+                at the start, in place of the closed orbit.
+        """
+        return compute_map(self._handle, order, knobs, knob_order, method=method, **orbit)
 
     def survey(
         self,
