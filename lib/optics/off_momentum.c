@@ -50,8 +50,9 @@ double sxl_slip_of(const struct sxl_matrix *turn, int planes) {
 int32_t sxl_add_chromaticity(const struct sxl_optics_work *work) {
   const struct sxl_passage *passage = work->passage;
   const struct sxl_closed_orbit *orbit = work->orbit;
-  struct sxl_expansion first = {{orbit->start, direction_of(&orbit->turn, passage->planes)},
-                                {sxl_identity()}};
+  struct sxl_expansion first = {
+      .point = {orbit->start, direction_of(&orbit->turn, passage->planes)},
+      .matrix = {sxl_identity()}};
   const double rate = sxl_starting_rate(passage, orbit->start.at[FIELD_DELTA]);
   for (int i = 0; i < FIELD_DELTA; ++i) {
     first.point[1].at[i] *= rate;

@@ -78,7 +78,8 @@ static int32_t find_start(const struct sxl_passage *passage, int64_t row, struct
  * [[u, 0], [-a delta / u, 1 / u]]. */
 struct sxl_expansion sxl_initial_series(const struct sxl_optics_request *request, double rate) {
   const struct sxl_initial_values *initial = &request->initial;
-  struct sxl_expansion series = {{request->guess, {{[FIELD_DELTA] = 1.0}}}, {initial->normalizer}};
+  struct sxl_expansion series = {.point = {request->guess, {{[FIELD_DELTA] = 1.0}}},
+                                 .matrix = {initial->normalizer}};
   for (int mode = 0; mode < PLANE_ZETA; ++mode) {
     const struct sxl_block dispersion = sxl_dispersion_of(&initial->normalizer, mode);
     const int position = 2 * mode;
@@ -102,8 +103,12 @@ struct sxl_expansion sxl_initial_series(const struct sxl_optics_request *request
 /* Replaces the series at a later row by those at the start, whose orbit and map are known. */
 static int32_t take_back(const struct sxl_passage *passage, int64_t row, struct sxl_vector start,
                          const struct sxl_transfer *map, struct sxl_expansion *series) {
-  struct sxl_expansion first = {{start, change_of_start(passage, start, map, series->point[1])},
-                                {sxl_identity()}};
+  /* A mode that has no zeta at the later row has some at the start, which a crab cavity sees. */
+  struct sxl_expansion first = {
+      .point = {start, change_of_start(passage, start, map, series->point[1])},
+      .matrix = {sxl_identity()},
+      .is_whole = true};
+  series->is_whole = true;
   struct sxl_expansion later = first;
   SXL_TRY(sxl_expand(passage, row, &later, NULL, NULL));
   first.point[2] =

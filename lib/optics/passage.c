@@ -111,7 +111,8 @@ static void read_expansion(const struct sxl_passage *passage, const struct sxl_j
                            struct sxl_expansion *expansion) {
   memcpy(expansion->point, jet->point, sizeof expansion->point);
   memcpy(expansion->matrix, jet->matrix, sizeof expansion->matrix);
-  if (passage->planes < SXL_PLANES) {
+  expansion->is_whole = jet->columns == N;
+  if (!expansion->is_whole) {
     cover_planes(expansion, passage->planes);
     return;
   }
@@ -252,9 +253,9 @@ int32_t sxl_observe_passage(const struct sxl_passage *passage, struct sxl_vector
 
 int32_t sxl_expand(const struct sxl_passage *passage, int64_t rows, struct sxl_expansion *expansion,
                    sxl_expansion_visitor *visit, void *context) {
-  struct sxl_jet jet = {
-      .terms = SXL_JET_TERMS, .columns = 2 * passage->planes, .p0c = passage->p0c};
-  cover_planes(expansion, passage->planes);
+  const int planes = expansion->is_whole ? SXL_PLANES : passage->planes;
+  struct sxl_jet jet = {.terms = SXL_JET_TERMS, .columns = 2 * planes, .p0c = passage->p0c};
+  cover_planes(expansion, planes);
   memcpy(jet.point, expansion->point, sizeof jet.point);
   memcpy(jet.matrix, expansion->matrix, sizeof jet.matrix);
   double rate[SXL_TERMS];

@@ -90,6 +90,7 @@ enum { SXL_TERMS = 3 };
 struct sxl_expansion {
   struct sxl_vector point[SXL_TERMS];
   struct sxl_matrix matrix[SXL_TERMS];
+  bool is_whole; /* The matrices cover all planes, even of a coasting beam. */
 };
 
 /* Carries an expansion from the start to the row `rows`, with no closure there. `visit` may be

@@ -26,6 +26,7 @@ def assert_follows(twiss, tables, tolerance):
         a = differences(tables, f"alf{plane}")[0] - b * twiss[f"alf{plane}"]
         expected |= {f"b{plane}_chrom": b, f"a{plane}_chrom": a, f"w{plane}_chrom": np.hypot(a, b)}
         expected[f"dmu{plane}"] = differences(tables, f"mu{plane}")[0]
+        expected[f"dmu{plane}"] -= expected[f"dmu{plane}"][0]
         expected[f"dq{plane}"], expected[f"ddq{plane}"] = differences(tables, f"q{plane}")
     for name, values in expected.items():
         limit = tolerance * np.abs(values).max()
@@ -40,8 +41,10 @@ def test_a_coupled_ring_follows_its_optics_off_momentum(delta):
     assert_follows(tables[2], tables, 2e-6)
 
 
-def test_an_open_line_follows_its_optics_off_momentum():
+@pytest.mark.parametrize("init_at", [None, "_end_point"])
+def test_an_open_line_follows_its_optics_off_momentum(init_at):
     line = cells()
+    line.insert("qd1", sl.RFMultipole(frequency=3e8, knl=[1e-4], phase_n=[math.pi / 2]))
 
     def off_momentum(delta):
         given = INITIAL | {"delta": delta}
@@ -50,7 +53,7 @@ def test_an_open_line_follows_its_optics_off_momentum():
         given["alfx"] += given["ax_chrom"] * delta
         given["bety"] *= 1 + given["by_chrom"] * delta
         given["alfy"] *= 1 + given["by_chrom"] * delta
-        return line.twiss("4d", end="bd2", **given)
+        return line.twiss("4d", end="bd2", init_at=init_at, **given)
 
     tables = [off_momentum(step * STEP) for step in range(-2, 3)]
     assert_follows(tables[2], tables, 2e-6)

@@ -71,6 +71,7 @@ def test_an_open_range_agrees_with_xsuite(method, init_at):
     oracle = pytest.importorskip("xsuite_oracle")
     line = rough_ring(oracle, oracle.SPECIES["slow protons"][0])
     # Xsuite holds values at `end` at its exit, so that is a marker here.
+    line.remove(line.element_names[-1])
     line.append("last", oracle.xt.Marker())
     span = {"start": line.element_names[60], "end": "last"}
     options = {"method": method, "init_at": span[init_at], **span, **INITIAL}

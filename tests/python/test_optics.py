@@ -108,7 +108,7 @@ def test_every_column_agrees_with_xsuite(oracle, species, options):
     ours_only |= {"angle", "k1l", "k2l", "k3l", "k1sl", "ksi", "voltage"}
     # Xsuite's second derivatives are differences of differences, which need wider steps.
     wide = line.twiss(
-        **options, **{"zeta0": 0.0} if options["method"] == "4d" else {}, delta_chrom=5e-4
+        **options, **{"zeta0": 0.0} if options["method"] == "4d" else {}, delta_chrom=3e-4
     )
     chromatic = {name for name in ours if name.startswith(("dd", "dmu")) or "chrom" in name}
     assert_columns_agree(ours, wide, chromatic - {"ddqx", "ddqy"}, 3e-3)
@@ -254,7 +254,7 @@ def test_the_command_prints_json(ring):
 
 
 def test_the_command_prints_a_table_and_writes_tfs(ring, tmp_path):
-    twiss = ring.twiss()
+    twiss = ring.twiss(radiation_integrals=True)
     twiss.save_tfs(tmp_path / "expected.tfs")
     output = output_of(run_command("twiss", EXAMPLE_RING, "--table", "-o", tmp_path / "out.tfs"))
     rows = {words[0]: words[1:] for words in map(str.split, output.splitlines()) if words}
