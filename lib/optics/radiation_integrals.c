@@ -73,7 +73,7 @@ static struct sxl_vector orbit_in_magnet(const struct sxl_magnet_field *field,
 struct recoil {
   struct sxl_vector orbit;
   struct sxl_vector shares[PLANE_ZETA];
-  double invariants[PLANE_ZETA]; /* Curly H. */
+  double invariants[PLANE_ZETA]; /* Curly H, in canonical momenta as the emittances are. */
 };
 
 static struct recoil recoil_of(const struct sxl_magnet_field *field, const struct sample *sample,
@@ -95,7 +95,7 @@ static struct recoil recoil_of(const struct sxl_magnet_field *field, const struc
     struct sxl_vector own = {{0}};
     for (int i = 2 * mode; i < 2 * mode + 2; ++i) {
       own.at[i] = normalized.at[i];
-      recoil.invariants[mode] += own.at[i] * own.at[i] / momentum;
+      recoil.invariants[mode] += own.at[i] * own.at[i];
     }
     recoil.shares[mode] = in_magnet(field, sxl_apply(&sample->normalizer, own));
   }

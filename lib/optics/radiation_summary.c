@@ -100,7 +100,7 @@ int32_t sxl_add_radiation_summary(const struct sxl_optics_work *work,
                                          : 2.0 * sums.i2 + sums.i4[PLANE_X] + sums.i4[PLANE_Y];
     const double balance = excitation * (is_transverse ? sums.i5[mode] : sums.i3) / damping;
     const double equilibrium = damping < 0.0 ? INFINITY : balance;
-    spread = sqrt(equilibrium);
+    spread = sqrt(equilibrium) * momentum / passage->p0c;
     sxl_table_add_real(work->table, names[mode][0], damping / sums.i2);
     sxl_table_add_real(work->table, names[mode][1], 0.5 * damping / sums.i2 * loss / period);
     sxl_table_add_real(work->table, names[mode][2], is_transverse ? equilibrium : spread);

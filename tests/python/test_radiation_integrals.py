@@ -91,10 +91,6 @@ def test_orbits_and_coupling_give_the_equilibrium_of_the_maps():
     ring["q1"].shift_x, ring["q2"].shift_y, ring["q3"].rot_s_rad = 8e-3, 5e-3, 0.02
     ring["q4"].rot_x_rad, ring["q5"].rot_y_rad, ring["b2"].rot_s_rad_no_frame = 0.05, 0.05, 0.01
     ring.insert("q6", sl.UniformSolenoid(length=0.3, ks=0.3, rot_y_rad=0.1))
-    # The maps sample their radiation in steps, and the field on this orbit changes quickly.
-    for element in ring:
-        if isinstance(element, sl.Quadrupole | sl.Bend | sl.UniformSolenoid):
-            element.num_multipole_kicks = 100
     assert_is_equilibrium(ring, 2e-3, "xy")
 
 
