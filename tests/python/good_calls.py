@@ -71,6 +71,7 @@ OWN_ARGUMENTS = {
         for verb in ("get", "set")
     },
     "sxl_table_get_reals": {"name": "s"},
+    "sxl_optics_set_positions": {"s": [0, 0.5]},
     "sxl_table_get_integers": {
         "name": "ops",
         "table": lambda scene: scene.make("sxl_elements_summarize"),
