@@ -165,10 +165,10 @@ def test_spare_knobs_change_least_by_their_scales(ring):
 
 def test_knobs_of_very_different_scale_are_matched_alike(ring):
     plain = ring.copy().match(QUADS, TUNES)
-    ring.vars["tiny"], ring.vars["huge"] = 0.52e-3, -0.54e9
-    ring.vars["kqf"], ring.vars["kqd"] = "1e3 * tiny", "1e-9 * huge"
+    ring.vars["tiny"], ring.vars["huge"] = 0.52e-9, -0.54e9
+    ring.vars["kqf"], ring.vars["kqd"] = "1e9 * tiny", "1e-9 * huge"
     result = ring.match(["tiny", "huge"], TUNES)
-    assert result.value * [1e3, 1e-9] == pytest.approx(plain.value, rel=1e-8)
+    assert result.value * [1e9, 1e-9] == pytest.approx(plain.value, rel=1e-8)
     assert result.trials <= plain.trials + 1
 
 

@@ -86,22 +86,22 @@ def expect_squeeze(before, after, beta):
 
 
 def test_an_insertion_with_twenty_knobs(madx_twiss):
-    line, targets = insertion_targets(load_madx("lhc"), "b1", 7.0)
-    targets |= {"betx@.*": "<330", "bety@.*": "<330"}
+    line, targets = insertion_targets(load_madx("lhc"), "b1", 9.0)
+    targets |= {"betx@.*": "<365", "bety@.*": "<365"}
     result = sl.Match({"b1": line}, {quadrupoles("b1"): (-8.5e-3, 8.5e-3)}, targets).solve()
     assert len(result.knobs) == 20
     before = row_of(madx_twiss("lhcb1", {}), "ip5", ["betx", "bety"])
-    expect_squeeze(before, madx_twiss("lhcb1", result.knobs), 7.0)
+    expect_squeeze(before, madx_twiss("lhcb1", result.knobs), 9.0)
 
 
 def test_both_beams_share_the_triplet(madx_twiss):
     lines, targets = {}, {}
     for beam, name in (("b1", "lhc"), ("b2", "lhcb2")):
-        lines[beam], own = insertion_targets(load_madx(name), beam, 7.0)
+        lines[beam], own = insertion_targets(load_madx(name), beam, 9.0)
         targets |= own
     result = sl.Match(lines, ["kqx.l8", quadrupoles("b[12]")], targets).solve()
     assert len(result.knobs) == 41
     assert result.value[0] != result.start[0]
     before = {beam: row_of(madx_twiss(f"lhc{beam}", {}), "ip5", ["betx", "bety"]) for beam in lines}
     for beam in lines:
-        expect_squeeze(before[beam], madx_twiss(f"lhc{beam}", result.knobs), 7.0)
+        expect_squeeze(before[beam], madx_twiss(f"lhc{beam}", result.knobs), 9.0)

@@ -21,7 +21,7 @@ def test_the_orbit_response_is_that_of_the_closed_form():
         advance = abs(np.subtract.outer(phase[monitors], phase[correctors]))
         size = np.sqrt(np.outer(beta[monitors], beta[correctors]))
         expected[plane, :, plane] = size * np.cos(advance - tune) / (2 * np.sin(tune))
-    assert response.matrix == pytest.approx(expected.reshape(32, 16), abs=1e-8)
+    assert response.matrix == pytest.approx(expected.reshape(32, 16), abs=1e-11)
 
 
 def test_a_response_to_knobs_is_that_of_madx(tmp_path):

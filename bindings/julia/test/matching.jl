@@ -10,7 +10,8 @@ const STRENGTH = 2 * (cospi(0.62) - cospi(0.64)) / sinpi(0.62)
     @test status_of(() -> match!(ring, "q.knl[1],max=0.01", "qx" => 0.32)) === :no_solution
     @test ring["q"].knl[2] == 0
     result = match!(ring, ["q.knl[1]"], (qx = 0.32,))
-    @test result.value[1] == ring["q"].knl[2] ≈ STRENGTH atol = 1e-7
+    @test result.value[1] == ring["q"].knl[2]
+    @test result.value[1] ≈ STRENGTH atol = 1e-7
     @test startswith(result.report[1], "Matched")
     @test match!(ring, "q.knl[1]", Dict("qx" => 0.3, "qy" => 0.3); best_fit = true).met == [0, 0]
 end

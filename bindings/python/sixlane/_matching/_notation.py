@@ -42,7 +42,7 @@ def variable_texts(vary: Variables) -> Iterator[str]:
 def _goals(name: str, goal: object) -> list[str]:
     if isinstance(goal, str):
         return [goal if goal.lstrip().startswith(("=", "<", ">", "+=", "-=")) else f"={goal}"]
-    if not (isinstance(goal, Iterable) and getattr(goal, "ndim", 1)):
+    if not isinstance(goal, Iterable) or getattr(goal, "shape", None) == ():
         return [f"={checked_real(name, goal)!r}"]
     if limits := _limits(name, goal, (">", "<")):
         return limits
