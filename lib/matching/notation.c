@@ -127,7 +127,7 @@ static int32_t parse_target(struct sxl_target *target) {
   *(target->is_change ? mark - 1 : mark) = '\0';
   SXL_TRY(sxl_parse_value_name(name, &target->value));
 
-  double settings[TARGET_SETTINGS];
+  double settings[TARGET_SETTINGS] = {0};
   SXL_TRY(parse_settings(list, target_settings, settings));
   target->tolerance = settings[TARGET_TOLERANCE];
   target->weight = settings[TARGET_WEIGHT];
@@ -138,7 +138,7 @@ static int32_t parse_variation(struct sxl_variation *variation) {
   char *list = variation->text;
   variation->name = sxl_next_item(&list);
   SXL_CHECK(*variation->name != '\0', SXL_ERROR_ARGUMENT, "it names no knob or attribute");
-  double settings[VARIABLE_SETTINGS];
+  double settings[VARIABLE_SETTINGS] = {0};
   SXL_TRY(parse_settings(list, variable_settings, settings));
   variation->minimum = settings[VARIABLE_MINIMUM];
   variation->maximum = settings[VARIABLE_MAXIMUM];

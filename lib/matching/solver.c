@@ -17,6 +17,9 @@
 /* At a minimum, no step is predicted to gain this share of the cost. */
 #define NEGLIGIBLE_GAIN 1e-12
 
+/* A variable has no effect if its whole scale moves no residual by this share of its allowance. */
+#define NEGLIGIBLE_EFFECT 1e-4
+
 /* A search that gains less than this share of the cost in so many trials is stuck. */
 #define SLOW_PROGRESS 1e-3
 enum { PATIENCE = 40 };
@@ -69,6 +72,17 @@ static double effect_of(const struct solver *solver, int64_t column) {
   return sqrt(sum);
 }
 
+static bool moves_any_residual(const struct solver *solver, int64_t column) {
+  const struct sxl_least_squares *problem = solver->problem;
+  bool moves = false;
+  for (int64_t row = 0; row < problem->rows && !moves; ++row) {
+    const double change =
+        solver->jacobian[row * problem->columns + column] * problem->scales[column];
+    moves = fabs(change) > NEGLIGIBLE_EFFECT * problem->allowances[row];
+  }
+  return moves;
+}
+
 /* An effect that is only rounding must not be followed, so its column becomes 0. */
 static void note_effects(const struct solver *solver) {
   const struct sxl_least_squares *problem = solver->problem;
@@ -77,7 +91,8 @@ static void note_effects(const struct solver *solver) {
     largest = fmax(largest, effect_of(solver, j) * problem->scales[j]);
   }
   for (int64_t j = 0; j < problem->columns; ++j) {
-    const bool is_real = effect_of(solver, j) * problem->scales[j] > SXL_RANK_THRESHOLD * largest;
+    const bool is_real = moves_any_residual(solver, j) &&
+                         effect_of(solver, j) * problem->scales[j] > SXL_RANK_THRESHOLD * largest;
     solver->search->has_effect[j] = solver->search->has_effect[j] || is_real;
     for (int64_t row = 0; !is_real && row < problem->rows; ++row) {
       solver->jacobian[row * problem->columns + j] = 0.0;
