@@ -125,7 +125,7 @@ def test_slices_and_cells_give_the_integrals_of_the_ring():
         assert thin[name] == pytest.approx(whole[name], rel=2e-3)
 
 
-@pytest.mark.parametrize("name", [None, pytest.param("DIAD", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("name", [None, pytest.param("hmba.mat", marks=pytest.mark.slow)])
 def test_the_integrals_are_those_of_pyat(name):
     theirs = at_ring(name).disable_6d(copy=True)
     twiss = sl.from_pyat(theirs).twiss(radiation_integrals=True)
