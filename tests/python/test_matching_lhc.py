@@ -6,7 +6,6 @@ import sixlane as sl
 from machines import load_madx, madx_paths
 from madx_oracle import fresh_madx
 
-
 pytestmark = [
     pytest.mark.slow,
     pytest.mark.filterwarnings("ignore:MAD-X warns", "ignore:.*taken with bv=-1"),
@@ -62,6 +61,13 @@ def test_a_closed_bump_on_the_crossing_orbit(madx_twiss):
     assert (after.y[entrance], after.py[entrance]) == pytest.approx((3e-3, 0), abs=1e-8)
 
 
+def flatten(line):
+    """Switch the bumps off, which new quadrupole strengths would open, and return those knobs."""
+    switches = {name: 0.0 for name in line.vars if name.startswith("on_")}
+    line.vars.update(switches)
+    return switches
+
+
 def insertion_targets(line, beam, beta):
     """Squeeze IP8, and keep the optics and the phases at the insertion's end."""
     twiss = line.twiss()
@@ -86,22 +92,26 @@ def expect_squeeze(before, after, beta):
 
 
 def test_an_insertion_with_twenty_knobs(madx_twiss):
-    line, targets = insertion_targets(load_madx("lhc"), "b1", 9.0)
+    flat = flatten(lhc := load_madx("lhc"))
+    line, targets = insertion_targets(lhc, "b1", 9.0)
     targets |= {"betx@.*": "<365", "bety@.*": "<365"}
     result = sl.Match({"b1": line}, {quadrupoles("b1"): (-8.5e-3, 8.5e-3)}, targets).solve()
     assert len(result.knobs) == 20
-    before = row_of(madx_twiss("lhcb1", {}), "ip5", ["betx", "bety"])
+    before = row_of(madx_twiss("lhcb1", flat), "ip5", ["betx", "bety"])
     expect_squeeze(before, madx_twiss("lhcb1", result.knobs), 9.0)
 
 
 def test_both_beams_share_the_triplet(madx_twiss):
-    lines, targets = {}, {}
+    lines, targets, flat = {}, {}, {}
     for beam, name in (("b1", "lhc"), ("b2", "lhcb2")):
-        lines[beam], own = insertion_targets(load_madx(name), beam, 9.0)
+        flat |= flatten(line := load_madx(name))
+        lines[beam], own = insertion_targets(line, beam, 9.0)
         targets |= own
     result = sl.Match(lines, ["kqx.l8", quadrupoles("b[12]")], targets).solve()
     assert len(result.knobs) == 41
     assert result.value[0] != result.start[0]
-    before = {beam: row_of(madx_twiss(f"lhc{beam}", {}), "ip5", ["betx", "bety"]) for beam in lines}
+    before = {
+        beam: row_of(madx_twiss(f"lhc{beam}", flat), "ip5", ["betx", "bety"]) for beam in lines
+    }
     for beam in lines:
         expect_squeeze(before[beam], madx_twiss(f"lhc{beam}", result.knobs), 9.0)
