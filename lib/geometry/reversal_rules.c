@@ -3,6 +3,8 @@
 #include "geometry/reversal_rules.h"
 
 #include "base/memory.h"
+#include "compiler/elements/cartesian_bend.h"
+#include "compiler/elements/straight_fringes.h"
 #include "lattice/at_attributes.h"
 #include "lattice/geometry.h"
 #include "lattice/parents.h"
@@ -29,6 +31,7 @@ static const enum reach reaches[TYPE_COUNT] = {
     BOTH(KickMap), BOTH(ReferenceEnergyChange), BOTH(ReferenceEnergyIncrease), BOTH(ATElement),
     BOTH(ATCavity), BOTH(LimitRect), BOTH(LimitEllipse), BOTH(LimitRectEllipse),
     BOTH(LimitRacetrack), BOTH(LimitPolygon), BOTH(LongitudinalLimitRect),
+    BOTH(CartesianBend), BOTH(SlopeCoordinates), BOTH(HaloCut), MIRROR(Centring),
     MIRROR(Exciter), MIRROR(SpaceChargeBiGaussian), MIRROR(SpaceCharge3D),
     MIRROR(SpaceChargeDirect), MIRROR(ElectronCloud), MIRROR(Foil), MIRROR(Decay)};
 #undef BOTH
@@ -49,7 +52,7 @@ static const struct rule {
     SWAPPED(EDGE_ENTRY_FINT, EDGE_EXIT_FINT), SWAPPED(EDGE_ENTRY_HGAP, EDGE_EXIT_HGAP),
     SWAPPED(AT_ENTRY_ANGLE, AT_EXIT_ANGLE), SWAPPED(AT_ENTRY_BEND_FRINGE, AT_EXIT_BEND_FRINGE),
     SWAPPED(AT_ENTRY_FINT, AT_EXIT_FINT), SWAPPED(AT_ENTRY_QUAD_FRINGE, AT_EXIT_QUAD_FRINGE),
-    SWAPPED(AT_H1, AT_H2), SWAPPED(AT_I1A, AT_I1B),
+    SWAPPED(AT_H1, AT_H2), SWAPPED(AT_I1A, AT_I1B), SWAPPED(ENTRY_INCIDENCE, EXIT_INCIDENCE),
     NEGATED(SHIFT_S), NEGATED(ROT_X_RAD), NEGATED(ROT_Y_RAD), NEGATED(RBEND_ANGLE_DIFF),
     NEGATED(MULT_ROT_X), NEGATED(MULT_ROT_Y), NEGATED(FRAME_SHIFT_X), NEGATED(FRAME_SHIFT_Y),
     NEGATED(FRAME_ROT_S), NEGATED(DX), NEGATED(DY), NEGATED(MISALIGNMENT_DS),
@@ -64,12 +67,15 @@ static const struct rule {
 
 /* Each of these says which end something is, by 0 or 1. */
 static const enum sxl_attribute_id switches[] = {ATTR_SIDE, ATTR_IS_EXIT, ATTR_MISALIGNMENT_IS_EXIT,
-                                                 ATTR_WEDGE_QUADRUPOLE_FIRST};
+                                                 ATTR_WEDGE_QUADRUPOLE_FIRST,
+                                                 ATTR_RESTORES_MOMENTA};
 
 enum { N = 6, HARMONIC_KZ = 3, HARMONIC_PHASE, HARMONIC_NUMBERS };
 
 /* Below this error, R1 and R2 count as symplectic. */
 #define TOLERANCE 1e-10
+/* In metres. The fit of a symmetric CartesianBend gives offsets that differ by less. */
+#define SAME_OFFSET 1e-14
 
 bool sxl_is_reversible(const struct sxl_element *element, bool retrace) {
   if (element->type->traits & (SLICE | MONITOR | SHARED)) {
@@ -223,9 +229,62 @@ static double arc_of_stretch(const struct sxl_element *element) {
   return length != 0.0 || h == 0.0 ? length : sxl_number(element, ATTR_MISALIGNMENT_ANGLE) / h;
 }
 
+static int32_t lengthen(struct sxl_element *element, enum sxl_attribute_id id, int64_t count) {
+  const struct sxl_array given = sxl_array(element, id);
+  double values[SXL_MAX_TERMS];
+  for (int64_t i = 0; i < count; ++i) {
+    values[i] = sxl_entry(given, i);
+  }
+  return given.count < count ? sxl_element_set_array(element, id, (struct sxl_array){values, count})
+                             : SXL_OK;
+}
+
+static int32_t exchange_arrays(struct sxl_derived_line *derived, struct sxl_element *element,
+                               enum sxl_attribute_id first, enum sxl_attribute_id second) {
+  SXL_TRY(lengthen(element, first, sxl_array(element, second).count));
+  SXL_TRY(lengthen(element, second, sxl_array(element, first).count));
+  for (int64_t i = 0; i < sxl_array(element, first).count; ++i) {
+    const bool is_odd = first == ATTR_EDGE_ENTRY_INTEGRALS && sxl_is_odd_integral(i);
+    SXL_TRY(exchange(derived, element, (struct sxl_part){first, i}, (struct sxl_part){second, i},
+                     is_odd ? -1.0 : 1.0));
+  }
+  return SXL_OK;
+}
+
+/* The fit holds only one end of the orbit in place, so from the other end it would find another
+ * orbit. An unsymmetric magnet is therefore given the offsets that the fit has found. */
+static int32_t reverse_offsets(struct sxl_derived_line *derived, struct sxl_element *element) {
+  const struct sxl_part entry = {ATTR_ENTRY_OFFSET, 0};
+  const struct sxl_part leaving = {ATTR_EXIT_OFFSET, 0};
+  double fitted[2];
+  SXL_TRY(sxl_fitted_offsets(element, fitted));
+  const int fit = sxl_choice(element, ATTR_FIT_OFFSET);
+  if (fit == FIT_SAGITTA) {
+    if (fabs(fitted[SIDE_ENTRY] - fitted[SIDE_EXIT]) < SAME_OFFSET) {
+      return exchange(derived, element, entry, leaving, 1.0);
+    }
+    SXL_TRY(sxl_element_set_number(element, ATTR_FIT_OFFSET, FIT_EXIT));
+  }
+  const double at_entry = fitted[SIDE_ENTRY] - sxl_number(element, entry.id);
+  const double at_exit = fitted[SIDE_EXIT] - sxl_number(element, leaving.id);
+  SXL_TRY(sxl_note_derived(derived, (struct sxl_change){element, leaving, entry, 1.0, at_entry}));
+  return sxl_note_derived(derived, (struct sxl_change){element, entry, leaving, 1.0, at_exit});
+}
+
+static int32_t reverse_straight_poles(struct sxl_derived_line *derived,
+                                      struct sxl_element *element) {
+  SXL_TRY(exchange_arrays(derived, element, ATTR_EDGE_ENTRY_INTEGRALS, ATTR_EDGE_EXIT_INTEGRALS));
+  SXL_TRY(exchange_arrays(derived, element, ATTR_EDGE_ENTRY_NEIGHBOUR, ATTR_EDGE_EXIT_NEIGHBOUR));
+  SXL_TRY(exchange_arrays(derived, element, ATTR_EDGE_ENTRY_KNL, ATTR_EDGE_EXIT_KNL));
+  SXL_TRY(exchange_arrays(derived, element, ATTR_EDGE_ENTRY_KSL, ATTR_EDGE_EXIT_KSL));
+  return reverse_offsets(derived, element);
+}
+
 static int32_t reverse_by_type(struct sxl_derived_line *derived, struct sxl_element *element,
                                double in_time) {
   switch (element->type->id) {
+  case TYPE_CartesianBend:
+    return reverse_straight_poles(derived, element);
   case TYPE_DipoleFringe:
     return subtract_from(derived, element, ATTR_EDGE_K, 0.0);
   case TYPE_SRotation:

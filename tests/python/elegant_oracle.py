@@ -140,6 +140,18 @@ def write_tables(folder):
     for name, (kx, ky) in (("by.sdds", (0.75, 1.25)), ("bx.sdds", (1.25, 0.75))):
         terms = {"Cmn": [0.9, 0.1], "KxOverKw": [kx, 3 * kx], "KyOverKw": [ky, 3 * ky]}
         write_page(Page(folder / name, {}, terms | {"KzOverKw": [1, 3], "Phase": [0, 0]}, {}))
+    waves = {"t": [-4e-8, 5e-8, 1e-7, 1.7e-7], "pulse": [0, 1, 0.8, 0], "rise": [0.2, 0.5, 1, 1.1]}
+    waves |= {"phase": [0, 3, 10, -5], "drift": [1, 1, 1.001, 1.01]}
+    write_page(Page(folder / "waves.sdds", {}, waves, {}))
+    strengths = {"order": [0, 1, 3], "KnL": [1e-4, 0.2, 3e3], "JnL": [2e-4, -0.1, 1e3]}
+    write_page(Page(folder / "strengths.sdds", {}, strengths, {}))
+    outline = 1e-3 * np.array([[-1.5, 1.8, 1, 0.2, -1, -1.5], [-1, -1.4, 1.5, 0.4, 1.2, -1]])
+    pages = [
+        Page(folder / name, {}, dict(zip("uv", points, strict=True)), {"u": "m", "v": "m"})
+        for name, points in (("outline.sdds", outline), ("outlines.sdds", -outline))
+    ]
+    write_page(pages[0])
+    write_page(*pages[::-1])
     write_configuration(folder / "segments.sdds")
 
 

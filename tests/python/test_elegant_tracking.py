@@ -426,3 +426,109 @@ def test_a_real_ring_has_its_known_optics(name, p0c, tunes, chromaticities, emit
         line.append(sl.Cavity(voltage=3e4, harmonic=1, lag=180))
         line.configure_radiation("mean")
     assert line.twiss("6d").eq_gemitt_x == pytest.approx(emittance, rel=2e-3)
+
+
+@pytest.mark.parametrize(
+    "element",
+    [
+        "DRIF,L=3",
+        "QUAD,L=0.5,K1=1.5,DX=1e-3,TILT=0.3",
+        "SEXT,L=0.5,K2=100",
+        "SBEN,L=1,ANGLE=0.2,K1=0.3,K2=2,E1=0.1,HGAP=0.02,TILT=0.2",
+        "SOLE,L=1,KS=0.5",
+    ],
+)
+def test_a_matrix_of_the_first_order_has_no_other_terms(element, tmp_path):
+    start = 0.1 * sample()
+    line, text = load(tmp_path, element), f"{element},ORDER=1"
+    (theirs,) = track_there(tmp_path, [text], start, [elegant_oracle.length_of(line)])
+    whole = difference(track_here(line, start), theirs)
+    assert difference(track_here(load(tmp_path, text), start), theirs) < whole / 200
+
+
+CONTOUR = 'APCONTOUR,FILENAME="outline.sdds",XCOLUMN=u,YCOLUMN=v,RESOLUTION=1e-6'
+
+
+@pytest.mark.parametrize(
+    ("more", "members"),
+    [
+        ("L=1,TILT=0.3,DX=2e-4", "A"),
+        ("INVERT=1,XFACTOR=-1", "A"),
+        ('FILENAME="outlines.sdds"', "A"),
+        ("STICKY=1", "A,D,D,C,D"),
+        ("STICKY=1,HOLD_OFF=1", "A,D,C,D"),
+    ],
+)
+def test_a_contour_stops_the_same_particles(more, members, tmp_path):
+    write_tables(tmp_path)
+    text = f"A: {CONTOUR},{more}\nC: APCONTOUR,CANCEL=1\nD: EDRIFT,L=2\nL: LINE=({members})"
+    start = sample(200)
+    assert 20 < np.isnan(track_here(load(tmp_path, text), start)[0]).sum() < 190
+    assert compare(tmp_path, text, start) < 1e-9
+
+
+def test_random_multipoles_have_elegants_spread(tmp_path):
+    write_tables(tmp_path)
+    magnet = 'KQUAD,L=1e-3,K1=20,RANDOM_MULTIPOLES="errors.sdds",RANDOM_MULTIPOLE_FACTOR=0.5'
+    start, count = np.array([[8e-3, 0, 0, 0, 0, 0]]).T, 150
+    with pytest.warns(UserWarning, match="drawn once"):
+        line, again = (load(tmp_path, f"E: {magnet}\nL: LINE=({count}*E)") for _ in range(2))
+    assert [list(each.knl) for each in line] == [list(each.knl) for each in again]
+    alone = (sl.Elements([each.copy()], reference=REFERENCE) for each in line)
+    ours = np.array([track_here(each, start) for each in alone])
+    theirs = track_there(tmp_path, [magnet] * count, start, [1e-3] * count)
+    assert ours.std(axis=0)[[1, 3]] == pytest.approx(theirs.std(axis=0)[[1, 3]], rel=0.2)
+    # A Gaussian that is cut at two sigmas has the spread 0.88.
+    errors = np.array([each.knl[3] for each in line]) / (0.5 * 2e-2 * 20e-3 * 6 / 0.01**2)
+    assert (abs(errors).max() < 2, errors.std()) == (True, pytest.approx(0.88, rel=0.15))
+
+
+@pytest.mark.parametrize("step", ["MALIGN,DP=0.01", "MALIGN,DE=0.01,DT=1e-10,ON_PASS=0"])
+@pytest.mark.parametrize(
+    "follower",
+    [
+        "ENERGY,MATCH_BEAMLINE=1",
+        "RFCA,VOLT=1e7,PHASE=60,CHANGE_P0=1",
+        "RFCA,VOLT=1e6,PHASE=180,CHANGE_P0=1",
+    ],
+)
+def test_the_reference_follows_a_step_of_the_momentum(step, follower, tmp_path):
+    text = f"M: {step}\nF: {follower}\nQ: KQUAD,L=1,K1=1\nL: LINE=(M,F,Q)"
+    line, start = load(tmp_path, text), np.array([[1e-3, 0, 1e-3, 0, 0, 0]]).T
+    (theirs,) = track_there(tmp_path, [text], start, [1])
+    ours = track_here(line, start)
+    np.testing.assert_allclose(ours[[0, 1, 2, 3, 5]], theirs[[0, 1, 2, 3, 5]], rtol=0, atol=1e-9)
+
+
+def test_a_ring_refuses_to_follow_a_step_of_the_momentum(tmp_path):
+    text = ring(more="M: MALIGN,DP=0.01,ON_PASS=0", first="M,").replace("VOLT", "CHANGE_P0=1,VOLT")
+    with pytest.raises(sl.UnsupportedError, match="CHANGE_P0, in a ring"):
+        load(tmp_path, text)
+
+
+UNDULATOR = 'UKICKMAP,L=1,INPUT_FILE="undulator.sdds",PERIODS=20,N_KICKS=20'
+
+
+def test_a_kick_map_radiates_by_its_k(tmp_path):
+    write_tables(tmp_path)
+    text = f"{UNDULATOR},KREF=20,FIELD_FACTOR=0.5,SYNCH_RAD=1"
+    start = sample(4000, x=1e-9, px=1e-12, y=1e-9, py=1e-12, zeta=1e-9, delta=1e-12)
+    theirs = track_there(tmp_path, [text, f"{text},ISR=1"], start, [1, 1])[:, 5]
+    ours = [track_here(load(tmp_path, text + more), start)[5] for more in ("", ",ISR=1")]
+    assert ours[0].mean() == pytest.approx(theirs[0].mean(), rel=1e-4)
+    assert ours[1].std() == pytest.approx(theirs[1].std(), rel=0.06)
+
+
+def test_lumped_radiation_counts_the_kick_maps(tmp_path):
+    write_tables(tmp_path)
+    more = f"U: {UNDULATOR},KACTUAL=20,FIELD_FACTOR=0.01\nS: SREFFECTS"
+    line = load(tmp_path, ring(more=more, last=",U,S"))
+    setup = f"run_setup lattice=ours.lte, p_central={MOMENTUM!r}"
+    run_elegant(tmp_path, [setup, "twiss_output filename=optics, radiation_integrals=1"])
+    theirs = page_of(tmp_path / "optics").parameters
+    bare = load(tmp_path, ring(more=more.replace("KACTUAL=20", "KACTUAL=0"), last=",U,S"))
+    assert bare["S"].EnergyLoss < 0.8 * line["S"].EnergyLoss
+    assert line["S"].EnergyLoss == pytest.approx(1e6 * theirs["U0"], rel=2e-3)
+    noise = np.reshape(line["S:excitation"].Lmatp, (6, 6))[4, 4]
+    rate = 1e6 * theirs["U0"] / REFERENCE.p0c * theirs["Jdelta"]
+    assert noise == pytest.approx(theirs["Sdelta0"] * np.sqrt(2 * rate), rel=5e-3)

@@ -416,10 +416,16 @@ def test_another_reference_leaves_a_beam_radiating(tmp_path):
     assert sl.from_madx(path, reference=sl.Reference(4e9, sl.ELECTRON_MASS, -1)).radiation
 
 
+@pytest.mark.parametrize("start", [0, -0.5, 0.7])
+def test_a_solenoid_is_turned_by_xtilt(madx, start):
+    line = build(madx, f"solenoid, l=1, ks=0.4, xtilt=1e-4, rot_start={start}")
+    assert_matches_twiss(madx, line)
+
+
 def test_one_error_names_all_that_is_unsupported(madx):
     madx.input(f"""beam, {PROTONS}; s: sequence, l=9;
         tw1: twcavity, at=1, l=1, volt=1; tw2: twcavity, at=2, l=1, volt=2;
-        lens: solenoid, at=4, l=1, ks=0.1, xtilt=0.1;
+        lens: solenoid, at=4, l=1, ks=0.1, xtilt=0.1, dx=1e-3;
         flat: beambeam, at=5, sigx=1, sigy=1, bbshape=2;
         fine: quadrupole, at=6, l=1, k1=1, slot_id=3, kmax=2;
         odd: multipole, at=7, knl={{0, 1}}, noise=1; endsequence; use, sequence=s""")

@@ -312,6 +312,16 @@ def test_corner_cases_agree(name):
 # ---- RF and losses -------------------------------------------------------------------------------
 
 
+def test_a_cavity_that_skips_its_length_can_be_switched_on():
+    cavity = at.RFCavity("rf", 0.5, 1e6, 299792458.0, 1, 1e9, PassMethod="IdentityPass")
+    ring = lattice(cavity, at.Drift("d", 0.5))
+    with pytest.warns(UserWarning, match="Length and IdentityPass"):
+        line = sl.from_pyat(ring)
+    assert_tracks_alike(ring, 1e-4 * vectors(SMALL), 1e-6, line=line)
+    line["rf"].active, cavity.PassMethod = True, "RFCavityPass"
+    assert_tracks_alike(ring, vectors(SMALL), 1e-11, line=line)
+
+
 def test_rf_off_its_harmonic_agrees_however_the_run_is_cut():
     ring, start = shipped("esrf.m").deepcopy(), vectors(SMALL, 4)
     ring.set_rf_frequency(ring.get_rf_frequency() + 300)

@@ -109,6 +109,34 @@ def test_the_mirror_image_is_that_of_elegant(tmp_path):
     assert_near(follow(mirrored), follow(load(tmp_path, text, sequence="M")), 1e-15)
 
 
+@pytest.mark.parametrize("fit", ["sagitta", "exit", "none"])
+def test_a_particle_retraces_its_path_through_straight_poles(fit):
+    bend = sl.CartesianBend(length=1, angle=0.1, k1=0.5, k2=5, fit_offset=fit, entry_offset=1e-3)
+    bend.entry_incidence, bend.exit_incidence, bend.rot_y_rad = 0.03, -0.03, 1e-3
+    bend.edge_entry_integrals = [2e-5, 3e-3, 4e-4, 2e-4, 1e-4, 3e-3, 0.2, 1e-4]
+    bend.edge_exit_integrals, bend.edge_exit_knl = [1e-5, 1e-3], [0, 0.01, 0.3]
+    bend.edge_entry_neighbour, bend.edge_order = [0.02, 0.1], 1
+    line = line_of(bend)
+    assert np.abs(retraced(line) - START).max() < 1e-12
+    assert_near(follow(line.reversed().reversed()), follow(line), 1e-13)
+
+
+def test_the_mirror_image_keeps_maps_on_slopes_and_cuts(tmp_path):
+    from elegant_oracle import load, sample, track_here  # noqa: PLC0415
+
+    text = """B: CCBEND, L=1, ANGLE=0.1, K1=0.5, FINT1=0.5, HGAP=0.02, FSE=1e-3
+        C: CENTER, Y=0
+        H: CLEAN, XPLIMIT=1.2
+        A: LINE=(B, C, H)
+        M: LINE=(-A)\n"""
+    ours = track_here(load(tmp_path, text, sequence="A").reversed(), sample(40))
+    expected = track_here(load(tmp_path, text, sequence="M"), sample(40))
+    assert 0 < np.isnan(expected[0]).sum() < 40
+    np.testing.assert_allclose(ours, expected, rtol=0, atol=1e-12)
+    with pytest.raises(sl.UnsupportedError, match=r"'C' \(Centring\)"):
+        load(tmp_path, text, sequence="A").reversed(retrace=True)
+
+
 def test_what_cannot_be_reversed_is_refused_by_name():
     for kind in (*MAPS, "UserElement", "BeamBeamBiGaussian3D"):
         with pytest.raises(sl.UnsupportedError, match=rf"'odd' \({kind}\)"):

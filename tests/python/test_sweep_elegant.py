@@ -40,6 +40,8 @@ BASES = {
     "KOCT": ("L=0.2,K3=5e4", 1e-9),
     "KQUSE": ("L=0.3,K1=1,K2=40", 1e-9),
     "MULT": ("L=0.3,KNL=0.5", 1e-9),
+    "FMULT": ('L=0.3,FILENAME="strengths.sdds"', 1e-9),
+    "DQCOR": ("L=0.3,K1=0.5,J1=0.3,HKICK=1e-4,VKICK=-2e-4", 1e-9),
     "CSBEND": (f"{BEND},XREFERENCE=0.02", 1e-9),
     "CSRCSBEND": (f"{BEND},BINS=20,CSR=0", 1e-9),
     # elegant's path is short behind these; test_straight_bends.py holds them closer.
@@ -53,6 +55,12 @@ BASES = {
     "EKICKER": ("L=0.2,HKICK=1e-4,VKICK=2e-4", 2e-5),
     "RFCA": ("VOLT=1e6,PHASE=150", 1e-9),
     "RFCW": ("L=0.3,CELL_LENGTH=0.1,VOLT=1e6,PHASE=150,N_KICKS=1", 1e-7),
+    "RAMPRF": ('L=0.3,VOLT=1e6,PHASE=150,VOLT_WAVEFORM="waves.sdds=t+rise"', 1e-9),
+    "MODRF": ("VOLT=1e6,PHASE=150,AMMAG=0.1,AMPHASE=30,PMMAG=3,PMPHASE=50", 1e-7),
+    "RFDF": ("L=0.05,VOLTAGE=1e4,PHASE=70", 1e-5),
+    "BUMPER": ('L=0.5,ANGLE=1e-4,WAVEFORM="waves.sdds=t+pulse"', 2e-5),
+    "MBUMPER": ('L=0.5,STRENGTH=0.1,ORDER=1,WAVEFORM="waves.sdds=t+pulse"', 2e-5),
+    "APCONTOUR": ('FILENAME="outline.sdds",XCOLUMN=u,YCOLUMN=v,RESOLUTION=1e-6', 1e-9),
     "RCOL": ("X_MAX=1.5e-3,Y_MAX=1e-3", 1e-9),
     "ECOL": ("X_MAX=1.5e-3,Y_MAX=1e-3", 1e-9),
     "SCRAPER": ('POSITION=5e-4,INSERT_FROM="+x"', 1e-9),
@@ -74,7 +82,7 @@ BASES = {
     "GKICKMAP": ('L=1,INPUT_FILE="kicks.sdds"', 1e-6),
 }
 
-TESTED_IN_LINES = ("MAXAMP", "SREFFECTS", "CHARGE", "ENERGY")
+TESTED_IN_LINES = ("MAXAMP", "SREFFECTS", "CHARGE", "ENERGY", "RAMPP")
 
 # The value to try, by a pattern for the name. Any other gets 2e-3 more than it had, or 1 more.
 VALUES = {
@@ -85,14 +93,14 @@ VALUES = {
     r"N_KICKS|N_SLICES|EXPANSION_ORDER": 5,
     r"M.._.*_ORDER": 4,
     r"Y?EXPONENT|PERIODS|POLES|STEPS_PER_PERIOD": 6,
-    r"DT|T_REFERENCE": 1e-11,
-    r"FREQ": 3e8,
+    r"DT|T_REFERENCE|TIME_OFFSET": 1e-11,
+    r"FREQ|FREQUENCY": 3e8,
     r"OPEN_SIDE|INSERT_FROM": '"-y"',
     r"FIDUCIAL": '"light"',
     r"BODY_FOCUS_MODEL": '"SRS"',
     r"FRINGE_TYPE": '"inset"',
-    r"STEERING_MULTIPOLES": '"even.sdds"',
-    r".*_MULTIPOLES": '"errors.sdds"',
+    r"(STEERING|DIPOLE_SYSTEMATIC)_MULTIPOLES": '"even.sdds"',
+    r".*(SYSTEMATIC|EDGE\d?)_MULTIPOLES": '"errors.sdds"',
 }
 
 # elegant rejects these as they are tried here, or answers at random.
@@ -154,7 +162,7 @@ def changes_of(kind, names):
 def test_each_parameter_acts_alike_or_is_refused(kind, dictionary, tmp_path):
     write_tables(tmp_path)
     base, tolerance = BASES[kind]
-    start = sample(60 if re.match("[RE]COL|SCRAPER|TAPER|CLEAN|PFILTER", kind) else 6)
+    start = sample(60 if re.match("[RE]COL|SCRAPER|TAPER|CLEAN|PFILTER|APCONTOUR", kind) else 6)
     lines = {f"{kind},{base}": load(tmp_path, f"{kind},{base}")}
     for name, value in changes_of(kind, dictionary[kind]):
         text = f"{kind},{base},{name}={value}"
@@ -193,6 +201,7 @@ SWITCHED_OFF = {
     **dict.fromkeys(("BRAT", "DSCATTER", "FMULT", "FTABLE", "MAPSOLENOID"), "FACTOR=0"),
     **dict.fromkeys(("CENTER", "REMCOR"), "X=0,XP=0,Y=0,YP=0"),
     **dict.fromkeys(("KQUAD", "KSEXT", "KOCT", "KQUSE", "MULT", "CSBEND"), "N_SLICES=0,N_KICKS=0"),
+    "APCONTOUR": "CANCEL=1",
     "GKICKMAP": "FACTOR=0",
     "UKICKMAP": "FIELD_FACTOR=0",
     "MRFDF": "A1=1e6,FACTOR=0",
@@ -202,12 +211,12 @@ SWITCHED_OFF = {
     "EMATRIX": f"{IDENTITY},R12=0.5,R34=0.5,C5=0.5",
 }
 # No parameter switches these off.
-NEVER_OFF = "ALPH APCONTOUR BEDGE BRANCH ILMATRIX LGBEND MATR MATTER PEPPOT POLAR POLYSERIES RAMPP"
+NEVER_OFF = "ALPH BEDGE BRANCH ILMATRIX LGBEND MATR MATTER PEPPOT POLAR POLYSERIES RAMPP"
 NEVER_OFF += " REFLECT SCRIPT TAPERAPC TAPERAPE"
 # Without more settings, elegant stops at these, loses the beam in them, or does not move it.
 NO_ORACLE = (
-    "BEAMBEAM BMAPXY BMXYZ BOFFAXE BRAT BUMPER CCBEND CKICKER CORGPIPE CORGPLATES CPICKUP CWAKE "
-    "CWIGGLER DSCATTER FMULT FRFMODE FTABLE FTRFMODE GFWIGGLER GKICKMAP HISTOGRAM HKPOLY "
+    "APCONTOUR BEAMBEAM BMAPXY BMXYZ BOFFAXE BRAT BUMPER CCBEND CKICKER CORGPIPE CORGPLATES CPICKUP "
+    "CWAKE CWIGGLER DSCATTER FMULT FRFMODE FTABLE FTRFMODE GFWIGGLER GKICKMAP HISTOGRAM HKPOLY "
     "IBSCATTER IMPEDANCE IONEFFECTS LRWAKE LSCDRIFT LSRMDLTR MAPSOLENOID MBUMPER MHISTOGRAM "
     "NIBEND NISEPT RFCW RFMODE RFTMEZ0 SHRFDF SLICE SREFFECTS TFBDRIVER TFBPICKUP TRFMODE "
     "TRWAKE TUBEND TWMTA UKICKMAP WAKE WATCH WIGGLER ZLONGIT ZTRANSVERSE "

@@ -1,6 +1,8 @@
 /* A dipole with straight poles, tracked in the frame of its body. With a gradient its orbit is no
  * circle, so the strength and the position that close the orbit are fitted, on the very steps that
  * are tracked. */
+#include "compiler/elements/cartesian_bend.h"
+
 #include "compiler/elements/frames.h"
 #include "compiler/elements/integrators.h"
 #include "compiler/elements/lowering.h"
@@ -200,27 +202,46 @@ static int32_t check(const struct bend *bend) {
   return sxl_check_straight_fringes(bend->element);
 }
 
+/* Shapes a bend, and moves its offsets to where the fitted orbit has them. */
+static int32_t settle(struct bend *bend, const struct sxl_element *element, double *unknowns,
+                      double *path) {
+  shape(bend, element);
+  SXL_TRY(check(bend));
+  *path = sxl_body_length(element);
+  const bool fits = sxl_number(element, ATTR_FIT_STRENGTH) != 0.0 ||
+                    sxl_choice(element, ATTR_FIT_OFFSET) != FIT_NONE;
+  if (fits && sxl_curvature(element) != 0.0) {
+    SXL_TRY(fit(bend, unknowns));
+    const struct ray end = pass(bend, unknowns).end;
+    bend->offset[SIDE_ENTRY] += unknowns[OFFSET];
+    bend->offset[SIDE_EXIT] = end.x;
+    if (sxl_number(element, ATTR_FIT_PATH) != 0.0) {
+      *path = bend->length + 0.5 * end.excess_path;
+    }
+  }
+  return SXL_OK;
+}
+
+int32_t sxl_fitted_offsets(const struct sxl_element *element, double offsets[2]) {
+  struct bend bend;
+  double unknowns[UNKNOWNS] = {0.0, 0.0};
+  double path = 0.0;
+  SXL_TRY(settle(&bend, element, unknowns, &path));
+  offsets[SIDE_ENTRY] = bend.offset[SIDE_ENTRY];
+  offsets[SIDE_EXIT] = bend.offset[SIDE_EXIT];
+  return SXL_OK;
+}
+
 int32_t sxl_lower_cartesian_bend(struct sxl_emitter *out, const struct sxl_element *element) {
-  const double arc = sxl_body_length(element);
-  if (arc == 0.0) {
+  if (sxl_body_length(element) == 0.0) {
     SXL_CHECK(sxl_number(element, ATTR_ANGLE) == 0.0, SXL_ERROR_ARGUMENT,
               "it has an angle, but no length");
     return SXL_OK;
   }
   struct bend bend;
-  shape(&bend, element);
-  SXL_TRY(check(&bend));
   double unknowns[UNKNOWNS] = {0.0, 0.0};
-  double path = arc;
-  const bool fits = sxl_number(element, ATTR_FIT_STRENGTH) != 0.0 ||
-                    sxl_choice(element, ATTR_FIT_OFFSET) != FIT_NONE;
-  if (fits && sxl_curvature(element) != 0.0) {
-    SXL_TRY(fit(&bend, unknowns));
-    const struct ray end = pass(&bend, unknowns).end;
-    bend.offset[SIDE_ENTRY] += unknowns[OFFSET];
-    bend.offset[SIDE_EXIT] = end.x;
-    path = sxl_number(element, ATTR_FIT_PATH) != 0.0 ? bend.length + 0.5 * end.excess_path : arc;
-  }
+  double path = 0.0;
+  SXL_TRY(settle(&bend, element, unknowns, &path));
   power(&bend, unknowns[STRENGTH],
         (struct errors){sxl_number(element, ATTR_FIELD_ERROR),
                         sxl_number(element, ATTR_DIPOLE_ERROR),

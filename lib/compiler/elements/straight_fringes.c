@@ -13,6 +13,10 @@ static const struct end {
             [SIDE_EXIT] = {ATTR_EDGE_EXIT_ACTIVE, ATTR_EDGE_EXIT_FINT, ATTR_EDGE_EXIT_HGAP,
                            ATTR_EDGE_EXIT_INTEGRALS, ATTR_EDGE_EXIT_NEIGHBOUR}};
 
+bool sxl_is_odd_integral(int64_t index) {
+  return index == K0 || index == I1 || index == K5;
+}
+
 int32_t sxl_check_straight_fringes(const struct sxl_element *element) {
   for (int side = SIDE_ENTRY; side <= SIDE_EXIT; ++side) {
     const struct sxl_array integrals = sxl_array(element, ends[side].integrals);

@@ -29,4 +29,7 @@ int32_t sxl_check_straight_fringes(const struct sxl_element *element);
 /* Applies the op to one ray, on the host. */
 void sxl_cross_straight_fringe(const struct sxl_straight_fringe *fringe, struct ray *ray);
 
+/* Whether an entry of a fringe's integrals changes its sign with the direction of travel. */
+bool sxl_is_odd_integral(int64_t index);
+
 #endif

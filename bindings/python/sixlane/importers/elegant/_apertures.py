@@ -6,12 +6,14 @@ import numpy as np
 
 from ..._particles._reference import SPEED_OF_LIGHT
 from .._common._document import Description
+from ._sdds import Page
 from ._settings import Parts, Settings, alignment, drift, on_slopes, without_zeros
 
 _OPEN = 1e3  # A limit beyond any particle, in metres.
 _SIDES = {"+X": "max_x", "-X": "min_x", "+Y": "max_y", "-Y": "min_y"}
 _DIRECTIONS = ("+X", "+Y", "-X", "-Y")
 _VERTICES = 256
+_MOST_CONTOURS = 100
 _COORDINATES = {"X": "x", "XP": "px", "Y": "y", "YP": "py", "T": "zeta", "DELTA": "delta"}
 _HALF_WIDTHS = {"TAPERAPC": "RR", "TAPERAPE": "AB", "TAPERAPR": "XY"}
 
@@ -76,6 +78,44 @@ def collimator(settings: Settings) -> Parts:
 def beam_pipe(settings: Settings) -> Parts:
     """Describe a MAXAMP, at its own place."""
     return {"": _opening(settings, is_round=bool(settings["ELLIPTICAL"])) or drift(0)}
+
+
+def _polygon(settings: Settings, page: Page) -> Description:
+    x, y = (page.column(axis) * settings[f"{axis.upper()}FACTOR"] for axis in "xy")
+    if len(x) < 3 or not np.isfinite([x, y]).all():
+        raise settings.error(f"each page of {page.path} needs three or more finite points")
+    points = np.transpose([x, y])
+    points = points[:-1] if (points[0] == points[-1]).all() else points
+    if settings["INVERT"]:  # The outline becomes a hole, joined to a far square by a slit.
+        sense = math.copysign(1, np.sum(x * np.roll(y, -1) - y * np.roll(x, -1)))
+        square = _OPEN * np.array([(1, 1), (sense, -sense), (-1, -1), (-sense, sense), (1, 1)])
+        points = np.vstack([points, points[:1], square])
+    vertices = {"x_vertices": points[:, 0].tolist(), "y_vertices": points[:, 1].tolist()}
+    return {"__class__": "LimitPolygon"} | vertices | alignment(settings)
+
+
+def contour(settings: Settings) -> Parts:
+    """Describe an APCONTOUR. A particle must be inside the outline on each page of its file."""
+    settings.ignore("RESOLUTION", "STICKY", "HOLD_OFF")
+    settings.is_off = bool(settings["CANCEL"])
+    if settings.is_off:
+        return {"": drift(settings["L"])}
+    if not all(map(settings.text, ("FILENAME", "XCOLUMN", "YCOLUMN"))):
+        raise settings.error("it needs a FILENAME, an XCOLUMN and a YCOLUMN")
+    pages = settings.pages("FILENAME", _MOST_CONTOURS + 1)
+    if len(pages) > _MOST_CONTOURS:
+        raise settings.error(f"its file may have at most {_MOST_CONTOURS} pages")
+    if "Logic" in pages[0].parameters or (len(pages) > 1 and settings["INVERT"]):
+        settings.refuse("Logic, or INVERT and several pages")
+    columns = [
+        {u: page.column(settings.text(f"{u.upper()}COLUMN")) for u in "xy"} for page in pages
+    ]
+    pages = [Page(pages[0].path, {}, each, {"x": "m", "y": "m"}) for each in columns]
+    settings.tables["FILENAME"] = pages
+    walls = {f":page{i + 1}" if i else "": _polygon(settings, p) for i, p in enumerate(pages)}
+    if not settings["L"]:
+        return walls
+    return walls | {":body": drift(settings["L"])} | {f"{k}:exit": v for k, v in walls.items()}
 
 
 def _end_of_taper(settings: Settings, end: str) -> Description:

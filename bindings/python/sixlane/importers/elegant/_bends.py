@@ -125,7 +125,8 @@ def _orbit_correction(settings: Settings, bend: Description) -> Description:
     ideal = {name: value for name, value in bend.items() if name in kept} | {"k0_from_h": True}
     ideal |= {name: value for name, value in bend.items() if name.startswith("edge_exit")}
     roll = without_zeros(rot_s_rad=bend.get("rot_s_rad", 0.0))
-    return correction(orbit_behind(settings, {"": ideal})) | roll
+    orbit = orbit_behind(settings, {"": ideal})
+    return correction(orbit) | (roll if orbit[:4].any() else {})
 
 
 def _face(bend: Description, k2l: float, end: int) -> Description:

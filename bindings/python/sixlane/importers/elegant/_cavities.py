@@ -3,14 +3,19 @@
 import math
 from dataclasses import dataclass, field, replace
 
+import numpy as np
+
 from ..._particles._reference import SPEED_OF_LIGHT, Reference
 from .._common._document import Description
 from ._cavity_focusing import LARGEST_STEP, Focusing, Passage, has_own_kicks
+from ._maps import change_on_first_pass
 from ._settings import Parts, Settings, drift, on_slopes, without_zeros
+from ._waveforms import Ramp, drive
 
 # In cycles a turn. A cavity this close to a harmonic is taken to be on it.
 _NEGLIGIBLE_SLIP = 1e-10
 _MOST_KICKS = 1000
+_FAR_TURNS = 1e10
 # In cycles. A particle that slips less against the wave, along a cavity, keeps its phase.
 _NEGLIGIBLE_OUTRUN = 2e-6
 _WAKE_FILES = {"ZWAKE": "ZWAKEFILE", "TRWAKE": "TRWAKEFILE"}
@@ -25,7 +30,8 @@ class Timing:
         is_periodic: Whether the reference momentum stays the same, so that turns may follow.
         is_ring: Whether, besides, its bends close a circle.
         fiducials: For each PHASE_REFERENCE, the cycles of its first cavity at the fiducial time.
-        energy: That of the particle that began as the reference, once it has met a cavity.
+        firings: For each PHASE_REFERENCE of kickers, the time that their waveforms count from.
+        energy: That of the particle that began as the reference, once anything has changed it.
         lateness: The time by which that particle follows the reference, times c.
     """
 
@@ -33,6 +39,7 @@ class Timing:
     is_periodic: bool
     is_ring: bool
     fiducials: dict[float, float] = field(default_factory=dict)
+    firings: dict[float, float] = field(default_factory=dict)
     energy: float | None = None
     lateness: float = 0.0
 
@@ -42,6 +49,13 @@ class Timing:
             return self.lateness
         own = Reference.from_energy(self.energy, reference.mass0, reference.q0)
         return self.lateness + length * (1 / own.beta0 - 1 / reference.beta0)
+
+
+def slips(per_metre: float, timing: Timing) -> bool:
+    """Return whether a wave with so many cycles a metre has another phase on each turn."""
+    return (
+        timing.is_periodic and abs(math.remainder(per_metre * timing.length, 1)) > _NEGLIGIBLE_SLIP
+    )
 
 
 def takes_time_from_beam(settings: Settings) -> bool:
@@ -99,6 +113,19 @@ def _running_on(cavity: Description, lags: list[float], start: float, per_metre:
     cycles = (math.remainder(per_metre * (start + (i + 0.5) * step), 1) for i in range(len(lags)))
     lags = [lag - 360 * each for lag, each in zip(lags, cycles, strict=True)]
     return _pieces(cavity | {"absolute_time": True}, lags)
+
+
+def _slip_in_ramp(settings: Settings, ramp: Ramp) -> Description:
+    """Return the drive that gives a fixed frequency its phase, as the turns get shorter."""
+    here = settings.surroundings
+    cycles = settings["FREQ"] * ramp.arrivals(
+        here.position + settings["L"] / 2, settings.reference()
+    )
+    a_turn = settings["FREQ"] * here.length * ramp.slowness[-1]
+    cycles -= round(a_turn) * ramp.turns
+    last = cycles[-1] + (a_turn - round(a_turn)) * _FAR_TURNS
+    turns = np.r_[ramp.turns, ramp.turns[-1] + _FAR_TURNS]
+    return drive("lag", "add", turns, 360 * np.r_[cycles, last])
 
 
 def _kicks(settings: Settings, reference: Reference, energy: float, gain: float) -> int:
@@ -187,8 +214,10 @@ def cavity(settings: Settings, timing: Timing) -> Parts:
     described |= {"integrator": "uniform", "num_kicks": kicks} if kicks > 1 else {}
 
     per_metre = frequency / (reference.beta0 * SPEED_OF_LIGHT)
-    slips = abs(math.remainder(per_metre * timing.length, 1)) > _NEGLIGIBLE_SLIP
-    if slips and timing.is_periodic:
+    if settings.surroundings.ramp is not None:
+        parts = _pieces(described, lags)
+        parts[":slip"] = _slip_in_ramp(settings, settings.surroundings.ramp) | {"targets": [*parts]}
+    elif slips(per_metre, timing):
         parts = _running_on(described, lags, settings.surroundings.position, per_metre)
     else:
         parts = _pieces(described, lags) if lags[-1] != lags[0] else {"": described}
@@ -219,13 +248,25 @@ def reference_change(settings: Settings, timing: Timing) -> Parts:
     return {"": {"__class__": "ReferenceEnergyChange", "p0c": after.p0c}}
 
 
-def changes_reference(settings: Settings) -> bool:
+def follow_map(settings: Settings, timing: Timing) -> None:
+    """Give the particle that began as the reference the momentum and delay that a map gives it."""
+    gain, step, delay = change_on_first_pass(settings)
+    timing.lateness += delay
+    if step or (gain != 1 and timing.energy is not None):
+        reference = settings.reference()
+        own = _accelerated(settings, reference, timing.energy or reference.energy0)
+        if (momentum := reference.p0c * (1 + step) + gain * (own.p0c - reference.p0c)) <= 0:
+            raise settings.error("it stops the reference particle")
+        timing.energy = math.hypot(momentum, reference.mass0)
+
+
+def changes_reference(settings: Settings, *, is_off_momentum: bool) -> bool:
     """Return whether an element gives the reference another momentum."""
     if settings.kind == "ENERGY":
         return any(
             settings[name] for name in ("CENTRAL_MOMENTUM", "CENTRAL_ENERGY", "MATCH_BEAMLINE")
         )
     accelerates = settings["VOLT"] and (
-        settings["PHASE"] % 180 or not takes_time_from_beam(settings)
+        is_off_momentum or settings["PHASE"] % 180 or not takes_time_from_beam(settings)
     )
     return bool(settings["CHANGE_P0"] and accelerates)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from . import _apertures, _bends, _insertion_devices, _magnets, _maps, _straight_bends
+from ._first_order import cut_to_first_order, linear_drift
 from ._idle import COLLECTIVE, is_idle
 from ._settings import Parts, Settings, drift
 
@@ -11,12 +12,13 @@ _PASSIVE = (
     *("DRIF", "EDRIFT", "MARK", "MONI", "HMON", "VMON", "WATCH", "HISTOGRAM", "MHISTOGRAM"),
     *("SLICE", "CHARGE", "FLOOR", "TRCOUNT", "RECIRC", "TFBPICKUP", "CPICKUP", "TSCATTER"),
 )
+_MATRIX_MAGNETS = ("QUAD", "SEXT", "OCTU", "SBEN", "RBEN", "SOLE")
 
 
 def _passive(settings: Settings) -> Parts:
     settings.is_off = not (settings["ORDER"] == 1 and settings["L"])
-    settings.refuse("ORDER=1")
-    return {"": drift(settings["L"])}
+    settings.ignore_others()
+    return {"": (drift if settings.is_off else linear_drift)(settings["L"])}
 
 
 def _unsupported(settings: Settings) -> Parts:
@@ -42,12 +44,15 @@ _DESCRIBERS: dict[str, Callable[[Settings], Parts]] = {
     "CCBEND": _straight_bends.cartesian_bend,
     "LGBEND": _straight_bends.segmented_bend,
     "MULT": _magnets.single_multipole,
+    "FMULT": _magnets.multipoles_from_file,
+    "DQCOR": _magnets.combined_corrector,
     "SOLE": _magnets.solenoid,
     "WIGGLER": _insertion_devices.wiggler,
     "CWIGGLER": _insertion_devices.canonical_wiggler,
     "UKICKMAP": _insertion_devices.kick_map,
     "GKICKMAP": _insertion_devices.kick_map,
     "MAXAMP": _apertures.beam_pipe,
+    "APCONTOUR": _apertures.contour,
     "SCRAPER": _apertures.scraper,
     "CLEAN": _apertures.cut,
     "PFILTER": _apertures.momentum_filter,
@@ -62,5 +67,7 @@ _DESCRIBERS: dict[str, Callable[[Settings], Parts]] = {
 
 
 def describe(settings: Settings) -> Parts:
-    """Return the elements that track alike, for any type but cavities, ENERGY and SREFFECTS."""
-    return _DESCRIBERS.get(settings.kind, _unsupported)(settings)
+    """Return the elements that track alike, for a type that needs neither time nor optics."""
+    parts = _DESCRIBERS.get(settings.kind, _unsupported)(settings)
+    is_linear = settings.kind in _MATRIX_MAGNETS and settings["ORDER"] == 1 and settings["L"]
+    return cut_to_first_order(settings, parts) if is_linear else parts

@@ -14,6 +14,8 @@ from ._settings import Parts, Settings, alignment, drift, radiation
 _HARMONIC = ("Cmn", "KxOverKw", "KyOverKw", "KzOverKw", "Phase")
 _GAP_MODEL = ("MODEL", "JFRACTION", "C1", "C2", "C3")
 _GRID_ROUNDING = 1e-9  # In metres.
+_ELECTRON_RADIUS = 2.8179403205e-15  # In metres.
+_HBAR_C = 1.973269804e-7  # In eV m.
 
 
 def _refuse_gap(settings: Settings) -> None:
@@ -117,6 +119,40 @@ def _grid(page: Page, scale: float, names: dict[str, str]) -> Description:
     return table | {attribute: page.column(name) for attribute, name in names.items()}
 
 
+def _peak_curvature(settings: Settings) -> float:
+    """Return that of the orbit in a UKICKMAP, which radiates by its K and PERIODS alone."""
+    if settings["KREF"] and settings["KACTUAL"]:
+        raise settings.error("it may have KREF or KACTUAL, but not both")
+    strength = settings["KREF"] * settings["FIELD_FACTOR"] or settings["KACTUAL"]
+    if not (strength and settings["L"] > 0):
+        return 0.0
+    periods = max(settings["PERIODS"], 0)
+    return abs(math.tau * strength * periods / (settings["L"] * settings.reference().gamma0))
+
+
+def radiation_of_kick_map(settings: Settings, *, is_random: bool, heavier: float = 1.0) -> Parts:
+    """Return the loss and the excitation of a UKICKMAP, for a particle so much heavier."""
+    if not (peak := _peak_curvature(settings)):
+        return {}
+    reference, length = settings.reference(), settings["L"]
+    radius = _ELECTRON_RADIUS * reference.q0**2 * ELECTRON_MASS / reference.mass0
+    second, third = length * peak**2 / 2, length * peak**3 * 4 / (3 * math.pi)
+    loss = 2 / 3 * radius * reference.gamma0**3 * second * reference.energy0
+    parts = {
+        ":loss": {"__class__": "ATElement", "PassMethod": "EnergyLossPass", "EnergyLoss": loss}
+    }
+    if is_random:
+        wavelength = _HBAR_C / reference.mass0
+        variance = 55 / (24 * math.sqrt(3)) * radius * wavelength * reference.gamma0**5 * third
+        noise = np.diag([0, 0, 0, 0, math.sqrt(variance) / heavier, 0]).tolist()
+        parts[":excitation"] = {
+            "__class__": "ATElement",
+            "PassMethod": "QuantDiffPass",
+            "Lmatp": noise,
+        }
+    return parts
+
+
 def kick_map(settings: Settings) -> Parts:
     """Describe a UKICKMAP, whose kicks are of the second order in the field, or a GKICKMAP."""
     is_undulator = settings.kind == "UKICKMAP"
@@ -124,9 +160,13 @@ def kick_map(settings: Settings) -> Parts:
     settings.is_off = not factor
     if settings.is_off:
         return {"": drift(settings["L"])}
-    settings.ignore("PERIODS")
-    if is_undulator and not (settings["KREF"] or settings["KACTUAL"]):
-        settings.ignore("SYNCH_RAD", "ISR")  # It radiates by its K alone.
+    lumps = Parts()
+    if is_undulator:
+        settings.ignore("PERIODS", "KREF", "KACTUAL", "ISR")
+        if settings["SYNCH_RAD"]:
+            lumps = radiation_of_kick_map(settings, is_random=bool(settings["ISR"]))
+        elif settings["ISR"] and _peak_curvature(settings):
+            settings.refuse("ISR but no SYNCH_RAD")
     if settings["SINGLE_PERIOD_MAP"]:
         factor *= math.sqrt(settings["N_KICKS"])  # Each kick is that of the whole file.
     if not settings.text("INPUT_FILE") or settings["N_KICKS"] < 1:
@@ -144,4 +184,4 @@ def kick_map(settings: Settings) -> Parts:
     described = {"__class__": "KickMap", "length": settings["L"], "field_factor": factor}
     described |= {"table": settings.share(table), "num_slices": int(settings["N_KICKS"])}
     described["rigidity"] = settings.rigidity() if is_undulator else 1.0
-    return {"": described | alignment(settings)}
+    return {"": described | alignment(settings)} | lumps

@@ -15,16 +15,30 @@ from ..._base._errors import Error
 from ..._lattice._elements import Elements
 from ..._particles._reference import Reference
 from .._common._document import Description, Refusals, build_line, describe_reference
-from . import _cavities, _lumped_radiation
+from . import _cavities, _kickers, _lumped_radiation, _ramps
 from ._beamlines import Occurrence
 from ._bends import SECTOR_BENDS, angle_of, length_of_arc
 from ._definitions import Definition
 from ._elements import describe
+from ._insertion_devices import radiation_of_kick_map
+from ._maps import change_on_first_pass
 from ._settings import Parts, Settings, Surroundings, drift
 from ._source import Place, Source
+from ._waveforms import read_ramp
 
-_CANONICAL = ("CSBEND", "CSRCSBEND", "KQUAD", "KQUSE", "KSEXT", "KOCT", "MULT")
-_CAVITIES = ("RFCA", "RFCW")
+_CANONICAL = ("CSBEND", "CSRCSBEND", "KQUAD", "KQUSE", "KSEXT", "KOCT", "MULT", "FMULT", "DQCOR")
+_CAVITIES = ("RFCA", "RFCW", "RAMPRF", "MODRF")
+_TIMED: dict[str, Callable[[Settings, _cavities.Timing], Parts]] = {
+    "RFCA": _cavities.cavity,
+    "RFCW": _cavities.cavity,
+    "ENERGY": _cavities.reference_change,
+    "RAMPRF": _ramps.ramped_cavity,
+    "MODRF": _ramps.modulated_cavity,
+    "RAMPP": _ramps.momentum_ramp,
+    "BUMPER": _kickers.pulsed_magnet,
+    "MBUMPER": _kickers.pulsed_magnet,
+    "RFDF": _kickers.deflector,
+}
 _MOVING_THE_BEAM = ("MALIGN", "ROTATE", "EMATRIX", "MATR", "MAGNIFY", "CENTER")
 
 
@@ -34,12 +48,14 @@ class Stop(NamedTuple):
     Attributes:
         settings: Its parameters.
         names: Our elements for it, in their order.
+        position: The s of its entrance.
         delay: The time that the reference takes to reach it, times c.
         reference: The reference particle behind it.
     """
 
     settings: Settings
     names: list[str]
+    position: float
     delay: float
     reference: Reference | None
 
@@ -93,12 +109,26 @@ class _Builder:
             each.kind == "CHARGE" and (each["TOTAL"] or each["PER_PARTICLE"]) for each in plain
         )
         self._lengths = {each.definition: length_of_arc(each) for each in plain}
-        changers = (each for each in plain if each.kind in (*_CAVITIES, "ENERGY"))
+        changers = [each for each in plain if each.kind in ("RFCA", "RFCW", "ENERGY")]
         turn = sum(angle_of(each) * self._counts[each.definition] for each in plain)
         self._is_ring = math.isclose(abs(turn), math.tau, rel_tol=1e-3)
-        is_periodic = not any(map(_cavities.changes_reference, changers))
+        is_off_momentum = any(each["CHANGE_P0"] for each in changers) and any(
+            change_on_first_pass(each)[1] for each in plain
+        )
+        # A ring keeps its reference, so that its turns stay alike.
+        self._is_recentred = is_off_momentum and self._is_ring
+        is_periodic = not any(
+            _cavities.changes_reference(each, is_off_momentum=is_off_momentum and not self._is_ring)
+            for each in changers
+        )
         length = math.fsum(self._lengths[each] * count for each, count in self._counts.items())
         self._timing = _cavities.Timing(length, is_periodic, is_periodic and self._is_ring)
+        self._surroundings.length = length
+        ramps = [i for i, (definition, _) in enumerate(occurrences) if definition.kind == "RAMPP"]
+        if len(ramps) == 1 and is_periodic:
+            position = math.fsum(self._lengths[each] for each, _ in occurrences[: ramps[0]])
+            ramp = Settings(occurrences[ramps[0]][0], self._surroundings)
+            self._surroundings.ramp = read_ramp(ramp, position, length)
         self.elements: dict[str, Description] = {}
         self.refusals = Refusals()
         self.remarks: dict[str, dict[str, None]] = {}
@@ -131,15 +161,19 @@ class _Builder:
             self.remarks.setdefault(remark, {})[definition.name] = None
         names: dict[str, str] = {}
         for suffix, part in parts.items():
-            target = {"targets": names[""]} if part["__class__"] == "Drive" else {}
+            target = {}
+            if part["__class__"] == "Drive":
+                target["targets"] = ",".join(names[each] for each in part.get("targets", [""]))
             names[suffix] = self._name(definition, suffix, part | target)
         return list(names.values())
 
     def _describe(self, settings: Settings) -> Parts:
-        if settings.kind in _CAVITIES:
-            return _cavities.cavity(settings, self._timing)
-        if settings.kind == "ENERGY":
-            return _cavities.reference_change(settings, self._timing)
+        if self._is_recentred and settings["CHANGE_P0"] and self._timing.is_periodic:
+            settings.refuse(
+                "CHANGE_P0, in a ring with a step of the momentum such as a MALIGN's DP"
+            )
+        if settings.kind in _TIMED:
+            return _TIMED[settings.kind](settings, self._timing)
         if settings.kind == "SREFFECTS":  # It needs the optics, and so is described last.
             settings.is_off = _lumped_radiation.is_idle(settings)
             settings.ignore_others()
@@ -154,33 +188,48 @@ class _Builder:
             edges = index not in joined, index - len(self._occurrences) not in joined
             before, delay = here.reference, here.delay
             key = definition, is_reflected, edges, before
-            if key not in known or definition.kind in (*_CAVITIES, "ENERGY"):
+            is_timed = definition.kind in (*_CAVITIES, "ENERGY")
+            if key not in known or is_timed or known[key][0].depends_on_place:
                 settings = Settings(definition, here, is_reflected=is_reflected, has_edges=edges)
                 known[key] = settings, self.add(settings, self._describe)
-            stops.append(Stop(*known[key], delay, here.reference))
+            stops.append(Stop(*known[key], here.position, delay, here.reference))
             length = self._lengths[definition]
             here.position += length
             if before is not None:
                 here.delay += length / before.beta0
+                if definition.kind in _MOVING_THE_BEAM and not self._timing.is_ring:
+                    _cavities.follow_map(known[key][0], self._timing)
                 is_followed = definition.kind in _CAVITIES and not known[key][0].is_off
                 self._timing.lateness = self._timing.lateness_after(
                     length * (not is_followed), before
                 )
         return stops
 
-    def with_beam_pipe(self, stops: list[Stop]) -> list[Stop]:
-        """Put the last MAXAMP behind each element that moves particles across. A ring's wraps."""
-        pipes = [stop for stop in stops if stop.settings.kind == "MAXAMP"]
-        pipe = pipes[-1] if pipes and self._is_ring else None
-        lined = []
-        for stop in stops:
-            settings = stop.settings
-            pipe = stop if settings.kind == "MAXAMP" else pipe
+    def _walls(self, stop: Stop) -> list[str] | None:
+        """Return the apertures that hold from an element on, or None if it leaves them alone."""
+        settings = stop.settings
+        if settings.kind == "APCONTOUR" and not (settings["STICKY"] or settings["CANCEL"]):
+            return None
+        walls = [
+            name for name in stop.names if self.elements[name]["__class__"].startswith("Limit")
+        ]
+        return walls[: len(walls) // 2] if settings["L"] else walls
+
+    def with_beam_pipe(self, stops: list[Stop], kind: str) -> list[Stop]:
+        """Put the last pipe of a type behind each element that moves particles. A ring's wraps."""
+        found = {i: self._walls(stop) for i, stop in enumerate(stops) if stop.settings.kind == kind}
+        pipes = {index: walls for index, walls in found.items() if walls is not None}
+        pipe, lined = pipes[max(pipes)] if pipes and self._is_ring else [], []
+        for index, stop in enumerate(stops):
+            settings, names = stop.settings, stop.names
             moves = settings.kind in _MOVING_THE_BEAM and not settings.is_off
-            if pipe and not pipe.settings.is_off and (moves or self._lengths[settings.definition]):
-                lined.append(stop._replace(names=stop.names + pipe.names))
-            else:
-                lined.append(stop)
+            if index in pipes:
+                pipe = pipes[index]
+                if settings["HOLD_OFF"] and pipe:
+                    names = self.add(settings, lambda each: {":body": drift(each["L"])})
+            elif moves or self._lengths[settings.definition]:
+                names = names + pipe
+            lined.append(stop._replace(names=names))
         return lined
 
     def check_recirculation(self, stops: list[Stop]) -> None:
@@ -212,13 +261,26 @@ class _Builder:
         line.converged_optics = any(stop.settings.kind in _CANONICAL for stop in stops)
         return line
 
+    def _radiating(self, stop: Stop) -> Stop:
+        """Give a kick map the radiation that counts for SREFFECTS, whatever its SYNCH_RAD."""
+        if stop.settings.kind != "UKICKMAP" or stop.settings.is_off:
+            return stop
+        lumps = radiation_of_kick_map(
+            stop.settings, is_random=True, heavier=_lumped_radiation.HEAVIER
+        )
+        names = [self._name(stop.settings.definition, *lump) for lump in lumps.items()]
+        return stop._replace(names=stop.names[:1] + names)
+
     def with_lumps(self, origin: str, stops: list[Stop]) -> list[Stop]:
         """Describe each SREFFECTS that acts."""
         filled, place, optics = [], 0, None
         for stop in stops:
             names = stop.names
             if stop.settings.kind == "SREFFECTS" and not stop.settings.is_off:
-                optics = optics or _lumped_radiation.Ring(self.build(origin, stops))
+                optics = optics or _lumped_radiation.Ring(
+                    self.build(origin, stops),
+                    lambda: self.build(origin, [*map(self._radiating, stops)]),
+                )
                 names = self.add(stop.settings, functools.partial(optics.describe, place=place))
             filled.append(stop._replace(names=names))
             place += len(stop.names)
@@ -235,7 +297,7 @@ def import_lattice(
 ) -> Imported:
     """Return the line. Errors name the `origin`."""
     builder = _Builder(occurrences, source, reference)
-    stops = builder.with_beam_pipe(builder.stops())
+    stops = builder.with_beam_pipe(builder.with_beam_pipe(builder.stops(), "APCONTOUR"), "MAXAMP")
     builder.check_recirculation(stops)
     stops = builder.with_lumps(origin, stops)
     line = builder.build(origin, stops)

@@ -2,6 +2,7 @@
 
 import functools
 import math
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,7 +18,7 @@ from ._settings import Parts, Settings
 _DELTA = 4  # The elements that hold the maps have AT's order: x, px, y, py, delta and ct.
 _NEGLIGIBLE_DISPERSION = 1e-9
 _LEAST_CUTOFF = 5  # In sigmas. Ours has none, and this one changes a variance by 2e-5.
-_HEAVIER = 100.0
+HEAVIER = 100.0
 # The cavity covers any loss, at a tune so low that it hardly couples to the other modes.
 _RF_GAIN, _SYNCHROTRON_TUNE = 1e-3, 1e-3
 
@@ -55,8 +56,8 @@ def _of_the_magnets(ring: Elements, slip_factor: float) -> Equilibrium:
     At the same speed, a heavier particle has the same optics, and its relative loss and variances
     are smaller by the ratio of the masses. A cavity of our own gives the third mode.
     """
-    ring, own = ring.copy(), ring.reference
-    heavy = ring.reference = Reference(_HEAVIER * own.p0c, _HEAVIER * own.mass0, own.q0)
+    own = ring.reference
+    heavy = ring.reference = Reference(HEAVIER * own.p0c, HEAVIER * own.mass0, own.q0)
     if ring.get_model("rf") == "on":
         ring.set_model("rf", "off")
     voltage, lag = _RF_GAIN * heavy.p0c / abs(heavy.q0), 180 * (slip_factor > 0)
@@ -65,9 +66,9 @@ def _of_the_magnets(ring: Elements, slip_factor: float) -> Equilibrium:
     ring.configure_radiation("mean")
     optics = ring.twiss("6d")
     return Equilibrium(
-        -_HEAVIER * optics.energy_loss / (heavy.p0c * heavy.beta0),
+        -HEAVIER * optics.energy_loss / (heavy.p0c * heavy.beta0),
         (optics.partition_number_x, optics.partition_number_y, optics.partition_number_zeta),
-        (_HEAVIER * optics.eq_gemitt_x, 0.0, _HEAVIER * optics.eq_sigma_delta**2),
+        (HEAVIER * optics.eq_gemitt_x, 0.0, HEAVIER * optics.eq_sigma_delta**2),
     )
 
 
@@ -76,10 +77,13 @@ def _at_element(method: str, **attributes: object) -> Description:
 
 
 class Ring:
-    """A line that does not hold its SREFFECTS yet, and what they need of its optics."""
+    """A line that does not hold its SREFFECTS yet, and what they need of its optics.
 
-    def __init__(self, line: Elements) -> None:
-        self._line = line
+    `radiating` gives the same line with the radiation of its kick maps, for a HEAVIER particle.
+    """
+
+    def __init__(self, line: Elements, radiating: Callable[[], Elements]) -> None:
+        self._line, self._radiating = line, radiating
 
     @functools.cached_property
     def _optics(self) -> Twiss:
@@ -87,12 +91,14 @@ class Ring:
 
     @functools.cached_property
     def _equilibrium(self) -> Equilibrium:
-        return _of_the_magnets(self._line, self._optics.slip_factor)
+        return _of_the_magnets(self._radiating(), self._optics.slip_factor)
 
     def describe(self, settings: Settings, place: int) -> Parts:
         """Describe the element at a place of the line."""
         settings.is_approximate = True
         settings.reference()
+        if settings.surroundings.ramp is not None:
+            settings.refuse("a RAMPP in the line")
         if settings["CUTOFF"] < _LEAST_CUTOFF and settings["QEXCITATION"]:
             settings.refuse(f"a CUTOFF below {_LEAST_CUTOFF}")
         try:

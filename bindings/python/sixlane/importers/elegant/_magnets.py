@@ -3,14 +3,17 @@
 import cmath
 import math
 
+import numpy as np
+
 from .._common._document import Description
 from ._multipole_files import (
     HIGHEST_ORDER,
     Strengths,
+    add_body_errors,
     add_from_file,
     add_steering,
+    factor_on,
     ignore_idle_random_errors,
-    systematic_factor,
 )
 from ._quadrupole_fringes import INTEGRALS, soft_fringe
 from ._settings import Parts, Settings, alignment, drift, factorial, radiation, without_zeros
@@ -19,6 +22,7 @@ CONVERGED: Description = {"discretisation": "converged"}
 _EXACT_DRIFTS: Description = {"model": "drift-kick-drift-exact"}
 # For each INTEGRATION_ORDER, the integrator and the kicks of one slice.
 _INTEGRATORS = {2: ("uniform", 1), 4: ("yoshida-4", 3), 6: ("yoshida-6", 7)}
+_FIXED_ORDERS = {"MULT": 2, "FMULT": 4}
 _ROUNDING = 1e-14
 # For a field that rises linearly, these uniform quarters are two steps of the fourth order.
 _RAMP_SHARES = (1 / 12, 5 / 12, 7 / 12, 11 / 12)
@@ -29,7 +33,7 @@ _ORDERS = {"QUAD": 1, "SEXT": 2, "OCTU": 3, "KQUAD": 1, "KQUSE": 1, "KSEXT": 2, 
 def slicing(settings: Settings, slices: float) -> Description:
     """Return the integrator for so many of elegant's slices."""
     settings.ignore("SQRT_ORDER", "TRACKING_MATRIX", "MATRIX_ORDER")
-    order = int(settings["INTEGRATION_ORDER"]) if settings.kind != "MULT" else 2
+    order = _FIXED_ORDERS.get(settings.kind) or int(settings["INTEGRATION_ORDER"])
     if settings.is_off:
         order, slices = order if order in _INTEGRATORS else 2, max(slices, 1)
     if order not in _INTEGRATORS or slices < 1:
@@ -50,10 +54,9 @@ def slices_by_either_name(settings: Settings) -> float:
 
 
 def take_matrix(settings: Settings) -> None:
-    """Accept an element for which elegant has a matrix, unless its ORDER leaves out the optics."""
+    """Accept an element for which elegant has a matrix."""
     settings.is_approximate |= not settings.is_off
-    if 0 < settings["ORDER"] < (3 if settings.kind == "OCTU" else 2):
-        settings.refuse(f"ORDER={settings['ORDER']:g}")
+    settings.ignore("ORDER")
 
 
 def _steering(settings: Settings) -> tuple[float, float]:
@@ -151,6 +154,7 @@ def multipole_magnet(settings: Settings) -> Parts:
         main = _pole_field(settings, order, "B")
     nominal = main  # elegant's fringes leave out the error of the strength.
     main *= 1 + settings["FSE"] + settings["FSE1"]
+    main *= not 0 < settings["ORDER"] < order  # A matrix of a lower order leaves this field out.
     strengths, at_ends, (kick_x, kick_y) = Strengths(), Strengths(), _steering(settings)
     if settings.kind == "QUAD":
         kick_x, kick_y = kick_x * _spread(main * length**2), kick_y * _spread(-main * length**2)
@@ -164,11 +168,10 @@ def multipole_magnet(settings: Settings) -> Parts:
     settings.is_off = not (main * length or strengths)
     magnet = {"__class__": _TYPES[order], "length": length, f"k{order}": main}
     if is_canonical:
-        systematic = main * length * systematic_factor(settings)
-        add_from_file(settings, "SYSTEMATIC_MULTIPOLES", strengths, order, systematic)
+        add_body_errors(settings, strengths, order, main * length)
+        systematic = main * length * factor_on(settings, "SYSTEMATIC_MULTIPOLES")
         add_from_file(settings, "EDGE_MULTIPOLES", at_ends, order, systematic)
         add_steering(settings, strengths, kick_x, 1j * kick_y)
-        ignore_idle_random_errors(settings)
         if (kicks := settings["N_KICKS"]) > 0:
             settings.ignore("N_SLICES")
             stages = settings["INTEGRATION_ORDER"]
@@ -213,6 +216,49 @@ def single_multipole(settings: Settings) -> Parts:
     steps = slicing(settings, slices_by_either_name(settings)) | radiation(settings)
     thick = {"length": settings["L"], "isthick": True} | steps if settings["L"] else {}
     return {"": magnet | thick | alignment(settings)}
+
+
+def _sliced_multipole(settings: Settings, strengths: Strengths, slices: float) -> Parts:
+    settings.is_off = not strengths
+    magnet: Description = {"__class__": "Multipole", "knl": [0.0]} | strengths.described()
+    steps = slicing(settings, slices) | radiation(settings)
+    thick = {"length": settings["L"], "isthick": True} | steps if settings["L"] else {}
+    return {"": magnet | thick | alignment(settings)}
+
+
+def multipoles_from_file(settings: Settings) -> Parts:
+    """Describe an FMULT."""
+    factor, strengths = settings["FACTOR"] * (1 + settings["FSE"]), Strengths()
+    if factor:
+        if not settings.text("FILENAME"):
+            raise settings.error("it needs a FILENAME")
+        page = settings.table("FILENAME")
+        rows = np.transpose([page.column(name) for name in ("order", "KnL", "JnL")])
+        if not np.isin(rows[:, 0], range(HIGHEST_ORDER)).all():
+            raise settings.error(f"{page.path} needs whole orders below {HIGHEST_ORDER}")
+        for order, normal, skew in rows.tolist():
+            strengths.add(int(order), factor * normal, -factor * skew)
+    settings.ignore("N_SLICES", "UNTILTED_MATRIX")
+    slices = settings["N_KICKS"] if settings["N_KICKS"] > 0 else settings["N_SLICES"]
+    return _sliced_multipole(settings, strengths, slices)
+
+
+def combined_corrector(settings: Settings) -> Parts:
+    """Describe a DQCOR, whose dipoles give the kicks in spite of its gradients."""
+    length, gradient = settings["L"], complex(settings["K1"], settings["J1"])
+    axis = cmath.exp(0.5j * cmath.phase(gradient))  # That of the plane which it focuses.
+    kick = complex(*_steering(settings)) / axis
+    if phase := math.sqrt(abs(gradient)) * length:
+        kick = phase * complex(kick.real / math.sin(phase), kick.imag / math.sinh(phase))
+    kick, strengths = kick * axis, Strengths()
+    gradient *= length * (1 + settings["FSE"])
+    strengths.add(0, -kick.real, kick.imag)
+    strengths.add(1, gradient.real, -gradient.imag)
+    add_body_errors(settings, strengths, 1, gradient.real, "QUADRUPOLE_")
+    add_steering(
+        settings, strengths, kick.real, 1j * kick.imag, name="DIPOLE_SYSTEMATIC_MULTIPOLES"
+    )
+    return _sliced_multipole(settings, strengths, settings["N_SLICES"])
 
 
 def solenoid(settings: Settings) -> Parts:

@@ -93,6 +93,19 @@ def offset(settings: Settings) -> Parts:
     return parts if len(parts) > 1 else {"": next(iter(parts.values()), drift(0))}
 
 
+def change_on_first_pass(settings: Settings) -> tuple[float, float, float]:
+    """Return the factor on delta, the step of delta, and the delay times c, on the axis."""
+    settings = settings.stand_in or settings
+    if settings.kind == "MALIGN" and settings["ON_PASS"] <= 0:
+        gain = _gain(settings)
+        return 1 + gain, gain + _step_of_delta(settings), settings["DT"] * SPEED_OF_LIGHT
+    if settings.kind == "EMATRIX":
+        return settings["R66"], settings["C6"], 0.0
+    if settings.kind == "MAGNIFY":
+        return settings["MDP"], 0.0, 0.0
+    return float(not (settings.kind == "CENTER" and settings["DELTA"])), 0.0, 0.0
+
+
 def rotation(settings: Settings) -> Parts:
     """Describe a ROTATE."""
     settings.ignore("EXCLUDE_OPTICS")

@@ -1,14 +1,18 @@
 """Integrated multipoles, and the files that give them as fractions of a magnet's main field."""
 
 import itertools
+import math
+import random
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .._common._document import Description
 from ._settings import Settings, factorial
 
 HIGHEST_ORDER = 100
 _PLANES = ("NORMAL", "SKEW")
+_CUTOFF = 2.0  # Of random errors, in sigmas.
 
 
 class Strengths:
@@ -29,6 +33,26 @@ class Strengths:
         """Return the attributes that hold them."""
         terms = [self.terms.get(order, 0j) for order in range(max(self.terms, default=-1) + 1)]
         return {normal: [z.real for z in terms], skew: [z.imag for z in terms]} if terms else {}
+
+
+def _draw(generator: random.Random) -> float:
+    """Return a Gaussian number within the cutoff. By rejection, it is the same on every host."""
+    while True:
+        value = generator.uniform(-_CUTOFF, _CUTOFF)
+        if generator.random() < math.exp(-(value**2) / 2):
+            return value
+
+
+def _drawn(settings: Settings, count: int) -> NDArray[np.float64]:
+    """Return the factors on normal and skew errors, which depend on the name and its repeat."""
+    name, draws = settings.definition.name, settings.surroundings.draws
+    draws[name] += 1
+    generator = random.Random(f"{name}#{draws[name]}")
+    settings.is_random = settings.depends_on_place = True
+    settings.remarks.append(
+        "random multipoles are drawn once, by the import, and are not the ones that elegant draws"
+    )
+    return np.array([[_draw(generator) for _ in range(count)] for _ in _PLANES])
 
 
 def add_from_file(
@@ -56,28 +80,40 @@ def add_from_file(
     def is_kept(n: int, plane: int) -> bool:
         return not is_limited or (n >= least[plane] and (most[plane] < 0 or n <= most[plane]))
 
-    columns = orders, page.column("normal", "an"), page.column("skew", "bn")
+    errors = np.array([page.column("normal", "an"), page.column("skew", "bn")])
+    columns = orders, *(errors * _drawn(settings, len(orders)) if "RANDOM" in name else errors)
     for n, normal, skew in zip(*(column.tolist() for column in columns), strict=True):
         scale = main * factorial(n) / factorial(order) / radius ** (n - order)
         strengths.add(int(n), scale * normal * is_kept(n, 0), -scale * skew * is_kept(n, 1))
 
 
-def systematic_factor(settings: Settings) -> float:
-    """Return the factor on the systematic errors."""
-    return settings["SYSTEMATIC_MULTIPOLE_FACTOR"] if settings.kind != "KOCT" else 1.0
+def factor_on(settings: Settings, name: str) -> float:
+    """Return the factor on the errors in a file, which is 1 for a type that has none."""
+    factor = f"{name.removesuffix('S')}_FACTOR"
+    return settings[factor] if settings.is_known(factor) else 1.0
 
 
-def add_steering(settings: Settings, strengths: Strengths, *kicks: complex) -> None:
+def add_body_errors(
+    settings: Settings, strengths: Strengths, order: int, main: float, prefix: str = ""
+) -> None:
+    """Add the systematic and the random errors of a main field."""
+    for name in (f"{prefix}SYSTEMATIC_MULTIPOLES", f"{prefix}RANDOM_MULTIPOLES"):
+        add_from_file(settings, name, strengths, order, main * factor_on(settings, name))
+
+
+def add_steering(
+    settings: Settings, strengths: Strengths, *kicks: complex, name: str = "STEERING_MULTIPOLES"
+) -> None:
     """Add the errors of correctors. Each is a horizontal one, rolled to give its kick x + i y."""
-    factor, errors = settings["STEERING_MULTIPOLE_FACTOR"], Strengths()
-    add_from_file(settings, "STEERING_MULTIPOLES", errors, 0, factor * any(kicks))
+    errors = Strengths()
+    add_from_file(settings, name, errors, 0, factor_on(settings, name) * any(kicks))
     for (order, error), kick in itertools.product(errors.terms.items(), filter(None, kicks)):
         term = -error.real * abs(kick) * (abs(kick) / kick) ** (order + 1)
         strengths.add(order, term.real, term.imag)
 
 
 def ignore_idle_random_errors(settings: Settings) -> None:
-    """Accept a file of random errors, which are not imported, if it does not act."""
+    """Accept a corrector's random errors, which are not imported, if they do not act."""
     if settings.is_given("RANDOM_MULTIPOLE_FACTOR") and not settings["RANDOM_MULTIPOLE_FACTOR"]:
         settings.ignore("RANDOM_MULTIPOLES")
     settings.ignore("RANDOM_MULTIPOLE_FACTOR")

@@ -16,7 +16,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..._base._errors import Error, MissingPackageError
+from ..._base._errors import Error, MissingPackageError, UnsupportedError
 from ..._particles._reference import SPEED_OF_LIGHT, Reference
 from .._common._peer import Coordinates, Peer, Trace, Tracked
 from ._bends import length_of_arc
@@ -26,6 +26,7 @@ from ._lattice import Imported, Stop
 from ._sdds import Page, read_page, write_page
 from ._settings import Settings
 from ._straight_bends import exit_face
+from ._waveforms import COLUMNS
 
 _ELECTRON_MASS = (
     9.1093897e-31 * SPEED_OF_LIGHT**2 / 1.60217733e-19
@@ -35,6 +36,8 @@ _KEYWORDS = ("OPEN_SIDE", "INSERT_FROM", "MODE", "BODY_FOCUS_MODEL", "FRINGE_TYP
 _PLAIN_WORD = re.compile(r"[-+]?[A-Za-z][-A-Za-z1]*")
 _LEFT_OUT = ("ISR", "USE_RAD_DIST", "QEXCITATION", "CHANGE_T", "CHANGE_P0", "CSR")
 _PLAIN_TYPES = {"CSRCSBEND": "CSBEND", "RFCW": "RFCA"}
+_CLOCKED = ("BUMPER", "MBUMPER", "RFDF", "RAMPRF")
+_OWN_LINKS = 10**8  # Our numbers for PHASE_REFERENCE begin here.
 
 
 def find_elegant() -> str:
@@ -52,6 +55,13 @@ class ElegantPeer(Peer):
     most_particles = 256
 
     def __init__(self, imported: Imported, *, radiates: bool) -> None:
+        for settings in (stop.settings for stop in imported.stops):
+            if settings.is_random or settings.kind == "RAMPP":
+                what = "random multipoles" if settings.is_random else "a ramp of the momentum"
+                raise UnsupportedError(
+                    f"{settings.definition.place}: {settings.definition.name} has {what}, which "
+                    "elegant cannot be given as it is here"
+                )
         self._program, self._imported, self._radiates = find_elegant(), imported, radiates
         self._reference = imported.elements.reference
         self._places = np.cumsum([0, *(len(stop.names) for stop in imported.stops)])
@@ -81,7 +91,9 @@ class ElegantPeer(Peer):
         kind = _PLAIN_TYPES.get(settings.kind, settings.kind)
         if kind in ("MARK", "WATCH") or (kind == "ENERGY" and not settings["MATCH_PARTICLES"]):
             return "MARK"
-        if (settings.is_off and kind != "MAXAMP") or (kind == "SREFFECTS" and not self._radiates):
+        if (settings.is_off and kind not in ("MAXAMP", "APCONTOUR")) or (
+            kind == "SREFFECTS" and not self._radiates
+        ):
             return f"EDRIFT,L={length_of_arc(settings)!r}"
         known = parameters_of(kind)
         values = {
@@ -95,6 +107,16 @@ class ElegantPeer(Peer):
             values[name] = f'"table{number}{name}"'
             path = folder / values[name].strip('"')
             write_page(*(_with_plain_names(page, path) for page in pages))
+            if name.endswith("WAVEFORM"):
+                values[name] = f'"{path.name}={"+".join(COLUMNS)}"'
+        if kind == "APCONTOUR":
+            values |= {"XCOLUMN": '"x"', "YCOLUMN": '"y"', "RESOLUTION": "1e-6"}
+        if kind in _CLOCKED:
+            values["PHASE_REFERENCE"] = str(_link(settings, number))
+        if kind == "MODRF":  # It has no T_REFERENCE, so its phase makes up for the time of light.
+            late = _fiducial(stop, reference) - _time_of_light(stop)
+            values["PHASE"] = repr(settings["PHASE"] - 360 * settings["FREQ"] * late)
+            values["FIDUCIAL"] = '"light"'
         if "SYNCH_RAD" in known:
             has_loss = settings["SYNCH_RAD"] or settings["USE_RAD_DIST"]
             values["SYNCH_RAD"] = "1" if has_loss and self._radiates else "0"
@@ -115,7 +137,11 @@ class ElegantPeer(Peer):
                 lines.append(f'W{index}: WATCH,FILENAME="sample{index}",MODE="coordinates"')
                 members.append(f"W{index}")
             settings = stop.settings
-            key = index if settings.kind in ("RFCA", "RFCW") else settings.definition
+            is_local = settings.kind in ("RFCA", "RFCW") or settings.depends_on_place
+            key = index if is_local else settings.definition
+            if settings.kind in _CLOCKED and not settings.is_off:
+                lines.append(f"T{index}: {_clock(stop, reference, index)}")
+                members.append(f"T{index}")
             if key not in names:
                 names[key] = f"E{index}"
                 lines.append(f"E{index}: {self._definition(stop, reference, folder, index)}")
@@ -240,6 +266,37 @@ def _timing(settings: Settings, delay: float, beta: float) -> dict[str, str]:
             )
         }
     return {"FIDUCIAL": '"light"'} if settings["T_REFERENCE"] == -1 else {}
+
+
+def _link(settings: Settings, number: int) -> int:
+    return int(settings["PHASE_REFERENCE"]) or _OWN_LINKS + number
+
+
+def _time_of_light(stop: Stop) -> float:
+    return (stop.position + stop.settings["L"] / 2) / SPEED_OF_LIGHT
+
+
+def _fiducial(stop: Stop, reference: Reference) -> float:
+    """Return the time that an element without T_REFERENCE counts its phase or waveform from."""
+    settings = stop.settings
+    if not settings.is_known("FIDUCIAL"):
+        return settings.fiducial
+    if "LIGHT" in settings.text("FIDUCIAL").upper():
+        return _time_of_light(stop)
+    return (stop.delay + settings.lateness + settings["L"] / (2 * reference.beta0)) / SPEED_OF_LIGHT
+
+
+def _clock(stop: Stop, reference: Reference, number: int) -> str:
+    """Return a cavity too weak to act, which hands the next element the reference's time.
+
+    A link holds the phase -2 pi f t, which a kicker takes for a time.
+    """
+    settings, time = stop.settings, _fiducial(stop, reference)
+    frequency = settings["FREQ"] or settings["FREQUENCY"]
+    if "BUMPER" in settings.kind:
+        frequency, time = 1e9, -time / (math.tau * 1e9)
+    timing = f"FREQ={frequency!r},T_REFERENCE={time!r},PHASE_REFERENCE={_link(settings, number)}"
+    return f"RFCA,VOLT=1e-30,{timing}"
 
 
 def _missing_path(settings: Settings) -> str:

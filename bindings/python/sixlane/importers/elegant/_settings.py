@@ -2,9 +2,10 @@
 
 import itertools
 import math
+from collections import Counter
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..._base._errors import ArgumentError, Error
 from ..._particles._reference import SPEED_OF_LIGHT, Reference
@@ -14,6 +15,9 @@ from ._dictionary import parameters_of
 from ._rotations import angles_of, turned_axes
 from ._sdds import Page, read_pages
 from ._source import Source
+
+if TYPE_CHECKING:
+    from ._waveforms import Ramp
 
 NO_MOMENTUM = (
     "an .lte file names no momentum, so give --p0c (p0c=) in eV, which is 1e6 times the "
@@ -32,19 +36,25 @@ class Surroundings:
         source: Reads the files that elements name.
         reference: The reference particle here.
         has_charge: Whether a CHARGE element lets collective elements act.
+        length: That of the line.
+        ramp: The course of the reference momentum, if the line has a RAMPP.
         position: The s of the entrance.
         delay: The time that the reference takes to get there, times c.
         pages: The tables that have been read.
         shared: The tables of kick maps, each with its name.
+        draws: How often random multipoles have been drawn for each name.
     """
 
     source: Source
     reference: Reference | None
     has_charge: bool
+    length: float = 0.0
+    ramp: "Ramp | None" = None
     position: float = 0.0
     delay: float = 0.0
     pages: dict[tuple[Path, int], list[Page]] = field(default_factory=dict)
     shared: dict[object, tuple[str, Description]] = field(default_factory=dict)
+    draws: Counter[str] = field(default_factory=Counter)
 
 
 class Settings:
@@ -60,6 +70,9 @@ class Settings:
         tables: The files that it has read, by parameter.
         stand_in: An element with the same map and no file, which a comparison gives to elegant.
         lateness: For a cavity, the time by which the beam follows the reference, times c.
+        fiducial: For a kicker or a deflector, the time at which the beam first meets its field.
+        depends_on_place: Set if each of its places needs a description of its own.
+        is_random: Set if we have drawn some of its strengths.
     """
 
     def __init__(
@@ -76,7 +89,8 @@ class Settings:
         self.remarks: list[str] = []
         self.tables: dict[str, list[Page]] = {}
         self.stand_in: Settings | None = None
-        self.lateness = 0.0
+        self.lateness = self.fiducial = 0.0
+        self.depends_on_place = self.is_random = False
         self._known = parameters_of(self.kind)
         self._read: set[str] = set()
         self._refused: list[str] = []
@@ -146,12 +160,18 @@ class Settings:
 
     def rigidity(self) -> float:
         """Return the magnitude of the reference's rigidity, in T m."""
+        if self.surroundings.ramp is not None:
+            self.refuse("a field in tesla, and a RAMPP in the line")
         return self.reference().p0c / (abs(self.reference().q0) * SPEED_OF_LIGHT)
 
-    def pages(self, name: str, most: int) -> list[Page]:
-        """Return the first pages of the SDDS file that a parameter names."""
+    def period(self) -> float:
+        """Return the time that the reference takes for the line, at its speed here."""
+        return self.surroundings.length / (self.reference().beta0 * SPEED_OF_LIGHT)
+
+    def pages(self, name: str, most: int, file: str = "") -> list[Page]:
+        """Return the first pages of the SDDS file that a parameter names, as `file`."""
         source, known = self.surroundings.source, self.surroundings.pages
-        path = source.find(self.text(name), self.definition.place)
+        path = source.find(file or self.text(name), self.definition.place)
         if (path, most) not in known:
             known[path, most] = list(itertools.islice(read_pages(path, source.read(path)), most))
         self.tables[name] = known[path, most]

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from .._common._document import Description
 from ._magnets import slices_by_either_name
-from ._multipole_files import Strengths, add_from_file, ignore_idle_random_errors, systematic_factor
+from ._multipole_files import Strengths, add_body_errors, add_from_file, factor_on
 from ._probe import correction, orbit_behind
 from ._rotations import S, X, Y, angles_of, turn, turned_axes
 from ._segments import INTEGRALS, Segment, read_configuration, reversed_integrals
@@ -94,17 +94,16 @@ def _multipoles(settings: Settings, chord: float) -> Description:
     if order not in (0, 1, 2):
         raise settings.error(f"REFERENCE_ORDER is {order:g}, but must be 0, 1 or 2")
     main = settings[f"K{order}"] if order else settings["ANGLE"] / settings["L"]
-    main *= systematic_factor(settings)
     # elegant rolls a bend with a negative angle over, and then negates the odd orders.
     main *= -1 if settings["ANGLE"] < 0 and order == 1 else 1
-    add_from_file(settings, "SYSTEMATIC_MULTIPOLES", body, order, main)
+    add_body_errors(settings, body, order, main)
+    main *= factor_on(settings, "SYSTEMATIC_MULTIPOLES")
     settings.ignore("EDGE_MULTIPOLES")
     for end, side in zip(_ENDS, "21" if settings.is_reflected else "12", strict=True):
         edge, own = Strengths(), f"EDGE{side}_MULTIPOLES"
         name = own if settings.text(own) else "EDGE_MULTIPOLES"
         add_from_file(settings, name, edge, order, main * chord)
         described |= edge.described(f"edge_{end}_knl", f"edge_{end}_ksl")
-    ignore_idle_random_errors(settings)
     settings.is_approximate |= bool(settings.tables)  # elegant's fit does not scale them.
     return described | body.described("kn", "ks")
 

@@ -238,12 +238,23 @@ def _kicker(node: Node, machine: Machine) -> list[Part]:
     return [Part(kicker), *_sinusoidal_kicks(node)]
 
 
+def _yaw_of_solenoid(node: Node) -> Description:
+    """Return the turn by xtilt, about the point that lies rot_start before the entrance."""
+    angle, start = node["xtilt"], node["rot_start"]
+    if not can_be_set(angle):
+        return {}
+    if (any(node.misalignment) or node.is_reversed) and not node.is_off():
+        node.refuse("xtilt, and a misalignment or bv=-1")
+    return {"rot_y_rad": angle, "rot_shift_anchor": -start}
+
+
 def _solenoid(node: Node, machine: Machine) -> list[Part]:
     length, ks, ksi = node.length, node["ks"], node["ksi"]
     _ignore_dipole_fringe(node)
     strengths = _further_strengths(node)
     if length:
         solenoid = {"__class__": "UniformSolenoid", "length": length, **_CONVERGED}
+        solenoid |= _yaw_of_solenoid(node)
         return [Part(solenoid | {"ks": first_set(ks, ksi / length)} | strengths)]
     if not can_be_set(ksi):
         return _thin(strengths, "") or free_space(node, machine)

@@ -20,7 +20,7 @@ def _placed(part: Part, tilt: float, misalignment: Misalignment) -> dict[str, De
         return {part.suffix: body}
     body = body | {"rot_s_rad": body.get("rot_s_rad", 0.0) + tilt}
     if not (any(misalignment) and can_be_set(body.get("hxl"))):
-        return {part.suffix: body | misalignment.attributes()}
+        return {part.suffix: misalignment.attributes() | body}
     # A Multipole's own attributes would turn the design orbit along with its field.
     back = misalignment.undone_after_thin_bend(body["hxl"], body["rot_s_rad"])
     suffixes = (":shift", ":turn", "", ":shift_back", ":turn_back")

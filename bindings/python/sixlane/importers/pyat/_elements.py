@@ -95,10 +95,24 @@ def _cavity(element: Any, method: str, surroundings: Surroundings) -> Descriptio
 
 
 def _is_idle_cavity(element: Any) -> bool:
-    """Return whether it is a cavity that is off, and so a drift."""
-    is_thin = element.PassMethod == "IdentityPass" and length_of(element) == 0
     is_cavity = isinstance(element, import_pyat().RFCavity)
-    return is_cavity and (is_thin or element.PassMethod == "DriftPass")
+    return is_cavity and element.PassMethod in ("IdentityPass", "DriftPass")
+
+
+def skips_its_length(element: Any) -> bool:
+    """Return whether it is a cavity that is off, and that has a length but is no drift."""
+    is_identity = element.PassMethod == "IdentityPass"
+    return is_identity and _is_idle_cavity(element) and length_of(element) != 0
+
+
+def _idle_cavity(element: Any, surroundings: Surroundings) -> Description:
+    cavity = _cavity(element, "RFCavityPass", surroundings) | {"active": False}
+    cavity |= read(element, str(element.PassMethod))
+    if skips_its_length(element):  # Ours is a drift, and its R2 acts only while it is off.
+        back = np.eye(6)
+        back[0, 1] = back[2, 3] = -length_of(element)
+        cavity["R2"] = np.reshape(cavity.get("R2", np.eye(6)), (6, 6)) @ back
+    return cavity
 
 
 def _rectangle(element: Any) -> Description:
@@ -288,8 +302,7 @@ def describe(element: Any, surroundings: Surroundings, refusals: Refusals) -> De
         if method in _LUMPS:
             return _LUMPS[method](element)
         if _is_idle_cavity(element):
-            cavity = _cavity(element, "RFCavityPass", surroundings)
-            return cavity | read(element, method) | {"active": False}
+            return _idle_cavity(element, surroundings)
         if method in attributes_by_method():
             return _magnet(element, method, refusals)
         if method in _RADIATING:

@@ -11,7 +11,14 @@ from ..._lattice._elements import Elements
 from .._common._document import Description, Refusals, build_line, describe_reference
 from .._common._importer import ReferenceOptions
 from . import _speeds
-from ._elements import Surroundings, describe, radiates, radiates_wrongly, wiggles_wrongly
+from ._elements import (
+    Surroundings,
+    describe,
+    radiates,
+    radiates_wrongly,
+    skips_its_length,
+    wiggles_wrongly,
+)
 from ._insertion_devices import name_tables
 
 _MOST_PLACES = 10**7  # The C library's limit.
@@ -47,6 +54,15 @@ def _names(ring: Any) -> list[str]:
             name = f"{family}:{counts[family]}"
         names[key] = name
     return [names[id(element)] for element in ring]
+
+
+def _warn_of_skipped_lengths(ring: Any, origin: str) -> None:
+    if names := {str(each.FamName): None for each in ring if skips_its_length(each)}:
+        warnings.warn(
+            f"{origin}: these cavities have a Length and IdentityPass; while they are off, they "
+            f"are drifts that their R2 undoes to the first order: {', '.join(names)}",
+            stacklevel=4,
+        )
 
 
 def _warn_of_pooled_moments(ring: Any, origin: str) -> None:
@@ -103,6 +119,7 @@ def import_lattice(
     name_tables(elements)
     line = build_line(origin, describe_reference(reference), elements, names * periods)
     _warn_of_pooled_moments(ring, origin)
+    _warn_of_skipped_lengths(ring, origin)
     line.radiation = any(map(radiates, ring))
     line.speed_of_light = at_light
     if at_light and speed_of_light is None and reference is not None:
