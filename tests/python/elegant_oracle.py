@@ -148,7 +148,7 @@ def write_tables(folder):
     outline = 1e-3 * np.array([[-1.5, 1.8, 1, 0.2, -1, -1.5], [-1, -1.4, 1.5, 0.4, 1.2, -1]])
     pages = [
         Page(folder / name, {}, dict(zip("uv", points, strict=True)), {"u": "m", "v": "m"})
-        for name, points in (("outline.sdds", outline), ("outlines.sdds", -outline))
+        for name, points in (("contour.sdds", outline), ("contours.sdds", -outline))
     ]
     write_page(pages[0])
     write_page(*pages[::-1])

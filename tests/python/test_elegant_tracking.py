@@ -446,7 +446,7 @@ def test_a_matrix_of_the_first_order_has_no_other_terms(element, tmp_path):
     assert difference(track_here(load(tmp_path, text), start), theirs) < whole / 200
 
 
-CONTOUR = 'APCONTOUR,FILENAME="outline.sdds",XCOLUMN=u,YCOLUMN=v,RESOLUTION=1e-6'
+CONTOUR = 'APCONTOUR,FILENAME="contour.sdds",XCOLUMN="u",YCOLUMN="v",RESOLUTION=1e-6'
 
 
 @pytest.mark.parametrize(
@@ -454,7 +454,7 @@ CONTOUR = 'APCONTOUR,FILENAME="outline.sdds",XCOLUMN=u,YCOLUMN=v,RESOLUTION=1e-6
     [
         ("L=1,TILT=0.3,DX=2e-4", "A"),
         ("INVERT=1,XFACTOR=-1", "A"),
-        ('FILENAME="outlines.sdds"', "A"),
+        ('FILENAME="contours.sdds"', "A"),
         ("STICKY=1", "A,D,D,C,D"),
         ("STICKY=1,HOLD_OFF=1", "A,D,C,D"),
     ],
@@ -474,7 +474,8 @@ def test_random_multipoles_have_elegants_spread(tmp_path):
     with pytest.warns(UserWarning, match="drawn once"):
         line, again = (load(tmp_path, f"E: {magnet}\nL: LINE=({count}*E)") for _ in range(2))
     assert [list(each.knl) for each in line] == [list(each.knl) for each in again]
-    alone = (sl.Elements([each.copy()], reference=REFERENCE) for each in line)
+    copies = (sl.Multipole(knl=each.knl, ksl=each.ksl) for each in line)
+    alone = (sl.Elements([each], reference=REFERENCE) for each in copies)
     ours = np.array([track_here(each, start) for each in alone])
     theirs = track_there(tmp_path, [magnet] * count, start, [1e-3] * count)
     assert ours.std(axis=0)[[1, 3]] == pytest.approx(theirs.std(axis=0)[[1, 3]], rel=0.2)

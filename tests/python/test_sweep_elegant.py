@@ -56,11 +56,11 @@ BASES = {
     "RFCA": ("VOLT=1e6,PHASE=150", 1e-9),
     "RFCW": ("L=0.3,CELL_LENGTH=0.1,VOLT=1e6,PHASE=150,N_KICKS=1", 1e-7),
     "RAMPRF": ('L=0.3,VOLT=1e6,PHASE=150,VOLT_WAVEFORM="waves.sdds=t+rise"', 1e-9),
-    "MODRF": ("VOLT=1e6,PHASE=150,AMMAG=0.1,AMPHASE=30,PMMAG=3,PMPHASE=50", 1e-7),
+    "MODRF": ("START_TIME=-1e-9,VOLT=1e6,PHASE=150,AMMAG=0.1,AMPHASE=30,PMMAG=3,PMPHASE=50", 1e-7),
     "RFDF": ("L=0.05,VOLTAGE=1e4,PHASE=70", 1e-5),
     "BUMPER": ('L=0.5,ANGLE=1e-4,WAVEFORM="waves.sdds=t+pulse"', 2e-5),
     "MBUMPER": ('L=0.5,STRENGTH=0.1,ORDER=1,WAVEFORM="waves.sdds=t+pulse"', 2e-5),
-    "APCONTOUR": ('FILENAME="outline.sdds",XCOLUMN=u,YCOLUMN=v,RESOLUTION=1e-6', 1e-9),
+    "APCONTOUR": ('FILENAME="contour.sdds",XCOLUMN="u",YCOLUMN="v",RESOLUTION=1e-6', 1e-9),
     "RCOL": ("X_MAX=1.5e-3,Y_MAX=1e-3", 1e-9),
     "ECOL": ("X_MAX=1.5e-3,Y_MAX=1e-3", 1e-9),
     "SCRAPER": ('POSITION=5e-4,INSERT_FROM="+x"', 1e-9),
@@ -111,6 +111,7 @@ LEFT_OUT = {
     "LGBEND": "USE_RAD_DIST",
     "CSBEND": "USE_RAD_DIST",
     "CSRCSBEND": "CSR IGF",
+    "DQCOR": "HCALIBRATION VCALIBRATION",  # elegant applies each twice.
     "RFCW": "LSC",
     "TAPERAPE": "ASTART AEND BSTART BEND XEXPONENT YEXPONENT",  # Its wall is no ellipse.
     "CWIGGLER": "BX_MAX BY_MAX SINUSOIDAL DX DY DZ",  # It does not undo a shift at the exit.
@@ -144,7 +145,7 @@ def test_our_dictionary_is_elegants(dictionary):
 
 def changes_of(kind, names):
     """Yield each parameter with another value. Most strings name outputs, and are left alone."""
-    base = dict(setting.split("=") for setting in BASES[kind][0].split(","))
+    base = dict(setting.split("=", 1) for setting in BASES[kind][0].split(","))
     for name in names:
         default, is_integer = parameters_of(kind)[name]
         chosen = (value for pattern, value in VALUES.items() if re.fullmatch(pattern, name))

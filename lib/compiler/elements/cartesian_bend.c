@@ -203,7 +203,7 @@ static int32_t check(const struct bend *bend) {
 }
 
 /* Shapes a bend, and moves its offsets to where the fitted orbit has them. */
-static int32_t settle(struct bend *bend, const struct sxl_element *element, double *unknowns,
+static int32_t adjust(struct bend *bend, const struct sxl_element *element, double *unknowns,
                       double *path) {
   shape(bend, element);
   SXL_TRY(check(bend));
@@ -226,7 +226,7 @@ int32_t sxl_fitted_offsets(const struct sxl_element *element, double offsets[2])
   struct bend bend;
   double unknowns[UNKNOWNS] = {0.0, 0.0};
   double path = 0.0;
-  SXL_TRY(settle(&bend, element, unknowns, &path));
+  SXL_TRY(adjust(&bend, element, unknowns, &path));
   offsets[SIDE_ENTRY] = bend.offset[SIDE_ENTRY];
   offsets[SIDE_EXIT] = bend.offset[SIDE_EXIT];
   return SXL_OK;
@@ -241,7 +241,7 @@ int32_t sxl_lower_cartesian_bend(struct sxl_emitter *out, const struct sxl_eleme
   struct bend bend;
   double unknowns[UNKNOWNS] = {0.0, 0.0};
   double path = 0.0;
-  SXL_TRY(settle(&bend, element, unknowns, &path));
+  SXL_TRY(adjust(&bend, element, unknowns, &path));
   power(&bend, unknowns[STRENGTH],
         (struct errors){sxl_number(element, ATTR_FIELD_ERROR),
                         sxl_number(element, ATTR_DIPOLE_ERROR),

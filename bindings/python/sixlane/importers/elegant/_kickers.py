@@ -11,12 +11,12 @@ from ._multipole_files import HIGHEST_ORDER
 from ._settings import Parts, Settings, alignment, drift
 from ._waveforms import Reals, Waveform, drive, on_turns, read_waveform
 
-_LARGEST_STEP = 1e-4  # From one sample to the next, as a share of the waveform's peak.
+_LARGEST_STEP = 4e-5  # From one sample to the next, as a share of the waveform's peak.
 _MOST_SAMPLES = 2**16
 _MOST_TURNS = 1_000_000
 _FOR_EVER = 10**15  # Samples.
 _GAUSS = (0.5 - math.sqrt(3) / 6, 0.5 + math.sqrt(3) / 6)
-_FOCUSING_STEP = 0.1  # The phase advance for which two kicks stand in for a quadrupole.
+_FOCUSING_STEP = 0.05  # The phase advance for which two kicks stand in for a quadrupole.
 _MOST_STEPS = 8
 _MOST_KICKS = 1001
 _KICKS_A_WAVELENGTH, _KICKS_IF_SHORT, _KICKS_OF_TRAVELLING_WAVE = 100, 11, 51
@@ -75,7 +75,7 @@ def _places(length: float, knl: list[float]) -> list[float]:
     """Return where the kicks stand. One is enough for a uniform field."""
     if not (length and any(knl[1:])):
         return [length / 2]
-    steps = min(max(math.ceil(math.sqrt(abs(knl[1] * length)) / _FOCUSING_STEP), 1), _MOST_STEPS)
+    steps = min(max(math.ceil(math.sqrt(abs(knl[1] * length)) / _FOCUSING_STEP), 2), _MOST_STEPS)
     return [length * (step + share) / steps for step in range(steps) for share in _GAUSS]
 
 

@@ -80,6 +80,8 @@ class ElegantPeer(Peer):
         if acting & {"CCBEND", "LGBEND"}:
             self.name += ", and the whole path behind its straight dipoles"
             self.tolerance = max(self.tolerance, 1e-6)  # That path is added to the second order.
+        if acting & {"BUMPER", "MBUMPER"}:
+            self.tolerance = 1e-4  # Our waveform is constant within each of its samples.
         if "WIGGLER" in acting:
             self.tolerance = 1e-3  # elegant's matrix has the same focusing for every momentum.
         if radiates:

@@ -82,6 +82,9 @@ def modulated_cavity(settings: Settings, timing: Timing) -> Parts:
     settings.ignore("RECORD")
     settings.is_approximate = True
     start = -settings["L"] / (2 * settings.reference().beta0 * SPEED_OF_LIGHT)
+    if settings["START_TIME"] > 0:
+        settings.refuse("START_TIME")
+    start -= settings["START_TIME"]
     drives, first = Parts(), {}
     for stem, attribute, mode in (("AM", "voltage", "relative"), ("PM", "lag", "add")):
         size, offset, frequency = (settings[stem + name] for name in ("MAG", "OFFSET", "FREQ"))
