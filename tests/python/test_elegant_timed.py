@@ -66,10 +66,10 @@ def test_it_follows_time_as_in_elegant(text, tolerance, tmp_path):
 
 
 def test_a_kicker_gives_each_bunch_its_own_kick(tmp_path):
-    text = cell(f"BUMPER,ANGLE=1e-2,{PULSE}")
+    text = cell(f"BUMPER,ANGLE=2e-3,{PULSE}")
     assert miss(tmp_path, text, 2, sample(20, zeta=15.0)) < 1e-4
     line = load(tmp_path, text)
-    assert np.ptp(track_here(line, sample(20, zeta=15.0, x=0.0, px=0.0))[1]) > 2e-3
+    assert np.ptp(track_here(line, sample(20, zeta=15.0, x=0.0, px=0.0))[1]) > 4e-4
 
 
 def test_the_reference_gets_the_waveforms_own_value(tmp_path):

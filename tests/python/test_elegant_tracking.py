@@ -477,7 +477,10 @@ def test_random_multipoles_have_elegants_spread(tmp_path):
     copies = (sl.Multipole(knl=each.knl, ksl=each.ksl) for each in line)
     alone = (sl.Elements([each], reference=REFERENCE) for each in copies)
     ours = np.array([track_here(each, start) for each in alone])
-    theirs = track_there(tmp_path, [magnet] * count, start, [1e-3] * count)
+    # elegant's generator starts afresh for each lattice, so faint magnets use up some of it.
+    faint = magnet.replace("L=1e-3,K1=20", "L=1e-12,K1=1e-9")
+    texts = [f"E: {magnet}\nF: {faint}\nL: LINE=({1 + i}*F,E)" for i in range(count)]
+    theirs = track_there(tmp_path, texts, start, [1e-3] * count)
     assert ours.std(axis=0)[[1, 3]] == pytest.approx(theirs.std(axis=0)[[1, 3]], rel=0.2)
     # A Gaussian that is cut at two sigmas has the spread 0.88.
     errors = np.array([each.knl[3] for each in line]) / (0.5 * 2e-2 * 20e-3 * 6 / 0.01**2)

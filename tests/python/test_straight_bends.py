@@ -25,6 +25,7 @@ from elegant_oracle import (
     write_configuration,
     write_tables,
 )
+from sixlane.importers.elegant._sdds import Page, write_page
 
 PLAIN = "CCBEND,L=1,ANGLE=0.1,K1=0.5,K2=5,N_SLICES=6"
 SOFT = f"{PLAIN},FRINGEMODEL=1," + ",".join(
@@ -287,3 +288,18 @@ def test_a_fringe_without_i1_keeps_its_focusing(tmp_path):
     with pytest.warns(UserWarning, match="I1 is 0"):
         line = load(tmp_path, "CCBEND,L=1,ANGLE=0.1,FRINGEMODEL=1")
     assert jacobian(line, np.zeros(6))[3, 2] == pytest.approx(-0.2 * np.tan(0.05), rel=0.01)
+
+
+@pytest.mark.parametrize("members", ["E", "-E"])
+def test_a_chamber_stops_the_particles_that_it_does_in_elegant(members, tmp_path):
+    write_tables(tmp_path)
+    chamber = {"z": [0, 1.4], "xHalfAperture": [5e-3, 4e-3], "yHalfAperture": [3e-3, 1e-3]}
+    chamber |= {"xCenter": [0, 2e-3], "yCenter": [0, 2e-4]}
+    write_page(Page(tmp_path / "chamber.sdds", {}, chamber, dict.fromkeys(chamber, "m")))
+    text = f'E: {SEGMENTED},APERTURE_DATA="chamber.sdds",N_SLICES=100\nL: LINE=({members})'
+    line, start = load(tmp_path, text), sample(400, x=4e-3)
+    (theirs,) = track_there(tmp_path, [text], start, [length_of(line)])
+    ours, theirs = np.isnan(track_here(line, start)[0]), np.isnan(theirs[0])
+    assert 100 < theirs.sum() < 350
+    # elegant also tests between the faces.
+    assert (ours != theirs).sum() <= 4

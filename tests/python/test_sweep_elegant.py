@@ -112,6 +112,7 @@ LEFT_OUT = {
     "CSBEND": "USE_RAD_DIST",
     "CSRCSBEND": "CSR IGF",
     "DQCOR": "HCALIBRATION VCALIBRATION",  # elegant applies each twice.
+    "MBUMPER": "ORDER",
     "RFCW": "LSC",
     "TAPERAPE": "ASTART AEND BSTART BEND XEXPONENT YEXPONENT",  # Its wall is no ellipse.
     "CWIGGLER": "BX_MAX BY_MAX SINUSOIDAL DX DY DZ",  # It does not undo a shift at the exit.

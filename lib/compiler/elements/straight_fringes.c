@@ -14,7 +14,7 @@ static const struct end {
                            ATTR_EDGE_EXIT_INTEGRALS, ATTR_EDGE_EXIT_NEIGHBOUR}};
 
 bool sxl_is_odd_integral(int64_t index) {
-  return index == K0 || index == I1 || index == K5;
+  return index == K0 || index == I1 || index == K4 || index == K5;
 }
 
 int32_t sxl_check_straight_fringes(const struct sxl_element *element) {

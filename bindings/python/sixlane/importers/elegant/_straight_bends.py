@@ -16,6 +16,8 @@ from ._settings import Parts, Settings, drift, radiation, without_zeros
 _ENDS = ("entry", "exit")
 _STRENGTHS = [f"K{order}" for order in range(1, 9)]
 _PATH, _ORBIT = 1, 2  # The bits of REFERENCE_CORRECTION.
+_WALL_COLUMNS = ("Center", "HalfAperture")
+_SAME_PLACE = 1e-9  # In metres.
 _PROBE_STEP, _CLOSED, _MOST_ITERATIONS = 1e-6, 1e-14, 12
 
 
@@ -205,6 +207,38 @@ def _fit_ends(settings: Settings, segments: list[Segment]) -> NDArray[np.float64
     raise settings.error("no strengths of its outer segments bring the orbit onto the axis")
 
 
+def _wall(settings: Settings, depth: float, offset: float, heading: float) -> Description | None:
+    """Return the rectangle of APERTURE_DATA at a face, as the orbit sees it."""
+    page = settings.table("APERTURE_DATA")
+    places = page.column("z")
+    if len(places) < 2 or not (np.diff(places) >= 0).all():
+        raise settings.error(f"{page.path} needs two or more rows, with rising z")
+    if not places[0] - _SAME_PLACE <= depth <= places[-1] + _SAME_PLACE:
+        return None
+    wall: Description = {"__class__": "LimitRect"}
+    for u, origin, scale in (("x", offset, math.cos(heading)), ("y", 0.0, 1.0)):
+        centre, half = (np.interp(depth, places, page.column(u + name)) for name in _WALL_COLUMNS)
+        wall[f"min_{u}"] = float(centre - half - origin) * scale
+        wall[f"max_{u}"] = float(centre + half - origin) * scale
+    return wall
+
+
+def _with_walls(settings: Settings, parts: Parts, segments: list[Segment], before: float) -> Parts:
+    """Put the chamber of APERTURE_DATA at each face of the segments."""
+    if settings["TILT"] or any(each.angle < 0 for each in segments):
+        settings.refuse("APERTURE_DATA, and a TILT or a negative angle")
+    depths = np.cumsum([0, *(each.depth for each in segments)]).tolist()
+    faces = [(each.offsets[0], each.headings[0]) for each in segments]
+    faces.append((segments[-1].offsets[1], segments[-1].headings[1]))
+    bodies, walled = list(parts.items()), Parts()
+    for index, (depth, (offset, heading)) in enumerate(zip(depths, faces, strict=True)):
+        if wall := _wall(settings, depth + before * math.cos(faces[0][1]), offset, heading):
+            place = offset, depth - depths[-1] / 2
+            walled[f":wall{index + 1}"] = wall | _alignment(settings, 1.0, heading, place)
+        walled |= bodies[index : index + 1]
+    return walled
+
+
 def segmented_bend(settings: Settings) -> Parts:
     """Describe an LGBEND."""
     configuration = read_configuration(settings)
@@ -223,6 +257,8 @@ def segmented_bend(settings: Settings) -> Parts:
         entrance = each.offsets[0], position
         part.update(_alignment(settings, segments[0].angle, each.headings[0], entrance))
         position += each.depth
+    if settings.text("APERTURE_DATA"):
+        parts = _with_walls(settings, parts, segments, before)
     parts = ({":entry": drift(before)} if before else {}) | parts
     return parts | ({":exit": drift(behind)} if behind else {})
 
