@@ -256,8 +256,9 @@ static int32_t exchange_arrays(struct sxl_derived_line *derived, struct sxl_elem
 static int32_t reverse_offsets(struct sxl_derived_line *derived, struct sxl_element *element) {
   const struct sxl_part entry = {ATTR_ENTRY_OFFSET, 0};
   const struct sxl_part leaving = {ATTR_EXIT_OFFSET, 0};
-  double fitted[2];
-  SXL_TRY(sxl_fitted_offsets(element, fitted));
+  struct sxl_fitted_orbit orbit;
+  SXL_TRY(sxl_fit_orbit(element, 1.0, &orbit));
+  const double *fitted = orbit.offsets;
   const int fit = sxl_choice(element, ATTR_FIT_OFFSET);
   if (fit == FIT_SAGITTA) {
     if (fabs(fitted[SIDE_ENTRY] - fitted[SIDE_EXIT]) < SAME_OFFSET) {
@@ -267,8 +268,8 @@ static int32_t reverse_offsets(struct sxl_derived_line *derived, struct sxl_elem
   }
   const double at_entry = fitted[SIDE_ENTRY] - sxl_number(element, entry.id);
   const double at_exit = fitted[SIDE_EXIT] - sxl_number(element, leaving.id);
-  SXL_TRY(sxl_note_derived(derived, (struct sxl_change){element, leaving, entry, 1.0, at_entry}));
-  return sxl_note_derived(derived, (struct sxl_change){element, entry, leaving, 1.0, at_exit});
+  SXL_TRY(sxl_note_derived(derived, (struct sxl_change){element, leaving, entry, 1.0, at_exit}));
+  return sxl_note_derived(derived, (struct sxl_change){element, entry, leaving, 1.0, at_entry});
 }
 
 static int32_t reverse_straight_poles(struct sxl_derived_line *derived,

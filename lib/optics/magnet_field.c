@@ -1,6 +1,7 @@
 #include "optics/magnet_field.h"
 
 #include "compiler/elements/body_split.h"
+#include "compiler/elements/cartesian_bend.h"
 #include "compiler/elements/edges.h"
 #include "compiler/elements/magnet_fields.h"
 #include "compiler/elements/misalignment.h"
@@ -92,6 +93,18 @@ static void read_magnet(struct sxl_magnet_field *field, const struct sxl_element
   }
 }
 
+/* In the frame of its body, the faces are square to the axis. */
+static int32_t read_straight_body(struct sxl_magnet_field *field, const struct sxl_element *element,
+                                  double taper) {
+  struct sxl_strengths body;
+  SXL_TRY(sxl_straight_body(element, taper, &body, &field->length));
+  if (field->length != 0.0) {
+    sxl_add_strengths(&field->strengths, (struct sxl_array){body.normal, body.terms},
+                      (struct sxl_array){body.skew, body.terms}, 1.0 / field->length);
+  }
+  return SXL_OK;
+}
+
 int32_t sxl_find_magnet_field(const sxl_elements *line, const struct sxl_element *element,
                               struct sxl_magnet_field *field) {
   field->strengths.terms = 0;
@@ -104,6 +117,8 @@ int32_t sxl_find_magnet_field(const sxl_elements *line, const struct sxl_element
   const enum sxl_type_id type = element->type->id;
   if (type == TYPE_ATElement) {
     read_at_element(field, element, taper);
+  } else if (type == TYPE_CartesianBend) {
+    SXL_TRY(read_straight_body(field, element, taper));
   } else if (type == TYPE_DipoleEdge &&
              sxl_choice(element, ATTR_DIPOLE_EDGE_MODEL) != EDGE_SUPPRESSED) {
     sxl_add_strength(&field->strengths, 0, taper * sxl_number(element, ATTR_EDGE_K), 0.0);

@@ -3,6 +3,7 @@
 #include "optics/parts.h"
 
 #include "base/memory.h"
+#include "compiler/elements/cartesian_bend.h"
 #include "lattice/at_attributes.h"
 #include "lattice/geometry.h"
 #include "lattice/parents.h"
@@ -86,8 +87,8 @@ static int32_t shorten(struct sxl_element *copy, double fraction) {
       ATTR_ANGLE,    ATTR_KNL,           ATTR_KSL,        ATTR_EX_L,      ATTR_EY_L,  ATTR_WEIGHT,
       ATTR_AT_ANGLE, ATTR_AT_KICK_ANGLE, ATTR_AT_VOLTAGE, ATTR_AT_REF_DZ, ATTR_LENGTH};
   static const enum sxl_attribute_id at_exit[] = {
-      ATTR_EDGE_EXIT_ACTIVE,    ATTR_AT_EXIT_ANGLE, ATTR_AT_EXIT_BEND_FRINGE,
-      ATTR_AT_EXIT_QUAD_FRINGE, ATTR_AT_EXIT_FINT,  ATTR_AT_H2};
+      ATTR_EDGE_EXIT_ACTIVE, ATTR_AT_EXIT_ANGLE, ATTR_AT_EXIT_BEND_FRINGE, ATTR_AT_EXIT_QUAD_FRINGE,
+      ATTR_AT_EXIT_FINT,     ATTR_AT_H2,         ATTR_EDGE_EXIT_KNL,       ATTR_EDGE_EXIT_KSL};
   for (int64_t i = 0; i < SXL_COUNT_OF(integrated); ++i) {
     SXL_TRY(scale(copy, integrated[i], fraction));
   }
@@ -116,6 +117,42 @@ static int32_t append_shortened(sxl_elements *line, const struct sxl_element *el
   return append(line, copy);
 }
 
+/* A fit of the part alone would find another magnet, so it takes what the whole one's has found. It
+ * ends in the frame of the body, or else in that of the fitted orbit. */
+static int32_t append_straight_part(const struct sxl_parts *parts, const struct sxl_element *bend,
+                                    double fraction) {
+  static const enum sxl_attribute_id kept[] = {
+      ATTR_K1, ATTR_K2, ATTR_DESIGN_KN, ATTR_DESIGN_KS, ATTR_EDGE_ENTRY_KNL, ATTR_EDGE_ENTRY_KSL};
+  struct sxl_fitted_orbit orbit;
+  SXL_TRY(sxl_fit_orbit(bend, fraction, &orbit));
+  struct sxl_element *copy = NULL;
+  SXL_TRY(copy_of(parts->line, bend, &copy));
+  SXL_TRY(shorten(copy, fraction));
+  const double half = 0.5 * sxl_number(bend, ATTR_ANGLE);
+  const bool follows = !parts->keeps_straight_frames;
+  const double heading = follows ? sxl_atan2(orbit.sine, sqrt(1.0 - orbit.sine * orbit.sine)) : 0.0;
+  const struct {
+    enum sxl_attribute_id id;
+    double value;
+  } values[] = {
+      {ATTR_FIT_STRENGTH, 0.0},
+      {ATTR_FIT_OFFSET, FIT_NONE},
+      {ATTR_FIELD_ERROR, sxl_number(bend, ATTR_FIELD_ERROR) + orbit.change},
+      {ATTR_BODY_LENGTH, fraction * orbit.depth},
+      {ATTR_ENTRY_OFFSET, orbit.offsets[SIDE_ENTRY]},
+      {ATTR_EXIT_OFFSET, follows ? orbit.x : 0.0},
+      {ATTR_ENTRY_INCIDENCE, sxl_number(bend, ATTR_ENTRY_INCIDENCE) + (1.0 - fraction) * half},
+      {ATTR_EXIT_INCIDENCE, -heading - fraction * half}};
+  for (int64_t i = 0; i < SXL_COUNT_OF(values); ++i) {
+    SXL_TRY(sxl_element_set_number(copy, values[i].id, values[i].value));
+  }
+  const bool keeps = sxl_number(bend, ATTR_FIT_KEEPS_MULTIPOLES) != 0.0;
+  for (int64_t i = 0; keeps && i < SXL_COUNT_OF(kept); ++i) {
+    SXL_TRY(scale(copy, kept[i], 1.0 / (1.0 + orbit.change)));
+  }
+  return append(parts->line, copy);
+}
+
 /* A wiggler has only whole periods, so a drift stands for the rest of one. */
 static int32_t append_periods(sxl_elements *line, const struct sxl_element *wiggler,
                               double fraction) {
@@ -141,6 +178,8 @@ static int32_t append_part(const struct sxl_parts *parts, const struct sxl_eleme
   case TYPE_LineSegmentMap:
   case TYPE_SplineBoris:
     return SXL_OK;
+  case TYPE_CartesianBend:
+    return append_straight_part(parts, element, fraction);
   case TYPE_Wiggler:
     return append_periods(parts->line, element, fraction);
   default:

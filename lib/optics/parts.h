@@ -15,7 +15,7 @@ struct sxl_part {
 struct sxl_parts {
   const struct sxl_passage *passage;
   const struct sxl_rows *rows;
-  bool keeps_straight_frames; /* An RBend with a straight body is seen in that body's frame. */
+  bool keeps_straight_frames; /* A bend with a straight body is seen in that body's frame. */
 
   struct sxl_part *items;
   int64_t count, capacity;

@@ -419,7 +419,8 @@ def test_another_reference_leaves_a_beam_radiating(tmp_path):
 @pytest.mark.parametrize("start", [0, -0.5, 0.7])
 def test_a_solenoid_is_turned_by_xtilt(madx, start):
     line = build(madx, f"solenoid, l=1, ks=0.4, xtilt=1e-4, rot_start={start}")
-    assert_matches_twiss(madx, line)
+    # TWISS leaves out the products of the angle and the coordinates. The angle gives 1e-5.
+    assert_matches_twiss(madx, line, orbit_limit=2e-8, matrix_limit=2e-4)
 
 
 def test_one_error_names_all_that_is_unsupported(madx):

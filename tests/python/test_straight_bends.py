@@ -230,10 +230,7 @@ def ring(folder, radiates):
 
 def test_a_ring_radiates_as_one_of_sector_bends_with_the_same_faces():
     def equilibrium(bend):
-        cell = [sl.Quadrupole(length=0.3, k1=1.2), sl.Drift(length=1), bend]
-        cell += [sl.Quadrupole(length=0.3, k1=-1), sl.Drift(length=1)]
-        cavity = sl.Cavity(voltage=1e6, harmonic=100, lag=180)
-        line = sl.Elements([*cell * 48, cavity], reference=REFERENCE)
+        line = lattice_of(bend)
         line.configure_radiation("mean")
         optics = line.twiss("6d")
         return optics.energy_loss, optics.partition_number_x, optics.eq_gemitt_x
@@ -303,3 +300,39 @@ def test_a_chamber_stops_the_particles_that_it_does_in_elegant(members, tmp_path
     assert 100 < theirs.sum() < 350
     # elegant also tests between the faces.
     assert (ours != theirs).sum() <= 4
+
+
+def lattice_of(bend):
+    cell = [sl.Quadrupole(length=0.3, k1=1.2), sl.Drift(length=1), bend]
+    cell += [sl.Quadrupole(length=0.3, k1=-1), sl.Drift(length=1)]
+    cavity = sl.Cavity(voltage=1e6, harmonic=100, lag=180)
+    return sl.Elements([*cell * 48, cavity], reference=REFERENCE)
+
+
+@pytest.mark.parametrize("more", [{}, {"k2": 1}, {"entry_incidence": 0.02, "exit_incidence": -0.02}])
+def test_the_radiation_integrals_give_the_equilibrium_of_tracking(more):
+    line = lattice_of(sl.CartesianBend(length=2, angle=np.pi / 24, k1=-0.02, **more))
+    integrals = line.twiss("4d", radiation_integrals=True)
+    line.configure_radiation("mean")
+    tracked = line.twiss("6d")
+    for name in ("energy_loss", "partition_number_x", "eq_gemitt_x"):
+        expected = getattr(tracked, name)
+        assert getattr(integrals, f"rad_int_{name}") == pytest.approx(expected, rel=1e-3), name
+
+
+def test_the_optics_inside_are_those_of_a_bend_with_the_same_faces():
+    shape = {"length": 2, "angle": np.pi / 24}
+    faces = {"edge_entry_angle": np.pi / 48, "edge_exit_angle": np.pi / 48}
+    ours, expected = (
+        lattice_of(bend).twiss("4d", at_s=[1.5, 2.3, 3.1])
+        for bend in (sl.CartesianBend(**shape), sl.Bend(**shape, **faces))
+    )
+    for name in ("betx", "alfx", "bety", "dx", "dpx", "x", "px"):
+        assert getattr(ours, name) == pytest.approx(getattr(expected, name), rel=2e-4, abs=1e-9)
+
+
+def test_the_optics_inside_run_on_to_those_at_the_exit():
+    bend = sl.CartesianBend(length=2, angle=np.pi / 24, k1=-0.02, k2=1, field_error=1e-4)
+    optics = lattice_of(bend).twiss("4d", at_s=[3.3 - 1e-7, 3.3])
+    for name in ("betx", "bety", "dx", "x"):
+        assert getattr(optics, name)[0] == pytest.approx(getattr(optics, name)[1], rel=1e-6)

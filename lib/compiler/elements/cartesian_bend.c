@@ -91,7 +91,7 @@ static void drift_in_plane(struct ray *ray, double length) {
 
 /* The reference particle's passage in the plane y = 0, and how far that is from the one wanted. */
 struct passage {
-  struct ray end;
+  struct ray inside, end; /* Before the exit's fringe, and behind it. */
   double misses[UNKNOWNS];
 };
 
@@ -115,6 +115,7 @@ static struct passage pass(struct bend *bend, const double *unknowns) {
     least = fmin(least, ray.x);
     most = fmax(most, ray.x);
   }
+  const struct ray inside = ray;
   kick_in_plane(&ray, &bend->ends[SIDE_EXIT], 1.0);
   sxl_cross_straight_fringe(&bend->fringes[SIDE_EXIT], &ray);
 
@@ -122,6 +123,7 @@ static struct passage pass(struct bend *bend, const double *unknowns) {
   const bool fits_strength = sxl_number(bend->element, ATTR_FIT_STRENGTH) != 0.0;
   const int centring = sxl_choice(bend->element, ATTR_FIT_OFFSET);
   return (struct passage){
+      inside,
       ray,
       {fits_strength ? ray.u + sxl_phasor(bend->incidence[SIDE_EXIT]).sin : unknowns[STRENGTH],
        centring == FIT_SAGITTA ? least + most
@@ -222,13 +224,41 @@ static int32_t adjust(struct bend *bend, const struct sxl_element *element, doub
   return SXL_OK;
 }
 
-int32_t sxl_fitted_offsets(const struct sxl_element *element, double offsets[2]) {
+static void power_with_errors(struct bend *bend, double fitted, double taper) {
+  const struct sxl_element *element = bend->element;
+  power(bend, fitted,
+        (struct errors){sxl_number(element, ATTR_FIELD_ERROR),
+                        sxl_number(element, ATTR_DIPOLE_ERROR),
+                        sxl_number(element, ATTR_GRADIENT_ERROR), taper});
+  sxl_add_strengths(&bend->body, sxl_array(element, ATTR_KNL), sxl_array(element, ATTR_KSL), taper);
+}
+
+int32_t sxl_fit_orbit(const struct sxl_element *element, double fraction,
+                      struct sxl_fitted_orbit *orbit) {
   struct bend bend;
   double unknowns[UNKNOWNS] = {0.0, 0.0};
   double path = 0.0;
   SXL_TRY(adjust(&bend, element, unknowns, &path));
-  offsets[SIDE_ENTRY] = bend.offset[SIDE_ENTRY];
-  offsets[SIDE_EXIT] = bend.offset[SIDE_EXIT];
+  *orbit = (struct sxl_fitted_orbit){.change = unknowns[STRENGTH],
+                                     .depth = bend.length,
+                                     .offsets = {bend.offset[SIDE_ENTRY], bend.offset[SIDE_EXIT]}};
+  bend.length *= fraction;
+  unknowns[OFFSET] = 0.0;
+  const struct ray inside = pass(&bend, unknowns).inside;
+  orbit->x = inside.x;
+  orbit->sine = inside.u;
+  return SXL_OK;
+}
+
+int32_t sxl_straight_body(const struct sxl_element *element, double taper,
+                          struct sxl_strengths *strengths, double *depth) {
+  struct bend bend;
+  double unknowns[UNKNOWNS] = {0.0, 0.0};
+  double path = 0.0;
+  SXL_TRY(adjust(&bend, element, unknowns, &path));
+  power_with_errors(&bend, unknowns[STRENGTH], taper);
+  *strengths = bend.body;
+  *depth = bend.length;
   return SXL_OK;
 }
 
@@ -242,12 +272,7 @@ int32_t sxl_lower_cartesian_bend(struct sxl_emitter *out, const struct sxl_eleme
   double unknowns[UNKNOWNS] = {0.0, 0.0};
   double path = 0.0;
   SXL_TRY(adjust(&bend, element, unknowns, &path));
-  power(&bend, unknowns[STRENGTH],
-        (struct errors){sxl_number(element, ATTR_FIELD_ERROR),
-                        sxl_number(element, ATTR_DIPOLE_ERROR),
-                        sxl_number(element, ATTR_GRADIENT_ERROR), out->taper});
-  sxl_add_strengths(&bend.body, sxl_array(element, ATTR_KNL), sxl_array(element, ATTR_KSL),
-                    out->taper);
+  power_with_errors(&bend, unknowns[STRENGTH], out->taper);
   emit_bend(out, &bend);
   sxl_shift_zeta(out, path - bend.length);
   return SXL_OK;

@@ -97,7 +97,7 @@ def _polygon(settings: Settings, page: Page) -> Description:
 def contour(settings: Settings) -> Parts:
     """Describe an APCONTOUR. A particle must be inside the outline on each page of its file."""
     settings.ignore("RESOLUTION", "STICKY", "HOLD_OFF")
-    settings.is_off = bool(settings["CANCEL"])
+    settings.is_off = bool(settings["CANCEL"] or (settings["HOLD_OFF"] and not settings["STICKY"]))
     if settings.is_off:
         return {"": drift(settings["L"])}
     if not all(map(settings.text, ("FILENAME", "XCOLUMN", "YCOLUMN"))):
