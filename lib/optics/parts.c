@@ -117,19 +117,43 @@ static int32_t append_shortened(sxl_elements *line, const struct sxl_element *el
   return append(line, copy);
 }
 
+/* A plane that is square to the orbit leaves a wedge of field, which is a lens in x alone. */
+static int32_t append_wedge(sxl_elements *line, const struct sxl_element *bend,
+                            const struct sxl_fitted_orbit *orbit) {
+  struct sxl_matrix lens = sxl_identity();
+  lens.at[FIELD_PX][FIELD_X] =
+      orbit->curvature * orbit->sine / sqrt(1.0 - orbit->sine * orbit->sine);
+  struct sxl_element *wedge = NULL;
+  SXL_TRY(define(line, sxl_type_named("FirstOrderTaylorMap"), bend->name, &wedge));
+  const struct sxl_array entries = {lens.at[0], (int64_t)SXL_PHASE_SPACE * SXL_PHASE_SPACE};
+  SXL_TRY(sxl_element_set_array(wedge, ATTR_M1, entries));
+  SXL_TRY(sxl_element_set_number(wedge, ATTR_ROT_S_RAD, sxl_number(bend, ATTR_ROT_S_RAD)));
+  return append(line, wedge);
+}
+
+/* The fraction of the depth that a circle has covered at a fraction of its length. */
+static double share_of_depth(const struct sxl_element *bend, double fraction) {
+  const double angle = sxl_number(bend, ATTR_ANGLE);
+  const double heading = 0.5 * angle + sxl_number(bend, ATTR_ENTRY_INCIDENCE);
+  const double whole = sxl_phasor(0.5 * angle).sin * sxl_phasor(heading - 0.5 * angle).cos;
+  const double half = 0.5 * fraction * angle;
+  return whole != 0.0 ? sxl_phasor(half).sin * sxl_phasor(heading - half).cos / whole : fraction;
+}
+
 /* A fit of the part alone would find another magnet, so it takes what the whole one's has found. It
  * ends in the frame of the body, or else in that of the fitted orbit. */
 static int32_t append_straight_part(const struct sxl_parts *parts, const struct sxl_element *bend,
                                     double fraction) {
   static const enum sxl_attribute_id kept[] = {
       ATTR_K1, ATTR_K2, ATTR_DESIGN_KN, ATTR_DESIGN_KS, ATTR_EDGE_ENTRY_KNL, ATTR_EDGE_ENTRY_KSL};
+  const bool follows = !parts->keeps_straight_frames;
+  const double share = follows ? share_of_depth(bend, fraction) : fraction;
   struct sxl_fitted_orbit orbit;
-  SXL_TRY(sxl_fit_orbit(bend, fraction, &orbit));
+  SXL_TRY(sxl_fit_orbit(bend, share, &orbit));
   struct sxl_element *copy = NULL;
   SXL_TRY(copy_of(parts->line, bend, &copy));
   SXL_TRY(shorten(copy, fraction));
   const double half = 0.5 * sxl_number(bend, ATTR_ANGLE);
-  const bool follows = !parts->keeps_straight_frames;
   const double heading = follows ? sxl_atan2(orbit.sine, sqrt(1.0 - orbit.sine * orbit.sine)) : 0.0;
   const struct {
     enum sxl_attribute_id id;
@@ -138,7 +162,7 @@ static int32_t append_straight_part(const struct sxl_parts *parts, const struct 
       {ATTR_FIT_STRENGTH, 0.0},
       {ATTR_FIT_OFFSET, FIT_NONE},
       {ATTR_FIELD_ERROR, sxl_number(bend, ATTR_FIELD_ERROR) + orbit.change},
-      {ATTR_BODY_LENGTH, fraction * orbit.depth},
+      {ATTR_BODY_LENGTH, share * orbit.depth},
       {ATTR_ENTRY_OFFSET, orbit.offsets[SIDE_ENTRY]},
       {ATTR_EXIT_OFFSET, follows ? orbit.x : 0.0},
       {ATTR_ENTRY_INCIDENCE, sxl_number(bend, ATTR_ENTRY_INCIDENCE) + (1.0 - fraction) * half},
@@ -150,7 +174,8 @@ static int32_t append_straight_part(const struct sxl_parts *parts, const struct 
   for (int64_t i = 0; keeps && i < SXL_COUNT_OF(kept); ++i) {
     SXL_TRY(scale(copy, kept[i], 1.0 / (1.0 + orbit.change)));
   }
-  return append(parts->line, copy);
+  SXL_TRY(append(parts->line, copy));
+  return follows ? append_wedge(parts->line, bend, &orbit) : SXL_OK;
 }
 
 /* A wiggler has only whole periods, so a drift stands for the rest of one. */

@@ -119,7 +119,8 @@ def test_compare_phases_them_on_the_reference(command, tmp_path, monkeypatch):
     more = (
         f"B: BUMPER,ANGLE=1e-5,{PULSE},FIRE_ON_PASS=1\nR: RAMPRF,VOLT=1e5,PHASE=180,{RISE}\n"
         "M: MODRF,L=0.2,VOLT=1e5,PHASE=180,AMMAG=0.1,AMFREQ=1e6\nQD: KQUAD,L=0.2,K1=-0.5\n"
-        'A: APCONTOUR,FILENAME="contour.sdds",XCOLUMN="u",YCOLUMN="v",XFACTOR=90,YFACTOR=90,STICKY=1\n'
+        'A: APCONTOUR,FILENAME="contour.sdds",XCOLUMN="u",YCOLUMN="v",XFACTOR=90,YFACTOR=90,'
+        "STICKY=1\n"
         'QF: KQUAD,L=0.2,K1=0.5\nF: FMULT,L=0.1,FILENAME="strengths.sdds",FACTOR=1e-3'
     )
     deflector = "RFDF,VOLTAGE=1e3,FREQUENCY=5e8,PHASE=90,MAGNETIC_DEFLECTION=1"

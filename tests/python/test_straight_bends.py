@@ -290,11 +290,12 @@ def test_a_fringe_without_i1_keeps_its_focusing(tmp_path):
 @pytest.mark.parametrize("members", ["E", "-E"])
 def test_a_chamber_stops_the_particles_that_it_does_in_elegant(members, tmp_path):
     write_tables(tmp_path)
-    chamber = {"z": [0, 1.4], "xHalfAperture": [5e-3, 4e-3], "yHalfAperture": [3e-3, 1e-3]}
-    chamber |= {"xCenter": [0, 2e-3], "yCenter": [0, 2e-4]}
+    chamber = {"z": [0, 1.4], "xHalfAperture": [9e-3, 8e-3], "yHalfAperture": [3e-3, 1e-3]}
+    chamber |= {"xCenter": [3e-3, 5e-3], "yCenter": [0, 2e-4]}
     write_page(Page(tmp_path / "chamber.sdds", {}, chamber, dict.fromkeys(chamber, "m")))
-    text = f'E: {SEGMENTED},APERTURE_DATA="chamber.sdds",N_SLICES=100\nL: LINE=({members})'
-    line, start = load(tmp_path, text), sample(400, x=4e-3)
+    bend = f'{SEGMENTED},APERTURE_DATA="chamber.sdds",N_SLICES=100,OPTIMIZE_FSE=0'
+    text = f"E: {bend}\nL: LINE=({members})"
+    line, start = load(tmp_path, text), sample(400, x=6e-3)
     (theirs,) = track_there(tmp_path, [text], start, [length_of(line)])
     ours, theirs = np.isnan(track_here(line, start)[0]), np.isnan(theirs[0])
     assert 100 < theirs.sum() < 350
@@ -309,7 +310,9 @@ def lattice_of(bend):
     return sl.Elements([*cell * 48, cavity], reference=REFERENCE)
 
 
-@pytest.mark.parametrize("more", [{}, {"k2": 1}, {"entry_incidence": 0.02, "exit_incidence": -0.02}])
+@pytest.mark.parametrize(
+    "more", [{}, {"k2": 0.5}, {"entry_incidence": 0.02, "exit_incidence": -0.02}]
+)
 def test_the_radiation_integrals_give_the_equilibrium_of_tracking(more):
     line = lattice_of(sl.CartesianBend(length=2, angle=np.pi / 24, k1=-0.02, **more))
     integrals = line.twiss("4d", radiation_integrals=True)

@@ -247,6 +247,9 @@ int32_t sxl_fit_orbit(const struct sxl_element *element, double fraction,
   const struct ray inside = pass(&bend, unknowns).inside;
   orbit->x = inside.x;
   orbit->sine = inside.u;
+  struct ray probe = {.x = inside.x};
+  kick_in_plane(&probe, &bend.body, 1.0);
+  orbit->curvature = bend.length != 0.0 ? -probe.u / bend.length : 0.0;
   return SXL_OK;
 }
 

@@ -11,6 +11,7 @@ struct sxl_fitted_orbit {
   double depth;      /* The length between the faces. */
   double offsets[2]; /* Where the orbit enters and leaves, by side. */
   double x, sine;    /* Its place and its heading at a fraction of the depth. */
+  double curvature;  /* That of its path there. */
 };
 
 int32_t sxl_fit_orbit(const struct sxl_element *element, double fraction,
