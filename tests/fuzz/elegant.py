@@ -83,6 +83,20 @@ R: RFCA,L=1,VOLT=1e7,PHASE=60,N_KICKS=10,BODY_FOCUS_MODEL=TW1
 E: ENERGY,MATCH_BEAMLINE=1
 L: LINE=(C,-S,G,Q,H,M,R,E)
 """
+TIMED = b"""B: BUMPER,L=0.5,ANGLE=1e-3,WAVEFORM="table.sdds=y+normal",FIRE_ON_PASS=1
+F: RFDF,L=0.01,VOLTAGE=1e5,START_PASS=1,B2=1
+M: MODRF,VOLT=1e6,AMMAG=0.1,AMFREQ=1e3
+A: APCONTOUR,L=0.1,FILENAME="table.sdds",XCOLUMN="x",YCOLUMN="y",STICKY=1
+C: DQCOR,L=0.2,K1=0.1,J1=0.1,HKICK=1e-4,QUADRUPOLE_RANDOM_MULTIPOLES="table.sdds"
+Q: QUAD,L=1,K1=1,ORDER=1
+U: UKICKMAP,L=1,INPUT_FILE="table.sdds",PERIODS=4,KREF=1,SYNCH_RAD=1,ISR=1
+L: LINE=(B,F,M,A,C,Q,U)
+"""
+RAMP = b"""P: RAMPP,WAVEFORM="table.sdds=y+order"
+D: DRIF,L=1e4
+R: RAMPRF,L=1,VOLT=1e6,VOLT_WAVEFORM="table.sdds=y+order"
+L: LINE=(P,D,R)
+"""
 SEGMENTS = b"""SDDS1
 &column name=ParameterName, type=string &end
 &column name=ParameterValue, type=double &end
@@ -130,7 +144,7 @@ TABLES = [
 ]
 # For each reader, the file that is mutated, and its seeds.
 READERS = {
-    "lte": ("main.lte", [MAGNETS, OTHERS, RING, USER, STRAIGHT, BLANKS]),
+    "lte": ("main.lte", [MAGNETS, OTHERS, RING, USER, STRAIGHT, TIMED, RAMP, BLANKS]),
     "sdds": ("table.sdds", TABLES),
     "matrix": ("matrix.txt", [MATRIX]),
     "segments": ("segments.sdds", [SEGMENTS]),

@@ -35,10 +35,10 @@ def _following_the_reference(
     settings.ignore("PHASE_REFERENCE", "FIDUCIAL")
     here, frequency, half = settings.surroundings, settings["FREQ"], settings["L"] / 2
     turns, shares = on_turns(settings, factors, start)
-    slowness = 1 / (settings.reference().beta0 * SPEED_OF_LIGHT)
+    slowness = np.full(len(turns), 1 / (settings.reference().beta0 * SPEED_OF_LIGHT))
     if here.ramp is not None:
         behind = turns - (here.position < here.ramp.position)
-        slowness = np.interp(behind, here.ramp.turns, here.ramp.slowness, left=slowness)
+        slowness = np.interp(behind, here.ramp.turns, here.ramp.slowness, left=slowness[0])
     transit = 360 * frequency * shares * half * slowness
     # This follows the particle that began as the reference, for later cavities.
     time = (here.delay + half / settings.reference().beta0) / SPEED_OF_LIGHT
