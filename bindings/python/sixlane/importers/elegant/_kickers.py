@@ -13,7 +13,6 @@ from ._waveforms import Reals, Waveform, drive, on_turns, read_waveform
 
 _LARGEST_STEP = 4e-5  # From one sample to the next, as a share of the waveform's peak.
 _MOST_SAMPLES = 2**16
-_MOST_TURNS = 1_000_000
 _FOR_EVER = 10**15  # Samples.
 _GAUSS = (0.5 - math.sqrt(3) / 6, 0.5 + math.sqrt(3) / 6)
 _FOCUSING_STEP = 0.05  # The phase advance for which two kicks stand in for a quadrupole.
@@ -61,11 +60,9 @@ def _samples(settings: Settings, waveform: Waveform, firing: float) -> tuple[flo
         step = (end - begin) / math.ceil(count)
         middles = start - begin + step * (np.arange(math.ceil(count)) + 0.5)
         return start, step, waveform.at(begin + middles % (end - begin))
-    # On every turn, the reference arrives in the middle of a sample.
+    # The reference arrives in the middle of a sample, on every turn that has one of its own.
     step = (end - begin) / count
-    step = period / math.ceil(period / step) if period else step
-    if (end - start) / step > _MOST_TURNS:
-        raise settings.error(f"its waveform may last at most {_MOST_TURNS:,} turns")
+    step = period / math.ceil(period / step) if period > step else step
     first, last = math.ceil((start - firing) / step), math.floor((end - firing) / step)
     middles = firing + step * np.arange(first, last + 1)
     return firing + step * (first - 0.5), step, waveform.at(middles)
