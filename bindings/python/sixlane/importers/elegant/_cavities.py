@@ -16,6 +16,7 @@ from ._waveforms import Ramp, drive
 _NEGLIGIBLE_SLIP = 1e-10
 _MOST_KICKS = 1000
 _FAR_TURNS = 1e10
+_HIGHEST_ENERGY = 1e100  # In eV. Its square must not overflow.
 # In cycles. A particle that slips less against the wave, along a cavity, keeps its phase.
 _NEGLIGIBLE_OUTRUN = 2e-6
 _WAKE_FILES = {"ZWAKE": "ZWAKEFILE", "TRWAKE": "TRWAKEFILE"}
@@ -147,6 +148,8 @@ def _kicks(settings: Settings, reference: Reference, energy: float, gain: float)
 def _accelerated(settings: Settings, reference: Reference, energy: float) -> Reference:
     if energy <= reference.mass0:
         raise settings.error("it stops the reference particle")
+    if not energy < _HIGHEST_ENERGY:
+        raise settings.error("its parameters are out of range")
     return Reference.from_energy(energy, reference.mass0, reference.q0)
 
 
@@ -258,6 +261,7 @@ def follow_map(settings: Settings, timing: Timing) -> None:
         if (momentum := reference.p0c * (1 + step) + gain * (own.p0c - reference.p0c)) <= 0:
             raise settings.error("it stops the reference particle")
         timing.energy = math.hypot(momentum, reference.mass0)
+        _accelerated(settings, reference, timing.energy)
 
 
 def changes_reference(settings: Settings, *, is_off_momentum: bool) -> bool:

@@ -1,11 +1,12 @@
 """Turns the elements of a beamline into a line of ours."""
 
+import contextlib
 import functools
 import math
 import re
 import warnings
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -93,6 +94,18 @@ def _acts_on_first_pass(settings: Settings) -> bool:
     return settings.kind in ("MALIGN", "ROTATE") and settings["ON_PASS"] == 0
 
 
+@contextlib.contextmanager
+def _in_range(settings: Settings) -> Iterator[None]:
+    """Blame an element for any arithmetic that fails."""
+    try:
+        with np.errstate(over="raise", invalid="raise", divide="raise"):
+            yield
+    except (ArithmeticError, ValueError) as error:
+        if isinstance(error, Error):
+            raise
+        raise settings.error("its parameters are out of range") from None
+
+
 class _Builder:
     """Describes the elements in turn, and gives each distinct one a name."""
 
@@ -128,7 +141,8 @@ class _Builder:
         if len(ramps) == 1 and is_periodic:
             position = math.fsum(self._lengths[each] for each, _ in occurrences[: ramps[0]])
             ramp = Settings(occurrences[ramps[0]][0], self._surroundings)
-            self._surroundings.ramp = read_ramp(ramp, position, length)
+            with _in_range(ramp):
+                self._surroundings.ramp = read_ramp(ramp, position, length)
         self.elements: dict[str, Description] = {}
         self.refusals = Refusals()
         self.remarks: dict[str, dict[str, None]] = {}
@@ -148,13 +162,8 @@ class _Builder:
     def add(self, settings: Settings, describer: Callable[[Settings], Parts]) -> list[str]:
         """Describe an element, and return the names of its parts."""
         definition = settings.definition
-        try:
-            with np.errstate(over="raise", invalid="raise", divide="raise"):
-                parts = describer(settings)
-        except (ArithmeticError, ValueError) as error:
-            if isinstance(error, Error):
-                raise
-            raise settings.error("its parameters are out of range") from None
+        with _in_range(settings):
+            parts = describer(settings)
         for what in settings.refusals():
             self.refusals.add(what, f"{definition.name} ({definition.place})")
         for remark in settings.remarks:
