@@ -177,7 +177,8 @@ def test_each_parameter_acts_alike_or_is_refused(kind, dictionary, tmp_path):
     misses = {}
     for (text, line), expected in zip(lines.items(), theirs, strict=True):
         error = difference(track_here(line, start), expected)
-        change = np.nanmax(np.abs(expected - theirs[0]) / np.abs(start).max(axis=1)[:, None])
+        moves = np.nan_to_num(np.abs(expected - theirs[0]))
+        change = (moves / np.abs(start).max(axis=1)[:, None]).max()
         # Where the maps are not the same, the change of the parameter must still be.
         if error > tolerance + LOOSER.get(re.findall(r"(\w+)=", text)[-1], 0) + 0.02 * change:
             misses[text.split(",")[-1]] = f"{error:.1e} of {change:.1e}"
