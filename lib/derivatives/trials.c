@@ -65,10 +65,26 @@ static double first_radius(const struct sxl_attribute *attribute, double value) 
   return ldexp(0.5, ilogb(radius));
 }
 
+/* Whether setting one number sets the other, as with two names of one strength. */
+static bool overlap(struct sxl_varied first, struct sxl_varied second) {
+  const struct sxl_address a = {(struct sxl_element *)first.element, first.id, first.entry};
+  const struct sxl_address b = {(struct sxl_element *)second.element, second.id, second.entry};
+  const struct sxl_address stored_a = sxl_address_stored(a);
+  const struct sxl_address stored_b = sxl_address_stored(b);
+  return a.element == b.element &&
+         ((stored_a.id == stored_b.id && stored_a.entry == stored_b.entry) ||
+          sxl_address_follows(a, b) || sxl_address_follows(b, a));
+}
+
 static int32_t add_number(struct sxl_trials *trials, struct sxl_varied varied, int64_t index) {
   SXL_TRY(sxl_check_derivative(varied));
   if (trials->number_count == SXL_MOST_VARIED) {
     return sxl_refuse_derivative(varied, "is one too many for this element");
+  }
+  for (int i = 0; i < trials->number_count; ++i) {
+    if (overlap(trials->numbers[i].varied, varied)) {
+      return sxl_refuse_derivative(varied, "is not independent of another varied attribute");
+    }
   }
   const char *unit = sxl_attributes[varied.id].unit;
   const bool is_geometric = strcmp(unit, "m") == 0 || strcmp(unit, "rad") == 0;

@@ -87,8 +87,9 @@ static int32_t check_entry(struct sxl_address address) {
             "%s has over %d entries, so it is set only as a whole", attribute->name,
             SXL_LONGEST_ADDRESSED_ARRAY);
   /* Where an array is short, its missing entries are not always zeros. */
-  const bool is_padded = attribute->longest >= SXL_MAX_TERMS && attribute->rank == 0 &&
-                         attribute->longest <= SXL_LONGEST_ADDRESSED_ARRAY;
+  const bool is_padded = address.id == ATTR_AT_KICK_ANGLE ||
+                         (attribute->longest >= SXL_MAX_TERMS && attribute->rank == 0 &&
+                          attribute->longest <= SXL_LONGEST_ADDRESSED_ARRAY);
   const int64_t end = is_padded ? attribute->longest : count;
   SXL_CHECK(address.entry < end, SXL_ERROR_ARGUMENT,
             "%s has no entry %" PRId64 ", since it %s %" PRId64, attribute->name, address.entry,
@@ -178,7 +179,9 @@ int32_t sxl_address_set(struct sxl_address address, double value) {
   double computed[SXL_MAX_TERMS];
   double values[SXL_LONGEST_ADDRESSED_ARRAY];
   const struct sxl_array old = sxl_visible_array(address.element, address.id, computed);
-  const int64_t count = old.count > address.entry ? old.count : address.entry + 1;
+  /* pyAT takes only both angles of a kick. */
+  const int64_t least = address.id == ATTR_AT_KICK_ANGLE ? 2 : address.entry + 1;
+  const int64_t count = old.count > least ? old.count : least;
   for (int64_t i = 0; i < count; ++i) {
     values[i] = i == address.entry ? value : sxl_entry(old, i);
   }

@@ -2,10 +2,44 @@
 
 #include "base/memory.h"
 #include "base/name_list.h"
+#include "lattice/timed_knobs.h"
 #include "matching/changes.h"
+#include "optics/optics.h"
 
 #include <math.h>
 #include <string.h>
+
+/* A trial replaces a variable's expression by a number, which must be its value on the turn. */
+static int32_t check_timed(const struct sxl_varied_line *varied, struct sxl_timed_knobs *timed,
+                           int64_t turn) {
+  if (!sxl_follows_time(varied->line)) {
+    return SXL_OK;
+  }
+  double time = 0.0;
+  SXL_TRY(sxl_timed_knobs_collect(timed, varied->line));
+  SXL_TRY(sxl_time_of_turn(timed, turn, &time));
+  for (int64_t i = 0; time != timed->reach.items[0].value && i < timed->reach.count; ++i) {
+    for (int64_t j = 0; j < varied->count; ++j) {
+      SXL_CHECK(varied->parameters[j].node != timed->reach.items[i].node, SXL_ERROR_ARGUMENT,
+                "%.200s follows the time, so it cannot be varied on turn %" PRId64
+                "; vary a knob that its expression reads, or add one to it",
+                varied->parameters[j].name, turn);
+    }
+  }
+  return SXL_OK;
+}
+
+static int32_t check_turn(const struct sxl_variables *variables,
+                          const struct sxl_named_line *line) {
+  struct sxl_optics_order order;
+  SXL_TRY(sxl_optics_describe(line->optics, &order));
+  struct sxl_timed_knobs timed = {0};
+  sxl_elements_lock(line->elements);
+  const int32_t status =
+      check_timed(sxl_varied_in(variables, line->elements), &timed, order.request.turn);
+  sxl_timed_knobs_free(&timed);
+  return sxl_elements_unlock(line->elements, status);
+}
 
 int32_t sxl_problem_open(struct sxl_problem *problem, const struct sxl_match_request *request) {
   SXL_CHECK(request->lines.count > 0, SXL_ERROR_ARGUMENT, "the match has no line");
@@ -13,6 +47,9 @@ int32_t sxl_problem_open(struct sxl_problem *problem, const struct sxl_match_req
   SXL_TRY(sxl_variables_open(&problem->variables, request->lines));
   for (int64_t i = 0; i < request->variation_count; ++i) {
     SXL_TRY(sxl_variables_add(&problem->variables, request->lines, &request->variations[i]));
+  }
+  for (int64_t i = 0; i < request->lines.count; ++i) {
+    SXL_TRY(check_turn(&problem->variables, &request->lines.items[i]));
   }
   SXL_NEW(problem->x, problem->variables.count);
   for (int64_t j = 0; j < problem->variables.count; ++j) {

@@ -48,6 +48,11 @@ int32_t sxl_prepare_for_optics(sxl_elements *line, int planes) {
                                                                 : SXL_OK;
 }
 
+bool sxl_optics_ignore(const struct sxl_element *element, enum sxl_attribute_id id) {
+  return (element->type->id == TYPE_ACDipole && id == ATTR_VOLT) || id == ATTR_AT_SIG_PHI ||
+         id == ATTR_AT_SIG_VV || id == ATTR_AT_RECTANGLE || id == ATTR_AT_ELLIPSE;
+}
+
 static int32_t converge_steps(struct sxl_element *magnet) {
   if (sxl_type_has(magnet->type, ATTR_NUM_MULTIPOLE_KICKS) && !sxl_chooses_kicks(magnet)) {
     SXL_TRY(sxl_element_set_number(magnet, ATTR_DISCRETISATION, DISCRETISATION_CONVERGED));

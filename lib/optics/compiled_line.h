@@ -44,6 +44,9 @@ void sxl_release_compiled_line(struct sxl_compiled_line *compiled);
 /* One turn, with the steps of any ramp. */
 struct sxl_passage sxl_whole_passage(const struct sxl_compiled_line *compiled);
 
+/* Whether the copy of an element has this attribute switched off, whatever the original has. */
+bool sxl_optics_ignore(const struct sxl_element *element, enum sxl_attribute_id id);
+
 /* Takes monitors, apertures, noise and the global limit out of a private line. A coasting beam,
  * which has two planes, does not radiate either. */
 int32_t sxl_prepare_for_optics(sxl_elements *line, int planes);

@@ -1,5 +1,6 @@
-/* A parameter may have any scale. So a first step is made smaller while the optics have no solution
- * on either side, and larger while its effect is lost in rounding. */
+/* A parameter may have any scale: a millionth of an RF frequency is a large change, and a millionth
+ * of a thin magnet's length is lost in rounding. So each quantity takes its slope from the size of
+ * step at which that agrees best with the slope of the next size. */
 #include "response/differences.h"
 
 #include "base/memory.h"
@@ -8,11 +9,11 @@
 
 #include <math.h>
 
-#define FIRST_STEP 0x1p-20
+/* The sizes rise by a factor of 2^SIZE_BITS, and the last is the parameter's own. */
+enum { SIZES = 9, FIRST_SIZE = 4, SIZE_BITS = 5 };
 #define LEAST_SCALE 0x1p-6
-#define STEP_RATIO 0x1p10
-#define LEAST_EFFECT 0x1p-27
-enum { MOST_RESCALINGS = 2 };
+#define ROUNDING 0x1p-50
+#define AGREEMENT 0x1p-20
 
 struct probe {
   const sxl_optics *optics;
@@ -22,6 +23,9 @@ struct probe {
   int64_t count;
   const struct sxl_quantity *quantities;
   double *centre, *near, *far;
+  double *slopes; /* By size, and then by quantity. */
+  bool is_tried[SIZES];
+  int32_t statuses[SIZES];
 };
 
 static int32_t read_values(const struct probe *probe, const sxl_table *twiss, double *values) {
@@ -44,10 +48,8 @@ static int32_t solve_at(const struct probe *probe, double value, double *values)
   return status;
 }
 
-/* The slope of the parabola through the centre, `step` and `far` steps; and the largest relative
- * change of a quantity. */
-static int32_t fit_parabola(const struct probe *probe, double step, double far, double *slopes,
-                            double *effect) {
+/* The slope of the parabola through the centre, `step` and `far` steps. */
+static int32_t fit_parabola(const struct probe *probe, double step, double far, double *slopes) {
   const double a = (probe->value + step) - probe->value;
   const double b = (probe->value + far * step) - probe->value;
   SXL_TRY(solve_at(probe, probe->value + a, probe->near));
@@ -56,46 +58,96 @@ static int32_t fit_parabola(const struct probe *probe, double step, double far, 
     const double to_near = probe->near[i] - probe->centre[i];
     const double to_far = probe->far[i] - probe->centre[i];
     slopes[i] = (to_near * (b / a) - to_far * (a / b)) / (b - a);
-    *effect = fmax(*effect, fabs(to_near) / (fabs(probe->near[i]) + fabs(probe->centre[i])));
   }
   return SXL_OK;
 }
 
-/* At the end of its range, a parameter can be moved to one side only. */
-static int32_t take_step(const struct probe *probe, double step, double *slopes, double *effect) {
-  *effect = 0.0;
-  int32_t status = fit_parabola(probe, step, -1.0, slopes, effect);
-  for (int side = 1; side >= -1 && status == SXL_ERROR_ARGUMENT; side -= 2) {
-    status = fit_parabola(probe, side * step, 2.0, slopes, effect);
-  }
-  return status;
+static double step_of(const struct probe *probe, int size) {
+  return ldexp(fmax(fabs(probe->value), LEAST_SCALE), SIZE_BITS * (size - (SIZES - 1)));
 }
 
-static int32_t find_slopes(const struct probe *probe, double *slopes) {
-  double step = FIRST_STEP * fmax(fabs(probe->value), LEAST_SCALE);
-  double effect = 0.0;
-  int32_t status = take_step(probe, step, slopes, &effect);
-  const bool shrinks = status == SXL_ERROR_NO_SOLUTION;
-  for (int i = 0; i < MOST_RESCALINGS && status == SXL_ERROR_NO_SOLUTION; ++i) {
-    status = take_step(probe, step /= STEP_RATIO, slopes, &effect);
+/* At the end of its range, a parameter can be moved to one side only. */
+static int32_t try_size(struct probe *probe, int size) {
+  if (!probe->is_tried[size]) {
+    const double step = step_of(probe, size);
+    double *slopes = probe->slopes + size * probe->count;
+    int32_t status = fit_parabola(probe, step, -1.0, slopes);
+    for (int side = 1; side >= -1 && status == SXL_ERROR_ARGUMENT; side -= 2) {
+      status = fit_parabola(probe, side * step, 2.0, slopes);
+    }
+    probe->is_tried[size] = true;
+    probe->statuses[size] = status;
   }
-  SXL_TRY(status);
-  for (int i = 0; i < MOST_RESCALINGS && !shrinks && status == SXL_OK && effect < LEAST_EFFECT;
-       ++i) {
-    status = take_step(probe, step *= STEP_RATIO, slopes, &effect);
-  }
-  /* A larger step that fails leaves the slopes of the last one. */
+  return probe->statuses[size];
+}
+
+static double slope_at(const struct probe *probe, int size, int64_t quantity) {
+  return probe->slopes[size * probe->count + quantity];
+}
+
+static double rounding_at(const struct probe *probe, int size, int64_t quantity) {
+  return ROUNDING * fabs(probe->centre[quantity]) / step_of(probe, size);
+}
+
+/* The error of the slopes at this size and the next. It is infinite if either has no optics. */
+static int32_t find_error(struct probe *probe, int size, int64_t quantity, double *error) {
+  int32_t status = try_size(probe, size);
+  status = status == SXL_OK ? try_size(probe, size + 1) : status;
+  *error = status != SXL_OK
+               ? INFINITY
+               : fabs(slope_at(probe, size + 1, quantity) - slope_at(probe, size, quantity)) +
+                     rounding_at(probe, size, quantity);
   return status == SXL_ERROR_MEMORY ? status : SXL_OK;
+}
+
+/* Moves the size in one direction for as long as the error is too large, and falls. */
+static int32_t seek_size(struct probe *probe, int64_t quantity, int direction, int *size) {
+  double error = 0.0;
+  SXL_TRY(find_error(probe, *size, quantity, &error));
+  for (int next = *size + direction; next >= 0 && next < SIZES - 1; next += direction) {
+    if (error <= AGREEMENT * fabs(slope_at(probe, *size, quantity)) ||
+        error <= rounding_at(probe, next, quantity)) {
+      break;
+    }
+    double next_error = 0.0;
+    SXL_TRY(find_error(probe, next, quantity, &next_error));
+    if (!(next_error < error || (isinf(error) && direction < 0))) {
+      break;
+    }
+    *size = next;
+    error = next_error;
+  }
+  return SXL_OK;
+}
+
+static int32_t find_slopes(struct probe *probe, double *slopes) {
+  const int32_t status = try_size(probe, FIRST_SIZE);
+  SXL_TRY(status == SXL_ERROR_NO_SOLUTION ? SXL_OK : status);
+  for (int64_t i = 0; i < probe->count; ++i) {
+    int size = FIRST_SIZE;
+    SXL_TRY(seek_size(probe, i, -1, &size));
+    SXL_TRY(size == FIRST_SIZE ? seek_size(probe, i, 1, &size) : SXL_OK);
+    /* Larger steps were sought because of rounding, of which the larger of the pair has less. */
+    size += size > FIRST_SIZE;
+    SXL_TRY(try_size(probe, size));
+    slopes[i] = slope_at(probe, size, i);
+  }
+  return SXL_OK;
 }
 
 int32_t sxl_difference_optics(const sxl_optics *optics, sxl_elements *line, const sxl_table *twiss,
                               int32_t node, int64_t count, const struct sxl_quantity *quantities,
                               double *slopes) {
-  struct probe probe = {optics, line, node, sxl_knobs_get(line, node), count, quantities,
-                        NULL,   NULL, NULL};
-  SXL_NEW(probe.centre, 3 * count);
+  struct probe probe = {.optics = optics,
+                        .line = line,
+                        .node = node,
+                        .value = sxl_knobs_get(line, node),
+                        .count = count,
+                        .quantities = quantities};
+  SXL_NEW(probe.centre, (3 + SIZES) * count);
   probe.near = probe.centre + count;
   probe.far = probe.near + count;
+  probe.slopes = probe.far + count;
   int32_t status = read_values(&probe, twiss, probe.centre);
   struct sxl_knob_state saved = {0};
   status = status == SXL_OK ? sxl_knobs_save(line, 1, &node, &saved) : status;

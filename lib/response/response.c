@@ -3,6 +3,7 @@
 #include "base/arithmetic.h"
 #include "base/memory.h"
 #include "lattice/knobs.h"
+#include "lattice/timed_knobs.h"
 #include "optics/optics.h"
 #include "response/differences.h"
 #include "response/exact.h"
@@ -67,6 +68,8 @@ static int32_t add_exact(struct response *response, struct sxl_solution *solutio
 
 static int32_t copy_line(struct response *response) {
   SXL_TRY(sxl_elements_copy(response->order.line, &response->copy));
+  /* A parameter that follows the time is varied about its value on the optics' turn. */
+  SXL_TRY(sxl_hold_time(response->copy, response->order.request.turn));
   return sxl_optics_for_line(response->optics, response->copy, &response->optics_of_copy);
 }
 

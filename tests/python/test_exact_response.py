@@ -174,3 +174,72 @@ def test_many_parameters_give_the_bits_of_each_alone():
         assert (
             ring.response(names, [parameters[column]]).matrix[:, 0] == together[:, column]
         ).all()
+
+
+def test_a_millionth_of_an_rf_frequency_is_too_large_a_step():
+    """Near transition it moves the momentum by per cents."""
+    ring = uneven_ring(lag=0)
+    compaction = ring.twiss().momentum_compaction_factor
+    gamma = (compaction - 1e-4) ** -0.5
+    ring.reference = sl.Reference(sl.PROTON_MASS * np.sqrt(gamma**2 - 1), sl.PROTON_MASS)
+    ring["crab"].crab_voltage = 0
+    twiss = ring.twiss()
+    rf = ring["rf"]
+    rf.harmonic, rf.frequency, rf.absolute_time = 0, 8 / twiss.t_rev0, True
+    rf.lag = 180 if twiss.slip_factor > 0 else 0
+    names = ["delta@qd4", "x@qd4", "qx"]
+    expect_differences(ring, names, {"rf.frequency": 1e-2}, 1e-5, method="6d")
+
+
+def test_a_small_effect_is_not_sought_with_too_large_a_step():
+    """A thin bend focuses by hxl^2 / length, which is far from linear over a whole length."""
+    ring = uneven_ring()
+    ring.insert(10, sl.Multipole(length=0.2, knl=[1e-4], hxl=1e-4), "thin")
+    beta = ring.twiss().betx[10]
+    slope = ring.response(["qx"], ["thin.length"]).matrix[0, 0]
+    assert slope == pytest.approx(-((1e-4 / 0.2) ** 2) * beta / (4 * np.pi), rel=1e-2)
+
+
+def test_what_the_optics_switch_off_has_no_effect():
+    ring = uneven_ring()
+    ring.insert(3, sl.ACDipole(volt=1e-3, lag=0.2, plane="h", ramp=[0, 0, 9, 9]), "shaker")
+    crab = {"Voltages": [1e3, 0], "Frequency": 4e7, "SigPhi": 0.1, "SigVV": 0.1}
+    ring.insert(5, sl.ATElement(PassMethod="CrabCavityPass", **crab), "noisy")
+    ring.insert(7, sl.ATElement(PassMethod="IdentityPass", RApertures=[-1, 1, -1, 1]), "pipe")
+    parameters = ["shaker.volt", "noisy.SigPhi", "noisy.SigVV", "pipe.RApertures[0]"]
+    assert not ring.response(["qx", "x@qd4"], parameters).matrix.any()
+
+
+@pytest.mark.parametrize(
+    "parameters", [["ba1.k0", "ba1.angle"], ["at.k1", "at.PolynomB[1]"], ["at.shift_x", "at.T1[0]"]]
+)
+def test_attributes_that_set_each_other_are_each_varied_alone(parameters):
+    ring = uneven_ring()
+    magnet = sl.ATElement(PassMethod="StrMPoleSymplectic4Pass", length=0.1, PolynomB=[0, 0.1])
+    ring.insert(3, magnet, "at").shift_x = 1e-4
+    expect_differences(ring, ["qx", "x@qd4"], dict.fromkeys(parameters, 1e-5), 1e-6)
+
+
+def test_a_magnet_of_pyat_steers_before_it_has_a_kick():
+    ring = uneven_ring()
+    ring.insert(3, sl.ATElement(PassMethod="StrMPoleSymplectic4Pass", length=0.1), "at")
+    response = ring.orbit_response("qd4", "at", "at").matrix
+    ring.match("at.hkick", {"x@qd4": 1e-3})
+    assert len(ring["at"].KickAngle) == 2
+    ring["at"].KickAngle = [0, 0]
+    theirs = differences(ring, ["x@qd4", "y@qd4"], "at.KickAngle[0]", 1e-6, {})
+    assert response[:, 0] == pytest.approx(theirs, rel=1e-6)
+
+
+def test_a_parameter_that_follows_the_time_has_its_value_on_the_turn():
+    ring, held = uneven_ring(), uneven_ring()
+    ring.vars["t_turn_s"] = ring.vars["trim"] = 0.0
+    ring.vars["kf"] = "0.62 + 100 * t_turn_s + trim"
+    held.vars["kf"] = 0.62 + 100 * 1000 * held.twiss().t_rev0
+    names = ["qx", "betx_max"]
+    expected = held.response(names, "kf").matrix
+    assert ring.response(names, "kf", turn=1000).matrix == pytest.approx(expected, rel=1e-6)
+    with pytest.raises(sl.ArgumentError, match="kf follows the time"):
+        ring.match("kf", {"qx": 1.6}, turn=1000)
+    ring.match("trim", {"qx": 1.6}, turn=1000)
+    assert ring.twiss(turn=1000).qx == pytest.approx(1.6, abs=1e-9)

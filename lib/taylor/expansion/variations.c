@@ -49,6 +49,9 @@ static int32_t add_reached(const struct search *search, const struct sxl_reached
   if (copy->type != address.element->type && address.element->type->id != TYPE_Drive) {
     return SXL_OK;
   }
+  if (sxl_optics_ignore(address.element, address.id)) {
+    return SXL_OK;
+  }
   SXL_TRY(sxl_check_derivative(varied));
   SXL_TRY(check_direct(search, varied));
   varied.element = copy;
