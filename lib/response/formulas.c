@@ -138,7 +138,7 @@ static void ptau(context f, const struct sxl_formula *formula, struct sxl_series
 static void slip(context f, const struct sxl_formula *formula, struct sxl_series *out) {
   (void)formula;
   sxl_series_combine(algebra_of(f), out, 1.0, &f->modes->orbit[FIELD_ZETA], -1.0, f->first_zeta);
-  differentiate_by(f, out, &f->modes->orbit[FIELD_DELTA]);
+  differentiate_by(f, out, f->first_pzeta);
 }
 
 /* Cramer's rule gives the response to one of zeta and pzeta, with the other fixed. */
@@ -175,6 +175,19 @@ static void phase(context f, const struct sxl_formula *formula, struct sxl_serie
 
 static void advance(context f, const struct sxl_formula *formula, struct sxl_series *out) {
   count_phase(f, formula, out, f->first_phases);
+}
+
+/* A ring's chromaticities are by the momentum of the start, which a turn in 4-D need not keep. */
+static void tune(context f, const struct sxl_formula *formula, struct sxl_series *out) {
+  if (f->modes->solution->is_open) {
+    advance(f, formula, out);
+    return;
+  }
+  advance(f, &(struct sxl_formula){.of = formula->of}, out);
+  for (int done = 0; done < formula->delta_order; ++done) {
+    sxl_series_differentiate(algebra_of(f), &f->work[VALUE_SLOPE], out, 0);
+    sxl_series_copy(algebra_of(f), out, &f->work[VALUE_SLOPE]);
+  }
 }
 
 static void chromatic_b(context f, const struct sxl_formula *formula, struct sxl_series *out) {
@@ -248,9 +261,8 @@ static void coupling(context f, const struct sxl_formula *formula, struct sxl_se
       {"dp" #x "_zeta", dispersion, NEEDS_ALL_MODES, FIELD_P##X, FIELD_ZETA, 0}, \
       {"mu" #x, phase, NEEDS_MODES, PLANE_##X, 0, 0}, \
       {"dmu" #x, advance, NEEDS_MODES, PLANE_##X, 0, 1}, \
-      {"q" #x, advance, NEEDS_MODES, PLANE_##X, 0, 0}, \
-      {"dq" #x, advance, NEEDS_MODES, PLANE_##X, 0, 1}, \
-      {"ddq" #x, advance, NEEDS_MODES, PLANE_##X, 0, 2}, \
+      {"q" #x, tune, NEEDS_MODES, PLANE_##X, 0, 0}, {"dq" #x, tune, NEEDS_MODES, PLANE_##X, 0, 1}, \
+      {"ddq" #x, tune, NEEDS_MODES, PLANE_##X, 0, 2}, \
       {"a" #x "_chrom", chromatic_a, NEEDS_MODES, PLANE_##X, PLANE_##X, 1}, \
       {"b" #x "_chrom", chromatic_b, NEEDS_MODES, PLANE_##X, PLANE_##X, 1}, \
       {"w" #x "_chrom", chromatic_w, NEEDS_MODES, PLANE_##X, PLANE_##X, 1},
@@ -287,16 +299,18 @@ static int32_t find_angles(context f, int64_t row, struct sxl_series *angles) {
 
 int32_t sxl_formulas_open(struct sxl_formulas *formulas, struct sxl_modes *modes) {
   *formulas = (struct sxl_formulas){.modes = modes};
-  SXL_TRY(sxl_series_create(&modes->algebra, WORK_SERIES + 2 * SXL_PLANES + 2, &formulas->work));
+  SXL_TRY(sxl_series_create(&modes->algebra, WORK_SERIES + 2 * SXL_PLANES + 3, &formulas->work));
   formulas->first_phases = formulas->work + WORK_SERIES;
   formulas->initial_phases = formulas->first_phases + SXL_PLANES;
   formulas->first_zeta = formulas->initial_phases + SXL_PLANES;
-  formulas->result = formulas->first_zeta + 1;
+  formulas->first_pzeta = formulas->first_zeta + 1;
+  formulas->result = formulas->first_pzeta + 1;
   const struct sxl_solution *solution = modes->solution;
   SXL_TRY(find_angles(formulas, solution->is_open ? solution->initial_row : 0,
                       formulas->initial_phases));
   SXL_TRY(find_angles(formulas, 0, formulas->first_phases));
   sxl_series_copy(&modes->algebra, formulas->first_zeta, &modes->orbit[FIELD_ZETA]);
+  sxl_series_copy(&modes->algebra, formulas->first_pzeta, &modes->orbit[FIELD_DELTA]);
   return SXL_OK;
 }
 

@@ -30,7 +30,7 @@ const struct sxl_formula *sxl_find_formula(const char *name);
 
 struct sxl_formulas {
   struct sxl_modes *modes;
-  struct sxl_series *first_phases, *initial_phases, *first_zeta, *result, *work;
+  struct sxl_series *first_phases, *initial_phases, *first_zeta, *first_pzeta, *result, *work;
 };
 
 /* `formulas` is to be closed even after a failure. */

@@ -1,5 +1,7 @@
-"""The optics' derivatives by knobs and attributes, against closed forms and against differences of
-high order, on a ring with no symmetry left to hide a term."""
+"""The optics' derivatives by knobs and attributes, against closed forms and differences.
+
+The ring has no symmetry left to hide a term.
+"""
 
 import numpy as np
 import pytest
@@ -243,3 +245,11 @@ def test_a_parameter_that_follows_the_time_has_its_value_on_the_turn():
         ring.match("kf", {"qx": 1.6}, turn=1000)
     ring.match("trim", {"qx": 1.6}, turn=1000)
     assert ring.twiss(turn=1000).qx == pytest.approx(1.6, abs=1e-9)
+
+
+def test_a_turn_in_4d_that_changes_the_momentum():
+    ring, matrix = uneven_ring(), np.eye(6)
+    matrix[5, 5] = 1.01
+    ring.insert(10, sl.FirstOrderTaylorMap(m0=np.zeros(6), m1=matrix), "map")
+    names = OF_RINGS + at(ORBIT + LINEAR + CHROMATIC, "bb4")
+    expect_differences(ring, names, {"kf": 1e-4, "sextupoles": 1e-2, "kick": 1e-5}, method="4d")
