@@ -32,13 +32,16 @@ static inline struct rotation inverse(struct rotation a) {
 }
 
 /* Turns the axis `from` towards the axis `to`. */
-static inline struct rotation turning(int from, int to, double angle) {
-  const struct phasor phasor = sxl_phasor(angle);
+static inline struct rotation turning_by(int from, int to, struct phasor phasor) {
   struct rotation r = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
   r.at[from][from] = r.at[to][to] = phasor.cos;
   r.at[to][from] = phasor.sin;
   r.at[from][to] = -phasor.sin;
   return r;
+}
+
+static inline struct rotation turning(int from, int to, double angle) {
+  return turning_by(from, to, sxl_phasor(angle));
 }
 
 /* The component of a vector along one of the axes. */

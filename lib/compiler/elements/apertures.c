@@ -176,10 +176,19 @@ int32_t sxl_lower_limit_polygon(struct sxl_emitter *out, const struct sxl_elemen
   return SXL_OK;
 }
 
+static sxl_lowering *const transverse[TYPE_COUNT] = {
+    [TYPE_LimitRect] = sxl_lower_limit_rect,
+    [TYPE_LimitEllipse] = sxl_lower_limit_ellipse,
+    [TYPE_LimitRectEllipse] = sxl_lower_limit_rect_ellipse,
+    [TYPE_LimitRacetrack] = sxl_lower_limit_racetrack,
+    [TYPE_LimitPolygon] = sxl_lower_limit_polygon};
+
 bool sxl_is_transverse_aperture(const struct sxl_element *element) {
-  const enum sxl_type_id type = element->type->id;
-  return type == TYPE_LimitRect || type == TYPE_LimitEllipse || type == TYPE_LimitRectEllipse ||
-         type == TYPE_LimitRacetrack || type == TYPE_LimitPolygon;
+  return transverse[element->type->id] != NULL;
+}
+
+int32_t sxl_emit_aperture(struct sxl_emitter *out, const struct sxl_element *aperture) {
+  return transverse[aperture->type->id](out, aperture);
 }
 
 static double largest_of(struct sxl_array array) {

@@ -13,6 +13,9 @@ struct sxl_window {
 
 bool sxl_is_transverse_aperture(const struct sxl_element *element);
 
+/* Tests a transverse aperture, without its misalignment. */
+int32_t sxl_emit_aperture(struct sxl_emitter *out, const struct sxl_element *aperture);
+
 /* A window inside the aperture. A half-width is not positive if there is none. */
 struct sxl_window sxl_inner_window(const struct sxl_element *aperture);
 

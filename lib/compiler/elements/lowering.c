@@ -25,16 +25,12 @@ void sxl_enter_place(struct sxl_emitter *out, struct sxl_line_context line, int6
   out->exact_drifts = line.elements->options[LINE_EXACT_DRIFTS] != 0.0;
 }
 
-int32_t sxl_lower_in_own_frame(struct sxl_emitter *out, const struct sxl_element *element) {
-  return lowerings[element->type->id](out, element);
-}
-
 static int32_t lower_resolved(struct sxl_emitter *out, const struct sxl_element *element) {
   SXL_TRY(sxl_prepare_radiation(out, element));
   struct sxl_misalignment misalignment;
   SXL_TRY(sxl_find_misalignment(element, &misalignment));
   sxl_emit_misalignment(out, &misalignment, SIDE_ENTRY);
-  SXL_TRY(sxl_lower_in_own_frame(out, element));
+  SXL_TRY(lowerings[element->type->id](out, element));
   sxl_emit_misalignment(out, &misalignment, SIDE_EXIT);
   return out->status;
 }

@@ -27,7 +27,4 @@ void sxl_enter_place(struct sxl_emitter *out, struct sxl_line_context line, int6
 /* Lowers any element, inside its misalignment. A failure names the element. */
 sxl_lowering sxl_lower;
 
-/* Lowers a resolved element without its misalignment. */
-sxl_lowering sxl_lower_in_own_frame;
-
 #endif

@@ -3,57 +3,15 @@
 #include "compiler/elements/lowering.h"
 #include "lattice/geometry.h"
 #include "lattice/parents.h"
+#include "lattice/poses.h"
 
-/* Axes are x, y and s. */
-struct matrix {
-  double at[3][3];
-};
+static const struct rotation identity = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
 
-struct vector {
-  double at[3];
-};
-
-/* A frame, seen from another: its axes as columns, and its origin. */
-struct pose {
-  struct matrix axes;
-  struct vector origin;
-};
-
-static const struct matrix identity = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
-
-static struct matrix product(struct matrix a, struct matrix b) {
-  struct matrix c;
-  for (int i = 0; i < 3; ++i) {
-    for (int j = 0; j < 3; ++j) {
-      c.at[i][j] = a.at[i][0] * b.at[0][j] + a.at[i][1] * b.at[1][j] + a.at[i][2] * b.at[2][j];
-    }
-  }
-  return c;
-}
-
-static struct vector apply(struct matrix a, struct vector v) {
-  struct vector image;
-  for (int i = 0; i < 3; ++i) {
-    image.at[i] = a.at[i][0] * v.at[0] + a.at[i][1] * v.at[1] + a.at[i][2] * v.at[2];
-  }
-  return image;
-}
-
-static struct matrix transpose(struct matrix a) {
-  struct matrix t;
-  for (int i = 0; i < 9; ++i) {
-    t.at[i / 3][i % 3] = a.at[i % 3][i / 3];
-  }
-  return t;
-}
-
-/* Turns the axis `from` towards the axis `to`. */
-static struct matrix rotation(int from, int to, struct phasor angle) {
-  struct matrix r = identity;
-  r.at[from][from] = r.at[to][to] = angle.cos;
-  r.at[to][from] = angle.sin;
-  r.at[from][to] = -angle.sin;
-  return r;
+/* A frame that is moved by `step`, which is given along `axes`, and is not turned. */
+static struct pose moved_by(struct rotation axes, const double *step) {
+  const struct rotation rows = inverse(axes);
+  return (struct pose){identity,
+                       {along(rows, 0, step), along(rows, 1, step), along(rows, 2, step)}};
 }
 
 static bool is_turned(const struct sxl_misalignment *m) {
@@ -66,28 +24,27 @@ static bool is_moved(const struct sxl_misalignment *m) {
 
 static struct pose along_orbit(const struct sxl_misalignment *m, double length) {
   if (m->curvature == 0.0) {
-    return (struct pose){identity, {{0.0, 0.0, length}}};
+    return (struct pose){identity, {0.0, 0.0, length}};
   }
   const struct sxl_arc arc = sxl_arc_of(length, m->curvature);
-  const struct matrix tilt = rotation(0, 1, sxl_phasor(m->tilt));
-  return (struct pose){product(product(tilt, rotation(0, 2, arc.angle)), transpose(tilt)),
-                       apply(tilt, (struct vector){{-arc.sagitta, 0.0, arc.advance}})};
+  const struct rotation tilt = turning(0, 1, m->tilt);
+  struct pose pose = moved_by(tilt, (double[]){-arc.sagitta, 0.0, arc.advance});
+  pose.axes = product(product(tilt, turning_by(0, 2, arc.angle)), inverse(tilt));
+  return pose;
 }
 
 /* Where the displaced element's frame lies, seen from the design frame, `distance` before the
  * anchor. A pure shift stays one exactly. */
 static struct pose displacement(const struct sxl_misalignment *m, double distance) {
   const struct pose anchor = along_orbit(m, distance);
-  struct pose moved = {
-      identity, apply(anchor.axes, (struct vector){{m->shift[0], m->shift[1], m->shift[2]}})};
-  if (m->yaw != 0.0 || m->pitch != 0.0 || m->roll != 0.0) {
-    const struct matrix turn =
-        product(product(rotation(2, 0, sxl_phasor(m->yaw)), rotation(2, 1, sxl_phasor(m->pitch))),
-                rotation(0, 1, sxl_phasor(m->roll)));
-    moved.axes = product(product(anchor.axes, turn), transpose(anchor.axes));
-    const struct vector arm = apply(moved.axes, anchor.origin);
+  struct pose moved = moved_by(anchor.axes, m->shift);
+  if (is_turned(m)) {
+    const struct rotation turn =
+        product(product(turning(2, 0, m->yaw), turning(2, 1, m->pitch)), turning(0, 1, m->roll));
+    moved.axes = product(product(anchor.axes, turn), inverse(anchor.axes));
+    const struct pose arm = moved_by(moved.axes, anchor.origin);
     for (int i = 0; i < 3; ++i) {
-      moved.origin.at[i] += anchor.origin.at[i] - arm.at[i];
+      moved.origin[i] += anchor.origin[i] - arm.origin[i];
     }
   }
   return moved;
@@ -106,7 +63,7 @@ struct angles {
   struct phasor yaw, pitch, roll;
 };
 
-static struct angles angles_of(struct matrix axes) {
+static struct angles angles_of(struct rotation axes) {
   const double *y = axes.at[1];
   return (struct angles){direction(axes.at[2][2], axes.at[0][2]),
                          direction(sqrt(y[0] * y[0] + y[1] * y[1]), y[2]), direction(y[1], y[0])};
@@ -115,19 +72,19 @@ static struct angles angles_of(struct matrix axes) {
 struct sxl_misalignment sxl_misalignment_at_end(const struct sxl_misalignment *whole,
                                                 enum sxl_side side, double yaw, double dx) {
   struct pose pose = pose_at_end(whole, side);
-  const struct matrix tilt = rotation(0, 1, sxl_phasor(whole->tilt));
+  const struct rotation tilt = turning(0, 1, whole->tilt);
   if (yaw != 0.0) {
-    const struct matrix turn = product(tilt, rotation(2, 0, sxl_phasor(yaw)));
-    pose.axes = product(pose.axes, product(turn, transpose(tilt)));
+    const struct rotation turn = product(tilt, turning(2, 0, yaw));
+    pose.axes = product(pose.axes, product(turn, inverse(tilt)));
   }
-  const struct vector step = apply(product(pose.axes, tilt), (struct vector){{dx, 0.0, 0.0}});
+  const struct pose step = moved_by(product(pose.axes, tilt), (double[]){dx, 0.0, 0.0});
   const struct angles angles = angles_of(pose.axes);
   struct sxl_misalignment m = {.yaw = sxl_atan2(angles.yaw.sin, angles.yaw.cos),
                                .pitch = sxl_atan2(angles.pitch.sin, angles.pitch.cos),
                                .roll = sxl_atan2(angles.roll.sin, angles.roll.cos),
                                .tilt = whole->tilt};
   for (int i = 0; i < 3; ++i) {
-    m.shift[i] = pose.origin.at[i] + step.at[i];
+    m.shift[i] = pose.origin[i] + step.origin[i];
   }
   m.moved = is_moved(&m);
   return m;
@@ -140,7 +97,7 @@ void sxl_emit_misalignment(struct sxl_emitter *out, const struct sxl_misalignmen
   }
   if (misalignment->moved) {
     const struct pose pose = pose_at_end(misalignment, side);
-    const double *origin = pose.origin.at;
+    const double *origin = pose.origin;
     const struct angles angles = angles_of(pose.axes);
     if (side == SIDE_ENTRY) {
       sxl_emit_shift(out, origin[0], origin[1]);

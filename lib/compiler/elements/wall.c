@@ -186,7 +186,7 @@ int32_t sxl_emit_wall_test(struct sxl_emitter *out, int piece) {
   const struct sxl_wall_end at = between(wall->ends, (piece + 1.0) / wall->pieces);
   sxl_emit_shift(out, at.x, at.y);
   sxl_emit_roll(out, sxl_phasor(at.roll));
-  SXL_TRY(sxl_element_prefix_error(wall->aperture, sxl_lower_in_own_frame(out, wall->aperture)));
+  SXL_TRY(sxl_element_prefix_error(wall->aperture, sxl_emit_aperture(out, wall->aperture)));
   sxl_emit_roll(out, sxl_phasor(-at.roll));
   sxl_emit_shift(out, -at.x, -at.y);
   return SXL_OK;
