@@ -92,6 +92,10 @@ static int32_t advance_wave(struct sxl_derived_line *derived, struct sxl_element
 
 int32_t sxl_advance_waves(struct sxl_derived_line *derived, struct sxl_element *element,
                           double factor, double distance) {
+  SXL_CHECK(distance == 0.0 || sxl_number(element, ATTR_ABSOLUTE_TIME) == 0.0 ||
+                sxl_array(element, ATTR_WAVEFORM).count == 0,
+            SXL_ERROR_UNSUPPORTED,
+            "with absolute_time its waveform would have to start within a turn; add it afterwards");
   const struct sxl_array systems = sxl_array(element, ATTR_FREQUENCY_RF);
   for (int64_t i = 0; i < systems.count; ++i) {
     const struct wave wave = {{ATTR_PHASE_RF, i}, {ATTR_LAG_RF, i}, systems.values[i]};

@@ -175,6 +175,17 @@ def test_a_cycled_ring_tracks_as_the_ring_does_from_there():
     assert_near(follow(cycled, start, turns=3), end, 1e-12)
 
 
+def test_an_exciter_is_not_moved_against_its_clock():
+    exciter = sl.Exciter(name="e", knl=[1e-6], samples=[0, 1], sampling_frequency=1e9, frev=1e6)
+    line = line_of(sl.Drift(length=1), exciter, sl.Drift(length=2))
+    assert line.cycled(1)[0].name == "e"
+    exciter.absolute_time = True
+    assert line.cycled(0)[1].absolute_time
+    for derive in (lambda: line.cycled(1), line.reversed):
+        with pytest.raises(sl.UnsupportedError, match=r"'e'.*absolute_time"):
+            derive()
+
+
 def test_the_mirror_image_keeps_the_phases_of_absolute_time():
     cavity = sl.Cavity(voltage=1e6, frequency=3e8, lag=20, length=0.4, absolute_time=True)
     line = line_of(sl.Drift(length=1.3), cavity, sl.Drift(length=0.2))
