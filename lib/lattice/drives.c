@@ -295,8 +295,8 @@ static void raise_peaks(const struct sxl_drives *drives, double time) {
   }
 }
 
-void sxl_drives_find_peaks(const struct sxl_drives *drives) {
-  enum { LAST_TURN = 100000, MOST_KNOTS = 1000 };
+void sxl_drives_find_peaks(const struct sxl_drives *drives, int64_t last_turn) {
+  enum { MOST_KNOTS = 1000 };
   for (int64_t i = 0; i < drives->channel_count; ++i) {
     *drives->channels[i].value = drives->undriven[i];
   }
@@ -308,7 +308,7 @@ void sxl_drives_find_peaks(const struct sxl_drives *drives) {
   }
   double time = 0.0;
   for (int64_t turn = 0;
-       turn <= LAST_TURN && sxl_time_of_turn(&drives->timed, turn, &time) == SXL_OK;
+       turn <= last_turn && sxl_time_of_turn(&drives->timed, turn, &time) == SXL_OK;
        turn += 1 + turn / 32) {
     raise_peaks(drives, time);
   }

@@ -53,8 +53,8 @@ int32_t sxl_drives_collect(struct sxl_drives *drives, const sxl_elements *elemen
 int32_t sxl_drives_evaluate(const struct sxl_drives *drives, int64_t turn, double *values);
 
 /* Gives each channel the value that no Drive has changed. Where knobs set it, that is the largest
- * on a sample of the first 100,000 turns and at the points of their functions. */
-void sxl_drives_find_peaks(const struct sxl_drives *drives);
+ * on a sample of the turns up to `last_turn` and at the points of their functions. */
+void sxl_drives_find_peaks(const struct sxl_drives *drives, int64_t last_turn);
 
 static inline bool sxl_channel_allows(const struct sxl_channel *channel, double value) {
   const struct sxl_attribute *attribute = &sxl_attributes[channel->id];

@@ -127,8 +127,11 @@ static int32_t check_speeds(sxl_job *job, const struct sxl_beam *beam) {
     const struct sxl_drives *drives = &sxl_variant_code(job, cohort->variant)->schedule.drives;
     if (drives->timed_count > 0 && cohort->count > 0) {
       SXL_TRY(sxl_particles_fetch(beam->particles, FIELD_BIT(FIELD_P0C), NULL));
-      const double p0c = sxl_reals(beam->particles, FIELD_P0C)[order[cohort->first]];
-      SXL_TRY(sxl_check_timed_reference(&drives->timed, p0c, beam->particles->mass0));
+      const double *p0c = sxl_reals(beam->particles, FIELD_P0C);
+      for (int32_t entry = cohort->first; entry < cohort->first + cohort->count; ++entry) {
+        SXL_TRY(
+            sxl_check_timed_reference(&drives->timed, p0c[order[entry]], beam->particles->mass0));
+      }
     }
   }
   return SXL_OK;

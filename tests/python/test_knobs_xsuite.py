@@ -123,6 +123,10 @@ def test_particles_of_another_speed_are_refused():
     ring.freeze_time = False
     with pytest.raises(sl.ArgumentError, match="t_turn_s"):
         sl.TrackJob(ring, sl.Particles(sl.Reference(p0c=2e9), x=[0])).track(2)
+    mixed = sl.Particles(ring.reference, x=[0, 0])
+    mixed.p0c[1] = 2e9
+    with pytest.raises(sl.ArgumentError, match="t_turn_s"):
+        sl.TrackJob(ring, mixed).track(2)
 
 
 @pytest.mark.slow

@@ -39,8 +39,8 @@ static double peak_of(const struct sxl_element *drive) {
   return peak + 6.0 * sxl_number(drive, ATTR_DRIVE_NOISE);
 }
 
-static void set_peak_values(const struct sxl_drives *drives) {
-  sxl_drives_find_peaks(drives);
+static void set_peak_values(const struct sxl_drives *drives, int64_t last_turn) {
+  sxl_drives_find_peaks(drives, last_turn);
   for (int64_t i = 0; i < drives->target_count;) {
     const struct sxl_element *drive = drives->targets[i].drive;
     const double peak = peak_of(drive);
@@ -55,15 +55,20 @@ static void set_peak_values(const struct sxl_drives *drives) {
 
 /* The ops must be the same on every turn, so a magnet gets the kicks that it needs at its peak. */
 static int32_t fix_kicks(const struct sxl_drives *drives) {
-  set_peak_values(drives);
-  for (int64_t i = 0; i < drives->channel_count; ++i) {
-    struct sxl_channel *channel = &drives->channels[i];
-    struct sxl_element *magnet = channel->element;
-    if (sxl_chooses_kicks(magnet)) {
-      const bool radiates = sxl_number(magnet, ATTR_RADIATION_FLAG) != RADIATION_NONE;
-      SXL_TRY(sxl_fix_discretisation(magnet, radiates ? SAMPLED_BY_SIXLANE : NOT_SAMPLED));
+  bool is_left = true;
+  for (int64_t last = drives->timed_count > 0 ? SXL_FAR_TURN : SXL_NEAR_TURN; is_left; last /= 10) {
+    is_left = false;
+    set_peak_values(drives, last);
+    for (int64_t i = 0; i < drives->channel_count; ++i) {
+      struct sxl_channel *channel = &drives->channels[i];
+      struct sxl_element *magnet = channel->element;
+      if (sxl_chooses_kicks(magnet)) {
+        const bool radiates = sxl_number(magnet, ATTR_RADIATION_FLAG) != RADIATION_NONE;
+        SXL_TRY(sxl_fix_at_peak(magnet, radiates ? SAMPLED_BY_SIXLANE : NOT_SAMPLED, last));
+        is_left |= sxl_chooses_kicks(magnet);
+      }
+      channel->value = sxl_element_storage(magnet, channel->id) + channel->entry;
     }
-    channel->value = sxl_element_storage(magnet, channel->id) + channel->entry;
   }
   return SXL_OK;
 }

@@ -205,3 +205,13 @@ int32_t sxl_fix_discretisation(struct sxl_element *element, enum sxl_sampled_by 
   SXL_TRY(sxl_element_set_number(element, ATTR_INTEGRATOR, chosen.integrator));
   return sxl_element_set_number(element, ATTR_NUM_MULTIPOLE_KICKS, (double)chosen.kicks);
 }
+
+int32_t sxl_fix_at_peak(struct sxl_element *element, enum sxl_sampled_by radiation,
+                        int64_t last_turn) {
+  enum { FEW_KICKS = 60 };
+  struct sxl_discretisation needed;
+  const bool is_final =
+      last_turn <= SXL_NEAR_TURN ||
+      (sxl_discretise(element, 1.0, radiation, &needed) == SXL_OK && needed.kicks <= FEW_KICKS);
+  return is_final ? sxl_fix_discretisation(element, radiation) : SXL_OK;
+}

@@ -30,4 +30,13 @@ int32_t sxl_discretise(const struct sxl_element *element, double weight,
 /* Sets the attributes of a magnet that chooses its kicks to what it would choose. */
 int32_t sxl_fix_discretisation(struct sxl_element *element, enum sxl_sampled_by radiation);
 
+/* A ramp may rise for ever, and a short run should not pay for all of it. So a magnet's peak is
+ * sought up to SXL_FAR_TURN, and then over a tenth as many turns, down to SXL_NEAR_TURN. */
+enum { SXL_NEAR_TURN = 100000, SXL_FAR_TURN = 10000000 };
+
+/* Does the same for a magnet that has its peak up to `last_turn`. It leaves the choice open if that
+ * is beyond SXL_NEAR_TURN, and many kicks are needed. */
+int32_t sxl_fix_at_peak(struct sxl_element *element, enum sxl_sampled_by radiation,
+                        int64_t last_turn);
+
 #endif

@@ -126,14 +126,16 @@ static int32_t place_terms(sxl_elements *stated, const struct faces *faces) {
 }
 
 static int32_t state_peaks(sxl_elements *stated, const struct sxl_drives *drives,
-                           enum sxl_sampled_by radiation) {
+                           enum sxl_sampled_by radiation, int64_t last_turn, bool *is_left) {
   static const enum sxl_attribute_id ids[] = {ATTR_CURVED_MODEL, ATTR_INTEGRATOR,
                                               ATTR_NUM_MULTIPOLE_KICKS};
-  sxl_drives_find_peaks(drives);
+  sxl_drives_find_peaks(drives, last_turn);
+  *is_left = false;
   for (int64_t i = 0; i < drives->timed_count; ++i) {
     struct sxl_element *peak = drives->channels[drives->timed_targets[i].channel].element;
     const bool is_open = sxl_chooses_kicks(peak);
-    SXL_TRY(is_open ? sxl_fix_discretisation(peak, radiation) : SXL_OK);
+    SXL_TRY(is_open ? sxl_fix_at_peak(peak, radiation, last_turn) : SXL_OK);
+    *is_left |= sxl_chooses_kicks(peak);
     for (int j = 0; is_open && j < SXL_COUNT_OF(ids); ++j) {
       SXL_TRY(sxl_is_set(peak, ids[j]) ? sxl_element_set_number(stated->defined[peak->number],
                                                                 ids[j], sxl_number(peak, ids[j]))
@@ -149,7 +151,10 @@ static int32_t state_timed_magnets(sxl_elements *stated, enum sxl_sampled_by rad
   struct sxl_drives drives = {0};
   int32_t status = sxl_follows_time(stated) ? sxl_drives_collect(&drives, stated) : SXL_OK;
   if (status == SXL_OK) {
-    status = state_peaks(stated, &drives, radiation);
+    bool is_left = true;
+    for (int64_t last = SXL_FAR_TURN; status == SXL_OK && is_left; last /= 10) {
+      status = state_peaks(stated, &drives, radiation, last, &is_left);
+    }
   } else if (status != SXL_ERROR_MEMORY) {
     status = SXL_OK;
   }
