@@ -323,6 +323,11 @@ int32_t sxl_elements_remove_knob(sxl_elements *elements, const char *name);
  * another value here than in `source` stays, and follows nothing. */
 int32_t sxl_elements_copy_knobs(sxl_elements *elements, const sxl_elements *source);
 
+/* Gives the element `name`, a new copy of the element `source`, the expressions of those numbers
+ * that it has in common with that. Fails if their types differ, or if an expression reads the copy.
+ * If memory runs out, the copy may have only some of them. */
+int32_t sxl_elements_copy_expressions(sxl_elements *elements, const char *name, const char *source);
+
 /* Defines a function for expressions to call, or gives it new points. It is linear between the
  * points, whose `x` ascend, and constant beyond them. */
 int32_t sxl_elements_define_function(sxl_elements *elements, const char *name, int64_t count,

@@ -490,6 +490,14 @@ module sixlane_c
       integer(c_int32_t) :: sxl_elements_copy_knobs
     end function
 
+    function sxl_elements_copy_expressions(self, name, source) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: name(*)
+      character(kind=c_char), intent(in) :: source(*)
+      integer(c_int32_t) :: sxl_elements_copy_expressions
+    end function
+
     function sxl_elements_define_function(self, name, count, x, y) bind(C)
       import
       type(c_ptr), value :: self

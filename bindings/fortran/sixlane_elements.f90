@@ -22,6 +22,7 @@ module sixlane_elements
     procedure :: set_reference, get_reference, set_map, set_visitor, place_space_charge
     procedure :: load_kick_map
     procedure :: get_knob, remove_knob, define_function, describe_knobs, trace_knob
+    procedure :: copy_knobs, copy_expressions
     procedure, private :: define_knob_real, define_knob_text, set_knob_real, set_knob_text
     ! A knob, or a number such as 'qf.k1', takes a value or an expression. Only defining makes one.
     generic :: define_knob => define_knob_real, define_knob_text
@@ -250,6 +251,21 @@ contains
     type(c_ptr) :: made
     if (ok(sxl_elements_trace_knob(self%raw(), to_c(name), made), stat, errmsg)) &
       call reached%adopt(made)
+  end subroutine
+
+  subroutine copy_knobs(self, source, stat, errmsg)
+    class(sxl_elements), intent(in) :: self, source
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call check(sxl_elements_copy_knobs(self%raw(), source%raw()), stat, errmsg)
+  end subroutine
+
+  subroutine copy_expressions(self, name, source, stat, errmsg)
+    class(sxl_elements), intent(in) :: self
+    character(*), intent(in) :: name, source
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call check(sxl_elements_copy_expressions(self%raw(), to_c(name), to_c(source)), stat, errmsg)
   end subroutine
 
   subroutine taper(self, stat, errmsg)

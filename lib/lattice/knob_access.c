@@ -111,6 +111,40 @@ SXL_EXPORT int32_t sxl_elements_copy_knobs(sxl_elements *elements, const sxl_ele
   return status;
 }
 
+static int32_t copy_expressions(sxl_elements *line, const char *name, const char *source) {
+  struct sxl_element *copy = NULL;
+  struct sxl_element *original = NULL;
+  SXL_TRY(sxl_element_find(line, name, &copy));
+  SXL_TRY(sxl_element_find(line, source, &original));
+  SXL_CHECK(copy->type == original->type, SXL_ERROR_ARGUMENT, "'%s' is a %s, but '%s' is a %s",
+            name, copy->type->name, source, original->type->name);
+  if (copy == original || sxl_graph_namesake(line->knobs.graph, source) == SXL_NO_NODE) {
+    return SXL_OK;
+  }
+  /* What nothing reads can be in no circle. */
+  const struct sxl_graph *graph = line->knobs.graph;
+  for (int32_t i = sxl_graph_namesake(graph, name); i != SXL_NO_NODE;
+       i = graph->nodes[i].next_namesake) {
+    int32_t cursor = graph->nodes[i].first_reader;
+    SXL_CHECK(!sxl_is_of_element(&graph->nodes[i]) ||
+                  sxl_graph_next_reader(graph, &cursor) == SXL_NO_NODE,
+              SXL_ERROR_ARGUMENT, "an expression reads '%s', so it is no new copy", name);
+  }
+  if (sxl_time_node(line) != SXL_NO_NODE) {
+    line->layout_revision = ++line->revision;
+  }
+  return sxl_knobs_copy_element(line, original, copy);
+}
+
+SXL_EXPORT int32_t sxl_elements_copy_expressions(sxl_elements *elements, const char *name,
+                                                 const char *source) {
+  SXL_CHECK_HANDLE(elements, sxl_elements_class);
+  SXL_CHECK_POINTER(name);
+  SXL_CHECK_POINTER(source);
+  const struct call call = begin(elements);
+  return finish(&call, copy_expressions(elements, name, source));
+}
+
 SXL_EXPORT int32_t sxl_elements_define_function(sxl_elements *elements, const char *name,
                                                 int64_t count, const double *x, const double *y) {
   SXL_CHECK_HANDLE(elements, sxl_elements_class);

@@ -59,7 +59,11 @@ static int32_t copy_expression(sxl_elements *line, int32_t node, struct sxl_elem
       !sxl_node_follows(line, node)) {
     return SXL_OK;
   }
+  const double value = sxl_address_get(address);
   address.element = copy;
+  if (sxl_address_get(address) != value) {
+    return SXL_OK;
+  }
   terms->count = 0;
   int32_t copied = SXL_NO_NODE;
   SXL_TRY(push_expression(terms, line->knobs.graph, node));

@@ -41,7 +41,7 @@ contains
   end subroutine
 
   subroutine turn_knobs()
-    type(sxl_elements) :: line
+    type(sxl_elements) :: line, other
     type(sxl_table) :: table
     real(dp) :: value
 
@@ -62,6 +62,18 @@ contains
     call expect(text_in(table, 'name', 2) == 'qf.k1', 'what a knob drives')
     call line%remove_knob('kqf', stat, errmsg)
     call expect_error(SXL_ERROR_ARGUMENT, 'drives qf.k1')
+    call line%append('Quadrupole', 'twin')
+    call line%set_knob('twin.k1', 3.0_dp)
+    call line%copy_expressions('twin', 'qf')
+    call other%create()
+    call other%append('Quadrupole', 'twin')
+    call other%set_knob('twin.k1', 3.0_dp)
+    call other%append('Quadrupole', 'qf')
+    call other%copy_knobs(line)
+    call other%set_knob('trim', 0.5_dp)
+    call other%get('twin', 'k1', value)
+    call expect(same(value, 5.0_dp), 'a copy follows copied knobs')
+    call other%release()
     call table%release()
     call line%release()
   end subroutine

@@ -56,7 +56,11 @@ static void knobs(sxl_controller *controller) {
   ATTEMPT(sxl_elements_define_function(line, "f", 2, (double[]){0, 1}, (double[]){0, 1}));
   ATTEMPT(sxl_elements_set_expression(line, "q.k1", "k * (1 + f(t_turn_s))"));
   ATTEMPT(sxl_elements_set_expression(line, "m.knl[1]", "-q.k1 * q.length"));
-  (void)copy_of_line(line);
+  sxl_elements *copy = copy_of_line(line);
+  ATTEMPT(sxl_elements_set_number(copy, "q", "k1", 0.5));
+  ATTEMPT(sxl_elements_copy_knobs(copy, line));
+  add(line, "Quadrupole twin k1=0.1");
+  ATTEMPT(sxl_elements_copy_expressions(line, "twin", "q"));
   ATTEMPT(sxl_elements_remove_knob(line, "spare"));
   ATTEMPT(sxl_elements_set_knob(line, "k", 0.2));
   ATTEMPT(sxl_elements_set_number(line, "q", "length", 2));

@@ -117,6 +117,7 @@ OWN_ARGUMENTS = {
     "sxl_elements_set_expression": {"name": "m.knl[1]", "expression": "1e-3 * k"},
     **{f"sxl_elements_{verb}_knob": {"name": "k"} for verb in ("set", "get", "remove", "trace")},
     "sxl_elements_describe_knobs": {"name": "k"},
+    "sxl_elements_copy_expressions": {"source": "m"},
     "sxl_elements_define_function": {"x": [0.5] * PARTICLES, "y": [0.5] * PARTICLES},
     "sxl_elements_set_model": {"part": "rf", "value": "off"},
     "sxl_elements_get_model": {"part": "rf"},

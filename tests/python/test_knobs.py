@@ -75,6 +75,12 @@ def test_a_misspelt_assignment_is_noticed_when_the_line_is_used(cell):
         sl.TrackJob(cell, random_beam(PROTONS, 1)).track()
 
 
+def test_a_misspelt_attribute_is_noticed_when_the_line_is_used(cell):
+    cell.vars["rf.volt"] = 1e6
+    with pytest.warns(UserWarning, match="'rf.volt' drives nothing; 'rf' has no attribute 'volt'"):
+        sl.TrackJob(cell, random_beam(PROTONS, 1)).track()
+
+
 def test_a_number_ends_only_its_own_expression(cell):
     cell["m"].knl[2] = "kqf"
     cell["m"].knl[0] = 1e-3
@@ -95,6 +101,28 @@ def test_a_copy_of_an_element_follows_and_a_replacement_does_not(cell):
     cell.remove("qf2")
     with pytest.raises(sl.ArgumentError, match="knob 'strength': it reads the element 'qf2'"):
         cell.append(sl.Drift(name="qf2"))
+
+
+def test_a_copy_keeps_expressions_that_could_not_be_typed(cell, tmp_path):
+    cell.save(tmp_path / "cell.json")
+    saved = json.loads((tmp_path / "cell.json").read_text())
+    saved["_var_manager"].append(["element_refs['qf'].k1s", "element_refs['b'].h * 0"])
+    line = sl.Elements.parse(json.dumps(saved))
+    line.append(line["qf"], name="twin")
+    assert line.vars.expression("twin.k1s") == "element_refs['b'].h * 0"
+
+
+@pytest.mark.parametrize("turn", [10**6, 10**7])
+def test_a_magnet_has_the_kicks_that_a_long_ramp_needs(turn):
+    line = sl.Elements([sl.Bend(name="b", length=2, angle=0.01), sl.Drift(length=8)], PROTONS)
+    time = turn * 10 / (PROTONS.beta0 * 299792458)
+    ends = []
+    for k1 in (0.05, f"0.05 * t_turn_s / {time}"):
+        line["b"].k1 = k1
+        beam = sl.Particles(PROTONS, x=[1e-3], at_turn=turn)
+        sl.TrackJob(line, beam).track()
+        ends.append(beam.x[0])
+    assert ends[1] == pytest.approx(ends[0], rel=1e-8)
 
 
 def test_computed_attributes_are_followed(cell):

@@ -604,6 +604,15 @@ function sxl_elements_copy_knobs(elements, source)
     return check(status)
 end
 
+function sxl_elements_copy_expressions(elements, name, source)
+    status = @ccall gc_safe = true library.sxl_elements_copy_expressions(
+        elements::Ptr{sxl_elements},
+        name::Cstring,
+        source::Cstring,
+    )::Int32
+    return check(status)
+end
+
 function sxl_elements_define_function(elements, name, count, x, y)
     status = @ccall gc_safe = true library.sxl_elements_define_function(
         elements::Ptr{sxl_elements},

@@ -32,6 +32,17 @@ function Base.delete!(knobs::Knobs, name::AbstractString)
     return knobs
 end
 
+"""
+    copy!(line.vars, source.vars)
+
+Replace the knobs, functions and expressions by those of a line with the same names. Nothing is
+evaluated, so a number that has another value than in `source` stays, and follows nothing.
+"""
+function Base.copy!(knobs::Knobs, source::Knobs)
+    C.sxl_elements_copy_knobs(knobs.line, source.line)
+    return knobs
+end
+
 knob_table(knobs::Knobs, name = C_NULL) = Table(C.sxl_elements_describe_knobs, knobs.line, name)
 
 Base.length(knobs::Knobs) = length(knob_table(knobs).name)

@@ -159,7 +159,10 @@ function insert_element!(line::Line, index::Int64, @nospecialize(element::Elemen
     settings = settings_of(element)
     C.sxl_elements_insert(line, index, type_of(element), or_null(name))
     inserted = try
-        configure!(element_at(line, index), settings)
+        made = configure!(element_at(line, index), settings)
+        owner, key = address(element)
+        owner === line && C.sxl_elements_copy_expressions(line, made.name, key)
+        made
     catch
         C.sxl_elements_remove(line, index, index + 1)
         rethrow()

@@ -14,3 +14,9 @@ line.vars["trim"] = 0.25
 @test !haskey(delete!(line.vars, "late"), "late")
 @test status_of(() -> line.vars["trim"] = "kqf") == :argument
 @test status_of(() -> line.vars["kqd"]) == :not_found
+push!(line, "qf2" => line["qf"])
+line.vars["trim"] = 0.5
+@test line["qf2"].k1 == 1
+plain = Elements(line)
+copy!(plain.vars, line.vars)["trim"] = 1.5
+@test (plain["qf2"].k1, line["qf2"].k1) == (2, 1)

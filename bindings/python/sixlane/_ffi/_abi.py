@@ -489,6 +489,13 @@ sxl_elements_copy_knobs = Function(
     ("elements", ctypes.POINTER(sxl_elements)),
     ("source", ctypes.POINTER(sxl_elements)),
 )
+sxl_elements_copy_expressions = Function(
+    "sxl_elements_copy_expressions",
+    STATUS,
+    ("elements", ctypes.POINTER(sxl_elements)),
+    ("name", ctypes.c_char_p),
+    ("source", ctypes.c_char_p),
+)
 sxl_elements_define_function = Function(
     "sxl_elements_define_function",
     STATUS,

@@ -1,8 +1,10 @@
 """The warning for a knob that an assignment has made, and that may be a misspelt one."""
 
+import contextlib
 import difflib
 import warnings
 
+from .._base._errors import NotFoundError
 from . import _abi
 from ._handle import Handle
 from ._table import Table
@@ -12,15 +14,21 @@ NEW_KNOBS = "new knobs"
 
 
 def warn_of_idle_knobs(line: Handle) -> None:
-    """Warn once of each new knob that drives nothing, if its name is near that of one that does."""
+    """Warn once of each new knob that drives nothing, if it looks like a misspelling."""
     if not (new := line.kept.pop(NEW_KNOBS, None)):
         return
     knobs = Table(_abi.sxl_elements_describe_knobs(line, None))
     idle = new.intersection(knobs.name[knobs.readers == 0].tolist())
     active = {name.lower(): name for name in knobs.name[knobs.readers > 0].tolist()} if idle else {}
     for name in sorted(idle)[:10]:
-        for near in difflib.get_close_matches(name.lower(), active, n=1, cutoff=0.65):
-            warnings.warn(
-                f"the new knob {name!r} drives nothing; did you mean {active[near]!r}?",
-                stacklevel=4,
-            )
+        if hint := _hint(line, name, active):
+            warnings.warn(f"the new knob {name!r} drives nothing; {hint}", stacklevel=4)
+
+
+def _hint(line: Handle, name: str, active: dict[str, str]) -> str | None:
+    element, _, attribute = name.rpartition(".")
+    with contextlib.suppress(NotFoundError):
+        _abi.sxl_elements_get_type(line, element)
+        return f"{element!r} has no attribute {attribute!r}"
+    near = difflib.get_close_matches(name.lower(), active, n=1, cutoff=0.65)
+    return f"did you mean {active[near[0]]!r}?" if near else None

@@ -82,9 +82,7 @@ class _Attribute:
                 set_expression(element, f"{self.name}[{entry}]", values)
             return
         buffer, name = element._address
-        others = {
-            member for member in expressions_of(element) if member.startswith(self.name + "[")
-        }
+        others = {member for member in _following(element) if member.startswith(self.name + "[")}
         if not others or not others - {f"{self.name}[{entry}]" for entry in entries}:
             self.set(element, values)
             return
@@ -121,14 +119,13 @@ def set_expression(element: "Element", member: str, expression: str) -> None:
     _abi.sxl_elements_set_expression(buffer, f"{name}->{member}", expression)
 
 
-def expressions_of(element: "Element") -> dict[str, str]:
-    """Return the expressions of an element's numbers, by "k1" or "knl[1]"."""
+def _following(element: "Element") -> list[str]:
+    """Return an element's numbers that follow expressions, such as "k1" or "knl[1]"."""
     if element._free:
-        return {}
+        return []
     buffer, name = element._address
     table = Table(_abi.sxl_elements_describe_knobs(buffer, f"{name}->"))
-    members = (each[len(name) :].lstrip(".->") for each in table.name.tolist())
-    return dict(zip(members, table.expression.tolist(), strict=True))
+    return [each[len(name) :].lstrip(".->") for each in table.name.tolist()]
 
 
 def is_defined(buffer: Handle, name: str) -> bool:

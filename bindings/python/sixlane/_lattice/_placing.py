@@ -4,7 +4,7 @@ from typing import Any
 
 from .._ffi import _abi
 from .._ffi._handle import Handle
-from ._element import Element, expressions_of, is_defined, set_expression
+from ._element import Element, is_defined
 from ._element_classes import element_at, element_named
 
 
@@ -62,8 +62,7 @@ class Placer:
         for attribute, value in attributes.items():
             setattr(made, attribute, value)
         if element._address[0] is self._buffer:
-            for member, expression in expressions_of(element).items():
-                set_expression(made, member, expression)
+            _abi.sxl_elements_copy_expressions(*made._address, element._address[1])
         if not element._free:
             return made
         element._join(*made._address)
