@@ -86,7 +86,9 @@ int32_t sxl_record_step(const struct sxl_flow *flow, int64_t limit,
                         struct sxl_recorded_particle *particle, struct sxl_step_tape *tape) {
   const struct sxl_stride stride = sxl_stride_at(flow->code, particle->place, limit, true);
   begin_tape(tape, particle);
-  if (!stride.is_fused && stride.end < limit && !isfinite(flow->line->options[LINE_GLOBAL_LIMIT])) {
+  /* A code without segments keeps to single steps, which bound the length of a tape. */
+  if (!stride.is_fused && stride.end < limit && !flow->code->is_unfused &&
+      !isfinite(flow->line->options[LINE_GLOBAL_LIMIT])) {
     return record_part(flow, limit, particle, tape);
   }
   struct sxl_taped_step step = {.run = stride.run};
