@@ -62,7 +62,7 @@ suite_LDADD = $(support) $(DEPENDENCIES_LIBS)
 
 # These tests reach beneath the public header, so they link the library's own objects.
 beneath_SOURCES = internals/attributes.c internals/coordinates.c internals/curves.c \
-  internals/curves.h internals/orders.c internals/walks.c
+  internals/curves.h internals/orders.c internals/taylor_maps.c internals/walks.c
 beneath_LDFLAGS = $(program_flags)
 beneath_LDADD = libsupport.la libfixtures.la $(top_builddir)/lib/libinternals.la $(CHECK_LIBS)
 
@@ -73,7 +73,7 @@ injection_liblayer_la_LDFLAGS = -rpath /nowhere
 faults_SOURCES = injection/fields.c injection/files.c injection/injector.c injection/injector.h \
   injection/lines.c injection/optics.c injection/paths.c injection/paths.h injection/programs.c \
   injection/ranks.c injection/studies.c injection/sweep.c injection/sweep.h injection/tracking.c
-faults_SOURCES += injection/matching.c
+faults_SOURCES += injection/matching.c injection/taylor_maps.c
 faults_LDFLAGS = $(program_flags)
 faults_LDADD = injection/liblayer.la $(support)
 
@@ -96,7 +96,7 @@ check_PROGRAMS += fuzz_seeds
 TESTS += fuzz_seeds
 fuzz_seeds_SOURCES = fuzz/device.c fuzz/fuzz.h fuzz/job.c fuzz/lattice.c fuzz/mutate_json.c \
   fuzz/mutate_sections.c fuzz/replay.c fuzz/study.c fuzz/table.c fuzz/use.c
-fuzz_seeds_SOURCES += fuzz/expression.c fuzz/kick_map.c
+fuzz_seeds_SOURCES += fuzz/expression.c fuzz/kick_map.c fuzz/taylor_map.c
 fuzz_seeds_CPPFLAGS = $(AM_CPPFLAGS) $(DEPENDENCIES_CFLAGS)
 fuzz_seeds_LDFLAGS = $(program_flags)
 fuzz_seeds_LDADD = mock/libOpenCL.la $(support) $(DEPENDENCIES_LIBS)

@@ -67,7 +67,7 @@ def _measure(plan: Plan, lattice: str) -> Row:
             xsuite.begin_building(prebuilt=True)
             peer = xsuite.release()
             with on_one_core(xsuite.pid):
-                runs = {"xsuite": xsuite.retuning(), "sixlane": retuning(line)}
+                runs = {"xsuite": xsuite.timed("retune"), "sixlane": retuning(line)}
                 runs["all_columns"] = retuning(line, _all_numbers)
                 seconds = interleave(runs, plan.repeats)
     return {

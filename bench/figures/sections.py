@@ -23,6 +23,7 @@ from . import (
     ripple,
     scaling,
     start_up,
+    taylor_maps,
     threads,
     throughput,
     user_code,
@@ -52,6 +53,7 @@ SECTIONS = {
         "One particle", one_particle.METHOD, one_particle.rows, one_particle.table, xsuite="cpu"
     ),
     "optics": Section("Optics, against Xsuite", optics.METHOD, optics.rows, optics.table),
+    "taylor-maps": Section("Taylor maps", taylor_maps.METHOD, taylor_maps.rows, taylor_maps.table),
     "gpu": Section("GPU", "", gpu.rows, gpu.table, needs_gpu=True, times_host=False),
     "gpu-xsuite": Section(
         "GPU, against Xsuite",

@@ -15,20 +15,21 @@ from .timing import Run, paced
 
 
 @functools.cache
-def _line_of_this_process(lattice: Path, folder: str, for_optics: bool) -> object:
+def _line_of_this_process(lattice: Path, folder: str, context: str) -> object:
     os.environ |= {"XSUITE_ALLOW_KERNEL_COMPILATION": "1", "TQDM_DISABLE": "1"}
     from .xsuite_line import XsuiteLine  # noqa: PLC0415 (only the other process needs Xsuite)
+    from .xsuite_maps import XsuiteMaps  # noqa: PLC0415
     from .xsuite_optics import XsuiteOptics  # noqa: PLC0415
 
-    return (XsuiteOptics if for_optics else XsuiteLine)(lattice, folder)
+    return {"optics": XsuiteOptics, "maps": XsuiteMaps}.get(context, XsuiteLine)(lattice, folder)
 
 
-def _prepare(lattice: Path, folder: str, for_optics: bool) -> None:
-    _line_of_this_process(lattice, folder, for_optics)
+def _prepare(lattice: Path, folder: str, context: str) -> None:
+    _line_of_this_process(lattice, folder, context)
 
 
-def _call(lattice: Path, folder: str, for_optics: bool, method: str, *arguments: object) -> Any:
-    return getattr(_line_of_this_process(lattice, folder, for_optics), method)(*arguments)
+def _call(lattice: Path, folder: str, context: str, method: str, *arguments: object) -> Any:
+    return getattr(_line_of_this_process(lattice, folder, context), method)(*arguments)
 
 
 class XsuiteProcess:
@@ -36,7 +37,7 @@ class XsuiteProcess:
 
     Args:
         lattice: The line's file.
-        context: "cpu" or "cupy" for tracking, or "optics".
+        context: "cpu" or "cupy" for tracking, or "optics" or "maps".
         patience: The seconds after which a GPU's set-up is given up.
     """
 
@@ -44,7 +45,7 @@ class XsuiteProcess:
         self._context = context
         self._deadline = time.monotonic() + patience if context == "cupy" else None
         self._folder = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
-        self._line = (lattice, self._folder.name, context == "optics")
+        self._line = (lattice, self._folder.name, context)
         spawn = multiprocessing.get_context("spawn")
         self._executor = concurrent.futures.ProcessPoolExecutor(1, spawn)
         self._pid = self._executor.submit(os.getpid)
@@ -106,6 +107,6 @@ class XsuiteProcess:
 
         return paced(time_turns, count, seconds)
 
-    def retuning(self) -> Run:
-        """Return a run that changes the knob and computes the optics."""
-        return lambda: float(self._executor.submit(_call, *self._line, "retune").result())
+    def timed(self, method: str, *arguments: object) -> Run:
+        """Return a run that calls a method of the line, which gives seconds."""
+        return lambda: float(self._executor.submit(_call, *self._line, method, *arguments).result())

@@ -13,7 +13,8 @@ libsixlane_fortran_la_SOURCES = sixlane.f90 sixlane_arguments.f90 sixlane_arrays
   sixlane_job.f90 sixlane_kernel.f90 sixlane_library.f90 sixlane_lock.f90 sixlane_optics.f90 \
   sixlane_options.f90 sixlane_particles.f90 sixlane_poisson.f90 sixlane_program.f90 \
   sixlane_source.f90 sixlane_study.f90 \
-  sixlane_strings.f90 sixlane_table.f90 sixlane_user_elements.f90 sixlane_views.f90
+  sixlane_strings.f90 sixlane_table.f90 sixlane_taylor_map.f90 sixlane_user_elements.f90 \
+  sixlane_views.f90
 libsixlane_fortran_la_SOURCES += sixlane_match.f90
 
 modules = $(libsixlane_fortran_la_SOURCES:.f90=.mod)

@@ -18,6 +18,7 @@ module sixlane
   use sixlane_source
   use sixlane_study
   use sixlane_table
+  use sixlane_taylor_map
   use sixlane_user_elements, only: sxl_block, sxl_map, sxl_visitor
   use sixlane_views, only: sxl_end_view
   implicit none

@@ -26,34 +26,51 @@ bool sxl_grow_tape(struct sxl_step_tape *tape) {
 
 /* `renumbered` is first a flag for the nodes that are needed, and then their new index. It stays at
  * the old index as a node moves. */
-void sxl_prune_tape(struct sxl_step_tape *tape) {
+static void mark_needed(struct sxl_step_tape *tape) {
   struct sxl_node *nodes = tape->nodes;
   for (int field = 0; field < SXL_PHASE_SPACE; ++field) {
     nodes[tape->outputs[field]].renumbered = true;
   }
-  for (int64_t i = tape->count - 1; i >= 0; --i) {
-    for (int j = 0; nodes[i].renumbered && j < 3 && nodes[i].arguments[j] != SXL_NONE; ++j) {
-      nodes[nodes[i].arguments[j]].renumbered = true;
+  for (int64_t i = tape->count - 1; i >= tape->inputs; --i) {
+    const struct sxl_node *node = &nodes[i];
+    if (node->renumbered && node->kind != NODE_CONSTANT) {
+      const int32_t a = node->arguments[0];
+      const int32_t b = node->arguments[1];
+      const int32_t c = node->arguments[2];
+      nodes[a].renumbered = true;
+      nodes[b != SXL_NONE ? b : a].renumbered = true;
+      nodes[c != SXL_NONE ? c : a].renumbered = true;
     }
   }
+}
+
+static inline int32_t read_by(struct sxl_node *nodes, int32_t argument, int32_t reader) {
+  if (argument == SXL_NONE) {
+    return SXL_NONE;
+  }
+  const int32_t moved = nodes[argument].renumbered;
+  nodes[moved].last_use = reader;
+  return moved;
+}
+
+void sxl_prune_tape(struct sxl_step_tape *tape) {
+  struct sxl_node *nodes = tape->nodes;
+  mark_needed(tape);
   int32_t count = 0;
-  for (int64_t i = 0; i < tape->count; ++i) {
-    if (i >= tape->inputs && !nodes[i].renumbered) {
+  for (; count < tape->inputs; ++count) {
+    nodes[count].renumbered = count;
+  }
+  for (struct sxl_node *node = nodes + count, *end = nodes + tape->count; node < end; ++node) {
+    if (!node->renumbered) {
       continue;
     }
     struct sxl_node *moved = &nodes[count];
-    nodes[i].renumbered = count;
-    moved->value = nodes[i].value;
-    moved->kind = nodes[i].kind;
-    moved->last_use = SXL_NONE;
-    for (int j = 0; j < 3; ++j) {
-      int32_t argument = nodes[i].arguments[j];
-      if (argument != SXL_NONE) {
-        argument = nodes[argument].renumbered;
-        nodes[argument].last_use = count;
-      }
-      moved->arguments[j] = argument;
-    }
+    node->renumbered = count;
+    moved->value = node->value;
+    moved->kind = node->kind;
+    moved->arguments[0] = read_by(nodes, node->arguments[0], count);
+    moved->arguments[1] = read_by(nodes, node->arguments[1], count);
+    moved->arguments[2] = read_by(nodes, node->arguments[2], count);
     ++count;
   }
   for (int field = 0; field < SXL_PHASE_SPACE; ++field) {

@@ -29,10 +29,10 @@ struct reader {
 };
 
 extern const struct reader lattice_reader, job_reader, study_reader, table_reader, device_reader;
-extern const struct reader kick_map_reader, expression_reader;
+extern const struct reader kick_map_reader, expression_reader, taylor_map_reader;
 #define READERS \
   &lattice_reader, &job_reader, &study_reader, &table_reader, &kick_map_reader, \
-      &expression_reader, &device_reader
+      &expression_reader, &taylor_map_reader, &device_reader
 
 /* ---- lattice.c ---- */
 

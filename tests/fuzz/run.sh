@@ -2,7 +2,7 @@
 # Fuzzes the readers with libFuzzer, ASan and UBSan. `./dev fuzz` calls it.
 #
 #   run.sh [SECONDS [READER...]]    600 s for each of lattice, job, study, table, kick_map,
-#                                   expression and device
+#                                   expression, taylor_map and device
 #
 # WORKERS processes share a reader's corpus; 1 by default. Corpora, logs and findings stay in
 # build/fuzz. FUZZ_FOLDER names another folder, which already holds the program. To see a finding
@@ -11,7 +11,7 @@ set -euo pipefail
 
 readonly seconds=${1:-600}
 readers=("${@:2}")
-((${#readers[@]} > 0)) || readers=(lattice job study table kick_map expression device)
+((${#readers[@]} > 0)) || readers=(lattice job study table kick_map expression taylor_map device)
 
 if [[ -z ${FUZZ_FOLDER:-} ]]; then
   cd "$(dirname "${BASH_SOURCE[0]}")/../.."

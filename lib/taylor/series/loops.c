@@ -25,11 +25,29 @@ static inline void scatter(double *out, const int32_t *products, double factor, 
   }
 }
 
+/* The monomials of the second degree come in the order of these loops, so they need no table. */
+static inline void add_second_degree(int variables, double *out, double factor, const double *a,
+                                     const double *b) {
+  _Pragma("GCC unroll 5") for (int i = 1; i <= variables; ++i) {
+    const double a_i = factor * a[i];
+    const double b_i = factor * b[i];
+    *out++ += a_i * b[i];
+    _Pragma("GCC unroll 4") for (int j = i + 1; j <= variables; ++j) {
+      *out++ += a_i * b[j] + b_i * a[j];
+    }
+  }
+}
+
 /* The pairs (i, j) and (j, i) have one product, so each monomial meets only those after it. A ring
  * with a plane of symmetry leaves half of all terms 0, and their rows are skipped. */
 static void add_product(const struct sxl_monomials *monomials, double *out, double factor,
                         const double *a, const double *b, int least, int most) {
+  enum { WITHOUT_ZETA = 5 }; /* The usual number of variables, for which the loops are unrolled. */
   const int32_t *starts = monomials->starts;
+  if (most == 2 && monomials->variables == WITHOUT_ZETA) {
+    add_second_degree(WITHOUT_ZETA, out + starts[2], factor, a, b);
+    return;
+  }
   for (int degree = 1; 2 * degree <= most; ++degree) {
     const int32_t end = starts[most - degree + 1];
     for (int32_t i = starts[degree]; i < starts[degree + 1]; ++i) {
