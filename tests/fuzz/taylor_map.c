@@ -40,9 +40,9 @@ static void make_maps(seed_sink sink) {
   OK(sxl_optics_create(line, &optics));
   OK(sxl_optics_set_option(optics, "betx", 1));
   OK(sxl_optics_set_option(optics, "bety", 1));
-  for (int i = 0; i < COUNT_OF(knobs); ++i) {
+  for (int i = 0; i < 2 * COUNT_OF(knobs); ++i) {
     sxl_taylor_map *map = NULL;
-    OK(sxl_taylor_map_compute(optics, 3 - i, knobs[i], i, NULL, NULL, &map));
+    OK(sxl_taylor_map_compute(optics, 1 + i % 2, knobs[i / 2], i / 2, NULL, NULL, &map));
     OK(sxl_taylor_map_save(map, path_for("seed")));
     sxl_taylor_map_release(map);
     sink(bytes_in(path_for("seed")));

@@ -15,8 +15,9 @@ static void taylor_maps(sxl_controller *controller) {
   ATTEMPT(sxl_taylor_map_compute(optics, 2, "k", 2, NULL, NULL, &maps[0]));
   ATTEMPT(sxl_taylor_map_invert(maps[0], NULL, NULL, &maps[1]));
   ATTEMPT(sxl_taylor_map_compose(maps[1], maps[1], NULL, NULL, &maps[2]));
-  ATTEMPT(sxl_taylor_map_save(maps[2], path_for("map")));
-  ATTEMPT(sxl_taylor_map_load(path_for("map"), &maps[3]));
+  const char *path = path_for("map");
+  ATTEMPT_SAVE(path, sxl_taylor_map_save(maps[2], path));
+  ATTEMPT(sxl_taylor_map_load(path, &maps[3]));
   ATTEMPT_TABLE(sxl_taylor_map_describe(maps[3], &table));
   ATTEMPT_TABLE(sxl_taylor_map_list_terms(maps[3], &table));
   double start[6] = {1e-3};

@@ -87,16 +87,33 @@ def test_a_random_line_has_its_order_and_is_symplectic(group, order):
 
 
 @pytest.mark.parametrize("point", [AXIS, POINT], ids=["on_axis", "off_axis"])
-def test_every_type_has_its_order_or_is_refused(point):
+def test_every_type_with_a_map_has_its_order(point):
     refused = {"UserElement", "Callback", "Foil", "Centring", "SpaceCharge3D", "SpaceChargeDirect"}
     # The map is that of a static line, for particles that pass untouched.
     left_out = {"Exciter", "ACDipole", "Drive", "HaloCut", "Decay", "LongitudinalLimitRect"}
-    left_out |= {"ReferenceEnergyChange", "ReferenceEnergyIncrease", "LineSegmentMap"}  # As above.
+    left_out |= {
+        "ReferenceEnergyChange",
+        "ReferenceEnergyIncrease",
+        "LineSegmentMap",
+    }  # They change p0c.
     line = every_element(PROTONS)
     for name in refused | left_out:
         del line[name]
     for place in range(len(line)):
         assert_error_falls(line, point, 3, 0.005, (place, place + 1))
+
+
+@pytest.mark.parametrize("point", [AXIS, POINT], ids=["on_axis", "off_axis"])
+@pytest.mark.parametrize(
+    "kind", ["BeamBeamBiGaussian2D", "BeamBeamBiGaussian3D", "SpaceChargeBiGaussian"]
+)
+def test_the_fields_of_beams_hold_to_high_order(kind, point):
+    line = every_element(PROTONS)
+    if kind == "SpaceChargeBiGaussian":
+        line[kind].profile = "coasting"  # Otherwise the kick depends on zeta, with no reaction.
+    place = line.index(kind)
+    assert assert_error_falls(line, point, 6, 0.2, (place, place + 1)) > 1e-15
+    assert_symplectic(line.taylor_map(6, start=place, end=place, **point))
 
 
 def test_mean_radiation_is_in_the_map():

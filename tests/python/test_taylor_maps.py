@@ -40,10 +40,11 @@ def assert_same_map(actual, expected, tolerance):
                 assert error <= tolerance * max(size, 1), (name, key)
 
 
-def cell(magnets=20):
+def cell():
+    """Two cavities, far enough apart for a stretch in five variables between them."""
     line = sl.Elements(reference=PROTONS)
     for half in range(2):
-        for index in range(magnets):
+        for index in range(20):
             line.append(sl.Quadrupole(length=0.2, k1=(-1) ** index, k1s=0.01))
             line.append(sl.Bend(length=0.5, angle=0.02))
             line.append(sl.Multipole(knl=[1e-5, 0, 0.3]), f"s{half}.{index}")
@@ -94,14 +95,14 @@ def test_parts_of_a_ring_lie_on_its_closed_orbit_and_compose_to_a_turn(ring):
 
 
 def test_stretches_give_the_map_of_six_variables():
-    line = cell(500)
+    line = cell()
     line.vars["idle"] = 0.0
     whole = line.taylor_map(4, "idle", x=1e-3, delta=1e-3)  # A knob rules composing out.
     stretches = line.taylor_map(4, x=1e-3, delta=1e-3)
     np.testing.assert_array_equal(stretches.terms().powers, whole.terms().powers[:, :6])
     for name in NAMES:
         expected = whole.terms()[name]
-        assert abs(stretches.terms()[name] - expected).max() < 1e-10 * abs(expected).max()
+        assert 0 < abs(stretches.terms()[name] - expected).max() < 1e-12 * abs(expected).max()
 
 
 EXPRESSIONS = {
