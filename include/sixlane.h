@@ -308,7 +308,8 @@ int32_t sxl_elements_get_text(const sxl_elements *elements, const char *name, co
  * the syntax and its limits.
  *
  * Only defining makes a new knob; for the other calls an unknown name is SXL_ERROR_NOT_FOUND. An
- * expression of constants, such as "0.1", gives a plain number. */
+ * expression of constants, such as "0.1", gives a plain number, and one such as "+= 1e-5" or "*= a"
+ * acts on what is there. The three calls that assign also take a family, "QF.k1", or a pattern. */
 int32_t sxl_elements_define_knob(sxl_elements *elements, const char *name, const char *expression);
 int32_t sxl_elements_set_expression(sxl_elements *elements, const char *name,
                                     const char *expression);
@@ -450,8 +451,8 @@ int32_t sxl_elements_cycle(const sxl_elements *elements, int64_t place, sxl_elem
 int32_t sxl_elements_reverse(const sxl_elements *elements, int32_t retrace,
                              sxl_elements **reversed);
 
-/* Replaces thick elements by slices, which follow them. The `style` is "thick", or "teapot"
- * for thin kicks between drifts. Each element gets `count` slices, or more
+/* Replaces thick elements by slices, which follow them. The `style` is "thick"; "teapot", for thin
+ * kicks between drifts in all but bends; or "teapot_all". Each element gets `count` slices, or more
  * if they would be longer than `max_length`, which may be infinite. A `selection` of NULL takes all
  * that can be sliced; otherwise an element that cannot is SXL_ERROR_UNSUPPORTED. */
 int32_t sxl_elements_slice(sxl_elements *elements, const sxl_table *selection, const char *style,
@@ -828,7 +829,8 @@ void sxl_optics_release(sxl_optics *optics);
  *   "radiation_integrals" 1 adds the single values that start with rad_int_
  *   "nemitt_x", "nemitt_y", "gemitt_x", "gemitt_y", "sigma_delta"
  *                         normalised or geometric emittances and the rms spread of delta, which add
- *                         the beam's sizes; those of an equilibrium are the defaults
+ *                         the beam's sizes in their planes; those of an equilibrium, or for
+ *                         electrons of the radiation integrals, are the defaults
  * The twiss_default of an Xsuite line takes the place of these defaults. */
 int32_t sxl_optics_set_option(sxl_optics *optics, const char *name, double value);
 int32_t sxl_optics_get_option(const sxl_optics *optics, const char *name, double *value);

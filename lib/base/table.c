@@ -4,6 +4,7 @@
 #include "base/locks.h"
 #include "base/memory.h"
 #include "base/name_list.h"
+#include "base/near_names.h"
 #include "base/object.h"
 
 #include <string.h>
@@ -23,6 +24,7 @@ struct sxl_table {
   struct column *columns;
   int64_t count, capacity;
   sxl_table *original;
+  sxl_column_advice *advice;
   pthread_mutex_t mutex;
 };
 
@@ -180,6 +182,12 @@ void sxl_table_set_original(struct sxl_table_builder *builder, sxl_table *origin
   }
 }
 
+void sxl_table_set_advice(struct sxl_table_builder *builder, sxl_column_advice *advice) {
+  if (builder->status == SXL_OK) {
+    builder->table->advice = advice;
+  }
+}
+
 const sxl_table *sxl_table_original(const sxl_table *table) {
   const bool presents = sxl_object_is(table, &table_class) && table->original != NULL;
   return presents ? table->original : table;
@@ -235,14 +243,31 @@ int32_t sxl_table_heading(const sxl_table *table, int64_t column, struct sxl_hea
   return SXL_OK;
 }
 
+static int32_t refuse_column(const sxl_table *table, const char *name) {
+  enum { MOST_LISTED = 30 };
+  sxl_column_advice *advise = sxl_table_original(table)->advice;
+  const char *advice = advise != NULL ? advise(table, name) : NULL;
+  struct sxl_near_names near = sxl_near_names_of(name);
+  for (int64_t i = 0; i < table->count; ++i) {
+    sxl_consider_name(&near, table->columns[i].name);
+  }
+  SXL_CHECK(advice == NULL, SXL_ERROR_NOT_FOUND, "there is no column '%s': %s", name, advice);
+  SXL_CHECK_LISTING(table->count > MOST_LISTED, SXL_NAMES_OF(table->columns, table->count),
+                    SXL_ERROR_NOT_FOUND, "there is no column '%s'; the table has ", name);
+  sxl_error_set("there is no column '%s' among the table's %" PRId64, name, table->count);
+  sxl_suggest_names(&near, "");
+  return SXL_ERROR_NOT_FOUND;
+}
+
 static int32_t find_column(const sxl_table *table, const char *name, int32_t type,
                            const struct column **column) {
   static const char *const type_names[] = {
       [SXL_REAL] = "reals", [SXL_INTEGER] = "integers", [SXL_TEXT] = "text"};
   const struct sxl_name_list names = SXL_NAMES_OF(table->columns, table->count);
   const int64_t index = sxl_index_of(names, name);
-  SXL_CHECK_LISTING(index < table->count, names, SXL_ERROR_NOT_FOUND,
-                    "there is no column '%s'; the table has ", name);
+  if (index == table->count) {
+    return refuse_column(table, name);
+  }
   *column = &table->columns[index];
   SXL_CHECK((*column)->type == type, SXL_ERROR_ARGUMENT, "the column '%s' holds %s, not %s", name,
             type_names[(*column)->type], type_names[type]);

@@ -63,6 +63,11 @@ void sxl_table_defer(struct sxl_table_builder *builder, struct sxl_deferral defe
 
 bool sxl_table_has(const sxl_table *table, const char *name);
 
+/* Says how to get a column that a table lacks, or gives NULL. */
+typedef const char *sxl_column_advice(const sxl_table *table, const char *name);
+
+void sxl_table_set_advice(struct sxl_table_builder *builder, sxl_column_advice *advice);
+
 /* Whether the caller holds the only reference, so that it may change the values unseen. */
 bool sxl_table_is_unshared(const sxl_table *table);
 

@@ -10,7 +10,7 @@
 #include <float.h>
 #include <math.h>
 
-enum style { STYLE_THICK, STYLE_TEAPOT, STYLES };
+enum style { STYLE_THICK, STYLE_TEAPOT, STYLE_TEAPOT_ALL, STYLES };
 
 /* A length that is a multiple of max_length but for rounding needs no further slice. */
 #define ROUNDING 1e-12
@@ -38,49 +38,59 @@ static int32_t mark_selected(const sxl_elements *line, const sxl_table *table, s
   return status;
 }
 
+/* Thin kicks between straight drifts lack the term h x (px^2 + py^2) / 2 of a bend, however many
+ * they are, and so get its chromaticity wrong. */
+static bool becomes_thin(const struct sxl_element *element, enum style style) {
+  const struct sxl_element *whole = sxl_whole(element);
+  const bool bends = sxl_number(whole, ATTR_ANGLE) != 0.0 || sxl_number(whole, ATTR_HXL) != 0.0;
+  return style == STYLE_TEAPOT_ALL || (style == STYLE_TEAPOT && !bends);
+}
+
 /* The cuts between thick slices, or the kicks of thin ones, that an element is asked to have. */
 static double cuts_of(const struct sxl_element *element, const struct request *request,
                       const struct plan *plan) {
   const double length = fabs(sxl_element_length(element));
-  const bool thin = request->style != STYLE_THICK;
   const bool is_selected = plan->is_selected == NULL || plan->is_selected[element->number] ||
                            plan->is_selected[sxl_whole(element)->number];
   const bool has_no_field = sxl_is_drift(element) || sxl_has_trait(element, UNMOVED) ||
                             sxl_whole(element)->type->id == TYPE_Device;
-  if (length == 0.0 || !is_selected || (thin && has_no_field)) {
+  if (length == 0.0 || !is_selected || (request->style != STYLE_THICK && has_no_field)) {
     return 0.0;
   }
+  const bool thin = becomes_thin(element, request->style);
   return fmax(request->count, ceil(length / request->max_length * (1.0 - ROUNDING))) - !thin;
 }
 
 static int32_t count_cuts(const sxl_elements *line, const struct request *request,
                           struct plan *plan) {
   SXL_NEW(plan->cuts, line->count);
-  const bool thin = request->style != STYLE_THICK;
   const struct sxl_element *passed_over = NULL;
-  double total = 0.0;
+  double places = (double)line->count;
   double most = 0.0;
   for (int64_t place = 0; place < line->count; ++place) {
     const struct sxl_element *element = line->places[place];
+    const bool thin = becomes_thin(element, request->style);
     double cuts = cuts_of(element, request, plan);
     if (cuts > 0.0 && sxl_obstacle_to_slicing(element, thin) != NULL) {
       SXL_TRY(plan->is_selected != NULL ? sxl_check_slicing(element, thin) : SXL_OK);
       passed_over = passed_over != NULL ? passed_over : element;
       cuts = 0.0;
     }
-    total += cuts;
+    places += (thin ? 2.0 : 1.0) * cuts;
     most = fmax(most, cuts);
-    SXL_TRY(sxl_check_length_of_line((double)line->count + (thin ? 2.0 : 1.0) * total));
+    SXL_TRY(sxl_check_length_of_line(places));
     plan->cuts[place] = (int64_t)cuts;
   }
-  SXL_TRY(total == 0.0 && passed_over != NULL ? sxl_check_slicing(passed_over, thin) : SXL_OK);
+  if (most == 0.0 && passed_over != NULL) {
+    SXL_TRY(sxl_check_slicing(passed_over, becomes_thin(passed_over, request->style)));
+  }
   SXL_NEW(plan->fractions, (int64_t)most);
   return SXL_OK;
 }
 
 /* The teapot's spacing is that of H. Burkhardt and others, IPAC 2013. */
-static double fraction_at(enum style style, double cut, double cuts) {
-  if (style == STYLE_TEAPOT && cuts > 1.0) {
+static double fraction_at(bool thin, double cut, double cuts) {
+  if (thin && cuts > 1.0) {
     return 0.5 / (cuts + 1.0) + cut * cuts / (cuts * cuts - 1.0);
   }
   return (cut + 1.0) / (cuts + 1.0);
@@ -93,10 +103,11 @@ static int32_t slice(struct sxl_layout *layout, const struct request *request, s
   SXL_TRY(count_cuts(line, request, plan));
   for (int64_t place = 0; place < line->count; ++place) {
     const int64_t cuts = plan->cuts[place];
+    const bool thin = becomes_thin(line->places[place], request->style);
     for (int64_t cut = 0; cut < cuts; ++cut) {
-      plan->fractions[cut] = fraction_at(request->style, (double)cut, (double)cuts);
+      plan->fractions[cut] = fraction_at(thin, (double)cut, (double)cuts);
     }
-    SXL_TRY(sxl_layout_divide(layout, place, plan->fractions, cuts, request->style != STYLE_THICK));
+    SXL_TRY(sxl_layout_divide(layout, place, plan->fractions, cuts, thin));
   }
   return SXL_OK;
 }
@@ -105,7 +116,7 @@ SXL_EXPORT int32_t sxl_elements_slice(sxl_elements *elements, const sxl_table *s
                                       const char *style, int64_t count, double max_length) {
   SXL_CHECK_HANDLE(elements, sxl_elements_class);
   SXL_CHECK_POINTER(style);
-  static const char *const styles[STYLES] = {"thick", "teapot"};
+  static const char *const styles[STYLES] = {"thick", "teapot", "teapot_all"};
   const int64_t found = sxl_index_of(SXL_STRINGS(styles, STYLES), style);
   SXL_CHECK_LISTING(found < STYLES, SXL_STRINGS(styles, STYLES), SXL_ERROR_ARGUMENT,
                     "the style '%s' is not one of ", style);

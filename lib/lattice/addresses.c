@@ -1,6 +1,7 @@
 #include "lattice/addresses.h"
 
 #include "base/arithmetic.h"
+#include "base/near_names.h"
 #include "lattice/at_aliases.h"
 #include "lattice/at_alignment.h"
 #include "lattice/at_attributes.h"
@@ -130,6 +131,20 @@ int32_t sxl_parse_entry(const char *text, enum sxl_attribute_id id, int64_t *ent
   return SXL_OK;
 }
 
+/* The attribute of that name, or else the only one whose name differs just by its case. */
+static int32_t find_in_either_case(const struct sxl_type *type, const char *name,
+                                   enum sxl_attribute_id *id) {
+  int found = 0;
+  for (const enum sxl_attribute_id *each = type->attributes; *each != ATTR_END; ++each) {
+    const char *own = sxl_attributes[*each].name;
+    if (sxl_is_same_word(name, own, strlen(own))) {
+      *id = *each;
+      ++found;
+    }
+  }
+  return found == 1 ? SXL_OK : sxl_attribute_find(type, name, id);
+}
+
 int32_t sxl_address_parse(struct sxl_element *element, const char *text,
                           struct sxl_address *address) {
   int64_t entry = sxl_parameter_named(element, text);
@@ -141,7 +156,7 @@ int32_t sxl_address_parse(struct sxl_element *element, const char *text,
   (void)snprintf(name, sizeof name, "%.*s", (int)(length < sizeof name ? length : sizeof name),
                  text);
   enum sxl_attribute_id id = ATTR_END;
-  SXL_TRY(sxl_attribute_find(element->type, name, &id));
+  SXL_TRY(find_in_either_case(element->type, name, &id));
   SXL_TRY(sxl_parse_entry(text + length, id, &entry));
   return sxl_address_make(element, id, entry, address);
 }

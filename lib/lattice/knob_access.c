@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/table.h"
 #include "expressions/printer.h"
+#include "lattice/assignments.h"
 #include "lattice/knob_change.h"
 #include "lattice/knobs.h"
 
@@ -29,18 +30,15 @@ SXL_EXPORT int32_t sxl_elements_define_knob(sxl_elements *elements, const char *
   SXL_CHECK_HANDLE(elements, sxl_elements_class);
   SXL_CHECK_POINTER(name);
   SXL_CHECK_POINTER(expression);
-  int32_t node = SXL_NO_NODE;
   const struct call call = begin(elements);
-  return finish(&call, sxl_knobs_define(elements, name, expression, &node));
+  return finish(&call, sxl_assign(elements, name, expression, 0.0, true));
 }
 
 SXL_EXPORT int32_t sxl_elements_set_knob(sxl_elements *elements, const char *name, double value) {
   SXL_CHECK_HANDLE(elements, sxl_elements_class);
   SXL_CHECK_POINTER(name);
-  int32_t node = SXL_NO_NODE;
   const struct call call = begin(elements);
-  const int32_t status = sxl_knobs_resolve(elements, name, &node);
-  return finish(&call, status == SXL_OK ? sxl_knobs_set(elements, 1, &node, &value) : status);
+  return finish(&call, sxl_assign(elements, name, NULL, value, false));
 }
 
 SXL_EXPORT int32_t sxl_elements_set_expression(sxl_elements *elements, const char *name,
@@ -48,11 +46,8 @@ SXL_EXPORT int32_t sxl_elements_set_expression(sxl_elements *elements, const cha
   SXL_CHECK_HANDLE(elements, sxl_elements_class);
   SXL_CHECK_POINTER(name);
   SXL_CHECK_POINTER(expression);
-  int32_t node = SXL_NO_NODE;
   const struct call call = begin(elements);
-  const int32_t status = sxl_knobs_resolve(elements, name, &node);
-  return finish(&call,
-                status == SXL_OK ? sxl_knobs_set_expression(elements, node, expression) : status);
+  return finish(&call, sxl_assign(elements, name, expression, 0.0, false));
 }
 
 SXL_EXPORT int32_t sxl_elements_get_knob(const sxl_elements *elements, const char *name,

@@ -3,6 +3,7 @@
 #include "lattice/knob_names.h"
 
 #include "base/memory.h"
+#include "base/near_names.h"
 #include "lattice/at_alignment.h"
 
 #include <math.h>
@@ -84,82 +85,25 @@ bool sxl_knobs_has_expression(const sxl_elements *line, struct sxl_address addre
 
 /* ---- Near names ----------------------------------------------------------------------------- */
 
-enum { LONGEST_COMPARED = 63, FARTHEST = 2, SUGGESTIONS = 4 };
-
-static int lower(char letter) {
-  return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
-}
-
-/* Levenshtein's, whatever the case; or any greater number if that is above FARTHEST. */
-static int distance(const char *a, const char *b) {
-  const int rows = (int)strnlen(a, LONGEST_COMPARED + 1);
-  const int columns = (int)strnlen(b, LONGEST_COMPARED + 1);
-  if (rows > LONGEST_COMPARED || columns > LONGEST_COMPARED || abs(rows - columns) > FARTHEST) {
-    return FARTHEST + 1;
-  }
-  int costs[LONGEST_COMPARED + 1];
-  for (int j = 0; j <= LONGEST_COMPARED; ++j) {
-    costs[j] = j;
-  }
-  for (int i = 0, least = 0; i < rows; ++i) {
-    if (least > FARTHEST) {
-      return least;
-    }
-    int diagonal = costs[0];
-    least = costs[0] = i + 1;
-    for (int j = 0; j < columns; ++j) {
-      const int replaced = diagonal + (lower(a[i]) != lower(b[j]));
-      const int skipped = 1 + (costs[j] < costs[j + 1] ? costs[j] : costs[j + 1]);
-      diagonal = costs[j + 1];
-      costs[j + 1] = replaced < skipped ? replaced : skipped;
-      least = costs[j + 1] < least ? costs[j + 1] : least;
-    }
-  }
-  return costs[columns];
-}
-
-/* The names that are nearest so far. */
-struct suggestions {
-  const char *names[SUGGESTIONS];
-  int count, distance;
-};
-
-static void consider(struct suggestions *best, const char *wanted, const char *name) {
-  const int away = distance(wanted, name);
-  if (away < best->distance) {
-    *best = (struct suggestions){.distance = away};
-  }
-  if (away == best->distance && best->count < SUGGESTIONS) {
-    best->names[best->count++] = name;
-  }
-}
-
-static void suggest(const struct suggestions *best, const char *opening) {
-  for (int i = 0; i < best->count; ++i) {
-    sxl_error_append(i == 0 ? opening : i + 1 < best->count ? "', '" : "' or '");
-    sxl_error_append(best->names[i]);
-  }
-  sxl_error_append(best->count > 0 ? "'?" : "");
-}
-
 static int32_t refuse_name(const sxl_elements *line, const char *parameter, const char *element) {
   const struct sxl_graph *graph = line->knobs.graph;
-  struct suggestions best = {.distance = strlen(parameter) > 3 ? FARTHEST : 1};
+  struct sxl_near_names best = sxl_near_names_of(parameter);
   for (int64_t i = 0; graph != NULL && i < graph->count; ++i) {
     if (graph->nodes[i].kind == NODE_KNOB && !graph->nodes[i].is_removed) {
-      consider(&best, parameter, sxl_graph_text(graph, graph->nodes[i].name));
+      sxl_consider_name(&best, sxl_graph_text(graph, graph->nodes[i].name));
     }
   }
   sxl_error_set("there is no knob '%.200s'", parameter);
   if (best.count > 0 || element == NULL) {
-    suggest(&best, "; did you mean '");
+    sxl_suggest_names(&best, "");
     return SXL_ERROR_NOT_FOUND;
   }
+  best.wanted = element;
   for (int64_t i = 0; i < line->defined_count; ++i) {
-    consider(&best, element, line->defined[i]->name);
+    sxl_consider_name(&best, line->defined[i]->name);
   }
   sxl_error_set("there is no knob '%.200s', and no element '%.200s'", parameter, element);
-  suggest(&best, "; did you mean the element '");
+  sxl_suggest_names(&best, "the element ");
   return SXL_ERROR_NOT_FOUND;
 }
 
@@ -216,7 +160,7 @@ char *sxl_knob_name_for(const sxl_elements *line, const char *typed) {
   const bool lowers = line->knobs.graph != NULL && line->knobs.graph->ignores_case;
   char *name = sxl_duplicate(typed);
   for (char *letter = name; lowers && letter != NULL && *letter != '\0'; ++letter) {
-    *letter = (char)lower(*letter);
+    *letter = sxl_lower_case(*letter);
   }
   return name;
 }

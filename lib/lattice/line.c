@@ -1,6 +1,7 @@
 /* The places of the line. */
 #include "base/arithmetic.h"
 #include "base/memory.h"
+#include "base/near_names.h"
 #include "base/table.h"
 #include "base/text.h"
 #include "lattice/elements.h"
@@ -172,8 +173,15 @@ static int32_t find_place(const sxl_elements *elements, const char *name, int64_
       return SXL_OK;
     }
   }
-  SXL_TRY(sxl_family_member(elements, name) == NULL ? sxl_element_find(elements, name, &element)
-                                                    : SXL_OK);
+  if (sxl_family_member(elements, name) == NULL &&
+      sxl_element_find(elements, name, &element) != SXL_OK) {
+    struct sxl_near_names near = sxl_near_names_of(name);
+    for (int64_t i = 0; i < elements->defined_count; ++i) {
+      sxl_consider_name(&near, elements->defined[i]->name);
+    }
+    sxl_suggest_names(&near, "");
+    return SXL_ERROR_NOT_FOUND;
+  }
   return SXL_FAIL(SXL_ERROR_NOT_FOUND, "'%s' has no place at or after index %" PRId64, name, begin);
 }
 

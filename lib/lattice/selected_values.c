@@ -1,6 +1,7 @@
 /* Reads and sets one attribute of many elements. */
 #include "base/arithmetic.h"
 #include "base/memory.h"
+#include "lattice/assignments.h"
 #include "lattice/knobs.h"
 #include "lattice/selection.h"
 
@@ -59,20 +60,6 @@ static int32_t set_choices(sxl_elements *line, const struct sxl_selection *selec
   return SXL_OK;
 }
 
-static int32_t set_expressions(sxl_elements *line, const struct work *work, const char *text) {
-  struct sxl_knob_state state = {0};
-  int32_t status = sxl_knobs_save(line, work->selection.count, work->nodes, &state);
-  const bool is_saved = status == SXL_OK;
-  for (int64_t i = 0; status == SXL_OK && i < work->selection.count; ++i) {
-    status = sxl_knobs_set_expression(line, work->nodes[i], text);
-  }
-  if (status != SXL_OK && is_saved) {
-    sxl_knobs_restore(line, &state);
-  }
-  sxl_knob_state_free(&state);
-  return status;
-}
-
 static int32_t carry_out(sxl_elements *line, const sxl_table *table, const struct request *request,
                          struct work *work) {
   SXL_TRY(sxl_read_selection(line, table, &work->selection));
@@ -98,7 +85,7 @@ static int32_t carry_out(sxl_elements *line, const sxl_table *table, const struc
     SXL_TRY(sxl_knobs_resolve_address(line, address, &work->nodes[i]));
     work->values[i] = request->values != NULL ? request->values[i % request->count] : 0.0;
   }
-  return request->text != NULL ? set_expressions(line, work, request->text)
+  return request->text != NULL ? sxl_assign_to_nodes(line, count, work->nodes, request->text)
                                : sxl_knobs_set(line, count, work->nodes, work->values);
 }
 

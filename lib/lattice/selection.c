@@ -1,10 +1,12 @@
 #include "lattice/selection.h"
 
 #include "base/memory.h"
+#include "base/near_names.h"
 #include "base/pattern.h"
 #include "base/table.h"
 #include "base/text.h"
 #include "lattice/kinds.h"
+#include "lattice/parameter_names.h"
 #include "lattice/parents.h"
 
 #include <string.h>
@@ -15,6 +17,7 @@ struct criterion {
   enum aspect aspect;
   const char *text;
   bool is_literal;
+  bool takes_families; /* A name that is no element's may be a family's. */
   struct sxl_pattern pattern;
 };
 
@@ -34,8 +37,8 @@ static bool meets(struct criterion *criterion, const struct sxl_element *element
     return accepts(criterion, type, strlen(type)) || accepts(criterion, kind, strlen(kind));
   }
   const char *name = element->name;
-  return accepts(criterion, name,
-                 criterion->aspect == BY_NAME ? strlen(name) : sxl_family_length(name));
+  return (criterion->aspect == BY_NAME && accepts(criterion, name, strlen(name))) ||
+         (criterion->takes_families && accepts(criterion, name, sxl_family_length(name)));
 }
 
 static bool place_meets(struct criterion *criterion, const struct sxl_element *element) {
@@ -45,9 +48,12 @@ static bool place_meets(struct criterion *criterion, const struct sxl_element *e
 
 static int32_t prepare(struct criterion *criterion, const sxl_elements *line) {
   criterion->is_literal = true;
-  for (int64_t place = 0; place < line->count; ++place) {
-    if (place_meets(criterion, line->places[place])) {
-      return SXL_OK;
+  for (int round = criterion->aspect != BY_NAME; round < 2; ++round) {
+    criterion->takes_families = round > 0;
+    for (int64_t place = 0; place < line->count; ++place) {
+      if (place_meets(criterion, line->places[place])) {
+        return SXL_OK;
+      }
     }
   }
   criterion->is_literal = false;
@@ -63,6 +69,11 @@ static int32_t refuse_empty(const struct criterion *criteria) {
       sxl_text_append(&text, " %s the %s '%.100s'", text.length > 0 ? "and" : "with", words[aspect],
                       criteria[aspect].text);
     }
+  }
+  if (criteria[BY_TYPE].text != NULL && sxl_text_contains(criteria[BY_TYPE].text, "monitor")) {
+    sxl_text_append(&text,
+                    "; a position monitor from pyAT, MAD-X or elegant is a Marker or a Drift "
+                    "here, so select it by its name or family, such as 'BPM.*'");
   }
   return SXL_FAIL_WITH(&text, SXL_ERROR_NOT_FOUND, "the line has no element");
 }
@@ -105,6 +116,52 @@ int32_t sxl_select(const sxl_elements *line, struct sxl_criteria criteria,
     sxl_pattern_free(&each[aspect].pattern);
   }
   return status;
+}
+
+/* The length of ELEMENTS in ELEMENTS.ATTRIBUTE, or 0 if the text has not that form. */
+static size_t length_of_elements(const char *text) {
+  const char *dot = strrchr(text, '.');
+  if (dot == NULL || dot == text || dot[-1] == '\\') {
+    return 0;
+  }
+  const char *end = dot + 1;
+  while (sxl_is_word_letter(*end)) {
+    ++end;
+  }
+  const bool is_attribute =
+      end > dot + 1 &&
+      (*end == '\0' || (*end == '[' && strcmp(end + 1 + strspn(end + 1, "0123456789"), "]") == 0));
+  return is_attribute ? (size_t)(dot - text) : 0;
+}
+
+bool sxl_is_pattern(const char *text) {
+  return strpbrk(text, "*+?[(|{\\") != NULL;
+}
+
+int32_t sxl_select_numbers(const sxl_elements *line, const char *text,
+                           struct sxl_selected_numbers *numbers) {
+  const size_t length = length_of_elements(text);
+  *numbers = (struct sxl_selected_numbers){.attribute = text + length + 1};
+  if (length == 0) {
+    return SXL_OK;
+  }
+  struct sxl_text name = {0};
+  sxl_text_append_bytes(&name, text, length);
+  SXL_TRY(name.status);
+  struct sxl_selection *selection = &numbers->selection;
+  const int32_t status = sxl_select(line, (struct sxl_criteria){.name = name.data}, selection);
+  bool is_meant = true;
+  numbers->is_family = selection->count > 0;
+  for (int64_t i = 0; i < selection->count; ++i) {
+    const char *found = selection->elements[i]->name;
+    const bool is_named = sxl_is_same_word(name.data, found, strlen(found));
+    const bool is_member = sxl_is_same_word(name.data, found, sxl_family_length(found));
+    numbers->is_family &= is_member && (!is_named || selection->count > 1);
+    is_meant &= is_named || is_member;
+  }
+  numbers->is_by_dots = !is_meant && !sxl_is_pattern(name.data);
+  free(name.data);
+  return status == SXL_ERROR_NOT_FOUND ? SXL_OK : status;
 }
 
 int32_t sxl_read_selection(const sxl_elements *line, const sxl_table *table,

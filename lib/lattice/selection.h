@@ -5,7 +5,8 @@
 #include "lattice/elements.h"
 
 /* Each is a pattern, or NULL for any. An element must meet all. A text that is exactly the name,
- * the type or the family of some element of the line stands for that alone. */
+ * the type or the family of some element of the line stands for that alone. A name that is no
+ * element's also matches families. */
 struct sxl_criteria {
   const char *name, *type, *family;
 };
@@ -22,6 +23,22 @@ struct sxl_selection {
  * even after a failure. */
 int32_t sxl_select(const sxl_elements *line, struct sxl_criteria criteria,
                    struct sxl_selection *selection);
+
+/* What a text such as "QF.k1" or "mq.*.knl[1]" stands for. */
+struct sxl_selected_numbers {
+  struct sxl_selection
+      selection; /* It is empty if the text has another form, or matches nothing. */
+  const char *attribute;
+  bool is_family;  /* The text gives a family's name, in either case. */
+  bool is_by_dots; /* Only its dots make the text a pattern, so it may be a slip of typing. */
+};
+
+/* The selection is to be freed even after a failure. */
+int32_t sxl_select_numbers(const sxl_elements *line, const char *text,
+                           struct sxl_selected_numbers *numbers);
+
+/* Whether a text has any sign of a pattern other than a dot. */
+bool sxl_is_pattern(const char *text);
 
 /* The elements that a table names in its column `name`, with no places. Otherwise as above. */
 int32_t sxl_read_selection(const sxl_elements *line, const sxl_table *table,

@@ -35,12 +35,20 @@ static int32_t save(struct sxl_varied_line *varied) {
   return sxl_elements_unlock(varied->line, status);
 }
 
+/* A parameter that starts at its variable's value keeps that value exactly, and so its bounds. */
+static double value_at(const struct sxl_variables *variables, const struct sxl_parameter *parameter,
+                       const double *x) {
+  const double start = parameter->sign * variables->items[parameter->variable].start;
+  const double value = 0.0 + parameter->sign * x[parameter->variable];
+  return parameter->start == start ? value : parameter->start + (value - start);
+}
+
 int32_t sxl_set_variables(struct sxl_variables *variables, const double *x) {
   for (int64_t line = 0; line < variables->line_count; ++line) {
     struct sxl_varied_line *varied = &variables->lines[line];
     SXL_TRY(varied->is_saved ? SXL_OK : save(varied));
     for (int64_t i = 0; i < varied->count; ++i) {
-      varied->numbers[i] = 0.0 + varied->parameters[i].sign * x[varied->parameters[i].variable];
+      varied->numbers[i] = value_at(variables, &varied->parameters[i], x);
     }
     sxl_elements_lock(varied->line);
     SXL_TRY(sxl_elements_unlock(
@@ -71,10 +79,10 @@ void sxl_keep_changes(struct sxl_variables *variables) {
 
 /* Replaces each of `numbers` by its offset from what the parameter would be without the match: its
  * start, or its expression at the matched values of the others. */
-static int32_t find_offsets(const struct sxl_variables *variables, struct sxl_varied_line *varied) {
+static int32_t find_offsets(struct sxl_varied_line *varied) {
   for (int64_t i = 0; i < varied->count; ++i) {
     const struct sxl_parameter *parameter = &varied->parameters[i];
-    double base = parameter->sign * variables->items[parameter->variable].start;
+    double base = parameter->start;
     if (parameter->expression != NULL) {
       SXL_TRY(sxl_knobs_set_expression(varied->line, parameter->node, parameter->expression));
       base = sxl_knobs_get(varied->line, parameter->node);
@@ -120,8 +128,8 @@ static int32_t set_expression(sxl_elements *line, int32_t node, struct sxl_text 
   return status;
 }
 
-static int32_t trim(const struct sxl_variables *variables, struct sxl_varied_line *varied) {
-  SXL_TRY(find_offsets(variables, varied));
+static int32_t trim(struct sxl_varied_line *varied) {
+  SXL_TRY(find_offsets(varied));
   for (int64_t i = 0; i < varied->count; ++i) {
     const char *expression = varied->parameters[i].expression;
     double offset = varied->numbers[i];
@@ -141,7 +149,7 @@ int32_t sxl_trim_expressions(struct sxl_variables *variables) {
   for (int64_t line = 0; line < variables->line_count; ++line) {
     struct sxl_varied_line *varied = &variables->lines[line];
     sxl_elements_lock(varied->line);
-    SXL_TRY(sxl_elements_unlock(varied->line, trim(variables, varied)));
+    SXL_TRY(sxl_elements_unlock(varied->line, trim(varied)));
   }
   return SXL_OK;
 }
@@ -162,9 +170,8 @@ int32_t sxl_check_new_knob(const struct sxl_variables *variables, struct sxl_new
   return SXL_OK;
 }
 
-static int32_t add_knob(const struct sxl_variables *variables, struct sxl_varied_line *varied,
-                        struct sxl_new_knob knob) {
-  SXL_TRY(find_offsets(variables, varied));
+static int32_t add_knob(struct sxl_varied_line *varied, struct sxl_new_knob knob) {
+  SXL_TRY(find_offsets(varied));
   /* The terms are added at the knob's end, where the line is now, so that no step on the way takes
    * an expression out of its domain. */
   int32_t node = 0;
@@ -172,12 +179,11 @@ static int32_t add_knob(const struct sxl_variables *variables, struct sxl_varied
   SXL_TRY(sxl_knobs_set(varied->line, 1, &node, &knob.end));
   for (int64_t i = 0; i < varied->count; ++i) {
     const struct sxl_parameter *parameter = &varied->parameters[i];
-    const double start = 0.0 + parameter->sign * variables->items[parameter->variable].start;
     struct sxl_text text = {0};
     if (parameter->expression != NULL) {
       append_expression(&text, parameter->expression, strlen(parameter->expression));
     } else {
-      sxl_text_append(&text, "%s", sxl_format_real(start).text);
+      sxl_text_append(&text, "%s", sxl_format_real(parameter->start).text);
     }
     if (varied->numbers[i] != 0.0) {
       append_term(&text, varied->numbers[i] / (knob.end - knob.start));
@@ -197,7 +203,7 @@ int32_t sxl_make_knob(struct sxl_variables *variables, struct sxl_new_knob knob)
   for (int64_t line = 0; line < variables->line_count; ++line) {
     struct sxl_varied_line *varied = &variables->lines[line];
     sxl_elements_lock(varied->line);
-    SXL_TRY(sxl_elements_unlock(varied->line, add_knob(variables, varied, knob)));
+    SXL_TRY(sxl_elements_unlock(varied->line, add_knob(varied, knob)));
   }
   return SXL_OK;
 }

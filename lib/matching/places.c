@@ -1,6 +1,7 @@
 #include "matching/places.h"
 
 #include "base/memory.h"
+#include "base/near_names.h"
 #include "base/pattern.h"
 #include "lattice/kinds.h"
 
@@ -55,9 +56,17 @@ static int32_t find_each(struct sxl_row_names table, const char *place, struct s
   if (rows->count == 0) {
     SXL_TRY(*place == '#' ? find_numbered(table, place, rows) : find_matching(table, place, rows));
   }
-  SXL_CHECK(rows->count > 0, SXL_ERROR_NOT_FOUND, "the optics have no element '%.100s'%s", place,
-            strchr(place, '*') != NULL ? "; in a pattern, .* stands for any text" : "");
-  return SXL_OK;
+  if (rows->count > 0) {
+    return SXL_OK;
+  }
+  struct sxl_near_names near = sxl_near_names_of(place);
+  for (int64_t row = 0; row < table.count; ++row) {
+    sxl_consider_name(&near, table.names[row]);
+  }
+  sxl_error_set("the optics have no element '%.100s'%s", place,
+                strchr(place, '*') != NULL ? "; in a pattern, .* stands for any text" : "");
+  sxl_suggest_names(&near, "");
+  return SXL_ERROR_NOT_FOUND;
 }
 
 static int32_t find_end(struct sxl_row_names table, const char *place, struct sxl_row_list *rows,

@@ -1,11 +1,10 @@
 #include "matching/variables.h"
 
 #include "base/memory.h"
+#include "base/near_names.h"
 #include "base/pattern.h"
 #include "base/text.h"
-#include "lattice/kinds.h"
 #include "lattice/knob_names.h"
-#include "lattice/parameter_names.h"
 #include "lattice/selection.h"
 
 #include <math.h>
@@ -87,15 +86,15 @@ static int32_t share_variable(struct lookup *lookup, const char *name, double st
   return SXL_OK;
 }
 
-/* Makes the variable `name` stand for `sign` times a parameter, if the line has that. */
-static int32_t add_parameter(struct lookup *lookup, const char *name, const char *parameter,
-                             double sign) {
+/* Appends a parameter, if the line has it. It belongs to no variable yet. */
+static int32_t append_parameter(struct lookup *lookup, const char *name, const char *parameter,
+                                double sign) {
   struct sxl_varied_line *varied = lookup->varied;
   struct sxl_parameter added = {.sign = sign};
   sxl_elements_lock(varied->line);
   const int32_t status = sxl_knobs_look_up(varied->line, parameter, &added.node);
   const bool exists = status == SXL_OK && added.node != SXL_NO_NODE;
-  const double value = exists ? sxl_knobs_get(varied->line, added.node) : 0.0;
+  added.start = exists ? sxl_knobs_get(varied->line, added.node) : 0.0;
   sxl_elements_unlock(varied->line, status);
   if (!exists) {
     return status;
@@ -105,7 +104,6 @@ static int32_t add_parameter(struct lookup *lookup, const char *name, const char
               "%s is listed twice, first as %s", name,
               lookup->variables->items[varied->parameters[i].variable].name);
   }
-  SXL_TRY(share_variable(lookup, name, 0.0 + sign * value, &added.variable));
   SXL_RESERVE(varied->parameters, varied->capacity, varied->count + 1);
   added.name = sxl_duplicate(parameter);
   SXL_TRY(added.name != NULL ? SXL_OK : SXL_ERROR_MEMORY);
@@ -114,13 +112,44 @@ static int32_t add_parameter(struct lookup *lookup, const char *name, const char
   return SXL_OK;
 }
 
+/* Makes the variable `name` stand for the line's parameters from `first` on, if there are any. */
+static int32_t join_parameters(struct lookup *lookup, const char *name, int64_t first) {
+  const int64_t count = lookup->varied->count - first;
+  if (count == 0) {
+    return SXL_OK;
+  }
+  struct sxl_parameter *members = lookup->varied->parameters + first;
+  /* Offsets from the first member make the mean of equal members exact. */
+  double offsets = 0.0;
+  for (int64_t i = 1; i < count; ++i) {
+    offsets += members[i].start - members->start;
+  }
+  const double mean = members->start + offsets / (double)count;
+  int64_t variable = 0;
+  SXL_TRY(share_variable(lookup, name, 0.0 + members->sign * mean, &variable));
+  for (int64_t i = 0; i < count; ++i) {
+    members[i].variable = variable;
+  }
+  return SXL_OK;
+}
+
+static int32_t add_parameter(struct lookup *lookup, const char *name) {
+  const int64_t first = lookup->varied->count;
+  SXL_TRY(append_parameter(lookup, name, name, 1.0));
+  return join_parameters(lookup, name, first);
+}
+
 /* The attributes hkick and vkick are the angles that a magnet adds to px and py. */
+static bool is_kick(const char *attribute, const char *kick) {
+  return sxl_is_same_word(attribute, kick, strlen(kick));
+}
+
 static int32_t add_attribute(struct lookup *lookup, const struct sxl_element *element,
-                             const char *attribute) {
+                             const char *attribute, bool is_alone) {
   const char *stored = attribute;
   double sign = 1.0;
-  const bool is_horizontal = strcmp(attribute, "hkick") == 0;
-  if (is_horizontal || strcmp(attribute, "vkick") == 0) {
+  const bool is_horizontal = is_kick(attribute, "hkick");
+  if (is_horizontal || is_kick(attribute, "vkick")) {
     if (sxl_type_has(element->type, ATTR_AT_KICK_ANGLE)) {
       stored = is_horizontal ? "KickAngle[0]" : "KickAngle[1]";
     } else if (sxl_type_has(element->type, ATTR_KSL)) {
@@ -132,50 +161,31 @@ static int32_t add_attribute(struct lookup *lookup, const struct sxl_element *el
   struct sxl_text parameter = {0};
   sxl_text_append(&name, "%s.%s", element->name, attribute);
   sxl_text_append(&parameter, "%s.%s", element->name, stored);
-  const int32_t status = name.status == SXL_OK && parameter.status == SXL_OK
-                             ? add_parameter(lookup, name.data, parameter.data, sign)
-                             : SXL_ERROR_MEMORY;
+  const int64_t first = lookup->varied->count;
+  int32_t status = name.status == SXL_OK && parameter.status == SXL_OK
+                       ? append_parameter(lookup, name.data, parameter.data, sign)
+                       : SXL_ERROR_MEMORY;
+  status = status == SXL_OK && is_alone ? join_parameters(lookup, name.data, first) : status;
   free(name.data);
   free(parameter.data);
   return status;
 }
 
-static int32_t select_elements(const sxl_elements *line, const char *text,
-                               struct sxl_selection *selection) {
-  sxl_elements_lock(line);
-  const bool is_family =
-      sxl_element_named(line, text) == NULL && sxl_family_member(line, text) != NULL;
-  const struct sxl_criteria criteria = {is_family ? NULL : text, NULL, is_family ? text : NULL};
-  return sxl_elements_unlock(line, sxl_select(line, criteria, selection));
-}
-
-/* Whether the text has the form of k1 or of knl[1]. */
-static bool is_attribute(const char *text) {
-  const char *end = text;
-  while (sxl_is_word_letter(*end)) {
-    ++end;
-  }
-  return end > text && (*end == '\0' ||
-                        (*end == '[' && strcmp(end + 1 + strspn(end + 1, "0123456789"), "]") == 0));
-}
-
 /* Takes the name for ELEMENTS.ATTRIBUTE, and passes over the elements that lack the attribute. */
 static int32_t add_attributes(struct lookup *lookup, const char *name) {
-  const char *dot = strrchr(name, '.');
-  if (dot == NULL || dot == name || dot[-1] == '\\' || !is_attribute(dot + 1)) {
-    return SXL_OK;
+  sxl_elements *line = lookup->varied->line;
+  struct sxl_selected_numbers numbers;
+  sxl_elements_lock(line);
+  int32_t status = sxl_elements_unlock(line, sxl_select_numbers(line, name, &numbers));
+  /* Each corrector of a family has its own power supply. */
+  const bool is_common = numbers.is_family && !is_kick(numbers.attribute, "hkick") &&
+                         !is_kick(numbers.attribute, "vkick");
+  const int64_t first = lookup->varied->count;
+  for (int64_t i = 0; status == SXL_OK && i < numbers.selection.count; ++i) {
+    status = add_attribute(lookup, numbers.selection.elements[i], numbers.attribute, !is_common);
   }
-  struct sxl_text pattern = {0};
-  sxl_text_append_bytes(&pattern, name, (size_t)(dot - name));
-  SXL_TRY(pattern.status);
-  struct sxl_selection selection = {0};
-  int32_t status = select_elements(lookup->varied->line, pattern.data, &selection);
-  for (int64_t i = 0; status == SXL_OK && i < selection.count; ++i) {
-    status = add_attribute(lookup, selection.elements[i], dot + 1);
-  }
-  sxl_selection_free(&selection);
-  free(pattern.data);
-  return status == SXL_ERROR_NOT_FOUND ? SXL_OK : status;
+  sxl_selection_free(&numbers.selection);
+  return status == SXL_OK && is_common ? join_parameters(lookup, name, first) : status;
 }
 
 static int32_t add_matching_knobs(struct lookup *lookup, struct sxl_pattern *pattern,
@@ -187,7 +197,7 @@ static int32_t add_matching_knobs(struct lookup *lookup, struct sxl_pattern *pat
     const char *name = NULL;
     SXL_TRY(sxl_table_get_text(knobs, "name", row, &name));
     if (sxl_pattern_matches(pattern, name, (int64_t)strlen(name))) {
-      SXL_TRY(add_parameter(lookup, name, name, 1.0));
+      SXL_TRY(add_parameter(lookup, name));
     }
   }
   return SXL_OK;
@@ -208,11 +218,10 @@ static int32_t add_knobs(struct lookup *lookup, const char *text) {
 static int32_t add_in_line(struct lookup *lookup) {
   const char *name = lookup->variation->name + lookup->prefix;
   const int64_t before = lookup->found;
-  SXL_TRY(add_parameter(lookup, name, name, 1.0));
+  SXL_TRY(add_parameter(lookup, name));
   SXL_TRY(lookup->found == before ? add_attributes(lookup, name) : SXL_OK);
   /* A plain name is no pattern here, or a slip of typing could match through its dots. */
-  const bool is_pattern = strpbrk(name, "*+?[(|") != NULL;
-  return lookup->found == before && is_pattern ? add_knobs(lookup, name) : SXL_OK;
+  return lookup->found == before && sxl_is_pattern(name) ? add_knobs(lookup, name) : SXL_OK;
 }
 
 int32_t sxl_variables_add(struct sxl_variables *variables, struct sxl_lines lines,

@@ -1,4 +1,5 @@
-/* The knobs and attributes that are varied. One name in several lines is one variable. */
+/* The knobs and attributes that are varied. One name in several lines is one variable. So is a
+ * family's attribute: its value is the members' mean, and they all change by the same amount. */
 #ifndef SXL_MATCHING_VARIABLES_H
 #define SXL_MATCHING_VARIABLES_H
 
@@ -18,7 +19,8 @@ struct sxl_parameter {
   char *name;
   int32_t node;
   int64_t variable;
-  double sign;      /* The parameter is this times the variable. */
+  double sign; /* The parameter changes by this times the variable's change. */
+  double start;
   char *expression; /* The one that it had at the start, or NULL. */
 };
 

@@ -1,6 +1,7 @@
 #include "optics/positions.h"
 
 #include "base/memory.h"
+#include "optics/advice.h"
 #include "optics/beam_sizes.h"
 #include "optics/lattice_functions.h"
 #include "optics/parts.h"
@@ -107,6 +108,7 @@ static int32_t add_single_values(struct sxl_table_builder *table, sxl_table *who
     }
   }
   sxl_table_add_real(table, "at_s", 1.0);
+  sxl_table_set_advice(table, sxl_advise_on_optics);
   return table->status;
 }
 

@@ -7,10 +7,11 @@
 #include "optics/compiled_line.h"
 #include "optics/passage.h"
 
-/* The geometric emittance of each mode where the reference momentum is `p0c`, which is 0 if they
- * are not known. */
+/* The geometric emittance of each mode where the reference momentum is `p0c`. One that is not
+ * known is 0. */
 struct sxl_beam_emittances {
   double modes[SXL_PLANES];
+  bool is_known[SXL_PLANES];
   double p0c;
 };
 

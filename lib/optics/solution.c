@@ -3,6 +3,7 @@
 #include "kernels/math/maths.h"
 #include "lattice/frozen.h"
 #include "lattice/geometry.h"
+#include "optics/advice.h"
 #include "optics/beam_sizes.h"
 #include "optics/interior.h"
 #include "optics/lattice_functions.h"
@@ -48,11 +49,14 @@ static int32_t add_optics(struct sxl_table_builder *table, struct sxl_solution *
   SXL_TRY(request->is_open ? sxl_add_open_line(&work, &solution->initial_row)
                            : sxl_add_ring(&work, well));
   add_reference(table, passage);
+  sxl_table_set_advice(table, sxl_advise_on_optics);
   if (request->only_orbit) {
     return table->status;
   }
   sxl_add_interior(table, solution->rows);
-  SXL_TRY(request->radiation_integrals ? sxl_add_radiation_summary(&work, order->line) : SXL_OK);
+  SXL_TRY(table->status);
+  const bool integrates = request->radiation_integrals || sxl_sizes_need_integrals(&work);
+  SXL_TRY(integrates ? sxl_add_radiation_summary(&work, order->line) : SXL_OK);
   SXL_TRY(request->beam_sizes ? sxl_choose_emittances(&work, solution->initial_row) : SXL_OK);
   sxl_add_beam_sizes(table, solution->rows);
   return table->status;

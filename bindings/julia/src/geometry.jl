@@ -55,7 +55,8 @@ end
     slice!(selection, [count]; max_length, style = :thick)
 
 Replace thick elements by `count` slices each, which follow them; or by more, if those would be
-longer than `max_length`. The style `:teapot` gives thin kicks between drifts. Of a whole line it
+longer than `max_length`. The style `:teapot` gives thin kicks between drifts in all but bends, and
+`:teapot_all` in those too. Of a whole line it
 takes the elements that can be sliced; in a [`select`](@ref)ion, one that cannot is an error.
 """
 function slice!(line::Elements, count = nothing; max_length = nothing, style = :thick)

@@ -7,8 +7,9 @@ public Selection
 What [`select`](@ref) gives: distinct elements, in the order of the line. Iterating gives them.
 
 An attribute, such as `selection.k1`, reads as a vector with a value for each element. It is set for
-all of them or for none: from one number, from a vector, from an expression, or by broadcasting, as in
-`selection.k1 .*= 1.01`. An entry of an array is `selection["knl[1]"]`, counted from 0 as in files.
+all of them or for none: from one number or expression, from a vector of either, or by broadcasting,
+as in `selection.k1 .*= 1.01`. The expression `"+= trim"` adds to what each has.
+An entry of an array is `selection["knl[1]"]`, counted from 0 as in files.
 """
 struct Selection
     line::Elements
@@ -52,6 +53,13 @@ function Base.setindex!(chosen::Selection, value, attribute::AbstractString)
     target = (line_of(chosen), table_of(chosen), attribute)
     if value isa Union{AbstractString,Symbol}
         C.sxl_elements_set_selected_text(target..., value)
+    elseif value isa AbstractVector{<:AbstractString} && length(value) == length(chosen)
+        # A trial on a copy keeps a refusal from leaving some elements set.
+        for line in (copy(line_of(chosen)), line_of(chosen))
+            for (name, text) in zip(table_of(chosen).name, value)
+                C.sxl_elements_set_expression(line, "$name->$attribute", text)
+            end
+        end
     else
         if !(value isa Real) && size(value) != (length(chosen),)
             throw(DimensionMismatch("$attribute needs one value, or a vector of $(length(chosen))"))

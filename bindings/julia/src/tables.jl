@@ -11,26 +11,26 @@ the order that `sixlane.h` gives. `keys(table)` lists the names.
 struct Table
     handle::Handle{C.sxl_table}
     names::Vector{Symbol}
-    columns::Dict{Symbol,Any}
+    headings::Dict{Symbol,Tuple{Int32,Vector{Int64}}} # The type and the shape of each column.
+    columns::Dict{Symbol,Any} # Those read so far. The library computes some only on demand.
+    guard::ReentrantLock
 
     # Calls `create(arguments..., &table)`.
     function Table(create, @nospecialize(arguments...))
         table = Handle{C.sxl_table}(C.sxl_table_release, create, arguments...)
-        return new(table, read_columns(table)...)
+        return new(table, read_headings(table)..., Dict{Symbol,Any}(), ReentrantLock())
     end
 end
 
-function read_columns(table::Handle)
-    names, columns = Symbol[], Dict{Symbol,Any}()
+function read_headings(table::Handle)
+    names, headings = Symbol[], Dict{Symbol,Tuple{Int32,Vector{Int64}}}()
     name, type, rank, extents = Ref{Cstring}(), Ref{Int32}(), Ref{Int32}(), Ref{Ptr{Int64}}()
-    for column in 0:result(Int64, C.sxl_table_count, table)-1
+    GC.@preserve table for column in 0:result(Int64, C.sxl_table_count, table)-1
         C.sxl_table_identify(table, column, name, type, rank, extents)
-        shape = Int64[unsafe_load(extents[], axis) for axis in 1:rank[]]
         push!(names, Symbol(unsafe_string(name[])))
-        values = column_values(table, names[end], type[], prod(shape))
-        columns[names[end]] = in_c_order(values, shape)
+        headings[names[end]] = (type[], Int64[unsafe_load(extents[], axis) for axis in 1:rank[]])
     end
-    return names, columns
+    return names, headings
 end
 
 function column_values(table::Handle, name::Symbol, type::Int32, count::Int64)
@@ -51,16 +51,18 @@ end
 
 Base.cconvert(::Type{<:Ptr}, table::Table) = handle(table)
 Base.keys(table::Table) = copy(getfield(table, :names))
-Base.haskey(table::Table, name) = haskey(getfield(table, :columns), Symbol(name))
+Base.haskey(table::Table, name) = haskey(getfield(table, :headings), Symbol(name))
 Base.pairs(table::Table) = [name => table[name] for name in keys(table)]
 Base.propertynames(table::Table) = keys(table)
 Base.getproperty(table::Table, name::Symbol) = table[name]
 Base.deepcopy_internal(table::Table, ::IdDict) = table
 
 function Base.getindex(table::Table, name::Union{Symbol,AbstractString})
-    return get(getfield(table, :columns), Symbol(name)) do
-        known = join(keys(table), ", ")
-        throw(SixlaneError(:not_found, "no column '$name'; the table has $known"))
+    key = Symbol(name)
+    @lock getfield(table, :guard) get!(getfield(table, :columns), key) do
+        # For a column that the table lacks, the library throws, and explains its absence.
+        type, shape = get(getfield(table, :headings), key, (Int32(C.SXL_REAL), Int64[]))
+        in_c_order(column_values(handle(table), key, type, prod(shape)), shape)
     end
 end
 

@@ -91,7 +91,9 @@ class Table(Mapping[str, Any]):
 
     def __getitem__(self, name: str) -> Any:
         if name not in self._columns:
-            raise NotFoundError(f"no column {name!r}; the table has {', '.join(self)}")
+            if isinstance(name, str) and name.isprintable():
+                _abi.sxl_table_get_reals(self._handle, name)  # The library explains its absence.
+            raise NotFoundError(f"there is no column {name!r}")
         if name not in self._arrays:
             self._arrays[name] = self._array(name, self._columns[name])
         array = self._arrays[name]

@@ -1,7 +1,7 @@
 """The value of an element's array attribute."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,7 +25,7 @@ class AttributeArray(np.ndarray[Any, np.dtype[np.float64]]):
     _access: tuple[_Read, _Write, str] | None = None
 
     @classmethod
-    def attached(cls, read: _Read, write: _Write, name: str) -> "AttributeArray":
+    def attached(cls, read: _Read, write: _Write, name: str) -> Self:
         """Return the current value of the attribute that `read` and `write` reach."""
         array = read().view(cls)
         array.flags.writeable = False

@@ -31,6 +31,7 @@ from ._knobs import Knobs
 from ._placing import Placer
 from ._selection import Selection, Style, slice_elements
 from ._survey import Survey
+from ._unreadable import warn_if_unreadable
 from ._user_code import copy_user_code, give_user_code, note_loaded, take_user_code
 
 Place = SupportsIndex | str
@@ -96,9 +97,11 @@ class Elements:
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write Xsuite's JSON, gzipped if `path` ends in ".gz".
 
-        It holds the knobs, and all else that a loaded file held.
+        It holds the knobs, and all else that a loaded file held. If Xsuite cannot open it, a
+        warning says so, once for each line.
         """
         _abi.sxl_elements_save(self._handle, os.fsencode(path))
+        warn_if_unreadable(self, os.fsdecode(path))
 
     def copy(self) -> "Elements":
         """Return an independent copy."""
@@ -294,7 +297,8 @@ class Elements:
         Args:
             count: The slices of each element.
             max_length: An element gets more slices, if they would be longer than this.
-            style: "thick", or "teapot" for thin kicks between drifts.
+            style: "thick"; "teapot" for thin kicks between drifts, in all but bends; or
+                "teapot_all", whose thin bends have the wrong chromaticity in a small ring.
         """
         slice_elements(self._handle, None, count, max_length, style)
 
@@ -343,14 +347,21 @@ class Elements:
         return compute_response(optics_of(self._handle, **optics), values, parameters)
 
     def orbit_response(
-        self, monitors: Names, horizontal: Names = (), vertical: Names = (), **optics: Any
+        self,
+        monitors: Names | Selection,
+        horizontal: Names | Selection = (),
+        vertical: Names | Selection = (),
+        **optics: Any,
     ) -> Table:
         """Return the `response` of the orbit at monitors to the kicks of correctors, in m/rad.
 
-        Each is a name, a family, a pattern or a list of them. The horizontal plane comes first.
+        Each is a name, a family, a pattern, a list of them, or a selection. Each corrector has its
+        own column, and the horizontal plane comes first.
         """
         handle = optics_of(self._handle, **optics)
-        return compute_orbit_response(handle, monitors, horizontal, vertical)
+        given = (monitors, horizontal, vertical)
+        names = (each.names if isinstance(each, Selection) else each for each in given)
+        return compute_orbit_response(handle, *names)
 
     def configure_radiation(self, model: Literal["mean", "quantum"] | None) -> None:
         """Make every magnet radiate: the mean loss, or random photons. None switches it off."""
@@ -395,8 +406,7 @@ class Elements:
         try:
             return element_named(self._handle, name)
         except NotFoundError as error:
-            if name not in self.describe().family:
-                raise
+            self.find(name)  # If no family has the name either, this suggests near ones.
             raise NotFoundError(f"{error}, but family({name!r}) lists some") from None
 
     def _resolve(self, place: Place, *, allow_end: bool = False, search_from: int = 0) -> int:

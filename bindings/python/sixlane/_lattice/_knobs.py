@@ -22,7 +22,8 @@ class Knobs(MutableMapping[str, float]):
 
     Assigning a number or an expression, such as "kqf0 + trim", changes all that follows from the
     knob, and makes the knob if it is new. A key may also name a number of an element, such as
-    "qf.k1" or "mq.knl[1]"; those are not listed.
+    "qf.k1" or "mq.knl[1]"; those are not listed. One that is assigned to may be a family's, or a
+    pattern, and a value such as "+= 1e-5" acts on what is there.
 
     If a new knob still drives nothing when the line is used, and its name is near another, a
     warning says so.

@@ -17,10 +17,39 @@ from .._ffi._table import Table
 from ._attribute_array import AttributeArray
 from ._element import Element
 from ._element_classes import element_named
+from ._knobs import Knobs
 
-Style = Literal["thick", "teapot"]
+Style = Literal["thick", "teapot", "teapot_all"]
 
 _MOST_SHOWN = 5
+
+
+class _Values(AttributeArray):
+    """One number of each selected element, on which `+=` and its like also take an expression."""
+
+    is_assigned = False
+
+    def _apply(self, sign: str, operand: Any, operation: np.ufunc) -> Any:
+        if not isinstance(operand, str) or self._access is None:
+            return operation(self, operand, out=(self,))
+        read, write, name = self._access
+        write(f"{sign}= {operand}", range(len(self)))
+        # Python assigns the result to the attribute once more, which must keep the expressions.
+        result = _Values.attached(read, write, name)
+        result.is_assigned = True
+        return result
+
+    def __iadd__(self, operand: Any) -> Any:
+        return self._apply("+", operand, np.add)
+
+    def __isub__(self, operand: Any) -> Any:
+        return self._apply("-", operand, np.subtract)
+
+    def __imul__(self, operand: Any) -> Any:
+        return self._apply("*", operand, np.multiply)
+
+    def __itruediv__(self, operand: Any) -> Any:
+        return self._apply("/", operand, np.true_divide)
 
 
 @public
@@ -28,8 +57,9 @@ class Selection:
     """What `Elements.select` returns: distinct elements, in the order of the line.
 
     An attribute, such as `k1`, reads as an array with a value for each element. It is set for all
-    of them or for none, from one value, from one for each, or from an expression. An entry of an
-    array is an item, as in `selection["knl[1]"]`. Iterating gives the elements.
+    of them or for none, from one value or expression, or from one for each. `+= "trim"` adds an
+    expression to what each has. An entry of an array is an item, as in `selection["knl[1]"]`.
+    Iterating gives the elements.
     """
 
     __slots__ = ("_line", "_table")
@@ -76,6 +106,15 @@ class Selection:
                 values if isinstance(values, str) else values[row]
             )
 
+    def _write_each(self, attribute: str, values: Sequence[float | str]) -> None:
+        if len(values) != len(self):
+            raise ArgumentError(f"{attribute} has {len(values)} values, but needs {len(self)}")
+        # A trial on a copy keeps a refusal from leaving some elements set.
+        trial = Handle(_abi.sxl_elements_copy(self._line), _abi.sxl_elements_release)
+        for line in (trial, self._line):
+            for name, value in zip(self.names, values, strict=True):
+                Knobs._of(line).set(f"{name}->{attribute}", value)
+
     @overload
     def __getitem__(self, key: int) -> Element: ...
     @overload
@@ -88,7 +127,7 @@ class Selection:
             texts = np.array([_abi.sxl_elements_get_text(self._line, n, key) for n in self.names])
             texts.flags.writeable = False
             return texts
-        return AttributeArray.attached(
+        return _Values.attached(
             lambda: self._read(key), functools.partial(self._write, key), key
         )
 
@@ -96,6 +135,13 @@ class Selection:
         target = (self._line, self._table._handle, attribute)
         if isinstance(value, str):
             _abi.sxl_elements_set_selected_text(*target, value)
+            return
+        if isinstance(value, _Values) and value.is_assigned:
+            value.is_assigned = False
+            if np.array_equal(value, self._read(attribute)):
+                return
+        if isinstance(value, list | tuple) and any(isinstance(each, str) for each in value):
+            self._write_each(attribute, value)
             return
         values = as_reals(attribute, value)
         if values.shape not in ((), (len(self),)):

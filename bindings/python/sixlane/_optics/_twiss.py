@@ -1,5 +1,6 @@
 """The table of a line's optics."""
 
+import difflib
 import itertools
 import os
 from typing import TYPE_CHECKING, Any, Literal
@@ -66,8 +67,11 @@ class Twiss(Table):
         if not self._places:
             self._places = dict(reversed(list(zip(self.name.tolist(), itertools.count()))))
         if name not in self._places:
+            known = {each.lower(): each for each in self._places}
+            near = difflib.get_close_matches(name.lower(), known, n=1, cutoff=0.75)
             raise NotFoundError(
                 f"the {'table' if 'place' in self else 'line'} has no element {name!r}"
+                + "".join(f"; did you mean {known[each]!r}?" for each in near)
             )
         return self._places[name]
 

@@ -58,7 +58,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=_setting,
         default=[],
         metavar="NAME=VALUE",
-        help="give a knob, or ELEMENT.ATTRIBUTE, a value or an expression; may be repeated",
+        help="give a knob, or ELEMENT.ATTRIBUTE, a value or an expression; also a family or a "
+        "pattern, with += or *= too, and several in a row",
     )
     group.add_argument(
         "--trust-source",
@@ -105,17 +106,24 @@ def _setting(text: str) -> tuple[str, str]:
     name = name.removesuffix(":").strip()  # MAD-X writes an expression after :=
     if not name or not value.strip():
         raise argparse.ArgumentTypeError(f"{text!r} is not NAME=VALUE, such as kqf=0.0117")
+    if name[-1] in "+-*/" and name[:-1].strip() and not name.endswith((".*", ".+")):
+        return name[:-1].strip(), f"{name[-1]}={value}"
     return name, value
 
 
 def spell_out(words: Sequence[str]) -> list[str]:
-    """Write a bare --rf as --rf=on, and so on, where argparse would take a path as its value."""
+    """Write --rf as --rf=on and repeat --set, where argparse would take a path as their value."""
     spelt = list(words)
+    is_setting = False
     for index, (word, following) in enumerate(itertools.pairwise(words)):
         if word == "--":
             break
         if word in _FLAGS and following not in _FLAGS[word] and _is_path(following):
             spelt[index] = f"{word}=on"
+        is_setting |= word.startswith("--set=") or (index > 0 and words[index - 1] == "--set")
+        is_setting &= "=" in following and following[0] != "-" and not os.path.lexists(following)
+        if is_setting:
+            spelt[index + 1] = f"--set={following}"
     return spelt
 
 

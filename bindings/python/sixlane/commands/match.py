@@ -60,6 +60,8 @@ def run(arguments: argparse.Namespace) -> None:
     if is_taken and arguments.json:
         raise sl.ArgumentError("--json prints to the standard output, which is taken")
     line, optics = _optics.open_line(arguments)
+    if any("rad_int_" in target for target in arguments.target):
+        optics["radiation_integrals"] = True
     match = sl.Match(
         line,
         arguments.vary,

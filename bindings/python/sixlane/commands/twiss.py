@@ -13,7 +13,10 @@ from . import _lattice, _optics, _options, _outputs
 from ._printing import print_columns
 
 _TABLE = ("s", "betx", "alfx", "mux", "bety", "alfy", "muy", "dx", "dy", "x", "y")
+_SIZES = ("sigma_x", "sigma_y")
+_INTEGRALS = {"I1 [m]": "i1x", "I2 [1/m]": "i2", "I3 [1/m^2]": "i3", "I4 [1/m]": "i4x", "I5 [1/m]": "i5x"}
 _HEAVIEST_ELECTRON = 1e6
+_SAME_BETA = 1e-7
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -74,6 +77,12 @@ def _print_json(twiss: "sl.Twiss", rows: "sl.Twiss", method: str, model: str) ->
     print(json.dumps({"method": method, "model": model, **values}, indent=1))
 
 
+def _is_coupled(twiss: "sl.Twiss", rows: int | slice) -> bool:
+    """Return whether the betas in these rows are not those of Edwards and Teng."""
+    ratios = (twiss[f"{name}_edw_teng"][rows] / twiss[name][rows] for name in ("betx", "bety"))
+    return any((abs(ratio - 1) > _SAME_BETA).any() for ratio in ratios)
+
+
 def _planes(twiss: "sl.Twiss") -> dict[str, tuple[float, float]]:
     def extreme(column: str) -> float:
         return float(max(twiss[column].min(), twiss[column].max(), key=abs))
@@ -89,11 +98,12 @@ def _planes(twiss: "sl.Twiss") -> dict[str, tuple[float, float]]:
         f"Dispersion at the {where} [m]": (twiss.dx[row], twiss.dy[row]),
         f"Orbit at the {where} [m]": (twiss.x[row], twiss.y[row]),
     }
-    uncoupled = (twiss.betx_edw_teng[row], twiss.bety_edw_teng[row])
-    if not math.isclose(uncoupled[0], twiss.betx[row], rel_tol=1e-7):
-        planes["Edwards-Teng beta there [m]"] = uncoupled
-    if "sigma_x" in twiss:
-        planes[f"Beam size at the {where} [m]"] = (twiss.sigma_x[row], twiss.sigma_y[row])
+    if _is_coupled(twiss, row):
+        for label, name in (("beta there [m] (MAD-X's BETX)", "bet"), ("alpha there (ALFX)", "alf")):
+            planes[f"Edwards-Teng {label}"] = tuple(twiss[f"{name}{u}_edw_teng"][row] for u in "xy")
+    if "sigma_x" in twiss or "sigma_y" in twiss:
+        x, y = (twiss[name][row] if name in twiss else math.nan for name in _SIZES)
+        planes[f"Beam size at the {where} [m]"] = (x, y)
     return planes | {
         "Largest beta [m]": (twiss.betx_max, twiss.bety_max),
         "Largest dispersion [m]": (twiss.dx_max, twiss.dy_max),
@@ -142,6 +152,9 @@ def _print_summary(twiss: "sl.Twiss", method: str, model: str) -> None:
         "Particle's mass [eV]": "mass0",
     }
     ring = {label: twiss[name] for label, name in names.items() if name in twiss} | radiation
+    if twiss.mass0 < _HEAVIEST_ELECTRON and twiss.rad_int_i2 > 0:
+        for label, name in _INTEGRALS.items():
+            ring[f"Radiation integral {label}"] = twiss[f"rad_int_{name}"]
     if "qs" not in twiss:
         ring["Momentum at the end [eV]"] = twiss.local_p0c[-1] * (1 + twiss.delta[-1])
     print_columns(
@@ -155,7 +168,8 @@ def _print_summary(twiss: "sl.Twiss", method: str, model: str) -> None:
 
 
 def _print_table(twiss: "sl.Twiss") -> None:
-    names = (*_TABLE, *(("sigma_x", "sigma_y") if "sigma_x" in twiss else ()))
+    uncoupled = ("betx_edw_teng", "bety_edw_teng") if _is_coupled(twiss, slice(None)) else ()
+    names = (*_TABLE, *uncoupled, *(name for name in _SIZES if name in twiss))
     columns = ([f"{value: .7g}" for value in twiss[name].tolist()] for name in names)
     heading = ("name", *(f" {name}" for name in names))
     print_columns([heading, *zip(twiss.name.tolist(), *columns, strict=True)])

@@ -5,10 +5,12 @@ only when it is needed.
 """
 
 import contextlib
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 
 from .._base._errors import ArgumentError
+from .._lattice._elements import Elements
 from .._lattice._model import AS_IN_FILE, Model, apply_model, state_of_rf
 from ._common._importer import Importer, ReferenceOptions
 from ._foreign import refuse_foreign
@@ -21,6 +23,16 @@ __all__ = ["Importer", "ReferenceOptions", "XsuiteImporter", "open_importer"]
 
 # Files that none of these recognises are taken for Xsuite's JSON, which is also our own format.
 _IMPORTERS: tuple[type[Importer], ...] = (PyatImporter, ElegantImporter, MadxImporter)
+
+
+def _warn_of_idle(line: Elements, names: Sequence[str]) -> None:
+    """Warn of each of these knobs from which no element's number follows."""
+    knobs = {name.lower() for name in line.vars} if names else set()
+    for name in dict.fromkeys(names):
+        if name.lower() in knobs and name in line.vars:
+            reached = line.vars.drives(name).name.tolist()
+            if all(each.lower() in knobs for each in reached):
+                warnings.warn(f"the knob {name!r} drives no element of this line", stacklevel=3)
 
 
 def open_importer(
@@ -66,6 +78,7 @@ def open_importer(
         line.ignore_unsupported = ignore_unsupported
         for name, value in settings:
             line.vars.set(name, value)
+        _warn_of_idle(line, [name for name, _ in settings])
         importer.knob_settings = settings
         if isinstance(importer, PyatImporter):
             model = importer.model

@@ -52,6 +52,8 @@ class Definition:
     kind: str
     values: dict[str, float | str]
     place: Place
+    origins: dict[str, str]
+    """For each value that is copied, the name of the element that states it."""
 
 
 class Member(NamedTuple):
@@ -172,8 +174,9 @@ class Definitions:
         parent = None if base in TYPES else self.named.get(base)
         if isinstance(parent, Definition):
             kind, values = parent.kind, dict(parent.values)
+            origins = {key: parent.origins.get(key, parent.name) for key in values}
         else:
-            kind, values = _type_named(base, at.place()), {}
+            kind, values, origins = _type_named(base, at.place()), {}, {}
         known = parameters_of(kind)
         for word, text in (setting.children for setting in settings):
             _check_commas(word, text, at)
@@ -183,8 +186,9 @@ class Definitions:
             if known:
                 key = _completed(key, known, f"parameter of {kind}", place)
             values.pop(key, None)
+            origins.pop(key, None)
             values[key] = self._value(key, str(text), known.get(key), place)
-        return Definition(name, kind, values, at.place())
+        return Definition(name, kind, values, at.place(), origins)
 
     def _value(self, key: str, text: str, parameter: Parameter | None, place: Place) -> float | str:
         bare = text.strip('"')

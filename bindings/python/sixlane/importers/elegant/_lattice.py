@@ -21,6 +21,7 @@ from ._beamlines import Occurrence
 from ._bends import SECTOR_BENDS, angle_of, length_of_arc
 from ._definitions import Definition
 from ._elements import describe
+from ._families import add_family_knobs
 from ._insertion_devices import radiation_of_kick_map
 from ._maps import change_on_first_pass
 from ._settings import Parts, Settings, Surroundings, drift
@@ -310,6 +311,7 @@ def import_lattice(
     builder.check_recirculation(stops)
     stops = builder.with_lumps(origin, stops)
     line = builder.build(origin, stops)
+    add_family_knobs(line, dict.fromkeys(each for each, _ in occurrences), builder.elements)
     for remark, names in builder.remarks.items():
         others = f" and {len(names) - 1} more" if len(names) > 1 else ""
         warnings.warn(f"{origin}: {remark}: {next(iter(names))}{others}", stacklevel=4)

@@ -12,9 +12,9 @@ from .._common._peer import Peer
 from ._live import XsuiteElements, from_xsuite
 from ._peer import XsuitePeer
 from ._tracker import XsuiteTracker
-from ._unreadable import unreadable_in
+from ..._lattice._unreadable import unreadable_in
 
-__all__ = ["XsuiteElements", "XsuiteImporter", "XsuiteTracker", "from_xsuite", "unreadable_in"]
+__all__ = ["XsuiteElements", "XsuiteImporter", "XsuiteTracker", "from_xsuite"]
 
 
 class XsuiteImporter(Importer):

@@ -1,0 +1,9 @@
+/* Which option gives a column that a table of optics lacks. */
+#ifndef SXL_OPTICS_ADVICE_H
+#define SXL_OPTICS_ADVICE_H
+
+#include "base/table.h"
+
+sxl_column_advice sxl_advise_on_optics;
+
+#endif
