@@ -1035,6 +1035,22 @@ int32_t sxl_taylor_map_invert(const sxl_taylor_map *map, sxl_progress_callback p
 int32_t sxl_taylor_map_save(const sxl_taylor_map *map, const char *path);
 int32_t sxl_taylor_map_load(const char *path, sxl_taylor_map **map);
 
+/* ---- Normal forms ---------------------------------------------------------------------------- */
+/* docs/reference/normal-form.md has the conventions, the names and the columns. */
+
+/* Gives the normal form of a one-turn map: its fractional tunes as series in the actions, in delta
+ * and in the knobs, its driving terms, and the resonances that are near. A term that the map's order
+ * does not fix is NaN, and a single value such as det_xx is then left out. A map that is not about
+ * a closed orbit is SXL_ERROR_ARGUMENT, and an unstable one SXL_ERROR_NO_SOLUTION. */
+int32_t sxl_taylor_map_compute_normal_form(const sxl_taylor_map *map, sxl_table **normal_form);
+
+/* Gives driving terms along a ring, in the beam's direction. `names` lists up to 1000, such as
+ * "f3000,h20001". The table has name and s, and the real and imaginary parts [rows, 2] of each. A
+ * name may end in _re, _im or _abs, for one part, or be that of a single value such as det_xx. A
+ * term that a resonance makes infinite is SXL_ERROR_NO_SOLUTION. */
+int32_t sxl_optics_compute_driving_terms(const sxl_optics *optics, const char *names,
+                                         sxl_table **terms);
+
 /* ---- Sources of primaries -------------------------------------------------------------------- */
 /* A primary is a pure function of its source and its id, with the same bits on every device. */
 

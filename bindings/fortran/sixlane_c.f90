@@ -1415,6 +1415,21 @@ module sixlane_c
       integer(c_int32_t) :: sxl_taylor_map_load
     end function
 
+    function sxl_taylor_map_compute_normal_form(self, normal_form) bind(C)
+      import
+      type(c_ptr), value :: self
+      type(c_ptr), intent(inout) :: normal_form
+      integer(c_int32_t) :: sxl_taylor_map_compute_normal_form
+    end function
+
+    function sxl_optics_compute_driving_terms(self, names, terms) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: names(*)
+      type(c_ptr), intent(inout) :: terms
+      integer(c_int32_t) :: sxl_optics_compute_driving_terms
+    end function
+
     function sxl_source_create(shape, p0c, mass0, q0, source) bind(C)
       import
       character(kind=c_char), intent(in) :: shape(*)

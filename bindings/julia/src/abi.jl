@@ -1638,6 +1638,23 @@ function sxl_taylor_map_load(path, map)
     return check(status)
 end
 
+function sxl_taylor_map_compute_normal_form(map, normal_form)
+    status = @ccall gc_safe = true library.sxl_taylor_map_compute_normal_form(
+        map::Ptr{sxl_taylor_map},
+        normal_form::Ptr{Ptr{sxl_table}},
+    )::Int32
+    return check(status)
+end
+
+function sxl_optics_compute_driving_terms(optics, names, terms)
+    status = @ccall gc_safe = true library.sxl_optics_compute_driving_terms(
+        optics::Ptr{sxl_optics},
+        names::Cstring,
+        terms::Ptr{Ptr{sxl_table}},
+    )::Int32
+    return check(status)
+end
+
 function sxl_source_create(shape, p0c, mass0, q0, source)
     status = @ccall gc_safe = true library.sxl_source_create(
         shape::Cstring,

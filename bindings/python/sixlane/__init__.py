@@ -65,6 +65,8 @@ _LAZY = {
     "Survey": "_lattice._survey",
     "Table": "_ffi._table",
     "TaylorMap": "_taylor._map",
+    "NormalForm": "_taylor._normal_form",
+    "DrivingTerms": "_taylor._normal_form",
     "TrackJob": "_tracking._job",
     "Twiss": "_optics._twiss",
     "UserElement": "_lattice._user_elements",
@@ -130,6 +132,8 @@ __all__ = [
     "Survey",
     "Table",
     "TaylorMap",
+    "NormalForm",
+    "DrivingTerms",
     "TrackJob",
     "Twiss",
     "UnsupportedError",
@@ -176,6 +180,7 @@ if TYPE_CHECKING:
     from ._studies._momentum_acceptance import MomentumAcceptance
     from ._studies._study import Study
     from ._taylor._map import TaylorMap
+    from ._taylor._normal_form import DrivingTerms, NormalForm
     from ._tracking._job import TrackJob
     from ._tracking._profile import Profile
     from ._tracking._record_stream import RecordStream

@@ -1309,6 +1309,19 @@ sxl_taylor_map_load = Function(
     ("path", ctypes.c_char_p),
     ("map", ctypes.POINTER(ctypes.POINTER(sxl_taylor_map))),
 )
+sxl_taylor_map_compute_normal_form = Function(
+    "sxl_taylor_map_compute_normal_form",
+    STATUS,
+    ("map", ctypes.POINTER(sxl_taylor_map)),
+    ("normal_form", ctypes.POINTER(ctypes.POINTER(sxl_table))),
+)
+sxl_optics_compute_driving_terms = Function(
+    "sxl_optics_compute_driving_terms",
+    STATUS,
+    ("optics", ctypes.POINTER(sxl_optics)),
+    ("names", ctypes.c_char_p),
+    ("terms", ctypes.POINTER(ctypes.POINTER(sxl_table))),
+)
 sxl_source_create = Function(
     "sxl_source_create",
     STATUS,

@@ -25,6 +25,7 @@ from .._optics._request import Init, optics_of
 from .._optics._twiss import Method, Twiss
 from .._particles._reference import Reference, unpack
 from .._taylor._map import TaylorMap, compute_map
+from .._taylor._normal_form import SEXTUPOLE_TERMS, DrivingTerms, driving_terms_of
 from ._element import Element
 from ._element_classes import element_at, element_named
 from ._knobs import Knobs
@@ -250,6 +251,17 @@ class Elements:
                 at the start, in place of the closed orbit.
         """
         return compute_map(self._handle, order, knobs, knob_order, method=method, **orbit)
+
+    def driving_terms(
+        self, names: str | Sequence[str] = SEXTUPOLE_TERMS, **orbit: Any
+    ) -> DrivingTerms:
+        """Compute resonance driving terms at the entrance of each element of a ring.
+
+        Args:
+            names: Terms such as "f4000" and "h20001".
+            **orbit: The keywords of `twiss` that choose the closed orbit, such as `delta0`.
+        """
+        return driving_terms_of(self._handle, names, **orbit)
 
     def survey(
         self,

@@ -21,6 +21,7 @@ from .._ffi._table import Table
 from .._io import _files
 from .._optics._request import INITIAL_VALUES, optics_of
 from .._particles._particles import Particles
+from ._normal_form import NormalForm, normal_form_of
 
 COORDINATES = ("x", "px", "y", "py", "zeta", "pzeta")
 _ORBIT_KEYWORDS = (
@@ -194,6 +195,13 @@ class TaylorMap:
         """Return the inverse, whose origin is this map's image."""
         with interruptible() as progress:
             return TaylorMap(_abi.sxl_taylor_map_invert(self._handle, progress, None))
+
+    def normal_form(self) -> NormalForm:
+        """Return the tunes as series and the driving terms, for a one-turn map.
+
+        It warns if the tunes are within 0.001 of a resonance that the map drives.
+        """
+        return normal_form_of(self._handle, self.knobs)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the map to a binary file. A failure leaves an existing file as it was."""

@@ -33,6 +33,7 @@ from . import (
     lossmap,
     match,
     survey,
+    taylor_map,
     track,
     twiss,
 )
@@ -48,6 +49,7 @@ _COMMANDS = {
     "twiss": twiss,
     "survey": survey,
     "match": match,
+    "map": taylor_map,
     "da": da,
     "fma": fma,
     "acceptance": acceptance,
@@ -57,7 +59,10 @@ _COMMANDS = {
     "fieldlines": fieldlines,
 }
 
-_FOR_ONE_PROCESS = (devices, info, check, bench, twiss, survey, match, convert, compare, fieldlines)
+_FOR_ONE_PROCESS = (
+    *(devices, info, check, bench, twiss, survey, match, taylor_map),
+    *(convert, compare, fieldlines),
+)
 
 # Left to itself, argparse takes a number such as -1e-3 for a flag.
 _NEGATIVE_NUMBER = re.compile(r"-\.?\d")
