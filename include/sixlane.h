@@ -1039,9 +1039,9 @@ int32_t sxl_taylor_map_load(const char *path, sxl_taylor_map **map);
 /* docs/reference/normal-form.md has the conventions, the names and the columns. */
 
 /* Gives the normal form of a one-turn map: its fractional tunes as series in the actions, in delta
- * and in the knobs, its driving terms, and the resonances that are near. A term that the map's order
- * does not fix is NaN, and a single value such as det_xx is then left out. A map that is not about
- * a closed orbit is SXL_ERROR_ARGUMENT, and an unstable one SXL_ERROR_NO_SOLUTION. */
+ * and in the knobs, its driving terms, and the resonances that are near. A term that the map's
+ * order does not fix is NaN, and a single value such as det_xx is then left out. A map that is not
+ * about a closed orbit is SXL_ERROR_ARGUMENT, and an unstable one SXL_ERROR_NO_SOLUTION. */
 int32_t sxl_taylor_map_compute_normal_form(const sxl_taylor_map *map, sxl_table **normal_form);
 
 /* Gives driving terms along a ring, in the beam's direction. `names` lists up to 1000, such as

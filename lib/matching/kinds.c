@@ -5,10 +5,61 @@
 #include <math.h>
 #include <string.h>
 
+/* The optics have the first two chromaticities themselves, in 6-D too. */
+static bool is_of_normal_form(const char *column) {
+  struct sxl_result result;
+  return sxl_parse_result(column, &result) && (strchr(column, 'q') == NULL || result.delta > 2);
+}
+
+static bool is_at_start(const char *column, bool has_place) {
+  return !has_place && is_of_normal_form(column);
+}
+
+static bool is_along_ring(const char *column, bool has_place) {
+  return has_place && is_of_normal_form(column);
+}
+
+static int32_t compute_at_start(const sxl_optics *optics, struct sxl_name_array asked,
+                                sxl_table **table) {
+  return sxl_tabulate_results(optics, asked, false, table);
+}
+
+static int32_t compute_along_ring(const sxl_optics *optics, struct sxl_name_array asked,
+                                  sxl_table **table) {
+  return sxl_tabulate_results(optics, asked, true, table);
+}
+
+static int32_t differentiate_results(const sxl_optics *optics, const sxl_table *table,
+                                     int64_t parameter_count, const char *const *parameters,
+                                     int64_t count, const struct sxl_quantity *quantities,
+                                     double *jacobian) {
+  (void)table;
+  return sxl_differentiate_results(optics, count, quantities,
+                                   (struct sxl_name_array){parameter_count, parameters}, jacobian);
+}
+
+/* It grows with the order as that of the chromaticities does. */
+static double result_tolerance(const char *column, double goal) {
+  struct sxl_result result;
+  sxl_parse_result(column, &result);
+  double least = result.kind == RESULT_SLIP ? 1e-10 : 1e-6;
+  for (int order = 2; order < sxl_order_of_result(&result); ++order) {
+    least *= 1e3;
+  }
+  return fmax(least, 1e-7 * fabs(goal));
+}
+
 /* The optics come last, and their table reports a name that no kind has. */
-static bool is_any(const char *column) {
+static bool is_any(const char *column, bool has_place) {
   (void)column;
+  (void)has_place;
   return true;
+}
+
+static int32_t compute_optics(const sxl_optics *optics, struct sxl_name_array asked,
+                              sxl_table **table) {
+  (void)asked;
+  return sxl_optics_compute(optics, table);
 }
 
 /* These also weigh the targets against each other: a miss of 0.01 in a tune counts as much as one
@@ -40,4 +91,7 @@ static double optics_tolerance(const char *column, double goal) {
 }
 
 const struct sxl_value_kind sxl_value_kinds[] = {
-    [KIND_OPTICS] = {is_any, sxl_optics_compute, sxl_differentiate_optics, optics_tolerance}};
+    [KIND_NORMAL_FORM] = {is_at_start, compute_at_start, differentiate_results, result_tolerance},
+    [KIND_TERMS_ALONG_RING] = {is_along_ring, compute_along_ring, differentiate_results,
+                               result_tolerance},
+    [KIND_OPTICS] = {is_any, compute_optics, sxl_differentiate_optics, optics_tolerance}};

@@ -3,15 +3,18 @@
 #define SXL_MATCHING_KINDS_H
 
 #include "response/response.h"
+#include "taylor/normal_form/driving_terms.h"
 
 #include <stdbool.h>
 
 struct sxl_value_kind {
-  /* Whether the column is one of this kind. The first kind that has it is taken. */
-  bool (*has)(const char *column);
+  /* Whether the column, with or without a place, is one of this kind. The first kind that has it is
+   * taken. */
+  bool (*has)(const char *column, bool has_place);
 
-  /* Gives single values, and columns whose rows the text column `name` names. */
-  int32_t (*compute)(const sxl_optics *optics, sxl_table **table);
+  /* Gives single values, and columns whose rows the text column `name` names. It may give only
+   * those that are asked for. */
+  int32_t (*compute)(const sxl_optics *optics, struct sxl_name_array asked, sxl_table **table);
 
   /* As sxl_differentiate_optics(), for a table of this kind. */
   int32_t (*differentiate)(const sxl_optics *optics, const sxl_table *table,
@@ -22,7 +25,7 @@ struct sxl_value_kind {
   double (*tolerance)(const char *column, double goal);
 };
 
-enum { KIND_OPTICS, SXL_VALUE_KINDS };
+enum { KIND_NORMAL_FORM, KIND_TERMS_ALONG_RING, KIND_OPTICS, SXL_VALUE_KINDS };
 
 extern const struct sxl_value_kind sxl_value_kinds[SXL_VALUE_KINDS];
 

@@ -40,6 +40,7 @@ void sxl_values_free(struct sxl_values *values) {
     sxl_table_release(values->tables[i].table);
     sxl_table_release(values->tables[i].named);
     free(values->tables[i].rows.names);
+    free(values->tables[i].asked);
   }
   free(values->tables);
   free(values->items);
@@ -49,7 +50,8 @@ static int32_t compute(struct sxl_value_table *table) {
   sxl_table_release(table->table);
   table->table = NULL;
   table->is_used = true;
-  const int32_t status = table->kind->compute(table->line->optics, &table->table);
+  const struct sxl_name_array asked = {table->asked_count, table->asked};
+  const int32_t status = table->kind->compute(table->line->optics, asked, &table->table);
   if (status != SXL_OK && *table->line->name != '\0') {
     sxl_error_prefix("the line %s: ", table->line->name);
   }
@@ -114,10 +116,11 @@ static int32_t add_rows(struct sxl_values *values, struct sxl_value_table *table
   SXL_TRY(sxl_find_rows(table->rows, name.place, rows));
   const int64_t first = rows->items[0];
   const int64_t last = rows->items[rows->count - 1];
-  /* Only periodic optics have a synchrotron tune. */
-  SXL_CHECK(first <= last || sxl_table_has(table->table, "qs"), SXL_ERROR_ARGUMENT,
-            "%s comes after %s, and the line is open", table->rows.names[first],
-            table->rows.names[last]);
+  /* Only periodic optics have a synchrotron tune, and only a ring has a normal form. */
+  const bool is_ring =
+      sxl_table_has(table->table, "qs") || table->kind != &sxl_value_kinds[KIND_OPTICS];
+  SXL_CHECK(first <= last || is_ring, SXL_ERROR_ARGUMENT, "%s comes after %s, and the line is open",
+            table->rows.names[first], table->rows.names[last]);
   if (rows->is_range && is_phase(name.column)) {
     return append(values, (struct sxl_observable){table, name.column, last, first, false});
   }
@@ -128,12 +131,22 @@ static int32_t add_rows(struct sxl_values *values, struct sxl_value_table *table
   return SXL_OK;
 }
 
+static int32_t ask_for(struct sxl_value_table *table, const char *column) {
+  if (sxl_index_of(SXL_STRINGS(table->asked, table->asked_count), column) == table->asked_count) {
+    SXL_RESERVE(table->asked, table->asked_capacity, table->asked_count + 1);
+    table->asked[table->asked_count++] = column;
+  }
+  const bool is_whole = table->kind == &sxl_value_kinds[KIND_OPTICS];
+  return table->is_used && (is_whole || sxl_table_has(table->table, column)) ? SXL_OK
+                                                                             : compute(table);
+}
+
 int32_t sxl_values_add(struct sxl_values *values, int64_t line, struct sxl_value_name name) {
   struct sxl_value_table *table = &values->tables[line * SXL_VALUE_KINDS];
-  while (!table->kind->has(name.column)) {
+  while (!table->kind->has(name.column, name.place != NULL)) {
     ++table;
   }
-  SXL_TRY(table->is_used ? SXL_OK : compute(table));
+  SXL_TRY(ask_for(table, name.column));
   int64_t count = 0;
   SXL_TRY(check_column(table->table, name, &count));
   if (name.place == NULL) {

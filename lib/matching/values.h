@@ -14,6 +14,8 @@ struct sxl_value_table {
   const struct sxl_named_line *line;
   const struct sxl_value_kind *kind;
   bool is_used;
+  const char **asked; /* The columns, each borrowed from a name. */
+  int64_t asked_count, asked_capacity;
   sxl_table *table;
   sxl_table *named; /* The table that holds `rows`. */
   struct sxl_row_names rows;

@@ -314,3 +314,42 @@ def test_plot_draws_the_moduli_by_unit(ring):
     assert [len(panel.lines) for panel in panels] == [2, 1, 1]
     np.testing.assert_array_equal(panels[1].lines[0].get_ydata(), abs(terms.f4000))
     assert list(terms.to_pandas()) == ["name", "s", "f3000", "f1020", "f4000", "h20001"]
+
+
+@pytest.mark.parametrize("method", ["4d", "6d"])
+def test_response_is_that_of_the_changed_ring(method):
+    ring = coupled_ring(rf=method == "6d")
+    names = ["det_xx", "det_xy", "h21000", "f4000_im", "f3000_re@qd3", "h20110_abs@qf5", "f2002@#e"]
+    names += ["dddqy", "momentum_compaction_2", "f21001_re@bd4"] if method == "4d" else ["det_zx"]
+    steps = {"kq": 1e-7, "kskew": 1e-7, "ks": 1e-4, "ko": 1e-3, "kick": 1e-7}
+    response = ring.response(names, list(steps), method=method)
+    assert response.value[2] == pytest.approx(abs(ring.taylor_map(2, method=method).normal_form().h21000))
+    for column, (knob, step) in enumerate(steps.items()):
+        value, sides = ring.vars[knob], []
+        for offset in (step, -step):
+            ring.vars[knob] = value + offset
+            sides.append(ring.response(names, ["ko"], method=method).value)
+        ring.vars[knob] = value
+        miss = response.matrix[:, column] * 2 * step - (sides[0] - sides[1])
+        assert (abs(miss) <= 1e-6 * abs(sides[0] - sides[1]) + 1e-11 * abs(response.value)).all(), knob
+
+
+def test_response_to_more_knobs_than_one_pass_takes():
+    ring = coupled_ring()
+    response = ring.response(["h21000_re", "f3000_im@qd2/qf1"], ["q.*.knl[1]", "q.*.knl[2]", "q.*.ksl[2]"])
+    assert response.matrix.shape[1] == 36
+    for column in (0, 35):
+        alone = ring.response(response.name.tolist()[:1], [response.parameter[column]])
+        assert response.matrix[0, column] == pytest.approx(alone.matrix[0, 0], rel=1e-12)
+
+
+def test_match_cancels_a_term_and_sets_the_detuning():
+    ring = coupled_ring()
+    vary = [*(f"q{half}{cell}.knl[2]" for half in "fd" for cell in (0, 1, 2)), "ko"]
+    result = ring.match(vary, {"dqx": 1, "dqy": 1, "h30000_re": 0, "h30000_im": 0, "det_yy": 25})
+    form = ring.taylor_map(3).normal_form()
+    assert (form.dqx, form.dqy, form.h30000) == pytest.approx((1, 1, 0), abs=2e-6)
+    assert form.det_yy == pytest.approx(25, abs=1e-3)
+    assert result.trials < 10
+    with pytest.raises(sl.ArgumentError, match="det_xx belongs to the whole line"):
+        ring.match(["ko"], {"det_xx@qf1": 0})

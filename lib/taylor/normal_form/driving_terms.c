@@ -128,8 +128,8 @@ SXL_EXPORT int32_t sxl_optics_compute_driving_terms(const sxl_optics *optics, co
  */
 struct differentiation {
   struct sxl_name_array results, knobs;
-  int64_t *result_of;     /* Of each value. */
-  int64_t *first, *next;  /* Lists of each row's values, counted from 1. */
+  int64_t *result_of;    /* Of each value. */
+  int64_t *first, *next; /* Lists of each row's values, counted from 1. */
   bool *is_wanted;
   double *jacobian;
   int64_t stride;
@@ -146,12 +146,12 @@ static void store_slopes(void *context, int64_t row, int64_t result,
 }
 
 static int32_t run_pass(struct differentiation *work, struct sxl_ring_form *ring, int64_t count,
-                        const int64_t *rows) {
+                        const struct sxl_quantity *quantities) {
   const int64_t last = ring->preparation.solution.passage.count;
   SXL_NEW(work->first, last + 1);
   SXL_NEW(work->is_wanted, last + 1);
   for (int64_t i = 0; i < count; ++i) {
-    const int64_t row = rows[i] > 0 ? rows[i] : 0;
+    const int64_t row = quantities[i].row > 0 ? quantities[i].row : 0;
     SXL_CHECK(row <= last, SXL_ERROR_BUSY, "the line was edited while it was differentiated");
     work->is_wanted[row] = true;
     work->next[i] = work->first[row];
@@ -161,28 +161,29 @@ static int32_t run_pass(struct differentiation *work, struct sxl_ring_form *ring
   return sxl_visit_results(ring, work->is_wanted, store_slopes, work);
 }
 
-static int32_t list_results(struct differentiation *work, struct sxl_name_array names,
-                            const char ***distinct) {
-  SXL_NEW(*distinct, names.count);
-  SXL_NEW(work->result_of, names.count);
-  SXL_NEW(work->next, names.count);
+static int32_t list_results(struct differentiation *work, int64_t count,
+                            const struct sxl_quantity *quantities, const char ***distinct) {
+  SXL_NEW(*distinct, count);
+  SXL_NEW(work->result_of, count);
+  SXL_NEW(work->next, count);
   work->results.items = *distinct;
-  for (int64_t i = 0; i < names.count; ++i) {
-    work->result_of[i] = sxl_index_of(SXL_STRINGS(*distinct, work->results.count), names.items[i]);
+  for (int64_t i = 0; i < count; ++i) {
+    work->result_of[i] =
+        sxl_index_of(SXL_STRINGS(*distinct, work->results.count), quantities[i].name);
     if (work->result_of[i] == work->results.count) {
-      (*distinct)[work->results.count++] = names.items[i];
+      (*distinct)[work->results.count++] = quantities[i].name;
     }
   }
   return SXL_OK;
 }
 
-int32_t sxl_differentiate_results(const sxl_optics *optics, struct sxl_name_array names,
-                                  const int64_t *rows, struct sxl_name_array knobs,
-                                  double *jacobian) {
+int32_t sxl_differentiate_results(const sxl_optics *optics, int64_t count,
+                                  const struct sxl_quantity *quantities,
+                                  struct sxl_name_array knobs, double *jacobian) {
   struct differentiation work = {.stride = knobs.count};
   const char **distinct = NULL;
   const fenv_t callers = sxl_arithmetic_enter();
-  int32_t status = list_results(&work, names, &distinct);
+  int32_t status = list_results(&work, count, quantities, &distinct);
   for (int64_t done = 0; status == SXL_OK && done < knobs.count; done += KNOBS_PER_PASS) {
     const int64_t left = knobs.count - done;
     work.knobs =
@@ -192,7 +193,7 @@ int32_t sxl_differentiate_results(const sxl_optics *optics, struct sxl_name_arra
     work.is_wanted = NULL;
     struct sxl_ring_form ring = {0};
     status = sxl_ring_form_open(&ring, optics, work.results, work.knobs);
-    status = status == SXL_OK ? run_pass(&work, &ring, names.count, rows) : status;
+    status = status == SXL_OK ? run_pass(&work, &ring, count, quantities) : status;
     sxl_ring_form_close(&ring);
     free(work.first);
     free(work.is_wanted);

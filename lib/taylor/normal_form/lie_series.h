@@ -42,7 +42,8 @@ void sxl_field_of_spectrum(const struct sxl_lie *lie, struct sxl_series *field,
 
 /* Both take a map whose linear part is the identity. The first gives the field whose flow it is.
  * The second gives the spectrum of a field without tune shifts, such that the map is the flow of
- * some tune shifts and then that of this field. In 4-D its terms in delta alone act last, by themselves. */
+ * some tune shifts and then that of this field. In 4-D its terms in delta alone act last, by
+ * themselves. */
 void sxl_find_logarithm(const struct sxl_lie *lie, struct sxl_series *field,
                         const struct sxl_series *map);
 void sxl_factor_out_phases(const struct sxl_lie *lie, struct sxl_complex *spectrum,

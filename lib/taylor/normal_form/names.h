@@ -4,6 +4,11 @@
 
 #include "taylor/normal_form/results.h"
 
+struct sxl_name_array {
+  int64_t count;
+  const char *const *items;
+};
+
 /* Whether the text names a result. The plain tunes are no such names. */
 bool sxl_parse_result(const char *name, struct sxl_result *result);
 

@@ -3,7 +3,6 @@
 #include "base/memory.h"
 #include "optics/optics.h"
 #include "taylor/expansion/energy.h"
-#include "taylor/normal_form/names.h"
 
 enum { N = SXL_PHASE_SPACE };
 
@@ -61,9 +60,10 @@ static int32_t expand_turn(struct sxl_ring_form *ring, bool is_centred) {
   struct sxl_row_expander rows = {0};
   sxl_set_identity(&form->basis, &form->basis.algebra, form->exit);
   int32_t status = sxl_ring_form_start(ring, &rows, form->exit);
-  status = status == SXL_OK ? sxl_row_expander_advance(
-                                  &rows, ring->preparation.solution.passage.count, form->exit)
-                            : status;
+  status =
+      status == SXL_OK
+          ? sxl_row_expander_advance(&rows, ring->preparation.solution.passage.count, form->exit)
+          : status;
   sxl_row_expander_close(&rows);
   SXL_TRY(status);
   /* The optics have closed the longitudinal plane, with steps that this pass leaves out. */

@@ -4,12 +4,7 @@
 
 #include "taylor/expansion/row_expander.h"
 #include "taylor/maps/preparation.h"
-#include "taylor/normal_form/results.h"
-
-struct sxl_name_array {
-  int64_t count;
-  const char *const *items;
-};
+#include "taylor/normal_form/names.h"
 
 /* It starts zeroed, must stay where it is, and is to be closed even after a failure. */
 struct sxl_ring_form {
