@@ -3,6 +3,8 @@
 import re
 import sys
 
+import pytest
+
 import sixlane as sl
 from support import ROOT, output_of, run
 
@@ -29,3 +31,16 @@ def test_a_robust_loss_of_scipy_ignores_a_wrong_monitor():
     output = output_of(run(sys.executable, ROOT / "examples/match_scipy.py"))
     before, linear, robust = map(float, re.findall(r"([\d.]+) um", output))
     assert 10 * robust < min(before, linear)
+
+
+def test_sextupoles_lower_the_driving_terms_at_fixed_chromaticity(tmp_path):
+    pytest.importorskip("at")
+    picture = tmp_path / "aperture.png"
+    output = output_of(run(sys.executable, ROOT / "examples/match_sextupoles.py", picture))
+    rows = {row[:24].strip(): [*map(float, row[24:].split())] for row in output.splitlines()[1:]}
+    before, after = rows["Root of their squares"]
+    assert after < 0.7 * before
+    assert rows["dqx"] == [5.7341, 5.7341]
+    assert rows["dqy"] == [3.9176, 3.9176]
+    assert min(rows["Mean aperture [mm]"]) > 8
+    assert picture.stat().st_size > 0
