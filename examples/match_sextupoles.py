@@ -23,7 +23,9 @@ def assess(cell: sl.Elements) -> tuple[dict[str, float], sl.Table]:
     form = cell.taylor_map(order=3).normal_form()
     # A ring of equal cells has the f of one cell, and the sum of their tunes.
     terms = {f"|{name}| [m^-1/2]": abs(form[name]) for name in TERMS}
-    study = sl.Study("da", cell, turns=CELLS * TURNS, r_max=0.014, steps=56, angles=12, angle_max=np.pi)
+    study = sl.Study(
+        "da", cell, turns=CELLS * TURNS, r_max=0.014, steps=56, angles=12, angle_max=np.pi
+    )
     aperture = study.run()
     return {
         **terms,

@@ -12,7 +12,9 @@ def coupled_ring(*, rf=False):
     ring = sl.Elements(reference=sl.Reference(3e9, sl.PROTON_MASS))
     for cell in range(6):
         for half, (k1l, k2l) in {"f": (0.36, 0.11), "d": (-0.33, -0.17)}.items():
-            ring.append(sl.Multipole(knl=[0, k1l, k2l * (1 + cell / 3), 0], ksl=[0, 0, 0]), f"q{half}{cell}")
+            ring.append(
+                sl.Multipole(knl=[0, k1l, k2l * (1 + cell / 3), 0], ksl=[0, 0, 0]), f"q{half}{cell}"
+            )
             ring.append(sl.Drift(length=1.5), f"a{half}{cell}")
             ring.append(sl.Multipole(knl=[np.pi / 6], hxl=np.pi / 6, length=4), f"b{half}{cell}")
             ring.append(sl.Drift(length=1.5), f"c{half}{cell}")

@@ -108,7 +108,9 @@ def test_agrees_with_the_optics(delta0):
     assert (form.qx, form.qy) == pytest.approx((twiss.qx % 1, twiss.qy % 1), abs=1e-12)
     for name in ("dqx", "dqy", "ddqx", "ddqy"):
         assert form[name] == pytest.approx(twiss[name], rel=1e-8), name
-    orbit = [[twiss[prefix + name][0] for name in ("x", "px", "y", "py")] for prefix in ("", "d", "dd")]
+    orbit = [
+        [twiss[prefix + name][0] for name in ("x", "px", "y", "py")] for prefix in ("", "d", "dd")
+    ]
     # The optics' first dispersion is by pzeta, which grows with delta at the particle's speed.
     speed = (1 + delta0) / (1 + ring.reference.beta0 * twiss.ptau[0])
     scaled = form.orbit_series[:3, :, 0].T * [1, 1 / speed, 2]
@@ -158,9 +160,22 @@ def test_tunes_in_6d_derive_from_one_hamiltonian():
 
 def test_synchrotron_tune_falls_as_a_pendulum_s():
     ring = sl.Elements(reference=REFERENCE)
-    ring.append(sl.LineSegmentMap(length=50, qx=QX, qy=QY, momentum_compaction_factor=0.5,
-        longitudinal_mode="nonlinear", voltage_rf=[200], frequency_rf=[4e8], lag_rf=[180]))
-    form, bets = ring.taylor_map(3, method="6d").normal_form(), ring.twiss("6d").W_matrix[0, 4, 4] ** 2
+    ring.append(
+        sl.LineSegmentMap(
+            length=50,
+            qx=QX,
+            qy=QY,
+            momentum_compaction_factor=0.5,
+            longitudinal_mode="nonlinear",
+            voltage_rf=[200],
+            frequency_rf=[4e8],
+            lag_rf=[180],
+        )
+    )
+    form, bets = (
+        ring.taylor_map(3, method="6d").normal_form(),
+        ring.twiss("6d").W_matrix[0, 4, 4] ** 2,
+    )
     wavenumber = 2 * np.pi * 4e8 / (REFERENCE.beta0 * 299792458)
     assert form.det_zz == pytest.approx(-form.qs * wavenumber**2 * bets / 8, rel=1e-4)
 
@@ -186,7 +201,10 @@ def test_series_in_a_knob_is_that_of_the_changed_ring(knob, method):
     form = ring.taylor_map(5, [knob], knob_order=2, method=method).normal_form()
     names = ("qx", "qy", "det_xx", "det_xy", "f3000", "f2002", "h10110", "h31000")
     names += ("ddqx", "momentum_compaction_2", "h20001") if method == "4d" else ("qs", "det_xz")
-    step, value = {"kq": 1e-4, "kskew": 1e-4, "ks": 1e-2, "ko": 1, "kick": 1e-5}[knob], ring.vars[knob]
+    step, value = (
+        {"kq": 1e-4, "kskew": 1e-4, "ks": 1e-2, "ko": 1, "kick": 1e-5}[knob],
+        ring.vars[knob],
+    )
     changed = []
     for offset in range(-2, 3):
         ring.vars[knob] = value + offset * step
@@ -202,14 +220,23 @@ def test_series_in_a_knob_is_that_of_the_changed_ring(knob, method):
 def test_a_higher_order_changes_nothing_that_a_lower_one_gives():
     ring = coupled_ring()
     low, high = (ring.taylor_map(n, "kq,kick", knob_order=2).normal_form() for n in (3, 6))
-    for name in ("qx_series", "path_series", "value_series", "f_series", "h_series", "orbit_series"):
+    for name in (
+        "qx_series",
+        "path_series",
+        "value_series",
+        "f_series",
+        "h_series",
+        "orbit_series",
+    ):
         if name == "value_series":
             more = high[name][[high.value_name.tolist().index(each) for each in low.value_name]]
         else:
             more = high[name][: len(low[name])]
         given = ~np.isnan(low[name])
         assert 0 < given.sum() < given.size
-        np.testing.assert_allclose(low[name][given], more[given], 1e-8, 1e-12 * abs(more[given]).max())
+        np.testing.assert_allclose(
+            low[name][given], more[given], 1e-8, 1e-12 * abs(more[given]).max()
+        )
 
 
 def test_incomplete_results_are_left_out():
@@ -243,12 +270,17 @@ def test_small_denominator_is_reported_with_its_resonance():
         form = thin_ring([0, 0, 1], qx=0.2004, qy=0.6).taylor_map(2).normal_form()
     assert form.resonance_factors.tolist() == [[1, -2, 0]]
     # An octupole does not drive it.
-    assert thin_ring([0, 0, 0, 1], qx=0.2004, qy=0.6).taylor_map(3).normal_form().resonance.size == 0
+    assert (
+        thin_ring([0, 0, 0, 1], qx=0.2004, qy=0.6).taylor_map(3).normal_form().resonance.size == 0
+    )
 
 
 def test_on_a_resonance_only_what_is_finite_is_given():
     ring = thin_ring([0, 0, 1], qx=1 / 3, dx=1)
-    form, beside = (each.taylor_map(4).normal_form() for each in (ring, thin_ring([0, 0, 1], qx=1 / 3 + 1e-8, dx=1)))
+    form, beside = (
+        each.taylor_map(4).normal_form()
+        for each in (ring, thin_ring([0, 0, 1], qx=1 / 3 + 1e-8, dx=1))
+    )
     for name in ("f3000", "f4000", "det_xx"):
         with pytest.raises(sl.NotFoundError, match="the tunes lie on 3 Qx = 1"):
             form[name]
@@ -261,7 +293,10 @@ def test_on_a_resonance_only_what_is_finite_is_given():
 
 def test_damping_is_given_and_hardly_changes_the_rest():
     plain = thin_ring([0, 0, 1, 30]).taylor_map(3).normal_form()
-    rates = {"damping_factors": np.diag([1 - 1e-5, 1 - 1e-5, 1, 1, 1, 1]).ravel(), "uncorrelated_rad_damping": True}
+    rates = {
+        "damping_factors": np.diag([1 - 1e-5, 1 - 1e-5, 1, 1, 1, 1]).ravel(),
+        "uncorrelated_rad_damping": True,
+    }
     damped = thin_ring([0, 0, 1, 30], **rates).taylor_map(3).normal_form()
     np.testing.assert_allclose(damped.damping, [1e-5, 0], rtol=1e-4, atol=1e-15)
     for name in (*DETUNING, "f3000", "f1020", "h21000"):
@@ -323,7 +358,9 @@ def test_response_is_that_of_the_changed_ring(method):
     names += ["dddqy", "momentum_compaction_2", "f21001_re@bd4"] if method == "4d" else ["det_zx"]
     steps = {"kq": 1e-7, "kskew": 1e-7, "ks": 1e-4, "ko": 1e-3, "kick": 1e-7}
     response = ring.response(names, list(steps), method=method)
-    assert response.value[2] == pytest.approx(abs(ring.taylor_map(2, method=method).normal_form().h21000))
+    assert response.value[2] == pytest.approx(
+        abs(ring.taylor_map(2, method=method).normal_form().h21000)
+    )
     for column, (knob, step) in enumerate(steps.items()):
         value, sides = ring.vars[knob], []
         for offset in (step, -step):
@@ -331,12 +368,16 @@ def test_response_is_that_of_the_changed_ring(method):
             sides.append(ring.response(names, ["ko"], method=method).value)
         ring.vars[knob] = value
         miss = response.matrix[:, column] * 2 * step - (sides[0] - sides[1])
-        assert (abs(miss) <= 1e-6 * abs(sides[0] - sides[1]) + 1e-11 * abs(response.value)).all(), knob
+        assert (abs(miss) <= 1e-6 * abs(sides[0] - sides[1]) + 1e-11 * abs(response.value)).all(), (
+            knob
+        )
 
 
 def test_response_to_more_knobs_than_one_pass_takes():
     ring = coupled_ring()
-    response = ring.response(["h21000_re", "f3000_im@qd2/qf1"], ["q.*.knl[1]", "q.*.knl[2]", "q.*.ksl[2]"])
+    response = ring.response(
+        ["h21000_re", "f3000_im@qd2/qf1"], ["q.*.knl[1]", "q.*.knl[2]", "q.*.ksl[2]"]
+    )
     assert response.matrix.shape[1] == 36
     for column in (0, 35):
         alone = ring.response(response.name.tolist()[:1], [response.parameter[column]])

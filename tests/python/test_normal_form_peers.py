@@ -98,7 +98,7 @@ def test_agrees_with_ptc(madx, name):
 
 
 def test_terms_along_the_ring_are_the_negatives_of_pyat_s():
-    """pyAT sums over the magnets, which is exact for thin sextupoles on the axis."""
+    """PyAT sums over the magnets, which is exact for thin sextupoles on the axis."""
     at = pytest.importorskip("at")
     elements = []
     for i, (k1, b3) in enumerate(((0.9, 3), (-1.0, -4), (1.1, 2), (-0.8, 5))):

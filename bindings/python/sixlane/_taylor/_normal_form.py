@@ -156,7 +156,9 @@ class NormalForm(_ComplexTable):
                 if name not in known:
                     raise ArgumentError(f"{name!r} is not one of {', '.join(known) or 'no knobs'}")
         values = [as_reals(name, actions.get(name, 0)) for name in self._actions]
-        values += [as_reals(name, (knobs or {}).get(name, at)) - at for name, at in self._knobs.items()]
+        values += [
+            as_reals(name, (knobs or {}).get(name, at)) - at for name, at in self._knobs.items()
+        ]
         variables = np.stack(np.broadcast_arrays(*values), axis=-1)[..., None, :]
         in_actions = (variables[..., :3] ** self.action_powers).prod(axis=-1)
         in_knobs = (variables[..., 3:] ** self.knob_powers).prod(axis=-1)
@@ -174,7 +176,7 @@ class NormalForm(_ComplexTable):
 
 @public
 class DrivingTerms(_ComplexTable):
-    """Complex driving terms along a ring, by `name` and `s`. `Elements.driving_terms` makes them."""
+    """Complex driving terms along a ring, by `name` and `s`, from `Elements.driving_terms`."""
 
     __slots__ = ()
 
@@ -199,7 +201,16 @@ def normal_form_of(taylor_map: Handle, knobs: Mapping[str, float]) -> NormalForm
 def driving_terms_of(line: Handle, names: str | Sequence[str], **orbit: Any) -> DrivingTerms:
     """Return the result of `Elements.driving_terms`."""
     for name in orbit:
-        if name not in ("method", "delta0", "zeta0", "co_guess", "turn", "num_turns", "start", "end"):
+        if name not in (
+            "method",
+            "delta0",
+            "zeta0",
+            "co_guess",
+            "turn",
+            "num_turns",
+            "start",
+            "end",
+        ):
             raise TypeError(f"driving_terms() got an unexpected keyword argument {name!r}")
     listed = names if isinstance(names, str) else ",".join(names)
     optics = optics_of(line, reverse=False, **orbit)

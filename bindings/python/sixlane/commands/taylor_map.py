@@ -57,7 +57,9 @@ def _leading_terms(form: "sl.NormalForm") -> list[str]:
     groups = [(3, 0), *([(2, 1), (1, 2)] if form.method == "4d" else [])]
     terms = []
     for degree, delta in (*groups, *((degree, 0) for degree in range(4, _MOST_DEGREE + 1))):
-        rows = np.flatnonzero(is_usual & (transverse.sum(axis=1) == degree) & (longitudinal == delta))
+        rows = np.flatnonzero(
+            is_usual & (transverse.sum(axis=1) == degree) & (longitudinal == delta)
+        )
         rows = rows[np.argsort(-sizes[rows], kind="stable")]
         least = _ROUNDING * sizes[rows][np.isfinite(sizes[rows])].max(initial=1)
         kept = rows[sizes[rows] > least][:_LEADING]
@@ -73,7 +75,9 @@ def _chosen_terms(form: "sl.NormalForm", names: list[str]) -> list[str]:
     words = [word for name in names for word in name.lower().replace(",", " ").split()]
     for word in words:
         if word[0] not in "fh" or not word[1:].isdecimal() or not isinstance(form[word], complex):
-            raise sl.ArgumentError(f"--terms has {word!r}, which is no term such as f3000 or h20001")
+            raise sl.ArgumentError(
+                f"--terms has {word!r}, which is no term such as f3000 or h20001"
+            )
     return words
 
 
@@ -82,9 +86,7 @@ def _values(form: "sl.NormalForm", twiss: "sl.Twiss", digits: list[str]) -> dict
         return {name: form[name] for name in form.value_name.tolist() if name.startswith(prefixes)}
 
     terms = {
-        name: form.get(name)
-        for each in digits
-        for name in (_name("f", each), _name("h", each))
+        name: form.get(name) for each in digits for name in (_name("f", each), _name("h", each))
     }
     resonances = zip(form.resonance.tolist(), form.resonance_distance.tolist(), strict=True)
     return {
@@ -154,7 +156,9 @@ def _print_resonances(resonances: dict[str, float]) -> None:
     rows = [(name, f"{distance:.3g}") for name, distance in resonances.items()]
     if rows:
         print()
-        print_columns([("Small denominator, in fractional tunes", "Distance"), *rows[:_MOST_RESONANCES]])
+        print_columns(
+            [("Small denominator, in fractional tunes", "Distance"), *rows[:_MOST_RESONANCES]]
+        )
     if len(rows) > _MOST_RESONANCES:
         print(f"--json lists {len(rows) - _MOST_RESONANCES} more, of higher orders.")
 
