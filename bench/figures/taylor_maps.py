@@ -34,7 +34,7 @@ def cpu_seconds(action: Callable[[], object]) -> float:
 
 def _measure(plan: Plan, lattice: str) -> Row:
     line = plan.load(lattice)
-    for name in {element.name for element in line if isinstance(element, sl.RFMultipole)}:
+    for name in {str(each.name) for each in line if isinstance(each, sl.RFMultipole)}:
         del line[name]
     line.taylor_map(1, x=0)
     seconds = {}

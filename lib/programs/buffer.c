@@ -91,7 +91,8 @@ static int32_t check_access(const sxl_buffer *buffer, int64_t begin, int64_t end
   return sxl_cl_check_process();
 }
 
-static void count_copy(sxl_buffer *buffer, struct sxl_transfers *flow, double start, int64_t items) {
+static void count_copy(sxl_buffer *buffer, struct sxl_transfers *flow, double start,
+                       int64_t items) {
   const double seconds = sxl_now() - start;
   sxl_lock(&buffer->usage_mutex);
   flow->seconds += seconds;

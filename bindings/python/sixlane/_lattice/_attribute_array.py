@@ -1,13 +1,14 @@
 """The value of an element's array attribute."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, Self
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .._ffi._arrays import as_reals, check_plain
 
+_Array = TypeVar("_Array", bound="AttributeArray")
 _Read = Callable[[], NDArray[np.float64]]
 _Write = Callable[[NDArray[np.float64] | str, Sequence[int]], None]
 
@@ -25,7 +26,7 @@ class AttributeArray(np.ndarray[Any, np.dtype[np.float64]]):
     _access: tuple[_Read, _Write, str] | None = None
 
     @classmethod
-    def attached(cls, read: _Read, write: _Write, name: str) -> Self:
+    def attached(cls: type[_Array], read: _Read, write: _Write, name: str) -> _Array:
         """Return the current value of the attribute that `read` and `write` reach."""
         array = read().view(cls)
         array.flags.writeable = False

@@ -39,16 +39,16 @@ class _Values(AttributeArray):
         result.is_assigned = True
         return result
 
-    def __iadd__(self, operand: Any) -> Any:
+    def __iadd__(self, operand: Any) -> Any:  # type: ignore[misc]
         return self._apply("+", operand, np.add)
 
-    def __isub__(self, operand: Any) -> Any:
+    def __isub__(self, operand: Any) -> Any:  # type: ignore[misc]
         return self._apply("-", operand, np.subtract)
 
-    def __imul__(self, operand: Any) -> Any:
+    def __imul__(self, operand: Any) -> Any:  # type: ignore[misc]
         return self._apply("*", operand, np.multiply)
 
-    def __itruediv__(self, operand: Any) -> Any:
+    def __itruediv__(self, operand: Any) -> Any:  # type: ignore[misc]
         return self._apply("/", operand, np.true_divide)
 
 
@@ -127,9 +127,7 @@ class Selection:
             texts = np.array([_abi.sxl_elements_get_text(self._line, n, key) for n in self.names])
             texts.flags.writeable = False
             return texts
-        return _Values.attached(
-            lambda: self._read(key), functools.partial(self._write, key), key
-        )
+        return _Values.attached(lambda: self._read(key), functools.partial(self._write, key), key)
 
     def __setitem__(self, attribute: str, value: Any) -> None:
         target = (self._line, self._table._handle, attribute)

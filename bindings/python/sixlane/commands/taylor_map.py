@@ -120,7 +120,9 @@ def _derivative(letters: str) -> str:
 
 
 def _print_tunes(form: "sl.NormalForm", values: dict[str, Any]) -> None:
-    rows = [(f"Normal form in {form.method[0]}-D, order {form.order}", " x", " y")]
+    rows: list[tuple[str, ...]] = [
+        (f"Normal form in {form.method[0]}-D, order {form.order}", " x", " y")
+    ]
     rows.append(("Tune", f"{values['qx']: .9g}", f"{values['qy']: .9g}"))
     for name in values["chromaticity"]:
         if name.endswith("qx"):
@@ -140,7 +142,7 @@ def _print_tunes(form: "sl.NormalForm", values: dict[str, Any]) -> None:
 
 
 def _print_terms(form: "sl.NormalForm", digits: list[str]) -> None:
-    rows = [("At the start", "Harmonic", " |f|", " |h|")]
+    rows: list[tuple[str, ...]] = [("At the start", "Harmonic", " |f|", " |h|")]
     for each in digits:
         terms = (form.get(family + each) for family in "fh")
         sizes = (" resonant" if term is None else f"{abs(term): .6g}" for term in terms)

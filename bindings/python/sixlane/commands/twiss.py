@@ -14,7 +14,13 @@ from ._printing import print_columns
 
 _TABLE = ("s", "betx", "alfx", "mux", "bety", "alfy", "muy", "dx", "dy", "x", "y")
 _SIZES = ("sigma_x", "sigma_y")
-_INTEGRALS = {"I1 [m]": "i1x", "I2 [1/m]": "i2", "I3 [1/m^2]": "i3", "I4 [1/m]": "i4x", "I5 [1/m]": "i5x"}
+_INTEGRALS = {
+    "I1 [m]": "i1x",
+    "I2 [1/m]": "i2",
+    "I3 [1/m^2]": "i3",
+    "I4 [1/m]": "i4x",
+    "I5 [1/m]": "i5x",
+}
 _HEAVIEST_ELECTRON = 1e6
 _SAME_BETA = 1e-7
 
@@ -99,7 +105,10 @@ def _planes(twiss: "sl.Twiss") -> dict[str, tuple[float, float]]:
         f"Orbit at the {where} [m]": (twiss.x[row], twiss.y[row]),
     }
     if _is_coupled(twiss, row):
-        for label, name in (("beta there [m] (MAD-X's BETX)", "bet"), ("alpha there (ALFX)", "alf")):
+        for label, name in (
+            ("beta there [m] (MAD-X's BETX)", "bet"),
+            ("alpha there (ALFX)", "alf"),
+        ):
             planes[f"Edwards-Teng {label}"] = tuple(twiss[f"{name}{u}_edw_teng"][row] for u in "xy")
     if "sigma_x" in twiss or "sigma_y" in twiss:
         x, y = (twiss[name][row] if name in twiss else math.nan for name in _SIZES)

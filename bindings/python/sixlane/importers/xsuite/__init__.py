@@ -6,13 +6,13 @@ from pathlib import Path
 
 from ..._base._errors import ArgumentError, UnsupportedError
 from ..._lattice._elements import Elements
+from ..._lattice._unreadable import unreadable_in
 from .._common import _random_kicks
 from .._common._importer import Importer, ReferenceOptions
 from .._common._peer import Peer
 from ._live import XsuiteElements, from_xsuite
 from ._peer import XsuitePeer
 from ._tracker import XsuiteTracker
-from ..._lattice._unreadable import unreadable_in
 
 __all__ = ["XsuiteElements", "XsuiteImporter", "XsuiteTracker", "from_xsuite"]
 
