@@ -45,7 +45,7 @@ def test_thin_slices_converge_to_their_parent(element):
     errors = []
     for count in (8, 32):
         line = whole.copy()
-        line.slice(count, style="teapot")
+        line.slice(count, style="teapot_all")
         errors.append(np.abs(follow(line) - follow(whole)).max())
     assert errors[1] < min(errors[0] / 12, 1e-5)
 

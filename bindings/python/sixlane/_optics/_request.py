@@ -13,16 +13,12 @@ from .._ffi._arrays import as_reals, real_pointer
 from .._ffi._function import checked_real
 from .._ffi._handle import Handle
 from .._ffi._idle_knobs import warn_of_idle_knobs
-from ._twiss import COORDINATES, Method, Row, Twiss
+from ._initial_values import COORDINATES, INITIAL_VALUES, LATTICE_FUNCTIONS
+from ._twiss import Method, Row, Twiss
 
 Place = SupportsIndex | str
 Init = Twiss | Mapping[str, Any] | Literal["periodic"]
 
-_LATTICE_FUNCTIONS = (
-    *("betx", "alfx", "dx", "dpx", "bety", "alfy", "dy", "dpy", "mux", "muy", "muzeta", "bets"),
-    *("ax_chrom", "bx_chrom", "ay_chrom", "by_chrom", "ddx", "ddpx", "ddy", "ddpy"),
-)
-INITIAL_VALUES = (*_LATTICE_FUNCTIONS, *COORDINATES)
 _OPTIONS = (
     *("turn", "num_turns", "reverse", "only_orbit", "radiation_integrals"),
     *("nemitt_x", "nemitt_y", "gemitt_x", "gemitt_y", "sigma_delta"),
@@ -154,7 +150,7 @@ def optics_of(
         _set(optics, _start_from_row(optics, init))
     elif init not in (None, "periodic") or (init and initial):
         raise ArgumentError("init must be a table, a row, or 'periodic' with no initial values")
-    elif initial and not set(initial) & set(_LATTICE_FUNCTIONS):
+    elif initial and not set(initial) & set(LATTICE_FUNCTIONS):
         if not values.get("only_orbit"):
             raise ArgumentError(
                 f"{initial[0]} is an initial value of an open line, which also needs betx and "

@@ -16,13 +16,13 @@ from .._ffi._arrays import as_reals, real_pointer
 from .._ffi._function import checked_real
 from .._ffi._table import Table
 from .._particles._particles import Particles
+from ._initial_values import COORDINATES
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 Method = Literal["4d", "6d"]
 
-COORDINATES = ("x", "px", "y", "py", "zeta", "delta")
 
 
 class Row(dict[str, Any]):

@@ -19,7 +19,8 @@ from .._ffi._function import checked_real
 from .._ffi._handle import Handle
 from .._ffi._table import Table
 from .._io import _files
-from .._optics._request import INITIAL_VALUES, optics_of
+from .._optics._initial_values import INITIAL_VALUES
+from .._optics._request import optics_of
 from .._particles._particles import Particles
 from ._normal_form import NormalForm, normal_form_of
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import sixlane as sl
-from sixlane._optics._request import INITIAL_VALUES
+from sixlane._optics._initial_values import INITIAL_VALUES
 
 from . import _lattice, _options
 

@@ -6,8 +6,6 @@ import warnings
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 import sixlane as sl
 from sixlane._lattice._model import describe_model
 
@@ -49,6 +47,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def _leading_terms(form: "sl.NormalForm") -> list[str]:
     """Return the digits of the largest terms of each degree, and of the first chromatic ones."""
+    import numpy as np  # noqa: PLC0415 (the commands start without it)
+
     powers = form.term_powers
     transverse, longitudinal = powers[:, :4], powers[:, 4:].sum(axis=1)
     # Of a term and its conjugate, the usual one has the larger digits.
