@@ -103,7 +103,8 @@ DEVICE_TEST(a_job_follows_its_knobs_with_the_bits_of_a_fresh_one) {
                                            {"qd.length", "0.4"},
                                            {"dqx.b1", "0.02"}};
   sxl_elements *line = cell();
-  sxl_particles *beam = busy_beam(5, NULL);
+  /* A fifth particle would have a reference of its own, which the time cannot follow. */
+  sxl_particles *beam = busy_beam(4, NULL);
   sxl_job *job = job_for(line, beam);
   for (int i = 0; i < COUNT_OF(changes); ++i) {
     OK(sxl_job_track(job, 1));
@@ -112,4 +113,23 @@ DEVICE_TEST(a_job_follows_its_knobs_with_the_bits_of_a_fresh_one) {
     OK(sxl_job_track(job, 2));
     EXPECT_SAME_BEAM(beam, expected);
   }
+}
+
+HOST_TEST(a_family_is_set_and_read_as_one) {
+  sxl_elements *line = line_of("Quadrupole qf k1=1; Quadrupole qf:2 k1=2; Quadrupole QD:1 k1=3;"
+                               "Quadrupole QD:2 k1=4; Marker QD:3");
+  double value = 0.0;
+  OK(sxl_elements_define_knob(line, "trim", "0"));
+  OK(sxl_elements_set_expression(line, "qf.k1", "+= trim"));
+  OK(sxl_elements_set_expression(line, "q.*.k1", "*= 2"));
+  OK(sxl_elements_set_knob(line, "trim", 0.5));
+  ck_assert(knob(line, "qf.k1") == 3.0 && knob(line, "qf:2.k1") == 5.0);
+  EXPECT_ERROR(sxl_elements_get_knob(line, "QD.k1", &value), SXL_ERROR_NOT_FOUND, "no one value");
+  OK(sxl_elements_set_knob(line, "qd.K1", 7.0));
+  OK(sxl_elements_set_knob(line, "qf->k1", 9.0));
+  ck_assert(knob(line, "QD.k1") == 7.0 && knob(line, "qf:2.k1") == 5.0);
+  OK(sxl_elements_set_expression(line, "qf:2.k1", "qf.k1"));
+  EXPECT_ERROR(sxl_elements_set_expression(line, "qf.k1", "+= 1"), SXL_ERROR_ARGUMENT, "twice");
+  EXPECT_ERROR(sxl_elements_set_knob(line, "QD.k9", 1.0), SXL_ERROR_NOT_FOUND, "'k9'");
+  ck_assert(knob(line, "qf:2.k1") == 9.0);
 }

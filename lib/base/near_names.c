@@ -22,10 +22,9 @@ bool sxl_is_same_word(const char *text, const char *word, size_t length) {
 }
 
 /* Levenshtein's, whatever the case; or any greater number if that is above FARTHEST. */
-static int distance(const char *a, const char *b) {
+static int distance(const char *a, const char *b, int columns) {
   const int rows = (int)strnlen(a, LONGEST_COMPARED + 1);
-  const int columns = (int)strnlen(b, LONGEST_COMPARED + 1);
-  if (rows > LONGEST_COMPARED || columns > LONGEST_COMPARED || abs(rows - columns) > FARTHEST) {
+  if (rows > LONGEST_COMPARED || abs(rows - columns) > FARTHEST) {
     return FARTHEST + 1;
   }
   int costs[LONGEST_COMPARED + 1];
@@ -53,18 +52,26 @@ struct sxl_near_names sxl_near_names_of(const char *wanted) {
   return (struct sxl_near_names){.wanted = wanted, .distance = strlen(wanted) > 3 ? FARTHEST : 1};
 }
 
-void sxl_consider_name(struct sxl_near_names *near, const char *name) {
-  const int away = distance(near->wanted, name);
+void sxl_consider_part(struct sxl_near_names *near, const char *name, size_t length) {
+  if (length > LONGEST_COMPARED) {
+    return;
+  }
+  const int away = distance(near->wanted, name, (int)length);
   if (away < near->distance) {
     *near = (struct sxl_near_names){.wanted = near->wanted, .distance = away};
   }
   bool is_new = away == near->distance && near->count < SXL_MOST_NEAR_NAMES;
   for (int i = 0; is_new && i < near->count; ++i) {
-    is_new = strcmp(near->names[i], name) != 0;
+    is_new = near->lengths[i] != (int)length || strncmp(near->names[i], name, length) != 0;
   }
   if (is_new) {
+    near->lengths[near->count] = (int)length;
     near->names[near->count++] = name;
   }
+}
+
+void sxl_consider_name(struct sxl_near_names *near, const char *name) {
+  sxl_consider_part(near, name, strlen(name));
 }
 
 void sxl_suggest_names(const struct sxl_near_names *near, const char *article) {
@@ -75,7 +82,9 @@ void sxl_suggest_names(const struct sxl_near_names *near, const char *article) {
   sxl_error_append(article);
   for (int i = 0; i < near->count; ++i) {
     sxl_error_append(i == 0 ? "'" : i + 1 < near->count ? "', '" : "' or '");
-    sxl_error_append(near->names[i]);
+    char name[LONGEST_COMPARED + 1] = "";
+    memcpy(name, near->names[i], (size_t)near->lengths[i]);
+    sxl_error_append(name);
   }
   sxl_error_append("'?");
 }

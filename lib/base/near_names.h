@@ -16,11 +16,15 @@ enum { SXL_MOST_NEAR_NAMES = 4 };
 struct sxl_near_names {
   const char *wanted;
   const char *names[SXL_MOST_NEAR_NAMES];
+  int lengths[SXL_MOST_NEAR_NAMES];
   int count, distance;
 };
 
 struct sxl_near_names sxl_near_names_of(const char *wanted);
 void sxl_consider_name(struct sxl_near_names *near, const char *name);
+
+/* Considers the first `length` letters of a name. */
+void sxl_consider_part(struct sxl_near_names *near, const char *name, size_t length);
 
 /* Appends "; did you mean 'NAME'?" to this thread's error message, if any name is near. `article`
  * comes before the first name. */

@@ -84,6 +84,11 @@ bool sxl_is_of_family(const struct sxl_element *element, const char *family) {
   return strncmp(element->name, family, length) == 0 && sxl_family_length(element->name) == length;
 }
 
+void sxl_consider_element(struct sxl_near_names *near, const char *name) {
+  sxl_consider_part(near, name, sxl_family_length(name));
+  sxl_consider_name(near, name);
+}
+
 const struct sxl_element *sxl_family_member(const sxl_elements *elements, const char *family) {
   for (int64_t i = 0; i < elements->defined_count; ++i) {
     if (sxl_is_of_family(elements->defined[i], family)) {

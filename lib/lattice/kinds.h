@@ -2,6 +2,7 @@
 #ifndef SXL_LATTICE_KINDS_H
 #define SXL_LATTICE_KINDS_H
 
+#include "base/near_names.h"
 #include "lattice/elements.h"
 
 /* The name of the element's type; but for one of the Accelerator Toolbox, that of what it is, such
@@ -12,6 +13,9 @@ const char *sxl_kind_of(const struct sxl_element *element);
 size_t sxl_family_length(const char *name);
 
 bool sxl_is_of_family(const struct sxl_element *element, const char *family);
+
+/* Considers an element's name, and its family's. */
+void sxl_consider_element(struct sxl_near_names *near, const char *name);
 
 /* The first element of a family that was defined, or NULL. */
 const struct sxl_element *sxl_family_member(const sxl_elements *elements, const char *family);

@@ -55,13 +55,8 @@ SXL_EXPORT int32_t sxl_elements_get_knob(const sxl_elements *elements, const cha
   SXL_CHECK_HANDLE(elements, sxl_elements_class);
   SXL_CHECK_POINTER(name);
   SXL_CHECK_POINTER(value);
-  int32_t node = SXL_NO_NODE;
   const struct call call = begin(elements);
-  const int32_t status = sxl_knobs_resolve(call.line, name, &node);
-  if (status == SXL_OK) {
-    *value = sxl_knobs_get(elements, node);
-  }
-  return finish(&call, status);
+  return finish(&call, sxl_read_parameter(call.line, name, value));
 }
 
 SXL_EXPORT int32_t sxl_elements_remove_knob(sxl_elements *elements, const char *name) {

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/near_names.h"
 #include "lattice/at_alignment.h"
+#include "lattice/kinds.h"
 
 #include <math.h>
 #include <string.h>
@@ -94,13 +95,17 @@ static int32_t refuse_name(const sxl_elements *line, const char *parameter, cons
     }
   }
   sxl_error_set("there is no knob '%.200s'", parameter);
-  if (best.count > 0 || element == NULL) {
+  if (element == NULL || (best.count > 0 && sxl_family_member(line, element) == NULL)) {
     sxl_suggest_names(&best, "");
     return SXL_ERROR_NOT_FOUND;
   }
-  best.wanted = element;
+  const struct sxl_element *member = sxl_family_member(line, element);
+  SXL_CHECK(member == NULL, SXL_ERROR_NOT_FOUND,
+            "'%.200s' is a family, and here one element is needed, such as '%.200s'", element,
+            member->name);
+  best = sxl_near_names_of(element);
   for (int64_t i = 0; i < line->defined_count; ++i) {
-    sxl_consider_name(&best, line->defined[i]->name);
+    sxl_consider_element(&best, line->defined[i]->name);
   }
   sxl_error_set("there is no knob '%.200s', and no element '%.200s'", parameter, element);
   sxl_suggest_names(&best, "the element ");

@@ -177,7 +177,7 @@ static int32_t find_place(const sxl_elements *elements, const char *name, int64_
       sxl_element_find(elements, name, &element) != SXL_OK) {
     struct sxl_near_names near = sxl_near_names_of(name);
     for (int64_t i = 0; i < elements->defined_count; ++i) {
-      sxl_consider_name(&near, elements->defined[i]->name);
+      sxl_consider_element(&near, elements->defined[i]->name);
     }
     sxl_suggest_names(&near, "");
     return SXL_ERROR_NOT_FOUND;

@@ -16,15 +16,18 @@ enum aspect { BY_NAME, BY_TYPE, BY_FAMILY, ASPECTS };
 struct criterion {
   enum aspect aspect;
   const char *text;
-  bool is_literal;
+  bool is_literal, ignores_case;
   bool takes_families; /* A name that is no element's may be a family's. */
   struct sxl_pattern pattern;
 };
 
 static bool accepts(struct criterion *criterion, const char *word, size_t length) {
-  return criterion->is_literal
-             ? strncmp(criterion->text, word, length) == 0 && criterion->text[length] == '\0'
-             : sxl_pattern_matches(&criterion->pattern, word, (int64_t)length);
+  if (!criterion->is_literal) {
+    return sxl_pattern_matches(&criterion->pattern, word, (int64_t)length);
+  }
+  return criterion->ignores_case
+             ? sxl_is_same_word(criterion->text, word, length)
+             : strncmp(criterion->text, word, length) == 0 && criterion->text[length] == '\0';
 }
 
 static bool meets(struct criterion *criterion, const struct sxl_element *element) {
@@ -138,28 +141,65 @@ bool sxl_is_pattern(const char *text) {
   return strpbrk(text, "*+?[(|{\\") != NULL;
 }
 
-int32_t sxl_select_numbers(const sxl_elements *line, const char *text,
+/* The defined elements that have a text as their name or their family's. */
+struct namesakes {
+  int64_t exact, in_either_case;
+};
+
+/* Most names differ in their first letters, so this is much faster than a selection. */
+static struct namesakes count_namesakes(const sxl_elements *line, const char *text) {
+  const size_t length = strlen(text);
+  struct namesakes found = {0};
+  for (int64_t i = 0; i < line->defined_count; ++i) {
+    const char *name = line->defined[i]->name;
+    if (sxl_is_same_word(text, name, length) &&
+        (name[length] == '\0' || sxl_family_length(name) == length)) {
+      ++found.in_either_case;
+      found.exact += strncmp(name, text, length) == 0;
+    }
+  }
+  return found;
+}
+
+static int32_t select_named(const sxl_elements *line, const char *name, bool takes_dots,
+                            struct sxl_selected_numbers *numbers) {
+  struct sxl_selection *selection = &numbers->selection;
+  const struct namesakes found = count_namesakes(line, name);
+  numbers->named = sxl_element_named(line, name);
+  if (numbers->named != NULL && found.exact == 1) {
+    SXL_NEW(selection->elements, 1);
+    selection->elements[selection->count++] = line->defined[sxl_whole(numbers->named)->number];
+    return SXL_OK;
+  }
+  if (found.in_either_case == 0) {
+    return takes_dots || sxl_is_pattern(name)
+               ? sxl_select(line, (struct sxl_criteria){.name = name}, selection)
+               : SXL_OK;
+  }
+  struct criterion each[ASPECTS] = {{.aspect = BY_NAME,
+                                     .text = name,
+                                     .is_literal = true,
+                                     .ignores_case = found.exact == 0,
+                                     .takes_families = true}};
+  SXL_TRY(collect(line, each, selection));
+  for (int64_t i = 0; i < selection->count; ++i) {
+    const char *own = selection->elements[i]->name;
+    numbers->is_family |= !sxl_is_same_word(name, own, strlen(own));
+  }
+  return SXL_OK;
+}
+
+int32_t sxl_select_numbers(const sxl_elements *line, const char *text, bool takes_dots,
                            struct sxl_selected_numbers *numbers) {
   const size_t length = length_of_elements(text);
-  *numbers = (struct sxl_selected_numbers){.attribute = text + length + 1};
+  *numbers = (struct sxl_selected_numbers){.attribute = text + length + (length > 0)};
   if (length == 0) {
     return SXL_OK;
   }
   struct sxl_text name = {0};
   sxl_text_append_bytes(&name, text, length);
   SXL_TRY(name.status);
-  struct sxl_selection *selection = &numbers->selection;
-  const int32_t status = sxl_select(line, (struct sxl_criteria){.name = name.data}, selection);
-  bool is_meant = true;
-  numbers->is_family = selection->count > 0;
-  for (int64_t i = 0; i < selection->count; ++i) {
-    const char *found = selection->elements[i]->name;
-    const bool is_named = sxl_is_same_word(name.data, found, strlen(found));
-    const bool is_member = sxl_is_same_word(name.data, found, sxl_family_length(found));
-    numbers->is_family &= is_member && (!is_named || selection->count > 1);
-    is_meant &= is_named || is_member;
-  }
-  numbers->is_by_dots = !is_meant && !sxl_is_pattern(name.data);
+  const int32_t status = select_named(line, name.data, takes_dots, numbers);
   free(name.data);
   return status == SXL_ERROR_NOT_FOUND ? SXL_OK : status;
 }

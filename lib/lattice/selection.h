@@ -26,15 +26,16 @@ int32_t sxl_select(const sxl_elements *line, struct sxl_criteria criteria,
 
 /* What a text such as "QF.k1" or "mq.*.knl[1]" stands for. */
 struct sxl_selected_numbers {
-  struct sxl_selection
-      selection; /* It is empty if the text has another form, or matches nothing. */
+  /* It is empty if the text has another form, or matches nothing. */
+  struct sxl_selection selection;
   const char *attribute;
-  bool is_family;  /* The text gives a family's name, in either case. */
-  bool is_by_dots; /* Only its dots make the text a pattern, so it may be a slip of typing. */
+  struct sxl_element *named; /* The element that has exactly the name in the text, or NULL. */
+  bool is_family;            /* The text gives a family's name, in either case. */
 };
 
-/* The selection is to be freed even after a failure. */
-int32_t sxl_select_numbers(const sxl_elements *line, const char *text,
+/* A text that only its dots make a pattern may be a slip of typing, so it is taken for one only
+ * with `takes_dots`. The selection has no places, and is to be freed even after a failure. */
+int32_t sxl_select_numbers(const sxl_elements *line, const char *text, bool takes_dots,
                            struct sxl_selected_numbers *numbers);
 
 /* Whether a text has any sign of a pattern other than a dot. */

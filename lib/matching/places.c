@@ -61,7 +61,7 @@ static int32_t find_each(struct sxl_row_names table, const char *place, struct s
   }
   struct sxl_near_names near = sxl_near_names_of(place);
   for (int64_t row = 0; row < table.count; ++row) {
-    sxl_consider_name(&near, table.names[row]);
+    sxl_consider_element(&near, table.names[row]);
   }
   sxl_error_set("the optics have no element '%.100s'%s", place,
                 strchr(place, '*') != NULL ? "; in a pattern, .* stands for any text" : "");

@@ -4,8 +4,8 @@
 #include "base/near_names.h"
 #include "base/pattern.h"
 #include "base/text.h"
+#include "lattice/assignments.h"
 #include "lattice/knob_names.h"
-#include "lattice/selection.h"
 
 #include <math.h>
 #include <string.h>
@@ -171,21 +171,20 @@ static int32_t add_attribute(struct lookup *lookup, const struct sxl_element *el
   return status;
 }
 
-/* Takes the name for ELEMENTS.ATTRIBUTE, and passes over the elements that lack the attribute. */
-static int32_t add_attributes(struct lookup *lookup, const char *name) {
-  sxl_elements *line = lookup->varied->line;
-  struct sxl_selected_numbers numbers;
-  sxl_elements_lock(line);
-  int32_t status = sxl_elements_unlock(line, sxl_select_numbers(line, name, &numbers));
+/* Passes over the elements that lack the attribute. */
+static int32_t add_attributes(struct lookup *lookup, const char *name,
+                              const struct sxl_selected_numbers *numbers) {
   /* Each corrector of a family has its own power supply. */
-  const bool is_common = numbers.is_family && !is_kick(numbers.attribute, "hkick") &&
-                         !is_kick(numbers.attribute, "vkick");
-  const int64_t first = lookup->varied->count;
-  for (int64_t i = 0; status == SXL_OK && i < numbers.selection.count; ++i) {
-    status = add_attribute(lookup, numbers.selection.elements[i], numbers.attribute, !is_common);
+  const bool steers = is_kick(numbers->attribute, "hkick") || is_kick(numbers->attribute, "vkick");
+  if (steers && numbers->is_family && numbers->named != NULL) {
+    return add_attribute(lookup, numbers->named, numbers->attribute, true);
   }
-  sxl_selection_free(&numbers.selection);
-  return status == SXL_OK && is_common ? join_parameters(lookup, name, first) : status;
+  const bool is_common = numbers->is_family && !steers;
+  const int64_t first = lookup->varied->count;
+  for (int64_t i = 0; i < numbers->selection.count; ++i) {
+    SXL_TRY(add_attribute(lookup, numbers->selection.elements[i], numbers->attribute, !is_common));
+  }
+  return is_common ? join_parameters(lookup, name, first) : SXL_OK;
 }
 
 static int32_t add_matching_knobs(struct lookup *lookup, struct sxl_pattern *pattern,
@@ -218,8 +217,18 @@ static int32_t add_knobs(struct lookup *lookup, const char *text) {
 static int32_t add_in_line(struct lookup *lookup) {
   const char *name = lookup->variation->name + lookup->prefix;
   const int64_t before = lookup->found;
-  SXL_TRY(add_parameter(lookup, name));
-  SXL_TRY(lookup->found == before ? add_attributes(lookup, name) : SXL_OK);
+  sxl_elements *line = lookup->varied->line;
+  struct sxl_selected_numbers numbers;
+  int32_t node = SXL_NO_NODE;
+  sxl_elements_lock(line);
+  int32_t status =
+      sxl_elements_unlock(line, sxl_look_up_numbers(line, name, true, &node, &numbers));
+  if (status == SXL_OK) {
+    status =
+        node != SXL_NO_NODE ? add_parameter(lookup, name) : add_attributes(lookup, name, &numbers);
+  }
+  sxl_selection_free(&numbers.selection);
+  SXL_TRY(status);
   /* A plain name is no pattern here, or a slip of typing could match through its dots. */
   return lookup->found == before && sxl_is_pattern(name) ? add_knobs(lookup, name) : SXL_OK;
 }

@@ -1,4 +1,4 @@
-/* Which option gives a column that a table of optics lacks. */
+/* The name or the option that gives a column which a table of optics lacks. */
 #ifndef SXL_OPTICS_ADVICE_H
 #define SXL_OPTICS_ADVICE_H
 

@@ -28,6 +28,10 @@ contains
     call line%set(chosen, 'integrator', 'teapot')
     call line%get(chosen, 'k1', values)
     call expect(same(values, [0.25_dp, 0.5_dp]), 'the selected strengths')
+    call line%set(chosen, 'k1', '+= 0.25')
+    call line%set_knob('q.*.k1', '*= 2')
+    call line%get(chosen, 'k1', values)
+    call expect(same(values, [1.0_dp, 1.5_dp]), 'relative changes')
     call line%select(survey, family='none', stat=status)
     call expect(status == SXL_ERROR_NOT_FOUND, 'an empty selection')
 

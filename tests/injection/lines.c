@@ -61,6 +61,10 @@ static void knobs(sxl_controller *controller) {
   ATTEMPT(sxl_elements_copy_knobs(copy, line));
   add(line, "Quadrupole twin k1=0.1");
   ATTEMPT(sxl_elements_copy_expressions(line, "twin", "q"));
+  add(line, "Quadrupole twin:2");
+  ATTEMPT(sxl_elements_set_expression(line, "twin.k1", "+= k"));
+  ATTEMPT(sxl_elements_set_knob(line, "tw.*.k1s", 0.5));
+  ATTEMPT(sxl_elements_get_knob(line, "TWIN.k1s", &value));
   ATTEMPT(sxl_elements_remove_knob(line, "spare"));
   ATTEMPT(sxl_elements_set_knob(line, "k", 0.2));
   ATTEMPT(sxl_elements_set_number(line, "q", "length", 2));

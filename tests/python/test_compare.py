@@ -10,8 +10,8 @@ import pytest
 import sixlane as sl
 from machines import madx_words
 from sixlane import importers
+from sixlane._lattice import _unreadable
 from sixlane.importers import _comparison
-from sixlane.importers.xsuite import _unreadable
 from support import EXAMPLE_RING, shared_file
 
 THIN = """

@@ -29,7 +29,7 @@ def test_a_particle_retraces_its_path_through_every_element(kind):
     assert worst < FRINGED.get(kind, 1e-13)
 
 
-@pytest.mark.parametrize("style", ["thick", "teapot"])
+@pytest.mark.parametrize("style", ["thick", "teapot", "teapot_all"])
 def test_a_particle_retraces_its_path_through_slices(style):
     for seed in range(8):
         line = random_line(["Bend", "Quadrupole", "Cavity", "RBend", "UniformSolenoid"], seed)
@@ -200,3 +200,46 @@ def test_a_monitor_of_several_places_keeps_its_locations():
     assert line.reversed()["m"].at_element_mapping.tolist() == [-1, 1, -1, 0, -1]
     line.cut([0.5])
     assert monitor.at_element_mapping.tolist() == [0, -1, -1, 1, -1, -1]
+
+
+def half_cell(knob):
+    line = line_of(
+        sl.Quadrupole(name="q", length=0.4),
+        sl.Drift(length=1),
+        sl.Bend(name="b", length=2, angle=0.3),
+    )
+    line.vars["k"] = knob
+    line["q"].k1 = "0.5 + k"
+    line["b"].k1 = "k"
+    line["b"].edge_entry_angle = "0.1 * k"
+    return line
+
+
+@pytest.mark.parametrize("slices", [1, 2])
+@pytest.mark.parametrize("knob", [0, 0.1])
+def test_a_line_is_extended_by_its_mirror_image(slices, knob):
+    cell, half = half_cell(knob), half_cell(0.2)
+    for line in (cell, half):
+        line.slice(slices)
+    cell.extend(cell.reversed())
+    assert cell.select(type="Quadrupole|Bend").names == ["q", "b", "b:2"]
+    cell.vars["k"] = 0.2
+    assert_near(follow(cell), follow(half.reversed(), follow(half)), 1e-15)
+
+
+def test_lines_with_the_same_names_are_joined():
+    first, second = half_cell(0.1), half_cell(0.3)
+    expected = follow(second, follow(first))
+    first.extend(second)
+    assert_near(follow(first), expected, 1e-15)
+    assert first.vars.expression("q:2.k1") is None
+    first.remove(slice(None))
+    first.extend(second)
+    assert (first[0].name, first["q"].k1) == ("q", 0.8)
+
+
+def test_a_line_is_extended_by_all_or_none():
+    line = half_cell(0)
+    with pytest.raises(sl.ArgumentError, match="'q' is in use"):
+        line.extend([sl.Marker(), sl.Marker(name="q")])
+    assert len(line) == 3

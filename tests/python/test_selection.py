@@ -122,7 +122,7 @@ def sliced(line, style):
         lambda line: line.reversed(),
         lambda line: line.reversed(retrace=True),
         lambda line: sliced(line, "thick").reversed(),
-        lambda line: sliced(line, "teapot"),
+        lambda line: sliced(line, "teapot_all"),
     ],
     ids=["cycled", "reversed", "retraced", "thick", "teapot"],
 )

@@ -58,6 +58,20 @@ def test_the_teapot_gives_the_focusing_of_a_thick_lens():
     assert_near(follow(line, np.c_[[1e-3, 0, 0, 0, 0, 0]])[1], -1e-4 * np.sin(0.1), 1e-11)
 
 
+def test_the_teapot_keeps_the_chromaticity_of_a_small_ring():
+    ring = fodo()
+    chromaticities = {}
+    for style in ("teapot", "teapot_all"):
+        sliced = ring.copy()
+        sliced.slice(32, style=style)
+        assert ("ThinSliceBend" in sliced.describe().type) == (style == "teapot_all")
+        assert "ThinSliceQuadrupole" in sliced.describe().type
+        chromaticities[style] = np.array([sliced.twiss().dqx, sliced.twiss().dqy])
+    whole = [ring.twiss().dqx, ring.twiss().dqy]
+    assert_near(chromaticities["teapot"], whole, 1e-4)
+    assert abs(chromaticities["teapot_all"] - whole).max() > 0.1
+
+
 def test_slices_follow_their_parent():
     ring, sliced = fodo(), fodo()
     sliced.slice(max_length=0.3)
@@ -69,7 +83,7 @@ def test_slices_follow_their_parent():
     assert sliced.cycled("mq.d")[0].name == "mq.d..entry_map"
 
 
-@pytest.mark.parametrize("style", ["thick", "teapot"])
+@pytest.mark.parametrize("style", ["thick", "teapot", "teapot_all"])
 def test_slices_radiate_as_their_parent(style):
     bend = sl.Bend(length=2, angle=0.1, edge_entry_angle=0.05, k0=0.05)
     line = sl.Elements([bend], reference=sl.Reference(5e9, sl.ELECTRON_MASS))
@@ -93,7 +107,7 @@ def test_a_ring_from_pyat_is_sliced(radiates):
     assert_near(follow(ring, start), before, 1e-14)
 
 
-@pytest.mark.parametrize("style", ["thick", "teapot"])
+@pytest.mark.parametrize("style", ["thick", "teapot", "teapot_all"])
 def test_xsuite_tracks_what_is_saved(style, tmp_path):
     from xsuite_oracle import track, xt  # noqa: PLC0415
 

@@ -175,16 +175,6 @@ end
 Base.push!(line::Elements, @nospecialize(item)) = insert!(line, length(line) + 1, item)
 Base.pushfirst!(line::Elements, @nospecialize(item)) = insert!(line, 1, item)
 
-function Base.append!(line::Elements, @nospecialize(items))
-    # Another line's element is copied once, and stands at as many places as it does there.
-    copies = Dict{Element,Element}()
-    for item in collect(Any, items) # The items may be this line itself.
-        push!(line, get(copies, item, item))
-        item isa Element && (copies[item] = line[end])
-    end
-    return line
-end
-
 function Base.deleteat!(line::Elements, place::Place)
     index = c_index(line, place)
     C.sxl_elements_remove(line, index, index + 1)

@@ -40,3 +40,30 @@ end
     @test line["q1"].k1 == 0.2
     @test status_of(() -> select(line; family = "none")) == :not_found
 end
+
+@testset "a selection takes expressions" begin
+    line = half_circle()
+    chosen = select(line, "q.*")
+    line.vars["a"] = 0
+    chosen.k1 = ["a", "2 * a"]
+    chosen.k1 = "+= 1"
+    line.vars["a"] = 0.5
+    @test chosen.k1 == [1.5, 2]
+    @test status_of(() -> chosen.k1 = ["a", "none"]) == :not_found
+    line.vars["q.*.k1"] = "*= 2"
+    @test chosen.k1 == [3, 4]
+end
+
+@testset "a line takes its own mirror image, in $count slices" for count in (1, 2)
+    line = Elements(["q" => Quadrupole(length = 1), "b" => Bend(length = 1, angle = 0.1)])
+    line.vars["k"] = 0
+    line["b"].edge_entry_angle = "k"
+    slice!(line, count)
+    half = length(line)
+    append!(line, reverse(line))
+    line.vars["k"] = 0.25
+    @test [each.name for each in select(line; type = "Quadrupole|Bend")] == ["q", "b", "b:2"]
+    @test (line["b:2"].edge_entry_angle, line["b:2"].edge_exit_angle) == (0, 0.25)
+    @test status_of(() -> append!(line, [Marker(), line[1].name => Marker()])) == :argument
+    @test length(line) == length(Elements(line)) == 2half
+end

@@ -58,3 +58,12 @@ end
     findings = check_lattice(electrons)
     @test findings.verdict[findfirst(==("apertures"), findings.topic)] == "warning"
 end
+
+@testset "columns are read when they are asked for" begin
+    ring = example_ring()
+    optics, expected = twiss(ring), copy(twiss(ring).wx_chrom)
+    @test haskey(optics, :wx_chrom) && !haskey(getfield(optics, :columns), :wx_chrom)
+    ring["qf.1"].knl[2] = 0.3
+    @test optics.wx_chrom == expected != twiss(ring).wx_chrom
+    @test_throws "needs nemitt_x" optics.sigma_x
+end

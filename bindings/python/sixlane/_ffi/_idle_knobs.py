@@ -27,8 +27,10 @@ def warn_of_idle_knobs(line: Handle) -> None:
 
 def _hint(line: Handle, name: str, active: dict[str, str]) -> str | None:
     element, _, attribute = name.rpartition(".")
-    with contextlib.suppress(NotFoundError):
-        _abi.sxl_elements_get_type(line, element)
-        return f"{element!r} has no attribute {attribute!r}"
+    # The first finds a family too, and the second an element with no place.
+    for find, *arguments in ((_abi.sxl_elements_find, 0), (_abi.sxl_elements_get_type,)):
+        with contextlib.suppress(NotFoundError):
+            find(line, element, *arguments)
+            return f"{element!r} has no attribute {attribute!r}"
     near = difflib.get_close_matches(name.lower(), active, n=1, cutoff=0.65)
     return f"did you mean {active[near[0]]!r}?" if near else None

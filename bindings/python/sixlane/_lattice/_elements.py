@@ -483,10 +483,13 @@ class Elements:
         return [self[f"{model}.{number}"] for number in range(count)]
 
     def extend(self, elements: Iterable[Element]) -> None:
-        """Append each of the elements. One that is repeated among them is copied at most once."""
-        placer = Placer(self._handle)
-        for element in list(elements):  # The iterable may be this line itself.
-            placer.insert(len(self), element)
+        """Append all of the elements, or none. One that is repeated is copied at most once.
+
+        Another line's element may have a name that is taken here, as in `extend(line.reversed())`.
+        If the two are equal, this line's takes the place. Otherwise the copy joins its family, as
+        NAME:2, and follows those of its knobs that have the same values here.
+        """
+        Placer(self._handle).extend(list(elements))  # The iterable may be this line itself.
 
     def remove(self, place: Place | builtins.slice) -> None:
         """Take one place, or a slice of places, out of the line. Their elements stay defined."""

@@ -1,10 +1,15 @@
 """Puts elements into a buffer: free ones, its own, and those of other lines."""
 
+import contextlib
+import itertools
+from collections.abc import Sequence
 from typing import Any
 
+from .._base._errors import Error
 from .._ffi import _abi
 from .._ffi._handle import Handle
-from ._element import Element, is_defined
+from .._ffi._table import Table
+from ._element import Element, is_defined, set_expression
 from ._element_classes import element_at, element_named
 
 
@@ -14,6 +19,8 @@ class Placer:
     def __init__(self, buffer: Handle) -> None:
         self._buffer = buffer
         self._copies: dict[tuple[Handle, str], Element] = {}
+        self._settles_clashes = False
+        self._placed: set[str] | None = None
 
     def define(self, element: Element, name: str | None = None) -> Element:
         """Add an element that has no place, as `Elements.define` describes."""
@@ -39,6 +46,61 @@ class Placer:
         except BaseException:
             _abi.sxl_elements_remove(self._buffer, index, index + 1)
             raise
+
+    def extend(self, elements: Sequence[Element]) -> None:
+        """Append all the elements or none, as `Elements.extend` describes."""
+        # A Drive names its targets in a text, which would not follow them to other names.
+        self._settles_clashes = not any(getattr(each, "_type", "") == "Drive" for each in elements)
+        first = end = _abi.sxl_elements_count(self._buffer)
+        try:
+            for element in elements:
+                clashes = self._clashes(element) and self._has_place(element._address[1])
+                placed = self.insert(end, self._counterpart(element) if clashes else element)
+                end += 1
+                if self._placed is not None:
+                    self._placed.add(placed._address[1])
+        except BaseException:
+            if end > first:
+                _abi.sxl_elements_remove(self._buffer, first, end)
+            raise
+
+    def _clashes(self, element: Element) -> bool:
+        """Return whether the element is of another line, and its name is taken here."""
+        return (
+            self._settles_clashes
+            and isinstance(element, Element)
+            and not element._free
+            and element._address[0] is not self._buffer
+            and element._address not in self._copies
+            and is_defined(self._buffer, element._address[1])
+        )
+
+    def _has_place(self, name: str) -> bool:
+        if self._placed is None:
+            self._placed = set(Table(_abi.sxl_elements_describe(self._buffer)).name.tolist())
+        return name in self._placed
+
+    def _counterpart(self, element: Element) -> Element:
+        """Return the member of its family here that equals it, or else define a new member."""
+        source, name = element._address
+        attributes = element._values()
+        self._bring_named(element, attributes)
+        expressions = _expressions_of(source, name)
+        for own in itertools.chain([name], (f"{name}:{n}" for n in itertools.count(2))):
+            if not is_defined(self._buffer, own):
+                break
+            ours = element_named(self._buffer, own)
+            if (type(ours), ours._values()) == (type(element), attributes) and (
+                not expressions or _expressions_of(self._buffer, own) == expressions
+            ):
+                return self._copies.setdefault(element._address, ours)
+        made = self.define(element, own)
+        for member, (expression, value) in expressions.items():
+            with contextlib.suppress(Error):  # This line may lack the knob.
+                set_expression(made, member, expression)
+                if _abi.sxl_elements_get_knob(self._buffer, f"{own}->{member}") != value:
+                    _abi.sxl_elements_set_knob(self._buffer, f"{own}->{member}", value)
+        return made
 
     def insert_at(self, s: float, element: Element, name: str | None = None) -> Element:
         """Put an element at a position, as `Elements.insert_at` describes."""
@@ -69,11 +131,24 @@ class Placer:
         return element
 
     def _bring_named(self, element: Element, attributes: dict[str, Any]) -> None:
-        """Copy a slice's parent, or a shared table, unless the buffer has one of that name."""
+        """Copy a slice's parent, or a shared table, and put its name here into `attributes`."""
+        source = element._address[0]
         for name, attribute in element._attributes.items():
-            target = attributes.get(name) if attribute.kind == "name" else None
-            if target is not None and not is_defined(self._buffer, target):
-                self.define(element_named(element._address[0], target))
+            target = getattr(element, name) if attribute.kind == "name" else None
+            if not target or source is self._buffer:
+                continue
+            named = element_named(source, target)
+            if self._clashes(named):
+                self._counterpart(named)
+            elif named._address not in self._copies and not is_defined(self._buffer, target):
+                self.define(named)
+            attributes[name] = self._copies.get(named._address, named).name
+
+
+def _expressions_of(buffer: Handle, name: str) -> dict[str, tuple[str, float]]:
+    """Return the expression and the value of each number of an element that has one."""
+    rows = Table(_abi.sxl_elements_describe_knobs(buffer, f"{name}->")).rows()
+    return {row["name"].rpartition(".")[2]: (row["expression"], row["value"]) for row in rows}
 
 
 def _name_for(element: object, name: str | None) -> str | None:

@@ -138,6 +138,8 @@ class Selection:
             value.is_assigned = False
             if np.array_equal(value, self._read(attribute)):
                 return
+        if isinstance(value, np.ndarray) and value.dtype.kind == "U":
+            value = value.ravel().tolist()
         if isinstance(value, list | tuple) and any(isinstance(each, str) for each in value):
             self._write_each(attribute, value)
             return

@@ -3,6 +3,7 @@
 import difflib
 import itertools
 import os
+import re
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -22,7 +23,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 Method = Literal["4d", "6d"]
-
 
 
 class Row(dict[str, Any]):
@@ -67,13 +67,17 @@ class Twiss(Table):
         if not self._places:
             self._places = dict(reversed(list(zip(self.name.tolist(), itertools.count()))))
         if name not in self._places:
-            known = {each.lower(): each for each in self._places}
-            near = difflib.get_close_matches(name.lower(), known, n=1, cutoff=0.75)
-            raise NotFoundError(
-                f"the {'table' if 'place' in self else 'line'} has no element {name!r}"
-                + "".join(f"; did you mean {known[each]!r}?" for each in near)
-            )
+            where = "table" if "place" in self else "line"
+            raise NotFoundError(f"the {where} has no element {name!r}{self._hint_for(name)}")
         return self._places[name]
+
+    def _hint_for(self, name: str) -> str:
+        known = {each.lower(): each for each in self.name.tolist()}
+        member = re.compile(rf"{re.escape(name.lower())}(:\d+)+")
+        if first := next(filter(member.fullmatch, known), None):
+            return f"; the first of that family is {known[first]!r}"
+        near = difflib.get_close_matches(name.lower(), known, n=1, cutoff=0.75)
+        return "".join(f"; did you mean {known[each]!r}?" for each in near)
 
     def _row_names(self) -> list[str]:
         # The one-turn matrix is the only array that has no rows.

@@ -12,6 +12,11 @@ from sixlane._optics._initial_values import INITIAL_VALUES
 from . import _lattice, _options
 
 _OPEN_LINE = "give initial values, such as betx and bety"
+_EMITTANCES = {
+    "nemitt_x": "a normalised emittance in metres, for the beam's sizes",
+    "nemitt_y": "the same in y",
+    "sigma_delta": "the rms spread of delta, for those too",
+}
 
 
 def _initial_values(text: str) -> list[tuple[str, float]]:
@@ -63,6 +68,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         ("--init-at", "where the initial values hold (default: the start); or _end_point"),
     ):
         group.add_argument(flag, metavar="ELEMENT", help=meaning)
+
+
+def add_emittances(parser: argparse.ArgumentParser) -> None:
+    """Add what the beam's sizes need."""
+    for name, meaning in _EMITTANCES.items():
+        flag = f"--{name.replace('_', '-')}"
+        parser.add_argument(flag, type=_options.non_negative, metavar="VALUE", help=meaning)
+
+
+def emittances(arguments: argparse.Namespace) -> dict[str, float | None]:
+    """Return the keywords of `twiss` that those flags give."""
+    return {name: getattr(arguments, name) for name in _EMITTANCES}
 
 
 def _place(line: "sl.Elements", word: str | None) -> int | str | None:

@@ -35,6 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--knob", metavar="NAME", help="put the change into a new knob, which is matched at 1"
     )
     _optics.add_arguments(parser)
+    _optics.add_emittances(parser)
     parser.add_argument(
         "-o",
         "--output",
@@ -60,7 +61,8 @@ def run(arguments: argparse.Namespace) -> None:
     if is_taken and arguments.json:
         raise sl.ArgumentError("--json prints to the standard output, which is taken")
     line, optics = _optics.open_line(arguments)
-    if any("rad_int_" in target for target in arguments.target):
+    optics |= _optics.emittances(arguments)
+    if any("rad_int_" in target or "sigma_" in target for target in arguments.target):
         optics["radiation_integrals"] = True
     match = sl.Match(
         line,

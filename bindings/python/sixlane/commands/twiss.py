@@ -9,7 +9,7 @@ from typing import Any
 import sixlane as sl
 from sixlane._lattice._model import describe_model
 
-from . import _lattice, _optics, _options, _outputs
+from . import _lattice, _optics, _outputs
 from ._printing import print_columns
 
 _TABLE = ("s", "betx", "alfx", "mux", "bety", "alfy", "muy", "dx", "dy", "x", "y")
@@ -36,12 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="S",
         help="print rows at these positions, inside thick elements too; -o then writes those",
     )
-    for flag, meaning in (
-        ("--nemitt-x", "a normalised emittance in metres, for the beam's sizes"),
-        ("--nemitt-y", "the same in y"),
-        ("--sigma-delta", "the rms spread of delta, for those too"),
-    ):
-        parser.add_argument(flag, type=_options.non_negative, metavar="VALUE", help=meaning)
+    _optics.add_emittances(parser)
     printed = parser.add_mutually_exclusive_group()
     printed.add_argument(
         "--json",
@@ -89,7 +84,11 @@ def _is_coupled(twiss: "sl.Twiss", rows: int | slice) -> bool:
     return any((abs(ratio - 1) > _SAME_BETA).any() for ratio in ratios)
 
 
-def _planes(twiss: "sl.Twiss") -> dict[str, tuple[float, float]]:
+def _shown(value: float | None) -> str:
+    return " not given" if value is None else f"{value: .9g}"
+
+
+def _planes(twiss: "sl.Twiss") -> dict[str, tuple[Any, ...]]:
     def extreme(column: str) -> float:
         return float(max(twiss[column].min(), twiss[column].max(), key=abs))
 
@@ -111,7 +110,7 @@ def _planes(twiss: "sl.Twiss") -> dict[str, tuple[float, float]]:
         ):
             planes[f"Edwards-Teng {label}"] = tuple(twiss[f"{name}{u}_edw_teng"][row] for u in "xy")
     if "sigma_x" in twiss or "sigma_y" in twiss:
-        x, y = (twiss[name][row] if name in twiss else math.nan for name in _SIZES)
+        x, y = (twiss[name][row] if name in twiss else None for name in _SIZES)
         planes[f"Beam size at the {where} [m]"] = (x, y)
     return planes | {
         "Largest beta [m]": (twiss.betx_max, twiss.bety_max),
@@ -169,7 +168,7 @@ def _print_summary(twiss: "sl.Twiss", method: str, model: str) -> None:
     print_columns(
         [
             (f"Optics in {method[0]}-D", " x", " y"),
-            *((label, f"{x: .9g}", f"{y: .9g}") for label, (x, y) in planes.items()),
+            *((label, *map(_shown, pair)) for label, pair in planes.items()),
             *((label, f"{value: .9g}", "") for label, value in ring.items()),
         ]
     )
@@ -191,7 +190,7 @@ def run(arguments: argparse.Namespace) -> None:
     if (arguments.json or arguments.table) and any(map(_outputs.is_standard_output, outputs)):
         raise sl.ArgumentError("--json and --table print to the standard output, which is taken")
     line, keywords = _optics.open_line(arguments)
-    keywords |= {name: getattr(arguments, name) for name in ("nemitt_x", "nemitt_y", "sigma_delta")}
+    keywords |= _optics.emittances(arguments)
     with _optics.pointing_to_init():
         twiss = line.twiss(**keywords, radiation_integrals=True)
     rows = twiss
