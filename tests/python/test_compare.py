@@ -12,7 +12,7 @@ from machines import madx_words
 from sixlane import importers
 from sixlane._lattice import _unreadable
 from sixlane.importers import _comparison
-from support import EXAMPLE_RING, shared_file
+from support import EXAMPLE_RING, run_command, shared_file
 
 THIN = """
 beam, particle=proton, pc=2;
@@ -191,8 +191,8 @@ def test_a_file_that_xsuite_cannot_open_is_named_as_such(command, ring, name):
     assert "Xsuite" not in command("convert", EXAMPLE_RING, "-o", name)
     ring.append(sl.ATElement(PassMethod="DriftPass"))
     ring.save("ours.json")
-    summary = command("convert", "ours.json", "-o", name)
-    assert ("Xsuite cannot open this file" in summary) == name.endswith(".json")
+    warning = run_command("convert", "ours.json", "-o", name).stderr
+    assert ("Xsuite cannot open this file" in warning) == name.endswith(".json")
     message = command("compare", name, status=1)
     assert ("ATElement" if name.endswith(".json") else "binary format") in message
     assert "compare the original" in message

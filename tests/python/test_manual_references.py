@@ -70,7 +70,11 @@ def test_the_guide_to_the_header_lists_its_sections_in_order():
 
 
 def test_c_names_exist():
-    sources = [*ROOT.glob("lib/**/*.h"), *ROOT.glob("bindings/fortran/*.f90")]
+    sources = [
+        *ROOT.glob("lib/**/*.h"),
+        *ROOT.glob("kernels/**/*.h"),
+        *ROOT.glob("bindings/fortran/*.f90"),
+    ]
     known = set(re.findall(r"\w+", HEADER + "".join(path.read_text() for path in sources)))
     names = mentions(r"\b(?:sxl|SXL)_\w*[^\W_]\b")
     assert {name: page for name, page in names.items() if name not in known} == {}
