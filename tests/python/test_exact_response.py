@@ -167,15 +167,16 @@ def test_a_driven_strength_is_differentiated_through_its_drive():
     expect_differences(ring, ["qx", "betx@qd4"], {"c5.knl[1]": 1e-4, "kf": 1e-4}, 1e-6)
 
 
-def test_many_parameters_give_the_bits_of_each_alone():
+def test_a_column_does_not_depend_on_the_other_parameters():
     ring = uneven_ring()
     names = ["ddqx", "x@qd4", "dy@qf2"]
     parameters = [f"c{cell}.k{u}l[{n}]" for cell in range(6) for u in "ns" for n in range(4)]
     together = ring.response(names, parameters).matrix
-    for column in (0, 17, 47):
-        assert (
-            ring.response(names, [parameters[column]]).matrix[:, 0] == together[:, column]
-        ).all()
+    assert (ring.response(names, parameters[::-1]).matrix[:, ::-1] == together).all()
+    # A strength of 0 that varies keeps its op, which rounds, so a column alone has other bits.
+    for column, parameter in enumerate(parameters):
+        alone = ring.response(names, parameter).matrix[:, 0]
+        np.testing.assert_allclose(alone, together[:, column], rtol=5e-14)
 
 
 def test_a_millionth_of_an_rf_frequency_is_too_large_a_step():
