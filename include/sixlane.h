@@ -721,6 +721,19 @@ int32_t sxl_job_track_range(sxl_job *job, int64_t begin, int64_t end, int32_t fi
 /* As sxl_job_track_range(), element by element, keeping the coordinates at each. */
 int32_t sxl_job_trace(sxl_job *job, int64_t begin, int64_t end, int32_t finish_turn);
 
+/* As sxl_job_track(), and also differentiates where the particles of `set` end by where they began,
+ * and by `knobs`. That lists up to 100 knobs or attributes, such as "ko,qf.k1", or is "". The
+ * derivatives are found on the CPU, whatever the device. A cancelled call gives none.
+ *
+ * The table has the texts knobs [knobs], and a row for each particle: the final x, px, y, py, zeta,
+ * delta, state and at_turn, and the reals jacobian [particles, 6, 6] and knob_jacobian [particles,
+ * 6, knobs]. Their second index is the final coordinate. They are NaN for a lost particle.
+ *
+ * A user's element, a Callback, a Foil, a collective element, quantum radiation and a set of slots
+ * are SXL_ERROR_UNSUPPORTED. So is a knob that reaches a length, a table or a driven element. */
+int32_t sxl_job_track_tangents(sxl_job *job, int64_t set, int64_t turns, const char *knobs,
+                               sxl_table **tangents);
+
 /* Called between launches, and once at the end, on the thread that is tracking, with the turns done
  * and asked for and the particles alive. Any result but 0 cancels the run. NULL removes it. */
 typedef int32_t (*sxl_progress_callback)(void *user, int64_t turns_done, int64_t turns,
@@ -1142,7 +1155,7 @@ int32_t sxl_job_get_histogram(sxl_job *job, int64_t set, sxl_table **histogram);
 /* Creates a study of a line, which is its variant 0 and is shared with the caller.
  * docs/reference/studies.md has the options and the columns of each `kind`:
  *   "da"          the dynamic aperture about the closed orbit, by angle and by number of turns
- *   "fma"         tunes and their diffusion, on a grid of amplitudes
+ *   "fma"         tunes, their diffusion and the fast Lyapunov indicator, on a grid of amplitudes
  *   "acceptance"  the momentum acceptance along the ring, and the Touschek lifetime
  *   "lossmap"     the weight that a beam loses at each element
  */

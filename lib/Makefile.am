@@ -52,7 +52,8 @@ libneon_la_SOURCES = $(kernel_sources)
 libneon_la_CFLAGS = $(AM_CFLAGS) -DSXL_NEON
 endif
 
-# The maps are compiled once for each kind of number with derivatives. AVX-512 runs those of AVX2.
+# The maps are compiled once for each kind of number with derivatives. AVX-512 runs those of AVX2,
+# except for the tangents of tracking.
 # The C compiler links the library, so no C++ runtime can come in.
 AM_CXXFLAGS = -std=gnu++17 -nostdinc++ -fno-exceptions -fno-rtti -fvisibility=hidden \
   $(filter-out %-prototypes -Wshadow,$(WARNINGS))
@@ -64,12 +65,24 @@ libjets1_la_SOURCES = derivatives/compiled_maps.cpp
 libjets1_la_CXXFLAGS = $(AM_CXXFLAGS) -DSXL_TERMS=1
 libjets3_la_SOURCES = derivatives/compiled_maps.cpp
 libjets3_la_CXXFLAGS = $(AM_CXXFLAGS) -DSXL_TERMS=3
+noinst_LTLIBRARIES += libvaried.la
+libvaried_la_SOURCES = derivatives/compiled_maps.cpp
+libvaried_la_CXXFLAGS = $(libjets1_la_CXXFLAGS) -DSXL_VARIED_OPERANDS
 if VECTOR_KERNELS
 noinst_LTLIBRARIES += libvectorjets1.la libvectorjets3.la
 libvectorjets1_la_SOURCES = derivatives/compiled_maps.cpp
 libvectorjets1_la_CXXFLAGS = $(libjets1_la_CXXFLAGS) $(JET_VECTOR_CFLAGS)
 libvectorjets3_la_SOURCES = derivatives/compiled_maps.cpp
 libvectorjets3_la_CXXFLAGS = $(libjets3_la_CXXFLAGS) $(JET_VECTOR_CFLAGS)
+noinst_LTLIBRARIES += libvectorvaried.la
+libvectorvaried_la_SOURCES = derivatives/compiled_maps.cpp
+libvectorvaried_la_CXXFLAGS = $(libvaried_la_CXXFLAGS) $(JET_VECTOR_CFLAGS)
+endif
+if X86_KERNELS
+noinst_LTLIBRARIES += libwidetangents.la
+libwidetangents_la_SOURCES = derivatives/compiled_maps.cpp
+# The header of GCC 12 initialises a vector with itself, to leave it undefined.
+libwidetangents_la_CXXFLAGS = $(libjets1_la_CXXFLAGS) $(AVX512_CFLAGS) -DSXL_WAYS=2 -Wno-init-self
 endif
 
 # The same objects, for tests of what the library does not export.

@@ -1040,6 +1040,16 @@ module sixlane_c
       integer(c_int32_t) :: sxl_job_trace
     end function
 
+    function sxl_job_track_tangents(self, set, turns, knobs, tangents) bind(C)
+      import
+      type(c_ptr), value :: self
+      integer(c_int64_t), value :: set
+      integer(c_int64_t), value :: turns
+      character(kind=c_char), intent(in) :: knobs(*)
+      type(c_ptr), intent(inout) :: tangents
+      integer(c_int32_t) :: sxl_job_track_tangents
+    end function
+
     function sxl_job_set_progress_callback(self, callback, user) bind(C)
       import
       type(c_ptr), value :: self

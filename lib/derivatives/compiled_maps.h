@@ -6,6 +6,8 @@
 #include "derivatives/tape.h"
 #include "kernels/interface/launch.h"
 
+#include <stddef.h>
+
 /* What a launch would give the maps. */
 struct sxl_conditions {
   const double *tables;
@@ -37,6 +39,31 @@ typedef int sxl_jet_step(const struct sxl_conditions *conditions, const union sx
 /* By the number of terms. */
 sxl_jet_step sxl_portable_jet_step_1, sxl_portable_jet_step_3;
 sxl_jet_step sxl_vector_jet_step_1, sxl_vector_jet_step_3;
+
+/* The step's run after this one, or NULL. */
+static inline const union sxl_word *sxl_next_run(const union sxl_word *run) {
+  return run->run.continues ? run + run->run.words + (int64_t)run->run.patches * SXL_PATCH_WORDS
+                            : NULL;
+}
+
+/* Particles at one place, each with a tangent vector. The lanes from `count` on must hold NaN. */
+enum { SXL_TANGENT_LANES = 16 };
+struct sxl_tangent_block {
+  double values[SXL_COORDINATES][SXL_TANGENT_LANES] __attribute__((aligned(64)));
+  double slopes[SXL_COORDINATES][SXL_TANGENT_LANES];
+  double mass_ratio[SXL_TANGENT_LANES], charge_ratio[SXL_TANGENT_LANES];
+  uint64_t random_key[2][SXL_TANGENT_LANES];
+  double loss_codes[SXL_TANGENT_LANES]; /* As the last step left them. */
+  int count;
+};
+
+/* Takes a block through the step that begins with `run`. `numbers` are the turn values. For a
+ * varied step, which has no patches, they are the derivative of each word from `run` on. */
+typedef void sxl_tangent_step(const struct sxl_conditions *conditions, const union sxl_word *run,
+                              const double *numbers, struct sxl_tangent_block *block);
+
+sxl_tangent_step sxl_portable_tangent_step, sxl_vector_tangent_step, sxl_avx512_tangent_step;
+sxl_tangent_step sxl_portable_varied_step, sxl_vector_varied_step;
 
 /* A step for a tape that already has its inputs. */
 struct sxl_taped_step {

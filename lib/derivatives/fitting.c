@@ -359,3 +359,22 @@ int32_t sxl_fit_record(struct sxl_fit *fit, int order, struct sxl_step_tape *tap
   }
   return record_sets(fit, &terms, 0);
 }
+
+int32_t sxl_fit_differentiate(struct sxl_fit *fit, const double *rates, double *slopes) {
+  struct sxl_trials *trials = fit->trials;
+  for (int i = 0; i < trials->number_count; ++i) {
+    trials->numbers[i].trial = trials->numbers[i].present;
+  }
+  double *found = fit->samples;
+  for (int which = 0; which < trials->number_count; ++which) {
+    const struct terms terms = {.count = 1, .numbers = {which}, .set = bit(which), .order = 1};
+    SXL_TRY(is_followed(fit, terms.set) ? find_coefficients(fit, &terms, 0, found) : SXL_OK);
+    const double rate = rates[trials->numbers[which].input - SXL_PHASE_SPACE];
+    for (int64_t i = 0; i < fit->count; ++i) {
+      if ((fit->operands[i].follows & terms.set) && fabs(found[i]) >= SXL_NEGLIGIBLE) {
+        slopes[fit->operands[i].word] += rate * found[i];
+      }
+    }
+  }
+  return SXL_OK;
+}

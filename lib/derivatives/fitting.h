@@ -30,6 +30,10 @@ int32_t sxl_fit_find_radii(struct sxl_fit *fit);
 /* Writes the polynomials, up to a total degree, on a tape that has the attributes for inputs. */
 int32_t sxl_fit_record(struct sxl_fit *fit, int order, struct sxl_step_tape *tape);
 
+/* Adds to each word's slope its derivative along a direction, in which the attributes that the
+ * trials were opened with change at `rates`. */
+int32_t sxl_fit_differentiate(struct sxl_fit *fit, const double *rates, double *slopes);
+
 void sxl_fit_free(struct sxl_fit *fit);
 
 #endif

@@ -8,18 +8,13 @@ int32_t sxl_flow_conditions(const struct sxl_flow *flow, struct sxl_conditions *
   SXL_CHECK(code->schedule.values_per_turn == 0, SXL_ERROR_UNSUPPORTED,
             "a line has derivatives only once all that follows the turn has been given one value");
   const struct random_key key = random_key_of(0, 0, 0);
-  *conditions = (struct sxl_conditions){.tables = code->tables.numbers.host,
-                                        .functions = users->functions,
-                                        .mass0 = flow->line->reference.mass0,
-                                        .q0 = flow->line->reference.q0,
-                                        .turn = (double)flow->turn,
-                                        .frozen = code->frozen,
-                                        .coasting = flow->coasting,
-                                        .speed_of_light = code->speed_of_light,
-                                        .random_key = {key.key, key.offset},
-                                        .observer = SXL_NONE,
-                                        .observe = flow->observe,
-                                        .context = flow->context};
+  *conditions = sxl_code_conditions(code, flow->line->reference.mass0, flow->line->reference.q0);
+  conditions->turn = (double)flow->turn;
+  conditions->coasting = flow->coasting;
+  conditions->random_key[0] = key.key;
+  conditions->random_key[1] = key.offset;
+  conditions->observe = flow->observe;
+  conditions->context = flow->context;
   SXL_CHECK(users->lacks_function == NULL, SXL_ERROR_UNSUPPORTED,
             "element '%s' (UserElement): derivatives are found on the CPU, which needs a C "
             "function; OpenCL source runs on OpenCL devices",

@@ -16,6 +16,18 @@ struct sxl_flow {
   void *context;
 };
 
+/* What the maps need of a code, on turn 0. */
+static inline struct sxl_conditions sxl_code_conditions(const struct sxl_code *code, double mass0,
+                                                        double q0) {
+  return (struct sxl_conditions){.tables = code->tables.numbers.host,
+                                 .functions = code->users.functions,
+                                 .mass0 = mass0,
+                                 .q0 = q0,
+                                 .frozen = code->frozen,
+                                 .speed_of_light = code->speed_of_light,
+                                 .observer = SXL_NONE};
+}
+
 /* Gives what the maps need of the flow. Fails if they cannot run its line. */
 int32_t sxl_flow_conditions(const struct sxl_flow *flow, struct sxl_conditions *conditions);
 

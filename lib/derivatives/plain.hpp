@@ -7,7 +7,7 @@
 #include <math.h>
 #include <stddef.h>
 #include <stdint.h>
-#if defined(SXL_AVX2)
+#if defined(SXL_AVX2) || defined(SXL_AVX512)
 #include <immintrin.h>
 #elif defined(SXL_NEON)
 #include <arm_neon.h>

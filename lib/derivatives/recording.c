@@ -97,10 +97,6 @@ int32_t sxl_record_step(const struct sxl_flow *flow, int64_t limit,
 
 /* ---- By attributes -------------------------------------------------------------------------- */
 
-/* The step that keeps a strength of 0 must be the element's own, to within what its choice of kicks
- * allows. This is relative to the sizes of the coordinates. */
-#define GREATEST_JUMP 1e-7
-
 struct recording {
   const struct sxl_flow *flow;
   struct sxl_recorded_particle entrance;
@@ -145,20 +141,6 @@ static int32_t drop_idle_operands(struct recording *recording) {
   return SXL_OK;
 }
 
-static int32_t check_jump(const struct recording *recording, const double *found,
-                          const struct sxl_jet *true_exit) {
-  double size = 1e-6;
-  double jump = 0.0;
-  for (int field = 0; field < SXL_PHASE_SPACE; ++field) {
-    size = fmax(size, fabs(true_exit->point[0][field]));
-    jump = fmax(jump, fabs(found[field] - true_exit->point[0][field]));
-  }
-  return jump <= GREATEST_JUMP * size
-             ? SXL_OK
-             : sxl_refuse_derivative(recording->trials.numbers[0].varied,
-                                     "makes the map jump at its present value");
-}
-
 static int32_t record_varied(struct recording *recording, const struct sxl_varied *varied,
                              int64_t count, int order, struct sxl_recorded_particle *particle) {
   struct sxl_jet jet = jet_of(particle);
@@ -180,7 +162,9 @@ static int32_t record_varied(struct recording *recording, const struct sxl_varie
   SXL_TRY(sxl_fit_record(&recording->fit, order, tape));
   struct sxl_recorded_particle exit;
   SXL_TRY(record_trial(recording, &exit));
-  SXL_TRY(recording->trials.number_count > 0 ? check_jump(recording, exit.point, &jet) : SXL_OK);
+  SXL_TRY(recording->trials.number_count > 0
+              ? sxl_check_jump(recording->trials.numbers[0].varied, exit.point, jet.point[0])
+              : SXL_OK);
   memcpy(particle->point, jet.point[0], sizeof jet.point[0]);
   particle->point[FIELD_P0C] = jet.p0c;
   particle->place = jet.place;

@@ -5,8 +5,7 @@
 #include "derivatives/gaussian.hpp"
 #include "derivatives/users.hpp"
 
-/* The particle has its coordinates already. It is of the reference's species. */
-INLINE void begin_batch(struct batch *batch, const struct sxl_conditions *conditions) {
+INLINE void apply_conditions(struct batch *batch, const struct sxl_conditions *conditions) {
   batch->mass0 = conditions->mass0;
   batch->q0 = conditions->q0;
   batch->turn = conditions->turn;
@@ -16,6 +15,11 @@ INLINE void begin_batch(struct batch *batch, const struct sxl_conditions *condit
   batch->emitting = 0;
   batch->tables = conditions->tables;
   batch->functions = conditions->functions;
+}
+
+/* The particle has its coordinates already. It is of the reference's species. */
+INLINE void begin_batch(struct batch *batch, const struct sxl_conditions *conditions) {
+  apply_conditions(batch, conditions);
   batch->random_key[0].key = spread_bits((int64_t)conditions->random_key[0]);
   batch->random_key[0].offset = spread_bits((int64_t)conditions->random_key[1]);
   struct particle *p = &batch->particles[0];

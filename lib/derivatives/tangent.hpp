@@ -13,15 +13,27 @@ static_assert(SXL_TERMS == 1 || SXL_TERMS == 3, "compose() knows no other number
 
 namespace {
 
-typedef double scalar;
-
 /* The sum over k of e^k (value[k] + slope[k] z). */
 struct real {
   plain::real value[SXL_TERMS], slope[SXL_TERMS];
 
   real() = default;
   template <class Constant>
-  __attribute__((always_inline)) real(Constant constant) : value{plain::splat(constant)}, slope{} {}
+  __attribute__((always_inline)) real(Constant constant)
+      : value{plain::splat(+constant)}, slope{} {}
+
+#ifdef SXL_VARIED_OPERANDS
+  /* Counts and indices are operands too. */
+  explicit operator double() const {
+    return plain::first_lane(value[0]);
+  }
+  explicit operator int() const {
+    return (int)(double)*this;
+  }
+  explicit operator int64_t() const {
+    return (int64_t)(double)*this;
+  }
+#endif
 };
 
 /* A constant is a double, an integer or a plain real. Sums of enumerators are not for us. */
@@ -182,6 +194,10 @@ OPERATOR real function_of(enum sxl_node_kind kind, real x, plain::real value) {
 OPERATOR real root(real a) {
   plain::real f[4] = {plain::square_root(a.value[0])};
   f[1] = 0.5 / f[0];
+#ifdef SXL_VARIED_OPERANDS
+  /* The root of an operand that stays 0 is a constant too. */
+  f[1] = plain::chosen(plain::equal(a.slope[0], plain::splat(0.0)), plain::splat(0.0), f[1]);
+#endif
   f[2] = -f[1] * (f[1] * f[1]);
   f[3] = -2.0 * f[2] * (f[1] * f[1]);
   return compose(f, a);
@@ -212,6 +228,12 @@ FOR_CONSTANT OPERATOR real operator/(Constant a, real b) {
 }
 
 } // namespace
+
+#ifdef SXL_VARIED_OPERANDS
+#include "derivatives/varied_operand.hpp"
+#else
+typedef double scalar;
+#endif
 
 #define DIFFERENTIATED_AS(shortcut, smooth) with_value(smooth, value_of(shortcut))
 #define SERIES_OF(series, exact) (series)

@@ -1,9 +1,14 @@
 #include "derivatives/varied.h"
 
+#include "kernels/interface/fields.h"
 #include "lattice/addresses.h"
 #include "lattice/parents.h"
 
 #include <math.h>
+
+/* The step that keeps a strength of 0 must be the element's own, to within what its choice of kicks
+ * allows. This is relative to the sizes of the coordinates. */
+#define GREATEST_JUMP 1e-7
 
 double sxl_varied_value(struct sxl_varied varied) {
   return sxl_address_get(
@@ -66,4 +71,16 @@ int32_t sxl_refuse_derivative(struct sxl_varied varied, const char *reason) {
 int32_t sxl_check_derivative(struct sxl_varied varied) {
   const char *obstacle = obstacle_for(varied);
   return obstacle == NULL ? SXL_OK : sxl_refuse_derivative(varied, obstacle);
+}
+
+int32_t sxl_check_jump(struct sxl_varied varied, const double *found, const double *tracked) {
+  double size = 1e-6;
+  double jump = 0.0;
+  for (int field = 0; field < SXL_PHASE_SPACE; ++field) {
+    size = fmax(size, fabs(tracked[field]));
+    jump = fmax(jump, fabs(found[field] - tracked[field]));
+  }
+  return jump <= GREATEST_JUMP * size
+             ? SXL_OK
+             : sxl_refuse_derivative(varied, "makes the map jump at its present value");
 }

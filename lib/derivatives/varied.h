@@ -26,4 +26,7 @@ int32_t sxl_refuse_derivative(struct sxl_varied varied, const char *reason);
 /* Fails unless sxl_has_derivative(). */
 int32_t sxl_check_derivative(struct sxl_varied varied);
 
+/* Fails unless the step that varies an attribute has taken a point to where tracking does. */
+int32_t sxl_check_jump(struct sxl_varied varied, const double *found, const double *tracked);
+
 #endif

@@ -1,6 +1,7 @@
 /* Frequency map analysis. An item is one point of a rectangular grid of amplitudes. */
 #include "base/memory.h"
 #include "model/radiation_state.h"
+#include "studies/lyapunov.h"
 #include "studies/orbit.h"
 #include "studies/range.h"
 #include "studies/tunes.h"
@@ -8,7 +9,7 @@
 #include <string.h>
 
 enum { FMA_X_MIN = AMPLITUDE_OPTIONS, FMA_Y_MIN, FMA_X_MAX, FMA_Y_MAX };
-enum { FMA_X_STEPS = FMA_Y_MAX + 1, FMA_Y_STEPS, FMA_WINDOW_ORDER };
+enum { FMA_X_STEPS = FMA_Y_MAX + 1, FMA_Y_STEPS, FMA_WINDOW_ORDER, FMA_FLI };
 
 static const struct sxl_option options[] = {SXL_STUDY_OPTIONS(2000),
                                             SXL_AMPLITUDE_OPTIONS,
@@ -19,9 +20,11 @@ static const struct sxl_option options[] = {SXL_STUDY_OPTIONS(2000),
                                             [FMA_X_STEPS] = {"x_steps", 64, 1, 1e7, true},
                                             [FMA_Y_STEPS] = {"y_steps", 64, 1, 1e7, true},
                                             [FMA_WINDOW_ORDER] = {"window_order", 2, 1, 4, true},
+                                            [FMA_FLI] = {"fli", 0, 0, 1, true},
                                             {0}};
 
-/* An item's words. Its tunes are kept as offsets from those of the closed orbit. */
+/* An item's words. Its tunes are kept as offsets from those of the closed orbit. Those of the
+ * Lyapunov indicator may follow. */
 enum { SURVIVED, LINEAR_TUNES, SHIFTS = LINEAR_TUNES + NAFF_MODES };
 enum { ITEM_WORDS = SHIFTS + NAFF_TUNES_EACH };
 
@@ -33,6 +36,10 @@ enum { FEWEST_TURNS = 32 };
 /* Below this slip factor, the phase that chromaticity ties to zeta is not removed. */
 #define LEAST_SLIP 1e-6
 #define LOG_TEN 0x1.26bb1bbb55516p+1
+
+static bool has_fli(const struct sxl_study_run *run) {
+  return run->options[FMA_FLI] != 0.0;
+}
 
 static int64_t steps_in(const struct sxl_study_run *run, int plane) {
   return (int64_t)run->options[FMA_X_STEPS + plane];
@@ -78,7 +85,7 @@ static int32_t plan(struct sxl_study_run *run) {
             "turns is %" PRId64 ", but finding tunes takes at least %d", run->plan.last_turn,
             FEWEST_TURNS);
   run->plan.items = steps_in(run, PLANE_X) * steps_in(run, PLANE_Y);
-  run->plan.item_words = ITEM_WORDS;
+  run->plan.item_words = ITEM_WORDS + (has_fli(run) ? LYAPUNOV_WORDS : 0);
   run->plan.bytes_per_item = sxl_tune_search_bytes(run->plan.last_turn);
   bool has_range = false;
   for (int option = FMA_X_MIN; option <= FMA_Y_MAX; ++option) {
@@ -113,12 +120,13 @@ static int32_t make(struct sxl_study_run *run, const struct sxl_study_part *part
 /* The linear modes. Records hold delta for pzeta, which is right to first order; the error adds
  * weak spectral lines at harmonics of the synchrotron tune, and moves no line. */
 static int32_t read_modes_of(const sxl_table *twiss, bool synchrotron_motion,
-                             struct sxl_matrix *normalizer, double *tunes) {
+                             struct sxl_matrix *modes, struct sxl_matrix *normalizer,
+                             double *tunes) {
   static const char *const names[] = {"qx", "qy", "W_matrix"};
   const double *columns[SXL_COUNT_OF(names)];
   SXL_TRY(sxl_read_columns(twiss, names, SXL_COUNT_OF(names), columns));
-  memcpy(normalizer->at, columns[NAFF_MODES], sizeof normalizer->at);
-  *normalizer = sxl_inverse(*normalizer);
+  memcpy(modes->at, columns[NAFF_MODES], sizeof modes->at);
+  *normalizer = sxl_inverse(*modes);
   for (int row = 0; row < 2 * NAFF_MODES && !synchrotron_motion; ++row) {
     /* Without RF, zeta slips without bound. */
     normalizer->at[row][FIELD_ZETA] = 0.0;
@@ -126,6 +134,20 @@ static int32_t read_modes_of(const sxl_table *twiss, bool synchrotron_motion,
   tunes[PLANE_X] = *columns[PLANE_X];
   tunes[PLANE_Y] = *columns[PLANE_Y];
   return SXL_OK;
+}
+
+static int32_t equip(struct sxl_study_run *run, const struct sxl_study_part *part,
+                     int64_t job_variant) {
+  if (!has_fli(run)) {
+    return SXL_OK;
+  }
+  const sxl_table *twiss = NULL;
+  SXL_TRY(sxl_study_optics(run, part->variant, run->options[STUDY_DELTA], &twiss));
+  struct sxl_matrix modes;
+  struct sxl_matrix normalizer;
+  double tunes[NAFF_MODES];
+  SXL_TRY(read_modes_of(twiss, run->synchrotron_motion, &modes, &normalizer, tunes));
+  return sxl_attach_lyapunov(run, part, job_variant, &modes, &normalizer);
 }
 
 /* In a turn, zeta changes by -slip_factor * length * delta, and the phase by chromaticity * delta.
@@ -167,7 +189,9 @@ static int32_t collect(struct sxl_study_run *run, const struct sxl_study_part *p
                                    .first = part->first,
                                    .count = part->count};
   const double *linear = search.linear_tunes;
-  SXL_TRY(read_modes_of(twiss, run->synchrotron_motion, &search.normalizer, search.linear_tunes));
+  struct sxl_matrix modes;
+  SXL_TRY(read_modes_of(twiss, run->synchrotron_motion, &modes, &search.normalizer,
+                        search.linear_tunes));
   SXL_TRY(run->synchrotron_motion ? read_chromatic_phases(twiss, &search) : SXL_OK);
   search.drift =
       run->synchrotron_motion ? sxl_find_rf_systems(run->lines[part->variant]).drift : 0.0;
@@ -220,6 +244,7 @@ static int32_t tabulate(struct sxl_study_run *run, struct sxl_table_builder *tab
   }
   double *diffusion = sxl_table_add_reals(table, "diffusion", shape);
   int64_t *survived = sxl_table_add_integers(table, "survived", shape);
+  double *fli = has_fli(run) ? sxl_table_add_reals(table, "fli", shape) : NULL;
   SXL_TRY(table->status);
   for (int64_t item = 0; item < run->variants * run->plan.items; ++item) {
     const union sxl_word *words = sxl_item_words(run, 0, item);
@@ -229,6 +254,9 @@ static int32_t tabulate(struct sxl_study_run *run, struct sxl_table_builder *tab
     }
     diffusion[item] = diffusion_of(words + SHIFTS);
     survived[item] = words[SURVIVED].integer;
+    if (fli != NULL) {
+      fli[item] = survived[item] == run->plan.last_turn ? sxl_lyapunov_indicator(run, words) : NAN;
+    }
   }
   return SXL_OK;
 }
@@ -237,5 +265,6 @@ const struct sxl_study_kind sxl_frequency_map = {.name = "fma",
                                                  .options = options,
                                                  .plan = plan,
                                                  .make = make,
+                                                 .equip = equip,
                                                  .collect = collect,
                                                  .tabulate = tabulate};

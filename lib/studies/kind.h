@@ -121,6 +121,11 @@ struct sxl_study_kind {
   int32_t (*make)(struct sxl_study_run *run, const struct sxl_study_part *part,
                   sxl_particles **particles);
 
+  /* Prepares the part's job, where its line is `job_variant`. It is called after make(), and may be
+   * NULL. */
+  int32_t (*equip)(struct sxl_study_run *run, const struct sxl_study_part *part,
+                   int64_t job_variant);
+
   /* Records the outcome of the tracked particles in the words. */
   int32_t (*collect)(struct sxl_study_run *run, const struct sxl_study_part *part);
 

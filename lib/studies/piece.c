@@ -84,10 +84,8 @@ static int32_t join(const struct sxl_study_part *part, sxl_particles *made, int6
   return SXL_OK;
 }
 
-static int32_t add_part(struct sxl_study_run *run, const struct sxl_study_part *part, int64_t total,
-                        sxl_job **job, sxl_particles **all) {
-  int64_t variant = 0;
-  SXL_TRY(add_line(run, part, job, &variant));
+static int32_t add_particles(struct sxl_study_run *run, const struct sxl_study_part *part,
+                             int64_t variant, int64_t total, sxl_particles **all) {
   if (part->count == total) {
     return run->kind->make(run, part, all);
   }
@@ -98,12 +96,21 @@ static int32_t add_part(struct sxl_study_run *run, const struct sxl_study_part *
   return status;
 }
 
+static int32_t add_part(struct sxl_study_run *run, struct sxl_study_part part, int64_t total,
+                        sxl_job **job, sxl_particles **all) {
+  int64_t variant = 0;
+  SXL_TRY(add_line(run, &part, job, &variant));
+  SXL_TRY(add_particles(run, &part, variant, total, all));
+  part.job = *job;
+  return run->kind->equip != NULL ? run->kind->equip(run, &part, variant) : SXL_OK;
+}
+
 static int32_t fill_job(struct sxl_study_run *run, const struct sxl_study_position *at,
                         sxl_job **job, sxl_particles **all) {
   const int64_t total = (at->end - at->begin) * run->plan.particles_per_item;
   for (int64_t from = at->begin; from < at->end;) {
     const struct sxl_study_part part = part_at(&run->plan, at, from);
-    SXL_TRY(sxl_blame_variant(run, part.variant, add_part(run, &part, total, job, all)));
+    SXL_TRY(sxl_blame_variant(run, part.variant, add_part(run, part, total, job, all)));
     from += part.end - part.begin;
   }
   SXL_TRY(run->plan.follows_secondaries ? put_in_slots(all, total) : SXL_OK);

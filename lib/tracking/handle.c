@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "base/options.h"
 #include "collective/kinds.h"
+#include "tracking/job/tangents.h"
 #include "tracking/slots/slot_sets.h"
 
 const struct sxl_option sxl_job_options[] = {
@@ -29,6 +30,7 @@ static void finalize(struct sxl_object *object) {
   sxl_mirror_free(&job->partials);
   sxl_cohorts_free(&job->replays);
   sxl_release_collectives(job);
+  sxl_drop_tangents(job);
   sxl_code_free(&job->code);
   sxl_ensemble_free(&job->ensemble);
   if (job->engine != NULL) {

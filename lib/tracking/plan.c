@@ -4,6 +4,7 @@
 #include "collective/kinds.h"
 #include "compiler/elements/binning.h"
 #include "tracking/job/footprint.h"
+#include "tracking/job/tangents.h"
 #include "tracking/slots/slot_sets.h"
 
 static int32_t check_request(const struct sxl_request *request, int64_t count) {
@@ -212,6 +213,7 @@ int32_t sxl_plan_call(sxl_job *job, const struct sxl_request *request) {
             "a failure in mid-run has left the job undefined, so go on from its last checkpoint");
   SXL_TRY(sxl_job_compile(job));
   SXL_TRY(check_request(request, job->code.count));
+  SXL_TRY(sxl_plan_tangents(job));
   SXL_TRY(check_users_code(&job->code));
   job->line_end = request->kind == OVER_RANGE ? request->end : job->code.count;
   job->tracing = request->trace;

@@ -1,7 +1,8 @@
 /* The track calls: each runs rounds until all cohorts have reached their goals. */
+#include "tracking/track.h"
+
 #include "base/arithmetic.h"
 #include "tracking/job/recovery.h"
-#include "tracking/plan.h"
 #include "tracking/scheduler/hooks.h"
 #include "tracking/slots/exchange.h"
 #include "tracking/slots/queue.h"
@@ -127,8 +128,7 @@ static int32_t plan_and_run(sxl_job *job, const struct sxl_request *request) {
   return status;
 }
 
-static int32_t track(sxl_job *job, struct sxl_request request) {
-  SXL_TRY(sxl_job_enter(job));
+int32_t sxl_track_entered_job(sxl_job *job, const struct sxl_request *request) {
   int32_t status = job->alone ? SXL_OK : sxl_ranks_open(&job->controller->ranks, &job->ranks);
   int64_t claimed = 0;
   while (status == SXL_OK && claimed < job->beam_count) {
@@ -136,14 +136,19 @@ static int32_t track(sxl_job *job, struct sxl_request request) {
     claimed += status == SXL_OK;
   }
   if (status == SXL_OK) {
-    status = plan_and_run(job, &request);
+    status = plan_and_run(job, request);
   }
   while (claimed > 0) {
     status = sxl_particles_unclaim(job->beams[--claimed].particles, status);
   }
   status = sxl_ranks_close(job->ranks, status);
   job->ranks = NULL;
-  return sxl_job_leave(job, status);
+  return status;
+}
+
+static int32_t track(sxl_job *job, struct sxl_request request) {
+  SXL_TRY(sxl_job_enter(job));
+  return sxl_job_leave(job, sxl_track_entered_job(job, &request));
 }
 
 SXL_EXPORT int32_t sxl_job_track(sxl_job *job, int64_t turns) {

@@ -1217,6 +1217,17 @@ function sxl_job_trace(job, begin_, end_, finish_turn)
     return check(status)
 end
 
+function sxl_job_track_tangents(job, set, turns, knobs, tangents)
+    status = @ccall gc_safe = true library.sxl_job_track_tangents(
+        job::Ptr{sxl_job},
+        set::Int64,
+        turns::Int64,
+        knobs::Cstring,
+        tangents::Ptr{Ptr{sxl_table}},
+    )::Int32
+    return check(status)
+end
+
 function sxl_job_set_progress_callback(job, callback, user)
     status = @ccall gc_safe = true library.sxl_job_set_progress_callback(
         job::Ptr{sxl_job},

@@ -13,6 +13,15 @@ int64_t sxl_cpu_threads(const struct sxl_device *device);
 /* How many threads are worth starting for this much work, within the device's option. */
 int64_t sxl_cpu_threads_for(const struct sxl_device *device, double instructions);
 
+/* The vectors and the threads for work that stays on the host. A CPU device gives its own, and any
+ * other device the host's best. */
+struct sxl_host_share {
+  int lanes;
+  int64_t threads;
+};
+
+struct sxl_host_share sxl_host_share_for(const struct sxl_device *device, double instructions);
+
 extern const struct sxl_convolver sxl_cpu_convolver;
 extern const struct sxl_backend sxl_cpu_backend;
 

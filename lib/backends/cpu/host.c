@@ -84,7 +84,24 @@ int64_t sxl_cpu_threads(const struct sxl_device *device) {
   return asked > 0 ? asked : device->info.compute_units;
 }
 
+static int64_t threads_worth(double instructions, int64_t most) {
+  return (int64_t)fmin(1.0 + instructions / INSTRUCTIONS_PER_THREAD, (double)most);
+}
+
 int64_t sxl_cpu_threads_for(const struct sxl_device *device, double instructions) {
-  return (int64_t)fmin(1.0 + instructions / INSTRUCTIONS_PER_THREAD,
-                       (double)sxl_cpu_threads(device));
+  return threads_worth(instructions, sxl_cpu_threads(device));
+}
+
+struct sxl_host_share sxl_host_share_for(const struct sxl_device *device, double instructions) {
+  const struct sxl_instruction_set *best = sxl_instruction_sets;
+  while (!best->is_supported()) {
+    ++best;
+  }
+  for (int number = 0; number < SXL_COUNT_OF(sxl_instruction_sets); ++number) {
+    const struct sxl_instruction_set *set = &sxl_instruction_sets[number];
+    best = strcmp(set->id, device->info.id) == 0 ? set : best;
+  }
+  const int64_t asked = (int64_t)device->options[OPTION_THREADS];
+  return (struct sxl_host_share){best->passes->lanes,
+                                 threads_worth(instructions, asked > 0 ? asked : sxl_count_cpus())};
 }

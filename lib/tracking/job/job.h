@@ -64,8 +64,9 @@ struct sxl_job {
   double options[JOB_OPTIONS];
   sxl_progress_callback progress;
   void *progress_user;
-  bool alone;        /* The job ignores its controller's ranks. */
-  bool is_undefined; /* A failure has left its particles and records undefined. */
+  struct sxl_tangents *tangents; /* Or NULL; see tracking/job/tangents.h. */
+  bool alone;                    /* The job ignores its controller's ranks. */
+  bool is_undefined;             /* A failure has left its particles and records undefined. */
   struct sxl_profile profile;
   struct sxl_traffic *outer_traffic; /* The thread's counter of copies before it entered the job. */
 
@@ -85,6 +86,13 @@ struct sxl_job {
 static inline int sxl_job_frozen(const sxl_job *job) {
   return job->options[JOB_FREEZE_LONGITUDINAL] != 0.0 ? FROZEN_ZETA | FROZEN_DELTA
                                                       : job->code.frozen;
+}
+
+/* Sets often have the same ids, so each set has a seed of its own. The factor is 2^64 / (golden
+ * ratio), whose multiples lie far from all the seeds that users can give. */
+static inline int64_t sxl_seed_of(const sxl_job *job, const struct sxl_beam *beam) {
+  const uint64_t set = (uint64_t)(beam - job->beams);
+  return (int64_t)((uint64_t)job->options[JOB_SEED] ^ set * UINT64_C(0x9e3779b97f4a7c15));
 }
 
 extern const struct sxl_class sxl_job_class;

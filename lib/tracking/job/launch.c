@@ -1,6 +1,7 @@
 /* One launch, and the replay of the losses that it found. */
 #include "tracking/job/drives.h"
 #include "tracking/job/recovery.h"
+#include "tracking/job/tangents.h"
 
 #include <string.h>
 
@@ -54,13 +55,6 @@ static int64_t variants_among(const struct sxl_cohorts *cohorts) {
   return variants;
 }
 
-/* Sets often have the same ids, so each set has a seed of its own. The factor is 2^64 / (golden
- * ratio), whose multiples lie far from all the seeds that users can give. */
-static int64_t seed_of(const sxl_job *job, const struct sxl_beam *beam) {
-  const uint64_t set = (uint64_t)(beam - job->beams);
-  return (int64_t)((uint64_t)job->options[JOB_SEED] ^ set * UINT64_C(0x9e3779b97f4a7c15));
-}
-
 static void note_turns(struct sxl_records *records, const struct sxl_cohorts *cohorts) {
   int64_t first = INT64_MAX;
   int64_t last = 0;
@@ -90,7 +84,7 @@ static int32_t launch_moving(sxl_job *job, struct sxl_beam *beam, struct sxl_coh
                               .sampler_count = records->count,
                               .settings = {.mass0 = beam->particles->mass0,
                                            .q0 = beam->particles->q0,
-                                           .seed = seed_of(job, beam),
+                                           .seed = sxl_seed_of(job, beam),
                                            .trace_begin = tracing ? records->trace_begin : SXL_NONE,
                                            .trace = records->trace_sampler,
                                            .line_end = (int32_t)job->line_end,
@@ -183,6 +177,7 @@ static int32_t launch_and_count(sxl_job *job, struct sxl_beam *beam, struct sxl_
   memcpy(job->counts.host, counts, SXL_COUNTS * sizeof *counts);
   sxl_mirror_wrote(&job->counts, NULL);
   SXL_TRY(sxl_make_turn_values(job, cohorts));
+  SXL_TRY(sxl_launch_tangents(job, beam));
   SXL_TRY(launch_moving(job, beam, cohorts, emission != NULL ? TO_EMIT : TO_TRACK, emission));
   SXL_TRY(sxl_guard_update(job, sxl_mirror_fetch(&job->counts, NULL)));
   memcpy(counts, job->counts.host, SXL_COUNTS * sizeof *counts);
@@ -225,5 +220,6 @@ int32_t sxl_launch_cohorts(sxl_job *job, struct sxl_beam *beam) {
     }
   }
   beam->alive -= counts[COUNT_LOSSES];
-  return counts[COUNT_LOSSES] > 0 ? locate_losses(job, beam, counts[COUNT_LOSSES]) : SXL_OK;
+  SXL_TRY(counts[COUNT_LOSSES] > 0 ? locate_losses(job, beam, counts[COUNT_LOSSES]) : SXL_OK);
+  return sxl_check_arrivals(job, beam);
 }

@@ -976,6 +976,15 @@ sxl_job_trace = Function(
     ("end", ctypes.c_int64),
     ("finish_turn", ctypes.c_int32),
 )
+sxl_job_track_tangents = Function(
+    "sxl_job_track_tangents",
+    STATUS,
+    ("job", ctypes.POINTER(sxl_job)),
+    ("set", ctypes.c_int64),
+    ("turns", ctypes.c_int64),
+    ("knobs", ctypes.c_char_p),
+    ("tangents", ctypes.POINTER(ctypes.POINTER(sxl_table))),
+)
 sxl_job_set_progress_callback = Function(
     "sxl_job_set_progress_callback",
     STATUS,

@@ -201,6 +201,31 @@ class TrackJob(Uncopyable):
         """Track each particle until its `at_turn` is `turn`. Those already past it stay."""
         self._run(_abi.sxl_job_track_until, turn, progress=progress)
 
+    def track_tangents(
+        self,
+        turns: int = 1,
+        knobs: str | Sequence[str] = (),
+        particles: Particles | int = 0,
+        *,
+        progress: bool | ProgressCallback = True,
+    ) -> Table:
+        """Track as `track` does, and differentiate where a set's particles end.
+
+        Args:
+            turns: The number of turns.
+            knobs: Up to 100 knobs, or attributes such as "qf.k1".
+            particles: The set, or its number.
+            progress: As for `track`.
+
+        Returns:
+            The final coordinates, `state` and `at_turn`; `jacobian[particles, 6, 6]`, by the
+            initial coordinates; and `knob_jacobian[particles, 6, knobs]`. Both are NaN for a lost
+            particle.
+        """
+        listed = knobs if isinstance(knobs, str) else ",".join(knobs)
+        arguments = self._set_number(particles), turns, listed
+        return Table(self._run(_abi.sxl_job_track_tangents, *arguments, progress=progress))
+
     def inject(
         self, source: Source, ids: int | range, *, turn: int = 0, particles: Particles | int = 0
     ) -> None:
@@ -378,7 +403,7 @@ class TrackJob(Uncopyable):
 
     def _run(
         self, function: Function, *arguments: object, progress: bool | ProgressCallback = False
-    ) -> None:
+    ) -> Any:
         with DeferredErrors() as errors, contextlib.ExitStack() as cleanup:
             self._begin_tracking()
             cleanup.callback(self._tracking.release)
@@ -388,4 +413,4 @@ class TrackJob(Uncopyable):
             set_callback = _abi.sxl_job_set_progress_callback
             set_callback(self._handle, callback, None)
             cleanup.callback(set_callback, self._handle, _abi.sxl_progress_callback(), None)
-            function(self._handle, *arguments)
+            return function(self._handle, *arguments)
