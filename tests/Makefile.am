@@ -73,6 +73,7 @@ injection_liblayer_la_LDFLAGS = -rpath /nowhere
 faults_SOURCES = injection/fields.c injection/files.c injection/injector.c injection/injector.h \
   injection/lines.c injection/optics.c injection/paths.c injection/paths.h injection/programs.c \
   injection/ranks.c injection/studies.c injection/sweep.c injection/sweep.h injection/tracking.c
+faults_SOURCES += injection/tangents.c
 faults_SOURCES += injection/matching.c injection/taylor_maps.c
 faults_LDFLAGS = $(program_flags)
 faults_LDADD = injection/liblayer.la $(support)

@@ -19,7 +19,7 @@ module sixlane_job
   type, extends(sxl_configurable) :: sxl_job
   contains
     procedure :: adopt, create, add_particles, get_particles, track_range, trace, get_trace
-    procedure :: get_samples
+    procedure :: get_samples, track_tangents
     procedure :: get_record, clear_records, get_profile, clear_profile, set_progress, cancel
     procedure :: add_variant
     procedure :: save, load, get_elements
@@ -228,6 +228,23 @@ contains
     character(*), intent(inout), optional :: errmsg
     type(c_ptr) :: made
     if (ok(sxl_job_get_trace(self%raw(), offset(set), made), stat, errmsg)) call table%adopt(made)
+  end subroutine
+
+  ! `knobs` is a list such as 'ko,qf.k1'.
+  recursive subroutine track_tangents(self, turns, tangents, knobs, set, stat, errmsg)
+    class(sxl_job), intent(in) :: self
+    integer, intent(in) :: turns
+    type(sxl_table), intent(inout) :: tangents
+    character(*), intent(in), optional :: knobs
+    integer, intent(in), optional :: set
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    character(:), allocatable :: listed
+    type(c_ptr) :: made
+    listed = ''
+    if (present(knobs)) listed = knobs
+    if (ok(sxl_job_track_tangents(self%raw(), offset(set), long(turns), to_c(listed), made), &
+           stat, errmsg)) call tangents%adopt(made)
   end subroutine
 
   subroutine get_record(self, place, record, set, stat, errmsg)

@@ -4,6 +4,7 @@
 #include "tracking/job/tangents.h"
 #include "tracking/track.h"
 
+#include <math.h>
 #include <string.h>
 
 enum { N = SXL_PHASE_SPACE, MOST_KNOBS = 100 };

@@ -13,6 +13,7 @@ AM_TESTS_ENVIRONMENT = export top_srcdir='$(abs_top_srcdir)' top_builddir='$(abs
 subjects = beams.f90 callbacks.f90 charges.f90 checkpoints.f90 devices.f90 geometry.f90 jobs.f90 lifetimes.f90 \
   lines.f90 poisson.f90 sources.f90 studies.f90
 subjects += matching.f90 taylor_maps.f90
+subjects += tangents.f90
 check_PROGRAMS = suite
 suite_SOURCES = checks.f90 $(subjects) suite.f90
 suite_LDFLAGS = -no-install -Wl,--disable-new-dtags -pthread

@@ -14,6 +14,7 @@ program suite
   use poisson
   use sources
   use studies
+  use tangents
   use taylor_maps
   implicit none
 
@@ -29,6 +30,7 @@ program suite
   call test_poisson()
   call test_sources()
   call test_studies()
+  call test_tangents()
   call test_taylor_maps()
   call test_devices()
   if (failures > 0) error stop 'some checks failed'

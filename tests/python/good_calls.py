@@ -139,6 +139,7 @@ OWN_ARGUMENTS = {
     "sxl_particles_derive": {"field": "chi"},
     "sxl_array_free": {"array": lambda scene: scene.make("sxl_array_allocate")},
     "sxl_job_add_particles": {"particles": lambda scene: scene.make("sxl_particles_create")},
+    "sxl_job_track_tangents": {"knobs": "m.knl[1]"},
     "sxl_job_get_trace": {"job": lambda scene: scene.after("sxl_job_trace")},
     "sxl_job_get_histogram": {"job": lambda scene: scene.after("sxl_job_add_histogram_axis")},
     "sxl_job_load": {"path": lambda scene: scene.saved("sxl_job_save")},

@@ -115,6 +115,7 @@ def test_a_map_of_one_lost_particle_can_be_told_and_drawn(ring):
     ("kind", "options"),
     [
         ("fma", {"x_max": 0.02, "y_max": 0.01, "x_steps": 5, "y_steps": 3}),
+        ("fma", {"x_max": 0.02, "y_max": 0.01, "x_steps": 5, "y_steps": 3, "fli": 1}),
         ("acceptance", {"points": 3}),
     ],
 )

@@ -79,6 +79,7 @@ def test_one_two_and_three_ranks_give_the_same_output(inputs, tmp_path):
         "stream": ["track", inputs / "narrow.json", *BEAM, "--turns", 5, "--capacity", 16],
         "da": ["da", EXAMPLE_RING, *GRID, "--variants", inputs / "narrow.json", "--turns", 20],
         "fma": ["fma", EXAMPLE_RING, *GRID, "--steps", 4, 4, "--turns", 64],
+        "fli": ["fma", EXAMPLE_RING, *GRID, "--steps", 4, 4, "--turns", 64, "--fli"],
         "acceptance": ["acceptance", EXAMPLE_RING, "--no-plot", "--points", 5, "--turns", 10],
         "lossmap": ["lossmap", inputs / "narrow.json", *given, "--no-plot"],
     }

@@ -78,7 +78,16 @@ def test_runs_add_up_and_change_only_their_sections(tmp_path):
 
 @pytest.mark.parametrize(
     "section",
-    ["ensemble", "ripple", "radiation", "direct-sum", "primaries", "user-code", "scaling"],
+    [
+        "ensemble",
+        "ripple",
+        "radiation",
+        "direct-sum",
+        "primaries",
+        "user-code",
+        "scaling",
+        "tangents",
+    ],
 )
 def test_a_section_names_its_hardware_and_release(tmp_path, section):
     if section == "scaling":

@@ -1,4 +1,4 @@
-export TrackJob, track!, track_until!, track_range!, trace!, last_trace, cancel!
+export TrackJob, track!, track_until!, track_tangents!, track_range!, trace!, last_trace, cancel!
 export add_variant!, record, samples, clear_records!, profile, clear_profile!
 
 """
@@ -114,6 +114,23 @@ Track each particle until its `at_turn` is `turn`, as [`track!`](@ref) does. Tho
 """
 function track_until!(job::TrackJob, turn::Integer; progress = true)
     return run!(C.sxl_job_track_until, job, turn; progress)
+end
+
+"""
+    track_tangents!(job; turns = 1, knobs = (), set = 1, progress = true)
+
+Track as [`track!`](@ref) does, and differentiate where the particles of a set end. The
+[`Table`](@ref) has their final coordinates, `state` and `at_turn`; `jacobian[particle, final,
+initial]`; and `knob_jacobian[particle, final, knob]`, for `knobs` such as `["ko", "qf.k1"]`. Both
+are NaN for a lost particle.
+"""
+function track_tangents!(job::TrackJob; turns::Integer = 1, knobs = (), set = 1, progress = true)
+    listed = knobs isa Union{AbstractString,Symbol} ? String(knobs) : join(knobs, ',')
+    result = Ref{Table}()
+    run!(job, c_set(job, set), turns, listed; progress) do arguments...
+        result[] = Table(C.sxl_job_track_tangents, arguments...)
+    end
+    return result[]
 end
 
 function c_range(job::TrackJob; from = nothing, before = nothing, finish_turn::Bool = false)

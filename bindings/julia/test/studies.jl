@@ -23,8 +23,9 @@ end
 
 @testset "a frequency map" begin
     grid = (x_max = 1e-6, y_max = 1e-6, x_steps = 3, y_steps = 2)
-    result = run(Study(:fma, ring; grid..., turns = 400, freeze_longitudinal = true))
-    @test size(result.qx) == (1, 2, 3)
+    result = run(Study(:fma, ring; grid..., turns = 400, freeze_longitudinal = true, fli = true))
+    @test size(result.qx) == size(result.fli) == (1, 2, 3)
+    @test all(0 .<= result.fli .< 0.01)
     @test all(abs.(result.qx .- result.linear_qx[1]) .< 1e-7)
 end
 

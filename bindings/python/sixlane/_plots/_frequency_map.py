@@ -28,17 +28,27 @@ _SHORTEST_LABELLED = 0.3  # This and the next are fractions of the panel's size.
 _LABEL_INSET = 0.07
 
 
-def _draw_amplitudes(panel: "Axes", result: Table) -> "QuadMesh":
+def _draw_amplitudes(
+    panel: "Axes", result: Table, column: str, title: str, colours: dict[str, Any]
+) -> "QuadMesh":
     unit, scale = (r"$\sigma$", 1.0) if result.nemitt_x > 0 else ("mm", 1e3)
     worst = ", in the worst variant" if len(result.diffusion) > 1 else ""
     panel.set(
         xlabel=f"Horizontal amplitude [{unit}]",
         ylabel=f"Vertical amplitude [{unit}]",
-        title=f"Diffusion{worst} (grey: lost)",
+        title=f"{title}{worst} (grey: lost)",
         facecolor="#d8dee4",
     )
     edges = [_cell_edges(scale * centres) for centres in (result.x, result.y)]
-    return panel.pcolormesh(*edges, result.diffusion.max(axis=0), **_COLOURS)
+    return panel.pcolormesh(*edges, result[column].max(axis=0), **colours)
+
+
+def _draw_indicator(figure: Figure, panel: "Axes", result: Table) -> None:
+    # Regular orbits stay below about ln(turns), and chaotic ones go far beyond any scale.
+    colours = _COLOURS | {"vmin": 0, "vmax": 3 * math.log(result.turns)}
+    mesh = _draw_amplitudes(panel, result, "fli", "FLI", colours)
+    label = f"Fast Lyapunov indicator after {result.turns:,} turns"
+    figure.colorbar(mesh, ax=panel, label=label, extend="max")
 
 
 def _cell_edges(centres: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -104,13 +114,16 @@ def _draw_footprint(panel: "Axes", result: Table, order: int) -> None:
 
 def draw(result: Table, title: str, order: int) -> Figure:
     """Return a figure that belongs to no window: save it with `savefig`."""
-    figure = Figure(figsize=(11, 4.8), layout="constrained")
-    amplitudes, footprint = figure.subplots(1, 2)
-    mesh = _draw_amplitudes(amplitudes, result)
+    panels = 3 if "fli" in result else 2
+    figure = Figure(figsize=(5.5 * panels, 4.8), layout="constrained")
+    amplitudes, footprint, *further = figure.subplots(1, panels)
+    mesh = _draw_amplitudes(amplitudes, result, "diffusion", "Diffusion", _COLOURS)
     _draw_footprint(footprint, result, order)
     change = r"$\log_{10} \sqrt{\Delta Q_x^2 + \Delta Q_y^2}$"
     label = f"{change} over twice {result.turns // 2:,} turns"
     figure.colorbar(mesh, ax=footprint, label=label, extend="both")
+    if further:
+        _draw_indicator(figure, further[0], result)
     if result.delta:
         title += f"{', at' if title else 'At'} delta = {result.delta:g}"
     if title:

@@ -17,7 +17,10 @@ _DRIFTING = -5  # The diffusion above which the summary counts an orbit.
 
 @public
 class FrequencyMap(StudyResult):
-    """The tunes `qx` and `qy`, and their `diffusion`, each indexed by `[variant, y, x]`."""
+    """The tunes `qx` and `qy`, and their `diffusion`, each indexed by `[variant, y, x]`.
+
+    The option `fli` adds the fast Lyapunov indicator, under that name.
+    """
 
     __slots__ = ()
 
@@ -44,6 +47,11 @@ class FrequencyMap(StudyResult):
                 f"  diffusion  median {np.median(diffusion):.1f}; "
                 f"{(diffusion > _DRIFTING).mean():.1%} move by more than 1e{_DRIFTING} in tune"
             )
+        if "fli" in self and (indicators := self.fli[np.isfinite(self.fli)]).size:
+            lines.append(
+                f"  FLI        median {np.median(indicators):.1f}, "
+                f"greatest {indicators.max():.1f}; ln(turns) is {np.log(self.turns):.1f}"
+            )
         if self.nemitt_x > 0:
             lines.append(
                 f"  sigmas of  gemitt_x {self.gemitt_x:.4g} m, gemitt_y {self.gemitt_y:.4g} m"
@@ -55,12 +63,15 @@ class FrequencyMap(StudyResult):
     def flat(self) -> dict[str, NDArray[Any]]:
         """Return a row for each particle."""
         variant, row, column = np.indices(self.survived.shape).reshape(3, -1)
-        results = ("survived", "qx", "qy", "qx_late", "qy_late", "diffusion")
+        results = ("survived", "qx", "qy", "qx_late", "qy_late", "diffusion", "fli")
         grid = {"variant": variant, "x": self.x[column], "y": self.y[row]}
-        return grid | {name: self[name].ravel() for name in results}
+        return grid | {name: self[name].ravel() for name in results if name in self}
 
     def plot(self, *, title: str = "", order: int = 5) -> "Figure":
-        """Draw the diffusion by amplitude, and the footprint with resonances up to `order`."""
+        """Draw the diffusion by amplitude, and the footprint with resonances up to `order`.
+
+        A third panel has the fast Lyapunov indicator, if the study found it.
+        """
         from .._plots._frequency_map import draw  # noqa: PLC0415 (it loads Matplotlib)
 
         return draw(self, self._caption(title), order)

@@ -30,6 +30,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--window-order", type=int, metavar="P", help="the power of the Hann window (default: 2)"
     )
     group.add_argument(
+        "--fli",
+        action="store_const",
+        const=True,
+        help="also find the fast Lyapunov indicator, which runs on the CPU and takes longer",
+    )
+    group.add_argument(
         "--resonances",
         type=_options.count_from(1),
         default=5,
@@ -53,6 +59,7 @@ def run(arguments: argparse.Namespace) -> None:
         x_steps=arguments.steps[0],
         y_steps=arguments.steps[1],
         window_order=arguments.window_order,
+        fli=arguments.fli,
         **_study.amplitude_options(arguments),
     )
     _study.run_and_report(arguments, study, order=arguments.resonances)
