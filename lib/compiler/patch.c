@@ -43,6 +43,14 @@ static bool has_changed(const sxl_elements *line, int64_t place, int64_t revisio
            sxl_last_change(line->places[ends[SIDE_EXIT]]) > revision));
 }
 
+/* Only a new schedule can give a magnet the wall of driven apertures. */
+static bool has_driven_apertures(struct sxl_layout layout, int64_t place) {
+  int64_t ends[2];
+  return sxl_find_wall_apertures(layout.line.elements, place, ends) &&
+         (sxl_is_scheduled(layout.schedule, ends[SIDE_ENTRY]) ||
+          sxl_is_scheduled(layout.schedule, ends[SIDE_EXIT]));
+}
+
 /* Patches the elements' own steps. `changed` says whether any needed it. */
 static bool patch_places(struct sxl_code *code, struct sxl_layout layout, int64_t begin,
                          int64_t end, struct sxl_emitter *out, bool *changed) {
@@ -57,7 +65,7 @@ static bool patch_places(struct sxl_code *code, struct sxl_layout layout, int64_
     /* A change of length affects other elements' ops, through positions and the circumference. */
     const double exit = code->positions[place] + sxl_element_length(element);
     if (sxl_has_own_segment(element) || sxl_monitor_at(code, place) != SXL_NONE ||
-        exit != code->positions[place + 1] ||
+        exit != code->positions[place + 1] || has_driven_apertures(layout, place) ||
         sxl_lower_single(out, layout, place, &offset) != SXL_OK ||
         !replace_step(code, steps[place].single, out)) {
       return false;

@@ -43,25 +43,27 @@ bool sxl_tests_every_exit(const sxl_elements *elements) {
   return isfinite(limit) && (is_small || limit != sxl_line_options[LINE_GLOBAL_LIMIT].initial);
 }
 
-static bool is_driven(struct sxl_layout layout, int64_t place) {
-  return layout.schedule->item_at != NULL && layout.schedule->item_at[place] > 0;
-}
-
-/* A driven place has the same operands in every step, which a wall would not give it. */
-static bool find_wall(struct sxl_layout layout, int64_t place, bool is_fused,
+static bool find_wall(struct sxl_line_context line, int64_t place, bool is_fused,
                       struct sxl_wall *wall) {
   int64_t ends[2];
-  return sxl_find_wall_apertures(layout.line.elements, place, ends) && !is_driven(layout, place) &&
-         !is_driven(layout, ends[SIDE_ENTRY]) && !is_driven(layout, ends[SIDE_EXIT]) &&
-         sxl_plan_wall(layout.line, place, ends, is_fused, wall);
+  if (!sxl_find_wall_apertures(line.elements, place, ends) ||
+      !sxl_begin_wall(line, place, ends, wall)) {
+    return false;
+  }
+  struct sxl_wall_bounds bounds = {0};
+  return sxl_bound_wall(wall, line.elements, &bounds) == SXL_OK &&
+         sxl_plan_wall(wall, &bounds, is_fused);
 }
 
 static int32_t lower_place(struct sxl_emitter *out, struct sxl_layout layout, int64_t place,
                            bool is_fused) {
   sxl_enter_place(out, layout.line, place);
   struct sxl_wall wall;
-  out->wall = find_wall(layout, place, is_fused, &wall) ? &wall : NULL;
-  const int32_t status = sxl_schedule_lower(layout.schedule, layout.line.elements, out);
+  /* The schedule has the walls of its own places. */
+  const bool has_wall =
+      !sxl_is_scheduled(layout.schedule, place) && find_wall(layout.line, place, is_fused, &wall);
+  out->wall = has_wall ? &wall : NULL;
+  const int32_t status = sxl_schedule_lower(layout.schedule, layout.line.elements, is_fused, out);
   out->wall = NULL;
   return status;
 }

@@ -284,42 +284,101 @@ static int32_t follow_time(const struct sxl_drives *drives, int64_t turn, double
   return SXL_OK;
 }
 
-static void raise_peaks(const struct sxl_drives *drives, double time) {
+/* Receives a value that the knobs give a channel. */
+typedef void sample_sink(const struct sxl_drives *drives, int64_t channel, double value,
+                         void *context);
+
+static void sample_at(const struct sxl_drives *drives, double time, sample_sink *sink,
+                      void *context) {
   const bool has_values = sxl_timed_knobs_evaluate(&drives->timed, time) == SXL_OK;
   for (int64_t i = 0; has_values && i < drives->timed_count; ++i) {
-    const struct sxl_channel *channel = &drives->channels[drives->timed_targets[i].channel];
+    const int64_t channel = drives->timed_targets[i].channel;
     const double value = timed_value(drives, &drives->timed_targets[i]);
-    if (fabs(value) > fabs(*channel->value) && sxl_channel_allows(channel, value)) {
-      *channel->value = value;
+    if (sxl_channel_allows(&drives->channels[channel], value)) {
+      sink(drives, channel, value, context);
     }
   }
 }
 
-void sxl_drives_find_peaks(const struct sxl_drives *drives, int64_t last_turn) {
+static void sample_knobs(const struct sxl_drives *drives, int64_t last_turn, sample_sink *sink,
+                         void *context) {
   enum { MOST_KNOTS = 1000 };
-  for (int64_t i = 0; i < drives->channel_count; ++i) {
-    *drives->channels[i].value = drives->undriven[i];
-  }
   if (drives->timed_count == 0) {
     return;
-  }
-  for (int64_t i = 0; i < drives->timed_count; ++i) {
-    *drives->channels[drives->timed_targets[i].channel].value = 0.0;
   }
   double time = 0.0;
   for (int64_t turn = 0;
        turn <= last_turn && sxl_time_of_turn(&drives->timed, turn, &time) == SXL_OK;
        turn += 1 + turn / 32) {
-    raise_peaks(drives, time);
+    sample_at(drives, time, sink, context);
   }
   const struct sxl_graph *graph = drives->timed.knobs.graph;
   for (int64_t i = 0, left = MOST_KNOTS; i < graph->count && left > 0; ++i) {
     const struct sxl_knob_node *function = &graph->nodes[i];
     for (int64_t knot = 0; knot < function->knot_count; knot += 1 + function->knot_count / 250) {
-      raise_peaks(drives, graph->knots[function->first_knot + knot]);
+      sample_at(drives, graph->knots[function->first_knot + knot], sink, context);
       --left;
     }
   }
+}
+
+static void raise_peak(const struct sxl_drives *drives, int64_t channel, double value,
+                       void *context) {
+  (void)context;
+  double *peak = drives->channels[channel].value;
+  *peak = fabs(value) > fabs(*peak) ? value : *peak;
+}
+
+void sxl_drives_find_peaks(const struct sxl_drives *drives, int64_t last_turn) {
+  for (int64_t i = 0; i < drives->channel_count; ++i) {
+    *drives->channels[i].value = drives->undriven[i];
+  }
+  for (int64_t i = 0; i < drives->timed_count; ++i) {
+    *drives->channels[drives->timed_targets[i].channel].value = 0.0;
+  }
+  sample_knobs(drives, last_turn, raise_peak, NULL);
+}
+
+static void widen_range(const struct sxl_drives *drives, int64_t channel, double value,
+                        void *context) {
+  (void)drives;
+  struct sxl_interval *ranges = context;
+  ranges[channel] = sxl_interval_with(ranges[channel], value);
+}
+
+static double driven_value(double value, int mode, double term) {
+  return mode == DRIVE_SET ? term : value + (mode == DRIVE_ADD ? term : value * term);
+}
+
+/* The result is linear in the value and in the term, so it is extreme where both are. */
+static struct sxl_interval driven_range(struct sxl_interval values, int mode, double weight,
+                                        struct sxl_interval signal) {
+  struct sxl_interval range = {INFINITY, -INFINITY};
+  for (int corner = 0; corner < 4; ++corner) {
+    const double value = corner < 2 ? values.least : values.greatest;
+    const double term = weight * (corner % 2 == 0 ? signal.least : signal.greatest);
+    range = sxl_interval_with(range, driven_value(value, mode, term));
+  }
+  return range;
+}
+
+int32_t sxl_drives_find_ranges(const struct sxl_drives *drives, int64_t last_turn,
+                               struct sxl_interval **ranges) {
+  SXL_NEW(*ranges, drives->channel_count);
+  for (int64_t i = 0; i < drives->channel_count; ++i) {
+    (*ranges)[i] = (struct sxl_interval){drives->undriven[i], drives->undriven[i]};
+  }
+  sample_knobs(drives, last_turn, widen_range, *ranges);
+  for (int64_t i = 0; i < drives->target_count;) {
+    const struct sxl_element *drive = drives->targets[i].drive;
+    const struct sxl_interval signal = sxl_signal_range(drive);
+    const int mode = sxl_choice(drive, ATTR_DRIVE_MODE);
+    for (; i < drives->target_count && drives->targets[i].drive == drive; ++i) {
+      struct sxl_interval *range = &(*ranges)[drives->targets[i].channel];
+      *range = driven_range(*range, mode, drives->targets[i].weight, signal);
+    }
+  }
+  return SXL_OK;
 }
 
 int32_t sxl_drives_evaluate(const struct sxl_drives *drives, int64_t turn, double *values) {
@@ -332,9 +391,8 @@ int32_t sxl_drives_evaluate(const struct sxl_drives *drives, int64_t turn, doubl
     const double signal = sxl_signal_on(drive, turn);
     const int mode = sxl_choice(drive, ATTR_DRIVE_MODE);
     for (; i < drives->target_count && drives->targets[i].drive == drive; ++i) {
-      const double term = drives->targets[i].weight * signal;
       double *value = &values[drives->targets[i].channel];
-      *value = mode == DRIVE_SET ? term : *value + (mode == DRIVE_ADD ? term : *value * term);
+      *value = driven_value(*value, mode, drives->targets[i].weight * signal);
     }
   }
   for (int64_t i = 0; i < drives->channel_count; ++i) {

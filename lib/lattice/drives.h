@@ -3,6 +3,7 @@
 #ifndef SXL_LATTICE_DRIVES_H
 #define SXL_LATTICE_DRIVES_H
 
+#include "lattice/signals.h"
 #include "lattice/snapshot.h"
 #include "lattice/timed_knobs.h"
 
@@ -55,6 +56,10 @@ int32_t sxl_drives_evaluate(const struct sxl_drives *drives, int64_t turn, doubl
 /* Gives each channel the value that no Drive has changed. Where knobs set it, that is the largest
  * on a sample of the turns up to `last_turn` and at the points of their functions. */
 void sxl_drives_find_peaks(const struct sxl_drives *drives, int64_t last_turn);
+
+/* Allocates the range of each channel over all turns. Knobs are sampled as for the peaks. */
+int32_t sxl_drives_find_ranges(const struct sxl_drives *drives, int64_t last_turn,
+                               struct sxl_interval **ranges);
 
 static inline bool sxl_channel_allows(const struct sxl_channel *channel, double value) {
   const struct sxl_attribute *attribute = &sxl_attributes[channel->id];

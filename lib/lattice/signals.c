@@ -79,3 +79,17 @@ double sxl_signal_on(const struct sxl_element *drive, int64_t turn) {
   const double noise = sxl_number(drive, ATTR_DRIVE_NOISE);
   return noise != 0.0 ? fma(noise, noise_on(drive, turn), sum) : sum;
 }
+
+struct sxl_interval sxl_signal_range(const struct sxl_element *drive) {
+  const struct sxl_array table = sxl_array(drive, ATTR_DRIVE_VALUES);
+  const struct sxl_array amplitudes = sxl_array(drive, ATTR_DRIVE_AMPLITUDES);
+  struct sxl_interval range = {sxl_entry(table, 0), sxl_entry(table, 0)};
+  for (int64_t i = 1; i < table.count; ++i) {
+    range = sxl_interval_with(range, table.values[i]);
+  }
+  double swing = 6.0 * sxl_number(drive, ATTR_DRIVE_NOISE);
+  for (int64_t i = 0; i < amplitudes.count; ++i) {
+    swing += fabs(amplitudes.values[i]);
+  }
+  return (struct sxl_interval){range.least - swing, range.greatest + swing};
+}

@@ -43,12 +43,12 @@ def build(madx, magnet, shape, *, slices=1, inset=0.0):
     return sl.from_madx(madx)
 
 
-def track(line, count=12000):
+def track(line, count=12000, at_turn=0, device="cpu"):
     random = np.random.default_rng(1)
     sizes = {"x": 0.03, "px": 0.008, "y": 0.02, "py": 0.008, "delta": 0.09}
     start = {name: random.uniform(-size, size, count) for name, size in sizes.items()}
-    beam = sl.Particles(line.reference, **start)
-    sl.TrackJob(line, beam).track()
+    beam = sl.Particles(line.reference, **start, at_turn=at_turn)
+    sl.TrackJob(line, beam, device).track()
     return beam
 
 
@@ -148,6 +148,91 @@ def test_wall_is_saved(madx, workspace, name):
     np.testing.assert_array_equal(survivors(again), survivors(line))
     at_ends_only(again).save(name)
     assert not sl.Elements.load(name)["e"].aperture_along
+
+
+ENDS = ("e:aperture", "e:exit_aperture")
+# The magnet, its driven parts, their attribute, and its values on three turns.
+DRIVEN = [
+    ("quadrupole", ["e"], "k1", [0.0, 0.1, -0.9]),
+    ("quadrupole", ["e"], "k1s", [0.2, 0.0, -0.1]),
+    ("sextupole", ["e"], "k2", [0.0, 8.0, 1.0]),
+    ("bend", ["e"], "k0", [0.05, 0.046, 0.053]),
+    ("kicker", ["e"], "knl[0]", [0.0, 0.006, -0.003]),
+    ("solenoid", ["e"], "ks", [0.0, 0.7, -0.3]),
+    ("quadrupole", ["e"], "shift_x", [0.0, 2e-3, -1e-3]),
+    ("quadrupole", ["e", *ENDS], "shift_x", [0.0, 2e-3, -1e-3]),
+    ("quadrupole", ENDS, "shift_y", [0.0, 2e-3, -1e-3]),
+    ("quadrupole", ENDS[1:], "shift_x", [0.0, 2e-3, -1e-3]),
+    ("quadrupole", ["e"], "rot_s_rad", [0.0, 0.3, -0.1]),
+]
+
+
+def assign(line, names, attribute, value):
+    for name in names:
+        if attribute == "knl[0]":
+            line[name].knl[0] = value
+        else:
+            setattr(line[name], attribute, value)
+    return line
+
+
+@pytest.mark.parametrize("by", ["drive", "knob"])
+@pytest.mark.parametrize(("magnet", "names", "attribute", "values"), DRIVEN)
+def test_a_driven_magnet_has_the_wall_of_each_turn(madx, magnet, names, attribute, values, by):
+    wide, narrow = (build(madx, magnet, "ellipse", inset=each) for each in (-UNSEEN, UNSEEN))
+    line, plain = build(madx, magnet, "ellipse"), at_ends_only(build(madx, magnet, "ellipse"))
+    if by == "drive":
+        targets = ",".join(names)
+        line.append(sl.Drive(targets=targets, attribute=attribute, mode="set", values=values))
+    else:
+        period = 2 / (line.reference.beta0 * 299792458)
+        line.vars.define_function("course", period * np.arange(3), values)
+        assign(line, names, attribute, "course(t_turn_s)")
+    seen = 0
+    for turn, value in enumerate(values):
+        near, inside, ends = (
+            survivors(assign(each, names, attribute, value)) for each in (wide, narrow, plain)
+        )
+        kept = track(line, at_turn=turn).state > 0
+        assert not (kept & ~near).any()
+        assert not (inside & ~kept).any()
+        seen += (ends & ~near).sum()
+    assert seen >= 5
+
+
+def test_survivors_of_a_driven_magnet_keep_their_bits(madx, device):
+    line = build(madx, "quadrupole", "ellipse")
+    line.append(sl.Drive(targets="e", attribute="k1", amplitudes=[0.01], tunes=[0.1]))
+    walled = track(line, at_turn=2, device=device)
+    plain = track(at_ends_only(line), at_turn=2)
+    kept = walled.state > 0
+    assert (~kept & (plain.state > 0)).sum() >= 5
+    for name in COORDINATES:
+        np.testing.assert_array_equal(walled[name][kept], plain[name][kept])
+
+
+@pytest.mark.parametrize(("count", "style"), [(3, "thick"), (60, "teapot")])
+def test_driven_slices_keep_the_wall(madx, count, style):
+    inside = survivors(build(madx, "quadrupole", "moved", inset=UNSEEN))
+    near = survivors(build(madx, "quadrupole", "moved", inset=-UNSEEN))
+    line = assign(build(madx, "quadrupole", "moved"), ["e"], "k1", 0.0)
+    line.slice(count, style=style)
+    line.append(sl.Drive(targets="e", attribute="k1", values=[0.0, 0.1]))
+    kept = track(line, at_turn=1).state > 0
+    assert not (kept & ~near).any()
+    assert not (inside & ~kept).any()
+
+
+def test_a_wall_of_driven_apertures_follows_edits(madx):
+    """The particle rises from 28 mm to 29.5 mm, and the apertures are 1 mm lower."""
+    line = at_ends_only(build(madx, "quadrupole", "ellipse"))
+    line.append(sl.Drive(targets=",".join(ENDS), attribute="shift_x", values=[-1e-3]))
+    job = sl.TrackJob(line, beam := sl.Particles(line.reference, 1))
+    for has_wall in False, True, False:
+        line["e"].aperture_along = has_wall
+        beam.x[:], beam.px[:], beam.state[:], beam.at_element[:] = 0.028, 0.0029, 1, 0
+        job.track()
+        assert (beam.state[0] > 0) != has_wall
 
 
 def test_wall_follows_edits(madx):

@@ -25,25 +25,12 @@ void sxl_driven_free(struct sxl_driven *driven) {
   free(driven->dependences);
 }
 
-/* The greatest size of a Drive's signal, with six standard deviations of its noise. */
-static double peak_of(const struct sxl_element *drive) {
-  const struct sxl_array table = sxl_array(drive, ATTR_DRIVE_VALUES);
-  const struct sxl_array amplitudes = sxl_array(drive, ATTR_DRIVE_AMPLITUDES);
-  double peak = 0.0;
-  for (int64_t i = 0; i < table.count; ++i) {
-    peak = fmax(peak, fabs(table.values[i]));
-  }
-  for (int64_t i = 0; i < amplitudes.count; ++i) {
-    peak += fabs(amplitudes.values[i]);
-  }
-  return peak + 6.0 * sxl_number(drive, ATTR_DRIVE_NOISE);
-}
-
 static void set_peak_values(const struct sxl_drives *drives, int64_t last_turn) {
   sxl_drives_find_peaks(drives, last_turn);
   for (int64_t i = 0; i < drives->target_count;) {
     const struct sxl_element *drive = drives->targets[i].drive;
-    const double peak = peak_of(drive);
+    const struct sxl_interval range = sxl_signal_range(drive);
+    const double peak = fmax(-range.least, range.greatest);
     const int mode = sxl_choice(drive, ATTR_DRIVE_MODE);
     for (; i < drives->target_count && drives->targets[i].drive == drive; ++i) {
       double *value = drives->channels[drives->targets[i].channel].value;
@@ -91,6 +78,7 @@ int32_t sxl_set_typical_values(const struct sxl_drives *drives) {
 static int32_t record(const struct sxl_driven *driven, struct sxl_tape *tape) {
   struct sxl_emitter out = driven->surroundings;
   out.tape = tape;
+  out.wall = sxl_driven_wall(driven);
   tape->operands.count = tape->shape.count = 0;
   sxl_begin_step(&out);
   SXL_TRY(sxl_lower(&out, driven->element));

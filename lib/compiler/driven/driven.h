@@ -6,6 +6,7 @@
 #ifndef SXL_COMPILER_DRIVEN_DRIVEN_H
 #define SXL_COMPILER_DRIVEN_DRIVEN_H
 
+#include "compiler/elements/wall.h"
 #include "compiler/ops/emitter.h"
 #include "lattice/drives.h"
 
@@ -19,6 +20,7 @@ enum { SXL_MOST_CHANNELS = 1024 }; /* Of one place. */
 struct sxl_driven {
   const struct sxl_element *element; /* A copy, in the snapshot of the drives. */
   struct sxl_emitter surroundings;   /* It owns no memory. */
+  struct sxl_wall wall;              /* Zeroed if there is none. Its elements are copies too. */
   int64_t *channels;
   int64_t channel_count, channel_capacity;
   struct sxl_tape typical;            /* The lowering that decided the ops. */
@@ -26,13 +28,17 @@ struct sxl_driven {
   bool lowered_each_turn;
 };
 
+static inline const struct sxl_wall *sxl_driven_wall(const struct sxl_driven *driven) {
+  return driven->wall.tests > 0 ? &driven->wall : NULL;
+}
+
 /* Sets each channel, in the snapshot, to a value near that of turn 0, at which no term vanishes by
  * chance. The other functions need those values, and leave them there. */
 int32_t sxl_set_typical_values(const struct sxl_drives *drives);
 
-/* Finds the dependences of a place whose element, surroundings and channels are set. A channel's
- * index is also its index among the turn values. Each operand that must be lowered on every turn
- * gets a new turn value, which is counted in `values_per_turn`. */
+/* Finds the dependences of a place whose element, surroundings, wall and channels are set. A
+ * channel's index is also its index among the turn values. Each operand that must be lowered on
+ * every turn gets a new turn value, which is counted in `values_per_turn`. */
 int32_t sxl_find_dependences(struct sxl_driven *driven, const struct sxl_drives *drives,
                              struct sxl_tape *scratch, int64_t *values_per_turn);
 

@@ -1,6 +1,8 @@
 #include "compiler/driven/schedule.h"
 
 #include "base/memory.h"
+#include "compiler/driven/driven_wall.h"
+#include "compiler/elements/discretisation.h"
 #include "kernels/maps/energy.h"
 #include "lattice/parents.h"
 
@@ -18,6 +20,7 @@ void sxl_schedule_free(struct sxl_schedule *schedule) {
   }
   free(schedule->items);
   free(schedule->item_at);
+  free(schedule->ranges);
   sxl_tape_free(&schedule->scratch);
   sxl_drives_free(&schedule->drives);
   sxl_energy_program_free(&schedule->program);
@@ -37,28 +40,76 @@ static int32_t add_channels(struct sxl_driven *driven, const struct sxl_drives *
   return SXL_OK;
 }
 
-static int32_t add_place(struct sxl_schedule *schedule, struct sxl_line_context line,
-                         const struct sxl_emitter *out, int64_t place) {
-  struct sxl_drives *drives = &schedule->drives;
-  const struct sxl_element *own = sxl_resolve(line.elements->places[place]);
-  const struct sxl_element *parent = own->type->traits & SLICE ? sxl_parent(own) : NULL;
-  if (drives->first_channel[own->number] == SXL_NO_CHANNEL &&
-      (parent == NULL || drives->first_channel[parent->number] == SXL_NO_CHANNEL)) {
-    return SXL_OK;
+/* A place, and the elements that its ops depend on: itself, its parent, and its wall's apertures.
+ */
+struct place {
+  int64_t index;
+  const struct sxl_element *sources[4];
+  int source_count;
+  struct sxl_wall wall;
+};
+
+static void add_source(struct place *place, const struct sxl_element *element) {
+  for (int i = 0; i < place->source_count; ++i) {
+    if (place->sources[i] == element) {
+      return;
+    }
   }
-  struct sxl_element *copy = NULL;
-  SXL_TRY(sxl_snapshot_element(&drives->snapshot, line.elements, own, &copy));
+  place->sources[place->source_count++] = element;
+}
+
+static int32_t add_item(struct sxl_schedule *schedule, struct sxl_line_context line,
+                        const struct sxl_emitter *out, const struct place *place, bool is_fused) {
+  struct sxl_drives *drives = &schedule->drives;
   SXL_RESERVE(schedule->items, schedule->capacity, schedule->count + 1);
   struct sxl_driven *driven = &schedule->items[schedule->count++];
-  *driven = (struct sxl_driven){.element = copy, .surroundings = *out};
-  schedule->item_at[place] = (int32_t)schedule->count;
+  *driven = (struct sxl_driven){.element = drives->snapshot.of[place->sources[0]->number],
+                                .surroundings = *out};
   line.elements = &schedule->settings;
-  sxl_enter_place(&driven->surroundings, line, place);
-  SXL_TRY(add_channels(driven, drives, own));
-  SXL_TRY(parent != NULL ? add_channels(driven, drives, parent) : SXL_OK);
+  sxl_enter_place(&driven->surroundings, line, place->index);
+  for (int i = 0; i < place->source_count; ++i) {
+    SXL_TRY(add_channels(driven, drives, place->sources[i]));
+  }
+  if (place->wall.element != NULL) {
+    SXL_TRY(schedule->ranges == NULL
+                ? sxl_drives_find_ranges(drives, SXL_FAR_TURN, &schedule->ranges)
+                : SXL_OK);
+    sxl_plan_driven_wall(driven, drives, schedule->ranges, place->wall, is_fused);
+  }
   SXL_TRY(sxl_find_dependences(driven, drives, &schedule->scratch, &schedule->values_per_turn));
   schedule->lowered_each_turn += driven->lowered_each_turn;
   return SXL_OK;
+}
+
+static int32_t add_place(struct sxl_schedule *schedule, struct sxl_line_context line,
+                         const struct sxl_emitter *out, int64_t index) {
+  struct sxl_drives *drives = &schedule->drives;
+  struct place place = {.index = index};
+  add_source(&place, sxl_resolve(line.elements->places[index]));
+  add_source(&place, sxl_whole(line.elements->places[index]));
+  int64_t ends[2];
+  if (sxl_find_wall_apertures(line.elements, index, ends)) {
+    add_source(&place, sxl_resolve(line.elements->places[ends[SIDE_ENTRY]]));
+    add_source(&place, sxl_resolve(line.elements->places[ends[SIDE_EXIT]]));
+    if (!sxl_begin_wall(line, index, ends, &place.wall)) {
+      place.wall.element = NULL;
+    }
+  }
+  bool is_driven = false;
+  for (int i = 0; i < place.source_count; ++i) {
+    is_driven |= drives->first_channel[place.sources[i]->number] != SXL_NO_CHANNEL;
+  }
+  if (!is_driven) {
+    return SXL_OK;
+  }
+  for (int i = 0; i < place.source_count; ++i) {
+    struct sxl_element *copy = NULL;
+    SXL_TRY(sxl_snapshot_element(&drives->snapshot, line.elements, place.sources[i], &copy));
+  }
+  SXL_TRY(add_item(schedule, line, out, &place, true));
+  schedule->item_at[index] = (int32_t)schedule->count;
+  const bool has_window = sxl_has_window(&schedule->items[schedule->count - 1].wall);
+  return has_window ? add_item(schedule, line, out, &place, false) : SXL_OK;
 }
 
 static int64_t bytes_of(const struct sxl_driven *driven) {
@@ -79,8 +130,11 @@ static int32_t add_places(struct sxl_schedule *schedule, struct sxl_line_context
   SXL_NEW(schedule->item_at, line.elements->count);
   int64_t bytes = 0;
   for (int64_t place = 0; place < line.elements->count; ++place) {
+    int64_t item = schedule->count;
     SXL_TRY(add_place(schedule, line, out, place));
-    bytes += schedule->item_at[place] > 0 ? bytes_of(&schedule->items[schedule->count - 1]) : 0;
+    for (; item < schedule->count; ++item) {
+      bytes += bytes_of(&schedule->items[item]);
+    }
     SXL_TRY(sxl_check_stream_bytes(bytes));
   }
   /* The typical values are not those of turn 0, so this finds most of what cannot be driven. */
@@ -124,7 +178,7 @@ int32_t sxl_schedule_build(struct sxl_schedule *schedule, struct sxl_line_contex
 }
 
 int32_t sxl_schedule_lower(const struct sxl_schedule *schedule, const sxl_elements *elements,
-                           struct sxl_emitter *out) {
+                           bool is_fused, struct sxl_emitter *out) {
   const int64_t program = schedule->drives.channel_count;
   const int64_t place = out->place;
   SXL_TRY(schedule->ramps ? refuse_absolute_time(elements->places[place]) : SXL_OK);
@@ -139,8 +193,10 @@ int32_t sxl_schedule_lower(const struct sxl_schedule *schedule, const sxl_elemen
     out->dependences = NULL;
   }
   const struct sxl_element *element = elements->places[place];
-  if (schedule->item_at != NULL && schedule->item_at[place] > 0) {
+  if (sxl_is_scheduled(schedule, place)) {
     const struct sxl_driven *driven = &schedule->items[schedule->item_at[place] - 1];
+    driven += !is_fused && sxl_has_window(&driven->wall);
+    out->wall = sxl_driven_wall(driven);
     element = driven->element;
     out->dependences = driven->dependences;
   }

@@ -20,9 +20,12 @@ struct sxl_schedule {
   sxl_elements settings; /* A shallow copy of the buffer as it was built, for its options. */
   struct sxl_driven *items;
   int64_t count, capacity;
-  int32_t *item_at; /* For each place, one more than its index in `items`, or 0. It may be NULL. */
+  /* For each place, one more than its index in `items`, or 0. It may be NULL. If that item has a
+   * wall's window, it is for the fused step, and the next one is for the place's own. */
+  int32_t *item_at;
   int64_t lowered_each_turn; /* The number of items that are lowered on every turn. */
   struct sxl_tape scratch;
+  struct sxl_interval *ranges; /* Of each channel. NULL until a wall needs them. */
 
   int64_t values_per_turn; /* 0 if nothing changes. */
   struct sxl_mirror turn_values;
@@ -34,9 +37,13 @@ struct sxl_schedule {
 int32_t sxl_schedule_build(struct sxl_schedule *schedule, struct sxl_line_context line,
                            const struct sxl_emitter *out);
 
+static inline bool sxl_is_scheduled(const struct sxl_schedule *schedule, int64_t place) {
+  return schedule->item_at != NULL && schedule->item_at[place] > 0;
+}
+
 /* Lowers the element at out->place, together with all that changes there. */
 int32_t sxl_schedule_lower(const struct sxl_schedule *schedule, const sxl_elements *elements,
-                           struct sxl_emitter *out);
+                           bool is_fused, struct sxl_emitter *out);
 
 /* The most turns that one launch may span. The result is at least 1. */
 int64_t sxl_schedule_span(int64_t values_per_turn);
