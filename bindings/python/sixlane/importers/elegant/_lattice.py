@@ -311,7 +311,8 @@ def import_lattice(
     builder.check_recirculation(stops)
     stops = builder.with_lumps(origin, stops)
     line = builder.build(origin, stops)
-    add_family_knobs(line, dict.fromkeys(each for each, _ in occurrences), builder.elements)
+    magnets = {stop.settings: stop.names for stop in stops}
+    add_family_knobs(line, magnets.items(), builder.elements)
     for remark, names in builder.remarks.items():
         others = f" and {len(names) - 1} more" if len(names) > 1 else ""
         warnings.warn(f"{origin}: {remark}: {next(iter(names))}{others}", stacklevel=4)
