@@ -221,6 +221,20 @@ static int32_t store_maps(struct sxl_element *element, const struct map *maps) {
   return store(element, ATTR_AT_T2, maps[SIDE_EXIT].constants);
 }
 
+int32_t sxl_align_at_part(struct sxl_element *part, const struct sxl_element *original) {
+  bool is_moved = false;
+  for (enum sxl_attribute_id id = ATTR_AT_T1; id <= ATTR_AT_R2; ++id) {
+    is_moved |= sxl_is_set(original, id);
+  }
+  double values[FREEDOMS];
+  if (!is_moved || !find_values(original, values)) {
+    return SXL_OK;
+  }
+  struct map maps[2];
+  find_maps(part, values, maps);
+  return store_maps(part, maps);
+}
+
 int32_t sxl_set_at_alignment(struct sxl_element *element, enum sxl_attribute_id id, double value) {
   double values[FREEDOMS];
   SXL_CHECK(find_values(element, values), SXL_ERROR_UNSUPPORTED,

@@ -18,4 +18,8 @@ double sxl_at_tilt(const struct sxl_element *element, double *twist);
 /* Keeps the other shifts and rotations. */
 int32_t sxl_set_at_alignment(struct sxl_element *element, enum sxl_attribute_id id, double value);
 
+/* Gives a copy that has been shortened the exit that undoes its original's displacement there. It
+ * keeps vectors and matrices that are no rigid displacement. */
+int32_t sxl_align_at_part(struct sxl_element *part, const struct sxl_element *original);
+
 #endif

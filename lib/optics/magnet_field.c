@@ -34,8 +34,8 @@ static double at_number(const struct sxl_element *element, enum sxl_attribute_id
   return sxl_at_reads(element, id) ? sxl_number(element, id) : 0.0;
 }
 
-static void read_at_element(struct sxl_magnet_field *field, const struct sxl_element *element,
-                            double taper) {
+static void read_at_body(struct sxl_magnet_field *field, const struct sxl_element *element,
+                         double taper) {
   const double length = field->length = sxl_number(element, ATTR_LENGTH);
   const double scaling = taper * sxl_number(element, ATTR_AT_SCALING);
   const struct sxl_array normal = sxl_array(element, ATTR_AT_POLYNOM_B);
@@ -61,12 +61,31 @@ static void read_at_element(struct sxl_magnet_field *field, const struct sxl_ele
                    scaling * sxl_entry(kicks, 1) / length);
   field->faces[SIDE_ENTRY] = tangent(at_number(element, ATTR_AT_ENTRY_ANGLE));
   field->faces[SIDE_EXIT] = tangent(at_number(element, ATTR_AT_EXIT_ANGLE));
-  align(field, &(struct sxl_misalignment){.shift = {at_alignment(element, ATTR_AT_SHIFT_X),
-                                                    at_alignment(element, ATTR_AT_SHIFT_Y)},
-                                          .yaw = at_alignment(element, ATTR_AT_ROT_Y),
-                                          .pitch = at_alignment(element, ATTR_AT_ROT_X),
-                                          .roll = at_alignment(element, ATTR_AT_ROT_S_NO_FRAME),
-                                          .tilt = at_alignment(element, ATTR_AT_ROT_S)});
+}
+
+static void read_at_element(struct sxl_magnet_field *field, const struct sxl_element *element,
+                            double taper) {
+  const struct sxl_element *whole = sxl_whole(element);
+  read_at_body(field, whole, taper);
+  struct sxl_misalignment m = {
+      .shift = {at_alignment(whole, ATTR_AT_SHIFT_X), at_alignment(whole, ATTR_AT_SHIFT_Y)},
+      .yaw = at_alignment(whole, ATTR_AT_ROT_Y),
+      .pitch = at_alignment(whole, ATTR_AT_ROT_X),
+      .roll = at_alignment(whole, ATTR_AT_ROT_S_NO_FRAME),
+      .tilt = at_alignment(whole, ATTR_AT_ROT_S)};
+  if (whole == element) {
+    align(field, &m);
+    return;
+  }
+  const bool enters = sxl_is_edge_slice(element, SIDE_ENTRY);
+  const bool leaves = sxl_is_edge_slice(element, SIDE_EXIT);
+  field->faces[SIDE_ENTRY] *= enters;
+  field->faces[SIDE_EXIT] *= leaves;
+  m.before = leaves ? -field->length : 0.0;
+  field->length *= enters || leaves ? 0.0 : sxl_number(element, ATTR_WEIGHT);
+  /* Between the edges, the coordinates are already those of the displaced element. */
+  align(field, enters || leaves ? &m : &(struct sxl_misalignment){0});
+  field->roll_of_rows = sxl_phasor(enters || leaves ? 0.0 : m.tilt + m.roll);
 }
 
 static void read_magnet(struct sxl_magnet_field *field, const struct sxl_element *element,
@@ -110,12 +129,13 @@ int32_t sxl_find_magnet_field(const sxl_elements *line, const struct sxl_element
   field->strengths.terms = 0;
   field->solenoid = field->length = field->curvature = 0.0;
   field->faces[SIDE_ENTRY] = field->faces[SIDE_EXIT] = 0.0;
+  field->roll_of_rows = (struct phasor){.cos = 1.0};
   struct sxl_misalignment misalignment;
   SXL_TRY(sxl_find_misalignment(element, &misalignment));
   align(field, &misalignment);
   const double taper = 1.0 + (sxl_radiates(line) ? sxl_number(element, ATTR_DELTA_TAPER) : 0.0);
   const enum sxl_type_id type = element->type->id;
-  if (type == TYPE_ATElement) {
+  if (sxl_whole(element)->type->id == TYPE_ATElement) {
     read_at_element(field, element, taper);
   } else if (type == TYPE_CartesianBend) {
     SXL_TRY(read_straight_body(field, element, taper));

@@ -16,6 +16,7 @@ struct sxl_magnet_field {
   /* Its axis at the element's entrance, that axis's slopes, and its roll. */
   double offset[2], slope[2];
   struct phasor roll;
+  struct phasor roll_of_rows; /* What the coordinates have been rolled by before this element. */
 };
 
 /* Of a resolved element. Other elements than magnets and their edges get no strengths. */

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "compiler/elements/cartesian_bend.h"
+#include "lattice/at_alignment.h"
 #include "lattice/at_attributes.h"
 #include "lattice/geometry.h"
 #include "lattice/parents.h"
@@ -114,6 +115,7 @@ static int32_t append_shortened(sxl_elements *line, const struct sxl_element *el
   struct sxl_element *copy = NULL;
   SXL_TRY(copy_of(line, element, &copy));
   SXL_TRY(shorten(copy, fraction));
+  SXL_TRY(element->type->id == TYPE_ATElement ? sxl_align_at_part(copy, element) : SXL_OK);
   return append(line, copy);
 }
 
@@ -211,7 +213,8 @@ static int32_t append_part(const struct sxl_parts *parts, const struct sxl_eleme
     if (sxl_is_at_map(element) || has_first_order_kicks(element)) {
       return SXL_OK;
     }
-    return sxl_slice_type("ThickSlice", element, "") != NULL
+    /* Only some of AT's pass methods have slices, and those end in the displaced frame. */
+    return element->type->id != TYPE_ATElement && sxl_slice_type("ThickSlice", element, "") != NULL
                ? append_slices(parts, element, fraction)
                : append_shortened(parts->line, element, fraction);
   }

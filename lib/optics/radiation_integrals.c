@@ -158,9 +158,14 @@ static void add_face(struct walk *walk, int64_t row, double s, double tangent) {
 }
 
 static void add_compaction(struct walk *walk, const struct sample *sample, double angle) {
-  const double *dispersion[] = {sample->normalizer.at[FIELD_X], sample->normalizer.at[FIELD_Y]};
-  walk->sums->i1[PLANE_X] += angle * walk->field.roll.cos * dispersion[PLANE_X][FIELD_DELTA];
-  walk->sums->i1[PLANE_Y] += angle * walk->field.roll.sin * dispersion[PLANE_Y][FIELD_DELTA];
+  const struct phasor own = walk->field.roll;
+  const struct phasor rows = walk->field.roll_of_rows;
+  const double dx = sample->normalizer.at[FIELD_X][FIELD_DELTA];
+  const double dy = sample->normalizer.at[FIELD_Y][FIELD_DELTA];
+  walk->sums->i1[PLANE_X] +=
+      angle * (own.cos * rows.cos - own.sin * rows.sin) * (rows.cos * dx - rows.sin * dy);
+  walk->sums->i1[PLANE_Y] +=
+      angle * (own.sin * rows.cos + own.cos * rows.sin) * (rows.sin * dx + rows.cos * dy);
 }
 
 /* ---- Magnets -------------------------------------------------------------------------------- */

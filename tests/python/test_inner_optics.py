@@ -13,6 +13,12 @@ from test_open_lines import PROTONS, assert_same_rows, cells
 START = {"betx": 3.0, "bety": 5.0, "alfx": 0.4, "dx": 0.3, "x": 1e-3, "py": 2e-4}
 AT_BEND = {"PassMethod": "BndMPoleSymplectic4Pass", "NumIntSteps": 200, "MaxOrder": 1}
 
+
+def displaced(element):
+    element.shift_x, element.rot_s_rad, element.rot_y_rad = 1e-3, 0.3, 2e-3
+    return element
+
+
 # Each gives the first fraction f of an element, with no exit unless f is 1.
 PARTS = {
     "drift": lambda f: sl.Drift(length=2 * f),
@@ -32,6 +38,10 @@ PARTS = {
         EntranceAngle=0.1,
         ExitAngle=0.2 * (f == 1),
         **AT_BEND,
+    ),
+    "pyAT, displaced": lambda f: displaced(PARTS["pyAT"](f)),
+    "pyAT, with no slices": lambda f: sl.ATElement(
+        length=2 * f, BendingAngle=0.3 * f, **AT_BEND | {"PassMethod": "BndMPoleSymplectic4E2Pass"}
     ),
 }
 

@@ -153,3 +153,51 @@ def test_the_sls_has_the_equilibrium_of_its_maps():
     ring.configure_radiation("mean")
     ring.taper()
     assert ours.rad_int_eq_gemitt_x == pytest.approx(ring.twiss("6d").eq_gemitt_x, rel=2e-3)
+
+
+INTEGRALS = ("i1x", "i1y", "i2", "i3", "i4x", "i4y", "i5x", "i5y")
+
+
+@pytest.mark.parametrize(
+    "method", ["BndMPoleSymplectic4Pass", "ExactSectorBendPass", "BendLinearPass"]
+)
+@pytest.mark.parametrize("alignment", [{}, {"rot_s_rad": 0.7}, {"shift_x": 3e-3, "shift_y": -2e-3}])
+def test_slices_of_a_magnet_from_pyat_have_its_integrals(method, alignment):
+    steps = {} if "Linear" in method else {"NumIntSteps": 120}
+    faces = {"EntranceAngle": 0.1, "ExitAngle": 0.2}
+    line = sl.Elements(reference=ELECTRONS)
+    bend = line.append(
+        sl.ATElement(PassMethod=method, length=1, BendingAngle=0.3, **steps, **faces)
+    )
+    for name, value in ({"k1": -0.4} | alignment).items():
+        setattr(bend, name, value)
+
+    def integrals():
+        twiss = line.twiss(betx=3, bety=5, dx=0.2, dy=0.1, x=1e-3, radiation_integrals=True)
+        return [twiss[f"rad_int_{name}"] for name in INTEGRALS]
+
+    whole = integrals()
+    assert whole[2] == pytest.approx(0.3**2, rel=0.02)
+    line.slice(3)
+    # A whole bend's shift is taken to keep its direction in the frame, which turns by the angle.
+    tolerance = 1e-7 + 0.3 * alignment.get("shift_x", 0)
+    assert integrals() == pytest.approx(whole, rel=tolerance, abs=1e-12)
+
+
+@pytest.mark.parametrize("method", ["BndMPoleSymplectic4E2Pass", "ExactRectangularBendPass"])
+def test_a_magnet_from_pyat_that_has_no_slices_has_integrals(method):
+    bend = sl.ATElement(PassMethod=method, length=2, BendingAngle=0.2, NumIntSteps=20)
+    twiss = sl.Elements([bend], ELECTRONS).twiss(betx=1, bety=1, radiation_integrals=True)
+    assert twiss.rad_int_i2 == pytest.approx(0.02, rel=1e-9)
+    assert twiss.rad_int_i1x == pytest.approx(2 - 10 * math.sin(0.2), rel=0.02)
+
+
+def test_a_vertical_bend_from_pyat_has_the_integrals_of_a_horizontal_one():
+    bend = sl.ATElement(PassMethod="BndMPoleSymplectic4Pass", length=2, BendingAngle=0.2)
+    line = sl.Elements([bend], ELECTRONS)
+    flat = line.twiss(betx=3, bety=3, radiation_integrals=True)
+    bend.rot_s_rad = math.pi / 2
+    rolled = line.twiss(betx=3, bety=3, radiation_integrals=True)
+    for name in ("rad_int_i1", "rad_int_i4", "rad_int_i5"):
+        assert rolled[f"{name}y"] == pytest.approx(flat[f"{name}x"], rel=1e-12)
+        assert abs(rolled[f"{name}x"]) < 1e-15 < flat[f"{name}x"]

@@ -6,6 +6,7 @@ texts(names) = String[text_of(name) for name in names]
 texts(names::NamedTuple) = texts(pairs(names))
 
 text_of(name) = String(name)
+text_of(element::Element) = element.name
 text_of((name, goal)::Pair) = "$name=$(as_real(name, goal))"
 
 """
@@ -110,7 +111,8 @@ end
     orbit_response(line, monitors; horizontal = [], vertical = [], optics...)
 
 The [`response`](@ref) of the orbit at monitors to the kicks of correctors, in m/rad. The rows of x
-and the horizontal correctors come first.
+and the horizontal correctors come first. Each is a name, a family, a pattern, a vector of those, or
+a selection.
 """
 function orbit_response(line::Elements, monitors; horizontal = [], vertical = [], optics...)
     values, kicks = String[], String[]

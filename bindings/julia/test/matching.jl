@@ -32,4 +32,6 @@ end
     @test response(ring, [:qx, :qy], "q.knl[1]").matrix ≈ [1; -1;;] / 4π rtol = 1e-7
     orbit = orbit_response(ring, "q"; horizontal = "q", vertical = ["q"])
     @test orbit.matrix ≈ [cot(0.31π) 0; 0 cot(0.22π)] / 2 rtol = 1e-7
+    chosen = select(ring, "q")
+    @test orbit_response(ring, chosen; horizontal = chosen, vertical = chosen).matrix == orbit.matrix
 end
