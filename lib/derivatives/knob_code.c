@@ -97,7 +97,7 @@ static int32_t add_stretch(struct builder *builder, int64_t begin, int64_t limit
   sxl_begin_step(out);
   for (; place < limit && !sxl_knob_reaches(builder->knob, place, place + 1); ++place) {
     sxl_enter_place(out, line, place);
-    SXL_TRY(sxl_schedule_lower(&code->schedule, line.elements, out));
+    SXL_TRY(sxl_schedule_lower(&code->schedule, line.elements, true, out));
   }
   builder->knob->pieces[begin].offset = sxl_end_step(out);
   builder->knob->pieces[begin].end = (int32_t)place;

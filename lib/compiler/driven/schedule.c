@@ -202,6 +202,7 @@ int32_t sxl_schedule_lower(const struct sxl_schedule *schedule, const sxl_elemen
   }
   const int32_t status = sxl_lower(out, element);
   out->dependences = NULL;
+  out->wall = NULL;
   if (schedule->program.count > 0 && place == elements->count - 1) {
     /* The clock is set in the last element's step, which its secondaries would miss. */
     SXL_CHECK(sxl_most_secondaries(element) == 0, SXL_ERROR_UNSUPPORTED,
