@@ -352,3 +352,18 @@ def test_compare_takes_lenses_and_drives(command, extra, method):
     result = json.loads(command("compare", "ring.madx", "--json", "--turns", 2))
     assert method in result["peer"]
     assert result["first_difference"] is None
+
+
+@pytest.mark.parametrize("beam", [PROTONS, REVERSED], ids=["bv=1", "bv=-1"])
+@pytest.mark.parametrize("plane", "hv")
+@pytest.mark.parametrize("kick", [0, 2e-4])
+def test_a_kicker_of_one_plane_has_two_names_for_its_kick(madx, plane, kick, beam):
+    madx.input(f"first = {kick}; second = 1e-4")
+    line = build(madx, f"{plane}kicker, kick:=first, {plane}kick:=second", beam=beam)
+    assert_matches_twiss(madx, line, 1e-9)
+    line.vars["second"] = madx.globals["second"] = -3e-4
+    assert_matches_twiss(madx, line, 1e-9)
+
+
+def test_a_marker_for_sixtrack_is_a_marker(madx):
+    assert_matches_twiss(madx, build(madx, "sixmarker, eltype=22, attr={1, 2}"))

@@ -10,6 +10,7 @@ import pytest
 
 import sixlane as sl
 from madx_oracle import MADX_COORDINATES, PROTONS, follow, fresh_madx, track_in_madx
+from support import ROOT
 
 START = np.array([1e-3, 2e-4, -2e-3, 3e-4, 1e-2, 1e-4])
 RF = "volt=0.1, lag=0.1, freq=400"
@@ -149,12 +150,17 @@ def test_each_attribute(witness, kind):
     base = f"{kind}, {BASES.get(kind, 'l=1')}"
     parameters = dict(witness.madx.base_types[kind].cmdpar)
     before = witness.results(base)
+    manual = (ROOT / "docs/reference/madx.md").read_text()
+    refused = manual.partition("## What is refused")[2].partition("\n## ")[0]
     faults, unanswered = {}, []
     for name, parameter in parameters.items():
         if not name.startswith(NOT_SWEPT) and (name[:2] != "tm" or name == "tm111"):
             element = f"{base}, {name}={changed_value(parameter)}"
             after = witness.results(element, tracks=before[2] is not None)
             faults[name] = disagreement(before, after, name, kind)
+            if isinstance(after[0], str) and f"{name} of {kind}" in after[0]:
+                is_listed = f"`{name}`" in refused or kind == "beambeam"
+                faults[name] = None if is_listed else "the manual does not say that it is refused"
             if name in BEYOND_MADX.get(kind, ()):
                 faults[name] = "it does nothing" if np.array_equal(after[0], before[0]) else None
             if not isinstance(after[0], str) and all(each is None for each in after[1:]):

@@ -50,9 +50,15 @@ def _only_when_off(node: Node, machine: Machine) -> list[Part]:
     return free_space(node, machine)
 
 
+def _sixtrack_marker(node: Node, machine: Machine) -> list[Part]:
+    """Its attributes are only written to SixTrack's files."""
+    node.ignore("eltype", "attr", "f3vector")
+    return free_space(node, machine)
+
+
 _PASSIVE = (
     "drift marker placeholder instrument monitor hmonitor vmonitor slmonitor blmonitor imonitor "
-    "rcollimator ecollimator changeref changerefp0 sixmarker"
+    "rcollimator ecollimator changeref changerefp0"
 )
 _CONVERTERS: dict[str, Converter] = {
     **dict.fromkeys(_PASSIVE.split(), free_space),
@@ -60,6 +66,7 @@ _CONVERTERS: dict[str, Converter] = {
     **_magnets.CONVERTERS,
     **_rf.CONVERTERS,
     **_lenses.CONVERTERS,
+    "sixmarker": _sixtrack_marker,
     "matrix": _matrix,
     "xrotation": _rotation("rot_x_rad"),
     "yrotation": _rotation("rot_y_rad"),

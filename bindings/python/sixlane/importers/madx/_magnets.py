@@ -220,9 +220,9 @@ def _kicker(node: Node, machine: Machine) -> list[Part]:
     # CORRECT leaves its kicks in chkick and cvkick.
     horizontal, vertical = node["chkick"], node["cvkick"]
     if node.type == "hkicker":
-        horizontal += node["kick"]
+        horizontal += first_set(node["kick"], node["hkick"])
     elif node.type == "vkicker":
-        vertical += node["kick"]
+        vertical += first_set(node["kick"], node["vkick"])
     else:
         horizontal, vertical = horizontal + node["hkick"], vertical + node["vkick"]
     # A dipole error adds to its kick, so the normal one has the opposite sign to a multipole's.
