@@ -1,5 +1,6 @@
 """Each parameter of elegant's elements changes our result as it changes theirs, or is refused."""
 
+import fnmatch
 import re
 import warnings
 
@@ -19,6 +20,7 @@ from elegant_oracle import (
 )
 from sixlane.importers.elegant._dictionary import TYPES, parameters_of
 from sixlane.importers.elegant._idle import CONDITIONS
+from support import ROOT
 
 BEND = "L=1,ANGLE=0.1,K1=0.3,E1=0.1,E2=0.05,HGAP=0.02"
 IDENTITY = ",".join(f"R{i}{i}=1" for i in range(1, 7))
@@ -160,6 +162,13 @@ def changes_of(kind, names):
             yield name, float(base.get(name, default)) + 2e-3
 
 
+def is_listed_as_refused(kind, name):
+    section = (ROOT / "docs/reference/elegant.md").read_text().partition("### What is refused")[2]
+    rows = re.findall(r"^\| (.*?) \| (.*) \|$", section.partition("\n## ")[0], re.MULTILINE)
+    texts = (text for kinds, text in rows if kinds == "Any" or f"`{kind}`" in kinds)
+    return any(fnmatch.fnmatch(name, word) for word in re.findall("`(.*?)`", " ".join(texts)))
+
+
 @pytest.mark.parametrize("kind", BASES)
 def test_each_parameter_acts_alike_or_is_refused(kind, dictionary, tmp_path):
     write_tables(tmp_path)
@@ -173,6 +182,7 @@ def test_each_parameter_acts_alike_or_is_refused(kind, dictionary, tmp_path):
                 lines[text] = load(tmp_path, text)
         except sl.UnsupportedError as error:
             assert name in str(error) or "path length" in str(error)  # noqa: PT017 (either may be)
+            assert is_listed_as_refused(kind, name), name
     theirs = track_there(tmp_path, lines, start, map(length_of, lines.values()))
     misses = {}
     for (text, line), expected in zip(lines.items(), theirs, strict=True):

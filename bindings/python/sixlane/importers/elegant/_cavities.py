@@ -9,8 +9,9 @@ from ..._particles._reference import SPEED_OF_LIGHT, Reference
 from .._common._document import Description
 from ._cavity_focusing import LARGEST_STEP, Focusing, Passage, has_own_kicks
 from ._maps import change_on_first_pass
+from ._momentum_ramp import Ramp
 from ._settings import Parts, Settings, drift, on_slopes, without_zeros
-from ._waveforms import Ramp, drive
+from ._waveforms import drive
 
 # In cycles a turn. A cavity this close to a harmonic is taken to be on it.
 _NEGLIGIBLE_SLIP = 1e-10

@@ -9,7 +9,7 @@ from ..._base._errors import FormatError
 from ..._particles._reference import ELECTRON_MASS, SPEED_OF_LIGHT
 from .._common._document import Description
 from ._sdds import Page
-from ._settings import Parts, Settings, alignment, drift, radiation
+from ._settings import ISR_ALONE, Parts, Settings, alignment, drift, radiation
 
 _HARMONIC = ("Cmn", "KxOverKw", "KyOverKw", "KzOverKw", "Phase")
 _GAP_MODEL = ("MODEL", "JFRACTION", "C1", "C2", "C3")
@@ -166,7 +166,7 @@ def kick_map(settings: Settings) -> Parts:
         if settings["SYNCH_RAD"]:
             lumps = radiation_of_kick_map(settings, is_random=bool(settings["ISR"]))
         elif settings["ISR"] and _peak_curvature(settings):
-            settings.refuse("ISR but no SYNCH_RAD")
+            settings.refuse(ISR_ALONE)
     if settings["SINGLE_PERIOD_MAP"]:
         factor *= math.sqrt(settings["N_KICKS"])  # Each kick is that of the whole file.
     if not settings.text("INPUT_FILE") or settings["N_KICKS"] < 1:

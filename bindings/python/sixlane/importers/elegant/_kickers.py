@@ -7,9 +7,10 @@ import numpy as np
 from ..._particles._reference import SPEED_OF_LIGHT
 from .._common._document import Description
 from ._cavities import Timing, slips
+from ._momentum_ramp import Reals
 from ._multipole_files import HIGHEST_ORDER
 from ._settings import Parts, Settings, alignment, drift
-from ._waveforms import Reals, Waveform, drive, on_turns, read_waveform
+from ._waveforms import Waveform, drive, on_turns, read_waveform
 
 _LARGEST_STEP = 4e-5  # From one sample to the next, as a share of the waveform's peak.
 _MOST_SAMPLES = 2**16

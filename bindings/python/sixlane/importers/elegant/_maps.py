@@ -149,6 +149,8 @@ def matrix(settings: Settings) -> Parts:
     reads_path = tensor[:, _PATH].any() or tensor[:, :, _PATH].any()
     if reads_path or (linear[:, _PATH] != np.eye(6)[_PATH]).any():
         settings.refuse(_TERMS_IN_PATH)
+    if settings["ANGLE"]:  # elegant reads it only for its floor coordinates.
+        settings.remarks.append("an EMATRIX is straight in a survey, whatever its ANGLE")
     described = {"__class__": "SlopeTaylorMap", "length": settings["L"], "C": constants}
     described |= {"R": linear.tolist()} | ({"T": tensor.tolist()} if tensor.any() else {})
     return {"": described | alignment(settings)}

@@ -5,24 +5,24 @@ import math
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..._base._errors import ArgumentError, Error
 from ..._particles._reference import SPEED_OF_LIGHT, Reference
 from .._common._document import Description
 from ._definitions import Definition
 from ._dictionary import parameters_of
+from ._momentum_ramp import Ramp
 from ._rotations import angles_of, turned_axes
 from ._sdds import Page, read_pages
 from ._source import Source
-
-if TYPE_CHECKING:
-    from ._waveforms import Ramp
 
 NO_MOMENTUM = (
     "an .lte file names no momentum, so give --p0c (p0c=) in eV, which is 1e6 times the "
     "p_central_mev of your .ele file"
 )
+
+ISR_ALONE = "ISR but no SYNCH_RAD (set both, or neither)"
 
 Parts = dict[str, Description]
 """The elements that one of elegant's becomes, by the suffixes of their names."""
@@ -49,7 +49,7 @@ class Surroundings:
     reference: Reference | None
     has_charge: bool
     length: float = 0.0
-    ramp: "Ramp | None" = None
+    ramp: Ramp | None = None
     position: float = 0.0
     delay: float = 0.0
     pages: dict[tuple[Path, int], list[Page]] = field(default_factory=dict)
@@ -230,7 +230,7 @@ def radiation(settings: Settings) -> Description:
         settings.remarks.append("photons have no opening angle here, whatever ADD_OPENING_ANGLE is")
     if not (settings["SYNCH_RAD"] or has_photons):
         if settings["ISR"]:
-            settings.refuse("ISR but no SYNCH_RAD")
+            settings.refuse(ISR_ALONE)
         return {}
     return {"radiation_flag": 2 if settings["ISR"] or has_photons else 1}
 

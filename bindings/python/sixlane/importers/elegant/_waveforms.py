@@ -1,14 +1,13 @@
 """Tables of a value against time, and the turns on which the reference meets those times."""
 
 import re
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ..._particles._reference import SPEED_OF_LIGHT, Reference
+from ..._particles._reference import SPEED_OF_LIGHT
 from .._common._document import Description
+from ._momentum_ramp import Ramp, Reals
 from ._sdds import Page
 from ._settings import Settings
 
@@ -17,8 +16,6 @@ _FILE_AND_COLUMNS = re.compile(r"([^=]+)=([^+]+)\+(.+)")
 _MOST_TURNS = 4_000_000
 _KNOTS = 4096  # Between these, a ramp's changes of speed are taken for linear in the turn.
 _MOST_ITERATIONS = 60
-
-Reals = NDArray[np.float64]
 
 
 class Waveform(NamedTuple):
@@ -44,33 +41,6 @@ def read_waveform(settings: Settings, name: str) -> Waveform:
     columns = dict(zip(COLUMNS, (times, values), strict=True))
     settings.tables[name] = [Page(page.path, {}, columns, {})]
     return Waveform(times, values)
-
-
-@dataclass(frozen=True)
-class Ramp:
-    """The reference on some turns of a RAMPP. After the last of them, its momentum is constant.
-
-    Attributes:
-        position: The s of the RAMPP.
-        turns: Those turns, from 0.
-        times: The times at which the reference then passes the RAMPP, since it first did.
-        momenta: The p0c that it is given there.
-        slowness: The time that it then takes for a metre.
-    """
-
-    position: float
-    turns: Reals
-    times: Reals
-    momenta: Reals
-    slowness: Reals
-
-    def arrivals(self, position: float, first: Reference) -> Reals:
-        """Return the times at which the reference passes a place, since it first did."""
-        slowness = self.slowness
-        if position < self.position:
-            slowness = np.interp(self.turns - 1, self.turns, slowness)
-            slowness[0] = 1 / (first.beta0 * SPEED_OF_LIGHT)
-        return np.asarray(self.times + (position - self.position) * (slowness - slowness[0]))
 
 
 def read_ramp(settings: Settings, position: float, length: float) -> Ramp:
