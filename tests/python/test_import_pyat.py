@@ -449,8 +449,25 @@ def test_one_error_lists_all_that_is_refused():
     }
 
 
+def test_wakes_without_a_current_are_markers():
+    ring = shipped("hmba.mat").enable_6d(copy=True)
+    places = np.linspace(0, 1, 9)
+    ring.append(at.collective.LongResonatorElement("wake", ring, places, 1e9, 1.0, 1e3))
+    wakes = {f"Wake{part}": places for part in ("T", "DX", "DY", "QX", "QY", "Z")}
+    switches = {f"On_{part}": 1.0 for part in ("x", "y", "qx", "qy", "z")}
+    sizes = {"Nslice": 3, "Nelem": 9, "Wakefact": 1e-9, "Normfactx": 1.0, "Normfacty": 1.0}
+    table = at.Element("table", PassMethod="ImpedanceTablePass", **wakes, **switches, **sizes)
+    ring.append(table)
+    table.Intensity = 1e10
+    with pytest.raises(sl.UnsupportedError, match=r"supported:\s+ImpedanceTablePass: table$"):
+        sl.from_pyat(ring)
+    table.Intensity = 0.0
+    assert_tracks_alike(ring, vectors(SMALL), 1e-9)
+
+
 def test_the_remedy_for_wakes_works():
     ring = shipped("hmba.mat").enable_6d(copy=True)
+    ring.beam_current = 0.2
     ring.append(
         at.collective.LongResonatorElement("wake", ring, np.linspace(0, 1, 9), 1e9, 1.0, 1e3)
     )

@@ -172,6 +172,13 @@ static int32_t read_key(struct sxl_reader *reader, struct sxl_element *element,
   return sxl_refuse(&reader->refusals, "attribute", key, element->name);
 }
 
+static void mark_as_read(struct sxl_element *element) {
+  for (int64_t i = 0; i < element->value_count; ++i) {
+    element->values[i].edited = false;
+  }
+  element->from_file = true;
+}
+
 static int32_t read_keys(struct sxl_reader *reader, struct sxl_element *element,
                          json_object *description) {
   if (element->type->id == TYPE_SplineBoris) {
@@ -187,10 +194,17 @@ static int32_t read_keys(struct sxl_reader *reader, struct sxl_element *element,
     SXL_TRY(read_attribute(reader, element, ATTR_K0_FROM_H,
                            find_spelled(element->type, description, flag)));
   }
-  for (int64_t i = 0; i < element->value_count; ++i) {
-    element->values[i].edited = false;
+  mark_as_read(element);
+  return SXL_OK;
+}
+
+/* An element that is switched off keeps only its length here, and is saved as it was read. */
+static int32_t read_idle(struct sxl_reader *reader, struct sxl_element *element,
+                         json_object *description) {
+  if (sxl_type_has(element->type, ATTR_LENGTH)) {
+    SXL_TRY(read_attribute(reader, element, ATTR_LENGTH, sxl_json_get(description, "length")));
   }
-  element->from_file = true;
+  mark_as_read(element);
   return SXL_OK;
 }
 
@@ -208,12 +222,14 @@ int32_t sxl_read_element(struct sxl_reader *reader, const char *name,
   SXL_CHECK(class != NULL, SXL_ERROR_FORMAT, "element '%s' has no __class__", name);
 
   const struct sxl_type *type = sxl_type_of_class(json_object_get_string(class), description);
+  const struct sxl_type *idle =
+      type == NULL ? sxl_type_if_switched_off(json_object_get_string(class), description) : NULL;
+  if (idle != NULL) {
+    SXL_TRY(sxl_element_define(reader->elements, idle, name, element));
+    return sxl_element_prefix_error(*element, read_idle(reader, *element, description));
+  }
   SXL_TRY(sxl_element_define(reader->elements, type != NULL ? type : sxl_type_named("Marker"), name,
                              element));
-  if (type == NULL && sxl_is_switched_off(json_object_get_string(class), description)) {
-    (*element)->from_file = true; /* It is a Marker here, and is saved as it was read. */
-    return SXL_OK;
-  }
   if (type == NULL) {
     return sxl_refuse(&reader->refusals, "element type", json_object_get_string(class),
                       (*element)->name);

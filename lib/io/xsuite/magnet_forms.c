@@ -1,5 +1,7 @@
 #include "io/xsuite/magnet_forms.h"
 
+#include "base/memory.h"
+
 #include <string.h>
 
 /* In the "extra" of a class that stands in for one that Xsuite cannot make: a DipoleEdge for a
@@ -37,9 +39,37 @@ const struct sxl_type *sxl_type_of_class(const char *class, json_object *descrip
   return sxl_type_named(strcmp(class, "CombinedFunctionMagnet") == 0 ? "Bend" : class);
 }
 
-bool sxl_is_switched_off(const char *class, json_object *description) {
-  return strcmp(class, "ElectronCooler") == 0 &&
-         sxl_json_is_zero(sxl_json_get(description, "current"));
+/* Classes that we lack. One is off if its `factor` is given as 0, or if all its `strengths` are 0
+ * or left out. In either case its `geometry` must be 0. */
+static const struct idle_class {
+  const char *class, *type, *factor, *geometry;
+  const char *strengths[16];
+} idle_classes[] = {
+    {"TouschekMarker", "Marker", NULL, NULL, {NULL}},
+    {"ElectronCooler", "Marker", NULL, NULL, {"current"}},
+    {"BFieldExpansion",
+     "DriftExact",
+     "kscale",
+     "h",
+     {"k0", "k1", "k2", "k3", "k0s", "k1s", "k2s", "k3s", "knc", "ksc", "ksolc", "knl", "ksl"}}};
+
+static bool is_off(const struct idle_class *row, json_object *description) {
+  json_object *factor = row->factor != NULL ? sxl_json_get(description, row->factor) : NULL;
+  bool has_field = false;
+  for (const char *const *key = row->strengths; *key != NULL; ++key) {
+    has_field |= !sxl_json_is_zero(sxl_json_get(description, *key));
+  }
+  return (!has_field || (factor != NULL && sxl_json_is_zero(factor))) &&
+         (row->geometry == NULL || sxl_json_is_zero(sxl_json_get(description, row->geometry)));
+}
+
+const struct sxl_type *sxl_type_if_switched_off(const char *class, json_object *description) {
+  for (int64_t i = 0; i < SXL_COUNT_OF(idle_classes); ++i) {
+    if (strcmp(class, idle_classes[i].class) == 0 && is_off(&idle_classes[i], description)) {
+      return sxl_type_named(idle_classes[i].type);
+    }
+  }
+  return NULL;
 }
 
 bool sxl_is_unstored_zero(const struct sxl_type *type, enum sxl_attribute_id id,

@@ -9,8 +9,9 @@
  * stands in for one of ours, this removes the keys that only that class has. */
 const struct sxl_type *sxl_type_of_class(const char *class, json_object *description);
 
-/* Whether an element of a class that we lack does nothing, and takes up no length. */
-bool sxl_is_switched_off(const char *class, json_object *description);
+/* For an element of a class that we lack, a Marker or a DriftExact if it is no more than that;
+ * otherwise NULL. */
+const struct sxl_type *sxl_type_if_switched_off(const char *class, json_object *description);
 
 /* Whether a key restates a default that release 0.1 did not store. Storing it would change the
  * digest of the line. */

@@ -52,6 +52,7 @@ class Surroundings(NamedTuple):
         retuning: The factor on the frequencies of cavities.
         loss_factor: The factor on the loss of an EnergyLossRadPass.
         periods: The number of times that the line repeats the lattice.
+        has_current: Whether its beam has a current, without which wakes do nothing.
     """
 
     charge: float
@@ -60,6 +61,7 @@ class Surroundings(NamedTuple):
     retuning: float
     loss_factor: float
     periods: int
+    has_current: bool
 
 
 def _at_element(method: str, length: float, **attributes: Any) -> Description:
@@ -276,6 +278,12 @@ def radiates_wrongly(element: Any, reference: Reference) -> bool:
     return method in _RADIATING and not (_is_electron(reference) or is_negligible)
 
 
+def _is_idle_wake(element: Any, surroundings: Surroundings) -> bool:
+    if element.PassMethod == "ImpedanceTablePass":
+        return not float(element.Intensity) * float(element.Wakefact)
+    return element.PassMethod == "WakeFieldPass" and not surroundings.has_current
+
+
 def _remedy(element: Any) -> str:
     """Return advice, if the element is importable without its radiation or collective effect."""
     switch = getattr(element, "set_longt_motion", None)
@@ -303,6 +311,8 @@ def describe(element: Any, surroundings: Surroundings, refusals: Refusals) -> De
             return _LUMPS[method](element)
         if _is_idle_cavity(element):
             return _idle_cavity(element, surroundings)
+        if _is_idle_wake(element, surroundings) and length_of(element) == 0:
+            return {"__class__": "Marker"}
         if method in attributes_by_method():
             return _magnet(element, method, refusals)
         if method in _RADIATING:

@@ -94,6 +94,7 @@ def import_lattice(
         retuning=1.0 if at_light or reference is None else _speeds.retuning(ring, reference),
         loss_factor=1.0,
         periods=periods,
+        has_current=bool(ring.beam_current),
     )
     if at_light and reference is not None and not ring.particle.rest_energy:
         # pyAT divides a lumped loss by beta^2, as we do, but takes this particle's beta for 1.

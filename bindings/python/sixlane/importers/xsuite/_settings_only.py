@@ -3,6 +3,7 @@
 Their to_dict() fails, or holds all that they have recorded. Only their settings are read.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 from .._common._document import Description
@@ -20,6 +21,13 @@ _PLAIN_SETTINGS = {
     "MultiElementMonitor": _BY_ID,
     "ParticlesMonitor": (*_BY_ID, "n_repetitions", "repetition_period", "ebe_mode"),
     "SpaceCharge3D": ("length", "apply_z_kick"),
+}
+
+# We lack these, and their to_dict() fails or does not say whether they are on.
+_ACTS: dict[str, Callable[[Any], object]] = {
+    "BeamBeamBiGaussianRigidBunch2D": lambda lens: lens.scale_strength,
+    "ElectronLensInterpolated": lambda lens: lens.current,
+    "TransverseDamper": lambda damper: any(damper.gains.values()),
 }
 
 
@@ -42,6 +50,8 @@ def _describe_grid(kick: Any) -> Description:
 def describe_settings_only(element: Any) -> Description | None:
     """Describe such an element, or return None for any other."""
     kind = type(element).__name__
+    if kind in _ACTS:
+        return {"__class__": kind if _ACTS[kind](element) else "Marker"}
     if kind not in _PLAIN_SETTINGS:
         return None
     description: Description = {"__class__": kind}
