@@ -146,12 +146,20 @@ def test_importing_draws_none_of_the_jobs_random_numbers(madx):
     assert madx.globals.second == madx.globals.first
 
 
+def test_an_instance_whose_job_has_stopped_is_read_and_left_whole(madx, tmp_path):
+    (tmp_path / "job.madx").write_text(f"{RING} use, sequence=s; stop;")
+    madx.call(str(tmp_path / "job.madx"))
+    assert sl.from_madx(madx).vars["kq"] == madx.globals.kq
+    assert not [name for name in (*madx.globals, *madx.table) if "sixlane" in name]
+    assert madx.options.rand == "default"
+
+
 def test_files_with_a_circular_variable_and_another_beam(tmp_path):
     (tmp_path / "ring.madx").write_text(
         f"{RING} loop := loop + 1; after := 2 * loop; qd, k1 := -kq * 2 / beam->pc;"
     )
     ring = sl.from_madx(tmp_path / "ring.madx", reference=sl.Reference(4e9))
-    assert not {"loop", "after", "sixlane_stopped"} & set(ring.vars)
+    assert not {"loop", "after"} & set(ring.vars)
     ring.vars["kq"] = 0.4
     assert ring["qd"].k1 == pytest.approx(-0.2, rel=1e-14)
 

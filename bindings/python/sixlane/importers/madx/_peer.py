@@ -14,6 +14,7 @@ from .._common._peer import Coordinates, Peer, Trace, Tracked
 from ._orbit_kicks import LENSES
 from ._sequence import Imported, Span
 from ._session import Session
+from ._variables import has_stopped
 
 _COLUMNS = ("x", "px", "y", "py", "t", "pt")
 _MOST_OBSERVED = 32  # Observing every node of a large ring would take MAD-X many minutes.
@@ -24,7 +25,7 @@ class _MadxPeer(Peer):
         self._session, self._sequence, self._spans = session, name, imported.spans
         self._beta0 = imported.elements.reference.beta0
         self._damping = ", damp" if imported.elements.radiation else ""
-        if session.has_stopped():
+        if has_stopped(session.madx):
             raise UnsupportedError(
                 "the job stops MAD-X, which then cannot track; take out its STOP"
             )

@@ -20,7 +20,7 @@ from . import _process, _warnings
 from ._copies import Copies
 from ._expansion import is_in_use
 from ._sequence import EV_PER_GEV, pick_sequence, read_reference
-from ._variables import circular
+from ._variables import circular, has_stopped
 
 _IDENTIFIER = re.compile(r"[a-z][a-z0-9_.$]{0,40}")
 _ERROR = re.compile(r"fatal|error", re.IGNORECASE)
@@ -211,7 +211,7 @@ class Session:
     def _read(self, files: Sequence[Path], *, from_own_folders: bool) -> "Session":
         try:
             for index, file in enumerate(files):
-                if index > 0 and self.has_stopped():
+                if index > 0 and has_stopped(self.madx):
                     raise ArgumentError(
                         f"{files[index - 1]} stops MAD-X, which then cannot read {file}"
                     )
@@ -223,11 +223,6 @@ class Session:
             self.close()
             raise
         return self
-
-    def has_stopped(self) -> bool:
-        """After STOP, EXIT or QUIT, MAD-X runs only the first statement of each input."""
-        self.run("sixlane_stopped = 1; sixlane_stopped = 0")
-        return bool(self.madx.globals["sixlane_stopped"])
 
     def _new_name(self, path: Path) -> Path:
         """Return a plain name to stand for a path, since MAD-X's strings have no escapes."""

@@ -8,13 +8,24 @@ from typing import Any
 from ..._base._errors import FormatError
 from ._formulas import names_in
 
-OWN_PREFIX = "sixlane_"
-_HIDDEN_PREFIXES = (OWN_PREFIX, "__")  # MAD-X keeps the arguments of table() in the second kind.
+_HIDDEN_PREFIX = "__"  # MAD-X keeps the arguments of table() under such names.
+
+
+def has_stopped(madx: Any) -> bool:
+    """After STOP, EXIT or QUIT, MAD-X runs only the first statement of each input."""
+    table = "sixlane_stopped"
+    madx._libmadx.input(f"create, table={table}, column=pi; delete, table={table};")
+    if is_left := table in madx.table:
+        madx._libmadx.input(f"delete, table={table};")
+    return is_left
 
 
 @contextlib.contextmanager
 def _other_random_numbers(madx: Any) -> Iterator[None]:
     """Reading `x := ranf()` draws a number, which the job's own generator must not miss."""
+    if has_stopped(madx):  # The job is over, and OPTION would now corrupt MAD-X's memory.
+        yield
+        return
     kind, stream = madx.options.rand, madx.options.randid
     madx._libmadx.input(f"option, rand={'best' if kind == 'default' else 'default'}")
     try:
@@ -41,7 +52,7 @@ def read_variables(madx: Any, left_out: Collection[str]) -> dict[str, Any]:
     library, variables = madx._libmadx, {}
     with _other_random_numbers(madx):
         for name in library.get_globals():
-            if name not in left_out and not name.startswith(_HIDDEN_PREFIXES):
+            if name not in left_out and not name.startswith(_HIDDEN_PREFIX):
                 try:
                     variables[name] = library.get_var(name)
                 except (RuntimeError, EOFError):
