@@ -220,24 +220,24 @@ static int32_t match_as_release_0_1(const sxl_elements *line, struct sxl_study_b
   return status;
 }
 
-/* A checkpoint of release 0.1 has the digest of the primaries as that release made them. The
- * primaries of a bunch in its bucket, or of a line that was imported otherwise, cannot be made
- * again. For those only the count is checked, through the study's share of the work. */
+/* A checkpoint of release 0.1 has only a digest of the primaries as that release made them. Matched
+ * ones depend on the last bits of its optics, so the user must say that they are the same. */
 static int32_t check_beam_of_0_1(struct sxl_container *file, const struct sxl_study_work *work) {
   struct sxl_study_run *run = work->run;
   struct sxl_study_beam *beam = &run->beam;
   int64_t saved = 0;
   int64_t digest = work->beam_digest;
   SXL_TRY(sxl_container_integers(file, "beam_digest", &saved, 1));
-  if (has_source(beam)) {
+  if (has_source(beam) && beam->source.match.made) {
+    SXL_CHECK(run->options[STUDY_SAME_LATTICE] != 0.0, SXL_ERROR_UNSUPPORTED,
+              "release 0.1 began it with a matched beam, which this release cannot recognise; if "
+              "the beam's options are the same, give --same-lattice (the option same_lattice)");
     const double *option = beam->source.options;
     const bool is_bunch = option[SOURCE_SIGMA_ZETA] > 0.0 && option[SOURCE_SIGMA_DELTA] == 0.0;
-    if (beam->source.match.made && (is_bunch || run->options[STUDY_SAME_LATTICE] != 0.0)) {
-      return SXL_OK;
-    }
-    SXL_TRY(beam->source.match.made ? match_as_release_0_1(run->lines[0], beam) : SXL_OK);
-    SXL_TRY(sxl_container_digest(walk_primaries, &beam->primaries, &digest));
+    return is_bunch ? SXL_OK : match_as_release_0_1(run->lines[0], beam);
   }
+  SXL_TRY(has_source(beam) ? sxl_container_digest(walk_primaries, &beam->primaries, &digest)
+                           : SXL_OK);
   return saved == digest ? SXL_OK : refuse("the beam");
 }
 

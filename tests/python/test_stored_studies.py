@@ -11,7 +11,6 @@ import pytest
 import sixlane as sl
 from stored_studies import (
     ANSWERS,
-    COMMANDS,
     FOLDER,
     MADX,
     OF_MADX,
@@ -48,14 +47,29 @@ def test_a_checkpoint_of_the_first_release(kind, state):
     assert any(alive for *_, alive in reports) == (state == "begun")
 
 
-@pytest.mark.parametrize("kind", COMMANDS)
-def test_a_command_of_the_first_release_keeps_its_default_grid(kind, command):
-    command(*words_of(kind, copy_of(f"{kind}-command")))
+def assert_table_is_that_of_the_first_release(kind):
     ours, theirs = read_csv(f"{kind}.csv"), read_csv(FOLDER / f"{kind}.csv")
     for name in theirs.dtype.names:
         np.testing.assert_allclose(ours[name], theirs[name], rtol=1e-12)
+
+
+@pytest.mark.parametrize("kind", ["da", "fma"])
+def test_a_command_of_the_first_release_keeps_its_default_grid(kind, command):
+    command(*words_of(kind, copy_of(f"{kind}-command")))
+    assert_table_is_that_of_the_first_release(kind)
     other = [*words_of(kind, f"{kind}-command"), "--nemitt", 1e-6, 2e-6]
     assert "other inputs" in command(*other, status=1)
+
+
+def test_a_beam_that_the_first_release_matched_must_be_confirmed(command):
+    path = copy_of("lossmap-command")
+    words = words_of("lossmap", path)
+    for others in ([], ["--nemitt", 1e-6, 2e-6]):
+        assert "--same-lattice" in command(*words, *others, status=1)
+    assert "other inputs" in command(*words, "--same-lattice", "--count", 10, status=1)
+    assert path.read_bytes() == (FOLDER / path).read_bytes()
+    command(*words, "--same-lattice")
+    assert_table_is_that_of_the_first_release("lossmap")
 
 
 @pytest.mark.parametrize("kind", OF_MADX)

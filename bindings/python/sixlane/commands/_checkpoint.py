@@ -32,7 +32,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> "argparse._ArgumentGroup":
     group.add_argument(
         "--same-lattice",
         action="store_true",
-        help="LATTICE is that of the checkpoint, although an earlier release imported it otherwise",
+        help="the inputs are those of the checkpoint, although an earlier release read them "
+        "otherwise",
     )
     return group
 
