@@ -109,6 +109,8 @@ static void make_expressions(seed_sink sink) {
   static const char *const seeds[] = {
       "c=a + 2 * k.1\nq.k1=-c ^ 2 / (1 + b->k0)\nm.knl[2]=ramp(t_turn_s) * q.k1",
       "c=atan2(a, vars['it\\'s']) % 2 // 1\nb.angle=(c < 1) * sinc(erf(k.1)) ** -2\na=pi",
+      "c=((((-a))) + .5e+1) * 2.\nq.k1=c - k.1\nc=3",
+      "m.knl[0]=sin(t_turn_s * a) + abs(exp(-k.1))\nm.knl[1]=q.k1 * 2",
       "vars['c']=((vars['a'] << 2) ^ (~vars['a']))\n"
       "element_refs['far'].knl[1]=f['ramp'](f.sqrt(vars['k.1']))\n"
       "element_refs['q'].k1=(element_refs['b'].h * np.float64(1e-3))"};

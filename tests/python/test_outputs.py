@@ -23,6 +23,7 @@ pytestmark = pytest.mark.usefixtures("workspace")
 
 LATTICE = "LATTICE"
 STUDY = {"-o": "out.csv", "--plot": "out.png", "--checkpoint": "run"}
+MATCH = ["--vary", "qf.1.knl[1]", "--target", "qx=3.281"]
 # For each command: its inputs, its outputs, and what else it needs. "" stands for no flag.
 FILES = {
     "info": ({"": "ring.json"}, {}, []),
@@ -31,6 +32,9 @@ FILES = {
     "compare": ({"": "ring.json", "--particles": "in.csv"}, {}, []),
     "convert": ({"": "ring.json"}, {"-o": "out.json"}, []),
     "twiss": ({"": "ring.json"}, {"-o": "out.tfs", "--plot": "out.png"}, []),
+    "survey": ({"": "ring.json"}, {"-o": "out.tfs", "--plot": "out.png"}, []),
+    "match": ({"": "ring.json"}, {"-o": "out.json"}, MATCH),
+    "map": ({"": "ring.json"}, {"--plot": "out.png"}, []),
     "track": (
         {"": "ring.json", "--particles": "in.csv"},
         {"-o": "out.csv", "--records": "out.h5", "--checkpoint": "run"},
@@ -43,7 +47,7 @@ FILES = {
     "fieldlines": ({"": "charges.csv", "--seeds": "seeds.csv"}, {"-o": "out.png"}, []),
     "devices": ({}, {}, []),
 }
-WHOLE_UPDATES = {("convert", "", "-o"), ("track", "--particles", "-o")}
+WHOLE_UPDATES = {("convert", "", "-o"), ("match", "", "-o"), ("track", "--particles", "-o")}
 PAIRS = [
     (name, first, second)
     for name, (inputs, outputs, _) in FILES.items()

@@ -147,7 +147,8 @@ def test_slices_and_replicas_agree_with_xsuite(mode, seed):
 def test_the_sliced_lines_hold_every_type_of_slice():
     lines = [oracle.to_sixlane(sliced(0, mode, False)) for mode in ("thin", "thick")]
     held = {type(element).__name__ for line in lines for element in line}
-    assert {name for name in sl.element_types().name if "Slice" in name} <= held
+    slices = {name for name in sl.element_types().name if "Slice" in name}
+    assert {name for name in slices if "ATElement" not in name} <= held  # Xsuite has no ATElement.
 
 
 def test_a_job_follows_a_change_to_the_parent_of_slices():

@@ -89,10 +89,19 @@ def test_k_is_the_gradient_as_in_pyat():
     assert (line.twiss().qx, line.twiss().qy) == pytest.approx(expected, abs=1e-7)
 
 
+def test_a_drive_of_k_changes_the_gradient():
+    driven, fixed = sl.from_pyat(small_ring()), sl.from_pyat(small_ring())
+    driven.append(sl.Drive(targets="QF", attribute="K", values=[0.01]))
+    before = fixed.twiss().qx
+    fixed["QF"].K += 0.01
+    assert driven.twiss().qx == pytest.approx(fixed.twiss().qx, abs=1e-12)
+    assert abs(fixed.twiss().qx - before) > 1e-3
+
+
 def test_a_drive_cannot_act_to_no_effect():
     line = sl.from_pyat(small_ring())
-    line.append(sl.Drive(targets="QF", attribute="K", values=[0.1]))
-    with pytest.raises(sl.ArgumentError, match=r"take PolynomB\[1\]"):
+    line.append(sl.Drive(targets="QF", attribute="BendingAngle", values=[0.1]))
+    with pytest.raises(sl.ArgumentError, match="no effect"):
         line.twiss()
 
 
