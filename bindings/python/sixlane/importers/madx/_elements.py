@@ -52,7 +52,7 @@ def _only_when_off(node: Node, machine: Machine) -> list[Part]:
 
 def _sixtrack_marker(node: Node, machine: Machine) -> list[Part]:
     """Its attributes are only written to SixTrack's files."""
-    node.ignore("eltype", "attr", "f3vector")
+    node.ignore("eltype", "attr", "f3string", "f3vector")
     return free_space(node, machine)
 
 
