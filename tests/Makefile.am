@@ -74,7 +74,7 @@ faults_SOURCES = injection/fields.c injection/files.c injection/injector.c injec
   injection/lines.c injection/optics.c injection/paths.c injection/paths.h injection/programs.c \
   injection/ranks.c injection/studies.c injection/sweep.c injection/sweep.h injection/tracking.c
 faults_SOURCES += injection/tangents.c
-faults_SOURCES += injection/matching.c injection/taylor_maps.c
+faults_SOURCES += injection/matching.c injection/normal_forms.c injection/taylor_maps.c
 faults_LDFLAGS = $(program_flags)
 faults_LDADD = injection/liblayer.la $(support)
 

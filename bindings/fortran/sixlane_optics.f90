@@ -15,7 +15,7 @@ module sixlane_optics
   type, extends(sxl_configurable) :: sxl_optics
   contains
     procedure :: adopt, create, set_range, set_initial, set_positions, compute
-    procedure :: compute_response
+    procedure :: compute_response, compute_driving_terms
     procedure, nopass :: c_set_option => sxl_optics_set_option
     procedure, nopass :: c_get_option => sxl_optics_get_option
   end type
@@ -98,5 +98,17 @@ contains
     type(c_ptr) :: made
     if (ok(sxl_optics_compute_response(self%raw(), to_c(values), to_c(parameters), made), &
            stat, errmsg)) call response%adopt(made)
+  end subroutine
+
+  ! Commas separate the names. A complex term has the shape (2, rows).
+  subroutine compute_driving_terms(self, names, terms, stat, errmsg)
+    class(sxl_optics), intent(in) :: self
+    character(*), intent(in) :: names
+    type(sxl_table), intent(inout) :: terms
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(c_ptr) :: made
+    if (ok(sxl_optics_compute_driving_terms(self%raw(), to_c(names), made), stat, errmsg)) &
+      call terms%adopt(made)
   end subroutine
 end module sixlane_optics

@@ -17,7 +17,7 @@ module sixlane_taylor_map
   type, extends(sxl_handle) :: sxl_taylor_map
   contains
     procedure :: adopt, compute, compose, invert, load, save
-    procedure :: describe, list_terms, get_coefficient, evaluate, track
+    procedure :: describe, list_terms, get_coefficient, evaluate, track, compute_normal_form
   end type
 
 contains
@@ -152,6 +152,16 @@ contains
     call copy_or_empty(knob_values, values)
     call check(sxl_taylor_map_track(self%raw(), long(size(values)), values, particles%raw()), &
                stat, errmsg)
+  end subroutine
+
+  subroutine compute_normal_form(self, table, stat, errmsg)
+    class(sxl_taylor_map), intent(in) :: self
+    type(sxl_table), intent(inout) :: table
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(c_ptr) :: made
+    if (ok(sxl_taylor_map_compute_normal_form(self%raw(), made), stat, errmsg)) &
+      call table%adopt(made)
   end subroutine
 
   subroutine copy_or_empty(given, values)

@@ -12,7 +12,7 @@ AM_TESTS_ENVIRONMENT = export top_srcdir='$(abs_top_srcdir)' top_builddir='$(abs
 # Each subject is a module with one public subroutine, which suite.f90 calls.
 subjects = beams.f90 callbacks.f90 charges.f90 checkpoints.f90 devices.f90 geometry.f90 jobs.f90 lifetimes.f90 \
   lines.f90 poisson.f90 sources.f90 studies.f90
-subjects += matching.f90 taylor_maps.f90
+subjects += matching.f90 normal_forms.f90 taylor_maps.f90
 subjects += tangents.f90
 check_PROGRAMS = suite
 suite_SOURCES = checks.f90 $(subjects) suite.f90

@@ -11,6 +11,7 @@ program suite
   use lifetimes
   use lines
   use matching
+  use normal_forms
   use poisson
   use sources
   use studies
@@ -27,6 +28,7 @@ program suite
   call test_charges()
   call test_checkpoints()
   call test_matching()
+  call test_normal_forms()
   call test_poisson()
   call test_sources()
   call test_studies()

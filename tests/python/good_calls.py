@@ -151,6 +151,7 @@ OWN_ARGUMENTS = {
     },
     "sxl_job_get_samples": {"count": 1, "places": [0]},
     "sxl_job_inject": {"begin": 5, "end": 6},
+    "sxl_optics_compute_driving_terms": {"names": "h3000"},
     "sxl_optics_compute_response": {"values": "qx", "parameters": "m.knl[1]"},
     "sxl_match_add_line": {"match": lambda scene: scene.make("sxl_match_create")},
     "sxl_match_add_variable": {"variable": "m.knl[1]"},

@@ -18,8 +18,8 @@ static int compare_attributes(const struct sxl_varied *a, const struct sxl_varie
 }
 
 static int compare_variations(const void *first, const void *second) {
-  const struct sxl_variation *a = first;
-  const struct sxl_variation *b = second;
+  const struct sxl_variation_term *a = first;
+  const struct sxl_variation_term *b = second;
   const int by_attribute = compare_attributes(&a->attribute, &b->attribute);
   return by_attribute != 0 ? by_attribute : compare_integers(a->knob_monomial, b->knob_monomial);
 }
@@ -88,7 +88,7 @@ static int32_t add_inputs(struct sxl_expander *expander, const struct sxl_elemen
   const struct sxl_algebra *algebra = expander->registers.algebra;
   const int64_t *first = &expander->first_variation[element->number];
   for (int64_t i = first[0]; i < first[1]; ++i) {
-    const struct sxl_variation *term = &expander->variations[i];
+    const struct sxl_variation_term *term = &expander->variations[i];
     if (i == first[0] || compare_attributes(&term[-1].attribute, &term->attribute) != 0) {
       SXL_RESERVE(expander->attributes, expander->attribute_capacity, *count + 1);
       SXL_RESERVE(expander->coordinates, expander->coordinate_capacity, N + *count + 1);

@@ -6,7 +6,7 @@
 #include "taylor/expansion/evaluation.h"
 
 /* One term of an attribute's series in the knobs. */
-struct sxl_variation {
+struct sxl_variation_term {
   struct sxl_varied attribute; /* Of an element of the flow's line. */
   int32_t knob_monomial;
   double coefficient;
@@ -14,7 +14,7 @@ struct sxl_variation {
 
 /* It starts zeroed, and the owner frees `items`. */
 struct sxl_variations {
-  struct sxl_variation *items;
+  struct sxl_variation_term *items;
   int64_t count, capacity;
 };
 
@@ -29,7 +29,7 @@ struct sxl_expander {
 
   struct sxl_registers registers;
   struct sxl_step_tape tape;
-  struct sxl_variation *variations;     /* By element, attribute and entry. */
+  struct sxl_variation_term *variations;     /* By element, attribute and entry. */
   int64_t *first_variation;             /* By the number of the element, and one more; or NULL. */
   int64_t unvaried_begin, unvaried_end; /* Places that are known to follow no knob. */
   struct sxl_varied *attributes;

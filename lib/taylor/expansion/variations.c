@@ -58,7 +58,7 @@ static int32_t add_reached(const struct search *search, const struct sxl_reached
   struct sxl_variations *variations = search->variations;
   SXL_RESERVE(variations->items, variations->capacity, variations->count + 1);
   variations->items[variations->count++] =
-      (struct sxl_variation){varied, knob_monomial, reached->derivative};
+      (struct sxl_variation_term){varied, knob_monomial, reached->derivative};
   return SXL_OK;
 }
 
