@@ -101,10 +101,12 @@ def test_terms_along_the_ring_are_the_negatives_of_pyat_s():
     """PyAT sums over the magnets, which is exact for thin sextupoles on the axis."""
     at = pytest.importorskip("at")
     elements = []
-    for i, (k1, b3) in enumerate(((0.9, 3), (-1.0, -4), (1.1, 2), (-0.8, 5))):
-        sextupole = at.Sextupole(f"s{i}", 1e-6, b3 / 1e-6)
-        elements += [at.Quadrupole(f"q{i}", 0.4, k1), at.Drift("a", 1), sextupole, at.Drift("b", 2)]
-    ring, rows = at.Lattice(elements, energy=3e9, periodicity=1), [0, 5, 12]
+    for i, (k1, b3) in enumerate(((0.7, 3), (-0.75, -4), (0.74, 2), (-0.68, 5))):
+        sextupole = at.Sextupole(f"s{i}", 1e-10, b3 / 1e-10)
+        elements += [at.Marker(f"m{i}"), at.Quadrupole(f"q{i}", 0.4, k1), at.Drift("a", 1)]
+        elements += [sextupole, at.Drift("b", 2)]
+    # PyAT counts phases from the middle of a row's element, so the rows are markers.
+    ring, rows = at.Lattice(elements, energy=3e9, periodicity=1), [0, 5, 15]
     kinds = [at.RDTType.GEOMETRIC1, at.RDTType.GEOMETRIC2]
     theirs = ring.get_rdts(rows, kinds, second_order=True)[2]
     names = [name for name in theirs.dtype.names if name.startswith("h")]
@@ -121,7 +123,7 @@ def test_real_machine_has_the_detuning_of_tracking_and_the_chromaticity_of_twiss
         ring = sl.from_pyat(at_ring("hmba.mat"))
     else:
         ring = sl.Elements.load(shared_file(f"lattices/{name}.json.gz"))
-        ring.set_model(rf=False)
+        ring.set_model("rf", "off")
     form, twiss = ring.taylor_map(3, method="4d").normal_form(), ring.twiss("4d")
     for key in ("dqx", "dqy", "ddqx", "ddqy"):
         assert form[key] == pytest.approx(twiss[key], rel=1e-7)

@@ -18,6 +18,7 @@ FORM = np.kron(np.eye(3), [[0, 1], [-1, 0]])
 # These hold random matrices, rescale the momenta, or have models that are not symplectic in 6-D.
 NOT_SYMPLECTIC = {"FirstOrderTaylorMap", "SecondOrderTaylorMap", "ReferenceEnergyIncrease"}
 NOT_SYMPLECTIC |= {"LineSegmentMap", "Elens", "SplineBoris"}
+REFUSED = {"UserElement", "Callback", "Foil", "Centring", "SpaceCharge3D", "SpaceChargeDirect"}
 
 
 def line_of(descriptions):
@@ -58,10 +59,14 @@ def assert_symplectic(taylor_map):
     parts = [
         values[:, degrees == n + 1] @ slopes[degrees == n + 1] for n in range(taylor_map.order)
     ]
+    rounding = 0
     for n in range(taylor_map.order):
         total = sum(parts[k].T @ FORM @ parts[n - k] for k in range(n + 1))
         size = max(abs(parts[k]).max() * abs(parts[n - k]).max() for k in range(n + 1))
-        np.testing.assert_allclose(total, FORM * (n == 0), 0, 1e-10 * size + 1e-13 * 4e-3**n)
+        tolerance = 1e-10 * size + 1e-13 * 4e-3**n + rounding
+        np.testing.assert_allclose(total, FORM * (n == 0), 0, tolerance)
+        # A degree that a symmetry empties holds the rounding of the one below, times pzeta.
+        rounding = 1e-15 * size * SIZES[5]
 
 
 @pytest.mark.parametrize("point", [AXIS, POINT], ids=["on_axis", "off_axis"])
@@ -88,16 +93,12 @@ def test_a_random_line_has_its_order_and_is_symplectic(group, order):
 
 @pytest.mark.parametrize("point", [AXIS, POINT], ids=["on_axis", "off_axis"])
 def test_every_type_with_a_map_has_its_order(point):
-    refused = {"UserElement", "Callback", "Foil", "Centring", "SpaceCharge3D", "SpaceChargeDirect"}
     # The map is that of a static line, for particles that pass untouched.
     left_out = {"Exciter", "ACDipole", "Drive", "HaloCut", "Decay", "LongitudinalLimitRect"}
-    left_out |= {
-        "ReferenceEnergyChange",
-        "ReferenceEnergyIncrease",
-        "LineSegmentMap",
-    }  # They change p0c.
+    # These change p0c.
+    left_out |= {"ReferenceEnergyChange", "ReferenceEnergyIncrease", "LineSegmentMap"}
     line = every_element(PROTONS)
-    for name in refused | left_out:
+    for name in REFUSED | left_out:
         del line[name]
     for place in range(len(line)):
         assert_error_falls(line, point, 3, 0.005, (place, place + 1))
@@ -109,10 +110,14 @@ def test_every_type_with_a_map_has_its_order(point):
 )
 def test_the_fields_of_beams_hold_to_high_order(kind, point):
     line = every_element(PROTONS)
-    if kind == "SpaceChargeBiGaussian":
-        line[kind].profile = "coasting"  # Otherwise the kick depends on zeta, with no reaction.
-    place = line.index(kind)
-    assert assert_error_falls(line, point, 6, 0.2, (place, place + 1)) > 1e-15
+    for name in REFUSED | {"Decay"}:
+        del line[name]
+    line["SpaceChargeBiGaussian"].profile = "coasting"  # A bunch's kick has no reaction in pzeta.
+    line["SpaceChargeBiGaussian"].number_of_particles = 1e12
+    line["BeamBeamBiGaussian2D"].other_beam_num_particles = 1e12
+    line["BeamBeamBiGaussian3D"].slices_other_beam_num_particles = [1e12, 2e12]
+    place = line.describe().name.tolist().index(kind)
+    assert assert_error_falls(line, point, 6, 0.2, (place, place + 1)) > 1e-14
     assert_symplectic(line.taylor_map(6, start=place, end=place, **point))
 
 
