@@ -40,8 +40,12 @@ def define(madx, name):
     for element in map(madx.elements.get, set(madx.sequence[sequence].element_names())):
         if "volt" in element:
             changes.append(f"{element.name}, volt=0;")
-        # Our bends have the gradient's fringe. The codes differ where that meets a turned face.
-        if "e1" in element and element.get("k1"):
+        if element.base_type.name not in ("sbend", "rbend"):
+            continue
+        # Our bends have the fringes of their multipoles, and PTC's at most that of the gradient.
+        changes.append(f"{element.name}, k2=0;")
+        # The codes differ where that fringe meets a rotated face.
+        if element.k1:
             changes.append(f"{element.name}, fringe=3, e1=0, e2=0;")
     madx.input("\n".join(changes))
     return sequence
@@ -60,7 +64,8 @@ def with_steps_of_ptc(line):
 def normal_form_of_ptc(madx):
     """Return PTC's results under our names. It differentiates by 2 J, and its terms lack a 1/n!."""
     madx.input("""
-        ptc_create_universe; ptc_create_layout, model=1, method=6, nst=1, exact, time=false;
+        ptc_create_universe, sector_nmul=8, sector_nmul_max=8;
+        ptc_create_layout, model=1, method=6, nst=1, exact, time=false;
         select_ptc_normal, dq1=1, dq2=1; select_ptc_normal, dq1=2, dq2=2;
         select_ptc_normal, dq1=3, dq2=3; select_ptc_normal, anhx=1,0,0, anhy=0,1,0;
         select_ptc_normal, anhx=0,1,0; select_ptc_normal, anhx=1,0,1, anhy=0,1,1;
