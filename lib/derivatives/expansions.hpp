@@ -16,10 +16,11 @@ enum { FURTHER_TERMS = 96 };
 
 /* Expands the sum of a(n) x^n, where a(0) = first and a(n) = ratio(n) a(n - 1). */
 template <class Ratio>
-INLINE void expand_power_series(double first, Ratio ratio, real at, int order, real *f) {
+INLINE void expand_power_series(double first, Ratio ratio, real at, int order, int further,
+                                real *f) {
   for (int k = 0; k <= order; ++k) {
     real sum = splat(1.0);
-    for (int n = FURTHER_TERMS; n > 0; --n) {
+    for (int n = further; n > 0; --n) {
       sum = 1.0 + sum * at * (ratio(n + k) * (n + k) / n);
     }
     f[k] = first * sum;
@@ -47,7 +48,8 @@ INLINE void expand_atan(real at, int order, real *f) {
   }
 }
 
-OPERATOR void expand(enum sxl_node_kind kind, real at, int order, real *f) {
+OPERATOR void expand(enum sxl_node_kind kind, real at, int order, real *f,
+                     int further = FURTHER_TERMS) {
   switch (kind) {
   case NODE_ROOT:
     f[0] = square_root(at);
@@ -75,12 +77,12 @@ OPERATOR void expand(enum sxl_node_kind kind, real at, int order, real *f) {
     return expand_atan(at, order, f);
   case NODE_ATAN_RATIO:
     return expand_power_series(
-        1.0, [](int n) { return (1.0 - 2 * n) / (2 * n + 1); }, at, order, f);
+        1.0, [](int n) { return (1.0 - 2 * n) / (2 * n + 1); }, at, order, further, f);
   default:
     const int index = kind - NODE_STUMPFF_0;
     return expand_power_series(
         index < 2 ? 1.0 : 1.0 / (index * (index - 1)),
-        [index](int n) { return -1.0 / ((2 * n + index) * (2 * n + index - 1)); }, at, order, f);
+        [index](int n) { return -1.0 / ((2 * n + index) * (2 * n + index - 1)); }, at, order, further, f);
   }
 }
 

@@ -289,7 +289,7 @@ static int32_t record_monomial(const struct sxl_fit *fit, const struct terms *te
     for (int64_t left = index % powers; left >= 0; --left, ++degree) {
       node = node == SXL_NONE
                  ? change
-                 : sxl_add_node(terms->tape, NODE_MULTIPLY, 0.0, node, change, SXL_NONE);
+                 : sxl_add_node(terms->tape, NODE_PRODUCT, 0.0, node, change, SXL_NONE);
     }
     index /= powers;
   }
@@ -307,9 +307,7 @@ static void record_coefficients(struct sxl_fit *fit, const struct terms *terms,
           fabs(found[i]) >= SXL_NEGLIGIBLE) {
         const double value = fit->trials->present[fit->operands[i].word].number;
         int32_t *node = &fit->nodes[fit->operands[i].word];
-        const int32_t sum = *node != SXL_NONE ? *node : sxl_add_leaf(tape, NODE_CONSTANT, value);
-        *node = sxl_add_node(tape, NODE_FMA, value, sxl_add_leaf(tape, NODE_CONSTANT, found[i]),
-                             monomial, sum);
+        *node = sxl_add_sum(tape, value, found[i], monomial, 1.0, *node);
       }
     }
   }
@@ -353,8 +351,7 @@ int32_t sxl_fit_record(struct sxl_fit *fit, int order, struct sxl_step_tape *tap
   struct terms terms = {.order = order, .tape = tape};
   for (int i = 0; i < fit->trials->number_count; ++i) {
     struct sxl_trial_number *number = &fit->trials->numbers[i];
-    const int32_t value = sxl_add_leaf(tape, NODE_CONSTANT, tape->nodes[number->input].value);
-    terms.changes[i] = sxl_add_node(tape, NODE_SUBTRACT, 0.0, number->input, value, SXL_NONE);
+    terms.changes[i] = sxl_add_sum(tape, 0.0, 1.0, number->input, 0.0, SXL_NONE);
     number->trial = number->present;
   }
   return record_sets(fit, &terms, 0);

@@ -76,70 +76,74 @@ OPERATOR int32_t node_of(real a) {
   return !is_constant(a) ? a.node : sxl_add_leaf(tape, NODE_CONSTANT, a.value);
 }
 
-template <class... Reals>
-OPERATOR real record(enum sxl_node_kind kind, double value, Reals... arguments) {
-  if ((is_constant(arguments) && ...)) {
-    return value;
-  }
-  const int32_t nodes[] = {node_of(arguments)..., SXL_NONE, SXL_NONE};
-  return {value, sxl_add_node(tape, kind, value, nodes[0], nodes[1], nodes[2])};
+OUTLINE real sum_of(double value, double alpha, int32_t a, double beta, int32_t b) {
+  return {value, sxl_add_sum(tape, value, alpha, a, beta, b)};
 }
 
-OUTLINE real with_value(real a, double value) {
-  return a.value == value ? real(value, a.node) : record(NODE_COPY, value, a);
+OUTLINE real product_of(double value, int32_t a, int32_t b, int32_t c) {
+  return {value, sxl_add_node(tape, NODE_PRODUCT, value, a, b, c)};
+}
+
+INLINE real scaled(double value, double factor, real a) {
+  if (is_constant(a) || factor == 0.0) {
+    return value;
+  }
+  return factor == 1.0 && a.value == value ? real(value, a.node)
+                                           : sum_of(value, factor, a.node, 0.0, SXL_NONE);
+}
+
+INLINE real with_value(real a, double value) {
+  return scaled(value, 1.0, a);
+}
+
+/* alpha a + beta b, where beta is not 0. */
+OPERATOR real combined(double value, double alpha, real a, double beta, real b) {
+  if (is_constant(a) || alpha == 0.0) {
+    return scaled(value, beta, b);
+  }
+  return is_constant(b) ? scaled(value, alpha, a) : sum_of(value, alpha, a.node, beta, b.node);
 }
 
 OUTLINE real operator-(real a) {
-  return record(NODE_NEGATE, -a.value, a);
+  return scaled(-a.value, -1.0, a);
 }
 
 OUTLINE real operator+(real a, real b) {
-  const double sum = a.value + b.value;
-  return a == 0.0 || b == 0.0 ? with_value(a == 0.0 ? b : a, sum) : record(NODE_ADD, sum, a, b);
+  return combined(a.value + b.value, 1.0, a, 1.0, b);
 }
 
 OUTLINE real operator-(real a, real b) {
-  const double difference = a.value - b.value;
-  return b == 0.0 ? with_value(a, difference) : record(NODE_SUBTRACT, difference, a, b);
+  return combined(a.value - b.value, 1.0, a, -1.0, b);
+}
+
+OPERATOR real product_plus(double value, real a, real b, real c) {
+  if (is_constant(a)) {
+    return combined(value, a.value, b, 1.0, c);
+  }
+  return is_constant(b) ? combined(value, b.value, a, 1.0, c)
+                        : product_of(value, a.node, b.node, c.node);
 }
 
 OUTLINE real operator*(real a, real b) {
-  const double product = a.value * b.value;
-  if (a == 0.0 || b == 0.0) {
-    return product;
-  }
-  return a == 1.0 || b == 1.0 ? with_value(a == 1.0 ? b : a, product)
-                              : record(NODE_MULTIPLY, product, a, b);
-}
-
-OUTLINE real operator/(real a, real b) {
-  const double quotient = a.value / b.value;
-  if (a == 0.0) {
-    return quotient;
-  }
-  return b == 1.0 ? with_value(a, quotient) : record(NODE_DIVIDE, quotient, a, b);
+  return product_plus(a.value * b.value, a, b, 0.0);
 }
 
 OUTLINE real multiply_add(real a, real b, real c) {
-  const double value = fma(a.value, b.value, c.value);
-  if (is_constant(a) && is_constant(b) && is_constant(c)) {
-    return value;
+  return product_plus(fma(a.value, b.value, c.value), a, b, c);
+}
+
+OUTLINE real operator/(real a, real b) {
+  const double value = a.value / b.value;
+  if (a == 0.0 || is_constant(b)) {
+    return scaled(value, 1.0 / b.value, a);
   }
-  if (a == 0.0 || b == 0.0 || c == 0.0) {
-    return with_value(c == 0.0 ? a * b : c, value);
-  }
-  if (is_constant(a) && is_constant(b)) {
-    const real product = a * b;
-    return record(NODE_ADD, value, product, c);
-  }
-  if (a == 1.0 || b == 1.0) {
-    return record(NODE_ADD, value, a == 1.0 ? b : a, c);
-  }
-  return record(NODE_FMA, value, a, b, c);
+  const int32_t numerator = node_of(a);
+  return {value, sxl_add_node(tape, NODE_QUOTIENT, value, numerator, b.node, SXL_NONE)};
 }
 
 OUTLINE real function_of(enum sxl_node_kind kind, real x, double value) {
-  return record(kind, value, x);
+  return {value,
+          is_constant(x) ? SXL_NONE : sxl_add_node(tape, kind, value, x.node, SXL_NONE, SXL_NONE)};
 }
 
 INLINE real root(real a) {

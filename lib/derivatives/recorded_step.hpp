@@ -44,7 +44,10 @@ int sxl_tape_step(const struct sxl_conditions *conditions, struct sxl_taped_step
 }
 
 void sxl_expand_function(enum sxl_node_kind kind, double at, int order, double *coefficients) {
-  plain::expand(kind, at, order, coefficients);
+  /* The further term n of a Stumpff function is at most |at|^n / (2 n)! of the first. */
+  enum { FEW_TERMS = 10 };
+  const bool falls_fast = kind >= NODE_STUMPFF_0 && fabs(at) <= 1.0;
+  plain::expand(kind, at, order, coefficients, falls_fast ? FEW_TERMS : +plain::FURTHER_TERMS);
 }
 
 #endif

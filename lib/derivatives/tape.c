@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 
-/* A tape of this many nodes takes 2 GiB. */
+/* A tape of this many nodes takes 3 GiB. */
 enum { MOST_NODES = 1 << 26 };
 
 void sxl_step_tape_free(struct sxl_step_tape *tape) {
@@ -24,58 +24,35 @@ bool sxl_grow_tape(struct sxl_step_tape *tape) {
   return tape->status == SXL_OK;
 }
 
-/* `renumbered` is first a flag for the nodes that are needed, and then their new index. It stays at
- * the old index as a node moves. */
-static void mark_needed(struct sxl_step_tape *tape) {
-  struct sxl_node *nodes = tape->nodes;
-  for (int field = 0; field < SXL_PHASE_SPACE; ++field) {
-    nodes[tape->outputs[field]].renumbered = true;
-  }
-  for (int64_t i = tape->count - 1; i >= tape->inputs; --i) {
-    const struct sxl_node *node = &nodes[i];
-    if (node->renumbered && node->kind != NODE_CONSTANT) {
-      const int32_t a = node->arguments[0];
-      const int32_t b = node->arguments[1];
-      const int32_t c = node->arguments[2];
-      nodes[a].renumbered = true;
-      nodes[b != SXL_NONE ? b : a].renumbered = true;
-      nodes[c != SXL_NONE ? c : a].renumbered = true;
-    }
+static inline void note_use(struct sxl_node *nodes, int32_t argument, int32_t reader) {
+  if (nodes[argument].uses++ == 0) {
+    nodes[argument].last_use = reader;
   }
 }
 
-static inline int32_t read_by(struct sxl_node *nodes, int32_t argument, int32_t reader) {
-  if (argument == SXL_NONE) {
-    return SXL_NONE;
-  }
-  const int32_t moved = nodes[argument].renumbered;
-  nodes[moved].last_use = reader;
-  return moved;
-}
-
+/* Going backwards, the first reader of a node is its last. Few nodes are needless, so closing their
+ * gaps would cost more than passing over them. */
 void sxl_prune_tape(struct sxl_step_tape *tape) {
   struct sxl_node *nodes = tape->nodes;
-  mark_needed(tape);
-  int32_t count = 0;
-  for (; count < tape->inputs; ++count) {
-    nodes[count].renumbered = count;
+  for (int field = 0; field < SXL_PHASE_SPACE; ++field) {
+    note_use(nodes, tape->outputs[field], (int32_t)tape->count);
   }
-  for (struct sxl_node *node = nodes + count, *end = nodes + tape->count; node < end; ++node) {
-    if (!node->renumbered) {
+  for (int32_t i = (int32_t)tape->count - 1, inputs = tape->inputs; i >= inputs; --i) {
+    struct sxl_node *node = &nodes[i];
+    if (node->kind == NODE_CONSTANT) {
       continue;
     }
-    struct sxl_node *moved = &nodes[count];
-    node->renumbered = count;
-    moved->value = node->value;
-    moved->kind = node->kind;
-    moved->arguments[0] = read_by(nodes, node->arguments[0], count);
-    moved->arguments[1] = read_by(nodes, node->arguments[1], count);
-    moved->arguments[2] = read_by(nodes, node->arguments[2], count);
-    ++count;
+    if (node->uses == 0) {
+      node->kind = NODE_CONSTANT;
+      node->arguments[0] = node->arguments[1] = node->arguments[2] = SXL_NONE;
+      continue;
+    }
+    note_use(nodes, node->arguments[0], i);
+    if (node->arguments[1] != SXL_NONE) {
+      note_use(nodes, node->arguments[1], i);
+    }
+    if (node->arguments[2] != SXL_NONE) {
+      note_use(nodes, node->arguments[2], i);
+    }
   }
-  for (int field = 0; field < SXL_PHASE_SPACE; ++field) {
-    tape->outputs[field] = nodes[tape->outputs[field]].renumbered;
-    nodes[tape->outputs[field]].last_use = count;
-  }
-  tape->count = count;
 }

@@ -99,16 +99,15 @@ static struct series evaluate(const struct sxl_node *node, const struct series *
   if (node->kind >= NODE_ROOT) {
     return composed(node->kind, *a, order);
   }
-  struct series result =
-      node->kind == NODE_MULTIPLY || node->kind == NODE_FMA ? product(a, b, order) : *a;
+  struct series result = node->kind == NODE_PRODUCT ? product(a, b, order) : *a;
   for (int k = 0; k <= order; ++k) {
-    result.at[k] *= node->kind == NODE_NEGATE ? -1.0 : 1.0;
-    result.at[k] +=
-        c->at[k] + (node->kind == NODE_ADD) * b->at[k] - (node->kind == NODE_SUBTRACT) * b->at[k];
-    for (int j = 1; node->kind == NODE_DIVIDE && j <= k; ++j) {
+    result.at[k] = node->kind == NODE_SUM
+                       ? node->factors[0] * a->at[k] + node->factors[1] * b->at[k]
+                       : result.at[k] + c->at[k];
+    for (int j = 1; node->kind == NODE_QUOTIENT && j <= k; ++j) {
       result.at[k] -= b->at[j] * result.at[k - j];
     }
-    result.at[k] /= node->kind == NODE_DIVIDE ? b->at[0] : 1.0;
+    result.at[k] /= node->kind == NODE_QUOTIENT ? b->at[0] : 1.0;
   }
   return result;
 }

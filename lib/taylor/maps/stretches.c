@@ -39,27 +39,16 @@ static double beta0_of(const struct passage_map *map) {
 /* Follows the one node that holds zeta, which must be read only to add to it. */
 static bool only_adds_to_zeta(const struct sxl_step_tape *tape) {
   int32_t zeta = FIELD_ZETA;
-  for (int32_t index = tape->inputs; index < tape->count; ++index) {
-    const struct sxl_node *node = &tape->nodes[index];
-    const int reads = (node->arguments[0] == zeta) + 2 * (node->arguments[1] == zeta) +
-                      4 * (node->arguments[2] == zeta);
-    if (reads == 0) {
-      continue;
-    }
-    const bool adds = (node->kind == NODE_ADD && reads != 3) || node->kind == NODE_COPY ||
-                      (node->kind == NODE_SUBTRACT && reads == 1) ||
-                      (node->kind == NODE_FMA && reads == 4);
-    if (!adds || tape->nodes[zeta].last_use != index) {
+  while (tape->nodes[zeta].uses == 1 && tape->nodes[zeta].last_use < tape->count) {
+    const struct sxl_node *node = &tape->nodes[tape->nodes[zeta].last_use];
+    const bool adds = node->kind == NODE_SUM ? node->factors[node->arguments[1] == zeta] == 1.0
+                                             : node->arguments[2] == zeta;
+    if (!adds) {
       return false;
     }
-    zeta = index;
+    zeta = tape->nodes[zeta].last_use;
   }
-  for (int field = 0; field < N; ++field) {
-    if ((tape->outputs[field] == zeta) != (field == FIELD_ZETA)) {
-      return false;
-    }
-  }
-  return true;
+  return tape->nodes[zeta].uses == 1 && tape->outputs[FIELD_ZETA] == zeta;
 }
 
 static void begin_stretch(struct passage_map *map) {

@@ -100,26 +100,6 @@ void sxl_series_set(const struct sxl_algebra *algebra, struct sxl_series *out, d
   out->has_knobs = false;
 }
 
-void sxl_series_scale(const struct sxl_algebra *algebra, struct sxl_series *out, double alpha,
-                      const struct sxl_series *a) {
-  algebra->loops->scale(a->has_knobs ? algebra->size : algebra->plain, out->terms, alpha, a->terms);
-  out->coordinates = a->coordinates;
-  out->has_knobs = a->has_knobs;
-}
-
-void sxl_series_combine(const struct sxl_algebra *algebra, struct sxl_series *out, double alpha,
-                        const struct sxl_series *a, double beta, const struct sxl_series *b) {
-  const bool both = a->has_knobs && b->has_knobs;
-  algebra->loops->combine(both ? algebra->size : algebra->plain, out->terms, alpha, a->terms, beta,
-                          b->terms);
-  if (a->has_knobs != b->has_knobs) {
-    algebra->loops->scale(algebra->size - algebra->plain, rows_of(algebra, out),
-                          a->has_knobs ? alpha : beta, rows_of(algebra, a->has_knobs ? a : b));
-  }
-  out->coordinates = a->coordinates | b->coordinates;
-  out->has_knobs = a->has_knobs || b->has_knobs;
-}
-
 /* Adds the products of two rows' terms, which have a degree of 2 or more in the knobs. */
 static void add_product_of_rows(const struct sxl_algebra *algebra, double *out, double factor,
                                 const double *a, const double *b) {
@@ -172,7 +152,7 @@ static bool is_sparse(const struct sxl_series *a) {
 }
 
 /* Adds all terms of the product but those of a value with a term without knobs. */
-static void add_higher_terms(const struct sxl_algebra *algebra, struct sxl_series *out,
+static inline void add_higher_terms(const struct sxl_algebra *algebra, struct sxl_series *out,
                              double factor, const struct sxl_series *a,
                              const struct sxl_series *b) {
   const struct sxl_monomials *monomials = &algebra->coordinates;
@@ -184,7 +164,10 @@ static void add_higher_terms(const struct sxl_algebra *algebra, struct sxl_serie
     algebra->loops->add_product(monomials, out->terms, factor, a->terms, b->terms, 0,
                                 monomials->order);
   }
-  sxl_series_add_knob_terms(algebra, out, factor, a, b);
+  out->coordinates |= a->coordinates | b->coordinates;
+  if (a->has_knobs || b->has_knobs) {
+    sxl_series_add_knob_terms(algebra, out, factor, a, b);
+  }
 }
 
 void sxl_series_multiply(const struct sxl_algebra *algebra, struct sxl_series *out,

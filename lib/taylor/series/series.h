@@ -66,11 +66,29 @@ void sxl_series_add_term(const struct sxl_algebra *algebra, struct sxl_series *o
 
 void sxl_series_set(const struct sxl_algebra *algebra, struct sxl_series *out, double value);
 
-/* out = alpha a, and out = alpha a + beta b. `out` may be either. */
-void sxl_series_scale(const struct sxl_algebra *algebra, struct sxl_series *out, double alpha,
-                      const struct sxl_series *a);
-void sxl_series_combine(const struct sxl_algebra *algebra, struct sxl_series *out, double alpha,
-                        const struct sxl_series *a, double beta, const struct sxl_series *b);
+/* out = alpha a, and out = alpha a + beta b. `out` may be either. A call costs as much as the work
+ * at a low order, so these are inline. */
+static inline void sxl_series_scale(const struct sxl_algebra *algebra, struct sxl_series *out,
+                                    double alpha, const struct sxl_series *a) {
+  out->coordinates = a->coordinates;
+  out->has_knobs = a->has_knobs;
+  algebra->loops->scale(a->has_knobs ? algebra->size : algebra->plain, out->terms, alpha, a->terms);
+}
+
+static inline void sxl_series_combine(const struct sxl_algebra *algebra, struct sxl_series *out,
+                                      double alpha, const struct sxl_series *a, double beta,
+                                      const struct sxl_series *b) {
+  const bool both = a->has_knobs && b->has_knobs;
+  if (a->has_knobs != b->has_knobs) {
+    algebra->loops->scale(algebra->size - algebra->plain, out->terms + algebra->plain,
+                          a->has_knobs ? alpha : beta,
+                          (a->has_knobs ? a : b)->terms + algebra->plain);
+  }
+  out->coordinates = a->coordinates | b->coordinates;
+  out->has_knobs = a->has_knobs || b->has_knobs;
+  algebra->loops->combine(both ? algebra->size : algebra->plain, out->terms, alpha, a->terms, beta,
+                          b->terms);
+}
 
 static inline void sxl_series_copy(const struct sxl_algebra *algebra, struct sxl_series *out,
                                    const struct sxl_series *a) {
