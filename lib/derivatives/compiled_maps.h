@@ -72,6 +72,10 @@ struct sxl_taped_step {
   unsigned constants;            /* FIELD_BIT() of the coordinates that are not read from inputs. */
   double point[SXL_COORDINATES]; /* It is moved through the step. */
   bool varies_reference;         /* Set if p0c has come to depend on an input. */
+  /* The runs of later steps, which may follow while the tape is short. The count becomes that of
+   * those which did. */
+  const union sxl_word *const *later_runs;
+  int later_count;
 };
 
 /* Appends the step's nodes, sets the outputs, and returns the outcome. */

@@ -82,7 +82,8 @@ OPERATOR void expand(enum sxl_node_kind kind, real at, int order, real *f,
     const int index = kind - NODE_STUMPFF_0;
     return expand_power_series(
         index < 2 ? 1.0 : 1.0 / (index * (index - 1)),
-        [index](int n) { return -1.0 / ((2 * n + index) * (2 * n + index - 1)); }, at, order, further, f);
+        [index](int n) { return -1.0 / ((2 * n + index) * (2 * n + index - 1)); }, at, order,
+        further, f);
   }
 }
 

@@ -13,11 +13,11 @@ thread_local struct sxl_step_tape *tape;
 
 struct real {
   double value;
-  int32_t node; /* SXL_NONE for a constant. */
+  int64_t node; /* SXL_NONE for a constant. A narrower one would be masked at every return. */
 
   real() = default;
   real(double constant) : value(constant), node(SXL_NONE) {}
-  real(double initial, int32_t at) : value(initial), node(at) {}
+  real(double initial, int64_t at) : value(initial), node(at) {}
 
   /* Counts and indices are operands too. */
   explicit operator int() const {

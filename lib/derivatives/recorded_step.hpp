@@ -14,6 +14,27 @@ static void record_run(struct batch *batch, const union sxl_word *run, const int
   run_ops(batch, words + 1);
 }
 
+static void record_runs(struct batch *batch, const union sxl_word *first, const int32_t *operands) {
+  const union sxl_word *run = first;
+  for (bool continues = run != nullptr; continues; run += run->run.words) {
+    continues = run->run.continues != 0;
+    record_run(batch, run, operands != nullptr ? operands + (run - first) : nullptr);
+  }
+}
+
+/* Steps on one tape share the functions of the momentum. A short tape stays in the cache. */
+static void record_later_steps(struct batch *batch, struct sxl_taped_step *step) {
+  enum { SHORT_TAPE = 384 };
+  int done = 0;
+  for (; done < step->later_count && tape->count < SHORT_TAPE; ++done) {
+    if (step->later_runs[done] != nullptr) {
+      resume(&batch->rays[0], &batch->particles[0]);
+      record_runs(batch, step->later_runs[done], nullptr);
+    }
+  }
+  step->later_count = done;
+}
+
 int sxl_tape_step(const struct sxl_conditions *conditions, struct sxl_taped_step *step,
                   struct sxl_step_tape *on) {
   struct sxl_step_tape *outer = tape; /* A user's function may record too. */
@@ -26,12 +47,8 @@ int sxl_tape_step(const struct sxl_conditions *conditions, struct sxl_taped_step
   }
   begin_batch(&batch, conditions);
   begin_step(&batch);
-  const union sxl_word *run = step->run;
-  for (bool continues = run != nullptr; continues; run += run->run.words) {
-    continues = run->run.continues != 0;
-    record_run(&batch, run,
-               step->operands != nullptr ? step->operands + (run - step->run) : nullptr);
-  }
+  record_runs(&batch, step->run, step->operands);
+  record_later_steps(&batch, step);
   for (int field = 0; field < SXL_COORDINATES; ++field) {
     step->point[field] = now[field].value;
   }

@@ -35,7 +35,8 @@ static int32_t check_survival(const struct sxl_flow *flow,
   return SXL_OK;
 }
 
-/* Completes a tape that has its inputs, and moves the particle to `end`. */
+/* Completes a tape that has its inputs, and moves the particle to `end`, and on through any later
+ * steps that the tape takes. */
 static int32_t record(const struct sxl_flow *flow, struct sxl_taped_step *step, int64_t end,
                       struct sxl_recorded_particle *particle, struct sxl_step_tape *tape) {
   struct sxl_conditions conditions;
@@ -43,7 +44,9 @@ static int32_t record(const struct sxl_flow *flow, struct sxl_taped_step *step, 
   step->constants = particle->constants;
   memcpy(step->point, particle->point, sizeof step->point);
   const int outcome = sxl_tape_step(&conditions, step, tape);
-  SXL_TRY(sxl_element_prefix_error(flow->line->places[particle->place], tape->status));
+  end += step->later_count;
+  SXL_TRY(sxl_element_prefix_error(flow->line->places[particle->place + step->later_count],
+                                   tape->status));
   SXL_TRY(outcome == STEP_PASSED ? SXL_OK : check_survival(flow, particle, end, outcome));
   sxl_prune_tape(tape);
   memcpy(particle->point, step->point, sizeof step->point);
@@ -82,13 +85,28 @@ static int32_t record_part(const struct sxl_flow *flow, int64_t limit,
   return status;
 }
 
+/* A code without segments keeps to its single steps, which bound the length of a tape. */
+static int32_t record_single_steps(const struct sxl_flow *flow, int64_t limit,
+                                   struct sxl_recorded_particle *particle,
+                                   struct sxl_step_tape *tape) {
+  enum { MOST_STEPS = 16 };
+  const union sxl_word *runs[MOST_STEPS] = {NULL};
+  int count = 0;
+  for (int64_t place = particle->place; place < limit && count < MOST_STEPS; ++place) {
+    runs[count++] = sxl_stride_at(flow->code, place, limit, false).run;
+  }
+  struct sxl_taped_step step = {.run = runs[0], .later_runs = runs + 1, .later_count = count - 1};
+  return record(flow, &step, particle->place + 1, particle, tape);
+}
+
 int32_t sxl_record_step(const struct sxl_flow *flow, int64_t limit,
                         struct sxl_recorded_particle *particle, struct sxl_step_tape *tape) {
   const struct sxl_stride stride = sxl_stride_at(flow->code, particle->place, limit, true);
   begin_tape(tape, particle);
-  /* A code without segments keeps to single steps, which bound the length of a tape. */
-  if (!stride.is_fused && stride.end < limit && !flow->code->is_unfused &&
-      !isfinite(flow->line->options[LINE_GLOBAL_LIMIT])) {
+  if (flow->code->is_unfused) {
+    return record_single_steps(flow, limit, particle, tape);
+  }
+  if (!stride.is_fused && stride.end < limit && !isfinite(flow->line->options[LINE_GLOBAL_LIMIT])) {
     return record_part(flow, limit, particle, tape);
   }
   struct sxl_taped_step step = {.run = stride.run};

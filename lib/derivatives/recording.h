@@ -14,9 +14,10 @@ struct sxl_recorded_particle {
   unsigned constants;
 };
 
-/* Records the longest step that starts at the particle's place and ends no later than `limit`. The
- * point gets the bits that tracking gives it. But a line with no global limit also has steps for
- * parts of segments, which agree to rounding. Losses are reported as by sxl_jet_advance(). */
+/* Records the longest step that starts at the particle's place and ends no later than `limit`, or
+ * several short ones if the code has no segments. The point gets the bits that tracking gives it.
+ * But a line with no global limit also has steps for parts of segments, which agree to rounding.
+ * Losses are reported as by sxl_jet_advance(). */
 int32_t sxl_record_step(const struct sxl_flow *flow, int64_t limit,
                         struct sxl_recorded_particle *particle, struct sxl_step_tape *tape);
 

@@ -38,7 +38,8 @@ struct sxl_node {
 };
 
 /* A tape starts zeroed, and may be recorded again and again. Its first nodes are its inputs: the
- * six coordinates at the entrance, and then any attributes. Only inputs and constants can be unused. */
+ * six coordinates at the entrance, and then any attributes. Only inputs and constants can be
+ * unused. */
 struct sxl_step_tape {
   struct sxl_node *nodes;
   int64_t count, capacity;

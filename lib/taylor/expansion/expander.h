@@ -29,9 +29,9 @@ struct sxl_expander {
 
   struct sxl_registers registers;
   struct sxl_step_tape tape;
-  struct sxl_variation_term *variations;     /* By element, attribute and entry. */
-  int64_t *first_variation;             /* By the number of the element, and one more; or NULL. */
-  int64_t unvaried_begin, unvaried_end; /* Places that are known to follow no knob. */
+  struct sxl_variation_term *variations; /* By element, attribute and entry. */
+  int64_t *first_variation;              /* By the number of the element, and one more; or NULL. */
+  int64_t unvaried_begin, unvaried_end;  /* Places that are known to follow no knob. */
   struct sxl_varied *attributes;
   int64_t attribute_capacity, coordinate_capacity;
 };

@@ -153,8 +153,8 @@ static bool is_sparse(const struct sxl_series *a) {
 
 /* Adds all terms of the product but those of a value with a term without knobs. */
 static inline void add_higher_terms(const struct sxl_algebra *algebra, struct sxl_series *out,
-                             double factor, const struct sxl_series *a,
-                             const struct sxl_series *b) {
+                                    double factor, const struct sxl_series *a,
+                                    const struct sxl_series *b) {
   const struct sxl_monomials *monomials = &algebra->coordinates;
   if (is_sparse(a)) {
     algebra->loops->add_sparse_product(monomials, out->terms, factor, a->terms, b->terms);
