@@ -230,7 +230,16 @@ def test_the_henon_map_agrees_with_differences_in_sixty_digits():
 
 @pytest.mark.parametrize(
     ("knob", "step"),
-    [("kqf", 1e-4), ("ksd", 1e-2), ("cd2.ksl[0]", 1e-6), ("cf1.knl[3]", 10), ("bf3.k2", 1e-2)],
+    [
+        ("kqf", 1e-4),
+        ("ksd", 1e-2),
+        ("cd2.ksl[0]", 1e-6),
+        ("cf1.knl[3]", 10),
+        ("bf3.k2", 1e-2),
+        ("qd4.shift_x", 1e-5),
+        ("qd4.rot_s_rad", 1e-4),
+        ("qd4.rot_y_rad", 1e-4),
+    ],
 )
 def test_knobs_over_turns_also_at_a_strength_of_0(knob, step):
     # A magnet with no strength chooses another integrator than with some.
