@@ -52,8 +52,7 @@ libneon_la_SOURCES = $(kernel_sources)
 libneon_la_CFLAGS = $(AM_CFLAGS) -DSXL_NEON
 endif
 
-# The maps are compiled once for each kind of number with derivatives. AVX-512 runs those of AVX2,
-# except for the tangents of tracking.
+# The maps are compiled once for each kind of number with derivatives. AVX-512 runs the jets of AVX2.
 # The C compiler links the library, so no C++ runtime can come in.
 AM_CXXFLAGS = -std=gnu++17 -nostdinc++ -fno-exceptions -fno-rtti -fvisibility=hidden \
   $(filter-out %-prototypes -Wshadow,$(WARNINGS))
@@ -65,16 +64,24 @@ libjets1_la_SOURCES = derivatives/compiled_maps.cpp
 libjets1_la_CXXFLAGS = $(AM_CXXFLAGS) -DSXL_TERMS=1
 libjets3_la_SOURCES = derivatives/compiled_maps.cpp
 libjets3_la_CXXFLAGS = $(AM_CXXFLAGS) -DSXL_TERMS=3
-noinst_LTLIBRARIES += libvaried.la
-libvaried_la_SOURCES = derivatives/compiled_maps.cpp
-libvaried_la_CXXFLAGS = $(libjets1_la_CXXFLAGS) -DSXL_VARIED_OPERANDS
 if VECTOR_KERNELS
 noinst_LTLIBRARIES += libvectorjets1.la libvectorjets3.la
 libvectorjets1_la_SOURCES = derivatives/compiled_maps.cpp
 libvectorjets1_la_CXXFLAGS = $(libjets1_la_CXXFLAGS) $(JET_VECTOR_CFLAGS)
 libvectorjets3_la_SOURCES = derivatives/compiled_maps.cpp
 libvectorjets3_la_CXXFLAGS = $(libjets3_la_CXXFLAGS) $(JET_VECTOR_CFLAGS)
-noinst_LTLIBRARIES += libvectorvaried.la
+endif
+
+# The tangents of tracking, with fixed operands and with operands that follow a knob.
+noinst_LTLIBRARIES += libtangents.la libvaried.la
+libtangents_la_SOURCES = derivatives/compiled_maps.cpp
+libtangents_la_CXXFLAGS = $(libjets1_la_CXXFLAGS) -DSXL_FIXED_OPERANDS
+libvaried_la_SOURCES = derivatives/compiled_maps.cpp
+libvaried_la_CXXFLAGS = $(libjets1_la_CXXFLAGS) -DSXL_VARIED_OPERANDS
+if VECTOR_KERNELS
+noinst_LTLIBRARIES += libvectortangents.la libvectorvaried.la
+libvectortangents_la_SOURCES = derivatives/compiled_maps.cpp
+libvectortangents_la_CXXFLAGS = $(libtangents_la_CXXFLAGS) $(JET_VECTOR_CFLAGS) -DSXL_WAYS=2
 libvectorvaried_la_SOURCES = derivatives/compiled_maps.cpp
 libvectorvaried_la_CXXFLAGS = $(libvaried_la_CXXFLAGS) $(JET_VECTOR_CFLAGS)
 endif
@@ -82,7 +89,8 @@ if X86_KERNELS
 noinst_LTLIBRARIES += libwidetangents.la
 libwidetangents_la_SOURCES = derivatives/compiled_maps.cpp
 # The header of GCC 12 initialises a vector with itself, to leave it undefined.
-libwidetangents_la_CXXFLAGS = $(libjets1_la_CXXFLAGS) $(AVX512_CFLAGS) -DSXL_WAYS=2 -Wno-init-self
+libwidetangents_la_CXXFLAGS = $(libtangents_la_CXXFLAGS) $(AVX512_CFLAGS) -DSXL_WAYS=2 \
+  -Wno-init-self
 endif
 
 # The same objects, for tests of what the library does not export.

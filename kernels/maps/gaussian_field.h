@@ -126,6 +126,9 @@ INLINE struct gaussian_field gaussian_field_at(const struct gaussian *beam, stru
  * from an integral, which lib/derivatives defines. It takes and gives all along x and y. */
 static struct gaussian_field integrate_gaussian_field(struct symmetric covariance,
                                                       struct transverse at);
+static struct transverse smooth_gaussian_field(const struct gaussian *beam,
+                                               const struct gaussian_field *found,
+                                               struct transverse at);
 
 INLINE struct symmetric covariance_of(const struct gaussian *beam) {
   const real narrow = beam->minor * beam->minor;
@@ -180,7 +183,7 @@ LONG_MAP void gaussian_kick(struct ray *ray, real strength, op_pointer k) {
       gaussian_field_at(&beam, turned(offset, beam.tilt.cos, -beam.tilt.sin));
   const struct transverse field = turned(found.field, beam.tilt.cos, beam.tilt.sin);
 #ifdef SXL_DERIVATIVES
-  const struct transverse smooth = integrate_gaussian_field(covariance_of(&beam), offset).field;
+  const struct transverse smooth = smooth_gaussian_field(&beam, &found, offset);
 #endif
   ray->u = FMA(strength, DIFFERENTIATED_AS(field.x, smooth.x), ray->u);
   ray->v = FMA(strength, DIFFERENTIATED_AS(field.y, smooth.y), ray->v);

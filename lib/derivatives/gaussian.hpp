@@ -73,6 +73,23 @@ static struct gaussian_field integrate_gaussian_field(struct symmetric covarianc
   return sum;
 }
 
+/* Gives a field with the derivatives of the one that was `found` along the principal axes. */
+static struct transverse smooth_gaussian_field(const struct gaussian *beam,
+                                               const struct gaussian_field *found,
+                                               struct transverse at) {
+#ifdef SXL_FIXED_OPERANDS
+  /* Only the position varies, so the gradient gives the first derivatives, in far less time. */
+  const struct transverse along = turned(at, beam->tilt.cos, -beam->tilt.sin);
+  const plain::real xy = value_of(found->gradient.xy);
+  const struct transverse field = {FMA(along.x, value_of(found->gradient.xx), along.y * xy),
+                                   FMA(along.y, value_of(found->gradient.yy), along.x * xy)};
+  return turned(field, beam->tilt.cos, beam->tilt.sin);
+#else
+  (void)found;
+  return integrate_gaussian_field(covariance_of(beam), at).field;
+#endif
+}
+
 } // namespace
 
 #endif

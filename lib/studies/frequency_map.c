@@ -86,7 +86,8 @@ static int32_t plan(struct sxl_study_run *run) {
             FEWEST_TURNS);
   run->plan.items = steps_in(run, PLANE_X) * steps_in(run, PLANE_Y);
   run->plan.item_words = ITEM_WORDS + (has_fli(run) ? LYAPUNOV_WORDS : 0);
-  run->plan.bytes_per_item = sxl_tune_search_bytes(run->plan.last_turn);
+  run->plan.bytes_per_item =
+      sxl_tune_search_bytes(run->plan.last_turn) + (has_fli(run) ? LYAPUNOV_BYTES : 0);
   bool has_range = false;
   for (int option = FMA_X_MIN; option <= FMA_Y_MAX; ++option) {
     has_range |= run->options[option] != 0.0;

@@ -11,6 +11,9 @@
  * runner saves it with the job. */
 enum { LYAPUNOV_WORDS = sizeof(struct sxl_tangent) / sizeof(union sxl_word) };
 
+/* What the job needs for each particle, besides. */
+enum { LYAPUNOV_BYTES = SXL_PHASE_SPACE * sizeof(double) };
+
 /* Makes the job carry a vector for each particle of a part. Lengths are measured in the transverse
  * modes, which `normalizer` gives and `modes` undoes. */
 int32_t sxl_attach_lyapunov(struct sxl_study_run *run, const struct sxl_study_part *part,

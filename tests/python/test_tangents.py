@@ -134,6 +134,23 @@ def test_strong_fields_of_beams_in_the_core_and_far_away(kind, sigma_y):
     assert_jacobian(line, points, step=sigma_y / 30, tolerance=1e-8)
 
 
+@pytest.mark.parametrize("flatness", [1, 1 + 1e-9, 1 + 1e-5, 1.01, 2, 300, 0.1])
+def test_the_gradient_of_a_beams_field_is_that_of_the_taylor_maps_integral(flatness):
+    line = sl.Elements(reference=PROTONS)
+    sizes = {"other_beam_Sigma_11": 1e-6, "other_beam_Sigma_33": (1e-3 / flatness) ** 2}
+    lens = sl.BeamBeamBiGaussian2D(other_beam_q0=1, other_beam_num_particles=1e12, **sizes)
+    line.append(lens).other_beam_Sigma_13 = 3e-7 * (flatness == 2)
+    points = np.zeros((3, 16, 6))
+    radii = 1e-3 * np.array([0, 1e-3, 4.4e-3, 4.5e-3, *np.geomspace(0.01, 100, 12)])
+    for each, (cos, sin) in zip(points, [(1, 0), (0, -1), (-0.6, 0.8)], strict=True):
+        each[:, 0], each[:, 2] = cos * radii, sin * radii / flatness
+    points = points.reshape(-1, 6)
+    found = tangents(line, points).jacobian[:, 1:4:2, 0:4:2]
+    expected = np.array([line.taylor_map(1, x=x, y=y).R_matrix for x, y in points[:, 0:4:2]])
+    expected = expected[:, 1:4:2, 0:4:2]
+    np.testing.assert_allclose(found, expected, 0, 1e-10 * abs(expected).max())
+
+
 def test_mean_radiation_damps_the_tangents():
     ring = make_ring(3e9, 5.0, "mean")
     assert_jacobian(ring, POINTS[:3], turns=3, step=1e-6, tolerance=1e-8)

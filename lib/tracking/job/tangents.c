@@ -77,7 +77,7 @@ struct cohort_work {
   const struct sxl_tangents *tangents;
   const sxl_particles *particles;
   const int32_t *order;
-  int64_t count, seed;
+  int64_t count, seed, first_block;
   struct sxl_tangent_walk walk;
   const struct sxl_knob_code *knob_codes;
 };
@@ -150,50 +150,66 @@ static void carry_block(const struct cohort_work *work, const struct sxl_tangent
   }
 }
 
+/* The moving cohorts, whose blocks are numbered through. */
+struct launch_work {
+  struct cohort_work *cohorts;
+  int64_t count, blocks;
+  double instructions;
+  int lanes;
+};
+
+static const struct cohort_work *find_cohort(const struct launch_work *launch, int64_t block) {
+  const struct cohort_work *work = launch->cohorts;
+  for (int64_t count = launch->count; count > 1; count -= count / 2) {
+    work += work[count / 2].first_block <= block ? count / 2 : 0;
+  }
+  return work;
+}
+
 /* The knobs' blocks take longest, so they come first. */
 static void carry_task(const void *context, int64_t task) {
-  const struct cohort_work *work = context;
+  const struct launch_work *launch = context;
+  const struct cohort_work *work = find_cohort(launch, task);
   const struct sxl_tangents *tangents = work->tangents;
-  const int64_t blocks = blocks_for(work->count);
+  const int64_t block = task - work->first_block;
+  const int64_t each = blocks_for(work->count);
   struct sxl_tangent_walk walk = work->walk;
-  if (task < tangents->knob_count * blocks) {
-    walk.knob = &work->knob_codes[task / blocks];
-    carry_block(work, &walk, task % blocks * SXL_TANGENT_LANES, tangents->columns + task / blocks,
-                1);
+  walk.lanes = launch->lanes;
+  if (block < tangents->knob_count * each) {
+    walk.knob = &work->knob_codes[block / each];
+    carry_block(work, &walk, block % each * SXL_TANGENT_LANES, tangents->columns + block / each, 1);
   } else {
-    carry_block(work, &walk, (task - tangents->knob_count * blocks) * SXL_TANGENT_LANES, 0,
+    carry_block(work, &walk, (block - tangents->knob_count * each) * SXL_TANGENT_LANES, 0,
                 tangents->columns);
   }
 }
 
-static void carry_cohort(sxl_job *job, const struct sxl_beam *beam,
-                         const struct sxl_cohort *cohort) {
+static void add_cohort(sxl_job *job, const struct sxl_beam *beam, const struct sxl_cohort *cohort,
+                       struct launch_work *launch) {
   const struct sxl_tangents *tangents = job->tangents;
   const struct sxl_code *code = sxl_variant_code(job, cohort->variant);
   const sxl_particles *particles = beam->particles;
-  const double turns = fmax((double)(cohort->stop.turn - cohort->at.turn), 1.0);
-  const struct sxl_host_share host = sxl_host_share_for(
-      job->device, RELATIVE_COST * turns * code->instructions[code->count] * cohort->count *
-                       (double)(tangents->columns + tangents->knob_count));
-  struct cohort_work work = {
+  struct cohort_work *work = &launch->cohorts[launch->count++];
+  *work = (struct cohort_work){
       .tangents = tangents,
       .particles = particles,
       .order = (const int32_t *)beam->cohorts.order.host + cohort->first,
       .count = cohort->count,
       .seed = sxl_seed_of(job, beam),
+      .first_block = launch->blocks,
       .walk = {.code = code,
                .conditions = sxl_code_conditions(code, particles->mass0, particles->q0),
                .start = cohort->at,
                .stop = cohort->stop,
-               .lanes = host.lanes,
                .norm = tangents->norms != NULL ? &tangents->norms[cohort->variant] : NULL},
       .knob_codes = tangents->knob_codes + cohort->variant * tangents->knob_count};
-  work.walk.conditions.frozen = sxl_job_frozen(job);
-  work.walk.conditions.coasting = job->options[JOB_COASTING] != 0.0;
-  sxl_run_in_parallel(carry_task, &work,
-                      tangents->knob_count * blocks_for(work.count) +
-                          blocks_for(work.count * tangents->columns),
-                      host.threads);
+  work->walk.conditions.frozen = sxl_job_frozen(job);
+  work->walk.conditions.coasting = job->options[JOB_COASTING] != 0.0;
+  launch->blocks +=
+      tangents->knob_count * blocks_for(work->count) + blocks_for(work->count * tangents->columns);
+  const double turns = fmax((double)(cohort->stop.turn - cohort->at.turn), 1.0);
+  launch->instructions += RELATIVE_COST * turns * code->instructions[code->count] * cohort->count *
+                          (double)(tangents->columns + tangents->knob_count);
 }
 
 static bool has_tangents(const sxl_job *job, const struct sxl_beam *beam) {
@@ -206,11 +222,17 @@ int32_t sxl_launch_tangents(sxl_job *job, struct sxl_beam *beam) {
   }
   SXL_TRY(sxl_particles_fetch(beam->particles, beam->particles->present, NULL));
   const double start = sxl_now();
+  struct launch_work launch = {0};
+  SXL_NEW(launch.cohorts, beam->cohorts.count);
   for (int64_t i = 0; i < beam->cohorts.count; ++i) {
     if (beam->cohorts.items[i].moving) {
-      carry_cohort(job, beam, &beam->cohorts.items[i]);
+      add_cohort(job, beam, &beam->cohorts.items[i], &launch);
     }
   }
+  const struct sxl_host_share host = sxl_host_share_for(job->device, launch.instructions);
+  launch.lanes = host.lanes;
+  sxl_run_in_parallel(carry_task, &launch, launch.blocks, host.threads);
+  free(launch.cohorts);
   job->profile.run_seconds += sxl_now() - start;
   return SXL_OK;
 }
