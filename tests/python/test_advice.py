@@ -124,3 +124,10 @@ def test_saving_what_xsuite_cannot_read_warns_once(element, cause, tmp_path):
     with pytest.warns(UserWarning, match=f"Xsuite cannot open this file.*{cause}"):
         line.save(tmp_path / "line.json")
     line.save(tmp_path / "line.json")
+
+
+@pytest.mark.filterwarnings("error")
+def test_saving_what_xsuite_reads_is_silent(tmp_path):
+    for elements in ([], [sl.SimpleThinBend()]):
+        line_of(*elements).save(tmp_path / "line.json")
+        assert len(sl.Elements.load(tmp_path / "line.json")) == len(elements)

@@ -204,11 +204,11 @@ def test_xsuites_own_refusal_is_no_internal_error(compare):
     assert "Xsuite cannot load line.json" in compare("line.json", "--p0c", 1e9, status=1)
 
 
-def test_settings_that_xsuite_cannot_read_are_named(command):
+def test_settings_that_xsuite_cannot_read_are_named(workspace):
     sizes = {f"other_beam_Sigma_{key}": size for key, size in ((11, 4), (13, 1), (33, 2))}
     elements = sl.SpaceChargeBiGaussian(profile="coasting"), sl.BeamBeamBiGaussian2D(**sizes)
     sl.Elements(elements).save("line.json")
-    summary = command("convert", "line.json", "-o", "saved.json")
+    summary = run_command("convert", "line.json", "-o", "saved.json").stderr
     assert "with a coasting profile, tilted BeamBeamBiGaussian2D" in summary
 
 
@@ -217,4 +217,6 @@ def test_every_type_that_xsuite_lacks_is_known():
     saved_as_markers = {"Callback", "LineDensity", "Monitor"}
     types = set(sl.element_types().name.tolist()) - saved_as_markers
     lacking = {name for name in types if not any(hasattr(each, name) for each in packages)}
-    assert lacking == _unreadable._OUR_TYPES
+    # Slices count as their parents, and a ThinSolenoid only while it is on.
+    wholes = {name for name in lacking if "SliceATElement" not in name}
+    assert wholes == _unreadable._OUR_TYPES | {"ThinSolenoid"}

@@ -64,7 +64,7 @@ def test_members_that_differ_have_no_one_value():
     ring = ring_of()
     with pytest.raises(sl.NotFoundError, match=r"QF\.k1' has no one value"):
         ring.vars["QF.k1"] += 1e-3
-    with pytest.raises(sl.NotFoundError, match="'QD' is a family.*'QD:1'"):
+    with pytest.raises(sl.NotFoundError, match=r"'QD' is a family.*'QD:1'"):
         ring.vars["k"] = "2 * QD.k1"
 
 

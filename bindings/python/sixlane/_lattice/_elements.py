@@ -101,8 +101,12 @@ class Elements:
         It holds the knobs, and all else that a loaded file held. If Xsuite cannot open it, a
         warning says so, once for each line.
         """
+        self._write(path)
+        warn_if_unreadable(self._handle, os.fsdecode(path))
+
+    def _write(self, path: str | os.PathLike[str]) -> None:
+        """Save a file that only sixlane is to read."""
         _abi.sxl_elements_save(self._handle, os.fsencode(path))
-        warn_if_unreadable(self, os.fsdecode(path))
 
     def copy(self) -> "Elements":
         """Return an independent copy."""

@@ -1,10 +1,12 @@
 """Finds what keeps Xsuite from opening the JSON that we save."""
 
 import warnings
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
 
-if TYPE_CHECKING:
-    from ._elements import Elements
+from .._ffi import _abi
+from .._ffi._handle import Handle
+from .._ffi._table import Table
+from ._element_classes import element_named
 
 _OUR_TYPES = {
     *("ATCavity", "ATElement", "Decay", "Drive", "ElectrostaticSeparator", "Foil", "KickMap"),
@@ -17,38 +19,38 @@ _OUR_EDGES = {"second-order", "chromatic", "slopes", "slopes-second-order"}
 _TOLD = "told that Xsuite cannot read it"
 
 
-def _edges_in(line: "Elements", types: set[str]) -> set[str]:
-    if not any(each.endswith("Bend") for each in types - {"CartesianBend"}):
-        return set()
-    bends = line.select(type="Bend|RBend")
-    names = bends._table.name[bends._table.type != "ATElement"].tolist()
-    sides = ("edge_entry_model", "edge_exit_model")
-    return _OUR_EDGES & {getattr(line[name], side) for name in names for side in sides}
+def _obstacles_in(line: Handle, name: str, kind: str) -> Iterator[str]:
+    if kind in _OUR_TYPES or kind in _LIVE_TYPES:
+        yield kind
+    elif kind in ("Bend", "RBend"):
+        for side in ("edge_entry_model", "edge_exit_model"):
+            if (model := _abi.sxl_elements_get_text(line, name, side)) in _OUR_EDGES:
+                yield f"edge model {model!r}"
+    elif kind == "SpaceChargeBiGaussian":
+        if (profile := element_named(line, name).profile) in ("coasting", "tabulated"):
+            yield f"{kind} with a {profile} profile"
+    elif kind == "BeamBeamBiGaussian2D" and element_named(line, name).other_beam_Sigma_13:
+        yield f"tilted {kind}"
+    elif kind == "ThinSolenoid" and element_named(line, name).ksi:
+        yield kind
 
 
-def unreadable_in(line: "Elements") -> list[str]:
+def unreadable_in(line: Handle) -> list[str]:
     """Name each kind of element in the line that Xsuite cannot read."""
-    places = line.describe()
-    types = set(places.type.tolist())
-    found = {each.removeprefix("ThickSlice") for each in types} & (_OUR_TYPES | _LIVE_TYPES)
-    found |= {f"edge model {model!r}" for model in _edges_in(line, types)}
-    for name in set(places.name[places.type == "SpaceChargeBiGaussian"].tolist()):
-        if (profile := getattr(line[name], "profile", None)) in ("coasting", "tabulated"):
-            found.add(f"SpaceChargeBiGaussian with a {profile} profile")
-    for name in set(places.name[places.type == "BeamBeamBiGaussian2D"].tolist()):
-        if getattr(line[name], "other_beam_Sigma_13", 0):
-            found.add("tilted BeamBeamBiGaussian2D")
-    if any(line[name].ksi for name in places.name[places.type == "ThinSolenoid"].tolist()):
-        found.add("ThinSolenoid")
-    return sorted(found)
+    if not _abi.sxl_elements_count(line):
+        return []
+    # A selection gives the parents of slices and replicas.
+    table = Table(_abi.sxl_elements_select(line, None, None, None))
+    rows = zip(table.name.tolist(), table.type.tolist(), strict=True)
+    return sorted({each for name, kind in rows for each in _obstacles_in(line, name, kind)})
 
 
-def warn_if_unreadable(line: "Elements", path: str) -> None:
+def warn_if_unreadable(line: Handle, path: str) -> None:
     """Say that Xsuite cannot open a file of this line, unless that has been said."""
-    if path.lower().endswith(".sxl") or _TOLD in line._handle.kept:
+    if path.lower().endswith(".sxl") or _TOLD in line.kept:
         return
     if found := unreadable_in(line):
-        line._handle.kept[_TOLD] = True
+        line.kept[_TOLD] = True
         warnings.warn(
             f"Xsuite cannot open this file, since it does not read its {', '.join(found)}",
             stacklevel=3,

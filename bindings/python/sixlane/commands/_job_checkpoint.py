@@ -47,7 +47,7 @@ def _differences(saved: "sl.TrackJob", fresh: "sl.TrackJob", note: str) -> list[
     except (ValueError, TypeError):
         return ["the program that wrote it"]
     found = [option for option, value in json.loads(note).items() if theirs.get(option) != value]
-    is_same_line = bytes_of(saved.elements.save) == bytes_of(fresh.elements.save)
+    is_same_line = bytes_of(saved.elements._write) == bytes_of(fresh.elements._write)
     return found if is_same_line else ["LATTICE", *found]
 
 

@@ -51,7 +51,7 @@ class XsuiteImporter(Importer):
     def peer(self) -> Peer:
         """Load the same file in Xsuite. Both its line and `elements` lose their random kicks."""
         is_binary = self._path.suffix.lower() == ".sxl"
-        unreadable = ["binary format"] if is_binary else unreadable_in(self.elements)
+        unreadable = ["binary format"] if is_binary else unreadable_in(self.elements._handle)
         if unreadable:
             raise UnsupportedError(
                 f"Xsuite cannot open {self._path}, since it does not read its "
