@@ -93,10 +93,11 @@ def peer_on_path(name, monkeypatch):
 def line_and_witness(name, *flags):
     """Give our line, and a function that says which of some particles another code keeps.
 
-    MAD-X tracks thick magnets only slowly, so for its lattices that code is Xsuite.
+    MAD-X tracks thick magnets only slowly, so for its lattices that code is Xsuite. Xsuite
+    takes a model from the file alone.
     """
     words = [*words_of(name), *flags]
-    if name in (*MADX_MACHINES, "lhc_errors"):
+    if name in (*MADX_MACHINES, "lhc_errors") or (name == "lep_spin" and flags):
         _lattice.open_lattice(parse(words)).save("saved.json")
         words = ["saved.json"]
     with _lattice.open_importer(parse(words)) as importer:
