@@ -124,7 +124,7 @@ static void store_lane(const struct sxl_tangent_block *block, int lane, struct s
 static void carry_block(const struct cohort_work *work, const struct sxl_tangent_walk *walk,
                         int64_t first, int64_t first_column, int64_t columns) {
   struct sxl_tangent_block block = {0};
-  struct sxl_growth growth[SXL_TANGENT_LANES];
+  struct sxl_growth growth[SXL_TANGENT_LANES] = {{0}};
   struct sxl_tangent *vectors[SXL_TANGENT_LANES];
   double *arrivals[SXL_TANGENT_LANES];
   for (int64_t item = first; item < first + SXL_TANGENT_LANES && item < work->count * columns;
