@@ -243,20 +243,23 @@ int32_t sxl_table_heading(const sxl_table *table, int64_t column, struct sxl_hea
   return SXL_OK;
 }
 
-static int32_t refuse_column(const sxl_table *table, const char *name) {
+static void explain_missing_column(const sxl_table *table, const char *name) {
   enum { MOST_LISTED = 30 };
   sxl_column_advice *advise = sxl_table_original(table)->advice;
   const char *advice = advise != NULL ? advise(table, name) : NULL;
-  struct sxl_near_names near = sxl_near_names_of(name);
-  for (int64_t i = 0; i < table->count; ++i) {
-    sxl_consider_name(&near, table->columns[i].name);
+  if (advice != NULL) {
+    sxl_error_set("there is no column '%s': %s", name, advice);
+  } else if (table->count <= MOST_LISTED) {
+    sxl_error_set("there is no column '%s'; the table has ", name);
+    sxl_error_append_names(SXL_NAMES_OF(table->columns, table->count));
+  } else {
+    struct sxl_near_names near = sxl_near_names_of(name);
+    for (int64_t i = 0; i < table->count; ++i) {
+      sxl_consider_name(&near, table->columns[i].name);
+    }
+    sxl_error_set("there is no column '%s' among the table's %" PRId64, name, table->count);
+    sxl_suggest_names(&near, "");
   }
-  SXL_CHECK(advice == NULL, SXL_ERROR_NOT_FOUND, "there is no column '%s': %s", name, advice);
-  SXL_CHECK_LISTING(table->count > MOST_LISTED, SXL_NAMES_OF(table->columns, table->count),
-                    SXL_ERROR_NOT_FOUND, "there is no column '%s'; the table has ", name);
-  sxl_error_set("there is no column '%s' among the table's %" PRId64, name, table->count);
-  sxl_suggest_names(&near, "");
-  return SXL_ERROR_NOT_FOUND;
 }
 
 static int32_t find_column(const sxl_table *table, const char *name, int32_t type,
@@ -266,7 +269,8 @@ static int32_t find_column(const sxl_table *table, const char *name, int32_t typ
   const struct sxl_name_list names = SXL_NAMES_OF(table->columns, table->count);
   const int64_t index = sxl_index_of(names, name);
   if (index == table->count) {
-    return refuse_column(table, name);
+    explain_missing_column(table, name);
+    return SXL_ERROR_NOT_FOUND;
   }
   *column = &table->columns[index];
   SXL_CHECK((*column)->type == type, SXL_ERROR_ARGUMENT, "the column '%s' holds %s, not %s", name,

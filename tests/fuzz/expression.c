@@ -111,8 +111,8 @@ static void make_expressions(seed_sink sink) {
       "c=atan2(a, vars['it\\'s']) % 2 // 1\nb.angle=(c < 1) * sinc(erf(k.1)) ** -2\na=pi",
       "c=((((-a))) + .5e+1) * 2.\nq.k1=c - k.1\nc=3",
       "m.knl[0]=sin(t_turn_s * a) + abs(exp(-k.1))\nm.knl[1]=q.k1 * 2",
-      "vars['c']=((vars['a'] << 2) ^ (~vars['a']))\n"
-      "element_refs['far'].knl[1]=f['ramp'](f.sqrt(vars['k.1']))\n"
+      "vars['c']=((vars['a'] << 2) ^ (~vars['a']))",
+      "element_refs['far'].knl[1]=f['ramp'](f.sqrt(vars['k.1']))",
       "element_refs['q'].k1=(element_refs['b'].h * np.float64(1e-3))"};
   for (int i = 0; i < COUNT_OF(seeds); ++i) {
     sink(bytes_of(seeds[i]));

@@ -78,7 +78,9 @@ int32_t sxl_set_typical_values(const struct sxl_drives *drives) {
 static int32_t record(const struct sxl_driven *driven, struct sxl_tape *tape) {
   struct sxl_emitter out = driven->surroundings;
   out.tape = tape;
-  out.wall = sxl_driven_wall(driven);
+  /* A pointer into `driven` would make the analyser assume that lowering changes all of it. */
+  const struct sxl_wall wall = driven->wall;
+  out.wall = sxl_driven_wall(driven) != NULL ? &wall : NULL;
   tape->operands.count = tape->shape.count = 0;
   sxl_begin_step(&out);
   SXL_TRY(sxl_lower(&out, driven->element));
