@@ -87,9 +87,8 @@ static int64_t blocks_for(int64_t lanes) {
 }
 
 static void load_lane(const struct cohort_work *work, int32_t index,
-                      const struct sxl_tangent *vector, struct sxl_tangent_block *block) {
+                      const struct sxl_tangent *vector, struct sxl_tangent_block *block, int lane) {
   const sxl_particles *particles = work->particles;
-  const int lane = block->count++;
   for (int field = 0; field < SXL_COORDINATES; ++field) {
     block->values[field][lane] = sxl_reals(particles, field)[index];
     block->slopes[field][lane] = vector->slopes[field];
@@ -124,22 +123,23 @@ static void store_lane(const struct sxl_tangent_block *block, int lane, struct s
 static void carry_block(const struct cohort_work *work, const struct sxl_tangent_walk *walk,
                         int64_t first, int64_t first_column, int64_t columns) {
   struct sxl_tangent_block block = {0};
-  struct sxl_growth growth[SXL_TANGENT_LANES] = {{0}};
+  struct sxl_growth growth[SXL_TANGENT_LANES];
   struct sxl_tangent *vectors[SXL_TANGENT_LANES];
   double *arrivals[SXL_TANGENT_LANES];
+  int count = 0;
   for (int64_t item = first; item < first + SXL_TANGENT_LANES && item < work->count * columns;
        ++item) {
     const int32_t index = work->order[item / columns];
     const int64_t column = first_column + item % columns;
     if (sxl_integers(work->particles, FIELD_STATE)[index] > 0) {
       struct sxl_tangent *vector = sxl_tangents_of(work->tangents, index) + column;
-      vectors[block.count] = vector;
-      growth[block.count] = vector->growth;
-      arrivals[block.count] = column == 0 ? work->tangents->arrivals[index] : NULL;
-      load_lane(work, index, vector, &block);
+      vectors[count] = vector;
+      growth[count] = vector->growth;
+      arrivals[count] = column == 0 ? work->tangents->arrivals[index] : NULL;
+      load_lane(work, index, vector, &block, count++);
     }
   }
-  const int count = block.count;
+  block.count = count;
   idle_other_lanes(&block);
   sxl_carry_tangents(walk, &block, growth);
   for (int lane = 0; lane < count; ++lane) {
