@@ -8,7 +8,12 @@ harness := $(filter-out tests/fuzz/replay.c,$(wildcard tests/fuzz/*.c)) \
   $(addprefix tests/support/,backends.c beams.c expect.c lifetimes.c lines.c random_lines.c \
     recipes.c ring.c sources.c studies.c system.c tables.c)
 objects_of = $(patsubst %.c,$(out)/obj/%.o,$(1))
-objects := $(call objects_of,$(library) $(harness)) $(out)/obj/kernel_source.o
+# The maps on each kind of number with derivatives, as lib/Makefile.am has them.
+numbers := $(addprefix $(out)/obj/maps_,recorder.o jets1.o jets3.o varied.o)
+$(out)/obj/maps_jets1.o: number := -DSXL_TERMS=1
+$(out)/obj/maps_jets3.o: number := -DSXL_TERMS=3
+$(out)/obj/maps_varied.o: number := -DSXL_TERMS=1 -DSXL_VARIED_OPERANDS
+objects := $(call objects_of,$(library) $(harness)) $(numbers) $(out)/obj/kernel_source.o
 
 common := -std=c11 -O1 -gline-tables-only -pthread -fno-math-errno -ffp-contract=off \
   -DHAVE_CONFIG_H -I$(out) -Iinclude -I. -Ilib -Itests \
@@ -36,6 +41,11 @@ $(out)/config.h: build/obj/config.h
 $(out)/obj/%.o: %.c $(out)/config.h
 	mkdir -p $(@D)
 	$(CLANG) $(common) $(checks) -MMD -MP -c -o $@ $<
+
+$(numbers): lib/derivatives/compiled_maps.cpp $(out)/config.h
+	mkdir -p $(@D)
+	$(CLANG) $(filter-out -std=c11,$(common)) -std=gnu++17 -nostdinc++ -fno-exceptions -fno-rtti \
+	  $(number) $(checks) -MMD -MP -c -o $@ $<
 
 $(out)/obj/kernel_source.o: lib/backends/gpu/embed.awk $(wildcard kernels/*.* kernels/*/*) $(out)/config.h
 	mkdir -p $(@D)

@@ -17,6 +17,9 @@ static void use_map(const sxl_taylor_map *map) {
   if (succeeded(sxl_taylor_map_compose(map, map, NULL, NULL, &other))) {
     sxl_taylor_map_release(other);
   }
+  if (succeeded(sxl_taylor_map_compute_normal_form(map, &table))) {
+    sxl_table_release(table);
+  }
   OK(sxl_taylor_map_save(map, path_for("again")));
   OK(sxl_taylor_map_load(path_for("again"), &other));
   sxl_taylor_map_release(other);
@@ -34,12 +37,10 @@ static bool read_map(struct bytes input) {
 
 static void make_maps(seed_sink sink) {
   static const char *const knobs[] = {"", "m.knl[1]", "m.knl[0],m.knl[2]"};
-  sxl_elements *line = line_of("Multipole m knl=0,0.1,1; Drift length=1");
+  sxl_elements *line = line_of("Multipole m knl=0,0.1,1; LineSegmentMap length=1 qx=0.31 qy=0.18");
   sxl_optics *optics = NULL;
   OK(sxl_elements_set_reference(line, PROTONS->p0c, PROTONS->mass0, PROTONS->q0));
   OK(sxl_optics_create(line, &optics));
-  OK(sxl_optics_set_option(optics, "betx", 1));
-  OK(sxl_optics_set_option(optics, "bety", 1));
   for (int i = 0; i < 2 * COUNT_OF(knobs); ++i) {
     sxl_taylor_map *map = NULL;
     OK(sxl_taylor_map_compute(optics, 1 + i % 2, knobs[i / 2], i / 2, NULL, NULL, &map));

@@ -11,7 +11,7 @@ function folder_of(path) {
 
 FILENAME == ARGV[1] {
   cells = split($0, cell, "|")
-  for (rest = cells > 2 ? cell[2] : ""; match(rest, /`(kernels|lib)[a-z\/]*`/);) {
+  for (rest = cells > 2 ? cell[2] : ""; match(rest, /`(kernels|lib)[a-z_\/]*`/);) {
     row[substr(rest, RSTART + 1, RLENGTH - 2)] = FNR
     rest = substr(rest, RSTART + RLENGTH)
   }

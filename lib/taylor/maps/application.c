@@ -78,6 +78,10 @@ SXL_EXPORT int32_t sxl_taylor_map_evaluate(const sxl_taylor_map *map, int64_t kn
             "count is %" PRId64 ", but must be from 0 to %d", count, SXL_MAX_PARTICLES);
   SXL_CHECK_POINTER(points);
   SXL_CHECK_POINTER(images);
+  for (int64_t i = 0; i < N * count; ++i) {
+    SXL_CHECK(isfinite(points[i]), SXL_ERROR_ARGUMENT, "%s of point %" PRId64 " is not finite",
+              sxl_map_coordinates[i / count], i % count);
+  }
   const fenv_t callers = sxl_arithmetic_enter();
   struct polynomial polynomial = {0};
   const int32_t status = fix_knobs(map, knob_count, knob_values, &polynomial);
