@@ -1,7 +1,8 @@
-"""Lowers the driving terms of pyAT's lattice hmba by its sextupoles, at fixed chromaticity.
+"""Lowers the driving terms and the detuning of pyAT's lattice hmba, at fixed chromaticity.
 
-It prints the terms and the dynamic aperture before and after. Given the name of a picture, it also
-draws the two apertures there.
+Its sextupoles and octupoles are varied, and each term is weighed by its effect at the edge of the
+dynamic aperture. It prints the terms and that aperture before and after. Given the name of a
+picture, it also draws the two apertures there.
 """
 
 import sys
@@ -13,26 +14,46 @@ from matplotlib.figure import Figure
 import sixlane as sl
 
 CELLS = 32
-TURNS = 32
+TURNS = 256
 SEXTUPOLES = ("SD1A", "SF2A", "SD1B", "SD1D", "SF2E", "SD1E")
-TERMS = ("f3000", "f2100", "f1020", "f1011", "f1002")
+OCTUPOLES = ("OF1B", "OF1D")
+THIRD_ORDER = ("f3000", "f2100", "f1020", "f1011", "f1002")
+FOURTH_ORDER = ("f4000", "f3100", "f2020", "f2011", "f2002", "f1120", "f0040", "f0031")
+DETUNING = ("det_xx", "det_xy", "det_yy")
+X, Y = 10e-3, 5e-3  # The amplitudes at the start of the cell at which the terms are weighed, in m.
 
 
-def assess(cell: sl.Elements) -> tuple[dict[str, float], sl.Table]:
+def find_weights(cell: sl.Elements) -> dict[str, float]:
+    """Return what makes a term a relative distortion of the amplitude, and a detuning a phase."""
+    twiss = cell.twiss("4d")
+    x, y = X / np.sqrt(twiss.betx[0]), Y / np.sqrt(twiss.bety[0])
+    mean_action = (x**2 + y**2) / 4
+    weights = dict.fromkeys(DETUNING, 2 * np.pi * mean_action)
+    for name in THIRD_ORDER + FOURTH_ORDER:
+        in_x, in_y = (int(name[i]) + int(name[i + 1]) for i in (1, 3))
+        weights[name] = (in_x + in_y) * x**in_x * y**in_y / (4 * mean_action)
+    return weights
+
+
+def assess(cell: sl.Elements, weights: dict[str, float]) -> tuple[dict[str, float], sl.Table]:
     """Return the ring's figures of merit, and its dynamic aperture."""
-    form = cell.taylor_map(order=3).normal_form()
     # A ring of equal cells has the f of one cell, and the sum of their tunes.
-    terms = {f"|{name}| [m^-1/2]": abs(form[name]) for name in TERMS}
+    form = cell.taylor_map(order=3).normal_form()
     study = sl.Study(
-        "da", cell, turns=CELLS * TURNS, r_max=0.014, steps=56, angles=12, angle_max=np.pi
+        "da", cell, turns=CELLS * TURNS, r_max=0.016, steps=64, angles=13, angle_max=np.pi
     )
     aperture = study.run()
+
+    def distortion(names: tuple[str, ...]) -> float:
+        return 100 * float(np.linalg.norm([weights[name] * form[name] for name in names]))
+
     return {
-        **terms,
-        "Root of their squares": float(np.linalg.norm(list(terms.values()))),
+        "Third-order terms [%]": distortion(THIRD_ORDER),
+        "Fourth-order terms [%]": distortion(FOURTH_ORDER),
         **{name: CELLS * form[name] for name in ("dqx", "dqy")},
-        **{f"{name} [1/mm]": CELLS * form[name] / 1e3 for name in ("det_xx", "det_xy", "det_yy")},
+        **{f"{name} [1/mm]": CELLS * form[name] / 1e3 for name in DETUNING},
         "Mean aperture [mm]": 1e3 * aperture.aperture[0, -1].mean(),
+        "Least aperture [mm]": 1e3 * aperture.aperture[0, -1].min(),
     }, aperture
 
 
@@ -51,14 +72,19 @@ def draw(apertures: dict[str, sl.Table], path: str) -> None:
 def main() -> None:
     """Match one cell, and compare."""
     cell = sl.from_pyat(str(resources.files("machine_data") / "hmba.mat"), periods=1)
-    before, old_aperture = assess(cell)
+    weights = find_weights(cell)
+    before, old_aperture = assess(cell, weights)
 
-    # Six sextupoles cannot cancel ten parts, so this is a best fit. The chromaticities keep their
-    # tight default tolerance, and so hardly give way.
+    # Eight magnets cannot cancel so many terms, so this is a best fit. The chromaticities keep
+    # their tight default tolerance, and so hardly give way.
     targets = {"dqx": "+=0", "dqy": "+=0"}
-    targets |= {f"{name}_{part}": "0,tol=1" for name in TERMS for part in ("re", "im")}
-    cell.match([f"{name}.PolynomB[2]" for name in SEXTUPOLES], targets, best_fit=True)
-    after, new_aperture = assess(cell)
+    for name, weight in weights.items():
+        for part in [""] if name in DETUNING else ["_re", "_im"]:
+            targets[name + part] = f"0,tol={1e-3 / weight}"
+    strengths = [f"{name}.PolynomB[2]" for name in SEXTUPOLES]
+    strengths += [f"{name}.PolynomB[3]" for name in OCTUPOLES]
+    cell.match(strengths, targets, best_fit=True)
+    after, new_aperture = assess(cell, weights)
 
     print(f"{'':24}{'before':>10}{'after':>10}")
     for name, value in before.items():
