@@ -264,6 +264,15 @@ def test_tunes_are_evaluated_from_their_series():
     assert qy.shape == (2,)
 
 
+def test_tunes_are_refused_where_their_slope_is_unknown():
+    second = thin_ring([0, 0, 1], dqx=2).taylor_map(2).normal_form()
+    assert second.tunes(jx=0, delta=1e-3)[0] == pytest.approx(QX + 2e-3, rel=1e-13)
+    with pytest.raises(sl.NotFoundError, match="its map has the order 2"):
+        second.tunes(jx=[0, 1e-6])
+    with pytest.raises(sl.NotFoundError, match="the tunes lie on 3 Qx = 1"):
+        thin_ring([0, 0, 1], qx=1 / 3).taylor_map(3).normal_form().tunes(jx=1e-6)
+
+
 @pytest.mark.filterwarnings("error")
 def test_small_denominator_is_reported_with_its_resonance():
     with pytest.warns(RuntimeWarning, match=r"miss Qx - 2 Qy = -1 \(by 0.0004\)"):
@@ -324,7 +333,7 @@ def test_command(command, ring):
     form = ring.taylor_map(3).normal_form()
     values = json.loads(command("map", EXAMPLE_RING, "--json"))
     assert [values["detuning"][name] for name in DETUNING] == [form[name] for name in DETUNING]
-    assert values["qx"] == ring.twiss().qx
+    assert values["qx"] == pytest.approx(ring.twiss().qx, abs=1e-12)
     assert complex(*values["driving_terms"]["h30000"]) == form.h30000
     printed = command("map", EXAMPLE_RING, "--order", 5, "--plot", "terms.svg")
     assert f"{form.det_xy: .9g}" in printed
@@ -334,6 +343,19 @@ def test_command(command, ring):
     assert low["detuning"] == dict.fromkeys(DETUNING)
     assert list(low["driving_terms"]) == ["f20001", "h20001"]
     assert "its map has the order 3" in command("map", EXAMPLE_RING, "--terms", "f5000", status=1)
+
+
+def test_all_results_take_the_steps_of_tracking_where_the_optics_take_finer_ones(command):
+    ring = thin_ring([0, 0, 1])
+    model = {"model": "drift-kick-drift-exact", "integrator": "uniform", "num_multipole_kicks": 1}
+    ring.append(sl.Quadrupole(length=1, k1=0.05, **model), "q")
+    ring.converged_optics = True
+    form = ring.taylor_map(3).normal_form()
+    assert abs(ring.twiss().qx - form.qx) > 1e-5
+    assert ring.driving_terms("f3000").f3000[0] == pytest.approx(form.f3000, rel=1e-12)
+    assert ring.response(["det_xx"], ["q.k1"]).value == pytest.approx([form.det_xx], rel=1e-12)
+    ring.save("ring.json")
+    assert json.loads(command("map", "ring.json", "--json"))["qx"] == form.qx
 
 
 def test_command_names_a_resonance(command):

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import sixlane as sl
-from machines import MADX_MACHINES, at_ring, madx_paths
+from machines import MADX_MACHINES, at_ring, load_madx, madx_paths
 from normal_forms import DETUNING, tracked_detuning
 from support import shared_file
 
@@ -122,10 +122,15 @@ def test_terms_along_the_ring_are_the_negatives_of_pyat_s():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("name", "action"), [("lep", 1e-9), ("hllhc14", 1e-10), ("hmba", 1e-10)])
+@pytest.mark.parametrize(
+    ("name", "action"), [("lep", 1e-9), ("hllhc14", 1e-10), ("sls", 1e-10), ("hmba", 1e-10)]
+)
 def test_real_machine_has_the_detuning_of_tracking_and_the_chromaticity_of_twiss(name, action):
     if name == "hmba":
         ring = sl.from_pyat(at_ring("hmba.mat"))
+    elif name == "sls":
+        pytest.importorskip("cpymad")
+        ring = load_madx(name)
     else:
         ring = sl.Elements.load(shared_file(f"lattices/{name}.json.gz"))
         ring.set_model("rf", "off")

@@ -43,6 +43,7 @@ def test_the_coefficients_are_xsuites(name, tmp_path):
     terms = line.taylor_map(ORDER, **POINT).terms()
     weights = (AMPLITUDES**terms.powers).prod(axis=1)
     for coordinate in COORDINATES:
+        worst = 0
         listed = theirs.monomial_coeffs(coordinate, tol=0)
         expected = np.array([listed.pop(tuple(row), 0.0) for row in terms.powers.tolist()])
         assert max(map(abs, listed.values()), default=0) < 1e-12
@@ -53,3 +54,5 @@ def test_the_coefficients_are_xsuites(name, tmp_path):
             error = abs((found - expected) * weights)[rows].max()
             rounding = 1e-14 * AMPLITUDES[5] ** degree  # Without RF, delta has no other terms.
             assert error <= 1e-6 * largest + rounding, (coordinate, degree)
+            worst = max(worst, error / largest if error > rounding else 0)
+        print(f"{name}: {coordinate} differs by {worst:.1e}")

@@ -93,6 +93,7 @@ int32_t sxl_ring_form_open(struct sxl_ring_form *ring, const sxl_optics *optics,
   SXL_TRY(sxl_optics_describe(optics, &order));
   SXL_CHECK(!order.request.is_open, SXL_ERROR_ARGUMENT,
             "an open line has no normal form, so give no initial values");
+  order.converges = false; /* The results are those of the Taylor map, and so of tracking. */
   struct sxl_orders orders = {N, 1, (int)knobs.count, 1};
   bool needs_third_plane = false;
   SXL_TRY(read_names(ring, results, &orders.order, &needs_third_plane));

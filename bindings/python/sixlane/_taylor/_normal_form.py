@@ -23,6 +23,7 @@ SEXTUPOLE_TERMS = ("f3000", "f2100", "f1020", "f1011", "f1002")
 
 _TERM = re.compile(r"[fh][0-9]{4,6}")
 _VALUE = re.compile(r"det_[xyz][xyzd]+|d+q[xy]|qs|(momentum_compaction|slip_factor)_[0-9]+")
+_ORBIT_KEYWORDS = ("method", "delta0", "zeta0", "co_guess", "turn", "num_turns", "start", "end")
 _WARNED_DISTANCE = 1e-3
 _MOST_WARNED = 4
 
@@ -147,6 +148,8 @@ class NormalForm(_ComplexTable):
     ) -> tuple[NDArray[np.float64], ...]:
         """Return the fractional tune of each mode, from all the terms that the map fixes.
 
+        It is an error to give a variable by which the map does not even fix the tunes' slope.
+
         Args:
             knobs: New values of some knobs.
             **actions: jx and jy in metres; and the offset of delta in 4-D, or jz in 6-D.
@@ -159,13 +162,16 @@ class NormalForm(_ComplexTable):
         values += [
             as_reals(name, (knobs or {}).get(name, at)) - at for name, at in self._knobs.items()
         ]
+        modes = [name for name in ("qx", "qy", "qs") if name in self]
+        for variable, offsets in zip((*self._actions, *self._knobs), values, strict=True):
+            for name in modes if offsets.any() else ():
+                self.coefficient(name, {variable: 1})
         variables = np.stack(np.broadcast_arrays(*values), axis=-1)[..., None, :]
         in_actions = (variables[..., :3] ** self.action_powers).prod(axis=-1)
         in_knobs = (variables[..., 3:] ** self.knob_powers).prod(axis=-1)
         return tuple(
             ((in_actions @ np.nan_to_num(self[f"{name}_series"])) * in_knobs).sum(axis=-1)
-            for name in ("qx", "qy", "qs")
-            if name in self
+            for name in modes
         )
 
     def __repr__(self) -> str:
@@ -201,20 +207,11 @@ def normal_form_of(taylor_map: Handle, knobs: Mapping[str, float]) -> NormalForm
 def driving_terms_of(line: Handle, names: str | Sequence[str], **orbit: Any) -> DrivingTerms:
     """Return the result of `Elements.driving_terms`."""
     for name in orbit:
-        if name not in (
-            "method",
-            "delta0",
-            "zeta0",
-            "co_guess",
-            "turn",
-            "num_turns",
-            "start",
-            "end",
-        ):
+        if name not in _ORBIT_KEYWORDS:
             raise TypeError(f"driving_terms() got an unexpected keyword argument {name!r}")
     listed = names if isinstance(names, str) else ",".join(names)
     optics = optics_of(line, reverse=False, **orbit)
     terms = DrivingTerms(_abi.sxl_optics_compute_driving_terms(optics, listed))
-    if "f" in listed:
+    if any(not name.startswith("h") for name in listed.replace(",", " ").split()):
         terms._warn_of_resonances()
     return terms

@@ -93,8 +93,8 @@ def _values(form: "sl.NormalForm", twiss: "sl.Twiss", digits: list[str]) -> dict
         "method": form.method,
         "order": form.order,
         **starting("q"),
-        "qx": twiss.qx,
-        "qy": twiss.qy,
+        # The optics only count the whole turns, since they may take finer steps than the map.
+        **{name: form[name] + round(twiss[name] - form[name]) for name in ("qx", "qy")},
         "detuning": dict.fromkeys(("det_xx", "det_xy", "det_yy")) | starting("det_"),
         "chromaticity": starting("dq", "dd"),
         "momentum_compaction": starting("momentum_compaction"),
