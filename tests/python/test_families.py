@@ -198,3 +198,15 @@ def test_the_command_sets_several_in_a_row(tmp_path):
     assert json.loads(result.stdout)["qx"] == ring.twiss().qx
     words = ("match", path, "--vary", "QF.k1", "--target", "qx+=0.01", "--json")
     assert list(json.loads(output_of(run_command(*words)))["knobs"]) == ["QF.k1"]
+
+
+def test_a_knob_of_another_line_is_noticed(tmp_path):
+    xt = pytest.importorskip("xtrack")
+    environment = xt.Environment()
+    for name in "ab":
+        environment[f"k{name}"] = 0.1
+        environment.new(f"q{name}", xt.Quadrupole, length=1, k1=f"k{name}")
+        environment.new_line(name=name, components=[f"q{name}"])
+    environment.to_json(path := str(tmp_path / "lines.json"))
+    result = run_command("survey", path, "--sequence", "a", "--set", "ka=1", "kb=1")
+    assert result.stderr == "sixlane: warning: the knob 'kb' drives no element of this line\n"

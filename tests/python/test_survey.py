@@ -217,3 +217,9 @@ def test_the_optics_have_the_strengths_of_their_rows():
     backwards = ring.twiss(reverse=True)
     assert backwards.at("mq.f")["k1l"] == ring.survey().at("mq.f")["k1l"]
     assert backwards.at("mb")["angle"] == -np.pi / 8
+
+
+def test_the_command_needs_no_reference_particle(tmp_path):
+    sl.Elements([sl.Bend(length=np.pi, angle=np.pi / 2)]).save(tmp_path / "line.json")
+    end = json.loads(run_command("survey", tmp_path / "line.json", "--json").stdout)
+    assert (end["X"], end["Z"]) == pytest.approx((-2, 2), abs=1e-15)

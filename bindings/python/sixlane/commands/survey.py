@@ -71,7 +71,7 @@ def run(arguments: argparse.Namespace) -> None:
     if is_taken and (arguments.json or arguments.table):
         raise sl.ArgumentError("--json and --table print to the standard output, which is taken")
     initial = {f"{name}0": getattr(arguments, f"{name}0") for name in _UNITS}
-    line = _lattice.open_lattice(arguments)
+    line = _lattice.open_lattice(arguments, need_reference=False)
     survey = line.survey(element0=arguments.element0 or 0, **initial)
     if arguments.plot is not None:
         _outputs.save_figure(survey.plot(title=Path(arguments.lattice).name), arguments.plot)

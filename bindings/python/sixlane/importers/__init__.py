@@ -31,7 +31,8 @@ def _warn_of_idle(line: Elements, names: Sequence[str]) -> None:
     for name in dict.fromkeys(names):
         if name.lower() in knobs and name in line.vars:
             reached = line.vars.drives(name).name.tolist()
-            if all(each.lower() in knobs for each in reached):
+            # The other lines of an Environment have numbers that this line cannot read.
+            if all(each.lower() in knobs or each not in line.vars for each in reached):
                 warnings.warn(f"the knob {name!r} drives no element of this line", stacklevel=3)
 
 
