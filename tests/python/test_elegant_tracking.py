@@ -280,6 +280,33 @@ def test_maxamp_holds_from_its_place_on(shape, tmp_path):
     assert compare(tmp_path, text, sample(200)) < 1e-9
 
 
+@pytest.mark.parametrize(
+    "magnet", ["KQUAD,K1=0.5", "KSEXT,K2=40", "DQCOR,K1=0.5", "CSBEND,ANGLE=0.2,K1=0.4"]
+)
+@pytest.mark.parametrize(
+    "pipe",
+    [
+        "MAXAMP,X_MAX=0.02,Y_MAX=0.01,ELLIPTICAL=1",
+        'APCONTOUR,FILENAME="contour.sdds",XCOLUMN="u",YCOLUMN="v",XFACTOR=12,YFACTOR=8,STICKY=1',
+    ],
+    ids=["MAXAMP", "APCONTOUR"],
+)
+def test_the_pipe_holds_inside_canonical_magnets(pipe, magnet, tmp_path):
+    """Only a particle that grazes the wall, between two of elegant's tests or ours, may differ."""
+    write_tables(tmp_path)
+    text = f"A: {pipe}\nE: {magnet},L=2,N_SLICES=100\nL: LINE=(A,E)"
+    start, line = sample(3000, x=0.02, px=0.01, y=0.01, py=0.005), load(tmp_path, text)
+    theirs = np.isnan(track_there(tmp_path, [text], start, [2])[0, 0])
+    assert (np.isnan(track_here(line, start)[0]) != theirs).sum() <= 2
+    line["E"].aperture_along = False
+    assert (np.isnan(track_here(line, start)[0]) != theirs).sum() >= 10
+
+
+def test_two_collimators_make_no_pipe(tmp_path):
+    text = "C: RCOL,X_MAX=0.02\nA: MAXAMP,X_MAX=0.1\nE: KQUAD,L=2,K1=0.5\nL: LINE=(C,E,C,A,E)"
+    assert not load(tmp_path, text)["E"].aperture_along
+
+
 def test_a_rings_last_maxamp_holds_at_its_start(tmp_path):
     line = load(tmp_path, ring(more="A: MAXAMP,X_MAX=0.01", last=",A"))
     assert [type(each).__name__ for each in line[:3]] == ["Cavity", "Quadrupole", "LimitRect"]

@@ -205,6 +205,13 @@ def test_a_fault_is_reported_with_its_line(text, message, tmp_path):
         sl.from_elegant(tmp_path / "broken.lte", p0c=1e9)
 
 
+@pytest.mark.parametrize("members", ["A,B", "A,B,N", "2*A"])
+def test_lengths_whose_sum_overflows_are_reported(members, tmp_path):
+    text = f"A: DRIF,L=1e308\nB: A\nN: DRIF,L=-1e308\nL: LINE=({members})"
+    with pytest.raises(sl.FormatError, match=r"ours\.lte, line 1: A: its length is 1e\+308 m"):
+        load(tmp_path, text)
+
+
 def test_all_that_acts_and_is_not_imported_is_named(tmp_path):
     text = (
         "Q: KQUAD,L=1,K1=1,RADIAL=1\nB: NIBEND,L=1,ANGLE=0.1\nM: MALIGN,DZ=1e-3,END_PID=3\n"

@@ -6,7 +6,7 @@ import math
 import re
 import warnings
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -28,7 +28,9 @@ from ._settings import Parts, Settings, Surroundings, drift
 from ._source import Place, Source
 from ._waveforms import read_ramp
 
-_CANONICAL = ("CSBEND", "CSRCSBEND", "KQUAD", "KQUSE", "KSEXT", "KOCT", "MULT", "FMULT", "DQCOR")
+# elegant tests the beam pipe inside these.
+_WALLED = ("CSBEND", "CSRCSBEND", "KQUAD", "KQUSE", "KSEXT", "KOCT", "DQCOR")
+_CANONICAL = (*_WALLED, "MULT", "FMULT")
 _CAVITIES = ("RFCA", "RFCW", "RAMPRF", "MODRF")
 _TIMED: dict[str, Callable[[Settings, _cavities.Timing], Parts]] = {
     "RFCA": _cavities.cavity,
@@ -41,6 +43,7 @@ _TIMED: dict[str, Callable[[Settings, _cavities.Timing], Parts]] = {
     "MBUMPER": _kickers.pulsed_magnet,
     "RFDF": _kickers.deflector,
 }
+_LONGEST = 1e100  # In metres. No sum of lengths below it can overflow.
 _MOVING_THE_BEAM = ("MALIGN", "ROTATE", "EMATRIX", "MATR", "MAGNIFY", "CENTER")
 
 
@@ -107,6 +110,14 @@ def _in_range(settings: Settings) -> Iterator[None]:
         raise settings.error("its parameters are out of range") from None
 
 
+def _length(settings: Settings) -> float:
+    with _in_range(settings):
+        length = length_of_arc(settings)
+    if not abs(length) < _LONGEST:
+        raise settings.error(f"its length is {length:g} m, which is out of range")
+    return length
+
+
 class _Builder:
     """Describes the elements in turn, and gives each distinct one a name."""
 
@@ -122,7 +133,7 @@ class _Builder:
         self._surroundings.has_charge = any(
             each.kind == "CHARGE" and (each["TOTAL"] or each["PER_PARTICLE"]) for each in plain
         )
-        self._lengths = {each.definition: length_of_arc(each) for each in plain}
+        self._lengths = {each.definition: _length(each) for each in plain}
         changers = [each for each in plain if each.kind in ("RFCA", "RFCW", "ENERGY")]
         turn = sum(angle_of(each) * self._counts[each.definition] for each in plain)
         self._is_ring = math.isclose(abs(turn), math.tau, rel_tol=1e-3)
@@ -302,6 +313,21 @@ class _Builder:
         return self._surroundings.delay
 
 
+def _extend_beam_pipe(
+    line: Elements, stops: list[Stop], elements: Mapping[str, Description]
+) -> None:
+    """Let the pipe hold along each magnet that has one behind it at all its places."""
+    in_pipe: dict[str, bool] = {}
+    for stop in stops:
+        if stop.settings.kind in _WALLED and stop.settings["L"]:
+            has_pipe = elements[stop.names[-1]]["__class__"].startswith("Limit")
+            for name in stop.names:
+                if "num_multipole_kicks" in elements[name]:
+                    in_pipe[name] = has_pipe and in_pipe.get(name, True)
+    for name in filter(in_pipe.get, in_pipe):
+        line[name].aperture_along = True
+
+
 def import_lattice(
     origin: str, occurrences: list[Occurrence], source: Source, reference: Reference | None
 ) -> Imported:
@@ -311,6 +337,7 @@ def import_lattice(
     builder.check_recirculation(stops)
     stops = builder.with_lumps(origin, stops)
     line = builder.build(origin, stops)
+    _extend_beam_pipe(line, stops, builder.elements)
     magnets = {stop.settings: stop.names for stop in stops}
     add_family_knobs(line, magnets.items(), builder.elements)
     for remark, names in builder.remarks.items():
