@@ -101,22 +101,26 @@ static int32_t add_number(struct sxl_trials *trials, struct sxl_varied varied, i
   return sxl_element_prefix_error(varied.element, sxl_address_set(number->copy, value));
 }
 
-/* A magnet with no strength needs one kick, but its derivative by the strength needs more. */
+/* A magnet with no strength needs one kick, but its derivative by the strength needs more. One that
+ * radiates keeps its steps, since it radiates at the end of each. */
 static int32_t fix_kicks(struct sxl_trials *trials) {
   struct sxl_element *magnet = trials->parent.type != NULL ? &trials->parent : &trials->element;
   if (!sxl_chooses_kicks(magnet)) {
     return SXL_OK;
   }
-  const bool radiates = sxl_radiates(trials->out.line);
   bool may_refine = false;
   for (int i = 0; i < trials->number_count; ++i) {
     may_refine |= trials->numbers[i].present == 0.0;
   }
-  may_refine &= !radiates && sxl_choice(magnet, ATTR_INTEGRATOR) == INTEGRATOR_ADAPTIVE;
+  may_refine &= sxl_choice(magnet, ATTR_INTEGRATOR) == INTEGRATOR_ADAPTIVE;
+  struct sxl_discretisation needed;
+  SXL_TRY(sxl_element_prefix_error(magnet, sxl_discretise(magnet, 1.0, NOT_SAMPLED, &needed)));
+  const bool radiates = sxl_radiates(trials->out.line);
   SXL_TRY(sxl_fix_discretisation(magnet, radiates ? SAMPLED_BY_SIXLANE : NOT_SAMPLED));
-  if (may_refine && sxl_number(magnet, ATTR_NUM_MULTIPOLE_KICKS) == 1.0) {
+  if (may_refine && needed.kicks == 1) {
+    const double steps = sxl_number(magnet, ATTR_NUM_MULTIPOLE_KICKS);
     SXL_TRY(sxl_element_set_number(magnet, ATTR_INTEGRATOR, INTEGRATOR_YOSHIDA_6));
-    SXL_TRY(sxl_element_set_number(magnet, ATTR_NUM_MULTIPOLE_KICKS, ZERO_STRENGTH_KICKS));
+    SXL_TRY(sxl_element_set_number(magnet, ATTR_NUM_MULTIPOLE_KICKS, steps * ZERO_STRENGTH_KICKS));
   }
   return SXL_OK;
 }

@@ -188,6 +188,16 @@ def test_frozen_coordinates_still_act(ring):
     assert abs(jacobian[:, 0, 5]).min() > 0.01
 
 
+def test_a_wall_changes_no_derivative_of_a_survivor():
+    line = sl.Elements(reference=PROTONS)
+    line.append(sl.LimitEllipse(a=0.01, b=0.01))
+    line.append(sl.Bend(length=3, angle=0.3, k1=0.1, k2=3), "bend").aperture_along = True
+    line.append(sl.LimitEllipse(a=0.01, b=0.01))
+    points = np.vstack([POINTS[:3], [9e-3, -1e-4, 0, 0, 0, 0]])
+    assert_jacobian(line, points, step=1e-6, tolerance=1e-8)
+    assert_knob(line, points, "bend.k1", 1e-4)
+
+
 def test_another_species_has_its_own_tangents():
     line = line_of([("Multipole", {"knl": [0, 0.3]})])
     beam = sl.Particles(PROTONS, x=[1e-3, 1e-3], mass_ratio=[1, 4], charge_ratio=[1, 2])
@@ -242,6 +252,13 @@ def test_the_henon_map_agrees_with_differences_in_sixty_digits():
             np.testing.assert_allclose(found[:, column], expected.astype(float), 1e-10)
 
 
+def test_a_jacobian_that_overflows_is_not_finite_and_spoils_no_other():
+    points = np.array([[x, 0, 5e-5, 0, 0, 0] for x in (5e-4, *np.linspace(2.5e-3, 3.1e-3, 15))])
+    result = tangents(henon(0.211), points, 150_000)
+    assert not np.isfinite(result.jacobian[result.state > 0]).all()
+    assert (result.jacobian[0] == tangents(henon(0.211), points[:1], 150_000).jacobian[0]).all()
+
+
 # ---- By knobs ----
 
 
@@ -263,6 +280,28 @@ def test_knobs_over_turns_also_at_a_strength_of_0(knob, step):
     ring = knob_ring()
     ring["bf3"].integrator, ring["bf3"].num_multipole_kicks = "yoshida-4", 7
     assert abs(assert_knob(ring, POINTS[:3], knob, step, turns=5)).max() > 0
+
+
+@pytest.mark.parametrize("radiation", [None, "mean"])
+@pytest.mark.parametrize(
+    ("kind", "attributes", "strength"),
+    [
+        ("Sextupole", {}, "k2"),
+        ("Quadrupole", {}, "k1s"),
+        ("Quadrupole", {"k1": 1.0}, "knl[2]"),
+        ("Bend", {"angle": 0.02}, "k1"),
+        ("Bend", {"angle": 0.1}, "k2"),
+    ],
+)
+def test_a_strength_of_0_acts_all_along_its_magnet(kind, attributes, strength, radiation):
+    def by_strength(**steps):
+        line = sl.Elements(reference=sl.Reference(p0c=3e9, mass0=511e3))
+        line.append(getattr(sl, kind)(length=1.0, knl=[0, 0, 0], **attributes, **steps), "magnet")
+        line.configure_radiation(radiation)
+        return tangents(line, POINTS[2:3], 1, f"magnet.{strength}").knob_jacobian[0, :4]
+
+    expected = by_strength(integrator="yoshida-6", num_multipole_kicks=700)
+    np.testing.assert_allclose(by_strength(), expected, 0, 3e-4 * abs(expected).max())
 
 
 def test_an_expression_and_a_slice_follow_their_knob():

@@ -122,7 +122,7 @@ end
 Track as [`track!`](@ref) does, and differentiate where the particles of a set end. The
 [`Table`](@ref) has their final coordinates, `state` and `at_turn`; `jacobian[particle, final,
 initial]`; and `knob_jacobian[particle, final, knob]`, for `knobs` such as `["ko", "qf.k1"]`. Both
-are NaN for a lost particle.
+are NaN for a lost particle, and may overflow on a chaotic orbit.
 """
 function track_tangents!(job::TrackJob; turns::Integer = 1, knobs = (), set = 1, progress = true)
     listed = knobs isa Union{AbstractString,Symbol} ? String(knobs) : join(knobs, ',')

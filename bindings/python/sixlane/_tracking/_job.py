@@ -220,7 +220,7 @@ class TrackJob(Uncopyable):
         Returns:
             The final coordinates, `state` and `at_turn`; `jacobian[particles, 6, 6]`, by the
             initial coordinates; and `knob_jacobian[particles, 6, knobs]`. Both are NaN for a lost
-            particle.
+            particle, and may overflow on a chaotic orbit.
         """
         listed = knobs if isinstance(knobs, str) else ",".join(knobs)
         arguments = self._set_number(particles), turns, listed
