@@ -27,12 +27,19 @@ for source in "$cpu/narrow.c" "$cpu/passes.c" "$cpu/wide.c" "$tests/maths/lanes.
   compile -O2 -DSXL_NEON -c -o "neon_$(basename "$source" .c).o" "$source"
 done
 
-# The optics use the jets, which would take minutes to compile with their operators inlined.
-for terms in 1 3; do
-  for set in -DSXL_NEON -USXL_NEON; do
-    (standard=gnu++17 && compile -O0 -nostdinc++ -fno-exceptions -Dalways_inline= -DSXL_TERMS=$terms \
-      $set -c -o "jets$terms$set.o" "$lib/derivatives/compiled_maps.cpp")
-  done
+# The maps with derivatives would take minutes to compile with their operators inlined.
+compile_maps() (
+  standard=gnu++17
+  compile -O0 -nostdinc++ -fno-exceptions -Dalways_inline= "$@" \
+    -c -o "maps$(printf %s "$@").o" "$lib/derivatives/compiled_maps.cpp"
+)
+
+compile_maps -USXL_TERMS
+for set in -DSXL_NEON -USXL_NEON; do
+  compile_maps $set -DSXL_TERMS=1
+  compile_maps $set -DSXL_TERMS=3
+  compile_maps $set -DSXL_TERMS=1 -DSXL_FIXED_OPERANDS
+  compile_maps $set -DSXL_TERMS=1 -DSXL_VARIED_OPERANDS
 done
 
 # lib/io is left out, since json-c and zlib are seldom installed for another target. The linker

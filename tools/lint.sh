@@ -19,10 +19,11 @@ lint_c() {
     sed '/^[0-9]* warnings\? generated\.$/d'
 }
 
-# The C++ is checked as it is compiled for tapes, and for jets.
+# The C++ is checked as it is compiled for tapes, for jets, and for both kinds of tangent step.
 lint_cpp() {
-  printf '%s\0' -USXL_TERMS -DSXL_TERMS=3 | xargs -0 -P "$jobs" -n 1 clang-tidy --quiet \
-    lib/derivatives/compiled_maps.cpp -- -std=gnu++17 -nostdinc++ -Iinclude -I. -Ilib 2>&1 |
+  printf '%s\n' -USXL_TERMS -DSXL_TERMS=3 '-DSXL_TERMS=1 -DSXL_'{FIXED,VARIED}_OPERANDS |
+    xargs -P "$jobs" -L 1 clang-tidy --quiet \
+      lib/derivatives/compiled_maps.cpp -- -std=gnu++17 -nostdinc++ -Iinclude -I. -Ilib 2>&1 |
     sed '/^[0-9]* warnings\? generated\.$/d'
 }
 

@@ -9,9 +9,10 @@ harness := $(filter-out tests/fuzz/replay.c,$(wildcard tests/fuzz/*.c)) \
     recipes.c ring.c sources.c studies.c system.c tables.c)
 objects_of = $(patsubst %.c,$(out)/obj/%.o,$(1))
 # The maps on each kind of number with derivatives, as lib/Makefile.am has them.
-numbers := $(addprefix $(out)/obj/maps_,recorder.o jets1.o jets3.o varied.o)
+numbers := $(addprefix $(out)/obj/maps_,recorder.o jets1.o jets3.o tangents.o varied.o)
 $(out)/obj/maps_jets1.o: number := -DSXL_TERMS=1
 $(out)/obj/maps_jets3.o: number := -DSXL_TERMS=3
+$(out)/obj/maps_tangents.o: number := -DSXL_TERMS=1 -DSXL_FIXED_OPERANDS
 $(out)/obj/maps_varied.o: number := -DSXL_TERMS=1 -DSXL_VARIED_OPERANDS
 objects := $(call objects_of,$(library) $(harness)) $(numbers) $(out)/obj/kernel_source.o
 

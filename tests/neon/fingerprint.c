@@ -61,6 +61,20 @@ static void print_optics(void) {
          *reals_in(optics, "dqx"));
 }
 
+static void print_tangents(sxl_controller *controller) {
+  enum { PARTICLES = 7 };
+  sxl_elements *line = line_of("Quadrupole q length=0.3 k1=0.1; Bend length=2 angle=0.04");
+  add_beam_field_ops(line);
+  sxl_job *job = NULL;
+  sxl_table *tangents = NULL;
+  OK(sxl_job_create(controller, line, busy_beam(PARTICLES, NULL), &job));
+  OK(sxl_job_track_tangents(KEEP(job), 0, 2, "q.k1", &tangents));
+  const double *by_knob = reals_in(KEEP(tangents), "knob_jacobian");
+  printf("tangents %016" PRIx64 " %016" PRIx64 " %a\n",
+         hash_of(reals_in(tangents, "jacobian"), PARTICLES * 36), hash_of(by_knob, PARTICLES * 6),
+         by_knob[0]);
+}
+
 int main(int argc, char **argv) {
   sxl_controller *controller = NULL;
   OK(sxl_controller_create(argc > 1 ? argv[1] : "cpu", &controller));
@@ -75,6 +89,7 @@ int main(int argc, char **argv) {
   add(thick, "Monitor moments=1 samples=3");
   print_run(controller, thick, 4);
   print_optics();
+  print_tangents(controller);
   double *results = scratch(SAMPLES, sizeof *results);
   for (int function = 0; function < FUNCTIONS; ++function) {
     EVALUATE(function, samples_for(function), results);
