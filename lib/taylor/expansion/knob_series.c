@@ -193,7 +193,10 @@ static void apply(const struct evaluation *evaluation, const struct sxl_term *te
 }
 
 static int32_t make_once(const struct sxl_algebra *algebra, struct sxl_series **series) {
-  return *series == NULL ? sxl_series_create(algebra, 1, series) : SXL_OK;
+  struct sxl_series *made = *series;
+  SXL_TRY(made == NULL ? sxl_series_create(algebra, 1, &made) : SXL_OK);
+  *series = made;
+  return SXL_OK;
 }
 
 /* Leaves the series of one item at the bottom of the stack. */
@@ -229,7 +232,10 @@ static int32_t visit_all(struct evaluation *evaluation, const struct sxl_reach *
   SXL_NEW(evaluation->of_node, graph->count);
   SXL_TRY(sxl_series_create(algebra, WORKING_SERIES, &evaluation->work));
   for (struct sxl_reached *item = reach->items; item < reach->items + reach->count; ++item) {
-    SXL_TRY(sxl_node_prefix_error(graph, item->node, evaluate(evaluation, item, parameters)));
+    const int32_t status = evaluate(evaluation, item, parameters);
+    if (status != SXL_OK) {
+      return sxl_node_prefix_error(graph, item->node, status);
+    }
     for (int32_t monomial = 1; monomial < algebra->knobs.count; ++monomial) {
       item->derivative = sxl_series_term(algebra, evaluation->stack[0], 0, monomial);
       SXL_TRY(item->derivative != 0.0 ? visit(context, item, monomial) : SXL_OK);

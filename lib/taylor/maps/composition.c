@@ -93,18 +93,18 @@ static int32_t invert(const sxl_taylor_map *original, sxl_taylor_map *map,
                       struct sxl_series *work) {
   const struct sxl_algebra *algebra = &map->algebra;
   struct sxl_watch *watch = algebra->watch;
-  struct sxl_series *rest = work;
+  struct sxl_series *nonlinear = work;
   struct sxl_series *excess = work + N;
   struct sxl_matrix inverse;
   SXL_TRY(invert_linear_part(original, &inverse));
-  truncate_to(algebra, rest, original);
+  truncate_to(algebra, nonlinear, original);
   for (int field = 0; field < N; ++field) {
-    map->frame.origin.at[field] = rest[field].terms[0];
-    memset(rest[field].terms, 0, (1 + N) * sizeof(double));
+    map->frame.origin.at[field] = nonlinear[field].terms[0];
+    memset(nonlinear[field].terms, 0, (1 + N) * sizeof(double));
   }
   for (watch->total = algebra->coordinates.order + algebra->knobs.order; watch->done < watch->total;
        ++watch->done) {
-    SXL_TRY(sxl_series_substitute(algebra, N, rest, algebra, map->coordinates, excess));
+    SXL_TRY(sxl_series_substitute(algebra, N, nonlinear, algebra, map->coordinates, excess));
     for (int i = 0; i < N; ++i) {
       struct sxl_series *z = &map->coordinates[i];
       sxl_series_set(algebra, z, 0.0);

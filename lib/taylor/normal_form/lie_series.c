@@ -114,16 +114,15 @@ static void add_degree(const struct sxl_algebra *algebra, struct sxl_series *out
   }
 }
 
-/* Gives the map less the flows of `shifts`, which may be NULL, and of `field`, up to a degree. */
+/* Gives the map less the flows of `field` and, if asked, of the SHIFTS, up to a degree. */
 static struct sxl_series *miss_of(const struct sxl_lie *lie, const struct sxl_series *map,
-                                  const struct sxl_series *shifts, const struct sxl_series *field,
-                                  int degree) {
+                                  bool has_shifts, const struct sxl_series *field, int degree) {
   const struct sxl_basis *basis = lie->basis;
   struct sxl_series *trial = &lie->series[TRIAL];
   sxl_set_identity(basis, &basis->algebra, trial);
   sxl_apply_flow(lie, field, 1.0, degree, 2 * basis->planes, trial);
-  if (shifts != NULL) {
-    sxl_apply_flow(lie, shifts, 1.0, degree, 2 * basis->planes, trial);
+  if (has_shifts) {
+    sxl_apply_flow(lie, &lie->series[SHIFTS], 1.0, degree, 2 * basis->planes, trial);
   }
   for (int i = 0; i < 2 * basis->planes; ++i) {
     sxl_series_combine(&basis->algebra, &trial[i], -1.0, &trial[i], 1.0, &map[i]);
@@ -138,7 +137,7 @@ void sxl_find_logarithm(const struct sxl_lie *lie, struct sxl_series *field,
     sxl_series_set(&basis->algebra, &field[i], 0.0);
   }
   for (int degree = 2; degree <= basis->order; ++degree) {
-    const struct sxl_series *miss = miss_of(lie, map, NULL, field, degree);
+    const struct sxl_series *miss = miss_of(lie, map, false, field, degree);
     for (int i = 0; i < 2 * basis->planes; ++i) {
       add_degree(&basis->algebra, &field[i], &miss[i], degree);
     }
@@ -173,7 +172,7 @@ void sxl_factor_out_phases(const struct sxl_lie *lie, struct sxl_complex *spectr
     sxl_series_set(algebra, &shifts[i], 0.0);
   }
   for (int degree = 2; degree <= basis->order; ++degree) {
-    struct sxl_series *miss = miss_of(lie, map, shifts, field, degree);
+    struct sxl_series *miss = miss_of(lie, map, true, field, degree);
     sxl_to_spectrum(basis, algebra, lie->spectrum, miss);
     take_driving_terms(lie, spectrum, degree);
     if (degree < basis->order) {
