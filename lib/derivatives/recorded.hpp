@@ -72,27 +72,31 @@ INLINE bool operator>=(real a, real b) {
   return a.value >= b.value;
 }
 
-OPERATOR int32_t node_of(real a) {
-  return !is_constant(a) ? a.node : sxl_add_leaf(tape, NODE_CONSTANT, a.value);
+OPERATOR int32_t index_of(real a) {
+  return (int32_t)a.node;
 }
 
-OUTLINE real sum_of(double value, double alpha, int32_t a, double beta, int32_t b) {
+OPERATOR int32_t node_of(real a) {
+  return !is_constant(a) ? index_of(a) : sxl_add_leaf(tape, NODE_CONSTANT, a.value);
+}
+
+OPERATOR real sum_of(double value, double alpha, int32_t a, double beta, int32_t b) {
   return {value, sxl_add_sum(tape, value, alpha, a, beta, b)};
 }
 
-OUTLINE real product_of(double value, int32_t a, int32_t b, int32_t c) {
+OPERATOR real product_of(double value, int32_t a, int32_t b, int32_t c) {
   return {value, sxl_add_node(tape, NODE_PRODUCT, value, a, b, c)};
 }
 
-INLINE real scaled(double value, double factor, real a) {
+OPERATOR real scaled(double value, double factor, real a) {
   if (is_constant(a) || factor == 0.0) {
     return value;
   }
   return factor == 1.0 && a.value == value ? real(value, a.node)
-                                           : sum_of(value, factor, a.node, 0.0, SXL_NONE);
+                                           : sum_of(value, factor, index_of(a), 0.0, SXL_NONE);
 }
 
-INLINE real with_value(real a, double value) {
+OUTLINE real with_value(real a, double value) {
   return scaled(value, 1.0, a);
 }
 
@@ -101,7 +105,8 @@ OPERATOR real combined(double value, double alpha, real a, double beta, real b) 
   if (is_constant(a) || alpha == 0.0) {
     return scaled(value, beta, b);
   }
-  return is_constant(b) ? scaled(value, alpha, a) : sum_of(value, alpha, a.node, beta, b.node);
+  return is_constant(b) ? scaled(value, alpha, a)
+                        : sum_of(value, alpha, index_of(a), beta, index_of(b));
 }
 
 OUTLINE real operator-(real a) {
@@ -121,7 +126,7 @@ OPERATOR real product_plus(double value, real a, real b, real c) {
     return combined(value, a.value, b, 1.0, c);
   }
   return is_constant(b) ? combined(value, b.value, a, 1.0, c)
-                        : product_of(value, a.node, b.node, c.node);
+                        : product_of(value, index_of(a), index_of(b), index_of(c));
 }
 
 OUTLINE real operator*(real a, real b) {
@@ -138,12 +143,12 @@ OUTLINE real operator/(real a, real b) {
     return scaled(value, 1.0 / b.value, a);
   }
   const int32_t numerator = node_of(a);
-  return {value, sxl_add_node(tape, NODE_QUOTIENT, value, numerator, b.node, SXL_NONE)};
+  return {value, sxl_add_node(tape, NODE_QUOTIENT, value, numerator, index_of(b), SXL_NONE)};
 }
 
 OUTLINE real function_of(enum sxl_node_kind kind, real x, double value) {
-  return {value,
-          is_constant(x) ? SXL_NONE : sxl_add_node(tape, kind, value, x.node, SXL_NONE, SXL_NONE)};
+  return {value, is_constant(x) ? SXL_NONE
+                                : sxl_add_node(tape, kind, value, index_of(x), SXL_NONE, SXL_NONE)};
 }
 
 INLINE real root(real a) {
