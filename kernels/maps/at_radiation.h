@@ -1,72 +1,50 @@
 /* The body of the Accelerator Toolbox's usual magnets, with the mean loss at each kick.
  *
- * The op has the same map as separate drifts, losses and kicks. But each field is found once, for
- * both the loss and the kick, and the ray is settled only at the exit. */
+ * The op has the same map as separate drifts, losses and kicks, to rounding. But the ray is settled
+ * only at the exit. */
 #ifndef SXL_KERNELS_MAPS_AT_RADIATION_H
 #define SXL_KERNELS_MAPS_AT_RADIATION_H
 
-#include "kernels/maps/synchrotron.h"
+#include "kernels/maps/at_weak_radiation.h"
 
-/* The operands after those of SETTLE, which reach to the exit. They are followed by coefficients as
- * in a multipole, for each metre. One step is its drifts and kicks in the order 0, 0, 1, 1, 1, 0,
- * 0. */
-enum {
-  AT_RADIATING_LENGTH,
-  AT_RADIATING_STEPS,
-  AT_RADIATING_DRIFTS,
-  AT_RADIATING_KICKS = AT_RADIATING_DRIFTS + 2,
-  AT_RADIATING_CURVATURE = AT_RADIATING_KICKS + 2,
-  AT_RADIATING_WEAK_FOCUSING,
-  AT_RADIATING_ENERGY_FACTOR,
-  AT_RADIATING_TERMS
-};
+/* A quarter of the rounding of 1 + delta. */
+#define NEGLIGIBLE_LOSS 0x1p-55
 
-/* The quantities that change with a particle's energy along the body. */
-struct radiating {
-  real delta, momentum, inverse_momentum;
-  real rising, falling; /* power response^2 momentum = rising momentum^2 + falling */
-  real lag;             /* The sum of each change of 1 / momentum^2 times the path before it. */
-};
+#define FULL_WHERE_STRONG(member) \
+  weak->member = CHOOSE(strong, full->member, SERIES_OF(weak->member, full->member))
 
-INLINE struct radiating begin_radiating(const struct batch *batch, int way, scalar factor) {
-  const struct particle *p = &batch->particles[way];
-  const real beta_gamma = factor / radiating_mass(batch->mass0) * p->now[FIELD_P0C];
-  const double share = batch->frozen ? 0.0 : 2.0 / 3.0; /* In 4-D nothing radiates. */
-  const real falling =
-      share * classical_radius(p, batch->mass0, batch->q0) * beta_gamma * (p->chi * p->chi);
-  const struct radiating state = {p->now[FIELD_DELTA],
-                                  p->momentum,
-                                  p->inverse_momentum,
-                                  falling * (beta_gamma * beta_gamma),
-                                  falling,
-                                  SPLAT(0.0)};
-  return state;
+INLINE void replace_strong(mask strong, const struct radiated *full, struct radiated *weak) {
+  FULL_WHERE_STRONG(ray.x);
+  FULL_WHERE_STRONG(ray.u);
+  FULL_WHERE_STRONG(ray.y);
+  FULL_WHERE_STRONG(ray.v);
+  FULL_WHERE_STRONG(ray.excess_path);
+  FULL_WHERE_STRONG(delta);
+  FULL_WHERE_STRONG(lag);
 }
 
-/* The reference has gone the distance `gone` since the ray was settled. */
-INLINE void radiate_and_kick(struct ray *r, struct radiating *s, real chi, real bx, real by,
-                             scalar length, scalar gone, op_pointer k) {
-  const scalar h = k[AT_RADIATING_CURVATURE].number;
-  const real stretch = FMA(h, r->x, 1.0);
-  const real slopes = FMA(r->u, r->u, r->v * r->v);
-  const real along = FMA(bx, r->u, by * r->v);
-  const real across = FMA(bx, bx, by * by) - along * along / FMA(stretch, stretch, slopes);
-  const real path = length * FMA(0.5, slopes, stretch);
-  const real momentum = s->momentum;
-  const real inverse = s->inverse_momentum;
-  const real power = FMA(s->rising, momentum * momentum, s->falling);
-  s->delta = FMA(-(power * path), across, s->delta);
-  s->momentum = CHOOSE(LESS(-1.0, s->delta), 1.0 + s->delta, (double)NAN);
-  s->inverse_momentum = 1.0 / s->momentum;
-  s->lag = FMA(s->inverse_momentum - inverse,
-               (s->inverse_momentum + inverse) * FMA(0.5, r->excess_path, gone), s->lag);
-
-  /* The frame turns under the momentum that the particle had before. */
-  const real field = FMA(k[AT_RADIATING_WEAK_FOCUSING].number, r->x, by);
-  const real weight = length * s->inverse_momentum;
-  r->u = FMA(weight, FMA(-chi, field, h * momentum), r->u);
-  r->v = FMA(weight, chi * bx, r->v);
-  r->excess_path = FMA(2.0 * h * length, r->x, r->excess_path);
+/* Each particle takes the weak form or not by its own error, so none depends on its neighbours. */
+INLINE void cross_straight_body(const struct batch *batch, op_pointer op, struct radiated *exits) {
+  real errors[SXL_WAYS];
+  if (is_upright_quadrupole(op)) {
+    cross_weakly(batch, op, 1, op[3 + op->op.count - 4].number, exits, errors);
+  } else {
+    cross_weakly(batch, op, 0, 1.0, exits, errors);
+  }
+  mask some_strong = LESS(NEGLIGIBLE_LOSS, errors[0]);
+  EACH_WAY (w) {
+    some_strong |= LESS(NEGLIGIBLE_LOSS, errors[w]);
+  }
+#ifdef SXL_TAPES
+  some_strong = 1; /* A tape must hold to any order. */
+#endif
+  if (ANY_LANE(some_strong)) {
+    struct radiated full[SXL_WAYS];
+    cross_radiating_body(batch, op, full);
+    EACH_WAY (w) {
+      replace_strong(LESS(NEGLIGIBLE_LOSS, errors[w]), &full[w], &exits[w]);
+    }
+  }
 }
 
 /* Settling gives the whole path the last slip, and the lag makes up for the earlier ones. The lag
@@ -90,33 +68,15 @@ INLINE void end_radiating(struct batch *batch, int way, real delta, real lag, op
 /* The operands of SETTLE, and `count` of those above. */
 OUTLINE void op_at_radiating_body(struct batch *batch, op_pointer op) {
   const op_pointer k = op + 3;
-  const int terms = (op->op.count - AT_RADIATING_TERMS) / 2;
-  struct ray rays[SXL_WAYS];
-  struct radiating states[SXL_WAYS];
-  EACH_WAY (w) {
-    rays[w] = batch->rays[w];
-    states[w] = begin_radiating(batch, w, k[AT_RADIATING_ENERGY_FACTOR].number);
+  struct radiated exits[SXL_WAYS];
+  if (k[AT_RADIATING_CURVATURE].number != 0.0) {
+    cross_radiating_body(batch, op, exits);
+  } else {
+    cross_straight_body(batch, op, exits);
   }
-  scalar gone = op[1].number - k[AT_RADIATING_LENGTH].number;
-  scalar gap = k[AT_RADIATING_DRIFTS].number;
-  int stage = 0;
-  for (int64_t kicks = 3 * (int64_t)k[AT_RADIATING_STEPS].number; kicks > 0; --kicks) {
-    const scalar length = k[AT_RADIATING_KICKS + (stage == 1)].number;
-    struct complex_lanes field;
-    drift(rays, gap);
-    gone += gap;
-    multipole_field(rays, k + AT_RADIATING_TERMS, terms, 0, &field);
-    EACH_WAY (w) {
-      radiate_and_kick(&rays[w], &states[w], batch->particles[w].chi, field.im[w], field.re[w],
-                       length, gone, k);
-    }
-    stage = stage < 2 ? stage + 1 : 0;
-    gap = stage > 0 ? k[AT_RADIATING_DRIFTS + 1].number : 2.0 * k[AT_RADIATING_DRIFTS].number;
-  }
-  drift(rays, k[AT_RADIATING_DRIFTS].number);
   EACH_WAY (w) {
-    batch->rays[w] = rays[w];
-    end_radiating(batch, w, states[w].delta, states[w].lag, op);
+    batch->rays[w] = exits[w].ray;
+    end_radiating(batch, w, exits[w].delta, exits[w].lag, op);
   }
 }
 

@@ -217,6 +217,9 @@ static const char *const rare_lines[] = {
     "slices_other_beam_Sigma_22=1e-5 slices_other_beam_Sigma_44=2e-5,1e-5",
     "ATElement PassMethod=BndMPoleSymplectic4Pass length=0.4 BendingAngle=0.02 PolynomB=0,0.1 "
     "EntranceAngle=0.01 FullGap=0.04 FringeInt1=0.5 FringeQuadEntrance=1 radiation_flag=1",
+    "ATElement PassMethod=StrMPoleSymplectic4Pass length=0.4 PolynomB=0,1.7 radiation_flag=1",
+    "ATElement PassMethod=StrMPoleSymplectic4Pass length=0.3 PolynomB=0.01,0.2,20 PolynomA=0,0.1 "
+    "radiation_flag=1",
     "ATElement PassMethod=BndMPoleSymplectic4E2Pass length=0.4 BendingAngle=0.02 PolynomB=0,0.1",
     "ATElement PassMethod=ExactSectorBendPass length=0.4 BendingAngle=0.02 gK=0.01 NumIntSteps=1",
     "VariableSolenoid length=0.1 ks_profile=0.2,-0.4 x0=1e-3 knl=0,0.01 num_multipole_kicks=2 "

@@ -125,6 +125,8 @@ OPENCL_TEST(radiation_and_time) {
       "Multipole knl=0.05 hxl=0.05 length=1 radiation_flag=1;"
       "Bend length=1 angle=0.05 num_multipole_kicks=1 radiation_flag=2;" //
       AT_BEND "PassMethod=BndMPoleSymplectic4Pass radiation_flag=1;"
+      "ATElement PassMethod=StrMPoleSymplectic4Pass length=0.1 PolynomB=0,1 NumIntSteps=1 "
+      "radiation_flag=1;"
       "Wiggler length=0.1 period=0.1 peak_field=1 rigidity=10 steps_per_period=2 radiation_flag=2 "
       "pyat_radiation=1;"
       "VariableSolenoid length=0.1 ks_profile=0.1,0.3 radiation_flag=1;"

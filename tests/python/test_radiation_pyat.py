@@ -55,6 +55,58 @@ def test_a_magnet_loses_what_it_does_in_pyat(stem):
     np.testing.assert_allclose(losses, start[4] - track_in_pyat(ring, start)[4], rtol=1e-8)
 
 
+STRAIGHT_FIELDS = {
+    "upright": ([0, 1.7, 0], [0, 0, 0]),
+    "skew": ([0, 0, 0], [0, 1.7, 0]),
+    "offset": ([2e-3, -1.7, 0], [0, 0, 0]),
+    "sextupole": ([0, 0.2, 20], [1e-3, 0, 1]),
+}
+
+
+def straight_magnet(field, stem="Str", **attributes):
+    normal, skew = np.array(STRAIGHT_FIELDS[field], float)
+    attributes |= {"PolynomB": normal, "PolynomA": skew, "MaxOrder": 2, "NumIntSteps": 10}
+    return lattice(at.Drift("d", 1), element(f"{stem}MPoleSymplectic4RadPass", 0.4, **attributes))
+
+
+def wide_beam():
+    """Amplitudes from those whose loss takes a short series, to far beyond its reach."""
+    return np.asfortranarray(vectors((1, 0.4, 1, 0.4, 0, 0), 96) * np.geomspace(1e-4, 0.1, 96))
+
+
+@pytest.mark.parametrize("field", STRAIGHT_FIELDS)
+def test_a_straight_magnet_is_pyats_to_rounding_at_every_amplitude(field):
+    ring, start = straight_magnet(field), wide_beam()
+    ours, theirs = (
+        sl.particles_to_pyat(track(sl.from_pyat(ring), start)),
+        track_in_pyat(ring, start),
+    )
+    # The two codes' constants differ in their last digits, which the least amplitude shows.
+    scale = ours[4, 0] / theirs[4, 0]
+    assert scale == pytest.approx(1, abs=1e-8)
+    assert (np.abs(ours[4] - scale * theirs[4]) < 1e-16 + 1e-11 * np.abs(theirs[4])).all()
+    assert (np.abs(ours[:4] - theirs[:4]) < 1e-12 * np.abs(theirs[:4]).max(axis=0)).all()
+
+
+@pytest.mark.parametrize("field", STRAIGHT_FIELDS)
+def test_a_straight_magnet_is_the_limit_of_a_bend_at_the_true_speed(field):
+    """A bend takes no series, and below the speed of light each loss also changes zeta."""
+    rings = straight_magnet(field), straight_magnet(field, "Bnd", BendingAngle=1e-30)
+    start = wide_beam()
+    start[4] = np.linspace(-0.03, 0.03, 96)
+    straight, bent = (track(sl.from_pyat(ring, speed_of_light=False), start) for ring in rings)
+    np.testing.assert_allclose(straight.delta, bent.delta, rtol=0, atol=1e-16)
+    np.testing.assert_allclose(straight.zeta, bent.zeta, rtol=1e-13, atol=1e-22)
+
+
+@pytest.mark.parametrize("field", ["upright", "sextupole"])
+def test_a_particle_radiates_the_same_bits_beside_any_others(field, device):
+    line, start = sl.from_pyat(straight_magnet(field)), wide_beam()
+    order = np.random.default_rng(1).permutation(96)
+    mixed = sl.particles_to_pyat(track(line, start[:, order], device=device))
+    np.testing.assert_array_equal(mixed, sl.particles_to_pyat(track(line, start))[:, order])
+
+
 def test_lumped_losses_are_pyats():
     times = {"taux": 30, "tauy": 40, "tauz": 50}
     ring = lattice(

@@ -18,6 +18,7 @@ enum {
   GAUSSIAN_KICK = 218,
   SLICE_WORD = 23, /* A collision has 20 other words. */
   RADIATING_KICK = DRIFT + 30,
+  WEAKLY_RADIATING_KICK = DRIFT + 13,
   PHASOR = 36
 };
 
@@ -104,13 +105,21 @@ static int wiggler_cost(const union sxl_word *k) {
   return (int)fmin(stages * (11.0 + each * k[WIGGLER_HARMONICS].number), 1e9);
 }
 
+static int radiating_body_cost(const union sxl_word *op) {
+  const int kicks = 3 * (int)op[3 + AT_RADIATING_STEPS].number;
+  const int field = 4 * (terms_of_body(op) - 1);
+  const int ends = DRIFT + SETTLING + ENERGY + 16;
+  if (op[3 + AT_RADIATING_CURVATURE].number != 0.0) {
+    return ends + kicks * (RADIATING_KICK + field);
+  }
+  return ends + 38 + kicks * (WEAKLY_RADIATING_KICK + (is_upright_quadrupole(op) ? 0 : field));
+}
+
 int sxl_op_cost(const union sxl_word *op) {
   const int kind = op->op.kind;
   const bool skips_drift = kind == OP_MULTIPOLE && op[1].integer == 0;
   if (kind == OP_AT_RADIATING_BODY) {
-    const int kicks = 3 * (int)op[3 + AT_RADIATING_STEPS].number;
-    const int each = RADIATING_KICK + 2 * (op->op.count - AT_RADIATING_TERMS - 2);
-    return DRIFT + SETTLING + ENERGY + 16 + kicks * each;
+    return radiating_body_cost(op);
   }
   if (kind == OP_WIGGLER || kind == OP_RADIATING_WIGGLER) {
     return wiggler_cost(op + (kind == OP_WIGGLER ? 2 : 3));
