@@ -23,6 +23,12 @@ from figures.results import Results
 from figures.sections import SECTIONS
 from figures.xsuite_process import XsuiteProcess
 
+_OWN_FILES = {
+    "insertion-devices": "--light-source",
+    "radiation-pyat": "--light-source",
+    "matching": "--lhc",
+}
+
 
 def parse_arguments() -> argparse.Namespace:
     """Read the command line."""
@@ -32,7 +38,7 @@ def parse_arguments() -> argparse.Namespace:
         "lattices", nargs="*", type=Path, metavar="LATTICE", help="a line file, or a folder of them"
     )
     add("--only", nargs="+", choices=SECTIONS, metavar="SECTION", help=", ".join(SECTIONS))
-    add("--light-source", type=Path, metavar="RING.mat", help="pyAT's, for insertion-devices")
+    add("--light-source", type=Path, metavar="RING.mat", help="a ring in pyAT's format")
     add("--lhc", type=Path, metavar="FOLDER", help="of the LHC's MAD-X files, for matching")
     add("--results", type=Path, default=Path("speed.json"), help="default: speed.json")
     add("--page", type=Path, help="where to write the page and its plot (default: print the page)")
@@ -47,13 +53,14 @@ def parse_arguments() -> argparse.Namespace:
     )
     add("--prebuilt", action="store_true", help="take Xsuite's general CPU kernel; compile none")
     arguments = parser.parse_args()
-    if "insertion-devices" in (arguments.only or ()) and not arguments.light_source:
-        parser.error("insertion-devices needs --light-source")
-    if "matching" in (arguments.only or ()) and not arguments.lhc:
-        parser.error("matching needs --lhc")
-    if not arguments.lattices:
-        own_files = {"insertion-devices": arguments.light_source, "matching": arguments.lhc}
-        arguments.only = [name for name, path in own_files.items() if path]
+    given = {"--light-source": arguments.light_source, "--lhc": arguments.lhc}
+    for name in arguments.only or ():
+        if (option := _OWN_FILES.get(name)) and not given[option]:
+            parser.error(f"{name} needs {option}")
+        if not arguments.lattices and name not in (*_OWN_FILES, "impactx"):
+            parser.error(f"{name} needs a lattice")
+    if not arguments.lattices and not arguments.only:
+        arguments.only = [name for name, option in _OWN_FILES.items() if given[option]]
     return arguments
 
 

@@ -40,10 +40,7 @@ def _measure(plan: Plan, path: Path) -> Row:
     import at  # noqa: PLC0415 (the other sections run without it)
 
     with warnings.catch_warnings(action="ignore"), tempfile.TemporaryDirectory() as folder:
-        ring = at.load_lattice(path).develop().disable_6d(copy=True)
-        for index, element in enumerate(ring):
-            if isinstance(element, at.Wiggler):
-                ring[index] = at.Drift(element.FamName, element.Length)
+        ring = pyat.without_wigglers(path)
         _write_kick_map(table := Path(folder, "kicks.txt"))
         for device in (
             at.Wiggler("wiggler", **_WIGGLER),

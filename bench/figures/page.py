@@ -19,8 +19,8 @@ One script can measure every figure here. It keeps them in `speed.json`, and wri
 
 `LATTICES` is a list of lattice files, or a folder of them. With none, the script only writes the
 page. `--only SECTION` measures one section, and keeps the results of the others. It needs an idle
-machine, `gcc`, Matplotlib and h5py; the comparisons need Xsuite, CuPy and pyAT. To time your own
-lattice, use `sixlane bench`.
+machine, `gcc`, Matplotlib and h5py; the comparisons need Xsuite, CuPy, pyAT and ImpactX. To time
+your own lattice, use `sixlane bench`.
 
 | Lattice, from the test data of Xsuite and SixTrackLib | Machine |
 |---|---|

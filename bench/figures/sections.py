@@ -8,6 +8,7 @@ from . import (
     direct_sum,
     ensemble,
     floor,
+    fodo_cells,
     gpu,
     gpu_xsuite,
     growth,
@@ -20,6 +21,7 @@ from . import (
     primaries,
     pyat,
     radiation,
+    radiation_pyat,
     ripple,
     scaling,
     start_up,
@@ -67,6 +69,7 @@ SECTIONS = {
         xsuite="cupy",
     ),
     "floor": Section("The floor", floor.METHOD, floor.rows, floor.table),
+    "impactx": Section("Against ImpactX", fodo_cells.METHOD, fodo_cells.rows, fodo_cells.table),
     "pyat": Section("Against pyAT", pyat.METHOD, pyat.rows, pyat.table),
     "insertion-devices": Section(
         "Insertion devices, against pyAT",
@@ -85,6 +88,9 @@ SECTIONS = {
     "ensemble": Section("Ensembles", ensemble.METHOD, ensemble.rows, ensemble.table),
     "ripple": Section("Time dependence", ripple.METHOD, ripple.rows, ripple.table),
     "radiation": Section("Radiation", radiation.METHOD, radiation.rows, radiation.table),
+    "radiation-pyat": Section(
+        "Radiation, against pyAT", radiation_pyat.METHOD, radiation_pyat.rows, radiation_pyat.table
+    ),
     "particle-in-cell": Section(
         "Particle-in-cell", particle_in_cell.METHOD, particle_in_cell.rows, particle_in_cell.table
     ),

@@ -1,5 +1,6 @@
 """The script of the page on speed runs, and writes the page from the results that it has saved."""
 
+import importlib.util
 import json
 import re
 import shutil
@@ -115,11 +116,21 @@ def test_against_xsuite_and_the_floor(tmp_path):
     assert re.search(r"^\| `ring` \| .* \| \d+% \|$", result.stdout, re.MULTILINE)
 
 
-def test_insertion_devices_against_pyat(tmp_path):
+def test_a_light_source_against_pyat(tmp_path):
     pytest.importorskip("at")
     result = speed(tmp_path, "--light-source", shared_file("pyat/diamond_I04.mat"), *BRIEFLY)
     assert result.returncode == 0, result.stderr
     assert "| `diamond_I04.mat` |" in sections_of(result.stdout)["Insertion devices, against pyAT"]
+    assert "| `diamond_I04.mat` | pyAT " in sections_of(result.stdout)["Radiation, against pyAT"]
+
+
+def test_impactx_tracks_the_same_cells(tmp_path):
+    if importlib.util.find_spec("impactx") is None:
+        pytest.skip("ImpactX is not installed")
+    result = speed(tmp_path, *BRIEFLY, "--only", "impactx")
+    assert result.returncode == 0, result.stderr
+    rows = json.loads((tmp_path / "speed.json").read_bytes())["impactx"].values()
+    assert [row["difference"] < 1e-10 for row in rows] == [True] * 4
 
 
 @pytest.mark.slow
