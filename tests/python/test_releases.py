@@ -41,7 +41,7 @@ def test_no_name_or_default_has_changed_but_for_corrections(release, now):
         ("element Elens:", "element ElectronLens:", "element Elens is gone"),
         ("Drift: length=0.0[m]", "Drift: length=0.0[mm]", "element Drift lacks length=0.0[m]"),
         ("global_limit=1.0", "global_limit=2.0", "options of elements lacks global_limit=1.0"),
-        ("0:turns turns=1", "turns=1", "python TrackJob.track() lacks 0:turns"),
+        ("track(): 0:turns turns=1", "track(): turns=1", "python TrackJob.track() lacks 0:turns"),
         ("command info:", "command info: needs:-x", "command info now has needs:-x"),
         ("element Marker:", "element Kicker: kick=0.0\nelement Marker: colour=text", None),
         ("track_until(): 0:turn needs:turn", "track_until(): 0:turn turn=1", None),
