@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "compiler/driven/driven.h"
 #include "compiler/elements/discretisation.h"
+#include "compiler/elements/magnet_fields.h"
 #include "compiler/elements/radiation.h"
 #include "lattice/at_aliases.h"
 #include "lattice/at_attributes.h"
@@ -101,23 +102,38 @@ static int32_t add_number(struct sxl_trials *trials, struct sxl_varied varied, i
   return sxl_element_prefix_error(varied.element, sxl_address_set(number->copy, value));
 }
 
+/* Whether a bend holds the attribute's field in its kicks. */
+static bool is_kicked_field(enum sxl_attribute_id id) {
+  return id == ATTR_K1 || id == ATTR_K2 || id == ATTR_K3 || id == ATTR_K0S || id == ATTR_K1S ||
+         id == ATTR_K2S || id == ATTR_K3S || id == ATTR_KNL || id == ATTR_KSL ||
+         id == ATTR_KNL_REL || id == ATTR_KSL_REL;
+}
+
 /* A magnet with no strength needs one kick, but its derivative by the strength needs more. One that
- * radiates keeps its steps, since it radiates at the end of each. */
+ * radiates keeps its steps, since it radiates at the end of each. A bend needs more for a weak
+ * field too, since the orbit curves between its kicks. */
 static int32_t fix_kicks(struct sxl_trials *trials) {
   struct sxl_element *magnet = trials->parent.type != NULL ? &trials->parent : &trials->element;
   if (!sxl_chooses_kicks(magnet)) {
     return SXL_OK;
   }
   bool may_refine = false;
+  bool varies_field = false;
   for (int i = 0; i < trials->number_count; ++i) {
     may_refine |= trials->numbers[i].present == 0.0;
+    varies_field |= is_kicked_field(trials->numbers[i].varied.id);
   }
   may_refine &= sxl_choice(magnet, ATTR_INTEGRATOR) == INTEGRATOR_ADAPTIVE;
   struct sxl_discretisation needed;
   SXL_TRY(sxl_element_prefix_error(magnet, sxl_discretise(magnet, 1.0, NOT_SAMPLED, &needed)));
   const bool radiates = sxl_radiates(trials->out.line);
-  SXL_TRY(sxl_fix_discretisation(magnet, radiates ? SAMPLED_BY_SIXLANE : NOT_SAMPLED));
-  if (may_refine && needed.kicks == 1) {
+  const enum sxl_sampled_by radiation = radiates ? SAMPLED_BY_SIXLANE : NOT_SAMPLED;
+  may_refine &= needed.kicks == 1;
+  if (varies_field && sxl_has_pole_faces(magnet) && !(radiates && may_refine)) {
+    return sxl_fix_for_weak_fields(magnet, radiation);
+  }
+  SXL_TRY(sxl_fix_discretisation(magnet, radiation));
+  if (may_refine) {
     const double steps = sxl_number(magnet, ATTR_NUM_MULTIPOLE_KICKS);
     SXL_TRY(sxl_element_set_number(magnet, ATTR_INTEGRATOR, INTEGRATOR_YOSHIDA_6));
     SXL_TRY(sxl_element_set_number(magnet, ATTR_NUM_MULTIPOLE_KICKS, steps * ZERO_STRENGTH_KICKS));

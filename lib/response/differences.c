@@ -4,6 +4,9 @@
 #include "response/differences.h"
 
 #include "base/memory.h"
+#include "compiler/elements/discretisation.h"
+#include "compiler/elements/magnet_fields.h"
+#include "compiler/elements/radiation.h"
 #include "kernels/interface/stream.h"
 #include "lattice/knobs.h"
 
@@ -14,6 +17,12 @@ enum { SIZES = 9, FIRST_SIZE = 4, SIZE_BITS = 5 };
 #define LEAST_SCALE 0x1p-6
 #define ROUNDING 0x1p-50
 #define AGREEMENT 0x1p-20
+
+/* A bend whose kicks are held, with the choices that it had. */
+struct held_bend {
+  struct sxl_element *bend;
+  int model, integrator;
+};
 
 struct probe {
   const sxl_optics *optics;
@@ -26,6 +35,8 @@ struct probe {
   double *slopes; /* By size, and then by quantity. */
   bool is_tried[SIZES];
   int32_t statuses[SIZES];
+  struct held_bend *held;
+  int64_t held_count, held_capacity;
 };
 
 static int32_t read_values(const struct probe *probe, const sxl_table *twiss, double *values) {
@@ -120,7 +131,40 @@ static int32_t seek_size(struct probe *probe, int64_t quantity, int direction, i
   return SXL_OK;
 }
 
+/* A small step of a weak field would get too few kicks for its own effect, and each size of step
+ * another number. So the bends that follow the parameter keep one number, which is enough. */
+static int32_t hold_kicks(struct probe *probe) {
+  sxl_elements *line = probe->line;
+  const int64_t revision = line->revision;
+  const double moved = probe->value + step_of(probe, FIRST_SIZE);
+  const int32_t status = sxl_knobs_set(line, 1, &probe->node, &moved);
+  SXL_TRY(status == SXL_ERROR_ARGUMENT ? SXL_OK : status);
+  SXL_TRY(sxl_knobs_set(line, 1, &probe->node, &probe->value));
+  const enum sxl_sampled_by radiation = sxl_radiates(line) ? SAMPLED_BY_SIXLANE : NOT_SAMPLED;
+  for (int64_t i = 0; i < line->defined_count; ++i) {
+    struct sxl_element *bend = line->defined[i];
+    if (bend->revision > revision && sxl_has_pole_faces(bend) && sxl_chooses_kicks(bend)) {
+      SXL_RESERVE(probe->held, probe->held_capacity, probe->held_count + 1);
+      probe->held[probe->held_count++] = (struct held_bend){
+          bend, sxl_choice(bend, ATTR_CURVED_MODEL), sxl_choice(bend, ATTR_INTEGRATOR)};
+      SXL_TRY(sxl_fix_for_weak_fields(bend, radiation));
+    }
+  }
+  return probe->held_count > 0 ? solve_at(probe, probe->value, probe->centre) : SXL_OK;
+}
+
+static int32_t release_kicks(const struct probe *probe) {
+  for (int64_t i = 0; i < probe->held_count; ++i) {
+    const struct held_bend *held = &probe->held[i];
+    SXL_TRY(sxl_element_set_number(held->bend, ATTR_CURVED_MODEL, held->model));
+    SXL_TRY(sxl_element_set_number(held->bend, ATTR_INTEGRATOR, held->integrator));
+    SXL_TRY(sxl_element_set_number(held->bend, ATTR_NUM_MULTIPOLE_KICKS, 0.0));
+  }
+  return SXL_OK;
+}
+
 static int32_t find_slopes(struct probe *probe, double *slopes) {
+  SXL_TRY(hold_kicks(probe));
   const int32_t status = try_size(probe, FIRST_SIZE);
   SXL_TRY(status == SXL_ERROR_NO_SOLUTION ? SXL_OK : status);
   for (int64_t i = 0; i < probe->count; ++i) {
@@ -155,7 +199,9 @@ int32_t sxl_difference_optics(const sxl_optics *optics, sxl_elements *line, cons
     status = find_slopes(&probe, slopes);
     sxl_knobs_restore(line, &saved);
   }
+  status = status == SXL_OK ? release_kicks(&probe) : status;
   sxl_knob_state_free(&saved);
+  free(probe.held);
   free(probe.centre);
   return status;
 }

@@ -169,6 +169,9 @@ def test_a_driven_strength_is_differentiated_through_its_drive():
 
 def test_a_column_does_not_depend_on_the_other_parameters():
     ring = uneven_ring()
+    # The bound below is the rounding of one op for each quadrupole.
+    for cell in range(6):
+        ring[f"qf{cell}"].model = ring[f"qd{cell}"].model = "mat-kick-mat"
     names = ["ddqx", "x@qd4", "dy@qf2"]
     parameters = [f"c{cell}.k{u}l[{n}]" for cell in range(6) for u in "ns" for n in range(4)]
     together = ring.response(names, parameters).matrix
@@ -254,3 +257,30 @@ def test_a_turn_in_4d_that_changes_the_momentum():
     ring.insert(10, sl.FirstOrderTaylorMap(m0=np.zeros(6), m1=matrix), "map")
     names = OF_RINGS + at(ORBIT + LINEAR + CHROMATIC, "bb4")
     expect_differences(ring, names, {"kf": 1e-4, "sextupoles": 1e-2, "kick": 1e-5}, method="4d")
+
+
+@pytest.mark.parametrize("fields", [{}, {"k1": 1e-8}, {"k2": 1e-4}], ids=str)
+@pytest.mark.parametrize("angle", [0.03, np.pi / 3])
+def test_the_tunes_follow_a_weak_gradient_of_a_bend_by_its_mean_beta(angle, fields):
+    """Small differences do not, since they change the few kicks that such a bend needs."""
+    bend = sl.Bend(length=1.0, angle=angle, **fields)
+    lenses = [sl.Multipole(knl=[0, k1l]) for k1l in (0.9, -0.8)]
+    ring = sl.Elements([lenses[0], sl.Drift(length=1.0), lenses[1]], sl.Reference(1e9))
+    ring.append(bend, "b")
+    twiss, row = ring.twiss(), ring.find("b")
+    nodes, weights = np.polynomial.legendre.leggauss(12)
+    s = (nodes + 1) / 2
+    expected = []
+    for u, sign, cos, sin in (
+        ("x", 1, np.cos(angle * s), np.sin(angle * s) / angle),
+        ("y", -1, 1, s),
+    ):
+        beta, alpha, gamma = (twiss[f"{name}{u}"][row] for name in ("bet", "alf", "gam"))
+        inside = beta * cos**2 - 2 * alpha * cos * sin + gamma * sin**2
+        expected.append(sign * weights @ inside / (8 * np.pi))
+    assert ring.response(["qx", "qy"], "b.k1").matrix[:, 0] == pytest.approx(expected, rel=1e-6)
+    # A knob that changes a length too has no exact derivative.
+    ring.append(sl.Drift(length=0.0), "gap")
+    ring.vars["knob"] = 0.0
+    ring["b"].k1, ring["gap"].length = f"{ring['b'].k1} + knob", "knob * knob"
+    assert ring.response(["qx", "qy"], "knob").matrix[:, 0] == pytest.approx(expected, rel=3e-6)

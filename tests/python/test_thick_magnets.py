@@ -58,7 +58,7 @@ def test_a_sector_bend_follows_a_circle(angle):
 
 
 @pytest.mark.parametrize("k1", [0.3, -0.3, 40.0])
-def test_a_quadrupole_is_a_harmonic_oscillator(k1):
+def test_a_paraxial_quadrupole_is_a_harmonic_oscillator(k1):
     length = 0.4
     x, px, y, py, _, momentum, _ = start_in_long_double()
     expected = []
@@ -67,7 +67,7 @@ def test_a_quadrupole_is_a_harmonic_oscillator(k1):
         cos, sin = np.cos(wavenumber * length), np.sin(wavenumber * length)
         expected.append((position * cos + slope / momentum * sin / wavenumber).real)
         expected.append((slope * cos - position * momentum * wavenumber * sin).real)
-    assert_close(through(sl.Quadrupole(length=length, k1=k1))[:4], expected)
+    assert_close(through(sl.Quadrupole(length=length, k1=k1, model="mat-kick-mat"))[:4], expected)
 
 
 @pytest.mark.parametrize("ks", [0.5, -30.0])
@@ -90,7 +90,9 @@ def test_an_integrator_converges_at_its_order(integrator, order):
     def error(kicks):
         model = {"model": "drift-kick-drift-expanded", "num_multipole_kicks": kicks}
         split = sl.Quadrupole(length=1, k1=2, integrator=integrator, **model)
-        return np.abs(through(split) - through(sl.Quadrupole(length=1, k1=2))).max()
+        return np.abs(
+            through(split) - through(sl.Quadrupole(length=1, k1=2, model="mat-kick-mat"))
+        ).max()
 
     assert np.log2(error(48) / error(96)) > order - 0.1
 

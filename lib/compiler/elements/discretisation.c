@@ -4,7 +4,13 @@
  *   (a + b B / K) B K^(p/2 - 1) / n^p.
  *
  * Here B is the focusing in the kicks and K that in the whole magnet, each times the length
- * squared. A ring's tunes are off by about this error times its natural chromaticity. */
+ * squared. A ring's tunes are off by about this error times its natural chromaticity.
+ *
+ * A quadrupole's matrix has no such error, but its kicks hold the kinematic term (u^2 + v^2)^2 / 8.
+ * They are a quadrature of that term, whose relative error is greatest where the slope passes
+ * through 0 in the middle of the magnet, as in a FODO cell. It is then about
+ *
+ *   c K^max(0, p/2 - 2) (1 + K^2 / 30) / n^p. */
 #include "compiler/elements/discretisation.h"
 
 #include "base/memory.h"
@@ -17,6 +23,16 @@
 
 /* This error holds the tunes to 1e-6 up to a natural chromaticity of some hundreds. */
 #define TOLERANCE 2e-9
+
+/* The relative error of a magnet's kinematic term. */
+#define KINEMATIC_TOLERANCE 3e-3
+
+/* A slope is about the offset over beta. So it cannot pass through 0 in a quadrupole whose focal
+ * length is well above this one, in metres, and fewer kicks do. */
+#define REVERSING_FOCAL_LENGTH 400.0
+
+/* The kicks that converge for this B give the effect of any weaker field to 1e-6 of itself. */
+#define PROBING_FOCUSING (TOLERANCE / 1e-6)
 
 /* Non-linear fields focus by their gradient at this distance from the orbit, in metres. */
 #define REFERENCE_OFFSET 1e-4
@@ -34,23 +50,28 @@ enum { XSUITE_DIPOLE_SLICES = 32 };
 static const struct scheme {
   enum sxl_integrator integrator;
   int order, kicks;
-  double a, b;
-} schemes[] = {{INTEGRATOR_UNIFORM, 2, 1, 0.085, 0.09},
-               {INTEGRATOR_YOSHIDA_4, 4, 3, 3.7e-3, 0.1},
-               {INTEGRATOR_YOSHIDA_6, 6, 7, 2.6e-5, 6e-3},
-               {INTEGRATOR_YOSHIDA_8, 8, 15, 2.1e-5, 6e-4},
-               {INTEGRATOR_TEAPOT, 2, 1, 0.085, 0.09}};
+  double a, b, c;
+} schemes[] = {{INTEGRATOR_UNIFORM, 2, 1, 0.085, 0.09, 3.4},
+               {INTEGRATOR_YOSHIDA_4, 4, 3, 3.7e-3, 0.1, 0.8},
+               {INTEGRATOR_YOSHIDA_6, 6, 7, 2.6e-5, 6e-3, 0.013},
+               {INTEGRATOR_YOSHIDA_8, 8, 15, 2.1e-5, 6e-4, 0.09},
+               {INTEGRATOR_TEAPOT, 2, 1, 0.085, 0.09, 3.4}};
 
 /* The focusing and the deflection of a magnet, all without units. */
 struct focusing {
   double kicked, whole; /* B and K. */
   double deflection;    /* The angle of the kicks, whose error moves the orbit. */
+  double reversal; /* How far a slope can reverse, up to 1; 0 if no kinematic term is sought. */
   bool is_dipole;
 };
 
 bool sxl_converges(const struct sxl_element *element) {
   return sxl_choice(element, ATTR_DISCRETISATION) == DISCRETISATION_CONVERGED &&
          (element->type->id != TYPE_Multipole || sxl_number(element, ATTR_ISTHICK) != 0.0);
+}
+
+enum sxl_attribute_id sxl_model_attribute(const struct sxl_element *element) {
+  return sxl_has_pole_faces(element) ? ATTR_CURVED_MODEL : ATTR_STRAIGHT_MODEL;
 }
 
 static double modulus(double re, double im) {
@@ -69,7 +90,13 @@ static double gradient_at(const struct sxl_body *body, double offset) {
   return gradient;
 }
 
-static struct focusing focusing_of(const struct sxl_element *element, enum sxl_body_model model) {
+static bool has_open_model(const struct sxl_element *element) {
+  const enum sxl_attribute_id id = sxl_model_attribute(element);
+  return sxl_type_has(element->type, id) && sxl_choice(element, id) == MODEL_ADAPTIVE;
+}
+
+static struct focusing focusing_of(const struct sxl_element *element, enum sxl_body_model model,
+                                   double least_kicked) {
   struct sxl_body body;
   sxl_split_body(&body, element, model, 1.0, 1.0);
   const double length = fabs(body.length);
@@ -80,11 +107,15 @@ static struct focusing focusing_of(const struct sxl_element *element, enum sxl_b
                                 body.strengths.terms > 0 ? body.strengths.skew[0] : 0.0);
   const double bending = fmax(fabs(body.h), fabs(body.k0)) * length;
   const double turn = fmax(dipole, fabs(body.curving.angle));
-  struct focusing focusing = {.kicked = gradient_at(&body, offset) * length + turn * turn,
+  const double kicked = gradient_at(&body, offset) * length + turn * turn;
+  struct focusing focusing = {.kicked = fmax(kicked, least_kicked),
                               .deflection = turn,
                               .is_dipole = bending != 0.0 || body.curving.angle != 0.0};
   focusing.whole =
       focusing.kicked + bending * bending + (fabs(body.k1) + body.ks * body.ks) * length * length;
+  if (model == MODEL_MAT_KICK_MAT_EXACT && has_open_model(element) && length > 0.0) {
+    focusing.reversal = fmin(REVERSING_FOCAL_LENGTH * focusing.whole / length, 1.0);
+  }
   return focusing;
 }
 
@@ -101,6 +132,24 @@ static double error_of(const struct scheme *scheme, struct focusing focusing, do
   return error;
 }
 
+static double kinematic_error_of(const struct scheme *scheme, struct focusing focusing,
+                                 double steps) {
+  if (focusing.reversal == 0.0) {
+    return 0.0;
+  }
+  const double per_step = focusing.reversal / steps;
+  double error = scheme->c * (1.0 + focusing.whole * focusing.whole / 30.0);
+  for (int order = 2; order <= scheme->order; order += 2) {
+    error *= per_step * per_step * (order > 4 ? focusing.whole : 1.0);
+  }
+  return error;
+}
+
+static bool is_enough(const struct scheme *scheme, struct focusing focusing, double steps) {
+  return error_of(scheme, focusing, steps) <= TOLERANCE &&
+         kinematic_error_of(scheme, focusing, steps) <= KINEMATIC_TOLERANCE;
+}
+
 static double least_steps(struct focusing focusing, enum sxl_sampled_by radiation) {
   if (radiation == NOT_SAMPLED) {
     return 1.0;
@@ -115,20 +164,20 @@ static double kicks_for(const struct scheme *scheme, struct focusing focusing, d
                         double most) {
   double low = least - 1.0;
   double high = least;
-  while (high <= most && !(error_of(scheme, focusing, high) <= TOLERANCE)) {
+  while (high <= most && !is_enough(scheme, focusing, high)) {
     low = high;
     high *= 2.0;
   }
   while (low < most && high - low > 1.0) {
     const double middle = floor(0.5 * (low + high));
-    *(error_of(scheme, focusing, middle) <= TOLERANCE ? &high : &low) = middle;
+    *(is_enough(scheme, focusing, middle) ? &high : &low) = middle;
   }
   return high * scheme->kicks;
 }
 
 static int32_t converge(const struct sxl_element *element, enum sxl_sampled_by radiation,
-                        struct sxl_discretisation *chosen) {
-  const struct focusing focusing = focusing_of(element, chosen->model);
+                        double least_kicked, struct sxl_discretisation *chosen) {
+  const struct focusing focusing = focusing_of(element, chosen->model, least_kicked);
   const double most = sxl_attributes[ATTR_NUM_MULTIPOLE_KICKS].maximum;
   const double least = fmin(least_steps(focusing, radiation), most + 1.0);
   const int named = sxl_choice(element, ATTR_INTEGRATOR);
@@ -158,7 +207,10 @@ static enum sxl_body_model model_of(const struct sxl_element *element, double h)
     return MODEL_THIN;
   }
   const bool bends = sxl_has_pole_faces(element);
-  int model = sxl_choice(element, bends ? ATTR_CURVED_MODEL : ATTR_STRAIGHT_MODEL);
+  int model = sxl_choice(element, sxl_model_attribute(element));
+  if (model == MODEL_ADAPTIVE && !bends && sxl_chooses_kicks(element)) {
+    return type == TYPE_Quadrupole ? MODEL_MAT_KICK_MAT_EXACT : MODEL_EXACT_DRIFTS;
+  }
   if (model == MODEL_ADAPTIVE && !bends) {
     return type == TYPE_Quadrupole ? MODEL_MAT_KICK_MAT : MODEL_EXPANDED_DRIFTS;
   }
@@ -185,7 +237,7 @@ int32_t sxl_discretise(const struct sxl_element *element, double weight,
   *chosen = (struct sxl_discretisation){model_of(element, h), sxl_choice(element, ATTR_INTEGRATOR),
                                         (int64_t)sxl_number(element, ATTR_NUM_MULTIPOLE_KICKS)};
   if (sxl_chooses_kicks(element)) {
-    SXL_TRY(converge(element, radiation, chosen));
+    SXL_TRY(converge(element, radiation, 0.0, chosen));
   } else if (chosen->integrator == INTEGRATOR_ADAPTIVE) {
     chosen->integrator =
         sxl_type_has(element->type, ATTR_ANGLE) ? INTEGRATOR_YOSHIDA_6 : INTEGRATOR_UNIFORM;
@@ -195,15 +247,25 @@ int32_t sxl_discretise(const struct sxl_element *element, double weight,
   return SXL_OK;
 }
 
-int32_t sxl_fix_discretisation(struct sxl_element *element, enum sxl_sampled_by radiation) {
-  struct sxl_discretisation chosen;
-  SXL_TRY(sxl_element_prefix_error(element, sxl_discretise(element, 1.0, radiation, &chosen)));
-  if (sxl_type_has(element->type, ATTR_CURVED_MODEL) &&
-      sxl_choice(element, ATTR_CURVED_MODEL) == MODEL_ADAPTIVE) {
-    SXL_TRY(sxl_element_set_number(element, ATTR_CURVED_MODEL, chosen.model));
+static int32_t fix(struct sxl_element *element, struct sxl_discretisation chosen) {
+  if (has_open_model(element)) {
+    SXL_TRY(sxl_element_set_number(element, sxl_model_attribute(element), chosen.model));
   }
   SXL_TRY(sxl_element_set_number(element, ATTR_INTEGRATOR, chosen.integrator));
   return sxl_element_set_number(element, ATTR_NUM_MULTIPOLE_KICKS, (double)chosen.kicks);
+}
+
+int32_t sxl_fix_discretisation(struct sxl_element *element, enum sxl_sampled_by radiation) {
+  struct sxl_discretisation chosen;
+  SXL_TRY(sxl_element_prefix_error(element, sxl_discretise(element, 1.0, radiation, &chosen)));
+  return fix(element, chosen);
+}
+
+int32_t sxl_fix_for_weak_fields(struct sxl_element *element, enum sxl_sampled_by radiation) {
+  struct sxl_discretisation chosen = {.model = model_of(element, sxl_frame_curvature(element))};
+  SXL_TRY(
+      sxl_element_prefix_error(element, converge(element, radiation, PROBING_FOCUSING, &chosen)));
+  return fix(element, chosen);
 }
 
 int32_t sxl_fix_at_peak(struct sxl_element *element, enum sxl_sampled_by radiation,

@@ -23,12 +23,18 @@ static inline bool sxl_chooses_kicks(const struct sxl_element *element) {
   return sxl_converges(element) && sxl_number(element, ATTR_NUM_MULTIPOLE_KICKS) == 0.0;
 }
 
+/* The attribute that a magnet has under the name "model". */
+enum sxl_attribute_id sxl_model_attribute(const struct sxl_element *element);
+
 /* Chooses for the fraction `weight` of a magnet. Fails if no allowed number of kicks converges. */
 int32_t sxl_discretise(const struct sxl_element *element, double weight,
                        enum sxl_sampled_by radiation, struct sxl_discretisation *chosen);
 
 /* Sets the attributes of a magnet that chooses its kicks to what it would choose. */
 int32_t sxl_fix_discretisation(struct sxl_element *element, enum sxl_sampled_by radiation);
+
+/* Does the same with enough kicks for the derivatives by its fields, however weak those are. */
+int32_t sxl_fix_for_weak_fields(struct sxl_element *element, enum sxl_sampled_by radiation);
 
 /* A ramp may rise for ever, and a short run should not pay for all of it. So a magnet's peak is
  * sought up to SXL_FAR_TURN, and then over a tenth as many turns, down to SXL_NEAR_TURN. */

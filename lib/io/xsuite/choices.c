@@ -30,6 +30,11 @@ static const struct {
                {ATTR_EDGE_ENTRY_MODEL, EDGE_FULL},
                {ATTR_EDGE_EXIT_MODEL, EDGE_FULL}};
 
+/* The models of bends and of straight magnets are two attributes of one name. */
+static enum sxl_attribute_id choice_of(const struct sxl_element *magnet, int index) {
+  return choices[index].id == ATTR_CURVED_MODEL ? sxl_model_attribute(magnet) : choices[index].id;
+}
+
 enum { SIDES = 2, TERMS = 2 };
 
 /* ---- Stating them --------------------------------------------------------------------------- */
@@ -127,12 +132,12 @@ static int32_t place_terms(sxl_elements *stated, const struct faces *faces) {
 
 static int32_t state_peaks(sxl_elements *stated, const struct sxl_drives *drives,
                            enum sxl_sampled_by radiation, int64_t last_turn, bool *is_left) {
-  static const enum sxl_attribute_id ids[] = {ATTR_CURVED_MODEL, ATTR_INTEGRATOR,
-                                              ATTR_NUM_MULTIPOLE_KICKS};
   sxl_drives_find_peaks(drives, last_turn);
   *is_left = false;
   for (int64_t i = 0; i < drives->timed_count; ++i) {
     struct sxl_element *peak = drives->channels[drives->timed_targets[i].channel].element;
+    const enum sxl_attribute_id ids[] = {sxl_model_attribute(peak), ATTR_INTEGRATOR,
+                                         ATTR_NUM_MULTIPOLE_KICKS};
     const bool is_open = sxl_chooses_kicks(peak);
     SXL_TRY(is_open ? sxl_fix_at_peak(peak, radiation, last_turn) : SXL_OK);
     *is_left |= sxl_chooses_kicks(peak);
@@ -232,7 +237,7 @@ static int32_t note_magnet(const struct sxl_document *document, const struct sxl
   json_object_object_del(note, CHOSEN_KEY);
   SXL_TRY(converges ? sxl_json_branch(note, CHOSEN_KEY, &note) : SXL_OK);
   for (int i = 0; converges && i < SXL_COUNT_OF(choices); ++i) {
-    const enum sxl_attribute_id id = choices[i].id;
+    const enum sxl_attribute_id id = choice_of(own, i);
     const double value = sxl_number(stated, id);
     if (value != sxl_number(own, id)) {
       SXL_TRY(sxl_json_set(note, sxl_attributes[id].name,
@@ -298,13 +303,14 @@ static bool has_noted_value(const struct sxl_element *magnet, enum sxl_attribute
 static int32_t reopen_magnet(struct sxl_element *magnet, json_object *note) {
   bool unchanged = note != NULL && sxl_type_has(magnet->type, ATTR_DISCRETISATION);
   for (int i = 0; unchanged && i < SXL_COUNT_OF(choices); ++i) {
-    json_object *noted = sxl_json_get(note, sxl_attributes[choices[i].id].name);
-    unchanged = noted == NULL || (sxl_type_has(magnet->type, choices[i].id) &&
-                                  has_noted_value(magnet, choices[i].id, noted));
+    const enum sxl_attribute_id id = choice_of(magnet, i);
+    json_object *noted = sxl_json_get(note, sxl_attributes[id].name);
+    unchanged =
+        noted == NULL || (sxl_type_has(magnet->type, id) && has_noted_value(magnet, id, noted));
   }
   for (int i = 0; unchanged && i < SXL_COUNT_OF(choices); ++i) {
     if (sxl_json_get(note, sxl_attributes[choices[i].id].name) != NULL) {
-      SXL_TRY(sxl_element_set_number(magnet, choices[i].id, choices[i].open));
+      SXL_TRY(sxl_element_set_number(magnet, choice_of(magnet, i), choices[i].open));
     }
   }
   return unchanged ? sxl_element_set_number(magnet, ATTR_DISCRETISATION, DISCRETISATION_CONVERGED)

@@ -132,6 +132,14 @@ def _restore_orbit_kicks(session: Session, line: Elements) -> bool:
     return True
 
 
+def _make_paraxial(line: Elements) -> bool:
+    """Give the thick quadrupoles the map of TRACK. Return whether there were any."""
+    quadrupoles = [each for each in line if type(each).__name__ == "Quadrupole"]
+    for quadrupole in quadrupoles:
+        quadrupole.model = "mat-kick-mat"
+    return bool(quadrupoles)
+
+
 def _freeze(line: Elements) -> bool:
     """Switch off what follows the turn, which TWISS lacks. Return whether there was any."""
     found = False
@@ -162,6 +170,8 @@ def make_peer(session: Session, name: str, imported: Imported) -> Peer:
     method = "TRACK" if obstacle is None else f"TWISS, as TRACK cannot take {obstacle.name}"
     if _restore_orbit_kicks(session, imported.elements):
         method += "; both with bborbit"
+    if obstacle is None and _make_paraxial(imported.elements):
+        method += "; both with paraxial quadrupoles"
     if obstacle is not None and _freeze(imported.elements):
         method += "; both without what follows the turn"
     peer.name = f"MAD-X {session.madx.version.release} ({method})"
