@@ -169,9 +169,10 @@ def test_a_driven_strength_is_differentiated_through_its_drive():
 
 def test_a_column_does_not_depend_on_the_other_parameters():
     ring = uneven_ring()
-    # The bound below is the rounding of one op for each quadrupole.
+    # The bound below is the rounding of these models, which have the fewest operations.
     for cell in range(6):
         ring[f"qf{cell}"].model = ring[f"qd{cell}"].model = "mat-kick-mat"
+        ring[f"sf{cell}"].model = "drift-kick-drift-expanded"
     names = ["ddqx", "x@qd4", "dy@qf2"]
     parameters = [f"c{cell}.k{u}l[{n}]" for cell in range(6) for u in "ns" for n in range(4)]
     together = ring.response(names, parameters).matrix

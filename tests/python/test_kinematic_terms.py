@@ -11,6 +11,8 @@ import sixlane as sl
 from machines import MADX_MACHINES, load_madx, madx_paths
 from normal_forms import DETUNING
 
+pytestmark = pytest.mark.filterwarnings("ignore:the normal form has small denominators")
+
 REFERENCE = sl.Reference(1e9)
 
 
