@@ -28,7 +28,7 @@ track(FIELD_PARAMETERS SXL_LAUNCH_BUFFERS(BUFFER_PARAMETER)
   struct thread thread = {first_team + (int32_t)get_group_id(0), (int32_t)get_local_id(0),
                           SXL_THREADS, 0};
 #if SXL_STAGED || SXL_PATCHED
-  __local union sxl_word stage[SXL_RUN_WORDS];
+  TEAM_MEMORY union sxl_word stage[SXL_RUN_WORDS];
   thread.stage = stage;
 #endif
   track_team(&settings, &memory, &thread);
@@ -51,7 +51,7 @@ run_pass(SXL_PASS_ARRAY_LIST(ARRAY_PARAMETER) const SETTINGS_OF(SXL_PASS) pass) 
                           SXL_THREADS,
                           0};
 #if SXL_STAGED
-  __local union sxl_word stage[SXL_STAGE_WORDS];
+  TEAM_MEMORY union sxl_word stage[SXL_STAGE_WORDS];
   worker.stage = stage;
 #endif
   FUNCTION_OF(SXL_PASS)(&pass, &worker);

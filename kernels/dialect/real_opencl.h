@@ -1,11 +1,15 @@
-/* The primitives of real.h in OpenCL C. The host defines SXL_LANES, SXL_WAYS and SXL_STAGED. */
+/* The primitives of real.h in OpenCL C, of which cuda.cu gives CUDA the part with one lane. The
+ * host defines SXL_LANES, SXL_WAYS and SXL_STAGED. */
 #ifndef SXL_KERNELS_DIALECT_REAL_OPENCL_H
 #define SXL_KERNELS_DIALECT_REAL_OPENCL_H
 
 #include "kernels/interface/stream.h"
 
 #define GLOBAL __global
+#ifndef __CUDACC_RTC__
 #define CONSTANT __constant
+#define TEAM_MEMORY __local
+#endif
 #define CONSTANT_POINTER __constant
 #ifndef SXL_PATCHED
 #define SXL_PATCHED 0

@@ -92,6 +92,11 @@ INLINE struct jet along_edge(const struct map_cell *cell, int64_t offset) {
   return hermite(&cell->x, read_pair(cell, offset), read_pair(cell, offset + SXL_NODE_NUMBERS));
 }
 
+INLINE struct jet jet_from(real value, real slope) {
+  const struct jet jet = {value, slope};
+  return jet;
+}
+
 struct face_jet {
   real value, slope_x, slope_y;
 };
@@ -101,10 +106,10 @@ INLINE struct face_jet across_face(const struct map_cell *cell, int64_t offset) 
   const struct jet near_y = along_edge(cell, offset + NODE_ALONG_Y);
   const struct jet far = along_edge(cell, offset + cell->row);
   const struct jet far_y = along_edge(cell, offset + cell->row + NODE_ALONG_Y);
-  const struct jet plain = hermite(&cell->y, (struct jet){near.value, near_y.value},
-                                   (struct jet){far.value, far_y.value});
-  const struct jet sloped = hermite(&cell->y, (struct jet){near.slope, near_y.slope},
-                                    (struct jet){far.slope, far_y.slope});
+  const struct jet plain =
+      hermite(&cell->y, jet_from(near.value, near_y.value), jet_from(far.value, far_y.value));
+  const struct jet sloped =
+      hermite(&cell->y, jet_from(near.slope, near_y.slope), jet_from(far.slope, far_y.slope));
   const struct face_jet face = {plain.value, sloped.value, plain.slope};
   return face;
 }
@@ -139,7 +144,7 @@ INLINE struct map_gradient gradient_in_map(real x, real y, real z, const struct 
   const struct face_jet far = across_face(&cell, (int64_t)layer);
   const struct face_jet far_z = across_face(&cell, (int64_t)layer + NODE_ALONG_Z);
 #define THROUGH_CELL(part) \
-  hermite(&cell.z, (struct jet){near.part, near_z.part}, (struct jet){far.part, far_z.part})
+  hermite(&cell.z, jet_from(near.part, near_z.part), jet_from(far.part, far_z.part))
   struct map_gradient gradient;
   gradient.x = THROUGH_CELL(slope_x).value * cell.x.cells_per_metre;
   gradient.y = THROUGH_CELL(slope_y).value * cell.y.cells_per_metre;
