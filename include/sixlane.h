@@ -1,4 +1,4 @@
-/* sixlane: particle tracking through accelerators, on CPU vector units and OpenCL devices.
+/* sixlane: particle tracking through accelerators, on CPU vector units and GPUs.
  *
  * This header is the whole contract. These rules hold for every function in it.
  *
@@ -134,11 +134,11 @@ int32_t sxl_table_load_csv(const char *path, const char *columns, const char *op
 /* ---- Devices and controllers ----------------------------------------------------------------- */
 
 /* Lists every device, a row each, with the text columns
- *   id        the string that selects it, such as "cpu:avx2" or "opencl:0.1"
+ *   id        the string that selects it, such as "cpu:avx2", "opencl:0.1" or "cuda:0"
  *   kind      "cpu", "gpu" or "accelerator"; or "unknown", where a driver fails
  *   name, platform, version
  *   problem   why it cannot be used, or ""
- * and the integer columns compute_units and memory (bytes). A host without OpenCL lists its CPU. */
+ * and the integer columns compute_units and memory (bytes). A host without a GPU lists its CPU. */
 int32_t sxl_devices_list(sxl_table **list);
 
 /* Opens the devices that `selection` names:
@@ -147,9 +147,10 @@ int32_t sxl_devices_list(sxl_table **list);
  *   "opencl"                       the first usable OpenCL GPU, or else the first usable device
  *   "opencl:P.D"                   device D of platform P
  *   "opencl:TEXT"                  the first whose name or platform holds TEXT, in any case
- *   "gpu"                          the first usable GPU
+ *   "cuda", "cuda:N", "cuda:TEXT"  the first usable CUDA GPU, the one of that number, or by name
+ *   "gpu"                          the first usable OpenCL GPU, or else the first of CUDA
  * or several, joined by commas. A device that is not there is SXL_ERROR_NOT_FOUND, with a list of
- * those that are. Selecting only the CPU makes no OpenCL call, and so is safe before fork(). */
+ * those that are. Selecting only the CPU starts no driver, and so is safe before fork(). */
 int32_t sxl_controller_create(const char *selection, sxl_controller **controller);
 void sxl_controller_retain(sxl_controller *controller);
 void sxl_controller_release(sxl_controller *controller);
@@ -549,7 +550,11 @@ int32_t sxl_particles_derive(sxl_particles *particles, const char *field, int64_
 /* Borrows a stored field as the cl_mem that holds it on a controller's OpenCL device, at `offset`
  * bytes, in input order. `access` is SXL_DEVICE_READ or SXL_DEVICE_WRITE. Each track call leaves
  * the view current, and applies what was written through the controller's queue, with no copy.
- * sxl_particles_end_view() ends it. */
+ * sxl_particles_end_view() ends it.
+ *
+ * On a CUDA device, `memory` is the field's address in the device's primary context, and `offset`
+ * is 0. Work on any stream needs no synchronisation with ours: a call waits for all that was queued
+ * before it, and has finished with the field when it returns or calls a Callback element. */
 int32_t sxl_particles_view_device(sxl_particles *particles, const sxl_controller *controller,
                                   const char *field, int32_t access, void **memory,
                                   int64_t *offset);
@@ -585,8 +590,8 @@ int32_t sxl_particles_push(sxl_particles *particles, const char *field);
 int32_t sxl_particles_collect(sxl_particles *particles, const char *field);
 
 /* ---- Users' elements ------------------------------------------------------------------------- */
-/* A UserElement is a thin map. On an OpenCL device it is its attribute `source`, which is built
- * into the tracking kernel: statements that may change x, px, y, py, zeta, delta and state, and may
+/* A UserElement is a thin map. With OpenCL and CUDA it is its attribute `source`, which is built
+ * into the tracking kernel: OpenCL C that may change x, px, y, py, zeta, delta and state, and may
  * read p0c, chi, mass_ratio, beta0, mass0, q0, turn, table, table_count and the parameters by their
  * names. On the CPU back end it is a function. Either loses a particle by setting its state to 0,
  * or down to -62; see the states.
@@ -1213,9 +1218,9 @@ void sxl_charges_release(sxl_charges *charges);
 /* The options of charges:
  *   "softening"         a length whose square is added to that of each distance; 0 by default
  *   "single_precision"  1 sums in single precision, whose bits depend on the device
- * These are powers of two that OpenCL builds into the kernel, or 0 to follow the device:
+ * These are powers of two that a GPU builds into the kernel, or 0 to follow the device:
  *   "block_size"        the threads of a GPU's work-group, and the charges in a tile; up to 1024
- *   "vector_width"      the places or lines of a work-item; up to 8
+ *   "vector_width"      the places or lines of an OpenCL work-item; up to 8
  * These are for field lines:
  *   "backward"          1 traces against the field
  *   "max_angle"         the most that a line turns in one step; 0.05 by default
@@ -1243,7 +1248,7 @@ int32_t sxl_charges_trace_lines(sxl_charges *charges, int64_t count, const doubl
 /* ---- The Poisson solver ---------------------------------------------------------------------- */
 /* The solver of the element SpaceCharge3D, by itself, for charges at rest with open boundaries. Its
  * results repeat exactly on one device, and agree to rounding between devices. A build that lacks
- * FFTW (for the CPU) or VkFFT (for OpenCL) gives SXL_ERROR_UNSUPPORTED. */
+ * FFTW (for the CPU) or VkFFT (for OpenCL) gives SXL_ERROR_UNSUPPORTED, as does any CUDA device. */
 
 /* Creates a solver for nx by ny by nz nodes, each from 2 to 1024, on a controller of one device.
  * `dimensions` is 3, or 2 to solve each plane of z by itself, as if its charges were endless lines

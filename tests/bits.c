@@ -57,7 +57,7 @@ DEVICE_TEST(the_number_of_particles_changes_no_bit) {
 /* One turn of these is several times the work for which a thread is started. */
 DEVICE_TEST(the_number_of_threads_changes_no_bit) {
   static const int threads[] = {1, 2, 5};
-  for (int i = 0; i < (backend->is_opencl ? 1 : COUNT_OF(threads)); ++i) {
+  for (int i = 0; i < (backend->builds_kernels ? 1 : COUNT_OF(threads)); ++i) {
     context("%d threads", threads[i]);
     set_backend_option("threads", threads[i]);
     EXPECT_PART_OF(track(ring(), busy_beam(1001, NULL), TURNS), answer());

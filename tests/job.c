@@ -271,7 +271,7 @@ DEVICE_TEST(a_refused_trace_keeps_the_last_one) {
 
 DEVICE_TEST(handles_may_be_released_in_any_order) {
   /* A controller of its own would build its kernels again, which is slow. */
-  const int orders = backend->is_opencl ? 1 : 24;
+  const int orders = backend->builds_kernels ? 1 : 24;
   for (int order = 0; order < orders; ++order) {
     sxl_controller *controller = NULL;
     sxl_elements *line = NULL;

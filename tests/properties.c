@@ -236,7 +236,7 @@ static void append_stretch(struct draft *draft, uint64_t seed) {
 
 /* A kernel takes seconds to build, and a job keeps the kinds of op that it has met. So one job is
  * shown all the lines at once, and then has each in turn. Users' source would be built anew. */
-OPENCL_TEST(opencl_gives_the_same_bits) {
+GPU_TEST(a_gpu_gives_the_same_bits) {
   const struct seeds seeds = seeds_or(2 * (uint64_t)SEEDS_FOR_ALL_TYPES);
   struct draft draft = begin_draft(0);
   OK(sxl_elements_set_option(draft.line, "exact_drifts", 0));

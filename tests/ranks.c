@@ -62,7 +62,7 @@ static void expect_bits_of_one_rank(const struct backend *which, const char *ele
   OK(sxl_job_create(which->controller, line, all, &alone));
   OK(sxl_job_track(KEEP(alone), TURNS));
   EXPECT_FATE(all, 0, SXL_STATE_APERTURE, 0, FIRST_ADDED - 1);
-  for (int i = 0; i < (which->is_opencl ? 1 : COUNT_OF(splits)); ++i) {
+  for (int i = 0; i < (which->builds_kernels ? 1 : COUNT_OF(splits)); ++i) {
     struct rank_group *group = group_for(which, line, splits[i].size, splits[i].cuts);
     run_group(group, track_job);
     EXPECT_OUTCOME(group, SXL_OK, "");

@@ -16,6 +16,7 @@ static const struct backend *pair(void) {
   KEEP(both->controller);
   OK(sxl_controller_set_option(both->controller, "emulate_gpu", backend->name[length] == '+'));
   OK(sxl_controller_set_option(both->controller, "launch_seconds", 0.01));
+  both->builds_kernels = backend->builds_kernels;
   both->is_opencl = backend->is_opencl;
   return both;
 }

@@ -87,7 +87,7 @@ DEVICE_TEST(a_device_view_keeps_to_the_rules) {
   sxl_particles *beam = movers();
   void *memory = NULL;
   int64_t offset = -1;
-  if (!backend->is_opencl) {
+  if (!backend->builds_kernels) {
     EXPECT_ERROR(sxl_particles_view_device(beam, backend->controller, "x", SXL_DEVICE_READ, &memory,
                                            &offset),
                  SXL_ERROR_UNSUPPORTED, "OpenCL");

@@ -90,8 +90,8 @@ DEVICE_TEST(tracks_are_the_same_for_any_capacity) {
   ck_assert(count_state(decays, SXL_STATE_DECAYED) > PRIMARIES);
   ck_assert(count_state(decays, SXL_STATE_MASSLESS) > 100 && count_state(decays, 1) > 100);
   ck_assert(count_state(ions, SXL_STATE_STRIPPED) > PRIMARIES);
-  set_backend_option("particles_per_thread", backend->is_opencl ? 2 : 0);
-  for (int i = 0; i < 2 * COUNT_OF(capacities); i += 1 + backend->is_opencl) {
+  set_backend_option("particles_per_thread", backend->builds_kernels ? 2 : 0);
+  for (int i = 0; i < 2 * COUNT_OF(capacities); i += 1 + backend->builds_kernels) {
     context("%" PRId64 " slots, %d threads", capacities[i / 2], 1 + i % 2);
     set_backend_option("threads", 1 + i % 2);
     EXPECT_SAME_BEAM(finish(cascade(backend, line, capacities[i / 2])), decays);

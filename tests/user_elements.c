@@ -109,7 +109,7 @@ static int64_t bytes_sent_for_a_turn(sxl_job *job) {
   return *integers_in(KEEP(profile), "to_device_bytes");
 }
 
-OPENCL_TEST(a_large_table_is_copied_only_when_it_changes) {
+GPU_TEST(a_large_table_is_copied_only_when_it_changes) {
   enum { ENTRIES = 100000, OTHER_BYTES = 5000 };
   sxl_elements *line = users_line(1, 1e-5, 0);
   double *table = scratch(ENTRIES, sizeof *table);
@@ -135,16 +135,17 @@ DEVICE_TEST(an_element_without_code_for_the_device_is_named) {
   sxl_job *job = NULL;
   OK(sxl_job_create(backend->controller, line, fan(), &job));
   EXPECT_ERROR(sxl_job_track(KEEP(job), 1), SXL_ERROR_UNSUPPORTED, "'bare'",
-               backend->is_opencl ? "source" : "C function");
-  if (backend->is_opencl) {
+               backend->builds_kernels ? "source" : "C function");
+  if (backend->builds_kernels) {
     OK(sxl_elements_set_text(line, "bare", "source", "px += 1;\npy += nonsense;"));
-    EXPECT_ERROR(sxl_job_track(job, 1), SXL_ERROR_DEVICE, "CL_BUILD_PROGRAM_FAILURE", "nonsense",
-                 "bare");
+    EXPECT_ERROR(sxl_job_track(job, 1), SXL_ERROR_DEVICE,
+                 backend->is_opencl ? "CL_BUILD_PROGRAM_FAILURE" : "NVRTC_ERROR_COMPILATION",
+                 "nonsense", "bare");
   }
 }
 
 DEVICE_TEST(source_from_a_file_runs_only_once_it_is_trusted) {
-  if (!backend->is_opencl) {
+  if (!backend->builds_kernels) {
     return;
   }
   sxl_elements *line = users_line(1, 1e-5, 1e-4);

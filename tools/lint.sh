@@ -7,7 +7,7 @@ sources() {
 }
 
 lint_c_format() {
-  { sources '*.[ch]' && sources '*.[ch]pp' && sources '*.cl'; } | xargs -0 clang-format --dry-run --Werror
+  { sources '*.[ch]' && sources '*.[ch]pp' && sources '*.c[lu]'; } | xargs -0 clang-format --dry-run --Werror
 }
 
 lint_c() {

@@ -16,14 +16,13 @@ static const char *after_backend(const char *name, const struct sxl_backend *bac
                                                                           : NULL;
 }
 
-/* Loading a driver is slow, so none is loaded where the string names a back end that needs none. */
-static bool needs_drivers(const char *name) {
-  for (const struct sxl_backend *const *row = sxl_backends; *row != NULL; ++row) {
-    if (strcmp(name, (*row)->name) == 0 || after_backend(name, *row) != NULL) {
-      return (*row)->driver != NULL;
-    }
+/* The back end that a device string names, or NULL. */
+static const struct sxl_backend *backend_named(const char *name) {
+  const struct sxl_backend *const *row = sxl_backends;
+  while (*row != NULL && strcmp(name, (*row)->name) != 0 && after_backend(name, *row) == NULL) {
+    ++row;
   }
-  return true;
+  return *row;
 }
 
 static int32_t list_devices(struct sxl_device_list *list, bool with_drivers) {
@@ -36,12 +35,14 @@ static int32_t list_devices(struct sxl_device_list *list, bool with_drivers) {
   return SXL_OK;
 }
 
-static bool is_numbered(const char *text) {
+/* Whether the text is a number of the kind that `id` has: "P.D", or a plain one. */
+static bool is_numbered(const char *text, const char *id) {
   static const char digits[] = "0123456789";
-  const size_t platform = strspn(text, digits);
-  const char *device = text + platform + 1;
-  return platform > 0 && text[platform] == '.' && *device != '\0' &&
-         device[strspn(device, digits)] == '\0';
+  if (strchr(id, '.') != NULL) {
+    const size_t platform = strspn(text, digits);
+    text = platform > 0 && text[platform] == '.' ? text + platform + 1 : "";
+  }
+  return *text != '\0' && text[strspn(text, digits)] == '\0';
 }
 
 /* 0 if `name` does not select the device; otherwise, the higher the better. */
@@ -59,7 +60,7 @@ static int preference(const char *name, const struct sxl_device_info *info) {
   }
   const char *part = info->backend->driver != NULL ? after_backend(name, info->backend) : NULL;
   const bool found =
-      part != NULL && *part != '\0' && !is_numbered(part) &&
+      part != NULL && *part != '\0' && !is_numbered(part, info->id) &&
       (sxl_text_contains(info->name, part) || sxl_text_contains(info->platform, part));
   return found ? 1 + usable : 0;
 }
@@ -108,7 +109,7 @@ static int32_t fail_to_find(const char *name, const struct sxl_device_list *list
   }
   for (const struct sxl_backend *const *row = sxl_backends; with_drivers && *row != NULL; ++row) {
     if ((*row)->driver != NULL && !lists_any_of(list, *row)) {
-      sxl_text_append(&known, "\nNo %s driver was found.", (*row)->driver);
+      sxl_text_append(&known, "\n%s", (*row)->absence);
     }
   }
   return SXL_FAIL_WITH(&known, SXL_ERROR_NOT_FOUND,
@@ -125,15 +126,31 @@ static int32_t open_listed(sxl_controller *controller, const struct sxl_device_i
   return status;
 }
 
+/* Starting a driver is slow and forbids fork(), so only those that the string needs are started. */
+static int32_t list_candidates(const char *name, struct sxl_device_list *list) {
+  const struct sxl_backend *named = backend_named(name);
+  list->count = 0;
+  for (const struct sxl_backend *const *row = sxl_backends; *row != NULL; ++row) {
+    const int64_t best = find_best(name, list);
+    const bool is_found = best != SXL_NONE && list->items[best].problem == NULL;
+    if ((*row)->driver == NULL || *row == named || (named == NULL && !is_found)) {
+      SXL_TRY(sxl_device_list_extend(list, *row));
+    }
+  }
+  return SXL_OK;
+}
+
 static int32_t open_named(sxl_controller *controller, const char *name,
                           struct sxl_device_list *list) {
-  const bool with_drivers = needs_drivers(name);
-  SXL_TRY(list_devices(list, with_drivers));
+  SXL_TRY(list_candidates(name, list));
   const int64_t best = find_best(name, list);
   if (best == SXL_NONE || list->items[best].problem != NULL) {
     SXL_TRY(check_descriptions(name, list));
   }
   if (best == SXL_NONE) {
+    const struct sxl_backend *named = backend_named(name);
+    const bool with_drivers = named == NULL || named->driver != NULL;
+    SXL_TRY(list_devices(list, with_drivers));
     return fail_to_find(name, list, with_drivers);
   }
   return open_listed(controller, &list->items[best]);

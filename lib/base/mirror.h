@@ -15,6 +15,12 @@ struct sxl_space {
   int32_t (*push)(struct sxl_space *space, const struct sxl_mirror *mirror, size_t offset,
                   size_t bytes);
   int32_t (*pull)(struct sxl_space *space, const struct sxl_mirror *mirror, size_t bytes);
+
+  /* Where users work on views in queues of their own, `finish` waits for our work before they get
+   * their turn; otherwise it is NULL. `handovers` counts the times that we have taken over from
+   * them, and the space waits for their work if it has not yet done so for the last. */
+  int32_t (*finish)(struct sxl_space *space);
+  _Atomic uint64_t handovers, awaited_handovers;
 };
 
 /* A zeroed mirror is empty. */

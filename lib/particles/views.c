@@ -26,6 +26,22 @@ static bool follows_host(const sxl_particles *particles, enum sxl_field field) {
   return has_views(particles, field, SXL_WRITE) && !particles->explicit_copies;
 }
 
+static bool has_device_views(const sxl_particles *particles, enum sxl_field field) {
+  return has_views(particles, field, SXL_DEVICE_READ) ||
+         has_views(particles, field, SXL_DEVICE_WRITE);
+}
+
+/* The user may have queued work that reads or writes the field, and ours must follow it. */
+static void take_over(sxl_particles *particles, enum sxl_field field) {
+  if (has_device_views(particles, field)) {
+    ++particles->fields[field].space->handovers;
+  }
+}
+
+static int32_t hand_over(struct sxl_space *space) {
+  return space != NULL && space->finish != NULL ? space->finish(space) : SXL_OK;
+}
+
 /* A write through a view cannot be detected, so a writable view always counts as the newer copy. */
 static void note_view_writes(sxl_particles *particles, enum sxl_field field) {
   if (has_views(particles, field, SXL_DEVICE_WRITE)) {
@@ -42,12 +58,12 @@ int32_t sxl_particles_claim(sxl_particles *particles) {
     particles->claimed = true;
     particles->shared = particles->pinned = 0;
     for (int field = 0; field < SXL_FIELDS; ++field) {
+      take_over(particles, field);
       note_view_writes(particles, field);
       if (follows_host(particles, field)) {
         particles->shared |= FIELD_BIT(field);
       }
-      if (has_views(particles, field, SXL_DEVICE_READ) ||
-          has_views(particles, field, SXL_DEVICE_WRITE)) {
+      if (has_device_views(particles, field)) {
         particles->pinned |= FIELD_BIT(field);
       }
     }
@@ -60,6 +76,7 @@ int32_t sxl_particles_refresh_views(sxl_particles *particles) {
   for (int field = 0; particles->pinned != 0 && field < SXL_FIELDS; ++field) {
     if (particles->pinned & FIELD_BIT(field)) {
       SXL_TRY(sxl_mirror_fetch(&particles->fields[field], particles->fields[field].space));
+      SXL_TRY(hand_over(particles->fields[field].space));
     }
   }
   return sxl_particles_fetch(particles, particles->shared, NULL);
@@ -91,17 +108,17 @@ static int32_t begin_locked(sxl_particles *particles, enum sxl_field field, int3
   struct sxl_mirror *mirror = &particles->fields[field];
   SXL_TRY(sxl_particles_check_unclaimed(particles));
   SXL_TRY(sxl_particles_check_writer(particles, field, access));
-  SXL_CHECK(space == NULL || space == mirror->space ||
-                !(has_views(particles, field, SXL_DEVICE_READ) ||
-                  has_views(particles, field, SXL_DEVICE_WRITE)),
+  SXL_CHECK(space == NULL || space == mirror->space || !has_device_views(particles, field),
             SXL_ERROR_BUSY,
             "the field '%s' has a view on another controller's device; end it first",
             sxl_fields[field].name);
   SXL_CHECK(space == NULL || particles->mapped == 0, SXL_ERROR_BUSY,
             "the particle set is mapped; unmap it first");
   SXL_TRY(sxl_particles_add_fields(particles, FIELD_BIT(field)));
+  take_over(particles, field);
   note_view_writes(particles, field);
   SXL_TRY(sxl_mirror_fetch(mirror, space));
+  SXL_TRY(hand_over(space));
   ++particles->views[field][access];
   sxl_particles_retain(particles);
   return SXL_OK;
@@ -164,6 +181,9 @@ SXL_EXPORT int32_t sxl_particles_end_view(sxl_particles *particles, const char *
   /* A wrapped array counts as a view that cannot be ended. */
   const bool lives =
       particles->views[found][access] > (access == SXL_WRITE && particles->fields[found].borrowed);
+  if (lives && !particles->claimed) {
+    take_over(particles, found);
+  }
   /* A claim has already applied what was written, and its results must not be overwritten. */
   if (lives && is_write(access) && !particles->claimed) {
     note_view_writes(particles, found);

@@ -32,7 +32,7 @@ static void expect_same_tracks(sxl_elements *line, sxl_particles *beam) {
   EXPECT_SAME_BEAM(beam, expected);
 }
 
-OPENCL_TEST(thin_elements_in_each_width) {
+GPU_TEST(thin_elements_in_each_width) {
   sxl_elements *line = line_of("Multipole knl=0,0,0,20; Multipole knl=0,0,0,0,50");
   add_common_ops(line);
   for (int ways = 1; ways <= 4; ways *= 2) {
@@ -41,7 +41,7 @@ OPENCL_TEST(thin_elements_in_each_width) {
   }
 }
 
-OPENCL_TEST(a_recheck_near_the_global_limit) {
+GPU_TEST(a_recheck_near_the_global_limit) {
   sxl_elements *line = line_of("Marker start");
   for (int i = 0; i < 70; ++i) {
     add(line, "Drift length=0.01; Multipole knl=0,%de-4", i + 1);
@@ -50,7 +50,7 @@ OPENCL_TEST(a_recheck_near_the_global_limit) {
 }
 
 /* The strengths differ, or the slices would join into one op. */
-OPENCL_TEST(a_step_of_several_runs_with_patches_and_superinstructions) {
+GPU_TEST(a_step_of_several_runs_with_patches_and_superinstructions) {
   sxl_elements *line = line_of("Multipole m; Drive targets=m attribute=knl[1] values=1e-3,2e-3");
   for (int i = 0; i < 150; ++i) {
     add(line, "Drift length=0.01; Multipole knl=0,1e-3,0.1,%d ksl=0,1e-4", i + 1);
@@ -59,7 +59,7 @@ OPENCL_TEST(a_step_of_several_runs_with_patches_and_superinstructions) {
   expect_same_tracks(line, cloud_of(5, NULL));
 }
 
-OPENCL_TEST(monitors_with_bins) {
+GPU_TEST(monitors_with_bins) {
   sxl_elements *line = line_of("BeamSizeMonitor stop_at_turn=2; BeamStatsMonitor stats=betx "
                                "zeta_range=-1,1 num_slices=3 profile_x=-0.01,0.01,4");
   const struct backend *both[] = {backend, reference_backend()};
@@ -72,7 +72,7 @@ OPENCL_TEST(monitors_with_bins) {
   EXPECT_SAME_TABLE(record_of(jobs[0], 0, 1), record_of(jobs[1], 0, 1));
 }
 
-OPENCL_TEST(monitors_losses_traces_and_variants) {
+GPU_TEST(monitors_losses_traces_and_variants) {
   sxl_elements *line = line_of("Monitor samples=2 id_count=9; Monitor samples=2 moments=1");
   add_common_ops(line);
   sxl_elements *variant = copy_of_line(line);
@@ -94,13 +94,13 @@ OPENCL_TEST(monitors_losses_traces_and_variants) {
   EXPECT_SAME_TABLE(trace_of(jobs[0], 0), trace_of(jobs[1], 0));
 }
 
-OPENCL_TEST(thick_elements) {
+GPU_TEST(thick_elements) {
   sxl_elements *line = line_of("Marker start");
   add_thick_ops(line);
   expect_same_tracks(line, cloud_of(5, NULL));
 }
 
-OPENCL_TEST(beam_fields) {
+GPU_TEST(beam_fields) {
   sxl_elements *line = line_of("Marker start");
   add_beam_field_ops(line);
   expect_same_tracks(line, cloud_of(5, NULL));
@@ -109,7 +109,7 @@ OPENCL_TEST(beam_fields) {
 #define AT_BEND \
   "ATElement length=0.2 BendingAngle=0.01 EntranceAngle=0.1 PolynomB=0,0.1 NumIntSteps=1 "
 
-OPENCL_TEST(elements_of_the_accelerator_toolbox) {
+GPU_TEST(elements_of_the_accelerator_toolbox) {
   expect_same_tracks(
       for_protons(line_of(AT_BEND "PassMethod=BndMPoleSymplectic4Pass FringeBendEntrance=2 "
                                   "FringeQuadEntrance=1;"                 //
@@ -119,7 +119,7 @@ OPENCL_TEST(elements_of_the_accelerator_toolbox) {
       cloud_of(5, NULL));
 }
 
-OPENCL_TEST(radiation_and_time) {
+GPU_TEST(radiation_and_time) {
   static const struct species electrons = {"electrons", 3e9, 510998.95, -1, 1, 1};
   sxl_elements *line = line_of(
       "Multipole knl=0.05 hxl=0.05 length=1 radiation_flag=1;"
@@ -140,7 +140,7 @@ OPENCL_TEST(radiation_and_time) {
   expect_same_tracks(line, beam_of(&electrons, 5, NULL));
 }
 
-OPENCL_TEST(an_energy_program) {
+GPU_TEST(an_energy_program) {
   static const char json[] =
       "{\"element_names\": [\"d\"], \"particle_ref\": {\"p0c\": 1e9, \"mass0\": 938e6, \"q0\": 1},"
       " \"elements\": {\"d\": {\"__class__\": \"Drift\", \"length\": 10},"
@@ -160,7 +160,7 @@ static void add_users_element(sxl_elements *line, const char *name, const char *
   OK(sxl_elements_set_text(line, name, "source", source));
 }
 
-OPENCL_TEST(users_elements) {
+GPU_TEST(users_elements) {
   sxl_elements *line = line_of("Drift length=1");
   add_users_element(line, "kick", "px += table[table_count - 1];");
   add_users_element(line, "map", "delta += table[0];");
@@ -170,7 +170,7 @@ OPENCL_TEST(users_elements) {
   EXPECT_NEAR(real_of(beam, "delta", FEW - 1), 1e-4, 0);
 }
 
-OPENCL_TEST(a_cascade_through_slots) {
+GPU_TEST(a_cascade_through_slots) {
   static const struct species kaons = {"kaons", 2e9, 493677000.0, 1, 1, 1};
   sxl_elements *line = line_of(
       "Decay length=9 mass=493677000 lifetime=1.2e-8 first_mass=139570390 second_mass=134976800;"
@@ -191,7 +191,7 @@ OPENCL_TEST(a_cascade_through_slots) {
   ck_assert_int_gt(particles_in(finished[0]), FEW);
 }
 
-OPENCL_TEST(collective_space_charge) {
+GPU_TEST(collective_space_charge) {
   sxl_elements *line = line_of("LineDensity d zeta=-3e-3,0,5e-3 density=0,0,0;"
                                "SpaceChargeBiGaussian length=1 update_on_track=1 update_profile=1 "
                                "profile=tabulated density_name=d; SpaceChargeDirect length=0.1");
@@ -212,7 +212,7 @@ GRID_TEST(particle_in_cell, ON_OPENCL, backend) {
   }
 }
 
-OPENCL_TEST(point_charges) {
+GPU_TEST(point_charges) {
   enum { PLACES = 5 };
   static const double box[6] = {-2, -2, -2, 2, 2, 2};
   double numbers[4 * FEW];
@@ -242,7 +242,7 @@ OPENCL_TEST(point_charges) {
   }
 }
 
-OPENCL_TEST(a_frequency_map) {
+GPU_TEST(a_frequency_map) {
   sxl_elements *ring = for_protons(line_of("LineSegmentMap length=10 qx=0.2813 qy=0.1921"));
   sxl_study *study = study_of(ring, "fma x_max=0.01 y_max=0.005 x_steps=3 y_steps=1 turns=32");
   EXPECT_SAME_TABLE(result_on(backend, study), result_on(reference_backend(), study));

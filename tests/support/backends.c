@@ -21,6 +21,7 @@ static struct backend open_backend(const char *selection, bool emulates) {
   const char *id = text_in(KEEP(devices), "id", 0);
   (void)snprintf(opened.name, sizeof opened.name, "%s%s", id, emulates ? as_gpu : "");
   opened.is_opencl = strncmp(id, "opencl", strlen("opencl")) == 0;
+  opened.builds_kernels = strncmp(id, "cpu", strlen("cpu")) != 0;
   return opened;
 }
 
@@ -59,8 +60,8 @@ static void add_usable(void) {
       add_backend(id, true);
     }
   }
-  if (!backends[backend_count - 1].is_opencl) {
-    printf("SKIP opencl: no usable device was found\n");
+  if (!backends[backend_count - 1].builds_kernels) {
+    printf("SKIP opencl and cuda: no usable device was found\n");
   }
 }
 
@@ -115,7 +116,7 @@ sxl_job *job_on(const struct backend *which, sxl_elements *line, sxl_particles *
   sxl_job *job = NULL;
   OK(sxl_job_create(which->controller, line, beam, &job));
   KEEP(job);
-  if (which->is_opencl) {
+  if (which->builds_kernels) {
     show_common_ops(job, line);
   }
   return job;

@@ -10,13 +10,15 @@ bool can_transform(const struct backend *which) {
 #ifdef HAVE_VKFFT
   built[1] = true;
 #endif
-  if (!built[which->is_opencl]) {
+  const bool is_cuda = which->builds_kernels && !which->is_opencl;
+  const bool can = !is_cuda && built[which->is_opencl];
+  if (!can) {
     sxl_poisson *solver = NULL;
     EXPECT_ERROR(sxl_poisson_create(which->controller, 3, NX, NY, NZ, &solver),
-                 SXL_ERROR_UNSUPPORTED, "built without");
+                 SXL_ERROR_UNSUPPORTED, is_cuda ? "CUDA back end lacks" : "built without");
     printf("SKIP particle-in-cell: %s\n", sxl_error_message());
   }
-  return built[which->is_opencl];
+  return can;
 }
 
 void set_reals(sxl_particles *beam, const char *field, const double *values) {

@@ -76,7 +76,8 @@ static bool is_due(enum scope scope) {
   if (backend == NULL) {
     return scope == ON_HOST;
   }
-  return scope == ON_EACH_BACKEND || scope == (backend->is_opencl ? ON_OPENCL : ON_CPU);
+  return scope == ON_EACH_BACKEND || scope == (backend->builds_kernels ? ON_GPU : ON_CPU) ||
+         (scope == ON_OPENCL && backend->is_opencl);
 }
 
 static void run_tests(struct tally *tally) {

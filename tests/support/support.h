@@ -20,7 +20,7 @@
 
 /* ---- Tests (main.c) ------------------------------------------------------------------------- */
 
-enum scope { ON_HOST, ON_EACH_BACKEND, ON_CPU, ON_OPENCL };
+enum scope { ON_HOST, ON_EACH_BACKEND, ON_CPU, ON_GPU, ON_OPENCL };
 
 void register_test(const TTest *test, enum scope scope);
 
@@ -41,6 +41,9 @@ void register_test(const TTest *test, enum scope scope);
 /* Runs on each CPU back end: for physics, where a test of equal bits spares OpenCL more builds. */
 #define CPU_TEST(name) DEFINE_TEST(name, ON_CPU)
 
+/* Runs on each back end that builds the GPU's kernels: OpenCL and CUDA. */
+#define GPU_TEST(name) DEFINE_TEST(name, ON_GPU)
+
 /* Runs on each OpenCL back end. */
 #define OPENCL_TEST(name) DEFINE_TEST(name, ON_OPENCL)
 
@@ -49,6 +52,7 @@ void register_test(const TTest *test, enum scope scope);
 struct backend {
   char name[64]; /* A device's id, and perhaps "+emulate_gpu". */
   sxl_controller *controller;
+  bool builds_kernels; /* It is OpenCL or CUDA. */
   bool is_opencl;
 };
 

@@ -124,6 +124,7 @@ struct sxl_backend {
   /* The kind of driver that it loads, as messages call it, or NULL if it needs none. Such devices
    * are listed only on request, and "NAME:TEXT" finds one by a part of its name. */
   const char *driver;
+  const char *absence; /* What a message says if such a back end has no device. */
 
   /* Appends all the back end's devices, usable or not. */
   int32_t (*list)(struct sxl_device_list *list);

@@ -1,5 +1,6 @@
 # Writes an OpenCL C file as a C array of its lines. Each #include "..." is replaced by that file,
-# the first time that it is met. Usage: awk -v folder=DIR -v file=NAME -f embed.awk
+# the first time that it is met.
+# Usage: awk -v folder=DIR -v file=NAME [-v array=NAME -v header=NAME] -f embed.awk
 
 function embed(name,    path, line, status, parts) {
   if (name in seen) {
@@ -28,9 +29,10 @@ function embed(name,    path, line, status, parts) {
 
 BEGIN {
   print "/* Generated from kernels/ by embed.awk. */"
-  print "#include \"backends/gpu/gpu.h\""
-  print "const char *const sxl_kernel_source[] = {"
+  print "#include \"" (header != "" ? header : "backends/gpu/gpu.h") "\""
+  array = array != "" ? array : "sxl_kernel_source"
+  print "const char *const " array "[] = {"
   embed(file)
   print "};"
-  print "const unsigned sxl_kernel_source_lines = " lines ";"
+  print "const unsigned " array "_lines = " lines ";"
 }

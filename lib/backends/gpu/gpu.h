@@ -46,7 +46,8 @@ struct sxl_gpu_driver {
 struct sxl_gpu {
   struct sxl_device head;
   const struct sxl_gpu_driver *driver;
-  bool is_cpu; /* OpenCL has CPU devices too. */
+  bool is_cpu;        /* OpenCL has CPU devices too. */
+  bool lacks_vectors; /* Its compiler has no vector types, so a real has one lane. */
   int vector_width;
   size_t largest_team;
 

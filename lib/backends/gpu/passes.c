@@ -42,6 +42,7 @@ static int64_t count_workers(const struct sxl_gpu *gpu, const struct sxl_pass *p
 int32_t sxl_gpu_run_pass(struct sxl_engine *engine, struct sxl_pass *pass) {
   const struct sxl_gpu *gpu = engine->gpu;
   SXL_TRY(gpu->driver->check_process());
+  pass->lanes = gpu->lacks_vectors ? 1 : pass->lanes;
   struct sxl_gpu_call call = {
       .buffers = pass->arrays,
       .buffer_count = SXL_PASS_ARRAYS,

@@ -68,8 +68,8 @@ static int32_t build(struct sxl_engine *engine, struct sxl_gpu_shape shape,
 /* Drops the kernel if the users' source code has changed since it was built. */
 static int32_t update_user_source(struct sxl_engine *engine, const struct sxl_workload *workload) {
   SXL_CHECK(workload->lacks_source == NULL, SXL_ERROR_UNSUPPORTED,
-            "element '%s' (UserElement): an %s device needs its source; C functions run on the "
-            "CPU back end",
+            "element '%s' (UserElement): %s needs its source; C functions run on the CPU back "
+            "end",
             workload->lacks_source, engine->gpu->head.backend->driver);
   SXL_CHECK(workload->untrusted == NULL, SXL_ERROR_UNSUPPORTED,
             "element '%s' (UserElement): its source is code from a file; if you trust the file, "

@@ -8,6 +8,7 @@ static int32_t open_device(const struct sxl_device_info *info, struct sxl_device
 
 const struct sxl_backend sxl_opencl_backend = {.name = "opencl",
                                                .driver = "OpenCL",
+                                               .absence = "No OpenCL driver was found.",
                                                .list = sxl_opencl_list,
                                                .open = open_device,
                                                .create_engine = sxl_gpu_create_engine,

@@ -2,7 +2,6 @@
 #include "backends/common/controller.h"
 #include "backends/opencl/device.h"
 #include "base/memory.h"
-#include "particles/particles.h"
 
 int32_t sxl_cl_device_of(const sxl_controller *controller, struct sxl_cl_device **device) {
   SXL_CHECK(controller->count == 1 && controller->devices[0]->backend == &sxl_opencl_backend,
@@ -24,26 +23,6 @@ SXL_EXPORT int32_t sxl_controller_get_opencl(const sxl_controller *controller, v
   *context = found->context;
   *device = found->id;
   *queue = found->queue;
-  return SXL_OK;
-}
-
-SXL_EXPORT int32_t sxl_particles_view_device(sxl_particles *particles,
-                                             const sxl_controller *controller, const char *field,
-                                             int32_t access, void **memory, int64_t *offset) {
-  SXL_CHECK_HANDLE(particles, sxl_particles_class);
-  SXL_CHECK_HANDLE(controller, sxl_controller_class);
-  SXL_CHECK_POINTER(field);
-  SXL_CHECK_POINTER(memory);
-  SXL_CHECK_POINTER(offset);
-  SXL_CHECK(access == SXL_DEVICE_READ || access == SXL_DEVICE_WRITE, SXL_ERROR_ARGUMENT,
-            "access is %d, but must be SXL_DEVICE_READ or SXL_DEVICE_WRITE", access);
-  struct sxl_cl_device *device = NULL;
-  SXL_TRY(sxl_cl_device_of(controller, &device));
-  enum sxl_field found = SXL_FIELDS;
-  SXL_TRY(sxl_field_find(field, &found));
-  SXL_TRY(sxl_particles_begin_view(particles, found, access, device->gpu.head.space));
-  *memory = particles->fields[found].handle;
-  *offset = 0;
   return SXL_OK;
 }
 
