@@ -35,7 +35,7 @@ fingerprint_LDFLAGS = $(program_flags)
 fingerprint_LDADD = libsamples.la $(fixtures)
 
 if HAVE_TEST_LIBRARIES
-programs = suite accuracy controller faults beneath
+programs = suite accuracy controller cuda_backend faults beneath
 check_PROGRAMS += $(programs)
 TESTS += $(programs)
 
@@ -86,6 +86,13 @@ mock_libOpenCL_la_LDFLAGS = -rpath /nowhere -version-info 1
 controller_SOURCES = mock/controller.c
 controller_LDFLAGS = $(program_flags)
 controller_LDADD = mock/libOpenCL.la $(support)
+
+# The first file's first test needs a process that has opened no driver.
+cuda_backend_SOURCES = cuda/devices.c cuda/cache.c cuda/kernels.c cuda/loader.c cuda/loader.h \
+  cuda/mock.c cuda/mock.h cuda/views.c
+cuda_backend_LDFLAGS = $(program_flags) -Wl,--wrap=dlopen -Wl,--wrap=dlsym
+cuda_backend_LDADD = mock/libOpenCL.la libsupport.la libfixtures.la \
+  $(top_builddir)/lib/libinternals.la $(CHECK_LIBS)
 
 # oclgrind/check.sh runs this.
 check_PROGRAMS += tour

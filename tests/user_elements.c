@@ -130,6 +130,23 @@ GPU_TEST(a_large_table_is_copied_only_when_it_changes) {
   EXPECT_SAME_BEAM(beam, expected);
 }
 
+/* CUDA gets these from kernels/dialect/cuda.cu, and C++ reserves the names of the variables. */
+GPU_TEST(source_has_the_scalar_functions_of_opencl) {
+  sxl_elements *line = line_of("UserElement u");
+  OK(sxl_elements_set_text(
+      line, "u", "source",
+      "double new, this = sincos(x * M_PI, &new);\n"
+      "const uint class = clamp(convert_int(degrees(M_PI_4) + x), 0, 40);\n"
+      "px = 0.25 * this + 0.125 * new;\n"
+      "y = mix(x, 1.0, 0.5) * step(0.2, x) + step(0.3, x);\n"
+      "py = pown(-x, 3) + powr(x, 1.5) * sign(-x);\n"
+      "zeta = mad(x, 2.0, radians((double)class)) + clamp(x, 0.0, 0.125);\n"
+      "delta = select(x, M_LN2, (long)(x > 0)) * as_double(as_long(x) + (1L << 52));"));
+  const point expected = {{0.25, 0.375 * sqrt(0.5), 0.625, -0.015625 - 0.125,
+                           0.625 + (double)(40 * PI / 180), 0.5 * log(2.0)}};
+  EXPECT_POINT(map(line, PROTONS, (point){.x = 0.25}), expected, 1e-15);
+}
+
 DEVICE_TEST(an_element_without_code_for_the_device_is_named) {
   sxl_elements *line = line_of("UserElement bare");
   sxl_job *job = NULL;

@@ -1,6 +1,6 @@
 #include "support/support.h"
 
-#include <dirent.h>
+#include <ftw.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -23,16 +23,17 @@ const char *path_for(const char *name) {
   return text_of("%s/%s", folder, name);
 }
 
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
+  (void)status, (void)kind, (void)place;
+  (void)remove(path);
+  return 0;
+}
+
 void remove_files(void) {
-  struct dirent **entries = NULL;
-  const int count = folder != NULL ? scandir(folder, &entries, NULL, NULL) : 0;
-  for (int i = 0; i < count; ++i) {
-    unlink(path_for(entries[i]->d_name));
-    free(entries[i]);
-  }
-  free((void *)entries);
+  enum { OPEN_FOLDERS = 8 };
   if (folder != NULL) {
-    rmdir(folder);
+    /* It changes no working directory. NOLINTNEXTLINE(concurrency-mt-unsafe) */
+    (void)nftw(folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
   }
   folder = NULL;
 }
