@@ -250,7 +250,7 @@ contains
     end if
   end subroutine
 
-  ! `memory` is a cl_mem, in which the field starts at `byte_offset`.
+  ! `memory` is a cl_mem or a CUDA address, in which the field starts at `byte_offset`.
   subroutine view_device(self, controller, field, access, memory, byte_offset, stat, errmsg)
     class(sxl_particles), intent(in) :: self
     type(sxl_controller), intent(in) :: controller

@@ -28,6 +28,14 @@ def opencl():
     return "opencl"
 
 
+@pytest.fixture(scope="session")
+def cuda():
+    """The string that selects a CUDA device."""
+    if not any(row["id"].startswith("cuda") and not row["problem"] for row in sl.devices().rows()):
+        pytest.skip("there is no usable CUDA device")
+    return "cuda"
+
+
 @pytest.fixture(params=["cpu", "opencl"])
 def device(request):
     """Each back end in turn."""

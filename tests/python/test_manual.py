@@ -33,6 +33,9 @@ def test_code_in_the_manual(page, language, tmp_path, request):
     # The host may have no GPU, and a device changes no bit.
     devices = r"""(?<=["'])(gpu|opencl)(?=["'])|(?<=--device )(gpu|opencl)(?!\S)"""
     blocks = [re.sub(devices, stand_in, block) for block in find_blocks(page)[language]]
+    if any('"cuda"' in block for block in blocks):
+        request.getfixturevalue("cuda")
+        pytest.importorskip("cupy")
     run_blocks(page, language, blocks, tmp_path)
 
 

@@ -82,7 +82,8 @@ end
 
 Call `f(memory, offset)` with the `cl_mem` that holds a stored field on a controller's OpenCL
 device, from `offset` bytes on. Track calls within `f` leave it current, and take up what was
-written through the controller's queue, with no copy.
+written through the controller's queue, with no copy. On a CUDA device, `memory` is the field's
+address, and work on any stream needs no synchronisation.
 """
 function device_view(
     f, particles::Particles, controller::Controller, field::Symbol; writable::Bool = true

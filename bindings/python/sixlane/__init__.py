@@ -1,4 +1,4 @@
-"""Particle tracking through accelerators, on CPU vector units and OpenCL devices.
+"""Particle tracking through accelerators, on CPU vector units and GPUs.
 
 >>> import sixlane as sl
 >>> ring = sl.Elements([sl.Drift(length=2.0)], reference=sl.Reference(p0c=7e12))

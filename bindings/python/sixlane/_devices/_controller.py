@@ -16,7 +16,7 @@ from .._ffi import _abi
 from .._ffi._handle import Handle, Uncopyable, borrow_array, when_collected
 from .._ffi._option import Option
 from .._ffi._table import Table
-from . import _pyopencl
+from . import _nvrtc, _pyopencl
 
 
 def devices() -> Table:
@@ -25,6 +25,7 @@ def devices() -> Table:
     The columns are `id` (the string that selects it), `kind`, `name`, `platform`, `version`,
     `compute_units`, `memory` in bytes, and `problem`: why it cannot be used, or "".
     """
+    _nvrtc.load()
     return Table(_abi.sxl_devices_list())
 
 
@@ -33,7 +34,7 @@ class Controller(Uncopyable):
     """The devices to work on, and options for them that change no bit of any result.
 
     Args:
-        device: A string such as "cpu", "cpu:avx2", "gpu", "opencl:0.1" or "opencl:nvidia";
+        device: A string such as "cpu", "cpu:avx2", "gpu", "cuda:1" or "opencl:nvidia";
             or several, joined by commas.
         on_error: Receives each message that an OpenCL driver reports, and the report that one of
             several devices has failed, which is otherwise a RuntimeWarning. It may be called on
@@ -56,6 +57,7 @@ class Controller(Uncopyable):
         on_error: Callable[[str], object] | None = None,
         **options: float,
     ) -> None:
+        _nvrtc.load_for(device)
         self._own(_abi.sxl_controller_create(device), options)
         if on_error is None and "," in device:
             on_error = _warn

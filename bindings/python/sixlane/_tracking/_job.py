@@ -13,6 +13,7 @@ from .._base._type_checks import expect, one_or_several
 from .._beams._source import Source, id_range
 from .._devices import _pyopencl
 from .._devices._controller import Controller, as_controller
+from .._devices._cuda_array import CudaArray
 from .._ffi import _abi
 from .._ffi._constants import SXL_OWN_ELEMENT
 from .._ffi._deferred_errors import DeferredErrors
@@ -340,6 +341,24 @@ class TrackJob(Uncopyable):
         return _pyopencl.device_array(
             *handles, queue, field, stored_dtype(field), writable=writable
         )
+
+    def cuda_array(
+        self, field: str, particles: Particles | int = 0, *, writable: bool = True
+    ) -> CudaArray:
+        """Return a stored field of a set on a CUDA device, for CuPy's or PyTorch's `from_dlpack`.
+
+        It also has `__cuda_array_interface__`. It is the device's own memory, in input order: each
+        track call leaves it current, and takes up what was queued before it, on any stream. The
+        view ends when this object and all arrays over it are gone.
+
+        Args:
+            field: The field's name.
+            particles: The set, or its number.
+            writable: False promises not to write, which is not checked. The field may then have
+                writable views on the host too.
+        """
+        handle = self._set(particles)._handle
+        return CudaArray(handle, self._controller, field, stored_dtype(field), writable=writable)
 
     def profile(self) -> Profile:
         """Return what the job has cost since it was made, or since `clear_profile`."""

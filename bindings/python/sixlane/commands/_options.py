@@ -37,7 +37,7 @@ def add_device_arguments(group: "argparse._ArgumentGroup") -> None:
         "--device",
         default="cpu",
         metavar="D",
-        help="cpu (the default), gpu, opencl, or any that `sixlane devices` lists",
+        help="cpu (the default), gpu, opencl, cuda, or any that `sixlane devices` lists",
     )
     group.add_argument(
         "--threads",

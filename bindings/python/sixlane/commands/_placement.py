@@ -9,7 +9,7 @@ import sixlane as sl
 
 from . import _ranks
 
-_NUMBERED = re.compile(r"opencl:\d+\.\d+")
+_NUMBERED = re.compile(r"opencl:\d+\.\d+|cuda:\d+")
 
 
 def divide_cores(allowed: Sequence[Set[int]]) -> list[int]:
@@ -27,9 +27,13 @@ def pick_gpu(selection: str, gpus: dict[str, str], local_rank: int) -> str:
     The ranks take turns among the GPUs that `selection` could mean. Any other is left as it is.
     """
     kind, _, text = selection.strip().partition(":")
-    if kind not in ("gpu", "opencl") or _NUMBERED.fullmatch(selection.strip()):
+    if kind not in ("gpu", "opencl", "cuda") or _NUMBERED.fullmatch(selection.strip()):
         return selection
-    fitting = [id_ for id_, about in gpus.items() if text.lower() in about.lower()]
+    if kind == "gpu":  # One card may be listed by both back ends.
+        kind = "opencl" if any(id_.startswith("opencl") for id_ in gpus) else "cuda"
+    fitting = [
+        id_ for id_, about in gpus.items() if id_.startswith(kind) and text.lower() in about.lower()
+    ]
     return fitting[local_rank % len(fitting)] if fitting else selection
 
 
@@ -60,7 +64,7 @@ def open_controller(arguments: argparse.Namespace) -> "sl.Controller":
     neighbours = {rank: cores for rank, (name, cores) in enumerate(places) if name == host}
     local_rank = list(neighbours).index(_ranks.rank())
     parts = arguments.device.split(",")
-    # Listing the devices starts the OpenCL drivers, which a run on the CPU does not need.
+    # Listing the devices starts the GPUs' drivers, which a run on the CPU does not need.
     gpus = {} if all(part.strip().startswith("cpu") for part in parts) else _usable_gpus()
     controller = sl.Controller(
         ",".join(pick_gpu(part, gpus, local_rank) for part in parts),

@@ -36,7 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _threads_of(device: dict[str, Any], controller: "sl.Controller") -> int:
-    """Return 0 for an OpenCL device, whose driver chooses its own threads."""
+    """Return 0 for an OpenCL or CUDA device, whose driver chooses its own threads."""
     return (controller.threads or device["compute_units"]) if device["id"].startswith("cpu") else 0
 
 

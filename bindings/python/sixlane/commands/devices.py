@@ -19,6 +19,8 @@ def run(_arguments: argparse.Namespace) -> None:
         name = device["name"]
         if device["id"].startswith("opencl"):
             name += f" ({device['platform']})"
+        elif device["id"].startswith("cuda") and device["version"]:
+            name += f" ({device['version']})"
         if device["problem"]:
             name += f"; unusable: {device['problem']}"
         units, memory = str(device["compute_units"]), format_bytes(device["memory"])

@@ -1,0 +1,151 @@
+"""Sharing particles on a CUDA device: with a mock of the driver, and with CuPy and PyTorch."""
+
+import os
+import sys
+
+import numpy as np
+import pytest
+
+import sixlane as sl
+from sixlane.commands._placement import pick_gpu
+from support import ROOT, output_of, run
+
+FIELDS = ("x", "px", "y", "py", "zeta", "delta", "state")
+
+# The mock's memory is the host's, so NumPy can stand in for a package that takes DLPack.
+WITH_THE_MOCK = """
+import ctypes, gc
+import numpy as np, pytest, sixlane as sl
+from sixlane._devices._cuda_array import _TensorHead, _capsule_pointer
+
+class OnHost:
+    def __init__(self, array):
+        self.capsule = array.__dlpack__(stream=1, max_version=(1, 0), dl_device=(2, 1), copy=False)
+        head = _TensorHead.from_address(_capsule_pointer(self.capsule, b"dltensor"))
+        assert (head.data, head.device_type, head.device_id) == (array.address, 2, 1)
+        head.device_type, head.device_id = 1, 0
+    def __dlpack__(self, **_):
+        return self.capsule
+    def __dlpack_device__(self):
+        return 1, 0
+
+line = sl.Elements([sl.Drift(length=1.0)], reference=sl.Reference(p0c=1e9))
+beam = sl.Particles(line.reference, x=[1.0, 2.0, 3.0])
+job = sl.TrackJob(line, beam, "cuda:1")
+array = job.cuda_array("x")
+assert array.__dlpack_device__() == (2, 1)
+assert array.__cuda_array_interface__ == dict(
+    version=3, data=(array.address, False), shape=(3,), strides=None, typestr="<f8", stream=None
+)
+for refused in ({"copy": True}, {"dl_device": (1, 0)}):
+    with pytest.raises(BufferError):
+        array.__dlpack__(**refused)
+array.__dlpack__()  # A capsule that nobody takes must let go of the view too.
+ctypes.c_double.from_address(array.address).value = 5.0
+x = np.from_dlpack(OnHost(array))
+del array
+gc.collect()
+assert x.tolist() == beam.read("x").tolist() == [5.0, 2.0, 3.0]
+with pytest.raises(sl.BusyError):
+    beam.x = 0.0
+del x
+beam.x = 0.0
+state = np.from_dlpack(OnHost(job.cuda_array("state", writable=False)))
+assert state.dtype == np.int64 and state.tolist() == [1, 1, 1]
+"""
+
+
+def test_a_view_lasts_as_long_as_the_arrays_over_it(tmp_path):
+    """The mock of NVRTC lies where pip puts it, which the system's loader does not search."""
+    nvrtc = tmp_path / "nvidia/cu13/lib/libnvrtc.so.13"
+    nvrtc.parent.mkdir(parents=True)
+    folders = [f"-I{ROOT / folder}" for folder in (".", "include", "lib", "tests")]
+    for library in (tmp_path / "libcuda.so.1", nvrtc):
+        flags = ["-shared", "-fPIC", f"-Wl,-soname,{library.name}", "-o", library]
+        output_of(run("cc", *flags, *folders, ROOT / "tests/cuda/mock.c"))
+    environment = os.environ | {"LD_LIBRARY_PATH": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path)}
+    program = f"import sys; sys.path.insert(0, {str(tmp_path)!r})\n{WITH_THE_MOCK}"
+    program += "job.track(1); print(open('/proc/self/maps').read())"
+    maps = output_of(run(sys.executable, "-c", program, env=environment))
+    assert {line.split()[-1] for line in maps.splitlines() if "libnvrtc.so.13" in line} == {
+        str(nvrtc)
+    }
+
+
+def test_another_device_has_no_cuda_array(ring, beam):
+    with pytest.raises(sl.UnsupportedError, match="one CUDA device, not on cpu"):
+        sl.TrackJob(ring, beam).cuda_array("x")
+
+
+def test_ranks_count_each_gpu_once():
+    gpus = {"opencl:0.0": "H100", "opencl:0.1": "H100", "cuda:0": "H100", "cuda:1": "H100"}
+    assert [pick_gpu("gpu", gpus, rank) for rank in (1, 2)] == ["opencl:0.1", "opencl:0.0"]
+    assert [pick_gpu("cuda", gpus, rank) for rank in (1, 2)] == ["cuda:1", "cuda:0"]
+    assert pick_gpu("cuda:0", gpus, 1) == "cuda:0"
+    assert pick_gpu("gpu", {"cuda:0": "H100", "cuda:1": "H100"}, 1) == "cuda:1"
+    assert pick_gpu("opencl", {"cuda:0": "H100"}, 0) == "opencl"
+
+
+def kicked_on_the_cpu(ring, beam, turns):
+    expected = beam.copy()
+    job = sl.TrackJob(ring, expected)
+    for _ in range(turns):
+        expected.px -= 2**-10 * expected.x
+        job.track(1)
+    return expected
+
+
+def assert_same(beam, expected):
+    for field in FIELDS:
+        np.testing.assert_array_equal(beam.read(field), expected.read(field))
+
+
+@pytest.mark.parametrize("take", ["from_dlpack", "asarray"])
+def test_cupy_kicks_on_a_stream_that_lags(cuda, ring, beam, take):
+    cupy = pytest.importorskip("cupy")
+    idle = cupy.RawKernel(
+        'extern "C" __global__ void idle() {'
+        "  for (long long start = clock64(); clock64() - start < 50000000;) {}"
+        "}",
+        "idle",
+    )
+    expected = kicked_on_the_cpu(ring, beam, 5)
+    job = sl.TrackJob(ring, beam, cuda)
+    with cupy.cuda.Stream(non_blocking=True):
+        x, px = (getattr(cupy, take)(job.cuda_array(field)) for field in ("x", "px"))
+        assert x.data.ptr == job.cuda_array("x").address
+        for turn in range(5):
+            idle((1,), (1,), ())
+            px -= 2**-10 * x
+            if turn == 4:
+                del x, px
+            job.track(1)
+    assert_same(beam, expected)
+    beam.x = 0.0
+
+
+@pytest.mark.parametrize("take", ["from_dlpack", "as_tensor"])
+def test_pytorch_kicks_in_a_callback_on_a_stream_that_lags(cuda, ring, beam, take):
+    torch = pytest.importorskip("torch")
+    expected = kicked_on_the_cpu(ring, beam, 5)
+    tensors = {}
+
+    def kick(_particles, _turn):
+        with torch.cuda.stream(torch.cuda.Stream()):
+            torch.cuda._sleep(50_000_000)
+            tensors["px"] -= 2**-10 * tensors["x"]
+
+    ring.insert(0, sl.Callback(kick))
+    job = sl.TrackJob(ring, beam, cuda)
+    tensors.update({field: getattr(torch, take)(job.cuda_array(field)) for field in ("x", "px")})
+    assert tensors["x"].data_ptr() == job.cuda_array("x").address
+    job.track(5)
+    assert_same(beam, expected)
+    tensors.clear()
+    beam.x = 0.0
+
+
+def test_the_example_moves_no_particle_bytes(cuda):
+    pytest.importorskip("torch")
+    output = output_of(run(sys.executable, ROOT / "examples/wake_pytorch.py", cuda))
+    assert "Particle bytes moved: 0\n" in output
