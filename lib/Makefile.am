@@ -99,13 +99,10 @@ libinternals_la_SOURCES =
 libinternals_la_LIBADD = $(libsixlane_la_OBJECTS) $(libsixlane_la_LIBADD)
 EXTRA_libinternals_la_DEPENDENCIES = libsixlane.la
 
-nodist_libsixlane_la_SOURCES = kernel_source.c cuda_dialect.c
-CLEANFILES = kernel_source.c cuda_dialect.c
+nodist_libsixlane_la_SOURCES = kernel_source.c
+CLEANFILES = kernel_source.c
 kernel_source.c: backends/gpu/embed.awk $(top_srcdir)/kernels/entry.cl \
-  $(top_srcdir)/kernels/*.h $(top_srcdir)/kernels/*/*.h
+  $(top_srcdir)/kernels/*.h $(top_srcdir)/kernels/*/*.h $(top_srcdir)/kernels/dialect/cuda.cu
 	$(AM_V_GEN)$(AWK) -v folder=$(top_srcdir) -v file=kernels/entry.cl \
-	  -f $(srcdir)/backends/gpu/embed.awk >$@.part && mv $@.part $@
-cuda_dialect.c: backends/gpu/embed.awk $(top_srcdir)/kernels/dialect/cuda.cu
-	$(AM_V_GEN)$(AWK) -v folder=$(top_srcdir) -v file=kernels/dialect/cuda.cu \
-	  -v array=sxl_cuda_dialect -v header=backends/cuda/nvrtc.h \
+	  -v cuda_dialect=kernels/dialect/cuda.cu \
 	  -f $(srcdir)/backends/gpu/embed.awk >$@.part && mv $@.part $@

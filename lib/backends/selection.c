@@ -65,17 +65,22 @@ static int preference(const char *name, const struct sxl_device_info *info) {
   return found ? 1 + usable : 0;
 }
 
-/* The index of the device that `name` selects, or SXL_NONE. */
-static int64_t find_best(const char *name, const struct sxl_device_list *list) {
-  int64_t best = SXL_NONE;
+/* The device that `name` selects, or NULL. */
+static const struct sxl_device_info *find_best(const char *name,
+                                               const struct sxl_device_list *list) {
+  const struct sxl_device_info *best = NULL;
   int best_preference = 0;
   for (int64_t i = 0; i < list->count; ++i) {
     if (preference(name, &list->items[i]) > best_preference) {
-      best = i;
-      best_preference = preference(name, &list->items[i]);
+      best = &list->items[i];
+      best_preference = preference(name, best);
     }
   }
   return best;
+}
+
+static bool is_usable(const struct sxl_device_info *info) {
+  return info != NULL && info->problem == NULL;
 }
 
 /* The device that was meant may be one that its driver could not describe. */
@@ -131,9 +136,8 @@ static int32_t list_candidates(const char *name, struct sxl_device_list *list) {
   const struct sxl_backend *named = backend_named(name);
   list->count = 0;
   for (const struct sxl_backend *const *row = sxl_backends; *row != NULL; ++row) {
-    const int64_t best = find_best(name, list);
-    const bool is_found = best != SXL_NONE && list->items[best].problem == NULL;
-    if ((*row)->driver == NULL || *row == named || (named == NULL && !is_found)) {
+    if ((*row)->driver == NULL || *row == named ||
+        (named == NULL && !is_usable(find_best(name, list)))) {
       SXL_TRY(sxl_device_list_extend(list, *row));
     }
   }
@@ -143,22 +147,22 @@ static int32_t list_candidates(const char *name, struct sxl_device_list *list) {
 static int32_t open_named(sxl_controller *controller, const char *name,
                           struct sxl_device_list *list) {
   SXL_TRY(list_candidates(name, list));
-  const int64_t best = find_best(name, list);
-  if (best == SXL_NONE || list->items[best].problem != NULL) {
+  const struct sxl_device_info *best = find_best(name, list);
+  if (!is_usable(best)) {
     SXL_TRY(check_descriptions(name, list));
   }
-  if (best == SXL_NONE) {
+  if (best == NULL) {
     const struct sxl_backend *named = backend_named(name);
     const bool with_drivers = named == NULL || named->driver != NULL;
     SXL_TRY(list_devices(list, with_drivers));
     return fail_to_find(name, list, with_drivers);
   }
-  return open_listed(controller, &list->items[best]);
+  return open_listed(controller, best);
 }
 
 /* The particles are copied for each launch, so launches are as long as a display's GPU allows. */
 static int32_t open_multi(sxl_controller *controller, const struct sxl_device_list *list) {
-  SXL_TRY(sxl_multi_open(controller, &list->items[find_best("cpu", list)], &controller->multi));
+  SXL_TRY(sxl_multi_open(controller, find_best("cpu", list), &controller->multi));
   return sxl_controller_set_option(controller, "launch_seconds", 0.5);
 }
 

@@ -50,7 +50,7 @@ $(numbers): lib/derivatives/compiled_maps.cpp $(out)/config.h
 
 $(out)/obj/kernel_source.o: lib/backends/gpu/embed.awk $(wildcard kernels/*.* kernels/*/*) $(out)/config.h
 	mkdir -p $(@D)
-	awk -v folder=. -v file=kernels/entry.cl -f $< >$(@:.o=.c)
+	awk -v folder=. -v file=kernels/entry.cl -v cuda_dialect=kernels/dialect/cuda.cu -f $< >$(@:.o=.c)
 	$(CLANG) $(common) -c -o $@ $(@:.o=.c)
 
 -include $(objects:.o=.d)

@@ -199,7 +199,7 @@ GPU_TEST(collective_space_charge) {
 }
 
 /* Transforms differ between devices by their rounding. */
-GRID_TEST(particle_in_cell, ON_OPENCL, backend) {
+GRID_TEST(particle_in_cell, ON_GPU, backend) {
   static const char *const solvers[] = {"FFTSolver3D", "FFTSolver2p5D", "FFTSolver2p5DAveraged"};
   for (int i = 0; i < COUNT_OF(solvers) && can_transform(reference_backend()); ++i) {
     sxl_elements *line = line_of(USUAL_GRID);

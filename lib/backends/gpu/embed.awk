@@ -1,6 +1,6 @@
 # Writes an OpenCL C file as a C array of its lines. Each #include "..." is replaced by that file,
-# the first time that it is met.
-# Usage: awk -v folder=DIR -v file=NAME [-v array=NAME -v header=NAME] -f embed.awk
+# the first time that it is met. The file that NVRTC reads first becomes a second array.
+# Usage: awk -v folder=DIR -v file=NAME [-v cuda_dialect=NAME] -f embed.awk
 
 function embed(name,    path, line, status, parts) {
   if (name in seen) {
@@ -27,12 +27,19 @@ function embed(name,    path, line, status, parts) {
   close(path)
 }
 
-BEGIN {
-  print "/* Generated from kernels/ by embed.awk. */"
-  print "#include \"" (header != "" ? header : "backends/gpu/gpu.h") "\""
-  array = array != "" ? array : "sxl_kernel_source"
+function write_array(array, header, name) {
+  lines = 0
+  print "#include \"" header "\""
   print "const char *const " array "[] = {"
-  embed(file)
+  embed(name)
   print "};"
   print "const unsigned " array "_lines = " lines ";"
+}
+
+BEGIN {
+  print "/* Generated from kernels/ by embed.awk. */"
+  write_array("sxl_kernel_source", "backends/gpu/gpu.h", file)
+  if (cuda_dialect != "") {
+    write_array("sxl_cuda_dialect", "backends/cuda/nvrtc.h", cuda_dialect)
+  }
 }
