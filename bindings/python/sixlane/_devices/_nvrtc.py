@@ -16,7 +16,7 @@ def load() -> None:
         paths = (Path(folder, file) for folder in sys.path if Path(folder).is_absolute())
         # Without NVRTC, the C library lists each CUDA device with that problem.
         with contextlib.suppress(OSError, StopIteration):
-            ctypes.CDLL(next(filter(Path.is_file, paths)))
+            ctypes.CDLL(str(next(filter(Path.is_file, paths))))
 
 
 def load_for(selection: str) -> None:
