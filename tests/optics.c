@@ -251,15 +251,16 @@ HOST_TEST(a_segment_map_gives_back_its_optics_even_with_damping) {
 }
 
 HOST_TEST(the_reference_energy_may_change_and_return) {
-  /* A drift is the same whatever the reference, so only what is measured against that changes. */
   const double rise = 0.25;
   sxl_elements *plain = fodo(0.3, 0.27, 0.05);
   sxl_elements *line = copy_of_line(plain);
-  add(plain, "Drift length=0.5; Cavity voltage=1e5 frequency=3e7");
   add(line,
       "ReferenceEnergyIncrease Delta_p0c=%a; Drift inside length=0.5;"
       "ReferenceEnergyIncrease Delta_p0c=%a; Cavity voltage=1e5 frequency=3e7",
       rise * PROTONS->p0c, -rise * PROTONS->p0c);
+
+  /* In 4-D, delta is held as in tracking. The slopes are smaller inside, as in a shorter drift. */
+  add(plain, "Drift length=%a; Cavity voltage=1e5 frequency=3e7", 0.5 / (1 + rise));
   const sxl_table *expected = twiss_4d(plain);
   const sxl_table *twiss = twiss_4d(line);
   const int64_t inside = row_of(twiss, "name", "inside");
@@ -267,11 +268,13 @@ HOST_TEST(the_reference_energy_may_change_and_return) {
   EXPECT_NEAR(first(twiss, "dqx"), first(expected, "dqx"), 1e-7);
   EXPECT_NEAR(last(twiss, "betx"), first(expected, "betx"), 1e-10);
   EXPECT_NEAR(reals_in(twiss, "local_p0c")[inside], (1 + rise) * PROTONS->p0c, 0);
-  EXPECT_NEAR(reals_in(twiss, "delta")[inside], 1 / (1 + rise) - 1, 1e-15);
+  EXPECT_NEAR(reals_in(twiss, "delta")[inside], 0, 0);
   EXPECT_NEAR(reals_in(twiss, "betx")[inside], (1 + rise) * reals_in(expected, "betx")[inside - 1],
               1e-10);
 
   const sxl_table *bunched = twiss_6d(line);
+  EXPECT_NEAR(reals_in(bunched, "delta")[inside], (1 + first(bunched, "delta")) / (1 + rise) - 1,
+              1e-12);
   EXPECT_NEAR(last(bunched, "zeta"), first(bunched, "zeta"), 1e-11);
   EXPECT_NEAR(last(bunched, "betx"), first(bunched, "betx"), 1e-8);
 

@@ -106,6 +106,7 @@ static int32_t keep_text(struct sxl_graph *graph, const char *text) {
 
 static int32_t fill(const struct sxl_graph *from, struct sxl_graph *to) {
   to->ignores_case = from != NULL && from->ignores_case;
+  to->matches_case = from != NULL && from->matches_case;
   if (from == NULL || from->count == 0) {
     SXL_TRY(reserve(to, 0, 0, 1));
     keep_text(to, "");

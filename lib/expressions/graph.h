@@ -52,6 +52,7 @@ struct sxl_graph {
   int64_t text_length, text_capacity;
   int64_t unused;    /* Terms and knots. */
   bool ignores_case; /* Its names are in lower case, and users may write them in any. */
+  bool matches_case; /* Attributes need their own case, since K1 is another number than k1. */
 };
 
 /* What one line has of knobs. It is empty when zeroed. */

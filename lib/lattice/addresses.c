@@ -145,7 +145,19 @@ static int32_t find_in_either_case(const struct sxl_type *type, const char *name
   return found == 1 ? SXL_OK : sxl_attribute_find(type, name, id);
 }
 
-int32_t sxl_address_parse(struct sxl_element *element, const char *text,
+/* In a line from elegant, capitals name that code's parameters, which may mean other numbers. */
+static int32_t find_in_own_case(const struct sxl_type *type, const char *name,
+                                enum sxl_attribute_id *id) {
+  const int32_t status = sxl_attribute_find(type, name, id);
+  if (status != SXL_OK && *name >= 'A' && *name <= 'Z') {
+    sxl_error_prefix("elegant's %s is no knob here, so only --set NAME.%s=NUMBER on the .lte file "
+                     "changes it; ",
+                     name, name);
+  }
+  return status;
+}
+
+int32_t sxl_address_parse(const sxl_elements *line, struct sxl_element *element, const char *text,
                           struct sxl_address *address) {
   int64_t entry = sxl_parameter_named(element, text);
   if (entry >= 0) {
@@ -156,7 +168,9 @@ int32_t sxl_address_parse(struct sxl_element *element, const char *text,
   (void)snprintf(name, sizeof name, "%.*s", (int)(length < sizeof name ? length : sizeof name),
                  text);
   enum sxl_attribute_id id = ATTR_END;
-  SXL_TRY(find_in_either_case(element->type, name, &id));
+  const bool matches_case = line->knobs.graph != NULL && line->knobs.graph->matches_case;
+  SXL_TRY(matches_case ? find_in_own_case(element->type, name, &id)
+                       : find_in_either_case(element->type, name, &id));
   SXL_TRY(sxl_parse_entry(text + length, id, &entry));
   return sxl_address_make(element, id, entry, address);
 }

@@ -14,7 +14,7 @@ struct sxl_address {
 };
 
 /* Reads "k1", "knl[1]" or the name of a UserElement's parameter. */
-int32_t sxl_address_parse(struct sxl_element *element, const char *text,
+int32_t sxl_address_parse(const sxl_elements *line, struct sxl_element *element, const char *text,
                           struct sxl_address *address);
 
 /* Fails unless the attribute is a number and `entry` is -1, or it is an array with that entry. */

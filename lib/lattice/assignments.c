@@ -103,7 +103,7 @@ int32_t sxl_assign_to_nodes(sxl_elements *line, int64_t count, const int32_t *no
 static int32_t push_number(sxl_elements *line, struct sxl_element *element, const char *attribute,
                            struct sxl_nodes *nodes) {
   struct sxl_address address;
-  const int32_t status = sxl_address_parse(element, attribute, &address);
+  const int32_t status = sxl_address_parse(line, element, attribute, &address);
   if (status != SXL_OK) {
     return status == SXL_ERROR_NOT_FOUND ? SXL_OK : sxl_element_prefix_error(element, status);
   }
@@ -166,8 +166,8 @@ static int32_t refuse(sxl_elements *line, const char *name,
   if (numbers->selection.count > 0) {
     struct sxl_element *first = numbers->selection.elements[0];
     struct sxl_address address;
-    SXL_TRY(
-        sxl_element_prefix_error(first, sxl_address_parse(first, numbers->attribute, &address)));
+    SXL_TRY(sxl_element_prefix_error(first,
+                                     sxl_address_parse(line, first, numbers->attribute, &address)));
   }
   const bool is_pattern = strpbrk(name, PATTERN_SIGNS) != NULL;
   int32_t node = SXL_NO_NODE;
@@ -197,7 +197,12 @@ int32_t sxl_assign(sxl_elements *line, const char *name, const char *text, doubl
                           : assign_value(line, &nodes, value);
   } else if (status == SXL_OK) {
     int32_t node = SXL_NO_NODE;
-    status = defines && text != NULL && !is_relative(text) && strpbrk(name, PATTERN_SIGNS) == NULL
+    /* A new knob would hide that elegant's parameter of that name stays as it is. */
+    const bool is_parameter = numbers.selection.count > 0 && line->knobs.graph != NULL &&
+                              line->knobs.graph->matches_case && *numbers.attribute >= 'A' &&
+                              *numbers.attribute <= 'Z';
+    status = defines && !is_parameter && text != NULL && !is_relative(text) &&
+                     strpbrk(name, PATTERN_SIGNS) == NULL
                  ? sxl_knobs_define(line, name, text, &node)
                  : refuse(line, name, &numbers);
   }

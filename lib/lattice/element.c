@@ -17,10 +17,19 @@ static struct sxl_value *find_value(const struct sxl_element *element, enum sxl_
   return NULL;
 }
 
+static double tabulated_length(const struct sxl_element *kick_map) {
+  const struct sxl_element *table = sxl_linked(kick_map, ATTR_KICK_TABLE);
+  const struct sxl_value *length = table != NULL ? find_value(table, ATTR_TABULATED_LENGTH) : NULL;
+  return length != NULL ? length->number : 0.0;
+}
+
 double sxl_number(const struct sxl_element *element, enum sxl_attribute_id id) {
   const struct sxl_value *value = find_value(element, id);
   if (value != NULL) {
     return value->number;
+  }
+  if (id == ATTR_LENGTH && element->type->id == TYPE_KickMap) {
+    return tabulated_length(element);
   }
   const struct sxl_attribute *attribute = &sxl_attributes[id];
   return attribute->kind == KIND_CHOICE ? attribute->choices[sxl_default_differs_in_files(id)].code

@@ -124,7 +124,7 @@ static int32_t find_knob(sxl_elements *line, const char *name, int32_t *node) {
 static int32_t find_member(sxl_elements *line, struct sxl_element *element, const char *member,
                            int32_t *node) {
   struct sxl_address address = {0};
-  SXL_TRY(sxl_element_prefix_error(element, sxl_address_parse(element, member, &address)));
+  SXL_TRY(sxl_element_prefix_error(element, sxl_address_parse(line, element, member, &address)));
   return sxl_knobs_resolve_address(line, address, node);
 }
 

@@ -20,15 +20,16 @@ struct work {
   double *values;
 };
 
-static int32_t find_address(struct sxl_element *element, const char *attribute,
-                            struct sxl_address *address) {
-  return sxl_element_prefix_error(element, sxl_address_parse(element, attribute, address));
+static int32_t find_address(const sxl_elements *line, struct sxl_element *element,
+                            const char *attribute, struct sxl_address *address) {
+  return sxl_element_prefix_error(element, sxl_address_parse(line, element, attribute, address));
 }
 
-static int32_t read_values(const struct work *work, const struct request *request) {
+static int32_t read_values(const sxl_elements *line, const struct work *work,
+                           const struct request *request) {
   for (int64_t i = 0; i < work->selection.count; ++i) {
     struct sxl_address address;
-    SXL_TRY(find_address(work->selection.elements[i], request->attribute, &address));
+    SXL_TRY(find_address(line, work->selection.elements[i], request->attribute, &address));
     work->values[i] = sxl_address_get(address);
   }
   for (int64_t i = 0; i < work->selection.count; ++i) {
@@ -70,7 +71,7 @@ static int32_t carry_out(sxl_elements *line, const sxl_table *table, const struc
             request->count, count);
   SXL_NEW(work->values, count);
   if (request->read != NULL) {
-    return read_values(work, request);
+    return read_values(line, work, request);
   }
   if (request->text != NULL && count > 0) {
     const struct sxl_type *type = work->selection.elements[0]->type;
@@ -81,7 +82,7 @@ static int32_t carry_out(sxl_elements *line, const sxl_table *table, const struc
   SXL_NEW(work->nodes, count);
   for (int64_t i = 0; i < count; ++i) {
     struct sxl_address address;
-    SXL_TRY(find_address(work->selection.elements[i], request->attribute, &address));
+    SXL_TRY(find_address(line, work->selection.elements[i], request->attribute, &address));
     SXL_TRY(sxl_knobs_resolve_address(line, address, &work->nodes[i]));
     work->values[i] = request->values != NULL ? request->values[i % request->count] : 0.0;
   }

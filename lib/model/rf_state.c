@@ -3,6 +3,7 @@
 #include "lattice/drives.h"
 #include "lattice/idle_cavities.h"
 #include "lattice/parents.h"
+#include "lattice/reference_changes.h"
 
 static bool has_entry(struct sxl_array array) {
   for (int64_t i = 0; i < array.count; ++i) {
@@ -110,9 +111,32 @@ static int32_t end_expressions(sxl_elements *line) {
   return SXL_OK;
 }
 
+/* Without its RF, the beam of an accelerating line would fall behind the reference and the magnets.
+ * A driven reference is that of a ring's ramp, where users do study the beam that is left behind.
+ */
+static int32_t check_steady_reference(const sxl_elements *line, const struct sxl_drives *drives) {
+  const struct sxl_element *change = NULL;
+  bool has_rf = false;
+  for (struct sxl_line_cursor cursor = {0}; sxl_advance_cursor(line, &cursor);) {
+    const struct sxl_element *element = cursor.element;
+    const bool is_driven =
+        drives->first_channel != NULL && drives->first_channel[element->number] != SXL_NO_CHANNEL;
+    if (change == NULL && !is_driven && sxl_changes_reference(line, element)) {
+      change = element;
+    }
+    has_rf |= has_voltage(element);
+  }
+  SXL_CHECK(change == NULL || !has_rf, SXL_ERROR_ARGUMENT,
+            "the RF cannot be off, since '%.200s' changes the reference momentum and the beam "
+            "would not follow; use 4-D, which holds delta",
+            change->name);
+  return SXL_OK;
+}
+
 int32_t sxl_switch_rf_off(sxl_elements *line) {
   struct sxl_drives drives = {0};
   int32_t status = sxl_drives_collect(&drives, line);
+  status = status == SXL_OK ? check_steady_reference(line, &drives) : status;
   /* A relative drive leaves a voltage of 0 as it is. */
   for (int64_t i = 0; status == SXL_OK && i < drives.target_count; ++i) {
     if (gives_voltage(&drives, &drives.targets[i])) {

@@ -9,6 +9,7 @@
 #include "lattice/idle_cavities.h"
 #include "lattice/lumps.h"
 #include "lattice/parents.h"
+#include "lattice/reference_changes.h"
 #include "optics/rf_systems.h"
 #include "optics/transparency.h"
 
@@ -73,6 +74,15 @@ static int32_t list_names(const sxl_elements *line, sxl_table **names) {
   return sxl_table_finish(&table, names);
 }
 
+/* In 4-D no cavity gives the beam the reference's gain, so delta is held, as in 4-D tracking. */
+static void follow_reference(sxl_elements *line) {
+  for (struct sxl_line_cursor cursor = {0}; sxl_advance_cursor(line, &cursor);) {
+    if (sxl_changes_reference(line, cursor.element)) {
+      line->options[LINE_FREEZE_ENERGY] = 1.0;
+    }
+  }
+}
+
 static int32_t make_static_copy(struct sxl_compiled_line *compiled, const sxl_elements *original) {
   const struct sxl_line_use use = compiled->use;
   SXL_TRY(sxl_elements_create(&compiled->line));
@@ -99,6 +109,9 @@ static int32_t make_static_copy(struct sxl_compiled_line *compiled, const sxl_el
   }
   compiled->depends_on_turn = sxl_depends_on_turn(line);
   SXL_TRY(sxl_make_static(line, use.turn));
+  if (use.planes < SXL_PLANES) {
+    follow_reference(line);
+  }
   SXL_TRY(use.ideal_rf ? sxl_remove_voltages(line) : SXL_OK);
   return sxl_prepare_for_optics(line, use.planes);
 }
@@ -155,7 +168,9 @@ static int32_t copy_changes(struct sxl_compiled_line *compiled, const sxl_elemen
        ++i) {
     const struct sxl_element *element = original->defined[i];
     if (element->revision > compiled->revision) {
-      if (!stands_for_itself(element, compiled->line->defined[i])) {
+      const struct sxl_element *copy = compiled->line->defined[i];
+      if (!stands_for_itself(element, copy) ||
+          sxl_changes_reference(original, element) != sxl_changes_reference(original, copy)) {
         return SXL_OK;
       }
       SXL_TRY(copy_again(compiled, element));

@@ -13,7 +13,7 @@
 #include "optics/magnet_field.h"
 #include "optics/parts.h"
 
-enum { NODES = 4, MOST_PANELS = 1024, STEPS_PER_PERIOD = 128 };
+enum { NODES = 4, MOST_PANELS = 1024, STEPS_PER_PERIOD = 128, MOST_PERIODS = 100000 };
 
 /* Gauss's rule of four points is good to 1e-8 over this phase advance, in radians. */
 #define PANEL_ADVANCE 0.5
@@ -242,12 +242,13 @@ static int32_t add_magnet(struct walk *walk, int64_t row, const struct sxl_eleme
 
 static struct sxl_axis_field
 axis_field_of(const struct walk *walk, const struct sxl_element *element, int64_t row, double s) {
-  const bool is_wiggler = element->type->id == TYPE_Wiggler;
+  const bool is_wiggler = element->type->id != TYPE_SplineBoris;
   const sxl_elements *line = walk->passage->line;
   struct sxl_axis_field field =
       is_wiggler ? sxl_wiggler_field(element, s) : sxl_spline_field(element, s);
+  const double taper = sxl_radiates(line) ? sxl_number(element, ATTR_DELTA_TAPER) : 0.0;
   const double factor =
-      is_wiggler ? 1.0 + (sxl_radiates(line) ? sxl_number(element, ATTR_DELTA_TAPER) : 0.0)
+      is_wiggler ? (1.0 + taper) * sxl_number(element, ATTR_FIELD_FACTOR)
                  : SPEED_OF_LIGHT * line->reference.q0 / walk->rows->orbit[FIELD_P0C][row];
   for (int plane = 0; plane < PLANE_ZETA; ++plane) {
     field.curvature[plane] *= factor;
@@ -304,8 +305,25 @@ static void add_linear_wiggler(struct walk *walk, int64_t row, const struct sxl_
            0.5 * sxl_number(element, ATTR_LENGTH) / (ratio * ratio));
 }
 
-static void add_insertion_device(struct walk *walk, int64_t row,
-                                 const struct sxl_element *element) {
+/* Its tables do not hold the field, so a sinusoid with its period and its peak stands for that. */
+static int32_t add_kick_map(struct walk *walk, int64_t row, const struct sxl_element *element) {
+  if (sxl_number(element, ATTR_PEAK_FIELD) * sxl_number(element, ATTR_FIELD_FACTOR) == 0.0) {
+    return SXL_OK;
+  }
+  const double periods =
+      sxl_number(element, ATTR_LENGTH) / sxl_number(element, ATTR_WIGGLER_PERIOD);
+  SXL_CHECK(periods > 0.5 && periods <= MOST_PERIODS, SXL_ERROR_ARGUMENT,
+            "the KickMap '%.200s' has a peak_field, so its length must be from 1 to %d periods",
+            element->name, MOST_PERIODS);
+  add_varying_field(walk, row, element, periods);
+  return SXL_OK;
+}
+
+static int32_t add_insertion_device(struct walk *walk, int64_t row,
+                                    const struct sxl_element *element) {
+  if (element->type->id == TYPE_KickMap) {
+    return add_kick_map(walk, row, element);
+  }
   if (element->type->id == TYPE_Wiggler && sxl_wiggler_steps(element, false) > 0.0) {
     add_varying_field(walk, row, element,
                       sxl_number(element, ATTR_LENGTH) / sxl_number(element, ATTR_WIGGLER_PERIOD));
@@ -315,6 +333,7 @@ static void add_insertion_device(struct walk *walk, int64_t row,
   } else if (sxl_at_reads(element, ATTR_AT_INV_RHO)) {
     add_linear_wiggler(walk, row, element);
   }
+  return SXL_OK;
 }
 
 static int32_t walk_range(struct walk *walk) {
@@ -326,7 +345,7 @@ static int32_t walk_range(struct walk *walk) {
       SXL_TRY(add_magnet(walk, row, element));
     }
     if (walk->parts.line != NULL) {
-      add_insertion_device(walk, row, element);
+      SXL_TRY(add_insertion_device(walk, row, element));
     }
   }
   return SXL_OK;

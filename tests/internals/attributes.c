@@ -9,7 +9,7 @@ static const point start = {{1.3e-3, -0.7e-4, -0.9e-3, 1.1e-4, 0.021, 0.8e-3}};
 
 static struct sxl_varied varied_in(const sxl_elements *line, int64_t place, const char *attribute) {
   struct sxl_address address;
-  OK(sxl_address_parse(line->places[place], attribute, &address));
+  OK(sxl_address_parse(line, line->places[place], attribute, &address));
   return (struct sxl_varied){address.element, address.id, address.entry};
 }
 

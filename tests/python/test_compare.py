@@ -79,6 +79,16 @@ def test_same_lattice_agrees(compare, lattice):
     assert set(Path().iterdir()) == files
 
 
+def test_what_twiss_leaves_out_is_named(compare):
+    pytest.importorskip("cpymad")
+    Path("ring.madx").write_text(
+        THICK.replace("last: qd, at=16", "last: sbend, at=16, l=1, angle=0.1")
+        + "use, sequence=s; select, flag=error, class=sbend;"
+        + "efcomp, order=0, radius=0.017, dksr={0, 1e-3};"
+    )
+    assert "skew field errors (dks, dksr)" in compare("ring.madx", status=3)
+
+
 def test_planted_difference_is_named(compare, lattice, plant):
     path, _ = lattice
     plant("last", knl=[0, -0.2002])

@@ -136,7 +136,7 @@ def test_a_quad_has_elegants_soft_fringes(settings, tolerance, tmp_path):
     assert compare(tmp_path, text, sample() / 100) < tolerance
 
 
-@pytest.mark.filterwarnings("ignore:.*focusing is linear")
+@pytest.mark.filterwarnings("ignore:.*only near the reference")
 @pytest.mark.parametrize(
     "settings",
     [
@@ -242,7 +242,7 @@ def test_a_wiggler_has_elegants_path_on_the_axis(strength, tmp_path):
     assert np.abs(track_here(line, np.zeros((6, 1)))).max() < 1e-14
 
 
-@pytest.mark.filterwarnings("ignore:.*focusing is linear")
+@pytest.mark.filterwarnings("ignore:.*only near the reference")
 @pytest.mark.parametrize(
     "text",
     [
@@ -254,6 +254,9 @@ def test_a_wiggler_has_elegants_path_on_the_axis(strength, tmp_path):
         "ENERGY,MATCH_PARTICLES=1",
         "QUAD,L=0.5,K1=1,I1P=1e-3,FRINGE_TYPE=integrals",
         "RFCA,L=1,VOLT=2e7,PHASE=60,CHANGE_P0=1,N_KICKS=10,BODY_FOCUS_MODEL=TW1",
+        "RFCA,L=3,VOLT=3e8,PHASE=85,FREQ=2856e6,CHANGE_P0=1",
+        "RFCA,L=3,VOLT=6e7,PHASE=60,FREQ=2856e6,CHANGE_P0=1",
+        "KICKER,L=0.2,HKICK=5e-4,VKICK=1e-3,EDGE_EFFECTS=1,TILT=0.3",
         "MALIGN,DX=1e-5,ON_PASS=1",
         "ILMATRIX,L=9,NUX=0.21,NUY=0.37,BETAX=9,BETAY=4",
         "RFCA,L=1,VOLT=2e7,PHASE=80,CHANGE_P0=1,END1_FOCUS=1,END2_FOCUS=1,BODY_FOCUS_MODEL=SRS",
@@ -371,8 +374,8 @@ def test_the_reference_follows_a_linac(command, tmp_path, elegant_on_path):
     (tmp_path / "linac.lte").write_text(text)
     command("compare", "linac.lte", "--p0c", 1e9)
     line = sl.from_elegant("linac.lte", p0c=1e9)
-    assert line[-2].p0c == pytest.approx(1e9 + 6e7 * np.sin(np.radians(70)), rel=1e-7)
-    assert line[-1].k1 == pytest.approx(299792458 / line[-2].p0c)
+    assert line[-3].p0c == pytest.approx(1e9 + 6e7 * np.sin(np.radians(70)), rel=1e-7)
+    assert line[-1].k1 == pytest.approx(299792458 / line[-3].p0c)
 
 
 def test_compare_finds_the_element_that_differs(command, tmp_path, elegant_on_path):
@@ -563,3 +566,65 @@ def test_lumped_radiation_counts_the_kick_maps(tmp_path):
     noise = np.reshape(line["S:excitation"].Lmatp, (6, 6))[4, 4]
     rate = 1e6 * theirs["U0"] / REFERENCE.p0c * theirs["Jdelta"]
     assert noise == pytest.approx(theirs["Sdelta0"] * np.sqrt(2 * rate), rel=5e-3)
+
+
+def test_a_kickers_edge_is_elegants_lens(tmp_path):
+    text = "KICKER,L=0.2,HKICK=2e-3,VKICK=-4e-3,TILT=0.3,EDGE_EFFECTS="
+    start = sample() / 10
+    theirs = track_there(tmp_path, [text + "0", text + "1"], start, [0.2, 0.2])
+    ours = [track_here(load(tmp_path, text + flag), start) for flag in "01"]
+    effects = [(end[1] - end[0])[[1, 3]] for end in (ours, theirs)]
+    assert difference(*(each - each.mean(axis=1, keepdims=True) for each in effects)) < 1e-2
+
+
+@pytest.mark.parametrize("more", ["", ",SYNCH_RAD=1,FIELD_FACTOR=0.8"])
+@pytest.mark.parametrize("bend", ["", "B,"])
+def test_a_kick_map_counts_in_the_radiation_integrals(bend, more, tmp_path):
+    write_tables(tmp_path)
+    text = f'U: UKICKMAP,L=1,INPUT_FILE="undulator.sdds",N_KICKS=10,PERIODS=10,KREF=9{more}\n'
+    line = load(tmp_path, f"{text}B: CSBEND,L=1,ANGLE=0.02\nD: DRIF,L=1\nL: LINE=({bend}D,U)")
+    ours = line.twiss("4d", betx=10, bety=10, radiation_integrals=True)
+    setup = f"run_setup lattice=ours.lte, p_central={elegant_oracle.MOMENTUM!r}"
+    twiss = "twiss_output filename=twi, matched=0, beta_x=10, beta_y=10, radiation_integrals=1"
+    elegant_oracle.run_elegant(tmp_path, [setup, twiss])
+    theirs = page_of(tmp_path / "twi").parameters
+    assert ours.rad_int_i2 == pytest.approx(theirs["I2"], rel=1e-4)
+    assert ours.rad_int_i3 == pytest.approx(theirs["I3"], rel=1e-3)
+    assert ours.rad_int_i5x == pytest.approx(theirs["I5"], rel=1e-2)
+
+
+@pytest.mark.filterwarnings("ignore:.*only near the reference")
+@pytest.mark.parametrize("more", ["", ",N_KICKS=7", ",END1_FOCUS=1,END2_FOCUS=1"])
+def test_a_linac_has_elegants_optics_in_4d_and_6d(more, tmp_path):
+    text = f"C: RFCA,L=3,VOLT=1e9,PHASE=90,FREQ=2856e6,CHANGE_P0=1{more}\n"
+    line = load(tmp_path, f"{text}B: CSBEND,L=1,ANGLE=0.1\nD: DRIF,L=1\nL: LINE=(B,D,C,D)")
+    setup = f"run_setup lattice=ours.lte, p_central={elegant_oracle.MOMENTUM!r}"
+    twiss = "twiss_output filename=twi, matched=0, beta_x=1, beta_y=5, alpha_x=1"
+    elegant_oracle.run_elegant(tmp_path, [setup, twiss])
+    theirs = page_of(tmp_path / "twi")
+    for method, scale in (("4d", 1), ("6d", 2)):
+        ours = line.twiss(method, betx=1, bety=5, alfx=1)
+        found = ours.betx[-1], ours.bety[-1], 2 * np.pi * ours.mux[-1], ours.dx[-1] / scale
+        wanted = [theirs.column(name)[-1] for name in ("betax", "betay", "psix", "etax")]
+        np.testing.assert_allclose(found, wanted, rtol=2e-3 if "KICKS" in more else 1e-5)
+
+
+def test_compare_names_the_limit_of_a_cavitys_matrix(command, tmp_path, elegant_on_path):
+    cavity = "C: RFCA,L=3,VOLT=2e8,PHASE=90,FREQ=2856e6,CHANGE_P0=1"
+    (tmp_path / "a.lte").write_text(f"{cavity}\nL: LINE=(C)\n")
+    output = command("compare", "a.lte", "--p0c", 2e8, "--tolerance", 1e-7, status=3)
+    assert "without N_KICKS" in output
+
+
+def test_a_ring_with_straight_poles_has_the_emittance_of_its_tracking(tmp_path):
+    text = (
+        "F: KQUAD,L=0.3,K1=2.6\nG: KQUAD,L=0.3,K1=-2.2\nD: DRIF,L=0.45\n"
+        f"B: CCBEND,L=1,ANGLE={np.pi / 12!r},K1=-0.1,N_SLICES=20\n"
+        "C: RFCA,VOLT=5e4,PHASE=180,FREQ=499654096.6666667\nL: LINE=(12*(F,D,B,D,G,D,B,D),C)\n"
+    )
+    with pytest.warns(UserWarning, match="twiss_output leaves out"):
+        ring = load(tmp_path, text)
+    integrals = ring.twiss("4d", radiation_integrals=True)
+    ring.configure_radiation("mean")
+    tracked = ring.twiss("6d")
+    assert integrals.rad_int_eq_gemitt_x == pytest.approx(tracked.eq_gemitt_x, rel=5e-3)

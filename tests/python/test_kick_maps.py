@@ -94,6 +94,26 @@ def test_a_saved_line_gives_the_same_bits(tmp_path):
     np.testing.assert_array_equal(track(again), track(line))
 
 
+@pytest.mark.parametrize("suffix", ["json", "sxl"])
+@pytest.mark.parametrize(("given", "length"), [({}, 1.5), ({"length": 0}, 0), ({"length": 2}, 2)])
+def test_its_length_is_the_tables_unless_given(given, length, suffix, tmp_path):
+    expected = line_from(tmp_path / "id.txt", text_of())
+    expected["id"].length = length
+    line = sl.Elements(reference=REFERENCE)
+    line.speed_of_light = True
+    line.load_kick_map(tmp_path / "id.txt", "t")
+    line.append(sl.KickMap(table="t", rigidity=RIGIDITY, **given), "id")
+    line.save(tmp_path / f"line.{suffix}")
+    for each in (line, sl.Elements.load(tmp_path / f"line.{suffix}")):
+        assert each["id"].length == each.summarize().length == length
+        np.testing.assert_array_equal(track(each), track(expected))
+
+
+def test_an_sdds_file_is_named_as_such(tmp_path):
+    with pytest.raises(sl.FormatError, match=r"SDDS file.*UKICKMAP"):
+        line_from(tmp_path / "id.sdds", "SDDS1\n&column name=x, type=double &end\n")
+
+
 def test_one_that_is_off_is_a_drift():
     found = track(sl.Elements([sl.KickMap(length=2, field_factor=0)], REFERENCE))
     np.testing.assert_array_equal(found, track(sl.Elements([sl.Drift(length=2)], REFERENCE)))

@@ -125,6 +125,9 @@ LEFT_OUT = {
 LOOSER = {"EXPAND_HAMILTONIAN": 2e-6, "SYNCH_RAD": 2e-5}
 
 
+UNLISTED = {"KSBEND", "SCMULT"}  # elegant knows these, but leaves them out of its dictionary.
+
+
 @pytest.fixture(scope="module")
 def dictionary(tmp_path_factory):
     """The parameters of every type as elegant lists them, each with its type and default."""
@@ -136,7 +139,7 @@ def dictionary(tmp_path_factory):
 
 
 def test_our_dictionary_is_elegants(dictionary):
-    assert set(TYPES) == set(dictionary)
+    assert set(TYPES) == set(dictionary) | UNLISTED
     assert {kind for kind in TYPES if parameters_of(kind)} == {*BASES, *TESTED_IN_LINES}
     for kind in filter(parameters_of, TYPES):
         for name, (form, text) in dictionary[kind].items():
@@ -195,7 +198,7 @@ def test_each_parameter_acts_alike_or_is_refused(kind, dictionary, tmp_path):
     assert not misses, str(misses)
 
 
-@pytest.mark.parametrize("kind", sorted({*TYPES} - {*BASES, *TESTED_IN_LINES}))
+@pytest.mark.parametrize("kind", sorted({*TYPES} - {*BASES, *TESTED_IN_LINES, *UNLISTED}))
 def test_any_other_type_is_refused_or_leaves_the_beam_alone(kind, dictionary, tmp_path):
     text = f"{kind},L=0.5" if "L" in dictionary[kind] else kind
     try:
@@ -244,7 +247,7 @@ def switched_off(kind, dictionary):
 
 @pytest.mark.filterwarnings("ignore:.*HKPOLY")
 def test_an_element_that_is_switched_off_is_a_drift(dictionary, tmp_path):
-    kinds, start = sorted({*TYPES} - {*NEVER_OFF.split()}), sample()
+    kinds, start = sorted({*TYPES} - {*NEVER_OFF.split(), *UNLISTED}), sample()
     lines = {kind: load(tmp_path, switched_off(kind, dictionary)) for kind in kinds}
     ours = {kind: track_here(line, start) for kind, line in lines.items()}
     drifts = {size: track_here(load(tmp_path, f"EDRIFT,L={size}"), start) for size in (0, 0.5)}

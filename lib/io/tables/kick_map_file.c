@@ -165,6 +165,9 @@ static int32_t read_count(struct reading *reading, const char *what, int64_t *co
 }
 
 static int32_t read_header(struct reading *reading) {
+  SXL_CHECK(strncmp(reading->next_line, "SDDS", strlen("SDDS")) != 0, SXL_ERROR_FORMAT,
+            "this is an SDDS file, and not Radia's text; name it in a UKICKMAP of an .lte file, "
+            "or give the text that it was converted from");
   SXL_TRY(read_single(reading, "the length", &reading->length));
   static const char *const units[] = {"[mm]", "(mm)", "[cm]", "(cm)"};
   for (int i = 0; i < SXL_COUNT_OF(units); ++i) {

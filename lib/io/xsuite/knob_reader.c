@@ -277,6 +277,10 @@ static int32_t read_all(struct reading *reading) {
     SXL_TRY(sxl_knobs_own(&line->knobs, 0, 0));
     line->knobs.graph->ignores_case = true;
   }
+  if (!sxl_json_is_zero(sxl_json_get(document->environment, MATCH_CASE_KEY))) {
+    SXL_TRY(sxl_knobs_own(&line->knobs, 0, 0));
+    line->knobs.graph->matches_case = true;
+  }
   json_object *runs = sxl_json_get(sxl_json_get(document->line, "_extra_config"), TIME_SWITCH_KEY);
   line->options[LINE_FREEZE_TIME] = sxl_time_node(line) != SXL_NO_NODE && sxl_json_is_zero(runs);
   return SXL_OK;

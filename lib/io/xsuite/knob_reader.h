@@ -14,9 +14,11 @@
 #define TIME_STEP_KEY "dt_update_time_dependent_vars"
 
 /* Our importers add these, and Xsuite ignores them. The first lists pairs of an expression that
- * must keep its value and of what it decided. The second lets users write names in any case. */
+ * must keep its value and of what it decided. The second lets users write names in any case, and
+ * the third demands each attribute in its own. */
 #define FIXED_KEY "_var_fixed"
 #define IGNORE_CASE_KEY "_var_ignore_case"
+#define MATCH_CASE_KEY "_var_match_case"
 
 /* The line must have its elements and its energy program, and no knobs yet. With `skips_edited`,
  * attributes that were set since the document was read get no expression. */

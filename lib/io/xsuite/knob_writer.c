@@ -220,7 +220,7 @@ static bool has_contents(const struct sxl_graph *graph) {
     const struct sxl_knob_node *node = &graph->nodes[i];
     found |= node->kind != NODE_NUMBER || sxl_has_expression(node);
   }
-  return found || (graph != NULL && graph->ignores_case);
+  return found || (graph != NULL && (graph->ignores_case || graph->matches_case));
 }
 
 static int32_t write_all(struct writing *writing) {
@@ -245,6 +245,9 @@ static int32_t write_all(struct writing *writing) {
   }
   if (writing->graph->ignores_case) {
     SXL_TRY(sxl_json_set(environment, IGNORE_CASE_KEY, json_object_new_boolean(true)));
+  }
+  if (writing->graph->matches_case) {
+    SXL_TRY(sxl_json_set(environment, MATCH_CASE_KEY, json_object_new_boolean(true)));
   }
   return write_time_switch(writing);
 }

@@ -18,6 +18,7 @@ from .._ffi._handle import Handle
 from .._ffi._table import Table
 from ._attribute_array import AttributeArray
 
+_HAS_LENGTH = "has length"  # In the `kept` of a free element's buffer, once that is set.
 _NUMBER_KINDS = {"real": float, "integer": int, "flag": bool}
 
 _Class = TypeVar("_Class", bound="type[Element]")
@@ -99,6 +100,8 @@ class _Attribute:
             _abi.sxl_elements_set_array(*target, values.size, real_pointer(values))
         elif self.kind in _NUMBER_KINDS:
             _abi.sxl_elements_set_number(*target, checked_real(self.name, value))
+            if element._free and self.name == "length":
+                element._address[0].kept[_HAS_LENGTH] = True
         else:
             text = checked_text(self.name, value)
             buffer = element._address[0]
@@ -210,7 +213,17 @@ class Element:
             del changed["k0"]  # k0 follows the curvature, and setting it in a copy would end that.
         if "K" in changed and changed.get("PassMethod") != "SolenoidLinearPass":
             del changed["K"]  # It is another name for PolynomB[1].
+        if self._type == "KickMap" and "length" not in changed and self._overrides_table():
+            changed["length"] = 0.0
         return changed
+
+    def _overrides_table(self) -> bool:
+        """Return whether a KickMap's length of 0 was given, where its default is the table's."""
+        buffer, table = self._address[0], self._attributes["table"].get(self)
+        if self._free:
+            return _HAS_LENGTH in buffer.kept
+        is_table = table and _abi.sxl_elements_get_type(buffer, table) == "KickMapTable"
+        return bool(is_table and _abi.sxl_elements_get_number(buffer, table, "length"))
 
     def _values(self) -> dict[str, Any]:
         """Return the attributes from which a copy is made."""

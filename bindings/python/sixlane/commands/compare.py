@@ -80,6 +80,8 @@ def _measure(arguments: argparse.Namespace) -> dict[str, Any]:
         tolerance = peer.tolerance if arguments.tolerance is None else arguments.tolerance
         comparison = _comparison.compare(line, peer, start, arguments.turns, tolerance, controller)
         times = _comparison.time_both(line, peer, start, controller)
+        first = comparison.first_difference
+        cause = first and peer.known_difference(line[first.index])
     ours, theirs = times or (None, None)
     return {
         "lattice": arguments.lattice,
@@ -88,6 +90,7 @@ def _measure(arguments: argparse.Namespace) -> dict[str, Any]:
         "turns": arguments.turns,
         "tolerance": tolerance,
         **dataclasses.asdict(comparison),
+        "likely_cause": cause,
         "seconds_per_particle_turn": ours,
         "peer_seconds_per_particle_turn": theirs,
         "speed_ratio": times and times[1] / times[0],
@@ -107,7 +110,7 @@ def _describe_agreement(result: dict[str, Any]) -> list[tuple[str, str]]:
 
 def _describe_speed(result: dict[str, Any], threads: int) -> list[tuple[str, str]]:
     if result["speed_ratio"] is None:
-        return [("Speed ratio", "unknown, as the particles are soon lost")]
+        return [("Speed ratio", "unknown, as the particles do not survive the turns of a timing")]
     ours = format_seconds(result["seconds_per_particle_turn"])
     theirs = format_seconds(result["peer_seconds_per_particle_turn"])
     where = "on that device against one core"
@@ -129,7 +132,8 @@ def _describe_first_difference(result: dict[str, Any]) -> list[tuple[str, str]]:
         detail = "only one of the codes loses a particle there"
     else:
         detail = f"{first['coordinate']} differs by {first['size']:.1e}, beyond {limit}"
-    return [("First difference", place), ("", detail)]
+    cause = [("Likely cause", result["likely_cause"])] if result["likely_cause"] else []
+    return [("First difference", place), ("", detail), *cause]
 
 
 def _print_report(result: dict[str, Any], threads: int) -> None:

@@ -2,6 +2,7 @@
 
 import argparse
 from collections import Counter
+from pathlib import Path
 
 import sixlane as sl
 from sixlane._base._format import format_bytes
@@ -28,6 +29,14 @@ def _describe_reference(line: "sl.Elements") -> list[tuple[str, str]]:
     ]
 
 
+def _describe_spin(paths: list[Path]) -> list[tuple[str, str]]:
+    from sixlane.importers.xsuite._spin import is_set_up_for_spin  # noqa: PLC0415 (it imports NumPy)
+
+    if not any(is_set_up_for_spin(path) for path in paths if ".json" in path.suffixes):
+        return []
+    return [("Left out", "spin, which the file is set up for; it does not act on the orbit")]
+
+
 def run(arguments: argparse.Namespace) -> None:
     """Print the description."""
     line = _lattice.open_lattice(arguments, need_reference=False)
@@ -38,6 +47,7 @@ def run(arguments: argparse.Namespace) -> None:
         [
             *_describe_reference(line),
             ("Model", _lattice.describe(arguments, line)),
+            *_describe_spin(arguments.lattice_paths),
             ("Length", f"{summary.length:.10g} m"),
             ("Compiled size", format_bytes(summary.bytes)),
             ("Knobs", f"{len(line.vars):,}"),

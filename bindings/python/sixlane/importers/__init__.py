@@ -70,10 +70,13 @@ def open_importer(
         importer = PyatImporter(
             paths, sequence, options, periods, model, default, trust_source=trust_source
         )
-    elif periods is None:
-        importer = kind(paths, sequence, options, trust_source=trust_source)
-    else:
+    elif periods is not None:
         raise ArgumentError("--periods is for pyAT's files, since only they have a periodicity")
+    elif kind is ElegantImporter:
+        importer = ElegantImporter(paths, sequence, options, settings=settings)
+        settings = importer.other_settings
+    else:
+        importer = kind(paths, sequence, options, trust_source=trust_source)
     with contextlib.ExitStack() as on_failure:
         line = on_failure.enter_context(importer).elements
         line.ignore_unsupported = ignore_unsupported

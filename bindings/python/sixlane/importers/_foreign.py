@@ -66,7 +66,7 @@ _FORMATS = (
     _Format(
         "a lattice of Tracy",
         (),
-        rb"define +lattice *;|\w+ *: *bending *,[^;]*\bt *=",
+        rb"define +lattice *;|\w+ *: *bending *,[^;]*\bt *=|cell *:[^;]*\bsymmetry *= *\d+ *;",
         'convert it with pyAT, as in at.load_tracy(FILE, harmonic_number=H).save("ring.mat")',
     ),
     _Format(
@@ -90,6 +90,19 @@ _TERMINATOR = re.compile(rb"^[^!\n;]*;", re.MULTILINE)
 # A file with one of these is what it says, whatever its comments hold.
 _OUR_SUFFIXES = (".json", ".gz", ".mat", ".m", ".repr", ".lte", ".madx", ".str", ".beam")
 
+_OF_MADX = (".madx", ".mad", ".seq", ".str", ".beam")
+_OF_OTHERS = (".lte", ".mat", ".m", ".repr")
+_PACKED = tuple(f"{suffix}.gz" for suffix in (*_OF_MADX, *_OF_OTHERS))
+_MOST_NAMED = 8
+
+
+def _lattices_of_others(folder: Path) -> list[str]:
+    """Return the names of the lattices in a folder, unless any is MAD-X's."""
+    names = sorted(path.name for path in folder.iterdir())
+    if any(name.lower().endswith(_OF_MADX) for name in names):
+        return []
+    return [name for name in names if name.lower().endswith((*_OF_OTHERS, ".json", ".json.gz"))]
+
 
 def _format_of(path: Path, *, is_elegant: bool) -> _Format | None:
     if path.suffix.lower() in _OUR_SUFFIXES or not (text := first_bytes(path, _SNIFFED_BYTES)):
@@ -110,6 +123,16 @@ def refuse_foreign(path: Path, *, is_elegant: bool) -> None:
         path: The file.
         is_elegant: Whether it has elegant's elements, without which its syntax is MAD8's.
     """
+    if path.name.lower().endswith(_PACKED):
+        raise UnsupportedError(
+            f"{path} is compressed, and of such files only Xsuite's JSON is read: unpack it with "
+            "gunzip"
+        )
+    if path.is_dir() and (names := _lattices_of_others(path)):
+        raise UnsupportedError(
+            f"{path} is a folder, which only MAD-X's files may be given as: name one of "
+            f"{', '.join(names[:_MOST_NAMED])}"
+        )
     if found := _format_of(path, is_elegant=is_elegant):
         raise UnsupportedError(
             f"{path} is {found.title}, which sixlane does not read: {found.advice}"

@@ -6,6 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..._lattice._element import Element
+
 COORDINATES = ("x", "px", "y", "py", "zeta", "delta")
 
 Coordinates = NDArray[np.float64]
@@ -54,6 +56,10 @@ class Peer(ABC):
 
         Only a code whose `trace` leaves out elements, because samples are slow, needs this.
         """
+        return None
+
+    def known_difference(self, element: Element) -> str | None:
+        """Return what the code is known to leave out of one of our elements, if anything."""
         return None
 
     def optimize(self) -> None:  # noqa: B027 (most codes have nothing to do)

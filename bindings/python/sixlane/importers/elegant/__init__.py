@@ -12,6 +12,7 @@ from ..._lattice._model import describe_model
 from ..._particles._reference import ELECTRON_MASS, Reference
 from .._common._importer import Importer, ReferenceOptions
 from .._common._peer import Peer
+from ._alterations import alter
 from ._beamlines import expand, pick_beamline
 from ._definitions import Definitions
 from ._lattice import import_lattice
@@ -44,7 +45,11 @@ _SLOWEST_ELECTRON, _SLOWEST_ION = 0.1, 1e-3
 
 
 class ElegantImporter(Importer):
-    """One .lte file, with those that it includes. Nothing in them is ever run."""
+    """One .lte file, with those that it includes. Nothing in them is ever run.
+
+    Attributes:
+        other_settings: Those of the `settings` that give none of elegant's parameters a number.
+    """
 
     peer_takes_edits = True
     advice_on_reference = NO_MOMENTUM
@@ -56,6 +61,7 @@ class ElegantImporter(Importer):
         options: ReferenceOptions,
         *,
         trust_source: bool = False,
+        settings: Sequence[tuple[str, str]] = (),
     ) -> None:
         if len(paths) != 1:
             names = ", ".join(map(str, paths))
@@ -63,6 +69,8 @@ class ElegantImporter(Importer):
         source = Source()
         definitions = Definitions(source.statements(paths[0]))
         occurrences = expand(pick_beamline(paths[0], definitions, sequence, source.used))
+        in_line = {definition for definition, _ in occurrences} if settings else set()
+        self.other_settings = alter(settings, definitions.named, in_line)
         if options.p0c is None and options != ReferenceOptions():
             raise ArgumentError(f"{paths[0]}: {NO_MOMENTUM}")
         # As in elegant, the particle is an electron. One of another mass is positive by default.

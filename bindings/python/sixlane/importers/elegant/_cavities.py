@@ -20,6 +20,7 @@ _FAR_TURNS = 1e10
 _HIGHEST_ENERGY = 1e100  # In eV. Its square must not overflow.
 # In cycles. A particle that slips less against the wave, along a cavity, keeps its phase.
 _NEGLIGIBLE_OUTRUN = 2e-6
+_NEGLIGIBLE_DELAY = 1e-10  # In metres.
 _WAKE_FILES = {"ZWAKE": "ZWAKEFILE", "TRWAKE": "TRWAKEFILE"}
 
 
@@ -171,13 +172,17 @@ def _passage(settings: Settings, energy: float, lags: list[float]) -> Passage:
     # The beam's lateness is that at elegant's first kick.
     slowness = 1 / _accelerated(settings, reference, energy).beta0 - 1 / reference.beta0
     lateness = settings.lateness + slowness * (step / 2 - first_kick(settings))
+    unchanged = settings.lateness + slowness * settings["L"] / 2
     phases, end = [], energy
     for index, lag in enumerate(lags):
         phases.append(math.radians(lag) + math.tau * settings["FREQ"] * lateness / SPEED_OF_LIGHT)
         end += gain * math.sin(phases[-1])
         slowness = 1 / _accelerated(settings, reference, end).beta0 - 1 / reference.beta0
         lateness += slowness * step * (1 if index + 1 < len(lags) else 0.5)
-    return Passage(energy, end, phases, lateness)
+    # elegant's matrix takes a particle through the whole length at the speed that it came with.
+    delay = 0.0 if has_own_kicks(settings) else unchanged - lateness
+    delay = delay if abs(delay) > _NEGLIGIBLE_DELAY else 0.0
+    return Passage(energy, end, phases, lateness + delay, delay)
 
 
 def _follow_beam(settings: Settings, timing: Timing, energy: float, suffix: str) -> Parts:
@@ -211,6 +216,11 @@ def cavity(settings: Settings, timing: Timing) -> Parts:
     kicks = _kicks(settings, reference, timing.energy or reference.energy0, gain)
     lags = _lags(settings, lag, kicks, reference.beta0)
     passage = _passage(settings, timing.energy or reference.energy0, lags)
+    if kicks > 1 and not has_own_kicks(settings):
+        # The beam slips a little along our kicks, and on average must meet elegant's one phase.
+        slip = math.degrees(math.fsum(passage.phases) / kicks - phase)
+        lags = [each - slip for each in lags]
+        passage = _passage(settings, passage.start, lags)
     # In a ring, radiation takes away what the cavities give.
     if not timing.is_ring:
         timing.energy, timing.lateness = passage.end, passage.lateness
@@ -225,10 +235,12 @@ def cavity(settings: Settings, timing: Timing) -> Parts:
         parts = _running_on(described, lags, settings.surroundings.position, per_metre)
     else:
         parts = _pieces(described, lags) if lags[-1] != lags[0] else {"": described}
+    focusing = Focusing(settings, reference, passage)
+    if passage.delay and length and not timing.is_ring:
+        parts[":path"] = {"__class__": "TimeDelay", "shift_zeta": passage.delay * reference.beta0}
     if settings["CHANGE_P0"] and not timing.is_periodic:
         settings.is_approximate |= length != 0
-        parts |= _follow_beam(settings, timing, passage.end, ":reference")
-    focusing = Focusing(settings, reference, passage)
+        parts |= focusing.around(_follow_beam(settings, timing, passage.end, ":reference"))
     return focusing.entrance() | parts | focusing.exit(settings.reference())
 
 

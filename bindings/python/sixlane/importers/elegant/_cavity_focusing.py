@@ -21,7 +21,10 @@ from ._settings import Parts, Settings, without_zeros
 # Where elegant solves the motion, one of our kicks adds at most this share of the momentum.
 LARGEST_STEP = 2e-3
 _STEP = 1e-5  # Of the derivatives, as a share of the momentum or in radians.
+_NEGLIGIBLE_GAIN = 1e-8
 _PATH, _DELTA = 4, 5
+_FOCUSES = "a cavity's focusing is linear in zeta here, and holds only near the reference's phase"
+_SOLVED = "a cavity without N_KICKS follows elegant's matrix only near the reference's phase"
 
 Matrix = NDArray[np.float64]
 
@@ -51,12 +54,14 @@ class Passage(NamedTuple):
         end: That at the exit.
         phases: The phase at each of our kicks, in radians.
         lateness: Its time behind a particle that keeps the reference's speed, times c.
+        delay: The part of that by which elegant's matrix takes longer than our kicks.
     """
 
     start: float
     end: float
     phases: list[float]
     lateness: float
+    delay: float
 
 
 @dataclass(frozen=True)
@@ -131,6 +136,36 @@ class Focusing:
         is_coarse &= gain > 2 * LARGEST_STEP and self.settings["L"] != 0
         return is_coarse or _body_model(self.settings) != ""
 
+    def _focuses(self) -> bool:
+        return bool(
+            self.settings["END1_FOCUS"] or self.settings["END2_FOCUS"] or _body_model(self.settings)
+        )
+
+    def _path(self, energy: float, shift: float) -> float:
+        """Return the path at the final speed that elegant's matrix adds to that of one kick."""
+        start = energy - self._peak * math.sin(self.passage.phases[0] + shift)
+        speeds = [self._momentum(each) / each for each in (start, energy)]
+        return self.settings["L"] / 2 * (speeds[1] / speeds[0] - 1)
+
+    def _timed(self, described: Description, reference: Reference) -> Description:
+        """Add how that path depends on the energy and the phase. Its constant is the `delay`."""
+        energy, linear = self.passage.end, np.array(described["R"])
+        momentum = self._momentum(energy)
+        speed, step = momentum / energy, _STEP * momentum**2 / energy
+
+        # The delay is the same time for all, so its path goes with the speed.
+        def change(rise: float, shift: float) -> float:
+            own = self._momentum(energy + rise) / (energy + rise)
+            return self._path(energy + rise, shift) - own * self.passage.delay
+
+        by_delta = (change(step, 0) - change(-step, 0)) * reference.p0c / (2 * _STEP * momentum)
+        by_path = (change(0, _STEP) - change(0, -_STEP)) * math.pi * self.settings["FREQ"]
+        linear[_PATH, _PATH] += by_path / (_STEP * SPEED_OF_LIGHT * speed)
+        linear[_PATH, _DELTA] += by_delta
+        constant = np.zeros(6)
+        constant[_PATH] = -by_delta * (momentum / reference.p0c - 1)
+        return described | {"R": linear.tolist(), "C": constant.tolist()}
+
     def _expanded(
         self, matrix: Callable[[float, float], Matrix], energy: float, reference: Reference
     ) -> Description:
@@ -146,9 +181,7 @@ class Focusing:
             linear[plane, plane] -= by_delta * (momentum / reference.p0c - 1)
             tensor[plane, _PATH, plane], tensor[plane, _DELTA, plane] = by_path, by_delta
         self.settings.is_approximate = True
-        self.settings.remarks.append(
-            "a cavity's focusing is linear in zeta here, and holds only near the reference's phase"
-        )
+        self.settings.remarks.append(_FOCUSES if self._focuses() else _SOLVED)
         shifts = without_zeros(shift_x=self.settings["DX"], shift_y=self.settings["DY"])
         return {"__class__": "SlopeTaylorMap", "R": linear.tolist(), "T": tensor.tolist()} | shifts
 
@@ -161,6 +194,23 @@ class Focusing:
         )
         return {":entry": lens}
 
+    def around(self, change: Parts) -> Parts:
+        """Return a change of the reference, between two maps that cancel in 6-D.
+
+        In 4-D it is that change which damps the slopes. The maps move it back to the place where
+        it does so as the kicks do.
+        """
+        (_, reach), (_, damping) = self._kicked(self.passage.end, 0.0, focuses=False)
+        if not self.settings["L"] or abs(1 - damping) < _NEGLIGIBLE_GAIN:
+            return change
+        step = np.zeros((6, 6))
+        step[0, 1] = step[2, 3] = (self.settings["L"] - reach) / (1 - damping)
+        back, forth = (
+            {"__class__": "SlopeTaylorMap", "R": (np.eye(6) + sign * step).tolist()}
+            for sign in (-1, 1)
+        )
+        return {":back": back, **change, ":forth": forth}
+
     def exit(self, reference: Reference) -> Parts:
         """Return the map behind the cavity, where the reference may be another."""
         has_end = self.settings["END2_FOCUS"] and self.settings["L"]
@@ -172,7 +222,9 @@ class Focusing:
             end = self._end(energy, shift, 1 if has_end else 0)
             return end @ self._body(energy, shift) if has_body else end
 
-        return {":exit": self._expanded(matrix, self.passage.end, reference)}
+        described = self._expanded(matrix, self.passage.end, reference)
+        is_one_kick = self.passage.delay != 0 and len(self.passage.phases) == 1
+        return {":exit": self._timed(described, reference) if is_one_kick else described}
 
 
 def _log_over(share: float) -> float:

@@ -54,6 +54,8 @@ class Definition:
     place: Place
     origins: dict[str, str]
     """For each value that is copied, the name of the element that states it."""
+    original: str | None = None
+    """The name of the element that this one is a copy of."""
 
 
 class Member(NamedTuple):
@@ -188,7 +190,8 @@ class Definitions:
             values.pop(key, None)
             origins.pop(key, None)
             values[key] = self._value(key, str(text), known.get(key), place)
-        return Definition(name, kind, values, at.place(), origins)
+        original = parent.name if isinstance(parent, Definition) else None
+        return Definition(name, kind, values, at.place(), origins, original)
 
     def _value(self, key: str, text: str, parameter: Parameter | None, place: Place) -> float | str:
         bare = text.strip('"')

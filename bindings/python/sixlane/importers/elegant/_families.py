@@ -1,4 +1,4 @@
-"""Makes a knob of each strength that magnets copy from another definition."""
+"""Makes a knob of each magnet's strength, and of each that magnets copy from a definition."""
 
 import math
 import re
@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from ..._base._errors import Error
 from ..._lattice._elements import Elements
 from .._common._document import Description
+from ._definitions import Definition
 from ._elements import describe
 from ._settings import Parts, Settings
 
@@ -74,21 +75,52 @@ def _follow(line: Elements, knob: str, factors: Factors) -> None:
             getattr(line[name], attribute)[index] = expression
 
 
-def add_family_knobs(
-    line: Elements, magnets: Iterable[Magnet], elements: Mapping[str, Description]
-) -> None:
-    """Let A and B follow the knob Q.K1, where the file has "A: Q" and "B: Q"."""
-    families: dict[tuple[str, str], list[Magnet]] = defaultdict(list)
-    for settings, names in magnets:
-        if (key := _STRENGTHS.get(settings.kind, "")) in settings.definition.origins:
-            families[settings.definition.origins[key], key].append((settings, names))
-    for (origin, key), members in families.items():
-        # Where Q is in the line itself, Q.K1 would be taken for the strength of Q alone.
-        if origin in elements or not _KNOB_NAME.fullmatch(origin):
-            continue
-        # After any change of the knob, the line must be the one that a new import would give.
-        followers = [_factors(member, elements) for member in members]
-        if all(followers):
-            line.vars[f"{origin}.{key}"] = members[0][0][key]
-            for factors in filter(None, followers):
-                _follow(line, f"{origin}.{key}", factors)
+class StrengthKnobs:
+    """The knobs of a line: Q.K1 for a magnet Q, and for a definition that A and B copy."""
+
+    def __init__(self, magnets: Iterable[Magnet], elements: Mapping[str, Description]) -> None:
+        variants: dict[Definition, list[Magnet]] = defaultdict(list)
+        for magnet in magnets:
+            if magnet[0].kind in _STRENGTHS:
+                variants[magnet[0].definition].append(magnet)
+        self._values: dict[str, float] = {}
+        self._followers: list[tuple[str, Factors]] = []
+        self._copies: dict[str, str] = {}
+        broken: set[str] = set()
+        for definition, members in variants.items():
+            key = _STRENGTHS[definition.kind]
+            origin = definition.origins.get(key, definition.name)
+            # Where Q is in the line itself, Q.K1 is the strength of Q alone.
+            is_family = origin not in elements and _KNOB_NAME.fullmatch(origin)
+            own, family = f"{definition.name}.{key}", f"{origin}.{key}"
+            # After any change of a knob, the line must be the one that a new import would give.
+            factors = [_factors(member, elements) for member in members]
+            if not all(factors):
+                broken.add(family)
+                continue
+            if _KNOB_NAME.fullmatch(definition.name):
+                self._values[own] = members[0][0][key]
+                self._copies |= {own: family} if is_family else {}
+            elif is_family:
+                own = family
+            else:
+                continue
+            self._values |= {family: members[0][0][key]} if is_family else {}
+            self._followers += [(own, each) for each in filter(None, factors)]
+        for family in broken:
+            if family.rpartition(".")[0] not in elements:
+                self._values.pop(family, None)
+
+    def described(self) -> Description:
+        """Return the knobs for a line's document. Capitals then never stand for an attribute."""
+        data = {"var_values": self._values, "functions": {"_funcs": {}}}
+        return {"_var_management_data": data, "_var_manager": [], "_var_match_case": True}
+
+    def connect(self, line: Elements) -> None:
+        """Let the magnets of a line so described follow its knobs."""
+        for own, family in self._copies.items():
+            if family in self._values:
+                line.vars.set(own, family)
+        for knob, factors in self._followers:
+            if knob in self._values:
+                _follow(line, knob, factors)

@@ -184,4 +184,7 @@ def kick_map(settings: Settings) -> Parts:
     described = {"__class__": "KickMap", "length": settings["L"], "field_factor": factor}
     described |= {"table": settings.share(table), "num_slices": int(settings["N_KICKS"])}
     described["rigidity"] = settings.rigidity() if is_undulator else 1.0
+    if is_undulator and (peak := _peak_curvature(settings)):
+        described["period"] = settings["L"] / settings["PERIODS"]
+        described["peak_field"] = peak * settings.rigidity() / factor
     return {"": described | alignment(settings)} | lumps

@@ -21,7 +21,7 @@ from ._beamlines import Occurrence
 from ._bends import SECTOR_BENDS, angle_of, length_of_arc
 from ._definitions import Definition
 from ._elements import describe
-from ._families import add_family_knobs
+from ._families import StrengthKnobs
 from ._insertion_devices import radiation_of_kick_map
 from ._maps import change_on_first_pass
 from ._settings import Parts, Settings, Surroundings, drift
@@ -193,6 +193,11 @@ class _Builder:
             settings.refuse(
                 "CHANGE_P0, in a ring with a step of the momentum such as a MALIGN's DP"
             )
+        if self._is_ring and settings.kind in ("CCBEND", "LGBEND"):
+            settings.remarks.append(
+                "our emittance and partition numbers count the faces of straight poles, which "
+                "elegant's twiss_output leaves out"
+            )
         if settings.kind in _TIMED:
             return _TIMED[settings.kind](settings, self._timing)
         if settings.kind == "SREFFECTS":  # It needs the optics, and so is described last.
@@ -263,14 +268,16 @@ class _Builder:
             what = "RECIRC behind other elements (pick the line that follows it)"
             self.refusals.add(what, f"{definition.name} ({definition.place})")
 
-    def build(self, origin: str, stops: list[Stop]) -> Elements:
+    def build(self, origin: str, stops: list[Stop], knobs: Description | None = None) -> Elements:
         """Return the line, unless anything was refused."""
         self.refusals.raise_if_any(origin)
         names = [name for stop in stops for name in stop.names]
         elements = {name: self.elements[name] for name in dict.fromkeys(names)}
         elements.update(self._surroundings.shared.values())
         try:
-            line = build_line(origin, describe_reference(self._reference), elements, names)
+            line = build_line(
+                origin, describe_reference(self._reference) | (knobs or {}), elements, names
+            )
         except Error as error:
             cause = str(error).removeprefix(f"{origin}: ")
             named = re.search(r"element '(.*?)' \(", cause)
@@ -336,10 +343,11 @@ def import_lattice(
     stops = builder.with_beam_pipe(builder.with_beam_pipe(builder.stops(), "APCONTOUR"), "MAXAMP")
     builder.check_recirculation(stops)
     stops = builder.with_lumps(origin, stops)
-    line = builder.build(origin, stops)
+    builder.refusals.raise_if_any(origin)
+    knobs = StrengthKnobs({stop.settings: stop.names for stop in stops}.items(), builder.elements)
+    line = builder.build(origin, stops, knobs.described())
+    knobs.connect(line)
     _extend_beam_pipe(line, stops, builder.elements)
-    magnets = {stop.settings: stop.names for stop in stops}
-    add_family_knobs(line, magnets.items(), builder.elements)
     for remark, names in builder.remarks.items():
         others = f" and {len(names) - 1} more" if len(names) > 1 else ""
         warnings.warn(f"{origin}: {remark}: {next(iter(names))}{others}", stacklevel=4)

@@ -4,6 +4,7 @@ import cmath
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .._common._document import Description
 from ._multipole_files import (
@@ -272,6 +273,14 @@ def solenoid(settings: Settings) -> Parts:
     return {"": magnet | alignment(settings)}
 
 
+def _exit_lens(kicks: NDArray[np.float64], length: float) -> Description:
+    """Return the lens of EDGE_EFFECTS, which defocuses by kick^2 / L in the plane of the kick."""
+    linear, constant = np.eye(6), np.zeros(6)
+    linear[1:4:2, 0:4:2] = lens = np.outer(kicks, kicks) / length
+    constant[1:4:2] = -lens @ kicks * length / 2  # It is centred on the deflected orbit.
+    return {"__class__": "SlopeTaylorMap", "C": constant.tolist(), "R": linear.tolist()}
+
+
 def corrector(settings: Settings) -> Parts:
     """Describe a steering magnet, whose kicks are the angles by which it deflects."""
     kick_x, kick_y = _steering(settings)
@@ -297,4 +306,7 @@ def corrector(settings: Settings) -> Parts:
     if settings["SYNCH_RAD"] and (length or radiating_length):
         magnet |= radiation(settings)
     settings.ignore("ISR")
-    return {"": magnet | alignment(settings)}
+    parts = {"": magnet | alignment(settings)}
+    if length and settings["EDGE_EFFECTS"] and not settings.is_off:
+        parts[":exit"] = _exit_lens(np.array([kick_x, kick_y]), length) | alignment(settings)
+    return parts

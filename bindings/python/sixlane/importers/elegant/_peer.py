@@ -17,6 +17,7 @@ from pathlib import Path
 import numpy as np
 
 from ..._base._errors import Error, MissingPackageError, UnsupportedError
+from ..._lattice._element import Element
 from ..._particles._reference import SPEED_OF_LIGHT, Reference
 from .._common._peer import Coordinates, Peer, Trace, Tracked
 from ._bends import length_of_arc
@@ -87,6 +88,18 @@ class ElegantPeer(Peer):
         if radiates:
             self.name += ", and the mean radiation in both"
             self.tolerance = 1e-2  # elegant's loss lags by a share of a slice.
+
+    def known_difference(self, element: Element) -> str | None:
+        """Name the limit of the maps beside a cavity."""
+        cavities = (stop for stop in self._imported.stops if stop.settings.kind in ("RFCA", "RFCW"))
+        if not any(
+            element.name in stop.names and ":exit" in str(element.name) for stop in cavities
+        ):
+            return None
+        return (
+            "we follow a cavity's focusing, and elegant's matrix for one without N_KICKS, only to "
+            "the first order in zeta and delta"
+        )
 
     def _definition(self, stop: Stop, reference: Reference, folder: Path, number: int) -> str:
         settings = stop.settings.stand_in or stop.settings

@@ -99,6 +99,8 @@ class Calculator:
                 cause = "is neither a stored variable nor an arithmetic function"
                 if DECIMAL_COMMA.fullmatch(word):
                     cause = "has a decimal comma; write a point"
+                elif any(sign in word for sign in "+-*/^()"):
+                    cause += '; an expression is in RPN, with blanks, as in "2 0.5 *"'
             except IndexError:
                 cause = 'lacks an operand; an expression is in RPN, as in "1 2 +"'
             except (ArithmeticError, ValueError):

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._base._errors import UnsupportedError
+from ..._lattice._element import Element
 from ..._lattice._elements import Elements
 from .._common._peer import Coordinates, Peer, Trace, Tracked
 from ._orbit_kicks import LENSES
@@ -97,6 +98,12 @@ class _TwissPeer(_MadxPeer):
     tolerance = 1e-4
     most_particles = 8
     scale = 0.03
+
+    def known_difference(self, element: Element) -> str | None:
+        """Name the errors that TWISS leaves out."""
+        if type(element).__name__ in ("Bend", "RBend") and np.any(element.ksl):
+            return "TWISS leaves out a thick bend's skew field errors (dks, dksr), and we keep them"
+        return None
 
     def _follow(self, particle: NDArray[np.float64]) -> tuple[Coordinates, float]:
         """Return a particle after each node, and the time that it took."""
