@@ -22,7 +22,10 @@ def displaced(element):
 # Each gives the first fraction f of an element, with no exit unless f is 1.
 PARTS = {
     "drift": lambda f: sl.Drift(length=2 * f),
-    "quadrupole": lambda f: sl.Quadrupole(length=2 * f, k1=9.0, shift_x=1e-3, rot_s_rad=0.01),
+    "quadrupole": lambda f: sl.Quadrupole(
+        length=2 * f, k1=9.0, shift_x=1e-3, rot_s_rad=0.01, model="mat-kick-mat"
+    ),
+    "exact quadrupole": lambda f: sl.Quadrupole(length=2 * f, k1=0.9, shift_x=1e-3, rot_s_rad=0.01),
     "bend": lambda f: sl.Bend(
         length=2 * f, angle=0.3 * f, k1=-0.2, edge_entry_angle=0.1, edge_exit_active=f == 1
     ),
