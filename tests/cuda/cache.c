@@ -6,6 +6,7 @@
 
 #include <fcntl.h>
 #include <glob.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -87,6 +88,54 @@ HOST_TEST(a_cache_that_cannot_be_written_costs_only_time) {
   write_file("cache", "a file in the place of the folder");
   EXPECT_EQUAL(builds_for(drift), 1);
   EXPECT_EQUAL(builds_for(drift), 1);
+}
+
+enum { OTHER_USER = 54321 };
+
+HOST_TEST(a_file_that_others_could_have_written_is_replaced) {
+  reset_cuda();
+  expect_one_rebuild();
+  const char *path = only_file();
+  EXPECT_EQUAL(chmod(path, 0620), 0);
+  expect_one_rebuild();
+  EXPECT_EQUAL(chmod(path, 0602), 0);
+  expect_one_rebuild();
+  EXPECT_EQUAL(rename(path, path_for("elsewhere")), 0);
+  EXPECT_EQUAL(symlink(path_for("elsewhere"), path), 0);
+  expect_one_rebuild();
+  if (chown(path, OTHER_USER, OTHER_USER) == 0) { /* Only root may give a file away. */
+    expect_one_rebuild();
+  }
+}
+
+HOST_TEST(a_folder_that_others_can_write_to_is_not_used) {
+  reset_cuda();
+  expect_one_rebuild();
+  EXPECT_EQUAL(chmod(path_for("cache/sixlane/cuda"), 0777), 0);
+  EXPECT_EQUAL(builds_for(drift), 1);
+  EXPECT_EQUAL(builds_for("Cavity voltage=1e6 frequency=1e8"), 1);
+  (void)only_file();
+}
+
+HOST_TEST(a_home_that_is_missing_or_another_users_is_left_alone) {
+  reset_cuda();
+  const char *home = path_for("home");
+  /* No other thread runs. NOLINTBEGIN(concurrency-mt-unsafe) */
+  setenv("XDG_CACHE_HOME", "", 1);
+  setenv("HOME", home, 1);
+  /* NOLINTEND(concurrency-mt-unsafe) */
+  EXPECT_EQUAL(builds_for(drift), 1);
+  EXPECT_EQUAL(access(home, F_OK), -1);
+  EXPECT_EQUAL(mkdir(home, 0755), 0);
+  if (chown(home, OTHER_USER, OTHER_USER) == 0) {
+    EXPECT_EQUAL(builds_for(drift), 1);
+    EXPECT_EQUAL(rmdir(home), 0);
+    EXPECT_EQUAL(mkdir(home, 0755), 0);
+  }
+  expect_one_rebuild();
+  struct stat status;
+  EXPECT_EQUAL(stat(path_for("home/.cache/sixlane/cuda"), &status), 0);
+  EXPECT_EQUAL(status.st_mode & 0777, 0700);
 }
 
 /* The file is sparse, and was last used `time` seconds into 1970. */

@@ -1,7 +1,7 @@
 /* Compiles every kernel with the real NVRTC, for the mock of a GPU. Where the loader finds both
+ * releases, each is tried. */
 #include "config.h"
 
- * releases, each is tried. */
 #include "backends/common/controller.h"
 #include "cuda/loader.h"
 #include "tracking/job/job.h"

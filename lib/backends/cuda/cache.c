@@ -6,6 +6,7 @@
 #include "base/memory.h"
 
 #include <dirent.h>
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
@@ -21,7 +22,13 @@ struct path {
 };
 
 uint64_t sxl_cu_cache_key(const struct sxl_nvrtc *nvrtc, const struct sxl_nvrtc_input *input) {
-  const int release[] = {nvrtc->major, nvrtc->minor};
+  /* NVRTC does not tell its patch level, so its file's size and time stand for that. */
+  Dl_info library;
+  struct stat file = {0};
+  if (dladdr(__extension__(void *) nvrtc->nvrtcVersion, &library) != 0) {
+    (void)stat(library.dli_fname, &file);
+  }
+  const int64_t release[] = {nvrtc->major, nvrtc->minor, file.st_size, file.st_mtime};
   const uint64_t hash = sxl_hash_bytes(SXL_EMPTY_HASH, release, sizeof release);
   return sxl_hash_text(sxl_hash_text(hash, input->options.data), input->source.data);
 }
@@ -37,12 +44,36 @@ static const char *folder_in(const char *variable) {
   return value != NULL && *value == '/' ? value : NULL;
 }
 
-static bool find_file(uint64_t key, const char *ending, struct path *path) {
+/* A home that is missing must not be made. Nor must sudo leave root's folders in a user's home. */
+static const char *find_home(void) {
+  const char *home = folder_in("HOME");
+  struct stat status;
+  const bool is_fit = home != NULL && stat(home, &status) == 0 &&
+                      (status.st_uid == geteuid() || status.st_uid == 0);
+  return is_fit ? home : NULL;
+}
+
+static bool find_folder(struct path *folder) {
   const char *caches = folder_in("XDG_CACHE_HOME");
-  const char *root = caches != NULL ? caches : folder_in("HOME");
-  return root != NULL &&
-         snprintf(path->text, sizeof path->text, "%s%s/sixlane/cuda/%016" PRIx64 SUFFIX "%s", root,
-                  caches != NULL ? "" : "/.cache", key, ending) < (int)sizeof path->text;
+  const char *root = caches != NULL ? caches : find_home();
+  return root != NULL && snprintf(folder->text, sizeof folder->text, "%s%s/sixlane/cuda/", root,
+                                  caches != NULL ? "" : "/.cache") < (int)sizeof folder->text;
+}
+
+static bool find_file(const struct path *folder, uint64_t key, const char *ending,
+                      struct path *file) {
+  return snprintf(file->text, sizeof file->text, "%s%016" PRIx64 SUFFIX "%s", folder->text, key,
+                  ending) < (int)sizeof file->text;
+}
+
+/* A kernel is code that we run, and anybody can compute its checksum. */
+static bool is_private(const struct stat *status) {
+  return status->st_uid == geteuid() && (status->st_mode & (S_IWGRP | S_IWOTH)) == 0;
+}
+
+static bool is_private_folder(const struct path *folder) {
+  struct stat status;
+  return stat(folder->text, &status) == 0 && is_private(&status);
 }
 
 /* ---- Reading -------------------------------------------------------------------------------- */
@@ -50,8 +81,8 @@ static bool find_file(uint64_t key, const char *ending, struct path *path) {
 static bool read_image(int file, uint64_t key, struct sxl_cu_image *image) {
   struct stat status;
   uint64_t checksum = 0;
-  if (fstat(file, &status) != 0 || status.st_size <= (off_t)sizeof checksum ||
-      status.st_size > SXL_CU_CACHE_BYTES) {
+  if (fstat(file, &status) != 0 || !is_private(&status) ||
+      status.st_size <= (off_t)sizeof checksum || status.st_size > SXL_CU_CACHE_BYTES) {
     return false;
   }
   image->bytes = (size_t)status.st_size - sizeof checksum;
@@ -62,9 +93,12 @@ static bool read_image(int file, uint64_t key, struct sxl_cu_image *image) {
 }
 
 bool sxl_cu_cache_read(uint64_t key, struct sxl_cu_image *image) {
+  struct path folder;
   struct path path;
-  const int file =
-      find_file(key, "", &path) ? open(path.text, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
+  if (!find_folder(&folder) || !is_private_folder(&folder) || !find_file(&folder, key, "", &path)) {
+    return false;
+  }
+  const int file = open(path.text, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW);
   if (file < 0) {
     return false;
   }
@@ -102,9 +136,8 @@ static bool remove_oldest(DIR *folder) {
   return bytes > SXL_CU_CACHE_BYTES && unlinkat(dirfd(folder), oldest, 0) == 0;
 }
 
-static void trim_folder_of(struct path *file) {
-  *strrchr(file->text, '/') = '\0';
-  DIR *folder = opendir(file->text);
+static void trim(const struct path *path) {
+  DIR *folder = opendir(path->text);
   if (folder != NULL) {
     while (remove_oldest(folder)) {
     }
@@ -114,22 +147,25 @@ static void trim_folder_of(struct path *file) {
 
 /* ---- Writing -------------------------------------------------------------------------------- */
 
-static void make_folders_of(struct path *file) {
-  for (char *slash = strchr(file->text + 1, '/'); slash != NULL; slash = strchr(slash + 1, '/')) {
+/* Returns whether the folder is fit for use. */
+static bool make_folder(struct path *path) {
+  for (char *slash = strchr(path->text + 1, '/'); slash != NULL; slash = strchr(slash + 1, '/')) {
     *slash = '\0';
-    (void)mkdir(file->text, S_IRWXU);
+    (void)mkdir(path->text, S_IRWXU);
     *slash = '/';
   }
+  return is_private_folder(path);
 }
 
 /* The file is renamed into place, so that other processes see all of it or none. */
 void sxl_cu_cache_write(uint64_t key, const struct sxl_cu_image *image) {
+  struct path folder;
   struct path path;
   struct path part;
-  if (!find_file(key, "", &path) || !find_file(key, ".XXXXXX", &part)) {
+  if (!find_folder(&folder) || !find_file(&folder, key, "", &path) ||
+      !find_file(&folder, key, ".XXXXXX", &part) || !make_folder(&folder)) {
     return;
   }
-  make_folders_of(&path);
   const int file = mkostemp(part.text, O_CLOEXEC);
   if (file < 0) {
     return;
@@ -140,5 +176,5 @@ void sxl_cu_cache_write(uint64_t key, const struct sxl_cu_image *image) {
   if (close(file) != 0 || !is_whole || rename(part.text, path.text) != 0) {
     (void)unlink(part.text);
   }
-  trim_folder_of(&path);
+  trim(&folder);
 }
