@@ -11,6 +11,8 @@ from sixlane.commands._placement import pick_gpu
 from support import ROOT, output_of, run
 
 FIELDS = ("x", "px", "y", "py", "zeta", "delta", "state")
+NVRTC = "nvidia/cu13/lib/libnvrtc.so.13"
+BUILTINS = "nvidia/cu13/lib/libnvrtc-builtins.so.13.0"
 
 # The mock's memory is the host's, so NumPy can stand in for a package that takes DLPack.
 WITH_THE_MOCK = """
@@ -55,21 +57,42 @@ assert state.dtype == np.int64 and state.tolist() == [1, 1, 1]
 """
 
 
-def test_a_view_lasts_as_long_as_the_arrays_over_it(tmp_path):
-    """The mock of NVRTC lies where pip puts it, which the system's loader does not search."""
-    nvrtc = tmp_path / "nvidia/cu13/lib/libnvrtc.so.13"
-    nvrtc.parent.mkdir(parents=True)
+@pytest.fixture
+def mock(tmp_path):
+    """Runs a program with the mock. Its NVRTC lies where pip puts it, out of the loader's sight."""
     folders = [f"-I{ROOT / folder}" for folder in (".", "include", "lib", "tests")]
-    for library in (tmp_path / "libcuda.so.1", nvrtc):
+    (tmp_path / NVRTC).parent.mkdir(parents=True)
+    for library in (tmp_path / "libcuda.so.1", tmp_path / NVRTC, tmp_path / BUILTINS):
         flags = ["-shared", "-fPIC", f"-Wl,-soname,{library.name}", "-o", library]
         output_of(run("cc", *flags, *folders, ROOT / "tests/cuda/mock.c"))
     environment = os.environ | {"LD_LIBRARY_PATH": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path)}
-    program = f"import sys; sys.path.insert(0, {str(tmp_path)!r})\n{WITH_THE_MOCK}"
-    program += "job.track(1); print(open('/proc/self/maps').read())"
-    maps = output_of(run(sys.executable, "-c", program, env=environment))
-    assert {line.split()[-1] for line in maps.splitlines() if "libnvrtc.so.13" in line} == {
-        str(nvrtc)
-    }
+
+    def loaded_by(program):
+        # The first folder's name is too long to be searched.
+        folders = ["/" + "x" * 300, str(tmp_path)]
+        program = f"import sys, sixlane as sl; sys.path[:0] = {folders}\n{program}\n"
+        program += "print(open('/proc/self/maps').read())"
+        maps = output_of(run(sys.executable, "-c", program, env=environment))
+        return {word for word in maps.split() if word.startswith(str(tmp_path / "nvidia"))}
+
+    return loaded_by
+
+
+def test_a_view_lasts_as_long_as_the_arrays_over_it(mock, tmp_path):
+    assert mock(WITH_THE_MOCK + "job.track(1)") == {str(tmp_path / NVRTC), str(tmp_path / BUILTINS)}
+
+
+def test_a_patched_nvrtc_compiles_anew(mock, tmp_path):
+    for kernels in (1, 2):
+        os.utime(tmp_path / NVRTC, (kernels, kernels))
+        for _ in range(2):
+            mock(WITH_THE_MOCK + "job.track(1)")
+            assert len(list(tmp_path.glob("sixlane/cuda/*"))) == kernels
+
+
+def test_nvrtc_is_not_loaded_without_a_driver(mock, tmp_path):
+    (tmp_path / "libcuda.so.1").write_text("This hides any driver that the host has.")
+    assert mock("assert 'cuda:0' not in list(sl.devices().id)") == set()
 
 
 def test_another_device_has_no_cuda_array(ring, beam):
