@@ -28,11 +28,12 @@ def opencl():
     return "opencl"
 
 
-@pytest.fixture(scope="session")
-def cuda():
-    """The string that selects a CUDA device."""
+@pytest.fixture
+def cuda(monkeypatch, tmp_path):
+    """The string that selects a CUDA device, whose kernels are cached in the test's folder."""
     if not any(row["id"].startswith("cuda") and not row["problem"] for row in sl.devices().rows()):
         pytest.skip("there is no usable CUDA device")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     return "cuda"
 
 

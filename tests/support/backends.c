@@ -22,6 +22,9 @@ static struct backend open_backend(const char *selection, bool emulates) {
   (void)snprintf(opened.name, sizeof opened.name, "%s%s", id, emulates ? as_gpu : "");
   opened.is_opencl = strncmp(id, "opencl", strlen("opencl")) == 0;
   opened.builds_kernels = strncmp(id, "cpu", strlen("cpu")) != 0;
+  if (opened.builds_kernels && !opened.is_opencl) {
+    use_temporary_cache();
+  }
   return opened;
 }
 
@@ -98,6 +101,7 @@ void close_backends(void) {
     sxl_controller_release(backends[--backend_count].controller);
   }
   sxl_controller_release(reference.controller);
+  remove_temporary_cache();
 }
 
 void set_backend_option(const char *name, double value) {

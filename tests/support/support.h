@@ -184,6 +184,10 @@ void expect_rigidity_decides(struct site site, sxl_elements *line);
 const char *path_for(const char *name);
 void remove_files(void);
 
+/* Keeps compiled kernels out of the home folder, unless XDG_CACHE_HOME names a place for them. */
+void use_temporary_cache(void);
+void remove_temporary_cache(void);
+
 /* Returns the path. */
 const char *write_file(const char *name, const char *text);
 char *read_file(const char *path);

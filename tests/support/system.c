@@ -1,6 +1,7 @@
 #include "support/support.h"
 
 #include <ftw.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -10,15 +11,21 @@
 bool is_child;
 
 static char *folder;
+static char cache[PATH_MAX];
+
+static char *make_folder(void) {
+  /* No other thread changes the environment. NOLINTNEXTLINE(concurrency-mt-unsafe) */
+  const char *base = getenv("TMPDIR");
+  char *made = mkdtemp(text_of("%s/sixlane-test-XXXXXX", base != NULL ? base : "/tmp"));
+  if (made == NULL) {
+    FAIL("cannot make a temporary folder");
+  }
+  return made;
+}
 
 const char *path_for(const char *name) {
   if (folder == NULL) {
-    /* No test changes the environment. NOLINTNEXTLINE(concurrency-mt-unsafe) */
-    const char *base = getenv("TMPDIR");
-    folder = mkdtemp(text_of("%s/sixlane-test-XXXXXX", base != NULL ? base : "/tmp"));
-  }
-  if (folder == NULL) {
-    FAIL("cannot make a temporary folder");
+    folder = make_folder();
   }
   return text_of("%s/%s", folder, name);
 }
@@ -29,11 +36,30 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
   return 0;
 }
 
-void remove_files(void) {
+static void remove_folder(const char *path) {
   enum { OPEN_FOLDERS = 8 };
+  /* It changes no working directory. NOLINTNEXTLINE(concurrency-mt-unsafe) */
+  (void)nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+}
+
+void use_temporary_cache(void) {
+  /* No other thread uses the environment. NOLINTBEGIN(concurrency-mt-unsafe) */
+  if (getenv("XDG_CACHE_HOME") == NULL) {
+    (void)snprintf(cache, sizeof cache, "%s", make_folder());
+    setenv("XDG_CACHE_HOME", cache, 1);
+  }
+  /* NOLINTEND(concurrency-mt-unsafe) */
+}
+
+void remove_temporary_cache(void) {
+  if (*cache != '\0') {
+    remove_folder(cache);
+  }
+}
+
+void remove_files(void) {
   if (folder != NULL) {
-    /* It changes no working directory. NOLINTNEXTLINE(concurrency-mt-unsafe) */
-    (void)nftw(folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+    remove_folder(folder);
   }
   folder = NULL;
 }
