@@ -17,7 +17,7 @@ int32_t sxl_flow_conditions(const struct sxl_flow *flow, struct sxl_conditions *
   conditions->context = flow->context;
   SXL_CHECK(users->lacks_function == NULL, SXL_ERROR_UNSUPPORTED,
             "element '%s' (UserElement): derivatives are found on the CPU, which needs a C "
-            "function; OpenCL source runs on OpenCL devices",
+            "function; OpenCL source runs on OpenCL and CUDA devices",
             users->lacks_function);
   for (int64_t i = 0; flow->observe != NULL && i < users->count; ++i) {
     if (users->items[i].element == flow->line->observer) {

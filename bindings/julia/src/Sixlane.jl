@@ -1,5 +1,5 @@
 """
-Particle tracking through accelerators, on CPU vector units and OpenCL devices.
+Particle tracking through accelerators, on CPU vector units and GPUs.
 
 ```julia
 ring = Elements([Drift(length = 2.0)]; reference = Reference(7e12))

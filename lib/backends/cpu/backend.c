@@ -45,7 +45,7 @@ static int32_t prepare(struct sxl_engine *engine, struct sxl_workload workload,
                        int32_t *team_size) {
   SXL_CHECK(workload.lacks_function == NULL, SXL_ERROR_UNSUPPORTED,
             "element '%s' (UserElement): the CPU back end needs a C function; OpenCL source runs "
-            "on OpenCL devices",
+            "on OpenCL and CUDA devices",
             workload.lacks_function);
   engine->kernel = kernel_for(engine, &workload);
   *team_size = engine->kernel->team_size;
