@@ -63,11 +63,15 @@ static sxl_table *knobs_in(const sxl_elements *line, const char *name) {
 /* A refusal changes nothing, and an accepted expression is shown as one of the same value. */
 static bool define(sxl_elements *line, const char *name, const char *text) {
   const sxl_table *before = knobs_in(line, NULL);
+  sxl_table *defined = NULL;
   if (!succeeded(sxl_elements_define_knob(line, name, text))) {
     EXPECT_SAME_TABLE(knobs_in(line, NULL), before);
     return false;
   }
-  const sxl_table *defined = knobs_in(line, name);
+  if (!succeeded(sxl_elements_describe_knobs(line, name, &defined))) {
+    return true; /* The name is a pattern of elements, which has no one expression. */
+  }
+  KEEP(defined);
   const char *shown = text_in(defined, "expression", 0);
   if (*shown != '\0') {
     OK(sxl_elements_set_expression(line, name, shown));
@@ -110,6 +114,7 @@ static void make_expressions(seed_sink sink) {
       "c=a + 2 * k.1\nq.k1=-c ^ 2 / (1 + b->k0)\nm.knl[2]=ramp(t_turn_s) * q.k1",
       "c=atan2(a, vars['it\\'s']) % 2 // 1\nb.angle=(c < 1) * sinc(erf(k.1)) ** -2\na=pi",
       "c=((((-a))) + .5e+1) * 2.\nq.k1=c - k.1\nc=3",
+      "q+.k1=-a ^ 2 // k.1",
       "m.knl[0]=sin(t_turn_s * a) + abs(exp(-k.1))\nm.knl[1]=q.k1 * 2",
       "vars['c']=((vars['a'] << 2) ^ (~vars['a']))",
       "element_refs['far'].knl[1]=f['ramp'](f.sqrt(vars['k.1']))",
