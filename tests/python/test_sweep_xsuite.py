@@ -100,7 +100,7 @@ def test_each_attribute_acts_or_is_refused(name):
 
 @pytest.mark.parametrize("name", sorted(set(TYPES) - set(sl.element_types().name.tolist())))
 def test_each_other_type_is_refused_by_name(name):
-    powered = {"__class__": name, "current": 1}
+    powered = {"__class__": name, "current": 1, "k1": 1}
     text = json.dumps({"elements": {"e": powered}, "element_names": ["e"]})
     with pytest.raises(sl.UnsupportedError, match=name):
         sl.Elements.parse(text)
