@@ -118,6 +118,9 @@ def test_strengths_that_only_ptc_tracks(madx, base, strength, beam):
     ends = []
     for element in (base, f"{base}, {strength}"):
         line = rebuild(madx, element, beam=beam)
+        for bend in (each for each in line if isinstance(each, sl.Bend)):
+            # PTC's edges lack the fringes and the wedges of multipoles.
+            bend.edge_entry_model = bend.edge_exit_model = "dipole-only"
         ends.append([follow(line, FAR)[:, 0], track_in_ptc(madx, FAR)])
     ours, theirs = np.subtract(ends[1], ends[0])
     # PTC adds the curvature's share of each order, which is of the size h x.

@@ -268,15 +268,21 @@ static bool describe_edge(struct edge *edge, const struct sxl_element *element, 
   return true;
 }
 
-/* The face cuts a wedge of the length x tan(e) off the gradient, which with its fringe makes a thin
- * sextupole (Brown, SLAC-75). Xsuite's full edge has three quarters of it. */
+/* The face cuts a wedge of the length x tan(e) off each multipole, which with its fringe makes a
+ * thin one of the next order (Brown, SLAC-75, for the gradient). Xsuite's full edge has three
+ * quarters of that for the gradient, and for higher orders a kick that no field can give. */
 static bool take_face_terms(struct edge *edge, const struct sxl_element *element,
                             struct sxl_face_terms *terms) {
-  const double k1 = sxl_normal(&edge->multipoles, 1);
-  if (k1 == 0.0 || edge->face == 0.0 || !sxl_converges(element)) {
+  const struct sxl_strengths *body = &edge->multipoles;
+  if (body->terms == 0 || edge->face == 0.0 || !sxl_converges(element)) {
     return false;
   }
-  terms->k2l = -2.0 * k1 * tangent(edge->face);
+  terms->wedge.terms = 0;
+  for (int order = 2; order <= body->terms && order < SXL_MAX_TERMS; ++order) {
+    const double factor = -order * tangent(edge->face);
+    sxl_add_strength(&terms->wedge, order, factor * body->normal[order - 1],
+                     factor * body->skew[order - 1]);
+  }
   terms->multipoles = edge->multipoles;
   edge->model = EDGE_DIPOLE_ONLY;
   edge->k1 = 0.0;
@@ -312,13 +318,13 @@ static void emit_whole_edge(struct sxl_emitter *out, struct edge *edge,
   struct sxl_face_terms terms;
   const bool has_terms = take_face_terms(edge, element, &terms);
   if (has_terms && edge->side == SIDE_ENTRY) {
-    sxl_emit_lone_kick(out, 2, terms.k2l, 0.0, (struct sxl_curving){0});
+    sxl_emit_kick(out, &terms.wedge, (struct sxl_curving){0}, 1.0);
     sxl_emit_multipole_fringe(out, &terms.multipoles, SIDE_ENTRY);
   }
   emit_edge(out, edge);
   if (has_terms && edge->side == SIDE_EXIT) {
     sxl_emit_multipole_fringe(out, &terms.multipoles, SIDE_EXIT);
-    sxl_emit_lone_kick(out, 2, terms.k2l, 0.0, (struct sxl_curving){0});
+    sxl_emit_kick(out, &terms.wedge, (struct sxl_curving){0}, 1.0);
   }
 }
 

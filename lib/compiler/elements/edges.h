@@ -7,10 +7,10 @@
 /* The attribute that holds the model of one of a bend's edges. */
 enum sxl_attribute_id sxl_edge_model_attribute(enum sxl_side side);
 
-/* Where a gradient meets a turned face, a full edge is tracked as a dipole-only edge with these
+/* Where multipoles meet a turned face, a full edge is tracked as a dipole-only edge with these
  * terms outside it. */
 struct sxl_face_terms {
-  double k2l;                      /* For the wedge of the gradient that the face cuts off. */
+  struct sxl_strengths wedge;      /* Integrated, for what the face cuts off them. */
   struct sxl_strengths multipoles; /* For each metre. Their hard edge is square to the orbit. */
   double yaw, dx; /* Of the frame that they act in, which differs at a straight body. */
 };

@@ -84,7 +84,10 @@ static int32_t state_face(sxl_elements *stated, struct sxl_element *magnet, enum
   const bool exit = side == SIDE_EXIT;
   const struct sxl_strengths *fringe = &face.multipoles;
   SXL_TRY(define_term(stated, magnet, "Multipole", exit ? "exit_wedge" : "entry_wedge", &terms[0]));
-  SXL_TRY(sxl_element_set_entry(terms[0], ATTR_KNL, 2, face.k2l));
+  SXL_TRY(sxl_element_set_array(terms[0], ATTR_KNL,
+                                (struct sxl_array){face.wedge.normal, face.wedge.terms}));
+  SXL_TRY(sxl_element_set_array(terms[0], ATTR_KSL,
+                                (struct sxl_array){face.wedge.skew, face.wedge.terms}));
   SXL_TRY(define_term(stated, magnet, "MultipoleEdge", exit ? "exit_fringe" : "entry_fringe",
                       &terms[1]));
   SXL_TRY(sxl_element_set_array(terms[1], ATTR_EDGE_KN,
