@@ -39,6 +39,7 @@ _HDF5 = (".h5", ".hdf5")
 _PICTURES = (".png", ".pdf", ".svg", ".eps", ".ps", ".jpg", ".jpeg", ".tif", ".tiff", ".webp")
 
 LATTICE = Kind("a lattice", (".json",), (".sxl",))
+STRENGTHS = Kind("MAD-X's strengths", binary=(".str",))
 PARTICLES = Kind("particles", _CSV, (".npy", ".npz", *_HDF5))
 TABLE = Kind("a table", _CSV)
 OPTICS = Kind("optics", (".tfs", ".twiss", ".txt", ".dat", ".out"))

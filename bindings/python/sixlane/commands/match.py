@@ -6,8 +6,13 @@ from typing import Any
 
 import sixlane as sl
 
-from . import _lattice, _optics, _outputs
+from . import _lattice, _madx_strengths, _optics, _outputs
 from ._options import count_from
+
+
+def _output(name: str) -> _outputs.File:
+    is_strengths = name.lower().removesuffix(".gz").endswith(".str")
+    return _outputs.output_of(_outputs.STRENGTHS if is_strengths else _outputs.LATTICE)(name)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -39,20 +44,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o",
         "--output",
-        type=_outputs.output_of(_outputs.LATTICE),
+        type=_output,
         metavar="OUT.json",
-        help="write the matched lattice",
+        help="write the matched lattice; or to OUT.str, what changed, as statements of MAD-X",
     )
     parser.add_argument("--json", action="store_true", help="print the knobs and the targets")
 
 
-def _print_json(result: "sl.MatchResult") -> None:
+def _print_json(result: "sl.MatchResult", line: "sl.Elements") -> None:
     columns = {name: result[name].tolist() for name in ("target", "reached", "goal", "tolerance")}
     columns["met"] = result.met.astype(bool).tolist()
     targets = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
-    print(
-        json.dumps({"knobs": result.knobs, "targets": targets, "trials": result.trials}, indent=1)
-    )
+    values = {"knobs": result.knobs, "targets": targets, "trials": result.trials}
+    print(json.dumps(values | {"converged_optics": line.converged_optics}, indent=1))
+
+
+def _as_in_file(arguments: argparse.Namespace, line: "sl.Elements") -> "sl.Elements":
+    """Return a copy of the line without what --set changed, which MAD-X needs too."""
+    if not arguments.settings:
+        return line.copy()
+    return _optics.open_line(argparse.Namespace(**vars(arguments) | {"settings": []}))[0]
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -72,10 +83,17 @@ def run(arguments: argparse.Namespace) -> None:
         max_trials=arguments.max_trials,
         **optics,
     )
+    writes_strengths = arguments.output is not None and arguments.output.kind is _outputs.STRENGTHS
+    before = _as_in_file(arguments, line) if writes_strengths else None
     result = match.solve() if arguments.knob is None else match.make_knob(arguments.knob)
-    if arguments.output is not None:
+    if before is not None:
+        names = [*(name for name, _ in arguments.settings), *result.knobs]
+        text = _madx_strengths.statements(before, line, names, arguments.knob)
+        with _outputs.opened(arguments.output) as file:
+            file.write(text.encode())
+    elif arguments.output is not None:
         line.save(arguments.output)
     if arguments.json:
-        _print_json(result)
+        _print_json(result, line)
     elif not is_taken:
         print(result)
