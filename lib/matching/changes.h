@@ -2,7 +2,7 @@
 #ifndef SXL_MATCHING_CHANGES_H
 #define SXL_MATCHING_CHANGES_H
 
-#include "matching/variables.h"
+#include "lattice/variables.h"
 
 /* Gives each variable a number in place of any expression. The first call saves the lines. */
 int32_t sxl_set_variables(struct sxl_variables *variables, const double *x);

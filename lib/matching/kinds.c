@@ -8,7 +8,10 @@
 /* The optics have the first two chromaticities themselves, in 6-D too. */
 static bool is_of_normal_form(const char *column) {
   struct sxl_result result;
-  return sxl_parse_result(column, &result) && (strchr(column, 'q') == NULL || result.delta > 2);
+  /* The normal form also says why it lacks a term such as f1001. */
+  const bool is_term = (*column == 'f' || *column == 'h') && strspn(column + 1, "0123456789") >= 4;
+  return is_term ||
+         (sxl_parse_result(column, &result) && (strchr(column, 'q') == NULL || result.delta > 2));
 }
 
 static bool is_at_start(const char *column, bool has_place) {

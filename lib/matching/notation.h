@@ -4,6 +4,7 @@
 #define SXL_MATCHING_NOTATION_H
 
 #include "base/error.h"
+#include "lattice/variables.h"
 
 #include <stdbool.h>
 
@@ -23,13 +24,6 @@ struct sxl_target {
   bool is_change; /* The goal counts from the present value. */
   double goal, weight;
   double tolerance; /* 0 stands for the default. */
-};
-
-struct sxl_variation {
-  char *text; /* Holds `name`. */
-  const char *name;
-  double minimum, maximum;
-  double scale; /* 0 stands for the default. */
 };
 
 /* Cuts the next item off a list that commas separate, without its blanks; or gives NULL at the

@@ -52,6 +52,30 @@ struct group {
   const struct sxl_condition *worst;
 };
 
+/* Says which integration steps the targets took, where the optics do not take those of tracking. */
+static void append_steps(struct sxl_text *text, const struct sxl_values *values) {
+  bool has_optics = false;
+  bool has_normal_form = false;
+  for (int64_t i = 0; i < values->table_count; ++i) {
+    const struct sxl_value_table *table = &values->tables[i];
+    double converges = 0.0;
+    if (table->is_used &&
+        sxl_elements_get_option(table->line->elements, "converged_optics", &converges) == SXL_OK &&
+        converges != 0.0) {
+      *(table->kind == &sxl_value_kinds[KIND_OPTICS] ? &has_optics : &has_normal_form) = true;
+    }
+  }
+  if (has_optics) {
+    sxl_text_append(
+        text,
+        "\nThe optics take converged steps, so tracking and Taylor maps have other values.\n");
+  }
+  if (has_normal_form) {
+    sxl_text_append(text, "\nThe normal form takes the steps of tracking, and not the converged "
+                          "ones of the optics.\n");
+  }
+}
+
 static bool next_group(const struct sxl_problem *problem, struct group *group) {
   const int64_t first = group->end;
   if (first == problem->values.count) {
@@ -186,6 +210,7 @@ void sxl_add_match_report(struct sxl_table_builder *table, const struct sxl_prob
   append_targets(&text, problem);
   sxl_text_append(&text, "\n");
   append_variables(&text, problem, search);
+  append_steps(&text, &problem->values);
   table->status = table->status == SXL_OK ? text.status : table->status;
   sxl_table_set_text(table, sxl_table_add_texts(table, "report", 1), 0, text.data);
   free(text.data);

@@ -4,10 +4,10 @@
 
 #include "base/table.h"
 #include "base/text.h"
+#include "lattice/variables.h"
 #include "matching/kinds.h"
 #include "matching/notation.h"
 #include "matching/places.h"
-#include "matching/variables.h"
 
 /* The table of one kind for one line. */
 struct sxl_value_table {

@@ -77,6 +77,9 @@ static int32_t solve(const struct sxl_optics_order *order, struct sxl_solution *
 int32_t sxl_solve(const struct sxl_optics_order *order, struct sxl_solution *solution) {
   solution->keeper = order->request.ideal_rf ? NULL : order->line;
   const int32_t status = solve(order, solution, NULL);
+  if (status == SXL_ERROR_NO_SOLUTION && !order->request.is_open && order->request.end.is_given) {
+    sxl_error_prefix("the range is taken as a ring of its own, and has no periodic optics: ");
+  }
   if (status == SXL_ERROR_NO_SOLUTION && !order->request.is_open && solution->compiled != NULL &&
       !sxl_is_ring(solution->compiled->line)) {
     sxl_error_append(". The line does not close: if it is an open line, give initial values, such "

@@ -12,8 +12,7 @@ static void expect_portable_bits(const sxl_taylor_map *map) {
   algebra.loops = &sxl_series_loops_portable;
   algebra.watch = &(struct sxl_watch){0};
   OK(sxl_series_create(&algebra, SXL_PHASE_SPACE, &series));
-  OK(sxl_prepare_expansion(&map->source, (const char *const *)map->knobs, &algebra.knobs,
-                           &preparation));
+  OK(sxl_prepare_expansion(&map->source, sxl_map_parameters(map), &algebra.knobs, &preparation));
   OK(sxl_expand_passage(&preparation, &algebra, series, &(double){0.0}));
   for (int field = 0; field < SXL_PHASE_SPACE; ++field) {
     ck_assert_mem_eq(series[field].terms, map->coordinates[field].terms,

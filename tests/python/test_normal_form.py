@@ -3,12 +3,15 @@
 import itertools
 import json
 import pickle
+import signal
+import threading
 
 import numpy as np
 import pytest
 
 import sixlane as sl
 from normal_forms import DETUNING, coupled_ring, tracked_detuning
+from sixlane._ffi import _abi
 from support import EXAMPLE_RING
 
 QX, QY, BETX, BETY = 0.2734, 0.1813, 12.0, 5.0
@@ -233,7 +236,8 @@ def test_a_higher_order_changes_nothing_that_a_lower_one_gives():
         else:
             more = high[name][: len(low[name])]
         given = ~np.isnan(low[name])
-        assert 0 < given.sum() < given.size
+        assert (given == given[..., :1]).all()
+        assert given.any()
         np.testing.assert_allclose(
             low[name][given], more[given], 1e-8, 1e-12 * abs(more[given]).max()
         )
@@ -248,8 +252,12 @@ def test_incomplete_results_are_left_out():
             second[name]
     form = ring.taylor_map(3, ["kick.knl[0]", "kick.knl[3]"]).normal_form()
     assert form.coefficient("det_xx", {"kick.knl[3]": 1}) == pytest.approx(BETX**2 / (16 * np.pi))
-    with pytest.raises(sl.NotFoundError, match="a knob that moves the orbit needs one more order"):
-        form.coefficient("det_xx", {"kick.knl[0]": 1})
+    for name, order in (("f5000", 4), ("det_xxx", 5), ("dddqy", 4), ("slip_factor_4", 4)):
+        with pytest.raises(sl.NotFoundError, match=f"it needs the order {order}, but"):
+            form[name]
+    for ask in (lambda: form["f1001"], lambda: ring.response(["f1001@arc"], ["kick.knl[2]"])):
+        with pytest.raises(sl.NotFoundError, match="of the third order and above"):
+            ask()
     with pytest.raises(sl.NotFoundError, match="is no series in 'ko'"):
         form.coefficient("qx", ko=1)
 
@@ -262,6 +270,61 @@ def test_tunes_are_evaluated_from_their_series():
     shift = 5 * BETX * (BETX * jx - 2 * BETY * 2e-6) / (16 * np.pi)
     np.testing.assert_allclose(qx, QX + 2e-3 + 6e-4 + shift, rtol=1e-13)
     assert qy.shape == (2,)
+
+
+@pytest.mark.parametrize(("order", "method"), [(1, "4d"), (3, "4d"), (3, "6d")])
+def test_knobs_that_move_the_orbit_cost_no_order(order, method):
+    ring = coupled_ring(rf=method == "6d")
+    maps = [
+        ring.taylor_map(n, "ko,ks,kick", knob_order=2, method=method) for n in (order, order + 2)
+    ]
+    ring.vars["ks"] = 0  # The first map is of the line as it was.
+    low, high = maps[0].normal_form(), pickle.loads(pickle.dumps(maps[1])).normal_form()
+    for name, series in zip(low.value_name, low.value_series, strict=True):
+        (expected,) = high.value_series[high.value_name == name]
+        np.testing.assert_allclose(
+            series, expected, 1e-7, 1e-11 * abs(expected).max(), err_msg=name
+        )
+    np.testing.assert_allclose(low.orbit_series[0], high.orbit_series[0], 1e-7, 1e-12)
+
+
+def test_tunes_follow_an_octupole_off_the_axis_or_are_refused():
+    ring = thin_ring([1e-7, 0, 0, 0])
+    taylor_map, arguments = (
+        ring.taylor_map(3, "kick.knl[3]"),
+        {"jx": 1e-6, "knobs": {"kick.knl[3]": 5}},
+    )
+    shift = taylor_map.normal_form().tunes(**arguments)[0] - QX
+    assert shift == pytest.approx(5e-6 * BETX**2 / (16 * np.pi), rel=1e-5)
+    loaded = pickle.loads(pickle.dumps(taylor_map)).normal_form()
+    with pytest.raises(sl.NotFoundError, match="a knob that moves the orbit needs one more order"):
+        loaded.tunes(**arguments)
+    assert loaded.tunes(knobs=arguments["knobs"])[0] == pytest.approx(QX)
+
+
+def test_tunes_take_delta_itself(ring):
+    form = ring.taylor_map(5, delta0=1e-3).normal_form()
+    assert form.tunes() == (form.qx, form.qy)
+    for delta in (0, 1e-3, 2e-3):
+        assert form.tunes(delta=delta)[0] == pytest.approx(
+            ring.twiss(delta0=delta).qx % 1, abs=1e-10
+        )
+
+
+def test_ctrl_c_ends_the_wait_for_a_normal_form(ring, monkeypatch):
+    taylor_map, released, was_released = ring.taylor_map(2), threading.Event(), []
+    compute = _abi.sxl_taylor_map_compute_normal_form
+
+    def interrupted(handle):
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        was_released.append(released.wait(20))
+        return compute(handle)
+
+    monkeypatch.setattr(_abi, "sxl_taylor_map_compute_normal_form", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        taylor_map.normal_form()
+    assert not was_released
+    released.set()
 
 
 def test_tunes_are_refused_where_their_slope_is_unknown():
@@ -356,6 +419,13 @@ def test_all_results_take_the_steps_of_tracking_where_the_optics_take_finer_ones
     assert ring.response(["det_xx"], ["q.k1"]).value == pytest.approx([form.det_xx], rel=1e-12)
     ring.save("ring.json")
     assert json.loads(command("map", "ring.json", "--json"))["qx"] == form.qx
+    assert f"takes converged steps, and gives the tunes {ring.twiss().qx:.9g}" in command(
+        "map", "ring.json"
+    )
+    assert "optics take converged steps" in command(
+        "match", "ring.json", "--vary", "q.k1", "--target", "qx=0.31"
+    )
+    assert "takes the steps of tracking" in str(ring.match(["kick.knl[2]"], {"det_xx": "+=1"}))
 
 
 def test_command_names_a_resonance(command):
@@ -363,6 +433,19 @@ def test_command_names_a_resonance(command):
     printed = command("map", "ring.json", "--plot", "terms.png")
     assert "3 Qx = 1" in printed
     assert "resonant" in printed
+    assert "is left out, since the tunes lie on 3 Qx = 1" in printed
+    assert "f3010" not in printed  # The midplane's symmetry makes it 0.
+    chosen = command("map", "ring.json", "--terms", "f3000", "h30000", "f1020")
+    assert chosen.count("resonant") == 1
+
+
+def test_command_says_why_a_line_or_a_range_has_no_normal_form(command):
+    line = sl.Elements(reference=REFERENCE)
+    line.append(sl.Quadrupole(length=1, k1=0.1))
+    line.save("line.json")
+    assert "an open line, it has no normal form" in command("map", "line.json", status=1)
+    refusal = command("map", EXAMPLE_RING, "--start", 0, "--end", 1, status=1)
+    assert "the range is taken as a ring of its own" in refusal
 
 
 def test_plot_draws_the_moduli_by_unit(ring):

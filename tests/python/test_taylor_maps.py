@@ -188,6 +188,42 @@ def test_maps_of_different_orders_compose_to_the_lower():
     assert_same_map(both, line.taylor_map(3, x=0, end=9), 1e-13)
 
 
+def test_maps_compose_only_where_the_first_ends_on_the_origin_of_the_second(ring):
+    line = line_of(m=sl.Multipole(knl=[1e-3, 0, 1]))
+    first = line.taylor_map(2, x=0)
+    with pytest.raises(sl.ArgumentError, match=r"ends -0\.001 in px from the origin of the second"):
+        first @ first
+    assert (line.taylor_map(2, px=-1e-3) @ first).image[1] == pytest.approx(-2e-3)
+    with pytest.raises(sl.ArgumentError, match="first map is in 4-D and the second in 6-D"):
+        ring.taylor_map(2, method="6d") @ ring.taylor_map(2, method="4d")
+    slipping = ring.taylor_map(2, delta0=1e-3)
+    assert (slipping @ slipping).image[4] == pytest.approx(2 * slipping.image[4])
+    assert abs(slipping.image[4]) > 1e-6
+
+
+def test_knobs_may_be_patterns_and_families():
+    at = pytest.importorskip("at")
+    sextupoles = [at.Sextupole("s", 0.5, 0.5), at.Drift("d", 1), at.Sextupole("s", 0.5, 0.5)]
+    line = sl.from_pyat(at.Lattice(sextupoles, energy=3e9, periodicity=1))
+    each, family = (line.taylor_map(2, [name], x=0) for name in ("s.*.k2", "s.k2"))
+    assert ([*each.knobs.values()], family.knobs) == ([1, 1], {"s.k2": 1})
+    slopes = [each.coefficient("px", {"x": 2, name: 1}) for name in each.knobs]
+    assert slopes == pytest.approx([-0.25, -0.25])
+    assert family.coefficient("px", {"x": 2, "s.k2": 1}) == pytest.approx(-0.5)
+    with pytest.raises(sl.NotFoundError, match=r"the pattern '\[xy\].k2' matches no knob"):
+        line.taylor_map(2, "[xy].k2", x=0)
+
+
+def test_a_map_is_not_taken_for_a_lattice(ring, tmp_path):
+    ring.save(path := tmp_path / "ring.json")
+    with pytest.raises(sl.ArgumentError, match="suffix names another format"):
+        ring.taylor_map(1).save(path)
+    with pytest.raises(sl.FormatError, match="is not a Taylor map"):
+        sl.TaylorMap.load(path)
+    with pytest.raises(sl.OutOfMemoryError, match=r"\d GB against"):
+        ring.taylor_map(60)
+
+
 def test_maps_that_do_not_join_are_refused():
     line = line_of(d=sl.Drift(length=1), up=sl.ReferenceEnergyIncrease(Delta_p0c=1e6))
     with pytest.raises(sl.ArgumentError, match="ends at p0c"):

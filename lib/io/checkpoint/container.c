@@ -201,12 +201,14 @@ static int32_t get_words(const struct sxl_container *file, int64_t offset, void 
   return SXL_OK;
 }
 
-static int32_t check_start(const struct sxl_container *file) {
+static int32_t check_start(const struct sxl_container *file, const char *kind) {
+  /* Users know these two by what they hold, and the others as checkpoints. */
+  const bool is_saved_object = strcmp(kind, "line") == 0 || strcmp(kind, "Taylor map") == 0;
   char start[WORD];
   const int64_t count = at_most(file->bytes, WORD);
   SXL_TRY(sxl_read_at(file->descriptor, 0, start, count));
   SXL_CHECK(memcmp(start, signature, (size_t)count) == 0, SXL_ERROR_FORMAT,
-            "it is not a checkpoint of sixlane");
+            "it is not a %s of sixlane", is_saved_object ? kind : "checkpoint");
   int64_t version = 0;
   SXL_TRY(get_words(file, WORD, &version, 1, WORD));
   SXL_CHECK(version >= 1, SXL_ERROR_FORMAT, "it is damaged: its version is %" PRId64, version);
@@ -365,7 +367,7 @@ static int32_t get_contents(struct sxl_container *file, const struct task *task,
 }
 
 static int32_t get_all(struct sxl_container *file, const struct task *task) {
-  SXL_TRY(check_start(file));
+  SXL_TRY(check_start(file, task->kind));
   SXL_TRY(check_sum(file));
   SXL_TRY(list_sections(file));
   struct sxl_text kind = {0};

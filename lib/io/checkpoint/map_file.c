@@ -5,6 +5,7 @@
 
 #include <math.h>
 #include <string.h>
+#include <strings.h>
 
 #define KIND_OF_FILE "Taylor map"
 
@@ -79,9 +80,24 @@ static int32_t put_map(struct sxl_container *file, void *context) {
   return walk_numbers(file, map);
 }
 
+static int32_t check_suffix(const char *path) {
+  static const char *const others[] = {".json", ".gz",  ".sxl",  ".csv", ".txt", ".tfs",  ".npy",
+                                       ".npz",  ".h5",  ".hdf5", ".mat", ".m",   ".madx", ".seq",
+                                       ".str",  ".lte", ".sdds", ".png", ".pdf", ".svg"};
+  const char *suffix = strrchr(path, '.');
+  for (int64_t i = 0; suffix != NULL && i < SXL_COUNT_OF(others); ++i) {
+    SXL_CHECK(strcasecmp(suffix, others[i]) != 0, SXL_ERROR_ARGUMENT,
+              "cannot write a Taylor map to %.400s, whose suffix names another format: give it the "
+              "suffix .map",
+              path);
+  }
+  return SXL_OK;
+}
+
 SXL_EXPORT int32_t sxl_taylor_map_save(const sxl_taylor_map *map, const char *path) {
   SXL_CHECK_HANDLE(map, sxl_taylor_map_class);
   SXL_CHECK_POINTER(path);
+  SXL_TRY(check_suffix(path));
   return sxl_container_write(path, KIND_OF_FILE, put_map, (void *)map);
 }
 

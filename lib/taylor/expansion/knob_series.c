@@ -13,6 +13,7 @@ enum { RESULT, FIRST, SECOND, WORKING_SERIES };
 
 struct evaluation {
   sxl_elements *line;
+  struct sxl_parameter_array parameters;
   struct sxl_algebra algebra;
   struct sxl_series *work;
   struct sxl_series *stack[SXL_DEEPEST_STACK]; /* Each is made when it is first needed. */
@@ -201,13 +202,15 @@ static int32_t make_once(const struct sxl_algebra *algebra, struct sxl_series **
 
 /* Leaves the series of one item at the bottom of the stack. */
 static int32_t evaluate(struct evaluation *evaluation, const struct sxl_reached *item,
-                        const int32_t *parameters) {
+                        const int32_t *nodes) {
   const struct sxl_algebra *algebra = &evaluation->algebra;
   struct sxl_series **stack = evaluation->stack;
   SXL_TRY(make_once(algebra, &stack[0]));
   sxl_series_set(algebra, stack[0], 0.0);
-  for (int knob = 0; item->term_count == 0 && knob < algebra->knobs.variables; ++knob) {
-    sxl_series_add_term(algebra, stack[0], 0, 1 + knob, parameters[knob] == item->node);
+  for (int64_t i = 0; item->term_count == 0 && i < evaluation->parameters.count; ++i) {
+    const struct sxl_parameter *parameter = &evaluation->parameters.items[i];
+    sxl_series_add_term(algebra, stack[0], 0, (int32_t)(1 + parameter->variable),
+                        nodes[i] == item->node ? parameter->sign : 0.0);
   }
   int depth = 0;
   for (const struct sxl_term *term = item->terms; term < item->terms + item->term_count; ++term) {
@@ -226,13 +229,13 @@ static int32_t evaluate(struct evaluation *evaluation, const struct sxl_reached 
 }
 
 static int32_t visit_all(struct evaluation *evaluation, const struct sxl_reach *reach,
-                         const int32_t *parameters, sxl_knob_term_visitor *visit, void *context) {
+                         const int32_t *nodes, sxl_knob_term_visitor *visit, void *context) {
   const struct sxl_algebra *algebra = &evaluation->algebra;
   const struct sxl_graph *graph = evaluation->line->knobs.graph;
   SXL_NEW(evaluation->of_node, graph->count);
   SXL_TRY(sxl_series_create(algebra, WORKING_SERIES, &evaluation->work));
   for (struct sxl_reached *item = reach->items; item < reach->items + reach->count; ++item) {
-    const int32_t status = evaluate(evaluation, item, parameters);
+    const int32_t status = evaluate(evaluation, item, nodes);
     if (status != SXL_OK) {
       return sxl_node_prefix_error(graph, item->node, status);
     }
@@ -249,13 +252,14 @@ static int32_t visit_all(struct evaluation *evaluation, const struct sxl_reach *
 }
 
 int32_t sxl_visit_knob_terms(sxl_elements *line, const struct sxl_monomials *knobs,
-                             const int32_t *nodes, sxl_knob_term_visitor *visit, void *context) {
-  struct evaluation evaluation = {.line = line};
+                             struct sxl_parameter_array parameters, const int32_t *nodes,
+                             sxl_knob_term_visitor *visit, void *context) {
+  struct evaluation evaluation = {.line = line, .parameters = parameters};
   struct sxl_reach reach = {0};
   int32_t status =
       sxl_algebra_open(&evaluation.algebra,
                        (struct sxl_orders){.knobs = knobs->variables, .knob_order = knobs->order});
-  status = status == SXL_OK ? sxl_knobs_reach(line, knobs->variables, nodes, &reach) : status;
+  status = status == SXL_OK ? sxl_knobs_reach(line, parameters.count, nodes, &reach) : status;
   status = status == SXL_OK ? visit_all(&evaluation, &reach, nodes, visit, context) : status;
   for (int64_t i = 0; evaluation.of_node != NULL && i < reach.count; ++i) {
     free(evaluation.of_node[reach.items[i].node]);

@@ -11,8 +11,9 @@ struct search {
   const char *const *parameters;
   int32_t *nodes;
   bool *is_exact;
-  const struct sxl_monomials *knobs; /* NULL if each parameter is varied alone. */
-  double *values;                    /* Of the parameters, if they are varied together. */
+  const struct sxl_monomials *knobs;  /* NULL if each parameter is varied alone. */
+  struct sxl_parameter_array members; /* In place of `parameters`, if they are varied together. */
+  double *shifts;
   struct sxl_variations *variations;
   struct sxl_drives drives; /* Empty unless the line depends on the turn. */
 };
@@ -84,13 +85,12 @@ static int32_t add_term(void *search, const struct sxl_reached *reached, int32_t
 
 static int32_t add_together(const struct search *search, sxl_elements *line) {
   for (int64_t i = 0; i < search->count; ++i) {
-    for (int64_t earlier = 0; earlier < i; ++earlier) {
-      SXL_CHECK(search->nodes[earlier] != search->nodes[i], SXL_ERROR_ARGUMENT,
-                "the knob '%.200s' is listed twice", search->parameters[i]);
-    }
-    search->values[i] = sxl_knobs_get(line, search->nodes[i]);
+    const struct sxl_parameter *member = &search->members.items[i];
+    search->shifts[member->variable] =
+        member->sign * (sxl_knobs_get(line, search->nodes[i]) - member->start);
   }
-  return sxl_visit_knob_terms(line, search->knobs, search->nodes, add_term, (void *)search);
+  return sxl_visit_knob_terms(line, search->knobs, search->members, search->nodes, add_term,
+                              (void *)search);
 }
 
 static int32_t add_parameters(const struct search *search, sxl_elements *line) {
@@ -114,7 +114,9 @@ static int32_t search_line(struct search *search, sxl_elements *line) {
   SXL_CHECK(line->revision == search->compiled->revision, SXL_ERROR_BUSY,
             "another thread changed the line while its derivatives were taken");
   for (int64_t parameter = 0; parameter < search->count; ++parameter) {
-    SXL_TRY(sxl_knobs_resolve(line, search->parameters[parameter], &search->nodes[parameter]));
+    const char *name = search->knobs != NULL ? search->members.items[parameter].name
+                                             : search->parameters[parameter];
+    SXL_TRY(sxl_knobs_resolve(line, name, &search->nodes[parameter]));
   }
   if (!search->compiled->depends_on_turn) {
     return add_parameters(search, line);
@@ -142,13 +144,14 @@ int32_t sxl_find_variations(const sxl_elements *line, const struct sxl_compiled_
 }
 
 int32_t sxl_expand_variations(const sxl_elements *line, const struct sxl_compiled_line *compiled,
-                              const struct sxl_monomials *knobs, const char *const *parameters,
-                              double *values, struct sxl_variations *variations) {
+                              const struct sxl_monomials *knobs,
+                              struct sxl_parameter_array parameters, double *shifts,
+                              struct sxl_variations *variations) {
   struct search search = {.compiled = compiled,
-                          .count = knobs->variables,
-                          .parameters = parameters,
+                          .count = parameters.count,
+                          .members = parameters,
                           .knobs = knobs,
-                          .values = values,
+                          .shifts = shifts,
                           .variations = variations};
   SXL_NEW(search.nodes, search.count);
   sxl_elements_lock(line);

@@ -2,6 +2,7 @@
 #ifndef SXL_TAYLOR_EXPANSION_VARIATIONS_H
 #define SXL_TAYLOR_EXPANSION_VARIATIONS_H
 
+#include "lattice/variables.h"
 #include "optics/compiled_line.h"
 #include "taylor/expansion/expander.h"
 
@@ -15,10 +16,12 @@ int32_t sxl_find_variations(const sxl_elements *line, const struct sxl_compiled_
                             int64_t count, const char *const *parameters, int32_t *nodes,
                             bool *is_exact, struct sxl_variations *variations);
 
-/* Adds the variations up to the order of `knobs`, whose variables are the parameters, and gives
- * their values. They are varied together, so one that follows another is held. */
+/* Adds the variations up to the order of `knobs`, whose variables the parameters follow. They are
+ * varied together, so one that follows another is held. `shifts` gets how far each variable is from
+ * its start on the turn of the optics. */
 int32_t sxl_expand_variations(const sxl_elements *line, const struct sxl_compiled_line *compiled,
-                              const struct sxl_monomials *knobs, const char *const *parameters,
-                              double *values, struct sxl_variations *variations);
+                              const struct sxl_monomials *knobs,
+                              struct sxl_parameter_array parameters, double *shifts,
+                              struct sxl_variations *variations);
 
 #endif

@@ -36,6 +36,36 @@ static void truncate_to(const struct sxl_algebra *algebra, struct sxl_series *ou
   }
 }
 
+/* Whether a shift of zeta at the entrance only shifts zeta at the exit. */
+static bool ignores_zeta(const sxl_taylor_map *map) {
+  const struct sxl_algebra *algebra = &map->algebra;
+  bool ignores = true;
+  for (int32_t i = 1; ignores && i < algebra->coordinates.count; ++i) {
+    int powers[N];
+    sxl_monomial_powers(&algebra->coordinates, i, powers);
+    for (int field = 0; powers[FIELD_ZETA] > 0 && field < N; ++field) {
+      const bool is_diagonal = field == FIELD_ZETA && i == 1 + FIELD_ZETA;
+      for (int32_t k = is_diagonal; k < algebra->knobs.count; ++k) {
+        ignores &= sxl_series_term(algebra, &map->coordinates[field], i, k) == 0.0;
+      }
+    }
+  }
+  return ignores;
+}
+
+/* About another point, each term of the second map would need the terms beyond its order. */
+static int32_t check_gap(const sxl_taylor_map *first, const sxl_taylor_map *second) {
+  for (int field = 0; field < N; ++field) {
+    const double gap = first->coordinates[field].terms[0] - second->frame.origin.at[field];
+    SXL_CHECK(fabs(gap) <= SXL_MOST_GAP || (field == FIELD_ZETA && ignores_zeta(second)),
+              SXL_ERROR_ARGUMENT,
+              "the first map ends %.3g in %s from the origin of the second; take ranges that "
+              "adjoin, or expand the second about the image of the first",
+              gap, sxl_map_coordinates[field]);
+  }
+  return SXL_OK;
+}
+
 static int32_t check_joint(const sxl_taylor_map *first, const sxl_taylor_map *second) {
   const struct sxl_map_frame *a = &first->frame;
   const struct sxl_map_frame *b = &second->frame;
@@ -44,6 +74,9 @@ static int32_t check_joint(const sxl_taylor_map *first, const sxl_taylor_map *se
   SXL_CHECK(sxl_is_same_value(a->exit_p0c, b->entrance_p0c), SXL_ERROR_ARGUMENT,
             "the first map ends at p0c = %.12g eV, but the second starts at %.12g eV", a->exit_p0c,
             b->entrance_p0c);
+  SXL_CHECK(a->planes == b->planes, SXL_ERROR_ARGUMENT,
+            "the first map is in %d-D and the second in %d-D; give both the same method",
+            2 * a->planes, 2 * b->planes);
   const int knobs = first->algebra.knobs.variables;
   SXL_CHECK(knobs == second->algebra.knobs.variables, SXL_ERROR_ARGUMENT,
             "the maps must have the same knobs, but have %d and %d", knobs,
@@ -57,7 +90,7 @@ static int32_t check_joint(const sxl_taylor_map *first, const sxl_taylor_map *se
               first->knobs[knob], first->knob_values[knob], second->knobs[knob],
               second->knob_values[knob]);
   }
-  return SXL_OK;
+  return check_gap(first, second);
 }
 
 static int32_t compose(const sxl_taylor_map *first, const sxl_taylor_map *second,
@@ -71,7 +104,6 @@ static int32_t compose(const sxl_taylor_map *first, const sxl_taylor_map *second
   }
   map->frame.exit_p0c = second->frame.exit_p0c;
   map->frame.length += second->frame.length;
-  map->frame.planes = second->frame.planes == SXL_PLANES ? SXL_PLANES : first->frame.planes;
   return sxl_series_substitute(&map->algebra, N, outer, &map->algebra, offsets, map->coordinates);
 }
 

@@ -13,6 +13,7 @@ static void finalize(struct sxl_object *object) {
   free((void *)map->knobs);
   free(map->knob_values);
   free(map->coordinates);
+  sxl_variables_free(&map->variables);
   sxl_algebra_close(&map->algebra);
   sxl_elements_release((sxl_elements *)map->source.line);
 }

@@ -3,11 +3,15 @@
 #define SXL_TAYLOR_MAPS_MAP_H
 
 #include "base/object.h"
+#include "lattice/variables.h"
 #include "optics/kinematics.h"
 #include "optics/request.h"
 #include "taylor/series/series.h"
 
 enum { SXL_MOST_MAP_KNOBS = 100 };
+
+/* How far apart two points may be that count as one, in metres and radians. */
+#define SXL_MOST_GAP 1e-8
 
 /* All that a map holds besides its series and its knobs. */
 struct sxl_map_frame {
@@ -31,10 +35,13 @@ struct sxl_taylor_map {
   char **knobs;
   double *knob_values;
 
-  /* What it was computed from, with a reference to the line, which had this revision. The line is
-   * NULL for a map that was composed, inverted or loaded. */
+  /* What it was computed from, with a reference to the line. The line is NULL for a map that was
+   * composed, inverted or loaded. */
   struct sxl_optics_order source;
-  int64_t revision;
+  struct sxl_variables variables;
+  /* The line is the map's own copy, which the normal form expands again about the closed orbit that
+   * follows the knobs. */
+  bool has_own_line;
 };
 
 extern const struct sxl_class sxl_taylor_map_class;
@@ -44,6 +51,12 @@ static inline struct sxl_orders sxl_map_orders(const sxl_taylor_map *map) {
   const struct sxl_algebra *algebra = &map->algebra;
   return (struct sxl_orders){SXL_PHASE_SPACE, algebra->coordinates.order, algebra->knobs.variables,
                              algebra->knobs.order};
+}
+
+/* What the knobs stand for in the line of a map that has one. */
+static inline struct sxl_parameter_array sxl_map_parameters(const sxl_taylor_map *map) {
+  return (struct sxl_parameter_array){map->variables.lines->count,
+                                      map->variables.lines->parameters};
 }
 
 /* Fails for orders out of range, and if `series` of them would not fit in memory. */

@@ -78,7 +78,8 @@ static int32_t find_start(const struct sxl_optics_order *order, struct sxl_solut
   return SXL_OK;
 }
 
-int32_t sxl_prepare_expansion(const struct sxl_optics_order *order, const char *const *knobs,
+int32_t sxl_prepare_expansion(const struct sxl_optics_order *order,
+                              struct sxl_parameter_array parameters,
                               const struct sxl_monomials *monomials,
                               struct sxl_preparation *preparation) {
   struct sxl_solution *solution = &preparation->solution;
@@ -87,8 +88,8 @@ int32_t sxl_prepare_expansion(const struct sxl_optics_order *order, const char *
   SXL_TRY(sxl_elements_unlock(order->line, check_elements(order->line, solution)));
   SXL_TRY(!solution->is_open || solution->initial_row > 0 ? find_start(order, solution) : SXL_OK);
   return monomials->variables > 0
-             ? sxl_expand_variations(order->line, solution->compiled, monomials, knobs,
-                                     preparation->knob_values, &preparation->variations)
+             ? sxl_expand_variations(order->line, solution->compiled, monomials, parameters,
+                                     preparation->knob_shifts, &preparation->variations)
              : SXL_OK;
 }
 

@@ -10,13 +10,14 @@
 struct sxl_preparation {
   struct sxl_solution solution; /* It has the compiled line, the passage and the orbit's start. */
   struct sxl_variations variations;
-  double knob_values[SXL_MOST_MAP_KNOBS];
+  double knob_shifts[SXL_MOST_MAP_KNOBS]; /* See sxl_expand_variations(). */
 };
 
 /* Refuses, by name, an element of the range that has no Taylor map. The variations have the order
  * of `monomials`, whose variables are the knobs. The caller sets the default arithmetic, and frees
  * `preparation` even after a failure. */
-int32_t sxl_prepare_expansion(const struct sxl_optics_order *order, const char *const *knobs,
+int32_t sxl_prepare_expansion(const struct sxl_optics_order *order,
+                              struct sxl_parameter_array parameters,
                               const struct sxl_monomials *monomials,
                               struct sxl_preparation *preparation);
 void sxl_preparation_free(struct sxl_preparation *preparation);

@@ -3,6 +3,7 @@
 #include "base/memory_limit.h"
 #include "kernels/math/maths.h"
 #include "taylor/expansion/energy.h"
+#include "taylor/maps/map.h"
 #include "taylor/series/functions.h"
 #include "taylor/series/substitution.h"
 
@@ -12,9 +13,6 @@ enum { N = SXL_PHASE_SPACE };
 
 /* The maps of the work space. TURN and NORMALIZED hold the slips after their planes. */
 enum { EXIT, TRANSFORMATION, H_FIELD, TURN, NORMALIZED, F_FIELD, SHIFTS, LEFT, RIGHT, SPARE, MAPS };
-
-/* How far a closed orbit may end from its start, in metres and radians. */
-#define MOST_GAP 1e-8
 
 static struct sxl_series *map_of(const struct sxl_normalization *form, int64_t map) {
   return form->series + map * N;
@@ -147,7 +145,7 @@ int32_t sxl_check_closed(const struct sxl_normalization *form, int planes) {
   static const char *const names[] = {"x", "px", "y", "py", "zeta", "pzeta"};
   for (int i = 0; i < 2 * planes; ++i) {
     const double gap = form->exit[i].terms[0] - form->start.origin.at[i];
-    SXL_CHECK(fabs(gap) <= MOST_GAP, SXL_ERROR_ARGUMENT,
+    SXL_CHECK(fabs(gap) <= SXL_MOST_GAP, SXL_ERROR_ARGUMENT,
               "a normal form needs a map about a closed orbit, but this one moves its origin by "
               "%.3g in %s",
               gap, names[i]);

@@ -2,10 +2,26 @@
 #include "base/arithmetic.h"
 #include "optics/kinematics.h"
 #include "taylor/maps/map.h"
+#include "taylor/normal_form/ring_form.h"
 #include "taylor/normal_form/table.h"
 #include "taylor/series/substitution.h"
 
-static int32_t normalize(struct sxl_normalization *form, const sxl_taylor_map *map) {
+static int32_t normalize_about_moving_orbit(struct sxl_ring_form *ring, const sxl_taylor_map *map) {
+  struct sxl_normalization *form = &ring->form;
+  SXL_TRY(sxl_prepare_expansion(&map->source, sxl_map_parameters(map), form->basis.knobs,
+                                &ring->preparation));
+  SXL_TRY(sxl_ring_form_allocate(ring));
+  SXL_TRY(sxl_ring_form_follow_knobs(ring));
+  SXL_TRY(sxl_normalize(form));
+  for (int i = 0; i < 2 * form->basis.planes; ++i) {
+    struct sxl_series *coordinate = &form->transformation[i];
+    sxl_series_combine(&form->basis.algebra, coordinate, 1.0, coordinate, 1.0, &ring->centre[i]);
+  }
+  return SXL_OK;
+}
+
+static int32_t normalize(struct sxl_ring_form *ring, const sxl_taylor_map *map) {
+  struct sxl_normalization *form = &ring->form;
   const struct sxl_map_frame *frame = &map->frame;
   const struct sxl_ring_start start = {
       frame->origin, sxl_kinematics(0.0, frame->entrance_p0c, frame->kinematic_mass).beta0,
@@ -20,7 +36,7 @@ static int32_t normalize(struct sxl_normalization *form, const sxl_taylor_map *m
                                 form->exit));
   SXL_TRY(sxl_check_closed(form, frame->planes));
   SXL_TRY(sxl_normalize_linear(form, false));
-  return sxl_normalize(form);
+  return map->has_own_line ? normalize_about_moving_orbit(ring, map) : sxl_normalize(form);
 }
 
 SXL_EXPORT int32_t sxl_taylor_map_compute_normal_form(const sxl_taylor_map *map,
@@ -28,10 +44,10 @@ SXL_EXPORT int32_t sxl_taylor_map_compute_normal_form(const sxl_taylor_map *map,
   SXL_CHECK_HANDLE(map, sxl_taylor_map_class);
   SXL_CHECK_POINTER(normal_form);
   const fenv_t callers = sxl_arithmetic_enter();
-  struct sxl_normalization form = {0};
-  int32_t status = normalize(&form, map);
-  status = status == SXL_OK ? sxl_tabulate_normal_form(&form, normal_form) : status;
-  sxl_normalization_close(&form);
+  struct sxl_ring_form ring = {0};
+  int32_t status = normalize(&ring, map);
+  status = status == SXL_OK ? sxl_tabulate_normal_form(&ring.form, normal_form) : status;
+  sxl_ring_form_close(&ring);
   sxl_arithmetic_leave(&callers);
   return status;
 }

@@ -24,10 +24,16 @@ static int32_t read_names(struct sxl_ring_form *ring, struct sxl_name_array name
 
 static int32_t prepare(struct sxl_ring_form *ring, const struct sxl_optics_order *order,
                        struct sxl_name_array knobs) {
+  struct sxl_parameter parameters[SXL_MOST_MAP_KNOBS];
+  for (int64_t i = 0; i < knobs.count; ++i) {
+    parameters[i] =
+        (struct sxl_parameter){.name = (char *)knobs.items[i], .variable = i, .sign = 1.0};
+  }
   struct sxl_monomials monomials;
   int32_t status = sxl_monomials_build(&monomials, (int)knobs.count, knobs.count > 0 ? 1 : 0);
   status = status == SXL_OK
-               ? sxl_prepare_expansion(order, knobs.items, &monomials, &ring->preparation)
+               ? sxl_prepare_expansion(order, (struct sxl_parameter_array){knobs.count, parameters},
+                                       &monomials, &ring->preparation)
                : status;
   sxl_monomials_free(&monomials);
   return status;
@@ -68,23 +74,42 @@ static int32_t expand_turn(struct sxl_ring_form *ring, bool is_centred) {
   SXL_TRY(status);
   /* The optics have closed the longitudinal plane, with steps that this pass leaves out. */
   SXL_TRY(sxl_check_closed(form, PLANE_ZETA));
+  for (int i = 0; !is_centred && i < 2 * form->basis.planes; ++i) {
+    sxl_series_combine(&form->basis.algebra, &form->exit[i], 1.0, &form->exit[i], -1.0,
+                       &ring->centre[i]);
+  }
   return sxl_normalize_linear(form, is_centred);
 }
 
-/* If a knob moves the orbit, a second pass about the moved orbit leaves no term incomplete. */
-static int32_t normalize(struct sxl_ring_form *ring) {
-  struct sxl_normalization *form = &ring->form;
-  const struct sxl_basis *basis = &form->basis;
-  SXL_TRY(sxl_series_create(&basis->algebra, N, &ring->centre));
-  SXL_TRY(sxl_series_create(&basis->algebra, N, &ring->offsets));
-  SXL_TRY(expand_turn(ring, false));
+int32_t sxl_ring_form_allocate(struct sxl_ring_form *ring) {
+  SXL_TRY(sxl_series_create(&ring->form.basis.algebra, N, &ring->centre));
+  return sxl_series_create(&ring->form.basis.algebra, N, &ring->offsets);
+}
+
+/* Adds the linear form's orbit to the centre, and tells whether that follows the knobs. */
+static bool move_centre(const struct sxl_ring_form *ring) {
+  const struct sxl_basis *basis = &ring->form.basis;
   bool moves = false;
   for (int i = 0; i < 2 * basis->planes; ++i) {
-    sxl_series_convert(&basis->algebra, &ring->centre[i], &basis->linear, &form->linear.orbit[i]);
+    sxl_series_convert(&basis->algebra, ring->offsets, &basis->linear, &ring->form.linear.orbit[i]);
+    sxl_series_combine(&basis->algebra, &ring->centre[i], 1.0, &ring->centre[i], 1.0,
+                       ring->offsets);
     moves |= ring->centre[i].has_knobs;
   }
-  SXL_TRY(moves ? expand_turn(ring, true) : SXL_OK);
-  return sxl_normalize(form);
+  return moves;
+}
+
+int32_t sxl_ring_form_follow_knobs(struct sxl_ring_form *ring) {
+  const struct sxl_basis *basis = &ring->form.basis;
+  if (!move_centre(ring)) {
+    return SXL_OK;
+  }
+  /* A map fixes the orbit up to its own order in the knobs, and each pass gains at least one. */
+  for (int fixed = basis->order; fixed < basis->knobs->order; ++fixed) {
+    SXL_TRY(expand_turn(ring, false));
+    move_centre(ring);
+  }
+  return expand_turn(ring, true);
 }
 
 int32_t sxl_ring_form_open(struct sxl_ring_form *ring, const sxl_optics *optics,
@@ -105,7 +130,10 @@ int32_t sxl_ring_form_open(struct sxl_ring_form *ring, const sxl_optics *optics,
   const struct sxl_solution *solution = &ring->preparation.solution;
   SXL_TRY(
       sxl_normalization_open(&ring->form, solution->passage.planes, orders, start_of(solution)));
-  SXL_TRY(normalize(ring));
+  SXL_TRY(sxl_ring_form_allocate(ring));
+  SXL_TRY(expand_turn(ring, false));
+  SXL_TRY(sxl_ring_form_follow_knobs(ring));
+  SXL_TRY(sxl_normalize(&ring->form));
   for (int64_t i = 0; i < results.count; ++i) {
     SXL_TRY(sxl_check_result(&ring->form, &ring->results[i], results.items[i]));
   }

@@ -23,6 +23,12 @@ int32_t sxl_ring_form_open(struct sxl_ring_form *ring, const sxl_optics *optics,
                            struct sxl_name_array results, struct sxl_name_array knobs);
 void sxl_ring_form_close(struct sxl_ring_form *ring);
 
+/* These serve a caller that has opened `form` and the preparation itself. The second starts from
+ * the linear form of a turn about the fixed origin. If a knob moves the orbit, it expands the turn
+ * again about that `centre`, which leaves no term incomplete. */
+int32_t sxl_ring_form_allocate(struct sxl_ring_form *ring);
+int32_t sxl_ring_form_follow_knobs(struct sxl_ring_form *ring);
+
 /* Starts a pass at the closed orbit plus `map`, which holds the basis's variables. */
 int32_t sxl_ring_form_start(const struct sxl_ring_form *ring, struct sxl_row_expander *rows,
                             const struct sxl_series *map);

@@ -1,4 +1,5 @@
 #include "taylor/normal_form/table.h"
+#include "taylor/expansion/energy.h"
 
 #include "base/memory.h"
 #include "kernels/math/maths.h"
@@ -186,6 +187,10 @@ static int32_t add_header(struct writer *writer) {
   const struct sxl_monomials *knobs = basis->knobs;
   struct sxl_table_builder *table = &writer->table;
   sxl_table_add_integer(table, "order", basis->order);
+  if (basis->planes < SXL_PLANES) {
+    const struct sxl_ring_start *start = &writer->form->start;
+    sxl_table_add_real(table, "delta0", sxl_delta_of(start->origin.at[FIELD_DELTA], start->beta0));
+  }
   double *damping = sxl_table_add_reals(table, "damping", SXL_SHAPE(basis->planes));
   int64_t *powers =
       sxl_table_add_integers(table, "knob_powers", SXL_SHAPE(knobs->count, knobs->variables));

@@ -248,6 +248,7 @@ class Elements:
         Args:
             order: The highest degree in the coordinates.
             knobs: Up to 100 knobs or attributes, such as "ko" or "qf.k1", as further variables.
+                Families and patterns are as in `match`.
             knob_order: The highest degree in those.
             method: As for `twiss`: "4d" is a ring's default, and "6d" that about a given point.
             **orbit: The keywords of `twiss` that choose the range and the orbit, such as `start`,

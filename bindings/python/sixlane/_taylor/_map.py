@@ -3,7 +3,7 @@
 import contextlib
 import ctypes
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -31,18 +31,32 @@ _ORBIT_KEYWORDS = (
 )
 _COLUMN_WIDTH = 14
 
+Report = Callable[[int, int, int], object]
+
 
 @contextlib.contextmanager
-def interruptible() -> Iterator[object]:
-    """Yield a progress callback that shows nothing, but lets Ctrl-C cancel the C call."""
+def interruptible(report: Report | None = None) -> Iterator[object]:
+    """Yield a progress callback that calls any `report`, and lets Ctrl-C cancel the C call."""
     with DeferredErrors() as errors:
-        yield _abi.sxl_progress_callback(lambda *_: errors.failed)
+
+        def between_steps(_user: object, done: int, total: int, alive: int) -> bool:
+            if report is not None and not errors.failed:
+                errors.call(report, done, total, alive)
+            return errors.failed
+
+        yield _abi.sxl_progress_callback(between_steps)
 
 
 def compute_map(
-    line: Handle, order: int, knobs: str | Sequence[str], knob_order: int, **orbit: Any
+    line: Handle,
+    order: int,
+    knobs: str | Sequence[str],
+    knob_order: int,
+    report: Report | None = None,
+    /,
+    **orbit: Any,
 ) -> "TaylorMap":
-    """Return the map for the arguments of `Elements.taylor_map`."""
+    """Return the map for the arguments of `Elements.taylor_map`. `report` gets the rows done."""
     for name in orbit:
         if name not in _ORBIT_KEYWORDS and name not in INITIAL_VALUES:
             raise TypeError(f"taylor_map() got an unexpected keyword argument {name!r}")
@@ -50,7 +64,7 @@ def compute_map(
         orbit["only_orbit"] = True
     optics = optics_of(line, **orbit)
     listed = knobs if isinstance(knobs, str) else ",".join(knobs)
-    with interruptible() as progress:
+    with interruptible(report) as progress:
         return TaylorMap(
             _abi.sxl_taylor_map_compute(optics, order, listed, knob_order, progress, None)
         )

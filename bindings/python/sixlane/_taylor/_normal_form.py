@@ -1,9 +1,11 @@
 """Normal forms of one-turn maps, and driving terms along a ring."""
 
 import re
+import threading
 import warnings
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Future
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -26,6 +28,32 @@ _VALUE = re.compile(r"det_[xyz][xyzd]+|d+q[xy]|qs|(momentum_compaction|slip_fact
 _ORBIT_KEYWORDS = ("method", "delta0", "zeta0", "co_guess", "turn", "num_turns", "start", "end")
 _WARNED_DISTANCE = 1e-3
 _MOST_WARNED = 4
+_TableT = TypeVar("_TableT", bound=Table)
+
+
+def least_order(name: str) -> int | None:
+    """Return the order of the map that a value or a driving term needs, if the name is one."""
+    if _TERM.fullmatch(name):
+        return sum(map(int, name[1:])) - 1
+    if not _VALUE.fullmatch(name):
+        return None
+    if name.startswith("det_"):
+        return 1 + sum(1 if letter == "d" else 2 for letter in name[5:])
+    return int(name.rpartition("_")[2]) if "_" in name else 1 + name.count("d")
+
+
+def _await_table(compute: Callable[[], "_TableT"]) -> "_TableT":
+    """Compute in another thread, since Python sees Ctrl-C only outside a C call."""
+    result: Future[_TableT] = Future()
+
+    def run() -> None:
+        try:
+            result.set_result(compute())
+        except Exception as error:  # noqa: BLE001 (the caller raises it)
+            result.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return result.result()
 
 
 class _ComplexTable(Table):
@@ -127,16 +155,26 @@ class NormalForm(_ComplexTable):
         found = series[:, (self.knob_powers == wanted).all(axis=1)]
         if not found.size or np.isnan(found).any():
             term = f"the term {asked} of {name}" if asked else name
-            raise NotFoundError(f"this normal form does not have {term}: {self._limits()}")
+            raise NotFoundError(f"this normal form does not have {term}: {self._limits(name)}")
         value: float | complex = found.item()
         return value
 
-    def _limits(self) -> str:
+    def _limits(self, name: str) -> str:
+        needed = least_order(name) or 0
+        if _TERM.fullmatch(name) and needed <= 1:
+            return (
+                "driving terms are of the third order and above, such as f3000 and h20001, "
+                "since the linear optics and the coupling are part of the modes"
+            )
+        if needed > self.order:
+            return f"it needs the order {needed}, but its map has the order {self.order}"
         limits = [f"its map has the order {self.order}"]
         if self._knobs:
+            limits.append(f"and the knob order {self.knob_powers.sum(axis=1).max()}")
+        if (np.isnan(self.qx_series).any(axis=1) & ~np.isnan(self.qx_series[:, 0])).any():
             limits.append(
-                f"and the knob order {self.knob_powers.sum(axis=1).max()}, and a knob that moves "
-                "the orbit needs one more order for each of its powers"
+                "and in a map that was loaded, composed or inverted, a knob that moves the orbit "
+                "needs one more order for each of its powers"
             )
         if self.method == "6d":
             limits.append("and series in delta need the method '4d'")
@@ -148,19 +186,23 @@ class NormalForm(_ComplexTable):
     ) -> tuple[NDArray[np.float64], ...]:
         """Return the fractional tune of each mode, from all the terms that the map fixes.
 
-        It is an error to give a variable by which the map does not even fix the tunes' slope.
+        It is an error to give a variable by which the map does not even fix the tunes' slope, or
+        a knob whose effect on one of the terms in use is left out.
 
         Args:
             knobs: New values of some knobs.
-            **actions: jx and jy in metres; and the offset of delta in 4-D, or jz in 6-D.
+            **actions: jx and jy in metres; and jz in 6-D, or in 4-D delta itself, which is
+                `delta0` unless it is given.
         """
         for given, known in ((actions, self._actions), (knobs or {}, tuple(self._knobs))):
             for name in given:
                 if name not in known:
                     raise ArgumentError(f"{name!r} is not one of {', '.join(known) or 'no knobs'}")
-        values = [as_reals(name, actions.get(name, 0)) for name in self._actions]
-        values += [
-            as_reals(name, (knobs or {}).get(name, at)) - at for name, at in self._knobs.items()
+        origin = {name: self.delta0 if name == "delta" else 0.0 for name in self._actions}
+        values = [
+            as_reals(name, changed.get(name, at)) - at
+            for changed, about in ((actions, origin), (knobs or {}, self._knobs))
+            for name, at in about.items()
         ]
         modes = [name for name in ("qx", "qy", "qs") if name in self]
         for variable, offsets in zip((*self._actions, *self._knobs), values, strict=True):
@@ -169,10 +211,23 @@ class NormalForm(_ComplexTable):
         variables = np.stack(np.broadcast_arrays(*values), axis=-1)[..., None, :]
         in_actions = (variables[..., :3] ** self.action_powers).prod(axis=-1)
         in_knobs = (variables[..., 3:] ** self.knob_powers).prod(axis=-1)
+        for name in modes:
+            self._check_knob_terms(name, in_actions, in_knobs)
         return tuple(
             ((in_actions @ np.nan_to_num(self[f"{name}_series"])) * in_knobs).sum(axis=-1)
             for name in modes
         )
+
+    def _check_knob_terms(
+        self, name: str, in_actions: NDArray[np.float64], in_knobs: NDArray[np.float64]
+    ) -> None:
+        """Raise if a tune has a term that is in use, but not how a knob in use changes it."""
+        is_missing = np.isnan(self[f"{name}_series"])
+        for row, column in np.argwhere(is_missing & ~is_missing[:, :1]):
+            if (in_actions[..., row] * in_knobs[..., column]).any():
+                powers = [*self.action_powers[row].tolist(), *self.knob_powers[column].tolist()]
+                named = zip((*self._actions, *self._knobs), powers, strict=True)
+                self.coefficient(name, {variable: power for variable, power in named if power})
 
     def __repr__(self) -> str:
         names = (name for name in ("qx", "qy", "qs", "det_xx", "det_xy", "det_yy") if name in self)
@@ -199,7 +254,9 @@ class DrivingTerms(_ComplexTable):
 
 def normal_form_of(taylor_map: Handle, knobs: Mapping[str, float]) -> NormalForm:
     """Return the result of `TaylorMap.normal_form`."""
-    form = NormalForm(_abi.sxl_taylor_map_compute_normal_form(taylor_map), knobs)
+    form = _await_table(
+        lambda: NormalForm(_abi.sxl_taylor_map_compute_normal_form(taylor_map), knobs)
+    )
     form._warn_of_resonances()
     return form
 
@@ -211,7 +268,9 @@ def driving_terms_of(line: Handle, names: str | Sequence[str], **orbit: Any) -> 
             raise TypeError(f"driving_terms() got an unexpected keyword argument {name!r}")
     listed = names if isinstance(names, str) else ",".join(names)
     optics = optics_of(line, reverse=False, **orbit)
-    terms = DrivingTerms(_abi.sxl_optics_compute_driving_terms(optics, listed))
+    terms = _await_table(
+        lambda: DrivingTerms(_abi.sxl_optics_compute_driving_terms(optics, listed))
+    )
     if any(not name.startswith("h") for name in listed.replace(",", " ").split()):
         terms._warn_of_resonances()
     return terms

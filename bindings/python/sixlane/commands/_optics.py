@@ -37,8 +37,8 @@ def _initial_values(text: str) -> list[tuple[str, float]]:
     return values
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """Add the method, the range and the initial values."""
+def add_arguments(parser: argparse.ArgumentParser, *, needs_ring: bool = False) -> None:
+    """Add the method, the range and the initial values, which the help omits for a ring."""
     group = parser.add_argument_group("optics")
     group.add_argument(
         "--method",
@@ -60,14 +60,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs="+",
         action="extend",
         metavar="NAME=VALUE",
-        help="initial values of an open line: betx and bety, and any of alfx, dx, x and so on",
+        help=argparse.SUPPRESS
+        if needs_ring
+        else "initial values of an open line: betx and bety, and any of alfx, dx, x and so on",
     )
     for flag, meaning in (
         ("--start", "the first element of a range, by name or index"),
         ("--end", "its last element, which may lie across the end of a ring"),
         ("--init-at", "where the initial values hold (default: the start); or _end_point"),
     ):
-        group.add_argument(flag, metavar="ELEMENT", help=meaning)
+        is_hidden = needs_ring and flag == "--init-at"
+        group.add_argument(
+            flag, metavar="ELEMENT", help=argparse.SUPPRESS if is_hidden else meaning
+        )
 
 
 def add_emittances(parser: argparse.ArgumentParser) -> None:
@@ -114,10 +119,11 @@ def open_line(arguments: argparse.Namespace) -> tuple["sl.Elements", dict[str, A
 
 
 @contextlib.contextmanager
-def pointing_to_init() -> Iterator[None]:
-    """Name the flag, where the library advises initial values."""
+def pointing_to_init(
+    advice: str = "give its initial values, as in --init betx=10 bety=10",
+) -> Iterator[None]:
+    """Name the flag, or give other advice, where the library advises initial values."""
     try:
         yield
     except sl.NoSolutionError as error:
-        advice = "give its initial values, as in --init betx=10 bety=10"
         raise sl.NoSolutionError(str(error).replace(_OPEN_LINE, advice)) from None

@@ -8,6 +8,7 @@ from typing import Any
 
 import sixlane as sl
 from sixlane._lattice._model import describe_model
+from sixlane._tracking._progress import ProgressBar, shown
 
 from . import _lattice, _optics, _options, _outputs
 from ._printing import print_columns
@@ -17,12 +18,22 @@ _MOST_DEGREE = 6
 _PLOTTED_DEGREE = 4
 _ROUNDING = 1e-9  # A term is taken for 0 below this, in the units of its group or of the largest.
 _MOST_RESONANCES = 12
+_DETUNING_ORDER = 3
+
+
+class _MapBar(ProgressBar):
+    """The bar of a map, which counts elements."""
+
+    @staticmethod
+    def describe(turns_done: int, turns: int, _alive: int) -> str:
+        """Return how far the map has come."""
+        return f"element {turns_done:,} of {turns:,}" if turns_done < turns else "normal form"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Add the command's arguments."""
     _lattice.add_arguments(parser)
-    _optics.add_arguments(parser)
+    _optics.add_arguments(parser, needs_ring=True)
     parser.add_argument(
         "--order",
         type=_options.count_from(1),
@@ -53,16 +64,21 @@ def _leading_terms(form: "sl.NormalForm") -> list[str]:
     transverse, longitudinal = powers[:, :4], powers[:, 4:].sum(axis=1)
     # Of a term and its conjugate, the usual one has the larger digits.
     is_usual = np.array([row > [row[i] for i in (1, 0, 3, 2)] for row in transverse.tolist()], bool)
-    sizes = np.nan_to_num(abs(form.f_series[:, 0]), nan=np.inf)
+    sizes, drives = abs(form.f_series[:, 0]), abs(form.h_series[:, 0])
+
+    def largest(rows: Any, moduli: Any) -> Any:
+        rows = rows[np.argsort(-moduli[rows], kind="stable")]
+        return rows[moduli[rows] > _ROUNDING * moduli[rows].max(initial=1)]
+
     groups = [(3, 0), *([(2, 1), (1, 2)] if form.method == "4d" else [])]
     terms = []
     for degree, delta in (*groups, *((degree, 0) for degree in range(4, _MOST_DEGREE + 1))):
         rows = np.flatnonzero(
             is_usual & (transverse.sum(axis=1) == degree) & (longitudinal == delta)
         )
-        rows = rows[np.argsort(-sizes[rows], kind="stable")]
-        least = _ROUNDING * sizes[rows][np.isfinite(sizes[rows])].max(initial=1)
-        kept = rows[sizes[rows] > least][:_LEADING]
+        # The terms that a resonance makes infinite come first, and h tells how large they are.
+        is_resonant = np.isnan(sizes[rows])
+        kept = [*largest(rows[is_resonant], drives), *largest(rows[~is_resonant], sizes)][:_LEADING]
         terms += ["".join(map(str, [*transverse[row], delta])) for row in kept]
     return terms
 
@@ -74,10 +90,12 @@ def _name(family: str, digits: str) -> str:
 def _chosen_terms(form: "sl.NormalForm", names: list[str]) -> list[str]:
     words = [word for name in names for word in name.lower().replace(",", " ").split()]
     for word in words:
-        if word[0] not in "fh" or not word[1:].isdecimal() or not isinstance(form[word], complex):
+        if word[0] not in "fh" or not word[1:].isdecimal() or len(word[1:]) not in (4, 5, 6):
             raise sl.ArgumentError(
                 f"--terms has {word!r}, which is no term such as f3000 or h20001"
             )
+        if form.get("h" + word[1:]) is None:  # Unlike f, h is finite on a resonance.
+            form.coefficient(word)
     return words
 
 
@@ -137,8 +155,11 @@ def _print_tunes(form: "sl.NormalForm", values: dict[str, Any]) -> None:
     for power, value in enumerate(values["momentum_compaction"].values(), 1):
         rows.append((f"Momentum compaction, delta^{power}", f"{value: .9g}", ""))
     print_columns(rows)
-    if "det_xx" not in form:
-        print("The amplitude detuning needs --order 3, and tunes off the resonances.")
+    if form.order < _DETUNING_ORDER:
+        print(f"The amplitude detuning needs --order {_DETUNING_ORDER}.")
+    elif "det_xx" not in form:
+        resonance = form.resonance[form.resonance_distance.argmin()]
+        print(f"The amplitude detuning is left out, since the tunes lie on {resonance}.")
 
 
 def _print_terms(form: "sl.NormalForm", digits: list[str]) -> None:
@@ -174,6 +195,13 @@ def _plotted(form: "sl.NormalForm", digits: list[str]) -> list[str]:
     return [_name(family, each) for each in low] or ["f3000"]
 
 
+def _normal_form(line: "sl.Elements", order: int, keywords: dict[str, Any]) -> "sl.NormalForm":
+    from sixlane._taylor._map import compute_map  # noqa: PLC0415 (it imports NumPy)
+
+    with shown(True, _MapBar) as bar:
+        return compute_map(line._handle, order, (), 1, bar, **keywords, reverse=False).normal_form()
+
+
 def run(arguments: argparse.Namespace) -> None:
     """Compute the normal form, draw the plot if asked, and print the rest."""
     is_taken = arguments.plot is not None and _outputs.is_standard_output(arguments.plot)
@@ -184,14 +212,17 @@ def run(arguments: argparse.Namespace) -> None:
     line, keywords = _optics.open_line(arguments)
     del keywords["init_at"]
     keywords["method"] = keywords["method"] or "4d"
-    twiss = line.twiss(**keywords, reverse=False)
+    with _optics.pointing_to_init("it has no normal form, and `sixlane twiss` gives its optics"):
+        twiss = line.twiss(**keywords, reverse=False)
     with warnings.catch_warnings():
         # The small denominators are printed below.
         warnings.filterwarnings("ignore", "the normal form has small denominators")
-        form = line.taylor_map(arguments.order, **keywords, reverse=False).normal_form()
+        form = _normal_form(line, arguments.order, keywords)
         chosen = _chosen_terms(form, arguments.terms or [])
         digits = [*dict.fromkeys(name[1:].ljust(5, "0") for name in chosen)] or _leading_terms(form)
         model = describe_model(line, in_4d=form.method == "4d")
+        if line.converged_optics:
+            model += ", with the steps for tracking"
         if arguments.plot is not None:
             terms = line.driving_terms(chosen or _plotted(form, digits), **keywords)
             title = f"{Path(arguments.lattice).name} ({model})"
@@ -205,3 +236,6 @@ def run(arguments: argparse.Namespace) -> None:
         _print_terms(form, digits)
         _print_resonances(values["resonances"])
         print(f"Model: {model}")
+        if line.converged_optics:
+            tunes = f"{twiss.qx:.9g}, {twiss.qy:.9g}"
+            print(f"`sixlane twiss` takes converged steps, and gives the tunes {tunes}.")

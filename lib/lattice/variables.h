@@ -1,13 +1,19 @@
 /* The knobs and attributes that are varied. One name in several lines is one variable. So is a
  * family's attribute: its value is the members' mean, and they all change by the same amount. */
-#ifndef SXL_MATCHING_VARIABLES_H
-#define SXL_MATCHING_VARIABLES_H
+#ifndef SXL_LATTICE_VARIABLES_H
+#define SXL_LATTICE_VARIABLES_H
 
 #include "lattice/knobs.h"
-#include "matching/lines.h"
-#include "matching/notation.h"
+#include "lattice/named_lines.h"
 
 enum { SXL_MAX_VARIABLES = 10000 };
+
+struct sxl_variation {
+  char *text; /* Holds `name`. */
+  const char *name;
+  double minimum, maximum;
+  double scale; /* 0 stands for the default. */
+};
 
 struct sxl_variable {
   char *name;
@@ -22,6 +28,11 @@ struct sxl_parameter {
   double sign; /* The parameter changes by this times the variable's change. */
   double start;
   char *expression; /* The one that it had at the start, or NULL. */
+};
+
+struct sxl_parameter_array {
+  int64_t count;
+  const struct sxl_parameter *items;
 };
 
 struct sxl_varied_line {

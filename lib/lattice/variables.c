@@ -1,4 +1,4 @@
-#include "matching/variables.h"
+#include "lattice/variables.h"
 
 #include "base/memory.h"
 #include "base/near_names.h"
@@ -233,6 +233,16 @@ static int32_t add_in_line(struct lookup *lookup) {
   return lookup->found == before && sxl_is_pattern(name) ? add_knobs(lookup, name) : SXL_OK;
 }
 
+/* Reading a name that no line has fails with a message that suggests near ones. */
+static int32_t refuse_name(sxl_elements *line, const char *name) {
+  double value = 0.0;
+  const int32_t status = sxl_elements_get_knob(line, name, &value);
+  if (status == SXL_ERROR_NOT_FOUND && sxl_is_pattern(name)) {
+    sxl_error_prefix("the pattern '%.200s' matches no knob or attribute; as a name, ", name);
+  }
+  return status;
+}
+
 int32_t sxl_variables_add(struct sxl_variables *variables, struct sxl_lines lines,
                           const struct sxl_variation *variation) {
   struct lookup lookup = {variables, variation, .first = variables->count};
@@ -250,9 +260,5 @@ int32_t sxl_variables_add(struct sxl_variables *variables, struct sxl_lines line
   for (lookup.varied = begin; lookup.varied < end; ++lookup.varied) {
     SXL_TRY(add_in_line(&lookup));
   }
-  /* A name that no line has fails here, with a message that suggests near ones. */
-  double value = 0.0;
-  return lookup.found > 0
-             ? SXL_OK
-             : sxl_elements_get_knob(begin->line, variation->name + lookup.prefix, &value);
+  return lookup.found > 0 ? SXL_OK : refuse_name(begin->line, variation->name + lookup.prefix);
 }

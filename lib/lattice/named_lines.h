@@ -1,6 +1,6 @@
-/* The lines of a match. */
-#ifndef SXL_MATCHING_LINES_H
-#define SXL_MATCHING_LINES_H
+/* The lines that share variables, such as those of a match. */
+#ifndef SXL_LATTICE_NAMED_LINES_H
+#define SXL_LATTICE_NAMED_LINES_H
 
 #include "lattice/elements.h"
 
