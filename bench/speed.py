@@ -27,6 +27,7 @@ _OWN_FILES = {
     "insertion-devices": "--light-source",
     "radiation-pyat": "--light-source",
     "matching": "--lhc",
+    "adaptive-kicks": "--psb",
 }
 
 
@@ -40,6 +41,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--only", nargs="+", choices=SECTIONS, metavar="SECTION", help=", ".join(SECTIONS))
     add("--light-source", type=Path, metavar="RING.mat", help="a ring in pyAT's format")
     add("--lhc", type=Path, metavar="FOLDER", help="of the LHC's MAD-X files, for matching")
+    add("--psb", type=Path, metavar="FOLDER", help="of the PS Booster's, for adaptive kicks")
     add("--results", type=Path, default=Path("speed.json"), help="default: speed.json")
     add("--page", type=Path, help="where to write the page and its plot (default: print the page)")
     add("--cpu-name", default="", metavar="NAME", help="for the page, if the CPU hides its model")
@@ -53,7 +55,7 @@ def parse_arguments() -> argparse.Namespace:
     )
     add("--prebuilt", action="store_true", help="take Xsuite's general CPU kernel; compile none")
     arguments = parser.parse_args()
-    given = {"--light-source": arguments.light_source, "--lhc": arguments.lhc}
+    given = {"--light-source": arguments.light_source, "--lhc": arguments.lhc, "--psb": arguments.psb}
     for name in arguments.only or ():
         if (option := _OWN_FILES.get(name)) and not given[option]:
             parser.error(f"{name} needs {option}")
@@ -107,6 +109,7 @@ def measure(arguments: argparse.Namespace, results: Results) -> list[str]:
         arguments.most_turns,
         arguments.light_source,
         arguments.lhc,
+        arguments.psb,
     )
     possible = [name for name, section in SECTIONS.items() if plan.gpu or not section.needs_gpu]
     if lacking := set(arguments.only or ()) - set(possible):

@@ -24,6 +24,7 @@ class Plan:
     most_turns: int
     light_source: Path | None = None
     lhc: Path | None = None
+    psb: Path | None = None
     xsuite: dict[str, dict[str, XsuiteProcess]] = field(default_factory=dict)
 
     @property

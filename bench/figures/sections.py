@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from . import (
+    adaptive_kicks,
     aperture,
     direct_sum,
     ensemble,
@@ -90,6 +91,9 @@ SECTIONS = {
     "radiation": Section("Radiation", radiation.METHOD, radiation.rows, radiation.table),
     "radiation-pyat": Section(
         "Radiation, against pyAT", radiation_pyat.METHOD, radiation_pyat.rows, radiation_pyat.table
+    ),
+    "adaptive-kicks": Section(
+        "Adaptive space charge", adaptive_kicks.METHOD, adaptive_kicks.rows, adaptive_kicks.table
     ),
     "particle-in-cell": Section(
         "Particle-in-cell", particle_in_cell.METHOD, particle_in_cell.rows, particle_in_cell.table

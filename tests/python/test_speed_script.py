@@ -141,6 +141,14 @@ def test_matching_against_xsuite(tmp_path):
     assert "| `lhcb1` |" in sections_of(result.stdout)["Matching"]
 
 
+@pytest.mark.slow
+def test_adaptive_kicks_against_xsuite(tmp_path):
+    pytest.importorskip("xfields")
+    result = speed(tmp_path, "--psb", shared_file("madx/psb"), *BRIEFLY)
+    assert result.returncode == 0, result.stderr
+    assert "| 40 | Xtrack " in sections_of(result.stdout)["Adaptive space charge"]
+
+
 def test_a_row_that_fails_costs_no_other(tmp_path):
     (folder := tmp_path / "lattices").mkdir()
     (folder / "broken.json").write_text("{")
