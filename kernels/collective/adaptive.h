@@ -55,56 +55,51 @@ INLINE struct bin bin_of_particle(const struct worker *worker, op_pointer k, int
                      real_field(worker, FIELD_ZETA)[index] - k[SPACE_CHARGE_CENTRE].number);
 }
 
-INLINE void weigh_particle(const struct sxl_adaptive_pass *pass, const struct worker *worker,
-                           op_pointer k, int32_t index, int64_t *sums) {
-  const double charge = pass->charge_scale * charge_of(worker, index);
-  sums[ADAPTIVE_CHARGE] += (int64_t)charge;
-  if (pass->binned) {
-    const struct bin bin = bin_of_particle(worker, k, index);
-    sums[ADAPTIVE_OUTSIDE] += bin.point == SXL_NONE;
-    if (bin.point != SXL_NONE && pass->step == ADAPTIVE_DEPOSIT) {
-      add_to_deposit(worker, bin.point, (int64_t)(charge * (1.0 - bin.fraction)));
-      add_to_deposit(worker, bin.point + 1, (int64_t)(charge * bin.fraction));
-    }
+INLINE void bin_particle(const struct sxl_adaptive_pass *pass, const struct worker *worker,
+                         op_pointer k, int32_t index, double charge, int64_t *sums) {
+  const struct bin bin = bin_of_particle(worker, k, index);
+  sums[ADAPTIVE_OUTSIDE] += bin.point == SXL_NONE;
+  if (bin.point != SXL_NONE && pass->step == ADAPTIVE_DEPOSIT) {
+    add_to_deposit(worker, bin.point, (int64_t)(charge * (1.0 - bin.fraction)));
+    add_to_deposit(worker, bin.point + 1, (int64_t)(charge * bin.fraction));
   }
 }
 
-/* Kicks a particle in each lane, and gives the number lost. */
+/* Gives each particle's scaled charge, rounded towards zero. */
+INLINE integers weigh_packet(const struct sxl_adaptive_pass *pass, const struct worker *worker,
+                             op_pointer k, const struct packet *packet, int64_t *sums) {
+  const real charges = without_repeats(packet, pass->charge_scale * packet_charges(worker, packet));
+  for (int lane = 0; pass->binned && lane < SXL_LANES && lane < packet->count; ++lane) {
+    bin_particle(pass, worker, k, packet->index[lane], lane_of(charges, lane), sums);
+  }
+  return large_whole_part(charges);
+}
+
+/* Gives the number lost. */
 INLINE int kick_lanes(const struct sxl_adaptive_pass *pass, const struct worker *worker,
-                      op_pointer k, const int32_t *indices) {
-  union lanes x;
-  union lanes y;
-  union lanes zeta;
+                      op_pointer k, const struct packet *packet) {
   union lanes factor;
-  for (int lane = 0; lane < SXL_LANES; ++lane) {
-    const int32_t index = indices[lane];
-    x.lane[lane] = index != SXL_NONE ? real_field(worker, FIELD_X)[index] : 0.0;
-    y.lane[lane] = index != SXL_NONE ? real_field(worker, FIELD_Y)[index] : 0.0;
-    zeta.lane[lane] = index != SXL_NONE ? real_field(worker, FIELD_ZETA)[index] : 0.0;
-    factor.lane[lane] = pass->binned ? 0.0 : 1.0;
-    if (pass->binned && index != SXL_NONE) {
-      const struct bin bin = bin_of_particle(worker, k, index);
-      if (bin.point != SXL_NONE) {
-        GLOBAL const double *table = profile_table(worker, k);
-        factor.lane[lane] = (1.0 - bin.fraction) * binned_density(worker, table, bin.point) +
-                            bin.fraction * binned_density(worker, table, bin.point + 1);
-      }
+  factor.all = SPLAT(pass->binned ? 0.0 : 1.0);
+  for (int lane = 0; pass->binned && lane < SXL_LANES; ++lane) {
+    const struct bin bin = bin_of_particle(worker, k, packet->index[lane]);
+    if (bin.point != SXL_NONE) {
+      GLOBAL const double *table = profile_table(worker, k);
+      factor.lane[lane] = (1.0 - bin.fraction) * binned_density(worker, table, bin.point) +
+                          bin.fraction * binned_density(worker, table, bin.point + 1);
     }
   }
   const real density =
       factor.all * line_density((GLOBAL const double *)worker->arrays[ADAPTIVE_TABLES],
-                                pass->binned ? DENSITY_CONSTANT : pass->density, k, zeta.all);
-  struct ray ray = {x.all, SPLAT(0.0), y.all, SPLAT(0.0), SPLAT(0.0), SPLAT(0.0)};
+                                pass->binned ? DENSITY_CONSTANT : pass->density, k,
+                                packet_field(worker, packet, FIELD_ZETA));
+  struct ray ray = {packet_field(worker, packet, FIELD_X),
+                    SPLAT(0.0),
+                    packet_field(worker, packet, FIELD_Y),
+                    SPLAT(0.0),
+                    SPLAT(0.0),
+                    SPLAT(0.0)};
   gaussian_kick(&ray, k[SPACE_CHARGE_STRENGTH].number * density, k + SPACE_CHARGE_BEAM);
-  x.all = ray.u;
-  y.all = ray.v;
-  int lost = 0;
-  for (int lane = 0; lane < SXL_LANES; ++lane) {
-    if (indices[lane] != SXL_NONE) {
-      lost += kick_particle(&pass->range, worker, indices[lane], x.lane[lane], y.lane[lane], 0.0);
-    }
-  }
-  return lost;
+  return kick_packet(&pass->range, worker, packet, ray.u, ray.v);
 }
 
 /* The op's maps read their operands from where ops lie, which on a GPU is local memory. */
@@ -124,21 +119,20 @@ INLINE op_pointer staged_operands(const struct worker *worker) {
 INLINE void pass_adaptive(const struct sxl_adaptive_pass *pass, const struct worker *worker) {
   const op_pointer k = staged_operands(worker);
   int64_t sums[ADAPTIVE_SUMS] = {0, 0, 0};
-  const struct share share = share_of(worker, (pass->range.count + SXL_LANES - 1) / SXL_LANES);
+  integers charges = signed_bits(SPLAT(0.0));
+  const struct share share = share_of_packets(&pass->range, worker);
   EACH_ITEM (item, share) {
-    int32_t indices[SXL_LANES];
-    for (int lane = 0; lane < SXL_LANES; ++lane) {
-      const int64_t entry = item * SXL_LANES + lane;
-      indices[lane] =
-          entry < pass->range.count ? live_particle(&pass->range, worker, entry) : SXL_NONE;
-      if (indices[lane] != SXL_NONE && pass->step != ADAPTIVE_KICK) {
-        weigh_particle(pass, worker, k, indices[lane], sums);
-      }
+    struct packet packet;
+    if (!find_packet(&pass->range, worker, item, &packet)) {
+      continue;
     }
     if (pass->step == ADAPTIVE_KICK) {
-      sums[KICK_LOST] += kick_lanes(pass, worker, k, indices);
+      sums[KICK_LOST] += kick_lanes(pass, worker, k, &packet);
+    } else {
+      charges += weigh_packet(pass, worker, k, &packet, sums);
     }
   }
+  sums[ADAPTIVE_CHARGE] = sum_of_lanes(charges);
   submit_tally(&pass->range, worker, sums);
 }
 

@@ -5,6 +5,9 @@
 #define SXL_KERNELS_COLLECTIVE_TOTALS_H
 
 #include "kernels/auxiliary/pass.h"
+#include "kernels/collective/lane_totals.h"
+#include "kernels/state/adjacent.h"
+#include "kernels/state/sampling.h"
 
 /* The arrays that follow the fields. A pass's own arrays start at BARRIER_ARRAYS. */
 enum { BARRIER_ORDER = SXL_FIELDS, BARRIER_TOTALS, BARRIER_ARRAYS };
@@ -29,6 +32,89 @@ INLINE int32_t live_particle(const struct sxl_entry_range *range, const struct w
 /* A macroparticle's charge, in units of the reference particle's. */
 INLINE double charge_of(const struct worker *worker, int32_t index) {
   return real_field(worker, FIELD_WEIGHT)[index] * real_field(worker, FIELD_CHARGE_RATIO)[index];
+}
+
+/* The live particles among SXL_LANES entries of a range. They fill the first `count` lanes. The
+ * other lanes repeat the first particle, so that they change no maximum. */
+struct packet {
+  int32_t index[SXL_LANES];
+  int count;
+  int adjacent; /* As are_adjacent() says. */
+};
+
+/* A worker's share of the packets of a range. */
+INLINE struct share share_of_packets(const struct sxl_entry_range *range,
+                                     const struct worker *worker) {
+  return share_of(worker, ((int64_t)range->count + SXL_LANES - 1) / SXL_LANES);
+}
+
+/* Takes only the particles of a subset, as in a sampler. Gives whether there are any. */
+INLINE int find_packet_in_subset(const struct sxl_entry_range *range, const struct worker *worker,
+                                 int64_t item, int64_t first_id, int64_t id_count,
+                                 struct packet *packet) {
+  const int64_t first = item * SXL_LANES;
+#if SXL_MOVES_VECTORS
+  const int32_t *entries = (const int32_t *)worker->arrays[BARRIER_ORDER] + range->first + first;
+  if (first_id == SXL_NONE && first + SXL_LANES <= range->count &&
+      are_adjacent(entries, integer_field(worker, FIELD_STATE))) {
+    __builtin_memcpy(packet->index, entries, sizeof packet->index);
+    packet->count = SXL_LANES;
+    packet->adjacent = 1;
+    return 1;
+  }
+#endif
+  packet->count = packet->adjacent = 0;
+  for (int lane = 0; lane < SXL_LANES && first + lane < range->count; ++lane) {
+    const int32_t index = live_particle(range, worker, first + lane);
+    if (index != SXL_NONE &&
+        (first_id == SXL_NONE ||
+         is_in_subset(integer_field(worker, FIELD_PARTICLE_ID)[index], first_id, id_count))) {
+      packet->index[SXL_LANES > 1 ? packet->count : 0] = index;
+      ++packet->count;
+    }
+  }
+  if (packet->count == 0) {
+    return 0;
+  }
+  for (int lane = 1; lane < SXL_LANES; ++lane) {
+    packet->index[lane] = packet->index[lane < packet->count ? lane : 0];
+  }
+  return 1;
+}
+
+INLINE int find_packet(const struct sxl_entry_range *range, const struct worker *worker,
+                       int64_t item, struct packet *packet) {
+  return find_packet_in_subset(range, worker, item, SXL_NONE, 0, packet);
+}
+
+INLINE real packet_field(const struct worker *worker, const struct packet *packet, int field) {
+#if SXL_MOVES_VECTORS
+  if (packet->adjacent) {
+    return load_vector(real_field(worker, field) + packet->index[0]);
+  }
+#endif
+  union lanes values;
+  UNROLLED for (int lane = 0; lane < SXL_LANES; ++lane) {
+    values.lane[lane] = real_field(worker, field)[packet->index[lane]];
+  }
+  return values.all;
+}
+
+/* Puts 0 in the lanes that only repeat a particle, so that they change no sum. */
+INLINE real without_repeats(const struct packet *packet, real values) {
+  if (SXL_LANES == 1 || packet->count == SXL_LANES) {
+    return values;
+  }
+  union lanes numbers;
+  UNROLLED for (int lane = 0; lane < SXL_LANES; ++lane) {
+    numbers.lane[lane] = (double)lane;
+  }
+  return CHOOSE(LESS(numbers.all, (double)packet->count), values, 0.0);
+}
+
+INLINE real packet_charges(const struct worker *worker, const struct packet *packet) {
+  return packet_field(worker, packet, FIELD_WEIGHT) *
+         packet_field(worker, packet, FIELD_CHARGE_RATIO);
 }
 
 /* A key is an integer that is ordered as its double is. This function takes the bits of a double to
@@ -135,6 +221,34 @@ INLINE int kick_particle(const struct sxl_entry_range *range, const struct worke
   return 0;
 }
 
+/* Does kick_particle() with no kick of delta for a whole packet, and gives the number lost. */
+INLINE int kick_packet(const struct sxl_entry_range *range, const struct worker *worker,
+                       const struct packet *packet, real kick_x, real kick_y) {
+#if SXL_MOVES_VECTORS
+  if (packet->adjacent) {
+    const real chi = packet_field(worker, packet, FIELD_CHARGE_RATIO) /
+                     packet_field(worker, packet, FIELD_MASS_RATIO);
+    const real px = packet_field(worker, packet, FIELD_PX) + chi * kick_x;
+    const real py = packet_field(worker, packet, FIELD_PY) + chi * kick_y;
+    /* The sum decides the sign of a zero, as it does in kick_particle(). */
+    const real delta =
+        packet_field(worker, packet, FIELD_DELTA) + (range->frozen ? SPLAT(0.0) : chi * 0.0);
+    if (!ANY_LANE(opposite(EQUAL(0.0 * px + 0.0 * py + 0.0 * delta, 0.0) & LESS(-1.0, delta)))) {
+      store_vector(real_field(worker, FIELD_PX) + packet->index[0], px);
+      store_vector(real_field(worker, FIELD_PY) + packet->index[0], py);
+      store_vector(real_field(worker, FIELD_DELTA) + packet->index[0], delta);
+      return 0;
+    }
+  }
+#endif
+  int lost = 0;
+  for (int lane = 0; lane < SXL_LANES && lane < packet->count; ++lane) {
+    lost += kick_particle(range, worker, packet->index[lane], lane_of(kick_x, lane),
+                          lane_of(kick_y, lane), 0.0);
+  }
+  return lost;
+}
+
 struct sxl_clear_pass {
   int64_t words;
 };
@@ -160,20 +274,23 @@ struct sxl_population_pass {
 };
 
 INLINE void pass_population(const struct sxl_population_pass *pass, const struct worker *worker) {
-  const int64_t lowest = key_of(-(double)INFINITY);
-  int64_t words[POPULATION_WORDS] = {0, lowest, lowest, lowest};
-  const struct share share = share_of(worker, pass->range.count);
-  EACH_ITEM (entry, share) {
-    const int32_t index = live_particle(&pass->range, worker, entry);
-    if (index != SXL_NONE) {
-      const double p0c = real_field(worker, FIELD_P0C)[index];
-      ++words[POPULATION_COUNT];
-      words[POPULATION_CHARGE] =
-          combine(0, words[POPULATION_CHARGE], key_of(fabs(charge_of(worker, index))));
-      words[POPULATION_P0C] = combine(0, words[POPULATION_P0C], key_of(p0c));
-      words[POPULATION_MINUS_P0C] = combine(0, words[POPULATION_MINUS_P0C], key_of(-p0c));
+  integers charge = keys_of(SPLAT(-(double)INFINITY));
+  integers p0c = charge;
+  integers minus_p0c = charge;
+  int64_t count = 0;
+  const struct share share = share_of_packets(&pass->range, worker);
+  EACH_ITEM (item, share) {
+    struct packet packet;
+    if (find_packet(&pass->range, worker, item, &packet)) {
+      const integers keys = keys_of(packet_field(worker, &packet, FIELD_P0C));
+      count += packet.count;
+      charge = greater_keys(charge, keys_of(magnitude(packet_charges(worker, &packet))));
+      p0c = greater_keys(p0c, keys);
+      minus_p0c = greater_keys(minus_p0c, ~keys);
     }
   }
+  const int64_t words[POPULATION_WORDS] = {count, greatest_of_lanes(charge), greatest_of_lanes(p0c),
+                                           greatest_of_lanes(minus_p0c)};
   submit_tally(&pass->range, worker, words);
 }
 

@@ -56,7 +56,8 @@ static int32_t act(const struct sxl_barrier *barrier, const struct sxl_populatio
   const struct sxl_adaptive *element = &collective->adaptive;
   struct workspace *workspace = pointer;
   struct sxl_moments moments = {0};
-  SXL_TRY(sxl_barrier_moments(barrier, NULL, &moments));
+  SXL_TRY(sxl_barrier_sizes(
+      barrier, FIELD_BIT(FIELD_X) | FIELD_BIT(FIELD_Y) | FIELD_BIT(FIELD_ZETA), &moments));
   for (int axis = 0; axis < 3; ++axis) {
     const int field = FIELD_X + 2 * axis;
     const double variance = moments.covariance[field][field];

@@ -9,7 +9,7 @@ static int32_t act(const struct sxl_barrier *barrier, const struct sxl_populatio
   (void)workspace;
   const struct sxl_centroid *wanted = &element->centroid;
   struct sxl_moments moments = {0};
-  SXL_TRY(sxl_barrier_moments(barrier, NULL, &moments));
+  SXL_TRY(sxl_barrier_sizes(barrier, PHASE_SPACE_FIELDS, &moments));
   struct sxl_centroid_pass settings = {.range = {.sums = KICK_SUMS}};
   for (int a = 0; a < SXL_PHASE_SPACE; ++a) {
     /* A beam without weight has no centroid, and one without spread has no halo. */

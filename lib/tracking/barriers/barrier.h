@@ -51,10 +51,12 @@ struct sxl_population {
 /* Fails if the particles disagree on p0c, since a beam's field is found in one rest frame. */
 int32_t sxl_barrier_count(const struct sxl_barrier *barrier, struct sxl_population *population);
 
-/* The weighted moments of the particles whose ids a sampler selects, or of all if `sampler` is
- * NULL. If there are no such particles, `moments` is not changed. */
-int32_t sxl_barrier_moments(const struct sxl_barrier *barrier, const struct sxl_sampler *sampler,
-                            struct sxl_moments *moments);
+enum { PHASE_SPACE_FIELDS = FIELD_BIT(SXL_PHASE_SPACE) - 1 };
+
+/* The weighted means and variances of some coordinates, given as bits. The other means and
+ * covariances are NaN. If there are no particles, `moments` is not changed. */
+int32_t sxl_barrier_sizes(const struct sxl_barrier *barrier, unsigned coordinates,
+                          struct sxl_moments *moments);
 
 /* Takes a monitor's sample. Particles that pass on its turn in different track calls add up. */
 int32_t sxl_barrier_sample(const struct sxl_barrier *barrier, const struct sxl_record *record);

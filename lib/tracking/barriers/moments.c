@@ -40,17 +40,30 @@ static void choose_scales(struct sxl_moments_pass *pass, const int64_t *extents)
 
 /* The scaled sum of weight * a * b, for a <= b. */
 static double sum_of(const int64_t *sums, int a, int b) {
-  const int64_t pair = a * SXL_MOMENT_FACTORS - a * (a - 1) / 2 + b - a;
+  const int64_t pair = moment_pair(a, b);
   return sxl_value_of_limbs(sums + MOMENT_VALUES + 2 * pair);
 }
 
-int32_t sxl_barrier_moments(const struct sxl_barrier *barrier, const struct sxl_sampler *sampler,
-                            struct sxl_moments *moments) {
-  struct sxl_moments_pass pass = {.first_id = sampler != NULL ? sampler->first_id : SXL_NONE,
-                                  .id_count = sampler != NULL ? sampler->columns : 0};
-  for (int a = 0; a < SXL_MOMENT_FACTORS; ++a) {
-    pass.scale[a] = 1.0;
+static uint32_t pair_bit(int a, int b) {
+  return 1U << moment_pair(a, b);
+}
+
+/* The pairs of each of some coordinates with 1. */
+static uint32_t pairs_for_means(unsigned coordinates) {
+  uint32_t pairs = 0;
+  for (int a = 0; a < SXL_PHASE_SPACE; ++a) {
+    pairs |= coordinates & FIELD_BIT(a) ? pair_bit(a, ONE) : 0;
   }
+  return pairs;
+}
+
+/* Finds the means of some coordinates, and the covariances of some of their pairs. Each has the
+ * same bits whichever others are wanted, and those that are not wanted are NaN. */
+static int32_t find_moments(const struct sxl_barrier *barrier, const struct sxl_sampler *sampler,
+                            unsigned coordinates, uint32_t pairs, struct sxl_moments *moments) {
+  struct sxl_moments_pass pass = {.first_id = sampler != NULL ? sampler->first_id : SXL_NONE,
+                                  .id_count = sampler != NULL ? sampler->columns : 0,
+                                  .factors = coordinates | 1U << WEIGHT};
   int64_t extents[SXL_MOMENT_WORDS];
   int64_t sums[SXL_MOMENT_WORDS];
   SXL_TRY(tally(barrier, &pass, PASS_EXTENTS, extents));
@@ -62,12 +75,14 @@ int32_t sxl_barrier_moments(const struct sxl_barrier *barrier, const struct sxl_
             "moments are taken of up to 2e9 particles, but the ranks hold %" PRId64,
             extents[MOMENT_COUNT]);
   choose_scales(&pass, extents);
+  pass.pairs = pairs_for_means(coordinates) | pair_bit(ONE, ONE);
   SXL_TRY(tally(barrier, &pass, PASS_SUMS, sums));
   const double weight = sum_of(sums, ONE, ONE);
   for (int a = 0; weight > 0.0 && a < SXL_PHASE_SPACE; ++a) {
     pass.centre[a] = sum_of(sums, a, ONE) / weight / pass.scale[a];
   }
   choose_scales(&pass, extents);
+  pass.pairs = pairs_for_means(coordinates) | pairs;
   SXL_TRY(tally(barrier, &pass, PASS_SUMS, sums));
 
   moments->turn = barrier->at.turn;
@@ -75,14 +90,25 @@ int32_t sxl_barrier_moments(const struct sxl_barrier *barrier, const struct sxl_
   moments->weight = weight / pass.scale[WEIGHT];
   for (int a = 0; a < SXL_PHASE_SPACE; ++a) {
     const double offset = sum_of(sums, a, ONE) / weight;
-    moments->mean[a] = weight > 0.0 ? pass.centre[a] + offset / pass.scale[a] : NAN;
+    moments->mean[a] = weight > 0.0 && (coordinates & FIELD_BIT(a))
+                           ? pass.centre[a] + offset / pass.scale[a]
+                           : NAN;
     for (int b = a; b < SXL_PHASE_SPACE; ++b) {
       const double scaled = (sum_of(sums, a, b) - offset * sum_of(sums, b, ONE)) / weight;
       moments->covariance[a][b] = moments->covariance[b][a] =
-          weight > 0.0 ? scaled / pass.scale[a] / pass.scale[b] : NAN;
+          weight > 0.0 && (pairs & pair_bit(a, b)) ? scaled / pass.scale[a] / pass.scale[b] : NAN;
     }
   }
   return SXL_OK;
+}
+
+int32_t sxl_barrier_sizes(const struct sxl_barrier *barrier, unsigned coordinates,
+                          struct sxl_moments *moments) {
+  uint32_t squares = 0;
+  for (int a = 0; a < SXL_PHASE_SPACE; ++a) {
+    squares |= coordinates & FIELD_BIT(a) ? pair_bit(a, a) : 0;
+  }
+  return find_moments(barrier, NULL, coordinates, squares, moments);
 }
 
 /* The moments of two groups together (Chan, Golub and LeVeque, 1979). */
@@ -132,7 +158,7 @@ int32_t sxl_barrier_sample(const struct sxl_barrier *barrier, const struct sxl_r
   }
   SXL_TRY(sxl_ranks_sum(barrier->job->ranks, counts, GROUPS));
   struct sxl_moments sample = {.turn = SXL_NONE};
-  SXL_TRY(sxl_barrier_moments(barrier, sampler, &sample));
+  SXL_TRY(find_moments(barrier, sampler, PHASE_SPACE_FIELDS, pair_bit(ONE, ONE) - 1, &sample));
   if (sample.turn == SXL_NONE) {
     return SXL_OK;
   }
