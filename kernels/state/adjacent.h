@@ -9,13 +9,18 @@
 #if SXL_LANES > 1 && !defined(__OPENCL_VERSION__) && !defined(SXL_DERIVATIVES)
 #define SXL_MOVES_VECTORS 1
 
-/* Whether SXL_LANES entries of an index list name live particles, each just after the last. */
-INLINE int are_adjacent(const int32_t *entries, const int64_t *states) {
+/* Whether each of SXL_LANES indices is one more than the last. */
+INLINE int are_consecutive(const int32_t *indices) {
   uint32_t gaps = 0;
   for (int lane = 0; lane < SXL_LANES; ++lane) {
-    gaps |= (uint32_t)(entries[lane] - lane) ^ (uint32_t)entries[0];
+    gaps |= (uint32_t)(indices[lane] - lane) ^ (uint32_t)indices[0];
   }
-  if (gaps != 0) {
+  return gaps == 0;
+}
+
+/* Whether SXL_LANES entries of an index list are consecutive, and name live particles. */
+INLINE int are_adjacent(const int32_t *entries, const int64_t *states) {
+  if (!are_consecutive(entries)) {
     return 0;
   }
   real_bits state;

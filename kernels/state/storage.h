@@ -2,6 +2,7 @@
 #ifndef SXL_KERNELS_STATE_STORAGE_H
 #define SXL_KERNELS_STATE_STORAGE_H
 
+#include "kernels/state/adjacent.h"
 #include "kernels/state/particle.h"
 #include "kernels/state/sampling.h"
 
@@ -26,6 +27,41 @@ struct lane_map {
   int alive;
 };
 
+#if SXL_MOVES_VECTORS
+/* Does the work of load_batch() for one way, whose entries are_adjacent(). */
+INLINE void load_adjacent(struct batch *batch, struct lane_map *lane_map,
+                          const struct memory *memory, int w, const int32_t *entries,
+                          int64_t seed) {
+  const int32_t index = entries[0];
+  __builtin_memcpy(lane_map->index[w], entries, sizeof lane_map->index[w]);
+  lane_map->alive += SXL_LANES;
+  struct particle *p = &batch->particles[w];
+  UNROLLED for (int field = 0; field < SXL_COORDINATES; ++field) {
+    p->now[field] = load_vector(memory->reals[field] + index);
+  }
+  p->mass_ratio = load_vector(memory->reals[FIELD_MASS_RATIO] + index);
+  p->charge_ratio = load_vector(memory->reals[FIELD_CHARGE_RATIO] + index);
+  p->chi = p->charge_ratio / p->mass_ratio;
+  derive_reference(p, kinematic_mass(batch));
+  batch->loss_codes[w] = SPLAT((double)INFINITY);
+  const real lineage = memory->lineage ? load_vector(memory->lineage + index) : SPLAT(0.0);
+  batch->random_key[w] =
+      random_key_of(seed, to_bits(load_vector(memory->particle_id + index)), to_bits(lineage));
+}
+
+/* Does the work of store_survivors() for one way, whose particles are consecutive from `index`. */
+INLINE void store_adjacent(const struct particle *p, const struct memory *memory, int32_t index,
+                           int64_t turn, int64_t element) {
+  UNROLLED for (int field = 0; field < SXL_COORDINATES; ++field) {
+    const real value = p->now[field];
+    store_vector(memory->reals[field] + index,
+                 CHOOSE(EQUAL(value, value), value, canonical((double)NAN)));
+  }
+  store_vector(memory->at_turn + index, from_bits(spread_bits(turn)));
+  store_vector(memory->at_element + index, from_bits(spread_bits(element)));
+}
+#endif
+
 /* Fills the batch from the entries first + way * stride + lane of the index list, up to `end`. A
  * replay starts with the provisional loss code, which holds unless an earlier test fails. */
 OUTLINE void load_batch(struct batch *batch, struct lane_map *lane_map, const struct memory *memory,
@@ -34,6 +70,13 @@ OUTLINE void load_batch(struct batch *batch, struct lane_map *lane_map, const st
   const int replay = settings->replay;
   lane_map->alive = 0;
   for (int w = 0; w < SXL_WAYS; ++w) {
+#if SXL_MOVES_VECTORS
+    const int64_t start = first + w * stride;
+    if (!replay && start + SXL_LANES <= end && are_adjacent(memory->order + start, memory->state)) {
+      load_adjacent(batch, lane_map, memory, w, memory->order + start, settings->seed);
+      continue;
+    }
+#endif
     union lanes fields[FIELD_WEIGHT];
     union lanes loss_code;
     union bit_lanes id;
@@ -90,6 +133,12 @@ OUTLINE void store_survivors(const struct batch *batch, const struct lane_map *l
                              const struct memory *memory, int64_t turn, int64_t element) {
   for (int w = 0; w < SXL_WAYS; ++w) {
     const int32_t *indices = lane_map->index[w];
+#if SXL_MOVES_VECTORS
+    if (!batch->emitting && indices[0] != SXL_NONE && are_consecutive(indices)) {
+      store_adjacent(&batch->particles[w], memory, indices[0], turn, element);
+      continue;
+    }
+#endif
     /* The fields are stored one at a time, for the reason that load_batch() gives. */
     for (int field = 0; field < SXL_COORDINATES; ++field) {
       union lanes value;
