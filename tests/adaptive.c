@@ -129,6 +129,67 @@ DEVICE_TEST(adaptive_kicks_have_the_same_bits_everywhere_and_in_any_order) {
   ck_assert_int_lt(*integers_in(record_of(job, 0, 3), "count"), COUNT);
 }
 
+DEVICE_TEST(a_kick_measures_the_bits_that_a_monitor_does) {
+  static const char *const means[] = {"mean_x", "mean_y", "mean_zeta"};
+  static const char *const sigmas[] = {"sigma_x", "sigma_y", "sigma_z"};
+  sxl_job *job =
+      job_for(line_of("Monitor moments=1 start=1;" ADAPTIVE "sigma_z=5e-3"), mixed_cloud());
+  OK(sxl_job_track(job, 1));
+  sxl_table *monitor = record_of(job, 0, 0);
+  sxl_table *kick = record_of(job, 0, 1);
+  for (int64_t axis = 0; axis < 3; ++axis) {
+    const int64_t a = 2 * axis;
+    EXPECT_NEAR(*reals_in(kick, means[axis]), reals_in(monitor, "mean")[a], 0);
+    EXPECT_NEAR(*reals_in(kick, sigmas[axis]), sqrt(reals_in(monitor, "covariance")[6 * a + a]), 0);
+  }
+}
+
+/* Whole vectors of adjacent particles alternate with gaps, of which some open during the call. */
+static sxl_particles *cloud_with_gaps(int64_t count) {
+  sxl_particles *beam = offset_cloud(count, NULL);
+  for (int64_t i = 0; i < count; ++i) {
+    set_integer(beam, "state", i, i % 29 == 28 ? 0 : 1);
+    set_real(beam, "charge_ratio", i, i % 5 == 0 ? -2 : 1);
+    set_real(beam, "delta", i, -0.0);
+  }
+  set_real(beam, "y", 2, 0.02);
+  return beam;
+}
+
+DEVICE_TEST(vectors_give_the_bits_of_single_particles_around_gaps_and_at_the_end) {
+  sxl_elements *line =
+      line_of(ADAPTIVE "update_profile=1; Drift length=1; LimitRect max_y=0.01; Centring");
+  static const int counts[] = {3, 8, 9, 31, 32, 100};
+  for (int i = 0; i < COUNT_OF(counts); ++i) {
+    context("%d particles", counts[i]);
+    sxl_particles *beam = cloud_with_gaps(counts[i]);
+    sxl_particles *expected = cloud_with_gaps(counts[i]);
+    sxl_job *job = job_for(line, beam);
+    sxl_job *reference = job_on(reference_backend(), line, expected);
+    OK(sxl_job_track(job, 3));
+    OK(sxl_job_track(reference, 3));
+    ck_assert_int_le(integer_of(beam, "state", 2), 0);
+    EXPECT_SAME_BEAM(beam, expected);
+    EXPECT_SAME_TABLE(record_of(job, 0, 0), record_of(reference, 0, 0));
+  }
+}
+
+DEVICE_TEST(a_kick_that_overflows_loses_one_particle_of_a_vector) {
+  sxl_elements *line = line_of(KICK "update_on_track=1 sigma_z=1");
+  sxl_particles *beams[2];
+  for (int i = 0; i < COUNT_OF(beams); ++i) {
+    beams[i] = cloud_of(16, NULL);
+    set_real(beams[i], "weight", 0, 1e60);
+    set_real(beams[i], "weight", 1, 1e60);
+    set_real(beams[i], "mass_ratio", 11, 1e-300);
+  }
+  OK(sxl_job_track(job_for(line, beams[0]), 1));
+  EXPECT_SAME_BEAM(beams[0], track_for_reference(line, beams[1], 1));
+  for (int i = 0; i < 16; ++i) {
+    EXPECT_EQUAL(integer_of(beams[0], "state", i) > 0, i != 11);
+  }
+}
+
 HOST_TEST(the_mode_can_be_switched_between_calls_and_the_optics_ignore_it) {
   sxl_elements *line = line_of(KICK "sigma_x=1e-3 sigma_y=1e-3 sigma_z=1; Monitor;"
                                     "LineSegmentMap length=1 qx=0.31 qy=0.32");

@@ -94,7 +94,7 @@ INLINE void add_products(const struct sxl_moments_pass *pass, const struct worke
 INLINE void sum_products(const struct sxl_moments_pass *pass, const struct worker *worker,
                          int64_t *words) {
   integers limbs[SXL_MOMENT_PAIRS][2];
-  for (int pair = 0; pair < SXL_MOMENT_PAIRS; ++pair) {
+  UNROLLED for (int pair = 0; pair < SXL_MOMENT_PAIRS; ++pair) {
     limbs[pair][0] = limbs[pair][1] = signed_bits(SPLAT(0.0));
   }
   const struct share share = share_of_packets(&pass->range, worker);
@@ -106,8 +106,8 @@ INLINE void sum_products(const struct sxl_moments_pass *pass, const struct worke
       add_products(pass, worker, &packet, limbs);
     }
   }
-  for (int pair = 0; pair < SXL_MOMENT_PAIRS; ++pair) {
-    for (int limb = 0; limb < 2; ++limb) {
+  UNROLLED for (int pair = 0; pair < SXL_MOMENT_PAIRS; ++pair) {
+    UNROLLED for (int limb = 0; limb < 2; ++limb) {
       words[MOMENT_VALUES + 2 * pair + limb] =
           pass->pairs >> pair & 1 ? sum_of_lanes(limbs[pair][limb]) : 0;
     }

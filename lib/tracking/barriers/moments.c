@@ -8,6 +8,8 @@
 enum {
   MOST_WORKERS = 16384,
   ENTRIES_PER_WORKER = 64,
+  INSTRUCTIONS_PER_FACTOR = 3,
+  INSTRUCTIONS_PER_PAIR = 10,
   WEIGHT = SXL_PHASE_SPACE,
   ONE = SXL_PHASE_SPACE
 };
@@ -23,7 +25,8 @@ static int32_t tally(const struct sxl_barrier *barrier, struct sxl_moments_pass 
   struct sxl_pass pass = {.kind = SXL_PASS_MOMENTS,
                           SXL_SETTINGS(*settings),
                           .most_workers = worthwhile < MOST_WORKERS ? worthwhile : MOST_WORKERS,
-                          .cost = 200,
+                          .cost = INSTRUCTIONS_PER_FACTOR * __builtin_popcount(settings->factors) +
+                                  INSTRUCTIONS_PER_PAIR * __builtin_popcount(settings->pairs),
                           .team = 32};
   return sxl_barrier_tally(barrier, &pass, &settings->range, totals);
 }
