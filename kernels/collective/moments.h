@@ -25,7 +25,7 @@ struct sxl_moments_pass {
   double centre[SXL_MOMENT_FACTORS], scale[SXL_MOMENT_FACTORS];
   int64_t first_id, id_count; /* As in a sampler. */
   int32_t kind;
-  uint32_t factors, pairs; /* Those that are wanted, as bits. A pair needs both its factors. */
+  unsigned factors, pairs; /* Those that are wanted, as bits. A pair needs both its factors. */
   int32_t padding;
 };
 

@@ -47,13 +47,13 @@ static double sum_of(const int64_t *sums, int a, int b) {
   return sxl_value_of_limbs(sums + MOMENT_VALUES + 2 * pair);
 }
 
-static uint32_t pair_bit(int a, int b) {
+static unsigned pair_bit(int a, int b) {
   return 1U << moment_pair(a, b);
 }
 
 /* The pairs of each of some coordinates with 1. */
-static uint32_t pairs_for_means(unsigned coordinates) {
-  uint32_t pairs = 0;
+static unsigned pairs_for_means(unsigned coordinates) {
+  unsigned pairs = 0;
   for (int a = 0; a < SXL_PHASE_SPACE; ++a) {
     pairs |= coordinates & FIELD_BIT(a) ? pair_bit(a, ONE) : 0;
   }
@@ -63,7 +63,7 @@ static uint32_t pairs_for_means(unsigned coordinates) {
 /* Finds the means of some coordinates, and the covariances of some of their pairs. Each has the
  * same bits whichever others are wanted, and those that are not wanted are NaN. */
 static int32_t find_moments(const struct sxl_barrier *barrier, const struct sxl_sampler *sampler,
-                            unsigned coordinates, uint32_t pairs, struct sxl_moments *moments) {
+                            unsigned coordinates, unsigned pairs, struct sxl_moments *moments) {
   struct sxl_moments_pass pass = {.first_id = sampler != NULL ? sampler->first_id : SXL_NONE,
                                   .id_count = sampler != NULL ? sampler->columns : 0,
                                   .factors = coordinates | 1U << WEIGHT};
@@ -107,7 +107,7 @@ static int32_t find_moments(const struct sxl_barrier *barrier, const struct sxl_
 
 int32_t sxl_barrier_sizes(const struct sxl_barrier *barrier, unsigned coordinates,
                           struct sxl_moments *moments) {
-  uint32_t squares = 0;
+  unsigned squares = 0;
   for (int a = 0; a < SXL_PHASE_SPACE; ++a) {
     squares |= coordinates & FIELD_BIT(a) ? pair_bit(a, a) : 0;
   }
