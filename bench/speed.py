@@ -55,7 +55,11 @@ def parse_arguments() -> argparse.Namespace:
     )
     add("--prebuilt", action="store_true", help="take Xsuite's general CPU kernel; compile none")
     arguments = parser.parse_args()
-    given = {"--light-source": arguments.light_source, "--lhc": arguments.lhc, "--psb": arguments.psb}
+    given = {
+        "--light-source": arguments.light_source,
+        "--lhc": arguments.lhc,
+        "--psb": arguments.psb,
+    }
     for name in arguments.only or ():
         if (option := _OWN_FILES.get(name)) and not given[option]:
             parser.error(f"{name} needs {option}")

@@ -27,7 +27,7 @@ sizes. Both codes track the same particles on the same core, and the times are o
 _FILES = ("psb.seq", "psb_fb_lhc.str")
 _P0C, _VOLTAGE = 0.5708e9, 8e3
 _KICKS, _PROTONS, _SIGMA_Z = 60, 4e11, 10.0
-_EMITTANCES = {"nemitt_x": 2e-6, "nemitt_y": 2e-6}
+_EMITTANCE = 2e-6
 _PARTICLES = (1_000, 100_000)
 _FIELDS = ("x", "px", "y", "py", "zeta", "delta", "weight")
 _MODES = {"frozen": False, "adaptive": True}
@@ -40,10 +40,14 @@ def booster(folder: Path, *, adaptive: bool) -> tuple[sl.Elements, sl.Source]:
         ring = sl.from_madx(*files, sequence="psb1", reference=sl.Reference(_P0C))
     cavity = next(element for element in ring if isinstance(element, sl.Cavity))
     cavity.voltage, cavity.harmonic = _VOLTAGE, 1
-    source = sl.Source("gaussian", ring, sigma_zeta=_SIGMA_Z, seed=1, **_EMITTANCES)
+    source = sl.Source(
+        "gaussian", ring, sigma_zeta=_SIGMA_Z, seed=1, nemitt_x=_EMITTANCE, nemitt_y=_EMITTANCE
+    )
     ring.define(sl.SpaceChargeBiGaussian(number_of_particles=_PROTONS, sigma_z=_SIGMA_Z), "sc")
     spread = float(source.generate(10_000).read("delta").std())
-    for kick in ring.place_space_charge("sc", _KICKS, sigma_delta=spread, **_EMITTANCES):
+    for kick in ring.place_space_charge(
+        "sc", _KICKS, sigma_delta=spread, nemitt_x=_EMITTANCE, nemitt_y=_EMITTANCE
+    ):
         kick.update_on_track = adaptive
     return ring, source
 
