@@ -70,3 +70,24 @@ def test_a_turned_face_cuts_a_wedge_off_each_multipole(order, strength):
 
     wedge = np.linalg.norm(kick(FACE) - kick(0))
     assert np.linalg.norm(kick(FACE) - soft.y[2:, -1]) < 1e-3 * wedge
+
+
+def sextupole_with_faces(k2):
+    line = sl.Elements(reference=sl.Reference(1e9, sl.PROTON_MASS))
+    edges = {"edge_entry_model": "full", "edge_entry_angle": FACE, "edge_exit_active": False}
+    line.append(sl.Bend(length=LENGTH, k2=k2, discretisation="converged", **edges), "b")
+    return line
+
+
+def test_the_wedge_has_a_derivative_at_a_strength_of_0():
+    taylor_map = sextupole_with_faces(0).taylor_map(3, "b.k2", x=0)
+    assert taylor_map.coefficient("px", {"x": 3, "b.k2": 1}) == pytest.approx(np.tan(FACE) / 2)
+
+
+def test_a_saved_file_gives_xsuite_the_wedge(tmp_path):
+    line = sextupole_with_faces(5)
+    line.save(path := tmp_path / "line.json")
+    wedge = pytest.importorskip("xtrack").load(str(path))["b:entry_wedge"]
+    assert list(wedge.knl) == pytest.approx([0, 0, 0, -15 * np.tan(FACE)])
+    images = [each.taylor_map(1, x=0.01).image for each in (line, sl.Elements.load(path))]
+    np.testing.assert_array_equal(*images)

@@ -12,7 +12,7 @@ struct search {
   int32_t *nodes;
   bool *is_exact;
   const struct sxl_monomials *knobs;  /* NULL if each parameter is varied alone. */
-  struct sxl_parameter_array members; /* In place of `parameters`, if they are varied together. */
+  struct sxl_parameter_array members; /* Of `parameters`, if they are varied together. */
   double *shifts;
   struct sxl_variations *variations;
   struct sxl_drives drives; /* Empty unless the line depends on the turn. */
@@ -114,9 +114,7 @@ static int32_t search_line(struct search *search, sxl_elements *line) {
   SXL_CHECK(line->revision == search->compiled->revision, SXL_ERROR_BUSY,
             "another thread changed the line while its derivatives were taken");
   for (int64_t parameter = 0; parameter < search->count; ++parameter) {
-    const char *name = search->knobs != NULL ? search->members.items[parameter].name
-                                             : search->parameters[parameter];
-    SXL_TRY(sxl_knobs_resolve(line, name, &search->nodes[parameter]));
+    SXL_TRY(sxl_knobs_resolve(line, search->parameters[parameter], &search->nodes[parameter]));
   }
   if (!search->compiled->depends_on_turn) {
     return add_parameters(search, line);
@@ -143,6 +141,12 @@ int32_t sxl_find_variations(const sxl_elements *line, const struct sxl_compiled_
   return sxl_elements_unlock(line, search_line(&search, (sxl_elements *)line));
 }
 
+static int32_t search_together(struct search *search, const sxl_elements *line) {
+  SXL_NEW(search->nodes, search->count);
+  sxl_elements_lock(line);
+  return sxl_elements_unlock(line, search_line(search, (sxl_elements *)line));
+}
+
 int32_t sxl_expand_variations(const sxl_elements *line, const struct sxl_compiled_line *compiled,
                               const struct sxl_monomials *knobs,
                               struct sxl_parameter_array parameters, double *shifts,
@@ -153,9 +157,14 @@ int32_t sxl_expand_variations(const sxl_elements *line, const struct sxl_compile
                           .knobs = knobs,
                           .shifts = shifts,
                           .variations = variations};
-  SXL_NEW(search.nodes, search.count);
-  sxl_elements_lock(line);
-  const int32_t status = sxl_elements_unlock(line, search_line(&search, (sxl_elements *)line));
+  const char **names = NULL;
+  SXL_NEW(names, search.count);
+  for (int64_t i = 0; i < search.count; ++i) {
+    names[i] = parameters.items[i].name;
+  }
+  search.parameters = names;
+  const int32_t status = search_together(&search, line);
   free(search.nodes);
+  free((void *)names);
   return status;
 }
