@@ -207,7 +207,8 @@ static struct expansion by_attribute(const sxl_elements *line, int64_t place, co
 
 /* x = x0 cos(sqrt(k1) length) and x0 cos(roll). */
 HOST_TEST(strengths_are_exact_to_any_order_and_angles_nearly) {
-  const struct expansion strength = by_attribute(line_of("Quadrupole length=2 k1=0"), 0, "k1", 12);
+  const struct expansion strength =
+      by_attribute(line_of("Quadrupole length=2 k1=0 model=mat-kick-mat"), 0, "k1", 12);
   const struct expansion roll = by_attribute(line_of("Rotation rot_s_rad=0"), 0, "rot_s_rad", 4);
   long double expected = 1e-3L;
   for (int k = 1; k <= 12; ++k) {

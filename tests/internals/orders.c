@@ -73,10 +73,12 @@ HOST_TEST(the_models_of_a_bend_agree_to_any_order) {
 /* The whole quadrupole doubles its angle, and its parts do not. */
 HOST_TEST(a_quadrupole_is_chromatic_to_any_order) {
   const point direction = {.delta = 1.0};
-  const struct expansion whole =
-      expansion_of(line_of("Quadrupole length=2 k1=0.9"), generic_point, direction);
-  const struct expansion parts = expansion_of(
-      line_of("Quadrupole length=1 k1=0.9; Quadrupole length=1 k1=0.9"), generic_point, direction);
+  const struct expansion whole = expansion_of(
+      line_of("Quadrupole length=2 k1=0.9 model=mat-kick-mat"), generic_point, direction);
+  const struct expansion parts =
+      expansion_of(line_of("Quadrupole length=1 k1=0.9 model=mat-kick-mat;"
+                           "Quadrupole length=1 k1=0.9 model=mat-kick-mat"),
+                   generic_point, direction);
   expect_same_expansion(&parts, &whole, 1e-12);
 }
 
