@@ -256,10 +256,7 @@ int32_t sxl_set_at_alignment(struct sxl_element *element, enum sxl_attribute_id 
   int32_t status = sxl_element_copy(element, &moved);
   status = status == SXL_OK ? store_maps(&moved, maps) : status;
   if (status == SXL_OK) {
-    sxl_element_clear(element);
-    element->values = moved.values;
-    element->value_count = moved.value_count;
-    element->value_capacity = moved.value_capacity;
+    sxl_element_take_values(element, &moved);
   } else {
     sxl_element_clear(&moved);
   }

@@ -8,7 +8,18 @@
 #include <stdio.h>
 #include <string.h>
 
+static size_t word_of(enum sxl_attribute_id id) {
+  return (size_t)id / 64 % SXL_STORED_WORDS;
+}
+
+static uint64_t bit_of(enum sxl_attribute_id id) {
+  return UINT64_C(1) << ((size_t)id % 64);
+}
+
 static struct sxl_value *find_value(const struct sxl_element *element, enum sxl_attribute_id id) {
+  if ((element->stored[word_of(id)] & bit_of(id)) == 0) {
+    return NULL;
+  }
   for (int64_t i = 0; i < element->value_count; ++i) {
     if (element->values[i].id == id) {
       return &element->values[i];
@@ -87,6 +98,7 @@ static int32_t store(struct sxl_element *element, struct sxl_value value) {
   if (stored == NULL) {
     SXL_TRY(sxl_element_reserve(element, 1));
     stored = &element->values[element->value_count++];
+    element->stored[word_of(value.id)] |= bit_of(value.id);
   } else {
     drop_value(stored);
   }
@@ -209,6 +221,15 @@ void sxl_element_clear(struct sxl_element *element) {
   element->function = NULL;
   element->callback = NULL;
   element->value_count = element->value_capacity = 0;
+  memset(element->stored, 0, sizeof element->stored);
+}
+
+void sxl_element_take_values(struct sxl_element *element, const struct sxl_element *from) {
+  sxl_element_clear(element);
+  element->values = from->values;
+  element->value_count = from->value_count;
+  element->value_capacity = from->value_capacity;
+  memcpy(element->stored, from->stored, sizeof element->stored);
 }
 
 void sxl_element_make_marker(struct sxl_element *element) {

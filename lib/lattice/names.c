@@ -133,9 +133,7 @@ int32_t sxl_element_create(sxl_elements *elements, const struct sxl_type *type, 
     sxl_element_clear(&fresh);
     return status;
   }
-  (*element)->values = fresh.values;
-  (*element)->value_count = fresh.value_count;
-  (*element)->value_capacity = fresh.value_capacity;
+  sxl_element_take_values(*element, &fresh);
   return SXL_OK;
 }
 
