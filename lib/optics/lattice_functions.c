@@ -1,3 +1,5 @@
+#include "config.h"
+
 #include "optics/lattice_functions.h"
 
 #include "kernels/math/maths.h"
@@ -8,31 +10,41 @@
 /* Below this length, in metres, the sign of an element's phase advance may be that of rounding. */
 #define SHORT_LENGTH 1e-4
 
+/* The phase of a mode, which is the argument of a + i b, its position in its own plane. */
+struct phase {
+  double a, b;
+  double cos, sin;
+  double angle; /* In turns, less the windings. */
+};
+
 /* The optics at one place. */
 struct place {
   double momentum;           /* 1 + delta. */
   struct sxl_matrix carried; /* The first normalising matrix, mapped to this place. */
-  struct sxl_matrix normalizer;
-  double angles[SXL_PLANES]; /* The phases in turns, less `windings`. */
+  struct phase phases[SXL_PLANES];
   double windings[SXL_PLANES];
 };
 
-/* Scales a mode to unit area, which a change of reference energy does not keep, and rotates it so
- * that its phase is counted from here. Returns the angle of that rotation, in turns. */
-static double rephase(struct sxl_matrix *normalizer, int mode, int planes) {
-  const double area = sxl_area_of_mode(normalizer, mode, planes);
-  const struct sxl_block own = sxl_get_block(normalizer, mode, mode);
+static struct phase phase_of(struct sxl_block own) {
   const double size = sqrt(sxl_beta_of(own));
   const double cos = size > 0.0 ? own.a / size : 1.0;
   const double sin = size > 0.0 ? own.b / size : 0.0;
+  return (struct phase){own.a, own.b, cos, sin, sxl_atan2(sin, cos) / TWO_PI};
+}
+
+/* Scales a mode to unit area, which a change of reference energy does not keep, and rotates it so
+ * that its phase is counted from here. */
+static void rephase(const struct place *here, int mode, int planes, struct sxl_matrix *normalizer) {
+  const double area = sxl_area_of_mode(&here->carried, mode, planes);
+  const double cos = here->phases[mode].cos;
+  const double sin = here->phases[mode].sin;
   const struct sxl_block turn =
       sxl_block_scaled((struct sxl_block){cos, -sin, sin, cos}, 1.0 / sqrt(fabs(area)));
   for (int plane = 0; plane < planes; ++plane) {
-    struct sxl_block block = sxl_block_product(sxl_get_block(normalizer, plane, mode), turn);
+    struct sxl_block block = sxl_block_product(sxl_get_block(&here->carried, plane, mode), turn);
     block.b = plane == mode ? 0.0 : block.b;
     sxl_set_block(normalizer, plane, mode, block);
   }
-  return sxl_atan2(sin, cos) / TWO_PI;
 }
 
 void sxl_remove_third_mode(struct sxl_matrix *normalizer) {
@@ -94,7 +106,7 @@ static double advance_in_solenoid(const struct place *entrance, int mode, double
  * focus through a node. */
 static double windings_of(const struct sxl_linear_body *body, const struct place *entrance,
                           const struct place *exit, int mode) {
-  const double change = exit->angles[mode] - entrance->angles[mode];
+  const double change = exit->phases[mode].angle - entrance->phases[mode].angle;
   if (mode != PLANE_ZETA && !isnan(body->tunes[mode])) {
     /* A segment map states its own tune, which may be many turns. A mismatch changes the advance by
      * less than half a turn. */
@@ -124,27 +136,33 @@ static double windings_of(const struct sxl_linear_body *body, const struct place
   return advance < 0.0 && passed_node ? windings + way : windings;
 }
 
-static void normalize(struct place *here, int planes) {
-  here->normalizer = here->carried;
+/* A thin element leaves the positions as they were, and so the phases. `last` may be NULL. */
+static void find_phases(struct place *here, const struct place *last, int planes) {
   for (int mode = 0; mode < planes; ++mode) {
-    here->angles[mode] = rephase(&here->normalizer, mode, planes);
-  }
-  if (planes < SXL_PLANES) {
-    sxl_remove_third_mode(&here->normalizer);
+    const struct sxl_block own = sxl_get_block(&here->carried, mode, mode);
+    const struct phase *known = last != NULL ? &last->phases[mode] : NULL;
+    const bool is_known = known != NULL && own.a == known->a && own.b == known->b;
+    here->phases[mode] = is_known ? *known : phase_of(own);
   }
 }
 
 static void store_modes(struct sxl_rows *rows, int64_t row, const struct place *here,
-                        const double origins[SXL_PLANES]) {
+                        const struct phase origins[SXL_PLANES]) {
+  struct sxl_matrix *normalizer = (struct sxl_matrix *)rows->normalizers + row;
+  *normalizer = here->carried;
   for (int mode = 0; mode < rows->planes; ++mode) {
-    rows->phases[mode][row] = here->windings[mode] + (here->angles[mode] - origins[mode]);
+    rows->phases[mode][row] =
+        here->windings[mode] + (here->phases[mode].angle - origins[mode].angle);
+    rephase(here, mode, rows->planes, normalizer);
   }
-  ((struct sxl_matrix *)rows->normalizers)[row] = here->normalizer;
+  if (rows->planes < SXL_PLANES) {
+    sxl_remove_third_mode(normalizer);
+  }
 }
 
 struct walk {
   struct sxl_rows *rows;
-  double first_angles[SXL_PLANES];
+  struct phase first_phases[SXL_PLANES];
   struct place places[2]; /* This row's and the last, in turn. */
 };
 
@@ -164,14 +182,32 @@ static void visit(void *context, int64_t row, const struct sxl_transfer *map) {
   struct place *here = &walk->places[row % 2];
   here->momentum = 1.0 + map->point.at[FIELD_DELTA];
   here->carried = map->matrix;
-  normalize(here, rows->planes);
+  find_phases(here, body != NULL ? last : NULL, rows->planes);
   if (body == NULL) {
-    memcpy(walk->first_angles, here->angles, sizeof here->angles);
+    memcpy(walk->first_phases, here->phases, sizeof here->phases);
   }
   for (int mode = 0; body != NULL && mode < rows->planes; ++mode) {
     here->windings[mode] = last->windings[mode] + windings_of(body, last, here, mode);
   }
-  store_modes(rows, row, here, walk->first_angles);
+  store_modes(rows, row, here, walk->first_phases);
+}
+
+#ifdef HAVE_X86_KERNELS
+/* Plain x86-64 calls a function for each fused multiply-add and each rounding. The bits are the
+ * same. */
+__attribute__((target("avx2,fma"), flatten)) static void
+visit_with_fma(void *context, int64_t row, const struct sxl_transfer *map) {
+  visit(context, row, map);
+}
+#endif
+
+static sxl_transfer_visitor *fastest_visitor(void) {
+#ifdef HAVE_X86_KERNELS
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
+    return visit_with_fma;
+  }
+#endif
+  return visit;
 }
 
 int32_t sxl_fill_rows(struct sxl_rows *rows, const struct sxl_passage *passage,
@@ -181,7 +217,8 @@ int32_t sxl_fill_rows(struct sxl_rows *rows, const struct sxl_passage *passage,
                                              : sxl_place_of_row(passage, row - 1) + 1;
   }
   rows->s[0] = passage->code->positions[passage->first];
-  return sxl_trace_passage(passage, start, normalizer, visit, &(struct walk){.rows = rows});
+  return sxl_trace_passage(passage, start, normalizer, fastest_visitor(),
+                           &(struct walk){.rows = rows});
 }
 
 void sxl_continue_row(struct sxl_rows *rows, int64_t row, const struct sxl_rows *from,
@@ -191,11 +228,11 @@ void sxl_continue_row(struct sxl_rows *rows, int64_t row, const struct sxl_rows 
                        .carried = *sxl_normalizer_in(from, entrance)};
   struct place here = {.momentum = 1.0 + map->point.at[FIELD_DELTA],
                        .carried = sxl_product(&map->matrix, &last.carried)};
-  normalize(&here, rows->planes);
+  find_phases(&here, NULL, rows->planes);
   for (int mode = 0; mode < rows->planes; ++mode) {
     here.windings[mode] = from->phases[mode][entrance] + windings_of(body, &last, &here, mode);
   }
-  store_modes(rows, row, &here, last.angles);
+  store_modes(rows, row, &here, last.phases);
 }
 
 /* The closest approach of the tunes, over their distance. */

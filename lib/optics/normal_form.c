@@ -240,11 +240,3 @@ struct sxl_block sxl_block_of_mode(const struct sxl_matrix *matrix,
   const struct sxl_matrix changed = sxl_product(&inverse, &half_changed);
   return sxl_get_block(&changed, mode, mode);
 }
-
-double sxl_area_of_mode(const struct sxl_matrix *normalizer, int mode, int planes) {
-  double area = 0.0;
-  for (int plane = 0; plane < planes; ++plane) {
-    area += sxl_determinant(sxl_get_block(normalizer, plane, mode));
-  }
-  return area;
-}

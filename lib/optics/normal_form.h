@@ -24,6 +24,12 @@ struct sxl_block sxl_block_of_mode(const struct sxl_matrix *matrix,
                                    const struct sxl_matrix *normalizer, int mode);
 
 /* The area in phase space of a mode's unit square. It is 1 if the normaliser is symplectic. */
-double sxl_area_of_mode(const struct sxl_matrix *normalizer, int mode, int planes);
+static inline double sxl_area_of_mode(const struct sxl_matrix *normalizer, int mode, int planes) {
+  double area = 0.0;
+  for (int plane = 0; plane < planes; ++plane) {
+    area += sxl_determinant(sxl_get_block(normalizer, plane, mode));
+  }
+  return area;
+}
 
 #endif
