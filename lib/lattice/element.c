@@ -140,6 +140,12 @@ int32_t sxl_element_set_array(struct sxl_element *element, enum sxl_attribute_id
       return sxl_check_range(label, array.values[i], attribute->minimum, attribute->maximum, false);
     }
   }
+  struct sxl_value *old = find_value(element, id);
+  if (old != NULL && array.count > 0 && old->array.count == array.count) {
+    memmove((double *)old->array.values, array.values, (size_t)array.count * sizeof *array.values);
+    *old = (struct sxl_value){.id = id, .edited = true, .array = old->array};
+    return SXL_OK;
+  }
   double *copy = NULL;
   if (array.count > 0) {
     SXL_NEW(copy, array.count);
@@ -222,6 +228,17 @@ void sxl_element_clear(struct sxl_element *element) {
   element->callback = NULL;
   element->value_count = element->value_capacity = 0;
   memset(element->stored, 0, sizeof element->stored);
+}
+
+int32_t sxl_element_overwrite(const struct sxl_element *from, struct sxl_element *to) {
+  bool is_alike = from->value_count == to->value_count;
+  for (int64_t i = 0; is_alike && i < from->value_count; ++i) {
+    is_alike = from->values[i].id == to->values[i].id;
+  }
+  if (!is_alike) {
+    sxl_element_clear(to);
+  }
+  return sxl_element_copy(from, to);
 }
 
 void sxl_element_take_values(struct sxl_element *element, const struct sxl_element *from) {

@@ -24,6 +24,7 @@ enum { SXL_STORED_WORDS = 4 };
 struct sxl_element {
   char *name;
   const struct sxl_type *type;
+  int64_t revision; /* The buffer's revision when it last changed. */
   /* Each value sets a bit, which several attributes share. Most attributes that are read have no
    * value, and a clear bit says so without a search. */
   uint64_t stored[SXL_STORED_WORDS];
@@ -31,8 +32,7 @@ struct sxl_element {
   int64_t value_count, value_capacity;
   int64_t number;         /* Its index among the buffer's definitions. */
   int64_t uses;           /* Its places in the line, and the elements that refer to it. */
-  int64_t revision;       /* The buffer's revision when it last changed. */
-  int64_t table_revision; /* Likewise, for what kernels look up in it. */
+  int64_t table_revision; /* As `revision`, for what kernels look up in it. */
   bool from_file;
 
   /* The function of a UserElement or of a Callback. Neither is saved. */
@@ -85,6 +85,10 @@ int32_t sxl_element_reserve(struct sxl_element *element, int count);
 
 /* Copies into a new element, in order, leaving the links empty. */
 int32_t sxl_element_copy(const struct sxl_element *from, struct sxl_element *to);
+
+/* Gives an element the values of another, leaving the links empty. It reuses the memory if both
+ * have values of the same attributes. */
+int32_t sxl_element_overwrite(const struct sxl_element *from, struct sxl_element *to);
 
 /* Clears an element, and moves the values of `from` into it. */
 void sxl_element_take_values(struct sxl_element *element, const struct sxl_element *from);

@@ -128,8 +128,7 @@ static bool stands_for_itself(const struct sxl_element *original, const struct s
 static int32_t copy_again(struct sxl_compiled_line *compiled, const struct sxl_element *original) {
   sxl_elements *line = compiled->line;
   struct sxl_element *copy = line->defined[original->number];
-  sxl_element_clear(copy);
-  SXL_TRY(sxl_element_copy(original, copy));
+  SXL_TRY(sxl_element_overwrite(original, copy));
   for (int64_t i = 0; i < original->value_count; ++i) {
     if (original->values[i].element != NULL) {
       copy->values[i].element = line->defined[original->values[i].element->number];
