@@ -134,6 +134,27 @@ static bool is_last_thick(const sxl_elements *elements, int64_t place) {
   return ends_segment(elements, place);
 }
 
+/* Lowering mostly waits for memory, since an element leads to its values and those to their arrays.
+ * So both are asked for some places ahead. Compilers take a function that
+ * only prefetches for one without effect, unless it is inlined. */
+__attribute__((always_inline)) static inline void prefetch_after(const sxl_elements *elements,
+                                                                 int64_t place) {
+  enum { AHEAD = 4 };
+  if (place + AHEAD + AHEAD >= elements->count) {
+    return;
+  }
+  const struct sxl_element *far = elements->places[place + AHEAD + AHEAD];
+  for (int64_t i = 0; i < far->value_count; ++i) {
+    __builtin_prefetch(&far->values[i]);
+  }
+  const struct sxl_element *near = elements->places[place + AHEAD];
+  for (int64_t i = 0; i < near->value_count; ++i) {
+    if (near->values[i].array.count > 0) {
+      __builtin_prefetch(near->values[i].array.values);
+    }
+  }
+}
+
 int32_t sxl_lower_segment(struct sxl_emitter *out, struct sxl_layout layout, int64_t begin,
                           int32_t *offset, int32_t *end) {
   const sxl_elements *elements = layout.line.elements;
@@ -141,6 +162,7 @@ int32_t sxl_lower_segment(struct sxl_emitter *out, struct sxl_layout layout, int
   int64_t place = begin;
   struct stretch stretch = begin_stretch(out);
   for (bool full = sxl_has_own_segment(elements->places[begin]);;) {
+    prefetch_after(elements, place);
     SXL_TRY(lower_place(out, layout, place, true));
     out->deflection += hidden_deflection(sxl_resolve(elements->places[place]));
     /* As in Xsuite, the limit applies after thick elements only. */
