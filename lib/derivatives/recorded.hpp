@@ -121,7 +121,7 @@ OUTLINE real operator-(real a, real b) {
   return combined(a.value - b.value, 1.0, a, -1.0, b);
 }
 
-OPERATOR real product_plus(double value, real a, real b, real c) {
+OUTLINE real record_product(double value, real a, real b, real c) {
   if (is_constant(a)) {
     return combined(value, a.value, b, 1.0, c);
   }
@@ -129,12 +129,42 @@ OPERATOR real product_plus(double value, real a, real b, real c) {
                         : product_of(value, index_of(a), index_of(b), index_of(c));
 }
 
+/* Maps do much of their work on constants, which need no registers saved and no tape found. */
+OPERATOR real product_plus(double value, real a, real b, real c) {
+  if ((a.node & b.node & c.node) == SXL_NONE) {
+    return value;
+  }
+  return record_product(value, a, b, c);
+}
+
 OUTLINE real operator*(real a, real b) {
   return product_plus(a.value * b.value, a, b, 0.0);
 }
 
-OUTLINE real multiply_add(real a, real b, real c) {
+/* On x86, fma() is a call unless the function is compiled for the instruction. Both give the same
+ * bits. */
+#if defined(__x86_64__) && !defined(__FMA__)
+#define WITH_FMA __attribute__((target("fma")))
+#define HAS_FMA __builtin_cpu_supports("fma")
+#else
+#define WITH_FMA
+#define HAS_FMA true
+#endif
+
+WITH_FMA OUTLINE real multiply_add_by_instruction(real a, real b, real c) {
+  return product_plus(__builtin_fma(a.value, b.value, c.value), a, b, c);
+}
+
+OUTLINE real multiply_add_by_call(real a, real b, real c) {
   return product_plus(fma(a.value, b.value, c.value), a, b, c);
+}
+
+OUTLINE real multiply_add(real a, real b, real c) {
+  return HAS_FMA ? multiply_add_by_instruction(a, b, c) : multiply_add_by_call(a, b, c);
+}
+
+WITH_FMA OUTLINE double polynomial_by_instruction(double x, const double *coefficients, int count) {
+  return plain::polynomial(x, coefficients, count);
 }
 
 OUTLINE real operator/(real a, real b) {
@@ -157,7 +187,8 @@ INLINE real root(real a) {
 
 OUTLINE real polynomial(real x, const double *coefficients, int count) {
   if (is_constant(x)) {
-    return plain::polynomial(x.value, coefficients, count);
+    return HAS_FMA ? polynomial_by_instruction(x.value, coefficients, count)
+                   : plain::polynomial(x.value, coefficients, count);
   }
   real sum = coefficients[0];
   for (int i = 1; i < count; ++i) {

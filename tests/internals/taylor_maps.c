@@ -41,5 +41,20 @@ HOST_TEST(a_taylor_map_has_the_same_bits_without_vectors) {
     expect_portable_bits(map);
     sxl_taylor_map_release(map);
   }
+  for (int order = SXL_LEAST_SHORT_ORDER; order <= SXL_MOST_SHORT_ORDER; ++order) {
+    sxl_taylor_map *map = NULL;
+    sxl_taylor_map *longer = NULL;
+    OK(sxl_taylor_map_compute(optics, order, "", 0, NULL, NULL, &map));
+    OK(sxl_taylor_map_compute(optics, SXL_MOST_SHORT_ORDER + 1, "", 0, NULL, NULL, &longer));
+    expect_portable_bits(map);
+    /* Short series have loops of their own, which must agree with the general ones. */
+    for (int field = 0; field < SXL_PHASE_SPACE; ++field) {
+      for (int i = 0; i < (int)sxl_monomials_count(SXL_PHASE_SPACE, order); ++i) {
+        EXPECT_NEAR(map->coordinates[field].terms[i], longer->coordinates[field].terms[i], 1e-11);
+      }
+    }
+    sxl_taylor_map_release(map);
+    sxl_taylor_map_release(longer);
+  }
   sxl_optics_release(optics);
 }

@@ -120,6 +120,101 @@ static inline int32_t evaluate_node(struct sxl_registers *registers, const struc
   return SXL_OK;
 }
 
+static int32_t evaluate_nodes(struct sxl_registers *registers, const struct sxl_step_tape *tape) {
+  const struct sxl_node *nodes = tape->nodes;
+  struct sxl_watch *watch = registers->algebra->watch;
+  for (int32_t index = tape->inputs, count = (int32_t)tape->count; index < count; ++index) {
+    if (nodes[index].kind != NODE_CONSTANT) {
+      struct sxl_series *out = NULL;
+      SXL_TRY(evaluate_node(registers, nodes, index, &out));
+      out->terms[0] = nodes[index].value;
+      registers->of_node[index] = out;
+      SXL_TRY(sxl_watch_count(watch, registers->algebra->size));
+    }
+  }
+  return SXL_OK;
+}
+
+/* It stands in for an argument that is absent or a constant. */
+static const double no_terms[SXL_MOST_SHORT_TERMS];
+
+static inline void multiply_short(const struct sxl_short_loops *loops, double *out, double value,
+                                  const struct sxl_series *a, const struct sxl_series *b,
+                                  const double *c) {
+  enum { LAST_VARIABLE = 1U << (SXL_SHORT_VARIABLES - 1) };
+  if (a == b) {
+    loops->square(out, value, a->terms, c);
+  } else if (a->coordinates == LAST_VARIABLE) {
+    loops->sparse_product(out, value, a->terms, b->terms, c);
+  } else if (b->coordinates == LAST_VARIABLE) {
+    loops->sparse_product(out, value, b->terms, a->terms, c);
+  } else {
+    loops->product(out, value, a->terms, b->terms, c);
+  }
+}
+
+/* Gives back the series of an argument that the node reads for the last time. */
+static inline void release(struct sxl_registers *registers, const struct sxl_node *nodes,
+                           int32_t index, int32_t argument) {
+  if (nodes[argument].last_use == index) {
+    give_back(registers, registers->of_node[argument]);
+  }
+}
+
+static inline void evaluate_short_node(struct sxl_registers *registers,
+                                       const struct sxl_short_loops *loops,
+                                       const struct sxl_node *nodes, int32_t index,
+                                       struct sxl_series *out) {
+  const struct sxl_node *node = &nodes[index];
+  const int32_t *arguments = node->arguments;
+  struct sxl_series *const *of_node = registers->of_node;
+  if (node->kind == NODE_SUM) {
+    const struct sxl_series *a = of_node[arguments[0]];
+    const struct sxl_series *b = arguments[1] != SXL_NONE ? of_node[arguments[1]] : NULL;
+    out->coordinates = a->coordinates | (b != NULL ? b->coordinates : 0);
+    loops->sum(out->terms, node->value, node->factors, a->terms, b != NULL ? b->terms : no_terms);
+  } else if (node->kind == NODE_PRODUCT) {
+    const struct sxl_series *a = of_node[arguments[0]];
+    const struct sxl_series *b = of_node[arguments[1]];
+    const struct sxl_series *c = arguments[2] != SXL_NONE ? of_node[arguments[2]] : NULL;
+    out->coordinates = a->coordinates | b->coordinates | (c != NULL ? c->coordinates : 0);
+    multiply_short(loops, out->terms, node->value, a, b, c != NULL ? c->terms : no_terms);
+    if (c != NULL && c != a && c != b) {
+      release(registers, nodes, index, arguments[2]);
+    }
+  } else if (node->kind == NODE_QUOTIENT) {
+    const struct sxl_series *a =
+        nodes[arguments[0]].kind != NODE_CONSTANT ? of_node[arguments[0]] : NULL;
+    const struct sxl_series *b = of_node[arguments[1]];
+    out->coordinates = b->coordinates | (a != NULL ? a->coordinates : 0);
+    loops->quotient(out->terms, node->value, a != NULL ? a->terms : no_terms, b->terms);
+  } else if (node->kind == NODE_ROOT) {
+    out->coordinates = of_node[arguments[0]]->coordinates;
+    loops->root(out->terms, node->value, of_node[arguments[0]]->terms);
+  } else {
+    apply_function(registers, nodes, node, out);
+    out->terms[0] = node->value;
+  }
+}
+
+/* On short series the fixed cost of a node is as great as its arithmetic. So each node is one call,
+ * and the work is counted once for the tape. */
+static int32_t evaluate_short_nodes(struct sxl_registers *registers,
+                                    const struct sxl_step_tape *tape) {
+  const struct sxl_algebra *algebra = registers->algebra;
+  const struct sxl_short_loops *loops =
+      &algebra->loops->of_short_order[algebra->coordinates.order - SXL_LEAST_SHORT_ORDER];
+  const struct sxl_node *nodes = tape->nodes;
+  for (int32_t index = tape->inputs, count = (int32_t)tape->count; index < count; ++index) {
+    if (nodes[index].kind != NODE_CONSTANT) {
+      SXL_TRY(take(registers, &registers->of_node[index]));
+      evaluate_short_node(registers, loops, nodes, index, registers->of_node[index]);
+      use_up(registers, nodes, index);
+    }
+  }
+  return sxl_watch_count(algebra->watch, tape->count * algebra->size);
+}
+
 /* Each output needs a series of its own, even one that is a constant or equals an earlier one. */
 static int32_t collect_outputs(struct sxl_registers *registers, const struct sxl_step_tape *tape,
                                struct sxl_series **series) {
@@ -144,7 +239,6 @@ static int32_t collect_outputs(struct sxl_registers *registers, const struct sxl
 int32_t sxl_evaluate_tape(struct sxl_registers *registers, const struct sxl_step_tape *tape,
                           struct sxl_series **series) {
   const struct sxl_node *nodes = tape->nodes;
-  struct sxl_watch *watch = registers->algebra->watch;
   SXL_RESERVE(registers->of_node, registers->node_capacity, tape->count);
   for (int32_t index = 0; index < tape->inputs; ++index) {
     series[index]->terms[0] = nodes[index].value;
@@ -153,14 +247,7 @@ int32_t sxl_evaluate_tape(struct sxl_registers *registers, const struct sxl_step
       give_back(registers, series[index]);
     }
   }
-  for (int32_t index = tape->inputs, count = (int32_t)tape->count; index < count; ++index) {
-    if (nodes[index].kind != NODE_CONSTANT) {
-      struct sxl_series *out = NULL;
-      SXL_TRY(evaluate_node(registers, nodes, index, &out));
-      out->terms[0] = nodes[index].value;
-      registers->of_node[index] = out;
-      SXL_TRY(sxl_watch_count(watch, registers->algebra->size));
-    }
-  }
+  SXL_TRY(registers->algebra->is_short ? evaluate_short_nodes(registers, tape)
+                                       : evaluate_nodes(registers, tape));
   return collect_outputs(registers, tape, series);
 }

@@ -1,9 +1,7 @@
 #include "taylor/series/loops.h"
 
 #include "backends/cpu/kernel.h"
-
-typedef double vector
-    __attribute__((vector_size(SXL_SERIES_VECTOR * sizeof(double)), aligned(8), may_alias));
+#include "taylor/series/short_loops.h"
 
 static void scale(int64_t count, double *out, double alpha, const double *a) {
   for (int64_t i = 0; i < count; i += SXL_SERIES_VECTOR) {
@@ -116,4 +114,6 @@ static void add_row_product(const struct sxl_monomials *monomials, int64_t width
 }
 
 const struct sxl_series_loops FOR_THIS_SET(sxl_series_loops) = {
-    scale, combine, add_product, add_sparse_product, add_row_product};
+    scale,           combine,
+    add_product,     add_sparse_product,
+    add_row_product, {SHORT_LOOPS(2), SHORT_LOOPS(3)}};

@@ -38,6 +38,8 @@ int32_t sxl_algebra_open(struct sxl_algebra *algebra, struct sxl_orders orders) 
   algebra->plain = padded(algebra->coordinates.count);
   algebra->width = padded(algebra->knobs.count - 1);
   algebra->size = algebra->plain + algebra->coordinates.count * algebra->width;
+  algebra->is_short = orders.coordinates == SXL_SHORT_VARIABLES && algebra->width == 0 &&
+                      orders.order >= SXL_LEAST_SHORT_ORDER && orders.order <= SXL_MOST_SHORT_ORDER;
   return sxl_series_create(algebra, SPARE_SERIES, &algebra->spare);
 }
 

@@ -30,6 +30,7 @@ struct sxl_algebra {
   int64_t plain; /* The room for the terms without knobs. */
   int64_t width; /* The room for one row. */
   int64_t size;  /* The room for all terms. */
+  bool is_short; /* Its series are short in the sense of loops.h. */
   const struct sxl_series_loops *loops;
   struct sxl_series *spare;
   struct sxl_watch *watch; /* If the owner sets it, tapes and substitutions report to it. */
