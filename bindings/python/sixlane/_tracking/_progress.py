@@ -94,6 +94,15 @@ class StudyBar(ProgressBar):
         return f"{100 * turns_done // turns}%, {alive:,} alive"
 
 
+class MapBar(ProgressBar):
+    """The bar of a map, which counts elements."""
+
+    @staticmethod
+    def describe(turns_done: int, turns: int, _alive: int) -> str:
+        """Return how far the map has come."""
+        return f"element {turns_done:,} of {turns:,}" if turns_done < turns else "normal form"
+
+
 class StudyLog:
     """Reports on a study in a file, such as a batch job's log, with a line now and then."""
 

@@ -8,7 +8,6 @@ from typing import Any
 
 import sixlane as sl
 from sixlane._lattice._model import describe_model
-from sixlane._tracking._progress import ProgressBar, shown
 
 from . import _lattice, _optics, _options, _outputs
 from ._printing import print_columns
@@ -19,15 +18,6 @@ _PLOTTED_DEGREE = 4
 _ROUNDING = 1e-9  # A term is taken for 0 below this, in the units of its group or of the largest.
 _MOST_RESONANCES = 12
 _DETUNING_ORDER = 3
-
-
-class _MapBar(ProgressBar):
-    """The bar of a map, which counts elements."""
-
-    @staticmethod
-    def describe(turns_done: int, turns: int, _alive: int) -> str:
-        """Return how far the map has come."""
-        return f"element {turns_done:,} of {turns:,}" if turns_done < turns else "normal form"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -197,8 +187,9 @@ def _plotted(form: "sl.NormalForm", digits: list[str]) -> list[str]:
 
 def _normal_form(line: "sl.Elements", order: int, keywords: dict[str, Any]) -> "sl.NormalForm":
     from sixlane._taylor._map import compute_map  # noqa: PLC0415 (it imports NumPy)
+    from sixlane._tracking._progress import MapBar, shown  # noqa: PLC0415 (it imports ctypes)
 
-    with shown(True, _MapBar) as bar:
+    with shown(True, MapBar) as bar:
         return compute_map(line._handle, order, (), 1, bar, **keywords, reverse=False).normal_form()
 
 
