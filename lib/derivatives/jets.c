@@ -3,6 +3,7 @@
 #include "derivatives/jets.h"
 
 #include "base/arithmetic.h"
+#include "base/processor.h"
 
 struct walk {
   const struct sxl_flow *flow;
@@ -15,7 +16,7 @@ static sxl_jet_step *step_for(const struct sxl_flow *flow, int terms) {
 #if defined(HAVE_X86_KERNELS) || defined(HAVE_NEON_KERNELS)
   bool has_vectors = !flow->portable;
 #ifdef HAVE_X86_KERNELS
-  has_vectors = has_vectors && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+  has_vectors = has_vectors && sxl_has_avx2();
 #endif
   if (has_vectors) {
     return terms == 1 ? sxl_vector_jet_step_1 : sxl_vector_jet_step_3;

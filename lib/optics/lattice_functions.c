@@ -2,6 +2,7 @@
 
 #include "optics/lattice_functions.h"
 
+#include "base/processor.h"
 #include "kernels/math/maths.h"
 #include "optics/normal_form.h"
 
@@ -203,7 +204,7 @@ visit_with_fma(void *context, int64_t row, const struct sxl_transfer *map) {
 
 static sxl_transfer_visitor *fastest_visitor(void) {
 #ifdef HAVE_X86_KERNELS
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
+  if (sxl_has_avx2()) {
     return visit_with_fma;
   }
 #endif

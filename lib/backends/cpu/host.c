@@ -4,6 +4,7 @@
 #include "backends/cpu/cpu.h"
 #include "backends/cpu/threads.h"
 #include "base/memory_limit.h"
+#include "base/processor.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -12,13 +13,8 @@
 #ifdef HAVE_X86_KERNELS
 #include <cpuid.h>
 
-/* The compiler's test also asks whether the operating system saves the registers. */
-static bool has_avx2(void) {
-  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
-}
-
 static bool has_avx512(void) {
-  return has_avx2() && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq");
+  return sxl_has_avx2() && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq");
 }
 #endif
 
@@ -33,7 +29,7 @@ const struct sxl_instruction_set sxl_instruction_sets[] = {
 #ifdef HAVE_X86_KERNELS
     {"cpu:avx512", "AVX-512", has_avx512, &sxl_narrow_avx2, &sxl_narrow_avx512, &sxl_wide_avx512,
      &sxl_passes_avx512},
-    {"cpu:avx2", "AVX2", has_avx2, &sxl_narrow_avx2, &sxl_narrow_avx2, &sxl_wide_avx2,
+    {"cpu:avx2", "AVX2", sxl_has_avx2, &sxl_narrow_avx2, &sxl_narrow_avx2, &sxl_wide_avx2,
      &sxl_passes_avx2},
 #endif
 #ifdef HAVE_NEON_KERNELS

@@ -1,6 +1,7 @@
 #include "config.h"
 
 #include "base/memory.h"
+#include "base/processor.h"
 #include "taylor/series/series.h"
 
 #include <string.h>
@@ -14,7 +15,7 @@ static int64_t padded(int64_t count) {
 
 static const struct sxl_series_loops *fastest_loops(void) {
 #ifdef HAVE_X86_KERNELS
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
+  if (sxl_has_avx2()) {
     return &sxl_series_loops_avx2;
   }
 #endif
