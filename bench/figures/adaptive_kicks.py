@@ -14,7 +14,7 @@ from typing import Any
 
 import sixlane as sl
 
-from .cells import common, format_table, set_name, speed_up, typical
+from .cells import common, format_table, slow_downs
 from .plan import Plan, instruction_sets
 from .results import Measurements, Row, Rows
 from .timing import LostParticlesError, interleave, on_one_core, paced
@@ -139,15 +139,5 @@ def table(rows: Rows) -> str:
     return format_table(
         f"Microseconds per particle per turn, on one core of {common(rows, 'hardware')}:",
         ["Particles", "Code", "Frozen", "Adaptive", "Times slower"],
-        (
-            [
-                count,
-                row["peer"] if code == "xsuite" else f"sixlane, {set_name(code)}",
-                typical(seconds["frozen"], 1e-6),
-                typical(seconds["adaptive"], 1e-6),
-                speed_up(seconds["adaptive"], seconds["frozen"]),
-            ]
-            for count, row in rows.items()
-            for code, seconds in row["seconds"].items()
-        ),
+        slow_downs(rows, "xsuite", "frozen", "adaptive"),
     )

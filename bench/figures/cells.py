@@ -54,3 +54,18 @@ def speed_up(slower: Sequence[float], faster: Sequence[float]) -> str:
     """Return the median of the pairs' ratios, and their range."""
     each = ratios(slower, faster)
     return f"{median(each):.1f} ({min(each):.1f} to {max(each):.1f})"
+
+
+def slow_downs(rows: Rows, peer: str, without: str, with_effect: str) -> list[list[str]]:
+    """Return each code's microseconds without an effect and with it, and their ratio."""
+    return [
+        [
+            name,
+            row["peer"] if code == peer else f"sixlane, {set_name(code)}",
+            typical(seconds[without], 1e-6),
+            typical(seconds[with_effect], 1e-6),
+            speed_up(seconds[with_effect], seconds[without]),
+        ]
+        for name, row in rows.items()
+        for code, seconds in row["seconds"].items()
+    ]

@@ -6,7 +6,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from . import pyat
-from .cells import common, format_table, set_name, speed_up, typical
+from .cells import common, format_table, slow_downs
 from .plan import Plan
 from .results import Measurements, Row, Rows
 from .timing import interleave, on_one_core
@@ -48,15 +48,5 @@ def table(rows: Rows) -> str:
         f"Microseconds per particle per turn, for {common(rows, 'particles')} particles on one "
         f"core of {common(rows, 'hardware')}:",
         ["Lattice", "Code", "No radiation", "Mean loss", "Times slower"],
-        (
-            [
-                ring,
-                row["peer"] if code == "pyat" else f"sixlane, {set_name(code)}",
-                typical(seconds["none"], 1e-6),
-                typical(seconds["mean"], 1e-6),
-                speed_up(seconds["mean"], seconds["none"]),
-            ]
-            for ring, row in rows.items()
-            for code, seconds in row["seconds"].items()
-        ),
+        slow_downs(rows, "pyat", "none", "mean"),
     )
