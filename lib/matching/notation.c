@@ -1,5 +1,6 @@
 #include "matching/notation.h"
 
+#include "base/lists.h"
 #include "base/memory.h"
 #include "base/options.h"
 #include "base/text.h"
@@ -7,8 +8,6 @@
 #include <float.h>
 #include <math.h>
 #include <string.h>
-
-#define BLANKS " \t\r\n"
 
 /* The limits keep the sum of squared residuals finite. */
 #define TINY 1e-50
@@ -27,28 +26,6 @@ static const struct sxl_option variable_settings[] = {
     [VARIABLE_SCALE] = {"scale", 0, TINY, VAST, false},
     [VARIABLE_SETTINGS] = {0}};
 
-static char *trimmed(char *text) {
-  text += strspn(text, BLANKS);
-  for (size_t end = strlen(text); end > 0 && strchr(BLANKS, text[end - 1]) != NULL; --end) {
-    text[end - 1] = '\0';
-  }
-  return text;
-}
-
-char *sxl_next_item(char **list) {
-  char *item = *list;
-  if (item == NULL) {
-    return NULL;
-  }
-  char *end = item;
-  for (int64_t depth = 0; *end != '\0' && (*end != ',' || depth > 0); ++end) {
-    depth += (strchr("([{", *end) != NULL) - (strchr(")]}", *end) != NULL);
-  }
-  *list = *end != '\0' ? end + 1 : NULL;
-  *end = '\0';
-  return trimmed(item);
-}
-
 /* Ends `text` at the first `mark`, and returns what follows that, or NULL. */
 static char *cut_at(char *text, char mark) {
   char *found = strchr(text, mark);
@@ -56,7 +33,7 @@ static char *cut_at(char *text, char mark) {
     return NULL;
   }
   *found = '\0';
-  return trimmed(found + 1);
+  return sxl_trimmed(found + 1);
 }
 
 static int32_t parse_number(const char *text, double *value) {
@@ -77,7 +54,7 @@ static int32_t parse_settings(char *list, const struct sxl_option *settings, dou
     double value = 0.0;
     int index = 0;
     SXL_TRY(parse_number(number, &value));
-    SXL_TRY(sxl_option_accept(settings, trimmed(item), value, &index));
+    SXL_TRY(sxl_option_accept(settings, sxl_trimmed(item), value, &index));
     SXL_CHECK((given & 1U << index) == 0, SXL_ERROR_ARGUMENT, "%s is given twice", item);
     given |= 1U << index;
     values[index] = value;
@@ -103,8 +80,8 @@ int32_t sxl_parse_value_name(char *text, struct sxl_value_name *name) {
   name->is_entry = indices != NULL;
   SXL_TRY(name->is_entry ? parse_indices(indices, name->indices) : SXL_OK);
   const char *column = cut_at(text, ':');
-  name->line = column != NULL ? trimmed(text) : NULL;
-  name->column = column != NULL ? column : trimmed(text);
+  name->line = column != NULL ? sxl_trimmed(text) : NULL;
+  name->column = column != NULL ? column : sxl_trimmed(text);
   SXL_CHECK(*name->column != '\0', SXL_ERROR_ARGUMENT,
             "it names no value, such as qx or betx@NAME");
   SXL_CHECK(name->place == NULL || *name->place != '\0', SXL_ERROR_ARGUMENT,
@@ -121,7 +98,7 @@ static int32_t parse_target(struct sxl_target *target) {
                      : *mark == '<' ? RELATION_AT_MOST
                                     : RELATION_AT_LEAST;
   target->is_change = *mark == '=' && mark > name && strchr("+-", mark[-1]) != NULL;
-  SXL_TRY(parse_number(trimmed(mark + 1 + (mark[1] == '=')), &target->goal));
+  SXL_TRY(parse_number(sxl_trimmed(mark + 1 + (mark[1] == '=')), &target->goal));
   SXL_TRY(sxl_check_range("the goal", target->goal, -VAST, VAST, false));
   target->goal = target->is_change && mark[-1] == '-' ? -target->goal : target->goal;
   *(target->is_change ? mark - 1 : mark) = '\0';

@@ -26,10 +26,6 @@ struct sxl_target {
   double tolerance; /* 0 stands for the default. */
 };
 
-/* Cuts the next item off a list that commas separate, without its blanks; or gives NULL at the
- * end. A comma in brackets belongs to its item. */
-char *sxl_next_item(char **list);
-
 /* Cuts `text` into the parts. */
 int32_t sxl_parse_value_name(char *text, struct sxl_value_name *name);
 

@@ -1,5 +1,6 @@
 /* Response matrices: any values by any parameters. */
 #include "base/arithmetic.h"
+#include "base/lists.h"
 #include "base/memory.h"
 #include "base/table.h"
 #include "matching/values.h"

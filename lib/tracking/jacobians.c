@@ -1,4 +1,5 @@
 /* The track call that also gives each particle's Jacobian. */
+#include "base/lists.h"
 #include "base/memory_limit.h"
 #include "base/table.h"
 #include "tracking/job/tangents.h"
@@ -23,24 +24,16 @@ struct call {
 };
 
 static int32_t split_knobs(struct call *call, const char *list) {
-  static const char blanks[] = " \t\r\n";
   call->text = sxl_duplicate(list);
   if (call->text == NULL) {
     return SXL_ERROR_MEMORY;
   }
-  for (char *name = list[strspn(list, blanks)] != '\0' ? call->text : NULL; name != NULL;) {
-    name += strspn(name, blanks);
-    char *end = name + strcspn(name, ",");
-    char *next = *end == ',' ? end + 1 : NULL;
-    while (end > name && strchr(blanks, end[-1]) != NULL) {
-      --end;
-    }
-    *end = '\0';
-    SXL_CHECK(end > name, SXL_ERROR_ARGUMENT, "the list of knobs has an empty name");
+  char *rest = *sxl_trimmed(call->text) != '\0' ? call->text : NULL;
+  for (char *name = sxl_next_item(&rest); name != NULL; name = sxl_next_item(&rest)) {
+    SXL_CHECK(*name != '\0', SXL_ERROR_ARGUMENT, "the list of knobs has an empty name");
     SXL_CHECK(call->knob_count < MOST_KNOBS, SXL_ERROR_ARGUMENT,
               "tangents may have at most %d knobs", MOST_KNOBS);
     call->knobs[call->knob_count++] = name;
-    name = next;
   }
   return SXL_OK;
 }

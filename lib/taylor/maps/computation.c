@@ -1,4 +1,5 @@
 /* Computes the Taylor map of a line. */
+#include "base/lists.h"
 #include "base/memory.h"
 #include "optics/optics.h"
 #include "taylor/expansion/energy.h"
@@ -9,30 +10,17 @@
 /* The series that a computation holds at once. The widest step, a collision in 6-D, takes most. */
 enum { WORKING_SERIES = 100 };
 
-static char *trimmed(char *name) {
-  name += strspn(name, " \t\r\n");
-  for (char *end = name + strlen(name); end > name && strchr(" \t\r\n", end[-1]) != NULL;) {
-    *--end = '\0';
-  }
-  return name;
-}
-
 /* Looks up each name, family or pattern of a list, as matching does. */
 static int32_t find_knobs(const sxl_elements *line, char *list, struct sxl_variables *variables) {
   char no_name[] = "";
   const struct sxl_lines lines = {&(struct sxl_named_line){no_name, NULL, (sxl_elements *)line}, 1};
   SXL_TRY(sxl_variables_open(variables, lines));
-  for (char *name = *trimmed(list) != '\0' ? list : NULL; name != NULL;) {
-    char *comma = strchr(name, ',');
-    if (comma != NULL) {
-      *comma++ = '\0';
-    }
-    const struct sxl_variation variation = {.name = trimmed(name)};
-    SXL_CHECK(*variation.name != '\0', SXL_ERROR_ARGUMENT, "the list of knobs has an empty name");
-    SXL_TRY(sxl_variables_add(variables, lines, &variation));
+  list = *sxl_trimmed(list) != '\0' ? list : NULL;
+  for (char *name = sxl_next_item(&list); name != NULL; name = sxl_next_item(&list)) {
+    SXL_CHECK(*name != '\0', SXL_ERROR_ARGUMENT, "the list of knobs has an empty name");
+    SXL_TRY(sxl_variables_add(variables, lines, &(struct sxl_variation){.name = name}));
     SXL_CHECK(variables->count <= SXL_MOST_MAP_KNOBS, SXL_ERROR_ARGUMENT,
               "a Taylor map may have at most %d knobs", SXL_MOST_MAP_KNOBS);
-    name = comma;
   }
   return SXL_OK;
 }
