@@ -1,6 +1,7 @@
 #include "derivatives/knob_code.h"
 
 #include "base/memory.h"
+#include "lattice/assignments.h"
 #include "lattice/knobs.h"
 #include "lattice/parents.h"
 
@@ -112,9 +113,25 @@ static int32_t cut_segment(struct builder *builder, int64_t begin, int64_t end) 
   return SXL_OK;
 }
 
+/* A family's name may also be that of its first member, whose derivative would then pass for the
+ * family's. */
+static int32_t refuse_family(sxl_elements *line, const char *name) {
+  int32_t node = SXL_NO_NODE;
+  struct sxl_selected_numbers numbers;
+  const int32_t status = sxl_look_up_numbers(line, name, false, &node, &numbers);
+  sxl_selection_free(&numbers.selection);
+  SXL_TRY(status);
+  SXL_CHECK(!numbers.is_family, SXL_ERROR_UNSUPPORTED,
+            "'%.200s' stands for a family; let its members follow one knob, or name one of them "
+            "as ELEMENT->ATTRIBUTE",
+            name);
+  return SXL_OK;
+}
+
 static int32_t build(struct builder *builder, sxl_elements *line, const char *name) {
   const struct sxl_code *code = builder->flow.code;
   int32_t node = 0;
+  SXL_TRY(refuse_family(line, name));
   SXL_TRY(sxl_knobs_resolve(line, name, &node));
   SXL_TRY(sxl_knobs_differentiate(line, 1, &node, 0, &builder->reach));
   SXL_TRY(index_reach(builder));

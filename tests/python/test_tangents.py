@@ -456,3 +456,13 @@ def test_bad_knobs_move_no_particle(knobs, error, message):
     with pytest.raises(error, match=message):
         sl.TrackJob(ring, beam).track_tangents(2, knobs)
     assert_same_bits(beam, beam_at(ring, POINTS))
+
+
+def test_a_family_is_not_taken_for_its_first_member():
+    ring = knob_ring()
+    for name in ("trim", "trim:2"):
+        ring.append(sl.Quadrupole(length=0.1, k1=0.01), name)
+    job = sl.TrackJob(ring, beam_at(ring, POINTS))
+    with pytest.raises(sl.UnsupportedError, match="family"):
+        job.track_tangents(1, ["trim.k1"])
+    assert abs(job.track_tangents(1, ["trim->k1"]).knob_jacobian).max() > 0
