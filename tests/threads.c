@@ -1,10 +1,15 @@
 /* The library from many threads at once, and in a child that is forked among them. */
-#include "support/support.h"
+#include "support/grids.h"
 
+#include <glob.h>
 #include <pthread.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
 
 enum { WORKERS = 4, PARTICLES = 40, TURNS = 3 };
 
@@ -178,4 +183,99 @@ HOST_TEST(a_child_forked_while_threads_work_can_use_their_line_and_controller) {
   state->is_stopping = true;
   join_workers(state);
   EXPECT_EQUAL(failures, 0);
+}
+
+/* ---- The library's own threads -------------------------------------------------------------- */
+
+static int threads_in_process(void) {
+  glob_t found;
+  EXPECT_EQUAL(glob("/proc/self/task/*", 0, NULL, &found), 0); /* NOLINT(concurrency-mt-unsafe) */
+  const int count = (int)found.gl_pathc;
+  globfree(&found);
+  return count;
+}
+
+/* Linux lists a thread for a moment after it has been joined. */
+static void expect_threads_at_most(int most) {
+  for (int attempt = 0; attempt < 5000 && threads_in_process() > most; ++attempt) {
+    nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+  }
+  ck_assert_int_le(threads_in_process(), most);
+}
+
+enum { KICKED_TURNS = 60, VISITED_TURN = 40 };
+
+struct visit {
+  bool forks, stops;
+  int threads;
+  pid_t child;
+};
+
+static int32_t visit(void *user, sxl_particles *beam, int64_t turn) {
+  (void)beam;
+  struct visit *visit = user;
+  if (turn != VISITED_TURN) {
+    return 0;
+  }
+  visit->threads = threads_in_process();
+  if (visit->forks && (visit->child = fork()) == 0) {
+    is_child = true;
+    (void)signal(SIGALRM, SIG_DFL);
+    alarm(120);
+  }
+  return visit->stops;
+}
+
+/* No launch or pass of this job is worth starting a thread for by itself. */
+static sxl_job *job_of_small_kicks(int threads, struct visit *state, sxl_particles **beam) {
+  sxl_elements *line = line_of("LineSegmentMap length=10 qx=0.28 qy=0.19; Callback c;"
+                               "SpaceChargeBiGaussian length=1 update_on_track=1 sigma_z=1;"
+                               "Monitor m moments=1 samples=60; LimitEllipse a=2e-3 b=2e-3");
+  OK(sxl_elements_set_callback(line, "c", visit, state));
+  sxl_controller *controller = NULL;
+  sxl_job *job = NULL;
+  OK(sxl_controller_create("cpu", &controller));
+  OK(sxl_controller_set_option(KEEP(controller), "threads", threads));
+  *beam = cloud_of(1500, NULL);
+  OK(sxl_job_create(controller, line, *beam, &job));
+  return KEEP(job);
+}
+
+HOST_TEST(threads_last_through_a_call_and_no_longer) {
+  struct visit alone = {0};
+  struct visit helped = {.stops = true};
+  sxl_particles *expected = NULL;
+  sxl_particles *beam = NULL;
+  sxl_job *reference = job_of_small_kicks(1, &alone, &expected);
+  sxl_job *job = job_of_small_kicks(WORKERS, &helped, &beam);
+  OK(sxl_job_track(reference, KICKED_TURNS));
+  const int before = threads_in_process();
+  EXPECT_ERROR(sxl_job_track(job, KICKED_TURNS), SXL_CANCELLED, "'c'");
+  ck_assert_int_gt(helped.threads, before);
+  /* ThreadSanitizer starts a thread of its own along with the first. */
+  expect_threads_at_most(helped.threads - (WORKERS - 1));
+  OK(sxl_job_track_until(job, KICKED_TURNS));
+  expect_threads_at_most(helped.threads - (WORKERS - 1));
+  EXPECT_SAME_BEAM(beam, expected);
+  EXPECT_SAME_TABLE(record_of(job, 0, 3), record_of(reference, 0, 3));
+}
+
+HOST_TEST(a_child_forked_in_a_callback_finishes_the_call) {
+  if (skips_under_sanitizer("forking among threads")) {
+    return;
+  }
+  struct visit alone = {0};
+  struct visit forking = {.forks = true};
+  sxl_particles *expected = NULL;
+  sxl_particles *beam = NULL;
+  OK(sxl_job_track(job_of_small_kicks(1, &alone, &expected), KICKED_TURNS));
+  OK(sxl_job_track(job_of_small_kicks(WORKERS, &forking, &beam), KICKED_TURNS));
+  EXPECT_SAME_BEAM(beam, expected);
+  if (forking.child == 0) {
+    _exit(EXIT_SUCCESS);
+  }
+  int status = -1;
+  EXPECT_EQUAL(waitpid(forking.child, &status, 0), forking.child);
+  EXPECT_EQUAL(status, 0);
+  ck_assert_int_gt(forking.threads, alone.threads);
 }

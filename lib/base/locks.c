@@ -12,6 +12,7 @@ static pthread_mutex_t fork_mutex = PTHREAD_MUTEX_INITIALIZER;
 static atomic_bool is_forking;
 static atomic_int threads_inside;
 static _Thread_local int depth;
+static int64_t forks; /* Only a child writes it, while it has one thread. */
 
 void sxl_delay_forks(void) {
   if (depth++ > 0) {
@@ -40,6 +41,10 @@ void sxl_unlock(const pthread_mutex_t *mutex) {
   sxl_allow_forks();
 }
 
+int64_t sxl_count_forks(void) {
+  return forks;
+}
+
 static void before_fork(void) {
   pthread_mutex_lock(&fork_mutex);
   is_forking = true;
@@ -55,6 +60,7 @@ static void after_fork(void) {
 
 static void after_fork_in_child(void) {
   threads_inside = depth > 0; /* Another thread may have counted itself briefly. */
+  ++forks;
   after_fork();
 }
 

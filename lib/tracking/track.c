@@ -67,6 +67,7 @@ static int32_t force_exchange(sxl_job *job, struct sxl_beam *beam) {
 }
 
 static int32_t for_each_set(sxl_job *job, int32_t (*action)(sxl_job *job, struct sxl_beam *beam)) {
+  sxl_keep_threads(job->device, job->engine, true);
   job->callers_modes = sxl_arithmetic_enter();
   int32_t status = SXL_OK;
   for (int64_t set = 0; status == SXL_OK && set < job->beam_count; ++set) {
@@ -114,6 +115,7 @@ static int32_t plan_and_run(sxl_job *job, const struct sxl_request *request) {
   SXL_TRY(sxl_plan_call(job, request));
   job->has_launched = false;
   const int32_t status = sxl_assess_run(job, sxl_ranks_share_failure(job->ranks, run(job)));
+  sxl_keep_threads(job->device, job->engine, false);
   for (int64_t set = 0; set < job->beam_count; ++set) {
     struct sxl_beam *beam = &job->beams[set];
     ++beam->particles->epoch;

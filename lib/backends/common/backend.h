@@ -133,6 +133,9 @@ struct sxl_backend {
   int32_t (*create_engine)(struct sxl_device *device, struct sxl_engine **engine);
   void (*destroy_engine)(struct sxl_engine *engine);
 
+  /* Lets the engine's threads last between launches and passes, or ends them; or is NULL. */
+  void (*keep_threads)(struct sxl_engine *engine, bool keeps);
+
   /* Chooses the kernel for the next launch, and says how many particles one team takes. */
   int32_t (*prepare)(struct sxl_engine *engine, struct sxl_workload workload, int32_t *team_size);
   int32_t (*track)(struct sxl_engine *engine, const struct sxl_launch *launch);
@@ -143,6 +146,15 @@ struct sxl_backend {
   const struct sxl_convolver *convolver;
   bool builds_kernels; /* It builds them at run time, so they can have superinstructions. */
 };
+
+/* Call this with `keeps` before a series of launches and passes, again whenever the user's code has
+ * run, and without `keeps` before the public call returns. */
+static inline void sxl_keep_threads(const struct sxl_device *device, struct sxl_engine *engine,
+                                    bool keeps) {
+  if (device->backend->keep_threads != NULL) {
+    device->backend->keep_threads(engine, keeps);
+  }
+}
 
 /* A zeroed device of `bytes` with its head filled in, or NULL. Its class's finalizer must end with
  * sxl_device_finalize(). */

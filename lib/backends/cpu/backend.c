@@ -1,14 +1,21 @@
 #include "backends/cpu/binding.h"
 #include "backends/cpu/cpu.h"
-#include "backends/cpu/threads.h"
+#include "backends/cpu/pool.h"
 #include "base/memory.h"
 #include "kernels/auxiliary/pass.h"
 
-enum { USUAL_ITEM_COST = 50, WORKERS_PER_THREAD = 4 };
+#include <math.h>
+
+/* In instructions: a pass's item, and loading and storing a particle in a launch. */
+enum { USUAL_ITEM_COST = 50, PARTICLE_COST = 100 };
+
+/* More workers balance the threads better, but each has its own totals to set up and add. */
+enum { MOST_WORKERS_PER_THREAD = 4, INSTRUCTIONS_PER_WORKER = 200000 };
 
 struct sxl_engine {
   struct sxl_device *device;
   const struct sxl_cpu_kernel *kernel;
+  struct sxl_pool pool;
 };
 
 static const struct sxl_instruction_set *set_of(const struct sxl_engine *engine) {
@@ -23,6 +30,14 @@ static int32_t create_engine(struct sxl_device *device, struct sxl_engine **engi
 
 static void destroy_engine(struct sxl_engine *engine) {
   free(engine);
+}
+
+static void keep_threads(struct sxl_engine *engine, bool keeps) {
+  sxl_pool_keep_threads(&engine->pool, keeps);
+}
+
+static int64_t plan_threads(struct sxl_engine *engine, double instructions) {
+  return sxl_pool_plan_run(&engine->pool, instructions, sxl_cpu_threads(engine->device));
 }
 
 static const struct sxl_cpu_kernel *kernel_for(const struct sxl_engine *engine,
@@ -64,8 +79,9 @@ static void track_task(const void *context, int64_t team) {
 
 static int32_t track(struct sxl_engine *engine, const struct sxl_launch *launch) {
   const struct tracking tracking = {engine->kernel, launch};
-  sxl_run_in_parallel(track_task, &tracking, launch->teams,
-                      sxl_cpu_threads_for(engine->device, launch->instructions));
+  const double particles = (double)launch->teams * engine->kernel->team_size;
+  sxl_pool_run(&engine->pool, track_task, &tracking, launch->teams,
+               plan_threads(engine, launch->instructions + PARTICLE_COST * particles));
   return SXL_OK;
 }
 
@@ -84,16 +100,19 @@ static void pass_task(const void *context, int64_t index) {
 
 static int32_t run_pass(struct sxl_engine *engine, struct sxl_pass *pass) {
   const struct sxl_cpu_passes *passes = set_of(engine)->passes;
-  const int64_t threads = sxl_cpu_threads_for(
-      engine->device, (double)pass->items * (pass->cost > 0.0 ? pass->cost : USUAL_ITEM_COST));
+  const double instructions =
+      (double)pass->items * (pass->cost > 0.0 ? pass->cost : USUAL_ITEM_COST);
+  const int64_t threads = plan_threads(engine, instructions);
+  const int64_t each = (int64_t)fmin(
+      1.0 + instructions / (double)(threads * INSTRUCTIONS_PER_WORKER), MOST_WORKERS_PER_THREAD);
   pass->teams = pass->workers =
-      sxl_pass_workers(pass, passes->lanes, threads > 1 ? WORKERS_PER_THREAD * threads : 1);
+      sxl_pass_workers(pass, passes->lanes, threads > 1 ? each * threads : 1);
   struct passing passing = {
       passes->run[pass->kind], pass->settings, {.count = pass->workers, .threads = 1}};
   for (int array = 0; array < SXL_PASS_ARRAYS; ++array) {
     passing.worker.arrays[array] = pass->arrays[array] != NULL ? pass->arrays[array]->host : NULL;
   }
-  sxl_run_in_parallel(pass_task, &passing, pass->workers, threads);
+  sxl_pool_run(&engine->pool, pass_task, &passing, pass->workers, threads);
   return SXL_OK;
 }
 
@@ -111,4 +130,5 @@ const struct sxl_backend sxl_cpu_backend = {.name = "cpu",
                                             .prepare = prepare,
                                             .track = track,
                                             .run_pass = run_pass,
+                                            .keep_threads = keep_threads,
                                             .convolver = &sxl_cpu_convolver};

@@ -2,11 +2,11 @@
 #include "config.h"
 
 #include "backends/cpu/cpu.h"
+#include "backends/cpu/pool.h"
 #include "backends/cpu/threads.h"
 #include "base/memory_limit.h"
 #include "base/processor.h"
 
-#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -17,9 +17,6 @@ static bool has_avx512(void) {
   return sxl_has_avx2() && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq");
 }
 #endif
-
-/* Work that takes several times as long as starting a thread. */
-enum { INSTRUCTIONS_PER_THREAD = 1000000 };
 
 static bool always(void) {
   return true;
@@ -80,12 +77,8 @@ int64_t sxl_cpu_threads(const struct sxl_device *device) {
   return asked > 0 ? asked : device->info.compute_units;
 }
 
-static int64_t threads_worth(double instructions, int64_t most) {
-  return (int64_t)fmin(1.0 + instructions / INSTRUCTIONS_PER_THREAD, (double)most);
-}
-
 int64_t sxl_cpu_threads_for(const struct sxl_device *device, double instructions) {
-  return threads_worth(instructions, sxl_cpu_threads(device));
+  return sxl_threads_worth_starting(instructions, sxl_cpu_threads(device));
 }
 
 struct sxl_host_share sxl_host_share_for(const struct sxl_device *device, double instructions) {
@@ -98,6 +91,7 @@ struct sxl_host_share sxl_host_share_for(const struct sxl_device *device, double
     best = strcmp(set->id, device->info.id) == 0 ? set : best;
   }
   const int64_t asked = (int64_t)device->options[OPTION_THREADS];
-  return (struct sxl_host_share){best->passes->lanes,
-                                 threads_worth(instructions, asked > 0 ? asked : sxl_count_cpus())};
+  return (struct sxl_host_share){
+      best->passes->lanes,
+      sxl_threads_worth_starting(instructions, asked > 0 ? asked : sxl_count_cpus())};
 }

@@ -3,9 +3,7 @@
 
 #include <stdint.h>
 
-/* Runs task(context, 0) to task(context, tasks - 1) on up to `threads` threads, the caller among
- * them. The other threads live only for the call, so a child of fork() has no dead pool to wait
- * for. If they cannot be started, the caller does the work. */
+/* As sxl_pool_run(), with threads that live only for the call. */
 void sxl_run_in_parallel(void (*task)(const void *context, int64_t index), const void *context,
                          int64_t tasks, int64_t threads);
 

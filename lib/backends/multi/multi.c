@@ -99,11 +99,19 @@ static int32_t run_pass(struct sxl_engine *engine, struct sxl_pass *pass) {
   return sxl_cpu_backend.run_pass(engine->host, pass);
 }
 
+static void keep_threads(struct sxl_engine *engine, bool keeps) {
+  sxl_cpu_backend.keep_threads(engine->host, keeps);
+  for (int64_t i = 0; i < engine->balancer.count; ++i) {
+    sxl_keep_threads(engine->balancer.members[i].device, engine->balancer.members[i].engine, keeps);
+  }
+}
+
 int32_t sxl_multi_open(const sxl_controller *controller, const struct sxl_device_info *host,
                        struct sxl_device **device) {
   static const struct sxl_class class = {"multi-device", sxl_device_finalize};
   static const struct sxl_backend backend = {.create_engine = create_engine,
                                              .destroy_engine = destroy_engine,
+                                             .keep_threads = keep_threads,
                                              .prepare = prepare,
                                              .track = track,
                                              .run_pass = run_pass,
