@@ -3,6 +3,7 @@
 #define SXL_KERNELS_PASSES_H
 
 #include "kernels/auxiliary/naff.h"
+#include "kernels/auxiliary/pack.h"
 #include "kernels/auxiliary/primaries.h"
 #include "kernels/auxiliary/slots.h"
 #include "kernels/collective/adaptive.h"

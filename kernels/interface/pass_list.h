@@ -23,6 +23,7 @@
   X(WINDOW, window) \
   X(PRIMARIES, primaries) \
   X(SLOTS, slots) \
+  X(PACK, pack) \
   X(ADAPTIVE, adaptive) \
   X(NAFF, naff) \
   /* End of the list. */

@@ -2,14 +2,16 @@
  * turn. */
 #include "base/arithmetic.h"
 #include "tracking/barriers/barrier.h"
+#include "tracking/job/packing.h"
 
 #include <sched.h>
 
 /* Particles that the function has marked as lost are just behind the element, but count as lost at
  * it. */
-static int32_t apply_losses(struct sxl_beam *beam, struct sxl_position at) {
+static int32_t apply_losses(const sxl_job *job, struct sxl_beam *beam, struct sxl_position at) {
   sxl_particles *particles = beam->particles;
   SXL_TRY(sxl_particles_fetch(particles, POSITION_FIELDS, NULL));
+  SXL_TRY(sxl_mirror_fetch(&beam->cohorts.order, NULL));
   const int32_t *order = beam->cohorts.order.host;
   int64_t *elements = sxl_integers(particles, FIELD_AT_ELEMENT);
   for (int64_t entry = 0; entry < beam->cohorts.listed; ++entry) {
@@ -20,7 +22,7 @@ static int32_t apply_losses(struct sxl_beam *beam, struct sxl_position at) {
       sxl_mirror_wrote(&particles->fields[FIELD_AT_ELEMENT], NULL);
     }
   }
-  SXL_TRY(sxl_cohorts_pack(&beam->cohorts, particles));
+  SXL_TRY(sxl_pack_beam(job, beam));
   beam->alive = beam->cohorts.listed;
   beam->disturbed = true;
   int64_t alive = 0;
@@ -48,6 +50,7 @@ int32_t sxl_run_callback(const struct sxl_barrier *barrier, const struct sxl_mon
     answer = monitor->sampling.callback(monitor->sampling.user, particles, at.turn);
     (void)sxl_arithmetic_enter();
     sxl_count_copies_in(traffic);
+    sxl_keep_threads(job->device, job->engine, true);
     job->profile.callback_seconds += sxl_now() - start;
   }
   /* The track call must end holding its claim, so it waits for any other thread that has taken
@@ -57,7 +60,7 @@ int32_t sxl_run_callback(const struct sxl_barrier *barrier, const struct sxl_mon
   }
   SXL_TRY(lent);
   if (particles->epoch != epoch) {
-    SXL_TRY(apply_losses(beam, at));
+    SXL_TRY(apply_losses(job, beam, at));
   }
   SXL_CHECK(answer == 0, SXL_CANCELLED,
             "the callback of element '%s' stopped tracking on turn %" PRId64,

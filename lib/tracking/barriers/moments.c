@@ -3,6 +3,7 @@
 #include "kernels/collective/moments.h"
 #include "kernels/state/sampling.h"
 #include "tracking/barriers/barrier.h"
+#include "tracking/job/packing.h"
 #include "tracking/job/recovery.h"
 
 enum {
@@ -156,7 +157,7 @@ int32_t sxl_barrier_sample(const struct sxl_barrier *barrier, const struct sxl_r
   int64_t counts[GROUPS];
   count_entries(barrier, counts);
   if ((counts[BEHIND] > 0 || row->awaited > 0) && beam->alive < beam->cohorts.listed) {
-    SXL_TRY(sxl_guard_update(barrier->job, sxl_cohorts_pack(&beam->cohorts, beam->particles)));
+    SXL_TRY(sxl_guard_update(barrier->job, sxl_pack_beam(barrier->job, beam)));
     count_entries(barrier, counts);
   }
   SXL_TRY(sxl_ranks_sum(barrier->job->ranks, counts, GROUPS));

@@ -4,6 +4,9 @@
 
 void sxl_cohorts_free(struct sxl_cohorts *cohorts) {
   sxl_mirror_free(&cohorts->order);
+  sxl_mirror_free(&cohorts->packed);
+  sxl_mirror_free(&cohorts->sums);
+  sxl_mirror_free(&cohorts->ends);
   free(cohorts->items);
   *cohorts = (struct sxl_cohorts){0};
 }
@@ -122,32 +125,6 @@ int32_t sxl_cohorts_gather(struct sxl_cohorts *cohorts, sxl_particles *particles
   }
   free(keys);
   return status;
-}
-
-int32_t sxl_cohorts_pack(struct sxl_cohorts *cohorts, sxl_particles *particles) {
-  SXL_TRY(sxl_particles_fetch(particles, FIELD_BIT(FIELD_STATE), NULL));
-  const int64_t *state = sxl_integers(particles, FIELD_STATE);
-  int32_t *order = cohorts->order.host;
-  int32_t kept = 0;
-  int64_t kept_cohorts = 0;
-  for (int64_t i = 0; i < cohorts->count; ++i) {
-    struct sxl_cohort cohort = cohorts->items[i];
-    const int32_t first = kept;
-    for (int32_t entry = cohort.first; entry < cohort.first + cohort.count; ++entry) {
-      if (state[order[entry]] > 0) {
-        order[kept++] = order[entry];
-      }
-    }
-    cohort.first = first;
-    cohort.count = kept - first;
-    if (cohort.count > 0) {
-      cohorts->items[kept_cohorts++] = cohort;
-    }
-  }
-  cohorts->count = kept_cohorts;
-  cohorts->listed = kept;
-  sxl_mirror_wrote(&cohorts->order, NULL);
-  return SXL_OK;
 }
 
 void sxl_cohorts_merge(struct sxl_cohorts *cohorts) {

@@ -18,7 +18,8 @@ struct sxl_cohort {
 
 /* A zeroed list is empty. The cohorts lie in the order of their entries, with no gaps. */
 struct sxl_cohorts {
-  struct sxl_mirror order;
+  struct sxl_mirror order;              /* The index list, which a device may have packed. */
+  struct sxl_mirror packed, sums, ends; /* Scratch memory for that. */
   struct sxl_cohort *items;
   int64_t count, capacity;
   int64_t listed; /* Entries of the index list, which may include particles lost since. */
@@ -55,9 +56,6 @@ int32_t sxl_check_cohort(const struct sxl_cohort *cohort, int64_t count);
 
 /* Makes the start of a turn a cohort's goal, and checks its place. */
 int32_t sxl_aim_cohort(struct sxl_cohort *cohort, int64_t turn, int64_t count);
-
-/* Drops the lost particles from the index list. */
-int32_t sxl_cohorts_pack(struct sxl_cohorts *cohorts, sxl_particles *particles);
 
 /* Joins neighbours that have the same variant, position and goal. */
 void sxl_cohorts_merge(struct sxl_cohorts *cohorts);

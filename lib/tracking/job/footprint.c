@@ -9,8 +9,8 @@ static size_t bytes_of_code(const struct sxl_code *code) {
 static size_t bytes_of_set(const struct sxl_beam *beam) {
   return (size_t)__builtin_popcount(beam->particles->present) *
              beam->particles->fields[FIELD_X].bytes +
-         beam->cohorts.order.bytes + beam->losses.bytes + beam->records.samples.bytes +
-         beam->records.trace.bytes;
+         beam->cohorts.order.bytes + beam->cohorts.packed.bytes + beam->losses.bytes +
+         beam->records.samples.bytes + beam->records.trace.bytes;
 }
 
 int32_t sxl_check_footprint(sxl_job *job, int64_t more) {

@@ -31,6 +31,7 @@ int32_t sxl_undo_losses(sxl_job *job, struct sxl_beam *beam, const struct sxl_lo
 /* The element's own step changes no coordinate, so the particles can take it again. */
 void sxl_undo_arrivals(sxl_job *job, struct sxl_beam *beam, struct sxl_position barrier) {
   sxl_particles *particles = beam->particles;
+  job->is_undefined = job->is_undefined || sxl_mirror_fetch(&beam->cohorts.order, NULL) != SXL_OK;
   if (!begin_repair(job, particles)) {
     return;
   }

@@ -221,6 +221,7 @@ int32_t sxl_launch_tangents(sxl_job *job, struct sxl_beam *beam) {
     return SXL_OK;
   }
   SXL_TRY(sxl_particles_fetch(beam->particles, beam->particles->present, NULL));
+  SXL_TRY(sxl_mirror_fetch(&beam->cohorts.order, NULL));
   const double start = sxl_now();
   struct launch_work launch = {0};
   SXL_NEW(launch.cohorts, beam->cohorts.count);

@@ -2,6 +2,7 @@
  * element, a monitor of moments or of bins, or a callback. */
 #include "collective/kinds.h"
 #include "kernels/state/sampling.h"
+#include "tracking/job/packing.h"
 #include "tracking/job/recovery.h"
 #include "tracking/scheduler/hooks.h"
 
@@ -72,7 +73,7 @@ static int32_t arrive(struct sxl_advance *advance) {
     advance->is_final = true; /* A callback fails only after it has acted. */
     /* Whether the callback is called must not depend on when the index list was last packed. */
     if (barrier.beam->alive < cohorts->listed) {
-      SXL_TRY(sxl_guard_update(barrier.job, sxl_cohorts_pack(cohorts, barrier.beam->particles)));
+      SXL_TRY(sxl_guard_update(barrier.job, sxl_pack_beam(barrier.job, barrier.beam)));
     }
   }
   int64_t arrivals = 0;

@@ -1,5 +1,7 @@
 #include "tracking/scheduler/scheduler.h"
 
+#include "tracking/job/packing.h"
+
 #include <math.h>
 
 typedef const struct sxl_hook *const *hook_list;
@@ -119,9 +121,9 @@ static int32_t reach_targets(const struct sxl_round *round, hook_list hooks) {
   if (turns > 0 && round->job->line_end == round->job->code.count) {
     beam->seconds_per_turn = (sxl_now() - start) / (double)turns;
   }
-  /* Packing copies the states from the device, so it waits until 3% of the particles are lost. */
+  /* Packing reads every state, so it waits until 3% of the particles are lost. */
   if (32 * (beam->cohorts.listed - beam->alive) > beam->cohorts.listed) {
-    SXL_TRY(sxl_cohorts_pack(&beam->cohorts, beam->particles));
+    SXL_TRY(sxl_pack_beam(round->job, beam));
   }
   sxl_cohorts_merge(&beam->cohorts);
   return SXL_OK;
