@@ -28,6 +28,7 @@ _OWN_FILES = {
     "radiation-pyat": "--light-source",
     "matching": "--lhc",
     "adaptive-kicks": "--psb",
+    "threads-kicks": "--psb",
 }
 
 

@@ -83,6 +83,12 @@ SECTIONS = {
         "", "", throughput.gpu_rows, throughput.table, needs_gpu=True, times_host=False
     ),
     "threads": Section("Threads", "", threads.rows, threads.table),
+    "threads-kicks": Section(
+        "Threads, with collective kicks",
+        threads.KICKS_METHOD,
+        threads.kick_rows,
+        threads.kicks_table,
+    ),
     "start-up": Section("Start-up", start_up.METHOD, start_up.rows, start_up.table),
     "matching": Section("Matching", matching.METHOD, matching.rows, matching.table),
     "aperture": Section("Dynamic aperture", aperture.METHOD, aperture.rows, aperture.table),

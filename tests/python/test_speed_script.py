@@ -147,6 +147,7 @@ def test_adaptive_kicks_against_xsuite(tmp_path):
     result = speed(tmp_path, "--psb", shared_file("madx/psb"), *BRIEFLY)
     assert result.returncode == 0, result.stderr
     assert "| 40 | Xtrack " in sections_of(result.stdout)["Adaptive space charge"]
+    assert "| 40 |" in sections_of(result.stdout)["Threads, with collective kicks"]
 
 
 def test_a_row_that_fails_costs_no_other(tmp_path):
