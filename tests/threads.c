@@ -228,9 +228,11 @@ static int32_t visit(void *user, sxl_particles *beam, int64_t turn) {
 
 /* No launch or pass of this job is worth starting a thread for by itself. */
 static sxl_job *job_of_small_kicks(int threads, struct visit *state, sxl_particles **beam) {
-  sxl_elements *line = line_of("LineSegmentMap length=10 qx=0.28 qy=0.19; Callback c;"
-                               "SpaceChargeBiGaussian length=1 update_on_track=1 sigma_z=1;"
-                               "Monitor m moments=1 samples=60; LimitEllipse a=2e-3 b=2e-3");
+  sxl_elements *line =
+      line_of("LineSegmentMap length=10 qx=0.28 qy=0.19; Callback c;"
+              "SpaceChargeBiGaussian length=1 update_on_track=1 sigma_z=1;"
+              "Monitor m moments=1 samples=60; LimitEllipse a=2e-3 b=2e-3;"
+              "BeamStatsMonitor stats=betx zeta_range=-5e-3,5e-3 num_slices=9 stop_at_turn=60");
   OK(sxl_elements_set_callback(line, "c", visit, state));
   sxl_controller *controller = NULL;
   sxl_job *job = NULL;
@@ -258,6 +260,7 @@ HOST_TEST(threads_last_through_a_call_and_no_longer) {
   expect_threads_at_most(helped.threads - (WORKERS - 1));
   EXPECT_SAME_BEAM(beam, expected);
   EXPECT_SAME_TABLE(record_of(job, 0, 3), record_of(reference, 0, 3));
+  EXPECT_SAME_TABLE(record_of(job, 0, 5), record_of(reference, 0, 5));
 }
 
 HOST_TEST(a_child_forked_in_a_callback_finishes_the_call) {

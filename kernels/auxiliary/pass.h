@@ -20,6 +20,9 @@ struct worker {
   int64_t index, count;
   int32_t thread, threads;
   STREAM union sxl_word *stage;
+#ifndef __OPENCL_VERSION__
+  int64_t *own_deposit; /* A copy of the pass's deposit that no other worker adds to, or NULL. */
+#endif
 };
 
 /* The items begin, begin + stride, ... before end. */

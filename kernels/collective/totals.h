@@ -174,6 +174,12 @@ INLINE void submit_tally(const struct sxl_entry_range *range, const struct worke
 
 /* Adds to one word of a deposit, which all workers share. */
 INLINE void add_to_deposit(const struct worker *worker, int64_t word, int64_t amount) {
+#ifndef __OPENCL_VERSION__
+  if (worker->own_deposit) {
+    worker->own_deposit[word] += amount;
+    return;
+  }
+#endif
   GLOBAL int64_t *total = (GLOBAL int64_t *)worker->arrays[BARRIER_TOTALS] + word;
 #if !defined(__OPENCL_VERSION__)
   if (worker->count == 1) {

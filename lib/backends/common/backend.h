@@ -99,6 +99,10 @@ struct sxl_pass {
   double cost;
   int64_t workers, teams; /* Results: the numbers that ran the pass. */
 
+  /* The array that the pass only adds to with add_to_deposit(), or NULL. */
+  struct sxl_mirror *deposit;
+  int64_t deposit_words;
+
   /* How a GPU back end builds the pass: SXL_THREADS for a team, which is a power of two and may
    * come out smaller; SXL_LANES; the size of the stage; and more options, such as "-DNAME=1". */
   int team, lanes, stage_words;

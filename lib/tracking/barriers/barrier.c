@@ -119,7 +119,10 @@ int32_t sxl_barrier_deposit(const struct sxl_barrier *barrier, struct sxl_pass *
   SXL_TRY(sxl_mirror_reserve(totals, words, sizeof(int64_t)));
   SXL_TRY(sxl_run_pass(job->device, job->engine, &clear));
   enter_totals(barrier, pass, totals);
-  SXL_TRY(sxl_barrier_run(barrier, pass, range));
+  struct sxl_pass depositing = *pass;
+  depositing.deposit = totals;
+  depositing.deposit_words = words;
+  SXL_TRY(sxl_barrier_run(barrier, &depositing, range));
   if (job->ranks != NULL) {
     SXL_TRY(sxl_mirror_fetch(totals, NULL));
     sxl_mirror_wrote(totals, NULL);
