@@ -19,6 +19,11 @@ QUADRUPOLES = {"f": 0.2989, "d": -0.2663}
 SEXTUPOLES = {"f": 0.0743, "d": -0.1521}
 
 
+def drift(length: float) -> sl.Element:
+    """Return Xsuite's paraxial drift, which is of the same order as the thin bends."""
+    return sl.Drift(length=length, model="adaptive")
+
+
 def half_cell(cell: int, family: str) -> list[sl.Element]:
     """Return a quadrupole, its sextupole and aperture, and the bend that follows them."""
     suffix = f"{family}.{cell}"
@@ -28,13 +33,13 @@ def half_cell(cell: int, family: str) -> list[sl.Element]:
         sl.LimitEllipse(name=f"pipe{suffix}", a=0.06, b=0.04),
         sl.Multipole(name=f"q{suffix}", knl=[0, QUADRUPOLES[family]]),
         sl.Multipole(name=f"s{suffix}", knl=[0, 0, SEXTUPOLES[family]]),
-        sl.Drift(length=gap),
+        drift(gap),
         sl.DipoleEdge(name=f"b{suffix}.entry", side="entry", **edge),
-        sl.Drift(length=BEND_LENGTH / 2),
+        drift(BEND_LENGTH / 2),
         sl.Multipole(name=f"b{suffix}", knl=[BEND_ANGLE], hxl=BEND_ANGLE, length=BEND_LENGTH),
-        sl.Drift(length=BEND_LENGTH / 2),
+        drift(BEND_LENGTH / 2),
         sl.DipoleEdge(name=f"b{suffix}.exit", side="exit", **edge),
-        sl.Drift(length=gap),
+        drift(gap),
     ]
 
 

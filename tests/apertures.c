@@ -197,7 +197,8 @@ DEVICE_TEST(the_boundary_survives) {
 DEVICE_TEST(a_lost_particle_is_left_as_it_met_the_first_aperture) {
   sxl_elements *before = line_of("Drift length=2; Multipole knl=0,0.3 hxl=0.01; Drift length=1");
   sxl_elements *line = copy_of_line(before);
-  add(line, "LimitEllipse a=1e-3; LimitRect max_y=-1; Drift length=5; Cavity voltage=1e6 lag=90");
+  add(line, "LimitEllipse a=1e-3; LimitRect max_y=-1; Drift length=5 model=expanded; Cavity "
+            "voltage=1e6 lag=90");
   sxl_particles *beam = track(line, beam_of(PROTONS, 1, &generic_point), 3);
   EXPECT_FATE(beam, 0, SXL_STATE_APERTURE, 0, 3);
   EXPECT_POINT(point_of(beam, 0), map(before, PROTONS, generic_point), 2e-17);
@@ -206,7 +207,7 @@ DEVICE_TEST(a_lost_particle_is_left_as_it_met_the_first_aperture) {
 DEVICE_TEST(the_global_limit_names_the_first_drift_past_it) {
   sxl_elements *line = line_of("Marker");
   for (int i = 0; i < 200; ++i) {
-    add(line, "Drift length=1; Multipole knl=0,1e-12");
+    add(line, "Drift length=1 model=expanded; Multipole knl=0,1e-12");
   }
   sxl_particles *beam = BEAM(PROTONS, {.px = 1 / 130.5}, {.py = -1 / 430.5}, {.px = 1e-3});
   track(line, beam, 3);
@@ -256,7 +257,7 @@ DEVICE_TEST(particles_near_the_global_limit_have_the_fates_of_a_trace) {
 }
 
 DEVICE_TEST(the_global_limit_can_be_lifted) {
-  sxl_elements *line = line_of("Drift length=100");
+  sxl_elements *line = line_of("Drift length=100 model=expanded");
   OK(sxl_elements_set_option(line, "global_limit", INFINITY));
   EXPECT_NEAR(map(line, PROTONS, (point){.px = 0.5}).x, 50, 0);
 }

@@ -89,8 +89,8 @@ CPU_TEST(a_particle_meets_a_slice_halfway_where_the_hourglass_is_wider) {
   sxl_elements *sliced =
       line_of(COLLISION S "num_particles=1e11" S "zeta_center=-0.1" S "Sigma_11=4e-10" S
                           "Sigma_12=1e-10" S "Sigma_22=5e-9" S "Sigma_33=1e-10" S "Sigma_44=2e-9");
-  sxl_elements *thin = line_of("Drift length=%a;" LENS "other_beam_Sigma_11=%a "
-                               "other_beam_Sigma_33=%a; Drift length=%a",
+  sxl_elements *thin = line_of("Drift length=%a model=expanded;" LENS "other_beam_Sigma_11=%a "
+                               "other_beam_Sigma_33=%a; Drift length=%a model=expanded",
                                s, 4e-10 + s * (2e-10 + s * 5e-9), 1e-10 + s * s * 2e-9, -s);
   const point in = {{2e-5, 3e-5, -1e-5, 2e-5, 0.3, 0}};
   const point actual = map(sliced, LHC_PROTONS, in);

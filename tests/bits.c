@@ -166,7 +166,7 @@ DEVICE_TEST(the_callers_floating_point_modes_change_no_bit_and_are_kept) {
     EXPECT_PART_OF(beam, answer());
   }
   sxl_particles *tiny = BEAM(PROTONS, {.px = 0x1p-1060});
-  track_in_odd_modes(line_of("Drift length=0.25"), tiny, FE_TONEAREST);
+  track_in_odd_modes(line_of("Drift length=0.25 model=expanded"), tiny, FE_TONEAREST);
   EXPECT_NEAR(real_of(tiny, "x", 0), 0x1p-1060, 0);
 }
 

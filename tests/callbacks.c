@@ -18,7 +18,8 @@ static int32_t visit(void *user, sxl_particles *beam, int64_t turn) {
 }
 
 DEVICE_TEST(a_callback_sees_and_changes_the_beam_at_its_place) {
-  sxl_elements *line = line_of("Drift length=1; Callback c start=1 stride=2; Drift length=1");
+  sxl_elements *line = line_of(
+      "Drift length=1 model=expanded; Callback c start=1 stride=2; Drift length=1 model=expanded");
   struct visits visits = {.stop_at = 3};
   sxl_particles *beam = BEAM(PROTONS, {.px = 0x1p-10}, {.px = 0x1p-10});
   sxl_job *job = NULL;

@@ -31,10 +31,12 @@ DEVICE_TEST(expanded_drifts_follow_their_closed_form) {
   EACH_SPECIES (species) {
     context("%s", species->name);
     const point expected = expanded_drift(species, generic_point, 2.5);
-    EXPECT_POINT(map(line_of("Drift length=2.5"), species, generic_point), expected, 3e-17);
-    EXPECT_POINT(map(line_of("Drift length=3 model=expanded; Marker; Drift length=-0.5"), species,
-                     generic_point),
-                 expected, 3e-17);
+    EXPECT_POINT(map(line_of("Drift length=2.5 model=expanded"), species, generic_point), expected,
+                 3e-17);
+    EXPECT_POINT(
+        map(line_of("Drift length=3 model=expanded; Marker; Drift length=-0.5 model=expanded"),
+            species, generic_point),
+        expected, 3e-17);
   }
 }
 
@@ -56,8 +58,11 @@ DEVICE_TEST(drifts_of_different_models_are_not_merged) {
   const point steep = {.px = 0.1, .py = 0.05};
   const point expected =
       expanded_drift(PROTONS, exact_drift(PROTONS, expanded_drift(PROTONS, steep, 1), 2), 3);
-  EXPECT_POINT(map(line_of("Drift length=1; DriftExact length=2; Drift length=3"), PROTONS, steep),
-               expected, 5e-16);
+  EXPECT_POINT(
+      map(line_of(
+              "Drift length=1 model=expanded; DriftExact length=2; Drift length=3 model=expanded"),
+          PROTONS, steep),
+      expected, 5e-16);
 }
 
 /* Written as 1 - beta0 / beta, this would have no correct digit. */

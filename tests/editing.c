@@ -33,7 +33,8 @@ DEVICE_TEST(a_changed_job_gives_the_bits_of_a_fresh_one) {
       "twice ksl=0,1e-3",
       "jaw max_x=0.012"};
   sxl_elements *line = busy_ring();
-  add(line, "Multipole q knl=0,0.001; Drift d length=0.1; Cavity rf voltage=1e3 harmonic=7;"
+  add(line, "Multipole q knl=0,0.001; Drift d length=0.1 model=expanded; Cavity rf voltage=1e3 "
+            "harmonic=7;"
             "Multipole twice ksl=0,1e-4; LimitRect jaw");
   OK(sxl_elements_repeat(line, 1, "twice"));
   sxl_particles *beam = busy_beam(9, NULL);

@@ -87,7 +87,7 @@ HOST_TEST(older_spellings_mean_what_the_current_ones_do) {
        "Multipole knl=0,0.1"},
       {"`__class__`: `DipoleEdge`, `h`: 0.1, `e1`: 0.2, `r21`: 5, `r43`: 5, `model`: 0, `side`: 1",
        "DipoleEdge k=0.1 e1=0.2"},
-      {"`__class__`: `Drift`, `length`: 2, `model`: null", "Drift length=2"}};
+      {"`__class__`: `Drift`, `length`: 2, `model`: null", "Drift length=2 model=expanded"}};
   for (int i = 0; i < COUNT_OF(pairs); ++i) {
     context("%s", pairs[i][1]);
     sxl_elements *old = parse(line_around(pairs[i][0]), NULL);

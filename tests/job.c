@@ -3,7 +3,8 @@
 
 /* With px = 1/1024, x counts the metres tracked, and so says which drifts were passed. */
 static sxl_elements *ruler(void) {
-  return line_of("Drift length=1; Drift length=2; Marker; Drift length=4; Drift length=8");
+  return line_of("Drift length=1 model=expanded; Drift length=2 model=expanded; Marker; Drift "
+                 "length=4 model=expanded; Drift length=8 model=expanded");
 }
 
 static sxl_particles *odometers(int count) {

@@ -48,7 +48,7 @@ DEVICE_TEST(a_sample_holds_every_coordinate) {
 
 DEVICE_TEST(a_monitor_follows_its_start_stride_and_samples) {
   sxl_job *job = job_for(line_of("Monitor start=2 stride=3 samples=4; Monitor samples=0;"
-                                 "Drift length=1"),
+                                 "Drift length=1 model=expanded"),
                          counters(3));
   EXPECT_TURNS(record_of(job, 0, 0), 0, 0, -1, -1, -1, -1);
   OK(sxl_job_track(job, 6));
@@ -68,8 +68,8 @@ DEVICE_TEST(a_subset_is_chosen_by_id) {
   for (int i = 0; i < COUNT_OF(ids); ++i) {
     set_integer(beam, "particle_id", i, ids[i]);
   }
-  sxl_job *job =
-      job_for(line_of("Monitor m samples=2 first_id=10 id_count=4; Drift length=1"), beam);
+  sxl_job *job = job_for(
+      line_of("Monitor m samples=2 first_id=10 id_count=4; Drift length=1 model=expanded"), beam);
   OK(sxl_job_track(job, 2));
   const sxl_table *record = record_of(job, 0, 0);
   EXPECT_EQUAL(extent_of(record, "x", 1), 4);
@@ -84,9 +84,10 @@ DEVICE_TEST(a_subset_is_chosen_by_id) {
 }
 
 DEVICE_TEST(a_rolling_monitor_keeps_each_particles_last_samples) {
-  sxl_elements *line = line_of("Monitor samples=3 stride=2 rolling=1; Drift length=1;"
-                               "LimitRect max_x=%a",
-                               15.5 / 4096);
+  sxl_elements *line =
+      line_of("Monitor samples=3 stride=2 rolling=1; Drift length=1 model=expanded;"
+              "LimitRect max_x=%a",
+              15.5 / 4096);
   sxl_job *job = job_for(line, counters(8));
   OK(sxl_job_track(job, 3));
   EXPECT_TURNS(record_of(job, 0, 0), 0, 0, 0, 2, -1);
@@ -102,7 +103,7 @@ DEVICE_TEST(a_particles_monitor_records_frames) {
   sxl_job *job = job_for(line_of("ParticlesMonitor start_at_turn=1 stop_at_turn=3 n_repetitions=3 "
                                  "repetition_period=5 part_id_start=1 part_id_end=3;"
                                  "ParticlesMonitor stop_at_turn=2 part_id_end=1; ParticlesMonitor;"
-                                 "Drift length=1"),
+                                 "Drift length=1 model=expanded"),
                          counters(4));
   OK(sxl_job_track(job, 20));
   EXPECT_EQUAL(extent_of(record_of(job, 0, 0), "x", 1), 2);
@@ -115,7 +116,7 @@ DEVICE_TEST(particles_on_different_turns_fill_their_own_rows) {
   sxl_particles *beam = counters(2);
   set_integer(beam, "at_turn", 1, 2);
   set_real(beam, "x", 1, 4.0 / 4096);
-  sxl_job *job = job_for(line_of("Monitor samples=5; Drift length=1"), beam);
+  sxl_job *job = job_for(line_of("Monitor samples=5; Drift length=1 model=expanded"), beam);
   OK(sxl_job_track(job, 2));
   EXPECT_TURNS(record_of(job, 0, 0), 0, 0, 0, 1, -1, -1, -1);
   EXPECT_TURNS(record_of(job, 0, 0), 1, 1, -1, -1, 2, 3, -1);
@@ -133,7 +134,7 @@ DEVICE_TEST(a_loss_explains_no_sample_before_it) {
 }
 
 DEVICE_TEST(a_monitor_has_a_record_for_each_of_its_places) {
-  sxl_elements *line = line_of("Monitor m samples=2; Drift length=1");
+  sxl_elements *line = line_of("Monitor m samples=2; Drift length=1 model=expanded");
   OK(sxl_elements_repeat(line, 2, "m"));
   sxl_job *job = job_for(line, counters(1));
   OK(sxl_job_track(job, 1));
@@ -146,7 +147,7 @@ DEVICE_TEST(a_monitor_has_a_record_for_each_of_its_places) {
 
 DEVICE_TEST(records_survive_changes_to_the_rest_of_the_line) {
   sxl_elements *line = line_of("Monitor a samples=4; Monitor b samples=4; Multipole q;"
-                               "Monitor c samples=4 moments=1; Drift length=1");
+                               "Monitor c samples=4 moments=1; Drift length=1 model=expanded");
   sxl_job *job = job_for(line, counters(2));
   OK(sxl_job_track(job, 1));
   change(line, "q ksl=1e-9");
@@ -161,7 +162,7 @@ DEVICE_TEST(records_survive_changes_to_the_rest_of_the_line) {
 }
 
 DEVICE_TEST(a_record_that_cannot_be_had_is_refused) {
-  sxl_elements *line = line_of("Monitor m samples=2; Drift length=1");
+  sxl_elements *line = line_of("Monitor m samples=2; Drift length=1 model=expanded");
   sxl_job *job = job_for(line, counters(2));
   sxl_table *record = NULL;
   EXPECT_ERROR(sxl_job_get_record(job, 0, 1, &record), SXL_ERROR_NOT_FOUND, "index 1");

@@ -122,8 +122,9 @@ DEVICE_TEST(a_misaligned_multipole_acts_about_its_own_axes) {
 
 DEVICE_TEST(a_fodo_cell_has_its_phase_advance) {
   /* sin(mu / 2) = L / (2 f), so this one advances by 60 degrees and six of them change nothing. */
-  sxl_elements *cell = line_of("Multipole knl=0,0.25; Drift length=4; Multipole knl=0,-0.25;"
-                               "Drift length=4");
+  sxl_elements *cell =
+      line_of("Multipole knl=0,0.25; Drift length=4 model=expanded; Multipole knl=0,-0.25;"
+              "Drift length=4 model=expanded");
   point in = generic_point;
   in.delta = 0.0;
   sxl_particles *beam = beam_of(PROTONS, 1, &in);

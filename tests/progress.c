@@ -102,8 +102,9 @@ DEVICE_TEST(a_run_that_is_done_is_not_cancelled) {
 DEVICE_TEST(a_cancelled_range_leaves_each_particle_where_it_says) {
   sxl_particles *beam = BEAM(PROTONS, {.px = 0x1p-10}, {.px = 0x1p-10});
   struct reports reports = {.cancel_at = 1};
-  sxl_job *job =
-      reporting_job(line_of("Drift length=1; Drift length=2; Monitor moments=1"), beam, &reports);
+  sxl_job *job = reporting_job(
+      line_of("Drift length=1 model=expanded; Drift length=2 model=expanded; Monitor moments=1"),
+      beam, &reports);
   set_integer(beam, "at_turn", 1, 1000000);
   EXPECT_ERROR(sxl_job_track_range(job, 1, 3, 1), SXL_CANCELLED, "cancelled");
   EXPECT_FATE(beam, 1, SXL_STATE_ALIVE, 1000000, 0);
@@ -217,7 +218,7 @@ static int32_t intrude(void *user, int64_t done, int64_t turns, int64_t alive) {
 
 DEVICE_TEST(a_tracking_job_and_its_sets_are_busy) {
   set_backend_option("launch_seconds", 0);
-  struct intruder in = {.line = line_of("Monitor; Drift d length=1"),
+  struct intruder in = {.line = line_of("Monitor; Drift d length=1 model=expanded"),
                         .beam = BEAM(PROTONS, {.px = 0x1p-10})};
   in.rival = job_for(in.line, in.beam);
   OK(sxl_job_create(backend->controller, in.line, in.beam, &in.job));

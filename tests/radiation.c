@@ -98,10 +98,11 @@ HOST_TEST(a_radiating_at_bend_is_its_drifts_losses_and_kicks) {
   static const struct species beams[] = {{"electrons", 1e9, (double)ELECTRON_MASS, -1, 1, 1},
                                          {"heavier electrons", 4e9, (double)ELECTRON_MASS, 1, 2, 1},
                                          {"slow protons", 3e8, 938272088.16, 1, 1, 1}};
-  sxl_elements *line =
-      radiating(line_of("Drift length=100; ATElement PassMethod=BndMPoleSymplectic4Pass length=1 "
-                        "BendingAngle=0.5 PolynomB=0,0.8 MaxOrder=1 NumIntSteps=2"),
-                "mean");
+  sxl_elements *line = radiating(
+      line_of(
+          "Drift length=100 model=expanded; ATElement PassMethod=BndMPoleSymplectic4Pass length=1 "
+          "BendingAngle=0.5 PolynomB=0,0.8 MaxOrder=1 NumIntSteps=2"),
+      "mean");
   const long double outer = 1 / (2 - cbrtl(2));
   const long double kicks[] = {outer / 2, (1 - 2 * outer) / 2, outer / 2};
   const point in = {.x = 1e-3, .px = 2e-5, .y = 2e-3, .py = 3e-5, .delta = 1e-3};

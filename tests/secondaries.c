@@ -26,8 +26,9 @@ static void split(void *user, int64_t count, double **v, const double *constants
 enum { PRIMARIES = 400, TURNS = 3 };
 
 static sxl_job *splitting(const struct backend *which, int64_t capacity, int allowed) {
-  sxl_elements *line =
-      line_of("Drift length=1; UserElement u max_secondaries=%d; Drift length=1", allowed);
+  sxl_elements *line = line_of("Drift length=1 model=expanded; UserElement u max_secondaries=%d; "
+                               "Drift length=1 model=expanded",
+                               allowed);
   OK(sxl_elements_set_text(line, "u", "source", source));
   OK(sxl_elements_set_text(line, "u", "parameter_names", "most"));
   OK(sxl_elements_set_number(line, "u", "most", 2));

@@ -21,7 +21,7 @@ static int64_t profiled(sxl_job *job, const char *column) {
 }
 
 DEVICE_TEST(a_mapping_gives_every_field_and_holds_tracking_back) {
-  sxl_job *job = job_for(line_of("Drift length=1"), movers());
+  sxl_job *job = job_for(line_of("Drift length=1 model=expanded"), movers());
   OK(sxl_job_track(job, 2));
   sxl_particles *beam = NULL;
   OK(sxl_job_get_particles(job, 0, &beam));
@@ -52,7 +52,7 @@ DEVICE_TEST(a_wrapped_array_is_the_field) {
   OK(sxl_particles_wrap(beam, "x", x));
   EXPECT_ERROR(sxl_particles_wrap(beam, "y", x + 1), SXL_ERROR_ARGUMENT, "overlaps", "'x'");
   EXPECT_ERROR(sxl_particles_end_view(beam, "x", SXL_WRITE), SXL_ERROR_ARGUMENT, "no such view");
-  sxl_job *job = job_for(line_of("Drift length=1"), beam);
+  sxl_job *job = job_for(line_of("Drift length=1 model=expanded"), beam);
   OK(sxl_job_track(job, 1));
   EXPECT_NEAR(x[0], 0.625, 0);
   x[0] = 0;
@@ -64,7 +64,7 @@ DEVICE_TEST(a_wrapped_array_is_the_field) {
 
 DEVICE_TEST(explicit_copies_move_only_what_is_asked_for) {
   sxl_particles *beam = movers();
-  sxl_job *job = job_for(line_of("Drift length=1"), beam);
+  sxl_job *job = job_for(line_of("Drift length=1 model=expanded"), beam);
   double *x = NULL;
   OK(sxl_particles_view_reals(beam, "x", SXL_WRITE, &x));
   OK(sxl_job_track(job, 1));
@@ -93,7 +93,7 @@ DEVICE_TEST(a_device_view_keeps_to_the_rules) {
                  SXL_ERROR_UNSUPPORTED, "OpenCL");
     return;
   }
-  sxl_elements *line = line_of("Drift length=1");
+  sxl_elements *line = line_of("Drift length=1 model=expanded");
   double *x = NULL;
   OK(sxl_particles_view_device(beam, backend->controller, "x", SXL_DEVICE_WRITE, &memory, &offset));
   ck_assert(memory != NULL && offset == 0);
@@ -121,7 +121,8 @@ DEVICE_TEST(a_controller_adopts_anothers_queue) {
 }
 
 DEVICE_TEST(the_profile_counts_the_streams_instructions) {
-  sxl_elements *line = line_of("Drift length=0.1; Multipole knl=0,0.1; Drift length=0.1");
+  sxl_elements *line = line_of(
+      "Drift length=0.1 model=expanded; Multipole knl=0,0.1; Drift length=0.1 model=expanded");
   OK(sxl_elements_set_option(line, "global_limit", INFINITY));
   sxl_table *summary = NULL;
   OK(sxl_elements_summarize(line, &summary));

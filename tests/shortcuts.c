@@ -11,13 +11,13 @@ CPU_TEST(a_row_of_slices_acts_as_its_slices_do_one_by_one) {
   for (int kind = 0; kind < COUNT_OF(slices); ++kind) {
     context("%s", slices[kind]);
     sxl_elements *row = line_of("Marker");
-    sxl_elements *one = line_of("Drift d; Multipole m %s", slices[kind]);
+    sxl_elements *one = line_of("Drift d model=expanded; Multipole m %s", slices[kind]);
     sxl_particles *expected = beam_of(PROTONS, 1, &generic_point);
     sxl_job *job = job_for(one, expected);
     for (int i = 0; i < MORE_THAN_A_RUN; ++i) {
       const double length = i % 5 == 0 ? 0.0 : 1e-3 * (2.0 + noise(i));
       const char *other = i == STRENGTH_CHANGES ? "knl=2e-4 hxl=2e-4" : "";
-      add(row, "Drift length=%a; Multipole %s %s", length, slices[kind], other);
+      add(row, "Drift length=%a model=expanded; Multipole %s %s", length, slices[kind], other);
       change(one, "d length=%a; m hxl=0 %s %s", length, slices[kind], other);
       OK(sxl_job_track(job, 1));
     }
@@ -96,7 +96,7 @@ static sxl_elements *repetitive_line(void) {
   sxl_elements *line = line_of("Marker");
   for (int cell = 0; cell < 60; ++cell) {
     for (int i = 0; i < 2 * COUNT_OF(slices); ++i) {
-      add(line, "Drift length=0.01; Multipole m%d.%d %s", cell, i, slices[i / 2]);
+      add(line, "Drift length=0.01 model=expanded; Multipole m%d.%d %s", cell, i, slices[i / 2]);
     }
     add(line, "Multipole knl=1e-6,0,0.1,2 ksl=0,1e-4 shift_x=1e-4 rot_s_rad=0.01;"
               "Multipole knl=1e-4,1e-4 ksl=0,1e-4 hxl=1e-4 length=0.5; DipoleEdge k=0.01 e1=0.01;"

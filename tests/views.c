@@ -8,7 +8,7 @@ static double *view(sxl_particles *beam, const char *field, int32_t access) {
 
 DEVICE_TEST(what_is_written_between_calls_is_tracked) {
   sxl_particles *beam = BEAM(PROTONS, {.px = 0.125}, {.px = 0.125});
-  sxl_job *job = job_for(line_of("Drift length=1"), beam);
+  sxl_job *job = job_for(line_of("Drift length=1 model=expanded"), beam);
   OK(sxl_job_track(job, 1));
   set_real(beam, "x", 0, -0.5);
   set_real(beam, "delta", 1, 1.0);
@@ -19,7 +19,7 @@ DEVICE_TEST(what_is_written_between_calls_is_tracked) {
 
 DEVICE_TEST(a_living_writable_view_is_taken_up_and_kept_current) {
   sxl_particles *beam = BEAM(PROTONS, {.px = 0.125}, {.px = 0.125});
-  sxl_job *job = job_for(line_of("Drift length=1"), beam);
+  sxl_job *job = job_for(line_of("Drift length=1 model=expanded"), beam);
   double *x = view(beam, "x", SXL_WRITE);
   int64_t *state = NULL;
   OK(sxl_particles_view_integers(beam, "state", SXL_WRITE, &state));
@@ -42,7 +42,7 @@ DEVICE_TEST(a_living_writable_view_is_taken_up_and_kept_current) {
 
 DEVICE_TEST(a_stale_view_does_not_overwrite_results) {
   sxl_particles *beam = BEAM(PROTONS, {.px = 0.125});
-  sxl_job *job = job_for(line_of("Drift length=1"), beam);
+  sxl_job *job = job_for(line_of("Drift length=1 model=expanded"), beam);
   const double *x = view(beam, "x", SXL_READ);
   OK(sxl_job_track(job, 1));
   OK(sxl_job_track(job, 1));

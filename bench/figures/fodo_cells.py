@@ -44,7 +44,7 @@ def _thin_half(sign: int) -> list[_Pair]:
             sl.Multipole(knl=[0, 0, k2l]),
             ("Multipole", {"multipole": 3, "K_normal": k2l, "K_skew": 0}),
         ),
-        (sl.Drift(length=_DRIFT), ("ChrDrift", {"ds": _DRIFT})),
+        (sl.Drift(length=_DRIFT, model="expanded"), ("ChrDrift", {"ds": _DRIFT})),
     ]
 
 

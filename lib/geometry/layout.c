@@ -1,6 +1,7 @@
 #include "geometry/layout.h"
 
 #include "base/memory.h"
+#include "compiler/elements/discretisation.h"
 #include "compiler/elements/magnet_fields.h"
 #include "compiler/elements/misalignment.h"
 #include "compiler/elements/parts.h"
@@ -102,6 +103,19 @@ static int32_t make_name(struct sxl_layout *layout, const struct sxl_element *na
   return name->status;
 }
 
+/* A slice passes on its model. Xsuite's own magnets get expanded drifts, as they do there. */
+static bool gives_exact_drifts(const struct sxl_element *divided) {
+  if (divided->type->traits & UNMOVED) {
+    return sxl_choice(divided, ATTR_DRIFT_MODEL) == DRIFT_EXACT;
+  }
+  const struct sxl_element *whole = sxl_whole(divided);
+  if (sxl_type_has(whole->type, ATTR_RF_MODEL)) {
+    return sxl_choice(whole, ATTR_RF_MODEL) == MODEL_EXACT_DRIFTS;
+  }
+  const int model = sxl_choice(whole, sxl_model_attribute(whole));
+  return sxl_converges(whole) && model != MODEL_EXPANDED_DRIFTS && model != MODEL_MAT_KICK_MAT;
+}
+
 static int32_t add_piece(struct sxl_layout *layout, const struct sxl_element *element,
                          struct piece piece) {
   if (piece.type == NULL) {
@@ -124,6 +138,9 @@ static int32_t add_piece(struct sxl_layout *layout, const struct sxl_element *el
     if (sxl_is_set(divided, inherited[i]) && !(piece.type->traits & UNMOVED)) {
       SXL_TRY(sxl_element_set_number(slice, inherited[i], sxl_number(divided, inherited[i])));
     }
+  }
+  if ((piece.type->traits & UNMOVED) && gives_exact_drifts(divided)) {
+    SXL_TRY(sxl_element_set_number(slice, ATTR_DRIFT_MODEL, DRIFT_EXACT));
   }
   return sxl_layout_append(layout, slice);
 }

@@ -10,7 +10,7 @@
 #include <string.h>
 
 static const struct sxl_choice drift_models[] = {
-    {"adaptive", DRIFT_ADAPTIVE}, {"expanded", DRIFT_EXPANDED}, {"exact", DRIFT_EXACT}, {0}};
+    {"exact", DRIFT_EXACT}, {"adaptive", DRIFT_ADAPTIVE}, {"expanded", DRIFT_EXPANDED}, {0}};
 static const struct sxl_choice dipole_edge_models[] = {
     {"linear", EDGE_LINEAR}, {"full", EDGE_FULL}, {"suppressed", EDGE_SUPPRESSED}, {0}};
 static const struct sxl_choice edge_models[] = {{"full", EDGE_FULL},
@@ -46,7 +46,12 @@ static const struct sxl_choice rbend_models[] = {{"adaptive", RBEND_ADAPTIVE},
   {"rot-kick-rot-low-order", MODEL_ROT_LOW_ORDER}, \
   {"rot-kick-rot-high-order", MODEL_ROT_HIGH_ORDER}
 /* clang-format on */
-static const struct sxl_choice rf_models[] = {DRIFTING_MODELS, {0}};
+static const struct sxl_choice rf_models[] = {{"drift-kick-drift-exact", MODEL_EXACT_DRIFTS},
+                                              {"adaptive", MODEL_ADAPTIVE},
+                                              {"drift-kick-drift-expanded", MODEL_EXPANDED_DRIFTS},
+                                              {"rot-kick-rot-low-order", MODEL_ROT_LOW_ORDER},
+                                              {"rot-kick-rot-high-order", MODEL_ROT_HIGH_ORDER},
+                                              {0}};
 static const struct sxl_choice straight_models[] = {
     DRIFTING_MODELS,
     {"mat-kick-mat", MODEL_MAT_KICK_MAT},

@@ -128,7 +128,8 @@ struct sxl_choice {
 /* A new element has the first choice. A file that leaves the attribute out means Xsuite's default,
  * which for these attributes is the second. */
 static inline bool sxl_default_differs_in_files(enum sxl_attribute_id id) {
-  return id == ATTR_DISCRETISATION || id == ATTR_EDGE_ENTRY_MODEL || id == ATTR_EDGE_EXIT_MODEL;
+  return id == ATTR_DISCRETISATION || id == ATTR_EDGE_ENTRY_MODEL || id == ATTR_EDGE_EXIT_MODEL ||
+         id == ATTR_DRIFT_MODEL || id == ATTR_RF_MODEL;
 }
 
 struct sxl_attribute {

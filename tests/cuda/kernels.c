@@ -81,7 +81,7 @@ HOST_TEST(superinstructions_and_users_elements_compile_to_machine_code) {
       cuda_mock.inspect_image = expect_machine_code;
       sxl_elements *line = line_of("UserElement u");
       for (int i = 0; i < 150; ++i) {
-        add(line, "Drift length=0.01; Multipole knl=0,1e-3,%d", i + 1);
+        add(line, "Drift length=0.01 model=expanded; Multipole knl=0,1e-3,%d", i + 1);
       }
       OK(sxl_elements_set_text(line, "u", "source",
                                "double new = clamp(sxl_math_sin(x) + random(0), 0.0, M_PI);\n"

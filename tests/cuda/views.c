@@ -30,7 +30,7 @@ static void expect_order(void) {
 
 HOST_TEST(tracking_waits_for_readers_and_writers) {
   for (int32_t access = SXL_DEVICE_READ; access <= SXL_DEVICE_WRITE; ++access) {
-    const struct scene scene = viewed(line_of("Drift length=1"), access);
+    const struct scene scene = viewed(line_of("Drift length=1 model=expanded"), access);
     for (int turn = 0; turn < 3; ++turn) {
       cuda_mock.has_users_work = true;
       OK(turn == 2 ? sxl_particles_end_view(scene.beam, "x", access) : SXL_OK);
@@ -45,7 +45,7 @@ HOST_TEST(tracking_waits_for_readers_and_writers) {
 }
 
 HOST_TEST(the_host_and_a_release_wait_for_a_writer) {
-  const struct scene scene = viewed(line_of("Drift length=1"), SXL_DEVICE_WRITE);
+  const struct scene scene = viewed(line_of("Drift length=1 model=expanded"), SXL_DEVICE_WRITE);
   *scene.x = 0.5;
   cuda_mock.has_users_work = true;
   EXPECT_NEAR(real_of(scene.beam, "x", 0), 0.5, 0);
@@ -66,7 +66,8 @@ static int32_t queue_work(void *calls, sxl_particles *beam, int64_t turn) {
 }
 
 HOST_TEST(a_callback_may_queue_work) {
-  sxl_elements *line = line_of("Drift length=1; Callback c; Drift length=1");
+  sxl_elements *line =
+      line_of("Drift length=1 model=expanded; Callback c; Drift length=1 model=expanded");
   int calls = 0;
   OK(sxl_elements_set_callback(line, "c", queue_work, &calls));
   const struct scene scene = viewed(line, SXL_DEVICE_WRITE);

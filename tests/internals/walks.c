@@ -15,7 +15,8 @@ static void note(void *context, int64_t place, const struct sxl_jet *jet) {
 
 HOST_TEST(a_trace_visits_each_place_of_its_range) {
   const struct sxl_flow flow =
-      flow_of(line_of("Drift length=8; Drift length=1; Marker; Drift length=2; Drift length=4"));
+      flow_of(line_of("Drift length=8 model=expanded; Drift length=1 model=expanded; Marker; Drift "
+                      "length=2 model=expanded; Drift length=4 model=expanded"));
   struct sxl_jet jet = jet_at(&flow, (point){.px = 0x1p-10});
   struct visits visits = {0};
   OK(sxl_jet_trace(&flow, 1, 4, &jet, note, &visits));
@@ -28,9 +29,10 @@ HOST_TEST(a_trace_visits_each_place_of_its_range) {
 }
 
 HOST_TEST(a_loss_names_its_element_and_leaves_the_jet_at_its_entrance) {
-  sxl_elements *line = line_of("Drift length=1; LimitRect jaw max_x=0.01; Drift length=1");
+  sxl_elements *line = line_of(
+      "Drift length=1 model=expanded; LimitRect jaw max_x=0.01; Drift length=1 model=expanded");
   for (int i = 0; i < 100; ++i) {
-    add(line, "Drift d%d length=2", i);
+    add(line, "Drift d%d length=2 model=expanded", i);
   }
   const struct sxl_flow flow = flow_of(line);
   static const struct {
@@ -81,10 +83,12 @@ HOST_TEST(a_users_element_has_the_derivatives_of_the_magnet_that_it_copies) {
   const struct curve curve = {.start = {.x = 1e-3, .px = 1e-4, .y = -2e-3},
                               .direction = beam_sizes};
   struct expansion expected;
-  struct sxl_flow flow = flow_of(line_of("Drift length=1; Multipole knl=0,0,0,6000"));
+  struct sxl_flow flow =
+      flow_of(line_of("Drift length=1 model=expanded; Multipole knl=0,0,0,6000"));
   OK(expand_curve(&flow, curve, SXL_DIFFERENCED_ORDER, &expected));
   for (int transverse = 0; transverse < 2; ++transverse) {
-    sxl_elements *line = line_of("Drift length=1; UserElement own transverse=%d", transverse);
+    sxl_elements *line =
+        line_of("Drift length=1 model=expanded; UserElement own transverse=%d", transverse);
     OK(sxl_elements_set_function(line, "own", octupole, NULL));
     flow = flow_of(line);
     struct expansion found;
@@ -104,7 +108,8 @@ static void observe(void *context, const struct sxl_jet *jet, const double *para
 }
 
 HOST_TEST(the_observer_sees_all_columns_inside_a_step) {
-  sxl_elements *line = line_of("Drift length=1; UserElement own parameters=7; Drift length=2");
+  sxl_elements *line = line_of(
+      "Drift length=1 model=expanded; UserElement own parameters=7; Drift length=2 model=expanded");
   OK(sxl_elements_set_function(line, "own", octupole, NULL));
   OK(sxl_elements_repeat(line, 3, "own"));
   struct sxl_flow flow = flow_of(line);
@@ -123,8 +128,9 @@ HOST_TEST(the_observer_sees_all_columns_inside_a_step) {
 }
 
 HOST_TEST(a_part_of_a_segment_is_one_step_where_no_limit_is_tested) {
-  sxl_elements *line = line_of(
-      "Drift length=8; Drift length=1; Multipole knl=0,0.5; Drift length=2; Drift length=4");
+  sxl_elements *line =
+      line_of("Drift length=8 model=expanded; Drift length=1 model=expanded; Multipole knl=0,0.5; "
+              "Drift length=2 model=expanded; Drift length=4 model=expanded");
   OK(sxl_elements_set_option(line, "global_limit", INFINITY));
   const struct sxl_flow flow = flow_of(line);
   struct sxl_recorded_particle particle = {.place = 1,

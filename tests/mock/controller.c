@@ -296,7 +296,7 @@ HOST_TEST(a_line_that_repeats_itself_has_superinstructions_and_no_knob_builds_th
   sxl_controller *controller = controller_for("gpu");
   sxl_elements *line = line_of("Marker");
   for (int cell = 0; cell < 200; ++cell) {
-    add(line, "Multipole q%d knl=0,1; Drift length=1; Multipole knl=0,0,1", cell);
+    add(line, "Multipole q%d knl=0,1; Drift length=1 model=expanded; Multipole knl=0,0,1", cell);
     if (cell == 2) {
       OK(sxl_job_track(job_with(controller, line, busy_beam(3, NULL)), 1));
       ck_assert(!mock.has_superinstructions);

@@ -52,8 +52,9 @@ static void print_run(sxl_controller *controller, sxl_elements *ring, int ways) 
 static void print_optics(void) {
   sxl_elements *ring = line_of("Marker");
   for (int cell = 0; cell < 8; ++cell) {
-    add(ring, "Quadrupole length=0.3 k1=1; Bend length=2 angle=0.4; Sextupole length=0.1 k2=1;"
-              "Quadrupole length=0.3 k1=-1; Multipole knl=1e-5 ksl=1e-5; Drift length=2");
+    add(ring,
+        "Quadrupole length=0.3 k1=1; Bend length=2 angle=0.4; Sextupole length=0.1 k2=1;"
+        "Quadrupole length=0.3 k1=-1; Multipole knl=1e-5 ksl=1e-5; Drift length=2 model=expanded");
   }
   OK(sxl_elements_set_reference(ring, PROTONS->p0c, PROTONS->mass0, PROTONS->q0));
   const sxl_table *optics = optics_with(ring, "delta", 1e-3);

@@ -44,7 +44,7 @@ GPU_TEST(thin_elements_in_each_width) {
 GPU_TEST(a_recheck_near_the_global_limit) {
   sxl_elements *line = line_of("Marker start");
   for (int i = 0; i < 70; ++i) {
-    add(line, "Drift length=0.01; Multipole knl=0,%de-4", i + 1);
+    add(line, "Drift length=0.01 model=expanded; Multipole knl=0,%de-4", i + 1);
   }
   expect_same_tracks(line, BEAM(PROTONS, {.x = 1e-3}, {.x = 0.5}, {.y = 0.99}));
 }
@@ -53,7 +53,7 @@ GPU_TEST(a_recheck_near_the_global_limit) {
 GPU_TEST(a_step_of_several_runs_with_patches_and_superinstructions) {
   sxl_elements *line = line_of("Multipole m; Drive targets=m attribute=knl[1] values=1e-3,2e-3");
   for (int i = 0; i < 150; ++i) {
-    add(line, "Drift length=0.01; Multipole knl=0,1e-3,0.1,%d ksl=0,1e-4", i + 1);
+    add(line, "Drift length=0.01 model=expanded; Multipole knl=0,1e-3,0.1,%d ksl=0,1e-4", i + 1);
   }
   add(line, "Replica parent_name=m");
   expect_same_tracks(line, cloud_of(5, NULL));

@@ -222,8 +222,12 @@ def test_a_lifetime_does_not_depend_on_how_a_drift_is_cut():
 
 
 def test_an_aperture_that_the_global_limit_sets_is_at_the_largest_beta():
-    cell = [sl.Drift(length=1), sl.Multipole(knl=[0, 0.71]), sl.Drift(length=2)]
-    cell += [sl.Multipole(knl=[0, -0.71]), sl.Drift(length=1)]
+    cell = [
+        sl.Drift(length=1, model="expanded"),
+        sl.Multipole(knl=[0, 0.71]),
+        sl.Drift(length=2, model="expanded"),
+    ]
+    cell += [sl.Multipole(knl=[0, -0.71]), sl.Drift(length=1, model="expanded")]
     line = sl.Elements(cell * 41, PROTONS)
     twiss = line.twiss()
     da = run("da", line, angles=1, angle_max=1e-6)

@@ -111,7 +111,9 @@ def test_a_turn_in_ranges(ring, beam):
 
 def test_the_end_of_a_range_is_sought_from_its_beginning():
     marker = sl.Marker(name="m")
-    line = sl.Elements([marker, sl.Drift(length=1), marker, sl.Drift(length=2)])
+    line = sl.Elements(
+        [marker, sl.Drift(length=1, model="expanded"), marker, sl.Drift(length=2, model="expanded")]
+    )
     beam = sl.Particles(sl.Reference(1e9), px=0.125)
     sl.TrackJob(line, beam).track_range(1, "m")
     assert (beam.x[0], beam.at_element[0]) == (0.125, 2)
@@ -128,7 +130,7 @@ def test_bad_ranges(ring, beam):
 
 
 def test_trace(device):
-    line = sl.Elements([sl.Drift(length=length) for length in (1, 2, 4)])
+    line = sl.Elements([sl.Drift(length=length, model="expanded") for length in (1, 2, 4)])
     beams = [sl.Particles(sl.Reference(1e9), px=px) for px in ([0.125, 0], -0.0625)]
     job = sl.TrackJob(line, beams, device)
     trace = job.trace(1)

@@ -116,7 +116,9 @@ def test_an_sdds_file_is_named_as_such(tmp_path):
 
 def test_one_that_is_off_is_a_drift():
     found = track(sl.Elements([sl.KickMap(length=2, field_factor=0)], REFERENCE))
-    np.testing.assert_array_equal(found, track(sl.Elements([sl.Drift(length=2)], REFERENCE)))
+    np.testing.assert_array_equal(
+        found, track(sl.Elements([sl.Drift(length=2, model="expanded")], REFERENCE))
+    )
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""Straight magnets whose model is open have the fourth order in the momenta."""
+"""Drifts and straight magnets whose model is open have the fourth order in the momenta."""
 
 import json
 from pathlib import Path
@@ -51,13 +51,80 @@ def test_a_magnet_with_no_field_is_an_exact_drift(magnet):
     assert tracked(magnet, (0, 0.6, 0, 0)) == pytest.approx([0.75, 0.6, 0, 0], abs=1e-15)
 
 
-@pytest.mark.parametrize(
-    "named", [{"model": "mat-kick-mat"}, {"discretisation": "xsuite"}, {"num_multipole_kicks": 3}]
-)
+@pytest.mark.parametrize("named", [{"model": "mat-kick-mat"}, {"discretisation": "xsuite"}])
 def test_a_named_discretisation_stays_paraxial(named):
     start = (1e-2, 2e-2, -1e-2, 1e-2)
     ours = tracked(sl.Quadrupole(length=1, k1=0.5, **named), start)
     assert ours == pytest.approx(integrated(start, 1, 0.5, exact=False), abs=1e-14)
+
+
+SPACES = {
+    "Drift": {},
+    "Device": {},
+    "Cavity": {},
+    "CrabCavity": {},
+    "Quadrupole": {"num_multipole_kicks": 3},
+    "Sextupole": {"num_multipole_kicks": 3},
+    "Octupole": {"num_multipole_kicks": 3},
+    "Multipole": {"num_multipole_kicks": 3, "isthick": True},
+}
+LENS, HALF_CELL, CELLS = 0.55, 2.0, 3
+
+
+def thin_ring(kind, **named):
+    ring = sl.Elements(reference=REFERENCE)
+    for sign in (1, -1) * CELLS:
+        space = getattr(sl, kind)(length=HALF_CELL, **SPACES[kind] | named)
+        ring.extend([sl.Multipole(knl=[0, sign * LENS]), space])
+    return ring
+
+
+def detuning_of(ring):
+    form = ring.taylor_map(3, method="4d").normal_form()
+    return np.array([form[name] for name in DETUNING])
+
+
+def kinematic_detuning():
+    """The mean of (px^2 + py^2)^2 / 8 over the phases. In a FODO cell, gamma is a constant."""
+    sine = LENS * HALF_CELL / 2
+    gamma = LENS / np.sqrt(1 - sine**2)
+    return np.array([3 / 8, 1 / 4, 3 / 8]) * gamma**2 * 2 * CELLS * HALF_CELL / (2 * np.pi)
+
+
+@pytest.mark.parametrize("kind", SPACES)
+@pytest.mark.parametrize("style", [None, "thick", "teapot"])
+def test_a_linear_ring_has_its_kinematic_detuning(tmp_path, kind, style):
+    ring = thin_ring(kind)
+    if style:
+        ring.slice(2, style=style)
+    ring.save(tmp_path / "ring.json")
+    for line in ring, sl.Elements.load(tmp_path / "ring.json"):
+        assert detuning_of(line) == pytest.approx(kinematic_detuning(), rel=1e-12)
+
+
+@pytest.mark.parametrize("kind", SPACES)
+@pytest.mark.parametrize("style", [None, "teapot"])
+def test_xsuite_reads_the_exact_model(tmp_path, kind, style):
+    xt = pytest.importorskip("xtrack")
+    line = sl.Elements([getattr(sl, kind)(length=1, **SPACES[kind])], REFERENCE)
+    if style:
+        line.slice(2, style=style)
+    line.save(tmp_path / "line.json")
+    theirs = xt.load(tmp_path / "line.json")
+    particles = xt.Particles(p0c=1e9, px=0.6)
+    theirs.track(particles)
+    assert particles.x[0] == pytest.approx(0.75, abs=1e-14)
+
+
+@pytest.mark.parametrize("kind", SPACES)
+def test_a_file_of_xsuite_that_names_no_model_is_paraxial(tmp_path, kind):
+    described = {"__class__": kind, "length": 1, **SPACES[kind]}
+    path = tmp_path / "line.json"
+    path.write_text(json.dumps({"elements": {"e": described}, "element_names": ["e"]}))
+    loaded = sl.Elements.load(path)
+    loaded.save(path)
+    for element in loaded[0], sl.Elements.load(path)[0]:
+        assert tracked(element, (0, 0.6, 0, 0)) == pytest.approx([0.6, 0.6, 0, 0], abs=1e-15)
 
 
 def values_of(ring):
@@ -113,6 +180,28 @@ def test_a_small_ring_agrees_with_ptc(madx, name):
     ring = sl.from_madx(madx)
     ours, theirs = values_of(ring), values_of_ptc(madx)
     paraxial = values_of(with_quadrupoles(ring, "mat-kick-mat", 7))
+    assert (abs(ours - theirs) < 1e-3 * abs(paraxial - theirs)).all(), (ours, theirs, paraxial)
+
+
+@pytest.mark.parametrize("kicks", [0, 40])
+def test_a_ring_that_is_built_here_agrees_with_ptc(madx, kicks):
+    madx.input("""beam, particle=proton, pc=1; d: drift, l=0.7; b: sbend, l=1, angle=pi/5;
+        qf: quadrupole, l=0.3, k1=1.9; qd: quadrupole, l=0.3, k1=-1.6; rf: rfcavity, l=0.5;
+        ring: line=(5*(qf, d, b, qd, rf, b)); use, sequence=ring;""")
+
+    def built(drift, cavity, quadrupole):
+        ring = sl.Elements(reference=REFERENCE)
+        for _ in range(5):
+            for k1, space in (
+                (1.9, sl.Drift(length=0.7, **drift)),
+                (-1.6, sl.Cavity(length=0.5, **cavity)),
+            ):
+                magnet = sl.Quadrupole(length=0.3, k1=k1, num_multipole_kicks=kicks, **quadrupole)
+                ring.extend([magnet, space, sl.Bend(length=1, angle=np.pi / 5)])
+        return values_of(ring)
+
+    ours, theirs = built({}, {}, {}), values_of_ptc(madx)
+    paraxial = built({"model": "expanded"}, {"model": "adaptive"}, {"model": "mat-kick-mat"})
     assert (abs(ours - theirs) < 1e-3 * abs(paraxial - theirs)).all(), (ours, theirs, paraxial)
 
 

@@ -15,7 +15,7 @@ KICK = "kernel void kick(global double *y, global const double *by) { y[0] += by
 def make_objects(device):
     """Return pairs of an object, and a function that tells whether it still works."""
     shift = sl.Callback(lambda particles, _: particles.y.__iadd__(0.125))
-    line = sl.Elements([sl.Drift(length=2), shift, sl.Monitor(samples=1)])
+    line = sl.Elements([sl.Drift(length=2, model="expanded"), shift, sl.Monitor(samples=1)])
     px = sl.aligned_array(3)
     px[:] = 0.125
     beam = sl.Particles.wrap(sl.Reference(1e9), px=px)

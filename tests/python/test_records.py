@@ -9,7 +9,7 @@ PROTONS = sl.Reference(p0c=1e9)
 
 
 def three_places():
-    monitor, drift = sl.Monitor(name="m", samples=1), sl.Drift(name="d", length=1)
+    monitor, drift = sl.Monitor(name="m", samples=1), sl.Drift(name="d", length=1, model="expanded")
     line = sl.Elements([monitor, drift, monitor, drift, monitor], PROTONS)
     job = sl.TrackJob(line, sl.Particles(PROTONS, px=[1e-3]))
     job.track(1)

@@ -29,7 +29,8 @@ def test_a_response_to_knobs_is_that_of_madx(tmp_path):
 
     ring = knob_ring()
     # About a vertical orbit, some of these would need the third-order terms that TWISS lacks.
-    ring["cf2"].knl, ring["cd4"].ksl = [2e-4], [0.0]
+    # Its bends also lack the kinematic term, which is 6e-5 of the response about this orbit.
+    ring["cf2"].knl, ring["cd4"].ksl = [1e-4], [0.0]
     columns = ["x", "y", "betx_edw_teng", "alfy_edw_teng", "dx", "muy"]
     in_madx = [column.removesuffix("_edw_teng") for column in columns]
     parameters = ["kqf", "qf3.k1", "ksd", "cf2.knl[0]", "cd4.ksl[0]"]

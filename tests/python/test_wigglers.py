@@ -243,7 +243,7 @@ def test_the_field_can_follow_the_turn():
 
 def test_one_that_is_off_is_a_drift():
     found = track(line_of(sl.Wiggler(length=1.23), radiation="mean"))
-    np.testing.assert_array_equal(found, track(line_of(sl.Drift(length=1.23))))
+    np.testing.assert_array_equal(found, track(line_of(sl.Drift(length=1.23, model="expanded"))))
 
 
 @pytest.mark.parametrize(

@@ -84,7 +84,10 @@ def test_element_agrees_for_every_species(name):
 def test_our_constructors_take_the_same_attributes(tmp_path):
     line = sl.Elements(reference=oracle.PROTONS)
     for name in ELEMENTS:
-        line.extend([make_element(sl, name), sl.Drift(length=0.1)])
+        element = make_element(sl, name)
+        if isinstance(element, sl.Drift):
+            element.model = ELEMENTS[name][1].get("model", "expanded")
+        line.extend([element, sl.Drift(length=0.1, model="expanded")])
     line.save(tmp_path / "line.json")
     fields = random_coordinates(12)
     ours, theirs = oracle.make_beams(oracle.PROTONS, fields)

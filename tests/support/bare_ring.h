@@ -8,7 +8,8 @@
 static inline sxl_elements *bare_ring(void) {
   sxl_elements *ring = line_of("Marker start");
   for (int cell = 0; cell < 10; ++cell) {
-    add(ring, "Multipole knl=0,0.3; Drift length=4; Multipole knl=0,-0.3; DriftExact length=4");
+    add(ring, "Multipole knl=0,0.3; Drift length=4 model=expanded; Multipole knl=0,-0.3; "
+              "DriftExact length=4");
   }
   OK(sxl_elements_define(ring, "SpaceChargeBiGaussian", "sc"));
   change(ring, "sc number_of_particles=1e8 sigma_z=0.1");

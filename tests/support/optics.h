@@ -43,8 +43,9 @@ enum { CELLS = 7 };
 static inline void add_cells(sxl_elements *line, double focusing, double defocusing, double angle) {
   for (int cell = 0; cell < CELLS; ++cell) {
     add(line,
-        "Multipole knl=0,%a; Drift length=%a; Multipole knl=%a hxl=%a; Multipole knl=0,%a;"
-        "Drift length=%a; Multipole knl=%a hxl=%a; Multipole knl=0,%a",
+        "Multipole knl=0,%a; Drift length=%a model=expanded; Multipole knl=%a hxl=%a; Multipole "
+        "knl=0,%a;"
+        "Drift length=%a model=expanded; Multipole knl=%a hxl=%a; Multipole knl=0,%a",
         focusing / 2, HALF_CELL, angle, angle, -defocusing, HALF_CELL, angle, angle, focusing / 2);
   }
 }

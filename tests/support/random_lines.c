@@ -149,7 +149,8 @@ static void interrupt(struct draft *draft, const char *last_kick) {
 
 static void add_like_kicks(struct draft *draft) {
   const char *kick = any_kick(draft);
-  const char *drift = draw_below(draft, 2) == 0 ? "length=0.125" : "length=0.02:0.2";
+  const char *drift =
+      draw_below(draft, 2) == 0 ? "length=0.125 model=expanded" : "length=0.02:0.2 model=expanded";
   for (int64_t left = 2 + draw_below(draft, 8); left > 0; --left) {
     append(draft, "Drift", drift);
     interrupt(draft, append(draft, "Multipole", kick));
@@ -164,7 +165,7 @@ static void add_neighbouring_kicks(struct draft *draft) {
 }
 
 static void add_repeated_cell(struct draft *draft) {
-  const char *drift = define(draft, "Drift", "length=0.02:0.2");
+  const char *drift = define(draft, "Drift", "length=0.02:0.2 model=expanded");
   const char *kick = define(draft, "Multipole", any_kick(draft));
   for (int64_t left = 2 + draw_below(draft, 6); left > 0; --left) {
     place(draft, drift);
@@ -217,8 +218,8 @@ static bool may_radiate(uint64_t seed) {
 }
 
 struct draft begin_draft(uint64_t seed) {
-  struct draft draft = {line_of("Drift first length=0.1"), &all_species[seed % SPECIES], seed << 32,
-                        0};
+  struct draft draft = {line_of("Drift first length=0.1 model=expanded"),
+                        &all_species[seed % SPECIES], seed << 32, 0};
   const struct species *species = draft.species;
   OK(sxl_elements_set_reference(draft.line, species->p0c, species->mass0, species->q0));
   OK(sxl_elements_set_option(draft.line, "exact_drifts", draw_below(&draft, 5) == 0));

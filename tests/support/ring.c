@@ -11,14 +11,14 @@ void add_common_ops(sxl_elements *line) {
             "Multipole knl=1e-6,0,0.1,20 ksl=0,1e-4,0.1 shift_x=1e-4 rot_s_rad=0.01;"
             "Multipole knl=1e-3,1e-3 ksl=0,1e-4 hxl=1e-3 length=0.5;"
             "DipoleEdge k=0.01 e1=0.1 hgap=0.02 fint=0.5;"
-            "Drift length=0.1;"
+            "Drift length=0.1 model=expanded;"
             "Cavity voltage=2e4 frequency=2.1e7 lag=10 absolute_time=1;"
             "RFMultipole voltage=1e3 frequency=4e7 knl=1e-6,1e-4 ksl=1e-6 pn=20,70 ps=45;"
             "LimitEllipse a=0.042 b=0.036;"
             "LimitRacetrack min_x=-0.034 max_x=0.038 min_y=-0.04 max_y=0.04 a=0.02 b=0.015;"
             "LimitPolygon x_vertices=0.04,0.02,-0.03,-0.04,0,0.03 "
             "y_vertices=0,0.035,0.04,-0.02,-0.03,-0.04;"
-            "Drift length=0.1");
+            "Drift length=0.1 model=expanded");
 }
 
 void clear_absolute_time(sxl_elements *line, int64_t begin) {
@@ -92,7 +92,8 @@ void add_beam_field_ops(sxl_elements *line) {
                "uneven zeta=-0.9,-0.2,0,0.1,0.7 density=0,1,2,1,0 interpolation=cubic");
   for (int i = 0; i < COUNT_OF(profiles); ++i) {
     add(line,
-        "SpaceChargeBiGaussian length=1 number_of_particles=1e9 sigma_x=0.01 %s; Drift length=0.2",
+        "SpaceChargeBiGaussian length=1 number_of_particles=1e9 sigma_x=0.01 %s; Drift length=0.2 "
+        "model=expanded",
         profiles[i]);
   }
   add(line, "BeamBeamBiGaussian2D other_beam_q0=-1 other_beam_num_particles=1e11 "
@@ -111,8 +112,9 @@ sxl_elements *busy_ring(void) {
   for (int cell = 0; cell < CELLS; ++cell) {
     for (int sign = -1; sign <= 1; sign += 2) {
       add(ring,
-          "Multipole knl=0,%a; Drift length=1; Multipole knl=2e-3 hxl=2e-3 length=1;"
-          "Drift length=0.5; Marker; Drift length=0.5; Multipole knl=0,0,%a;"
+          "Multipole knl=0,%a; Drift length=1 model=expanded; Multipole knl=2e-3 hxl=2e-3 length=1;"
+          "Drift length=0.5 model=expanded; Marker; Drift length=0.5 model=expanded; Multipole "
+          "knl=0,0,%a;"
           "Multipole knl=0,0,0,3,50 ksl=0,%a",
           sign * 0.3 + 2e-3 * noise(cell), sign * 0.05, 1e-3 * noise(CELLS + cell));
     }

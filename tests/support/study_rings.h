@@ -18,7 +18,8 @@ static inline sxl_elements *linear_ring(const char *extras) {
 
 static inline sxl_elements *sextupole_ring(double strength) {
   sxl_elements *ring = for_protons(line_of("Multipole knl=1e-4,0,%a", strength));
-  add(ring, "Drift length=1; Multipole knl=0,1.1 ; Drift length=1; Multipole knl=0,-1");
+  add(ring, "Drift length=1 model=expanded; Multipole knl=0,1.1 ; Drift length=1 model=expanded; "
+            "Multipole knl=0,-1");
   return ring;
 }
 

@@ -61,7 +61,7 @@ void sxl_emit_sector(struct sxl_emitter *out, double length, double h, double k0
 
 static void flow(struct sxl_emitter *out, const void *context, double length) {
   const struct sxl_body *body = context;
-  const bool matrix = body->model == MODEL_MAT_KICK_MAT || body->model == MODEL_MAT_KICK_MAT_EXACT;
+  const bool matrix = sxl_has_matrix_flow(body->model);
   if (body->h == 0.0 && body->k0 == 0.0 && body->k1 == 0.0 && body->ks == 0.0) {
     sxl_emit_drift(out, matrix || body->model == MODEL_EXPANDED_DRIFTS ? OP_DRIFT : OP_EXACT_DRIFT,
                    length);
@@ -186,6 +186,12 @@ int32_t sxl_emit_magnet_body(struct sxl_emitter *out, const struct sxl_element *
   }
   struct sxl_body body;
   sxl_split_body(&body, element, steps.model, weight, out->taper);
+  const struct phasor roll =
+      steps.solves_whole_gradient ? sxl_solve_whole_gradient(&body) : (struct phasor){1.0, 0.0};
+  const bool is_rolled = roll.sin != 0.0;
+  if (is_rolled) {
+    sxl_emit_roll(out, roll);
+  }
   struct sxl_radiator storage;
   const struct sxl_radiator *radiator = begin_radiation(out, &body, element, part, &storage);
   if (body.model == MODEL_THIN) {
@@ -195,6 +201,9 @@ int32_t sxl_emit_magnet_body(struct sxl_emitter *out, const struct sxl_element *
   }
   const struct sxl_splitting splitting = splitting_of(&body);
   sxl_integrate_radiating(out, &splitting, steps.integrator, steps.kicks, body.length, radiator);
+  if (is_rolled) {
+    sxl_emit_roll(out, sxl_reversed(roll));
+  }
   sxl_shift_zeta(out, weight * sxl_body_length(element) - body.length);
   sxl_emit_wall_window(out);
   return SXL_OK;

@@ -3,6 +3,7 @@
 #define SXL_COMPILER_ELEMENTS_BODY_SPLIT_H
 
 #include "compiler/elements/kicks.h"
+#include "kernels/math/maths.h"
 
 /* Below this curvature, Xsuite takes a magnet for straight when it chooses a scheme. */
 #define SXL_LEAST_CURVATURE 1e-8
@@ -19,6 +20,14 @@ struct sxl_body {
 /* Splits the fraction `weight` of a magnet whose fields are `taper` times as strong. */
 void sxl_split_body(struct sxl_body *body, const struct sxl_element *element,
                     enum sxl_body_model model, double weight, double taper);
+
+/* Moves all of a straight body's gradient, normal and skew, from its kicks to its matrix. Returns
+ * the roll of the frame in which that gradient is normal, and in which the body is then given. */
+struct phasor sxl_solve_whole_gradient(struct sxl_body *body);
+
+static inline bool sxl_has_matrix_flow(enum sxl_body_model model) {
+  return model == MODEL_MAT_KICK_MAT || model == MODEL_MAT_KICK_MAT_EXACT;
+}
 
 /* Whether the flow is one polar drift, which leaves the whole field to the kicks. */
 static inline bool sxl_has_polar_flow(enum sxl_body_model model) {

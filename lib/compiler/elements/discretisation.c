@@ -95,10 +95,14 @@ static bool has_open_model(const struct sxl_element *element) {
   return sxl_type_has(element->type, id) && sxl_choice(element, id) == MODEL_ADAPTIVE;
 }
 
-static struct focusing focusing_of(const struct sxl_element *element, enum sxl_body_model model,
-                                   double least_kicked) {
+static struct focusing focusing_of(const struct sxl_element *element,
+                                   const struct sxl_discretisation *chosen, double least_kicked) {
+  const enum sxl_body_model model = chosen->model;
   struct sxl_body body;
   sxl_split_body(&body, element, model, 1.0, 1.0);
+  if (chosen->solves_whole_gradient) {
+    sxl_solve_whole_gradient(&body);
+  }
   const double length = fabs(body.length);
   const double offset = REFERENCE_OFFSET + modulus(sxl_number(element, ATTR_SHIFT_X),
                                                    sxl_number(element, ATTR_SHIFT_Y));
@@ -177,7 +181,7 @@ static double kicks_for(const struct scheme *scheme, struct focusing focusing, d
 
 static int32_t converge(const struct sxl_element *element, enum sxl_sampled_by radiation,
                         double least_kicked, struct sxl_discretisation *chosen) {
-  const struct focusing focusing = focusing_of(element, chosen->model, least_kicked);
+  const struct focusing focusing = focusing_of(element, chosen, least_kicked);
   const double most = sxl_attributes[ATTR_NUM_MULTIPOLE_KICKS].maximum;
   const double least = fmin(least_steps(focusing, radiation), most + 1.0);
   const int named = sxl_choice(element, ATTR_INTEGRATOR);
@@ -208,7 +212,7 @@ static enum sxl_body_model model_of(const struct sxl_element *element, double h)
   }
   const bool bends = sxl_has_pole_faces(element);
   int model = sxl_choice(element, sxl_model_attribute(element));
-  if (model == MODEL_ADAPTIVE && !bends && sxl_chooses_kicks(element)) {
+  if (model == MODEL_ADAPTIVE && !bends && sxl_converges(element)) {
     return type == TYPE_Quadrupole ? MODEL_MAT_KICK_MAT_EXACT : MODEL_EXACT_DRIFTS;
   }
   if (model == MODEL_ADAPTIVE && !bends) {
@@ -231,11 +235,17 @@ static int64_t kicks_by_angle(double length, double h) {
   return (int64_t)fmin(fmax(fabs(length) / circumference / 0.5e-3, 1.0), 1e9);
 }
 
-int32_t sxl_discretise(const struct sxl_element *element, double weight,
-                       enum sxl_sampled_by radiation, struct sxl_discretisation *chosen) {
+static int32_t discretise(const struct sxl_element *element, double weight,
+                          enum sxl_sampled_by radiation, bool stays_open,
+                          struct sxl_discretisation *chosen) {
   const double h = sxl_frame_curvature(element);
-  *chosen = (struct sxl_discretisation){model_of(element, h), sxl_choice(element, ATTR_INTEGRATOR),
-                                        (int64_t)sxl_number(element, ATTR_NUM_MULTIPOLE_KICKS)};
+  const enum sxl_body_model model = model_of(element, h);
+  *chosen = (struct sxl_discretisation){
+      .model = model,
+      .integrator = sxl_choice(element, ATTR_INTEGRATOR),
+      .kicks = (int64_t)sxl_number(element, ATTR_NUM_MULTIPOLE_KICKS),
+      .solves_whole_gradient = stays_open && element->type->id == TYPE_Quadrupole &&
+                               sxl_has_matrix_flow(model) && sxl_chooses_kicks(element)};
   if (sxl_chooses_kicks(element)) {
     SXL_TRY(converge(element, radiation, 0.0, chosen));
   } else if (chosen->integrator == INTEGRATOR_ADAPTIVE) {
@@ -245,6 +255,18 @@ int32_t sxl_discretise(const struct sxl_element *element, double weight,
   chosen->kicks = chosen->kicks > 0 ? sxl_share_of_kicks((double)chosen->kicks, weight)
                                     : kicks_by_angle(weight * sxl_field_length(element), h);
   return SXL_OK;
+}
+
+int32_t sxl_discretise(const struct sxl_element *element, double weight,
+                       enum sxl_sampled_by radiation, struct sxl_discretisation *chosen) {
+  return discretise(element, weight, radiation, true, chosen);
+}
+
+int32_t sxl_fix_model(struct sxl_element *element) {
+  const bool differs =
+      sxl_converges(element) && has_open_model(element) && !sxl_has_pole_faces(element);
+  return differs ? sxl_element_set_number(element, ATTR_STRAIGHT_MODEL, model_of(element, 0.0))
+                 : SXL_OK;
 }
 
 static int32_t fix(struct sxl_element *element, struct sxl_discretisation chosen) {
@@ -257,7 +279,7 @@ static int32_t fix(struct sxl_element *element, struct sxl_discretisation chosen
 
 int32_t sxl_fix_discretisation(struct sxl_element *element, enum sxl_sampled_by radiation) {
   struct sxl_discretisation chosen;
-  SXL_TRY(sxl_element_prefix_error(element, sxl_discretise(element, 1.0, radiation, &chosen)));
+  SXL_TRY(sxl_element_prefix_error(element, discretise(element, 1.0, radiation, false, &chosen)));
   return fix(element, chosen);
 }
 
@@ -274,6 +296,6 @@ int32_t sxl_fix_at_peak(struct sxl_element *element, enum sxl_sampled_by radiati
   struct sxl_discretisation needed;
   const bool is_final =
       last_turn <= SXL_NEAR_TURN ||
-      (sxl_discretise(element, 1.0, radiation, &needed) == SXL_OK && needed.kicks <= FEW_KICKS);
+      (discretise(element, 1.0, radiation, false, &needed) == SXL_OK && needed.kicks <= FEW_KICKS);
   return is_final ? sxl_fix_discretisation(element, radiation) : SXL_OK;
 }

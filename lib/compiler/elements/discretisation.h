@@ -8,6 +8,7 @@ struct sxl_discretisation {
   enum sxl_body_model model;
   enum sxl_integrator integrator;
   int64_t kicks;
+  bool solves_whole_gradient; /* See sxl_solve_whole_gradient(). */
 };
 
 /* The code that samples radiation at the steps, which must be short enough for it as well as for
@@ -30,7 +31,12 @@ enum sxl_attribute_id sxl_model_attribute(const struct sxl_element *element);
 int32_t sxl_discretise(const struct sxl_element *element, double weight,
                        enum sxl_sampled_by radiation, struct sxl_discretisation *chosen);
 
-/* Sets the attributes of a magnet that chooses its kicks to what it would choose. */
+/* Sets an open model to our choice, in a magnet with a given number of kicks, if Xsuite's choice
+ * would differ. */
+int32_t sxl_fix_model(struct sxl_element *element);
+
+/* Sets the attributes of a magnet that chooses its kicks to values that converge. A quadrupole's
+ * matrix then holds only k1, as in Xsuite, so any other gradient may need more kicks. */
 int32_t sxl_fix_discretisation(struct sxl_element *element, enum sxl_sampled_by radiation);
 
 /* Does the same with enough kicks for the derivatives by its fields, however weak those are. */

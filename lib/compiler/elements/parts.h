@@ -7,9 +7,9 @@
 #include "compiler/ops/emitter.h"
 #include "lattice/element.h"
 
-/* Emits part of a Drift, a DriftExact or a Device; or the drift that stands in for any other
- * element. */
-void sxl_emit_drift_part(struct sxl_emitter *out, const struct sxl_element *element, double weight);
+/* Emits a Drift, a DriftExact or a Device, or a slice of one; or a drift between the thin slices of
+ * any other element. */
+void sxl_emit_drift_part(struct sxl_emitter *out, const struct sxl_element *part);
 
 /* A whole body radiates for its faces too. */
 enum sxl_body_part { WHOLE_BODY, THICK_SLICE, THIN_SLICE };

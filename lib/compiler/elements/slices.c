@@ -15,7 +15,7 @@ static int32_t lower_body(struct sxl_emitter *out, const struct sxl_element *sli
   case TYPE_Drift:
   case TYPE_DriftExact:
   case TYPE_Device:
-    sxl_emit_drift_part(out, parent, weight);
+    sxl_emit_drift_part(out, slice);
     return SXL_OK;
   default:
     return sxl_element_prefix_error(
@@ -32,7 +32,7 @@ int32_t sxl_lower_thick_slice(struct sxl_emitter *out, const struct sxl_element 
 }
 
 int32_t sxl_lower_drift_slice(struct sxl_emitter *out, const struct sxl_element *element) {
-  sxl_emit_drift_part(out, sxl_parent(element), sxl_number(element, ATTR_WEIGHT));
+  sxl_emit_drift_part(out, element);
   return SXL_OK;
 }
 

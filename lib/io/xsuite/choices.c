@@ -176,7 +176,8 @@ static int32_t state_magnets(sxl_elements *stated, struct faces *faces) {
   SXL_TRY(state_timed_magnets(stated, radiation));
   for (int64_t i = 0; i < count; ++i) {
     struct sxl_element *magnet = stated->defined[i];
-    SXL_TRY(sxl_chooses_kicks(magnet) ? sxl_fix_discretisation(magnet, radiation) : SXL_OK);
+    SXL_TRY(sxl_chooses_kicks(magnet) ? sxl_fix_discretisation(magnet, radiation)
+                                      : sxl_fix_model(magnet));
     for (int side = 0; side < SIDES; ++side) {
       SXL_TRY(state_face(stated, magnet, side, faces[i].terms[side]));
     }

@@ -1,10 +1,13 @@
 #include "io/xsuite/element_writer.h"
 
 #include "base/memory.h"
+#include "compiler/elements/magnet_fields.h"
 #include "io/xsuite/beam_fields.h"
 #include "io/xsuite/magnet_forms.h"
 #include "io/xsuite/monitors.h"
 #include "io/xsuite/spellings.h"
+#include "lattice/geometry.h"
+#include "lattice/parents.h"
 
 #include <string.h>
 
@@ -19,6 +22,12 @@ static int32_t write_nested(json_object *list, struct sxl_array array, int rank)
     }
   }
   return SXL_OK;
+}
+
+/* Xsuite's slices have no model, and are exact only in a straight body. */
+static bool is_exact_slice(const struct sxl_element *element) {
+  return (element->type->traits & SLICE) && sxl_choice(element, ATTR_DRIFT_MODEL) == DRIFT_EXACT &&
+         sxl_parent(element) != NULL && !sxl_is_straightened(sxl_parent(element));
 }
 
 static int32_t write_attribute(json_object *description, const struct sxl_element *element,
@@ -37,6 +46,7 @@ static int32_t write_attribute(json_object *description, const struct sxl_elemen
     return sxl_json_set(description, key, json_object_new_int64((int64_t)number));
   case KIND_CHOICE:
     if (id == ATTR_DISCRETISATION ||
+        (id == ATTR_DRIFT_MODEL && (element->type->traits & SLICE) && !is_exact_slice(element)) ||
         (id == ATTR_LONGITUDINAL_MODE && number == LONGITUDINAL_ADAPTIVE) ||
         (id == ATTR_KICK_PLANE && number == KICK_NOWHERE)) {
       return SXL_OK; /* Xsuite has no name for it. */
@@ -101,13 +111,29 @@ static int32_t check_name_is_free(const struct sxl_document *document, const cha
   return SXL_OK;
 }
 
+/* Describes a Marker or an exact Drift for Xsuite, and moves on to our own description in it. */
+static int32_t write_stand_in(json_object **description, const struct sxl_element *element,
+                              bool as_drift) {
+  strip(*description, element->type);
+  SXL_TRY(sxl_json_set(*description, "__class__",
+                       json_object_new_string(as_drift ? "Drift" : "Marker")));
+  json_object *extra = NULL;
+  SXL_TRY(sxl_json_branch(*description, "extra", &extra));
+  if (as_drift) {
+    SXL_TRY(sxl_json_set(*description, "length", sxl_json_real(sxl_element_length(element))));
+    SXL_TRY(sxl_json_set(*description, "model", json_object_new_string("exact")));
+  }
+  return sxl_json_branch(extra, OUR_KEY, description);
+}
+
 int32_t sxl_write_element(const struct sxl_document *document, const struct sxl_element *element) {
   /* Xtrack 0.119 reads an omitted shift as NaN, though its older releases wrote such files; and
    * it cannot read a DipoleFringe or a ThinSolenoid. */
   const bool is_shift = element->type->id == TYPE_XYShift;
   const bool is_unreadable =
       is_shift || element->type->id == TYPE_DipoleFringe || element->type->id == TYPE_ThinSolenoid;
-  if (!is_unreadable && !sxl_is_edited(element, ATTR_END)) {
+  const bool as_drift = is_exact_slice(element);
+  if (!is_unreadable && !as_drift && !sxl_is_edited(element, ATTR_END)) {
     return SXL_OK;
   }
   if (!element->from_file) {
@@ -116,11 +142,10 @@ int32_t sxl_write_element(const struct sxl_document *document, const struct sxl_
   }
   json_object *description = NULL;
   SXL_TRY(sxl_json_branch(document->elements, element->name, &description));
-  if (element->type->traits & OURS) {
-    strip(description, element->type);
-    SXL_TRY(sxl_json_set(description, "__class__", json_object_new_string("Marker")));
-    SXL_TRY(sxl_json_branch(description, "extra", &description));
-    SXL_TRY(sxl_json_branch(description, OUR_KEY, &description));
+  if (as_drift || (element->type->traits & OURS)) {
+    SXL_TRY(write_stand_in(&description, element, as_drift));
+  } else if (json_object_is_type(sxl_json_get(description, "extra"), json_type_object)) {
+    json_object_object_del(sxl_json_get(description, "extra"), OUR_KEY);
   }
   strip(description, element->type);
   SXL_TRY(sxl_json_set(description, "__class__", json_object_new_string(element->type->name)));

@@ -18,6 +18,7 @@ from .._ffi._handle import Handle
 from .._ffi._table import Table
 from ._attribute_array import AttributeArray
 
+_EXACT_DRIFTS = ("exact", "drift-kick-drift-exact")
 _HAS_LENGTH = "has length"  # In the `kept` of a free element's buffer, once that is set.
 _NUMBER_KINDS = {"real": float, "integer": int, "flag": bool}
 
@@ -188,9 +189,15 @@ class Element:
     def to_dict(self) -> dict[str, Any]:
         """Return the attributes that differ from their defaults, as plain Python values.
 
-        For a magnet that came from Xsuite, the defaults are Xsuite's.
+        For a magnet that came from Xsuite, the defaults are Xsuite's. The model of a drift or a
+        thick cavity is given unless it is "adaptive", as Xsuite's files give it.
         """
         values = self._changed()
+        if "model" in self._attributes and self._attributes["model"].default in _EXACT_DRIFTS:
+            if values.keys() & {"length", "parent_name"}:
+                values["model"] = self.model
+            if values.get("model") == "adaptive":
+                del values["model"]
         if values.pop("discretisation", None) == "xsuite":
             for name in self._attributes.keys() & {"edge_entry_model", "edge_exit_model"}:
                 values[name] = getattr(self, name)

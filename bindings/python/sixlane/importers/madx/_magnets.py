@@ -1,13 +1,11 @@
 """MAD-X's magnets."""
 
-import cmath
 import itertools
 import math
 from collections.abc import Iterable
 
 from .._common._document import Description
 from ._deferred import (
-    Deferred,
     Number,
     call,
     can_be_set,
@@ -149,18 +147,9 @@ def _quadrupole(node: Node, machine: Machine) -> list[Part]:
         return _without_length(node, machine)
     _ignore_dipole_fringe(node)
     scale, taper = _tapering(node, as_taper=machine.radiates)
-    k1, k1s = scale * node["k1"], scale * node["k1s"]
-    others = _fields(_further_strengths(node, [node["k0"]]))
-    # Only k1 has an exact map, so any further gradient joins it, and a roll makes it normal.
-    if len(others) > 1:
-        k1, k1s, others[1] = k1 + others[1][0] / length, k1s + others[1][1] / length, (0.0, 0.0)
-    roll = 0.0
-    # The roll would jump where a knob takes the gradient through 0, and so have no derivative.
-    if not (isinstance(k1, Deferred) or isinstance(k1s, Deferred)) and k1s:
-        gradient = complex(k1, k1s)
-        k1, k1s, roll = abs(gradient), 0.0, -cmath.phase(gradient) / 2
-    quadrupole = {"__class__": "Quadrupole", "length": length, "k1": k1, "k1s": k1s}
-    return [Part(quadrupole | _CONVERGED | taper | _rolled(others, roll))]
+    quadrupole = {"__class__": "Quadrupole", "length": length, **_CONVERGED, **taper}
+    quadrupole |= {each: scale * node[each] for each in ("k1", "k1s")}
+    return [Part(quadrupole | _further_strengths(node, [node["k0"]]))]
 
 
 def _non_linear_magnet(name: str, strength: str) -> Converter:

@@ -5,7 +5,7 @@ import io
 import json
 import time
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
 from pathlib import Path
 from typing import Any
@@ -80,6 +80,19 @@ def _entrances(ours: Sequence[str], theirs: Sequence[str]) -> list[int]:
     return [*entrances, len(theirs)]
 
 
+def _adopt_saved_kicks(ours: Elements, theirs: Mapping[str, Any]) -> None:
+    """Give a quadrupole the kicks of its file, where Xsuite needs them for a further gradient."""
+    for name, saved in theirs.items():
+        if type(saved).__name__ != "Quadrupole" or f"{name}->k1s" not in ours.vars:
+            continue
+        magnet = ours[name]
+        if magnet.discretisation == "converged" and not magnet.num_multipole_kicks:
+            arrays = (magnet.knl, magnet.ksl, magnet.knl_rel, magnet.ksl_rel)
+            if magnet.k1s or any(each[1:2].any() for each in arrays):
+                magnet.integrator = saved.integrator
+                magnet.num_multipole_kicks = saved.num_multipole_kicks
+
+
 class XsuitePeer(Peer):
     """One line of a JSON file, as Xsuite itself reads it, but without any random kicks."""
 
@@ -103,6 +116,7 @@ class XsuitePeer(Peer):
                 self._line.build_tracker()
         except _REJECTIONS as error:
             raise FormatError(f"Xsuite cannot load {path}: {error!r}") from None
+        _adopt_saved_kicks(ours, self._line.element_dict)
         self._entrances = _entrances(ours.describe().name.tolist(), self._line.element_names)
 
     def _load(self, path: Path, sequence: str | None) -> Any:
