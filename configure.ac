@@ -47,7 +47,6 @@ AM_CONDITIONAL([HAVE_TEST_LIBRARIES], [test "$have_check$have_mpfr" = yesyes])
 
 AC_ARG_VAR([KERNEL_CFLAGS], [C compiler flags for the CPU kernels, which follow CFLAGS])
 SXL_INSTRUCTION_SETS
-SXL_TRANSFORMS
 
 WARNINGS="-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla -Wundef"
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])

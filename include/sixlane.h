@@ -29,8 +29,7 @@
  *            docs/internals/abi.md.
  *
  * The library never prints, exits or aborts, and leaves the caller's locale, signal handlers and
- * floating-point modes as it found them. An OpenCL driver may keep a handler of SIGFPE, and FFTW
- * ends the process if one of its own small allocations fails.
+ * floating-point modes as it found them. An OpenCL driver may keep a handler of SIGFPE.
  */
 #ifndef SIXLANE_H
 #define SIXLANE_H
@@ -1247,8 +1246,7 @@ int32_t sxl_charges_trace_lines(sxl_charges *charges, int64_t count, const doubl
 
 /* ---- The Poisson solver ---------------------------------------------------------------------- */
 /* The solver of the element SpaceCharge3D, by itself, for charges at rest with open boundaries. Its
- * results repeat exactly on one device, and agree to rounding between devices. A build that lacks
- * FFTW (for the CPU) or VkFFT (for OpenCL) gives SXL_ERROR_UNSUPPORTED, as does any CUDA device. */
+ * results are the same on every device, bit for bit. */
 
 /* Creates a solver for nx by ny by nz nodes, each from 2 to 1024, on a controller of one device.
  * `dimensions` is 3, or 2 to solve each plane of z by itself, as if its charges were endless lines

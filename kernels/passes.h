@@ -19,5 +19,6 @@
 #include "kernels/electrostatics/green.h"
 #include "kernels/electrostatics/grid.h"
 #include "kernels/electrostatics/line_tracer.h"
+#include "kernels/fourier/lines.h"
 
 #endif

@@ -19,6 +19,7 @@ include compiler/sources.am
 include derivatives/sources.am
 include backends/sources.am
 include tracking/sources.am
+include fourier/sources.am
 include electrostatics/sources.am
 include collective/sources.am
 include optics/sources.am

@@ -1,7 +1,7 @@
 /* What all collective elements have in common, tried on particle-in-cell. */
 #include "support/grids.h"
 
-DEVICE_GRID_TEST(a_trace_shows_the_kick_behind_the_element) {
+DEVICE_TEST(a_trace_shows_the_kick_behind_the_element) {
   sxl_particles *beam = cloud_of(5, NULL);
   sxl_job *job = job_for(line_of("Marker;" USUAL_GRID "; Marker"), beam);
   for (int end = 2; end <= 3; ++end) {
@@ -15,7 +15,7 @@ DEVICE_GRID_TEST(a_trace_shows_the_kick_behind_the_element) {
   }
 }
 
-HOST_GRID_TEST(it_acts_once_in_the_range_that_holds_it) {
+HOST_TEST(it_acts_once_in_the_range_that_holds_it) {
   sxl_elements *line = line_of("Marker;" USUAL_GRID "; Marker");
   sxl_particles *beam = cloud_of(5, NULL);
   sxl_job *job = job_on(reference_backend(), line, beam);
@@ -28,7 +28,7 @@ HOST_GRID_TEST(it_acts_once_in_the_range_that_holds_it) {
   EXPECT_EQUAL(*integers_in(record_of(job, 0, 1), "at_turn"), -1);
 }
 
-HOST_GRID_TEST(only_particles_of_one_turn_share_a_barrier) {
+HOST_TEST(only_particles_of_one_turn_share_a_barrier) {
   sxl_elements *line = line_of("Marker; Marker;" USUAL_GRID);
   sxl_particles *all = BEAM(PROTONS, {.x = 1e-3}, {.y = 1e-3}, {.x = -1e-3}, {.y = -2e-3});
   set_integer(all, "at_element", 1, 1);
@@ -47,7 +47,7 @@ HOST_GRID_TEST(only_particles_of_one_turn_share_a_barrier) {
   EXPECT_EQUAL(*integers_in(record_of(job, 1, 2), "count"), 9);
 }
 
-DEVICE_GRID_TEST(an_unphysical_kick_loses_the_particle_as_it_came) {
+DEVICE_TEST(an_unphysical_kick_loses_the_particle_as_it_came) {
   sxl_particles *beam = BEAM(PROTONS, {.zeta = 1e-3}, {.zeta = -1e-3});
   set_real(beam, "weight", 0, 1e14);
   set_real(beam, "mass_ratio", 0, 1e30);
@@ -59,7 +59,7 @@ DEVICE_GRID_TEST(an_unphysical_kick_loses_the_particle_as_it_came) {
   EXPECT_EQUAL(*integers_in(record_of(job, 0, 1), "count"), 1);
 }
 
-HOST_GRID_TEST(frozen_longitudinal_motion_keeps_delta) {
+HOST_TEST(frozen_longitudinal_motion_keeps_delta) {
   sxl_particles *beam = cloud_of(5, NULL);
   sxl_job *job = job_on(reference_backend(), line_of(USUAL_GRID), beam);
   OK(sxl_job_set_option(job, "freeze_longitudinal", 1));
@@ -70,7 +70,7 @@ HOST_GRID_TEST(frozen_longitudinal_motion_keeps_delta) {
   EXPECT_POINT(point_of(beam, 0), expected, 0);
 }
 
-HOST_GRID_TEST(particles_must_agree_on_the_reference_momentum) {
+HOST_TEST(particles_must_agree_on_the_reference_momentum) {
   sxl_particles *beam = cloud_of(5, NULL);
   set_real(beam, "p0c", 3, 2e9);
   EXPECT_ERROR(sxl_job_track(job_on(reference_backend(), line_of(USUAL_GRID), beam), 1),

@@ -1,6 +1,6 @@
 /* The limits of docs/reference/limits.md. Each is passed in a child with little memory and
  * processor time, which a refusal that came too late would run out of. */
-#include "support/grids.h"
+#include "support/support.h"
 
 #include <stdio.h>
 #include <sys/resource.h>
@@ -228,9 +228,7 @@ CAPPED_TEST(grids_that_the_host_cannot_hold_are_refused_with_their_size) {
   for (int i = 1; i <= 600; ++i) {
     add(line, "%s z_range=0,%d", grid, i);
   }
-  if (can_transform(reference_backend())) {
-    EXPECT_ERROR(track_capped(line, 1, 1), SXL_ERROR_MEMORY, "the job needs", "only 1073741824");
-  }
+  EXPECT_ERROR(track_capped(line, 1, 1), SXL_ERROR_MEMORY, "the job needs", "only 1073741824");
 }
 
 CAPPED_TEST(a_study_whose_results_the_host_cannot_hold_is_refused_with_their_size) {

@@ -13,7 +13,7 @@ ln -s "$top_builddir" build
 lib=source/lib
 tests=source/tests
 {
-  grep -Ev 'HAVE_(X86_KERNELS|FFTW|VKFFT)' "$top_builddir/config.h"
+  grep -v HAVE_X86_KERNELS "$top_builddir/config.h"
   echo '#define HAVE_NEON_KERNELS 1'
 } >config.h
 

@@ -80,16 +80,16 @@ static void expect_convergence(const char *solver, const double sigma[3], int ax
   EXPECT_NEAR(medium / fine, 4, 1);
 }
 
-HOST_GRID_TEST(the_3d_kick_converges_on_that_of_a_gaussian_bunch) {
+HOST_TEST(the_3d_kick_converges_on_that_of_a_gaussian_bunch) {
   expect_convergence("FFTSolver3D", (const double[]){2e-3, 1e-3, 3e-3}, 3);
 }
 
-HOST_GRID_TEST(the_2p5d_kick_converges_on_that_of_a_long_gaussian_bunch) {
+HOST_TEST(the_2p5d_kick_converges_on_that_of_a_long_gaussian_bunch) {
   expect_convergence("FFTSolver2p5D", (const double[]){2e-3, 1e-3, 0.3}, 2);
 }
 
 /* Softening the direct sum by about a cell stands for the smoothing of the grid. */
-HOST_GRID_TEST(the_kick_agrees_with_the_direct_sum) {
+HOST_TEST(the_kick_agrees_with_the_direct_sum) {
   enum { COUNT = 100000 };
   const double gamma = (double)gamma_of(PROTONS);
   point *points = scratch(COUNT, sizeof *points);
@@ -139,7 +139,7 @@ static double spread_of(sxl_particles *beam, int axis) {
 
 /* In its rest frame, a sphere of radius R grows to g R in the time
  * sqrt(R^3 / 2 k) (sqrt(g (g - 1)) + acosh(sqrt(g))), where k = N e^2 / (4 pi epsilon_0 m). */
-HOST_GRID_TEST(a_cold_uniform_sphere_doubles_its_radius_on_time) {
+HOST_TEST(a_cold_uniform_sphere_doubles_its_radius_on_time) {
   enum { ACROSS = 40, STEPS = 16 };
   const double radius = 1e-3;
   const double charges = 1e7;
@@ -186,9 +186,9 @@ static sxl_elements *channel(const char *solver) {
   return line;
 }
 
-static const char *const solvers[] = {"FFTSolver2p5D", "FFTSolver3D"};
+static const char *const solvers[] = {"FFTSolver2p5D", "FFTSolver2p5DAveraged", "FFTSolver3D"};
 
-DEVICE_GRID_TEST(a_run_repeats_exactly_in_any_order_and_agrees_with_the_cpu) {
+DEVICE_TEST(a_run_has_the_same_bits_in_any_order_and_on_any_device) {
   enum { COUNT = 20000 };
   int64_t *ids = scratch(COUNT, sizeof *ids);
   for (int i = 0; i < COUNT; ++i) {
@@ -206,20 +206,17 @@ DEVICE_GRID_TEST(a_run_repeats_exactly_in_any_order_and_agrees_with_the_cpu) {
     OK(sxl_job_track(job, 3));
     EXPECT_PART_OF(shuffled, whole);
 
-    if (!can_transform(reference_backend())) {
-      return;
-    }
     sxl_particles *expected = track_for_reference(line, cloud_of(COUNT, NULL), 4);
+    EXPECT_SAME_BEAM(whole, expected);
     int64_t lost = 0;
     for (int i = 0; i < COUNT; i += 7) {
-      EXPECT_POINT(point_of(whole, i), point_of(expected, i), 1e-15);
       lost += integer_of(whole, "state", i) <= 0;
     }
     ck_assert_int_gt(lost, 0);
   }
 }
 
-DEVICE_GRID_TEST(particles_outside_the_grid_are_counted_and_left_out) {
+DEVICE_TEST(particles_outside_the_grid_are_counted_and_left_out) {
   sxl_particles *beam = BEAM(PROTONS, {.x = 1e-3}, {.x = 4e-3, .y = -4e-3, .zeta = 8e-3},
                              {.x = 4.001e-3}, {.y = -0.5}, {.zeta = 1e300});
   sxl_particles *inside = BEAM(PROTONS, {.x = 1e-3}, {.x = 4e-3, .y = -4e-3, .zeta = 8e-3});
@@ -241,7 +238,7 @@ DEVICE_GRID_TEST(particles_outside_the_grid_are_counted_and_left_out) {
   EXPECT_EQUAL(*integers_in(record, "total_outside"), 9);
 }
 
-DEVICE_GRID_TEST(more_than_a_hundredth_of_the_charge_outside_is_an_error) {
+DEVICE_TEST(more_than_a_hundredth_of_the_charge_outside_is_an_error) {
   sxl_particles *beam = BEAM(PROTONS, {.x = 1e-3}, {.y = -0.5});
   set_real(beam, "weight", 1, 0.011);
   EXPECT_ERROR(sxl_job_track(job_for(line_of(USUAL_GRID), beam), 1), SXL_ERROR_ARGUMENT,
@@ -250,7 +247,7 @@ DEVICE_GRID_TEST(more_than_a_hundredth_of_the_charge_outside_is_an_error) {
 }
 
 /* One particle strays, and must not stretch the cells. */
-DEVICE_GRID_TEST(a_fitted_grid_kicks_as_a_given_one) {
+DEVICE_TEST(a_fitted_grid_kicks_as_a_given_one) {
   enum { COUNT = 20000 };
   sxl_particles *beams[2] = {cloud_of(COUNT, NULL), cloud_of(COUNT, NULL)};
   const char *const lines[2] = {USUAL_GRID,
@@ -271,7 +268,7 @@ DEVICE_GRID_TEST(a_fitted_grid_kicks_as_a_given_one) {
 }
 
 /* Two rods of even density round a ring repel by 2 lambda / d, wherever zeta has slipped to. */
-DEVICE_GRID_TEST(a_coasting_beam_wraps_round_the_ring) {
+DEVICE_TEST(a_coasting_beam_wraps_round_the_ring) {
   enum { PER_ROD = 4 * NZ, COUNT = 2 * PER_ROD };
   const double length = 54.0;
   point points[COUNT];
@@ -298,7 +295,7 @@ DEVICE_GRID_TEST(a_coasting_beam_wraps_round_the_ring) {
 }
 
 /* The negative charge also needs the carries of a device that lacks 64-bit atomics. */
-DEVICE_GRID_TEST(other_species_make_and_feel_the_field_by_their_charge) {
+DEVICE_TEST(other_species_make_and_feel_the_field_by_their_charge) {
   sxl_job *job = job_for(line_of("SpaceCharge3D length=2 " USUAL_NODES " x_range=-4e-3,4e-3 "
                                  "y_range=-4e-3,4e-3 z_range=-13,13 apply_z_kick=0"),
                          cloud_of(1, NULL));
@@ -318,10 +315,7 @@ DEVICE_GRID_TEST(other_species_make_and_feel_the_field_by_their_charge) {
   }
 }
 
-OPENCL_TEST(the_grid_and_the_particles_stay_on_the_device) {
-  if (!can_transform(backend)) {
-    return;
-  }
+GPU_TEST(the_grid_and_the_particles_stay_on_the_device) {
   sxl_job *job = job_for(line_of(USUAL_GRID), cloud_of(5000, NULL));
   OK(sxl_job_track(job, 1));
   OK(sxl_job_clear_profile(job));
@@ -332,7 +326,7 @@ OPENCL_TEST(the_grid_and_the_particles_stay_on_the_device) {
   ck_assert_int_lt(*integers_in(profile, "to_device_bytes"), 4096);
 }
 
-HOST_GRID_TEST(green_functions_follow_the_grid_and_the_energy) {
+HOST_TEST(green_functions_follow_the_grid_and_the_energy) {
   const char *const parts[] = {
       USUAL_GRID,
       "SpaceCharge3D length=1 solver=FFTSolver3D " USUAL_NODES
@@ -361,7 +355,7 @@ static void track_a_turn(void *job) {
   EXPECT_EQUAL(*integers_in(record_of(job, 0, 0), "kicks"), 2);
 }
 
-HOST_GRID_TEST(threaded_transforms_survive_fork) {
+HOST_TEST(threaded_transforms_survive_fork) {
   struct backend threaded = {.controller = NULL};
   OK(sxl_controller_create("cpu", &threaded.controller));
   OK(sxl_controller_set_option(KEEP(threaded.controller), "threads", 4));
@@ -370,7 +364,7 @@ HOST_GRID_TEST(threaded_transforms_survive_fork) {
   run_in_child(track_a_turn, job);
 }
 
-HOST_GRID_TEST(bad_grids_are_refused_before_any_particle_moves) {
+HOST_TEST(bad_grids_are_refused_before_any_particle_moves) {
   static const struct {
     const char *change, *message;
     int32_t status;

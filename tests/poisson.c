@@ -1,7 +1,5 @@
 #include "support/grids.h"
 
-#include <locale.h>
-
 enum { NODES = NX * NY * NZ };
 
 static int node_at(int x, int y, int z) {
@@ -41,7 +39,7 @@ static long double cell_potential(int dimensions, const double spacing[3], const
 }
 
 /* A periodic image of a charge in a corner would stand just beside the opposite one. */
-DEVICE_GRID_TEST(a_charge_in_a_corner_has_the_field_of_free_space) {
+DEVICE_TEST(a_charge_in_a_corner_has_the_field_of_free_space) {
   const double spacing[3] = {1e-3, 1.5e-3, 2e-3};
   double *charges = scratch(NODES, sizeof *charges);
   charges[node_at(NX - 1, 0, NZ - 1)] = -3e9;
@@ -73,7 +71,7 @@ DEVICE_GRID_TEST(a_charge_in_a_corner_has_the_field_of_free_space) {
   }
 }
 
-HOST_GRID_TEST(a_cube_and_a_square_have_their_known_potentials_at_the_centre) {
+HOST_TEST(a_cube_and_a_square_have_their_known_potentials_at_the_centre) {
   const double spacing[3] = {1, 1, 1};
   double *charges = scratch(NODES, sizeof *charges);
   const int node = node_at(4, 5, 6);
@@ -85,7 +83,7 @@ HOST_GRID_TEST(a_cube_and_a_square_have_their_known_potentials_at_the_centre) {
 }
 
 /* At 7 TeV, cells are a million times longer than wide in the rest frame. */
-HOST_GRID_TEST(very_long_cells_have_the_transverse_field_of_lines) {
+HOST_TEST(very_long_cells_have_the_transverse_field_of_lines) {
   const double spacing[3] = {1e-5, 2e-5, 1e3};
   double *charges = scratch(NODES, sizeof *charges);
   for (int node = 0; node < NODES; ++node) {
@@ -98,19 +96,37 @@ HOST_GRID_TEST(very_long_cells_have_the_transverse_field_of_lines) {
   }
 }
 
-DEVICE_GRID_TEST(solving_leaves_the_locale_alone) {
-  /* No other thread of ours runs. NOLINTBEGIN(concurrency-mt-unsafe) */
-  const char *before = text_of("%s", setlocale(LC_ALL, NULL));
-  ck_assert_ptr_nonnull(setlocale(LC_ALL, "C.UTF-8"));
-  (void)solve(backend, 2, (const double[]){1, 1, 1}, scratch(NODES, sizeof(double)));
-  const char *after = text_of("%s", setlocale(LC_ALL, NULL));
-  (void)setlocale(LC_ALL, before);
-  /* NOLINTEND(concurrency-mt-unsafe) */
-  ck_assert_str_eq(after, "C.UTF-8");
-  ck_assert(uselocale((locale_t)0) == LC_GLOBAL_LOCALE);
+static sxl_table *solve_noise(const struct backend *which, int dimensions, const int64_t sizes[3]) {
+  const int64_t count = sizes[0] * sizes[1] * sizes[2];
+  double *charges = scratch(count, sizeof *charges);
+  for (int64_t node = 0; node < count; ++node) {
+    charges[node] = noise((uint64_t)node);
+  }
+  sxl_poisson *solver = NULL;
+  sxl_table *solution = NULL;
+  OK(sxl_poisson_create(which->controller, dimensions, sizes[0], sizes[1], sizes[2], &solver));
+  const int32_t status = sxl_poisson_solve(solver, 1e-3, 2e-3, 7e-3, count, charges, &solution);
+  sxl_poisson_release(solver);
+  OK(status);
+  return KEEP(solution);
 }
 
-HOST_GRID_TEST(the_solver_refuses_bad_grids) {
+DEVICE_TEST(the_solution_has_the_same_bits_on_every_device) {
+  static const int64_t shapes[][3] = {{2, 2, 2},    {49, 33, 29}, {64, 16, 32},
+                                      {1024, 3, 5}, {2, 721, 6},  {9, 2, 500}};
+  for (int i = 0; i < COUNT_OF(shapes); ++i) {
+    for (int dimensions = 2; dimensions <= 3; ++dimensions) {
+      context("shape %d in %d dimensions", i, dimensions);
+      const sxl_table *expected = solve_noise(reference_backend(), dimensions, shapes[i]);
+      for (int threads = 1; threads <= 3; threads += 2) {
+        set_backend_option("threads", threads);
+        EXPECT_SAME_TABLE(solve_noise(backend, dimensions, shapes[i]), expected);
+      }
+    }
+  }
+}
+
+HOST_TEST(the_solver_refuses_bad_grids) {
   sxl_controller *cpu = reference_backend()->controller;
   sxl_poisson *solver = NULL;
   sxl_table *solution = NULL;

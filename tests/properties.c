@@ -7,12 +7,7 @@
 
 enum { TURNS = 3, PARTICLES = 19 };
 
-enum { EVERYTHING = WITH_DECAYS | WITH_TRANSFORMS | WITH_SOURCE };
-#ifdef HAVE_FFTW
-enum { TRACKABLE = EVERYTHING };
-#else
-enum { TRACKABLE = EVERYTHING & ~WITH_TRANSFORMS };
-#endif
+enum { EVERYTHING = WITH_DECAYS | WITH_SOURCE };
 
 struct seeds {
   uint64_t begin, end;
@@ -153,7 +148,7 @@ HOST_TEST(the_lines_hold_every_type_and_lose_only_a_part_of_their_beams) {
 /* A set of slots cannot be traced, so these lines have no decays. */
 static void compare_with_single_steps(uint64_t seed) {
   static const point tolerance = {{1e-14, 1e-15, 1e-14, 1e-15, 1e-13, 1e-14}};
-  const struct draft draft = random_line(seed, TRACKABLE & ~WITH_DECAYS);
+  const struct draft draft = random_line(seed, EVERYTHING & ~WITH_DECAYS);
   sxl_particles *fused = beam_in(finished(run_on(reference_backend(), &draft)));
   const struct run run = run_on(reference_backend(), &draft);
   for (int turn = 0; turn < TURNS; ++turn) {
@@ -187,7 +182,7 @@ static sxl_job *without_survivors(struct run run) {
 }
 
 static void compare_with_fresh_builds(uint64_t seed) {
-  struct draft draft = random_line(seed, TRACKABLE);
+  struct draft draft = random_line(seed, EVERYTHING);
   sxl_job *job = without_survivors(finished(run_on(reference_backend(), &draft)));
   for (int round = 0; round < 4; ++round) {
     const char *changes = "";
@@ -217,9 +212,8 @@ static void compare_with_reference(struct run run, const struct draft *draft) {
   expect_same_traces(run, reference);
 }
 
-/* The bits of a Fourier transform are not ours to promise. */
 static void compare_instruction_sets(uint64_t seed) {
-  const struct draft draft = random_line(seed, EVERYTHING & ~WITH_TRANSFORMS);
+  const struct draft draft = random_line(seed, EVERYTHING);
   set_backend_option("particles_per_thread", seed / SEEDS_FOR_ALL_TYPES % 2 == 0 ? 4 : 1);
   compare_with_reference(run_on(backend, &draft), &draft);
 }
@@ -284,7 +278,7 @@ static void compare_with_checkpoint(struct draft draft, struct run expected) {
 }
 
 static void compare_with_files(uint64_t seed) {
-  const struct draft draft = random_line(seed, TRACKABLE);
+  const struct draft draft = random_line(seed, EVERYTHING);
   const struct run expected = finished(run_on(reference_backend(), &draft));
   compare_with_saved_lattice(draft, expected);
   compare_with_saved_table(draft.species, beam_in(expected));

@@ -79,7 +79,7 @@ CPU_TEST(moments_span_the_ranks) {
   expect_bits_of_one_rank(backend, "Monitor moments=1 samples=6 start=1 stride=2");
 }
 
-DEVICE_GRID_TEST(a_grid_spans_the_ranks) {
+DEVICE_TEST(a_grid_spans_the_ranks) {
   expect_bits_of_one_rank(backend, USUAL_GRID);
 }
 

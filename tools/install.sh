@@ -2,7 +2,7 @@
 # Installs what a command lacks: Debian's packages, Python's, and Julia.
 
 readonly build_packages=(build-essential autoconf automake libtool pkg-config libjson-c-dev
-  zlib1g-dev opencl-headers libfftw3-dev libvkfft-dev python3-venv ccache)
+  zlib1g-dev opencl-headers python3-venv ccache)
 test_packages=(check gfortran libmpfr-dev ocl-icd-libopencl1 pocl-opencl-icd abigail-tools git
   openmpi-bin locales libseccomp2)
 # An Arm host runs the NEON kernels itself.

@@ -9,7 +9,7 @@ arm=$(mktemp -d)
 trap 'rm -rf "$arm"' EXIT
 host=aarch64-linux-gnu
 
-"$here/unpack_arm_packages.sh" "$arm" libjson-c-dev zlib1g-dev opencl-headers libvkfft-dev
+"$here/unpack_arm_packages.sh" "$arm" libjson-c-dev zlib1g-dev opencl-headers
 CC="$host-gcc --sysroot=$arm" STRIP=$host-strip _PYTHON_HOST_PLATFORM=linux-aarch64 \
   SIXLANE_CONFIGURE_FLAGS="--host=$host ${SIXLANE_CONFIGURE_FLAGS:-}" \
   PKG_CONFIG_SYSROOT_DIR=$arm PKG_CONFIG_LIBDIR=$arm/usr/lib/$host/pkgconfig \

@@ -7,9 +7,7 @@ folder=${1:?the folder for the packages is not given}
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
-# FFTW would put the wheel under the GPL. A later --with-fftw wins.
-SIXLANE_CONFIGURE_FLAGS="--without-fftw ${SIXLANE_CONFIGURE_FLAGS:-}" \
-  python -m build --no-isolation --outdir "$work" "$(dirname "$0")/../.."
+python -m build --no-isolation --outdir "$work" "$(dirname "$0")/../.."
 python -m auditwheel repair --wheel-dir "$work/repaired" "$work"/*.whl
 python -m wheel unpack --dest "$work/unpacked" "$work"/repaired/*.whl
 
@@ -23,9 +21,6 @@ for library in "$work"/unpacked/*/sixlane.libs/*; do
     exit 1
   }
 done
-# VkFFT is a header, and so lies inside our own library.
-vkfft=/usr/share/doc/libvkfft-dev/copyright
-[ ! -e $vkfft ] || cp $vkfft "$licences/libvkfft-dev.txt"
 
 mkdir -p "$folder"
 python -m wheel pack --dest-dir "$folder" "$work"/unpacked/*

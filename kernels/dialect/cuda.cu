@@ -23,7 +23,7 @@ typedef unsigned long ulong;
 
 /* ---- Threads -------------------------------------------------------------------------------- */
 
-enum { CLK_LOCAL_MEM_FENCE };
+enum { CLK_LOCAL_MEM_FENCE = 1, CLK_GLOBAL_MEM_FENCE };
 
 #define BUILT_IN static __forceinline__
 

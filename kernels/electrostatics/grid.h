@@ -1,5 +1,5 @@
-/* The steps of the Poisson solver that lie between its transforms. They are one pass, so that
- * OpenCL builds one program for them all. */
+/* The steps of the Poisson solver before and after its convolution. They are one pass, so that a
+ * GPU builds one program for both. */
 #ifndef SXL_KERNELS_ELECTROSTATICS_GRID_H
 #define SXL_KERNELS_ELECTROSTATICS_GRID_H
 
@@ -7,22 +7,17 @@
 #include "kernels/electrostatics/mesh.h"
 
 enum sxl_grid_step {
-  /* These three steps fill the corner of the work array, from a value for each node. */
-  GRID_LOAD_REALS,
-  GRID_LOAD_INTEGERS,
-  GRID_LOAD_CELLS, /* From the integrals of pass_green(). */
-
-  GRID_FOLD,     /* Gives the spectrum of the even extension of what was transformed. */
-  GRID_MULTIPLY, /* Multiplies the transformed work array by that spectrum. */
-  GRID_FIELD     /* Gives NODE_VALUES for each node, from the potential in the work array. */
+  GRID_CELLS, /* Gives half the Green function, from the integrals of pass_green(). */
+  GRID_FIELD  /* Gives NODE_VALUES for each node, from the potential. */
 };
 
-enum { GRID_WORK, GRID_DATA };
+enum { GRID_SOURCE, GRID_TARGET };
 
 struct sxl_grid_pass {
   struct sxl_mesh mesh;
-  double scale;              /* Of what is loaded. */
-  double inverse_spacing[3]; /* For the field. */
+  double scale;                     /* Of the Green function. */
+  double inverse_spacing[3];        /* For the field. */
+  int64_t row_stride, plane_stride; /* Of the potential. */
   int64_t items;
   int32_t step, padding;
 };
@@ -43,35 +38,11 @@ INLINE double cell_integral(const struct sxl_mesh *mesh, GLOBAL const double *in
   return sum;
 }
 
-INLINE void load_node(const struct sxl_grid_pass *pass, GLOBAL double *work,
-                      GLOBAL const double *data, int64_t item) {
-  const struct sxl_mesh *mesh = &pass->mesh;
-  const struct triple at = triple_of(item, mesh->corner[0], mesh->corner[1]);
-  double value = 0.0;
-  if (at.x < mesh->nodes[0] && at.y < mesh->nodes[1] && at.z < mesh->nodes[2]) {
-    const int64_t node = node_index(mesh, at.x, at.y, at.z);
-    if (pass->step == GRID_LOAD_REALS) {
-      value = data[node];
-    } else if (pass->step == GRID_LOAD_INTEGERS) {
-      value = (double)((GLOBAL const int64_t *)data)[node];
-    } else if (mesh->axes == 3 || at.z == 0) {
-      /* Round a ring, two planes are as far apart as the shorter way. */
-      const int32_t back = mesh->nodes[2] - at.z;
-      const struct triple apart = {at.x, at.y, mesh->wraps && back < at.z ? back : at.z};
-      value = cell_integral(mesh, data, apart);
-    }
-  }
-  work[work_index(mesh, at.x, at.y, at.z)] = pass->scale * value;
-}
-
-/* cos(a) cos(b) cos(c) is the mean of cos(a +- b +- c). */
-INLINE double even_mode(const struct sxl_mesh *mesh, GLOBAL const double *work, int64_t item) {
-  const struct triple at = triple_of(item, modes_in_row(mesh), mesh->corner[1] + 1);
-  const int32_t y = at.y > 0 ? 2 * mesh->corner[1] - at.y : 0;
-  const int32_t z = at.z > 0 ? 2 * mesh->corner[2] - at.z : 0;
-  return 0.25 *
-         (work[work_index(mesh, 2 * at.x, at.y, at.z)] + work[work_index(mesh, 2 * at.x, y, at.z)] +
-          work[work_index(mesh, 2 * at.x, at.y, z)] + work[work_index(mesh, 2 * at.x, y, z)]);
+/* Round a ring, two planes are as far apart as the shorter way. */
+INLINE struct triple separation(const struct sxl_mesh *mesh, struct triple at) {
+  const int32_t back = mesh->nodes[2] - at.z;
+  at.z = mesh->wraps && back < at.z ? back : at.z;
+  return at;
 }
 
 /* Per cell, at node `at` of `count`: to second order, and one-sided at the ends. */
@@ -88,8 +59,8 @@ INLINE double slope_at(GLOBAL const double *value, int64_t stride, int32_t at, i
   return at == 0 ? slope : -slope;
 }
 
-INLINE double slope_along_z(const struct sxl_mesh *mesh, GLOBAL const double *value, int32_t at) {
-  const int64_t stride = work_index(mesh, 0, 0, 1);
+INLINE double slope_along_z(const struct sxl_mesh *mesh, GLOBAL const double *value, int64_t stride,
+                            int32_t at) {
   const int32_t last = mesh->nodes[2] - 1;
   if (!mesh->wraps) {
     return slope_at(value, stride, at, last + 1);
@@ -97,37 +68,35 @@ INLINE double slope_along_z(const struct sxl_mesh *mesh, GLOBAL const double *va
   return 0.5 * (value[(at < last ? 1 : -last) * stride] - value[(at > 0 ? -1 : last) * stride]);
 }
 
-INLINE void find_field(const struct sxl_grid_pass *pass, GLOBAL const double *work,
-                       GLOBAL double *values, int64_t item) {
+INLINE void find_field(const struct sxl_grid_pass *pass, GLOBAL const double *potentials,
+                       GLOBAL double *values, struct triple at) {
   const struct sxl_mesh *mesh = &pass->mesh;
-  const struct triple at = triple_of(item, mesh->nodes[0], mesh->nodes[1]);
-  GLOBAL const double *potential = work + work_index(mesh, at.x, at.y, at.z);
+  GLOBAL const double *potential =
+      potentials + at.x + at.y * pass->row_stride + at.z * pass->plane_stride;
+  const double slopes[3] = {slope_at(potential, 1, at.x, mesh->nodes[0]),
+                            slope_at(potential, pass->row_stride, at.y, mesh->nodes[1]),
+                            slope_along_z(mesh, potential, pass->plane_stride, at.z)};
   values[NODE_POTENTIAL] = *potential;
-  values[NODE_FIELD] = -slope_at(potential, 1, at.x, mesh->nodes[0]) * pass->inverse_spacing[0];
-  values[NODE_FIELD + 1] = -slope_at(potential, work_index(mesh, 0, 1, 0), at.y, mesh->nodes[1]) *
-                           pass->inverse_spacing[1];
-  values[NODE_FIELD + 2] = -slope_along_z(mesh, potential, at.z) * pass->inverse_spacing[2];
+  UNROLLED for (int axis = 0; axis < 3; ++axis) {
+    values[NODE_FIELD + axis] = -slopes[axis] * pass->inverse_spacing[axis];
+  }
 }
 
 INLINE void pass_grid(const struct sxl_grid_pass *pass, const struct worker *worker) {
   const struct sxl_mesh *mesh = &pass->mesh;
-  GLOBAL double *work = (GLOBAL double *)worker->arrays[GRID_WORK];
-  GLOBAL double *data = (GLOBAL double *)worker->arrays[GRID_DATA];
+  GLOBAL const double *source = (GLOBAL const double *)worker->arrays[GRID_SOURCE];
+  GLOBAL double *target = (GLOBAL double *)worker->arrays[GRID_TARGET];
   const struct share share = share_of(worker, pass->items);
+  struct triple at = {mesh->nodes[0], 0, 0};
   EACH_ITEM (item, share) {
-    if (pass->step == GRID_MULTIPLY) {
-      const struct triple at = triple_of(item, modes_in_row(mesh), 2 * mesh->corner[1]);
-      const double factor = data[spectrum_index(mesh, at.x, at.y, at.z)];
-      const double real_part = work[2 * item];
-      const double imaginary_part = work[2 * item + 1];
-      work[2 * item] = factor * real_part;
-      work[2 * item + 1] = factor * imaginary_part;
-    } else if (pass->step == GRID_FIELD) {
-      find_field(pass, work, data + NODE_VALUES * item, item);
-    } else if (pass->step == GRID_FOLD) {
-      data[item] = even_mode(mesh, work, item);
+    /* A CPU divides only once in a row. */
+    if (share.stride > 1 || ++at.x >= mesh->nodes[0]) {
+      at = triple_of(item, mesh->nodes[0], mesh->nodes[1]);
+    }
+    if (pass->step == GRID_FIELD) {
+      find_field(pass, source, target + NODE_VALUES * item, at);
     } else {
-      load_node(pass, work, data, item);
+      target[item] = pass->scale * cell_integral(mesh, source, separation(mesh, at));
     }
   }
 }

@@ -16,6 +16,7 @@
   X(REST_FRAME, rest_frame) \
   X(DIRECT_KICK, direct_kick) \
   X(FIELD_LINES, field_lines) \
+  X(FOURIER, fourier) \
   X(GREEN, green) \
   X(GRID, grid) \
   X(PIC, pic) \

@@ -31,7 +31,7 @@ static void release(void *pointer) {
 }
 
 static bool serves(const struct sxl_solver *solver, const struct sxl_collective *element) {
-  const struct sxl_mesh *mesh = &solver->convolution.mesh;
+  const struct sxl_mesh *mesh = &solver->mesh;
   return element->kind == COLLECTIVE_PIC && element->pic.axes == mesh->axes &&
          memcmp(element->pic.nodes, mesh->nodes, sizeof mesh->nodes) == 0;
 }
@@ -85,8 +85,8 @@ static int32_t find_solver(sxl_job *job, const struct sxl_collective *element,
   SXL_RESERVE(workspace->solvers, workspace->capacity, workspace->count + 1);
   *solver = &workspace->solvers[workspace->count];
   **solver = (struct sxl_solver){0};
-  const struct sxl_mesh mesh = sxl_mesh_for(element->pic.nodes, element->pic.axes);
-  const int32_t status = sxl_solver_open(*solver, job->device, job->engine, &mesh);
+  const int32_t status =
+      sxl_solver_open(*solver, job->device, job->engine, element->pic.nodes, element->pic.axes);
   if (status != SXL_OK) {
     sxl_solver_close(*solver);
     return status;
@@ -144,7 +144,7 @@ static int32_t act(const struct sxl_barrier *barrier, const struct sxl_populatio
   SXL_TRY(find_solver(barrier->job, element, workspace, &solver));
   const double strength = sxl_kick_per_field(barrier, population, element->length);
   struct sxl_pic_pass settings = {
-      .mesh = solver->convolution.mesh,
+      .mesh = solver->mesh,
       .charge_scale = population->charge_scale,
       .kick_per_field = {strength, strength, pic->kicks_delta ? strength : 0.0}};
   struct sxl_charge_grid charge_grid = {

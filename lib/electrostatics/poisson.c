@@ -32,11 +32,11 @@ static void finalize(struct sxl_object *object) {
 
 static const struct sxl_class poisson_class = {"sxl_poisson", finalize};
 
-static int32_t set_up(sxl_poisson *poisson, const struct sxl_mesh *mesh) {
+static int32_t set_up(sxl_poisson *poisson, const int32_t nodes[3], int axes) {
   struct sxl_device *device = poisson->controller->devices[0];
   SXL_TRY(device->backend->create_engine(device, &poisson->engine));
-  SXL_TRY(sxl_solver_open(&poisson->solver, device, poisson->engine, mesh));
-  return sxl_mirror_reserve(&poisson->charges, volume_of(mesh->nodes), sizeof(double));
+  SXL_TRY(sxl_solver_open(&poisson->solver, device, poisson->engine, nodes, axes));
+  return sxl_mirror_reserve(&poisson->charges, volume_of(nodes), sizeof(double));
 }
 
 SXL_EXPORT int32_t sxl_poisson_create(sxl_controller *controller, int32_t dimensions, int64_t nx,
@@ -49,8 +49,7 @@ SXL_EXPORT int32_t sxl_poisson_create(sxl_controller *controller, int32_t dimens
   SXL_TRY(sxl_check_range("nx", (double)nx, 2, SXL_MAX_NODES, true));
   SXL_TRY(sxl_check_range("ny", (double)ny, 2, SXL_MAX_NODES, true));
   SXL_TRY(sxl_check_range("nz", (double)nz, dimensions - 1, SXL_MAX_NODES, true));
-  const struct sxl_mesh mesh =
-      sxl_mesh_for((const int32_t[]){(int32_t)nx, (int32_t)ny, (int32_t)nz}, dimensions);
+  const int32_t nodes[3] = {(int32_t)nx, (int32_t)ny, (int32_t)nz};
   sxl_poisson *created = sxl_object_create(&poisson_class, sizeof *created);
   if (created == NULL) {
     return SXL_ERROR_MEMORY;
@@ -58,7 +57,7 @@ SXL_EXPORT int32_t sxl_poisson_create(sxl_controller *controller, int32_t dimens
   pthread_mutex_init(&created->mutex, NULL);
   created->controller = sxl_object_retain(controller, &sxl_controller_class);
   const fenv_t callers = sxl_arithmetic_enter();
-  const int32_t status = set_up(created, &mesh);
+  const int32_t status = set_up(created, nodes, dimensions);
   sxl_arithmetic_leave(&callers);
   SXL_TRY(sxl_release_if_failed(created, status));
   *poisson = created;
@@ -75,7 +74,7 @@ SXL_EXPORT void sxl_poisson_release(sxl_poisson *poisson) {
 
 static int32_t tabulate(struct sxl_solver *solver, sxl_table **solution) {
   static const char *const names[NODE_VALUES] = {"potential", "ex", "ey", "ez"};
-  const int32_t *nodes = solver->convolution.mesh.nodes;
+  const int32_t *nodes = solver->mesh.nodes;
   SXL_TRY(sxl_mirror_fetch(&solver->nodes, NULL));
   const double *values = solver->nodes.host;
   struct sxl_table_builder table = {0};
@@ -98,7 +97,7 @@ static int32_t solve(sxl_poisson *poisson, const double *spacing, int64_t count,
     SXL_TRY(sxl_check_range(spacing_names[axis], spacing[axis], SXL_LEAST_SPACING,
                             1.0 / SXL_LEAST_SPACING, false));
   }
-  const int64_t nodes = volume_of(poisson->solver.convolution.mesh.nodes);
+  const int64_t nodes = volume_of(poisson->solver.mesh.nodes);
   SXL_CHECK(count == nodes, SXL_ERROR_ARGUMENT,
             "there are %" PRId64 " charges, but the grid has %" PRId64 " nodes", count, nodes);
   for (int64_t node = 0; node < count; ++node) {

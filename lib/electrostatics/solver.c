@@ -2,71 +2,51 @@
 
 #include "base/memory_limit.h"
 #include "kernels/electrostatics/green.h"
+#include "kernels/electrostatics/grid.h"
+#include "lattice/catalogue.h"
 
 #include <stdio.h>
 
 enum { INSTRUCTIONS_PER_INTEGRAL = 400 };
 
-static bool transforms_well(int32_t size) {
-  for (int32_t prime = 2; prime <= 7; ++prime) {
-    while (size % prime == 0) {
-      size /= prime;
-    }
-  }
-  return size == 1;
+_Static_assert((int)SXL_MAX_NODES <= (int)LONGEST_TRANSFORM, "every axis has a transform");
+
+static int64_t node_numbers(const struct sxl_solver *solver) {
+  return NODE_VALUES * volume_of(solver->mesh.nodes);
 }
 
-struct sxl_mesh sxl_mesh_for(const int32_t nodes[3], int axes) {
-  struct sxl_mesh mesh = {.axes = axes};
-  for (int axis = 0; axis < 3; ++axis) {
-    int32_t corner = mesh.nodes[axis] = nodes[axis];
-    /* The size must be even, because VkFFT transforms real rows in pairs. */
-    while (axis < axes && (corner % 2 != 0 || !transforms_well(corner))) {
-      ++corner;
-    }
-    mesh.corner[axis] = corner;
-  }
-  return mesh;
-}
-
-static int64_t work_numbers(const struct sxl_mesh *mesh) {
-  return work_index(mesh, 0, 0, planes_of(mesh));
-}
-
+/* The charges count too, though they are the caller's. */
 int64_t sxl_solver_bytes(const struct sxl_solver *solver) {
-  const struct sxl_mesh *mesh = &solver->convolution.mesh;
-  const int64_t nodes = (NODE_VALUES + 1) * volume_of(mesh->nodes);
-  return (work_numbers(mesh) + nodes + solver->most_greens * spectrum_size(mesh)) *
+  const struct sxl_convolution *convolution = &solver->convolution;
+  return (volume_of(solver->mesh.nodes) + convolution->work_numbers + node_numbers(solver) +
+          solver->most_greens * convolution->spectrum_numbers) *
          (int64_t)sizeof(double);
 }
 
 static int32_t check_size(const struct sxl_solver *solver) {
-  const struct sxl_mesh *mesh = &solver->convolution.mesh;
+  const int32_t *nodes = solver->mesh.nodes;
   char grid[64];
-  (void)snprintf(grid, sizeof grid, "a grid of %d by %d by %d nodes", mesh->nodes[0],
-                 mesh->nodes[1], mesh->nodes[2]);
-  SXL_CHECK(work_numbers(mesh) <= INT32_MAX, SXL_ERROR_MEMORY,
-            "%s needs an array of %" PRId64 " numbers, but the limit is 2^31", grid,
-            work_numbers(mesh));
+  (void)snprintf(grid, sizeof grid, "a grid of %d by %d by %d nodes", nodes[0], nodes[1], nodes[2]);
+  const int64_t work = solver->convolution.work_numbers;
+  const int64_t most = work > node_numbers(solver) ? work : node_numbers(solver);
+  SXL_CHECK(most <= INT32_MAX, SXL_ERROR_MEMORY,
+            "%s needs an array of %" PRId64 " numbers, but the limit is 2^31", grid, most);
   return sxl_check_memory(grid, (double)sxl_solver_bytes(solver),
                           solver->convolution.device->info.memory);
 }
 
 int32_t sxl_solver_open(struct sxl_solver *solver, struct sxl_device *device,
-                        struct sxl_engine *engine, const struct sxl_mesh *mesh) {
-  solver->convolution = (struct sxl_convolution){.device = device, .engine = engine, .mesh = *mesh};
+                        struct sxl_engine *engine, const int32_t nodes[3], int axes) {
+  solver->mesh = (struct sxl_mesh){.nodes = {nodes[0], nodes[1], nodes[2]}, .axes = axes};
+  solver->convolution = sxl_convolution_for(device, engine, nodes, axes);
   solver->most_greens = 1;
   SXL_TRY(check_size(solver));
-  SXL_TRY(device->backend->convolver->create(&solver->convolution));
-  return sxl_mirror_reserve(&solver->nodes, NODE_VALUES * volume_of(mesh->nodes), sizeof(double));
+  SXL_TRY(sxl_convolution_open(&solver->convolution));
+  return sxl_mirror_reserve(&solver->nodes, node_numbers(solver), sizeof(double));
 }
 
 void sxl_solver_close(struct sxl_solver *solver) {
-  struct sxl_convolution *convolution = &solver->convolution;
-  if (convolution->plan != NULL) {
-    convolution->device->backend->convolver->destroy(convolution->plan);
-  }
-  sxl_mirror_free(&convolution->work);
+  sxl_convolution_close(&solver->convolution);
   sxl_mirror_free(&solver->nodes);
   for (int64_t i = 0; i < solver->green_count; ++i) {
     sxl_mirror_free(&solver->greens[i].spectrum);
@@ -75,42 +55,47 @@ void sxl_solver_close(struct sxl_solver *solver) {
   *solver = (struct sxl_solver){0};
 }
 
-static int32_t load(struct sxl_solver *solver, enum sxl_grid_step step, double scale,
-                    struct sxl_mirror *values) {
-  const struct sxl_grid_pass settings = {
-      .step = step, .scale = scale, .items = volume_of(solver->convolution.mesh.corner)};
-  return sxl_run_grid_step(&solver->convolution, settings, values);
+/* Runs a step from `source` into the solver's nodes. */
+static int32_t run_step(struct sxl_solver *solver, struct sxl_grid_pass settings,
+                        struct sxl_mirror *source) {
+  settings.mesh = solver->mesh;
+  struct sxl_pass pass = {.kind = SXL_PASS_GRID,
+                          SXL_SETTINGS(settings),
+                          .arrays = {[GRID_SOURCE] = source, [GRID_TARGET] = &solver->nodes},
+                          .written = ARRAY_BIT(GRID_TARGET),
+                          .is_followed = true,
+                          .items = settings.items};
+  return sxl_run_pass(solver->convolution.device, solver->convolution.engine, &pass);
 }
 
-/* A cell's integral is twice its positive part at 0, and elsewhere it stands for its mirror image
- * too. That factor of 2 for each axis, divided by the period that normalises the transforms, leaves
- * 1 / corner. */
+/* The cells' positive parts and their mirror images make up the Green function. The arrays of the
+ * potential and of the nodes are free to hold the steps on the way. */
 static int32_t compute_spectrum(struct sxl_solver *solver, const double spacing[3],
                                 struct sxl_mirror *spectrum) {
   struct sxl_convolution *convolution = &solver->convolution;
-  const struct sxl_mesh *mesh = &convolution->mesh;
+  const struct sxl_mesh *mesh = &solver->mesh;
+  const bool deep = mesh->axes == 3;
   const struct sxl_green_pass settings = {*mesh,
                                           {spacing[0], spacing[1], spacing[2]},
-                                          mesh->axes == 3 ? volume_of(mesh->nodes)
-                                                          : node_index(mesh, 0, 0, 1)};
+                                          node_index(mesh, 0, 0, deep ? mesh->nodes[2] : 1)};
   struct sxl_pass pass = {.kind = SXL_PASS_GREEN,
                           SXL_SETTINGS(settings),
-                          .arrays = {&solver->nodes},
+                          .arrays = {&convolution->work},
                           .written = ARRAY_BIT(0),
+                          .is_followed = true,
                           .items = settings.count,
                           .cost = INSTRUCTIONS_PER_INTEGRAL};
   SXL_TRY(sxl_run_pass(convolution->device, convolution->engine, &pass));
-  const double area = mesh->corner[0] * spacing[0] * mesh->corner[1] * spacing[1];
-  const double depth = mesh->axes == 3 ? mesh->corner[2] * spacing[2] : 1.0;
-  const double scale = COULOMB_CONSTANT / (area * depth);
-  SXL_TRY(load(solver, GRID_LOAD_CELLS, scale, &solver->nodes));
-  SXL_TRY(sxl_mirror_reserve(spectrum, spectrum_size(mesh), sizeof(double)));
-  return convolution->device->backend->convolver->find_spectrum(convolution, spectrum);
+  const double volume = spacing[0] * spacing[1] * (deep ? spacing[2] : 1.0);
+  const struct sxl_grid_pass cells = {
+      .step = GRID_CELLS, .scale = COULOMB_CONSTANT / volume, .items = settings.count};
+  SXL_TRY(run_step(solver, cells, &convolution->work));
+  return sxl_find_even_spectrum(convolution, &solver->nodes, spectrum);
 }
 
 static int32_t find_green(struct sxl_solver *solver, const double spacing[3],
                           struct sxl_green **green) {
-  const bool wraps = solver->convolution.mesh.wraps != 0;
+  const bool wraps = solver->mesh.wraps != 0;
   int64_t oldest = 0;
   for (int64_t i = 0; i < solver->green_count; ++i) {
     *green = &solver->greens[i];
@@ -141,21 +126,23 @@ static int32_t find_green(struct sxl_solver *solver, const double spacing[3],
 int32_t sxl_solver_solve(struct sxl_solver *solver, const struct sxl_charge_grid *charge_grid) {
   struct sxl_convolution *convolution = &solver->convolution;
   const double *spacing = charge_grid->spacing;
-  const bool deep = convolution->mesh.axes == 3;
-  convolution->mesh.wraps = charge_grid->wraps;
+  const bool deep = solver->mesh.axes == 3;
+  solver->mesh.wraps = charge_grid->wraps;
   struct sxl_green *green = NULL;
   SXL_TRY(find_green(
       solver,
       (const double[]){spacing[0], spacing[1], deep ? charge_grid->gamma * spacing[2] : 0.0},
       &green));
   green->last_use = ++solver->uses;
-  SXL_TRY(load(solver, charge_grid->integers ? GRID_LOAD_INTEGERS : GRID_LOAD_REALS,
-               charge_grid->unit * (deep ? charge_grid->gamma : 1.0 / spacing[2]),
-               charge_grid->charges));
-  SXL_TRY(convolution->device->backend->convolver->convolve(convolution, &green->spectrum));
-  const struct sxl_grid_pass settings = {
+  const struct sxl_samples charges = {charge_grid->charges, charge_grid->integers,
+                                      charge_grid->unit *
+                                          (deep ? charge_grid->gamma : 1.0 / spacing[2])};
+  SXL_TRY(sxl_convolve(convolution, charges, &green->spectrum));
+  const struct sxl_grid_pass field = {
       .step = GRID_FIELD,
       .inverse_spacing = {1.0 / spacing[0], 1.0 / spacing[1], 1.0 / spacing[2]},
-      .items = volume_of(convolution->mesh.nodes)};
-  return sxl_run_grid_step(convolution, settings, &solver->nodes);
+      .row_stride = convolution->strides[1],
+      .plane_stride = convolution->strides[2],
+      .items = volume_of(solver->mesh.nodes)};
+  return run_step(solver, field, &convolution->work);
 }

@@ -2,7 +2,8 @@
 #ifndef SXL_ELECTROSTATICS_SOLVER_H
 #define SXL_ELECTROSTATICS_SOLVER_H
 
-#include "backends/common/convolution.h"
+#include "fourier/convolution.h"
+#include "kernels/electrostatics/mesh.h"
 
 struct sxl_green {
   double spacing[3]; /* All 0 if the spectrum is not valid. */
@@ -13,6 +14,7 @@ struct sxl_green {
 
 /* A solver borrows its device and engine. */
 struct sxl_solver {
+  struct sxl_mesh mesh;
   struct sxl_convolution convolution;
   struct sxl_mirror nodes; /* The last solution: NODE_VALUES for each node. */
   struct sxl_green *greens;
@@ -30,18 +32,17 @@ struct sxl_charge_grid {
   bool wraps; /* The first plane of z follows the last. */
 };
 
-/* For sizes from 1 to SXL_MAX_NODES. */
-struct sxl_mesh sxl_mesh_for(const int32_t nodes[3], int axes);
-
-/* Takes a zeroed solver, which must be closed even if this fails. */
+/* Takes a zeroed solver, which must be closed even if this fails, and from 1 to SXL_MAX_NODES nodes
+ * along each axis. */
 int32_t sxl_solver_open(struct sxl_solver *solver, struct sxl_device *device,
-                        struct sxl_engine *engine, const struct sxl_mesh *mesh);
+                        struct sxl_engine *engine, const int32_t nodes[3], int axes);
 void sxl_solver_close(struct sxl_solver *solver);
 
 /* The most bytes that the solver takes on its device, with `most_greens` Green functions. */
 int64_t sxl_solver_bytes(const struct sxl_solver *solver);
 
-/* Leaves the potential in the laboratory, and minus its gradient, in `nodes`, on the device. */
+/* Queues the passes that leave the potential in the laboratory, and minus its gradient, in `nodes`,
+ * on the device. */
 int32_t sxl_solver_solve(struct sxl_solver *solver, const struct sxl_charge_grid *charge_grid);
 
 #endif

@@ -122,10 +122,7 @@ HOST_TEST(a_full_device_is_named_and_the_job_goes_on_later) {
 HOST_TEST(what_cuda_cannot_do_is_refused) {
   reset_cuda();
   sxl_controller *controller = controller_for("cuda");
-  sxl_poisson *solver = NULL;
   sxl_program *program = NULL;
-  EXPECT_ERROR(sxl_poisson_create(controller, 3, 8, 8, 8, &solver), SXL_ERROR_UNSUPPORTED,
-               "Fourier transform", "opencl");
   EXPECT_ERROR(sxl_program_create(controller, "", NULL, &program), SXL_ERROR_UNSUPPORTED, "OpenCL",
                "cuda:0");
   EXPECT_ERROR(sxl_job_track(job_with(controller, line_of("UserElement u source=nonsense")), 1),

@@ -159,6 +159,7 @@ int cuStreamSynchronize(cu_stream stream) {
   require(stream != NULL, __func__);
   NEEDS_CONTEXT();
   MAY_FAIL()
+  ++cuda_mock.stream_waits;
   cuda_mock.has_our_work = false;
   return CU_OK;
 }

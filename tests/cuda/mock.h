@@ -24,7 +24,7 @@ struct cuda_mock {
 
   /* Observations. */
   const char *failed_name;
-  int calls, starts, builds, launches, live_objects, entered_contexts, context_waits;
+  int calls, starts, builds, launches, live_objects, entered_contexts, context_waits, stream_waits;
   int races; /* The launches, copies and releases of memory that overtook the user's work. */
   bool has_our_work;
   size_t used_memory;

@@ -16,12 +16,8 @@ contains
     real(dp), allocatable :: potential(:, :, :)
 
     call cpu%create('cpu')
-    call solver%create(cpu, 3, shape(charges), stat, errmsg)
+    call solver%create(cpu, 3, shape(charges))
     call cpu%release()
-    if (stat == SXL_ERROR_UNSUPPORTED) then
-      print '(2a)', 'SKIP ', trim(errmsg)
-      return
-    end if
     charges = 0
     charges(2, 1, 3) = 1
     call solver%solve(reshape(charges, [6, 21, 4]), spacing, solution, stat, errmsg)

@@ -29,15 +29,15 @@ $(call objects_of,$(filter-out $(kernels),$(library))): checks := $(sanitizers) 
 # The device strings choose among the mock's devices. The library's dlopen() finds it loaded.
 $(out)/fuzzer: $(objects) $(out)/libOpenCL.so.1
 	$(CLANG) $(sanitizers) -fsanitize=fuzzer -no-pie -pthread -o $@ $^ -Wl,--disable-new-dtags,-rpath,'$$ORIGIN' \
-	  $(shell pkg-config --libs json-c zlib fftw3)
+	  $(shell pkg-config --libs json-c zlib)
 
 $(out)/libOpenCL.so.1: tests/mock/opencl.c tests/mock/others.c tests/mock/mock.h $(out)/config.h
 	$(CLANG) $(common) -shared -fPIC -Wl,-soname,$(@F) -o $@ $(filter %.c,$^)
 
-# Portable C alone, and no VkFFT: the readers are the same, and the build takes a third as long.
+# Portable C alone: the readers are the same, and the build takes a third as long.
 $(out)/config.h: build/obj/config.h
 	mkdir -p $(@D)
-	sed -E '/HAVE_(X86_KERNELS|NEON_KERNELS|VKFFT)/d' $< >$@
+	sed -E '/HAVE_(X86_KERNELS|NEON_KERNELS)/d' $< >$@
 
 $(out)/obj/%.o: %.c $(out)/config.h
 	mkdir -p $(@D)

@@ -1,6 +1,5 @@
 /* Faults while the fields of charges are found. */
 #include "injection/paths.h"
-#include "support/grids.h"
 
 static void point_charges(sxl_controller *controller) {
   static const double points[] = {-1, -1, -1, 1, 1, 1, 0.5, 0, 0};
@@ -23,8 +22,5 @@ MEMORY_TEST(point_charges)
 SEVERAL_DEVICES_TEST(point_charges)
 DEVICE_FAULT_TEST(point_charges)
 
-HOST_GRID_TEST(any_allocation_may_fail_in_poisson) {
-  SWEEP_UNSPOILED(poisson, MEMORY, controller_for("cpu", 1));
-}
-
-DEVICE_FAULT_TEST_IF(wants_slow_sweeps() && can_transform(backend), poisson)
+MEMORY_TEST(poisson)
+SLOW_DEVICE_FAULT_TEST(poisson)

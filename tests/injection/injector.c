@@ -143,12 +143,6 @@ EARLY void free(void *block) {
   }
 }
 
-/* Only FFTW allocates so. */
-EARLY void *memalign(size_t alignment, size_t size) {
-  NEXT(memalign)
-  return enter(next(alignment, size), is_ours(), true);
-}
-
 void *json_tokener_parse_ex(void *tokener, const char *text, int length);
 void *json_tokener_parse_ex(void *tokener, const char *text, int length) {
   NEXT(json_tokener_parse_ex)

@@ -20,8 +20,8 @@ struct injector {
   /* Observations. */
   atomic_bool has_failed;
   atomic_long live_blocks; /* Counts only blocks that were allocated on a watched thread. */
-  /* json-c's parser and FFTW do not survive a failed allocation, so they get none. This says that
-   * they have used more memory than the same call had shown to be there. */
+  /* json-c's parser does not survive a failed allocation, so it gets none. This says that
+   * it has used more memory than the same call had shown to be there. */
   atomic_bool is_overdrawn;
 };
 

@@ -144,7 +144,7 @@ struct tally sweep(const char *name, void (*path)(sxl_controller *controller),
   take(path, controller, 0, false);
   is_reference = false;
 
-  /* The first pass has filled the caches of the device and of FFTW. */
+  /* The first pass has filled the device's caches. */
   long cached_blocks = injector.live_blocks;
   const long references = layer.references;
   const int descriptor = first_free_descriptor();

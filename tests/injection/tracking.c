@@ -169,6 +169,7 @@ MEMORY_TEST(ensembles)
 MEMORY_TEST(crowded_slots)
 MEMORY_TEST(direct_space_charge)
 MEMORY_TEST(adaptive_space_charge)
+MEMORY_TEST(particle_in_cell)
 MEMORY_TEST(callbacks)
 
 SEVERAL_DEVICES_TEST(tracking)
@@ -180,10 +181,6 @@ SLOW_DEVICE_FAULT_TEST(slots)
 SLOW_DEVICE_FAULT_TEST(direct_space_charge)
 SLOW_DEVICE_FAULT_TEST(adaptive_space_charge)
 SLOW_DEVICE_FAULT_TEST(callbacks)
-
-HOST_GRID_TEST(any_allocation_may_fail_in_particle_in_cell) {
-  SWEEP_UNSPOILED(particle_in_cell, MEMORY, controller_for("cpu", 1));
-}
 
 HOST_TEST(slots_at_a_barrier_are_left_undefined_but_safe) {
   ck_assert_int_gt(SWEEP(slots_at_a_barrier, MEMORY, controller_for("cpu", 1)).undefined_jobs, 0);

@@ -23,11 +23,8 @@ OCL_ICD_VENDORS=$work/vendors OPENCL_LAYERS=$work/keep_buffers.so OCLGRIND_BUILD
   OCLGRIND_MAX_ERRORS=10000 SIXLANE_TEST_DEVICES=opencl,opencl+emulate_gpu \
   prlimit --as=6000000000 "$top_builddir/tests/tour" >"$work/output" 2>"$work/log" || status=$?
 
-# VkFFT moves rows of padding about in local memory, and never uses them.
-awk -v RS= -v ORS='\n\n' '!/^Uninitialized value written to local memory[^\n]*\n\tKernel: VkFFT/' \
-  "$work/log" >"$work/findings"
 grep -v '^ran ' "$work/output"
-[ ! -s "$work/findings" ] || fail "Oclgrind's findings begin: $(head -n 60 "$work/findings")"
+[ ! -s "$work/log" ] || fail "Oclgrind's findings begin: $(head -n 60 "$work/log")"
 [ "$status" = 0 ] || fail "the tour ended with status $status"
 
 # The lists come from the kernels' own headers, so a new op or pass fails here until the tour has it.

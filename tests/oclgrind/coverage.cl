@@ -12,8 +12,4 @@
 /* clang-format on */
 /* Only a team that stages the stream in local memory has barriers. */
 #define barrier(fence) (printf("ran barrier\n"), barrier(fence))
-#else
-/* VkFFT transforms in place, with only a local fence between its loads and stores. The loads have
- * reached local memory by then, but Oclgrind would call it a race. */
-#define barrier(fence) barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #endif

@@ -198,17 +198,17 @@ GPU_TEST(collective_space_charge) {
   expect_same_tracks(line, cloud_of(FEW, NULL));
 }
 
-/* Transforms differ between devices by their rounding. */
-GRID_TEST(particle_in_cell, ON_GPU, backend) {
+/* These sizes have every radix. */
+GPU_TEST(particle_in_cell) {
   static const char *const solvers[] = {"FFTSolver3D", "FFTSolver2p5D", "FFTSolver2p5DAveraged"};
-  for (int i = 0; i < COUNT_OF(solvers) && can_transform(reference_backend()); ++i) {
+  for (int i = 0; i < COUNT_OF(solvers); ++i) {
     sxl_elements *line = line_of(USUAL_GRID);
-    change(line, "sc nx=4 ny=4 nz=4 solver=%s", solvers[i]);
+    change(line, "sc nx=7 ny=10 nz=11 solver=%s", solvers[i]);
     sxl_particles *expected = track_for_reference(line, cloud_of(FEW, NULL), 1);
     sxl_particles *beam = cloud_of(FEW, NULL);
     OK(sxl_job_track(plain_job(backend, line, beam), 1));
     ck_assert(fabs(real_of(expected, "px", 0)) > 1e-9);
-    EXPECT_POINT(point_of(beam, 0), point_of(expected, 0), 1e-15);
+    EXPECT_SAME_BEAM(beam, expected);
   }
 }
 

@@ -161,7 +161,7 @@ def tables_of_studies(ring):
 
 
 def tables():
-    """Yield one of each table that needs neither OpenCL nor FFTW."""
+    """Yield one of each table that needs neither OpenCL nor the Poisson solver."""
     ring = sl.Elements.load(EXAMPLE_RING)
     yield from {"devices": sl.Controller().devices, "types": sl.element_types()}.items()
     yield "attributes", sl.Table(_abi.sxl_types_describe("Drift"))

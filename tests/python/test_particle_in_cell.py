@@ -10,14 +10,6 @@ SPACING = (1e-3, 2e-3, 5e-3)
 ELEMENTARY_CHARGE = 1.602176634e-19
 
 
-@pytest.fixture(autouse=True)
-def _needs_fftw():
-    try:
-        sl.PoissonSolver((2, 2, 2))
-    except sl.UnsupportedError as error:
-        pytest.skip(str(error))
-
-
 @pytest.mark.parametrize(("dimensions", "name"), [(3, "FFTSolver3D"), (2, "FFTSolver2p5D")])
 def test_potential_is_that_of_xfields(dimensions, name):
     solvers = pytest.importorskip("xfields.solvers.fftsolvers")
@@ -30,6 +22,21 @@ def test_potential_is_that_of_xfields(dimensions, name):
     np.testing.assert_allclose(field.potential, expected, atol=2e-9 * np.abs(expected).max())
     slopes = np.gradient(-field.potential, *SPACING, edge_order=2)
     np.testing.assert_allclose(field[1:], slopes, atol=1e-13 * np.abs(slopes).max(), rtol=0)
+
+
+@pytest.mark.parametrize("dimensions", [2, 3])
+@pytest.mark.parametrize(
+    "shape", [(2, 3, 5), (8, 16, 32), (49, 7, 11), (97, 2, 30), (3, 1024, 2), (5, 4, 721)]
+)
+def test_potential_is_numpys_convolution_with_that_of_one_charge(shape, dimensions):
+    charges, corner = np.random.default_rng(0).normal(size=shape), np.zeros(shape)
+    corner[0, 0, 0] = 1
+    with sl.PoissonSolver(shape, dimensions=dimensions) as solver:
+        green, potential = (solver.solve(each, SPACING).potential for each in (corner, charges))
+    green = np.pad(green, [(size - 1, 0) for size in shape], mode="reflect")
+    modes = np.fft.fftn(green) * np.fft.fftn(charges, green.shape, axes=(0, 1, 2))
+    expected = np.fft.ifftn(modes).real[tuple(slice(size - 1, None) for size in shape)]
+    np.testing.assert_allclose(potential, expected, rtol=0, atol=1e-13 * np.abs(expected).max())
 
 
 def test_shapes_are_checked():

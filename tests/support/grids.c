@@ -1,26 +1,5 @@
 #include "support/grids.h"
 
-#include <stdio.h>
-
-bool can_transform(const struct backend *which) {
-  bool built[2] = {false, false};
-#ifdef HAVE_FFTW
-  built[0] = true;
-#endif
-#ifdef HAVE_VKFFT
-  built[1] = true;
-#endif
-  const bool is_cuda = which->builds_kernels && !which->is_opencl;
-  const bool can = !is_cuda && built[which->is_opencl];
-  if (!can) {
-    sxl_poisson *solver = NULL;
-    EXPECT_ERROR(sxl_poisson_create(which->controller, 3, NX, NY, NZ, &solver),
-                 SXL_ERROR_UNSUPPORTED, is_cuda ? "CUDA back end lacks" : "built without");
-    printf("SKIP particle-in-cell: %s\n", sxl_error_message());
-  }
-  return can;
-}
-
 void set_reals(sxl_particles *beam, const char *field, const double *values) {
   double *view = NULL;
   OK(sxl_particles_view_reals(beam, field, SXL_WRITE, &view));

@@ -7,24 +7,8 @@
 /* e / (4 pi epsilon_0), in volt metres. */
 #define VOLT_METRES 1.43996454687e-09L
 
-/* VkFFT builds kernels for each size, which is slow, so all tests on devices use this one. */
 enum { NX = 31, NY = 24, NZ = 27 };
 #define USUAL_NODES "nx=31 ny=24 nz=27"
-
-/* Whether the build has the back end's library of transforms. If not, it reports a skip. */
-bool can_transform(const struct backend *which);
-
-/* A DEVICE_TEST, or a HOST_TEST on the CPU, that is skipped without that library. */
-#define GRID_TEST(name, scope, which) \
-  static void name##_body(void); \
-  DEFINE_TEST(name, scope) { \
-    if (can_transform(which)) { \
-      name##_body(); \
-    } \
-  } \
-  static void name##_body(void)
-#define DEVICE_GRID_TEST(name) GRID_TEST(name, ON_EACH_BACKEND, backend)
-#define HOST_GRID_TEST(name) GRID_TEST(name, ON_HOST, reference_backend())
 
 /* A 3-D element of the usual size, which spans 4 mm either way in x and y, and 8 mm in zeta. */
 #define USUAL_GRID \

@@ -229,8 +229,7 @@ struct draft begin_draft(uint64_t seed) {
 }
 
 static int needs_of(const char *type) {
-  return is(type, "Decay") * WITH_DECAYS | is(type, "SpaceCharge3D") * WITH_TRANSFORMS |
-         is(type, "UserElement") * WITH_SOURCE;
+  return is(type, "Decay") * WITH_DECAYS | is(type, "UserElement") * WITH_SOURCE;
 }
 
 void add_random_stretch(struct draft *draft, uint64_t seed, int extras) {

@@ -36,7 +36,7 @@ const char *redraw_attribute(struct draft *draft, const char *name);
 /* ---- Lines (random_lines.c) ----------------------------------------------------------------- */
 
 /* Types that not every test can take. */
-enum { WITH_DECAYS = 1, WITH_TRANSFORMS = 2, WITH_SOURCE = 4 };
+enum { WITH_DECAYS = 1, WITH_SOURCE = 2 };
 
 /* This many consecutive seeds cover every type. */
 enum { SEEDS_FOR_ALL_TYPES = 12 };

@@ -147,7 +147,6 @@ struct sxl_backend {
   /* Every array is current in the device's space. */
   int32_t (*run_pass)(struct sxl_engine *engine, struct sxl_pass *pass);
 
-  const struct sxl_convolver *convolver;
   bool builds_kernels; /* It builds them at run time, so they can have superinstructions. */
 };
 

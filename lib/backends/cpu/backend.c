@@ -174,5 +174,4 @@ const struct sxl_backend sxl_cpu_backend = {.name = "cpu",
                                             .prepare = prepare,
                                             .track = track,
                                             .run_pass = run_pass,
-                                            .keep_threads = keep_threads,
-                                            .convolver = &sxl_cpu_convolver};
+                                            .keep_threads = keep_threads};

@@ -22,7 +22,6 @@ struct sxl_host_share {
 
 struct sxl_host_share sxl_host_share_for(const struct sxl_device *device, double instructions);
 
-extern const struct sxl_convolver sxl_cpu_convolver;
 extern const struct sxl_backend sxl_cpu_backend;
 
 struct sxl_instruction_set {

@@ -1,16 +1,6 @@
 /* The CUDA back end's row of the table. */
-#include "backends/common/convolution.h"
 #include "backends/cuda/device.h"
 #include "backends/gpu/engine.h"
-
-static int32_t refuse(struct sxl_convolution *convolution) {
-  return SXL_FAIL(SXL_ERROR_UNSUPPORTED,
-                  "particle-in-cell and the Poisson solver need a Fourier transform, which the "
-                  "CUDA back end lacks; instead of %s, use the device \"opencl\" or \"cpu\"",
-                  convolution->device->info.id);
-}
-
-static const struct sxl_convolver convolver = {.create = refuse};
 
 const struct sxl_backend sxl_cuda_backend = {
     .name = "cuda",
@@ -23,5 +13,4 @@ const struct sxl_backend sxl_cuda_backend = {
     .prepare = sxl_gpu_prepare,
     .track = sxl_gpu_track,
     .run_pass = sxl_gpu_run_pass,
-    .convolver = &convolver,
     .builds_kernels = true};

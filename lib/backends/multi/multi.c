@@ -115,7 +115,6 @@ int32_t sxl_multi_open(const sxl_controller *controller, const struct sxl_device
                                              .prepare = prepare,
                                              .track = track,
                                              .run_pass = run_pass,
-                                             .convolver = &sxl_cpu_convolver,
                                              .builds_kernels = true};
   struct multi *multi = sxl_device_create(&class, sizeof *multi, host);
   if (multi == NULL) {

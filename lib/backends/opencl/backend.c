@@ -16,5 +16,4 @@ const struct sxl_backend sxl_opencl_backend = {.name = "opencl",
                                                .prepare = sxl_gpu_prepare,
                                                .track = sxl_gpu_track,
                                                .run_pass = sxl_gpu_run_pass,
-                                               .convolver = &sxl_cl_convolver,
                                                .builds_kernels = true};

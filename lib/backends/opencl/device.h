@@ -15,7 +15,6 @@ struct sxl_cl_device {
 
 extern const struct sxl_backend sxl_opencl_backend;
 extern const struct sxl_gpu_driver sxl_cl_driver;
-extern const struct sxl_convolver sxl_cl_convolver;
 
 /* Appends every device of every platform. */
 int32_t sxl_opencl_list(struct sxl_device_list *list);
