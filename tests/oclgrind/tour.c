@@ -94,6 +94,10 @@ GPU_TEST(monitors_losses_traces_and_variants) {
   EXPECT_SAME_TABLE(trace_of(jobs[0], 0), trace_of(jobs[1], 0));
 }
 
+GPU_TEST(packing_of_several_chunks) {
+  expect_same_tracks(line_of("Drift length=1; LimitRect max_x=5e-4"), cloud_of(4 * FEW, NULL));
+}
+
 GPU_TEST(thick_elements) {
   sxl_elements *line = line_of("Marker start");
   add_thick_ops(line);
