@@ -84,3 +84,10 @@ install_elegant() {
   fi
   conda_install elegant elegant=2026.3
 }
+
+# It lies outside the venv, so that the Python tests find NVRTC only where they have put it.
+install_nvrtc() {
+  local wheel
+  wheel=$(sed -n 's/^cuda = \["\(.*\)"\]$/\1/p' pyproject.toml)
+  when_changed build/nvrtc.stamp "$wheel" pip_install --upgrade --target build/nvrtc "$wheel"
+}

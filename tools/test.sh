@@ -3,6 +3,13 @@
 
 run_c_tests() {
   say "Running the C tests"
+  if [[ ${NEED_NVRTC:-0} != 0 ]]; then
+    local nvrtc
+    nvrtc=$(find "$root/build/nvrtc" -name 'libnvrtc.so.*')
+    [[ -f $nvrtc ]] || die "build/nvrtc has no NVRTC; delete build/nvrtc.stamp, and try again"
+    local -x SIXLANE_TEST_NVRTC=${nvrtc##*.}
+    local -x LD_LIBRARY_PATH=${nvrtc%/*}${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+  fi
   # With VERBOSE, Automake prints the log of each test that fails.
   make_in "$objects" VERBOSE=1 check
 }

@@ -1,5 +1,5 @@
 /* Compiles every kernel with the real NVRTC, for the mock of a GPU. Where the loader finds both
- * releases, each is tried. */
+ * releases, each is tried. SIXLANE_TEST_NVRTC names the one to try, which must then be there. */
 #include "config.h"
 
 #include "backends/common/controller.h"
@@ -35,7 +35,9 @@ static sxl_controller *with_real_nvrtc(int release, int capability) {
   cuda_mock.capability = capability;
   images = 0;
   sxl_controller *controller = NULL;
-  if (skips_under_sanitizer("NVRTC")) {
+  /* No other thread runs. NOLINTNEXTLINE(concurrency-mt-unsafe) */
+  const char *needed = getenv("SIXLANE_TEST_NVRTC");
+  if ((needed != NULL && strtol(needed, NULL, 10) != release) || skips_under_sanitizer("NVRTC")) {
     return NULL;
   }
   const int32_t status = sxl_controller_create("cuda", &controller);
@@ -44,6 +46,7 @@ static sxl_controller *with_real_nvrtc(int release, int capability) {
     return controller;
   }
   ck_assert(status == SXL_OK || status == SXL_ERROR_UNSUPPORTED);
+  ck_assert_msg(needed == NULL, "the loader does not find NVRTC %d", release);
   printf("SKIP NVRTC %d: the loader does not find it\n", release);
   return NULL;
 }
