@@ -543,7 +543,8 @@ int32_t sxl_particles_derive(sxl_particles *particles, const char *field, int64_
 /* Breaking one of these rules is SXL_ERROR_BUSY:
  *   1. No view or mapping begins during tracking, except in a Callback element.
  *   2. A field has writable views on the host or on a device, never on both.
- *   3. A set with a view on a device is worked on only through that controller.
+ *   3. A set with a view on a device is worked on only through that controller; or, on CUDA, any
+ *      controller of that device alone.
  *   4. A mapped set is not tracked, nor given to a kernel. */
 
 /* Borrows a stored field as the cl_mem that holds it on a controller's OpenCL device, at `offset`
@@ -570,6 +571,12 @@ int32_t sxl_particles_unmap(sxl_particles *particles);
  * values that it holds. It counts as a writable host view, and must last as long as the set, or
  * until another is wrapped in its place. The field must have no other view. */
 int32_t sxl_particles_wrap(sxl_particles *particles, const char *field, void *values);
+
+/* As sxl_particles_wrap(), for an array in a CUDA device's memory, which counts as a writable view
+ * on that device: see sxl_particles_view_device(). The address tells the device. It is
+ * SXL_ERROR_ARGUMENT if the array is not in a device's primary context, does not fit in its
+ * allocation, or overlaps a field. The library never frees it. */
+int32_t sxl_particles_wrap_device(sxl_particles *particles, const char *field, void *address);
 
 /* An uninitialised array, aligned so that any device that can share host memory shares it. The
  * caller frees it with sxl_array_free(), which ignores NULL. */

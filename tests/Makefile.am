@@ -18,6 +18,7 @@ scripts = abi.sh exports.sh header.sh install.sh layers.sh neon.sh
 EXTRA_DIST = $(scripts) install/user.c install/user.cpp maths/entry.cl support/common.sh \
   fuzz/elegant.py fuzz/entry.c fuzz/fuzzer.mk fuzz/run.sh oclgrind/coverage.cl oclgrind/check.sh \
   fuzz/aperture.py oclgrind/keep_buffers.c layers/folders.awk layers/imports.py soak.py
+EXTRA_DIST += cuda/sharing.f90 cuda/sharing.jl cuda/sharing.py
 TESTS = $(scripts)
 AM_TESTS_ENVIRONMENT = export top_srcdir='$(abs_top_srcdir)' top_builddir='$(abs_top_builddir)' \
   CC='$(CC)' CFLAGS='$(CFLAGS)' LDFLAGS='$(LDFLAGS)' MAKE='$(MAKE)' PKG_CONFIG='$(PKG_CONFIG)' \
@@ -90,7 +91,7 @@ controller_LDADD = mock/libOpenCL.la $(support)
 
 # The first file's first test needs a process that has opened no driver.
 cuda_backend_SOURCES = cuda/devices.c cuda/cache.c cuda/kernels.c cuda/loader.c cuda/loader.h \
-  cuda/mock.c cuda/mock.h cuda/solver.c cuda/views.c
+  cuda/mock.c cuda/mock.h cuda/solver.c cuda/views.c cuda/wrapping.c
 cuda_backend_LDFLAGS = $(program_flags) -Wl,--wrap=dlopen -Wl,--wrap=dlsym
 cuda_backend_LDADD = mock/libOpenCL.la libsupport.la libfixtures.la \
   $(top_builddir)/lib/libinternals.la $(CHECK_LIBS)

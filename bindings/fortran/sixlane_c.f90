@@ -831,6 +831,14 @@ module sixlane_c
       integer(c_int32_t) :: sxl_particles_wrap
     end function
 
+    function sxl_particles_wrap_device(self, field, address) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: field(*)
+      type(c_ptr), value :: address
+      integer(c_int32_t) :: sxl_particles_wrap_device
+    end function
+
     function sxl_array_allocate(bytes, array) bind(C)
       import
       integer(c_int64_t), value :: bytes

@@ -19,7 +19,7 @@ module sixlane_particles
     procedure :: adopt, create, load, save, copy, get_species, normalize, denormalize
     procedure :: create_slots
     procedure :: count => count_of
-    procedure :: view_device, end_device_view, map, unmap, push, collect
+    procedure :: wrap_device, view_device, end_device_view, map, unmap, push, collect
     procedure, private :: view_reals, view_integers, get_reals, get_integers
     procedure, private :: set_reals, set_integers, wrap_reals, wrap_integers
     ! Points an array at a stored field until sxl_end_view(). `access` is SXL_WRITE by default.
@@ -251,6 +251,16 @@ contains
   end subroutine
 
   ! `memory` is a cl_mem or a CUDA address, in which the field starts at `byte_offset`.
+  ! Makes an array on a CUDA device the field itself. It must last as long as the set.
+  subroutine wrap_device(self, field, address, stat, errmsg)
+    class(sxl_particles), intent(in) :: self
+    character(*), intent(in) :: field
+    type(c_ptr), intent(in) :: address
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call check(sxl_particles_wrap_device(self%raw(), to_c(field), address), stat, errmsg)
+  end subroutine
+
   subroutine view_device(self, controller, field, access, memory, byte_offset, stat, errmsg)
     class(sxl_particles), intent(in) :: self
     type(sxl_controller), intent(in) :: controller

@@ -144,13 +144,27 @@ SXL_EXPORT int32_t sxl_particles_get_species(const sxl_particles *particles, dou
   return SXL_OK;
 }
 
+int32_t sxl_particles_check_device(const sxl_particles *particles, enum sxl_field field,
+                                   const struct sxl_space *space) {
+  const struct sxl_mirror *mirror = &particles->fields[field];
+  if (sxl_is_same_memory(mirror->space, space)) {
+    return SXL_OK;
+  }
+  SXL_CHECK(
+      !mirror->borrowed_on_device, SXL_ERROR_BUSY,
+      "the field '%s' is a wrapped array on %s, so use that device alone, or a copy of the set",
+      sxl_fields[field].name, mirror->space->name);
+  return SXL_FAIL(SXL_ERROR_BUSY,
+                  "the field '%s' has a view on another controller's device; end it first",
+                  sxl_fields[field].name);
+}
+
 int32_t sxl_particles_check_free(const sxl_particles *particles, const struct sxl_space *space) {
   SXL_CHECK(particles->mapped == 0, SXL_ERROR_BUSY, "the particle set is mapped; unmap it first");
   for (int field = 0; particles->pinned != 0 && field < SXL_FIELDS; ++field) {
-    SXL_CHECK(!(particles->pinned & FIELD_BIT(field)) || particles->fields[field].space == space,
-              SXL_ERROR_BUSY,
-              "the field '%s' has a view on another controller's device; end it first",
-              sxl_fields[field].name);
+    SXL_TRY(particles->pinned & FIELD_BIT(field)
+                ? sxl_particles_check_device(particles, field, space)
+                : SXL_OK);
   }
   return SXL_OK;
 }

@@ -100,6 +100,14 @@ void sxl_particles_note_edit(sxl_particles *particles, enum sxl_field field,
 /* Checks that no view or mapping forbids work on a claimed set in `space`. */
 int32_t sxl_particles_check_free(const sxl_particles *particles, const struct sxl_space *space);
 
+/* Checks that a field that has a view on a device can be used in `space`. */
+int32_t sxl_particles_check_device(const sxl_particles *particles, enum sxl_field field,
+                                   const struct sxl_space *space);
+
+/* Makes the user's array a field: one on the host, or at an address in `space`. */
+int32_t sxl_particles_wrap_in(sxl_particles *particles, enum sxl_field field, void *values,
+                              struct sxl_space *space);
+
 /* Begins a view, on the host or in `space`. */
 int32_t sxl_particles_begin_view(sxl_particles *particles, enum sxl_field field, int32_t access,
                                  struct sxl_space *space);

@@ -1,5 +1,4 @@
-/* Host memory that a set shares with its user: all fields at once, the user's own arrays, and
- * copies on request. */
+/* Host memory that a set shares with its user: all fields at once, and copies on request. */
 #include "base/memory.h"
 #include "base/options.h"
 #include "particles/particles.h"
@@ -84,47 +83,6 @@ SXL_EXPORT int32_t sxl_particles_unmap(sxl_particles *particles) {
   SXL_CHECK(access != 0, SXL_ERROR_ARGUMENT, "the particle set is not mapped");
   sxl_particles_release(particles);
   return SXL_OK;
-}
-
-static int32_t wrap(sxl_particles *particles, enum sxl_field field, void *values) {
-  struct sxl_mirror *mirror = &particles->fields[field];
-  SXL_TRY(sxl_particles_check_unclaimed(particles));
-  int64_t views = particles->mapped - mirror->borrowed;
-  for (int32_t access = SXL_READ; access <= SXL_DEVICE_WRITE; ++access) {
-    views += particles->views[field][access];
-  }
-  SXL_CHECK(views == 0, SXL_ERROR_BUSY, "the field '%s' is viewed or mapped, so it cannot move",
-            sxl_fields[field].name);
-  const uintptr_t begin = (uintptr_t)values;
-  SXL_CHECK(begin % sizeof(double) == 0, SXL_ERROR_ARGUMENT,
-            "the array for '%s' is not aligned to 8 bytes", sxl_fields[field].name);
-  if (particles->count == 0) {
-    return SXL_OK;
-  }
-  SXL_TRY(sxl_particles_add_fields(particles, FIELD_BIT(field)));
-  for (int other = 0; other < SXL_FIELDS; ++other) {
-    const uintptr_t start = (uintptr_t)particles->fields[other].host;
-    SXL_CHECK(begin + mirror->bytes <= start || start + mirror->bytes <= begin ||
-                  (other == (int)field && mirror->borrowed),
-              SXL_ERROR_ARGUMENT, "the array for '%s' overlaps the field '%s'",
-              sxl_fields[field].name, sxl_fields[other].name);
-  }
-  particles->views[field][SXL_WRITE] = 1;
-  sxl_mirror_borrow(mirror, values);
-  sxl_particles_note_edit(particles, field, NULL);
-  return SXL_OK;
-}
-
-SXL_EXPORT int32_t sxl_particles_wrap(sxl_particles *particles, const char *field, void *values) {
-  SXL_CHECK_HANDLE(particles, sxl_particles_class);
-  SXL_CHECK_POINTER(field);
-  SXL_CHECK_POINTER(values);
-  enum sxl_field found = SXL_FIELDS;
-  SXL_TRY(sxl_field_find(field, &found));
-  sxl_lock(&particles->mutex);
-  const int32_t status = wrap(particles, found, values);
-  sxl_unlock(&particles->mutex);
-  return status;
 }
 
 /* A NULL name selects all fields. */

@@ -96,6 +96,9 @@ int32_t sxl_particles_unclaim(sxl_particles *particles, int32_t status) {
 int32_t sxl_particles_check_writer(const sxl_particles *particles, enum sxl_field field,
                                    int32_t access) {
   const bool on_host = access == SXL_WRITE;
+  SXL_CHECK(!on_host || !particles->fields[field].borrowed_on_device, SXL_ERROR_BUSY,
+            "the field '%s' is a wrapped array on %s; write to that array, or ask only to read",
+            sxl_fields[field].name, particles->fields[field].space->name);
   SXL_CHECK(
       !is_write(access) || !has_views(particles, field, on_host ? SXL_DEVICE_WRITE : SXL_WRITE),
       SXL_ERROR_BUSY, "the field '%s' has a writable view on the %s; end it, or ask only to read",
@@ -108,10 +111,9 @@ static int32_t begin_locked(sxl_particles *particles, enum sxl_field field, int3
   struct sxl_mirror *mirror = &particles->fields[field];
   SXL_TRY(sxl_particles_check_unclaimed(particles));
   SXL_TRY(sxl_particles_check_writer(particles, field, access));
-  SXL_CHECK(space == NULL || space == mirror->space || !has_device_views(particles, field),
-            SXL_ERROR_BUSY,
-            "the field '%s' has a view on another controller's device; end it first",
-            sxl_fields[field].name);
+  SXL_TRY(space != NULL && has_device_views(particles, field)
+              ? sxl_particles_check_device(particles, field, space)
+              : SXL_OK);
   SXL_CHECK(space == NULL || particles->mapped == 0, SXL_ERROR_BUSY,
             "the particle set is mapped; unmap it first");
   SXL_TRY(sxl_particles_add_fields(particles, FIELD_BIT(field)));
@@ -179,8 +181,10 @@ SXL_EXPORT int32_t sxl_particles_end_view(sxl_particles *particles, const char *
             "access is %d, which is no kind of view", access);
   sxl_lock(&particles->mutex);
   /* A wrapped array counts as a view that cannot be ended. */
-  const bool lives =
-      particles->views[found][access] > (access == SXL_WRITE && particles->fields[found].borrowed);
+  const struct sxl_mirror *mirror = &particles->fields[found];
+  const bool is_wrapped = (access == SXL_WRITE && mirror->borrowed) ||
+                          (access == SXL_DEVICE_WRITE && mirror->borrowed_on_device);
+  const bool lives = particles->views[found][access] > is_wrapped;
   if (lives && !particles->claimed) {
     take_over(particles, found);
   }

@@ -16,7 +16,12 @@ static const char image_text[] = "the code of a mock";
 static struct {
   char *start;
   size_t bytes;
+  int device;
 } blocks[MOST_BLOCKS];
+
+/* A context is the address of its device's number. */
+static int primary_contexts[] = {0, 1};
+static _Thread_local int current_device;
 
 static void require(bool condition, const char *call) {
   if (!condition) {
@@ -108,10 +113,9 @@ int cuDeviceTotalMem_v2(size_t *bytes, cu_device device) {
 }
 
 int cuDevicePrimaryCtxRetain(cu_context *context, cu_device device) {
-  (void)device;
   MAY_FAIL()
   ++cuda_mock.live_objects;
-  *context = (cu_context)&cuda_mock;
+  *context = (cu_context)&primary_contexts[device];
   return CU_OK;
 }
 
@@ -124,6 +128,7 @@ int cuCtxPushCurrent_v2(cu_context context) {
   require(context != NULL, __func__);
   MAY_FAIL()
   ++cuda_mock.entered_contexts;
+  current_device = *(const int *)context;
   return CU_OK;
 }
 
@@ -174,13 +179,18 @@ static int queue_work(cu_stream stream) {
 /* ---- Memory --------------------------------------------------------------------------------- */
 
 /* NULL finds a free entry. */
-static int block_of(const char *address, size_t bytes) {
+static int find_block(const char *address, size_t bytes) {
   int block = 0;
   while (block < MOST_BLOCKS &&
          ((uintptr_t)address < (uintptr_t)blocks[block].start ||
           (uintptr_t)address + bytes > (uintptr_t)blocks[block].start + blocks[block].bytes)) {
     ++block;
   }
+  return block;
+}
+
+static int block_of(const char *address, size_t bytes) {
+  const int block = find_block(address, bytes);
   require(block < MOST_BLOCKS, "an address");
   return block;
 }
@@ -194,6 +204,7 @@ int cuMemAlloc_v2(cu_address *address, size_t bytes) {
   }
   const int block = block_of(NULL, 0);
   *address = blocks[block].start = calloc(bytes, 1);
+  blocks[block].device = current_device;
   cuda_mock.used_memory += blocks[block].bytes = bytes;
   ++cuda_mock.live_objects;
   return CU_OK;
@@ -209,6 +220,47 @@ int cuMemFree_v2(cu_address address) {
   return destroy(address);
 }
 
+void *cuda_mock_allocate(int device, size_t bytes) {
+  const int block = block_of(NULL, 0);
+  blocks[block].device = device;
+  blocks[block].bytes = bytes;
+  return blocks[block].start = calloc(bytes, 1);
+}
+
+void cuda_mock_free(void *address) {
+  const int block = block_of(address, 1);
+  blocks[block].start = NULL;
+  blocks[block].bytes = 0;
+  free(address);
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): the driver's type. */
+int cuPointerGetAttributes(unsigned count, int *attributes, void **values, cu_address address) {
+  MAY_FAIL()
+  const int block = find_block(address, 1);
+  for (unsigned i = 0; block < MOST_BLOCKS && i < count; ++i) {
+    switch (attributes[i]) {
+    case CU_POINTER_CONTEXT:
+      *(void **)values[i] = cuda_mock.has_other_context ? (void *)&cuda_mock
+                                                        : &primary_contexts[blocks[block].device];
+      break;
+    case CU_POINTER_MEMORY_TYPE:
+      *(unsigned *)values[i] = CU_MEMORY_OF_DEVICE;
+      break;
+    case CU_POINTER_DEVICE:
+      *(int *)values[i] = blocks[block].device;
+      break;
+    case CU_POINTER_RANGE_START:
+      *(void **)values[i] = blocks[block].start;
+      break;
+    default:
+      require(attributes[i] == CU_POINTER_RANGE_BYTES, __func__);
+      *(size_t *)values[i] = blocks[block].bytes;
+    }
+  }
+  return CU_OK;
+}
+
 int cuMemGetInfo_v2(size_t *free_bytes, size_t *all_bytes) {
   NEEDS_CONTEXT();
   *free_bytes = cuda_mock.memory - cuda_mock.used_memory;
@@ -219,7 +271,8 @@ int cuMemGetInfo_v2(size_t *free_bytes, size_t *all_bytes) {
 int cuMemcpyHtoDAsync_v2(cu_address to, const void *from, size_t bytes, cu_stream stream) {
   NEEDS_CONTEXT();
   MAY_FAIL()
-  (void)block_of(to, bytes);
+  require(blocks[block_of(to, bytes)].device == current_device, __func__);
+  cuda_mock.bytes_to_device += bytes;
   memcpy(to, from, bytes);
   return queue_work(stream);
 }
@@ -227,7 +280,8 @@ int cuMemcpyHtoDAsync_v2(cu_address to, const void *from, size_t bytes, cu_strea
 int cuMemcpyDtoHAsync_v2(void *to, cu_address from, size_t bytes, cu_stream stream) {
   NEEDS_CONTEXT();
   MAY_FAIL()
-  (void)block_of(from, bytes);
+  require(blocks[block_of(from, bytes)].device == current_device, __func__);
+  cuda_mock.bytes_to_host += bytes;
   memcpy(to, from, bytes);
   return queue_work(stream);
 }
@@ -272,7 +326,12 @@ int cuLaunchKernel(cu_function function, unsigned grid_x, unsigned grid_y, unsig
   NEEDS_CONTEXT();
   MAY_FAIL()
   ++cuda_mock.launches;
+  cuda_mock.first_argument = *(void **)arguments[0];
   return queue_work(stream);
+}
+
+void *cuda_mock_first_argument(void) {
+  return cuda_mock.first_argument;
 }
 
 /* ---- NVRTC ---------------------------------------------------------------------------------- */

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from good_calls import (
     HEADER,
+    NEED_CUDA,
     OPENCL_HANDLES,
     UNTOUCHED,
     Scene,
@@ -172,7 +173,7 @@ def main(device):
     kinds = set(HEADER.handles) - (OPENCL_HANDLES if device == "cpu" else set())
     strangers = {kind: others.handle(kind) for kind in kinds}
     for name, function in HEADER.functions.items():
-        if needs_opencl(name) != (device != "cpu"):
+        if name in NEED_CUDA or needs_opencl(name) != (device != "cpu"):
             continue
         if any(parameter.name == "variables" for parameter in function.parameters):
             _try_inside_element(function)

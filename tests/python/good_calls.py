@@ -193,6 +193,10 @@ OWN_ARGUMENTS = {
 _NEED_SLOTS = {"inject", "get_census", "get_finished", "add_histogram_axis", "get_histogram"}
 
 
+# tests/cuda/wrapping.c gives these their bad arguments.
+NEED_CUDA = {"sxl_particles_wrap_device"}
+
+
 def needs_opencl(name):
     bases = {parameter.type.base for parameter in HEADER.functions[name].parameters}
     return bool(bases & OPENCL_HANDLES) or name.endswith(("_opencl", "_view_device"))

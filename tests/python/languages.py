@@ -23,10 +23,10 @@ COMPILERS = {
 }
 
 
-def run_julia(*arguments, **options):
+def run_julia(*arguments, variables=None, **options):
     """Run Julia with the checkout's package, or skip the test where there is no Julia."""
     command, environment = _julia()
-    return run(*command, *arguments, env=environment, **options)
+    return run(*command, *arguments, env=environment | (variables or {}), **options)
 
 
 @functools.cache
@@ -63,11 +63,13 @@ def installed_environment(package="sixlane"):
     }
 
 
-def compile_program(path, folder):
+def compile_program(path, folder, *libraries):
     """Build a C or Fortran program as a user would, and return a function that runs it."""
     compiler, package = COMPILERS[path.suffix]
     environment = installed_environment(package)
     flags = output_of(run("pkg-config", "--cflags", "--libs", package, env=environment))
     program = folder / path.stem
-    output_of(run(*compiler, path, *shlex.split(flags), "-lm", "-o", program, cwd=folder))
+    output_of(
+        run(*compiler, path, *libraries, *shlex.split(flags), "-lm", "-o", program, cwd=folder)
+    )
     return functools.partial(run, program, env=environment)

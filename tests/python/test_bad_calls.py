@@ -4,7 +4,7 @@ import threading
 
 import pytest
 
-from good_calls import HEADER, Scene, call, callback, is_handle, needs_opencl
+from good_calls import HEADER, NEED_CUDA, Scene, call, callback, is_handle, needs_opencl
 from support import PATIENCE, run_main
 
 # These do not occupy the job or its set.
@@ -24,10 +24,13 @@ def test_every_function_survives_bad_arguments(device, tmp_path):
     assert result.stderr == "", result.stderr
     assert result.returncode == 0, f"it crashed in {calls[-1]}"
     done = {line.removeprefix("good: ") for line in calls if line.startswith("good: ")}
-    assert done == {name for name in HEADER.functions if needs_opencl(name) == (device != "cpu")}
+    names = HEADER.functions.keys() - NEED_CUDA
+    assert done == {name for name in names if needs_opencl(name) == (device != "cpu")}
 
 
 def _takes_job_or_particles(function):
+    if function.name in NEED_CUDA:
+        return False
     kinds = {each.type.base for each in function.parameters if is_handle(each.type)}
     is_for_mapped_set = function.name == "sxl_particles_unmap"  # Such a set is never tracked.
     return (

@@ -986,6 +986,15 @@ function sxl_particles_wrap(particles, field, values)
     return check(status)
 end
 
+function sxl_particles_wrap_device(particles, field, address)
+    status = @ccall gc_safe = true library.sxl_particles_wrap_device(
+        particles::Ptr{sxl_particles},
+        field::Cstring,
+        address::Ptr{Cvoid},
+    )::Int32
+    return check(status)
+end
+
 function sxl_array_allocate(bytes, array)
     status = @ccall gc_safe = true library.sxl_array_allocate(
         bytes::Int64,

@@ -1,5 +1,5 @@
 export mapped
-public aligned_array, device_view, download!, upload!, wrap!
+public aligned_array, device_view, download!, upload!, wrap!, wrap_device!
 
 """
     mapped(f, particles; writable = true)
@@ -32,14 +32,7 @@ Make your own vectors the fields themselves, with the values that they hold. Eac
 """
 function wrap!(particles::Particles; fields...)
     for (field, values) in fields
-        T = stored_type(field)
-        if !(values isa StridedVector{T}) || stride(values, 1) != 1
-            throw(ArgumentError("$field must be a contiguous vector of $T, not $(typeof(values))"))
-        end
-        if values isa View && !values.writable
-            throw(ArgumentError("$field is read-only, so it cannot be wrapped"))
-        end
-        check_length(field, values, length(particles))
+        check_wrappable(field, values, length(particles))
     end
     for (field, values) in fields
         # This is a Vector's memory, which stays ours if the Vector is resized.
@@ -48,6 +41,38 @@ function wrap!(particles::Particles; fields...)
         keep!(handle(particles), field, memory)
     end
     return particles
+end
+
+"""
+    wrap_device!(particles; fields...)
+
+As [`wrap!`](@ref), for vectors in a CUDA device's memory, such as CUDA.jl's. Each counts as a
+writable view on that device, and work on any stream needs no synchronisation. The set keeps the
+vector alive; do not resize or free it.
+"""
+function wrap_device!(particles::Particles; fields...)
+    for (field, values) in fields
+        check_wrappable(field, values, length(particles))
+    end
+    for (field, values) in fields
+        # A device's pointer is no Ptr, but converts to an integer.
+        address = Ptr{Cvoid}(UInt(pointer(values)))
+        isempty(values) && continue
+        retrying_after_collection(() -> C.sxl_particles_wrap_device(particles, field, address))
+        keep!(handle(particles), field, values)
+    end
+    return particles
+end
+
+function check_wrappable(field, values, count)
+    T = stored_type(field)
+    if !(values isa StridedVector{T}) || stride(values, 1) != 1
+        throw(ArgumentError("$field must be a contiguous vector of $T, not $(typeof(values))"))
+    end
+    if values isa View && !values.writable
+        throw(ArgumentError("$field is read-only, so it cannot be wrapped"))
+    end
+    return check_length(field, values, count)
 end
 
 function check_length(name, values, count)

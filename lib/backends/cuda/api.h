@@ -28,7 +28,15 @@ enum {
   CU_CAPABILITY_MINOR = 76
 };
 
-enum { CU_MODE_PROHIBITED = 2, CU_STREAM_NON_BLOCKING = 1 };
+enum {
+  CU_POINTER_CONTEXT = 1,
+  CU_POINTER_MEMORY_TYPE = 2,
+  CU_POINTER_DEVICE = 9,
+  CU_POINTER_RANGE_START = 11,
+  CU_POINTER_RANGE_BYTES = 12
+};
+
+enum { CU_MEMORY_OF_DEVICE = 2, CU_MODE_PROHIBITED = 2, CU_STREAM_NON_BLOCKING = 1 };
 
 /* X(name, parameters). Each returns a cu_result. The first three are in every driver. */
 #define SXL_CU_FUNCTIONS(X) \
@@ -56,6 +64,7 @@ enum { CU_MODE_PROHIBITED = 2, CU_STREAM_NON_BLOCKING = 1 };
   X(cuModuleGetFunction, cu_function *, cu_module, const char *) \
   X(cuModuleLoadData, cu_module *, const void *) \
   X(cuModuleUnload, cu_module) \
+  X(cuPointerGetAttributes, unsigned, int *, void **, cu_address) \
   X(cuStreamCreate, cu_stream *, unsigned) \
   X(cuStreamDestroy_v2, cu_stream) \
   X(cuStreamSynchronize, cu_stream)

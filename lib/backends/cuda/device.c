@@ -24,7 +24,7 @@ static int32_t attach(struct sxl_space *space, struct sxl_mirror *buffer) {
 
 static void detach(struct sxl_space *space, struct sxl_mirror *buffer) {
   if (sxl_cu_enter_to_release(device_of(space))) {
-    (void)sxl_cu.cuMemFree_v2(buffer->handle);
+    (void)(buffer->borrowed_on_device ? CU_OK : sxl_cu.cuMemFree_v2(buffer->handle));
     (void)sxl_cu_leave(SXL_OK);
   }
 }
@@ -42,11 +42,12 @@ static int32_t push(struct sxl_space *space, const struct sxl_mirror *buffer, si
                                   (const char *)buffer->host + offset, bytes, device->stream));
 }
 
-static int32_t pull(struct sxl_space *space, const struct sxl_mirror *buffer, size_t bytes) {
+static int32_t pull(struct sxl_space *space, const struct sxl_mirror *buffer, size_t offset,
+                    size_t bytes) {
   const struct sxl_cu_device *device = device_of(space);
   SXL_TRY(sxl_cu_enter_in_order(device));
-  return end_copy(
-      device, CU_CALL(cuMemcpyDtoHAsync_v2, buffer->host, buffer->handle, bytes, device->stream));
+  return end_copy(device, CU_CALL(cuMemcpyDtoHAsync_v2, (char *)buffer->host + offset,
+                                  (char *)buffer->handle + offset, bytes, device->stream));
 }
 
 static int32_t finish(struct sxl_space *space) {
@@ -96,6 +97,7 @@ int32_t sxl_cuda_open(const struct sxl_device_info *info, struct sxl_device **de
   space->push = push;
   space->pull = pull;
   space->finish = finish;
+  space->memory_id = 1 + info->device_number; /* All its controllers use one context. */
   const int32_t status = sxl_release_if_failed(opened, connect(opened));
   if (status != SXL_OK) {
     sxl_error_prefix("%s (%s) cannot be opened: ", info->id, info->name);

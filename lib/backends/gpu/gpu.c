@@ -16,6 +16,7 @@ void *sxl_gpu_create(const struct sxl_class *class, size_t bytes,
   if (gpu != NULL) {
     gpu->driver = driver;
     gpu->head.space = &gpu->head.own_space;
+    gpu->head.space->name = gpu->head.info.id;
     pthread_mutex_init(&gpu->program_mutex, NULL);
   }
   return gpu;

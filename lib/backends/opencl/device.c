@@ -37,10 +37,11 @@ static int32_t push(struct sxl_space *space, const struct sxl_mirror *buffer, si
   return SXL_OK;
 }
 
-static int32_t pull(struct sxl_space *space, const struct sxl_mirror *buffer, size_t bytes) {
+static int32_t pull(struct sxl_space *space, const struct sxl_mirror *buffer, size_t offset,
+                    size_t bytes) {
   SXL_TRY(sxl_cl_check_process());
-  CL_TRY(clEnqueueReadBuffer, device_of(space)->queue, buffer->handle, CL_TRUE, 0, bytes,
-         buffer->host, 0, NULL, NULL);
+  CL_TRY(clEnqueueReadBuffer, device_of(space)->queue, buffer->handle, CL_TRUE, offset, bytes,
+         (char *)buffer->host + offset, 0, NULL, NULL);
   return SXL_OK;
 }
 

@@ -1,6 +1,5 @@
 """Shares particle memory on a CUDA device, by DLPack and the CUDA Array Interface."""
 
-import ctypes
 from typing import Any
 
 import numpy as np
@@ -10,23 +9,8 @@ from .._base._errors import UnsupportedError
 from .._ffi import _abi
 from .._ffi._constants import SXL_DEVICE_READ, SXL_DEVICE_WRITE
 from .._ffi._handle import Handle, Uncopyable, borrow_array, when_collected
+from . import _dlpack
 from ._controller import Controller
-
-_DLPACK_CUDA = 2
-
-_capsule_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
-    ("PyCapsule_GetPointer", ctypes.pythonapi)
-)
-
-
-class _TensorHead(ctypes.Structure):
-    """The first members of DLPack's DLManagedTensor."""
-
-    _fields_ = (
-        ("data", ctypes.c_void_p),
-        ("device_type", ctypes.c_int32),
-        ("device_id", ctypes.c_int32),
-    )
 
 
 class CudaArray(Uncopyable):
@@ -72,7 +56,7 @@ class CudaArray(Uncopyable):
         }
 
     def __dlpack_device__(self) -> tuple[int, int]:
-        return _DLPACK_CUDA, self._device
+        return _dlpack.CUDA, self._device
 
     def __dlpack__(
         self,
@@ -89,7 +73,7 @@ class CudaArray(Uncopyable):
         capsule = borrow_array(
             self, self.address, self.shape, self.dtype, writable=True
         ).__dlpack__()
-        head = _TensorHead.from_address(_capsule_pointer(capsule, b"dltensor"))
+        head, _ = _dlpack.open_capsule(capsule)
         head.data = self.__cuda_array_interface__["data"][0]
         head.device_type, head.device_id = self.__dlpack_device__()
         return capsule

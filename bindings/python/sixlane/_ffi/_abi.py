@@ -791,6 +791,13 @@ sxl_particles_wrap = Function(
     ("field", ctypes.c_char_p),
     ("values", ctypes.c_void_p),
 )
+sxl_particles_wrap_device = Function(
+    "sxl_particles_wrap_device",
+    STATUS,
+    ("particles", ctypes.POINTER(sxl_particles)),
+    ("field", ctypes.c_char_p),
+    ("address", ctypes.c_void_p),
+)
 sxl_array_allocate = Function(
     "sxl_array_allocate",
     STATUS,

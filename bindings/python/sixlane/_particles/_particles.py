@@ -16,8 +16,9 @@ from numpy.typing import ArrayLike, NDArray
 from .._base._data_frames import data_frame
 from .._base._errors import ArgumentError, BusyError, NotFoundError
 from .._base._public import public
+from .._devices._foreign_array import copy_to_host, is_on_cuda
 from .._ffi import _abi, _constants
-from .._ffi._arrays import as_integers, as_numbers, as_reals, check_plain, real_pointer
+from .._ffi._arrays import as_integers, as_numbers, as_reals, real_pointer
 from .._ffi._constants import SXL_READ, SXL_WRITE
 from .._ffi._handle import Handle, borrow_array, when_collected
 from .._ffi._option import Option
@@ -27,6 +28,7 @@ from ._checked_array import CheckedArray
 from ._formats import check_columns, format_of
 from ._mapping import MappedFields
 from ._reference import Reference, unpack
+from ._wrapping import Wrappable
 
 _VIEWS = {
     "real": (_abi.sxl_particles_view_reals, np.float64),
@@ -91,27 +93,20 @@ def stored_dtype(field: str) -> type[np.float64 | np.int64]:
     return np.float64 if kind == "real" else np.int64
 
 
+def _from_cuda(field: str, array: Any) -> Any:
+    copy = copy_to_host(array)
+    if copy is not None:
+        return copy
+    # The reference is arbitrary, since this set is only read.
+    return Particles.wrap(Reference(1.0), **{field: array}).read(field)
+
+
 def _convert(field: str, values: ArrayLike) -> NDArray[Any]:
     convert = as_reals if stored_dtype(field) is np.float64 else as_integers
-    numbers = as_numbers(field, values)
+    numbers = as_numbers(field, _from_cuda(field, values) if is_on_cuda(values) else values)
     if numbers.dtype.kind == "b" and field not in _SELECTORS:
         raise ArgumentError(f"{field} must hold numbers, not True or False")
     return convert(field, numbers)
-
-
-def _check_wrappable(field: str, array: object) -> None:
-    dtype = np.dtype(stored_dtype(field))
-    if not isinstance(array, np.ndarray):
-        raise TypeError(f"{field} must be a NumPy array to be wrapped, not {type(array).__name__}")
-    check_plain(field, array)
-    if array.dtype != dtype:
-        raise ArgumentError(f"{field} must hold {dtype} to be wrapped, not {array.dtype}")
-    if array.ndim != 1:
-        raise ArgumentError(f"{field} must have one dimension, not the shape {array.shape}")
-    if not array.flags.c_contiguous:
-        raise ArgumentError(f"{field} must be contiguous, but has the stride {array.strides[0]}")
-    if not array.flags.writeable:
-        raise ArgumentError(f"{field} is read-only, so it cannot be wrapped")
 
 
 def _refuse_writing(field: str, writing: bool) -> None:
@@ -143,7 +138,8 @@ class Particles:
         reference: The reference particle, usually that of the line.
         count: The number of particles. By default, it follows from the fields, or is 1.
         **fields: Values of stored fields. They are broadcast together, and then flattened. The
-            other fields are those of a live particle on the reference orbit.
+            other fields are those of a live particle on the reference orbit. They are copied, also
+            from a GPU; `wrap` shares them instead.
     """
 
     __slots__ = ("__weakref__", "_handle", "_has_slots")
@@ -177,23 +173,24 @@ class Particles:
         return particles
 
     @classmethod
-    def wrap(cls, reference: Reference, **fields: NDArray[Any]) -> "Particles":
+    def wrap(cls, reference: Reference, **fields: Any) -> "Particles":
         """Return a set whose fields are the given arrays themselves, which it keeps alive.
 
         Each is writable, contiguous, of float64 or int64 as its field is, and of the same length.
-        It counts as a writable host view. `sixlane.aligned_array` makes ones that devices share.
+        NumPy's counts as a writable host view; `sixlane.aligned_array` makes ones that devices
+        share. One on a CUDA device, such as CuPy's or PyTorch's, counts as a writable view there.
         """
         if not fields:
             raise TypeError("give at least one array to wrap, such as x=array")
-        for field, array in fields.items():
-            _check_wrappable(field, array)
-        if len({array.size for array in fields.values()}) > 1:
-            lengths = ", ".join(f"{field} {array.size}" for field, array in fields.items())
+        arrays = {
+            name: Wrappable(name, array, stored_dtype(name)) for name, array in fields.items()
+        }
+        if len({array.size for array in arrays.values()}) > 1:
+            lengths = ", ".join(f"{field} {array.size}" for field, array in arrays.items())
             raise ArgumentError(f"the arrays differ in length: {lengths}")
-        particles = cls(reference, next(iter(fields.values())).size)
-        for field, array in fields.items():
-            particles._handle.kept[field] = array
-            _abi.sxl_particles_wrap(particles._handle, field, array.ctypes.data)
+        particles = cls(reference, next(iter(arrays.values())).size)
+        for array in arrays.values():
+            array.wrap_in(particles._handle)
         return particles
 
     @classmethod
