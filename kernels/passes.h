@@ -2,6 +2,7 @@
 #ifndef SXL_KERNELS_PASSES_H
 #define SXL_KERNELS_PASSES_H
 
+#include "kernels/auxiliary/cohorts.h"
 #include "kernels/auxiliary/naff.h"
 #include "kernels/auxiliary/pack.h"
 #include "kernels/auxiliary/primaries.h"

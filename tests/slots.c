@@ -99,6 +99,52 @@ DEVICE_TEST(tracks_are_the_same_for_any_capacity) {
   }
 }
 
+static int64_t in_profile(sxl_job *job, const char *name) {
+  sxl_table *profile = NULL;
+  OK(sxl_job_get_profile(job, &profile));
+  return *integers_in(KEEP(profile), name);
+}
+
+/* The log of losses and the replays' lists are all that grows with the tracks, and nothing grows
+ * with the slots. */
+GPU_TEST(only_the_tracks_that_are_kept_cross_the_bus) {
+  enum { BYTES_PER_TRACK = 17 * 8 };
+  for (int run = 0; run < 4; ++run) {
+    const int keeps = run % 2;
+    sxl_job *job = (run < 2 ? cascade : injection)(backend, ring(), 20000);
+    OK(sxl_job_set_option(job, "keep_finished", keeps));
+    OK(sxl_job_track(job, 0));
+    OK(sxl_job_clear_profile(job));
+    OK(sxl_job_finish(job, TURNS));
+    EXPECT_EQUAL(in_profile(job, "particle_bytes_to_host"), 0);
+    EXPECT_EQUAL(in_profile(job, "particle_bytes_to_device"), 0);
+    const int64_t bytes = in_profile(job, "to_host_bytes");
+    const int64_t born = census_of(job).born;
+    ck_assert_int_lt(bytes, born * (keeps * BYTES_PER_TRACK + 32));
+  }
+}
+
+GPU_TEST(tracks_may_stand_at_more_positions_than_a_device_sorts) {
+  enum { COUNT = 140000 };
+  sxl_particles *slots[2];
+  for (int i = 0; i < 2; ++i) {
+    sxl_particles *first = beam_of(PROTONS, COUNT, NULL);
+    int64_t *turns = NULL;
+    OK(sxl_particles_view_integers(first, "at_turn", SXL_WRITE, &turns));
+    for (int64_t k = 0; k < COUNT; ++k) {
+      turns[k] = COUNT - 1 - k;
+    }
+    OK(sxl_particles_end_view(first, "at_turn", SXL_WRITE));
+    OK(sxl_particles_create_slots(first, COUNT, &slots[i]));
+    sxl_job *job = NULL;
+    OK(sxl_job_create((i == 0 ? reference_backend() : backend)->controller, ring(), KEEP(slots[i]),
+                      &job));
+    OK(sxl_job_track_until(KEEP(job), 5));
+    EXPECT_EQUAL(integer_of(slots[i], "at_turn", COUNT - 1), 5);
+  }
+  EXPECT_SAME_BEAM(slots[1], slots[0]);
+}
+
 static int32_t refuse(void *user, int64_t turns_done, int64_t turns, int64_t alive) {
   (void)user, (void)alive;
   return turns_done <= turns;

@@ -1,17 +1,20 @@
 /* Empties and refills a set's slots. Outside a set, a track is SXL_FIELDS words in a row.
  *
  * The slots are divided into chunks. One stage counts each chunk's finished tracks and vacancies.
- * The prefix sums of those counts then give each chunk its offsets in the two lists. */
+ * The prefix sums of those counts then give each chunk its offsets in the two lists. They are
+ * formed within each block of chunks, and then over the blocks. */
 #ifndef SXL_KERNELS_AUXILIARY_SLOTS_H
 #define SXL_KERNELS_AUXILIARY_SLOTS_H
 
 #include "kernels/auxiliary/pass.h"
 
 enum sxl_slots_stage {
-  STAGE_COUNT,   /* For each chunk. */
-  STAGE_COLLECT, /* For each chunk: moves the finished out, and lists the vacancies. */
-  STAGE_ADMIT,   /* For each track that moves from the top of the queue to a vacancy. */
-  STAGE_BIN      /* For each finished track. */
+  STAGE_COUNT,      /* For each chunk. */
+  STAGE_SUM_CHUNKS, /* For each block. */
+  STAGE_SUM_BLOCKS, /* Once. */
+  STAGE_COLLECT,    /* For each chunk: moves the finished out, and lists the vacancies. */
+  STAGE_ADMIT,      /* For each track that moves from the top of the queue to a vacancy. */
+  STAGE_BIN         /* For each finished track. */
 };
 
 enum { SXL_HISTOGRAM_AXES = 3 };
@@ -28,13 +31,20 @@ struct sxl_binning {
 
 struct sxl_slots_pass {
   int64_t stage, items;
-  int64_t capacity, queued;
+  int64_t capacity, chunks, queued;
   int64_t last_turn; /* A track that has reached this turn is finished. */
   struct sxl_binning binning;
 };
 
 struct sxl_chunk {
   int32_t finished, vacancies;
+};
+
+/* SLOTS_CHUNKS holds the total, then an entry for each block, and then one for each chunk. */
+enum {
+  MOST_BLOCKS_OF_CHUNKS = 256,
+  CHUNKS_PER_BLOCK = 128,
+  FIRST_CHUNK = 1 + MOST_BLOCKS_OF_CHUNKS
 };
 
 /* The arrays that follow the fields. */
@@ -60,9 +70,11 @@ INLINE void vacate(const struct worker *worker, int64_t slot, int64_t rank) {
 INLINE void sweep_chunk(const struct sxl_slots_pass *pass, const struct worker *worker,
                         int64_t index) {
   const int collect = pass->stage == STAGE_COLLECT;
-  GLOBAL struct sxl_chunk *chunk = (GLOBAL struct sxl_chunk *)worker->arrays[SLOTS_CHUNKS] + index;
-  int32_t finished = collect ? chunk->finished : 0;
-  int32_t vacancies = collect ? chunk->vacancies : 0;
+  GLOBAL struct sxl_chunk *all = (GLOBAL struct sxl_chunk *)worker->arrays[SLOTS_CHUNKS];
+  GLOBAL struct sxl_chunk *chunk = all + FIRST_CHUNK + index;
+  GLOBAL const struct sxl_chunk *block = all + 1 + index / CHUNKS_PER_BLOCK;
+  int32_t finished = collect ? block->finished + chunk->finished : 0;
+  int32_t vacancies = collect ? block->vacancies + chunk->vacancies : 0;
   const struct share share = part_of(index, pass->items, pass->capacity);
   EACH_ITEM (slot, share) {
     const int64_t state = integer_field(worker, FIELD_STATE)[slot];
@@ -80,6 +92,31 @@ INLINE void sweep_chunk(const struct sxl_slots_pass *pass, const struct worker *
   }
   chunk->finished = finished;
   chunk->vacancies = vacancies;
+}
+
+/* Replaces each entry by the sum of those before it, and returns the sum of all. */
+INLINE struct sxl_chunk form_prefix_sums(GLOBAL struct sxl_chunk *entries, int64_t count) {
+  struct sxl_chunk sum = {0, 0};
+  for (int64_t i = 0; i < count; ++i) {
+    const struct sxl_chunk own = entries[i];
+    entries[i] = sum;
+    sum.finished += own.finished;
+    sum.vacancies += own.vacancies;
+  }
+  return sum;
+}
+
+INLINE void sum_chunks(const struct sxl_slots_pass *pass, const struct worker *worker,
+                       int64_t block) {
+  GLOBAL struct sxl_chunk *all = (GLOBAL struct sxl_chunk *)worker->arrays[SLOTS_CHUNKS];
+  const int64_t first = block * CHUNKS_PER_BLOCK;
+  const int64_t left = pass->chunks - first;
+  if (pass->stage == STAGE_SUM_CHUNKS) {
+    all[1 + block] = form_prefix_sums(all + FIRST_CHUNK + first,
+                                      left < CHUNKS_PER_BLOCK ? left : (int64_t)CHUNKS_PER_BLOCK);
+  } else {
+    all[0] = form_prefix_sums(all + 1, (pass->chunks + CHUNKS_PER_BLOCK - 1) / CHUNKS_PER_BLOCK);
+  }
 }
 
 INLINE void admit_track(const struct sxl_slots_pass *pass, const struct worker *worker,
@@ -124,6 +161,8 @@ INLINE void pass_slots(const struct sxl_slots_pass *pass, const struct worker *w
       admit_track(pass, worker, item);
     } else if (pass->stage == STAGE_BIN) {
       bin_track(pass, worker, item);
+    } else if (pass->stage == STAGE_SUM_CHUNKS || pass->stage == STAGE_SUM_BLOCKS) {
+      sum_chunks(pass, worker, item);
     } else {
       sweep_chunk(pass, worker, item);
     }

@@ -52,6 +52,10 @@ BUILT_IN int atomic_inc(int *counter) {
   return atomicAdd(counter, 1);
 }
 
+BUILT_IN int atomic_cmpxchg(int *word, int expected, int value) {
+  return atomicCAS(word, expected, value);
+}
+
 BUILT_IN uint atomic_add(uint *total, uint amount) {
   return atomicAdd(total, amount);
 }

@@ -92,6 +92,7 @@ typedef uint64_t real_bits __attribute__((vector_size(sizeof(real))));
 /* Subtracting +0 changes no value, not even -0, and spreads a scalar over the lanes. */
 #define SPLAT(a) ((a) - (real){0})
 #define fetch_and_increment(counter) __atomic_fetch_add(counter, 1, __ATOMIC_RELAXED)
+#define replace_zero(word, value) __sync_val_compare_and_swap(word, 0, value)
 
 union real_image {
   real value;

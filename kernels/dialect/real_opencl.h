@@ -52,5 +52,6 @@ typedef VECTOR(ulong) real_bits;
 #define to_bits(a) VECTOR(as_ulong)(a)
 #define from_bits(a) VECTOR(as_double)(a)
 #define fetch_and_increment(counter) atomic_inc(counter)
+#define replace_zero(word, value) atomic_cmpxchg(word, 0, value)
 
 #endif

@@ -25,6 +25,7 @@
   X(PRIMARIES, primaries) \
   X(SLOTS, slots) \
   X(PACK, pack) \
+  X(COHORTS, cohorts) \
   X(ADAPTIVE, adaptive) \
   X(NAFF, naff) \
   /* End of the list. */

@@ -12,7 +12,7 @@ void sxl_cohorts_free(struct sxl_cohorts *cohorts) {
 }
 
 /* A variant's cohorts lie side by side, so that they can merge. */
-static int compare_cohorts(const void *left, const void *right) {
+int sxl_compare_cohorts(const void *left, const void *right) {
   const struct sxl_cohort *a = left;
   const struct sxl_cohort *b = right;
   if (a->variant != b->variant) {
@@ -58,7 +58,7 @@ static int32_t count_keys(struct sxl_cohorts *cohorts, struct sxl_loss *keys, in
 /* `next` is scratch memory, with an entry for each cohort. */
 static void list_keys(struct sxl_cohorts *cohorts, const struct sxl_loss *keys, int64_t count,
                       int32_t *next) {
-  qsort(cohorts->items, (size_t)cohorts->count, sizeof *cohorts->items, compare_cohorts);
+  qsort(cohorts->items, (size_t)cohorts->count, sizeof *cohorts->items, sxl_compare_cohorts);
   for (int64_t i = 0; i < cohorts->count; ++i) {
     struct sxl_cohort *cohort = &cohorts->items[i];
     const int32_t number = cohort->first;

@@ -48,6 +48,9 @@ int32_t sxl_cohorts_form(struct sxl_cohorts *cohorts, struct sxl_loss *keys, int
 int32_t sxl_cohorts_gather(struct sxl_cohorts *cohorts, sxl_particles *particles, int64_t state,
                            const int64_t *variants);
 
+/* The order of cohorts in a list, for qsort(). */
+int sxl_compare_cohorts(const void *left, const void *right);
+
 /* The position of the rearmost active cohort, or sxl_never. */
 struct sxl_position sxl_cohorts_rear(const struct sxl_cohorts *cohorts);
 

@@ -3,8 +3,7 @@
 #include "tracking/job/recovery.h"
 #include "tracking/slots/finished.h"
 #include "tracking/slots/queue.h"
-
-enum { SLOTS_PER_CHUNK = 16, MOST_CHUNKS = 32768 };
+#include "tracking/slots/sorting.h"
 
 /* An exchange costs a sweep of all slots, so it waits for one vacancy per this many live tracks. */
 enum { LIVE_PER_VACANCY = 8 };
@@ -21,7 +20,7 @@ static bool may_have_suspended(const sxl_job *job, const struct sxl_beam *beam) 
 static int32_t emit(sxl_job *job, struct sxl_beam *beam) {
   struct sxl_slots *slots = beam->slots;
   struct sxl_cohorts *suspended = &job->replays;
-  SXL_TRY(sxl_job_gather(job, suspended, beam->particles, SXL_STATE_EMITTING));
+  SXL_TRY(sxl_sort_tracks(job, beam, suspended, SXL_STATE_EMITTING));
   if (suspended->count == 0) {
     return SXL_OK;
   }
@@ -52,19 +51,14 @@ static int32_t emit(sxl_job *job, struct sxl_beam *beam) {
 
 static int32_t collect(sxl_job *job, struct sxl_beam *beam, int64_t *vacancies) {
   struct sxl_slots *slots = beam->slots;
-  const int64_t wanted = 1 + beam->particles->count / SLOTS_PER_CHUNK;
-  const int64_t count = wanted < MOST_CHUNKS ? wanted : MOST_CHUNKS;
-  SXL_TRY(sxl_mirror_reserve(&slots->chunks, count, sizeof(struct sxl_chunk)));
+  const int64_t count = sxl_chunk_count(beam->particles);
+  const int64_t blocks = (count + CHUNKS_PER_BLOCK - 1) / CHUNKS_PER_BLOCK;
+  SXL_TRY(sxl_mirror_reserve(&slots->chunks, FIRST_CHUNK + count, sizeof(struct sxl_chunk)));
   SXL_TRY(sxl_run_slots_stage(job, beam, STAGE_COUNT, count));
-  SXL_TRY(sxl_mirror_fetch(&slots->chunks, NULL));
-  struct sxl_chunk *chunks = slots->chunks.host;
-  struct sxl_chunk sum = {0};
-  for (int64_t i = 0; i < count; ++i) {
-    const struct sxl_chunk own = chunks[i];
-    chunks[i] = sum;
-    sum = (struct sxl_chunk){sum.finished + own.finished, sum.vacancies + own.vacancies};
-  }
-  sxl_mirror_wrote(&slots->chunks, NULL);
+  SXL_TRY(sxl_run_slots_stage(job, beam, STAGE_SUM_CHUNKS, blocks));
+  SXL_TRY(sxl_run_slots_stage(job, beam, STAGE_SUM_BLOCKS, 1));
+  SXL_TRY(sxl_mirror_peek(&slots->chunks, sizeof(struct sxl_chunk)));
+  const struct sxl_chunk sum = *(const struct sxl_chunk *)slots->chunks.host;
   SXL_TRY(sxl_finished_reserve(job, slots, sum.finished));
   SXL_TRY(sxl_guard_update(job, sxl_run_slots_stage(job, beam, STAGE_COLLECT, count)));
   slots->occupied -= sum.finished;
@@ -72,10 +66,10 @@ static int32_t collect(sxl_job *job, struct sxl_beam *beam, int64_t *vacancies) 
   return sxl_guard_update(job, sxl_finished_store(job, beam, sum.finished));
 }
 
-static int32_t plan(const sxl_job *job, struct sxl_beam *beam) {
+static int32_t plan(sxl_job *job, struct sxl_beam *beam) {
   struct sxl_cohorts *cohorts = &beam->cohorts;
   const int64_t before = beam->alive;
-  SXL_TRY(sxl_job_gather(job, cohorts, beam->particles, SXL_STATE_ALIVE));
+  SXL_TRY(sxl_sort_tracks(job, beam, cohorts, SXL_STATE_ALIVE));
   beam->alive = cohorts->listed;
   if (beam->alive > before) {
     beam->seconds_per_turn *= before > 0 ? (double)beam->alive / (double)before : 0.0;

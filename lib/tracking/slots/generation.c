@@ -6,29 +6,37 @@
 
 enum { INSTRUCTIONS_PER_PRIMARY = 500 };
 
+/* One source often fills the slots many times, and its table need reach the device only once. */
+static int32_t update_ratios(const struct sxl_primaries *primaries, struct sxl_mirror *ratios) {
+  SXL_TRY(sxl_mirror_reserve(ratios, BUCKET_NODES, sizeof(double)));
+  if (!ratios->defined ||
+      memcmp(ratios->host, (const void *)primaries->ratios, ratios->bytes) != 0) {
+    memcpy(ratios->host, primaries->ratios, sizeof primaries->ratios);
+    sxl_mirror_wrote(ratios, NULL);
+  }
+  return SXL_OK;
+}
+
 int32_t sxl_make_primaries(struct sxl_device *device, struct sxl_engine *engine,
                            struct sxl_primaries *primaries, int64_t count, sxl_particles *particles,
-                           struct sxl_mirror *vacancies, int64_t first_vacancy) {
+                           struct sxl_mirror *ratios, struct sxl_mirror *vacancies,
+                           int64_t first_vacancy) {
   struct sxl_primaries_pass settings = primaries->pass;
   settings.count = count;
   settings.first_vacancy = first_vacancy;
   const unsigned fields =
       particles->present | (settings.variant != 0 ? FIELD_BIT(FIELD_VARIANT) : 0);
-  struct sxl_mirror ratios = {0};
   struct sxl_pass pass = {
       .kind = SXL_PASS_PRIMARIES,
       SXL_SETTINGS(settings),
-      .arrays = {[PRIMARIES_RATIOS] = &ratios, [PRIMARIES_VACANCIES] = vacancies},
+      .arrays = {[PRIMARIES_RATIOS] = ratios, [PRIMARIES_VACANCIES] = vacancies},
       .written = fields,
+      .is_followed = vacancies != NULL,
       .items = count,
       .cost = INSTRUCTIONS_PER_PRIMARY};
   SXL_TRY(sxl_pass_fields(device, particles, fields, &pass));
-  SXL_TRY(sxl_mirror_reserve(&ratios, BUCKET_NODES, sizeof(double)));
-  memcpy(ratios.host, primaries->ratios, sizeof primaries->ratios);
-  sxl_mirror_wrote(&ratios, NULL);
-  const int32_t status = sxl_run_pass(device, engine, &pass);
-  sxl_mirror_free(&ratios);
-  SXL_TRY(status);
+  SXL_TRY(update_ratios(primaries, ratios));
+  SXL_TRY(sxl_run_pass(device, engine, &pass));
   primaries->pass.first_id += count;
   primaries->pass.count -= count;
   return SXL_OK;
@@ -38,10 +46,12 @@ static int32_t fill(struct sxl_device *device, struct sxl_primaries *primaries,
                     sxl_particles *particles) {
   struct sxl_engine *engine = NULL;
   SXL_TRY(device->backend->create_engine(device, &engine));
+  struct sxl_mirror ratios = {0};
   const fenv_t callers = sxl_arithmetic_enter();
-  const int32_t status =
-      sxl_make_primaries(device, engine, primaries, particles->count, particles, NULL, SXL_NONE);
+  const int32_t status = sxl_make_primaries(device, engine, primaries, particles->count, particles,
+                                            &ratios, NULL, SXL_NONE);
   sxl_arithmetic_leave(&callers);
+  sxl_mirror_free(&ratios);
   device->backend->destroy_engine(engine);
   return status;
 }

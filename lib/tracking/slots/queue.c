@@ -105,7 +105,7 @@ int32_t sxl_queue_admit(sxl_job *job, struct sxl_beam *beam, int64_t vacancies,
     }
     const int64_t count = least(next->pass.count, vacancies - filled);
     SXL_TRY(sxl_make_primaries(job->device, job->engine, next, count, beam->particles,
-                               &slots->vacancies, filled));
+                               &slots->ratios, &slots->vacancies, filled));
     filled += count;
     slots->occupied += count;
     sxl_injections_drop_used(&queue->injections);

@@ -15,6 +15,9 @@ void sxl_slots_free(struct sxl_slots *slots) {
   free(slots->finished.kept.items);
   sxl_mirror_free(&slots->chunks);
   sxl_mirror_free(&slots->vacancies);
+  sxl_mirror_free(&slots->buckets);
+  sxl_mirror_free(&slots->summaries);
+  sxl_mirror_free(&slots->ratios);
   free(slots);
 }
 
@@ -59,9 +62,17 @@ int32_t sxl_slots_reserve(const sxl_job *job, struct sxl_slots *slots, struct sx
   return SXL_OK;
 }
 
+int64_t sxl_chunk_count(const sxl_particles *particles) {
+  enum { SLOTS_PER_CHUNK = 16, MOST_CHUNKS = MOST_BLOCKS_OF_CHUNKS * CHUNKS_PER_BLOCK };
+  const int64_t wanted = 1 + particles->count / SLOTS_PER_CHUNK;
+  return wanted < MOST_CHUNKS ? wanted : MOST_CHUNKS;
+}
+
 int32_t sxl_run_slots_stage(sxl_job *job, struct sxl_beam *beam, enum sxl_slots_stage stage,
                             int64_t items) {
   static const unsigned written[] = {[STAGE_COUNT] = ARRAY_BIT(SLOTS_CHUNKS),
+                                     [STAGE_SUM_CHUNKS] = ARRAY_BIT(SLOTS_CHUNKS),
+                                     [STAGE_SUM_BLOCKS] = ARRAY_BIT(SLOTS_CHUNKS),
                                      [STAGE_COLLECT] =
                                          ARRAY_BIT(SLOTS_CHUNKS) | ARRAY_BIT(SLOTS_VACANCIES) |
                                          ARRAY_BIT(SLOTS_FINISHED) | FIELD_BIT(FIELD_STATE) |
@@ -72,11 +83,13 @@ int32_t sxl_run_slots_stage(sxl_job *job, struct sxl_beam *beam, enum sxl_slots_
   struct sxl_slots_pass settings = {.stage = stage,
                                     .items = items,
                                     .capacity = beam->particles->count,
+                                    .chunks = sxl_chunk_count(beam->particles),
                                     .queued = slots->queue.count,
                                     .last_turn = slots->finishing ? slots->turn : INT64_MAX,
                                     .binning = slots->finished.histogram.binning};
-  const double tracks_per_item =
-      stage <= STAGE_COLLECT ? (double)settings.capacity / (double)items : 1.0;
+  const double tracks_per_item = stage == STAGE_COUNT || stage == STAGE_COLLECT
+                                     ? (double)settings.capacity / (double)items
+                                     : 1.0;
   struct sxl_pass pass = {
       .kind = SXL_PASS_SLOTS,
       SXL_SETTINGS(settings),
@@ -87,6 +100,7 @@ int32_t sxl_run_slots_stage(sxl_job *job, struct sxl_beam *beam, enum sxl_slots_
                      stage == STAGE_COLLECT || stage == STAGE_BIN ? &slots->finished.tracks : NULL,
                  [SLOTS_BINS] = stage == STAGE_BIN ? &slots->finished.histogram.fresh : NULL},
       .written = written[stage],
+      .is_followed = true,
       .items = items,
       .cost = SXL_FIELDS * tracks_per_item};
   SXL_TRY(sxl_pass_fields(job->device, beam->particles, ALL_FIELDS, &pass));

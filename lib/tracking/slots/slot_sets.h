@@ -34,10 +34,11 @@ struct sxl_slots {
   bool
       /* A failed call left suspended particles, whose emitter may have left the line since. */
       found_suspended;
-  struct sxl_mirror chunks, vacancies;
-  int64_t turn;    /* The goal of the last track call. */
-  int64_t reached; /* The goal of the last call that succeeded. */
-  bool finishing;  /* In the last call, a track that reaches the goal is finished. */
+  struct sxl_mirror chunks, vacancies, buckets, summaries;
+  struct sxl_mirror ratios; /* Of the primaries that were made last. */
+  int64_t turn;             /* The goal of the last track call. */
+  int64_t reached;          /* The goal of the last call that succeeded. */
+  bool finishing;           /* In the last call, a track that reaches the goal is finished. */
 };
 
 void sxl_slots_free(struct sxl_slots *slots);
@@ -60,7 +61,10 @@ int32_t sxl_slots_recount(struct sxl_beam *beam);
 int32_t sxl_slots_reserve(const sxl_job *job, struct sxl_slots *slots, struct sxl_track_list *list,
                           int64_t more);
 
-/* Runs one stage of the pass in kernels/auxiliary/slots.h. */
+/* The number of chunks that a set's slots are divided into. */
+int64_t sxl_chunk_count(const sxl_particles *particles);
+
+/* Queues one stage of the pass in kernels/auxiliary/slots.h. */
 int32_t sxl_run_slots_stage(sxl_job *job, struct sxl_beam *beam, enum sxl_slots_stage stage,
                             int64_t items);
 
