@@ -66,6 +66,8 @@ suite_LDADD = $(support) $(DEPENDENCIES_LIBS)
 beneath_SOURCES = internals/attributes.c internals/coordinates.c internals/curves.c \
   internals/curves.h internals/orders.c internals/taylor_maps.c internals/walks.c
 beneath_SOURCES += internals/convolutions.c internals/packing.c internals/pool.c
+beneath_SOURCES += internals/shares.c
+beneath_SOURCES += internals/packing.c internals/pool.c
 beneath_LDFLAGS = $(program_flags)
 beneath_LDADD = libsupport.la libfixtures.la $(top_builddir)/lib/libinternals.la $(CHECK_LIBS)
 
@@ -91,7 +93,7 @@ controller_LDADD = mock/libOpenCL.la $(support)
 
 # The first file's first test needs a process that has opened no driver.
 cuda_backend_SOURCES = cuda/devices.c cuda/cache.c cuda/kernels.c cuda/loader.c cuda/loader.h \
-  cuda/mock.c cuda/mock.h cuda/solver.c cuda/views.c cuda/wrapping.c
+  cuda/mock.c cuda/mock.h cuda/shares.c cuda/solver.c cuda/views.c cuda/wrapping.c
 cuda_backend_LDFLAGS = $(program_flags) -Wl,--wrap=dlopen -Wl,--wrap=dlsym
 cuda_backend_LDADD = mock/libOpenCL.la libsupport.la libfixtures.la \
   $(top_builddir)/lib/libinternals.la $(CHECK_LIBS)

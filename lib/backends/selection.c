@@ -160,7 +160,7 @@ static int32_t open_named(sxl_controller *controller, const char *name,
   return open_listed(controller, best);
 }
 
-/* The particles are copied for each launch, so launches are as long as a display's GPU allows. */
+/* Each launch waits for the slowest device, so launches are as long as a display's GPU allows. */
 static int32_t open_multi(sxl_controller *controller, const struct sxl_device_list *list) {
   SXL_TRY(sxl_multi_open(controller, find_best("cpu", list), &controller->multi));
   return sxl_controller_set_option(controller, "launch_seconds", 0.5);

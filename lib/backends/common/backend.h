@@ -148,6 +148,7 @@ struct sxl_backend {
   int32_t (*run_pass)(struct sxl_engine *engine, struct sxl_pass *pass);
 
   bool builds_kernels; /* It builds them at run time, so they can have superinstructions. */
+  bool keeps_fields;   /* It has no space, but can keep a set's fields from launch to launch. */
 };
 
 /* Call this with `keeps` before a series of launches and passes, again whenever the user's code has

@@ -3,8 +3,12 @@
 #define INFO(NAME, name, type, use, counter) [BUFFER_##NAME] = {USE_##use, counter, sizeof(type)},
 const struct sxl_buffer_info sxl_buffers[LAUNCH_BUFFERS] = {SXL_LAUNCH_BUFFERS(INFO)};
 
+static int first_buffer(const struct sxl_launch *launch) {
+  return launch->keeps_fields ? SXL_FIELDS : 0;
+}
+
 int32_t sxl_launch_fetch(const struct sxl_launch *launch, struct sxl_space *space) {
-  for (int buffer = 0; buffer < LAUNCH_BUFFERS; ++buffer) {
+  for (int buffer = first_buffer(launch); buffer < LAUNCH_BUFFERS; ++buffer) {
     if (launch->buffers[buffer] != NULL && (space != NULL || launch->buffers[buffer]->host_stale)) {
       SXL_TRY(sxl_mirror_fetch(launch->buffers[buffer], space));
     }
@@ -19,7 +23,7 @@ static bool is_written(int buffer) {
 }
 
 void sxl_launch_note_writes(const struct sxl_launch *launch, const struct sxl_space *space) {
-  for (int buffer = 0; buffer < LAUNCH_BUFFERS; ++buffer) {
+  for (int buffer = first_buffer(launch); buffer < LAUNCH_BUFFERS; ++buffer) {
     if (launch->buffers[buffer] != NULL && is_written(buffer)) {
       sxl_mirror_wrote(launch->buffers[buffer], space);
     }

@@ -27,6 +27,7 @@ struct sxl_launch {
   struct sxl_mirror *buffers[LAUNCH_BUFFERS]; /* NULL for a buffer that the launch lacks. */
   struct sxl_settings settings;
   const struct sxl_user_function *functions;
+  bool keeps_fields; /* The back end itself fetches the fields, and notes their changes. */
   int64_t sampler_count;
   int64_t teams;
   int64_t teams_per_slice; /* The most teams that the device may be given at once. */

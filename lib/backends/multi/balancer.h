@@ -5,11 +5,11 @@
 
 #include "backends/common/controller.h"
 
-struct sxl_member {
+struct sxl_balancer_member {
   struct sxl_device *device;
   struct sxl_engine *engine;
   double speed; /* In any unit that all members share. */
-  int64_t runs; /* The shares that the device has finished. */
+  int64_t runs; /* The shares with a cost that the device has finished. */
   bool failed;
   int64_t begin, end; /* The items of its last share. */
   double seconds;
@@ -21,7 +21,7 @@ struct sxl_member {
 /* A zeroed balancer can be closed. */
 struct sxl_balancer {
   struct sxl_device *reporter;
-  struct sxl_member *members;
+  struct sxl_balancer_member *members;
   int64_t count;
 };
 
@@ -36,7 +36,7 @@ struct sxl_work {
   double cost; /* Of an item; 0 if this work says nothing of the members' speeds. */
 };
 
-/* Gives each device an engine. The devices must outlive the balancer. */
+/* Retains the devices, and gives each an engine. */
 int32_t sxl_balancer_open(struct sxl_balancer *balancer, struct sxl_device *reporter,
                           struct sxl_device *const *devices, int64_t count);
 void sxl_balancer_close(struct sxl_balancer *balancer);
@@ -44,9 +44,24 @@ void sxl_balancer_close(struct sxl_balancer *balancer);
 /* The part of all work that a member is given. */
 double sxl_balancer_part(const struct sxl_balancer *balancer, int64_t member);
 
+struct sxl_range {
+  int64_t begin, end;
+};
+
+/* A member's part of the items [0, count). */
+struct sxl_range sxl_balancer_cut(const struct sxl_balancer *balancer, int64_t member,
+                                  int64_t count);
+
 /* Passes on a member's status. If the member's device has failed and another is left, it warns
  * instead, and uses that member no more. */
 int32_t sxl_balancer_tolerate(struct sxl_balancer *balancer, int64_t member, int32_t status);
+
+/* As sxl_balancer_tolerate(), but it passes on any failure, for the caller to try again. */
+int32_t sxl_balancer_blame(struct sxl_balancer *balancer, int64_t member, int32_t status);
+
+/* Runs the items that the caller has given each member. If any member fails, it is blamed, and no
+ * results are merged. */
+int32_t sxl_balancer_run_all(struct sxl_balancer *balancer, const struct sxl_work *work);
 
 /* Runs the items [begin, end). The other members take over the share of one whose failure is
  * tolerated. After any failure but SXL_ERROR_DEVICE, no share's results have been merged. */

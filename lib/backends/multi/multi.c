@@ -1,8 +1,7 @@
 #include "backends/multi/multi.h"
 
 #include "backends/cpu/cpu.h"
-#include "backends/multi/balancer.h"
-#include "backends/multi/share.h"
+#include "backends/multi/resident_set.h"
 #include "base/memory.h"
 
 struct multi {
@@ -10,35 +9,41 @@ struct multi {
   const sxl_controller *controller;
 };
 
-struct sxl_engine {
-  struct sxl_engine *host;
-  struct sxl_balancer balancer;
-  struct sxl_share *shares;
-  struct sxl_workload workload;
-  const struct sxl_launch *launch;
-};
-
-static void destroy_engine(struct sxl_engine *engine) {
-  for (int64_t i = 0; i < engine->balancer.count; ++i) {
-    sxl_share_free(&engine->shares[i]);
-  }
-  free(engine->shares);
-  sxl_balancer_close(&engine->balancer);
-  sxl_cpu_backend.destroy_engine(engine->host);
-  free(engine);
+static struct sxl_multi_engine *own(struct sxl_engine *engine) {
+  return (struct sxl_multi_engine *)engine;
 }
 
-static int32_t set_up(struct sxl_engine *engine, struct sxl_device *device) {
+static void finalize_engine(struct sxl_object *object) {
+  struct sxl_multi_engine *engine = (struct sxl_multi_engine *)object;
+  for (int64_t i = 0; i < engine->balancer.count; ++i) {
+    sxl_sublaunch_free(&engine->sublaunches[i]);
+  }
+  free(engine->sublaunches);
+  sxl_balancer_close(&engine->balancer);
+  pthread_mutex_destroy(&engine->mutex);
+}
+
+static const struct sxl_class engine_class = {"multi-device engine", finalize_engine};
+
+static void destroy_engine(struct sxl_engine *engine) {
+  sxl_cpu_backend.destroy_engine(own(engine)->host);
+  sxl_object_release(engine, &engine_class);
+}
+
+static int32_t set_up(struct sxl_multi_engine *engine, struct sxl_device *device) {
   const sxl_controller *controller = ((const struct multi *)device)->controller;
   SXL_TRY(sxl_cpu_backend.create_engine(device, &engine->host));
-  SXL_NEW(engine->shares, controller->count);
+  SXL_NEW(engine->sublaunches, controller->count);
   return sxl_balancer_open(&engine->balancer, device, controller->devices, controller->count);
 }
 
 static int32_t create_engine(struct sxl_device *device, struct sxl_engine **engine) {
-  struct sxl_engine *created = NULL;
-  SXL_NEW(created, 1);
-  const int32_t status = set_up(created, device);
+  struct sxl_engine *created = sxl_object_create(&engine_class, sizeof(struct sxl_multi_engine));
+  if (created == NULL) {
+    return SXL_ERROR_MEMORY;
+  }
+  pthread_mutex_init(&own(created)->mutex, NULL);
+  const int32_t status = set_up(own(created), device);
   if (status == SXL_OK) {
     *engine = created;
   } else {
@@ -47,62 +52,46 @@ static int32_t create_engine(struct sxl_device *device, struct sxl_engine **engi
   return status;
 }
 
-/* What a device cannot run is refused here, before any particle has moved. */
-static int32_t prepare(struct sxl_engine *engine, struct sxl_workload workload,
-                       int32_t *team_size) {
-  struct sxl_balancer *balancer = &engine->balancer;
+static int32_t prepare_members(struct sxl_balancer *balancer, struct sxl_workload workload) {
   for (int64_t i = 0; i < balancer->count; ++i) {
-    const struct sxl_member *member = &balancer->members[i];
+    const struct sxl_balancer_member *member = &balancer->members[i];
     const int64_t particles =
         (int64_t)(sxl_balancer_part(balancer, i) * (double)workload.particles);
+    int32_t team_size = 0;
     if (!member->failed) {
       SXL_TRY(sxl_balancer_tolerate(
           balancer, i,
           member->device->backend->prepare(member->engine, sxl_workload_part(workload, particles),
-                                           team_size)));
+                                           &team_size)));
     }
   }
-  engine->workload = workload;
-  *team_size = 1;
   return SXL_OK;
 }
 
-static int32_t track_share(void *context, int64_t index, int64_t begin, int64_t end) {
-  struct sxl_engine *engine = context;
-  const struct sxl_member *member = &engine->balancer.members[index];
-  return sxl_share_track(&engine->shares[index], engine->launch, begin, end, member->device,
-                         member->engine, engine->workload);
-}
-
-static void copy_back_share(void *context, int64_t index) {
-  const struct sxl_engine *engine = context;
-  sxl_share_copy_back(&engine->shares[index], engine->launch);
-}
-
-static void append_share(void *context, int64_t index) {
-  const struct sxl_engine *engine = context;
-  sxl_share_append(&engine->shares[index], engine->launch);
+/* What a device cannot run is refused here, before any particle has moved. */
+static int32_t prepare(struct sxl_engine *engine, struct sxl_workload workload,
+                       int32_t *team_size) {
+  own(engine)->workload = workload;
+  *team_size = 1;
+  pthread_mutex_lock(&own(engine)->mutex);
+  const int32_t status = prepare_members(&own(engine)->balancer, workload);
+  pthread_mutex_unlock(&own(engine)->mutex);
+  return status;
 }
 
 static int32_t track(struct sxl_engine *engine, const struct sxl_launch *launch) {
-  engine->launch = launch;
-  const double cost = launch->settings.replay || launch->teams == 0
-                          ? 0.0
-                          : launch->instructions / (double)launch->teams;
-  return sxl_balancer_run(
-      &engine->balancer,
-      &(struct sxl_work){track_share, copy_back_share, append_share, engine, cost}, 0,
-      launch->teams);
+  return sxl_track_resident_set(own(engine), launch);
 }
 
 static int32_t run_pass(struct sxl_engine *engine, struct sxl_pass *pass) {
-  return sxl_cpu_backend.run_pass(engine->host, pass);
+  return sxl_cpu_backend.run_pass(own(engine)->host, pass);
 }
 
 static void keep_threads(struct sxl_engine *engine, bool keeps) {
-  sxl_cpu_backend.keep_threads(engine->host, keeps);
-  for (int64_t i = 0; i < engine->balancer.count; ++i) {
-    sxl_keep_threads(engine->balancer.members[i].device, engine->balancer.members[i].engine, keeps);
+  const struct sxl_balancer *balancer = &own(engine)->balancer;
+  sxl_cpu_backend.keep_threads(own(engine)->host, keeps);
+  for (int64_t i = 0; i < balancer->count; ++i) {
+    sxl_keep_threads(balancer->members[i].device, balancer->members[i].engine, keeps);
   }
 }
 
@@ -115,7 +104,8 @@ int32_t sxl_multi_open(const sxl_controller *controller, const struct sxl_device
                                              .prepare = prepare,
                                              .track = track,
                                              .run_pass = run_pass,
-                                             .builds_kernels = true};
+                                             .builds_kernels = true,
+                                             .keeps_fields = true};
   struct multi *multi = sxl_device_create(&class, sizeof *multi, host);
   if (multi == NULL) {
     return SXL_ERROR_MEMORY;

@@ -32,7 +32,7 @@ int32_t sxl_check_sets_fit(sxl_job *job) {
   SXL_TRY(sxl_check_footprint(job, 0));
   /* A device refuses an oversized buffer only when it first receives it. For any set but the first,
    * that would be in mid-run, so their largest buffers are sent now. */
-  for (int64_t set = 1; set < job->beam_count; ++set) {
+  for (int64_t set = 1; job->device->space != NULL && set < job->beam_count; ++set) {
     struct sxl_beam *beam = &job->beams[set];
     struct sxl_mirror *const largest[] = {&beam->particles->fields[FIELD_X], &beam->losses,
                                           &beam->records.samples, &beam->records.trace};

@@ -129,6 +129,8 @@ static int32_t launch_moving(sxl_job *job, struct sxl_beam *beam, struct sxl_coh
   for (int field = 0; field < SXL_FIELDS; ++field) {
     launch.buffers[field] = fields & FIELD_BIT(field) ? &beam->particles->fields[field] : NULL;
   }
+  /* With explicit copies, the user may overwrite the host's arrays, which recovery would need. */
+  launch.keeps_fields = backend->keeps_fields && !beam->particles->explicit_copies;
   SXL_TRY(sxl_particles_check_free(beam->particles, space));
   SXL_TRY(sxl_launch_fetch(&launch, space));
   job->has_launched = true;
