@@ -44,7 +44,7 @@ end
     track!(TrackJob(ring, beam; device = "cuda:1"))
     @test tracked_address() == x.value.address
     on_host(x.value)[1] = 7
-    @test beam.x == [7, 5, 6]
+    @test read(beam, :x) == [7, 5, 6]
     @test_throws "wrapped array on cuda:1" track!(TrackJob(ring, beam; device = "cuda:0"))
     @test_throws "vector of Float64" Sixlane.wrap_device!(beam; px = OnDevice{Int64}(3))
     @test_throws DimensionMismatch Sixlane.wrap_device!(beam; px = OnDevice{Float64}(4))

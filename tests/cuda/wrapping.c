@@ -23,14 +23,15 @@ HOST_TEST(any_controller_of_the_device_tracks_the_array_itself) {
   OK(sxl_particles_wrap_device(beam, "x", x));
   EXPECT_EQUAL(cuda_mock.bytes_to_device + cuda_mock.bytes_to_host, 0);
   sxl_job *jobs[] = {job_at("cuda:1", beam), job_at("cuda:1", beam)};
-  OK(sxl_job_track(jobs[1], 1));
-  const int64_t at_first = bytes_moved(jobs[0]);
+  OK(sxl_job_track(jobs[0], 1));
+  EXPECT_EQUAL(bytes_moved(jobs[0]), 13 * (int64_t)BYTES);
   for (int call = 0; call < 4; ++call) {
     cuda_mock.has_users_work = true;
-    OK(sxl_job_track(jobs[call % 2], 1));
+    OK(sxl_job_track(jobs[call / 2], 1));
     ck_assert(cuda_mock.first_argument == x);
     ck_assert(!cuda_mock.has_users_work && !cuda_mock.has_our_work);
-    EXPECT_EQUAL(bytes_moved(jobs[0]), at_first);
+    /* Another job reads the three fields that say where the particles are. */
+    EXPECT_EQUAL(bytes_moved(jobs[0]), (call < 2 ? 13 : 16) * (int64_t)BYTES);
   }
   x[4] = 0.5;
   cuda_mock.has_users_work = true;

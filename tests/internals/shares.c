@@ -58,7 +58,8 @@ static sxl_particles *quiet_beam(void) {
 }
 
 static sxl_elements *quiet_line(void) {
-  return line_of("Drift length=1; Multipole q knl=0,0.1; LimitEllipse a=0.01 b=0.01");
+  return line_of("Drift length=1; Multipole knl=0,0.5; Drift length=1; Multipole knl=0,-0.5;"
+                 "LimitEllipse a=0.01 b=0.01");
 }
 
 /* Tracks with new speeds until the imbalance has cost enough for particles to move. */
@@ -91,7 +92,7 @@ GPU_TEST(only_reassigned_and_changed_particles_are_copied) {
   EXPECT_SAME_BEAM(scene->beam, expected);
   expect_copies(scene, 0, TRACKED * half);
   track_with_part(scene, 0.5);
-  expect_copies(scene, 0, 0);
+  expect_copies(scene, 3 * half, 0); /* The comparison has given the set its optional fields. */
   set_real(scene->beam, "px", COUNT - 1, 1e-5);
   track_with_part(scene, 0.5);
   expect_copies(scene, half, TRACKED * half);

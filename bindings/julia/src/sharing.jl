@@ -48,7 +48,7 @@ end
 
 As [`wrap!`](@ref), for vectors in a CUDA device's memory, such as CUDA.jl's. Each counts as a
 writable view on that device, and work on any stream needs no synchronisation. The set keeps the
-vector alive; do not resize or free it.
+vector alive; do not resize or free it. `read(particles, field)` gives a copy on the host.
 """
 function wrap_device!(particles::Particles; fields...)
     for (field, values) in fields
