@@ -5,7 +5,7 @@ Particle tracking through accelerators, on CPU vector units and GPUs.
 ring = Elements([Drift(length = 2.0)]; reference = Reference(7e12))
 beam = Particles(ring.reference; px = [0.0, 1e-3])
 track!(TrackJob(ring, beam; device = "cpu"); turns = 10)
-beam.x ≈ [0.0, 0.02]
+round.(beam.x; digits = 6) == [0.0, 0.02]
 ```
 
 Each type of element has a constructor in this module; [`element_types`](@ref) lists them.

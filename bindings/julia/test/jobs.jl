@@ -24,7 +24,8 @@ end
 end
 
 @testset "ranges and traces" begin
-    line = Elements(["a" => Drift(; length = 1), "b" => Drift(; length = 2), Drift(; length = 4)])
+    gap(length) = Drift(; length, model = :expanded)
+    line = Elements(["a" => gap(1), "b" => gap(2), gap(4)])
     beam = Particles(ring.reference; px = [0.125, 0.0])
     job = track_range!(TrackJob(line, beam); before = "b")
     @test (beam.x[1], beam.at_element[1]) == (0.125, 1)
@@ -85,7 +86,7 @@ end
         push!(turns, turn)
         particles.px .+= 0.25
     end
-    original = Elements([kick, Drift(; length = 1)])
+    original = Elements([kick, Drift(; length = 1, model = :expanded)])
     line = copy(original)
     kick.func = (_, _) -> error("stop")
     beam = Particles(ring.reference)

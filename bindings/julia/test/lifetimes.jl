@@ -1,7 +1,7 @@
 # A job with all that it uses, and a view and a column that are each left to outlive their owners.
 function make_objects(device)
     shift = Callback((set, _) -> set.y .+= 0.125)
-    line = Elements([Drift(; length = 2), shift, Monitor(; samples = 1)])
+    line = Elements([Drift(; length = 2, model = :expanded), shift, Monitor(; samples = 1)])
     px = fill!(Sixlane.aligned_array(Float64, 3), 0.125)
     beam = Sixlane.wrap!(Particles(Reference(1e9), 3); px)
     controller = Controller(device)

@@ -41,7 +41,7 @@ end
     @test bits(read(path, Particles, reference)) == bits(beam)
 end
 
-drift = Elements([Drift(; length = 2)])
+drift = Elements([Drift(; length = 2, model = :expanded)])
 
 @testset "mappings" begin
     beam = Particles(reference, 2)
