@@ -35,6 +35,7 @@ enum sxl_radiation_model {
   RADIATION_MEAN,
   RADIATION_QUANTUM,
   RADIATION_QUANTUM_KICK, /* Xsuite's other way to draw from the same distribution. */
+  RADIATION_EXCITATION,   /* Photons less their mean loss, as elegant's ISR alone gives. */
   RADIATION_OF_PARENT = 10
 };
 enum sxl_side { SIDE_ENTRY, SIDE_EXIT };

@@ -57,7 +57,8 @@ double sxl_relative_loss(const sxl_elements *line) {
   for (int64_t place = 0; place < line->count; ++place) {
     const struct sxl_element *element = sxl_resolve(line->places[place]);
     in_lumps += sxl_lumped_loss(line, element);
-    if (!is_lumped || sxl_radiation_model(element) != RADIATION_NONE) {
+    const int model = sxl_radiation_model(element);
+    if (!is_lumped || (model != RADIATION_NONE && model != RADIATION_EXCITATION)) {
       integral += second_integral(line, element);
     }
   }

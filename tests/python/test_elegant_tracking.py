@@ -553,6 +553,38 @@ def test_a_kick_map_radiates_by_its_k(tmp_path):
     assert ours[1].std() == pytest.approx(theirs[1].std(), rel=0.06)
 
 
+def test_isr_alone_spreads_the_energy_and_takes_none(tmp_path):
+    write_tables(tmp_path)
+    magnets = ["CSBEND,ANGLE=0.2", "CCBEND,ANGLE=0.2", "KQUAD,K1=0.5,DX=0.2", "KSEXT,K2=5,DX=0.2"]
+    texts = [f"{magnet},L=1,N_SLICES=20,ISR=1" for magnet in magnets]
+    texts += [f"{UNDULATOR},KREF=10,ISR=1", "EHKICK,L=1,KICK=0.01,ISR=1"]
+    start = sample(20000, x=1e-15, px=1e-15, y=1e-15, py=1e-15, zeta=1e-15, delta=1e-12)
+    lines = [load(tmp_path, text) for text in texts]
+    lengths = [line.summarize().length for line in lines]
+    for line, theirs in zip(lines, track_there(tmp_path, texts, start, lengths), strict=True):
+        ours = track_here(line, start)
+        assert ours[5].std() == pytest.approx(theirs[5].std(), rel=0.06)
+        for delta in ours[5], theirs[5]:  # The mean loss would be about one standard deviation.
+            assert abs(delta.mean()) < 0.03 * delta.std()
+        if isinstance(line[0], sl.Bend | sl.CartesianBend):
+            assert ours[:2].std(axis=1) == pytest.approx(theirs[:2].std(axis=1), rel=0.1)
+            line.radiation = False
+            shift = (ours - track_here(line, start))[:2]
+            assert (abs(shift.mean(axis=1)) < 0.03 * shift.std(axis=1)).all()
+
+
+def test_a_ring_with_isr_alone_has_the_optics_of_one_without(tmp_path):
+    without = load(tmp_path, ring())
+    line = load(tmp_path, ring().replace("CSBEND,", "CSBEND,ISR=1,"))
+    line.converged_optics = without.converged_optics = False
+    plain = without.twiss("6d")
+    assert line.get_model("radiation") == "quantum"
+    twiss = line.twiss("6d")
+    assert (twiss.qx, twiss.qs) == pytest.approx((plain.qx, plain.qs), abs=1e-12)
+    with pytest.warns(UserWarning, match="radiation_flag 4"):
+        line.save(tmp_path / "ring.json")
+
+
 def test_lumped_radiation_counts_the_kick_maps(tmp_path):
     write_tables(tmp_path)
     more = f"U: {UNDULATOR},KACTUAL=20,FIELD_FACTOR=0.01\nS: SREFFECTS"

@@ -118,7 +118,7 @@ LEFT_OUT = {
     "RFCW": "LSC",
     "TAPERAPE": "ASTART AEND BSTART BEND XEXPONENT YEXPONENT",  # Its wall is no ellipse.
     "CWIGGLER": "BX_MAX BY_MAX SINUSOIDAL DX DY DZ",  # It does not undo a shift at the exit.
-    "UKICKMAP": "SYNCH_RAD ISR",
+    "UKICKMAP": "SYNCH_RAD",
 }
 
 # With these set, the maps are only alike to this much.
@@ -155,7 +155,8 @@ def changes_of(kind, names):
     for name in names:
         default, is_integer = parameters_of(kind)[name]
         chosen = (value for pattern, value in VALUES.items() if re.fullmatch(pattern, name))
-        if name in LEFT_OUT.get(kind, "").split() or re.fullmatch(r"T[2-5]\d\d", name):
+        # ISR is random, so test_elegant_tracking.py compares its moments.
+        if name in LEFT_OUT.get(kind, "").split() or re.fullmatch(r"T[2-5]\d\d|ISR", name):
             continue
         if (value := next(chosen, None)) is not None:
             yield name, value

@@ -1,5 +1,6 @@
 #include "compiler/elements/radiation.h"
 
+#include "compiler/elements/magnet_fields.h"
 #include "compiler/elements/users.h"
 #include "kernels/maps/varying_fields.h"
 #include "lattice/parents.h"
@@ -23,8 +24,16 @@ static int model_near(const sxl_elements *line, int64_t place) {
   return RADIATION_NONE;
 }
 
+/* These radiate in a transverse field that emit_excitation() can evaluate. */
+static bool can_restore_mean_loss(const struct sxl_element *element) {
+  const enum sxl_type_id type = element->type->id;
+  return sxl_type_has(element->type, ATTR_STRAIGHT_MODEL) || sxl_has_pole_faces(element) ||
+         type == TYPE_CartesianBend || type == TYPE_DipoleEdge;
+}
+
 int32_t sxl_prepare_radiation(struct sxl_emitter *out, const struct sxl_element *element) {
   out->radiation = RADIATION_NONE;
+  out->restores_mean_loss = false;
   out->taper = 1.0;
   out->draws = 0;
   if (!sxl_radiates(out->line)) {
@@ -33,10 +42,15 @@ int32_t sxl_prepare_radiation(struct sxl_emitter *out, const struct sxl_element 
   const enum sxl_type_id type = element->type->id;
   const int model =
       type == TYPE_DipoleEdge ? model_near(out->line, out->place) : sxl_radiation_model(element);
-  SXL_CHECK(model <= RADIATION_QUANTUM_KICK, SXL_ERROR_ARGUMENT,
-            "radiation_flag is %d, but must be 0 to 3, or 10", model);
+  SXL_CHECK(model <= RADIATION_EXCITATION, SXL_ERROR_ARGUMENT,
+            "radiation_flag is %d, but must be 0 to 4, or 10", model);
+  out->restores_mean_loss = model == RADIATION_EXCITATION;
+  SXL_CHECK(!out->restores_mean_loss || can_restore_mean_loss(sxl_whole(element)),
+            SXL_ERROR_UNSUPPORTED,
+            "radiation_flag is 4, which only dipoles and multipoles can have");
   const bool random = model >= RADIATION_QUANTUM;
-  out->radiation = !random ? model : out->line->noiseless ? RADIATION_MEAN : RADIATION_QUANTUM;
+  const int mean = out->restores_mean_loss ? RADIATION_NONE : RADIATION_MEAN;
+  out->radiation = !random ? model : out->line->noiseless ? mean : RADIATION_QUANTUM;
   /* Xsuite's magnets are tapered only while they radiate. */
   if (model != RADIATION_NONE || type == TYPE_DipoleEdge ||
       sxl_whole(element)->type->id == TYPE_ATElement) {
@@ -120,9 +134,22 @@ static void emit_ramp_curvature(struct sxl_emitter *out, const struct sxl_radiat
   sxl_emit(out, OP_RAMP_CURVATURE, terms, (struct sxl_operands){words, RAMP_TERMS + 2 * terms});
 }
 
+/* In this form the photons' mean loss is at the end of the slice, where a negative length gives it
+ * back. The path of a kick has the frame's curvature, without which the beam would be damped. */
+static void emit_excitation(struct sxl_emitter *out, struct sxl_radiator radiator, double length) {
+  radiator.form = FORM_SLICE;
+  emit_loss(out, OP_QUANTUM_RADIATION, &radiator, (struct stretch){.length = length});
+  radiator.form = FORM_EXACT_KICK;
+  emit_loss(out, OP_MEAN_RADIATION, &radiator, (struct stretch){.length = -length});
+}
+
 void sxl_emit_step_radiation(struct sxl_emitter *out, const struct sxl_radiator *radiator,
                              double length, bool is_first, bool is_last) {
   if (radiator == NULL) {
+    return;
+  }
+  if (out->restores_mean_loss) {
+    emit_excitation(out, *radiator, length);
     return;
   }
   if (radiator->ks_slope != 0.0) {
@@ -146,7 +173,7 @@ void sxl_emit_radiation(struct sxl_emitter *out, const struct sxl_radiator *radi
 
 /* A wedge is so thin that its photons count only by their mean. */
 void sxl_emit_wedge_radiation(struct sxl_emitter *out, double k0, double tangent) {
-  if (out->radiation == RADIATION_NONE || k0 == 0.0 || tangent == 0.0) {
+  if (out->radiation == RADIATION_NONE || out->restores_mean_loss || k0 == 0.0 || tangent == 0.0) {
     return;
   }
   struct sxl_radiator wedge = {.form = FORM_SLICE, .energy_factor = 1.0};

@@ -78,6 +78,7 @@ struct sxl_emitter {
   bool keeps_frames; /* Changes of frame are emitted even if they change nothing. */
   const sxl_elements *line;
   int radiation;               /* The element's model: none, mean or quantum. */
+  bool restores_mean_loss;     /* The mean loss of its photons is given back. */
   double taper;                /* The factor on its fields. */
   const struct sxl_wall *wall; /* See compiler/elements/wall.h. May be NULL. */
   int64_t draws;               /* The blocks of random numbers that its ops have used. */

@@ -16,6 +16,8 @@ _OUR_TYPES = {
 # Xsuite has these, but reads them from no file.
 _LIVE_TYPES = {"ElectronCloud", "SpaceCharge3D", "TriCubicInterpolatedFieldMap"}
 _OUR_EDGES = {"second-order", "chromatic", "slopes", "slopes-second-order"}
+_MAGNETS = {"Bend", "RBend", "Quadrupole", "Sextupole", "Octupole", "Multipole", "Magnet"}
+_OUR_RADIATION = 4
 _TOLD = "told that Xsuite cannot read it"
 
 
@@ -41,8 +43,15 @@ def unreadable_in(line: Handle) -> list[str]:
         return []
     # A selection gives the parents of slices and replicas.
     table = Table(_abi.sxl_elements_select(line, None, None, None))
-    rows = zip(table.name.tolist(), table.type.tolist(), strict=True)
-    return sorted({each for name, kind in rows for each in _obstacles_in(line, name, kind)})
+    rows = list(zip(table.name.tolist(), table.type.tolist(), strict=True))
+    found = {each for name, kind in rows for each in _obstacles_in(line, name, kind)}
+    if _abi.sxl_elements_get_option(line, "radiation") and any(
+        _abi.sxl_elements_get_number(line, name, "radiation_flag") == _OUR_RADIATION
+        for name, kind in rows
+        if kind in _MAGNETS
+    ):
+        found.add(f"radiation_flag {_OUR_RADIATION}")
+    return sorted(found)
 
 
 def warn_if_unreadable(line: Handle, path: str) -> None:

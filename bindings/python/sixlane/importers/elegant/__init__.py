@@ -17,7 +17,7 @@ from ._beamlines import expand, pick_beamline
 from ._definitions import Definitions
 from ._lattice import import_lattice
 from ._peer import ElegantPeer
-from ._settings import NO_MOMENTUM
+from ._settings import EXCITATION, NO_MOMENTUM
 from ._source import Source
 
 __all__ = ["ElegantImporter", "from_elegant"]
@@ -106,8 +106,8 @@ class ElegantImporter(Importer):
                 "file's, or that with --radiation off"
             )
         for element in line if line.radiation else ():
-            if getattr(element, "radiation_flag", 0):
-                element.radiation_flag = 1
+            if flag := getattr(element, "radiation_flag", 0):
+                element.radiation_flag = int(flag != EXCITATION)
             elif getattr(element, "PassMethod", None) == "QuantDiffPass":
                 element.PassMethod = "IdentityPass"
         return ElegantPeer(self._imported, radiates=bool(line.radiation))

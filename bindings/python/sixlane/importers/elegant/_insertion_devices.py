@@ -9,7 +9,7 @@ from ..._base._errors import FormatError
 from ..._particles._reference import ELECTRON_MASS, SPEED_OF_LIGHT
 from .._common._document import Description
 from ._sdds import Page
-from ._settings import ISR_ALONE, Parts, Settings, alignment, drift, radiation
+from ._settings import EXCITATION, Parts, Settings, alignment, drift, radiation
 
 _HARMONIC = ("Cmn", "KxOverKw", "KyOverKw", "KzOverKw", "Phase")
 _GAP_MODEL = ("MODEL", "JFRACTION", "C1", "C2", "C3")
@@ -94,7 +94,10 @@ def canonical_wiggler(settings: Settings) -> Parts:
     # Unlike other elements, it is shifted along its tilted axes.
     shift = complex(settings["DX"], settings["DY"]) * cmath.exp(1j * settings["TILT"])
     moved = alignment(settings) | ({"shift_x": shift.real, "shift_y": shift.imag} if shift else {})
-    return {"": described | radiation(settings) | moved}
+    described |= radiation(settings)
+    if described.get("radiation_flag") == EXCITATION:
+        settings.refuse("ISR but no SYNCH_RAD (set both, or neither)")
+    return {"": described | moved}
 
 
 def _grid(page: Page, scale: float, names: dict[str, str]) -> Description:
@@ -163,10 +166,10 @@ def kick_map(settings: Settings) -> Parts:
     lumps = Parts()
     if is_undulator:
         settings.ignore("PERIODS", "KREF", "KACTUAL", "ISR")
-        if settings["SYNCH_RAD"]:
+        if settings["SYNCH_RAD"] or settings["ISR"]:
             lumps = radiation_of_kick_map(settings, is_random=bool(settings["ISR"]))
-        elif settings["ISR"] and _peak_curvature(settings):
-            settings.refuse(ISR_ALONE)
+        if not settings["SYNCH_RAD"]:
+            lumps.pop(":loss", None)
     if settings["SINGLE_PERIOD_MAP"]:
         factor *= math.sqrt(settings["N_KICKS"])  # Each kick is that of the whole file.
     if not settings.text("INPUT_FILE") or settings["N_KICKS"] < 1:

@@ -284,7 +284,7 @@ class _Builder:
             place = self._places.get(named[1], origin) if named else origin
             raise type(error)(f"{place}: {cause}") from None
         line.radiation = any(
-            "radiation_flag" in each or "EnergyLoss" in each for each in elements.values()
+            each.keys() & {"radiation_flag", "EnergyLoss", "Lmatp"} for each in elements.values()
         )
         line.converged_optics = any(stop.settings.kind in _CANONICAL for stop in stops)
         return line

@@ -22,7 +22,8 @@ NO_MOMENTUM = (
     "p_central_mev of your .ele file"
 )
 
-ISR_ALONE = "ISR but no SYNCH_RAD (set both, or neither)"
+EXCITATION = 4
+"""The radiation_flag of photons whose mean loss is given back."""
 
 Parts = dict[str, Description]
 """The elements that one of elegant's becomes, by the suffixes of their names."""
@@ -229,9 +230,7 @@ def radiation(settings: Settings) -> Description:
     if has_photons and settings["ADD_OPENING_ANGLE"]:
         settings.remarks.append("photons have no opening angle here, whatever ADD_OPENING_ANGLE is")
     if not (settings["SYNCH_RAD"] or has_photons):
-        if settings["ISR"]:
-            settings.refuse(ISR_ALONE)
-        return {}
+        return {"radiation_flag": EXCITATION} if settings["ISR"] else {}
     return {"radiation_flag": 2 if settings["ISR"] or has_photons else 1}
 
 
