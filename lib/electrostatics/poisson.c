@@ -106,7 +106,11 @@ static int32_t solve(sxl_poisson *poisson, const double *spacing, int64_t count,
   }
   memcpy(poisson->charges.host, charges, (size_t)count * sizeof *charges);
   sxl_mirror_wrote(&poisson->charges, NULL);
-  SXL_TRY(sxl_solver_solve(&poisson->solver, &charge_grid));
+  const struct sxl_device *device = poisson->controller->devices[0];
+  sxl_keep_threads(device, poisson->engine, true);
+  const int32_t status = sxl_solver_solve(&poisson->solver, &charge_grid);
+  sxl_keep_threads(device, poisson->engine, false);
+  SXL_TRY(status);
   return tabulate(&poisson->solver, solution);
 }
 
