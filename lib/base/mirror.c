@@ -130,14 +130,12 @@ static int32_t change_space(struct sxl_mirror *mirror, struct sxl_space *space) 
 }
 
 int32_t sxl_mirror_fetch(struct sxl_mirror *mirror, struct sxl_space *space) {
-  if (space != mirror->space && sxl_is_same_memory(space, mirror->space)) {
-    SXL_TRY(change_space(mirror, space));
-  }
-  if (space == NULL || space != mirror->space) {
-    SXL_TRY(sxl_mirror_peek(mirror, mirror->bytes));
-  }
   if (space == NULL) {
-    return SXL_OK;
+    return sxl_mirror_peek(mirror, mirror->bytes);
+  }
+  if (space != mirror->space && mirror->space != NULL) {
+    SXL_TRY(sxl_is_same_memory(space, mirror->space) ? change_space(mirror, space)
+                                                     : sxl_mirror_peek(mirror, mirror->bytes));
   }
   if (space != mirror->space) {
     detach(mirror);
