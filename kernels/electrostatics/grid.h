@@ -82,21 +82,31 @@ INLINE void find_field(const struct sxl_grid_pass *pass, GLOBAL const double *po
   }
 }
 
+/* For the nodes of a row, from `at` to before `end`. */
+INLINE void find_fields(const struct sxl_grid_pass *pass, GLOBAL const double *potentials,
+                        GLOBAL double *values, struct triple at, int32_t end) {
+  const struct sxl_grid_pass own = *pass; /* No store can change a copy. */
+  for (; at.x < end; ++at.x, values += NODE_VALUES) {
+    find_field(&own, potentials, values, at);
+  }
+}
+
 INLINE void pass_grid(const struct sxl_grid_pass *pass, const struct worker *worker) {
   const struct sxl_mesh *mesh = &pass->mesh;
   GLOBAL const double *source = (GLOBAL const double *)worker->arrays[GRID_SOURCE];
   GLOBAL double *target = (GLOBAL double *)worker->arrays[GRID_TARGET];
-  const struct share share = share_of(worker, pass->items);
-  struct triple at = {mesh->nodes[0], 0, 0};
+  /* A CPU takes a row at a time. */
+  const int32_t run = SXL_STAGED ? 1 : mesh->nodes[0];
+  const struct share share = share_of(worker, pass->items / run);
   EACH_ITEM (item, share) {
-    /* A CPU divides only once in a row. */
-    if (share.stride > 1 || ++at.x >= mesh->nodes[0]) {
-      at = triple_of(item, mesh->nodes[0], mesh->nodes[1]);
-    }
+    const int64_t first = item * run;
+    struct triple at = triple_of(first, mesh->nodes[0], mesh->nodes[1]);
     if (pass->step == GRID_FIELD) {
-      find_field(pass, source, target + NODE_VALUES * item, at);
+      find_fields(pass, source, target + NODE_VALUES * first, at, at.x + run);
     } else {
-      target[item] = pass->scale * cell_integral(mesh, source, separation(mesh, at));
+      for (int64_t node = first; node < first + run; ++node, ++at.x) {
+        target[node] = pass->scale * cell_integral(mesh, source, separation(mesh, at));
+      }
     }
   }
 }

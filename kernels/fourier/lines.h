@@ -61,8 +61,7 @@ INLINE struct starts starts_of(const struct sxl_fourier_pass *pass,
 }
 
 #ifndef __OPENCL_VERSION__
-/* A CPU cannot foresee the next lines' numbers, which lie in as many places as a line has points.
- */
+/* A CPU cannot foresee the next lines' numbers, which are as scattered as a line's points. */
 enum { PREFETCH_DISTANCE = 16 };
 #endif
 
@@ -183,10 +182,11 @@ INLINE void process_line(const struct sxl_fourier_pass *pass, const struct worke
 }
 
 /* A tile is the lines that a team has at once. Neighbouring threads, like neighbouring lanes, take
- * neighbouring lines. */
+ * neighbouring lines. Even in a small team, such as a simulator's, threads share each line. */
 INLINE void pass_fourier(const struct sxl_fourier_pass *pass, const struct worker *worker) {
 #if SXL_STAGED
-  const int32_t width = pass->team_lines < SXL_THREADS ? pass->team_lines : SXL_THREADS;
+  const int32_t most = (SXL_THREADS + 1) / 2;
+  const int32_t width = pass->team_lines < most ? pass->team_lines : most;
   const int32_t column = worker->thread % width;
   const struct line line = {(TILE packed_real *)worker->stage + column, width,
                             worker->thread / width, SXL_THREADS / width};

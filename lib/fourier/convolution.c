@@ -102,7 +102,7 @@ struct progress {
 static int32_t lines_for_team(int32_t length, int axis) {
   const int32_t enough = axis == 0 ? 4 : 32;
   int32_t lines = 1;
-  while (lines < TEAM && 4 * lines * length <= STAGE_WORDS &&
+  while (lines < TEAM / 2 && 4 * lines * length <= STAGE_WORDS &&
          (lines < enough || lines * length < 4 * TEAM)) {
     lines *= 2;
   }
