@@ -50,10 +50,8 @@ run_pass(SXL_PASS_ARRAY_LIST(ARRAY_PARAMETER) const SETTINGS_OF(SXL_PASS) pass) 
                           (int32_t)get_local_id(0),
                           SXL_THREADS,
                           0};
-#if SXL_STAGED
   TEAM_MEMORY union sxl_word stage[SXL_STAGE_WORDS];
   worker.stage = stage;
-#endif
   FUNCTION_OF(SXL_PASS)(&pass, &worker);
 }
 #endif

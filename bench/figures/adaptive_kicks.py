@@ -7,13 +7,13 @@ import time
 import warnings
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
-from functools import cache, partial
-from importlib.metadata import version
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import sixlane as sl
 
+from . import xsuite_kicks
 from .cells import common, format_table, slow_downs
 from .plan import Plan, instruction_sets
 from .results import Measurements, Row, Rows
@@ -29,7 +29,6 @@ _P0C, _VOLTAGE = 0.5708e9, 8e3
 _KICKS, _PROTONS, _SIGMA_Z = 60, 4e11, 10.0
 _EMITTANCE = 2e-6
 _PARTICLES = (1_000, 100_000)
-_FIELDS = ("x", "px", "y", "py", "zeta", "delta", "weight")
 _MODES = {"frozen": False, "adaptive": True}
 
 
@@ -59,40 +58,10 @@ def bunch(source: sl.Source, count: int) -> sl.Particles:
     return beam
 
 
-def _cpu_seconds(track: Callable[[], object]) -> float:
-    start = time.process_time()
-    track()
-    return time.process_time() - start
-
-
-@cache
-def _xsuite_line(path: Path, adaptive: bool) -> Any:
-    os.environ |= {"XSUITE_ALLOW_KERNEL_COMPILATION": "1", "TQDM_DISABLE": "1"}
-    from .xsuite_line import load_in_folder  # noqa: PLC0415 (only the other process needs Xsuite)
-
-    line, _ = load_in_folder(path, str(path.parent))
-    for number in range(_KICKS):
-        for moment in "mean_x", "mean_y", "sigma_x", "sigma_y":
-            setattr(line.element_dict[f"sc.{number}"], f"update_{moment}_on_track", adaptive)
-    line.build_tracker()
-    if line.iscollective != adaptive:
-        raise RuntimeError("Xsuite's kicks are not in the mode that was asked for")
-    return line
-
-
-def _time_xsuite(path: Path, adaptive: bool, start: dict[str, Any], turns: int) -> float:
-    line = _xsuite_line(path, adaptive)
-    import xtrack as xt  # noqa: PLC0415 (as above)
-
-    beam = xt.Particles(p0c=_P0C, **start)
-    seconds = _cpu_seconds(lambda: line.track(beam, num_turns=turns))
-    if (beam.state <= 0).any():
-        raise LostParticlesError("Xsuite")
-    return seconds
-
-
 def _time_job(job: sl.TrackJob, turns: int) -> float:
-    seconds = _cpu_seconds(lambda: job.track(turns))
+    start = time.process_time()
+    job.track(turns)
+    seconds = time.process_time() - start
     if (job.particle_sets[0].read("state") <= 0).any():
         raise LostParticlesError("sixlane")
     return seconds
@@ -102,15 +71,15 @@ def _measure(plan: Plan, folder: Path, count: int, xsuite: ProcessPoolExecutor, 
     timers: dict[tuple[str, str], Callable[[int], float]] = {}
 
     def time_xsuite(*arguments: Any) -> float:
-        return xsuite.submit(_time_xsuite, path, *arguments).result()
+        return xsuite.submit(xsuite_kicks.time_turns, path, "cpu", *arguments).result()
 
     for mode, adaptive in _MODES.items():
         ring, source = booster(folder, adaptive=adaptive)
         if not adaptive:
             ring.save(path)
-        beam = bunch(source, count)
-        start = {field: beam.read(field) for field in _FIELDS}
-        timers["xsuite", mode] = partial(time_xsuite, adaptive, start)
+        start = xsuite_kicks.describe(bunch(source, count))
+        peer = xsuite.submit(xsuite_kicks.load, path, "cpu", adaptive, start).result()
+        timers["xsuite", mode] = partial(time_xsuite, adaptive, count)
         for device in instruction_sets():
             job = sl.TrackJob(ring, bunch(source, count), device, threads=1)
             timers[device, mode] = partial(_time_job, job)
@@ -119,7 +88,6 @@ def _measure(plan: Plan, folder: Path, count: int, xsuite: ProcessPoolExecutor, 
         for code in "xsuite", *instruction_sets():
             runs = {mode: paced(timers[code, mode], count, plan.seconds) for mode in _MODES}
             seconds[code] = interleave(runs, plan.repeats)
-    peer = f"Xtrack {version('xtrack')}"
     return {"hardware": plan.hardware("cpu"), "peer": peer, "seconds": seconds}
 
 

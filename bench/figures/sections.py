@@ -11,6 +11,7 @@ from . import (
     floor,
     fodo_cells,
     gpu,
+    gpu_kicks,
     gpu_xsuite,
     growth,
     insertion_devices,
@@ -101,6 +102,7 @@ SECTIONS = {
     "adaptive-kicks": Section(
         "Adaptive space charge", adaptive_kicks.METHOD, adaptive_kicks.rows, adaptive_kicks.table
     ),
+    "gpu-kicks": Section("", gpu_kicks.METHOD, gpu_kicks.rows, gpu_kicks.table, needs_gpu=True),
     "particle-in-cell": Section(
         "Particle-in-cell", particle_in_cell.METHOD, particle_in_cell.rows, particle_in_cell.table
     ),

@@ -1,20 +1,89 @@
-/* Frozen space charge whose operands were just taken from the beam that it kicks. */
+/* Frozen space charge whose operands are taken from the beam that it kicks. It follows the pass
+ * `sizes`. */
 #ifndef SXL_KERNELS_COLLECTIVE_ADAPTIVE_H
 #define SXL_KERNELS_COLLECTIVE_ADAPTIVE_H
 
-#include "kernels/collective/totals.h"
+#include "kernels/collective/moment_totals.h"
+#include "kernels/interface/collectives.h"
 #include "kernels/maps/space_charge.h"
 
-enum { ADAPTIVE_WEIGH, ADAPTIVE_DEPOSIT, ADAPTIVE_KICK };
-enum { ADAPTIVE_OPERANDS = BARRIER_ARRAYS, ADAPTIVE_TABLES, ADAPTIVE_PROFILE };
-enum { ADAPTIVE_CHARGE = KICK_SUMS, ADAPTIVE_OUTSIDE, ADAPTIVE_SUMS };
+enum { ADAPTIVE_TABLES = BARRIER_ARRAYS };
 
+/* A pass that deposits has one sum, which counts the particles outside the table. */
 struct sxl_adaptive_pass {
   struct sxl_entry_range range;
-  double charge_scale;
-  int32_t step, density;
-  int32_t binned, padding; /* The density is the charge that was deposited at a table's points. */
+  struct sxl_adaptive element;
+  double mass0, q0, length;
+  int32_t deposits, padding;
 };
+
+/* ---- The operands --------------------------------------------------------------------------- */
+
+/* Along x, y and zeta. */
+struct beam_sizes {
+  double means[3], sigmas[3];
+};
+
+INLINE struct beam_sizes sizes_in(GLOBAL const int64_t *totals) {
+  const struct moment_basis basis = final_basis(totals, sizes_set());
+  struct beam_sizes sizes;
+  UNROLLED for (int axis = 0; axis < 3; ++axis) {
+    sizes.means[axis] = mean_in(totals, sizes_set(), &basis, FIELD_X + 2 * axis);
+    sizes.sigmas[axis] = deviation_in(totals, sizes_set(), &basis, FIELD_X + 2 * axis);
+  }
+  return sizes;
+}
+
+/* The first axis whose size the element follows but cannot take, or SXL_NONE. */
+INLINE int unusable_axis(const struct sxl_adaptive *element, const struct beam_sizes *sizes) {
+  UNROLLED for (int axis = 0; axis < 3; ++axis) {
+    const double sigma = sizes->sigmas[axis];
+    if ((axis < 2 ? element->follows_sizes : element->follows_bunch) &&
+        !(sigma >= SMALLEST_BEAM_SIZE && sigma <= 1.0 / SMALLEST_BEAM_SIZE)) {
+      return axis;
+    }
+  }
+  return SXL_NONE;
+}
+
+enum { ADAPTIVE_IDLES, ADAPTIVE_HALTS, ADAPTIVE_ACTS };
+
+/* Gives what the pass does. If it acts, `k` receives the operands. */
+INLINE int plan_adaptive(const struct sxl_adaptive_pass *pass, GLOBAL const int64_t *totals,
+                         double *k) {
+  const struct sxl_adaptive *element = &pass->element;
+  UNROLLED for (int word = 0; word < SPACE_CHARGE_WORDS; ++word) {
+    k[word] = element->operands[word];
+  }
+  if (totals[POPULATION_COUNT] > 0 && !is_one_beam(totals)) {
+    return ADAPTIVE_HALTS;
+  }
+  if (!(weight_in(totals, sizes_set()) > 0.0)) {
+    return ADAPTIVE_IDLES;
+  }
+  const struct beam_sizes sizes = sizes_in(totals);
+  if (unusable_axis(element, &sizes) != SXL_NONE) {
+    return ADAPTIVE_HALTS;
+  }
+  if (element->follows_sizes) {
+    const struct transverse centre = {SPLAT(sizes.means[0]), SPLAT(sizes.means[1])};
+    const struct symmetric covariance = {SPLAT(sizes.sigmas[0] * sizes.sigmas[0]), SPLAT(0.0),
+                                         SPLAT(sizes.sigmas[1] * sizes.sigmas[1])};
+    write_gaussian(k + SPACE_CHARGE_BEAM, centre, covariance, element->round_within);
+  }
+  if (element->follows_bunch) {
+    k[SPACE_CHARGE_CENTRE] = sizes.means[2];
+    write_bunch_length(k, sizes.sigmas[2], element->shape);
+  }
+  const struct sxl_population population = population_in(totals, pass->mass0);
+  const double charge =
+      element->points > 0 ? inverse_scale(population.charge_scale) : charge_in(totals, sizes_set());
+  k[SPACE_CHARGE_STRENGTH] *=
+      charge * pass->q0 * kick_per_field_of(&population, pass->q0, pass->length);
+  return ADAPTIVE_ACTS;
+}
+
+/* ---- The kick ------------------------------------------------------------------------------- */
 
 /* The zeta of a table's point, or of the nearest end if the point is beyond the table. */
 INLINE double point_of_table(GLOBAL const double *table, int64_t point) {
@@ -40,7 +109,7 @@ INLINE struct bin density_bin(GLOBAL const double *table, double z) {
 
 INLINE double binned_density(const struct worker *worker, GLOBAL const double *table,
                              int64_t point) {
-  const int64_t charge = ((GLOBAL const int64_t *)worker->arrays[ADAPTIVE_PROFILE])[point];
+  const int64_t charge = ((GLOBAL const int64_t *)worker->arrays[BARRIER_DEPOSIT])[point];
   return 2.0 * (double)charge /
          (point_of_table(table, point + 1) - point_of_table(table, point - 1));
 }
@@ -55,32 +124,36 @@ INLINE struct bin bin_of_particle(const struct worker *worker, op_pointer k, int
                      real_field(worker, FIELD_ZETA)[index] - k[SPACE_CHARGE_CENTRE].number);
 }
 
-INLINE void bin_particle(const struct sxl_adaptive_pass *pass, const struct worker *worker,
-                         op_pointer k, int32_t index, double charge, int64_t *sums) {
+/* Gives whether the particle is outside the table. */
+INLINE int bin_particle(const struct worker *worker, op_pointer k, int32_t index,
+                        double charge_scale) {
   const struct bin bin = bin_of_particle(worker, k, index);
-  sums[ADAPTIVE_OUTSIDE] += bin.point == SXL_NONE;
-  if (bin.point != SXL_NONE && pass->step == ADAPTIVE_DEPOSIT) {
+  if (bin.point != SXL_NONE) {
+    const double charge = charge_scale * charge_of(worker, index);
     add_to_deposit(worker, bin.point, (int64_t)(charge * (1.0 - bin.fraction)));
     add_to_deposit(worker, bin.point + 1, (int64_t)(charge * bin.fraction));
   }
+  return bin.point == SXL_NONE;
 }
 
-/* Gives each particle's scaled charge, rounded towards zero. */
-INLINE integers weigh_packet(const struct sxl_adaptive_pass *pass, const struct worker *worker,
-                             op_pointer k, const struct packet *packet, int64_t *sums) {
-  const real charges = without_repeats(packet, pass->charge_scale * packet_charges(worker, packet));
-  for (int lane = 0; pass->binned && lane < SXL_LANES && lane < packet->count; ++lane) {
-    bin_particle(pass, worker, k, packet->index[lane], lane_of(charges, lane), sums);
+INLINE void deposit_profile(const struct sxl_adaptive_pass *pass, const struct worker *worker,
+                            op_pointer k) {
+  const double charge_scale = charge_scale_in(totals_of(&pass->range, worker));
+  int64_t outside = 0;
+  const struct share share = share_of(worker, pass->range.count);
+  EACH_ITEM (entry, share) {
+    const int32_t index = live_particle(&pass->range, worker, entry);
+    outside += index != SXL_NONE && bin_particle(worker, k, index, charge_scale);
   }
-  return large_whole_part(charges);
+  submit_tally(&pass->range, worker, &outside, 1);
 }
 
-/* Gives the number lost. */
-INLINE int kick_lanes(const struct sxl_adaptive_pass *pass, const struct worker *worker,
-                      op_pointer k, const struct packet *packet) {
+INLINE void kick_lanes(const struct sxl_adaptive_pass *pass, const struct worker *worker,
+                       op_pointer k, const struct packet *packet) {
+  const int is_binned = pass->element.points > 0;
   union lanes factor;
-  factor.all = SPLAT(pass->binned ? 0.0 : 1.0);
-  for (int lane = 0; pass->binned && lane < SXL_LANES; ++lane) {
+  factor.all = SPLAT(is_binned ? 0.0 : 1.0);
+  for (int lane = 0; is_binned && lane < SXL_LANES; ++lane) {
     const struct bin bin = bin_of_particle(worker, k, packet->index[lane]);
     if (bin.point != SXL_NONE) {
       GLOBAL const double *table = profile_table(worker, k);
@@ -90,7 +163,7 @@ INLINE int kick_lanes(const struct sxl_adaptive_pass *pass, const struct worker 
   }
   const real density =
       factor.all * line_density((GLOBAL const double *)worker->arrays[ADAPTIVE_TABLES],
-                                pass->binned ? DENSITY_CONSTANT : pass->density, k,
+                                is_binned ? DENSITY_CONSTANT : pass->element.density, k,
                                 packet_field(worker, packet, FIELD_ZETA));
   struct ray ray = {packet_field(worker, packet, FIELD_X),
                     SPLAT(0.0),
@@ -99,41 +172,40 @@ INLINE int kick_lanes(const struct sxl_adaptive_pass *pass, const struct worker 
                     SPLAT(0.0),
                     SPLAT(0.0)};
   gaussian_kick(&ray, k[SPACE_CHARGE_STRENGTH].number * density, k + SPACE_CHARGE_BEAM);
-  return kick_packet(&pass->range, worker, packet, ray.u, ray.v);
-}
-
-/* The op's maps read their operands from where ops lie, which on a GPU is local memory. */
-INLINE op_pointer staged_operands(const struct worker *worker) {
-  GLOBAL const union sxl_word *k = (GLOBAL const union sxl_word *)worker->arrays[ADAPTIVE_OPERANDS];
-#if SXL_STAGED
-  for (int word = worker->thread; word < SPACE_CHARGE_WORDS; word += worker->threads) {
-    worker->stage[word].integer = k[word].integer;
-  }
-  barrier(CLK_LOCAL_MEM_FENCE);
-  return worker->stage;
-#else
-  return k;
-#endif
+  kick_packet(&pass->range, worker, packet, ray.u, ray.v);
 }
 
 INLINE void pass_adaptive(const struct sxl_adaptive_pass *pass, const struct worker *worker) {
-  const op_pointer k = staged_operands(worker);
-  int64_t sums[ADAPTIVE_SUMS] = {0, 0, 0};
-  integers charges = signed_bits(SPLAT(0.0));
-  const struct share share = share_of_packets(&pass->range, worker);
-  EACH_ITEM (item, share) {
-    struct packet packet;
-    if (!find_packet(&pass->range, worker, item, &packet)) {
-      continue;
-    }
-    if (pass->step == ADAPTIVE_KICK) {
-      sums[KICK_LOST] += kick_lanes(pass, worker, k, &packet);
-    } else {
-      charges += weigh_packet(pass, worker, k, &packet, sums);
+  /* The op's maps read their operands from where ops lie, which on a GPU is local memory. */
+#ifdef __OPENCL_VERSION__
+  STREAM union sxl_word *k = worker->stage;
+#else
+  union sxl_word k[SPACE_CHARGE_WORDS + 1];
+#endif
+  if (worker->thread == 0) {
+    double operands[SPACE_CHARGE_WORDS];
+    k[SPACE_CHARGE_WORDS].integer = plan_adaptive(pass, totals_of(&pass->range, worker), operands);
+    UNROLLED for (int word = 0; word < SPACE_CHARGE_WORDS; ++word) {
+      k[word].number = operands[word];
     }
   }
-  sums[ADAPTIVE_CHARGE] = sum_of_lanes(charges);
-  submit_tally(&pass->range, worker, sums);
+#if SXL_STAGED
+  barrier(CLK_LOCAL_MEM_FENCE);
+#endif
+  const int64_t action = k[SPACE_CHARGE_WORDS].integer;
+  if (action == ADAPTIVE_HALTS) {
+    halt(worker);
+  } else if (action == ADAPTIVE_ACTS && pass->deposits) {
+    deposit_profile(pass, worker, k);
+  } else if (action == ADAPTIVE_ACTS) {
+    const struct share share = share_of_packets(&pass->range, worker);
+    EACH_ITEM (item, share) {
+      struct packet packet;
+      if (find_packet(&pass->range, worker, item, &packet)) {
+        kick_lanes(pass, worker, k, &packet);
+      }
+    }
+  }
 }
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef SXL_KERNELS_COLLECTIVE_BINS_H
 #define SXL_KERNELS_COLLECTIVE_BINS_H
 
-#include "kernels/collective/moments.h"
+#include "kernels/collective/totals.h"
 #include "kernels/math/constants.h"
 
 /* What a monitor reads of a particle, after the six coordinates. */
@@ -178,7 +178,7 @@ INLINE void find_bin_extents(const struct sxl_bins_pass *pass, const struct work
       maxima[BINS_REACHES + a] = combine(0, maxima[BINS_REACHES + a], key_of(fabs(readings[a])));
     }
   }
-  submit_tally(&pass->range, worker, words);
+  submit_tally(&pass->range, worker, words, 1 + BINS_MAXIMA);
 }
 
 /* Adds a number from [-1, 1] to the two limbs of a sum. */

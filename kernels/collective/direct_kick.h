@@ -3,7 +3,7 @@
 #ifndef SXL_KERNELS_COLLECTIVE_DIRECT_KICK_H
 #define SXL_KERNELS_COLLECTIVE_DIRECT_KICK_H
 
-#include "kernels/collective/totals.h"
+#include "kernels/collective/packets.h"
 #include "kernels/electrostatics/coulomb.h"
 
 enum { DIRECT_PLACES = BARRIER_ARRAYS, DIRECT_CHARGES, DIRECT_SUMS };
@@ -37,18 +37,16 @@ struct sxl_direct_kick_pass {
 };
 
 INLINE void pass_direct_kick(const struct sxl_direct_kick_pass *pass, const struct worker *worker) {
-  int64_t words[KICK_SUMS] = {0};
   const struct share share = share_of(worker, pass->range.count);
   EACH_ITEM (entry, share) {
     const int32_t index = live_particle(&pass->range, worker, entry);
     if (index != SXL_NONE) {
       GLOBAL const double *field = (GLOBAL const double *)worker->arrays[DIRECT_SUMS] +
                                    (pass->range.before + entry) * SXL_COULOMB_SUMS;
-      words[KICK_LOST] += kick_particle(&pass->range, worker, index, pass->across * field[0],
-                                        pass->across * field[1], pass->along * field[2]);
+      kick_particle(&pass->range, worker, index, pass->across * field[0], pass->across * field[1],
+                    pass->along * field[2]);
     }
   }
-  submit_tally(&pass->range, worker, words);
 }
 
 #endif

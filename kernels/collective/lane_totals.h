@@ -44,7 +44,13 @@ INLINE integers whole_part(real a, real *whole) {
 #endif
 }
 
-/* The term is in units of the upper limb. */
+/* In the next two, the term is in units of the upper limb. */
+INLINE void add_to_limbs(int64_t *limbs, double term) {
+  const int64_t high = (int64_t)term;
+  limbs[0] += high;
+  limbs[1] += (int64_t)((term - (double)high) * SXL_LIMB);
+}
+
 INLINE void add_to_lane_limbs(integers *limbs, real term) {
   real whole;
   limbs[0] += whole_part(term, &whole);

@@ -1,50 +1,40 @@
-/* One worker's share of a beam's moments. */
+/* The passes that measure a beam, in the stages that moment_totals.h describes. */
 #ifndef SXL_KERNELS_COLLECTIVE_MOMENTS_H
 #define SXL_KERNELS_COLLECTIVE_MOMENTS_H
 
-#include "kernels/collective/totals.h"
-
-/* The passes that find a beam's moments, and the words of their tallies. */
-enum { PASS_EXTENTS, PASS_SUMS };
-enum { MOMENT_COUNT, MOMENT_VALUES };
-enum {
-  SXL_MOMENT_FACTORS = SXL_PHASE_SPACE + 1, /* The coordinates, then the weight. */
-  SXL_MOMENT_PAIRS = SXL_MOMENT_FACTORS * (SXL_MOMENT_FACTORS + 1) / 2,
-  SXL_MOMENT_WORDS = MOMENT_VALUES + 2 * SXL_MOMENT_PAIRS
-};
-
-/* The term is in units of the upper limb. */
-INLINE void add_to_limbs(int64_t *limbs, double term) {
-  const int64_t high = (int64_t)term;
-  limbs[0] += high;
-  limbs[1] += (int64_t)((term - (double)high) * SXL_LIMB);
-}
+#include "kernels/collective/moment_totals.h"
 
 struct sxl_moments_pass {
   struct sxl_entry_range range;
-  double centre[SXL_MOMENT_FACTORS], scale[SXL_MOMENT_FACTORS];
   int64_t first_id, id_count; /* As in a sampler. */
-  int32_t kind;
-  unsigned factors, pairs; /* Those that are wanted, as bits. A pair needs both its factors. */
-  int32_t padding;
+  int32_t stage, padding;
 };
 
-/* The number of the pair a <= b. */
-INLINE int moment_pair(int a, int b) {
-  return a * SXL_MOMENT_FACTORS - a * (a - 1) / 2 + b - a;
-}
+#define sxl_population_pass sxl_moments_pass
+#define sxl_sizes_pass sxl_moments_pass
+#define sxl_variances_pass sxl_moments_pass
 
 INLINE real moment_factor(const struct worker *worker, const struct packet *packet, int a) {
   return packet_field(worker, packet, a < SXL_PHASE_SPACE ? a : FIELD_WEIGHT);
 }
 
-/* Gives the keys of the greatest of each factor and of its negative. */
+INLINE void widen_extents(integers *keys, real values) {
+  const integers own = keys_of(values);
+  keys[0] = greater_keys(keys[0], own);
+  keys[1] = greater_keys(keys[1], ~own);
+}
+
+/* After a halt this counts no particle, so the barrier's later passes do nothing. */
 INLINE void find_extents(const struct sxl_moments_pass *pass, const struct worker *worker,
-                         int64_t *words) {
-  integers keys[2 * SXL_MOMENT_FACTORS];
-  UNROLLED for (int i = 0; i < 2 * SXL_MOMENT_FACTORS; ++i) {
-    keys[i] = keys_of(SPLAT(-(double)INFINITY));
+                         struct moment_set set) {
+  if (*count_in(worker, COUNT_HALTS) != 0) {
+    return;
   }
+  integers keys[MOST_EXTENT_WORDS];
+  UNROLLED for (int word = 0; word < MOST_EXTENT_WORDS; ++word) {
+    keys[word] = keys_of(SPLAT(-(double)INFINITY));
+  }
+  int64_t count = 0;
   const struct share share = share_of_packets(&pass->range, worker);
   EACH_ITEM (item, share) {
     struct packet packet;
@@ -52,76 +42,103 @@ INLINE void find_extents(const struct sxl_moments_pass *pass, const struct worke
                                &packet)) {
       continue;
     }
-    words[MOMENT_COUNT] += packet.count;
-    integers *pair = keys;
-    UNROLLED for (int a = 0; a < SXL_MOMENT_FACTORS; ++a, pair += 2) {
-      if (pass->factors >> a & 1) {
-        const integers own = keys_of(moment_factor(worker, &packet, a));
-        pair[0] = greater_keys(pair[0], own);
-        pair[1] = greater_keys(pair[1], ~own);
+    count += packet.count;
+    if (set.has_charge) {
+      keys[POPULATION_CHARGE] = greater_keys(keys[POPULATION_CHARGE],
+                                             keys_of(magnitude(packet_charges(worker, &packet))));
+      widen_extents(keys + POPULATION_P0C, packet_field(worker, &packet, FIELD_P0C));
+    }
+    UNROLLED for (int a = 0; a < SXL_MOMENT_FACTORS; ++a) {
+      if (has_bit(set.factors, a)) {
+        widen_extents(keys + extent_word(set, a), moment_factor(worker, &packet, a));
       }
     }
   }
-  UNROLLED for (int i = 0; i < 2 * SXL_MOMENT_FACTORS; ++i) {
-    words[MOMENT_VALUES + i] = greatest_of_lanes(keys[i]);
+  int64_t words[MOST_EXTENT_WORDS];
+  UNROLLED for (int word = 0; word < MOST_EXTENT_WORDS; ++word) {
+    words[word] = word == POPULATION_COUNT ? count : greatest_of_lanes(keys[word]);
   }
+  submit_tally(&pass->range, worker, words, extent_word(set, SXL_MOMENT_FACTORS));
 }
 
-INLINE void add_products(const struct sxl_moments_pass *pass, const struct worker *worker,
-                         const struct packet *packet, integers (*limbs)[2]) {
+INLINE void add_products(const struct worker *worker, const struct packet *packet,
+                         struct moment_set set, const struct moment_basis *basis, integers *sums) {
   real factors[SXL_MOMENT_FACTORS];
   UNROLLED for (int a = 0; a < SXL_MOMENT_FACTORS; ++a) {
     factors[a] = SPLAT(0.0);
-    if (pass->factors >> a & 1) {
-      factors[a] = (moment_factor(worker, packet, a) - pass->centre[a]) * pass->scale[a];
+    if (has_bit(set.factors, a)) {
+      factors[a] = (moment_factor(worker, packet, a) - basis->centre[a]) * basis->scale[a];
     }
   }
-  const real weight = without_repeats(packet, factors[SXL_PHASE_SPACE] * SXL_LIMB);
-  factors[SXL_PHASE_SPACE] = SPLAT(1.0);
+  const real weight = without_repeats(packet, factors[FACTOR_WEIGHT] * SXL_LIMB);
+  factors[FACTOR_ONE] = SPLAT(1.0);
   UNROLLED for (int a = 0; a < SXL_MOMENT_FACTORS; ++a) {
-    if (pass->factors >> a & 1) {
-      UNROLLED for (int b = 0; b < SXL_MOMENT_FACTORS; ++b) {
-        if (b >= a && (pass->pairs >> moment_pair(a, b) & 1)) {
-          add_to_lane_limbs(limbs[moment_pair(a, b)], weight * factors[a] * factors[b]);
-        }
+    UNROLLED for (int b = 0; b < SXL_MOMENT_FACTORS; ++b) {
+      if (b >= a && has_bit(set.pairs, moment_pair(a, b))) {
+        add_to_lane_limbs(sums + limb_word(set, moment_pair(a, b)),
+                          weight * factors[a] * factors[b]);
       }
     }
   }
 }
 
-/* Centres and scales the factors into [-1, 1], and sums weight * a * b over the pairs a <= b of the
- * coordinates and 1. */
 INLINE void sum_products(const struct sxl_moments_pass *pass, const struct worker *worker,
-                         int64_t *words) {
-  integers limbs[SXL_MOMENT_PAIRS][2];
-  UNROLLED for (int pair = 0; pair < SXL_MOMENT_PAIRS; ++pair) {
-    limbs[pair][0] = limbs[pair][1] = signed_bits(SPLAT(0.0));
+                         struct moment_set set) {
+  GLOBAL const int64_t *totals = totals_of(&pass->range, worker);
+  const struct moment_basis basis =
+      pass->stage == MEASURE_SUMS ? basis_about_zero(totals, set) : final_basis(totals, set);
+  const int64_t count = totals[POPULATION_COUNT];
+  if (basis.stage != pass->stage || count == 0 || count > MOST_SUMMED_PARTICLES ||
+      (set.has_charge && !is_one_beam(totals))) {
+    return;
+  }
+  const double charge_scale = set.has_charge ? charge_scale_in(totals) : 0.0;
+  integers sums[MOST_SUM_WORDS];
+  UNROLLED for (int word = 0; word < MOST_SUM_WORDS; ++word) {
+    sums[word] = signed_bits(SPLAT(0.0));
   }
   const struct share share = share_of_packets(&pass->range, worker);
   EACH_ITEM (item, share) {
     struct packet packet;
     if (find_packet_in_subset(&pass->range, worker, item, pass->first_id, pass->id_count,
                               &packet)) {
-      words[MOMENT_COUNT] += packet.count;
-      add_products(pass, worker, &packet, limbs);
+      if (set.has_charge) {
+        sums[MOMENT_CHARGE] += large_whole_part(
+            without_repeats(&packet, charge_scale * packet_charges(worker, &packet)));
+      }
+      add_products(worker, &packet, set, &basis, sums);
     }
   }
-  UNROLLED for (int pair = 0; pair < SXL_MOMENT_PAIRS; ++pair) {
-    UNROLLED for (int limb = 0; limb < 2; ++limb) {
-      words[MOMENT_VALUES + 2 * pair + limb] =
-          pass->pairs >> pair & 1 ? sum_of_lanes(limbs[pair][limb]) : 0;
-    }
+  int64_t words[MOST_SUM_WORDS];
+  UNROLLED for (int word = 0; word < MOST_SUM_WORDS; ++word) {
+    words[word] = sum_of_lanes(sums[word]);
+  }
+  submit_tally(&pass->range, worker, words, limb_word(set, SXL_MOMENT_PAIRS));
+}
+
+INLINE void measure_beam(const struct sxl_moments_pass *pass, const struct worker *worker,
+                         struct moment_set set) {
+  if (pass->stage == MEASURE_EXTENTS) {
+    find_extents(pass, worker, set);
+  } else {
+    sum_products(pass, worker, set);
   }
 }
 
+INLINE void pass_population(const struct sxl_moments_pass *pass, const struct worker *worker) {
+  find_extents(pass, worker, population_set());
+}
+
+INLINE void pass_sizes(const struct sxl_moments_pass *pass, const struct worker *worker) {
+  measure_beam(pass, worker, sizes_set());
+}
+
+INLINE void pass_variances(const struct sxl_moments_pass *pass, const struct worker *worker) {
+  measure_beam(pass, worker, variances_set());
+}
+
 INLINE void pass_moments(const struct sxl_moments_pass *pass, const struct worker *worker) {
-  int64_t words[SXL_MOMENT_WORDS] = {0};
-  if (pass->kind == PASS_EXTENTS) {
-    find_extents(pass, worker, words);
-  } else {
-    sum_products(pass, worker, words);
-  }
-  submit_tally(&pass->range, worker, words);
+  measure_beam(pass, worker, moments_set());
 }
 
 #endif

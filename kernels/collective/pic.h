@@ -7,7 +7,7 @@
 #include "kernels/electrostatics/mesh.h"
 
 enum { PIC_NODES = BARRIER_ARRAYS };
-enum { PIC_OUTSIDE = KICK_SUMS, PIC_SUMS };
+enum { PIC_OUTSIDE, PIC_SUMS };
 
 struct sxl_pic_pass {
   struct sxl_entry_range range;
@@ -102,14 +102,13 @@ INLINE void fetch_nodes(const struct sxl_pic_pass *pass, const struct worker *wo
       __builtin_prefetch(values);
       __builtin_prefetch(values + NODE_VALUES);
     } else {
-      __builtin_prefetch((const int64_t *)worker->arrays[BARRIER_TOTALS] + node);
+      __builtin_prefetch((const int64_t *)worker->arrays[BARRIER_DEPOSIT] + node);
     }
   }
 }
 #endif
 
 INLINE void pass_pic(const struct sxl_pic_pass *pass, const struct worker *worker) {
-  int64_t lost = 0;
   int64_t outside = 0;
   const int64_t count = pass->range.count;
   const struct share share = share_of(worker, (count + PIC_GROUP - 1) / PIC_GROUP);
@@ -139,14 +138,12 @@ INLINE void pass_pic(const struct sxl_pic_pass *pass, const struct worker *worke
     }
     for (int i = 0; i < PIC_GROUP; ++i) {
       if (indices[i] != SXL_NONE && pass->kicks) {
-        lost +=
-            kick_particle(&pass->range, worker, indices[i], kicks[i][0], kicks[i][1], kicks[i][2]);
+        kick_particle(&pass->range, worker, indices[i], kicks[i][0], kicks[i][1], kicks[i][2]);
       }
     }
   }
-  /* When the pass deposits, its range asks for none of these sums. */
-  const int64_t sums[PIC_SUMS] = {lost, outside};
-  submit_tally(&pass->range, worker, sums);
+  /* When the pass deposits, its range asks for no sum. */
+  submit_tally(&pass->range, worker, &outside, PIC_SUMS);
 }
 
 #endif

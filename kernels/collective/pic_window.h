@@ -54,7 +54,7 @@ INLINE void pass_window(const struct sxl_window_pass *pass, const struct worker 
     words[WINDOW_CHARGE] += (int64_t)charge;
     words[WINDOW_OUTSIDE] += is_outside ? (int64_t)charge : 0;
   }
-  submit_tally(&pass->range, worker, words);
+  submit_tally(&pass->range, worker, words, WINDOW_WORDS);
 }
 
 #endif

@@ -3,6 +3,7 @@
  * device code, and is told not to contract. */
 #define __OPENCL_VERSION__ 120
 #define cl_khr_int64_base_atomics 1
+#define cl_khr_int64_extended_atomics 1
 
 /* CUDA's pointers have no address space: its compiler infers them. */
 #define __global
@@ -62,6 +63,10 @@ BUILT_IN uint atomic_add(uint *total, uint amount) {
 
 BUILT_IN long atom_add(long *total, long amount) {
   return (long)atomicAdd((unsigned long long *)total, (unsigned long long)amount);
+}
+
+BUILT_IN ulong atom_max(ulong *greatest, ulong value) {
+  return atomicMax((unsigned long long *)greatest, (unsigned long long)value);
 }
 
 /* ---- Numbers -------------------------------------------------------------------------------- */

@@ -11,7 +11,10 @@
 #define TEAM_MEMORY __local
 #endif
 #define CONSTANT_POINTER __constant
-#ifndef SXL_PATCHED
+/* The operands that a pass gives to a map are its own work, as patched ones are. */
+#ifdef SXL_PASS
+#define SXL_PATCHED 1
+#elif !defined(SXL_PATCHED)
 #define SXL_PATCHED 0
 #endif
 #if SXL_STAGED || SXL_PATCHED

@@ -9,6 +9,13 @@
 #include "kernels/auxiliary/pass.h"
 #include "kernels/dialect/single.h"
 
+/* The memory from which a worker reads the charges. */
+#if SXL_STAGED
+#define SOURCES STREAM
+#else
+#define SOURCES GLOBAL
+#endif
+
 /* Four charges are taken side by side, to hide latency. The last quartet is filled with zeros. */
 enum { SXL_QUARTET = 4, SXL_STRETCH_QUARTETS = 256, SXL_AXES = 3 };
 
@@ -76,7 +83,7 @@ INLINE void find_inverse_roots(const real *squares, real *inverses) {
 }
 
 INLINE void add_quartet(struct field *sum, const real *place, double softening_squared,
-                        STREAM const struct sxl_quartet *quartet) {
+                        SOURCES const struct sxl_quartet *quartet) {
   real offsets[SXL_QUARTET][SXL_AXES];
   real squares[SXL_QUARTET];
   real inverses[SXL_QUARTET];
@@ -102,7 +109,7 @@ INLINE void add_quartet(struct field *sum, const real *place, double softening_s
 
 INLINE void add_single_quartet(struct single_field *sum, const single *place,
                                float softening_squared,
-                               STREAM const struct sxl_single_quartet *quartet) {
+                               SOURCES const struct sxl_single_quartet *quartet) {
   single offsets[SXL_QUARTET][SXL_AXES];
   single inverses[SXL_QUARTET];
   EACH_CHARGE (c) {
@@ -132,8 +139,8 @@ INLINE void add_single_quartet(struct single_field *sum, const single *place,
 #define TILE_QUARTETS SXL_STRETCH_QUARTETS
 #endif
 
-INLINE STREAM const void *fetch_tile(const struct worker *worker, int array, int64_t quartet_bytes,
-                                     int first, int count) {
+INLINE SOURCES const void *fetch_tile(const struct worker *worker, int array, int64_t quartet_bytes,
+                                      int first, int count) {
   GLOBAL const char *tile = (GLOBAL const char *)worker->arrays[array] + first * quartet_bytes;
 #if SXL_STAGED
   const int words = count * (int)(quartet_bytes / sizeof(union sxl_word));
@@ -165,7 +172,7 @@ INLINE struct field sum_stretch(const struct sxl_charge_range *charge_range,
   struct field sum = empty_field();
   for (; first < end; first += TILE_QUARTETS) {
     const int count = fewer(end - first, TILE_QUARTETS);
-    STREAM const struct sxl_quartet *tile = (STREAM const struct sxl_quartet *)fetch_tile(
+    SOURCES const struct sxl_quartet *tile = (SOURCES const struct sxl_quartet *)fetch_tile(
         worker, CHARGES_DOUBLE, sizeof(struct sxl_quartet), first, count);
     for (int i = 0; i < count; ++i) {
       add_quartet(&sum, place, charge_range->softening_squared, tile + i);
@@ -187,8 +194,8 @@ INLINE struct field sum_single_stretch(const struct sxl_charge_range *charge_ran
       {SINGLE(0.0F), SINGLE(0.0F), SINGLE(0.0F)}, SINGLE(0.0F), SINGLE(INFINITY)};
   for (; first < end; first += TILE_QUARTETS) {
     const int count = fewer(end - first, TILE_QUARTETS);
-    STREAM const struct sxl_single_quartet *tile =
-        (STREAM const struct sxl_single_quartet *)fetch_tile(
+    SOURCES const struct sxl_single_quartet *tile =
+        (SOURCES const struct sxl_single_quartet *)fetch_tile(
             worker, CHARGES_SINGLE, sizeof(struct sxl_single_quartet), first, count);
     for (int i = 0; i < count; ++i) {
       add_single_quartet(&sum, scaled, softening_squared, tile + i);

@@ -82,8 +82,19 @@ struct sxl_loss {
 };
 
 /* What a launch counts: the entries of the log of losses, of the queue and of the finished tracks.
- * COUNT_EXCESS is 0, or 1 + the place of an element that has emitted more than it may. */
-enum { COUNT_LOSSES, COUNT_QUEUED, COUNT_FINISHED, COUNT_EXCESS, SXL_COUNTS };
+ * COUNT_EXCESS is 0, or 1 + the place of an element that has emitted more than it may. The last
+ * three belong to the passes at barriers: the particles that they have lost, whether one has found
+ * a fault, and a lock. */
+enum {
+  COUNT_LOSSES,
+  COUNT_QUEUED,
+  COUNT_FINISHED,
+  COUNT_EXCESS,
+  COUNT_BARRIER_LOSSES,
+  COUNT_HALTS,
+  COUNT_LOCK,
+  SXL_COUNTS
+};
 
 /* The buffers of a launch besides the particles' fields, as B(NAME, name, type of item, use,
  * counter). The kernel's parameters, struct memory and each back end's binding all follow from this
@@ -127,6 +138,10 @@ struct sxl_settings {
   int32_t coasting; /* RF changes no particle's energy. */
   int32_t emitting; /* The replay is of suspended particles, which now emit their secondaries. */
   int32_t speed_of_light;
+  /* A launch that follows others in a backlog does nothing after a halt. It keeps their groups, and
+   * takes them all from `start` to `stop`. */
+  int32_t follows, padding;
+  struct sxl_position start, stop;
 };
 
 #endif

@@ -9,6 +9,8 @@
 #define SXL_PASSES(X) \
   X(CLEAR, clear) \
   X(POPULATION, population) \
+  X(SIZES, sizes) \
+  X(VARIANCES, variances) \
   X(MOMENTS, moments) \
   X(BINS, bins) \
   X(CENTROID, centroid) \

@@ -2,6 +2,7 @@
 #ifndef SXL_KERNELS_MAPS_SPACE_CHARGE_H
 #define SXL_KERNELS_MAPS_SPACE_CHARGE_H
 
+#include "kernels/interface/collectives.h"
 #include "kernels/maps/gaussian_field.h"
 #include "kernels/maps/thin.h"
 
@@ -21,6 +22,19 @@ enum {
   SPACE_CHARGE_BEAM,
   SPACE_CHARGE_WORDS = SPACE_CHARGE_BEAM + GAUSSIAN_WORDS
 };
+
+/* Fourth powers of sizes must not underflow. */
+#define SMALLEST_BEAM_SIZE 1e-30
+
+INLINE double bunch_decay(double sigma, struct sxl_bunch_shape shape) {
+  return 1.0 / (sigma * sigma * shape.spread);
+}
+
+/* Scales the strength among the operands for a q-Gaussian, and sets its decay. */
+INLINE void write_bunch_length(double *k, double sigma, struct sxl_bunch_shape shape) {
+  k[SPACE_CHARGE_DECAY] = bunch_decay(sigma, shape);
+  k[SPACE_CHARGE_STRENGTH] *= sqrt(k[SPACE_CHARGE_DECAY]) / shape.norm;
+}
 
 /* A table of line density is this head, and then for each piece its start and its cubic in the
  * distance from there, highest power first. */

@@ -181,8 +181,14 @@ OUTLINE void store_losses(struct batch *batch, struct lane_map *lane_map,
     const int suspended = loss_code % SXL_CAUSES == CAUSE_EMITTING;
     const int final = replay_from == SXL_NONE && !suspended;
     const int sound = soundness.lane[lane] == 0.0;
-    store_lane(memory, index, final && sound ? p->now : p->origin, lane, turn,
-               loss_code / SXL_CAUSES);
+    /* A choice between the two addresses would keep a GPU's batch out of its registers. */
+    real stored[SXL_COORDINATES];
+    UNROLLED for (int field = 0; field < SXL_COORDINATES; ++field) {
+      const real now = p->now[field];
+      const real origin = p->origin[field];
+      stored[field] = final && sound ? now : origin;
+    }
+    store_lane(memory, index, stored, lane, turn, loss_code / SXL_CAUSES);
     memory->state[index] = final && !sound ? -CAUSE_UNPHYSICAL : -(loss_code % SXL_CAUSES);
     if (log) {
       GLOBAL struct sxl_loss *entry =

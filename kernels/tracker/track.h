@@ -144,6 +144,9 @@ INLINE void run_step(struct batch *batch, GLOBAL const union sxl_word *run,
 
 INLINE void track_team(const struct sxl_settings *settings, const struct memory *memory,
                        const struct thread *thread) {
+  if (settings->follows && memory->counts[COUNT_HALTS] != 0) {
+    return;
+  }
   GLOBAL const struct sxl_group *own =
       find_group(memory->groups, settings->group_count, thread->team);
   const struct sxl_group group = *own;
@@ -169,8 +172,10 @@ INLINE void track_team(const struct sxl_settings *settings, const struct memory 
   load_batch(&batch, &lane_map, memory, first, stride, (int64_t)group.first + group.count,
              settings);
 
-  int64_t turn = group.start.turn;
-  int32_t element = (int32_t)group.start.element;
+  const struct sxl_position start = settings->follows ? settings->start : group.start;
+  const struct sxl_position stop = settings->follows ? settings->stop : group.stop;
+  int64_t turn = start.turn;
+  int32_t element = (int32_t)start.element;
   struct fused_outcome outcome;
   outcome.begin = SXL_NONE; /* Kept in the struct, it takes no register from the maps. */
   while (goes_on(lane_map.alive, settings->replay || element == 0, thread)) {
@@ -179,8 +184,8 @@ INLINE void track_team(const struct sxl_settings *settings, const struct memory 
       store_sample(&batch, &lane_map, memory, memory->trace, &settings->trace,
                    element - settings->trace_begin);
     }
-    const int last_turn = turn == group.stop.turn;
-    const int32_t limit = last_turn ? (int32_t)group.stop.element : settings->line_end;
+    const int last_turn = turn == stop.turn;
+    const int32_t limit = last_turn ? (int32_t)stop.element : settings->line_end;
     if (element == limit) {
       if (last_turn) {
         break;

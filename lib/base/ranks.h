@@ -24,7 +24,7 @@ struct sxl_ranks {
   int64_t *statuses, *table; /* A word from each rank, and a row of maxima from each. */
 };
 
-enum { SXL_MOST_MAXIMA = 16 };
+enum { SXL_MOST_MAXIMA = 20 };
 
 void sxl_ranks_free(struct sxl_ranks *ranks);
 

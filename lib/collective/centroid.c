@@ -2,37 +2,26 @@
 #include "kernels/collective/centroid.h"
 #include "collective/kind.h"
 
-static int32_t act(const struct sxl_barrier *barrier, const struct sxl_population *population,
-                   const struct sxl_collective *element, void *workspace,
-                   struct sxl_report *report) {
-  (void)population;
+static int32_t queue(const struct sxl_barrier *barrier, const struct sxl_collective *element,
+                     void *workspace, int32_t first) {
   (void)workspace;
-  const struct sxl_centroid *wanted = &element->centroid;
-  struct sxl_moments moments = {0};
-  SXL_TRY(sxl_barrier_sizes(barrier, PHASE_SPACE_FIELDS, &moments));
-  struct sxl_centroid_pass settings = {.range = {.sums = KICK_SUMS}};
-  for (int a = 0; a < SXL_PHASE_SPACE; ++a) {
-    /* A beam without weight has no centroid, and one without spread has no halo. */
-    const bool has_centroid = moments.weight > 0.0;
-    const double unit = wanted->in_sigmas ? sqrt(moments.covariance[a][a]) : 1.0;
-    const double reach = wanted->limits[a] * unit;
-    settings.centre[a] = has_centroid ? moments.mean[a] : 0.0;
-    settings.reach[a] = has_centroid && reach > 0.0 ? reach : INFINITY;
-    settings.shift[a] = wanted->centres[a] ? settings.centre[a] : 0.0;
-  }
+  struct sxl_centroid_pass settings = {
+      {.totals = first, .tally = moment_words(variances_set()), .sums = 1}, element->centroid};
   struct sxl_pass pass = {.kind = SXL_PASS_CENTROID,
                           SXL_SETTINGS(settings),
-                          .written =
-                              ARRAY_BIT(FIELD_X) | ARRAY_BIT(FIELD_Y) | ARRAY_BIT(FIELD_ZETA)};
-  int64_t totals[KICK_SUMS];
-  SXL_TRY(sxl_barrier_kick(barrier, &pass, &settings.range, totals));
-  report->integers[0] = totals[KICK_LOST];
+                          .written = KICKED_FIELDS | (FIELD_BIT(SXL_PHASE_SPACE) - 1)};
+  return sxl_guard_update(barrier->job, sxl_barrier_sum(barrier, &pass, &settings.range));
+}
+
+static int32_t conclude(const struct sxl_collective *element, const int64_t *totals,
+                        struct sxl_report *report) {
+  (void)element;
+  report->integers[0] = totals[moment_words(variances_set())];
   return SXL_OK;
 }
 
-static void release(void *workspace) {
-  (void)workspace;
-}
-
-const struct sxl_collective_kind sxl_centroid_kind = {
-    .workspace_bytes = 1, .act = act, .release = release, .integers = {"lost"}};
+const struct sxl_collective_kind sxl_centroid_kind = {.workspace_bytes = 1,
+                                                      .measure = SXL_PASS_VARIANCES,
+                                                      .queue = queue,
+                                                      .conclude = conclude,
+                                                      .integers = {"lost"}};

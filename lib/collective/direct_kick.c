@@ -101,17 +101,19 @@ static int32_t act(const struct sxl_barrier *barrier, const struct sxl_populatio
 
   /* In the laboratory the transverse field is gamma0 times stronger. The longitudinal one is the
    * same, and no magnetic force offsets it. */
-  const double across = sxl_kick_per_field(barrier, population, element->length) *
-                        population->gamma0 * (barrier->beam->particles->q0 * COULOMB_CONSTANT);
-  struct sxl_direct_kick_pass settings = {.range = {.sums = KICK_SUMS},
-                                          .across = across,
-                                          .along = element->direct.kicks_z * across *
-                                                   population->gamma0};
-  struct sxl_pass pass = {
-      .kind = SXL_PASS_DIRECT_KICK, SXL_SETTINGS(settings), .arrays = {[DIRECT_SUMS] = &sum->sums}};
-  int64_t totals[KICK_SUMS];
-  return sxl_barrier_kick(barrier, &pass, &settings.range, totals);
+  const double across =
+      kick_per_field_of(population, barrier->beam->particles->q0, element->length) *
+      population->gamma0 * (barrier->beam->particles->q0 * COULOMB_CONSTANT);
+  struct sxl_direct_kick_pass settings = {
+      .across = across, .along = element->direct.kicks_z * across * population->gamma0};
+  struct sxl_pass pass = {.kind = SXL_PASS_DIRECT_KICK,
+                          SXL_SETTINGS(settings),
+                          .arrays = {[DIRECT_SUMS] = &sum->sums},
+                          .written = KICKED_FIELDS};
+  return sxl_guard_update(barrier->job, sxl_barrier_run(barrier, &pass, &settings.range));
 }
 
-const struct sxl_collective_kind sxl_direct_kind = {
-    .workspace_bytes = sizeof(struct workspace), .act = act, .release = release};
+const struct sxl_collective_kind sxl_direct_kind = {.workspace_bytes = sizeof(struct workspace),
+                                                    .measure = SXL_PASS_POPULATION,
+                                                    .act = act,
+                                                    .release = release};

@@ -4,6 +4,7 @@
 #define SXL_COLLECTIVE_KIND_H
 
 #include "tracking/barriers/barrier.h"
+#include "tracking/job/recovery.h"
 
 /* A job keeps one workspace for each kind, which all its elements and sets share. The workspace
  * starts zeroed, and no result may depend on what earlier kicks left in it. */
@@ -13,11 +14,24 @@ struct sxl_collective_kind {
   /* Does the work that can fail before a track call moves any particle. It may be NULL. */
   int32_t (*prepare)(sxl_job *job, const struct sxl_collective *element, void *workspace);
 
-  /* Kicks the particles, of which at least one is alive, and updates its part of the report. */
+  /* The pass of kernels/collective/moments.h that measures the beam before each kick. */
+  enum sxl_pass_kind measure;
+
+  /* A kind has either the next two, or `act`. `queue` adds the kick to the backlog, with passes
+   * that find what they need in the measured totals, which start at the word `first`. Once the host
+   * has those, `conclude` updates its part of the report, or names the fault that made a pass halt.
+   */
+  int32_t (*queue)(const struct sxl_barrier *barrier, const struct sxl_collective *element,
+                   void *workspace, int32_t first);
+  int32_t (*conclude)(const struct sxl_collective *element, const int64_t *totals,
+                      struct sxl_report *report);
+
+  /* For a kind that the host must steer. It kicks the particles, of which at least one is alive,
+   * and updates its part of the report. */
   int32_t (*act)(const struct sxl_barrier *barrier, const struct sxl_population *population,
                  const struct sxl_collective *element, void *workspace, struct sxl_report *report);
 
-  /* Frees what the workspace holds. */
+  /* Frees what the workspace holds. It may be NULL. */
   void (*release)(void *workspace);
 
   /* The names of the report's values. Unused entries are NULL. */
@@ -27,14 +41,5 @@ struct sxl_collective_kind {
 #define SXL_DECLARE_COLLECTIVE(kind, name) \
   extern const struct sxl_collective_kind sxl_##name##_kind;
 SXL_COLLECTIVES(SXL_DECLARE_COLLECTIVE)
-
-/* The change of px of the reference species, per V/m of the beam's transverse electric field in the
- * laboratory: q0 L / (p0c beta0 gamma0^2). The factor 1 / gamma0^2 comes from the magnetic
- * force. */
-static inline double sxl_kick_per_field(const struct sxl_barrier *barrier,
-                                        const struct sxl_population *population, double length) {
-  return barrier->beam->particles->q0 * length /
-         (population->p0c * population->beta0 * population->gamma0 * population->gamma0);
-}
 
 #endif

@@ -30,36 +30,81 @@ int32_t sxl_prepare_collectives(sxl_job *job) {
   return SXL_OK;
 }
 
-static int32_t act(const struct sxl_barrier *barrier, const struct sxl_collective *element,
-                   struct sxl_report *report) {
-  struct sxl_population population;
-  SXL_TRY(sxl_barrier_count(barrier, &population));
-  if (population.count == 0) {
-    return SXL_OK;
-  }
-  struct sxl_report next = *report;
+static const struct sxl_collective *element_of(const struct sxl_record *record) {
+  return &record->monitor.sampling.collective;
+}
+
+static struct sxl_report next_report(const struct sxl_record *record, int64_t turn,
+                                     const int64_t *totals) {
+  struct sxl_report next = *record->report;
   ++next.kicks;
-  next.turn = barrier->at.turn;
-  next.count = population.count;
-  SXL_TRY(sxl_collective_kinds[element->kind]->act(barrier, &population, element,
-                                                   barrier->job->workspaces[element->kind], &next));
-  *report = next;
+  next.turn = turn;
+  next.count = totals[POPULATION_COUNT];
+  return next;
+}
+
+static int32_t conclude(const struct sxl_pending *pending, const struct sxl_beam *beam,
+                        const int64_t *totals) {
+  (void)beam;
+  const struct sxl_collective *element = element_of(pending->record);
+  SXL_TRY(sxl_check_population(totals));
+  if (totals[POPULATION_COUNT] > 0) {
+    struct sxl_report next = next_report(pending->record, pending->at.turn, totals);
+    SXL_TRY(sxl_collective_kinds[element->kind]->conclude(element, totals, &next));
+    *pending->record->report = next;
+  }
+  return SXL_OK;
+}
+
+static int32_t act(const struct sxl_barrier *barrier, const struct sxl_record *record,
+                   const int64_t *totals) {
+  const struct sxl_collective *element = element_of(record);
+  SXL_TRY(sxl_check_population(totals));
+  if (totals[POPULATION_COUNT] > 0) {
+    const struct sxl_population population = population_in(totals, barrier->beam->particles->mass0);
+    struct sxl_report next = next_report(record, barrier->at.turn, totals);
+    SXL_TRY(sxl_collective_kinds[element->kind]->act(
+        barrier, &population, element, barrier->job->workspaces[element->kind], &next));
+    *record->report = next;
+  }
+  return SXL_OK;
+}
+
+/* A fault that the drain finds belongs to an earlier element, and names it. */
+static int32_t run(const struct sxl_barrier *barrier, const struct sxl_record *record) {
+  sxl_job *job = barrier->job;
+  const struct sxl_collective *element = element_of(record);
+  const struct sxl_element *named = record->monitor.element;
+  const struct sxl_collective_kind *kind = sxl_collective_kinds[element->kind];
+  int32_t first = 0;
+  SXL_TRY(
+      sxl_element_prefix_error(named, sxl_barrier_measure(barrier, kind->measure, NULL, &first)));
+  if (kind->act != NULL) {
+    SXL_TRY(sxl_drain(job, barrier->beam));
+    return sxl_element_prefix_error(named,
+                                    act(barrier, record, sxl_barrier_totals(barrier, first)));
+  }
+  SXL_TRY(sxl_element_prefix_error(
+      named, kind->queue(barrier, element, job->workspaces[element->kind], first)));
+  sxl_backlog_add(&job->backlog, (struct sxl_pending){conclude, record, barrier->at, first, 0, 0});
   return SXL_OK;
 }
 
 int32_t sxl_run_collective(const struct sxl_barrier *barrier, const struct sxl_record *record) {
-  const double start = sxl_now();
-  const int32_t status = act(barrier, &record->monitor.sampling.collective, record->report);
-  barrier->job->profile.run_seconds += sxl_now() - start;
-  return sxl_element_prefix_error(record->monitor.element, status);
+  struct sxl_profile *profile = &barrier->job->profile;
+  /* The time of any drain is part of this. */
+  const double start = sxl_now() - profile->run_seconds;
+  const int32_t status = run(barrier, record);
+  profile->run_seconds = sxl_now() - start;
+  return status;
 }
 
 void sxl_release_collectives(sxl_job *job) {
   for (int kind = NOT_COLLECTIVE + 1; kind < COLLECTIVE_KINDS; ++kind) {
-    if (job->workspaces[kind] != NULL) {
+    if (job->workspaces[kind] != NULL && sxl_collective_kinds[kind]->release != NULL) {
       sxl_collective_kinds[kind]->release(job->workspaces[kind]);
-      free(job->workspaces[kind]);
     }
+    free(job->workspaces[kind]);
   }
 }
 

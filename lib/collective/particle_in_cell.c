@@ -142,7 +142,8 @@ static int32_t act(const struct sxl_barrier *barrier, const struct sxl_populatio
   struct workspace *workspace = pointer;
   struct sxl_solver *solver = NULL;
   SXL_TRY(find_solver(barrier->job, element, workspace, &solver));
-  const double strength = sxl_kick_per_field(barrier, population, element->length);
+  const double strength =
+      kick_per_field_of(population, barrier->beam->particles->q0, element->length);
   struct sxl_pic_pass settings = {
       .mesh = solver->mesh,
       .charge_scale = population->charge_scale,
@@ -171,16 +172,17 @@ static int32_t act(const struct sxl_barrier *barrier, const struct sxl_populatio
   settings.range.sums = PIC_SUMS;
   pass.arrays[PIC_NODES] = &solver->nodes;
   int64_t sums[PIC_SUMS];
-  SXL_TRY(sxl_barrier_kick(barrier, &pass, &settings.range, sums));
+  pass.written |= KICKED_FIELDS;
+  SXL_TRY(sxl_guard_update(barrier->job, sxl_barrier_tally(barrier, &pass, &settings.range, sums)));
   report->integers[REPORT_OUTSIDE] = sums[PIC_OUTSIDE];
   report->integers[REPORT_TOTAL_OUTSIDE] += sums[PIC_OUTSIDE];
   return SXL_OK;
 }
 
 const struct sxl_collective_kind sxl_pic_kind = {
-    sizeof(struct workspace),
-    prepare,
-    act,
-    release,
-    {[REPORT_OUTSIDE] = "outside", [REPORT_TOTAL_OUTSIDE] = "total_outside"},
-    {NULL}};
+    .workspace_bytes = sizeof(struct workspace),
+    .prepare = prepare,
+    .measure = SXL_PASS_POPULATION,
+    .act = act,
+    .release = release,
+    .integers = {[REPORT_OUTSIDE] = "outside", [REPORT_TOTAL_OUTSIDE] = "total_outside"}};

@@ -26,8 +26,7 @@ static void finalize(struct sxl_object *object) {
   }
   free(job->beams);
   sxl_mirror_free(&job->groups);
-  sxl_mirror_free(&job->counts);
-  sxl_mirror_free(&job->partials);
+  sxl_backlog_free(&job->backlog);
   sxl_cohorts_free(&job->replays);
   sxl_release_collectives(job);
   sxl_drop_tangents(job);

@@ -117,7 +117,8 @@ static inline int64_t sxl_pass_workers(const struct sxl_pass *pass, int lanes, i
   return workers > 1 ? workers : 1;
 }
 
-/* An engine is one job's state on a device. Calls return when the device has finished. */
+/* An engine is one job's state on a device. Calls return when the device has finished, unless their
+ * work `is_followed`. */
 struct sxl_engine;
 
 /* A back end is a row of the table in backends/table.c. */
@@ -146,6 +147,9 @@ struct sxl_backend {
 
   /* Every array is current in the device's space. */
   int32_t (*run_pass)(struct sxl_engine *engine, struct sxl_pass *pass);
+
+  /* Waits for all work. It is NULL if the back end queues none. */
+  int32_t (*finish)(struct sxl_engine *engine);
 
   bool builds_kernels; /* It builds them at run time, so they can have superinstructions. */
   bool keeps_fields;   /* It has no space, but can keep a set's fields from launch to launch. */

@@ -31,6 +31,7 @@ struct sxl_launch {
   int64_t sampler_count;
   int64_t teams;
   int64_t teams_per_slice; /* The most teams that the device may be given at once. */
+  bool is_followed;        /* A back end that has `finish` need not wait for the launch. */
   double instructions;     /* As the fused steps count them, if no particle is lost. */
 };
 

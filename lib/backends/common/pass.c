@@ -1,5 +1,7 @@
 #include "backends/common/pass.h"
 
+#include "kernels/collective/totals.h"
+
 int32_t sxl_run_pass(struct sxl_device *device, struct sxl_engine *engine, struct sxl_pass *pass) {
   for (int array = 0; array < SXL_PASS_ARRAYS; ++array) {
     if (pass->arrays[array] != NULL) {
@@ -13,6 +15,19 @@ int32_t sxl_run_pass(struct sxl_device *device, struct sxl_engine *engine, struc
     }
   }
   return SXL_OK;
+}
+
+int32_t sxl_clear_words(struct sxl_device *device, struct sxl_engine *engine,
+                        struct sxl_mirror *array, int64_t words) {
+  const struct sxl_clear_pass settings = {words};
+  struct sxl_pass pass = {.kind = SXL_PASS_CLEAR,
+                          SXL_SETTINGS(settings),
+                          .arrays = {array},
+                          .written = ARRAY_BIT(0),
+                          .is_followed = true,
+                          .items = words,
+                          .cost = 1};
+  return sxl_run_pass(device, engine, &pass);
 }
 
 int32_t sxl_pass_fields(const struct sxl_device *device, sxl_particles *particles, unsigned fields,

@@ -12,6 +12,10 @@
  * engine comes from the device's back end. */
 int32_t sxl_run_pass(struct sxl_device *device, struct sxl_engine *engine, struct sxl_pass *pass);
 
+/* Queues a pass that sets the first `words` of an array, of eight bytes each, to zero. */
+int32_t sxl_clear_words(struct sxl_device *device, struct sxl_engine *engine,
+                        struct sxl_mirror *array, int64_t words);
+
 /* Makes some fields of a claimed set, given as bits, current on the device, and puts them among the
  * first arrays of a pass. */
 int32_t sxl_pass_fields(const struct sxl_device *device, sxl_particles *particles, unsigned fields,

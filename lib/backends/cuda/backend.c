@@ -13,4 +13,5 @@ const struct sxl_backend sxl_cuda_backend = {
     .prepare = sxl_gpu_prepare,
     .track = sxl_gpu_track,
     .run_pass = sxl_gpu_run_pass,
+    .finish = sxl_gpu_finish,
     .builds_kernels = true};

@@ -36,6 +36,7 @@ int32_t sxl_gpu_prepare(struct sxl_engine *engine, struct sxl_workload workload,
                         int32_t *team_size);
 int32_t sxl_gpu_track(struct sxl_engine *engine, const struct sxl_launch *launch);
 int32_t sxl_gpu_run_pass(struct sxl_engine *engine, struct sxl_pass *pass);
+int32_t sxl_gpu_finish(struct sxl_engine *engine);
 
 /* Releases the kernel in `held`, if there is one, and puts `kernel` there, which may be NULL. */
 void sxl_gpu_replace_kernel(const struct sxl_gpu *gpu, void **held, void *kernel);

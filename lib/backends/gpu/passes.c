@@ -39,6 +39,11 @@ static int64_t count_workers(const struct sxl_gpu *gpu, const struct sxl_pass *p
   return teams * threads;
 }
 
+int32_t sxl_gpu_finish(struct sxl_engine *engine) {
+  SXL_TRY(engine->gpu->driver->check_process());
+  return engine->gpu->driver->finish(engine->gpu);
+}
+
 int32_t sxl_gpu_run_pass(struct sxl_engine *engine, struct sxl_pass *pass) {
   const struct sxl_gpu *gpu = engine->gpu;
   SXL_TRY(gpu->driver->check_process());

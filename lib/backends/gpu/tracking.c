@@ -125,6 +125,9 @@ static int32_t enqueue_slices(const struct sxl_engine *engine, const struct sxl_
 
 int32_t sxl_gpu_track(struct sxl_engine *engine, const struct sxl_launch *launch) {
   const int32_t status = enqueue_slices(engine, launch);
+  if (status == SXL_OK && launch->is_followed && sxl_acts_as_gpu(engine->gpu)) {
+    return SXL_OK;
+  }
   /* Earlier slices may be running, in the host's memory, even if a later one was refused. */
   SXL_TRY(engine->gpu->driver->finish(engine->gpu));
   return status;

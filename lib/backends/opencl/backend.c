@@ -16,4 +16,5 @@ const struct sxl_backend sxl_opencl_backend = {.name = "opencl",
                                                .prepare = sxl_gpu_prepare,
                                                .track = sxl_gpu_track,
                                                .run_pass = sxl_gpu_run_pass,
+                                               .finish = sxl_gpu_finish,
                                                .builds_kernels = true};

@@ -19,7 +19,7 @@ int32_t sxl_lower_centring(struct sxl_emitter *out, const struct sxl_element *el
                                                 ATTR_CENTRES_ZETA, ATTR_CENTRES_DELTA};
   struct sxl_collective centring = {.kind = COLLECTIVE_CENTROID, .centroid = {.in_sigmas = false}};
   for (int a = 0; a < SXL_PHASE_SPACE; ++a) {
-    centring.centroid.centres[a] = sxl_number(element, flags[a]) != 0.0;
+    centring.centroid.centres |= (sxl_number(element, flags[a]) != 0.0) << a;
   }
   sxl_emit_collective(out, centring);
   return SXL_OK;

@@ -3,26 +3,17 @@
 #define SXL_COMPILER_ELEMENTS_GAUSSIAN_BEAMS_H
 
 #include "compiler/ops/shared_tables.h"
-#include "kernels/math/maths.h"
+#include "kernels/maps/space_charge.h"
 
 /* The field of a line charge times the distance, in volts, for one elementary charge a metre. */
 #define LINE_CHARGE_VOLTS (XSUITE_ELEMENTARY_CHARGE / (TWO_PI * XSUITE_PERMITTIVITY))
 
-/* Fourth powers of sizes must not underflow. */
-#define SMALLEST_BEAM_SIZE 1e-30
-
 extern const struct sxl_table_format sxl_line_density_format;
 
-/* A q-Gaussian of unit area is sqrt(decay) / norm * exp_q(-decay z^2). */
-struct sxl_bunch_profile {
-  double decay, norm;
-  double reach; /* The density is 0 for |z| > reach, which may be infinite. */
-};
+struct sxl_bunch_shape sxl_bunch_shape_of(double q);
 
-struct sxl_bunch_profile sxl_bunch_profile_of(double sigma, double q);
-
-/* Scales the strength among the operands of space charge for a q-Gaussian, and sets its decay. */
-void sxl_write_bunch_length(double *k, double sigma, double q);
+/* A q-Gaussian's density is 0 for |z| beyond this, which may be infinite. */
+double sxl_bunch_reach(double sigma, double q);
 
 /* The arrays of a BeamBeamBiGaussian3D, in the order of their attributes. */
 enum {

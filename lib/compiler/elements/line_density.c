@@ -13,17 +13,17 @@ static double gamma_ratio(double x) {
   return ratio * sxl_exp(POLYNOMIAL(1.0 / (x * x), series) / x) / sqrt(x);
 }
 
-struct sxl_bunch_profile sxl_bunch_profile_of(double sigma, double q) {
+struct sxl_bunch_shape sxl_bunch_shape_of(double q) {
   const double power = 1.0 / fabs(1.0 - q);
-  struct sxl_bunch_profile profile = {1.0 / (sigma * sigma * (5.0 - 3.0 * q)), sqrt(2.0 * HALF_PI),
-                                      INFINITY};
+  struct sxl_bunch_shape shape = {5.0 - 3.0 * q, sqrt(2.0 * HALF_PI)};
   if (q != 1.0) {
-    profile.norm *= sqrt(power) * gamma_ratio(q < 1.0 ? power + 1.0 : power - 0.5);
+    shape.norm *= sqrt(power) * gamma_ratio(q < 1.0 ? power + 1.0 : power - 0.5);
   }
-  if (q < 1.0) {
-    profile.reach = sqrt(power / profile.decay);
-  }
-  return profile;
+  return shape;
+}
+
+double sxl_bunch_reach(double sigma, double q) {
+  return q < 1.0 ? sqrt(1.0 / (1.0 - q) / bunch_decay(sigma, sxl_bunch_shape_of(q))) : INFINITY;
 }
 
 static int32_t measure(const struct sxl_element *table, int64_t *count) {

@@ -12,12 +12,6 @@ static int32_t check_size(const struct sxl_element *element, enum sxl_attribute_
   return SXL_OK;
 }
 
-void sxl_write_bunch_length(double *k, double sigma, double q) {
-  const struct sxl_bunch_profile profile = sxl_bunch_profile_of(sigma, q);
-  k[SPACE_CHARGE_STRENGTH] *= sqrt(profile.decay) / profile.norm;
-  k[SPACE_CHARGE_DECAY] = profile.decay;
-}
-
 /* Each of the next three functions describes a line density of unit area, and gives its kind. */
 static int32_t describe_coasting(const struct sxl_emitter *out, double *k, int *kind) {
   SXL_CHECK(out->circumference > 0.0, SXL_ERROR_ARGUMENT,
@@ -33,7 +27,7 @@ static int32_t describe_bunch(const struct sxl_element *element, double *k, int 
   const double q = sxl_number(element, ATTR_Q_PARAMETER);
   if (sxl_number(element, ATTR_UPDATE_PROFILE) == 0.0) {
     SXL_TRY(check_size(element, ATTR_SIGMA_Z));
-    sxl_write_bunch_length(k, sxl_number(element, ATTR_SIGMA_Z), q);
+    write_bunch_length(k, sxl_number(element, ATTR_SIGMA_Z), sxl_bunch_shape_of(q));
   }
   k[SPACE_CHARGE_ONE_LESS_Q] = 1.0 - q;
   *kind = q == 1.0 ? DENSITY_GAUSSIAN : DENSITY_Q_GAUSSIAN;
@@ -87,7 +81,8 @@ static int32_t lower_adaptive(struct sxl_emitter *out, const struct sxl_element 
             "a kick that follows the tracked beam cannot be misaligned");
   struct sxl_adaptive adaptive = {.operands[SPACE_CHARGE_STRENGTH] = LINE_CHARGE_VOLTS,
                                   .follows_sizes = sxl_number(element, ATTR_UPDATE_ON_TRACK) != 0.0,
-                                  .q = sxl_number(element, ATTR_Q_PARAMETER),
+                                  .shape =
+                                      sxl_bunch_shape_of(sxl_number(element, ATTR_Q_PARAMETER)),
                                   .round_within = sxl_number(element, ATTR_MIN_SIGMA_DIFF)};
   if (!adaptive.follows_sizes) {
     SXL_TRY(describe_sizes(element, adaptive.operands));
@@ -100,7 +95,7 @@ static int32_t lower_adaptive(struct sxl_emitter *out, const struct sxl_element 
     SXL_CHECK(sxl_choice(table, ATTR_DENSITY_INTERPOLATION) != DENSITY_CUBIC, SXL_ERROR_UNSUPPORTED,
               "update_profile bins the beam, so the interpolation of '%s' must be linear",
               table->name);
-    adaptive.points = sxl_array(table, ATTR_DENSITY_ZETA).count;
+    adaptive.points = (int32_t)sxl_array(table, ATTR_DENSITY_ZETA).count;
   }
   sxl_emit_collective(out, (struct sxl_collective){.kind = COLLECTIVE_ADAPTIVE,
                                                    .length = sxl_number(element, ATTR_KICK_LENGTH),

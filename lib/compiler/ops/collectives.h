@@ -3,7 +3,7 @@
 #ifndef SXL_COMPILER_OPS_COLLECTIVES_H
 #define SXL_COMPILER_OPS_COLLECTIVES_H
 
-#include "kernels/interface/fields.h"
+#include "kernels/interface/collectives.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -33,23 +33,6 @@ struct sxl_pic {
   bool averages; /* Every plane takes the transverse shape of the whole beam. */
   bool fits[3];  /* The axis has no range of its own, and follows the beam. */
   bool wraps;    /* The nodes of zeta are spread over a ring. */
-};
-
-enum { SXL_ADAPTIVE_OPERANDS = 18 };
-
-struct sxl_adaptive {
-  /* The operands of frozen space charge for one particle and one metre, but for those that are
-   * taken from the beam. */
-  double operands[SXL_ADAPTIVE_OPERANDS];
-  int density; /* That op's kind of line density. */
-  bool follows_sizes, follows_bunch;
-  int64_t points; /* Of the table at which the beam's charge is binned, or 0. */
-  double q, round_within;
-};
-
-struct sxl_centroid {
-  double limits[SXL_PHASE_SPACE]; /* On the distance from the centroid; 0 is none. */
-  bool in_sigmas, centres[SXL_PHASE_SPACE];
 };
 
 struct sxl_collective {

@@ -70,14 +70,13 @@ static int32_t read_nested(struct sxl_reader *reader, struct sxl_element *elemen
   return SXL_OK;
 }
 
-static struct sxl_bunch_profile profile_of(const struct sxl_element *element) {
-  return sxl_bunch_profile_of(sxl_number(element, ATTR_SIGMA_Z),
-                              sxl_number(element, ATTR_Q_PARAMETER));
+static double reach_of(const struct sxl_element *element) {
+  return sxl_bunch_reach(sxl_number(element, ATTR_SIGMA_Z), sxl_number(element, ATTR_Q_PARAMETER));
 }
 
 /* A limit that only restates where the profile ends must not cut it once it has grown. */
 static int32_t lift_limit(struct sxl_element *element, enum sxl_attribute_id id, double sign) {
-  const double reach = profile_of(element).reach;
+  const double reach = reach_of(element);
   const double distance = sign * (sxl_number(element, id) - sxl_number(element, ATTR_Z0));
   return fabs(distance / reach - 1.0) < 1e-12
              ? sxl_element_set_number(element, id, sxl_attributes[id].initial)
@@ -115,18 +114,20 @@ int32_t sxl_read_beam_field(struct sxl_reader *reader, struct sxl_element *eleme
 
 /* Xsuite has no other profile, and refuses an element without one. */
 static int32_t write_profile(json_object *description, const struct sxl_element *element) {
-  const struct sxl_bunch_profile shape = profile_of(element);
+  const struct sxl_bunch_shape shape = sxl_bunch_shape_of(sxl_number(element, ATTR_Q_PARAMETER));
+  const double decay = bunch_decay(sxl_number(element, ATTR_SIGMA_Z), shape);
   const double centre = sxl_number(element, ATTR_Z0);
   const double off_one = fabs(sxl_number(element, ATTR_Q_PARAMETER) - 1.0);
   const struct {
     const char *key;
     double value;
-  } derived[] = {{"_support_min", fmax(sxl_number(element, ATTR_Z_MIN), centre - shape.reach)},
-                 {"_support_max", fmin(sxl_number(element, ATTR_Z_MAX), centre + shape.reach)},
-                 {"_q_tol", off_one > 0.0 ? fmin(off_one, Q_TOLERANCE) : Q_TOLERANCE},
-                 {"_cq_param", shape.norm},
-                 {"_beta_param", shape.decay},
-                 {"_sqrt_beta_param", sqrt(shape.decay)}};
+  } derived[] = {
+      {"_support_min", fmax(sxl_number(element, ATTR_Z_MIN), centre - reach_of(element))},
+      {"_support_max", fmin(sxl_number(element, ATTR_Z_MAX), centre + reach_of(element))},
+      {"_q_tol", off_one > 0.0 ? fmin(off_one, Q_TOLERANCE) : Q_TOLERANCE},
+      {"_cq_param", shape.norm},
+      {"_beta_param", decay},
+      {"_sqrt_beta_param", sqrt(decay)}};
   json_object *profile = NULL;
   SXL_TRY(sxl_json_branch(description, PROFILE_KEY, &profile));
   SXL_TRY(sxl_json_set(profile, "__class__", json_object_new_string(PROFILE_CLASS)));

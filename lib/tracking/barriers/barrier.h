@@ -1,12 +1,11 @@
 /* Work on all the particles of a set that have reached a barrier. Every sum over particles is
- * formed here, in integers, by sxl_barrier_tally() or sxl_barrier_deposit(). The sums span the
+ * formed here, in integers, by sxl_barrier_sum() or sxl_barrier_deposit(). The sums span the
  * job's ranks, so every rank runs each barrier, even if none of its own particles is there. */
 #ifndef SXL_TRACKING_BARRIERS_BARRIER_H
 #define SXL_TRACKING_BARRIERS_BARRIER_H
 
 #include "backends/common/pass.h"
-#include "kernels/collective/moments.h"
-#include "kernels/collective/totals.h"
+#include "kernels/collective/moment_totals.h"
 #include "tracking/job/job.h"
 
 /* The particles at a barrier are those of the cohorts that the last launch brought to `at`, just
@@ -21,58 +20,52 @@ struct sxl_barrier {
  * may be lost. */
 int64_t sxl_barrier_entries(const struct sxl_barrier *barrier);
 
-/* Runs a pass over the particles at the barrier, once for each range of adjacent entries. It fills
- * in `range`, which lies in the pass's settings, and the fields, the index list and `items`. */
+/* Queues a pass over the particles at the barrier, once for each range of adjacent entries. It
+ * fills in `range`, which lies in the pass's settings, and the fields, the index list and `items`.
+ */
 int32_t sxl_barrier_run(const struct sxl_barrier *barrier, struct sxl_pass *pass,
                         struct sxl_entry_range *range);
 
-/* Runs a pass that ends in submit_tally(), with as many sums and maxima as `range` says, and gives
- * their totals on the host. */
+/* The same for a pass that reads totals, or ends in submit_tally(). `range` says which words those
+ * are, of the ones that sxl_backlog_reserve() gave. */
+int32_t sxl_barrier_sum(const struct sxl_barrier *barrier, struct sxl_pass *pass,
+                        struct sxl_entry_range *range);
+
+/* The host's copy of the totals from a word on. It is current after a drain. */
+static inline const int64_t *sxl_barrier_totals(const struct sxl_barrier *barrier, int32_t first) {
+  return (const int64_t *)barrier->job->backlog.totals.host + first;
+}
+
+/* Reserves and forms one tally, drains the backlog, and gives the sums and the maxima. */
 int32_t sxl_barrier_tally(const struct sxl_barrier *barrier, struct sxl_pass *pass,
                           struct sxl_entry_range *range, int64_t *totals);
 
-/* Runs a pass that calls add_to_deposit(), and leaves the `words` sums on the device. */
+/* Queues a pass that calls add_to_deposit(), and leaves the `words` sums on the device. */
 int32_t sxl_barrier_deposit(const struct sxl_barrier *barrier, struct sxl_pass *pass,
                             struct sxl_entry_range *range, int64_t words,
-                            struct sxl_mirror *totals);
+                            struct sxl_mirror *deposit);
 
-/* Tallies a pass that calls kick_particle(), and notes its changes and losses. */
-int32_t sxl_barrier_kick(const struct sxl_barrier *barrier, struct sxl_pass *pass,
-                         struct sxl_entry_range *range, int64_t *totals);
+/* The fields that a pass writes if it calls kick_particle(). */
+#define KICKED_FIELDS \
+  (FIELD_BIT(FIELD_PX) | FIELD_BIT(FIELD_PY) | FIELD_BIT(FIELD_DELTA) | FIELD_BIT(FIELD_STATE) | \
+   FIELD_BIT(FIELD_AT_ELEMENT))
 
-struct sxl_population {
-  int64_t count; /* The live particles. If there are none, all other members are 0. */
-  double p0c, beta0, gamma0;
+/* Reserves totals, which start at `*first`, and queues the stages that measure the beam into them.
+ * `kind` is a pass of kernels/collective/moments.h. One more word follows the moments', for the
+ * caller's own sum. A sampler, which may be NULL, chooses the particles. */
+int32_t sxl_barrier_measure(const struct sxl_barrier *barrier, enum sxl_pass_kind kind,
+                            const struct sxl_sampler *sampler, int32_t *first);
 
-  /* A power of two. Charges times this, however they are split up, add up to less than 2^62. */
-  double charge_scale;
-};
-
-/* Fails if the particles disagree on p0c, since a beam's field is found in one rest frame. */
-int32_t sxl_barrier_count(const struct sxl_barrier *barrier, struct sxl_population *population);
-
-enum { PHASE_SPACE_FIELDS = FIELD_BIT(SXL_PHASE_SPACE) - 1 };
-
-/* The weighted means and variances of some coordinates, given as bits. The other means and
- * covariances are NaN. If there are no particles, `moments` is not changed. */
-int32_t sxl_barrier_sizes(const struct sxl_barrier *barrier, unsigned coordinates,
-                          struct sxl_moments *moments);
+/* Fails unless the particles that these totals have counted are none, or is_one_beam(). */
+int32_t sxl_check_population(const int64_t *totals);
 
 /* Takes a monitor's sample. Particles that pass on its turn in different track calls add up. */
 int32_t sxl_barrier_sample(const struct sxl_barrier *barrier, const struct sxl_record *record);
-
-/* The value of a sum that a pass has formed in two integer limbs. */
-static inline double sxl_value_of_limbs(const int64_t *limbs) {
-  return ((double)limbs[0] + (double)limbs[1] / SXL_LIMB) / SXL_LIMB;
-}
 
 /* Adds the particles to the bins of a monitor that has them. */
 int32_t sxl_barrier_bin(const struct sxl_barrier *barrier, const struct sxl_record *record);
 
 /* Calls the function of a Callback element, which the particles have just passed. */
 int32_t sxl_run_callback(const struct sxl_barrier *barrier, const struct sxl_monitor *monitor);
-
-/* The power of two that scales magnitudes up to `reach` to less than 1. */
-double sxl_scale_for(double reach);
 
 #endif

@@ -42,7 +42,7 @@ static void add_deposit(struct sxl_bins *bins, const struct sxl_monitor_binning 
       const int b = i < rule->term_count ? rule->terms[i][1] : READ_ONE;
       double *sums = bins->values + array->first * binning->bins + bin * array->per_bin;
       for (int64_t cell = 0; cell < array->per_bin; ++cell, limbs += 2) {
-        const double scaled = sxl_value_of_limbs(limbs);
+        const double scaled = value_of_limbs(limbs);
         sums[cell] += scaled / pass->scale[READ_WEIGHT] / pass->scale[a] / pass->scale[b];
       }
     }
@@ -70,7 +70,7 @@ int32_t sxl_barrier_bin(const struct sxl_barrier *barrier, const struct sxl_reco
             "a monitor sums up to 2e9 particles, but the ranks hold %" PRId64, totals[0]);
   const int64_t *maxima = totals + 1;
   for (int a = 0; a < READINGS; ++a) {
-    settings.scale[a] = a == READ_ONE ? 1 : sxl_scale_for(number_of_key(maxima[BINS_REACHES + a]));
+    settings.scale[a] = a == READ_ONE ? 1 : scale_for(number_of_key(maxima[BINS_REACHES + a]));
   }
   settings.first_bin = -maxima[BINS_MINUS_FIRST];
   const int64_t count = maxima[BINS_LAST] - settings.first_bin + 1;

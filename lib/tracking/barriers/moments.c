@@ -1,118 +1,99 @@
-/* A beam's moments, in three passes: its extents, its mean, and its covariance about the mean.
- * Terms are scaled by powers of two and summed as integers, to 2^-62 of the largest possible. */
+/* Measures a beam, and takes a monitor's samples of its moments. */
 #include "kernels/collective/moments.h"
 #include "kernels/state/sampling.h"
 #include "tracking/barriers/barrier.h"
 #include "tracking/job/packing.h"
 #include "tracking/job/recovery.h"
 
-enum {
-  MOST_WORKERS = 16384,
-  ENTRIES_PER_WORKER = 64,
-  INSTRUCTIONS_PER_FACTOR = 3,
-  INSTRUCTIONS_PER_PAIR = 10,
-  WEIGHT = SXL_PHASE_SPACE,
-  ONE = SXL_PHASE_SPACE
-};
+enum { INSTRUCTIONS_PER_FACTOR = 3, INSTRUCTIONS_PER_PAIR = 10, INSTRUCTIONS_TO_FIND = 20 };
 
-_Static_assert(2 * SXL_MOMENT_FACTORS <= SXL_MOST_MAXIMA, "the extents must span ranks");
+_Static_assert(MOST_EXTENT_WORDS - 1 <= SXL_MOST_MAXIMA, "the extents must span ranks");
+_Static_assert(MOST_EXTENT_WORDS + 2 * MOST_SUM_WORDS < SXL_BARRIER_WORDS, "the totals must fit");
 
-static int32_t tally(const struct sxl_barrier *barrier, struct sxl_moments_pass *settings, int kind,
-                     int64_t *totals) {
-  const int64_t worthwhile = 1 + sxl_barrier_entries(barrier) / ENTRIES_PER_WORKER;
-  settings->kind = kind;
-  settings->range.sums = kind == PASS_SUMS ? SXL_MOMENT_WORDS : MOMENT_VALUES;
-  settings->range.maxima = kind == PASS_SUMS ? 0 : 2 * SXL_MOMENT_FACTORS;
-  struct sxl_pass pass = {.kind = SXL_PASS_MOMENTS,
-                          SXL_SETTINGS(*settings),
-                          .most_workers = worthwhile < MOST_WORKERS ? worthwhile : MOST_WORKERS,
-                          .cost = INSTRUCTIONS_PER_FACTOR * __builtin_popcount(settings->factors) +
-                                  INSTRUCTIONS_PER_PAIR * __builtin_popcount(settings->pairs),
-                          .team = 32};
-  return sxl_barrier_tally(barrier, &pass, &settings->range, totals);
-}
-
-/* Chooses the scales that bring each factor, less the pass's centre, into [-1, 1]. */
-static void choose_scales(struct sxl_moments_pass *pass, const int64_t *extents) {
-  for (int a = 0; a < SXL_MOMENT_FACTORS; ++a) {
-    const double greatest = number_of_key(extents[MOMENT_VALUES + 2 * a]);
-    const double least = -number_of_key(extents[MOMENT_VALUES + 2 * a + 1]);
-    pass->scale[a] =
-        sxl_scale_for(fmax(fabs(least - pass->centre[a]), fabs(greatest - pass->centre[a])));
+static struct moment_set set_of(enum sxl_pass_kind kind) {
+  switch (kind) {
+  case SXL_PASS_POPULATION:
+    return population_set();
+  case SXL_PASS_SIZES:
+    return sizes_set();
+  case SXL_PASS_VARIANCES:
+    return variances_set();
+  default:
+    return moments_set();
   }
 }
 
-/* The scaled sum of weight * a * b, for a <= b. */
-static double sum_of(const int64_t *sums, int a, int b) {
-  const int64_t pair = moment_pair(a, b);
-  return sxl_value_of_limbs(sums + MOMENT_VALUES + 2 * pair);
+/* Where the host has the totals anyway, it starts no pass that would do nothing. */
+static bool is_needless(const struct sxl_barrier *barrier, struct moment_set set, int32_t first,
+                        int stage) {
+  const sxl_job *job = barrier->job;
+  if (stage == MEASURE_CENTRED_SUMS && (!job->backlog.totals.host_stale || job->ranks != NULL)) {
+    return final_basis(sxl_barrier_totals(barrier, first), set).stage != stage;
+  }
+  return stage != MEASURE_EXTENTS && set.pairs == 0;
 }
 
-static unsigned pair_bit(int a, int b) {
-  return 1U << moment_pair(a, b);
-}
-
-/* The pairs of each of some coordinates with 1. */
-static unsigned pairs_for_means(unsigned coordinates) {
-  unsigned pairs = 0;
-  for (int a = 0; a < SXL_PHASE_SPACE; ++a) {
-    pairs |= coordinates & FIELD_BIT(a) ? pair_bit(a, ONE) : 0;
-  }
-  return pairs;
-}
-
-/* Finds the means of some coordinates, and the covariances of some of their pairs. Each has the
- * same bits whichever others are wanted, and those that are not wanted are NaN. */
-static int32_t find_moments(const struct sxl_barrier *barrier, const struct sxl_sampler *sampler,
-                            unsigned coordinates, unsigned pairs, struct sxl_moments *moments) {
-  struct sxl_moments_pass pass = {.first_id = sampler != NULL ? sampler->first_id : SXL_NONE,
-                                  .id_count = sampler != NULL ? sampler->columns : 0,
-                                  .factors = coordinates | 1U << WEIGHT};
-  int64_t extents[SXL_MOMENT_WORDS];
-  int64_t sums[SXL_MOMENT_WORDS];
-  SXL_TRY(tally(barrier, &pass, PASS_EXTENTS, extents));
-  if (extents[MOMENT_COUNT] == 0) {
-    return SXL_OK;
-  }
-  /* More particles would overflow the sums. Only several ranks together can hold so many. */
-  SXL_CHECK(extents[MOMENT_COUNT] <= SXL_MAX_PARTICLES, SXL_ERROR_UNSUPPORTED,
-            "moments are taken of up to 2e9 particles, but the ranks hold %" PRId64,
-            extents[MOMENT_COUNT]);
-  choose_scales(&pass, extents);
-  pass.pairs = pairs_for_means(coordinates) | pair_bit(ONE, ONE);
-  SXL_TRY(tally(barrier, &pass, PASS_SUMS, sums));
-  const double weight = sum_of(sums, ONE, ONE);
-  for (int a = 0; weight > 0.0 && a < SXL_PHASE_SPACE; ++a) {
-    pass.centre[a] = sum_of(sums, a, ONE) / weight / pass.scale[a];
-  }
-  choose_scales(&pass, extents);
-  pass.pairs = pairs_for_means(coordinates) | pairs;
-  SXL_TRY(tally(barrier, &pass, PASS_SUMS, sums));
-
-  moments->turn = barrier->at.turn;
-  moments->count = sums[MOMENT_COUNT];
-  moments->weight = weight / pass.scale[WEIGHT];
-  for (int a = 0; a < SXL_PHASE_SPACE; ++a) {
-    const double offset = sum_of(sums, a, ONE) / weight;
-    moments->mean[a] = weight > 0.0 && (coordinates & FIELD_BIT(a))
-                           ? pass.centre[a] + offset / pass.scale[a]
-                           : NAN;
-    for (int b = a; b < SXL_PHASE_SPACE; ++b) {
-      const double scaled = (sum_of(sums, a, b) - offset * sum_of(sums, b, ONE)) / weight;
-      moments->covariance[a][b] = moments->covariance[b][a] =
-          weight > 0.0 && (pairs & pair_bit(a, b)) ? scaled / pass.scale[a] / pass.scale[b] : NAN;
-    }
+int32_t sxl_barrier_measure(const struct sxl_barrier *barrier, enum sxl_pass_kind kind,
+                            const struct sxl_sampler *sampler, int32_t *first) {
+  const struct moment_set set = set_of(kind);
+  SXL_TRY(sxl_backlog_reserve(barrier->job, moment_words(set) + 1, first));
+  struct sxl_moments_pass settings = {.range.totals = *first,
+                                      .first_id = sampler != NULL ? sampler->first_id : SXL_NONE,
+                                      .id_count = sampler != NULL ? sampler->columns : 0};
+  for (int stage = 0; stage <= MEASURE_CENTRED_SUMS && !is_needless(barrier, set, *first, stage);
+       ++stage) {
+    const bool finds_extents = stage == MEASURE_EXTENTS;
+    const int words = stage_word(set, stage + 1) - stage_word(set, stage);
+    settings.stage = stage;
+    settings.range.tally = stage_word(set, stage);
+    settings.range.sums = finds_extents ? 1 : words;
+    settings.range.maxima = words - settings.range.sums;
+    struct sxl_pass pass = {
+        .kind = kind,
+        SXL_SETTINGS(settings),
+        .cost = INSTRUCTIONS_TO_FIND + INSTRUCTIONS_PER_FACTOR * __builtin_popcount(set.factors) +
+                (finds_extents ? 0 : INSTRUCTIONS_PER_PAIR * __builtin_popcount(set.pairs))};
+    SXL_TRY(sxl_barrier_sum(barrier, &pass, &settings.range));
   }
   return SXL_OK;
 }
 
-int32_t sxl_barrier_sizes(const struct sxl_barrier *barrier, unsigned coordinates,
-                          struct sxl_moments *moments) {
-  unsigned squares = 0;
-  for (int a = 0; a < SXL_PHASE_SPACE; ++a) {
-    squares |= coordinates & FIELD_BIT(a) ? pair_bit(a, a) : 0;
+static int32_t check_count(const int64_t *totals) {
+  SXL_CHECK(totals[POPULATION_COUNT] <= MOST_SUMMED_PARTICLES, SXL_ERROR_UNSUPPORTED,
+            "sums are taken of up to 2e9 particles, but the ranks hold %" PRId64,
+            totals[POPULATION_COUNT]);
+  return SXL_OK;
+}
+
+int32_t sxl_check_population(const int64_t *totals) {
+  if (totals[POPULATION_COUNT] == 0 || is_one_beam(totals)) {
+    return SXL_OK;
   }
-  return find_moments(barrier, NULL, coordinates, squares, moments);
+  SXL_TRY(check_count(totals));
+  const double least = -greatest_number(totals[POPULATION_MINUS_P0C]);
+  const double greatest = greatest_number(totals[POPULATION_P0C]);
+  SXL_CHECK(least == greatest, SXL_ERROR_ARGUMENT,
+            "the particles must agree on p0c, but it ranges from %.17g to %.17g", least, greatest);
+  return SXL_FAIL(SXL_ERROR_ARGUMENT,
+                  "a particle's weight times its charge_ratio is %g, which is too large",
+                  greatest_number(totals[POPULATION_CHARGE]));
+}
+
+/* ---- Monitors ------------------------------------------------------------------------------- */
+
+static struct sxl_moments sample_in(const int64_t *totals, int64_t turn) {
+  const struct moment_set set = moments_set();
+  const struct moment_basis basis = final_basis(totals, set);
+  struct sxl_moments sample = {
+      .turn = turn, .count = totals[POPULATION_COUNT], .weight = weight_in(totals, set)};
+  for (int a = 0; a < SXL_PHASE_SPACE; ++a) {
+    sample.mean[a] = sample.weight > 0.0 ? mean_in(totals, set, &basis, a) : NAN;
+    for (int b = a; b < SXL_PHASE_SPACE; ++b) {
+      sample.covariance[a][b] = sample.covariance[b][a] =
+          sample.weight > 0.0 ? covariance_in(totals, set, &basis, a, b) : NAN;
+    }
+  }
+  return sample;
 }
 
 /* The moments of two groups together (Chan, Golub and LeVeque, 1979). */
@@ -138,6 +119,33 @@ static void add_group(struct sxl_moments *all, const struct sxl_moments *group) 
   all->count = count;
 }
 
+static struct sxl_moments *row_for(const struct sxl_record *record, int64_t turn) {
+  return &record->moments[sample_row(&record->monitor.sampling.sampler, turn)];
+}
+
+static int32_t conclude(const struct sxl_pending *pending, const struct sxl_beam *beam,
+                        const int64_t *totals) {
+  if (totals[POPULATION_COUNT] == 0) {
+    return SXL_OK;
+  }
+  SXL_TRY(check_count(totals));
+  struct sxl_moments *row = row_for(pending->record, pending->at.turn);
+  const struct sxl_moments sample = sample_in(totals, pending->at.turn);
+  /* If more particles arrive than the row awaited, the caller has moved them back, and they start a
+   * new sample. In a set of slots they are new tracks instead, and none arrives twice. */
+  const bool continues = beam->slots != NULL || pending->behind + pending->present <= row->awaited;
+  if (continues && row->turn > sample.turn) {
+    return SXL_OK; /* A rolling monitor keeps the later turn. */
+  }
+  if (continues && row->turn == sample.turn) {
+    add_group(row, &sample);
+  } else {
+    *row = sample;
+  }
+  row->awaited = pending->behind;
+  return SXL_OK;
+}
+
 enum { BEHIND, PRESENT, GROUPS };
 
 static void count_entries(const struct sxl_barrier *barrier, int64_t *counts) {
@@ -151,32 +159,21 @@ static void count_entries(const struct sxl_barrier *barrier, int64_t *counts) {
 }
 
 int32_t sxl_barrier_sample(const struct sxl_barrier *barrier, const struct sxl_record *record) {
-  const struct sxl_sampler *sampler = &record->monitor.sampling.sampler;
-  struct sxl_moments *row = &record->moments[sample_row(sampler, barrier->at.turn)];
   struct sxl_beam *beam = barrier->beam;
   int64_t counts[GROUPS];
   count_entries(barrier, counts);
-  if ((counts[BEHIND] > 0 || row->awaited > 0) && beam->alive < beam->cohorts.listed) {
-    SXL_TRY(sxl_guard_update(barrier->job, sxl_pack_beam(barrier->job, beam)));
-    count_entries(barrier, counts);
+  /* Only then do the counts matter, and they must leave out the particles that are lost. */
+  if (counts[BEHIND] > 0 || row_for(record, barrier->at.turn)->awaited > 0) {
+    SXL_TRY(sxl_drain(barrier->job, beam));
+    if (beam->alive < beam->cohorts.listed) {
+      SXL_TRY(sxl_guard_update(barrier->job, sxl_pack_beam(barrier->job, beam)));
+      count_entries(barrier, counts);
+    }
   }
   SXL_TRY(sxl_ranks_sum(barrier->job->ranks, counts, GROUPS));
-  struct sxl_moments sample = {.turn = SXL_NONE};
-  SXL_TRY(find_moments(barrier, sampler, PHASE_SPACE_FIELDS, pair_bit(ONE, ONE) - 1, &sample));
-  if (sample.turn == SXL_NONE) {
-    return SXL_OK;
-  }
-  /* If more particles arrive than the row awaited, the caller has moved them back, and they start a
-   * new sample. In a set of slots they are new tracks instead, and none arrives twice. */
-  const bool continues = beam->slots != NULL || counts[BEHIND] + counts[PRESENT] <= row->awaited;
-  if (continues && row->turn > sample.turn) {
-    return SXL_OK; /* A rolling monitor keeps the later turn. */
-  }
-  if (continues && row->turn == sample.turn) {
-    add_group(row, &sample);
-  } else {
-    *row = sample;
-  }
-  row->awaited = counts[BEHIND];
+  struct sxl_pending pending = {conclude, record, barrier->at, 0, counts[BEHIND], counts[PRESENT]};
+  SXL_TRY(sxl_barrier_measure(barrier, SXL_PASS_MOMENTS, &record->monitor.sampling.sampler,
+                              &pending.totals));
+  sxl_backlog_add(&barrier->job->backlog, pending);
   return SXL_OK;
 }

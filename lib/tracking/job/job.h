@@ -4,7 +4,7 @@
 
 #include "backends/common/controller.h"
 #include "compiler/code.h"
-#include "tracking/job/cohorts.h"
+#include "tracking/job/backlog.h"
 #include "tracking/job/ensemble.h"
 #include "tracking/records/records.h"
 
@@ -77,7 +77,8 @@ struct sxl_job {
   bool tracing, has_launched;
 
   /* Kept from launch to launch, to save allocations. */
-  struct sxl_mirror groups, counts, partials;
+  struct sxl_mirror groups;
+  struct sxl_backlog backlog;
   struct sxl_cohorts replays;
   void *workspaces[COLLECTIVE_KINDS];
 };
@@ -113,6 +114,13 @@ int32_t sxl_job_gather(const sxl_job *job, struct sxl_cohorts *cohorts, sxl_part
 
 /* Moves the cohorts that are marked as moving to their stops, and locates their losses. */
 int32_t sxl_launch_cohorts(sxl_job *job, struct sxl_beam *beam);
+
+/* Does the same, but leaves the launch in the backlog if it can. Until sxl_drain(), only passes and
+ * such launches may then use the particles, and `beam->alive` may be too large. */
+int32_t sxl_queue_cohorts(sxl_job *job, struct sxl_beam *beam);
+
+/* Closes the backlog, and locates its losses. */
+int32_t sxl_drain(sxl_job *job, struct sxl_beam *beam);
 
 /* The lists of struct sxl_track for the live secondaries, and for those that are lost at once. */
 struct sxl_emission {

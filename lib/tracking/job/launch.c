@@ -5,33 +5,48 @@
 
 #include <string.h>
 
-enum purpose { TO_TRACK, TO_REPLAY, TO_EMIT };
+enum purpose { TO_TRACK, TO_QUEUE, TO_REPLAY, TO_EMIT };
+
+static int32_t teams_for(const struct sxl_cohort *cohort, int32_t team_size) {
+  return (int32_t)(((int64_t)cohort->count + team_size - 1) / team_size);
+}
 
 /* Lists the moving cohorts for the kernel, each rounded up to whole teams. */
-static int32_t form_groups(sxl_job *job, const struct sxl_cohorts *cohorts, int32_t team_size,
-                           struct sxl_launch *launch) {
+static int32_t form_groups(sxl_job *job, const struct sxl_cohorts *cohorts, int32_t team_size) {
   SXL_TRY(sxl_mirror_reserve(&job->groups, cohorts->count, sizeof(struct sxl_group)));
-  struct sxl_group *groups = job->groups.host;
+  struct sxl_group *group = job->groups.host;
+  int32_t teams = 0;
   for (int64_t i = 0; i < cohorts->count; ++i) {
     const struct sxl_cohort *cohort = &cohorts->items[i];
     if (cohort->moving) {
-      groups[launch->settings.group_count++] =
-          (struct sxl_group){cohort->at,
-                             cohort->stop,
-                             cohort->first,
-                             cohort->count,
-                             (int32_t)launch->teams,
-                             0,
-                             sxl_ensemble_locate(job, cohort->variant, cohort->at.turn)};
-      launch->teams += (cohort->count + team_size - 1) / team_size;
+      *group++ = (struct sxl_group){cohort->at,
+                                    cohort->stop,
+                                    cohort->first,
+                                    cohort->count,
+                                    teams,
+                                    0,
+                                    sxl_ensemble_locate(job, cohort->variant, cohort->at.turn)};
+      teams += teams_for(cohort, team_size);
+    }
+  }
+  sxl_mirror_wrote(&job->groups, NULL);
+  job->backlog.team_size = team_size;
+  return SXL_OK;
+}
+
+static void count_work(sxl_job *job, const struct sxl_cohorts *cohorts, int32_t team_size,
+                       struct sxl_launch *launch) {
+  for (int64_t i = 0; i < cohorts->count; ++i) {
+    const struct sxl_cohort *cohort = &cohorts->items[i];
+    if (cohort->moving) {
+      ++launch->settings.group_count;
+      launch->teams += teams_for(cohort, team_size);
       const double *before = sxl_variant_code(job, cohort->variant)->instructions;
       const double each = (double)(cohort->stop.turn - cohort->at.turn) * before[job->line_end] +
                           before[cohort->stop.element] - before[cohort->at.element];
       launch->instructions += each * cohort->count;
     }
   }
-  sxl_mirror_wrote(&job->groups, NULL);
-  return SXL_OK;
 }
 
 /* Where even one turn may outlast the time allowed, the device gets the teams in slices. */
@@ -68,7 +83,7 @@ static void note_turns(struct sxl_records *records, const struct sxl_cohorts *co
 
 static int32_t launch_moving(sxl_job *job, struct sxl_beam *beam, struct sxl_cohorts *cohorts,
                              enum purpose purpose, const struct sxl_emission *emission) {
-  const bool replay = purpose != TO_TRACK;
+  const bool replay = purpose == TO_REPLAY || purpose == TO_EMIT;
   const struct sxl_backend *backend = job->device->backend;
   struct sxl_records *records = &beam->records;
   const struct sxl_users *users = &job->code.users;
@@ -80,7 +95,8 @@ static int32_t launch_moving(sxl_job *job, struct sxl_beam *beam, struct sxl_coh
                                           [BUFFER_RECORDS] = &records->samples,
                                           [BUFFER_TRACE] = &records->trace,
                                           [BUFFER_LOSSES] = &beam->losses,
-                                          [BUFFER_COUNTS] = &job->counts},
+                                          [BUFFER_COUNTS] = &job->backlog.counts},
+                              .is_followed = purpose == TO_QUEUE,
                               .sampler_count = records->count,
                               .settings = {.mass0 = beam->particles->mass0,
                                            .q0 = beam->particles->q0,
@@ -93,7 +109,10 @@ static int32_t launch_moving(sxl_job *job, struct sxl_beam *beam, struct sxl_coh
                                            .replay = replay,
                                            .emitting = purpose == TO_EMIT,
                                            .coasting = job->options[JOB_COASTING] != 0.0,
-                                           .speed_of_light = job->code.speed_of_light}};
+                                           .speed_of_light = job->code.speed_of_light,
+                                           .follows = job->backlog.launches > 0,
+                                           .start = cohorts->items[0].at,
+                                           .stop = cohorts->items[0].stop}};
   if (purpose == TO_EMIT) {
     launch.buffers[BUFFER_QUEUE] = emission->queue;
     launch.buffers[BUFFER_FINISHED] = emission->finished;
@@ -120,7 +139,10 @@ static int32_t launch_moving(sxl_job *job, struct sxl_beam *beam, struct sxl_coh
   SXL_TRY(prepared);
   job->profile.compile_seconds += sxl_now() - preparing;
   SXL_TRY(sxl_ensemble_bind(job, &launch));
-  SXL_TRY(form_groups(job, cohorts, team_size, &launch));
+  if (!launch.settings.follows || team_size != job->backlog.team_size) {
+    SXL_TRY(form_groups(job, cohorts, team_size));
+  }
+  count_work(job, cohorts, team_size, &launch);
   note_turns(records, cohorts);
   launch.teams_per_slice = teams_per_slice(job, beam, launch.teams);
 
@@ -173,22 +195,37 @@ static int32_t locate_losses(sxl_job *job, struct sxl_beam *beam, int64_t count)
                          : SXL_OK;
 }
 
-static int32_t launch_and_count(sxl_job *job, struct sxl_beam *beam, struct sxl_cohorts *cohorts,
-                                const struct sxl_emission *emission, int32_t *counts) {
-  SXL_TRY(sxl_mirror_reserve(&job->counts, SXL_COUNTS, sizeof *counts));
-  memcpy(job->counts.host, counts, SXL_COUNTS * sizeof *counts);
-  sxl_mirror_wrote(&job->counts, NULL);
-  SXL_TRY(sxl_make_turn_values(job, cohorts));
-  SXL_TRY(sxl_launch_tangents(job, beam));
-  SXL_TRY(launch_moving(job, beam, cohorts, emission != NULL ? TO_EMIT : TO_TRACK, emission));
-  SXL_TRY(sxl_guard_update(job, sxl_mirror_fetch(&job->counts, NULL)));
-  memcpy(counts, job->counts.host, SXL_COUNTS * sizeof *counts);
+static int32_t check_excess(sxl_job *job, const int32_t *counts) {
   job->is_undefined |= counts[COUNT_EXCESS] != 0;
   SXL_CHECK(
       counts[COUNT_EXCESS] == 0, SXL_ERROR_ARGUMENT,
       "the UserElement at index %d has emitted more for one particle than its max_secondaries",
       counts[COUNT_EXCESS] - 1);
   return SXL_OK;
+}
+
+int32_t sxl_drain(sxl_job *job, struct sxl_beam *beam) {
+  int32_t counts[SXL_COUNTS];
+  const int32_t status = sxl_backlog_close(job, beam, counts);
+  SXL_TRY(check_excess(job, counts));
+  beam->alive -= counts[COUNT_LOSSES] + counts[COUNT_BARRIER_LOSSES];
+  /* The losses before a halt are real. */
+  SXL_TRY(counts[COUNT_LOSSES] > 0 ? locate_losses(job, beam, counts[COUNT_LOSSES]) : SXL_OK);
+  return status;
+}
+
+static int32_t launch_and_emit(sxl_job *job, struct sxl_beam *beam, struct sxl_cohorts *cohorts,
+                               const struct sxl_emission *emission, int32_t *counts) {
+  struct sxl_mirror *own = &job->backlog.counts;
+  SXL_TRY(sxl_mirror_reserve(own, SXL_COUNTS, sizeof *counts));
+  memcpy(own->host, counts, SXL_COUNTS * sizeof *counts);
+  sxl_mirror_wrote(own, NULL);
+  SXL_TRY(sxl_make_turn_values(job, cohorts, false));
+  SXL_TRY(sxl_launch_tangents(job, beam));
+  SXL_TRY(launch_moving(job, beam, cohorts, TO_EMIT, emission));
+  SXL_TRY(sxl_guard_update(job, sxl_mirror_fetch(own, NULL)));
+  memcpy(counts, own->host, SXL_COUNTS * sizeof *counts);
+  return check_excess(job, counts);
 }
 
 int32_t sxl_launch_emission(sxl_job *job, struct sxl_beam *beam, struct sxl_cohorts *suspended,
@@ -206,14 +243,16 @@ int32_t sxl_launch_emission(sxl_job *job, struct sxl_beam *beam, struct sxl_coho
       cohort->active &= !cohort->moving;
       left -= cohort->moving;
     }
-    SXL_TRY(launch_and_count(job, beam, suspended, emission, counts));
+    SXL_TRY(launch_and_emit(job, beam, suspended, emission, counts));
   }
   return SXL_OK;
 }
 
-int32_t sxl_launch_cohorts(sxl_job *job, struct sxl_beam *beam) {
-  int32_t counts[SXL_COUNTS] = {0};
-  SXL_TRY(launch_and_count(job, beam, &beam->cohorts, NULL, counts));
+static int32_t move_cohorts(sxl_job *job, struct sxl_beam *beam, enum purpose purpose) {
+  SXL_TRY(sxl_backlog_open(&job->backlog));
+  SXL_TRY(sxl_make_turn_values(job, &beam->cohorts, purpose == TO_QUEUE));
+  SXL_TRY(sxl_launch_tangents(job, beam));
+  SXL_TRY(launch_moving(job, beam, &beam->cohorts, purpose, NULL));
   for (int64_t i = 0; i < beam->cohorts.count; ++i) {
     struct sxl_cohort *cohort = &beam->cohorts.items[i];
     if (cohort->moving) {
@@ -221,7 +260,45 @@ int32_t sxl_launch_cohorts(sxl_job *job, struct sxl_beam *beam) {
       cohort->active = !sxl_is_same(cohort->at, cohort->goal);
     }
   }
-  beam->alive -= counts[COUNT_LOSSES];
-  SXL_TRY(counts[COUNT_LOSSES] > 0 ? locate_losses(job, beam, counts[COUNT_LOSSES]) : SXL_OK);
+  return SXL_OK;
+}
+
+int32_t sxl_launch_cohorts(sxl_job *job, struct sxl_beam *beam) {
+  SXL_TRY(sxl_drain(job, beam));
+  SXL_TRY(move_cohorts(job, beam, TO_TRACK));
+  SXL_TRY(sxl_drain(job, beam));
   return sxl_check_arrivals(job, beam);
+}
+
+static bool move_together(const struct sxl_cohorts *cohorts) {
+  const struct sxl_cohort *first = &cohorts->items[0];
+  for (int64_t i = 0; i < cohorts->count; ++i) {
+    const struct sxl_cohort *cohort = &cohorts->items[i];
+    if (!cohort->moving || !sxl_is_same(cohort->at, first->at) ||
+        !sxl_is_same(cohort->stop, first->stop)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+/* Ranks, slots, tangents and traces need the host at every stop. */
+static bool can_queue(const sxl_job *job, const struct sxl_beam *beam) {
+  return job->device->backend->finish != NULL && job->ranks == NULL && beam->slots == NULL &&
+         job->tangents == NULL && !job->tracing && move_together(&beam->cohorts);
+}
+
+int32_t sxl_queue_cohorts(sxl_job *job, struct sxl_beam *beam) {
+  if (!can_queue(job, beam)) {
+    return sxl_launch_cohorts(job, beam);
+  }
+  struct sxl_backlog *backlog = &job->backlog;
+  /* The replays of the losses so far need their turn values. */
+  if (backlog->launches == 0 || sxl_backlog_is_full(backlog) ||
+      !sxl_has_turn_values(job, &beam->cohorts)) {
+    SXL_TRY(sxl_drain(job, beam));
+  }
+  SXL_TRY(move_cohorts(job, beam, TO_QUEUE));
+  ++backlog->launches;
+  return SXL_OK;
 }

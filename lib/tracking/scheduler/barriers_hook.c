@@ -70,6 +70,7 @@ static int32_t arrive(struct sxl_advance *advance) {
                                       advance->barrier_at};
   struct sxl_cohorts *cohorts = &barrier.beam->cohorts;
   if (advance->due->monitor.sampling.calls) {
+    SXL_TRY(sxl_drain(barrier.job, barrier.beam));
     advance->is_final = true; /* A callback fails only after it has acted. */
     /* Whether the callback is called must not depend on when the index list was last packed. */
     if (barrier.beam->alive < cohorts->listed) {

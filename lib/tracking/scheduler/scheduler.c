@@ -92,13 +92,24 @@ static bool set_stops(struct sxl_cohorts *cohorts, struct sxl_position stop) {
   return any;
 }
 
+/* Drains the backlog, whose own failure came first. */
+static int32_t drain_after(const struct sxl_round *round, int32_t status) {
+  SXL_TRY(sxl_drain(round->job, round->beam));
+  return status;
+}
+
 static int32_t run_advance(struct sxl_advance *advance, hook_list hooks) {
   const struct sxl_round *round = advance->round;
-  int32_t status = set_stops(&round->beam->cohorts, advance->stop)
-                       ? sxl_launch_cohorts(round->job, round->beam)
-                       : SXL_OK;
+  int32_t status = SXL_OK;
+  if (set_stops(&round->beam->cohorts, advance->stop)) {
+    status = round->is_lockstep ? sxl_queue_cohorts(round->job, round->beam)
+                                : sxl_launch_cohorts(round->job, round->beam);
+  }
   for (hook_list hook = hooks; *hook != NULL && status == SXL_OK; ++hook) {
     status = (*hook)->arrive != NULL ? (*hook)->arrive(advance) : SXL_OK;
+  }
+  if (status != SXL_OK || round->job->backlog.launches == 0) {
+    status = drain_after(round, status);
   }
   for (hook_list hook = hooks; *hook != NULL && status != SXL_OK; ++hook) {
     if ((*hook)->fail != NULL) {
@@ -108,16 +119,21 @@ static int32_t run_advance(struct sxl_advance *advance, hook_list hooks) {
   return status;
 }
 
-static int32_t reach_targets(const struct sxl_round *round, hook_list hooks) {
-  struct sxl_beam *beam = round->beam;
-  const int64_t turns = set_targets(round);
-  const double start = sxl_now();
+static int32_t run_advances(const struct sxl_round *round, hook_list hooks) {
   struct sxl_advance advance;
   SXL_TRY(plan_advance(round, hooks, &advance));
   while (!sxl_is_same(advance.start, sxl_never)) {
     SXL_TRY(run_advance(&advance, hooks));
     SXL_TRY(plan_advance(round, hooks, &advance));
   }
+  return SXL_OK;
+}
+
+static int32_t reach_targets(const struct sxl_round *round, hook_list hooks) {
+  struct sxl_beam *beam = round->beam;
+  const int64_t turns = set_targets(round);
+  const double start = sxl_now();
+  SXL_TRY(drain_after(round, run_advances(round, hooks)));
   if (turns > 0 && round->job->line_end == round->job->code.count) {
     beam->seconds_per_turn = (sxl_now() - start) / (double)turns;
   }

@@ -32,8 +32,8 @@ struct sxl_advance {
 
 /* Each function may be NULL. Hooks are called in the order of their list.
  *
- * Planning reads only the line and the cohorts' positions, and never the particles. So advances can
- * be planned ahead of the device, and only `arrive` and `end_round` may have to wait for it. */
+ * Planning reads only the line and the cohorts' positions, and never the particles. So advances are
+ * planned ahead of the device, and an `arrive` that needs their results calls sxl_drain(). */
 struct sxl_hook {
   /* These plan. The first may change the round, the second may move the start back, and the third
    * may bring the stop nearer. */
