@@ -129,7 +129,19 @@ DEVICE_TEST(adaptive_kicks_have_the_same_bits_everywhere_and_in_any_order) {
   ck_assert_int_lt(*integers_in(record_of(job, 0, 3), "count"), COUNT);
 }
 
-DEVICE_TEST(a_kick_measures_the_bits_that_a_monitor_does) {
+/* The outlier puts the middle of the beam's extent 16 deviations from its mean. */
+DEVICE_TEST(a_kick_measures_a_narrow_beam_far_off_the_axis_with_an_outlier) {
+  sxl_particles *beam = cloud_of(1000, NULL);
+  for (int i = 0; i < 1000; ++i) {
+    set_real(beam, "x", i, 0.5 + (i == 0 ? 1e-6 : 1e-9 * noise(i)));
+  }
+  sxl_job *job = job_for(line_of("Monitor moments=1;" ADAPTIVE "sigma_z=5e-3"), beam);
+  OK(sxl_job_track(job, 1));
+  const double sigma = sqrt(*reals_in(record_of(job, 0, 0), "covariance"));
+  EXPECT_NEAR(*reals_in(record_of(job, 0, 1), "sigma_x"), sigma, 1e-13 * sigma);
+}
+
+DEVICE_TEST(a_kick_measures_the_bits_that_a_monitor_does_in_an_even_beam) {
   static const char *const means[] = {"mean_x", "mean_y", "mean_zeta"};
   static const char *const sigmas[] = {"sigma_x", "sigma_y", "sigma_z"};
   sxl_job *job =

@@ -1,10 +1,11 @@
 /* What the totals of a beam's moments hold, and what follows from them. Passes and the host read
  * them through the same functions, so both get the same bits.
  *
- * The first stage finds the extents. They give each factor a scale, a power of two, that brings it
- * into [-1, 1]. The second sums the products, to 2^-62 of the largest possible. The third sums them
- * again about the means, and does nothing unless a mean is so large that a variance would lose
- * digits. Each moment has the same bits whichever others are wanted. */
+ * The first stage finds the extents. They give each factor a centre, and a scale, a power of two,
+ * that brings it into [-1, 1]. The second sums the products, to 2^-62 of the largest possible. A
+ * variance then has a relative rounding error of 2^-53 (1 + d^2), where d is the mean's distance
+ * from the centre in deviations. A set may have a third stage, which sums again about the means if
+ * a d exceeds 1/2. Each moment has the same bits whichever others are wanted. */
 #ifndef SXL_KERNELS_COLLECTIVE_MOMENT_TOTALS_H
 #define SXL_KERNELS_COLLECTIVE_MOMENT_TOTALS_H
 
@@ -45,6 +46,7 @@ enum {
 struct moment_set {
   unsigned factors, pairs;
   int has_charge; /* The set includes the population's charge and p0c. */
+  int stages;
 };
 
 /* The number of the pair a <= b. */
@@ -64,8 +66,8 @@ INLINE int bits_below(unsigned bits, int bit) {
 }
 
 /* The means and variances of some coordinates. */
-INLINE struct moment_set set_of_variances(unsigned coordinates) {
-  struct moment_set set = {coordinates | 1U << FACTOR_WEIGHT, 0, 1};
+INLINE struct moment_set set_of_variances(unsigned coordinates, int stages) {
+  struct moment_set set = {coordinates | 1U << FACTOR_WEIGHT, 0, 1, stages};
   UNROLLED for (int a = 0; a < SXL_MOMENT_FACTORS; ++a) {
     if (has_bit(set.factors, a)) {
       set.pairs |= 1U << moment_pair(a, a) | 1U << moment_pair(a, FACTOR_ONE);
@@ -76,20 +78,22 @@ INLINE struct moment_set set_of_variances(unsigned coordinates) {
 
 /* Each of these sets is measured by the pass of its name. */
 INLINE struct moment_set population_set(void) {
-  const struct moment_set set = {0, 0, 1};
+  const struct moment_set set = {0, 0, 1, 1};
   return set;
 }
 
+/* A kick needs no third stage: of n equal particles, d^2 is at most about n / 4. */
 INLINE struct moment_set sizes_set(void) {
-  return set_of_variances(FIELD_BIT(FIELD_X) | FIELD_BIT(FIELD_Y) | FIELD_BIT(FIELD_ZETA));
+  return set_of_variances(FIELD_BIT(FIELD_X) | FIELD_BIT(FIELD_Y) | FIELD_BIT(FIELD_ZETA), 2);
 }
 
 INLINE struct moment_set variances_set(void) {
-  return set_of_variances(FIELD_BIT(SXL_PHASE_SPACE) - 1);
+  return set_of_variances(FIELD_BIT(SXL_PHASE_SPACE) - 1, 3);
 }
 
 INLINE struct moment_set moments_set(void) {
-  const struct moment_set set = {(1U << SXL_MOMENT_FACTORS) - 1, (1U << SXL_MOMENT_PAIRS) - 1, 0};
+  const struct moment_set set = {(1U << SXL_MOMENT_FACTORS) - 1, (1U << SXL_MOMENT_PAIRS) - 1, 0,
+                                 3};
   return set;
 }
 
@@ -109,7 +113,7 @@ INLINE int stage_word(struct moment_set set, int stage) {
 }
 
 INLINE int moment_words(struct moment_set set) {
-  return stage_word(set, MEASURE_CENTRED_SUMS + 1);
+  return stage_word(set, set.stages);
 }
 
 /* ---- Scales --------------------------------------------------------------------------------- */
@@ -198,26 +202,30 @@ INLINE double scale_about(GLOBAL const int64_t *totals, struct moment_set set, i
   return scale_for(above > below ? above : below);
 }
 
-INLINE struct moment_basis basis_about_zero(GLOBAL const int64_t *totals, struct moment_set set) {
+/* The basis of the second stage. */
+INLINE struct moment_basis first_basis(GLOBAL const int64_t *totals, struct moment_set set) {
   struct moment_basis basis;
   basis.stage = MEASURE_SUMS;
   UNROLLED for (int a = 0; a < SXL_MOMENT_FACTORS; ++a) {
     basis.centre[a] = 0.0;
-    basis.scale[a] = has_bit(set.factors, a) ? scale_about(totals, set, a, 0.0) : 1.0;
+    if (has_bit(set.factors, a) && a != FACTOR_WEIGHT) {
+      GLOBAL const int64_t *extents = totals + extent_word(set, a);
+      basis.centre[a] = 0.5 * greatest_number(extents[0]) - 0.5 * greatest_number(extents[1]);
+    }
+    basis.scale[a] = has_bit(set.factors, a) ? scale_about(totals, set, a, basis.centre[a]) : 1.0;
   }
   return basis;
 }
 
-/* The basis of the sums that give the moments, once the second stage is done. A coordinate is
- * centred if its mean exceeds half its deviation. */
+/* The basis of the sums that give the moments, once the second stage is done. */
 INLINE struct moment_basis final_basis(GLOBAL const int64_t *totals, struct moment_set set) {
-  struct moment_basis basis = basis_about_zero(totals, set);
-  const double weight = sum_in(totals, set, MEASURE_SUMS, FACTOR_ONE, FACTOR_ONE);
+  struct moment_basis basis = first_basis(totals, set);
   UNROLLED for (int a = 0; a < SXL_PHASE_SPACE; ++a) {
-    if (has_bit(set.factors, a)) {
+    if (set.stages > MEASURE_CENTRED_SUMS && has_bit(set.factors, a)) {
+      const double weight = sum_in(totals, set, MEASURE_SUMS, FACTOR_ONE, FACTOR_ONE);
       const double sum = sum_in(totals, set, MEASURE_SUMS, a, FACTOR_ONE);
       if (weight > 0.0 && 5.0 * sum * sum > weight * sum_in(totals, set, MEASURE_SUMS, a, a)) {
-        basis.centre[a] = sum / weight * inverse_scale(basis.scale[a]);
+        basis.centre[a] += sum / weight * inverse_scale(basis.scale[a]);
         basis.scale[a] = scale_about(totals, set, a, basis.centre[a]);
         basis.stage = MEASURE_CENTRED_SUMS;
       }

@@ -86,7 +86,7 @@ INLINE void sum_products(const struct sxl_moments_pass *pass, const struct worke
                          struct moment_set set) {
   GLOBAL const int64_t *totals = totals_of(&pass->range, worker);
   const struct moment_basis basis =
-      pass->stage == MEASURE_SUMS ? basis_about_zero(totals, set) : final_basis(totals, set);
+      pass->stage == MEASURE_SUMS ? first_basis(totals, set) : final_basis(totals, set);
   const int64_t count = totals[POPULATION_COUNT];
   if (basis.stage != pass->stage || count == 0 || count > MOST_SUMMED_PARTICLES ||
       (set.has_charge && !is_one_beam(totals))) {

@@ -27,10 +27,8 @@ static struct moment_set set_of(enum sxl_pass_kind kind) {
 static bool is_needless(const struct sxl_barrier *barrier, struct moment_set set, int32_t first,
                         int stage) {
   const sxl_job *job = barrier->job;
-  if (stage == MEASURE_CENTRED_SUMS && (!job->backlog.totals.host_stale || job->ranks != NULL)) {
-    return final_basis(sxl_barrier_totals(barrier, first), set).stage != stage;
-  }
-  return stage != MEASURE_EXTENTS && set.pairs == 0;
+  return stage == MEASURE_CENTRED_SUMS && (!job->backlog.totals.host_stale || job->ranks != NULL) &&
+         final_basis(sxl_barrier_totals(barrier, first), set).stage != stage;
 }
 
 int32_t sxl_barrier_measure(const struct sxl_barrier *barrier, enum sxl_pass_kind kind,
@@ -40,8 +38,7 @@ int32_t sxl_barrier_measure(const struct sxl_barrier *barrier, enum sxl_pass_kin
   struct sxl_moments_pass settings = {.range.totals = *first,
                                       .first_id = sampler != NULL ? sampler->first_id : SXL_NONE,
                                       .id_count = sampler != NULL ? sampler->columns : 0};
-  for (int stage = 0; stage <= MEASURE_CENTRED_SUMS && !is_needless(barrier, set, *first, stage);
-       ++stage) {
+  for (int stage = 0; stage < set.stages && !is_needless(barrier, set, *first, stage); ++stage) {
     const bool finds_extents = stage == MEASURE_EXTENTS;
     const int words = stage_word(set, stage + 1) - stage_word(set, stage);
     settings.stage = stage;
