@@ -66,6 +66,7 @@ suite_LDADD = $(support) $(DEPENDENCIES_LIBS)
 beneath_SOURCES = internals/attributes.c internals/coordinates.c internals/curves.c \
   internals/curves.h internals/orders.c internals/taylor_maps.c internals/walks.c
 beneath_SOURCES += internals/convolutions.c internals/packing.c internals/pool.c
+beneath_SOURCES += internals/superinstructions.c
 beneath_SOURCES += internals/shares.c
 beneath_LDFLAGS = $(program_flags)
 beneath_LDADD = libsupport.la libfixtures.la $(top_builddir)/lib/libinternals.la $(CHECK_LIBS)

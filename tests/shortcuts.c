@@ -125,3 +125,45 @@ DEVICE_TEST(superinstructions_and_series_change_no_bit_and_outlive_edits) {
   }
   ck_assert(alive > 5 && alive < SLOPES - 5);
 }
+
+/* The cells come in no order, so that usual and unusual rows follow each other. A kick map, which
+ * no row holds, competes with the apertures for the first loss. */
+static sxl_elements *irregular_line(const char *beam_field) {
+  const char *const parts[] = {
+      "Drift length=0.02 model=expanded; LimitRect min_x=-0.03 max_x=0.03",
+      "Drift length=0.01 model=expanded; Multipole knl=0,1e-3; LimitEllipse a=0.032 b=0.02",
+      "Quadrupole length=0.01 k1=0.1 model=mat-kick-mat", beam_field};
+  sxl_elements *line = line_of("Multipole m; Drive targets=m attribute=knl[1] values=0.1,-0.2");
+  OK(sxl_elements_define(line, "KickMapTable", "kicks"));
+  change(line, "kicks x=-0.028,0.028 y=-0.1,0.1 xkick=0,1,0,1 ykick=1,0,1,0");
+  for (int i = 0; i < 400; ++i) {
+    add(line, "%s", parts[(int)(1e6 * fabs(noise(i))) % COUNT_OF(parts)]);
+    if (i % 50 == 25) {
+      add(line, "KickMap table=kicks length=0.01 rigidity=500; Replica parent_name=m");
+    }
+  }
+  return line;
+}
+
+GPU_TEST(superinstructions_in_any_order_change_no_bit_and_no_loss) {
+  static const char *const beam_fields[] = {
+      "SpaceChargeBiGaussian length=1 number_of_particles=1e9 sigma_x=0.01 sigma_y=0.004 sigma_z=1",
+      "BeamBeamBiGaussian2D other_beam_q0=1 other_beam_num_particles=1e9 other_beam_Sigma_11=1e-4 "
+      "other_beam_Sigma_33=3e-4"};
+  for (int i = 0; i < COUNT_OF(beam_fields); ++i) {
+    context("%s", beam_fields[i]);
+    sxl_elements *line = irregular_line(beam_fields[i]);
+    sxl_particles *beam = fan_of_slopes();
+    sxl_job *job = NULL;
+    OK(sxl_job_create(backend->controller, line, beam, &job));
+    OK(sxl_job_track(KEEP(job), 2));
+    EXPECT_SAME_BEAM(beam, track_for_reference(line, fan_of_slopes(), 2));
+    int alive = 0;
+    int at_apertures = 0;
+    for (int p = 0; p < SLOPES; ++p) {
+      alive += integer_of(beam, "state", p) > 0;
+      at_apertures += integer_of(beam, "state", p) == 0;
+    }
+    ck_assert(alive > 5 && at_apertures > 5 && alive + at_apertures < SLOPES);
+  }
+}

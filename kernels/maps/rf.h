@@ -47,7 +47,7 @@ INLINE void map_rf(struct particle *p, const struct call *call) {
   real field_im = SPLAT(0.0);
   real potential_re = SPLAT(0.0);
   real potential_im = SPLAT(0.0);
-  for (op_pointer term = k + RF_TERMS; term != k + call->count; term += RF_TERM_WORDS) {
+  ROLLED for (op_pointer term = k + RF_TERMS; term != k + call->count; term += RF_TERM_WORDS) {
     const real normal = FMA(term[RF_TERM_NORMAL_COS].number, wave.cos,
                             -(term[RF_TERM_NORMAL_SIN].number * wave.sin));
     const real skew =

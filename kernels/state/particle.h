@@ -63,7 +63,7 @@ INLINE double canonical(double value) {
 }
 
 INLINE void mark_lost(real *loss_code, mask failed, scalar new_loss_code) {
-  if (ANY_LANE(failed)) {
+  if (SXL_STAGED || ANY_LANE(failed)) { /* A branch costs a GPU more than the choice. */
     *loss_code = CHOOSE(failed & LESS(new_loss_code, *loss_code), new_loss_code, *loss_code);
   }
 }

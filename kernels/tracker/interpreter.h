@@ -47,7 +47,7 @@
     (call); \
     continue;
 #define COUNTED_CASE(kind, map) LOOP_CASE(kind, map(rays, op, 0))
-#define LIGHT_CASE(kind, map) LOOP_CASE(kind, map(rays, batch->loss_codes, op))
+#define LIGHT_CASE(kind, map) LOOP_CASE(kind, map(rays, loss_codes, op))
 #define BEAM_CASE(kind, map) LOOP_CASE(kind, map(rays, batch, op))
 
 /* Rays are copied so that the compiler keeps them in registers. */
@@ -116,37 +116,43 @@ SXL_BEAM_OPS(DEFINE_BEAM)
 SXL_CANONICAL_OPS(DEFINE_CANONICAL)
 
 #ifdef SXL_SUPERINSTRUCTIONS
-#define KNOWN_COUNTED_CASE(kind, map) \
-  case OP_##kind: \
-    map(rays, op, count); \
-    break;
-#define KNOWN_LIGHT_CASE(kind, map) \
-  case OP_##kind: \
-    map(rays, loss_codes, op); \
-    break;
+#ifndef ASSUME
+#if defined(__clang__) || defined(__CUDACC_RTC__)
+#define ASSUME(condition) __builtin_assume(condition)
+#else
+#define ASSUME(condition) ((void)0)
+#endif
+#endif
 
-/* With a constant kind and count, only that op's straight code is left. */
-INLINE void run_known_op(struct ray *rays, real *loss_codes, op_pointer op, int kind, int count) {
-  switch (kind) {
-    SXL_COUNTED_OPS(KNOWN_COUNTED_CASE)
-    SXL_LIGHT_OPS(KNOWN_LIGHT_CASE)
-  }
-}
+/* These run one op of a superinstruction. With a constant count, only straight code is left. */
+#define RUN_COUNTED(map, at, known) map(rays, at, known)
+#define RUN_LIGHT(map, at, known) map(rays, loss_codes, at)
+#define RUN_BEAM(map, at, known) \
+  ASSUME((at)->op.count == (known)); \
+  map(rays, batch, at)
 
-/* lib/compiler/superinstructions.c generates the definition, which follows this source code. It
- * returns the op after the superinstruction. */
-INLINE op_pointer run_superinstruction(struct ray *rays, real *loss_codes, op_pointer op);
+/* Runs superinstructions up to the first op that starts none, and returns the words that it has
+ * passed. lib/compiler/row_source.c writes the definition, which follows this source code. */
+INLINE int run_superinstructions(struct ray *rays, real *loss_codes, struct batch *batch,
+                                 op_pointer op);
 #endif
 
 /* Runs ops in a loop that makes no call. Returns the first op that the loop does not handle. */
 LONG_MAP op_pointer run_light_ops(struct batch *batch, op_pointer op) {
   struct ray rays[SXL_WAYS];
   copy_rays(rays, batch->rays);
+#if SXL_STAGED
+  /* In registers, a GPU tests an aperture with no branch. The lowest code wins in any order. */
+  real loss_codes[SXL_WAYS];
+  EACH_WAY (w) {
+    loss_codes[w] = (double)INFINITY;
+  }
+#else
+  real *loss_codes = batch->loss_codes;
+#endif
   for (;; op += op->op.words) {
 #ifdef SXL_SUPERINSTRUCTIONS
-    while (op->op.superinstruction != 0) {
-      op = run_superinstruction(rays, batch->loss_codes, op);
-    }
+    op += run_superinstructions(rays, loss_codes, batch, op);
 #endif
     switch (op->op.kind) {
       LOOP_CASES
@@ -161,6 +167,11 @@ LONG_MAP op_pointer run_light_ops(struct batch *batch, op_pointer op) {
     break;
   }
   copy_rays(batch->rays, rays);
+#if SXL_STAGED
+  EACH_WAY (w) {
+    mark_lost(&batch->loss_codes[w], is_finite(loss_codes[w]), loss_codes[w]);
+  }
+#endif
   return op;
 }
 

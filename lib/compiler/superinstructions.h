@@ -3,20 +3,12 @@
 #define SXL_COMPILER_SUPERINSTRUCTIONS_H
 
 #include "base/text.h"
-#include "compiler/code.h"
-
-enum { SXL_MOST_SUPERINSTRUCTIONS = 15, SXL_SUPERINSTRUCTION_OPS = 10 };
-
-struct sxl_superinstruction {
-  int length;
-  union sxl_word heads[SXL_SUPERINSTRUCTION_OPS];
-};
+#include "compiler/rows.h"
 
 /* A set starts zeroed; its owner frees the source's data. */
 struct sxl_superinstructions {
-  int count;
-  struct sxl_superinstruction superinstructions[SXL_MOST_SUPERINSTRUCTIONS];
-  struct sxl_text source; /* The definition of run_superinstruction(), or nothing. */
+  struct sxl_rows rows;   /* The first is superinstruction 1. */
+  struct sxl_text source; /* The definition of run_superinstructions(), or nothing. */
 };
 
 /* Marks where the set's superinstructions start in a code's fused steps, if the code has changed.

@@ -45,5 +45,5 @@ $CC -I"$top_srcdir" -o "$work/lists" "$work/lists.c"
 missed=$(sort -u "$work/output" | comm -23 "$work/all" -)
 [ -z "$missed" ] || fail "tour.c must grow, for no kernel $missed"
 grep -q '^ran barrier' "$work/output" || fail "no stream was staged"
-grep -q '^ran op->op.superinstruction=' "$work/output" || fail "no superinstruction ran"
+grep -q '^ran a superinstruction' "$work/output" || fail "no superinstruction ran"
 echo "All $(grep -c = "$work/all") ops and all $(grep -vc = "$work/all") passes ran, with no finding"

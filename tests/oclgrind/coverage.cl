@@ -10,6 +10,8 @@
 /* clang-format off */
 #define switch(subject) switch (printf("ran " #subject "=%d\n", (int)(subject)), (subject))
 /* clang-format on */
+/* Only a superinstruction makes an assumption, which Oclgrind need not know. */
+#define ASSUME(condition) printf("ran a superinstruction\n")
 /* Only a team that stages the stream in local memory has barriers. */
 #define barrier(fence) (printf("ran barrier\n"), barrier(fence))
 #endif

@@ -55,6 +55,10 @@ GPU_TEST(a_step_of_several_runs_with_patches_and_superinstructions) {
   for (int i = 0; i < 150; ++i) {
     add(line, "Drift length=0.01 model=expanded; Multipole knl=0,1e-3,0.1,%d ksl=0,1e-4", i + 1);
   }
+  for (int i = 0; i < 12; ++i) {
+    add(line, "BeamBeamBiGaussian2D other_beam_q0=1 other_beam_num_particles=1e9 "
+              "other_beam_Sigma_11=1e-4 other_beam_Sigma_33=3e-4");
+  }
   add(line, "Replica parent_name=m");
   expect_same_tracks(line, cloud_of(5, NULL));
 }
