@@ -13,6 +13,7 @@
 enum {
   TOTAL_COST = 600,
   MOST_OPS_SEARCHED = 16384,
+  LEAST_OPS = 64, /* Shorter lines gain little, and without rows they share their kernels. */
   MOST_SYMBOLS = 192,
   MOST_OP_SYMBOLS = 96,
   ROW_COST = 6,      /* The instructions that join a row to the next. */
@@ -215,7 +216,9 @@ int32_t sxl_choose_rows(const struct sxl_code *code, struct sxl_rows *rows) {
   struct search *search = NULL;
   SXL_NEW(search, 1);
   spell_code(search, code);
-  while (add_row(search)) {
+  bool goes_on = search->length - search->symbols[NO_SYMBOL].uses >= LEAST_OPS;
+  while (goes_on) {
+    goes_on = add_row(search);
   }
   rows->count = 0;
   for (struct symbol *symbol = NULL; (symbol = most_used_row(search)) != NULL; symbol->uses = 0) {

@@ -57,7 +57,7 @@ static sxl_elements *multipoles(int count, int orders, bool at_random) {
 HOST_TEST(a_repeated_cell_takes_at_most_one_dispatch) {
   enum { CELLS = 500, OPS = 4 };
   const struct tally tally = mark(multipoles(CELLS * OPS, OPS, false));
-  ck_assert_int_ge(tally.ops, CELLS * OPS);
+  ck_assert_int_ge(tally.ops / OPS, CELLS);
   ck_assert_int_lt(tally.dispatches, CELLS);
 }
 
