@@ -8,7 +8,10 @@ from .plan import Plan
 from .results import Measurements, Row, Rows
 from .timing import core_job, paced_job
 
-_PARTICLES = (1_100_000, 270_000, 20_480)
+METHOD = """Each time is of a job that has run before. The job is that fast from its first turn
+on, since it builds one kernel, [before that turn](#start-up)."""
+
+_PARTICLES = (1_100_000, 270_000, 20_480, 2_048)
 
 
 def _measure(plan: Plan, lattice: str) -> Row:

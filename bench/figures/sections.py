@@ -60,7 +60,7 @@ SECTIONS = {
     "optics": Section("Optics, against Xsuite", optics.METHOD, optics.rows, optics.table),
     "taylor-maps": Section("Taylor maps", taylor_maps.METHOD, taylor_maps.rows, taylor_maps.table),
     "tangents": Section("Tangents of tracking", tangents.METHOD, tangents.rows, tangents.table),
-    "gpu": Section("GPU", "", gpu.rows, gpu.table, needs_gpu=True, times_host=False),
+    "gpu": Section("GPU", gpu.METHOD, gpu.rows, gpu.table, needs_gpu=True, times_host=False),
     "gpu-xsuite": Section(
         "GPU, against Xsuite",
         gpu_xsuite.METHOD,
