@@ -92,7 +92,7 @@ controller_LDFLAGS = $(program_flags)
 controller_LDADD = mock/libOpenCL.la $(support)
 
 # The first file's first test needs a process that has opened no driver.
-cuda_backend_SOURCES = cuda/devices.c cuda/cache.c cuda/kernels.c cuda/loader.c cuda/loader.h \
+cuda_backend_SOURCES = cuda/devices.c cuda/backlog.c cuda/cache.c cuda/kernels.c cuda/loader.c cuda/loader.h \
   cuda/mock.c cuda/mock.h cuda/shares.c cuda/solver.c cuda/views.c cuda/wrapping.c
 cuda_backend_LDFLAGS = $(program_flags) -Wl,--wrap=dlopen -Wl,--wrap=dlsym
 cuda_backend_LDADD = mock/libOpenCL.la libsupport.la libfixtures.la \

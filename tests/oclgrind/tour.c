@@ -200,9 +200,10 @@ GPU_TEST(a_cascade_through_slots) {
 }
 
 GPU_TEST(collective_space_charge) {
-  sxl_elements *line = line_of("LineDensity d zeta=-3e-3,0,5e-3 density=0,0,0;"
-                               "SpaceChargeBiGaussian length=1 update_on_track=1 update_profile=1 "
-                               "profile=tabulated density_name=d; SpaceChargeDirect length=0.1");
+  sxl_elements *line =
+      line_of("LineDensity d zeta=-3e-3,0,5e-3 density=0,0,0;"
+              "SpaceChargeBiGaussian length=1 update_on_track=1 update_profile=1 "
+              "profile=tabulated density_name=d; SpaceChargeDirect length=0.1; Centring");
   expect_same_tracks(line, cloud_of(FEW, NULL));
 }
 
