@@ -24,6 +24,7 @@ DEVICE_TEST(queued_turns_give_the_bits_of_single_ones) {
   sxl_job *job = job_for(line, beam);
   sxl_job *reference = job_on(reference_backend(), line, expected);
   set_backend_option("launch_seconds", 100);
+  set_backend_option("particles_per_thread", 1);
   OK(sxl_job_track(job, TURNS));
   for (int turn = 0; turn < TURNS; ++turn) {
     OK(sxl_job_track(reference, 1));

@@ -176,6 +176,10 @@ INLINE void kick_lanes(const struct sxl_adaptive_pass *pass, const struct worker
 }
 
 INLINE void pass_adaptive(const struct sxl_adaptive_pass *pass, const struct worker *worker) {
+  const unsigned fields =
+      (FIELD_BIT(FIELD_DELTA) - 1) | FIELD_BIT(FIELD_MASS_RATIO) | FIELD_BIT(FIELD_CHARGE_RATIO);
+  const struct share share = share_of_packets(&pass->range, worker);
+  prefetch_packet(&pass->range, worker, share.begin, fields);
   /* The op's maps read their operands from where ops lie, which on a GPU is local memory. */
 #ifdef __OPENCL_VERSION__
   STREAM union sxl_word *k = worker->stage;
@@ -198,8 +202,8 @@ INLINE void pass_adaptive(const struct sxl_adaptive_pass *pass, const struct wor
   } else if (action == ADAPTIVE_ACTS && pass->deposits) {
     deposit_profile(pass, worker, k);
   } else if (action == ADAPTIVE_ACTS) {
-    const struct share share = share_of_packets(&pass->range, worker);
     EACH_ITEM (item, share) {
+      prefetch_packet(&pass->range, worker, item + share.stride, fields);
       struct packet packet;
       if (find_packet(&pass->range, worker, item, &packet)) {
         kick_lanes(pass, worker, k, &packet);

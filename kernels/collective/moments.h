@@ -18,6 +18,11 @@ INLINE real moment_factor(const struct worker *worker, const struct packet *pack
   return packet_field(worker, packet, a < SXL_PHASE_SPACE ? a : FIELD_WEIGHT);
 }
 
+INLINE unsigned fields_of(struct moment_set set) {
+  return (set.factors & ~(1U << FACTOR_WEIGHT)) | FIELD_BIT(FIELD_WEIGHT) |
+         (set.has_charge ? FIELD_BIT(FIELD_CHARGE_RATIO) : 0);
+}
+
 INLINE void widen_extents(integers *keys, real values) {
   const integers own = keys_of(values);
   keys[0] = greater_keys(keys[0], own);
@@ -37,6 +42,7 @@ INLINE void find_extents(const struct sxl_moments_pass *pass, const struct worke
   int64_t count = 0;
   const struct share share = share_of_packets(&pass->range, worker);
   EACH_ITEM (item, share) {
+    prefetch_packet(&pass->range, worker, item, fields_of(set));
     struct packet packet;
     if (!find_packet_in_subset(&pass->range, worker, item, pass->first_id, pass->id_count,
                                &packet)) {
@@ -82,8 +88,15 @@ INLINE void add_products(const struct worker *worker, const struct packet *packe
   }
 }
 
+/* A GPU begins with the particles that it has met last, since its cache still holds them. */
+INLINE int64_t backwards(struct share share, int64_t item) {
+  return SXL_STAGED ? share.end - 1 - item : item;
+}
+
 INLINE void sum_products(const struct sxl_moments_pass *pass, const struct worker *worker,
                          struct moment_set set) {
+  const struct share share = share_of_packets(&pass->range, worker);
+  prefetch_packet(&pass->range, worker, backwards(share, share.begin), fields_of(set));
   GLOBAL const int64_t *totals = totals_of(&pass->range, worker);
   const struct moment_basis basis =
       pass->stage == MEASURE_SUMS ? first_basis(totals, set) : final_basis(totals, set);
@@ -97,11 +110,11 @@ INLINE void sum_products(const struct sxl_moments_pass *pass, const struct worke
   UNROLLED for (int word = 0; word < MOST_SUM_WORDS; ++word) {
     sums[word] = signed_bits(SPLAT(0.0));
   }
-  const struct share share = share_of_packets(&pass->range, worker);
   EACH_ITEM (item, share) {
+    prefetch_packet(&pass->range, worker, backwards(share, item + share.stride), fields_of(set));
     struct packet packet;
-    if (find_packet_in_subset(&pass->range, worker, item, pass->first_id, pass->id_count,
-                              &packet)) {
+    if (find_packet_in_subset(&pass->range, worker, backwards(share, item), pass->first_id,
+                              pass->id_count, &packet)) {
       if (set.has_charge) {
         sums[MOMENT_CHARGE] += large_whole_part(
             without_repeats(&packet, charge_scale * packet_charges(worker, &packet)));

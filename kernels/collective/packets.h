@@ -109,6 +109,25 @@ INLINE real packet_field(const struct worker *worker, const struct packet *packe
   return values.all;
 }
 
+/* Asks for some real fields, given as bits, of a packet that a GPU's thread will soon take. It
+ * would otherwise wait for the index, the state and the fields, one after the other. */
+INLINE void prefetch_packet(const struct sxl_entry_range *range, const struct worker *worker,
+                            int64_t item, unsigned fields) {
+#if SXL_STAGED
+  if (item >= 0 && item < range->count) {
+    const int32_t index =
+        ((GLOBAL const int32_t *)worker->arrays[BARRIER_ORDER])[range->first + item];
+    UNROLLED for (int field = 0; field <= FIELD_STATE; ++field) {
+      if (field == FIELD_STATE || (fields & FIELD_BIT(field))) {
+        prefetch(real_field(worker, field) + index, 1);
+      }
+    }
+  }
+#else
+  (void)range, (void)worker, (void)item, (void)fields;
+#endif
+}
+
 /* Puts 0 in the lanes that only repeat a particle, so that they change no sum. */
 INLINE real without_repeats(const struct packet *packet, real values) {
   if (SXL_LANES == 1 || packet->count == SXL_LANES) {

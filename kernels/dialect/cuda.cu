@@ -11,7 +11,11 @@
 #define __private
 #define __constant const
 #define __kernel extern "C" __global__
+#ifdef SXL_TEAMS_PER_UNIT
+#define reqd_work_group_size(x, y, z) launch_bounds(x, SXL_TEAMS_PER_UNIT)
+#else
 #define reqd_work_group_size(x, y, z) launch_bounds(x)
+#endif
 
 /* These two place an array. */
 #define CONSTANT static __constant__ const
@@ -47,6 +51,10 @@ BUILT_IN long get_global_size(int) {
 
 BUILT_IN void barrier(int) {
   __syncthreads();
+}
+
+BUILT_IN void prefetch(const double *address, int) {
+  asm volatile("prefetch.global.L1 [%0];" ::"l"(address));
 }
 
 BUILT_IN int atomic_inc(int *counter) {

@@ -31,6 +31,20 @@ static int32_t check_users_code(const struct sxl_code *code) {
   return SXL_OK;
 }
 
+static void note_barriers(sxl_job *job) {
+  job->barriers = 0;
+  job->first_measure = SXL_PASS_KINDS;
+  for (int64_t i = job->code.monitor_count - 1; i >= 0; --i) {
+    const struct sxl_sampling *sampling = &job->code.monitors[i].sampling;
+    job->barriers += sxl_is_barrier(sampling);
+    if (sampling->collective.kind != NOT_COLLECTIVE) {
+      job->first_measure = sxl_collective_kinds[sampling->collective.kind]->measure;
+    } else if (sampling->moments && job->code.collective == NULL) {
+      job->first_measure = SXL_PASS_MOMENTS;
+    }
+  }
+}
+
 static int32_t plan_cohort(struct sxl_cohort *cohort, const struct sxl_request *request,
                            int64_t count) {
   if (request->kind != OVER_RANGE) {
@@ -217,6 +231,7 @@ int32_t sxl_plan_call(sxl_job *job, const struct sxl_request *request) {
   SXL_TRY(check_users_code(&job->code));
   job->line_end = request->kind == OVER_RANGE ? request->end : job->code.count;
   job->tracing = request->trace;
+  note_barriers(job);
   SXL_TRY(sxl_prepare_collectives(job));
   SXL_TRY(job->ranks != NULL ? check_ranks_agree(job, request) : SXL_OK);
   for (int64_t set = 0; set < job->beam_count; ++set) {

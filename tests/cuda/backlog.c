@@ -29,7 +29,7 @@ HOST_TEST(a_turn_waits_as_often_for_many_barriers_as_for_one) {
     context("%s", elements[i]);
     const struct effort one = effort_for(elements[i], 1);
     const struct effort many = effort_for(elements[i], 50);
-    ck_assert_int_ge(many.launches, one.launches + 49 * 4);
+    ck_assert_int_ge(many.launches, one.launches + 49 * 3);
     EXPECT_EQUAL(many.waits, one.waits);
   }
 }

@@ -55,10 +55,15 @@ static inline int64_t sxl_slice_for(const struct sxl_device *device, int64_t tea
   return teams > filling ? teams : filling;
 }
 
+#define SXL_PASS_KIND(kind, name) SXL_PASS_##kind,
+enum sxl_pass_kind { SXL_PASSES(SXL_PASS_KIND) SXL_PASS_KINDS };
+
 struct sxl_workload {
   const struct sxl_op_set *used_ops;
   int64_t particles, particles_per_group, particles_per_variant;
-  bool brief; /* The launch is too short to be worth building another kernel. */
+  bool brief;     /* The launch is too short to be worth building another kernel. */
+  double stretch; /* A particle's instructions in a turn, or from one barrier to the next. */
+  enum sxl_pass_kind joining; /* The pass that usually follows and `can_join`, or SXL_PASS_KINDS. */
   /* The source code of users' elements; then the name of an element that has no source code, and of
    * one that has no function. Each name may be NULL. */
   const char *source, *lacks_source, *lacks_function;
@@ -80,9 +85,6 @@ static inline struct sxl_workload sxl_workload_part(struct sxl_workload workload
 
 _Static_assert(SXL_PASS_ARRAYS <= 32, "a set of arrays is an unsigned integer");
 
-#define SXL_PASS_KIND(kind, name) SXL_PASS_##kind,
-enum sxl_pass_kind { SXL_PASSES(SXL_PASS_KIND) SXL_PASS_KINDS };
-
 /* One run of a pass. Members that are left at zero take a default. */
 struct sxl_pass {
   enum sxl_pass_kind kind;
@@ -91,6 +93,9 @@ struct sxl_pass {
   struct sxl_mirror *arrays[SXL_PASS_ARRAYS];
   unsigned written; /* A bit for each array that the pass changes. */
   bool is_followed; /* A later pass or copy will wait for it, so a GPU need not finish it now. */
+  /* It finds the extents of all the particles that the last launch has moved, as in
+   * kernels/collective/moments.h. So that launch's own kernel may do it. */
+  bool can_join;
 
   /* There are no more workers than `items` fill with lanes, nor than `most_workers`, except to make
    * up whole teams. `cost`, the instructions of an item, says how many threads are worth starting.

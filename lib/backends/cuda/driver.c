@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { MOST_VALUES = 2, MOST_BUFFERS = LAUNCH_BUFFERS + SXL_PASS_ARRAYS };
+enum { MOST_VALUES = 3, MOST_BUFFERS = LAUNCH_BUFFERS + SXL_PASS_ARRAYS };
 
 struct program {
   const struct sxl_cu_device *device;

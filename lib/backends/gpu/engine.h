@@ -10,6 +10,8 @@ enum { BUILD_OPTION_BYTES = 320 };
 struct sxl_gpu_shape {
   int lanes, ways, threads;
   bool staged;
+  bool is_short;             /* The kernel suits short launches. */
+  enum sxl_pass_kind joined; /* It can end with this pass; or SXL_PASS_KINDS. */
 };
 
 /* The kernel of a pass, and the options that it was last built with. */
@@ -28,6 +30,7 @@ struct sxl_engine {
   char *user_source; /* The users' source code that the kernel was built with. */
   int64_t revision;  /* The line's revision when that source code was last compared. */
   struct sxl_gpu_pass passes[SXL_PASS_KINDS];
+  struct sxl_launch held; /* A launch that waits for a pass to join it, if it has teams. */
 };
 
 int32_t sxl_gpu_create_engine(struct sxl_device *device, struct sxl_engine **engine);
@@ -37,6 +40,11 @@ int32_t sxl_gpu_prepare(struct sxl_engine *engine, struct sxl_workload workload,
 int32_t sxl_gpu_track(struct sxl_engine *engine, const struct sxl_launch *launch);
 int32_t sxl_gpu_run_pass(struct sxl_engine *engine, struct sxl_pass *pass);
 int32_t sxl_gpu_finish(struct sxl_engine *engine);
+
+/* Queues the launch that is held, if there is one. `pass` joins it, or is NULL. */
+int32_t sxl_gpu_queue_held(struct sxl_engine *engine, const struct sxl_pass *pass);
+
+extern const char *const sxl_pass_names[SXL_PASS_KINDS];
 
 /* Releases the kernel in `held`, if there is one, and puts `kernel` there, which may be NULL. */
 void sxl_gpu_replace_kernel(const struct sxl_gpu *gpu, void **held, void *kernel);

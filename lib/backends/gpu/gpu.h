@@ -21,7 +21,7 @@ struct sxl_gpu_call {
   struct {
     const void *address;
     size_t bytes;
-  } values[2];
+  } values[3];
   int64_t teams;
   int threads; /* In each team. */
 };

@@ -7,7 +7,7 @@
 enum { USUAL_TEAM = 128, WORKERS_PER_GPU_UNIT = 16384, WORKERS_PER_CPU_UNIT = 8 };
 
 #define PASS_NAME(kind, name) #name,
-static const char *const names[SXL_PASS_KINDS] = {SXL_PASSES(PASS_NAME)};
+const char *const sxl_pass_names[SXL_PASS_KINDS] = {SXL_PASSES(PASS_NAME)};
 
 static int32_t find_kernel(struct sxl_engine *engine, const struct sxl_pass *pass, int threads,
                            void **kernel) {
@@ -16,7 +16,7 @@ static int32_t find_kernel(struct sxl_engine *engine, const struct sxl_pass *pas
   (void)snprintf(options, sizeof options,
                  "-w -DSXL_PASS=%s -DSXL_LANES=%d -DSXL_THREADS=%d -DSXL_STAGED=%d "
                  "-DSXL_STAGE_WORDS=%d %s",
-                 names[pass->kind], pass->lanes > 0 ? pass->lanes : 1, threads,
+                 sxl_pass_names[pass->kind], pass->lanes > 0 ? pass->lanes : 1, threads,
                  sxl_acts_as_gpu(engine->gpu), pass->stage_words > 0 ? pass->stage_words : 1,
                  pass->defines != NULL ? pass->defines : "");
   if (strcmp(options, built->options) != 0) {
@@ -41,12 +41,18 @@ static int64_t count_workers(const struct sxl_gpu *gpu, const struct sxl_pass *p
 
 int32_t sxl_gpu_finish(struct sxl_engine *engine) {
   SXL_TRY(engine->gpu->driver->check_process());
-  return engine->gpu->driver->finish(engine->gpu);
+  const int32_t status = sxl_gpu_queue_held(engine, NULL);
+  SXL_TRY(engine->gpu->driver->finish(engine->gpu));
+  return status;
 }
 
 int32_t sxl_gpu_run_pass(struct sxl_engine *engine, struct sxl_pass *pass) {
   const struct sxl_gpu *gpu = engine->gpu;
   SXL_TRY(gpu->driver->check_process());
+  if (engine->held.teams > 0 && pass->can_join && pass->kind == engine->shape.joined) {
+    return sxl_gpu_queue_held(engine, pass);
+  }
+  SXL_TRY(sxl_gpu_queue_held(engine, NULL));
   pass->lanes = gpu->lacks_vectors ? 1 : pass->lanes;
   struct sxl_gpu_call call = {
       .buffers = pass->arrays,

@@ -2,15 +2,19 @@
 #include "backends/gpu/engine.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "kernels/collective/moments.h"
 
 #include <stdio.h>
 #include <string.h>
 
 enum { TEAM_THREADS = 128 };
 
+/* A stretch of fewer instructions takes less time than moving its batch through memory. */
+enum { SHORT_STRETCH = 4000 };
+
 static struct sxl_gpu_shape choose_shape(const struct sxl_gpu *gpu, struct sxl_workload workload) {
-  struct sxl_gpu_shape shape = {1, 1, sxl_gpu_team_threads(gpu, TEAM_THREADS),
-                                sxl_acts_as_gpu(gpu)};
+  struct sxl_gpu_shape shape = {
+      1, 1, sxl_gpu_team_threads(gpu, TEAM_THREADS), sxl_acts_as_gpu(gpu), false, SXL_PASS_KINDS};
   while (!shape.staged && shape.lanes < 8 && 2 * shape.lanes <= gpu->vector_width) {
     shape.lanes *= 2;
   }
@@ -21,7 +25,10 @@ static struct sxl_gpu_shape choose_shape(const struct sxl_gpu *gpu, struct sxl_w
   const int64_t each = (workload.particles_per_variant + shape.threads - 1) / shape.threads;
   const bool pays = !shape.staged || (teams >= 4 && each != 1 && each != 3);
   const int asked = (int)gpu->head.options[OPTION_PARTICLES_PER_THREAD];
-  shape.ways = asked > 0 ? asked : 1 + pays;
+  shape.is_short = shape.staged && workload.stretch < SHORT_STRETCH &&
+                   (asked == 1 || (asked == 0 && !gpu->is_cpu));
+  shape.joined = shape.is_short ? workload.joining : SXL_PASS_KINDS;
+  shape.ways = asked > 0 ? asked : 1 + (pays && !shape.is_short);
   return shape;
 }
 
@@ -47,6 +54,12 @@ static int32_t build(struct sxl_engine *engine, struct sxl_gpu_shape shape,
   struct sxl_text preamble = {0};
   struct sxl_text appendix = {0};
   define_used_ops(&preamble, ops);
+  if (shape.is_short) {
+    sxl_text_append(&preamble, "#define SXL_SHORT_LAUNCHES\n");
+  }
+  if (shape.joined != SXL_PASS_KINDS) {
+    sxl_text_append(&preamble, "#define SXL_JOINED_PASS %s\n", sxl_pass_names[shape.joined]);
+  }
   sxl_text_append(&appendix, "%s%s", superinstructions, engine->user_source);
   void *kernel = NULL;
   int32_t status = preamble.status != SXL_OK ? preamble.status : appendix.status;
@@ -91,6 +104,7 @@ static int32_t update_user_source(struct sxl_engine *engine, const struct sxl_wo
 int32_t sxl_gpu_prepare(struct sxl_engine *engine, struct sxl_workload workload,
                         int32_t *team_size) {
   SXL_TRY(engine->gpu->driver->check_process());
+  SXL_TRY(sxl_gpu_queue_held(engine, NULL));
   SXL_TRY(update_user_source(engine, &workload));
   const struct sxl_gpu_shape shape =
       workload.brief && engine->track != NULL ? engine->shape : choose_shape(engine->gpu, workload);
@@ -98,7 +112,8 @@ int32_t sxl_gpu_prepare(struct sxl_engine *engine, struct sxl_workload workload,
   struct sxl_op_set ops = engine->used_ops;
   const bool has_new_ops = sxl_op_set_add(&ops, workload.used_ops);
   if (engine->track == NULL || has_new_ops || shape.ways != engine->shape.ways ||
-      shape.staged != engine->shape.staged ||
+      shape.staged != engine->shape.staged || shape.is_short != engine->shape.is_short ||
+      shape.joined != engine->shape.joined ||
       (*superinstructions != '\0') != engine->has_superinstructions) {
     SXL_TRY(build(engine, shape, &ops, superinstructions));
   }
@@ -106,16 +121,24 @@ int32_t sxl_gpu_prepare(struct sxl_engine *engine, struct sxl_workload workload,
   return SXL_OK;
 }
 
-static int32_t enqueue_slices(const struct sxl_engine *engine, const struct sxl_launch *launch) {
+static int32_t enqueue_slices(const struct sxl_engine *engine, const struct sxl_launch *launch,
+                              const struct sxl_pass *joined) {
+  static const struct sxl_moments_pass no_pass;
+  struct sxl_mirror *buffers[LAUNCH_BUFFERS + 1];
+  memcpy(buffers, launch->buffers, sizeof launch->buffers);
+  buffers[LAUNCH_BUFFERS] = joined != NULL ? joined->arrays[BARRIER_TOTALS] : NULL;
+  const bool can_join = engine->shape.joined != SXL_PASS_KINDS;
   for (int64_t first = 0; first < launch->teams; first += launch->teams_per_slice) {
     const int64_t left = launch->teams - first;
     const int32_t first_team = (int32_t)first;
     const struct sxl_gpu_call call = {
         .kernel = engine->track,
-        .buffers = launch->buffers,
-        .buffer_count = LAUNCH_BUFFERS,
-        .value_count = 2,
-        .values = {{&launch->settings, sizeof launch->settings}, {&first_team, sizeof first_team}},
+        .buffers = buffers,
+        .buffer_count = LAUNCH_BUFFERS + can_join,
+        .value_count = 2 + can_join,
+        .values = {{&launch->settings, sizeof launch->settings},
+                   {&first_team, sizeof first_team},
+                   {joined != NULL ? joined->settings : &no_pass, sizeof no_pass}},
         .teams = left < launch->teams_per_slice ? left : launch->teams_per_slice,
         .threads = engine->shape.threads};
     SXL_TRY(engine->gpu->driver->enqueue(engine->gpu, &call));
@@ -123,8 +146,20 @@ static int32_t enqueue_slices(const struct sxl_engine *engine, const struct sxl_
   return SXL_OK;
 }
 
+int32_t sxl_gpu_queue_held(struct sxl_engine *engine, const struct sxl_pass *pass) {
+  const int32_t status =
+      engine->held.teams > 0 ? enqueue_slices(engine, &engine->held, pass) : SXL_OK;
+  engine->held.teams = 0;
+  /* The job already counts on the launch, so no failure of it can be undone. */
+  return status == SXL_OK ? SXL_OK : SXL_ERROR_DEVICE;
+}
+
 int32_t sxl_gpu_track(struct sxl_engine *engine, const struct sxl_launch *launch) {
-  const int32_t status = enqueue_slices(engine, launch);
+  if (launch->is_followed && engine->shape.joined != SXL_PASS_KINDS) {
+    engine->held = *launch;
+    return SXL_OK;
+  }
+  const int32_t status = enqueue_slices(engine, launch, NULL);
   if (status == SXL_OK && launch->is_followed && sxl_acts_as_gpu(engine->gpu)) {
     return SXL_OK;
   }

@@ -48,6 +48,7 @@ int32_t sxl_barrier_measure(const struct sxl_barrier *barrier, enum sxl_pass_kin
     struct sxl_pass pass = {
         .kind = kind,
         SXL_SETTINGS(settings),
+        .can_join = finds_extents,
         .cost = INSTRUCTIONS_TO_FIND + INSTRUCTIONS_PER_FACTOR * __builtin_popcount(set.factors) +
                 (finds_extents ? 0 : INSTRUCTIONS_PER_PAIR * __builtin_popcount(set.pairs))};
     SXL_TRY(sxl_barrier_sum(barrier, &pass, &settings.range));

@@ -124,6 +124,8 @@ static int32_t launch_moving(sxl_job *job, struct sxl_beam *beam, struct sxl_coh
       .particles_per_group = cohorts->listed / cohorts->count,
       .particles_per_variant = cohorts->listed / variants_among(cohorts),
       .brief = replay,
+      .stretch = job->code.instructions[job->code.count] / fmax((double)job->barriers, 1.0),
+      .joining = job->first_measure,
       .source = sxl_text_string(&users->source),
       .superinstructions = sxl_text_string(&job->ensemble.superinstructions.source),
       .lacks_source = needs->lacks_source,
