@@ -71,7 +71,9 @@ HOST_TEST(every_op_and_pass_compiles_to_exact_arithmetic) {
       for (int i = 0; i < COUNT_OF(passes); ++i) {
         compile(controller, text_of("-DSXL_STAGE_WORDS=512 -DSXL_PASS=%s", passes[i]), "run_pass");
       }
-      EXPECT_EQUAL(images, 1 + COUNT_OF(passes));
+      compile(controller, "-DSXL_SHORT_LAUNCHES -DSXL_JOINED_PASS=moments -DIS_USED(kind)=(kind<9)",
+              "track");
+      EXPECT_EQUAL(images, 2 + COUNT_OF(passes));
     }
     release_kept();
   }
