@@ -38,7 +38,9 @@ static void note_barriers(sxl_job *job) {
     const struct sxl_sampling *sampling = &job->code.monitors[i].sampling;
     job->barriers += sxl_is_barrier(sampling);
     if (sampling->collective.kind != NOT_COLLECTIVE) {
-      job->first_measure = sxl_collective_kinds[sampling->collective.kind]->measure;
+      const struct sxl_collective_kind *kind = sxl_collective_kinds[sampling->collective.kind];
+      job->first_measure =
+          kind->queue != NULL || kind->act != NULL ? kind->measure : SXL_PASS_KINDS;
     } else if (sampling->moments && job->code.collective == NULL) {
       job->first_measure = SXL_PASS_MOMENTS;
     }
