@@ -1,7 +1,7 @@
 /* Several devices keep their particles. The tests set the devices' speeds, and make them fail. */
 #include "support/support.h"
 
-#include "backends/gpu/gpu.h"
+#include "backends/gpu/engine.h"
 #include "backends/multi/engine.h"
 #include "tracking/job/job.h"
 
@@ -175,6 +175,41 @@ GPU_TEST(what_a_failed_device_held_is_tracked_again) {
     ck_assert(integer_of(expected, "state", 7) <= 0 && integer_of(expected, "state", 8) > 0);
     device->backend = sound;
   }
+}
+
+static int unplanned_workloads;
+
+/* A GPU shapes its kernel by these. */
+static int32_t prepare_as_planned(struct sxl_engine *engine, struct sxl_workload workload,
+                                  int32_t *team_size) {
+  unplanned_workloads += workload.joining != SXL_PASS_KINDS || workload.stretch == 0.0;
+  return sxl_gpu_prepare(engine, workload, team_size);
+}
+
+GPU_TEST(a_gpu_redoes_the_launches_of_a_failed_device) {
+  enum { TURNS = 6 };
+  struct scene *scene = scene_with(lossy_line(), spreading_beam());
+  KEEP(scene->job);
+  for (int turn = 1; turn < TURNS; ++turn) {
+    track_with_part(scene, 0.5);
+  }
+  struct sxl_backend *changed = scratch(2, sizeof *changed);
+  const struct sxl_backend *sound[2];
+  for (int i = 0; i < 2; ++i) {
+    sound[i] = scene->members[i].device->backend;
+    changed[i] = *sound[i];
+    scene->members[i].device->backend = &changed[i];
+  }
+  changed[0].track = fail_to_track;
+  changed[1].prepare = prepare_as_planned;
+  unplanned_workloads = 0;
+  track_with_part(scene, 0.5);
+  for (int i = 0; i < 2; ++i) {
+    scene->members[i].device->backend = sound[i];
+  }
+  EXPECT_SAME_BEAM(scene->beam, track_for_reference(scene->line, spreading_beam(), TURNS));
+  EXPECT_EQUAL(scene->warnings, 1);
+  EXPECT_EQUAL(unplanned_workloads, 0);
 }
 
 GPU_TEST(another_job_takes_the_particles_over) {

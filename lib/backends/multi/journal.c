@@ -45,16 +45,10 @@ int32_t sxl_journal_draft(struct sxl_journal *journal, const struct sxl_launch *
                           const struct sxl_workload *workload) {
   SXL_RESERVE(journal->entries, journal->capacity, journal->count + 1);
   struct sxl_journal_entry *entry = &journal->entries[journal->count];
-  /* The plainest kernel gives the same bits as any other. */
-  *entry = (struct sxl_journal_entry){*launch,
-                                      {.particles = workload->particles,
-                                       .particles_per_group = workload->particles_per_group,
-                                       .particles_per_variant = workload->particles_per_variant,
-                                       .brief = workload->brief,
-                                       .source = "",
-                                       .revision = workload->revision,
-                                       .superinstructions = ""},
-                                      *workload->used_ops};
+  *entry = (struct sxl_journal_entry){*launch, *workload, *workload->used_ops};
+  /* The texts are the job's. A kernel without superinstructions gives the same bits. */
+  entry->workload.source = entry->workload.superinstructions = "";
+  entry->workload.lacks_function = entry->workload.untrusted = NULL;
   entry->launch.functions = NULL;
   for (int buffer = SXL_FIELDS; buffer < LAUNCH_BUFFERS; ++buffer) {
     struct sxl_mirror **mirror = &entry->launch.buffers[buffer];
