@@ -855,6 +855,13 @@ void sxl_optics_release(sxl_optics *optics);
  *                         normalised or geometric emittances and the rms spread of delta, which add
  *                         the beam's sizes in their planes; those of an equilibrium, or for
  *                         electrons of the radiation integrals, are the defaults
+ *   "population"          the particles in a bunch, which adds the rates of intrabeam scattering
+ *   "sigma_zeta"          that bunch's rms length; the RF gives it or sigma_delta from the other
+ *   "coasting"            1 spreads the population evenly around the ring
+ *   "coulomb_log"         takes the place of the Coulomb logarithm that the beam gives
+ *   "steady_state"        1 takes the sizes for those of a vanishing current, and finds the beam in
+ *                         which scattering and radiation balance
+ *   "coupled_share"       the part of that beam's vertical emittance which follows the horizontal
  * The twiss_default of an Xsuite line takes the place of these defaults. */
 int32_t sxl_optics_set_option(sxl_optics *optics, const char *name, double value);
 int32_t sxl_optics_get_option(const sxl_optics *optics, const char *name, double *value);
@@ -907,7 +914,11 @@ int32_t sxl_optics_set_positions(sxl_optics *optics, int64_t count, const double
  * either gets these too, with x, y and zeta for each *: energy_loss, in eV a turn; damping_time_*,
  * of amplitudes in seconds; partition_number_*; and the equilibrium emittances eq_gemitt_* and
  * eq_nemitt_*, which are infinite for a mode that is not damped. eq_sigma_delta is the rms energy
- * spread, and eq_sigma_zeta the rms length of such a bunch in the whole RF potential. */
+ * spread, and eq_sigma_zeta the rms length of such a bunch in the whole RF potential.
+ *
+ * A population adds ibs_amplitude_rate_*, the growth rates in 1/s of the rms amplitudes, which are
+ * half those of the emittances; ibs_coulomb_log; and the beam that they are for: ibs_gemitt_x,
+ * ibs_gemitt_y, ibs_sigma_delta and, unless it is coasting, ibs_sigma_zeta. */
 int32_t sxl_optics_compute(const sxl_optics *optics, sxl_table **twiss);
 
 /* Gives each particle's coordinates in sigmas of the three modes, by the optics at its own
@@ -933,9 +944,21 @@ int32_t sxl_elements_check(const sxl_elements *elements, sxl_table **findings);
  * MODEL.0, MODEL.1 and so on. The model needs no place, and gives the intensity and the profile.
  * Each copy gets its share of the ring as its length. Its centre and sizes come from the present
  * 4-D optics, the normalised emittances and the r.m.s. spread of delta. A kick that falls inside a
- * drift cuts it into slices; inside any other element, it moves to the nearer end. */
+ * drift cuts it into slices; inside any other element, it moves to the nearer end. The model may
+ * also be a SpaceCharge3D: where it has no x_range or y_range, each copy's spans six sigmas on
+ * either side. */
 int32_t sxl_elements_place_space_charge(sxl_elements *elements, const char *model, int64_t count,
                                         double nemitt_x, double nemitt_y, double sigma_delta);
+
+/* Gives the element `name` the periodic optics of a ring as they are now. The ring may be another
+ * line, with the same reference.
+ *   A LineSegmentMap       becomes one turn, from the optics' "start": with their orbit, uncoupled
+ *                          modes, chromaticity and slip; and in 6-D, which is the default of a ring
+ *                          with RF, with its RF and any radiation
+ *   An IntrabeamScattering takes the optics around that ring, and those of its own line at its
+ *                          place. A line has only one */
+int32_t sxl_elements_take_optics(sxl_elements *elements, const char *name,
+                                 const sxl_optics *optics);
 
 /* ---- Matching and response matrices ---------------------------------------------------------- */
 /* Values, targets and variables are texts, in the notation of docs/reference/matching.md:
@@ -1102,6 +1125,9 @@ void sxl_source_release(sxl_source *source);
  *   "mass_ratio", "charge_ratio", "weight"  1 by default
  *   "at_element"                where the primaries start
  *   "variant"                   the variant of a job's line that they follow
+ *   "bunches"                   1 by default; the primary with the id i is in bunch i % bunches
+ *   "bunch_spacing_zeta"        by which each slot follows the last; one RF bucket by default
+ *   "bunches_per_train", "train_gap"  so many bunches are followed by so many empty slots
  *   "betx", "alfx", "dx", "dpx", "bety", "alfy", "dy", "dpy"
  *                               the optics of a source that is not matched; beta is 1 by default
  * Rules that tie several together are checked when primaries are asked for. */
@@ -1136,6 +1162,11 @@ int32_t sxl_particles_create_slots(sxl_particles *first, int64_t capacity, sxl_p
  * They take no memory until each has a slot. No id can be injected twice. */
 int32_t sxl_job_inject(sxl_job *job, int64_t set, const sxl_source *source, int64_t begin,
                        int64_t end, int64_t turn);
+
+/* Queues copies of the live `particles`, such as those of a file, to start at the entrance of
+ * `index` on `turn`. They keep their real fields, and get the ids from `first_id` on, in order. */
+int32_t sxl_job_inject_particles(sxl_job *job, int64_t set, sxl_particles *particles,
+                                 int64_t first_id, int64_t index, int64_t turn);
 
 /* As sxl_job_track_until(), but a track in a set of slots that reaches `turn` is finished, alive.
  * So all that are queued to start before it pass through, however few the slots. */

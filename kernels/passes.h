@@ -15,6 +15,7 @@
 #include "kernels/collective/pic.h"
 #include "kernels/collective/pic_average.h"
 #include "kernels/collective/pic_window.h"
+#include "kernels/collective/scattering.h"
 #include "kernels/collective/totals.h"
 #include "kernels/electrostatics/coulomb.h"
 #include "kernels/electrostatics/green.h"

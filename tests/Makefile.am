@@ -58,6 +58,7 @@ suite_SOURCES = acceptance.c adaptive.c apertures.c beam_beam.c binaries.c bits.
   support/charges.h support/gaussian.h support/optics.h support/programs.h \
   support/study_rings.h
 suite_SOURCES += matching.c
+suite_SOURCES += scattering.c trains.c
 suite_SOURCES += tangents.c
 suite_LDFLAGS = $(program_flags)
 suite_LDADD = $(support) $(DEPENDENCIES_LIBS)

@@ -9,8 +9,9 @@
 enum { TURNS = 2, PARTICLES = 19, SEEDS = 2 * SEEDS_FOR_ALL_TYPES };
 
 static bool is_left_out(const sxl_elements *line, const char *name, const char *type) {
-  static const char *const types[] = {"UserElement",       "Callback",      "Foil",   "Centring",
-                                      "SpaceChargeDirect", "SpaceCharge3D", "HaloCut"};
+  static const char *const types[] = {"UserElement", "Callback",           "Foil",
+                                      "Centring",    "SpaceChargeDirect",  "SpaceCharge3D",
+                                      "HaloCut",     "IntrabeamScattering"};
   bool found =
       strcmp(type, "SpaceChargeBiGaussian") == 0 && number_of(line, name, "update_on_track") != 0.0;
   for (int i = 0; i < COUNT_OF(types); ++i) {

@@ -1232,6 +1232,14 @@ module sixlane_c
       integer(c_int32_t) :: sxl_elements_place_space_charge
     end function
 
+    function sxl_elements_take_optics(self, name, optics) bind(C)
+      import
+      type(c_ptr), value :: self
+      character(kind=c_char), intent(in) :: name(*)
+      type(c_ptr), value :: optics
+      integer(c_int32_t) :: sxl_elements_take_optics
+    end function
+
     function sxl_optics_compute_response(self, values, parameters, response) bind(C)
       import
       type(c_ptr), value :: self
@@ -1519,6 +1527,17 @@ module sixlane_c
       integer(c_int64_t), value :: end
       integer(c_int64_t), value :: turn
       integer(c_int32_t) :: sxl_job_inject
+    end function
+
+    function sxl_job_inject_particles(self, set, particles, first_id, index, turn) bind(C)
+      import
+      type(c_ptr), value :: self
+      integer(c_int64_t), value :: set
+      type(c_ptr), value :: particles
+      integer(c_int64_t), value :: first_id
+      integer(c_int64_t), value :: index
+      integer(c_int64_t), value :: turn
+      integer(c_int32_t) :: sxl_job_inject_particles
     end function
 
     function sxl_job_finish(self, turn) bind(C)

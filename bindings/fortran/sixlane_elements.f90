@@ -623,7 +623,7 @@ contains
       value = from_c(found)
   end subroutine
 
-  ! Spreads `count` copies of the SpaceChargeBiGaussian `model` around a ring, by its optics.
+  ! Spreads `count` copies of the kick of space charge `model` around a ring, by its optics.
   subroutine place_space_charge(self, model, count, nemitt_x, nemitt_y, sigma_delta, stat, errmsg)
     class(sxl_elements), intent(in) :: self
     character(*), intent(in) :: model

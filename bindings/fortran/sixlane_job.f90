@@ -23,7 +23,8 @@ module sixlane_job
     procedure :: get_record, clear_records, get_profile, clear_profile, set_progress, cancel
     procedure :: add_variant
     procedure :: save, load, get_elements
-    procedure :: inject, get_census, get_finished, add_histogram_axis, get_histogram
+    procedure :: inject, inject_particles
+    procedure :: get_census, get_finished, add_histogram_axis, get_histogram
     procedure, private :: finish_long, finish_default
     generic :: finish => finish_long, finish_default
     procedure, private :: track_long, track_default, until_long, until_default
@@ -288,6 +289,21 @@ contains
     if (present(turn)) start = turn
     call check(sxl_job_inject(self%raw(), offset(set), source%raw(), first_id, last_id + 1, &
                               start), stat, errmsg)
+  end subroutine
+
+  ! Queues copies of the live particles, to start at the place `at`, which is the first by default.
+  subroutine inject_particles(self, particles, first_id, turn, at, set, stat, errmsg)
+    class(sxl_job), intent(in) :: self
+    type(sxl_particles), intent(in) :: particles
+    integer(c_int64_t), intent(in) :: first_id
+    integer, intent(in), optional :: turn, at, set
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer(c_int64_t) :: start
+    start = 0
+    if (present(turn)) start = turn
+    call check(sxl_job_inject_particles(self%raw(), offset(set), particles%raw(), first_id, &
+                                        offset(at), start), stat, errmsg)
   end subroutine
 
   recursive subroutine finish_long(self, turn, stat, errmsg)

@@ -15,7 +15,7 @@ module sixlane_optics
   type, extends(sxl_configurable) :: sxl_optics
   contains
     procedure :: adopt, create, set_range, set_initial, set_positions, compute
-    procedure :: compute_response, compute_driving_terms
+    procedure :: compute_response, compute_driving_terms, give_to
     procedure, nopass :: c_set_option => sxl_optics_set_option
     procedure, nopass :: c_get_option => sxl_optics_get_option
   end type
@@ -110,5 +110,15 @@ contains
     type(c_ptr) :: made
     if (ok(sxl_optics_compute_driving_terms(self%raw(), to_c(names), made), stat, errmsg)) &
       call terms%adopt(made)
+  end subroutine
+
+  ! Gives these optics to the IntrabeamScattering or the LineSegmentMap `name` of a line.
+  subroutine give_to(self, elements, name, stat, errmsg)
+    class(sxl_optics), intent(in) :: self
+    type(sxl_elements), intent(in) :: elements
+    character(*), intent(in) :: name
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call check(sxl_elements_take_optics(elements%raw(), to_c(name), self%raw()), stat, errmsg)
   end subroutine
 end module sixlane_optics

@@ -35,6 +35,13 @@ struct sxl_span {
   int64_t count;
 };
 
+/* Successive ids go to successive bunches. After each `per_train` bunches, `gap` slots stay empty.
+ * A single bunch has all 0. */
+struct sxl_filling {
+  int64_t bunches, per_train, gap;
+  double spacing;
+};
+
 struct sxl_primaries_pass {
   /* From sigmas to offsets from the centre, with pzeta in place of delta. */
   double matrix[SXL_PHASE_SPACE][SXL_PHASE_SPACE];
@@ -48,10 +55,12 @@ struct sxl_primaries_pass {
   /* The first entry of the vacancies to fill; SXL_NONE fills slots from 0. */
   int64_t first_vacancy;
   int64_t shape, variant;
+  struct sxl_filling filling;
+  int64_t is_listed; /* The array PRIMARIES_TABLE holds each primary's real fields. */
 };
 
-/* The arrays that follow the fields. */
-enum { PRIMARIES_RATIOS = SXL_FIELDS, PRIMARIES_VACANCIES };
+/* The arrays that follow the fields. The table is otherwise that of the bucket's ratios. */
+enum { PRIMARIES_TABLE = SXL_FIELDS, PRIMARIES_VACANCIES };
 
 /* The numbers of the random draws. A draw that is rejected is repeated with the next `attempt`. */
 enum { DRAW_X, DRAW_Y, DRAW_LENGTH, DRAW_ZETA, DRAWS_PER_TRY };
@@ -153,14 +162,16 @@ OUTLINE struct pair one_plane(const struct sxl_primaries_pass *pass, struct rand
                          block.high);
 }
 
-/* The first axis runs fastest, and the grid repeats once it is full. */
+/* The first axis runs fastest, and the grid repeats once it is full. Each bunch has its own. */
 INLINE real grid_value(const struct sxl_primaries_pass *pass, real_bits ids, int axis) {
   const struct sxl_span span = pass->spans[axis];
   union bit_lanes id;
   union lanes value;
   id.all = ids;
   for (int lane = 0; lane < SXL_LANES; ++lane) {
-    const int64_t step = id.lane[lane] / (axis == 0 ? 1 : pass->spans[0].count) % span.count;
+    const int64_t in_bunch =
+        id.lane[lane] / (pass->filling.bunches > 0 ? pass->filling.bunches : 1);
+    const int64_t step = in_bunch / (axis == 0 ? 1 : pass->spans[0].count) % span.count;
     const double part = span.count > 1 ? (double)step / (double)(span.count - 1) : 0.0;
     value.lane[lane] = (1.0 - part) * span.least + part * span.greatest;
   }
@@ -190,6 +201,19 @@ INLINE void transverse_sigmas(const struct sxl_primaries_pass *pass, real_bits i
   }
 }
 
+/* Later slots lie at lower zeta. */
+INLINE real zeta_of_slots(const struct sxl_filling *filling, real_bits ids) {
+  union bit_lanes id;
+  union lanes slot;
+  id.all = ids;
+  for (int lane = 0; lane < SXL_LANES; ++lane) {
+    const int64_t bunch = id.lane[lane] % filling->bunches;
+    const int64_t gaps = bunch / filling->per_train;
+    slot.lane[lane] = (double)(bunch + gaps * filling->gap);
+  }
+  return -filling->spacing * slot.all;
+}
+
 INLINE void make_primaries(const struct sxl_primaries_pass *pass, GLOBAL const double *ratios,
                            real_bits ids, union lanes *coordinates) {
   const struct random_key random_key = random_key_of(pass->seed, ids, spread_bits(0));
@@ -212,6 +236,10 @@ INLINE void make_primaries(const struct sxl_primaries_pass *pass, GLOBAL const d
     const real part = uniform(draw_for_primary(random_key, DRAW_LENGTH, 0).low) - 0.5;
     coordinates[FIELD_ZETA].all = FMA(pass->length, part, coordinates[FIELD_ZETA].all);
   }
+  if (pass->filling.bunches > 0) {
+    const struct sxl_filling filling = pass->filling;
+    coordinates[FIELD_ZETA].all = coordinates[FIELD_ZETA].all + zeta_of_slots(&filling, ids);
+  }
   struct particle p;
   p.now[FIELD_DELTA] = SPLAT(pass->centre[FIELD_DELTA]);
   p.now[FIELD_P0C] = SPLAT(pass->centre[FIELD_P0C]);
@@ -222,6 +250,7 @@ INLINE void make_primaries(const struct sxl_primaries_pass *pass, GLOBAL const d
 
 INLINE void pass_primaries(const struct sxl_primaries_pass *pass, const struct worker *worker) {
   GLOBAL const int32_t *vacancies = (GLOBAL const int32_t *)worker->arrays[PRIMARIES_VACANCIES];
+  GLOBAL const double *table = (GLOBAL const double *)worker->arrays[PRIMARIES_TABLE];
   const struct share share = share_of(worker, (pass->count + SXL_LANES - 1) / SXL_LANES);
   EACH_ITEM (item, share) {
     union bit_lanes ids;
@@ -229,22 +258,26 @@ INLINE void pass_primaries(const struct sxl_primaries_pass *pass, const struct w
       ids.lane[lane] = pass->first_id + item * SXL_LANES + lane;
     }
     union lanes coordinates[SXL_PHASE_SPACE];
-    make_primaries(pass, (GLOBAL const double *)worker->arrays[PRIMARIES_RATIOS], ids.all,
-                   coordinates);
+    if (!pass->is_listed) {
+      make_primaries(pass, table, ids.all, coordinates);
+    }
     for (int lane = 0; lane < SXL_LANES && item * SXL_LANES + lane < pass->count; ++lane) {
       const int64_t rank = item * SXL_LANES + lane;
       const int64_t slot =
           pass->first_vacancy == SXL_NONE ? rank : vacancies[pass->first_vacancy + rank];
       UNROLLED for (int field = 0; field < SXL_PHASE_SPACE; ++field) {
-        real_field(worker, field)[slot] = canonical(coordinates[field].lane[lane]);
+        real_field(worker, field)[slot] = pass->is_listed
+                                              ? table[rank * SXL_REAL_FIELDS + field]
+                                              : canonical(coordinates[field].lane[lane]);
       }
       UNROLLED for (int field = SXL_PHASE_SPACE; field < SXL_REAL_FIELDS; ++field) {
-        real_field(worker, field)[slot] = pass->centre[field];
+        real_field(worker, field)[slot] =
+            pass->is_listed ? table[rank * SXL_REAL_FIELDS + field] : pass->centre[field];
       }
       integer_field(worker, FIELD_PARTICLE_ID)[slot] = ids.lane[lane];
       /* A draw far in the tail may give an energy below the rest energy. */
       integer_field(worker, FIELD_STATE)[slot] =
-          coordinates[FIELD_DELTA].lane[lane] > -1.0 ? 1 : -CAUSE_UNPHYSICAL;
+          real_field(worker, FIELD_DELTA)[slot] > -1.0 ? 1 : -CAUSE_UNPHYSICAL;
       integer_field(worker, FIELD_AT_TURN)[slot] = pass->position.turn;
       integer_field(worker, FIELD_AT_ELEMENT)[slot] = pass->position.element;
       set_optional_integer(worker, FIELD_PARENT_ID, slot, SXL_NONE);

@@ -14,6 +14,7 @@
   X(MOMENTS, moments) \
   X(BINS, bins) \
   X(CENTROID, centroid) \
+  X(SCATTERING, scattering) \
   X(COULOMB, coulomb) \
   X(REST_FRAME, rest_frame) \
   X(DIRECT_KICK, direct_kick) \

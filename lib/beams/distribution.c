@@ -12,6 +12,9 @@ enum { N = SXL_PHASE_SPACE };
 /* Three primaries in ten million lie more than this many sigmas below the centre. */
 enum { SAFE_SIGMAS = 5 };
 
+/* A spacing of bunches this near to a multiple of the RF wavelength, in wavelengths, means that. */
+#define SPACING_TOLERANCE 0.1
+
 bool sxl_is_source_default(const struct sxl_beam_description *beam, int option) {
   return beam->options[option] == sxl_source_options[option].initial;
 }
@@ -24,6 +27,9 @@ static int32_t read_match(const sxl_table *table, struct sxl_match *match) {
             "there is no index %" PRId64 " in a %s of %" PRId64 " elements", match->place,
             twiss.places != NULL ? "range" : "line", twiss.rows - 1);
   match->made = true;
+  match->length = sxl_table_has(table, "qs") && twiss.places == NULL
+                      ? twiss.s[twiss.rows - 1] - twiss.s[0]
+                      : 0.0;
   match->orbit = sxl_orbit_at(&twiss, row);
   match->p0c = twiss.orbit[FIELD_P0C][row];
   match->normalizer = sxl_normalizer_at(&twiss, row);
@@ -35,12 +41,14 @@ static int32_t solve_for_match(struct sxl_optics_order order, struct sxl_match *
   struct sxl_optics_request *request = &order.request;
   request->seeks_bucket = true;
   request->only_orbit = request->chromatic_functions = request->radiation_integrals = false;
+  request->scattering = (struct sxl_scattering_request){0};
   if (order.is_method_open) {
     SXL_TRY(sxl_has_rf(order.line, request->turn, &request->synchrotron_motion));
   }
   /* The optics would switch the cavities on, but the tracking of the bunch would not. */
   sxl_elements_lock(order.line);
   const bool is_off = request->synchrotron_motion && sxl_has_idle_rf(order.line);
+  match->wavelength = sxl_find_rf_systems(order.line).longest;
   sxl_elements_unlock(order.line, SXL_OK);
   SXL_CHECK(!is_off, SXL_ERROR_ARGUMENT,
             "a bunch needs RF, but the lattice's cavities are off; set the model's rf to on");
@@ -138,6 +146,39 @@ static int32_t fill_spans(const struct sxl_beam_description *beam, struct sxl_sp
   return SXL_OK;
 }
 
+static int32_t fill_slots(const struct sxl_beam_description *beam, struct sxl_filling *filling) {
+  const double *options = beam->options;
+  const struct sxl_match *match = &beam->match;
+  const int64_t bunches = (int64_t)options[SOURCE_BUNCHES];
+  const int64_t per_train = (int64_t)options[SOURCE_BUNCHES_PER_TRAIN];
+  const int64_t gap = (int64_t)options[SOURCE_TRAIN_GAP];
+  SXL_CHECK((per_train > 0) == (gap > 0), SXL_ERROR_ARGUMENT,
+            "bunches_per_train and train_gap must be given together");
+  if (bunches == 1) {
+    return SXL_OK;
+  }
+  const bool has_buckets = match->bunched && match->wavelength > 0.0;
+  const double given = options[SOURCE_BUNCH_SPACING];
+  SXL_CHECK(given > 0.0 || has_buckets, SXL_ERROR_ARGUMENT,
+            "%" PRId64 " bunches need a bunch_spacing_zeta, since no RF gives one", bunches);
+  /* A rounded spacing, such as that of 25 ns, would take a long train out of its buckets. */
+  const double buckets = has_buckets ? fmax(rint(given / match->wavelength), 1.0) : 0.0;
+  const double spacing = has_buckets ? buckets * match->wavelength : given;
+  SXL_CHECK(
+      given == 0.0 || !has_buckets ||
+          fabs(given - spacing) <= SPACING_TOLERANCE * match->wavelength,
+      SXL_ERROR_ARGUMENT,
+      "bunch_spacing_zeta is %g, but the RF buckets are %.9g m apart; the nearest multiple is %.9g",
+      given, match->wavelength, spacing);
+  *filling = (struct sxl_filling){bunches, per_train > 0 ? per_train : bunches, gap, spacing};
+  const int64_t slots = bunches + (bunches - 1) / filling->per_train * gap;
+  SXL_CHECK(match->length == 0.0 || ((double)slots - 0.5) * spacing < match->length,
+            SXL_ERROR_ARGUMENT,
+            "the bunches take %" PRId64 " slots of %g m, but the ring is %g m long", slots, spacing,
+            match->length);
+  return SXL_OK;
+}
+
 int32_t sxl_describe_primaries(const struct sxl_beam_description *beam,
                                struct sxl_primaries *primaries) {
   const double *options = beam->options;
@@ -178,5 +219,6 @@ int32_t sxl_describe_primaries(const struct sxl_beam_description *beam,
   pass->seed = (int64_t)options[SOURCE_SEED];
   pass->shape = beam->shape;
   SXL_TRY(check_energy_spread(pass, options[SOURCE_SIGMA_DELTA]));
+  SXL_TRY(fill_slots(beam, &pass->filling));
   return fill_spans(beam, pass->spans);
 }

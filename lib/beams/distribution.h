@@ -12,6 +12,8 @@ struct sxl_match {
   bool lacks_bucket; /* The ring has RF, but no stable orbit in 6-D. */
   struct sxl_vector orbit;
   double p0c;
+  double length;     /* Of the ring; 0 for a range or an open line. */
+  double wavelength; /* The longest of its RF, or 0. */
   int64_t place;
   struct sxl_matrix normalizer;
   struct sxl_well well;

@@ -149,5 +149,5 @@ SXL_EXPORT int32_t sxl_job_inject(sxl_job *job, int64_t set, const sxl_source *s
   SXL_TRY(sxl_source_describe(source, begin, end, &primaries));
   primaries.pass.position.turn = turn;
   SXL_TRY(sxl_job_enter(job));
-  return sxl_job_leave(job, sxl_queue_primaries(job, set, &primaries));
+  return sxl_job_leave(job, sxl_queue_primaries(job, set, &primaries, NULL));
 }

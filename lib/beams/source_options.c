@@ -29,6 +29,10 @@ const struct sxl_option sxl_source_options[SOURCE_OPTIONS + 1] = {
     [SOURCE_LENGTH] = UNSIGNED("length"),
     [SOURCE_PLACE] = {"at_element", 0, 0, INT32_MAX, true},
     [SOURCE_VARIANT] = {"variant", 0, 0, INT32_MAX, true},
+    [SOURCE_BUNCHES] = {"bunches", 1, 1, 1e6, true},
+    [SOURCE_BUNCH_SPACING] = UNSIGNED("bunch_spacing_zeta"),
+    [SOURCE_BUNCHES_PER_TRAIN] = {"bunches_per_train", 0, 0, 1e6, true},
+    [SOURCE_TRAIN_GAP] = {"train_gap", 0, 0, 1e6, true},
     [SOURCE_TWISS] = TWISS("x"), TWISS("y"),
     [SOURCE_SPANS] = SPAN("x"), SPAN("y"), SPAN("r"), SPAN("angle")};
 /* clang-format on */

@@ -1,4 +1,4 @@
-/* Spreads frozen space charge around a ring. */
+/* Spreads kicks of space charge around a ring. */
 #include "base/arithmetic.h"
 #include "base/memory.h"
 #include "base/options.h"
@@ -14,6 +14,9 @@
 /* A kick this close to the end of a drift, in units of the spacing, stands at that end. */
 #define SNAP 1e-6
 
+/* A grid reaches this far on each side of the orbit, in the beam's sigmas. */
+#define GRID_SIGMAS 6.0
+
 enum { ORBIT, SLOPE, DISPERSION, DISPERSION_SLOPE, MODES, PLANE_COLUMNS = MODES + 2 * 3 };
 
 static const char *const column_names[2][PLANE_COLUMNS] = {
@@ -23,6 +26,7 @@ static const char *const column_names[2][PLANE_COLUMNS] = {
 struct plan {
   sxl_elements *line;
   const struct sxl_element *model;
+  bool is_on_grid; /* The model is a SpaceCharge3D. */
   int64_t kicks;
   double emittances[2], sigma_delta;
   const double *columns[2][PLANE_COLUMNS], *s, *p0c;
@@ -142,8 +146,17 @@ static int32_t set_plane(const struct plan *plan, int plane, struct site site,
     variance +=
         plan->emittances[mode] / beta_gamma * (twiss[0] + s * (s * twiss[2] - 2.0 * twiss[1]));
   }
+  const double centre = at[ORBIT] + s * at[SLOPE];
+  if (plan->is_on_grid) {
+    const enum sxl_attribute_id id = plane ? ATTR_PIC_Y_RANGE : ATTR_PIC_X_RANGE;
+    const double reach = GRID_SIGMAS * sqrt(variance);
+    const double range[] = {centre - reach, centre + reach};
+    return sxl_array(kick, id).count > 0
+               ? SXL_OK
+               : sxl_element_set_array(kick, id, (struct sxl_array){range, 2});
+  }
   SXL_TRY(sxl_element_set_number(kick, plane ? ATTR_SIGMA_Y : ATTR_SIGMA_X, sqrt(variance)));
-  return sxl_element_set_number(kick, plane ? ATTR_MEAN_Y : ATTR_MEAN_X, at[ORBIT] + s * at[SLOPE]);
+  return sxl_element_set_number(kick, plane ? ATTR_MEAN_Y : ATTR_MEAN_X, centre);
 }
 
 static int32_t add_kick(struct plan *plan, struct site site, int64_t number) {
@@ -156,7 +169,8 @@ static int32_t add_kick(struct plan *plan, struct site site, int64_t number) {
   if (density != NULL) {
     SXL_TRY(sxl_element_set_link(kick, ATTR_DENSITY_NAME, density));
   }
-  SXL_TRY(sxl_element_set_number(kick, ATTR_KICK_LENGTH, plan->spacing));
+  SXL_TRY(sxl_element_set_number(kick, plan->is_on_grid ? ATTR_PIC_LENGTH : ATTR_KICK_LENGTH,
+                                 plan->spacing));
   SXL_TRY(set_plane(plan, 0, site, kick));
   return set_plane(plan, 1, site, kick);
 }
@@ -186,8 +200,10 @@ static int32_t carry_out(struct plan *plan) {
 static int32_t find_model(struct plan *plan, const char *name) {
   struct sxl_element *model = NULL;
   SXL_TRY(sxl_element_find(plan->line, name, &model));
-  SXL_CHECK(model->type->id == TYPE_SpaceChargeBiGaussian, SXL_ERROR_ARGUMENT,
-            "the model '%s' is a %s, but must be a SpaceChargeBiGaussian", name, model->type->name);
+  plan->is_on_grid = model->type->id == TYPE_SpaceCharge3D;
+  SXL_CHECK(plan->is_on_grid || model->type->id == TYPE_SpaceChargeBiGaussian, SXL_ERROR_ARGUMENT,
+            "the model '%s' is a %s, but must be a SpaceChargeBiGaussian or a SpaceCharge3D", name,
+            model->type->name);
   plan->model = model;
   return SXL_OK;
 }

@@ -44,18 +44,20 @@ const char *sxl_advise_on_optics(const sxl_table *table, const char *name) {
   }
   static const struct {
     const char *beginnings[4], *advice;
-  } rows[] = {{{"sigma_x", "sigma_px"}, "it needs nemitt_x or gemitt_x" NATURAL},
-              {{"sigma_y", "sigma_py"}, "it needs nemitt_y or gemitt_y" NATURAL},
-              {{"sigma_pzeta"}, "it needs sigma_delta" NATURAL},
-              {{"sigma_zeta"}, "it needs 6-D optics, and sigma_delta" NATURAL},
-              {{"eq_gemitt_", "eq_nemitt_", "eq_sigma_"},
-               RADIATING
-               "the option radiation_integrals gives rad_int_eq_gemitt_x, rad_int_eq_gemitt_y, "
-               "rad_int_sigma_delta and rad_int_sigma_zeta"},
-              {{"energy_loss", "partition_number_", "damping_time_"},
-               RADIATING "the option radiation_integrals gives rad_int_energy_loss, "
-                         "rad_int_partition_number_x, rad_int_damping_constant_x_s and their like"},
-              {{"bucket_height"}, "it needs 6-D optics of a ring"}};
+  } rows[] = {
+      {{"sigma_x", "sigma_px"}, "it needs nemitt_x or gemitt_x" NATURAL},
+      {{"sigma_y", "sigma_py"}, "it needs nemitt_y or gemitt_y" NATURAL},
+      {{"sigma_pzeta"}, "it needs sigma_delta" NATURAL},
+      {{"sigma_zeta"}, "it needs 6-D optics, and sigma_delta" NATURAL},
+      {{"eq_gemitt_", "eq_nemitt_", "eq_sigma_"},
+       RADIATING "the option radiation_integrals gives rad_int_eq_gemitt_x, rad_int_eq_gemitt_y, "
+                 "rad_int_sigma_delta and rad_int_sigma_zeta"},
+      {{"energy_loss", "partition_number_", "damping_time_"},
+       RADIATING "the option radiation_integrals gives rad_int_energy_loss, "
+                 "rad_int_partition_number_x, rad_int_damping_constant_x_s and their like"},
+      {{"ibs_sigma_zeta"}, "it needs the option population, and a beam that is not coasting"},
+      {{"ibs_amp", "ibs_gemitt_", "ibs_sigma_d"}, "it needs the option population"},
+      {{"bucket_height"}, "it needs 6-D optics of a ring"}};
   for (int row = 0; row < SXL_COUNT_OF(rows); ++row) {
     for (const char *const *start = rows[row].beginnings; *start != NULL; ++start) {
       if (strncmp(name, *start, strlen(*start)) == 0) {

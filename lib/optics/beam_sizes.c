@@ -26,36 +26,44 @@ bool sxl_sizes_need_integrals(const struct sxl_optics_work *work) {
   for (int mode = 0; mode < PLANE_ZETA; ++mode) {
     count += !isnan(given->geometric[mode]) || !isnan(given->normalized[mode]);
   }
-  return work->request->beam_sizes && count > 0 && count < SXL_PLANES && is_light(work) &&
+  const struct sxl_scattering_request *scattering = &work->request->scattering;
+  const bool is_left_open = scattering->population > 0.0 || (count > 0 && count < SXL_PLANES);
+  return work->request->beam_sizes &&
+         ((is_left_open && is_light(work)) || scattering->steady_state) &&
          !work->request->is_open && !sxl_table_has(work->table->table, "eq_gemitt_x");
 }
 
-int32_t sxl_choose_emittances(const struct sxl_optics_work *work, int64_t row) {
+int32_t sxl_complete_sizes(const struct sxl_optics_work *work, int64_t row,
+                           double sizes[SXL_PLANES]) {
   static const char *const natural[SXL_PLANES][2] = {{"eq_gemitt_x", "rad_int_eq_gemitt_x"},
                                                      {"eq_gemitt_y", "rad_int_eq_gemitt_y"},
                                                      {"eq_sigma_delta", "rad_int_sigma_delta"}};
   const struct sxl_emittances *given = &work->request->emittances;
-  struct sxl_rows *rows = work->rows;
-  const double p0c = rows->orbit[FIELD_P0C][row];
-  const double beta_gamma = p0c / work->passage->line->reference.mass0;
-  rows->beam.p0c = p0c;
-  double *modes = rows->beam.modes;
+  const double beta_gamma =
+      work->rows->orbit[FIELD_P0C][row] / work->passage->line->reference.mass0;
   for (int mode = 0; mode < SXL_PLANES; ++mode) {
-    modes[mode] = mode == PLANE_ZETA              ? given->sigma_delta
+    sizes[mode] = mode == PLANE_ZETA              ? given->sigma_delta
                   : isnan(given->geometric[mode]) ? given->normalized[mode] / beta_gamma
                                                   : given->geometric[mode];
-    SXL_TRY(default_to(work->table->table, natural[mode][0], &modes[mode]));
-    SXL_TRY(is_light(work) ? default_to(work->table->table, natural[mode][1], &modes[mode])
+    SXL_TRY(default_to(work->table->table, natural[mode][0], &sizes[mode]));
+    SXL_TRY(is_light(work) ? default_to(work->table->table, natural[mode][1], &sizes[mode])
                            : SXL_OK);
-    rows->beam.is_known[mode] = !isnan(modes[mode]);
-    modes[mode] = isnan(modes[mode]) ? 0.0 : modes[mode];
+  }
+  return SXL_OK;
+}
+
+void sxl_set_emittances(struct sxl_rows *rows, int64_t row, const double sizes[SXL_PLANES]) {
+  const double p0c = rows->beam.p0c = rows->orbit[FIELD_P0C][row];
+  double *modes = rows->beam.modes;
+  for (int mode = 0; mode < SXL_PLANES; ++mode) {
+    rows->beam.is_known[mode] = !isnan(sizes[mode]);
+    modes[mode] = isnan(sizes[mode]) ? 0.0 : sizes[mode];
   }
   const struct sxl_block own = sxl_get_block(sxl_normalizer_in(rows, row), PLANE_ZETA, PLANE_ZETA);
   const double spread =
       modes[PLANE_ZETA] /
       sxl_kinematics(rows->orbit[FIELD_DELTA][row], p0c, rows->kinematic_mass).slowness;
   modes[PLANE_ZETA] = spread * spread / (own.c * own.c + own.d * own.d);
-  return SXL_OK;
 }
 
 /* Whether a transverse coordinate belongs mostly to the other mode, whose emittance is unknown. */

@@ -80,11 +80,7 @@ static void add_slice(struct sums *sums, double zeta, double potential, double s
   }
 }
 
-/* Describes the bunch with the given unit, and returns its size. */
-static double size_for(const struct sxl_well *well, struct sxl_rim rim, struct measure measure,
-                       double unit, struct sxl_bunch *bunch) {
-  bunch->unit = unit;
-  tabulate(well, rim, bunch);
+static double size_of(const struct sxl_bunch *bunch, struct measure measure) {
   const struct sxl_bucket *bucket = &bunch->bucket;
   const double step = (bucket->left + bucket->right) / POSITION_STEPS;
   struct sums sums = {0};
@@ -96,8 +92,23 @@ static double size_for(const struct sxl_well *well, struct sxl_rim rim, struct m
     }
   }
   const double mean = sums.position / sums.weight;
-  return unit * sqrt(measure.position * (sums.squared_position / sums.weight - mean * mean) +
-                     measure.momentum * sums.squared_momentum / sums.weight);
+  return bunch->unit * sqrt(measure.position * (sums.squared_position / sums.weight - mean * mean) +
+                            measure.momentum * sums.squared_momentum / sums.weight);
+}
+
+double sxl_size_of_bunch(const struct sxl_bunch *bunch, const struct sxl_matrix *normalizer,
+                         enum sxl_field field) {
+  const struct measure measure = measure_of(normalizer, field);
+  return bunch->bucket.left > 0.0 ? size_of(bunch, measure)
+                                  : bunch->unit * sqrt(measure.position + measure.momentum);
+}
+
+/* Describes the bunch with the given unit, and returns its size. */
+static double size_for(const struct sxl_well *well, struct sxl_rim rim, struct measure measure,
+                       double unit, struct sxl_bunch *bunch) {
+  bunch->unit = unit;
+  tabulate(well, rim, bunch);
+  return size_of(bunch, measure);
 }
 
 /* The least unit of a bunch that fills both sides of a hump, or 0 if there is no hump. */

@@ -13,11 +13,15 @@ struct sxl_bunch {
   double ratios[BUCKET_NODES];
 };
 
-/* In both functions, `normalizer` is a normalising matrix of the optics in 6-D. */
+/* In these functions, `normalizer` is a normalising matrix of the optics in 6-D. */
 
 /* Finds the bunch whose rms size in `field`, which is zeta or delta, is `wanted`. */
 int32_t sxl_fit_bunch(const struct sxl_well *well, const struct sxl_matrix *normalizer,
                       enum sxl_field field, double wanted, struct sxl_bunch *bunch);
+
+/* The rms size of such a bunch in zeta or delta. */
+double sxl_size_of_bunch(const struct sxl_bunch *bunch, const struct sxl_matrix *normalizer,
+                         enum sxl_field field);
 
 /* The rms length of the bunch that has this energy spread at the bottom of the well, as radiation
  * leaves it. The length is NaN if the bucket cannot hold that spread. */

@@ -267,3 +267,12 @@ void sxl_add_closest_approach(struct sxl_table_builder *table, struct sxl_rows *
   sxl_table_defer(table, (struct sxl_deferral){rows, fill_closest_approach, 0},
                   &(struct sxl_heading){"c_minus", SXL_REAL, SXL_SINGLE}, 1);
 }
+
+double sxl_mean_delta(const struct sxl_rows *rows) {
+  const double *delta = rows->orbit[FIELD_DELTA];
+  double sum = 0.0;
+  for (int64_t row = 1; row < rows->count; ++row) {
+    sum += 0.5 * (delta[row - 1] + delta[row]) * (rows->s[row] - rows->s[row - 1]);
+  }
+  return sum != 0.0 ? sum / sxl_length_of_rows(rows) : delta[0];
+}

@@ -20,6 +20,9 @@ static inline double sxl_length_of_rows(const struct sxl_rows *rows) {
   return rows->s[rows->count - 1] - rows->s[0];
 }
 
+/* The mean of the orbit's delta along the rows. */
+double sxl_mean_delta(const struct sxl_rows *rows);
+
 /* The phase advance from the first row to the last, in turns. */
 static inline double sxl_advance_of(const struct sxl_rows *rows, int mode) {
   return rows->phases[mode][rows->count - 1] - rows->phases[mode][0];

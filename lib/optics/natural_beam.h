@@ -5,6 +5,10 @@
 
 #include "lattice/elements.h"
 
+/* A flat ring's vertical emittance is only rounding, and is less than this fraction of the
+ * horizontal. */
+#define SXL_LEAST_COUPLING 1e-9
+
 /* Each size is 0 if there is no equilibrium. */
 struct sxl_natural_beam {
   double emittances[2]; /* Geometric, in x and y. */

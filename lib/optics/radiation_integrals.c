@@ -11,7 +11,7 @@
 #include "lattice/parents.h"
 #include "optics/lattice_functions.h"
 #include "optics/magnet_field.h"
-#include "optics/parts.h"
+#include "optics/points.h"
 
 enum { NODES = 4, MOST_PANELS = 1024, STEPS_PER_PERIOD = 128, MOST_PERIODS = 100000 };
 
@@ -26,12 +26,6 @@ static const double nodes[NODES] = {0.06943184420297371, 0.33000947820757187, 0.
 static const double weights[NODES] = {0.17392742256872692, 0.32607257743127305, 0.32607257743127305,
                                       0.17392742256872692};
 
-/* The orbit and the optics at one point, with no third mode. */
-struct sample {
-  struct sxl_vector orbit;
-  struct sxl_matrix normalizer;
-};
-
 struct walk {
   const struct sxl_passage *passage;
   const struct sxl_rows *rows;
@@ -40,12 +34,6 @@ struct walk {
   struct sxl_magnet_field field;
   struct sxl_radiation_integrals *sums;
 };
-
-static struct sample sample_at(const struct sxl_rows *rows, int64_t row) {
-  struct sample sample = {sxl_stored_orbit(rows, row), *sxl_normalizer_in(rows, row)};
-  sxl_remove_third_mode(&sample.normalizer);
-  return sample;
-}
 
 /* Turns a vector into the magnet's frame, and makes its momenta kinetic. */
 static struct sxl_vector in_magnet(const struct sxl_magnet_field *field, struct sxl_vector vector) {
@@ -76,7 +64,7 @@ struct recoil {
   double invariants[PLANE_ZETA]; /* Curly H, in canonical momenta as the emittances are. */
 };
 
-static struct recoil recoil_of(const struct sxl_magnet_field *field, const struct sample *sample,
+static struct recoil recoil_of(const struct sxl_magnet_field *field, const struct sxl_point *sample,
                                double s) {
   struct recoil recoil = {.orbit = orbit_in_magnet(field, sample->orbit, s)};
   const double momentum = 1.0 + sample->orbit.at[FIELD_DELTA];
@@ -133,7 +121,7 @@ static void add_slab(struct walk *walk, const struct recoil *recoil, struct sxl_
   }
 }
 
-static void add_magnet_slab(struct walk *walk, const struct sample *sample, double s,
+static void add_magnet_slab(struct walk *walk, const struct sxl_point *sample, double s,
                             double length) {
   const struct sxl_magnet_field *field = &walk->field;
   const struct recoil recoil = recoil_of(field, sample, s);
@@ -146,7 +134,7 @@ static void add_face(struct walk *walk, int64_t row, double s, double tangent) {
   if (tangent == 0.0) {
     return;
   }
-  const struct sample sample = sample_at(walk->rows, row);
+  const struct sxl_point sample = sxl_point_at(walk->rows, row);
   const struct recoil recoil = recoil_of(&walk->field, &sample, s);
   const double *orbit = recoil.orbit.at;
   const struct sxl_local_field local = sxl_field_at(&walk->field, orbit[FIELD_X], orbit[FIELD_Y]);
@@ -157,7 +145,7 @@ static void add_face(struct walk *walk, int64_t row, double s, double tangent) {
   }
 }
 
-static void add_compaction(struct walk *walk, const struct sample *sample, double angle) {
+static void add_compaction(struct walk *walk, const struct sxl_point *sample, double angle) {
   const struct phasor own = walk->field.roll;
   const struct phasor rows = walk->field.roll_of_rows;
   const double dx = sample->normalizer.at[FIELD_X][FIELD_DELTA];
@@ -190,9 +178,9 @@ static int panels_of(const struct sxl_linear_body *body) {
 }
 
 /* A thin magnet is taken to change the orbit and the optics evenly over its length. */
-static struct sample between(const struct sxl_rows *rows, int64_t row, double fraction) {
-  struct sample sample = sample_at(rows, row);
-  const struct sample exit = sample_at(rows, row + 1);
+static struct sxl_point between(const struct sxl_rows *rows, int64_t row, double fraction) {
+  struct sxl_point sample = sxl_point_at(rows, row);
+  const struct sxl_point exit = sxl_point_at(rows, row + 1);
   for (int i = 0; i < SXL_PHASE_SPACE; ++i) {
     sample.orbit.at[i] += fraction * (exit.orbit.at[i] - sample.orbit.at[i]);
     for (int j = 0; j < SXL_PHASE_SPACE; ++j) {
@@ -201,16 +189,6 @@ static struct sample between(const struct sxl_rows *rows, int64_t row, double fr
     }
   }
   return sample;
-}
-
-static int32_t next_sample(struct walk *walk, int64_t row, struct sample *sample) {
-  struct sxl_transfer map;
-  SXL_TRY(sxl_pass_part(&walk->parts, walk->next_part++, &map));
-  *sample = sample_at(walk->rows, row);
-  sample->orbit = map.point;
-  sample->normalizer = sxl_product(&map.matrix, &sample->normalizer);
-  sxl_remove_third_mode(&sample->normalizer);
-  return SXL_OK;
 }
 
 /* The first walk only asks for the parts that the second one passes. */
@@ -226,8 +204,9 @@ static int32_t add_magnet(struct walk *walk, int64_t row, const struct sxl_eleme
       SXL_TRY(body->length != 0.0 ? sxl_add_part(&walk->parts, row, fraction) : SXL_OK);
       continue;
     }
-    struct sample sample = between(walk->rows, row, fraction);
-    SXL_TRY(body->length != 0.0 ? next_sample(walk, row, &sample) : SXL_OK);
+    struct sxl_point sample = between(walk->rows, row, fraction);
+    SXL_TRY(body->length != 0.0 ? sxl_point_behind_part(&walk->parts, walk->next_part++, &sample)
+                                : SXL_OK);
     add_magnet_slab(walk, &sample, fraction * body->length, weight * walk->field.length);
     add_compaction(walk, &sample, weight * sxl_bending_angle(element));
   }
@@ -257,19 +236,6 @@ axis_field_of(const struct walk *walk, const struct sxl_element *element, int64_
   return field;
 }
 
-static void drift(struct sample *sample, double length) {
-  const double momentum = 1.0 + sample->orbit.at[FIELD_DELTA];
-  for (int position = 0; position < FIELD_ZETA; position += 2) {
-    const double slope = sample->orbit.at[position + 1] / momentum;
-    double *entries = sample->normalizer.at[position];
-    sample->orbit.at[position] += length * slope;
-    for (int j = 0; j < SXL_PHASE_SPACE; ++j) {
-      entries[j] += length * sample->normalizer.at[position + 1][j] / momentum;
-    }
-    entries[FIELD_DELTA] -= length * slope / momentum;
-  }
-}
-
 /* The device's own focusing is left out, since it changes no curly H. Its own dispersion arises as
  * the orbit drifts with the momenta that the field gives it. */
 static void add_varying_field(struct walk *walk, int64_t row, const struct sxl_element *element,
@@ -278,7 +244,7 @@ static void add_varying_field(struct walk *walk, int64_t row, const struct sxl_e
   const int64_t steps = STEPS_PER_PERIOD * (int64_t)nearest(periods);
   const double step = length / (double)steps;
   const struct phasor roll = walk->field.roll;
-  struct sample sample = sample_at(walk->rows, row);
+  struct sxl_point sample = sxl_point_at(walk->rows, row);
   const struct sxl_vector entering = sample.orbit;
   for (int64_t i = 0; i < steps; ++i) {
     const double s = ((double)i + 0.5) * step;
@@ -287,11 +253,11 @@ static void add_varying_field(struct walk *walk, int64_t row, const struct sxl_e
         entering.at[FIELD_PX] - roll.cos * axis.potential[0] + roll.sin * axis.potential[1];
     sample.orbit.at[FIELD_PY] =
         entering.at[FIELD_PY] - roll.sin * axis.potential[0] - roll.cos * axis.potential[1];
-    drift(&sample, 0.5 * step);
+    sxl_drift_point(&sample, 0.5 * step);
     const struct recoil recoil = recoil_of(&walk->field, &sample, s);
     add_slab(walk, &recoil,
              (struct sxl_local_field){.curvature = {axis.curvature[0], axis.curvature[1]}}, step);
-    drift(&sample, 0.5 * step);
+    sxl_drift_point(&sample, 0.5 * step);
   }
 }
 
@@ -299,7 +265,7 @@ static void add_varying_field(struct walk *walk, int64_t row, const struct sxl_e
 static void add_linear_wiggler(struct walk *walk, int64_t row, const struct sxl_element *element) {
   const double ratio = 16.0 / (3.0 * TWO_PI);
   const double curvature = ratio * sxl_number(element, ATTR_AT_INV_RHO);
-  const struct sample sample = sample_at(walk->rows, row);
+  const struct sxl_point sample = sxl_point_at(walk->rows, row);
   const struct recoil recoil = recoil_of(&walk->field, &sample, 0.0);
   add_slab(walk, &recoil, (struct sxl_local_field){.curvature = {curvature, 0.0}},
            0.5 * sxl_number(element, ATTR_LENGTH) / (ratio * ratio));

@@ -1,6 +1,7 @@
 #include "optics/radiation_summary.h"
 
 #include "kernels/maps/synchrotron.h"
+#include "optics/bucket.h"
 #include "optics/bunch.h"
 #include "optics/lattice_functions.h"
 #include "optics/normal_form.h"
@@ -19,53 +20,24 @@ static void add_integrals(struct sxl_table_builder *table,
   sxl_table_add_real(table, "rad_int_i5y", sums->i5[PLANE_Y]);
 }
 
-static double mean_delta(const struct sxl_rows *rows) {
-  const double *delta = rows->orbit[FIELD_DELTA];
-  double sum = 0.0;
-  for (int64_t row = 1; row < rows->count; ++row) {
-    sum += 0.5 * (delta[row - 1] + delta[row]) * (rows->s[row] - rows->s[row - 1]);
-  }
-  return sum != 0.0 ? sum / sxl_length_of_rows(rows) : delta[0];
-}
-
-struct bunch {
-  double tune, bucket_height, length;
-};
-
-/* A line that does not radiate loses `loss`, as a fraction of its momentum, at its end. */
-static int32_t find_bunch(const struct sxl_compiled_line *compiled, double loss, double spread,
-                          struct bunch *bunch) {
-  struct sxl_passage passage = sxl_whole_passage(compiled);
-  passage.seeks_bucket = true;
-  passage.closure.delta -= sxl_radiates(compiled->line) ? 0.0 : loss;
-  struct sxl_closed_orbit orbit;
-  SXL_TRY(sxl_find_closed_orbit(&passage, (struct sxl_vector){{0}}, &orbit));
-  const struct sxl_block rotation = sxl_block_of_mode(&orbit.turn, &orbit.normalizer, PLANE_ZETA);
-  bunch->tune = fabs(sxl_atan2(rotation.b, rotation.a)) / TWO_PI;
-  struct sxl_well well;
-  SXL_TRY(sxl_find_well(&passage, orbit.start, &orbit.turn, &well));
-  bunch->bucket_height = sxl_bucket_height(&well);
-  bunch->length = isfinite(spread) ? sxl_bunch_length(&well, &orbit.normalizer, spread) : NAN;
-  return SXL_OK;
-}
-
 /* The values are NaN if the RF holds no bucket against the loss, and are left out with no RF. */
 static int32_t add_bunch(const struct sxl_optics_work *work, const sxl_elements *original,
                          double loss, double spread) {
   if (sxl_find_rf_systems(work->passage->line).voltage == 0.0) {
     return SXL_OK;
   }
-  struct sxl_line_use use = work->compiled->use;
-  use.planes = SXL_PLANES;
-  struct sxl_compiled_line *compiled = NULL;
-  struct bunch bunch = {NAN, NAN, NAN};
-  int32_t status = sxl_take_compiled_line(original, use, &compiled);
-  status = status == SXL_OK ? find_bunch(compiled, loss, spread, &bunch) : status;
-  sxl_release_compiled_line(compiled);
-  SXL_TRY(status == SXL_ERROR_MEMORY ? status : SXL_OK);
-  sxl_table_add_real(work->table, "rad_int_qs", bunch.tune);
-  sxl_table_add_real(work->table, "rad_int_bucket_height", bunch.bucket_height);
-  sxl_table_add_real(work->table, "rad_int_sigma_zeta", bunch.length);
+  struct sxl_ring_bucket bucket = {0};
+  SXL_TRY(sxl_find_bucket(original, work->compiled->use, loss, &bucket));
+  const struct sxl_matrix *normalizer = &bucket.orbit.normalizer;
+  const struct sxl_block rotation = sxl_block_of_mode(&bucket.orbit.turn, normalizer, PLANE_ZETA);
+  sxl_table_add_real(work->table, "rad_int_qs",
+                     bucket.has_orbit ? fabs(sxl_atan2(rotation.b, rotation.a)) / TWO_PI : NAN);
+  sxl_table_add_real(work->table, "rad_int_bucket_height",
+                     bucket.has_well ? sxl_bucket_height(&bucket.well) : NAN);
+  sxl_table_add_real(work->table, "rad_int_sigma_zeta",
+                     bucket.has_well && isfinite(spread)
+                         ? sxl_bunch_length(&bucket.well, normalizer, spread)
+                         : NAN);
   return SXL_OK;
 }
 
@@ -83,7 +55,7 @@ int32_t sxl_add_radiation_summary(const struct sxl_optics_work *work,
     return work->table->status;
   }
   const struct sxl_reference reference = passage->line->reference;
-  const double momentum = passage->p0c * (1.0 + mean_delta(work->rows));
+  const double momentum = passage->p0c * (1.0 + sxl_mean_delta(work->rows));
   const double mass = radiating_mass(reference.mass0);
   const double gamma = momentum / mass;
   const double loss = 2.0 / 3.0 * COULOMB_CONSTANT * reference.q0 * reference.q0 / mass * gamma *

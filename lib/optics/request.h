@@ -27,6 +27,13 @@ struct sxl_emittances {
   double sigma_delta;
 };
 
+/* Intrabeam scattering, unless the population is 0. Any other number that is 0 is left open. */
+struct sxl_scattering_request {
+  double population, sigma_zeta, coulomb_log;
+  bool coasting, steady_state;
+  double coupled_share; /* The part of the vertical emittance that follows the horizontal. */
+};
+
 /* A zeroed request asks for the periodic optics of the whole line, in 4-D on turn 0. */
 struct sxl_optics_request {
   struct sxl_vector guess;
@@ -49,6 +56,7 @@ struct sxl_optics_request {
   bool radiation_integrals;
   bool beam_sizes;
   struct sxl_emittances emittances;
+  struct sxl_scattering_request scattering; /* It needs `beam_sizes`. */
 };
 
 struct sxl_optics_order {

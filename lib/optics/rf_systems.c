@@ -1,6 +1,7 @@
 #include "optics/rf_systems.h"
 
 #include "compiler/elements/rf.h"
+#include "kernels/math/maths.h"
 #include "lattice/geometry.h"
 #include "lattice/idle_cavities.h"
 #include "lattice/parents.h"
@@ -14,6 +15,9 @@ struct scan {
   double length, speed;
   double main_voltage;
   bool finds_strays;
+  int64_t place;
+  sxl_wave_visitor *visit; /* If it is not NULL, nothing is found. */
+  void *context;
 };
 
 const struct sxl_element *sxl_cavity_of(const struct sxl_element *element, double *weight) {
@@ -34,6 +38,14 @@ static void add_wave(struct scan *scan, const struct sxl_element *owner, struct 
   }
   struct sxl_rf_systems *found = &scan->found;
   const double wavelength = scan->speed / frequency;
+  if (scan->visit != NULL) {
+    const double sign = copysign(1.0, wave.harmonic != 0.0 ? wave.harmonic : wave.frequency);
+    const struct sxl_ring_wave seen = {sign * weight * wave.voltage, frequency, wavelength,
+                                       sign * (wave.phase + wave.lag * (TWO_PI / 360.0)),
+                                       wave.absolute_time && owner->type->id != TYPE_ATCavity};
+    scan->visit(scan->context, scan->place, &seen);
+    return;
+  }
   const double harmonic = wave.harmonic != 0.0 ? fabs(wave.harmonic) : scan->length / wavelength;
   const double excess = wave.absolute_time ? harmonic - nearest(harmonic) : 0.0;
   if (scan->finds_strays) {
@@ -60,6 +72,8 @@ static void add_segment_map(struct scan *scan, const struct sxl_element *map) {
   for (int64_t i = 0; has_waves && i < frequencies.count; ++i) {
     const struct sxl_wave wave = {.voltage = sxl_entry(sxl_array(map, ATTR_VOLTAGE_RF), i),
                                   .frequency = frequencies.values[i],
+                                  .phase = sxl_entry(sxl_array(map, ATTR_PHASE_RF), i),
+                                  .lag = sxl_entry(sxl_array(map, ATTR_LAG_RF), i),
                                   .absolute_time = sxl_number(map, ATTR_ABSOLUTE_TIME) != 0.0};
     add_wave(scan, map, wave, 1.0);
   }
@@ -68,22 +82,34 @@ static void add_segment_map(struct scan *scan, const struct sxl_element *map) {
 static void scan_line(struct scan *scan, const sxl_elements *line) {
   for (int64_t place = 0; place < line->count; ++place) {
     const struct sxl_element *element = sxl_resolve(line->places[place]);
+    scan->place = place;
     double weight = 0.0;
     const struct sxl_element *cavity = sxl_cavity_of(element, &weight);
     if (element->type->id == TYPE_LineSegmentMap) {
       add_segment_map(scan, element);
     } else if (cavity != NULL && cavity->type->id == TYPE_ATCavity) {
-      add_wave(scan, element, sxl_at_cavity_wave(element, false), 1.0);
+      add_wave(scan, element, sxl_at_cavity_wave(element, sxl_radiates(line)), 1.0);
     } else if (cavity != NULL || element->type->id == TYPE_RFMultipole) {
       cavity = cavity != NULL ? cavity : element;
-      add_wave(scan, cavity, sxl_cavity_wave(cavity, false), weight);
+      add_wave(scan, cavity, sxl_cavity_wave(cavity, sxl_radiates(line)), weight);
     }
   }
 }
 
+static struct scan scan_of(const sxl_elements *line) {
+  return (struct scan){.length = sxl_line_length(line),
+                       .speed = sxl_kinematics_in(line, 0.0).beta0 * SPEED_OF_LIGHT};
+}
+
+void sxl_visit_waves(const sxl_elements *line, sxl_wave_visitor *visit, void *context) {
+  struct scan scan = scan_of(line);
+  scan.visit = visit;
+  scan.context = context;
+  scan_line(&scan, line);
+}
+
 struct sxl_rf_systems sxl_find_rf_systems(const sxl_elements *line) {
-  struct scan scan = {.length = sxl_line_length(line),
-                      .speed = sxl_kinematics_in(line, 0.0).beta0 * SPEED_OF_LIGHT};
+  struct scan scan = scan_of(line);
   scan_line(&scan, line);
   scan.finds_strays = true;
   scan_line(&scan, line);

@@ -24,6 +24,16 @@ static inline bool sxl_has_harmonics(const struct sxl_rf_systems *rf) {
   return rf->longest > 1.001 * rf->shortest;
 }
 
+/* A particle gains q voltage sin(phase - 2 pi zeta / wavelength). */
+struct sxl_ring_wave {
+  double voltage, frequency, wavelength, phase;
+  bool counts_position; /* Its phase also has 2 pi s / wavelength, for the s of its place. */
+};
+
+/* Calls `visit` for each wave that has a voltage, in the order of the line. */
+typedef void sxl_wave_visitor(void *context, int64_t place, const struct sxl_ring_wave *wave);
+void sxl_visit_waves(const sxl_elements *line, sxl_wave_visitor *visit, void *context);
+
 /* The cavity that the element is, or is a slice of; otherwise NULL. */
 const struct sxl_element *sxl_cavity_of(const struct sxl_element *element, double *weight);
 

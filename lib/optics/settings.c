@@ -57,6 +57,12 @@ const struct sxl_option sxl_optics_options[] = {
     [OPTICS_NEMITT_X] = SIZE("nemitt_x"),
     [OPTICS_NEMITT_Y] = SIZE("nemitt_y"),
     [OPTICS_SIGMA_DELTA] = SIZE("sigma_delta"),
+    [OPTICS_POPULATION] = SIZE("population"),
+    [OPTICS_SIGMA_ZETA] = SIZE("sigma_zeta"),
+    [OPTICS_COASTING] = SWITCH("coasting"),
+    [OPTICS_COULOMB_LOG] = {"coulomb_log", 0, 0, 1000, false},
+    [OPTICS_STEADY_STATE] = SWITCH("steady_state"),
+    [OPTICS_COUPLED_SHARE] = {"coupled_share", 0, 0, 1, false},
     [OPTICS_OPTIONS] = {0}};
 
 static bool is_phase(int option) {
@@ -190,6 +196,28 @@ static int32_t read_emittances(const struct sxl_optics_settings *settings,
   return SXL_OK;
 }
 
+static int32_t read_scattering(const double *options, struct sxl_optics_request *request) {
+  for (int option = OPTICS_SIGMA_ZETA; option <= OPTICS_COUPLED_SHARE; ++option) {
+    SXL_CHECK(options[option] == 0.0 || options[OPTICS_POPULATION] > 0.0, SXL_ERROR_ARGUMENT,
+              "%s is for intrabeam scattering, which also needs the population",
+              sxl_optics_options[option].name);
+  }
+  const struct sxl_scattering_request given = {.population = options[OPTICS_POPULATION],
+                                               .sigma_zeta = options[OPTICS_SIGMA_ZETA],
+                                               .coulomb_log = options[OPTICS_COULOMB_LOG],
+                                               .coasting = options[OPTICS_COASTING] != 0.0,
+                                               .steady_state = options[OPTICS_STEADY_STATE] != 0.0,
+                                               .coupled_share = options[OPTICS_COUPLED_SHARE]};
+  SXL_CHECK(given.population == 0.0 || !request->is_open, SXL_ERROR_UNSUPPORTED,
+            "intrabeam scattering needs the periodic optics of a ring");
+  SXL_CHECK(!given.coasting || (given.sigma_zeta == 0.0 && !given.steady_state), SXL_ERROR_ARGUMENT,
+            "a coasting beam has no %s", given.steady_state ? "steady_state" : "sigma_zeta");
+  SXL_CHECK(given.coupled_share == 0.0 || given.steady_state, SXL_ERROR_ARGUMENT,
+            "coupled_share is for the steady_state");
+  request->scattering = given;
+  return SXL_OK;
+}
+
 int32_t sxl_make_order(const struct sxl_optics_settings *settings, const sxl_elements *line,
                        struct sxl_optics_order *order) {
   const double *options = settings->options;
@@ -220,5 +248,6 @@ int32_t sxl_make_order(const struct sxl_optics_settings *settings, const sxl_ele
     order->request.guess.at[field] = options[field];
   }
   SXL_TRY(read_emittances(settings, &order->request.emittances));
+  SXL_TRY(read_scattering(options, &order->request));
   return is_open ? open_request(settings, is_frozen, &order->request) : SXL_OK;
 }

@@ -11,6 +11,7 @@
 #include "optics/radiation_summary.h"
 #include "optics/range.h"
 #include "optics/ring_optics.h"
+#include "optics/scattering.h"
 
 static void add_reference(struct sxl_table_builder *table, const struct sxl_passage *passage) {
   const struct sxl_reference reference = passage->line->reference;
@@ -57,7 +58,13 @@ static int32_t add_optics(struct sxl_table_builder *table, struct sxl_solution *
   SXL_TRY(table->status);
   const bool integrates = request->radiation_integrals || sxl_sizes_need_integrals(&work);
   SXL_TRY(integrates ? sxl_add_radiation_summary(&work, order->line) : SXL_OK);
-  SXL_TRY(request->beam_sizes ? sxl_choose_emittances(&work, solution->initial_row) : SXL_OK);
+  if (request->beam_sizes) {
+    double sizes[SXL_PLANES];
+    SXL_TRY(sxl_complete_sizes(&work, solution->initial_row, sizes));
+    SXL_TRY(request->scattering.population > 0.0 ? sxl_add_scattering(&work, order->line, sizes)
+                                                 : SXL_OK);
+    sxl_set_emittances(solution->rows, solution->initial_row, sizes);
+  }
   sxl_add_beam_sizes(table, solution->rows);
   return table->status;
 }

@@ -21,7 +21,10 @@ enum {
   SIGMA_ZETA,
   SIGMA_DELTA,
   NEMITT_X,
-  NEMITT_Y
+  NEMITT_Y,
+  SCATTERING,
+  COULOMB_LOG,
+  COUPLED_SHARE
 };
 
 static const struct sxl_option options[] = {SXL_STUDY_OPTIONS(1000),
@@ -39,6 +42,9 @@ static const struct sxl_option options[] = {SXL_STUDY_OPTIONS(1000),
                                             [SIGMA_DELTA] = {"sigma_delta", 0, 0, 1, false},
                                             [NEMITT_X] = {"nemitt_x", 0, 0, 1e30, false},
                                             [NEMITT_Y] = {"nemitt_y", 0, 0, 1e30, false},
+                                            [SCATTERING] = {"intrabeam_scattering", 0, 0, 1, true},
+                                            [COULOMB_LOG] = {"coulomb_log", 0, 0, 1000, false},
+                                            [COUPLED_SHARE] = {"coupled_share", 0, 0, 1, false},
                                             {0}};
 
 /* The limit on searches, unless the caller says where to start. More hardly change a lifetime. */
@@ -72,8 +78,16 @@ static int32_t bunch_in(const struct sxl_study_run *run, int64_t variant, const 
               "an emittance is given twice, as nemitt and as gemitt");
     bunch->emittances[plane] += option[NEMITT_X + plane] * reference.mass0 / reference.p0c;
   }
-  return sxl_complete_bunch(run->lines[variant], twiss, run->synchrotron_motion ? &run->well : NULL,
-                            bunch);
+  SXL_TRY(sxl_complete_bunch(run->lines[variant], twiss,
+                             run->synchrotron_motion ? &run->well : NULL, bunch));
+  const struct sxl_scattering_request scattering = {.population = option[POPULATION],
+                                                    .sigma_zeta = option[SIGMA_ZETA],
+                                                    .coulomb_log = option[COULOMB_LOG],
+                                                    .steady_state = true,
+                                                    .coupled_share = option[COUPLED_SHARE]};
+  return option[SCATTERING] != 0.0
+             ? sxl_scatter_bunch(run->lines[variant], run->synchrotron_motion, scattering, bunch)
+             : SXL_OK;
 }
 
 /* ---- Planning ------------------------------------------------------------------------------- */
@@ -82,7 +96,10 @@ static int32_t check_options(const struct sxl_study_run *run) {
   SXL_CHECK(span_of(run, 0) <= 0x1p50, SXL_ERROR_ARGUMENT,
             "%.0f rounds of %.0f steps are finer than a double can resolve", run->options[ROUNDS],
             run->options[STEPS]);
-  for (int option = GEMITT_X; option <= NEMITT_Y; ++option) {
+  for (int option = GEMITT_X; option <= COUPLED_SHARE; ++option) {
+    SXL_CHECK(
+        run->options[option] == 0.0 || option <= SCATTERING || run->options[SCATTERING] != 0.0,
+        SXL_ERROR_ARGUMENT, "%s is set, but intrabeam_scattering is not", options[option].name);
     SXL_CHECK(run->options[option] == 0.0 || run->options[POPULATION] > 0.0, SXL_ERROR_ARGUMENT,
               "%s is set, but the lifetime also needs the bunch's population",
               options[option].name);
@@ -284,6 +301,9 @@ static int32_t tabulate(struct sxl_study_run *run, struct sxl_table_builder *tab
   sxl_table_add_real(table, "delta_max", run->options[DELTA_MAX]);
   sxl_table_add_real(table, "resolution", delta_after(run, SIDE_ABOVE, 1.0));
   sxl_table_add_real(table, "population", run->options[POPULATION]);
+  if (run->options[SCATTERING] != 0.0) {
+    sxl_table_add_integer(table, options[SCATTERING].name, 1);
+  }
   struct bucket bucket;
   SXL_TRY(find_bucket(run, 0, &bucket));
   sxl_table_add_real(table, "synchrotron_periods", run->options[STUDY_TURNS] / bucket.period);

@@ -34,11 +34,19 @@ static int32_t walk_lines(struct sxl_container *file, void *context) {
   return SXL_OK;
 }
 
+/* The words are those of release 0.1, whose files hold this digest. A filling is part of the
+ * source's options. */
 static int32_t walk_primaries(struct sxl_container *file, void *context) {
   struct sxl_primaries *primaries = context;
   sxl_container_integers(file, "count", &primaries->pass.count, 1);
-  return sxl_container_words(file, "primaries", SXL_INTEGER, primaries,
-                             sizeof *primaries / sizeof(int64_t), sizeof(int64_t));
+  struct {
+    char pass[offsetof(struct sxl_primaries_pass, filling)];
+    double ratios[BUCKET_NODES], q0;
+  } words = {.q0 = primaries->q0};
+  memcpy(words.pass, &primaries->pass, sizeof words.pass);
+  memcpy(words.ratios, primaries->ratios, sizeof words.ratios);
+  return sxl_container_words(file, "primaries", SXL_INTEGER, &words, sizeof words / sizeof(int64_t),
+                             sizeof(int64_t));
 }
 
 /* A source is identified by its user's options, since the last bits of optics differ by release. */

@@ -8,14 +8,11 @@
 #include "kernels/maps/synchrotron.h"
 #include "optics/bunch.h"
 #include "optics/natural_beam.h"
+#include "optics/solution.h"
 #include "optics/twiss.h"
 
 /* A rough count, for choosing the number of threads. */
 enum { INSTRUCTIONS_PER_ROW = 200000 };
-
-/* A flat ring's vertical emittance is only rounding, and is less than this fraction of the
- * horizontal. */
-#define LEAST_COUPLING 1e-9
 
 /* ---- The bunch ------------------------------------------------------------------------------ */
 
@@ -35,7 +32,7 @@ static int32_t complete_sizes(const sxl_elements *line, const sxl_table *table,
     SXL_TRY(sxl_find_natural_beam(line, table, &natural));
   }
   const double x = natural.emittances[0];
-  const double y = natural.emittances[1] > LEAST_COUPLING * x ? natural.emittances[1] : 0.0;
+  const double y = natural.emittances[1] > SXL_LEAST_COUPLING * x ? natural.emittances[1] : 0.0;
   SXL_TRY(take_equilibrium("gemitt_x", x, &bunch->emittances[0]));
   SXL_TRY(take_equilibrium("gemitt_y", y, &bunch->emittances[1]));
   SXL_TRY(take_equilibrium("sigma_delta", natural.sigma_delta, &bunch->sigma_delta));
@@ -60,6 +57,32 @@ int32_t sxl_complete_bunch(const sxl_elements *line, const sxl_table *twiss,
   bunch->beta_gamma = reference.p0c / mass;
   bunch->classical_radius = COULOMB_CONSTANT * reference.q0 * reference.q0 / mass;
   return complete_sizes(line, twiss, well, bunch);
+}
+
+int32_t sxl_scatter_bunch(const sxl_elements *line, bool synchrotron_motion,
+                          struct sxl_scattering_request scattering,
+                          struct sxl_touschek_bunch *bunch) {
+  static const char *const names[] = {"ibs_gemitt_x", "ibs_gemitt_y", "ibs_sigma_zeta",
+                                      "ibs_sigma_delta"};
+  const struct sxl_optics_request request = {
+      .synchrotron_motion = synchrotron_motion,
+      .seeks_bucket = true,
+      .skips_chromaticity = true,
+      .beam_sizes = true,
+      .emittances = {{bunch->emittances[0], bunch->emittances[1]}, {NAN, NAN}, bunch->sigma_delta},
+      .scattering = scattering};
+  sxl_table *twiss = NULL;
+  SXL_TRY(sxl_solve_optics(line, &request, &twiss, NULL));
+  const double *sizes[SXL_COUNT_OF(names)];
+  const int32_t status = sxl_read_columns(twiss, names, SXL_COUNT_OF(names), sizes);
+  if (status == SXL_OK) {
+    bunch->emittances[0] = *sizes[0];
+    bunch->emittances[1] = *sizes[1];
+    bunch->sigma_zeta = *sizes[2];
+    bunch->sigma_delta = *sizes[3];
+  }
+  sxl_table_release(twiss);
+  return status;
 }
 
 /* ---- The ring ------------------------------------------------------------------------------- */

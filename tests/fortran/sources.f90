@@ -65,6 +65,12 @@ contains
     call table%get('counts', counts)
     call expect(all(counts == [40, 20]), 'photons and primaries are counted apart')
 
+    call job%inject_particles(first, 100_c_int64_t, turn=2)
+    call job%finish(3)
+    call finished%release()
+    call job%get_finished(finished)
+    call expect(finished%count() == 64, 'given particles are injected, and emit on their one turn')
+
     call table%release()
     call job%release()
     call finished%release()

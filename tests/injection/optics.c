@@ -79,6 +79,29 @@ static void placing_space_charge(sxl_controller *controller) {
   ATTEMPT_TABLE(sxl_elements_describe(ring, &table));
 }
 
+static void scattering(sxl_controller *controller) {
+  sxl_elements *ring =
+      line_of("Quadrupole length=0.1 k1=0.1; Cavity voltage=1e4 harmonic=1;"
+              "LineSegmentMap length=9 qx=0.31 qy=0.22 momentum_compaction_factor=0.1 "
+              "longitudinal_mode=nonlinear");
+  sxl_elements *line = line_of("LineSegmentMap turn; IntrabeamScattering ibs");
+  for_protons(ring);
+  for_protons(line);
+  sxl_optics *computer = NULL;
+  OK(sxl_optics_create(ring, &computer));
+  OK(sxl_optics_set_option(computer, "population", 1e10));
+  OK(sxl_optics_set_option(computer, "nemitt_x", 1e-6));
+  OK(sxl_optics_set_option(computer, "nemitt_y", 1e-6));
+  OK(sxl_optics_set_option(computer, "sigma_delta", 1e-4));
+  ATTEMPT_TABLE(sxl_optics_compute(computer, &table));
+  ATTEMPT(sxl_elements_take_optics(line, "turn", computer));
+  ATTEMPT(sxl_elements_take_optics(line, "ibs", computer));
+  sxl_optics_release(computer);
+  expect_line(line);
+  (void)controller;
+}
+
+MEMORY_TEST(scattering)
 MEMORY_TEST(optics)
 MEMORY_TEST(open_line)
 MEMORY_TEST(sources)

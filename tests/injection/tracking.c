@@ -93,11 +93,13 @@ static void stream(sxl_controller *controller, const char *monitor, int64_t capa
               "second_mass=134976800; Drift length=2; LimitEllipse a=0.2 b=0.2; %s",
               monitor);
   sxl_particles *first = beam_of(&kaons, 0, NULL);
+  sxl_particles *given = BEAM(&kaons, {.px = 1e-3});
   sxl_particles *beam = NULL;
   sxl_source *source = source_of(&kaons, "gaussian nemitt_x=1e-6 nemitt_y=1e-6");
   ATTEMPT(sxl_particles_create_slots(first, capacity, &beam));
   sxl_job *job = job_of(controller, line, KEEP(beam));
   ATTEMPT(sxl_job_inject(job, 0, source, 0, turns + 1, 0));
+  ATTEMPT(sxl_job_inject_particles(job, 0, given, 100, 0, 0));
   ATTEMPT(sxl_job_add_histogram_axis(job, 0, "state", -7.5, 1.5, 9));
   job = advance(controller, job, sxl_job_finish, turns);
   ATTEMPT_TABLE(sxl_job_get_census(job, 0, &table));
@@ -125,6 +127,17 @@ static void kick_with(sxl_controller *controller, const char *element) {
   sxl_job *job = job_of(controller, line, cloud_of(20, NULL));
   job = advance(controller, job, sxl_job_track_until, 2);
   ATTEMPT_TABLE(sxl_job_get_record(job, 0, 3, &table));
+  expect_particles(job);
+}
+
+static void scattering_kick(sxl_controller *controller) {
+  sxl_elements *line =
+      line_of("Drift length=1; IntrabeamScattering ring_optics=1,0,0,0,0,0,1,0,0,0,0,0,0,1,0 "
+              "W_matrix=1,0,0,0,0,0,0,1,0,0,0,0,0,0,1,0,0,0,0,0,0,1,0,0,0,0,0,0,1,0,0,0,0,0,0,1");
+  sxl_particles *beam = cloud_of(20, NULL);
+  set_real(beam, "delta", 0, 1e-3);
+  sxl_job *job = advance(controller, job_of(controller, line, beam), sxl_job_track_until, 2);
+  ATTEMPT_TABLE(sxl_job_get_record(job, 0, 1, &table));
   expect_particles(job);
 }
 
@@ -167,6 +180,7 @@ static void threads(sxl_controller *controller) {
 MEMORY_TEST(tracking)
 MEMORY_TEST(ensembles)
 MEMORY_TEST(crowded_slots)
+MEMORY_TEST(scattering_kick)
 MEMORY_TEST(direct_space_charge)
 MEMORY_TEST(adaptive_space_charge)
 MEMORY_TEST(particle_in_cell)
@@ -178,6 +192,7 @@ SEVERAL_DEVICES_TEST(slots)
 DEVICE_FAULT_TEST(tracking)
 SLOW_DEVICE_FAULT_TEST(ensembles)
 SLOW_DEVICE_FAULT_TEST(slots)
+SLOW_DEVICE_FAULT_TEST(scattering_kick)
 SLOW_DEVICE_FAULT_TEST(direct_space_charge)
 SLOW_DEVICE_FAULT_TEST(adaptive_space_charge)
 SLOW_DEVICE_FAULT_TEST(callbacks)

@@ -207,6 +207,15 @@ GPU_TEST(collective_space_charge) {
   expect_same_tracks(line, cloud_of(FEW, NULL));
 }
 
+GPU_TEST(intrabeam_scattering) {
+  sxl_elements *line =
+      line_of("Drift length=1; IntrabeamScattering ring_optics=1,0,0,0,0,0,1,0,0,0,0,0,0,1,0 "
+              "W_matrix=1,0,0,0,0,0,0,1,0,0,0,0,0,0,1,0,0,0,0,0,0,1,0,0,0,0,0,0,1,0,0,0,0,0,0,1");
+  sxl_particles *beam = cloud_of(FEW, NULL);
+  set_real(beam, "delta", 0, 1e-3);
+  expect_same_tracks(line, beam);
+}
+
 /* These sizes have every radix. */
 GPU_TEST(particle_in_cell) {
   static const char *const solvers[] = {"FFTSolver3D", "FFTSolver2p5D", "FFTSolver2p5DAveraged"};

@@ -55,6 +55,7 @@ MEANINGFUL = {
     "sxl_job_track_range finish_turn": {"negative", "overflowing"},
     "sxl_job_trace finish_turn": {"negative", "overflowing"},
     "sxl_job_inject end": {2**61, 2**64 // 24 + 1},
+    "sxl_job_inject_particles first_id": {2**61, 2**64 // 24 + 1},
     "sxl_kernel_set_integer value": {"negative", "overflowing"},
     "sxl_kernel_set_real value": {"NaN", "infinite"},
 }

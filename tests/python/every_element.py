@@ -104,6 +104,7 @@ ATTRIBUTES = {
     },
     "HaloCut": {"x_limit": 5},
     "Centring": {"centres_px": False},
+    "IntrabeamScattering": {"scale_strength": 0, "coulomb_log": 12},
     "SpaceChargeDirect": {"length": 1, "softening": 1e-3},
     "FirstOrderTaylorMap": {"m0": np.full(6, 1e-5), "m1": MATRIX},
     "SecondOrderTaylorMap": {"R": MATRIX.T, "T": np.arange(216) % 7 / 1e3},

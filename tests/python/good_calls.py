@@ -131,6 +131,7 @@ OWN_ARGUMENTS = {
     "sxl_elements_place_space_charge": {
         "model": lambda scene: scene.defined("SpaceChargeBiGaussian")
     },
+    "sxl_elements_take_optics": {"name": lambda scene: scene.defined("LineSegmentMap")},
     "sxl_particles_load": {"path": lambda scene: scene.saved("sxl_particles_save")},
     "sxl_particles_view_integers": {"field": "state"},
     "sxl_particles_view_device": {"access": 3},
@@ -151,6 +152,7 @@ OWN_ARGUMENTS = {
     },
     "sxl_job_get_samples": {"count": 1, "places": [0]},
     "sxl_job_inject": {"begin": 5, "end": 6},
+    "sxl_job_inject_particles": {"first_id": 100},
     "sxl_optics_compute_driving_terms": {"names": "h3000"},
     "sxl_optics_compute_response": {"values": "qx", "parameters": "m.knl[1]"},
     "sxl_match_add_line": {"match": lambda scene: scene.make("sxl_match_create")},
@@ -191,6 +193,7 @@ OWN_ARGUMENTS = {
 }
 
 _NEED_SLOTS = {"inject", "get_census", "get_finished", "add_histogram_axis", "get_histogram"}
+_NEED_SLOTS.add("inject_particles")
 
 
 # tests/cuda/wrapping.c gives these their bad arguments.

@@ -24,6 +24,7 @@ POINTS = np.array(
     ]
 )
 REFUSED = ("UserElement", "Callback", "Foil", "Centring", "SpaceCharge3D", "SpaceChargeDirect")
+REFUSED += ("IntrabeamScattering",)
 # The central difference of the sixth order.
 STENCIL = {-3: -1 / 60, -2: 3 / 20, -1: -3 / 4, 1: 3 / 4, 2: -3 / 20, 3: 1 / 60}
 

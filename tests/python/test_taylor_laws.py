@@ -19,6 +19,7 @@ FORM = np.kron(np.eye(3), [[0, 1], [-1, 0]])
 NOT_SYMPLECTIC = {"FirstOrderTaylorMap", "SecondOrderTaylorMap", "ReferenceEnergyIncrease"}
 NOT_SYMPLECTIC |= {"LineSegmentMap", "Elens", "SplineBoris"}
 REFUSED = {"UserElement", "Callback", "Foil", "Centring", "SpaceCharge3D", "SpaceChargeDirect"}
+REFUSED.add("IntrabeamScattering")
 
 
 def line_of(descriptions):

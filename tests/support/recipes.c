@@ -116,6 +116,7 @@ static const struct {
                      " ?xkick1=~1e-4*6 ?ykick1=~1e-4*6"},
     {"HaloCut", "x_limit=2:4 ?py_limit=2:4 ?delta_limit=2:4 ?in_sigmas=0|1"},
     {"Centring", "?centres_x=0|1 ?centres_py=0|1"},
+    {"IntrabeamScattering", "scale_strength=0 ?coulomb_log=10:20"},
     {"SpaceChargeDirect", "length=0:1 softening=1e-4:1e-3 ?apply_z_kick=0|1"},
     {"SpaceCharge3D", "length=0:1 ?solver=* nx=4 ny=3|4 nz=3 x_range=-2,2"
                       " y_range=-2,2 z_range=-50,50 ?apply_z_kick=0|1"},

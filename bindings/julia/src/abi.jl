@@ -1432,6 +1432,15 @@ function sxl_elements_place_space_charge(elements, model, count, nemitt_x, nemit
     return check(status)
 end
 
+function sxl_elements_take_optics(elements, name, optics)
+    status = @ccall gc_safe = true library.sxl_elements_take_optics(
+        elements::Ptr{sxl_elements},
+        name::Cstring,
+        optics::Ptr{sxl_optics},
+    )::Int32
+    return check(status)
+end
+
 function sxl_optics_compute_response(optics, values, parameters, response)
     status = @ccall gc_safe = true library.sxl_optics_compute_response(
         optics::Ptr{sxl_optics},
@@ -1752,6 +1761,18 @@ function sxl_job_inject(job, set, source, begin_, end_, turn)
         source::Ptr{sxl_source},
         begin_::Int64,
         end_::Int64,
+        turn::Int64,
+    )::Int32
+    return check(status)
+end
+
+function sxl_job_inject_particles(job, set, particles, first_id, index, turn)
+    status = @ccall gc_safe = true library.sxl_job_inject_particles(
+        job::Ptr{sxl_job},
+        set::Int64,
+        particles::Ptr{sxl_particles},
+        first_id::Int64,
+        index::Int64,
         turn::Int64,
     )::Int32
     return check(status)

@@ -1,4 +1,4 @@
-export twiss, check_lattice, normalized, denormalize!, place_space_charge!
+export twiss, check_lattice, normalized, denormalize!, place_space_charge!, take_optics!
 
 """
     twiss(line; synchrotron_motion = false, turn = 0, num_turns = 1, reverse = false,
@@ -16,7 +16,8 @@ make the line an open one: `betx`, `bety` and any others, or `init = (table, row
 entrance of `init_at`, which is `start` by default, or `:end_point`.
 
 `at_s` lists positions, inside thick elements too, which take the place of the usual rows. Any other
-option of the C library is a keyword too, such as `radiation_integrals` and `nemitt_x`.
+option of the C library is a keyword too, such as `radiation_integrals`, `nemitt_x`, and `population`
+for intrabeam scattering.
 """
 twiss(line::Elements; settings...) = Table(C.sxl_optics_compute, optics_of(line; settings...))
 
@@ -100,10 +101,22 @@ end
 Spread `count` copies of the `SpaceChargeBiGaussian` named `model` evenly around a ring. The model
 gives the intensity and the profile, and needs no place: see [`define!`](@ref). Each copy's centre
 and sizes come from the present optics, the normalised emittances and the r.m.s. spread of delta.
+The model may also be a `SpaceCharge3D`, whose missing `x_range` and `y_range` then span six sigmas.
 """
 function place_space_charge!(
     line::Elements, model::AbstractString, count::Integer; nemitt_x, nemitt_y, sigma_delta = 0,
 )
     C.sxl_elements_place_space_charge(line, model, count, nemitt_x, nemitt_y, sigma_delta)
+    return line
+end
+
+"""
+    take_optics!(line, name, ring = line; settings...)
+
+Give the `IntrabeamScattering` or the `LineSegmentMap` named `name` the present optics of a ring,
+for one turn of which it then stands. The keywords are those of [`twiss`](@ref).
+"""
+function take_optics!(line::Elements, name::AbstractString, ring::Elements = line; settings...)
+    C.sxl_elements_take_optics(line, name, optics_of(ring; settings...))
     return line
 end

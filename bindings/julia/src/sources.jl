@@ -72,6 +72,20 @@ function inject!(job::TrackJob, source::Source, ids; turn::Integer = 0, set = 1)
 end
 
 """
+    inject!(job, particles; first_id = 0, turn = 0, at = 1, set = 1)
+
+Queue copies of the live `particles`, such as those of a file, with the ids from `first_id` on. They
+start at the element with the index `at`.
+"""
+function inject!(
+    job::TrackJob, particles::Particles;
+    first_id::Integer = 0, turn::Integer = 0, at::Integer = 1, set = 1,
+)
+    C.sxl_job_inject_particles(job, c_set(job, set), particles, first_id, at - 1, turn)
+    return job
+end
+
+"""
     finish!(job, turn; progress = true)
 
 As [`track_until!`](@ref), but a track that reaches `turn` leaves its slot to those in the queue.

@@ -41,6 +41,16 @@ end
     @test twiss(loaded).qy < twiss(ring).qy - 1e-6
 end
 
+@testset "a one-turn map scatters as its ring does" begin
+    bunch = (nemitt_x = 2e-6, nemitt_y = 1e-6, sigma_zeta = 0.1, sigma_delta = 1e-3)
+    line = Elements(["turn" => LineSegmentMap(), "ibs" => IntrabeamScattering()]; ring.reference)
+    take_optics!(take_optics!(line, "turn", ring), "ibs", ring)
+    @test twiss(line).qx ≈ twiss(ring; synchrotron_motion = true).qx
+    job = track!(TrackJob(line, generate(Source(:gaussian, line; weight = 1e7, bunch...), 10_000)))
+    rate = twiss(ring; population = 1e11, bunch...).ibs_amplitude_rate_zeta
+    @test record(job, "ibs").amplitude_rate_zeta ≈ rate rtol = 0.1
+end
+
 @testset "a radiating ring is tapered" begin
     electrons = Elements(
         [Cavity(; voltage = 3e6, harmonic = 40, lag = 180)];

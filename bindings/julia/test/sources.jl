@@ -17,6 +17,14 @@ end
     @test count(==(State.DECAYED), finished(job).state) == 100
 end
 
+@testset "given particles are injected" begin
+    reference = Reference(1e9)
+    job = TrackJob(Elements([Drift(; length = 2), Drift(; length = 1)]), slots(reference, 2))
+    finish!(inject!(job, Particles(reference; px = [1e-6, 2e-6, 3e-6]); first_id = 5, at = 2), 1)
+    @test finished(job).particle_id == 5:7
+    @test finished(job).x ≈ [1e-6, 2e-6, 3e-6]
+end
+
 function emit_photons(_, count::Int64, variables::Ptr{Ptr{Float64}}, _, _, _, _, _)
     for i = 1:count
         Sixlane.emit(variables, i; delta = -Sixlane.random(variables, i, 0), mass_ratio = 0)

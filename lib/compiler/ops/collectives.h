@@ -13,6 +13,7 @@
 #define SXL_COLLECTIVES(X) \
   X(PIC, pic) \
   X(ADAPTIVE, adaptive) \
+  X(SCATTERING, scattering) \
   X(DIRECT, direct) \
   X(CENTROID, centroid) \
   /* End of the list. */
@@ -35,12 +36,28 @@ struct sxl_pic {
   bool wraps;    /* The nodes of zeta are spread over a ring. */
 };
 
+/* The optics at one point of a ring, which stands for `length` of it. */
+struct sxl_ring_sample {
+  double length, dispersion[2];
+  /* The change of each normalised transverse coordinate with px, py and delta. */
+  double response[FIELD_ZETA][3];
+};
+
+enum { SXL_RING_SAMPLE_WORDS = sizeof(struct sxl_ring_sample) / sizeof(double) };
+
+struct sxl_scattering {
+  double strength, coulomb_log, slice_width, bets, bucket_length;
+  double normalizer[FIELD_ZETA][FIELD_ZETA], dispersion[FIELD_ZETA];
+  int64_t table, samples, revision; /* Its samples among the shared tables. */
+};
+
 struct sxl_collective {
   enum sxl_collective_id kind;
   double length; /* Of the stretch of line whose force it stands for. */
   union {
     struct sxl_pic pic;
     struct sxl_adaptive adaptive;
+    struct sxl_scattering scattering;
     struct sxl_centroid centroid;
     struct {
       double softening;

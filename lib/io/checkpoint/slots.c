@@ -72,8 +72,18 @@ static int32_t walk_secondaries(struct sxl_container *file, struct sxl_queue *qu
 /* ---- Primaries ------------------------------------------------------------------------------ */
 
 _Static_assert(sizeof(struct sxl_primaries) / sizeof(double) ==
-                   SXL_PHASE_SPACE * SXL_PHASE_SPACE + SXL_REAL_FIELDS + BUCKET_NODES + 21,
+                   SXL_PHASE_SPACE * SXL_PHASE_SPACE + SXL_REAL_FIELDS + BUCKET_NODES + 26,
                "a new member needs a section in sxl_walk_primaries()");
+
+/* A single bunch has no sections. */
+static void walk_filling(struct sxl_container *file, struct sxl_filling *filling) {
+  if (sxl_container_is_reading(file) ? sxl_container_has(file, "filling") : filling->bunches > 0) {
+    sxl_container_integer(file, "filling/bunches", &filling->bunches, 1, INT32_MAX);
+    sxl_container_integer(file, "filling/per_train", &filling->per_train, 1, INT32_MAX);
+    sxl_container_integer(file, "filling/gap", &filling->gap, 0, INT32_MAX);
+    sxl_container_reals(file, "filling/spacing", &filling->spacing, 1);
+  }
+}
 
 int32_t sxl_walk_primaries(struct sxl_container *file, struct sxl_primaries *primaries) {
   struct sxl_primaries_pass *pass = &primaries->pass;
@@ -99,6 +109,7 @@ int32_t sxl_walk_primaries(struct sxl_container *file, struct sxl_primaries *pri
   sxl_container_reals(file, "bucket/separatrix", &pass->bucket.separatrix, 1);
   sxl_container_reals(file, "bucket/envelope", &pass->bucket.envelope, 1);
   sxl_container_reals(file, "bucket/ratios", primaries->ratios, BUCKET_NODES);
+  walk_filling(file, &pass->filling);
   sxl_container_integer(file, "at_turn", &pass->position.turn, 0, SXL_LAST_TURN);
   sxl_container_integer(file, "at_element", &pass->position.element, 0, INT64_MAX);
   sxl_container_integer(file, "variant", &pass->variant, 0, INT32_MAX);
@@ -107,21 +118,50 @@ int32_t sxl_walk_primaries(struct sxl_container *file, struct sxl_primaries *pri
   return sxl_container_integer(file, "count", &pass->count, 1, SXL_PRIMARY_IDS - pass->first_id);
 }
 
+/* Reading gives the injection new rows, which the caller frees. */
+static int32_t walk_listed(struct sxl_container *file, struct sxl_injection *injection) {
+  struct sxl_primaries_pass *pass = &injection->primaries.pass;
+  if (sxl_container_is_reading(file) && sxl_container_has(file, "particles")) {
+    int64_t count = 0;
+    SXL_TRY(sxl_container_count(file, "particles/x", &count));
+    SXL_CHECK(count == pass->count, SXL_ERROR_FORMAT,
+              "it queues %" PRId64 " particles, but holds %" PRId64, pass->count, count);
+    SXL_NEW(injection->rows, count * SXL_REAL_FIELDS);
+    pass->is_listed = 1;
+  }
+  sxl_container_enter(file, "particles", SXL_NONE);
+  for (int field = 0; pass->is_listed && field < SXL_REAL_FIELDS; ++field) {
+    sxl_container_words(file, sxl_fields[field].name, SXL_REAL, sxl_waiting_rows(injection) + field,
+                        pass->count, SXL_REAL_FIELDS * sizeof(double));
+  }
+  sxl_container_leave(file);
+  return sxl_container_status(file);
+}
+
+static int32_t walk_injection(struct sxl_container *file, struct sxl_injections *injections,
+                              struct sxl_injection *injection, int64_t *ids_left) {
+  SXL_TRY(sxl_walk_primaries(file, &injection->primaries));
+  SXL_TRY(walk_listed(file, injection));
+  *ids_left -= injection->primaries.pass.count;
+  SXL_CHECK(*ids_left >= 0, SXL_ERROR_FORMAT, "it queues more primaries than there are ids");
+  return sxl_container_is_reading(file)
+             ? sxl_injections_restore(injections, &injection->primaries, injection->rows)
+             : SXL_OK;
+}
+
 static int32_t walk_injections(struct sxl_container *file, struct sxl_injections *injections) {
   const bool reading = sxl_container_is_reading(file);
   int64_t count = injections->end - injections->first;
   SXL_TRY(sxl_container_integer(file, "injections", &count, 0, INT64_MAX));
   int64_t ids_left = SXL_PRIMARY_IDS;
   for (int64_t i = 0; i < count; ++i) {
-    struct sxl_primaries read = {0};
-    struct sxl_primaries *primaries =
-        reading ? &read : &injections->items[injections->first + i].primaries;
+    struct sxl_injection read = {0};
     sxl_container_enter(file, "injection", i);
-    SXL_TRY(sxl_walk_primaries(file, primaries));
+    const int32_t status = walk_injection(
+        file, injections, reading ? &read : &injections->items[injections->first + i], &ids_left);
+    free(read.rows);
+    SXL_TRY(status);
     sxl_container_leave(file);
-    ids_left -= primaries->pass.count;
-    SXL_CHECK(ids_left >= 0, SXL_ERROR_FORMAT, "it queues more primaries than there are ids");
-    SXL_TRY(reading ? sxl_injections_restore(injections, primaries) : SXL_OK);
   }
   return SXL_OK;
 }

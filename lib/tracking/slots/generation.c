@@ -19,23 +19,22 @@ static int32_t update_ratios(const struct sxl_primaries *primaries, struct sxl_m
 
 int32_t sxl_make_primaries(struct sxl_device *device, struct sxl_engine *engine,
                            struct sxl_primaries *primaries, int64_t count, sxl_particles *particles,
-                           struct sxl_mirror *ratios, struct sxl_mirror *vacancies,
+                           struct sxl_mirror *table, struct sxl_mirror *vacancies,
                            int64_t first_vacancy) {
   struct sxl_primaries_pass settings = primaries->pass;
   settings.count = count;
   settings.first_vacancy = first_vacancy;
   const unsigned fields =
       particles->present | (settings.variant != 0 ? FIELD_BIT(FIELD_VARIANT) : 0);
-  struct sxl_pass pass = {
-      .kind = SXL_PASS_PRIMARIES,
-      SXL_SETTINGS(settings),
-      .arrays = {[PRIMARIES_RATIOS] = ratios, [PRIMARIES_VACANCIES] = vacancies},
-      .written = fields,
-      .is_followed = vacancies != NULL,
-      .items = count,
-      .cost = INSTRUCTIONS_PER_PRIMARY};
+  struct sxl_pass pass = {.kind = SXL_PASS_PRIMARIES,
+                          SXL_SETTINGS(settings),
+                          .arrays = {[PRIMARIES_TABLE] = table, [PRIMARIES_VACANCIES] = vacancies},
+                          .written = fields,
+                          .is_followed = vacancies != NULL,
+                          .items = count,
+                          .cost = INSTRUCTIONS_PER_PRIMARY};
   SXL_TRY(sxl_pass_fields(device, particles, fields, &pass));
-  SXL_TRY(update_ratios(primaries, ratios));
+  SXL_TRY(settings.is_listed ? SXL_OK : update_ratios(primaries, table));
   SXL_TRY(sxl_run_pass(device, engine, &pass));
   primaries->pass.first_id += count;
   primaries->pass.count -= count;

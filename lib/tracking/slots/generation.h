@@ -13,10 +13,11 @@ struct sxl_primaries {
 
 /* Makes the next `count` primaries in a claimed set, and removes them from the description.
  * `vacancies` lists the slots from its entry `first_vacancy` on, and is not used if that is
- * SXL_NONE. `ratios` keeps their table on the device from call to call. */
+ * SXL_NONE. `table` keeps the bucket's ratios on the device from call to call; for listed
+ * primaries, the caller fills it. */
 int32_t sxl_make_primaries(struct sxl_device *device, struct sxl_engine *engine,
                            struct sxl_primaries *primaries, int64_t count, sxl_particles *particles,
-                           struct sxl_mirror *ratios, struct sxl_mirror *vacancies,
+                           struct sxl_mirror *table, struct sxl_mirror *vacancies,
                            int64_t first_vacancy);
 
 /* Makes all the primaries as a new set, and leaves it on the device. */

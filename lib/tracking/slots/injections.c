@@ -6,6 +6,9 @@
 #include <string.h>
 
 void sxl_injections_free(struct sxl_injections *injections) {
+  for (int64_t i = injections->first; i < injections->end; ++i) {
+    free(injections->items[i].rows);
+  }
   free(injections->items);
   free(injections->ranges);
 }
@@ -15,11 +18,16 @@ static struct sxl_position start_of(const struct sxl_injection *injection) {
 }
 
 int32_t sxl_injections_restore(struct sxl_injections *injections,
-                               const struct sxl_primaries *primaries) {
+                               const struct sxl_primaries *primaries, const double *rows) {
   SXL_RESERVE(injections->items, injections->capacity, injections->end + 1);
   const struct sxl_primaries_pass *pass = &primaries->pass;
+  double *copy = NULL;
+  if (rows != NULL) {
+    SXL_NEW(copy, pass->count * SXL_REAL_FIELDS);
+    memcpy(copy, rows, (size_t)pass->count * SXL_REAL_FIELDS * sizeof *rows);
+  }
   struct sxl_injection *added = &injections->items[injections->end++];
-  *added = (struct sxl_injection){*primaries, pass->count};
+  *added = (struct sxl_injection){.primaries = *primaries, .rows = copy, .total = pass->count};
   if (injections->end - injections->first > 1) {
     added->total += added[-1].total;
     injections->is_unsorted |= sxl_is_before(pass->position, start_of(added - 1));
@@ -47,8 +55,8 @@ static int64_t range_after(const struct sxl_injections *injections, int64_t id) 
   return low;
 }
 
-int32_t sxl_injections_add(struct sxl_injections *injections,
-                           const struct sxl_primaries *primaries) {
+int32_t sxl_injections_add(struct sxl_injections *injections, const struct sxl_primaries *primaries,
+                           const double *rows) {
   const struct sxl_id_range ids = {primaries->pass.first_id,
                                    primaries->pass.first_id + primaries->pass.count};
   SXL_RESERVE(injections->ranges, injections->range_capacity, injections->range_count + 1);
@@ -59,7 +67,7 @@ int32_t sxl_injections_add(struct sxl_injections *injections,
             "the ids [%" PRId64 ", %" PRId64
             ") are already injected, and would share their random numbers",
             next->begin, next->end);
-  SXL_TRY(sxl_injections_restore(injections, primaries));
+  SXL_TRY(sxl_injections_restore(injections, primaries, rows));
   if (index > 0 && next[-1].end == ids.begin) {
     next[-1].end = ids.end;
   } else if (later > 0 && next->begin == ids.end) {
@@ -132,7 +140,9 @@ struct sxl_primaries *sxl_injections_next(const struct sxl_injections *injection
 }
 
 void sxl_injections_drop_used(struct sxl_injections *injections) {
-  injections->first += sxl_injections_next(injections)->pass.count == 0;
+  if (sxl_injections_next(injections)->pass.count == 0) {
+    free(injections->items[injections->first++].rows);
+  }
   const int64_t left = injections->end - injections->first;
   if (left <= injections->first) {
     memmove(injections->items, injections->items + injections->first,

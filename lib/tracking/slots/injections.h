@@ -6,6 +6,8 @@
 
 struct sxl_injection {
   struct sxl_primaries primaries; /* The primaries not yet made. */
+  double *rows; /* The real fields of listed primaries, of which `made` are used up; or NULL. */
+  int64_t made;
   int64_t total; /* The running sum of the counts, up to and including this injection. */
 };
 
@@ -25,13 +27,13 @@ struct sxl_injections {
 
 void sxl_injections_free(struct sxl_injections *injections);
 
-/* Fails if any of the ids has been injected before. */
-int32_t sxl_injections_add(struct sxl_injections *injections,
-                           const struct sxl_primaries *primaries);
+/* Fails if any of the ids has been injected before. It copies the `rows` of listed primaries. */
+int32_t sxl_injections_add(struct sxl_injections *injections, const struct sxl_primaries *primaries,
+                           const double *rows);
 
 /* These restore a checkpoint, which holds the ranges of ids separately and in any order. */
 int32_t sxl_injections_restore(struct sxl_injections *injections,
-                               const struct sxl_primaries *primaries);
+                               const struct sxl_primaries *primaries, const double *rows);
 void sxl_injections_sort_ranges(struct sxl_injections *injections);
 
 /* Puts the earliest injection first. The functions below need that order, except to count with the
@@ -45,5 +47,10 @@ int64_t sxl_injections_count(const struct sxl_injections *injections, struct sxl
  * it is used up. */
 struct sxl_primaries *sxl_injections_next(const struct sxl_injections *injections);
 void sxl_injections_drop_used(struct sxl_injections *injections);
+
+/* The rows of an injection's listed primaries that are not yet made. */
+static inline double *sxl_waiting_rows(const struct sxl_injection *injection) {
+  return injection->rows + injection->made * SXL_REAL_FIELDS;
+}
 
 #endif

@@ -10,13 +10,15 @@ static int32_t check_injection(const sxl_particles *particles,
   const struct sxl_primaries_pass *pass = &primaries->pass;
   SXL_TRY(sxl_check_range("the turn", (double)pass->position.turn, 0, SXL_LAST_TURN, true));
   SXL_CHECK(pass->mass0 == particles->mass0 && primaries->q0 == particles->q0, SXL_ERROR_ARGUMENT,
-            "the source has mass0 %.17g and q0 %g, but the set has %.17g and %g; another species "
-            "takes the source's options mass_ratio and charge_ratio",
-            pass->mass0, primaries->q0, particles->mass0, particles->q0);
+            "the %s has mass0 %.17g and q0 %g, but the set has %.17g and %g; another species "
+            "takes the %s mass_ratio and charge_ratio",
+            pass->is_listed ? "injected beam" : "source", pass->mass0, primaries->q0,
+            particles->mass0, particles->q0, pass->is_listed ? "fields" : "source's options");
   return SXL_OK;
 }
 
-int32_t sxl_queue_primaries(sxl_job *job, int64_t set, const struct sxl_primaries *primaries) {
+int32_t sxl_queue_primaries(sxl_job *job, int64_t set, const struct sxl_primaries *primaries,
+                            const double *rows) {
   struct sxl_beam *beam = NULL;
   SXL_TRY(sxl_find_slots(job, set, &beam));
   const struct sxl_primaries_pass *pass = &primaries->pass;
@@ -25,7 +27,7 @@ int32_t sxl_queue_primaries(sxl_job *job, int64_t set, const struct sxl_primarie
     return SXL_OK;
   }
   SXL_TRY(check_injection(beam->particles, primaries));
-  SXL_TRY(sxl_injections_add(&queue->injections, primaries));
+  SXL_TRY(sxl_injections_add(&queue->injections, primaries, rows));
   beam->slots->born += pass->count;
   return SXL_OK;
 }
@@ -87,6 +89,23 @@ static int32_t fetch_spilled(struct sxl_queue *queue, int64_t wanted) {
   return SXL_OK;
 }
 
+/* Makes the next primaries of the earliest injection, in the vacancies from `first` on. */
+static int32_t admit_primaries(sxl_job *job, struct sxl_beam *beam, int64_t count, int64_t first) {
+  struct sxl_slots *slots = beam->slots;
+  struct sxl_injection *next = &slots->queue.injections.items[slots->queue.injections.first];
+  if (next->rows != NULL) {
+    SXL_TRY(sxl_mirror_reserve(&slots->listed, count * SXL_REAL_FIELDS, sizeof(double)));
+    memcpy(slots->listed.host, sxl_waiting_rows(next),
+           (size_t)count * SXL_REAL_FIELDS * sizeof(double));
+    sxl_mirror_wrote(&slots->listed, NULL);
+  }
+  SXL_TRY(sxl_make_primaries(job->device, job->engine, &next->primaries, count, beam->particles,
+                             next->rows != NULL ? &slots->listed : &slots->ratios,
+                             &slots->vacancies, first));
+  next->made += count;
+  return SXL_OK;
+}
+
 int32_t sxl_queue_admit(sxl_job *job, struct sxl_beam *beam, int64_t vacancies,
                         struct sxl_position limit) {
   struct sxl_slots *slots = beam->slots;
@@ -104,8 +123,7 @@ int32_t sxl_queue_admit(sxl_job *job, struct sxl_beam *beam, int64_t vacancies,
       break;
     }
     const int64_t count = least(next->pass.count, vacancies - filled);
-    SXL_TRY(sxl_make_primaries(job->device, job->engine, next, count, beam->particles,
-                               &slots->ratios, &slots->vacancies, filled));
+    SXL_TRY(admit_primaries(job, beam, count, filled));
     filled += count;
     slots->occupied += count;
     sxl_injections_drop_used(&queue->injections);

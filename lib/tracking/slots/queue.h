@@ -4,7 +4,9 @@
 
 #include "tracking/slots/slot_sets.h"
 
-int32_t sxl_queue_primaries(sxl_job *job, int64_t set, const struct sxl_primaries *primaries);
+/* `rows` holds the real fields of listed primaries, and is NULL for those of a source. */
+int32_t sxl_queue_primaries(sxl_job *job, int64_t set, const struct sxl_primaries *primaries,
+                            const double *rows);
 
 /* The number of queued secondaries, plus the primaries that start before `limit`. */
 int64_t sxl_queue_count(const struct sxl_queue *queue, struct sxl_position limit);

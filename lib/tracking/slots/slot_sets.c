@@ -18,6 +18,7 @@ void sxl_slots_free(struct sxl_slots *slots) {
   sxl_mirror_free(&slots->buckets);
   sxl_mirror_free(&slots->summaries);
   sxl_mirror_free(&slots->ratios);
+  sxl_mirror_free(&slots->listed);
   free(slots);
 }
 

@@ -35,10 +35,10 @@ struct sxl_slots {
       /* A failed call left suspended particles, whose emitter may have left the line since. */
       found_suspended;
   struct sxl_mirror chunks, vacancies, buckets, summaries;
-  struct sxl_mirror ratios; /* Of the primaries that were made last. */
-  int64_t turn;             /* The goal of the last track call. */
-  int64_t reached;          /* The goal of the last call that succeeded. */
-  bool finishing;           /* In the last call, a track that reaches the goal is finished. */
+  struct sxl_mirror ratios, listed; /* Of the primaries that were made last. */
+  int64_t turn;                     /* The goal of the last track call. */
+  int64_t reached;                  /* The goal of the last call that succeeded. */
+  bool finishing; /* In the last call, a track that reaches the goal is finished. */
 };
 
 void sxl_slots_free(struct sxl_slots *slots);

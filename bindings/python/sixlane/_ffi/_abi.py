@@ -1145,6 +1145,13 @@ sxl_elements_place_space_charge = Function(
     ("nemitt_y", ctypes.c_double),
     ("sigma_delta", ctypes.c_double),
 )
+sxl_elements_take_optics = Function(
+    "sxl_elements_take_optics",
+    STATUS,
+    ("elements", ctypes.POINTER(sxl_elements)),
+    ("name", ctypes.c_char_p),
+    ("optics", ctypes.POINTER(sxl_optics)),
+)
 sxl_optics_compute_response = Function(
     "sxl_optics_compute_response",
     STATUS,
@@ -1402,6 +1409,16 @@ sxl_job_inject = Function(
     ("source", ctypes.POINTER(sxl_source)),
     ("begin", ctypes.c_int64),
     ("end", ctypes.c_int64),
+    ("turn", ctypes.c_int64),
+)
+sxl_job_inject_particles = Function(
+    "sxl_job_inject_particles",
+    STATUS,
+    ("job", ctypes.POINTER(sxl_job)),
+    ("set", ctypes.c_int64),
+    ("particles", ctypes.POINTER(sxl_particles)),
+    ("first_id", ctypes.c_int64),
+    ("index", ctypes.c_int64),
     ("turn", ctypes.c_int64),
 )
 sxl_job_finish = Function(

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from .._base._errors import NotFoundError
 from .._base._public import public
+from .._base._type_checks import expect
 from .._ffi import _abi
 from .._ffi._arrays import as_reals, real_pointer
 from .._ffi._function import checked_real
@@ -213,6 +214,8 @@ class Elements:
             radiation_integrals: Adds them, and the beam that they give, as `rad_int_i2` and so on.
             **values: Initial values, such as `betx`, `bety`, `alfx`, `dx`, `x` and `delta`; and
                 `nemitt_x`, `nemitt_y`, `gemitt_x`, `gemitt_y` or `sigma_delta`, for beam sizes.
+                A `population` adds intrabeam scattering, with `sigma_zeta`, `coasting`,
+                `coulomb_log`, `steady_state` and `coupled_share`.
         """
         optics = optics_of(
             self._handle,
@@ -471,9 +474,10 @@ class Elements:
     def place_space_charge(
         self, model: str, count: int, *, nemitt_x: float, nemitt_y: float, sigma_delta: float = 0.0
     ) -> list[Element]:
-        """Spread copies of a SpaceChargeBiGaussian evenly around a ring, and return them.
+        """Spread copies of a SpaceChargeBiGaussian or a SpaceCharge3D evenly around a ring.
 
         Their lengths, centres and sizes come from the present optics. Drifts are cut as needed.
+        A grid without an `x_range` or a `y_range` gets one of six sigmas. Returns the copies.
 
         Args:
             model: The name of an element that gives the intensity and the profile; see `define`.
@@ -486,6 +490,40 @@ class Elements:
             self._handle, model, count, nemitt_x, nemitt_y, sigma_delta
         )
         return [self[f"{model}.{number}"] for number in range(count)]
+
+    def take_optics(
+        self,
+        name: str,
+        ring: "Elements | None" = None,
+        *,
+        method: Method | None = None,
+        start: Place | None = None,
+        turn: int = 0,
+    ) -> None:
+        """Give an IntrabeamScattering or a LineSegmentMap a ring's optics, as they are now.
+
+        Args:
+            name: The element's name in this line.
+            ring: The ring that it stands for; this line by default.
+            method: "4d" leaves the RF and the radiation out of a map.
+            start: The place of the ring at which a map's turn starts.
+            turn: The turn whose optics hold, in a ring that changes.
+        """
+        ring = self if ring is None else expect(Elements, ring)
+        optics = optics_of(ring._handle, method, start=start, turn=turn)
+        _abi.sxl_elements_take_optics(self._handle, name, optics)
+
+    def one_turn_map(
+        self, method: Method | None = None, *, start: Place | None = None, turn: int = 0
+    ) -> "Elements":
+        """Return a line of one LineSegmentMap, "one_turn", which has this ring's linear optics.
+
+        It has the ring's RF and radiation too, unless `method` is "4d".
+        """
+        line = Elements(reference=self.reference)
+        _abi.sxl_elements_append(line._handle, "LineSegmentMap", "one_turn")
+        line.take_optics("one_turn", self, method=method, start=start, turn=turn)
+        return line
 
     def extend(self, elements: Iterable[Element]) -> None:
         """Append all of the elements, or none. One that is repeated is copied at most once.

@@ -11,6 +11,7 @@ from ._element_classes import element_named
 _OUR_TYPES = {
     *("ATCavity", "ATElement", "Decay", "Drive", "ElectrostaticSeparator", "Foil", "KickMap"),
     *("KickMapTable", "SlopeTaylorMap", "SpaceChargeDirect", "UserElement"),
+    "IntrabeamScattering",
     *("CartesianBend", "Centring", "HaloCut", "SlopeCoordinates", "Wiggler"),
 }
 # Xsuite has these, but reads them from no file.

@@ -22,6 +22,7 @@ Init = Twiss | Mapping[str, Any] | Literal["periodic"]
 _OPTIONS = (
     *("turn", "num_turns", "reverse", "only_orbit", "radiation_integrals"),
     *("nemitt_x", "nemitt_y", "gemitt_x", "gemitt_y", "sigma_delta"),
+    *("population", "sigma_zeta", "coasting", "coulomb_log", "steady_state", "coupled_share"),
 )
 
 

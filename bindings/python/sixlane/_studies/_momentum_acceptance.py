@@ -57,7 +57,8 @@ class MomentumAcceptance(StudyResult):
         ]
         if self.population:
             lines += [
-                f"{self._describe_lifetime()}, for a bunch of {self.population:.4g}",
+                f"{self._describe_lifetime()}, for a bunch of {self.population:.4g}"
+                + (" with intrabeam scattering" if "intrabeam_scattering" in self else ""),
                 f"  gemitt_x {self.gemitt_x.mean():.4g} m, gemitt_y {self.gemitt_y.mean():.4g} m, "
                 f"sigma_zeta {self.sigma_zeta.mean():.4g} m, "
                 f"sigma_delta {self.sigma_delta.mean():.4g}",

@@ -235,6 +235,24 @@ class TrackJob(Uncopyable):
         number = self._set_number(particles)
         _abi.sxl_job_inject(self._handle, number, source._handle, *id_range(ids), turn)
 
+    def inject_particles(
+        self,
+        beam: Particles,
+        *,
+        first_id: int = 0,
+        turn: int = 0,
+        at: Place = 0,
+        particles: Particles | int = 0,
+    ) -> None:
+        """Queue copies of a beam's live particles, such as those of a file, for a set of slots.
+
+        They start at the place `at` on `turn`, with the ids from `first_id` on.
+        """
+        handle = expect(Particles, beam)._handle
+        place = self.elements._resolve(at, allow_end=True)
+        number = self._set_number(particles)
+        _abi.sxl_job_inject_particles(self._handle, number, handle, first_id, place, turn)
+
     def finish(self, turn: int, *, progress: bool | ProgressCallback = True) -> None:
         """As `track_until`, but a track that reaches `turn` leaves its slot to one in the queue."""
         self._run(_abi.sxl_job_finish, turn, progress=progress)

@@ -15,6 +15,8 @@ _OPEN_LINE = "give initial values, such as betx and bety"
 _EMITTANCES = {
     "nemitt_x": "a normalised emittance in metres, for the beam's sizes",
     "nemitt_y": "the same in y",
+    "gemitt_x": "a geometric emittance, in its place",
+    "gemitt_y": "the same in y",
     "sigma_delta": "the rms spread of delta, for those too",
 }
 

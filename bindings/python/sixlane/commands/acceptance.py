@@ -5,12 +5,13 @@ import argparse
 import sixlane as sl
 from sixlane._lattice._model import Model
 
-from . import _lattice, _options, _study
+from . import _lattice, _options, _scattering, _study
 from ._checkpoint import was_begun_by_0_1
 
 _SAME_NAMES = (
     *("points", "delta_max", "steps", "rounds", "offset", "ignore_apertures"),
     *("population", "gemitt_x", "gemitt_y", "nemitt_x", "nemitt_y", "sigma_zeta", "sigma_delta"),
+    *("intrabeam_scattering", "coulomb_log", "coupled_share"),
 )
 
 
@@ -66,6 +67,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         group.add_argument(
             f"--{name}", type=float, nargs=2, metavar=("EX", "EY"), help="both of those at once"
         )
+    group.add_argument(
+        "--intrabeam-scattering",
+        action="store_const",
+        const=1,
+        help="take the sizes for those at no current, and use the steady state with scattering",
+    )
+    _scattering.add_refinements(group)
     _study.add_arguments(parser, "acceptance")
 
 

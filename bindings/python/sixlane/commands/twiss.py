@@ -9,7 +9,7 @@ from typing import Any
 import sixlane as sl
 from sixlane._lattice._model import describe_model
 
-from . import _lattice, _optics, _outputs
+from . import _lattice, _optics, _outputs, _scattering
 from ._printing import print_columns
 
 _TABLE = ("s", "betx", "alfx", "mux", "bety", "alfy", "muy", "dx", "dy", "x", "y")
@@ -37,6 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="print rows at these positions, inside thick elements too; -o then writes those",
     )
     _optics.add_emittances(parser)
+    _scattering.add_arguments(parser)
     printed = parser.add_mutually_exclusive_group()
     printed.add_argument(
         "--json",
@@ -190,7 +191,7 @@ def run(arguments: argparse.Namespace) -> None:
     if (arguments.json or arguments.table) and any(map(_outputs.is_standard_output, outputs)):
         raise sl.ArgumentError("--json and --table print to the standard output, which is taken")
     line, keywords = _optics.open_line(arguments)
-    keywords |= _optics.emittances(arguments)
+    keywords |= _optics.emittances(arguments) | _scattering.keywords(arguments)
     with _optics.pointing_to_init():
         twiss = line.twiss(**keywords, radiation_integrals=True)
     rows = twiss
@@ -212,3 +213,5 @@ def run(arguments: argparse.Namespace) -> None:
         if arguments.table or arguments.at_s:
             _print_table(rows)
         _print_summary(twiss, method, model)
+        if arguments.population:
+            _scattering.print_summary(twiss, arguments)

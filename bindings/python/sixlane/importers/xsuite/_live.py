@@ -38,6 +38,12 @@ class XsuiteElements(Elements):
         self._imported = _build(self._settings, self._knobs, self._elements, self._names)
         self._handle = self._imported.copy()._handle
         copy_potentials(line, self, self._prints)
+        self._renew_scattering(self._elements)
+
+    def _renew_scattering(self, elements: dict[str, Description]) -> None:
+        for name, element in elements.items():
+            if element["__class__"] == "IntrabeamScattering" and element["scale_strength"]:
+                self.take_optics(name, method="4d")
 
     def _describe_knobs(self) -> Knobs:
         return describe_knobs(self._line, self._prints)
@@ -81,6 +87,7 @@ class XsuiteElements(Elements):
         if changed or settings != self._settings or knobs != self._knobs:
             self._apply(settings, knobs, elements, changed)
             copy_potentials(self._line, self, changed)
+            self._renew_scattering(elements)
         self._settings, self._knobs, self._elements, self._prints = (
             settings,
             knobs,

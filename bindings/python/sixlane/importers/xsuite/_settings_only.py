@@ -30,6 +30,9 @@ _ACTS: dict[str, Callable[[Any], object]] = {
     "TransverseDamper": lambda damper: any(damper.gains.values()),
 }
 
+# Ours needs none of their settings: it measures the beam on every turn, in slices of its own.
+_SCATTERING_KICKS = ("IBSAnalyticalKick", "IBSKineticKick")
+
 
 def _describe_grid(kick: Any) -> Description:
     """Return the grid and the solver. The reader refuses a field that does not follow the beam."""
@@ -52,6 +55,8 @@ def describe_settings_only(element: Any) -> Description | None:
     kind = type(element).__name__
     if kind in _ACTS:
         return {"__class__": kind if _ACTS[kind](element) else "Marker"}
+    if kind in _SCATTERING_KICKS:
+        return {"__class__": "IntrabeamScattering", "scale_strength": element._scale_strength}
     if kind not in _PLAIN_SETTINGS:
         return None
     description: Description = {"__class__": kind}
