@@ -123,6 +123,12 @@ static bool is_worth_trying(sxl_elements *line, struct sxl_varied varied) {
                        attribute->kind == KIND_ARRAY ? varied.entry : -1, &address) != SXL_OK) {
     return false;
   }
+  /* AT leaves out this bend's wedges below a curvature of 1e-6, which differences step across. */
+  if ((varied.id == ATTR_AT_ANGLE || varied.id == ATTR_AT_BEND_ANGLE) &&
+      sxl_varied_value(varied) == 0.0 &&
+      sxl_choice(varied.element, ATTR_AT_METHOD) == AT_ExactRectangularBend) {
+    return false;
+  }
   return varied.element->type->id != TYPE_ATElement || sxl_at_reads(varied.element, varied.id);
 }
 
