@@ -152,6 +152,7 @@ GPU_TEST(superinstructions_in_any_order_change_no_bit_and_no_loss) {
       "other_beam_Sigma_33=3e-4"};
   for (int i = 0; i < COUNT_OF(beam_fields); ++i) {
     context("%s", beam_fields[i]);
+    set_backend_option("particles_per_thread", 1 + i); /* Only with one do the rows jump. */
     sxl_elements *line = irregular_line(beam_fields[i]);
     sxl_particles *beam = fan_of_slopes();
     sxl_job *job = NULL;

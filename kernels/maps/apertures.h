@@ -97,7 +97,8 @@ INLINE void op_limit_margin(struct ray *rays, real *loss_codes, op_pointer op) {
     const mask is_near =
         LESS(k[LIMIT_MARGIN].number, FMA(k[LIMIT_REACH].number, magnitude(rays[w].u), x)) |
         LESS(k[LIMIT_MARGIN].number, FMA(k[LIMIT_REACH].number, magnitude(rays[w].v), y));
-    if (SXL_STAGED || ANY_LANE(is_near)) { /* A branch costs a GPU more than the tests. */
+    /* In a GPU's small jobs, a branch takes longer than the tests. */
+    if ((SXL_STAGED && SXL_WAYS == 1) || ANY_LANE(is_near)) {
       mark_lost(&loss_codes[w], is_near, LOSS_CODE_RECHECK);
       mark_lost(&loss_codes[w], LESS(k[LIMIT_BOUND].number, x) | LESS(k[LIMIT_BOUND].number, y),
                 k[LIMIT_LOSS_CODE].number);

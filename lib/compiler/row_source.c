@@ -1,7 +1,10 @@
 /* A GPU predicts no branch, and a switch becomes a tree of them, each as slow as ten instructions.
  * So each row reads the number of the next while it computes, and jumps straight to that row if it
  * is a usual successor. Otherwise the number goes to a tree in which frequent rows lie near the
- * root. Number 0 stands for an op outside any row, which the caller interprets. */
+ * root. Number 0 stands for an op outside any row, which the caller interprets.
+ *
+ * A job that fills the GPU has several ways, and other threads hide its branches. It takes only the
+ * tree, since with the jumps NVIDIA's compiler keeps `op` in each thread's registers. */
 #include "compiler/row_source.h"
 
 enum {
@@ -142,11 +145,12 @@ void sxl_write_row_source(const struct sxl_rows *rows, const struct sxl_code *co
   for (int number = 1; number < flow.numbers; ++number) {
     sxl_text_append(source, "row%d:\n", number);
     write_row(&rows->items[number - 1], source);
+    sxl_text_append(source, "#if SXL_WAYS == 1\n");
     for (int i = 0; i < flow.jump_count[number]; ++i) {
       const int target = flow.targets[number][i];
       sxl_text_append(source, "if (next == %d) goto row%d;\n", target, target);
     }
-    sxl_text_append(source, "goto dispatch;\n");
+    sxl_text_append(source, "#endif\ngoto dispatch;\n");
   }
   sxl_text_append(source, "row0:\nreturn done;\n}\n");
 }

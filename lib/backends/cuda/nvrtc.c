@@ -77,13 +77,11 @@ int32_t sxl_nvrtc_compose(const struct sxl_nvrtc *nvrtc, const struct sxl_gpu_re
 
   /* From 12.9 on, NVRTC would keep a second copy of what we cache. */
   const bool has_cache = nvrtc->major > 12 || nvrtc->minor >= 9;
-  /* From 12.4 on, it can skip its declarations of textures and of the CUDA runtime. */
-  const bool has_minimal = nvrtc->major > 12 || nvrtc->minor >= 4;
   sxl_text_append(&input->options,
                   "--gpu-architecture=%s_%d --std=c++20 --device-as-default-execution-space "
-                  "--fmad=false --ftz=false --prec-div=true --prec-sqrt=true%s%s %s",
+                  "--fmad=false --ftz=false --prec-div=true --prec-sqrt=true%s %s",
                   nvrtc->gives_ptx ? "compute" : "sm", nvrtc->architecture,
-                  has_cache ? " --no-cache" : "", has_minimal ? " --minimal" : "", recipe->options);
+                  has_cache ? " --no-cache" : "", recipe->options);
   return input->options.status;
 }
 
