@@ -23,6 +23,7 @@ typedef ulong uint64_t;
 #endif
 
 #ifdef SXL_JOINED_PASS
+#define JOINS_PASS 1
 #define JOINED_BUFFER GLOBAL int64_t *totals,
 #define JOINED_SETTINGS , const struct sxl_moments_pass joined
 #define TRACK_STAGE_WORDS \
@@ -53,12 +54,35 @@ INLINE void join_pass(const struct sxl_settings *settings, const struct memory *
   FUNCTION_OF(SXL_JOINED_PASS)(&pass, &worker);
 }
 #else
+#define JOINS_PASS 0
 #define JOINED_BUFFER
 #define JOINED_SETTINGS
 #define TRACK_STAGE_WORDS SXL_RUN_WORDS
 #endif
 
 #ifndef SXL_PASS
+/* A short launch mostly waits for its particles, so each team asks for those of a team that starts
+ * later. It takes their entries for their indices, as they are until the list is sorted or packed.
+ */
+INLINE void prefetch_particles(const struct sxl_settings *settings, const struct memory *memory,
+                               const struct thread *thread) {
+#ifdef SXL_SHORT_LAUNCHES
+  enum { TEAMS_AHEAD = 1024 };
+  /* Each group may end with a team that is not full. */
+  const int64_t last = thread->team - get_group_id(0) + get_num_groups(0) - settings->group_count;
+  if (thread->team + TEAMS_AHEAD < last) {
+    const int64_t index = (int64_t)(thread->team + TEAMS_AHEAD) * SXL_THREADS + thread->index;
+    prefetch(memory->order + index, 1);
+    prefetch(memory->state + index, 1);
+    UNROLLED for (int field = 0; field < SXL_REAL_FIELDS; ++field) {
+      if (field != FIELD_WEIGHT || JOINS_PASS) {
+        prefetch(memory->reals[field] + index, 1);
+      }
+    }
+  }
+#endif
+}
+
 /* clang-format off */
 __kernel __attribute__((reqd_work_group_size(SXL_THREADS, 1, 1))) void
 track(FIELD_PARAMETERS SXL_LAUNCH_BUFFERS(BUFFER_PARAMETER) JOINED_BUFFER
@@ -73,6 +97,7 @@ track(FIELD_PARAMETERS SXL_LAUNCH_BUFFERS(BUFFER_PARAMETER) JOINED_BUFFER
   TEAM_MEMORY union sxl_word stage[TRACK_STAGE_WORDS];
   thread.stage = stage;
 #endif
+  prefetch_particles(&settings, &memory, &thread);
   track_team(&settings, &memory, &thread);
 #ifdef SXL_JOINED_PASS
   if (joined.range.count > 0) {

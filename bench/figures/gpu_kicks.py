@@ -99,7 +99,7 @@ def rows(plan: Plan) -> Measurements:
     """Give a row for each line and number of particles, once Xsuite has prepared them all."""
     wanted = [("A map and a kick", map_and_kick(), count) for count in plan.counts(20_000, 10**6)]
     if _SPS in plan.lattices:
-        wanted.append((f"`{_SPS}`", plan.load(_SPS), *plan.counts(20_000)))
+        wanted.append((f"`{_SPS}`", plan.load(_SPS), plan.counts(20_000)[0]))
     with contextlib.ExitStack() as cleanup:
         cases = {
             f"{name}, {count:,} particles": cleanup.enter_context(_start(ring, count))

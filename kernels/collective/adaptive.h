@@ -179,7 +179,7 @@ INLINE void pass_adaptive(const struct sxl_adaptive_pass *pass, const struct wor
   const unsigned fields =
       (FIELD_BIT(FIELD_DELTA) - 1) | FIELD_BIT(FIELD_MASS_RATIO) | FIELD_BIT(FIELD_CHARGE_RATIO);
   const struct share share = share_of_packets(&pass->range, worker);
-  prefetch_packet(&pass->range, worker, share.begin, fields);
+  prefetch_packet(&pass->range, worker, share.begin, share.begin + share.stride, fields);
   /* The op's maps read their operands from where ops lie, which on a GPU is local memory. */
 #ifdef __OPENCL_VERSION__
   STREAM union sxl_word *k = worker->stage;
@@ -203,7 +203,7 @@ INLINE void pass_adaptive(const struct sxl_adaptive_pass *pass, const struct wor
     deposit_profile(pass, worker, k);
   } else if (action == ADAPTIVE_ACTS) {
     EACH_ITEM (item, share) {
-      prefetch_packet(&pass->range, worker, item + share.stride, fields);
+      prefetch_packet(&pass->range, worker, item + share.stride, item + 2 * share.stride, fields);
       struct packet packet;
       if (find_packet(&pass->range, worker, item, &packet)) {
         kick_lanes(pass, worker, k, &packet);

@@ -42,7 +42,7 @@ INLINE void find_extents(const struct sxl_moments_pass *pass, const struct worke
   int64_t count = 0;
   const struct share share = share_of_packets(&pass->range, worker);
   EACH_ITEM (item, share) {
-    prefetch_packet(&pass->range, worker, item, fields_of(set));
+    prefetch_packet(&pass->range, worker, item, item + share.stride, fields_of(set));
     struct packet packet;
     if (!find_packet_in_subset(&pass->range, worker, item, pass->first_id, pass->id_count,
                                &packet)) {
@@ -96,7 +96,8 @@ INLINE int64_t backwards(struct share share, int64_t item) {
 INLINE void sum_products(const struct sxl_moments_pass *pass, const struct worker *worker,
                          struct moment_set set) {
   const struct share share = share_of_packets(&pass->range, worker);
-  prefetch_packet(&pass->range, worker, backwards(share, share.begin), fields_of(set));
+  prefetch_packet(&pass->range, worker, backwards(share, share.begin),
+                  backwards(share, share.begin + share.stride), fields_of(set));
   GLOBAL const int64_t *totals = totals_of(&pass->range, worker);
   const struct moment_basis basis =
       pass->stage == MEASURE_SUMS ? first_basis(totals, set) : final_basis(totals, set);
@@ -111,7 +112,8 @@ INLINE void sum_products(const struct sxl_moments_pass *pass, const struct worke
     sums[word] = signed_bits(SPLAT(0.0));
   }
   EACH_ITEM (item, share) {
-    prefetch_packet(&pass->range, worker, backwards(share, item + share.stride), fields_of(set));
+    prefetch_packet(&pass->range, worker, backwards(share, item + share.stride),
+                    backwards(share, item + 2 * share.stride), fields_of(set));
     struct packet packet;
     if (find_packet_in_subset(&pass->range, worker, backwards(share, item), pass->first_id,
                               pass->id_count, &packet)) {

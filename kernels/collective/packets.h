@@ -109,14 +109,19 @@ INLINE real packet_field(const struct worker *worker, const struct packet *packe
   return values.all;
 }
 
-/* Asks for some real fields, given as bits, of a packet that a GPU's thread will soon take. It
- * would otherwise wait for the index, the state and the fields, one after the other. */
+/* Asks for some real fields, given as bits, of a packet that a GPU's thread will soon take, and for
+ * the entry of the packet `after` that. It would otherwise wait for the index, the state and the
+ * fields, one after the other. */
 INLINE void prefetch_packet(const struct sxl_entry_range *range, const struct worker *worker,
-                            int64_t item, unsigned fields) {
+                            int64_t item, int64_t after, unsigned fields) {
 #if SXL_STAGED
+  GLOBAL const int32_t *order =
+      (GLOBAL const int32_t *)worker->arrays[BARRIER_ORDER] + range->first;
+  if (after >= 0 && after < range->count) {
+    prefetch(order + after, 1);
+  }
   if (item >= 0 && item < range->count) {
-    const int32_t index =
-        ((GLOBAL const int32_t *)worker->arrays[BARRIER_ORDER])[range->first + item];
+    const int32_t index = order[item];
     UNROLLED for (int field = 0; field <= FIELD_STATE; ++field) {
       if (field == FIELD_STATE || (fields & FIELD_BIT(field))) {
         prefetch(real_field(worker, field) + index, 1);
@@ -124,7 +129,7 @@ INLINE void prefetch_packet(const struct sxl_entry_range *range, const struct wo
     }
   }
 #else
-  (void)range, (void)worker, (void)item, (void)fields;
+  (void)range, (void)worker, (void)item, (void)after, (void)fields;
 #endif
 }
 

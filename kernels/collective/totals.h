@@ -66,8 +66,9 @@ INLINE void raise_word(const struct worker *worker, int64_t *word, int64_t store
   }
 }
 
-#elif defined(cl_khr_int64_base_atomics) && defined(cl_khr_int64_extended_atomics) && \
-    !defined(SXL_NARROW_ATOMICS)
+#elif defined(__CUDACC_RTC__) || \
+    (defined(cl_khr_int64_base_atomics) && defined(cl_khr_int64_extended_atomics) && \
+     !defined(SXL_NARROW_ATOMICS))
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 #pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
 

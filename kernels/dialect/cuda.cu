@@ -2,8 +2,6 @@
  * the kernels and users' elements are the same text on every GPU. It treats all that follows as
  * device code, and is told not to contract. */
 #define __OPENCL_VERSION__ 120
-#define cl_khr_int64_base_atomics 1
-#define cl_khr_int64_extended_atomics 1
 
 /* CUDA's pointers have no address space: its compiler infers them. */
 #define __global
@@ -11,11 +9,7 @@
 #define __private
 #define __constant const
 #define __kernel extern "C" __global__
-#ifdef SXL_TEAMS_PER_UNIT
-#define reqd_work_group_size(x, y, z) launch_bounds(x, SXL_TEAMS_PER_UNIT)
-#else
 #define reqd_work_group_size(x, y, z) launch_bounds(x)
-#endif
 
 /* These two place an array. */
 #define CONSTANT static __constant__ const
@@ -37,6 +31,10 @@ BUILT_IN long get_group_id(int) {
   return blockIdx.x;
 }
 
+BUILT_IN long get_num_groups(int) {
+  return gridDim.x;
+}
+
 BUILT_IN long get_local_id(int) {
   return threadIdx.x;
 }
@@ -53,8 +51,8 @@ BUILT_IN void barrier(int) {
   __syncthreads();
 }
 
-BUILT_IN void prefetch(const double *address, int) {
-  asm volatile("prefetch.global.L1 [%0];" ::"l"(address));
+BUILT_IN void prefetch(const void *address, int) {
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
 }
 
 BUILT_IN int atomic_inc(int *counter) {
@@ -63,10 +61,6 @@ BUILT_IN int atomic_inc(int *counter) {
 
 BUILT_IN int atomic_cmpxchg(int *word, int expected, int value) {
   return atomicCAS(word, expected, value);
-}
-
-BUILT_IN uint atomic_add(uint *total, uint amount) {
-  return atomicAdd(total, amount);
 }
 
 BUILT_IN long atom_add(long *total, long amount) {
@@ -82,7 +76,6 @@ BUILT_IN ulong atom_max(ulong *greatest, ulong value) {
 #define as_long(a) ((long)__double_as_longlong(a))
 #define as_ulong(a) ((ulong)__double_as_longlong(a))
 #define as_double(a) __longlong_as_double((long long)(a))
-#define as_uint2(a) make_uint2((uint)(a), (uint)((ulong)(a) >> 32))
 #define convert_int(a) ((int)(a))
 #define convert_long(a) ((long)(a))
 #define convert_float(a) ((float)(a))

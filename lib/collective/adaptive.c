@@ -3,6 +3,11 @@
 #include "collective/kind.h"
 
 enum { INSTRUCTIONS_TO_BIN = 40, INSTRUCTIONS_TO_KICK = 100 };
+
+/* A GPU's compute unit has registers for this many. Any more would run in a second, shorter wave.
+ */
+enum { WORKERS_PER_UNIT = 768 };
+
 enum { REPORT_CHARGE, REPORT_MEANS, REPORT_SIGMAS = REPORT_MEANS + 3 };
 
 /* The workspace holds the charge at a table's points. */
@@ -22,6 +27,8 @@ static int32_t queue(const struct sxl_barrier *barrier, const struct sxl_collect
   struct sxl_pass pass = {.kind = SXL_PASS_ADAPTIVE,
                           SXL_SETTINGS(settings),
                           .arrays = {[ADAPTIVE_TABLES] = &barrier->job->code.tables.numbers},
+                          .most_workers =
+                              WORKERS_PER_UNIT * barrier->job->device->info.compute_units,
                           .cost = INSTRUCTIONS_TO_BIN};
   if (element->adaptive.points > 0) {
     settings.deposits = settings.range.sums = 1;

@@ -32,11 +32,12 @@ static int32_t check_users_code(const struct sxl_code *code) {
 }
 
 static void note_barriers(sxl_job *job) {
-  job->barriers = 0;
+  job->barriers_per_turn = 0.0;
   job->first_measure = SXL_PASS_KINDS;
   for (int64_t i = job->code.monitor_count - 1; i >= 0; --i) {
     const struct sxl_sampling *sampling = &job->code.monitors[i].sampling;
-    job->barriers += sxl_is_barrier(sampling);
+    job->barriers_per_turn +=
+        sxl_is_barrier(sampling) ? 1.0 / (double)sampling->sampler.period : 0.0;
     if (sampling->collective.kind != NOT_COLLECTIVE) {
       const struct sxl_collective_kind *kind = sxl_collective_kinds[sampling->collective.kind];
       job->first_measure =

@@ -62,7 +62,7 @@ static void compile(sxl_controller *controller, const char *options, const char 
 /* No NVRTC knows the compute capability 9.1, so it gives PTX, which can be read. */
 HOST_TEST(every_op_and_pass_compiles_to_exact_arithmetic) {
 #define PASS_NAME(kind, name) #name,
-  static const char *const passes[] = {SXL_PASSES(PASS_NAME) "pic -DSXL_NARROW_ATOMICS"};
+  static const char *const passes[] = {SXL_PASSES(PASS_NAME)};
   for (int release = 12; release <= 13; ++release) {
     sxl_controller *controller = with_real_nvrtc(release, 91);
     if (controller != NULL) {

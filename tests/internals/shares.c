@@ -182,7 +182,7 @@ static int unplanned_workloads;
 /* A GPU shapes its kernel by these. */
 static int32_t prepare_as_planned(struct sxl_engine *engine, struct sxl_workload workload,
                                   int32_t *team_size) {
-  unplanned_workloads += workload.joining != SXL_PASS_KINDS || workload.stretch == 0.0;
+  unplanned_workloads += workload.joining != SXL_PASS_KINDS || workload.turn_instructions == 0.0;
   return sxl_gpu_prepare(engine, workload, team_size);
 }
 

@@ -61,8 +61,8 @@ enum sxl_pass_kind { SXL_PASSES(SXL_PASS_KIND) SXL_PASS_KINDS };
 struct sxl_workload {
   const struct sxl_op_set *used_ops;
   int64_t particles, particles_per_group, particles_per_variant;
-  bool brief;     /* The launch is too short to be worth building another kernel. */
-  double stretch; /* A particle's instructions in a turn, or from one barrier to the next. */
+  bool brief; /* The launch is too short to be worth building another kernel. */
+  double turn_instructions, barriers_per_turn;
   enum sxl_pass_kind joining; /* The pass that usually follows and `can_join`, or SXL_PASS_KINDS. */
   /* The source code of users' elements; then the name of an element that has no source code, and of
    * one that has no function. Each name may be NULL. */

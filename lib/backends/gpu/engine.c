@@ -2,6 +2,9 @@
 
 #include "base/memory.h"
 
+#define PASS_NAME(kind, name) #name,
+const char *const sxl_pass_names[SXL_PASS_KINDS] = {SXL_PASSES(PASS_NAME)};
+
 int32_t sxl_gpu_create_engine(struct sxl_device *device, struct sxl_engine **engine) {
   struct sxl_gpu *gpu = (struct sxl_gpu *)device;
   SXL_TRY(gpu->driver->check_process());

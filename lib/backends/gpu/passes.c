@@ -6,9 +6,6 @@
 
 enum { USUAL_TEAM = 128, WORKERS_PER_GPU_UNIT = 16384, WORKERS_PER_CPU_UNIT = 8 };
 
-#define PASS_NAME(kind, name) #name,
-const char *const sxl_pass_names[SXL_PASS_KINDS] = {SXL_PASSES(PASS_NAME)};
-
 static int32_t find_kernel(struct sxl_engine *engine, const struct sxl_pass *pass, int threads,
                            void **kernel) {
   struct sxl_gpu_pass *built = &engine->passes[pass->kind];

@@ -9,8 +9,14 @@
 
 enum { TEAM_THREADS = 128 };
 
-/* A stretch of fewer instructions takes less time than moving its batch through memory. */
-enum { SHORT_STRETCH = 4000 };
+/* Below these instructions, from one barrier to the next or in a turn, it pays to keep a batch in
+ * registers. */
+enum { SHORT_STRETCH = 12000, SHORT_TURN = 1500 };
+
+static bool has_short_launches(struct sxl_workload workload) {
+  return workload.turn_instructions < SHORT_TURN ||
+         workload.turn_instructions < SHORT_STRETCH * workload.barriers_per_turn;
+}
 
 static struct sxl_gpu_shape choose_shape(const struct sxl_gpu *gpu, struct sxl_workload workload) {
   struct sxl_gpu_shape shape = {
@@ -25,8 +31,8 @@ static struct sxl_gpu_shape choose_shape(const struct sxl_gpu *gpu, struct sxl_w
   const int64_t each = (workload.particles_per_variant + shape.threads - 1) / shape.threads;
   const bool pays = !shape.staged || (teams >= 4 && each != 1 && each != 3);
   const int asked = (int)gpu->head.options[OPTION_PARTICLES_PER_THREAD];
-  shape.is_short = shape.staged && workload.stretch < SHORT_STRETCH &&
-                   (asked == 1 || (asked == 0 && !gpu->is_cpu));
+  shape.is_short =
+      shape.staged && has_short_launches(workload) && (asked == 1 || (asked == 0 && !gpu->is_cpu));
   shape.joined = shape.is_short ? workload.joining : SXL_PASS_KINDS;
   shape.ways = asked > 0 ? asked : 1 + (pays && !shape.is_short);
   return shape;
@@ -150,8 +156,7 @@ int32_t sxl_gpu_queue_held(struct sxl_engine *engine, const struct sxl_pass *pas
   const int32_t status =
       engine->held.teams > 0 ? enqueue_slices(engine, &engine->held, pass) : SXL_OK;
   engine->held.teams = 0;
-  /* The job already counts on the launch, so no failure of it can be undone. */
-  return status == SXL_OK ? SXL_OK : SXL_ERROR_DEVICE;
+  return status;
 }
 
 int32_t sxl_gpu_track(struct sxl_engine *engine, const struct sxl_launch *launch) {

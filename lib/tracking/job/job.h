@@ -73,7 +73,7 @@ struct sxl_job {
   /* These describe the track call under way. */
   struct sxl_ranks *ranks; /* Or NULL. */
   int64_t line_end;
-  int64_t barriers; /* In the line. */
+  double barriers_per_turn;
   enum sxl_pass_kind
       first_measure; /* Of the first collective one or else monitor, or SXL_PASS_KINDS. */
   fenv_t callers_modes;

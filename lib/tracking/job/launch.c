@@ -1,4 +1,5 @@
-/* One launch, and the replay of the losses that it found. */
+#include "tracking/job/launch.h"
+
 #include "tracking/job/drives.h"
 #include "tracking/job/recovery.h"
 #include "tracking/job/tangents.h"
@@ -124,8 +125,9 @@ static int32_t launch_moving(sxl_job *job, struct sxl_beam *beam, struct sxl_coh
       .particles_per_group = cohorts->listed / cohorts->count,
       .particles_per_variant = cohorts->listed / variants_among(cohorts),
       .brief = replay,
-      .stretch = job->code.instructions[job->code.count] / fmax((double)job->barriers, 1.0),
-      .joining = job->first_measure,
+      .turn_instructions = job->code.instructions[job->code.count],
+      .barriers_per_turn = job->barriers_per_turn,
+      .joining = sxl_may_queue(job) ? job->first_measure : SXL_PASS_KINDS,
       .source = sxl_text_string(&users->source),
       .superinstructions = sxl_text_string(&job->ensemble.superinstructions.source),
       .lacks_source = needs->lacks_source,
@@ -182,7 +184,7 @@ static int32_t replay_losses(sxl_job *job, struct sxl_beam *beam, struct sxl_los
   return launch_moving(job, beam, &job->replays, TO_REPLAY, NULL);
 }
 
-static int32_t locate_losses(sxl_job *job, struct sxl_beam *beam, int64_t count) {
+int32_t sxl_locate_losses(sxl_job *job, struct sxl_beam *beam, int64_t count) {
   SXL_TRY(sxl_guard_update(
       job, sxl_mirror_peek(&beam->losses, (size_t)count * sizeof(struct sxl_loss))));
   struct sxl_loss *losses = beam->losses.host;
@@ -197,23 +199,13 @@ static int32_t locate_losses(sxl_job *job, struct sxl_beam *beam, int64_t count)
                          : SXL_OK;
 }
 
-static int32_t check_excess(sxl_job *job, const int32_t *counts) {
+int32_t sxl_check_excess(sxl_job *job, const int32_t *counts) {
   job->is_undefined |= counts[COUNT_EXCESS] != 0;
   SXL_CHECK(
       counts[COUNT_EXCESS] == 0, SXL_ERROR_ARGUMENT,
       "the UserElement at index %d has emitted more for one particle than its max_secondaries",
       counts[COUNT_EXCESS] - 1);
   return SXL_OK;
-}
-
-int32_t sxl_drain(sxl_job *job, struct sxl_beam *beam) {
-  int32_t counts[SXL_COUNTS];
-  const int32_t status = sxl_backlog_close(job, beam, counts);
-  SXL_TRY(check_excess(job, counts));
-  beam->alive -= counts[COUNT_LOSSES] + counts[COUNT_BARRIER_LOSSES];
-  /* The losses before a halt are real. */
-  SXL_TRY(counts[COUNT_LOSSES] > 0 ? locate_losses(job, beam, counts[COUNT_LOSSES]) : SXL_OK);
-  return status;
 }
 
 static int32_t launch_and_emit(sxl_job *job, struct sxl_beam *beam, struct sxl_cohorts *cohorts,
@@ -227,7 +219,7 @@ static int32_t launch_and_emit(sxl_job *job, struct sxl_beam *beam, struct sxl_c
   SXL_TRY(launch_moving(job, beam, cohorts, TO_EMIT, emission));
   SXL_TRY(sxl_guard_update(job, sxl_mirror_fetch(own, NULL)));
   memcpy(counts, own->host, SXL_COUNTS * sizeof *counts);
-  return check_excess(job, counts);
+  return sxl_check_excess(job, counts);
 }
 
 int32_t sxl_launch_emission(sxl_job *job, struct sxl_beam *beam, struct sxl_cohorts *suspended,
@@ -250,11 +242,11 @@ int32_t sxl_launch_emission(sxl_job *job, struct sxl_beam *beam, struct sxl_coho
   return SXL_OK;
 }
 
-static int32_t move_cohorts(sxl_job *job, struct sxl_beam *beam, enum purpose purpose) {
+int32_t sxl_move_cohorts(sxl_job *job, struct sxl_beam *beam, bool is_followed) {
   SXL_TRY(sxl_backlog_open(&job->backlog));
-  SXL_TRY(sxl_make_turn_values(job, &beam->cohorts, purpose == TO_QUEUE));
+  SXL_TRY(sxl_make_turn_values(job, &beam->cohorts, is_followed));
   SXL_TRY(sxl_launch_tangents(job, beam));
-  SXL_TRY(launch_moving(job, beam, &beam->cohorts, purpose, NULL));
+  SXL_TRY(launch_moving(job, beam, &beam->cohorts, is_followed ? TO_QUEUE : TO_TRACK, NULL));
   for (int64_t i = 0; i < beam->cohorts.count; ++i) {
     struct sxl_cohort *cohort = &beam->cohorts.items[i];
     if (cohort->moving) {
@@ -262,45 +254,5 @@ static int32_t move_cohorts(sxl_job *job, struct sxl_beam *beam, enum purpose pu
       cohort->active = !sxl_is_same(cohort->at, cohort->goal);
     }
   }
-  return SXL_OK;
-}
-
-int32_t sxl_launch_cohorts(sxl_job *job, struct sxl_beam *beam) {
-  SXL_TRY(sxl_drain(job, beam));
-  SXL_TRY(move_cohorts(job, beam, TO_TRACK));
-  SXL_TRY(sxl_drain(job, beam));
-  return sxl_check_arrivals(job, beam);
-}
-
-static bool move_together(const struct sxl_cohorts *cohorts) {
-  const struct sxl_cohort *first = &cohorts->items[0];
-  for (int64_t i = 0; i < cohorts->count; ++i) {
-    const struct sxl_cohort *cohort = &cohorts->items[i];
-    if (!cohort->moving || !sxl_is_same(cohort->at, first->at) ||
-        !sxl_is_same(cohort->stop, first->stop)) {
-      return false;
-    }
-  }
-  return true;
-}
-
-/* Ranks, slots, tangents and traces need the host at every stop. */
-static bool can_queue(const sxl_job *job, const struct sxl_beam *beam) {
-  return job->device->backend->finish != NULL && job->ranks == NULL && beam->slots == NULL &&
-         job->tangents == NULL && !job->tracing && move_together(&beam->cohorts);
-}
-
-int32_t sxl_queue_cohorts(sxl_job *job, struct sxl_beam *beam) {
-  if (!can_queue(job, beam)) {
-    return sxl_launch_cohorts(job, beam);
-  }
-  struct sxl_backlog *backlog = &job->backlog;
-  /* The replays of the losses so far need their turn values. */
-  if (backlog->launches == 0 || sxl_backlog_is_full(backlog) ||
-      !sxl_has_turn_values(job, &beam->cohorts)) {
-    SXL_TRY(sxl_drain(job, beam));
-  }
-  SXL_TRY(move_cohorts(job, beam, TO_QUEUE));
-  ++backlog->launches;
   return SXL_OK;
 }
