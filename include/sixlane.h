@@ -123,10 +123,10 @@ int32_t sxl_table_save_tfs(const sxl_table *table, const char *path, const char 
 int32_t sxl_table_save(const sxl_table *table, const char *path);
 int32_t sxl_table_load(const char *path, sxl_table **table);
 
-/* Reads finite reals from up to 128 MiB of text, in the forms that sxl_particles_load() takes.
- * `columns` lists up to 64 names in lower case, such as "x,y,z,charge", and the table has them in
- * that order. The header must name each of them and no other, in any order and case, but it may
- * leave out those that `optional` lists, such as "z" or "". Those then hold zeros. */
+/* Reads finite reals from up to 128 MiB of text, in the forms that sxl_particles_load() takes. The
+ * table has the `columns`: up to 64 names in lower case, such as "x,y,z,charge". The header must
+ * name each and no other, in any order and case, but those that `optional` lists hold zeros if left
+ * out. With "header" in that list, a file may have none, and then has all the columns in order. */
 int32_t sxl_table_load_csv(const char *path, const char *columns, const char *optional,
                            sxl_table **table);
 

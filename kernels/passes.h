@@ -22,5 +22,6 @@
 #include "kernels/electrostatics/grid.h"
 #include "kernels/electrostatics/line_tracer.h"
 #include "kernels/fourier/lines.h"
+#include "kernels/wakes/field.h"
 
 #endif

@@ -46,7 +46,7 @@ libsupport_la_SOURCES = support/backends.c support/expect.c support/grids.c supp
   support/studies.c support/support.h support/system.c support/rank_group.c support/rank_group.h
 
 suite_SOURCES = acceptance.c adaptive.c apertures.c beam_beam.c binaries.c bits.c callbacks.c \
-  backlog.c cases.c centroid.c \
+  wakes.c backlog.c cases.c centroid.c \
   charges.c checkpoints.c collectives.c direct_space_charge.c drifts.c dynamic_aperture.c \
   edges.c editing.c elements.c ensembles.c exciters.c field_lines.c field_maps.c files.c frames.c \
   knobs.c \

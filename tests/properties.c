@@ -82,6 +82,21 @@ static struct run finished(struct run run) {
   return run;
 }
 
+/* Freezes the space charge of a line that loses all but one particle, which it would refuse. */
+static struct draft trackable_line(uint64_t seed, int extras) {
+  const struct draft draft = random_line(seed, extras);
+  if (sxl_job_finish(run_on(reference_backend(), &draft).job, TURNS) != SXL_OK) {
+    EXPECT_CONTAINS(sxl_error_message(), "the tracked beam's sigma");
+    const sxl_table *places = places_of(draft.line);
+    for (int64_t row = 0; row < places_in(draft.line); ++row) {
+      if (strcmp(text_in(places, "type", row), "SpaceChargeBiGaussian") == 0) {
+        change(draft.line, "%s update_on_track=0", text_in(places, "name", row));
+      }
+    }
+  }
+  return draft;
+}
+
 static sxl_particles *beam_in(struct run run) {
   sxl_particles *beam = NULL;
   OK((run.in_slots ? sxl_job_get_finished : sxl_job_get_particles)(run.job, run.set, &beam));
@@ -148,7 +163,7 @@ HOST_TEST(the_lines_hold_every_type_and_lose_only_a_part_of_their_beams) {
 /* A set of slots cannot be traced, so these lines have no decays. */
 static void compare_with_single_steps(uint64_t seed) {
   static const point tolerance = {{1e-14, 1e-15, 1e-14, 1e-15, 1e-13, 1e-14}};
-  const struct draft draft = random_line(seed, EVERYTHING & ~WITH_DECAYS);
+  const struct draft draft = trackable_line(seed, EVERYTHING & ~WITH_DECAYS);
   sxl_particles *fused = beam_in(finished(run_on(reference_backend(), &draft)));
   const struct run run = run_on(reference_backend(), &draft);
   for (int turn = 0; turn < TURNS; ++turn) {
@@ -182,7 +197,7 @@ static sxl_job *without_survivors(struct run run) {
 }
 
 static void compare_with_fresh_builds(uint64_t seed) {
-  struct draft draft = random_line(seed, EVERYTHING);
+  struct draft draft = trackable_line(seed, EVERYTHING);
   sxl_job *job = without_survivors(finished(run_on(reference_backend(), &draft)));
   for (int round = 0; round < 4; ++round) {
     const char *changes = "";

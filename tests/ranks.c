@@ -88,6 +88,13 @@ HOST_TEST(an_adaptive_kick_spans_the_ranks) {
                           "SpaceChargeBiGaussian length=1 update_on_track=1 sigma_z=2e-3");
 }
 
+HOST_TEST(wakes_and_a_damper_span_the_ranks) {
+  expect_bits_of_one_rank(reference_backend(),
+                          "WakeThickResistiveWall kind=circular radius=0.01 resistivity=1e-6;"
+                          "WakeResonator kind=longitudinal r=1e6 q=1e4 f_r=1e10;"
+                          "TransverseDamper gain_x=0.1 delay=1 qx=0.1 noise_y=1e-6");
+}
+
 HOST_TEST(a_direct_sum_spans_the_ranks) {
   expect_bits_of_one_rank(reference_backend(), "SpaceChargeDirect length=1 softening=1e-5");
 }

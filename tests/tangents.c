@@ -14,6 +14,8 @@ static bool is_left_out(const sxl_elements *line, const char *name, const char *
                                       "HaloCut",     "IntrabeamScattering"};
   bool found =
       strcmp(type, "SpaceChargeBiGaussian") == 0 && number_of(line, name, "update_on_track") != 0.0;
+  double outside = 0.0;
+  found |= sxl_elements_get_number(line, name, "max_outside", &outside) == SXL_OK;
   for (int i = 0; i < COUNT_OF(types); ++i) {
     found |= strcmp(type, types[i]) == 0;
   }

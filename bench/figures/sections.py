@@ -32,6 +32,7 @@ from . import (
     threads,
     throughput,
     user_code,
+    wakes,
 )
 from .plan import Plan
 from .results import Measurements, Rows
@@ -106,6 +107,9 @@ SECTIONS = {
     "particle-in-cell": Section(
         "Particle-in-cell", particle_in_cell.METHOD, particle_in_cell.rows, particle_in_cell.table
     ),
+    "wakes": Section("Wakes", wakes.METHOD, wakes.cpu_rows, wakes.table),
+    "gpu-wakes": Section("Wakes on the GPU", "", wakes.gpu_rows, wakes.table, needs_gpu=True),
+    "trains": Section("Bunch trains", wakes.TRAIN_METHOD, wakes.train_rows, wakes.train_table),
     "direct-sum": Section("Point charges", direct_sum.METHOD, direct_sum.rows, direct_sum.table),
     "primaries": Section("Primaries", "", primaries.rows, primaries.table, needs_gpu=True),
     "user-code": Section("Users' elements", user_code.METHOD, user_code.rows, user_code.table),

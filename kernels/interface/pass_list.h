@@ -31,6 +31,10 @@
   X(COHORTS, cohorts) \
   X(ADAPTIVE, adaptive) \
   X(NAFF, naff) \
+  X(WAKE_EXTENTS, wake_extents) \
+  X(WAKE_DEPOSIT, wake_deposit) \
+  X(WAKE_FIELD, wake_field) \
+  X(WAKE_KICK, wake_kick) \
   /* End of the list. */
 /* clang-format on */
 

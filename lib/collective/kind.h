@@ -26,6 +26,12 @@ struct sxl_collective_kind {
   int32_t (*conclude)(const struct sxl_collective *element, const int64_t *totals,
                       struct sxl_report *report);
 
+  /* Takes the place of `queue` in a kind that has a memory, whose `measure` is SXL_PASS_KINDS. It
+   * reserves the totals, which start with those of the population. */
+  int32_t (*measure_and_queue)(const struct sxl_barrier *barrier,
+                               const struct sxl_collective *element,
+                               struct sxl_element_memory *memory, void *workspace, int32_t *first);
+
   /* For a kind that the host must steer. It kicks the particles, of which at least one is alive,
    * and updates its part of the report. */
   int32_t (*act)(const struct sxl_barrier *barrier, const struct sxl_population *population,

@@ -77,6 +77,14 @@ static int32_t run(const struct sxl_barrier *barrier, const struct sxl_record *r
   const struct sxl_element *named = record->monitor.element;
   const struct sxl_collective_kind *kind = sxl_collective_kinds[element->kind];
   int32_t first = 0;
+  if (kind->measure_and_queue != NULL) {
+    SXL_TRY(sxl_element_prefix_error(
+        named, kind->measure_and_queue(barrier, element, record->memory,
+                                       job->workspaces[element->kind], &first)));
+    sxl_backlog_add(&job->backlog,
+                    (struct sxl_pending){conclude, record, barrier->at, first, 0, 0});
+    return SXL_OK;
+  }
   SXL_TRY(
       sxl_element_prefix_error(named, sxl_barrier_measure(barrier, kind->measure, NULL, &first)));
   if (kind->act != NULL) {

@@ -70,7 +70,8 @@ void sxl_note_change(sxl_elements *line, struct sxl_element *element, enum sxl_a
   const int64_t revision = element->revision = ++line->revision;
   const bool shared = element->type->traits & SHARED;
   const bool is_signal = id >= ATTR_AT_FUNC_B && id <= ATTR_AT_TIMES_A;
-  if (shared || is_signal || id == ATTR_TABLE || id == ATTR_WAVEFORM || id == ATTR_RING_OPTICS) {
+  if (shared || (element->type->traits & COLLECTIVE) || is_signal || id == ATTR_TABLE ||
+      id == ATTR_WAVEFORM || id == ATTR_RING_OPTICS) {
     element->table_revision = revision;
   }
   /* Edges follow the radiation of the magnets beside them. */

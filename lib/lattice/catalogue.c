@@ -95,6 +95,15 @@ static const struct sxl_choice solvers[] = {{"FFTSolver2p5D", SOLVER_SLICES},
                                             {"FFTSolver3D", SOLVER_3D},
                                             {"FFTSolver2p5DAveraged", SOLVER_AVERAGED},
                                             {0}};
+static const struct sxl_choice wake_methods[] = {{"adaptive", WAKE_METHOD_ADAPTIVE},
+                                                 {"sampled", WAKE_METHOD_SAMPLED},
+                                                 {"integrated", WAKE_METHOD_INTEGRATED},
+                                                 {"interpolated", WAKE_METHOD_SAMPLED},
+                                                 {0}};
+static const struct sxl_choice wake_units[] = {{"unstated", WAKE_UNITS_UNSTATED},
+                                               {"SI", WAKE_UNITS_SI},
+                                               {"headtail", WAKE_UNITS_HEADTAIL},
+                                               {0}};
 static const struct sxl_choice sides[] = {{"entry", SIDE_ENTRY}, {"exit", SIDE_EXIT}, {0}};
 #define AT_METHOD(name) {#name "Pass", AT_##name},
 static const struct sxl_choice at_methods[] = {SXL_AT_METHODS(AT_METHOD){0}};

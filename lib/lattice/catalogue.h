@@ -30,6 +30,8 @@ enum sxl_edge_model {
 };
 enum sxl_discretisation_rule { DISCRETISATION_XSUITE, DISCRETISATION_CONVERGED };
 enum sxl_solver_kind { SOLVER_SLICES, SOLVER_3D, SOLVER_AVERAGED };
+enum sxl_wake_method { WAKE_METHOD_ADAPTIVE, WAKE_METHOD_SAMPLED, WAKE_METHOD_INTEGRATED };
+enum sxl_wake_units { WAKE_UNITS_UNSTATED, WAKE_UNITS_SI, WAKE_UNITS_HEADTAIL };
 enum sxl_radiation_model {
   RADIATION_NONE,
   RADIATION_MEAN,

@@ -149,6 +149,12 @@ static void adaptive_space_charge(sxl_controller *controller) {
   kick_with(controller, "SpaceChargeBiGaussian length=2 update_on_track=1 sigma_z=1");
 }
 
+static void wakes(sxl_controller *controller) {
+  kick_with(controller, "Wake resonator_kind=longitudinal resonator_r=1e6 resonator_q=1e4 "
+                        "resonator_f_r=1e9 wall_kind=dipolar_x wall_radius=0.01 wall_length=1 "
+                        "wall_resistivity=1e-6 num_slices=4 num_turns=2 circumference=100");
+}
+
 static void particle_in_cell(sxl_controller *controller) {
   kick_with(controller, "SpaceCharge3D length=1 solver=FFTSolver3D nx=4 ny=4 nz=4 "
                         "x_range=-4e-3,4e-3 y_range=-4e-3,4e-3 z_range=-8e-3,8e-3");
@@ -181,6 +187,7 @@ MEMORY_TEST(tracking)
 MEMORY_TEST(ensembles)
 MEMORY_TEST(crowded_slots)
 MEMORY_TEST(scattering_kick)
+MEMORY_TEST(wakes)
 MEMORY_TEST(direct_space_charge)
 MEMORY_TEST(adaptive_space_charge)
 MEMORY_TEST(particle_in_cell)

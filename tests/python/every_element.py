@@ -103,6 +103,16 @@ ATTRIBUTES = {
         **{"xkick": np.arange(6) % 4 / 1e3, "ykick1": np.arange(6) % 3 / 1e4},
     },
     "HaloCut": {"x_limit": 5},
+    "WakeResonator": {"kind": "longitudinal,dipolar_x=2", "r": 1e4, "q": 30, "f_r": 1e9},
+    "WakeThickResistiveWall": {"kind": "flat_vertical", "radius": 0.02, "resistivity": 1e-6},
+    "WakeFromTable": {"time": [0, 1], "dipolar_y": [2, 0], "units": "headtail", "num_turns": 1},
+    "WakeFromImpedance": {"kind": "longitudinal", "frequency": [0, 1e9], "real": [50, 0]},
+    "Wake": {
+        **{"resonator_kind": "constant_x", "resonator_r": [1e3], "resonator_q": [2]},
+        **{"resonator_f_r": [1e9], "zeta_range": [-1, 1], "num_slices": 8},
+    },
+    "BeamLoading": {"r": 1e5, "q": 1e3, "f_r": 4e7, "gain": 0.01, "circumference": 300},
+    "TransverseDamper": {"gain_x": 0.01, "delay": 1, "qx": 0.3, "noise_y": 1e-9},
     "Centring": {"centres_px": False},
     "IntrabeamScattering": {"scale_strength": 0, "coulomb_log": 12},
     "SpaceChargeDirect": {"length": 1, "softening": 1e-3},
@@ -137,6 +147,9 @@ ATTRIBUTES = {
     "MultiElementMonitor": {"stop_at_turn": 2, "part_id_end": 2, "obs_names": "a,b"},
     "Replica": {"parent_name": "Quadrupole"},
 }
+
+WAKES = ("WakeResonator", "WakeThickResistiveWall", "WakeFromTable", "WakeFromImpedance", "Wake")
+WAKES += ("BeamLoading", "TransverseDamper")
 
 
 def attributes_of(type_name):

@@ -465,15 +465,13 @@ def test_wakes_without_a_current_are_markers():
     assert_tracks_alike(ring, vectors(SMALL), 1e-9)
 
 
-def test_the_remedy_for_wakes_works():
+def test_wakes_can_be_switched_off():
     ring = shipped("hmba.mat").enable_6d(copy=True)
     ring.beam_current = 0.2
     ring.append(
         at.collective.LongResonatorElement("wake", ring, np.linspace(0, 1, 9), 1e9, 1.0, 1e3)
     )
-    listed = r"WakeFieldPass \(ring.*: wake"
-    with pytest.raises(sl.UnsupportedError, match=listed):
-        sl.from_pyat(ring)
+    assert isinstance(sl.from_pyat(ring)["wake"], sl.WakeFromTable)
     ring.disable_6d(cavity_pass=None)
     assert isinstance(sl.from_pyat(ring)["RFC"], sl.ATCavity)
     assert_tracks_alike(ring, vectors(SMALL), 1e-9)

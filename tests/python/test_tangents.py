@@ -8,7 +8,7 @@ import pytest
 
 import sixlane as sl
 from electron_ring import make_ring
-from every_element import attributes_of, every_element
+from every_element import WAKES, attributes_of, every_element
 from knob_ring import knob_ring
 from random_elements import KINDS, Maker
 from support import COORDINATES, ENDLESS_TURNS, assert_same_bits, random_beam
@@ -25,6 +25,7 @@ POINTS = np.array(
 )
 REFUSED = ("UserElement", "Callback", "Foil", "Centring", "SpaceCharge3D", "SpaceChargeDirect")
 REFUSED += ("IntrabeamScattering",)
+REFUSED += WAKES
 # The central difference of the sixth order.
 STENCIL = {-3: -1 / 60, -2: 3 / 20, -1: -3 / 4, 1: 3 / 4, 2: -3 / 20, 3: 1 / 60}
 

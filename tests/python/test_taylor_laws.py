@@ -7,7 +7,7 @@ import pytest
 
 import sixlane as sl
 from electron_ring import make_ring
-from every_element import every_element
+from every_element import WAKES, every_element
 from random_elements import GROUPS, KINDS, Maker
 
 PROTONS = sl.Reference(p0c=2e9)
@@ -20,6 +20,7 @@ NOT_SYMPLECTIC = {"FirstOrderTaylorMap", "SecondOrderTaylorMap", "ReferenceEnerg
 NOT_SYMPLECTIC |= {"LineSegmentMap", "Elens", "SplineBoris"}
 REFUSED = {"UserElement", "Callback", "Foil", "Centring", "SpaceCharge3D", "SpaceChargeDirect"}
 REFUSED.add("IntrabeamScattering")
+REFUSED |= set(WAKES)
 
 
 def line_of(descriptions):

@@ -77,8 +77,9 @@ def test_a_knob_cannot_switch_one_on_in_silence():
         ours.vars["on"] = 1
 
 
-def damper():
-    return xf.TransverseDamper(0, 0, (-1, 1), 3, circumference=1, bunch_spacing_zeta=1)
+def test_a_damper_without_gain_is_a_marker():
+    damper = xf.TransverseDamper(0, 0, (-1, 1), 3, circumference=1, bunch_spacing_zeta=1)
+    assert isinstance(sl.from_xsuite(line_of(damper))["e"], sl.Marker)
 
 
 @pytest.mark.parametrize(
@@ -86,7 +87,6 @@ def damper():
     [
         (electron_lens, lambda lens: setattr(lens, "current", 0.5)),
         (rigid_bunches, lambda lens: setattr(lens, "scale_strength", 0.5)),
-        (damper, lambda each: each.gains.update(px=0.1)),
     ],
 )
 def test_what_xsuite_cannot_save_is_a_marker_in_a_live_line(make, switch_on):

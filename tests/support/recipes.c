@@ -29,6 +29,8 @@
 #define AT_SURROUNDINGS " ?T1=~1e-5*6 ?EApertures=0.01:0.03*2"
 #define MATRIX_ROW NEARLY_ONE ",~1e-4*6,"
 #define MATRIX MATRIX_ROW MATRIX_ROW MATRIX_ROW MATRIX_ROW MATRIX_ROW NEARLY_ONE
+#define BUNCHED " zeta_range=-2,2 circumference=100 max_outside=1"
+#define SLICED BUNCHED " num_slices=1|5 ?method=*"
 #define SAMPLING " ?start=0|1 ?stride=1|2"
 
 static const struct {
@@ -115,6 +117,18 @@ static const struct {
     {"KickMapTable", "x=-0.03:-0.02,~0.01,0.02:0.03 y=-0.1,0.1 xkick=~1e-3*6 ykick=~1e-3*6"
                      " ?xkick1=~1e-4*6 ?ykick1=~1e-4*6"},
     {"HaloCut", "x_limit=2:4 ?py_limit=2:4 ?delta_limit=2:4 ?in_sigmas=0|1"},
+    {"WakeResonator", "kind=longitudinal|dipolar_x|flat_vertical r=~1e6 q=0.3:30 f_r=1e7:1e9"
+                      " ?num_turns=0|1|3" SLICED},
+    {"WakeThickResistiveWall",
+     "kind=longitudinal|circular radius=0.01:0.03 resistivity=0:1e-6 ?num_turns=0|1|3" SLICED},
+    {"WakeFromTable", "time=0,1,100 ?longitudinal=~1*3 dipolar_xy=~1*3 units=headtail" SLICED},
+    {"WakeFromImpedance",
+     "kind=longitudinal|dipolar_y frequency=0,1e8,1e10 real=0,~1e3,0 ?imag=0,~1e3,0" SLICED},
+    {"Wake", "resonator_kind=dipolar_y resonator_r=~1e6 resonator_q=1:9 resonator_f_r=1e8:1e9"
+             " time=0,1e-8 units=SI ?quadrupolar_x=~1e15*2" SLICED},
+    {"BeamLoading", "r=0:1e6 q=10:1e4 f_r=1e7:1e8 ?active=0|1 ?gain=0:0.1" SLICED},
+    {"TransverseDamper",
+     "gain_x=0:0.1 ?gain_y=0:0.1 ?delay=0|1 qx=0.1:0.4 qy=0.1:0.4 ?noise_x=0:1e-6" BUNCHED},
     {"Centring", "?centres_x=0|1 ?centres_py=0|1"},
     {"IntrabeamScattering", "scale_strength=0 ?coulomb_log=10:20"},
     {"SpaceChargeDirect", "length=0:1 softening=1e-4:1e-3 ?apply_z_kick=0|1"},

@@ -4,6 +4,7 @@
 #define SXL_COMPILER_OPS_COLLECTIVES_H
 
 #include "kernels/interface/collectives.h"
+#include "kernels/interface/wakes.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -11,6 +12,7 @@
 /* clang-format off */
 /* X(kind, name): the job calls sxl_NAME_kind, with the member NAME of struct sxl_collective. */
 #define SXL_COLLECTIVES(X) \
+  X(WAKE, wake) \
   X(PIC, pic) \
   X(ADAPTIVE, adaptive) \
   X(SCATTERING, scattering) \
@@ -55,6 +57,7 @@ struct sxl_collective {
   enum sxl_collective_id kind;
   double length; /* Of the stretch of line whose force it stands for. */
   union {
+    struct sxl_wake wake;
     struct sxl_pic pic;
     struct sxl_adaptive adaptive;
     struct sxl_scattering scattering;

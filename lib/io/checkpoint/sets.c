@@ -167,6 +167,27 @@ static int32_t walk_report(struct sxl_container *file, const struct sxl_record *
   return sxl_container_status(file);
 }
 
+/* The element's kind starts afresh if the shape and the count are not its own. */
+static int32_t walk_memory(struct sxl_container *file, struct sxl_element_memory *memory) {
+  const bool reading = sxl_container_is_reading(file);
+  int64_t count = memory->count;
+  if (reading ? !sxl_container_has(file, "memory") : count == 0) {
+    return SXL_OK;
+  }
+  if (reading) {
+    SXL_TRY(sxl_container_count(file, "memory", &count));
+    SXL_TRY(sxl_mirror_reserve(&memory->numbers, count, sizeof(double)));
+  }
+  SXL_TRY(sxl_mirror_fetch(&memory->numbers, NULL));
+  sxl_container_integers(file, "memory_shape", memory->shape, SXL_MEMORY_SHAPE);
+  SXL_TRY(sxl_container_reals(file, "memory", memory->numbers.host, count));
+  if (reading) {
+    sxl_mirror_wrote(&memory->numbers, NULL);
+    memory->count = count;
+  }
+  return SXL_OK;
+}
+
 static int32_t walk_bins(struct sxl_container *file, const struct sxl_record *record) {
   const struct sxl_monitor_binning *binning = record->monitor.binning;
   for (int i = 0; i < binning->array_count; ++i) {
@@ -181,7 +202,8 @@ static int32_t walk_record(struct sxl_container *file, struct sxl_records *recor
                            const struct sxl_record *record) {
   const struct sxl_sampling *sampling = &record->monitor.sampling;
   if (record->report != NULL) {
-    return walk_report(file, record);
+    SXL_TRY(walk_report(file, record));
+    return walk_memory(file, record->memory);
   }
   if (record->bins != NULL) {
     return walk_bins(file, record);

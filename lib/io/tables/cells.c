@@ -250,8 +250,33 @@ static int32_t read_columns(struct sxl_rows *rows, struct sxl_substring header) 
   return missing == 0 ? SXL_OK : refuse_header(rows, header);
 }
 
+/* Succeeds if only comments precede the numbers, and none of them is a header. Commas
+ * separate the numbers unless blanks alone part some. */
+static bool open_without_header(struct sxl_rows *rows) {
+  struct sxl_rows search = *rows;
+  struct line line = {0};
+  enum likeness last = NOTHING;
+  while (*search.rest != '\0' && (last == NOTHING || (last == SOME_NAMES && line.is_comment))) {
+    line = take_line(&search);
+    last = likeness_of(rows->schema, line);
+  }
+  if (last != NUMBERS) {
+    return false;
+  }
+  const bool has_commas =
+      count_filled_cells(line.content, ',') == count_filled_cells(line.content, ANY_SEPARATOR);
+  rows->separator = (char)(holds(line.content, ';') ? ';' : has_commas ? ',' : BLANKS);
+  for (; rows->column_count < rows->schema->names.count; ++rows->column_count) {
+    rows->columns[rows->column_count] = (struct sxl_column){rows->column_count, rows->column_count};
+  }
+  return true;
+}
+
 int32_t sxl_rows_open(const char *text, const struct sxl_schema *schema, struct sxl_rows *rows) {
   *rows = (struct sxl_rows){.schema = schema, .rest = text};
+  if (schema->may_lack_header && open_without_header(rows)) {
+    return SXL_OK;
+  }
   struct sxl_substring header = {text, text};
   const int32_t found = find_header(rows, &header);
   SXL_TRY(sxl_blame_line(rows->line, found));

@@ -15,7 +15,8 @@ struct sxl_schema {
   const char *index_name;     /* The column that can hold the index of pandas or R, or NULL. */
   /* Fails for a name that is not listed. If it is NULL, the message gives the `header_rule`. */
   int32_t (*refuse_name)(const char *name);
-  bool is_from_pandas; /* An unnamed first column is passed over, and an empty cell is NaN. */
+  bool may_lack_header; /* Without one, the columns are all the names, in their order. */
+  bool is_from_pandas;  /* An unnamed first column is passed over, and an empty cell is NaN. */
 };
 
 struct sxl_column {

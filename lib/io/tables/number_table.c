@@ -57,6 +57,10 @@ static int32_t find_required(const char *optional, struct sxl_schema *schema) {
     char name[LONGEST_NAME + 1];
     SXL_TRY(take_name(&list, name));
     const int64_t index = sxl_index_of(schema->names, name);
+    if (index == schema->names.count && strcmp(name, "header") == 0) {
+      schema->may_lack_header = true;
+      continue;
+    }
     SXL_CHECK_LISTING(index < schema->names.count, schema->names, SXL_ERROR_ARGUMENT,
                       "'%s' is optional, but is none of the columns ", name);
     schema->required &= ~(UINT64_C(1) << index);

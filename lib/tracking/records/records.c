@@ -14,10 +14,19 @@ static void free_bins(struct sxl_bins *bins) {
   }
 }
 
+static void free_memory(struct sxl_element_memory *memory) {
+  if (memory != NULL) {
+    sxl_mirror_free(&memory->numbers);
+    sxl_mirror_free(&memory->work);
+    free(memory);
+  }
+}
+
 static void free_monitors(struct sxl_records *records) {
   for (int64_t i = 0; i < records->count; ++i) {
     free(records->items[i].moments);
     free(records->items[i].report);
+    free_memory(records->items[i].memory);
     free_bins(records->items[i].bins);
     sxl_record_drop_tables(&records->items[i]);
   }
@@ -105,6 +114,7 @@ static int32_t lay_out(struct sxl_records *records, const struct sxl_code *code,
       SXL_TRY(make_bins(record));
     } else if (record->monitor.sampling.collective.kind != NOT_COLLECTIVE) {
       SXL_NEW(record->report, 1);
+      SXL_NEW(record->memory, 1);
     } else {
       samples += sampler->rows * sampler->columns * SXL_RECORD_PLANES;
     }
@@ -133,8 +143,8 @@ static int compare_serials(const void *first, const void *second) {
   return (a > b) - (a < b);
 }
 
-/* Copies what unchanged monitors have recorded. It reorders the old records, which are about to be
- * freed. */
+/* Copies what unchanged monitors have recorded, and moves the memories. It reorders the old
+ * records, which are about to be freed. */
 static void carry_over(const struct sxl_records *from, const struct sxl_records *to) {
   if (from->count == 0) {
     return;
@@ -147,6 +157,12 @@ static void carry_over(const struct sxl_records *from, const struct sxl_records 
     if (old != NULL && old->monitor.element == now->monitor.element &&
         old->monitor.revision == now->monitor.revision) {
       memcpy(data_of(to, now), data_of(from, old), (size_t)bytes_of(&now->monitor));
+    }
+    if (old != NULL && old->monitor.element == now->monitor.element && old->memory != NULL &&
+        now->memory != NULL) {
+      sxl_mirror_free(&old->memory->work);
+      *now->memory = *old->memory;
+      *old->memory = (struct sxl_element_memory){0};
     }
   }
 }

@@ -21,6 +21,17 @@ struct sxl_report {
   double reals[SXL_REPORT_VALUES];
 };
 
+enum { SXL_MEMORY_SHAPE = 6 };
+
+/* What a collective element remembers of earlier turns. Results depend on it, so it outlasts edits
+ * of the line and the clearing of records. A zeroed one is empty. */
+struct sxl_element_memory {
+  int64_t shape[SXL_MEMORY_SHAPE]; /* It tells the element's kind what the numbers mean. */
+  int64_t count;
+  struct sxl_mirror numbers;
+  struct sxl_mirror work; /* No result depends on this. A new build of the line drops it. */
+};
+
 /* What a binned monitor has summed, in the arrays of its binning. */
 struct sxl_bins {
   struct sxl_mirror bunch_in_slot, deposit; /* For the passes at its barrier. */
@@ -32,6 +43,7 @@ struct sxl_record {
   struct sxl_monitor monitor; /* Its sampler's columns and offset are filled in. */
   struct sxl_moments *moments;
   struct sxl_report *report;
+  struct sxl_element_memory *memory; /* Every record with a report has one. */
   struct sxl_bins *bins;
   bool was_tabulated;
   struct sxl_kept_tables *kept; /* See tracking/records/tables.c. */

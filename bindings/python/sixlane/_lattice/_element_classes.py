@@ -4,6 +4,7 @@ from .._ffi import _abi
 from .._ffi._handle import Handle
 from ._element import Element, described
 from ._user_elements import Callback, UserElement
+from ._wakes import BASES
 
 # These two have code of their own. The others are made at their first use.
 _classes: dict[str, type[Element]] = {"Callback": Callback, "UserElement": UserElement}
@@ -14,7 +15,9 @@ def element_class(type_name: str) -> type[Element]:
     if type_name not in _classes:
         # With no slots, a misspelt attribute is an error.
         # Two threads may get here, and must return the same class.
-        _classes.setdefault(type_name, described(type(type_name, (Element,), {"__slots__": ()})))
+        base = BASES.get(type_name, Element)
+        namespace = {"__slots__": (), "__doc__": None if base is Element else base.__doc__}
+        _classes.setdefault(type_name, described(type(type_name, (base,), namespace)))
     return _classes[type_name]
 
 

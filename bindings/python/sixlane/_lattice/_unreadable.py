@@ -7,6 +7,7 @@ from .._ffi import _abi
 from .._ffi._handle import Handle
 from .._ffi._table import Table
 from ._element_classes import element_named
+from ._wakes import BASES
 
 _OUR_TYPES = {
     *("ATCavity", "ATElement", "Decay", "Drive", "ElectrostaticSeparator", "Foil", "KickMap"),
@@ -16,6 +17,8 @@ _OUR_TYPES = {
 }
 # Xsuite has these, but reads them from no file.
 _LIVE_TYPES = {"ElectronCloud", "SpaceCharge3D", "TriCubicInterpolatedFieldMap"}
+_LIVE_TYPES |= {"TransverseDamper"}
+_OUR_TYPES |= BASES.keys() - _LIVE_TYPES
 _OUR_EDGES = {"second-order", "chromatic", "slopes", "slopes-second-order"}
 _MAGNETS = {"Bend", "RBend", "Quadrupole", "Sextupole", "Octupole", "Multipole", "Magnet"}
 _OUR_RADIATION = 4

@@ -1,5 +1,7 @@
 """Between AT's x, px, y, py, delta and ct, and ours. Its ct is a delay, so zeta = -ct."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -7,8 +9,10 @@ from ..._base._errors import ArgumentError
 from ..._base._type_checks import expect
 from ..._ffi._arrays import as_reals
 from ..._particles._particles import Particles, State
-from ..._particles._reference import Reference
+from ..._particles._reference import SPEED_OF_LIGHT, Reference
 from .._common._peer import COORDINATES, Coordinates
+
+_ELEMENTARY_CHARGE = 1.602176634e-19
 
 
 def from_at(vectors: NDArray[np.float64]) -> Coordinates:
@@ -24,13 +28,22 @@ def to_at(coordinates: Coordinates) -> NDArray[np.float64]:
     return np.array([x, px, y, py, delta, -zeta], order="F")
 
 
-def particles_from_pyat(reference: Reference, r_in: ArrayLike) -> Particles:
+def _weights(ring: Any, count: int, reference: Reference) -> NDArray[np.float64]:
+    """Share each bunch's charge among its particles. pyAT deals them out to the bunches in turn."""
+    bunches = np.arange(count) % ring.nbunch
+    charges = ring.bunch_currents * ring.circumference / (ring.beta * SPEED_OF_LIGHT)
+    numbers = np.asarray(charges, dtype=float) / (_ELEMENTARY_CHARGE * abs(reference.q0))
+    return np.asarray(numbers[bunches] / np.bincount(bunches)[bunches], dtype=float)
+
+
+def particles_from_pyat(reference: Reference, r_in: ArrayLike, ring: Any = None) -> Particles:
     """Make a particle set from pyAT's coordinates.
 
     Args:
         reference: The reference particle, usually that of the imported line.
         r_in: Of the shape [6] or [6, particles]. A particle with a coordinate that is not finite
             is one that pyAT has lost; it becomes one lost on an aperture, at the origin.
+        ring: An `at.Lattice`, whose `beam_current` and fill pattern give the particles' weights.
     """
     vectors = as_reals("r_in", r_in)
     if vectors.ndim not in (1, 2) or len(vectors) != len(COORDINATES):
@@ -38,6 +51,8 @@ def particles_from_pyat(reference: Reference, r_in: ArrayLike) -> Particles:
     coordinates = from_at(vectors.reshape(len(COORDINATES), vectors.size // len(COORDINATES)))
     state = np.where(np.isnan(coordinates[0]), State.APERTURE, State.ALIVE)
     fields = dict(zip(COORDINATES, np.nan_to_num(coordinates), strict=True))
+    if ring is not None:
+        fields["weight"] = _weights(ring, state.size, reference)
     return Particles(reference, None, state=state, **fields)
 
 

@@ -1,4 +1,7 @@
-"""Turns an `at.Lattice` into a line, with one place for each of its own in each period."""
+"""Turns an `at.Lattice` into a line, with one place for each of its own in each period.
+
+Only a cavity with beam loading takes two.
+"""
 
 import math
 import numbers
@@ -20,6 +23,7 @@ from ._elements import (
     wiggles_wrongly,
 )
 from ._insertion_devices import name_tables
+from ._wakes import acts_collectively, describe_collective
 
 _MOST_PLACES = 10**7  # The C library's limit.
 
@@ -102,8 +106,14 @@ def import_lattice(
     names = _names(ring)
     refusals = Refusals()
     elements: dict[str, Description] = {}
+    places: dict[str, list[str]] = {}
     for name, element in dict(zip(names, ring, strict=True)).items():
-        elements[name] = describe(element, surroundings, refusals)
+        if acts_collectively(element, ring):
+            parts = describe_collective(name, element, ring, surroundings, refusals)
+            elements |= parts
+            places[name] = list(parts)
+        else:
+            elements[name] = describe(element, surroundings, refusals)
         if at_light and reference is not None and radiates_wrongly(element, reference):
             refusals.add(
                 "radiation, for which pyAT takes the electron's classical radius "
@@ -118,6 +128,7 @@ def import_lattice(
             )
     refusals.raise_if_any(origin)
     name_tables(elements)
+    names = [place for name in names for place in places.get(name, [name])]
     line = build_line(origin, describe_reference(reference), elements, names * periods)
     _warn_of_pooled_moments(ring, origin)
     _warn_of_skipped_lengths(ring, origin)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..._base._errors import NotFoundError, UnsupportedError
+from ..._lattice._element import type_summaries
 from ..._particles._reference import Reference
 from .._common._document import Description, describe_reference
 from ._field_maps import MapNames, describe_cloud, describe_map, is_cloud, is_map
@@ -79,7 +80,11 @@ def describe_element(element: Any) -> Description:
     class_only = {"__class__": type(element).__name__}
     if not hasattr(element, "_xobject"):  # A replica, or a user's class for the reader to refuse.
         parent = getattr(element, "parent_name", None)
-        return class_only if parent is None else class_only | {"parent_name": parent}
+        if parent is not None:
+            return class_only | {"parent_name": parent}
+        if class_only["__class__"] in type_summaries():  # It must not pass for the type of ours.
+            return {"__class__": f"{type(element).__module__}.{type(element).__name__}"}
+        return class_only
     if getattr(element._xobject, "_tpsa_enabled", 0):
         return class_only | {"tpsa_enabled": 1}
 

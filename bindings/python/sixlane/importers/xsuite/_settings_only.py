@@ -1,4 +1,4 @@
-"""Describes the elements whose memory fills as Xsuite tracks: monitors, and particle-in-cell kicks.
+"""Describes the elements whose memory fills as Xsuite tracks: monitors, and collective kicks.
 
 Their to_dict() fails, or holds all that they have recorded. Only their settings are read.
 """
@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from .._common._document import Description
+from ._wakes import describe_damper, describe_wake, is_wake
 
 _WINDOW = ("start_at_turn", "stop_at_turn")
 _TIMED = (*_WINDOW, "particle_id_start", "num_particles", "frev", "sampling_frequency")
@@ -27,7 +28,6 @@ _PLAIN_SETTINGS = {
 _ACTS: dict[str, Callable[[Any], object]] = {
     "BeamBeamBiGaussianRigidBunch2D": lambda lens: lens.scale_strength,
     "ElectronLensInterpolated": lambda lens: lens.current,
-    "TransverseDamper": lambda damper: any(damper.gains.values()),
 }
 
 # Ours needs none of their settings: it measures the beam on every turn, in slices of its own.
@@ -53,6 +53,10 @@ def _describe_grid(kick: Any) -> Description:
 def describe_settings_only(element: Any) -> Description | None:
     """Describe such an element, or return None for any other."""
     kind = type(element).__name__
+    if kind == "TransverseDamper":
+        return describe_damper(element)
+    if is_wake(element):
+        return describe_wake(element)
     if kind in _ACTS:
         return {"__class__": kind if _ACTS[kind](element) else "Marker"}
     if kind in _SCATTERING_KICKS:
