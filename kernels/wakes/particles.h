@@ -100,7 +100,8 @@ INLINE void pass_wake_extents(const struct sxl_wake_pass *pass, const struct wor
   const struct share share =
       share_of(worker, *count_in(worker, COUNT_HALTS) == 0 ? pass->range.count : 0);
   EACH_ITEM (entry, share) {
-    prefetch_packet(&pass->range, worker, entry, source_fields_of(wake) | FIELD_BIT(FIELD_P0C));
+    prefetch_packet(&pass->range, worker, entry, entry + share.stride,
+                    source_fields_of(wake) | FIELD_BIT(FIELD_P0C));
     const int32_t index = live_particle(&pass->range, worker, entry);
     if (index == SXL_NONE) {
       continue;
@@ -183,7 +184,7 @@ INLINE void deposit_sources(const struct sxl_wake_pass *pass, const struct worke
                                             source_scale(totals, 2)};
   const int32_t sources = wake->sources;
   EACH_ITEM (entry, share) {
-    prefetch_packet(&pass->range, worker, entry, source_fields_of(wake));
+    prefetch_packet(&pass->range, worker, entry, entry + share.stride, source_fields_of(wake));
     const int32_t index = live_particle(&pass->range, worker, entry);
     if (index == SXL_NONE) {
       continue;
@@ -279,7 +280,7 @@ INLINE void pass_wake_kick(const struct sxl_wake_pass *pass, const struct worker
   }
   const struct share share = share_of(worker, plan.verdict == WAKE_ACTS ? pass->range.count : 0);
   EACH_ITEM (entry, share) {
-    prefetch_packet(&pass->range, worker, entry, KICK_READS);
+    prefetch_packet(&pass->range, worker, entry, entry + share.stride, KICK_READS);
     const int32_t index = live_particle(&pass->range, worker, entry);
     if (index == SXL_NONE) {
       continue;
