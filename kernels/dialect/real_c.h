@@ -21,7 +21,6 @@
 #define OUTLINE static __attribute__((noinline, unused))
 #define UNROLLED _Pragma("GCC unroll 16")
 #define ROLLED _Pragma("GCC unroll 1")
-#define BATCH_LOOP ROLLED
 
 #if defined(SXL_AVX512)
 #include <immintrin.h>

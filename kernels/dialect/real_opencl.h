@@ -26,14 +26,12 @@
 #define UNROLLED _Pragma("unroll")
 #define ROLLED _Pragma("unroll 1")
 
-/* A call, or a loop that is not unrolled, puts a GPU's batch in memory. That leaves the registers
+/* A call puts a GPU's batch in memory. That leaves the registers
  * to the ops, but takes several times as long as a short launch's own work. */
 #ifdef SXL_SHORT_LAUNCHES
 #define OUTLINE INLINE
-#define BATCH_LOOP UNROLLED
 #else
 #define OUTLINE static __attribute__((noinline))
-#define BATCH_LOOP ROLLED
 #endif
 
 #define PASTE(a, b) a##b

@@ -24,13 +24,13 @@ INLINE int needs_recheck(const struct batch *batch) {
 /* Only the flagged lanes can get a loss code, so that no particle's fate depends on another
  * lane. */
 OUTLINE void begin_recheck(struct batch *batch, struct fused_outcome *outcome) {
-  BATCH_LOOP for (int w = 0; w < SXL_WAYS; ++w) {
+  for (int w = 0; w < SXL_WAYS; ++w) {
     struct particle *p = &batch->particles[w];
     outcome->particles[w] = *p;
     outcome->loss_codes[w] = batch->loss_codes[w];
     batch->loss_codes[w] =
         CHOOSE(EQUAL(batch->loss_codes[w], LOSS_CODE_RECHECK), (double)INFINITY, (double)NAN);
-    BATCH_LOOP for (int field = 0; field < SXL_COORDINATES; ++field) {
+    for (int field = 0; field < SXL_COORDINATES; ++field) {
       p->now[field] = p->origin[field];
     }
     derive_reference(p, kinematic_mass(batch));
@@ -38,7 +38,7 @@ OUTLINE void begin_recheck(struct batch *batch, struct fused_outcome *outcome) {
 }
 
 OUTLINE void end_recheck(struct batch *batch, const struct fused_outcome *outcome) {
-  BATCH_LOOP for (int w = 0; w < SXL_WAYS; ++w) {
+  for (int w = 0; w < SXL_WAYS; ++w) {
     batch->particles[w] = outcome->particles[w];
     batch->loss_codes[w] = CHOOSE(EQUAL(outcome->loss_codes[w], LOSS_CODE_RECHECK),
                                   batch->loss_codes[w], outcome->loss_codes[w]);

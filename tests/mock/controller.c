@@ -321,7 +321,7 @@ HOST_TEST(particles_stay_on_the_device_until_they_are_looked_at) {
   OK(sxl_job_track(job, 1));
   mock.bytes_moved = 0;
   OK(sxl_job_track(job, 1));
-  EXPECT_EQUAL(mock.bytes_moved, 96 + 2 * 16); /* One group there, and the counts both ways. */
+  EXPECT_EQUAL(mock.bytes_moved, 96 + 28); /* One group there, and the counts back. */
   mock.bytes_moved = 0;
   real_of(beam, "x", 0);
   real_of(beam, "x", 1);
