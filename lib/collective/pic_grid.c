@@ -135,7 +135,7 @@ static int32_t check_outside(const struct content *content, const struct sxl_pic
   }
   SXL_CHECK(content->outside <= MOST_OUTSIDE, SXL_ERROR_ARGUMENT,
             "%.3g%% of the charge is outside the grid, but at most %g%% may be; widen %s, which is "
-            "[%g, %g], or leave it out to have the grid fit the beam",
+            "[%g, %g], or make it empty to have the grid fit the beam",
             100.0 * content->outside, 100.0 * MOST_OUTSIDE, range_names[worst], pic->low[worst],
             pic->high[worst]);
   return SXL_OK;

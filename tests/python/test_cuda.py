@@ -129,7 +129,7 @@ def test_nvrtc_is_not_loaded_without_a_driver(mock, tmp_path):
 
 
 def test_another_device_has_no_cuda_array(ring, beam):
-    with pytest.raises(sl.UnsupportedError, match="one CUDA device, not on cpu"):
+    with pytest.raises(sl.UnsupportedError, match=r"one CUDA device, not on cpu.*device='cuda'"):
         sl.TrackJob(ring, beam).cuda_array("x")
 
 

@@ -134,6 +134,7 @@ def test_values_of_the_wrong_kind_are_named(ring, beam):
     [
         (lambda ring, beam: sl.TrackJob(ring, "gpu"), "sixlane.Particles, not 'gpu'"),
         (lambda ring, beam: sl.TrackJob(ring, beam, None), "sixlane.Controller, not None"),
+        (lambda ring, beam: sl.TrackJob(ring, beam, 0), "a string such as 'cpu', 'cuda:0'"),
         (lambda ring, beam: sl.Study("da", "ring.json"), "sixlane.Elements, not 'ring.json'"),
         (lambda ring, beam: sl.particles_to_pyat(beam.x), "sixlane.Particles, not array"),
         (

@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from .._base._errors import DeviceError
 from .._base._optional import require
 from .._base._public import public
-from .._base._type_checks import expect
 from .._ffi import _abi
 from .._ffi._handle import Handle, Uncopyable, borrow_array, when_collected
 from .._ffi._option import Option
@@ -143,7 +142,12 @@ class Controller(Uncopyable):
 
 def as_controller(device: str | Controller, threads: int | None = None) -> Controller:
     """Return the controller that an argument `device` stands for, with `threads` if given."""
-    controller = Controller(device) if isinstance(device, str) else expect(Controller, device)
+    controller = Controller(device) if isinstance(device, str) else device
+    if not isinstance(controller, Controller):
+        raise TypeError(
+            "expected a string such as 'cpu', 'cuda:0' or 'cpu,gpu', "
+            f"or a sixlane.Controller, not {device!r:.60}"
+        )
     if threads is not None:
         controller.threads = threads
     return controller

@@ -31,7 +31,10 @@ class CudaArray(Uncopyable):
         selection = ",".join(controller.devices.id)
         number = selection.removeprefix("cuda:")
         if not number.isdigit():
-            raise UnsupportedError(f"this needs a job on one CUDA device, not on {selection}")
+            raise UnsupportedError(
+                f"this needs a job on one CUDA device, not on {selection}; "
+                "make the job with device='cuda'"
+            )
         access = SXL_DEVICE_WRITE if writable else SXL_DEVICE_READ
         memory, offset = _abi.sxl_particles_view_device(
             particles, controller._handle, field, access
