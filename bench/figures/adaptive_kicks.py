@@ -58,7 +58,8 @@ def bunch(source: sl.Source, count: int) -> sl.Particles:
     return beam
 
 
-def _time_job(job: sl.TrackJob, turns: int) -> float:
+def time_job(job: sl.TrackJob, turns: int) -> float:
+    """Return the CPU's seconds for some turns."""
     start = time.process_time()
     job.track(turns)
     seconds = time.process_time() - start
@@ -82,7 +83,7 @@ def _measure(plan: Plan, folder: Path, count: int, xsuite: ProcessPoolExecutor, 
         timers["xsuite", mode] = partial(time_xsuite, adaptive, count)
         for device in instruction_sets():
             job = sl.TrackJob(ring, bunch(source, count), device, threads=1)
-            timers[device, mode] = partial(_time_job, job)
+            timers[device, mode] = partial(time_job, job)
     seconds = {}
     with on_one_core(xsuite.submit(os.getpid).result()):
         for code in "xsuite", *instruction_sets():

@@ -12,13 +12,14 @@ import numpy as np
 import sixlane as sl
 
 from . import xsuite_kicks, xsuite_wakes
+from .adaptive_kicks import time_job
 from .cells import common, format_table, speed_up, typical
 from .plan import Plan, instruction_sets
 from .results import Measurements, Row, Rows
-from .timing import interleave, on_one_core, paced, paced_job
+from .timing import Run, interleave, on_one_core, paced, paced_job
 
 METHOD = """The line is a `LineSegmentMap` and a resonator that acts in three planes, on 200 fixed
-slices. Both codes track the same Gaussian bunch."""
+slices. Both codes track the same Gaussian bunch. On a core, the times are of the CPU."""
 
 TRAIN_METHOD = """Each bunch has 1,000 particles in 32 slices that follow it, and the line is only a
 dipolar wake. The resonator never forgets, and the wall remembers 32 turns."""
@@ -49,6 +50,10 @@ def ring_and_bunch(count: int) -> tuple[sl.Elements, sl.Particles]:
     return ring, beam
 
 
+def _on_a_core(job: sl.TrackJob, plan: Plan) -> Run:
+    return paced(partial(time_job, job), len(job.particle_sets[0]), plan.seconds)
+
+
 def _measure(plan: Plan, device: str, count: int) -> Row:
     is_gpu = device == plan.gpu
     context = "cupy" if is_gpu else "cpu"
@@ -65,7 +70,7 @@ def _measure(plan: Plan, device: str, count: int) -> Row:
         with contextlib.nullcontext() if is_gpu else on_one_core(process):
             runs = {
                 "xsuite": paced(time_xsuite, count, plan.seconds),
-                "sixlane": paced_job(job, plan.seconds),
+                "sixlane": paced_job(job, plan.seconds) if is_gpu else _on_a_core(job, plan),
             }
             seconds = interleave(runs, min(plan.repeats, _MOST_PAIRS) if is_gpu else plan.repeats)
     return {"hardware": plan.describe(device), "peer": peer, "particles": count, "seconds": seconds}
@@ -116,10 +121,7 @@ def train_job(wake: str, bunches: int, each: int, device: str) -> sl.TrackJob:
 def _measure_train(plan: Plan, bunches: int) -> Row:
     each = max(plan.counts(_EACH * bunches)[0] // bunches, 1)
     device = instruction_sets()[-1]
-    runs = {
-        wake: paced_job(train_job(wake, bunches, each, device), plan.seconds)
-        for wake in _TRAIN_WAKES
-    }
+    runs = {wake: _on_a_core(train_job(wake, bunches, each, device), plan) for wake in _TRAIN_WAKES}
     return {"hardware": plan.describe(device), "seconds": interleave(runs, plan.repeats)}
 
 

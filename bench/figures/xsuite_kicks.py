@@ -15,7 +15,7 @@ _FIELDS = ("x", "px", "y", "py", "zeta", "delta", "weight")
 
 def describe(beam: sl.Particles) -> dict[str, Any]:
     """Return the arguments from which Xsuite makes the same beam."""
-    species = {name: getattr(beam.reference, name) for name in ("p0c", "mass0", "q0")}
+    species = {"p0c": float(beam.read("p0c")[0]), "mass0": beam.mass0, "q0": beam.q0}
     return species | {field: beam.read(field) for field in _FIELDS}
 
 

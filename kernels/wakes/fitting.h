@@ -81,8 +81,8 @@ INLINE struct fitted_span span_of_beam(GLOBAL const int64_t *totals, GLOBAL cons
     }
   }
   const double margin = CORE_MARGIN * (last + 1 - first);
-  const double from = raised_to(0.0, first - margin);
-  const double to = -raised_to(-SURVEY_BINS, -(last + 1 + margin));
+  const double from = first > margin ? first - margin : 0.0;
+  const double to = last + 1 + margin < SURVEY_BINS ? last + 1 + margin : SURVEY_BINS;
   const double bin = (front - back) / SURVEY_BINS;
   const struct fitted_span span = {back + from * bin, front - (SURVEY_BINS - to) * bin,
                                    is_resolved(survey, 1 + (int)((to - from) / 32.0))};
