@@ -63,6 +63,10 @@ BUILT_IN int atomic_cmpxchg(int *word, int expected, int value) {
   return atomicCAS(word, expected, value);
 }
 
+BUILT_IN uint atomic_add(uint *total, uint amount) {
+  return atomicAdd(total, amount);
+}
+
 BUILT_IN long atom_add(long *total, long amount) {
   return (long)atomicAdd((unsigned long long *)total, (unsigned long long)amount);
 }
