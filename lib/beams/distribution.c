@@ -1,5 +1,7 @@
 #include "beams/distribution.h"
 
+#include "base/ranks.h"
+#include "beams/haissinski.h"
 #include "lattice/idle_cavities.h"
 #include "optics/lattice_functions.h"
 #include "optics/optics.h"
@@ -11,6 +13,8 @@ enum { N = SXL_PHASE_SPACE };
 
 /* Three primaries in ten million lie more than this many sigmas below the centre. */
 enum { SAFE_SIGMAS = 5 };
+
+enum { MOST_SETTLINGS = 20 };
 
 /* A spacing of bunches this near to a multiple of the RF wavelength, in wavelengths, means that. */
 #define SPACING_TOLERANCE 0.1
@@ -60,10 +64,8 @@ static int32_t solve_for_match(struct sxl_optics_order order, struct sxl_match *
   return match->lacks_bucket ? sxl_solve_optics(order.line, request, twiss, NULL) : status;
 }
 
-int32_t sxl_find_match(const sxl_optics *optics, int64_t place, struct sxl_reference reference,
-                       struct sxl_match *match) {
-  struct sxl_optics_order order;
-  SXL_TRY(sxl_optics_describe(optics, &order));
+static int32_t match_to_optics(struct sxl_optics_order order, int64_t place,
+                               struct sxl_reference reference, struct sxl_match *match) {
   struct sxl_reference own;
   SXL_TRY(sxl_elements_get_reference(order.line, &own.p0c, &own.mass0, &own.q0));
   SXL_CHECK(own.p0c == reference.p0c && own.mass0 == reference.mass0 && own.q0 == reference.q0,
@@ -179,11 +181,78 @@ static int32_t fill_slots(const struct sxl_beam_description *beam, struct sxl_fi
   return SXL_OK;
 }
 
+/* Of all that the equilibrium with wakes depends on, or 0 if none is asked for. */
+static uint64_t digest_of_intensity(const double *options) {
+  static const int read[] = {SOURCE_INTENSITY, SOURCE_SIGMA_ZETA,    SOURCE_SIGMA_DELTA,
+                             SOURCE_LENGTH,    SOURCE_MASS_RATIO,    SOURCE_CHARGE_RATIO,
+                             SOURCE_BUNCHES,   SOURCE_BUNCH_SPACING, SOURCE_BUNCHES_PER_TRAIN};
+  uint64_t digest = 0;
+  for (size_t i = 0; i < sizeof read / sizeof *read; ++i) {
+    digest = sxl_digest_real(digest, options[read[i]]);
+  }
+  return options[SOURCE_INTENSITY] > 0.0 ? digest | 1 : 0;
+}
+
+/* In a bucket that is nearly full, the unit that gives the energy spread depends on the wakes. */
+static int32_t settle_bunch(const sxl_elements *line, struct sxl_charged_bunch bunch,
+                            double sigma_delta, struct sxl_match *match) {
+  const struct sxl_well bare = match->well;
+  for (int attempt = 0; attempt < MOST_SETTLINGS; ++attempt) {
+    double shift = 0.0;
+    struct sxl_bunch fitted;
+    match->well = bare;
+    SXL_TRY(sxl_distort_well(line, &bunch, &match->well, &shift));
+    SXL_TRY(sxl_fit_bunch(&match->well, &match->normalizer, FIELD_DELTA, sigma_delta, &fitted));
+    if (fabs(fitted.unit / bunch.unit - 1.0) < 2e-3) {
+      match->orbit.at[FIELD_ZETA] += shift;
+      return SXL_OK;
+    }
+    bunch.unit = 0.5 * (bunch.unit + fitted.unit);
+  }
+  return SXL_FAIL(SXL_ERROR_NO_SOLUTION,
+                  "with this bunch_intensity, no bunch in the RF bucket has a sigma_delta of %g",
+                  sigma_delta);
+}
+
+static int32_t match_to_wakes(const sxl_elements *line, struct sxl_beam_description *beam) {
+  const double *options = beam->options;
+  struct sxl_match *match = &beam->match;
+  SXL_CHECK(match->bunched && is_half_sized(options) && options[SOURCE_SIGMA_DELTA] > 0.0,
+            SXL_ERROR_ARGUMENT,
+            "bunch_intensity needs a ring with RF, in 6-D, and sigma_delta without sigma_zeta");
+  struct sxl_bunch natural;
+  struct sxl_filling filling = {.bunches = 1};
+  SXL_TRY(sxl_fit_bunch(&match->well, &match->normalizer, FIELD_DELTA, options[SOURCE_SIGMA_DELTA],
+                        &natural));
+  SXL_TRY(fill_slots(beam, &filling));
+  const double ratio = options[SOURCE_CHARGE_RATIO];
+  const struct sxl_charged_bunch bunch = {{match->p0c, beam->reference.mass0, beam->reference.q0},
+                                          options[SOURCE_INTENSITY] * ratio * ratio /
+                                              options[SOURCE_MASS_RATIO],
+                                          natural.unit,
+                                          filling.bunches,
+                                          filling.spacing,
+                                          filling.gap > 0 && filling.per_train < filling.bunches};
+  SXL_TRY(settle_bunch(line, bunch, options[SOURCE_SIGMA_DELTA], match));
+  match->distorted_for = digest_of_intensity(options);
+  return SXL_OK;
+}
+
+int32_t sxl_find_match(const sxl_optics *optics, int64_t place, struct sxl_beam_description *beam) {
+  struct sxl_optics_order order;
+  SXL_TRY(sxl_optics_describe(optics, &order));
+  SXL_TRY(match_to_optics(order, place, beam->reference, &beam->match));
+  return beam->options[SOURCE_INTENSITY] > 0.0 ? match_to_wakes(order.line, beam) : SXL_OK;
+}
+
 int32_t sxl_describe_primaries(const struct sxl_beam_description *beam,
                                struct sxl_primaries *primaries) {
   const double *options = beam->options;
   const struct sxl_match *match = &beam->match;
   struct sxl_primaries_pass *pass = &primaries->pass;
+  SXL_CHECK(match->distorted_for == digest_of_intensity(options), SXL_ERROR_ARGUMENT,
+            "a source with a bunch_intensity must be matched to its ring after that is set, and "
+            "after any change of its sizes in zeta and delta, its species or its bunches");
   const double p0c = match->made ? match->p0c : beam->reference.p0c;
   double sizes[N] = {[FIELD_ZETA] = options[SOURCE_SIGMA_ZETA], options[SOURCE_SIGMA_DELTA]};
   for (int field = 0; field < FIELD_ZETA; ++field) {

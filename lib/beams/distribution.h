@@ -17,6 +17,8 @@ struct sxl_match {
   int64_t place;
   struct sxl_matrix normalizer;
   struct sxl_well well;
+  uint64_t
+      distorted_for; /* A digest of the options that the wakes have shaped the well for, or 0. */
 };
 
 struct sxl_beam_description {
@@ -26,8 +28,8 @@ struct sxl_beam_description {
   struct sxl_match match;
 };
 
-int32_t sxl_find_match(const sxl_optics *optics, int64_t place, struct sxl_reference reference,
-                       struct sxl_match *match);
+/* Gives the beam its match, which must be zeroed. */
+int32_t sxl_find_match(const sxl_optics *optics, int64_t place, struct sxl_beam_description *beam);
 
 /* Checks the options against each other, and fills in all but the ids and the turn. */
 int32_t sxl_describe_primaries(const struct sxl_beam_description *beam,

@@ -100,13 +100,14 @@ SXL_EXPORT int32_t sxl_source_get_option(const sxl_source *source, const char *n
 
 SXL_EXPORT int32_t sxl_source_match(sxl_source *source, const sxl_optics *optics, int64_t index) {
   SXL_CHECK_HANDLE(source, source_class);
-  struct sxl_match match = {0};
+  struct sxl_beam_description beam = sxl_source_beam(source);
+  beam.match = (struct sxl_match){0};
   const fenv_t callers = sxl_arithmetic_enter();
-  const int32_t status = sxl_find_match(optics, index, source->beam.reference, &match);
+  const int32_t status = sxl_find_match(optics, index, &beam);
   sxl_arithmetic_leave(&callers);
   SXL_TRY(status);
   sxl_lock(&source->mutex);
-  source->beam.match = match;
+  source->beam.match = beam.match;
   source->beam.options[SOURCE_PLACE] = (double)index;
   sxl_unlock(&source->mutex);
   return SXL_OK;

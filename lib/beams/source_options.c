@@ -33,6 +33,7 @@ const struct sxl_option sxl_source_options[SOURCE_OPTIONS + 1] = {
     [SOURCE_BUNCH_SPACING] = UNSIGNED("bunch_spacing_zeta"),
     [SOURCE_BUNCHES_PER_TRAIN] = {"bunches_per_train", 0, 0, 1e6, true},
     [SOURCE_TRAIN_GAP] = {"train_gap", 0, 0, 1e6, true},
+    [SOURCE_INTENSITY] = UNSIGNED("bunch_intensity"),
     [SOURCE_TWISS] = TWISS("x"), TWISS("y"),
     [SOURCE_SPANS] = SPAN("x"), SPAN("y"), SPAN("r"), SPAN("angle")};
 /* clang-format on */

@@ -21,6 +21,7 @@ enum sxl_source_option {
   SOURCE_BUNCH_SPACING,
   SOURCE_BUNCHES_PER_TRAIN,
   SOURCE_TRAIN_GAP,
+  SOURCE_INTENSITY,
   SOURCE_TWISS, /* Beta, alpha, dispersion and its slope, for x and then for y. */
   SOURCE_SPANS = SOURCE_TWISS + 8, /* Least, greatest and count, for x, y, r and the angle. */
   SOURCE_OPTIONS = SOURCE_SPANS + 12

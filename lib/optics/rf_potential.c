@@ -255,7 +255,8 @@ int32_t sxl_find_well(const struct sxl_passage *passage, struct sxl_vector orbit
                       const struct sxl_matrix *turn, struct sxl_well *well) {
   const double rate = sxl_starting_rate(passage, orbit.at[FIELD_DELTA]);
   const double slope = turn->at[FIELD_DELTA][FIELD_ZETA];
-  *well = (struct sxl_well){.beta = sqrt(fabs(sxl_coasting_slip(turn) / slope))};
+  *well =
+      (struct sxl_well){.beta = sqrt(fabs(sxl_coasting_slip(turn) / slope)), .slope = slope / rate};
   SXL_TRY(sxl_has_harmonics(&passage->rf) ? scan_edges(passage, orbit, slope / rate, well)
                                           : scan_geometrically(passage, orbit, &well->bucket));
   return well->bucket.left > 0.0 ? tabulate(passage, orbit, slope / rate, well) : SXL_OK;

@@ -21,6 +21,7 @@ struct sxl_well {
   struct sxl_rim inner;  /* The orbit's own part, where a hump divides the bucket; or all 0. */
   double bottom;         /* The least potential, which is 0 unless another part is deeper. */
   double beta;
+  double slope;                                    /* The change of pzeta in a turn, over u'. */
   double potential[WELL_NODES], force[WELL_NODES]; /* u and u', in equal steps on each side. */
 };
 

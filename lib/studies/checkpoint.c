@@ -217,7 +217,7 @@ static int32_t match_as_release_0_1(const sxl_elements *line, struct sxl_study_b
   const fenv_t callers = sxl_arithmetic_enter();
   int32_t status = sxl_optics_set_option(optics, "synchrotron_motion", 0);
   if (status == SXL_OK) {
-    status = sxl_find_match(optics, beam->source.match.place, source.reference, &source.match);
+    status = sxl_find_match(optics, beam->source.match.place, &source);
   }
   status = status == SXL_OK ? sxl_describe_primaries(&source, &primaries) : status;
   sxl_arithmetic_leave(&callers);

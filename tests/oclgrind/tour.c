@@ -207,6 +207,16 @@ GPU_TEST(collective_space_charge) {
   expect_same_tracks(line, cloud_of(FEW, NULL));
 }
 
+/* The resonator's deposit is staged, and the table is summed directly. */
+GPU_TEST(wakes_and_a_damper) {
+  sxl_elements *line = line_of(
+      "Drift length=1; Wake resonator_kind=longitudinal resonator_r=1e4 resonator_q=1e3 "
+      "resonator_f_r=1e9 wall_kind=dipolar_x wall_radius=0.01 wall_resistivity=1e-6 wall_length=1 "
+      "num_slices=9 num_turns=2; WakeFromTable time=0,1 quadrupolar_y=1,0 units=headtail "
+      "num_turns=1 zeta_range=-1,1 num_slices=5; TransverseDamper gain_x=0.1 delay=1 qx=0.1");
+  expect_same_tracks(line, cloud_of(FEW, NULL));
+}
+
 GPU_TEST(intrabeam_scattering) {
   sxl_elements *line =
       line_of("Drift length=1; IntrabeamScattering ring_optics=1,0,0,0,0,0,1,0,0,0,0,0,0,1,0 "

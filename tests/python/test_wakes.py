@@ -451,6 +451,7 @@ def impedance(**attributes):
         (lambda: resonator(filled_slots=[0.5], bunch_spacing_zeta=1), "a filled slot is 0.5"),
         (lambda: resonator(bunch_spacing_zeta=1), "a circumference of 0 m"),
         (lambda: resonator(num_turns=2), "remembers earlier turns"),
+        (lambda: resonator(filled_slots=[0, 9], bunch_spacing_zeta=1, circumference=5), "span 9 m"),
         (lambda: resonator(filling_pattern=[0, 2]), "a 0 or a 1"),
         (lambda: resonator(zeta_range=(0, 1), num_slices=9), r"50% .* left zeta_range \[0, 1\]"),
         (lambda: resonator(filled_slots=[1], bunch_spacing_zeta=9), "100% .* no filled slot"),

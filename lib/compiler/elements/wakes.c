@@ -4,6 +4,7 @@
 #include "compiler/elements/wake_terms.h"
 #include "kernels/math/maths.h"
 #include "lattice/elements.h"
+#include "lattice/geometry.h"
 
 #include <stdlib.h>
 
@@ -160,7 +161,7 @@ static double turns_reached(const struct sxl_wake_term *term, double period, boo
     return floor(end_of(term) / period) + is_train;
   }
   if (term->shape == CURVE_SPECTRUM) {
-    return is_narrow(term, 1.0 / period) ? INFINITY : is_train;
+    return is_narrow(term, 1.0 / period) ? (double)INFINITY : is_train;
   }
   if (term->shape != SXL_NONE) {
     return INFINITY;
@@ -185,14 +186,20 @@ static void choose_memory(const struct sxl_wake_terms *terms, double speed, stru
   wake->taper_length = earlier < USUAL_TURNS ? 0.0 : (USUAL_TURNS - 1) * wake->circumference;
 }
 
-static int32_t find_memory(const struct sxl_element *element, const struct sxl_wake_terms *terms,
-                           double speed, struct sxl_wake *wake) {
+static int32_t find_memory(const struct sxl_emitter *out, const struct sxl_element *element,
+                           const struct sxl_wake_terms *terms, struct sxl_wake *wake) {
+  const double speed = reference_speed(out);
   const int32_t asked = (int32_t)sxl_number(element, ATTR_WAKE_TURNS);
   const double train = (wake->slots - 1 - wake->first_slot) * wake->spacing +
                        (isfinite(wake->low) ? wake->high - wake->low : 0.0);
   const bool fits = wake->circumference > 0.0 && train <= wake->circumference * (1.0 + 1e-9);
   wake->turns = wake->phasor_turns = 1;
-  SXL_CHECK(fits || (asked <= 1 && !wake->is_loading), SXL_ERROR_ARGUMENT,
+  /* A train may be longer than a transfer line, but not than a ring. */
+  const bool needs_ring = asked > 1 || wake->is_loading ||
+                          (asked == 0 && wake->bunches > 1 && !fits &&
+                           (sxl_number(element, ATTR_WAKE_CIRCUMFERENCE) > 0.0 ||
+                            (out->circumference > 0.0 && sxl_is_ring(out->line))));
+  SXL_CHECK(fits || !needs_ring, SXL_ERROR_ARGUMENT,
             "it remembers earlier turns, but its slices span %g m of a circumference of %g m; the "
             "attribute circumference takes the place of the line's length",
             train, wake->circumference);
@@ -266,7 +273,7 @@ static int32_t lower_terms(struct sxl_emitter *out, const struct sxl_element *el
                                                                     : SXL_OK);
   SXL_TRY(find_bunches(out, element, &wake));
   SXL_TRY(find_slices(element, terms, reference_speed(out), &wake));
-  SXL_TRY(find_memory(element, terms, reference_speed(out), &wake));
+  SXL_TRY(find_memory(out, element, terms, &wake));
   SXL_TRY(check_spectra(terms, &wake));
   if (terms->count == 0) {
     wake.slicing = SLICES_NONE;

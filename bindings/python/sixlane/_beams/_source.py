@@ -49,6 +49,8 @@ class Source(Uncopyable):
         self._handle = Handle(pointer, _abi.sxl_source_release)
         self._shape = shape
         if isinstance(about, Elements):
+            for name, value in options.items():  # The match to a ring's wakes depends on them.
+                self[name] = value
             bunched = options.get("sigma_zeta") and not options.get("sigma_delta")
             optics = optics_of(about._handle, method or ("6d" if bunched else None), turn=turn)
             _abi.sxl_source_match(self._handle, optics, about._resolve(at or 0, allow_end=True))
