@@ -177,6 +177,26 @@ GPU_TEST(what_a_failed_device_held_is_tracked_again) {
   }
 }
 
+GPU_TEST(a_wake_keeps_its_memory_when_a_device_fails) {
+  sxl_elements *line = line_of("Drift length=9; WakeResonator kind=dipolar_x r=1e15 q=1e4 f_r=1e9;"
+                               "WakeThickResistiveWall kind=dipolar_x radius=1e-3 resistivity=1");
+  sxl_particles *expected = track_for_reference(line, quiet_beam(), 6);
+  struct scene *scene = scene_with(line, quiet_beam());
+  track_with_part(scene, 0.5);
+  track_with_part(scene, 0.5);
+  struct sxl_device *device = scene->members[1].device;
+  const struct sxl_backend *sound = device->backend;
+  struct sxl_backend *broken = scratch(1, sizeof *broken);
+  *broken = *sound;
+  broken->track = fail_to_track;
+  device->backend = broken;
+  OK(sxl_job_track(KEEP(scene->job), 4));
+  EXPECT_SAME_BEAM(scene->beam, expected);
+  EXPECT_EQUAL(scene->warnings, 1);
+  ck_assert(real_of(expected, "px", 0) != 0.0);
+  device->backend = sound;
+}
+
 static int unplanned_workloads;
 
 /* A GPU shapes its kernel by these. */

@@ -253,6 +253,33 @@ def test_a_narrow_resonance_drives_a_coupled_bunch_mode_at_its_rate(form):
     assert coupled_bunch_rate(wake, 6, -34, 1e8, 140, 40) == pytest.approx(expected, rel=0.01)
 
 
+def test_a_full_ring_of_3564_slots_feels_the_sum_over_its_bunches():
+    slots = np.flatnonzero(np.arange(3564) % 80 < 72)
+    x = OFFSET * np.random.default_rng(0).standard_normal(slots.size)
+    mode = {"r": 1e8, "q": 3e4, "f_r": 1e8}
+    wake = sl.Wake(
+        **{"resonator_kind": "dipolar_yx", "wall_kind": "dipolar_x"},
+        **{f"resonator_{name}": [value] for name, value in mode.items()},
+        **{f"wall_{name}": [value] for name, value in WALL.items()},
+        **{"zeta_range": (-0.5, 0.5), "num_slices": 15, "method": "sampled", "num_turns": 2},
+        **{"bunch_spacing_zeta": 7.48, "filled_slots": slots, "circumference": 3564 * 7.48},
+    )
+    line, beams = sl.Elements([wake]), []
+    for threads in 1, 3:
+        beams.append(sl.Particles(PROTONS, zeta=-7.48 * slots, x=x, weight=INTENSITY))
+        job = sl.TrackJob(line, beams[-1], threads=threads)
+        job.track(1)
+        beams[-1]["px"], beams[-1]["py"], beams[-1]["x"] = 0, 0, 0
+        job.track(1)
+    assert_same_bits(*beams)
+    t = (3564 + slots[::50, None] - slots) * 7.48 / (PROTONS.beta0 * constants.c)
+    wall = 100 * np.sqrt(constants.c * theory.VACUUM_IMPEDANCE * 1.7e-8 / (np.pi * t))
+    wakes = {"px": wall / (np.pi * 0.02**3), "py": theory.resonator_wake(**mode, t=t, transverse=1)}
+    for name, values in wakes.items():
+        expected = INTENSITY * kick_per_field(PROTONS) * values @ x
+        np.testing.assert_allclose(beams[0][name][::50], expected, 0, 1e-9 * np.abs(expected).max())
+
+
 def test_a_damped_bunch_settles_in_haissinskis_profile():
     sigma, spread, qs, damping, count, intensity = 0.01, 1e-3, 0.005, 0.02, 20_000, 5e10
     mode = {"r": 2e3, "q": 1, "f_r": 1e10}

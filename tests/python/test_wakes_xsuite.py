@@ -90,6 +90,25 @@ def test_an_imported_wake_kicks_as_in_xwakes(name, species, bunches):
     assert_kicks_alike(wake, ours, reference, bunches.get("filled_slots", [0]), turns=5)
 
 
+def test_a_tracker_keeps_the_memory_between_calls_and_follows_a_change():
+    fields = random_coordinates(500, delta=1e-4, zeta=0.05) | {"weight": 1e8}
+    beams = []
+    for is_ours in False, True:
+        wake = xw.WakeResonator(kind=["longitudinal", "dipolar_x"], r=1e6, q=300, f_r=1e9)
+        wake.configure_for_tracking(**SLICES, num_turns=4, circumference=6.3)
+        optics = xt.LineSegmentMap(length=6.3, qx=0.3, qy=0.2, qs=0.01, bets=100)
+        line = make_line([optics, wake, xt.LimitRect(max_y=4.8e-3)])
+        tracker = sl.XsuiteTracker(line) if is_ours else line
+        beams.append(xt.Particles(p0c=PROTONS.p0c, _capacity=520, **fields))
+        for tune in 0.3, 0.3, 0.31:
+            line[0].qx = tune
+            tracker.track(beams[-1], num_turns=2)
+        beams[-1].sort(interleave_lost_particles=True)
+    assert (beams[0].state == 0).sum() > 5
+    for name in "px", "delta", "at_turn", "state":
+        np.testing.assert_allclose(*(getattr(each, name) for each in beams), rtol=0, atol=1e-13)
+
+
 def test_the_chambers_have_the_factors_of_xwakes():
     for shape in "circular", "flat_horizontal", "flat_vertical":
         theirs = xw.WakeResonator(kind=xw.Yokoya(shape), **BROAD)

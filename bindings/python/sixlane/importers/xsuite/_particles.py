@@ -12,6 +12,8 @@ from ..._particles._reference import Reference
 from .._common._peer import COORDINATES
 
 _TRACKED = (*COORDINATES, "p0c", "state", "at_turn")
+_CONSTANT = ("charge_ratio", "weight", "particle_id")
+_SPARE_IDS = 2**61  # No monitor records ids from here on.
 _DERIVED = ("pzeta", "rpp", "rvv", "beta0", "gamma0")
 
 
@@ -32,10 +34,7 @@ class LiveParticles:
             raise UnsupportedError("Xsuite's particles must be in a CPU context; move() them first")
         self._particles, self._positions = particles, positions
         self._indices = np.flatnonzero(np.asarray(particles.state) > 0)
-        fields: dict[str, Any] = {
-            field: self._read(field)
-            for field in (*_TRACKED, "charge_ratio", "weight", "particle_id")
-        }
+        fields: dict[str, Any] = {field: self._read(field) for field in (*_TRACKED, *_CONSTANT)}
         # Xsuite keeps chi instead, which says nothing of a neutral particle's mass.
         chi = self._read("chi")
         mass_ratio = np.divide(fields["charge_ratio"], chi, out=np.ones_like(chi), where=chi != 0)
@@ -49,6 +48,18 @@ class LiveParticles:
     def _read(self, field: str) -> NDArray[Any]:
         return np.asarray(getattr(self._particles, field))[self._indices]
 
+    def _tracked(self, field: str) -> NDArray[Any]:
+        return self.beam.read(field)[: self._indices.size]
+
+    def move_into(self, beam: Particles) -> None:
+        """Make the first particles of a set that is large enough our copy. Its others are lost."""
+        spare = len(beam) - self._indices.size
+        blank = Particles(self._species, spare, state=State.APERTURE)
+        blank["particle_id"] = _SPARE_IDS + np.arange(spare)
+        for field in (*_TRACKED, *_CONSTANT, "mass_ratio", "at_element"):
+            beam[field] = np.concatenate([self._tracked(field), blank.read(field)])
+        self.beam = beam
+
     def _write(self, field: str, values: NDArray[Any]) -> None:
         # The private names reach the arrays without the setters that recompute other fields.
         stored = self._particles._rename.get(field, field)
@@ -56,7 +67,7 @@ class LiveParticles:
 
     def turns_done(self) -> int:
         """Return the most turns that any particle has finished."""
-        return int((self.beam.read("at_turn") - self._first_turn).max(initial=0))
+        return int((self._tracked("at_turn") - self._first_turn).max(initial=0))
 
     def complete_samples(self, record: Table, place: int) -> dict[str, NDArray[Any]]:
         """Return all that Xsuite stores of a particle, for each sample that a record holds."""
@@ -77,10 +88,10 @@ class LiveParticles:
     def write_back(self) -> None:
         """Bring Xsuite's particles up to date, each at the index that it came from."""
         for field in (*_TRACKED, *_DERIVED, "at_element"):
-            self._write(field, self.beam.read(field))
+            self._write(field, self._tracked(field))
         # The global limit is met at an element's exit, and every other loss at its entrance.
-        place = self.beam.read("at_element") + (self.beam.read("state") == State.GLOBAL_LIMIT)
-        on_first_turn = self.beam.read("at_turn") == self._first_turn
+        place = self._tracked("at_element") + (self._tracked("state") == State.GLOBAL_LIMIT)
+        on_first_turn = self._tracked("at_turn") == self._first_turn
         self._write("s", self._positions[place] + on_first_turn * self._first_s_offset)
 
 

@@ -11,7 +11,9 @@ from ..._base._optional import require
 from ..._base._public import public
 from ..._devices._controller import Controller, as_controller
 from ..._lattice._elements import Place
-from ..._particles._reference import SPEED_OF_LIGHT
+from ..._lattice._wakes import BASES
+from ..._particles._particles import Particles
+from ..._particles._reference import SPEED_OF_LIGHT, Reference
 from ..._tracking._job import TrackJob
 from ._live import TrackedElements, line_of
 from ._monitors import Observer, fill_monitor, find_monitors
@@ -46,6 +48,21 @@ class XsuiteTracker:
                 "track with from_xsuite() and a TrackJob, which follows it by at_turn"
             )
         self._elements = TrackedElements(line)
+        self._kept: tuple[tuple[object, ...], TrackJob] | None = None
+
+    def _job(self, particles: Any, live: LiveParticles, types: Any, *, frozen: bool) -> TrackJob:
+        """Return a new job, or the last one if it holds the memory of wakes."""
+        line, beam = self._elements, live.beam
+        if not np.isin(types, list(BASES)).any():
+            return TrackJob(line, beam, self._controller, freeze_longitudinal=frozen)
+        key = (len(particles.state), beam.mass0, beam.q0, frozen)
+        if self._kept is None or self._kept[0] != key:
+            room = Particles(Reference(beam.mass0, beam.mass0, beam.q0), len(particles.state))
+            self._kept = key, TrackJob(line, room, self._controller, freeze_longitudinal=frozen)
+        job = self._kept[1]
+        job.clear_records()
+        live.move_into(job.particle_sets[0])
+        return job
 
     def track(
         self,
@@ -86,7 +103,7 @@ class XsuiteTracker:
                 "the particles have spins, which would stay as they are; set them to 0 to track "
                 "the orbits alone"
             )
-        job = TrackJob(line, live.beam, self._controller, freeze_longitudinal=freeze_longitudinal)
+        job = self._job(particles, live, places.type, frozen=freeze_longitudinal)
 
         def sample(begin: int, end: int) -> None:
             if monitor is not None:
