@@ -88,6 +88,7 @@ def test_runs_add_up_and_change_only_their_sections(tmp_path):
         "user-code",
         "scaling",
         "tangents",
+        "trains",
     ],
 )
 def test_a_section_names_its_hardware_and_release(tmp_path, section):

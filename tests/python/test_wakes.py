@@ -253,6 +253,31 @@ def test_a_narrow_resonance_drives_a_coupled_bunch_mode_at_its_rate(form):
     assert coupled_bunch_rate(wake, 6, -34, 1e8, 140, 40) == pytest.approx(expected, rel=0.01)
 
 
+@pytest.mark.parametrize("mode", [34, -34])
+def test_a_resonator_drives_a_longitudinal_coupled_bunch_mode_at_its_rate(mode):
+    bunches, qs, bets, intensity = 6, 0.03, 50.0, 1e9
+    spacing, speed = CIRCUMFERENCE / bunches, ELECTRONS.beta0 * constants.c
+    revolution = speed / CIRCUMFERENCE
+    resonance = {"r": 1e6, "q": 300, "f_r": (34 + qs) * revolution}
+    slot = np.arange(bunches)
+    phase = np.exp(2j * np.pi * (mode + qs) * slot / bunches)
+    zeta, delta = 1e-3 * phase.real - spacing * slot, 1e-3 * phase.imag / bets
+    beam = sl.Particles(ELECTRONS, zeta=zeta, delta=delta, weight=intensity)
+    ring = [one_turn(qs=qs, bets=bets, bucket_length=spacing / speed)]
+    ring.append(sl.WakeResonator(kind="longitudinal", bunch_spacing_zeta=spacing, **resonance))
+
+    def amplitude():
+        return np.mean((beam.zeta + spacing * slot + 1j * bets * beam.delta) / phase)
+
+    lines = (np.arange(-2000, 2000) * bunches + mode + qs) * revolution
+    resistance = theory.resonator_impedance(**resonance)(lines).real
+    strength = bunches * intensity * kick_per_field(ELECTRONS) * bets / 2 * revolution
+    expected = strength * (2 * np.pi * lines / speed * resistance).sum()
+    assert (expected > 0) == (mode > 0)
+    rate = theory.growth_rate(follow(ring, beam, 500, amplitude)[60:])
+    assert rate == pytest.approx(expected, rel=0.01)
+
+
 def test_a_full_ring_of_3564_slots_feels_the_sum_over_its_bunches():
     slots = np.flatnonzero(np.arange(3564) % 80 < 72)
     x = OFFSET * np.random.default_rng(0).standard_normal(slots.size)
