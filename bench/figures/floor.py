@@ -81,6 +81,8 @@ def _loop_on_opencl(device: str, step: str) -> Loop:
 
 @functools.cache
 def _loop(device: str, operation: str) -> Loop:
+    if device.startswith("cuda"):  # Only OpenCL runs programs, and it has the same cards.
+        device = f"opencl:{sl.Controller(device).devices.name[0]}"
     return (_loop_on_cpu if device in _FLAGS else _loop_on_opencl)(device, _STEPS[operation])
 
 

@@ -27,7 +27,7 @@ def _line(path: Path, context: str, adaptive: bool) -> Any:
     from .xsuite_line import load_in_folder  # noqa: PLC0415
 
     line, _ = load_in_folder(path, str(path.parent))
-    for element in line.elements:
+    for element in line.element_dict.values():
         if type(element).__name__ == "SpaceChargeBiGaussian":
             for moment in "mean_x", "mean_y", "sigma_x", "sigma_y":
                 setattr(element, f"update_{moment}_on_track", adaptive)
