@@ -27,11 +27,13 @@ def _line(path: Path, context: str, adaptive: bool) -> Any:
     from .xsuite_line import load_in_folder  # noqa: PLC0415
 
     line, _ = load_in_folder(path, str(path.parent))
+    device = xo.ContextCupy() if context == "cupy" else xo.ContextCpu()
     for element in line.element_dict.values():
         if type(element).__name__ == "SpaceChargeBiGaussian":
+            element.move(_context=device)  # The tracker leaves collective elements where they are.
             for moment in "mean_x", "mean_y", "sigma_x", "sigma_y":
                 setattr(element, f"update_{moment}_on_track", adaptive)
-    line.build_tracker(_context=xo.ContextCupy() if context == "cupy" else xo.ContextCpu())
+    line.build_tracker(_context=device)
     if line.iscollective != adaptive:
         raise RuntimeError("Xsuite's kicks are not in the mode that was asked for")
     return line
