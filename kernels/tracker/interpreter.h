@@ -169,7 +169,8 @@ LONG_MAP op_pointer run_light_ops(struct batch *batch, op_pointer op) {
   copy_rays(batch->rays, rays);
 #if SXL_STAGED
   EACH_WAY (w) {
-    mark_lost(&batch->loss_codes[w], is_finite(loss_codes[w]), loss_codes[w]);
+    batch->loss_codes[w] =
+        CHOOSE(LESS(loss_codes[w], batch->loss_codes[w]), loss_codes[w], batch->loss_codes[w]);
   }
 #endif
   return op;
