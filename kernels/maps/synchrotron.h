@@ -314,7 +314,11 @@ OUTLINE void op_quantum_radiation(struct batch *batch, op_pointer op) {
     struct particle *p = &batch->particles[w];
     const struct radiation_scales scales =
         radiation_scales_of(p, batch->mass0, batch->q0, k[RADIATION_ENERGY_FACTOR].number);
-    const real curvature = root(bendings[w].curvature_squared);
+    /* The root has a kink where there is no field, but no photon leaves near there. */
+    const real square = bendings[w].curvature_squared;
+    const real curvature =
+        DIFFERENTIATED_AS(root(square), CHOOSE(EQUAL(square, 0.0), 0.0,
+                                               root(CHOOSE(EQUAL(square, 0.0), 1.0, square))));
     const real expected =
         scales.power * curvature * bendings[w].path / (MEAN_PHOTON * scales.critical);
     const struct photons photons =

@@ -165,6 +165,20 @@ HOST_TEST(every_op_has_the_derivatives_of_its_differences_on_the_axis_and_off_it
   }
 }
 
+HOST_TEST(photons_change_no_derivative_on_the_axis_of_a_quadrupole) {
+  point slopes[2];
+  for (int radiates = 0; radiates < 2; ++radiates) {
+    sxl_elements *line = line_of("Multipole knl=0,0.1 length=0.5 radiation_flag=2");
+    OK(sxl_elements_set_reference(line, 3e9, 510998.95, -1.0));
+    OK(sxl_elements_set_option(line, "radiation", radiates));
+    const struct sxl_flow flow = flow_of(line);
+    ck_assert(sxl_op_set_has(&flow.code->used_ops, OP_QUANTUM_RADIATION) == (radiates != 0));
+    const struct sxl_jet jet = advanced(&flow, (point){.x = 0.0}, direction_of(0), SXL_JET_TERMS);
+    slopes[radiates] = point_in(&jet, 1);
+  }
+  EXPECT_NEAR(distance(slopes[0], slopes[1]), 0.0, 1e-14 * size_of(slopes[0]));
+}
+
 HOST_TEST(derivatives_follow_the_options_of_the_line_and_of_the_job) {
   static const char *const options[] = {"freeze_zeta", "freeze_energy", "speed_of_light", NULL};
   for (int i = 0; i < COUNT_OF(options); ++i) {
