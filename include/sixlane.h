@@ -695,9 +695,9 @@ int32_t sxl_job_add_particles(sxl_job *job, sxl_particles *particles, int64_t *s
  * its field `variant` names, with the bits that a job of that line alone would give, and one launch
  * moves them all. Changes to a variant's line take effect at the next call.
  *
- * Variants must have the same number of places, the same monitors at the same places, and the same
- * source in their UserElements. A set has one record, and one sum of moments, for all its variants.
- * Collective elements and callbacks would mix them, and are SXL_ERROR_UNSUPPORTED. */
+ * Variants need the same number of places, the same monitors and kinds of collective element at the
+ * same places, the same source in their UserElements, and no callback. Each is a beam of its own at
+ * a collective element. A set has one record, and unless by_variant one sum of moments, for all. */
 int32_t sxl_job_add_variant(sxl_job *job, sxl_elements *elements, int64_t *variant);
 
 /* The job's line, which is variant 0, or another variant: the line itself, and no copy. */
@@ -775,12 +775,12 @@ int32_t sxl_job_get_trace(sxl_job *job, int64_t set, sxl_table **trace);
  * A record of moments has the integer columns at_turn and count [samples], and the real columns
  * weight [samples], mean [samples, 6] and covariance [samples, 6, 6], weighted, over the live
  * particles. Where no sample was taken, at_turn is -1, count is 0 and the moments are NaN. A sample
- * is of all the particles that have passed on its turn, in one track call or in several.
- *
+ * is of all the particles that have passed on its turn, in one track call or in several. With
+ * by_variant, the rows of one variant follow another's, and the integer column variant says whose.
  * The records of Xsuite's other monitors have its names: see docs/reference/xsuite.md.
  *
- * A collective element's record has the single integers kicks (so far), and at_turn and count (the
- * particles) of the last kick, and further single values that depend on its type. */
+ * A collective element's record has the integers kicks (so far), and at_turn and count (particles)
+ * of the last kick, and its type's own values. They are single, or [variants] if there are more. */
 int32_t sxl_job_get_record(sxl_job *job, int64_t set, int64_t index, sxl_table **record);
 
 /* What the monitors at `count` places hold of the turns [begin, end), with the columns of a record.
@@ -1192,7 +1192,7 @@ int32_t sxl_job_get_histogram(sxl_job *job, int64_t set, sxl_table **histogram);
 /* ---- Studies --------------------------------------------------------------------------------- */
 /* A study tracks independent particles, in pieces, and gives one table. That has the same bits for
  * any device and memory budget, and however often the run is stopped and resumed. Monitors are
- * ignored; a line with a callback or a collective element is SXL_ERROR_UNSUPPORTED. */
+ * ignored. A callback is SXL_ERROR_UNSUPPORTED, as is a collective element outside instability. */
 
 /* Creates a study of a line, which is its variant 0 and is shared with the caller.
  * docs/reference/studies.md has the options and the columns of each `kind`:
@@ -1200,7 +1200,7 @@ int32_t sxl_job_get_histogram(sxl_job *job, int64_t set, sxl_table **histogram);
  *   "fma"         tunes, their diffusion and the fast Lyapunov indicator, on a grid of amplitudes
  *   "acceptance"  the momentum acceptance along the ring, and the Touschek lifetime
  *   "lossmap"     the weight that a beam loses at each element
- */
+ *   "instability" a bunch's growth rates, threshold and modes, by intensity or chromaticity */
 int32_t sxl_study_create(const char *kind, sxl_elements *elements, sxl_study **study);
 void sxl_study_retain(sxl_study *study);
 void sxl_study_release(sxl_study *study);
@@ -1220,8 +1220,8 @@ int32_t sxl_study_get_option(const sxl_study *study, const char *name, double *v
  * receives its number, and may be NULL. */
 int32_t sxl_study_add_variant(sxl_study *study, sxl_elements *elements, int64_t *variant);
 
-/* A loss map takes a beam, and no variants: a particle set, or a source's primaries with the ids
- * [begin, end), as either is now. Each call replaces the beam. */
+/* "lossmap" and "instability" take a beam, and no variants: a particle set, or a source's primaries
+ * with the ids [begin, end), as either is now. Each call replaces the beam. */
 int32_t sxl_study_set_particles(sxl_study *study, sxl_particles *particles);
 int32_t sxl_study_set_source(sxl_study *study, const sxl_source *source, int64_t begin,
                              int64_t end);

@@ -57,6 +57,7 @@ suite_SOURCES = acceptance.c adaptive.c apertures.c beam_beam.c binaries.c bits.
   thick.c threads.c time_dependence.c user_elements.c views.c support/bare_ring.h \
   support/charges.h support/gaussian.h support/optics.h support/programs.h \
   support/study_rings.h
+suite_SOURCES += collective_variants.c
 suite_SOURCES += matching.c
 suite_SOURCES += scattering.c trains.c
 suite_SOURCES += tangents.c

@@ -241,7 +241,7 @@ HOST_TEST(variants_that_cannot_share_a_launch_are_refused_by_name) {
                {"Monitor m samples=3; Marker", "'m' at index 0", SXL_ERROR_ARGUMENT},
                {"Monitor samples=2; Monitor n", "'n' at index 1", SXL_ERROR_ARGUMENT},
                {"Monitor samples=2; Callback c", "'c' (Callback)", SXL_ERROR_UNSUPPORTED},
-               {"Monitor samples=2; SpaceChargeDirect s", "would mix", SXL_ERROR_UNSUPPORTED},
+               {"Monitor samples=2; SpaceChargeDirect s", "'s' at index 1", SXL_ERROR_ARGUMENT},
                {"Monitor samples=2; Monitor n first_id=1", "id_count", SXL_ERROR_ARGUMENT}};
   sxl_elements *line = line_of("Monitor first samples=2; Marker");
   sxl_particles *beam = beam_of(PROTONS, 3, NULL);

@@ -24,9 +24,14 @@ static int32_t queue(const struct sxl_barrier *barrier, const struct sxl_collect
       .mass0 = particles->mass0,
       .q0 = particles->q0,
       .length = element->length};
+  int64_t first_word = 0;
+  struct sxl_mirror *tables = sxl_ensemble_tables(barrier->job, barrier->variant, &first_word);
+  if (element->adaptive.density == DENSITY_TABLE) {
+    settings.element.operands[SPACE_CHARGE_TABLE] += (double)first_word;
+  }
   struct sxl_pass pass = {.kind = SXL_PASS_ADAPTIVE,
                           SXL_SETTINGS(settings),
-                          .arrays = {[ADAPTIVE_TABLES] = &barrier->job->code.tables.numbers},
+                          .arrays = {[ADAPTIVE_TABLES] = tables},
                           .most_workers =
                               WORKERS_PER_UNIT * barrier->job->device->info.compute_units,
                           .cost = INSTRUCTIONS_TO_BIN};

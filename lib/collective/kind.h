@@ -1,13 +1,13 @@
 /* The definition of a kind of collective element: what it does when a set's particles have reached
- * the barrier behind it. */
+ * the barrier behind it. That barrier is for one variant, and the element is that variant's. */
 #ifndef SXL_COLLECTIVE_KIND_H
 #define SXL_COLLECTIVE_KIND_H
 
 #include "tracking/barriers/barrier.h"
 #include "tracking/job/recovery.h"
 
-/* A job keeps one workspace for each kind, which all its elements and sets share. The workspace
- * starts zeroed, and no result may depend on what earlier kicks left in it. */
+/* A job keeps one workspace for each kind, which all its elements, variants and sets share. The
+ * workspace starts zeroed, and no result may depend on what earlier kicks left in it. */
 struct sxl_collective_kind {
   size_t workspace_bytes;
 
@@ -43,6 +43,10 @@ struct sxl_collective_kind {
   /* The names of the report's values. Unused entries are NULL. */
   const char *integers[SXL_REPORT_VALUES], *reals[SXL_REPORT_VALUES];
 };
+
+static inline const struct sxl_code *sxl_barrier_code(const struct sxl_barrier *barrier) {
+  return sxl_variant_code(barrier->job, barrier->variant);
+}
 
 #define SXL_DECLARE_COLLECTIVE(kind, name) \
   extern const struct sxl_collective_kind sxl_##name##_kind;

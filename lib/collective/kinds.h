@@ -11,6 +11,7 @@ int32_t sxl_run_collective(const struct sxl_barrier *barrier, const struct sxl_r
 void sxl_release_collectives(sxl_job *job);
 
 /* Gives a collective element's report as the table that sixlane.h describes. */
-int32_t sxl_tabulate_report(const struct sxl_record *record, sxl_table **table);
+int32_t sxl_tabulate_report(const struct sxl_records *records, const struct sxl_record *record,
+                            sxl_table **table);
 
 #endif

@@ -17,7 +17,7 @@ struct workspace {
   struct sxl_mirror deposit, sums;
   struct sxl_solver *solvers;
   int64_t count, capacity;
-  int64_t build, sets; /* The job's values when the solvers were last reviewed. */
+  int64_t builds, sets; /* The job's values when the solvers were last reviewed. */
 };
 
 static void release(void *pointer) {
@@ -56,13 +56,45 @@ static int64_t count_cells(const struct sxl_solver *solver, const struct sxl_cod
   return count;
 }
 
+/* Whether two variants' elements need the same Green functions, as in a scan of the intensity. */
+static bool have_same_grids(sxl_job *job, int64_t first, int64_t second) {
+  const struct sxl_code *codes[] = {sxl_variant_code(job, first), sxl_variant_code(job, second)};
+  struct sxl_reference references[2];
+  for (int i = 0; i < 2; ++i) {
+    const sxl_elements *line = sxl_variant_elements(job, i == 0 ? first : second);
+    sxl_elements_lock(line);
+    references[i] = line->reference;
+    sxl_elements_unlock(line, SXL_OK);
+  }
+  bool are_same = references[0].p0c == references[1].p0c;
+  for (int64_t i = 0; are_same && i < codes[0]->monitor_count; ++i) {
+    const struct sxl_collective *a = &codes[0]->monitors[i].sampling.collective;
+    const struct sxl_collective *b = &codes[1]->monitors[i].sampling.collective;
+    are_same =
+        a->kind != COLLECTIVE_PIC || (have_same_cells(&a->pic, &b->pic) &&
+                                      !sxl_follows_beam(&b->pic) && a->pic.axes == b->pic.axes &&
+                                      memcmp(a->pic.nodes, b->pic.nodes, sizeof a->pic.nodes) == 0);
+  }
+  return are_same;
+}
+
+static int64_t count_greens(const struct sxl_solver *solver, sxl_job *job) {
+  int64_t count = 0;
+  for (int64_t variant = 0; variant < sxl_variant_count(job); ++variant) {
+    if (variant == 0 || !have_same_grids(job, variant - 1, variant)) {
+      count += count_cells(solver, sxl_variant_code(job, variant));
+    }
+  }
+  return count * job->beam_count;
+}
+
 /* Closes the solvers that have no use left. The other solvers keep one turn's Green functions, so
  * that a ramp of the energy does not pile up stale ones. */
-static void review(struct workspace *workspace, const sxl_job *job) {
+static void review(struct workspace *workspace, sxl_job *job) {
   int64_t kept = 0;
   for (int64_t i = 0; i < workspace->count; ++i) {
     struct sxl_solver *solver = &workspace->solvers[i];
-    solver->most_greens = count_cells(solver, &job->code) * job->beam_count;
+    solver->most_greens = count_greens(solver, job);
     if (solver->most_greens > 0) {
       workspace->solvers[kept++] = *solver;
     } else {
@@ -70,7 +102,7 @@ static void review(struct workspace *workspace, const sxl_job *job) {
     }
   }
   workspace->count = kept;
-  workspace->build = job->code.build;
+  workspace->builds = job->ensemble.needs.builds;
   workspace->sets = job->beam_count;
 }
 
@@ -91,14 +123,14 @@ static int32_t find_solver(sxl_job *job, const struct sxl_collective *element,
     sxl_solver_close(*solver);
     return status;
   }
-  (*solver)->most_greens = count_cells(*solver, &job->code) * job->beam_count;
+  (*solver)->most_greens = count_greens(*solver, job);
   ++workspace->count;
   return SXL_OK;
 }
 
 static int32_t prepare(sxl_job *job, const struct sxl_collective *element, void *pointer) {
   struct workspace *workspace = pointer;
-  if (workspace->build != job->code.build || workspace->sets != job->beam_count) {
+  if (workspace->builds != job->ensemble.needs.builds || workspace->sets != job->beam_count) {
     review(workspace, job);
   }
   struct sxl_solver *solver = NULL;

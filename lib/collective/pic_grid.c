@@ -117,7 +117,7 @@ static int32_t fit(const struct sxl_barrier *barrier, struct sxl_window_pass win
     set_window(&window, axis, whole->axes[axis].least, whole->axes[axis].greatest);
   }
   SXL_TRY(trim(barrier, pic->fits, &window));
-  const struct sxl_code *code = &barrier->job->code;
+  const struct sxl_code *code = sxl_barrier_code(barrier);
   const double length = code->positions[code->count];
   if (pic->fits[2] && code->is_ring && window.high[2] - window.low[2] >= COASTING_LENGTH * length) {
     wrap(pic, length);
@@ -143,7 +143,7 @@ static int32_t check_outside(const struct content *content, const struct sxl_pic
 
 int32_t sxl_lay_grid(const struct sxl_barrier *barrier, const struct sxl_population *population,
                      struct sxl_pic *pic) {
-  const struct sxl_code *code = &barrier->job->code;
+  const struct sxl_code *code = sxl_barrier_code(barrier);
   const double length = code->positions[code->count];
   /* Only fitting needs the means and the extents, and each word costs a GPU a reduction. */
   const bool fits = sxl_follows_beam(pic);

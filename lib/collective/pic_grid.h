@@ -2,7 +2,7 @@
 #ifndef SXL_COLLECTIVE_PIC_GRID_H
 #define SXL_COLLECTIVE_PIC_GRID_H
 
-#include "tracking/barriers/barrier.h"
+#include "collective/kind.h"
 
 static inline bool sxl_follows_beam(const struct sxl_pic *pic) {
   return pic->fits[0] || pic->fits[1] || pic->fits[2];

@@ -1,6 +1,7 @@
 /* IntrabeamScattering. Each turn it measures the beam's emittances and its line density, and gives
  * the friction and the diffusion of a whole turn. */
 #include "kernels/collective/scattering.h"
+#include "base/memory.h"
 #include "collective/kind.h"
 #include "collective/scattering_grid.h"
 #include "kernels/maps/synchrotron.h"
@@ -20,7 +21,8 @@ _Static_assert(sizeof(struct sxl_scattering_pass) <= SXL_PASS_SETTINGS_BYTES, "i
 
 struct workspace {
   struct sxl_mirror slices;
-  struct sxl_scattering_grid grid;
+  struct sxl_scattering_grid *grids; /* One for each variant. */
+  int64_t count, capacity;
 };
 
 struct kick {
@@ -33,15 +35,21 @@ struct kick {
   int64_t count;
 };
 
-static int32_t prepare(sxl_job *job, const struct sxl_collective *element, void *workspace) {
-  (void)job, (void)workspace;
+static int32_t prepare(sxl_job *job, const struct sxl_collective *element, void *held) {
+  struct workspace *workspace = held;
+  SXL_RESERVE(workspace->grids, workspace->capacity, sxl_variant_count(job));
+  while (workspace->count < sxl_variant_count(job)) {
+    workspace->grids[workspace->count++].computed = 0;
+  }
   SXL_CHECK(element->scattering.samples > 0 || element->scattering.strength == 0.0,
             SXL_ERROR_ARGUMENT, "it has no optics yet; take_optics gives it those of the ring");
   return SXL_OK;
 }
 
 static void release(void *held) {
-  sxl_mirror_free(&((struct workspace *)held)->slices);
+  struct workspace *workspace = held;
+  sxl_mirror_free(&workspace->slices);
+  free(workspace->grids);
 }
 
 /* The inverse of a symplectic matrix is -J M^T J. */
@@ -229,8 +237,9 @@ static int32_t act(const struct sxl_barrier *barrier, const struct sxl_populatio
   struct sxl_scattering_rates rates = {0};
   if (kick.weight > 0.0) {
     SXL_TRY(measure_density(&kick));
-    const struct sxl_scattering_means means = sxl_interpolate_scattering(
-        &kick.workspace->grid, element, barrier->job->code.tables.numbers.host, &kick.beam);
+    const struct sxl_scattering_means means =
+        sxl_interpolate_scattering(&kick.workspace->grids[barrier->variant], element,
+                                   sxl_barrier_code(barrier)->tables.numbers.host, &kick.beam);
     SXL_TRY(sxl_find_scattering_rates(&kick.beam, &means, element->coulomb_log, &rates));
     const double period = kick.circumference / (population->beta0 * SPEED_OF_LIGHT);
     SXL_TRY(scatter(&kick, &rates, element->strength * period));

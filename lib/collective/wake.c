@@ -112,7 +112,7 @@ static int32_t hold_work(sxl_job *job, int64_t words, struct sxl_mirror *work) {
 struct kick {
   const struct sxl_barrier *barrier;
   struct sxl_element_memory *memory;
-  struct sxl_mirror *deposit;
+  struct sxl_mirror *deposit, *tables;
   struct sxl_wake_pass settings;
   int levels;
 };
@@ -122,8 +122,7 @@ static struct sxl_pass pass_for(struct kick *kick, enum sxl_pass_kind kind) {
   return (struct sxl_pass){
       .kind = kind,
       SXL_SETTINGS(kick->settings),
-      .arrays =
-          {[BARRIER_TOTALS] = &job->backlog.totals, [WAKE_TABLES] = &job->code.tables.numbers},
+      .arrays = {[BARRIER_TOTALS] = &job->backlog.totals, [WAKE_TABLES] = kick->tables},
       .cost = INSTRUCTIONS_PER_PARTICLE};
 }
 
@@ -228,9 +227,11 @@ static int32_t queue(const struct sxl_barrier *barrier, const struct sxl_collect
   SXL_TRY(hold_memory(&element->wake, (int64_t)sizes.memory_words, memory));
   SXL_TRY(hold_work(job, (int64_t)sizes.work_words, &memory->work));
   SXL_TRY(sxl_backlog_reserve(job, WAKE_TOTAL_WORDS, first));
+  int64_t tables = 0;
   struct kick kick = {barrier,
                       memory,
                       workspace,
+                      sxl_ensemble_tables(job, barrier->variant, &tables),
                       {.range.totals = *first,
                        .wake = element->wake,
                        .layout = sizes.layout,
@@ -240,6 +241,7 @@ static int32_t queue(const struct sxl_barrier *barrier, const struct sxl_collect
                        .seed = sxl_seed_of(job, barrier->beam),
                        .speed_of_light = job->code.speed_of_light},
                       sizes.levels};
+  kick.settings.wake.table += tables;
   struct sxl_pass measuring = pass_for(&kick, SXL_PASS_WAKE_EXTENTS);
   SXL_TRY(sxl_barrier_sum(barrier, &measuring, tallying(&kick, 0, 1, WAKE_EXTENT_WORDS - 1)));
   if (element->wake.slicing == SLICES_FITTED) {

@@ -31,6 +31,10 @@ static int32_t check_users_code(const struct sxl_code *code) {
   return SXL_OK;
 }
 
+static bool is_by_variant(const struct sxl_sampling *sampling) {
+  return sampling->by_variant || sampling->collective.kind != NOT_COLLECTIVE;
+}
+
 static void note_barriers(sxl_job *job) {
   job->barriers_per_turn = 0.0;
   job->first_measure = SXL_PASS_KINDS;
@@ -44,6 +48,10 @@ static void note_barriers(sxl_job *job) {
           kind->queue != NULL || kind->act != NULL ? kind->measure : SXL_PASS_KINDS;
     } else if (sampling->moments && job->code.collective == NULL) {
       job->first_measure = SXL_PASS_MOMENTS;
+    }
+    /* A pass joins a launch only if it covers all of that. */
+    if (sxl_variant_count(job) > 1 && is_by_variant(sampling)) {
+      job->first_measure = SXL_PASS_KINDS;
     }
   }
 }
@@ -211,6 +219,9 @@ static int32_t check_ranks_agree(const sxl_job *job, const struct sxl_request *r
     for (int64_t j = 0; sxl_is_barrier(&monitor->sampling) && j < SXL_COUNT_OF(when); ++j) {
       digest = sxl_digest_integer(digest, when[j]);
     }
+    if (is_by_variant(&monitor->sampling)) {
+      digest = sxl_digest_integer(digest, sxl_variant_count(job));
+    }
     if (monitor->binning != NULL) {
       digest = sxl_digest_integer(digest, (int64_t)monitor->binning->digest);
     }
@@ -234,6 +245,7 @@ int32_t sxl_plan_call(sxl_job *job, const struct sxl_request *request) {
   SXL_TRY(check_users_code(&job->code));
   job->line_end = request->kind == OVER_RANGE ? request->end : job->code.count;
   job->tracing = request->trace;
+  job->fault = (struct sxl_fault){0};
   note_barriers(job);
   SXL_TRY(sxl_prepare_collectives(job));
   SXL_TRY(job->ranks != NULL ? check_ranks_agree(job, request) : SXL_OK);

@@ -43,8 +43,8 @@ static int32_t get_record(sxl_job *job, int64_t set, int64_t index, sxl_table **
   }
   SXL_TRY(sxl_particles_claim(beam->particles));
   return sxl_particles_unclaim(
-      beam->particles, record->report != NULL
-                           ? sxl_tabulate_report(record, table)
+      beam->particles, record->collective != SXL_NONE
+                           ? sxl_tabulate_report(&beam->records, record, table)
                            : sxl_records_tabulate(&beam->records, record, beam->particles, table));
 }
 

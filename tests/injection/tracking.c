@@ -155,6 +155,21 @@ static void wakes(sxl_controller *controller) {
                         "wall_resistivity=1e-6 num_slices=4 num_turns=2 circumference=100");
 }
 
+static void collective_variants(sxl_controller *controller) {
+  sxl_elements *line =
+      line_of("Drift length=1; WakeResonator kind=longitudinal r=1e6 q=1e4 f_r=1e9 "
+              "num_slices=4; Monitor moments=1 by_variant=1 samples=2");
+  sxl_particles *beam = cloud_of(8, NULL);
+  set_integer(beam, "variant", 2, 1);
+  set_integer(beam, "variant", 5, 1);
+  sxl_job *job = job_of(controller, line, beam);
+  ATTEMPT(sxl_job_add_variant(job, line, NULL));
+  job = advance(controller, job, sxl_job_track_until, 2);
+  ATTEMPT_TABLE(sxl_job_get_record(job, 0, 1, &table));
+  ATTEMPT_TABLE(sxl_job_get_record(job, 0, 2, &table));
+  expect_particles(job);
+}
+
 static void particle_in_cell(sxl_controller *controller) {
   kick_with(controller, "SpaceCharge3D length=1 solver=FFTSolver3D nx=4 ny=4 nz=4 "
                         "x_range=-4e-3,4e-3 y_range=-4e-3,4e-3 z_range=-8e-3,8e-3");
@@ -188,6 +203,7 @@ MEMORY_TEST(ensembles)
 MEMORY_TEST(crowded_slots)
 MEMORY_TEST(scattering_kick)
 MEMORY_TEST(wakes)
+MEMORY_TEST(collective_variants)
 MEMORY_TEST(direct_space_charge)
 MEMORY_TEST(adaptive_space_charge)
 MEMORY_TEST(particle_in_cell)

@@ -11,7 +11,10 @@ int32_t sxl_lower_monitor(struct sxl_emitter *out, const struct sxl_element *ele
   const int64_t id_count = integer(element, ATTR_ID_COUNT);
   SXL_CHECK(id_count > 0 || integer(element, ATTR_FIRST_ID) == 0, SXL_ERROR_ARGUMENT,
             "first_id is set, so id_count must be too");
-  out->sampling = (struct sxl_sampling){.moments = integer(element, ATTR_MOMENTS) != 0};
+  out->sampling = (struct sxl_sampling){.moments = integer(element, ATTR_MOMENTS) != 0,
+                                        .by_variant = integer(element, ATTR_BY_VARIANT) != 0};
+  SXL_CHECK(out->sampling.moments || !out->sampling.by_variant, SXL_ERROR_ARGUMENT,
+            "by_variant is set, so moments must be too");
   out->sampling.sampler =
       (struct sxl_sampler){.start = integer(element, ATTR_START),
                            .window = 1,

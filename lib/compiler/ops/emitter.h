@@ -14,7 +14,7 @@
  * records every particle. */
 struct sxl_sampling {
   struct sxl_sampler sampler;
-  bool moments;
+  bool moments, by_variant;
   bool binned;      /* It sums particles in bins: see compiler/elements/binning.h. */
   bool ends_newest; /* A rolling record's last row is each particle's last sample. */
   /* A MultiElementMonitor's count of locations, and that of this place or SXL_NONE. */

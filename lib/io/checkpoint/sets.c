@@ -33,7 +33,7 @@ static int32_t check_bins_size(struct sxl_container *file, const struct sxl_moni
 /* Adding a set makes the job allocate its records, so the file must first show that it holds a
  * record of that size. */
 static int32_t check_record_size(struct sxl_container *file, const struct sxl_monitor *monitor,
-                                 int64_t particles) {
+                                 int64_t particles, int64_t variants) {
   const struct sxl_sampling *sampling = &monitor->sampling;
   if (sampling->calls || sampling->collective.kind != NOT_COLLECTIVE) {
     return SXL_OK;
@@ -43,8 +43,9 @@ static int32_t check_record_size(struct sxl_container *file, const struct sxl_mo
   }
   const int64_t columns =
       sampling->sampler.first_id == SXL_NONE ? particles : sampling->sampler.columns;
+  const int64_t groups = sampling->by_variant ? variants : 1;
   const double wanted =
-      (double)sampling->sampler.rows * (sampling->moments ? 1.0 : (double)columns);
+      (double)sampling->sampler.rows * (double)(sampling->moments ? groups : columns);
   int64_t count = 0;
   sxl_container_enter(file, "record", monitor->place);
   SXL_TRY(sxl_container_count(file, "at_turn", &count));
@@ -62,7 +63,7 @@ static int32_t add_saved_set(struct sxl_container *file, sxl_job *job) {
   sxl_container_count(file, "particles/x", &count);
   SXL_TRY(walk_species(file, &mass0, &q0));
   for (int64_t i = 0; i < job->code.monitor_count; ++i) {
-    SXL_TRY(check_record_size(file, &job->code.monitors[i], count));
+    SXL_TRY(check_record_size(file, &job->code.monitors[i], count, sxl_variant_count(job)));
   }
   sxl_particles *particles = NULL;
   SXL_TRY(sxl_particles_create(count, mass0, mass0, q0, &particles));
@@ -151,10 +152,10 @@ static int32_t walk_moments(struct sxl_container *file, struct sxl_moments *rows
   return sxl_container_status(file);
 }
 
-static int32_t walk_report(struct sxl_container *file, const struct sxl_record *record) {
+static int32_t walk_report(struct sxl_container *file, const struct sxl_record *record,
+                           struct sxl_report *report) {
   const struct sxl_collective_kind *kind =
       sxl_collective_kinds[record->monitor.sampling.collective.kind];
-  struct sxl_report *report = record->report;
   sxl_container_tallies(file, "kicks", &report->kicks, 1);
   sxl_container_integers(file, "at_turn", &report->turn, 1);
   sxl_container_integers(file, "count", &report->count, 1);
@@ -188,6 +189,23 @@ static int32_t walk_memory(struct sxl_container *file, struct sxl_element_memory
   return SXL_OK;
 }
 
+/* Variant 0 has no folder of its own, since a job of one line has none. */
+static int32_t walk_collective(struct sxl_container *file, const struct sxl_records *records,
+                               const struct sxl_record *record) {
+  for (int64_t variant = 0; variant < records->variants; ++variant) {
+    struct sxl_collective_record *own = sxl_collective_record_of(records, record, variant);
+    if (variant > 0) {
+      sxl_container_enter(file, "variant", variant);
+    }
+    SXL_TRY(walk_report(file, record, &own->report));
+    SXL_TRY(walk_memory(file, &own->memory));
+    if (variant > 0) {
+      sxl_container_leave(file);
+    }
+  }
+  return SXL_OK;
+}
+
 static int32_t walk_bins(struct sxl_container *file, const struct sxl_record *record) {
   const struct sxl_monitor_binning *binning = record->monitor.binning;
   for (int i = 0; i < binning->array_count; ++i) {
@@ -201,15 +219,14 @@ static int32_t walk_bins(struct sxl_container *file, const struct sxl_record *re
 static int32_t walk_record(struct sxl_container *file, struct sxl_records *records,
                            const struct sxl_record *record) {
   const struct sxl_sampling *sampling = &record->monitor.sampling;
-  if (record->report != NULL) {
-    SXL_TRY(walk_report(file, record));
-    return walk_memory(file, record->memory);
+  if (record->collective != SXL_NONE) {
+    return walk_collective(file, records, record);
   }
   if (record->bins != NULL) {
     return walk_bins(file, record);
   }
   if (record->moments != NULL) {
-    return walk_moments(file, record->moments, sampling->sampler.rows);
+    return walk_moments(file, record->moments, record->groups * sampling->sampler.rows);
   }
   return sampling->calls ? SXL_OK : walk_samples(file, &records->samples, &sampling->sampler);
 }

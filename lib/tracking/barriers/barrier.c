@@ -5,32 +5,50 @@
 /* Enough to fill a large GPU. Each further team would add to the same few words. */
 enum { TALLY_TEAM = 128, TALLY_WORKERS = 1024 * TALLY_TEAM };
 
-static bool is_at_barrier(const struct sxl_barrier *barrier, int64_t cohort) {
-  const struct sxl_cohorts *cohorts = &barrier->beam->cohorts;
-  return cohort < cohorts->count && cohorts->items[cohort].moving &&
-         sxl_is_same(cohorts->items[cohort].at, barrier->at);
+/* The cohorts are sorted by variant. */
+static const struct sxl_cohort *first_from(const struct sxl_cohorts *cohorts, int64_t variant) {
+  int64_t low = 0;
+  for (int64_t high = cohorts->count; low < high;) {
+    const int64_t middle = low + (high - low) / 2;
+    if (cohorts->items[middle].variant < variant) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  return low > 0 ? cohorts->items + low : cohorts->items;
 }
 
-/* Finds the next range of adjacent cohorts that are at the barrier. `cohort` starts at 0. */
-static bool next_range(const struct sxl_barrier *barrier, int64_t *cohort,
-                       struct sxl_entry_range *range) {
+struct sxl_cohort_span sxl_barrier_cohorts(const struct sxl_barrier *barrier) {
   const struct sxl_cohorts *cohorts = &barrier->beam->cohorts;
-  range->before = *cohort > 0 ? range->before + range->count : 0;
+  const int64_t end = barrier->variant == SXL_NONE ? INT64_MAX : barrier->variant + 1;
+  return (struct sxl_cohort_span){first_from(cohorts, barrier->variant), first_from(cohorts, end)};
+}
+
+static bool is_at_barrier(const struct sxl_barrier *barrier, const struct sxl_cohort *cohort) {
+  return cohort->moving && sxl_is_same(cohort->at, barrier->at);
+}
+
+/* Takes the next range of adjacent cohorts that are at the barrier off the span. */
+static bool next_range(const struct sxl_barrier *barrier, struct sxl_cohort_span *span,
+                       struct sxl_entry_range *range) {
+  range->before += range->count;
   range->count = 0;
-  while (*cohort < cohorts->count && !is_at_barrier(barrier, *cohort)) {
-    ++*cohort;
+  while (span->begin != span->end && !is_at_barrier(barrier, span->begin)) {
+    ++span->begin;
   }
-  for (; is_at_barrier(barrier, *cohort); ++*cohort) {
-    range->first = range->count == 0 ? cohorts->items[*cohort].first : range->first;
-    range->count += cohorts->items[*cohort].count;
+  for (; span->begin != span->end && is_at_barrier(barrier, span->begin); ++span->begin) {
+    range->first = range->count == 0 ? span->begin->first : range->first;
+    range->count += span->begin->count;
   }
   return range->count > 0;
 }
 
 int64_t sxl_barrier_entries(const struct sxl_barrier *barrier) {
   int64_t entries = 0;
-  for (int64_t cohort = 0; cohort < barrier->beam->cohorts.count; ++cohort) {
-    entries += is_at_barrier(barrier, cohort) ? barrier->beam->cohorts.items[cohort].count : 0;
+  for (struct sxl_cohort_span span = sxl_barrier_cohorts(barrier); span.begin != span.end;
+       ++span.begin) {
+    entries += is_at_barrier(barrier, span.begin) ? span.begin->count : 0;
   }
   return entries;
 }
@@ -61,7 +79,9 @@ int32_t sxl_barrier_run(const struct sxl_barrier *barrier, struct sxl_pass *pass
   SXL_TRY(equip(barrier, pass));
   range->place = (int32_t)barrier->at.element - 1;
   range->frozen = (sxl_job_frozen(job) & FROZEN_DELTA) != 0;
-  for (int64_t cohort = 0; next_range(barrier, &cohort, range);) {
+  range->before = range->count = 0;
+  for (struct sxl_cohort_span span = sxl_barrier_cohorts(barrier);
+       next_range(barrier, &span, range);) {
     pass->items = range->count;
     SXL_TRY(sxl_run_pass(job->device, job->engine, pass));
   }

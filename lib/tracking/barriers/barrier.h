@@ -14,7 +14,23 @@ struct sxl_barrier {
   sxl_job *job;
   struct sxl_beam *beam;
   struct sxl_position at;
+  int64_t variant; /* Only its particles take part; or all, with SXL_NONE. */
 };
+
+typedef int32_t sxl_barrier_work(const struct sxl_barrier *barrier,
+                                 const struct sxl_record *record);
+
+/* Does the work of a barrier for each variant's particles in turn. After a failure, the earlier
+ * variants stay behind the element. */
+int32_t sxl_barrier_each_variant(const struct sxl_barrier *whole, const struct sxl_record *record,
+                                 sxl_barrier_work *work);
+
+/* The cohorts of the barrier's variant, wherever they are. */
+struct sxl_cohort_span {
+  const struct sxl_cohort *begin, *end;
+};
+
+struct sxl_cohort_span sxl_barrier_cohorts(const struct sxl_barrier *barrier);
 
 /* The number of entries of this rank's index list that are at the barrier. Some of their particles
  * may be lost. */

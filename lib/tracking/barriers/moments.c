@@ -38,6 +38,7 @@ int32_t sxl_barrier_measure(const struct sxl_barrier *barrier, enum sxl_pass_kin
   struct sxl_moments_pass settings = {.range.totals = *first,
                                       .first_id = sampler != NULL ? sampler->first_id : SXL_NONE,
                                       .id_count = sampler != NULL ? sampler->columns : 0};
+  const bool covers_launch = barrier->variant == SXL_NONE || sxl_variant_count(barrier->job) == 1;
   for (int stage = 0; stage < set.stages && !is_needless(barrier, set, *first, stage); ++stage) {
     const bool finds_extents = stage == MEASURE_EXTENTS;
     const int words = stage_word(set, stage + 1) - stage_word(set, stage);
@@ -48,7 +49,7 @@ int32_t sxl_barrier_measure(const struct sxl_barrier *barrier, enum sxl_pass_kin
     struct sxl_pass pass = {
         .kind = kind,
         SXL_SETTINGS(settings),
-        .can_join = finds_extents,
+        .can_join = finds_extents && covers_launch,
         .cost = INSTRUCTIONS_TO_FIND + INSTRUCTIONS_PER_FACTOR * __builtin_popcount(set.factors) +
                 (finds_extents ? 0 : INSTRUCTIONS_PER_PAIR * __builtin_popcount(set.pairs))};
     SXL_TRY(sxl_barrier_sum(barrier, &pass, &settings.range));
@@ -117,17 +118,20 @@ static void add_group(struct sxl_moments *all, const struct sxl_moments *group) 
   all->count = count;
 }
 
-static struct sxl_moments *row_for(const struct sxl_record *record, int64_t turn) {
-  return &record->moments[sample_row(&record->monitor.sampling.sampler, turn)];
+static struct sxl_moments *row_for(const struct sxl_record *record, int64_t variant, int64_t turn) {
+  const struct sxl_sampler *sampler = &record->monitor.sampling.sampler;
+  return &record->moments[(variant != SXL_NONE ? variant * sampler->rows : 0) +
+                          sample_row(sampler, turn)];
 }
 
-static int32_t conclude(const struct sxl_pending *pending, const struct sxl_beam *beam,
-                        const int64_t *totals) {
+static int32_t conclude(const struct sxl_pending *pending, sxl_job *job,
+                        const struct sxl_beam *beam, const int64_t *totals) {
+  (void)job;
   if (totals[POPULATION_COUNT] == 0) {
     return SXL_OK;
   }
   SXL_TRY(check_count(totals));
-  struct sxl_moments *row = row_for(pending->record, pending->at.turn);
+  struct sxl_moments *row = row_for(pending->record, pending->variant, pending->at.turn);
   const struct sxl_moments sample = sample_in(totals, pending->at.turn);
   /* If more particles arrive than the row awaited, the caller has moved them back, and they start a
    * new sample. In a set of slots they are new tracks instead, and none arrives twice. */
@@ -147,12 +151,11 @@ static int32_t conclude(const struct sxl_pending *pending, const struct sxl_beam
 enum { BEHIND, PRESENT, GROUPS };
 
 static void count_entries(const struct sxl_barrier *barrier, int64_t *counts) {
-  const struct sxl_cohorts *cohorts = &barrier->beam->cohorts;
   counts[BEHIND] = 0;
   counts[PRESENT] = sxl_barrier_entries(barrier);
-  for (int64_t i = 0; i < cohorts->count; ++i) {
-    counts[BEHIND] +=
-        sxl_is_before(cohorts->items[i].at, barrier->at) ? cohorts->items[i].count : 0;
+  for (struct sxl_cohort_span span = sxl_barrier_cohorts(barrier); span.begin != span.end;
+       ++span.begin) {
+    counts[BEHIND] += sxl_is_before(span.begin->at, barrier->at) ? span.begin->count : 0;
   }
 }
 
@@ -161,7 +164,7 @@ int32_t sxl_barrier_sample(const struct sxl_barrier *barrier, const struct sxl_r
   int64_t counts[GROUPS];
   count_entries(barrier, counts);
   /* Only then do the counts matter, and they must leave out the particles that are lost. */
-  if (counts[BEHIND] > 0 || row_for(record, barrier->at.turn)->awaited > 0) {
+  if (counts[BEHIND] > 0 || row_for(record, barrier->variant, barrier->at.turn)->awaited > 0) {
     SXL_TRY(sxl_drain(barrier->job, beam));
     if (beam->alive < beam->cohorts.listed) {
       SXL_TRY(sxl_guard_update(barrier->job, sxl_pack_beam(barrier->job, beam)));
@@ -169,7 +172,8 @@ int32_t sxl_barrier_sample(const struct sxl_barrier *barrier, const struct sxl_r
     }
   }
   SXL_TRY(sxl_ranks_sum(barrier->job->ranks, counts, GROUPS));
-  struct sxl_pending pending = {conclude, record, barrier->at, 0, counts[BEHIND], counts[PRESENT]};
+  struct sxl_pending pending = {conclude, record,         barrier->at,    barrier->variant,
+                                0,        counts[BEHIND], counts[PRESENT]};
   SXL_TRY(sxl_barrier_measure(barrier, SXL_PASS_MOMENTS, &record->monitor.sampling.sampler,
                               &pending.totals));
   sxl_backlog_add(&barrier->job->backlog, pending);

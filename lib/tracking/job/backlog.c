@@ -81,15 +81,17 @@ static int32_t conclude_barriers(sxl_job *job, struct sxl_beam *beam) {
   const struct sxl_backlog *backlog = &job->backlog;
   for (int64_t i = 0; i < backlog->pending_count; ++i) {
     const struct sxl_pending *pending = &backlog->pending[i];
-    const int32_t status =
-        pending->conclude(pending, beam, (const int64_t *)backlog->totals.host + pending->totals);
+    const int32_t status = pending->conclude(
+        pending, job, beam, (const int64_t *)backlog->totals.host + pending->totals);
     if (status != SXL_OK) {
       /* Every cohort takes part in a backlog of launches, whatever has been planned since. */
-      for (int64_t n = 0; backlog->launches > 0 && n < beam->cohorts.count; ++n) {
-        beam->cohorts.items[n].moving = true;
+      for (int64_t n = 0; n < beam->cohorts.count; ++n) {
+        struct sxl_cohort *cohort = &beam->cohorts.items[n];
+        cohort->moving =
+            (cohort->moving || backlog->launches > 0) && cohort->variant >= pending->variant;
       }
       sxl_undo_arrivals(job, beam, pending->at);
-      return sxl_element_prefix_error(pending->record->monitor.element, status);
+      return sxl_blame_barrier(job, pending->record, pending->variant, pending->at, status);
     }
   }
   return SXL_OK;

@@ -3,7 +3,8 @@
  * host waits once for many barriers. A backlog belongs to one set, and is empty between rounds.
  *
  * A pass that finds a fault halts all that is behind it. The particles then wait at its barrier,
- * and the host finds the same fault in the totals. */
+ * and the host finds the same fault in the totals. Earlier variants are through with that barrier.
+ */
 #ifndef SXL_TRACKING_JOB_BACKLOG_H
 #define SXL_TRACKING_JOB_BACKLOG_H
 
@@ -15,10 +16,11 @@ struct sxl_beam;
 /* A barrier whose passes are in the backlog. */
 struct sxl_pending {
   /* Writes the barrier's record from its totals, or fails if they show a fault. */
-  int32_t (*conclude)(const struct sxl_pending *pending, const struct sxl_beam *beam,
+  int32_t (*conclude)(const struct sxl_pending *pending, sxl_job *job, const struct sxl_beam *beam,
                       const int64_t *totals);
   const struct sxl_record *record;
   struct sxl_position at;
+  int64_t variant;         /* SXL_NONE if it is for all at once. */
   int32_t totals;          /* Its first word. */
   int64_t behind, present; /* For a monitor: the entries that have yet to arrive, and that have. */
 };

@@ -27,8 +27,7 @@ void sxl_ensemble_free(struct sxl_ensemble *ensemble) {
 static int32_t check_independence(const struct sxl_code *code) {
   for (int64_t i = 0; i < code->monitor_count; ++i) {
     const struct sxl_monitor *monitor = &code->monitors[i];
-    SXL_CHECK(!monitor->sampling.calls && monitor->sampling.collective.kind == NOT_COLLECTIVE,
-              SXL_ERROR_UNSUPPORTED,
+    SXL_CHECK(!monitor->sampling.calls, SXL_ERROR_UNSUPPORTED,
               "element '%s' (%s) acts on a whole set, and would mix the variants; give each a job "
               "of its own",
               monitor->element->name, monitor->element->type->name);
@@ -47,11 +46,14 @@ static bool has_monitor(const struct sxl_code *code, int64_t index,
            own->binning->digest == like->binning->digest;
   }
   return own->place == like->place && own->sampling.moments == like->sampling.moments &&
+         own->sampling.by_variant == like->sampling.by_variant &&
+         own->sampling.collective.kind == like->sampling.collective.kind &&
          memcmp(&own->sampling.sampler, &like->sampling.sampler, sizeof like->sampling.sampler) ==
              0;
 }
 
-/* A set has one record for each monitor, in which all variants store their samples. */
+/* A set has one record for each monitor, in which all variants store their samples. And one launch
+ * ends at the same barrier in all. */
 static int32_t check_monitors(const struct sxl_code *code, const struct sxl_code *first) {
   for (int64_t i = 0; i < code->monitor_count || i < first->monitor_count; ++i) {
     const bool own =
@@ -59,7 +61,8 @@ static int32_t check_monitors(const struct sxl_code *code, const struct sxl_code
         (i < code->monitor_count && code->monitors[i].place <= first->monitors[i].place);
     const struct sxl_monitor *monitor = own ? &code->monitors[i] : &first->monitors[i];
     SXL_CHECK(has_monitor(own ? first : code, i, monitor), SXL_ERROR_ARGUMENT,
-              "variants must share their monitors, but %s has none like '%s' at index %" PRId64,
+              "variants must share their monitors and their kinds of collective element, but %s "
+              "has none like '%s' at index %" PRId64,
               own ? "variant 0" : "this one", monitor->element->name, monitor->place);
   }
   return SXL_OK;
@@ -104,6 +107,7 @@ static int32_t compile_variant(sxl_job *job, struct sxl_variant *variant) {
 static void add_needs(struct sxl_needs *needs, const struct sxl_code *code) {
   const struct sxl_users *users = &code->users;
   sxl_op_set_add(&needs->used_ops, &code->used_ops);
+  needs->builds += code->build;
   needs->values_per_turn += code->schedule.values_per_turn;
   if (code->most_secondaries > needs->most_secondaries) {
     needs->emitting_element = code->emitting_element;
@@ -155,20 +159,36 @@ static int32_t compile_own_line(sxl_job *job) {
   return sxl_variant_prefix_error(job, 0, sxl_elements_unlock(job->elements, status));
 }
 
+static int32_t follow_variants(sxl_job *job) {
+  for (int64_t set = 0; set < job->beam_count; ++set) {
+    struct sxl_beam *beam = &job->beams[set];
+    if (beam->records.variants < sxl_variant_count(job)) {
+      SXL_TRY(sxl_records_add_variants(&beam->records, sxl_variant_count(job),
+                                       sxl_memory_for_records(job, beam)));
+    }
+    for (int64_t variant = 0; variant < sxl_variant_count(job); ++variant) {
+      SXL_TRY(sxl_collective_records_update(&beam->records.collectives[variant],
+                                            sxl_variant_code(job, variant)));
+    }
+  }
+  return SXL_OK;
+}
+
 int32_t sxl_job_compile(sxl_job *job) {
   SXL_TRY(compile_own_line(job));
   struct sxl_ensemble *ensemble = &job->ensemble;
   ensemble->needs = (struct sxl_needs){0};
   SXL_TRY(register_code(job, &job->code));
   if (ensemble->count == 0) {
-    return SXL_OK;
+    return follow_variants(job);
   }
   SXL_TRY(sxl_variant_prefix_error(job, 0, check_independence(&job->code)));
   for (int64_t i = 0; i < ensemble->count; ++i) {
     SXL_TRY(sxl_variant_prefix_error(job, i + 1, compile_variant(job, ensemble->added[i])));
     SXL_TRY(register_code(job, &ensemble->added[i]->code));
   }
-  return list_functions(job);
+  SXL_TRY(list_functions(job));
+  return follow_variants(job);
 }
 
 int32_t sxl_ensemble_add(sxl_job *job, sxl_elements *elements, int64_t *number) {

@@ -21,6 +21,7 @@ enum sxl_pool { POOL_STREAM, POOL_STEPS, POOL_TABLES, POOL_TURN_VALUES, SXL_POOL
 /* What any of the variants needs, as of the last compilation. */
 struct sxl_needs {
   struct sxl_op_set used_ops;
+  int64_t builds;          /* The sum of the codes' builds, which grows when any is built anew. */
   int64_t values_per_turn; /* The sum over all variants. */
   const struct sxl_element *emitting_element;
   int64_t most_secondaries;
@@ -61,6 +62,12 @@ int32_t sxl_ensemble_fetch_variants(const sxl_job *job, sxl_particles *particles
 
 /* Gives a launch the buffers and functions of all variants, with their present contents. */
 int32_t sxl_ensemble_bind(sxl_job *job, struct sxl_launch *launch);
+
+/* Brings the buffer that holds the tables of all variants up to date, as a launch does. */
+int32_t sxl_ensemble_refresh_tables(sxl_job *job);
+
+/* That buffer, for a pass. `first` receives the word at which a variant's tables start. */
+struct sxl_mirror *sxl_ensemble_tables(sxl_job *job, int64_t variant, int64_t *first);
 
 /* Where one variant starts in each of those buffers, for a group that starts on `turn`. */
 struct sxl_bases sxl_ensemble_locate(sxl_job *job, int64_t variant, int64_t turn);

@@ -48,6 +48,12 @@ enum sxl_job_option {
 
 extern const struct sxl_option sxl_job_options[];
 
+/* A collective element has refused one variant's beam. */
+struct sxl_fault {
+  bool has_occurred;
+  int64_t variant, turn;
+};
+
 enum sxl_activity { JOB_IDLE, JOB_BUSY, JOB_CANCELLING };
 
 struct sxl_job {
@@ -78,6 +84,7 @@ struct sxl_job {
       first_measure; /* Of the first collective one or else monitor, or SXL_PASS_KINDS. */
   fenv_t callers_modes;
   bool tracing, has_launched;
+  struct sxl_fault fault;
 
   /* Kept from launch to launch, to save allocations. */
   struct sxl_mirror groups;

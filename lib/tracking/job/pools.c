@@ -76,6 +76,15 @@ int32_t sxl_ensemble_bind(sxl_job *job, struct sxl_launch *launch) {
   return SXL_OK;
 }
 
+int32_t sxl_ensemble_refresh_tables(sxl_job *job) {
+  return job->ensemble.count > 0 ? refresh(job, POOL_TABLES) : SXL_OK;
+}
+
+struct sxl_mirror *sxl_ensemble_tables(sxl_job *job, int64_t variant, int64_t *first) {
+  *first = bytes_before(job, variant, POOL_TABLES) / (int64_t)sizeof(union sxl_word);
+  return whole_of(job, POOL_TABLES);
+}
+
 struct sxl_bases sxl_ensemble_locate(sxl_job *job, int64_t variant, int64_t turn) {
   const struct sxl_schedule *schedule = &sxl_variant_code(job, variant)->schedule;
   const int64_t word = sizeof(union sxl_word);

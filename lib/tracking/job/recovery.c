@@ -50,6 +50,19 @@ void sxl_undo_arrivals(sxl_job *job, struct sxl_beam *beam, struct sxl_position 
   sxl_mirror_wrote(&particles->fields[FIELD_AT_ELEMENT], NULL);
 }
 
+int32_t sxl_blame_barrier(sxl_job *job, const struct sxl_record *record, int64_t variant,
+                          struct sxl_position at, int32_t status) {
+  if (status == SXL_OK || variant == SXL_NONE) {
+    return sxl_element_prefix_error(record->monitor.element, status);
+  }
+  job->fault = (struct sxl_fault){status == SXL_ERROR_ARGUMENT || status == SXL_ERROR_UNSUPPORTED,
+                                  variant, at.turn};
+  const struct sxl_code *code = sxl_variant_code(job, variant);
+  const struct sxl_element *element =
+      code->monitors[sxl_monitor_at(code, record->monitor.place)].element;
+  return sxl_variant_prefix_error(job, variant, sxl_element_prefix_error(element, status));
+}
+
 /* The arrival at a barrier cannot be undone where other ranks may have run its element, or where
  * tracks have changed slots on the way to it. */
 static bool cannot_undo_arrivals(const sxl_job *job, const struct sxl_beam *beam) {

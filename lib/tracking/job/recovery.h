@@ -16,8 +16,13 @@ int32_t sxl_guard_update(sxl_job *job, int32_t status);
 int32_t sxl_undo_losses(sxl_job *job, struct sxl_beam *beam, const struct sxl_loss *losses,
                         int64_t count, int32_t status);
 
-/* Moves the particles that reached a barrier back to the entrance of its element. */
+/* Moves the moving cohorts' particles that reached a barrier back to its element's entrance. */
 void sxl_undo_arrivals(sxl_job *job, struct sxl_beam *beam, struct sxl_position barrier);
+
+/* Names the element and the variant, which may be SXL_NONE, in the message of a failure at a
+ * barrier. If the element has refused the beam, it also notes that in job->fault. */
+int32_t sxl_blame_barrier(sxl_job *job, const struct sxl_record *record, int64_t variant,
+                          struct sxl_position at, int32_t status);
 
 /* Adds to the message of a failed run what state it has left the job in. The sets must be
  * claimed. */

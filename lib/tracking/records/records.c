@@ -14,19 +14,9 @@ static void free_bins(struct sxl_bins *bins) {
   }
 }
 
-static void free_memory(struct sxl_element_memory *memory) {
-  if (memory != NULL) {
-    sxl_mirror_free(&memory->numbers);
-    sxl_mirror_free(&memory->work);
-    free(memory);
-  }
-}
-
 static void free_monitors(struct sxl_records *records) {
   for (int64_t i = 0; i < records->count; ++i) {
     free(records->items[i].moments);
-    free(records->items[i].report);
-    free_memory(records->items[i].memory);
     free_bins(records->items[i].bins);
     sxl_record_drop_tables(&records->items[i]);
   }
@@ -37,6 +27,10 @@ static void free_monitors(struct sxl_records *records) {
 
 void sxl_records_free(struct sxl_records *records) {
   free_monitors(records);
+  for (int64_t variant = 0; variant < records->variants; ++variant) {
+    sxl_collective_records_free(&records->collectives[variant]);
+  }
+  free(records->collectives);
   sxl_mirror_free(&records->trace);
   *records = (struct sxl_records){0};
 }
@@ -49,16 +43,14 @@ static void mark_absent(struct sxl_mirror *buffer) {
   sxl_mirror_wrote(buffer, NULL);
 }
 
-void sxl_records_clear(struct sxl_records *records) {
+static void clear_monitors(struct sxl_records *records) {
   mark_absent(&records->samples);
   for (int64_t i = 0; i < records->count; ++i) {
     struct sxl_record *record = &records->items[i];
     sxl_record_drop_tables(record);
-    for (int64_t row = 0; record->moments && row < record->monitor.sampling.sampler.rows; ++row) {
+    const int64_t rows = record->groups * record->monitor.sampling.sampler.rows;
+    for (int64_t row = 0; record->moments && row < rows; ++row) {
       record->moments[row].turn = SXL_NONE;
-    }
-    if (record->report != NULL) {
-      *record->report = (struct sxl_report){.turn = SXL_NONE};
     }
     if (record->bins != NULL) {
       memset(record->bins->values, 0, (size_t)record->bins->count * sizeof(double));
@@ -66,13 +58,21 @@ void sxl_records_clear(struct sxl_records *records) {
   }
 }
 
+void sxl_records_clear(struct sxl_records *records) {
+  clear_monitors(records);
+  for (int64_t variant = 0; variant < records->variants; ++variant) {
+    sxl_collective_records_clear(&records->collectives[variant]);
+  }
+}
+
+/* A monitor that samples the variants apart takes this for each, as a collective element does. */
 static double bytes_of(const struct sxl_monitor *monitor) {
   const struct sxl_sampling *sampling = &monitor->sampling;
   if (sampling->binned) {
     return (double)(monitor->binning->bins * monitor->binning->rule.values) * sizeof(double);
   }
   if (sampling->collective.kind != NOT_COLLECTIVE) {
-    return sizeof(struct sxl_report);
+    return sizeof(struct sxl_collective_record);
   }
   const double row = sampling->moments
                          ? sizeof(struct sxl_moments)
@@ -98,23 +98,26 @@ static int32_t lay_out(struct sxl_records *records, const struct sxl_code *code,
   SXL_TRY(sxl_mirror_reserve(&records->samplers, records->count, sizeof(struct sxl_sampler)));
   double bytes = 0.0;
   int64_t samples = 0;
+  int64_t collectives = 0;
   for (int64_t i = 0; i < records->count; ++i) {
     struct sxl_record *record = &records->items[i];
     record->monitor = code->monitors[i];
     struct sxl_sampler *sampler = &record->monitor.sampling.sampler;
     sampler->columns = sampler->first_id == SXL_NONE ? particles : sampler->columns;
     sampler->offset = samples;
-    bytes += bytes_of(&record->monitor);
+    record->groups =
+        record->monitor.sampling.by_variant && records->variants > 0 ? records->variants : 1;
+    record->collective = SXL_NONE;
+    bytes += (double)record->groups * bytes_of(&record->monitor);
     SXL_TRY(sxl_element_prefix_error(record->monitor.element,
                                      sxl_check_memory("recording", bytes, memory)));
     records->has_barriers |= sxl_is_barrier(&record->monitor.sampling);
     if (record->monitor.sampling.moments) {
-      SXL_NEW(record->moments, sampler->rows);
+      SXL_NEW(record->moments, record->groups * sampler->rows);
     } else if (record->monitor.sampling.binned) {
       SXL_TRY(make_bins(record));
     } else if (record->monitor.sampling.collective.kind != NOT_COLLECTIVE) {
-      SXL_NEW(record->report, 1);
-      SXL_NEW(record->memory, 1);
+      record->collective = collectives++;
     } else {
       samples += sampler->rows * sampler->columns * SXL_RECORD_PLANES;
     }
@@ -126,9 +129,6 @@ static int32_t lay_out(struct sxl_records *records, const struct sxl_code *code,
 }
 
 static void *data_of(const struct sxl_records *records, const struct sxl_record *record) {
-  if (record->report != NULL) {
-    return record->report;
-  }
   if (record->bins != NULL) {
     return record->bins->values;
   }
@@ -143,8 +143,8 @@ static int compare_serials(const void *first, const void *second) {
   return (a > b) - (a < b);
 }
 
-/* Copies what unchanged monitors have recorded, and moves the memories. It reorders the old
- * records, which are about to be freed. */
+/* Copies what unchanged monitors have recorded. It reorders the old records, which are about to be
+ * freed. */
 static void carry_over(const struct sxl_records *from, const struct sxl_records *to) {
   if (from->count == 0) {
     return;
@@ -155,14 +155,9 @@ static void carry_over(const struct sxl_records *from, const struct sxl_records 
     const struct sxl_record *old =
         bsearch(now, from->items, (size_t)from->count, sizeof *now, compare_serials);
     if (old != NULL && old->monitor.element == now->monitor.element &&
-        old->monitor.revision == now->monitor.revision) {
-      memcpy(data_of(to, now), data_of(from, old), (size_t)bytes_of(&now->monitor));
-    }
-    if (old != NULL && old->monitor.element == now->monitor.element && old->memory != NULL &&
-        now->memory != NULL) {
-      sxl_mirror_free(&old->memory->work);
-      *now->memory = *old->memory;
-      *old->memory = (struct sxl_element_memory){0};
+        old->monitor.revision == now->monitor.revision && now->collective == SXL_NONE) {
+      memcpy(data_of(to, now), data_of(from, old),
+             (size_t)now->groups * (size_t)bytes_of(&now->monitor));
     }
   }
 }
@@ -172,6 +167,9 @@ int32_t sxl_records_update(struct sxl_records *records, const struct sxl_code *c
   SXL_TRY(sxl_mirror_fetch(&records->samples, NULL));
   SXL_TRY(sxl_mirror_reserve(&records->trace, 1, sizeof(double)));
   struct sxl_records fresh = {.build = code->build,
+                              .collectives = records->collectives,
+                              .variants = records->variants,
+                              .variant_capacity = records->variant_capacity,
                               .trace = records->trace,
                               .trace_sampler = records->trace_sampler,
                               .trace_begin = records->trace_begin};
@@ -180,10 +178,43 @@ int32_t sxl_records_update(struct sxl_records *records, const struct sxl_code *c
     free_monitors(&fresh);
     return status;
   }
-  sxl_records_clear(&fresh);
+  clear_monitors(&fresh);
   carry_over(records, &fresh);
   free_monitors(records);
   *records = fresh;
+  return SXL_OK;
+}
+
+static int32_t add_groups(struct sxl_record *record, int64_t groups) {
+  const int64_t rows = record->monitor.sampling.sampler.rows;
+  struct sxl_moments *moments = NULL;
+  SXL_NEW(moments, groups * rows);
+  for (int64_t row = 0; row < groups * rows; ++row) {
+    moments[row] =
+        row < record->groups * rows ? record->moments[row] : (struct sxl_moments){.turn = SXL_NONE};
+  }
+  sxl_record_drop_tables(record);
+  free(record->moments);
+  record->moments = moments;
+  record->groups = groups;
+  return SXL_OK;
+}
+
+int32_t sxl_records_add_variants(struct sxl_records *records, int64_t variants, int64_t memory) {
+  SXL_RESERVE(records->collectives, records->variant_capacity, variants);
+  double bytes = 0.0;
+  for (int64_t i = 0; i < records->count; ++i) {
+    struct sxl_record *record = &records->items[i];
+    const bool has_groups = record->monitor.sampling.by_variant;
+    bytes += (has_groups || record->collective != SXL_NONE ? (double)variants : 1.0) *
+             bytes_of(&record->monitor);
+    SXL_TRY(sxl_element_prefix_error(record->monitor.element,
+                                     sxl_check_memory("recording", bytes, memory)));
+    SXL_TRY(has_groups && record->groups < variants ? add_groups(record, variants) : SXL_OK);
+  }
+  while (records->variants < variants) {
+    records->collectives[records->variants++] = (struct sxl_collective_records){0};
+  }
   return SXL_OK;
 }
 

@@ -2,34 +2,13 @@
 #ifndef SXL_TRACKING_RECORDS_RECORDS_H
 #define SXL_TRACKING_RECORDS_RECORDS_H
 
-#include "compiler/code.h"
 #include "particles/particles.h"
+#include "tracking/records/collectives.h"
 
 struct sxl_moments {
   int64_t turn, count; /* The turn is SXL_NONE until a sample is taken. */
   int64_t awaited;     /* The live particles that had yet to pass on that turn. */
   double weight, mean[SXL_PHASE_SPACE], covariance[SXL_PHASE_SPACE][SXL_PHASE_SPACE];
-};
-
-enum { SXL_REPORT_VALUES = 8 };
-
-/* What a collective element has done. Its kind names the values. */
-struct sxl_report {
-  int64_t kicks;
-  int64_t turn, count; /* The turn and the number of particles of the last kick. */
-  int64_t integers[SXL_REPORT_VALUES];
-  double reals[SXL_REPORT_VALUES];
-};
-
-enum { SXL_MEMORY_SHAPE = 6 };
-
-/* What a collective element remembers of earlier turns. Results depend on it, so it outlasts edits
- * of the line and the clearing of records. A zeroed one is empty. */
-struct sxl_element_memory {
-  int64_t shape[SXL_MEMORY_SHAPE]; /* It tells the element's kind what the numbers mean. */
-  int64_t count;
-  struct sxl_mirror numbers;
-  struct sxl_mirror work; /* No result depends on this. A new build of the line drops it. */
 };
 
 /* What a binned monitor has summed, in the arrays of its binning. */
@@ -40,10 +19,10 @@ struct sxl_bins {
 };
 
 struct sxl_record {
-  struct sxl_monitor monitor; /* Its sampler's columns and offset are filled in. */
-  struct sxl_moments *moments;
-  struct sxl_report *report;
-  struct sxl_element_memory *memory; /* Every record with a report has one. */
+  struct sxl_monitor monitor;  /* Its sampler's columns and offset are filled in. */
+  struct sxl_moments *moments; /* The sampler's rows, for each of `groups` in turn. */
+  int64_t groups;              /* The number of variants if they are sampled apart, and else 1. */
+  int64_t collective;          /* Its number among the collective elements, or SXL_NONE. */
   struct sxl_bins *bins;
   bool was_tabulated;
   struct sxl_kept_tables *kept; /* See tracking/records/tables.c. */
@@ -57,7 +36,9 @@ struct sxl_turn_range {
 struct sxl_records {
   struct sxl_record *items; /* One for each of the code's monitors, in their order. */
   int64_t count;
-  int64_t build; /* The build of the code that the records follow. */
+  int64_t build;                              /* The build of the code that the records follow. */
+  struct sxl_collective_records *collectives; /* For each variant. */
+  int64_t variants, variant_capacity;
   bool has_barriers, keeps_tables;
   struct sxl_mirror samplers, samples;
   struct sxl_mirror trace;
@@ -69,6 +50,15 @@ struct sxl_records {
  * recorded. The records may take `memory` bytes. */
 int32_t sxl_records_update(struct sxl_records *records, const struct sxl_code *code,
                            int64_t particles, int64_t memory);
+
+/* Makes room for the variants that a job has gained. */
+int32_t sxl_records_add_variants(struct sxl_records *records, int64_t variants, int64_t memory);
+
+static inline struct sxl_collective_record *
+sxl_collective_record_of(const struct sxl_records *records, const struct sxl_record *record,
+                         int64_t variant) {
+  return &records->collectives[variant].items[record->collective];
+}
 
 /* Checks that no two particles share an id that a monitor records by. */
 int32_t sxl_records_check_ids(const struct sxl_records *records, sxl_particles *particles);

@@ -151,22 +151,32 @@ static int32_t fill_samples(struct view *view, struct sxl_mirror *buffer,
   return SXL_OK;
 }
 
-/* ---- Moments and reports -------------------------------------------------------------------- */
+/* ---- Moments -------------------------------------------------------------------------------- */
 
-static void fill_moments(const struct view *view, const struct sxl_record *record) {
+static void fill_moments(const struct view *view, const struct sxl_record *record, int64_t group) {
   const struct sxl_sampler *sampler = &record->monitor.sampling.sampler;
+  const struct sxl_moments *moments = record->moments + group * sampler->rows;
   int64_t oldest = 0;
   const bool is_rotated =
-      sampler->rolling && sampler->rows > 0 && record->moments[0].turn != sampler->start;
+      sampler->rolling && sampler->rows > 0 && moments[0].turn != sampler->start;
   const struct rows rows = is_rotated ? (struct rows){0, sampler->rows} : view->stale;
   for (int64_t row = 1; is_rotated && row < sampler->rows; ++row) {
     /* As unsigned, SXL_NONE is the latest of all. */
-    if ((uint64_t)record->moments[row].turn < (uint64_t)record->moments[oldest].turn) {
+    if ((uint64_t)moments[row].turn < (uint64_t)moments[oldest].turn) {
       oldest = row;
     }
   }
   for (int64_t row = rows.begin; row < rows.end; ++row) {
-    sxl_write_moments(&view->out, row, &record->moments[(row + oldest) % sampler->rows]);
+    sxl_write_moments(&view->out, group * sampler->rows + row,
+                      &moments[(row + oldest) % sampler->rows]);
+  }
+}
+
+static void add_variant_column(struct sxl_table_builder *builder, const struct sxl_record *record) {
+  const int64_t rows = record->monitor.sampling.sampler.rows;
+  int64_t *variants = sxl_table_add_integers(builder, "variant", SXL_SHAPE(record->groups * rows));
+  for (int64_t row = 0; builder->status == SXL_OK && row < record->groups * rows; ++row) {
+    variants[row] = row / rows;
   }
 }
 
@@ -178,8 +188,11 @@ static int32_t update_view(struct view *view, struct sxl_records *records,
   const struct sxl_sampler *sampler = &record->monitor.sampling.sampler;
   if (view->table == NULL) {
     struct sxl_table_builder builder = {0};
+    if (record->monitor.sampling.by_variant) {
+      add_variant_column(&builder, record);
+    }
     if (record->moments != NULL) {
-      sxl_add_moment_columns(&builder, sampler->rows, &view->out);
+      sxl_add_moment_columns(&builder, record->groups * sampler->rows, &view->out);
     } else {
       sxl_add_sample_columns(&builder, sampler->rows, sampler->columns, &view->out);
     }
@@ -187,7 +200,9 @@ static int32_t update_view(struct view *view, struct sxl_records *records,
     view->stale = (struct rows){0, sampler->rows};
   }
   if (record->moments != NULL) {
-    fill_moments(view, record);
+    for (int64_t group = 0; group < record->groups; ++group) {
+      fill_moments(view, record, group);
+    }
   } else {
     SXL_TRY(fill_samples(view, &records->samples, &record->monitor.sampling, particles));
   }

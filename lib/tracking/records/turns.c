@@ -58,7 +58,10 @@ static int32_t count_rows(const struct sxl_records *records, int64_t count, cons
     SXL_CHECK(!own->binned, SXL_ERROR_ARGUMENT,
               "the monitor '%s' sums particles in bins, so it has only a whole record",
               record->monitor.element->name);
-    SXL_CHECK(record->report == NULL && own->moments == first->moments &&
+    SXL_CHECK(!own->by_variant, SXL_ERROR_ARGUMENT,
+              "the monitor '%s' samples the variants apart, so it has only a whole record",
+              record->monitor.element->name);
+    SXL_CHECK(record->collective == SXL_NONE && own->moments == first->moments &&
                   (own->moments || (sampler->first_id == first->sampler.first_id &&
                                     sampler->columns == first->sampler.columns)),
               SXL_ERROR_ARGUMENT,

@@ -49,7 +49,8 @@ static int32_t run_element(const struct sxl_barrier *barrier, const struct sxl_r
     return sxl_guard_update(barrier->job, sxl_run_callback(barrier, &record->monitor));
   }
   if (sampling->moments) {
-    return sxl_barrier_sample(barrier, record);
+    return sampling->by_variant ? sxl_barrier_each_variant(barrier, record, sxl_barrier_sample)
+                                : sxl_barrier_sample(barrier, record);
   }
   if (sampling->binned) {
     return sxl_barrier_bin(barrier, record);
@@ -67,7 +68,7 @@ static int32_t arrive(struct sxl_advance *advance) {
     return SXL_OK;
   }
   const struct sxl_barrier barrier = {advance->round->job, advance->round->beam,
-                                      advance->barrier_at};
+                                      advance->barrier_at, SXL_NONE};
   struct sxl_cohorts *cohorts = &barrier.beam->cohorts;
   if (advance->due->monitor.sampling.calls) {
     SXL_TRY(sxl_drain(barrier.job, barrier.beam));

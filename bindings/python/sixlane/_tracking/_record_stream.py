@@ -109,7 +109,10 @@ def _find_monitors(line: Elements) -> Iterator[_Monitor]:
         group = name.replace("%", "%25").replace("/", "%2F").replace("@", "%40")
         if uses[name] > 1 or name in ("", "."):
             group += f"@{place}"
-        if type(element).__name__ == "Monitor" and element.rolling and element.samples > 0:
+        is_rolling = type(element).__name__ == "Monitor" and element.rolling
+        if is_rolling and element.by_variant:
+            raise UnsupportedError(f"the rolling monitor {name!r} cannot be streamed by variant")
+        if is_rolling and element.samples > 0:
             rolling = _Rolling(*(getattr(element, field) for field in _Rolling._fields))
             yield _Monitor(group, int(place), rolling, element.samples * rolling.stride)
         elif type(element).__name__.endswith("Monitor"):
