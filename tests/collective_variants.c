@@ -15,7 +15,7 @@ static const char *const kinds[] = {
     "SpaceChargeBiGaussian kick update_on_track=1 density_name=d profile=tabulated length=",
     "SpaceChargeBiGaussian kick update_on_track=1 update_profile=1 density_name=d "
     "profile=tabulated length=",
-    "HaloCut kick x_limit=2.0e-3 y_limit=0.001",
+    "HaloCut kick x_limit=2.5 y_limit=2.",
     "SpaceCharge3D kick length=1 solver=FFTSolver3D nx=8 ny=8 nz=8 x_range=-9e-3,9e-3 "
     "y_range=-9e-3,9e-3 z_range=-0.01,0.0",
     "SpaceChargeDirect kick softening=1e-5 length=",
@@ -38,7 +38,7 @@ static int variant_of(int64_t id) {
 
 /* The particles from `begin` to `end` of one variant, or with -1 of all. */
 static sxl_particles *beam_for(int variant, int64_t begin, int64_t end) {
-  int64_t ids[COUNT];
+  int64_t ids[COUNT] = {0};
   int64_t count = 0;
   for (int64_t id = begin; id < end; ++id) {
     ids[count] = id;

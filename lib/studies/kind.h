@@ -46,8 +46,8 @@ enum sxl_study_option {
 
 /* The size of a study. Planning starts from one particle, one round, and the option "turns". */
 struct sxl_study_plan {
-  int64_t items; /* The number of items in each variant. */
-  int64_t particles_per_item;
+  int64_t items;              /* The number of items in each variant. */
+  int64_t particles_per_item; /* A study of one item may make fewer. */
   int64_t item_words;
   int64_t shared_words; /* Integers that any item may add to. */
   bool adds_to_words;   /* If true, all words are integers from 0 to 2^62. */
@@ -126,6 +126,11 @@ struct sxl_study_kind {
   int32_t (*equip)(struct sxl_study_run *run, const struct sxl_study_part *part,
                    int64_t job_variant);
 
+  /* Is called when a collective element has refused a beam, as job->fault says. If it succeeds, the
+   * round goes on. Only a kind that has it may track collective elements, and each of its items
+   * must then be whole beams. */
+  int32_t (*recover)(struct sxl_study_run *run, int64_t round, sxl_job *job, int32_t status);
+
   /* Records the outcome of the tracked particles in the words. */
   int32_t (*collect)(struct sxl_study_run *run, const struct sxl_study_part *part);
 
@@ -135,6 +140,7 @@ struct sxl_study_kind {
 
 extern const struct sxl_study_kind sxl_dynamic_aperture;
 extern const struct sxl_study_kind sxl_frequency_map;
+extern const struct sxl_study_kind sxl_instability;
 extern const struct sxl_study_kind sxl_loss_map;
 extern const struct sxl_study_kind sxl_momentum_acceptance;
 

@@ -66,7 +66,8 @@ static int32_t add_line(const struct sxl_study_run *run, const struct sxl_study_
   }
   SXL_TRY(sxl_job_create(run->controller, line, NULL, job));
   const struct sxl_element *collective = (*job)->code.collective;
-  return collective != NULL ? sxl_refuse_in_study(collective) : SXL_OK;
+  return collective != NULL && run->kind->recover == NULL ? sxl_refuse_in_study(collective)
+                                                          : SXL_OK;
 }
 
 /* Copies a part's particles to their place in the piece's set, which the first part creates. */

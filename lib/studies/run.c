@@ -57,6 +57,10 @@ static int32_t advance(struct sxl_study_work *work) {
   const int32_t status = plan->follows_secondaries
                              ? sxl_job_finish(work->job, plan->last_turn)
                              : sxl_job_track_until(work->job, plan->last_turn);
+  if (status != SXL_OK && work->run->kind->recover != NULL && work->job->fault.has_occurred &&
+      !work->job->is_undefined) {
+    return work->run->kind->recover(work->run, at->round, work->job, status);
+  }
   if (status != SXL_OK) {
     return status == SXL_CANCELLED ? SXL_OK : status;
   }

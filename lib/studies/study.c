@@ -11,7 +11,8 @@
 #include <string.h>
 
 static const struct sxl_study_kind *const kinds[] = {&sxl_dynamic_aperture, &sxl_frequency_map,
-                                                     &sxl_momentum_acceptance, &sxl_loss_map};
+                                                     &sxl_momentum_acceptance, &sxl_loss_map,
+                                                     &sxl_instability};
 
 /* A bound above the number of primaries that any run could track. */
 #define MOST_PRIMARIES 1e11

@@ -245,7 +245,6 @@ int32_t sxl_plan_call(sxl_job *job, const struct sxl_request *request) {
   SXL_TRY(check_users_code(&job->code));
   job->line_end = request->kind == OVER_RANGE ? request->end : job->code.count;
   job->tracing = request->trace;
-  job->fault = (struct sxl_fault){0};
   note_barriers(job);
   SXL_TRY(sxl_prepare_collectives(job));
   SXL_TRY(job->ranks != NULL ? check_ranks_agree(job, request) : SXL_OK);

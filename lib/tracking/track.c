@@ -131,6 +131,7 @@ static int32_t plan_and_run(sxl_job *job, const struct sxl_request *request) {
 }
 
 int32_t sxl_track_entered_job(sxl_job *job, const struct sxl_request *request) {
+  job->fault = (struct sxl_fault){0};
   int32_t status = job->alone ? SXL_OK : sxl_ranks_open(&job->controller->ranks, &job->ranks);
   int64_t claimed = 0;
   while (status == SXL_OK && claimed < job->beam_count) {

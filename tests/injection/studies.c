@@ -36,6 +36,18 @@ static void loss_map(sxl_controller *controller) {
   run_study(controller, study, path_for("study"));
 }
 
+static void instability(sxl_controller *controller) {
+  sxl_elements *ring = line_of("LineSegmentMap length=100 qx=0.27 qy=0.2 qs=0.05 bets=10;"
+                               "WakeResonator kind=dipolar_x r=1e6 q=1 f_r=1e9 num_slices=4");
+  OK(sxl_elements_set_reference(ring, PROTONS->p0c, PROTONS->mass0, PROTONS->q0));
+  sxl_study *study = study_of(
+      ring, "instability turns=16 points=2 threshold_points=0 population=1e9 chromaticity_max=1");
+  sxl_particles *beam = BEAM(PROTONS, {.x = 1e-3, .zeta = 0.1}, {.zeta = -0.1});
+  ATTEMPT(sxl_study_set_particles(study, beam));
+  run_study(controller, study, NULL);
+}
+
+MEMORY_TEST(instability)
 MEMORY_TEST(dynamic_aperture)
 MEMORY_TEST(frequency_map)
 MEMORY_TEST(acceptance)

@@ -44,6 +44,7 @@ FILES = {
     "fma": ({"": "ring.json", "--variants": "seed.json"}, STUDY, []),
     "acceptance": ({"": "ring.json", "--variants": "seed.json"}, STUDY, []),
     "lossmap": ({"": "ring.json", "--particles": "in.csv"}, STUDY, []),
+    "instability": ({"": "ring.json", "--particles": "in.csv", "--wake": "seeds.csv"}, STUDY, []),
     "fieldlines": ({"": "charges.csv", "--seeds": "seeds.csv"}, {"-o": "out.png"}, []),
     "devices": ({}, {}, []),
 }

@@ -178,3 +178,43 @@ def test_the_threshold_of_mode_coupling_in_the_sps_is_that_of_xwakes():
     print(f"thresholds: {ours:.4g} here, and {theirs:.4g} in Xwakes")
     assert 1.5e11 < theirs < 6e11
     assert ours == pytest.approx(theirs, rel=0.03)
+
+
+@pytest.mark.slow
+def test_a_study_finds_the_threshold_and_the_growth_rate_that_xwakes_has_in_the_sps():
+    """Xwakes tracks the same particles on slices of its own, 3% below and above the threshold."""
+    count, beta, sigma = 10_000, 54.5, 0.23
+    optics = {"length": 6911.5, "qx": 20.13, "qy": 20.18, "qs": 0.017, "bets": 115.0}
+    mode = {"kind": "dipolar_y", "r": 7e6, "q": 1, "f_r": 1.3e9}
+    random = np.random.default_rng(1)
+    sizes = {"y": 1e-6, "py": 1e-6 / beta, "zeta": sigma, "delta": sigma / optics["bets"]}
+    fields = {name: size * random.standard_normal(count) for name, size in sizes.items()}
+    ring = [sl.LineSegmentMap(betx=[beta], bety=[beta], **optics), sl.WakeResonator(**mode)]
+    options = {"population_min": 3.6e11, "population": 6e11, "points": 7}
+    study = sl.Study("instability", sl.Elements(ring, reference=PROTONS), **options)
+    study.set_beam(sl.Particles(PROTONS, **fields))
+    result = study.run(progress=False)
+
+    wake = xw.WakeResonator(**mode)
+    wake.configure_for_tracking(zeta_range=(-1.1, 1.1), num_slices=500)
+    line = make_line([xt.LineSegmentMap(betx=beta, bety=beta, **optics), wake])
+
+    def centroids_in_xwakes(population, turns):
+        beam = xt.Particles(p0c=PROTONS.p0c, weight=population / count, **fields)
+        centroids = []
+        for _ in range(turns):
+            line.track(beam)
+            centroids.append(np.hypot(beam.y.mean(), beta * beam.py.mean()))
+        return np.array(centroids)
+
+    def gain(population):
+        """Return the factor by which the second half of the run raises the centroid's peak."""
+        centroids = centroids_in_xwakes(population, result.turns)
+        return centroids.max() / centroids[: result.turns // 2].max()
+
+    gains = [gain(factor * result.threshold) for factor in (0.97, 1.03)]
+    rate = growth_rate(centroids_in_xwakes(6e11, 180)[90:])
+    print(f"threshold {result.threshold:.4g}, gains {gains}, rates {result.growth_rate[-1]} {rate}")
+    assert gains[0] < 2
+    assert gains[1] > 3.5
+    assert result.growth_rate[-1, 1] == pytest.approx(rate, rel=0.05)

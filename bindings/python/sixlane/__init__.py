@@ -46,6 +46,7 @@ _LAZY = {
     "Kernel": "_programs._kernel",
     "LocalMemory": "_programs._kernel",
     "FrequencyMap": "_studies._frequency_map",
+    "Instability": "_studies._instability",
     "LossMap": "_studies._loss_map",
     "Match": "_matching._match",
     "MatchResult": "_matching._match",
@@ -106,6 +107,7 @@ __all__ = [
     "FormatError",
     "FrequencyMap",
     "GridField",
+    "Instability",
     "Kernel",
     "Knobs",
     "LibraryError",
@@ -176,6 +178,7 @@ if TYPE_CHECKING:
     from ._programs._program import Program
     from ._studies._dynamic_aperture import DynamicAperture
     from ._studies._frequency_map import FrequencyMap
+    from ._studies._instability import Instability
     from ._studies._loss_map import LossMap
     from ._studies._momentum_acceptance import MomentumAcceptance
     from ._studies._study import Study

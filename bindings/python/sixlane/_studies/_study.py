@@ -19,6 +19,7 @@ from .._particles._particles import Particles
 from .._tracking._progress import ProgressCallback, StudyBar, reporting
 from ._dynamic_aperture import DynamicAperture
 from ._frequency_map import FrequencyMap
+from ._instability import Instability
 from ._loss_map import LossMap
 from ._momentum_acceptance import MomentumAcceptance
 from ._result import StudyResult
@@ -28,6 +29,7 @@ _RESULTS: dict[str, type[StudyResult]] = {
     "fma": FrequencyMap,
     "acceptance": MomentumAcceptance,
     "lossmap": LossMap,
+    "instability": Instability,
 }
 
 
@@ -74,7 +76,7 @@ class Study(Uncopyable):
         return variant
 
     def set_beam(self, beam: Particles | Source, ids: int | range | None = None) -> None:
-        """Give a loss map its beam, as it is now: a set, or some primaries of a source.
+        """Give a loss map or an instability its beam, as it is now: a set, or a source's primaries.
 
         `ids` is their number, from id 0 on, or a range of ids.
         """

@@ -10,7 +10,7 @@ import io
 import re
 import sys
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -175,8 +175,13 @@ def _loading_matplotlib(*, wanted: bool) -> Iterator[None]:
         loader.join()
 
 
-def run_and_report(arguments: argparse.Namespace, study: "sl.Study", **drawing: Any) -> None:
-    """Run a study, print its summary, and write its table and its plot."""
+def run_and_report(
+    arguments: argparse.Namespace,
+    study: "sl.Study",
+    describe: Callable[[Any], str] = lambda result: result.summary(),
+    **drawing: Any,
+) -> None:
+    """Run a study, print what `describe` makes of its result, and write its table and its plot."""
     from sixlane._tracking._progress import StudyBar, StudyLog, shown  # noqa: PLC0415 (it is slow)
 
     plot = arguments.plot
@@ -193,7 +198,8 @@ def run_and_report(arguments: argparse.Namespace, study: "sl.Study", **drawing: 
         return
     _write_table(result.flat(), arguments.output)
     console = sys.stderr if _outputs.is_standard_output(arguments.output) else sys.stdout
-    print(result.summary(), file=console)
+    print(describe(result), file=console)
     if plot is not None:
         _outputs.save_figure(result.plot(title=_title(arguments), **drawing), plot)
-    print(f"Wrote {arguments.output}" + (f" and {plot}" if plot else ""), file=console)
+    if not getattr(arguments, "json", False):
+        print(f"Wrote {arguments.output}" + (f" and {plot}" if plot else ""), file=console)
