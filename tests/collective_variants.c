@@ -205,7 +205,9 @@ DEVICE_TEST(hundreds_of_variants_share_each_launch) {
   sxl_elements *line =
       line_of("Drift length=1; Centring; Monitor moments=1 by_variant=1 samples=2");
   sxl_particles *beam = beam_of(PROTONS, 2 * (int64_t)MANY, NULL);
-  sxl_job *job = job_for(line, beam);
+  sxl_job *job = NULL;
+  OK(sxl_job_create(backend->controller, line, beam, &job));
+  KEEP(job);
   for (int variant = 1; variant < MANY; ++variant) {
     OK(sxl_job_add_variant(job, line, NULL));
     set_integer(beam, "variant", variant, variant);

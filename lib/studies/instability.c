@@ -13,8 +13,8 @@
 /* clang-format off */
 static const struct sxl_option options[SCAN_OPTIONS + 1] = {
     SXL_STUDY_OPTIONS(2000),
-    [SCAN_POINTS] = {"points", 21, 2, 1000, true},
-    [SCAN_THRESHOLD_POINTS] = {"threshold_points", 7, 0, 1000, true},
+    [SCAN_POINTS] = {"points", 21, 2, MOST_POINTS, true},
+    [SCAN_THRESHOLD_POINTS] = {"threshold_points", 7, 0, MOST_POINTS, true},
     [SCAN_POPULATION] = {"population", 0, 0, 1e30, false},
     [SCAN_POPULATION_MIN] = {"population_min", 0, 0, 1e30, false},
     [SCAN_CHROMATICITY] = {"scan_chromaticity", 0, 0, 1, true},
@@ -101,25 +101,44 @@ static double population_at(const struct sxl_study_run *run, const struct round 
 
 /* ---- Tracking ------------------------------------------------------------------------------- */
 
-/* All points have the same particles, so that they differ by no chance. */
-static int32_t repeat_bunch(const struct sxl_study_run *run, const struct round *round,
-                            const sxl_particles *bunch, sxl_particles **all) {
-  SXL_TRY(sxl_particles_create(round->points * bunch->count, 1.0, bunch->mass0, bunch->q0, all));
-  SXL_TRY(sxl_particles_add_fields(*all, FIELD_BIT(FIELD_VARIANT)));
+static int32_t copy_bunch(const sxl_particles *bunch, double population, int64_t point,
+                          sxl_particles *all) {
   const double *weights = sxl_reals(bunch, FIELD_WEIGHT);
   double total = 0.0;
   for (int64_t i = 0; i < bunch->count; ++i) {
     total += weights[i];
   }
+  const int64_t first = point * bunch->count;
+  SXL_TRY(sxl_particles_copy_range(bunch, 0, bunch->count, all, first));
+  for (int64_t i = 0; i < bunch->count; ++i) {
+    sxl_reals(all, FIELD_WEIGHT)[first + i] = population / total * weights[i];
+    sxl_integers(all, FIELD_VARIANT)[first + i] = point;
+    sxl_integers(all, FIELD_AT_TURN)[first + i] = 0;
+  }
+  return SXL_OK;
+}
+
+/* All points have the same random numbers, and so the same bunch unless wakes shape it. */
+static int32_t make_points(struct sxl_study_run *run, const struct round *round,
+                           sxl_particles **bunch, sxl_particles **all) {
+  struct sxl_scan *scan = run->state;
+  bool has_settled = false;
   for (int64_t point = 0; point < round->points; ++point) {
-    const int64_t first = point * bunch->count;
-    const double factor = population_at(run, round, point) / total;
-    SXL_TRY(sxl_particles_copy_range(bunch, 0, bunch->count, *all, first));
-    for (int64_t i = 0; i < bunch->count; ++i) {
-      sxl_reals(*all, FIELD_WEIGHT)[first + i] = factor * weights[i];
-      sxl_integers(*all, FIELD_VARIANT)[first + i] = point;
-      sxl_integers(*all, FIELD_AT_TURN)[first + i] = 0;
+    const double population = population_at(run, round, point);
+    if (point == 0 || (scan->settles && !scans_chromaticity(run))) {
+      struct sxl_primaries primaries;
+      sxl_particles_release(*bunch);
+      *bunch = NULL;
+      SXL_TRY(sxl_describe_scan_bunch(run, population, &primaries, &has_settled));
+      SXL_TRY(sxl_make_scan_bunch(run, primaries, round->particles, bunch));
     }
+    if (point == 0) {
+      SXL_TRY(sxl_particles_create(round->points * round->particles, 1.0, (*bunch)->mass0,
+                                   (*bunch)->q0, all));
+      SXL_TRY(sxl_particles_add_fields(*all, FIELD_BIT(FIELD_VARIANT)));
+    }
+    scan->has_settled[point] = has_settled;
+    SXL_TRY(copy_bunch(*bunch, population, point, *all));
   }
   return SXL_OK;
 }
@@ -127,9 +146,11 @@ static int32_t repeat_bunch(const struct sxl_study_run *run, const struct round 
 static int32_t make(struct sxl_study_run *run, const struct sxl_study_part *part,
                     sxl_particles **particles) {
   const struct round round = round_of(run, part->round);
+  if (round.points == 0) {
+    return sxl_study_create_particles(run, &(struct sxl_study_part){0}, particles);
+  }
   sxl_particles *bunch = NULL;
-  int32_t status = sxl_make_scan_bunch(run, round.particles, &bunch);
-  status = status == SXL_OK ? repeat_bunch(run, &round, bunch, particles) : status;
+  const int32_t status = make_points(run, &round, &bunch, particles);
   sxl_particles_release(bunch);
   return status;
 }
@@ -259,6 +280,7 @@ static int32_t collect(struct sxl_study_run *run, const struct sxl_study_part *p
       findings->points + (refines ? (int64_t)run->options[SCAN_POINTS] : 0);
   for (int64_t point = 0; round.stage != STAGE_SEARCH && point < round.points; ++point) {
     points[point].value = value_at(&round, point);
+    points[point].has_settled = ((const struct sxl_scan *)run->state)->has_settled[point];
     analyse(run, samples + point * run->plan.last_turn, true, &oscillation, &points[point]);
   }
   findings->refined = refines && round.points > 0;

@@ -26,6 +26,8 @@ enum {
   SCAN_OPTIONS
 };
 
+enum { MOST_POINTS = 1000 };
+
 /* The search tracks small bunches whose populations double, from about a million on. */
 enum { SEARCH_POINTS = 28, SEARCH_PARTICLES = 2000 };
 #define LEAST_SEARCHED_POPULATION 0x1p20
@@ -39,9 +41,15 @@ struct sxl_scan {
   double chromaticities[2]; /* The ring's own. */
   double detuning[3];       /* As sxl_reduce_ring() gives it. */
   double revolution_time;
-  bool is_driven[2];              /* A dipolar wake kicks in that plane. */
+  bool is_driven[SXL_PLANES];     /* A dipolar or longitudinal wake kicks in that plane. */
   bool searches;                  /* A first round finds the range of the populations. */
-  struct sxl_primaries primaries; /* Of the bunch, unless its particles are given. */
+  struct sxl_primaries primaries; /* Of the bunch at no current, unless its particles are given. */
+
+  /* Each point's bunch is matched to its own longitudinal wakes, where it has an equilibrium. */
+  bool settles;
+  struct sxl_beam_description bunch;
+  bool has_settled[MOST_POINTS]; /* For the points of the round under way. */
+
   int64_t particles;
 };
 
@@ -56,7 +64,7 @@ struct sxl_scan_plane {
 struct sxl_scan_point {
   double value;  /* The population or the chromaticity. */
   double lasted; /* The turns until the beam counted as lost. */
-  double is_lost;
+  double is_lost, has_settled;
   double sizes[2]; /* The last sigma_zeta and sigma_delta. */
   struct sxl_scan_plane planes[2];
 };
@@ -91,9 +99,14 @@ static inline int64_t sxl_particles_in_search(const struct sxl_study_run *run) {
 
 int32_t sxl_plan_scan(struct sxl_study_run *run);
 
-/* The bunch that all points start from, current on the host. It is to be released even after a
- * failure. */
-int32_t sxl_make_scan_bunch(const struct sxl_study_run *run, int64_t count, sxl_particles **bunch);
+/* Describes the bunch of one point. `has_settled` says whether it is matched to the wakes. */
+int32_t sxl_describe_scan_bunch(const struct sxl_study_run *run, double population,
+                                struct sxl_primaries *primaries, bool *has_settled);
+
+/* Makes the first `count` of those, or copies the given particles. They are current on the host,
+ * and to be released even after a failure. */
+int32_t sxl_make_scan_bunch(const struct sxl_study_run *run, struct sxl_primaries primaries,
+                            int64_t count, sxl_particles **bunch);
 
 int32_t sxl_tabulate_scan(struct sxl_study_run *run, struct sxl_table_builder *table);
 

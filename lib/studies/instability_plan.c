@@ -58,6 +58,7 @@ static int32_t find_driven_planes(const sxl_elements *line, bool *is_driven) {
     struct sxl_wake_terms terms = {0};
     const int32_t status = sxl_find_wake_terms(element, &terms);
     for (int64_t i = 0; status == SXL_OK && i < terms.count; ++i) {
+      is_driven[PLANE_ZETA] |= terms.items[i].output == WAKE_Z;
       if (terms.items[i].source_field != FIELD_WEIGHT) {
         is_driven[terms.items[i].output == WAKE_X ? PLANE_X : PLANE_Y] = true;
       }
@@ -153,36 +154,55 @@ static int32_t complete_sizes(struct sxl_study_run *run) {
   return SXL_OK;
 }
 
+static int32_t match(sxl_elements *line, struct sxl_beam_description bunch,
+                     struct sxl_primaries *primaries) {
+  sxl_optics *optics = NULL;
+  SXL_TRY(sxl_optics_create(line, &optics));
+  int32_t status = sxl_optics_set_option(optics, "synchrotron_motion", 1);
+  status = status == SXL_OK ? sxl_find_match(optics, 0, &bunch) : status;
+  sxl_optics_release(optics);
+  return status == SXL_OK ? sxl_describe_primaries(&bunch, primaries) : status;
+}
+
 static int32_t match_bunch(struct sxl_study_run *run) {
   struct sxl_scan *scan = run->state;
   const double *options = run->options;
-  struct sxl_beam_description bunch = {.shape = SHAPE_GAUSSIAN,
-                                       .reference = run->lines[0]->reference};
-  SXL_RESET_OPTIONS(bunch.options, sxl_source_options);
+  struct sxl_beam_description *bunch = &scan->bunch;
+  bunch->shape = SHAPE_GAUSSIAN;
+  bunch->reference = run->lines[0]->reference;
+  SXL_RESET_OPTIONS(bunch->options, sxl_source_options);
   for (int plane = 0; plane < 2; ++plane) {
-    bunch.options[SOURCE_NEMITT + plane] =
+    bunch->options[SOURCE_NEMITT + plane] =
         options[SCAN_NEMITT + plane] +
-        options[SCAN_GEMITT + plane] * bunch.reference.p0c / bunch.reference.mass0;
+        options[SCAN_GEMITT + plane] * bunch->reference.p0c / bunch->reference.mass0;
   }
-  bunch.options[SOURCE_SIGMA_ZETA] = options[SCAN_SIGMA_ZETA];
-  bunch.options[SOURCE_SIGMA_DELTA] = options[SCAN_SIGMA_DELTA];
-  bunch.options[SOURCE_SEED] = options[STUDY_SEED];
-  sxl_optics *optics = NULL;
-  SXL_TRY(sxl_optics_create(run->lines[0], &optics));
-  int32_t status = sxl_optics_set_option(optics, "synchrotron_motion", 1);
-  status = status == SXL_OK ? sxl_find_match(optics, 0, bunch.reference, &bunch.match) : status;
-  sxl_optics_release(optics);
-  SXL_TRY(status);
+  bunch->options[SOURCE_SIGMA_ZETA] = options[SCAN_SIGMA_ZETA];
+  bunch->options[SOURCE_SIGMA_DELTA] = options[SCAN_SIGMA_DELTA];
+  bunch->options[SOURCE_SEED] = options[STUDY_SEED];
   scan->particles = (int64_t)options[SCAN_PARTICLES];
-  return sxl_describe_primaries(&bunch, &scan->primaries);
+  scan->settles = scan->is_driven[PLANE_ZETA] && options[SCAN_SIGMA_ZETA] == 0.0;
+  return match(run->lines[0], *bunch, &scan->primaries);
 }
 
-int32_t sxl_make_scan_bunch(const struct sxl_study_run *run, int64_t count, sxl_particles **bunch) {
+int32_t sxl_describe_scan_bunch(const struct sxl_study_run *run, double population,
+                                struct sxl_primaries *primaries, bool *has_settled) {
   const struct sxl_scan *scan = run->state;
+  struct sxl_beam_description bunch = scan->bunch;
+  bunch.options[SOURCE_INTENSITY] = population;
+  *primaries = (struct sxl_primaries){0};
+  const int32_t status = scan->settles ? match(run->lines[0], bunch, primaries) : SXL_OK;
+  *has_settled = scan->settles && status == SXL_OK;
+  if (!*has_settled) {
+    *primaries = scan->primaries;
+  }
+  return status == SXL_ERROR_MEMORY ? status : SXL_OK;
+}
+
+int32_t sxl_make_scan_bunch(const struct sxl_study_run *run, struct sxl_primaries primaries,
+                            int64_t count, sxl_particles **bunch) {
   if (run->beam.particles != NULL) {
     return sxl_particles_copy(run->beam.particles, bunch);
   }
-  struct sxl_primaries primaries = scan->primaries;
   primaries.pass.count = count;
   SXL_TRY(sxl_generate_primaries(run->controller->devices[0], &primaries, bunch));
   return sxl_particles_collect(*bunch, NULL);
@@ -229,7 +249,7 @@ static int32_t take_given_bunch(struct sxl_study_run *run) {
   scan->primaries = run->beam.primaries;
   scan->particles = run->beam.count;
   sxl_particles *bunch = NULL;
-  int32_t status = sxl_make_scan_bunch(run, scan->particles, &bunch);
+  int32_t status = sxl_make_scan_bunch(run, scan->primaries, scan->particles, &bunch);
   status = status == SXL_OK ? check_given_bunch(run, bunch) : status;
   sxl_particles_release(bunch);
   return status;

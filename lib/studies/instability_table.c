@@ -81,14 +81,15 @@ static void add_ring(const struct sxl_study_run *run, struct sxl_table_builder *
   sxl_table_add_integer(table, "particles", scan->particles);
   sxl_table_add_integer(table, "one_turn_map", run->options[SCAN_ONE_TURN_MAP] != 0.0);
   sxl_table_add_integer(table, "scan_chromaticity", run->options[SCAN_CHROMATICITY] != 0.0);
-  int64_t *driven = sxl_table_add_integers(table, "is_driven", SXL_SHAPE(2));
+  int64_t *driven = sxl_table_add_integers(table, "is_driven", SXL_SHAPE(SXL_PLANES));
   double *modes = sxl_table_add_reals(table, "mode", SXL_SHAPE(SPECTRUM_LINES));
   double *turns = sxl_table_add_reals(table, "turn", SXL_SHAPE(HISTORY_SAMPLES));
   if (table->status != SXL_OK) {
     return;
   }
-  driven[PLANE_X] = scan->is_driven[PLANE_X];
-  driven[PLANE_Y] = scan->is_driven[PLANE_Y];
+  for (int plane = 0; plane < SXL_PLANES; ++plane) {
+    driven[plane] = scan->is_driven[plane];
+  }
   for (int line = 0; line < SPECTRUM_LINES; ++line) {
     modes[line] = SPECTRUM_FIRST + (double)line / SPECTRUM_STEPS;
   }
@@ -107,12 +108,14 @@ static void add_points(const struct sxl_study_run *run, const struct sxl_scan_po
   double *lasted = sxl_table_add_reals(table, "survived", SXL_SHAPE(count));
   double *lengths = sxl_table_add_reals(table, "sigma_zeta", SXL_SHAPE(count));
   double *spreads = sxl_table_add_reals(table, "sigma_delta", SXL_SHAPE(count));
+  int64_t *settled = sxl_table_add_integers(table, "is_matched_to_wakes", SXL_SHAPE(count));
   for (int64_t row = 0; table->status == SXL_OK && row < count; ++row) {
     const struct sxl_scan_point *point = &points[row];
     populations[row] = of_chromaticity ? options[SCAN_POPULATION] : point->value;
     for (int plane = 0; plane < 2; ++plane) {
       chromaticities[2 * row + plane] = of_chromaticity ? point->value : options[SCAN_DQ + plane];
     }
+    settled[row] = point->has_settled != 0.0;
     lasted[row] = point->lasted;
     lengths[row] = point->sizes[0];
     spreads[row] = point->sizes[1];

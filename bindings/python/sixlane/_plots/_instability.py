@@ -80,7 +80,7 @@ def _draw_rates(panel: "Axes", result: Table, values: NDArray[Any], plane: int) 
 
 def draw(result: Table, values: NDArray[Any], title: str) -> Figure:
     """Return a figure that belongs to no window: save it with `savefig`."""
-    planes = np.flatnonzero(result.is_driven | (result.growth_rate > 0).any(axis=0))
+    planes = np.flatnonzero(result.is_driven[:2] | (result.growth_rate > 0).any(axis=0))
     figure = Figure(figsize=(3 + 5 * len(planes), 7.5), layout="constrained")
     panels = figure.subplots(2, len(planes), sharex=True, squeeze=False, height_ratios=(3, 2))
     for column, plane in enumerate(planes):

@@ -92,11 +92,16 @@ class Instability(StudyResult):
             lines.append(f"The bunch was lost with no measurable growth at {self._ranges('lost')}")
         if self.fault[0]:
             lines.append(f"Some points ended early, the first at {self.fault[0]}")
+        if self.is_driven[2] and (unmatched := int((self.is_matched_to_wakes == 0).sum())):
+            lines.append(
+                f"At {counted(unmatched, 'point')} the bunch was not matched to its longitudinal "
+                "wakes, which needs sigma_delta alone, and an equilibrium"
+            )
         spreads = self.sigma_delta
         if not self.scan_chromaticity and (spreads > _WIDER * spreads[0]).any():
             lines.append(
                 f"The energy spread rose by up to {np.nanmax(spreads) / spreads[0] - 1:.0%}: the "
-                "bunch is mismatched to its longitudinal wake, or unstable in that plane"
+                "bunch is mismatched, or unstable along the beam"
             )
         return [*lines, self._describe_ring()]
 
