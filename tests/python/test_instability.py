@@ -179,15 +179,18 @@ def test_a_beam_that_leaves_its_slices_ends_only_its_own_point(tmp_path):
 
 
 def test_each_bunch_starts_in_the_equilibrium_with_its_longitudinal_wake():
-    """An inductance lengthens it. With a given length instead, it would oscillate."""
+    """An inductance lengthens it, and after 2.25 periods a mismatch would show most."""
     ring = [one_turn(), constant_wake(zeta_range=(-1, 1))]
     ring[1].dipolar_x = [1e6, 1e6]
     ring.append(sl.WakeResonator(kind="longitudinal", r=3e4, q=1, f_r=1e10))
     bunch = {"sigma_delta": 3e-4, "gemitt_x": 1e-9, "gemitt_y": 1e-9, "particles": 4000}
-    result = scan(ring, population=3e10, points=2, turns=113, **bunch)
+    result = scan(ring, population=5e10, points=2, turns=113, **bunch)
     assert result.is_matched_to_wakes.all()
     assert result.sigma_zeta[1] > 1.15 * result.sigma_zeta[0]
     assert result.sigma_delta == pytest.approx(3e-4, rel=0.05)
+    line = sl.Elements(ring, reference=ELECTRONS)
+    settled = sl.Source("gaussian", line, sigma_delta=3e-4, bunch_intensity=5e10).generate(4000)
+    assert result.sigma_zeta[1] == pytest.approx(settled.zeta.std(), rel=0.03)
 
 
 def whole_ring():
