@@ -163,7 +163,7 @@ HOST_TEST(the_beams_of_variants_span_the_ranks) {
   for (int i = 0; i < COUNT_OF(kinds); ++i) {
     context("%s", kinds[i]);
     struct rank_group *group = group_of(reference_backend(), 3);
-    for (int rank = 0; rank < group->size; ++rank) {
+    for (int rank = 0; rank + 1 < COUNT_OF(cuts); ++rank) {
       struct member *member = &group->members[rank];
       member->job =
           job_with(member->controller, kinds[i], beam_for(-1, cuts[rank], cuts[rank + 1]));

@@ -127,6 +127,7 @@ def test_neither_noise_nor_diffusion_is_growth(seed):
     assert set(result.verdict) == {"stable"}
     assert np.isnan(result.threshold)
     assert "No threshold: nothing grew" in result.summary()
+    assert "an emittance has more than doubled" in result.summary()
 
 
 def test_growth_that_saturates_keeps_its_first_rate():
@@ -191,6 +192,36 @@ def test_each_bunch_starts_in_the_equilibrium_with_its_longitudinal_wake():
     line = sl.Elements(ring, reference=ELECTRONS)
     settled = sl.Source("gaussian", line, sigma_delta=3e-4, bunch_intensity=5e10).generate(4000)
     assert result.sigma_zeta[1] == pytest.approx(settled.zeta.std(), rel=0.03)
+
+
+def test_a_train_grows_at_the_rate_of_its_fastest_coupled_bunch_mode():
+    """That mode moves no centroid of the whole train."""
+    bunches, population, spacing = 6, 1.2e11, LENGTH / 6
+    revolution = ELECTRONS.beta0 * constants.c / LENGTH
+    mode = {"r": 1e8, "q": 200, "f_r": (34 - 5.27) * revolution}
+    wake = sl.WakeResonator(kind="dipolar_x", bunch_spacing_zeta=spacing, num_slices=4, **mode)
+    ring = [one_turn(bucket_length=1 / (bunches * revolution)), wake]
+    beam = airbag(10 * bunches)
+    beam["zeta"] = beam.zeta - spacing * (np.arange(len(beam)) % bunches)
+    options = {"population": population, "points": 2, "threshold_points": 0}
+    short, long = (scan(ring, beam, turns=turns, **options) for turns in (1400, 4000))
+    lines = (np.arange(-20_000, 20_000) * bunches - 34 + 5.27) * revolution
+    resistance = theory.resonator_impedance(**mode, transverse=True)(lines).real.sum()
+    expected = -population * kick_per_field(ELECTRONS) * BETA / 2 * revolution * resistance
+    assert long.growth_rate[1, 0] == pytest.approx(expected, rel=0.02)
+    assert long.growth_rate_error[1, 0] < 0.02 * expected
+
+    # Early on, the mode still interferes with the others at its tune, and the error says so.
+    assert 0.05 * expected < abs(short.growth_rate[1, 0] - expected) < short.growth_rate_error[1, 0]
+
+
+def test_a_scan_has_the_same_bits_on_a_device(opencl):
+    options = {"population": 3 * THRESHOLD, "points": 3, "threshold_points": 1, "turns": 150}
+    ring = [one_turn(), constant_wake()]
+    here, there = (scan(ring, airbag(2), {"device": each}, **options) for each in ("cpu", opencl))
+    assert here.verdict[-1] == "unstable"
+    for name in here:
+        np.testing.assert_array_equal(there[name], here[name])
 
 
 def whole_ring():

@@ -83,7 +83,7 @@ def draw(result: Table, values: NDArray[Any], title: str) -> Figure:
     planes = np.flatnonzero(result.is_driven[:2] | (result.growth_rate > 0).any(axis=0))
     figure = Figure(figsize=(3 + 5 * len(planes), 7.5), layout="constrained")
     panels = figure.subplots(2, len(planes), sharex=True, squeeze=False, height_ratios=(3, 2))
-    for column, plane in enumerate(planes):
+    for column, plane in enumerate(map(int, planes)):
         mesh = _draw_modes(panels[0, column], result, values, plane)
         _draw_rates(panels[1, column], result, values, plane)
     figure.colorbar(mesh, ax=panels[0], label="Amplitude [dB below each point's peak]")

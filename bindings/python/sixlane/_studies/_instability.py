@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _LEAST_PERIODS = 8  # In fewer, a stable bunch's first response may pass for growth.
+_LARGER = 2
 _WIDER = 1.1  # An energy spread that has grown by this factor is worth a word.
 
 
@@ -90,6 +91,12 @@ class Instability(StudyResult):
             lines.append(f"It lasted only {periods:.2g} synchrotron periods: give more turns")
         if "lost" in self.verdict:
             lines.append(f"The bunch was lost with no measurable growth at {self._ranges('lost')}")
+        grown = (self.action_ratio > _LARGER).any(axis=1) & (np.asarray(self.verdict) == "stable")
+        if grown.any():
+            lines.append(
+                f"At {counted(int(grown.sum()), 'stable point')} an emittance has more than "
+                "doubled, though not exponentially"
+            )
         if self.fault[0]:
             lines.append(f"Some points ended early, the first at {self.fault[0]}")
         if self.is_driven[2] and (unmatched := int((self.is_matched_to_wakes == 0).sum())):

@@ -1,6 +1,7 @@
 """The options that add a ring's lumped impedance to a lattice."""
 
 import argparse
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import sixlane as sl
@@ -34,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--resonator-kind", metavar="KIND", help=f"the terms of each (default: {_USUAL_KIND})"
     )
     group.add_argument(
-        "--wake", type=_outputs.input_of(_outputs.TABLE), metavar="FILE", help="a table of wakes"
+        "--wake", type=_outputs.input_of(_outputs.OTHER), metavar="FILE", help="a table of wakes"
     )
     group.add_argument(
         "--wake-columns",
@@ -67,7 +68,8 @@ def _make_wakes(arguments: argparse.Namespace) -> list["sl.Element"]:
     if arguments.wake is not None:
         columns = arguments.wake_columns and arguments.wake_columns.replace(",", " ").split()
         units = {"units": arguments.wake_units} if arguments.wake_units else {}
-        wakes.append(sl.WakeFromTable(arguments.wake, columns, name="--wake", **units))
+        from_table: Callable[..., sl.Element] = sl.WakeFromTable
+        wakes.append(from_table(arguments.wake, columns, name="--wake", **units))
     if arguments.wake_beta is not None and not wakes:
         raise sl.ArgumentError("--wake-beta goes with --resonator or --wake")
     return wakes

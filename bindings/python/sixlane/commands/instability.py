@@ -130,7 +130,7 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.particles is not None:
         study.set_beam(sl.Particles.load(arguments.particles, line.reference))
 
-    def describe(result: "sl.StudyResult") -> str:
+    def describe(result: "sl.Instability") -> str:
         if arguments.json:
             columns = {key: _plain(result[key]) for key in result if key not in _TOO_LONG_FOR_JSON}
             return json.dumps({"model": result._model, "wake_beta": betas, **columns}, indent=1)
