@@ -24,10 +24,22 @@ INLINE double wall_third_integral(int is_longitudinal, double x) {
   return x > 0.0 ? x * sqrt(x) * (is_longitudinal ? -8.0 / 3.0 : 8.0 / 15.0 * x) : 0.0;
 }
 
-INLINE double wall_kernel(int is_longitudinal, int is_smooth, double t, double dt) {
+/* A spline of this width, in rise times, gives a point charge half of W(0) = Z0 c L / (pi b^2). */
+#define NARROWEST_SPLINE 0.554597
+
+/* The formulas diverge where the true wake is still rising, as in Bane and Sands, SLAC-PUB-95-7074.
+ * So the spline has a least width, and a bunch whose slices last less than that feels the start of
+ * the true transverse wake, which is linear. */
+INLINE double wall_kernel(int is_longitudinal, int is_smooth, double rise_time, double t, double dt,
+                          int32_t slices) {
   if (!is_smooth) {
     return wall_wake(is_longitudinal, fabs(t) < 0.01 * dt ? 0.01 * dt : t);
   }
+  const double narrowest = NARROWEST_SPLINE * rise_time;
+  if (!is_longitudinal && slices * dt < narrowest && t < slices * dt) {
+    return t > 0.0 ? 2.0 * sqrt(TWO_PI / rise_time) * t / rise_time : 0.0;
+  }
+  dt = dt > narrowest ? dt : narrowest;
   const double x = t / dt;
   /* Far away, the differences would cancel. The spline has the variance 1/4. */
   if (x > 64.0) {
@@ -140,7 +152,7 @@ INLINE double spectrum_kernel(GLOBAL const double *frequencies, int64_t points, 
 /* ---- Any curve ------------------------------------------------------------------------------ */
 
 OUTLINE double curve_kernel(GLOBAL const double *table, GLOBAL const double *curve, int is_smooth,
-                            double t, double dt) {
+                            double t, double dt, int32_t slices) {
   const int shape = (int)curve[CURVE_SHAPE];
   const int64_t points = (int64_t)curve[CURVE_POINTS];
   GLOBAL const double *abscissae = table + (int64_t)curve[CURVE_START];
@@ -151,7 +163,7 @@ OUTLINE double curve_kernel(GLOBAL const double *table, GLOBAL const double *cur
     return is_smooth ? averaged_table(abscissae, points, t, dt)
                      : sampled_table(abscissae, points, t, dt);
   }
-  return wall_kernel(shape == CURVE_LONGITUDINAL_WALL, is_smooth, t, dt);
+  return wall_kernel(shape == CURVE_LONGITUDINAL_WALL, is_smooth, abscissae[0], t, dt, slices);
 }
 
 INLINE GLOBAL const double *curve_in(const struct sxl_wake *wake, const struct worker *worker,
@@ -166,7 +178,7 @@ INLINE double kernel_at(const struct sxl_wake *wake, const struct wake_plan *pla
   const double fading = wake->taper_length > 0.0 ? fading_at(distance / wake->taper_length) : 1.0;
   return fading * curve[TERM_FACTOR] *
          curve_kernel(wake_table(wake, worker), curve, wake->is_smooth, distance / plan->speed,
-                      plan->grid.width / plan->speed);
+                      plan->grid.width / plan->speed, wake->slices);
 }
 
 #endif

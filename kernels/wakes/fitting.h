@@ -16,6 +16,9 @@
 #define FRESH_SPAN 1.25
 #define STALE_SPAN 2.0
 
+/* The survey resolves the bunches in at least this many RF buckets. */
+#define SURVEY_BUCKETS 128.0
+
 /* The first bin of the core from one end. `step` is 1 or -1. */
 INLINE int end_of_core(GLOBAL const int64_t *bins, double tail, int step) {
   int bin = step > 0 ? 0 : SURVEY_BINS - 1;
@@ -113,9 +116,11 @@ INLINE void fit_slices(const struct sxl_wake_pass *pass, const struct worker *wo
   }
   totals[WAKE_FITTED_LOW] = word_of_number(grid.low);
   totals[WAKE_FITTED_WIDTH] = word_of_number(grid.width);
+  /* A long train has a bunch in each bin of the survey, so only the RF tells that it is one. */
+  const int spans_buckets = needed * wake->rf_frequency > SURVEY_BUCKETS * SPEED_OF_LIGHT;
   if (!(needed <= room * (1.0 + 1e-9))) {
     totals[WAKE_FIT_FAULT] = WAKE_IS_TOO_LONG;
-  } else if (!span.is_resolved) {
+  } else if (!span.is_resolved || spans_buckets) {
     totals[WAKE_FIT_FAULT] = WAKE_IS_UNRESOLVED;
   } else {
     memory[MEMORY_LOW] = grid.low;

@@ -16,9 +16,6 @@ enum { SAFE_SIGMAS = 5 };
 
 enum { MOST_SETTLINGS = 20 };
 
-/* A spacing of bunches this near to a multiple of the RF wavelength, in wavelengths, means that. */
-#define SPACING_TOLERANCE 0.1
-
 bool sxl_is_source_default(const struct sxl_beam_description *beam, int option) {
   return beam->options[option] == sxl_source_options[option].initial;
 }
@@ -163,13 +160,10 @@ static int32_t fill_slots(const struct sxl_beam_description *beam, struct sxl_fi
   const double given = options[SOURCE_BUNCH_SPACING];
   SXL_CHECK(given > 0.0 || has_buckets, SXL_ERROR_ARGUMENT,
             "%" PRId64 " bunches need a bunch_spacing_zeta, since no RF gives one", bunches);
-  /* A rounded spacing, such as that of 25 ns, would take a long train out of its buckets. */
-  const double buckets = has_buckets ? fmax(rint(given / match->wavelength), 1.0) : 0.0;
-  const double spacing = has_buckets ? buckets * match->wavelength : given;
+  double spacing = given;
+  const bool fits = !has_buckets || sxl_round_to_buckets(given, match->wavelength, &spacing);
   SXL_CHECK(
-      given == 0.0 || !has_buckets ||
-          fabs(given - spacing) <= SPACING_TOLERANCE * match->wavelength,
-      SXL_ERROR_ARGUMENT,
+      given == 0.0 || fits, SXL_ERROR_ARGUMENT,
       "bunch_spacing_zeta is %g, but the RF buckets are %.9g m apart; the nearest multiple is %.9g",
       given, match->wavelength, spacing);
   *filling = (struct sxl_filling){bunches, per_train > 0 ? per_train : bunches, gap, spacing};

@@ -5,6 +5,7 @@
 #include "base/table.h"
 #include "compiler/code.h"
 #include "compiler/elements/binning.h"
+#include "compiler/elements/rf_systems.h"
 #include "compiler/extent.h"
 #include "compiler/patch.h"
 #include "compiler/segments.h"
@@ -100,6 +101,16 @@ static void find_secondaries(struct sxl_code *code, const sxl_elements *elements
   }
 }
 
+/* Wakes are lowered for the line's RF buckets, so no patch can follow a change of those. */
+static uint64_t frequencies_for_wakes(const struct sxl_code *code, const sxl_elements *elements) {
+  for (int64_t i = 0; i < code->monitor_count; ++i) {
+    if (code->monitors[i].sampling.collective.kind == COLLECTIVE_WAKE) {
+      return sxl_digest_frequencies(elements);
+    }
+  }
+  return 0;
+}
+
 int32_t sxl_code_update(struct sxl_code *code, const sxl_elements *elements) {
   if (code->positions != NULL && code->revision == elements->revision) {
     return SXL_OK;
@@ -107,6 +118,7 @@ int32_t sxl_code_update(struct sxl_code *code, const sxl_elements *elements) {
   const fenv_t callers = sxl_arithmetic_enter();
   int32_t status = SXL_OK;
   if (code->positions == NULL || code->revision < elements->layout_revision ||
+      code->frequencies != frequencies_for_wakes(code, elements) ||
       !sxl_code_patch(code, elements)) {
     struct sxl_emitter out = {.tables = &code->tables};
     const struct sxl_shared_tables kept = code->tables;
@@ -117,6 +129,7 @@ int32_t sxl_code_update(struct sxl_code *code, const sxl_elements *elements) {
     code->is_unfused = is_unfused;
     status = build(code, elements, &out);
     sxl_emitter_free(&out);
+    code->frequencies = frequencies_for_wakes(code, elements);
   }
   sxl_arithmetic_leave(&callers);
   find_secondaries(code, elements);

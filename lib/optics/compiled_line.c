@@ -5,12 +5,12 @@
 
 #include "base/table.h"
 #include "compiler/elements/discretisation.h"
+#include "compiler/elements/rf_systems.h"
 #include "lattice/frozen.h"
 #include "lattice/idle_cavities.h"
 #include "lattice/lumps.h"
 #include "lattice/parents.h"
 #include "lattice/reference_changes.h"
-#include "optics/rf_systems.h"
 #include "optics/transparency.h"
 
 #include <math.h>

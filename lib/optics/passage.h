@@ -3,9 +3,9 @@
 #define SXL_OPTICS_PASSAGE_H
 
 #include "compiler/code.h"
+#include "compiler/elements/rf_systems.h"
 #include "optics/kinematics.h"
 #include "optics/matrix.h"
-#include "optics/rf_systems.h"
 
 /* The map from the start of the range to one row. Points hold delta, as particles do; matrices
  * hold pzeta instead, which is conjugate to zeta. */

@@ -113,6 +113,18 @@ def test_a_point_charge_feels_half_of_its_wake():
     np.testing.assert_allclose(beam.delta, expected, rtol=1e-8)
 
 
+@pytest.mark.parametrize("distance", [0, 1e-7])
+def test_a_wall_gives_point_charges_the_wake_that_any_round_pipe_starts_with(distance):
+    """Bane and Sands, SLAC-PUB-95-7074. The formulas for long bunches diverge here."""
+    beam = sl.Particles(ELECTRONS, zeta=[0, -distance], x=OFFSET, weight=[1e9, 0])
+    tracked([sl.WakeThickResistiveWall(kind="longitudinal,circular", **WALL)], beam)
+    start = theory.VACUUM_IMPEDANCE * constants.c * WALL["length"] / (np.pi * WALL["radius"] ** 2)
+    kick = 1e9 * kick_per_field(ELECTRONS) * start
+    assert beam.delta[0] == pytest.approx(-kick / 2, rel=1e-3)
+    slope = 2 * kick * OFFSET / WALL["radius"] ** 2
+    np.testing.assert_allclose(beam.px, [0, slope * distance], rtol=0, atol=slope * 1e-9)
+
+
 def test_slices_that_are_too_long_for_samples_average_the_wake():
     parameters = {"r": 1e4, "q": 1, "f_r": 1e11}
     wake = sl.WakeResonator(kind="dipolar_x", zeta_range=(-0.3, 0.3), num_slices=150, **parameters)
@@ -278,6 +290,26 @@ def test_a_resonator_drives_a_longitudinal_coupled_bunch_mode_at_its_rate(mode):
     assert rate == pytest.approx(expected, rel=0.01)
 
 
+@pytest.mark.parametrize("is_edited", [False, True])
+def test_a_rounded_spacing_means_whole_buckets_as_it_does_for_a_source(is_edited):
+    """The last of these bunches is 80 sigma away from where a spacing of 0.6 m would put it."""
+    bunches, sigma, frequency, mode = 600, 3e-3, 5e8, {"r": 1e3, "q": 1, "f_r": 2e10}
+    slots = np.arange(bunches)
+    wake = sl.WakeResonator(kind="longitudinal", bunch_spacing_zeta=0.6, filled_slots=slots, **mode)
+    cavity = sl.Cavity(voltage=1e-9, frequency=frequency / 1.3 if is_edited else frequency)
+    line = sl.Elements([wake, cavity], ELECTRONS)
+    centres = -slots * ELECTRONS.beta0 * constants.c / frequency
+    zeta = np.tile(centres, 200) + sigma * theory.quiet_gaussian(200 * bunches)
+    beam = sl.Particles(ELECTRONS, zeta=zeta, weight=1e7)
+    job = sl.TrackJob(line, beam)
+    job.track(int(is_edited))
+    line[1].frequency, beam["delta"] = frequency, 0
+    job.track(1)
+    impedance = theory.resonator_impedance(**mode)
+    loss = theory.gaussian_factor(lambda f: impedance(f).real, sigma / constants.c)
+    assert -beam.delta.mean() == pytest.approx(2e9 * kick_per_field(ELECTRONS) * loss, rel=0.01)
+
+
 def test_a_full_ring_of_3564_slots_feels_the_sum_over_its_bunches():
     slots = np.flatnonzero(np.arange(3564) % 80 < 72)
     x = OFFSET * np.random.default_rng(0).standard_normal(slots.size)
@@ -395,6 +427,16 @@ def test_a_generator_makes_up_for_the_beams_voltage():
     at_rf = lines[:, HARMONIC // 10 - 1]
     others = lines.sum(axis=1) - at_rf
     np.testing.assert_allclose(gains - others, 0, atol=5e-3 * np.abs(at_rf).max())
+
+
+def test_a_generator_has_the_rings_frequency_however_far_its_cavity_is_detuned():
+    detuned = CAVITY | {"f_r": RF * (1 - 2.2 / HARMONIC)}
+    cavities = [sl.Cavity(voltage=1, frequency=each) for each in (3 * RF, RF)]
+    beams = [quiet_bunch(ELECTRONS, 0.01, count=100) for _ in range(2)]
+    for beam, frequency in zip(beams, (0, RF), strict=True):
+        line = sl.Elements([sl.BeamLoading(frequency=frequency, **detuned), *cavities], ELECTRONS)
+        sl.TrackJob(line, beam).track(2)
+    assert_same_bits(*beams)
 
 
 def test_a_generator_follows_a_change_of_the_current_at_its_gain():
@@ -533,6 +575,14 @@ def impedance(**attributes):
 def test_what_would_be_wrong_is_refused(make, message):
     with pytest.raises(sl.Error, match=message):
         tracked([make()], quiet_bunch(PROTONS, SIGMA, count=1000), 2)
+
+
+def test_a_full_ring_of_bunches_is_not_taken_for_one_long_bunch():
+    beam = quiet_bunch(ELECTRONS, 3e-3)
+    beam["zeta"] = beam.zeta - 0.6 * (np.arange(len(beam)) % 900)
+    line = sl.Elements([resonator(), sl.Cavity(voltage=1, frequency=constants.c / 0.6)], ELECTRONS)
+    with pytest.raises(sl.ArgumentError, match="give bunch_spacing_zeta"):
+        sl.TrackJob(line, beam).track(1)
 
 
 def test_a_train_needs_its_spacing_and_a_memory_needs_room():

@@ -134,6 +134,9 @@ static int32_t make_wall(const double *numbers, struct sxl_wake_term *term) {
     SXL_TRY(sxl_check_range("radius", radius, 1e-9, 1e9, false));
     term->factor = numbers[2] * sqrt(SPEED_OF_LIGHT * VACUUM_IMPEDANCE * numbers[1] / pi) /
                    (pi * radius * radius * radius);
+    term->rise_time =
+        sxl_exp(sxl_log(2.0 * radius * radius * numbers[1] / VACUUM_IMPEDANCE) / 3.0) /
+        SPEED_OF_LIGHT;
   }
   return SXL_OK;
 }
@@ -351,6 +354,10 @@ static void put_spectrum(struct writer *writer, const struct sxl_wake_term *term
 static void put_points(struct writer *writer, const struct sxl_wake_term *term) {
   if (term->shape == CURVE_SPECTRUM) {
     put_spectrum(writer, term);
+    return;
+  }
+  if (term->shape != CURVE_TABLE) {
+    put(writer, term->rise_time);
     return;
   }
   for (int64_t i = 0; i < term->abscissae.count; ++i) {

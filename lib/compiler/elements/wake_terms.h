@@ -10,8 +10,8 @@ struct sxl_wake_term {
   int output;
   int shape; /* Of a curve, or SXL_NONE for a resonator. */
   double factor;
-  double q, frequency; /* Of a resonator. */
-  double radius;       /* Of a wall. */
+  double q, frequency;      /* Of a resonator. */
+  double radius, rise_time; /* Of a wall. Its formulas hold only for later times. */
 
   /* A table's times in `unit` seconds and its values, or an impedance's frequencies and parts. */
   struct sxl_array abscissae, values, imaginary;

@@ -1,6 +1,7 @@
 /* Wakes, beam loading and dampers: their bunches, their slices, and how far back they remember. */
 #include "base/options.h"
 #include "compiler/elements/lowering.h"
+#include "compiler/elements/rf_systems.h"
 #include "compiler/elements/wake_terms.h"
 #include "kernels/math/maths.h"
 #include "lattice/elements.h"
@@ -18,10 +19,19 @@ enum { USUAL_TURNS = 33 };
 /* A resonator that has decayed by this many e-folds is forgotten. */
 #define FORGOTTEN 46.0
 
+/* A wave that is further than this part from a cavity's resonance belongs to another cavity. */
+#define MOST_DETUNING 0.05
+
 /* The most products of lags and frequencies for the kernels of impedances: about a minute. */
 #define MOST_INTEGRATIONS 2e9
 
 /* ---- Bunches -------------------------------------------------------------------------------- */
+
+static double reference_speed(const struct sxl_emitter *out) {
+  const double p0c = out->line->reference.p0c;
+  const double mass = sxl_kinematic_mass(out->line);
+  return SPEED_OF_LIGHT * (p0c > 0.0 ? p0c / sqrt(p0c * p0c + mass * mass) : 1.0);
+}
 
 static int32_t common_divisor(int32_t a, int32_t b) {
   while (b != 0) {
@@ -71,6 +81,16 @@ static int32_t find_bunches(const struct sxl_emitter *out, const struct sxl_elem
   wake->most_outside = sxl_number(element, ATTR_MAX_OUTSIDE);
   wake->is_interleaved = sxl_number(element, ATTR_INTERLEAVED) != 0.0;
   wake->needs_weights = sxl_number(element, ATTR_NEEDS_WEIGHTS) != 0.0;
+  /* Slices that follow the beam would be stretched over all that its bunches are out of step. */
+  const double bucket = sxl_find_rf_systems(out->line).longest;
+  double rounded = 0.0;
+  if (wake->spacing > 0.0 && range.count == 0 && !wake->is_interleaved &&
+      sxl_round_to_buckets(wake->spacing, bucket, &rounded)) {
+    wake->spacing = rounded;
+  }
+  if (!wake->is_loading && bucket > 0.0) {
+    wake->rf_frequency = reference_speed(out) / bucket;
+  }
   wake->low = -INFINITY;
   wake->high = INFINITY;
   wake->edge = -0.5 * wake->spacing;
@@ -88,12 +108,6 @@ static int32_t find_bunches(const struct sxl_emitter *out, const struct sxl_elem
 }
 
 /* ---- Slices --------------------------------------------------------------------------------- */
-
-static double reference_speed(const struct sxl_emitter *out) {
-  const double p0c = out->line->reference.p0c;
-  const double mass = sxl_kinematic_mass(out->line);
-  return SPEED_OF_LIGHT * (p0c > 0.0 ? p0c / sqrt(p0c * p0c + mass * mass) : 1.0);
-}
 
 /* Samples converge for a wall only as the root of the slices' length, if at all. */
 static bool can_be_sampled(const struct sxl_wake_terms *terms, double slice_time) {
@@ -254,13 +268,37 @@ static int32_t emit(struct sxl_emitter *out, const struct sxl_element *element,
   return SXL_OK;
 }
 
-static int32_t find_loading(const struct sxl_element *element, struct sxl_wake *wake) {
+struct nearest_wave {
+  double resonance, frequency, distance;
+};
+
+static void keep_nearest(void *context, int64_t place, const struct sxl_ring_wave *wave) {
+  (void)place;
+  struct nearest_wave *found = context;
+  const double distance = fabs(wave->frequency - found->resonance);
+  if (distance < found->distance) {
+    *found = (struct nearest_wave){found->resonance, wave->frequency, distance};
+  }
+}
+
+/* In a large ring, a cavity is detuned by several harmonics of the revolution. */
+static double frequency_of_generator(const sxl_elements *line, double resonance) {
+  struct nearest_wave found = {resonance, resonance, MOST_DETUNING * resonance};
+  sxl_visit_waves(line, keep_nearest, &found);
+  return found.frequency;
+}
+
+static int32_t find_loading(const sxl_elements *line, const struct sxl_element *element,
+                            struct sxl_wake *wake) {
   const double frequency = sxl_number(element, ATTR_LOADING_FREQUENCY);
+  const double resonance = sxl_number(element, ATTR_WAKE_F_R);
   SXL_TRY(sxl_check_range("a cavity's q", sxl_number(element, ATTR_WAKE_Q), 1.0, 1e60, false));
   wake->is_loading = 1;
   wake->is_regulated = sxl_number(element, ATTR_LOADING_ACTIVE) != 0.0;
   wake->gain = sxl_number(element, ATTR_LOADING_GAIN);
-  wake->rf_frequency = frequency > 0.0 ? frequency : sxl_number(element, ATTR_WAKE_F_R);
+  wake->rf_frequency = frequency > 0.0      ? frequency
+                       : wake->is_regulated ? frequency_of_generator(line, resonance)
+                                            : resonance;
   return SXL_OK;
 }
 
@@ -269,8 +307,9 @@ static int32_t lower_terms(struct sxl_emitter *out, const struct sxl_element *el
   struct sxl_wake wake = {0};
   SXL_TRY(sxl_find_wake_terms(element, terms));
   sxl_count_wake_terms(terms, &wake);
-  SXL_TRY(element->type->id == TYPE_BeamLoading && terms->count > 0 ? find_loading(element, &wake)
-                                                                    : SXL_OK);
+  SXL_TRY(element->type->id == TYPE_BeamLoading && terms->count > 0
+              ? find_loading(out->line, element, &wake)
+              : SXL_OK);
   SXL_TRY(find_bunches(out, element, &wake));
   SXL_TRY(find_slices(element, terms, reference_speed(out), &wake));
   SXL_TRY(find_memory(out, element, terms, &wake));

@@ -1,14 +1,17 @@
-#include "optics/rf_systems.h"
+#include "compiler/elements/rf_systems.h"
 
+#include "base/ranks.h"
 #include "compiler/elements/rf.h"
 #include "kernels/math/maths.h"
 #include "lattice/geometry.h"
 #include "lattice/idle_cavities.h"
 #include "lattice/parents.h"
-#include "optics/kinematics.h"
 
 /* Two waves that slip by fewer cycles than this in a turn are synchronous. */
 #define STEP_TOLERANCE 1e-6
+
+/* A spacing of bunches this near to a multiple of the RF wavelength, in wavelengths, means that. */
+#define SPACING_TOLERANCE 0.1
 
 struct scan {
   struct sxl_rf_systems found;
@@ -97,8 +100,10 @@ static void scan_line(struct scan *scan, const sxl_elements *line) {
 }
 
 static struct scan scan_of(const sxl_elements *line) {
+  const double p0c = line->reference.p0c;
+  const double mass = sxl_kinematic_mass(line);
   return (struct scan){.length = sxl_line_length(line),
-                       .speed = sxl_kinematics_in(line, 0.0).beta0 * SPEED_OF_LIGHT};
+                       .speed = p0c / sqrt(fma(p0c, p0c, mass * mass)) * SPEED_OF_LIGHT};
 }
 
 void sxl_visit_waves(const sxl_elements *line, sxl_wave_visitor *visit, void *context) {
@@ -114,6 +119,23 @@ struct sxl_rf_systems sxl_find_rf_systems(const sxl_elements *line) {
   scan.finds_strays = true;
   scan_line(&scan, line);
   return scan.found;
+}
+
+static void digest_wave(void *context, int64_t place, const struct sxl_ring_wave *wave) {
+  (void)place;
+  uint64_t *digest = context;
+  *digest = sxl_digest_real(*digest, wave->frequency);
+}
+
+uint64_t sxl_digest_frequencies(const sxl_elements *line) {
+  uint64_t digest = 0;
+  sxl_visit_waves(line, digest_wave, &digest);
+  return digest;
+}
+
+bool sxl_round_to_buckets(double spacing, double wavelength, double *rounded) {
+  *rounded = wavelength > 0.0 ? fmax(rint(spacing / wavelength), 1.0) * wavelength : spacing;
+  return fabs(spacing - *rounded) <= SPACING_TOLERANCE * wavelength;
 }
 
 static int32_t scale_all(sxl_elements *line, enum sxl_attribute_id id, double factor) {

@@ -1,6 +1,6 @@
 /* The accelerating waves of a ring, whatever elements hold them. */
-#ifndef SXL_OPTICS_RF_SYSTEMS_H
-#define SXL_OPTICS_RF_SYSTEMS_H
+#ifndef SXL_COMPILER_ELEMENTS_RF_SYSTEMS_H
+#define SXL_COMPILER_ELEMENTS_RF_SYSTEMS_H
 
 #include "lattice/elements.h"
 
@@ -24,6 +24,11 @@ static inline bool sxl_has_harmonics(const struct sxl_rf_systems *rf) {
   return rf->longest > 1.001 * rf->shortest;
 }
 
+/* The multiple of an RF wavelength that is nearest to a spacing of bunches. A rounded spacing, such
+ * as that of 25 ns, would take a long train out of its buckets. Gives whether it is near enough to
+ * be meant. */
+bool sxl_round_to_buckets(double spacing, double wavelength, double *rounded);
+
 /* A particle gains q voltage sin(phase - 2 pi zeta / wavelength). */
 struct sxl_ring_wave {
   double voltage, frequency, wavelength, phase;
@@ -36,6 +41,9 @@ void sxl_visit_waves(const sxl_elements *line, sxl_wave_visitor *visit, void *co
 
 /* The cavity that the element is, or is a slice of; otherwise NULL. */
 const struct sxl_element *sxl_cavity_of(const struct sxl_element *element, double *weight);
+
+/* Of the frequencies of those waves that have a voltage. */
+uint64_t sxl_digest_frequencies(const sxl_elements *line);
 
 /* Changes a private line. */
 int32_t sxl_remove_voltages(sxl_elements *line);
