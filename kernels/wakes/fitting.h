@@ -16,6 +16,10 @@
 #define FRESH_SPAN 1.25
 #define STALE_SPAN 2.0
 
+/* Nothing folds zeta into one turn, so a coasting beam spreads, and its density falls. This many
+ * circumferences of that are allowed. */
+#define LONGEST_CORE 1.05
+
 /* The survey resolves the bunches in at least this many RF buckets. */
 #define SURVEY_BUCKETS 128.0
 
@@ -53,9 +57,9 @@ INLINE int is_resolved(GLOBAL const int64_t *counts, int reach) {
          (wide >= 0.4 * sharing && wide >= 0.7 * pairs_within(counts, reach / 4));
 }
 
-/* The offsets that the slices must span. */
+/* The offsets that the slices must span, and the length of the core between them. */
 struct fitted_span {
-  double back, front;
+  double back, front, core;
   int is_resolved;
 };
 
@@ -65,7 +69,7 @@ INLINE struct fitted_span span_of_beam(GLOBAL const int64_t *totals, GLOBAL cons
   if (!(front - back > 1e-9 + 1e-12 * fabs(front))) {
     const double point = front >= back ? front : 0.0;
     const double margin = 1e-9 + 1e-12 * fabs(point);
-    const struct fitted_span span = {point - 2.0 * margin, point + 2.0 * margin, 1};
+    const struct fitted_span span = {point - 2.0 * margin, point + 2.0 * margin, 0.0, 1};
     return span;
   }
   /* Both cores count, since test particles have no charge, and a few others may have most. */
@@ -88,6 +92,7 @@ INLINE struct fitted_span span_of_beam(GLOBAL const int64_t *totals, GLOBAL cons
   const double to = last + 1 + margin < SURVEY_BINS ? last + 1 + margin : SURVEY_BINS;
   const double bin = (front - back) / SURVEY_BINS;
   const struct fitted_span span = {back + from * bin, front - (SURVEY_BINS - to) * bin,
+                                   (last + 1 - first) * bin,
                                    is_resolved(survey, 1 + (int)((to - from) / 32.0))};
   return span;
 }
@@ -118,7 +123,9 @@ INLINE void fit_slices(const struct sxl_wake_pass *pass, const struct worker *wo
   totals[WAKE_FITTED_WIDTH] = word_of_number(grid.width);
   /* A long train has a bunch in each bin of the survey, so only the RF tells that it is one. */
   const int spans_buckets = needed * wake->rf_frequency > SURVEY_BUCKETS * SPEED_OF_LIGHT;
-  if (!(needed <= room * (1.0 + 1e-9))) {
+  const int is_coasting =
+      pass->turn > 0 && wake->circumference > 0.0 && span.core > LONGEST_CORE * wake->circumference;
+  if (!(needed <= room * (1.0 + 1e-9)) || is_coasting) {
     totals[WAKE_FIT_FAULT] = WAKE_IS_TOO_LONG;
   } else if (!span.is_resolved || spans_buckets) {
     totals[WAKE_FIT_FAULT] = WAKE_IS_UNRESOLVED;

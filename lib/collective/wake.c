@@ -287,8 +287,9 @@ static int32_t conclude(const struct sxl_collective *element, const int64_t *tot
       back, front);
   SXL_CHECK(verdict != WAKE_IS_TOO_LONG, SXL_ERROR_ARGUMENT,
             "a bunch reaches from zeta = %g to %g m, which is more than %s", back, front,
-            wake->spacing > 0.0 ? "bunch_spacing_zeta"
-                                : "a turn; give the circumference, or num_turns=1");
+            wake->spacing > 0.0
+                ? "bunch_spacing_zeta"
+                : "a turn; give the circumference, or num_turns=1 unless the beam is coasting");
   SXL_CHECK(verdict != WAKE_LACKS_SPECTRUM, SXL_ERROR_ARGUMENT,
             "the impedance is still large where its table ends, but the spectrum of a bunch within "
             "%g m goes on beyond that; extend the table",

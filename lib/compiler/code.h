@@ -41,12 +41,13 @@ struct sxl_code {
   int64_t segments, ops, fused_words, words; /* As of that build. */
   int frozen;                                /* The coordinates that the line's options freeze. */
   bool speed_of_light, tests_every_exit;
+  uint64_t frequencies; /* The digest of the RF that its wakes were lowered for. */
+
   /* The owner may set this before the first build. The code then has no fused steps, so a change
    * lowers only its own elements again. No job can run it. */
   bool is_unfused;
-  bool is_ring;         /* Set only if the line has a collective element. */
-  uint64_t frequencies; /* The digest of the RF that its wakes were lowered for. */
-  bool is_marked;       /* Superinstructions have been marked since the last change. */
+  bool is_ring;   /* Set only if the line has a collective element. */
+  bool is_marked; /* Superinstructions have been marked since the last change. */
 };
 
 /* Brings the code up to date with a locked buffer. After a failure the code must not be run. */

@@ -585,6 +585,17 @@ def test_a_full_ring_of_bunches_is_not_taken_for_one_long_bunch():
         sl.TrackJob(line, beam).track(1)
 
 
+def test_a_coasting_beam_is_refused_before_it_thins_out():
+    """The wake is too short to need a memory."""
+    zeta = np.linspace(-0.5, 0.5, 4000) * CIRCUMFERENCE
+    beam = sl.Particles(PROTONS, zeta=zeta, delta=np.tile([-1e-3, 1e-3], 2000))
+    coasting = one_turn(longitudinal_mode="nonlinear", momentum_compaction_factor=1)
+    job = tracked([coasting, resonator()], beam, 10)
+    with pytest.raises(sl.ArgumentError, match="more than a turn"):
+        job.track(100)
+    tracked([sl.Drift(length=20), resonator()], quiet_bunch(PROTONS, 10), 2)  # This is no ring.
+
+
 def test_a_train_needs_its_spacing_and_a_memory_needs_room():
     beam = quiet_bunch(PROTONS, SIGMA)
     beam["zeta"] = beam.zeta - 7.5 * (np.arange(len(beam)) % 72)

@@ -200,6 +200,11 @@ static void choose_memory(const struct sxl_wake_terms *terms, double speed, stru
   wake->taper_length = earlier < USUAL_TURNS ? 0.0 : (USUAL_TURNS - 1) * wake->circumference;
 }
 
+static bool is_ring(const struct sxl_emitter *out, const struct sxl_element *element) {
+  return sxl_number(element, ATTR_WAKE_CIRCUMFERENCE) > 0.0 ||
+         (out->circumference > 0.0 && sxl_is_ring(out->line));
+}
+
 static int32_t find_memory(const struct sxl_emitter *out, const struct sxl_element *element,
                            const struct sxl_wake_terms *terms, struct sxl_wake *wake) {
   const double speed = reference_speed(out);
@@ -210,9 +215,7 @@ static int32_t find_memory(const struct sxl_emitter *out, const struct sxl_eleme
   wake->turns = wake->phasor_turns = 1;
   /* A train may be longer than a transfer line, but not than a ring. */
   const bool needs_ring = asked > 1 || wake->is_loading ||
-                          (asked == 0 && wake->bunches > 1 && !fits &&
-                           (sxl_number(element, ATTR_WAKE_CIRCUMFERENCE) > 0.0 ||
-                            (out->circumference > 0.0 && sxl_is_ring(out->line))));
+                          (asked == 0 && wake->bunches > 1 && !fits && is_ring(out, element));
   SXL_CHECK(fits || !needs_ring, SXL_ERROR_ARGUMENT,
             "it remembers earlier turns, but its slices span %g m of a circumference of %g m; the "
             "attribute circumference takes the place of the line's length",
@@ -224,6 +227,10 @@ static int32_t find_memory(const struct sxl_emitter *out, const struct sxl_eleme
   } else if (asked > 1) {
     wake->turns = wake->curves > 0 ? asked : 1;
     wake->phasor_turns = wake->resonators > 0 ? asked : 1;
+  }
+  /* A bunch may be longer than a line that is no ring, or than any line with num_turns=1. */
+  if (wake->turns == 1 && wake->phasor_turns == 1 && (asked == 1 || !is_ring(out, element))) {
+    wake->circumference = 0.0;
   }
   for (int64_t i = 0; asked > 1 && i < terms->count; ++i) {
     const double needed = (asked - 1) * wake->circumference / speed;
