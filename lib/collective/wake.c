@@ -280,6 +280,11 @@ static int32_t conclude(const struct sxl_collective *element, const int64_t *tot
             "the beam has no current, since its particles have the weight 1; give each the number "
             "that it stands for, as particles_from_pyat(reference, r_in, ring) does");
   SXL_CHECK(
+      verdict != WAKE_IS_UNRESOLVED || wake->spacing == 0.0, SXL_ERROR_ARGUMENT,
+      "within their slots the bunches reach from zeta = %g to %g m, but are too short for slices "
+      "that span that; check bunch_spacing_zeta, or give a zeta_range about the bunch of slot 0",
+      back, front);
+  SXL_CHECK(
       verdict != WAKE_IS_UNRESOLVED, SXL_ERROR_ARGUMENT,
       "the beam reaches from zeta = %g to %g m, but is gathered in parts too short for slices "
       "that follow it; give bunch_spacing_zeta if it has several bunches, or zeta_range if a "

@@ -585,6 +585,15 @@ def test_a_full_ring_of_bunches_is_not_taken_for_one_long_bunch():
         sl.TrackJob(line, beam).track(1)
 
 
+def test_bunches_that_lie_between_two_slots_are_told_what_they_need():
+    beam = quiet_bunch(ELECTRONS, 3e-3)
+    beam["zeta"] = beam.zeta + 0.3 - 0.6 * (np.arange(len(beam)) % 4)
+    train = {"bunch_spacing_zeta": 0.6, "filled_slots": range(4)}
+    with pytest.raises(sl.ArgumentError, match="give a zeta_range about the bunch of slot 0"):
+        tracked([resonator(**train)], beam)
+    assert tracked([resonator(zeta_range=(0, 0.6), **train)], beam).record(0).outside == 0
+
+
 def test_a_coasting_beam_is_refused_before_it_thins_out():
     """The wake is too short to need a memory."""
     zeta = np.linspace(-0.5, 0.5, 4000) * CIRCUMFERENCE

@@ -88,6 +88,7 @@ static int32_t find_bunches(const struct sxl_emitter *out, const struct sxl_elem
       sxl_round_to_buckets(wake->spacing, bucket, &rounded)) {
     wake->spacing = rounded;
   }
+  /* The fitting of slices counts the RF buckets that a bunch spans. */
   if (!wake->is_loading && bucket > 0.0) {
     wake->rf_frequency = reference_speed(out) / bucket;
   }
