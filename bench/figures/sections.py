@@ -103,7 +103,13 @@ SECTIONS = {
     "adaptive-kicks": Section(
         "Adaptive space charge", adaptive_kicks.METHOD, adaptive_kicks.rows, adaptive_kicks.table
     ),
-    "gpu-kicks": Section("", gpu_kicks.METHOD, gpu_kicks.rows, gpu_kicks.table, needs_gpu=True),
+    "gpu-kicks": Section(
+        "Adaptive space charge on the GPU",
+        gpu_kicks.METHOD,
+        gpu_kicks.rows,
+        gpu_kicks.table,
+        needs_gpu=True,
+    ),
     "particle-in-cell": Section(
         "Particle-in-cell", particle_in_cell.METHOD, particle_in_cell.rows, particle_in_cell.table
     ),

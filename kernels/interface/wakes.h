@@ -33,7 +33,8 @@ struct sxl_wake {
   double taper_length; /* If not 0, curves fade out over the second half of this distance. */
   double least_window; /* The time that the slices must span, for the spectra to cover a bunch. */
 
-  /* For beam loading. The generator makes up for `gain` of the voltage's error on each turn. */
+  /* The frequency is that of the ring's RF, or 0. With beam loading, the generator makes up for
+   * `gain` of the voltage's error on each turn. */
   double rf_frequency, gain;
 
   /* For a damper, in x and y. The taps weigh the readings from `delay` turns ago, and before. */

@@ -63,7 +63,8 @@ INLINE double canonical(double value) {
 }
 
 INLINE void mark_lost(real *loss_code, mask failed, scalar new_loss_code) {
-  if (SXL_STAGED || ANY_LANE(failed)) { /* A branch costs a GPU more than the choice. */
+  /* In a GPU's small jobs, a branch takes longer than the choice. */
+  if ((SXL_STAGED && SXL_WAYS == 1) || ANY_LANE(failed)) {
     *loss_code = CHOOSE(failed & LESS(new_loss_code, *loss_code), new_loss_code, *loss_code);
   }
 }

@@ -141,8 +141,9 @@ INLINE int run_superinstructions(struct ray *rays, real *loss_codes, struct batc
 LONG_MAP op_pointer run_light_ops(struct batch *batch, op_pointer op) {
   struct ray rays[SXL_WAYS];
   copy_rays(rays, batch->rays);
-#if SXL_STAGED
-  /* In registers, a GPU tests an aperture with no branch. The lowest code wins in any order. */
+#if SXL_STAGED && SXL_WAYS == 1
+  /* In registers, a small job tests an aperture with no branch. The lowest code wins in any order.
+   */
   real loss_codes[SXL_WAYS];
   EACH_WAY (w) {
     loss_codes[w] = (double)INFINITY;
@@ -167,7 +168,7 @@ LONG_MAP op_pointer run_light_ops(struct batch *batch, op_pointer op) {
     break;
   }
   copy_rays(batch->rays, rays);
-#if SXL_STAGED
+#if SXL_STAGED && SXL_WAYS == 1
   EACH_WAY (w) {
     batch->loss_codes[w] =
         CHOOSE(LESS(loss_codes[w], batch->loss_codes[w]), loss_codes[w], batch->loss_codes[w]);
