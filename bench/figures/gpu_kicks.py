@@ -19,7 +19,7 @@ from .timing import interleave, paced, paced_job
 
 METHOD = """The first line is a `LineSegmentMap` and one adaptive kick. The second is `sps_spacecharge`
 with all its 540 kicks adaptive. Each has a matched Gaussian bunch. sixlane runs on `cuda`, which
-takes less time for each launch than OpenCL."""
+is faster than OpenCL for few particles."""
 
 _SPS = "sps_spacecharge"
 _PROTONS, _SIGMA_Z, _EMITTANCE = 3e10, 0.075, 2.5e-6
