@@ -17,9 +17,9 @@ from .plan import Plan
 from .results import Measurements, Row, Rows
 from .timing import interleave, paced, paced_job
 
-METHOD = """The first line is a `LineSegmentMap` and one adaptive kick. The second is `sps_spacecharge`
-with all its 540 kicks adaptive. Each has a matched Gaussian bunch. sixlane runs on `cuda`, which
-is faster than OpenCL for few particles."""
+METHOD = """The first line is a `LineSegmentMap` and one adaptive kick. The second is
+`sps_spacecharge` with all its 540 kicks adaptive. Each has a matched Gaussian bunch. sixlane runs
+on `cuda`, which is faster than OpenCL for few particles."""
 
 _SPS = "sps_spacecharge"
 _PROTONS, _SIGMA_Z, _EMITTANCE = 3e10, 0.075, 2.5e-6

@@ -186,7 +186,7 @@ INLINE void pass_adaptive(const struct sxl_adaptive_pass *pass, const struct wor
 #else
   union sxl_word k[SPACE_CHARGE_WORDS + 1];
 #endif
-  if (worker->thread == 0) {
+  if (!SXL_STAGED || worker->thread == 0) {
     double operands[SPACE_CHARGE_WORDS];
     k[SPACE_CHARGE_WORDS].integer = plan_adaptive(pass, totals_of(&pass->range, worker), operands);
     UNROLLED for (int word = 0; word < SPACE_CHARGE_WORDS; ++word) {

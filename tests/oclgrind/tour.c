@@ -99,7 +99,7 @@ GPU_TEST(monitors_losses_traces_and_variants) {
 }
 
 GPU_TEST(packing_of_several_chunks) {
-  expect_same_tracks(line_of("Drift length=1; LimitRect max_x=5e-4"), cloud_of(4 * FEW, NULL));
+  expect_same_tracks(line_of("Drift length=1; LimitRect max_x=5e-4"), cloud_of(4L * FEW, NULL));
 }
 
 GPU_TEST(thick_elements) {
