@@ -54,8 +54,12 @@ def load(path: Path, context: str, adaptive: bool, start: dict[str, Any]) -> str
 
 
 def time_turns(path: Path, context: str, adaptive: bool, count: int, turns: int) -> float:
-    """Return the seconds for what was loaded: of the CPU on a core, and of the clock on a GPU."""
-    line, beam = _line(path, context, adaptive), _beams[path, adaptive, count]
+    """Return the seconds for what was loaded."""
+    return time_line(_line(path, context, adaptive), _beams[path, adaptive, count], context, turns)
+
+
+def time_line(line: Any, beam: Any, context: str, turns: int) -> float:
+    """Return the seconds for some turns: of the CPU on a core, and of the clock on a GPU."""
     clock = time.perf_counter if context == "cupy" else time.process_time
     start = clock()
     line.track(beam, num_turns=turns)

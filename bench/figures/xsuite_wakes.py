@@ -1,10 +1,9 @@
 """Xwakes' side of the sections on wakes. It runs in a process of its own."""
 
 import os
-import time
 from typing import Any
 
-from .timing import LostParticlesError
+from .xsuite_kicks import time_line
 
 _loaded: dict[str, Any] = {}
 
@@ -28,13 +27,5 @@ def load(context: str, optics: dict[str, Any], wake: dict[str, Any], start: dict
 
 
 def time_turns(context: str, turns: int) -> float:
-    """Return the seconds for what was loaded: of the CPU on a core, and of the clock on a GPU."""
-    line, beam = _loaded["line"], _loaded["beam"]
-    clock = time.perf_counter if context == "cupy" else time.process_time
-    start = clock()
-    line.track(beam, num_turns=turns)
-    line._context.synchronize()
-    seconds = clock() - start
-    if (beam.state <= 0).any():
-        raise LostParticlesError("Xsuite")
-    return seconds
+    """Return the seconds for what was loaded."""
+    return time_line(_loaded["line"], _loaded["beam"], context, turns)
