@@ -43,9 +43,7 @@ static void note_barriers(sxl_job *job) {
     job->barriers_per_turn +=
         sxl_is_barrier(sampling) ? 1.0 / (double)sampling->sampler.period : 0.0;
     if (sampling->collective.kind != NOT_COLLECTIVE) {
-      const struct sxl_collective_kind *kind = sxl_collective_kinds[sampling->collective.kind];
-      job->first_measure =
-          kind->queue != NULL || kind->act != NULL ? kind->measure : SXL_PASS_KINDS;
+      job->first_measure = sxl_collective_kinds[sampling->collective.kind]->measure;
     } else if (sampling->moments && job->code.collective == NULL) {
       job->first_measure = SXL_PASS_MOMENTS;
     }
